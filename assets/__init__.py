@@ -1,0 +1,1 @@
+"""Data that ships with Beastwright: archetypes, range presets, palettes, icons and the theme."""

@@ -1,0 +1,65 @@
+"""From a genome to a `Body`."""
+
+import math
+
+import numpy as np
+
+from beastwright.core.anatomy.arm import grow_arms
+from beastwright.core.anatomy.balance import stand
+from beastwright.core.anatomy.body import Body, Chain, Coat
+from beastwright.core.anatomy.crest import with_crest
+from beastwright.core.anatomy.head import grow_head, skull_section
+from beastwright.core.anatomy.leg import hip_height
+from beastwright.core.anatomy.neck import grow_neck
+from beastwright.core.anatomy.tail import grow_tail
+from beastwright.core.anatomy.torso import grow_spine, place_trunk
+from beastwright.core.anatomy.wing import grow_wings
+from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.vectors import FORWARD, Floats
+
+
+def build_body(genome: Genome) -> Body:
+    """Grow the middle and the left side in torso lengths, scale them to size, and mirror."""
+    root = genome.root
+    legs = sorted(root.many("leg"), key=lambda leg: leg["place"])
+    trunk = place_trunk(root.one("torso"), [leg["place"] for leg in legs], [hip_height(leg) for leg in legs])
+    neck = grow_neck(root.one("neck"), trunk, skull_section(root.one("head"), trunk.girth))
+    chains = [
+        grow_spine(trunk),
+        neck,
+        *grow_head(root.one("head"), neck, trunk.girth),
+        *(grow_tail(tail, trunk) for tail in root.many("tail")),
+        *grow_arms(root.many("arm"), trunk),
+        *grow_wings(root.many("wing"), trunk),
+    ]
+    chains += stand(legs, trunk, chains)
+    for crest in root.many("crest"):
+        chains = [with_crest(chain, crest, trunk.girth) for chain in chains]
+
+    scale = root["size"] / _longest_side(chains)
+    offset = -FORWARD * chains[0].joints[0, 2] * scale
+    chains = [chain.moved(np.full(3, scale), offset) for chain in chains]
+    return Body((*chains, *(chain.mirrored() for chain in chains if chain.side)), _coat(root.one("coat")))
+
+
+def _longest_side(chains: list[Chain]) -> float:
+    corners = np.array([chain.bounds() for chain in chains]).reshape(-1, 3)
+    return float(max(2 * corners[:, 0].max(), corners[:, 1].max(), np.ptp(corners[:, 2])))
+
+
+def _coat(coat: Part) -> Coat:
+    def oklab(name: str) -> Floats:
+        colour = coat.one(name)
+        chroma, hue = colour["chroma"], colour["hue"]
+        return np.array([colour["lightness"], chroma * math.cos(hue), chroma * math.sin(hue)])
+
+    return Coat(
+        oklab("main"),
+        oklab("belly"),
+        oklab("accent"),
+        oklab("membrane"),
+        oklab("eye"),
+        coat["countershade"],
+        coat["saddle"],
+        coat["points"],
+    )

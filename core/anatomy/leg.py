@@ -1,0 +1,234 @@
+"""Legs in three styles. Each is fitted between its socket and a foothold on the floor."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain, Mass, Role, Tube
+from beastwright.core.anatomy.foot import shape_foot
+from beastwright.core.anatomy.shaping import lengths, lerp, section, walk
+from beastwright.core.anatomy.torso import Station, Trunk
+from beastwright.core.genetics.catalogue import LEG_STYLES
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, length, shares_along, smoothstep, unit
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """The proportions of an upright leg, from the socket down to the foot."""
+
+    bones: tuple[str, ...]
+    lengths: tuple[float, ...]
+    leans: tuple[float, ...]
+    """Radians forward of straight down, at middling crouch."""
+    splays: tuple[float, ...]
+    """Radians outward, at full sprawl."""
+    radii: tuple[tuple[float, float], ...]
+    """Width and breadth against the girth, at each joint and midway between them."""
+    socket: tuple[float, float]
+    """Out and up, in shares of the torso's section."""
+    foot_length: float
+    heel: int
+    """The joint that has a bony point behind it."""
+
+
+_HIND = _Plan(
+    ("thigh", "shin", "cannon", "pastern"),
+    (0.37, 0.37, 0.22, 0.05),
+    (0.42, -0.72, 0.04, 0.4),
+    (1.25, 0.25, 0, 0),
+    ((0.42, 0.7), (0.44, 0.76), (0.28, 0.4), (0.24, 0.34), (0.16, 0.2), (0.14, 0.16), (0.17, 0.18), (0.17, 0.18),
+     (0.18, 0.18)),
+    (0.6, 0.05),
+    1.0,
+    2,
+)  # fmt: skip
+_FORE = _Plan(
+    ("shoulder", "upper", "fore", "cannon"),
+    (0.21, 0.25, 0.38, 0.17),
+    (0.5, -0.5, 0.03, 0.12),
+    (0.3, 1.3, 0.15, 0),
+    ((0.26, 0.46), (0.33, 0.56), (0.37, 0.52), (0.36, 0.54), (0.28, 0.38), (0.24, 0.29), (0.19, 0.2), (0.165, 0.175),
+     (0.19, 0.19)),
+    (0.62, 0.4),
+    1.0,
+    2,
+)  # fmt: skip
+_BIPED = _Plan(
+    ("thigh", "shin"),
+    (0.52, 0.48),
+    (0.34, -0.3),
+    (1.0, -0.1),
+    ((0.52, 0.6), (0.48, 0.56), (0.31, 0.33), (0.31, 0.37), (0.2, 0.22)),
+    (0.55, 0.0),
+    2.0,
+    2,
+)
+_ARACHNID_BONES = ("coxa", "femur", "tibia", "tarsus", "foot")
+_ARACHNID_RADII = np.array([0.26, 0.27, 0.2, 0.28, 0.2, 0.23, 0.15, 0.16, 0.11, 0.1, 0.045])
+_ARACHNID_BANDS = np.array([0, 0, 0.3, 0, 0.95, 0.2, 0.95, 0.3, 0.8, 0.9, 1])
+_ARACHNID_FAN = 0.95  # radians that the first and last pairs swing toward the ends
+
+
+@dataclass(frozen=True)
+class Seat:
+    """Where one pair stands among the others."""
+
+    number: int
+    """From 1 at the rear."""
+    pairs: int
+    place: float
+    room: float
+    """The distance along the spine to the nearest other pair."""
+
+    @property
+    def rank(self) -> float:
+        """From -1 for the last pair to 1 for the first."""
+        return 0.0 if self.pairs == 1 else 2 * (self.number - 1) / (self.pairs - 1) - 1
+
+
+def style_of(leg: Part) -> str:
+    return LEG_STYLES[int(leg["style"])]
+
+
+def hip_height(leg: Part) -> float:
+    """How high this pair would carry the middle of the torso."""
+    span = leg["length"] * float(lengths(leg.many("segment")).mean())
+    if style_of(leg) == "arachnid":
+        return 0.4 * span
+    return span * lerp(1.08, 0.84, leg["crouch"]) * lerp(1, 0.6, leg["sprawl"] ** 2)
+
+
+def natural_foothold(leg: Part, seat: Seat, trunk: Trunk) -> float:
+    """The z at which the foot would stand if balance did not matter."""
+    station = trunk.station(seat.place)
+    z = float(station.centre[2])
+    if style_of(leg) == "arachnid":
+        return z + _arachnid_reach(leg, station) * math.sin(seat.rank * _ARACHNID_FAN)
+    return z + float(station.centre[1]) * seat.rank * (0.08 + 0.2 * leg["sprawl"] + 0.04 * (seat.pairs - 2))
+
+
+def grow_leg(leg: Part, seat: Seat, trunk: Trunk, foothold: float) -> Chain:
+    """The left leg, with the middle of its sole at z = `foothold`."""
+    station, style = trunk.station(seat.place), style_of(leg)
+    grow = _arachnid if style == "arachnid" else _upright
+    bones, joints, flesh, masses, toes = grow(leg, seat, trunk, station, foothold)
+    stem = f"leg{seat.number}"
+    return Chain(
+        f"{stem}_L",
+        Role.LEG,
+        "spine",
+        station.segment,
+        tuple(f"{stem}_{bone}" for bone in bones),
+        joints,
+        flesh,
+        blend=float(flesh.radii[1].mean()) * lerp(0.75, 0.35, trunk.muscle),
+        masses=masses,
+        ornaments=toes,
+        style=style,
+    )
+
+
+_Shape = tuple[tuple[str, ...], Floats, Tube, tuple[Mass, ...], tuple[Tube, ...]]
+
+
+def _upright(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: float) -> _Shape:
+    plan = _BIPED if style_of(leg) == "biped" else _FORE if seat.rank > 0 else _HIND
+    count, segments = len(plan.bones), leg.many("segment")
+    socket = station.at(plan.socket[0], plan.socket[1])
+    height = float(socket[1])
+
+    own = np.array([section(segment) for segment in segments]).reshape(count, -1, 2).mean(axis=1)
+    down = np.linspace(0, 1, 2 * count + 1)[:, None]
+    thickness = section(leg) ** (1 - 0.6 * down) * math.sqrt(section(leg).prod()) ** (0.6 * down)
+    radii = np.array(plan.radii) * trunk.girth * thickness * _at_nodes(own)
+    radii *= lerp(2.1, 0.55, leg["taper"]) ** smoothstep(0.15, 0.85, down)
+    radii = np.minimum(radii, height * (0.36 - 0.2 * down))
+    radii[:, 1] = np.minimum(radii[:, 1], max(0.52 * seat.room, 0.03))
+
+    foot = shape_foot(leg.one("foot"), radii[-1], plan.foot_length, min(0.45 * seat.room, 0.4 * height))
+    bend = (
+        2 * leg["crouch"] * min(max(hip_height(leg) / height, 0.6), 1.2) * min(seat.room / (0.55 * height), 1)
+    )
+    leans = np.clip(np.array(plan.leans) * (0.15 + 0.85 * bend), -1.25, 1.25)
+    if plan is _BIPED and seat.rank > 0:
+        leans = -leans  # an elbow, not a knee
+    splays = np.array(plan.splays) * leg["sprawl"]
+    spans = np.array(plan.lengths) * lengths(segments).reshape(count, -1).mean(axis=1)
+    steps = np.column_stack([np.sin(splays), -np.cos(splays) * np.cos(leans), np.cos(splays) * np.sin(leans)])
+    steps *= spans[:, None]
+    joints = walk(socket, steps * (height - foot.ankle_height) / -steps[:, 1].sum())
+    ankle = np.array(
+        [max(float(joints[-1, 0]), foot.least_offset), foot.ankle_height, foothold - foot.middle]
+    )
+    joints += shares_along(joints)[:, None] * (ankle - joints[-1])
+    joints[1:, 0] = np.maximum(joints[1:, 0], 1.25 * radii[2::2, 0])  # knees never knock
+    ankle = joints[-1]
+
+    sole = ankle * (1, 0, 1)
+    points = np.vstack([_with_midpoints(joints), sole + foot.points])
+    flesh = Tube(
+        points,
+        np.vstack([radii, foot.radii]),
+        LEFT,
+        underside=-0.6 * LEFT,
+        extremity=np.clip(1 - points[:, 1] / (0.9 * height), 0, 1),
+    )
+    masses = _leg_masses(plan, joints, radii, trunk.muscle)
+    toes = tuple(toe.moved(np.ones(3), sole) for toe in foot.toes)
+    return (*plan.bones, "foot"), np.vstack([joints, sole + foot.tip]), flesh, masses, toes
+
+
+def _leg_masses(plan: _Plan, joints: Floats, radii: Floats, muscle: float) -> tuple[Mass, ...]:
+    """The big muscle of each of the two upper segments, and the point of the heel or elbow."""
+    masses = []
+    for segment, behind in ((0, -0.15), (1, 0.3)):
+        step = joints[segment + 1] - joints[segment]
+        axis, (width, breadth) = unit(step), radii[2 * segment + 1] * lerp(0.6, 1.08, muscle)
+        centre = joints[segment] + 0.38 * step + cross(LEFT, axis) * behind * breadth + LEFT * 0.22 * width
+        size = np.array([max(0.42 * float(length(step)), breadth), width, breadth])
+        masses.append(Mass(centre, axis, size, 0.4 * width))
+    width, breadth = radii[2 * plan.heel]
+    point = joints[plan.heel] - FORWARD * 0.65 * breadth + UP * (-0.4 if plan is _BIPED else 0.4) * breadth
+    masses.append(Mass(point, UP, np.array([0.8, 0.62, 0.62]) * min(width, breadth), 0.6 * width))
+    return tuple(masses)
+
+
+def _arachnid_reach(leg: Part, station: Station) -> float:
+    return max(2.5 * hip_height(leg) * lerp(0.62, 1.15, leg["sprawl"]), 0.8 * float(station.centre[1]))
+
+
+def _arachnid(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: float) -> _Shape:
+    segments, foot = leg.many("segment"), leg.one("foot")
+    socket, reach = station.at(0.7, -0.15), _arachnid_reach(leg, station)
+    height = float(socket[1])
+    ahead = foothold - float(socket[2])
+    out = math.sqrt(max(reach**2 - ahead**2, (0.5 * reach) ** 2)) + 0.3 * station.width
+    stride = np.array([out, 0, ahead])
+
+    own = np.array([section(part) for part in (*segments, foot)])
+    down = np.linspace(0, 1, len(_ARACHNID_RADII))[:, None]
+    radii = _ARACHNID_RADII[:, None] * trunk.girth * section(leg) * _at_nodes(own)
+    radii *= lerp(1.6, 0.6, leg["taper"]) ** down
+    radii = np.minimum(radii, min(0.11 * reach, 0.4 * height, max(0.55 * seat.room, 0.03)))
+
+    runs = np.array([0.13, 0.32, 0.34, 0.14, 0.07]) * lengths((*segments, foot))
+    knee = height + reach * lerp(0.1, 0.5, leg["crouch"])
+    levels = np.array([height, height + 0.03 * reach, knee, 0.58 * knee, 0.18 * knee, 0.1 * radii[-1].min()])
+    joints = (
+        socket * (1, 0, 1) + stride * np.r_[0, np.cumsum(runs) / runs.sum()][:, None] + UP * levels[:, None]
+    )
+    across = unit(cross(UP, stride))
+    flesh = Tube(_with_midpoints(joints), radii, across, underside=-0.45 * UP, extremity=_ARACHNID_BANDS)
+    return _ARACHNID_BONES, joints, flesh, (), ()
+
+
+def _with_midpoints(joints: Floats) -> Floats:
+    doubled = np.repeat(joints, 2, axis=0)
+    return (doubled[1:] + doubled[:-1]) / 2
+
+
+def _at_nodes(per_segment: Floats) -> Floats:
+    """Values for each segment (n, k) at the joints and midpoints (2n + 1, k)."""
+    return np.vstack([per_segment[:1], _with_midpoints(per_segment), per_segment[-1:]])

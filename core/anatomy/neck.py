@@ -1,0 +1,41 @@
+"""The neck, from the chest to the back of the skull."""
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain, Role, middle_tube, numbered
+from beastwright.core.anatomy.shaping import hover, lengths, lerp, section, section_factors
+from beastwright.core.anatomy.torso import Trunk
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import LEFT, Floats, cross, joint_shares, sample, smoothstep, unit
+
+_LENGTH = 0.3
+_ROOT_THICKNESS = 0.72  # against the chest
+_NAPE_THICKNESS = 0.88  # against the skull
+
+
+def grow_neck(neck: Part, trunk: Trunk, skull: Floats) -> Chain:
+    """`skull` is the width and breadth of the head that it must carry."""
+    chest, segments = trunk.station(1.0), neck.many("segment")
+    joints = joint_shares(lengths(segments))
+    shares = np.linspace(0, 1, max(9, len(segments) + 1))
+    chest_radius = min(chest.width, chest.breadth)
+    span = _LENGTH * neck["length"] * float(lengths(segments).mean()) + 0.55 * chest_radius
+    chest_section = np.sqrt(np.array([chest.width, chest.breadth]) * chest_radius)
+    root = np.minimum(chest_section * _ROOT_THICKNESS * section(neck), chest_section * 1.05)
+    nape = np.minimum(skull * _NAPE_THICKNESS * np.sqrt(section(neck)), np.maximum(root, skull * 0.7))
+    radii = (nape + (root - nape) * (1 - shares[:, None]) ** 1.5) * section_factors(segments, joints, shares)
+
+    upright = float(smoothstep(0.4, 1.3, chest.pitch))
+    pitch = max(neck["pitch"], lerp(neck["pitch"], chest.pitch - 0.15, upright))
+    middles = (shares[1:] + shares[:-1]) / 2
+    swan = neck["curve"] * (1.25 * np.sin(np.pi * middles**1.2) - 0.75)
+    pitches = chest.pitch + (pitch + swan - chest.pitch) * smoothstep(-0.35, 0.4, middles)
+    heights = radii[1:, 1] * 0.9 + skull[1] * 1.2 * middles**2
+    start = chest.at(0, lerp(0.25, 0.05, upright) * bool(len(trunk.leg_places)))
+    points = hover(start, pitches, span / len(middles), heights)
+    flesh = middle_tube(points, radii, cross(LEFT, unit(np.gradient(points, axis=0))))
+    bones = numbered("neck", len(segments))
+    joint_points = sample(joints, shares, points)
+    return Chain(
+        "neck", Role.NECK, "spine", chest.segment, bones, joint_points, flesh, blend=0.4 * float(root.min())
+    )

@@ -1,0 +1,114 @@
+"""A chain's flesh and masses as a signed distance: negative inside, and about true near the surface."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Mass, Tube
+from beastwright.core.vectors import LEFT, Floats, cross, length, square_to, unit
+
+
+@dataclass(frozen=True, eq=False)
+class Solids:
+    """Tapered elliptical cones with round ends. The flesh comes first; a mass is a cone of no length."""
+
+    origins: Floats
+    """(n, 3)"""
+    frames: Floats
+    """(n, 3, 3): rows along, across, and square to both."""
+    shapes: Floats
+    """(n, 7): the length, the three radii at the start, and their change by the end."""
+    blends: Floats
+    """(masses,)"""
+
+    @classmethod
+    def of(cls, flesh: Tube, masses: Sequence[Mass] = (), thinnest: float = 0.0) -> Self:
+        """No radius is let below `thinnest`."""
+        steps = np.diff(flesh.points, axis=0)
+        radii = np.column_stack([flesh.radii.min(axis=1), flesh.radii])
+        mass_radii = [mass.radii for mass in masses]
+        starts = np.maximum(np.vstack([radii[:-1], *mass_radii]), thinnest)
+        ends = np.maximum(np.vstack([radii[1:], *mass_radii]), thinnest)
+        along = unit(np.vstack([steps, *(mass.axis for mass in masses)]))
+        across = square_to(
+            np.vstack([np.tile(flesh.across, (len(steps), 1)), *(LEFT for _ in masses)]), along
+        )
+        lengths = np.concatenate([length(steps), np.zeros(len(masses))])
+        return cls(
+            np.vstack([flesh.points[:-1], *(mass.centre for mass in masses)]).astype(np.float32),
+            np.stack([along, across, cross(along, across)], axis=1).astype(np.float32),
+            np.column_stack([lengths, starts, ends - starts]).astype(np.float32),
+            np.array([mass.blend for mass in masses]),
+        )
+
+    @property
+    def cones(self) -> int:
+        return len(self.origins) - len(self.blends)
+
+    def boxes(self) -> tuple[Floats, Floats]:
+        """The low and high corners (n, 3) of a box around each solid."""
+        tips = self.origins + self.frames[:, 0] * self.shapes[:, :1]
+        first = length((self.frames * self.shapes[:, 1:4, None]).swapaxes(1, 2))
+        last = length((self.frames * (self.shapes[:, 1:4] + self.shapes[:, 4:])[..., None]).swapaxes(1, 2))
+        return np.minimum(self.origins - first, tips - last), np.maximum(self.origins + first, tips + last)
+
+    def measure(self, points: Floats) -> tuple[Floats, Floats]:
+        """For points (p, 3): the distance, and the nearest place on the flesh, counted in cones."""
+        frames = self.frames.swapaxes(0, 1)
+        local = (frames.reshape(-1, 3) @ points.T.astype(np.float32)).reshape(3, -1, len(points))
+        local -= np.einsum("aij,ij->ai", frames, self.origins)[..., None]
+        each, shares = cone_distance(local[0], local[1], local[2], list(self.shapes.T[..., None]))
+        nearest = each[: self.cones].argmin(axis=0), np.arange(len(points))
+        distance = each[nearest]
+        for mass, blend in zip(each[self.cones :], self.blends.tolist(), strict=True):
+            distance = melt(distance, mass, blend)
+        return distance, nearest[0] + shares[nearest]
+
+    def surface(self, origins: Floats, directions: Floats) -> Floats:
+        """Where rays (r, 3) that start inside first leave the surface."""
+        low, high = self.boxes()
+        reach = float(length(high.max(axis=0) - low.min(axis=0)))
+        steps = reach * np.linspace(0, 1, 48) ** 2
+        points = origins[:, None] + directions[:, None] * steps[:, None]
+        distances = self.measure(points.reshape(-1, 3))[0].reshape(len(origins), -1)
+        after, rays = np.maximum((distances > 0).argmax(axis=1), 1), np.arange(len(origins))
+        inside, outside = np.minimum(distances[rays, after - 1], 0), np.maximum(distances[rays, after], 1e-9)
+        travel = steps[after - 1] + (steps[after] - steps[after - 1]) * inside / (inside - outside)
+        hits: Floats = origins + directions * travel[:, None]
+        return hits
+
+
+def cone_distance(
+    along: Floats, across: Floats, other: Floats, shape: Sequence[Any]
+) -> tuple[Floats, Floats]:
+    """Distance to a cone from points in its frame, and the share of its length that each lies beside.
+
+    `shape` is a row of `Solids.shapes`, as numbers or as arrays that broadcast with the points.
+    """
+    span, cap, width, breadth, cap_change, width_change, breadth_change = shape
+    wide, broad = across * across, other * other
+    # The nearest section is not the one level with the point: it lies toward the thick end, by the
+    # slope of the wall. Without this, a chain of tapered cones ripples.
+    slope = (wide * width_change + broad * breadth_change) / ((span + 1e-9) * np.sqrt(wide + broad + 1e-18))
+    share = (along + slope) / (span + 1e-9)
+    share.clip(0, 1, out=share)
+    ahead = np.square(along - share * span)
+    inverses = [
+        1 / np.square(radius + share * change)
+        for radius, change in ((cap, cap_change), (width, width_change), (breadth, breadth_change))
+    ]
+    ahead *= inverses[0]
+    wide *= inverses[1]
+    broad *= inverses[2]
+    level = np.sqrt(ahead + wide + broad + 1e-12)
+    steepness = np.sqrt(ahead * inverses[0] + wide * inverses[1] + broad * inverses[2] + 1e-12)
+    return level * (level - 1) / steepness, share
+
+
+def melt(one: Floats, other: Floats, width: float) -> Floats:
+    """The union of two distances, with a fillet of the given width."""
+    overlap = np.maximum(width - np.abs(one - other), 0)
+    melted: Floats = np.minimum(one, other) - overlap * overlap * (0.25 / width)
+    return melted

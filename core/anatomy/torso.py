@@ -1,0 +1,135 @@
+"""The torso: lower, middle and upper sections, carried at the height and slope that the legs give."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain, Mass, Role, middle_tube
+from beastwright.core.anatomy.shaping import lengths, lerp, section, spread, walk
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import LEFT, UP, Floats, cross, heading, joint_shares, sample, smoothstep
+
+BONES = ("pelvis", "spine1", "spine2", "spine3", "spine4", "chest")
+_SHARES = np.linspace(0, 1, 13)
+_STEEPEST_BACK = 0.6  # radians; legs of unequal length tilt the back no further
+_STEEPEST_PITCH = 1.55
+_BELLY_HANG = 0.6  # how much of a deep section's extra breadth hangs below the line of the back
+LYING_SQUASH = 0.94  # a lying body's middle is this share of its radius above the floor
+
+
+@dataclass(frozen=True, eq=False)
+class Station:
+    """A section through the torso."""
+
+    centre: Floats
+    width: float
+    breadth: float
+    pitch: float
+    segment: int
+
+    @property
+    def forward(self) -> Floats:
+        return heading(self.pitch)
+
+    @property
+    def dorsal(self) -> Floats:
+        return heading(self.pitch + math.pi / 2)
+
+    def at(self, out: float, dorsal: float) -> Floats:
+        """A point in the section, in shares of its two radii."""
+        return self.centre + LEFT * (out * self.width) + self.dorsal * (dorsal * self.breadth)
+
+
+@dataclass(frozen=True, eq=False)
+class Trunk:
+    """The torso in place, for the other parts to grow from."""
+
+    table: Floats
+    """A row for each of the evenly spaced sections: x, y, z, width, breadth, pitch."""
+    joint_shares: Floats
+    girth: float
+    muscle: float
+    span: float
+    carried: float
+    """The share of the spine that legs may join. Beyond it the torso rises, as a centaur's does."""
+    leg_places: Floats
+
+    def station(self, share: float) -> Station:
+        row = sample(share, _SHARES, self.table)
+        segment = int(np.searchsorted(self.joint_shares[1:-1], share))
+        return Station(row[:3], float(row[3]), float(row[4]), float(row[5]), segment)
+
+    def share_over(self, z: float) -> float:
+        """The place on the spine that is above the floor at `z`."""
+        return float(np.interp(z, np.maximum.accumulate(self.table[:, 2]), _SHARES))
+
+
+def place_trunk(torso: Part, leg_places: Sequence[float], hip_heights: Sequence[float]) -> Trunk:
+    """Shape the torso, and hold it where legs with these places and heights want it."""
+    sections = [torso.one(name) for name in ("lower", "middle", "upper")]
+    spans, girth, pairs = lengths(sections), torso["girth"], len(leg_places)
+    joints = joint_shares(np.repeat(spans, 2))
+    radii = girth * _eased(joints[1::2], np.array([section(part) for part in sections]))
+    rearing = 0.0 if pairs == 1 else float(smoothstep(0.3, 0.9, torso["posture"]))
+    carried = 1 - 0.5 * rearing
+    span = float(spans.mean()) * (1 + 0.65 * rearing) * (1 + 0.12 * max(pairs - 3, 0))
+    places = np.array(leg_places) * carried
+    slope = torso["posture"] if pairs == 1 else 0.0
+    if pairs > 1:
+        places = spread(places, carried * (0.5 if pairs == 2 else 0.17), high=carried)
+        rise = 0.7 * (hip_heights[-1] - hip_heights[0]) / ((places[-1] - places[0]) * span)
+        slope = math.asin(min(max(rise, -_STEEPEST_BACK / 2), _STEEPEST_BACK)) * (1 - 0.7 * rearing)
+    rising = smoothstep(carried - 0.3 + 0.22 * rearing, carried + 0.25, _SHARES)
+    pitches = slope + max(torso["posture"] - slope, 0) * rising
+    pitches = np.minimum(pitches + torso["arch"] * (0.5 - _SHARES) * bool(pairs), _STEEPEST_PITCH)
+    centres = walk(np.zeros(3), heading((pitches[1:] + pitches[:-1]) / 2) * span / (len(_SHARES) - 1))
+    if pairs:
+        hang = np.minimum(radii[:, 1] - radii[:, 1].mean(), 0.15 * span) * _BELLY_HANG
+        centres -= (
+            heading(pitches + math.pi / 2) * hang[:, None] * max(1 - float(np.ptp(radii[:, 1])) / span, 0)
+        )
+        hips = np.interp(places, _SHARES, centres[:, 1])
+        belly = float((centres[:, 1] - radii[:, 1]).min())
+        centres += UP * max(float(np.mean(hip_heights - hips)), 0.2 * min(hip_heights) - belly)
+    else:
+        centres += UP * (radii[:, 1:] * LYING_SQUASH)
+    return Trunk(
+        np.column_stack([centres, radii, pitches]), joints, girth, torso["muscle"], span, carried, places
+    )
+
+
+def grow_spine(trunk: Trunk) -> Chain:
+    centres, radii, pitches = trunk.table[:, :3], trunk.table[:, 3:5], trunk.table[:, 5]
+    flesh = middle_tube(centres, radii, cross(LEFT, heading(pitches)))
+    joints = sample(trunk.joint_shares, _SHARES, centres)
+    masses = _chest(trunk) if len(trunk.leg_places) else ()
+    return Chain("spine", Role.SPINE, None, 0, BONES, joints, flesh, blend=trunk.girth * 0.3, masses=masses)
+
+
+def _chest(trunk: Trunk) -> tuple[Mass, ...]:
+    """Withers over the shoulders, and a pair of chest muscles under them."""
+    chest = trunk.station(0.88)
+    width, breadth, out = chest.width, chest.breadth, lerp(-0.12, 0.2, trunk.muscle)
+    upright = float(smoothstep(0.5, 1.1, chest.pitch))
+    withers = Mass(
+        chest.at(0, 0.55 - 0.15 * upright + out),
+        chest.forward,
+        np.array([width * 1.05, width * 0.55, breadth * 0.42]),
+        width * 0.3,
+    )
+    breast = Mass(
+        chest.at(0.36, -0.25 - 0.25 * upright - out) + chest.forward * width * lerp(0.62, 0.15, upright),
+        chest.forward,
+        np.array([width * 0.55, width * 0.5, breadth * 0.45]),
+        width * 0.3,
+    )
+    return (withers, *breast.pair())
+
+
+def _eased(centres: Floats, values: Floats) -> Floats:
+    """The three sections' sizes at every share, flat at the middle of each section."""
+    first, second = (smoothstep(centres[i] - 0.05, centres[i + 1] + 0.05, _SHARES)[:, None] for i in (0, 1))
+    eased: Floats = values[0] + (values[1] - values[0]) * first + (values[2] - values[1]) * second
+    return eased

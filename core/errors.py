@@ -1,0 +1,23 @@
+"""The errors that people are meant to read."""
+
+
+class BeastwrightError(Exception):
+    """A problem that the user can fix. The message is one line: what, why and what to do."""
+
+
+class GeneError(BeastwrightError):
+    """A gene or a range is unknown, malformed or beyond its limits."""
+
+
+class FileError(BeastwrightError):
+    """A file cannot be read or written."""
+
+
+class PoolError(FileError):
+    """A pool cannot be opened or changed."""
+
+
+def quoted(value: object, limit: int = 60) -> str:
+    """A user's value as it should stand in a one-line message."""
+    text = repr(value)
+    return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -1,0 +1,125 @@
+"""Reading and writing files safely: versioned JSON, atomic writes and portable names."""
+
+import codecs
+import errno
+import json
+import os
+import re
+import secrets
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from beastwright.core.errors import FileError, quoted
+
+MAX_JSON_BYTES = 16 * 2**20
+_MAX_STEM_BYTES = 120
+_WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
+_ADVICE = {
+    errno.ENOENT: "there is no such file or folder. Check the path",
+    errno.ENOSPC: "the disk is full. Free some space and try again",
+    errno.EDQUOT: "the disk quota is used up. Free some space and try again",
+    errno.EFBIG: "the disk will not take a file this large. Free some space or choose another disk",
+    errno.EACCES: "permission is denied. Change the permissions or choose another place",
+    errno.EROFS: "the disk is read-only. Choose another folder",
+    errno.EISDIR: "it is a folder. Name a file",
+    errno.ENOTDIR: "part of the path is a file, not a folder. Check the path",
+    errno.EEXIST: "a file stands where a folder is needed. Choose another folder",
+}
+
+
+@contextmanager
+def explained(path: Path, verb: str) -> Iterator[None]:
+    """Turn an operating-system error into a `FileError` that names the file, the cause and the fix."""
+    try:
+        yield
+    except OSError as error:
+        advice = _ADVICE.get(error.errno or 0, error.strerror or str(error))
+        raise FileError(f"Cannot {verb} {path}: {advice}.") from error
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Write a whole file or leave the old one as it was. Missing folders are created."""
+    scratch = path.parent / f".{secrets.token_hex(6)}.part"
+    with explained(path, "write"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with scratch.open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            scratch.replace(path)
+        finally:
+            with suppress(OSError):
+                scratch.unlink()
+
+
+def read_json(path: Path) -> Any:
+    with explained(path, "read"), path.open("rb") as file:
+        return parse_json(file.read(MAX_JSON_BYTES + 1), str(path))
+
+
+def parse_json(raw: bytes, source: str) -> Any:
+    """Parse JSON in any Unicode encoding, or in the Windows code page that old editors save."""
+    if len(raw) > MAX_JSON_BYTES:
+        raise FileError(f"{source} is over the limit of 16 MB of JSON. Check that it is the right file.")
+    encoding = json.detect_encoding(raw)
+    try:
+        text = raw.decode(encoding)
+    except UnicodeDecodeError:
+        text = raw.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+    text = text.strip("\ufeff\x1a\0")
+    if not text.strip():
+        raise FileError(f"{source} is empty. Restore it from a copy.")
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise FileError(f"{source} is not valid JSON at {place} ({error.msg}). Fix or replace it.") from error
+    except (RecursionError, ValueError) as error:
+        raise FileError(f"{source} holds JSON too deep or too large to read. Replace it.") from error
+
+
+def dump_json(document: Any) -> bytes:
+    return (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def versioned(document: Any, kind: str, newest: int, source: str) -> dict[str, Any]:
+    """`document`, once it is known to be a Beastwright `kind` file that this release can read."""
+    if not isinstance(document, dict) or document.get("format") != f"beastwright.{kind}":
+        raise FileError(f"{source} is not a Beastwright {kind} file. Choose a .{kind} file.")
+    version = document.get("version")
+    if isinstance(version, bool) or not isinstance(version, int | float) or not version >= 1:
+        raise FileError(f'{source} has the version {quoted(version)}. Set "version" to a number from 1.')
+    if version > newest:
+        raise FileError(f"{source} was saved by a newer Beastwright (format {version}). Update to open it.")
+    return document
+
+
+def safe_stem(name: str) -> str:
+    """A creature's name as a file name, without extension, that is harmless on every system."""
+    stem = re.sub(r'[<>:"/\\|?*\x00-\x1f\x7f]', "_", unicodedata.normalize("NFC", name))
+    stem = stem.encode()[:_MAX_STEM_BYTES].decode(errors="ignore").strip(". ").lstrip("-") or "creature"
+    return f"_{stem}" if _WINDOWS_DEVICES.match(stem) else stem
+
+
+class Stems:
+    """Hands out file stems that differ even on a disk that ignores case."""
+
+    def __init__(self) -> None:
+        self._used: set[str] = set()
+        self._next: Counter[str] = Counter()
+
+    def claim(self, name: str, usable: Callable[[str], bool]) -> str:
+        """The safe form of `name`, numbered if it was handed out before or is not `usable`."""
+        stem = safe_stem(name)
+        while True:
+            self._next[stem.casefold()] += 1
+            number = self._next[stem.casefold()]
+            candidate = stem if number == 1 else f"{stem}-{number}"
+            if candidate.casefold() not in self._used and usable(candidate):
+                self._used.add(candidate.casefold())
+                return candidate

@@ -1,0 +1,1 @@
+"""Genes, genomes, ranges, and the making of new creatures from them."""

@@ -1,0 +1,38 @@
+"""The archetypes and palettes that fresh creatures start from."""
+
+from functools import cache
+
+from beastwright.core.creature import Creature, load_creature
+from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.core.files import read_json
+from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.resources import asset_names, asset_path
+
+
+def archetype_names() -> list[str]:
+    """The names of the archetypes that ship with Beastwright."""
+    return asset_names("archetypes", ".creature")
+
+
+@cache
+def load_archetype(name: str) -> Creature:
+    """One of the archetypes, exactly as it ships."""
+    if name.lower() not in archetype_names():
+        raise BeastwrightError(
+            f"There is no archetype {quoted(name)}. Use one of {', '.join(archetype_names())}."
+        )
+    return load_creature(asset_path("archetypes", f"{name.lower()}.creature"))
+
+
+@cache
+def palettes() -> tuple[Part, ...]:
+    """Coats whose colours were chosen together."""
+    coats = []
+    for palette in read_json(asset_path("palettes.json")).values():
+        genes = {
+            f"coat.{colour}.{gene}": value
+            for colour, values in palette.items()
+            for gene, value in zip(("lightness", "chroma", "hue"), values, strict=True)
+        }
+        coats.append(Genome.from_genes(genes).root.one("coat"))
+    return tuple(coats)

@@ -1,0 +1,123 @@
+"""The genome: a tree of parts that holds one value for every gene."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from beastwright.core.errors import GeneError, quoted
+from beastwright.core.genetics.catalogue import CREATURE, LEG_STYLES
+from beastwright.core.genetics.gene import Gene, Kind, Value
+
+MAX_JOINTS = 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """One part's gene values, and the lists of parts that it carries, both by short name."""
+
+    values: Mapping[str, float]
+    parts: Mapping[str, tuple["Part", ...]]
+
+    def __getitem__(self, name: str) -> float:
+        return self.values[name]
+
+    def one(self, name: str) -> "Part":
+        return self.parts[name][0]
+
+    def many(self, name: str) -> tuple["Part", ...]:
+        return self.parts[name]
+
+    def with_values(self, **values: float) -> "Part":
+        return Part({**self.values, **values}, self.parts)
+
+    def with_parts(self, **parts: tuple["Part", ...]) -> "Part":
+        return Part(self.values, {**self.parts, **parts})
+
+
+@dataclass(frozen=True, slots=True)
+class Genome:
+    """Everything that a creature inherits. Make one with `from_genes`."""
+
+    root: Part
+
+    @classmethod
+    def from_genes(cls, genes: Mapping[str, object]) -> Self:
+        """Read flat genes such as `leg.0.width`. A missing gene takes its default."""
+        reader = _Reader(genes)
+        root = reader.part(CREATURE, "")
+        if reader.unread:
+            key = next(iter(reader.unread))
+            near = difflib.get_close_matches(str(key)[:200], cls(root).genes(), n=1)
+            hint = f"did you mean {near[0]}?" if near else "remove it."
+            raise GeneError(f"{quoted(key)} is not a gene of this creature, going by its counts; {hint}")
+        if joint_count(root) > MAX_JOINTS:
+            raise _too_many_joints()
+        return cls(root)
+
+    def genes(self) -> dict[str, Value]:
+        """Every gene by its flat key."""
+        return dict(_flatten(self.root, CREATURE, ""))
+
+
+def default_part(kind: Kind) -> Part:
+    return _Reader({}).part(kind, "")
+
+
+def joint_count(root: Part) -> int:
+    """How many joints the skeleton will have. Every chain has one for each segment, and a tip."""
+
+    def chain(part: Part) -> int:
+        return len(part.many("segment")) + 1
+
+    root_spine_head_jaw = 1 + 7 + 2 + 2
+    middle = root_spine_head_jaw + chain(root.one("neck")) + sum(map(chain, root.many("tail")))
+    side = 2 * len(root.one("head").many("ear"))
+    side += sum(4 if LEG_STYLES[int(leg["style"])] == "biped" else 6 for leg in root.many("leg"))
+    side += sum(chain(arm) + 1 + sum(map(chain, arm.many("finger"))) for arm in root.many("arm"))
+    for wing in root.many("wing"):
+        side += chain(wing) + sum(chain(segment.one("trailing")) for segment in wing.many("segment"))
+    return middle + 2 * side
+
+
+def _too_many_joints() -> GeneError:
+    return GeneError(f"the creature is over the limit of {MAX_JOINTS:,} joints; use fewer limbs or segments.")
+
+
+def _prefixes(kind: Kind, prefix: str, count: int) -> list[str]:
+    return [f"{prefix}{kind.name}.{i}." if kind.numbered else f"{prefix}{kind.name}." for i in range(count)]
+
+
+def _flatten(part: Part, kind: Kind, prefix: str) -> Iterator[tuple[str, Value]]:
+    for gene in kind.genes:
+        yield prefix + gene.name, gene.shown(part.values[gene.name])
+    for inner in kind.parts:
+        items = part.parts[inner.name]
+        if isinstance(inner.count, Gene):
+            yield f"{prefix}{inner.name}.count", len(items)
+        for item, item_prefix in zip(items, _prefixes(inner, prefix, len(items)), strict=True):
+            yield from _flatten(item, inner, item_prefix)
+
+
+class _Reader:
+    """Builds parts from flat genes, and keeps the genes that no part asked for."""
+
+    def __init__(self, genes: Mapping[str, object]) -> None:
+        self.unread = dict(genes)
+        self._segments = 0
+
+    def part(self, kind: Kind, prefix: str) -> Part:
+        self._segments += kind.name == "segment"
+        if self._segments > MAX_JOINTS:
+            raise _too_many_joints()
+        values = {gene.name: self._take(gene, prefix + gene.name) for gene in kind.genes}
+        parts = {}
+        for inner in kind.parts:
+            count = inner.count
+            if isinstance(count, Gene):
+                count = int(self._take(count, f"{prefix}{inner.name}.count"))
+            parts[inner.name] = tuple(self.part(inner, start) for start in _prefixes(inner, prefix, count))
+        return Part(values, parts)
+
+    def _take(self, gene: Gene, key: str) -> float:
+        return gene.checked(self.unread.pop(key), key) if key in self.unread else gene.default

@@ -1,0 +1,125 @@
+"""Making one genome from two, whatever their body plans.
+
+Limbs are paired off by their place on the spine, and segments by their share of the way along the
+chain. What is paired is mixed; what only one side has is kept or dropped whole.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from numpy.random import Generator
+
+from beastwright.core.genetics.catalogue import CREATURE
+from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.core.genetics.genome import Part
+
+LINKAGE = 0.85
+"""The share of a body part's genes that comes from the parent that the part takes after."""
+
+
+@dataclass(frozen=True)
+class _Rule:
+    values: Callable[[Kind, Part, Part], dict[str, float]]
+    second_shapes: Callable[[], bool]
+    """Asked for each unpaired part: does the second genome decide whether it stays?"""
+
+
+def cross(first: Part, second: Part, rng: Generator) -> Part:
+    """A child with about half its genes from each parent.
+
+    Genes travel in groups, so that one can see whose head or legs a child has: the body parts are
+    dealt evenly between the parents, and each takes most of its genes from its own.
+    """
+    parts = {}
+    lead = 0  # genes that the second parent is ahead by
+    for index in rng.permutation(len(CREATURE.parts)):
+        kind = CREATURE.parts[index]
+        ones, others = first.parts[kind.name], second.parts[kind.name]
+        after_second = lead < 0 if lead and ones and others else rng.random() < 0.5
+        parts[kind.name] = _mix_list(
+            kind, ones, others, _crossing(LINKAGE if after_second else 1 - LINKAGE, rng)
+        )
+        lead += (1 if after_second else -1) * sum(map(_gene_count, parts[kind.name]))
+    return Part(_crossing(0.5, rng).values(CREATURE, first, second), parts)
+
+
+def blend(first: Part, second: Part, shares: Mapping[str, float]) -> Part:
+    """The genome part of the way from `first` to `second`, with a share for each body part by name.
+
+    Past half way a part has the second's layout. The size goes with the torso.
+    """
+    parts = {
+        kind.name: _mix_list(
+            kind, first.parts[kind.name], second.parts[kind.name], _blending(shares[kind.name])
+        )
+        for kind in CREATURE.parts
+    }
+    return Part(_blending(shares["torso"]).values(CREATURE, first, second), parts)
+
+
+def _blending(share: float) -> _Rule:
+    def values(kind: Kind, one: Part, other: Part) -> dict[str, float]:
+        return {gene.name: _between(gene, one[gene.name], other[gene.name], share) for gene in kind.genes}
+
+    return _Rule(values, lambda: share > 0.5)
+
+
+def _crossing(chance_of_second: float, rng: Generator) -> _Rule:
+    def draw() -> bool:
+        return rng.random() < chance_of_second
+
+    def values(kind: Kind, one: Part, other: Part) -> dict[str, float]:
+        if kind.linked:
+            return dict((other if draw() else one).values)
+        return {gene.name: (other if draw() else one)[gene.name] for gene in kind.genes}
+
+    return _Rule(values, draw)
+
+
+def _between(gene: Gene, one: float, other: float, share: float) -> float:
+    if gene.whole:
+        return other if share > 0.5 else one
+    if gene.wraps:
+        turn = gene.limits[1]
+        return (one + math.remainder(other - one, turn) * share) % turn
+    if gene.unit in ("×", "m"):
+        return one * math.pow(other / one, share)
+    return one + (other - one) * share
+
+
+def _gene_count(part: Part) -> int:
+    return len(part.values) + sum(_gene_count(item) for items in part.parts.values() for item in items)
+
+
+def _mix_list(kind: Kind, ones: Sequence[Part], others: Sequence[Part], rule: _Rule) -> tuple[Part, ...]:
+    mixed = []
+    for one, other in _pair_off(kind, ones, others):
+        if one and other:
+            parts = {k.name: _mix_list(k, one.parts[k.name], other.parts[k.name], rule) for k in kind.parts}
+            mixed.append(Part(rule.values(kind, one, other), parts))
+        elif kept := other if rule.second_shapes() else one:
+            mixed.append(kept)
+    return tuple(mixed)
+
+
+def _pair_off(
+    kind: Kind, ones: Sequence[Part], others: Sequence[Part]
+) -> list[tuple[Part | None, Part | None]]:
+    """Give every part of the shorter list the nearest partner that keeps both lists in order."""
+    if len(ones) < len(others):
+        return [(one, other) for other, one in _pair_off(kind, others, ones)]
+    longer, shorter = _positions(kind, ones), _positions(kind, others)
+    partners: dict[int, Part] = {}
+    start = 0
+    for turn, (position, index) in enumerate(shorter):
+        room = longer[start : len(longer) - len(shorter) + turn + 1]
+        start += min((abs(candidate - position), step) for step, (candidate, _) in enumerate(room))[1] + 1
+        partners[longer[start - 1][1]] = others[index]
+    return [(one, partners.get(index)) for index, one in enumerate(ones)]
+
+
+def _positions(kind: Kind, parts: Sequence[Part]) -> list[tuple[float, int]]:
+    return sorted(
+        (part["place"] if kind.placed else (i + 0.5) / len(parts), i) for i, part in enumerate(parts)
+    )

@@ -1,0 +1,110 @@
+"""Ranges: the artist's bounds on what is rolled and mutated."""
+
+import difflib
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from beastwright.core.errors import FileError, GeneError, quoted
+from beastwright.core.files import dump_json, read_json, versioned, write_atomically
+from beastwright.core.genetics.catalogue import GENES, LEG_STYLES
+from beastwright.core.genetics.gene import Gene
+from beastwright.core.resources import asset_names, asset_path
+
+VERSION = 1
+_USUAL_CHANCES = {"biped": 25.0, "digitigrade": 58.0, "arachnid": 17.0}
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """A minimum and maximum for each gene, and the chance of each leg style.
+
+    `bounds` is keyed without indices, such as `leg.count` or `leg.width`; a gene that is left out
+    keeps its usual range. `leg_styles` holds weights, and a style that is left out never appears.
+    """
+
+    bounds: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    leg_styles: Mapping[str, float] = field(default_factory=lambda: _USUAL_CHANCES)
+
+    def __post_init__(self) -> None:
+        bounds = {key: _checked_bound(key, bound) for key, bound in self.bounds.items()}
+        object.__setattr__(self, "bounds", {key: b for key, b in bounds.items() if b != GENES[key].usual})
+        object.__setattr__(self, "leg_styles", _checked_chances(self.leg_styles))
+
+    def of(self, gene: Gene) -> tuple[float, float]:
+        low, high = self.bounds.get(gene.key, gene.usual)
+        return low, high
+
+    def chances(self) -> list[float]:
+        """The probability of each leg style, in the order of the style gene's choices."""
+        total = sum(self.leg_styles.values())
+        return [self.leg_styles[style] / total for style in LEG_STYLES]
+
+    def to_document(self) -> dict[str, Any]:
+        return {
+            "format": "beastwright.ranges",
+            "version": VERSION,
+            "leg_styles": dict(self.leg_styles),
+            "bounds": {key: list(bound) for key, bound in self.bounds.items()},
+        }
+
+    @classmethod
+    def from_document(cls, document: Any, source: str) -> Self:
+        fields = versioned(document, "ranges", VERSION, source)
+        bounds, chances = fields.get("bounds", {}), fields.get("leg_styles", _USUAL_CHANCES)
+        if not isinstance(bounds, dict) or not isinstance(chances, dict):
+            raise FileError(f'{source}: "bounds" and "leg_styles" must be JSON objects.')
+        try:
+            return cls(bounds, chances)
+        except GeneError as error:
+            raise FileError(f"{source}: {error}") from error
+
+
+def preset_names() -> list[str]:
+    """The names of the range presets that ship with Beastwright."""
+    return asset_names("ranges", ".ranges")
+
+
+def load_ranges(source: str | PathLike[str]) -> Ranges:
+    """Ranges from a preset's name or a `.ranges` file."""
+    path = asset_path("ranges", f"{source}.ranges") if source in preset_names() else Path(source)
+    if not path.suffix and not path.is_file():
+        raise FileError(
+            f"{path} is neither a ranges file nor a preset. Use one of {', '.join(preset_names())}."
+        )
+    return Ranges.from_document(read_json(path), str(path))
+
+
+def save_ranges(ranges: Ranges, path: str | PathLike[str]) -> None:
+    write_atomically(Path(path), dump_json(ranges.to_document()))
+
+
+def _checked_bound(key: str, bound: object) -> tuple[float, float]:
+    ranged = [name for name, gene in GENES.items() if not gene.choices]
+    if key not in ranged:
+        near = difflib.get_close_matches(str(key)[:200], ranged, n=1)
+        raise GeneError(
+            f"{quoted(key)} has no range; " + (f"did you mean {near[0]}?" if near else "remove it.")
+        )
+    if not isinstance(bound, list | tuple) or len(bound) != 2:
+        raise GeneError(f"the range of {key} is {quoted(bound)}; use [minimum, maximum].")
+    low, high = (GENES[key].checked(end, key) for end in bound)
+    if low > high:
+        raise GeneError(f"the minimum of {key} ({low:g}) is above its maximum ({high:g}); swap them.")
+    return low, high
+
+
+def _checked_chances(chances: Mapping[str, object]) -> dict[str, float]:
+    weights = dict.fromkeys(LEG_STYLES, 0.0)
+    for style, weight in chances.items():
+        if style not in weights:
+            raise GeneError(f"{quoted(style)} is not a leg style; use {', '.join(LEG_STYLES)}.")
+        if isinstance(weight, bool) or not isinstance(weight, int | float) or not 0 <= weight <= 100:
+            raise GeneError(f"the chance of {style} legs is {quoted(weight)}; use 0 to 100.")
+        weights[style] = float(weight)
+    if math.isclose(sum(weights.values()), 0):
+        raise GeneError("every leg style has a chance of 0; raise one.")
+    return weights

@@ -1,0 +1,159 @@
+"""Random change to a genome, held within the ranges: mutation, and the variation of a fresh roll."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from numpy.random import Generator
+
+from beastwright.core.errors import GeneError
+from beastwright.core.genetics.catalogue import CREATURE, GENES
+from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.core.genetics.genome import MAX_JOINTS, Part, default_part, joint_count
+from beastwright.core.genetics.ranges import Ranges
+
+MUTATION_SPREAD = 0.22
+"""The standard deviation of one mutation, as a share of the gene's usual range."""
+_HUE_SPREAD = 0.35  # a hue reads as changed far sooner than a size does
+_DECIMALS = 3
+
+
+@dataclass(frozen=True)
+class _Variation(ABC):
+    """Visits every gene and count of a genome. Subclasses say what becomes of each value."""
+
+    ranges: Ranges
+    rng: Generator
+
+    @abstractmethod
+    def value(self, gene: Gene, value: float) -> float: ...
+
+    def part(self, kind: Kind, part: Part) -> Part:
+        values = {gene.name: self.value(gene, part.values[gene.name]) for gene in kind.genes}
+        return Part(values, {inner.name: self._list(inner, part.parts[inner.name]) for inner in kind.parts})
+
+    def _list(self, kind: Kind, parts: tuple[Part, ...]) -> tuple[Part, ...]:
+        items = [self.part(kind, part) for part in parts]
+        count = kind.count if isinstance(kind.count, int) else int(self.value(kind.count, len(items)))
+        while len(items) > count:
+            del items[self.rng.integers(len(items))]
+        while len(items) < count:
+            self._grow(kind, items)
+        return tuple(items)
+
+    def _grow(self, kind: Kind, items: list[Part]) -> None:
+        """Add a part: a copy of a sibling if there is one, so that new limbs suit the body."""
+        index = int(self.rng.integers(len(items))) if items else 0
+        if not items:
+            new = _Roll(self.ranges, self.rng, wildness=self._novelty()).part(kind, default_part(kind))
+        elif kind.placed:
+            low, high = self.ranges.of(GENES[f"{kind.key}.place"])
+            taken = sorted(min(max(item["place"], low), high) for item in items)
+            gaps = [(end - start, (start + end) / 2) for start, end in pairwise(taken)]
+            _, place = max([(2 * (taken[0] - low), low), (2 * (high - taken[-1]), high), *gaps])
+            new = items[index].with_values(place=min(max(round(place, _DECIMALS), low), high))
+        else:
+            new = items[index]
+        items.insert(index, _Roll(self.ranges, self.rng, wildness=None).part(kind, new))
+
+    def _novelty(self) -> float:
+        return 0.3
+
+    def _inside(self, gene: Gene, value: float) -> float:
+        if gene.choices:
+            return value if self.ranges.chances()[int(value)] else self._any(gene)
+        low, high = self.ranges.of(gene)
+        return min(max(value, low), high)
+
+    def _any(self, gene: Gene) -> float:
+        if gene.choices:
+            return int(self.rng.choice(len(gene.choices), p=self.ranges.chances()))
+        low, high = self.ranges.of(gene)
+        if gene.whole:
+            return int(self.rng.integers(int(low), int(high) + 1))
+        return self._inside(gene, round(self.rng.uniform(low, high), _DECIMALS))
+
+    def _nudged(self, gene: Gene, value: float, spread: float) -> float:
+        """A step from `value` that bounces off the ends of the range. Sizes move by a ratio."""
+        step = self.rng.normal(0, spread)
+        low, high = self.ranges.of(gene)
+        if gene.wraps:
+            value = (value + step * gene.limits[1] * _HUE_SPREAD) % gene.limits[1]
+        else:
+            value = self._inside(gene, value)
+            if gene.unit in ("×", "m"):
+                value *= math.pow(gene.usual[1] / gene.usual[0], step)
+            else:
+                value += step * (gene.usual[1] - gene.usual[0])
+            value = 2 * low - value if value < low else 2 * high - value if value > high else value
+        return self._inside(gene, round(value, _DECIMALS))
+
+
+@dataclass(frozen=True)
+class _Mutation(_Variation):
+    chance: float
+
+    def value(self, gene: Gene, value: float) -> float:
+        low, high = self.ranges.of(gene)
+        if low == high:
+            return low
+        if self.rng.random() >= self.chance:
+            closed = gene.choices and max(self.ranges.chances()) == 1
+            return self._inside(gene, value) if closed else value
+        if gene.choices:
+            return self._any(gene)
+        if gene.whole:
+            return self._inside(gene, value + (1 if self.rng.random() < 0.5 else -1))
+        return self._nudged(gene, value, MUTATION_SPREAD)
+
+
+@dataclass(frozen=True)
+class _Roll(_Variation):
+    wildness: float | None
+    """None changes only the values that are out of range."""
+
+    def value(self, gene: Gene, value: float) -> float:
+        if self.wildness is None:
+            return self._inside(gene, value)
+        if self.rng.random() < self.wildness**4:
+            return self._any(gene)
+        if gene.whole:
+            return self._inside(gene, value)
+        spread = 0.015 + 0.2 * self.wildness
+        return self._nudged(
+            gene, value, spread / 2 if gene.group == "Coat" else spread
+        )  # palettes stay in tune
+
+    def _novelty(self) -> float:
+        return max(0.3, self.wildness or 0)
+
+
+def mutate(root: Part, chance: float, ranges: Ranges, rng: Generator) -> Part:
+    """Change each gene and count with the given chance (0-1).
+
+    A value that is passed on unchanged may lie outside the ranges, unless its range is closed. With
+    a chance of 0 nothing changes at all.
+    """
+    return _Mutation(ranges, rng, chance).part(CREATURE, root) if chance else root
+
+
+def vary(root: Part, wildness: float, ranges: Ranges, rng: Generator) -> Part:
+    """Move every gene, into the ranges: slightly at wildness 0, to anywhere in them at 1."""
+    return _Roll(ranges, rng, wildness).part(CREATURE, root)
+
+
+def within_joint_limit(root: Part, ranges: Ranges, rng: Generator) -> Part:
+    """Lower the counts toward their minimums until the skeleton fits the limit."""
+    counts = [gene for gene in GENES.values() if gene.name == "count"]
+    share = 1.0
+    while joint_count(root) > MAX_JOINTS:
+        if share == 0:
+            raise GeneError(
+                f"The ranges ask for more than the limit of {MAX_JOINTS:,} joints. Lower some minimum counts."
+            )
+        share = share * 0.8 if share > 0.02 else 0
+        spans = {gene.key: ranges.of(gene) for gene in counts}
+        lowered = {key: (low, low + int((high - low) * share)) for key, (low, high) in spans.items()}
+        root = _Roll(replace(ranges, bounds={**ranges.bounds, **lowered}), rng, None).part(CREATURE, root)
+    return root

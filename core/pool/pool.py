@@ -1,0 +1,219 @@
+"""A pool: every creature and generation of one line of work."""
+
+import json
+import threading
+import time
+import unicodedata
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from beastwright.core.creature import MAX_NAME, Creature, clean_name
+from beastwright.core.errors import PoolError, quoted
+from beastwright.core.pool import database
+
+Origin = Literal["rolled", "bred", "added"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A creature's place in a pool. The id never changes and is never reused."""
+
+    id: int
+    name: str
+
+
+@dataclass(frozen=True)
+class Generation:
+    id: int
+    origin: Origin
+    members: tuple[Entry, ...]
+    parents: tuple[Entry, ...]
+
+
+class Pool:
+    """Each method that changes the pool is one transaction, on disk by the time that it returns.
+
+    Names are unique in a pool, ignoring case. A pool may be shared between threads.
+    """
+
+    def __init__(self, path: str | PathLike[str], *, create: bool = False) -> None:
+        self.path = Path(path)
+        self._connection = database.connect(self.path, create)
+        self._lock = threading.RLock()
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Make several changes into one: all are saved, or none."""
+        with self._lock, database.reported(self.path), database.transaction(self._connection):
+            yield
+
+    def entries(self, search: str = "") -> list[Entry]:
+        """The creatures whose names contain `search`, oldest first."""
+        query = "SELECT id, name FROM creatures WHERE state = 'kept' AND instr(name_key, ?) ORDER BY id"
+        return [Entry(*row) for row in self._run(query, _key(search))]
+
+    def find(self, name: str) -> Entry | None:
+        rows = self._run("SELECT id, name FROM creatures WHERE state = 'kept' AND name_key = ?", _key(name))
+        return Entry(*rows[0]) if rows else None
+
+    def entry(self, creature_id: int) -> Entry | None:
+        """None once the creature is deleted."""
+        rows = self._run("SELECT id, name FROM creatures WHERE state = 'kept' AND id = ?", creature_id)
+        return Entry(*rows[0]) if rows else None
+
+    def creature(self, creature_id: int) -> Creature:
+        """With the names that it and its parents have now."""
+        name, packed = self._row("creatures", "name, document", creature_id)
+        try:
+            document = json.loads(zlib.decompress(packed))
+        except (zlib.error, ValueError, TypeError) as error:
+            raise database.damaged(self.path) from error
+        creature = Creature.from_document(document, str(self.path))
+        return replace(creature, name=name, parents=tuple(self.parent_names(creature_id)) or creature.parents)
+
+    def parent_names(self, creature_id: int) -> list[str]:
+        """Of a creature that was bred in this pool."""
+        query = "SELECT name FROM parentage JOIN creatures ON id = parent WHERE child = ? ORDER BY position"
+        return [name for (name,) in self._run(query, creature_id)]
+
+    def generation_ids(self) -> list[int]:
+        """Oldest first."""
+        return [number for (number,) in self._run("SELECT id FROM generations WHERE NOT undone ORDER BY id")]
+
+    def generation(self, generation_id: int) -> Generation:
+        """Without the members and parents that have since been deleted."""
+        (origin,) = self._row("generations", "origin", generation_id)
+        members, parents = (
+            self._run(
+                f"SELECT id, name FROM {table} JOIN creatures ON id = creature "
+                "WHERE generation = ? AND state = 'kept' ORDER BY position",
+                generation_id,
+            )
+            for table in ("members", "picks")
+        )
+        return Generation(
+            generation_id, origin, tuple(Entry(*r) for r in members), tuple(Entry(*r) for r in parents)
+        )
+
+    def add_generation(
+        self, creatures: Iterable[Creature], origin: Origin = "added", parents: Sequence[int] = ()
+    ) -> int:
+        """Keep creatures as a new generation, bred from the creatures with the ids `parents`. Returns its id.
+
+        A creature that the pool already has is not stored twice; another of the same name is numbered.
+        """
+        with self.transaction():
+            [(generation,)] = self._run(
+                "INSERT INTO generations (origin, created) VALUES (?, ?) RETURNING id", origin, time.time()
+            )
+            by_name = {self._row("creatures", "name", parent)[0]: parent for parent in parents}
+            for position, parent in enumerate(parents):
+                self._run("INSERT INTO picks VALUES (?, ?, ?)", generation, position, parent)
+            members = dict.fromkeys(self._keep(creature, by_name) for creature in creatures)
+            for position, member in enumerate(members):
+                self._run("INSERT INTO members VALUES (?, ?, ?)", generation, position, member)
+        return int(generation)
+
+    def rename(self, creature_id: int, name: str) -> None:
+        name = clean_name(name)
+        with self.transaction():
+            holder = self.find(name)
+            if holder and holder.id != creature_id:
+                raise PoolError(
+                    f"This pool already has a creature called {quoted(holder.name)}. Choose another name."
+                )
+            self._row("creatures", "id", creature_id)
+            self._run(
+                "UPDATE creatures SET name = ?, name_key = ? WHERE id = ?", name, _key(name), creature_id
+            )
+
+    def delete(self, creature_ids: Iterable[int]) -> None:
+        """Hide creatures. They stay in the file, and `restore` brings them back."""
+        with self.transaction():
+            for creature_id in creature_ids:
+                self._run("UPDATE creatures SET state = 'deleted' WHERE id = ?", creature_id)
+
+    def restore(self, creature_ids: Iterable[int]) -> None:
+        with self.transaction():
+            for creature_id in creature_ids:
+                if not self.entry(creature_id):
+                    name = self._free_name(self._row("creatures", "name", creature_id)[0])
+                    query = "UPDATE creatures SET state = 'kept', name = ?, name_key = ? WHERE id = ?"
+                    self._run(query, name, _key(name), creature_id)
+
+    def set_undone(self, generation_id: int, undone: bool) -> None:
+        """Hide a generation, and the creatures that are in no other, or bring them back."""
+        with self.transaction():
+            self._run("UPDATE generations SET undone = ? WHERE id = ?", undone, generation_id)
+            mine = "id IN (SELECT creature FROM members WHERE generation = ?)"
+            if undone:
+                elsewhere = "SELECT 1 FROM members JOIN generations g ON g.id = generation WHERE creature = c.id AND NOT undone"
+                query = f"UPDATE creatures AS c SET state = 'undone' WHERE state = 'kept' AND {mine} AND NOT EXISTS ({elsewhere})"
+                self._run(query, generation_id)
+            else:
+                rows = self._run(f"SELECT id FROM creatures WHERE state = 'undone' AND {mine}", generation_id)
+                self.restore(creature_id for (creature_id,) in rows)
+
+    def setting(self, key: str) -> Any:
+        """A JSON value kept with the pool, or None."""
+        rows = self._run("SELECT value FROM settings WHERE key = ?", key)
+        try:
+            return json.loads(rows[0][0]) if rows else None
+        except ValueError as error:
+            raise database.damaged(self.path) from error
+
+    def set_setting(self, key: str, value: Any) -> None:
+        self._run("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))
+
+    def revision(self) -> int:
+        """A number that changes whenever another program has saved to the pool."""
+        return int(self._run("PRAGMA data_version")[0][0])
+
+    def _keep(self, creature: Creature, parents: dict[str, int]) -> int:
+        namesake = self.find(creature.name)
+        if namesake and self.creature(namesake.id).genome == creature.genome:
+            return namesake.id
+        name = self._free_name(creature.name)
+        packed = zlib.compress(json.dumps(creature.to_document(), separators=(",", ":")).encode())
+        query = "INSERT INTO creatures (name, name_key, document, created) VALUES (?, ?, ?, ?) RETURNING id"
+        [(child,)] = self._run(query, name, _key(name), packed, time.time())
+        if all(parent in parents for parent in creature.parents):
+            for position, parent in enumerate(creature.parents):
+                self._run("INSERT INTO parentage VALUES (?, ?, ?)", child, position, parents[parent])
+        return int(child)
+
+    def _free_name(self, name: str) -> str:
+        candidate, number = name, 1
+        while self.find(candidate):
+            number += 1
+            candidate = f"{name[: MAX_NAME - 8]} {number}"
+        return candidate
+
+    def _row(self, table: str, columns: str, row_id: int) -> Any:
+        rows = self._run(f"SELECT {columns} FROM {table} WHERE id = ?", row_id)
+        if not rows:
+            raise PoolError(f"{self.path} has no number {row_id} among its {table}. Use an id that it lists.")
+        return rows[0]
+
+    def _run(self, query: str, *values: object) -> list[Any]:
+        with self._lock, database.reported(self.path):
+            return self._connection.execute(query, values).fetchall()
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip()).casefold().encode(errors="replace").decode()

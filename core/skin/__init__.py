@@ -1,0 +1,1 @@
+"""Surfaces for a Body: the continuous skin and the proxy."""

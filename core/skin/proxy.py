@@ -1,0 +1,74 @@
+"""The proxy: one closed primitive for each segment, with the ornaments and membranes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Body, Chain, Role, Tube
+from beastwright.core.skin.loft import loft_membrane, loft_tubes
+from beastwright.core.skin.mesh import Mesh, join
+from beastwright.core.skin.surface import shaded
+from beastwright.core.vectors import Floats, length, sample, shares_along
+
+_SHARES = np.array(
+    [0.04, 0.5, 0.96]
+)  # a primitive stops short of its joints, so that neighbours share no ring
+_BULGE = np.array([[0.86], [1.04], [0.86]])
+
+
+def build_proxy(body: Body, draft: bool = False) -> Mesh:
+    """With `draft`, fewer sides, for a thumbnail."""
+    tubes = [
+        (tube, owner)
+        for owner, chain in enumerate(body.chains)
+        for tube in (*_primitives(chain), *chain.ornaments)
+    ]
+    plain, prominent = ((4, 0), (8, 1)) if draft else ((8, 1), (14, 3))
+    meshes = [
+        loft_tubes(group, body.coat, *detail)
+        for wanted, detail in ((False, plain), (True, prominent))
+        if (group := [entry for entry in tubes if entry[0].prominent == wanted])
+    ]
+    meshes += [
+        loft_membrane(c.membrane, owner, body.coat, 4, 4) for owner, c in enumerate(body.chains) if c.membrane
+    ]
+    mesh = join(meshes)
+    mesh.positions[:, 1] = np.maximum(mesh.positions[:, 1], 0)
+    return shaded(body, mesh)
+
+
+def _primitives(chain: Chain) -> list[Tube]:
+    flesh = chain.flesh
+    if chain.role in (Role.HEAD, Role.JAW, Role.EAR):  # one segment each, and worth their full shape
+        return [replace(flesh, prominent=True)]
+    table = np.zeros((len(flesh.points), 9))
+    table[:, :3], table[:, 3:5], table[:, 8] = flesh.points, flesh.radii, flesh.extremity
+    table[:, 5:8] = 0 if flesh.underside is None else flesh.underside
+    shares = shares_along(flesh.points)
+    tubes = []
+    for start, end in zip(*_segment_spans(chain, shares), strict=True):
+        rows = sample(start + (end - start) * _SHARES, shares, table)
+        tubes.append(
+            Tube(
+                rows[:, :3],
+                rows[:, 3:5] * _BULGE,
+                flesh.across,
+                underside=rows[:, 5:8],
+                extremity=rows[:, 8],
+                prominent=bool(chain.blend),
+            )
+        )
+    return tubes
+
+
+def _segment_spans(chain: Chain, flesh_shares: Floats) -> tuple[Floats, Floats]:
+    """Where each segment starts and ends along the flesh. The last takes whatever is left."""
+    flesh_length = length(np.diff(chain.flesh.points, axis=0)).sum()
+    if chain.role is Role.LEG:  # its flesh has a point at every joint and one between
+        starts = flesh_shares[: 2 * len(chain.bones) : 2]
+    elif chain.role is Role.FINGER:  # its flesh starts inside the palm
+        starts = np.append(0, flesh_shares[2:-1])
+    else:
+        spans = length(np.diff(chain.joints, axis=0))
+        starts = (np.cumsum(spans) - spans) / max(flesh_length, spans.sum())
+    return starts, np.append(starts[1:], 1.0)

@@ -1,0 +1,155 @@
+"""The skin: thick parts from a distance field, thin parts lofted, and the two joined."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Body, Chain, Role, Tube, opposite
+from beastwright.core.anatomy.solids import Solids
+from beastwright.core.skin import contour
+from beastwright.core.skin.field import Field, Lump
+from beastwright.core.skin.loft import loft_membrane, loft_tubes
+from beastwright.core.skin.mesh import Mesh, join
+from beastwright.core.skin.paint import coat_colours, daylight, linear_rgb
+from beastwright.core.skin.union import fuse
+from beastwright.core.vectors import Floats, length
+
+_FINE_ROLES = (Role.HEAD, Role.JAW)
+_THINNEST_SAMPLED = 0.8  # radii against the cell: thinner flesh would fall between the samples
+_THINNEST_KEPT = 0.4
+_LOFTED_BELOW = 0.55
+
+
+@dataclass(frozen=True)
+class _Quality:
+    surface_cells: int
+    """How many cells of the grid the flesh's surface should cross."""
+    most_cells: int
+    triangles: int
+    """For the flesh; the lofts come on top."""
+    settling: int
+    sides: tuple[int, int]
+    """Around a plain loft, and around a prominent one."""
+    cap_rings: int
+    smooth: int
+    membrane: tuple[int, int]
+    fused: bool
+
+
+_DRAFT = _Quality(5_500, 400_000, 4_400, 1, (4, 8), 0, 1, (4, 3), fused=False)
+_FINAL = _Quality(42_000, 5_000_000, 16_000, 2, (8, 14), 2, 2, (8, 10), fused=True)
+
+
+def build_skin(body: Body) -> Mesh:
+    """One continuous, watertight, coloured surface."""
+    return _skin(body, _FINAL)
+
+
+def build_draft(body: Body) -> Mesh:
+    """The skin for a thumbnail: a tenth of the work, with its pieces overlapping and not fused."""
+    return _skin(body, _DRAFT)
+
+
+def shaded(body: Body, mesh: Mesh) -> Mesh:
+    """With occlusion baked into its colours."""
+    return replace(mesh, colours=mesh.colours * daylight(body, mesh.positions, mesh.normals))
+
+
+def _skin(body: Body, quality: _Quality) -> Mesh:
+    cell = _cell_size([chain for chain in body.chains if chain.blend], quality)
+    thick: dict[int, Tube] = {}
+    tubes: list[tuple[Tube, int]] = []
+    for owner, chain in enumerate(body.chains):
+        sampled, lofted = _divide(chain, _local_cell(chain, cell))
+        if sampled and chain.side != "_R":
+            thick[owner] = sampled
+        tubes += [(tube, owner) for tube in (lofted, *chain.ornaments) if tube]
+    flesh = _flesh(body, thick, cell, quality)
+    lofts = [
+        loft_tubes(
+            group, body.coat, sides, quality.cap_rings + prominent * (not quality.fused), quality.smooth
+        )
+        for prominent, sides in enumerate(quality.sides)
+        if (group := [entry for entry in tubes if entry[0].prominent == prominent])
+    ]
+    lofts += [
+        loft_membrane(chain.membrane, owner, body.coat, *quality.membrane)
+        for owner, chain in enumerate(body.chains)
+        if chain.membrane
+    ]
+    mesh = fuse(flesh, lofts) if quality.fused else join([flesh, *lofts])
+    mesh.positions[:, 1] = np.maximum(mesh.positions[:, 1], 0)
+    return shaded(body, mesh)
+
+
+def _flesh(body: Body, thick: dict[int, Tube], cell: float, quality: _Quality) -> Mesh:
+    def field(thinnest: float) -> Field:
+        lumps = []
+        for owner, tube in thick.items():
+            chain = body.chains[owner]
+            solids = Solids.of(tube, chain.masses, thinnest * _local_cell(chain, cell))
+            lumps.append(Lump(owner, body.index.get(chain.parent or ""), chain.blend, tube, solids))
+        return Field(lumps, 1.2 * cell)
+
+    # Thin limbs are fattened until the grid can see them, and then shrunk back onto their true surface.
+    fattened, true = field(_THINNEST_SAMPLED), field(_THINNEST_KEPT)
+    fine = [lump for lump in true.lumps if body.chains[lump.owner].role in _FINE_ROLES]
+    low, high = _extent(fattened.lumps)
+    axes = contour.grid_axes(low, high, cell, *(_extent(fine) if fine else (high, high)))
+    positions, faces = contour.half_surface(fattened, axes, quality.triangles // 2, closed=quality.fused)
+    positions, normals = contour.settled(true, positions, faces, cell, quality.settling)
+    owners, undersides, extremities = true.traits(positions)
+    colours = linear_rgb(coat_colours(body.coat, normals, undersides, extremities))
+    twins = np.array([body.index[opposite(chain.name)] for chain in body.chains])
+    return contour.mirrored(Mesh(positions, faces, normals, colours, owners), twins)
+
+
+def _extent(lumps: Sequence[Lump]) -> tuple[Floats, Floats]:
+    corners = np.concatenate([corner for lump in lumps for corner in lump.solids.boxes()])
+    fillet = max(lump.blend for lump in lumps) / 3
+    return corners.min(axis=0) - fillet, corners.max(axis=0) + fillet
+
+
+def _cell_size(chains: Sequence[Chain], quality: _Quality) -> float:
+    """Chosen by surface area, so that a serpent gets as many samples as a boar."""
+    area = 0.0
+    for chain in chains:
+        radii = chain.flesh.radii.mean(axis=1)
+        area += np.pi * float(
+            length(np.diff(chain.flesh.points, axis=0)) @ (radii[1:] + radii[:-1]) + 2 * radii[-1] ** 2
+        )
+    sides = np.ptp(np.concatenate([chain.bounds() for chain in chains]), axis=0)
+    return max(math.sqrt(area / quality.surface_cells), math.cbrt(sides.prod() / quality.most_cells))
+
+
+def _local_cell(chain: Chain, cell: float) -> float:
+    return cell / 2 if chain.role in _FINE_ROLES else cell
+
+
+def _divide(chain: Chain, cell: float) -> tuple[Tube | None, Tube | None]:
+    """A chain's flesh as the part for the field and the part to loft, such as a tail's tip. They overlap."""
+    flesh = chain.flesh
+    if not chain.blend:
+        return None, flesh
+    stout = np.flatnonzero(flesh.radii.min(axis=1) >= _LOFTED_BELOW * cell)
+    last = max(int(stout[-1]) if len(stout) else 0, 1)
+    tapering = chain.role is Role.TAIL or chain.style == "arachnid"
+    if not tapering or last >= len(flesh.points) - 1:
+        return flesh, None
+    root, tip = _stretch(flesh, slice(None, last + 1)), _stretch(flesh, slice(last - 1, None))
+    root.radii[-1] *= 0.8
+    tip.radii[0] *= 0.8
+    return root, replace(tip, prominent=chain.role is Role.TAIL)
+
+
+def _stretch(tube: Tube, rows: slice) -> Tube:
+    count = len(tube.points)
+    return replace(
+        tube,
+        points=tube.points[rows],
+        radii=tube.radii[rows].copy(),
+        underside=None if tube.underside is None else np.broadcast_to(tube.underside, (count, 3))[rows],
+        extremity=np.broadcast_to(tube.extremity, count)[rows],
+    )

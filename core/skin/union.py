@@ -1,0 +1,44 @@
+"""Fuses overlapping closed meshes into one watertight surface."""
+
+from collections.abc import Sequence
+
+import manifold3d
+import numpy as np
+
+from beastwright.core.skin.mesh import Mesh
+from beastwright.core.vectors import length, unit
+
+_CRUMB = 3e-3  # against the creature's surface area
+
+
+def fuse(flesh: Mesh, lofts: Sequence[Mesh]) -> Mesh:
+    """The union. Cavities that it seals off are filled, and loose crumbs are dropped."""
+    pieces = [piece for loft in lofts for piece in _solid(loft, 1).decompose()]
+    whole = _solid(flesh, 0) + manifold3d.Manifold.batch_boolean(pieces, manifold3d.OpType.Add)
+    least = _CRUMB * whole.surface_area()
+    shells = [shell for shell in whole.decompose() if shell.volume() > 0 and shell.surface_area() > least]
+    mesh = manifold3d.Manifold.batch_boolean(shells, manifold3d.OpType.Add).to_mesh()
+    return _welded(mesh)
+
+
+def _solid(mesh: Mesh, rank: int) -> manifold3d.Manifold:
+    ranks = np.full(len(mesh.owners), rank)
+    table = np.column_stack([mesh.positions, mesh.normals, mesh.colours, mesh.owners, ranks])
+    return manifold3d.Manifold(
+        manifold3d.Mesh(table.astype(np.float32), mesh.faces.astype(np.uint32, order="C"))
+    )
+
+
+def _welded(mesh: manifold3d.Mesh) -> Mesh:
+    """One vertex for each point. On a seam the flesh's colour wins, so horns do not bleed into it."""
+    table = np.asarray(mesh.vert_properties, dtype=float)
+    point = np.arange(len(table))
+    point[np.asarray(mesh.merge_from_vert, dtype=int)] = mesh.merge_to_vert
+    order = np.lexsort((table[:, 10], point))
+    _, first, index = np.unique(point[order], return_index=True, return_inverse=True)
+    renumbered = np.empty(len(table), dtype=int)
+    renumbered[order] = index
+    table = table[order[first]]
+    normals = np.where(length(table[:, 3:6])[:, None] > 1e-6, unit(table[:, 3:6]), (0.0, 1.0, 0.0))
+    faces = renumbered[np.asarray(mesh.tri_verts, dtype=int)]
+    return Mesh(table[:, :3], faces, normals, np.clip(table[:, 6:9], 0, 1), table[:, 9].round().astype(int))

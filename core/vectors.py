@@ -1,0 +1,79 @@
+"""Array types and small vector helpers.
+
+Everything follows glTF: right-handed, +Y up, +Z forward, the creature's left at +X, metres,
+radians and xyzw quaternions. The floor is y = 0.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+
+LEFT: Floats = np.array([1.0, 0.0, 0.0])
+UP: Floats = np.array([0.0, 1.0, 0.0])
+FORWARD: Floats = np.array([0.0, 0.0, 1.0])
+MIRROR: Floats = np.array([-1.0, 1.0, 1.0])
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    """Dot products along the last axis."""
+    product: Floats = np.einsum("...i,...i->...", a, b)
+    return product
+
+
+def length(vectors: Floats) -> Floats:
+    """Lengths along the last axis."""
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: Floats) -> Floats:
+    """Vectors scaled to length 1; a zero vector stays zero."""
+    return vectors / (length(vectors)[..., None] + 1e-20)
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """Cross products; several times quicker than `numpy.cross` on small arrays."""
+    return a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT]
+
+
+def square_to(hint: Floats, axis: Floats) -> Floats:
+    """The unit vectors nearest to `hint` that are square to the unit vectors `axis`."""
+    nudged = hint + _NUDGE
+    return unit(nudged - axis * dot(nudged, axis)[..., None])
+
+
+def heading(pitch: Floats | float) -> Floats:
+    """Unit vectors in the middle plane, `pitch` radians above forward."""
+    return np.stack([np.zeros_like(pitch), np.sin(pitch), np.cos(pitch)], axis=-1)
+
+
+def smoothstep(low: float, high: float, value: Floats | float) -> Floats:
+    """0 at `low` and 1 at `high`, easing between them."""
+    share = np.minimum(np.maximum((value - low) / (high - low), 0.0), 1.0)
+    eased: Floats = share * share * (3 - 2 * share)
+    return eased
+
+
+def sample(at: Floats | float, shares: Floats, values: Floats) -> Floats:
+    """Rows of `values` (n, k), known at the rising `shares` (n,), interpolated at `at`."""
+    return np.stack([np.interp(at, shares, column) for column in values.T], axis=-1)
+
+
+def shares_along(points: Floats) -> Floats:
+    """How far along a polyline (n, 3) each of its points is, from 0 to 1."""
+    return joint_shares(length(np.diff(points, axis=0)))
+
+
+def joint_shares(spans: Floats) -> Floats:
+    """Where the joints fall, from 0 to 1, between segments of the given lengths."""
+    run = np.concatenate([[0.0], np.cumsum(spans)])
+    shares: Floats = run / run[-1]
+    return shares
+
+
+_NEXT = np.array([1, 2, 0])
+_LAST = np.array([2, 0, 1])
+_NUDGE = np.array([1e-9, 2e-9, 3e-9])  # gives an answer when the hint lies along the axis

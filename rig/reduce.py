@@ -1,0 +1,69 @@
+"""A smaller rig, for engines that cap the number of joints."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Body, Chain, opposite
+from beastwright.rig.figure import Figure
+from beastwright.rig.skeleton import build_skeleton
+
+
+def with_fewer_joints(figure: Figure, limit: int) -> Figure:
+    """Merge the bones that move the least skin into their parents, on both sides alike, until the rig fits."""
+    if len(figure.skeleton.names) <= limit:
+        return figure
+    kept = _kept_segments(figure, limit)
+    old = figure.skeleton
+    heirs = np.arange(len(old.names))  # the joint that takes over each joint's skin and children
+    survivors = [0, *(old.chains[name][segment] for name, segments in kept.items() for segment in segments)]
+    for joint in np.setdiff1d(heirs, survivors):
+        heirs[joint] = heirs[old.parents[joint]]
+
+    chains = tuple(_shortened(chain, kept) for chain in figure.body.chains if kept[chain.name])
+    body = Body(chains, figure.body.coat)
+    skeleton = build_skeleton(body)
+    renumbered = np.array([skeleton.names.index(old.names[heir]) for heir in heirs])
+    starts = [joints.start for joints in skeleton.chains.values()]
+    owners = (
+        np.searchsorted(starts, renumbered[[joints.start for joints in old.chains.values()]], side="right")
+        - 1
+    )
+    mesh = replace(figure.mesh, owners=owners[figure.mesh.owners])
+    return Figure(body, mesh, skeleton, figure.weights.renumbered(renumbered))
+
+
+def _kept_segments(figure: Figure, limit: int) -> dict[str, list[int]]:
+    """The segments that stay, by chain. A chain goes altogether only once it is one bone that carries nothing."""
+    body, skeleton, weights = figure.body, figure.skeleton, figure.weights
+    a, b, c = figure.mesh.positions[figure.mesh.faces.T]
+    areas = np.bincount(
+        figure.mesh.faces.ravel(), np.repeat(np.linalg.norm(np.cross(b - a, c - a), axis=1), 3)
+    )
+    skin = np.bincount(
+        weights.joints.ravel(), (weights.amounts * areas[:, None]).ravel(), len(skeleton.names)
+    )
+    kept = {chain.name: list(range(len(chain.bones))) for chain in body.chains}
+    half = [chain for chain in body.chains if chain.side != "_R"]
+    while 1 + sum(len(segments) + 1 for segments in kept.values() if segments) > limit:
+        carrying = {chain.parent for chain in half if kept[chain.name]}
+        _, name, segment = min(
+            (skin[skeleton.chains[chain.name][segment]], chain.name, segment)
+            for chain in half
+            for segment in kept[chain.name][1:] or kept[chain.name] * (chain.name not in carrying)
+        )
+        joints, earlier = skeleton.chains[name], [other for other in kept[name] if other < segment]
+        skin[joints[earlier[-1]] if earlier else skeleton.parents[joints[0]]] += skin[joints[segment]]
+        for side in {name, opposite(name)}:
+            kept[side].remove(segment)
+    return kept
+
+
+def _shortened(chain: Chain, kept: dict[str, list[int]]) -> Chain:
+    segments = kept[chain.name]
+    return replace(
+        chain,
+        bones=tuple(chain.bones[segment] for segment in segments),
+        joints=chain.joints[[*segments, -1]],
+        parent_segment=sum(s <= chain.parent_segment for s in kept[chain.parent]) - 1 if chain.parent else 0,
+    )

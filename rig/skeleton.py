@@ -1,0 +1,84 @@
+"""The skeleton: named joints as arrays, and forward kinematics."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from beastwright.core.anatomy.body import Body
+from beastwright.core.vectors import Floats, Ints, cross, square_to, unit
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """Joints with parents first. Joint 0 is the root: unrotated, on the floor under the pelvis.
+
+    Each joint's +Y points at the next joint of its chain and its X is the axis that it bends about.
+    Every chain ends in a tip joint, which moves no skin.
+    """
+
+    names: tuple[str, ...]
+    parents: Ints
+    """(j,), -1 for the root."""
+    bind: Floats
+    """(j, 4, 4) world matrices in the bind pose."""
+    chains: Mapping[str, range]
+    """Each chain's joints, tip included, by the chain's name."""
+
+    @cached_property
+    def inverse_bind(self) -> Floats:
+        return np.linalg.inv(self.bind)
+
+    @cached_property
+    def translations(self) -> Floats:
+        """(j, 3) in the parent's space."""
+        return self._local[:, :3, 3]
+
+    @cached_property
+    def rotations(self) -> Floats:
+        """(j, 4) in the parent's space, in the bind pose."""
+        return Rotation.from_matrix(self._local[:, :3, :3]).as_quat(canonical=True)
+
+    def world(self, rotations: Floats) -> Floats:
+        """Forward kinematics: world matrices (..., j, 4, 4) from parent-space quaternions (..., j, 4)."""
+        matrices = np.zeros((*rotations.shape[:-1], 4, 4))
+        turns = Rotation.from_quat(rotations.reshape(-1, 4)).as_matrix()
+        matrices[..., :3, :3] = turns.reshape(*rotations.shape[:-1], 3, 3)
+        matrices[..., :3, 3], matrices[..., 3, 3] = self.translations, 1
+        for level in self._levels:
+            matrices[..., level, :, :] = matrices[..., self.parents[level], :, :] @ matrices[..., level, :, :]
+        return matrices
+
+    @cached_property
+    def _local(self) -> Floats:
+        return np.concatenate([self.bind[:1], self.inverse_bind[self.parents[1:]] @ self.bind[1:]])
+
+    @cached_property
+    def _levels(self) -> list[Ints]:
+        """The joints at each depth below the root, which can all be solved at once."""
+        depths = [0]
+        for parent in self.parents[1:].tolist():
+            depths.append(depths[parent] + 1)
+        return np.split(np.argsort(depths, kind="stable"), np.cumsum(np.bincount(depths))[:-1])[1:]
+
+
+def build_skeleton(body: Body) -> Skeleton:
+    names, parents = ["root"], [-1]
+    chains: dict[str, range] = {}
+    steps, hinges = [], []
+    for chain in body.chains:
+        joints = chains[chain.name] = range(len(names), len(names) + len(chain.joints))
+        names += [bone + chain.side for bone in (*chain.bones, chain.name.removesuffix(chain.side) + "_tip")]
+        parents += [chains[chain.parent][chain.parent_segment] if chain.parent else 0, *joints[:-1]]
+        along = np.diff(chain.joints, axis=0)
+        steps += [along, along[-1:]]
+        hinges += [chain.flesh.across] * len(joints)
+    y = unit(np.concatenate(steps))
+    x = square_to(np.array(hinges), y)
+    bind = np.tile(np.eye(4), (len(names), 1, 1))
+    bind[1:, :3] = np.stack(
+        [x, y, cross(x, y), np.concatenate([chain.joints for chain in body.chains])], axis=-1
+    )
+    return Skeleton(tuple(names), np.array(parents), bind, chains)

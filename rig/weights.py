@@ -1,0 +1,141 @@
+"""Skin weights: which joints move each vertex, and by how much."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+from beastwright.core.anatomy.body import Body
+from beastwright.core.skin.mesh import Mesh
+from beastwright.core.vectors import Floats, Ints, cross, dot, length, smoothstep
+from beastwright.rig.skeleton import Skeleton
+
+INFLUENCES = 4
+_HEAT = 4.0  # how hard a bone holds the skin nearest to it, against the skin's wish to be smooth
+_FAINTEST = 0.002
+_BONES_PER_SOLVE = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """Four influences for each vertex, strongest first. They sum to 1; an unused slot is joint 0 at weight 0."""
+
+    joints: Ints
+    """(v, 4)"""
+    amounts: Floats
+    """(v, 4)"""
+
+    def blend(self, matrices: Floats) -> Floats:
+        """Each vertex's mix (v, 3, 4) of the joints' matrices (j, 4, 4)."""
+        rows = matrices[:, :3].reshape(-1, 12)[self.joints]
+        return (self.amounts[:, None] @ rows).reshape(-1, 3, 4)
+
+    def renumbered(self, joints: Ints) -> "Weights":
+        """With each joint replaced by its entry in `joints`. Influences that become the same joint add up."""
+        merged = joints[self.joints]
+        first = (merged[:, :, None] == merged[:, None]).argmax(axis=2)
+        amounts = np.einsum("vi,vij->vj", self.amounts, first[:, :, None] == np.arange(INFLUENCES))
+        return _tidy(merged, amounts)
+
+
+def heat_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
+    """Bone heat (Baran and Popović), seeded from the chain that owns each vertex and not from the nearest."""
+    seeds, distances, _ = _nearest_bones(body, skeleton, mesh)
+    stiffness, areas = _laplacian(mesh)
+    size = float(np.ptp(mesh.positions, axis=0).max())
+    heat = _HEAT * (areas + 1e-12 * size**2) / np.maximum(distances, 1e-3 * size) ** 2
+    system = sparse.csc_array(stiffness + sparse.diags_array(heat))
+    solver = splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+
+    # One influence more than is kept: taking its weight off the others lets each fade out smoothly.
+    joints, amounts = np.zeros((len(seeds), INFLUENCES + 1), int), np.zeros((len(seeds), INFLUENCES + 1))
+    bones = np.unique(seeds)
+    for start in range(0, len(bones), _BONES_PER_SOLVE):
+        batch = bones[start : start + _BONES_PER_SOLVE]
+        amounts = np.hstack(
+            [amounts, solver.solve(np.asfortranarray(heat[:, None] * (seeds[:, None] == batch)))]
+        )
+        joints = np.hstack([joints, np.broadcast_to(batch, (len(seeds), len(batch)))])
+        best = np.argpartition(-amounts, INFLUENCES, axis=1)[:, : INFLUENCES + 1]
+        joints, amounts = np.take_along_axis(joints, best, 1), np.take_along_axis(amounts, best, 1)
+    floor = np.clip(amounts[:, INFLUENCES:], _FAINTEST, 0.99 * amounts.max(axis=1, keepdims=True))
+    return _tidy(joints[:, :INFLUENCES], np.maximum(amounts[:, :INFLUENCES] - floor, 0))
+
+
+def quick_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
+    """The nearest bone, eased into its neighbours along the chain. Good enough to pose a thumbnail."""
+    bones, _, shares = _nearest_bones(body, skeleton, mesh)
+    parents = skeleton.parents[bones]
+    tips = np.zeros(len(skeleton.names), bool)
+    tips[[joints[-1] for joints in skeleton.chains.values()]] = True
+    before, after = (
+        0.5 * smoothstep(0.4, 0, shares) * (parents > 0),
+        0.5 * smoothstep(0.6, 1, shares) * ~tips[bones + 1],
+    )
+    joints = np.column_stack([bones, parents, bones + 1, np.zeros_like(bones)])
+    return _tidy(joints, np.column_stack([1 - before - after, before, after, np.zeros(len(bones))]))
+
+
+def rigid_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
+    """Each vertex follows one bone: a proxy's primitives move whole."""
+    bones = _nearest_bones(body, skeleton, mesh)[0]
+    edges = mesh.faces[:, :2].T
+    graph = sparse.coo_array((np.ones(edges.shape[1]), tuple(edges)), shape=(len(bones), len(bones)))
+    pieces = sparse.csgraph.connected_components(graph, directed=False)[1]
+    votes = sparse.csr_array((np.ones(len(bones)), (pieces, bones))).toarray()
+    several_chains = np.zeros(len(votes), bool)  # a membrane, which has to stretch
+    chain_of = np.searchsorted([joints.start for joints in skeleton.chains.values()], bones, side="right") - 1
+    several_chains[pieces[chain_of != mesh.owners]] = True
+    joints = np.zeros((len(bones), INFLUENCES), int)
+    joints[:, 0] = np.where(several_chains[pieces], bones, votes.argmax(axis=1)[pieces])
+    return Weights(joints, np.tile([1.0, 0, 0, 0], (len(bones), 1)))
+
+
+def _tidy(joints: Ints, amounts: Floats) -> Weights:
+    order = np.argsort(-amounts, axis=1)
+    joints, amounts = np.take_along_axis(joints, order, 1), np.take_along_axis(amounts, order, 1)
+    amounts = np.where(amounts > 1e-4 * amounts[:, :1], amounts, 0)
+    return Weights(np.where(amounts > 0, joints, 0), amounts / amounts.sum(axis=1, keepdims=True))
+
+
+def _nearest_bones(body: Body, skeleton: Skeleton, mesh: Mesh) -> tuple[Ints, Floats, Floats]:
+    """For each vertex: the nearest bone of its own chain, how far it is, and the share along it.
+
+    A wing's membrane may also choose among the trailing chains.
+    """
+    heads = skeleton.bind[:, :3, 3]
+    bones, distances, shares = (
+        np.zeros(len(mesh.owners), int),
+        np.zeros(len(mesh.owners)),
+        np.zeros(len(mesh.owners)),
+    )
+    for owner, chain in enumerate(body.chains):
+        mine = np.flatnonzero(mesh.owners == owner)
+        family = (
+            [chain, *(other for other in body.chains if other.parent == chain.name)]
+            if chain.membrane
+            else [chain]
+        )
+        choices = np.array([joint for member in family for joint in skeleton.chains[member.name][:-1]])
+        starts, steps = heads[choices], heads[choices + 1] - heads[choices]
+        offsets = mesh.positions[mine, None] - starts
+        along = np.clip(dot(offsets, steps) / dot(steps, steps), 0, 1)
+        gaps = length(offsets - along[..., None] * steps)
+        nearest = np.arange(len(mine)), gaps.argmin(axis=1)
+        bones[mine], distances[mine], shares[mine] = choices[nearest[1]], gaps[nearest], along[nearest]
+    return bones, distances, shares
+
+
+def _laplacian(mesh: Mesh) -> tuple[sparse.csr_array, Floats]:
+    """The cotangent stiffness matrix, clamped so that slivers cannot make a weight negative, and vertex areas."""
+    count, corners = len(mesh.positions), mesh.positions[mesh.faces]
+    opposite = corners[:, [2, 0, 1]] - corners[:, [1, 2, 0]]
+    doubled = length(cross(opposite[:, 0], opposite[:, 1]))
+    cotangents = -dot(opposite[:, [1, 2, 0]], opposite[:, [2, 0, 1]]) / (doubled[:, None] + 1e-30)
+    ends = mesh.faces[:, [1, 2, 0]].ravel(), mesh.faces[:, [2, 0, 1]].ravel()
+    half = sparse.csr_array((cotangents.ravel() / 2, ends), shape=(count, count))
+    links = half + half.T
+    links.data = np.clip(links.data, 1e-3, 1e3)
+    areas = np.bincount(mesh.faces.ravel(), np.repeat(doubled / 6, 3), count)
+    return sparse.csr_array(sparse.diags_array(links.sum(axis=1)) - links), areas

@@ -1,0 +1,1 @@
+"""How creatures are drawn. Nothing here is public."""

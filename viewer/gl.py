@@ -1,0 +1,120 @@
+"""Thin wrappers for OpenGL objects. Every call needs their context to be current."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from OpenGL import GL
+from OpenGL.GL.shaders import compileProgram, compileShader
+
+from beastwright.viewer.model import Triangles
+
+
+class Program:
+    def __init__(self, sources: tuple[str, str]) -> None:
+        vertex, fragment = sources
+        stages = compileShader(vertex, GL.GL_VERTEX_SHADER), compileShader(fragment, GL.GL_FRAGMENT_SHADER)
+        self._id = int(compileProgram(*stages, validate=False))
+        self._locations: dict[str, int] = {}
+
+    def use(self, **uniforms: Any) -> None:
+        """Make it current, and set uniforms: an int is a texture unit, and a matrix is row-major."""
+        GL.glUseProgram(self._id)
+        for name, value in uniforms.items():
+            if name not in self._locations:
+                self._locations[name] = GL.glGetUniformLocation(self._id, name)
+            location = self._locations[name]
+            if isinstance(value, int):
+                GL.glUniform1i(location, value)
+            elif isinstance(value, float):
+                GL.glUniform1f(location, value)
+            elif np.ndim(value) == 2:
+                GL.glUniformMatrix4fv(location, 1, True, value.astype(np.float32))
+            else:
+                (GL.glUniform3f if len(value) == 3 else GL.glUniform4f)(location, *map(float, value))
+
+
+class Buffers:
+    """Triangles on the GPU."""
+
+    def __init__(self, triangles: Triangles) -> None:
+        self._array, self._buffers = int(GL.glGenVertexArrays(1)), GL.glGenBuffers(2)
+        self._count = triangles.faces.size
+        GL.glBindVertexArray(self._array)
+        targets = GL.GL_ARRAY_BUFFER, GL.GL_ELEMENT_ARRAY_BUFFER
+        for target, buffer, data in zip(
+            targets, self._buffers, (triangles.vertices, triangles.faces), strict=True
+        ):
+            GL.glBindBuffer(target, int(buffer))
+            GL.glBufferData(target, data.nbytes, data, GL.GL_STATIC_DRAW)
+        for slot in range(3):
+            GL.glEnableVertexAttribArray(slot)
+            GL.glVertexAttribPointer(slot, 3, GL.GL_FLOAT, False, 36, ctypes.c_void_p(12 * slot))
+
+    def draw(self) -> None:
+        GL.glBindVertexArray(self._array)
+        GL.glDrawElements(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None)
+
+    def release(self) -> None:
+        GL.glDeleteVertexArrays(1, [self._array])
+        GL.glDeleteBuffers(2, self._buffers)
+
+
+def grey_texture(pixels: NDArray[np.uint8]) -> int:
+    texture = _texture()
+    height, width = pixels.shape
+    GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_R8, width, height, 0, GL.GL_RED, GL.GL_UNSIGNED_BYTE, pixels)
+    return texture
+
+
+class DepthMap:
+    """A square depth texture to draw shadows into."""
+
+    def __init__(self, side: int) -> None:
+        self.side, self.texture, self.id = side, _texture(), int(GL.glGenFramebuffers(1))
+        depth = GL.GL_DEPTH_COMPONENT
+        GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_DEPTH_COMPONENT24, side, side, 0, depth, GL.GL_FLOAT, None)
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_COMPARE_MODE, GL.GL_COMPARE_REF_TO_TEXTURE)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.id)
+        GL.glFramebufferTexture2D(
+            GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, GL.GL_TEXTURE_2D, self.texture, 0
+        )
+        GL.glDrawBuffer(GL.GL_NONE)
+        GL.glReadBuffer(GL.GL_NONE)
+
+
+class Canvas:
+    """An off-screen colour and depth target that grows to fit."""
+
+    def __init__(self, samples: int = 0) -> None:
+        self.id, self._samples = int(GL.glGenFramebuffers(1)), samples
+        self._buffers, self._size = GL.glGenRenderbuffers(2), (0, 0)
+
+    def bind(self, width: int, height: int) -> None:
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.id)
+        if width <= self._size[0] and height <= self._size[1]:
+            return
+        self._size = max(width, self._size[0]), max(height, self._size[1])
+        slots = (GL.GL_RGBA8, GL.GL_COLOR_ATTACHMENT0), (GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_ATTACHMENT)
+        for buffer, (layout, slot) in zip(self._buffers, slots, strict=True):
+            GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, int(buffer))
+            GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, self._samples, layout, *self._size)
+            GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, slot, GL.GL_RENDERBUFFER, int(buffer))
+
+    def read(self, width: int, height: int) -> NDArray[np.uint8]:
+        """RGB pixels (height, width, 3), top row first."""
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.id)
+        pixels = np.empty((height, width, 4), np.uint8)
+        GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
+        return pixels[::-1, :, :3].copy()
+
+
+def _texture() -> int:
+    texture = int(GL.glGenTextures(1))
+    GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
+    for name in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_LINEAR)
+    for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_CLAMP_TO_EDGE)
+    return texture

@@ -1,0 +1,116 @@
+"""GLSL 3.30 sources, as (vertex, fragment) pairs."""
+
+_HEADER = "#version 330 core\n"
+
+_SHADOW_LOOKUP = """
+uniform sampler2DShadow shadowMap;
+uniform mat4 lightMatrix;
+float sunlight(vec3 point, float softness) {
+    vec3 at = (lightMatrix * vec4(point, 1.0)).xyz * 0.5 + 0.5;
+    at.z = min(at.z, 1.0);
+    float total = 0.0;
+    for (int i = 0; i < 8; i++) {
+        float turn = 2.39996 * float(i);
+        total += texture(shadowMap, at + vec3(cos(turn), sin(turn), 0.0) * softness * sqrt((float(i) + 0.5) / 8.0));
+    }
+    return total / 8.0;
+}
+"""
+
+_SURFACE_VERTEX = """
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec3 colour;
+uniform mat4 matrix;
+out vec3 point, facing, albedo;
+void main() {
+    point = position;
+    facing = normal;
+    albedo = colour;
+    gl_Position = matrix * vec4(position, 1.0);
+}
+"""
+
+_SURFACE_FRAGMENT = """
+in vec3 point, facing, albedo;
+uniform vec3 key, rim, toViewer;
+uniform float opacity;
+out vec4 pixel;
+void main() {
+    vec3 n = normalize(facing);
+    float lit = clamp((dot(n, key) + 0.18) / 1.18, 0.0, 1.0);
+    float gleam = max(dot(n, normalize(key + toViewer)), 0.0);
+    gleam *= gleam; gleam *= gleam; gleam *= gleam; gleam *= gleam; gleam *= gleam;
+#ifdef SHADOWS
+    float sun = mix(0.2, 1.0, sunlight(point + n * 0.006, 0.003));
+    lit *= sun;
+    gleam *= sun;
+#endif
+    float edge = 1.0 - abs(dot(n, toViewer));
+    vec3 sky = mix(vec3(0.24, 0.2, 0.18), vec3(0.38, 0.43, 0.52), n.y * 0.5 + 0.5);
+    vec3 light = albedo * (sky + vec3(1.3, 1.2, 1.04) * lit) + 0.035 * gleam;
+    light += (albedo * 0.9 + 0.09) * vec3(0.8, 0.92, 1.1) * edge * edge * max(dot(n, rim) + 0.25, 0.0);
+    light /= 1.0 + 0.3 * light;
+    vec3 root = sqrt(light);
+    pixel = vec4(root * (1.1 - 0.1 * root), opacity);  // within 2% of the sRGB curve, at far less cost
+}
+"""
+
+_QUAD = "vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;"
+
+_FLOOR_VERTEX = f"""
+uniform mat4 matrix;
+uniform float reach;
+out vec2 spot;
+void main() {{
+    {_QUAD}
+    spot = corner * reach;
+    gl_Position = matrix * vec4(spot.x, 0.0, spot.y, 1.0);
+}}
+"""
+
+_FLOOR_FRAGMENT = """
+in vec2 spot;
+uniform sampler2D contact;
+uniform float contactReach, reach, spacing, lines, shade;
+out vec4 pixel;
+void main() {
+    float dark = texture(contact, spot / contactReach * 0.5 + 0.5).r * shade;
+#ifdef SHADOWS
+    dark = 1.0 - (1.0 - 0.7 * dark) * (1.0 - 0.3 * shade * (1.0 - sunlight(vec3(spot.x, 0.0, spot.y), 0.005)));
+    vec2 cell = spot / spacing;
+    vec2 gap = abs(fract(cell + 0.5) - 0.5) / fwidth(cell);
+    float fade = 1.0 - smoothstep(0.3, 1.0, length(spot) / reach);
+    dark += (1.0 - dark) * lines * fade * (0.05 + 0.2 * (1.0 - min(min(gap.x, gap.y), 1.0)));
+#endif
+    pixel = vec4(0.07, 0.075, 0.1, dark);
+}
+"""
+
+SURFACE = (_HEADER + _SURFACE_VERTEX, _HEADER + _SURFACE_FRAGMENT)
+SHADOWED_SURFACE = (SURFACE[0], _HEADER + "#define SHADOWS\n" + _SHADOW_LOOKUP + _SURFACE_FRAGMENT)
+FLOOR = (_HEADER + _FLOOR_VERTEX, _HEADER + _FLOOR_FRAGMENT)
+SHADOWED_FLOOR = (FLOOR[0], _HEADER + "#define SHADOWS\n" + _SHADOW_LOOKUP + _FLOOR_FRAGMENT)
+FLAT = (SURFACE[0], _HEADER + "uniform vec4 ink;\nout vec4 pixel;\nvoid main() { pixel = ink; }")
+BACKDROP = (
+    _HEADER
+    + f"""
+out vec2 spot;
+void main() {{
+    {_QUAD}
+    spot = corner;
+    gl_Position = vec4(corner, 0.0, 1.0);
+}}
+""",
+    _HEADER
+    + """
+in vec2 spot;
+uniform vec3 centre, rim;
+out vec4 pixel;
+void main() {
+    vec2 away = spot - vec2(0.0, -0.1);
+    float grain = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;  // hides banding
+    pixel = vec4(mix(centre, rim, dot(away, away) * 0.45) + grain / 255.0, 1.0);
+}
+""",
+)
