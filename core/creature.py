@@ -57,9 +57,7 @@ def clean_name(name: object) -> str:
     if not line:
         raise BeastwrightError("A name cannot be empty. Type at least one character.")
     if len(line) > MAX_NAME:
-        raise BeastwrightError(
-            f"The name {quoted(line)} is over the limit of {MAX_NAME} characters. Shorten it."
-        )
+        raise BeastwrightError(f"The name {quoted(line)} is over the limit of {MAX_NAME} characters. Shorten it.")
     return line
 
 

@@ -30,9 +30,7 @@ class Figure:
         matrices = self.weights.blend(self.skeleton.world(rotations) @ self.skeleton.inverse_bind)
         turns = matrices[:, :, :3]
         positions = np.einsum("vij,vj->vi", turns, self.mesh.positions) + matrices[:, :, 3]
-        return replace(
-            self.mesh, positions=positions, normals=unit(np.einsum("vij,vj->vi", turns, self.mesh.normals))
-        )
+        return replace(self.mesh, positions=positions, normals=unit(np.einsum("vij,vj->vi", turns, self.mesh.normals)))
 
 
 def build_figure(genome: Genome, geometry: Geometry = "skin", *, draft: bool = False) -> Figure:

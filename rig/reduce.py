@@ -25,10 +25,7 @@ def with_fewer_joints(figure: Figure, limit: int) -> Figure:
     skeleton = build_skeleton(body)
     renumbered = np.array([skeleton.names.index(old.names[heir]) for heir in heirs])
     starts = [joints.start for joints in skeleton.chains.values()]
-    owners = (
-        np.searchsorted(starts, renumbered[[joints.start for joints in old.chains.values()]], side="right")
-        - 1
-    )
+    owners = np.searchsorted(starts, renumbered[[joints.start for joints in old.chains.values()]], side="right") - 1
     mesh = replace(figure.mesh, owners=owners[figure.mesh.owners])
     return Figure(body, mesh, skeleton, figure.weights.renumbered(renumbered))
 
@@ -37,12 +34,8 @@ def _kept_segments(figure: Figure, limit: int) -> dict[str, list[int]]:
     """The segments that stay, by chain. A chain goes altogether only once it is one bone that carries nothing."""
     body, skeleton, weights = figure.body, figure.skeleton, figure.weights
     a, b, c = figure.mesh.positions[figure.mesh.faces.T]
-    areas = np.bincount(
-        figure.mesh.faces.ravel(), np.repeat(np.linalg.norm(np.cross(b - a, c - a), axis=1), 3)
-    )
-    skin = np.bincount(
-        weights.joints.ravel(), (weights.amounts * areas[:, None]).ravel(), len(skeleton.names)
-    )
+    areas = np.bincount(figure.mesh.faces.ravel(), np.repeat(np.linalg.norm(np.cross(b - a, c - a), axis=1), 3))
+    skin = np.bincount(weights.joints.ravel(), (weights.amounts * areas[:, None]).ravel(), len(skeleton.names))
     kept = {chain.name: list(range(len(chain.bones))) for chain in body.chains}
     half = [chain for chain in body.chains if chain.side != "_R"]
     while 1 + sum(len(segments) + 1 for segments in kept.values() if segments) > limit:

@@ -1,6 +1,6 @@
 """The skeleton: named joints as arrays, and forward kinematics."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -56,7 +56,7 @@ class Skeleton:
         return np.concatenate([self.bind[:1], self.inverse_bind[self.parents[1:]] @ self.bind[1:]])
 
     @cached_property
-    def _levels(self) -> list[Ints]:
+    def _levels(self) -> Sequence[Ints]:
         """The joints at each depth below the root, which can all be solved at once."""
         depths = [0]
         for parent in self.parents[1:].tolist():
@@ -78,7 +78,5 @@ def build_skeleton(body: Body) -> Skeleton:
     y = unit(np.concatenate(steps))
     x = square_to(np.array(hinges), y)
     bind = np.tile(np.eye(4), (len(names), 1, 1))
-    bind[1:, :3] = np.stack(
-        [x, y, cross(x, y), np.concatenate([chain.joints for chain in body.chains])], axis=-1
-    )
+    bind[1:, :3] = np.stack([x, y, cross(x, y), np.concatenate([chain.joints for chain in body.chains])], axis=-1)
     return Skeleton(tuple(names), np.array(parents), bind, chains)

@@ -44,7 +44,5 @@ def _coil(body: Body, skeleton: Skeleton, yaws: Floats) -> None:
     for tail in body.having(Role.TAIL):
         links = length(np.diff(tail.joints, axis=0))
         behind_hips = np.cumsum(links) - links / 2
-        trailing = wave(spans[1:].sum() + behind_hips) * np.minimum(
-            _SPINE_SWAY + 2 * behind_hips / wavelength, 1
-        )
+        trailing = wave(spans[1:].sum() + behind_hips) * np.minimum(_SPINE_SWAY + 2 * behind_hips / wavelength, 1)
         yaws[skeleton.chains["tail"][:-1]] = np.clip(np.diff(trailing, prepend=headings[0]), -0.8, 0.8)

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from beastwright.core.anatomy.body import Body
-from beastwright.core.skin.mesh import Mesh
+from beastwright.core.skin.mesh import Mesh, pieces_of
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, smoothstep
 from beastwright.rig.skeleton import Skeleton
 
@@ -53,9 +53,7 @@ def heat_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     bones = np.unique(seeds)
     for start in range(0, len(bones), _BONES_PER_SOLVE):
         batch = bones[start : start + _BONES_PER_SOLVE]
-        amounts = np.hstack(
-            [amounts, solver.solve(np.asfortranarray(heat[:, None] * (seeds[:, None] == batch)))]
-        )
+        amounts = np.hstack([amounts, solver.solve(np.asfortranarray(heat[:, None] * (seeds[:, None] == batch)))])
         joints = np.hstack([joints, np.broadcast_to(batch, (len(seeds), len(batch)))])
         best = np.argpartition(-amounts, INFLUENCES, axis=1)[:, : INFLUENCES + 1]
         joints, amounts = np.take_along_axis(joints, best, 1), np.take_along_axis(amounts, best, 1)
@@ -80,9 +78,7 @@ def quick_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
 def rigid_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     """Each vertex follows one bone: a proxy's primitives move whole."""
     bones = _nearest_bones(body, skeleton, mesh)[0]
-    edges = mesh.faces[:, :2].T
-    graph = sparse.coo_array((np.ones(edges.shape[1]), tuple(edges)), shape=(len(bones), len(bones)))
-    pieces = sparse.csgraph.connected_components(graph, directed=False)[1]
+    pieces = pieces_of(mesh)
     votes = sparse.csr_array((np.ones(len(bones)), (pieces, bones))).toarray()
     several_chains = np.zeros(len(votes), bool)  # a membrane, which has to stretch
     chain_of = np.searchsorted([joints.start for joints in skeleton.chains.values()], bones, side="right") - 1
@@ -112,11 +108,7 @@ def _nearest_bones(body: Body, skeleton: Skeleton, mesh: Mesh) -> tuple[Ints, Fl
     )
     for owner, chain in enumerate(body.chains):
         mine = np.flatnonzero(mesh.owners == owner)
-        family = (
-            [chain, *(other for other in body.chains if other.parent == chain.name)]
-            if chain.membrane
-            else [chain]
-        )
+        family = [chain, *(other for other in body.chains if other.parent == chain.name)] if chain.membrane else [chain]
         choices = np.array([joint for member in family for joint in skeleton.chains[member.name][:-1]])
         starts, steps = heads[choices], heads[choices + 1] - heads[choices]
         offsets = mesh.positions[mine, None] - starts
@@ -137,5 +129,5 @@ def _laplacian(mesh: Mesh) -> tuple[sparse.csr_array, Floats]:
     half = sparse.csr_array((cotangents.ravel() / 2, ends), shape=(count, count))
     links = half + half.T
     links.data = np.clip(links.data, 1e-3, 1e3)
-    areas = np.bincount(mesh.faces.ravel(), np.repeat(doubled / 6, 3), count)
+    areas = np.bincount(mesh.faces.ravel(), np.repeat(doubled / 6, 3), count).astype(float)
     return sparse.csr_array(sparse.diags_array(links.sum(axis=1)) - links), areas

@@ -44,9 +44,7 @@ class Camera:
 
     def panned(self, right: float, up: float) -> "Camera":
         """Move the picture by shares of the view's height."""
-        x, y, z = self.target - (right * self.axes[0] + up * self.axes[1]) * (
-            2 * _HALF_HEIGHT * self.distance
-        )
+        x, y, z = self.target - (right * self.axes[0] + up * self.axes[1]) * (2 * _HALF_HEIGHT * self.distance)
         return replace(self, target=(x, y, z))
 
     def zoomed(self, factor: float, right: float = 0.0, up: float = 0.0) -> "Camera":

@@ -43,9 +43,7 @@ class Buffers:
         self._count = triangles.faces.size
         GL.glBindVertexArray(self._array)
         targets = GL.GL_ARRAY_BUFFER, GL.GL_ELEMENT_ARRAY_BUFFER
-        for target, buffer, data in zip(
-            targets, self._buffers, (triangles.vertices, triangles.faces), strict=True
-        ):
+        for target, buffer, data in zip(targets, self._buffers, (triangles.vertices, triangles.faces), strict=True):
             GL.glBindBuffer(target, int(buffer))
             GL.glBufferData(target, data.nbytes, data, GL.GL_STATIC_DRAW)
         for slot in range(3):
@@ -64,7 +62,7 @@ class Buffers:
 def grey_texture(pixels: NDArray[np.uint8]) -> int:
     texture = _texture()
     height, width = pixels.shape
-    GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_R8, width, height, 0, GL.GL_RED, GL.GL_UNSIGNED_BYTE, pixels)
+    GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_R8, width, height, 0, GL.GL_RED, GL.GL_UNSIGNED_BYTE, pixels.tobytes())
     return texture
 
 
@@ -77,9 +75,7 @@ class DepthMap:
         GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_DEPTH_COMPONENT24, side, side, 0, depth, GL.GL_FLOAT, None)
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_COMPARE_MODE, GL.GL_COMPARE_REF_TO_TEXTURE)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.id)
-        GL.glFramebufferTexture2D(
-            GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, GL.GL_TEXTURE_2D, self.texture, 0
-        )
+        GL.glFramebufferTexture2D(GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, GL.GL_TEXTURE_2D, self.texture, 0)
         GL.glDrawBuffer(GL.GL_NONE)
         GL.glReadBuffer(GL.GL_NONE)
 
@@ -105,9 +101,8 @@ class Canvas:
     def read(self, width: int, height: int) -> NDArray[np.uint8]:
         """RGB pixels (height, width, 3), top row first."""
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.id)
-        pixels = np.empty((height, width, 4), np.uint8)
-        GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
-        return pixels[::-1, :, :3].copy()
+        raw = GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE)
+        return np.frombuffer(raw, np.uint8).reshape(height, width, 4)[::-1, :, :3].copy()
 
 
 def _texture() -> int:

@@ -20,7 +20,7 @@ def headless_renderer() -> Iterator["Renderer"]:
     with _qt_context() if sys.platform in ("darwin", "win32") else _egl_context():
         from beastwright.viewer.renderer import Renderer
 
-        yield Renderer()
+        yield Renderer(resident_models=1)
 
 
 @contextmanager

@@ -17,6 +17,10 @@ class Triangles:
     """(v, 9): position, normal, linear colour."""
     faces: NDArray[np.uint32]
 
+    @property
+    def nbytes(self) -> int:
+        return self.vertices.nbytes + self.faces.nbytes
+
 
 @dataclass(frozen=True, eq=False)
 class Model:

@@ -15,9 +15,7 @@ _CONTACT_PIXELS = 64
 _DIRECTIONS = unit(np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T.astype(np.float32))
 _BONE_COLOURS = {"_L": (0.1, 0.4, 1.0), "_R": (1.0, 0.16, 0.1), "": (1.0, 0.72, 0.12)}
 _BONE_CORNERS = np.array([[0, 0, 0], [1, 0.18, 0], [0, 0.18, 1], [-1, 0.18, 0], [0, 0.18, -1], [0, 1, 0]])
-_BONE_FACES = np.array(
-    [[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 1], [5, 2, 1], [5, 3, 2], [5, 4, 3], [5, 1, 4]]
-)
+_BONE_FACES = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 1], [5, 2, 1], [5, 3, 2], [5, 4, 3], [5, 1, 4]])
 
 
 def prepare(genome: Genome, geometry: Geometry = "skin", draft: bool = True) -> Model:
@@ -65,6 +63,4 @@ def _bones(skeleton: Skeleton, world: Floats) -> Triangles:
         np.repeat(normals, 3, axis=0),
         np.repeat(colours, _BONE_FACES.size, axis=0),
     ]
-    return Triangles(
-        np.hstack(columns).astype(np.float32), np.arange(points.size // 3, dtype=np.uint32).reshape(-1, 3)
-    )
+    return Triangles(np.hstack(columns).astype(np.float32), np.arange(points.size // 3, dtype=np.uint32).reshape(-1, 3))

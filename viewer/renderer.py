@@ -15,11 +15,7 @@ from beastwright.viewer.camera import Camera
 from beastwright.viewer.gl import Buffers, Canvas, DepthMap, Program, grey_texture
 from beastwright.viewer.model import FLOOR_REACH, Model
 
-Colour = tuple[float, float, float]
-PAPER: tuple[Colour, Colour] = ((0.77, 0.775, 0.78), (0.58, 0.6, 0.64))
-"""The backdrop, in the middle and at the corners."""
-
-_RESIDENT_MODELS = 80
+_PAPER = (0.77, 0.775, 0.78), (0.58, 0.6, 0.64)  # the backdrop, in the middle and at the corners
 _SHADOW_MAP_SIDE = 1536
 _FLOOR_RADIUS = 1.5
 _SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"basic render")
@@ -36,7 +32,6 @@ class Area(NamedTuple):
 
 @dataclass(frozen=True)
 class Look:
-    backdrop: tuple[Colour, Colour] = PAPER
     smooth: bool = True
     """Multisampled."""
     shadow: bool = True
@@ -52,7 +47,7 @@ class _Resident:
 
     def __init__(self, model: Model) -> None:
         self.surface = Buffers(model.surface)
-        self.bones = model.bones and Buffers(model.bones)
+        self.bones = Buffers(model.bones) if model.bones else None
         self.contact = grey_texture(model.contact)
 
     def release(self) -> None:
@@ -64,7 +59,9 @@ class _Resident:
 class Renderer:
     """Belongs to one context, and its GPU objects go when that context does."""
 
-    def __init__(self) -> None:
+    def __init__(self, resident_models: int) -> None:
+        """The GPU keeps copies of the last `resident_models` models drawn."""
+        self._resident_models = resident_models
         driver = (GL.glGetString(GL.GL_RENDERER) or b"").lower()
         self.software = any(name in driver for name in _SOFTWARE_DRIVERS)
         self._programs: dict[tuple[str, str], Program] = {}
@@ -87,7 +84,7 @@ class Renderer:
         GL.glScissor(*region)
         GL.glEnable(GL.GL_SCISSOR_TEST)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-        self._use(shaders.BACKDROP, centre=look.backdrop[0], rim=look.backdrop[1])
+        self._use(shaders.BACKDROP, centre=_PAPER[0], rim=_PAPER[1])
         self._quad()
         if model:
             self._scene(model, camera, camera.matrix(area.width / area.height), light, look)
@@ -190,7 +187,7 @@ class Renderer:
     def _on_gpu(self, model: Model) -> _Resident:
         if model not in self._resident:
             self._resident[model] = _Resident(model)
-            if len(self._resident) > _RESIDENT_MODELS:
+            if len(self._resident) > self._resident_models:
                 self._resident.popitem(last=False)[1].release()
         self._resident.move_to_end(model)
         return self._resident[model]
@@ -206,7 +203,7 @@ class Renderer:
 
 
 def floor_spacing(model: Model) -> float:
-    """Metres between the floor's lines: a round number near a sixth of the creature's size."""
+    """Metres between the floor's lines: a round number near a fifth of the creature's size."""
     decade = 10.0 ** math.floor(math.log10(model.metres / 4))
     return max(step * decade for step in (1, 2, 5) if step * decade <= model.metres / 4 * 1.001)
 

@@ -47,7 +47,7 @@ void main() {
     gleam *= sun;
 #endif
     float edge = 1.0 - abs(dot(n, toViewer));
-    vec3 sky = mix(vec3(0.24, 0.2, 0.18), vec3(0.38, 0.43, 0.52), n.y * 0.5 + 0.5);
+    vec3 sky = mix(vec3(0.32, 0.28, 0.25), vec3(0.38, 0.43, 0.52), n.y * 0.5 + 0.5);
     vec3 light = albedo * (sky + vec3(1.3, 1.2, 1.04) * lit) + 0.035 * gleam;
     light += (albedo * 0.9 + 0.09) * vec3(0.8, 0.92, 1.1) * edge * edge * max(dot(n, rim) + 0.25, 0.0);
     light /= 1.0 + 0.3 * light;

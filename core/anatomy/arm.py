@@ -34,6 +34,7 @@ from beastwright.core.vectors import (
 _LENGTH = 0.85
 _SHOULDER, _WRIST = 0.38, 0.19  # radii against the girth
 _FINGER_CURL = 0.95
+_HIGHEST_LEAN = 2.2  # radians from hanging
 
 
 def grow_arms(arms: Sequence[Part], trunk: Trunk) -> list[Chain]:
@@ -60,7 +61,7 @@ def _placed_arm(arm: Part, number: int, pairs: int, trunk: Trunk, place: float) 
 
     def lifted(lift: float) -> list[Chain]:  # first by folding the arm, then by raising it
         folded = arm.with_values(bend=min(arm["bend"] + 2.5 * lift, 1))
-        return _arm(folded, f"arm{number}", trunk, place, out, swing + 2.4 * max(lift - 0.2, 0))
+        return _arm(folded, f"arm{number}", trunk, place, out, swing + 3.1 * max(lift - 0.2, 0))
 
     return clear_of_floor(lifted)
 
@@ -71,7 +72,7 @@ def _arm(arm: Part, stem: str, trunk: Trunk, place: float, out: float, swing: fl
     spans = lengths(segments) * (_LENGTH * arm["length"] / count) * min(1 + 0.1 * (count - 2), 1.4)
     turns = np.linspace(0, 1, count) if count > 1 else np.array([0.4])
     zigzag = 0.3 * (-1.0) ** np.arange(1, count + 1) * (2 < count < 7)
-    leans = swing + (bend + 0.12) * (1.85 * turns - 0.45) + zigzag
+    leans = np.minimum(swing + (bend + 0.12) * (1.85 * turns - 0.45) + zigzag, _HIGHEST_LEAN)
     leans = np.append(leans, leans[-1] - 0.5 * bend)
     outs = out * np.append(1 - 0.6 * turns, 0.3)
     steps = np.column_stack([np.sin(outs), -np.cos(outs) * np.cos(leans), np.cos(outs) * np.sin(leans)])
@@ -80,18 +81,14 @@ def _arm(arm: Part, stem: str, trunk: Trunk, place: float, out: float, swing: fl
     at = np.interp(nodes / 2, np.arange(count + 1), shares)
     swell = 1 + lerp(0.05, 0.4, trunk.muscle) * (nodes % 2 - 0.3) * min(3 / count, 1)
     profile = (_SHOULDER + (_WRIST - _SHOULDER) * at) * swell * trunk.girth
-    radii = np.minimum(
-        profile[:, None] * section(arm) * section_factors(segments, shares, at), 0.19 * spans.sum()
-    )
+    radii = np.minimum(profile[:, None] * section(arm) * section_factors(segments, shares, at), 0.19 * spans.sum())
     wrist = float(radii[-1].mean())
     palm = section(hand) * (1.55 * wrist, 0.78 * wrist)
-    shoulder = station.at(0.8, 0.05) + LEFT * 0.3 * radii[0, 0]
+    shoulder = station.at(0.8, 0.05 if len(trunk.leg_places) else 0.3) + LEFT * 0.3 * radii[0, 0]
     joints = walk(shoulder, steps * np.append(spans, 2.1 * wrist * hand["length"])[:, None])
 
     points = np.vstack([sample(at, shares, joints[:-1]), joints[-1]])
-    flesh = Tube(
-        points, np.vstack([radii, palm]), LEFT, underside=-0.5 * LEFT, extremity=np.append(0.85 * at, 0.95)
-    )
+    flesh = Tube(points, np.vstack([radii, palm]), LEFT, underside=-0.5 * LEFT, extremity=np.append(0.85 * at, 0.95))
     size = float(radii[0].mean()) * lerp(0.9, 1.4, trunk.muscle)
     deltoid = Mass(shoulder + steps[0] * 0.35 * size, steps[0], size * np.array([1.3, 1, 1.05]), 0.3 * size)
     bones = (*(("upper", "fore") if count == 2 else numbered("segment", count)), "hand")
@@ -120,20 +117,14 @@ def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain, palm:
     thumb = index == 0 and count >= 4
     angle = side * lerp(0.12, 0.7, arm["fan"]) * min(0.4 + count / 7, 1.3) - 0.4 * thumb
     toward = ahead * math.cos(angle) + sideways * math.sin(angle)
-    root = (
-        chain.joints[-1] + sideways * side * 0.66 * palm[0] * (0.8 if thumb else 1) - palm_step * 0.35 * thumb
-    )
-    span = (
-        2.4 * float(palm[0]) * finger["length"] * math.sqrt(arm.one("hand")["length"]) * (1 - 0.18 * side**2)
-    )
+    root = chain.joints[-1] + sideways * side * 0.66 * palm[0] * (0.8 if thumb else 1) - palm_step * 0.35 * thumb
+    span = 2.4 * float(palm[0]) * finger["length"] * math.sqrt(arm.one("hand")["length"]) * (1 - 0.18 * side**2)
     spans = lengths(segments) * span / len(segments)
     shares = joint_shares(spans)
     curls = _FINGER_CURL * ((shares[1:] + shares[:-1]) / 2)[:, None]
     joints = walk(root, (toward * np.cos(curls) + inward * np.sin(curls)) * spans[:, None])
     radius = min(1.15 * float(palm[0]) / max(count, 3), 0.8 * float(palm[1]))
-    radii = (
-        radius * (1.05 - 0.35 * shares[:, None]) * section(finger) * section_factors(segments, shares, shares)
-    )
+    radii = radius * (1.05 - 0.35 * shares[:, None]) * section(finger) * section_factors(segments, shares, shares)
     across = cross(toward, inward)
     claws = []
     if arm["claws"] >= CLAWLESS:
@@ -143,9 +134,7 @@ def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain, palm:
         claws.append(spike(joints[-1], end, cross(across, end), across, size, radii[-1] * 0.75, 0.8))
     stem = f"{chain.name[:-2]}_finger{index + 1}"
     bones = numbered(f"{stem}_", len(segments))
-    buried = (
-        chain.joints[-1] + 0.6 * (root - chain.joints[-1]) - 0.25 * palm_step
-    )  # a start well inside the palm
+    buried = chain.joints[-1] + 0.6 * (root - chain.joints[-1]) - 0.25 * palm_step  # a start well inside the palm
     flesh = Tube(np.vstack([buried, joints]), np.vstack([radii[:1], radii]), across, extremity=1.0)
     return Chain(
         f"{stem}_L",

@@ -86,9 +86,7 @@ class Mass:
 
     def moved(self, scale: Floats, offset: Floats) -> "Mass":
         size = float(scale[1])
-        return Mass(
-            self.centre * scale + offset, self.axis * np.sign(scale), self.radii * size, self.blend * size
-        )
+        return Mass(self.centre * scale + offset, self.axis * np.sign(scale), self.radii * size, self.blend * size)
 
     def pair(self) -> tuple["Mass", "Mass"]:
         return self, self.moved(MIRROR, _NO_OFFSET)

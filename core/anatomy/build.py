@@ -9,7 +9,7 @@ from beastwright.core.anatomy.balance import stand
 from beastwright.core.anatomy.body import Body, Chain, Coat
 from beastwright.core.anatomy.crest import with_crest
 from beastwright.core.anatomy.head import grow_head, skull_section
-from beastwright.core.anatomy.leg import hip_height
+from beastwright.core.anatomy.leg import hip_height, leg_places
 from beastwright.core.anatomy.neck import grow_neck
 from beastwright.core.anatomy.tail import grow_tail
 from beastwright.core.anatomy.torso import grow_spine, place_trunk
@@ -22,7 +22,7 @@ def build_body(genome: Genome) -> Body:
     """Grow the middle and the left side in torso lengths, scale them to size, and mirror."""
     root = genome.root
     legs = sorted(root.many("leg"), key=lambda leg: leg["place"])
-    trunk = place_trunk(root.one("torso"), [leg["place"] for leg in legs], [hip_height(leg) for leg in legs])
+    trunk = place_trunk(root.one("torso"), leg_places(legs), [hip_height(leg) for leg in legs])
     neck = grow_neck(root.one("neck"), trunk, skull_section(root.one("head"), trunk.girth))
     chains = [
         grow_spine(trunk),

@@ -22,9 +22,7 @@ def with_crest(chain: Chain, crest: Part, girth: float) -> Chain:
     span = float(length(np.diff(flesh.points, axis=0)).sum()) * (end - start)
     count = min(max(round(span / (0.62 * girth * crest["breadth"])), 1), _MOST_SPINES)
     at, shares = start + (end - start) * (np.arange(count) + 0.5) / count, shares_along(flesh.points)
-    headward = unit(sample(at, shares, np.gradient(flesh.points, axis=0))) * (
-        -1 if chain.role is Role.TAIL else 1
-    )
+    headward = unit(sample(at, shares, np.gradient(flesh.points, axis=0))) * (-1 if chain.role is Role.TAIL else 1)
     dorsal = cross(headward, LEFT)
     roots = Solids.of(flesh, chain.masses).surface(sample(at, shares, flesh.points), dorsal)
     thickness = sample(at, shares, flesh.radii)[:, 1]

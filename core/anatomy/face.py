@@ -34,7 +34,7 @@ class Skull:
 
     def at(self, out: float, up: float, forward: float) -> Floats:
         """A point, in shares of the three radii."""
-        offset = LEFT * out * self.width + self.up * up * self.breadth + self.forward * forward * self.length
+        offset: Floats = LEFT * out * self.width + self.up * up * self.breadth + self.forward * forward * self.length
         return self.centre + offset
 
 
@@ -104,9 +104,7 @@ def grow_ear(ear: Part, skull: Skull, solids: Solids) -> Chain:
     thickness = np.array([0.6, 0.34, 0.26, 0.2, 0.14, 0.07]) * ear["breadth"] * min(width, 0.4 * skull.radius)
     points = root + toward * shares * skull.radius * (0.25 + 1.15 * ear["length"])
     radii = np.column_stack([outline * width, thickness])
-    flesh = Tube(
-        points, radii, cross(opening, toward), underside=0.8 * opening, extremity=0.95 * shares[:, 0], cup=0.6
-    )
+    flesh = Tube(points, radii, cross(opening, toward), underside=0.8 * opening, extremity=0.95 * shares[:, 0], cup=0.6)
     return Chain("ear_L", Role.EAR, "head", 0, ("ear",), points[[0, -1]], replace(flesh, prominent=True))
 
 
@@ -123,9 +121,7 @@ def horns(horn: Part, skull: Skull, solids: Solids, muzzle_tip: Floats) -> tuple
     size = skull.radius * horn["length"] * lerp(2.3, 1.3, place) * (1 + 0.25 * abs(curl))
     count = 6 + int(abs(curl) * 1.6)
     tube = spike(root, toward, bend, cross(toward, bend), size, radii, curl, points=count)
-    drift = (
-        LEFT * np.linspace(0, 1, count)[:, None] ** 2 * size * 0.065 * abs(curl)
-    )  # a coil misses its own root
+    drift = LEFT * np.linspace(0, 1, count)[:, None] ** 2 * size * 0.065 * abs(curl)  # a coil misses its own root
     return replace(tube, points=tube.points + drift, prominent=True).pair()
 
 

@@ -72,6 +72,4 @@ def shape_foot(foot: Part, ankle: Floats, relative_length: float, longest: float
             toes.append(spike(start, toward, -UP, across, claw, radius * np.array([0.5, 0.62]), droop))
     spread = 0.55 * width + (reach + 3 * radius * foot["claws"]) * math.sin(fan) + 1.6 * radius
     tip = np.array([0, 0.87 * radius, span + reach])
-    return Foot(
-        points, radii, tuple(toes), tip, ankle_height, 0.5 * span + 0.3 * reach, max(spread, 1.3 * width)
-    )
+    return Foot(points, radii, tuple(toes), tip, ankle_height, 0.5 * span + 0.3 * reach, max(spread, 1.3 * width))

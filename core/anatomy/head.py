@@ -95,9 +95,7 @@ def _jaw(jaw: Part, skull: Skull, muzzle: _Muzzle) -> Chain:
     """Shaped shut against the muzzle, then swung open."""
     hinge = skull.at(0, -0.58, 0.15)
     depth = jaw["breadth"]
-    radii = np.vstack(
-        [[0.6 * skull.width, 0.38 * skull.breadth * depth], muzzle.radii * (0.84, 0.58 * depth)]
-    )
+    radii = np.vstack([[0.6 * skull.width, 0.38 * skull.breadth * depth], muzzle.radii * (0.84, 0.58 * depth)])
     radii[:, 0] *= jaw["width"]
     drops = 0.62 * muzzle.radii[:, 1] + 0.55 * radii[1:, 1]
     offsets = muzzle.points - skull.up * drops[:, None] - hinge
@@ -106,14 +104,10 @@ def _jaw(jaw: Part, skull: Skull, muzzle: _Muzzle) -> Chain:
     cos, sin = math.cos(_GAPE), math.sin(_GAPE)
     swing = np.array([[1, 0, 0], [0, cos, sin], [0, -sin, cos]])
     points, up, forward = hinge + shut @ swing, skull.up @ swing, skull.forward @ swing
-    flesh = middle_tube(
-        points, radii, underside=np.array(-up + 0.3 * forward), extremity=np.array([0, 0.45, 0.85])
-    )
+    flesh = middle_tube(points, radii, underside=np.array(-up + 0.3 * forward), extremity=np.array([0, 0.45, 0.85]))
     tongue_points = np.vstack([points[0], points[1], (points[1] + 2 * points[2]) / 3])
     tongue = Tube(tongue_points + up * radii[:, 1:] * 0.72, radii * (0.6, 0.45), LEFT, Material.TONGUE)
-    chain = Chain(
-        "jaw", Role.JAW, "head", 0, ("jaw",), points[[0, -1]], flesh, blend=0.12 * skull.radius, gape=_GAPE
-    )
+    chain = Chain("jaw", Role.JAW, "head", 0, ("jaw",), points[[0, -1]], flesh, blend=0.12 * skull.radius, gape=_GAPE)
     return replace(chain, ornaments=(tongue,))
 
 

@@ -1,6 +1,7 @@
 """Legs in three styles. Each is fitted between its socket and a foothold on the floor."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -92,6 +93,14 @@ def style_of(leg: Part) -> str:
     return LEG_STYLES[int(leg["style"])]
 
 
+def leg_places(legs: Sequence[Part]) -> list[float]:
+    """For legs in order from the rear. Only an arachnid's abdomen looks right hanging behind its last pair."""
+    places = [leg["place"] for leg in legs]
+    if len(legs) > 1 and style_of(legs[0]) != "arachnid":
+        places[0] *= 0.35
+    return places
+
+
 def hip_height(leg: Part) -> float:
     """How high this pair would carry the middle of the torso."""
     span = leg["length"] * float(lengths(leg.many("segment")).mean())
@@ -148,9 +157,7 @@ def _upright(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: fl
     radii[:, 1] = np.minimum(radii[:, 1], max(0.52 * seat.room, 0.03))
 
     foot = shape_foot(leg.one("foot"), radii[-1], plan.foot_length, min(0.45 * seat.room, 0.4 * height))
-    bend = (
-        2 * leg["crouch"] * min(max(hip_height(leg) / height, 0.6), 1.2) * min(seat.room / (0.55 * height), 1)
-    )
+    bend = 2 * leg["crouch"] * min(max(hip_height(leg) / height, 0.6), 1.2) * min(seat.room / (0.55 * height), 1)
     leans = np.clip(np.array(plan.leans) * (0.15 + 0.85 * bend), -1.25, 1.25)
     if plan is _BIPED and seat.rank > 0:
         leans = -leans  # an elbow, not a knee
@@ -159,9 +166,7 @@ def _upright(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: fl
     steps = np.column_stack([np.sin(splays), -np.cos(splays) * np.cos(leans), np.cos(splays) * np.sin(leans)])
     steps *= spans[:, None]
     joints = walk(socket, steps * (height - foot.ankle_height) / -steps[:, 1].sum())
-    ankle = np.array(
-        [max(float(joints[-1, 0]), foot.least_offset), foot.ankle_height, foothold - foot.middle]
-    )
+    ankle = np.array([max(float(joints[-1, 0]), foot.least_offset), foot.ankle_height, foothold - foot.middle])
     joints += shares_along(joints)[:, None] * (ankle - joints[-1])
     joints[1:, 0] = np.maximum(joints[1:, 0], 1.25 * radii[2::2, 0])  # knees never knock
     ankle = joints[-1]
@@ -216,9 +221,7 @@ def _arachnid(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: f
     runs = np.array([0.13, 0.32, 0.34, 0.14, 0.07]) * lengths((*segments, foot))
     knee = height + reach * lerp(0.1, 0.5, leg["crouch"])
     levels = np.array([height, height + 0.03 * reach, knee, 0.58 * knee, 0.18 * knee, 0.1 * radii[-1].min()])
-    joints = (
-        socket * (1, 0, 1) + stride * np.r_[0, np.cumsum(runs) / runs.sum()][:, None] + UP * levels[:, None]
-    )
+    joints = socket * (1, 0, 1) + stride * np.r_[0, np.cumsum(runs) / runs.sum()][:, None] + UP * levels[:, None]
     across = unit(cross(UP, stride))
     flesh = Tube(_with_midpoints(joints), radii, across, underside=-0.45 * UP, extremity=_ARACHNID_BANDS)
     return _ARACHNID_BONES, joints, flesh, (), ()

@@ -36,6 +36,4 @@ def grow_neck(neck: Part, trunk: Trunk, skull: Floats) -> Chain:
     flesh = middle_tube(points, radii, cross(LEFT, unit(np.gradient(points, axis=0))))
     bones = numbered("neck", len(segments))
     joint_points = sample(joints, shares, points)
-    return Chain(
-        "neck", Role.NECK, "spine", chest.segment, bones, joint_points, flesh, blend=0.4 * float(root.min())
-    )
+    return Chain("neck", Role.NECK, "spine", chest.segment, bones, joint_points, flesh, blend=0.4 * float(root.min()))

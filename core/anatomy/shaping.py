@@ -51,9 +51,11 @@ def hover(start: Floats, pitches: Floats, step: float, heights: Floats, way: flo
 
 def clear_of_floor(grow: Callable[[float], list[Chain]]) -> list[Chain]:
     """Chains grown with the least lift, from 0 to 1, that keeps them off the floor."""
-    for lift in (0.0, 0.12, 0.25, 0.4, 0.55, 0.75, 1.0):
+    for lift in (0.0, 0.1, 0.22, 0.34, 0.46, 0.6, 0.78, 1.0):
         chains = grow(lift)
-        if min(chain.bounds()[0][1] for chain in chains) >= FLOOR_GAP:
+        first = chains[0].flesh
+        allowed = min(FLOOR_GAP, first.points[0, 1] - 1.3 * first.radii.max())  # its root may lie on the floor
+        if min(chain.bounds()[0][1] for chain in chains) >= allowed:
             break
     return chains
 

@@ -32,9 +32,7 @@ class Solids:
         starts = np.maximum(np.vstack([radii[:-1], *mass_radii]), thinnest)
         ends = np.maximum(np.vstack([radii[1:], *mass_radii]), thinnest)
         along = unit(np.vstack([steps, *(mass.axis for mass in masses)]))
-        across = square_to(
-            np.vstack([np.tile(flesh.across, (len(steps), 1)), *(LEFT for _ in masses)]), along
-        )
+        across = square_to(np.vstack([np.tile(flesh.across, (len(steps), 1)), *(LEFT for _ in masses)]), along)
         lengths = np.concatenate([length(steps), np.zeros(len(masses))])
         return cls(
             np.vstack([flesh.points[:-1], *(mass.centre for mass in masses)]).astype(np.float32),
@@ -80,9 +78,7 @@ class Solids:
         return hits
 
 
-def cone_distance(
-    along: Floats, across: Floats, other: Floats, shape: Sequence[Any]
-) -> tuple[Floats, Floats]:
+def cone_distance(along: Floats, across: Floats, other: Floats, shape: Sequence[Any]) -> tuple[Floats, Floats]:
     """Distance to a cone from points in its frame, and the share of its length that each lies beside.
 
     `shape` is a row of `Solids.shapes`, as numbers or as arrays that broadcast with the points.

@@ -39,7 +39,8 @@ class Station:
 
     def at(self, out: float, dorsal: float) -> Floats:
         """A point in the section, in shares of its two radii."""
-        return self.centre + LEFT * (out * self.width) + self.dorsal * (dorsal * self.breadth)
+        point: Floats = self.centre + LEFT * (out * self.width) + self.dorsal * (dorsal * self.breadth)
+        return point
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,24 +81,20 @@ def place_trunk(torso: Part, leg_places: Sequence[float], hip_heights: Sequence[
     if pairs > 1:
         places = spread(places, carried * (0.5 if pairs == 2 else 0.17), high=carried)
         rise = 0.7 * (hip_heights[-1] - hip_heights[0]) / ((places[-1] - places[0]) * span)
-        slope = math.asin(min(max(rise, -_STEEPEST_BACK / 2), _STEEPEST_BACK)) * (1 - 0.7 * rearing)
+        slope = math.asin(min(max(rise, -_STEEPEST_BACK / 3), _STEEPEST_BACK)) * (1 - 0.7 * rearing)
     rising = smoothstep(carried - 0.3 + 0.22 * rearing, carried + 0.25, _SHARES)
     pitches = slope + max(torso["posture"] - slope, 0) * rising
     pitches = np.minimum(pitches + torso["arch"] * (0.5 - _SHARES) * bool(pairs), _STEEPEST_PITCH)
     centres = walk(np.zeros(3), heading((pitches[1:] + pitches[:-1]) / 2) * span / (len(_SHARES) - 1))
     if pairs:
         hang = np.minimum(radii[:, 1] - radii[:, 1].mean(), 0.15 * span) * _BELLY_HANG
-        centres -= (
-            heading(pitches + math.pi / 2) * hang[:, None] * max(1 - float(np.ptp(radii[:, 1])) / span, 0)
-        )
+        centres -= heading(pitches + math.pi / 2) * hang[:, None] * max(1 - float(np.ptp(radii[:, 1])) / span, 0)
         hips = np.interp(places, _SHARES, centres[:, 1])
         belly = float((centres[:, 1] - radii[:, 1]).min())
         centres += UP * max(float(np.mean(hip_heights - hips)), 0.2 * min(hip_heights) - belly)
     else:
         centres += UP * (radii[:, 1:] * LYING_SQUASH)
-    return Trunk(
-        np.column_stack([centres, radii, pitches]), joints, girth, torso["muscle"], span, carried, places
-    )
+    return Trunk(np.column_stack([centres, radii, pitches]), joints, girth, torso["muscle"], span, carried, places)
 
 
 def grow_spine(trunk: Trunk) -> Chain:

@@ -31,7 +31,7 @@ from beastwright.core.vectors import (
     unit,
 )
 
-_LENGTH = 0.95
+_LENGTH = 0.85
 # The main chain's three stretches (upper arm, forearm, hand): share of its length, and radians toward the head.
 _STRETCHES = np.array([[0.38, -0.2], [0.5, 0.8], [0.12, 0.35]])
 _RIB_POINTS = np.linspace(0, 1, 9)
@@ -55,15 +55,15 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, raised: float) ->
     count, stem = len(segments), f"wing{number}"
     upright = float(smoothstep(0.3, 1.2, station.pitch)) * (1 - raised)
     lift = wing["lift"] * 0.55 ** (number - 1)
-    dihedral = lerp(lift + 0.15, 0.12 + 0.3 * (number - 1), upright)
+    dihedral = lerp(lift + 0.05 + 0.5 * raised, 0.12 + 0.3 * (number - 1), upright)
     outward = LEFT * math.cos(dihedral) + station.dorsal * math.sin(dihedral)
     pitch = lerp(lerp(station.pitch, 1.3, 0.3), 0, raised)
     headward = square_to(np.array([0, math.sin(pitch), math.cos(pitch)]), outward)
     normal = cross(headward, outward)
-    turn = lerp(0.0, 0.7 * lift - 0.1, upright) - 0.3 * (number - 1)
+    turn = lerp(-0.3 * (1 - raised), 0.7 * lift - 0.15, upright) - 0.3 * (number - 1)
 
     def toward(angles: Floats) -> Floats:
-        return outward * np.cos(angles + turn)[:, None] + headward * np.sin(angles + turn)[:, None]
+        return np.outer(np.cos(angles + turn), outward) + np.outer(np.sin(angles + turn), headward)
 
     span = _LENGTH * wing["length"]
     stretch = _stretch_of_each(count)
@@ -80,9 +80,7 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, raised: float) ->
         links = trailing.many("segment")
         rib_span = span * reach * wing["chord"] * trailing["length"] * float(lengths(links).mean())
         middles = (_RIB_POINTS[1:] + _RIB_POINTS[:-1]) / 2
-        curve = walk(
-            joints[index + 1], toward(angle - _RIB_CURVE * (middles - 0.3)) * rib_span / len(middles)
-        )
+        curve = walk(joints[index + 1], toward(angle - _RIB_CURVE * (middles - 0.3)) * rib_span / len(middles))
         link_shares = joint_shares(lengths(links))
         rib_radii = radii[-1] * (0.62 - 0.44 * _RIB_POINTS[:, None]) * section(trailing)
         flesh = Tube(curve, rib_radii * section_factors(links, link_shares, _RIB_POINTS), normal)
@@ -96,9 +94,7 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, raised: float) ->
     edges = np.stack([sample(_RIB_POINTS, shares_along(flank), flank), *(rib.flesh.points for rib in ribs)])
     thinnest = min(float(rib.flesh.radii.min()) for rib in ribs)
     size, wrist, axis = float(radii[0].mean()), float(radii[-1].mean()), unit(joints[1] - joints[0])
-    muscle = Mass(
-        joints[0] + axis * 0.14 * span, axis, np.array([0.15 * span, size * 0.85, size * 0.85]), 0.4 * size
-    )
+    muscle = Mass(joints[0] + axis * 0.14 * span, axis, np.array([0.15 * span, size * 0.85, size * 0.85]), 0.4 * size)
     lead = toward(np.array([1.5, 0.0]))
     thumb = spike(joints[-1], lead[0], lead[1], normal, 5 * wrist, np.full(2, 0.7 * wrist), 0.8)
     main = Chain(

@@ -18,9 +18,7 @@ def archetype_names() -> list[str]:
 def load_archetype(name: str) -> Creature:
     """One of the archetypes, exactly as it ships."""
     if name.lower() not in archetype_names():
-        raise BeastwrightError(
-            f"There is no archetype {quoted(name)}. Use one of {', '.join(archetype_names())}."
-        )
+        raise BeastwrightError(f"There is no archetype {quoted(name)}. Use one of {', '.join(archetype_names())}.")
     return load_creature(asset_path("archetypes", f"{name.lower()}.creature"))
 
 

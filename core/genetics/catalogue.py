@@ -25,9 +25,7 @@ def _count(label: str, help: str, default: int, usual: Span, limits: Span, key: 
 
 
 def _place(default: float, usual: Span) -> Gene:
-    return _amount(
-        "place", "Place", "Where it joins the spine, from hips (0) to shoulders (1).", default, usual
-    )
+    return _amount("place", "Place", "Where it joins the spine, from hips (0) to shoulders (1).", default, usual)
 
 
 def _sizes(
@@ -65,12 +63,8 @@ def _chain(part: str, default: int, usual: Span, *parts: Kind) -> Kind:
 def _colour(key: str, label: str, lightness: float, chroma: float, hue: float, usual: Span) -> Kind:
     genes = (
         _amount("lightness", "Lightness", "From black (0) to white (1), in OKLCH.", lightness, usual),
-        Gene(
-            "chroma", "Chroma", "From grey (0) to vivid, in OKLCH.", chroma, (0, 0.17), (0, 0.3), step=0.005
-        ),
-        Gene(
-            "hue", "Hue", "Angle on the OKLCH colour wheel.", hue, (0, 6.283), (0, 6.283), "rad", wraps=True
-        ),
+        Gene("chroma", "Chroma", "From grey (0) to vivid, in OKLCH.", chroma, (0, 0.17), (0, 0.3), step=0.005),
+        Gene("hue", "Hue", "Angle on the OKLCH colour wheel.", hue, (0, 6.283), (0, 6.283), "rad", wraps=True),
     )
     return Kind(key, label, genes, linked=True)
 
@@ -156,9 +150,7 @@ _HEAD = Kind(
             "Eye",
             (
                 _factor("size", "Size", "Against the skull.", (0.65, 1.8)),
-                _angle(
-                    "splay", "Splay", "From facing forward to facing sideways.", 0.7, (0.4, 1.2), (0.35, 1.4)
-                ),
+                _angle("splay", "Splay", "From facing forward to facing sideways.", 0.7, (0.4, 1.2), (0.35, 1.4)),
                 _amount("lid", "Lid", "From wide open (0) to a scowl.", 0.5),
             ),
         ),

@@ -37,9 +37,7 @@ def cross(first: Part, second: Part, rng: Generator) -> Part:
         kind = CREATURE.parts[index]
         ones, others = first.parts[kind.name], second.parts[kind.name]
         after_second = lead < 0 if lead and ones and others else rng.random() < 0.5
-        parts[kind.name] = _mix_list(
-            kind, ones, others, _crossing(LINKAGE if after_second else 1 - LINKAGE, rng)
-        )
+        parts[kind.name] = _mix_list(kind, ones, others, _crossing(LINKAGE if after_second else 1 - LINKAGE, rng))
         lead += (1 if after_second else -1) * sum(map(_gene_count, parts[kind.name]))
     return Part(_crossing(0.5, rng).values(CREATURE, first, second), parts)
 
@@ -50,9 +48,7 @@ def blend(first: Part, second: Part, shares: Mapping[str, float]) -> Part:
     Past half way a part has the second's layout. The size goes with the torso.
     """
     parts = {
-        kind.name: _mix_list(
-            kind, first.parts[kind.name], second.parts[kind.name], _blending(shares[kind.name])
-        )
+        kind.name: _mix_list(kind, first.parts[kind.name], second.parts[kind.name], _blending(shares[kind.name]))
         for kind in CREATURE.parts
     }
     return Part(_blending(shares["torso"]).values(CREATURE, first, second), parts)
@@ -103,9 +99,7 @@ def _mix_list(kind: Kind, ones: Sequence[Part], others: Sequence[Part], rule: _R
     return tuple(mixed)
 
 
-def _pair_off(
-    kind: Kind, ones: Sequence[Part], others: Sequence[Part]
-) -> list[tuple[Part | None, Part | None]]:
+def _pair_off(kind: Kind, ones: Sequence[Part], others: Sequence[Part]) -> list[tuple[Part | None, Part | None]]:
     """Give every part of the shorter list the nearest partner that keeps both lists in order."""
     if len(ones) < len(others):
         return [(one, other) for other, one in _pair_off(kind, others, ones)]
@@ -120,6 +114,4 @@ def _pair_off(
 
 
 def _positions(kind: Kind, parts: Sequence[Part]) -> list[tuple[float, int]]:
-    return sorted(
-        (part["place"] if kind.placed else (i + 0.5) / len(parts), i) for i, part in enumerate(parts)
-    )
+    return sorted((part["place"] if kind.placed else (i + 0.5) / len(parts), i) for i, part in enumerate(parts))

@@ -21,19 +21,14 @@ class Namer:
 
     def name(self, rng: Generator, parents: Sequence[str] = ()) -> str:
         def pick(options: Sequence[str]) -> str:
-            return options[rng.integers(len(options))]
+            return options[int(rng.integers(len(options)))]
 
         echo = _FIRST_SYLLABLE.match(pick(parents).lower()) if parents else None
         tries = 0
         while True:
             start = echo[0] if echo and not tries and rng.random() < 0.6 else pick(_STARTS) + pick(_VOWELS)
             extra = int(rng.random() < 0.3) + tries // 4
-            name = (
-                start
-                + "".join(pick(_LINKS) + pick(_VOWELS) for _ in range(extra))
-                + pick(_LINKS)
-                + pick(_ENDS)
-            )
+            name = start + "".join(pick(_LINKS) + pick(_VOWELS) for _ in range(extra)) + pick(_LINKS) + pick(_ENDS)
             if name not in self._taken and not _RUDE.search(name):
                 self._taken.add(name)
                 return name.title()

@@ -72,9 +72,7 @@ def load_ranges(source: str | PathLike[str]) -> Ranges:
     """Ranges from a preset's name or a `.ranges` file."""
     path = asset_path("ranges", f"{source}.ranges") if source in preset_names() else Path(source)
     if not path.suffix and not path.is_file():
-        raise FileError(
-            f"{path} is neither a ranges file nor a preset. Use one of {', '.join(preset_names())}."
-        )
+        raise FileError(f"{path} is neither a ranges file nor a preset. Use one of {', '.join(preset_names())}.")
     return Ranges.from_document(read_json(path), str(path))
 
 
@@ -86,9 +84,7 @@ def _checked_bound(key: str, bound: object) -> tuple[float, float]:
     ranged = [name for name, gene in GENES.items() if not gene.choices]
     if key not in ranged:
         near = difflib.get_close_matches(str(key)[:200], ranged, n=1)
-        raise GeneError(
-            f"{quoted(key)} has no range; " + (f"did you mean {near[0]}?" if near else "remove it.")
-        )
+        raise GeneError(f"{quoted(key)} has no range; " + (f"did you mean {near[0]}?" if near else "remove it."))
     if not isinstance(bound, list | tuple) or len(bound) != 2:
         raise GeneError(f"the range of {key} is {quoted(bound)}; use [minimum, maximum].")
     low, high = (GENES[key].checked(end, key) for end in bound)

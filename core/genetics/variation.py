@@ -121,9 +121,7 @@ class _Roll(_Variation):
         if gene.whole:
             return self._inside(gene, value)
         spread = 0.015 + 0.2 * self.wildness
-        return self._nudged(
-            gene, value, spread / 2 if gene.group == "Coat" else spread
-        )  # palettes stay in tune
+        return self._nudged(gene, value, spread / 2 if gene.group == "Coat" else spread)  # palettes stay in tune
 
     def _novelty(self) -> float:
         return max(0.3, self.wildness or 0)

@@ -42,6 +42,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             creature INTEGER NOT NULL REFERENCES creatures,
             PRIMARY KEY (generation, position)
         ) WITHOUT ROWID""",
+        "CREATE INDEX picks_by_creature ON picks (creature)",
         """CREATE TABLE parentage (
             child INTEGER NOT NULL REFERENCES creatures,
             position INTEGER NOT NULL,

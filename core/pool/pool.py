@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -91,6 +92,10 @@ class Pool:
         query = "SELECT name FROM parentage JOIN creatures ON id = parent WHERE child = ? ORDER BY position"
         return [name for (name,) in self._run(query, creature_id)]
 
+    def has_bred(self, creature_id: int) -> bool:
+        query = "SELECT 1 FROM picks JOIN generations ON id = generation WHERE creature = ? AND NOT undone LIMIT 1"
+        return bool(self._run(query, creature_id))
+
     def generation_ids(self) -> list[int]:
         """Oldest first."""
         return [number for (number,) in self._run("SELECT id FROM generations WHERE NOT undone ORDER BY id")]
@@ -106,9 +111,7 @@ class Pool:
             )
             for table in ("members", "picks")
         )
-        return Generation(
-            generation_id, origin, tuple(Entry(*r) for r in members), tuple(Entry(*r) for r in parents)
-        )
+        return Generation(generation_id, origin, tuple(Entry(*r) for r in members), tuple(Entry(*r) for r in parents))
 
     def add_generation(
         self, creatures: Iterable[Creature], origin: Origin = "added", parents: Sequence[int] = ()
@@ -129,18 +132,22 @@ class Pool:
                 self._run("INSERT INTO members VALUES (?, ?, ?)", generation, position, member)
         return int(generation)
 
+    def adopt(self, creatures: Sequence[Creature]) -> list[int]:
+        """The creatures' ids. Those that the pool lacks are first added, as a generation."""
+        with self.transaction():
+            strangers = [creature for creature in creatures if self._twin(creature) is None]
+            if strangers:
+                self.add_generation(strangers)
+            return [self._keep(creature, {}) for creature in creatures]
+
     def rename(self, creature_id: int, name: str) -> None:
         name = clean_name(name)
         with self.transaction():
             holder = self.find(name)
             if holder and holder.id != creature_id:
-                raise PoolError(
-                    f"This pool already has a creature called {quoted(holder.name)}. Choose another name."
-                )
+                raise PoolError(f"This pool already has a creature called {quoted(holder.name)}. Choose another name.")
             self._row("creatures", "id", creature_id)
-            self._run(
-                "UPDATE creatures SET name = ?, name_key = ? WHERE id = ?", name, _key(name), creature_id
-            )
+            self._run("UPDATE creatures SET name = ?, name_key = ? WHERE id = ?", name, _key(name), creature_id)
 
     def delete(self, creature_ids: Iterable[int]) -> None:
         """Hide creatures. They stay in the file, and `restore` brings them back."""
@@ -162,8 +169,9 @@ class Pool:
             self._run("UPDATE generations SET undone = ? WHERE id = ?", undone, generation_id)
             mine = "id IN (SELECT creature FROM members WHERE generation = ?)"
             if undone:
-                elsewhere = "SELECT 1 FROM members JOIN generations g ON g.id = generation WHERE creature = c.id AND NOT undone"
-                query = f"UPDATE creatures AS c SET state = 'undone' WHERE state = 'kept' AND {mine} AND NOT EXISTS ({elsewhere})"
+                shown = "SELECT 1 FROM members JOIN generations g ON g.id = generation AND NOT undone"
+                alone = f"NOT EXISTS ({shown} WHERE creature = creatures.id)"
+                query = f"UPDATE creatures SET state = 'undone' WHERE state = 'kept' AND {mine} AND {alone}"
                 self._run(query, generation_id)
             else:
                 rows = self._run(f"SELECT id FROM creatures WHERE state = 'undone' AND {mine}", generation_id)
@@ -184,10 +192,17 @@ class Pool:
         """A number that changes whenever another program has saved to the pool."""
         return int(self._run("PRAGMA data_version")[0][0])
 
+    def _twin(self, creature: Creature) -> int | None:
+        """The id of the same genome under the same name, or under that name with a number."""
+        for name in _numbered(creature.name):
+            namesake = self.find(name)
+            if namesake is None or self.creature(namesake.id).genome == creature.genome:
+                break
+        return namesake.id if namesake else None
+
     def _keep(self, creature: Creature, parents: dict[str, int]) -> int:
-        namesake = self.find(creature.name)
-        if namesake and self.creature(namesake.id).genome == creature.genome:
-            return namesake.id
+        if (twin := self._twin(creature)) is not None:
+            return twin
         name = self._free_name(creature.name)
         packed = zlib.compress(json.dumps(creature.to_document(), separators=(",", ":")).encode())
         query = "INSERT INTO creatures (name, name_key, document, created) VALUES (?, ?, ?, ?) RETURNING id"
@@ -198,11 +213,7 @@ class Pool:
         return int(child)
 
     def _free_name(self, name: str) -> str:
-        candidate, number = name, 1
-        while self.find(candidate):
-            number += 1
-            candidate = f"{name[: MAX_NAME - 8]} {number}"
-        return candidate
+        return next(candidate for candidate in _numbered(name) if not self.find(candidate))
 
     def _row(self, table: str, columns: str, row_id: int) -> Any:
         rows = self._run(f"SELECT {columns} FROM {table} WHERE id = ?", row_id)
@@ -217,3 +228,8 @@ class Pool:
 
 def _key(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip()).casefold().encode(errors="replace").decode()
+
+
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name[: MAX_NAME - 8]} {number}" for number in count(2))

@@ -10,9 +10,10 @@ from skimage.measure import marching_cubes
 
 from beastwright.core.skin.field import Field
 from beastwright.core.skin.mesh import Mesh, edge_uses, neighbour_mean, vertex_normals
-from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length, unit
+from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length, smoothstep, unit
 
 _RIPPLE_PERIOD, _RIPPLE_HEIGHT = 10.0, 0.04
+_TETRAHEDRON = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]])
 _DECIMATION_ATTEMPTS, _MOST_PINCHES = 5, 100
 _DECIMATOR = threading.Lock()  # fast_simplification keeps its mesh in globals
 
@@ -36,38 +37,49 @@ def grid_axes(low: Floats, high: Floats, cell: float, fine_low: Floats, fine_hig
 def half_surface(field: Field, axes: Sequence[Floats], triangles: int, closed: bool) -> tuple[Floats, Ints]:
     """Positions and faces, open along x = 0. With `closed`, mirroring it is sure to give a manifold."""
     distances = field.on_grid(axes)
-    clearance = 0.01 * float(
-        axes[0][1]
-    )  # a sample right on the surface would stack several vertices on one point
+    clearance = 0.01 * float(axes[0][1])  # a sample right on the surface would stack several vertices on one point
     distances[np.abs(distances) < clearance] = clearance
     cells, faces, _, _ = marching_cubes(distances, 0.0)
     # Decimating in grid cells and not in metres keeps more triangles where the grid is fine.
     period = _RIPPLE_PERIOD * math.sqrt(max(len(faces) / triangles, 1))
     cells, faces = _decimated(_rippled(cells, period, 1), faces, triangles, closed)
     cells = _rippled(cells, period, -1)
-    positions = np.column_stack(
-        [np.interp(cells[:, i], np.arange(len(axis)), axis) for i, axis in enumerate(axes)]
-    )
+    positions = np.column_stack([np.interp(cells[:, i], np.arange(len(axis)), axis) for i, axis in enumerate(axes)])
     edges, uses = edge_uses(faces)
     positions[:, 0] = np.maximum(positions[:, 0], 0.2 * axes[0][1])
     positions[edges[uses == 1], 0] = 0
     return positions, faces
 
 
-def settled(field: Field, positions: Floats, faces: Ints, cell: float, rounds: int) -> tuple[Floats, Floats]:
-    """Even out the triangles and move them onto the field. Returns positions and normals."""
-    seam = positions[:, 0] == 0
-    least_x = np.where(seam, 0, 0.02 * cell)
-    keep = np.where(seam[:, None], (0.0, 1.0, 1.0), 1.0)
+def settled(field: Field, positions: Floats, faces: Ints, cell: float, rounds: int) -> Floats:
+    """Even out the triangles and move them onto the field. Soles stay flat on the floor."""
+    least_x = np.where(positions[:, 0] == 0, 0, 0.02 * cell)
+    free = _freedom(positions)
+    sole = positions[:, 1] < 0.15 * cell
     for _ in range(rounds):
-        normals = unit(vertex_normals(positions, faces) * keep)
-        slide = (neighbour_mean(positions, faces) - positions) * keep
+        normals = unit(vertex_normals(positions, faces) * free)
+        slide = (neighbour_mean(positions, faces) - positions) * free
         positions = positions + 0.4 * (slide - normals * dot(slide, normals)[:, None])
         positions -= normals * np.clip(field.distance(positions), -0.6 * cell, 0.6 * cell)[:, None]
         positions[:, 0] = np.maximum(positions[:, 0], least_x)
-    positions[positions[:, 1] < 0.04 * cell, 1] = 0
-    normals = vertex_normals(positions, faces) * keep
-    return positions, unit((normals + 0.7 * neighbour_mean(normals, faces)) * keep)
+    positions[sole | (positions[:, 1] < 0), 1] = 0
+    return positions
+
+
+def smooth_normals(field: Field, positions: Floats, faces: Ints, step: float | None) -> Floats:
+    """From the triangles; or, with a `step` to measure it over, from the field's slope, which has no streaks."""
+    free = _freedom(positions)
+    normals = vertex_normals(positions, faces) * free
+    normals = unit((normals + 0.7 * neighbour_mean(normals, faces)) * free)
+    if step is None:
+        return normals
+    slopes = unit(sum(field.distance(positions + corner * step)[:, None] * corner for corner in _TETRAHEDRON) * free)
+    return unit(normals + (slopes - normals) * smoothstep(0.6, 0.9, dot(slopes, normals))[:, None])
+
+
+def _freedom(positions: Floats) -> Floats:
+    """Per vertex and axis, 0 where the seam holds it to the middle plane."""
+    return np.where(positions[:, :1] == 0, (0.0, 1.0, 1.0), 1.0)
 
 
 def mirrored(half: Mesh, twins: Ints) -> Mesh:
@@ -114,9 +126,7 @@ def _decimated(points: Floats, faces: Ints, triangles: int, closed: bool) -> tup
         corners = np.concatenate([fewer[kept], points[faces[spared]]]).reshape(-1, 3)
         fewer, kept = _welded(corners) if spared.any() else (fewer, kept)
         _, which, copies = np.unique(np.sort(kept, axis=1), axis=0, return_inverse=True, return_counts=True)
-        used, kept = np.unique(
-            kept[copies[which] == 1], return_inverse=True
-        )  # back-to-back faces enclose nothing
+        used, kept = np.unique(kept[copies[which] == 1], return_inverse=True)  # back-to-back faces enclose nothing
         fewer = fewer[used]
         edges, uses = edge_uses(kept)
         pinches = fewer[edges[(uses > 2) | ((uses == 1) & (np.abs(fewer[edges, 0]).max(axis=1) > 1e-6))]]

@@ -59,11 +59,7 @@ class Field:
     def distance(self, points: Floats) -> Floats:
         each = self._each(points)[0]
         rows = {lump.owner: row for lump, row in zip(self.lumps, each, strict=True)}
-        fillets = [
-            melt(rows[lump.owner], rows[lump.parent], lump.blend)
-            for lump in self.lumps
-            if lump.parent in rows
-        ]
+        fillets = [melt(rows[lump.owner], rows[lump.parent], lump.blend) for lump in self.lumps if lump.parent in rows]
         nearest: Floats = np.maximum(np.vstack([each, *fillets]).min(axis=0), -points[:, 1])
         return nearest
 
@@ -108,12 +104,8 @@ class Field:
         solids = lump.solids
         reach = self.margin + 0.6 * self._fillet(lump)
         low_corners, high_corners = solids.boxes()
-        lows = np.column_stack(
-            [np.searchsorted(axis, low_corners[:, i] - reach) for i, axis in enumerate(axes)]
-        )
-        highs = np.column_stack(
-            [np.searchsorted(axis, high_corners[:, i] + reach) for i, axis in enumerate(axes)]
-        )
+        lows = np.column_stack([np.searchsorted(axis, low_corners[:, i] - reach) for i, axis in enumerate(axes)])
+        highs = np.column_stack([np.searchsorted(axis, high_corners[:, i] + reach) for i, axis in enumerate(axes)])
         low, high = lows.min(axis=0), highs.max(axis=0)
         block = np.full(high - low, _FAR, dtype=np.float32)
         for index, (start, end) in enumerate(zip(lows, highs, strict=True)):

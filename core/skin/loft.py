@@ -13,9 +13,7 @@ from beastwright.core.vectors import Floats, Ints, cross, length, square_to, uni
 _BILLOW = 0.05  # how far a panel of membrane bellies out, against its width
 
 
-def loft_tubes(
-    tubes: Sequence[tuple[Tube, int]], coat: Coat, sides: int, cap_rings: int, smooth: int = 1
-) -> Mesh:
+def loft_tubes(tubes: Sequence[tuple[Tube, int]], coat: Coat, sides: int, cap_rings: int, smooth: int = 1) -> Mesh:
     """All of the (tube, owner) pairs at once. `smooth` rings are laid for each step along a plain tube."""
     tables = [_rings(tube, owner, smooth) for tube, owner in tubes]
     counts = np.array([len(table) for table in tables])
@@ -38,11 +36,7 @@ def loft_tubes(
     around = (np.arange(sides) + 0.5) * (2 * np.pi / sides) + np.pi / 2
     wide = radii[:, :1] * np.cos(around)
     broad = radii[:, 1:] * np.sin(around) + cup[:, None] * radii[:, :1] * (np.cos(around) ** 2 - 0.5)
-    points = (
-        centres[:, None]
-        + across[:, None] * wide[..., None]
-        + cross(tangents, across)[:, None] * broad[..., None]
-    )
+    points = centres[:, None] + across[:, None] * wide[..., None] + cross(tangents, across)[:, None] * broad[..., None]
 
     kept = np.ones((len(rows), sides), dtype=bool)
     kept[np.abs(angles[:, 0]) == np.pi / 2, 1:] = False
@@ -50,10 +44,7 @@ def loft_tubes(
     sizes = (counts + 2 * cap_rings) * sides + 2
     starts = np.cumsum(sizes) - sizes
     faces = np.concatenate(
-        [
-            _tube_faces(int(count) + 2 * cap_rings, sides) + start
-            for count, start in zip(counts, starts, strict=True)
-        ]
+        [_tube_faces(int(count) + 2 * cap_rings, sides) + start for count, start in zip(counts, starts, strict=True)]
     )
     normals = vertex_normals(positions, faces)
     colours = coat_colours(coat, normals, table[ring, 8:11], extremity[ring])
@@ -74,8 +65,7 @@ def loft_membrane(membrane: Membrane, owner: int, coat: Coat, columns: int, rows
     along = reach[:, None] * np.linspace(0, 1, rows + 1) * (ribs.shape[1] - 1)
     node, part = along.astype(int), (along % 1)[..., None]
     inner, outer = (
-        ribs[rib[:, None], node] * (1 - part) + ribs[rib[:, None], node + 1] * part
-        for rib in (panel, panel + 1)
+        ribs[rib[:, None], node] * (1 - part) + ribs[rib[:, None], node + 1] * part for rib in (panel, panel + 1)
     )
     sheet = inner + (outer - inner) * share[:, None, None]
     top = grid_faces(len(across), rows + 1)
@@ -92,9 +82,7 @@ def loft_membrane(membrane: Membrane, owner: int, coat: Coat, columns: int, rows
     if ribs[-1, -1, 0] < 0:
         rim = rim[::-1]
     following = np.roll(rim, -1)
-    walls = np.stack(
-        [following, rim, rim + count, following, rim + count, following + count], axis=1
-    ).reshape(-1, 3)
+    walls = np.stack([following, rim, rim + count, following, rim + count, following + count], axis=1).reshape(-1, 3)
     openness = np.minimum(slack[:, None] ** 0.7 * (0.45 + 0.75 * np.linspace(0, 1, rows + 1)), 1).ravel()
     colours = linear_rgb(mix(0.85 * coat.main, coat.membrane, 0.3 + 0.7 * openness))
     return Mesh(

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from beastwright.core.vectors import Floats, Ints, cross, unit
 
@@ -58,6 +60,13 @@ def edge_uses(faces: Ints) -> tuple[Ints, Ints]:
     pairs = np.sort(faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1).astype(np.int64)
     keys, uses = np.unique(pairs[:, 0] << 32 | pairs[:, 1], return_counts=True)
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF]), uses
+
+
+def pieces_of(mesh: Mesh) -> Ints:
+    """For each vertex, the number of the connected piece that it is in."""
+    ends = mesh.faces[:, :2].ravel(), mesh.faces[:, 1:].ravel()
+    graph = coo_array((np.ones(len(ends[0])), ends), shape=(len(mesh.positions), len(mesh.positions)))
+    return connected_components(graph, directed=False)[1]
 
 
 def grid_faces(rows: int, columns: int, wrap: bool = False) -> Ints:

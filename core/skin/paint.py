@@ -12,9 +12,7 @@ _FIXED = {
     Material.TONGUE: (0.52, 0.12, 0.04),
 }
 # Björn Ottosson's OKLab matrices.
-_LAB_TO_CONES = np.array(
-    [[1, 0.3963378, 0.2158038], [1, -0.1055613, -0.0638542], [1, -0.0894842, -1.2914855]]
-)
+_LAB_TO_CONES = np.array([[1, 0.3963378, 0.2158038], [1, -0.1055613, -0.0638542], [1, -0.0894842, -1.2914855]])
 _CONES_TO_RGB = np.array(
     [
         [4.0767417, -3.3077116, 0.2309699],
@@ -49,9 +47,7 @@ def coat_colours(coat: Coat, normals: Floats, undersides: Floats, extremities: F
         1,
         1,
     )
-    colours = mix(
-        coat.main, back * (0.68, 0.8, 0.8), smoothstep(-0.1, -0.85, facing) * coat.saddle * strength**2
-    )
+    colours = mix(coat.main, back * (0.68, 0.8, 0.8), smoothstep(-0.1, -0.85, facing) * coat.saddle * strength**2)
     edge = 0.95 - 1.05 * coat.countershade
     colours = mix(colours, coat.belly, smoothstep(edge - 0.25, edge + 0.25, facing) * strength)
     edge = 1.12 - 0.72 * coat.points

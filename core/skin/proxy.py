@@ -10,18 +10,14 @@ from beastwright.core.skin.mesh import Mesh, join
 from beastwright.core.skin.surface import shaded
 from beastwright.core.vectors import Floats, length, sample, shares_along
 
-_SHARES = np.array(
-    [0.04, 0.5, 0.96]
-)  # a primitive stops short of its joints, so that neighbours share no ring
+_SHARES = np.array([0.04, 0.5, 0.96])  # a primitive stops short of its joints, so that neighbours share no ring
 _BULGE = np.array([[0.86], [1.04], [0.86]])
 
 
 def build_proxy(body: Body, draft: bool = False) -> Mesh:
     """With `draft`, fewer sides, for a thumbnail."""
     tubes = [
-        (tube, owner)
-        for owner, chain in enumerate(body.chains)
-        for tube in (*_primitives(chain), *chain.ornaments)
+        (tube, owner) for owner, chain in enumerate(body.chains) for tube in (*_primitives(chain), *chain.ornaments)
     ]
     plain, prominent = ((4, 0), (8, 1)) if draft else ((8, 1), (14, 3))
     meshes = [
@@ -29,9 +25,7 @@ def build_proxy(body: Body, draft: bool = False) -> Mesh:
         for wanted, detail in ((False, plain), (True, prominent))
         if (group := [entry for entry in tubes if entry[0].prominent == wanted])
     ]
-    meshes += [
-        loft_membrane(c.membrane, owner, body.coat, 4, 4) for owner, c in enumerate(body.chains) if c.membrane
-    ]
+    meshes += [loft_membrane(c.membrane, owner, body.coat, 4, 4) for owner, c in enumerate(body.chains) if c.membrane]
     mesh = join(meshes)
     mesh.positions[:, 1] = np.maximum(mesh.positions[:, 1], 0)
     return shaded(body, mesh)

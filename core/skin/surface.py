@@ -68,9 +68,7 @@ def _skin(body: Body, quality: _Quality) -> Mesh:
         tubes += [(tube, owner) for tube in (lofted, *chain.ornaments) if tube]
     flesh = _flesh(body, thick, cell, quality)
     lofts = [
-        loft_tubes(
-            group, body.coat, sides, quality.cap_rings + prominent * (not quality.fused), quality.smooth
-        )
+        loft_tubes(group, body.coat, sides, quality.cap_rings + prominent * (not quality.fused), quality.smooth)
         for prominent, sides in enumerate(quality.sides)
         if (group := [entry for entry in tubes if entry[0].prominent == prominent])
     ]
@@ -99,7 +97,8 @@ def _flesh(body: Body, thick: dict[int, Tube], cell: float, quality: _Quality) -
     low, high = _extent(fattened.lumps)
     axes = contour.grid_axes(low, high, cell, *(_extent(fine) if fine else (high, high)))
     positions, faces = contour.half_surface(fattened, axes, quality.triangles // 2, closed=quality.fused)
-    positions, normals = contour.settled(true, positions, faces, cell, quality.settling)
+    positions = contour.settled(true, positions, faces, cell, quality.settling)
+    normals = contour.smooth_normals(true, positions, faces, 0.3 * cell if quality.fused else None)
     owners, undersides, extremities = true.traits(positions)
     colours = linear_rgb(coat_colours(body.coat, normals, undersides, extremities))
     twins = np.array([body.index[opposite(chain.name)] for chain in body.chains])

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import manifold3d
 import numpy as np
 
-from beastwright.core.skin.mesh import Mesh
-from beastwright.core.vectors import length, unit
+from beastwright.core.skin.mesh import Mesh, pieces_of
+from beastwright.core.vectors import cross, dot, length, unit
 
 _CRUMB = 3e-3  # against the creature's surface area
 
@@ -15,18 +15,21 @@ def fuse(flesh: Mesh, lofts: Sequence[Mesh]) -> Mesh:
     """The union. Cavities that it seals off are filled, and loose crumbs are dropped."""
     pieces = [piece for loft in lofts for piece in _solid(loft, 1).decompose()]
     whole = _solid(flesh, 0) + manifold3d.Manifold.batch_boolean(pieces, manifold3d.OpType.Add)
-    least = _CRUMB * whole.surface_area()
-    shells = [shell for shell in whole.decompose() if shell.volume() > 0 and shell.surface_area() > least]
-    mesh = manifold3d.Manifold.batch_boolean(shells, manifold3d.OpType.Add).to_mesh()
-    return _welded(mesh)
+    return _without_crumbs(_welded(whole.to_mesh()))
+
+
+def _without_crumbs(mesh: Mesh) -> Mesh:
+    shells = pieces_of(mesh)[mesh.faces[:, 0]]
+    a, b, c = mesh.positions[mesh.faces.T]
+    areas, volumes = np.bincount(shells, length(cross(b - a, c - a))), np.bincount(shells, dot(a, cross(b, c)))
+    used, faces = np.unique(mesh.faces[((volumes > 0) & (areas > _CRUMB * areas.sum()))[shells]], return_inverse=True)
+    return Mesh(mesh.positions[used], faces, mesh.normals[used], mesh.colours[used], mesh.owners[used])
 
 
 def _solid(mesh: Mesh, rank: int) -> manifold3d.Manifold:
     ranks = np.full(len(mesh.owners), rank)
     table = np.column_stack([mesh.positions, mesh.normals, mesh.colours, mesh.owners, ranks])
-    return manifold3d.Manifold(
-        manifold3d.Mesh(table.astype(np.float32), mesh.faces.astype(np.uint32, order="C"))
-    )
+    return manifold3d.Manifold(manifold3d.Mesh(table.astype(np.float32), mesh.faces.astype(np.uint32, order="C")))
 
 
 def _welded(mesh: manifold3d.Mesh) -> Mesh:

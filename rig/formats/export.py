@@ -13,9 +13,7 @@ from beastwright.rig.formats.texture import bake_texture
 from beastwright.rig.reduce import with_fewer_joints
 
 
-def export_creature(
-    creature: Creature, folder: str | PathLike[str], options: ExportOptions | None = None
-) -> Exported:
+def export_creature(creature: Creature, folder: str | PathLike[str], options: ExportOptions | None = None) -> Exported:
     """Skin, rig and write one creature into a folder."""
     options = options or ExportOptions()
     return write_export(creature, Destination(Path(folder)).path(creature, options.format), options)

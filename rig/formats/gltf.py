@@ -47,9 +47,7 @@ class _Buffer:
         self.blob += data + bytes(-len(data) % 4)
         return len(self.views) - 1
 
-    def add(
-        self, values: NDArray[Any], component: str, target: int | None = _VERTICES, bounded: bool = False
-    ) -> int:
+    def add(self, values: NDArray[Any], component: str, target: int | None = _VERTICES, bounded: bool = False) -> int:
         rows = values.reshape(len(values), -1).astype("<" + component)
         accessor = {
             "bufferView": self.view(rows.tobytes(), target),
@@ -66,9 +64,7 @@ class _Buffer:
 def _document(creature: Creature, figure: Figure, texture: Texture | None) -> tuple[dict[str, Any], bytes]:
     mesh, skeleton, buffer = figure.mesh, figure.skeleton, _Buffer()
     joints = len(skeleton.names)
-    rows, faces = (
-        (texture.sources, texture.faces) if texture else (np.arange(len(mesh.positions)), mesh.faces)
-    )
+    rows, faces = (texture.sources, texture.faces) if texture else (np.arange(len(mesh.positions)), mesh.faces)
     attributes = {
         "POSITION": buffer.add(mesh.positions[rows], "f4", bounded=True),
         "NORMAL": buffer.add(mesh.normals[rows], "f4"),

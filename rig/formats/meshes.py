@@ -13,7 +13,6 @@ from beastwright.core.files import explained
 from beastwright.core.vectors import Floats, Ints, cross
 
 MAX_TRIANGLES = 5_000_000
-SUFFIXES = (".obj", ".stl", ".ply", ".glb", ".gltf")
 
 
 def read_mesh(path: Path) -> tuple[Floats, Ints]:
@@ -74,9 +73,7 @@ def _read_obj(raw: bytes, path: Path) -> tuple[Floats, Ints]:
     positions, triangles = np.array(points).reshape(-1, 3), []
     for number, polygon in polygons:
         if min(polygon) < 0 or max(polygon) >= len(points):
-            raise FileError(
-                f"{path}, line {number}: a face uses a vertex that is not there. Export it again."
-            )
+            raise FileError(f"{path}, line {number}: a face uses a vertex that is not there. Export it again.")
         triangles += [polygon] if len(polygon) == 3 else _triangulated(polygon, positions)
     return positions, np.array(triangles, dtype=int).reshape(-1, 3)
 
@@ -86,7 +83,5 @@ def _triangulated(polygon: list[int], positions: Floats) -> list[list[int]]:
     normal = cross(corners, np.roll(corners, -1, axis=0)).sum(axis=0)
     axis = int(np.abs(normal).argmax())
     plane = [(axis + 1) % 3, (axis + 2) % 3][:: 1 if normal[axis] > 0 else -1]
-    triangles: list[list[int]] = np.array(polygon)[
-        manifold3d.triangulate([corners[:, plane].copy()])
-    ].tolist()
+    triangles: list[list[int]] = np.array(polygon)[manifold3d.triangulate([corners[:, plane].copy()])].tolist()
     return triangles

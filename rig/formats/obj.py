@@ -22,10 +22,7 @@ def obj_files(creature: Creature, figure: Figure, texture: Texture | None, stem:
     lines.append(_rows("vn" + " %.4f" * 3, mesh.normals))
     if texture:
         lines.append(_rows("vt %.6f %.6f", texture.uvs * (1, -1) + (0, 1)))
-    corners = (
-        np.stack([mesh.faces, texture.faces, mesh.faces] if texture else [mesh.faces, mesh.faces], axis=-1)
-        + 1
-    )
+    corners = np.stack([mesh.faces, texture.faces, mesh.faces] if texture else [mesh.faces, mesh.faces], axis=-1) + 1
     lines.append(f"usemtl {word}_coat\ns 1\n")
     lines.append(_rows("f" + (" %d/%d/%d" if texture else " %d//%d") * 3, corners.reshape(len(corners), -1)))
 
@@ -61,9 +58,7 @@ def _rig(creature: Creature, figure: Figure) -> dict[str, Any]:
                 "position": bind[:3, 3].tolist(),
                 "axes": bind[:3, :3].T.tolist(),
             }
-            for name, parent, bind in zip(
-                skeleton.names, skeleton.parents, skeleton.bind.round(7), strict=True
-            )
+            for name, parent, bind in zip(skeleton.names, skeleton.parents, skeleton.bind.round(7), strict=True)
         ],
         "vertex_joints": figure.weights.joints.tolist(),
         "vertex_weights": amounts.tolist(),

@@ -27,13 +27,9 @@ class ExportOptions:
             ("geometry", self.geometry, GEOMETRIES),
         ):
             if value not in choices:
-                raise BeastwrightError(
-                    f"There is no {what} {quoted(value)}. Use one of {', '.join(choices)}."
-                )
+                raise BeastwrightError(f"There is no {what} {quoted(value)}. Use one of {', '.join(choices)}.")
         if self.max_joints is not None and self.max_joints < FEWEST_JOINTS:
-            raise BeastwrightError(
-                f"A rig cannot have as few as {self.max_joints} joints. Allow {FEWEST_JOINTS}."
-            )
+            raise BeastwrightError(f"A rig cannot have as few as {self.max_joints} joints. Allow {FEWEST_JOINTS}.")
 
 
 @dataclass(frozen=True)

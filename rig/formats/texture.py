@@ -32,9 +32,7 @@ def bake_texture(mesh: Mesh) -> Texture:
     try:
         import xatlas  # it has no wheels past Python 3.13, so it is not a dependency there
     except ImportError as error:
-        raise BeastwrightError(
-            "Baking a texture needs the xatlas package. Run: pip install xatlas"
-        ) from error
+        raise BeastwrightError("Baking a texture needs the xatlas package. Run: pip install xatlas") from error
     atlas, packing = xatlas.Atlas(), xatlas.PackOptions()
     packing.resolution, packing.padding = _SIDE, 2
     enlarged = mesh.positions * (100 / np.ptp(mesh.positions, axis=0).max())  # xatlas skips very small faces
@@ -55,11 +53,7 @@ def bake_texture(mesh: Mesh) -> Texture:
     pixels = np.indices(drawn.shape)[::-1].reshape(2, -1).T
     along = np.einsum("pi,pij->pj", pixels - corners[face, 0], edges[face])
     shares = np.maximum(np.column_stack([1 - along.sum(axis=1), along]), 0)
-    colours = np.einsum(
-        "pk,pkc->pc", shares / shares.sum(axis=1, keepdims=True), mesh.colours[sources[faces]][face]
-    )
+    colours = np.einsum("pk,pkc->pc", shares / shares.sum(axis=1, keepdims=True), mesh.colours[sources[faces]][face])
     png = io.BytesIO()
-    Image.fromarray((255 * to_srgb(colours)).round().astype(np.uint8).reshape(_SIDE, _SIDE, 3)).save(
-        png, "PNG"
-    )
+    Image.fromarray((255 * to_srgb(colours)).round().astype(np.uint8).reshape(_SIDE, _SIDE, 3)).save(png, "PNG")
     return Texture(sources.astype(int), faces.astype(int), uvs, png.getvalue())

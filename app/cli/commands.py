@@ -1,0 +1,249 @@
+"""What each command does. Results go to stdout and progress to stderr."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from tqdm import tqdm
+
+from beastwright.app import batches, display
+from beastwright.app.cli.inputs import Inputs, checked_inputs, optional_pool
+from beastwright.app.workers import in_order, prepare_model, start_workers, usual_workers
+from beastwright.core.creature import Creature
+from beastwright.core.errors import FileError
+from beastwright.core.files import write_atomically
+from beastwright.core.genetics import generation
+from beastwright.core.genetics.ranges import Ranges, load_ranges
+from beastwright.core.pool.pool import Origin, Pool
+from beastwright.core.vectors import cross, length
+from beastwright.rig.formats.options import ExportOptions, Geometry
+from beastwright.rig.formats.sources import NoCreatureError
+
+T = TypeVar("T")
+NO_DISPLAY_FOLDER = Path("beastwright-out")
+
+
+def window(options: Namespace) -> None:
+    if display.has_display():
+        display.check_libraries()
+        from beastwright.app.window.launch import launch
+
+        launch(options.pool)
+        return
+    _say(f"There is no display to open the window on. Writing a contact sheet and rigs to {NO_DISPLAY_FOLDER} instead.")
+    creatures = _latest_generation(options.pool) or list(generation.generate(np.random.default_rng()))
+    _export(creatures, NO_DISPLAY_FOLDER, ExportOptions(), None)
+    _sheet(creatures, NO_DISPLAY_FOLDER / "sheet.png", "skin", None)
+
+
+def generate(options: Namespace) -> None:
+    def roll(taken: list[str]) -> Iterator[Creature]:
+        rng, wildness = np.random.default_rng(options.seed), options.wildness
+        return generation.generate(
+            rng,
+            options.count,
+            ranges=_ranges(options),
+            archetype=options.archetype,
+            wildness=wildness,
+            taken=taken,
+        )
+
+    next(roll([]))  # bad flags are refused before a pool is created
+    with optional_pool(options.pool, create=True) as pool:
+        _keep(roll(_names(pool)), options, pool, "rolled")
+
+
+def breed(options: Namespace) -> None:
+    def litter(parents: Sequence[Creature], taken: list[str]) -> Iterator[Creature]:
+        rng, ranges = np.random.default_rng(options.seed), _ranges(options)
+        return generation.breed(parents, rng, options.count, mutation=options.mutation, ranges=ranges, taken=taken)
+
+    parents = _read_before_creating(options.creatures, options.pool)
+    children = litter(parents, [])
+    with optional_pool(options.pool, create=True) as pool:
+        if pool is None:
+            _keep(children, options, None, "bred")
+            return
+        with pool.transaction():
+            ids = list(dict.fromkeys(pool.adopt(parents)))
+            _keep(litter([pool.creature(parent) for parent in ids], _names(pool)), options, pool, "bred", ids)
+
+
+def export(options: Namespace) -> None:
+    choices = ExportOptions(
+        format=options.format,
+        geometry=options.geometry,
+        texture=options.texture,
+        max_joints=options.max_joints,
+    )
+    with optional_pool(options.pool) as pool:
+        _export(checked_inputs(options.creatures, pool), options.out, choices, options.jobs)
+
+
+def sheet(options: Namespace) -> None:
+    if options.out.suffix.lower() != ".png":
+        raise FileError(f"{options.out} does not end in .png, and a sheet is a PNG. Change the name.")
+    with optional_pool(options.pool) as pool:
+        _sheet(checked_inputs(options.creatures, pool), options.out, options.geometry, options.jobs)
+
+
+def info(options: Namespace) -> None:
+    path = Path(options.file)
+    try:
+        with optional_pool(options.pool) as pool:
+            is_mesh = path.suffix.lower() in (".obj", ".stl", ".ply") and not (pool and pool.find(options.file))
+            facts = _mesh_facts(path) if is_mesh else _creature_facts(next(iter(Inputs([options.file], pool))))
+    except NoCreatureError:
+        facts = _mesh_facts(path)
+    if options.json:
+        print(json.dumps(facts, indent=1))
+        return
+    for key, value in facts.items():
+        shown = (
+            ", ".join(value) or "none" if key == "parents" else len(value) if isinstance(value, dict | list) else value
+        )
+        print(f"{key}: {shown}")
+
+
+def pool_add(options: Namespace) -> None:
+    creatures = _read_before_creating(options.creatures, options.pool)
+    with Pool(options.pool, create=True) as pool:
+        for member in pool.generation(pool.add_generation(_progress(creatures, len(creatures), "Adding"))).members:
+            print(member.name)
+
+
+def pool_list(options: Namespace) -> None:
+    with Pool(options.pool) as pool:
+        if not options.json:
+            print(*(f"{entry.name}\n" for entry in pool.entries()), sep="", end="")
+            return
+        numbers: dict[int, int] = {}
+        for number, generation_id in enumerate(pool.generation_ids(), 1):
+            for member in pool.generation(generation_id).members:
+                numbers.setdefault(member.id, number)
+        rows = [
+            {
+                "name": entry.name,
+                "parents": pool.creature(entry.id).parents,
+                "generation": numbers.get(entry.id),
+            }
+            for entry in pool.entries()
+        ]
+        print(json.dumps(rows, indent=1))
+
+
+def pool_extract(options: Namespace) -> None:
+    with Pool(options.pool) as pool:
+        entries = pool.entries()
+        _save((pool.creature(entry.id) for entry in entries), len(entries), options.out)
+
+
+def _say(message: str) -> None:
+    tqdm.write(message, file=sys.stderr)
+
+
+def _progress(items: Iterable[T], total: int, doing: str) -> Iterable[T]:
+    return tqdm(items, doing, total, leave=False, delay=0.5, unit=" creatures", disable=None)
+
+
+def _ranges(options: Namespace) -> Ranges:
+    return Ranges() if options.ranges is None else load_ranges(options.ranges)
+
+
+def _names(pool: Pool | None) -> list[str]:
+    return [entry.name for entry in pool.entries()] if pool else []
+
+
+def _read_before_creating(words: Sequence[str], path: Path | None) -> list[Creature]:
+    with optional_pool(path if path and path.is_file() and path.stat().st_size else None) as pool:
+        return list(checked_inputs(words, pool))
+
+
+def _latest_generation(path: Path | None) -> list[Creature]:
+    with optional_pool(path if path and path.exists() else None) as pool:
+        if pool is None or not pool.generation_ids():
+            return []
+        members = pool.generation(pool.generation_ids()[-1]).members[: generation.DEFAULT_COUNT]
+        return [pool.creature(member.id) for member in members]
+
+
+def _keep(
+    creatures: Iterable[Creature],
+    options: Namespace,
+    pool: Pool | None,
+    origin: Origin,
+    parents: Sequence[int] = (),
+) -> None:
+    if pool is None:
+        _save(creatures, options.count, options.out or Path())
+        return
+    made = pool.add_generation(_progress(creatures, options.count, "Adding"), origin, parents)
+    members = pool.generation(made).members
+    if options.out:
+        _save((pool.creature(member.id) for member in members), len(members), options.out)
+    else:
+        print(*(member.name for member in members), sep="\n")
+
+
+def _save(creatures: Iterable[Creature], count: int, folder: Path) -> None:
+    for path in _progress(batches.save_all(creatures, folder), count, "Writing"):
+        tqdm.write(str(path))
+
+
+@contextmanager
+def _workers(jobs: int | None, tasks: int) -> Iterator[tuple[Executor | None, int]]:
+    """Workers, if there is enough to share out, and how many tasks to keep under way."""
+    count = min(jobs or usual_workers(), tasks)
+    if count < 2:
+        yield None, 1
+        return
+    with start_workers(count) as workers:
+        yield workers, 3 * count
+
+
+def _export(creatures: Inputs | Collection[Creature], folder: Path, choices: ExportOptions, jobs: int | None) -> None:
+    with _workers(jobs, len(creatures)) as (workers, ahead):
+        for done in _progress(
+            batches.export_all(creatures, folder, choices, workers, ahead), len(creatures), "Exporting"
+        ):
+            tqdm.write(str(done.path))
+            _say(f"{done.path.name}: {done.joints} joints, {done.triangles:,} triangles")
+
+
+def _sheet(creatures: Inputs | Collection[Creature], path: Path, geometry: Geometry, jobs: int | None) -> None:
+    from beastwright.viewer.sheet import CLOSE_UP, check_count, sheet_png
+
+    check_count(len(creatures))
+    tasks = ((creature.genome, geometry, len(creatures) > CLOSE_UP) for creature in creatures)
+    with _workers(jobs, len(creatures)) as (workers, ahead):
+        models = _progress(in_order(prepare_model, tasks, workers, ahead), len(creatures), "Drawing")
+        write_atomically(path, sheet_png([creature.name for creature in creatures], models))
+    print(path)
+
+
+def _creature_facts(creature: Creature) -> dict[str, Any]:
+    from beastwright.core.anatomy.build import build_body
+    from beastwright.rig.skeleton import build_skeleton
+
+    return {
+        "name": creature.name,
+        "parents": list(creature.parents),
+        "genes": creature.genome.genes(),
+        "joints": list(build_skeleton(build_body(creature.genome)).names),
+        "controls": [],
+        "clips": [],
+    }
+
+
+def _mesh_facts(path: Path) -> dict[str, Any]:
+    from beastwright.rig.formats.meshes import read_mesh
+
+    positions, faces = read_mesh(path)
+    a, b, c = positions[faces.T]
+    return {"triangles": len(faces), "area": float(length(cross(b - a, c - a)).sum() / 2)}

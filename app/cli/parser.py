@@ -1,0 +1,163 @@
+"""The commands, their flags and their help."""
+
+import argparse
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NoReturn
+
+from beastwright.app.cli import commands
+from beastwright.core.genetics.archetypes import archetype_names
+from beastwright.core.genetics.generation import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS
+from beastwright.core.genetics.ranges import preset_names
+from beastwright.rig.formats.options import FORMATS, GEOMETRIES
+
+_COMMANDS = ("generate", "breed", "export", "sheet", "info", "pool")
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **options)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See '{self.prog} --help'.\n")
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    """The options, with the function to call on them as `run`."""
+    if not arguments or (len(arguments) == 1 and _names_a_pool(arguments[0])):
+        return argparse.Namespace(run=commands.window, pool=Path(arguments[0]) if arguments else None)
+    parser = _Parser(
+        prog="beastwright",
+        usage="beastwright [POOL] | COMMAND ...",
+        description="Roll, pick and breed 3D creatures. With no command, opens the window on POOL or the last pool.",
+        epilog="example:\n  beastwright generate --seed 1 --out beasts\n"
+        "  beastwright export beasts/*.creature --out beasts",
+    )
+    parser.add_argument("--version", action="version", version=f"beastwright {version('beastwright')}")
+    group = parser.add_subparsers(required=True, metavar="COMMAND", prog="beastwright")
+    _making_commands(group)
+    _output_commands(group)
+    _pool_commands(group)
+    return parser.parse_args(arguments)
+
+
+def _names_a_pool(word: str) -> bool:
+    """A mistyped command must not create a pool of that name."""
+    if word in _COMMANDS or word.startswith("-"):
+        return False
+    return bool(Path(word).suffix) or Path(word).name != word or Path(word).is_file()
+
+
+def _command(
+    group: Any, name: str, run: Callable[[argparse.Namespace], None] | None, does: str, example: str
+) -> _Parser:
+    parser: _Parser = group.add_parser(name, help=does, description=does, epilog=f"example:\n  beastwright {example}")
+    parser.set_defaults(run=run)
+    return parser
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if int(text) < least:
+            raise argparse.ArgumentTypeError(f"use a whole number from {least}")
+        return int(text)
+
+    return number
+
+
+def _creatures(parser: _Parser) -> None:
+    parser.add_argument(
+        "creatures",
+        nargs="+",
+        metavar="CREATURE",
+        help="a .creature file, an exported GLB, or a name in --pool",
+    )
+
+
+def _making_commands(group: Any) -> None:
+    generate = _command(group, "generate", commands.generate, "Roll new creatures.", "generate --seed 1 --out beasts")
+    generate.add_argument("--archetype", metavar="NAME", help="start from one of: " + ", ".join(archetype_names()))
+    generate.add_argument(
+        "--wildness",
+        type=float,
+        default=DEFAULT_WILDNESS,
+        metavar="W",
+        help="0 stays close to an archetype, 1 is uniform within the ranges (default %(default)s)",
+    )
+    breed = _command(
+        group,
+        "breed",
+        commands.breed,
+        "Breed children from parents.",
+        "breed a.creature b.creature --out litter",
+    )
+    _creatures(breed)
+    breed.add_argument(
+        "--mutation",
+        type=float,
+        default=DEFAULT_MUTATION,
+        metavar="PERCENT",
+        help="the chance that each gene changes (default %(default)g)",
+    )
+    for parser in (generate, breed):
+        parser.add_argument("--count", type=int, default=DEFAULT_COUNT, help="how many (default %(default)s)")
+        parser.add_argument("--seed", type=_at_least(0), metavar="N", help="the same seed gives the same creatures")
+        parser.add_argument("--ranges", metavar="FILE|PRESET", help="a .ranges file, or " + ", ".join(preset_names()))
+        parser.add_argument("--pool", type=Path, help="add them to this pool, as a generation")
+        parser.add_argument(
+            "--out",
+            type=Path,
+            metavar="DIR",
+            help="write DIR/NAME.creature (with no --pool, the default is here)",
+        )
+
+
+def _output_commands(group: Any) -> None:
+    export = _command(
+        group,
+        "export",
+        commands.export,
+        "Write skinned, rigged creatures.",
+        "export beasts/*.creature --out rigs",
+    )
+    export.add_argument("--format", choices=FORMATS, default="glb", help="(default %(default)s)")
+    export.add_argument("--texture", action="store_true", help="bake the colours to a picture, with UVs")
+    export.add_argument("--max-joints", type=int, metavar="N", help="merge the least important bones to fit")
+    export.add_argument("--out", type=Path, required=True, metavar="DIR", help="write DIR/NAME.glb")
+    sheet = _command(group, "sheet", commands.sheet, "Draw a contact sheet.", "sheet beasts/*.creature --out all.png")
+    sheet.add_argument("--out", type=Path, required=True, metavar="FILE.png", help="the picture to write")
+    info = _command(group, "info", commands.info, "Describe a creature or a mesh.", "info Gorax.glb --json")
+    info.add_argument("file", metavar="FILE", help="a creature's file, a name in --pool, or a mesh")
+    info.add_argument("--json", action="store_true", help="print everything, as JSON")
+    for parser in (export, sheet):
+        _creatures(parser)
+        parser.add_argument("--geometry", choices=GEOMETRIES, default="skin", help="(default %(default)s)")
+        parser.add_argument("--jobs", type=_at_least(1), metavar="N", help="processes to use (default: one a core)")
+    for parser in (export, sheet, info):
+        parser.add_argument("--pool", type=Path, help="look names up in this pool")
+
+
+def _pool_commands(group: Any) -> None:
+    pool = _command(group, "pool", None, "Add to, list or unpack a pool.", "pool list mine.pool")
+    actions = pool.add_subparsers(required=True, metavar="ACTION")
+    add = _command(
+        actions,
+        "add",
+        commands.pool_add,
+        "Add creatures, creating a missing pool.",
+        "pool add mine.pool *.creature",
+    )
+    listing = _command(actions, "list", commands.pool_list, "List the creatures.", "pool list mine.pool --json")
+    extract = _command(
+        actions,
+        "extract",
+        commands.pool_extract,
+        "Write every creature to a file.",
+        "pool extract mine.pool --out all",
+    )
+    for parser in (add, listing, extract):
+        parser.add_argument("pool", type=Path, metavar="POOL", help="a .pool file")
+    _creatures(add)
+    listing.add_argument("--json", action="store_true", help="print an array of objects")
+    extract.add_argument("--out", type=Path, required=True, metavar="DIR", help="write DIR/NAME.creature")

@@ -1,0 +1,225 @@
+"""An open pool and what the artist is doing with it. It knows nothing of Qt.
+
+Every action is one transaction, and the document only changes once that is on disk.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from numpy.random import Generator
+
+from beastwright.core.creature import Creature
+from beastwright.core.errors import BeastwrightError, PoolError
+from beastwright.core.genetics.generation import (
+    DEFAULT_COUNT,
+    DEFAULT_MUTATION,
+    DEFAULT_WILDNESS,
+    breed,
+    generate,
+)
+from beastwright.core.genetics.ranges import Ranges
+from beastwright.core.pool.pool import Entry, Generation, Origin, Pool
+
+
+@dataclass(frozen=True)
+class Desk:
+    """The choices that are kept with the pool."""
+
+    generation: int | None = None
+    picks: tuple[int, ...] = ()
+    ranges: Ranges = field(default_factory=Ranges)
+    wildness: float = DEFAULT_WILDNESS
+    mutation: float = DEFAULT_MUTATION
+    count: int = DEFAULT_COUNT
+
+    def to_document(self) -> dict[str, Any]:
+        return {**vars(self), "ranges": self.ranges.to_document()}
+
+    @classmethod
+    def from_document(cls, document: dict[str, Any], source: str) -> Self:
+        ranges = Ranges.from_document(document["ranges"], source)
+        return cls(**{**document, "picks": tuple(document["picks"]), "ranges": ranges})
+
+
+@dataclass(frozen=True)
+class Brood:
+    """A generation that is yet to be made. Its creatures may be drawn on any thread."""
+
+    creatures: Iterator[Creature]
+    count: int
+    origin: Origin
+    parents: tuple[int, ...] = ()
+
+
+def _nothing() -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class _Step:
+    """One direction of an edit: a change to the pool, and new values for some of the desk."""
+
+    desk: dict[str, Any]
+    change: Callable[[], None] = _nothing
+
+
+@dataclass(frozen=True)
+class _Edit:
+    label: str
+    redo: _Step
+    undo: _Step
+    merges: Hashable = None
+    """Edits in a row that share this are undone as one."""
+
+
+class Document:
+    def __init__(self, pool: Pool, rng: Generator) -> None:
+        self.pool, self._rng = pool, rng
+        self._done: list[_Edit] = []
+        self._undone: list[_Edit] = []
+        saved = pool.setting("desk")
+        self.desk = Desk.from_document(saved, str(pool.path)) if saved else Desk()
+        self._newest = pool.setting("newest") or 0
+        self.reload()
+
+    def reload(self) -> None:
+        """Read the pool again. A generation that another program has added becomes the current one."""
+        self.generations = self.pool.generation_ids()
+        newest = self.generations[-1] if self.generations else None
+        if self.desk.generation not in self.generations or (newest or 0) > self._newest:
+            self.desk = replace(self.desk, generation=newest)
+        self._newest = newest or 0
+        self.generation: Generation | None = (
+            self.pool.generation(self.desk.generation) if self.desk.generation else None
+        )
+        self.picks: list[Entry] = [entry for pick in self.desk.picks if (entry := self.pool.entry(pick))]
+
+    @property
+    def members(self) -> tuple[Entry, ...]:
+        return self.generation.members if self.generation else ()
+
+    @property
+    def position(self) -> int:
+        """Of the current generation among all, from 1; 0 in an empty pool."""
+        return self.generations.index(self.generation.id) + 1 if self.generation else 0
+
+    @property
+    def parents(self) -> Sequence[Entry]:
+        """Who would breed now: the picks or, with none, the parents of this generation again."""
+        return self.picks or (self.generation.parents if self.generation else ())
+
+    @property
+    def undo_label(self) -> str | None:
+        return self._done[-1].label if self._done else None
+
+    @property
+    def redo_label(self) -> str | None:
+        return self._undone[-1].label if self._undone else None
+
+    def plan_roll(self) -> Brood:
+        desk = self.desk
+        rng = self._rng.spawn(1)[0]
+        return Brood(
+            generate(rng, desk.count, ranges=desk.ranges, wildness=desk.wildness, taken=self._names()),
+            desk.count,
+            "rolled",
+        )
+
+    def plan_breeding(self) -> Brood:
+        desk, ids = self.desk, tuple(parent.id for parent in self.parents)
+        parents, rng = [self.pool.creature(parent) for parent in ids], self._rng.spawn(1)[0]
+        children = breed(parents, rng, desk.count, mutation=desk.mutation, ranges=desk.ranges, taken=self._names())
+        return Brood(children, desk.count, "bred", ids)
+
+    def add(self, creatures: Sequence[Creature], origin: Origin = "added", parents: Sequence[int] = ()) -> None:
+        """Keep a new generation and show it. Breeding uses the picks up; rolling leaves them."""
+        made: list[int] = []
+
+        def forward() -> None:
+            if made:
+                self.pool.set_undone(made[0], False)
+            else:
+                made.append(self.pool.add_generation(creatures, origin, parents))
+                after["generation"] = made[0]
+
+        left = tuple(pick for pick in self.desk.picks if pick not in parents)
+        after: dict[str, Any] = {"generation": None, "picks": left}
+        label = {"rolled": "Roll", "bred": "Breed", "added": "Add Creatures"}[origin]
+        self._edit(label, after, forward, lambda: self.pool.set_undone(made[0], True))
+
+    def walk(self, steps: int) -> None:
+        """Show an earlier or later generation. This is no edit, and works even where nothing can be saved."""
+        if 0 <= (index := self.position - 1 + steps) < len(self.generations):
+            self.desk = replace(self.desk, generation=self.generations[index])
+            with suppress(PoolError):
+                self._apply(_Step({}))
+            self.reload()
+
+    def toggle_pick(self, creature_id: int) -> None:
+        picks = self.desk.picks
+        if creature_id in picks:
+            self._edit("Unpick", {"picks": tuple(pick for pick in picks if pick != creature_id)}, merges=creature_id)
+        else:
+            self._edit("Pick", {"picks": (*picks, creature_id)}, merges=creature_id)
+
+    def set_picks(self, creature_ids: Sequence[int]) -> None:
+        self._edit("Pick" if creature_ids else "Clear Parents", {"picks": tuple(dict.fromkeys(creature_ids))})
+
+    def adjust(self, label: str, merges: Hashable = None, **choices: Any) -> None:
+        """Change the ranges, wildness, mutation rate or count."""
+        self._edit(label, choices, merges=merges)
+
+    def rename(self, creature_id: int, name: str) -> None:
+        entry = self.pool.entry(creature_id)
+        if entry is None:
+            raise BeastwrightError("That creature has been deleted. Undo brings it back.")
+        if name != entry.name:
+            rename = self.pool.rename
+            self._edit("Rename", {}, lambda: rename(creature_id, name), lambda: rename(creature_id, entry.name))
+
+    def delete(self, creature_ids: Sequence[int]) -> None:
+        picks = tuple(pick for pick in self.desk.picks if pick not in creature_ids)
+        pool = self.pool
+        self._edit("Delete", {"picks": picks}, lambda: pool.delete(creature_ids), lambda: pool.restore(creature_ids))
+
+    def undo(self) -> None:
+        if self._done:
+            self._apply(self._done[-1].undo)
+            self._undone.append(self._done.pop())
+
+    def redo(self) -> None:
+        if self._undone:
+            self._apply(self._undone[-1].redo)
+            self._done.append(self._undone.pop())
+
+    def _names(self) -> list[str]:
+        return [entry.name for entry in self.pool.entries()]
+
+    def _edit(
+        self,
+        label: str,
+        after: dict[str, Any],
+        forward: Callable[[], None] = _nothing,
+        backward: Callable[[], None] = _nothing,
+        merges: Hashable = None,
+    ) -> None:
+        before = {name: getattr(self.desk, name) for name in after}
+        if before == after and forward is _nothing:
+            return
+        self._apply(_Step(after, forward))
+        self._undone.clear()
+        if merges is not None and self._done and self._done[-1].merges == merges:
+            before = self._done.pop().undo.desk
+        if before != after or forward is not _nothing:
+            self._done.append(_Edit(label, _Step(after, forward), _Step(before, backward), merges))
+
+    def _apply(self, step: _Step) -> None:
+        with self.pool.transaction():
+            step.change()
+            desk, newest = replace(self.desk, **step.desk), max(self.pool.generation_ids(), default=0)
+            self.pool.set_setting("desk", desk.to_document())
+            self.pool.set_setting("newest", newest)
+        self.desk, self._newest = desk, newest
+        self.reload()

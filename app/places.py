@@ -1,0 +1,22 @@
+"""Where the user's own files live. `BEASTWRIGHT_HOME` puts them all in one folder."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+
+def home() -> Path:
+    return Path(os.environ.get("BEASTWRIGHT_HOME") or user_data_path("Beastwright", appauthor=False))
+
+
+def default_pool() -> Path:
+    return home() / "Creatures.pool"
+
+
+def presets_folder() -> Path:
+    return home() / "ranges"
+
+
+def settings_file() -> Path:
+    return home() / "window.ini"

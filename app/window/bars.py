@@ -1,0 +1,144 @@
+"""The bar above the creatures and the line of hints below them."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolBar, QWidget
+
+from beastwright.app.window.showcase import Showcase
+from beastwright.app.window.studio import Studio
+from beastwright.app.window.widgets import Line, button, label, push_button, row
+from beastwright.viewer.renderer import floor_spacing
+
+_NEWS_MS = 7000
+_PATIENCE_MS = 250  # a job that is over sooner shows no progress bar
+
+
+class TopBar(QToolBar):
+    def __init__(self, studio: Studio, showcase: Showcase, actions: Mapping[str, QAction]) -> None:
+        super().__init__("Toolbar", movable=False)
+        self.setObjectName("toolbar")
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self._studio, self._showcase = studio, showcase
+        self._generation, self._page, self._name = label(), label(), Line("title")
+        self._generation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._generation.setMinimumWidth(self.fontMetrics().horizontalAdvance("Generation 00 of 00"))
+
+        def stepper(before: str, text: QWidget, after: str) -> QWidget:
+            return row(button(actions[before], "flat", True), text, button(actions[after], "flat", True))
+
+        def toggles(*keys: str) -> QWidget:
+            return row(*(button(actions[key]) for key in keys), spacing=2)
+
+        breed = button(actions["breed"], "primary")
+        breed.setMinimumWidth(self.fontMetrics().horizontalAdvance("Breed again") + 62)  # its text changes
+        self._pager = stepper("previous_page", self._page, "next_page")
+        self._for_grid = row(
+            row(button(actions["roll"]), breed, spacing=6),
+            stepper("back", self._generation, "forward"),
+            self._pager,
+            Line(),
+            spacing=18,
+        )
+        views = toggles("wireframe", "skeleton", "floor", "shadow")
+        self._for_viewport = row(
+            button(actions["grid"]),
+            self._name,
+            button(actions["pick"]),
+            button(actions["frame"]),
+            views,
+            spacing=14,
+        )
+        for group in (self._for_grid, self._for_viewport):
+            group.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        bar = row(self._for_grid, self._for_viewport, toggles("skin", "proxy"), button(actions["export"]), spacing=14)
+        self.addWidget(bar)
+        showcase.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        document, showcase = self._studio.document, self._showcase
+        self._for_grid.setVisible(not showcase.viewed)
+        self._for_viewport.setVisible(bool(showcase.viewed))
+        self._generation.setText(f"Generation {document.position} of {len(document.generations)}")
+        self._page.setText(f"Page {showcase.page + 1} of {showcase.pages}")
+        self._pager.setVisible(showcase.pages > 1)
+        if showcase.viewed:
+            parents = document.pool.parent_names(showcase.viewed.id)
+            self._name.setText(showcase.viewed.name + (f",  from {' and '.join(parents)}" if parents else ""))
+
+
+class HintBar(QStatusBar):
+    """Says what to do next, what has just happened, and how far a long job has come."""
+
+    def __init__(self, studio: Studio, showcase: Showcase) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._studio, self._showcase = studio, showcase
+        self.hint, self._facts = Line("hint"), label(name="quiet")
+        self._progress, self.cancel = (
+            QProgressBar(),
+            push_button("Cancel", "Stop this job.", self._cancel),
+        )
+        self._progress.setFixedWidth(220)
+        self._working = row(self._progress, self.cancel)
+        self.addPermanentWidget(row(self.hint, self._facts, self._working, spacing=12), 1)
+        self._working.hide()
+        self._news = QTimer(self, singleShot=True, interval=_NEWS_MS)
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._news.timeout.connect(self._refresh)
+        self._patience.timeout.connect(self._working.show)
+        showcase.changed.connect(self._refresh)
+        studio.announced.connect(self._announce)
+        studio.jobs_changed.connect(self._show_progress)
+
+    def _announce(self, news: str) -> None:
+        self._say(news, news=True)
+        self._news.start()
+
+    def _say(self, text: str, news: bool) -> None:
+        self.hint.setText(text)
+        if self.hint.property("news") != news:
+            self.hint.setProperty("news", news)
+            self.hint.style().polish(self.hint)
+
+    def _refresh(self) -> None:
+        self._news.stop()
+        self._say(self._next_step(), news=False)
+        model = self._showcase.viewport.model if self._showcase.viewed else None
+        if model is None:
+            self._facts.clear()
+            return
+        triangles = f"{len(model.surface.faces):,} triangles" if model.bones else "refining…"
+        self._facts.setText(
+            f"{model.metres:.2g} m · floor lines {floor_spacing(model):g} m · {model.joints} joints · {triangles}"
+        )
+
+    def _next_step(self) -> str:
+        document = self._studio.document
+        if self._showcase.viewed:
+            return "Drag to orbit, Shift-drag to pan, scroll to zoom. Arrow keys show the others; Esc goes back."
+        if len(document.picks) == 1:
+            return "Press Space for variations of this one, or click more parents to mix them."
+        if document.picks:
+            return f"Press Space to breed these {len(document.picks)} parents."
+        if not document.members:
+            return "Press R to roll some creatures."
+        if document.parents:
+            return "Click the best children and press Space. Double-click for a closer look; Ctrl+E exports."
+        return "Click the creatures that you like, then press Space to breed them. Drag to turn them; R rolls new ones."
+
+    def _show_progress(self) -> None:
+        if not self._studio.jobs:
+            self._patience.stop()
+            self._working.hide()
+            return
+        job = self._studio.jobs[0]
+        self._progress.setRange(0, job.total)
+        self._progress.setValue(len(job.results))
+        self._progress.setFormat(f"{job.doing} %v of %m")
+        if not self._patience.isActive():
+            self._patience.start()
+
+    def _cancel(self) -> None:
+        for job in self._studio.jobs[:1]:
+            job.cancel()

@@ -1,0 +1,130 @@
+"""Every command as one record. Menus, buttons, tooltips and the list of shortcuts are all built from these."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+
+from beastwright.app.window.theme import icon
+
+if TYPE_CHECKING:
+    from beastwright.app.window.main_window import MainWindow
+
+
+@dataclass(frozen=True)
+class Command:
+    key: str
+    menu: str
+    title: str
+    shortcuts: tuple[str, ...]
+    tip: str
+    run: Callable[["MainWindow"], object]
+    enabled: Callable[["MainWindow"], object] = lambda window: True
+    checked: Callable[["MainWindow"], bool] | None = None
+    short_title: str = ""
+    """For a button."""
+    icon: str = ""
+    starts_group: bool = False
+
+
+def _look(key: str, title: str, shortcut: str, tip: str, starts_group: bool = False) -> Command:
+    return Command(
+        key,
+        "&View",
+        title,
+        (shortcut,),
+        tip,
+        lambda w: w.toggle_look(key),
+        lambda w: w.showcase.viewed,
+        lambda w: bool(getattr(w.showcase.viewport.look, key)),
+        starts_group=starts_group,
+    )
+
+
+# fmt: off
+COMMANDS = (
+    Command("new", "&File", "New Pool…", ("Ctrl+N",), "Start a new pool", lambda w: w.files.new_pool()),
+    Command("open", "&File", "Open Pool…", ("Ctrl+O",), "Open another pool", lambda w: w.files.choose_pool()),
+    Command("import", "&File", "Add Creatures…", ("Ctrl+I",), "Add creature files or exported GLBs to the pool",
+            lambda w: w.files.choose_creatures(), starts_group=True),
+    Command("export", "&File", "Export…", ("Ctrl+E",), "Write skinned, rigged creatures for other programs",
+            lambda w: w.export(), lambda w: w.document.generations, icon="export"),
+    Command("quit", "&File", "Quit", ("Ctrl+Q",), "Everything is already saved", lambda w: w.close(),
+            starts_group=True),
+
+    Command("undo", "&Edit", "Undo", ("Ctrl+Z",), "Take back the last action",
+            lambda w: w.studio.attempt(w.document.undo), lambda w: w.document.undo_label),
+    Command("redo", "&Edit", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), "Do again what was undone",
+            lambda w: w.studio.attempt(w.document.redo), lambda w: w.document.redo_label),
+    Command("rename", "&Edit", "Rename…", ("F2",), "Rename the selected creature", lambda w: w.rename(),
+            lambda w: len(w.subjects()) == 1, starts_group=True),
+    Command("delete", "&Edit", "Delete", ("Del",), "Remove the selected creatures from the pool",
+            lambda w: w.delete(), lambda w: w.subjects()),
+    Command("find", "&Edit", "Search Pool", ("Ctrl+F",), "Find creatures by name", lambda w: w.search(),
+            starts_group=True),
+
+    Command("roll", "&Breed", "Roll", ("R",), "Roll a new generation within the ranges", lambda w: w.studio.roll(),
+            icon="roll"),
+    Command("breed", "&Breed", "Breed", ("Space", "B"), "Breed a new generation from the parents",
+            lambda w: w.studio.breed(), icon="breed"),
+    Command("pick", "&Breed", "Use as Parent", ("P",), "Pick or unpick the selected creatures as parents",
+            lambda w: w.toggle_parents(), lambda w: w.subjects(), lambda w: w.subjects_are_parents(), "Parent",
+            starts_group=True),
+    Command("clear", "&Breed", "Clear Parents", ("C",), "Unpick every parent",
+            lambda w: w.studio.attempt(w.document.set_picks, ()), lambda w: w.document.picks, short_title="Clear"),
+    Command("back", "&Breed", "Previous Generation", ("Alt+Left", "["), "Show the generation before",
+            lambda w: w.studio.attempt(w.document.walk, -1), lambda w: w.document.position > 1, icon="left",
+            starts_group=True),
+    Command("forward", "&Breed", "Next Generation", ("Alt+Right", "]"), "Show the generation after",
+            lambda w: w.studio.attempt(w.document.walk, 1),
+            lambda w: w.document.position < len(w.document.generations), icon="right"),
+
+    Command("view", "&View", "View Creature", ("V",), "Open the selected creature in the large viewport",
+            lambda w: w.showcase.view(w.subjects()[0].id), lambda w: w.subjects(), short_title="View"),
+    Command("grid", "&View", "Back to Grid", ("Esc",), "Return to the grid", lambda w: w.showcase.show_grid(),
+            short_title="Grid", icon="left"),
+    Command("frame", "&View", "Frame", ("F",), "Show the whole creature, or turn the grid back",
+            lambda w: w.showcase.frame()),
+    Command("previous_page", "&View", "Previous Page", ("PgUp",), "Show the 25 before",
+            lambda w: w.showcase.turn_page(-1), lambda w: w.showcase.page > 0, icon="left"),
+    Command("next_page", "&View", "Next Page", ("PgDown",), "Show the next 25", lambda w: w.showcase.turn_page(1),
+            lambda w: w.showcase.page + 1 < w.showcase.pages, icon="right"),
+    Command("skin", "&View", "Skin", ("1",), "One continuous surface", lambda w: w.studio.set_geometry("skin"),
+            checked=lambda w: w.studio.geometry == "skin", starts_group=True),
+    Command("proxy", "&View", "Proxy", ("2",), "A primitive for each segment",
+            lambda w: w.studio.set_geometry("proxy"), checked=lambda w: w.studio.geometry == "proxy"),
+    _look("wireframe", "Wireframe", "3", "Show the triangles", starts_group=True),
+    _look("skeleton", "Skeleton", "4", "Show the bones through the skin"),
+    _look("floor", "Floor", "5", "Show the floor's lines"),
+    _look("shadow", "Shadow", "6", "Cast shadows"),
+
+    Command("shortcuts", "&Help", "Keys and Mouse", ("F1",), "List every shortcut", lambda w: w.show_help()),
+)
+# fmt: on
+
+MOUSE = (
+    ("Click", "Pick or unpick a parent"),
+    ("Double-click, Enter", "Open a creature in the large viewport"),
+    ("Drag", "Turn the creatures"),
+    ("Shift-drag, right or middle drag", "Pan the viewport"),
+    ("Wheel", "Zoom the viewport"),
+    ("Arrow keys", "Move through the grid, or through the creatures in the viewport"),
+)
+
+
+def shortcut_text(command: Command) -> str:
+    return ", ".join(QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText) for keys in command.shortcuts)
+
+
+def build_action(command: Command, window: "MainWindow") -> QAction:
+    action = QAction(command.title, window, checkable=command.checked is not None, autoRepeat=False)
+    action.setShortcuts([QKeySequence(keys) for keys in command.shortcuts])
+    action.setToolTip(f"{command.tip} ({shortcut_text(command)})")
+    action.setIconText(command.short_title or command.title.rstrip("…"))
+    if command.icon:
+        action.setIcon(icon(command.icon))
+        action.setIconVisibleInMenu(False)
+    action.triggered.connect(lambda: window.perform(command))
+    window.addAction(action)
+    return action

@@ -1,0 +1,75 @@
+"""The window's dealings with files: opening pools, the recent ones, and what is dropped on it."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QMenu, QWidget
+
+from beastwright.app.window import dialogs
+from beastwright.app.window.panels.ranges import RangesPanel
+from beastwright.app.window.studio import Studio
+
+_MOST_RECENT = 8
+_CREATURE_FILES = "Creatures (*.creature *.glb *.gltf *.weights.json);;All files (*)"
+
+
+def recent_pools(settings: QSettings) -> list[Path]:
+    """Newest first."""
+    names = settings.value("pools/recent", [], list)
+    return [Path(name) for name in names] if isinstance(names, list) else []
+
+
+class Files:
+    def __init__(self, window: QWidget, studio: Studio, settings: QSettings, ranges: RangesPanel) -> None:
+        self._window, self._studio, self._settings, self._ranges = window, studio, settings, ranges
+        self.recent_menu = QMenu("Recent Pools", window)
+        self.recent_menu.aboutToShow.connect(self._list_recent)
+
+    def opened(self) -> None:
+        """Call once a pool is open."""
+        path = self._studio.document.pool.path
+        recent = [path, *(other for other in recent_pools(self._settings) if other != path)][:_MOST_RECENT]
+        self._settings.setValue("pools/recent", [str(other) for other in recent])
+        self._settings.sync()
+        self._window.setWindowTitle(f"{path.stem.replace('[*]', '[*][*]')} – Beastwright")
+        self._studio.begin()
+
+    def open_pool(self, path: Path, create: bool = False) -> None:
+        if self._studio.attempt(self._studio.open_pool, path, create):
+            self.opened()
+
+    def new_pool(self) -> None:
+        if path := dialogs.new_pool(self._window, self._folder()):
+            self.open_pool(path, create=True)
+
+    def choose_pool(self) -> None:
+        for path in dialogs.files_to_open(self._window, "Open Pool", self._folder(), dialogs.POOL_FILES):
+            self.open_pool(path)
+
+    def choose_creatures(self) -> None:
+        folder = Path(str(self._settings.value("export/folder", str(Path.home()))))
+        self.take(dialogs.files_to_open(self._window, "Add Creatures", folder, _CREATURE_FILES, many=True))
+
+    def take(self, paths: Sequence[Path]) -> None:
+        """Open a pool, use ranges and add creatures, as each file asks."""
+        creatures = []
+        for path in paths:
+            if path.suffix.lower() == ".pool":
+                self.open_pool(path)
+            elif path.suffix.lower() == ".ranges":
+                self._ranges.use_file(path)
+            else:
+                creatures += sorted(path.glob("*.creature")) or [path] if path.is_dir() else [path]
+        if creatures:
+            self._studio.add_files(creatures)
+
+    def _folder(self) -> Path:
+        return self._studio.document.pool.path.parent
+
+    def _list_recent(self) -> None:
+        self.recent_menu.clear()
+        for path in recent_pools(self._settings):
+            action = self.recent_menu.addAction(str(path).replace("&", "&&"), partial(self.open_pool, path))
+            action.setEnabled(path != self._studio.document.pool.path)

@@ -1,0 +1,117 @@
+"""Has workers build the models that the views want, most urgent first, and remembers recent ones."""
+
+import logging
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from enum import IntEnum
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from beastwright.app.workers import prepare_model, start_workers
+from beastwright.core.errors import BeastwrightError
+from beastwright.core.genetics.genome import Genome
+from beastwright.rig.formats.options import Geometry
+from beastwright.viewer.model import Model
+
+_REMEMBERED_BYTES = 48 * 2**20
+
+
+class Key(NamedTuple):
+    creature: int
+    geometry: Geometry
+    draft: bool = True
+
+
+class Urgency(IntEnum):
+    VIEWPORT = 0
+    GRID = 1
+    THUMBNAIL = 2
+
+
+class Models(QObject):
+    ready = Signal(object)
+    """A key whose model has arrived, or has failed."""
+    trouble = Signal(str)
+    _finished = Signal(object)
+
+    def __init__(self, workers: ProcessPoolExecutor, count: int, genome_of: Callable[[int], Genome]) -> None:
+        super().__init__()
+        self.workers, self._count, self._genome_of = workers, count, genome_of
+        self.failed: set[Key] = set()
+        self._built: OrderedDict[Key, Model] = OrderedDict()
+        self._wanted: dict[Urgency, Sequence[Key]] = dict.fromkeys(Urgency, ())
+        self._building: dict[Future[Model], Key] = {}
+        self._finished.connect(self._collect, Qt.ConnectionType.QueuedConnection)
+
+    def get(self, key: Key) -> Model | None:
+        if key in self._built:
+            self._built.move_to_end(key)
+        return self._built.get(key)
+
+    def want(self, urgency: Urgency, keys: Sequence[Key]) -> None:
+        """Replaces what was wanted at this urgency, so that work nobody waits for is never started."""
+        self._wanted[urgency] = keys
+        self._start_more()
+
+    def waiting(self, urgency: Urgency) -> bool:
+        return any(key not in self._built and key not in self.failed for key in self._wanted[urgency])
+
+    def forget(self) -> None:
+        """For a change of pool, whose ids mean other creatures."""
+        for collection in (self._built, self._building, self.failed):
+            collection.clear()
+        self._wanted = dict.fromkeys(Urgency, ())
+
+    def close(self) -> None:
+        self.forget()
+        self.workers.shutdown(cancel_futures=True)
+
+    def _start_more(self) -> None:
+        for urgency, keys in self._wanted.items():
+            # A spare task for each worker keeps it busy while the window draws. Thumbnails get none,
+            # so that a new grid never queues behind them.
+            room = self._count * (1 if urgency is Urgency.THUMBNAIL else 2)
+            for key in keys:
+                if len(self._building) >= room:
+                    break
+                if key not in self._built and key not in self.failed and key not in self._building.values():
+                    self._start(key)
+
+    def _start(self, key: Key) -> None:
+        try:
+            task = self._genome_of(key.creature), key.geometry, key.draft
+        except BeastwrightError as error:
+            if not self.failed:
+                self.trouble.emit(str(error))
+            self.failed.add(key)
+            return
+        try:
+            future = self.workers.submit(prepare_model, *task)
+        except BrokenExecutor:  # the system has ended a worker, perhaps for memory
+            self.workers = start_workers(self._count)
+            future = self.workers.submit(prepare_model, *task)
+        self._building[future] = key
+        future.add_done_callback(self._finished.emit)
+
+    def _collect(self, future: Future[Model]) -> None:
+        key = self._building.pop(future, None)
+        if key is None:
+            return
+        if error := future.exception():
+            logging.getLogger(__name__).error("Could not build %s", key, exc_info=error)
+            self.failed.add(key)
+        else:
+            self._built[key] = future.result()
+            self._trim()
+        self._start_more()
+        self.ready.emit(key)
+
+    def _trim(self) -> None:
+        excess = sum(model.surface.nbytes for model in self._built.values()) - _REMEMBERED_BYTES
+        wanted = {key for keys in self._wanted.values() for key in keys}
+        for key in [key for key in self._built if key not in wanted]:
+            if excess <= 0:
+                break
+            excess -= self._built.pop(key).surface.nbytes

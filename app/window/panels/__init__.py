@@ -1,0 +1,1 @@
+"""The side panels, each a small view of the studio."""

@@ -1,0 +1,147 @@
+"""A list of creatures as thumbnails with names."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRectF,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from beastwright.app.window.models import Key
+from beastwright.app.window.studio import Studio
+from beastwright.app.window.theme import COLOURS
+from beastwright.app.window.thumbnails import SIZE
+from beastwright.app.window.widgets import plain_tip
+from beastwright.core.pool.pool import Entry
+
+Index = QModelIndex | QPersistentModelIndex
+_MARGIN = 3
+_NO_PARENT = QModelIndex()
+
+
+class _Entries(QAbstractListModel):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self.entries: Sequence[Entry] = ()
+        self._studio = studio
+
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        return 0 if parent.isValid() else len(self.entries)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        entry = self.entries[index.row()]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            parents = self._studio.document.pool.parent_names(entry.id)
+            return plain_tip(entry.name + ("\nBred from " + " and ".join(parents) if parents else ""))
+        return entry.name if role == Qt.ItemDataRole.DisplayRole else None
+
+
+class _Tile(QStyledItemDelegate):
+    def __init__(self, view: "CreatureList", studio: Studio) -> None:
+        super().__init__(view)
+        self._view, self._studio = view, studio
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return self._view.gridSize()
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        entry, studio = self._view.entries[index.row()], self._studio
+        tile = QRectF(option.rect).adjusted(_MARGIN, _MARGIN, -_MARGIN, 0)
+        box = QRectF(tile.x(), tile.y(), tile.width(), tile.width() * SIZE.height() / SIZE.width())
+        selected = bool(option.state & QStyle.StateFlag.State_Selected)
+        painter.save()
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        outline = QPainterPath()
+        outline.addRoundedRect(box, 5, 5)
+        painter.fillPath(outline, QColor(COLOURS["raised"]))
+        if picture := studio.thumbnails.get(Key(entry.id, studio.geometry), self._view.devicePixelRatioF()):
+            painter.setClipPath(outline, Qt.ClipOperation.IntersectClip)
+            painter.drawPixmap(box, picture, QRectF(picture.rect()))
+            painter.setClipping(False)
+        if entry.id in studio.document.desk.picks:
+            painter.strokePath(outline, QPen(QColor(COLOURS["accent"]), 3))
+        if selected:
+            painter.strokePath(outline, QPen(QColor("white"), 2))
+        painter.setPen(QColor(COLOURS["text" if selected else "quiet"]))
+        name = option.fontMetrics.elidedText(entry.name, Qt.TextElideMode.ElideRight, int(tile.width()))
+        painter.drawText(tile.adjusted(0, box.height(), 0, 0), Qt.AlignmentFlag.AlignCenter, name)
+        painter.restore()
+
+
+class CreatureList(QListView):
+    opened = Signal(int)
+    selection_changed = Signal()
+
+    def __init__(self, studio: Studio, tile_width: int) -> None:
+        super().__init__()
+        self.placeholder = ""
+        self._tile_width, self._model = tile_width, _Entries(studio)
+        self.setModel(self._model)
+        self.setItemDelegate(_Tile(self, studio))
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setUniformItemSizes(True)
+        self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.doubleClicked.connect(self._open)
+        self.selectionModel().selectionChanged.connect(self.selection_changed)
+        studio.thumbnails.drawn.connect(self.viewport().update)
+
+    @property
+    def entries(self) -> Sequence[Entry]:
+        return self._model.entries
+
+    def selected(self) -> list[Entry]:
+        return [self.entries[row] for row in sorted(index.row() for index in self.selectedIndexes())]
+
+    def show_entries(self, entries: Sequence[Entry]) -> None:
+        """The selection stays on the same creatures."""
+        if entries != self.entries:
+            selected = {entry.id for entry in self.selected()}
+            self._model.beginResetModel()
+            self._model.entries = entries
+            self._model.endResetModel()
+            for row, entry in enumerate(entries):
+                if entry.id in selected:
+                    self.selectionModel().select(self._model.index(row), QItemSelectionModel.SelectionFlag.Select)
+        self.viewport().update()
+
+    def tile_height(self, width: int) -> int:
+        return (width - 2 * _MARGIN) * SIZE.height() // SIZE.width() + self.fontMetrics().height() + 3 * _MARGIN
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        room = self.viewport().width() - 2
+        width = room // max(round(room / self._tile_width), 1)
+        self.setGridSize(QSize(width, self.tile_height(width)))
+        super().resizeEvent(event)
+        self.verticalScrollBar().setSingleStep(24)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.entries:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(COLOURS["quiet"]))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(16, 0, -16, 0), flags, self.placeholder)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self._open(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def _open(self, index: QModelIndex) -> None:
+        self.opened.emit(self.entries[index.row()].id)

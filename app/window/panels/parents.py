@@ -1,0 +1,47 @@
+"""The Parents panel: who breeds next, and how."""
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from beastwright.app.window.panels.creature_list import CreatureList
+from beastwright.app.window.sliders import SliderRow
+from beastwright.app.window.studio import Studio
+from beastwright.app.window.widgets import Line, button, row, stack
+
+MOST_CHILDREN = 200
+_TILE = 80
+
+
+class ParentsPanel(QWidget):
+    def __init__(self, studio: Studio, clear: QAction) -> None:
+        super().__init__()
+        self._studio = studio
+        self.list = CreatureList(studio, _TILE)
+        self.list.placeholder = "Click creatures in the grid to pick them as parents."
+        self.list.setMinimumHeight(self.list.tile_height(_TILE + 8))
+        self.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self._summary = Line("quiet")
+        self.mutation = SliderRow("Mutation", "The chance that each gene of a child changes.", (0, 100), 1, suffix=" %")
+        self.count = SliderRow("Count", "Creatures in each new generation; 25 fill a page.", (1, MOST_CHILDREN), 1)
+        self.mutation.edited.connect(self._set_mutation)
+        self.count.edited.connect(self._set_count)
+
+        heading = row(self._summary, button(clear, "flat"))
+        stack(self, self.list, heading, self.mutation, self.count, spacing=4, growing=self.list)
+        studio.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        document = self._studio.document
+        self.list.show_entries(document.parents)
+        if document.picks:
+            self._summary.setText(f"{len(document.picks)} picked")
+        else:
+            self._summary.setText("The parents of this generation" if document.parents else "None picked")
+        self.mutation.show_values([document.desk.mutation])
+        self.count.show_values([document.desk.count])
+
+    def _set_mutation(self, values: list[float]) -> None:
+        self._studio.attempt(self._studio.document.adjust, "Change Mutation", "mutation", mutation=values[0])
+
+    def _set_count(self, values: list[float]) -> None:
+        self._studio.attempt(self._studio.document.adjust, "Change Count", "count", count=int(values[0]))

@@ -1,0 +1,184 @@
+"""The Ranges panel, built from the gene declarations."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QScrollArea,
+    QTabWidget,
+    QWidget,
+)
+
+from beastwright.app import places
+from beastwright.app.window import dialogs, widgets
+from beastwright.app.window.sliders import SliderRow
+from beastwright.app.window.studio import Studio
+from beastwright.core.errors import FileError
+from beastwright.core.genetics.catalogue import CREATURE, GENES, LEG_STYLES
+from beastwright.core.genetics.gene import Gene
+from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names, save_ranges
+
+_TABS = ("Counts", "Body sizes", "Limb sizes", "Coat")
+_TAB_OF_GROUP = {"Legs": "Limb sizes", "Arms": "Limb sizes", "Wings": "Limb sizes", "Coat": "Coat"}
+_STYLE_TIPS = {
+    "biped": "Two segments and a long foot.",
+    "digitigrade": "Four segments, standing on the toes.",
+    "arachnid": "Rising to a knee, and then descending.",
+}
+
+
+class RangesPanel(QWidget):
+    """A tab's rows are built when it is first seen."""
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self.rows: dict[str, SliderRow] = {}
+        self.chances: dict[str, SliderRow] = {}
+        self._known: dict[str, Ranges] = {}
+        self.presets = QComboBox(placeholderText="Custom")
+        self.presets.setToolTip("Ready-made ranges, and those that you have saved.")
+        self.presets.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.presets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.presets.activated.connect(self._choose_preset)
+        self.wildness = SliderRow(
+            "Wildness",
+            "How far a roll strays: from close to real animals, to anywhere in the ranges.",
+            (0, 100),
+            1,
+            1,
+            " %",
+        )
+        self.wildness.edited.connect(self._set_wildness)
+        self.tabs = QTabWidget(documentMode=True, usesScrollButtons=False)
+        self.tabs.tabBar().setDrawBase(False)
+        self.tabs.tabBar().setObjectName("inner")
+        for title in _TABS:
+            self.tabs.addTab(QScrollArea(widgetResizable=True), title)
+        self.tabs.currentChanged.connect(self._fill_tab)
+
+        top = widgets.row(
+            self.presets,
+            widgets.push_button("Open…", "Use the ranges in a file.", self._open_file),
+            widgets.push_button("Save…", "Keep these ranges as a preset of your own.", self._save_file),
+        )
+        widgets.stack(self, top, self.wildness, self.tabs, spacing=6, growing=self.tabs)
+        self._list_presets()
+        studio.changed.connect(self._refresh)
+
+    def use_file(self, path: Path) -> None:
+        self._studio.attempt(lambda: self._studio.document.adjust("Change Ranges", ranges=load_ranges(path)))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fill_tab()
+
+    def _fill_tab(self) -> None:
+        area, tab = self.tabs.currentWidget(), _TABS[self.tabs.currentIndex()]
+        if not isinstance(area, QScrollArea) or area.widget():
+            return
+        page = QWidget()
+        layout = widgets.stack(page, spacing=3)
+        layout.setContentsMargins(0, 0, 4, 0)
+        for heading, rows in self._count_sections() if tab == "Counts" else self._size_sections(tab):
+            layout.addWidget(widgets.label(heading, "heading"))
+            for row in rows:
+                layout.addWidget(row)
+        layout.addStretch()
+        area.setWidget(page)
+        self._refresh()
+
+    def _count_sections(self) -> Iterator[tuple[str, list[SliderRow]]]:
+        counts = [gene for gene in GENES.values() if gene.whole and not gene.choices]
+        for group in ("Legs", "Arms", "Wings"):
+            yield group, [self._row(gene) for gene in counts if gene.group == group]
+            if group == "Legs":
+                yield "Chance of each leg style", [self._chance_row(style) for style in LEG_STYLES]
+        yield "Body", [self._row(gene) for gene in counts if gene.group not in _TAB_OF_GROUP]
+
+    def _size_sections(self, tab: str) -> Iterator[tuple[str, list[SliderRow]]]:
+        for kind in CREATURE.walk():
+            genes = [g for g in kind.genes if not g.whole and _TAB_OF_GROUP.get(g.group, "Body sizes") == tab]
+            if genes:
+                yield kind.label, [self._row(gene) for gene in genes]
+
+    def _row(self, gene: Gene) -> SliderRow:
+        low, high = (limit * _scale(gene) for limit in gene.limits)
+        tip = f"{gene.help}\nBring the two handles together to fix it."
+        if gene.unit == "rad":
+            row = SliderRow(gene.label, tip, (round(low), round(high)), 1, 2, "°")
+        else:
+            row = SliderRow(gene.label + " (m)" * (gene.unit == "m"), tip, (low, high), gene.step, 2)
+        row.edited.connect(partial(self._set_bound, gene))
+        self.rows[gene.key] = row
+        return row
+
+    def _chance_row(self, style: str) -> SliderRow:
+        row = self.chances[style] = SliderRow(style.title(), _STYLE_TIPS[style], (0, 100), 1, suffix=" %")
+        row.edited.connect(partial(self._set_chance, style))
+        return row
+
+    def _refresh(self) -> None:
+        desk = self._studio.document.desk
+        for key, row in self.rows.items():
+            row.show_values([end * _scale(GENES[key]) for end in desk.ranges.of(GENES[key])])
+        for style, row in self.chances.items():
+            row.show_values([100 * desk.ranges.chances()[LEG_STYLES.index(style)]])
+        self.wildness.show_values([100 * desk.wildness])
+        matches = [index for index, ranges in enumerate(self._known.values()) if ranges == desk.ranges]
+        if self.presets.currentIndex() not in matches:
+            self.presets.setCurrentIndex(matches[0] if matches else -1)
+
+    def _set_bound(self, gene: Gene, values: list[float]) -> None:
+        document, (low, high) = self._studio.document, gene.limits
+        bound = [min(max(round(value / _scale(gene), 4), low), high) for value in values]
+        ranges = replace(document.desk.ranges, bounds={**document.desk.ranges.bounds, gene.key: bound})
+        self._studio.attempt(document.adjust, "Change Ranges", gene.key, ranges=ranges)
+
+    def _set_chance(self, style: str, values: list[float]) -> None:
+        """The other styles share what is left, as they did before."""
+        document = self._studio.document
+        others = {name: weight for name, weight in document.desk.ranges.leg_styles.items() if name != style}
+        total = sum(others.values())
+        weights = {name: round((100 - values[0]) * (w / total if total else 0.5), 2) for name, w in others.items()}
+        ranges = replace(document.desk.ranges, leg_styles={**weights, style: values[0]})
+        self._studio.attempt(document.adjust, "Change Ranges", style, ranges=ranges)
+
+    def _set_wildness(self, values: list[float]) -> None:
+        self._studio.attempt(self._studio.document.adjust, "Change Wildness", "wildness", wildness=values[0] / 100)
+
+    def _list_presets(self) -> None:
+        names = sorted(preset_names(), key=lambda name: name != "default")
+        self._known = {name.title(): load_ranges(name) for name in names}
+        for path in sorted(places.presets_folder().glob("*.ranges")):
+            with suppress(FileError):  # Open… says what is wrong with it
+                self._known[f"{path.stem} (yours)"] = load_ranges(path)
+        self.presets.clear()
+        self.presets.addItems(list(self._known))
+
+    def _choose_preset(self) -> None:
+        ranges = self._known[self.presets.currentText()]
+        self._studio.attempt(self._studio.document.adjust, "Change Ranges", ranges=ranges)
+
+    def _open_file(self) -> None:
+        for path in dialogs.files_to_open(self, "Open Ranges", places.presets_folder(), "Ranges (*.ranges)"):
+            self.use_file(path)
+
+    def _save_file(self) -> None:
+        with suppress(OSError):  # saving reports it
+            places.presets_folder().mkdir(parents=True, exist_ok=True)
+        if path := dialogs.file_to_save(self, "Save Ranges", places.presets_folder() / "Mine.ranges", "Ranges"):
+            self._studio.attempt(save_ranges, self._studio.document.desk.ranges, path)
+            self._list_presets()
+            self._refresh()
+
+
+def _scale(gene: Gene) -> float:
+    """From the gene's unit to the panel's."""
+    return 180 / math.pi if gene.unit == "rad" else 1

@@ -1,0 +1,132 @@
+"""A slider with one handle or two, and the row that puts number fields beside it."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
+
+from beastwright.app.window.theme import COLOURS
+from beastwright.app.window.widgets import NumberField, label
+
+_HANDLE = 6
+
+
+class Slider(QWidget):
+    moved = Signal()
+    released = Signal()
+
+    def __init__(self, low: float, high: float, step: float, handles: int) -> None:
+        super().__init__()
+        self._low, self._high, self._step = low, high, step
+        self.values = [low] * handles
+        self._held: list[int] = []
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(60, 22)
+
+    def point_of(self, value: float) -> QPointF:
+        share = (value - self._low) / (self._high - self._low)
+        return QPointF(_HANDLE + 1 + share * (self.width() - 2 * _HANDLE - 2), self.height() / 2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        start = self.values[0] if len(self.values) == 2 else self._low
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            lit = QColor(COLOURS["accent"]).darker(135)
+            for colour, ends in (
+                (QColor(COLOURS["hover"]), (self._low, self._high)),
+                (lit, (start, self.values[-1])),
+            ):
+                painter.setPen(QPen(colour, 4, c=Qt.PenCapStyle.RoundCap))
+                painter.drawLine(self.point_of(ends[0]), self.point_of(ends[1]))
+            closed = len(self.values) == 2 and self.values[0] == self.values[1]
+            painter.setPen(QPen(QColor(COLOURS["panel"]), 1.5))
+            painter.setBrush(QColor(COLOURS["accent" if closed else "text"]))
+            for value in self.values:
+                painter.drawEllipse(self.point_of(value), _HANDLE, _HANDLE)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            gaps = [abs(self.point_of(value).x() - event.position().x()) for value in self.values]
+            self._held = [handle for handle, gap in enumerate(gaps) if gap == min(gaps)]
+            if min(gaps) > _HANDLE:  # taking hold of a handle does not nudge it
+                self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._held:
+            return
+        left, right = self.point_of(self._low).x(), self.point_of(self._high).x()
+        value = self._low + (event.position().x() - left) / (right - left) * (self._high - self._low)
+        value = min(max(round(round(value / self._step) * self._step, 6), self._low), self._high)
+        if len(self._held) == 2:  # a closed range opens whichever way it is pulled
+            if value == self.values[0]:
+                return
+            self._held = [int(value > self.values[0])]
+        if len(self.values) == 2:
+            value = min(value, self.values[1]) if self._held == [0] else max(value, self.values[0])
+        self.values[self._held[0]] = value
+        self.update()
+        self.moved.emit()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._held:
+            self._held = []
+            self.released.emit()
+
+
+class SliderRow(QWidget):
+    """A label, a slider and a number field for each handle. It reports when a change is finished."""
+
+    edited = Signal(list)
+
+    def __init__(
+        self,
+        title: str,
+        tip: str,
+        limits: tuple[float, float],
+        step: float,
+        handles: int = 1,
+        suffix: str = "",
+    ) -> None:
+        super().__init__()
+        self.slider = Slider(*limits, step, handles)
+        decimals = len(f"{step:g}".partition(".")[2])
+        self.fields = [NumberField(*limits, step, decimals, suffix) for _ in range(handles)]
+        self._shown: list[float] = []
+        self.setToolTip(tip)
+        name = label(title, "quiet")
+        name.setFixedWidth(self.fontMetrics().horizontalAdvance("Countershade") + 4)
+        name.setWordWrap(True)
+        layout = QHBoxLayout(self)
+        layout.setSpacing(4)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (name, *self.fields[:-1], self.slider, self.fields[-1]):
+            layout.addWidget(widget)
+        self.slider.moved.connect(self._follow_slider)
+        self.slider.released.connect(self._report)
+        for field, end in zip(self.fields, ("minimum", "maximum") if handles == 2 else ("",), strict=True):
+            field.setAccessibleName(f"{title} {end}".strip())
+            field.edited.connect(self._typed)
+
+    def show_values(self, values: Sequence[float]) -> None:
+        self._shown, self.slider.values = list(values), list(values)
+        self.slider.update()
+        self._follow_slider()
+
+    def _follow_slider(self) -> None:
+        for field, value in zip(self.fields, self.slider.values, strict=True):
+            field.show_value(value)
+
+    def _typed(self, value: float) -> None:
+        """A minimum typed above the maximum takes the maximum with it, and the other way about."""
+        first, last = self.slider.values[0], self.slider.values[-1]
+        values = [value, max(last, value)] if self.sender() is self.fields[0] else [min(first, value), value]
+        self.slider.values = values[: len(self.fields)]
+        self._report()
+
+    def _report(self) -> None:
+        if self.slider.values != self._shown:
+            self.edited.emit(list(self.slider.values))

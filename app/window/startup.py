@@ -1,0 +1,87 @@
+"""Creates the application, and opens the window on a pool."""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from types import TracebackType
+
+import numpy as np
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from beastwright.app import places
+from beastwright.app.window import dialogs
+from beastwright.app.window.files import recent_pools
+from beastwright.app.window.main_window import MainWindow
+from beastwright.app.window.studio import Studio
+from beastwright.app.window.theme import apply_theme
+from beastwright.app.window.widgets import message_box
+from beastwright.core.errors import BeastwrightError
+from beastwright.viewer.qt import ask_for_opengl
+
+
+def create_application() -> QApplication:
+    ask_for_opengl()
+    application = QApplication(["beastwright"])
+    application.setApplicationName("Beastwright")
+    apply_theme(application)
+    return application
+
+
+def report_unexpected_errors() -> None:
+    """Qt would print them to a console that the artist may not have, and carry on in silence."""
+
+    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        sys.__excepthook__(kind, error, trace)
+        if not isinstance(QApplication.activeModalWidget(), QMessageBox):
+            expected = isinstance(error, BeastwrightError)
+            text = str(error) if expected else f"Something unexpected went wrong ({error!r}). Your pool is safe."
+            box = message_box(QApplication.activeWindow(), text)
+            box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            box.open()
+
+    sys.excepthook = report
+
+
+def open_window(
+    pool: Path | None, workers: ProcessPoolExecutor, worker_count: int, seed: int | None = None
+) -> MainWindow | None:
+    """On `pool`, the last pool or the default one. None if that fails and the artist chooses no other."""
+    settings = QSettings(str(places.settings_file()), QSettings.Format.IniFormat)
+    studio = Studio(workers, worker_count, np.random.default_rng(seed))
+    path = pool or next(iter(recent_pools(settings)), places.default_pool())
+    choice: tuple[Path, bool] | None = (
+        path,
+        pool is not None or path == places.default_pool().resolve() or not recent_pools(settings),
+    )
+    while choice:
+        try:
+            studio.open_pool(*choice)
+        except BeastwrightError as error:
+            print(f"beastwright: {error}", file=sys.stderr)
+            choice = _another_pool(str(error))
+        else:
+            window = MainWindow(studio, settings)
+            window.show()
+            window.files.opened()
+            return window
+    studio.close()
+    return None
+
+
+def _another_pool(problem: str) -> tuple[Path, bool] | None:
+    """A pool to try instead, and whether to create it."""
+    while True:
+        box = message_box(None, problem)
+        new = box.addButton("New Pool…", QMessageBox.ButtonRole.AcceptRole)
+        other = box.addButton("Open Another…", QMessageBox.ButtonRole.AcceptRole)
+        box.addButton("Quit", QMessageBox.ButtonRole.RejectRole)
+        box.exec()
+        if box.clickedButton() is new:
+            if path := dialogs.new_pool(None, places.home()):
+                return path, True
+        elif box.clickedButton() is other:
+            for path in dialogs.files_to_open(None, "Open Pool", places.home(), dialogs.POOL_FILES):
+                return path, False
+        else:
+            return None

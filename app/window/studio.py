@@ -1,0 +1,202 @@
+"""What the window's parts share: the document, the models, the running jobs, and news of changes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from numpy.random import Generator
+from PySide6.QtCore import QLockFile, QObject, Signal
+
+from beastwright.app import batches
+from beastwright.app.document import Brood, Document
+from beastwright.app.window.jobs import Job
+from beastwright.app.window.models import Models
+from beastwright.app.window.thumbnails import Thumbnails
+from beastwright.core.creature import Creature
+from beastwright.core.errors import BeastwrightError, FileError, PoolError
+from beastwright.core.pool.database import writable
+from beastwright.core.pool.pool import Pool
+from beastwright.rig.formats.options import Exported, ExportOptions, Geometry
+from beastwright.rig.formats.sources import read_creature
+
+_MOST_PROBLEMS_SHOWN = 5
+
+
+class Studio(QObject):
+    changed = Signal()
+    jobs_changed = Signal()
+    failed = Signal(str)
+    announced = Signal(str)
+
+    document: Document
+
+    def __init__(self, workers: ProcessPoolExecutor, worker_count: int, rng: Generator) -> None:
+        super().__init__()
+        self.models = Models(workers, worker_count, lambda creature: self.document.pool.creature(creature).genome)
+        self.models.trouble.connect(self.failed)
+        self.thumbnails = Thumbnails(self.models)
+        self.geometry: Geometry = "skin"
+        self.jobs: list[Job] = []
+        self._worker_count, self._rng = worker_count, rng
+        self._lock: QLockFile | None = None
+        self._brooding: Job | None = None
+        self._revision = 0
+
+    def open_pool(self, path: Path, create: bool) -> None:
+        """Raises if it cannot, and then the pool that was open stays open."""
+        path = path.resolve()
+        if self._lock and path == self.document.pool.path:
+            return
+        pool = Pool(path, create=create)
+        lock = QLockFile(f"{path}.lock")  # names its process, so a killed window's lock is seen to be stale
+        lock.setStaleLockTime(0)
+        try:
+            if not lock.tryLock(0) and lock.error() == QLockFile.LockError.LockFailedError:
+                raise PoolError(f"{path} is already open in another window. Use that window, or another pool.")
+            document = Document(pool, self._rng)
+        except BeastwrightError:
+            lock.unlock()
+            pool.close()
+            raise
+        self._close_pool()
+        self.document, self._lock, self._revision = document, lock, pool.revision()
+        self.changed.emit()
+
+    def begin(self) -> None:
+        """With a pool newly on show: fill it if it is empty, and warn if it cannot be saved to."""
+        path = self.document.pool.path
+        if not writable(path):
+            self.failed.emit(
+                f"{path} or its folder is read-only. You can look and export, but not pick or breed. "
+                "Copy it to a folder that you can write to."
+            )
+        elif not self.document.generations:
+            self.roll()
+
+    def close(self) -> None:
+        self._close_pool()
+        self.models.close()
+
+    def attempt(self, action: Callable[..., object], *arguments: Any, **options: Any) -> bool:
+        """Do something to the document. Views refresh either way, so that a refused change springs back."""
+        try:
+            action(*arguments, **options)
+        except BeastwrightError as error:
+            self.failed.emit(str(error))
+            return False
+        finally:
+            self.changed.emit()
+        return True
+
+    def notice_other_programs(self) -> None:
+        """Show what the command line has added since the last look."""
+        try:
+            revision = self.document.pool.revision()
+        except PoolError:
+            return  # the next action reports it
+        if revision != self._revision:
+            self._revision = revision
+            self.attempt(self.document.reload)
+
+    def set_geometry(self, geometry: Geometry) -> None:
+        self.geometry = geometry
+        self.changed.emit()
+
+    def roll(self) -> None:
+        self._hatch("Rolling", self.document.plan_roll)
+
+    def breed(self) -> None:
+        if self.document.parents:
+            self._hatch("Breeding", self.document.plan_breeding)
+        else:
+            self.announced.emit("Click at least one creature first, to pick it as a parent.")
+
+    def add_files(self, paths: Sequence[Path]) -> None:
+        """Every file that can be read is added, and the others are named in one message."""
+
+        def read(path: Path) -> Creature | str:
+            try:
+                return read_creature(path)
+            except FileError as error:
+                return str(error)
+
+        def then(results: list[Creature | str]) -> None:
+            if creatures := [result for result in results if isinstance(result, Creature)]:
+                self.attempt(self.document.add, creatures)
+            if problems := [result for result in results if isinstance(result, str)]:
+                more = len(problems) - _MOST_PROBLEMS_SHOWN
+                self.failed.emit("\n\n".join(problems[:_MOST_PROBLEMS_SHOWN] + [f"And {more} more."] * (more > 0)))
+
+        self._run("Reading", map(read, paths), len(paths), then)
+
+    def export(self, creature_ids: Sequence[int], folder: Path, options: ExportOptions | None) -> None:
+        """With no options, as `.creature` files."""
+
+        def then(results: list[Exported | Path]) -> None:
+            only = results[0]
+            if len(results) > 1:
+                self.announced.emit(f"Exported {len(results)} creatures to {folder}")
+            elif isinstance(only, Exported):
+                self.announced.emit(f"Exported {only.path} ({only.joints} joints, {only.triangles:,} triangles)")
+            else:
+                self.announced.emit(f"Saved {only}")
+
+        creatures = map(self.document.pool.creature, creature_ids)
+        if options is None:
+            self._run("Saving", batches.save_all(creatures, folder), len(creature_ids), then)
+        else:
+            steps = batches.export_all(creatures, folder, options, self.models.workers, self._worker_count)
+            self._run("Exporting", steps, len(creature_ids), then)
+
+    def _hatch(self, doing: str, plan: Callable[[], Brood]) -> None:
+        if self._brooding in self.jobs:
+            return
+        try:
+            brood = plan()
+        except BeastwrightError as error:
+            self.failed.emit(str(error))
+            return
+
+        def then(creatures: list[Creature]) -> None:
+            self.attempt(self.document.add, creatures, brood.origin, brood.parents)
+
+        self._brooding = self._run(doing, brood.creatures, brood.count, then)
+
+    def _run(self, doing: str, steps: Iterator[Any], total: int, then: Callable[[list[Any]], None]) -> Job:
+        job = Job(doing, steps, total, then)
+        job.advanced.connect(self.jobs_changed)
+        job.finished.connect(self._reap)
+        self.jobs.append(job)
+        job.start()
+        self.jobs_changed.emit()
+        return job
+
+    def _reap(self) -> None:
+        job = self.sender()
+        if not isinstance(job, Job) or job not in self.jobs:
+            return
+        job.wait()
+        self.jobs.remove(job)
+        self.jobs_changed.emit()
+        if isinstance(job.error, BeastwrightError):
+            self.failed.emit(str(job.error))
+        elif job.error:
+            raise job.error
+        elif job.cancelled:
+            self.announced.emit(f"{job.doing} was cancelled after {len(job.results)} of {job.total}.")
+        else:
+            job.then(job.results)
+
+    def _close_pool(self) -> None:
+        for job in self.jobs:
+            job.cancel()
+            job.wait()
+        self.jobs.clear()
+        self.jobs_changed.emit()
+        self.models.forget()
+        self.thumbnails.forget()
+        if self._lock:
+            self.document.pool.close()
+            self._lock.unlock()
+            self._lock = None

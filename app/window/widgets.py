@@ -1,0 +1,126 @@
+"""Small widgets that several panels use."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QMessageBox,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+
+def label(text: str = "", name: str = "") -> QLabel:
+    """Plain text, whatever a name may look like. `name` selects a style in the theme."""
+    widget = QLabel(text)
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setObjectName(name)
+    return widget
+
+
+def plain_tip(text: str) -> str:
+    """Qt guesses whether a tooltip is HTML, so make it HTML that shows exactly this text."""
+    return f"<p style='white-space:pre'>{html.escape(text)}</p>"
+
+
+def row(*items: QWidget, spacing: int = 4) -> QWidget:
+    """Widgets side by side. Lines of text, lists of choices and fields take what room is left."""
+    group = QWidget()
+    layout = QHBoxLayout(group)
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for item in items:
+        layout.addWidget(item, isinstance(item, Line | QComboBox | QLineEdit))
+    return group
+
+
+def stack(parent: QWidget, *items: QWidget, spacing: int, growing: QWidget | None = None) -> QVBoxLayout:
+    """Lays widgets out in `parent`, one under another."""
+    layout = QVBoxLayout(parent)
+    layout.setSpacing(spacing)
+    for item in items:
+        layout.addWidget(item, item is growing)
+    return layout
+
+
+def push_button(text: str, tip: str, pressed: Callable[[], object]) -> QPushButton:
+    """A click leaves the keyboard where it was."""
+    widget = QPushButton(text, autoDefault=False)
+    widget.setToolTip(tip)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.clicked.connect(pressed)
+    return widget
+
+
+def button(action: QAction, name: str = "", icon_only: bool = False) -> QToolButton:
+    widget = QToolButton()
+    widget.setDefaultAction(action)
+    widget.setObjectName(name)
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    style = Qt.ToolButtonStyle
+    beside = style.ToolButtonTextOnly if action.icon().isNull() else style.ToolButtonTextBesideIcon
+    widget.setToolButtonStyle(style.ToolButtonIconOnly if icon_only else beside)
+    return widget
+
+
+def message_box(parent: QWidget | None, text: str) -> QMessageBox:
+    box = QMessageBox(QMessageBox.Icon.Warning, "Beastwright", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return box
+
+
+class Line(QLabel):
+    """One line of plain text that takes the room there is, and ends in an ellipsis where it runs out."""
+
+    def __init__(self, name: str = "") -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box = self.contentsRect()
+        with QPainter(self) as painter:
+            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, box.width())
+            painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class NumberField(QDoubleSpinBox):
+    """Reports only what the artist enters, and leaves the wheel to scroll the panel."""
+
+    edited = Signal(float)
+
+    def __init__(self, low: float, high: float, step: float, decimals: int, suffix: str = "") -> None:
+        super().__init__(decimals=decimals, minimum=low, maximum=high, singleStep=step, suffix=suffix)
+        self.setKeyboardTracking(False)
+        self.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
+        self.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("100 %") + 14)
+        self.valueChanged.connect(self.edited)
+
+    def show_value(self, value: float) -> None:
+        if round(value, self.decimals()) != self.value():
+            self.blockSignals(True)
+            self.setValue(value)
+            self.blockSignals(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        super().keyPressEvent(event)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.clearFocus()  # so that the next key is a shortcut again

@@ -1,0 +1,74 @@
+"""Worker processes, for the meshing that would otherwise hold Python's lock."""
+
+import importlib
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from beastwright.core.genetics.genome import Genome
+from beastwright.rig.formats.options import Geometry
+
+if TYPE_CHECKING:
+    from beastwright.viewer.model import Model
+
+T = TypeVar("T")
+_MOST_WORKERS = 6  # each takes about 110 MB
+
+
+def usual_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MOST_WORKERS)
+
+
+def start_workers(count: int) -> ProcessPoolExecutor:
+    """All of them start at once, so that they import their libraries while the caller does other things."""
+    workers = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), initializer=_settle_in)
+    for _ in range(count):
+        workers.submit(int)
+    return workers
+
+
+def in_order(
+    function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], workers: Executor | None, ahead: int
+) -> Generator[T, None, None]:
+    """`function(*task)` for each task, with at most `ahead` under way so that memory stays flat."""
+    if workers is None:
+        yield from (function(*task) for task in tasks)
+        return
+    futures = (workers.submit(function, *task) for task in tasks)
+    pending: deque[Future[T]] = deque(islice(futures, ahead))
+    try:
+        while pending:
+            yield pending.popleft().result()
+            pending.extend(islice(futures, 1))
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def prepare_model(genome: Genome, geometry: Geometry, draft: bool) -> "Model":
+    """Stands in for `prepare`, so that whoever submits it need not import the meshing libraries."""
+    from beastwright.viewer.prepare import prepare
+
+    return prepare(genome, geometry, draft)
+
+
+def _settle_in() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(4)  # the window comes first
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    importlib.import_module("beastwright.viewer.prepare")
+
+
+def _exit_with_parent() -> None:
+    """A killed window must not leave its workers behind."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)

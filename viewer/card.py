@@ -1,0 +1,67 @@
+"""What is painted over a creature in the grid: its frame, name and marks."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPalette, QPen, QPixmap
+
+CAPTION = 20
+_RADIUS = 7
+_INK = QColor(24, 26, 32)
+
+
+@dataclass(frozen=True)
+class Card:
+    name: str
+    pick: int = 0
+    """Its number among the parents, or 0."""
+    note: str = ""
+    hovered: bool = False
+    current: bool = False
+
+
+def paint_card(card: Card, size: QSize, ratio: float, palette: QPalette, font: QFont) -> QPixmap:
+    """`size` is in device pixels. It is painted apart from OpenGL, whose lines and text Qt does not smooth."""
+    pixmap = QPixmap(size)
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    whole, accent = QRectF(0, 0, size.width() / ratio, size.height() / ratio), palette.accent().color()
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        corners = QPainterPath()
+        corners.addRect(whole)
+        corners.addRoundedRect(whole, _RADIUS, _RADIUS)
+        painter.fillPath(corners, palette.window())
+        if card.hovered:
+            inside = QPainterPath()
+            inside.addRoundedRect(whole, _RADIUS, _RADIUS)
+            painter.fillPath(inside, QColor(255, 255, 255, 22))
+        if card.pick:
+            _outline(painter, whole, accent, 4)
+        if card.current:
+            _outline(painter, whole.adjusted(*((4, 4, -4, -4) if card.pick else (0, 0, 0, 0))), QColor("white"), 2)
+
+        line = QRectF(10, whole.height() - CAPTION - 4, whole.width() - 20, CAPTION)
+        font = QFont(font)
+        painter.setFont(font)
+        painter.setPen(_INK.lighter(260))
+        painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, card.note)
+        room = int(line.width()) - painter.fontMetrics().horizontalAdvance(card.note + " ")
+        painter.setPen(_INK)
+        name = painter.fontMetrics().elidedText(card.name, Qt.TextElideMode.ElideRight, room)
+        painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, name)
+        if card.pick:
+            badge = QRectF(whole.width() - 31, 9, 22, 22)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(accent)
+            painter.drawEllipse(badge)
+            font.setBold(True)
+            painter.setFont(font)
+            painter.setPen(_INK)
+            painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(card.pick))
+    return pixmap
+
+
+def _outline(painter: QPainter, box: QRectF, colour: QColor, width: float) -> None:
+    painter.setPen(QPen(colour, width))
+    painter.drawRoundedRect(box.adjusted(width / 2, width / 2, -width / 2, -width / 2), _RADIUS - 1, _RADIUS - 1)

@@ -1,0 +1,47 @@
+"""Qt hosts for the renderer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtGui import QOffscreenSurface, QOpenGLContext, QSurfaceFormat
+
+from beastwright.core.errors import BeastwrightError
+
+
+def _core_format() -> QSurfaceFormat:
+    wanted = QSurfaceFormat()
+    wanted.setVersion(3, 3)
+    wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
+    wanted.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
+    wanted.setDepthBufferSize(24)
+    return wanted
+
+
+def ask_for_opengl() -> None:
+    """Call before the `QApplication` exists."""
+    QSurfaceFormat.setDefaultFormat(_core_format())
+    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+
+
+class Offscreen:
+    """A context for drawing pictures that belong to no widget."""
+
+    def __init__(self) -> None:
+        self._context, self._surface = QOpenGLContext(), QOffscreenSurface()
+        self._context.setFormat(_core_format())
+        self._surface.setFormat(_core_format())
+        self._surface.create()
+        created, got = self._context.create(), self._context.format()
+        if not created or (got.majorVersion(), got.minorVersion()) < (3, 3):
+            raise BeastwrightError(
+                "Beastwright needs OpenGL 3.3, which this machine lacks. Update its graphics driver."
+            )
+
+    @contextmanager
+    def current(self) -> Iterator[None]:
+        self._context.makeCurrent(self._surface)
+        try:
+            yield
+        finally:
+            self._context.doneCurrent()

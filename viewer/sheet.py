@@ -1,0 +1,55 @@
+"""A contact sheet: many creatures on one page, with their names."""
+
+import io
+import math
+from collections.abc import Iterable, Sequence
+
+from PIL import Image, ImageDraw, ImageFont
+
+from beastwright.core.errors import BeastwrightError
+from beastwright.viewer.camera import Camera
+from beastwright.viewer.headless import headless_renderer
+from beastwright.viewer.model import Model
+
+MOST_CREATURES = 400
+CLOSE_UP = 9
+"""Up to this many get large cells, which need the finished skin."""
+
+_PAGE, _INK = (30, 32, 37), (28, 30, 36)
+_GAP = 6
+
+
+def check_count(count: int) -> None:
+    if count > MOST_CREATURES:
+        raise BeastwrightError(f"{count:,} creatures is over a sheet's limit of {MOST_CREATURES}. Make several sheets.")
+
+
+def sheet_png(names: Sequence[str], models: Iterable[Model]) -> bytes:
+    columns = math.ceil(math.sqrt(len(names)))
+    width, height = (720, 540) if len(names) <= CLOSE_UP else (400, 300)
+    rows, caption = math.ceil(len(names) / columns), height // 10
+    page = Image.new("RGB", (columns * (width + _GAP) + _GAP, rows * (height + _GAP) + _GAP), _PAGE)
+    font = _font(caption // 2)
+    with headless_renderer() as renderer:
+        from beastwright.viewer.renderer import (
+            Look,
+        )  # OpenGL binds to its platform on import, so after the context
+
+        for index, (name, model) in enumerate(zip(names, models, strict=True)):
+            camera = Camera().framing(model.outline, width / height, fill=0.8).panned(0, 0.03)
+            cell = Image.fromarray(renderer.picture(width, height, model, camera, Look(studio=True)))
+            ImageDraw.Draw(cell).text((caption // 2, height - caption // 2), name, _INK, font, anchor="lm")
+            page.paste(cell, (_GAP + index % columns * (width + _GAP), _GAP + index // columns * (height + _GAP)))
+    png = io.BytesIO()
+    page.save(png, "PNG")
+    return png.getvalue()
+
+
+def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """A system font if there is one, because Pillow's own only has Latin letters."""
+    for name in ("DejaVuSans.ttf", "Arial Unicode.ttf", "segoeui.ttf"):
+        try:
+            return ImageFont.truetype(name, size)
+        except OSError:
+            continue
+    return ImageFont.load_default(size)
