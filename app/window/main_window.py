@@ -123,7 +123,7 @@ class MainWindow(QMainWindow):
         if not self._active_list and not self.showcase.viewed and self.subjects_are_parents():
             groups.insert(0, groups.pop(1))  # the current cell is only the last of the picks
         scopes = {
-            title + f" ({len(group):,})" * (len(group) > 1): [entry.id for entry in group]
+            f"{title} ({len(group):,})" if len(group) > 1 else title: [entry.id for entry in group]
             for title, group in groups
             if group
         }

@@ -63,7 +63,7 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, raised: float) ->
     turn = lerp(-0.3 * (1 - raised), 0.7 * lift - 0.15, upright) - 0.3 * (number - 1)
 
     def toward(angles: Floats) -> Floats:
-        return np.outer(np.cos(angles + turn), outward) + np.outer(np.sin(angles + turn), headward)
+        return np.column_stack([np.cos(angles + turn), np.sin(angles + turn)]) @ np.array([outward, headward])
 
     span = _LENGTH * wing["length"]
     stretch = _stretch_of_each(count)

@@ -69,8 +69,8 @@ def settled(field: Field, positions: Floats, faces: Ints, cell: float, rounds: i
 def smooth_normals(field: Field, positions: Floats, faces: Ints, step: float | None) -> Floats:
     """From the triangles; or, with a `step` to measure it over, from the field's slope, which has no streaks."""
     free = _freedom(positions)
-    normals = vertex_normals(positions, faces) * free
-    normals = unit((normals + 0.7 * neighbour_mean(normals, faces)) * free)
+    rough = vertex_normals(positions, faces) * free
+    normals = unit((rough + 0.7 * neighbour_mean(rough, faces)) * free)
     if step is None:
         return normals
     slopes = unit(sum(field.distance(positions + corner * step)[:, None] * corner for corner in _TETRAHEDRON) * free)

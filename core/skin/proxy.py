@@ -11,7 +11,7 @@ from beastwright.core.skin.surface import shaded
 from beastwright.core.vectors import Floats, length, sample, shares_along
 
 _SHARES = np.array([0.04, 0.5, 0.96])  # a primitive stops short of its joints, so that neighbours share no ring
-_BULGE = np.array([[0.86], [1.04], [0.86]])
+_BULGE = np.array([[0.95], [1.02], [0.95]])
 
 
 def build_proxy(body: Body, draft: bool = False) -> Mesh:
@@ -19,7 +19,7 @@ def build_proxy(body: Body, draft: bool = False) -> Mesh:
     tubes = [
         (tube, owner) for owner, chain in enumerate(body.chains) for tube in (*_primitives(chain), *chain.ornaments)
     ]
-    plain, prominent = ((4, 0), (8, 1)) if draft else ((8, 1), (14, 3))
+    plain, prominent = ((4, 0), (8, 1)) if draft else ((8, 1), (18, 3))
     meshes = [
         loft_tubes(group, body.coat, *detail)
         for wanted, detail in ((False, plain), (True, prominent))

@@ -1,0 +1,99 @@
+"""Other people's readers, and measures of an export that share no code with the exporter."""
+
+import json
+import re
+import struct
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import trimesh
+from scipy.spatial.transform import Rotation
+
+HERE = Path(__file__).parent
+TYPES = {5121: "u1", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+
+
+def khronos_problems(paths):
+    """Errors and warnings by file, for the files that have any."""
+    command = ["node", str(HERE / "validate.js"), *map(str, paths)]
+    report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert len(report) == len(paths)
+    return {name: messages for name, messages in report.items() if messages}
+
+
+def run_blender(script, *arguments):
+    command = ["blender", "--background", "--factory-startup", "--python-exit-code", "1", "--python", str(script)]
+    done = subprocess.run([*command, "--", *map(str, arguments)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+class Glb:
+    def __init__(self, path):
+        raw = Path(path).read_bytes()
+        (size,) = struct.unpack_from("<I", raw, 12)
+        self.json, self._blob = json.loads(raw[20 : 20 + size]), raw[28 + size :]
+        self.nodes, self.skin = self.json["nodes"], self.json["skins"][0]
+        self.primitive = self.json["meshes"][0]["primitives"][0]
+        self.parents = {child: i for i, node in enumerate(self.nodes) for child in node.get("children", [])}
+
+    def accessor(self, index):
+        accessor = self.json["accessors"][index]
+        view = self.json["bufferViews"][accessor["bufferView"]]
+        data = self._blob[view["byteOffset"] :][: view["byteLength"]]
+        return np.frombuffer(data, TYPES[accessor["componentType"]]).reshape(accessor["count"], -1)
+
+    def attribute(self, name):
+        return self.accessor(self.primitive["attributes"][name])
+
+    def world(self):
+        matrices = {}
+        for joint in self.skin["joints"]:
+            local = np.eye(4)
+            local[:3, :3] = Rotation.from_quat(self.nodes[joint].get("rotation", (0, 0, 0, 1))).as_matrix()
+            local[:3, 3] = self.nodes[joint].get("translation", 0)
+            matrices[joint] = matrices[self.parents[joint]] @ local if joint in self.parents else local
+        return np.array(list(matrices.values()))
+
+
+def broken_rules(path, one_piece=True):
+    """The names of the export rules that a GLB breaks."""
+    glb = Glb(path)
+    nodes, joints, world = glb.nodes, glb.skin["joints"], glb.world()
+    names = [nodes[joint]["name"] for joint in joints]
+    weights, influences, points = glb.attribute("WEIGHTS_0"), glb.attribute("JOINTS_0"), glb.attribute("POSITION")
+    size = np.ptp(points, axis=0).max()
+    inverse_bind = glb.accessor(glb.skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)
+    places = dict(zip(names, world[:, :3, 3], strict=True))
+    aims = [nodes[nodes[j]["children"][0]]["translation"] for j in joints if "children" in nodes[j]]
+    tips = [j for j in joints if "children" not in nodes[j]]
+    mesh_node = next(i for i, node in enumerate(nodes) if "mesh" in node)
+
+    loaded = trimesh.load_mesh(path, process=False)
+    corners, welded = np.unique(loaded.vertices, axis=0, return_inverse=True)
+    surface = trimesh.Trimesh(corners, welded[loaded.faces], process=False)
+    rules = {
+        "one root, unrotated, on the floor": [j for j in joints if j not in glb.parents] == [0]
+        and np.array_equal(world[0], np.eye(4)),
+        "no scale": not any("scale" in node or "matrix" in node for node in nodes),
+        "+Y points at the child": all(y > 0 and np.hypot(x, z) < 1e-5 * size for x, y, z in aims),
+        "chains end in tips that move no skin": all("_tip" in nodes[j]["name"] for j in tips)
+        and not np.isin(influences[weights > 0], tips).any(),
+        "portable names": all(re.fullmatch(r"[a-z][a-z0-9_]*(_[LR])?", name) for name in names),
+        "unique names": len({node["name"] for node in nodes}) == len(nodes),
+        "left mirrors right": all(
+            np.allclose(places[name] * (-1, 1, 1), places[name[:-1] + "R"], atol=1e-5 * size)
+            for name in names
+            if name.endswith("_L")
+        ),
+        "rest pose is bind pose": np.allclose(world @ inverse_bind, np.eye(4), atol=1e-4 * max(size, 1)),
+        "weights sum to 1": np.allclose(weights.sum(axis=1), 1, atol=1e-6) and weights.min() >= 0,
+        "unused slots are 0": not influences[weights == 0].any(),
+        "wide enough joint indices": influences.itemsize == (1 if len(joints) <= 256 else 2),
+        "skinned node at the root": mesh_node in glb.json["scenes"][0]["nodes"]
+        and set(nodes[mesh_node]) == {"name", "mesh", "skin"},
+        "watertight": surface.is_watertight and surface.is_winding_consistent and surface.volume > 0,
+        "one piece": not one_piece or surface.body_count == 1,
+        "on the floor": abs(points[:, 1].min()) < 1e-4 * size,
+    }
+    return [rule for rule, holds in rules.items() if not holds]
