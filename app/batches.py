@@ -4,6 +4,7 @@ from collections.abc import Generator, Iterable
 from concurrent.futures import Executor
 from pathlib import Path
 
+from beastwright.app import memory
 from beastwright.app.workers import in_order
 from beastwright.core.creature import Creature, save_creature
 from beastwright.rig.formats.destination import Destination
@@ -31,4 +32,6 @@ def _export(creature: Creature, path: Path, options: ExportOptions) -> Exported:
         write_export,
     )  # only the process that meshes pays for the import
 
-    return write_export(creature, path, options)
+    exported = write_export(creature, path, options)
+    memory.release()
+    return exported

@@ -11,6 +11,7 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from beastwright.app import memory
 from beastwright.core.genetics.genome import Genome
 from beastwright.rig.formats.options import Geometry
 
@@ -56,13 +57,15 @@ def prepare_model(genome: Genome, geometry: Geometry, draft: bool) -> "Model":
     """Stands in for `prepare`, so that whoever submits it need not import the meshing libraries."""
     from beastwright.viewer.prepare import prepare
 
-    return prepare(genome, geometry, draft)
+    model = prepare(genome, geometry, draft)
+    if not draft:
+        memory.release()
+    return model
 
 
 def _settle_in() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(4)  # the window comes first
+    memory.keep_heap_small()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     importlib.import_module("beastwright.viewer.prepare")
 

@@ -1,16 +1,19 @@
 """Times the real window: breeding a generation, turning the grid, and the memory that it all takes."""
 
 import argparse
+import multiprocessing
 import os
 import statistics
 import tempfile
 import time
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 
 from beastwright.app.workers import start_workers, usual_workers
+from beastwright.rig.formats.options import ExportOptions
 from tests.support.screen import virtual_screen
 
 GENERATIONS = 15
@@ -18,13 +21,12 @@ FRAMES = 80
 
 
 class Watch:
-    """Runs the event loop, and notes when cells reach the screen and how much memory is in use."""
+    """Runs the event loop, and notes when cells reach the screen."""
 
     def __init__(self, window):
         from PySide6.QtCore import QEventLoop
 
         self.window, self.grid, self.loop = window, window.showcase.grid, QEventLoop()
-        self.peak = {"rss": 0, "pss": 0}
 
     def frames_until(self, done):
         def check():
@@ -37,13 +39,13 @@ class Watch:
 
     def fill(self, action):
         """Seconds from the action until the first, and the last, of a new generation's cells is on screen."""
-        before, times = self.window.document.desk.generation, []
+        before, times = {cell.card.name for cell in self.grid.cells if cell.model}, []
 
         def full():
-            shown = sum(cell.model is not None for cell in self.grid.cells)
-            if shown and self.window.document.desk.generation != before:
+            shown = sum(cell.model is not None and cell.card.name not in before for cell in self.grid.cells)
+            if shown:
                 times.append(time.perf_counter() - start)
-            return bool(times) and shown == len(self.grid.cells)
+            return shown == 25
 
         start = time.perf_counter()
         action()
@@ -64,11 +66,16 @@ class Watch:
 
         QTimer.singleShot(int(seconds * 1000), self.loop.quit)
         self.loop.exec()
-        me = psutil.Process()
-        ours = [me, *(child for child in me.children() if child.name() != "Xvfb")]
-        for kind in self.peak:
-            with suppress(AttributeError):
-                self.peak[kind] = max(self.peak[kind], sum(getattr(p.memory_full_info(), kind) for p in ours))
+
+
+def watch_memory(window_id, stop, peak):
+    """Runs in a process of its own, so that it sees brief peaks and does not slow the window."""
+    window = psutil.Process(window_id)
+    while not stop.wait(0.1):
+        ours = [window, *(child for child in window.children() if child.name() != "Xvfb" and child.pid != os.getpid())]
+        with suppress(psutil.NoSuchProcess):
+            sizes = [process.memory_full_info() for process in ours]
+            peak.value = max(peak.value, sum(getattr(size, "pss", size.rss) for size in sizes))
 
 
 def measure(width, height):
@@ -93,13 +100,28 @@ def measure(width, height):
             showcase.view(showcase.entries[0].id)
             watch.rest(2)
             showcase.show_grid()
+    context = multiprocessing.get_context("spawn")
+    stop, peak = context.Event(), context.Value("d", 0)
+    watcher = context.Process(target=watch_memory, args=(os.getpid(), stop, peak))
+    watcher.start()
+    for _ in range(3):  # the heaviest things that it does, with its caches already full
+        watch.fill(window.commands["roll"].trigger)
+        window.studio.export(
+            [entry.id for entry in showcase.entries[:8]], Path(os.environ["BEASTWRIGHT_HOME"]), ExportOptions()
+        )
+        showcase.view(showcase.entries[0].id)
+        watch.rest(4)
+        showcase.show_grid()
+    stop.set()
+    watcher.join()
+    watch.fill(window.commands["roll"].trigger)
     watch.rest(1)
     showcase.grid.show_cells([replace(cell, model=None) for cell in showcase.grid.cells], 25)
     empty = watch.turn()
     genomes = [window.document.pool.creature(entry.id).genome for entry in showcase.entries]
     window.close()
     application.shutdown()
-    return fills, rates, empty, watch.peak, genomes
+    return fills, rates, empty, peak.value, genomes
 
 
 def main():
@@ -118,11 +140,13 @@ def main():
     firsts, lasts = zip(*fills, strict=True)
     print(f"first cell: median {statistics.median(firsts):.3f} s, worst {max(firsts):.3f} s")
     print(f"all 25:     median {statistics.median(lasts):.2f} s, worst {max(lasts):.2f} s")
-    print(f"            the last took {lasts[-1] / serial:.2f} of the {serial:.2f} s that one process needs to skin it")
+    print(
+        f"            {statistics.median(lasts) / serial:.2f} of the {serial:.2f} s that one process takes to skin 25"
+    )
     rate = statistics.median(rates)
     print(f"turning:    median {rate:.1f} frames a second, worst {min(rates):.1f}")
     print(f"            {rate / empty:.2f} of the empty grid's {empty:.0f}")
-    print(f"memory:     window and workers {peak['rss'] / 1e6:.0f} MB resident, {peak['pss'] / 1e6:.0f} MB with shared pages counted once")
+    print(f"memory:     at most {peak / 1e6:.0f} MB for the window and its workers, shared pages counted once")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from beastwright.rig.skeleton import Skeleton
 INFLUENCES = 4
 _HEAT = 4.0  # how hard a bone holds the skin nearest to it, against the skin's wish to be smooth
 _FAINTEST = 0.002
-_BONES_PER_SOLVE = 64
+_BONES_PER_SOLVE = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +48,27 @@ def heat_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     system = sparse.csc_array(stiffness + sparse.diags_array(heat))
     solver = splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
 
-    # One influence more than is kept: taking its weight off the others lets each fade out smoothly.
-    joints, amounts = np.zeros((len(seeds), INFLUENCES + 1), int), np.zeros((len(seeds), INFLUENCES + 1))
+    found = []
     bones = np.unique(seeds)
     for start in range(0, len(bones), _BONES_PER_SOLVE):
         batch = bones[start : start + _BONES_PER_SOLVE]
-        amounts = np.hstack([amounts, solver.solve(np.asfortranarray(heat[:, None] * (seeds[:, None] == batch)))])
-        joints = np.hstack([joints, np.broadcast_to(batch, (len(seeds), len(batch)))])
-        best = np.argpartition(-amounts, INFLUENCES, axis=1)[:, : INFLUENCES + 1]
-        joints, amounts = np.take_along_axis(joints, best, 1), np.take_along_axis(amounts, best, 1)
-    floor = np.clip(amounts[:, INFLUENCES:], _FAINTEST, 0.99 * amounts.max(axis=1, keepdims=True))
-    return _tidy(joints[:, :INFLUENCES], np.maximum(amounts[:, :INFLUENCES] - floor, 0))
+        warmth = solver.solve((heat * (seeds == batch[:, None])).T).T
+        column, vertex = np.nonzero((warmth > _FAINTEST) | (seeds == batch[:, None]))
+        found.append((vertex, batch[column], warmth[column, vertex]))
+    return _strongest(*(np.concatenate(parts) for parts in zip(*found, strict=True)))
+
+
+def _strongest(vertices: Ints, bones: Ints, amounts: Floats) -> Weights:
+    """Each vertex's top four. Taking the fifth's weight off the others lets each fade out smoothly."""
+    order = np.argsort(vertices - 0.5 * np.clip(amounts, 0, 1))
+    vertices, bones, amounts = vertices[order], bones[order], amounts[order]
+    ranks = np.arange(len(vertices)) - np.searchsorted(vertices, vertices)
+    top = ranks <= INFLUENCES
+    joints, table = np.zeros((vertices[-1] + 1, INFLUENCES + 1), int), np.zeros((vertices[-1] + 1, INFLUENCES + 1))
+    joints[vertices[top], ranks[top]], table[vertices[top], ranks[top]] = bones[top], amounts[top]
+    table[:, 0] = np.maximum(table[:, 0], 2 * _FAINTEST)
+    floor = np.clip(table[:, INFLUENCES:], _FAINTEST, 0.99 * table[:, :1])
+    return _tidy(joints[:, :INFLUENCES], np.maximum(table[:, :INFLUENCES] - floor, 0))
 
 
 def quick_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:

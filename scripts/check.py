@@ -13,7 +13,9 @@ PROGRAM_PACKAGES = {"Xvfb": ["xvfb"], "blender": ["blender", "python3-numpy"], "
 
 def install_readers() -> None:
     """The tests check our exports with other people's programs."""
-    absent = [package for program, packages in PROGRAM_PACKAGES.items() if not shutil.which(program) for package in packages]
+    absent = [
+        package for program, packages in PROGRAM_PACKAGES.items() if not shutil.which(program) for package in packages
+    ]
     if shutil.which("blender") == "/usr/bin/blender":
         absent.append("python3-numpy")  # Debian's Blender needs it for glTF, but does not depend on it
     if not install_system_packages([*WINDOW_PACKAGES, *absent]):

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,23 +21,20 @@ class Camera:
     distance: float = 3.0
     target: tuple[float, float, float] = (0.0, 0.3, 0.0)
 
-    @cached_property
+    @property
     def axes(self) -> Floats:
         """Rows: right, up, and toward the viewer."""
-        cos, sin, level, rise = (
-            math.cos(self.yaw),
-            math.sin(self.yaw),
-            math.cos(self.pitch),
-            math.sin(self.pitch),
-        )
-        return np.array([[cos, 0, -sin], [-rise * sin, level, -rise * cos], [level * sin, rise, level * cos]])
+        return _axes(self.yaw, self.pitch)
 
     def matrix(self, aspect: float) -> Floats:
         """From the world to clip space."""
         near, far = max(self.distance - 4, self.distance / 20), self.distance + 6
-        view = np.column_stack([self.axes, -self.axes @ self.target - (0, 0, self.distance)])
-        depth = view[2] * (far + near) / (near - far) + (0, 0, 0, 2 * far * near / (near - far))
-        return np.vstack([view[0] / (_HALF_HEIGHT * aspect), view[1] / _HALF_HEIGHT, depth, -view[2]])
+        lens = np.diag([1 / (_HALF_HEIGHT * aspect), 1 / _HALF_HEIGHT, (far + near) / (near - far), 0])
+        lens[2, 3], lens[3, 2] = 2 * far * near / (near - far), -1
+        view = np.eye(4)
+        view[:3, :3], view[:3, 3] = self.axes, -self.axes @ self.target
+        view[2, 3] -= self.distance
+        return lens @ view
 
     def orbited(self, yaw: float, pitch: float) -> "Camera":
         return replace(self, yaw=self.yaw + yaw, pitch=min(max(self.pitch + pitch, -1.2), 1.5))
@@ -52,13 +49,26 @@ class Camera:
         distance = min(max(self.distance / factor, _NEAREST), _FURTHEST)
         return replace(self.panned(-right, -up), distance=distance).panned(right, up)
 
-    def framing(self, points: Floats, aspect: float, fill: float = 0.88, at_least: float = 0.0) -> "Camera":
-        """From the same side, as close as still shows all of `points`, but no closer than `at_least`."""
-        seen = points @ self.axes.T
-        slopes = np.array([aspect, 1.0]) * (_HALF_HEIGHT * fill)
-        slack = seen[:, 2:] * slopes
-        high, low = (seen[:, :2] + slack).max(axis=0), (seen[:, :2] - slack).min(axis=0)
-        depth = float(seen[:, 2].max() + seen[:, 2].min()) / 2
-        x, y, z = np.append((high + low) / 2, depth) @ self.axes
-        distance = float(((high - low) / (2 * slopes)).max()) - depth
-        return replace(self, target=(x, y, z), distance=max(distance, at_least))
+    def framing(
+        self, points: Floats, aspect: float, fill: float = 0.88, at_least: float = 0.0, lift: float = 0.0
+    ) -> "Camera":
+        """From the same side, as close as still shows all of `points`, but no closer than `at_least`.
+
+        `lift` raises them by a share of the view's height.
+        """
+        rise = _HALF_HEIGHT * fill
+        run = rise * aspect
+        sides = np.array([[1, 0, run], [-1, 0, run], [0, 1, rise], [0, -1, rise], [0, 0, 1], [0, 0, -1]]) @ self.axes
+        right, left, top, bottom, near, far = (sides @ points.T).max(axis=1).tolist()
+        depth = (near - far) / 2
+        distance = max(max((right + left) / run, (top + bottom) / rise) / 2 - depth, at_least)
+        x, y, z = (
+            np.array([(right - left) / 2, (top - bottom) / 2 - 2 * _HALF_HEIGHT * distance * lift, depth]) @ self.axes
+        )
+        return Camera(self.yaw, self.pitch, distance, (x, y, z))
+
+
+@lru_cache(maxsize=4)
+def _axes(yaw: float, pitch: float) -> Floats:
+    cos, sin, level, rise = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
+    return np.array([[cos, 0, -sin], [-rise * sin, level, -rise * cos], [level * sin, rise, level * cos]])

@@ -1,9 +1,13 @@
 """What is painted over a creature in the grid: its frame, name and marks."""
 
+import math
 from dataclasses import dataclass
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPalette, QPen, QPixmap
+
+Overlay = list[tuple[QPointF, QPixmap]]
+"""Pieces and their places in the cell. Blending costs by the pixel, so an empty middle is left out."""
 
 CAPTION = 20
 _RADIUS = 7
@@ -20,7 +24,7 @@ class Card:
     current: bool = False
 
 
-def paint_card(card: Card, size: QSize, ratio: float, palette: QPalette, font: QFont) -> QPixmap:
+def paint_card(card: Card, size: QSize, ratio: float, palette: QPalette, font: QFont) -> Overlay:
     """`size` is in device pixels. It is painted apart from OpenGL, whose lines and text Qt does not smooth."""
     pixmap = QPixmap(size)
     pixmap.setDevicePixelRatio(ratio)
@@ -59,7 +63,13 @@ def paint_card(card: Card, size: QSize, ratio: float, palette: QPalette, font: Q
             painter.setFont(font)
             painter.setPen(_INK)
             painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(card.pick))
-    return pixmap
+    if card.pick or card.hovered or card.current:
+        return [(QPointF(), pixmap)]
+    top, bottom = math.ceil(_RADIUS * ratio), size.height() - math.ceil((CAPTION + 4) * ratio)
+    return [
+        (QPointF(), pixmap.copy(0, 0, size.width(), top)),
+        (QPointF(0, bottom / ratio), pixmap.copy(0, bottom, size.width(), size.height() - bottom)),
+    ]
 
 
 def _outline(painter: QPainter, box: QRectF, colour: QColor, width: float) -> None:

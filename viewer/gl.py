@@ -18,9 +18,11 @@ class Program:
         self._id = int(compileProgram(*stages, validate=False))
         self._locations: dict[str, int] = {}
 
-    def use(self, **uniforms: Any) -> None:
-        """Make it current, and set uniforms: an int is a texture unit, and a matrix is row-major."""
+    def use(self) -> None:
         GL.glUseProgram(self._id)
+
+    def set(self, **uniforms: Any) -> None:
+        """While it is in use. An int is a texture unit, and a matrix is row-major."""
         for name, value in uniforms.items():
             if name not in self._locations:
                 self._locations[name] = GL.glGetUniformLocation(self._id, name)

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 from OpenGL import GL
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPixmap
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
 
 from beastwright.viewer.camera import Camera
-from beastwright.viewer.card import CAPTION, Card, paint_card
+from beastwright.viewer.card import CAPTION, Card, Overlay, paint_card
 from beastwright.viewer.host import RADIANS_PER_PIXEL, Host
 from beastwright.viewer.model import Model
-from beastwright.viewer.renderer import Area, Look
+from beastwright.viewer.renderer import Area, Look, Shot
 
 SIDE = 5
 _GAP = 6
@@ -34,7 +34,12 @@ class _Drawn:
     cell: Cell
     camera: Camera
     smooth: bool
-    overlay: QPixmap
+    nearest: float
+    """The camera's distance in the first view. It comes no closer, so a creature does not swell as it turns."""
+    overlay: Overlay
+
+    def shows(self, cell: Cell, camera: Camera) -> bool:
+        return self.cell == cell and self.camera == camera
 
 
 class Grid(Host):
@@ -46,7 +51,7 @@ class Grid(Host):
     current_changed = Signal()
 
     def __init__(self) -> None:
-        super().__init__(resident_models=2 * SIDE * SIDE)
+        super().__init__(resident_models=SIDE * SIDE)
         self.setUpdateBehavior(Host.UpdateBehavior.PartialUpdate)
         self.setMouseTracking(True)
         self.setMinimumSize(480, 360)
@@ -62,6 +67,8 @@ class Grid(Host):
     def show_cells(self, cells: Sequence[Cell], total: int) -> None:
         """`total` counts every page. A small generation gets larger cells."""
         side = min(max(math.ceil(math.sqrt(total)), 2), SIDE)
+        if (cells, side) == (self.cells, self._side):
+            return
         if side != self._side or len(cells) != len(self.cells):
             self._drawn.clear()
         self.cells, self._side = cells, side
@@ -94,37 +101,49 @@ class Grid(Host):
             ground = self.palette().window().color()
             GL.glClearColor(ground.redF(), ground.greenF(), ground.blueF(), 1)
             GL.glClear(GL.GL_COLOR_BUFFER_BIT)
-        deadline, fresh = time.perf_counter() + _REFINING_SECONDS, []
-        for index, cell in enumerate(self.cells):
-            card = replace(cell.card, hovered=index == self._hovered, current=index == self.current)
-            cell, drawn = Cell(card, cell.model), self._drawn.get(index)
-            smooth = not self.hurried and (time.perf_counter() < deadline or not self.renderer.software)
-            if not drawn or (drawn.cell, drawn.camera) != (cell, self.camera) or smooth > drawn.smooth:
-                self._draw(index, cell, smooth)
-                fresh.append(index)
+        cells = [
+            Cell(replace(cell.card, hovered=index == self._hovered, current=index == self.current), cell.model)
+            for index, cell in enumerate(self.cells)
+        ]
+        stale = {
+            i for i, cell in enumerate(cells) if i not in self._drawn or not self._drawn[i].shows(cell, self.camera)
+        }
+        painted = set(stale)
+        if not self.hurried:
+            deadline = time.perf_counter() + (_REFINING_SECONDS if self.renderer.software else math.inf)
+            coarse = [index for index, drawn in self._drawn.items() if not drawn.smooth and index not in stale]
+            for index in [*(index for index in stale if cells[index].model), *coarse]:
+                if time.perf_counter() > deadline:
+                    QTimer.singleShot(0, self, self.update)  # Qt drops an update asked for while painting
+                    break
+                self._draw({index: cells[index]}, Look())
+                stale.discard(index)
+                painted.add(index)
+        if stale:
+            self._draw({index: cells[index] for index in stale}, Look(smooth=False, rough=self.hurried))
         with QPainter(self) as painter:
-            for index in fresh:
-                painter.drawPixmap(self.cell_rect(index).topLeft(), self._drawn[index].overlay)
-        if not self.hurried and not all(drawn.smooth for drawn in self._drawn.values()):
-            QTimer.singleShot(0, self, self.update)  # Qt drops an update asked for while painting
+            for index in painted:
+                for place, piece in self._drawn[index].overlay:
+                    painter.drawPixmap(self.cell_rect(index).topLeft() + place, piece)
 
-    def _draw(self, index: int, cell: Cell, smooth: bool) -> None:
-        box, ratio, before = self._pixels(index), self.devicePixelRatioF(), self._drawn.get(index)
-        area = Area(box.x(), round(self.height() * ratio) - box.y() - box.height(), box.width(), box.height())
-        camera = self._framed(cell.model, box) if cell.model else self.camera
-        self.renderer.draw(self.defaultFramebufferObject(), area, cell.model, camera, Look(smooth=smooth))
-        if before and before.cell.card == cell.card:
-            overlay = before.overlay
-        else:
-            overlay = paint_card(cell.card, box.size(), ratio, self.palette(), self.font())
-        self._drawn[index] = _Drawn(cell, self.camera, smooth or not cell.model, overlay)
-
-    def _framed(self, model: Model, box: QRect) -> Camera:
-        """Above the caption, and never larger than from the first view, so that it holds its size as it turns."""
-        caption = 0.6 * CAPTION * self.devicePixelRatioF() / box.height()
-        aspect, fill = box.width() / (box.height() * (1 - caption)), 0.9 * (1 - caption)
-        first = Camera().framing(model.outline, aspect, fill)
-        return self.camera.framing(model.outline, aspect, fill, first.distance).panned(0, caption / 2)
+    def _draw(self, cells: dict[int, Cell], look: Look) -> None:
+        ratio, shots = self.devicePixelRatioF(), []
+        for index, cell in cells.items():
+            box, before = self._pixels(index), self._drawn.get(index)
+            area = Area(box.x(), round(self.height() * ratio) - box.y() - box.height(), box.width(), box.height())
+            caption = 0.6 * CAPTION * ratio / box.height()
+            aspect, fill = box.width() / (box.height() * (1 - caption)), 0.9 * (1 - caption)
+            camera, nearest = self.camera, before.nearest if before and before.cell.model is cell.model else 0.0
+            if cell.model:
+                nearest = nearest or Camera().framing(cell.model.outline, aspect, fill).distance
+                camera = camera.framing(cell.model.outline, aspect, fill, nearest, lift=caption / 2)
+            if before and before.cell.card == cell.card:
+                overlay = before.overlay
+            else:
+                overlay = paint_card(cell.card, box.size(), ratio, self.palette(), self.font())
+            shots.append(Shot(area, cell.model, camera))
+            self._drawn[index] = _Drawn(cell, self.camera, look.smooth or not cell.model, nearest, overlay)
+        self.renderer.draw(self.defaultFramebufferObject(), shots, look)
 
     def _pixels(self, index: int) -> QRect:
         """In device pixels, so that every edge is sharp at any scale."""

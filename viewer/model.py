@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from beastwright.core.vectors import Floats
 
-FLOOR_REACH = 0.8
+FLOOR_REACH = 0.66
 """Half the side of the square of floor that the contact shadow covers."""
 
 
@@ -17,16 +17,14 @@ class Triangles:
     """(v, 9): position, normal, linear colour."""
     faces: NDArray[np.uint32]
 
-    @property
-    def nbytes(self) -> int:
-        return self.vertices.nbytes + self.faces.nbytes
-
 
 @dataclass(frozen=True, eq=False)
 class Model:
     """Posed, centred over the origin, and scaled so that its longest side is 1."""
 
     surface: Triangles
+    rough: Triangles | None
+    """A draft's stand-in, with a third of the triangles, for slow drivers while the view moves."""
     bones: Triangles | None
     outline: Floats
     """(n, 3) its outermost points, for framing."""
@@ -35,3 +33,7 @@ class Model:
     metres: float
     """The real length of one unit."""
     joints: int
+
+    @property
+    def nbytes(self) -> int:
+        return sum(part.vertices.nbytes + part.faces.nbytes for part in (self.surface, self.rough, self.bones) if part)

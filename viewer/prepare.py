@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.skin.mesh import gather
 from beastwright.core.vectors import Floats, cross, length, unit
 from beastwright.rig.figure import build_figure
 from beastwright.rig.formats.options import Geometry
@@ -11,7 +12,8 @@ from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.stance import resting_pose
 from beastwright.viewer.model import FLOOR_REACH, Model, Triangles
 
-_CONTACT_PIXELS = 64
+_CONTACT_PIXELS = 56
+_CLUSTERS = 28  # across the creature
 _DIRECTIONS = unit(np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T.astype(np.float32))
 _BONE_COLOURS = {"_L": (0.1, 0.4, 1.0), "_R": (1.0, 0.16, 0.1), "": (1.0, 0.72, 0.12)}
 _BONE_CORNERS = np.array([[0, 0, 0], [1, 0.18, 0], [0, 0.18, 1], [-1, 0.18, 0], [0, 0.18, -1], [0, 1, 0]])
@@ -33,7 +35,28 @@ def prepare(genome: Genome, geometry: Geometry = "skin", draft: bool = True) -> 
         bones = _bones(figure.skeleton, world)
     outline = points[np.unique((_DIRECTIONS @ points.T).argmax(axis=1))].astype(float)
     surface = Triangles(vertices, mesh.faces.astype(np.uint32, order="C"))
-    return Model(surface, bones, outline, _contact(points), metres, len(figure.skeleton.names))
+    return Model(
+        surface,
+        _clustered(surface) if draft else None,
+        bones,
+        outline,
+        _contact(points),
+        metres,
+        len(figure.skeleton.names),
+    )
+
+
+def _clustered(surface: Triangles) -> Triangles:
+    """Merge vertices that are near and face the same way. Keeping the sides apart keeps thin limbs from vanishing."""
+    points, normals = surface.vertices[:, :3], surface.vertices[:, 3:6]
+    axis = np.abs(normals).argmax(axis=1)
+    facing = 2 * axis + (normals[np.arange(len(axis)), axis] > 0)
+    cells = np.floor(points * _CLUSTERS).astype(int) + _CLUSTERS
+    _, cluster, sizes = np.unique(cells @ (4 * _CLUSTERS) ** np.arange(3) * 6 + facing, False, True, True)
+    faces = cluster[surface.faces]
+    faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+    vertices = gather(cluster, surface.vertices, len(sizes)) / sizes[:, None]
+    return Triangles(vertices.astype(np.float32), faces[np.argsort(faces.min(axis=1))].astype(np.uint32))
 
 
 def _contact(points: Floats) -> NDArray[np.uint8]:

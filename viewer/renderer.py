@@ -2,6 +2,7 @@
 
 import math
 from collections import OrderedDict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from beastwright.viewer.gl import Buffers, Canvas, DepthMap, Program, grey_textu
 from beastwright.viewer.model import FLOOR_REACH, Model
 
 _PAPER = (0.77, 0.775, 0.78), (0.58, 0.6, 0.64)  # the backdrop, in the middle and at the corners
-_SHADOW_MAP_SIDE = 1536
+_SHADOW_MAP_SIDE = 1280
 _FLOOR_RADIUS = 1.5
 _SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"basic render")
 
@@ -30,10 +31,20 @@ class Area(NamedTuple):
     height: int
 
 
+class Shot(NamedTuple):
+    """One picture to draw. With no model it is the backdrop alone."""
+
+    area: Area
+    model: Model | None
+    camera: Camera
+
+
 @dataclass(frozen=True)
 class Look:
     smooth: bool = True
     """Multisampled."""
+    rough: bool = False
+    """Use a draft's stand-in."""
     shadow: bool = True
     studio: bool = False
     """Cast shadows and room for floor lines, at about twice the cost of the contact shadow alone."""
@@ -47,20 +58,27 @@ class _Resident:
 
     def __init__(self, model: Model) -> None:
         self.surface = Buffers(model.surface)
-        self.bones = Buffers(model.bones) if model.bones else None
+        self.rough, self.bones = (Buffers(part) if part else None for part in (model.rough, model.bones))
         self.contact = grey_texture(model.contact)
 
     def release(self) -> None:
-        for buffers in filter(None, (self.surface, self.bones)):
+        for buffers in filter(None, (self.surface, self.rough, self.bones)):
             buffers.release()
         GL.glDeleteTextures(1, [self.contact])
+
+
+class _Placed(NamedTuple):
+    area: Area
+    model: Model
+    resident: _Resident
+    matrix: Floats
 
 
 class Renderer:
     """Belongs to one context, and its GPU objects go when that context does."""
 
     def __init__(self, resident_models: int) -> None:
-        """The GPU keeps copies of the last `resident_models` models drawn."""
+        """The GPU keeps copies of the last `resident_models` models drawn, and no call may draw more."""
         self._resident_models = resident_models
         driver = (GL.glGetString(GL.GL_RENDERER) or b"").lower()
         self.software = any(name in driver for name in _SOFTWARE_DRIVERS)
@@ -70,95 +88,105 @@ class Renderer:
         self._multisampled, self._picture = Canvas(samples=4), Canvas()
         self._shadows: DepthMap | None = None
 
-    def draw(self, target: int, area: Area, model: Model | None, camera: Camera, look: Look) -> None:
-        """Draw into part of the framebuffer `target`, which needs a depth buffer. No model leaves the backdrop."""
+    def draw(self, target: int, shots: Sequence[Shot], look: Look) -> None:
+        """Draw into the framebuffer `target`, which needs a depth buffer. The cameras all face the same way."""
         _plain_state()
-        light = self._cast_shadows(model, camera, look) if model and look.studio else None
-        smooth = look.smooth and model is not None
-        if smooth:
-            self._multisampled.bind(area.width, area.height)
+        if look.smooth or look.studio:
+            for shot in shots:
+                self._draw_alone(target, shot, look)
         else:
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
-        region = Area(0, 0, area.width, area.height) if smooth else area
-        GL.glViewport(*region)
-        GL.glScissor(*region)
-        GL.glEnable(GL.GL_SCISSOR_TEST)
-        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-        self._use(shaders.BACKDROP, centre=_PAPER[0], rim=_PAPER[1])
-        self._quad()
-        if model:
-            self._scene(model, camera, camera.matrix(area.width / area.height), light, look)
-        _plain_state()
-        if smooth:
-            GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
-            corners = (
-                0,
-                0,
-                area.width,
-                area.height,
-                area.x,
-                area.y,
-                area.x + area.width,
-                area.y + area.height,
-            )
-            GL.glBlitFramebuffer(*corners, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
-            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
+            self._passes(shots, None, look)
         GL.glBindVertexArray(0)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, 0)
 
     def picture(self, width: int, height: int, model: Model, camera: Camera, look: Look) -> NDArray[np.uint8]:
         """RGB pixels (height, width, 3)."""
         self._picture.bind(width, height)
-        self.draw(self._picture.id, Area(0, 0, width, height), model, camera, look)
+        self.draw(self._picture.id, [Shot(Area(0, 0, width, height), model, camera)], look)
         return self._picture.read(width, height)
 
-    def _scene(self, model: Model, camera: Camera, matrix: Floats, light: Floats | None, look: Look) -> None:
-        resident = self._on_gpu(model)
-        shadows: dict[str, Any] = {} if light is None else {"lightMatrix": light, "shadowMap": 1}
+    def _draw_alone(self, target: int, shot: Shot, look: Look) -> None:
+        light = self._cast_shadows(shot.model, shot.camera, look) if shot.model and look.studio else None
+        x, y, width, height = shot.area
+        if look.smooth and shot.model:
+            self._multisampled.bind(width, height)
+            self._passes([shot._replace(area=Area(0, 0, width, height))], light, look)
+            GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
+            corners = 0, 0, width, height, x, y, x + width, y + height
+            GL.glBlitFramebuffer(*corners, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
+        else:
+            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
+            self._passes([shot], light, look)
+
+    def _passes(self, shots: Sequence[Shot], light: Floats | None, look: Look) -> None:
+        """Each pass covers every shot, because changing state costs more than a small picture does."""
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+        self._use(shaders.BACKDROP, centre=_PAPER[0], rim=_PAPER[1])
+        GL.glBindVertexArray(self._no_vertices)
+        for shot in shots:
+            GL.glViewport(*shot.area)
+            GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
+        placed = [
+            _Placed(area, model, self._on_gpu(model), camera.matrix(area.width / area.height))
+            for area, model, camera in shots
+            if model
+        ]
+        if placed:
+            shadows = {} if light is None else {"lightMatrix": light, "shadowMap": 1}
+            self._floors(placed, shadows, look)
+            self._creatures(placed, shots[0].camera, shadows, look)
+        _plain_state()
+
+    def _floors(self, placed: Sequence[_Placed], shadows: dict[str, Any], look: Look) -> None:
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
-        GL.glBindTexture(GL.GL_TEXTURE_2D, resident.contact)
-        self._use(
+        GL.glBindVertexArray(self._no_vertices)
+        program = self._use(
             shaders.SHADOWED_FLOOR if shadows else shaders.FLOOR,
-            matrix=matrix,
             contact=0,
             contactReach=FLOOR_REACH,
             reach=_FLOOR_RADIUS if shadows else FLOOR_REACH,
-            spacing=floor_spacing(model) / model.metres,
+            spacing=floor_spacing(placed[0].model) / placed[0].model.metres,
             lines=float(look.floor),
             shade=float(look.shadow),
             **shadows,
         )
-        self._quad()
-
+        for area, _, resident, matrix in placed:
+            GL.glViewport(*area)
+            GL.glBindTexture(GL.GL_TEXTURE_2D, resident.contact)
+            program.set(matrix=matrix)
+            GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
         GL.glDisable(GL.GL_BLEND)
+
+    def _creatures(self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: Look) -> None:
+        def each(program: Program, bones: bool = False, nearer: float = 0.0) -> None:
+            for area, _, resident, matrix in placed:
+                GL.glViewport(*area)
+                program.set(matrix=matrix - np.outer((0, 0, nearer, 0), matrix[3]) if nearer else matrix)
+                chosen = resident.bones if bones else resident.rough if look.rough else None
+                (chosen or resident.surface).draw()
+
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_CULL_FACE)
         right, up, back = camera.axes
-        lights = {
-            "matrix": matrix,
-            "key": _key(camera),
-            "rim": unit(right + 0.5 * up - 0.5 * back),
-            "toViewer": back,
-        }
-        bones = resident.bones if look.skeleton else None
-        if bones:
-            self._use(shaders.SURFACE, opacity=1.0, **lights)
-            bones.draw()
+        lights = {"key": _key(camera), "rim": unit(right + 0.5 * up - 0.5 * back), "toViewer": back}
+        ghost = look.skeleton and all(item.resident.bones for item in placed)
+        if ghost:
+            plain = self._use(shaders.SURFACE, opacity=1.0, **lights)
+            each(plain, bones=True)
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
             GL.glColorMask(False, False, False, False)  # depth first, so that only the nearest skin shows
-            resident.surface.draw()
+            each(plain)
             GL.glColorMask(True, True, True, True)
             GL.glEnable(GL.GL_BLEND)
-        program = shaders.SHADOWED_SURFACE if shadows and look.shadow and not bones else shaders.SURFACE
-        self._use(program, opacity=0.25 if bones else 1.0, **lights, **shadows)
-        resident.surface.draw()
+        sources = shaders.SHADOWED_SURFACE if shadows and look.shadow and not ghost else shaders.SURFACE
+        each(self._use(sources, opacity=0.25 if ghost else 1.0, **lights, **shadows))
         if look.wireframe:
             GL.glEnable(GL.GL_BLEND)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
-            nearer = matrix - np.outer((0, 0, 3e-5, 0), matrix[3])
-            self._use(shaders.FLAT, matrix=nearer, ink=(0.02, 0.02, 0.04, 0.15 if bones else 0.5))
-            resident.surface.draw()
+            each(self._use(shaders.FLAT, ink=(0.02, 0.02, 0.04, 0.15 if ghost else 0.5)), nearer=3e-5)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
 
     def _cast_shadows(self, model: Model, camera: Camera, look: Look) -> Floats:
@@ -192,14 +220,12 @@ class Renderer:
         self._resident.move_to_end(model)
         return self._resident[model]
 
-    def _use(self, sources: tuple[str, str], **uniforms: Any) -> None:
+    def _use(self, sources: tuple[str, str], **uniforms: Any) -> Program:
         if sources not in self._programs:
             self._programs[sources] = Program(sources)
-        self._programs[sources].use(**uniforms)
-
-    def _quad(self) -> None:
-        GL.glBindVertexArray(self._no_vertices)
-        GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
+        self._programs[sources].use()
+        self._programs[sources].set(**uniforms)
+        return self._programs[sources]
 
 
 def floor_spacing(model: Model) -> float:

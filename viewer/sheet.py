@@ -36,7 +36,7 @@ def sheet_png(names: Sequence[str], models: Iterable[Model]) -> bytes:
         )  # OpenGL binds to its platform on import, so after the context
 
         for index, (name, model) in enumerate(zip(names, models, strict=True)):
-            camera = Camera().framing(model.outline, width / height, fill=0.8).panned(0, 0.03)
+            camera = Camera().framing(model.outline, width / height, fill=0.8, lift=0.03)
             cell = Image.fromarray(renderer.picture(width, height, model, camera, Look(studio=True)))
             ImageDraw.Draw(cell).text((caption // 2, height - caption // 2), name, _INK, font, anchor="lm")
             page.paste(cell, (_GAP + index % columns * (width + _GAP), _GAP + index // columns * (height + _GAP)))

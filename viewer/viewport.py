@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.host import RADIANS_PER_PIXEL, Host
 from beastwright.viewer.model import Model
-from beastwright.viewer.renderer import Area, Look
+from beastwright.viewer.renderer import Area, Look, Shot
 
 _ZOOM_PER_NOTCH = 1.18
 
@@ -50,7 +50,7 @@ class Viewport(Host):
         ratio = self.devicePixelRatioF()
         area = Area(0, 0, round(self.width() * ratio), round(self.height() * ratio))
         look = replace(self.look, smooth=not self.hurried)
-        self.renderer.draw(self.defaultFramebufferObject(), area, self.model, self.camera, look)
+        self.renderer.draw(self.defaultFramebufferObject(), [Shot(area, self.model, self.camera)], look)
 
     def dragged(self, by: QPointF, event: QMouseEvent) -> None:
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier

@@ -15,7 +15,7 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.rig.formats.options import Geometry
 from beastwright.viewer.model import Model
 
-_REMEMBERED_BYTES = 48 * 2**20
+_REMEMBERED_BYTES = 20 * 2**20
 
 
 class Key(NamedTuple):
@@ -43,6 +43,7 @@ class Models(QObject):
         self._built: OrderedDict[Key, Model] = OrderedDict()
         self._wanted: dict[Urgency, Sequence[Key]] = dict.fromkeys(Urgency, ())
         self._building: dict[Future[Model], Key] = {}
+        self._early: tuple[object, Future[Model]] | None = None
         self._finished.connect(self._collect, Qt.ConnectionType.QueuedConnection)
 
     def get(self, key: Key) -> Model | None:
@@ -54,6 +55,10 @@ class Models(QObject):
         """Replaces what was wanted at this urgency, so that work nobody waits for is never started."""
         self._wanted[urgency] = keys
         self._start_more()
+
+    def anticipate(self, genome: Genome, geometry: Geometry) -> None:
+        """Start on a draft while its creature is still being saved, and so has no id to be asked for by."""
+        self._early = (genome, geometry, True), self._submit(genome, geometry, True)
 
     def waiting(self, urgency: Urgency) -> bool:
         return any(key not in self._built and key not in self.failed for key in self._wanted[urgency])
@@ -81,19 +86,25 @@ class Models(QObject):
 
     def _start(self, key: Key) -> None:
         try:
-            task = self._genome_of(key.creature), key.geometry, key.draft
+            genome = self._genome_of(key.creature)
         except BeastwrightError as error:
             if not self.failed:
                 self.trouble.emit(str(error))
             self.failed.add(key)
             return
-        try:
-            future = self.workers.submit(prepare_model, *task)
-        except BrokenExecutor:  # the system has ended a worker, perhaps for memory
-            self.workers = start_workers(self._count)
-            future = self.workers.submit(prepare_model, *task)
+        if self._early and self._early[0] == (genome, key.geometry, key.draft):
+            future, self._early = self._early[1], None
+        else:
+            future = self._submit(genome, key.geometry, key.draft)
         self._building[future] = key
         future.add_done_callback(self._finished.emit)
+
+    def _submit(self, genome: Genome, geometry: Geometry, draft: bool) -> Future[Model]:
+        try:
+            return self.workers.submit(prepare_model, genome, geometry, draft)
+        except BrokenExecutor:  # the system has ended a worker, perhaps for memory
+            self.workers = start_workers(self._count)
+            return self.workers.submit(prepare_model, genome, geometry, draft)
 
     def _collect(self, future: Future[Model]) -> None:
         key = self._building.pop(future, None)
@@ -109,9 +120,9 @@ class Models(QObject):
         self.ready.emit(key)
 
     def _trim(self) -> None:
-        excess = sum(model.surface.nbytes for model in self._built.values()) - _REMEMBERED_BYTES
+        excess = sum(model.nbytes for model in self._built.values()) - _REMEMBERED_BYTES
         wanted = {key for keys in self._wanted.values() for key in keys}
         for key in [key for key in self._built if key not in wanted]:
             if excess <= 0:
                 break
-            excess -= self._built.pop(key).surface.nbytes
+            excess -= self._built.pop(key).nbytes

@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QPoint, Signal
+from PySide6.QtCore import QPoint, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from beastwright.app.window.models import Key, Urgency
@@ -13,6 +13,7 @@ from beastwright.viewer.grid import SIDE, Cell, Grid
 from beastwright.viewer.viewport import Viewport
 
 PAGE = SIDE * SIDE
+_FILL_INTERVAL_MS = 110
 
 
 class Showcase(QStackedWidget):
@@ -28,6 +29,7 @@ class Showcase(QStackedWidget):
         self.viewed: Entry | None = None
         self._generation: object = None
         self._cards: dict[int, Card] = {}
+        self._shown: list[int] = []
         self.addWidget(self.grid)
         self.addWidget(self.viewport)
         self.grid.picked.connect(self._pick)
@@ -36,7 +38,9 @@ class Showcase(QStackedWidget):
         self.grid.current_changed.connect(self.changed)
         self.viewport.stepped.connect(self._step)
         studio.changed.connect(self._refresh)
-        studio.models.ready.connect(self._show_models)
+        self._resting = QTimer(self, singleShot=True, interval=_FILL_INTERVAL_MS)
+        self._resting.timeout.connect(self._catch_up)
+        studio.models.ready.connect(self._model_arrived)
 
     @property
     def pages(self) -> int:
@@ -76,7 +80,8 @@ class Showcase(QStackedWidget):
 
     def _refresh(self) -> None:
         document, geometry = self._studio.document, self._studio.geometry
-        if self._generation != (document.pool, document.desk.generation):
+        arriving = self._generation != (document.pool, document.desk.generation)
+        if arriving:
             self._generation = document.pool, document.desk.generation
             self.page, self.viewed, self.grid.current = 0, None, None
         self.page = min(max(self.page, 0), self.pages - 1)
@@ -90,8 +95,27 @@ class Showcase(QStackedWidget):
         self._studio.models.want(Urgency.VIEWPORT, close_up)
         self._studio.models.want(Urgency.GRID, [Key(creature, geometry) for creature in self._cards])
         self.setCurrentWidget(self.viewport if self.viewed else self.grid)
-        self._show_models()
+        if arriving and not self._anything_built():
+            self._resting.start()  # the first model is moments away, and a frame of empty cells would delay it
+        else:
+            self._show_models()
         self.changed.emit()
+
+    def _anything_built(self) -> bool:
+        return any(self._studio.models.get(Key(creature, self._studio.geometry)) for creature in self._cards)
+
+    def _model_arrived(self) -> None:
+        """While the grid fills, cells appear a few at a time: each frame takes time from the workers."""
+        first = self._shown != list(self._cards) or not any(cell.model for cell in self.grid.cells)
+        if first or not self._resting.isActive() or not self._studio.models.waiting(Urgency.GRID):
+            self._show_models()
+            self._resting.start()
+
+    def _catch_up(self) -> None:
+        shown = [cell.model for cell in self.grid.cells]
+        self._show_models()
+        if shown != [cell.model for cell in self.grid.cells]:
+            self._resting.start()
 
     def _show_models(self) -> None:
         models, geometry = self._studio.models, self._studio.geometry
@@ -104,6 +128,7 @@ class Showcase(QStackedWidget):
                     models.get(key),
                 )
             )
+        self._shown = list(self._cards)
         self.grid.show_cells(cells, len(self._studio.document.members))
         if self.viewed:
             before = self.viewport.model
@@ -114,10 +139,10 @@ class Showcase(QStackedWidget):
                 self.changed.emit()
 
     def _pick(self, index: int) -> None:
-        self._studio.attempt(self._studio.document.toggle_pick, self.entries[index].id)
+        self._studio.attempt(self._studio.document.toggle_pick, self._shown[index])
 
     def _open(self, index: int) -> None:
-        self.view(self.entries[index].id)
+        self.view(self._shown[index])
 
     def _ask_for_menu(self, index: int, where: QPoint) -> None:
         self.menu_wanted.emit(where)

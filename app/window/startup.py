@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from beastwright.app import places
+from beastwright.app import memory, places
 from beastwright.app.window import dialogs
 from beastwright.app.window.files import recent_pools
 from beastwright.app.window.main_window import MainWindow
@@ -21,6 +21,8 @@ from beastwright.viewer.qt import ask_for_opengl
 
 
 def create_application() -> QApplication:
+    memory.keep_heap_small()
+    sys.setswitchinterval(0.001)  # a background job holds up the window, and its workers, for no longer
     ask_for_opengl()
     application = QApplication(["beastwright"])
     application.setApplicationName("Beastwright")

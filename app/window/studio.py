@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -154,6 +155,7 @@ class Studio(QObject):
             return
         try:
             brood = plan()
+            first = next(brood.creatures)
         except BeastwrightError as error:
             self.failed.emit(str(error))
             return
@@ -161,7 +163,8 @@ class Studio(QObject):
         def then(creatures: list[Creature]) -> None:
             self.attempt(self.document.add, creatures, brood.origin, brood.parents)
 
-        self._brooding = self._run(doing, brood.creatures, brood.count, then)
+        self.models.anticipate(first.genome, self.geometry)
+        self._brooding = self._run(doing, chain([first], brood.creatures), brood.count, then)
 
     def _run(self, doing: str, steps: Iterator[Any], total: int, then: Callable[[list[Any]], None]) -> Job:
         job = Job(doing, steps, total, then)

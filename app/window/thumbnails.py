@@ -11,7 +11,7 @@ from beastwright.viewer.qt import Offscreen
 from beastwright.viewer.renderer import Look, Renderer
 
 SIZE = QSize(96, 72)
-_REMEMBERED = 600
+_REMEMBERED = 300
 _LONGEST_QUEUE = 90  # more than the lists can show; older requests have scrolled out of sight
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -45,6 +46,7 @@ class Solids:
     def cones(self) -> int:
         return len(self.origins) - len(self.blends)
 
+    @cached_property
     def boxes(self) -> tuple[Floats, Floats]:
         """The low and high corners (n, 3) of a box around each solid."""
         tips = self.origins + self.frames[:, 0] * self.shapes[:, :1]
@@ -66,7 +68,7 @@ class Solids:
 
     def surface(self, origins: Floats, directions: Floats) -> Floats:
         """Where rays (r, 3) that start inside first leave the surface."""
-        low, high = self.boxes()
+        low, high = self.boxes
         reach = float(length(high.max(axis=0) - low.min(axis=0)))
         steps = reach * np.linspace(0, 1, 48) ** 2
         points = origins[:, None] + directions[:, None] * steps[:, None]
@@ -83,24 +85,32 @@ def cone_distance(along: Floats, across: Floats, other: Floats, shape: Sequence[
 
     `shape` is a row of `Solids.shapes`, as numbers or as arrays that broadcast with the points.
     """
-    span, cap, width, breadth, cap_change, width_change, breadth_change = shape
+    span, *radii = shape[:4]
+    per_length = 1 / (span + 1e-9)
     wide, broad = across * across, other * other
     # The nearest section is not the one level with the point: it lies toward the thick end, by the
     # slope of the wall. Without this, a chain of tapered cones ripples.
-    slope = (wide * width_change + broad * breadth_change) / ((span + 1e-9) * np.sqrt(wide + broad + 1e-18))
-    share = (along + slope) / (span + 1e-9)
+    share = wide * (shape[5] * per_length) + broad * (shape[6] * per_length)
+    share /= np.sqrt(wide + broad + 1e-18)
+    share += along
+    share *= per_length
     share.clip(0, 1, out=share)
-    ahead = np.square(along - share * span)
-    inverses = [
-        1 / np.square(radius + share * change)
-        for radius, change in ((cap, cap_change), (width, width_change), (breadth, breadth_change))
-    ]
-    ahead *= inverses[0]
-    wide *= inverses[1]
-    broad *= inverses[2]
-    level = np.sqrt(ahead + wide + broad + 1e-12)
-    steepness = np.sqrt(ahead * inverses[0] + wide * inverses[1] + broad * inverses[2] + 1e-12)
-    return level * (level - 1) / steepness, share
+    here = [share * change + radius for radius, change in zip(radii, shape[4:], strict=True)]
+    return ellipsoid_distance([np.square(along - share * span), wide, broad], here), share
+
+
+def ellipsoid_distance(squares: Sequence[Floats], radii: Sequence[Any]) -> Floats:
+    """From the squares of three coordinates, which it overwrites."""
+    level, steepness = np.full_like(squares[0], 1e-12), np.full_like(squares[0], 1e-12)
+    for square, radius in zip(squares, radii, strict=True):
+        radius = radius * radius
+        square /= radius
+        level += square
+        square /= radius
+        steepness += square
+    level -= np.sqrt(level)
+    level /= np.sqrt(steepness, out=steepness)
+    return level
 
 
 def melt(one: Floats, other: Floats, width: float) -> Floats:

@@ -18,6 +18,7 @@ from beastwright.core.errors import PoolError, quoted
 from beastwright.core.pool import database
 
 Origin = Literal["rolled", "bred", "added"]
+_REMEMBERED = 60
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Pool:
         self.path = Path(path)
         self._connection = database.connect(self.path, create)
         self._lock = threading.RLock()
+        self._unpacked: dict[bytes, Creature] = {}
 
     def close(self) -> None:
         with self._lock:
@@ -80,11 +82,13 @@ class Pool:
     def creature(self, creature_id: int) -> Creature:
         """With the names that it and its parents have now."""
         name, packed = self._row("creatures", "name, document", creature_id)
-        try:
-            document = json.loads(zlib.decompress(packed))
-        except (zlib.error, ValueError, TypeError) as error:
-            raise database.damaged(self.path) from error
-        creature = Creature.from_document(document, str(self.path))
+        creature = self._unpacked.get(packed)
+        if creature is None:
+            try:
+                document = json.loads(zlib.decompress(packed))
+            except (zlib.error, ValueError, TypeError) as error:
+                raise database.damaged(self.path) from error
+            creature = self._remember(packed, Creature.from_document(document, str(self.path)))
         return replace(creature, name=name, parents=tuple(self.parent_names(creature_id)) or creature.parents)
 
     def parent_names(self, creature_id: int) -> list[str]:
@@ -204,13 +208,22 @@ class Pool:
         if (twin := self._twin(creature)) is not None:
             return twin
         name = self._free_name(creature.name)
-        packed = zlib.compress(json.dumps(creature.to_document(), separators=(",", ":")).encode())
+        packed = zlib.compress(json.dumps(creature.to_document(), separators=(",", ":")).encode(), 3)
+        self._remember(packed, creature)
         query = "INSERT INTO creatures (name, name_key, document, created) VALUES (?, ?, ?, ?) RETURNING id"
         [(child,)] = self._run(query, name, _key(name), packed, time.time())
         if all(parent in parents for parent in creature.parents):
             for position, parent in enumerate(creature.parents):
                 self._run("INSERT INTO parentage VALUES (?, ?, ?)", child, position, parents[parent])
         return int(child)
+
+    def _remember(self, packed: bytes, creature: Creature) -> Creature:
+        """Checking every gene is most of the cost of reading a creature, so keep the latest few."""
+        with self._lock:
+            self._unpacked[packed] = creature
+            if len(self._unpacked) > _REMEMBERED:
+                del self._unpacked[next(iter(self._unpacked))]
+        return creature
 
     def _free_name(self, name: str) -> str:
         return next(candidate for candidate in _numbered(name) if not self.find(candidate))

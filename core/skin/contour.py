@@ -38,7 +38,7 @@ def half_surface(field: Field, axes: Sequence[Floats], triangles: int, closed: b
     """Positions and faces, open along x = 0. With `closed`, mirroring it is sure to give a manifold."""
     distances = field.on_grid(axes)
     clearance = 0.01 * float(axes[0][1])  # a sample right on the surface would stack several vertices on one point
-    distances[np.abs(distances) < clearance] = clearance
+    distances[(distances < clearance) & (distances > -clearance)] = clearance
     cells, faces, _, _ = marching_cubes(distances, 0.0)
     # Decimating in grid cells and not in metres keeps more triangles where the grid is fine.
     period = _RIPPLE_PERIOD * math.sqrt(max(len(faces) / triangles, 1))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from beastwright.core.anatomy.body import Tube
-from beastwright.core.anatomy.solids import Solids, cone_distance, melt
+from beastwright.core.anatomy.solids import Solids, cone_distance, ellipsoid_distance, melt
 from beastwright.core.vectors import Floats, Ints, sample
 
 _FAR = 1e3
@@ -86,7 +86,7 @@ class Field:
         each = np.full((len(self.lumps), len(points)), _FAR, dtype=np.float32)
         places = np.zeros_like(each)
         for row, lump in enumerate(self.lumps):
-            low, high = lump.solids.boxes()
+            low, high = lump.solids.boxes
             reach = self.margin + self._fillet(lump)
             near = np.flatnonzero(
                 ((points > low.min(axis=0) - reach) & (points < high.max(axis=0) + reach)).all(axis=1)
@@ -103,7 +103,7 @@ class Field:
     def _block(self, lump: Lump, axes: Sequence[Floats]) -> tuple[Ints, Ints, Floats]:
         solids = lump.solids
         reach = self.margin + 0.6 * self._fillet(lump)
-        low_corners, high_corners = solids.boxes()
+        low_corners, high_corners = solids.boxes
         lows = np.column_stack([np.searchsorted(axis, low_corners[:, i] - reach) for i, axis in enumerate(axes)])
         highs = np.column_stack([np.searchsorted(axis, high_corners[:, i] + reach) for i, axis in enumerate(axes)])
         low, high = lows.min(axis=0), highs.max(axis=0)
@@ -115,11 +115,11 @@ class Field:
                 for i, axis in enumerate(axes)
             )
             local = x[:, :, None, None] + (y[:, :, None] + z[:, None])[:, None]
-            distance = cone_distance(local[0], local[1], local[2], solids.shapes[index].tolist())[0]
-            view = block[_box(start - low, end - low)]
+            view, shape = block[_box(start - low, end - low)], solids.shapes[index].tolist()
             if index < solids.cones:
-                np.minimum(view, distance, out=view)
+                np.minimum(view, cone_distance(local[0], local[1], local[2], shape)[0], out=view)
             else:
+                distance = ellipsoid_distance(list(np.square(local, out=local)), shape[1:4])
                 view[...] = melt(view, distance, float(solids.blends[index - solids.cones]))
         return low, high, block
 

@@ -101,7 +101,7 @@ def _rings(tube: Tube, owner: int, smooth: int) -> Floats:
     if tube.underside is not None:
         table[:, 8:11] = tube.underside
     table[:, 11], table[:, 12], table[:, 13:] = tube.extremity, tube.material, (owner, tube.caps, tube.cup)
-    if smooth == 1 or len(table) < 3 or isinstance(tube.material, tuple):
+    if smooth == 1 or len(table) < 3 or (len(table) > 6 and not tube.prominent) or isinstance(tube.material, tuple):
         return table
     finer = _spline(len(table), smooth) @ table
     finer[:, 3:5] = np.maximum(finer[:, 3:5], tube.radii.min(axis=0))

@@ -33,13 +33,14 @@ class _Quality:
     sides: tuple[int, int]
     """Around a plain loft, and around a prominent one."""
     cap_rings: int
+    """For a plain loft; a prominent one has one more."""
     smooth: int
     membrane: tuple[int, int]
     fused: bool
 
 
-_DRAFT = _Quality(5_500, 400_000, 4_400, 1, (4, 8), 0, 1, (4, 3), fused=False)
-_FINAL = _Quality(42_000, 5_000_000, 16_000, 2, (8, 14), 2, 2, (8, 10), fused=True)
+_DRAFT = _Quality(4_200, 300_000, 4_400, 1, (4, 8), 0, 1, (4, 3), fused=False)
+_FINAL = _Quality(25_000, 2_600_000, 15_000, 2, (8, 14), 1, 2, (8, 10), fused=True)
 
 
 def build_skin(body: Body) -> Mesh:
@@ -68,7 +69,7 @@ def _skin(body: Body, quality: _Quality) -> Mesh:
         tubes += [(tube, owner) for tube in (lofted, *chain.ornaments) if tube]
     flesh = _flesh(body, thick, cell, quality)
     lofts = [
-        loft_tubes(group, body.coat, sides, quality.cap_rings + prominent * (not quality.fused), quality.smooth)
+        loft_tubes(group, body.coat, sides, quality.cap_rings + prominent, quality.smooth)
         for prominent, sides in enumerate(quality.sides)
         if (group := [entry for entry in tubes if entry[0].prominent == prominent])
     ]
@@ -106,7 +107,7 @@ def _flesh(body: Body, thick: dict[int, Tube], cell: float, quality: _Quality) -
 
 
 def _extent(lumps: Sequence[Lump]) -> tuple[Floats, Floats]:
-    corners = np.concatenate([corner for lump in lumps for corner in lump.solids.boxes()])
+    corners = np.concatenate([corner for lump in lumps for corner in lump.solids.boxes])
     fillet = max(lump.blend for lump in lumps) / 3
     return corners.min(axis=0) - fillet, corners.max(axis=0) + fillet
 
