@@ -1,5 +1,6 @@
 """Worker processes, for the meshing that would otherwise hold Python's lock."""
 
+import gc
 import importlib
 import multiprocessing
 import os
@@ -66,8 +67,11 @@ def prepare_model(genome: Genome, geometry: Geometry, draft: bool) -> "Model":
 def _settle_in() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     memory.keep_heap_small()
+    if hasattr(os, "nice"):
+        os.nice(5)  # the window comes first
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     importlib.import_module("beastwright.viewer.prepare")
+    gc.freeze()
 
 
 def _exit_with_parent() -> None:

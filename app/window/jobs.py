@@ -1,9 +1,12 @@
 """Runs a long generator off the UI thread, with progress and cancelling."""
 
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from PySide6.QtCore import QThread, Signal
+
+_REPORT_SECONDS = 0.1
 
 
 class Job(QThread):
@@ -23,12 +26,15 @@ class Job(QThread):
         self.cancelled = True
 
     def run(self) -> None:
+        reported = time.monotonic()
         try:
             for result in self._steps:
                 self.results.append(result)
                 if self.cancelled:
                     break
-                self.advanced.emit()
+                if time.monotonic() > reported + _REPORT_SECONDS:
+                    reported = time.monotonic()
+                    self.advanced.emit()
         except Exception as error:  # handed to the UI thread, which reports it
             self.error = error
         finally:

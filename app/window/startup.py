@@ -1,5 +1,6 @@
 """Creates the application, and opens the window on a pool."""
 
+import gc
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -22,11 +23,12 @@ from beastwright.viewer.qt import ask_for_opengl
 
 def create_application() -> QApplication:
     memory.keep_heap_small()
-    sys.setswitchinterval(0.001)  # a background job holds up the window, and its workers, for no longer
+    sys.setswitchinterval(0.002)  # a background job holds up the window for no longer
     ask_for_opengl()
     application = QApplication(["beastwright"])
     application.setApplicationName("Beastwright")
     apply_theme(application)
+    gc.freeze()  # or each full collection stops the window for 50 ms to look through its libraries
     return application
 
 

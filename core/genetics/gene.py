@@ -39,7 +39,7 @@ class Gene:
         """The last word of the key, by which a part holds the value."""
         return self.key.rpartition(".")[2]
 
-    @property
+    @cached_property
     def whole(self) -> bool:
         return self.step == 1
 

@@ -1,7 +1,7 @@
 """The genome: a tree of parts that holds one value for every gene."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -57,7 +57,7 @@ class Genome:
 
     def genes(self) -> dict[str, Value]:
         """Every gene by its flat key."""
-        return dict(_flatten(self.root, CREATURE, ""))
+        return _flatten(self.root, CREATURE, "", {})
 
 
 def default_part(kind: Kind) -> Part:
@@ -88,15 +88,16 @@ def _prefixes(kind: Kind, prefix: str, count: int) -> list[str]:
     return [f"{prefix}{kind.name}.{i}." if kind.numbered else f"{prefix}{kind.name}." for i in range(count)]
 
 
-def _flatten(part: Part, kind: Kind, prefix: str) -> Iterator[tuple[str, Value]]:
+def _flatten(part: Part, kind: Kind, prefix: str, genes: dict[str, Value]) -> dict[str, Value]:
     for gene in kind.genes:
-        yield prefix + gene.name, gene.shown(part.values[gene.name])
+        genes[prefix + gene.name] = gene.shown(part.values[gene.name])
     for inner in kind.parts:
         items = part.parts[inner.name]
         if isinstance(inner.count, Gene):
-            yield f"{prefix}{inner.name}.count", len(items)
+            genes[f"{prefix}{inner.name}.count"] = len(items)
         for item, item_prefix in zip(items, _prefixes(inner, prefix, len(items)), strict=True):
-            yield from _flatten(item, inner, item_prefix)
+            _flatten(item, inner, item_prefix, genes)
+    return genes
 
 
 class _Reader:

@@ -5,7 +5,7 @@ chain. What is paired is mixed; what only one side has is kept or dropped whole.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from numpy.random import Generator
@@ -62,8 +62,11 @@ def _blending(share: float) -> _Rule:
 
 
 def _crossing(chance_of_second: float, rng: Generator) -> _Rule:
-    def draw() -> bool:
-        return rng.random() < chance_of_second
+    def draws() -> Iterator[bool]:
+        while True:
+            yield from (rng.random(64) < chance_of_second).tolist()  # far quicker than one at a time
+
+    draw = draws().__next__
 
     def values(kind: Kind, one: Part, other: Part) -> dict[str, float]:
         if kind.linked:
@@ -101,6 +104,8 @@ def _mix_list(kind: Kind, ones: Sequence[Part], others: Sequence[Part], rule: _R
 
 def _pair_off(kind: Kind, ones: Sequence[Part], others: Sequence[Part]) -> list[tuple[Part | None, Part | None]]:
     """Give every part of the shorter list the nearest partner that keeps both lists in order."""
+    if len(ones) == len(others) and not kind.placed:
+        return list(zip(ones, others, strict=True))
     if len(ones) < len(others):
         return [(one, other) for other, one in _pair_off(kind, others, ones)]
     longer, shorter = _positions(kind, ones), _positions(kind, others)

@@ -95,9 +95,9 @@ class _Mutation(_Variation):
     chance: float
 
     def value(self, gene: Gene, value: float) -> float:
-        low, high = self.ranges.of(gene)
-        if low == high:
-            return low
+        bound = self.ranges.bounds.get(gene.key)
+        if bound and bound[0] == bound[1]:
+            return bound[0]
         if self.rng.random() >= self.chance:
             closed = gene.choices and max(self.ranges.chances()) == 1
             return self._inside(gene, value) if closed else value
