@@ -26,6 +26,7 @@ from beastwright.rig.formats.options import ExportOptions, Geometry
 from beastwright.rig.formats.sources import NoCreatureError
 
 T = TypeVar("T")
+tqdm.monitor_interval = 0  # no watchdog thread: every step here is slow enough to refresh the bar itself
 NO_DISPLAY_FOLDER = Path("beastwright-out")
 
 

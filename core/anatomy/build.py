@@ -11,6 +11,7 @@ from beastwright.core.anatomy.crest import with_crest
 from beastwright.core.anatomy.head import grow_head, skull_section
 from beastwright.core.anatomy.leg import hip_height, leg_places
 from beastwright.core.anatomy.neck import grow_neck
+from beastwright.core.anatomy.solids import Solids
 from beastwright.core.anatomy.tail import grow_tail
 from beastwright.core.anatomy.torso import grow_spine, place_trunk
 from beastwright.core.anatomy.wing import grow_wings
@@ -43,7 +44,9 @@ def build_body(genome: Genome) -> Body:
 
 
 def _longest_side(chains: list[Chain]) -> float:
-    corners = np.array([chain.bounds() for chain in chains]).reshape(-1, 3)
+    flesh = [corners for chain in chains if chain.blend for corners in Solids.of(chain.flesh).boxes]
+    thin = [tube.points for chain in chains for tube in (chain.flesh, *chain.ornaments)]
+    corners = np.concatenate([*flesh, *thin])
     return float(max(2 * corners[:, 0].max(), corners[:, 1].max(), np.ptp(corners[:, 2])))
 
 

@@ -1,0 +1,103 @@
+import pytest
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from beastwright.app.window.startup import open_window
+from beastwright.app.workers import start_workers
+
+PATIENCE = 60_000
+
+
+class Artist:
+    """Uses the real window through mouse and key events."""
+
+    def __init__(self, qtbot):
+        self.qtbot, self.window = qtbot, None
+
+    def start(self, pool=None):
+        self.window = open_window(pool, start_workers(2), 2, seed=1)
+        self.document, self.showcase, self.grid = self.window.document, self.window.showcase, self.window.showcase.grid
+        self.qtbot.waitExposed(self.window)
+        self.focus()
+        self.settle()
+
+    def focus(self):
+        self.window.activateWindow()
+        self.until(self.window.isActiveWindow)
+
+    def quit(self):
+        self.window.close()
+        self.window.deleteLater()
+        self.window = None
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+
+    def settle(self):
+        """Wait until no job runs and the grid shows every creature of its page."""
+
+        def shown():
+            return [cell.card.name for cell in self.grid.cells if cell.model]
+
+        self.until(lambda: not self.window.studio.jobs and shown() == [entry.name for entry in self.showcase.entries])
+
+    def press(self, *shortcuts):
+        for keys in shortcuts:
+            self.qtbot.keySequence(self.window.windowHandle(), keys)
+            self.settle()
+
+    def middle(self, cell):
+        return self.grid.cell_rect(cell).center().toPoint()
+
+    def click(self, *cells):
+        for cell in cells:
+            self.qtbot.mouseClick(self.grid, Qt.MouseButton.LeftButton, pos=self.middle(cell))
+
+    def double_click(self, cell):
+        place = self.grid.mapTo(self.window, self.middle(cell))
+        self.qtbot.mouseDClick(self.window.windowHandle(), Qt.MouseButton.LeftButton, pos=place)
+
+    def drag(self, widget, start, by, button=Qt.MouseButton.LeftButton):
+        self.qtbot.mousePress(widget, button, pos=start)
+        for share in (0.5, 1):
+            self.qtbot.mouseMove(widget, start + QPoint(*by) * share)
+        self.qtbot.mouseRelease(widget, button, pos=start + QPoint(*by))
+
+    def enter(self, field, text):
+        field.selectAll()
+        self.qtbot.keyClicks(field, text)
+        self.qtbot.keyClick(field, Qt.Key.Key_Return)
+
+    def answering(self, answer, action):
+        """Do something that opens a dialog, and have `answer` fill it in."""
+
+        def reply():
+            dialog = QApplication.activeModalWidget()
+            try:
+                answer(dialog)
+            finally:
+                dialog.accept() if dialog.isVisible() else None
+
+        QTimer.singleShot(0, reply)
+        action()
+        self.focus()
+        self.settle()
+
+    def complaint(self):
+        """The text of the message on show, which is then dismissed."""
+        self.until(lambda: isinstance(QApplication.activeModalWidget(), QMessageBox))
+        box = QApplication.activeModalWidget()
+        text = box.text()
+        assert box.textFormat() == Qt.TextFormat.PlainText
+        box.close()
+        self.focus()
+        return text
+
+
+@pytest.fixture
+def artist(qtbot):
+    artist = Artist(qtbot)
+    artist.start()
+    yield artist
+    if artist.window:
+        artist.quit()

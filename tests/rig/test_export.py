@@ -1,0 +1,133 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+import trimesh
+from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
+
+from beastwright.core import BeastwrightError, Creature, load_archetype, load_ranges
+from beastwright.core.skin.paint import to_srgb
+from beastwright.rig import ExportOptions, export_creature, read_creature
+from beastwright.rig.figure import build_figure
+from tests.support.creatures import assorted, bred, made_of, rng, rolled
+from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender
+
+PROXY = ExportOptions(geometry="proxy")
+WOLF = load_archetype("wolf")
+
+
+def test_a_sample_passes_the_khronos_validator_and_every_rule(tmp_path):
+    creatures = [creature for group in assorted(6, seed=100).values() for creature in group]
+    creatures += rolled(2, ranges=load_ranges("classic"), wildness=1)
+    creatures.append(made_of({"wing.count": 2, "wing.0.segment.count": 30, "size": 0.02}))
+    exports = [export_creature(creature, tmp_path) for creature in creatures]
+    assert max(export.joints for export in exports) > 256
+    assert khronos_problems([export.path for export in exports]) == {}
+    assert {export.path.name: rules for export in exports if (rules := broken_rules(export.path))} == {}
+
+
+def test_the_checks_notice_a_spoiled_file(tmp_path):
+    path = export_creature(WOLF, tmp_path).path
+    raw = path.read_bytes()
+    weights = Glb(path).attribute("WEIGHTS_0")
+    path.write_bytes(raw.replace(weights.tobytes(), (weights / 2).tobytes()))
+    assert "ACCESSOR_WEIGHTS_NON_NORMALIZED" in khronos_problems([path])[str(path)][0]
+    assert broken_rules(path) == ["weights sum to 1"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [PROXY, ExportOptions(format="gltf"), ExportOptions(texture=True), ExportOptions(max_joints=16)],
+    ids=["proxy", "gltf", "texture", "capped"],
+)
+def test_every_option_is_valid_and_brings_the_creature_back(tmp_path, options):
+    (child,) = bred([load_archetype("dragon"), load_archetype("ogre")], 1)
+    path = export_creature(child, tmp_path, options).path
+    assert khronos_problems([path]) == {}
+    assert read_creature(path) == child
+    assert options.format == "gltf" or broken_rules(path, one_piece=options.geometry == "skin") == []
+
+
+def test_blender_poses_the_skin_as_we_do(tmp_path):
+    (child,) = bred([load_archetype("dragon"), load_archetype("ape")], 1, seed=3)
+    figure = build_figure(child.genome)
+    skeleton, size = figure.skeleton, np.ptp(figure.mesh.positions, axis=0).max()
+    turns = Rotation.from_rotvec(rng().normal(0, 0.25, (len(skeleton.names), 3)))
+    np.savez("turns.npz", names=skeleton.names, quaternions=turns.as_quat())
+    run_blender(HERE / "blender_pose.py", export_creature(child, tmp_path).path, "turns.npz", tmp_path / "out.npz")
+    theirs = np.load(tmp_path / "out.npz")
+    ours = figure.posed((Rotation.from_quat(skeleton.rotations) * turns).as_quat()).positions
+    gaps, same = KDTree(figure.mesh.positions).query(theirs["rest"])
+    assert gaps.max() < 1e-5 * size
+    assert np.abs(theirs["posed"] - theirs["rest"]).max() > 0.1 * size
+    assert np.abs(theirs["posed"] - ours[same]).max() < 1e-4 * size
+    assert np.allclose(theirs["directions"], skeleton.bind[:, :3, 1], atol=1e-3)
+    assert theirs["colour_layers"] == 1
+
+
+def test_a_joint_cap_keeps_the_big_bones_and_the_mesh(tmp_path):
+    full = export_creature(load_archetype("ogre"), tmp_path / "full")
+    capped = export_creature(load_archetype("ogre"), tmp_path, ExportOptions(max_joints=40))
+    names = {node["name"] for node in Glb(capped.path).nodes}
+    assert 36 < capped.joints <= 40 < full.joints
+    assert {"pelvis", "head", "leg1_shin_L", "arm1_fore_R"} <= names
+    assert np.array_equal(Glb(full.path).attribute("POSITION"), Glb(capped.path).attribute("POSITION"))
+
+
+@pytest.mark.parametrize("form", ["glb", "obj"])
+def test_a_baked_texture_shows_the_vertex_colours(tmp_path, form):
+    mesh = build_figure(WOLF.genome).mesh
+    loaded = trimesh.load_mesh(
+        export_creature(WOLF, tmp_path, ExportOptions(format=form, texture=True)).path, process=False
+    )
+    same = KDTree(mesh.positions).query(loaded.vertices)[1]
+    misses = np.abs(loaded.visual.to_color().vertex_colors[:, :3] / 255 - to_srgb(mesh.colours[same]))
+    assert np.percentile(misses, 90) < 0.04
+
+
+def test_obj_has_its_material_and_a_rig_that_matches_the_glb(tmp_path):
+    creature = Creature("Big #1 wolf", WOLF.genome)
+    path = export_creature(creature, tmp_path, ExportOptions(format="obj")).path
+    glb = Glb(export_creature(creature, tmp_path).path)
+    loaded = trimesh.load_mesh(path, process=False, maintain_order=True)
+    rig = json.loads(path.with_suffix(".weights.json").read_text())
+    assert loaded.is_watertight
+    assert loaded.vertices == pytest.approx(glb.attribute("POSITION"), abs=1e-5)
+    assert path.read_text().startswith("mtllib Big__1_wolf.mtl\n")
+    assert "newmtl Big__1_wolf_coat\nKd" in path.with_suffix(".mtl").read_text()
+    assert np.array_equal(rig["vertex_joints"], glb.attribute("JOINTS_0"))
+    assert np.allclose(rig["vertex_weights"], glb.attribute("WEIGHTS_0"), atol=1e-5)
+    assert np.allclose([joint["position"] for joint in rig["joints"]], glb.world()[:, :3, 3], atol=1e-5)
+    assert np.allclose([joint["axes"][1] for joint in rig["joints"]], glb.world()[:, :3, 1], atol=1e-5)
+
+
+def test_awkward_names_stay_in_the_folder_and_stay_text(tmp_path):
+    names = ["../x", "CON", "<b>", "root", 'a"b', "竜", "a/b", "a\\b"]
+    paths = [export_creature(Creature(name, WOLF.genome), tmp_path / "out", PROXY).path for name in names]
+    assert set(paths) == set((tmp_path / "out").iterdir())
+    assert [read_creature(path).name for path in paths] == names
+    assert khronos_problems(paths) == {}
+    assert broken_rules(paths[3], one_piece=False) == []
+
+
+@pytest.mark.parametrize("form", ["glb", "obj"])
+def test_an_export_replaces_only_the_same_creature(tmp_path, form):
+    options = ExportOptions(format=form, geometry="proxy")
+    (tmp_path / f"Wolf.{form}").write_text("the artist's own sculpt")
+    namesake = Creature("Wolf", load_archetype("ape").genome)
+    stems = [export_creature(creature, tmp_path, options).path.stem for creature in (WOLF, namesake, WOLF)]
+    assert stems == ["Wolf-2", "Wolf-3", "Wolf-2"]
+    assert (tmp_path / f"Wolf.{form}").read_text() == "the artist's own sculpt"
+
+
+def test_files_are_known_by_content_and_others_are_explained(tmp_path):
+    path = export_creature(WOLF, tmp_path, PROXY).path
+    assert read_creature(shutil.copy(path, tmp_path / "WOLF.BAK")) == WOLF
+    path.write_bytes(path.read_bytes()[:500])
+    with pytest.raises(BeastwrightError, match="cut short"):
+        read_creature(path)
+    trimesh.creation.box().export(tmp_path / "box.glb")
+    with pytest.raises(BeastwrightError, match="holds no genome"):
+        read_creature(tmp_path / "box.glb")

@@ -1,0 +1,90 @@
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
+
+from beastwright.core import load_archetype
+from beastwright.core.anatomy.build import build_body
+from beastwright.core.genetics.genome import joint_count
+from beastwright.rig.figure import build_figure
+from beastwright.rig.skeleton import build_skeleton
+from beastwright.rig.stance import resting_pose
+from tests.support.creatures import HARD_LIMITS, rolled
+
+
+@cache
+def figure_of(name, geometry="skin"):
+    return build_figure(load_archetype(name).genome, geometry)
+
+
+def bent(skeleton, name, angle):
+    turns = np.zeros((len(skeleton.names), 3))
+    turns[skeleton.names.index(name), 0] = angle
+    return (Rotation.from_quat(skeleton.rotations) * Rotation.from_rotvec(turns)).as_quat()
+
+
+def edge_lengths(mesh):
+    return np.linalg.norm(mesh.positions[mesh.faces[:, 0]] - mesh.positions[mesh.faces[:, 1]], axis=1)
+
+
+@given(st.integers(0, 10**6))
+def test_any_skeleton_has_the_counted_joints_and_rests_in_its_bind_pose(seed):
+    genome = rolled(1, seed, wildness=1, ranges=HARD_LIMITS)[0].genome
+    skeleton = build_skeleton(build_body(genome))
+    assert len(set(skeleton.names)) == len(skeleton.names) == joint_count(genome.root)
+    assert (skeleton.parents < np.arange(len(skeleton.names))).all()
+    assert np.allclose(skeleton.world(skeleton.rotations), skeleton.bind, atol=1e-6)
+
+
+def test_forward_kinematics_swings_descendants_about_the_joint_and_broadcasts():
+    skeleton = figure_of("wolf").skeleton
+    knee, foot = skeleton.names.index("leg1_shin_L"), skeleton.names.index("leg1_foot_L")
+    rest, posed = skeleton.world(np.stack([skeleton.rotations, bent(skeleton, "leg1_shin_L", 0.8)]))[..., :3, 3]
+    swing = Rotation.from_rotvec(0.8 * skeleton.bind[knee, :3, 0])
+    assert posed[foot] == pytest.approx(rest[knee] + swing.apply(rest[foot] - rest[knee]))
+    moved = [skeleton.names[joint] for joint in np.flatnonzero(np.abs(posed - rest).max(axis=1) > 1e-9)]
+    assert moved == ["leg1_cannon_L", "leg1_pastern_L", "leg1_foot_L", "leg1_tip_L"]
+
+
+@pytest.mark.parametrize(
+    ("name", "joint", "moves", "stays"),
+    [
+        ("wolf", "leg1_shin_L", "leg1_L", "leg1_R"),
+        ("wolf", "leg2_fore_L", "leg2_L", "leg2_R"),
+        ("wolf", "jaw", "jaw", "ear_L"),
+        ("ape", "arm1_fore_L", "arm1_finger2_L", "leg1_L"),
+        ("ape", "arm1_finger2_2_L", "arm1_finger2_L", "arm1_finger4_L"),
+        ("spider", "leg2_femur_L", "leg2_L", "leg4_L"),
+        ("dragon", "wing1_main2_L", "wing1_trailing4_L", "leg2_L"),
+    ],
+)
+def test_a_bent_joint_moves_its_own_skin_without_dragging_or_tearing(name, joint, moves, stays):
+    figure = figure_of(name)
+    mesh, posed = figure.mesh, figure.posed(bent(figure.skeleton, joint, 0.7))
+    shifts = np.linalg.norm(posed.positions - mesh.positions, axis=1)
+    moved, dragged = (shifts[mesh.owners == figure.body.index[chain]].max() for chain in (moves, stays))
+    assert moved > 0.005 * np.ptp(mesh.positions, axis=0).max()
+    assert dragged < 0.02 * moved
+    assert (edge_lengths(posed) > 2 * edge_lengths(mesh) + 1e-4).mean() < 0.01
+
+
+def test_a_proxy_moves_as_rigid_pieces():
+    figure = figure_of("ape", "proxy")
+    posed = figure.posed(bent(figure.skeleton, "arm1_fore_L", 1.2))
+    assert np.abs(posed.positions - figure.mesh.positions).max() > 0.1
+    assert edge_lengths(posed) == pytest.approx(edge_lengths(figure.mesh), abs=1e-9)
+
+
+@pytest.mark.parametrize("name", ["wolf", "serpent"])
+def test_the_resting_pose_shuts_the_mouth_and_keeps_to_the_floor(name):
+    figure = figure_of(name)
+    skeleton, pose = figure.skeleton, resting_pose(figure.body, figure.skeleton)
+    lips = [skeleton.names.index(joint) for joint in ("head_tip", "jaw_tip")]
+    opened, shut = (
+        np.linalg.norm(np.diff(world[lips, :3, 3], axis=0)) for world in (skeleton.bind, skeleton.world(pose))
+    )
+    assert shut < 0.5 * opened
+    assert figure.posed(pose).positions[:, 1].min() == pytest.approx(0, abs=1e-6)

@@ -1,0 +1,41 @@
+"""What users stored with a release must open in every later one. The samples never change."""
+
+import json
+import shutil
+from pathlib import Path
+
+from beastwright.app.document import Document
+from beastwright.core import Pool, Ranges, load_creature, load_ranges
+from beastwright.rig import export_creature, read_creature
+from tests.support.creatures import rng
+
+V1 = Path(__file__).parent / "samples" / "v1"
+RANGES = Ranges({"leg.count": (1, 3), "neck.length": (2, 2)}, {"biped": 50, "arachnid": 50})
+
+
+def test_a_version_1_creature_keeps_every_gene_and_exports(tmp_path):
+    creature = load_creature(V1 / "sample.creature")
+    assert (creature.name, set(creature.parents)) == ("Ærin 竜", {"Dragon", "Ogre"})
+    assert json.loads((V1 / "sample.creature").read_bytes())["genome"].items() <= creature.genome.genes().items()
+    assert read_creature(export_creature(creature, tmp_path).path) == creature
+
+
+def test_a_version_1_export_brings_its_creature_back():
+    genes = read_creature(V1 / "sample.glb").genome.genes()
+    assert (genes["leg.count"], genes["tail.segment.count"], genes["size"]) == (0, 16, 5)
+
+
+def test_version_1_ranges():
+    assert load_ranges(V1 / "sample.ranges") == RANGES
+
+
+def test_a_version_1_pool_opens_whole(tmp_path):
+    with Pool(shutil.copy(V1 / "sample.pool", tmp_path)) as pool:
+        document = Document(pool, rng())
+        assert [entry.id for entry in pool.entries()] == [1, 2, 4, 5, 6]
+        assert (pool.creature(4).name, set(pool.creature(4).parents)) == ("First Born", {"Wolf", "Spider"})
+        assert (document.position, [parent.name for parent in document.generation.parents]) == (2, ["Wolf", "Spider"])
+        desk = document.desk
+        assert (desk.picks, desk.count, desk.mutation, desk.ranges) == ((5,), 3, 25, RANGES)
+        pool.restore([3])
+        assert pool.creature(3).genome.genes()["wing.count"] == 1

@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from beastwright.core import load_archetype
+from beastwright.viewer.camera import Camera
+from beastwright.viewer.prepare import prepare
+from tests.support.creatures import rng
+
+
+def on_screen(camera, points, aspect):
+    clip = np.column_stack([points, np.ones(len(points))]) @ camera.matrix(aspect).T
+    return clip[:, :3] / clip[:, 3:]
+
+
+@given(st.floats(-4, 4), st.floats(-1.2, 1.5), st.floats(0.4, 3))
+def test_framing_just_fits_the_points(yaw, pitch, aspect):
+    points = rng().uniform(-0.5, 0.5, (30, 3)) * (0.3, 0.6, 1)
+    seen = on_screen(Camera(yaw, pitch).framing(points, aspect, fill=0.9), points, aspect)
+    assert np.abs(seen[:, :2]).max() == pytest.approx(0.9)
+    assert np.abs(seen[:, 2]).max() < 1
+
+
+def test_zooming_holds_the_point_under_the_cursor():
+    camera = Camera()
+    point = np.array([camera.panned(-0.2, 0.1).target])
+    assert on_screen(camera.zoomed(2, 0.2, -0.1), point, 1)[0, :2] == pytest.approx([0.4, -0.2])
+
+
+@pytest.fixture(scope="module")
+def draw(qapp):
+    from OpenGL import GL
+
+    from beastwright.viewer.qt import Offscreen
+    from beastwright.viewer.renderer import Look, Renderer
+
+    offscreen = Offscreen()
+    with offscreen.current():
+        renderer = Renderer(resident_models=1)
+
+    def picture(model, **look):
+        with offscreen.current():
+            pixels = renderer.picture(240, 180, model, Camera().framing(model.outline, 4 / 3), Look(**look))
+            assert GL.glGetError() == GL.GL_NO_ERROR
+        return pixels.astype(int)
+
+    return picture
+
+
+def red_parts(pixels):
+    return pixels[..., 0] > pixels[..., 2] + 30
+
+
+def test_the_draft_and_its_stand_in_look_like_the_finished_skin(draw):
+    genome = load_archetype("dragon").genome
+    finished, draft = red_parts(draw(prepare(genome, draft=False))), prepare(genome)
+    assert 0.1 < finished.mean() < 0.4
+    for picture, least in ((draw(draft), 0.92), (draw(draft, rough=True), 0.8)):
+        assert (red_parts(picture) & finished).sum() / (red_parts(picture) | finished).sum() > least
+    assert len(draft.rough.faces) < len(draft.surface.faces) / 2
+
+
+@pytest.mark.parametrize("view", ["wireframe", "skeleton", "floor", "shadow", "smooth"])
+def test_each_view_changes_the_picture(draw, view):
+    model = prepare(load_archetype("wolf").genome, "proxy", draft=False)
+    off, on = (draw(model, studio=True, **{view: state}) for state in (False, True))
+    assert (np.abs(on - off).max(axis=2) > 8).mean() > 0.005
+
+
+def test_a_model_is_drawn_the_same_after_others_have_taken_its_place(draw):
+    model = prepare(load_archetype("wolf").genome)
+    first = draw(model)
+    draw(replace(model))
+    assert np.array_equal(draw(model), first)
