@@ -11,7 +11,7 @@ from beastwright.app.batches import export_all
 from beastwright.app.workers import start_workers, usual_workers
 from beastwright.rig import ExportOptions
 from tests.support.creatures import assorted
-from tests.support.readers import broken_rules, khronos_problems
+from tests.support.readers import broken_rules, khronos_problems, overhang
 
 
 def main():
@@ -32,6 +32,8 @@ def main():
                 f"{len(broken)} breaking a rule; {joints.min()}-{joints.max()} joints, "
                 f"{triangles.min():,}-{triangles.max():,} triangles"
             )
+            leaning = [lean for path in paths if (lean := overhang(path))]
+            print(f"  {len(leaning)} with the weight beyond the feet, by at most {max(leaning, default=0):.1%} of size")
             for name, problems in (*flagged.items(), *broken.items()):
                 print(f"  {name}: {problems}")
             failures += len(flagged) + len(broken)

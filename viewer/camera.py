@@ -9,7 +9,7 @@ import numpy as np
 from beastwright.core.vectors import Floats
 
 _HALF_HEIGHT = math.tan(math.radians(11))  # a long lens, as on a concept sheet
-_NEAREST, _FURTHEST = 0.08, 25.0
+_NEAREST, _FURTHEST = 0.55, 15.0  # a model is 1 long, so the camera stays outside it
 
 
 @dataclass(frozen=True)

@@ -51,8 +51,13 @@ def paint_card(card: Card, size: QSize, ratio: float, palette: QPalette, font: Q
         painter.setPen(_INK.lighter(260))
         painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, card.note)
         room = int(line.width()) - painter.fontMetrics().horizontalAdvance(card.note + " ")
-        painter.setPen(_INK)
         name = painter.fontMetrics().elidedText(card.name, Qt.TextElideMode.ElideRight, room)
+        plate = QPainterPath()  # the backdrop's own colour, so it shows only where the name crosses a creature
+        plate.addRoundedRect(
+            QRectF(6, line.y() + 2, painter.fontMetrics().horizontalAdvance(name) + 8, CAPTION - 3), 4, 4
+        )
+        painter.fillPath(plate, QColor(176, 180, 186, 170))
+        painter.setPen(_INK)
         painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, name)
         if card.pick:
             badge = QRectF(whole.width() - 31, 9, 22, 22)

@@ -131,7 +131,7 @@ class Grid(Host):
         for index, cell in cells.items():
             box, before = self._pixels(index), self._drawn.get(index)
             area = Area(box.x(), round(self.height() * ratio) - box.y() - box.height(), box.width(), box.height())
-            caption = 0.6 * CAPTION * ratio / box.height()
+            caption = 0.7 * CAPTION * ratio / box.height()
             aspect, fill = box.width() / (box.height() * (1 - caption)), 0.9 * (1 - caption)
             camera, nearest = self.camera, before.nearest if before and before.cell.model is cell.model else 0.0
             if cell.model:

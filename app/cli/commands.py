@@ -1,6 +1,7 @@
 """What each command does. Results go to stdout and progress to stderr."""
 
 import json
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -12,14 +13,14 @@ from typing import Any, TypeVar
 import numpy as np
 from tqdm import tqdm
 
-from beastwright.app import batches, display
+from beastwright.app import batches, display, places
 from beastwright.app.cli.inputs import Inputs, checked_inputs, optional_pool
 from beastwright.app.workers import in_order, prepare_model, start_workers, usual_workers
 from beastwright.core.creature import Creature
 from beastwright.core.errors import FileError
 from beastwright.core.files import write_atomically
 from beastwright.core.genetics import generation
-from beastwright.core.genetics.ranges import Ranges, load_ranges
+from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names
 from beastwright.core.pool.pool import Origin, Pool
 from beastwright.core.vectors import cross, length
 from beastwright.rig.formats.options import ExportOptions, Geometry
@@ -37,8 +38,8 @@ def window(options: Namespace) -> None:
 
         launch(options.pool)
         return
-    _say(f"There is no display to open the window on. Writing a contact sheet and rigs to {NO_DISPLAY_FOLDER} instead.")
     creatures = _latest_generation(options.pool) or list(generation.generate(np.random.default_rng()))
+    _say(f"There is no display to open the window on. Writing a contact sheet and rigs to {NO_DISPLAY_FOLDER} instead.")
     _export(creatures, NO_DISPLAY_FOLDER, ExportOptions(), None)
     _sheet(creatures, NO_DISPLAY_FOLDER / "sheet.png", "skin", None)
 
@@ -154,7 +155,11 @@ def _progress(items: Iterable[T], total: int, doing: str) -> Iterable[T]:
 
 
 def _ranges(options: Namespace) -> Ranges:
-    return Ranges() if options.ranges is None else load_ranges(options.ranges)
+    if options.ranges is None:
+        return Ranges()
+    own = {path.stem.casefold(): path for path in places.presets_folder().glob("*.ranges")}
+    is_other = options.ranges.lower() in preset_names() or os.path.isfile(options.ranges)  # noqa: PTH113
+    return load_ranges(options.ranges if is_other else own.get(options.ranges.casefold(), options.ranges))
 
 
 def _names(pool: Pool | None) -> list[str]:

@@ -1,5 +1,8 @@
 """Turns the CREATURE arguments into creatures."""
 
+# A word may be any text, and pathlib raises on one that is too long for a file name.
+# ruff: noqa: PTH112, PTH113, PTH118, PTH207
+
 import glob
 import os
 from collections.abc import Iterator, Sequence
@@ -26,7 +29,7 @@ class Inputs:
 
     def __iter__(self) -> Iterator[Creature]:
         for word in self.words:
-            if self.pool and not os.path.isfile(word):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+            if self.pool and not os.path.isfile(word):
                 entry = self.pool.find(word)
                 if entry is None:
                     raise BeastwrightError(
@@ -58,6 +61,8 @@ def optional_pool(path: Path | None, create: bool = False) -> Iterator[Pool | No
 
 
 def _expanded(word: str, pool: Pool | None) -> list[str]:
-    """Windows shells leave wildcards to the program."""
-    literal = os.path.lexists(word) or (pool and pool.find(word))
-    return [word] if literal else sorted(glob.glob(word)) or [word]  # noqa: PTH207
+    """A folder stands for its creature files. Windows shells leave wildcards to the program."""
+    if os.path.isfile(word) or (pool and pool.find(word)):
+        return [word]
+    pattern = os.path.join(glob.escape(word), "*.creature") if os.path.isdir(word) else word
+    return sorted(glob.glob(pattern)) or [word]

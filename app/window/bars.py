@@ -82,6 +82,7 @@ class HintBar(QStatusBar):
         self._progress.setFixedWidth(220)
         self._working = row(self._progress, self.cancel)
         self.addPermanentWidget(row(self.hint, self._facts, self._working, spacing=12), 1)
+        self._facts.setContentsMargins(0, 0, 8, 0)
         self._working.hide()
         self._news = QTimer(self, singleShot=True, interval=_NEWS_MS)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
@@ -116,7 +117,7 @@ class HintBar(QStatusBar):
     def _next_step(self) -> str:
         document = self._studio.document
         if self._showcase.viewed:
-            return "Drag to orbit, Shift-drag to pan, scroll to zoom. Arrow keys show the others; Esc goes back."
+            return "Drag to orbit, Shift-drag to pan, scroll to zoom. Left and Right show the others; Esc goes back."
         if len(document.picks) == 1:
             return "Press Space for variations of this one, or click more parents to mix them."
         if document.picks:

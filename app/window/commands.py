@@ -54,9 +54,9 @@ COMMANDS = (
             starts_group=True),
 
     Command("undo", "&Edit", "Undo", ("Ctrl+Z",), "Take back the last action",
-            lambda w: w.studio.attempt(w.document.undo), lambda w: w.document.undo_label),
+            lambda w: w.studio.undo(), lambda w: w.document.undo_label),
     Command("redo", "&Edit", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), "Do again what was undone",
-            lambda w: w.studio.attempt(w.document.redo), lambda w: w.document.redo_label),
+            lambda w: w.studio.redo(), lambda w: w.document.redo_label),
     Command("rename", "&Edit", "Rename…", ("F2",), "Rename the selected creature", lambda w: w.rename(),
             lambda w: len(w.subjects()) == 1, starts_group=True),
     Command("delete", "&Edit", "Delete", ("Del",), "Remove the selected creatures from the pool",
@@ -107,9 +107,10 @@ MOUSE = (
     ("Click", "Pick or unpick a parent"),
     ("Double-click, Enter", "Open a creature in the large viewport"),
     ("Drag", "Turn the creatures"),
-    ("Shift-drag, right or middle drag", "Pan the viewport"),
+    ("Shift-drag, right-drag", "Pan the viewport"),
     ("Wheel", "Zoom the viewport"),
-    ("Arrow keys", "Move through the grid, or through the creatures in the viewport"),
+    ("Arrow keys", "Move through the grid"),
+    ("Left, Right", "Show another creature in the viewport"),
 )
 
 

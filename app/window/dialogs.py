@@ -1,8 +1,14 @@
-"""Asking for files and names."""
+"""The small dialogs: files, names, a confirmation and the list of shortcuts."""
 
+from collections.abc import Callable, Sequence
+from html import escape
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QInputDialog, QMessageBox, QWidget
+
+from beastwright.app.window.widgets import label
+from beastwright.core.errors import BeastwrightError
 
 POOL_FILES = "Pools (*.pool);;All files (*)"
 
@@ -28,9 +34,36 @@ def new_pool(parent: QWidget | None, folder: Path) -> Path | None:
     return file_to_save(parent, "New Pool", next(path for path in names if not path.exists()), "Pools", replaces=False)
 
 
-def new_name(parent: QWidget, name: str) -> str | None:
-    text, accepted = QInputDialog.getText(parent, "Rename", "Name:", text=name)
-    return text if accepted else None
+def rename(parent: QWidget, name: str, use: Callable[[str], None]) -> None:
+    """Asks again, with the reason, for as long as `use` refuses the name."""
+    prompt = "Name:"
+    while True:
+        name, accepted = QInputDialog.getText(parent, "Rename", prompt, text=name)
+        if not accepted:
+            return None
+        try:
+            return use(name)
+        except BeastwrightError as error:
+            prompt = f"<p>{escape(str(error))}</p>"
+
+
+def confirm_deleting(parent: QWidget, count: int) -> bool:
+    question = f"Delete {count:,} creatures from the pool? Undo can bring them back until the pool is closed."
+    return QMessageBox.question(parent, "Delete", question) == QMessageBox.StandardButton.Yes
+
+
+def show_shortcuts(parent: QWidget, rows: Sequence[tuple[str, str]]) -> None:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("Keys and Mouse")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    table, half = QGridLayout(dialog), (len(rows) + 1) // 2
+    table.setHorizontalSpacing(18)
+    table.setContentsMargins(20, 16, 20, 16)
+    for index, (keys, does) in enumerate(rows):
+        column, line = divmod(index, half)
+        table.addWidget(label(keys, "title"), line, 2 * column)
+        table.addWidget(label(does, "quiet"), line, 2 * column + 1)
+    dialog.open()
 
 
 def _answer(dialog: QFileDialog) -> list[Path]:

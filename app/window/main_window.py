@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from html import escape
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QPoint, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QMouseEvent
+from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QMenu, QMessageBox, QTabWidget, QWidget
 
 from beastwright.app.document import Document
@@ -21,11 +21,13 @@ from beastwright.app.window.panels.pool import PoolPanel
 from beastwright.app.window.panels.ranges import RangesPanel
 from beastwright.app.window.showcase import Showcase
 from beastwright.app.window.studio import Studio
-from beastwright.app.window.widgets import message_box
+from beastwright.app.window.widgets import NumberField, message_box
 from beastwright.core.pool.pool import Entry
 
 _FIRST_SIZE = QSize(1560, 940)
+_RAISE_MS = 200
 _PANEL_WIDTH = 340
+_MOST_DELETED_UNASKED = 5
 _LOOKS = ("wireframe", "skeleton", "floor", "shadow")
 
 
@@ -82,6 +84,7 @@ class MainWindow(QMainWindow):
         return bool(subjects) and all(entry.id in self.document.desk.picks for entry in subjects)
 
     def perform(self, command: Command) -> None:
+        _finish_typing()
         command.run(self)
         if self.isVisible():
             self._update_commands()
@@ -97,11 +100,15 @@ class MainWindow(QMainWindow):
 
     def rename(self) -> None:
         entry = self.subjects()[0]
-        if (name := dialogs.new_name(self, entry.name)) is not None:
-            self.studio.attempt(self.document.rename, entry.id, name)
+        self.studio.attempt(dialogs.rename, self, entry.name, partial(self.document.rename, entry.id))
 
     def delete(self) -> None:
         doomed = self.subjects()
+        if self._active_list is self.parents.list and self.subjects_are_parents():
+            self.toggle_parents()  # out of this list, not out of the pool
+            return
+        if len(doomed) > _MOST_DELETED_UNASKED and not dialogs.confirm_deleting(self, len(doomed)):
+            return
         if self.studio.attempt(self.document.delete, [entry.id for entry in doomed]):
             what = doomed[0].name if len(doomed) == 1 else f"{len(doomed)} creatures"
             self.studio.announced.emit(f"Deleted {what}. Ctrl+Z takes that back.")
@@ -136,16 +143,7 @@ class MainWindow(QMainWindow):
         dialog.deleteLater()
 
     def show_help(self) -> None:
-        rows = [*MOUSE, *((shortcut_text(command), command.title.rstrip("…")) for command in COMMANDS)]
-        cells = [f"<td><b>{escape(keys)}</b></td><td>{escape(does)}</td>" for keys, does in rows]
-        half = (len(cells) + 1) // 2
-        lines = "".join(f"<tr>{''.join(cells[row::half])}</tr>" for row in range(half))
-        box = QMessageBox(
-            QMessageBox.Icon.NoIcon, "Keys and Mouse", f"<table cellpadding=4>{lines}</table>", parent=self
-        )
-        box.setStyleSheet("QLabel#qt_msgbox_label { min-width: 800px; }")
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.open()
+        dialogs.show_shortcuts(self, [*MOUSE, *((shortcut_text(c), c.title.rstrip("…")) for c in COMMANDS)])
 
     def _dock_panels(self) -> dict[str, QDockWidget]:
         docks = {}
@@ -269,11 +267,21 @@ class MainWindow(QMainWindow):
             self._settings.setValue(f"view/{name}", getattr(self.showcase.viewport.look, name))
         self._settings.sync()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        QTimer.singleShot(_RAISE_MS, self, self._raise_floating_panels)
+
+    def _raise_floating_panels(self) -> None:
+        """They are restored before this window is on screen, and some window managers then leave them behind it."""
+        for dock in self._docks.values():
+            if dock.isVisible() and dock.window() is not self:
+                dock.window().hide()
+                dock.window().show()
+        self.activateWindow()
+
     def closeEvent(self, event: QCloseEvent) -> None:
         self._saving.stop()
         self._remember()
-        if isinstance(focused := QApplication.focusWidget(), QWidget):
-            focused.clearFocus()  # a number still being typed is saved while the pool is open
+        _finish_typing()
         self.studio.close()
 
     def changeEvent(self, event: QEvent) -> None:
@@ -295,3 +303,10 @@ class MainWindow(QMainWindow):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         self.files.take([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+
+def _finish_typing() -> None:
+    """A number that is still being typed counts from now."""
+    if isinstance(field := QApplication.focusWidget(), NumberField):
+        field.interpretText()
+        field.clearFocus()

@@ -1,15 +1,16 @@
 """A slider with one handle or two, and the row that puts number fields beside it."""
 
+import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QLineF, QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QBrush, QColor, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from beastwright.app.window.theme import COLOURS
 from beastwright.app.window.widgets import NumberField, label
 
-_HANDLE = 6
+_HANDLE = 5.5
 
 
 class Slider(QWidget):
@@ -20,6 +21,10 @@ class Slider(QWidget):
         super().__init__()
         self._low, self._high, self._step = low, high, step
         self.values = [low] * handles
+        self.curve = 1.0
+        """Below 1, the low end gets more of the track."""
+        self.colours: Sequence[QColor] = ()
+        """For a track that shows what its values look like."""
         self._held: list[int] = []
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -28,20 +33,24 @@ class Slider(QWidget):
         return QSize(60, 22)
 
     def point_of(self, value: float) -> QPointF:
-        share = (value - self._low) / (self._high - self._low)
+        share = math.pow(max(value - self._low, 0) / (self._high - self._low), self.curve)
         return QPointF(_HANDLE + 1 + share * (self.width() - 2 * _HANDLE - 2), self.height() / 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         start = self.values[0] if len(self.values) == 2 else self._low
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            lit = QColor(COLOURS["accent"]).darker(135)
-            for colour, ends in (
-                (QColor(COLOURS["hover"]), (self._low, self._high)),
-                (lit, (start, self.values[-1])),
-            ):
-                painter.setPen(QPen(colour, 4, c=Qt.PenCapStyle.RoundCap))
-                painter.drawLine(self.point_of(ends[0]), self.point_of(ends[1]))
+            whole = QLineF(self.point_of(self._low), self.point_of(self._high))
+            track, lit = QBrush(QColor(COLOURS["hover"])), QBrush(QColor(COLOURS["accent"]).darker(135))
+            if self.colours:
+                gradient = QLinearGradient(whole.p1(), whole.p2())
+                for index, colour in enumerate(self.colours):
+                    gradient.setColorAt(index / (len(self.colours) - 1), colour)
+                track = lit = QBrush(gradient)
+            painter.setPen(QPen(track, 3 if self.colours else 4, c=Qt.PenCapStyle.RoundCap))
+            painter.drawLine(whole)
+            painter.setPen(QPen(lit, 9 if self.colours else 4, c=Qt.PenCapStyle.RoundCap))
+            painter.drawLine(self.point_of(start), self.point_of(self.values[-1]))
             closed = len(self.values) == 2 and self.values[0] == self.values[1]
             painter.setPen(QPen(QColor(COLOURS["panel"]), 1.5))
             painter.setBrush(QColor(COLOURS["accent" if closed else "text"]))
@@ -59,7 +68,8 @@ class Slider(QWidget):
         if not self._held:
             return
         left, right = self.point_of(self._low).x(), self.point_of(self._high).x()
-        value = self._low + (event.position().x() - left) / (right - left) * (self._high - self._low)
+        share = math.pow(max(event.position().x() - left, 0) / (right - left), 1 / self.curve)
+        value = self._low + share * (self._high - self._low)
         value = min(max(round(round(value / self._step) * self._step, 6), self._low), self._high)
         if len(self._held) == 2:  # a closed range opens whichever way it is pulled
             if value == self.values[0]:

@@ -104,13 +104,21 @@ class Studio(QObject):
         self.geometry = geometry
         self.changed.emit()
 
+    def undo(self) -> None:
+        if (label := self.document.undo_label) and self.attempt(self.document.undo):
+            self.announced.emit(f"Undone: {label}")
+
+    def redo(self) -> None:
+        if (label := self.document.redo_label) and self.attempt(self.document.redo):
+            self.announced.emit(f"Redone: {label}")
+
     def roll(self) -> None:
         self._hatch("Rolling", self.document.plan_roll)
 
     def breed(self) -> None:
         if self.document.parents:
             self._hatch("Breeding", self.document.plan_breeding)
-        else:
+        elif self.document.members:
             self.announced.emit("Click at least one creature first, to pick it as a parent.")
 
     def add_files(self, paths: Sequence[Path]) -> None:
@@ -124,7 +132,7 @@ class Studio(QObject):
 
         def then(results: list[Creature | str]) -> None:
             if creatures := [result for result in results if isinstance(result, Creature)]:
-                self.attempt(self.document.add, creatures)
+                self._add(creatures)
             if problems := [result for result in results if isinstance(result, str)]:
                 more = len(problems) - _MOST_PROBLEMS_SHOWN
                 self.failed.emit("\n\n".join(problems[:_MOST_PROBLEMS_SHOWN] + [f"And {more} more."] * (more > 0)))
@@ -149,6 +157,14 @@ class Studio(QObject):
         else:
             steps = batches.export_all(creatures, folder, options, self.models.workers, self._worker_count)
             self._run("Exporting", steps, len(creature_ids), then)
+
+    def _add(self, creatures: Sequence[Creature]) -> None:
+        before = len(self.document.pool.entries())
+        if self.attempt(self.document.add, creatures):
+            known = len(creatures) - (len(self.document.pool.entries()) - before)
+            self.announced.emit(
+                f"Added {len(creatures)} as a generation." + f" The pool had {known} already." * bool(known)
+            )
 
     def _hatch(self, doing: str, plan: Callable[[], Brood]) -> None:
         if self._brooding in self.jobs:

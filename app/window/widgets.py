@@ -1,10 +1,11 @@
 """Small widgets that several panels use."""
 
 import html
+import re
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
@@ -104,7 +105,6 @@ class NumberField(QDoubleSpinBox):
     def __init__(self, low: float, high: float, step: float, decimals: int, suffix: str = "") -> None:
         super().__init__(decimals=decimals, minimum=low, maximum=high, singleStep=step, suffix=suffix)
         self.setKeyboardTracking(False)
-        self.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
         self.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -120,7 +120,35 @@ class NumberField(QDoubleSpinBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        """A number beyond the limits may be typed, and becomes the nearest limit."""
+        if self._number_in(text) is not None:
+            return QValidator.State.Acceptable, text, position
+        return super().validate(text, position)
+
+    def valueFromText(self, text: str) -> float:
+        number = self._number_in(text)
+        return self.value() if number is None else min(max(number, self.minimum()), self.maximum())
+
+    def _number_in(self, text: str) -> float | None:
+        digits = text.removesuffix(self.suffix()).strip().replace(",", ".")
+        return float(digits) if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)", digits) else None
+
+    def event(self, event: QEvent) -> bool:
+        """Letters, Space and Undo are no use in a number, so they stay the window's shortcuts."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            plain = not event.modifiers() and (event.text().isalpha() or event.text() == " ")
+            if plain or event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo):
+                event.ignore()
+                return True
+        return super().event(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() == Qt.FocusReason.MouseFocusReason:
+            QTimer.singleShot(0, self, self.selectAll)  # after the click has placed the cursor
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         super().keyPressEvent(event)
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.clearFocus()  # so that the next key is a shortcut again
+            self.clearFocus()

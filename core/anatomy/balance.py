@@ -1,4 +1,4 @@
-"""Stands the legs so that the weight is over the feet."""
+"""Keeps the weight over the feet, or over a legless belly."""
 
 import math
 from collections.abc import Sequence
@@ -14,6 +14,8 @@ from beastwright.core.vectors import Floats
 
 _EASY_REACH = 0.25  # how far a foot stands from under its hip, against the hip's height, before the hip moves
 _UPRIGHT_REACH = 0.25  # further on an upright torso, where sliding the hip would leave the rump hanging
+_FURTHEST_HIP = 0.3
+_REARED = 1.15
 _MARGIN = 0.12  # the first and last feet stand at least this far either side of the weight
 
 
@@ -31,6 +33,33 @@ def stand(legs: Sequence[Part], trunk: Trunk, carried: Sequence[Chain]) -> list[
     return grown
 
 
+def steadier(root: Part, trunk: Trunk, carried: Sequence[Chain]) -> Part | None:
+    """The same creature holding itself better, or None if it is fine or can do no more.
+
+    A front-heavy biped rears up, where its hips would otherwise slide to mid-belly. A legless body
+    that would topple forward lowers its chest, and then draws its neck back.
+    """
+    torso, neck, weight = root.one("torso"), root.one("neck"), _centre_of_weight(carried)
+    posture = torso["posture"]
+    if len(trunk.leg_places) == 1:
+        excess = trunk.share_over(weight - _reach(trunk)) - _FURTHEST_HIP
+        if excess > 0.02 and posture < _REARED:
+            return root.with_parts(torso=(torso.with_values(posture=min(posture + 0.2 + 2 * excess, _REARED)),))
+    elif not len(trunk.leg_places):
+        lying = trunk.table[trunk.table[:, 1] < trunk.table[:, 4], 2]
+        if weight > lying.max() - _MARGIN:
+            if posture > 0:
+                return root.with_parts(torso=(torso.with_values(posture=max(posture - 0.35, 0)),))
+            if neck["pitch"] < _REARED:
+                return root.with_parts(neck=(neck.with_values(pitch=1.45),))
+    return None
+
+
+def _reach(trunk: Trunk) -> float:
+    rear = trunk.station(float(trunk.leg_places[0]))
+    return (_EASY_REACH + _UPRIGHT_REACH * math.sin(max(rear.pitch, 0))) * float(rear.centre[1])
+
+
 def _centre_of_weight(chains: Sequence[Chain]) -> float:
     """Its z. A left chain counts for its twin too."""
     weights = [chain.weight() for chain in chains]
@@ -41,13 +70,12 @@ def _centre_of_weight(chains: Sequence[Chain]) -> float:
 def _places(trunk: Trunk, weight: float) -> Floats:
     """The legs' places, with the end pairs slid along the spine if the weight is beyond their reach."""
     places = trunk.leg_places.copy()
-    rear = trunk.station(float(places[0]))
-    reach = (_EASY_REACH + _UPRIGHT_REACH * math.sin(max(rear.pitch, 0))) * float(rear.centre[1])
+    reach = _reach(trunk)
     if len(places) > 1:
         reach -= 2 * _MARGIN
-    places[0] = min(places[0], trunk.share_over(weight + reach))
+    places[0] = min(places[0], trunk.share_over(weight + reach), _FURTHEST_HIP if len(places) == 1 else 1)
     places[-1] = max(places[-1], min(trunk.share_over(weight - reach), trunk.carried))
-    return spread(places, 0.17 * trunk.carried, high=trunk.carried)
+    return spread(places, float(np.diff(trunk.leg_places).min(initial=1)), high=trunk.carried)
 
 
 def _seats(places: Floats, trunk: Trunk) -> list[Seat]:

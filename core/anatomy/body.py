@@ -10,6 +10,7 @@ import numpy as np
 from beastwright.core.vectors import LEFT, MIRROR, Floats, length
 
 _NO_OFFSET = np.zeros(3)
+_SHOWING = 0.25  # the share of a muscle mass that stands out of the flesh
 
 
 class Role(StrEnum):
@@ -166,8 +167,10 @@ class Chain:
         points, areas = self.flesh.points, np.pi * self.flesh.radii.prod(axis=1)
         shafts = length(np.diff(points, axis=0)) * (areas[1:] + areas[:-1]) / 2
         ends = areas[[0, -1]] * self.flesh.radii[[0, -1]].min(axis=1) * 2 / 3
-        volumes = np.concatenate([shafts, ends * (self.parent is None, 1)])  # a root lies inside its parent
-        centres = np.concatenate([(points[1:] + points[:-1]) / 2, points[[0, -1]]])
+        ends[0] *= self.role in (Role.SPINE, Role.HEAD)  # any other root lies inside its parent
+        muscles = [_SHOWING * 4 / 3 * np.pi * mass.radii.prod() for mass in self.masses]
+        volumes = np.concatenate([shafts, ends, muscles])
+        centres = np.vstack([(points[1:] + points[:-1]) / 2, points[[0, -1]], *(mass.centre for mass in self.masses)])
         return float(volumes.sum()), volumes @ centres / volumes.sum()
 
 

@@ -60,7 +60,7 @@ def shape_foot(foot: Part, ankle: Floats, relative_length: float, longest: float
         toward = FORWARD * math.cos(fan * side) + LEFT * math.sin(fan * side)
         across = cross(UP, toward)
         root = pad + LEFT * side * 0.55 * width - FORWARD * 0.2 * width * side**2
-        end = root * (1, 0, 1) + toward * reach + UP * 0.87 * radius
+        end = root * (1, 0, 1) + toward * reach + UP * 0.7 * radius
         knuckle = (root + end) / 2 * (1, 0, 1) + UP * 1.25 * radius
         root[1] = max(root[1], 1.25 * radius)
         toe_radii = radius * np.array([[1.1, 1.2], [1.0, 1.18], [0.85, 0.85]])
@@ -72,4 +72,4 @@ def shape_foot(foot: Part, ankle: Floats, relative_length: float, longest: float
             toes.append(spike(start, toward, -UP, across, claw, radius * np.array([0.5, 0.62]), droop))
     spread = 0.55 * width + (reach + 3 * radius * foot["claws"]) * math.sin(fan) + 1.6 * radius
     tip = np.array([0, 0.87 * radius, span + reach])
-    return Foot(points, radii, tuple(toes), tip, ankle_height, 0.5 * span + 0.3 * reach, max(spread, 1.3 * width))
+    return Foot(points, radii, tuple(toes), tip, ankle_height, 0.55 * span + 0.35 * reach, max(spread, 1.3 * width))

@@ -13,7 +13,7 @@ from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, Floats, heading, length, sample, unit
 
 _SKULL_RADIUS = 0.66  # against the torso's girth
-_GAPE = 0.36
+_GAPE = 0.38
 _TOOTHLESS = 0.15
 
 
@@ -93,11 +93,11 @@ def _muzzle(muzzle: Part, skull: Skull) -> _Muzzle:
 
 def _jaw(jaw: Part, skull: Skull, muzzle: _Muzzle) -> Chain:
     """Shaped shut against the muzzle, then swung open."""
-    hinge = skull.at(0, -0.58, 0.15)
+    hinge = skull.at(0, -0.54, 0.15)
     depth = jaw["breadth"]
     radii = np.vstack([[0.6 * skull.width, 0.38 * skull.breadth * depth], muzzle.radii * (0.84, 0.58 * depth)])
     radii[:, 0] *= jaw["width"]
-    drops = 0.62 * muzzle.radii[:, 1] + 0.55 * radii[1:, 1]
+    drops = np.array([0.35, 0.62]) * muzzle.radii[:, 1] + 0.55 * radii[1:, 1]
     offsets = muzzle.points - skull.up * drops[:, None] - hinge
     offsets[1] -= skull.forward * 0.15 * muzzle.radii[1].min()
     shut = np.vstack([np.zeros(3), offsets * jaw["length"]])

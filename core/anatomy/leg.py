@@ -9,7 +9,7 @@ import numpy as np
 from beastwright.core.anatomy.body import Chain, Mass, Role, Tube
 from beastwright.core.anatomy.foot import shape_foot
 from beastwright.core.anatomy.shaping import lengths, lerp, section, walk
-from beastwright.core.anatomy.torso import Station, Trunk
+from beastwright.core.anatomy.torso import Station, Support, Trunk
 from beastwright.core.genetics.catalogue import LEG_STYLES
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, length, shares_along, smoothstep, unit
@@ -66,6 +66,7 @@ _BIPED = _Plan(
     2.0,
     2,
 )
+_LONE_FOOT_LENGTH = 1.6  # one pair has only its feet to balance on
 _ARACHNID_BONES = ("coxa", "femur", "tibia", "tarsus", "foot")
 _ARACHNID_RADII = np.array([0.26, 0.27, 0.2, 0.28, 0.2, 0.23, 0.15, 0.16, 0.11, 0.1, 0.045])
 _ARACHNID_BANDS = np.array([0, 0, 0.3, 0, 0.95, 0.2, 0.95, 0.3, 0.8, 0.9, 1])
@@ -93,12 +94,15 @@ def style_of(leg: Part) -> str:
     return LEG_STYLES[int(leg["style"])]
 
 
-def leg_places(legs: Sequence[Part]) -> list[float]:
+def supports(legs: Sequence[Part]) -> list[Support]:
     """For legs in order from the rear. Only an arachnid's abdomen looks right hanging behind its last pair."""
-    places = [leg["place"] for leg in legs]
-    if len(legs) > 1 and style_of(legs[0]) != "arachnid":
-        places[0] *= 0.35
-    return places
+    asked: list[Support] = []
+    for leg in legs:
+        spindly = style_of(leg) == "arachnid"
+        last_of_several = len(legs) > 1 and not asked
+        place = leg["place"] * (0.35 if last_of_several and not spindly else 1)
+        asked.append(Support(place, hip_height(leg), 0.16 if spindly else 0.42))
+    return asked
 
 
 def hip_height(leg: Part) -> float:
@@ -154,9 +158,10 @@ def _upright(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: fl
     radii = np.array(plan.radii) * trunk.girth * thickness * _at_nodes(own)
     radii *= lerp(2.1, 0.55, leg["taper"]) ** smoothstep(0.15, 0.85, down)
     radii = np.minimum(radii, height * (0.36 - 0.2 * down))
-    radii[:, 1] = np.minimum(radii[:, 1], max(0.52 * seat.room, 0.03))
+    radii[:, 1] = np.minimum(radii[:, 1], max(0.42 * seat.room, 0.03))
 
-    foot = shape_foot(leg.one("foot"), radii[-1], plan.foot_length, min(0.45 * seat.room, 0.4 * height))
+    foot_length = max(plan.foot_length, _LONE_FOOT_LENGTH) if seat.pairs == 1 else plan.foot_length
+    foot = shape_foot(leg.one("foot"), radii[-1], foot_length, min(0.45 * seat.room, 0.4 * height))
     bend = 2 * leg["crouch"] * min(max(hip_height(leg) / height, 0.6), 1.2) * min(seat.room / (0.55 * height), 1)
     leans = np.clip(np.array(plan.leans) * (0.15 + 0.85 * bend), -1.25, 1.25)
     if plan is _BIPED and seat.rank > 0:
@@ -222,6 +227,9 @@ def _arachnid(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: f
     knee = height + reach * lerp(0.1, 0.5, leg["crouch"])
     levels = np.array([height, height + 0.03 * reach, knee, 0.58 * knee, 0.18 * knee, 0.1 * radii[-1].min()])
     joints = socket * (1, 0, 1) + stride * np.r_[0, np.cumsum(runs) / runs.sum()][:, None] + UP * levels[:, None]
+    if seat.pairs == 1:  # two points cannot hold anything up, so a lone pair lays its feet flat
+        joints[-2] = joints[-1] - FORWARD * 0.12 * reach + UP * 0.5 * radii[-3].min()
+        joints[-1] += FORWARD * 0.1 * reach
     across = unit(cross(UP, stride))
     flesh = Tube(_with_midpoints(joints), radii, across, underside=-0.45 * UP, extremity=_ARACHNID_BANDS)
     return _ARACHNID_BONES, joints, flesh, (), ()

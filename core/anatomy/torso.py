@@ -14,6 +14,7 @@ from beastwright.core.vectors import LEFT, UP, Floats, cross, heading, joint_sha
 BONES = ("pelvis", "spine1", "spine2", "spine3", "spine4", "chest")
 _SHARES = np.linspace(0, 1, 13)
 _STEEPEST_BACK = 0.6  # radians; legs of unequal length tilt the back no further
+_LONGEST_CARRIED = 2.3  # more legs lengthen the torso, up to this
 _STEEPEST_PITCH = 1.55
 _BELLY_HANG = 0.6  # how much of a deep section's extra breadth hangs below the line of the back
 LYING_SQUASH = 0.94  # a lying body's middle is this share of its radius above the floor
@@ -67,21 +68,35 @@ class Trunk:
         return float(np.interp(z, np.maximum.accumulate(self.table[:, 2]), _SHARES))
 
 
-def place_trunk(torso: Part, leg_places: Sequence[float], hip_heights: Sequence[float]) -> Trunk:
-    """Shape the torso, and hold it where legs with these places and heights want it."""
+@dataclass(frozen=True)
+class Support:
+    """What one pair of legs asks of the torso."""
+
+    place: float
+    height: float
+    room: float
+    """How much of the spine's length it needs to itself."""
+
+
+def place_trunk(torso: Part, supports: Sequence[Support], tailed: bool) -> Trunk:
+    """Shape the torso, and hold it where its legs, in order from the rear, want it."""
     sections = [torso.one(name) for name in ("lower", "middle", "upper")]
-    spans, girth, pairs = lengths(sections), torso["girth"], len(leg_places)
+    spans, girth, pairs = lengths(sections), torso["girth"], len(supports)
     joints = joint_shares(np.repeat(spans, 2))
     radii = girth * _eased(joints[1::2], np.array([section(part) for part in sections]))
     rearing = 0.0 if pairs == 1 else float(smoothstep(0.3, 0.9, torso["posture"]))
-    carried = 1 - 0.5 * rearing
-    span = float(spans.mean()) * (1 + 0.65 * rearing) * (1 + 0.12 * max(pairs - 3, 0))
-    places = np.array(leg_places) * carried
+    carried, span = 1 - 0.5 * rearing, float(spans.mean()) * (1 + 0.65 * rearing)
+    places, heights = np.array([s.place * carried for s in supports]), np.array([s.height for s in supports])
     slope = torso["posture"] if pairs == 1 else 0.0
     if pairs > 1:
-        places = spread(places, carried * (0.5 if pairs == 2 else 0.17), high=carried)
-        rise = 0.7 * (hip_heights[-1] - hip_heights[0]) / ((places[-1] - places[0]) * span)
+        room = float(np.mean([support.room for support in supports]))
+        span = max(span, min(room * (pairs - 1), _LONGEST_CARRIED) / carried)
+        places = spread(places, max(room / span, 0.5 * carried * (pairs == 2)), high=carried)
+        rise = 0.7 * (heights[-1] - heights[0]) / ((places[-1] - places[0]) * span)
         slope = math.asin(min(max(rise, -_STEEPEST_BACK / 3), _STEEPEST_BACK)) * (1 - 0.7 * rearing)
+    elif not pairs and not tailed:  # the rear of the torso stands in for a tail
+        span *= 1.5
+        radii *= 0.2 + 0.8 * np.sin(np.minimum(_SHARES / 0.7, 1) * np.pi / 2)[:, None]
     rising = smoothstep(carried - 0.3 + 0.22 * rearing, carried + 0.25, _SHARES)
     pitches = slope + max(torso["posture"] - slope, 0) * rising
     pitches = np.minimum(pitches + torso["arch"] * (0.5 - _SHARES) * bool(pairs), _STEEPEST_PITCH)
@@ -91,7 +106,7 @@ def place_trunk(torso: Part, leg_places: Sequence[float], hip_heights: Sequence[
         centres -= heading(pitches + math.pi / 2) * hang[:, None] * max(1 - float(np.ptp(radii[:, 1])) / span, 0)
         hips = np.interp(places, _SHARES, centres[:, 1])
         belly = float((centres[:, 1] - radii[:, 1]).min())
-        centres += UP * max(float(np.mean(hip_heights - hips)), 0.2 * min(hip_heights) - belly)
+        centres += UP * max(float(np.mean(heights - hips)), 0.2 * heights.min() - belly)
     else:
         centres += UP * (radii[:, 1:] * LYING_SQUASH)
     return Trunk(np.column_stack([centres, radii, pitches]), joints, girth, torso["muscle"], span, carried, places)

@@ -53,9 +53,9 @@ def grow_wings(wings: Sequence[Part], trunk: Trunk) -> list[Chain]:
 def _wing(wing: Part, number: int, trunk: Trunk, place: float, raised: float) -> list[Chain]:
     station, segments = trunk.station(place), wing.many("segment")
     count, stem = len(segments), f"wing{number}"
-    upright = float(smoothstep(0.3, 1.2, station.pitch)) * (1 - raised)
+    upright = float(smoothstep(0.3, 0.95, station.pitch)) * (1 - raised)
     lift = wing["lift"] * 0.55 ** (number - 1)
-    dihedral = lerp(lift + 0.05 + 0.5 * raised, 0.12 + 0.3 * (number - 1), upright)
+    dihedral = lerp(lift + 0.05 + 0.5 * raised, 0.05 + 0.35 * (number - 1), upright)
     outward = LEFT * math.cos(dihedral) + station.dorsal * math.sin(dihedral)
     pitch = lerp(lerp(station.pitch, 1.3, 0.3), 0, raised)
     headward = square_to(np.array([0, math.sin(pitch), math.cos(pitch)]), outward)
@@ -63,7 +63,8 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, raised: float) ->
     turn = lerp(-0.3 * (1 - raised), 0.7 * lift - 0.15, upright) - 0.3 * (number - 1)
 
     def toward(angles: Floats) -> Floats:
-        return np.column_stack([np.cos(angles + turn), np.sin(angles + turn)]) @ np.array([outward, headward])
+        ways: Floats = np.outer(np.cos(angles + turn), outward) + np.outer(np.sin(angles + turn), headward)
+        return ways
 
     span = _LENGTH * wing["length"]
     stretch = _stretch_of_each(count)

@@ -70,7 +70,8 @@ def preset_names() -> list[str]:
 
 def load_ranges(source: str | PathLike[str]) -> Ranges:
     """Ranges from a preset's name or a `.ranges` file."""
-    path = asset_path("ranges", f"{source}.ranges") if source in preset_names() else Path(source)
+    preset = source.lower() if isinstance(source, str) else None
+    path = asset_path("ranges", f"{preset}.ranges") if preset in preset_names() else Path(source)
     if not path.suffix and not path.is_file():
         raise FileError(f"{path} is neither a ranges file nor a preset. Use one of {', '.join(preset_names())}.")
     return Ranges.from_document(read_json(path), str(path))

@@ -13,9 +13,9 @@ from beastwright.core.genetics.gene import Gene, Kind
 from beastwright.core.genetics.genome import MAX_JOINTS, Part, default_part, joint_count
 from beastwright.core.genetics.ranges import Ranges
 
-MUTATION_SPREAD = 0.22
-"""The standard deviation of one mutation, as a share of the gene's usual range."""
-_HUE_SPREAD = 0.35  # a hue reads as changed far sooner than a size does
+MUTATION_STEPS = (0.12, 0.5)
+"""The least and most that one mutation moves a gene, as shares of its usual range. Less would not be seen."""
+_HUE_SPREAD = 0.3  # a hue reads as changed far sooner than a size does
 _DECIMALS = 3
 
 
@@ -74,9 +74,8 @@ class _Variation(ABC):
             return int(self.rng.integers(int(low), int(high) + 1))
         return self._inside(gene, round(self.rng.uniform(low, high), _DECIMALS))
 
-    def _nudged(self, gene: Gene, value: float, spread: float) -> float:
+    def _nudged(self, gene: Gene, value: float, step: float) -> float:
         """A step from `value` that bounces off the ends of the range. Sizes move by a ratio."""
-        step = self.rng.normal(0, spread)
         low, high = self.ranges.of(gene)
         if gene.wraps:
             value = (value + step * gene.limits[1] * _HUE_SPREAD) % gene.limits[1]
@@ -103,9 +102,10 @@ class _Mutation(_Variation):
             return self._inside(gene, value) if closed else value
         if gene.choices:
             return self._any(gene)
+        way = 1 if self.rng.random() < 0.5 else -1
         if gene.whole:
-            return self._inside(gene, value + (1 if self.rng.random() < 0.5 else -1))
-        return self._nudged(gene, value, MUTATION_SPREAD)
+            return self._inside(gene, value + way)
+        return self._nudged(gene, value, way * self.rng.uniform(*MUTATION_STEPS))
 
 
 @dataclass(frozen=True)
@@ -116,12 +116,13 @@ class _Roll(_Variation):
     def value(self, gene: Gene, value: float) -> float:
         if self.wildness is None:
             return self._inside(gene, value)
-        if self.rng.random() < self.wildness**4:
+        asked_for = gene.whole and gene.key in self.ranges.bounds  # a count whose range the artist has set
+        if self.rng.random() < (2 * self.wildness if asked_for else self.wildness**4):
             return self._any(gene)
         if gene.whole:
             return self._inside(gene, value)
-        spread = 0.015 + 0.2 * self.wildness
-        return self._nudged(gene, value, spread / 2 if gene.group == "Coat" else spread)  # palettes stay in tune
+        step = self.rng.normal(0, 0.015 + 0.2 * self.wildness)
+        return self._nudged(gene, value, step / 2 if gene.group == "Coat" else step)  # palettes stay in tune
 
     def _novelty(self) -> float:
         return max(0.3, self.wildness or 0)

@@ -116,7 +116,7 @@ def writable(path: Path) -> bool:
 
 
 def _not_a_pool(path: Path) -> PoolError:
-    return PoolError(f"{path} is not a Beastwright pool, and has been left as it is. Choose a .pool file.")
+    return PoolError(f"{path} is not a Beastwright pool, and has been left as it is. Choose another file.")
 
 
 def _check_header(path: Path, create: bool) -> None:

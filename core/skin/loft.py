@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 
 from beastwright.core.anatomy.body import Coat, Membrane, Tube
+from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.mesh import Mesh, grid_faces, vertex_normals
-from beastwright.core.skin.paint import coat_colours, linear_rgb, mix, with_materials
+from beastwright.core.skin.paint import coat_colours, mix, with_materials
 from beastwright.core.vectors import Floats, Ints, cross, length, square_to, unit
 
 _BILLOW = 0.05  # how far a panel of membrane bellies out, against its width

@@ -11,26 +11,7 @@ _FIXED = {
     Material.DARK: (0.2, 0.005, 0.005),
     Material.TONGUE: (0.52, 0.12, 0.04),
 }
-# Björn Ottosson's OKLab matrices.
-_LAB_TO_CONES = np.array([[1, 0.3963378, 0.2158038], [1, -0.1055613, -0.0638542], [1, -0.0894842, -1.2914855]])
-_CONES_TO_RGB = np.array(
-    [
-        [4.0767417, -3.3077116, 0.2309699],
-        [-1.268438, 2.6097574, -0.3413194],
-        [-0.0041961, -0.7034186, 1.7076147],
-    ]
-)
 _DEEPEST_SHADE = 0.3
-
-
-def linear_rgb(oklab: Floats) -> Floats:
-    cones = oklab @ _LAB_TO_CONES.T
-    rgb: Floats = np.clip((cones * cones * cones) @ _CONES_TO_RGB.T, 0, 1)
-    return rgb
-
-
-def to_srgb(linear: Floats) -> Floats:
-    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * np.maximum(linear, 0) ** (1 / 2.4) - 0.055)
 
 
 def mix(one: Floats, other: Floats, share: Floats) -> Floats:

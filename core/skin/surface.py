@@ -8,11 +8,12 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, Role, Tube, opposite
 from beastwright.core.anatomy.solids import Solids
+from beastwright.core.colour import linear_rgb
 from beastwright.core.skin import contour
 from beastwright.core.skin.field import Field, Lump
 from beastwright.core.skin.loft import loft_membrane, loft_tubes
 from beastwright.core.skin.mesh import Mesh, join
-from beastwright.core.skin.paint import coat_colours, daylight, linear_rgb
+from beastwright.core.skin.paint import coat_colours, daylight
 from beastwright.core.skin.union import fuse
 from beastwright.core.vectors import Floats, length
 

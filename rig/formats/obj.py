@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from beastwright.core.colour import to_srgb
 from beastwright.core.creature import Creature
-from beastwright.core.skin.paint import to_srgb
 from beastwright.rig.figure import Figure
 from beastwright.rig.formats.destination import plain_word
 from beastwright.rig.formats.texture import Texture

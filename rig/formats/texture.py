@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy.ndimage import distance_transform_edt
 
+from beastwright.core.colour import to_srgb
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.skin.mesh import Mesh
-from beastwright.core.skin.paint import to_srgb
 from beastwright.core.vectors import Floats, Ints
 
 _SIDE = 1024

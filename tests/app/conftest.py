@@ -73,10 +73,14 @@ class Artist:
 
         def reply():
             dialog = QApplication.activeModalWidget()
+            if dialog is None:
+                QTimer.singleShot(10, reply)
+                return
             try:
                 answer(dialog)
+                dialog.accept()
             finally:
-                dialog.accept() if dialog.isVisible() else None
+                dialog.close()
 
         QTimer.singleShot(0, reply)
         action()

@@ -34,7 +34,7 @@ def names(entries):
 def drop(window, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-    entering = QDragEnterEvent(QPoint(200, 200), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+    entering = QDragEnterEvent(QPointF(200, 200), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
     QApplication.sendEvent(window, entering)
     assert entering.isAccepted()
     QApplication.sendEvent(window, QDropEvent(QPointF(200, 200), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
@@ -150,6 +150,23 @@ def test_the_ranges_panel_steers_the_next_roll_and_saves_presets(artist):
     assert [field.value() for field in panel.rows["leg.count"].fields] == [1, 2]
     artist.press("Ctrl+Z")
     assert [field.value() for field in panel.rows["leg.count"].fields] == [4, 4]
+
+
+def test_a_number_counts_without_enter_and_keys_still_work_from_its_field(artist):
+    field = artist.window.parents.count.fields[0]
+    for typed, count in (("4", 4), ("0", 1)):
+        field.setFocus()
+        field.selectAll()
+        artist.qtbot.keyClicks(field, typed)
+        artist.press("R")
+        assert len(artist.document.members) == count
+
+
+def test_delete_in_the_parents_panel_only_unpicks(artist):
+    artist.click(0, 1)
+    artist.qtbot.mouseClick(artist.window.parents.list.viewport(), LEFT, pos=QPoint(20, 30))
+    artist.press("Del")
+    assert (artist.document.picks, len(artist.document.members)) == ([artist.document.members[1]], 25)
 
 
 def test_the_pool_panel_searches_picks_deletes_and_views(artist):

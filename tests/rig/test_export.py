@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from beastwright.core import BeastwrightError, Creature, load_archetype, load_ranges
-from beastwright.core.skin.paint import to_srgb
+from beastwright.core.colour import to_srgb
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.figure import build_figure
 from tests.support.creatures import assorted, bred, made_of, rng, rolled

@@ -56,6 +56,14 @@ class Glb:
         return np.array(list(matrices.values()))
 
 
+def overhang(path):
+    """How far the centre of mass is beyond all that touches the floor, as a share of the size. 0 if it is over it."""
+    mesh = trimesh.load_mesh(path, process=False)
+    size, weight = mesh.extents.max(), mesh.center_mass[2]
+    touching = mesh.vertices[mesh.vertices[:, 1] < 1e-3 * size, 2]
+    return max(touching.min() - weight, weight - touching.max(), 0) / size
+
+
 def broken_rules(path, one_piece=True):
     """The names of the export rules that a GLB breaks."""
     glb = Glb(path)

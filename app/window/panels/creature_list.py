@@ -8,12 +8,13 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QRect,
     QRectF,
     QSize,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from beastwright.app.window.models import Key
@@ -26,6 +27,10 @@ from beastwright.core.pool.pool import Entry
 Index = QModelIndex | QPersistentModelIndex
 _MARGIN = 3
 _NO_PARENT = QModelIndex()
+
+
+def _cross(tile: QRect) -> QRect:
+    return QRect(tile.right() - _MARGIN - 13, tile.top() + _MARGIN, 14, 14)
 
 
 class _Entries(QAbstractListModel):
@@ -69,6 +74,10 @@ class _Tile(QStyledItemDelegate):
             painter.setClipping(False)
         if entry.id in studio.document.desk.picks:
             painter.strokePath(outline, QPen(QColor(COLOURS["accent"]), 3))
+            if self._view.unpicks:
+                painter.setPen(QColor(COLOURS["window"]))
+                painter.fillRect(_cross(option.rect), QColor(COLOURS["accent"]))
+                painter.drawText(_cross(option.rect), Qt.AlignmentFlag.AlignCenter, "×")
         if selected:
             painter.strokePath(outline, QPen(QColor("white"), 2))
         painter.setPen(QColor(COLOURS["text" if selected else "quiet"]))
@@ -81,8 +90,10 @@ class CreatureList(QListView):
     opened = Signal(int)
     selection_changed = Signal()
 
-    def __init__(self, studio: Studio, tile_width: int) -> None:
+    def __init__(self, studio: Studio, tile_width: int, unpicks: bool = False) -> None:
+        """With `unpicks`, each picked creature has a cross that unpicks it."""
         super().__init__()
+        self.unpicks, self._studio = unpicks, studio
         self.placeholder = ""
         self._tile_width, self._model = tile_width, _Entries(studio)
         self.setModel(self._model)
@@ -136,6 +147,14 @@ class CreatureList(QListView):
                 painter.setPen(QColor(COLOURS["quiet"]))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.viewport().rect().adjusted(16, 0, -16, 0), flags, self.placeholder)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point, document = event.position().toPoint(), self._studio.document
+        index = self.indexAt(point)
+        if self.unpicks and document.picks and index.isValid() and _cross(self.visualRect(index)).contains(point):
+            self._studio.attempt(document.toggle_pick, self.entries[index.row()].id)
+        else:
+            super().mousePressEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():

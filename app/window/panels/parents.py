@@ -9,16 +9,16 @@ from beastwright.app.window.studio import Studio
 from beastwright.app.window.widgets import Line, button, row, stack
 
 MOST_CHILDREN = 200
-_TILE = 80
+_TILE = 62
 
 
 class ParentsPanel(QWidget):
     def __init__(self, studio: Studio, clear: QAction) -> None:
         super().__init__()
         self._studio = studio
-        self.list = CreatureList(studio, _TILE)
+        self.list = CreatureList(studio, _TILE, unpicks=True)
         self.list.placeholder = "Click creatures in the grid to pick them as parents."
-        self.list.setMinimumHeight(self.list.tile_height(_TILE + 8))
+        self.list.setMinimumHeight(self.list.tile_height(_TILE + 2))
         self.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self._summary = Line("quiet")
         self.mutation = SliderRow("Mutation", "The chance that each gene of a child changes.", (0, 100), 1, suffix=" %")

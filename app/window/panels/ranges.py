@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QScrollArea,
@@ -20,6 +21,7 @@ from beastwright.app import places
 from beastwright.app.window import dialogs, widgets
 from beastwright.app.window.sliders import SliderRow
 from beastwright.app.window.studio import Studio
+from beastwright.core.colour import from_oklch, linear_rgb, to_srgb
 from beastwright.core.errors import FileError
 from beastwright.core.genetics.catalogue import CREATURE, GENES, LEG_STYLES
 from beastwright.core.genetics.gene import Gene
@@ -115,6 +117,10 @@ class RangesPanel(QWidget):
             row = SliderRow(gene.label, tip, (round(low), round(high)), 1, 2, "°")
         else:
             row = SliderRow(gene.label + " (m)" * (gene.unit == "m"), tip, (low, high), gene.step, 2)
+        if gene.usual[1] < 0.3 * gene.limits[1]:  # or the usual range would be a blob at one end
+            row.slider.curve = 0.4
+        if gene.group == "Coat" and gene.name in ("lightness", "chroma", "hue"):
+            row.slider.colours = _swatches(gene)
         row.edited.connect(partial(self._set_bound, gene))
         self.rows[gene.key] = row
         return row
@@ -177,6 +183,13 @@ class RangesPanel(QWidget):
             self._studio.attempt(save_ranges, self._studio.document.desk.ranges, path)
             self._list_presets()
             self._refresh()
+
+
+def _swatches(gene: Gene) -> list[QColor]:
+    """A middling orange, with one of its three genes run from limit to limit."""
+    genes = {"lightness": 0.7, "chroma": 0.03 if gene.name == "lightness" else 0.14, "hue": 0.9}
+    colours = [from_oklch(**{**genes, gene.name: value}) for value in np.linspace(*gene.limits, 13)]
+    return [QColor.fromRgbF(*rgb) for rgb in to_srgb(linear_rgb(np.array(colours))).clip(0, 1).tolist()]
 
 
 def _scale(gene: Gene) -> float:
