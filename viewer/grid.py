@@ -66,7 +66,7 @@ class Grid(Host):
 
     def show_cells(self, cells: Sequence[Cell], total: int) -> None:
         """`total` counts every page. A small generation gets larger cells."""
-        side = min(max(math.ceil(math.sqrt(total)), 2), SIDE)
+        side = min(max(math.ceil(math.sqrt(total)), 1), SIDE)
         if (cells, side) == (self.cells, self._side):
             return
         if side != self._side or len(cells) != len(self.cells):

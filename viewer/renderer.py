@@ -244,6 +244,7 @@ def _plain_state() -> None:
     """The state that both this renderer and a host's own painting start from."""
     for switch in (GL.GL_BLEND, GL.GL_CULL_FACE, GL.GL_DEPTH_TEST, GL.GL_SCISSOR_TEST, GL.GL_STENCIL_TEST):
         GL.glDisable(switch)
+    GL.glEnable(GL.GL_MULTISAMPLE)  # Qt's painter switches it off
     GL.glDepthMask(True)
     GL.glDepthFunc(GL.GL_LEQUAL)
     GL.glActiveTexture(GL.GL_TEXTURE0)

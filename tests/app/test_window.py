@@ -89,6 +89,16 @@ def test_every_cell_shows_a_creature_and_dragging_turns_them_all(artist):
     assert artist.grid.cells[0].model is artist.window.studio.models.get(Key(1, "proxy"))
 
 
+def test_edges_are_smoothed_once_the_grid_stops_turning(artist):
+    def jaggedness():
+        boxes = (artist.grid.cell_rect(cell).adjusted(8, 8, -8, -28) for cell in range(0, 25, 6))
+        return sum((np.abs(np.diff(pixels(artist.grid, box)[..., 2], axis=0)) > 90).sum() for box in boxes)
+
+    artist.drag(artist.grid, artist.middle(12), (-40, 0))
+    turning = jaggedness()
+    artist.until(lambda: jaggedness() < 0.7 * turning)
+
+
 def test_the_viewport_opens_without_picking_and_its_controls_work(artist):
     artist.double_click(6)
     viewport = artist.showcase.viewport
