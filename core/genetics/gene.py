@@ -51,9 +51,10 @@ class Gene:
     def checked(self, value: object, key: str) -> float:
         """A value from outside as the number that it stands for. `key` names it in errors."""
         if self.choices:
-            if not isinstance(value, str) or value not in self.choices:
+            choice = value.strip().lower() if isinstance(value, str) else None
+            if choice not in self.choices:
                 raise GeneError(f"{key} is {quoted(value)}; use one of {', '.join(self.choices)}.")
-            return self.choices.index(value)
+            return self.choices.index(choice)
         if isinstance(value, bool) or not isinstance(value, int | float):
             raise GeneError(f"{key} is {quoted(value)}; use a number.")
         low, high = self.limits
