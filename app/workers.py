@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from beastwright.viewer.model import Model
 
 T = TypeVar("T")
-_MOST_WORKERS = 6  # each takes about 110 MB
+_MOST_WORKERS = 6  # each takes up to 130 MB
 
 
 def usual_workers() -> int:

@@ -86,7 +86,7 @@ class Grid(Host):
         self.moved()
 
     def cell_rect(self, index: int) -> QRectF:
-        box, ratio = self._pixels(index), self.devicePixelRatioF()
+        box, ratio = self._box(index), self.devicePixelRatioF()
         return QRectF(box.x() / ratio, box.y() / ratio, box.width() / ratio, box.height() / ratio)
 
     def cell_at(self, point: QPointF) -> int | None:
@@ -129,8 +129,8 @@ class Grid(Host):
     def _draw(self, cells: dict[int, Cell], look: Look) -> None:
         ratio, shots = self.devicePixelRatioF(), []
         for index, cell in cells.items():
-            box, before = self._pixels(index), self._drawn.get(index)
-            area = Area(box.x(), round(self.height() * ratio) - box.y() - box.height(), box.width(), box.height())
+            box, before = self._box(index), self._drawn.get(index)
+            area = Area(box.x(), self.pixels.height() - box.y() - box.height(), box.width(), box.height())
             caption = 0.7 * CAPTION * ratio / box.height()
             aspect, fill = box.width() / (box.height() * (1 - caption)), 0.9 * (1 - caption)
             camera, nearest = self.camera, before.nearest if before and before.cell.model is cell.model else 0.0
@@ -145,11 +145,10 @@ class Grid(Host):
             self._drawn[index] = _Drawn(cell, self.camera, look.smooth or not cell.model, nearest, overlay)
         self.renderer.draw(self.defaultFramebufferObject(), shots, look)
 
-    def _pixels(self, index: int) -> QRect:
+    def _box(self, index: int) -> QRect:
         """In device pixels, so that every edge is sharp at any scale."""
-        ratio = self.devicePixelRatioF()
-        gap = round(_GAP * ratio)
-        width, height = ((round(side * ratio) - gap) // self._side for side in (self.width(), self.height()))
+        gap, whole = round(_GAP * self.devicePixelRatioF()), self.pixels
+        width, height = (whole.width() - gap) // self._side, (whole.height() - gap) // self._side
         row, column = divmod(index, self._side)
         return QRect(gap + column * width, gap + row * height, width - gap, height - gap)
 

@@ -1,6 +1,6 @@
 """The base of the widgets that show creatures."""
 
-from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtCore import QPointF, QSize, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication
@@ -29,6 +29,11 @@ class Host(QOpenGLWidget):
     def hurried(self) -> bool:
         """The view is moving, on a driver too slow to draw it well at speed."""
         return self._settling.isActive() and self.renderer.software
+
+    @property
+    def pixels(self) -> QSize:
+        """The framebuffer's size, rounded as Qt rounds it."""
+        return self.size() * self.devicePixelRatioF()
 
     def moved(self) -> None:
         """Redraw now, and again in full quality once the movement stops."""

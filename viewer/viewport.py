@@ -47,8 +47,7 @@ class Viewport(Host):
         self._refit()
 
     def paintGL(self) -> None:
-        ratio = self.devicePixelRatioF()
-        area = Area(0, 0, round(self.width() * ratio), round(self.height() * ratio))
+        area = Area(0, 0, self.pixels.width(), self.pixels.height())
         look = replace(self.look, smooth=not self.hurried)
         self.renderer.draw(self.defaultFramebufferObject(), [Shot(area, self.model, self.camera)], look)
 

@@ -1,13 +1,13 @@
-"""The main window: lays the parts out, and says which creatures a command acts on."""
+"""The main window: puts the parts together, and says which creatures a command acts on."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QPoint, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QMouseEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QMenu, QMessageBox, QTabWidget, QWidget
+from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
+from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QMouseEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
 
 from beastwright.app.document import Document
 from beastwright.app.window import dialogs
@@ -15,6 +15,7 @@ from beastwright.app.window.bars import HintBar, TopBar
 from beastwright.app.window.commands import COMMANDS, MOUSE, Command, build_action, shortcut_text
 from beastwright.app.window.export_dialog import ExportDialog
 from beastwright.app.window.files import Files
+from beastwright.app.window.layout import Layout
 from beastwright.app.window.panels.creature_list import CreatureList
 from beastwright.app.window.panels.parents import ParentsPanel
 from beastwright.app.window.panels.pool import PoolPanel
@@ -24,9 +25,6 @@ from beastwright.app.window.studio import Studio
 from beastwright.app.window.widgets import NumberField, message_box
 from beastwright.core.pool.pool import Entry
 
-_FIRST_SIZE = QSize(1560, 940)
-_RAISE_MS = 200
-_PANEL_WIDTH = 340
 _MOST_DELETED_UNASKED = 5
 _LOOKS = ("wireframe", "skeleton", "floor", "shadow")
 
@@ -48,15 +46,12 @@ class MainWindow(QMainWindow):
         self.hints = HintBar(studio, self.showcase)
         self.files = Files(self, studio, settings, self.ranges)
         self._active_list: CreatureList | None = None
-        self._saving = QTimer(self, singleShot=True, interval=1000)
-        self._saving.timeout.connect(self._remember)
 
         self.setCentralWidget(self.showcase)
         self.addToolBar(TopBar(studio, self.showcase, self.commands))
         self.setStatusBar(self.hints)
         self.setAcceptDrops(True)
-        self.setDockOptions(self.dockOptions() | QMainWindow.DockOption.GroupedDragging)  # a tab can be dragged out
-        self._docks = self._dock_panels()
+        self._layout = Layout(self, {"Parents": self.parents, "Pool": self.pool, "Ranges": self.ranges}, settings)
         self._build_menus()
         for view in (self.parents.list, self.pool.list):
             view.opened.connect(self.showcase.view)
@@ -66,7 +61,7 @@ class MainWindow(QMainWindow):
         self.showcase.changed.connect(self._follow_showcase)
         self.showcase.grid.current_changed.connect(self._leave_lists)
         studio.failed.connect(self._complain)
-        self._recall()
+        self._recall_view()
         studio.changed.emit()
         self.showcase.grid.setFocus()
 
@@ -114,8 +109,7 @@ class MainWindow(QMainWindow):
             self.studio.announced.emit(f"Deleted {what}. Ctrl+Z takes that back.")
 
     def search(self) -> None:
-        self._docks["Pool"].show()
-        self._docks["Pool"].raise_()
+        self._layout.reveal("Pool")
         self.pool.search.setFocus()
         self.pool.search.selectAll()
 
@@ -145,41 +139,6 @@ class MainWindow(QMainWindow):
     def show_help(self) -> None:
         dialogs.show_shortcuts(self, [*MOUSE, *((shortcut_text(c), c.title.rstrip("…")) for c in COMMANDS)])
 
-    def _dock_panels(self) -> dict[str, QDockWidget]:
-        docks = {}
-        for title, panel in (("Parents", self.parents), ("Pool", self.pool), ("Ranges", self.ranges)):
-            dock = docks[title] = QDockWidget(title, self)
-            dock.setObjectName(title)
-            panel.setObjectName("panel")
-            panel.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-            dock.setWidget(panel)
-            for signal in (dock.dockLocationChanged, dock.topLevelChanged, dock.visibilityChanged):
-                signal.connect(self._docks_moved, Qt.ConnectionType.QueuedConnection)
-        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        self._lay_out(docks)
-        return docks
-
-    def _lay_out(self, docks: dict[str, QDockWidget]) -> None:
-        for dock in docks.values():
-            dock.setFloating(False)
-            self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
-            dock.show()
-        self.tabifyDockWidget(docks["Pool"], docks["Ranges"])
-        docks["Pool"].raise_()
-        self.resizeDocks([docks["Parents"]], [_PANEL_WIDTH], Qt.Orientation.Horizontal)
-        self.resizeDocks([docks["Parents"], docks["Pool"]], [100, 900], Qt.Orientation.Vertical)
-
-    def _docks_moved(self) -> None:
-        """A panel that has a tab needs no title as well."""
-        for dock in self._docks.values():
-            tabbed, blank = bool(self.tabifiedDockWidgets(dock)) and not dock.isFloating(), dock.titleBarWidget()
-            if tabbed and not blank:
-                dock.setTitleBarWidget(QWidget(dock))
-            elif blank and not tabbed:
-                dock.setTitleBarWidget(None)  # type: ignore[arg-type]
-                blank.deleteLater()
-        self._remember_soon()
-
     def _build_menus(self) -> None:
         menus: dict[str, QMenu] = {}
         for command in COMMANDS:
@@ -191,8 +150,8 @@ class MainWindow(QMainWindow):
             if command.key == "open":
                 menus[command.menu].addMenu(self.files.recent_menu)
         menus["&View"].addSeparator()
-        menus["&View"].addActions([dock.toggleViewAction() for dock in self._docks.values()])
-        menus["&View"].addAction("Reset Layout", lambda: self._lay_out(self._docks))
+        menus["&View"].addActions([dock.toggleViewAction() for dock in self._layout.docks.values()])
+        menus["&View"].addAction("Reset Layout", self._layout.reset)
 
     def _update_commands(self) -> None:
         for command in COMMANDS:
@@ -204,7 +163,6 @@ class MainWindow(QMainWindow):
         self.commands["breed"].setIconText(
             "Breed again" if self.document.parents and not self.document.picks else "Breed"
         )
-        self._remember_soon()
 
     def _follow_selection(self) -> None:
         view = self.sender()
@@ -241,46 +199,21 @@ class MainWindow(QMainWindow):
             box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             box.open()
 
-    def _recall(self) -> None:
-        settings, viewport = self._settings, self.showcase.viewport
-        room = self.screen().availableGeometry().size()
-        self.resize(_FIRST_SIZE.boundedTo(room * 0.92))
-        if self.size() != _FIRST_SIZE and not settings.contains("window/geometry"):
-            self.setWindowState(Qt.WindowState.WindowMaximized)
-        for key, restore in (("window/geometry", self.restoreGeometry), ("window/layout", self.restoreState)):
-            if isinstance(saved := settings.value(key), QByteArray):
-                restore(saved)
-        self.studio.geometry = "proxy" if settings.value("view/geometry") == "proxy" else "skin"
-        for name in _LOOKS:
-            if settings.value(f"view/{name}", getattr(viewport.look, name), bool) != getattr(viewport.look, name):
-                self.toggle_look(name)
+    def _recall_view(self) -> None:
+        look = self.showcase.viewport.look
+        self.studio.geometry = "proxy" if self._settings.value("view/geometry") == "proxy" else "skin"
+        saved = {name: bool(self._settings.value(f"view/{name}", getattr(look, name), bool)) for name in _LOOKS}
+        self.showcase.viewport.set_look(replace(look, **saved))
 
-    def _remember_soon(self) -> None:
-        if self.isVisible():
-            self._saving.start()
-
-    def _remember(self) -> None:
-        self._settings.setValue("window/geometry", self.saveGeometry())
-        self._settings.setValue("window/layout", self.saveState())
+    def _remember_view(self) -> None:
         self._settings.setValue("view/geometry", self.studio.geometry)
         for name in _LOOKS:
             self._settings.setValue(f"view/{name}", getattr(self.showcase.viewport.look, name))
         self._settings.sync()
 
-    def showEvent(self, event: QShowEvent) -> None:
-        QTimer.singleShot(_RAISE_MS, self, self._raise_floating_panels)
-
-    def _raise_floating_panels(self) -> None:
-        """They are restored before this window is on screen, and some window managers then leave them behind it."""
-        for dock in self._docks.values():
-            if dock.isVisible() and dock.window() is not self:
-                dock.window().hide()
-                dock.window().show()
-        self.activateWindow()
-
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._saving.stop()
-        self._remember()
+        self._layout.save()
+        self._remember_view()
         _finish_typing()
         self.studio.close()
 

@@ -23,7 +23,7 @@ DEFAULT_WILDNESS = 0.3
 _STYLE_DECK = 12  # leg styles are dealt from decks of this size, so that each grid has its share of each
 # Chances for each unit of wildness: that a feature comes from the second archetype, or from a third.
 _BORROWING = {"head": 1.7, "neck": 0.8, "tail": 1.5, "crest": 2.0, "arm": 1.2, "wing": 1.5}
-_GIFT_CHANCE = 0.3
+_GIFT_CHANCE = 0.2
 
 T = TypeVar("T")
 

@@ -40,7 +40,7 @@ class _Quality:
     fused: bool
 
 
-_DRAFT = _Quality(4_200, 300_000, 4_400, 1, (4, 8), 0, 1, (4, 3), fused=False)
+_DRAFT = _Quality(3_700, 280_000, 4_400, 1, (4, 8), 0, 1, (4, 3), fused=False)
 _FINAL = _Quality(25_000, 2_600_000, 15_000, 2, (8, 14), 1, 2, (8, 10), fused=True)
 
 
