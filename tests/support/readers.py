@@ -1,7 +1,9 @@
 """Other people's readers, and measures of an export that share no code with the exporter."""
 
 import json
+import os
 import re
+import shutil
 import struct
 import subprocess
 from pathlib import Path
@@ -24,7 +26,10 @@ def khronos_problems(paths):
 
 def run_blender(script, *arguments):
     command = ["blender", "--background", "--factory-startup", "--python-exit-code", "1", "--python", str(script)]
-    done = subprocess.run([*command, "--", *map(str, arguments)], capture_output=True, text=True)
+    # Debian's Blender takes its libraries from the first Python on the PATH, which has to be the system's.
+    path = os.pathsep.join([str(Path(shutil.which("blender")).parent), os.environ["PATH"]])
+    line = [*command, "--", *map(str, arguments)]
+    done = subprocess.run(line, capture_output=True, text=True, env=os.environ | {"PATH": path})
     assert done.returncode == 0, done.stdout + done.stderr
 
 
