@@ -63,6 +63,8 @@ class Grid(Host):
         self._hovered: int | None = None
         self._last_picked: int | None = None
         self._drawn: dict[int, _Drawn] = {}
+        drawn = self._drawn
+        self.destroyed.connect(lambda: drawn.clear())  # pixmaps must be freed on the UI thread
 
     def show_cells(self, cells: Sequence[Cell], total: int) -> None:
         """`total` counts every page. A small generation gets larger cells."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtCore import QCoreApplication, QObject, Qt
 from PySide6.QtGui import QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 
 from beastwright.core.errors import BeastwrightError
@@ -27,8 +27,8 @@ def ask_for_opengl() -> None:
 class Offscreen:
     """A context for drawing pictures that belong to no widget."""
 
-    def __init__(self) -> None:
-        self._context, self._surface = QOpenGLContext(), QOffscreenSurface()
+    def __init__(self, owner: QObject | None = None) -> None:
+        self._context, self._surface = QOpenGLContext(owner), QOffscreenSurface(None, owner)
         self._context.setFormat(_core_format())
         self._surface.setFormat(_core_format())
         self._surface.create()

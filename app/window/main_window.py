@@ -38,6 +38,8 @@ class MainWindow(QMainWindow):
         """The studio already has a pool open."""
         super().__init__()
         self.studio, self._settings = studio, settings
+        for owned in (studio, settings):
+            owned.setParent(self)
         self.commands = {command.key: build_action(command, self) for command in COMMANDS}
         self.showcase = Showcase(studio)
         self.parents = ParentsPanel(studio, self.commands["clear"])

@@ -70,6 +70,7 @@ def open_window(
             window.files.opened()
             return window
     studio.close()
+    studio.deleteLater()
     return None
 
 

@@ -35,6 +35,7 @@ class Studio(QObject):
     def __init__(self, workers: ProcessPoolExecutor, worker_count: int, rng: Generator) -> None:
         super().__init__()
         self.models = Models(workers, worker_count, lambda creature: self.document.pool.creature(creature).genome)
+        self.models.setParent(self)
         self.models.trouble.connect(self.failed)
         self.thumbnails = Thumbnails(self.models)
         self.geometry: Geometry = "skin"
@@ -184,6 +185,7 @@ class Studio(QObject):
 
     def _run(self, doing: str, steps: Iterator[Any], total: int, then: Callable[[list[Any]], None]) -> Job:
         job = Job(doing, steps, total, then)
+        job.setParent(self)
         job.advanced.connect(self.jobs_changed)
         job.finished.connect(self._reap)
         self.jobs.append(job)
@@ -196,6 +198,7 @@ class Studio(QObject):
         if not isinstance(job, Job) or job not in self.jobs:
             return
         job.wait()
+        job.deleteLater()
         self.jobs.remove(job)
         self.jobs_changed.emit()
         if isinstance(job.error, BeastwrightError):
@@ -211,6 +214,7 @@ class Studio(QObject):
         for job in self.jobs:
             job.cancel()
             job.wait()
+            job.deleteLater()
         self.jobs.clear()
         self.jobs_changed.emit()
         self.models.forget()

@@ -19,8 +19,8 @@ class Thumbnails(QObject):
     drawn = Signal()
 
     def __init__(self, models: Models) -> None:
-        super().__init__()
-        self._models, self._offscreen = models, Offscreen()
+        super().__init__(models)
+        self._models, self._offscreen = models, Offscreen(self)
         with self._offscreen.current():
             self._renderer = Renderer(resident_models=1)
         self._pictures: OrderedDict[tuple[Key, float], QPixmap] = OrderedDict()

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from beastwright.app.window.startup import open_window
@@ -28,7 +28,8 @@ class Artist:
     def quit(self):
         self.window.close()
         self.window.deleteLater()
-        self.window = None
+        self.window = self.document = self.showcase = self.grid = None
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)

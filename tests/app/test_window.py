@@ -1,9 +1,11 @@
+import gc
 from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QWheelEvent
+import shiboken6
+from PySide6.QtCore import QMimeData, QObject, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QApplication, QDockWidget
 
 from beastwright.app.cli import main
@@ -259,6 +261,22 @@ def test_an_export_shows_progress_and_can_be_cancelled(artist, tmp_path):
     artist.settle()
     assert "cancelled" in artist.window.hints.hint.text()
     assert len(list((tmp_path / "rigs").glob("*.glb"))) < 25
+
+
+def test_no_qt_object_is_left_for_the_garbage_collector(artist):
+    """It may run on a job's thread, and destroying one there crashes the process."""
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        artist.click(0)
+        artist.press("Space", "V", "Esc")
+        artist.quit()
+        gc.collect()
+        qt_objects = (thing for thing in gc.garbage if isinstance(thing, QObject | QPixmap))
+        assert [thing for thing in qt_objects if shiboken6.isValid(thing)] == []
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
 
 
 @pytest.mark.parametrize("viewing", [False, True])

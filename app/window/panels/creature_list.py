@@ -96,6 +96,7 @@ class CreatureList(QListView):
         self.unpicks, self._studio = unpicks, studio
         self.placeholder = ""
         self._tile_width, self._model = tile_width, _Entries(studio)
+        self._model.setParent(self)
         self.setModel(self._model)
         self.setItemDelegate(_Tile(self, studio))
         self.setFlow(QListView.Flow.LeftToRight)
