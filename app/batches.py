@@ -28,9 +28,8 @@ def export_all(
 
 
 def _export(creature: Creature, path: Path, options: ExportOptions) -> Exported:
-    from beastwright.rig.formats.export import (
-        write_export,
-    )  # only the process that meshes pays for the import
+    # Only the process that meshes pays for the import.
+    from beastwright.rig.formats.export import write_export
 
     exported = write_export(creature, path, options)
     memory.release()

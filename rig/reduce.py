@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, opposite
+from beastwright.core.skin.mesh import face_areas
 from beastwright.rig.figure import Figure
 from beastwright.rig.skeleton import build_skeleton
 
@@ -33,8 +34,7 @@ def with_fewer_joints(figure: Figure, limit: int) -> Figure:
 def _kept_segments(figure: Figure, limit: int) -> dict[str, list[int]]:
     """The segments that stay, by chain. A chain goes altogether only once it is one bone that carries nothing."""
     body, skeleton, weights = figure.body, figure.skeleton, figure.weights
-    a, b, c = figure.mesh.positions[figure.mesh.faces.T]
-    areas = np.bincount(figure.mesh.faces.ravel(), np.repeat(np.linalg.norm(np.cross(b - a, c - a), axis=1), 3))
+    areas = np.bincount(figure.mesh.faces.ravel(), np.repeat(face_areas(figure.mesh.positions, figure.mesh.faces), 3))
     skin = np.bincount(weights.joints.ravel(), (weights.amounts * areas[:, None]).ravel(), len(skeleton.names))
     kept = {chain.name: list(range(len(chain.bones))) for chain in body.chains}
     half = [chain for chain in body.chains if chain.side != "_R"]

@@ -47,7 +47,7 @@ class Grid(Host):
 
     picked = Signal(int)
     opened = Signal(int)
-    menu_wanted = Signal(int, QPoint)
+    menu_wanted = Signal(QPoint)
     current_changed = Signal()
 
     def __init__(self) -> None:
@@ -194,7 +194,7 @@ class Grid(Host):
         index = self.current if by_key else self.cell_at(QPointF(event.pos()))
         if index is not None:
             self.set_current(index)
-            self.menu_wanted.emit(index, event.globalPos())
+            self.menu_wanted.emit(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = _STEPS.get(Qt.Key(event.key()))

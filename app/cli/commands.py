@@ -22,7 +22,6 @@ from beastwright.core.files import write_atomically
 from beastwright.core.genetics import generation
 from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names
 from beastwright.core.pool.pool import Origin, Pool
-from beastwright.core.vectors import cross, length
 from beastwright.rig.formats.options import ExportOptions, Geometry
 from beastwright.rig.formats.sources import NoCreatureError
 
@@ -107,9 +106,10 @@ def info(options: Namespace) -> None:
         print(json.dumps(facts, indent=1))
         return
     for key, value in facts.items():
-        shown = (
-            ", ".join(value) or "none" if key == "parents" else len(value) if isinstance(value, dict | list) else value
-        )
+        if key == "parents":
+            shown = ", ".join(value) or "none"
+        else:
+            shown = str(len(value) if isinstance(value, dict | list) else value)
         print(f"{key}: {shown}")
 
 
@@ -248,8 +248,8 @@ def _creature_facts(creature: Creature) -> dict[str, Any]:
 
 
 def _mesh_facts(path: Path) -> dict[str, Any]:
+    from beastwright.core.skin.mesh import face_areas
     from beastwright.rig.formats.meshes import read_mesh
 
     positions, faces = read_mesh(path)
-    a, b, c = positions[faces.T]
-    return {"triangles": len(faces), "area": float(length(cross(b - a, c - a)).sum() / 2)}
+    return {"triangles": len(faces), "area": float(face_areas(positions, faces).sum())}

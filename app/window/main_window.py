@@ -59,7 +59,7 @@ class MainWindow(QMainWindow):
             view.opened.connect(self.showcase.view)
             view.selection_changed.connect(self._follow_selection)
             view.customContextMenuRequested.connect(self._list_menu)
-        self.showcase.menu_wanted.connect(self._creature_menu)
+        self.showcase.grid.menu_wanted.connect(self._creature_menu)
         self.showcase.changed.connect(self._follow_showcase)
         self.showcase.grid.current_changed.connect(self._leave_lists)
         studio.failed.connect(self._complain)

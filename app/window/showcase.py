@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QPoint, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from beastwright.app.window.models import Key, Urgency
@@ -19,7 +19,6 @@ _FILL_INTERVAL_MS = 110
 class Showcase(QStackedWidget):
     changed = Signal()
     """The page, the current cell or the creature in close-up."""
-    menu_wanted = Signal(QPoint)
 
     def __init__(self, studio: Studio) -> None:
         super().__init__()
@@ -34,7 +33,6 @@ class Showcase(QStackedWidget):
         self.addWidget(self.viewport)
         self.grid.picked.connect(self._pick)
         self.grid.opened.connect(self._open)
-        self.grid.menu_wanted.connect(self._ask_for_menu)
         self.grid.current_changed.connect(self.changed)
         self.viewport.stepped.connect(self._step)
         studio.changed.connect(self._refresh)
@@ -143,9 +141,6 @@ class Showcase(QStackedWidget):
 
     def _open(self, index: int) -> None:
         self.view(self._shown[index])
-
-    def _ask_for_menu(self, index: int, where: QPoint) -> None:
-        self.menu_wanted.emit(where)
 
     def _step(self, step: int) -> None:
         members = self._studio.document.members

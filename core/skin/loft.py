@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Coat, Membrane, Tube
+from beastwright.core.anatomy.body import Body, Coat, Membrane, Tube
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.mesh import Mesh, grid_faces, vertex_normals
 from beastwright.core.skin.paint import coat_colours, mix, with_materials
@@ -14,7 +14,28 @@ from beastwright.core.vectors import Floats, Ints, cross, length, square_to, uni
 _BILLOW = 0.05  # how far a panel of membrane bellies out, against its width
 
 
-def loft_tubes(tubes: Sequence[tuple[Tube, int]], coat: Coat, sides: int, cap_rings: int, smooth: int = 1) -> Mesh:
+def loft_thin_parts(
+    body: Body,
+    tubes: Sequence[tuple[Tube, int]],
+    plain: tuple[int, int],
+    prominent: tuple[int, int],
+    membrane: tuple[int, int],
+    smooth: int = 1,
+) -> list[Mesh]:
+    """The tubes, and the body's membranes. Tubes get (sides, cap rings) by kind; membranes get (columns, rows)."""
+    meshes = [
+        _loft_tubes(group, body.coat, *detail, smooth)
+        for wanted, detail in ((False, plain), (True, prominent))
+        if (group := [entry for entry in tubes if entry[0].prominent == wanted])
+    ]
+    return meshes + [
+        _loft_membrane(chain.membrane, owner, body.coat, *membrane)
+        for owner, chain in enumerate(body.chains)
+        if chain.membrane
+    ]
+
+
+def _loft_tubes(tubes: Sequence[tuple[Tube, int]], coat: Coat, sides: int, cap_rings: int, smooth: int) -> Mesh:
     """All of the (tube, owner) pairs at once. `smooth` rings are laid for each step along a plain tube."""
     tables = [_rings(tube, owner, smooth) for tube, owner in tubes]
     counts = np.array([len(table) for table in tables])
@@ -53,7 +74,7 @@ def loft_tubes(tubes: Sequence[tuple[Tube, int]], coat: Coat, sides: int, cap_ri
     return Mesh(positions, faces, normals, colours, owner[ring].astype(int))
 
 
-def loft_membrane(membrane: Membrane, owner: int, coat: Coat, columns: int, rows: int) -> Mesh:
+def _loft_membrane(membrane: Membrane, owner: int, coat: Coat, columns: int, rows: int) -> Mesh:
     """A thin closed slab, with `columns` strips between each two ribs and `rows` along them."""
     ribs = membrane.ribs
     panels = len(ribs) - 1

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from beastwright.core.vectors import Floats, Ints, cross, unit
+from beastwright.core.vectors import Floats, Ints, cross, length, unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,11 @@ def join(meshes: Sequence[Mesh]) -> Mesh:
 def gather(indices: Ints, values: Floats, count: int) -> Floats:
     """For each of `count` slots, the sum of the rows of `values` (n, k) whose index names it."""
     return np.stack([np.bincount(indices, column, count) for column in values.T], axis=1)
+
+
+def face_areas(positions: Floats, faces: Ints) -> Floats:
+    a, b, c = positions[faces.T]
+    return length(cross(b - a, c - a)) / 2
 
 
 def vertex_normals(positions: Floats, faces: Ints) -> Floats:

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, Role, Tube
-from beastwright.core.skin.loft import loft_membrane, loft_tubes
+from beastwright.core.skin.loft import loft_thin_parts
 from beastwright.core.skin.mesh import Mesh, join
-from beastwright.core.skin.surface import shaded
+from beastwright.core.skin.surface import finished
 from beastwright.core.vectors import Floats, length, sample, shares_along
 
 _SHARES = np.array([0.04, 0.5, 0.96])  # a primitive stops short of its joints, so that neighbours share no ring
@@ -20,15 +20,7 @@ def build_proxy(body: Body, draft: bool = False) -> Mesh:
         (tube, owner) for owner, chain in enumerate(body.chains) for tube in (*_primitives(chain), *chain.ornaments)
     ]
     plain, prominent = ((4, 0), (8, 1)) if draft else ((8, 1), (18, 3))
-    meshes = [
-        loft_tubes(group, body.coat, *detail)
-        for wanted, detail in ((False, plain), (True, prominent))
-        if (group := [entry for entry in tubes if entry[0].prominent == wanted])
-    ]
-    meshes += [loft_membrane(c.membrane, owner, body.coat, 4, 4) for owner, c in enumerate(body.chains) if c.membrane]
-    mesh = join(meshes)
-    mesh.positions[:, 1] = np.maximum(mesh.positions[:, 1], 0)
-    return shaded(body, mesh)
+    return finished(body, join(loft_thin_parts(body, tubes, plain, prominent, membrane=(4, 4))))
 
 
 def _primitives(chain: Chain) -> list[Tube]:

@@ -11,7 +11,7 @@ from beastwright.core.anatomy.solids import Solids
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin import contour
 from beastwright.core.skin.field import Field, Lump
-from beastwright.core.skin.loft import loft_membrane, loft_tubes
+from beastwright.core.skin.loft import loft_thin_parts
 from beastwright.core.skin.mesh import Mesh, join
 from beastwright.core.skin.paint import coat_colours, daylight
 from beastwright.core.skin.union import fuse
@@ -31,17 +31,16 @@ class _Quality:
     triangles: int
     """For the flesh; the lofts come on top."""
     settling: int
-    sides: tuple[int, int]
-    """Around a plain loft, and around a prominent one."""
-    cap_rings: int
-    """For a plain loft; a prominent one has one more."""
+    plain: tuple[int, int]
+    """Sides and cap rings of a plain loft, and then of a prominent one."""
+    prominent: tuple[int, int]
     smooth: int
     membrane: tuple[int, int]
     fused: bool
 
 
-_DRAFT = _Quality(3_700, 280_000, 4_400, 1, (4, 8), 0, 1, (4, 3), fused=False)
-_FINAL = _Quality(25_000, 2_600_000, 15_000, 2, (8, 14), 1, 2, (8, 10), fused=True)
+_DRAFT = _Quality(3_700, 280_000, 4_400, 1, (4, 0), (8, 1), 1, (4, 3), fused=False)
+_FINAL = _Quality(25_000, 2_600_000, 15_000, 2, (8, 1), (14, 2), 2, (8, 10), fused=True)
 
 
 def build_skin(body: Body) -> Mesh:
@@ -54,8 +53,9 @@ def build_draft(body: Body) -> Mesh:
     return _skin(body, _DRAFT)
 
 
-def shaded(body: Body, mesh: Mesh) -> Mesh:
-    """With occlusion baked into its colours."""
+def finished(body: Body, mesh: Mesh) -> Mesh:
+    """Held above the floor, and with occlusion baked into its colours."""
+    mesh.positions[:, 1] = np.maximum(mesh.positions[:, 1], 0)
     return replace(mesh, colours=mesh.colours * daylight(body, mesh.positions, mesh.normals))
 
 
@@ -69,19 +69,8 @@ def _skin(body: Body, quality: _Quality) -> Mesh:
             thick[owner] = sampled
         tubes += [(tube, owner) for tube in (lofted, *chain.ornaments) if tube]
     flesh = _flesh(body, thick, cell, quality)
-    lofts = [
-        loft_tubes(group, body.coat, sides, quality.cap_rings + prominent, quality.smooth)
-        for prominent, sides in enumerate(quality.sides)
-        if (group := [entry for entry in tubes if entry[0].prominent == prominent])
-    ]
-    lofts += [
-        loft_membrane(chain.membrane, owner, body.coat, *quality.membrane)
-        for owner, chain in enumerate(body.chains)
-        if chain.membrane
-    ]
-    mesh = fuse(flesh, lofts) if quality.fused else join([flesh, *lofts])
-    mesh.positions[:, 1] = np.maximum(mesh.positions[:, 1], 0)
-    return shaded(body, mesh)
+    lofts = loft_thin_parts(body, tubes, quality.plain, quality.prominent, quality.membrane, quality.smooth)
+    return finished(body, fuse(flesh, lofts) if quality.fused else join([flesh, *lofts]))
 
 
 def _flesh(body: Body, thick: dict[int, Tube], cell: float, quality: _Quality) -> Mesh:

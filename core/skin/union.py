@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import manifold3d
 import numpy as np
 
-from beastwright.core.skin.mesh import Mesh, pieces_of
+from beastwright.core.skin.mesh import Mesh, face_areas, pieces_of
 from beastwright.core.vectors import cross, dot, length, unit
 
 _CRUMB = 3e-3  # against the creature's surface area
@@ -21,7 +21,8 @@ def fuse(flesh: Mesh, lofts: Sequence[Mesh]) -> Mesh:
 def _without_crumbs(mesh: Mesh) -> Mesh:
     shells = pieces_of(mesh)[mesh.faces[:, 0]]
     a, b, c = mesh.positions[mesh.faces.T]
-    areas, volumes = np.bincount(shells, length(cross(b - a, c - a))), np.bincount(shells, dot(a, cross(b, c)))
+    areas = np.bincount(shells, face_areas(mesh.positions, mesh.faces))
+    volumes = np.bincount(shells, dot(a, cross(b, c)))
     used, faces = np.unique(mesh.faces[((volumes > 0) & (areas > _CRUMB * areas.sum()))[shells]], return_inverse=True)
     return Mesh(mesh.positions[used], faces, mesh.normals[used], mesh.colours[used], mesh.owners[used])
 
