@@ -106,7 +106,8 @@ class RangesPanel(QWidget):
 
     def _size_sections(self, tab: str) -> Iterator[tuple[str, list[SliderRow]]]:
         for kind in CREATURE.walk():
-            genes = [g for g in kind.genes if not g.whole and _TAB_OF_GROUP.get(g.group, "Body sizes") == tab]
+            genes = [g for g in kind.genes if _TAB_OF_GROUP.get(g.group, "Body sizes") == tab]
+            genes = [gene for gene in genes if not gene.whole and not gene.choices]
             if genes:
                 yield kind.label, [self._row(gene) for gene in genes]
 
@@ -117,7 +118,7 @@ class RangesPanel(QWidget):
             row = SliderRow(gene.label, tip, (round(low), round(high)), 1, 2, "°")
         else:
             row = SliderRow(gene.label + " (m)" * (gene.unit == "m"), tip, (low, high), gene.step, 2)
-        if gene.usual[1] < 0.3 * gene.limits[1]:  # or the usual range would be a blob at one end
+        if 0 <= gene.limits[0] < gene.usual[1] < 0.3 * gene.limits[1]:  # or the usual range would be a blob at one end
             row.slider.curve = 0.4
         if gene.group == "Coat" and gene.name in ("lightness", "chroma", "hue"):
             row.slider.colours = _swatches(gene)
@@ -126,7 +127,7 @@ class RangesPanel(QWidget):
         return row
 
     def _chance_row(self, style: str) -> SliderRow:
-        row = self.chances[style] = SliderRow(style.title(), _STYLE_TIPS[style], (0, 100), 1, suffix=" %")
+        row = self.chances[style] = SliderRow(style.title(), _STYLE_TIPS.get(style, ""), (0, 100), 1, suffix=" %")
         row.edited.connect(partial(self._set_chance, style))
         return row
 
@@ -152,7 +153,8 @@ class RangesPanel(QWidget):
         document = self._studio.document
         others = {name: weight for name, weight in document.desk.ranges.leg_styles.items() if name != style}
         total = sum(others.values())
-        weights = {name: round((100 - values[0]) * (w / total if total else 0.5), 2) for name, w in others.items()}
+        shares = {name: weight / total if total else 1 / len(others) for name, weight in others.items()}
+        weights = {name: round((100 - values[0]) * share, 2) for name, share in shares.items()}
         ranges = replace(document.desk.ranges, leg_styles={**weights, style: values[0]})
         self._studio.attempt(document.adjust, "Change Ranges", style, ranges=ranges)
 
