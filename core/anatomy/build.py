@@ -58,5 +58,5 @@ def _longest_side(chains: list[Chain]) -> float:
 
 
 def _coat(coat: Part) -> Coat:
-    colours = {name: from_oklch(**coat.one(name).values) for name in coat.parts}
+    colours = {name: from_oklch(**coat.one(name).values) for name in coat.parts if name != "marking"}
     return Coat(**colours, countershade=coat["countershade"], saddle=coat["saddle"], points=coat["points"])

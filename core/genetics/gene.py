@@ -32,6 +32,8 @@ class Gene:
     """Names for the values 0, 1, 2... of a gene that picks among styles."""
     wraps: bool = False
     """The two limits are the same value, as with a hue."""
+    novelty: float = 1.0
+    """For a count at the bottom of its usual range: the share of the mutations that would raise it which do."""
     group: str = ""
 
     @cached_property

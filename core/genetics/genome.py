@@ -2,11 +2,11 @@
 
 import difflib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from beastwright.core.errors import GeneError, quoted
-from beastwright.core.genetics.catalogue import CREATURE, LEG_STYLES
+from beastwright.core.genetics.catalogue import CREATURE, GENES
 from beastwright.core.genetics.gene import Gene, Kind, Value
 
 MAX_JOINTS = 1024
@@ -18,9 +18,15 @@ class Part:
 
     values: Mapping[str, float]
     parts: Mapping[str, tuple["Part", ...]]
+    key: str = field(default="", compare=False)
+    """What its flat genes start with, such as `leg.0.foot`. Only `labelled` sets it."""
 
     def __getitem__(self, name: str) -> float:
         return self.values[name]
+
+    def chosen(self, key: str) -> str:
+        """The name of this part's value for a choice gene, such as `wing.style`."""
+        return GENES[key].choices[int(self[GENES[key].name])]
 
     def one(self, name: str) -> "Part":
         return self.parts[name][0]
@@ -29,10 +35,10 @@ class Part:
         return self.parts[name]
 
     def with_values(self, **values: float) -> "Part":
-        return Part({**self.values, **values}, self.parts)
+        return Part({**self.values, **values}, self.parts, self.key)
 
     def with_parts(self, **parts: tuple["Part", ...]) -> "Part":
-        return Part(self.values, {**self.parts, **parts})
+        return Part(self.values, {**self.parts, **parts}, self.key)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +70,16 @@ def default_part(kind: Kind) -> Part:
     return _Reader({}).part(kind, "")
 
 
+def labelled(part: Part, kind: Kind = CREATURE, prefix: str = "") -> Part:
+    """The same genes, with every part's `key` set."""
+    parts = {}
+    for inner in kind.parts:
+        items = part.parts[inner.name]
+        starts = _prefixes(inner, prefix, len(items))
+        parts[inner.name] = tuple(labelled(item, inner, start) for item, start in zip(items, starts, strict=True))
+    return Part(part.values, parts, prefix[:-1])
+
+
 def joint_count(root: Part) -> int:
     """How many joints the skeleton will have. Every chain has one for each segment, and a tip."""
 
@@ -72,8 +88,8 @@ def joint_count(root: Part) -> int:
 
     root_spine_head_jaw = 1 + 7 + 2 + 2
     middle = root_spine_head_jaw + chain(root.one("neck")) + sum(map(chain, root.many("tail")))
-    side = 2 * len(root.one("head").many("ear"))
-    side += sum(4 if LEG_STYLES[int(leg["style"])] == "biped" else 6 for leg in root.many("leg"))
+    side = 2 * len(root.one("head").many("ear") + root.many("fin")) + sum(map(chain, root.many("tentacle")))
+    side += sum(4 if leg.chosen("leg.style") == "biped" else 6 for leg in root.many("leg"))
     side += sum(chain(arm) + 1 + sum(map(chain, arm.many("finger"))) for arm in root.many("arm"))
     for wing in root.many("wing"):
         side += chain(wing) + sum(chain(segment.one("trailing")) for segment in wing.many("segment"))

@@ -6,7 +6,7 @@ chain. What is paired is mixed; what only one side has is kept or dropped whole.
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
@@ -16,6 +16,7 @@ from beastwright.core.genetics.genome import Part
 
 LINKAGE = 0.85
 """The share of a body part's genes that comes from the parent that the part takes after."""
+_FAINTEST = 0.55  # of its size, for a part that is about to go
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class _Rule:
     values: Callable[[Kind, Part, Part], dict[str, float]]
     second_shapes: Callable[[], bool]
     """Asked for each unpaired part: does the second genome decide whether it stays?"""
+    presence: float = 1.0
+    """How much of its size an unpaired part keeps."""
 
 
 def cross(first: Part, second: Part, rng: Generator) -> Part:
@@ -52,6 +55,14 @@ def blend(first: Part, second: Part, shares: Mapping[str, float]) -> Part:
         for kind in CREATURE.parts
     }
     return Part(_blending(shares["torso"]).values(CREATURE, first, second), parts)
+
+
+def morph(first: Part, second: Part, share: float) -> Part:
+    """The whole genome `share` of the way from `first` to `second`.
+
+    A part that only one of them has shrinks on the way to the middle, where it goes or comes.
+    """
+    return _mix_list(CREATURE, [first], [second], replace(_blending(share), presence=abs(2 * share - 1)))[0]
 
 
 def _blending(share: float) -> _Rule:
@@ -98,8 +109,17 @@ def _mix_list(kind: Kind, ones: Sequence[Part], others: Sequence[Part], rule: _R
             parts = {k.name: _mix_list(k, one.parts[k.name], other.parts[k.name], rule) for k in kind.parts}
             mixed.append(Part(rule.values(kind, one, other), parts))
         elif kept := other if rule.second_shapes() else one:
-            mixed.append(kept)
+            mixed.append(_faded(kind, kept, rule.presence))
     return tuple(mixed)
+
+
+def _faded(kind: Kind, part: Part, presence: float) -> Part:
+    """Legs and segments keep their size, because the rest of the body depends on it."""
+    if presence == 1 or kind.name in ("leg", "segment"):
+        return part
+    share = _FAINTEST + (1 - _FAINTEST) * presence
+    sizes = [gene for gene in kind.genes if gene.name in ("width", "length", "breadth")]
+    return part.with_values(**{gene.name: max(part[gene.name] * share, gene.limits[0]) for gene in sizes})
 
 
 def _pair_off(kind: Kind, ones: Sequence[Part], others: Sequence[Part]) -> list[tuple[Part | None, Part | None]]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from numpy.random import Generator
 
 from beastwright.core.errors import GeneError
-from beastwright.core.genetics.catalogue import CREATURE, GENES
+from beastwright.core.genetics.catalogue import CREATURE, GENES, LEG_STYLE
 from beastwright.core.genetics.gene import Gene, Kind
 from beastwright.core.genetics.genome import MAX_JOINTS, Part, default_part, joint_count
 from beastwright.core.genetics.ranges import Ranges
@@ -61,13 +61,13 @@ class _Variation(ABC):
         return 0.3
 
     def _inside(self, gene: Gene, value: float) -> float:
-        if gene.choices:
+        if gene is LEG_STYLE:
             return value if self.ranges.chances()[int(value)] else self._any(gene)
         low, high = self.ranges.of(gene)
         return min(max(value, low), high)
 
     def _any(self, gene: Gene) -> float:
-        if gene.choices:
+        if gene is LEG_STYLE:
             return int(self.rng.choice(len(gene.choices), p=self.ranges.chances()))
         low, high = self.ranges.of(gene)
         if gene.whole:
@@ -77,14 +77,15 @@ class _Variation(ABC):
     def _nudged(self, gene: Gene, value: float, step: float) -> float:
         """A step from `value` that bounces off the ends of the range. Sizes move by a ratio."""
         low, high = self.ranges.of(gene)
+        start, end = gene.usual if gene.usual[0] < gene.usual[1] else gene.limits
         if gene.wraps:
             value = (value + step * gene.limits[1] * _HUE_SPREAD) % gene.limits[1]
         else:
             value = self._inside(gene, value)
             if gene.unit in ("×", "m"):
-                value *= math.pow(gene.usual[1] / gene.usual[0], step)
+                value *= math.pow(end / start, step)
             else:
-                value += step * (gene.usual[1] - gene.usual[0])
+                value += step * (end - start)
             value = 2 * low - value if value < low else 2 * high - value if value > high else value
         return self._inside(gene, round(value, _DECIMALS))
 
@@ -97,14 +98,17 @@ class _Mutation(_Variation):
         bound = self.ranges.bounds.get(gene.key)
         if bound and bound[0] == bound[1]:
             return bound[0]
+        if not bound and gene.usual[0] == gene.usual[1]:
+            return value  # only the designer sets such a gene, until the artist opens its range
         if self.rng.random() >= self.chance:
-            closed = gene.choices and max(self.ranges.chances()) == 1
+            closed = gene is LEG_STYLE and max(self.ranges.chances()) == 1
             return self._inside(gene, value) if closed else value
         if gene.choices:
             return self._any(gene)
         way = 1 if self.rng.random() < 0.5 else -1
         if gene.whole:
-            return self._inside(gene, value + way)
+            resisted = value == gene.usual[0] and not bound and self.rng.random() >= gene.novelty
+            return self._inside(gene, value if resisted else value + way)
         return self._nudged(gene, value, way * self.rng.uniform(*MUTATION_STEPS))
 
 

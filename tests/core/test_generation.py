@@ -23,7 +23,9 @@ def gene_of(key):
 def outside(creature, ranges):
     def holds(gene, value):
         low, high = ranges.of(gene)
-        return ranges.leg_styles[value] > 0 if gene.choices else low <= value <= high
+        if gene.choices:
+            return gene.key != "leg.style" or ranges.leg_styles[value] > 0
+        return low <= value <= high
 
     return {key: value for key, value in creature.genome.genes().items() if not holds(gene_of(key), value)}
 

@@ -1,0 +1,25 @@
+"""Every gene, declared once. Validation, breeding, the ranges panel, the designer and the docs all read this."""
+
+from beastwright.core.genetics.catalogue import coat, head, limbs, trunk
+from beastwright.core.genetics.gene import Gene, Kind
+
+LEG_STYLES = limbs.LEG_STYLES
+
+CREATURE = Kind(
+    "",
+    "Creature",
+    (Gene("size", "Size", "The longest side of its bounding box.", 2.0, (0.4, 12), (0.02, 60), "m", 0.05),),
+    (
+        *(trunk.TORSO, trunk.NECK, head.HEAD, trunk.TAIL, trunk.CREST, trunk.MANE, trunk.SHELL),
+        *(limbs.LEG, limbs.ARM, limbs.WING, limbs.FIN, limbs.TENTACLE, coat.COAT),
+    ),
+).qualified()
+"""The root of the declarations."""
+
+GENES: dict[str, Gene] = {
+    gene.key: gene for kind in CREATURE.walk() for gene in (kind.count, *kind.genes) if isinstance(gene, Gene)
+}
+"""Every gene by its key. These keys carry no indices: `leg.width` stands for every leg's width."""
+
+LEG_STYLE = GENES["leg.style"]
+"""The one choice whose chances the artist sets."""
