@@ -7,6 +7,8 @@ import numpy as np
 from beastwright.core.anatomy.body import Body
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.skin.inking import inked
+from beastwright.core.skin.markings import Markings, mark
 from beastwright.core.skin.mesh import Mesh
 from beastwright.core.skin.proxy import build_proxy
 from beastwright.core.skin.surface import build_draft, build_skin
@@ -24,6 +26,8 @@ class Figure:
     mesh: Mesh
     skeleton: Skeleton
     weights: Weights
+    markings: Markings | None = None
+    """A draft's, for a shader to draw. A finished skin has them in its colours."""
 
     def posed(self, rotations: Floats) -> Mesh:
         """The surface with the joints at these parent-space quaternions (j, 4)."""
@@ -38,9 +42,14 @@ def build_figure(genome: Genome, geometry: Geometry = "skin", *, draft: bool = F
     body = build_body(genome)
     skeleton = build_skeleton(body)
     if geometry == "proxy":
-        mesh, weigh = build_proxy(body, draft), rigid_weights
-    elif draft:
-        mesh, weigh = build_draft(body), quick_weights
-    else:
-        mesh, weigh = build_skin(body), heat_weights
-    return Figure(body, mesh, skeleton, weigh(body, skeleton, mesh))
+        mesh = build_proxy(body, draft)
+        return Figure(body, mesh, skeleton, rigid_weights(body, skeleton, mesh))
+    if draft:
+        mesh = build_draft(body)
+        return Figure(body, mesh, skeleton, quick_weights(body, skeleton, mesh), mark(body, mesh))
+    mesh = build_skin(body)
+    weights = heat_weights(body, skeleton, mesh)
+    if markings := mark(body, mesh):
+        mesh, origins = inked(mesh, markings)
+        weights = weights.mixed(origins)
+    return Figure(body, mesh, skeleton, weights)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, opposite
+from beastwright.core.anatomy.body import Chain, opposite
 from beastwright.core.skin.mesh import face_areas
 from beastwright.rig.figure import Figure
 from beastwright.rig.skeleton import build_skeleton
@@ -22,7 +22,7 @@ def with_fewer_joints(figure: Figure, limit: int) -> Figure:
         heirs[joint] = heirs[old.parents[joint]]
 
     chains = tuple(_shortened(chain, kept) for chain in figure.body.chains if kept[chain.name])
-    body = Body(chains, figure.body.coat)
+    body = replace(figure.body, chains=chains)
     skeleton = build_skeleton(body)
     renumbered = np.array([skeleton.names.index(old.names[heir]) for heir in heirs])
     starts = [joints.start for joints in skeleton.chains.values()]
@@ -58,5 +58,6 @@ def _shortened(chain: Chain, kept: dict[str, list[int]]) -> Chain:
         chain,
         bones=tuple(chain.bones[segment] for segment in segments),
         joints=chain.joints[[*segments, -1]],
+        at_ease=None if chain.at_ease is None else chain.at_ease[segments],
         parent_segment=sum(s <= chain.parent_segment for s in kept[chain.parent]) - 1 if chain.parent else 0,
     )

@@ -1,13 +1,17 @@
-"""The pose that a creature is shown in: mouth shut, tail at ease, and a legless body in coils."""
+"""The pose that a creature is shown in: mouth shut, feet apart, wings and tail at ease, and a legless body in coils."""
+
+import cmath
+import math
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from beastwright.core.anatomy.body import Body, Role
-from beastwright.core.vectors import Floats, length
+from beastwright.core.anatomy.body import Body, Chain, Role
+from beastwright.core.vectors import Floats, cross, length, smoothstep, square_to
 from beastwright.rig.skeleton import Skeleton
 
 _GLANCE = 0.22  # radians that the head turns toward the viewer
+_STRIDE = 0.13  # how far a foot is set forward or back, against the height of its hip
 _TAIL_SWEEP = 0.7
 _COIL_ANGLE = 1.45
 _SPINE_SWAY = 0.45  # the spine has too few bones to coil as tightly as the tail
@@ -15,7 +19,7 @@ _COIL_LENGTH = 24  # in body radii
 
 
 def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
-    """Parent-space quaternions (j, 4). Apart from the jaw all turns are level, so nothing leaves the floor."""
+    """Parent-space quaternions (j, 4). The body only turns on the level, so nothing leaves the floor."""
     yaws = np.zeros(len(skeleton.names))
     yaws[skeleton.chains["head"][0]] = _GLANCE
     if not body.having(Role.LEG):
@@ -26,7 +30,42 @@ def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
     turns = skeleton.bind[:, 1, :3] * yaws[:, None]  # the world's up, in each joint's space
     for jaw in body.having(Role.JAW):
         turns[skeleton.chains[jaw.name][0], 0] = -jaw.gape
-    return (Rotation.from_quat(skeleton.rotations) * Rotation.from_rotvec(turns)).as_quat()
+    for leg in body.having(Role.LEG):
+        if leg.style != "arachnid":
+            joints = skeleton.chains[leg.name]
+            turns[[joints[0], joints[1], joints[-2]]] = (
+                _step(leg, body)[:, None] * skeleton.bind[[joints[0], joints[1], joints[-2]], 0, :3]
+            )
+    return (_eased(body, skeleton) * Rotation.from_rotvec(turns)).as_quat()
+
+
+def _eased(body: Body, skeleton: Skeleton) -> Rotation:
+    """Parent-space rotations, with the chains that are bound spread out drawn in."""
+    world = skeleton.bind[:, :3, :3].copy()
+    for chain in body.chains:
+        if chain.at_ease is not None:
+            y, hinges = np.concatenate([chain.at_ease, chain.at_ease[-1:]]).swapaxes(0, 1)
+            x, joints = square_to(hinges, y), skeleton.chains[chain.name]
+            world[joints.start : joints.stop] = np.stack([x, y, cross(x, y)], axis=-1)
+    return Rotation.from_matrix(world[np.maximum(skeleton.parents, 0)].swapaxes(1, 2) @ world, assume_valid=True)
+
+
+def _step(leg: Chain, body: Body) -> Floats:
+    """Turns about the world's x at the hip, knee and ankle that slide the foot along the floor."""
+    legs = [other for other in body.having(Role.LEG) if other.side == leg.side]
+    hip, knee, ankle = leg.joints[[0, 1, -2]] @ np.array([0, 1, 1j])  # the side view, as complex numbers
+    upper, lower = knee - hip, ankle - knee
+    way = (1 if leg.side == "_L" else -1) * (-1 if legs.index(leg) == 0 else 1 if len(legs) == 2 else 0)
+    stride = _STRIDE * (hip - ankle).real * way * (len(legs) < 3)
+    if len(legs) == 2:
+        stride *= min(abs(legs[0].joints[-2, 2] - legs[1].joints[-2, 2]) / (hip - ankle).real, 1) ** 2
+    slack = math.sqrt(max((0.998 * (abs(upper) + abs(lower))) ** 2 - (ankle - hip).real ** 2, (ankle - hip).imag ** 2))
+    reach = complex((ankle - hip).real, min(max((ankle - hip).imag + stride, -slack), slack))
+    cosine = (abs(upper) ** 2 + abs(reach) ** 2 - abs(lower) ** 2) / (2 * abs(upper) * abs(reach))
+    opening = math.copysign(math.acos(min(max(cosine, -1), 1)), cmath.phase(upper / (ankle - hip)))
+    moved = cmath.rect(abs(upper), cmath.phase(reach) + opening)
+    thigh, shin = cmath.phase(moved / upper), cmath.phase((reach - moved) / lower)
+    return np.array([thigh, shin - thigh, -shin])
 
 
 def _coil(body: Body, skeleton: Skeleton, yaws: Floats) -> None:
@@ -34,9 +73,11 @@ def _coil(body: Body, skeleton: Skeleton, yaws: Floats) -> None:
     spine = body.having(Role.SPINE)[0]
     wavelength = _COIL_LENGTH * float(spine.flesh.radii[:, 0].mean())
     spans = length(np.diff(spine.joints, axis=0))
+    whole = spans.sum() + sum(length(np.diff(tail.joints, axis=0)).sum() for tail in body.having(Role.TAIL))
+    suppleness = 0.3 + 0.7 * smoothstep(8, 18, whole / spine.flesh.radii.max())  # a fish only flexes
 
     def wave(behind_chest: Floats) -> Floats:
-        swing: Floats = _COIL_ANGLE * np.sin(2 * np.pi * behind_chest / wavelength)
+        swing: Floats = _COIL_ANGLE * suppleness * np.sin(2 * np.pi * behind_chest / wavelength)
         return swing
 
     headings = _SPINE_SWAY * wave(spans.sum() - np.cumsum(spans))

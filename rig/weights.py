@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from beastwright.core.anatomy.body import Body
+from beastwright.core.anatomy.body import Body, Chain, Role
 from beastwright.core.skin.mesh import Mesh, pieces_of
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, smoothstep
 from beastwright.rig.skeleton import Skeleton
@@ -30,6 +30,12 @@ class Weights:
         """Each vertex's mix (v, 3, 4) of the joints' matrices (j, 4, 4)."""
         rows = matrices[:, :3].reshape(-1, 12)[self.joints]
         return (self.amounts[:, None] @ rows).reshape(-1, 3, 4)
+
+    def mixed(self, origins: sparse.csr_array) -> "Weights":
+        """For vertices that are each a mix of the present ones, as the rows of `origins` say."""
+        rows = np.arange(0, self.joints.size + 1, INFLUENCES)
+        table = sparse.coo_array(origins @ sparse.csr_array((self.amounts.ravel(), self.joints.ravel(), rows)))
+        return _strongest(*table.coords, table.data)
 
     def renumbered(self, joints: Ints) -> "Weights":
         """With each joint replaced by its entry in `joints`. Influences that become the same joint add up."""
@@ -82,7 +88,17 @@ def quick_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
         0.5 * smoothstep(0.6, 1, shares) * ~tips[bones + 1],
     )
     joints = np.column_stack([bones, parents, bones + 1, np.zeros_like(bones)])
-    return _tidy(joints, np.column_stack([1 - before - after, before, after, np.zeros(len(bones))]))
+    amounts = np.column_stack([1 - before - after, before, after, np.zeros(len(bones))])
+    for owner, chain in enumerate(body.chains):
+        if chain.role is Role.WING and chain.membranes:  # its skin is stretched between the ribs
+            mine = np.flatnonzero(mesh.owners == owner)
+            choices = np.append(_own_bones(body, skeleton, chain), skeleton.parents[skeleton.chains[chain.name][0]])
+            gaps = _gaps(skeleton, choices, mesh.positions[mine])[0]
+            nearest = np.argsort(gaps, axis=1)[:, :INFLUENCES]
+            pulls = (np.take_along_axis(gaps, nearest, 1) / gaps.max() + 1e-4) ** -2.5
+            joints[mine, : pulls.shape[1]], amounts[mine] = choices[nearest], 0
+            amounts[mine, : pulls.shape[1]] = pulls
+    return _tidy(joints, amounts)
 
 
 def rigid_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
@@ -106,27 +122,31 @@ def _tidy(joints: Ints, amounts: Floats) -> Weights:
 
 
 def _nearest_bones(body: Body, skeleton: Skeleton, mesh: Mesh) -> tuple[Ints, Floats, Floats]:
-    """For each vertex: the nearest bone of its own chain, how far it is, and the share along it.
-
-    A wing's membrane may also choose among the trailing chains.
-    """
-    heads = skeleton.bind[:, :3, 3]
-    bones, distances, shares = (
-        np.zeros(len(mesh.owners), int),
-        np.zeros(len(mesh.owners)),
-        np.zeros(len(mesh.owners)),
-    )
+    """For each vertex: the nearest bone of its own chain, how far it is, and the share along it."""
+    bones, distances, shares = np.zeros(len(mesh.owners), int), np.zeros(len(mesh.owners)), np.zeros(len(mesh.owners))
     for owner, chain in enumerate(body.chains):
-        mine = np.flatnonzero(mesh.owners == owner)
-        family = [chain, *(other for other in body.chains if other.parent == chain.name)] if chain.membrane else [chain]
-        choices = np.array([joint for member in family for joint in skeleton.chains[member.name][:-1]])
-        starts, steps = heads[choices], heads[choices + 1] - heads[choices]
-        offsets = mesh.positions[mine, None] - starts
-        along = np.clip(dot(offsets, steps) / dot(steps, steps), 0, 1)
-        gaps = length(offsets - along[..., None] * steps)
+        mine, choices = np.flatnonzero(mesh.owners == owner), _own_bones(body, skeleton, chain)
+        gaps, along = _gaps(skeleton, choices, mesh.positions[mine])
         nearest = np.arange(len(mine)), gaps.argmin(axis=1)
         bones[mine], distances[mine], shares[mine] = choices[nearest[1]], gaps[nearest], along[nearest]
     return bones, distances, shares
+
+
+def _own_bones(body: Body, skeleton: Skeleton, chain: Chain) -> Ints:
+    """A wing's membrane may also choose among the trailing chains."""
+    ribs = [other for other in body.chains if other.parent == chain.name] if chain.role is Role.WING else []
+    return np.array(
+        [joint for member in (chain, *(ribs if chain.membranes else [])) for joint in skeleton.chains[member.name][:-1]]
+    )
+
+
+def _gaps(skeleton: Skeleton, bones: Ints, points: Floats) -> tuple[Floats, Floats]:
+    """(points, bones): how far apart they are, and the share along the bone where they are nearest."""
+    starts = skeleton.bind[bones, :3, 3]
+    steps = skeleton.bind[bones + 1, :3, 3] - starts
+    offsets = points[:, None] - starts
+    along = np.clip(dot(offsets, steps) / dot(steps, steps), 0, 1)
+    return length(offsets - along[..., None] * steps), along
 
 
 def _laplacian(mesh: Mesh) -> tuple[sparse.csr_array, Floats]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from OpenGL import GL
 from OpenGL.GL.shaders import compileProgram, compileShader
 
-from beastwright.viewer.model import Triangles
+from beastwright.viewer.model import LAYOUT, Triangles
 
 
 class Program:
@@ -48,9 +48,11 @@ class Buffers:
         for target, buffer, data in zip(targets, self._buffers, (triangles.vertices, triangles.faces), strict=True):
             GL.glBindBuffer(target, int(buffer))
             GL.glBufferData(target, data.nbytes, data, GL.GL_STATIC_DRAW)
-        for slot in range(3):
+        for slot, size in enumerate(LAYOUT):
             GL.glEnableVertexAttribArray(slot)
-            GL.glVertexAttribPointer(slot, 3, GL.GL_FLOAT, False, 36, ctypes.c_void_p(12 * slot))
+            GL.glVertexAttribPointer(
+                slot, size, GL.GL_FLOAT, False, 4 * sum(LAYOUT), ctypes.c_void_p(4 * sum(LAYOUT[:slot]))
+            )
 
     def draw(self) -> None:
         GL.glBindVertexArray(self._array)
@@ -65,6 +67,13 @@ def grey_texture(pixels: NDArray[np.uint8]) -> int:
     texture = _texture()
     height, width = pixels.shape
     GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_R8, width, height, 0, GL.GL_RED, GL.GL_UNSIGNED_BYTE, pixels.tobytes())
+    return texture
+
+
+def solid_texture(values: NDArray[np.uint8]) -> int:
+    """A cube that repeats, indexed as the array is."""
+    solid, texture = GL.GL_TEXTURE_3D, _texture(GL.GL_TEXTURE_3D, GL.GL_REPEAT)
+    GL.glTexImage3D(solid, 0, GL.GL_R8, *values.shape, 0, GL.GL_RED, GL.GL_UNSIGNED_BYTE, values.T.tobytes())
     return texture
 
 
@@ -107,11 +116,11 @@ class Canvas:
         return np.frombuffer(raw, np.uint8).reshape(height, width, 4)[::-1, :, :3].copy()
 
 
-def _texture() -> int:
+def _texture(kind: int = GL.GL_TEXTURE_2D, wrap: int = GL.GL_CLAMP_TO_EDGE) -> int:
     texture = int(GL.glGenTextures(1))
-    GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
+    GL.glBindTexture(kind, texture)
     for name in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
-        GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_LINEAR)
-    for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
-        GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_CLAMP_TO_EDGE)
+        GL.glTexParameteri(kind, name, GL.GL_LINEAR)
+    for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T, GL.GL_TEXTURE_WRAP_R):
+        GL.glTexParameteri(kind, name, wrap)
     return texture

@@ -5,17 +5,35 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from beastwright.core.vectors import Floats
+from beastwright.core.vectors import Floats, Ints
 
 FLOOR_REACH = 0.66
 """Half the side of the square of floor that the contact shadow covers."""
+LAYOUT = (3, 3, 3, 4, 4)
+"""Position; normal; linear colour; place in the pattern and its cut; solid marking, gloss, daylight and part."""
 
 
 @dataclass(frozen=True, eq=False)
 class Triangles:
     vertices: NDArray[np.float32]
-    """(v, 9): position, normal, linear colour."""
+    """(v, 17), in the groups that `LAYOUT` gives."""
     faces: NDArray[np.uint32]
+
+    @property
+    def parts(self) -> Ints:
+        """Each vertex's index into `Model.parts`."""
+        return self.vertices[:, -1].astype(int)
+
+
+@dataclass(frozen=True, eq=False)
+class Landmark:
+    """Where a part of the genome is on the posed model."""
+
+    part: str
+    side: str
+    points: Floats
+    """(n, 3) its centre line, from its root."""
+    radius: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +51,14 @@ class Model:
     metres: float
     """The real length of one unit."""
     joints: int
+    middle: Floats
+    """Where the model's origin is, in metres."""
+    parts: tuple[str, ...]
+    """The keys of the genome's parts that show, sorted."""
+    landmarks: tuple[Landmark, ...]
+    pattern: str | None
+    """The pattern that the shader must draw, if the surface's colours do not hold it."""
+    ink: Floats
 
     @property
     def nbytes(self) -> int:

@@ -4,13 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.skin.mesh import gather
+from beastwright.core.skin.mesh import GLOSS, LIGHT, gather
 from beastwright.core.vectors import Floats, cross, length, unit
 from beastwright.rig.figure import build_figure
 from beastwright.rig.formats.options import Geometry
 from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.stance import resting_pose
-from beastwright.viewer.model import FLOOR_REACH, Model, Triangles
+from beastwright.viewer.landmarks import find_landmarks
+from beastwright.viewer.model import FLOOR_REACH, LAYOUT, Model, Triangles
 
 _CONTACT_PIXELS = 56
 _CLUSTERS = 24  # across the creature
@@ -26,23 +27,27 @@ def prepare(genome: Genome, geometry: Geometry = "skin", draft: bool = True) -> 
     mesh = figure.posed(pose)
     low, high = mesh.positions.min(axis=0), mesh.positions.max(axis=0)
     metres, middle = float((high - low).max()), (low + high) / 2 * (1, 0, 1)
-    vertices = np.hstack([(mesh.positions - middle) / metres, mesh.normals, mesh.colours]).astype(np.float32)
+    markings, world = figure.markings, figure.skeleton.world(pose)
+    marks = markings.table if markings else np.zeros((len(mesh.parts), 5))
+    columns = (mesh.positions - middle) / metres, mesh.normals, mesh.colours, marks, mesh.finish[:, [GLOSS, LIGHT]]
+    vertices = np.column_stack([*columns, mesh.parts]).astype(np.float32)
     points = vertices[:, :3]
-    bones = None
-    if not draft:
-        world = figure.skeleton.world(pose)
-        world[:, :3, 3] = (world[:, :3, 3] - middle) / metres
-        bones = _bones(figure.skeleton, world)
-    outline = points[np.unique((_DIRECTIONS @ points.T).argmax(axis=1))].astype(float)
+    landmarks = find_landmarks(figure, world, middle, metres)
+    world[:, :3, 3] = (world[:, :3, 3] - middle) / metres
     surface = Triangles(vertices, mesh.faces.astype(np.uint32, order="C"))
     return Model(
         surface,
         _clustered(surface) if draft else None,
-        bones,
-        outline,
+        None if draft else _bones(figure.skeleton, world),
+        points[np.unique((_DIRECTIONS @ points.T).argmax(axis=1))].astype(float),
         _contact(points),
         metres,
         len(figure.skeleton.names),
+        middle,
+        tuple(figure.body.parts),
+        landmarks,
+        markings.pattern if markings else None,
+        markings.ink if markings else np.zeros(3),
     )
 
 
@@ -85,5 +90,6 @@ def _bones(skeleton: Skeleton, world: Floats) -> Triangles:
         points.reshape(-1, 3),
         np.repeat(normals, 3, axis=0),
         np.repeat(colours, _BONE_FACES.size, axis=0),
+        np.zeros((points.size // 3, sum(LAYOUT[3:]))),
     ]
     return Triangles(np.hstack(columns).astype(np.float32), np.arange(points.size // 3, dtype=np.uint32).reshape(-1, 3))

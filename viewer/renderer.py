@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
+from beastwright.core.skin.patterns import block
 from beastwright.core.vectors import UP, Floats, cross, unit
 from beastwright.viewer import shaders
 from beastwright.viewer.camera import Camera
-from beastwright.viewer.gl import Buffers, Canvas, DepthMap, Program, grey_texture
+from beastwright.viewer.gl import Buffers, Canvas, DepthMap, Program, grey_texture, solid_texture
 from beastwright.viewer.model import FLOOR_REACH, Model
 
 _PAPER = (0.77, 0.775, 0.78), (0.58, 0.6, 0.64)  # the backdrop, in the middle and at the corners
@@ -51,6 +52,8 @@ class Look:
     floor: bool = False
     wireframe: bool = False
     skeleton: bool = False
+    selected: str | None = None
+    """The key of a part to tint, with all that it carries."""
 
 
 class _Resident:
@@ -86,6 +89,7 @@ class Renderer:
         self._resident: OrderedDict[Model, _Resident] = OrderedDict()
         self._no_vertices = int(GL.glGenVertexArrays(1))
         self._multisampled, self._picture = Canvas(samples=4), Canvas()
+        self._patterns: dict[str, int] = {}
         self._shadows: DepthMap | None = None
 
     def draw(self, target: int, shots: Sequence[Shot], look: Look) -> None:
@@ -161,9 +165,11 @@ class Renderer:
         GL.glDisable(GL.GL_BLEND)
 
     def _creatures(self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: Look) -> None:
-        def each(program: Program, bones: bool = False, nearer: float = 0.0) -> None:
-            for area, _, resident, matrix in placed:
+        def each(program: Program, items: Sequence[_Placed] = placed, bones: bool = False, nearer: float = 0.0) -> None:
+            for area, model, resident, matrix in items:
                 GL.glViewport(*area)
+                if items is not placed:
+                    self._dress(program, model, look)
                 program.set(matrix=matrix - np.outer((0, 0, nearer, 0), matrix[3]) if nearer else matrix)
                 chosen = resident.bones if bones else resident.rough if look.rough else None
                 (chosen or resident.surface).draw()
@@ -174,20 +180,37 @@ class Renderer:
         lights = {"key": _key(camera), "rim": unit(right + 0.5 * up - 0.5 * back), "toViewer": back}
         ghost = look.skeleton and all(item.resident.bones for item in placed)
         if ghost:
-            plain = self._use(shaders.SURFACE, opacity=1.0, **lights)
+            plain = self._use(shaders.surface(), opacity=1.0, firstSelected=1.0, lastSelected=0.0, **lights)
             each(plain, bones=True)
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
             GL.glColorMask(False, False, False, False)  # depth first, so that only the nearest skin shows
             each(plain)
             GL.glColorMask(True, True, True, True)
             GL.glEnable(GL.GL_BLEND)
-        sources = shaders.SHADOWED_SURFACE if shadows and look.shadow and not ghost else shaders.SURFACE
-        each(self._use(sources, opacity=0.25 if ghost else 1.0, **lights, **shadows))
+        for marked in (False, True):
+            if items := [item for item in placed if bool(item.model.pattern) == marked]:
+                sources = shaders.surface(bool(shadows) and look.shadow and not ghost, marked)
+                each(self._use(sources, opacity=0.25 if ghost else 1.0, pattern=2, **lights, **shadows), items)
         if look.wireframe:
             GL.glEnable(GL.GL_BLEND)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
             each(self._use(shaders.FLAT, ink=(0.02, 0.02, 0.04, 0.15 if ghost else 0.5)), nearer=3e-5)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
+
+    def _dress(self, program: Program, model: Model, look: Look) -> None:
+        """Set the model's selected parts, and leave its pattern on texture unit 2."""
+        if look.selected is None:
+            chosen = []
+        else:
+            chosen = [i for i, key in enumerate(model.parts) if f"{key}.".startswith(f"{look.selected}.")]
+        program.set(firstSelected=min(chosen, default=1) - 0.1, lastSelected=max(chosen, default=0) + 0.1)
+        if model.pattern:
+            GL.glActiveTexture(GL.GL_TEXTURE2)
+            if model.pattern not in self._patterns:
+                self._patterns[model.pattern] = solid_texture(block(model.pattern))
+            GL.glBindTexture(GL.GL_TEXTURE_3D, self._patterns[model.pattern])
+            GL.glActiveTexture(GL.GL_TEXTURE0)
+            program.set(ink=model.ink)
 
     def _cast_shadows(self, model: Model, camera: Camera, look: Look) -> Floats:
         """Fill the shadow map, leave it on texture unit 1, and return the light's matrix."""

@@ -21,26 +21,41 @@ _SURFACE_VERTEX = """
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec3 colour;
+layout(location = 3) in vec4 place;
+layout(location = 4) in vec4 finish;
 uniform mat4 matrix;
-out vec3 point, facing, albedo;
+uniform float firstSelected, lastSelected;
+out vec3 point, facing, ground;
+out vec4 weave, coat;
 void main() {
     point = position;
     facing = normal;
-    albedo = colour;
+    ground = colour;
+    weave = place;
+    coat = vec4(finish.xyz, float(firstSelected <= finish.w && finish.w <= lastSelected));
     gl_Position = matrix * vec4(position, 1.0);
 }
 """
 
 _SURFACE_FRAGMENT = """
-in vec3 point, facing, albedo;
-uniform vec3 key, rim, toViewer;
+in vec3 point, facing, ground;
+in vec4 weave, coat;
+uniform vec3 key, rim, toViewer, ink;
+uniform sampler3D pattern;
 uniform float opacity;
 out vec4 pixel;
 void main() {
-    vec3 n = normalize(facing);
+    vec3 n = normalize(facing), albedo = ground;
+#ifdef MARKED
+    float level = max(texture(pattern, weave.xyz).r - weave.w, coat.x);
+    albedo = mix(ground, ink * coat.z, clamp(level / min(fwidth(level) + 1e-5, 0.3) + 0.5, 0.0, 1.0));
+#endif
     float lit = clamp((dot(n, key) + 0.18) / 1.18, 0.0, 1.0);
     float gleam = max(dot(n, normalize(key + toViewer)), 0.0);
-    gleam *= gleam; gleam *= gleam; gleam *= gleam; gleam *= gleam; gleam *= gleam;
+    gleam *= gleam; gleam *= gleam; gleam *= gleam; gleam *= gleam;
+    float glint = gleam * gleam, gloss = coat.y * coat.y;
+    glint *= glint;
+    gleam = (0.02 + 0.04 * coat.y) * gleam + 0.75 * gloss * glint * glint;
 #ifdef SHADOWS
     float sun = mix(0.2, 1.0, sunlight(point + n * 0.006, 0.003));
     lit *= sun;
@@ -48,8 +63,9 @@ void main() {
 #endif
     float edge = 1.0 - abs(dot(n, toViewer));
     vec3 sky = mix(vec3(0.32, 0.28, 0.25), vec3(0.38, 0.43, 0.52), n.y * 0.5 + 0.5);
-    vec3 light = albedo * (sky + vec3(1.3, 1.2, 1.04) * lit) + 0.035 * gleam;
-    light += (albedo * 0.9 + 0.09) * vec3(0.8, 0.92, 1.1) * edge * edge * max(dot(n, rim) + 0.25, 0.0);
+    vec3 light = albedo * (sky + vec3(1.3, 1.2, 1.04) * lit) + gleam * coat.z;
+    light += (albedo * 0.9 + 0.07 + 0.15 * gloss) * vec3(0.8, 0.92, 1.1) * edge * edge * max(dot(n, rim) + 0.25, 0.0);
+    light = mix(light, vec3(1.3, 0.55, 0.08) * (0.35 + 0.65 * lit + edge), 0.36 * coat.w);
     light /= 1.0 + 0.3 * light;
     vec3 root = sqrt(light);
     pixel = vec4(root * (1.1 - 0.1 * root), opacity);  // within 2% of the sRGB curve, at far less cost
@@ -87,11 +103,15 @@ void main() {
 }
 """
 
-SURFACE = (_HEADER + _SURFACE_VERTEX, _HEADER + _SURFACE_FRAGMENT)
-SHADOWED_SURFACE = (SURFACE[0], _HEADER + "#define SHADOWS\n" + _SHADOW_LOOKUP + _SURFACE_FRAGMENT)
+
+def surface(shadowed: bool = False, marked: bool = False) -> tuple[str, str]:
+    options = ("#define SHADOWS\n" + _SHADOW_LOOKUP) * shadowed + "#define MARKED\n" * marked
+    return _HEADER + _SURFACE_VERTEX, _HEADER + options + _SURFACE_FRAGMENT
+
+
 FLOOR = (_HEADER + _FLOOR_VERTEX, _HEADER + _FLOOR_FRAGMENT)
 SHADOWED_FLOOR = (FLOOR[0], _HEADER + "#define SHADOWS\n" + _SHADOW_LOOKUP + _FLOOR_FRAGMENT)
-FLAT = (SURFACE[0], _HEADER + "uniform vec4 ink;\nout vec4 pixel;\nvoid main() { pixel = ink; }")
+FLAT = (surface()[0], _HEADER + "uniform vec4 ink;\nout vec4 pixel;\nvoid main() { pixel = ink; }")
 BACKDROP = (
     _HEADER
     + f"""

@@ -2,7 +2,10 @@
 
 import math
 
+from beastwright.core.anatomy.hand import has_pincer
+from beastwright.core.anatomy.shaping import lerp
 from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import smoothstep
 
 _SERPENT_GIRTH = 0.095
 _SERPENT_TAIL = 3.0
@@ -10,26 +13,43 @@ _SERPENT_TAIL = 3.0
 
 def adapted(root: Part) -> Part:
     pairs = len(root.many("leg"))
+    torso = root.one("torso")
     if pairs == 0:
-        return _serpentine(root)
-    if pairs > 1 and root.many("arm"):  # the arms need a chest that rises clear of the forelegs
-        torso = root.one("torso")
+        return _serpentine(root, 1 - afloat(root))
+    if pairs > 1 and root.many("arm"):
+        if _scuttles(root):
+            return root.with_parts(torso=(torso.with_values(posture=min(torso["posture"], 0.3)),))
+        # The arms need a chest that rises clear of the forelegs.
         return root.with_parts(torso=(torso.with_values(posture=1.1 + torso["posture"] / 4),))
     return root
 
 
-def _serpentine(root: Part) -> Part:
+def afloat(root: Part) -> float:
+    """How much of a fish it is: legless, finned and stout."""
+    finned = bool(root.many("fin")) and not root.many("leg")
+    return float(smoothstep(0.1, 0.15, root.one("torso")["girth"])) * finned
+
+
+def _scuttles(root: Part) -> bool:
+    """One pair of pincers on a low body is held out in front, as a scorpion's is."""
+    arms = root.many("arm")
+    return len(arms) == 1 and has_pincer(arms[0]) and root.one("torso")["posture"] < 0.8
+
+
+def _serpentine(root: Part, share: float) -> Part:
     """Drawn toward a snake's proportions, so that it is not just an animal that has lost its legs."""
     torso, head = root.one("torso"), root.one("head")
-    slimming = math.pow(min(_SERPENT_GIRTH / torso["girth"], 1), 0.65)
+    slimming = math.pow(min(_SERPENT_GIRTH / torso["girth"], 1), 0.65 * share)
+    evening = 1 - share / 2
     sections = {
-        name: (part.with_values(width=math.sqrt(part["width"]), breadth=math.sqrt(part["breadth"])),)
-        for name, (part,) in torso.parts.items()
+        name: tuple(part.with_values(width=part["width"] ** evening, breadth=part["breadth"] ** evening) for part in parts)
+        for name, parts in torso.parts.items()
     }
     tails = tuple(
-        tail.with_values(brush=0, length=math.sqrt(tail["length"] * _SERPENT_TAIL)) for tail in root.many("tail")
+        tail.with_values(brush=0, length=tail["length"] ** evening * _SERPENT_TAIL ** (1 - evening))
+        for tail in root.many("tail")
     )
-    posture = max(torso["posture"], 0.45 + torso["posture"] / 2)
+    posture = lerp(torso["posture"] / 3, max(torso["posture"], 0.45 + torso["posture"] / 2), share)
     return root.with_parts(
         torso=(torso.with_values(girth=torso["girth"] * slimming, posture=posture).with_parts(**sections),),
         head=(head.with_values(size=head["size"] / math.sqrt(slimming)),),

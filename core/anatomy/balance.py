@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain
+from beastwright.core.anatomy.body import Chain, Role
 from beastwright.core.anatomy.leg import Seat, grow_leg, natural_foothold
 from beastwright.core.anatomy.shaping import spread
 from beastwright.core.anatomy.torso import Trunk
@@ -19,18 +19,19 @@ _REARED = 1.15
 _MARGIN = 0.12  # the first and last feet stand at least this far either side of the weight
 
 
-def stand(legs: Sequence[Part], trunk: Trunk, carried: Sequence[Chain]) -> list[Chain]:
-    """The left legs, rear first, under the middle and left chains that they carry."""
-    grown: list[Chain] = []
-    for _ in range(3 if len(legs) == 1 else min(len(legs), 1)):  # a lone pair's own weight matters
-        weight = _centre_of_weight([*carried, *grown])
-        seats = _seats(_places(trunk, weight), trunk)
-        holds = [natural_foothold(leg, seat, trunk) for leg, seat in zip(legs, seats, strict=True)]
-        holds[0], holds[-1] = min(holds[0], weight - _MARGIN), max(holds[-1], weight + _MARGIN)
-        if len(legs) == 1:
-            holds = [weight]
-        grown = [grow_leg(leg, seat, trunk, hold) for leg, seat, hold in zip(legs, seats, holds, strict=True)]
-    return grown
+def stand(legs: Sequence[Part], trunk: Trunk, carried: Sequence[Chain]) -> list[tuple[Seat, float]]:
+    """A seat and a foothold for each pair of legs, rear first, under the middle and left chains that they carry."""
+    if not legs:
+        return []
+    behind_arms = trunk.carried == 1 and any(chain.role is Role.ARM for chain in carried)
+    weight = _centre_of_weight(carried)
+    for _ in range(2 if len(legs) == 1 else 0):  # a lone pair's own weight matters
+        (seat,) = _seats(_places(trunk, weight), trunk, behind_arms)
+        weight = _centre_of_weight([*carried, grow_leg(legs[0], seat, trunk, weight)])
+    seats = _seats(_places(trunk, weight), trunk, behind_arms)
+    holds = [natural_foothold(leg, seat, trunk) for leg, seat in zip(legs, seats, strict=True)]
+    holds[0], holds[-1] = min(holds[0], weight - _MARGIN), max(holds[-1], weight + _MARGIN)
+    return list(zip(seats, holds if len(legs) > 1 else [weight], strict=True))
 
 
 def steadier(root: Part, trunk: Trunk, carried: Sequence[Chain]) -> Part | None:
@@ -45,7 +46,7 @@ def steadier(root: Part, trunk: Trunk, carried: Sequence[Chain]) -> Part | None:
         excess = trunk.share_over(weight - _reach(trunk)) - _FURTHEST_HIP
         if excess > 0.02 and posture < _REARED:
             return root.with_parts(torso=(torso.with_values(posture=min(posture + 0.2 + 2 * excess, _REARED)),))
-    elif not len(trunk.leg_places):
+    elif not len(trunk.leg_places) and trunk.afloat < 0.5:
         lying = trunk.table[trunk.table[:, 1] < trunk.table[:, 4], 2]
         if weight > lying.max() - _MARGIN:
             if posture > 0:
@@ -78,7 +79,7 @@ def _places(trunk: Trunk, weight: float) -> Floats:
     return spread(places, float(np.diff(trunk.leg_places).min(initial=1)), high=trunk.carried)
 
 
-def _seats(places: Floats, trunk: Trunk) -> list[Seat]:
+def _seats(places: Floats, trunk: Trunk, behind_arms: bool) -> list[Seat]:
     gaps = np.diff(places, prepend=-np.inf, append=np.inf) * trunk.span
     rooms = np.minimum(gaps[1:], gaps[:-1])
-    return [Seat(i + 1, len(places), float(places[i]), float(rooms[i])) for i in range(len(places))]
+    return [Seat(i + 1, len(places), float(places[i]), float(rooms[i]), behind_arms) for i in range(len(places))]

@@ -1,15 +1,16 @@
 """`Body`, the one description of a creature's anatomy. Surfaces and rigs derive from it alone."""
 
 from dataclasses import dataclass, replace
-from enum import IntEnum, StrEnum
+from enum import StrEnum
 from functools import cached_property
+from os.path import commonprefix
 from typing import Self
 
 import numpy as np
 
-from beastwright.core.vectors import LEFT, MIRROR, Floats, length
+from beastwright.core.anatomy.forms import NO_OFFSET, Mass, Membrane, Ornament, Tube
+from beastwright.core.vectors import MIRROR, Floats, length
 
-_NO_OFFSET = np.zeros(3)
 _SHOWING = 0.25  # the share of a muscle mass that stands out of the flesh
 
 
@@ -27,83 +28,8 @@ class Role(StrEnum):
     FINGER = "finger"
     WING = "wing"
     TRAILING = "trailing"
-
-
-class Material(IntEnum):
-    COAT = 0
-    HORN = 1
-    TOOTH = 2
-    IRIS = 3
-    DARK = 4
-    TONGUE = 5
-    ACCENT = 6
-
-
-@dataclass(frozen=True, eq=False)
-class Tube:
-    """An elliptical section swept through points, with rounded ends."""
-
-    points: Floats
-    """(n, 3)"""
-    radii: Floats
-    """(n, 2): along `across`, and square to it."""
-    across: Floats
-    material: Material | tuple[Material, ...] = Material.COAT
-    """One for the whole tube, or one for each point."""
-    underside: Floats | None = None
-    """(3,) or (n, 3): where the belly colour faces. Shorter than 1, it is fainter."""
-    extremity: Floats | float = 0.0
-    """(n,) from 0 to 1: the accent colour covers the highest values first."""
-    caps: float = 1.0
-    """How far the ends bulge, against their radius."""
-    cup: float = 0.0
-    """Bends the section like a gutter, as in an ear."""
-    prominent: bool = False
-    """Draws the eye, and so deserves more sides than its size would get it."""
-
-    def moved(self, scale: Floats, offset: Floats) -> Self:
-        flip = np.sign(scale)
-        return replace(
-            self,
-            points=self.points * scale + offset,
-            radii=self.radii * scale[1],
-            across=self.across * flip * flip[0],
-            underside=None if self.underside is None else self.underside * flip,
-        )
-
-    def pair(self) -> tuple[Self, Self]:
-        return self, self.moved(MIRROR, _NO_OFFSET)
-
-
-@dataclass(frozen=True, eq=False)
-class Mass:
-    """An ellipsoid of muscle that melts into its chain's flesh."""
-
-    centre: Floats
-    axis: Floats
-    radii: Floats
-    """(3,): along `axis`, from side to side, and square to both."""
-    blend: float
-
-    def moved(self, scale: Floats, offset: Floats) -> "Mass":
-        size = float(scale[1])
-        return Mass(self.centre * scale + offset, self.axis * np.sign(scale), self.radii * size, self.blend * size)
-
-    def pair(self) -> tuple["Mass", "Mass"]:
-        return self, self.moved(MIRROR, _NO_OFFSET)
-
-
-@dataclass(frozen=True, eq=False)
-class Membrane:
-    """A sheet stretched between ribs, whose roots lie along its leading edge."""
-
-    ribs: Floats
-    """(ribs, points, 3), from the flank outward."""
-    scallop: float
-    thickness: float
-
-    def moved(self, scale: Floats, offset: Floats) -> "Membrane":
-        return Membrane(self.ribs * scale + offset, self.scallop, self.thickness * float(scale[1]))
+    FIN = "fin"
+    TENTACLE = "tentacle"
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,12 +50,38 @@ class Chain:
     blend: float = 0.0
     """The width of the fillet to the parent's flesh. With none, the chain is too thin to melt in."""
     masses: tuple[Mass, ...] = ()
-    ornaments: tuple[Tube, ...] = ()
-    membrane: Membrane | None = None
+    ornaments: tuple[Ornament, ...] = ()
     style: str = ""
     """A leg's style."""
     gape: float = 0.0
     """Radians that a jaw is bound open by, so that it does not fuse to the skull."""
+    at_ease: Floats | None = None
+    """(segments, 2, 3): the direction and hinge of each segment at rest, for a chain that is bound spread out."""
+
+    @property
+    def part(self) -> str:
+        """The key of the genome's part that it grew from."""
+        named = self.flesh.part
+        return named if isinstance(named, str) else commonprefix([f"{key}." for key in named]).rpartition(".")[0]
+
+    @property
+    def tubes(self) -> list[Tube]:
+        """The ornaments that are not membranes."""
+        return [ornament for ornament in self.ornaments if isinstance(ornament, Tube)]
+
+    @property
+    def membranes(self) -> list[Membrane]:
+        return [ornament for ornament in self.ornaments if isinstance(ornament, Membrane)]
+
+    @cached_property
+    def balls(self) -> Floats:
+        """Points (p, 4) all over the flesh and ornaments, each with the radius there."""
+        ribs = [membrane.ribs.reshape(-1, 3) for membrane in self.membranes]
+        edges = [np.column_stack([points, np.zeros(len(points))]) for points in ribs]
+        return np.concatenate([*(tube.balls() for tube in (self.flesh, *self.tubes)), *edges])
+
+    def wearing(self, *ornaments: Ornament) -> Self:
+        return replace(self, ornaments=(*self.ornaments, *ornaments))
 
     @property
     def side(self) -> str:
@@ -138,28 +90,27 @@ class Chain:
 
     def moved(self, scale: Floats, offset: Floats) -> Self:
         """Scaled evenly about the origin, then shifted. A negative x in `scale` mirrors."""
+        flip = np.sign(scale)
         return replace(
             self,
             joints=self.joints * scale + offset,
             flesh=self.flesh.moved(scale, offset),
             blend=self.blend * float(scale[1]),
             masses=tuple(mass.moved(scale, offset) for mass in self.masses),
-            ornaments=tuple(tube.moved(scale, offset) for tube in self.ornaments),
-            membrane=self.membrane and self.membrane.moved(scale, offset),
+            ornaments=tuple(ornament.moved(scale, offset) for ornament in self.ornaments),
+            at_ease=None if self.at_ease is None else self.at_ease * [flip, flip * flip[0]],
         )
 
     def mirrored(self) -> Self:
         return replace(
-            self.moved(MIRROR, _NO_OFFSET),
+            self.moved(MIRROR, NO_OFFSET),
             name=opposite(self.name),
             parent=self.parent and opposite(self.parent),
         )
 
     def bounds(self) -> tuple[Floats, Floats]:
         """The corners of a box around the flesh and ornaments, to within the flesh's thickness."""
-        tubes = (self.flesh, *self.ornaments)
-        points = np.concatenate([tube.points for tube in tubes])
-        reach = np.concatenate([tube.radii for tube in tubes]).max(axis=1, keepdims=True)
+        points, reach = self.balls[:, :3], self.balls[:, 3:]
         return (points - reach).min(axis=0), (points + reach).max(axis=0)
 
     def weight(self) -> tuple[float, Floats]:
@@ -181,11 +132,23 @@ class Coat:
     main: Floats
     belly: Floats
     accent: Floats
+    marking: Floats
     membrane: Floats
     eye: Floats
     countershade: float
     saddle: float
     points: float
+    pattern: str
+    grain: float
+    """The size of the pattern, in metres."""
+    cover: float
+    socks: float
+    mask: float
+    gloss: float
+
+    @property
+    def roughness(self) -> float:
+        return round(0.82 - 0.6 * self.gloss, 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,6 +158,19 @@ class Body:
     chains: tuple[Chain, ...]
     """Both sides, parents before children."""
     coat: Coat
+    symmetric: bool = True
+
+    @cached_property
+    def parts(self) -> dict[str, int]:
+        """A number for each part of the genome that shows, in the order of their keys."""
+        named = [form.part for chain in self.chains for form in (chain.flesh, *chain.ornaments, *chain.masses)]
+        keys = {key for entry in named for key in ((entry,) if isinstance(entry, str) else entry) if key}
+        keys.update(chain.part for chain in self.chains)
+        return {key: number for number, key in enumerate(sorted(keys))}
+
+    def part_numbers(self, named: str | tuple[str, ...], chain: Chain) -> int | list[int]:
+        """The numbers for the `part` of one of a chain's forms."""
+        return self.parts[named or chain.part] if isinstance(named, str) else [self.parts[key] for key in named]
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -211,8 +187,3 @@ def opposite(name: str) -> str:
 
 def numbered(stem: str, count: int) -> tuple[str, ...]:
     return tuple(f"{stem}{i + 1}" for i in range(count))
-
-
-def middle_tube(points: Floats, radii: Floats, underside: Floats, extremity: Floats | float = 0.0) -> Tube:
-    """The flesh of a chain that lies in the middle plane."""
-    return Tube(points, radii, LEFT, underside=underside, extremity=extremity)

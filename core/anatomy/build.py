@@ -2,61 +2,126 @@
 
 import numpy as np
 
-from beastwright.core.anatomy.adaptation import adapted
-from beastwright.core.anatomy.arm import grow_arms
+from beastwright.core.anatomy.adaptation import adapted, afloat
+from beastwright.core.anatomy.arm import arms
 from beastwright.core.anatomy.balance import stand, steadier
-from beastwright.core.anatomy.body import Body, Chain, Coat
-from beastwright.core.anatomy.crest import with_crest
-from beastwright.core.anatomy.head import grow_head, skull_section
-from beastwright.core.anatomy.leg import supports
+from beastwright.core.anatomy.body import Body, Chain, Coat, Role
+from beastwright.core.anatomy.crest import grow_crest
+from beastwright.core.anatomy.ear import ears
+from beastwright.core.anatomy.fin import fins
+from beastwright.core.anatomy.fur import grow_mane, shag
+from beastwright.core.anatomy.head import Head, bare_head, grow_head
+from beastwright.core.anatomy.leg import leg_limb, supports
 from beastwright.core.anatomy.neck import grow_neck
+from beastwright.core.anatomy.room import Limb, Room
+from beastwright.core.anatomy.shaping import on_side
+from beastwright.core.anatomy.shell import grow_shell
+from beastwright.core.anatomy.skull import skull_section
 from beastwright.core.anatomy.solids import Solids
 from beastwright.core.anatomy.tail import grow_tail
+from beastwright.core.anatomy.tentacle import tentacles
 from beastwright.core.anatomy.torso import Trunk, grow_spine, place_trunk
-from beastwright.core.anatomy.wing import grow_wings
+from beastwright.core.anatomy.wing import wings
 from beastwright.core.colour import from_oklch
-from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.genetics.genome import Genome, Part, labelled
 from beastwright.core.vectors import FORWARD
+
+_LIMBS = ("leg", "arm", "wing", "fin", "tentacle")
+_ORDER = (Role.EAR, Role.TAIL, Role.ARM, Role.WING, Role.LEG, Role.FIN, Role.TENTACLE)  # after the spine, neck and head
 
 
 def build_body(genome: Genome) -> Body:
     """Grow the middle and the left side in torso lengths, scale them to size, and mirror."""
-    root = adapted(genome.root)
-    legs = sorted(root.many("leg"), key=lambda leg: leg["place"])
-    trunk, chains = _all_but_legs(root, legs)
-    while better := steadier(root, trunk, chains):
-        root = better
-        trunk, chains = _all_but_legs(root, legs)
-    chains += stand(legs, trunk, chains)
-    for crest in root.many("crest"):
-        chains = [with_crest(chain, crest, trunk.girth) for chain in chains]
+    root = adapted(labelled(genome.root))
+    frame = _Frame(root)
+    while better := steadier(frame.root, frame.trunk, frame.carried):
+        frame = _Frame(better)
+    root, trunk = frame.root, frame.trunk
+    head = grow_head(root.one("head"), frame.neck, trunk.girth)
+    middle = [frame.spine, frame.neck, *head.chains, *frame.tails]
+
+    paired = [*(part for name in _LIMBS for part in root.many(name)), *root.one("head").many("ear")]
+    symmetric = not any(part["asymmetry"] for part in paired)
+    left = frame.side(1, middle, head)
+    right = left if symmetric else frame.side(-1, middle, head)
+    chains = [*(_dressed(chain, root, trunk, head) for chain in middle), *left, *(chain.mirrored() for chain in right)]
 
     scale = root["size"] / _longest_side(chains)
     offset = -FORWARD * chains[0].joints[0, 2] * scale
-    chains = [chain.moved(np.full(3, scale), offset) for chain in chains]
-    return Body((*chains, *(chain.mirrored() for chain in chains if chain.side)), _coat(root.one("coat")))
+    sized = tuple(chain.moved(np.full(3, scale), offset) for chain in chains)
+    return Body(sized, _coat(root.one("coat"), trunk.girth * scale), symmetric)
 
 
-def _all_but_legs(root: Part, legs: list[Part]) -> tuple[Trunk, list[Chain]]:
-    trunk = place_trunk(root.one("torso"), supports(legs), bool(root.many("tail")))
-    neck = grow_neck(root.one("neck"), trunk, skull_section(root.one("head"), trunk.girth))
-    return trunk, [
-        grow_spine(trunk),
-        neck,
-        *grow_head(root.one("head"), neck, trunk.girth),
-        *(grow_tail(tail, trunk) for tail in root.many("tail")),
-        *grow_arms(root.many("arm"), trunk),
-        *grow_wings(root.many("wing"), trunk),
-    ]
+class _Frame:
+    """The parts that decide how a creature balances."""
+
+    def __init__(self, root: Part) -> None:
+        self.root, torso = root, root.one("torso")
+        self.legs = sorted(root.many("leg"), key=lambda leg: leg["place"])
+        self.trunk = trunk = place_trunk(torso, supports(self.legs), bool(root.many("tail")), afloat(root))
+        self.spine = grow_spine(torso, trunk)
+        self.neck = grow_neck(root.one("neck"), trunk, skull_section(root.one("head"), trunk.girth))
+        self.tails = [grow_tail(tail, trunk) for tail in root.many("tail")]
+        self._raised = self._arms_and_wings(1)
+        self.carried = [self.spine, self.neck, bare_head(root.one("head"), self.neck, trunk.girth), *self.tails]
+        self.carried += [limb.natural[0] for limb in self._raised]
+
+    def side(self, side: int, middle: list[Chain], head: Head) -> list[Chain]:
+        """The limbs of the left (1) or the right (-1), grown on the left. The legs have first claim on the room."""
+        root, trunk, room = self.root, self.trunk, Room(middle)
+        places = zip(self.legs, stand(self.legs, trunk, self.carried), strict=True)
+        limbs = [
+            *(leg_limb(on_side(leg, side), seat, trunk, foothold) for leg, (seat, foothold) in places),
+            *(self._raised if side == 1 else self._arms_and_wings(side)),
+            *fins(_on_side(root, "fin", side), trunk),
+            *tentacles(_on_side(root, "tentacle", side), trunk, head),
+            *ears(_on_side(root.one("head"), "ear", side), head),
+        ]
+        fitted = sorted(map(room.fit, limbs), key=lambda chains: (_ORDER.index(chains[0].role), chains[0].name))
+        return [chain.wearing(*shag(chain, root.one("coat"), head, trunk.girth)) for limb in fitted for chain in limb]
+
+    def _arms_and_wings(self, side: int) -> list[Limb]:
+        return [
+            *arms(_on_side(self.root, "arm", side), self.trunk),
+            *wings(_on_side(self.root, "wing", side), self.trunk),
+        ]
+
+
+def _on_side(owner: Part, name: str, side: int) -> list[Part]:
+    return [on_side(part, side) for part in owner.many(name)]
+
+
+def _dressed(chain: Chain, root: Part, trunk: Trunk, head: Head) -> Chain:
+    """A middle chain with its shell, crest and fur."""
+    cover, maned = None, chain.role is Role.NECK and root.many("mane")
+    if chain.role is Role.SPINE and root.many("shell"):
+        pieces, hull = grow_shell(root.one("shell"), trunk)
+        chain, cover = chain.wearing(*pieces), Solids.of(hull)
+    elif maned:
+        chain = chain.wearing(*grow_mane(root.one("mane"), chain, head))
+    else:
+        chain = chain.wearing(*shag(chain, root.one("coat"), head, trunk.girth))
+    if root.many("crest") and not maned:
+        chain = chain.wearing(*grow_crest(root.one("crest"), chain, trunk.girth, cover))
+    return chain
 
 
 def _longest_side(chains: list[Chain]) -> float:
-    flesh = [corners for chain in chains if chain.blend for corners in Solids.of(chain.flesh).boxes]
-    thin = [tube.points for chain in chains for tube in (chain.flesh, *chain.ornaments)]
-    corners = np.concatenate([*flesh, *thin])
-    return float(max(2 * corners[:, 0].max(), corners[:, 1].max(), np.ptp(corners[:, 2])))
+    balls = np.concatenate([chain.balls for chain in chains])
+    flesh = [
+        corners for chain in chains if chain.blend and chain.side != "_R" for corners in Solids.of(chain.flesh).boxes
+    ]
+    corners = np.concatenate([*flesh, balls[:, :3]])
+    return float(
+        max(
+            corners[:, 0].max() - min(corners[:, 0].min(), -np.concatenate(flesh)[:, 0].max()),
+            corners[:, 1].max(),
+            np.ptp(corners[:, 2]),
+        )
+    )
 
 
-def _coat(coat: Part) -> Coat:
-    colours = {name: from_oklch(**coat.one(name).values) for name in coat.parts if name != "marking"}
-    return Coat(**colours, countershade=coat["countershade"], saddle=coat["saddle"], points=coat["points"])
+def _coat(coat: Part, girth: float) -> Coat:
+    colours = {name: from_oklch(**coat.one(name).values) for name in coat.parts}
+    amounts = {name: coat[name] for name in ("countershade", "saddle", "points", "cover", "socks", "mask", "gloss")}
+    return Coat(**colours, **amounts, pattern=coat.chosen("coat.pattern"), grain=girth * coat["scale"])  # type: ignore[arg-type]

@@ -1,38 +1,72 @@
-"""A row of spines down the neck, back and tail."""
+"""What runs down the neck, back and tail: spines, plates, scutes or a sail."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Material, Role
-from beastwright.core.anatomy.shaping import section, spike
+from beastwright.core.anatomy.body import Chain, Role
+from beastwright.core.anatomy.forms import Detail, Material, Ornament, Tube
+from beastwright.core.anatomy.growths import spike, tipped, web
+from beastwright.core.anatomy.hide import flesh_length, spots_on
+from beastwright.core.anatomy.shaping import section, turned
 from beastwright.core.anatomy.solids import Solids
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, cross, length, sample, shares_along, unit
+from beastwright.core.vectors import LEFT, smoothstep
 
-_COVERED = {Role.NECK: (0.35, 1.0), Role.SPINE: (0.0, 1.0), Role.TAIL: (0.1, 0.85)}
-_MOST_SPINES = 10  # on one chain
+_SPACING = {"spines": 0.62, "plates": 0.85, "scutes": 0.5, "sail": 0.3}  # against the girth
+_MOST = 11  # on one chain
+_PLATE = np.array([[0, 0.13, 0.3], [0.42, 0.1, 0.5], [0.75, 0.06, 0.3], [1, 0.025, 0.04]])  # height, width, breadth
 
 
-def with_crest(chain: Chain, crest: Part, girth: float) -> Chain:
-    if chain.role not in _COVERED:
-        return chain
-    flesh, (start, end) = chain.flesh, _COVERED[chain.role]
-    span = float(length(np.diff(flesh.points, axis=0)).sum()) * (end - start)
-    count = min(max(round(span / (0.62 * girth * crest["breadth"])), 1), _MOST_SPINES)
-    at, shares = start + (end - start) * (np.arange(count) + 0.5) / count, shares_along(flesh.points)
-    headward = unit(sample(at, shares, np.gradient(flesh.points, axis=0))) * (-1 if chain.role is Role.TAIL else 1)
-    dorsal = cross(headward, LEFT)
-    roots = Solids.of(flesh, chain.masses).surface(sample(at, shares, flesh.points), dorsal)
-    thickness = sample(at, shares, flesh.radii)[:, 1]
-    cos, sin = math.cos(crest["sweep"]), math.sin(crest["sweep"])
-    spines = []
-    for root, up, ahead, under in zip(roots, dorsal, headward, thickness.tolist(), strict=True):
-        scale = girth * min(under / girth, 1.1) ** 0.6
-        radii = section(crest) * (0.09 * scale, 0.24 * scale)
-        buried = min(float(radii[1]) * 0.7, under)
-        toward, bend = up * cos - ahead * sin, -ahead * cos - up * sin
-        size = 0.6 * scale * crest["length"] + buried
-        spines.append(spike(root - toward * buried, toward, bend, LEFT, size, radii, 0.5, Material.ACCENT))
-    return replace(chain, ornaments=(*chain.ornaments, *spines))
+def grow_crest(crest: Part, chain: Chain, girth: float, solids: Solids | None) -> list[Ornament]:
+    """`solids` is what covers the chain, if that is not its own skin."""
+    style, reach = crest.chosen("crest.style"), crest["reach"]
+    onward = float(smoothstep(0.3, 1, reach))
+    inset = 0.25 * (1 - min(reach / 0.3, 1))
+    covered = {
+        Role.SPINE: (inset, 1 - inset),
+        Role.NECK: (0.35, 0.35 + 0.65 * onward),
+        Role.TAIL: (0.1, 0.1 + 0.75 * onward),
+    }
+    start, end = covered.get(chain.role, (0, 0))
+    count = min(round(flesh_length(chain) * (end - start) / (_SPACING[style] * girth * crest["breadth"])), _MOST)
+    count = max(count, 4 if style == "sail" else 1) if chain.role is Role.SPINE else count
+    if count < (3 if style == "sail" else 1):
+        return []
+    rank = (np.arange(count) + 0.5) / count
+    at = start + (end - start) * rank
+    rows = 1 if style != "scutes" else 2 if chain.role is Role.SPINE else 1
+    angles = np.repeat([0.3, 0.8][:rows], count) if style == "scutes" else 0.0
+    spots = spots_on(chain, np.tile(at, rows), angles, solids)
+    scale = girth * np.minimum(spots.thickness / girth, 1.1) ** 0.6
+    toward, bend = (turned(spots.outward, -spots.headward, crest["sweep"] + turn) for turn in (0, math.pi / 2))
+    buried = np.minimum(0.17 * scale * crest["breadth"], spots.thickness)
+    roots = spots.points - spots.outward * buried[:, None]
+
+    if style == "sail":
+        sizes = (
+            scale
+            * crest["length"]
+            * (0.15 + np.sin(np.pi * rank**1.3) ** 0.7)
+            * (1 if chain.role is Role.SPINE else 0.45)
+        )
+        return [web(roots, toward, buried + sizes, 0.025 * girth * crest["width"], 1.0, crest.key)]
+    if style == "plates":
+        toward = turned(spots.outward, -spots.headward, 0.5 * crest["sweep"])
+        scale *= 0.75 + 0.35 * np.sin(np.pi * rank) * (chain.role is Role.SPINE)
+        points = (
+            roots[:, None] + toward[:, None] * _PLATE[:, :1] * (buried + 0.75 * scale * crest["length"])[:, None, None]
+        )
+        radii = _PLATE[:, 1:] * section(crest) * scale[:, None, None]
+        plates = Tube(points, radii, LEFT, Material.ACCENT, caps=0.5, detail=Detail.PLAIN, part=crest.key)
+        return [tipped(plates, Material.MEMBRANE, 0.1, 1)]
+    if style == "scutes":
+        radii = section(crest) * scale[:, None] * (0.17, 0.3)
+        sizes = buried + 0.24 * scale * crest["length"]
+        studs = spike(roots, toward, bend, sizes, radii, 0.3, Material.MAIN, 2, crest.key)
+        return [*replace(studs, tinting=0.65).pair()]
+    radii = section(crest) * scale[:, None] * (0.1, 0.25)
+    return [
+        spike(roots, toward, bend, buried + 0.6 * scale * crest["length"], radii, 0.5, Material.ACCENT, 3, crest.key)
+    ]

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Mass, Role, Tube
+from beastwright.core.anatomy.body import Chain, Role
 from beastwright.core.anatomy.foot import shape_foot
-from beastwright.core.anatomy.shaping import lengths, lerp, section, walk
+from beastwright.core.anatomy.forms import Mass, Tube
+from beastwright.core.anatomy.room import Limb
+from beastwright.core.anatomy.shaping import beyond, lengths, lerp, section, walk
 from beastwright.core.anatomy.torso import Station, Support, Trunk
-from beastwright.core.genetics.catalogue import LEG_STYLES
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, length, shares_along, smoothstep, unit
 
@@ -67,6 +68,9 @@ _BIPED = _Plan(
     2,
 )
 _LONE_FOOT_LENGTH = 1.6  # one pair has only its feet to balance on
+_WAYS = ((0, 0), (0, 0.2), (0.4, 0), (0.4, 0.35), (0.4, -0.4), (1, 0), (0.7, 0.7), (1, -1), (1, 1))
+_SQUATTING = 0.3
+_SQUAT_DROP = 0.58  # the share of its height that a squatting hip loses
 _ARACHNID_BONES = ("coxa", "femur", "tibia", "tarsus", "foot")
 _ARACHNID_RADII = np.array([0.26, 0.27, 0.2, 0.28, 0.2, 0.23, 0.15, 0.16, 0.11, 0.1, 0.045])
 _ARACHNID_BANDS = np.array([0, 0, 0.3, 0, 0.95, 0.2, 0.95, 0.3, 0.8, 0.9, 1])
@@ -83,6 +87,13 @@ class Seat:
     place: float
     room: float
     """The distance along the spine to the nearest other pair."""
+    behind_arms: bool
+    """Arms reach out ahead of it, so an arachnid leg keeps back."""
+
+    @property
+    def fan(self) -> float:
+        """Radians that an arachnid leg swings forward."""
+        return _ARACHNID_FAN * (0.65 * self.rank - 0.35 if self.behind_arms else self.rank)
 
     @property
     def rank(self) -> float:
@@ -91,7 +102,7 @@ class Seat:
 
 
 def style_of(leg: Part) -> str:
-    return LEG_STYLES[int(leg["style"])]
+    return leg.chosen("leg.style")
 
 
 def supports(legs: Sequence[Part]) -> list[Support]:
@@ -101,7 +112,8 @@ def supports(legs: Sequence[Part]) -> list[Support]:
         spindly = style_of(leg) == "arachnid"
         last_of_several = len(legs) > 1 and not asked
         place = leg["place"] * (0.35 if last_of_several and not spindly else 1)
-        asked.append(Support(place, hip_height(leg), 0.16 if spindly else 0.42))
+        height = hip_height(leg) * (1 if asked else 1 - _SQUAT_DROP * _squat(leg))
+        asked.append(Support(place, height, 0.16 if spindly else 0.42))
     return asked
 
 
@@ -113,13 +125,35 @@ def hip_height(leg: Part) -> float:
     return span * lerp(1.08, 0.84, leg["crouch"]) * lerp(1, 0.6, leg["sprawl"] ** 2)
 
 
+def _squat(leg: Part) -> float:
+    """It only shows in the last pair."""
+    return 0.0 if style_of(leg) == "arachnid" else beyond(_SQUATTING, leg["squat"])
+
+
 def natural_foothold(leg: Part, seat: Seat, trunk: Trunk) -> float:
     """The z at which the foot would stand if balance did not matter."""
     station = trunk.station(seat.place)
     z = float(station.centre[2])
     if style_of(leg) == "arachnid":
-        return z + _arachnid_reach(leg, station) * math.sin(seat.rank * _ARACHNID_FAN)
+        return z + _arachnid_reach(leg, station) * math.sin(seat.fan)
     return z + float(station.centre[1]) * seat.rank * (0.08 + 0.2 * leg["sprawl"] + 0.04 * (seat.pairs - 2))
+
+
+def leg_limb(leg: Part, seat: Seat, trunk: Trunk, foothold: float) -> Limb:
+    """A leg with no room is straightened and slimmed, and then stands further out."""
+
+    def grow(way: tuple[float, float]) -> list[Chain]:
+        drawn_in, out = way
+        slim, bent = 1 - 0.3 * drawn_in, 1 - drawn_in
+        sizes = {"width": leg["width"] * slim, "breadth": leg["breadth"] * slim}
+        folds = {
+            "crouch": leg["crouch"] * bent,
+            "squat": leg["squat"] * bent,
+            "sprawl": min(max(leg["sprawl"] + out, 0), 1),
+        }
+        return [grow_leg(leg.with_values(**sizes, **folds), seat, trunk, foothold)]
+
+    return Limb(grow, _WAYS)
 
 
 def grow_leg(leg: Part, seat: Seat, trunk: Trunk, foothold: float) -> Chain:
@@ -150,18 +184,20 @@ def _upright(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: fl
     plan = _BIPED if style_of(leg) == "biped" else _FORE if seat.rank > 0 else _HIND
     count, segments = len(plan.bones), leg.many("segment")
     socket = station.at(plan.socket[0], plan.socket[1])
+    squat = _squat(leg) * (seat.number == 1)
     height = float(socket[1])
+    stature = max(height, hip_height(leg) * squat)
 
     own = np.array([section(segment) for segment in segments]).reshape(count, -1, 2).mean(axis=1)
     down = np.linspace(0, 1, 2 * count + 1)[:, None]
     thickness = section(leg) ** (1 - 0.6 * down) * math.sqrt(section(leg).prod()) ** (0.6 * down)
     radii = np.array(plan.radii) * trunk.girth * thickness * _at_nodes(own)
     radii *= lerp(2.1, 0.55, leg["taper"]) ** smoothstep(0.15, 0.85, down)
-    radii = np.minimum(radii, height * (0.36 - 0.2 * down))
+    radii = np.minimum(radii, np.minimum(stature * (0.36 - 0.2 * down), 0.55 * height))
     radii[:, 1] = np.minimum(radii[:, 1], max(0.42 * seat.room, 0.03))
 
     foot_length = max(plan.foot_length, _LONE_FOOT_LENGTH) if seat.pairs == 1 else plan.foot_length
-    foot = shape_foot(leg.one("foot"), radii[-1], foot_length, min(0.45 * seat.room, 0.4 * height))
+    foot = shape_foot(leg.one("foot"), radii[-1], foot_length, min(0.45 * seat.room, 0.4 * stature))
     bend = 2 * leg["crouch"] * min(max(hip_height(leg) / height, 0.6), 1.2) * min(seat.room / (0.55 * height), 1)
     leans = np.clip(np.array(plan.leans) * (0.15 + 0.85 * bend), -1.25, 1.25)
     if plan is _BIPED and seat.rank > 0:
@@ -173,6 +209,13 @@ def _upright(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: fl
     joints = walk(socket, steps * (height - foot.ankle_height) / -steps[:, 1].sum())
     ankle = np.array([max(float(joints[-1, 0]), foot.least_offset), foot.ankle_height, foothold - foot.middle])
     joints += shares_along(joints)[:, None] * (ankle - joints[-1])
+    if squat:  # the knee comes forward beside the belly, and the heel goes back under the hip
+        fold = min(0.62 * stature, 0.55 * seat.room)
+        joints[1] += squat * (
+            np.array([1.05 * station.width + 0.45 * fold, 1.15 * height, socket[2] + fold]) - joints[1]
+        )
+        joints[2:, 0] += squat * np.maximum(0.9 * station.width + 0.3 * fold - joints[2:, 0], 0)
+        joints[2:, 2] -= squat * 0.25 * fold * (seat.pairs > 1)
     joints[1:, 0] = np.maximum(joints[1:, 0], 1.25 * radii[2::2, 0])  # knees never knock
     ankle = joints[-1]
 
@@ -183,7 +226,8 @@ def _upright(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: fl
         np.vstack([radii, foot.radii]),
         LEFT,
         underside=-0.6 * LEFT,
-        extremity=np.clip(1 - points[:, 1] / (0.9 * height), 0, 1),
+        extremity=np.clip(1 - points[:, 1] / (0.9 * height), 0, 1) * (1 - squat * (np.arange(len(points)) < 2 * count)),
+        part=(leg.key,) * len(radii) + (leg.one("foot").key,) * len(foot.radii),
     )
     masses = _leg_masses(plan, joints, radii, trunk.muscle)
     toes = tuple(toe.moved(np.ones(3), sole) for toe in foot.toes)
@@ -231,7 +275,8 @@ def _arachnid(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: f
         joints[-2] = joints[-1] - FORWARD * 0.12 * reach + UP * 0.5 * radii[-3].min()
         joints[-1] += FORWARD * 0.1 * reach
     across = unit(cross(UP, stride))
-    flesh = Tube(_with_midpoints(joints), radii, across, underside=-0.45 * UP, extremity=_ARACHNID_BANDS)
+    parts = (leg.key,) * (len(radii) - 2) + (foot.key,) * 2
+    flesh = Tube(_with_midpoints(joints), radii, across, underside=-0.45 * UP, extremity=_ARACHNID_BANDS, part=parts)
     return _ARACHNID_BONES, joints, flesh, (), ()
 
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role, middle_tube, numbered
-from beastwright.core.anatomy.shaping import hover, lengths, lerp, section, section_factors
+from beastwright.core.anatomy.body import Chain, Role, numbered
+from beastwright.core.anatomy.forms import Tube
+from beastwright.core.anatomy.shaping import beyond, hover, lengths, lerp, section, section_factors
 from beastwright.core.anatomy.torso import Trunk
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, Floats, cross, joint_shares, sample, smoothstep, unit
@@ -11,6 +12,7 @@ from beastwright.core.vectors import LEFT, Floats, cross, joint_shares, sample, 
 _LENGTH = 0.3
 _ROOT_THICKNESS = 0.72  # against the chest
 _NAPE_THICKNESS = 0.88  # against the skull
+_HOODED = 0.4
 
 
 def grow_neck(neck: Part, trunk: Trunk, skull: Floats) -> Chain:
@@ -24,16 +26,18 @@ def grow_neck(neck: Part, trunk: Trunk, skull: Floats) -> Chain:
     root = np.minimum(chest_section * _ROOT_THICKNESS * section(neck), chest_section * 1.05)
     nape = np.minimum(skull * _NAPE_THICKNESS * np.sqrt(section(neck)), np.maximum(root, skull * 0.7))
     radii = (nape + (root - nape) * (1 - shares[:, None]) ** 1.5) * section_factors(segments, joints, shares)
+    if hood := beyond(_HOODED, neck["hood"]) * float(smoothstep(2.5, 5, span / radii[4].mean())):
+        radii *= 1 + hood * np.array([1.5, -0.25]) * np.exp(-(((shares[:, None] - 0.66) / 0.25) ** 2))
 
     upright = float(smoothstep(0.4, 1.3, chest.pitch))
     pitch = max(neck["pitch"], lerp(neck["pitch"], chest.pitch - 0.15, upright))
     middles = (shares[1:] + shares[:-1]) / 2
     swan = neck["curve"] * (1.25 * np.sin(np.pi * middles**1.2) - 0.75)
     pitches = chest.pitch + (pitch + swan - chest.pitch) * smoothstep(-0.35, 0.4, middles)
-    heights = radii[1:, 1] * 0.9 + skull[1] * 1.2 * middles**2
+    heights = radii[1:, 1] * 0.9 + skull[1] * lerp(1.2, 0.3, trunk.afloat) * middles**2
     start = chest.at(0, lerp(0.25, 0.05, upright) * bool(len(trunk.leg_places)))
     points = hover(start, pitches, span / len(middles), heights)
-    flesh = middle_tube(points, radii, cross(LEFT, unit(np.gradient(points, axis=0))))
+    flesh = Tube(points, radii, LEFT, underside=cross(LEFT, unit(np.gradient(points, axis=0))), part=neck.key)
     bones = numbered("neck", len(segments))
     joint_points = sample(joints, shares, points)
     return Chain("neck", Role.NECK, "spine", chest.segment, bones, joint_points, flesh, blend=0.4 * float(root.min()))

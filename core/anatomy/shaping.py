@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Material, Tube
+from beastwright.core.anatomy.forms import NO_OFFSET, Ornament
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import Floats, heading, sample
+from beastwright.core.vectors import MIRROR, Floats, heading, sample
 
 FLOOR_GAP = 0.02
 """What is left under parts that should not touch the floor."""
@@ -32,8 +32,17 @@ def section_factors(segments: Sequence[Part], joints: Floats, at: Floats) -> Flo
 
 
 def walk(start: Floats, steps: Floats) -> Floats:
-    """The points (n + 1, 3) reached by taking steps (n, 3) from `start`."""
-    return np.vstack([start, start + np.cumsum(steps, axis=0)])
+    """The points (..., n + 1, 3) reached by taking steps (..., n, 3) from `start` (..., 3)."""
+    run = np.concatenate([np.zeros_like(steps[..., :1, :]), steps.cumsum(axis=-2)], axis=-2)
+    points: Floats = start[..., None, :] + run
+    return points
+
+
+def turned(toward: Floats, bend: Floats, angles: Floats | float) -> Floats:
+    """`toward`, turned by each of the angles in the direction `bend`."""
+    turns = np.asarray(angles)[..., None]
+    ways: Floats = toward * np.cos(turns) + bend * np.sin(turns)
+    return ways
 
 
 def hover(start: Floats, pitches: Floats, step: float, heights: Floats, way: float = 1.0) -> Floats:
@@ -49,17 +58,6 @@ def hover(start: Floats, pitches: Floats, step: float, heights: Floats, way: flo
     return walk(start, heading(np.array(taken)) * (step, step, step * way))
 
 
-def clear_of_floor(grow: Callable[[float], list[Chain]]) -> list[Chain]:
-    """Chains grown with the least lift, from 0 to 1, that keeps them off the floor."""
-    for lift in (0.0, 0.1, 0.22, 0.34, 0.46, 0.6, 0.78, 1.0):
-        chains = grow(lift)
-        first = chains[0].flesh
-        allowed = min(FLOOR_GAP, first.points[0, 1] - 1.3 * first.radii.max())  # its root may lie on the floor
-        if min(chain.bounds()[0][1] for chain in chains) >= allowed:
-            break
-    return chains
-
-
 def spread(places: Floats, gap: float, low: float = 0.0, high: float = 1.0) -> Floats:
     """Rising places on the spine, pushed apart to at least `gap` where there is room."""
     count = len(places)
@@ -70,23 +68,31 @@ def spread(places: Floats, gap: float, low: float = 0.0, high: float = 1.0) -> F
     return result
 
 
-def spike(
-    root: Floats,
-    toward: Floats,
-    bend: Floats,
-    across: Floats,
-    size: float,
-    radii: Floats,
-    curl: float,
-    material: Material = Material.HORN,
-    points: int = 3,
-) -> Tube:
-    """A horn, claw or tooth: a power-law taper along a spiral that tightens toward the tip.
+def beyond(threshold: float, gene: float) -> float:
+    """0 for a gene under its threshold, and from a visible start to 1 above it."""
+    return 0.0 if gene < threshold else lerp(0.15, 1, (gene - threshold) / (1 - threshold))
 
-    It sets out `toward`, and turns by `curl` radians in the direction `bend`.
-    """
-    shares = np.linspace(0, 1, points)
-    angles = curl * ((shares[1:] + shares[:-1]) / 2)[:, None] ** 1.3
-    steps = (toward * np.cos(angles) + bend * np.sin(angles)) * (size / (points - 1))
-    taper = 0.07 + 0.93 * (1 - shares[:, None]) ** 0.8
-    return Tube(walk(root, steps), radii * taper, across, material, caps=0.6)
+
+def on_side(part: Part, side: int) -> Part:
+    """One of a pair, on the left (1) or the right (-1). A limb grows most at its end, like a fiddler crab's claw."""
+    lean = part["asymmetry"] * side
+    if not lean:
+        return part
+    factor = 1 + lean * (1.2 if lean > 0 else 0.25)
+    for end, power in (("hand", 0.7), ("foot", 0.35)):
+        if end in part.parts:
+            return _enlarged(part, factor**0.35).with_parts(**{end: (_enlarged(part.one(end), factor**power),)})
+    return _enlarged(part, factor)
+
+
+def both_sides(part: Part, grow: Callable[[Part], Sequence[Ornament]]) -> list[Ornament]:
+    """A pair of ornaments, from a function that grows the left one."""
+    left = grow(on_side(part, 1))
+    right = grow(on_side(part, -1)) if part["asymmetry"] else left
+    return [*left, *(ornament.moved(MIRROR, NO_OFFSET) for ornament in right)]
+
+
+def _enlarged(part: Part, factor: float) -> Part:
+    return part.with_values(
+        **{size: part[size] * factor for size in ("width", "length", "breadth") if size in part.values}
+    )

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Mass, Tube
+from beastwright.core.anatomy.forms import Mass, Tube
 from beastwright.core.vectors import LEFT, Floats, cross, length, square_to, unit
 
 
@@ -54,6 +54,12 @@ class Solids:
         last = length((self.frames * (self.shapes[:, 1:4] + self.shapes[:, 4:])[..., None]).swapaxes(1, 2))
         return np.minimum(self.origins - first, tips - last), np.maximum(self.origins + first, tips + last)
 
+    @cached_property
+    def _steps(self) -> Floats:
+        """Distances to sample a ray at: as far as the surface can be, and finer near the start."""
+        low, high = self.boxes
+        return float(length(high.max(axis=0) - low.min(axis=0))) * np.linspace(0, 1, 40) ** 2
+
     def measure(self, points: Floats) -> tuple[Floats, Floats]:
         """For points (p, 3): the distance, and the nearest place on the flesh, counted in cones."""
         frames = self.frames.swapaxes(0, 1)
@@ -68,9 +74,7 @@ class Solids:
 
     def surface(self, origins: Floats, directions: Floats) -> Floats:
         """Where rays (r, 3) that start inside first leave the surface."""
-        low, high = self.boxes
-        reach = float(length(high.max(axis=0) - low.min(axis=0)))
-        steps = reach * np.linspace(0, 1, 48) ** 2
+        steps = self._steps
         points = origins[:, None] + directions[:, None] * steps[:, None]
         distances = self.measure(points.reshape(-1, 3))[0].reshape(len(origins), -1)
         after, rays = np.maximum((distances > 0).argmax(axis=1), 1), np.arange(len(origins))
@@ -78,6 +82,11 @@ class Solids:
         travel = steps[after - 1] + (steps[after] - steps[after - 1]) * inside / (inside - outside)
         hits: Floats = origins + directions * travel[:, None]
         return hits
+
+    def anchor(self, inside: Floats, outward: Floats) -> Floats:
+        """`surface` for a single ray."""
+        point: Floats = self.surface(inside[None], outward[None])[0]
+        return point
 
 
 def cone_distance(along: Floats, across: Floats, other: Floats, shape: Sequence[Any]) -> tuple[Floats, Floats]:
@@ -114,7 +123,9 @@ def ellipsoid_distance(squares: Sequence[Floats], radii: Sequence[Any]) -> Float
 
 
 def melt(one: Floats, other: Floats, width: float) -> Floats:
-    """The union of two distances, with a fillet of the given width."""
+    """The union of two distances, with a fillet of the given width. Below 0, `other` is carved out of `one`."""
+    if width < 0:
+        return -melt(-one, other, -width)
     overlap = np.maximum(width - np.abs(one - other), 0)
     melted: Floats = np.minimum(one, other) - overlap * overlap * (0.25 / width)
     return melted

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Mass, Role, middle_tube
+from beastwright.core.anatomy.body import Chain, Role
+from beastwright.core.anatomy.forms import Mass, Tube
 from beastwright.core.anatomy.shaping import lengths, lerp, section, spread, walk
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, UP, Floats, cross, heading, joint_shares, sample, smoothstep
 
 BONES = ("pelvis", "spine1", "spine2", "spine3", "spine4", "chest")
+_SECTIONS = ("lower", "middle", "upper")
 _SHARES = np.linspace(0, 1, 13)
 _STEEPEST_BACK = 0.6  # radians; legs of unequal length tilt the back no further
 _LONGEST_CARRIED = 2.3  # more legs lengthen the torso, up to this
@@ -57,11 +59,17 @@ class Trunk:
     carried: float
     """The share of the spine that legs may join. Beyond it the torso rises, as a centaur's does."""
     leg_places: Floats
+    afloat: float
+    """From 0 for a legless body that lies along the floor, to 1 for a fish's, which only its belly touches."""
 
     def station(self, share: float) -> Station:
         row = sample(share, _SHARES, self.table)
         segment = int(np.searchsorted(self.joint_shares[1:-1], share))
         return Station(row[:3], float(row[3]), float(row[4]), float(row[5]), segment)
+
+    def sections(self, shares: Floats) -> Floats:
+        """Rows like those of `table`."""
+        return sample(shares, _SHARES, self.table)
 
     def share_over(self, z: float) -> float:
         """The place on the spine that is above the floor at `z`."""
@@ -78,9 +86,9 @@ class Support:
     """How much of the spine's length it needs to itself."""
 
 
-def place_trunk(torso: Part, supports: Sequence[Support], tailed: bool) -> Trunk:
+def place_trunk(torso: Part, supports: Sequence[Support], tailed: bool, afloat: float) -> Trunk:
     """Shape the torso, and hold it where its legs, in order from the rear, want it."""
-    sections = [torso.one(name) for name in ("lower", "middle", "upper")]
+    sections = [torso.one(name) for name in _SECTIONS]
     spans, girth, pairs = lengths(sections), torso["girth"], len(supports)
     joints = joint_shares(np.repeat(spans, 2))
     radii = girth * _eased(joints[1::2], np.array([section(part) for part in sections]))
@@ -108,15 +116,19 @@ def place_trunk(torso: Part, supports: Sequence[Support], tailed: bool) -> Trunk
         belly = float((centres[:, 1] - radii[:, 1]).min())
         centres += UP * max(float(np.mean(heights - hips)), 0.2 * heights.min() - belly)
     else:
-        centres += UP * (radii[:, 1:] * LYING_SQUASH)
-    return Trunk(np.column_stack([centres, radii, pitches]), joints, girth, torso["muscle"], span, carried, places)
+        centres += UP * LYING_SQUASH * (radii[:, 1:] + afloat * (radii[:, 1].max() - radii[:, 1:]))
+        centres -= UP * (centres[:, 1] - LYING_SQUASH * radii[:, 1]).min()
+    table = np.column_stack([centres, radii, pitches])
+    return Trunk(table, joints, girth, torso["muscle"], span, carried, places, afloat)
 
 
-def grow_spine(trunk: Trunk) -> Chain:
+def grow_spine(torso: Part, trunk: Trunk) -> Chain:
     centres, radii, pitches = trunk.table[:, :3], trunk.table[:, 3:5], trunk.table[:, 5]
-    flesh = middle_tube(centres, radii, cross(LEFT, heading(pitches)))
+    thirds = np.searchsorted(trunk.joint_shares[[2, 4]], _SHARES).tolist()
+    parts = tuple(torso.one(_SECTIONS[third]).key for third in thirds)
+    flesh = Tube(centres, radii, LEFT, underside=cross(LEFT, heading(pitches)), part=parts)
     joints = sample(trunk.joint_shares, _SHARES, centres)
-    masses = _chest(trunk) if len(trunk.leg_places) else ()
+    masses = (*(_chest(trunk) if len(trunk.leg_places) else ()), *_humps(torso.many("hump"), trunk))
     return Chain("spine", Role.SPINE, None, 0, BONES, joints, flesh, blend=trunk.girth * 0.3, masses=masses)
 
 
@@ -138,6 +150,17 @@ def _chest(trunk: Trunk) -> tuple[Mass, ...]:
         width * 0.3,
     )
     return (withers, *breast.pair())
+
+
+def _humps(humps: Sequence[Part], trunk: Trunk) -> list[Mass]:
+    ordered = sorted(humps, key=lambda hump: hump["place"])
+    places = spread(np.array([hump["place"] for hump in ordered]), 0.42).tolist() if humps else []
+    masses = []
+    for hump, station in zip(ordered, map(trunk.station, places), strict=True):
+        size = math.sqrt(station.width * station.breadth)
+        radii = size * np.array([0.78 * hump["length"], 0.62 * hump["width"], 0.45 + 0.35 * hump["breadth"]])
+        masses.append(Mass(station.at(0, 0.72), station.forward, radii, 0.4 * size, hump.key))
+    return masses
 
 
 def _eased(centres: Floats, values: Floats) -> Floats:

@@ -1,29 +1,26 @@
-"""Wings: a main chain, a trailing chain from the end of each of its segments, and a membrane."""
+"""Wings: a main chain, a trailing chain from the end of each of its segments, and skin or feathers on them."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Mass, Membrane, Role, Tube, numbered
-from beastwright.core.anatomy.shaping import (
-    clear_of_floor,
-    lengths,
-    lerp,
-    section,
-    section_factors,
-    spike,
-    spread,
-    walk,
-)
-from beastwright.core.anatomy.torso import Trunk
+from beastwright.core.anatomy.body import Chain, Role, numbered
+from beastwright.core.anatomy.forms import Mass, Material, Membrane, Tube
+from beastwright.core.anatomy.growths import feathers, spike, tipped
+from beastwright.core.anatomy.room import Limb
+from beastwright.core.anatomy.shaping import lengths, lerp, section, section_factors, spread, turned, walk
+from beastwright.core.anatomy.torso import Station, Trunk
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import (
     LEFT,
     Floats,
+    Ints,
     cross,
     joint_shares,
+    length,
     sample,
     shares_along,
     smoothstep,
@@ -32,72 +29,119 @@ from beastwright.core.vectors import (
 )
 
 _LENGTH = 0.85
-# The main chain's three stretches (upper arm, forearm, hand): share of its length, and radians toward the head.
-_STRETCHES = np.array([[0.38, -0.2], [0.5, 0.8], [0.12, 0.35]])
 _RIB_POINTS = np.linspace(0, 1, 9)
-_RIB_CURVE = 0.5  # radians that a rib bends toward the tail
+_SHUT_BELOW = 0.45
+# With no room a wing is raised or lowered, swung back or forward, and drawn in: how much of each.
+_WAYS = (
+    *((0, 0, 1), (0.25, 0, 1), (-0.25, 0, 1), (0, 0.35, 1), (0, -0.35, 1), (0.5, 0.3, 1), (-0.45, 0.3, 0.9)),
+    *((0.3, 0.7, 0.85), (0.7, 0, 0.8), (-0.3, -0.4, 0.75), (0.3, 0.4, 0.6), (-0.2, 0.7, 0.6), (0.7, 0.7, 0.5)),
+)
 
 
-def grow_wings(wings: Sequence[Part], trunk: Trunk) -> list[Chain]:
-    """The left wings and their trailing chains, numbered from the front. Later pairs are held lower."""
-    if not wings:
+@dataclass(frozen=True)
+class _Style:
+    """Angles are in the wing's plane, in radians from straight out toward the head."""
+
+    stretches: tuple[float, float, float]
+    """The shares of its length in the upper arm, forearm and hand."""
+    spread: tuple[float, float, float]
+    """Their angles in the bind pose."""
+    eased: tuple[float, float, float]
+    rib_angles: tuple[float, float, float, float]
+    """Of the first and last strut behind the arm, and the first and last rib of the fan from the wrist."""
+    eased_ribs: tuple[float, float, float, float]
+    rib_lengths: tuple[float, float, float, float]
+    rib_curve: float
+    bone: float
+    """The thickness of the main chain."""
+
+
+_STYLES = {
+    "membrane": _Style(
+        (0.38, 0.5, 0.12), (-0.2, 0.8, 0.35), (-0.35, 0.72, 0.0),
+        (-1.55, -1.3, -1.1, 0.05), (-1.65, -1.5, -1.38, -0.55), (0.48, 0.75, 0.92, 1.18), 0.5, 1.0,
+    ),
+    "feathered": _Style(
+        (0.3, 0.45, 0.25), (-0.15, 0.55, 0.05), (-0.25, 0.5, -0.3),
+        (-1.55, -1.3, -1.05, -0.15), (-1.65, -1.45, -1.25, -0.6), (0.52, 0.58, 0.66, 0.8), 0.0, 1.15,
+    ),
+    "insect": _Style(
+        (0.5, 0.5, 0.35), (0.1, 0.0, -0.2), (-0.6, -0.7, -0.9),
+        (-1.25, -1.1, -1.0, -0.95), (-1.95, -1.8, -1.7, -1.65), (0.36, 0.46, 0.45, 0.16), 0.3, 0.36,
+    ),
+}  # fmt: skip
+_SHUT = replace(_STYLES["feathered"], eased=(0.0, 2.85, 0.25), eased_ribs=(-0.02, -0.1, -0.16, -0.04))
+
+
+@dataclass(frozen=True, eq=False)
+class _Plane:
+    outward: Floats
+    headward: Floats
+
+    @property
+    def normal(self) -> Floats:
+        return cross(self.headward, self.outward)
+
+    def toward(self, angles: Floats | float) -> Floats:
+        return turned(self.outward, self.headward, angles)
+
+    def holding(self, angles: Floats) -> Floats:
+        """`Chain.at_ease` for segments at these angles."""
+        return np.stack([self.toward(angles), np.tile(self.normal, (len(angles), 1))], axis=1)
+
+
+def wings(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:
+    """Numbered from the front. Later pairs are held lower."""
+    if not parts:
         return []
-    ordered = sorted(wings, key=lambda wing: wing["place"])
-    places = spread(np.array([wing["place"] for wing in ordered]), 0.3, 0.15)
-    chains = []
-    for number, (wing, place) in enumerate(zip(ordered[::-1], places[::-1].tolist(), strict=True), 1):
-        chains += clear_of_floor(partial(_wing, wing, number, trunk, place))
-    return chains
+    ordered = sorted(parts, key=lambda wing: wing["place"])
+    places = spread(np.array([wing["place"] for wing in ordered]), 0.3, 0.15).tolist()
+    placed = enumerate(zip(ordered[::-1], places[::-1], strict=True), 1)
+    return [Limb(partial(_wing, wing, number, trunk, place), _WAYS) for number, (wing, place) in placed]
 
 
-def _wing(wing: Part, number: int, trunk: Trunk, place: float, raised: float) -> list[Chain]:
-    station, segments = trunk.station(place), wing.many("segment")
-    count, stem = len(segments), f"wing{number}"
-    upright = float(smoothstep(0.3, 0.95, station.pitch)) * (1 - raised)
-    lift = wing["lift"] * 0.55 ** (number - 1)
-    dihedral = lerp(lift + 0.05 + 0.5 * raised, 0.05 + 0.35 * (number - 1), upright)
-    outward = LEFT * math.cos(dihedral) + station.dorsal * math.sin(dihedral)
-    pitch = lerp(lerp(station.pitch, 1.3, 0.3), 0, raised)
-    headward = square_to(np.array([0, math.sin(pitch), math.cos(pitch)]), outward)
-    normal = cross(headward, outward)
-    turn = lerp(-0.3 * (1 - raised), 0.7 * lift - 0.15, upright) - 0.3 * (number - 1)
+def _wing(wing: Part, number: int, trunk: Trunk, place: float, way: tuple[float, float, float]) -> list[Chain]:
+    station, segments, kind = trunk.station(place), wing.many("segment"), wing.chosen("wing.style")
+    count, stem, span = len(segments), f"wing{number}", _LENGTH * wing["length"] * way[2]
+    plane = eased_plane = _spread_plane(wing["lift"], number, station, way)
+    style = _STYLES[kind]
+    if kind == "feathered" and wing["lift"] < _SHUT_BELOW and number == 1:
+        style, eased_plane = _SHUT, _Plane(unit(-station.forward - 0.1 * LEFT - 0.12 * station.dorsal), -station.dorsal)
+        eased_plane = _Plane(eased_plane.outward, square_to(0.45 * LEFT - station.dorsal, eased_plane.outward))
 
-    def toward(angles: Floats) -> Floats:
-        ways: Floats = np.outer(np.cos(angles + turn), outward) + np.outer(np.sin(angles + turn), headward)
-        return ways
-
-    span = _LENGTH * wing["length"]
     stretch = _stretch_of_each(count)
-    spans = span * lengths(segments) * _STRETCHES[stretch, 0] / np.bincount(stretch)[stretch]
-    joints = walk(station.at(0.5, 0.55), toward(_STRETCHES[stretch, 1]) * spans[:, None])
+    spans = span * lengths(segments) * np.take(style.stretches, stretch) / np.bincount(stretch)[stretch]
+    seat = (0.45, 0.78) if kind == "insect" else (0.72, 0.55) if style is _SHUT else (0.5, 0.6)
+    joints = walk(station.at(*seat), plane.toward(np.take(style.spread, stretch)) * spans[:, None])
     shares = joint_shares(spans)
-    thickness = math.sqrt(trunk.girth * 0.17)
-    radii = thickness * (0.12 + 0.2 * (1 - shares[:, None]) ** 2.5) * section(wing)
+    radii = math.sqrt(trunk.girth * 0.17) * style.bone * (0.12 + 0.2 * (1 - shares[:, None]) ** 2.5) * section(wing)
     radii *= section_factors(segments, shares, shares)
+    at_ease = eased_plane.holding(np.take(style.eased, stretch))
+    if style is _SHUT:  # the elbow is held out far enough to clear the flank
+        clearing = min(0.45 * station.width / (span * style.stretches[0]), 1.0)
+        at_ease[stretch == 0, 0] = turned(eased_plane.outward, LEFT, clearing)
 
     ribs = []
-    for index, (angle, reach) in enumerate(_rib_plan(stretch)):
-        trailing = segments[index].one("trailing")
+    angles, eased, reaches = (
+        _for_each_rib(stretch, row) for row in (style.rib_angles, style.eased_ribs, style.rib_lengths)
+    )
+    for index, segment in enumerate(segments):
+        trailing = segment.one("trailing")
         links = trailing.many("segment")
-        rib_span = span * reach * wing["chord"] * trailing["length"] * float(lengths(links).mean())
-        middles = (_RIB_POINTS[1:] + _RIB_POINTS[:-1]) / 2
-        curve = walk(joints[index + 1], toward(angle - _RIB_CURVE * (middles - 0.3)) * rib_span / len(middles))
+        rib_span = span * reaches[index] * wing["chord"] * trailing["length"] * float(lengths(links).mean())
         link_shares = joint_shares(lengths(links))
-        rib_radii = radii[-1] * (0.62 - 0.44 * _RIB_POINTS[:, None]) * section(trailing)
-        flesh = Tube(curve, rib_radii * section_factors(links, link_shares, _RIB_POINTS), normal)
+        bow, link_bow = (style.rib_curve * (0.3 - (at[1:] + at[:-1]) / 2) for at in (_RIB_POINTS, link_shares))
+        line = walk(joints[index + 1], plane.toward(angles[index] + bow) * rib_span / len(bow))
+        rib_radii = (
+            radii[-1] * (0.62 - 0.44 * _RIB_POINTS[:, None]) * section(trailing) * (0.3 if kind == "feathered" else 1)
+        )
+        flesh = Tube(line, rib_radii * section_factors(links, link_shares, _RIB_POINTS), plane.normal, part=wing.key)
         name = f"{stem}_trailing{index + 1}"
-        bones, rib_joints = numbered(f"{name}_", len(links)), sample(link_shares, _RIB_POINTS, curve)
-        ribs.append(Chain(f"{name}_L", Role.TRAILING, f"{stem}_L", index, bones, rib_joints, flesh))
+        bones, rib_joints = numbered(f"{name}_", len(links)), sample(link_shares, _RIB_POINTS, line)
+        held = eased_plane.holding(eased[index] + link_bow)
+        ribs.append(Chain(f"{name}_L", Role.TRAILING, f"{stem}_L", index, bones, rib_joints, flesh, at_ease=held))
 
-    attached = min(place, 0.6 * span * wing["chord"] / trunk.span)
-    flank = np.vstack([joints[0], trunk.station(place - attached / 2).at(0.55, 0.55),
-                       trunk.station(place - attached).at(0.55, 0.45) - station.forward * 0.01])  # fmt: skip
-    edges = np.stack([sample(_RIB_POINTS, shares_along(flank), flank), *(rib.flesh.points for rib in ribs)])
-    thinnest = min(float(rib.flesh.radii.min()) for rib in ribs)
-    size, wrist, axis = float(radii[0].mean()), float(radii[-1].mean()), unit(joints[1] - joints[0])
-    muscle = Mass(joints[0] + axis * 0.14 * span, axis, np.array([0.15 * span, size * 0.85, size * 0.85]), 0.4 * size)
-    lead = toward(np.array([1.5, 0.0]))
-    thumb = spike(joints[-1], lead[0], lead[1], normal, 5 * wrist, np.full(2, 0.7 * wrist), 0.8)
+    size, flesh = float(radii[0].mean()), Tube(joints, radii, plane.normal, part=wing.key)
     main = Chain(
         f"{stem}_L",
         Role.WING,
@@ -105,25 +149,71 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, raised: float) ->
         station.segment,
         numbered(f"{stem}_main", count),
         joints,
-        Tube(joints, radii, normal),
-        blend=0.7 * size,
-        masses=(muscle,),
-        ornaments=(thumb,),
-        membrane=Membrane(edges, wing["scallop"], min(0.6 * thinnest, 0.004 * span)),
+        flesh,
+        at_ease=at_ease,
     )
-    return [main, *ribs]
+    if kind == "insect":
+        root = joints[0] + plane.toward(-0.7) * _RIB_POINTS[:, None] * 0.1 * span
+        return [main.wearing(_skin(root, ribs, -0.25, span, Material.GLASS)), *ribs]
+    axis = unit(joints[1] - joints[0])
+    muscle = Mass(joints[0] + axis * 0.14 * span, axis, np.array([0.15 * span, size * 0.85, size * 0.85]), 0.4 * size)
+    main = replace(main, blend=0.7 * size, masses=(muscle,))
+    if kind == "feathered":
+        return [main, *_feathered(ribs, joints, angles, plane, wing["scallop"])]
+    attached = min(place, 0.6 * span * wing["chord"] / trunk.span)
+    behind = [trunk.station(place - attached / 2).at(0.55, 0.55), trunk.station(place - attached).at(0.55, 0.45)]
+    flank = np.array([joints[0], behind[0], behind[1] - station.forward * 0.01])
+    wrist, lead = float(radii[-1].mean()), plane.toward(np.array([1.5, -0.07]))
+    thumb = spike(joints[-1], lead[0], lead[1], 5 * wrist, np.full(2, 0.7 * wrist), 0.8)
+    skin = _skin(sample(_RIB_POINTS, shares_along(flank), flank), ribs, wing["scallop"], span, Material.MEMBRANE)
+    return [main.wearing(thumb, skin), *ribs]
 
 
-def _stretch_of_each(count: int) -> np.ndarray:
+def _spread_plane(lift: float, number: int, station: Station, way: tuple[float, float, float]) -> _Plane:
+    upright = float(smoothstep(0.3, 0.95, station.pitch))
+    lift *= 0.55 ** (number - 1)
+    dihedral = min(lerp(lift + 0.05, 0.2 + 0.35 * (number - 1), upright) + way[0], 1.3)
+    outward = turned(LEFT, station.dorsal, dihedral)
+    pitch = lerp(station.pitch, 1.3, 0.3)
+    plane = _Plane(outward, square_to(np.array([0, math.sin(pitch), math.cos(pitch)]), outward))
+    turn = lerp(-0.2, 0.7 * lift - 0.05, upright) - 0.3 * (number - 1) + way[1]
+    return _Plane(*plane.toward(np.array([turn, turn + math.pi / 2])))
+
+
+def _skin(inner_edge: Floats, ribs: Sequence[Chain], scallop: float, span: float, material: Material) -> Membrane:
+    thinnest = min(float(rib.flesh.radii.min()) for rib in ribs)
+    edges = np.array([inner_edge, *(rib.flesh.points for rib in ribs)])
+    return Membrane(edges, scallop, min(0.6 * thinnest, 0.004 * span), material)
+
+
+def _feathered(ribs: Sequence[Chain], joints: Floats, angles: Floats, plane: _Plane, scallop: float) -> list[Chain]:
+    """Each rib carries the flight feathers on its inner side, under a row of coverts."""
+    spans = np.array([length(rib.joints[-1] - rib.joints[0]) for rib in ribs])
+    dressed = []
+    for index, rib in enumerate(ribs):
+        before, width = max(index - 1, 0), float(spans[index]) * lerp(0.135, 0.09, scallop)
+        turn, along = angles[before] - angles[index], joints[index] - joints[index + 1]
+        count = min(max(round((float(length(along)) + abs(turn) * spans[index] * 0.8) / (1.35 * width)), 1), 6)
+        back = np.arange(count) / count
+        roots, toward = joints[index + 1] + along * back[:, None], plane.toward(angles[index] + turn * back)
+        sizes = 1.04 * (spans[index] + (spans[before] - spans[index]) * back)
+        flight = tipped(feathers(roots, toward, plane.normal, sizes, width), Material.MARKING, 0.15, 0.9)
+        coverts = feathers(roots, toward, plane.normal, 0.52 * sizes, 1.05 * width)
+        coverts = replace(
+            coverts, radii=coverts.radii * (1, 2.4), material=Material.COAT, underside=-0.8 * plane.normal
+        )
+        dressed.append(rib.wearing(flight, coverts))
+    return dressed
+
+
+def _stretch_of_each(count: int) -> Ints:
     """Which stretch of the main chain each segment belongs to."""
     upper, fore = max(count // 5, 1), max(count // 4, 1)
     return np.array([0] * upper + [1] * fore + [2] * count)[:count]
 
 
-def _rib_plan(stretch: np.ndarray) -> list[tuple[float, float]]:
-    """Each rib's angle and relative length: short struts behind the arm, then a fan from the wrist."""
+def _for_each_rib(stretch: Ints, ends: tuple[float, float, float, float]) -> Floats:
+    """Values for the short struts behind the arm, and then for the fan from the wrist."""
     fan = min(int((stretch == 2).sum()) + 1, len(stretch))
-    struts = len(stretch) - fan
-    along_arm = [(lerp(-1.55, -1.3, i / struts), lerp(0.48, 0.75, i / struts)) for i in range(struts)]
-    shares = np.linspace(0, 1, fan).tolist() if fan > 1 else [0.7]
-    return along_arm + [(lerp(-1.15, 0.0, share), lerp(0.92, 1.15, share)) for share in shares]
+    struts = np.linspace(ends[0], ends[1], len(stretch) - fan, endpoint=False)
+    return np.append(struts, np.linspace(ends[2], ends[3], fan) if fan > 1 else lerp(ends[2], ends[3], 0.7))

@@ -13,6 +13,7 @@ from beastwright.core.skin.mesh import Mesh, edge_uses, neighbour_mean, vertex_n
 from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length, smoothstep, unit
 
 _RIPPLE_PERIOD, _RIPPLE_HEIGHT = 10.0, 0.04
+_CREASE_SHADE = 0.4
 _TETRAHEDRON = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]])
 _DECIMATION_ATTEMPTS, _MOST_PINCHES = 5, 100
 _DECIMATOR = threading.Lock()  # fast_simplification keeps its mesh in globals
@@ -77,6 +78,17 @@ def smooth_normals(field: Field, positions: Floats, faces: Ints, step: float | N
     return unit(normals + (slopes - normals) * smoothstep(0.6, 0.9, dot(slopes, normals))[:, None])
 
 
+def creases(positions: Floats, faces: Ints, normals: Floats) -> Floats:
+    """How much light each vertex keeps, which is less where the surface around it curves inward."""
+    around = np.hstack([positions, normals])
+    for _ in range(2):
+        around = neighbour_mean(around, faces)
+    around[positions[:, 0] == 0, 0::3] = 0
+    hollow = np.sign(dot(around[:, :3] - positions, normals)) * (1 - length(around[:, 3:]))
+    light: Floats = 1 - _CREASE_SHADE * smoothstep(0, 0.16, neighbour_mean(hollow[:, None], faces)[:, 0])
+    return light
+
+
 def _freedom(positions: Floats) -> Floats:
     """Per vertex and axis, 0 where the seam holds it to the middle plane."""
     return np.where(positions[:, :1] == 0, (0.0, 1.0, 1.0), 1.0)
@@ -87,13 +99,11 @@ def mirrored(half: Mesh, twins: Ints) -> Mesh:
     off_seam = half.positions[:, 0] > 0
     count = len(off_seam)
     twin = np.where(off_seam, count + np.cumsum(off_seam) - 1, np.arange(count))
-    return Mesh(
-        np.vstack([half.positions, half.positions[off_seam] * MIRROR]),
-        np.vstack([half.faces, twin[half.faces[:, ::-1]]]),
-        np.vstack([half.normals, half.normals[off_seam] * MIRROR]),
-        np.vstack([half.colours, half.colours[off_seam]]),
-        np.concatenate([half.owners, twins[half.owners[off_seam]]]),
-    )
+    whole = half.taking(np.r_[:count, np.flatnonzero(off_seam)], np.vstack([half.faces, twin[half.faces[:, ::-1]]]))
+    whole.positions[count:] *= MIRROR
+    whole.normals[count:] *= MIRROR
+    whole.owners[count:] = twins[whole.owners[count:]]
+    return whole
 
 
 def _rippled(points: Floats, period: float, way: int) -> Floats:

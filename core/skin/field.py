@@ -1,4 +1,4 @@
-"""The thick body as one distance field, for the middle and left chains only.
+"""The thick body as one distance field, over the chains that it is given.
 
 Each chain melts into its parent and into nothing else, so neighbouring legs do not web.
 """
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Tube
+from beastwright.core.anatomy.forms import Tube
 from beastwright.core.anatomy.solids import Solids, cone_distance, ellipsoid_distance, melt
 from beastwright.core.vectors import Floats, Ints, sample
 
@@ -63,8 +63,8 @@ class Field:
         nearest: Floats = np.maximum(np.vstack([each, *fillets]).min(axis=0), -points[:, 1])
         return nearest
 
-    def traits(self, points: Floats) -> tuple[Ints, Floats, Floats]:
-        """For points on the surface: the owning chain, the underside and the extremity.
+    def traits(self, points: Floats) -> tuple[Ints, Ints, Floats, Floats]:
+        """For points on the surface: the owning chain, the nearest point of its flesh, the underside and the extremity.
 
         The last two fade across the fillets.
         """
@@ -79,7 +79,9 @@ class Field:
             table[:, 3] = lump.flesh.extremity
             total[near] += share[near, None] * sample(place[near], np.arange(len(table), dtype=float), table)
         total /= shares.sum(axis=0)[:, None]
-        return np.array([lump.owner for lump in self.lumps])[each.argmin(axis=0)], total[:, :3], total[:, 3]
+        nearest = each.argmin(axis=0)
+        nodes = places[nearest, np.arange(len(points))].round().astype(int)
+        return np.array([lump.owner for lump in self.lumps])[nearest], nodes, total[:, :3], total[:, 3]
 
     def _each(self, points: Floats) -> tuple[Floats, Floats]:
         """Every lump's distance (lumps, p), and the nearest place along its flesh."""

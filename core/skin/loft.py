@@ -1,133 +1,116 @@
-"""Closed meshes for thin things, which a voxel grid would lose: tubes and membranes."""
+"""Closed meshes for thin things, which a voxel grid would lose."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Coat, Membrane, Tube
+from beastwright.core.anatomy.body import Body
+from beastwright.core.anatomy.forms import Detail, Tube
 from beastwright.core.colour import linear_rgb
+from beastwright.core.skin.membrane import loft_membrane
 from beastwright.core.skin.mesh import Mesh, grid_faces, vertex_normals
-from beastwright.core.skin.paint import coat_colours, mix, with_materials
+from beastwright.core.skin.paint import coat_paint, with_materials
 from beastwright.core.vectors import Floats, Ints, cross, length, square_to, unit
 
-_BILLOW = 0.05  # how far a panel of membrane bellies out, against its width
+# The columns of a table of rings. Those from _MATERIAL on are never interpolated.
+_CENTRE, _RADII, _ACROSS, _UNDERSIDE, _NAP = slice(0, 3), slice(3, 5), slice(5, 8), slice(8, 11), slice(11, 14)
+_EXTREMITY, _TINTING, _MATERIAL, _PART, _TINT, _OWNER, _CAPS, _CUP, _GLOBE_RADIUS = range(14, 23)
+_GLOBE = slice(23, 26)
+_NAP_PULL = 1.1  # how far a lock of fur is lit as the skin under it is
 
 
-def loft_thin_parts(
-    body: Body,
-    tubes: Sequence[tuple[Tube, int]],
-    plain: tuple[int, int],
-    prominent: tuple[int, int],
-    membrane: tuple[int, int],
-    smooth: int = 1,
-) -> list[Mesh]:
-    """The tubes, and the body's membranes. Tubes get (sides, cap rings) by kind; membranes get (columns, rows)."""
+@dataclass(frozen=True)
+class Lofting:
+    sections: tuple[tuple[int, int], ...]
+    """The sides and cap rings of a tube, for each `Detail`."""
+    membrane: tuple[int, int]
+    """Strips between each two ribs, and along them."""
+    smooth: int = 1
+    """Rings for each step along a tube of few points."""
+
+
+def loft_thin_parts(body: Body, tubes: Sequence[tuple[Tube, int]], lofting: Lofting) -> list[Mesh]:
+    """These (tube, owner) pairs, and the body's membranes."""
     meshes = [
-        _loft_tubes(group, body.coat, *detail, smooth)
-        for wanted, detail in ((False, plain), (True, prominent))
-        if (group := [entry for entry in tubes if entry[0].prominent == wanted])
+        _loft_tubes(body, group, *lofting.sections[detail], lofting.smooth)
+        for detail in Detail
+        if (group := [entry for entry in tubes if entry[0].detail is detail])
     ]
     return meshes + [
-        _loft_membrane(chain.membrane, owner, body.coat, *membrane)
+        loft_membrane(membrane, owner, body.parts[membrane.part or chain.part], body.coat, *lofting.membrane)
         for owner, chain in enumerate(body.chains)
-        if chain.membrane
+        for membrane in chain.membranes
     ]
 
 
-def _loft_tubes(tubes: Sequence[tuple[Tube, int]], coat: Coat, sides: int, cap_rings: int, smooth: int) -> Mesh:
-    """All of the (tube, owner) pairs at once. `smooth` rings are laid for each step along a plain tube."""
-    tables = [_rings(tube, owner, smooth) for tube, owner in tubes]
-    counts = np.array([len(table) for table in tables])
-    table, last = np.concatenate(tables), np.cumsum(counts) - 1
+def _loft_tubes(body: Body, tubes: Sequence[tuple[Tube, int]], sides: int, cap_rings: int, smooth: int) -> Mesh:
+    bunches = [_rings(body, tube, owner, smooth) for tube, owner in tubes]
+    counts = np.repeat([bunch.shape[1] for bunch in bunches], [len(bunch) for bunch in bunches])
+    table, last = np.concatenate([bunch.reshape(-1, bunch.shape[2]) for bunch in bunches]), np.cumsum(counts) - 1
     first = last - counts + 1
     before, after = np.arange(len(table)) - 1, np.arange(len(table)) + 1
     before[first], after[last] = first, last
-    centres = table[:, :3]
+    centres = table[:, _CENTRE]
     tangents = unit(unit(centres[after] - centres) + unit(centres - centres[before]))
 
     # Repeat each end ring for the rounded cap, the outermost copy being shrunk to the pole.
-    layout = [_cap_layout(int(count), cap_rings) for count in counts]
-    rows = np.concatenate([rings + start for (rings, _), start in zip(layout, first, strict=True)])
+    layout = [_cap_layout(count, cap_rings) for count in counts.tolist()]
+    rows = np.concatenate([rings for rings, _ in layout]) + np.repeat(first, counts + 2 * cap_rings + 2)
     angles = np.concatenate([angle for _, angle in layout])[:, None]
     table, tangents = table[rows], tangents[rows]
-    radii, (extremity, material, owner, caps, cup) = table[:, 3:5], table[:, 11:].T
-    centres = table[:, :3] + tangents * np.sin(angles) * (caps * radii.min(axis=1))[:, None]
+    radii = table[:, _RADII]
+    centres = table[:, _CENTRE] + tangents * np.sin(angles) * (table[:, _CAPS] * radii.min(axis=1))[:, None]
     radii = radii * np.cos(angles)
-    across = square_to(table[:, 5:8], tangents)
-    around = (np.arange(sides) + 0.5) * (2 * np.pi / sides) + np.pi / 2
+    across = square_to(table[:, _ACROSS], tangents)
+    around = np.arange(sides) * (2 * np.pi / sides) + np.pi / 2
     wide = radii[:, :1] * np.cos(around)
-    broad = radii[:, 1:] * np.sin(around) + cup[:, None] * radii[:, :1] * (np.cos(around) ** 2 - 0.5)
+    broad = radii[:, 1:] * np.sin(around) + table[:, _CUP, None] * radii[:, :1] * (np.cos(around) ** 2 - 0.5)
     points = centres[:, None] + across[:, None] * wide[..., None] + cross(tangents, across)[:, None] * broad[..., None]
 
     kept = np.ones((len(rows), sides), dtype=bool)
     kept[np.abs(angles[:, 0]) == np.pi / 2, 1:] = False
-    ring, positions = np.nonzero(kept)[0], points[kept]
     sizes = (counts + 2 * cap_rings) * sides + 2
-    starts = np.cumsum(sizes) - sizes
-    faces = np.concatenate(
-        [_tube_faces(int(count) + 2 * cap_rings, sides) + start for count, start in zip(counts, starts, strict=True)]
-    )
+    faces = np.concatenate([_tube_faces(count + 2 * cap_rings, sides) for count in counts.tolist()])
+    faces += np.repeat(np.cumsum(sizes) - sizes, 2 * (sizes - 2))[:, None]
+    return _painted(body, points[kept], faces, table[np.nonzero(kept)[0]])
+
+
+def _painted(body: Body, positions: Floats, faces: Ints, table: Floats) -> Mesh:
+    """`table` has each vertex's ring."""
     normals = vertex_normals(positions, faces)
-    colours = coat_colours(coat, normals, table[ring, 8:11], extremity[ring])
-    colours = linear_rgb(with_materials(coat, colours, material[ring].astype(int)))
-    return Mesh(positions, faces, normals, colours, owner[ring].astype(int))
+    eyes = np.flatnonzero(table[:, _GLOBE_RADIUS])
+    normals[eyes] = unit(positions[eyes] - table[eyes, _GLOBE])
+    positions[eyes] = table[eyes, _GLOBE] + normals[eyes] * table[eyes, _GLOBE_RADIUS, None]
+    naps = table[:, _NAP]
+    paint = coat_paint(body.coat, unit(normals + 20 * naps), table[:, _UNDERSIDE], table[:, _EXTREMITY])
+    materials, parts, tints, owners = table[:, _MATERIAL : _OWNER + 1].astype(int).T
+    colours, finish = with_materials(body.coat, paint, materials, tints, table[:, _TINTING])
+    return Mesh(positions, faces, unit(normals + _NAP_PULL * naps), linear_rgb(colours), owners, parts, finish)
 
 
-def _loft_membrane(membrane: Membrane, owner: int, coat: Coat, columns: int, rows: int) -> Mesh:
-    """A thin closed slab, with `columns` strips between each two ribs and `rows` along them."""
-    ribs = membrane.ribs
-    panels = len(ribs) - 1
-    across = np.arange(panels * columns + 1) / columns
-    panel = np.minimum(across.astype(int), panels - 1)
-    share = across - panel
-    slack = 4 * share * (1 - share)
-    gaps, spans = length(np.diff(ribs[:, -1], axis=0)), length(ribs[1:, -1] - ribs[1:, 0])
-    reach = 0.985 - 0.36 * membrane.scallop * slack * np.minimum(gaps / spans, 1)[panel]
-    along = reach[:, None] * np.linspace(0, 1, rows + 1) * (ribs.shape[1] - 1)
-    node, part = along.astype(int), (along % 1)[..., None]
-    inner, outer = (
-        ribs[rib[:, None], node] * (1 - part) + ribs[rib[:, None], node + 1] * part for rib in (panel, panel + 1)
-    )
-    sheet = inner + (outer - inner) * share[:, None, None]
-    top = grid_faces(len(across), rows + 1)
-    if ribs[-1, -1, 0] < 0:  # the right wing is cut along the same diagonals as the left, and turned over
-        top = top[:, ::-1]
-    facing = vertex_normals(sheet.reshape(-1, 3), top)
-    belly = (length(outer - inner) * slack[:, None] * np.linspace(0, 1, rows + 1)).reshape(-1, 1)
-    middle = sheet.reshape(-1, 3) + facing * belly * _BILLOW
-    facing = vertex_normals(middle, top)
-
-    count = len(middle)
-    grid = np.arange(count).reshape(len(across), rows + 1)
-    rim = np.concatenate([grid[0, :-1], grid[:-1, -1], grid[-1, :0:-1], grid[:0:-1, 0]])
-    if ribs[-1, -1, 0] < 0:
-        rim = rim[::-1]
-    following = np.roll(rim, -1)
-    walls = np.stack([following, rim, rim + count, following, rim + count, following + count], axis=1).reshape(-1, 3)
-    openness = np.minimum(slack[:, None] ** 0.7 * (0.45 + 0.75 * np.linspace(0, 1, rows + 1)), 1).ravel()
-    colours = linear_rgb(mix(0.85 * coat.main, coat.membrane, 0.3 + 0.7 * openness))
-    return Mesh(
-        np.vstack([middle + facing * membrane.thickness, middle - facing * membrane.thickness]),
-        np.vstack([top, top[:, ::-1] + count, walls]),
-        np.vstack([facing, -facing]),
-        np.tile(colours, (2, 1)),
-        np.full(2 * count, owner),
-    )
-
-
-def _rings(tube: Tube, owner: int, smooth: int) -> Floats:
-    """A row for each ring: centre, radii, across, underside, extremity, material, owner, caps, cup."""
-    table = np.zeros((len(tube.points), 16))
-    table[:, :3], table[:, 3:5], table[:, 5:8] = tube.points, tube.radii, tube.across
+def _rings(body: Body, tube: Tube, owner: int, smooth: int) -> Floats:
+    """(tubes in the bunch, rings, columns)"""
+    count = tube.points.shape[-2]
+    table = np.zeros((tube.points.size // (3 * count), count, _GLOBE.stop))
+    table[..., _CENTRE], table[..., _RADII], table[..., _ACROSS] = tube.points, tube.radii, tube.across
     if tube.underside is not None:
-        table[:, 8:11] = tube.underside
-    table[:, 11], table[:, 12], table[:, 13:] = tube.extremity, tube.material, (owner, tube.caps, tube.cup)
-    if smooth == 1 or len(table) < 3 or (len(table) > 6 and not tube.prominent) or isinstance(tube.material, tuple):
+        table[..., _UNDERSIDE] = tube.underside
+    if tube.nap is not None:
+        table[..., _NAP] = tube.nap
+    if tube.globe is not None:
+        table[..., _GLOBE] = tube.globe
+        table[..., _GLOBE_RADIUS] = np.hypot(length(tube.points[0] - tube.globe), tube.radii[0, 0])
+    table[..., _EXTREMITY], table[..., _TINTING], table[..., _MATERIAL] = tube.extremity, tube.tinting, tube.material
+    table[..., _PART] = body.part_numbers(tube.part, body.chains[owner])
+    table[..., _TINT : _CUP + 1] = tube.tint, owner, tube.caps, tube.cup
+    smooth_enough = tube.detail is Detail.PLAIN and (count > 6 or tube.nap is not None)
+    if smooth == 1 or count < 3 or smooth_enough or isinstance(tube.material, tuple):
         return table
-    finer = _spline(len(table), smooth) @ table
-    finer[:, 3:5] = np.maximum(finer[:, 3:5], tube.radii.min(axis=0))
-    finer[:, 12:] = table[0, 12:]
+    finer = _spline(count, smooth) @ table
+    finer[..., _RADII] = np.maximum(finer[..., _RADII], table[..., _RADII].min(axis=1, keepdims=True))
+    finer[..., _MATERIAL:] = table[:, np.arange(finer.shape[1]) // smooth, _MATERIAL:]
     return finer
 
 

@@ -1,13 +1,17 @@
 """A coloured triangle mesh, and the few operations that the skin needs on one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from beastwright.core.vectors import Floats, Ints, cross, length, unit
+
+OPENNESS, EXTREMITY, GLOSS, LIGHT = range(4)
+"""How open a vertex is to the pattern (below 0, to no marking at all), how far out on its limb it is,
+how glossy it is, and how much of the sky it sees."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,18 +25,24 @@ class Mesh:
     """(v, 3) linear RGB."""
     owners: Ints
     """(v,) the index in `Body.chains` of the chain that each vertex belongs to."""
+    parts: Ints
+    """(v,) the number in `Body.parts` of the part that shaped each vertex."""
+    finish: Floats
+    """(v, 4), with the columns named above."""
+
+    def taking(self, vertices: Ints, faces: Ints) -> "Mesh":
+        """New faces over copies of some of the vertices."""
+        return replace(self, faces=faces, **{name: getattr(self, name)[vertices] for name in _PER_VERTEX})
+
+
+_PER_VERTEX = [field.name for field in fields(Mesh) if field.name != "faces"]
 
 
 def join(meshes: Sequence[Mesh]) -> Mesh:
     """One mesh that holds all of them, unconnected."""
     starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
-    return Mesh(
-        np.concatenate([mesh.positions for mesh in meshes]),
-        np.concatenate([mesh.faces + start for mesh, start in zip(meshes, starts, strict=False)]),
-        np.concatenate([mesh.normals for mesh in meshes]),
-        np.concatenate([mesh.colours for mesh in meshes]),
-        np.concatenate([mesh.owners for mesh in meshes]),
-    )
+    faces = np.concatenate([mesh.faces + start for mesh, start in zip(meshes, starts, strict=False)])
+    return Mesh(faces=faces, **{name: np.concatenate([getattr(mesh, name) for mesh in meshes]) for name in _PER_VERTEX})
 
 
 def gather(indices: Ints, values: Floats, count: int) -> Floats:
@@ -62,9 +72,23 @@ def neighbour_mean(values: Floats, faces: Ints) -> Floats:
 
 def edge_uses(faces: Ints) -> tuple[Ints, Ints]:
     """Every edge (e, 2), and how many faces share it."""
-    pairs = np.sort(faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1).astype(np.int64)
-    keys, uses = np.unique(pairs[:, 0] << 32 | pairs[:, 1], return_counts=True)
-    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF]), uses
+    keys, uses = np.unique(_edge_keys(faces, faces[:, [1, 2, 0]]), return_counts=True)
+    return _edge_ends(keys), uses
+
+
+def shared_edges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """The distinct edges (e, 2) among these, whichever way they run, and which of them each one is."""
+    keys, which = np.unique(_edge_keys(starts, ends), return_inverse=True)
+    return _edge_ends(keys), which
+
+
+def _edge_keys(starts: Ints, ends: Ints) -> Ints:
+    keys: Ints = np.minimum(starts, ends).astype(np.int64) << 32 | np.maximum(starts, ends)
+    return keys
+
+
+def _edge_ends(keys: Ints) -> Ints:
+    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
 
 
 def pieces_of(mesh: Mesh) -> Ints:

@@ -1,49 +1,106 @@
-"""Colours a surface: countershading, accents and baked occlusion. Mixing happens in OKLab."""
+"""Colours a surface: countershading, accents, materials and baked occlusion. Mixing happens in OKLab."""
+
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from beastwright.core.anatomy.body import Body, Coat, Material
+from beastwright.core.anatomy.body import Body, Coat, Role
+from beastwright.core.anatomy.forms import Material
+from beastwright.core.anatomy.solids import Solids
+from beastwright.core.skin.mesh import LIGHT, Mesh
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep
 
+# OKLab, then gloss.
 _FIXED = {
-    Material.HORN: (0.84, 0.004, 0.04),
-    Material.TOOTH: (0.95, 0.0, 0.02),
-    Material.DARK: (0.2, 0.005, 0.005),
-    Material.TONGUE: (0.52, 0.12, 0.04),
+    Material.HORN: (0.85, 0.004, 0.04, 0.35),
+    Material.DARK_HORN: (0.3, 0.012, 0.022, 0.45),
+    Material.TOOTH: (0.95, 0.0, 0.02, 0.6),
+    Material.DARK: (0.2, 0.005, 0.005, 0.45),
+    Material.PUPIL: (0.12, 0.0, 0.0, 1.0),
+    Material.TONGUE: (0.52, 0.12, 0.04, 0.6),
 }
+_SHELL_GLOSS = 0.7
 _DEEPEST_SHADE = 0.3
+_MOUTH = np.array([0.07, 0.015, 0.015])  # linear RGB
 
 
 def mix(one: Floats, other: Floats, share: Floats) -> Floats:
     return one + (other - one) * share[:, None]
 
 
-def coat_colours(coat: Coat, normals: Floats, undersides: Floats, extremities: Floats) -> Floats:
-    """Fur or hide in OKLab: a dark back over a pale belly, and the accent at the extremities."""
+def coat_paint(coat: Coat, normals: Floats, undersides: Floats, extremities: Floats) -> tuple[Floats, Floats]:
+    """Fur or hide, as OKLab and `Mesh.finish`: a dark back over a pale belly, and the accent at the extremities."""
     strength = length(undersides)
     facing = dot(normals, undersides) / (strength + 1e-6)
     strength = np.minimum(strength, 1)
-    back = 0.7 * coat.main + 0.3 * coat.accent * (
-        coat.main[0] / max(coat.accent[0], coat.main[0], 0.01),
-        1,
-        1,
-    )
+    back = 0.7 * coat.main + 0.3 * coat.accent * (coat.main[0] / max(coat.accent[0], coat.main[0], 0.01), 1, 1)
     colours = mix(coat.main, back * (0.68, 0.8, 0.8), smoothstep(-0.1, -0.85, facing) * coat.saddle * strength**2)
     edge = 0.95 - 1.05 * coat.countershade
     colours = mix(colours, coat.belly, smoothstep(edge - 0.25, edge + 0.25, facing) * strength)
+    finish = np.ones((len(normals), 4))
+    finish[:, 0] = 1 - smoothstep(edge - 0.55, edge + 0.45, facing) * strength
+    finish[:, 1], finish[:, 2] = extremities, coat.gloss
     edge = 1.12 - 0.72 * coat.points
-    return mix(colours, coat.accent, smoothstep(edge - 0.12, edge + 0.12, extremities))
+    return mix(colours, coat.accent, smoothstep(edge - 0.12, edge + 0.12, extremities)), finish
 
 
-def with_materials(coat: Coat, colours: Floats, materials: Ints) -> Floats:
-    """`colours`, except where the surface is horn, eye or some other bare material."""
-    table = {**_FIXED, Material.COAT: coat.main, Material.IRIS: coat.eye, Material.ACCENT: coat.accent}
-    bare = np.array([table[material] for material in Material])
-    return np.where((materials == Material.COAT)[:, None], colours, bare[materials])
+def with_materials(
+    coat: Coat, paint: tuple[Floats, Floats], materials: Ints, tints: Ints, tinting: Floats
+) -> tuple[Floats, Floats]:
+    """The coat's paint, except where the surface is horn, eye or some other bare material."""
+    (colours, finish), swatches = paint, material_swatches(coat)
+    coated = materials <= Material.SHELL
+    colours = mix(np.where(coated[:, None], colours, swatches[materials, :3]), swatches[tints, :3], tinting)
+    finish[:, 0] = np.where(coated, finish[:, 0] * (1 - tinting), -1)
+    finish[:, 2] = swatches[materials, 3]
+    return colours, finish
 
 
-def daylight(body: Body, positions: Floats, normals: Floats) -> Floats:
-    """How much of the sky each point sees (v, 1), with the thick flesh stood in for by spheres."""
+@lru_cache(maxsize=2)
+def material_swatches(coat: Coat) -> Floats:
+    """A row of OKLab and gloss for each material."""
+    table = {
+        **_FIXED,
+        Material.COAT: (*coat.main, coat.gloss),
+        Material.SHELL: (*coat.main, max(coat.gloss, _SHELL_GLOSS)),
+        Material.MAIN: (*coat.main, coat.gloss),
+        Material.ACCENT: (*coat.accent, coat.gloss),
+        Material.MARKING: (*coat.marking, coat.gloss),
+        Material.MEMBRANE: (*coat.membrane, coat.gloss),
+        Material.BELLY: (*coat.belly, coat.gloss),
+        Material.IRIS: (*coat.eye, 1.0),
+        Material.GLASS: (0.86, *(0.35 * coat.membrane[1:]), 0.8),
+    }
+    return np.array([table[material] for material in Material])
+
+
+def finished(body: Body, mesh: Mesh) -> Mesh:
+    """Held above the floor, with a dark mouth, and with occlusion baked into its colours."""
+    mesh.positions[:, 1] = np.maximum(mesh.positions[:, 1], 0)
+    _paint_mouth(body, mesh)
+    mesh.finish[:, LIGHT] *= _daylight(body, mesh.positions, mesh.normals)
+    return replace(mesh, colours=mesh.colours * mesh.finish[:, LIGHT, None])
+
+
+def _paint_mouth(body: Body, mesh: Mesh) -> None:
+    """Darken the hide of the head and jaw wherever the shut mouth brings them together, which also draws the lips."""
+    head, jaw = body.having(Role.HEAD)[0], body.having(Role.JAW)[0]
+    hinge, lip = jaw.joints[0], float(jaw.flesh.radii[1].min())
+    for own, other, way in ((head, jaw, 1), (jaw, head, -1)):
+        hide = np.flatnonzero((mesh.owners == body.index[own.name]) & (mesh.finish[:, 0] >= 0))
+        if len(hide):
+            offsets = mesh.positions[hide] - hinge
+            shut = hinge + offsets @ Rotation.from_rotvec((-way * jaw.gape, 0, 0)).as_matrix()
+            gaps = Solids.of(other.flesh, other.masses).measure(shut)[0]
+            ahead = smoothstep(0.3, 0.5, dot(offsets, jaw.joints[1] - hinge) / length(jaw.joints[1] - hinge) ** 2)
+            inside = smoothstep(0.22 * lip, -0.1 * lip, gaps) * ahead
+            mesh.colours[hide] = mix(mesh.colours[hide], _MOUTH, 0.92 * inside)
+
+
+def _daylight(body: Body, positions: Floats, normals: Floats) -> Floats:
+    """How much of the sky each point sees, with the thick flesh stood in for by spheres."""
     thick = [chain.flesh for chain in body.chains if chain.blend]
     size = float(np.abs(positions).max())
     centres = np.concatenate([(tube.points[1:] + tube.points[:-1])[::2] / 2 for tube in thick]) / size
@@ -55,5 +112,5 @@ def daylight(body: Body, positions: Floats, normals: Floats) -> Floats:
     np.maximum(squared, (radii**2).astype(np.float32), out=squared)
     ahead = np.maximum(facing @ centres.T - dot(facing, points)[:, None], 0)
     hidden = (ahead / (squared * np.sqrt(squared))) @ areas
-    light: Floats = _DEEPEST_SHADE + (1 - _DEEPEST_SHADE) * np.exp(-1.3 * hidden)[:, None]
+    light: Floats = _DEEPEST_SHADE + (1 - _DEEPEST_SHADE) * np.exp(-1.3 * hidden)
     return light

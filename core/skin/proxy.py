@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, Role, Tube
-from beastwright.core.skin.loft import loft_thin_parts
+from beastwright.core.anatomy.body import Body, Chain, Role
+from beastwright.core.anatomy.forms import Detail, Tube
+from beastwright.core.skin.loft import Lofting, loft_thin_parts
 from beastwright.core.skin.mesh import Mesh, join
-from beastwright.core.skin.surface import finished
+from beastwright.core.skin.paint import finished
 from beastwright.core.vectors import Floats, length, sample, shares_along
 
 _SHARES = np.array([0.04, 0.5, 0.96])  # a primitive stops short of its joints, so that neighbours share no ring
@@ -16,17 +17,15 @@ _BULGE = np.array([[0.95], [1.02], [0.95]])
 
 def build_proxy(body: Body, draft: bool = False) -> Mesh:
     """With `draft`, fewer sides, for a thumbnail."""
-    tubes = [
-        (tube, owner) for owner, chain in enumerate(body.chains) for tube in (*_primitives(chain), *chain.ornaments)
-    ]
-    plain, prominent = ((4, 0), (8, 1)) if draft else ((8, 1), (18, 3))
-    return finished(body, join(loft_thin_parts(body, tubes, plain, prominent, membrane=(4, 4))))
+    tubes = [(tube, owner) for owner, chain in enumerate(body.chains) for tube in (*_primitives(chain), *chain.tubes)]
+    sections = ((4, 0), (8, 1), (12, 2)) if draft else ((8, 1), (18, 3), (24, 3))
+    return finished(body, join(loft_thin_parts(body, tubes, Lofting(sections, (4, 4)))))
 
 
 def _primitives(chain: Chain) -> list[Tube]:
     flesh = chain.flesh
     if chain.role in (Role.HEAD, Role.JAW, Role.EAR):  # one segment each, and worth their full shape
-        return [replace(flesh, prominent=True)]
+        return [replace(flesh, detail=Detail.PROMINENT)]
     table = np.zeros((len(flesh.points), 9))
     table[:, :3], table[:, 3:5], table[:, 8] = flesh.points, flesh.radii, flesh.extremity
     table[:, 5:8] = 0 if flesh.underside is None else flesh.underside
@@ -41,7 +40,8 @@ def _primitives(chain: Chain) -> list[Tube]:
                 flesh.across,
                 underside=rows[:, 5:8],
                 extremity=rows[:, 8],
-                prominent=bool(chain.blend),
+                detail=Detail.PROMINENT if chain.blend else Detail.PLAIN,
+                material=flesh.material,
             )
         )
     return tubes
@@ -52,9 +52,8 @@ def _segment_spans(chain: Chain, flesh_shares: Floats) -> tuple[Floats, Floats]:
     flesh_length = length(np.diff(chain.flesh.points, axis=0)).sum()
     if chain.role is Role.LEG:  # its flesh has a point at every joint and one between
         starts = flesh_shares[: 2 * len(chain.bones) : 2]
-    elif chain.role is Role.FINGER:  # its flesh starts inside the palm
-        starts = np.append(0, flesh_shares[2:-1])
     else:
         spans = length(np.diff(chain.joints, axis=0))
-        starts = (np.cumsum(spans) - spans) / max(flesh_length, spans.sum())
+        buried = length(chain.joints[0] - chain.flesh.points[0])  # a finger's flesh starts inside the palm
+        starts = np.append(0, buried + np.cumsum(spans[:-1])) / max(flesh_length, buried + spans.sum())
     return starts, np.append(starts[1:], 1.0)

@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, Role, Tube, opposite
+from beastwright.core.anatomy.body import Body, Chain, Role, opposite
+from beastwright.core.anatomy.forms import Detail, Tube
 from beastwright.core.anatomy.solids import Solids
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin import contour
 from beastwright.core.skin.field import Field, Lump
-from beastwright.core.skin.loft import loft_thin_parts
-from beastwright.core.skin.mesh import Mesh, join
-from beastwright.core.skin.paint import coat_colours, daylight
+from beastwright.core.skin.loft import Lofting, loft_thin_parts
+from beastwright.core.skin.mesh import LIGHT, Mesh, join
+from beastwright.core.skin.paint import coat_paint, finished
 from beastwright.core.skin.union import fuse
-from beastwright.core.vectors import Floats, length
+from beastwright.core.vectors import LEFT, Floats, Ints, length
 
 _FINE_ROLES = (Role.HEAD, Role.JAW)
 _THINNEST_SAMPLED = 0.8  # radii against the cell: thinner flesh would fall between the samples
@@ -31,16 +32,12 @@ class _Quality:
     triangles: int
     """For the flesh; the lofts come on top."""
     settling: int
-    plain: tuple[int, int]
-    """Sides and cap rings of a plain loft, and then of a prominent one."""
-    prominent: tuple[int, int]
-    smooth: int
-    membrane: tuple[int, int]
+    lofting: Lofting
     fused: bool
 
 
-_DRAFT = _Quality(3_700, 280_000, 4_400, 1, (4, 0), (8, 1), 1, (4, 3), fused=False)
-_FINAL = _Quality(25_000, 2_600_000, 15_000, 2, (8, 1), (14, 2), 2, (8, 10), fused=True)
+_DRAFT = _Quality(3_700, 280_000, 4_400, 1, Lofting(((4, 0), (8, 1), (14, 2)), (4, 3)), fused=False)
+_FINAL = _Quality(25_000, 2_600_000, 15_000, 2, Lofting(((6, 0), (14, 2), (28, 4)), (8, 10), 2), fused=True)
 
 
 def build_skin(body: Body) -> Mesh:
@@ -53,32 +50,30 @@ def build_draft(body: Body) -> Mesh:
     return _skin(body, _DRAFT)
 
 
-def finished(body: Body, mesh: Mesh) -> Mesh:
-    """Held above the floor, and with occlusion baked into its colours."""
-    mesh.positions[:, 1] = np.maximum(mesh.positions[:, 1], 0)
-    return replace(mesh, colours=mesh.colours * daylight(body, mesh.positions, mesh.normals))
-
-
 def _skin(body: Body, quality: _Quality) -> Mesh:
     cell = _cell_size([chain for chain in body.chains if chain.blend], quality)
     thick: dict[int, Tube] = {}
     tubes: list[tuple[Tube, int]] = []
     for owner, chain in enumerate(body.chains):
         sampled, lofted = _divide(chain, _local_cell(chain, cell))
-        if sampled and chain.side != "_R":
+        if sampled and not (chain.side == "_R" and body.symmetric):
             thick[owner] = sampled
-        tubes += [(tube, owner) for tube in (lofted, *chain.ornaments) if tube]
+        tubes += [(tube, owner) for tube in (lofted, *chain.tubes) if tube]
     flesh = _flesh(body, thick, cell, quality)
-    lofts = loft_thin_parts(body, tubes, quality.plain, quality.prominent, quality.membrane, quality.smooth)
+    lofts = loft_thin_parts(body, tubes, quality.lofting)
     return finished(body, fuse(flesh, lofts) if quality.fused else join([flesh, *lofts]))
 
 
 def _flesh(body: Body, thick: dict[int, Tube], cell: float, quality: _Quality) -> Mesh:
+    """A lopsided body is moved clear of the middle plane, and meshed whole as if it were a left half."""
+    shift = LEFT * (0 if body.symmetric else 4 * cell - 1.2 * min(body.chains[i].bounds()[0][0] for i in thick))
+
     def field(thinnest: float) -> Field:
         lumps = []
         for owner, tube in thick.items():
             chain = body.chains[owner]
             solids = Solids.of(tube, chain.masses, thinnest * _local_cell(chain, cell))
+            solids = replace(solids, origins=solids.origins + shift.astype(np.float32))
             lumps.append(Lump(owner, body.index.get(chain.parent or ""), chain.blend, tube, solids))
         return Field(lumps, 1.2 * cell)
 
@@ -87,13 +82,30 @@ def _flesh(body: Body, thick: dict[int, Tube], cell: float, quality: _Quality) -
     fine = [lump for lump in true.lumps if body.chains[lump.owner].role in _FINE_ROLES]
     low, high = _extent(fattened.lumps)
     axes = contour.grid_axes(low, high, cell, *(_extent(fine) if fine else (high, high)))
-    positions, faces = contour.half_surface(fattened, axes, quality.triangles // 2, closed=quality.fused)
+    triangles = quality.triangles // (1 + body.symmetric)
+    positions, faces = contour.half_surface(fattened, axes, triangles, closed=quality.fused)
     positions = contour.settled(true, positions, faces, cell, quality.settling)
     normals = contour.smooth_normals(true, positions, faces, 0.3 * cell if quality.fused else None)
-    owners, undersides, extremities = true.traits(positions)
-    colours = linear_rgb(coat_colours(body.coat, normals, undersides, extremities))
+    owners, nodes, undersides, extremities = true.traits(positions)
+    colours, finish = coat_paint(body.coat, normals, undersides, extremities)
+    finish[:, LIGHT] = contour.creases(positions, faces, normals)
+    positions -= shift
+    mesh = Mesh(positions, faces, normals, linear_rgb(colours), owners, _parts(body, positions, owners, nodes), finish)
     twins = np.array([body.index[opposite(chain.name)] for chain in body.chains])
-    return contour.mirrored(Mesh(positions, faces, normals, colours, owners), twins)
+    return contour.mirrored(mesh, twins) if body.symmetric else mesh
+
+
+def _parts(body: Body, positions: Floats, owners: Ints, nodes: Ints) -> Ints:
+    """Each vertex's part: that of a mass that it lies on, or else of the nearest point of its chain's flesh."""
+    parts = np.zeros_like(owners)
+    for owner in np.unique(owners).tolist():
+        chain, mine = body.chains[owner], owners == owner
+        numbers = body.part_numbers(chain.flesh.part, chain)
+        parts[mine] = numbers if isinstance(numbers, int) else np.take(numbers, nodes[mine])
+        for mass in chain.masses:
+            if mass.part:
+                parts[mine & (length(positions - mass.centre) < 1.1 * mass.radii.max())] = body.parts[mass.part]
+    return parts
 
 
 def _extent(lumps: Sequence[Lump]) -> tuple[Floats, Floats]:
@@ -131,7 +143,7 @@ def _divide(chain: Chain, cell: float) -> tuple[Tube | None, Tube | None]:
     root, tip = _stretch(flesh, slice(None, last + 1)), _stretch(flesh, slice(last - 1, None))
     root.radii[-1] *= 0.8
     tip.radii[0] *= 0.8
-    return root, replace(tip, prominent=chain.role is Role.TAIL)
+    return root, replace(tip, detail=Detail.PROMINENT)
 
 
 def _stretch(tube: Tube, rows: slice) -> Tube:
@@ -142,4 +154,5 @@ def _stretch(tube: Tube, rows: slice) -> Tube:
         radii=tube.radii[rows].copy(),
         underside=None if tube.underside is None else np.broadcast_to(tube.underside, (count, 3))[rows],
         extremity=np.broadcast_to(tube.extremity, count)[rows],
+        part=tube.part if isinstance(tube.part, str) else tube.part[rows],
     )

@@ -24,12 +24,12 @@ def _without_crumbs(mesh: Mesh) -> Mesh:
     areas = np.bincount(shells, face_areas(mesh.positions, mesh.faces))
     volumes = np.bincount(shells, dot(a, cross(b, c)))
     used, faces = np.unique(mesh.faces[((volumes > 0) & (areas > _CRUMB * areas.sum()))[shells]], return_inverse=True)
-    return Mesh(mesh.positions[used], faces, mesh.normals[used], mesh.colours[used], mesh.owners[used])
+    return mesh.taking(used, faces)
 
 
 def _solid(mesh: Mesh, rank: int) -> manifold3d.Manifold:
     ranks = np.full(len(mesh.owners), rank)
-    table = np.column_stack([mesh.positions, mesh.normals, mesh.colours, mesh.owners, ranks])
+    table = np.column_stack([mesh.positions, mesh.normals, mesh.colours, mesh.owners, mesh.parts, mesh.finish, ranks])
     return manifold3d.Manifold(manifold3d.Mesh(table.astype(np.float32), mesh.faces.astype(np.uint32, order="C")))
 
 
@@ -38,11 +38,12 @@ def _welded(mesh: manifold3d.Mesh) -> Mesh:
     table = np.asarray(mesh.vert_properties, dtype=float)
     point = np.arange(len(table))
     point[np.asarray(mesh.merge_from_vert, dtype=int)] = mesh.merge_to_vert
-    order = np.lexsort((table[:, 10], point))
+    order = np.lexsort((table[:, -1], point))
     _, first, index = np.unique(point[order], return_index=True, return_inverse=True)
     renumbered = np.empty(len(table), dtype=int)
     renumbered[order] = index
     table = table[order[first]]
     normals = np.where(length(table[:, 3:6])[:, None] > 1e-6, unit(table[:, 3:6]), (0.0, 1.0, 0.0))
     faces = renumbered[np.asarray(mesh.tri_verts, dtype=int)]
-    return Mesh(table[:, :3], faces, normals, np.clip(table[:, 6:9], 0, 1), table[:, 9].round().astype(int))
+    owners, parts = table[:, 9:11].round().astype(int).T
+    return Mesh(table[:, :3], faces, normals, np.clip(table[:, 6:9], 0, 1), owners, parts, table[:, 11:-1])

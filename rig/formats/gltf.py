@@ -71,7 +71,7 @@ def _document(creature: Creature, figure: Figure, texture: Texture | None) -> tu
         "JOINTS_0": buffer.add(figure.weights.joints[rows], "u1" if joints <= 256 else "u2"),
         "WEIGHTS_0": buffer.add(_summing_to_one(figure.weights.amounts[rows]), "f4"),
     }
-    surface: dict[str, Any] = {"metallicFactor": 0, "roughnessFactor": 0.7}
+    surface: dict[str, Any] = {"metallicFactor": 0, "roughnessFactor": figure.body.coat.roughness}
     pictures = {}
     if texture:  # glTF multiplies vertex colours into the texture, so it is one or the other
         attributes["TEXCOORD_0"] = buffer.add(texture.uvs, "f4")

@@ -27,7 +27,8 @@ def obj_files(creature: Creature, figure: Figure, texture: Texture | None, stem:
     lines.append(_rows("f" + (" %d/%d/%d" if texture else " %d//%d") * 3, corners.reshape(len(corners), -1)))
 
     red, green, blue = (1, 1, 1) if texture else to_srgb(mesh.colours[mesh.owners == 0].mean(axis=0))
-    material = f"newmtl {word}_coat\nKd {red:.4f} {green:.4f} {blue:.4f}\nKs 0.04 0.04 0.04\nNs 90\nillum 2\n"
+    shine = 1000 * (1 - figure.body.coat.roughness) ** 2  # the inverse of how Blender reads it
+    material = f"newmtl {word}_coat\nKd {red:.4f} {green:.4f} {blue:.4f}\nKs 0.04 0.04 0.04\nNs {shine:.0f}\nillum 2\n"
     files = {
         ".weights.json": json.dumps(_rig(creature, figure), separators=(",", ":")).encode(),
         ".mtl": (material + (f"map_Kd {stem}.png\n" if texture else "")).encode(),

@@ -6,7 +6,6 @@ from beastwright.core.genetics.catalogue.declare import (
     chain,
     choice,
     count,
-    factor,
     ornament,
     place,
     sizes,

@@ -1,0 +1,45 @@
+"""Paired fins: one bone, and skin over a fan of rays."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain, Role
+from beastwright.core.anatomy.forms import Tube
+from beastwright.core.anatomy.growths import web
+from beastwright.core.anatomy.room import Limb
+from beastwright.core.anatomy.shaping import spread, turned
+from beastwright.core.anatomy.torso import Trunk
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import LEFT, cross, square_to, unit
+
+_RAYS = np.linspace(0, 1, 6)
+_SEATS = (-0.5, -0.25, 0.05, 0.4, 0.75, 1.05)  # radians up the flank, until there is room
+
+
+def fins(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:
+    """Numbered from the front."""
+    if not parts:
+        return []
+    ordered = sorted(parts, key=lambda fin: fin["place"])
+    places = spread(np.array([fin["place"] for fin in ordered]), 0.3).tolist()
+    placed = enumerate(zip(ordered[::-1], places[::-1], strict=True), 1)
+    return [Limb(partial(_fin, fin, f"fin{number}", trunk, place), _SEATS) for number, (fin, place) in placed]
+
+
+def _fin(fin: Part, stem: str, trunk: Trunk, place: float, seat: float) -> list[Chain]:
+    station, span = trunk.station(place), 1.45 * trunk.girth * fin["length"]
+    outward = turned(LEFT, station.dorsal, seat)
+    root = station.at(0.8 * math.cos(seat), 0.8 * math.sin(seat))
+    toward = turned(outward, -station.forward, 0.75 * fin["sweep"])
+    trailing = square_to(unit(0.75 * station.dorsal - station.forward), toward)
+    rays = turned(toward, trailing, _RAYS * min(0.95 * fin["width"], 1.3))
+    roots = root + trailing * _RAYS[:, None] * 0.16 * min(span, station.width)
+    sizes = span * (1 - 0.38 * _RAYS**1.6) + 0.2 * station.width
+    points = root + toward * sizes[0] * np.array([[0], [0.5], [1]])
+    radii = 0.05 * span * np.array([[1.2, 1.6], [0.7, 0.9], [0.2, 0.2]])
+    flesh = Tube(points, radii, cross(toward, trailing), extremity=np.array([0, 0.4, 0.9]), part=fin.key)
+    chain = Chain(f"{stem}_L", Role.FIN, "spine", station.segment, (stem,), points[[0, -1]], flesh)
+    return [chain.wearing(web(roots, rays, sizes, 0.012 * span, 0.5))]

@@ -1,0 +1,73 @@
+"""The small shapes that ornaments are made of. Each function makes one, or a bunch if given several roots."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from beastwright.core.anatomy.forms import Material, Membrane, Tube
+from beastwright.core.anatomy.shaping import turned, walk
+from beastwright.core.vectors import UP, Floats, cross, square_to, unit
+
+_LOCK_SHARES = np.array([[-0.22], [0.25], [0.66], [1.0]])
+_LOCK_RISE = np.array([[0.0], [0.42], [0.8], [1.0]])
+_LOCK_OUTLINE = np.array([[0.7, 0.4], [1.0, 0.5], [0.62, 0.32], [0.05, 0.04]])
+_FEATHER_SHARES = np.array([[0.0], [0.4], [0.82], [1.0]])
+_FEATHER_OUTLINE = np.array([[0.5, 0.2], [0.95, 0.2], [0.9, 0.15], [0.22, 0.07]])
+
+
+def curve(root: Floats, toward: Floats, bend: Floats, size: Floats | float, curl: float, points: int) -> Floats:
+    """A spiral that sets out `toward`, and turns by `curl` radians in the direction `bend`, most near its tip."""
+    angles = curl * ((np.arange(points - 1) + 0.5) / (points - 1)) ** 1.3
+    return walk(root, turned(toward[..., None, :], bend[..., None, :], angles) * (_each(size) / (points - 1)))
+
+
+def spike(
+    root: Floats,
+    toward: Floats,
+    bend: Floats,
+    size: Floats | float,
+    radii: Floats,
+    curl: float,
+    material: Material = Material.HORN,
+    points: int = 3,
+    part: str = "",
+) -> Tube:
+    """A horn, claw or tooth: a power-law taper along a `curve`. Its second radius lies in the curve's plane."""
+    taper = 0.07 + 0.93 * (1 - np.arange(points)[:, None] / (points - 1)) ** 0.8
+    line, across = curve(root, toward, bend, size, curl, points), cross(toward, bend)
+    across = across if across.ndim == 1 else across[:, None]
+    return Tube(line, radii[..., None, :] * taper, across, material, caps=0.6, part=part)
+
+
+def locks(
+    roots: Floats, normals: Floats, flow: Floats, size: Floats | float, width: Floats | float, lift: float
+) -> Tube:
+    """Pointed locks of fur that lie along `flow`, with their tips off the skin by `lift` of their length."""
+    along, out = square_to(flow, normals)[:, None], normals[:, None]
+    reach = along * _LOCK_SHARES + out * (lift * _LOCK_RISE) - UP * (0.25 * lift * _LOCK_SHARES**2)
+    points = roots[:, None] + reach * _each(size) - out * _each(width) * 0.5 * (1 - _LOCK_RISE) ** 2
+    return Tube(points, _LOCK_OUTLINE * _each(width), cross(out, along), caps=0.4, nap=out)
+
+
+def feathers(roots: Floats, toward: Floats, normal: Floats, size: Floats | float, width: Floats | float) -> Tube:
+    """Flat blades, each turned a little about its shaft so that they overlap like slats."""
+    points = roots[..., None, :] + toward[:, None] * _FEATHER_SHARES * _each(size)
+    across = unit(cross(normal, toward) + 0.16 * normal)[:, None]
+    return Tube(points, _FEATHER_OUTLINE * _each(width), across, Material.MAIN, caps=0.5)
+
+
+def tipped(tube: Tube, tint: Material, root: float, tip: float) -> Tube:
+    """Shaded toward `tint`, by one share at its root and another at its tip."""
+    shares = (np.arange(tube.points.shape[-2]) / (tube.points.shape[-2] - 1)) ** 2
+    return replace(tube, tint=tint, tinting=root + (tip - root) * shares)
+
+
+def web(roots: Floats, toward: Floats, sizes: Floats, thickness: float, scallop: float, part: str = "") -> Membrane:
+    """A fin: skin over straight rays."""
+    ribs = np.stack([roots, roots + toward * sizes[:, None]], axis=1)
+    return Membrane(ribs, scallop, thickness, rayed=True, part=part)
+
+
+def _each(values: Floats | float) -> Floats:
+    """A number for each tube of a bunch, ready to broadcast against its points."""
+    return np.asarray(values)[..., None, None]

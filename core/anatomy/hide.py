@@ -1,0 +1,36 @@
+"""Finds places on the skin of the neck, torso and tail, for things to grow from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain, Role
+from beastwright.core.anatomy.shaping import turned
+from beastwright.core.anatomy.solids import Solids
+from beastwright.core.vectors import LEFT, Floats, cross, length, sample, shares_along, unit
+
+
+@dataclass(frozen=True, eq=False)
+class Spots:
+    """(k, 3) each, but for the last."""
+
+    points: Floats
+    outward: Floats
+    headward: Floats
+    thickness: Floats
+    """(k,) the breadth of the flesh under each."""
+
+
+def flesh_length(chain: Chain) -> float:
+    return float(length(np.diff(chain.flesh.points, axis=0)).sum())
+
+
+def spots_on(chain: Chain, at: Floats, angles: Floats | float = 0.0, solids: Solids | None = None) -> Spots:
+    """At shares of the way along the flesh, and angles round it from the back toward the left."""
+    flesh = chain.flesh
+    table = np.hstack([flesh.points, np.gradient(flesh.points, axis=0), flesh.radii])
+    rows = sample(at, shares_along(flesh.points), table)
+    headward = unit(rows[:, 3:6]) * (-1 if chain.role is Role.TAIL else 1)
+    outward = turned(cross(headward, LEFT), LEFT, angles)
+    points = (solids or Solids.of(flesh, chain.masses)).surface(rows[:, :3], outward)
+    return Spots(points, outward, headward, rows[:, 7])

@@ -1,0 +1,70 @@
+"""Tentacles, which rise from the back or hang from the face."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain, Role, numbered
+from beastwright.core.anatomy.forms import Detail, Tube
+from beastwright.core.anatomy.head import Head
+from beastwright.core.anatomy.room import Limb
+from beastwright.core.anatomy.shaping import lengths, lerp, section_factors, spread, turned, walk
+from beastwright.core.anatomy.torso import Trunk
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import LEFT, cross, joint_shares, sample, square_to, unit
+
+# With no room a tentacle leans out, leans along the body, and is drawn in: how much of each.
+_WAYS = (
+    *((0, 0, 1), (0.4, 0, 1), (-0.3, 0, 1), (0, 0.6, 1), (0, -0.6, 1), (0.8, 0.3, 0.85), (-0.3, 0.7, 0.8)),
+    *((0.5, -0.7, 0.7), (1.2, 0, 0.6), (-0.35, -0.5, 0.55), (0.3, 0.9, 0.5), (0, 0, 0.35)),
+)
+
+
+def tentacles(parts: Sequence[Part], trunk: Trunk, head: Head) -> list[Limb]:
+    """Numbered from the front."""
+    if not parts:
+        return []
+    ordered = sorted(parts, key=lambda tentacle: tentacle["place"])
+    places = spread(np.array([tentacle["place"] for tentacle in ordered]), 0.28).tolist()
+    placed = enumerate(zip(ordered[::-1], places[::-1], strict=True), 1)
+    return [Limb(partial(_tentacle, part, number, trunk, head, place), _WAYS) for number, (part, place) in placed]
+
+
+def _tentacle(part: Part, number: int, trunk: Trunk, head: Head, place: float, way: tuple[float, ...]) -> list[Chain]:
+    out, lean, drawn = way
+    if part.chosen("tentacle.site") == "face":
+        skull, parent, segment = head.skull, "head", 0
+        centre, radii = head.muzzle.at(lerp(-0.2, 1, place))
+        root = centre + LEFT * 0.6 * radii[0] if len(head.chains[0].flesh.points) > 3 else skull.at(0.5, -0.3, place)
+        span, radius = 3.2 * skull.radius, min(0.16 * skull.radius, 0.8 * radii[0] + 0.05 * skull.radius)
+        toward = skull.way(math.cos(0.5 - out), -math.sin(0.5 - out), 0.7 * place - 0.2 + lean)
+        bend, sway = square_to(skull.way(0.2, 1, -0.3), toward), 1.0
+    else:
+        station, parent = trunk.station(place), "spine"
+        seat, segment = 0.55 + out, station.segment
+        root = station.at(0.7 * math.sin(seat), 0.7 * math.cos(seat))
+        span, radius = 0.55 + 2.2 * trunk.girth, 0.21 * trunk.girth
+        toward = unit(turned(station.dorsal, LEFT, seat) + station.forward * (0.9 * place - 0.75 + lean))
+        bend, sway = square_to(station.forward + 0.5 * LEFT, toward), 0.7
+    segments = part.many("segment")
+    joints, shares = joint_shares(lengths(segments)), np.linspace(0, 1, max(13, len(segments) + 1))
+    middles = (shares[1:] + shares[:-1]) / 2
+    angles = part["curl"] * middles**3 - sway * np.sin(np.pi * np.minimum(middles / 0.75, 1))
+    step = span * part["length"] * drawn * float(lengths(segments).mean()) / len(middles)
+    points = walk(root, turned(toward, bend, angles) * step)
+    thickness = radius * part["width"] * math.sqrt(drawn) * (1.05 - 0.92 * shares[:, None] ** 0.85)
+    across = cross(toward, bend)
+    flesh = Tube(
+        points,
+        thickness * section_factors(segments, joints, shares),
+        across,
+        underside=cross(across, unit(np.gradient(points, axis=0))),
+        extremity=shares,
+        detail=Detail.PROMINENT,
+        part=part.key,
+    )
+    stem = f"tentacle{number}"
+    bones = numbered(f"{stem}_", len(segments))
+    return [Chain(f"{stem}_L", Role.TENTACLE, parent, segment, bones, sample(joints, shares, points), flesh)]

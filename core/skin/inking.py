@@ -1,0 +1,130 @@
+"""Cuts markings into a skin, so that they are crisp in any tool that shows vertex colours, with no texture.
+
+Triangles near a marking's edge are divided until they can follow it. The edge is then cut twice, a
+hair apart, and the colour changes between the two cuts.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from beastwright.core.skin.markings import Markings
+from beastwright.core.skin.mesh import LIGHT, Mesh, shared_edges
+from beastwright.core.skin.patterns import PATTERNS
+from beastwright.core.vectors import Floats, Ints, length, unit
+
+_HAIR = 6e-4  # against the creature's size
+_SHORTEST = 3e-4  # a shorter edge is left whole, lest its pieces round to one point
+_DIVISIONS = 3
+_CROWDED = 70_000  # triangles past which nothing more is divided
+# The pieces of a face whose first one, two or three sides are split. 3, 4 and 5 are the points on those sides.
+_HALVES = np.array([[0, 3, 2], [3, 1, 2]])
+_THIRDS = np.array([[[3, 1, 4], [0, 3, 4], [0, 4, 2]], [[3, 1, 4], [0, 3, 2], [3, 4, 2]]])
+_QUARTERS = np.array([[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]])
+_FIRST_SPLIT_SIDE = np.array([0, 0, 1, 0, 2, 2, 1, 0])  # by which sides are split, as bits
+
+
+@dataclass
+class _Cloth:
+    """A surface that is being cut."""
+
+    table: Floats
+    """(v, 8): position, then a row of `Markings.table`."""
+    faces: Ints
+    origins: sparse.csr_array
+    """Each vertex as a mix of the first ones."""
+
+    def sides(self) -> tuple[Ints, Ints]:
+        return self.faces, self.faces[:, [1, 2, 0]]
+
+    def spans(self, starts: Ints, ends: Ints, columns: slice = slice(0, 3)) -> Floats:
+        values = self.table[:, columns]
+        return length(values[starts] - values[ends])
+
+    def between(self, edges: Ints, shares: Floats) -> Floats:
+        start, end = self.table[edges.T]
+        mixed: Floats = start + (end - start) * shares[:, None]
+        return mixed
+
+    def split(self, wanted: NDArray[np.bool_], which: Ints, edges: Ints, shares: Floats) -> None:
+        """Put a vertex on each edge. `wanted` (f, 3) marks the sides that are among them, and `which` says where."""
+        count, added = len(self.table), len(edges)
+        self.table = np.vstack([self.table, self.between(edges, shares)])
+        amounts = np.column_stack([1 - shares, shares]).ravel()
+        mixes = sparse.csr_array((amounts, edges.ravel(), np.arange(0, 2 * added + 1, 2)), shape=(added, count))
+        self.origins = sparse.csr_array(sparse.vstack([self.origins, mixes @ self.origins]))
+
+        points = np.zeros_like(self.faces)
+        points[wanted] = count + which
+        touched = wanted.any(axis=1)
+        wanted = wanted[touched]
+        turned = (_FIRST_SPLIT_SIDE[wanted @ (1, 2, 4), None] + np.arange(3)) % 3
+        six = np.hstack([np.take_along_axis(rows[touched], turned, 1) for rows in (self.faces, points)])
+        one, two, three = (six[wanted.sum(axis=1) == splits] for splits in (1, 2, 3))
+        other_diagonal = self.spans(two[:, 3], two[:, 2]) < self.spans(two[:, 0], two[:, 4])
+        thirds = np.where(other_diagonal[:, None, None], two[:, _THIRDS[1]], two[:, _THIRDS[0]])
+        pieces = self.faces[~touched], one[:, _HALVES], thirds, three[:, _QUARTERS]
+        self.faces = np.concatenate([piece.reshape(-1, 3) for piece in pieces])
+
+
+def inked(mesh: Mesh, markings: Markings) -> tuple[Mesh, sparse.csr_array]:
+    """The same surface with the markings in its colours, and each of its vertices as a mix of the old ones."""
+    size = float(np.ptp(mesh.positions, axis=0).max())
+    table = np.hstack([mesh.positions, markings.table])
+    cloth = _Cloth(table, mesh.faces, sparse.eye_array(len(table), format="csr"))
+    for _ in range(_DIVISIONS):
+        if len(cloth.faces) < _CROWDED:
+            _divide(cloth, markings, _SHORTEST * size)
+    ink = _cut(cloth, markings, size)
+
+    origins = cloth.origins
+    sources = origins.indices[origins.indptr[:-1]]
+    finish = origins @ mesh.finish
+    colours = np.where(ink[:, None], markings.ink * finish[:, LIGHT, None], origins @ mesh.colours)
+    cut = mesh.taking(sources, cloth.faces)
+    normals = origins @ mesh.normals
+    normals = np.where(length(normals)[:, None] > 1e-3, unit(normals), cut.normals)
+    return replace(cut, positions=cloth.table[:, :3], normals=normals, colours=colours, finish=finish), origins
+
+
+def _divide(cloth: _Cloth, markings: Markings, shortest: float) -> None:
+    """Halve the edges that are too long for the pattern, where it could show."""
+    starts, ends = cloth.sides()
+    finest, open_to_it = PATTERNS[markings.pattern].finest, cloth.table[:, 6] < 1
+    wanted = (open_to_it[starts] | open_to_it[ends]) & (cloth.spans(starts, ends, slice(3, 6)) > 1.4 * finest)
+    wanted[wanted] = cloth.spans(starts[wanted], ends[wanted]) > 8 * shortest
+    if wanted.any():
+        edges, which = shared_edges(starts[wanted], ends[wanted])
+        cloth.split(wanted, which, edges, np.full(len(edges), 0.5))
+
+
+def _cut(cloth: _Cloth, markings: Markings, size: float) -> NDArray[np.bool_]:
+    """Make both cuts, and return which vertices are inked."""
+    levels = markings.levels(cloth.table[:, 3:])
+    ink = levels > 0
+    for inner in (False, True):
+        starts, ends = cloth.sides()
+        wanted = ink[starts] != ink[ends]
+        wanted[wanted] = cloth.spans(starts[wanted], ends[wanted]) > _SHORTEST * size
+        edges, which = shared_edges(starts[wanted], ends[wanted])
+        edges = np.where(ink[edges[:, :1]], edges[:, ::-1], edges)  # each runs into the ink
+        if inner:
+            shares = np.minimum(_HAIR * size / cloth.spans(*edges.T), 0.5)
+        else:
+            shares = _crossings(cloth, markings, edges, levels[edges])
+        cloth.split(wanted, which, edges, shares)
+        ink = np.append(ink, np.full(len(edges), inner))
+    return ink
+
+
+def _crossings(cloth: _Cloth, markings: Markings, edges: Ints, levels: Floats) -> Floats:
+    """Where the level passes 0 along each edge, by false position."""
+    shares, rows = np.tile([0.0, 1.0], (len(edges), 1)), np.arange(len(edges))
+    for _ in range(3):
+        guess = shares[:, 0] + (shares[:, 1] - shares[:, 0]) * levels[:, 0] / (levels[:, 0] - levels[:, 1])
+        found = markings.levels(cloth.between(edges, guess)[:, 3:])
+        end = (found > 0).astype(int)
+        shares[rows, end], levels[rows, end] = guess, found
+    return np.clip(guess, 0.06, 0.9)

@@ -1,0 +1,110 @@
+"""Where a body's pattern, socks and mask lie. A shader draws them on a draft, and `inking` cuts them into a skin."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import map_coordinates
+from scipy.spatial.transform import Rotation
+
+from beastwright.core.anatomy.body import Body, Role
+from beastwright.core.colour import linear_rgb
+from beastwright.core.skin.mesh import EXTREMITY, OPENNESS, Mesh
+from beastwright.core.skin.patterns import PATTERNS, SIDE, block
+from beastwright.core.vectors import Floats, dot, length, smoothstep, unit
+
+NO_SOCKS_OR_MASK = 0.3
+_NEVER = 1.05  # a cut that no value reaches
+_ASKEW = Rotation.from_rotvec((0.5, 0.7, 0.3)).as_matrix()  # so that spots do not fall in rows along the body
+_SOCKED = (Role.LEG, Role.ARM, Role.FINGER)
+_RINGED = (Role.SPINE, Role.NECK, Role.HEAD, Role.TAIL, Role.LEG, Role.ARM, Role.TENTACLE)
+_LIMB_RINGS = 1.35  # they lie this much closer on a limb than on the torso
+
+
+@dataclass(frozen=True, eq=False)
+class Markings:
+    pattern: str
+    ink: Floats
+    """Linear RGB."""
+    table: Floats
+    """(v, 5): a place in the pattern's block, the value to ink above, and a level that is inked wherever above 0."""
+
+    def levels(self, table: Floats) -> Floats:
+        """Above 0 where there is ink, for rows of `table` or mixes of them."""
+        at = table[:, :3].T * SIDE - 0.5
+        values = map_coordinates(block(self.pattern), at, np.float32, order=1, mode="grid-wrap") / 255
+        return np.maximum(values - table[:, 3], table[:, 4])
+
+
+def mark(body: Body, mesh: Mesh) -> Markings | None:
+    """None if the coat is plain all over."""
+    coat, pattern = body.coat, PATTERNS[body.coat.pattern]
+    if coat.pattern == "plain" and max(coat.socks, coat.mask) < NO_SOCKS_OR_MASK:
+        return None
+    folded = np.column_stack([np.abs(mesh.positions[:, 0]), mesh.positions[:, 1:]])
+    places = folded @ _ASKEW
+    if pattern.ringed:
+        places[:, 0] = _along_body(body, folded)
+    roles = np.array([chain.role for chain in body.chains])
+    openness, extremity = mesh.finish[:, OPENNESS], mesh.finish[:, EXTREMITY]
+    tail = (roles == Role.TAIL)[mesh.owners]
+    head = body.having(Role.HEAD)[0].flesh
+    face = smoothstep(1.7, 0.9, length(folded - head.points[1]) / head.radii[0].max())
+    fading = 1 - np.maximum(openness, 0) * (1 - 0.8 * face) * (1 - smoothstep(0.55, 1.1, extremity) * ~tail)
+    cut = np.interp(coat.cover, (0, 1), pattern.cuts)
+    cuts = cut + (_NEVER - cut) * fading * pattern.fading
+
+    solid = np.maximum(_mask(body, folded), -1)
+    if coat.socks >= NO_SOCKS_OR_MASK:
+        socked = np.isin(roles, _SOCKED)[mesh.owners]
+        solid[socked] = np.maximum(solid, extremity - 1.05 + 0.62 * coat.socks)[socked]
+    bare = openness < 0
+    cuts[bare], solid[bare] = 2 * _NEVER, -1
+    table = np.column_stack([places / (pattern.period * coat.grain), cuts, solid])
+    return Markings(coat.pattern, linear_rgb(coat.marking), table)
+
+
+def _mask(body: Body, folded: Floats) -> Floats:
+    """A patch round each eye that runs back toward the cheek."""
+    if body.coat.mask < NO_SOCKS_OR_MASK:
+        return np.full(len(folded), -1.0)
+    head = body.having(Role.HEAD)[0]
+    eye = next(tube.globe for tube in head.tubes if tube.globe is not None)
+    skull = float(head.flesh.radii[0].mean())
+    trail = head.flesh.points[0] + (1.1 * head.flesh.radii[0, 0], -0.1 * skull, 0) - eye
+    shares = np.clip(dot(folded - eye, trail) / dot(trail, trail), 0, 1)
+    reach = (0.2 + 0.42 * body.coat.mask) * (1 - 0.6 * shares)
+    level: Floats = reach - length(folded - eye - shares[:, None] * trail) / skull
+    return level
+
+
+def _along_body(body: Body, points: Floats) -> Floats:
+    """A distance that runs from tail to nose, and on down each limb, turning smoothly where they meet."""
+    runs: dict[str, tuple[Floats, Floats]] = {}
+    nodes = []
+    for chain in body.chains:
+        if chain.role not in _RINGED or chain.side == "_R" or (chain.parent and chain.parent not in runs):
+            continue
+        line, start = chain.flesh.points, 0.0
+        if chain.parent:
+            parent_line, parent_run = runs[chain.parent]
+            nearest = length(parent_line - line[0]).argmin()
+            ahead = unit(np.gradient(parent_line, axis=0)[nearest])
+            start = parent_run[nearest] + float(dot(line[0] - parent_line[nearest], ahead))
+        rate = -1.0 if chain.role is Role.TAIL else 1.0
+        if chain.side:
+            rate = _LIMB_RINGS * (1 if start > runs["spine"][1].mean() else -1)
+        run = start + rate * np.r_[0, np.cumsum(length(np.diff(line, axis=0)))]
+        runs[chain.name] = line, run
+        steps, middles = np.diff(line, axis=0), (line[1:] + line[:-1]) / 2
+        slopes = rate * unit(steps)
+        radii = np.maximum(chain.flesh.radii[1:].mean(axis=1), 0.4 * length(steps))
+        table = np.column_stack([middles, slopes, (run[1:] + run[:-1]) / 2 - dot(slopes, middles), radii])
+        nodes.append(table[1:] if chain.side else table)  # a limb's root takes the torso's rings
+    table = (np.concatenate(nodes) / np.r_[[body.coat.grain] * 3, 1, 1, 1, [body.coat.grain] * 2]).astype(np.float32)
+    near = (points / body.coat.grain).astype(np.float32)
+    squared = dot(near, near)[:, None] - 2 * near @ table[:, :3].T + dot(table[:, :3], table[:, :3])
+    pull = table[:, 7] ** 2 / (np.maximum(squared, 0) + 0.3 * table[:, 7] ** 2)
+    pull *= pull * pull
+    mean = pull @ table[:, 3:7] / pull.sum(axis=1, keepdims=True)
+    along: Floats = (dot(mean[:, :3], near) + mean[:, 3]) * body.coat.grain
+    return along

@@ -1,0 +1,61 @@
+"""A closed mesh for the skin of a wing, a fin or a sail."""
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Coat
+from beastwright.core.anatomy.forms import Membrane
+from beastwright.core.colour import linear_rgb
+from beastwright.core.skin.mesh import Mesh, grid_faces, vertex_normals
+from beastwright.core.skin.paint import material_swatches, mix
+from beastwright.core.vectors import length
+
+_BILLOW = 0.05  # how far a panel bellies out, against its width
+
+
+def loft_membrane(membrane: Membrane, owner: int, part: int, coat: Coat, columns: int, rows: int) -> Mesh:
+    """A thin closed slab, with `columns` strips between each two ribs and `rows` along them."""
+    ribs = membrane.ribs
+    if membrane.rayed:
+        columns, rows = 2, max(rows // 2, 2)
+    panels = len(ribs) - 1
+    across = np.arange(panels * columns + 1) / columns
+    panel = np.minimum(across.astype(int), panels - 1)
+    share = across - panel
+    slack = 4 * share * (1 - share)
+    gaps, spans = length(np.diff(ribs[:, -1], axis=0)), length(ribs[1:, -1] - ribs[1:, 0])
+    reach = 0.985 - 0.36 * membrane.scallop * slack * np.minimum(gaps / spans, 1)[panel]
+    along = reach[:, None] * np.linspace(0, 1, rows + 1) * (ribs.shape[1] - 1)
+    node, step = along.astype(int), (along % 1)[..., None]
+    inner, outer = (
+        ribs[rib[:, None], node] * (1 - step) + ribs[rib[:, None], node + 1] * step for rib in (panel, panel + 1)
+    )
+    sheet = inner + (outer - inner) * share[:, None, None]
+    top = grid_faces(len(across), rows + 1)
+    if membrane.mirrored:  # the right wing is cut along the same diagonals as the left, and turned over
+        top = top[:, ::-1]
+    facing = vertex_normals(sheet.reshape(-1, 3), top)
+    belly = (length(outer - inner) * slack[:, None] * np.linspace(0, 1, rows + 1)).reshape(-1, 1)
+    middle = sheet.reshape(-1, 3) + facing * belly * _BILLOW
+    facing = vertex_normals(middle, top)
+
+    count = len(middle)
+    grid = np.arange(count).reshape(len(across), rows + 1)
+    rim = np.concatenate([grid[0, :-1], grid[:-1, -1], grid[-1, :0:-1], grid[:0:-1, 0]])
+    if membrane.mirrored:
+        rim = rim[::-1]
+    following = np.roll(rim, -1)
+    walls = np.stack([following, rim, rim + count, following, rim + count, following + count], axis=1).reshape(-1, 3)
+    openness = np.minimum(slack[:, None] ** 0.7 * (0.45 + 0.75 * np.linspace(0, 1, rows + 1)), 1).ravel()
+    if membrane.rayed:
+        openness = ((0.45 + 0.55 * slack[:, None]) * np.linspace(0.1, 1.1, rows + 1) ** 0.6).ravel()
+    swatch = material_swatches(coat)[membrane.material]
+    colours = linear_rgb(mix(0.85 * coat.main, swatch[:3], 0.3 + 0.7 * openness))
+    return Mesh(
+        np.vstack([middle + facing * membrane.thickness, middle - facing * membrane.thickness]),
+        np.vstack([top, top[:, ::-1] + count, walls]),
+        np.vstack([facing, -facing]),
+        np.tile(colours, (2, 1)),
+        np.full(2 * count, owner),
+        np.full(2 * count, part),
+        np.tile([-1, 0, swatch[3], 1], (2 * count, 1)),
+    )
