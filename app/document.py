@@ -12,6 +12,7 @@ from numpy.random import Generator
 
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, PoolError
+from beastwright.core.genetics import blending
 from beastwright.core.genetics.generation import (
     DEFAULT_COUNT,
     DEFAULT_MUTATION,
@@ -19,8 +20,11 @@ from beastwright.core.genetics.generation import (
     breed,
     generate,
 )
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.pool.pool import Entry, Generation, Origin, Pool
+
+_ADDING = {"rolled": "Roll", "bred": "Breed", "added": "Add Creatures", "blended": "Blend", "designed": "Keep as Copy"}
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,9 @@ class _Edit:
 
 class Document:
     def __init__(self, pool: Pool, rng: Generator) -> None:
-        self.pool, self._rng = pool, rng
+        self.pool, self.rng = pool, rng
+        self.reshaped: set[int] = set()
+        """Creatures whose genomes have changed. Whoever keeps pictures of them empties this."""
         self._done: list[_Edit] = []
         self._undone: list[_Edit] = []
         saved = pool.setting("desk")
@@ -120,7 +126,7 @@ class Document:
 
     def plan_roll(self) -> Brood:
         desk = self.desk
-        rng = self._rng.spawn(1)[0]
+        rng = self.rng.spawn(1)[0]
         return Brood(
             generate(rng, desk.count, ranges=desk.ranges, wildness=desk.wildness, taken=self._names()),
             desk.count,
@@ -129,25 +135,38 @@ class Document:
 
     def plan_breeding(self) -> Brood:
         desk, ids = self.desk, tuple(parent.id for parent in self.parents)
-        parents, rng = [self.pool.creature(parent) for parent in ids], self._rng.spawn(1)[0]
+        parents, rng = [self.pool.creature(parent) for parent in ids], self.rng.spawn(1)[0]
         children = breed(parents, rng, desk.count, mutation=desk.mutation, ranges=desk.ranges, taken=self._names())
         return Brood(children, desk.count, "bred", ids)
 
+    def plan_blending(self) -> Brood:
+        """A grid with the four parents at its corners."""
+        ids = tuple(parent.id for parent in self.parents)
+        creatures = blending.spanning([self.pool.creature(i) for i in ids], self.rng.spawn(1)[0], self._names())
+        return Brood(creatures, blending.SIDE**2, "blended", ids)
+
     def add(self, creatures: Sequence[Creature], origin: Origin = "added", parents: Sequence[int] = ()) -> None:
         """Keep a new generation and show it. Breeding uses the picks up; rolling leaves them."""
-        made: list[int] = []
+        self._add(creatures, origin, parents)
 
-        def forward() -> None:
-            if made:
-                self.pool.set_undone(made[0], False)
-            else:
-                made.append(self.pool.add_generation(creatures, origin, parents))
-                after["generation"] = made[0]
+    def keep_blend(self, ends: tuple[int, int], share: float) -> Entry:
+        """Keep a creature from between two others, in a generation with one of them on each side."""
+        first, second = map(self.pool.creature, ends)
+        self._add([first, blending.between(first, second, share, self.rng, self._names()), second], "blended", ends)
+        return self.members[1]
 
-        left = tuple(pick for pick in self.desk.picks if pick not in parents)
-        after: dict[str, Any] = {"generation": None, "picks": left}
-        label = {"rolled": "Roll", "bred": "Breed", "added": "Add Creatures"}[origin]
-        self._edit(label, after, forward, lambda: self.pool.set_undone(made[0], True))
+    def reshape(self, creature_id: int, label: str, genome: Genome) -> None:
+        before = self.pool.creature(creature_id).genome
+        if genome != before:
+            self._edit(label, {}, self._reshaping(creature_id, genome), self._reshaping(creature_id, before))
+
+    def keep_as_copy(self, creature_id: int) -> Entry:
+        """A reshaped creature gets its first genome back, and stands beside a copy that has the edits."""
+        edited = self.pool.creature(creature_id)
+        first = replace(edited, genome=self.pool.original(creature_id) or edited.genome)
+        reverting, restoring = (self._reshaping(creature_id, creature.genome) for creature in (first, edited))
+        self._add([first, edited], "designed", (), reverting, restoring)
+        return self.members[-1]
 
     def walk(self, steps: int) -> None:
         """Show an earlier or later generation. This is no edit, and works even where nothing can be saved."""
@@ -196,6 +215,39 @@ class Document:
 
     def _names(self) -> list[str]:
         return [entry.name for entry in self.pool.entries()]
+
+    def _reshaping(self, creature_id: int, genome: Genome) -> Callable[[], None]:
+        def change() -> None:
+            self.pool.reshape(creature_id, genome)
+            self.reshaped.add(creature_id)
+
+        return change
+
+    def _add(
+        self,
+        creatures: Sequence[Creature],
+        origin: Origin,
+        parents: Sequence[int],
+        first: Callable[[], None] = _nothing,
+        take_back_first: Callable[[], None] = _nothing,
+    ) -> None:
+        made: list[int] = []
+
+        def backward() -> None:
+            self.pool.set_undone(made[0], True)
+            take_back_first()
+
+        def forward() -> None:
+            first()
+            if made:
+                self.pool.set_undone(made[0], False)
+            else:
+                made.append(self.pool.add_generation(creatures, origin, parents))
+                after["generation"] = made[0]
+
+        left = tuple(pick for pick in self.desk.picks if pick not in parents)
+        after: dict[str, Any] = {"generation": None, "picks": left}
+        self._edit(_ADDING[origin], after, forward, backward)
 
     def _edit(
         self,

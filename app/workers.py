@@ -7,7 +7,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -17,6 +17,7 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.rig.formats.options import Geometry
 
 if TYPE_CHECKING:
+    from beastwright.viewer.handles import Pull, Rail, Spot
     from beastwright.viewer.model import Model
 
 T = TypeVar("T")
@@ -62,6 +63,13 @@ def prepare_model(genome: Genome, geometry: Geometry, draft: bool) -> "Model":
     if not draft:
         memory.release()
     return model
+
+
+def trace_rail(genomes: Mapping[float, Genome], start: float, spot: "Spot", pull: "Pull") -> "Rail":
+    """Stands in for `trace` in the same way."""
+    from beastwright.viewer.rails import trace
+
+    return trace(genomes, start, spot, pull)
 
 
 def _settle_in() -> None:

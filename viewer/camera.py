@@ -36,6 +36,18 @@ class Camera:
         view[2, 3] -= self.distance
         return lens @ view
 
+    def pixels(self, points: Floats, size: tuple[int, int]) -> Floats:
+        """Where points (n, 3) fall (n, 2) in a view of `size`, from its top left."""
+        seen = (points - self.target) @ self.axes.T
+        scale = size[1] / (2 * _HALF_HEIGHT * np.maximum(self.distance - seen[:, 2:], 1e-3))
+        pixels: Floats = np.array(size) / 2 + seen[:, :2] * scale * (1, -1)
+        return pixels
+
+    def carried(self, scale: float, offset: Floats) -> "Camera":
+        """The camera that sees the same picture once the world has been scaled and then shifted."""
+        x, y, z = (np.array(self.target) * scale + offset).tolist()
+        return replace(self, distance=self.distance * scale, target=(x, y, z))
+
     def orbited(self, yaw: float, pitch: float) -> "Camera":
         return replace(self, yaw=self.yaw + yaw, pitch=min(max(self.pitch + pitch, -1.2), 1.5))
 

@@ -2,15 +2,18 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QPointF, Qt, Signal
+import numpy as np
+from PySide6.QtCore import QEasingCurve, QPointF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.host import RADIANS_PER_PIXEL, Host
 from beastwright.viewer.model import Model
 from beastwright.viewer.renderer import Area, Look, Shot
+from beastwright.viewer.steady import alignment
 
 _ZOOM_PER_NOTCH = 1.18
+_GLIDE_MS = 260
 
 
 class Viewport(Host):
@@ -23,11 +26,51 @@ class Viewport(Host):
         self.camera = Camera()
         self.look = Look(studio=True, floor=True)
         self._framed = True  # until the artist pans or zooms, new models and new sizes are framed
+        self._live = False
+        self._glide = QVariantAnimation(self, duration=_GLIDE_MS, easingCurve=QEasingCurve(QEasingCurve.Type.OutQuad))
+        self._glide.setStartValue(0.0)
+        self._glide.setEndValue(1.0)
+        self._glide.valueChanged.connect(self._glided)
+        self._glided_share = 0.0
+
+    @property
+    def hurried(self) -> bool:
+        return super().hurried or (self._live and self.renderer.software)
+
+    @property
+    def view_size(self) -> tuple[int, int]:
+        return self.width(), self.height()
 
     def show_model(self, model: Model | None) -> None:
         if model is not self.model:
             self.model = model
             self._refit()
+
+    def reshape(self, model: Model) -> None:
+        """Show another shape of the creature on show, with its torso where it was."""
+        if self.model is None:
+            self.show_model(model)
+            return
+        self.camera, self.model = self.camera.carried(*alignment(self.model.landmarks, model.landmarks)), model
+        self._keep_in_view()
+        self.view_changed()
+        self.update()
+
+    def set_live(self, live: bool) -> None:
+        """While a drag sends a stream of shapes, the camera holds still and the picture may be rough."""
+        if live != self._live:
+            self._live = live
+            self._glide.stop()
+            self._keep_in_view()
+            if not live:
+                self.moved()
+
+    def view_changed(self) -> None:
+        """The model, the camera or the size of the view."""
+
+    def moved(self) -> None:
+        self.view_changed()
+        super().moved()
 
     def set_look(self, look: Look) -> None:
         self.look = look
@@ -40,15 +83,36 @@ class Viewport(Host):
 
     def _refit(self) -> None:
         if self.model and self._framed:
-            self.camera = self.camera.framing(self.model.outline, self.width() / self.height(), fill=0.82)
+            self.camera = self._framing(self.model)
+        self.view_changed()
         self.update()
+
+    def _framing(self, model: Model) -> Camera:
+        return self.camera.framing(model.outline, self.width() / self.height(), fill=0.82)
+
+    def _keep_in_view(self) -> None:
+        """Glide back from a creature that has outgrown the view."""
+        if self.model and self._framed and not self._live and self._glide.state() != self._glide.State.Running:
+            pixels = self.camera.pixels(self.model.outline, self.view_size)
+            if (pixels < 0).any() or (pixels > self.view_size).any():
+                self._glided_share = 0.0
+                self._glide.start()
+
+    def _glided(self, share: float) -> None:
+        if self.model and self._framed and share > self._glided_share:
+            step, self._glided_share = (share - self._glided_share) / (1 - self._glided_share), share
+            now, goal = (np.array([c.distance, *c.target]) for c in (self.camera, self._framing(self.model)))
+            distance, x, y, z = (now + (goal - now) * step).tolist()
+            self.camera = replace(self.camera, distance=distance, target=(x, y, z))
+            self.moved()
 
     def resizeGL(self, width: int, height: int) -> None:
         self._refit()
 
     def paintGL(self) -> None:
         area = Area(0, 0, self.pixels.width(), self.pixels.height())
-        look = replace(self.look, smooth=not self.hurried)
+        cheap = self._live and self.hurried
+        look = replace(self.look, smooth=not self.hurried, studio=self.look.studio and not cheap)
         self.renderer.draw(self.defaultFramebufferObject(), [Shot(area, self.model, self.camera)], look)
 
     def dragged(self, by: QPointF, event: QMouseEvent) -> None:

@@ -35,35 +35,41 @@ class TopBar(QToolBar):
         breed.setMinimumWidth(self.fontMetrics().horizontalAdvance("Breed again") + 62)  # its text changes
         self._pager = stepper("previous_page", self._page, "next_page")
         self._for_grid = row(
-            row(button(actions["roll"]), breed, spacing=6),
+            row(button(actions["roll"]), breed, button(actions["blend"]), spacing=6),
             stepper("back", self._generation, "forward"),
             self._pager,
             Line(),
             spacing=18,
         )
+        self._pick, self._design = button(actions["pick"]), button(actions["design"])
         views = toggles("wireframe", "skeleton", "floor", "shadow")
         self._for_viewport = row(
             button(actions["grid"]),
             self._name,
-            button(actions["pick"]),
+            self._pick,
             button(actions["frame"]),
             views,
             spacing=14,
         )
         for group in (self._for_grid, self._for_viewport):
             group.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        bar = row(self._for_grid, self._for_viewport, toggles("skin", "proxy"), button(actions["export"]), spacing=14)
+        ending = toggles("skin", "proxy"), self._design, button(actions["export"])
+        bar = row(self._for_grid, self._for_viewport, *ending, spacing=14)
         self.addWidget(bar)
         showcase.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         document, showcase = self._studio.document, self._showcase
-        self._for_grid.setVisible(not showcase.viewed)
-        self._for_viewport.setVisible(bool(showcase.viewed))
+        self._for_grid.setVisible(not showcase.close_up)
+        self._for_viewport.setVisible(showcase.close_up)
+        for widget in (self._pick, self._design):
+            widget.setVisible(not showcase.blend_bar.blend)
         self._generation.setText(f"Generation {document.position} of {len(document.generations)}")
         self._page.setText(f"Page {showcase.page + 1} of {showcase.pages}")
         self._pager.setVisible(showcase.pages > 1)
-        if showcase.viewed:
+        if blend := showcase.blend_bar.blend:
+            self._name.setText("Between " + " and ".join(creature.name for creature in blend.creatures))
+        elif showcase.viewed:
             parents = document.pool.parent_names(showcase.viewed.id)
             self._name.setText(showcase.viewed.name + (f",  from {' and '.join(parents)}" if parents else ""))
 
@@ -105,7 +111,7 @@ class HintBar(QStatusBar):
     def _refresh(self) -> None:
         self._news.stop()
         self._say(self._next_step(), news=False)
-        model = self._showcase.viewport.model if self._showcase.viewed else None
+        model = self._showcase.viewport.model if self._showcase.close_up else None
         if model is None:
             self._facts.clear()
             return
@@ -116,12 +122,21 @@ class HintBar(QStatusBar):
 
     def _next_step(self) -> str:
         document = self._studio.document
+        if self._showcase.designer.part:
+            return "Drag a handle or a slider to shape the part. Click beside the creature to let go of it."
+        if self._showcase.designer.design:
+            return "Drag a slider, or click a part of the creature to select it. Edits are kept; Ctrl+Z takes one back."
+        if self._showcase.blend_bar.blend:
+            return "Drag the slider from one creature to the other, and press Keep where you like it."
         if self._showcase.viewed:
             return "Drag to orbit, Shift-drag to pan, scroll to zoom. Left and Right show the others; Esc goes back."
         if len(document.picks) == 1:
             return "Press Space for variations of this one, or click more parents to mix them."
         if document.picks:
-            return f"Press Space to breed these {len(document.picks)} parents."
+            blend = {2: ", or M to morph between them", 4: ", or M for a grid between them"}.get(
+                len(document.picks), ""
+            )
+            return f"Press Space to breed these {len(document.picks)} parents{blend}."
         if not document.members:
             return "Press R to roll some creatures."
         if document.parents:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
 
+from beastwright.app.design import Design
 from beastwright.app.window.theme import icon
 
 if TYPE_CHECKING:
@@ -36,10 +37,15 @@ def _look(key: str, title: str, shortcut: str, tip: str, starts_group: bool = Fa
         (shortcut,),
         tip,
         lambda w: w.toggle_look(key),
-        lambda w: w.showcase.viewed,
+        lambda w: w.showcase.close_up,
         lambda w: bool(getattr(w.showcase.viewport.look, key)),
         starts_group=starts_group,
     )
+
+
+def _edited(window: "MainWindow") -> object:
+    design = window.showcase.designer.design
+    return design and design.original
 
 
 # fmt: off
@@ -80,6 +86,28 @@ COMMANDS = (
             lambda w: w.studio.attempt(w.document.walk, 1),
             lambda w: w.document.position < len(w.document.generations), icon="right"),
 
+    Command("design", "&Design", "Design Creature", ("D",), "Shape the selected creature with sliders and handles",
+            lambda w: w.toggle_design(), lambda w: w.subjects(), lambda w: w.designing_subject(), "Design",
+            icon="design"),
+    Command("blend", "&Design", "Blend Parents", ("M",),
+            "Morph between two parents with a slider, or fill a grid between four", lambda w: w.blend(),
+            short_title="Blend", icon="blend"),
+    Command("outer_part", "&Design", "Select Outer Part", ("U",), "Select the part that carries this one",
+            lambda w: w.showcase.designer.select_outer(), lambda w: w.showcase.designer.part, icon="up",
+            starts_group=True),
+    Command("reroll_part", "&Design", "Re-roll Part", ("Shift+R",), "Roll a new one of the selected part",
+            lambda w: w.showcase.designer.do(Design.reroll), lambda w: w.showcase.designer.part, short_title="Re-roll"),
+    Command("take_part", "&Design", "Take Part From…", ("T",), "Take the selected part from another creature",
+            lambda w: w.take_part(), lambda w: w.showcase.designer.part, short_title="Take from…"),
+    Command("remove_part", "&Design", "Remove Part", ("Backspace",), "Remove the selected part",
+            lambda w: w.showcase.designer.do(Design.remove),
+            lambda w: w.showcase.designer.part and w.showcase.designer.part.removable, short_title="Remove"),
+    Command("revert", "&Design", "Revert to Original", ("Ctrl+R",), "Take back every edit that this creature has had",
+            lambda w: w.showcase.designer.do(Design.revert), _edited, short_title="Revert", starts_group=True),
+    Command("copy", "&Design", "Keep as Copy", ("Ctrl+D",),
+            "Make the edits a new creature, and give this one its original shape back",
+            lambda w: w.showcase.designer.keep_as_copy(), _edited, short_title="Keep as copy"),
+
     Command("view", "&View", "View Creature", ("V",), "Open the selected creature in the large viewport",
             lambda w: w.showcase.view(w.subjects()[0].id), lambda w: w.subjects(), short_title="View"),
     Command("grid", "&View", "Back to Grid", ("Esc",), "Return to the grid", lambda w: w.showcase.show_grid(),
@@ -109,6 +137,8 @@ MOUSE = (
     ("Drag", "Turn the creatures"),
     ("Shift-drag, right-drag", "Pan the viewport"),
     ("Wheel", "Zoom the viewport"),
+    ("Click a part", "Select it, in the Design view"),
+    ("Drag a handle", "Lengthen, thicken, bend or slide the part"),
     ("Arrow keys", "Move through the grid"),
     ("Left, Right", "Show another creature in the viewport"),
 )

@@ -9,10 +9,12 @@ from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
 
+from beastwright.app.design import Design
 from beastwright.app.document import Document
 from beastwright.app.window import dialogs
 from beastwright.app.window.bars import HintBar, TopBar
 from beastwright.app.window.commands import COMMANDS, MOUSE, Command, build_action, shortcut_text
+from beastwright.app.window.donors import DonorDialog
 from beastwright.app.window.export_dialog import ExportDialog
 from beastwright.app.window.files import Files
 from beastwright.app.window.layout import Layout
@@ -41,9 +43,9 @@ class MainWindow(QMainWindow):
         for owned in (studio, settings):
             owned.setParent(self)
         self.commands = {command.key: build_action(command, self) for command in COMMANDS}
-        self.showcase = Showcase(studio)
+        self.showcase = Showcase(studio, self.commands)
         self.parents = ParentsPanel(studio, self.commands["clear"])
-        self.pool = PoolPanel(studio, [self.commands[key] for key in ("view", "pick", "rename", "delete")])
+        self.pool = PoolPanel(studio, [self.commands[key] for key in ("view", "design", "pick", "rename", "delete")])
         self.ranges = RangesPanel(studio)
         self.hints = HintBar(studio, self.showcase)
         self.files = Files(self, studio, settings, self.ranges)
@@ -91,6 +93,26 @@ class MainWindow(QMainWindow):
         wanted = [pick for pick in picks if pick not in ids] if self.subjects_are_parents() else [*picks, *ids]
         self.studio.attempt(self.document.set_picks, wanted)
 
+    def designing_subject(self) -> bool:
+        design = self.showcase.designer.design
+        return design is not None and all(entry.id == design.creature for entry in self.subjects()[:1])
+
+    def toggle_design(self) -> None:
+        self.showcase.view(self.subjects()[0].id, designing=not self.designing_subject())
+
+    def blend(self) -> None:
+        ids = [parent.id for parent in self.document.parents]
+        if len(ids) == 2:
+            self.showcase.blend(*ids)
+        elif len(ids) == 4:
+            self.studio.blend_grid()
+        else:
+            self.studio.announced.emit("Pick two creatures to morph between, or four for the corners of a grid.")
+
+    def take_part(self) -> None:
+        if part := self.showcase.designer.part:
+            DonorDialog(self, self.studio, self.showcase.designer, part.title).open()
+
     def toggle_look(self, name: str) -> None:
         look = self.showcase.viewport.look
         self.showcase.viewport.set_look(replace(look, **{name: not getattr(look, name)}))
@@ -101,6 +123,9 @@ class MainWindow(QMainWindow):
 
     def delete(self) -> None:
         doomed = self.subjects()
+        if self.showcase.designer.design and not (self._active_list and self._active_list.selected()):
+            self.showcase.designer.do(Design.remove)  # the selected part, never the creature
+            return
         if self._active_list is self.parents.list and self.subjects_are_parents():
             self.toggle_parents()  # out of this list, not out of the pool
             return
@@ -176,7 +201,7 @@ class MainWindow(QMainWindow):
         self._update_commands()
 
     def _follow_showcase(self) -> None:
-        if self.showcase.viewed and self.showcase.viewport.hasFocus():
+        if self.showcase.close_up and self.showcase.viewport.hasFocus():
             self._leave_lists()
         self._update_commands()
 
@@ -192,7 +217,7 @@ class MainWindow(QMainWindow):
     def _creature_menu(self, where: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions([self.commands[key] for key in ("view", "pick", "rename", "export", "delete")])
+        menu.addActions([self.commands[key] for key in ("view", "design", "pick", "rename", "export", "delete")])
         menu.popup(where)
 
     def _complain(self, text: str) -> None:

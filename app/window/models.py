@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -15,6 +15,7 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.rig.formats.options import Geometry
 from beastwright.viewer.model import Model
 
+T = TypeVar("T")
 _REMEMBERED_BYTES = 20 * 2**20
 
 
@@ -58,7 +59,14 @@ class Models(QObject):
 
     def anticipate(self, genome: Genome, geometry: Geometry) -> None:
         """Start on a draft while its creature is still being saved, and so has no id to be asked for by."""
-        self._early = (genome, geometry, True), self._submit(genome, geometry, True)
+        self._early = (genome, geometry, True), self.submit(prepare_model, genome, geometry, True)
+
+    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        try:
+            return self.workers.submit(function, *arguments)
+        except BrokenExecutor:  # the system has ended a worker, perhaps for memory
+            self.workers = start_workers(self._count)
+            return self.workers.submit(function, *arguments)
 
     def waiting(self, urgency: Urgency) -> bool:
         return any(key not in self._built and key not in self.failed for key in self._wanted[urgency])
@@ -68,6 +76,12 @@ class Models(QObject):
         for collection in (self._built, self._building, self.failed):
             collection.clear()
         self._wanted = dict.fromkeys(Urgency, ())
+
+    def outdate(self, creature: int) -> None:
+        """Its genome has changed."""
+        self._built = OrderedDict((key, model) for key, model in self._built.items() if key.creature != creature)
+        self._building = {future: key for future, key in self._building.items() if key.creature != creature}
+        self.failed = {key for key in self.failed if key.creature != creature}
 
     def close(self) -> None:
         self.forget()
@@ -95,16 +109,9 @@ class Models(QObject):
         if self._early and self._early[0] == (genome, key.geometry, key.draft):
             future, self._early = self._early[1], None
         else:
-            future = self._submit(genome, key.geometry, key.draft)
+            future = self.submit(prepare_model, genome, key.geometry, key.draft)
         self._building[future] = key
         future.add_done_callback(self._finished.emit)
-
-    def _submit(self, genome: Genome, geometry: Geometry, draft: bool) -> Future[Model]:
-        try:
-            return self.workers.submit(prepare_model, genome, geometry, draft)
-        except BrokenExecutor:  # the system has ended a worker, perhaps for memory
-            self.workers = start_workers(self._count)
-            return self.workers.submit(prepare_model, genome, geometry, draft)
 
     def _collect(self, future: Future[Model]) -> None:
         key = self._building.pop(future, None)

@@ -1,16 +1,23 @@
-"""The middle of the window: a page of the generation, or one creature in close-up."""
+"""The middle of the window: a page of the generation, or one creature in close-up, to look at, design or blend."""
 
 import math
+from collections.abc import Mapping
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
+from beastwright.app.design import Blend
+from beastwright.app.window.designer import Designer
 from beastwright.app.window.models import Key, Urgency
+from beastwright.app.window.panels.blend import BlendBar
+from beastwright.app.window.panels.design import DesignPanel
 from beastwright.app.window.studio import Studio
 from beastwright.core.pool.pool import Entry
 from beastwright.viewer.card import Card
 from beastwright.viewer.grid import SIDE, Cell, Grid
-from beastwright.viewer.viewport import Viewport
+from beastwright.viewer.model import Model
+from beastwright.viewer.workbench import Workbench
 
 PAGE = SIDE * SIDE
 _FILL_INTERVAL_MS = 110
@@ -20,21 +27,34 @@ class Showcase(QStackedWidget):
     changed = Signal()
     """The page, the current cell or the creature in close-up."""
 
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: Studio, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._studio = studio
-        self.grid, self.viewport = Grid(), Viewport()
+        self.grid, self.viewport = Grid(), Workbench()
+        studio.preview.built.connect(self._show_preview)
+        studio.preview.streaming.connect(self.viewport.set_live)
+        self.designer = Designer(studio, self.viewport, studio.preview)
+        self.design_panel, self.blend_bar = DesignPanel(self.designer, actions), BlendBar(studio)
+        self._stage = QWidget()
+        layout = QGridLayout(self._stage)
+        layout.setSpacing(5)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.design_panel, 0, 0)
+        layout.addWidget(self.viewport, 0, 1)
+        layout.addWidget(self.blend_bar, 1, 1)
+        layout.setRowStretch(0, 1)
         self.page = 0
         self.viewed: Entry | None = None
         self._generation: object = None
         self._cards: dict[int, Card] = {}
         self._shown: list[int] = []
         self.addWidget(self.grid)
-        self.addWidget(self.viewport)
+        self.addWidget(self._stage)
         self.grid.picked.connect(self._pick)
         self.grid.opened.connect(self._open)
         self.grid.current_changed.connect(self.changed)
         self.viewport.stepped.connect(self._step)
+        self.designer.changed.connect(self.changed)
         studio.changed.connect(self._refresh)
         self._resting = QTimer(self, singleShot=True, interval=_FILL_INTERVAL_MS)
         self._resting.timeout.connect(self._catch_up)
@@ -49,29 +69,53 @@ class Showcase(QStackedWidget):
         return self._studio.document.members[self.page * PAGE : (self.page + 1) * PAGE]
 
     @property
+    def close_up(self) -> bool:
+        return bool(self.viewed or self.blend_bar.blend)
+
+    @property
     def subject(self) -> Entry | None:
         """The creature in close-up, or in the grid's current cell."""
-        current = self.grid.current
+        current = None if self.close_up else self.grid.current
         return self.viewed or (self.entries[current] if current is not None and current < len(self.entries) else None)
 
     def turn_page(self, steps: int) -> None:
         self.page += steps
-        self.viewed, self.grid.current = None, None
+        self.grid.current = None
+        self._leave_close_up()
         self._refresh()
 
-    def view(self, creature_id: int) -> None:
-        self.viewport.frame(None if self.viewed else self.grid.camera)
-        self.viewed = self._studio.document.pool.entry(creature_id)
+    def view(self, creature_id: int, designing: bool = False) -> None:
+        same = self.viewed is not None and self.viewed.id == creature_id
+        if not same:
+            self.viewport.frame(None if self.close_up else self.grid.camera)
+        self.viewed, self.blend_bar.blend = self._studio.document.pool.entry(creature_id), None
+        self._studio.preview.stop()
+        self.viewport.show_model(self._model_of(creature_id) or (self.viewport.model if same else None))
+        if designing:
+            self.designer.open(creature_id)
+            if self._studio.models.get(Key(creature_id, self._studio.geometry, False)):
+                genome = self._studio.document.pool.creature(creature_id).genome
+                self._studio.preview.start_from(genome, self._studio.geometry)
+        else:
+            self.designer.close()
+        self._refresh()
+        self.viewport.setFocus()
+
+    def blend(self, first: int, second: int) -> None:
+        self.viewport.frame(None if self.close_up else self.grid.camera)
+        self._leave_close_up()
+        self.viewport.show_model(None)
+        self.blend_bar.blend = Blend(self._studio.document, (first, second))
         self._refresh()
         self.viewport.setFocus()
 
     def show_grid(self) -> None:
-        self.viewed = None
+        self._leave_close_up()
         self._refresh()
         self.grid.setFocus()
 
     def frame(self) -> None:
-        if self.viewed:
+        if self.close_up:
             self.viewport.frame()
         else:
             self.grid.reset_view()
@@ -81,23 +125,56 @@ class Showcase(QStackedWidget):
         arriving = self._generation != (document.pool, document.desk.generation)
         if arriving:
             self._generation = document.pool, document.desk.generation
-            self.page, self.viewed, self.grid.current = 0, None, None
+            self.page, self.grid.current = 0, None
         self.page = min(max(self.page, 0), self.pages - 1)
-        self.viewed = self.viewed and document.pool.entry(self.viewed.id)
+        self._refresh_close_up(arriving)
         numbers = {pick.id: number for number, pick in enumerate(document.picks, 1)}
         self._cards = {
             entry.id: Card(entry.name, numbers.get(entry.id, 0), "parent" * document.pool.has_bred(entry.id))
             for entry in self.entries
         }
-        close_up = [Key(self.viewed.id, geometry, draft) for draft in (True, False)] if self.viewed else []
-        self._studio.models.want(Urgency.VIEWPORT, close_up)
         self._studio.models.want(Urgency.GRID, [Key(creature, geometry) for creature in self._cards])
-        self.setCurrentWidget(self.viewport if self.viewed else self.grid)
+        self.setCurrentWidget(self._stage if self.close_up else self.grid)
         if arriving and not self._anything_built():
             self._resting.start()  # the first model is moments away, and a frame of empty cells would delay it
         else:
             self._show_models()
         self.changed.emit()
+
+    def _refresh_close_up(self, arriving: bool) -> None:
+        """Another generation closes it, unless that is what the work on the bench has just been kept as."""
+        document, design, blend = self._studio.document, self.designer.design, self.blend_bar.blend
+        shown = blend.ends if blend else [design.creature] if design else [self.viewed.id] if self.viewed else []
+        bench, members = design or blend, [member.id for member in document.members]
+        kept = bench and bench.document is document and set(shown) <= set(members) and len(members) == len(shown) + 1
+        if (arriving and not kept) or not all(map(document.pool.entry, shown)):
+            self._leave_close_up()
+        elif shown and not blend:
+            self.viewed = document.pool.entry(shown[0])
+        self.designer.refresh()
+        self.blend_bar.refresh()
+        self.design_panel.setVisible(bool(self.designer.design))
+        self.blend_bar.setVisible(bool(self.blend_bar.blend))
+        viewed = None if self.designer.design else self.viewed
+        keys = [Key(viewed.id, self._studio.geometry, draft) for draft in (True, False)] if viewed else []
+        self._studio.models.want(Urgency.VIEWPORT, keys)
+
+    def _leave_close_up(self) -> None:
+        self.viewed = self.blend_bar.blend = None
+        self.designer.close()
+        self._studio.preview.stop()
+
+    def _model_of(self, creature_id: int) -> Model | None:
+        models, geometry = self._studio.models, self._studio.geometry
+        return models.get(Key(creature_id, geometry, False)) or models.get(Key(creature_id, geometry))
+
+    def _show_preview(self, model: Model) -> None:
+        if self.designer.design:
+            self.viewport.reshape(model)
+        else:
+            self.viewport.show_model(model)
+        if self._studio.preview.settled:
+            self.changed.emit()
 
     def _anything_built(self) -> bool:
         return any(self._studio.models.get(Key(creature, self._studio.geometry)) for creature in self._cards)
@@ -128,11 +205,9 @@ class Showcase(QStackedWidget):
             )
         self._shown = list(self._cards)
         self.grid.show_cells(cells, len(self._studio.document.members))
-        if self.viewed:
+        if self.viewed and not self.designer.design:
             before = self.viewport.model
-            self.viewport.show_model(
-                models.get(Key(self.viewed.id, geometry, False)) or models.get(Key(self.viewed.id, geometry))
-            )
+            self.viewport.show_model(self._model_of(self.viewed.id) or before)
             if self.viewport.model is not before:
                 self.changed.emit()
 
@@ -144,7 +219,7 @@ class Showcase(QStackedWidget):
 
     def _step(self, step: int) -> None:
         members = self._studio.document.members
-        if members:
+        if members and self.viewed:
             index = (members.index(self.viewed) + step) % len(members) if self.viewed in members else 0
             self.page, self.grid.current = divmod(index, PAGE)
-            self.view(members[index].id)
+            self.view(members[index].id, bool(self.designer.design))

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QLineF, QPointF, QSize, Qt, Signal
+from PySide6.QtCore import QLineF, QPointF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QBrush, QColor, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QWidget
 
 from beastwright.app.window.theme import COLOURS
 from beastwright.app.window.widgets import NumberField, label
 
 _HANDLE = 5.5
+_LONGEST_WAIT_MS = 150
 
 
 class Slider(QWidget):
@@ -25,9 +26,15 @@ class Slider(QWidget):
         """Below 1, the low end gets more of the track."""
         self.colours: Sequence[QColor] = ()
         """For a track that shows what its values look like."""
+        self.usual: tuple[float, float] | None = None
+        """A stretch of the track to light, in place of the stretch up to the handle. Beyond it the handle lights up."""
         self._held: list[int] = []
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    @property
+    def held(self) -> bool:
+        return bool(self._held)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(60, 22)
@@ -37,11 +44,15 @@ class Slider(QWidget):
         return QPointF(_HANDLE + 1 + share * (self.width() - 2 * _HANDLE - 2), self.height() / 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        start = self.values[0] if len(self.values) == 2 else self._low
+        start, end = self.values[0] if len(self.values) == 2 else self._low, self.values[-1]
+        if self.usual:
+            start, end = (self._low, self._high) if self.colours else self.usual
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             whole = QLineF(self.point_of(self._low), self.point_of(self._high))
             track, lit = QBrush(QColor(COLOURS["hover"])), QBrush(QColor(COLOURS["accent"]).darker(135))
+            if self.usual:
+                lit = QBrush(QColor(COLOURS["quiet"]).darker(125))
             if self.colours:
                 gradient = QLinearGradient(whole.p1(), whole.p2())
                 for index, colour in enumerate(self.colours):
@@ -50,10 +61,11 @@ class Slider(QWidget):
             painter.setPen(QPen(track, 3 if self.colours else 4, c=Qt.PenCapStyle.RoundCap))
             painter.drawLine(whole)
             painter.setPen(QPen(lit, 9 if self.colours else 4, c=Qt.PenCapStyle.RoundCap))
-            painter.drawLine(self.point_of(start), self.point_of(self.values[-1]))
+            painter.drawLine(self.point_of(start), self.point_of(end))
             closed = len(self.values) == 2 and self.values[0] == self.values[1]
+            unusual = self.usual and not start - self._step / 2 <= self.values[0] <= end + self._step / 2
             painter.setPen(QPen(QColor(COLOURS["panel"]), 1.5))
-            painter.setBrush(QColor(COLOURS["accent" if closed else "text"]))
+            painter.setBrush(QColor(COLOURS["accent" if closed or unusual else "text"]))
             for value in self.values:
                 painter.drawEllipse(self.point_of(value), _HANDLE, _HANDLE)
 
@@ -77,9 +89,9 @@ class Slider(QWidget):
             self._held = [int(value > self.values[0])]
         if len(self.values) == 2:
             value = min(value, self.values[1]) if self._held == [0] else max(value, self.values[0])
-        self.values[self._held[0]] = value
-        self.update()
-        self.moved.emit()
+        if value != self.values[self._held[0]]:
+            self.values[self._held[0]] = value
+            self.moved.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._held:
@@ -87,10 +99,19 @@ class Slider(QWidget):
             self.released.emit()
 
 
+def row_title(title: str) -> QLabel:
+    """They are all as wide, so that the controls beside them line up."""
+    name = label(title, "quiet")
+    name.setFixedWidth(name.fontMetrics().horizontalAdvance("Limb thickness") + 4)
+    name.setWordWrap(True)
+    return name
+
+
 class SliderRow(QWidget):
     """A label, a slider and a number field for each handle. It reports when a change is finished."""
 
     edited = Signal(list)
+    unchanged = Signal()
 
     def __init__(
         self,
@@ -105,15 +126,17 @@ class SliderRow(QWidget):
         self.slider = Slider(*limits, step, handles)
         decimals = len(f"{step:g}".partition(".")[2])
         self.fields = [NumberField(*limits, step, decimals, suffix) for _ in range(handles)]
+        self.paced = False
+        """While it is dragged, it waits for `catch_up` to redraw."""
+        self._waiting = QTimer(self, singleShot=True, interval=_LONGEST_WAIT_MS)
+        self._waiting.timeout.connect(self.catch_up)
         self._shown: list[float] = []
         self.setToolTip(tip)
-        name = label(title, "quiet")
-        name.setFixedWidth(self.fontMetrics().horizontalAdvance("Countershade") + 4)
-        name.setWordWrap(True)
+        self.title = row_title(title)
         layout = QHBoxLayout(self)
         layout.setSpacing(4)
         layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (name, *self.fields[:-1], self.slider, self.fields[-1]):
+        for widget in (self.title, *self.fields[:-1], self.slider, self.fields[-1]):
             layout.addWidget(widget)
         self.slider.moved.connect(self._follow_slider)
         self.slider.released.connect(self._report)
@@ -122,13 +145,25 @@ class SliderRow(QWidget):
             field.edited.connect(self._typed)
 
     def show_values(self, values: Sequence[float]) -> None:
+        if self.slider.values != values:
+            self.slider.update()
         self._shown, self.slider.values = list(values), list(values)
-        self.slider.update()
-        self._follow_slider()
+        self._fill_fields()
 
-    def _follow_slider(self) -> None:
+    def catch_up(self) -> None:
+        self._waiting.stop()
+        self.slider.update()
+        self._fill_fields()
+
+    def _fill_fields(self) -> None:
         for field, value in zip(self.fields, self.slider.values, strict=True):
             field.show_value(value)
+
+    def _follow_slider(self) -> None:
+        if not self.paced:
+            self.catch_up()
+        elif not self._waiting.isActive():
+            self._waiting.start()
 
     def _typed(self, value: float) -> None:
         """A minimum typed above the maximum takes the maximum with it, and the other way about."""
@@ -138,5 +173,8 @@ class SliderRow(QWidget):
         self._report()
 
     def _report(self) -> None:
+        self.catch_up()
         if self.slider.values != self._shown:
             self.edited.emit(list(self.slider.values))
+        else:
+            self.unchanged.emit()

@@ -13,6 +13,7 @@ from beastwright.app import batches
 from beastwright.app.document import Brood, Document
 from beastwright.app.window.jobs import Job
 from beastwright.app.window.models import Models
+from beastwright.app.window.preview import Preview
 from beastwright.app.window.thumbnails import Thumbnails
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, FileError, PoolError
@@ -38,6 +39,10 @@ class Studio(QObject):
         self.models.setParent(self)
         self.models.trouble.connect(self.failed)
         self.thumbnails = Thumbnails(self.models)
+        self.paced = self.thumbnails.software
+        """Sliders redraw only along with the viewport: a software driver redraws the whole window for any change."""
+        self.preview = Preview(self.models, worker_count)
+        self.preview.failed.connect(self.announced)
         self.geometry: Geometry = "skin"
         self.jobs: list[Job] = []
         self._worker_count, self._rng = worker_count, rng
@@ -88,6 +93,10 @@ class Studio(QObject):
             self.failed.emit(str(error))
             return False
         finally:
+            while self.document.reshaped:
+                creature = self.document.reshaped.pop()
+                self.models.outdate(creature)
+                self.thumbnails.outdate(creature)
             self.changed.emit()
         return True
 
@@ -121,6 +130,9 @@ class Studio(QObject):
             self._hatch("Breeding", self.document.plan_breeding)
         elif self.document.members:
             self.announced.emit("Click at least one creature first, to pick it as a parent.")
+
+    def blend_grid(self) -> None:
+        self._hatch("Blending", self.document.plan_blending)
 
     def add_files(self, paths: Sequence[Path]) -> None:
         """Every file that can be read is added, and the others are named in one message."""
@@ -217,6 +229,7 @@ class Studio(QObject):
             job.deleteLater()
         self.jobs.clear()
         self.jobs_changed.emit()
+        self.preview.stop()
         self.models.forget()
         self.thumbnails.forget()
         if self._lock:

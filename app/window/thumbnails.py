@@ -23,23 +23,34 @@ class Thumbnails(QObject):
         self._models, self._offscreen = models, Offscreen(self)
         with self._offscreen.current():
             self._renderer = Renderer(resident_models=1)
+        self.software = self._renderer.software
         self._pictures: OrderedDict[tuple[Key, float], QPixmap] = OrderedDict()
+        self._outdated: set[tuple[Key, float]] = set()
         self._asked: dict[Key, float] = {}
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._draw_one)
         models.ready.connect(self._resume)
 
     def get(self, key: Key, ratio: float) -> QPixmap | None:
-        if (key, ratio) in self._pictures:
+        picture = self._pictures.get((key, ratio))
+        if picture:
             self._pictures.move_to_end((key, ratio))
-            return self._pictures[key, ratio]
-        if key not in self._asked and key not in self._models.failed:
+        if (
+            (not picture or (key, ratio) in self._outdated)
+            and key not in self._asked
+            and key not in self._models.failed
+        ):
             self._asked = dict([*self._asked.items(), (key, ratio)][-_LONGEST_QUEUE:])
             self._resume()
-        return None
+        return picture
+
+    def outdate(self, creature: int) -> None:
+        """Its pictures serve until new ones are drawn, so that the lists do not blink."""
+        self._outdated |= {(key, ratio) for key, ratio in self._pictures if key.creature == creature}
 
     def forget(self) -> None:
         self._pictures.clear()
+        self._outdated.clear()
         self._asked.clear()
 
     def _resume(self) -> None:
@@ -59,6 +70,7 @@ class Thumbnails(QObject):
                 picture = QPixmap.fromImage(QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888))
                 picture.setDevicePixelRatio(ratio)
                 self._pictures[key, ratio] = picture
+                self._outdated.discard((key, ratio))
                 if len(self._pictures) > _REMEMBERED:
                     self._pictures.popitem(last=False)
                 del self._asked[key]

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDoubleSpinBox,
     QHBoxLayout,
@@ -63,6 +64,13 @@ def push_button(text: str, tip: str, pressed: Callable[[], object]) -> QPushButt
     return widget
 
 
+def check_box(text: str, tip: str) -> QCheckBox:
+    widget = QCheckBox(text)
+    widget.setToolTip(tip)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return widget
+
+
 def button(action: QAction, name: str = "", icon_only: bool = False) -> QToolButton:
     widget = QToolButton()
     widget.setDefaultAction(action)
@@ -95,6 +103,19 @@ class Line(QLabel):
         with QPainter(self) as painter:
             text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, box.width())
             painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class Choices(QComboBox):
+    """Takes the room there is, and leaves the keyboard and the wheel to the window."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(maxVisibleItems=30)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
 
 
 class NumberField(QDoubleSpinBox):

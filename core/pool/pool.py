@@ -15,9 +15,10 @@ from typing import Any, Literal, Self
 
 from beastwright.core.creature import MAX_NAME, Creature, clean_name
 from beastwright.core.errors import PoolError, quoted
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.pool import database
 
-Origin = Literal["rolled", "bred", "added"]
+Origin = Literal["rolled", "bred", "added", "blended", "designed"]
 _REMEMBERED = 60
 
 
@@ -84,12 +85,15 @@ class Pool:
         name, packed = self._row("creatures", "name, document", creature_id)
         creature = self._unpacked.get(packed)
         if creature is None:
-            try:
-                document = json.loads(zlib.decompress(packed))
-            except (zlib.error, ValueError, TypeError) as error:
-                raise database.damaged(self.path) from error
-            creature = self._remember(packed, Creature.from_document(document, str(self.path)))
+            creature = self._remember(packed, Creature.from_document(self._unpack(packed), str(self.path)))
         return replace(creature, name=name, parents=tuple(self.parent_names(creature_id)) or creature.parents)
+
+    def original(self, creature_id: int) -> Genome | None:
+        """The genome that a reshaped creature arrived with, or None if it still has it."""
+        document = self._unpack(self._row("creatures", "document", creature_id)[0])
+        if "original" not in document:
+            return None
+        return Creature.from_document({**document, "genome": document["original"]}, str(self.path)).genome
 
     def parent_names(self, creature_id: int) -> list[str]:
         """Of a creature that was bred in this pool."""
@@ -153,6 +157,16 @@ class Pool:
             self._row("creatures", "id", creature_id)
             self._run("UPDATE creatures SET name = ?, name_key = ? WHERE id = ?", name, _key(name), creature_id)
 
+    def reshape(self, creature_id: int, genome: Genome) -> None:
+        """Give a creature another genome. Its children keep theirs, and `original` remembers its first."""
+        with self.transaction():
+            creature = self.creature(creature_id)
+            original = self.original(creature_id) or creature.genome
+            document = replace(creature, genome=genome).to_document()
+            if genome != original:
+                document["original"] = original.genes()
+            self._run("UPDATE creatures SET document = ? WHERE id = ?", _pack(document), creature_id)
+
     def delete(self, creature_ids: Iterable[int]) -> None:
         """Hide creatures. They stay in the file, and `restore` brings them back."""
         with self.transaction():
@@ -208,7 +222,7 @@ class Pool:
         if (twin := self._twin(creature)) is not None:
             return twin
         name = self._free_name(creature.name)
-        packed = zlib.compress(json.dumps(creature.to_document(), separators=(",", ":")).encode(), 3)
+        packed = _pack(creature.to_document())
         self._remember(packed, creature)
         query = "INSERT INTO creatures (name, name_key, document, created) VALUES (?, ?, ?, ?) RETURNING id"
         [(child,)] = self._run(query, name, _key(name), packed, time.time())
@@ -216,6 +230,12 @@ class Pool:
             for position, parent in enumerate(creature.parents):
                 self._run("INSERT INTO parentage VALUES (?, ?, ?)", child, position, parents[parent])
         return int(child)
+
+    def _unpack(self, packed: bytes) -> Any:
+        try:
+            return json.loads(zlib.decompress(packed))
+        except (zlib.error, ValueError, TypeError) as error:
+            raise database.damaged(self.path) from error
 
     def _remember(self, packed: bytes, creature: Creature) -> Creature:
         """Checking every gene is most of the cost of reading a creature, so keep the latest few."""
@@ -237,6 +257,10 @@ class Pool:
     def _run(self, query: str, *values: object) -> list[Any]:
         with self._lock, database.reported(self.path):
             return self._connection.execute(query, values).fetchall()
+
+
+def _pack(document: dict[str, Any]) -> bytes:
+    return zlib.compress(json.dumps(document, separators=(",", ":")).encode(), 3)
 
 
 def _key(name: str) -> str:

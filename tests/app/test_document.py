@@ -1,7 +1,7 @@
 import pytest
 
 from beastwright.app.document import Document
-from beastwright.core import BeastwrightError, Pool, Ranges
+from beastwright.core import BeastwrightError, Pool, Ranges, load_archetype
 from tests.support.creatures import rng, rolled
 
 
@@ -19,7 +19,9 @@ def hatch(document, brood):
 
 
 def state(document):
-    return document.desk, document.generations, document.generation, document.picks, document.pool.entries()
+    pool = document.pool
+    creatures = [(entry, pool.creature(entry.id), pool.original(entry.id)) for entry in pool.entries()]
+    return document.desk, document.generations, document.generation, document.picks, creatures
 
 
 def test_every_action_is_saved_and_can_be_undone_and_redone(document):
@@ -33,6 +35,11 @@ def test_every_action_is_saved_and_can_be_undone_and_redone(document):
         lambda: document.delete([1, 6]),
         lambda: document.add(rolled(2, 9)),
         lambda: hatch(document, document.plan_roll()),
+        lambda: document.reshape(2, "Change", load_archetype("wolf").genome),
+        lambda: document.keep_as_copy(2),
+        lambda: document.keep_blend((2, 3), 0.3),
+        lambda: document.set_picks([2, 3, 4, 5]),
+        lambda: hatch(document, document.plan_blending()),
     ]
     states = [state(document)]
     for action in actions:

@@ -174,3 +174,13 @@ while True:
             assert {int(line) for line in finished} <= set(generations)
             assert {len(pool.generation(generation).members) for generation in generations} == {10}
             assert len(pool.entries()) == 10 * len(generations)
+
+
+def test_a_reshaped_creature_remembers_its_first_genome_until_it_has_it_again(pool):
+    first, wolf, ape = pool.creature(1), load_archetype("wolf").genome, load_archetype("ape").genome
+    for genome in (wolf, ape):
+        pool.reshape(1, genome)
+    with Pool(pool.path) as again:
+        assert (again.creature(1), again.original(1)) == (Creature(first.name, ape), first.genome)
+        again.reshape(1, first.genome)
+    assert (pool.creature(1), pool.original(1), pool.original(2)) == (first, None, None)

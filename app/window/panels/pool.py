@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
@@ -19,13 +20,14 @@ class PoolPanel(QWidget):
         self.list = CreatureList(studio, 102)
         buttons = [button(action) for action in actions]
         for widget in buttons:
+            widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
             widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         stack(self, self.search, self.list, row(*buttons), spacing=6, growing=self.list)
-        self.search.textChanged.connect(self._refresh)
+        self.search.textChanged.connect(self.refresh)
         self.search.returnPressed.connect(self._enter_list)
-        studio.changed.connect(self._refresh)
+        studio.changed.connect(self.refresh)
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         search = self.search.text()
         entries = self._studio.document.pool.entries(search)[::-1]
         self.list.placeholder = "No name matches." if search else "Everything that you roll or breed is kept here."

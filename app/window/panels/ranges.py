@@ -1,17 +1,13 @@
 """The Ranges panel, built from the gene declarations."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
-    QComboBox,
     QScrollArea,
     QTabWidget,
     QWidget,
@@ -19,9 +15,9 @@ from PySide6.QtWidgets import (
 
 from beastwright.app import places
 from beastwright.app.window import dialogs, widgets
+from beastwright.app.window.gene_controls import COLOUR_GENES, colour_run, gene_row, panel_scale
 from beastwright.app.window.sliders import SliderRow
 from beastwright.app.window.studio import Studio
-from beastwright.core.colour import from_oklch, linear_rgb, to_srgb
 from beastwright.core.errors import FileError
 from beastwright.core.genetics.catalogue import CREATURE, GENES, LEG_STYLES
 from beastwright.core.genetics.gene import Gene
@@ -45,10 +41,9 @@ class RangesPanel(QWidget):
         self.rows: dict[str, SliderRow] = {}
         self.chances: dict[str, SliderRow] = {}
         self._known: dict[str, Ranges] = {}
-        self.presets = QComboBox(placeholderText="Custom")
+        self.presets = widgets.Choices("Preset")
+        self.presets.setPlaceholderText("Custom")
         self.presets.setToolTip("Ready-made ranges, and those that you have saved.")
-        self.presets.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.presets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.presets.activated.connect(self._choose_preset)
         self.wildness = SliderRow(
             "Wildness",
@@ -112,16 +107,10 @@ class RangesPanel(QWidget):
                 yield kind.label, [self._row(gene) for gene in genes]
 
     def _row(self, gene: Gene) -> SliderRow:
-        low, high = (limit * _scale(gene) for limit in gene.limits)
-        tip = f"{gene.help}\nBring the two handles together to fix it."
-        if gene.unit == "rad":
-            row = SliderRow(gene.label, tip, (round(low), round(high)), 1, 2, "°")
-        else:
-            row = SliderRow(gene.label + " (m)" * (gene.unit == "m"), tip, (low, high), gene.step, 2)
-        if 0 <= gene.limits[0] < gene.usual[1] < 0.3 * gene.limits[1]:  # or the usual range would be a blob at one end
-            row.slider.curve = 0.4
-        if gene.group == "Coat" and gene.name in ("lightness", "chroma", "hue"):
-            row.slider.colours = _swatches(gene)
+        row = gene_row(gene, f"{gene.help}\nBring the two handles together to fix it.", 2)
+        if gene.group == "Coat" and gene.name in COLOUR_GENES:
+            orange = {"lightness": 0.7, "chroma": 0.03 if gene.name == "lightness" else 0.14, "hue": 0.9}
+            row.slider.colours = colour_run(gene, orange)
         row.edited.connect(partial(self._set_bound, gene))
         self.rows[gene.key] = row
         return row
@@ -134,7 +123,7 @@ class RangesPanel(QWidget):
     def _refresh(self) -> None:
         desk = self._studio.document.desk
         for key, row in self.rows.items():
-            row.show_values([end * _scale(GENES[key]) for end in desk.ranges.of(GENES[key])])
+            row.show_values([end * panel_scale(GENES[key]) for end in desk.ranges.of(GENES[key])])
         for style, row in self.chances.items():
             row.show_values([100 * desk.ranges.chances()[LEG_STYLES.index(style)]])
         self.wildness.show_values([100 * desk.wildness])
@@ -144,7 +133,7 @@ class RangesPanel(QWidget):
 
     def _set_bound(self, gene: Gene, values: list[float]) -> None:
         document, (low, high) = self._studio.document, gene.limits
-        bound = [min(max(round(value / _scale(gene), 4), low), high) for value in values]
+        bound = [min(max(round(value / panel_scale(gene), 4), low), high) for value in values]
         ranges = replace(document.desk.ranges, bounds={**document.desk.ranges.bounds, gene.key: bound})
         self._studio.attempt(document.adjust, "Change Ranges", gene.key, ranges=ranges)
 
@@ -185,15 +174,3 @@ class RangesPanel(QWidget):
             self._studio.attempt(save_ranges, self._studio.document.desk.ranges, path)
             self._list_presets()
             self._refresh()
-
-
-def _swatches(gene: Gene) -> list[QColor]:
-    """A middling orange, with one of its three genes run from limit to limit."""
-    genes = {"lightness": 0.7, "chroma": 0.03 if gene.name == "lightness" else 0.14, "hue": 0.9}
-    colours = [from_oklch(**{**genes, gene.name: value}) for value in np.linspace(*gene.limits, 13)]
-    return [QColor.fromRgbF(*rgb) for rgb in to_srgb(linear_rgb(np.array(colours))).clip(0, 1).tolist()]
-
-
-def _scale(gene: Gene) -> float:
-    """From the gene's unit to the panel's."""
-    return 180 / math.pi if gene.unit == "rad" else 1

@@ -1,0 +1,91 @@
+"""What is on the bench: one creature being designed, or two being blended. It knows nothing of Qt."""
+
+from beastwright.app.document import Document
+from beastwright.core.genetics import editing
+from beastwright.core.genetics.editing import Site
+from beastwright.core.genetics.gene import Kind
+from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.genetics.mixing import morph
+
+_LEAST_WILDNESS = 0.2  # so that a re-roll always gives something new
+
+
+class Design:
+    def __init__(self, document: Document, creature_id: int) -> None:
+        self.document, self.creature = document, creature_id
+        self.selected = ""
+        """A part's key. The empty key is the whole creature."""
+        self.trial: Part | None = None
+        """What a drag has made of the genome so far. It is shown, but not stored."""
+        self.reload()
+
+    def reload(self) -> None:
+        """Read the pool again. If the selected part has gone, the part that carried it is selected."""
+        self.stored = self.document.pool.creature(self.creature).genome.root
+        self.original = self.document.pool.original(self.creature)
+        self.select(self.selected)
+
+    @property
+    def root(self) -> Part:
+        """What is on show."""
+        return self.trial or self.stored
+
+    @property
+    def site(self) -> Site:
+        """The selected part as it is stored, which is what every step of a drag starts from."""
+        return editing.site_of(self.stored, self.selected)
+
+    def select(self, key: str) -> None:
+        self.selected = editing.nearest_site(self.stored, key).key
+
+    def commit(self, label: str, root: Part) -> None:
+        """One step of undo. A trial ends here, even if the change is refused."""
+        self.trial = None
+        self.document.reshape(self.creature, label, editing.finished(root))
+        self.reload()
+
+    def add(self, parent_key: str, kind: Kind) -> None:
+        """Add a part, and select it."""
+        parent = editing.site_of(self.stored, parent_key)
+        self.commit(f"Add {kind.label}", editing.with_count(parent, kind, len(parent.part.many(kind.name)) + 1))
+        self.select([site for site in editing.site_of(self.stored, parent_key).children() if site.kind is kind][-1].key)
+
+    def remove(self) -> None:
+        site = self.site
+        if site.parent and site.removable:
+            self.commit(f"Remove {site.title}", site.replaced())
+            self.select(site.parent.key)
+
+    def reroll(self) -> None:
+        desk, site = self.document.desk, self.site
+        wildness = max(desk.wildness, _LEAST_WILDNESS)
+        self.commit(f"Re-roll {site.title}", editing.rerolled(site, desk.ranges, wildness, self.document.rng))
+
+    def with_part_of(self, donor_id: int) -> Part:
+        """The genome as it would be with another creature's part in place of the selected one."""
+        return editing.grafted(self.site, self.document.pool.creature(donor_id).genome.root)
+
+    def revert(self) -> None:
+        if self.original:
+            self.commit("Revert", self.original.root)
+
+    def keep_as_copy(self) -> None:
+        """The work goes on with the copy."""
+        self.creature = self.document.keep_as_copy(self.creature).id
+        self.reload()
+
+
+class Blend:
+    """A creature part of the way from one to another. It is not in the pool until it is kept."""
+
+    def __init__(self, document: Document, ends: tuple[int, int]) -> None:
+        self.document, self.ends, self.share = document, ends, 0.5
+        self.reload()
+
+    def reload(self) -> None:
+        self.creatures = [self.document.pool.creature(end) for end in self.ends]
+
+    @property
+    def genome(self) -> Genome:
+        first, second = (creature.genome.root for creature in self.creatures)
+        return Genome(morph(first, second, self.share))

@@ -1,0 +1,57 @@
+"""The dialog for taking a part from another creature, which is tried on as the artist browses."""
+
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+
+from beastwright.app.window.designer import Designer
+from beastwright.app.window.panels.pool import PoolPanel
+from beastwright.app.window.studio import Studio
+from beastwright.app.window.widgets import Line, stack
+from beastwright.core.errors import BeastwrightError
+
+_Button = QDialogButtonBox.StandardButton
+
+
+class DonorDialog(QDialog):
+    def __init__(self, parent: QWidget, studio: Studio, designer: Designer, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"Take {title} From")
+        self._designer, self._label = designer, f"Take {title}"
+        self.pool, self.note = PoolPanel(studio, []), Line("quiet")
+        self.note.setText("Click a creature to try its part on.")
+        buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
+        self.take = buttons.button(_Button.Ok)
+        self.take.setText("Take")
+        self.take.setEnabled(False)
+        stack(self, self.pool, self.note, buttons, spacing=6, growing=self.pool)
+        self.pool.list.setSelectionMode(self.pool.list.SelectionMode.SingleSelection)
+        self.pool.list.selection_changed.connect(self._try_on)
+        self.pool.list.opened.connect(self.take.click)
+        self.pool.refresh()
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.finished.connect(self._finish)
+        self.resize(370, min(620, parent.height()))
+        self.move(parent.geometry().right() - self.width(), parent.geometry().top() + 70)  # clear of the creature
+
+    def _try_on(self) -> None:
+        design = self._designer.design
+        if design is None:
+            return
+        for donor in self.pool.list.selected():
+            try:
+                self._designer.try_out(design.with_part_of(donor.id), settled=True)
+            except BeastwrightError as error:
+                self._designer.refresh()
+                self.note.setText(str(error))
+                self.take.setEnabled(False)
+            else:
+                self.note.setText(f"From {donor.name}")
+                self.take.setEnabled(True)
+
+    def _finish(self, accepted: int) -> None:
+        donors = self.pool.list.selected()
+        if accepted and donors:
+            self._designer.do(lambda design: design.commit(self._label, design.with_part_of(donors[0].id)))
+        else:
+            self._designer.refresh()
+        self.deleteLater()

@@ -1,0 +1,112 @@
+"""Controls for genes, made from their declarations."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from beastwright.app.window.sliders import SliderRow, row_title
+from beastwright.app.window.widgets import Choices, check_box, row, stack
+from beastwright.core.colour import from_oklch, linear_rgb, to_srgb
+from beastwright.core.genetics.editing import by_ratio
+from beastwright.core.genetics.gene import Gene
+
+COLOUR_GENES = ("lightness", "chroma", "hue")
+
+
+def panel_scale(gene: Gene) -> float:
+    """From the gene's unit to a panel's."""
+    return 180 / math.pi if gene.unit == "rad" else 1
+
+
+def gene_row(gene: Gene, tip: str, handles: int) -> SliderRow:
+    """From one hard limit to the other."""
+    low, high = (limit * panel_scale(gene) for limit in gene.limits)
+    if gene.unit == "rad":
+        return SliderRow(gene.label, tip, (round(low), round(high)), 1, handles, "°")
+    widget = SliderRow(gene.label + " (m)" * (gene.unit == "m"), tip, (low, high), gene.step, handles)
+    if 0 <= low < gene.usual[1] < 0.3 * high:  # or the usual range would be a blob at one end
+        widget.slider.curve = 0.4
+    elif by_ratio(gene):
+        widget.slider.curve = 0.7
+    return widget
+
+
+def colour_of(genes: Mapping[str, float]) -> QColor:
+    return QColor.fromRgbF(*to_srgb(linear_rgb(from_oklch(*(genes[name] for name in COLOUR_GENES)))).clip(0, 1))
+
+
+def colour_run(gene: Gene, genes: Mapping[str, float]) -> list[QColor]:
+    """A colour with one of its three genes run from limit to limit."""
+    return [colour_of({**genes, gene.name: value}) for value in np.linspace(*gene.limits, 13)]
+
+
+class GeneControl(QWidget):
+    """A slider, or a list for a choice. A gene that is never rolled has a box that switches its slider on."""
+
+    tried = Signal(float)
+    chosen = Signal(float)
+    dropped = Signal()
+    """A drag has ended where it began."""
+
+    def __init__(self, gene: Gene, paced: bool, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.gene = gene
+        self.row: SliderRow | None = None
+        self.choices: Choices | None = None
+        self.switch: QCheckBox | None = None
+        self.setToolTip(gene.help)
+        layout = stack(self, spacing=2)
+        layout.setContentsMargins(0, 0, 0, 0)
+        if gene.choices:
+            self.choices = Choices(gene.label)
+            self.choices.addItems([choice.capitalize() for choice in gene.choices])
+            self.choices.activated.connect(self._choose)
+            layout.addWidget(row(row_title(gene.label), self.choices))
+            return
+        self.row = gene_row(gene, gene.help, 1)
+        self.row.paced = paced
+        if gene.usual == (gene.default, gene.default) and not gene.whole:
+            self.switch = check_box(gene.label, gene.help)
+            self.switch.clicked.connect(self._switch)
+            self.row.title.setText("Amount")
+            layout.addWidget(self.switch)
+        else:
+            self.row.slider.usual = (gene.usual[0] * panel_scale(gene), gene.usual[1] * panel_scale(gene))
+        self.row.slider.moved.connect(self._try)
+        self.row.edited.connect(self._keep)
+        self.row.unchanged.connect(self.dropped)
+        layout.addWidget(self.row)
+
+    def show_value(self, value: float, part: Mapping[str, float] | None = None) -> None:
+        """With the rest of its part, a colour's gene shows on its track what it would make of that colour."""
+        if self.choices:
+            self.choices.setCurrentIndex(int(value))
+        if self.row is None:
+            return
+        if self.row.slider.held:
+            self.row.catch_up()
+            return
+        if part and self.gene.name in COLOUR_GENES and set(COLOUR_GENES) <= part.keys():
+            self.row.slider.colours = colour_run(self.gene, part)
+            self.row.slider.update()
+        self.row.show_values([value * panel_scale(self.gene)])
+        if self.switch:
+            self.switch.setChecked(value != self.gene.default)
+            self.row.setVisible(value != self.gene.default)
+
+    def _choose(self, index: int) -> None:
+        self.chosen.emit(index)
+
+    def _switch(self, on: bool) -> None:
+        self.chosen.emit((self.gene.default + self.gene.limits[1]) / 2 if on else self.gene.default)
+
+    def _try(self) -> None:
+        if self.row:
+            self.tried.emit(self.row.slider.values[0] / panel_scale(self.gene))
+
+    def _keep(self, values: list[float]) -> None:
+        self.chosen.emit(values[0] / panel_scale(self.gene))

@@ -1,0 +1,66 @@
+"""The bar under the viewport that morphs one creature into another."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
+
+from beastwright.app.design import Blend
+from beastwright.app.window.models import Key
+from beastwright.app.window.sliders import SliderRow
+from beastwright.app.window.studio import Studio
+from beastwright.app.window.thumbnails import SIZE
+from beastwright.app.window.widgets import plain_tip, push_button
+
+
+class BlendBar(QWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self.blend: Blend | None = None
+        self.setObjectName("panel")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.row = SliderRow("Blend", "How far it is from the first creature to the second.", (0, 100), 1, suffix=" %")
+        self.row.title.hide()
+        self.row.paced = studio.paced
+        studio.preview.built.connect(self.row.catch_up)
+        self.row.slider.moved.connect(self._follow_slider)
+        self.row.edited.connect(self._follow_slider)
+        self.row.unchanged.connect(self._follow_slider)
+        self.keep = push_button("Keep", "Add the creature on show to the pool.", self._keep)
+        self._pictures = QLabel(), QLabel()
+        layout = QHBoxLayout(self)
+        layout.setSpacing(12)
+        for widget in (self._pictures[0], self.row, self._pictures[1], self.keep):
+            layout.addWidget(widget, widget is self.row)
+        for picture in self._pictures:
+            picture.setFixedSize(SIZE)
+        studio.thumbnails.drawn.connect(self._show_ends)
+
+    def refresh(self) -> None:
+        if self.blend:
+            self.blend.reload()
+            self.row.show_values([round(100 * self.blend.share)])
+            self._show_ends()
+            self._show_blend(self.blend)
+
+    def _follow_slider(self) -> None:
+        if self.blend:
+            self.blend.share = self.row.slider.values[0] / 100
+            self._show_blend(self.blend)
+
+    def _show_blend(self, blend: Blend) -> None:
+        self.keep.setEnabled(0 < blend.share < 1)
+        self._studio.preview.show(blend.genome, self._studio.geometry, settled=not self.row.slider.held)
+
+    def _show_ends(self) -> None:
+        if self.blend:
+            for label, end, creature in zip(self._pictures, self.blend.ends, self.blend.creatures, strict=True):
+                label.setToolTip(plain_tip(creature.name))
+                if picture := self._studio.thumbnails.get(Key(end, self._studio.geometry), self.devicePixelRatioF()):
+                    label.setPixmap(picture)
+                else:
+                    label.clear()
+
+    def _keep(self) -> None:
+        studio = self._studio
+        if self.blend and studio.attempt(studio.document.keep_blend, self.blend.ends, self.blend.share):
+            studio.announced.emit(f"Kept as {studio.document.members[1].name}. Esc shows it between its parents.")

@@ -1,0 +1,124 @@
+"""The Design panel: the whole creature's traits, and below them the selected part."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QScrollArea, QSizePolicy, QToolButton, QWidget
+
+from beastwright.app.design import Design
+from beastwright.app.window.designer import Designer
+from beastwright.app.window.panels.part import PartPage, bound_control, layout_of
+from beastwright.app.window.widgets import Choices, button, label, row, stack
+from beastwright.core.genetics.editing import Site, nearest_site
+from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.core.genetics.genome import Part
+from beastwright.core.genetics.traits import TRAITS, Trait
+
+
+class DesignPanel(QWidget):
+    def __init__(self, designer: Designer, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._designer = designer
+        self.setObjectName("panel")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 44))
+        self.page: PartPage | None = None
+        self._layout_shown: Hashable = None
+        self._content = QWidget()
+        self.traits = {
+            trait: bound_control(trait.gene, partial(_with_trait, trait), designer, self._content) for trait in TRAITS
+        }
+        self.parts = Choices("Part")
+        self.parts.setToolTip("Every part of the creature. A click on the creature selects one too.")
+        self.parts.activated.connect(self._choose_part)
+        self.add = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.add.setText("Add")
+        self.add.setToolTip("Add a pair of limbs, or an ornament.")
+        self.add.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.add.setMenu(QMenu(self.add))
+        self.add.menu().aboutToShow.connect(self._list_additions)
+
+        def spread(*buttons: QToolButton) -> QWidget:
+            for widget in buttons:
+                widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            return row(*buttons, spacing=3)
+
+        self._column = stack(
+            self._content,
+            label("Traits", "title"),
+            *self.traits.values(),
+            label("Part", "heading"),
+            row(button(actions["outer_part"], icon_only=True), self.parts, spacing=3),
+            spread(self.add, *(button(actions[key]) for key in ("reroll_part", "take_part", "remove_part"))),
+            spacing=3,
+        )
+        self._column.setContentsMargins(0, 0, 4, 0)
+        self._column.addSpacing(4)
+        self._column.addStretch()
+        self._area = QScrollArea(widgetResizable=True)
+        self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._area.setWidget(self._content)
+        keeping = spread(button(actions["revert"]), button(actions["copy"]))
+        stack(self, self._area, keeping, spacing=6, growing=self._area)
+        designer.changed.connect(self._refresh)
+        designer.tried.connect(self._show_values)
+
+    def _refresh(self) -> None:
+        design = self._designer.design
+        if design is None:
+            return
+        site = design.site
+        self.parts.clear()
+        for listed in _listed(site.lineage()[0], site):
+            self.parts.addItem("    " * max(len(listed.lineage()) - 2, 0) + listed.title, listed.key)
+        self.parts.setCurrentIndex(self.parts.findData(site.key))
+        if self._layout_shown != layout_of(site):
+            if self.page:
+                self.page.hide()
+                self.page.deleteLater()
+            self.page, self._layout_shown = PartPage(site, self._designer, self._content), layout_of(site)
+            self._column.insertWidget(self._column.count() - 1, self.page)
+        self._show_values()
+
+    def _show_values(self) -> None:
+        design = self._designer.design
+        if design is None or self.page is None:
+            return
+        for trait, control in self.traits.items():
+            value = trait.of(design.root)
+            control.setVisible(value is not None)
+            if value is not None:
+                control.show_value(value)
+        if (site := nearest_site(design.root, design.selected)).key == design.selected:
+            self.page.show_site(site)
+
+    def _choose_part(self) -> None:
+        self._designer.select(self.parts.currentData())
+
+    def _list_additions(self) -> None:
+        menu, design = self.add.menu(), self._designer.design
+        menu.clear()
+        for site in _listed(design.site.lineage()[0], design.site) if design else ():
+            kinds = [kind for kind in site.kind.parts if isinstance(kind.count, Gene) and kind.name != "segment"]
+            if kinds and site.parent:
+                menu.addSeparator()
+            for kind in kinds:
+                title = f"{site.title}: {kind.label.lower()}" if site.parent else kind.label
+                menu.addAction(title, partial(self._add, site.key, kind)).setEnabled(site.has_room_for(kind))
+
+    def _add(self, parent_key: str, kind: Kind) -> None:
+        self._designer.do(lambda design: design.add(parent_key, kind))
+
+
+def _listed(site: Site, selected: Site) -> Iterator[Site]:
+    """Every part, but of the segments only one that is, or carries, the selection."""
+    yield site
+    for child in site.children():
+        if child.kind.name != "segment" or f"{selected.key}.".startswith(f"{child.key}."):
+            yield from _listed(child, selected)
+
+
+def _with_trait(trait: Trait, design: Design, value: float) -> Part:
+    return trait.applied(design.stored, value)

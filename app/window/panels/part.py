@@ -1,0 +1,128 @@
+"""The selected part's genes, and buttons for the parts that it carries."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QSizePolicy, QWidget
+
+from beastwright.app.design import Design
+from beastwright.app.window.designer import Designer
+from beastwright.app.window.gene_controls import COLOUR_GENES, GeneControl, colour_of
+from beastwright.app.window.widgets import check_box, push_button, stack
+from beastwright.core.genetics import editing
+from beastwright.core.genetics.editing import Site
+from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.core.genetics.genome import Part
+
+Edit = Callable[[Design, float], Part]
+_SWATCH = QSize(16, 16)
+
+
+def bound_control(gene: Gene, edit: Edit, designer: Designer, parent: QWidget) -> GeneControl:
+    """A drag shows what `edit` makes of each value, and letting go keeps it."""
+
+    def try_out(value: float) -> None:
+        if designer.design:
+            designer.try_out(edit(designer.design, value))
+
+    def keep(value: float) -> None:
+        designer.do(lambda design: design.commit(f"Change {gene.label}", edit(design, value)))
+
+    control = GeneControl(gene, designer.paced, parent)
+    control.tried.connect(try_out)
+    control.chosen.connect(keep)
+    control.dropped.connect(designer.refresh)
+    return control
+
+
+def layout_of(site: Site) -> Hashable:
+    """A page serves for as long as this stays the same."""
+    return site.key, tuple((other.key, other.title) for other in _neighbours(site))
+
+
+class PartPage(QWidget):
+    def __init__(self, site: Site, designer: Designer, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.controls: dict[str, GeneControl] = {}
+        self.buttons: dict[str, QPushButton] = {}
+        self.singly: QCheckBox | None = None
+        self._designer, self._counts = designer, dict[str, GeneControl]()
+        neighbours = _neighbours(site)
+        segments = [other for other in neighbours if other.kind.name == "segment"]
+        layout = stack(self, spacing=3)
+        layout.setContentsMargins(0, 0, 0, 0)
+        if others := [other for other in neighbours if other not in segments]:
+            layout.addWidget(self._buttons(others, site, 3))
+        if segments and not site.kind.parts:
+            layout.addWidget(self._buttons(segments, site, 8))
+        for gene in sorted(site.kind.genes, key=lambda gene: gene.usual[0] == gene.usual[1]):
+            self.controls[gene.name] = bound_control(gene, partial(_with_gene, gene), designer, self)
+            layout.addWidget(self.controls[gene.name])
+        for kind in site.kind.parts:
+            if kind.name == "segment" and isinstance(kind.count, Gene):
+                self._counts[kind.name] = bound_control(kind.count, partial(_with_count, kind), designer, self)
+                self.controls["segment.count"] = self._counts[kind.name]
+                layout.addWidget(self._counts[kind.name])
+        if segments and site.kind.parts:
+            self.singly = check_box("Single segments", "Shape one segment of the chain, counted from its root.")
+            numbers = self._buttons(segments, site, 8)
+            layout.addWidget(self.singly)
+            layout.addWidget(numbers)
+            numbers.hide()
+            self.singly.toggled.connect(numbers.setVisible)
+
+    def show_site(self, site: Site) -> None:
+        for gene in site.kind.genes:
+            self.controls[gene.name].show_value(site.part[gene.name], site.part.values)
+        for name, control in self._counts.items():
+            control.show_value(len(site.part.many(name)))
+        for other in _neighbours(site):
+            if other.key in self.buttons and set(COLOUR_GENES) <= other.part.values.keys():
+                self.buttons[other.key].setIcon(_swatch(other.part))
+
+    def _buttons(self, sites: Sequence[Site], selected: Site, columns: int) -> QWidget:
+        group = QWidget(self)
+        grid = QGridLayout(group)
+        grid.setSpacing(3)
+        grid.setContentsMargins(0, 2, 0, 4)
+        for column in range(columns):
+            grid.setColumnStretch(column, 1)
+        for index, site in enumerate(sites):
+            text = str(site.index + 1) if site.kind.name == "segment" else site.title.removesuffix(" colour")
+            chip = self.buttons[site.key] = push_button(text, site.title, partial(self._designer.select, site.key))
+            chip.setObjectName("chip")
+            chip.setProperty("current", site.key == selected.key)
+            chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            grid.addWidget(chip, *divmod(index, columns))
+        return group
+
+
+def _neighbours(site: Site) -> list[Site]:
+    """The parts that it carries or, for a part that can carry none, those beside it."""
+    if site.kind.parts or not site.parent:
+        return site.children()
+    segment = site.kind.name == "segment"
+    return [other for other in site.parent.children() if (other.kind.name == "segment") == segment]
+
+
+def _with_gene(gene: Gene, design: Design, value: float) -> Part:
+    site = design.site
+    return editing.with_genes(site, {gene.name: value}) if gene in site.kind.genes else design.stored
+
+
+def _with_count(kind: Kind, design: Design, value: float) -> Part:
+    site = design.site
+    return editing.with_count(site, kind, value) if kind in site.kind.parts else design.stored
+
+
+def _swatch(colour: Part) -> QIcon:
+    picture = QPixmap(_SWATCH * 2)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour_of(colour.values))
+        painter.drawRoundedRect(picture.rect(), 8, 8)
+    return QIcon(picture)

@@ -1,0 +1,130 @@
+"""Times the Design view in the real window: new shapes on screen each second of a drag, and refining after it."""
+
+import argparse
+import math
+import os
+import statistics
+import tempfile
+import time
+
+from beastwright.app.workers import start_workers, usual_workers
+from beastwright.core import load_archetype
+from tests.support.screen import virtual_screen
+
+CREATURES = ("wolf", "dragon", "spider", "ape")
+SECONDS = 3.0
+MOUSE_MS = 8  # a common mouse reports 125 times a second
+
+
+class Hand:
+    """Sweeps the mouse to and fro, and counts the frames that show a model which no frame has shown before."""
+
+    def __init__(self, window):
+        from PySide6.QtCore import QEventLoop
+
+        self.window, self.viewport, self.loop = window, window.showcase.viewport, QEventLoop()
+        self.shapes, self._last = 0, None
+        self.viewport.frameSwapped.connect(self._count)
+
+    def _count(self):
+        self.shapes += self.viewport.model is not self._last
+        self._last = self.viewport.model
+
+    def until(self, done, step=lambda: None):
+        from PySide6.QtCore import Qt, QTimer
+
+        timer = QTimer(self.window, interval=MOUSE_MS, timerType=Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(lambda: self.loop.quit() if done() else step())
+        timer.start()
+        self.loop.exec()
+        timer.stop()
+
+    def rest(self, seconds):
+        end = time.perf_counter() + seconds
+        self.until(lambda: time.perf_counter() > end)
+
+    def refined(self):
+        self.until(lambda: self._last and self._last.bones)
+
+    def drag(self, widget, start, reach):
+        """New shapes a second, and the seconds from letting go until the full skin is on screen."""
+        from PySide6.QtCore import QEvent, Qt
+        from PySide6.QtGui import QMouseEvent
+        from PySide6.QtWidgets import QApplication
+
+        def send(kind, buttons=Qt.MouseButton.LeftButton):
+            at = start + reach * math.asin(math.sin(4 * (time.perf_counter() - began))) * 2 / math.pi
+            button = Qt.MouseButton.NoButton if kind == QEvent.Type.MouseMove else Qt.MouseButton.LeftButton
+            event = QMouseEvent(kind, at, widget.mapToGlobal(at), button, buttons, Qt.KeyboardModifier.NoModifier)
+            QApplication.sendEvent(widget, event)
+
+        self.rest(1)
+        self.shapes, began = 0, time.perf_counter()
+        send(QEvent.Type.MouseButtonPress)
+        self.until(lambda: time.perf_counter() > began + SECONDS, lambda: send(QEvent.Type.MouseMove))
+        rate, released = self.shapes / (time.perf_counter() - began), time.perf_counter()
+        send(QEvent.Type.MouseButtonRelease, Qt.MouseButton.NoButton)
+        self.refined()
+        return rate, time.perf_counter() - released
+
+
+def measure(width, height):
+    from PySide6.QtCore import QPointF
+
+    from beastwright.app.window.startup import create_application, open_window
+
+    application = create_application()
+    window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
+    window.resize(width, height)
+    hand, showcase, studio = Hand(window), window.showcase, window.studio
+    hand.until(lambda: not studio.jobs)
+    studio.attempt(window.document.add, [load_archetype(name) for name in CREATURES])
+    hand.rest(6)  # for the thumbnails
+    results = {"slider": [], "handle": [], "blend": []}
+    members = window.document.members
+    for index, entry in enumerate(members):
+        showcase.view(entry.id, designing=True)
+        hand.rest(1)
+        hand.refined()
+        slider = next(iter(showcase.design_panel.traits.values())).row.slider
+        results["slider"].append(hand.drag(slider, slider.point_of(slider.values[0]), QPointF(35, 0)))
+        showcase.designer.select("leg.0")
+        handle = showcase.viewport.handles[0]
+        results["handle"].append(hand.drag(showcase.viewport, QPointF(*handle.at), QPointF(*handle.way) * 50))
+        showcase.blend(entry.id, members[index - 1].id)
+        hand.rest(1)
+        hand.refined()
+        slider = showcase.blend_bar.row.slider
+        results["blend"].append(hand.drag(slider, slider.point_of(50), QPointF(0.45 * slider.width(), 0)))
+    window.close()
+    application.shutdown()
+    return results
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", default="1280x720")
+    width, height = map(int, parser.parse_args().size.split("x"))
+    with tempfile.TemporaryDirectory() as home, virtual_screen():
+        os.environ["BEASTWRIGHT_HOME"] = home
+        results = measure(width, height)
+    from beastwright.viewer.prepare import prepare
+
+    genomes = [load_archetype(name).genome for name in CREATURES]
+    prepare(genomes[0])
+    start = time.perf_counter()
+    for genome in genomes * 5:
+        prepare(genome)
+    serial = 5 * len(genomes) / (time.perf_counter() - start)
+    print(f"baseline: one process that draws nothing builds {serial:.1f} drafts a second")
+    for name, drags in results.items():
+        rates, waits = zip(*drags, strict=True)
+        rate = statistics.median(rates)
+        print(
+            f"{name + ':':9} median {rate:.1f} shapes a second ({rate / serial:.2f} of the baseline), "
+            f"worst {min(rates):.1f}; full skin {statistics.median(waits):.2f} s after letting go"
+        )
+
+
+if __name__ == "__main__":
+    main()

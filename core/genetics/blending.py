@@ -1,0 +1,32 @@
+"""Creatures that lie between others."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from numpy.random import Generator
+
+from beastwright.core.creature import Creature
+from beastwright.core.genetics.editing import finished
+from beastwright.core.genetics.mixing import morph
+from beastwright.core.genetics.names import Namer
+
+SIDE = 5
+
+
+def between(first: Creature, second: Creature, share: float, rng: Generator, taken: Iterable[str] = ()) -> Creature:
+    """The creature `share` of the way from `first` to `second`."""
+    names = (first.name, second.name)
+    return Creature(Namer(taken).name(rng, names), finished(morph(first.genome.root, second.genome.root, share)), names)
+
+
+def spanning(corners: Sequence[Creature], rng: Generator, taken: Iterable[str] = ()) -> Iterator[Creature]:
+    """A square of creatures, row by row, with the four given at its corners in the same order."""
+    namer, roots = Namer(taken), [corner.genome.root for corner in corners]
+    for cell in range(SIDE * SIDE):
+        down, across = (step / (SIDE - 1) for step in divmod(cell, SIDE))
+        weights = [row * column for row in (1 - down, down) for column in (1 - across, across)]
+        if 1 in weights:
+            yield corners[weights.index(1)]
+            continue
+        root = morph(morph(roots[0], roots[1], across), morph(roots[2], roots[3], across), down)
+        names = tuple(corner.name for corner, weight in zip(corners, weights, strict=True) if weight)
+        yield Creature(namer.name(rng, names), finished(root), names)

@@ -1,0 +1,182 @@
+"""Deliberate changes to a genome. A part is named by its key, the prefix of its flat genes: `leg.0.foot`.
+
+The whole creature's key is empty. An edit may leave the ranges, but is held to the hard limits.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from numpy.random import Generator
+
+from beastwright.core.errors import GeneError, quoted
+from beastwright.core.genetics.archetypes import archetype_names, load_archetype
+from beastwright.core.genetics.catalogue import CREATURE, GENES
+from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.core.genetics.generation import generate
+from beastwright.core.genetics.genome import Genome, Part, default_part
+from beastwright.core.genetics.ranges import Ranges
+
+_DECIMALS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """A part, and where it is in its genome."""
+
+    kind: Kind
+    part: Part
+    parent: "Site | None" = None
+    index: int = 0
+
+    @property
+    def key(self) -> str:
+        if self.parent is None:
+            return ""
+        own = f"{self.kind.name}.{self.index}" if self.kind.numbered else self.kind.name
+        return f"{self.parent.key}.{own}".removeprefix(".")
+
+    @property
+    def siblings(self) -> tuple[Part, ...]:
+        """Every part of its kind on its parent, itself included."""
+        return self.parent.part.many(self.kind.name) if self.parent else (self.part,)
+
+    @property
+    def title(self) -> str:
+        """What to call it: the kind, and which one where there are several."""
+        count = len(self.siblings)
+        if count == 2 and self.kind.placed and self.parent and not self.parent.parent:
+            hind = min(range(count), key=lambda index: self.siblings[index]["place"])
+            return f"{'Hind' if self.index == hind else 'Front'} {self.kind.label.lower()}"
+        return f"{self.kind.label} {self.index + 1}" if count > 1 else self.kind.label
+
+    @property
+    def removable(self) -> bool:
+        return isinstance(self.kind.count, Gene) and len(self.siblings) > self.kind.count.limits[0]
+
+    def has_room_for(self, kind: Kind) -> bool:
+        return isinstance(kind.count, Gene) and len(self.part.many(kind.name)) < kind.count.limits[1]
+
+    def children(self) -> list["Site"]:
+        return [
+            Site(kind, part, self, index)
+            for kind in self.kind.parts
+            for index, part in enumerate(self.part.many(kind.name))
+        ]
+
+    def walk(self) -> Iterator["Site"]:
+        yield self
+        for child in self.children():
+            yield from child.walk()
+
+    def lineage(self) -> list["Site"]:
+        """From the whole creature down to this part."""
+        return [*self.parent.lineage(), self] if self.parent else [self]
+
+    def replaced(self, *parts: Part) -> Part:
+        """The whole genome with `parts` in place of this one."""
+        if self.parent is None:
+            return parts[0]
+        items = (*self.siblings[: self.index], *parts, *self.siblings[self.index + 1 :])
+        return self.parent.replaced(self.parent.part.with_parts(**{self.kind.name: items}))
+
+
+def nearest_site(root: Part, key: str) -> Site:
+    """The part with this key or, if there is none, the last one on the way to it."""
+    site = Site(CREATURE, root)
+    while child := next((child for child in site.children() if f"{key}.".startswith(f"{child.key}.")), None):
+        site = child
+    return site
+
+
+def site_of(root: Part, key: str) -> Site:
+    site = nearest_site(root, key)
+    if site.key != key:
+        raise GeneError(f"This creature has no part {quoted(key)}. Select another part.")
+    return site
+
+
+def sites_of_kind(root: Part, kind_key: str) -> list[Site]:
+    """Every part of one kind. A kind's key has no indices: `leg.foot`."""
+    sites = [Site(CREATURE, root)]
+    for name in filter(None, kind_key.split(".")):
+        sites = [child for site in sites for child in site.children() if child.kind.name == name]
+    return sites
+
+
+def by_ratio(gene: Gene) -> bool:
+    """Whether doubling it is as large a change as halving it."""
+    return gene.unit in ("×", "m") and gene.limits[0] > 0
+
+
+def held(gene: Gene, value: float) -> float:
+    """The nearest value that the gene can take."""
+    low, high = gene.limits
+    return min(max(round(value) if gene.whole else round(value, _DECIMALS), low), high)
+
+
+def with_genes(site: Site, values: Mapping[str, float]) -> Part:
+    """The whole genome with some of one part's genes set, by name."""
+    genes = {gene.name: gene for gene in site.kind.genes}
+    return site.replaced(site.part.with_values(**{name: held(genes[name], value) for name, value in values.items()}))
+
+
+def with_count(site: Site, kind: Kind, count: float) -> Part:
+    """The whole genome with `count` parts of a kind on `site`. They come and go at the end of the list."""
+    wanted = int(held(kind.count, count)) if isinstance(kind.count, Gene) else kind.count
+    items = list(site.part.many(kind.name)[:wanted])
+    while len(items) < wanted:
+        items.append(_another(kind, items))
+    return site.replaced(site.part.with_parts(**{kind.name: tuple(items)}))
+
+
+def grafted(site: Site, donor: Part) -> Part:
+    """The whole genome with the donor's nearest match in place of this part, which keeps its place."""
+    source = Site(CREATURE, donor)
+    for step in site.lineage()[1:]:
+        matches = [child for child in source.children() if child.kind is step.kind]
+        if not matches:
+            raise GeneError(f"That creature has no {step.kind.label.lower()} to give. Choose another.")
+        source = min(matches, key=lambda match: abs(_position(match) - _position(step)))
+    on_spine = site.kind.placed and len(site.lineage()) == 2
+    return site.replaced(source.part.with_values(place=site.part["place"]) if on_spine else source.part)
+
+
+def rerolled(site: Site, ranges: Ranges, wildness: float, rng: Generator) -> Part:
+    """The whole genome with this part taken from a fresh roll, even if the ranges allow no such part."""
+    counts = [step.kind.count for step in site.lineage() if isinstance(step.kind.count, Gene)]
+    present = {gene.key: (1, max(ranges.of(gene)[1], 1)) for gene in counts if ranges.of(gene)[0] < 1}
+    owners = [name for name in archetype_names() if sites_of_kind(load_archetype(name).genome.root, site.kind.key)]
+    archetype = str(rng.choice(owners)) if present and owners else None
+    ranges = replace(ranges, bounds={**ranges.bounds, **present})
+    return grafted(site, next(generate(rng, 1, ranges=ranges, archetype=archetype, wildness=wildness)).genome.root)
+
+
+def finished(root: Part) -> Genome:
+    """A genome that is fit to store. Raises if it has too many joints."""
+
+    def within_limits(kind: Kind, part: Part) -> Part:
+        values = {gene.name: min(max(part[gene.name], gene.limits[0]), gene.limits[1]) for gene in kind.genes}
+        return Part(values, {k.name: tuple(within_limits(k, item) for item in part.many(k.name)) for k in kind.parts})
+
+    try:
+        return Genome.from_genes(Genome(within_limits(CREATURE, root)).genes())
+    except GeneError as error:
+        raise GeneError(f"That change was not made: {error}") from error
+
+
+def _position(site: Site) -> float:
+    return site.part["place"] if site.kind.placed else (site.index + 0.5) / len(site.siblings)
+
+
+def _another(kind: Kind, items: list[Part]) -> Part:
+    """A copy of a sibling, so that it suits the body, where there is most room for it."""
+    if not items:
+        return default_part(kind)
+    if not kind.placed:
+        return items[-1]
+    low, high = GENES[f"{kind.key}.place"].usual
+    taken = sorted(item["place"] for item in items)
+    gaps = [((end - start) / 2, (start + end) / 2) for start, end in pairwise(taken)]
+    _, place = max([(taken[0] - low, low), (high - taken[-1], high), *gaps])
+    return min(items, key=lambda item: abs(item["place"] - place)).with_values(place=round(place, _DECIMALS))

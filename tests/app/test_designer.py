@@ -1,0 +1,244 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtWidgets import QApplication
+
+from beastwright.app.window.models import Key
+from beastwright.core import Creature, load_archetype
+from beastwright.core.genetics.catalogue import GENES
+from beastwright.rig import read_creature
+from beastwright.viewer.handles import Pull, Spot, held_point
+from tests.support.creatures import made_of
+
+LEFT = Qt.MouseButton.LeftButton
+# No archetype, so that retouching one never moves what these tests aim at.
+PLAIN = Creature("Plain", made_of({"leg.1.place": 0.9, "tail.length": 1.5}).genome)
+
+
+class Bench:
+    """An artist with the first of a few creatures open in the Design view."""
+
+    def __init__(self, artist, *creatures):
+        self.artist, self.qtbot = artist, artist.qtbot
+        self.panel, self.viewport = artist.showcase.design_panel, artist.showcase.viewport
+        artist.window.studio.attempt(artist.document.add, creatures)
+        artist.settle()
+        self.id = artist.document.members[0].id
+        artist.press("Right", "D")
+        self.refined()
+
+    @property
+    def design(self):
+        return self.artist.showcase.designer.design
+
+    @property
+    def genes(self):
+        return self.artist.document.pool.creature(self.id).genome.genes()
+
+    def changed(self):
+        return {key for key, value in self.genes.items() if PLAIN.genome.genes().get(key) != value}
+
+    def refined(self, after=None):
+        self.artist.until(lambda: self.viewport.model not in (None, after) and self.viewport.model.bones)
+
+    def trait(self, label):
+        return next(control for trait, control in self.panel.traits.items() if trait.label == label).row
+
+    def select(self, key):
+        index = self.panel.parts.findData(key)
+        self.panel.parts.setCurrentIndex(index)
+        self.panel.parts.activated.emit(index)
+
+    def add(self, title):
+        menu = self.panel.add.menu()
+        menu.aboutToShow.emit()
+        next(action for action in menu.actions() if action.text() == title).trigger()
+
+    def pixel(self, key, pull=Pull.THICKNESS):
+        point = held_point(Spot(key).landmark(self.viewport.model.landmarks), pull)
+        return self.viewport.camera.pixels(point[None], self.viewport.view_size)[0]
+
+    def handle(self, pull):
+        return next(handle for handle in self.viewport.handles if handle.pull is pull)
+
+    def pull(self, pull, by):
+        start, before = point(self.handle(pull).at), self.viewport.model
+        self.qtbot.mousePress(self.viewport, LEFT, pos=start)
+        self.qtbot.mouseMove(self.viewport, start + point(by))
+        self.artist.until(lambda: self.viewport.model is not before)
+        self.qtbot.mouseRelease(self.viewport, LEFT, pos=start + point(by))
+        self.refined(before)
+
+
+def point(pixel):
+    return QPointF(*pixel).toPoint()
+
+
+@pytest.fixture
+def bench(artist):
+    return Bench(artist, PLAIN, load_archetype("dragon"), Creature("<b>Stump", made_of({"tail.count": 0}).genome))
+
+
+def test_a_dragged_trait_shows_live_is_one_step_and_reaches_grid_export_children_and_restart(bench, tmp_path):
+    artist, qtbot, slider = bench.artist, bench.qtbot, bench.trait("Bulk").slider
+    thumbnails, first, cell = artist.window.studio.thumbnails, bench.viewport.model, artist.grid.cells[0].model
+    artist.until(lambda: thumbnails.get(Key(bench.id, "skin"), 1.0))
+    picture, start = thumbnails.get(Key(bench.id, "skin"), 1.0).toImage(), slider.point_of(slider.values[0]).toPoint()
+    torso = bench.pixel("torso")
+    qtbot.mousePress(slider, LEFT, pos=start)
+    for step in (12, 24, 36):
+        shown = bench.viewport.model
+        qtbot.mouseMove(slider, start + QPoint(step, 0))
+        artist.until(lambda: bench.viewport.model is not shown)  # noqa: B023
+        assert not bench.viewport.model.bones and not bench.changed()
+    assert np.abs(bench.pixel("torso") - torso).max() < 8
+    qtbot.mouseRelease(slider, LEFT, pos=start + QPoint(36, 0))
+    bench.refined(first)
+    assert bench.genes["torso.girth"] > 0.24 and "torso.muscle" in bench.changed()
+    edited = bench.genes
+    artist.press("Ctrl+Z")
+    assert not bench.changed() and slider.values == [pytest.approx(0.18)]
+    artist.press("Ctrl+Y")
+    artist.until(lambda: thumbnails.get(Key(bench.id, "skin"), 1.0).toImage() != picture)
+
+    artist.answering(lambda dialog: dialog.folder.setText(str(tmp_path / "rigs")), lambda: artist.press("Ctrl+E"))
+    assert read_creature(tmp_path / "rigs" / "Plain.glb").genome.genes() == edited
+    artist.press("P", "Esc")
+    artist.until(lambda: np.ptp(artist.grid.cells[0].model.outline[:, 0]) > 1.1 * np.ptp(cell.outline[:, 0]))
+    artist.quit()
+    artist.start()
+    artist.enter(artist.window.parents.mutation.fields[0], "0")
+    artist.press("Space")
+    assert artist.document.pool.creature(artist.document.members[3].id).genome.genes() == edited
+
+
+def test_a_click_selects_the_part_under_it_and_its_handles_follow_the_mouse(bench):
+    bench.qtbot.mouseClick(bench.viewport, LEFT, pos=point(bench.pixel("tail", Pull.BEND)))
+    assert (bench.design.selected, bench.viewport.look.selected) == ("tail", "tail")
+    tip = bench.pixel("tail", Pull.LENGTH) - bench.handle(Pull.LENGTH).way * 50
+    bench.pull(Pull.LENGTH, bench.handle(Pull.LENGTH).way * -50)
+    assert bench.changed() == {"tail.length"} and bench.genes["tail.length"] < 1.4
+    assert np.linalg.norm(bench.pixel("tail", Pull.LENGTH) - tip) < 30
+    height = bench.pixel("tail", Pull.BEND)[1]
+    bench.pull(Pull.BEND, (0, -25))
+    assert bench.genes["tail.curl"] > 0.9 and bench.pixel("tail", Pull.BEND)[1] < height - 5
+    bench.pull(Pull.THICKNESS, bench.handle(Pull.THICKNESS).way * 2000)
+    assert bench.genes["tail.width"] == bench.genes["tail.breadth"] == GENES["tail.width"].limits[1]
+
+    bench.qtbot.mouseClick(bench.viewport, LEFT, pos=point(bench.pixel("leg.1")))
+    bench.pull(Pull.SLIDE, (bench.pixel("torso", Pull.SLIDE) - bench.pixel("torso", Pull.LENGTH)) * 0.2)
+    assert 0.4 < bench.genes["leg.1.place"] < 0.85
+    bench.artist.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
+    assert bench.changed() == {"tail.length"}
+    bench.qtbot.mouseClick(bench.viewport, LEFT, pos=QPoint(5, 5))
+    assert (bench.design.selected, bench.viewport.handles, bench.viewport.look.selected) == ("", [], None)
+
+
+def test_parts_are_added_rerolled_chosen_made_uneven_and_removed(bench):
+    artist, panel = bench.artist, bench.panel
+    bench.add("Wings")
+    assert (bench.genes["wing.count"], bench.design.selected) == (1, "wing.0")
+    artist.qtbot.keyClicks(panel.page.controls["style"].choices, "f")
+    assert bench.genes["wing.0.style"] == "feathered"
+    uneven = panel.page.controls["asymmetry"]
+    assert not uneven.switch.isChecked() and not uneven.row.isVisible()
+    uneven.switch.click()
+    artist.enter(uneven.row.fields[0], "-7")
+    assert bench.genes["wing.0.asymmetry"] == -1
+    uneven.switch.click()
+    assert bench.genes["wing.0.asymmetry"] == 0
+    artist.press("Shift+R")
+    assert "wing.0.length" in bench.changed() and bench.genes["wing.0.length"] != 1
+    assert all(key.startswith("wing.") for key in bench.changed())
+    artist.press("Del", "Del")
+    assert not bench.changed() and artist.showcase.viewed.id == bench.id
+
+    bench.select("tail")
+    artist.enter(panel.page.controls["segment.count"].row.fields[0], "9")
+    panel.page.singly.click()
+    panel.page.buttons["tail.segment.8"].click()
+    artist.enter(panel.page.controls["width"].row.fields[0], "2")
+    assert bench.genes["tail.segment.8.width"] == 2
+    artist.press("Ctrl+Z", "Ctrl+Z")
+    assert bench.design.selected == "tail"
+
+
+def test_every_part_has_a_page_with_a_control_for_each_gene(bench):
+    menu = bench.panel.add.menu()
+    for _ in range(2):
+        menu.aboutToShow.emit()
+        for title in [action.text() for action in menu.actions() if action.text() and action.isEnabled()]:
+            bench.add(title)
+    offered = set()
+    for key in [bench.panel.parts.itemData(index) for index in range(bench.panel.parts.count())]:
+        bench.select(key)
+        offered |= {control.gene.key for control in bench.panel.page.controls.values()}
+    assert offered >= {key for key in GENES if ".segment." not in key and not key.endswith(".count")}
+
+
+def test_too_many_joints_are_refused_and_nothing_is_lost(artist):
+    genes = {"arm.count": 3, **{f"arm.{arm}.finger.count": 12 for arm in range(3)}, "leg.1.place": 0.9}
+    genes |= {f"arm.{arm}.finger.{finger}.segment.count": 12 for arm in range(3) for finger in range(12)}
+    artist.window.studio.set_geometry("proxy")
+    bench = Bench(artist, made_of(genes))
+    before = bench.genes
+    bench.add("Arms")
+    assert "1,024 joints" in artist.complaint()
+    assert (bench.genes, artist.document.undo_label) == (before, "Add Creatures")
+
+
+def test_a_part_is_tried_on_and_taken_and_the_edit_reverted_or_kept_as_a_copy(bench):
+    artist, dragon = bench.artist, load_archetype("dragon").genome.root
+
+    def try_on(name):
+        dialog = QApplication.activeModalWidget()
+        dialog.pool.search.setText(name)
+        dialog.pool.list.setCurrentIndex(dialog.pool.list.model().index(0, 0))
+        return dialog
+
+    bench.select("tail")
+    artist.press("T")
+    dialog = try_on("Stump")
+    assert "no tail" in dialog.note.text() and not dialog.take.isEnabled()
+    try_on("Dragon").reject()
+    assert bench.design.root == PLAIN.genome.root
+    artist.focus()
+    artist.press("T")
+    dialog = try_on("Dragon")
+    assert bench.design.root.many("tail") == dragon.many("tail") and not bench.changed()
+    dialog.take.click()
+    edited = artist.document.pool.creature(bench.id).genome
+    assert edited.root == PLAIN.genome.root.with_parts(tail=dragon.many("tail"))
+
+    artist.focus()
+    artist.press("Ctrl+R")
+    assert not bench.changed() and not artist.window.commands["copy"].isEnabled()
+    artist.press("Ctrl+Z", "Ctrl+D")
+    assert not bench.changed() and artist.showcase.viewed.name == "Plain 2"
+    assert artist.document.pool.creature(bench.design.creature).genome == edited
+
+
+def test_two_parents_morph_and_four_span_a_grid(artist):
+    pool, viewport, bar = artist.document.pool, artist.showcase.viewport, artist.showcase.blend_bar
+    artist.press("M")
+    assert "Pick two" in artist.window.hints.hint.text()
+    artist.click(3, 8)
+    artist.press("M")
+    artist.until(lambda: viewport.model and viewport.model.bones)
+    shown, slider = viewport.model, bar.row.slider
+    artist.drag(slider, slider.point_of(50).toPoint(), (-slider.width() // 4, 0))
+    artist.until(lambda: viewport.model is not shown and viewport.model.bones)
+    bar.keep.click()
+    first, kept, second = (pool.creature(member.id) for member in artist.document.members)
+    assert (first, second, kept.parents) == (pool.creature(4), pool.creature(9), (first.name, second.name))
+    sizes = [creature.genome.root["size"] for creature in (first, kept, second)]
+    assert sizes[1] == pytest.approx(sizes[0] ** 0.75 * sizes[2] ** 0.25, rel=0.04) and bar.isVisible()
+
+    artist.press("Esc", "[")
+    artist.click(0, 1, 2, 3)
+    artist.press("M")
+    assert [artist.document.members[cell].id for cell in (0, 4, 20, 24)] == [1, 2, 3, 4]
+    artist.click(12)
+    middle = artist.document.members[12].name
+    artist.press("Space")
+    assert pool.creature(artist.document.members[0].id).parents == (middle,)

@@ -1,0 +1,110 @@
+import pytest
+
+from beastwright.core import BeastwrightError, Creature, Genome, Ranges, load_archetype
+from beastwright.core.genetics import blending, editing
+from beastwright.core.genetics.catalogue import CREATURE, GENES
+from beastwright.core.genetics.editing import Site, site_of
+from beastwright.core.genetics.traits import TRAITS
+from tests.support.creatures import made_of, rng
+
+KINDS = {kind.key: kind for kind in CREATURE.walk()}
+
+
+def root_of(name):
+    return load_archetype(name).genome.root
+
+
+def changes(before, after):
+    """The flat genes that are new, gone or different."""
+    old, new = Genome(before).genes(), editing.finished(after).genes()
+    return {key: new.get(key) for key in old.keys() | new.keys() if old.get(key) != new.get(key)}
+
+
+def with_everything():
+    root = made_of({}).genome.root
+    for kind in list(KINDS.values())[1:]:
+        parent = editing.sites_of_kind(root, kind.key.rpartition(".")[0])[0]
+        root = editing.with_count(parent, kind, max(len(parent.part.many(kind.name)), 1))
+    return root
+
+
+def test_keys_are_the_prefixes_of_the_flat_genes():
+    root = with_everything()
+    genes = Genome(root).genes()
+    sites = list(Site(CREATURE, root).walk())
+    assert {site.kind.key for site in sites} == set(KINDS)
+    for site in sites:
+        assert site_of(root, site.key).part is site.part
+        assert all(f"{site.key}.{gene.name}".removeprefix(".") in genes for gene in site.kind.genes)
+    assert editing.nearest_site(root, "head.horn.3").key == "head"
+    with pytest.raises(BeastwrightError, match=r"no part 'leg\.10'"):
+        site_of(root, "leg.10")
+
+
+def test_an_edit_passes_the_usual_range_and_stops_at_the_hard_limit():
+    wolf, gene = root_of("wolf"), GENES["leg.foot.width"]
+    foot, beyond = site_of(wolf, "leg.1.foot"), round(gene.usual[1] + 0.1, 2)
+    assert changes(wolf, editing.with_genes(foot, {"width": beyond})) == {"leg.1.foot.width": beyond}
+    assert changes(wolf, editing.with_genes(foot, {"width": 99})) == {"leg.1.foot.width": gene.limits[1]}
+
+
+def test_new_legs_go_in_the_widest_gap_and_counts_stop_at_their_limits():
+    root = made_of({"leg.0.place": 0.1, "leg.1.place": 0.9, "leg.0.width": 1.3}).genome.root
+    grown = editing.with_count(site_of(root, ""), KINDS["leg"], 3)
+    assert [(leg["place"], leg["width"]) for leg in grown.many("leg")] == [(0.1, 1.3), (0.9, 1), (0.5, 1.3)]
+    assert len(editing.with_count(site_of(root, ""), KINDS["leg"], 50).many("leg")) == 8
+    assert site_of(grown, "leg.1").replaced().many("leg") == (grown.many("leg")[0], grown.many("leg")[2])
+    assert [site_of(root, key).removable for key in ("leg.0", "tail", "head", "leg.0.segment.1")] == [1, 1, 0, 0]
+
+
+def test_too_many_joints_are_refused_by_name():
+    root = made_of({"arm.count": 6}).genome.root
+    for arm in range(6):
+        root = editing.with_count(site_of(root, f"arm.{arm}"), KINDS["arm.segment"], 64)
+    with pytest.raises(BeastwrightError, match=r"not made.*1,024 joints"):
+        editing.finished(root)
+
+
+def test_a_graft_takes_the_nearest_match_and_keeps_its_place():
+    root = made_of({"leg.0.place": 0.1, "leg.1.place": 0.8}).genome.root
+    donor = made_of({"leg.0.place": 1, "leg.0.width": 1.5, "leg.0.foot.toes": 1, "leg.1.width": 0.7}).genome.root
+    assert changes(root, editing.grafted(site_of(root, "leg.1"), donor)) == {"leg.1.width": 1.5, "leg.1.foot.toes": 1}
+    with pytest.raises(BeastwrightError, match="no tail to give"):
+        editing.grafted(site_of(root, "tail"), made_of({"tail.count": 0}).genome.root)
+
+
+def test_any_part_rerolls_alone_even_where_the_ranges_allow_none():
+    root, ranges = with_everything(), Ranges({"wing.count": (0, 0), "head.horn.count": (0, 0)})
+    for kind in list(KINDS)[1:]:
+        site = editing.sites_of_kind(root, kind)[0]
+        changed = changes(root, editing.rerolled(site, ranges, 0.3, rng()))
+        assert changed and all(key.startswith(f"{site.key}.") for key in changed), kind
+
+
+@pytest.mark.parametrize("trait", TRAITS, ids=lambda trait: trait.label)
+def test_a_trait_reads_what_it_was_set_to_and_moves_its_genes(trait):
+    root, (low, high) = with_everything(), trait.gene.usual
+    value = low + 0.9 * (high - low)
+    moved = trait.applied(root, value)
+    assert trait.of(moved) == pytest.approx(value, abs=1e-3)
+    keys = {".".join(word for word in key.split(".") if not word.isdigit()) for key in changes(root, moved)}
+    assert keys == {trait.lead, *trait.followers}
+
+
+def test_a_trait_keeps_differences_between_parts_and_is_absent_with_its_part():
+    tallness = next(trait for trait in TRAITS if trait.label == "Tallness")
+    hind, front = tallness.applied(made_of({"leg.1.length": 1.2}).genome.root, 1.5).many("leg")
+    assert hind["length"] > 1.3 and front["length"] / hind["length"] == pytest.approx(1.2, abs=1e-3)
+    assert tallness.of(made_of({"leg.count": 0}).genome.root) is None
+
+
+def test_a_grid_runs_evenly_between_its_corners():
+    corners = [
+        Creature(f"Corner {index}", made_of({"torso.muscle": index % 2, "head.brow": index // 2}).genome)
+        for index in range(4)
+    ]
+    cells = list(blending.spanning(corners, rng()))
+    assert [cells[index] for index in (0, 4, 20, 24)] == corners and len({cell.name for cell in cells}) == 25
+    genes = [cell.genome.genes() for cell in cells]
+    assert [(g["head.brow"], g["torso.muscle"]) for g in genes] == [(i // 5 / 4, i % 5 / 4) for i in range(25)]
+    assert (cells[2].parents, len(cells[12].parents)) == (("Corner 0", "Corner 1"), 4)

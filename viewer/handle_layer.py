@@ -1,0 +1,77 @@
+"""Paints handles over the viewport. As a widget of its own it is smooth, and changes without redrawing the creature."""
+
+import math
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF, QRegion
+from PySide6.QtWidgets import QWidget
+
+from beastwright.core.vectors import Floats
+from beastwright.viewer.handles import Handle, Pull
+
+RADIUS = 10
+_INK = QColor(24, 26, 32)
+_Stroke = tuple[tuple[float, float], ...]
+# Each points along x, in pixels.
+_GLYPHS: dict[Pull, tuple[_Stroke, ...]] = {
+    Pull.LENGTH: (((-5, 0), (5, 0)), ((1.5, -3.5), (5, 0), (1.5, 3.5))),
+    Pull.THICKNESS: (((0, -4.5), (0, 4.5)), ((3.5, -2.5), (6, 0), (3.5, 2.5)), ((-3.5, -2.5), (-6, 0), (-3.5, 2.5))),
+    Pull.BEND: (((-5, 3), (-4, -1), (-1.5, -3.2), (1.5, -3.2), (4, -1), (5, 3)), ((1.6, 1.2), (5, 3), (6.6, -0.4))),
+    Pull.SLIDE: (((-6, 0), (6, 0)), ((3.5, -2.5), (6, 0), (3.5, 2.5)), ((-3.5, -2.5), (-6, 0), (-3.5, 2.5))),
+}
+
+
+class HandleLayer(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._handles: Sequence[Handle] = ()
+        self._active: Handle | None = None
+        self._hint, self._guide, self._painted = "", QPolygonF(), QRegion()
+
+    def show_handles(self, handles: Sequence[Handle], active: Handle | None, hint: str, guide: Floats | None) -> None:
+        """`guide` is the line of pixels (n, 2) along which the active handle can go."""
+        self._handles, self._active, self._hint = handles, active, hint
+        self._guide = QPolygonF([] if guide is None else [QPointF(*pixel) for pixel in guide[::10].tolist()])
+        boxes = [QRectF(QPointF(*handle.root), QPointF(*handle.at)).normalized() for handle in handles]
+        boxes += [self._hint_box(active)] if active else []
+        boxes += [self._guide.boundingRect()] * (guide is not None)
+        before, self._painted, margin = self._painted, QRegion(), RADIUS + 4
+        for box in boxes:
+            self._painted += QRect(box.toAlignedRect()).adjusted(-margin, -margin, margin, margin)
+        self.update(before + self._painted)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(24, 26, 32, 170), 1.5, Qt.PenStyle.DashLine))
+            painter.drawPolyline(self._guide)
+            for handle in self._handles:
+                self._paint_handle(painter, handle)
+            if self._active:
+                plate = QPainterPath()
+                plate.addRoundedRect(self._hint_box(self._active), 5, 5)
+                painter.fillPath(plate, _INK)
+                painter.setPen(self.palette().text().color())
+                painter.drawText(self._hint_box(self._active), Qt.AlignmentFlag.AlignCenter, self._hint)
+
+    def _paint_handle(self, painter: QPainter, handle: Handle) -> None:
+        at, active = QPointF(*handle.at), handle is self._active
+        painter.setPen(QPen(_INK, 1.3))
+        painter.drawLine(QPointF(*handle.root), at)
+        painter.setBrush(self.palette().accent() if active else QColor("white"))
+        painter.drawEllipse(at, RADIUS + active, RADIUS + active)
+        painter.save()
+        painter.translate(at)
+        if handle.pull is not Pull.BEND:
+            painter.rotate(math.degrees(math.atan2(handle.way[1], handle.way[0])))
+        painter.setPen(QPen(_INK, 1.5, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
+        for stroke in _GLYPHS[handle.pull]:
+            painter.drawPolyline([QPointF(*point) for point in stroke])
+        painter.restore()
+
+    def _hint_box(self, handle: Handle) -> QRectF:
+        width, height = self.fontMetrics().horizontalAdvance(self._hint) + 14, self.fontMetrics().height() + 6
+        left = min(max(handle.at[0] - width / 2, 4), self.width() - width - 4)
+        return QRectF(left, max(handle.at[1] - RADIUS - 10 - height, 4), width, height)

@@ -1,0 +1,148 @@
+"""The viewport with a designer's tools: parts to click, and handles to drag."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
+
+from beastwright.core.vectors import Floats, length
+from beastwright.viewer.handle_layer import RADIUS, HandleLayer
+from beastwright.viewer.handles import Handle, Pull, Rail, Spot, Track, place_handles, stretch
+from beastwright.viewer.picking import part_at
+from beastwright.viewer.viewport import Viewport
+
+
+class Workbench(Viewport):
+    part_clicked = Signal(str)
+    """The empty key for a click beside the creature."""
+    rail_wanted = Signal(object)
+    """A pull is about to be used, and `set_rail` has not been told of it."""
+    stretched = Signal(float)
+    """The thickness handle has been pulled to so many times its distance."""
+    slid = Signal(object, float)
+    """Another pull has been taken to this value of its rail."""
+    let_go = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setMouseTracking(True)
+        self.handles: list[Handle] = []
+        self.spot: Spot | None = None
+        self._hints: Mapping[Pull, str] = {}
+        self._rails: dict[Pull, Rail] = {}
+        self._layer = HandleLayer(self)
+        self._active: Pull | None = None
+        self._held: Handle | None = None
+        self._track: Track | None = None
+        self._pressed: Floats = np.zeros(2)
+        self._mouse: Floats = self._pressed
+
+    def offer(self, spot: Spot | None, hints: Mapping[Pull, str]) -> None:
+        """Put handles on a part: one for each pull that has a hint."""
+        self.spot, self._hints = spot, hints
+        self._active = self._held = self._track = None
+        self._rails.clear()
+        self.view_changed()
+
+    def set_rail(self, pull: Pull, rail: Rail) -> None:
+        self._rails[pull] = rail
+        if self._held and not self._track:
+            self._track = self._track_of(self._held)
+            if (self._mouse != self._pressed).any():
+                self._pull(self._held)
+        self._show_handles()
+
+    def view_changed(self) -> None:
+        if self.spot and not self._held:
+            side = "_L" if self.camera.axes[2, 0] >= 0 else "_R"
+            if side != self.spot.side:
+                self._rails.clear()
+            self.spot = replace(self.spot, side=side)
+        mark = self.spot.landmark(self.model.landmarks) if self.spot and self.model else None
+        self.handles = place_handles(mark, self._hints, self.camera, self.view_size) if mark else []
+        self._show_handles()
+
+    def _show_handles(self) -> None:
+        active = next((handle for handle in self.handles if handle.pull is self._active), None)
+        track = self._track_of(active) if active and not self._held else self._track
+        shown = [active] if active and self._held else self.handles
+        self._layer.show_handles(
+            shown, active, self._hints[active.pull] if active else "", track.pixels if track else None
+        )
+
+    def _track_of(self, handle: Handle) -> Track | None:
+        rail = self._rails.get(handle.pull)
+        return (
+            Track(rail.on(self.model.landmarks), handle, self.camera, self.view_size) if rail and self.model else None
+        )
+
+    def _hover(self, pixel: Floats | None) -> Handle | None:
+        near = [] if pixel is None else [(float(length(handle.at - pixel)), handle) for handle in self.handles]
+        gap, handle = min(near, key=lambda pair: pair[0], default=(np.inf, None))
+        handle = handle if gap <= RADIUS + 5 else None
+        if (pull := handle.pull if handle else None) is not self._active:
+            self._active = pull
+            self.setCursor(Qt.CursorShape.OpenHandCursor if handle else Qt.CursorShape.ArrowCursor)
+            self._ask_for_rail()
+            self._show_handles()
+        return handle
+
+    def _ask_for_rail(self) -> None:
+        if self._active not in (None, Pull.THICKNESS, *self._rails):
+            self.rail_wanted.emit(self._active)
+
+    def _pull(self, handle: Handle) -> None:
+        moved = self._mouse - self._pressed
+        if handle.pull is Pull.THICKNESS:
+            self.stretched.emit(stretch(handle, moved))
+        elif self._track:
+            self.slid.emit(handle.pull, self._track.follow(handle.at + moved))
+
+    def clicked(self, event: QMouseEvent) -> None:
+        if self.spot and self.model and event.button() == Qt.MouseButton.LeftButton:
+            self.part_clicked.emit(part_at(self.model, self.camera, self.view_size, _pixel(event)) or "")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._held:
+            return
+        if event.button() == Qt.MouseButton.LeftButton and (handle := self._hover(_pixel(event))):
+            self._held, self._pressed, self._mouse = handle, _pixel(event), _pixel(event)
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+            self._ask_for_rail()
+            self._track = self._track_of(handle)
+        else:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held:
+            self._mouse = _pixel(event)
+            self._pull(self._held)
+        else:
+            self._hover(None if event.buttons() else _pixel(event))
+            super().mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not self._held:
+            super().mouseReleaseEvent(event)
+        elif event.button() == Qt.MouseButton.LeftButton:
+            pull, self._held, self._track = self._held.pull, None, None
+            self._hover(None)
+            self.let_go.emit(pull)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if not self._held:
+            super().wheelEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if not self._held:
+            self._hover(None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._layer.resize(event.size())
+        super().resizeEvent(event)
+
+
+def _pixel(event: QMouseEvent) -> Floats:
+    return np.array([event.position().x(), event.position().y()])
