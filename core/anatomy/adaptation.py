@@ -42,7 +42,9 @@ def _serpentine(root: Part, share: float) -> Part:
     slimming = math.pow(min(_SERPENT_GIRTH / torso["girth"], 1), 0.65 * share)
     evening = 1 - share / 2
     sections = {
-        name: tuple(part.with_values(width=part["width"] ** evening, breadth=part["breadth"] ** evening) for part in parts)
+        name: tuple(
+            part.with_values(width=part["width"] ** evening, breadth=part["breadth"] ** evening) for part in parts
+        )
         for name, parts in torso.parts.items()
     }
     tails = tuple(

@@ -17,10 +17,11 @@ from beastwright.core.vectors import LEFT, UP, Floats, joint_shares, sample, smo
 _LENGTH = 0.85
 _SHOULDER = 0.38  # its radius against the girth
 _HIGHEST_LEAN = 2.2  # radians from hanging
-# An arm with no room is folded, held out, and then raised: how much of each.
+# An arm with no room is folded, held out, raised and shortened: how much of each.
 _WAYS = (
-    *((0, 0, 0), (0.2, 0, 0), (0, 0.25, 0), (0.45, 0.1, 0), (0.3, 0.45, 0), (0.8, 0.2, 0.3), (0.4, 0.7, 0.2)),
-    *((0.8, 0.5, 0.7), (0, 0.9, 0.3), (1, 0.2, 1.2), (0.5, 0.7, 1.3), (0, 1.0, 1.0), (1, 0.5, 1.9), (0, 0.5, 2.4)),
+    *((0, 0, 0, 1), (0, 0.2, 0, 1), (0, 0.2, 0, 0.86), (0.25, 0.1, 0, 0.92), (0.1, 0.4, 0, 0.86), (0.5, 0.15, 0, 0.8)),
+    *((0.3, 0.55, 0.1, 0.8), (0.8, 0.2, 0.3, 0.8), (0.4, 0.8, 0.2, 0.8), (0.8, 0.5, 0.7, 0.8), (0, 1, 0.3, 0.7)),
+    *((1, 0.2, 1.2, 0.8), (0.5, 0.7, 1.3, 0.8), (0, 1, 1, 0.7), (1, 0.5, 1.9, 0.7), (0, 0.5, 2.4, 0.6)),
 )
 
 
@@ -36,11 +37,10 @@ def arms(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:
     return [Limb(partial(_held, arm, number, len(parts), trunk, place), _WAYS) for number, (arm, place) in placed][::-1]
 
 
-def _held(
-    arm: Part, number: int, pairs: int, trunk: Trunk, place: float, way: tuple[float, float, float]
-) -> list[Chain]:
+def _held(arm: Part, number: int, pairs: int, trunk: Trunk, place: float, way: tuple[float, ...]) -> list[Chain]:
     """Upper pairs, and arms that share the flank with a leg, are held further out and forward."""
-    folding, spreading, raising = way
+    folding, spreading, raising, drawn = way
+    arm = arm.with_values(length=arm["length"] * drawn)
     count, bend = len(arm.many("segment")), min(arm["bend"] + folding, 1)
     turns = np.linspace(0, 1, count) if count > 1 else np.array([0.4])
     if len(trunk.leg_places) > 1 and trunk.carried == 1:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from os.path import commonprefix
 from typing import Self
 
 import numpy as np
@@ -62,7 +61,10 @@ class Chain:
     def part(self) -> str:
         """The key of the genome's part that it grew from."""
         named = self.flesh.part
-        return named if isinstance(named, str) else commonprefix([f"{key}." for key in named]).rpartition(".")[0]
+        if isinstance(named, str):
+            return named
+        shortest = min(named, key=len)
+        return shortest if all(key.startswith(shortest) for key in named) else shortest.rpartition(".")[0]
 
     @property
     def tubes(self) -> list[Tube]:

@@ -1,5 +1,7 @@
 """From a genome to a `Body`."""
 
+import math
+
 import numpy as np
 
 from beastwright.core.anatomy.adaptation import adapted, afloat
@@ -26,6 +28,7 @@ from beastwright.core.colour import from_oklch
 from beastwright.core.genetics.genome import Genome, Part, labelled
 from beastwright.core.vectors import FORWARD
 
+_USUAL_GIRTH = 0.19  # a pattern grows more slowly than the girth does
 _LIMBS = ("leg", "arm", "wing", "fin", "tentacle")
 _ORDER = (Role.EAR, Role.TAIL, Role.ARM, Role.WING, Role.LEG, Role.FIN, Role.TENTACLE)  # after the spine, neck and head
 
@@ -49,7 +52,7 @@ def build_body(genome: Genome) -> Body:
     scale = root["size"] / _longest_side(chains)
     offset = -FORWARD * chains[0].joints[0, 2] * scale
     sized = tuple(chain.moved(np.full(3, scale), offset) for chain in chains)
-    return Body(sized, _coat(root.one("coat"), trunk.girth * scale), symmetric)
+    return Body(sized, _coat(root.one("coat"), math.sqrt(trunk.girth * _USUAL_GIRTH) * scale), symmetric)
 
 
 class _Frame:

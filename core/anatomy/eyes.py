@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from beastwright.core.anatomy.forms import Detail, Mass, Material, Tube
-from beastwright.core.anatomy.shaping import lerp
+from beastwright.core.anatomy.shaping import lerp, turned
 from beastwright.core.anatomy.skull import Skull
 from beastwright.core.anatomy.solids import Solids
 from beastwright.core.genetics.genome import Part
@@ -14,10 +14,11 @@ from beastwright.core.vectors import Floats, cross, smoothstep, square_to, unit
 # Each pair's size, how much further round the skull it is, and how much higher.
 _PAIRS = np.array([[1.0, 0.0, 0.0], [0.66, 0.62, 0.2], [0.55, -0.12, 0.85], [0.48, 0.75, 1.2]])
 # A pupil's half width and half height, against the eyeball.
-_PUPILS = {"round": (0.43, 0.43), "slit": (0.15, 0.66), "bar": (0.62, 0.22)}
-_IRIS = 0.84
+_PUPILS = {"round": (0.46, 0.46), "slit": (0.15, 0.66), "bar": (0.62, 0.22)}
+_IRIS = 0.94
 _MATERIALS = (Material.DARK,) * 3 + (Material.IRIS,) * 2 + (Material.PUPIL,) * 2
 _LID = 1.13  # its radius, against the eyeball's
+_LID_RINGS = np.array([[1.57], [1.42], [1.0], [0.55]])  # radians from its pole
 
 
 def grow_eyes(head: Part, skull: Skull, solids: Solids) -> tuple[list[Mass], list[Tube]]:
@@ -27,7 +28,7 @@ def grow_eyes(head: Part, skull: Skull, solids: Solids) -> tuple[list[Mass], lis
     masses: list[Mass] = []
     tubes: list[Tube] = []
     for number, (size, further, higher) in enumerate(_PAIRS[: int(eye["pairs"])].tolist()):
-        radius, splay = 0.215 * skull.radius * eye["size"] * size, eye["splay"] + further
+        radius, splay = 0.225 * skull.radius * eye["size"] * size, eye["splay"] + further
         level = skull.way(math.sin(splay), 0, math.cos(splay))
         outward = unit(level + (0.36 + 0.85 * bulge**2 + higher) * skull.up)
         surface = solids.anchor(skull.at(0.08, 0, 0.5), outward)
@@ -38,14 +39,14 @@ def grow_eyes(head: Part, skull: Skull, solids: Solids) -> tuple[list[Mass], lis
         if pupil == "compound":
             tubes += _compound(centre + outward * 0.15 * radius, outward, radius, eye.key).pair()
             continue
-        slant = 0.55 * eye["lid"] - 0.12
-        crown = unit(up - temple * slant - 0.1 * gaze)
+        slant = 0.55 * eye["lid"] - 0.14
+        crown = turned(up, -temple, slant)
         tubes += _eyeball(centre, gaze, temple, radius, _PUPILS[pupil], eye.key).pair()
-        tubes += _lid(centre, crown, temple, radius, lerp(0.72, 0.16, eye["lid"]), eye.key).pair()
+        tubes += _lid(centre, turned(crown, -gaze, lerp(0.95, 0.2, eye["lid"])), temple, radius, eye.key).pair()
         if number:
             continue
-        chin = unit(0.12 * temple - up - 0.2 * gaze)
-        tubes += _lid(centre, chin, temple, 0.98 * radius, lerp(0.56, 0.34, eye["lid"]), eye.key).pair()
+        chin = turned(turned(-up, temple, 0.5 * slant), -gaze, lerp(0.85, 0.5, eye["lid"]))
+        tubes += _lid(centre, chin, temple, 0.97 * radius, eye.key).pair()
         if bulge < 0.5:
             hollow = np.array([1.5, 1.0, 1.05]) * radius
             masses += Mass(centre + gaze * 1.25 * radius, temple, hollow, -0.5 * radius).pair()
@@ -66,7 +67,7 @@ def _eyeball(
 ) -> Tube:
     """Rings from the back to the front. Two that nearly meet make a crisp edge."""
     edge = np.array(pupil)
-    radii = np.array([[0.7, 0.7], [1, 1], [_IRIS + 0.03] * 2, [_IRIS] * 2, edge + 0.03, edge, 0.5 * edge])
+    radii = np.array([[0.7, 0.7], [1, 1], [_IRIS + 0.02] * 2, [_IRIS] * 2, edge + 0.03, edge, 0.5 * edge])
     depths = np.sqrt(1 - np.minimum(radii.prod(axis=1), 1))
     depths[0] *= -1
     shading = np.array([0, 0, 0, 0.3, 0, 0, 0])
@@ -99,16 +100,14 @@ def _compound(centre: Floats, outward: Floats, radius: float, part: str) -> Tube
     )
 
 
-def _lid(centre: Floats, pole: Floats, temple: Floats, radius: float, opening: float, part: str) -> Tube:
-    """A cap over the eyeball with a dark rim. `opening` is how far from the middle that rim is."""
-    rim = math.acos(opening)
-    angles = np.array([rim, rim - 0.16, 0.45 * rim])[:, None]
+def _lid(centre: Floats, pole: Floats, temple: Floats, radius: float, part: str) -> Tube:
+    """Half a globe with a dark rim, which rolls back as the eye opens."""
     return Tube(
-        centre + pole * _LID * radius * np.cos(angles),
-        _LID * radius * np.sin(angles) * np.ones(2),
+        centre + pole * _LID * radius * np.cos(_LID_RINGS),
+        _LID * radius * np.sin(_LID_RINGS) * np.ones(2),
         temple,
-        (Material.DARK, Material.COAT, Material.COAT),
-        caps=0.25,
+        (Material.DARK, Material.COAT, Material.COAT, Material.COAT),
+        caps=0.2,
         detail=Detail.PROMINENT,
         part=part,
     )

@@ -1,5 +1,6 @@
 """Long fur: manes, and the locks of a shaggy coat."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -75,16 +76,19 @@ def shag(chain: Chain, coat: Part, head: Head, girth: float) -> list[Tube]:
     if chain.role in (Role.LEG, Role.ARM):
         return _elbows(chain, long) if chain.style != "arachnid" else []
     if chain.role is Role.NECK:
-        at, angles = np.array([0.8, 0.8, 0.55, 0.55, 0.55, 0.35]), np.array([0.5, 2.7, 0.35, 1.5, 2.75, 2.8])
-    elif chain.role is Role.SPINE:
-        at, angles = np.array([0.95, 0.78, 0.62, 0.48, 0.34]), np.array([0.3, 0.25, 2.75, 2.75, 2.75])
-    elif chain.role is Role.TAIL:
+        at, angles = (
+            np.array([0.85, 0.85, 0.85, 0.65, 0.65, 0.65, 0.45]),
+            np.array([0.4, 1.4, 2.6, 0.3, 1.9, 2.85, 2.6]),
+        )
+    elif chain.role is Role.SPINE and long > 0.5:
+        at, angles = np.array([0.72, 0.6, 0.48]), np.array([2.55, 2.6, 2.55])
+    elif chain.role is Role.TAIL and long > 0.3:
         at, angles = np.array([0.3, 0.45, 0.5, 0.62, 0.72, 0.8]), np.array([2.7, 0.5, 1.9, 2.8, 0.9, 2.2])
     else:
         return []
     spots = spots_on(chain, at, angles)
-    size = np.minimum(spots.thickness, 0.8 * girth)
-    hair = locks(spots.points, spots.outward, -spots.headward, size * lerp(0.9, 1.6, long), 0.42 * size, 0.3)
+    size = np.minimum(spots.thickness, math.sqrt(0.1 * girth))
+    hair = locks(spots.points, spots.outward, -spots.headward, size * lerp(0.8, 1.4, long), 0.45 * size, 0.2)
     under = np.broadcast_to(chain.flesh.underside if chain.flesh.underside is not None else 0, chain.flesh.points.shape)
     table = np.column_stack([under, np.broadcast_to(chain.flesh.extremity, len(under))])
     rows = sample(at, shares_along(chain.flesh.points), table)[:, None]
@@ -102,10 +106,10 @@ def _cheeks(head: Head, long: float) -> list[Tube]:
 
 def _elbows(limb: Chain, long: float) -> list[Tube]:
     flesh = limb.flesh
-    rows = np.array([2, 3]) if len(limb.bones) < 5 else np.array([3, 4])
+    rows = np.array([2, 3]) if limb.role is Role.ARM else np.array([3 if len(limb.bones) == 5 else 2])
     rows = np.minimum(rows, len(flesh.points) - 2)
     along: Floats = unit(flesh.points[rows + 1] - flesh.points[rows - 1])
     behind, breadth = cross(LEFT, along), flesh.radii[rows, 1]
     roots = flesh.points[rows] + behind * 0.8 * breadth[:, None]
-    sizes = np.minimum(breadth * lerp(1.5, 2.4, long), 0.6 * roots[:, 1])
-    return [replace(locks(roots, behind, along, sizes, 0.7 * flesh.radii[rows, 0], 0.45), underside=flesh.underside)]
+    sizes = np.minimum(breadth * lerp(1.1, 2.0, long), 0.6 * roots[:, 1])
+    return [replace(locks(roots, behind, along, sizes, 0.7 * flesh.radii[rows, 0], 0.3), underside=flesh.underside)]

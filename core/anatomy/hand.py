@@ -26,7 +26,7 @@ def palm_size(arm: Part, wrist: float) -> tuple[Floats, float]:
     """Its section and its length."""
     hand = arm.one("hand")
     if pincer := beyond(_PINCERED, hand["pincer"]):
-        swell = lerp(1.0, 1.6, pincer) * wrist
+        swell = lerp(1.0, 1.5, pincer) * wrist
         return section(hand) * (1.5 * swell, 1.15 * swell), 2.2 * swell * hand["length"]
     return section(hand) * (1.55 * wrist, 0.78 * wrist), 2.1 * wrist * hand["length"]
 
@@ -43,12 +43,12 @@ def with_fingers(arm: Part, chain: Chain) -> list[Chain]:
         out = turned(sideways, cross(ahead, sideways), 2 * math.pi * index / count)
         sizes = fingers[index].values if index < len(fingers) else {"width": 1, "length": 1, "breadth": 1}
         size = (
-            float(palm[0]) * 2.5 * sizes["length"] * math.sqrt(arm.one("hand")["length"]) * (1 - 0.12 * index / count)
+            float(palm[0]) * 3.0 * sizes["length"] * math.sqrt(arm.one("hand")["length"]) * (1 - 0.12 * index / count)
         )
         radii = np.array([sizes["width"] * palm[1], sizes["breadth"] * palm[0] * 0.8]) * 0.72 * (2 / count) ** 0.6
-        toward, bend = turned(ahead, out, lerp(0.3, 0.62, arm["fan"]) + np.array([0, -math.pi / 2]))
+        toward, bend = turned(ahead, out, lerp(0.42, 0.8, arm["fan"]) + np.array([0, -math.pi / 2]))
         jaw = spike(
-            chain.joints[-1] + out * 0.42 * palm[0], toward, bend, size, radii, 1.3, Material.COAT, len(_JAW_SHARES)
+            chain.joints[-1] + out * 0.42 * palm[0], toward, bend, size, radii, 1.45, Material.COAT, len(_JAW_SHARES)
         )
         jaws.append(replace(jaw, extremity=0.7 + 0.4 * _JAW_SHARES, detail=Detail.PROMINENT))
     chains = [chain.wearing(*(replace(jaw, part=arm.one("hand").key) for jaw in jaws[len(fingers) :]))]

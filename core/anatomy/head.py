@@ -95,7 +95,7 @@ def _flesh(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
     masses: tuple[Mass, ...] = cheek.pair()
     if count > 1:
         width, breadth = radii[-1].tolist()
-        size = np.array([1.15 * min(width, breadth), 0.68 * width, 0.8 * breadth]) * lerp(0.75, 1.2, snout["lips"])
+        size = np.array([1.15 * min(width, breadth), 0.68 * width, 0.8 * breadth]) * lerp(0.6, 1.2, snout["lips"])
         centre = points[-1] + LEFT * 0.36 * width - skull.up * 0.12 * breadth - skull.forward * 0.12 * size[0]
         masses = (*masses, *Mass(centre, skull.forward, size, 0.2 * size[1]).pair())
     joints = np.array([neck.joints[-1], muzzle.points[1]])

@@ -121,7 +121,7 @@ def hip_height(leg: Part) -> float:
     """How high this pair would carry the middle of the torso."""
     span = leg["length"] * float(lengths(leg.many("segment")).mean())
     if style_of(leg) == "arachnid":
-        return 0.4 * span
+        return 0.45 * span
     return span * lerp(1.08, 0.84, leg["crouch"]) * lerp(1, 0.6, leg["sprawl"] ** 2)
 
 
@@ -204,6 +204,9 @@ def _upright(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: fl
         leans = -leans  # an elbow, not a knee
     splays = np.array(plan.splays) * leg["sprawl"]
     spans = np.array(plan.lengths) * lengths(segments).reshape(count, -1).mean(axis=1)
+    if plan is _HIND:  # a leg that is long for its body is long below the knee
+        thigh = min(max((1.45 if seat.pairs == 1 else 1.9) * trunk.girth / (plan.lengths[0] * stature), 0.5), 1)
+        spans *= (thigh, 1, 1 / thigh, 1)
     steps = np.column_stack([np.sin(splays), -np.cos(splays) * np.cos(leans), np.cos(splays) * np.sin(leans)])
     steps *= spans[:, None]
     joints = walk(socket, steps * (height - foot.ankle_height) / -steps[:, 1].sum())
@@ -250,12 +253,12 @@ def _leg_masses(plan: _Plan, joints: Floats, radii: Floats, muscle: float) -> tu
 
 
 def _arachnid_reach(leg: Part, station: Station) -> float:
-    return max(2.5 * hip_height(leg) * lerp(0.62, 1.15, leg["sprawl"]), 0.8 * float(station.centre[1]))
+    return max(2.25 * hip_height(leg) * lerp(0.62, 1.15, leg["sprawl"]), 0.8 * float(station.centre[1]))
 
 
 def _arachnid(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: float) -> _Shape:
     segments, foot = leg.many("segment"), leg.one("foot")
-    socket, reach = station.at(0.7, -0.15), _arachnid_reach(leg, station)
+    socket, reach = station.at(0.64, -0.36), _arachnid_reach(leg, station)
     height = float(socket[1])
     ahead = foothold - float(socket[2])
     out = math.sqrt(max(reach**2 - ahead**2, (0.5 * reach) ** 2)) + 0.3 * station.width

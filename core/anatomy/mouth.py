@@ -30,7 +30,7 @@ def grow_jaw(head: Part, skull: Skull, muzzle: Muzzle) -> Chain:
     depth = jaw["breadth"]
     radii = np.vstack([[0.6 * skull.width, 0.38 * skull.breadth * depth], muzzle.radii * (0.84, 0.58 * depth)])
     radii[:, 0] *= jaw["width"]
-    drops = np.array([0.35, 0.62]) * muzzle.radii[:, 1] + 0.55 * radii[1:, 1]
+    drops = np.array([0.22, 0.5]) * muzzle.radii[:, 1] + 0.5 * radii[1:, 1]
     if beaked:
         radii[0], radii[2], drops[1] = radii[1] * 0.8, radii[1] * 0.12, 0.2 * radii[1, 1]
     offsets = muzzle.points - skull.up * drops[:, None] - hinge
@@ -38,7 +38,7 @@ def grow_jaw(head: Part, skull: Skull, muzzle: Muzzle) -> Chain:
     points = hinge + np.vstack([np.zeros(3), offsets * jaw["length"]]) @ _SWING
     up, forward = skull.up @ _SWING, skull.forward @ _SWING
     flesh = Tube(points, radii, LEFT, underside=0.3 * forward - up, extremity=np.array([0, 0.4, 0.8]), part=jaw.key)
-    chain = Chain("jaw", Role.JAW, "head", 0, ("jaw",), points[[0, -1]], flesh, 0.12 * skull.radius, gape=_GAPE)
+    chain = Chain("jaw", Role.JAW, "head", 0, ("jaw",), points[[0, -1]], flesh, 0.05 * skull.radius, gape=_GAPE)
     if beaked:
         horny = replace(flesh, material=Material.ACCENT, tint=Material.DARK, tinting=0.12, detail=Detail.PROMINENT)
         return replace(chain, flesh=horny, blend=0.0)

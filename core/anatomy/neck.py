@@ -25,7 +25,10 @@ def grow_neck(neck: Part, trunk: Trunk, skull: Floats) -> Chain:
     chest_section = np.sqrt(np.array([chest.width, chest.breadth]) * chest_radius)
     root = np.minimum(chest_section * _ROOT_THICKNESS * section(neck), chest_section * 1.05)
     nape = np.minimum(skull * _NAPE_THICKNESS * np.sqrt(section(neck)), np.maximum(root, skull * 0.7))
-    radii = (nape + (root - nape) * (1 - shares[:, None]) ** 1.5) * section_factors(segments, joints, shares)
+    root += trunk.afloat * (np.array([chest.width, chest.breadth]) - root)  # a fish has no neck to see
+    nape += trunk.afloat * np.maximum(1.02 * skull - nape, 0)
+    radii = nape + (root - nape) * (1 - shares[:, None] ** (1 + trunk.afloat)) ** lerp(1.5, 1, trunk.afloat)
+    radii *= section_factors(segments, joints, shares)
     if hood := beyond(_HOODED, neck["hood"]) * float(smoothstep(2.5, 5, span / radii[4].mean())):
         radii *= 1 + hood * np.array([1.5, -0.25]) * np.exp(-(((shares[:, None] - 0.66) / 0.25) ** 2))
 
@@ -34,7 +37,8 @@ def grow_neck(neck: Part, trunk: Trunk, skull: Floats) -> Chain:
     middles = (shares[1:] + shares[:-1]) / 2
     swan = neck["curve"] * (1.25 * np.sin(np.pi * middles**1.2) - 0.75)
     pitches = chest.pitch + (pitch + swan - chest.pitch) * smoothstep(-0.35, 0.4, middles)
-    heights = radii[1:, 1] * 0.9 + skull[1] * lerp(1.2, 0.3, trunk.afloat) * middles**2
+    heights = radii[1:, 1] * 0.9 + skull[1] * lerp(1.2, 0.1, trunk.afloat) * middles**2
+    pitches -= trunk.afloat * 0.22 * skull[1] / span  # the skull sits above the nape
     start = chest.at(0, lerp(0.25, 0.05, upright) * bool(len(trunk.leg_places)))
     points = hover(start, pitches, span / len(middles), heights)
     flesh = Tube(points, radii, LEFT, underside=cross(LEFT, unit(np.gradient(points, axis=0))), part=neck.key)

@@ -6,11 +6,12 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from beastwright.core.anatomy.body import Chain, Role
 from beastwright.core.anatomy.shaping import FLOOR_GAP
 from beastwright.core.anatomy.solids import Solids
-from beastwright.core.vectors import Floats, dot, length
+from beastwright.core.vectors import Floats, length
 
 _BEADS_PER_STEP = 3
 _ELBOW_ROOM = 0.35  # the share of a limb's own radius that must stay clear of other flesh
@@ -37,9 +38,8 @@ class Room:
     """The space round a body, as limbs are fitted into it one by one."""
 
     def __init__(self, middle: Sequence[Chain]) -> None:
-        self._middle = {chain.name: Solids.of(chain.flesh) for chain in middle}
-        self._taken = np.concatenate([_beads(chain) for chain in middle if chain.role is not Role.SPINE])
-        self._names = np.concatenate([[c.name] * len(_beads(c)) for c in middle if c.role is not Role.SPINE])
+        self._body = Solids.of_all([chain.flesh for chain in middle])
+        self._taken = np.array([[0, -1e3, 0, 0.0]])
 
     def fit(self, limb: Limb) -> list[Chain]:
         """The first way that is clear, or else the one that comes nearest."""
@@ -52,22 +52,18 @@ class Room:
                 break
         _, _, chains, beads = min(tried, key=lambda entry: entry[:2])
         self._taken = np.concatenate([self._taken, beads])
-        self._names = np.append(self._names, [chains[0].name] * len(beads))
         return chains
 
     def _intrusion(self, chains: Sequence[Chain]) -> tuple[Floats, float]:
         """The limb's beads that are out in the open, and how deep the worst of them is in anything."""
         first, own = chains[0], _beads(chains[0])
         beads = np.concatenate([own, *map(_beads, chains[1:]), *(_sheet(chain) for chain in chains)])
-        gaps = self._middle["spine"].measure(beads[:, :3])[0]
-        rooted = gaps if first.parent == "spine" else self._middle[first.parent or ""].measure(beads[:, :3])[0]
+        gaps = self._body.measure(beads[:, :3])[0]
         open_air = np.ones(len(beads), bool)
-        open_air[: len(own)] = np.maximum.accumulate(rooted[: len(own)] > 0.5 * own[:, 3])
+        open_air[: len(own)] = np.maximum.accumulate(gaps[: len(own)] > 0.5 * own[:, 3])
         open_air &= length(beads[:, :3] - own[0, :3]) > 1.5 * own[0, 3]
-        beads, gaps = beads[open_air], np.minimum(gaps, rooted)[open_air]
-        others = self._taken[self._names != first.parent]
-        offsets = beads[:, None, :3] - others[:, :3]
-        gaps = np.minimum(gaps, (np.sqrt(dot(offsets, offsets)) - others[:, 3]).min(axis=1))
+        beads, gaps = beads[open_air], gaps[open_air]
+        gaps = np.minimum(gaps, (cdist(beads[:, :3], self._taken[:, :3]) - self._taken[:, 3]).min(axis=1))
         gaps = np.minimum(gaps, beads[:, 0] - 0.5 * beads[:, 3])  # its twin is across the middle plane
         depth = float((_ELBOW_ROOM * beads[:, 3] - gaps).max(initial=0))
         return beads, depth + (0 if first.role is Role.LEG else 3 * max(_sinking(chains), 0))

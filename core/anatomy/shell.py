@@ -34,10 +34,10 @@ def grow_shell(shell: Part, trunk: Trunk) -> tuple[list[Tube], Tube]:
         brim = replace(brim, radii=hull.radii * (1.1, 0.2), material=Material.ACCENT, caps=5.2)
         return [replace(hull, tinting=0.35), brim], hull
     if style == "cases":
-        case = cover(0.68 * end * shares, 1 + 0.1 * np.sin(np.pi * shares)[:, None])
+        case = cover(0.62 * end * shares, 1 + 0.1 * np.sin(np.pi * shares)[:, None])
         case = replace(case, points=case.points + LEFT * 0.27 * case.radii[:, :1], radii=case.radii * (0.76, 1.02))
-        shield = cover(end * np.array([0.98, 1.06, 1.17]), np.array([[1.02], [1.08], [0.95]]))
-        return [*replace(case, caps=1.15).pair(), replace(shield, caps=0.55, tinting=0.4)], hull
+        shield = cover(end * np.array([0.95, 1.05, 1.17]), np.array([[1.05], [1.12], [1.05]]))
+        return [*replace(case, caps=1.15).pair(), replace(shield, caps=0.8, tinting=0.4)], hull
     at = end * (np.arange(_BANDS)[:, None] + np.array([0, 0.3, 1.3])) / _BANDS
     bands = replace(cover(at, np.array([[1.09], [1.1], [0.97]])), caps=0.12, tinting=np.array([0.15, 0.2, 0.8]))
     rump = cover(np.array([0, 0.1]) * end, 1.0)

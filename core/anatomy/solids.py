@@ -1,7 +1,7 @@
 """A chain's flesh and masses as a signed distance: negative inside, and about true near the surface."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Self
 
@@ -41,6 +41,12 @@ class Solids:
             np.column_stack([lengths, starts, ends - starts]).astype(np.float32),
             np.array([mass.blend for mass in masses]),
         )
+
+    @classmethod
+    def of_all(cls, tubes: Sequence[Tube]) -> Self:
+        """The plain union of several chains' flesh."""
+        each = [cls.of(tube) for tube in tubes]
+        return cls(*(np.concatenate([getattr(solids, field.name) for solids in each]) for field in fields(cls)))
 
     @property
     def cones(self) -> int:
@@ -99,7 +105,9 @@ def cone_distance(along: Floats, across: Floats, other: Floats, shape: Sequence[
     wide, broad = across * across, other * other
     # The nearest section is not the one level with the point: it lies toward the thick end, by the
     # slope of the wall. Without this, a chain of tapered cones ripples.
-    share = wide * (shape[5] * per_length) + broad * (shape[6] * per_length)
+    middle = [radius + change / 2 for radius, change in zip(radii, shape[4:], strict=True)]
+    slopes = [shape[4 + axis] * per_length * (middle[0] / middle[axis]) ** 2 for axis in (1, 2)]
+    share = wide * slopes[0] + broad * slopes[1]
     share /= np.sqrt(wide + broad + 1e-18)
     share += along
     share *= per_length

@@ -53,7 +53,7 @@ def grow_tail(tail: Part, trunk: Trunk) -> Chain:
     start = hips.at(0, 0 if legless else 0.4 * slender) - hips.forward * 0.3 * float(hip_section.min())
     points = hover(start, pitches, span / len(middles), heights, way=-1)
     underside = -cross(LEFT, unit(np.gradient(points, axis=0))) * lerp(1, 0.5, tail["brush"])
-    flesh = Tube(points, radii, LEFT, underside=underside, extremity=shares**1.5, part=tail.key)
+    flesh = Tube(points, radii, LEFT, underside=underside, extremity=shares**1.5 * min(span / 0.6, 1), part=tail.key)
     bones = numbered("tail", len(segments))
     blend = 0.6 * float(root.min()) * slender + 0.005
     chain = Chain("tail", Role.TAIL, "spine", 0, bones, sample(joints, shares, points), flesh, blend=blend)

@@ -15,6 +15,7 @@ from beastwright.core.vectors import LEFT, UP, Floats, cross, heading, joint_sha
 BONES = ("pelvis", "spine1", "spine2", "spine3", "spine4", "chest")
 _SECTIONS = ("lower", "middle", "upper")
 _SHARES = np.linspace(0, 1, 13)
+_TOPLINE = np.array([-16, -7, 0, 3, 3, 1, -2, -4, -4, -2, 1, 3, 3]) / 100  # croup, loin, back and withers, in girths
 _STEEPEST_BACK = 0.6  # radians; legs of unequal length tilt the back no further
 _LONGEST_CARRIED = 2.3  # more legs lengthen the torso, up to this
 _STEEPEST_PITCH = 1.55
@@ -112,6 +113,7 @@ def place_trunk(torso: Part, supports: Sequence[Support], tailed: bool, afloat: 
     if pairs:
         hang = np.minimum(radii[:, 1] - radii[:, 1].mean(), 0.15 * span) * _BELLY_HANG
         centres -= heading(pitches + math.pi / 2) * hang[:, None] * max(1 - float(np.ptp(radii[:, 1])) / span, 0)
+        centres += UP * (_TOPLINE * girth * math.cos(min(abs(slope) + rearing, 1.5)))[:, None]
         hips = np.interp(places, _SHARES, centres[:, 1])
         belly = float((centres[:, 1] - radii[:, 1]).min())
         centres += UP * max(float(np.mean(heights - hips)), 0.2 * heights.min() - belly)

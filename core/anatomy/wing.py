@@ -70,7 +70,7 @@ _STYLES = {
         (-1.25, -1.1, -1.0, -0.95), (-1.95, -1.8, -1.7, -1.65), (0.36, 0.46, 0.45, 0.16), 0.3, 0.36,
     ),
 }  # fmt: skip
-_SHUT = replace(_STYLES["feathered"], eased=(0.0, 2.85, 0.25), eased_ribs=(-0.02, -0.1, -0.16, -0.04))
+_SHUT = replace(_STYLES["feathered"], eased=(0.12, 2.95, 0.2), eased_ribs=(0.1, 0.0, -0.1, -0.08))
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,7 +159,7 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, way: tuple[float,
     muscle = Mass(joints[0] + axis * 0.14 * span, axis, np.array([0.15 * span, size * 0.85, size * 0.85]), 0.4 * size)
     main = replace(main, blend=0.7 * size, masses=(muscle,))
     if kind == "feathered":
-        return [main, *_feathered(ribs, joints, angles, plane, wing["scallop"])]
+        return [main, *_feathered(ribs, joints, angles, plane, wing["scallop"], style is _SHUT)]
     attached = min(place, 0.6 * span * wing["chord"] / trunk.span)
     behind = [trunk.station(place - attached / 2).at(0.55, 0.55), trunk.station(place - attached).at(0.55, 0.45)]
     flank = np.array([joints[0], behind[0], behind[1] - station.forward * 0.01])
@@ -186,18 +186,21 @@ def _skin(inner_edge: Floats, ribs: Sequence[Chain], scallop: float, span: float
     return Membrane(edges, scallop, min(0.6 * thinnest, 0.004 * span), material)
 
 
-def _feathered(ribs: Sequence[Chain], joints: Floats, angles: Floats, plane: _Plane, scallop: float) -> list[Chain]:
+def _feathered(
+    ribs: Sequence[Chain], joints: Floats, angles: Floats, plane: _Plane, scallop: float, shut: bool
+) -> list[Chain]:
     """Each rib carries the flight feathers on its inner side, under a row of coverts."""
     spans = np.array([length(rib.joints[-1] - rib.joints[0]) for rib in ribs])
     dressed = []
     for index, rib in enumerate(ribs):
         before, width = max(index - 1, 0), float(spans[index]) * lerp(0.135, 0.09, scallop)
         turn, along = angles[before] - angles[index], joints[index] - joints[index + 1]
+        along = along * (0.3 if shut and not index else 1)  # or they would stand above the back
         count = min(max(round((float(length(along)) + abs(turn) * spans[index] * 0.8) / (1.35 * width)), 1), 6)
         back = np.arange(count) / count
         roots, toward = joints[index + 1] + along * back[:, None], plane.toward(angles[index] + turn * back)
         sizes = 1.04 * (spans[index] + (spans[before] - spans[index]) * back)
-        flight = tipped(feathers(roots, toward, plane.normal, sizes, width), Material.MARKING, 0.15, 0.9)
+        flight = tipped(feathers(roots, toward, plane.normal, sizes, width), Material.MARKING, 0.3, 1)
         coverts = feathers(roots, toward, plane.normal, 0.52 * sizes, 1.05 * width)
         coverts = replace(
             coverts, radii=coverts.radii * (1, 2.4), material=Material.COAT, underside=-0.8 * plane.normal

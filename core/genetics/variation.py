@@ -122,7 +122,10 @@ class _Roll(_Variation):
             return self._inside(gene, value)
         asked_for = gene.whole and gene.key in self.ranges.bounds  # a count whose range the artist has set
         if self.rng.random() < (2 * self.wildness if asked_for else self.wildness**4):
-            return self._any(gene)
+            resisted = (
+                not asked_for and self.rng.random() >= 2 * gene.novelty
+            )  # or it would wear every ornament at once
+            return self._inside(gene, gene.usual[0]) if resisted else self._any(gene)
         if gene.whole:
             return self._inside(gene, value)
         step = self.rng.normal(0, 0.015 + 0.2 * self.wildness)
@@ -144,6 +147,12 @@ def mutate(root: Part, chance: float, ranges: Ranges, rng: Generator) -> Part:
 def vary(root: Part, wildness: float, ranges: Ranges, rng: Generator) -> Part:
     """Move every gene, into the ranges: slightly at wildness 0, to anywhere in them at 1."""
     return _Roll(ranges, rng, wildness).part(CREATURE, root)
+
+
+def fresh_part(kind: Kind, ranges: Ranges, rng: Generator) -> Part:
+    """A part of any style, and of about the usual shape."""
+    part = _Roll(ranges, rng, wildness=0.55).part(kind, default_part(kind))
+    return part.with_values(**{gene.name: int(rng.integers(len(gene.choices))) for gene in kind.genes if gene.choices})
 
 
 def within_joint_limit(root: Part, ranges: Ranges, rng: Generator) -> Part:

@@ -17,7 +17,8 @@ _NEVER = 1.05  # a cut that no value reaches
 _ASKEW = Rotation.from_rotvec((0.5, 0.7, 0.3)).as_matrix()  # so that spots do not fall in rows along the body
 _SOCKED = (Role.LEG, Role.ARM, Role.FINGER)
 _RINGED = (Role.SPINE, Role.NECK, Role.HEAD, Role.TAIL, Role.LEG, Role.ARM, Role.TENTACLE)
-_LIMB_RINGS = 1.35  # they lie this much closer on a limb than on the torso
+_FACE = (Role.HEAD, Role.JAW)
+_LIMB_RINGS = 1.1  # they lie this much closer on a limb than on the torso
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +49,13 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
     openness, extremity = mesh.finish[:, OPENNESS], mesh.finish[:, EXTREMITY]
     tail = (roles == Role.TAIL)[mesh.owners]
     head = body.having(Role.HEAD)[0].flesh
-    face = smoothstep(1.7, 0.9, length(folded - head.points[1]) / head.radii[0].max())
-    fading = 1 - np.maximum(openness, 0) * (1 - 0.8 * face) * (1 - smoothstep(0.55, 1.1, extremity) * ~tail)
+    ahead = dot(folded - head.points[0], unit(head.points[1] - head.points[0])) / head.radii[0].mean()
+    face = np.maximum(
+        smoothstep(-0.3, 0.6, ahead) * np.isin(roles, _FACE)[mesh.owners], (roles == Role.EAR)[mesh.owners]
+    )
+    fading = 1 - np.maximum(openness, 0) * (1 - smoothstep(0.55, 1.1, extremity) * ~tail)
     cut = np.interp(coat.cover, (0, 1), pattern.cuts)
-    cuts = cut + (_NEVER - cut) * fading * pattern.fading
+    cuts = cut + (_NEVER - cut) * np.maximum(fading * pattern.fading, face)
 
     solid = np.maximum(_mask(body, folded), -1)
     if coat.socks >= NO_SOCKS_OR_MASK:

@@ -25,7 +25,8 @@ def loft_membrane(membrane: Membrane, owner: int, part: int, coat: Coat, columns
     gaps, spans = length(np.diff(ribs[:, -1], axis=0)), length(ribs[1:, -1] - ribs[1:, 0])
     reach = 0.985 - 0.36 * membrane.scallop * slack * np.minimum(gaps / spans, 1)[panel]
     along = reach[:, None] * np.linspace(0, 1, rows + 1) * (ribs.shape[1] - 1)
-    node, step = along.astype(int), (along % 1)[..., None]
+    node = np.minimum(along.astype(int), ribs.shape[1] - 2)
+    step = (along - node)[..., None]
     inner, outer = (
         ribs[rib[:, None], node] * (1 - step) + ribs[rib[:, None], node + 1] * step for rib in (panel, panel + 1)
     )

@@ -23,7 +23,7 @@ _FIXED = {
 }
 _SHELL_GLOSS = 0.7
 _DEEPEST_SHADE = 0.3
-_MOUTH = np.array([0.07, 0.015, 0.015])  # linear RGB
+_MOUTH = np.array([0.04, 0.012, 0.011])  # linear RGB
 
 
 def mix(one: Floats, other: Floats, share: Floats) -> Floats:

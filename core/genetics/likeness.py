@@ -1,0 +1,42 @@
+"""How alike two creatures look at a glance, judged from their genes."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+
+from beastwright.core.colour import from_oklch
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import Floats, length
+
+_TWINS = 1.15  # nearer than this in shape, and neither colour nor pattern will tell them apart
+_COLOUR = slice(0, 3)
+_LOOKALIKES = 1.9  # nearer than this, colour has to
+
+
+def looks(root: Part) -> Floats:
+    """The main colour, and then what the silhouette depends on. A difference of 1 in any entry is plain to see."""
+    torso, head, legs = root.one("torso"), root.one("head"), root.many("leg")
+    sizes = (
+        (torso["girth"], 2.5),
+        (root.one("neck")["length"] + 0.7, 2.0),
+        (head["size"], 1.2),
+        (head.one("muzzle")["length"] + 1, 1.5),
+        (fmean(leg["length"] for leg in legs) if legs else 0.3, 2.2),
+        (sum(tail["length"] for tail in root.many("tail")) + 0.6, 1.2),
+    )
+    worn = (
+        *((root.many(name), weight) for name, weight in (("arm", 1), ("wing", 1.3), ("tentacle", 1), ("fin", 0.5))),
+        *((root.many(name), 0.6) for name in ("crest", "shell", "mane")),
+        *((head.many(name), 0.6) for name in ("horn", "mandible", "plume")),
+    )
+    colour = 8 * from_oklch(**root.one("coat").one("main").values)
+    shape = [weight * math.log(size) for size, weight in sizes] + [weight * bool(parts) for parts, weight in worn]
+    return np.array([*colour, *shape, 1.5 * torso["posture"], len(legs)])
+
+
+def has_twin(look: Floats, others: Sequence[Floats]) -> bool:
+    gaps = np.array(others).reshape(-1, len(look)) - look
+    shapes, colours = length(gaps[:, _COLOUR.stop :]), length(gaps[:, _COLOUR])
+    return bool(((shapes < _TWINS) | ((shapes < _LOOKALIKES) & (colours < 1))).any())
