@@ -10,6 +10,7 @@ from beastwright.core.anatomy.body import Body, Chain, Role
 from beastwright.core.vectors import Floats, cross, length, smoothstep, square_to
 from beastwright.rig.skeleton import Skeleton
 
+_UPPER_LIMBS = (Role.ARM, Role.WING, Role.FIN, Role.TENTACLE)
 _GLANCE = 0.22  # radians that the head turns toward the viewer
 _STRIDE = 0.13  # how far a foot is set forward or back, against the height of its hip
 _TAIL_SWEEP = 0.7
@@ -21,17 +22,19 @@ _COIL_LENGTH = 24  # in body radii
 def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
     """Parent-space quaternions (j, 4). The body only turns on the level, so nothing leaves the floor."""
     yaws = np.zeros(len(skeleton.names))
-    yaws[skeleton.chains["head"][0]] = _GLANCE
+    limbs = [chain for chain in body.chains if chain.side == "_L" and chain.role in _UPPER_LIMBS]
+    roomy = len(limbs) < 2  # with more, the limbs were fitted too closely to be moved
+    yaws[skeleton.chains["head"][0]] = _GLANCE * roomy
     if not body.having(Role.LEG):
-        _coil(body, skeleton, yaws)
-    elif "tail" in skeleton.chains:
+        _coil(body, skeleton, yaws, _SPINE_SWAY * (not limbs))
+    elif "tail" in skeleton.chains and roomy:
         tail = skeleton.chains["tail"][:-1]
         yaws[tail] = -_TAIL_SWEEP / len(tail)
     turns = skeleton.bind[:, 1, :3] * yaws[:, None]  # the world's up, in each joint's space
     for jaw in body.having(Role.JAW):
         turns[skeleton.chains[jaw.name][0], 0] = -jaw.gape
     for leg in body.having(Role.LEG):
-        if leg.style != "arachnid":
+        if leg.style != "arachnid" and roomy and not body.having(Role.FIN):
             joints = skeleton.chains[leg.name]
             turns[[joints[0], joints[1], joints[-2]]] = (
                 _step(leg, body)[:, None] * skeleton.bind[[joints[0], joints[1], joints[-2]], 0, :3]
@@ -68,7 +71,7 @@ def _step(leg: Chain, body: Body) -> Floats:
     return np.array([thigh, shin - thigh, -shin])
 
 
-def _coil(body: Body, skeleton: Skeleton, yaws: Floats) -> None:
+def _coil(body: Body, skeleton: Skeleton, yaws: Floats, sway: float) -> None:
     """Lay a wave along the spine and tail, with the chest facing forward."""
     spine = body.having(Role.SPINE)[0]
     wavelength = _COIL_LENGTH * float(spine.flesh.radii[:, 0].mean())
@@ -80,10 +83,10 @@ def _coil(body: Body, skeleton: Skeleton, yaws: Floats) -> None:
         swing: Floats = _COIL_ANGLE * suppleness * np.sin(2 * np.pi * behind_chest / wavelength)
         return swing
 
-    headings = _SPINE_SWAY * wave(spans.sum() - np.cumsum(spans))
+    headings = sway * wave(spans.sum() - np.cumsum(spans))
     yaws[skeleton.chains["spine"][:-1]] = np.diff(headings, prepend=0)
     for tail in body.having(Role.TAIL):
         links = length(np.diff(tail.joints, axis=0))
         behind_hips = np.cumsum(links) - links / 2
-        trailing = wave(spans[1:].sum() + behind_hips) * np.minimum(_SPINE_SWAY + 2 * behind_hips / wavelength, 1)
+        trailing = wave(spans[1:].sum() + behind_hips) * np.minimum(sway + 2 * behind_hips / wavelength, 1)
         yaws[skeleton.chains["tail"][:-1]] = np.clip(np.diff(trailing, prepend=headings[0]), -0.8, 0.8)

@@ -9,20 +9,17 @@ from beastwright.core.anatomy.body import Chain, Role, numbered
 from beastwright.core.anatomy.forms import Mass, Tube
 from beastwright.core.anatomy.hand import has_pincer, palm_size, with_fingers
 from beastwright.core.anatomy.room import Limb
-from beastwright.core.anatomy.shaping import lengths, lerp, section, section_factors, spread, walk
+from beastwright.core.anatomy.shaping import FLOOR_GAP, lengths, lerp, section, section_factors, spread, walk
 from beastwright.core.anatomy.torso import Station, Trunk
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, UP, Floats, joint_shares, sample, smoothstep
 
 _LENGTH = 0.85
 _SHOULDER = 0.38  # its radius against the girth
+_SHORTEST = 0.7  # an arm that would reach the floor is shortened this far before it is folded
 _HIGHEST_LEAN = 2.2  # radians from hanging
-# An arm with no room is folded, held out, raised and shortened: how much of each.
-_WAYS = (
-    *((0, 0, 0, 1), (0, 0.2, 0, 1), (0, 0.2, 0, 0.86), (0.25, 0.1, 0, 0.92), (0.1, 0.4, 0, 0.86), (0.5, 0.15, 0, 0.8)),
-    *((0.3, 0.55, 0.1, 0.8), (0.8, 0.2, 0.3, 0.8), (0.4, 0.8, 0.2, 0.8), (0.8, 0.5, 0.7, 0.8), (0, 1, 0.3, 0.7)),
-    *((1, 0.2, 1.2, 0.8), (0.5, 0.7, 1.3, 0.8), (0, 1, 1, 0.7), (1, 0.5, 1.9, 0.7), (0, 0.5, 2.4, 0.6)),
-)
+# An arm with no room is folded, held out, raised, shortened, slimmed and slid along the spine.
+_GIVE = ((-0.2, 0.9), (0, 1.1), (-0.3, 2.0), (0.1, 0.55), (-0.1, 0.5), (-0.2, 0.3))
 
 
 def arms(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:
@@ -34,14 +31,16 @@ def arms(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:
     places = np.array([lerp(trunk.carried * (trunk.carried < 1), 1, arm["place"]) for arm in ordered])
     places = spread(places, 1.1 * trunk.girth / trunk.span, low).tolist()
     placed = enumerate(zip(ordered[::-1], places[::-1], strict=True), 1)
-    return [Limb(partial(_held, arm, number, len(parts), trunk, place), _WAYS) for number, (arm, place) in placed][::-1]
+    return [Limb(partial(_held, arm, number, len(parts), trunk, place), _GIVE) for number, (arm, place) in placed][::-1]
 
 
-def _held(arm: Part, number: int, pairs: int, trunk: Trunk, place: float, way: tuple[float, ...]) -> list[Chain]:
+def _held(arm: Part, number: int, pairs: int, trunk: Trunk, place: float, *way: float) -> list[Chain]:
     """Upper pairs, and arms that share the flank with a leg, are held further out and forward."""
-    folding, spreading, raising, drawn = way
-    arm = arm.with_values(length=arm["length"] * drawn)
-    count, bend = len(arm.many("segment")), min(arm["bend"] + folding, 1)
+    folding, spreading, raising, shortening, slimming, slide = way
+    sizes = {name: arm[name] * (1 - max(slimming, 0)) for name in ("width", "breadth")}
+    arm, place = arm.with_values(length=arm["length"] * (1 - shortening), **sizes), min(place + slide, 1)
+    count, bend = len(arm.many("segment")), min(max(arm["bend"] + folding, 0), 1)
+    raising *= abs(raising) / 2  # a last resort, because it looks the least at ease
     turns = np.linspace(0, 1, count) if count > 1 else np.array([0.4])
     if len(trunk.leg_places) > 1 and trunk.carried == 1:
         yaws = np.append(0.75 + 0.5 * bend - (0.55 + 0.75 * bend) * turns, 0.1 - 0.45 * bend) + 0.5 * spreading
@@ -53,7 +52,7 @@ def _held(arm: Part, number: int, pairs: int, trunk: Trunk, place: float, way: t
             f"arm{number}",
             trunk,
             station,
-            station.at(0.6, -0.1) + station.forward * 0.55 * station.width,
+            station.at(0.6, min(-0.1 + 2 * abs(slide) + raising, 0.6)) + station.forward * 0.55 * station.width,
             steps,
             UP,
         )
@@ -87,6 +86,8 @@ def _arm(
     radii = np.minimum(profile[:, None] * section(arm) * section_factors(segments, shares, at), 0.19 * spans.sum())
     palm, palm_length = palm_size(arm, min(float(radii[-1].mean()), 0.3 * trunk.girth))
     shoulder = socket + LEFT * 0.3 * radii[0, 0]
+    headroom = shoulder[1] - 2 * FLOOR_GAP + min(steps[-1, 1], 0) * (palm_length + 2.2 * palm[0])
+    spans *= min(max(headroom / max(-steps[:-1, 1] @ spans, 1e-3), _SHORTEST), 1)
     joints = walk(shoulder, steps * np.append(spans, palm_length)[:, None])
 
     points = np.vstack([sample(at, shares, joints[:-1]), joints[-1]])

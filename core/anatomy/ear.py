@@ -24,7 +24,7 @@ _FLOP = np.array([0.0, 0.45, 0.85, 1.0, 1.0])  # how far each stretch has fallen
 
 def ears(parts: Sequence[Part], head: Head) -> list[Limb]:
     """An ear with no room is pricked up."""
-    return [Limb(partial(_ear, ear, head), (0.0, 0.5, 1.0)) for ear in parts]
+    return [Limb(partial(_ear, ear, head), [(0.5, 1)]) for ear in parts]
 
 
 def _ear(ear: Part, head: Head, pricked: float) -> list[Chain]:

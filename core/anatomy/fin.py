@@ -16,7 +16,7 @@ from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, cross, square_to, unit
 
 _RAYS = np.linspace(0, 1, 6)
-_SEATS = (-0.5, -0.25, 0.05, 0.4, 0.75, 1.05)  # radians up the flank, until there is room
+_GIVE = ((0.2, 1.7), (-0.4, 0.4), (0, 0.4))  # a fin with no room moves up the flank and along it, and shrinks
 
 
 def fins(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:
@@ -26,11 +26,12 @@ def fins(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:
     ordered = sorted(parts, key=lambda fin: fin["place"])
     places = spread(np.array([fin["place"] for fin in ordered]), 0.3).tolist()
     placed = enumerate(zip(ordered[::-1], places[::-1], strict=True), 1)
-    return [Limb(partial(_fin, fin, f"fin{number}", trunk, place), _SEATS) for number, (fin, place) in placed]
+    return [Limb(partial(_fin, fin, f"fin{number}", trunk, place), _GIVE) for number, (fin, place) in placed]
 
 
-def _fin(fin: Part, stem: str, trunk: Trunk, place: float, seat: float) -> list[Chain]:
-    station, span = trunk.station(place), 1.45 * trunk.girth * fin["length"]
+def _fin(fin: Part, stem: str, trunk: Trunk, place: float, rise: float, slide: float, shrinking: float) -> list[Chain]:
+    station, span = trunk.station(place + slide), 1.45 * trunk.girth * fin["length"] * (1 - shrinking)
+    seat = rise - 0.45
     outward = turned(LEFT, station.dorsal, seat)
     root = station.at(0.8 * math.cos(seat), 0.8 * math.sin(seat))
     toward = turned(outward, -station.forward, 0.75 * fin["sweep"])

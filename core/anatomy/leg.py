@@ -68,7 +68,6 @@ _BIPED = _Plan(
     2,
 )
 _LONE_FOOT_LENGTH = 1.6  # one pair has only its feet to balance on
-_WAYS = ((0, 0), (0, 0.2), (0.4, 0), (0.4, 0.35), (0.4, -0.4), (1, 0), (0.7, 0.7), (1, -1), (1, 1))
 _SQUATTING = 0.3
 _SQUAT_DROP = 0.58  # the share of its height that a squatting hip loses
 _ARACHNID_BONES = ("coxa", "femur", "tibia", "tarsus", "foot")
@@ -140,20 +139,15 @@ def natural_foothold(leg: Part, seat: Seat, trunk: Trunk) -> float:
 
 
 def leg_limb(leg: Part, seat: Seat, trunk: Trunk, foothold: float) -> Limb:
-    """A leg with no room is straightened and slimmed, and then stands further out."""
+    """A leg with no room is slimmed, straightened, and set further in or out."""
 
-    def grow(way: tuple[float, float]) -> list[Chain]:
-        drawn_in, out = way
-        slim, bent = 1 - 0.3 * drawn_in, 1 - drawn_in
-        sizes = {"width": leg["width"] * slim, "breadth": leg["breadth"] * slim}
-        folds = {
-            "crouch": leg["crouch"] * bent,
-            "squat": leg["squat"] * bent,
-            "sprawl": min(max(leg["sprawl"] + out, 0), 1),
-        }
-        return [grow_leg(leg.with_values(**sizes, **folds), seat, trunk, foothold)]
+    def grow(slimming: float, straightening: float, out: float) -> list[Chain]:
+        sizes = {name: leg[name] * (1 - slimming) for name in ("width", "breadth")}
+        folds = {name: leg[name] * (1 - straightening) for name in ("crouch", "squat")}
+        eased = leg.with_values(**sizes, **folds, sprawl=min(max(leg["sprawl"] + out, 0), 1))
+        return [grow_leg(eased, seat, trunk, foothold)]
 
-    return Limb(grow, _WAYS)
+    return Limb(grow, [(0, 0.5), (0, 1), (-0.7, 1)])
 
 
 def grow_leg(leg: Part, seat: Seat, trunk: Trunk, foothold: float) -> Chain:

@@ -3,31 +3,52 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from beastwright.core.anatomy.body import Chain, Role
-from beastwright.core.anatomy.shaping import FLOOR_GAP
+from beastwright.core.anatomy.shaping import FLOOR_GAP, walk
 from beastwright.core.anatomy.solids import Solids
-from beastwright.core.vectors import Floats, length
+from beastwright.core.vectors import Floats, cross, dot, length
 
-_BEADS_PER_STEP = 3
-_ELBOW_ROOM = 0.35  # the share of a limb's own radius that must stay clear of other flesh
+_ELBOW_ROOM = 0.4  # the share of a limb's own radius that must stay clear of other limbs
+_TRIES = 60
+_STRIDES = np.sqrt([2, 3, 5, 7, 11, 13]) % 1  # steps that never repeat, and so spread the tries evenly
+_PIERCING = 0.05  # as bad as a limb this deep in another
 
 
 @dataclass(frozen=True, eq=False)
 class Limb:
-    """A left limb, which can be grown in several ways."""
+    """A left limb, which can give way in several respects. With 0 for each, it is held as its genes ask."""
 
-    grow: Callable[[Any], list[Chain]]
-    ways: Sequence[Any]
-    """The most natural first."""
+    grow: Callable[..., list[Chain]]
+    give: Sequence[tuple[float, float]]
+    """The least and most of each of the arguments of `grow`."""
 
     @cached_property
     def natural(self) -> list[Chain]:
-        return self.grow(self.ways[0])
+        return self.grow(*[0.0] * len(self.give))
+
+    def held(self, attempt: int) -> list[Chain]:
+        """Later attempts stray further."""
+        if not attempt:
+            return self.natural
+        low, high = np.array(self.give).T
+        draws = low + (high - low) * (attempt * _STRIDES[: len(low)] % 1)
+        return self.grow(*(draws * min(0.12 + 1.3 * attempt / _TRIES, 1)).tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class _Claim:
+    """The space that a limb takes."""
+
+    solids: Solids
+    beads: Floats
+    """(n, 4): points on its centre lines that are out in the open, and the radius at each."""
+    links: Floats
+    """(m, 2, 3): the centre lines between them."""
+    sheet: Floats
+    """(t, 3, 3): triangles between a wing's ribs."""
 
 
 def above_floor(chains: Sequence[Chain]) -> bool:
@@ -38,59 +59,118 @@ class Room:
     """The space round a body, as limbs are fitted into it one by one."""
 
     def __init__(self, middle: Sequence[Chain]) -> None:
-        self._body = Solids.of_all([chain.flesh for chain in middle])
-        self._taken = np.array([[0, -1e3, 0, 0.0]])
+        self._body = Solids.joined([Solids.of(chain.flesh) for chain in middle])
+        tails = [_beads(chain.flesh.points, chain)[2:] for chain in middle if chain.role is Role.TAIL]
+        self._claims: list[_Claim] = []
+        self._beads = np.concatenate([np.zeros((0, 4)), *tails])
 
     def fit(self, limb: Limb) -> list[Chain]:
         """The first way that is clear, or else the one that comes nearest."""
         tried = []
-        for number, way in enumerate(limb.ways):
-            chains = limb.grow(way) if number else limb.natural
-            beads, intrusion = self._intrusion(chains)
-            tried.append((intrusion, number, chains, beads))
-            if intrusion <= 0:
+        for attempt in range(_TRIES):
+            chains = limb.held(attempt)
+            claim, depth = self._claim(chains)
+            depth += self._intrusion(claim) + (0 if chains[0].role is Role.LEG else 3 * max(_sinking(chains), 0))
+            tried.append((depth, attempt, chains, claim))
+            if depth <= 0:
                 break
-        _, _, chains, beads = min(tried, key=lambda entry: entry[:2])
-        self._taken = np.concatenate([self._taken, beads])
+        _, _, chains, claim = min(tried, key=lambda entry: entry[:2])
+        self._claims.append(claim)
+        self._beads = np.concatenate([self._beads, claim.beads])
         return chains
 
-    def _intrusion(self, chains: Sequence[Chain]) -> tuple[Floats, float]:
-        """The limb's beads that are out in the open, and how deep the worst of them is in anything."""
-        first, own = chains[0], _beads(chains[0])
-        beads = np.concatenate([own, *map(_beads, chains[1:]), *(_sheet(chain) for chain in chains)])
-        gaps = self._body.measure(beads[:, :3])[0]
-        open_air = np.ones(len(beads), bool)
-        open_air[: len(own)] = np.maximum.accumulate(gaps[: len(own)] > 0.5 * own[:, 3])
-        open_air &= length(beads[:, :3] - own[0, :3]) > 1.5 * own[0, 3]
-        beads, gaps = beads[open_air], gaps[open_air]
-        gaps = np.minimum(gaps, (cdist(beads[:, :3], self._taken[:, :3]) - self._taken[:, 3]).min(axis=1))
-        gaps = np.minimum(gaps, beads[:, 0] - 0.5 * beads[:, 3])  # its twin is across the middle plane
-        depth = float((_ELBOW_ROOM * beads[:, 3] - gaps).max(initial=0))
-        return beads, depth + (0 if first.role is Role.LEG else 3 * max(_sinking(chains), 0))
+    def _claim(self, chains: Sequence[Chain]) -> tuple[_Claim, float]:
+        """And how deep it goes into the body, or across the middle plane into its twin."""
+        poses = [[chain.flesh.points for chain in chains], *_at_ease(chains)]
+        lines = [_beads(points, chain) for pose in poses for points, chain in zip(pose, chains, strict=True)]
+        beads, sizes = np.concatenate(lines), [len(line) for line in lines]
+        gaps, starts = self._body.measure(beads[:, :3])[0], np.cumsum(sizes) - sizes
+        shown, depth = np.ones(len(beads), bool), 0.0
+        for start in starts[:: len(chains)]:  # a limb's root is meant to be in the body
+            root = slice(start, start + sizes[0])
+            shown[root] = np.maximum.accumulate(gaps[root] > -0.1 * beads[root, 3])
+            gaps[root] += np.maximum(
+                2 * beads[root, 3] - length(beads[root, :3] - beads[root, :3][shown[root].argmax()]), 0
+            )
+            depth += 0 if shown[root].any() else _PIERCING
+        needs = np.maximum(0.08 * beads[:, 3] - gaps, 0.75 * beads[:, 3] - beads[:, 0])
+        linked = shown.copy()
+        linked[starts[1:] - 1] = False
+        links = np.stack([beads[:-1, :3], beads[1:, :3]], axis=1)[linked[:-1]]
+        sheets = [rib_sheet(np.array(pose[1:])) for pose in poses if chains[0].role is Role.WING]
+        solids = Solids.of(chains[0].flesh)
+        if chains[0].role is Role.ARM:
+            solids = Solids.joined([solids, *(Solids.of(finger.flesh) for finger in chains[1:])])
+        claim = _Claim(solids, beads[shown], links, np.concatenate([np.zeros((0, 3, 3)), *sheets]))
+        return claim, depth + float(needs[shown].max(initial=0))
+
+    def _intrusion(self, claim: _Claim) -> float:
+        """How deep it and the limbs before it go into each other."""
+        depth = _overlap(self._beads, claim.solids)
+        if self._claims:
+            depth += _overlap(claim.beads, Solids.joined([other.solids for other in self._claims]))
+        for other in self._claims:
+            depth += _PIERCING * (pierces(claim.links, other.sheet) or pierces(other.links, claim.sheet))
+        return depth
+
+
+def rib_sheet(ribs: Floats) -> Floats:
+    """Triangles (t, 3, 3) that span the ribs (r, points, 3) of a wing."""
+    grid = ribs[:, :: ribs.shape[1] // 2]
+    a, b, c, d = grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]
+    return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3)
+
+
+def pierces(links: Floats, sheet: Floats) -> bool:
+    """Whether any of the lines (m, 2, 3) passes through any of the triangles (t, 3, 3)."""
+    if not len(sheet):
+        return False
+    low, high = sheet.min(axis=(0, 1)), sheet.max(axis=(0, 1))
+    links = links[((links.max(axis=1) >= low) & (links.min(axis=1) <= high)).all(axis=1)]
+    a, b, c = sheet.swapaxes(0, 1)
+    normals = cross(b - a, c - a)
+    heights = links @ normals.T - dot(a, normals)
+    line, face = np.nonzero(heights[:, 0] * heights[:, 1] < 0)
+    before, after = heights[line, :, face].T
+    hits = links[line, 0] + (links[line, 1] - links[line, 0]) * (before / (before - after))[:, None]
+    corners = sheet[face] - hits[:, None]
+    return bool((dot(cross(corners, corners[:, [1, 2, 0]]), normals[face, None]) >= 0).all(axis=1).any())
+
+
+def _overlap(beads: Floats, solids: Solids) -> float:
+    low, high = solids.boxes
+    reach = beads[:, 3:]
+    beads = beads[((beads[:, :3] + reach > low.min(axis=0)) & (beads[:, :3] - reach < high.max(axis=0))).all(axis=1)]
+    return max(float((_ELBOW_ROOM * beads[:, 3] - solids.measure(beads[:, :3])[0]).max()), 0) if len(beads) else 0.0
 
 
 def _sinking(chains: Sequence[Chain]) -> float:
     first = chains[0].flesh
     allowed = min(FLOOR_GAP, first.points[0, 1] - 1.3 * first.radii.max())  # its root may lie on the floor
-    return float(allowed - min((chain.balls[:, 1] - chain.balls[:, 3]).min() for chain in chains))
+    lowest = [(chain.balls[:, 1] - chain.balls[:, 3]).min() for chain in chains]
+    return float(allowed - min(*lowest, *(points[:, 1].min() for pose in _at_ease(chains) for points in pose), np.inf))
 
 
-def _beads(chain: Chain) -> Floats:
+def _at_ease(chains: Sequence[Chain]) -> list[list[Floats]]:
+    """The centre lines of a limb that rests in another pose than it is bound in."""
+    lines: list[Floats] = []
+    for chain in chains:
+        if chain.at_ease is None:
+            return []
+        start = lines[0][chain.parent_segment + 1] if lines else chain.joints[0]
+        joints = walk(start, chain.at_ease[:, 0] * length(np.diff(chain.joints, axis=0))[:, None])
+        lines.append(_resampling(len(joints), len(chain.flesh.points)) @ joints)
+    return [lines]
+
+
+def _beads(points: Floats, chain: Chain) -> Floats:
     """Spheres (n, 4) strung closely along the flesh."""
-    rows = np.column_stack([chain.flesh.points, chain.flesh.radii.mean(axis=1)])
-    return _between(len(rows)) @ rows
-
-
-def _sheet(chain: Chain) -> Floats:
-    """Points over the outer part of a wing's membrane, as beads of no size."""
-    sheets = [m.ribs[1:, 2::2] for m in chain.membranes if not m.rayed]
-    points = np.concatenate([np.zeros((0, 3)), *(((s[1:] + s[:-1]) / 2).reshape(-1, 3) for s in sheets)])
-    return np.column_stack([points, np.zeros(len(points))])
+    steps = 1 if chain.role is Role.TRAILING else 4 if len(points) < 14 else 2
+    rows = np.column_stack([points, chain.flesh.radii.min(axis=1)])
+    return _resampling(len(rows), (len(rows) - 1) * steps + 1) @ rows
 
 
 @cache
-def _between(rows: int) -> Floats:
-    steps = _BEADS_PER_STEP if rows < 14 else 2
-    at = np.arange((rows - 1) * steps + 1) / steps
-    shares: Floats = np.maximum(1 - np.abs(at[:, None] - np.arange(rows)), 0)
+def _resampling(rows: int, wanted: int) -> Floats:
+    shares: Floats = np.maximum(1 - np.abs(np.linspace(0, rows - 1, wanted)[:, None] - np.arange(rows)), 0)
     return shares

@@ -43,9 +43,8 @@ class Solids:
         )
 
     @classmethod
-    def of_all(cls, tubes: Sequence[Tube]) -> Self:
-        """The plain union of several chains' flesh."""
-        each = [cls.of(tube) for tube in tubes]
+    def joined(cls, each: Sequence[Self]) -> Self:
+        """The plain union of several that have no masses."""
         return cls(*(np.concatenate([getattr(solids, field.name) for solids in each]) for field in fields(cls)))
 
     @property

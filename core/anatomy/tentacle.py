@@ -15,11 +15,8 @@ from beastwright.core.anatomy.torso import Trunk
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, cross, joint_shares, sample, square_to, unit
 
-# With no room a tentacle leans out, leans along the body, and is drawn in: how much of each.
-_WAYS = (
-    *((0, 0, 1), (0.4, 0, 1), (-0.3, 0, 1), (0, 0.6, 1), (0, -0.6, 1), (0.8, 0.3, 0.85), (-0.3, 0.7, 0.8)),
-    *((0.5, -0.7, 0.7), (1.2, 0, 0.6), (-0.35, -0.5, 0.55), (0.3, 0.9, 0.5), (0, 0, 0.35)),
-)
+# With no room a tentacle leans out, leans along the body, is drawn in, and slides.
+_GIVE = ((-0.45, 1.1), (-0.9, 0.9), (0, 0.7), (-0.4, 0.4))
 
 
 def tentacles(parts: Sequence[Part], trunk: Trunk, head: Head) -> list[Limb]:
@@ -29,11 +26,11 @@ def tentacles(parts: Sequence[Part], trunk: Trunk, head: Head) -> list[Limb]:
     ordered = sorted(parts, key=lambda tentacle: tentacle["place"])
     places = spread(np.array([tentacle["place"] for tentacle in ordered]), 0.28).tolist()
     placed = enumerate(zip(ordered[::-1], places[::-1], strict=True), 1)
-    return [Limb(partial(_tentacle, part, number, trunk, head, place), _WAYS) for number, (part, place) in placed]
+    return [Limb(partial(_tentacle, part, number, trunk, head, place), _GIVE) for number, (part, place) in placed]
 
 
-def _tentacle(part: Part, number: int, trunk: Trunk, head: Head, place: float, way: tuple[float, ...]) -> list[Chain]:
-    out, lean, drawn = way
+def _tentacle(part: Part, number: int, trunk: Trunk, head: Head, place: float, *way: float) -> list[Chain]:
+    out, lean, drawn, place = way[0], way[1], 1 - way[2], min(max(place + way[3], 0), 1)
     if part.chosen("tentacle.site") == "face":
         skull, parent, segment = head.skull, "head", 0
         centre, radii = head.muzzle.at(lerp(-0.2, 1, place))

@@ -31,11 +31,9 @@ from beastwright.core.vectors import (
 _LENGTH = 0.85
 _RIB_POINTS = np.linspace(0, 1, 9)
 _SHUT_BELOW = 0.45
-# With no room a wing is raised or lowered, swung back or forward, and drawn in: how much of each.
-_WAYS = (
-    *((0, 0, 1), (0.25, 0, 1), (-0.25, 0, 1), (0, 0.35, 1), (0, -0.35, 1), (0.5, 0.3, 1), (-0.45, 0.3, 0.9)),
-    *((0.3, 0.7, 0.85), (0.7, 0, 0.8), (-0.3, -0.4, 0.75), (0.3, 0.4, 0.6), (-0.2, 0.7, 0.6), (0.7, 0.7, 0.5)),
-)
+# With no room a wing is raised or lowered, swung back or forward, drawn in, and slid along the spine.
+_GIVE = ((-0.5, 0.9), (-0.6, 0.8), (0, 0.55), (-0.25, 0.2))
+_SHUT_GIVE = 0.25  # a shut wing that has to be drawn in further than this is raised instead
 
 
 @dataclass(frozen=True)
@@ -66,8 +64,8 @@ _STYLES = {
         (-1.55, -1.3, -1.05, -0.15), (-1.65, -1.45, -1.25, -0.6), (0.52, 0.58, 0.66, 0.8), 0.0, 1.15,
     ),
     "insect": _Style(
-        (0.5, 0.5, 0.35), (0.1, 0.0, -0.2), (-0.6, -0.7, -0.9),
-        (-1.25, -1.1, -1.0, -0.95), (-1.95, -1.8, -1.7, -1.65), (0.36, 0.46, 0.45, 0.16), 0.3, 0.36,
+        (0.55, 0.55, 0.42), (0.15, 0.0, -0.3), (-0.4, -0.55, -0.85),
+        (-1.3, -1.1, -1.0, -1.1), (-1.85, -1.65, -1.55, -1.65), (0.46, 0.6, 0.58, 0.22), 0.3, 0.3,
     ),
 }  # fmt: skip
 _SHUT = replace(_STYLES["feathered"], eased=(0.12, 2.95, 0.2), eased_ribs=(0.1, 0.0, -0.1, -0.08))
@@ -97,17 +95,19 @@ def wings(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:
     ordered = sorted(parts, key=lambda wing: wing["place"])
     places = spread(np.array([wing["place"] for wing in ordered]), 0.3, 0.15).tolist()
     placed = enumerate(zip(ordered[::-1], places[::-1], strict=True), 1)
-    return [Limb(partial(_wing, wing, number, trunk, place), _WAYS) for number, (wing, place) in placed]
+    return [Limb(partial(_wing, wing, number, trunk, place), _GIVE) for number, (wing, place) in placed]
 
 
-def _wing(wing: Part, number: int, trunk: Trunk, place: float, way: tuple[float, float, float]) -> list[Chain]:
+def _wing(wing: Part, number: int, trunk: Trunk, place: float, *way: float) -> list[Chain]:
+    place = min(max(place + way[3], 0.15), 1)
     station, segments, kind = trunk.station(place), wing.many("segment"), wing.chosen("wing.style")
-    count, stem, span = len(segments), f"wing{number}", _LENGTH * wing["length"] * way[2]
+    count, stem, span = len(segments), f"wing{number}", _LENGTH * wing["length"] * (1 - way[2])
     plane = eased_plane = _spread_plane(wing["lift"], number, station, way)
     style = _STYLES[kind]
-    if kind == "feathered" and wing["lift"] < _SHUT_BELOW and number == 1:
-        style, eased_plane = _SHUT, _Plane(unit(-station.forward - 0.1 * LEFT - 0.12 * station.dorsal), -station.dorsal)
-        eased_plane = _Plane(eased_plane.outward, square_to(0.45 * LEFT - station.dorsal, eased_plane.outward))
+    if kind == "feathered" and wing["lift"] < _SHUT_BELOW and number == 1 and way[2] < _SHUT_GIVE:
+        run = trunk.station(place - 0.6).centre - station.at(0, 0.1) - 0.05 * station.forward
+        backward = unit(unit(run) + LEFT * (abs(way[0]) - 0.08))
+        style, eased_plane = _SHUT, _Plane(backward, square_to(0.3 * LEFT - station.dorsal, backward))
 
     stretch = _stretch_of_each(count)
     spans = span * lengths(segments) * np.take(style.stretches, stretch) / np.bincount(stretch)[stretch]
@@ -118,7 +118,8 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, way: tuple[float,
     radii *= section_factors(segments, shares, shares)
     at_ease = eased_plane.holding(np.take(style.eased, stretch))
     if style is _SHUT:  # the elbow is held out far enough to clear the flank
-        clearing = min(0.45 * station.width / (span * style.stretches[0]), 1.0)
+        gap = (1.06 + abs(way[1])) * trunk.table[:, 3].max() - joints[0, 0]
+        clearing = math.asin(min(gap / spans[stretch == 0].sum(), 0.95))
         at_ease[stretch == 0, 0] = turned(eased_plane.outward, LEFT, clearing)
 
     ribs = []
@@ -135,7 +136,13 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, way: tuple[float,
         rib_radii = (
             radii[-1] * (0.62 - 0.44 * _RIB_POINTS[:, None]) * section(trailing) * (0.3 if kind == "feathered" else 1)
         )
-        flesh = Tube(line, rib_radii * section_factors(links, link_shares, _RIB_POINTS), plane.normal, part=wing.key)
+        flesh = Tube(
+            line,
+            rib_radii * section_factors(links, link_shares, _RIB_POINTS),
+            plane.normal,
+            Material.MAIN,
+            part=wing.key,
+        )
         name = f"{stem}_trailing{index + 1}"
         bones, rib_joints = numbered(f"{name}_", len(links)), sample(link_shares, _RIB_POINTS, line)
         held = eased_plane.holding(eased[index] + link_bow)
@@ -154,7 +161,7 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, way: tuple[float,
     )
     if kind == "insect":
         root = joints[0] + plane.toward(-0.7) * _RIB_POINTS[:, None] * 0.1 * span
-        return [main.wearing(_skin(root, ribs, -0.25, span, Material.GLASS)), *ribs]
+        return [main.wearing(_skin(root, ribs, -0.4, span, Material.GLASS)), *ribs]
     axis = unit(joints[1] - joints[0])
     muscle = Mass(joints[0] + axis * 0.14 * span, axis, np.array([0.15 * span, size * 0.85, size * 0.85]), 0.4 * size)
     main = replace(main, blend=0.7 * size, masses=(muscle,))
@@ -169,7 +176,7 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, way: tuple[float,
     return [main.wearing(thumb, skin), *ribs]
 
 
-def _spread_plane(lift: float, number: int, station: Station, way: tuple[float, float, float]) -> _Plane:
+def _spread_plane(lift: float, number: int, station: Station, way: Sequence[float]) -> _Plane:
     upright = float(smoothstep(0.3, 0.95, station.pitch))
     lift *= 0.55 ** (number - 1)
     dihedral = min(lerp(lift + 0.05, 0.2 + 0.35 * (number - 1), upright) + way[0], 1.3)

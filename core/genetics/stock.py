@@ -1,5 +1,6 @@
 """What fresh creatures start from. Everything is dealt from shuffled decks, so that each grid gets its share of all."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
@@ -29,6 +30,7 @@ _BORROWING = {
     "fin": 1,
 }
 _GIFT_CHANCES = (2.8, 1.0)
+_HEAD_EMPHASIS = 1.06
 _NEW_COAT = 3.0
 _GIFTS = (
     *("head.horn", "head.horn", "head.horn", "head.tusk", "head.plume", "head.ear", "head.ear", "head.antenna"),
@@ -77,6 +79,9 @@ class Stock:
             if partner.many(name) and rng.random() < chance * self._wildness:
                 shares[name] = rng.uniform(0.65, 1)
         root = blend(main, partner, shares)
+        head = root.one("head")  # sized for the body that it is on, and a little large, as a sculptor would
+        size = _HEAD_EMPHASIS * math.sqrt(head["size"] * main.one("head")["size"])
+        root = root.with_parts(head=(head.with_values(size=size ** (0.7 if size < 1 else 1)),))
         for chance in _GIFT_CHANCES:
             if rng.random() < chance * self._wildness:
                 root = self._given(root, next(self._gifts))

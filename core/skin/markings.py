@@ -10,7 +10,7 @@ from beastwright.core.anatomy.body import Body, Role
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.mesh import EXTREMITY, OPENNESS, Mesh
 from beastwright.core.skin.patterns import PATTERNS, SIDE, block
-from beastwright.core.vectors import Floats, dot, length, smoothstep, unit
+from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep, unit
 
 NO_SOCKS_OR_MASK = 0.3
 _NEVER = 1.05  # a cut that no value reaches
@@ -44,7 +44,7 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
     folded = np.column_stack([np.abs(mesh.positions[:, 0]), mesh.positions[:, 1:]])
     places = folded @ _ASKEW
     if pattern.ringed:
-        places[:, 0] = _along_body(body, folded)
+        places[:, 0] = _along_body(body, folded, mesh.owners)
     roles = np.array([chain.role for chain in body.chains])
     openness, extremity = mesh.finish[:, OPENNESS], mesh.finish[:, EXTREMITY]
     tail = (roles == Role.TAIL)[mesh.owners]
@@ -81,10 +81,10 @@ def _mask(body: Body, folded: Floats) -> Floats:
     return level
 
 
-def _along_body(body: Body, points: Floats) -> Floats:
+def _along_body(body: Body, points: Floats, owners: Ints) -> Floats:
     """A distance that runs from tail to nose, and on down each limb, turning smoothly where they meet."""
     runs: dict[str, tuple[Floats, Floats]] = {}
-    nodes = []
+    nodes, limbs = [], []
     for chain in body.chains:
         if chain.role not in _RINGED or chain.side == "_R" or (chain.parent and chain.parent not in runs):
             continue
@@ -104,11 +104,14 @@ def _along_body(body: Body, points: Floats) -> Floats:
         radii = np.maximum(chain.flesh.radii[1:].mean(axis=1), 0.4 * length(steps))
         table = np.column_stack([middles, slopes, (run[1:] + run[:-1]) / 2 - dot(slopes, middles), radii])
         nodes.append(table[1:] if chain.side else table)  # a limb's root takes the torso's rings
+        limbs += [body.index[chain.name] if chain.side else -1] * len(nodes[-1])
     table = (np.concatenate(nodes) / np.r_[[body.coat.grain] * 3, 1, 1, 1, [body.coat.grain] * 2]).astype(np.float32)
     near = (points / body.coat.grain).astype(np.float32)
     squared = dot(near, near)[:, None] - 2 * near @ table[:, :3].T + dot(table[:, :3], table[:, :3])
     pull = table[:, 7] ** 2 / (np.maximum(squared, 0) + 0.3 * table[:, 7] ** 2)
     pull *= pull * pull
+    lefts = np.array([body.index[chain.name.replace("_R", "_L")] for chain in body.chains])
+    pull *= (np.array(limbs) < 0) | (lefts[owners, None] == limbs)  # a limb's rings are its own
     mean = pull @ table[:, 3:7] / pull.sum(axis=1, keepdims=True)
     along: Floats = (dot(mean[:, :3], near) + mean[:, 3]) * body.coat.grain
     return along

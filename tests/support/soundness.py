@@ -1,0 +1,114 @@
+"""Looks for what would make an artist call a creature broken."""
+
+from dataclasses import replace
+from unittest.mock import patch
+
+import numpy as np
+import trimesh
+
+from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.build import build_body
+from beastwright.core.anatomy.room import pierces, rib_sheet
+from beastwright.core.anatomy.solids import Solids
+from beastwright.core.skin import union
+from beastwright.core.skin.inking import inked
+from beastwright.core.skin.markings import mark
+from beastwright.core.skin.surface import build_skin
+from beastwright.rig.skeleton import build_skeleton
+from beastwright.rig.stance import resting_pose
+
+FAULTS = ("not watertight", "off the floor", "floating piece", "limb through")
+LIMBS = (Role.LEG, Role.ARM, Role.WING, Role.FIN, Role.TENTACLE)
+
+
+def faults(genome):
+    """What is wrong with its finished skin, as {fault: where}."""
+    body = build_body(genome)
+    with patch.object(union, "_without_crumbs", wraps=union._without_crumbs) as sweeping:
+        skin = build_skin(body)
+    whole = sweeping.call_args.args[0]  # before the build drops loose crumbs, which would hide them
+    if markings := mark(body, skin):
+        skin = inked(skin, markings)[0]
+    surface = trimesh.Trimesh(skin.positions, skin.faces, process=False)
+    found = (
+        not (surface.is_watertight and surface.is_winding_consistent and surface.volume > 0),
+        _off_the_floor(body, skin),
+        _floating(body, whole),
+        crossings(body),
+    )
+    return {fault: where for fault, where in zip(FAULTS, found, strict=True) if where}
+
+
+def _off_the_floor(body, skin):
+    height = skin.positions[:, 1] / np.ptp(skin.positions, axis=0).max()
+    down = {body.chains[owner] for owner in np.unique(skin.owners[height < 1e-3])}
+    return [chain.name for chain in body.having(Role.LEG) or body.chains[:1] if chain not in down or height.min() < 0]
+
+
+def _floating(body, mesh):
+    """The parts that are in any solid piece but the largest."""
+    surface = trimesh.Trimesh(mesh.positions, mesh.faces, process=False)
+    pieces = trimesh.graph.connected_component_labels(surface.edges, len(mesh.positions))
+    a, b, c = mesh.positions[mesh.faces.T]
+    volumes = np.bincount(pieces[mesh.faces[:, 0]], np.einsum("ij,ij->i", a, np.cross(b, c)), pieces.max() + 1)
+    loose = (volumes > 0) & (volumes < volumes.max())
+    return sorted({list(body.parts)[part] for part in mesh.parts[loose[pieces]]})
+
+
+def crossings(body):
+    """Limbs whose centre line, once out of the body, is inside other flesh or passes through a wing.
+
+    Both the bind pose and the resting pose are tried. Limbs that only touch do not count.
+    """
+    skeleton = build_skeleton(body)
+    moves = skeleton.world(resting_pose(body, skeleton)) @ skeleton.inverse_bind
+    posed = [_posed(chain, moves[skeleton.chains[chain.name]]) for chain in body.chains]
+    return sorted({*_crossings(body.chains), *(f"{pair} at rest" for pair in _crossings(posed))})
+
+
+def _posed(chain, moves):
+    points = chain.flesh.points
+    middles = (chain.joints[1:] + chain.joints[:-1]) / 2
+    halves = np.linalg.norm(np.diff(chain.joints, axis=0), axis=1) / 2
+    own = moves[(np.linalg.norm(points[:, None] - middles, axis=2) / halves).argmin(axis=1)]
+    moved = np.einsum("pij,pj->pi", own[:, :3, :3], points) + own[:, :3, 3]
+    return replace(chain, flesh=replace(chain.flesh, points=moved))
+
+
+def _crossings(chains):
+    named = {chain.name: chain for chain in chains}
+    limb_of = {
+        chain.name: chain.parent if chain.role in (Role.FINGER, Role.TRAILING) else chain.name for chain in chains
+    }
+    limbs = [chain for chain in chains if named[limb_of[chain.name]].role in LIMBS]
+    middle = [chain for chain in chains if not chain.side]
+    solids = {chain.name: Solids.of(chain.flesh) for chain in (*middle, *limbs)}
+    lines = {}
+    for chain in (*limbs, *(chain for chain in middle if chain.role is Role.TAIL)):
+        line = _dense(chain.flesh.points)
+        if limb_of[chain.name] == chain.name:
+            inside = np.min([solids[other.name].measure(line)[0] for other in middle if other is not chain], axis=0) < 0
+            if inside.all() and chain.side:
+                yield f"{chain.name} in the body"
+            line = line[np.maximum.accumulate(~inside)]
+        if len(line) > 1:
+            lines[chain.name] = line
+    points = np.concatenate([np.zeros((0, 3)), *lines.values()])
+    owners = np.repeat([limb_of[name] for name in lines], [len(line) for line in lines.values()])
+    for name, solid in solids.items() if lines else ():
+        hit = (solid.measure(points)[0] < 0) & (owners != limb_of[name])
+        yield from (f"{limb} in {limb_of[name]}" for limb in set(owners[hit]))
+    for wing in (chain for chain in limbs if chain.role is Role.WING):
+        ribs = np.array([chain.flesh.points for chain in chains if chain.parent == wing.name])
+        for name, line in lines.items():
+            if (
+                limb_of[name] != wing.name
+                and len(ribs) > 1
+                and pierces(np.stack([line[:-1], line[1:]], 1), rib_sheet(ribs))
+            ):
+                yield f"{limb_of[name]} in {wing.name}"
+
+
+def _dense(points):
+    at = np.arange((len(points) - 1) * 6 + 1) / 6
+    return np.column_stack([np.interp(at, np.arange(len(points)), column) for column in points.T])
