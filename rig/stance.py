@@ -12,7 +12,7 @@ from beastwright.rig.skeleton import Skeleton
 
 _UPPER_LIMBS = (Role.ARM, Role.WING, Role.FIN, Role.TENTACLE)
 _GLANCE = 0.22  # radians that the head turns toward the viewer
-_STRIDE = 0.13  # how far a foot is set forward or back, against the height of its hip
+_STRIDE = 0.11  # how far a foot is set forward or back, against the height of its hip
 _TAIL_SWEEP = 0.7
 _COIL_ANGLE = 1.45
 _SPINE_SWAY = 0.45  # the spine has too few bones to coil as tightly as the tail
@@ -37,7 +37,7 @@ def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
         if leg.style != "arachnid" and roomy and not body.having(Role.FIN):
             joints = skeleton.chains[leg.name]
             turns[[joints[0], joints[1], joints[-2]]] = (
-                _step(leg, body)[:, None] * skeleton.bind[[joints[0], joints[1], joints[-2]], 0, :3]
+                _step(leg)[:, None] * skeleton.bind[[joints[0], joints[1], joints[-2]], 0, :3]
             )
     return (_eased(body, skeleton) * Rotation.from_rotvec(turns)).as_quat()
 
@@ -53,15 +53,11 @@ def _eased(body: Body, skeleton: Skeleton) -> Rotation:
     return Rotation.from_matrix(world[np.maximum(skeleton.parents, 0)].swapaxes(1, 2) @ world, assume_valid=True)
 
 
-def _step(leg: Chain, body: Body) -> Floats:
+def _step(leg: Chain) -> Floats:
     """Turns about the world's x at the hip, knee and ankle that slide the foot along the floor."""
-    legs = [other for other in body.having(Role.LEG) if other.side == leg.side]
     hip, knee, ankle = leg.joints[[0, 1, -2]] @ np.array([0, 1, 1j])  # the side view, as complex numbers
     upper, lower = knee - hip, ankle - knee
-    way = (1 if leg.side == "_L" else -1) * (-1 if legs.index(leg) == 0 else 1 if len(legs) == 2 else 0)
-    stride = _STRIDE * (hip - ankle).real * way * (len(legs) < 3)
-    if len(legs) == 2:
-        stride *= min(abs(legs[0].joints[-2, 2] - legs[1].joints[-2, 2]) / (hip - ankle).real, 1) ** 2
+    stride = _STRIDE * (hip - ankle).real * (-1 if leg.side == "_L" else 1)
     slack = math.sqrt(max((0.998 * (abs(upper) + abs(lower))) ** 2 - (ankle - hip).real ** 2, (ankle - hip).imag ** 2))
     reach = complex((ankle - hip).real, min(max((ankle - hip).imag + stride, -slack), slack))
     cosine = (abs(upper) ** 2 + abs(reach) ** 2 - abs(lower) ** 2) / (2 * abs(upper) * abs(reach))

@@ -13,6 +13,7 @@ from beastwright.rig.skeleton import Skeleton
 
 INFLUENCES = 4
 _HEAT = 4.0  # how hard a bone holds the skin nearest to it, against the skin's wish to be smooth
+_MOUTH, _MOUTH_HEAT = (Role.HEAD, Role.JAW), 10.0  # held harder, or the corners of the mouth would not shut
 _FAINTEST = 0.002
 _BONES_PER_SOLVE = 16
 
@@ -51,6 +52,7 @@ def heat_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     stiffness, areas = _laplacian(mesh)
     size = float(np.ptp(mesh.positions, axis=0).max())
     heat = _HEAT * (areas + 1e-12 * size**2) / np.maximum(distances, 1e-3 * size) ** 2
+    heat[np.array([chain.role in _MOUTH for chain in body.chains])[mesh.owners]] *= _MOUTH_HEAT
     system = sparse.csc_array(stiffness + sparse.diags_array(heat))
     solver = splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
 

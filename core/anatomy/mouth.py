@@ -46,21 +46,21 @@ def grow_jaw(head: Part, skull: Skull, muzzle: Muzzle) -> Chain:
     chain = chain.wearing(Tube(line + up * radii[:, 1:] * 0.72, radii * (0.55, 0.42), LEFT, Material.TONGUE))
     if jaw["fangs"] < _TOOTHLESS or head.many("mandible"):
         return chain
-    centres, sections = Muzzle(points[1:], radii[1:]).at(_tooth_shares(skull, muzzle, 0.2)[:-1])
+    centres, sections = Muzzle(points[1:], radii[1:]).at(_tooth_shares(skull, muzzle, 0.28)[:-1])
     return chain.wearing(*_teeth(jaw, skull, centres, sections, up, forward, 0.7))
 
 
 def upper_teeth(jaw: Part, skull: Skull, muzzle: Muzzle) -> tuple[Tube, ...]:
     if jaw["fangs"] < _TOOTHLESS:
         return ()
-    centres, sections = muzzle.at(_tooth_shares(skull, muzzle, 0.03))
+    centres, sections = muzzle.at(_tooth_shares(skull, muzzle, 0.12))
     teeth = _teeth(jaw, skull, centres, sections, -skull.up, skull.forward, 1.0)
     if sabre := beyond(_SABRES, jaw["fangs"]):  # they pass outside the jaw
         width, breadth = sections[0].tolist()
         root = centres[0] + LEFT * 0.72 * width * max(jaw["width"], 1) ** 0.5 - skull.up * 0.1 * breadth
         size = 0.9 * breadth + skull.radius * lerp(0.15, 0.8, sabre)
         radii = np.array([0.75, 1.1]) * min(0.13 * size, 0.3 * width)
-        fang = spike(root, skull.way(0.25, -1, 0.1), -skull.forward, size, radii, 0.55, Material.TOOTH, 4, jaw.key)
+        fang = spike(root, skull.way(0.16, -1, 0.1), -skull.forward, size, radii, 0.55, Material.TOOTH, 4, jaw.key)
         return (*teeth, *fang.pair())
     return teeth
 
@@ -78,14 +78,14 @@ def _teeth(
 ) -> tuple[Tube, ...]:
     """A row along each lip, short enough to miss the other when the mouth is open. A snarl moves them outside."""
     snarl, widths, breadths = beyond(_SNARLING, jaw["snarl"]), sections[:, :1], sections[:, 1:]
-    roots = centres + LEFT * widths * (0.74 if snarl else 0.45) + bite * breadths * (0.25 if snarl else 0.6)
+    roots = centres + LEFT * widths * (0.8 if snarl else 0.42) + bite * breadths * (0.25 if snarl else 0.6)
     showing = skull.radius * lerp(0.1, 0.34, jaw["fangs"]) * (0.7 + 0.5 * snarl) * scale
     showing = np.minimum(
         showing * np.resize([1.0, 0.62, 0.85, 0.62], len(roots)), 0.4 * _GAPE * length(roots - _hinge(skull))
     )
-    sizes = 0.5 * breadths[:, 0] + (showing if snarl else np.minimum(showing, 0.4 * breadths[:, 0]))
+    sizes = 0.5 * breadths[:, 0] + (showing if snarl else np.minimum(showing, 0.24 * breadths[:, 0]))
     radii = np.minimum(0.26 * sizes[:, None], np.minimum(0.3 * widths, 0.45 * breadths)) * (0.85, 1.1)
-    toward = unit(bite + LEFT * (0.42 if snarl else -0.1))
+    toward = unit(bite + LEFT * (0.36 if snarl else -0.1))
     return spike(roots, toward, -forward, sizes, radii, 0.3, Material.TOOTH, 3 if snarl else 2, jaw.key).pair()
 
 

@@ -35,7 +35,7 @@ def grow_neck(neck: Part, trunk: Trunk, skull: Floats) -> Chain:
     upright = float(smoothstep(0.4, 1.3, chest.pitch))
     pitch = max(neck["pitch"], lerp(neck["pitch"], chest.pitch - 0.15, upright))
     middles = (shares[1:] + shares[:-1]) / 2
-    swan = neck["curve"] * (1.25 * np.sin(np.pi * middles**1.2) - 0.75)
+    swan = neck["curve"] * (1 + 0.5 * neck["curve"] ** 4) * (1.25 * np.sin(np.pi * middles**1.2) - 0.75)
     pitches = chest.pitch + (pitch + swan - chest.pitch) * smoothstep(-0.35, 0.4, middles)
     heights = radii[1:, 1] * 0.9 + skull[1] * lerp(1.2, 0.1, trunk.afloat) * middles**2
     pitches -= trunk.afloat * 0.22 * skull[1] / span  # the skull sits above the nape

@@ -28,7 +28,10 @@ class Solids:
     def of(cls, flesh: Tube, masses: Sequence[Mass] = (), thinnest: float = 0.0) -> Self:
         """No radius is let below `thinnest`."""
         steps = np.diff(flesh.points, axis=0)
-        radii = np.column_stack([flesh.radii.min(axis=1), flesh.radii])
+        run, least = np.append(0, length(steps).cumsum()), flesh.radii.min(axis=1)
+        # Away from the ends, a flat section is swept as a fuller ellipsoid, which leaves no notch on a bend.
+        lengthwise = np.minimum(flesh.radii.mean(axis=1), least + 0.5 * np.minimum(run, run[-1] - run))
+        radii = np.column_stack([lengthwise, flesh.radii])
         mass_radii = [mass.radii for mass in masses]
         starts = np.maximum(np.vstack([radii[:-1], *mass_radii]), thinnest)
         ends = np.maximum(np.vstack([radii[1:], *mass_radii]), thinnest)

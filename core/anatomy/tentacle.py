@@ -42,7 +42,7 @@ def _tentacle(part: Part, number: int, trunk: Trunk, head: Head, place: float, *
         station, parent = trunk.station(place), "spine"
         seat, segment = 0.55 + out, station.segment
         root = station.at(0.7 * math.sin(seat), 0.7 * math.cos(seat))
-        span, radius = 0.55 + 2.2 * trunk.girth, 0.21 * trunk.girth
+        span, radius = 0.55 + 2.2 * trunk.girth, 0.26 * trunk.girth
         toward = unit(turned(station.dorsal, LEFT, seat) + station.forward * (0.9 * place - 0.75 + lean))
         bend, sway = square_to(station.forward + 0.5 * LEFT, toward), 0.7
     segments = part.many("segment")
@@ -57,7 +57,7 @@ def _tentacle(part: Part, number: int, trunk: Trunk, head: Head, place: float, *
         points,
         thickness * section_factors(segments, joints, shares),
         across,
-        underside=cross(across, unit(np.gradient(points, axis=0))),
+        underside=cross(across, unit(np.gradient(points, axis=0))) * np.minimum(1.5 * shares[:, None], 0.75),
         extremity=shares,
         detail=Detail.PROMINENT,
         part=part.key,

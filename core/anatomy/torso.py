@@ -149,7 +149,7 @@ def _chest(trunk: Trunk) -> tuple[Mass, ...]:
         chest.at(0.36, -0.25 - 0.25 * upright - out) + chest.forward * width * lerp(0.62, 0.15, upright),
         chest.forward,
         np.array([width * 0.55, width * 0.5, breadth * 0.45]),
-        width * 0.3,
+        width * 0.45,
     )
     return (withers, *breast.pair())
 

@@ -68,7 +68,7 @@ _STYLES = {
         (-1.3, -1.1, -1.0, -1.1), (-1.85, -1.65, -1.55, -1.65), (0.46, 0.6, 0.58, 0.22), 0.3, 0.3,
     ),
 }  # fmt: skip
-_SHUT = replace(_STYLES["feathered"], eased=(0.12, 2.95, 0.2), eased_ribs=(0.1, 0.0, -0.1, -0.08))
+_SHUT = replace(_STYLES["feathered"], eased=(0.3, 2.85, 0.25), eased_ribs=(0.05, 0.0, -0.05, -0.08))
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,7 +202,7 @@ def _feathered(
     for index, rib in enumerate(ribs):
         before, width = max(index - 1, 0), float(spans[index]) * lerp(0.135, 0.09, scallop)
         turn, along = angles[before] - angles[index], joints[index] - joints[index + 1]
-        along = along * (0.3 if shut and not index else 1)  # or they would stand above the back
+        along = along * ((0.65 if index else 0.25) if shut else 1)  # or they would stand above the back
         count = min(max(round((float(length(along)) + abs(turn) * spans[index] * 0.8) / (1.35 * width)), 1), 6)
         back = np.arange(count) / count
         roots, toward = joints[index + 1] + along * back[:, None], plane.toward(angles[index] + turn * back)

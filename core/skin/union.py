@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import manifold3d
 import numpy as np
 
-from beastwright.core.skin.mesh import Mesh, face_areas, pieces_of
+from beastwright.core.skin.mesh import GLOSS, Mesh, face_areas, pieces_of
 from beastwright.core.vectors import cross, dot, length, unit
 
 _CRUMB = 3e-3  # against the creature's surface area
@@ -28,13 +28,13 @@ def _without_crumbs(mesh: Mesh) -> Mesh:
 
 
 def _solid(mesh: Mesh, rank: int) -> manifold3d.Manifold:
-    ranks = np.full(len(mesh.owners), rank)
+    ranks = rank * (2 - mesh.finish[:, GLOSS])
     table = np.column_stack([mesh.positions, mesh.normals, mesh.colours, mesh.owners, mesh.parts, mesh.finish, ranks])
     return manifold3d.Manifold(manifold3d.Mesh(table.astype(np.float32), mesh.faces.astype(np.uint32, order="C")))
 
 
 def _welded(mesh: manifold3d.Mesh) -> Mesh:
-    """One vertex for each point. On a seam the flesh's colour wins, so horns do not bleed into it."""
+    """One vertex for each point. On a seam the flesh's colour wins, so horns do not bleed into it, then an eye's."""
     table = np.asarray(mesh.vert_properties, dtype=float)
     point = np.arange(len(table))
     point[np.asarray(mesh.merge_from_vert, dtype=int)] = mesh.merge_to_vert
