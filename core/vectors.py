@@ -4,6 +4,7 @@ Everything follows glTF: right-handed, +Y up, +Z forward, the creature's left at
 radians and xyzw quaternions. The floor is y = 0.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ MIRROR: Floats = np.array([-1.0, 1.0, 1.0])
 
 def dot(a: Floats, b: Floats) -> Floats:
     """Dot products along the last axis."""
-    product: Floats = np.einsum("...i,...i->...", a, b)
+    product: Floats = np.vecdot(a, b) if a.size + b.size < _FEW else np.einsum("...i,...i->...", a, b)
     return product
 
 
@@ -31,11 +32,16 @@ def length(vectors: Floats) -> Floats:
 
 def unit(vectors: Floats) -> Floats:
     """Vectors scaled to length 1; a zero vector stays zero."""
+    if vectors.ndim == 1:
+        return vectors / (math.hypot(*vectors.tolist()) + 1e-20)
     return vectors / (length(vectors)[..., None] + 1e-20)
 
 
 def cross(a: Floats, b: Floats) -> Floats:
     """Cross products; several times quicker than `numpy.cross` on small arrays."""
+    if a.ndim == b.ndim == 1:
+        (x, y, z), (u, v, w) = a.tolist(), b.tolist()
+        return np.array([y * w - z * v, z * u - x * w, x * v - y * u])
     return a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT]
 
 
@@ -47,6 +53,8 @@ def square_to(hint: Floats, axis: Floats) -> Floats:
 
 def heading(pitch: Floats | float) -> Floats:
     """Unit vectors in the middle plane, `pitch` radians above forward."""
+    if not isinstance(pitch, np.ndarray):
+        return np.array([0, math.sin(pitch), math.cos(pitch)])
     return np.stack([np.zeros_like(pitch), np.sin(pitch), np.cos(pitch)], axis=-1)
 
 
@@ -59,7 +67,10 @@ def smoothstep(low: float, high: float, value: Floats | float) -> Floats:
 
 def sample(at: Floats | float, shares: Floats, values: Floats) -> Floats:
     """Rows of `values` (n, k), known at the rising `shares` (n,), interpolated at `at`."""
-    return np.stack([np.interp(at, shares, column) for column in values.T], axis=-1)
+    rows = np.empty((*np.shape(at), values.shape[1]))
+    for column in range(values.shape[1]):
+        rows[..., column] = np.interp(at, shares, values[:, column])
+    return rows
 
 
 def shares_along(points: Floats) -> Floats:
@@ -74,6 +85,7 @@ def joint_shares(spans: Floats) -> Floats:
     return shares
 
 
+_FEW = 600  # numbers, below which the cost of the call matters more than that of the sum
 _NEXT = np.array([1, 2, 0])
 _LAST = np.array([2, 0, 1])
 _NUDGE = np.array([1e-9, 2e-9, 3e-9])  # gives an answer when the hint lies along the axis

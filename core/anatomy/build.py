@@ -110,18 +110,11 @@ def _dressed(chain: Chain, root: Part, trunk: Trunk, head: Head) -> Chain:
 
 
 def _longest_side(chains: list[Chain]) -> float:
-    balls = np.concatenate([chain.balls for chain in chains])
-    flesh = [
-        corners for chain in chains if chain.blend and chain.side != "_R" for corners in Solids.of(chain.flesh).boxes
-    ]
-    corners = np.concatenate([*flesh, balls[:, :3]])
-    return float(
-        max(
-            corners[:, 0].max() - min(corners[:, 0].min(), -np.concatenate(flesh)[:, 0].max()),
-            corners[:, 1].max(),
-            np.ptp(corners[:, 2]),
-        )
-    )
+    spine = Solids.of(chains[0].flesh, chains[0].masses).boxes
+    balls = np.concatenate([*(chain.balls for chain in chains[1:]), np.zeros((0, 4))])
+    corners = np.concatenate([*spine, balls[:, :3] - 0.8 * balls[:, 3:], balls[:, :3] + 0.8 * balls[:, 3:]])
+    corners = np.concatenate([corners, *(tube.points.reshape(-1, 3) for tube in chains[0].tubes)])
+    return float(max(np.ptp(corners[:, 0]), corners[:, 1].max(), np.ptp(corners[:, 2])))
 
 
 def _coat(coat: Part, girth: float) -> Coat:

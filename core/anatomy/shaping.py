@@ -40,7 +40,9 @@ def walk(start: Floats, steps: Floats) -> Floats:
 
 def turned(toward: Floats, bend: Floats, angles: Floats | float) -> Floats:
     """`toward`, turned by each of the angles in the direction `bend`."""
-    turns = np.asarray(angles)[..., None]
+    if not isinstance(angles, np.ndarray):
+        return toward * math.cos(angles) + bend * math.sin(angles)
+    turns = angles[..., None]
     ways: Floats = toward * np.cos(turns) + bend * np.sin(turns)
     return ways
 

@@ -10,6 +10,8 @@ import numpy as np
 from beastwright.core.anatomy.forms import Mass, Tube
 from beastwright.core.vectors import LEFT, Floats, cross, length, square_to, unit
 
+_RAY_STEPS = np.linspace(0, 1, 40) ** 2
+
 
 @dataclass(frozen=True, eq=False)
 class Solids:
@@ -25,25 +27,32 @@ class Solids:
     """(masses,)"""
 
     @classmethod
-    def of(cls, flesh: Tube, masses: Sequence[Mass] = (), thinnest: float = 0.0) -> Self:
-        """No radius is let below `thinnest`."""
-        steps = np.diff(flesh.points, axis=0)
-        run, least = np.append(0, length(steps).cumsum()), flesh.radii.min(axis=1)
+    def of(cls, flesh: Tube, masses: Sequence[Mass] = ()) -> Self:
+        steps = flesh.points[1:] - flesh.points[:-1]
+        spans, cones = length(steps), len(steps)
+        run, (widths, breadths) = np.concatenate([[0], spans.cumsum()]), flesh.radii.T
         # Away from the ends, a flat section is swept as a fuller ellipsoid, which leaves no notch on a bend.
-        lengthwise = np.minimum(flesh.radii.mean(axis=1), least + 0.5 * np.minimum(run, run[-1] - run))
-        radii = np.column_stack([lengthwise, flesh.radii])
-        mass_radii = [mass.radii for mass in masses]
-        starts = np.maximum(np.vstack([radii[:-1], *mass_radii]), thinnest)
-        ends = np.maximum(np.vstack([radii[1:], *mass_radii]), thinnest)
-        along = unit(np.vstack([steps, *(mass.axis for mass in masses)]))
-        across = square_to(np.vstack([np.tile(flesh.across, (len(steps), 1)), *(LEFT for _ in masses)]), along)
-        lengths = np.concatenate([length(steps), np.zeros(len(masses))])
-        return cls(
-            np.vstack([flesh.points[:-1], *(mass.centre for mass in masses)]).astype(np.float32),
-            np.stack([along, across, cross(along, across)], axis=1).astype(np.float32),
-            np.column_stack([lengths, starts, ends - starts]).astype(np.float32),
-            np.array([mass.blend for mass in masses]),
+        fuller = (
+            np.minimum(widths, breadths) + np.minimum(np.abs(widths - breadths), np.minimum(run, run[-1] - run)) / 2
         )
+        origins, shapes = np.empty((cones + len(masses), 3), np.float32), np.zeros((cones + len(masses), 7), np.float32)
+        frames = np.empty((len(origins), 3, 3), np.float32)
+        origins[:cones], frames[:cones, 0], frames[:cones, 1] = flesh.points[:-1], steps, flesh.across
+        shapes[:cones, 0], shapes[:cones, 1], shapes[:cones, 2:4] = spans, fuller[:-1], flesh.radii[:-1]
+        shapes[:cones, 4], shapes[:cones, 5:] = fuller[1:] - fuller[:-1], flesh.radii[1:] - flesh.radii[:-1]
+        for row, mass in enumerate(masses, cones):
+            origins[row], frames[row, 0], frames[row, 1], shapes[row, 1:4] = mass.centre, mass.axis, LEFT, mass.radii
+        along = unit(frames[:, 0].astype(float))
+        across = square_to(frames[:, 1], along)
+        frames[:, 0], frames[:, 1], frames[:, 2] = along, across, cross(along, across)
+        return cls(origins, frames, shapes, np.array([mass.blend for mass in masses]))
+
+    def fattened(self, thinnest: float, offset: Floats) -> Self:
+        """With no radius below `thinnest`, and moved."""
+        shapes = self.shapes.copy()
+        shapes[:, 1:4] = np.maximum(shapes[:, 1:4], thinnest)
+        shapes[:, 4:] = np.maximum(self.shapes[:, 1:4] + self.shapes[:, 4:], thinnest) - shapes[:, 1:4]
+        return type(self)(self.origins + offset.astype(np.float32), self.frames, shapes, self.blends)
 
     @classmethod
     def joined(cls, each: Sequence[Self]) -> Self:
@@ -66,7 +75,7 @@ class Solids:
     def _steps(self) -> Floats:
         """Distances to sample a ray at: as far as the surface can be, and finer near the start."""
         low, high = self.boxes
-        return float(length(high.max(axis=0) - low.min(axis=0))) * np.linspace(0, 1, 40) ** 2
+        return float(length(high.max(axis=0) - low.min(axis=0))) * _RAY_STEPS
 
     def measure(self, points: Floats) -> tuple[Floats, Floats]:
         """For points (p, 3): the distance, and the nearest place on the flesh, counted in cones."""

@@ -67,7 +67,11 @@ def morph(first: Part, second: Part, share: float) -> Part:
 
 def _blending(share: float) -> _Rule:
     def values(kind: Kind, one: Part, other: Part) -> dict[str, float]:
-        return {gene.name: _between(gene, one[gene.name], other[gene.name], share) for gene in kind.genes}
+        shares = dict.fromkeys(one.values, share)
+        if "hue" in shares:  # a grey has no hue to speak of, and so takes the other's
+            vivid = share * (other["chroma"] + 1e-6)
+            shares["hue"] = vivid / (vivid + (1 - share) * (one["chroma"] + 1e-6))
+        return {gene.name: _between(gene, one[gene.name], other[gene.name], shares[gene.name]) for gene in kind.genes}
 
     return _Rule(values, lambda: share > 0.5)
 
@@ -114,8 +118,8 @@ def _mix_list(kind: Kind, ones: Sequence[Part], others: Sequence[Part], rule: _R
 
 
 def _faded(kind: Kind, part: Part, presence: float) -> Part:
-    """Legs and segments keep their size, because the rest of the body depends on it."""
-    if presence == 1 or kind.name in ("leg", "segment"):
+    """Legs and segments keep their size, because the rest of the body depends on it, and a shell must fit."""
+    if presence == 1 or kind.name in ("leg", "segment", "shell"):
         return part
     share = _FAINTEST + (1 - _FAINTEST) * presence
     sizes = [gene for gene in kind.genes if gene.name in ("width", "length", "breadth")]

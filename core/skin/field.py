@@ -109,15 +109,17 @@ class Field:
         lows = np.column_stack([np.searchsorted(axis, low_corners[:, i] - reach) for i, axis in enumerate(axes)])
         highs = np.column_stack([np.searchsorted(axis, high_corners[:, i] + reach) for i, axis in enumerate(axes)])
         low, high = lows.min(axis=0), highs.max(axis=0)
+        axes, sizes = [axis.astype(np.float32) for axis in axes], solids.shapes.tolist()
         block = np.full(high - low, _FAR, dtype=np.float32)
         for index, (start, end) in enumerate(zip(lows, highs, strict=True)):
+            if start[0] == end[0]:
+                continue  # it lies across the middle plane
             x, y, z = (
-                solids.frames[index, :, i, None]
-                * (axis[start[i] : end[i]] - solids.origins[index, i]).astype(np.float32)
+                solids.frames[index, :, i, None] * (axis[start[i] : end[i]] - solids.origins[index, i])
                 for i, axis in enumerate(axes)
             )
             local = x[:, :, None, None] + (y[:, :, None] + z[:, None])[:, None]
-            view, shape = block[_box(start - low, end - low)], solids.shapes[index].tolist()
+            view, shape = block[_box(start - low, end - low)], sizes[index]
             if index < solids.cones:
                 np.minimum(view, cone_distance(local[0], local[1], local[2], shape)[0], out=view)
             else:

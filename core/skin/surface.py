@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, Role, opposite
-from beastwright.core.anatomy.forms import Detail, Tube
+from beastwright.core.anatomy.forms import Detail, Mass, Tube
 from beastwright.core.anatomy.solids import Solids
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin import contour
@@ -36,7 +36,7 @@ class _Quality:
     fused: bool
 
 
-_DRAFT = _Quality(3_700, 280_000, 4_400, 1, Lofting(((4, 0), (8, 1), (14, 2)), (4, 3)), fused=False)
+_DRAFT = _Quality(3_400, 260_000, 4_000, 1, Lofting(((4, 0), (8, 1), (14, 2)), (4, 3)), fused=False)
 _FINAL = _Quality(25_000, 2_600_000, 15_000, 2, Lofting(((6, 0), (14, 2), (28, 4)), (8, 10), 2), fused=True)
 
 
@@ -68,12 +68,13 @@ def _flesh(body: Body, thick: dict[int, Tube], cell: float, quality: _Quality) -
     """A lopsided body is moved clear of the middle plane, and meshed whole as if it were a left half."""
     shift = LEFT * (0 if body.symmetric else 4 * cell - 1.2 * min(body.chains[i].bounds()[0][0] for i in thick))
 
+    shapes = {owner: Solids.of(tube, _visible_masses(body.chains[owner], cell)) for owner, tube in thick.items()}
+
     def field(thinnest: float) -> Field:
         lumps = []
         for owner, tube in thick.items():
             chain = body.chains[owner]
-            solids = Solids.of(tube, chain.masses, thinnest * _local_cell(chain, cell))
-            solids = replace(solids, origins=solids.origins + shift.astype(np.float32))
+            solids = shapes[owner].fattened(thinnest * _local_cell(chain, cell), shift)
             lumps.append(Lump(owner, body.index.get(chain.parent or ""), chain.blend, tube, solids))
         return Field(lumps, 1.2 * cell)
 
@@ -93,6 +94,10 @@ def _flesh(body: Body, thick: dict[int, Tube], cell: float, quality: _Quality) -
     mesh = Mesh(positions, faces, normals, linear_rgb(colours), owners, _parts(body, positions, owners, nodes), finish)
     twins = np.array([body.index[opposite(chain.name)] for chain in body.chains])
     return contour.mirrored(mesh, twins) if body.symmetric else mesh
+
+
+def _visible_masses(chain: Chain, cell: float) -> list[Mass]:
+    return [mass for mass in chain.masses if mass.radii.max() > _THINNEST_SAMPLED * _local_cell(chain, cell)]
 
 
 def _parts(body: Body, positions: Floats, owners: Ints, nodes: Ints) -> Ints:
