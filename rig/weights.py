@@ -36,7 +36,7 @@ class Weights:
         """For vertices that are each a mix of the present ones, as the rows of `origins` say."""
         rows = np.arange(0, self.joints.size + 1, INFLUENCES)
         table = sparse.coo_array(origins @ sparse.csr_array((self.amounts.ravel(), self.joints.ravel(), rows)))
-        return _strongest(*table.coords, table.data)
+        return _strongest(table.coords[0], table.coords[1], table.data)
 
     def renumbered(self, joints: Ints) -> "Weights":
         """With each joint replaced by its entry in `joints`. Influences that become the same joint add up."""

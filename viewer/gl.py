@@ -73,7 +73,8 @@ def grey_texture(pixels: NDArray[np.uint8]) -> int:
 def solid_texture(values: NDArray[np.uint8]) -> int:
     """A cube that repeats, indexed as the array is."""
     solid, texture = GL.GL_TEXTURE_3D, _texture(GL.GL_TEXTURE_3D, GL.GL_REPEAT)
-    GL.glTexImage3D(solid, 0, GL.GL_R8, *values.shape, 0, GL.GL_RED, GL.GL_UNSIGNED_BYTE, values.T.tobytes())
+    side = len(values)
+    GL.glTexImage3D(solid, 0, GL.GL_R8, side, side, side, 0, GL.GL_RED, GL.GL_UNSIGNED_BYTE, values.T.tobytes())
     return texture
 
 

@@ -24,10 +24,12 @@ def stand(legs: Sequence[Part], trunk: Trunk, carried: Sequence[Chain]) -> list[
     if not legs:
         return []
     behind_arms = trunk.carried == 1 and any(chain.role is Role.ARM for chain in carried)
-    weight = _centre_of_weight(carried)
+    load = _load(carried)
+    weight = load[1] / load[0]
     for _ in range(2 if len(legs) == 1 else 0):  # a lone pair's own weight matters
         (seat,) = _seats(_places(trunk, weight), trunk, behind_arms)
-        weight = _centre_of_weight([*carried, grow_leg(legs[0], seat, trunk, weight)])
+        volume, moment = load + _load([grow_leg(legs[0], seat, trunk, weight)])
+        weight = moment / volume
     seats = _seats(_places(trunk, weight), trunk, behind_arms)
     holds = [natural_foothold(leg, seat, trunk) for leg, seat in zip(legs, seats, strict=True)]
     holds[0], holds[-1] = min(holds[0], weight - _MARGIN), max(holds[-1], weight + _MARGIN)
@@ -40,13 +42,15 @@ def steadier(root: Part, trunk: Trunk, carried: Sequence[Chain]) -> Part | None:
     A front-heavy biped rears up, where its hips would otherwise slide to mid-belly. A legless body
     that would topple forward lowers its chest, and then draws its neck back.
     """
-    torso, neck, weight = root.one("torso"), root.one("neck"), _centre_of_weight(carried)
-    posture = torso["posture"]
+    if len(trunk.leg_places) > 1:
+        return None
+    torso, neck, (volume, moment) = root.one("torso"), root.one("neck"), _load(carried)
+    posture, weight = torso["posture"], moment / volume
     if len(trunk.leg_places) == 1:
         excess = trunk.share_over(weight - _reach(trunk)) - _FURTHEST_HIP
         if excess > 0.02 and posture < _REARED:
             return root.with_parts(torso=(torso.with_values(posture=min(posture + 0.2 + 2 * excess, _REARED)),))
-    elif not len(trunk.leg_places) and trunk.afloat < 0.5:
+    elif trunk.afloat < 0.5:
         lying = trunk.table[trunk.table[:, 1] < trunk.table[:, 4], 2]
         if weight > lying.max() - _MARGIN:
             if posture > 0:
@@ -61,11 +65,11 @@ def _reach(trunk: Trunk) -> float:
     return (_EASY_REACH + _UPRIGHT_REACH * math.sin(max(rear.pitch, 0))) * float(rear.centre[1])
 
 
-def _centre_of_weight(chains: Sequence[Chain]) -> float:
-    """Its z. A left chain counts for its twin too."""
-    weights = [chain.weight() for chain in chains]
-    volumes = [volume * (2 if chain.side else 1) for chain, (volume, _) in zip(chains, weights, strict=True)]
-    return float(np.average([centre[2] for _, centre in weights], weights=volumes))
+def _load(chains: Sequence[Chain]) -> Floats:
+    """Their volume, and its moment about z = 0. A left chain counts for its twin too."""
+    rows = [(volume * (2 if chain.side else 1), centre[2]) for chain in chains for volume, centre in [chain.weight()]]
+    volumes, places = np.array(rows).T
+    return np.array([volumes.sum(), volumes @ places])
 
 
 def _places(trunk: Trunk, weight: float) -> Floats:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from beastwright.core.anatomy.forms import NO_OFFSET, Mass, Membrane, Ornament, Tube
+from beastwright.core.anatomy.forms import NO_OFFSET, Detail, Mass, Membrane, Ornament, Tube
 from beastwright.core.vectors import MIRROR, Floats, length
 
 _SHOWING = 0.25  # the share of a muscle mass that stands out of the flesh
@@ -116,15 +116,20 @@ class Chain:
         return (points - reach).min(axis=0), (points + reach).max(axis=0)
 
     def weight(self) -> tuple[float, Floats]:
-        """The flesh's volume and its centre."""
-        points, areas = self.flesh.points, np.pi * self.flesh.radii.prod(axis=1)
-        shafts = length(np.diff(points, axis=0)) * (areas[1:] + areas[:-1]) / 2
-        ends = areas[[0, -1]] * self.flesh.radii[[0, -1]].min(axis=1) * 2 / 3
+        """The volume of its flesh and of its bulky ornaments, and their centre."""
+        points, radii = self.flesh.points, self.flesh.radii
+        ends = np.pi * radii[[0, -1]].prod(axis=1) * radii[[0, -1]].min(axis=1) * 2 / 3
         ends[0] *= self.role in (Role.SPINE, Role.HEAD)  # any other root lies inside its parent
         muscles = [_SHOWING * 4 / 3 * np.pi * mass.radii.prod() for mass in self.masses]
-        volumes = np.concatenate([shafts, ends, muscles])
-        centres = np.vstack([(points[1:] + points[:-1]) / 2, points[[0, -1]], *(mass.centre for mass in self.masses)])
+        shafts = [self.flesh.shafts(), *(tube.shafts() * (1, 1, 1, _showing(tube)) for tube in self.tubes)]
+        volumes = np.concatenate([*(rows[:, 3] for rows in shafts), ends, muscles])
+        centres = np.vstack([*(rows[:, :3] for rows in shafts), points[[0, -1]], *(m.centre for m in self.masses)])
         return float(volumes.sum()), volumes @ centres / volumes.sum()
+
+
+def _showing(ornament: Tube) -> float:
+    """A shell is mostly filled by the torso, and a lock of fur lies half in the skin."""
+    return 0.3 if ornament.detail is Detail.BROAD or ornament.nap is not None else 0.8
 
 
 @dataclass(frozen=True, eq=False)

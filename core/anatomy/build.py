@@ -1,6 +1,7 @@
 """From a genome to a `Body`."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from beastwright.core.anatomy.ear import ears
 from beastwright.core.anatomy.fin import fins
 from beastwright.core.anatomy.fur import grow_mane, shag
 from beastwright.core.anatomy.head import Head, bare_head, grow_head
-from beastwright.core.anatomy.leg import leg_limb, supports
+from beastwright.core.anatomy.leg import Seat, leg_limb, supports
 from beastwright.core.anatomy.neck import grow_neck
 from beastwright.core.anatomy.room import Limb, Room
 from beastwright.core.anatomy.shaping import on_side
@@ -41,13 +42,13 @@ def build_body(genome: Genome) -> Body:
         frame = _Frame(better)
     root, trunk = frame.root, frame.trunk
     head = grow_head(root.one("head"), frame.neck, trunk.girth)
-    middle = [frame.spine, frame.neck, *head.chains, *frame.tails]
+    middle = [_dressed(chain, root, trunk, head) for chain in (frame.spine, frame.neck, *head.chains, *frame.tails)]
 
     paired = [*(part for name in _LIMBS for part in root.many(name)), *root.one("head").many("ear")]
     symmetric = not any(part["asymmetry"] for part in paired)
     left = frame.side(1, middle, head)
     right = left if symmetric else frame.side(-1, middle, head)
-    chains = [*(_dressed(chain, root, trunk, head) for chain in middle), *left, *(chain.mirrored() for chain in right)]
+    chains = [*middle, *left, *(chain.mirrored() for chain in right)]
 
     scale = root["size"] / _longest_side(chains)
     offset = -FORWARD * chains[0].joints[0, 2] * scale
@@ -72,7 +73,7 @@ class _Frame:
     def side(self, side: int, middle: list[Chain], head: Head) -> list[Chain]:
         """The limbs of the left (1) or the right (-1), grown on the left. The legs have first claim on the room."""
         root, trunk, room = self.root, self.trunk, Room(middle)
-        places = zip(self.legs, stand(self.legs, trunk, self.carried), strict=True)
+        places = zip(self.legs, self._stance(middle), strict=True)
         limbs = [
             *(leg_limb(on_side(leg, side), seat, trunk, foothold) for leg, (seat, foothold) in places),
             *(self._raised if side == 1 else self._arms_and_wings(side)),
@@ -82,6 +83,13 @@ class _Frame:
         ]
         fitted = sorted(map(room.fit, limbs), key=lambda chains: (_ORDER.index(chains[0].role), chains[0].name))
         return [chain.wearing(*shag(chain, root.one("coat"), head, trunk.girth)) for limb in fitted for chain in limb]
+
+    def _stance(self, middle: list[Chain]) -> list[tuple[Seat, float]]:
+        """One pair of feet has little to spare, so it is placed under the limbs as they will be held."""
+        carried = self.carried
+        if len(self.legs) == 1:
+            carried = [*middle, *(chain for limb in map(Room(middle).fit, self._raised) for chain in limb)]
+        return stand(self.legs, self.trunk, carried)
 
     def _arms_and_wings(self, side: int) -> list[Limb]:
         return [
@@ -110,14 +118,15 @@ def _dressed(chain: Chain, root: Part, trunk: Trunk, head: Head) -> Chain:
 
 
 def _longest_side(chains: list[Chain]) -> float:
-    spine = Solids.of(chains[0].flesh, chains[0].masses).boxes
-    balls = np.concatenate([*(chain.balls for chain in chains[1:]), np.zeros((0, 4))])
-    corners = np.concatenate([*spine, balls[:, :3] - 0.8 * balls[:, 3:], balls[:, :3] + 0.8 * balls[:, 3:]])
-    corners = np.concatenate([corners, *(tube.points.reshape(-1, 3) for tube in chains[0].tubes)])
+    stout = [corners for chain in chains if not chain.side for corners in Solids.of(chain.flesh, chain.masses).boxes]
+    corners = np.concatenate([*stout, *(chain.balls[:, :3] for chain in chains)])
+    limbs = np.concatenate([np.zeros((0, 4)), *(chain.balls for chain in chains if chain.side)])
+    corners = np.concatenate([corners, limbs[:, :3] - 0.7 * limbs[:, 3:], limbs[:, :3] + 0.7 * limbs[:, 3:]])
     return float(max(np.ptp(corners[:, 0]), corners[:, 1].max(), np.ptp(corners[:, 2])))
 
 
 def _coat(coat: Part, girth: float) -> Coat:
     colours = {name: from_oklch(**coat.one(name).values) for name in coat.parts}
     amounts = {name: coat[name] for name in ("countershade", "saddle", "points", "cover", "socks", "mask", "gloss")}
-    return Coat(**colours, **amounts, pattern=coat.chosen("coat.pattern"), grain=girth * coat["scale"])  # type: ignore[arg-type]
+    fields: dict[str, Any] = colours | amounts
+    return Coat(**fields, pattern=coat.chosen("coat.pattern"), grain=girth * coat["scale"])

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from beastwright.core.vectors import MIRROR, Floats
+from beastwright.core.vectors import MIRROR, Floats, length
 
 NO_OFFSET = np.zeros(3)
 
@@ -88,6 +88,13 @@ class Tube:
 
     def pair(self) -> tuple[Self, Self]:
         return self, self.moved(MIRROR, NO_OFFSET)
+
+    def shafts(self) -> Floats:
+        """The middle of every step along it with the volume of that step, (s, 4)."""
+        starts, ends = self.points[..., :-1, :], self.points[..., 1:, :]
+        areas = np.broadcast_to(np.pi * self.radii.prod(axis=-1), self.points.shape[:-1])
+        volumes = length(ends - starts) * (areas[..., 1:] + areas[..., :-1]) / 2
+        return np.concatenate([(starts + ends) / 2, volumes[..., None]], axis=-1).reshape(-1, 4)
 
     def balls(self) -> Floats:
         """Every point with its larger radius, (p, 4)."""

@@ -49,7 +49,8 @@ def _bosses(hull: Tube) -> list[Tube]:
     first, last = hull.points[[0, -1]]
     ahead, radius = unit(last - first), float(hull.radii[2].mean())
     dorsal, span = cross(ahead, LEFT), float(length(last - first))
-    solids, plates = Solids.of(hull), []
+    solids = Solids.of(hull)
+    plates: list[Tube] = []
     for angle, size, ends in _BOSS_ROWS:
         run = span + 2 * ends * radius
         count = min(max(round(run / (1.75 * size * radius)), 1), 9)

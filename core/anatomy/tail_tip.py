@@ -1,5 +1,6 @@
 """What a tail ends in."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +22,7 @@ _FLUKE = np.array([[0, 0.1, 0.34], [0.35, 0.09, 0.4], [0.8, 0.06, 0.32], [1.2, 0
 
 
 def tip_clearance(tip: Part, girth: float) -> float:
-    return _CLEARANCE[tip.chosen("tail.tip.style")] * girth * max(tip["width"], tip["length"]) ** 0.8
+    return _CLEARANCE[tip.chosen("tail.tip.style")] * girth * math.pow(max(tip["width"], tip["length"]), 0.8)
 
 
 def grow_tip(tip: Part, tail: Tube, girth: float) -> list[Ornament]:

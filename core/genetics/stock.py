@@ -65,7 +65,7 @@ class Stock:
     def __init__(self, ranges: Ranges, wildness: float, rng: Generator) -> None:
         self._ranges, self._wildness, self._rng = ranges, wildness, rng
         self._mains, self._partners = self._archetypes(), self._deal_roots()
-        self._palettes, self._patterns, self._gifts = (dealt(cards, rng) for cards in (palettes(), _COATS, _GIFTS))
+        self._palettes, self._patterns, self._gifts = dealt(palettes(), rng), dealt(_COATS, rng), dealt(_GIFTS, rng)
 
     def next_archetype(self) -> Part:
         return next(self._mains)

@@ -47,6 +47,8 @@ class _Variation(ABC):
         index = int(self.rng.integers(len(items))) if items else 0
         if not items:
             new = _Roll(self.ranges, self.rng, wildness=self._novelty()).part(kind, default_part(kind))
+            if LEG_STYLE in kind.genes:
+                new = new.with_values(style=self._any(LEG_STYLE))
         elif kind.placed:
             low, high = self.ranges.of(GENES[f"{kind.key}.place"])
             taken = sorted(min(max(item["place"], low), high) for item in items)

@@ -127,4 +127,5 @@ def _crossings(cloth: _Cloth, markings: Markings, edges: Ints, levels: Floats) -
         found = markings.levels(cloth.between(edges, guess)[:, 3:])
         end = (found > 0).astype(int)
         shares[rows, end], levels[rows, end] = guess, found
-    return np.clip(guess, 0.06, 0.9)
+    inside: Floats = np.clip(guess, 0.06, 0.9)
+    return inside

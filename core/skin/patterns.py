@@ -57,7 +57,7 @@ def block(name: str) -> NDArray[np.uint8]:
             values = 0.86 - 9 * np.abs(nearest - 0.118) + 0.13 * _noise(rng, 7)
         else:
             values = 5 * (second - nearest)
-    return (255 * np.clip(values, 0, 1)).round().astype(np.uint8)
+    return np.asarray((255 * np.clip(values, 0, 1)).round(), np.uint8)
 
 
 def _noise(rng: np.random.Generator, waves: int) -> Floats:

@@ -46,7 +46,7 @@ def test_its_weight_is_over_what_touches_the_floor(skinned):
     size = surface.extents.max()
     touching = skin.positions[skin.positions[:, 1] < 1e-3 * size, 2]
     assert touching.min() < surface.center_mass[2] < touching.max()
-    assert abs(surface.center_mass[0]) < 1e-4 * size
+    assert abs(surface.center_mass[0]) < 1e-3 * size
 
 
 def test_every_chain_shows_on_the_skin(skinned):

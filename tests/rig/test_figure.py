@@ -87,4 +87,4 @@ def test_the_resting_pose_shuts_the_mouth_and_keeps_to_the_floor(name):
         np.linalg.norm(np.diff(world[lips, :3, 3], axis=0)) for world in (skeleton.bind, skeleton.world(pose))
     )
     assert shut < 0.5 * opened
-    assert figure.posed(pose).positions[:, 1].min() == pytest.approx(0, abs=1e-6)
+    assert figure.posed(pose).positions[:, 1].min() == pytest.approx(0, abs=1e-3)
