@@ -1,43 +1,41 @@
-"""Exports many creatures and checks each with the Khronos validator and against the export rules."""
+"""Builds the finished skin of many creatures, and counts those that an artist would call broken."""
 
 import argparse
 import sys
-import tempfile
-from pathlib import Path
+from collections import Counter
 
-import numpy as np
-
-from beastwright.app.batches import export_all
 from beastwright.app.workers import start_workers, usual_workers
-from beastwright.rig import ExportOptions
-from tests.support.creatures import assorted
-from tests.support.readers import broken_rules, khronos_problems, overhang
+from tests.support.creatures import surveyed
+from tests.support.soundness import FAULTS, faults
+
+BLEMISHES = {"floating piece", "limb through"}
+"""One creature in a hundred may have these. None may have any other fault."""
+
+
+def examine(creature):
+    try:
+        return faults(creature.genome)
+    except Exception as error:  # any failure is a finding, and the survey goes on
+        return {"failed to build": repr(error)}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--each", type=int, default=70, help="creatures in each of the three groups")
+    parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, help="keep the files here")
-    options, failures = parser.parse_args(), 0
-    with tempfile.TemporaryDirectory() as scratch, start_workers(usual_workers()) as workers:
-        for group, creatures in assorted(options.each, options.seed).items():
-            done = list(export_all(creatures, options.out or Path(scratch), ExportOptions(), workers, 8))
-            paths = [export.path for export in done]
-            flagged = khronos_problems(paths)
-            broken = {str(path): rules for path in paths if (rules := broken_rules(path))}
-            joints, triangles = np.array([(export.joints, export.triangles) for export in done]).T
-            print(
-                f"{group}: {len(done)} exported, {len(flagged)} with validator errors or warnings, "
-                f"{len(broken)} breaking a rule; {joints.min()}-{joints.max()} joints, "
-                f"{triangles.min():,}-{triangles.max():,} triangles"
-            )
-            leaning = [lean for path in paths if (lean := overhang(path))]
-            print(f"  {len(leaning)} with the weight beyond the feet, by at most {max(leaning, default=0):.1%} of size")
-            for name, problems in (*flagged.items(), *broken.items()):
-                print(f"  {name}: {problems}")
-            failures += len(flagged) + len(broken)
-    return int(failures > 0)
+    options, findings = parser.parse_args(), []
+    with start_workers(usual_workers()) as workers:
+        for group, creatures in surveyed(options.count, options.seed).items():
+            found = list(workers.map(examine, creatures))
+            counts = Counter(fault for each in found for fault in each)
+            print(f"{group}, {len(found)}:", ", ".join(f"{counts[f]} {f}" for f in ("failed to build", *FAULTS)))
+            for index, each in enumerate(found):
+                if each:
+                    print(f"  {index} {creatures[index].name}: {each}")
+            findings += found
+    clean = sum(not BLEMISHES & each.keys() for each in findings) / len(findings)
+    print(f"{clean:.1%} have no floating piece and no limb through anything")
+    return int(clean < 0.99 or any(each.keys() - BLEMISHES for each in findings))
 
 
 if __name__ == "__main__":

@@ -25,24 +25,29 @@ def check_count(count: int) -> None:
 
 
 def sheet_png(names: Sequence[str], models: Iterable[Model]) -> bytes:
-    columns = math.ceil(math.sqrt(len(names)))
-    width, height = (720, 540) if len(names) <= CLOSE_UP else (400, 300)
+    size = (720, 540) if len(names) <= CLOSE_UP else (400, 300)
+    shots = ((model, Camera().framing(model.outline, 4 / 3, fill=0.8, lift=0.03)) for model in models)
+    png = io.BytesIO()
+    sheet(names, shots, math.ceil(math.sqrt(len(names))), size).save(png, "PNG")
+    return png.getvalue()
+
+
+def sheet(
+    names: Sequence[str], shots: Iterable[tuple[Model, Camera]], columns: int, size: tuple[int, int]
+) -> Image.Image:
+    """A captioned cell of this size for each shot."""
+    width, height = size
     rows, caption = math.ceil(len(names) / columns), height // 10
     page = Image.new("RGB", (columns * (width + _GAP) + _GAP, rows * (height + _GAP) + _GAP), _PAGE)
     font = _font(caption // 2)
     with headless_renderer() as renderer:
-        from beastwright.viewer.renderer import (
-            Look,
-        )  # OpenGL binds to its platform on import, so after the context
+        from beastwright.viewer.renderer import Look  # OpenGL binds to its platform on import, so after the context
 
-        for index, (name, model) in enumerate(zip(names, models, strict=True)):
-            camera = Camera().framing(model.outline, width / height, fill=0.8, lift=0.03)
+        for index, (name, (model, camera)) in enumerate(zip(names, shots, strict=True)):
             cell = Image.fromarray(renderer.picture(width, height, model, camera, Look(studio=True)))
             ImageDraw.Draw(cell).text((caption // 2, height - caption // 2), name, _INK, font, anchor="lm")
             page.paste(cell, (_GAP + index % columns * (width + _GAP), _GAP + index // columns * (height + _GAP)))
-    png = io.BytesIO()
-    page.save(png, "PNG")
-    return png.getvalue()
+    return page
 
 
 def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:

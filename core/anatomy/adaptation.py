@@ -33,7 +33,8 @@ def afloat(root: Part) -> float:
 def _scuttles(root: Part) -> bool:
     """One pair of pincers on a low body is held out in front, as a scorpion's is."""
     arms = root.many("arm")
-    return len(arms) == 1 and has_pincer(arms[0]) and root.one("torso")["posture"] < 0.8
+    low = root.many("leg")[-1].chosen("leg.style") == "arachnid" and root.one("torso")["posture"] < 0.8
+    return low and len(arms) == 1 and has_pincer(arms[0])
 
 
 def _serpentine(root: Part, share: float) -> Part:

@@ -61,7 +61,7 @@ def _held(arm: Part, number: int, pairs: int, trunk: Trunk, place: float, *way: 
     above = (pairs - number) / max(pairs - 1, 1)
     out = min(0.3 + 0.3 * crowded + min(0.22 * pairs, 0.7) * above, 1.1) + spreading
     zigzag = 0.3 * (-1.0) ** np.arange(1, count + 1) * (2 < count < 7)
-    swing = 0.75 * crowded + 0.3 * above + raising
+    swing = 0.75 * crowded + 0.3 * above + raising + 0.25 * (1 - bend) ** 2  # a straight arm hangs ahead of the knee
     leans = np.minimum(swing + (bend + 0.12) * (1.85 * turns - 0.45) + zigzag, _HIGHEST_LEAN)
     leans = np.append(leans, leans[-1] - (0.1 if has_pincer(arm) else 0.5) * bend)
     outs = min(out, 1.45) * np.append(1 - 0.6 * turns, 0.3)

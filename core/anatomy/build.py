@@ -73,7 +73,7 @@ class _Frame:
     def side(self, side: int, middle: list[Chain], head: Head) -> list[Chain]:
         """The limbs of the left (1) or the right (-1), grown on the left. The legs have first claim on the room."""
         root, trunk, room = self.root, self.trunk, Room(middle)
-        places = zip(self.legs, self._stance(middle), strict=True)
+        places = zip(self.legs, self._stance(middle, head), strict=True)
         limbs = [
             *(leg_limb(on_side(leg, side), seat, trunk, foothold) for leg, (seat, foothold) in places),
             *(self._raised if side == 1 else self._arms_and_wings(side)),
@@ -84,11 +84,12 @@ class _Frame:
         fitted = sorted(map(room.fit, limbs), key=lambda chains: (_ORDER.index(chains[0].role), chains[0].name))
         return [chain.wearing(*shag(chain, root.one("coat"), head, trunk.girth)) for limb in fitted for chain in limb]
 
-    def _stance(self, middle: list[Chain]) -> list[tuple[Seat, float]]:
+    def _stance(self, middle: list[Chain], head: Head) -> list[tuple[Seat, float]]:
         """One pair of feet has little to spare, so it is placed under the limbs as they will be held."""
         carried = self.carried
         if len(self.legs) == 1:
-            carried = [*middle, *(chain for limb in map(Room(middle).fit, self._raised) for chain in limb)]
+            limbs = [*self._raised, *tentacles(self.root.many("tentacle"), self.trunk, head)]
+            carried = [*middle, *(chain for limb in map(Room(middle).fit, limbs) for chain in limb)]
         return stand(self.legs, self.trunk, carried)
 
     def _arms_and_wings(self, side: int) -> list[Limb]:

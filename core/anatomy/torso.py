@@ -118,7 +118,7 @@ def place_trunk(torso: Part, supports: Sequence[Support], tailed: bool, afloat: 
         belly = float((centres[:, 1] - radii[:, 1]).min())
         centres += UP * max(float(np.mean(heights - hips)), 0.2 * heights.min() - belly)
     else:
-        centres += UP * LYING_SQUASH * (radii[:, 1:] + afloat * (radii[:, 1].max() - radii[:, 1:]))
+        centres += UP * LYING_SQUASH * (radii[:, 1:] + afloat * np.maximum(radii[6:9, 1].max() - radii[:, 1:], 0))
         centres -= UP * (centres[:, 1] - LYING_SQUASH * radii[:, 1]).min()
     table = np.column_stack([centres, radii, pitches])
     return Trunk(table, joints, girth, torso["muscle"], span, carried, places, afloat)

@@ -112,5 +112,5 @@ def _daylight(body: Body, positions: Floats, normals: Floats) -> Floats:
     np.maximum(squared, (radii**2).astype(np.float32), out=squared)
     ahead = np.maximum(facing @ centres.T - dot(facing, points)[:, None], 0)
     hidden = (ahead / (squared * np.sqrt(squared))) @ areas
-    light: Floats = _DEEPEST_SHADE + (1 - _DEEPEST_SHADE) * np.exp(-1.3 * hidden)
+    light: Floats = _DEEPEST_SHADE + (1 - _DEEPEST_SHADE) * np.exp(-1.9 * hidden)
     return light

@@ -10,6 +10,7 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.catalogue import GENES
 from beastwright.core.skin.proxy import build_proxy
 from beastwright.core.skin.surface import build_draft, build_skin
+from beastwright.rig.figure import build_figure
 from tests.support.creatures import HARD_LIMITS, assorted, edited, made_of, rolled
 
 CREATURES = [*map(load_archetype, archetype_names()), *(c for group in assorted(3, seed=40).values() for c in group)]
@@ -106,24 +107,58 @@ def test_the_back_is_darker_than_the_belly():
     assert belly > 2 * back
 
 
-def test_every_gene_changes_the_creature():
-    def look(genes):
-        body = build_body(Genome.from_genes(genes))
-        proxy = build_proxy(body, draft=True)
-        return (
-            proxy.positions.tobytes(),
-            proxy.colours.tobytes(),
-            [m.radii.tolist() for c in body.chains for m in c.masses],
-        )
+EVERYTHING = {
+    **dict.fromkeys(
+        (f"{kind}.count" for kind in ("arm", "wing", "fin", "tentacle", "crest", "mane", "tail.tip", "torso.hump")), 1
+    ),
+    **dict.fromkeys((f"head.{kind}.count" for kind in ("horn", "tusk", "antenna", "plume")), 1),
+    **{"leg.1.place": 0.9, "neck.length": 3, "coat.pattern": "spots", "coat.shag": 0.5, "head.jaw.fangs": 0.5},
+}
 
-    base = made_of({"arm.count": 1, "wing.count": 1, "crest.count": 1, "head.horn.count": 1, "leg.1.place": 0.9})
-    genes = base.genome.genes()
-    before, tried, idle = look(genes), set(), []
-    for key, value in genes.items():
-        gene = GENES[".".join(word for word in key.split(".") if not word.isdigit())]
-        if not gene.whole and gene.key not in tried:
+
+def look(genes):
+    figure = build_figure(Genome.from_genes(genes), draft=True)
+    mesh, marks = figure.mesh, figure.markings
+    arrays = mesh.positions, mesh.colours, mesh.finish, *((marks.table, marks.ink) if marks else ())
+    return [array.tobytes() for array in arrays]
+
+
+def test_every_gene_and_every_choice_changes_the_creature():
+    idle, tried = [], set()
+    for more in ({}, {"shell.count": 1, "head.mandible.count": 1}):  # these two hide other parts
+        genes = made_of(EVERYTHING | more).genome.genes()
+        before = look(genes)
+        for key, value in genes.items():
+            gene = GENES[".".join(word for word in key.split(".") if not word.isdigit())]
+            if gene.key in tried or gene.name == "count":
+                continue
             tried.add(gene.key)
-            further = max(gene.usual, key=lambda end: abs(end - value))
-            if look(genes | {key: (value + further) / 2}) == before:
+            further = max(gene.limits, key=lambda end: 0 if gene.choices else abs(end - value))
+            others = [choice for choice in gene.choices if choice != value]
+            changed = [
+                look(genes | {key: other}) for other in others or [further if gene.whole else (value + 2 * further) / 3]
+            ]
+            if len({tuple(arrays) for arrays in (before, *changed)}) <= len(changed):
                 idle.append(key)
     assert idle == []
+    assert tried == {key for key, gene in GENES.items() if gene.name != "count"}
+
+
+def test_every_part_that_has_a_shape_shows_on_the_skin():
+    genome = made_of(EVERYTHING | {"shell.count": 1, "shell.length": 0.8, "torso.hump.0.breadth": 2.4}).genome
+    figure = build_figure(genome)
+    shown = {list(figure.body.parts)[part] for part in np.unique(figure.mesh.parts)}
+    assert shown >= {
+        *("crest", "mane", "shell", "tail.tip", "fin.0", "tentacle.0", "wing.0", "arm.0.hand", "leg.0.foot"),
+        *(f"head.{name}" for name in ("horn.0", "tusk", "antenna", "plume", "ear", "eye", "jaw", "muzzle")),
+    }
+
+
+@pytest.mark.parametrize("lean", [-1, 1])
+def test_asymmetry_enlarges_one_of_a_pair_and_keeps_the_skin_whole(lean):
+    body = build_body(edited("scorpion", {"arm.0.asymmetry": lean}).genome)
+    skin = build_skin(body)
+    left, right = (np.ptp(skin.positions[skin.owners == body.index[f"arm1_finger1{side}"], 2]) for side in ("_L", "_R"))
+    assert (left / right) ** lean > 1.5
+    assert trimesh.Trimesh(skin.positions, skin.faces, process=False).is_watertight
+    assert np.allclose(*(body.chains[body.index[f"leg1{side}"]].joints[:, 1:] for side in ("_L", "_R")))

@@ -12,7 +12,7 @@ from beastwright.core.genetics.genome import joint_count
 from beastwright.rig.figure import build_figure
 from beastwright.rig.skeleton import build_skeleton
 from beastwright.rig.stance import resting_pose
-from tests.support.creatures import HARD_LIMITS, rolled
+from tests.support.creatures import HARD_LIMITS, edited, rolled
 
 
 @cache
@@ -88,3 +88,21 @@ def test_the_resting_pose_shuts_the_mouth_and_keeps_to_the_floor(name):
     )
     assert shut < 0.5 * opened
     assert figure.posed(pose).positions[:, 1].min() == pytest.approx(0, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("style", "lift", "share"), [("membrane", 0.7, 0.9), ("feathered", 0.3, 0.45), ("insect", 0.7, 0.9)]
+)
+def test_wings_rest_nearer_the_body_than_they_are_bound(style, lift, share):
+    figure = build_figure(edited("dragon", {"wing.0.style": style, "wing.0.lift": lift}).genome, draft=True)
+    wing = np.array([chain.name.startswith("wing") for chain in figure.body.chains])[figure.mesh.owners]
+    resting = figure.posed(resting_pose(figure.body, figure.skeleton))
+    assert np.ptp(resting.positions[wing, 0]) < share * np.ptp(figure.mesh.positions[wing, 0])
+
+
+def test_at_rest_the_feet_are_apart_and_level():
+    skeleton = figure_of("wolf").skeleton
+    world = skeleton.world(resting_pose(figure_of("wolf").body, skeleton))
+    feet = [skeleton.names.index(f"leg2_foot{side}") for side in ("_L", "_R")]
+    assert np.ptp(world[feet, 2, 3]) > 0.05
+    assert world[feet, 1] == pytest.approx(skeleton.bind[feet, 1], abs=1e-6)

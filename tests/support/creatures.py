@@ -27,6 +27,27 @@ def deeply_bred(count, seed=0, generations=10):
     return creatures
 
 
+def descendants(count, seed=0, generations=20):
+    """The last grids of separate lines, each bred from four creatures of the grid before at the usual mutation rate."""
+    creatures = []
+    for line in range(-(-count // 5)):
+        grid = rolled(4, (seed, line))
+        for generation in range(generations):
+            grid = bred(grid[:4], 5, (seed, line, generation))
+        creatures += grid
+    return creatures[:count]
+
+
+def surveyed(count, seed=0):
+    """A third each from the default settings, from wildness 1, and from 20 generations of breeding."""
+    third = count // 3
+    return {
+        "default": rolled(count - 2 * third, seed),
+        "wildness 1": rolled(third, seed + 1, wildness=1),
+        "20 generations deep": descendants(third, seed + 2),
+    }
+
+
 def assorted(each, seed=0):
     """Groups by where they come from."""
     return {

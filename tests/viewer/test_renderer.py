@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from beastwright.core import load_archetype
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.prepare import prepare
-from tests.support.creatures import rng
+from tests.support.creatures import edited, rng
 
 
 def on_screen(camera, points, aspect):
@@ -75,3 +75,16 @@ def test_a_model_is_drawn_the_same_after_others_have_taken_its_place(draw):
     first = draw(model)
     draw(replace(model))
     assert np.array_equal(draw(model), first)
+
+
+def test_the_shader_draws_a_draft_s_pattern_where_the_finished_skin_has_it(draw):
+    blue = {"coat.marking.lightness": 0.45, "coat.marking.chroma": 0.25, "coat.marking.hue": 4.6}
+    genome = edited("panther", blue | {"coat.pattern": "patches", "coat.scale": 1.5}).genome
+    draft, finished = (draw(prepare(genome, draft=quick)) for quick in (True, False))
+    one, other = (pixels[..., 2] > pixels[..., 0] + 60 for pixels in (draft, finished))
+    assert (one & other).sum() / (one | other).sum() > 0.75
+
+
+def test_a_glossy_coat_has_highlights_that_a_matte_one_lacks(draw):
+    matte, glossy = (draw(prepare(edited("bear", {"coat.gloss": gloss}).genome)) for gloss in (0, 1))
+    assert ((glossy - matte).min(axis=2) > 30).sum() > 50

@@ -1,0 +1,58 @@
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from beastwright.core import Genome, archetype_names, load_archetype
+from beastwright.core.anatomy import build
+from beastwright.core.anatomy.build import build_body
+from beastwright.core.genetics.mixing import morph
+from tests.support.creatures import rng, surveyed
+from tests.support.soundness import crossings, faults
+
+SAMPLE = [creature for group in surveyed(24, seed=70).values() for creature in group]
+
+
+@pytest.mark.parametrize("creature", SAMPLE, ids=lambda creature: creature.name)
+def test_a_sample_of_the_survey_is_sound(creature):
+    assert faults(creature.genome) == {}
+
+
+def test_no_archetype_has_a_limb_through_anything():
+    assert {
+        name: found for name in archetype_names() if (found := crossings(build_body(load_archetype(name).genome)))
+    } == {}
+
+
+def test_blends_of_archetypes_are_sound():
+    pairs, draws = list(combinations(archetype_names(), 2)), rng(3)
+    for index in draws.permutation(len(pairs))[:12]:
+        first, second = (load_archetype(name).genome.root for name in pairs[index])
+        assert faults(Genome(morph(first, second, draws.uniform(0.3, 0.7)))) == {}, pairs[index]
+
+
+def moved(name, chain_name, offset):
+    body = build_body(load_archetype(name).genome)
+    chains = tuple(c.moved(np.ones(3), np.array(offset)) if c.name == chain_name else c for c in body.chains)
+    return replace(body, chains=chains)
+
+
+def test_the_survey_sees_a_leg_in_its_twin():
+    offset = 2 * build_body(load_archetype("wolf").genome).chains[-1].joints[-1, 0]
+    assert "leg2_L in leg2_R" in crossings(moved("wolf", "leg2_L", (offset, 0, 0)))
+
+
+def test_the_survey_sees_a_leg_through_a_wing():
+    body = build_body(load_archetype("dragon").genome)
+    panel = np.mean([body.chains[body.index[f"wing1_trailing{rib}_L"]].flesh.points[5] for rib in (2, 3)], axis=0)
+    offset = panel - body.chains[body.index["leg2_L"]].joints[2:4].mean(axis=0)
+    assert "leg2_L in wing1_L" in crossings(moved("dragon", "leg2_L", offset))
+
+
+def test_the_survey_sees_a_floating_crest_and_a_lifted_foot(monkeypatch):
+    up, grow_crest = np.array([0, 0.4, 0]), build.grow_crest
+    monkeypatch.setattr(build, "grow_crest", lambda *args: [tube.moved(np.ones(3), up) for tube in grow_crest(*args)])
+    assert faults(load_archetype("crocodile").genome) == {"floating piece": ["crest"]}
+    monkeypatch.setattr("tests.support.soundness.build_body", lambda _: moved("wolf", "leg1_L", (0, 0.03, 0)))
+    assert "leg1_L" in faults(None)["off the floor"]
