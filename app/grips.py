@@ -1,58 +1,73 @@
 """Which genes a part's handles move, going by the names that every kind of part uses."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
-from beastwright.core.genetics.editing import Site, by_ratio, with_genes
+from beastwright.core.genetics.editing import Site, by_ratio, site_of, with_genes
 from beastwright.core.genetics.gene import Gene
 from beastwright.core.genetics.genome import Part
-from beastwright.viewer.handles import Pull, Spot
+from beastwright.viewer.handles import Hold, Pull, Spot
 
 _RAIL_POINTS = 11
-# A handle takes the first group of which the part has any gene.
-_GENES = {
-    Pull.LENGTH: (("length",),),
-    Pull.THICKNESS: (("width", "breadth"), ("girth",), ("size",)),
-    Pull.BEND: tuple((name,) for name in ("curl", "crouch", "bend", "pitch", "lift", "sweep", "splay", "arch")),
-    Pull.SLIDE: (("place",),),
+# A handle takes the first entry of which the part has a gene. The number is how far along the part it holds:
+# where that gene moves it most plainly.
+_GENES: dict[Pull, dict[str, float]] = {
+    Pull.LENGTH: {"length": 1.0, "lower.length middle.length upper.length": 0.0},
+    Pull.THICKNESS: {"width breadth": 0.3, "girth": 0.3, "size": 0.5},
+    Pull.BEND: {"curl": 0.85, "crouch": 0.42, "bend": 0.8, "curve": 0.85, "arch": 0.55},
+    Pull.SWING: {"pitch": 0.62, "lift": 0.75, "sweep": 0.55, "splay": 0.6, "sprawl": 0.75, "posture": 1.0},
+    Pull.SLIDE: {"place": 0.0},
 }
 
 
 @dataclass(frozen=True, eq=False)
 class Grip:
-    site: Site
-    genes: tuple[Gene, ...]
+    """One gene, or several that keep their ratios. Its value is that of the first."""
 
-    @property
-    def title(self) -> str:
-        return "Thickness" if len(self.genes) > 1 else self.genes[0].label
+    genes: tuple[tuple[Site, Gene], ...]
+    hold: Hold
 
     @property
     def value(self) -> float:
-        return self.site.part[self.genes[0].name]
+        site, gene = self.genes[0]
+        return site.part[gene.name]
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """It stops when any one gene reaches a limit."""
+        if len(self.genes) == 1:
+            return self.genes[0][1].limits
+        lows, highs = np.array([np.array(gene.limits) / site.part[gene.name] for site, gene in self.genes]).T
+        return self.value * float(lows.max()), self.value * float(highs.min())
 
     def at(self, value: float) -> Part:
-        return with_genes(self.site, {self.genes[0].name: value})
-
-    def scaled(self, factor: float) -> Part:
-        """It stops when one gene reaches a limit, so that the section keeps its shape."""
-        lows, highs = np.array([np.array(gene.limits) / self.site.part[gene.name] for gene in self.genes]).T
-        factor = min(max(factor, float(lows.max())), float(highs.min()))
-        return with_genes(self.site, {gene.name: self.site.part[gene.name] * factor for gene in self.genes})
+        """The whole genome."""
+        low, high = self.limits
+        value, root = min(max(value, low), high), self.genes[0][0].lineage()[0].part
+        for site, gene in self.genes:
+            own = value if len(self.genes) == 1 else site.part[gene.name] * value / self.value
+            root = with_genes(site_of(root, site.key), {gene.name: own})
+        return root
 
     def stops(self) -> list[float]:
         """The values at which to trace its rail."""
-        spacing = np.geomspace if by_ratio(self.genes[0]) else np.linspace
-        return sorted({*spacing(*self.genes[0].limits, _RAIL_POINTS).tolist(), self.value})
+        spacing = np.geomspace if by_ratio(self.genes[0][1]) else np.linspace
+        return sorted({*spacing(*self.limits, _RAIL_POINTS).tolist(), self.value})
 
 
-def grips(site: Site) -> dict[Pull, Grip]:
+def grips(site: Site, idle: Collection[str] = ()) -> dict[Pull, Grip]:
+    """No handle is given to the genes that `idle` names."""
+    known = {gene.name: (site, gene) for gene in site.kind.genes if gene.name not in idle}
+    known |= {f"{child.kind.name}.{gene.name}": (child, gene) for child in site.children() for gene in child.kind.genes}
     found = {}
-    for pull, groups in _GENES.items() if site.parent else ():
-        matches = (tuple(g for g in site.kind.genes if g.name in names and not g.whole) for names in groups)
-        if genes := next(filter(None, matches), None):
-            found[pull] = Grip(site, genes)
+    for pull, entries in _GENES.items() if site.parent else ():
+        for names, along in entries.items():
+            if genes := tuple(known[name] for name in names.split() if name in known):
+                title = "Thickness" if pull is Pull.THICKNESS and len(genes) > 1 else genes[0][1].label
+                found[pull] = Grip(genes, Hold(title, along))
+                break
     return found
 
 

@@ -13,11 +13,11 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from beastwright.app import memory
-from beastwright.core.genetics.genome import Genome
+from beastwright.core.genetics.genome import Genome, Part
 from beastwright.rig.formats.options import Geometry
 
 if TYPE_CHECKING:
-    from beastwright.viewer.handles import Pull, Rail, Spot
+    from beastwright.viewer.handles import Rail, Spot
     from beastwright.viewer.model import Model
 
 T = TypeVar("T")
@@ -65,11 +65,18 @@ def prepare_model(genome: Genome, geometry: Geometry, draft: bool) -> "Model":
     return model
 
 
-def trace_rail(genomes: Mapping[float, Genome], start: float, spot: "Spot", pull: "Pull") -> "Rail":
+def trace_rail(genomes: Mapping[float, Genome], start: float, spot: "Spot", along: float) -> "Rail":
     """Stands in for `trace` in the same way."""
     from beastwright.viewer.rails import trace
 
-    return trace(genomes, start, spot, pull)
+    return trace(genomes, start, spot, along)
+
+
+def find_idle_genes(root: Part, key: str) -> frozenset[str]:
+    """Stands in for `idle_genes` in the same way."""
+    from beastwright.app.idle import idle_genes
+
+    return idle_genes(root, key)
 
 
 def _settle_in() -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from beastwright.core.vectors import Floats
 
 _HALF_HEIGHT = math.tan(math.radians(11))  # a long lens, as on a concept sheet
-_NEAREST, _FURTHEST = 0.55, 15.0  # a model is 1 long, so the camera stays outside it
+NEAREST, _FURTHEST = 0.55, 15.0  # a model is 1 long, so the camera stays outside it
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Camera:
 
     def zoomed(self, factor: float, right: float = 0.0, up: float = 0.0) -> "Camera":
         """Magnify about a point, given from the middle of the view in shares of its height."""
-        distance = min(max(self.distance / factor, _NEAREST), _FURTHEST)
+        distance = min(max(self.distance / factor, NEAREST), _FURTHEST)
         return replace(self.panned(-right, -up), distance=distance).panned(right, up)
 
     def framing(

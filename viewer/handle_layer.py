@@ -11,13 +11,18 @@ from beastwright.core.vectors import Floats
 from beastwright.viewer.handles import Handle, Pull
 
 RADIUS = 10
-_INK = QColor(24, 26, 32)
+_INK, _HALO = QColor(24, 26, 32), QColor(255, 255, 255, 150)
 _Stroke = tuple[tuple[float, float], ...]
 # Each points along x, in pixels.
 _GLYPHS: dict[Pull, tuple[_Stroke, ...]] = {
     Pull.LENGTH: (((-5, 0), (5, 0)), ((1.5, -3.5), (5, 0), (1.5, 3.5))),
     Pull.THICKNESS: (((0, -4.5), (0, 4.5)), ((3.5, -2.5), (6, 0), (3.5, 2.5)), ((-3.5, -2.5), (-6, 0), (-3.5, 2.5))),
     Pull.BEND: (((-5, 3), (-4, -1), (-1.5, -3.2), (1.5, -3.2), (4, -1), (5, 3)), ((1.6, 1.2), (5, 3), (6.6, -0.4))),
+    Pull.SWING: (
+        ((-5.5, 1), (-2.5, -1.5), (2.5, -1.5), (5.5, 1)),
+        ((2.2, 1.6), (5.5, 1), (5.3, -2.6)),
+        ((-2.2, 1.6), (-5.5, 1), (-5.3, -2.6)),
+    ),
     Pull.SLIDE: (((-6, 0), (6, 0)), ((3.5, -2.5), (6, 0), (3.5, 2.5)), ((-3.5, -2.5), (-6, 0), (-3.5, 2.5))),
 }
 
@@ -28,15 +33,17 @@ class HandleLayer(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._handles: Sequence[Handle] = ()
         self._active: Handle | None = None
-        self._hint, self._guide, self._painted = "", QPolygonF(), QRegion()
+        self._hint, self._guide, self._bone, self._painted = "", QPolygonF(), QPolygonF(), QRegion()
 
-    def show_handles(self, handles: Sequence[Handle], active: Handle | None, hint: str, guide: Floats | None) -> None:
-        """`guide` is the line of pixels (n, 2) along which the active handle can go."""
+    def show_handles(
+        self, handles: Sequence[Handle], active: Handle | None, hint: str, guide: Floats | None, bone: Floats | None
+    ) -> None:
+        """Two lines of pixels (n, 2): `guide` is where the active handle can go, and `bone` marks a single segment."""
         self._handles, self._active, self._hint = handles, active, hint
-        self._guide = QPolygonF([] if guide is None else [QPointF(*pixel) for pixel in guide[::10].tolist()])
+        self._guide, self._bone = _polyline(None if guide is None else guide[::10]), _polyline(bone)
         boxes = [QRectF(QPointF(*handle.root), QPointF(*handle.at)).normalized() for handle in handles]
         boxes += [self._hint_box(active)] if active else []
-        boxes += [self._guide.boundingRect()] * (guide is not None)
+        boxes += [line.boundingRect() for line in (self._guide, self._bone) if not line.isEmpty()]
         before, self._painted, margin = self._painted, QRegion(), RADIUS + 4
         for box in boxes:
             self._painted += QRect(box.toAlignedRect()).adjusted(-margin, -margin, margin, margin)
@@ -45,8 +52,14 @@ class HandleLayer(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(24, 26, 32, 170), 1.5, Qt.PenStyle.DashLine))
-            painter.drawPolyline(self._guide)
+            for line, pen in (
+                (self._bone, QPen(_INK, 7, c=Qt.PenCapStyle.RoundCap)),
+                (self._bone, QPen(QColor("white"), 4, c=Qt.PenCapStyle.RoundCap)),
+                (self._guide, QPen(_HALO, 3.5, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)),
+                (self._guide, QPen(_INK, 1.5, Qt.PenStyle.DashLine)),
+            ):
+                painter.setPen(pen)
+                painter.drawPolyline(line)
             for handle in self._handles:
                 self._paint_handle(painter, handle)
             if self._active:
@@ -75,3 +88,7 @@ class HandleLayer(QWidget):
         width, height = self.fontMetrics().horizontalAdvance(self._hint) + 14, self.fontMetrics().height() + 6
         left = min(max(handle.at[0] - width / 2, 4), self.width() - width - 4)
         return QRectF(left, max(handle.at[1] - RADIUS - 10 - height, 4), width, height)
+
+
+def _polyline(pixels: Floats | None) -> QPolygonF:
+    return QPolygonF([] if pixels is None else [QPointF(*pixel) for pixel in pixels.tolist()])

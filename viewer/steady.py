@@ -18,7 +18,7 @@ def alignment(before: Sequence[Landmark], after: Sequence[Landmark]) -> tuple[fl
     """
     old, new = ({mark.part: mark for mark in marks if mark.side != "_R"} for marks in (before, after))
     by_length, by_girth = _span(new["torso"]) / _span(old["torso"]), new["torso"].radius / old["torso"].radius
-    others = [key for key in old if key in new and not key.startswith("torso")]
+    others = [key for key in old if key in new and not key.startswith("torso") and ".segment" not in key]
     longest = sorted(others, key=lambda key: -_span(old[key]))[:_WITNESSES]
     usual = float(np.median([_span(new[key]) / _span(old[key]) for key in longest] or [by_length]))
     scale = min(by_length, by_girth, key=lambda ratio: abs(math.log(ratio / usual)))

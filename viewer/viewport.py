@@ -6,14 +6,16 @@ import numpy as np
 from PySide6.QtCore import QEasingCurve, QPointF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
-from beastwright.viewer.camera import Camera
+from beastwright.viewer.camera import NEAREST, Camera
 from beastwright.viewer.host import RADIANS_PER_PIXEL, Host
-from beastwright.viewer.model import Model
+from beastwright.viewer.model import Landmark, Model
 from beastwright.viewer.renderer import Area, Look, Shot
 from beastwright.viewer.steady import alignment
 
+FILL = 0.82
 _ZOOM_PER_NOTCH = 1.18
 _GLIDE_MS = 260
+_PART_FILL = 0.35  # of the view, which leaves a part room to grow
 
 
 class Viewport(Host):
@@ -25,6 +27,8 @@ class Viewport(Host):
         self.model: Model | None = None
         self.camera = Camera()
         self.look = Look(studio=True, floor=True)
+        self.fill = FILL
+        """How much of the view a framed creature takes."""
         self._framed = True  # until the artist pans or zooms, new models and new sizes are framed
         self._live = False
         self._glide = QVariantAnimation(self, duration=_GLIDE_MS, easingCurve=QEasingCurve(QEasingCurve.Type.OutQuad))
@@ -44,7 +48,7 @@ class Viewport(Host):
     def show_model(self, model: Model | None) -> None:
         if model is not self.model:
             self.model = model
-            self._refit()
+            self.refit()
 
     def reshape(self, model: Model) -> None:
         """Show another shape of the creature on show, with its torso where it was."""
@@ -60,10 +64,13 @@ class Viewport(Host):
         """While a drag sends a stream of shapes, the camera holds still and the picture may be rough."""
         if live != self._live:
             self._live = live
-            self._glide.stop()
+            self.hold_still()
             self._keep_in_view()
             if not live:
                 self.moved()
+
+    def hold_still(self) -> None:
+        self._glide.stop()
 
     def view_changed(self) -> None:
         """The model, the camera or the size of the view."""
@@ -79,16 +86,23 @@ class Viewport(Host):
     def frame(self, camera: Camera | None = None) -> None:
         """Show the whole creature, from the side that `camera` is on or from where the view is."""
         self.camera, self._framed = camera or self.camera, True
-        self._refit()
+        self.refit()
 
-    def _refit(self) -> None:
+    def close_in(self, mark: Landmark) -> None:
+        """Bring one part to the middle of the view, and near."""
+        corners = (mark.points[:, None] + mark.radius * np.vstack([np.eye(3), -np.eye(3)])).reshape(-1, 3)
+        self.camera = self.camera.framing(corners, self.width() / self.height(), _PART_FILL, at_least=NEAREST)
+        self._framed = False
+        self.moved()
+
+    def refit(self) -> None:
         if self.model and self._framed:
             self.camera = self._framing(self.model)
         self.view_changed()
         self.update()
 
     def _framing(self, model: Model) -> Camera:
-        return self.camera.framing(model.outline, self.width() / self.height(), fill=0.82)
+        return self.camera.framing(model.outline, self.width() / self.height(), fill=self.fill)
 
     def _keep_in_view(self) -> None:
         """Glide back from a creature that has outgrown the view."""
@@ -107,7 +121,7 @@ class Viewport(Host):
             self.moved()
 
     def resizeGL(self, width: int, height: int) -> None:
-        self._refit()
+        self.refit()
 
     def paintGL(self) -> None:
         area = Area(0, 0, self.pixels.width(), self.pixels.height())

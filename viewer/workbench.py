@@ -9,9 +9,12 @@ from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 
 from beastwright.core.vectors import Floats, length
 from beastwright.viewer.handle_layer import RADIUS, HandleLayer
-from beastwright.viewer.handles import Handle, Pull, Rail, Spot, Track, place_handles, stretch
+from beastwright.viewer.handles import Handle, Hold, Pull, Rail, Spot, Track, place_handles, stretch
+from beastwright.viewer.model import Landmark
 from beastwright.viewer.picking import part_at
-from beastwright.viewer.viewport import Viewport
+from beastwright.viewer.viewport import FILL, Viewport
+
+_DESIGN_FILL = 0.72  # leaves room to pull a part outward
 
 
 class Workbench(Viewport):
@@ -30,28 +33,39 @@ class Workbench(Viewport):
         self.setMouseTracking(True)
         self.handles: list[Handle] = []
         self.spot: Spot | None = None
-        self._hints: Mapping[Pull, str] = {}
+        self._holds: Mapping[Pull, Hold] = {}
         self._rails: dict[Pull, Rail] = {}
         self._layer = HandleLayer(self)
         self._active: Pull | None = None
         self._held: Handle | None = None
         self._track: Track | None = None
+        self._released = False  # before its rail had come
         self._pressed: Floats = np.zeros(2)
         self._mouse: Floats = self._pressed
 
-    def offer(self, spot: Spot | None, hints: Mapping[Pull, str]) -> None:
-        """Put handles on a part: one for each pull that has a hint."""
-        self.spot, self._hints = spot, hints
+    @property
+    def dragging(self) -> bool:
+        return self._held is not None
+
+    def offer(self, spot: Spot | None, holds: Mapping[Pull, Hold]) -> None:
+        """Put handles on a part."""
+        self.spot, self._holds = spot, holds
         self._active = self._held = self._track = None
         self._rails.clear()
+        self.unsetCursor()
+        if (fill := _DESIGN_FILL if spot else FILL) != self.fill:
+            self.fill = fill
+            self.refit()
         self.view_changed()
 
     def set_rail(self, pull: Pull, rail: Rail) -> None:
         self._rails[pull] = rail
-        if self._held and not self._track:
+        if self._held and self._held.pull is pull and not self._track:
             self._track = self._track_of(self._held)
             if (self._mouse != self._pressed).any():
                 self._pull(self._held)
+            if self._released:
+                self._finish(self._held)
         self._show_handles()
 
     def view_changed(self) -> None:
@@ -60,17 +74,31 @@ class Workbench(Viewport):
             if side != self.spot.side:
                 self._rails.clear()
             self.spot = replace(self.spot, side=side)
-        mark = self.spot.landmark(self.model.landmarks) if self.spot and self.model else None
-        self.handles = place_handles(mark, self._hints, self.camera, self.view_size) if mark else []
+        self.handles = []
+        if self.spot and self.model:
+            self.handles = place_handles(self.spot, self.model.landmarks, self._holds, self.camera, self.view_size)
         self._show_handles()
 
     def _show_handles(self) -> None:
         active = next((handle for handle in self.handles if handle.pull is self._active), None)
-        track = self._track_of(active) if active and not self._held else self._track
-        shown = [active] if active and self._held else self.handles
-        self._layer.show_handles(
-            shown, active, self._hints[active.pull] if active else "", track.pixels if track else None
-        )
+        shown, track = self.handles, self._track
+        if active and self._held:
+            active = replace(self._held, root=active.root, at=self._brought_to(self._held))
+            shown = [active]
+        elif active:
+            track = self._track_of(active)
+        mark = self._landmark() if self.spot and self.spot.segment else None
+        bone = self.camera.pixels(mark.points, self.view_size) if mark else None
+        hint = self._holds[active.pull].title if active else ""
+        self._layer.show_handles(shown, active, hint, track.pixels if track else None, bone)
+
+    def _landmark(self) -> Landmark | None:
+        return self.spot.landmark(self.model.landmarks) if self.spot and self.model else None
+
+    def _brought_to(self, held: Handle) -> Floats:
+        if held.pull is Pull.THICKNESS:
+            return held.at + held.way * float((self._mouse - self._pressed) @ held.way)
+        return self._track.at if self._track else held.at
 
     def _track_of(self, handle: Handle) -> Track | None:
         rail = self._rails.get(handle.pull)
@@ -100,6 +128,11 @@ class Workbench(Viewport):
         elif self._track:
             self.slid.emit(handle.pull, self._track.follow(handle.at + moved))
 
+    def _finish(self, handle: Handle) -> None:
+        self._held = self._track = None
+        self._hover(None)
+        self.let_go.emit(handle.pull)
+
     def clicked(self, event: QMouseEvent) -> None:
         if self.spot and self.model and event.button() == Qt.MouseButton.LeftButton:
             self.part_clicked.emit(part_at(self.model, self.camera, self.view_size, _pixel(event)) or "")
@@ -108,28 +141,38 @@ class Workbench(Viewport):
         if self._held:
             return
         if event.button() == Qt.MouseButton.LeftButton and (handle := self._hover(_pixel(event))):
-            self._held, self._pressed, self._mouse = handle, _pixel(event), _pixel(event)
+            self._held, self._pressed, self._mouse, self._released = handle, _pixel(event), _pixel(event), False
+            self.hold_still()
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
             self._ask_for_rail()
             self._track = self._track_of(handle)
         else:
             super().mousePressEvent(event)
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._held:
-            self._mouse = _pixel(event)
-            self._pull(self._held)
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Its first click has selected the part under the mouse, if there is one."""
+        if self._held or self._active:
+            self.mousePressEvent(event)
+        elif mark := self._landmark():
+            self.close_in(mark)
         else:
+            super().mouseDoubleClickEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._held:
             self._hover(None if event.buttons() else _pixel(event))
             super().mouseMoveEvent(event)
+        elif not self._released:
+            self._mouse = _pixel(event)
+            self._pull(self._held)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if not self._held:
             super().mouseReleaseEvent(event)
         elif event.button() == Qt.MouseButton.LeftButton:
-            pull, self._held, self._track = self._held.pull, None, None
-            self._hover(None)
-            self.let_go.emit(pull)
+            self._released = True
+            if self._track or self._held.pull is Pull.THICKNESS:
+                self._finish(self._held)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if not self._held:

@@ -123,7 +123,7 @@ class HintBar(QStatusBar):
     def _next_step(self) -> str:
         document = self._studio.document
         if self._showcase.designer.part:
-            return "Drag a handle or a slider to shape the part. Click beside the creature to let go of it."
+            return "Shape the part here or in the panel. A click beside the creature goes back to its traits."
         if self._showcase.designer.design:
             return "Drag a slider, or click a part of the creature to select it. Edits are kept; Ctrl+Z takes one back."
         if self._showcase.blend_bar.blend:

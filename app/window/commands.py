@@ -138,6 +138,7 @@ MOUSE = (
     ("Shift-drag, right-drag", "Pan the viewport"),
     ("Wheel", "Zoom the viewport"),
     ("Click a part", "Select it, in the Design view"),
+    ("Double-click a part", "Close in on it, in the Design view"),
     ("Drag a handle", "Lengthen, thicken, bend or slide the part"),
     ("Arrow keys", "Move through the grid"),
     ("Left, Right", "Show another creature in the viewport"),

@@ -1,8 +1,10 @@
 """Joins a design to the viewport: clicks select, drags try edits out, and letting go keeps them."""
 
+import logging
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -10,7 +12,7 @@ from beastwright.app.design import Design
 from beastwright.app.grips import Grip, grips, spot_of
 from beastwright.app.window.preview import Preview
 from beastwright.app.window.studio import Studio
-from beastwright.app.workers import trace_rail
+from beastwright.app.workers import find_idle_genes, trace_rail
 from beastwright.core.genetics.editing import Site
 from beastwright.core.genetics.genome import MAX_JOINTS, Genome, Part, joint_count
 from beastwright.viewer.handles import Pull, Rail
@@ -22,13 +24,21 @@ class Designer(QObject):
     """The selection, or the stored genome."""
     tried = Signal()
     """Another shape of a drag is on show."""
+    probed = Signal()
+    """`idle` has changed."""
     _traced = Signal(object)
+    _probed = Signal(object)
 
     def __init__(self, studio: Studio, viewport: Workbench, preview: Preview) -> None:
         super().__init__(viewport)
         self._studio, self._viewport, self._preview = studio, viewport, preview
         self.design: Design | None = None
         self.paced = studio.paced
+        self.idle: frozenset[str] = frozenset()
+        """The selected part's genes that make no difference to this creature, as far as is known yet."""
+        self._idle_of: tuple[str, Part] | None = None
+        self._probing: Future[frozenset[str]] | None = None
+        self._worked_on: str | None = None
         self._grips: dict[Pull, Grip] = {}
         self._tracing: dict[Future[Rail], Pull] = {}
         viewport.part_clicked.connect(self.select)
@@ -38,6 +48,7 @@ class Designer(QObject):
         viewport.let_go.connect(self._let_go)
         preview.built.connect(self._model_arrived)
         self._traced.connect(self._lay_rail, Qt.ConnectionType.QueuedConnection)
+        self._probed.connect(self._note_idle, Qt.ConnectionType.QueuedConnection)
 
     @property
     def part(self) -> Site | None:
@@ -49,6 +60,8 @@ class Designer(QObject):
         selected = self.design.selected if self.design else ""
         self.design = Design(self._studio.document, creature_id)
         self.design.select(selected)
+        self._worked_on = None
+        self.idle, self._idle_of, self._probing = frozenset(), None, None
 
     def close(self) -> None:
         if self.design:
@@ -61,20 +74,22 @@ class Designer(QObject):
         if design := self.design:
             design.trial = None
             design.reload()
-            self._grips = grips(design.site)
-            self._tracing.clear()
-            self._viewport.offer(spot_of(design.site), {pull: grip.title for pull, grip in self._grips.items()})
-            self._tint()
+            if self._idle_of and self._idle_of[0] != design.selected:
+                self.idle, self._idle_of, self._probing = frozenset(), None, None
+            self._offer(design.site)
             self._preview.show(Genome(design.stored), self._studio.geometry, settled=True)
+            self._probe()
             self.changed.emit()
 
     def select(self, key: str) -> None:
         if self.design:
             self.design.select(key)
+            self._worked_on = None
             self.refresh()
 
     def do(self, edit: Callable[[Design], object]) -> None:
         if self.design:
+            self._worked_on = self.design.selected
             self._studio.attempt(edit, self.design)
 
     def select_outer(self) -> None:
@@ -89,37 +104,74 @@ class Designer(QObject):
     def try_out(self, root: Part, settled: bool = False) -> None:
         """Show a genome without storing it. One with too many joints is passed over, and refused if it is kept."""
         if self.design and joint_count(root) <= MAX_JOINTS:
-            self.design.trial = root
+            self.design.trial, self._worked_on = root, self.design.selected
+            self._tint()
             self._preview.show(Genome(root), self._studio.geometry, settled)
 
+    def _offer(self, site: Site) -> None:
+        self._grips = grips(site, self.idle)
+        self._tracing.clear()
+        self._viewport.offer(spot_of(site), {pull: grip.hold for pull, grip in self._grips.items()})
+        self._tint()
+
     def _stretch(self, factor: float) -> None:
-        self.try_out(self._grips[Pull.THICKNESS].scaled(factor))
+        self._slide(Pull.THICKNESS, self._grips[Pull.THICKNESS].value * factor)
 
     def _slide(self, pull: Pull, value: float) -> None:
         self.try_out(self._grips[pull].at(value))
 
     def _let_go(self, pull: Pull) -> None:
         if trial := self.design and self.design.trial:
-            self.do(lambda design: design.commit(f"Change {self._grips[pull].title}", trial))
+            self.do(lambda design: design.commit(f"Change {self._grips[pull].hold.title}", trial))
 
     def _trace(self, pull: Pull) -> None:
         spot, grip = self._viewport.spot, self._grips[pull]
         if spot and pull not in self._tracing.values():
             genomes = {value: Genome(grip.at(value)) for value in grip.stops()}
-            future = self._studio.models.submit(trace_rail, genomes, grip.value, spot, pull)
+            future = self._studio.models.submit(trace_rail, genomes, grip.value, spot, grip.hold.along)
             self._tracing[future] = pull
             future.add_done_callback(self._traced.emit)
 
     def _lay_rail(self, future: Future[Rail]) -> None:
-        if (pull := self._tracing.pop(future, None)) and not future.cancelled():
-            self._viewport.set_rail(pull, future.result())
+        if pull := self._tracing.pop(future, None):
+            if _succeeded(future):
+                self._viewport.set_rail(pull, future.result())
+            else:
+                self.refresh()
+
+    def _probe(self) -> None:
+        """It waits for the full skin, so that a worker is always free for the next drag."""
+        if self.design and self._preview.done and self._idle_of != (self.design.selected, self.design.stored):
+            self._idle_of = self.design.selected, self.design.stored
+            if self._probing:
+                self._probing.cancel()
+            self._probing = self._studio.models.submit(find_idle_genes, self.design.stored, self.design.selected)
+            self._probing.add_done_callback(self._probed.emit)
+
+    def _note_idle(self, future: Future[frozenset[str]]) -> None:
+        if self.design and future is self._probing and _succeeded(future) and future.result() != self.idle:
+            self.idle = future.result()
+            if not self._viewport.dragging:
+                self._offer(self.design.site)
+            self.probed.emit()
 
     def _model_arrived(self) -> None:
         if self.design and self.design.trial:
             self.tried.emit()
+        else:
+            self._probe()
 
     def _tint(self) -> None:
-        spot, look = self._viewport.spot, self._viewport.look
-        selected = (spot.part or None) if spot else None
-        if selected != look.selected:
-            self._viewport.set_look(replace(look, selected=selected))
+        """It shows what a click has selected, and goes at the first edit so that the part's colours can be judged."""
+        key = self.design.selected if self.design and self.design.selected != self._worked_on else ""
+        tinted = key.partition(".segment")[0] or None  # the skin does not tell segments apart
+        if tinted != self._viewport.look.selected:
+            self._viewport.set_look(replace(self._viewport.look, selected=tinted))
+
+
+def _succeeded(future: Future[Any]) -> bool:
+    if future.cancelled():
+        return False
+    if error := future.exception():
+        logging.getLogger(__name__).error("Could not try a part's genes", exc_info=error)
+    return error is None

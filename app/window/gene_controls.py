@@ -15,6 +15,7 @@ from beastwright.core.genetics.editing import by_ratio
 from beastwright.core.genetics.gene import Gene
 
 COLOUR_GENES = ("lightness", "chroma", "hue")
+_IDLE = "\nIt makes no difference to this creature as it is now."
 
 
 def panel_scale(gene: Gene) -> float:
@@ -97,6 +98,13 @@ class GeneControl(QWidget):
         if self.switch:
             self.switch.setChecked(value != self.gene.default)
             self.row.setVisible(value != self.gene.default)
+
+    def show_idle(self, idle: bool) -> None:
+        """Greyed out, for a gene that makes no difference to this creature."""
+        if idle == self.isEnabled() and not (self.row and self.row.slider.held):
+            self.setEnabled(not idle)
+            for widget in filter(None, (self, self.row, self.switch)):
+                widget.setToolTip(self.gene.help + _IDLE * idle)
 
     def _choose(self, index: int) -> None:
         self.chosen.emit(index)

@@ -44,6 +44,11 @@ class Preview(QObject):
         self._pause.timeout.connect(self._start_more)
         self._finished.connect(self._collect, Qt.ConnectionType.QueuedConnection)
 
+    @property
+    def done(self) -> bool:
+        """The full surface of the newest genome has been built."""
+        return self._refined == self._turn and not self._building
+
     def show(self, genome: Genome, geometry: Geometry, settled: bool) -> None:
         """A draft, and once the genome has `settled` the full surface."""
         if (genome, geometry) != self._wanted:

@@ -49,6 +49,7 @@ class Slider(QWidget):
             start, end = (self._low, self._high) if self.colours else self.usual
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setOpacity(1 if self.isEnabled() else 0.3)
             whole = QLineF(self.point_of(self._low), self.point_of(self._high))
             track, lit = QBrush(QColor(COLOURS["hover"])), QBrush(QColor(COLOURS["accent"]).darker(135))
             if self.usual:

@@ -131,15 +131,18 @@ def with_count(site: Site, kind: Kind, count: float) -> Part:
 
 
 def grafted(site: Site, donor: Part) -> Part:
-    """The whole genome with the donor's nearest match in place of this part, which keeps its place."""
+    """The whole genome with the donor's nearest match in place of this part, which keeps its place.
+
+    A head keeps its size too, because that is measured against the girth: a serpent's would dwarf a bull.
+    """
     source = Site(CREATURE, donor)
     for step in site.lineage()[1:]:
         matches = [child for child in source.children() if child.kind is step.kind]
         if not matches:
             raise GeneError(f"That creature has no {step.kind.label.lower()} to give. Choose another.")
         source = min(matches, key=lambda match: abs(_position(match) - _position(step)))
-    on_spine = site.kind.placed and len(site.lineage()) == 2
-    return site.replaced(source.part.with_values(place=site.part["place"]) if on_spine else source.part)
+    kept = site.part.values.keys() & {"place", "size"} if len(site.lineage()) == 2 else ()
+    return site.replaced(source.part.with_values(**{name: site.part[name] for name in kept}))
 
 
 def rerolled(site: Site, ranges: Ranges, wildness: float, rng: Generator) -> Part:

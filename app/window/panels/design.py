@@ -1,4 +1,4 @@
-"""The Design panel: the whole creature's traits, and below them the selected part."""
+"""The Design panel: the selected part's genes or, with none selected, the whole creature's traits."""
 
 from collections.abc import Hashable, Iterator, Mapping
 from functools import partial
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QScrollArea, QSizePolicy, QToolButton, QWid
 from beastwright.app.design import Design
 from beastwright.app.window.designer import Designer
 from beastwright.app.window.panels.part import PartPage, bound_control, layout_of
-from beastwright.app.window.widgets import Choices, button, label, row, stack
+from beastwright.app.window.widgets import Choices, button, row, stack
 from beastwright.core.genetics.editing import Site, nearest_site
 from beastwright.core.genetics.gene import Gene, Kind
 from beastwright.core.genetics.genome import Part
@@ -45,25 +45,25 @@ class DesignPanel(QWidget):
                 widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             return row(*buttons, spacing=3)
 
-        self._column = stack(
-            self._content,
-            label("Traits", "title"),
-            *self.traits.values(),
-            label("Part", "heading"),
-            row(button(actions["outer_part"], icon_only=True), self.parts, spacing=3),
-            spread(self.add, *(button(actions[key]) for key in ("reroll_part", "take_part", "remove_part"))),
-            spacing=3,
-        )
+        self._column = stack(self._content, *self.traits.values(), spacing=3)
         self._column.setContentsMargins(0, 0, 4, 0)
         self._column.addSpacing(4)
         self._column.addStretch()
         self._area = QScrollArea(widgetResizable=True)
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._area.setWidget(self._content)
-        keeping = spread(button(actions["revert"]), button(actions["copy"]))
-        stack(self, self._area, keeping, spacing=6, growing=self._area)
+        stack(
+            self,
+            row(button(actions["outer_part"], icon_only=True), self.parts, spacing=3),
+            spread(self.add, *(button(actions[key]) for key in ("reroll_part", "take_part", "remove_part"))),
+            self._area,
+            spread(button(actions["revert"]), button(actions["copy"])),
+            spacing=6,
+            growing=self._area,
+        )
         designer.changed.connect(self._refresh)
         designer.tried.connect(self._show_values)
+        designer.probed.connect(self._show_values)
 
     def _refresh(self) -> None:
         design = self._designer.design
@@ -80,6 +80,7 @@ class DesignPanel(QWidget):
                 self.page.deleteLater()
             self.page, self._layout_shown = PartPage(site, self._designer, self._content), layout_of(site)
             self._column.insertWidget(self._column.count() - 1, self.page)
+            self._area.verticalScrollBar().setValue(0)
         self._show_values()
 
     def _show_values(self) -> None:
@@ -87,7 +88,7 @@ class DesignPanel(QWidget):
         if design is None or self.page is None:
             return
         for trait, control in self.traits.items():
-            value = trait.of(design.root)
+            value = None if design.selected else trait.of(design.root)
             control.setVisible(value is not None)
             if value is not None:
                 control.show_value(value)
@@ -105,7 +106,7 @@ class DesignPanel(QWidget):
             if kinds and site.parent:
                 menu.addSeparator()
             for kind in kinds:
-                title = f"{site.title}: {kind.label.lower()}" if site.parent else kind.label
+                title = f"{kind.label} on {site.title.lower()}" if site.kind.numbered else kind.label
                 menu.addAction(title, partial(self._add, site.key, kind)).setEnabled(site.has_room_for(kind))
 
     def _add(self, parent_key: str, kind: Kind) -> None:

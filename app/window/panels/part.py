@@ -76,6 +76,7 @@ class PartPage(QWidget):
     def show_site(self, site: Site) -> None:
         for gene in site.kind.genes:
             self.controls[gene.name].show_value(site.part[gene.name], site.part.values)
+            self.controls[gene.name].show_idle(gene.name in self._designer.idle)
         for name, control in self._counts.items():
             control.show_value(len(site.part.many(name)))
         for other in _neighbours(site):

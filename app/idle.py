@@ -1,0 +1,36 @@
+"""Finds the genes of a part that make no difference to this creature, such as the lids of a compound eye.
+
+It tries them, and so needs to know nothing of anatomy. It runs in workers.
+"""
+
+import pickle
+
+from beastwright.core.anatomy.build import build_body
+from beastwright.core.genetics.editing import held, site_of, with_genes
+from beastwright.core.genetics.gene import Gene
+from beastwright.core.genetics.genome import Genome, Part
+from beastwright.viewer.prepare import prepare
+
+
+def idle_genes(root: Part, key: str) -> frozenset[str]:
+    """By name."""
+    site = site_of(root, key)
+    outcome = _painted if key.partition(".")[0] == "coat" else _shaped
+    now = outcome(root)
+
+    def shows(gene: Gene) -> bool:
+        low, high = gene.limits
+        values = range(len(gene.choices)) if gene.choices else (high, low, held(gene, (low + high) / 2))
+        others = (value for value in values if value != site.part[gene.name])
+        return any(outcome(with_genes(site, {gene.name: value})) != now for value in others)
+
+    return frozenset(gene.name for gene in site.kind.genes if not shows(gene))
+
+
+def _shaped(root: Part) -> object:
+    return pickle.dumps(build_body(Genome(root)))
+
+
+def _painted(root: Part) -> object:
+    model = prepare(Genome(root))
+    return model.surface.vertices.tobytes(), model.pattern, model.ink.tobytes()
