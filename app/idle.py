@@ -3,7 +3,9 @@
 It tries them, and so needs to know nothing of anatomy. It runs in workers.
 """
 
-import pickle
+from dataclasses import fields, is_dataclass
+
+import numpy as np
 
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.editing import held, site_of, with_genes
@@ -22,15 +24,25 @@ def idle_genes(root: Part, key: str) -> frozenset[str]:
         low, high = gene.limits
         values = range(len(gene.choices)) if gene.choices else (high, low, held(gene, (low + high) / 2))
         others = (value for value in values if value != site.part[gene.name])
-        return any(outcome(with_genes(site, {gene.name: value})) != now for value in others)
+        return not all(_same(outcome(with_genes(site, {gene.name: value})), now) for value in others)
 
     return frozenset(gene.name for gene in site.kind.genes if not shows(gene))
 
 
 def _shaped(root: Part) -> object:
-    return pickle.dumps(build_body(Genome(root)))
+    return build_body(Genome(root))
 
 
 def _painted(root: Part) -> object:
     model = prepare(Genome(root))
-    return model.surface.vertices.tobytes(), model.pattern, model.ink.tobytes()
+    return model.surface, model.pattern, model.ink
+
+
+def _same(one: object, other: object) -> bool:
+    """For dataclasses and tuples of arrays, to any depth."""
+    if is_dataclass(one):
+        names = (field.name for field in fields(one))
+        return type(one) is type(other) and all(_same(getattr(one, name), getattr(other, name)) for name in names)
+    if isinstance(one, tuple) and isinstance(other, tuple):
+        return len(one) == len(other) and all(map(_same, one, other))
+    return np.array_equal(np.asarray(one), np.asarray(other))

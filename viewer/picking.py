@@ -14,13 +14,16 @@ def part_at(model: Model, camera: Camera, size: tuple[int, int], pixel: Floats) 
     surface = model.surface
     points = surface.vertices[:, :3]
     seen = camera.pixels(points, size) - pixel
-    corners, following = seen[surface.faces], seen[np.roll(surface.faces, -1, axis=1)]
+    quadrants = ((seen[:, 0] > 0) + 2 * (seen[:, 1] > 0)).astype(np.uint8)
+    first, second, third = quadrants[surface.faces.T]
+    faces = surface.faces[((first ^ second) | (first ^ third)) == 3]  # those whose boxes hold the pixel
+    corners, following = seen[faces], seen[np.roll(faces, -1, axis=1)]
     areas = corners[..., 0] * following[..., 1] - corners[..., 1] * following[..., 0]
     hits = np.flatnonzero((areas <= 0).all(axis=1) & (areas.sum(axis=1) < 0))
     if len(hits):
         weights = np.roll(areas[hits], -1, axis=1) / areas[hits].sum(axis=1, keepdims=True)
-        front = (weights * (points[surface.faces[hits]] @ camera.axes[2])).sum(axis=1).argmax()
-        vertex = surface.faces[hits[front], weights[front].argmax()]
+        front = (weights * (points[faces[hits]] @ camera.axes[2])).sum(axis=1).argmax()
+        vertex = faces[hits[front], weights[front].argmax()]
     else:
         vertex = length(seen).argmin()
         if length(seen[vertex]) > _NEAR_MISS:

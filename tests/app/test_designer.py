@@ -7,7 +7,7 @@ from beastwright.app.window.models import Key
 from beastwright.core import Creature, load_archetype
 from beastwright.core.genetics.catalogue import GENES
 from beastwright.rig import read_creature
-from beastwright.viewer.handles import Pull, Spot, held_point
+from beastwright.viewer.handles import Pull, Spot, point_along
 from tests.support.creatures import made_of
 
 LEFT = Qt.MouseButton.LeftButton
@@ -54,8 +54,8 @@ class Bench:
         menu.aboutToShow.emit()
         next(action for action in menu.actions() if action.text() == title).trigger()
 
-    def pixel(self, key, pull=Pull.THICKNESS):
-        point = held_point(Spot(key).landmark(self.viewport.model.landmarks), pull)
+    def pixel(self, key, along=0.5):
+        point = point_along(Spot(key).landmark(self.viewport.model.landmarks), along)
         return self.viewport.camera.pixels(point[None], self.viewport.view_size)[0]
 
     def handle(self, pull):
@@ -72,6 +72,10 @@ class Bench:
 
 def point(pixel):
     return QPointF(*pixel).toPoint()
+
+
+def girth(model):
+    return Spot("torso").landmark(model.landmarks).radius
 
 
 @pytest.fixture
@@ -104,7 +108,7 @@ def test_a_dragged_trait_shows_live_is_one_step_and_reaches_grid_export_children
     artist.answering(lambda dialog: dialog.folder.setText(str(tmp_path / "rigs")), lambda: artist.press("Ctrl+E"))
     assert read_creature(tmp_path / "rigs" / "Plain.glb").genome.genes() == edited
     artist.press("P", "Esc")
-    artist.until(lambda: np.ptp(artist.grid.cells[0].model.outline[:, 0]) > 1.1 * np.ptp(cell.outline[:, 0]))
+    artist.until(lambda: girth(artist.grid.cells[0].model) > 1.1 * girth(cell))
     artist.quit()
     artist.start()
     artist.enter(artist.window.parents.mutation.fields[0], "0")
@@ -113,20 +117,21 @@ def test_a_dragged_trait_shows_live_is_one_step_and_reaches_grid_export_children
 
 
 def test_a_click_selects_the_part_under_it_and_its_handles_follow_the_mouse(bench):
-    bench.qtbot.mouseClick(bench.viewport, LEFT, pos=point(bench.pixel("tail", Pull.BEND)))
+    bench.qtbot.mouseClick(bench.viewport, LEFT, pos=point(bench.pixel("tail", 0.85)))
     assert (bench.design.selected, bench.viewport.look.selected) == ("tail", "tail")
-    tip = bench.pixel("tail", Pull.LENGTH) - bench.handle(Pull.LENGTH).way * 50
+    tip = bench.pixel("tail", 1) - bench.handle(Pull.LENGTH).way * 50
     bench.pull(Pull.LENGTH, bench.handle(Pull.LENGTH).way * -50)
+    assert bench.viewport.look.selected is None
     assert bench.changed() == {"tail.length"} and bench.genes["tail.length"] < 1.4
-    assert np.linalg.norm(bench.pixel("tail", Pull.LENGTH) - tip) < 30
-    height = bench.pixel("tail", Pull.BEND)[1]
+    assert np.linalg.norm(bench.pixel("tail", 1) - tip) < 30
+    height = bench.pixel("tail", 0.85)[1]
     bench.pull(Pull.BEND, (0, -25))
-    assert bench.genes["tail.curl"] > 0.9 and bench.pixel("tail", Pull.BEND)[1] < height - 5
+    assert bench.genes["tail.curl"] > 0.9 and bench.pixel("tail", 0.85)[1] < height - 5
     bench.pull(Pull.THICKNESS, bench.handle(Pull.THICKNESS).way * 2000)
     assert bench.genes["tail.width"] == bench.genes["tail.breadth"] == GENES["tail.width"].limits[1]
 
     bench.qtbot.mouseClick(bench.viewport, LEFT, pos=point(bench.pixel("leg.1")))
-    bench.pull(Pull.SLIDE, (bench.pixel("torso", Pull.SLIDE) - bench.pixel("torso", Pull.LENGTH)) * 0.2)
+    bench.pull(Pull.SLIDE, (bench.pixel("torso", 0) - bench.pixel("torso", 1)) * 0.2)
     assert 0.4 < bench.genes["leg.1.place"] < 0.85
     bench.artist.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert bench.changed() == {"tail.length"}
@@ -134,11 +139,39 @@ def test_a_click_selects_the_part_under_it_and_its_handles_follow_the_mouse(benc
     assert (bench.design.selected, bench.viewport.handles, bench.viewport.look.selected) == ("", [], None)
 
 
+def test_a_flick_that_ends_before_the_rail_has_come_still_counts(bench):
+    bench.select("neck")
+    handle = bench.handle(Pull.LENGTH)
+    bench.artist.drag(bench.viewport, point(handle.at), (handle.way * 40).round().astype(int).tolist())
+    bench.artist.until(bench.changed)
+    assert bench.changed() == {"neck.length"} and bench.genes["neck.length"] > 1 and not bench.viewport.dragging
+
+
+def test_a_double_click_closes_in_on_a_part_and_beside_it_backs_out(bench):
+    viewport, window = bench.viewport, bench.artist.window
+    whole = viewport.camera.distance
+    bench.qtbot.mouseDClick(window.windowHandle(), LEFT, pos=viewport.mapTo(window, point(bench.pixel("head", 0.3))))
+    assert bench.design.selected.startswith("head") and viewport.camera.distance < 0.8 * whole
+    bench.select("")
+    bench.qtbot.mouseDClick(viewport, LEFT, pos=QPoint(5, 5))
+    assert viewport.camera.distance == pytest.approx(whole, rel=0.05)
+
+
+def test_a_gene_that_makes_no_difference_is_greyed_out_until_it_does(bench):
+    bench.select("head.eye")
+    pupil, lid = (bench.panel.page.controls[name] for name in ("pupil", "lid"))
+    pupil.choices.activated.emit(pupil.gene.choices.index("compound"))
+    bench.artist.until(lambda: not lid.isEnabled())
+    assert pupil.isEnabled() and "no difference" in lid.row.toolTip()
+    bench.artist.press("Ctrl+Z")
+    bench.artist.until(lid.isEnabled)
+
+
 def test_parts_are_added_rerolled_chosen_made_uneven_and_removed(bench):
     artist, panel = bench.artist, bench.panel
     bench.add("Wings")
     assert (bench.genes["wing.count"], bench.design.selected) == (1, "wing.0")
-    artist.qtbot.keyClicks(panel.page.controls["style"].choices, "f")
+    artist.qtbot.keyClick(panel.page.controls["style"].choices, Qt.Key.Key_Down)
     assert bench.genes["wing.0.style"] == "feathered"
     uneven = panel.page.controls["asymmetry"]
     assert not uneven.switch.isChecked() and not uneven.row.isVisible()
@@ -164,11 +197,13 @@ def test_parts_are_added_rerolled_chosen_made_uneven_and_removed(bench):
 
 
 def test_every_part_has_a_page_with_a_control_for_each_gene(bench):
-    menu = bench.panel.add.menu()
+    menu, added = bench.panel.add.menu(), set()
     for _ in range(2):
         menu.aboutToShow.emit()
-        for title in [action.text() for action in menu.actions() if action.text() and action.isEnabled()]:
-            bench.add(title)
+        for title in dict.fromkeys(action.text() for action in menu.actions() if action.text()):
+            if title not in added:
+                added.add(title)
+                bench.add(title)
     offered = set()
     for key in [bench.panel.parts.itemData(index) for index in range(bench.panel.parts.count())]:
         bench.select(key)

@@ -1,6 +1,6 @@
 import pytest
 
-from beastwright.core import BeastwrightError, Creature, Genome, Ranges, load_archetype
+from beastwright.core import BeastwrightError, Creature, Genome, Ranges, breed, load_archetype
 from beastwright.core.genetics import blending, editing
 from beastwright.core.genetics.catalogue import CREATURE, GENES
 from beastwright.core.genetics.editing import Site, site_of
@@ -71,6 +71,19 @@ def test_a_graft_takes_the_nearest_match_and_keeps_its_place():
     assert changes(root, editing.grafted(site_of(root, "leg.1"), donor)) == {"leg.1.width": 1.5, "leg.1.foot.toes": 1}
     with pytest.raises(BeastwrightError, match="no tail to give"):
         editing.grafted(site_of(root, "tail"), made_of({"tail.count": 0}).genome.root)
+
+
+def test_a_grafted_head_keeps_its_size():
+    root, donor = made_of({}).genome.root, made_of({"head.size": 1.8, "head.brow": 0.9}).genome.root
+    assert changes(root, editing.grafted(site_of(root, "head"), donor)) == {"head.brow": 0.9}
+
+
+def test_children_inherit_asymmetry_and_edits_beyond_the_ranges():
+    beyond = GENES["leg.width"].limits[1]
+    edited = editing.with_genes(site_of(made_of({}).genome.root, "leg.0"), {"width": beyond, "asymmetry": 0.6})
+    legs = [child.genome.root.many("leg") for child in breed([Creature("Edited", editing.finished(edited))], rng(), 20)]
+    assert sum(any(leg["asymmetry"] == 0.6 and leg["width"] == beyond for leg in own) for own in legs) >= 10
+    assert all(sum(leg["asymmetry"] != 0 for leg in own) <= len(own) - 1 for own in legs if len(own) > 1)
 
 
 def test_any_part_rerolls_alone_even_where_the_ranges_allow_none():
