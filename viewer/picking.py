@@ -28,4 +28,4 @@ def part_at(model: Model, camera: Camera, size: tuple[int, int], pixel: Floats) 
         vertex = length(seen).argmin()
         if length(seen[vertex]) > _NEAR_MISS:
             return None
-    return model.parts[surface.parts[vertex]]
+    return model.parts[int(surface.parts[vertex])]

@@ -75,8 +75,7 @@ class GeneControl(QWidget):
             self.switch.clicked.connect(self._switch)
             self.row.title.setText("Amount")
             layout.addWidget(self.switch)
-        else:
-            self.row.slider.usual = (gene.usual[0] * panel_scale(gene), gene.usual[1] * panel_scale(gene))
+        self.row.slider.usual = (gene.usual[0] * panel_scale(gene), gene.usual[1] * panel_scale(gene))
         self.row.slider.moved.connect(self._try)
         self.row.edited.connect(self._keep)
         self.row.unchanged.connect(self.dropped)

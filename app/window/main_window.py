@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QMouseEvent
@@ -114,8 +115,7 @@ class MainWindow(QMainWindow):
             DonorDialog(self, self.studio, self.showcase.designer, part.title).open()
 
     def toggle_look(self, name: str) -> None:
-        look = self.showcase.viewport.look
-        self.showcase.viewport.set_look(replace(look, **{name: not getattr(look, name)}))
+        self._change_look(**{name: not getattr(self.showcase.viewport.look, name)})
 
     def rename(self) -> None:
         entry = self.subjects()[0]
@@ -226,11 +226,14 @@ class MainWindow(QMainWindow):
             box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             box.open()
 
+    def _change_look(self, **changes: Any) -> None:
+        self.showcase.viewport.set_look(replace(self.showcase.viewport.look, **changes))
+
     def _recall_view(self) -> None:
         look = self.showcase.viewport.look
         self.studio.geometry = "proxy" if self._settings.value("view/geometry") == "proxy" else "skin"
         saved = {name: bool(self._settings.value(f"view/{name}", getattr(look, name), bool)) for name in _LOOKS}
-        self.showcase.viewport.set_look(replace(look, **saved))
+        self._change_look(**saved)
 
     def _remember_view(self) -> None:
         self._settings.setValue("view/geometry", self.studio.geometry)
