@@ -86,7 +86,7 @@ def _arm(
     radii = np.minimum(profile[:, None] * section(arm) * section_factors(segments, shares, at), 0.19 * spans.sum())
     palm, palm_length = palm_size(arm, min(float(radii[-1].mean()), 0.3 * trunk.girth))
     shoulder = socket + LEFT * 0.3 * radii[0, 0]
-    headroom = shoulder[1] - 2 * FLOOR_GAP + min(steps[-1, 1], 0) * (palm_length + 2.2 * palm[0])
+    headroom = shoulder[1] - 2 * FLOOR_GAP + min(steps[-1, 1], 0) * (palm_length + 2.6 * palm[0])
     spans *= min(max(headroom / max(-steps[:-1, 1] @ spans, 1e-3), _SHORTEST), 1)
     joints = walk(shoulder, steps * np.append(spans, palm_length)[:, None])
 

@@ -212,7 +212,7 @@ def _upright(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: fl
             np.array([1.05 * station.width + 0.45 * fold, 1.15 * height, socket[2] + fold]) - joints[1]
         )
         joints[2:, 0] += squat * np.maximum(0.9 * station.width + 0.3 * fold - joints[2:, 0], 0)
-        joints[2:, 2] -= squat * 0.25 * fold * (seat.pairs > 1)
+        joints[2:, 2] += squat * 0.15 * fold * (seat.pairs > 1)
     joints[1:, 0] = np.maximum(joints[1:, 0], 1.25 * radii[2::2, 0])  # knees never knock
     ankle = joints[-1]
 

@@ -25,7 +25,7 @@ def grow_neck(neck: Part, trunk: Trunk, skull: Floats) -> Chain:
     chest_section = np.sqrt(np.array([chest.width, chest.breadth]) * chest_radius)
     root = np.minimum(chest_section * _ROOT_THICKNESS * section(neck), chest_section * 1.05)
     nape = np.minimum(skull * _NAPE_THICKNESS * np.sqrt(section(neck)), np.maximum(root, skull * 0.7))
-    root += trunk.afloat * (np.array([chest.width, chest.breadth]) - root)  # a fish has no neck to see
+    root += trunk.afloat * (0.96 * np.array([chest.width, chest.breadth]) - root)  # a fish has no neck to see
     nape += trunk.afloat * np.maximum(1.02 * skull - nape, 0)
     radii = nape + (root - nape) * (1 - shares[:, None] ** (1 + trunk.afloat)) ** lerp(1.5, 1, trunk.afloat)
     radii *= section_factors(segments, joints, shares)

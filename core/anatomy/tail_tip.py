@@ -12,7 +12,7 @@ from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, UP, Floats, cross, sample, shares_along, unit
 
 # How far above the floor the end of the tail is carried, against the ornament's size.
-_CLEARANCE = {"tuft": 1.3, "hair": 1.6, "club": 1.2, "sting": 1.2, "spade": 1.2, "fluke": 0.9, "fin": 1.3, "fan": 1.5}
+_CLEARANCE = {"tuft": 1.3, "hair": 1.6, "club": 1.2, "sting": 1.2, "spade": 1.2, "fluke": 0.9, "fin": 1.05, "fan": 1.5}
 # Rings, as (how far along, width, breadth), against the ornament's size.
 _TUFT = np.array([[-0.45, 0.06, 0.06], [-0.1, 0.22, 0.24], [0.25, 0.27, 0.3], [0.7, 0.15, 0.17], [1.15, 0.02, 0.02]])
 _CLUB = np.array([[-0.6, 0.12, 0.12], [-0.3, 0.45, 0.34], [0.1, 0.6, 0.44], [0.45, 0.42, 0.33]])

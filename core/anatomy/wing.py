@@ -179,7 +179,7 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, *way: float) -> l
 def _spread_plane(lift: float, number: int, station: Station, way: Sequence[float]) -> _Plane:
     upright = float(smoothstep(0.3, 0.95, station.pitch))
     lift *= 0.55 ** (number - 1)
-    dihedral = min(lerp(lift + 0.05, 0.2 + 0.35 * (number - 1), upright) + way[0], 1.3)
+    dihedral = min(lerp(lift + 0.05, 0.02 + 0.35 * (number - 1), upright) + way[0], 1.3)
     outward = turned(LEFT, station.dorsal, dihedral)
     pitch = lerp(station.pitch, 1.3, 0.3)
     plane = _Plane(outward, square_to(np.array([0, math.sin(pitch), math.cos(pitch)]), outward))
