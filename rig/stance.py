@@ -7,29 +7,34 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from beastwright.core.anatomy.body import Body, Chain, Role
+from beastwright.core.anatomy.hide import flesh_length
 from beastwright.core.vectors import Floats, cross, length, smoothstep, square_to
 from beastwright.rig.skeleton import Skeleton
 
 _UPPER_LIMBS = (Role.ARM, Role.WING, Role.FIN, Role.TENTACLE)
-_GLANCE = 0.22  # radians that the head turns toward the viewer
-_STRIDE = 0.11  # how far a foot is set forward or back, against the height of its hip
-_TAIL_SWEEP = 0.7
-_COIL_ANGLE = 1.45
+_GLANCE = 0.36  # radians that the head turns toward the viewer
+_STRIDE = 0.15  # how far a foot is set forward or back, against the height of its hip
+_TAIL_SWING, _TAIL_SWEEP = 0.3, 1.0  # an S, away from the viewer and then back
+_COIL_ANGLE = 1.6
 _SPINE_SWAY = 0.45  # the spine has too few bones to coil as tightly as the tail
-_COIL_LENGTH = 24  # in body radii
+_COIL_LENGTH = 21  # in body radii
 
 
 def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
     """Parent-space quaternions (j, 4). The body only turns on the level, so nothing leaves the floor."""
     yaws = np.zeros(len(skeleton.names))
     limbs = [chain for chain in body.chains if chain.side == "_L" and chain.role in _UPPER_LIMBS]
+    limbs = [chain for chain in limbs if chain.parent == "spine"]
     roomy = len(limbs) < 2  # with more, the limbs were fitted too closely to be moved
-    yaws[skeleton.chains["head"][0]] = _GLANCE * roomy
+    neck = skeleton.chains["neck"][:-1]
+    yaws[neck], yaws[skeleton.chains["head"][0]] = _GLANCE * roomy * 0.45 / len(neck), _GLANCE * roomy * 0.55
     if not body.having(Role.LEG):
         _coil(body, skeleton, yaws, _SPINE_SWAY * (not limbs))
     elif "tail" in skeleton.chains and roomy:
         tail = skeleton.chains["tail"][:-1]
-        yaws[tail] = -_TAIL_SWEEP / len(tail)
+        reach = min(flesh_length(body.having(Role.TAIL)[0]) / flesh_length(body.chains[0]), 1.6)
+        shares = np.linspace(0, 1, len(tail) + 1)
+        yaws[tail] = np.diff(reach * (_TAIL_SWING * reach * np.sin(np.pi * shares) - _TAIL_SWEEP * shares**2))
     turns = skeleton.bind[:, 1, :3] * yaws[:, None]  # the world's up, in each joint's space
     for jaw in body.having(Role.JAW):
         turns[skeleton.chains[jaw.name][0], 0] = -jaw.gape

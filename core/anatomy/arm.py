@@ -43,8 +43,8 @@ def _held(arm: Part, number: int, pairs: int, trunk: Trunk, place: float, *way: 
     raising *= abs(raising) / 2  # a last resort, because it looks the least at ease
     turns = np.linspace(0, 1, count) if count > 1 else np.array([0.4])
     if len(trunk.leg_places) > 1 and trunk.carried == 1:
-        yaws = np.append(0.75 + 0.5 * bend - (0.55 + 0.75 * bend) * turns, 0.1 - 0.45 * bend) + 0.5 * spreading
-        rises = np.append(0.25 - 0.2 * turns, 0.05) + 0.4 * raising
+        yaws = np.append(0.95 + 0.5 * bend - (0.6 + 0.85 * bend) * turns, 0.1 - 0.45 * bend) + 0.5 * spreading
+        rises = np.append(0.0 - 0.1 * turns, 0.1) + 0.4 * raising
         steps = np.column_stack([np.sin(yaws) * np.cos(rises), np.sin(rises), np.cos(yaws) * np.cos(rises)])
         station = trunk.station(lerp(0.9, 1, place))
         return _arm(
@@ -52,14 +52,14 @@ def _held(arm: Part, number: int, pairs: int, trunk: Trunk, place: float, *way: 
             f"arm{number}",
             trunk,
             station,
-            station.at(0.6, min(-0.1 + 2 * abs(slide) + raising, 0.6)) + station.forward * 0.55 * station.width,
+            station.at(0.6, min(-0.3 + 2 * abs(slide) + raising, 0.6)) + station.forward * 0.55 * station.width,
             steps,
             UP,
         )
 
     crowded = float(smoothstep(0.45, 0.2, float(np.abs(trunk.leg_places - place).min(initial=1.0))))
     above = (pairs - number) / max(pairs - 1, 1)
-    out = min(0.3 + 0.3 * crowded + min(0.22 * pairs, 0.7) * above, 1.1) + spreading
+    out = min(0.4 + 0.3 * crowded + min(0.22 * pairs, 0.7) * above, 1.1) + spreading
     zigzag = 0.3 * (-1.0) ** np.arange(1, count + 1) * (2 < count < 7)
     swing = 0.75 * crowded + 0.3 * above + raising + 0.25 * (1 - bend) ** 2  # a straight arm hangs ahead of the knee
     leans = np.minimum(swing + (bend + 0.12) * (1.85 * turns - 0.45) + zigzag, _HIGHEST_LEAN)
@@ -81,7 +81,7 @@ def _arm(
     spans = lengths(segments) * (_LENGTH * arm["length"] / count) * min(1 + 0.1 * (count - 2), 1.4)
     shares, nodes = joint_shares(spans), np.arange(2 * count + 1)
     at = np.interp(nodes / 2, np.arange(count + 1), shares)
-    swell = 1 + lerp(0.05, 0.4, trunk.muscle) * (nodes % 2 - 0.3) * min(3 / count, 1)
+    swell = 1 + lerp(0.12, 0.5, trunk.muscle) * (nodes % 2 - 0.3) * min(3 / count, 1)
     profile = _SHOULDER * (1 - (0.08 + 0.7 * arm["taper"]) * at) * swell * trunk.girth
     radii = np.minimum(profile[:, None] * section(arm) * section_factors(segments, shares, at), 0.19 * spans.sum())
     palm, palm_length = palm_size(arm, min(float(radii[-1].mean()), 0.3 * trunk.girth))
@@ -108,7 +108,7 @@ def _arm(
     bones = tuple(
         f"{stem}_{bone}" for bone in (*(("upper", "fore") if count == 2 else numbered("segment", count)), "hand")
     )
-    blend = (0.3 if level else 0.55) * float(radii[0].mean())
+    blend = (0.3 if level else 0.4) * float(radii[0].mean())
     return with_fingers(
         arm, Chain(f"{stem}_L", Role.ARM, "spine", station.segment, bones, joints, flesh, blend, tuple(masses))
     )

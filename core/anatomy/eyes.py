@@ -1,6 +1,7 @@
 """Eyes in their sockets, with lids and brows."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from beastwright.core.vectors import Floats, cross, smoothstep, square_to, unit
 _PAIRS = np.array([[1.0, 0.0, 0.0], [0.66, 0.62, 0.2], [0.55, -0.12, 0.85], [0.48, 0.75, 1.2]])
 # A pupil's half width and half height, against the eyeball.
 _PUPILS = {"round": (0.46, 0.46), "slit": (0.15, 0.66), "bar": (0.62, 0.22)}
+_LARGE = 2.2  # an eye that shows this much needs more sides
 _IRIS = 0.94
 _MATERIALS = (Material.DARK,) * 3 + (Material.IRIS,) * 2 + (Material.PUPIL,) * 2
 _LID = 1.13  # its radius, against the eyeball's
@@ -59,7 +61,8 @@ def grow_eyes(head: Part, skull: Skull, solids: Solids) -> tuple[list[Mass], lis
         masses += Mass(
             over, unit(temple + up * slant), np.array([0.42, 0.24, 0.17]) * heavy, 0.15 * skull.radius
         ).pair()
-    return masses, tubes
+    large = eye["size"] * (1 + bulge) > _LARGE
+    return masses, [replace(tube, detail=Detail.BROAD) for tube in tubes] if large and eye["pairs"] == 1 else tubes
 
 
 def _eyeball(

@@ -83,7 +83,7 @@ def _flesh(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
         np.vstack([[skull.width, skull.breadth * 0.95], [skull.width * 0.86, skull.breadth * 0.82], radii[:count]]),
         LEFT,
         underside=0.25 * skull.forward - skull.up,
-        extremity=np.array([0, 0.1, 0.4, 0.62, 0.85])[: 2 + count],
+        extremity=np.array([0, 0.1, 0.35, 0.52, 0.7])[: 2 + count],
         part=(head.key, head.key, *[snout.key] * count),
     )
     cheek = Mass(

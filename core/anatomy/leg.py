@@ -40,7 +40,7 @@ _HIND = _Plan(
     (0.37, 0.37, 0.22, 0.05),
     (0.42, -0.72, 0.04, 0.4),
     (1.25, 0.25, 0, 0),
-    ((0.42, 0.7), (0.44, 0.76), (0.28, 0.4), (0.24, 0.34), (0.16, 0.2), (0.14, 0.16), (0.17, 0.18), (0.17, 0.18),
+    ((0.42, 0.7), (0.45, 0.8), (0.3, 0.42), (0.24, 0.35), (0.18, 0.22), (0.135, 0.155), (0.19, 0.2), (0.17, 0.18),
      (0.18, 0.18)),
     (0.6, 0.05),
     1.0,
@@ -49,9 +49,9 @@ _HIND = _Plan(
 _FORE = _Plan(
     ("shoulder", "upper", "fore", "cannon"),
     (0.21, 0.25, 0.38, 0.17),
-    (0.5, -0.5, 0.03, 0.12),
+    (0.5, -0.62, 0.02, 0.22),
     (0.3, 1.3, 0.15, 0),
-    ((0.26, 0.46), (0.33, 0.56), (0.37, 0.52), (0.36, 0.54), (0.28, 0.38), (0.24, 0.29), (0.19, 0.2), (0.165, 0.175),
+    ((0.26, 0.46), (0.34, 0.58), (0.38, 0.52), (0.36, 0.54), (0.27, 0.37), (0.2, 0.25), (0.175, 0.185), (0.145, 0.155),
      (0.19, 0.19)),
     (0.62, 0.4),
     1.0,
@@ -62,16 +62,17 @@ _BIPED = _Plan(
     (0.52, 0.48),
     (0.34, -0.3),
     (1.0, -0.1),
-    ((0.52, 0.6), (0.48, 0.56), (0.31, 0.33), (0.31, 0.37), (0.2, 0.22)),
+    ((0.52, 0.6), (0.48, 0.56), (0.32, 0.35), (0.27, 0.31), (0.2, 0.22)),
     (0.55, 0.0),
     2.0,
     2,
 )
 _LONE_FOOT_LENGTH = 1.6  # one pair has only its feet to balance on
+_STRADDLE = 0.045  # radians that even an upright leg leans out
 _SQUATTING = 0.3
 _SQUAT_DROP = 0.58  # the share of its height that a squatting hip loses
 _ARACHNID_BONES = ("coxa", "femur", "tibia", "tarsus", "foot")
-_ARACHNID_RADII = np.array([0.26, 0.27, 0.2, 0.28, 0.2, 0.23, 0.15, 0.16, 0.11, 0.1, 0.045])
+_ARACHNID_RADII = np.array([0.28, 0.3, 0.2, 0.36, 0.19, 0.29, 0.14, 0.19, 0.11, 0.125, 0.05])
 _ARACHNID_BANDS = np.array([0, 0, 0.3, 0, 0.95, 0.2, 0.95, 0.3, 0.8, 0.9, 1])
 _ARACHNID_FAN = 0.95  # radians that the first and last pairs swing toward the ends
 
@@ -164,7 +165,7 @@ def grow_leg(leg: Part, seat: Seat, trunk: Trunk, foothold: float) -> Chain:
         tuple(f"{stem}_{bone}" for bone in bones),
         joints,
         flesh,
-        blend=float(flesh.radii[1].mean()) * lerp(0.75, 0.35, trunk.muscle),
+        blend=float(flesh.radii[1].mean()) * lerp(0.55, 0.2, trunk.muscle),
         masses=masses,
         ornaments=toes,
         style=style,
@@ -186,7 +187,7 @@ def _upright(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: fl
     down = np.linspace(0, 1, 2 * count + 1)[:, None]
     thickness = section(leg) ** (1 - 0.6 * down) * math.sqrt(section(leg).prod()) ** (0.6 * down)
     radii = np.array(plan.radii) * trunk.girth * thickness * _at_nodes(own)
-    radii *= lerp(2.1, 0.55, leg["taper"]) ** smoothstep(0.15, 0.85, down)
+    radii *= lerp(1.95, 0.62, leg["taper"]) ** smoothstep(0.15, 0.85, down)
     radii = np.minimum(radii, np.minimum(stature * (0.36 - 0.2 * down), 0.55 * height))
     radii[:, 1] = np.minimum(radii[:, 1], max(0.42 * seat.room, 0.03))
 
@@ -196,7 +197,7 @@ def _upright(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: fl
     leans = np.clip(np.array(plan.leans) * (0.15 + 0.85 * bend), -1.25, 1.25)
     if plan is _BIPED and seat.rank > 0:
         leans = -leans  # an elbow, not a knee
-    splays = np.array(plan.splays) * leg["sprawl"]
+    splays = np.array(plan.splays) * leg["sprawl"] + _STRADDLE * (2 if seat.pairs == 1 else 1)
     spans = np.array(plan.lengths) * lengths(segments).reshape(count, -1).mean(axis=1)
     if plan is _HIND:  # a leg that is long for its body is long below the knee
         thigh = min(max((1.45 if seat.pairs == 1 else 1.9) * trunk.girth / (plan.lengths[0] * stature), 0.5), 1)
@@ -237,12 +238,18 @@ def _leg_masses(plan: _Plan, joints: Floats, radii: Floats, muscle: float) -> tu
     for segment, behind in ((0, -0.15), (1, 0.3)):
         step = joints[segment + 1] - joints[segment]
         axis, (width, breadth) = unit(step), radii[2 * segment + 1] * lerp(0.6, 1.08, muscle)
-        centre = joints[segment] + 0.38 * step + cross(LEFT, axis) * behind * breadth + LEFT * 0.22 * width
+        centre = joints[segment] + 0.38 * step + cross(LEFT, axis) * behind * breadth + LEFT * 0.3 * width
         size = np.array([max(0.42 * float(length(step)), breadth), width, breadth])
         masses.append(Mass(centre, axis, size, 0.4 * width))
+    if plan is _FORE:  # the forearm swells under the elbow, and the wrist is a knob
+        step, (width, breadth) = joints[3] - joints[2], radii[4] * lerp(0.8, 1.0, muscle)
+        centre, size = joints[2] + 0.26 * step + (0.12 * width, 0, 0.14 * breadth), 0.3 * float(length(step))
+        masses.append(Mass(centre, unit(step), np.array([max(size, breadth), width, breadth]), 0.3 * width))
+        knob = float(radii[6].mean())
+        masses.append(Mass(joints[3] + FORWARD * 0.12 * knob, UP, knob * np.array([1.5, 1.08, 1.1]), 0.4 * knob))
     width, breadth = radii[2 * plan.heel]
-    point = joints[plan.heel] - FORWARD * 0.65 * breadth + UP * (-0.4 if plan is _BIPED else 0.4) * breadth
-    masses.append(Mass(point, UP, np.array([0.8, 0.62, 0.62]) * min(width, breadth), 0.6 * width))
+    point = joints[plan.heel] - FORWARD * 0.75 * breadth + UP * (-0.4 if plan is _BIPED else 0.4) * breadth
+    masses.append(Mass(point, UP, np.array([0.95, 0.62, 0.66]) * min(width, breadth), 0.6 * width))
     return tuple(masses)
 
 
@@ -264,9 +271,9 @@ def _arachnid(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: f
     radii *= lerp(1.6, 0.6, leg["taper"]) ** down
     radii = np.minimum(radii, min(0.11 * reach, 0.4 * height, max(0.55 * seat.room, 0.03)))
 
-    runs = np.array([0.13, 0.32, 0.34, 0.14, 0.07]) * lengths((*segments, foot))
-    knee = height + reach * lerp(0.1, 0.5, leg["crouch"])
-    levels = np.array([height, height + 0.03 * reach, knee, 0.58 * knee, 0.18 * knee, 0.1 * radii[-1].min()])
+    runs = np.array([0.12, 0.34, 0.3, 0.09, 0.15]) * lengths((*segments, foot))
+    knee = height + reach * lerp(0.16, 0.5, leg["crouch"])
+    levels = np.array([height, height + 0.03 * reach, knee, 0.55 * knee, 0.16 * knee, 0.1 * radii[-1].min()])
     joints = socket * (1, 0, 1) + stride * np.r_[0, np.cumsum(runs) / runs.sum()][:, None] + UP * levels[:, None]
     if seat.pairs == 1:  # two points cannot hold anything up, so a lone pair lays its feet flat
         joints[-2] = joints[-1] - FORWARD * 0.12 * reach + UP * 0.5 * radii[-3].min()

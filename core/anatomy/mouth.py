@@ -37,7 +37,7 @@ def grow_jaw(head: Part, skull: Skull, muzzle: Muzzle) -> Chain:
     offsets[1] -= skull.forward * 0.12 * muzzle.radii[1].min()
     points = hinge + np.vstack([np.zeros(3), offsets * jaw["length"]]) @ _SWING
     up, forward = skull.up @ _SWING, skull.forward @ _SWING
-    flesh = Tube(points, radii, LEFT, underside=0.3 * forward - up, extremity=np.array([0, 0.4, 0.8]), part=jaw.key)
+    flesh = Tube(points, radii, LEFT, underside=0.3 * forward - up, extremity=np.array([0, 0.35, 0.66]), part=jaw.key)
     chain = Chain("jaw", Role.JAW, "head", 0, ("jaw",), points[[0, -1]], flesh, 0.05 * skull.radius, gape=_GAPE)
     if beaked:
         horny = replace(flesh, material=Material.ACCENT, tint=Material.DARK, tinting=0.12, detail=Detail.PROMINENT)

@@ -30,7 +30,7 @@ def grow_neck(neck: Part, trunk: Trunk, skull: Floats) -> Chain:
     radii = nape + (root - nape) * (1 - shares[:, None] ** (1 + trunk.afloat)) ** lerp(1.5, 1, trunk.afloat)
     radii *= section_factors(segments, joints, shares)
     if hood := beyond(_HOODED, neck["hood"]) * float(smoothstep(2.5, 5, span / radii[4].mean())):
-        radii *= 1 + hood * np.array([1.5, -0.25]) * np.exp(-(((shares[:, None] - 0.66) / 0.25) ** 2))
+        radii *= 1 + hood * np.array([2.1, -0.3]) * np.exp(-(((shares[:, None] - 0.66) / 0.25) ** 2))
 
     upright = float(smoothstep(0.4, 1.3, chest.pitch))
     pitch = max(neck["pitch"], lerp(neck["pitch"], chest.pitch - 0.15, upright))

@@ -11,10 +11,10 @@ from beastwright.core.anatomy.torso import Trunk
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, Floats, cross, heading, length, unit
 
-_RAISED = 0.34  # how far a shell's middle is above the torso's, against its breadth
+_RAISED = 0.22  # how far a shell's middle is above the torso's, against its breadth
 _BANDS = 6
 _BOSS_ROWS = ((0, 0.5, 0.75), (0.88, 0.48, 0.6), (1.6, 0.3, 0.9))  # radians round, size, radians past the ends
-_BOSS = np.array([[-0.55, 1.05, 1.05], [-0.02, 0.98, 0.98], [0.2, 0.5, 0.5]])  # height, width, breadth
+_BOSS = np.array([[-0.6, 1.15, 1.15], [-0.1, 1.08, 1.08], [0.12, 0.55, 0.55]])  # height, width, breadth
 
 
 def grow_shell(shell: Part, trunk: Trunk) -> tuple[list[Tube], Tube]:
@@ -24,7 +24,7 @@ def grow_shell(shell: Part, trunk: Trunk) -> tuple[list[Tube], Tube]:
 
     def cover(at: Floats, swell: Floats | float) -> Tube:
         rows = trunk.sections(at)
-        dorsal, radii = heading(rows[..., 5] + np.pi / 2), rows[..., 3:5] * section(shell) * (1.16, 0.86) * swell
+        dorsal, radii = heading(rows[..., 5] + np.pi / 2), rows[..., 3:5] * section(shell) * (1.16, 0.95) * swell
         points = rows[..., :3] + dorsal * np.maximum(_RAISED * radii[..., 1:], 1.12 * rows[..., 4:5] - radii[..., 1:])
         return Tube(points, radii, LEFT, Material.SHELL, -0.55 * dorsal, detail=Detail.BROAD, part=shell.key)
 
@@ -35,7 +35,7 @@ def grow_shell(shell: Part, trunk: Trunk) -> tuple[list[Tube], Tube]:
         return [replace(hull, material=Material.ACCENT), *_bosses(hull)], hull
     if style == "cases":
         case = cover(0.62 * end * shares, 1 + 0.1 * np.sin(np.pi * shares)[:, None])
-        case = replace(case, points=case.points + LEFT * 0.27 * case.radii[:, :1], radii=case.radii * (0.76, 1.02))
+        case = replace(case, points=case.points + LEFT * 0.36 * case.radii[:, :1], radii=case.radii * (0.68, 1.0))
         shield = cover(end * np.array([0.95, 1.05, 1.17]), np.array([[1.05], [1.12], [1.05]]))
         return [*replace(case, caps=1.15).pair(), replace(shield, caps=0.8, tinting=0.4)], hull
     at = end * (np.arange(_BANDS)[:, None] + np.array([0, 0.3, 1.3])) / _BANDS

@@ -16,6 +16,7 @@ BONES = ("pelvis", "spine1", "spine2", "spine3", "spine4", "chest")
 _SECTIONS = ("lower", "middle", "upper")
 _SHARES = np.linspace(0, 1, 13)
 _TOPLINE = np.array([-16, -7, 0, 3, 3, 1, -2, -4, -4, -2, 1, 3, 3]) / 100  # croup, loin, back and withers, in girths
+_RIBS_AND_WAIST = np.array([0, 2, 0, -6, -9, -6, 0, 4, 6, 4, 1, -2, -4])[:, None] * (0.008, 0.011)
 _STEEPEST_BACK = 0.6  # radians; legs of unequal length tilt the back no further
 _LONGEST_CARRIED = 2.3  # more legs lengthen the torso, up to this
 _STEEPEST_PITCH = 1.55
@@ -93,6 +94,7 @@ def place_trunk(torso: Part, supports: Sequence[Support], tailed: bool, afloat: 
     spans, girth, pairs = lengths(sections), torso["girth"], len(supports)
     joints = joint_shares(np.repeat(spans, 2))
     radii = girth * _eased(joints[1::2], np.array([section(part) for part in sections]))
+    radii *= 1 + _RIBS_AND_WAIST * (0.5 + torso["muscle"]) * bool(pairs)
     rearing = 0.0 if pairs == 1 else float(smoothstep(0.3, 0.9, torso["posture"]))
     carried, span = 1 - 0.5 * rearing, float(spans.mean()) * (1 + 0.65 * rearing)
     places, heights = np.array([s.place * carried for s in supports]), np.array([s.height for s in supports])
@@ -107,6 +109,8 @@ def place_trunk(torso: Part, supports: Sequence[Support], tailed: bool, afloat: 
         span *= 1.5
         radii *= 0.2 + 0.8 * np.sin(np.minimum(_SHARES / 0.7, 1) * np.pi / 2)[:, None]
     rising = smoothstep(carried - 0.3 + 0.22 * rearing, carried + 0.25, _SHARES)
+    if not pairs:  # a serpent rears in one long curve
+        rising = np.maximum((_SHARES - 0.35) / 0.65, 0) ** 1.6
     pitches = slope + max(torso["posture"] - slope, 0) * rising
     pitches = np.minimum(pitches + torso["arch"] * (0.5 - _SHARES) * bool(pairs), _STEEPEST_PITCH)
     centres = walk(np.zeros(3), heading((pitches[1:] + pitches[:-1]) / 2) * span / (len(_SHARES) - 1))
@@ -137,7 +141,7 @@ def grow_spine(torso: Part, trunk: Trunk) -> Chain:
 def _chest(trunk: Trunk) -> tuple[Mass, ...]:
     """Withers over the shoulders, and a pair of chest muscles under them."""
     chest = trunk.station(0.88)
-    width, breadth, out = chest.width, chest.breadth, lerp(-0.12, 0.2, trunk.muscle)
+    width, breadth, out = chest.width, chest.breadth, lerp(-0.04, 0.24, trunk.muscle)
     upright = float(smoothstep(0.5, 1.1, chest.pitch))
     withers = Mass(
         chest.at(0, 0.55 - 0.15 * upright + out),

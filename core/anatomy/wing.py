@@ -68,7 +68,13 @@ _STYLES = {
         (-1.3, -1.1, -1.0, -1.1), (-1.85, -1.65, -1.55, -1.65), (0.46, 0.6, 0.58, 0.22), 0.3, 0.3,
     ),
 }  # fmt: skip
-_SHUT = replace(_STYLES["feathered"], eased=(0.3, 2.85, 0.25), eased_ribs=(0.05, 0.0, -0.05, -0.08))
+_SHUT = replace(
+    _STYLES["feathered"],
+    eased=(0.3, 2.85, 0.25),
+    rib_angles=(-1.2, -1.05, -0.95, -0.55),
+    eased_ribs=(0.16, 0.1, 0.0, -0.06),
+    rib_lengths=(0.5, 0.62, 0.78, 0.92),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,10 +167,11 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, *way: float) -> l
     )
     if kind == "insect":
         root = joints[0] + plane.toward(-0.7) * _RIB_POINTS[:, None] * 0.1 * span
+        main = replace(main, flesh=replace(flesh, material=Material.MAIN))
         return [main.wearing(_skin(root, ribs, -0.4, span, Material.GLASS)), *ribs]
     axis = unit(joints[1] - joints[0])
-    muscle = Mass(joints[0] + axis * 0.14 * span, axis, np.array([0.15 * span, size * 0.85, size * 0.85]), 0.4 * size)
-    main = replace(main, blend=0.7 * size, masses=(muscle,))
+    muscle = Mass(joints[0] + axis * 0.11 * span, axis, np.array([0.17 * span, size * 1.05, size * 1.05]), 0.4 * size)
+    main = replace(main, blend=1.3 * size, masses=(muscle,))
     if kind == "feathered":
         return [main, *_feathered(ribs, joints, angles, plane, wing["scallop"], style is _SHUT)]
     attached = min(place, 0.6 * span * wing["chord"] / trunk.span)
@@ -183,7 +190,7 @@ def _spread_plane(lift: float, number: int, station: Station, way: Sequence[floa
     outward = turned(LEFT, station.dorsal, dihedral)
     pitch = lerp(station.pitch, 1.3, 0.3)
     plane = _Plane(outward, square_to(np.array([0, math.sin(pitch), math.cos(pitch)]), outward))
-    turn = lerp(-0.2, 0.7 * lift - 0.05, upright) - 0.3 * (number - 1) + way[1]
+    turn = lerp(-0.2, 0.7 * lift + 0.12, upright) - 0.3 * (number - 1) + way[1]
     return _Plane(*plane.toward(np.array([turn, turn + math.pi / 2])))
 
 
@@ -202,15 +209,18 @@ def _feathered(
     for index, rib in enumerate(ribs):
         before, width = max(index - 1, 0), float(spans[index]) * lerp(0.135, 0.09, scallop)
         turn, along = angles[before] - angles[index], joints[index] - joints[index + 1]
-        along = along * ((0.65 if index else 0.25) if shut else 1)  # or they would stand above the back
+        along = along * ((0.55 if index else 0.15) if shut else 1)  # or they would stand above the back
         count = min(max(round((float(length(along)) + abs(turn) * spans[index] * 0.8) / (1.35 * width)), 1), 6)
         back = np.arange(count) / count
         roots, toward = joints[index + 1] + along * back[:, None], plane.toward(angles[index] + turn * back)
         sizes = 1.04 * (spans[index] + (spans[before] - spans[index]) * back)
         flight = tipped(feathers(roots, toward, plane.normal, sizes, width), Material.MARKING, 0.3, 1)
-        coverts = feathers(roots, toward, plane.normal, 0.52 * sizes, 1.05 * width)
+        coverts = feathers(roots, toward, plane.normal, 0.55 * sizes, (1.4 if shut else 1.05) * width)
         coverts = replace(
-            coverts, radii=coverts.radii * (1, 2.4), material=Material.COAT, underside=-0.8 * plane.normal
+            coverts,
+            radii=coverts.radii * (1, 1.35 if shut else 2.2),
+            tint=Material.BELLY,
+            tinting=np.array([0, 0, 0.15, 0.5]),
         )
         dressed.append(rib.wearing(flight, coverts))
     return dressed

@@ -10,7 +10,7 @@ from beastwright.core.colour import from_oklch
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import Floats, length
 
-_TWINS = 1.15  # nearer than this in shape, and neither colour nor pattern will tell them apart
+_TWINS = 1.3  # nearer than this in shape, and neither colour nor pattern will tell them apart
 _COLOUR = slice(0, 3)
 _LOOKALIKES = 1.9  # nearer than this, colour has to
 

@@ -17,6 +17,7 @@ MUTATION_STEPS = (0.12, 0.5)
 """The least and most that one mutation moves a gene, as shares of its usual range. Less would not be seen."""
 _HUE_SPREAD = 0.3  # a hue reads as changed far sooner than a size does
 _DECIMALS = 3
+_TAME = 0.3
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ class _Roll(_Variation):
         if self.wildness is None:
             return self._inside(gene, value)
         asked_for = gene.whole and gene.key in self.ranges.bounds  # a count whose range the artist has set
-        if self.rng.random() < (2 * self.wildness if asked_for else self.wildness**4):
+        if self.rng.random() < (2 * self.wildness if asked_for else boldness(self.wildness)):
             resisted = (
                 not asked_for and self.rng.random() >= 2 * gene.novelty
             )  # or it would wear every ornament at once
@@ -135,6 +136,11 @@ class _Roll(_Variation):
 
     def _novelty(self) -> float:
         return max(0.3, self.wildness or 0)
+
+
+def boldness(wildness: float) -> float:
+    """The chance that a roll ignores what suits the animal. At the usual wildness it never does."""
+    return max((wildness - _TAME) / (1 - _TAME), 0) ** 3
 
 
 def mutate(root: Part, chance: float, ranges: Ranges, rng: Generator) -> Part:
@@ -149,12 +155,6 @@ def mutate(root: Part, chance: float, ranges: Ranges, rng: Generator) -> Part:
 def vary(root: Part, wildness: float, ranges: Ranges, rng: Generator) -> Part:
     """Move every gene, into the ranges: slightly at wildness 0, to anywhere in them at 1."""
     return _Roll(ranges, rng, wildness).part(CREATURE, root)
-
-
-def fresh_part(kind: Kind, ranges: Ranges, rng: Generator) -> Part:
-    """A part of any style, and of about the usual shape."""
-    part = _Roll(ranges, rng, wildness=0.55).part(kind, default_part(kind))
-    return part.with_values(**{gene.name: int(rng.integers(len(gene.choices))) for gene in kind.genes if gene.choices})
 
 
 def within_joint_limit(root: Part, ranges: Ranges, rng: Generator) -> Part:

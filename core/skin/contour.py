@@ -13,7 +13,7 @@ from beastwright.core.skin.mesh import Mesh, edge_uses, neighbour_mean, vertex_n
 from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length, smoothstep, unit
 
 _RIPPLE_PERIOD, _RIPPLE_HEIGHT = 10.0, 0.04
-_CREASE_SHADE = 0.4
+_CREASE_SHADE = 0.5
 _TETRAHEDRON = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]])
 _DECIMATION_ATTEMPTS, _MOST_PINCHES = 5, 100
 _DECIMATOR = threading.Lock()  # fast_simplification keeps its mesh in globals
@@ -85,7 +85,7 @@ def creases(positions: Floats, faces: Ints, normals: Floats) -> Floats:
         around = neighbour_mean(around, faces)
     around[positions[:, 0] == 0, 0::3] = 0
     hollow = np.sign(dot(around[:, :3] - positions, normals)) * (1 - length(around[:, 3:]))
-    light: Floats = 1 - _CREASE_SHADE * smoothstep(0, 0.16, neighbour_mean(hollow[:, None], faces)[:, 0])
+    light: Floats = 1 - _CREASE_SHADE * smoothstep(-0.01, 0.11, neighbour_mean(hollow[:, None], faces)[:, 0])
     return light
 
 

@@ -53,7 +53,7 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
     face = np.maximum(
         smoothstep(-0.3, 0.6, ahead) * np.isin(roles, _FACE)[mesh.owners], (roles == Role.EAR)[mesh.owners]
     )
-    fading = 1 - np.maximum(openness, 0) * (1 - smoothstep(0.55, 1.1, extremity) * ~tail)
+    fading = 1 - np.maximum(openness, 0) * (1 - smoothstep(0.15, 1.0, extremity) * ~tail)
     cut = np.interp(coat.cover, (0, 1), pattern.cuts)
     cuts = cut + (_NEVER - cut) * np.maximum(fading * pattern.fading, face)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from beastwright.core.anatomy.body import Coat
-from beastwright.core.anatomy.forms import Membrane
+from beastwright.core.anatomy.forms import Material, Membrane
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.mesh import Mesh, grid_faces, vertex_normals
 from beastwright.core.skin.paint import material_swatches, mix
@@ -50,7 +50,8 @@ def loft_membrane(membrane: Membrane, owner: int, part: int, coat: Coat, columns
     if membrane.rayed:
         openness = ((0.45 + 0.55 * slack[:, None]) * np.linspace(0.1, 1.1, rows + 1) ** 0.6).ravel()
     swatch = material_swatches(coat)[membrane.material]
-    colours = linear_rgb(mix(0.85 * coat.main, swatch[:3], 0.3 + 0.7 * openness))
+    veining = 0.35 if membrane.material is Material.GLASS else 0.7
+    colours = linear_rgb(mix(0.85 * coat.main, swatch[:3], 1 - veining * (1 - openness)))
     return Mesh(
         np.vstack([middle + facing * membrane.thickness, middle - facing * membrane.thickness]),
         np.vstack([top, top[:, ::-1] + count, walls]),

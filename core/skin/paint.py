@@ -71,7 +71,7 @@ def material_swatches(coat: Coat) -> Floats:
         Material.MEMBRANE: (*coat.membrane, coat.gloss),
         Material.BELLY: (*coat.belly, coat.gloss),
         Material.IRIS: (*coat.eye, 1.0),
-        Material.GLASS: (0.86, *(0.35 * coat.membrane[1:]), 0.8),
+        Material.GLASS: (0.92, *(0.35 * coat.membrane[1:]), 0.8),
     }
     return np.array([table[material] for material in Material])
 

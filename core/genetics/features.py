@@ -1,0 +1,56 @@
+"""Features that a fresh creature may be given, such as a ram's horns. Each was shaped by eye, for the builds that it suits."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from beastwright.core.files import read_json
+from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.resources import asset_path
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    site: str
+    """A creature gets at most one feature for its head, one for its back and one for its tail."""
+    suits: frozenset[str]
+    model: Part
+    """A plain creature that wears it."""
+    keys: frozenset[str]
+    """Its genes. A count stands for the whole list of parts."""
+
+    def on(self, root: Part) -> Part:
+        return self._overlaid(root, self.model, "")
+
+    def _overlaid(self, part: Part, model: Part, prefix: str) -> Part:
+        parts = {}
+        for name, items in part.parts.items():
+            if f"{prefix}{name}.count" in self.keys:
+                parts[name] = model.many(name)
+            elif any(key.startswith(f"{prefix}{name}.") for key in self.keys):
+                parts[name] = tuple(self._overlaid(item, model.one(name), f"{prefix}{name}.") for item in items)
+        values = {name: model[name] for name in part.values if prefix + name in self.keys}
+        return part.with_values(**values).with_parts(**parts)
+
+
+@cache
+def features() -> tuple[Feature, ...]:
+    return tuple(
+        Feature(
+            entry["site"], frozenset(entry["suits"]), Genome.from_genes(entry["genes"]).root, frozenset(entry["genes"])
+        )
+        for entry in read_json(asset_path("features.json")).values()
+    )
+
+
+def build_of(root: Part) -> str:
+    """Its kind of body: a fish, serpent or bug, an upright or strider on two legs, or a squat, low or tall beast."""
+    legs = root.many("leg")
+    if not legs:
+        return "fish" if root.many("fin") else "serpent"
+    if legs[0].chosen("leg.style") == "arachnid":
+        return "bug"
+    if len(legs) == 1:
+        return "upright" if root.one("torso")["posture"] > 0.6 else "strider"
+    if legs[0]["squat"] > 0.4:
+        return "squat"
+    return "low" if max(leg["length"] for leg in legs) < 0.72 else "beast"
