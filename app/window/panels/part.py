@@ -1,6 +1,7 @@
 """The selected part's genes, and buttons for the parts that it carries."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
@@ -62,7 +63,8 @@ class PartPage(QWidget):
             layout.addWidget(self.controls[gene.name])
         for kind in site.kind.parts:
             if kind.name == "segment" and isinstance(kind.count, Gene):
-                self._counts[kind.name] = bound_control(kind.count, partial(_with_count, kind), designer, self)
+                count = replace(kind.count, label="Segments")
+                self._counts[kind.name] = bound_control(count, partial(_with_count, kind), designer, self)
                 self.controls["segment.count"] = self._counts[kind.name]
                 layout.addWidget(self._counts[kind.name])
         if segments and site.kind.parts:
