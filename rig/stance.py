@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -14,6 +15,9 @@ from beastwright.rig.skeleton import Skeleton
 _UPPER_LIMBS = (Role.ARM, Role.WING, Role.FIN, Role.TENTACLE)
 _GLANCE = 0.36  # radians that the head turns toward the viewer
 _STRIDE = 0.15  # how far a foot is set forward or back, against the height of its hip
+_SLENDER = 25  # a leg's height against the radius of its wrist
+_RAISED_FOOT = (0.0, -0.4, -0.55, 1.2, 0.5)  # radians at each joint
+_ARM_BEND = -0.55
 _TAIL_SWING, _TAIL_SWEEP = 0.3, 1.0  # an S, away from the viewer and then back
 _COIL_ANGLE = 1.6
 _SPINE_SWAY = 0.45  # the spine has too few bones to coil as tightly as the tail
@@ -21,7 +25,7 @@ _COIL_LENGTH = 21  # in body radii
 
 
 def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
-    """Parent-space quaternions (j, 4). The body only turns on the level, so nothing leaves the floor."""
+    """Parent-space quaternions (j, 4). The body only turns on the level, so its feet stay on the floor."""
     yaws = np.zeros(len(skeleton.names))
     limbs = [chain for chain in body.chains if chain.side == "_L" and chain.role in _UPPER_LIMBS]
     limbs = [chain for chain in limbs if chain.parent == "spine"]
@@ -38,13 +42,24 @@ def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
     turns = skeleton.bind[:, 1, :3] * yaws[:, None]  # the world's up, in each joint's space
     for jaw in body.having(Role.JAW):
         turns[skeleton.chains[jaw.name][0], 0] = -jaw.gape
-    for leg in body.having(Role.LEG):
-        if leg.style != "arachnid" and roomy and not body.having(Role.FIN):
-            joints = skeleton.chains[leg.name]
-            turns[[joints[0], joints[1], joints[-2]]] = (
-                _step(leg)[:, None] * skeleton.bind[[joints[0], joints[1], joints[-2]], 0, :3]
-            )
+    if roomy:
+        for joint, angle in _gestures(body, skeleton):
+            turns[joint] += angle * skeleton.bind[joint, 0, :3]  # about the world's x
     return (_eased(body, skeleton) * Rotation.from_rotvec(turns)).as_quat()
+
+
+def _gestures(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
+    """A stride, with a forefoot raised if it is a slender one, and one arm bent more than the other."""
+    legs, arms = body.having(Role.LEG), body.having(Role.ARM)
+    for leg in legs if not body.having(Role.FIN) else ():
+        joints, slender = skeleton.chains[leg.name], leg.joints[0, 1] / leg.flesh.radii[-5].mean() > _SLENDER
+        if leg.bones[0] == "leg2_shoulder" and leg.side == "_R" and len(legs) == 4 and slender and not arms:
+            yield from zip(joints, _RAISED_FOOT, strict=False)
+        elif leg.style != "arachnid":
+            yield from zip((joints[0], joints[1], joints[-2]), _step(leg).tolist(), strict=True)
+    for arm in arms if len(legs) == 2 else ():
+        if arm.side == "_R" and arm.joints[-1, 1] < arm.joints[1, 1]:
+            yield skeleton.chains[arm.name][1], _ARM_BEND
 
 
 def _eased(body: Body, skeleton: Skeleton) -> Rotation:

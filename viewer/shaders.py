@@ -50,7 +50,7 @@ void main() {
     float level = max(texture(pattern, weave.xyz).r - weave.w, coat.x);
     albedo = mix(ground, ink * coat.z, clamp(level / min(fwidth(level) + 1e-5, 0.3) + 0.5, 0.0, 1.0));
 #endif
-    float lit = clamp((dot(n, key) + 0.18) / 1.18, 0.0, 1.0);
+    float lit = clamp((dot(n, key) + 0.06) / 1.06, 0.0, 1.0);
     float gleam = max(dot(n, normalize(key + toViewer)), 0.0);
     gleam *= gleam; gleam *= gleam; gleam *= gleam; gleam *= gleam;
     float glint = gleam * gleam, gloss = coat.y * coat.y;
@@ -62,10 +62,10 @@ void main() {
     gleam *= sun;
 #endif
     float edge = 1.0 - abs(dot(n, toViewer));
-    vec3 sky = mix(vec3(0.32, 0.28, 0.25), vec3(0.38, 0.43, 0.52), n.y * 0.5 + 0.5);
-    vec3 light = albedo * (sky + vec3(1.3, 1.2, 1.04) * lit) + gleam * coat.z;
+    vec3 sky = mix(vec3(0.27, 0.22, 0.2), vec3(0.33, 0.39, 0.5), n.y * 0.5 + 0.5);
+    vec3 light = albedo * (sky + vec3(1.48, 1.36, 1.16) * lit) + gleam * coat.z;
     light += (albedo * 0.9 + 0.07 + 0.15 * gloss) * vec3(0.8, 0.92, 1.1) * edge * edge * max(dot(n, rim) + 0.25, 0.0);
-    light = mix(light, vec3(1.3, 0.55, 0.08) * (0.35 + 0.65 * lit + edge), 0.36 * coat.w);
+    light = mix(light, vec3(1.3, 0.55, 0.08) * (0.35 + 0.65 * lit + edge), 0.22 * coat.w);
     light /= 1.0 + 0.3 * light;
     vec3 root = sqrt(light);
     pixel = vec4(root * (1.1 - 0.1 * root), opacity);  // within 2% of the sRGB curve, at far less cost

@@ -36,9 +36,9 @@ def _fin(fin: Part, stem: str, trunk: Trunk, place: float, rise: float, slide: f
     root = station.at(0.8 * math.cos(seat), 0.8 * math.sin(seat))
     toward = turned(outward, -station.forward, 0.75 * fin["sweep"])
     trailing = square_to(unit(0.75 * station.dorsal - station.forward), toward)
-    rays = turned(toward, trailing, _RAYS * min(0.95 * fin["width"], 1.3))
+    rays = turned(toward, trailing, _RAYS * min(0.8 * fin["width"], 1.3))
     roots = root + trailing * _RAYS[:, None] * 0.16 * min(span, station.width)
-    sizes = span * (1 - 0.38 * _RAYS**1.6) + 0.2 * station.width
+    sizes = span * (1.15 - 0.65 * _RAYS**0.8) + 0.2 * station.width
     points = root + toward * sizes[0] * np.array([[0], [0.5], [1]])
     radii = 0.05 * span * np.array([[1.2, 1.6], [0.7, 0.9], [0.2, 0.2]])
     flesh = Tube(points, radii, cross(toward, trailing), extremity=np.array([0, 0.4, 0.9]), part=fin.key)

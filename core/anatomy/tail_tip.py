@@ -44,7 +44,7 @@ def grow_tip(tip: Part, tail: Tube, girth: float) -> list[Ornament]:
     elif style == "club":
         ways = unit(turned(dorsal, LEFT, np.array([-1.5, 0, 1.5] * 2)) + along * np.repeat([[-0.2], [0.6]], 3, axis=0))
         studs = spike(end + ways * 0.25 * width, ways, cross(ways, along), 0.75 * width, np.full(2, 0.2 * width), 0)
-        grown = [solid(_CLUB, Material.ACCENT), studs]
+        grown = [tipped(solid(_CLUB, Material.MAIN), Material.DARK_HORN, 0.2, 0.7), studs]
     elif style == "sting":
         barb = spike(
             end + along * 0.55 * span, along, dorsal, span, np.full(2, 0.17 * width), 1.2, Material.DARK_HORN, 5

@@ -134,7 +134,7 @@ def grow_spine(torso: Part, trunk: Trunk) -> Chain:
     parts = tuple(torso.one(_SECTIONS[third]).key for third in thirds)
     flesh = Tube(centres, radii, LEFT, underside=cross(LEFT, heading(pitches)), part=parts)
     joints = sample(trunk.joint_shares, _SHARES, centres)
-    masses = (*(_chest(trunk) if len(trunk.leg_places) else ()), *_humps(torso.many("hump"), trunk))
+    masses = (*_spindle(trunk), *(_chest(trunk) if len(trunk.leg_places) else ()), *_humps(torso.many("hump"), trunk))
     return Chain("spine", Role.SPINE, None, 0, BONES, joints, flesh, blend=trunk.girth * 0.3, masses=masses)
 
 
@@ -156,6 +156,17 @@ def _chest(trunk: Trunk) -> tuple[Mass, ...]:
         width * 0.45,
     )
     return (withers, *breast.pair())
+
+
+def _spindle(trunk: Trunk) -> list[Mass]:
+    """One smooth form that runs a fish's head, body and tail together."""
+    if not trunk.afloat:
+        return []
+    middle = trunk.station(0.62)
+    radii = np.array([0.5 * trunk.span + 1.75 * trunk.girth, middle.width, 0.97 * middle.breadth]) * lerp(
+        0.6, 1, trunk.afloat
+    )
+    return [Mass(trunk.station(0.68).centre, middle.forward, radii, 0.5 * middle.width)]
 
 
 def _humps(humps: Sequence[Part], trunk: Trunk) -> list[Mass]:

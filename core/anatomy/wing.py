@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, Role, numbered
-from beastwright.core.anatomy.forms import Mass, Material, Membrane, Tube
+from beastwright.core.anatomy.forms import Detail, Mass, Material, Membrane, Tube
 from beastwright.core.anatomy.growths import feathers, spike, tipped
 from beastwright.core.anatomy.room import Limb
 from beastwright.core.anatomy.shaping import lengths, lerp, section, section_factors, spread, turned, walk
@@ -30,6 +30,16 @@ from beastwright.core.vectors import (
 
 _LENGTH = 0.85
 _RIB_POINTS = np.linspace(0, 1, 9)
+# Rings, as (how far along, width, thickness, how far up), against the longest feather.
+_SHIELD = np.array(
+    [
+        [-0.04, 0.09, 0.05, 0],
+        [0.1, 0.18, 0.075, 0.04],
+        [0.32, 0.21, 0.075, 0.06],
+        [0.58, 0.15, 0.05, 0.05],
+        [0.82, 0.02, 0.02, 0.02],
+    ]
+)
 _SHUT_BELOW = 0.45
 # With no room a wing is raised or lowered, swung back or forward, drawn in, and slid along the spine.
 _GIVE = ((-0.5, 0.9), (-0.6, 0.8), (0, 0.55), (-0.25, 0.2))
@@ -70,7 +80,7 @@ _STYLES = {
 }  # fmt: skip
 _SHUT = replace(
     _STYLES["feathered"],
-    eased=(0.3, 2.85, 0.25),
+    eased=(0.35, 2.95, 0.25),
     rib_angles=(-1.2, -1.05, -0.95, -0.55),
     eased_ribs=(0.16, 0.1, 0.0, -0.06),
     rib_lengths=(0.5, 0.62, 0.78, 0.92),
@@ -209,20 +219,30 @@ def _feathered(
     for index, rib in enumerate(ribs):
         before, width = max(index - 1, 0), float(spans[index]) * lerp(0.135, 0.09, scallop)
         turn, along = angles[before] - angles[index], joints[index] - joints[index + 1]
-        along = along * ((0.55 if index else 0.15) if shut else 1)  # or they would stand above the back
+        along = along * ((0.4 if index else 0.1) if shut else 1)  # or they would stand above the back
         count = min(max(round((float(length(along)) + abs(turn) * spans[index] * 0.8) / (1.35 * width)), 1), 6)
         back = np.arange(count) / count
         roots, toward = joints[index + 1] + along * back[:, None], plane.toward(angles[index] + turn * back)
         sizes = 1.04 * (spans[index] + (spans[before] - spans[index]) * back)
         flight = tipped(feathers(roots, toward, plane.normal, sizes, width), Material.MARKING, 0.3, 1)
-        coverts = feathers(roots, toward, plane.normal, 0.55 * sizes, (1.4 if shut else 1.05) * width)
+        coverts = feathers(roots, toward, plane.normal, 0.55 * sizes, 1.05 * width)
         coverts = replace(
             coverts,
-            radii=coverts.radii * (1, 1.35 if shut else 2.2),
+            radii=coverts.radii * (1, 2.2),
             tint=Material.BELLY,
             tinting=np.array([0, 0, 0.15, 0.5]),
         )
-        dressed.append(rib.wearing(flight, coverts))
+        dressed.append(rib.wearing(flight) if shut else rib.wearing(flight, coverts))
+    if shut:  # one smooth shield from the wrist covers the fold
+        index = min(1, len(ribs) - 1)
+        toward, size = plane.toward(angles[index]), float(spans[-1])
+        line = joints[index + 1] + (toward * _SHIELD[:, :1] + cross(toward, plane.normal) * _SHIELD[:, 3:]) * size
+        shield = Tube(
+            line + plane.normal * 0.025 * size, _SHIELD[:, 1:3] * size, cross(toward, plane.normal), Material.MAIN
+        )
+        dressed[index] = dressed[index].wearing(
+            tipped(replace(shield, detail=Detail.PROMINENT), Material.MARKING, 0.12, 0.5)
+        )
     return dressed
 
 

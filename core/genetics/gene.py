@@ -48,7 +48,7 @@ class Gene:
     def shown(self, value: float) -> Value:
         if self.choices:
             return self.choices[int(value)]
-        return int(value) if self.whole else value
+        return int(value) if self.whole else float(value)
 
     def checked(self, value: object, key: str) -> float:
         """A value from outside as the number that it stands for. `key` names it in errors."""

@@ -65,6 +65,11 @@ def morph(first: Part, second: Part, share: float) -> Part:
     return _mix_list(CREATURE, [first], [second], replace(_blending(share), presence=abs(2 * share - 1)))[0]
 
 
+def between_colours(first: Part, second: Part, share: float) -> Part:
+    colour = next(kind for kind in CREATURE.walk() if kind.linked)
+    return Part(_blending(share).values(colour, first, second), {})
+
+
 def _blending(share: float) -> _Rule:
     def values(kind: Kind, one: Part, other: Part) -> dict[str, float]:
         shares = dict.fromkeys(one.values, share)

@@ -12,7 +12,7 @@ from beastwright.core.genetics.archetypes import archetype_names, load_archetype
 from beastwright.core.genetics.catalogue.coat import PATTERNS
 from beastwright.core.genetics.features import Feature, build_of, features
 from beastwright.core.genetics.genome import Part
-from beastwright.core.genetics.mixing import blend
+from beastwright.core.genetics.mixing import between_colours, blend
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.variation import boldness
 
@@ -21,7 +21,7 @@ _STYLE_DECK = 12
 _BORROWING = {"head": 1.9, "neck": 0.7, "tail": 1.2}
 _FEATURE_CHANCES = (3.4, 2.2)
 _NEW_COAT = 3.4
-_LEAST_HEAD = 0.95  # a first grid is judged by its faces
+_FACE_EMPHASIS, _USUAL_HEAD = 1.14, 1.25
 # For each build, the builds that it may be drawn toward, and the parts that it may take from them.
 _KIN = {
     "beast": ({"beast", "low", "strider", "serpent"}, ("head", "neck", "tail")),
@@ -33,20 +33,15 @@ _KIN = {
     "fish": ({"low", "squat", "serpent"}, ()),
     "bug": ({"bug"}, ("head",)),
 }
-_COATS = (
-    "plain",
-    "plain",
-    "plain",
-    "plain",
-    "stripes",
-    "stripes",
-    "spots",
-    "spots",
-    "rosettes",
-    "patches",
-    "blotches",
-    "bands",
-)
+_COATS = (*["plain"] * 5, "stripes", "stripes", "stripes", "spots", "spots", "rosettes", "patches", "bands", "blotches")
+# The builds that a bold pattern suits. On the others it hides the form.
+_CANVASES = {
+    "rosettes": ("beast", "serpent"),
+    "patches": ("beast", "serpent"),
+    "bands": ("serpent", "low"),
+    "blotches": ("serpent", "squat"),
+}
+_INK = (0.65, 0.9)  # how far a marking stands out from the coat, against its palette's
 
 T = TypeVar("T")
 
@@ -78,12 +73,7 @@ class Stock:
             if (bold or name in lent) and partner.many(name) and rng.random() < chance * self._wildness:
                 shares[name] = rng.uniform(0.75, 1)
         root = blend(main, partner, shares)
-        size = main.one("head")["size"] * (_bulk(main) / _bulk(root)) ** 0.7  # to suit the body that it is on
-        size, pitch = (
-            max(size, math.sqrt(size * _LEAST_HEAD)),
-            max(main.one("head")["pitch"], root.one("head")["pitch"]),
-        )
-        root = root.with_parts(head=(root.one("head").with_values(size=size, pitch=pitch),))
+        root = root.with_parts(head=(_fitted(root.one("head"), main.one("head")),))
 
         taken = {"back"} if main.many("wing") or main.many("shell") else set()
         taken |= set() if root.many("tail") else {"tail"}
@@ -99,15 +89,15 @@ class Stock:
         if rng.random() >= chance:
             return root
         pattern = next(self._patterns)
-        if pattern in {"bug": ("rosettes", "patches"), "upright": ("bands", "patches"), "beast": ("bands",)}.get(
-            build, ()
-        ):
-            pattern = "stripes"
-        socks, mask = (rng.uniform(0.4, 0.7, 2) * (rng.random(2) < (0.35 if pattern == "plain" else 0))).tolist()
-        laying = rng.uniform((0.85, 0.25, 0.48, 0.6, 0.25), (1.25, 0.6, 0.68, 1.0, 0.55)).tolist()
+        if build not in _CANVASES.get(pattern, (build,)):
+            pattern = "plain"
+        laying = rng.uniform((0.8, 0.2, 0.5, 0.7, 0.25), (1.15, 0.55, 0.68, 1.0, 0.6)).tolist()
         values = dict(zip(("scale", "cover", "countershade", "saddle", "points"), laying, strict=True))
-        coat = root.one("coat").with_values(pattern=PATTERNS.index(pattern), socks=socks, mask=mask, **values)
-        return root.with_parts(coat=(coat.with_parts(**next(self._palettes).parts),))
+        socks = rng.uniform(0.4, 0.7) * (pattern == "plain" and build == "beast" and rng.random() < 0.3)
+        colours = next(self._palettes).parts
+        marking = between_colours(colours["main"][0], colours["marking"][0], rng.uniform(*_INK))
+        coat = root.one("coat").with_values(pattern=PATTERNS.index(pattern), socks=socks, mask=0, **values)
+        return root.with_parts(coat=(coat.with_parts(**{**colours, "marking": (marking,)}),))
 
     def _feature(self, build: str | None, taken: set[str]) -> Feature | None:
         """The first in the deck that suits. Those passed over stay on top for the next creature."""
@@ -140,7 +130,14 @@ def _usual_style(root: Part) -> int | None:
     return styles.most_common(1)[0][0] if styles else None
 
 
-def _bulk(root: Part) -> float:
-    """How large its head looks for its size gene."""
-    head = root.one("head")
+def _fitted(head: Part, own: Part) -> Part:
+    """Sized and carried to suit a body whose own head is `own`, and a little large, because a grid is judged by its faces."""
+    size = _FACE_EMPHASIS * own["size"] * (_bulk(own) / _bulk(head)) ** 0.6
+    eye = head.one("eye").with_values(size=_FACE_EMPHASIS * head.one("eye")["size"])
+    fitted = head.with_values(size=size**0.6 * _USUAL_HEAD**0.4, pitch=max(own["pitch"], head["pitch"]))
+    return fitted.with_parts(eye=(eye,))
+
+
+def _bulk(head: Part) -> float:
+    """How large it looks for its size gene."""
     return math.cbrt(head["width"] * head["breadth"] * (head["length"] + 0.5 * head.one("muzzle")["length"]))

@@ -51,8 +51,12 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
     head = body.having(Role.HEAD)[0].flesh
     ahead = dot(folded - head.points[0], unit(head.points[1] - head.points[0])) / head.radii[0].mean()
     face = np.maximum(
-        smoothstep(-0.3, 0.6, ahead) * np.isin(roles, _FACE)[mesh.owners], (roles == Role.EAR)[mesh.owners]
+        smoothstep(-0.8, 0.3, ahead) * np.isin(roles, _FACE)[mesh.owners], (roles == Role.EAR)[mesh.owners]
     )
+    slight = [
+        chain.role is Role.WING or (chain.style == "arachnid" and coat.pattern != "bands") for chain in body.chains
+    ]
+    face = np.maximum(face, np.take(slight, mesh.owners))  # a pattern would only break these up
     fading = 1 - np.maximum(openness, 0) * (1 - smoothstep(0.15, 1.0, extremity) * ~tail)
     cut = np.interp(coat.cover, (0, 1), pattern.cuts)
     cuts = cut + (_NEVER - cut) * np.maximum(fading * pattern.fading, face)

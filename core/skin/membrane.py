@@ -48,7 +48,7 @@ def loft_membrane(membrane: Membrane, owner: int, part: int, coat: Coat, columns
     walls = np.stack([following, rim, rim + count, following, rim + count, following + count], axis=1).reshape(-1, 3)
     openness = np.minimum(slack[:, None] ** 0.7 * (0.45 + 0.75 * np.linspace(0, 1, rows + 1)), 1).ravel()
     if membrane.rayed:
-        openness = ((0.45 + 0.55 * slack[:, None]) * np.linspace(0.1, 1.1, rows + 1) ** 0.6).ravel()
+        openness = ((0.68 + 0.32 * slack[:, None]) * np.linspace(0.1, 1.1, rows + 1) ** 0.6).ravel()
     swatch = material_swatches(coat)[membrane.material]
     veining = 0.35 if membrane.material is Material.GLASS else 0.7
     colours = linear_rgb(mix(0.85 * coat.main, swatch[:3], 1 - veining * (1 - openness)))

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from beastwright.core.anatomy.body import Body, Coat, Role
 from beastwright.core.anatomy.forms import Material
 from beastwright.core.anatomy.solids import Solids
+from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.mesh import LIGHT, Mesh
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep
 
@@ -43,7 +44,7 @@ def coat_paint(coat: Coat, normals: Floats, undersides: Floats, extremities: Flo
     finish[:, 0] = 1 - smoothstep(edge - 0.55, edge + 0.45, facing) * strength
     finish[:, 1], finish[:, 2] = extremities, coat.gloss
     edge = 1.12 - 0.72 * coat.points
-    return mix(colours, coat.accent, smoothstep(edge - 0.12, edge + 0.12, extremities)), finish
+    return mix(colours, coat.accent, smoothstep(edge - 0.26, edge + 0.14, extremities)), finish
 
 
 def with_materials(
@@ -79,9 +80,24 @@ def material_swatches(coat: Coat) -> Floats:
 def finished(body: Body, mesh: Mesh) -> Mesh:
     """Held above the floor, with a dark mouth, and with occlusion baked into its colours."""
     mesh.positions[:, 1] = np.maximum(mesh.positions[:, 1], 0)
+    _paint_eye_rings(body, mesh)
     _paint_mouth(body, mesh)
     mesh.finish[:, LIGHT] *= _daylight(body, mesh.positions, mesh.normals)
     return replace(mesh, colours=mesh.colours * mesh.finish[:, LIGHT, None])
+
+
+def _paint_eye_rings(body: Body, mesh: Mesh) -> None:
+    """Most animals are paler round the eye, which is what lets a small face be read."""
+    head = body.having(Role.HEAD)[0]
+    eye = next(tube for tube in head.tubes if tube.globe is not None)
+    hide = np.flatnonzero((mesh.owners == body.index[head.name]) & (mesh.finish[:, 0] >= 0))
+    points, radius = mesh.positions[hide], float(eye.radii.max())
+    points[:, 0] = np.abs(points[:, 0])
+    ring = smoothstep(radius + 0.42 * float(head.flesh.radii[0].mean()), 1.3 * radius, length(points - eye.globe))
+    lidded = isinstance(eye.material, tuple)
+    mesh.colours[hide] = mix(
+        mesh.colours[hide], linear_rgb(body.coat.belly), 0.55 * body.coat.countershade * ring * lidded
+    )
 
 
 def _paint_mouth(body: Body, mesh: Mesh) -> None:

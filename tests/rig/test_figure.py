@@ -103,6 +103,6 @@ def test_wings_rest_nearer_the_body_than_they_are_bound(style, lift, share):
 def test_at_rest_the_feet_are_apart_and_level():
     skeleton = figure_of("wolf").skeleton
     world = skeleton.world(resting_pose(figure_of("wolf").body, skeleton))
-    feet = [skeleton.names.index(f"leg2_foot{side}") for side in ("_L", "_R")]
+    feet = [skeleton.names.index(f"leg1_foot{side}") for side in ("_L", "_R")]
     assert np.ptp(world[feet, 2, 3]) > 0.05
     assert world[feet, 1] == pytest.approx(skeleton.bind[feet, 1], abs=1e-6)
