@@ -93,7 +93,7 @@ class Seat:
     @property
     def fan(self) -> float:
         """Radians that an arachnid leg swings forward."""
-        return _ARACHNID_FAN * (0.65 * self.rank - 0.35 if self.behind_arms else self.rank)
+        return _ARACHNID_FAN * (0.76 * self.rank - 0.2 if self.behind_arms else self.rank)
 
     @property
     def rank(self) -> float:

@@ -59,7 +59,7 @@ def upper_teeth(jaw: Part, skull: Skull, muzzle: Muzzle) -> tuple[Tube, ...]:
         width, breadth = sections[0].tolist()
         root = centres[0] + LEFT * 0.72 * width * max(jaw["width"], 1) ** 0.5 - skull.up * 0.1 * breadth
         size = 0.9 * breadth + skull.radius * lerp(0.15, 0.8, sabre)
-        radii = np.array([0.75, 1.1]) * min(0.13 * size, 0.3 * width)
+        radii = np.array([0.75, 1.1]) * min(0.17 * size, 0.3 * width)
         fang = spike(root, skull.way(0.16, -1, 0.1), -skull.forward, size, radii, 0.55, Material.TOOTH, 4, jaw.key)
         return (*teeth, *fang.pair())
     return teeth

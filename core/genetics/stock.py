@@ -21,7 +21,8 @@ _STYLE_DECK = 12
 _BORROWING = {"head": 1.9, "neck": 0.7, "tail": 1.2}
 _FEATURE_CHANCES = (3.4, 2.2)
 _NEW_COAT = 3.4
-_FACE_EMPHASIS, _USUAL_HEAD = 1.14, 1.25
+_FACE_EMPHASIS = 1.12
+_USUAL_HEAD = 0.26  # its size times its bulk, against the torso's length
 # For each build, the builds that it may be drawn toward, and the parts that it may take from them.
 _KIN = {
     "beast": ({"beast", "low", "strider", "serpent"}, ("head", "neck", "tail")),
@@ -73,7 +74,7 @@ class Stock:
             if (bold or name in lent) and partner.many(name) and rng.random() < chance * self._wildness:
                 shares[name] = rng.uniform(0.75, 1)
         root = blend(main, partner, shares)
-        root = root.with_parts(head=(_fitted(root.one("head"), main.one("head")),))
+        root = root.with_parts(head=(_fitted(root.one("head"), main.one("head"), root.one("torso")["girth"]),))
 
         taken = {"back"} if main.many("wing") or main.many("shell") else set()
         taken |= set() if root.many("tail") else {"tail"}
@@ -130,11 +131,13 @@ def _usual_style(root: Part) -> int | None:
     return styles.most_common(1)[0][0] if styles else None
 
 
-def _fitted(head: Part, own: Part) -> Part:
+def _fitted(head: Part, own: Part, girth: float) -> Part:
     """Sized and carried to suit a body whose own head is `own`, and a little large, because a grid is judged by its faces."""
     size = _FACE_EMPHASIS * own["size"] * (_bulk(own) / _bulk(head)) ** 0.6
     eye = head.one("eye").with_values(size=_FACE_EMPHASIS * head.one("eye")["size"])
-    fitted = head.with_values(size=size**0.6 * _USUAL_HEAD**0.4, pitch=max(own["pitch"], head["pitch"]))
+    fitted = head.with_values(
+        size=size**0.6 * (_USUAL_HEAD / girth / _bulk(head)) ** 0.4, pitch=max(own["pitch"], head["pitch"])
+    )
     return fitted.with_parts(eye=(eye,))
 
 
