@@ -15,9 +15,9 @@ from beastwright.rig.skeleton import Skeleton
 _UPPER_LIMBS = (Role.ARM, Role.WING, Role.FIN, Role.TENTACLE)
 _GLANCE = 0.36  # radians that the head turns toward the viewer
 _STRIDE = 0.15  # how far a foot is set forward or back, against the height of its hip
-_SLENDER = 25  # a leg's height against the radius of its wrist
+_SLENDER = 32  # a leg's height against the radius of its wrist
 _RAISED_FOOT = (0.0, -0.4, -0.55, 1.2, 0.5)  # radians at each joint
-_ARM_BEND = -0.55
+_ARM_BENDS = {"_L": (0.3, -0.75), "_R": (0.0, -0.35)}
 _TAIL_SWING, _TAIL_SWEEP = 0.3, 1.0  # an S, away from the viewer and then back
 _COIL_ANGLE = 1.6
 _SPINE_SWAY = 0.45  # the spine has too few bones to coil as tightly as the tail
@@ -58,8 +58,9 @@ def _gestures(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
         elif leg.style != "arachnid":
             yield from zip((joints[0], joints[1], joints[-2]), _step(leg).tolist(), strict=True)
     for arm in arms if len(legs) == 2 else ():
-        if arm.side == "_R" and arm.joints[-1, 1] < arm.joints[1, 1]:
-            yield skeleton.chains[arm.name][1], _ARM_BEND
+        if arm.joints[-1, 1] < arm.joints[1, 1]:
+            joints = skeleton.chains[arm.name]
+            yield from zip(joints[:2], _ARM_BENDS[arm.side], strict=True)
 
 
 def _eased(body: Body, skeleton: Skeleton) -> Rotation:

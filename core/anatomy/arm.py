@@ -59,7 +59,7 @@ def _held(arm: Part, number: int, pairs: int, trunk: Trunk, place: float, *way: 
 
     crowded = float(smoothstep(0.45, 0.2, float(np.abs(trunk.leg_places - place).min(initial=1.0))))
     above = (pairs - number) / max(pairs - 1, 1)
-    out = min(0.4 + 0.3 * crowded + min(0.22 * pairs, 0.7) * above, 1.1) + spreading
+    out = min(0.5 + 0.25 * crowded + min(0.22 * pairs, 0.7) * above, 1.1) + spreading
     zigzag = 0.3 * (-1.0) ** np.arange(1, count + 1) * (2 < count < 7)
     swing = 0.75 * crowded + 0.3 * above + raising + 0.25 * (1 - bend) ** 2  # a straight arm hangs ahead of the knee
     leans = np.minimum(swing + (bend + 0.12) * (1.85 * turns - 0.45) + zigzag, _HIGHEST_LEAN)

@@ -41,7 +41,7 @@ def _ruff(mane: Part, neck: Chain, head: Head) -> list[Tube]:
     """A collar behind the face, under rings of locks."""
     skull, flesh = head.skull, neck.flesh
     radius, wrap = skull.radius, beyond(_RIDGE, mane["wrap"])
-    back = max(1 - 2.3 * radius / flesh_length(neck), 0.05)
+    back = max(1 - 3.2 * radius / flesh_length(neck), 0.05)
     rows = sample(np.linspace(back, 1, 3), shares_along(flesh.points), np.hstack([flesh.points, flesh.radii]))
     points = np.vstack([rows[:2, :3], skull.at(0, -0.12, -0.45)])
     thick = radius * 0.32 * mane["width"]

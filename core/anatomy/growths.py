@@ -9,8 +9,8 @@ from beastwright.core.anatomy.shaping import turned, walk
 from beastwright.core.vectors import UP, Floats, cross, square_to, unit
 
 _LOCK_SHARES = np.array([[-0.22], [0.25], [0.66], [1.0]])
-_LOCK_RISE = np.array([[0.0], [0.42], [0.8], [1.0]])
-_LOCK_OUTLINE = np.array([[0.7, 0.4], [1.0, 0.5], [0.62, 0.32], [0.05, 0.04]])
+_LOCK_RISE = np.array([[0.0], [0.5], [0.78], [0.85]])
+_LOCK_OUTLINE = np.array([[0.75, 0.45], [1.0, 0.6], [0.7, 0.42], [0.1, 0.08]])
 _FEATHER_SHARES = np.array([[0.0], [0.4], [0.82], [1.0]])
 _FEATHER_OUTLINE = np.array([[0.5, 0.2], [0.95, 0.2], [0.9, 0.15], [0.22, 0.07]])
 
@@ -46,7 +46,7 @@ def locks(
     along, out = square_to(flow, normals)[:, None], normals[:, None]
     reach = along * _LOCK_SHARES + out * (lift * _LOCK_RISE) - UP * (0.25 * lift * _LOCK_SHARES**2)
     points = roots[:, None] + reach * _each(size) - out * _each(width) * 0.5 * (1 - _LOCK_RISE) ** 2
-    return Tube(points, _LOCK_OUTLINE * _each(width), cross(out, along), caps=0.4, nap=out)
+    return Tube(points, _LOCK_OUTLINE * _each(width), cross(out, along), caps=0.8, nap=out)
 
 
 def feathers(roots: Floats, toward: Floats, normal: Floats, size: Floats | float, width: Floats | float) -> Tube:

@@ -11,7 +11,7 @@ from beastwright.core.anatomy.forms import Detail, Material, Tube
 from beastwright.core.anatomy.growths import spike
 from beastwright.core.anatomy.shaping import beyond, lengths, lerp, section, section_factors, turned, walk
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import Floats, cross, joint_shares, sample, square_to, unit
+from beastwright.core.vectors import LEFT, UP, Floats, cross, joint_shares, sample, square_to, unit
 
 _PINCERED = 0.3
 _FINGER_CURL = 1.15
@@ -37,7 +37,7 @@ def with_fingers(arm: Part, chain: Chain) -> list[Chain]:
     if not has_pincer(arm):
         return [chain, *(_finger(finger, i, len(fingers), arm, chain) for i, finger in enumerate(fingers))]
     ahead = unit(chain.joints[-1] - chain.joints[-2])
-    sideways, count = _sideways(chain, ahead), max(len(fingers), 2)
+    sideways, count = square_to(UP + 0.3 * LEFT, ahead), max(len(fingers), 2)
     jaws = []
     for index in range(count):
         out = turned(sideways, cross(ahead, sideways), 2 * math.pi * index / count)
@@ -56,12 +56,6 @@ def with_fingers(arm: Part, chain: Chain) -> list[Chain]:
         joints = sample(joint_shares(lengths(finger.many("segment"))), _JAW_SHARES, jaw.points)
         chains.append(_chain(chain, index, joints, replace(jaw, part=finger.key)))
     return chains
-
-
-def _sideways(arm: Chain, ahead: Floats) -> Floats:
-    """Across the palm. A hanging hand has its thumb forward, and a level one lies flat."""
-    level = abs(arm.flesh.across[1]) > 0.5
-    return cross(arm.flesh.across, ahead) if level else square_to(arm.flesh.across, ahead)
 
 
 def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain) -> Chain:

@@ -38,7 +38,7 @@ def grow_shell(shell: Part, trunk: Trunk) -> tuple[list[Tube], Tube]:
         case = replace(case, points=case.points + LEFT * 0.36 * case.radii[:, :1], radii=case.radii * (0.68, 1.0))
         shield = cover(end * np.array([0.95, 1.05, 1.17]), np.array([[1.05], [1.12], [1.05]]))
         return [
-            *replace(case, caps=1.3, tint=Material.MEMBRANE, tinting=0.4).pair(),
+            *replace(case, caps=1.3, tint=Material.BELLY, tinting=0.15).pair(),
             replace(shield, caps=0.8, tinting=0.4),
         ], hull
     at = end * (np.arange(_BANDS)[:, None] + np.array([0, 0.3, 1.3])) / _BANDS

@@ -52,7 +52,7 @@ def grow_tail(tail: Part, trunk: Trunk) -> Chain:
         heights = np.maximum(heights, tip_clearance(tip, trunk.girth) * smoothstep(0.45, 0.95, shares[1:]))
     start = hips.at(0, 0 if legless else 0.4 * slender) - hips.forward * 0.3 * float(hip_section.min())
     points = hover(start, pitches, span / len(middles), heights, way=-1)
-    underside = -cross(LEFT, unit(np.gradient(points, axis=0))) * lerp(1, 0.5, tail["brush"])
+    underside = -cross(LEFT, unit(np.gradient(points, axis=0))) * lerp(1, 0.4, max(tail["brush"], beads))
     flesh = Tube(points, radii, LEFT, underside=underside, extremity=shares**1.5 * min(span / 0.6, 1), part=tail.key)
     bones = numbered("tail", len(segments))
     blend = 0.6 * float(root.min()) * slender + 0.005

@@ -7,7 +7,7 @@ import numpy as np
 
 from beastwright.core.anatomy.forms import Detail, Material, Ornament, Tube
 from beastwright.core.anatomy.growths import feathers, spike, tipped, web
-from beastwright.core.anatomy.shaping import FLOOR_GAP, turned
+from beastwright.core.anatomy.shaping import FLOOR_GAP, turned, walk
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, UP, Floats, cross, sample, shares_along, unit
 
@@ -76,13 +76,12 @@ def _hair(tail: Tube, width: float, span: float) -> Tube:
     """Long locks that follow the tail, and then fall."""
     line = sample(np.array([0.25, 0.5, 0.75, 1.0]), shares_along(tail.points), tail.points)
     along = unit(line[-1] - line[-2])
-    first = line[-1] + unit(along - 0.8 * UP) * 0.8 * span
-    line = np.vstack([line, first, first + unit(along - 2 * UP) * 0.8 * span])
+    line = np.vstack([line[:-1], walk(line[-1], unit(along - UP * np.array([[0.35], [0.9], [1.8]])) * 0.55 * span)])
     around = turned(
         LEFT, cross(LEFT, unit(np.gradient(line, axis=0)))[None], (np.arange(5) * 0.4 + 0.5)[:, None] * np.pi
     )
-    points = line + around * width * np.array([[0.1], [0.5], [0.8], [0.95], [0.95], [0.7]])
+    points = line + around * width * np.array([[0.1], [0.5], [0.8], [0.95], [1.0], [0.95], [0.7]])
     points[:, -1] += (line[-1] - line[-2]) * np.array([[0.3], [-0.3], [0.1], [0.1], [-0.3]])
-    radii = width * np.array([[0.4], [0.7], [0.85], [0.85], [0.6], [0.06]]) * np.ones(2)
+    radii = width * np.array([[0.4], [0.7], [0.85], [0.9], [0.8], [0.55], [0.06]]) * np.ones(2)
     points[..., 1] = np.maximum(points[..., 1], FLOOR_GAP + radii[:, 0])
     return Tube(points, radii, LEFT, Material.ACCENT)

@@ -1,8 +1,9 @@
 """What fresh creatures start from. Everything is dealt from shuffled decks, so that each grid gets its share of all."""
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -20,6 +21,8 @@ _STYLE_DECK = 12
 # Chances for each unit of wildness: that a part comes from the second archetype, and of each feature and a new coat.
 _BORROWING = {"head": 1.9, "neck": 0.7, "tail": 1.2}
 _FEATURE_CHANCES = (3.4, 2.2)
+_FEATURES_REMEMBERED = 30  # none of them is given again, so a grid seldom shows one twice
+_ARCHETYPES_REMEMBERED, _PATIENCE = 24, 4
 _NEW_COAT = 3.4
 _FACE_EMPHASIS = 1.12
 _USUAL_HEAD = 0.26  # its size times its bulk, against the torso's length
@@ -32,7 +35,7 @@ _KIN = {
     "serpent": ({"beast", "low", "strider"}, ("head",)),
     "squat": ({"low", "squat", "serpent"}, ("tail",)),
     "fish": ({"low", "squat", "serpent"}, ()),
-    "bug": ({"bug"}, ("head",)),
+    "bug": ({"bug"}, ()),
 }
 _COATS = (*["plain"] * 5, "stripes", "stripes", "stripes", "spots", "spots", "rosettes", "patches", "bands", "blotches")
 # The builds that a bold pattern suits. On the others it hides the form.
@@ -58,7 +61,8 @@ class Stock:
         self._ranges, self._wildness, self._rng = ranges, wildness, rng
         self._mains, self._partners = self._archetypes(), self._deal_roots()
         self._palettes, self._patterns = dealt(palettes(), rng), dealt(_COATS, rng)
-        self._features: list[Feature] = []
+        self._shown: deque[Part] = deque(maxlen=_ARCHETYPES_REMEMBERED)
+        self._spent: deque[Feature] = deque(maxlen=_FEATURES_REMEMBERED)
 
     def next_archetype(self) -> Part:
         return next(self._mains)
@@ -68,7 +72,7 @@ class Stock:
         rng, build, bold = self._rng, build_of(main), self._rng.random() < boldness(self._wildness) ** 0.5
         kin, lent = _KIN[build]
         partner = next(other for other in self._partners if other is not main and (bold or build_of(other) in kin))
-        shares = dict.fromkeys(main.parts, rng.uniform(0.3, 1) * min(0.45, self._wildness))
+        shares = dict.fromkeys(main.parts, rng.uniform(0.3, 1) * min(0.45, self._wildness) * (1 if lent else 0.5))
         shares["coat"] = 0.0
         for name, chance in _BORROWING.items():
             if (bold or name in lent) and partner.many(name) and rng.random() < chance * self._wildness:
@@ -76,12 +80,12 @@ class Stock:
         root = blend(main, partner, shares)
         root = root.with_parts(head=(_fitted(root.one("head"), main.one("head"), root.one("torso")["girth"]),))
 
-        taken = {"back"} if main.many("wing") or main.many("shell") else set()
-        taken |= set() if root.many("tail") else {"tail"}
-        for chance in _FEATURE_CHANCES:
-            if rng.random() < chance * self._wildness and (feature := self._feature(None if bold else build, taken)):
+        free = {"head", *["tail"] * bool(root.many("tail")), *["back"] * (not main.many("wing") + main.many("shell"))}
+        bald = not any(root.one("head").many(name) for name in ("horn", "plume", "tusk", "mandible"))
+        for chance, sites in zip(_FEATURE_CHANCES, ({"head"} if bald else free, free), strict=True):
+            if rng.random() < chance * self._wildness and (feature := self._feature(None if bold else build, sites)):
                 root = feature.on(root)
-                taken.add(feature.site)
+                free.remove(feature.site)
         return self.recoated(root, _NEW_COAT * self._wildness)
 
     def recoated(self, root: Part, chance: float) -> Part:
@@ -97,19 +101,25 @@ class Stock:
         socks = rng.uniform(0.4, 0.7) * (pattern == "plain" and build == "beast" and rng.random() < 0.3)
         colours = next(self._palettes).parts
         marking = between_colours(colours["main"][0], colours["marking"][0], rng.uniform(*_INK))
+        if colours["accent"][0]["lightness"] > colours["main"][0]["lightness"]:
+            values["points"] *= 0.5  # or it would seem to wear gloves
+        (eye,), (membrane,) = colours["eye"], colours["membrane"]
+        eyes = (eye, eye.with_values(hue=membrane["hue"], chroma=0.13), eye.with_values(lightness=0.42, chroma=0.08))
+        colours = {**colours, "marking": (marking,), "eye": (eyes[rng.integers(len(eyes))],)}
         coat = root.one("coat").with_values(pattern=PATTERNS.index(pattern), socks=socks, mask=0, **values)
-        return root.with_parts(coat=(coat.with_parts(**{**colours, "marking": (marking,)}),))
+        return root.with_parts(coat=(coat.with_parts(**colours),))
 
-    def _feature(self, build: str | None, taken: set[str]) -> Feature | None:
-        """The first in the deck that suits. Those passed over stay on top for the next creature."""
-        for _ in range(2):
-            for feature in self._features:
-                if feature.site not in taken and (build is None or build in feature.suits):
-                    self._features.remove(feature)
-                    return feature
-            spent = [feature for feature in features() if feature not in self._features]
-            self._features += [spent[index] for index in self._rng.permutation(len(spent))]
-        return None
+    def _feature(self, build: str | None, sites: set[str]) -> Feature | None:
+        """One that is for any of these sites, and suits the build if there is one."""
+        choices = [
+            feature
+            for feature in features()
+            if feature.site in sites and (build is None or build in feature.suits) and feature not in self._spent
+        ]
+        if not choices:
+            return None
+        self._spent.append(choices[self._rng.integers(len(choices))])
+        return self._spent[-1]
 
     def _deal_roots(self, *styles: int) -> Iterator[Part]:
         roots = [load_archetype(name).genome.root for name in archetype_names()]
@@ -123,7 +133,15 @@ class Stock:
             draws = (self._rng.permutation(_STYLE_DECK) + self._rng.random()) / _STYLE_DECK
             for style in np.searchsorted(edges, draws, side="right").tolist():
                 turn = next(everyone)
-                yield next(decks[style]) if turn.many("leg") else turn
+                yield self._unseen(decks[style]) if turn.many("leg") else turn
+
+    def _unseen(self, deck: Iterator[Part]) -> Part:
+        """Only a beast is versatile enough to be shown twice in a grid, unless there is little else to deal."""
+        for root in islice(deck, _PATIENCE):
+            if build_of(root) == "beast" or not any(root is other for other in self._shown):
+                break
+        self._shown.append(root)
+        return root
 
 
 def _usual_style(root: Part) -> int | None:
@@ -136,7 +154,7 @@ def _fitted(head: Part, own: Part, girth: float) -> Part:
     size = _FACE_EMPHASIS * own["size"] * (_bulk(own) / _bulk(head)) ** 0.6
     eye = head.one("eye").with_values(size=_FACE_EMPHASIS * head.one("eye")["size"])
     fitted = head.with_values(
-        size=size**0.6 * (_USUAL_HEAD / girth / _bulk(head)) ** 0.4, pitch=max(own["pitch"], head["pitch"])
+        size=size**0.5 * (_USUAL_HEAD / girth / _bulk(head)) ** 0.5, pitch=max(own["pitch"], head["pitch"])
     )
     return fitted.with_parts(eye=(eye,))
 

@@ -18,7 +18,7 @@ from beastwright.core.vectors import Floats, Ints, cross, length, square_to, uni
 _CENTRE, _RADII, _ACROSS, _UNDERSIDE, _NAP = slice(0, 3), slice(3, 5), slice(5, 8), slice(8, 11), slice(11, 14)
 _EXTREMITY, _TINTING, _MATERIAL, _PART, _TINT, _OWNER, _CAPS, _CUP, _GLOBE_RADIUS = range(14, 23)
 _GLOBE = slice(23, 26)
-_NAP_PULL = 1.1  # how far a lock of fur is lit as the skin under it is
+_NAP_PULL = 1.6  # how far a lock of fur is lit as the skin under it is
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def _rings(body: Body, tube: Tube, owner: int, smooth: int) -> Floats:
     table[..., _EXTREMITY], table[..., _TINTING], table[..., _MATERIAL] = tube.extremity, tube.tinting, tube.material
     table[..., _PART] = body.part_numbers(tube.part, body.chains[owner])
     table[..., _TINT : _CUP + 1] = tube.tint, owner, tube.caps, tube.cup
-    smooth_enough = tube.detail is Detail.PLAIN and (count > 6 or tube.nap is not None)
+    smooth_enough = tube.detail is Detail.PLAIN and count > 6
     if smooth == 1 or count < 3 or smooth_enough or isinstance(tube.material, tuple):
         return table
     finer = _spline(count, smooth) @ table
