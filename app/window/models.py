@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from beastwright.app import memory
 from beastwright.app.workers import prepare_model, start_workers
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import Genome
@@ -16,7 +17,7 @@ from beastwright.rig.formats.options import Geometry
 from beastwright.viewer.model import Model
 
 T = TypeVar("T")
-_REMEMBERED_BYTES = 20 * 2**20
+_REMEMBERED_BYTES = 16 * 2**20
 
 
 class Key(NamedTuple):
@@ -125,6 +126,8 @@ class Models(QObject):
             self._trim()
         self._start_more()
         self.ready.emit(key)
+        if not self._building:
+            memory.release()
 
     def _trim(self) -> None:
         excess = sum(model.nbytes for model in self._built.values()) - _REMEMBERED_BYTES

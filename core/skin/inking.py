@@ -18,7 +18,8 @@ from beastwright.core.vectors import Floats, Ints, length, unit
 _HAIR = 6e-4  # against the creature's size
 _SHORTEST = 3e-4  # a shorter edge is left whole, lest its pieces round to one point
 _DIVISIONS = 3
-_CROWDED = 70_000  # triangles past which nothing more is divided
+_NEAR = 0.03  # a level this close to 0 may hide an outline inside its triangle
+_CROWDED = 45_000  # triangles past which nothing more is divided
 # The pieces of a face whose first one, two or three sides are split. 3, 4 and 5 are the points on those sides.
 _HALVES = np.array([[0, 3, 2], [3, 1, 2]])
 _THIRDS = np.array([[[3, 1, 4], [0, 3, 4], [0, 4, 2]], [[3, 1, 4], [0, 3, 2], [3, 4, 2]]])
@@ -74,9 +75,9 @@ def inked(mesh: Mesh, markings: Markings) -> tuple[Mesh, sparse.csr_array]:
     size = float(np.ptp(mesh.positions, axis=0).max())
     table = np.hstack([mesh.positions, markings.table])
     cloth = _Cloth(table, mesh.faces, sparse.eye_array(len(table), format="csr"))
-    for _ in range(_DIVISIONS):
+    for division in range(_DIVISIONS):
         if len(cloth.faces) < _CROWDED:
-            _divide(cloth, markings, _SHORTEST * size)
+            _divide(cloth, markings, _SHORTEST * size, blind=not division)
     ink = _cut(cloth, markings, size)
 
     origins = cloth.origins
@@ -89,12 +90,18 @@ def inked(mesh: Mesh, markings: Markings) -> tuple[Mesh, sparse.csr_array]:
     return replace(cut, positions=cloth.table[:, :3], normals=normals, colours=colours, finish=finish), origins
 
 
-def _divide(cloth: _Cloth, markings: Markings, shortest: float) -> None:
-    """Halve the edges that are too long for the pattern, where it could show."""
+def _divide(cloth: _Cloth, markings: Markings, shortest: float, blind: bool) -> None:
+    """Halve the edges that are too long for the pattern, where it could show: unless `blind`, only near its outlines."""
     starts, ends = cloth.sides()
     finest, open_to_it = PATTERNS[markings.pattern].finest, cloth.table[:, 6] < 1
     wanted = (open_to_it[starts] | open_to_it[ends]) & (cloth.spans(starts, ends, slice(3, 6)) > 1.4 * finest)
     wanted[wanted] = cloth.spans(starts[wanted], ends[wanted]) > 8 * shortest
+    if not blind:
+        levels = markings.levels(cloth.table[:, 3:])[cloth.faces]
+        near = (levels.min(axis=1) < _NEAR) & (levels.max(axis=1) > -_NEAR)
+        corners = np.zeros(len(cloth.table), bool)
+        corners[cloth.faces[near]] = True  # by vertex, so that both faces of an edge agree
+        wanted &= corners[starts] & corners[ends]
     if wanted.any():
         edges, which = shared_edges(starts[wanted], ends[wanted])
         cloth.split(wanted, which, edges, np.full(len(edges), 0.5))

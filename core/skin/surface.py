@@ -37,7 +37,7 @@ class _Quality:
 
 
 _DRAFT = _Quality(3_400, 260_000, 4_000, 1, Lofting(((4, 0), (8, 1), (14, 2)), (4, 3)), fused=False)
-_FINAL = _Quality(25_000, 2_600_000, 15_000, 2, Lofting(((6, 0), (14, 2), (28, 4)), (8, 10), 2), fused=True)
+_FINAL = _Quality(23_000, 2_000_000, 15_000, 2, Lofting(((6, 0), (14, 2), (28, 4)), (8, 10), 2), fused=True)
 
 
 def build_skin(body: Body) -> Mesh:

@@ -1,0 +1,68 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from beastwright.core import Genome, archetype_names, load_archetype
+from beastwright.core.anatomy.build import build_body
+from beastwright.core.genetics.features import build_of, features
+from beastwright.core.genetics.likeness import has_twin, looks
+from beastwright.core.genetics.mixing import morph
+from beastwright.core.skin.surface import build_draft
+from tests.support.creatures import rolled
+
+
+def silhouette(body):
+    """From the side, 24 pixels across."""
+    mesh = build_draft(body)
+    points = np.concatenate([mesh.positions, mesh.positions[mesh.faces].mean(axis=1)])[:, 1:]
+    pixels = ((points - points.min(axis=0)) / np.ptp(points, axis=0).max() * 23.99).astype(int)
+    picture = np.zeros((24, 24), bool)
+    picture[tuple(pixels.T)] = True
+    return picture
+
+
+def twins(creatures):
+    """Pairs whose outlines nearly match, in nearly the same colour."""
+    bodies = [build_body(creature.genome) for creature in creatures]
+    seen = [(silhouette(body), body.coat.main) for body in bodies]
+    return sum(
+        (one & other).sum() > 0.75 * (one | other).sum() and np.linalg.norm(colour - other_colour) < 0.1
+        for (one, colour), (other, other_colour) in combinations(seen, 2)
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_first_grid_has_many_plans_sizes_and_coats_and_no_near_twins(seed):
+    grid = rolled(25, seed)
+    genes = [creature.genome.genes() for creature in grid]
+    sizes = [each["size"] for each in genes]
+    assert len({build_of(creature.genome.root) for creature in grid}) >= 6
+    assert max(sizes) > 8 * min(sizes)
+    assert len({each["coat.pattern"] for each in genes}) >= 4
+    assert len({round(each["coat.main.hue"]) for each in genes}) >= 6
+    assert twins(grid) == 0
+
+
+def test_one_archetype_at_no_wildness_gives_twins():
+    wolves = rolled(4, archetype="wolf", wildness=0)
+    assert twins(wolves) > 0
+    assert has_twin(looks(wolves[0].genome.root), [looks(wolves[1].genome.root)])
+
+
+def test_a_feature_changes_only_its_own_genes_on_every_build_that_it_suits():
+    hosts = {build_of(root): root for root in (load_archetype(name).genome.root for name in archetype_names())}
+    for feature in features():
+        for build in feature.suits:
+            before, after = (Genome(root).genes() for root in (hosts[build], feature.on(hosts[build])))
+            lists = tuple(key.removesuffix("count") for key in feature.keys if key.endswith(".count"))
+            changed = {key for key, value in after.items() if before.get(key) != value}
+            assert all(key in feature.keys or key.startswith(lists) for key in changed)
+            model = Genome(feature.model).genes()
+            assert all(after[key] == model[key] for key in feature.keys & after.keys())
+
+
+def test_a_blend_with_grey_keeps_the_other_parent_s_hue():
+    grey, blue = ({"coat.main.chroma": chroma, "coat.main.hue": hue} for chroma, hue in ((0, 1.5), (0.12, 4.4)))
+    middle = morph(Genome.from_genes(grey).root, Genome.from_genes(blue).root, 0.5)
+    assert middle.one("coat").one("main")["hue"] == pytest.approx(4.4, abs=0.01)
