@@ -31,7 +31,8 @@ def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
     limbs = [chain for chain in limbs if chain.parent == "spine"]
     roomy = len(limbs) < 2  # with more, the limbs were fitted too closely to be moved
     neck = skeleton.chains["neck"][:-1]
-    yaws[neck], yaws[skeleton.chains["head"][0]] = _GLANCE * roomy * 0.45 / len(neck), _GLANCE * roomy * 0.55
+    glance = _GLANCE * roomy * (0.4 if any(leg.style == "arachnid" for leg in body.having(Role.LEG)) else 1)
+    yaws[neck], yaws[skeleton.chains["head"][0]] = 0.45 * glance / len(neck), 0.55 * glance
     if not body.having(Role.LEG):
         _coil(body, skeleton, yaws, _SPINE_SWAY * (not limbs))
     elif "tail" in skeleton.chains and roomy:

@@ -16,7 +16,7 @@ from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, cross, square_to, unit
 
 _RAYS = np.linspace(0, 1, 6)
-_GIVE = ((0.2, 1.7), (-0.4, 0.4), (0, 0.4))  # a fin with no room moves up the flank and along it, and shrinks
+_GIVE = ((0, 1.8), (-0.6, 0.6), (0, 0.4))  # a fin with no room moves up the flank and along it, and shrinks
 
 
 def fins(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:

@@ -17,6 +17,7 @@ from beastwright.core.vectors import LEFT, Floats, length, square_to, unit
 _GAPE = 0.38
 _SWING = np.array([[1, 0, 0], [0, math.cos(_GAPE), math.sin(_GAPE)], [0, -math.sin(_GAPE), math.cos(_GAPE)]])
 _TOOTHLESS, _SABRES, _SNARLING, _BEAKED, _BARE_NOSTRILS = 0.15, 0.75, 0.4, 0.5, 0.3
+_LEAST_NOSTRIL = 0.02  # against the skull
 _BEAK_SHARES = np.array([-0.12, 0.15, 0.45, 0.72, 0.9, 1.0])
 
 
@@ -86,7 +87,10 @@ def _teeth(
     sizes = 0.5 * breadths[:, 0] + (showing if snarl else np.minimum(showing, 0.24 * breadths[:, 0]))
     radii = np.minimum(0.26 * sizes[:, None], np.minimum(0.3 * widths, 0.45 * breadths)) * (0.85, 1.1)
     toward = unit(bite + LEFT * (0.36 if snarl else -0.1))
-    return spike(roots, toward, -forward, sizes, radii, 0.3, Material.TOOTH, 3 if snarl else 2, jaw.key).pair()
+    buried = 0.45 * sections.min(axis=1) * bool(snarl)
+    roots -= unit(toward + LEFT) * buried[:, None]
+    toward = unit(toward * sizes[:, None] + unit(toward + LEFT) * buried[:, None])
+    return spike(roots, toward, -forward, sizes + 0.8 * buried, radii, 0.3, Material.TOOTH, 3 if snarl else 2, jaw.key).pair()
 
 
 def nose(snout: Part, skull: Skull, muzzle: Muzzle, solids: Solids) -> tuple[tuple[Mass, ...], tuple[Tube, ...]]:
@@ -96,8 +100,9 @@ def nose(snout: Part, skull: Skull, muzzle: Muzzle, solids: Solids) -> tuple[tup
         flare = snout["nose"] / _BARE_NOSTRILS
         outward, radius = skull.way(0.55, 0.62, 0.8), min(size, 0.42 * skull.radius) * lerp(0.1, 0.24, flare)
         centre = solids.anchor(tip, outward) - outward * radius * lerp(0.5, 0.1, flare)
-        points = centre + square_to(skull.way(0.3, 0.5, -1), outward) * radius * np.array([[-0.4], [0.5]])
-        nostril = Tube(points, radius * np.array([[1, 1], [0.7, 0.7]]), LEFT, Material.DARK, part=snout.key)
+        radius = max(radius, _LEAST_NOSTRIL * skull.radius)
+        radii = radius * np.array([[0.5, 0.5], [1, 1.25]])
+        nostril = Tube(np.array([tip, centre]), radii, LEFT, Material.DARK, caps=0.7, part=snout.key)
         rim = Mass(
             centre - outward * 1.1 * radius + skull.up * 0.4 * radius, skull.forward, np.full(3, 1.6 * radius), radius
         )

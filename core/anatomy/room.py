@@ -12,8 +12,10 @@ from beastwright.core.anatomy.solids import Solids
 from beastwright.core.vectors import Floats, cross, dot, length
 
 _ELBOW_ROOM = 0.4  # the share of a limb's own radius that must stay clear of other limbs
+_BEADS = 42
 _TRIES = 60
 _STRIDES = np.sqrt([2, 3, 5, 7, 11, 13]) % 1  # steps that never repeat, and so spread the tries evenly
+_LEAST_ROOM = 0.015
 _PIERCING = 0.05  # as bad as a limb this deep in another
 
 
@@ -139,9 +141,9 @@ def pierces(links: Floats, sheet: Floats) -> bool:
 
 def _overlap(beads: Floats, solids: Solids) -> float:
     low, high = solids.boxes
-    reach = beads[:, 3:]
+    reach = beads[:, 3:] + _LEAST_ROOM
     beads = beads[((beads[:, :3] + reach > low.min(axis=0)) & (beads[:, :3] - reach < high.max(axis=0))).all(axis=1)]
-    return max(float((_ELBOW_ROOM * beads[:, 3] - solids.measure(beads[:, :3])[0]).max()), 0) if len(beads) else 0.0
+    return max(float((np.maximum(_ELBOW_ROOM * beads[:, 3], _LEAST_ROOM) - solids.measure(beads[:, :3])[0]).max()), 0) if len(beads) else 0.0
 
 
 def _sinking(chains: Sequence[Chain]) -> float:
@@ -165,7 +167,7 @@ def _at_ease(chains: Sequence[Chain]) -> list[list[Floats]]:
 
 def _beads(points: Floats, chain: Chain) -> Floats:
     """Spheres (n, 4) strung closely along the flesh."""
-    steps = 1 if chain.role is Role.TRAILING else 4 if len(points) < 14 else 2
+    steps = 2 if chain.role is Role.TRAILING else max(_BEADS // len(points), 2)
     rows = np.column_stack([points, chain.flesh.radii.min(axis=1)])
     return _resampling(len(rows), (len(rows) - 1) * steps + 1) @ rows
 
