@@ -80,7 +80,7 @@ def _teeth(
     """A row along each lip, short enough to miss the other when the mouth is open. A snarl moves them outside."""
     snarl, widths, breadths = beyond(_SNARLING, jaw["snarl"]), sections[:, :1], sections[:, 1:]
     roots = centres + LEFT * widths * (0.8 if snarl else 0.42) + bite * breadths * (0.25 if snarl else 0.6)
-    showing = skull.radius * lerp(0.1, 0.34, jaw["fangs"]) * (0.7 + 0.5 * snarl) * scale
+    showing = skull.radius * lerp(0.1, 0.34, jaw["fangs"]) * (0.62 + 0.15 * snarl) * scale
     showing = np.minimum(
         showing * np.resize([1.0, 0.62, 0.85, 0.62], len(roots)), 0.4 * _GAPE * length(roots - _hinge(skull))
     )
@@ -90,7 +90,9 @@ def _teeth(
     buried = 0.45 * sections.min(axis=1) * bool(snarl)
     roots -= unit(toward + LEFT) * buried[:, None]
     toward = unit(toward * sizes[:, None] + unit(toward + LEFT) * buried[:, None])
-    return spike(roots, toward, -forward, sizes + 0.8 * buried, radii, 0.3, Material.TOOTH, 3 if snarl else 2, jaw.key).pair()
+    return spike(
+        roots, toward, -forward, sizes + 0.8 * buried, radii, 0.3, Material.TOOTH, 3 if snarl else 2, jaw.key
+    ).pair()
 
 
 def nose(snout: Part, skull: Skull, muzzle: Muzzle, solids: Solids) -> tuple[tuple[Mass, ...], tuple[Tube, ...]]:
@@ -98,11 +100,13 @@ def nose(snout: Part, skull: Skull, muzzle: Muzzle, solids: Solids) -> tuple[tup
     tip, size = muzzle.points[1], float(muzzle.radii[1].min())
     if snout["nose"] < _BARE_NOSTRILS:
         flare = snout["nose"] / _BARE_NOSTRILS
-        outward, radius = skull.way(0.55, 0.62, 0.8), min(size, 0.42 * skull.radius) * lerp(0.1, 0.24, flare)
+        outward, radius = skull.way(0.55, 0.62, 0.8), min(size, 0.42 * skull.radius) * lerp(0.12, 0.27, flare)
         centre = solids.anchor(tip, outward) - outward * radius * lerp(0.5, 0.1, flare)
         radius = max(radius, _LEAST_NOSTRIL * skull.radius)
         radii = radius * np.array([[0.5, 0.5], [1, 1.25]])
-        nostril = Tube(np.array([tip, centre]), radii, LEFT, Material.DARK, caps=0.7, part=snout.key)
+        nostril = Tube(
+            np.array([tip, centre + outward * 0.6 * radius]), radii, LEFT, Material.DARK, caps=0.45, part=snout.key
+        )
         rim = Mass(
             centre - outward * 1.1 * radius + skull.up * 0.4 * radius, skull.forward, np.full(3, 1.6 * radius), radius
         )

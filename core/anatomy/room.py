@@ -143,7 +143,11 @@ def _overlap(beads: Floats, solids: Solids) -> float:
     low, high = solids.boxes
     reach = beads[:, 3:] + _LEAST_ROOM
     beads = beads[((beads[:, :3] + reach > low.min(axis=0)) & (beads[:, :3] - reach < high.max(axis=0))).all(axis=1)]
-    return max(float((np.maximum(_ELBOW_ROOM * beads[:, 3], _LEAST_ROOM) - solids.measure(beads[:, :3])[0]).max()), 0) if len(beads) else 0.0
+    return (
+        max(float((np.maximum(_ELBOW_ROOM * beads[:, 3], _LEAST_ROOM) - solids.measure(beads[:, :3])[0]).max()), 0)
+        if len(beads)
+        else 0.0
+    )
 
 
 def _sinking(chains: Sequence[Chain]) -> float:

@@ -51,7 +51,7 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
     head = body.having(Role.HEAD)[0].flesh
     ahead = dot(folded - head.points[0], unit(head.points[1] - head.points[0])) / head.radii[0].mean()
     face = np.maximum(
-        smoothstep(-0.8, 0.3, ahead) * np.isin(roles, _FACE)[mesh.owners], (roles == Role.EAR)[mesh.owners]
+        smoothstep(-0.45, 0.5, ahead) * np.isin(roles, _FACE)[mesh.owners], (roles == Role.EAR)[mesh.owners]
     )
     slight = [
         chain.role is Role.WING or (chain.style == "arachnid" and coat.pattern != "bands") for chain in body.chains
