@@ -28,8 +28,9 @@ def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
     """Parent-space quaternions (j, 4). The body only turns on the level, so its feet stay on the floor."""
     yaws = np.zeros(len(skeleton.names))
     limbs = [chain for chain in body.chains if chain.side == "_L" and chain.role in _UPPER_LIMBS]
-    limbs = [chain for chain in limbs if chain.parent == "spine"]
-    roomy = len(limbs) < 2  # with more, the limbs were fitted too closely to be moved
+    roomy = len(limbs) < 2 and not body.having(
+        Role.TENTACLE
+    )  # with more, the limbs were fitted too closely to be moved
     neck = skeleton.chains["neck"][:-1]
     glance = _GLANCE * roomy * (0.4 if any(leg.style == "arachnid" for leg in body.having(Role.LEG)) else 1)
     yaws[neck], yaws[skeleton.chains["head"][0]] = 0.45 * glance / len(neck), 0.55 * glance
@@ -52,7 +53,7 @@ def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
 def _gestures(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
     """A stride, with a forefoot raised if it is a slender one, and one arm bent more than the other."""
     legs, arms = body.having(Role.LEG), body.having(Role.ARM)
-    for leg in legs if not body.having(Role.FIN) else ():
+    for leg in legs if len(legs) < 5 and not body.having(Role.FIN) else ():
         joints, slender = skeleton.chains[leg.name], leg.joints[0, 1] / leg.flesh.radii[-5].mean() > _SLENDER
         if leg.bones[0] == "leg2_shoulder" and leg.side == "_R" and len(legs) == 4 and slender and not arms:
             yield from zip(joints, _RAISED_FOOT, strict=False)
@@ -80,6 +81,7 @@ def _step(leg: Chain) -> Floats:
     hip, knee, ankle = leg.joints[[0, 1, -2]] @ np.array([0, 1, 1j])  # the side view, as complex numbers
     upper, lower = knee - hip, ankle - knee
     stride = _STRIDE * (hip - ankle).real * (-1 if leg.side == "_L" else 1)
+    stride *= float(smoothstep(0.7, 0.9, abs(ankle - hip) / (abs(upper) + abs(lower))))  # a folded leg has no room
     slack = math.sqrt(max((0.998 * (abs(upper) + abs(lower))) ** 2 - (ankle - hip).real ** 2, (ankle - hip).imag ** 2))
     reach = complex((ankle - hip).real, min(max((ankle - hip).imag + stride, -slack), slack))
     cosine = (abs(upper) ** 2 + abs(reach) ** 2 - abs(lower) ** 2) / (2 * abs(upper) * abs(reach))
@@ -95,7 +97,7 @@ def _coil(body: Body, skeleton: Skeleton, yaws: Floats, sway: float) -> None:
     wavelength = _COIL_LENGTH * float(spine.flesh.radii[:, 0].mean())
     spans = length(np.diff(spine.joints, axis=0))
     whole = spans.sum() + sum(length(np.diff(tail.joints, axis=0)).sum() for tail in body.having(Role.TAIL))
-    suppleness = 0.3 + 0.7 * smoothstep(8, 18, whole / spine.flesh.radii.max())  # a fish only flexes
+    suppleness = 0.45 + 0.55 * smoothstep(8, 18, whole / spine.flesh.radii.max())  # a fish only flexes
 
     def wave(behind_chest: Floats) -> Floats:
         swing: Floats = _COIL_ANGLE * suppleness * np.sin(2 * np.pi * behind_chest / wavelength)

@@ -69,7 +69,7 @@ def main() -> None:
     with start_workers(usual_workers()) as workers:
         pictures = {
             "archetypes": page(workers, archetypes, 5, whole),
-            "silhouettes": silhouettes(workers, archetypes, 6),
+            "silhouettes": silhouettes(workers, archetypes, 5),
             "heads": page(workers, [*map(load_archetype, HEADS)], 4, head),
             "first-grid": page(workers, list(generate(np.random.default_rng(SEED))), 5, whole),
             "family": page(workers, [*parents, *children], 4, whole),

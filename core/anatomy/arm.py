@@ -19,7 +19,7 @@ _SHOULDER = 0.38  # its radius against the girth
 _SHORTEST = 0.7  # an arm that would reach the floor is shortened this far before it is folded
 _HIGHEST_LEAN = 2.2  # radians from hanging
 # An arm with no room is folded, held out, raised, shortened, slimmed and slid along the spine.
-_GIVE = ((-0.2, 0.9), (0, 1.1), (-0.3, 2.0), (0.1, 0.55), (-0.1, 0.5), (-0.2, 0.5))
+_GIVE = ((-0.2, 0.9), (0, 1.1), (-0.3, 2.0), (0.1, 0.65), (-0.1, 0.7), (-0.2, 0.5))
 
 
 def arms(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from beastwright.core.anatomy.forms import NO_OFFSET, Detail, Mass, Membrane, Ornament, Tube
-from beastwright.core.vectors import MIRROR, Floats, length
+from beastwright.core.vectors import MIRROR, Floats
 
 _SHOWING = 0.25  # the share of a muscle mass that stands out of the flesh
 

@@ -41,17 +41,19 @@ def grow_crest(crest: Part, chain: Chain, girth: float, solids: Solids | None) -
     spots = spots_on(chain, np.tile(at, rows), angles, solids)
     scale = girth * np.minimum(spots.thickness / girth, 1.1) ** 0.6
     toward, bend = (turned(spots.outward, -spots.headward, crest["sweep"] + turn) for turn in (0, math.pi / 2))
-    buried = np.minimum(0.17 * scale * crest["breadth"], spots.thickness)
+    buried = np.minimum(0.17 * scale * max(crest["breadth"], 1.2), spots.thickness)
+    buried += 0.3 * spots.thickness * (solids is not None)  # a shell dips between its plates
     roots = spots.points - spots.outward * buried[:, None]
 
     if style == "sail":
+        trail = -0.45 * crest["sweep"] * spots.headward.mean(axis=0)
         sizes = (
             scale
             * crest["length"]
             * (0.15 + np.sin(np.pi * rank**1.3) ** 0.7)
             * (1 if chain.role is Role.SPINE else 0.45)
         )
-        return [web(roots, toward, buried + sizes, 0.025 * girth * crest["width"], 1.0, crest.key)]
+        return [web(roots, toward, buried + sizes, 0.025 * girth * crest["width"], 1.0, crest.key, trail)]
     if style == "plates":
         toward = turned(spots.outward, -spots.headward, 0.5 * crest["sweep"])
         scale *= 0.75 + 0.35 * np.sin(np.pi * rank) * (chain.role is Role.SPINE)

@@ -34,13 +34,14 @@ def _fin(fin: Part, stem: str, trunk: Trunk, place: float, rise: float, slide: f
     seat = rise - 0.45
     outward = turned(LEFT, station.dorsal, seat)
     root = station.at(0.8 * math.cos(seat), 0.8 * math.sin(seat))
-    toward = turned(outward, -station.forward, 0.75 * fin["sweep"])
+    toward = turned(outward, -station.forward, 0.55 * fin["sweep"])
     trailing = square_to(unit(0.75 * station.dorsal - station.forward), toward)
     rays = turned(toward, trailing, _RAYS * min(0.8 * fin["width"], 1.3))
     roots = root + trailing * _RAYS[:, None] * 0.16 * min(span, station.width)
     sizes = span * (1.15 - 0.65 * _RAYS**0.8) + 0.2 * station.width
-    points = root + toward * sizes[0] * np.array([[0], [0.5], [1]])
-    radii = 0.05 * span * np.array([[1.2, 1.6], [0.7, 0.9], [0.2, 0.2]])
-    flesh = Tube(points, radii, cross(toward, trailing), extremity=np.array([0, 0.4, 0.9]), part=fin.key)
+    trail, shares = -0.35 * station.forward, np.array([[0], [0.35], [0.7], [1]])
+    points = root + (toward * shares + trail * shares**2) * sizes[0]
+    radii = 0.05 * span * np.array([[1.5, 2.2], [0.8, 1.1], [0.5, 0.6], [0.15, 0.15]])
+    flesh = Tube(points, radii, cross(toward, trailing), extremity=0.9 * shares[:, 0], part=fin.key)
     chain = Chain(f"{stem}_L", Role.FIN, "spine", station.segment, (stem,), points[[0, -1]], flesh)
-    return [chain.wearing(web(roots, rays, sizes, 0.012 * span, 0.5))]
+    return [chain.wearing(web(roots, rays, sizes, 0.012 * span, 0.5, trail=trail))]

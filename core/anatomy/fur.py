@@ -23,7 +23,8 @@ _MOST_RIDGE_LOCKS = 16
 def grow_mane(mane: Part, neck: Chain, head: Head) -> list[Tube]:
     tubes = _ruff(mane, neck, head) if mane["wrap"] >= _RIDGE else _ridge(mane, neck, head)
     shade = mane["shade"]
-    return [replace(tipped(tube, Material.ACCENT, shade * 0.72, shade), part=mane.key) for tube in tubes]
+    shaded = [tipped(tube, Material.ACCENT, shade * 0.72, shade) for tube in tubes]
+    return [replace(tube, material=Material.MAIN, part=mane.key) for tube in shaded]
 
 
 def _ridge(mane: Part, neck: Chain, head: Head) -> list[Tube]:
@@ -56,7 +57,7 @@ def _ruff(mane: Part, neck: Chain, head: Head) -> list[Tube]:
     size = radius * (0.55 + 0.75 * mane["length"]) * np.resize([1.0, 1.15, 0.9], len(at))
     width = 0.42 * spots.thickness * lerp(0.6, 1, wrap)
     hair = locks(
-        spots.points - spots.outward * 0.2 * width[:, None],
+        spots.points - spots.outward * 0.32 * width[:, None],
         spots.outward,
         -spots.headward - 0.35 * UP,
         size,

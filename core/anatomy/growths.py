@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.forms import Material, Membrane, Tube
+from beastwright.core.anatomy.forms import NO_OFFSET, Material, Membrane, Tube
 from beastwright.core.anatomy.shaping import turned, walk
 from beastwright.core.vectors import UP, Floats, cross, square_to, unit
 
 _LOCK_SHARES = np.array([[-0.22], [0.25], [0.66], [1.0]])
 _LOCK_RISE = np.array([[0.0], [0.5], [0.78], [0.85]])
 _LOCK_OUTLINE = np.array([[0.75, 0.45], [1.0, 0.6], [0.7, 0.42], [0.1, 0.08]])
+_RAY = np.linspace(0, 1, 4)[:, None]
 _FEATHER_SHARES = np.array([[0.0], [0.4], [0.82], [1.0]])
 _FEATHER_OUTLINE = np.array([[0.5, 0.2], [0.95, 0.2], [0.9, 0.15], [0.22, 0.07]])
 
@@ -62,9 +63,17 @@ def tipped(tube: Tube, tint: Material, root: float, tip: float) -> Tube:
     return replace(tube, tint=tint, tinting=root + (tip - root) * shares)
 
 
-def web(roots: Floats, toward: Floats, sizes: Floats, thickness: float, scallop: float, part: str = "") -> Membrane:
-    """A fin: skin over straight rays."""
-    ribs = np.stack([roots, roots + toward * sizes[:, None]], axis=1)
+def web(
+    roots: Floats,
+    toward: Floats,
+    sizes: Floats,
+    thickness: float,
+    scallop: float,
+    part: str = "",
+    trail: Floats = NO_OFFSET,
+) -> Membrane:
+    """A fin: skin over rays, whose tips are carried along `trail`."""
+    ribs = roots[:, None] + (toward[:, None] * _RAY + trail * _RAY**2) * _each(sizes)
     return Membrane(ribs, scallop, thickness, rayed=True, part=part)
 
 

@@ -243,8 +243,9 @@ def _leg_masses(plan: _Plan, joints: Floats, radii: Floats, muscle: float) -> tu
         masses.append(Mass(centre, axis, size, 0.4 * width))
     if plan is _FORE:  # the forearm swells under the elbow, and the wrist is a knob
         step, (width, breadth) = joints[3] - joints[2], radii[4] * lerp(0.8, 1.0, muscle)
-        centre, size = joints[2] + 0.26 * step + (0.12 * width, 0, 0.14 * breadth), 0.3 * float(length(step))
-        masses.append(Mass(centre, unit(step), np.array([max(size, breadth), width, breadth]), 0.3 * width))
+        centre = joints[2] + 0.26 * step + (0.12 * width, 0, 0.14 * breadth)
+        size = np.array([max(0.3 * float(length(step)), breadth), width, breadth])
+        masses.append(Mass(centre, unit(step), size, 0.3 * width))
         knob = float(radii[6].mean())
         masses.append(Mass(joints[3] + FORWARD * 0.12 * knob, UP, knob * np.array([1.5, 1.08, 1.1]), 0.4 * knob))
     width, breadth = radii[2 * plan.heel]

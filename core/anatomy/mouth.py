@@ -100,12 +100,12 @@ def nose(snout: Part, skull: Skull, muzzle: Muzzle, solids: Solids) -> tuple[tup
     tip, size = muzzle.points[1], float(muzzle.radii[1].min())
     if snout["nose"] < _BARE_NOSTRILS:
         flare = snout["nose"] / _BARE_NOSTRILS
-        outward, radius = skull.way(0.55, 0.62, 0.8), min(size, 0.42 * skull.radius) * lerp(0.12, 0.27, flare)
+        outward, radius = skull.way(0.55, 0.62, 0.8), min(size, 0.42 * skull.radius) * lerp(0.11, 0.22, flare)
         centre = solids.anchor(tip, outward) - outward * radius * lerp(0.5, 0.1, flare)
         radius = max(radius, _LEAST_NOSTRIL * skull.radius)
         radii = radius * np.array([[0.5, 0.5], [1, 1.25]])
         nostril = Tube(
-            np.array([tip, centre + outward * 0.6 * radius]), radii, LEFT, Material.DARK, caps=0.45, part=snout.key
+            np.array([tip, centre + outward * 0.38 * radius]), radii, LEFT, Material.DARK, caps=0.35, part=snout.key
         )
         rim = Mass(
             centre - outward * 1.1 * radius + skull.up * 0.4 * radius, skull.forward, np.full(3, 1.6 * radius), radius
@@ -113,7 +113,7 @@ def nose(snout: Part, skull: Skull, muzzle: Muzzle, solids: Solids) -> tuple[tup
         return rim.pair(), nostril.pair()
     radius = size * lerp(0.3, 0.66, snout["nose"])
     outward = skull.way(0, 0.6, 1)
-    centre = solids.anchor(tip, outward) - outward * 0.3 * radius
+    centre = solids.anchor(tip, outward) - outward * 0.42 * radius
     points = (
         centre
         + skull.up * radius * np.array([[-0.62], [-0.1], [0.3]])

@@ -61,8 +61,8 @@ def grow_tip(tip: Part, tail: Tube, girth: float) -> list[Ornament]:
     elif style == "fin":
         rays = np.linspace(-1, 1, 9)
         roots = end - along * 0.25 * span + dorsal * rays[:, None] * 0.6 * tail.radii[-1, 1]
-        ways = turned(along, dorsal, rays * min(0.72 * tip["width"], 1.1))
-        grown = [web(roots, ways, span * (0.85 + 0.85 * np.abs(rays) ** 1.3), 0.02 * girth, 0.2)]
+        ways = turned(along, dorsal, rays * min(0.95 * tip["width"], 1.3))
+        grown = [web(roots, ways, span * (0.6 + 0.7 * np.abs(rays) ** 1.3), 0.02 * girth, 0.2, trail=0.45 * along)]
     else:
         rays = np.linspace(-1, 1, 7)
         ways = unit(turned(along, LEFT, rays * 0.5 * tip["width"]) - dorsal * 0.22 * rays[:, None] ** 2)

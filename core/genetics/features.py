@@ -1,4 +1,4 @@
-"""Features that a fresh creature may be given, such as a ram's horns. Each was shaped by eye, for the builds that it suits."""
+"""Features that a fresh creature may be given, such as a ram's horns, and the builds that each suits."""
 
 from dataclasses import dataclass
 from functools import cache

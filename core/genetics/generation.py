@@ -8,19 +8,22 @@ from numpy.random import Generator
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.archetypes import load_archetype
+from beastwright.core.genetics.dealing import dealt
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.likeness import has_twin, looks
 from beastwright.core.genetics.mixing import cross
 from beastwright.core.genetics.names import Namer
 from beastwright.core.genetics.ranges import Ranges
-from beastwright.core.genetics.stock import Stock, dealt
+from beastwright.core.genetics.stock import Stock
 from beastwright.core.genetics.variation import mutate, vary, within_joint_limit
+from beastwright.core.genetics.wardrobe import Wardrobe
 from beastwright.core.vectors import Floats
 
 MAX_COUNT = 100_000
 DEFAULT_COUNT = 25
 DEFAULT_MUTATION = 10.0
 DEFAULT_WILDNESS = 0.3
+_NEW_COAT = 3.4  # its chance for each unit of wildness
 _SECOND_THOUGHTS = 4  # rolls of one archetype, in search of one unlike its neighbours
 
 
@@ -44,11 +47,12 @@ def generate(
     naming, namer = rng.spawn(1)[0], Namer(taken)
     stock, recent = Stock(bounds, wildness, rng), deque[Floats](maxlen=DEFAULT_COUNT - 1)
     only = None if archetype is None else load_archetype(archetype).genome.root
+    wardrobe, new_coat_chance = Wardrobe(rng), wildness * (1 if only else _NEW_COAT)
 
     def roll() -> Creature:
         main = only or stock.next_archetype()
         for _ in range(_SECOND_THOUGHTS):
-            root = vary(stock.recoated(only, wildness) if only else stock.chimera(main), wildness, bounds, rng)
+            root = vary(wardrobe.recoated(only or stock.chimera(main), new_coat_chance), wildness, bounds, rng)
             look = looks(root)
             if only or not has_twin(look, recent):
                 break

@@ -91,7 +91,7 @@ def inked(mesh: Mesh, markings: Markings) -> tuple[Mesh, sparse.csr_array]:
 
 
 def _divide(cloth: _Cloth, markings: Markings, shortest: float, blind: bool) -> None:
-    """Halve the edges that are too long for the pattern, where it could show: unless `blind`, only near its outlines."""
+    """Halve the edges that are too long for the pattern: unless `blind`, only near its outlines."""
     starts, ends = cloth.sides()
     finest, open_to_it = PATTERNS[markings.pattern].finest, cloth.table[:, 6] < 1
     wanted = (open_to_it[starts] | open_to_it[ends]) & (cloth.spans(starts, ends, slice(3, 6)) > 1.4 * finest)

@@ -16,7 +16,7 @@ def loft_membrane(membrane: Membrane, owner: int, part: int, coat: Coat, columns
     """A thin closed slab, with `columns` strips between each two ribs and `rows` along them."""
     ribs = membrane.ribs
     if membrane.rayed:
-        columns, rows = 2, max(rows // 2, 2)
+        columns, rows = 2, max(rows // 2, 3)
     panels = len(ribs) - 1
     across = np.arange(panels * columns + 1) / columns
     panel = np.minimum(across.astype(int), panels - 1)

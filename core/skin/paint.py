@@ -89,11 +89,11 @@ def finished(body: Body, mesh: Mesh) -> Mesh:
 def _paint_eye_rings(body: Body, mesh: Mesh) -> None:
     """Most animals are paler round the eye, which is what lets a small face be read."""
     head = body.having(Role.HEAD)[0]
-    eye = next(tube for tube in head.tubes if tube.globe is not None)
+    eye, centre = next((tube, tube.globe) for tube in head.tubes if tube.globe is not None)
     hide = np.flatnonzero((mesh.owners == body.index[head.name]) & (mesh.finish[:, 0] >= 0))
     points, radius = mesh.positions[hide], float(eye.radii.max())
     points[:, 0] = np.abs(points[:, 0])
-    ring = smoothstep(radius + 0.42 * float(head.flesh.radii[0].mean()), 1.3 * radius, length(points - eye.globe))
+    ring = smoothstep(radius + 0.42 * float(head.flesh.radii[0].mean()), 1.3 * radius, length(points - centre))
     lidded = isinstance(eye.material, tuple)
     mesh.colours[hide] = mix(
         mesh.colours[hide], linear_rgb(body.coat.belly), 0.55 * body.coat.countershade * ring * lidded

@@ -112,7 +112,11 @@ EVERYTHING = {
         (f"{kind}.count" for kind in ("arm", "wing", "fin", "tentacle", "crest", "mane", "tail.tip", "torso.hump")), 1
     ),
     **dict.fromkeys((f"head.{kind}.count" for kind in ("horn", "tusk", "antenna", "plume")), 1),
-    **{"leg.1.place": 0.9, "neck.length": 3, "coat.pattern": "spots", "coat.shag": 0.5, "head.jaw.fangs": 0.5},
+    "leg.1.place": 0.9,
+    "neck.length": 3,
+    "coat.pattern": "spots",
+    "coat.shag": 0.5,
+    "head.jaw.fangs": 0.5,
 }
 
 

@@ -1,0 +1,46 @@
+"""New coats for fresh creatures: a palette, and a pattern that suits the body."""
+
+from numpy.random import Generator
+
+from beastwright.core.genetics.archetypes import palettes
+from beastwright.core.genetics.catalogue.coat import PATTERNS
+from beastwright.core.genetics.dealing import dealt
+from beastwright.core.genetics.features import build_of
+from beastwright.core.genetics.genome import Part
+from beastwright.core.genetics.mixing import between_colours
+
+_COATS = (*["plain"] * 5, "stripes", "stripes", "stripes", "spots", "spots", "rosettes", "patches", "bands", "blotches")
+# The builds that a bold pattern suits. On the others it hides the form.
+_CANVASES = {
+    "rosettes": ("beast", "serpent"),
+    "patches": ("beast", "serpent"),
+    "bands": ("serpent", "low"),
+    "blotches": ("serpent", "squat"),
+}
+_INK = (0.65, 0.9)  # how far a marking stands out from the coat, against its palette's
+
+
+class Wardrobe:
+    def __init__(self, rng: Generator) -> None:
+        self._rng, self._palettes, self._patterns = rng, dealt(palettes(), rng), dealt(_COATS, rng)
+
+    def recoated(self, root: Part, chance: float) -> Part:
+        """With this chance, in a new palette and pattern."""
+        rng, build = self._rng, build_of(root)
+        if rng.random() >= chance:
+            return root
+        pattern = next(self._patterns)
+        if build not in _CANVASES.get(pattern, (build,)):
+            pattern = "plain"
+        laying = rng.uniform((0.8, 0.2, 0.5, 0.7, 0.25), (1.15, 0.55, 0.68, 1.0, 0.6)).tolist()
+        values = dict(zip(("scale", "cover", "countershade", "saddle", "points"), laying, strict=True))
+        socks = rng.uniform(0.4, 0.7) * (pattern == "plain" and build == "beast" and rng.random() < 0.3)
+        colours = next(self._palettes).parts
+        marking = between_colours(colours["main"][0], colours["marking"][0], rng.uniform(*_INK))
+        if colours["accent"][0]["lightness"] > colours["main"][0]["lightness"]:
+            values["points"] *= 0.5  # or it would seem to wear gloves
+        (eye,), (membrane,) = colours["eye"], colours["membrane"]
+        eyes = (eye, eye.with_values(hue=membrane["hue"], chroma=0.13), eye.with_values(lightness=0.42, chroma=0.08))
+        colours = {**colours, "marking": (marking,), "eye": (eyes[rng.integers(len(eyes))],)}
+        coat = root.one("coat").with_values(pattern=PATTERNS.index(pattern), socks=socks, mask=0, **values)
+        return root.with_parts(coat=(coat.with_parts(**colours),))
