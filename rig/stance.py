@@ -32,7 +32,7 @@ def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
         Role.TENTACLE
     )  # with more, the limbs were fitted too closely to be moved
     neck = skeleton.chains["neck"][:-1]
-    glance = _GLANCE * roomy * (0.4 if any(leg.style == "arachnid" for leg in body.having(Role.LEG)) else 1)
+    glance = _GLANCE * roomy * all(leg.style != "arachnid" for leg in body.having(Role.LEG))
     yaws[neck], yaws[skeleton.chains["head"][0]] = 0.45 * glance / len(neck), 0.55 * glance
     if not body.having(Role.LEG):
         _coil(body, skeleton, yaws, _SPINE_SWAY * (not limbs))
@@ -81,7 +81,7 @@ def _step(leg: Chain) -> Floats:
     hip, knee, ankle = leg.joints[[0, 1, -2]] @ np.array([0, 1, 1j])  # the side view, as complex numbers
     upper, lower = knee - hip, ankle - knee
     stride = _STRIDE * (hip - ankle).real * (-1 if leg.side == "_L" else 1)
-    stride *= float(smoothstep(0.7, 0.9, abs(ankle - hip) / (abs(upper) + abs(lower))))  # a folded leg has no room
+    stride *= float(smoothstep(0.75, 0.93, abs(ankle - hip) / (abs(upper) + abs(lower))))  # a folded leg has no room
     slack = math.sqrt(max((0.998 * (abs(upper) + abs(lower))) ** 2 - (ankle - hip).real ** 2, (ankle - hip).imag ** 2))
     reach = complex((ankle - hip).real, min(max((ankle - hip).imag + stride, -slack), slack))
     cosine = (abs(upper) ** 2 + abs(reach) ** 2 - abs(lower) ** 2) / (2 * abs(upper) * abs(reach))

@@ -10,6 +10,7 @@ from beastwright.core.vectors import UP, Floats, cross, square_to, unit
 
 _LOCK_SHARES = np.array([[-0.22], [0.25], [0.66], [1.0]])
 _LOCK_RISE = np.array([[0.0], [0.5], [0.78], [0.85]])
+_LOCK_DEPTH = np.array([[1.15], [0.14], [0.02], [0.0]])
 _LOCK_OUTLINE = np.array([[0.75, 0.45], [1.0, 0.6], [0.7, 0.42], [0.1, 0.08]])
 _RAY = np.linspace(0, 1, 4)[:, None]
 _FEATHER_SHARES = np.array([[0.0], [0.4], [0.82], [1.0]])
@@ -46,7 +47,7 @@ def locks(
     """Pointed locks of fur that lie along `flow`, with their tips off the skin by `lift` of their length."""
     along, out = square_to(flow, normals)[:, None], normals[:, None]
     reach = along * _LOCK_SHARES + out * (lift * _LOCK_RISE) - UP * (0.25 * lift * _LOCK_SHARES**2)
-    points = roots[:, None] + reach * _each(size) - out * _each(width) * 0.5 * (1 - _LOCK_RISE) ** 2
+    points = roots[:, None] + reach * _each(size) - out * _each(width) * _LOCK_DEPTH
     return Tube(points, _LOCK_OUTLINE * _each(width), cross(out, along), caps=0.8, nap=out)
 
 

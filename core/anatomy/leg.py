@@ -148,7 +148,7 @@ def leg_limb(leg: Part, seat: Seat, trunk: Trunk, foothold: float) -> Limb:
         eased = leg.with_values(**sizes, **folds, sprawl=min(max(leg["sprawl"] + out, 0), 1))
         return [grow_leg(eased, seat, trunk, foothold)]
 
-    return Limb(grow, [(0, 0.5), (0, 1), (-0.7, 1)])
+    return Limb(grow, [(0, 0.62), (0, 1), (-0.7, 1)])
 
 
 def grow_leg(leg: Part, seat: Seat, trunk: Trunk, foothold: float) -> Chain:

@@ -111,7 +111,7 @@ def nose(snout: Part, skull: Skull, muzzle: Muzzle, solids: Solids) -> tuple[tup
             centre - outward * 1.1 * radius + skull.up * 0.4 * radius, skull.forward, np.full(3, 1.6 * radius), radius
         )
         return rim.pair(), nostril.pair()
-    radius = size * lerp(0.3, 0.66, snout["nose"])
+    radius = max(size * lerp(0.3, 0.66, snout["nose"]), 3 * _LEAST_NOSTRIL * skull.radius)
     outward = skull.way(0, 0.6, 1)
     centre = solids.anchor(tip, outward) - outward * 0.42 * radius
     points = (

@@ -61,8 +61,10 @@ class Room:
     """The space round a body, as limbs are fitted into it one by one."""
 
     def __init__(self, middle: Sequence[Chain]) -> None:
-        self._body = Solids.joined([Solids.of(chain.flesh) for chain in middle])
-        tails = [_beads(chain.flesh.points, chain)[2:] for chain in middle if chain.role is Role.TAIL]
+        solids = [Solids.of(chain.flesh) for chain in middle]
+        self._body = Solids.joined(solids)
+        tails = [_beads(chain.flesh.points, chain) for chain in middle if chain.role is Role.TAIL]
+        tails = [beads[solids[0].measure(beads[:, :3])[0] > -0.5 * beads[:, 3]] for beads in tails]
         self._claims: list[_Claim] = []
         self._beads = np.concatenate([np.zeros((0, 4)), *tails])
 

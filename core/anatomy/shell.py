@@ -14,7 +14,7 @@ from beastwright.core.vectors import LEFT, Floats, cross, heading, length, unit
 _RAISED = 0.22  # how far a shell's middle is above the torso's, against its breadth
 _BANDS = 6
 _BOSS_ROWS = ((0, 0.5, 0.75), (0.88, 0.48, 0.6), (1.6, 0.3, 0.9))  # radians round, size, radians past the ends
-_BOSS = np.array([[-0.6, 1.15, 1.15], [-0.1, 1.08, 1.08], [0.12, 0.55, 0.55]])  # height, width, breadth
+_BOSS = np.array([[-1.0, 1.1, 1.1], [-0.1, 1.08, 1.08], [0.12, 0.55, 0.55]])  # height, width, breadth
 
 
 def grow_shell(shell: Part, trunk: Trunk) -> tuple[list[Tube], Tube]:
