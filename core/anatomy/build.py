@@ -16,7 +16,7 @@ from beastwright.core.anatomy.fur import grow_mane, shag
 from beastwright.core.anatomy.head import Head, bare_head, grow_head
 from beastwright.core.anatomy.leg import Seat, leg_limb, supports
 from beastwright.core.anatomy.neck import grow_neck
-from beastwright.core.anatomy.room import Limb, Room
+from beastwright.core.anatomy.room import Limb, fit
 from beastwright.core.anatomy.shaping import on_side
 from beastwright.core.anatomy.shell import grow_shell
 from beastwright.core.anatomy.skull import skull_section
@@ -46,9 +46,12 @@ def build_body(genome: Genome) -> Body:
 
     paired = [*(part for name in _LIMBS for part in root.many(name)), *root.one("head").many("ear")]
     symmetric = not any(part["asymmetry"] for part in paired)
-    left = frame.side(1, middle, head)
-    right = left if symmetric else frame.side(-1, middle, head)
-    chains = [*middle, *left, *(chain.mirrored() for chain in right)]
+    stance = frame.stance(middle, head)
+    sides = []
+    for limbs in fit(middle, *(frame.limbs(side, stance, head) for side in ((1,) if symmetric else (1, -1)))):
+        limbs.sort(key=lambda chains: (_ORDER.index(chains[0].role), chains[0].name))
+        sides.append([c.wearing(*shag(c, root.one("coat"), head, trunk.girth)) for limb in limbs for c in limb])
+    chains = [*middle, *sides[0], *(chain.mirrored() for chain in sides[-1])]
 
     scale = root["size"] / _longest_side(chains)
     offset = -FORWARD * chains[0].joints[0, 2] * scale
@@ -70,26 +73,23 @@ class _Frame:
         self.carried = [self.spine, self.neck, bare_head(root.one("head"), self.neck, trunk.girth), *self.tails]
         self.carried += [limb.natural[0] for limb in self._raised]
 
-    def side(self, side: int, middle: list[Chain], head: Head) -> list[Chain]:
-        """The limbs of the left (1) or the right (-1), grown on the left. The legs have first claim on the room."""
-        root, trunk, room = self.root, self.trunk, Room(middle)
-        places = zip(self.legs, self._stance(middle, head), strict=True)
-        limbs = [
+    def limbs(self, side: int, stance: list[tuple[Seat, float]], head: Head) -> list[Limb]:
+        """Those of the left (1) or the right (-1), grown on the left, in the order of their claim to room."""
+        root, trunk, places = self.root, self.trunk, zip(self.legs, stance, strict=True)
+        return [
             *(leg_limb(on_side(leg, side), seat, trunk, foothold) for leg, (seat, foothold) in places),
             *(self._raised if side == 1 else self._arms_and_wings(side)),
             *fins(_on_side(root, "fin", side), trunk),
             *tentacles(_on_side(root, "tentacle", side), trunk, head),
             *ears(_on_side(root.one("head"), "ear", side), head),
         ]
-        fitted = sorted(map(room.fit, limbs), key=lambda chains: (_ORDER.index(chains[0].role), chains[0].name))
-        return [chain.wearing(*shag(chain, root.one("coat"), head, trunk.girth)) for limb in fitted for chain in limb]
 
-    def _stance(self, middle: list[Chain], head: Head) -> list[tuple[Seat, float]]:
+    def stance(self, middle: list[Chain], head: Head) -> list[tuple[Seat, float]]:
         """One pair of feet has little to spare, so it is placed under the limbs as they will be held."""
         carried = self.carried
         if len(self.legs) == 1:
             limbs = [*self._raised, *tentacles(self.root.many("tentacle"), self.trunk, head)]
-            carried = [*middle, *(chain for limb in map(Room(middle).fit, limbs) for chain in limb)]
+            carried = [*middle, *(chain for limb in fit(middle, limbs)[0] for chain in limb)]
         return stand(self.legs, self.trunk, carried)
 
     def _arms_and_wings(self, side: int) -> list[Limb]:

@@ -82,7 +82,7 @@ def _eyeball(
         _MATERIALS,
         tint=Material.DARK,
         tinting=shading,
-        detail=Detail.PROMINENT,
+        detail=Detail.KEEN,
         globe=centre,
         part=part,
     )
@@ -97,7 +97,7 @@ def _compound(centre: Floats, outward: Floats, radius: float, part: str) -> Tube
         Material.IRIS,
         tint=Material.PUPIL,
         tinting=np.array([0.8, 0.65, 0.3, 0.1]),
-        detail=Detail.PROMINENT,
+        detail=Detail.KEEN,
         globe=centre,
         part=part,
     )
@@ -111,6 +111,6 @@ def _lid(centre: Floats, pole: Floats, temple: Floats, radius: float, part: str)
         temple,
         (Material.DARK, Material.COAT, Material.COAT, Material.COAT),
         caps=0.2,
-        detail=Detail.PROMINENT,
+        detail=Detail.KEEN,
         part=part,
     )

@@ -38,6 +38,8 @@ class Detail(IntEnum):
     PLAIN = 0
     PROMINENT = 1
     BROAD = 2
+    KEEN = 3
+    """Small, but looked at closely, like an eye."""
 
 
 @dataclass(frozen=True, eq=False)

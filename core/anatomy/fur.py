@@ -16,6 +16,7 @@ from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, UP, Floats, cross, sample, shares_along, unit
 
 SHAGGY = 0.3
+_THINNEST_FURRED = 0.025
 _RIDGE = 0.25
 _MOST_RIDGE_LOCKS = 16
 
@@ -83,7 +84,11 @@ def shag(chain: Chain, coat: Part, head: Head, girth: float) -> list[Tube]:
         )
     elif chain.role is Role.SPINE and long > 0.5:
         at, angles = np.array([0.72, 0.6, 0.48]), np.array([2.55, 2.6, 2.55])
-    elif chain.role is Role.TAIL and long > 0.3:
+    elif (
+        chain.role is Role.TAIL
+        and long > 0.3
+        and chain.flesh.radii[len(chain.flesh.radii) // 2].min() > _THINNEST_FURRED
+    ):
         at, angles = np.array([0.3, 0.45, 0.5, 0.62, 0.72, 0.8]), np.array([2.7, 0.5, 1.9, 2.8, 0.9, 2.2])
     else:
         return []

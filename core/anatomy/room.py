@@ -58,30 +58,24 @@ def above_floor(chains: Sequence[Chain]) -> bool:
 
 
 class Room:
-    """The space round a body, as limbs are fitted into it one by one."""
+    """The space on one side of a body, as limbs are fitted into it one by one."""
 
     def __init__(self, middle: Sequence[Chain]) -> None:
         solids = [Solids.of(chain.flesh) for chain in middle]
         self._body = Solids.joined(solids)
         tails = [_beads(chain.flesh.points, chain) for chain in middle if chain.role is Role.TAIL]
-        tails = [beads[solids[0].measure(beads[:, :3])[0] > -0.5 * beads[:, 3]] for beads in tails]
+        tails = [beads[solids[0].measure(beads[:, :3])[0] > -0.25 * beads[:, 3]] for beads in tails]
         self._claims: list[_Claim] = []
         self._beads = np.concatenate([np.zeros((0, 4)), *tails])
 
-    def fit(self, limb: Limb) -> list[Chain]:
-        """The first way that is clear, or else the one that comes nearest."""
-        tried = []
-        for attempt in range(_TRIES):
-            chains = limb.held(attempt)
-            claim, depth = self._claim(chains)
-            depth += self._intrusion(claim) + (0 if chains[0].role is Role.LEG else 3 * max(_sinking(chains), 0))
-            tried.append((depth, attempt, chains, claim))
-            if depth <= 0:
-                break
-        _, _, chains, claim = min(tried, key=lambda entry: entry[:2])
+    def trial(self, chains: Sequence[Chain]) -> tuple[_Claim, float]:
+        """The space that a limb would take, and how badly it would fit."""
+        claim, depth = self._claim(chains)
+        return claim, depth + self._intrusion(claim) + 3 * max(_sinking(chains), 0) * (chains[0].role is not Role.LEG)
+
+    def take(self, claim: _Claim) -> None:
         self._claims.append(claim)
         self._beads = np.concatenate([self._beads, claim.beads])
-        return chains
 
     def _claim(self, chains: Sequence[Chain]) -> tuple[_Claim, float]:
         """And how deep it goes into the body, or across the middle plane into its twin."""
@@ -97,7 +91,7 @@ class Room:
                 2 * beads[root, 3] - length(beads[root, :3] - beads[root, :3][shown[root].argmax()]), 0
             )
             depth += 0 if shown[root].any() else _PIERCING
-        needs = np.maximum(0.08 * beads[:, 3] - gaps, 0.75 * beads[:, 3] - beads[:, 0])
+        needs = np.maximum(0.08 * beads[:, 3] - gaps, np.maximum(0.75 * beads[:, 3], _LEAST_ROOM) - beads[:, 0])
         linked = shown.copy()
         linked[starts[1:] - 1] = False
         links = np.stack([beads[:-1, :3], beads[1:, :3]], axis=1)[linked[:-1]]
@@ -116,6 +110,27 @@ class Room:
         for other in self._claims:
             depth += _PIERCING * (pierces(claim.links, other.sheet) or pierces(other.links, claim.sheet))
         return depth
+
+
+def fit(middle: Sequence[Chain], *sides: Sequence[Limb]) -> list[list[list[Chain]]]:
+    """The limbs of each side, in turn held the first way that is clear, or else the way that comes nearest.
+
+    The two of an uneven pair are always held alike.
+    """
+    rooms, fitted = [Room(middle) for _ in sides], []
+    for pair in zip(*sides, strict=True):
+        tried = []
+        for attempt in range(_TRIES):
+            held = [limb.held(attempt) for limb in pair]
+            claims, depths = zip(*map(Room.trial, rooms, held), strict=True)
+            tried.append((sum(depths), held, claims))
+            if sum(depths) <= 0:
+                break
+        _, held, claims = min(tried, key=lambda entry: entry[0])
+        for room, claim in zip(rooms, claims, strict=True):
+            room.take(claim)
+        fitted.append(held)
+    return [[held[side] for held in fitted] for side in range(len(sides))]
 
 
 def rib_sheet(ribs: Floats) -> Floats:

@@ -10,22 +10,23 @@ from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
-from beastwright.core.genetics.catalogue import CREATURE
+from beastwright.core.genetics.catalogue import CREATURE, LEG_STYLE
 from beastwright.core.genetics.gene import Gene, Kind
 from beastwright.core.genetics.genome import Part
 
 LINKAGE = 0.85
 """The share of a body part's genes that comes from the parent that the part takes after."""
+_LINGERING = 0.32  # in a morph, the weight of its genome at which a part goes
+_STRUCTURAL = ("leg", "arm", "finger", "segment", "shell")  # the rest of the body depends on these, or they must fit it
+_TURNS = {"head": 0.38, "tail": 0.56, "coat": 0.62}
 _FAINTEST = 0.55  # of its size, for a part that is about to go
 
 
 @dataclass(frozen=True)
 class _Rule:
     values: Callable[[Kind, Part, Part], dict[str, float]]
-    second_shapes: Callable[[], bool]
-    """Asked for each unpaired part: does the second genome decide whether it stays?"""
-    presence: float = 1.0
-    """How much of its size an unpaired part keeps."""
+    presence: Callable[[Kind, bool], float]
+    """Asked for each unpaired part, with whether it is the second genome's: how much of it stays, from 0 to 1."""
 
 
 def cross(first: Part, second: Part, rng: Generator) -> Part:
@@ -60,9 +61,17 @@ def blend(first: Part, second: Part, shares: Mapping[str, float]) -> Part:
 def morph(first: Part, second: Part, share: float) -> Part:
     """The whole genome `share` of the way from `first` to `second`.
 
-    A part that only one of them has shrinks on the way to the middle, where it goes or comes.
+    So that the middle is a hybrid, styles change over at different points, and most parts that only
+    one of them has shrink and linger past half way.
     """
-    return _mix_list(CREATURE, [first], [second], replace(_blending(share), presence=abs(2 * share - 1)))[0]
+
+    def presence(kind: Kind, its: bool) -> float:
+        weight = share if its else 1 - share
+        if kind.name in _STRUCTURAL:
+            return float((share > 0.5) == its)
+        return max((weight - _LINGERING) / (1 - _LINGERING), 0)
+
+    return _mix_list(CREATURE, [first], [second], replace(_blending(share, _TURNS), presence=presence))[0]
 
 
 def between_colours(first: Part, second: Part, share: float) -> Part:
@@ -70,15 +79,23 @@ def between_colours(first: Part, second: Part, share: float) -> Part:
     return Part(_blending(share).values(colour, first, second), {})
 
 
-def _blending(share: float) -> _Rule:
+def _blending(share: float, turns: Mapping[str, float] | None = None) -> _Rule:
+    """`turns` has the shares at which the styles of some body parts change over, if not at half way."""
+
     def values(kind: Kind, one: Part, other: Part) -> dict[str, float]:
         shares = dict.fromkeys(one.values, share)
         if "hue" in shares:  # a grey has no hue to speak of, and so takes the other's
             vivid = share * (other["chroma"] + 1e-6)
             shares["hue"] = vivid / (vivid + (1 - share) * (one["chroma"] + 1e-6))
-        return {gene.name: _between(gene, one[gene.name], other[gene.name], shares[gene.name]) for gene in kind.genes}
+        turned = share > (turns or {}).get(kind.key.partition(".")[0], 0.5)
+        return {
+            gene.name: (other if turned else one)[gene.name]
+            if gene.whole
+            else _between(gene, one[gene.name], other[gene.name], shares[gene.name])
+            for gene in kind.genes
+        }
 
-    return _Rule(values, lambda: share > 0.5)
+    return _Rule(values, lambda _, its: float((share > 0.5) == its))
 
 
 def _crossing(chance_of_second: float, rng: Generator) -> _Rule:
@@ -91,14 +108,15 @@ def _crossing(chance_of_second: float, rng: Generator) -> _Rule:
     def values(kind: Kind, one: Part, other: Part) -> dict[str, float]:
         if kind.linked:
             return dict((other if draw() else one).values)
-        return {gene.name: (other if draw() else one)[gene.name] for gene in kind.genes}
+        mixed = {gene.name: (other if draw() else one)[gene.name] for gene in kind.genes}
+        if LEG_STYLE in kind.genes:  # every pair's from one parent, or an insect's legs would carry a bull's chest
+            mixed["style"] = (other if chance_of_second > 0.5 else one)["style"]
+        return mixed
 
-    return _Rule(values, draw)
+    return _Rule(values, lambda _, its: float(draw() == its))
 
 
 def _between(gene: Gene, one: float, other: float, share: float) -> float:
-    if gene.whole:
-        return other if share > 0.5 else one
     if gene.wraps:
         turn = gene.limits[1]
         return (one + math.remainder(other - one, turn) * share) % turn
@@ -117,14 +135,13 @@ def _mix_list(kind: Kind, ones: Sequence[Part], others: Sequence[Part], rule: _R
         if one and other:
             parts = {k.name: _mix_list(k, one.parts[k.name], other.parts[k.name], rule) for k in kind.parts}
             mixed.append(Part(rule.values(kind, one, other), parts))
-        elif kept := other if rule.second_shapes() else one:
-            mixed.append(_faded(kind, kept, rule.presence))
+        elif (kept := one or other) and (presence := rule.presence(kind, one is None)):
+            mixed.append(_faded(kind, kept, presence))
     return tuple(mixed)
 
 
 def _faded(kind: Kind, part: Part, presence: float) -> Part:
-    """Legs and segments keep their size, because the rest of the body depends on it, and a shell must fit."""
-    if presence == 1 or kind.name in ("leg", "segment", "shell"):
+    if presence == 1:
         return part
     share = _FAINTEST + (1 - _FAINTEST) * presence
     sizes = [gene for gene in kind.genes if gene.name in ("width", "length", "breadth")]

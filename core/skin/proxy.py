@@ -18,7 +18,7 @@ _BULGE = np.array([[0.95], [1.02], [0.95]])
 def build_proxy(body: Body, draft: bool = False) -> Mesh:
     """With `draft`, fewer sides, for a thumbnail."""
     tubes = [(tube, owner) for owner, chain in enumerate(body.chains) for tube in (*_primitives(chain), *chain.tubes)]
-    sections = ((4, 0), (8, 1), (12, 2)) if draft else ((8, 1), (18, 3), (24, 3))
+    sections = ((4, 0), (8, 1), (12, 2), (8, 1)) if draft else ((8, 1), (18, 3), (24, 3), (18, 1))
     return finished(body, join(loft_thin_parts(body, tubes, Lofting(sections, (4, 4)))))
 
 

@@ -36,8 +36,8 @@ class _Quality:
     fused: bool
 
 
-_DRAFT = _Quality(3_400, 260_000, 4_000, 1, Lofting(((4, 0), (8, 1), (14, 2)), (4, 3)), fused=False)
-_FINAL = _Quality(23_000, 2_000_000, 15_000, 2, Lofting(((6, 0), (14, 2), (28, 4)), (8, 10), 2), fused=True)
+_DRAFT = _Quality(3_400, 260_000, 4_000, 1, Lofting(((4, 0), (8, 1), (14, 2), (8, 1)), (4, 3)), fused=False)
+_FINAL = _Quality(23_000, 2_000_000, 15_000, 2, Lofting(((6, 0), (14, 2), (28, 4), (24, 1)), (8, 10), 2), fused=True)
 
 
 def build_skin(body: Body) -> Mesh:

@@ -166,3 +166,10 @@ def test_asymmetry_enlarges_one_of_a_pair_and_keeps_the_skin_whole(lean):
     assert (left / right) ** lean > 1.5
     assert trimesh.Trimesh(skin.positions, skin.faces, process=False).is_watertight
     assert np.allclose(*(body.chains[body.index[f"leg1{side}"]].joints[:, 1:] for side in ("_L", "_R")))
+
+
+def test_an_uneven_pair_leaves_the_other_limbs_even():
+    genes = {"arm.count": 2, "wing.count": 1, "arm.0.asymmetry": 1, "arm.0.hand.pincer": 1, "arm.1.width": 1.7}
+    body = build_body(edited("serpent", genes).genome)
+    left, right = (body.chains[body.index[f"wing1{side}"]].joints for side in ("_L", "_R"))
+    assert left * (-1, 1, 1) == pytest.approx(right)

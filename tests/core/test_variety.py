@@ -66,3 +66,11 @@ def test_a_blend_with_grey_keeps_the_other_parent_s_hue():
     grey, blue = ({"coat.main.chroma": chroma, "coat.main.hue": hue} for chroma, hue in ((0, 1.5), (0.12, 4.4)))
     middle = morph(Genome.from_genes(grey).root, Genome.from_genes(blue).root, 0.5)
     assert middle.one("coat").one("main")["hue"] == pytest.approx(4.4, abs=0.01)
+
+
+def test_the_middle_of_a_blend_has_parts_of_both_and_its_ends_are_the_parents():
+    dragon, deer = (load_archetype(name).genome.root for name in ("dragon", "deer"))
+    assert (morph(dragon, deer, 0), morph(dragon, deer, 1).many("wing")) == (dragon, ())
+    middle = Genome(morph(dragon, deer, 0.55)).genes()
+    assert (middle["head.horn.0.tines"], middle["coat.pattern"]) == (5, "plain")
+    assert 0.5 < middle["wing.0.length"] / dragon.one("wing")["length"] < 0.8
