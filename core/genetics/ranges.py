@@ -15,7 +15,7 @@ from beastwright.core.genetics.gene import Gene
 from beastwright.core.resources import asset_names, asset_path
 
 VERSION = 1
-_USUAL_CHANCES = {"biped": 18.0, "digitigrade": 68.0, "arachnid": 14.0}
+_USUAL_CHANCES = {"biped": 18.0, "digitigrade": 70.0, "arachnid": 12.0}
 
 
 @dataclass(frozen=True)

@@ -23,14 +23,15 @@ _FEATURE_CHANCES = (3.4, 2.2)
 _FEATURES_REMEMBERED = 36  # none of them is given again, so a grid seldom shows one twice
 _ARCHETYPES_REMEMBERED, _PATIENCE = 24, 4
 _FACE_EMPHASIS = 1.12
+_LONGEST_MUZZLE = 1.25  # on a body that is not used to a longer one
 _USUAL_HEAD = 0.26  # its size times its bulk, against the torso's length
 _HEAD_LENGTHS = (0.62, 0.82)  # the least and most of its size times its length, likewise
 # For each build, the builds that it may be drawn toward, and the parts that it may take from them.
 _KIN = {
-    "beast": ({"beast", "low", "strider", "serpent"}, ("head", "neck", "tail")),
+    "beast": ({"beast", "low", "strider"}, ("head", "neck", "tail")),
     "low": ({"beast", "low", "strider", "serpent", "squat"}, ("head", "neck")),
     "strider": ({"beast", "low", "strider", "serpent"}, ("head", "neck")),
-    "upright": ({"beast", "low", "strider", "upright", "squat"}, ("head",)),
+    "upright": ({"beast", "low", "upright"}, ("head",)),
     "serpent": ({"beast", "low", "strider"}, ("head",)),
     "squat": ({"low", "squat", "serpent"}, ("tail",)),
     "fish": ({"serpent"}, ()),
@@ -76,11 +77,10 @@ class Stock:
 
     def _feature(self, build: str | None, sites: set[str]) -> Feature | None:
         """One that is for any of these sites, and suits the build if there is one."""
-        choices = [
-            feature
-            for feature in features()
-            if feature.site in sites and (build is None or build in feature.suits) and feature not in self._spent
-        ]
+        suitable = [each for each in features() if each.site in sites and (build is None or build in each.suits)]
+        choices = [each for each in suitable if each not in self._spent]
+        if not choices and "head" in sites and build != "bug":  # a repeat is better than a bare animal
+            choices = [each for each in self._spent if each in suitable and each.site == "head"][:1]
         if not choices:
             return None
         self._spent.append(choices[self._rng.integers(len(choices))])
@@ -118,6 +118,8 @@ def _usual_style(root: Part) -> int | None:
 
 def _fitted(head: Part, own: Part, girth: float) -> Part:
     """Sized and carried to suit a body whose own head is `own`. It errs large, as a grid is judged by its faces."""
+    muzzle, longest = head.one("muzzle"), max(own.one("muzzle")["length"], _LONGEST_MUZZLE)
+    head = head.with_parts(muzzle=(muzzle.with_values(length=min(muzzle["length"], longest)),))
     size = _FACE_EMPHASIS * own["size"] * (_bulk(own) / _bulk(head)) ** 0.6
     size = math.sqrt(size * _USUAL_HEAD / girth / _bulk(head))
     shortest, longest = _HEAD_LENGTHS[0] / girth, max(_HEAD_LENGTHS[1] / girth, own["size"] * _length(own))
