@@ -165,7 +165,7 @@ class Document:
         edited = self.pool.creature(creature_id)
         first = replace(edited, genome=self.pool.original(creature_id) or edited.genome)
         reverting, restoring = (self._reshaping(creature_id, creature.genome) for creature in (first, edited))
-        self._add([first, edited], "designed", (), reverting, restoring)
+        self._add([first, edited], "designed", (), reverting, restoring, copy_of=creature_id)
         return self.members[-1]
 
     def walk(self, steps: int) -> None:
@@ -230,6 +230,7 @@ class Document:
         parents: Sequence[int],
         first: Callable[[], None] = _nothing,
         take_back_first: Callable[[], None] = _nothing,
+        copy_of: int | None = None,
     ) -> None:
         made: list[int] = []
 
@@ -242,7 +243,7 @@ class Document:
             if made:
                 self.pool.set_undone(made[0], False)
             else:
-                made.append(self.pool.add_generation(creatures, origin, parents))
+                made.append(self.pool.add_generation(creatures, origin, parents, copy_of))
                 after["generation"] = made[0]
 
         left = tuple(pick for pick in self.desk.picks if pick not in parents)

@@ -122,17 +122,23 @@ class Pool:
         return Generation(generation_id, origin, tuple(Entry(*r) for r in members), tuple(Entry(*r) for r in parents))
 
     def add_generation(
-        self, creatures: Iterable[Creature], origin: Origin = "added", parents: Sequence[int] = ()
+        self,
+        creatures: Iterable[Creature],
+        origin: Origin = "added",
+        parents: Sequence[int] = (),
+        copy_of: int | None = None,
     ) -> int:
         """Keep creatures as a new generation, bred from the creatures with the ids `parents`. Returns its id.
 
         A creature that the pool already has is not stored twice; another of the same name is numbered.
+        Copies of the creature with the id `copy_of` share its parents.
         """
         with self.transaction():
             [(generation,)] = self._run(
                 "INSERT INTO generations (origin, created) VALUES (?, ?) RETURNING id", origin, time.time()
             )
-            by_name = {self._row("creatures", "name", parent)[0]: parent for parent in parents}
+            shared = [parent for (parent,) in self._run("SELECT parent FROM parentage WHERE child = ?", copy_of)]
+            by_name = {self._row("creatures", "name", parent)[0]: parent for parent in (*shared, *parents)}
             for position, parent in enumerate(parents):
                 self._run("INSERT INTO picks VALUES (?, ?, ?)", generation, position, parent)
             members = dict.fromkeys(self._keep(creature, by_name) for creature in creatures)
