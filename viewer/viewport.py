@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEasingCurve, QPointF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
+from beastwright.core.vectors import Floats
 from beastwright.viewer.camera import NEAREST, Camera
 from beastwright.viewer.host import RADIANS_PER_PIXEL, Host
 from beastwright.viewer.model import Landmark, Model
@@ -15,6 +16,7 @@ from beastwright.viewer.steady import alignment
 FILL = 0.82
 _ZOOM_PER_NOTCH = 1.18
 _GLIDE_MS = 260
+_SHRUNK = 0.88  # of the size that was framed; the camera comes in to a creature smaller than this
 _PART_FILL = 0.35  # of the view, which leaves a part room to grow
 
 
@@ -30,6 +32,7 @@ class Viewport(Host):
         self.fill = FILL
         """How much of the view a framed creature takes."""
         self._framed = True  # until the artist pans or zooms, new models and new sizes are framed
+        self._fitted: Floats = np.zeros((1, 3))  # the outline that was last framed, in the space of the model on show
         self._live = False
         self._glide = QVariantAnimation(self, duration=_GLIDE_MS, easingCurve=QEasingCurve(QEasingCurve.Type.OutQuad))
         self._glide.setStartValue(0.0)
@@ -55,7 +58,9 @@ class Viewport(Host):
         if self.model is None:
             self.show_model(model)
             return
-        self.camera, self.model = self.camera.carried(*alignment(self.model.landmarks, model.landmarks)), model
+        scale, offset = alignment(self.model.landmarks, model.landmarks)
+        self.camera, self.model = self.camera.carried(scale, offset), model
+        self._fitted = self._fitted * scale + offset
         self._keep_in_view()
         self.view_changed()
         self.update()
@@ -97,25 +102,27 @@ class Viewport(Host):
 
     def refit(self) -> None:
         if self.model and self._framed:
-            self.camera = self._framing(self.model)
+            self.camera, self._fitted = self._framing(self.model.outline), self.model.outline
         self.view_changed()
         self.update()
 
-    def _framing(self, model: Model) -> Camera:
-        return self.camera.framing(model.outline, self.width() / self.height(), fill=self.fill)
+    def _framing(self, outline: Floats) -> Camera:
+        return self.camera.framing(outline, self.width() / self.height(), fill=self.fill)
 
     def _keep_in_view(self) -> None:
-        """Glide back from a creature that has outgrown the view."""
+        """Glide back from a creature that has outgrown the view, and in to one that has shrunk."""
         if self.model and self._framed and not self._live and self._glide.state() != self._glide.State.Running:
             pixels = self.camera.pixels(self.model.outline, self.view_size)
-            if (pixels < 0).any() or (pixels > self.view_size).any():
+            shrunk = self._framing(self.model.outline).distance < _SHRUNK * self._framing(self._fitted).distance
+            if shrunk or (pixels < 0).any() or (pixels > self.view_size).any():
                 self._glided_share = 0.0
                 self._glide.start()
 
     def _glided(self, share: float) -> None:
         if self.model and self._framed and share > self._glided_share:
             step, self._glided_share = (share - self._glided_share) / (1 - self._glided_share), share
-            now, goal = (np.array([c.distance, *c.target]) for c in (self.camera, self._framing(self.model)))
+            self._fitted = self.model.outline
+            now, goal = (np.array([c.distance, *c.target]) for c in (self.camera, self._framing(self._fitted)))
             distance, x, y, z = (now + (goal - now) * step).tolist()
             self.camera = replace(self.camera, distance=distance, target=(x, y, z))
             self.moved()
