@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QPushButton,
     QSizePolicy,
+    QStyledItemDelegate,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -109,7 +110,8 @@ class Choices(QComboBox):
     """Takes the room there is, and leaves the keyboard and the wheel to the window."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(maxVisibleItems=30)
+        super().__init__(maxVisibleItems=60)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the theme's padding
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
