@@ -6,6 +6,7 @@ from beastwright.core.genetics.editing import Site
 from beastwright.core.genetics.gene import Kind
 from beastwright.core.genetics.genome import Genome, Part
 from beastwright.core.genetics.mixing import morph
+from beastwright.core.pool.pool import Entry
 
 _LEAST_WILDNESS = 0.2  # so that a re-roll always gives something new
 
@@ -51,10 +52,12 @@ class Design:
         self.select([site for site in editing.site_of(self.stored, parent_key).children() if site.kind is kind][-1].key)
 
     def remove(self) -> None:
+        """A segment hands the selection to its neighbour, and any other part to the one that carried it."""
         site = self.site
         if site.parent and site.removable:
             self.commit(f"Remove {site.title}", site.replaced())
-            self.select(site.parent.key)
+            neighbour = f"{site.parent.key}.segment.{min(site.index, len(site.siblings) - 2)}"
+            self.select(neighbour if site.kind.name == "segment" else site.parent.key)
 
     def reroll(self) -> None:
         desk, site = self.document.desk, self.site
@@ -80,6 +83,7 @@ class Blend:
 
     def __init__(self, document: Document, ends: tuple[int, int]) -> None:
         self.document, self.ends, self.share = document, ends, 0.5
+        self._kept: int | None = None
         self.reload()
 
     def reload(self) -> None:
@@ -89,3 +93,11 @@ class Blend:
     def genome(self) -> Genome:
         first, second = (creature.genome.root for creature in self.creatures)
         return Genome(morph(first, second, self.share))
+
+    @property
+    def kept(self) -> Entry | None:
+        """The blend that was last kept, for as long as the pool has it."""
+        return None if self._kept is None else self.document.pool.entry(self._kept)
+
+    def keep(self) -> None:
+        self._kept = self.document.keep_blend(self.ends, self.share).id

@@ -21,6 +21,16 @@ def from_oklch(lightness: float, chroma: float, hue: float) -> Floats:
     return np.array([lightness, chroma * math.cos(hue), chroma * math.sin(hue)])
 
 
+def to_oklch(oklab: Floats) -> tuple[float, float, float]:
+    lightness, a, b = oklab.tolist()
+    return lightness, math.hypot(a, b), math.atan2(b, a) % math.tau
+
+
+def to_oklab(linear: Floats) -> Floats:
+    oklab: Floats = np.cbrt(linear @ np.linalg.inv(_CONES_TO_RGB).T) @ np.linalg.inv(_LAB_TO_CONES).T
+    return oklab
+
+
 def linear_rgb(oklab: Floats) -> Floats:
     cones = oklab @ _LAB_TO_CONES.T
     rgb: Floats = np.clip((cones * cones * cones) @ _CONES_TO_RGB.T, 0, 1)
@@ -29,3 +39,7 @@ def linear_rgb(oklab: Floats) -> Floats:
 
 def to_srgb(linear: Floats) -> Floats:
     return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * np.maximum(linear, 0) ** (1 / 2.4) - 0.055)
+
+
+def from_srgb(srgb: Floats) -> Floats:
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)

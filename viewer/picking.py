@@ -29,3 +29,14 @@ def part_at(model: Model, camera: Camera, size: tuple[int, int], pixel: Floats) 
         if length(seen[vertex]) > _NEAR_MISS:
             return None
     return model.parts[int(surface.parts[vertex])]
+
+
+def points_of(model: Model, kind: str) -> Floats:
+    """The vertices (n, 3) of the parts of one kind, such as `leg.foot`, and of all that they carry.
+
+    With no such part, the whole model's outline.
+    """
+    kinds = (".".join(word for word in key.split(".") if not word.isdigit()) for key in model.parts)
+    wanted = [index for index, other in enumerate(kinds) if f"{other}.".startswith(f"{kind}.")]
+    points = model.surface.vertices[np.isin(model.surface.parts, wanted), :3]
+    return points.astype(float) if len(points) else model.outline

@@ -7,16 +7,19 @@ from beastwright.app.window.panels.pool import PoolPanel
 from beastwright.app.window.studio import Studio
 from beastwright.app.window.widgets import Line, stack
 from beastwright.core.errors import BeastwrightError
+from beastwright.core.genetics.editing import Site
 
 _Button = QDialogButtonBox.StandardButton
+_TILE_WIDTH = 160
 
 
 class DonorDialog(QDialog):
-    def __init__(self, parent: QWidget, studio: Studio, designer: Designer, title: str) -> None:
+    def __init__(self, parent: QWidget, studio: Studio, designer: Designer, part: Site) -> None:
         super().__init__(parent)
-        self.setWindowTitle(f"Take {title} From")
-        self._designer, self._label = designer, f"Take {title}"
-        self.pool, self.note = PoolPanel(studio, []), Line("quiet")
+        self.setWindowTitle(f"Take {part.title} From")
+        self._designer, self._label = designer, f"Take {part.title}"
+        shown = part.kind.key.partition(".segment")[0]  # the skin does not tell segments apart
+        self.pool, self.note = PoolPanel(studio, [], _TILE_WIDTH, shown), Line("quiet")
         self.note.setText("Click a creature to try its part on.")
         buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
         self.take = buttons.button(_Button.Ok)
@@ -30,7 +33,7 @@ class DonorDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.finished.connect(self._finish)
-        self.resize(370, min(620, parent.height()))
+        self.resize(370, min(800, parent.height() - 100))
         self.move(parent.geometry().right() - self.width(), parent.geometry().top() + 70)  # clear of the creature
 
     def _try_on(self) -> None:

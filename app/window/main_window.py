@@ -112,7 +112,7 @@ class MainWindow(QMainWindow):
 
     def take_part(self) -> None:
         if part := self.showcase.designer.part:
-            DonorDialog(self, self.studio, self.showcase.designer, part.title).open()
+            DonorDialog(self, self.studio, self.showcase.designer, part).open()
 
     def toggle_look(self, name: str) -> None:
         self._change_look(**{name: not getattr(self.showcase.viewport.look, name)})
@@ -141,7 +141,9 @@ class MainWindow(QMainWindow):
         self.pool.search.selectAll()
 
     def export(self) -> None:
-        subjects, document = self.subjects(), self.document
+        subjects, document, blend = self.subjects(), self.document, self.showcase.blend_bar.blend
+        if not subjects and blend and blend.kept:
+            subjects = [blend.kept]
         groups: list[tuple[str, Sequence[Entry]]] = [
             (subjects[0].name if len(subjects) == 1 else "The selection", subjects),
             ("The picked parents", document.picks),

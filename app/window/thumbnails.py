@@ -1,18 +1,26 @@
 """Small pictures of creatures for the lists, drawn when first asked for."""
 
 from collections import OrderedDict
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QSize, QTimer, Signal
 from PySide6.QtGui import QImage, QPixmap
 
 from beastwright.app.window.models import Key, Models, Urgency
-from beastwright.viewer.camera import Camera
+from beastwright.viewer.camera import NEAREST, Camera
+from beastwright.viewer.picking import points_of
 from beastwright.viewer.qt import Offscreen
 from beastwright.viewer.renderer import Look, Renderer
 
 SIZE = QSize(96, 72)
 _REMEMBERED = 300
 _LONGEST_QUEUE = 90  # more than the lists can show; older requests have scrolled out of sight
+
+
+class _Subject(NamedTuple):
+    key: Key
+    ratio: float
+    kind: str
 
 
 class Thumbnails(QObject):
@@ -24,29 +32,27 @@ class Thumbnails(QObject):
         with self._offscreen.current():
             self._renderer = Renderer(resident_models=1)
         self.software = self._renderer.software
-        self._pictures: OrderedDict[tuple[Key, float], QPixmap] = OrderedDict()
-        self._outdated: set[tuple[Key, float]] = set()
-        self._asked: dict[Key, float] = {}
+        self._pictures: OrderedDict[_Subject, QPixmap] = OrderedDict()
+        self._outdated: set[_Subject] = set()
+        self._asked: list[_Subject] = []
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._draw_one)
         models.ready.connect(self._resume)
 
-    def get(self, key: Key, ratio: float) -> QPixmap | None:
-        picture = self._pictures.get((key, ratio))
+    def get(self, key: Key, ratio: float, kind: str = "") -> QPixmap | None:
+        """`ratio` times `SIZE`, and close on the parts of one `kind`, such as `leg.foot`, if the creature has any."""
+        subject = _Subject(key, ratio, kind)
+        picture = self._pictures.get(subject)
         if picture:
-            self._pictures.move_to_end((key, ratio))
-        if (
-            (not picture or (key, ratio) in self._outdated)
-            and key not in self._asked
-            and key not in self._models.failed
-        ):
-            self._asked = dict([*self._asked.items(), (key, ratio)][-_LONGEST_QUEUE:])
+            self._pictures.move_to_end(subject)
+        if (not picture or subject in self._outdated) and subject not in self._asked and key not in self._models.failed:
+            self._asked = [*self._asked, subject][-_LONGEST_QUEUE:]
             self._resume()
         return picture
 
     def outdate(self, creature: int) -> None:
         """Its pictures serve until new ones are drawn, so that the lists do not blink."""
-        self._outdated |= {(key, ratio) for key, ratio in self._pictures if key.creature == creature}
+        self._outdated |= {subject for subject in self._pictures if subject.key.creature == creature}
 
     def forget(self) -> None:
         self._pictures.clear()
@@ -58,22 +64,23 @@ class Thumbnails(QObject):
 
     def _draw_one(self) -> None:
         """One at a time, between other events, and only once the grid is full."""
-        self._models.want(Urgency.THUMBNAIL, list(self._asked))
+        self._models.want(Urgency.THUMBNAIL, list(dict.fromkeys(subject.key for subject in self._asked)))
         if self._models.waiting(Urgency.GRID):
             return
-        for key, ratio in self._asked.items():
+        for subject in self._asked:
+            key, ratio, kind = subject
             if model := self._models.get(key):
                 width, height = round(SIZE.width() * ratio), round(SIZE.height() * ratio)
-                camera = Camera().framing(model.outline, width / height, fill=0.92)
+                camera = Camera().framing(points_of(model, kind), width / height, fill=0.92, at_least=NEAREST)
                 with self._offscreen.current():
                     pixels = self._renderer.picture(width, height, model, camera, Look())
                 picture = QPixmap.fromImage(QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888))
                 picture.setDevicePixelRatio(ratio)
-                self._pictures[key, ratio] = picture
-                self._outdated.discard((key, ratio))
+                self._pictures[subject] = picture
+                self._outdated.discard(subject)
                 if len(self._pictures) > _REMEMBERED:
                     self._pictures.popitem(last=False)
-                del self._asked[key]
+                self._asked.remove(subject)
                 self.drawn.emit()
                 self._resume()
                 return

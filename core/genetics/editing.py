@@ -12,6 +12,7 @@ from numpy.random import Generator
 from beastwright.core.errors import GeneError, quoted
 from beastwright.core.genetics.archetypes import archetype_names, load_archetype
 from beastwright.core.genetics.catalogue import CREATURE, GENES
+from beastwright.core.genetics.catalogue.declare import ASYMMETRY
 from beastwright.core.genetics.gene import Gene, Kind
 from beastwright.core.genetics.generation import generate
 from beastwright.core.genetics.genome import Genome, Part, default_part
@@ -45,10 +46,29 @@ class Site:
     def title(self) -> str:
         """What to call it: the kind, and which one where there are several."""
         count = len(self.siblings)
-        if count == 2 and self.kind.placed and self.parent and not self.parent.parent:
-            hind = min(range(count), key=lambda index: self.siblings[index]["place"])
-            return f"{'Hind' if self.index == hind else 'Front'} {self.kind.label.lower()}"
+        if count > 1 and self._on_spine:
+            limbs, ends = self.kind.label.lower(), {0: "Hind", count - 1: "Front"}
+            if self.rank in ends:
+                return f"{ends[self.rank]} {limbs}"
+            return f"Middle {limbs}" if count == 3 else f"Middle {limbs} {self.rank}"
         return f"{self.kind.label} {self.index + 1}" if count > 1 else self.kind.label
+
+    @property
+    def rank(self) -> int:
+        """Its turn among its siblings, from 0. Limbs count from the hips, whatever order they were added in."""
+        if not self._on_spine:
+            return self.index
+        return sorted(range(len(self.siblings)), key=lambda index: self.siblings[index]["place"]).index(self.index)
+
+    @property
+    def pair(self) -> "Site | None":
+        """The part whose asymmetry enlarges this one: itself, or the limb that it ends."""
+        candidates = [self] if self.kind.name == "segment" else self.lineage()[-2:]
+        return next((site for site in candidates if ASYMMETRY.name in site.part.values), None)
+
+    @property
+    def _on_spine(self) -> bool:
+        return self.kind.placed and len(self.lineage()) == 2
 
     @property
     def removable(self) -> bool:
@@ -63,6 +83,10 @@ class Site:
             for kind in self.kind.parts
             for index, part in enumerate(self.part.many(kind.name))
         ]
+
+    def ranked_children(self) -> list["Site"]:
+        """In the order to list them."""
+        return sorted(self.children(), key=lambda child: (self.kind.parts.index(child.kind), child.rank))
 
     def walk(self) -> Iterator["Site"]:
         yield self
@@ -146,13 +170,21 @@ def grafted(site: Site, donor: Part) -> Part:
 
 
 def rerolled(site: Site, ranges: Ranges, wildness: float, rng: Generator) -> Part:
-    """The whole genome with this part taken from a fresh roll, even if the ranges allow no such part."""
+    """The whole genome with this part taken from a fresh roll, even if the ranges allow no such part.
+
+    Asymmetry is the artist's choice and not the dice's, so it stays.
+    """
     counts = [step.kind.count for step in site.lineage() if isinstance(step.kind.count, Gene)]
     present = {gene.key: (1, max(ranges.of(gene)[1], 1)) for gene in counts if ranges.of(gene)[0] < 1}
     owners = [name for name in archetype_names() if sites_of_kind(load_archetype(name).genome.root, site.kind.key)]
     archetype = str(rng.choice(owners)) if present and owners else None
     ranges = replace(ranges, bounds={**ranges.bounds, **present})
-    return grafted(site, next(generate(rng, 1, ranges=ranges, archetype=archetype, wildness=wildness)).genome.root)
+    donor = next(generate(rng, 1, ranges=ranges, archetype=archetype, wildness=wildness)).genome.root
+    root = grafted(site, donor)
+    for old in site.walk():
+        if (lean := old.part.values.get(ASYMMETRY.name)) and (new := nearest_site(root, old.key)).key == old.key:
+            root = with_genes(new, {ASYMMETRY.name: lean})
+    return root
 
 
 def finished(root: Part) -> Genome:

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QApplication, QDialog
 
+from beastwright.app.window.gene_controls import colour_of
 from beastwright.app.window.models import Key
 from beastwright.core import Creature, load_archetype
 from beastwright.core.genetics.catalogue import GENES
@@ -192,8 +194,53 @@ def test_parts_are_added_rerolled_chosen_made_uneven_and_removed(bench):
     panel.page.buttons["tail.segment.8"].click()
     artist.enter(panel.page.controls["width"].row.fields[0], "2")
     assert bench.genes["tail.segment.8.width"] == 2
+    artist.press("Del", "Del")
+    assert (bench.genes["tail.segment.count"], bench.design.selected) == (7, "tail.segment.6")
+    artist.press("Ctrl+Z", "Ctrl+Z")
+    panel.page.buttons["tail.segment.8"].click()
     artist.press("Ctrl+Z", "Ctrl+Z")
     assert bench.design.selected == "tail"
+
+    bench.select("leg.1.foot")
+    panel.page.controls["asymmetry"].switch.click()
+    assert bench.changed() == {"leg.1.asymmetry"} and panel.page.controls["asymmetry"].switch.isChecked()
+
+
+def test_a_colour_is_typed_in_hex_or_picked(bench):
+    artist = bench.artist
+    bench.select("coat.main")
+    colour = bench.panel.page.colour
+    for typed, shown in (("C8553D", "#c8553d"), ("#fff", "#ffffff"), ("teal?", "#ffffff"), (" #1b998b", "#1b998b")):
+        artist.enter(colour.field, typed)
+        assert colour.field.text() == colour_of(bench.design.site.part.values).name() == shown
+    before = bench.genes
+    for answer in (QDialog.DialogCode.Rejected, QDialog.DialogCode.Accepted):
+        colour.pick.click()
+        dialog = QApplication.activeModalWidget()
+        dialog.setCurrentColor(QColor("#335c67"))
+        artist.until(lambda: colour.field.text() == "#335c67")
+        assert bench.genes == before
+        dialog.done(answer)
+        assert colour.field.text() == ("#335c67" if answer else "#1b998b")
+    artist.focus()
+    artist.press("Ctrl+Z")
+    assert bench.genes == before
+
+
+def test_the_camera_backs_away_from_a_growing_creature_and_returns_after_undo(bench):
+    def torso_width():
+        return np.ptp(
+            bench.viewport.camera.pixels(
+                Spot("torso").landmark(bench.viewport.model.landmarks).points, bench.viewport.view_size
+            )[:, 0]
+        )
+
+    first = torso_width()
+    bench.artist.enter(bench.trait("Neck length").fields[0], "99")
+    bench.artist.enter(bench.trait("Tail length").fields[0], "99")
+    bench.artist.until(lambda: torso_width() < 0.8 * first)
+    bench.artist.press("Ctrl+Z", "Ctrl+Z")
+    bench.artist.until(lambda: torso_width() == pytest.approx(first, rel=0.05))
 
 
 def test_every_part_has_a_page_with_a_control_for_each_gene(bench):
@@ -253,7 +300,7 @@ def test_a_part_is_tried_on_and_taken_and_the_edit_reverted_or_kept_as_a_copy(be
     assert artist.document.pool.creature(bench.design.creature).genome == edited
 
 
-def test_two_parents_morph_and_four_span_a_grid(artist):
+def test_two_parents_morph_and_four_span_a_grid(artist, tmp_path):
     pool, viewport, bar = artist.document.pool, artist.showcase.viewport, artist.showcase.blend_bar
     artist.press("M")
     assert "Pick two" in artist.window.hints.hint.text()
@@ -268,6 +315,8 @@ def test_two_parents_morph_and_four_span_a_grid(artist):
     assert (first, second, kept.parents) == (pool.creature(4), pool.creature(9), (first.name, second.name))
     sizes = [creature.genome.root["size"] for creature in (first, kept, second)]
     assert sizes[1] == pytest.approx(sizes[0] ** 0.75 * sizes[2] ** 0.25, rel=0.04) and bar.isVisible()
+    artist.answering(lambda dialog: dialog.folder.setText(str(tmp_path / "rigs")), lambda: artist.press("Ctrl+E"))
+    assert [path.stem for path in (tmp_path / "rigs").iterdir()] == [kept.name]
 
     artist.press("Esc", "[")
     artist.click(0, 1, 2, 3)
@@ -277,3 +326,13 @@ def test_two_parents_morph_and_four_span_a_grid(artist):
     middle = artist.document.members[12].name
     artist.press("Space")
     assert pool.creature(artist.document.members[0].id).parents == (middle,)
+
+
+def test_a_copy_has_the_parents_of_its_original(artist):
+    artist.click(3, 8)
+    artist.press("Space", "Right", "D")
+    pool, child = artist.document.pool, artist.showcase.viewed.id
+    artist.enter(artist.showcase.design_panel.page.controls["size"].row.fields[0], "9")
+    artist.press("Ctrl+D")
+    copy = artist.showcase.viewed.id
+    assert copy != child and pool.parent_names(copy) == pool.parent_names(child) != []

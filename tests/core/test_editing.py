@@ -52,6 +52,8 @@ def test_new_legs_go_in_the_widest_gap_and_counts_stop_at_their_limits():
     root = made_of({"leg.0.place": 0.1, "leg.1.place": 0.9, "leg.0.width": 1.3}).genome.root
     grown = editing.with_count(site_of(root, ""), KINDS["leg"], 3)
     assert [(leg["place"], leg["width"]) for leg in grown.many("leg")] == [(0.1, 1.3), (0.9, 1), (0.5, 1.3)]
+    legs = [site.title for site in site_of(grown, "").ranked_children() if site.kind.name == "leg"]
+    assert legs == ["Hind legs", "Middle legs", "Front legs"] and site_of(grown, "leg.2").title == "Middle legs"
     assert len(editing.with_count(site_of(root, ""), KINDS["leg"], 50).many("leg")) == 8
     assert site_of(grown, "leg.1").replaced().many("leg") == (grown.many("leg")[0], grown.many("leg")[2])
     assert [site_of(root, key).removable for key in ("leg.0", "tail", "head", "leg.0.segment.1")] == [1, 1, 0, 0]
@@ -92,6 +94,15 @@ def test_any_part_rerolls_alone_even_where_the_ranges_allow_none():
         site = editing.sites_of_kind(root, kind)[0]
         changed = changes(root, editing.rerolled(site, ranges, 0.3, rng()))
         assert changed and all(key.startswith(f"{site.key}.") for key in changed), kind
+
+
+def test_a_reroll_keeps_the_asymmetry_of_the_part_and_of_those_that_it_carries():
+    root = made_of({"leg.0.asymmetry": 0.6, "head.ear.count": 1}).genome.root
+    ear = editing.sites_of_kind(root, "head.ear")[0]
+    root, ranges = editing.with_genes(ear, {"asymmetry": -0.4}), Ranges({"head.ear.count": (1, 1)})
+    for key in ("leg.0", "head"):
+        changed = changes(root, editing.rerolled(site_of(root, key), ranges, 0.3, rng()))
+        assert changed and not changed.keys() & {"leg.0.asymmetry", f"{ear.key}.asymmetry"}
 
 
 @pytest.mark.parametrize("trait", TRAITS, ids=lambda trait: trait.label)

@@ -62,5 +62,5 @@ class BlendBar(QWidget):
 
     def _keep(self) -> None:
         studio = self._studio
-        if self.blend and studio.attempt(studio.document.keep_blend, self.blend.ends, self.blend.share):
-            studio.announced.emit(f"Kept as {studio.document.members[1].name}. Esc shows it between its parents.")
+        if self.blend and studio.attempt(self.blend.keep) and (kept := self.blend.kept):
+            studio.announced.emit(f"Kept as {kept.name}. Esc shows it between its parents.")

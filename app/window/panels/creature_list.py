@@ -68,7 +68,7 @@ class _Tile(QStyledItemDelegate):
         outline = QPainterPath()
         outline.addRoundedRect(box, 5, 5)
         painter.fillPath(outline, QColor(COLOURS["raised"]))
-        if picture := studio.thumbnails.get(Key(entry.id, studio.geometry), self._view.devicePixelRatioF()):
+        if picture := studio.thumbnails.get(Key(entry.id, studio.geometry), self._view.picture_ratio, self._view.kind):
             painter.setClipPath(outline, Qt.ClipOperation.IntersectClip)
             painter.drawPixmap(box, picture, QRectF(picture.rect()))
             painter.setClipping(False)
@@ -90,10 +90,10 @@ class CreatureList(QListView):
     opened = Signal(int)
     selection_changed = Signal()
 
-    def __init__(self, studio: Studio, tile_width: int, unpicks: bool = False) -> None:
-        """With `unpicks`, each picked creature has a cross that unpicks it."""
+    def __init__(self, studio: Studio, tile_width: int, unpicks: bool = False, kind: str = "") -> None:
+        """With `unpicks`, each pick has a cross that unpicks it. With a `kind`, tiles close in on that part."""
         super().__init__()
-        self.unpicks, self._studio = unpicks, studio
+        self.unpicks, self.kind, self._studio = unpicks, kind, studio
         self.placeholder = ""
         self._tile_width, self._model = tile_width, _Entries(studio)
         self._model.setParent(self)
@@ -115,6 +115,11 @@ class CreatureList(QListView):
     @property
     def entries(self) -> Sequence[Entry]:
         return self._model.entries
+
+    @property
+    def picture_ratio(self) -> float:
+        """Wide tiles get finer pictures."""
+        return self.devicePixelRatioF() * max((self._tile_width - 2 * _MARGIN) / SIZE.width(), 1)
 
     def selected(self) -> list[Entry]:
         return [self.entries[row] for row in sorted(index.row() for index in self.selectedIndexes())]

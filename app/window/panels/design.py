@@ -116,7 +116,7 @@ class DesignPanel(QWidget):
 def _listed(site: Site, selected: Site) -> Iterator[Site]:
     """Every part, but of the segments only one that is, or carries, the selection."""
     yield site
-    for child in site.children():
+    for child in site.ranked_children():
         if child.kind.name != "segment" or f"{selected.key}.".startswith(f"{child.key}."):
             yield from _listed(child, selected)
 

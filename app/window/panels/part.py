@@ -1,6 +1,6 @@
 """The selected part's genes, and buttons for the parts that it carries."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,10 +9,12 @@ from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QSizePolicy, QWidget
 
 from beastwright.app.design import Design
+from beastwright.app.window.colour_control import ColourControl
 from beastwright.app.window.designer import Designer
 from beastwright.app.window.gene_controls import COLOUR_GENES, GeneControl, colour_of
 from beastwright.app.window.widgets import check_box, push_button, stack
 from beastwright.core.genetics import editing
+from beastwright.core.genetics.catalogue.declare import ASYMMETRY
 from beastwright.core.genetics.editing import Site
 from beastwright.core.genetics.gene import Gene, Kind
 from beastwright.core.genetics.genome import Part
@@ -38,6 +40,24 @@ def bound_control(gene: Gene, edit: Edit, designer: Designer, parent: QWidget) -
     return control
 
 
+def _bound_colour(site: Site, designer: Designer, parent: QWidget) -> ColourControl:
+    def recoloured(design: Design, genes: Mapping[str, float]) -> Part:
+        return editing.with_genes(editing.site_of(design.stored, site.key), genes)
+
+    def try_out(genes: Mapping[str, float]) -> None:
+        if designer.design:
+            designer.try_out(recoloured(designer.design, genes), settled=True)
+
+    def keep(genes: Mapping[str, float]) -> None:
+        designer.do(lambda design: design.commit(f"Change {site.title}", recoloured(design, genes)))
+
+    control = ColourControl(site.title, parent)
+    control.tried.connect(try_out)
+    control.chosen.connect(keep)
+    control.dropped.connect(designer.refresh)
+    return control
+
+
 def layout_of(site: Site) -> Hashable:
     """A page serves for as long as this stays the same."""
     return site.key, tuple((other.key, other.title) for other in _neighbours(site))
@@ -49,6 +69,7 @@ class PartPage(QWidget):
         self.controls: dict[str, GeneControl] = {}
         self.buttons: dict[str, QPushButton] = {}
         self.singly: QCheckBox | None = None
+        self.colour: ColourControl | None = None
         self._designer, self._counts = designer, dict[str, GeneControl]()
         neighbours = _neighbours(site)
         segments = [other for other in neighbours if other.kind.name == "segment"]
@@ -61,6 +82,12 @@ class PartPage(QWidget):
         for gene in sorted(site.kind.genes, key=lambda gene: gene.usual[0] == gene.usual[1]):
             self.controls[gene.name] = bound_control(gene, partial(_with_gene, gene), designer, self)
             layout.addWidget(self.controls[gene.name])
+        if site.pair and site.pair is not site:
+            self.controls[ASYMMETRY.name] = bound_control(ASYMMETRY, _with_asymmetry, designer, self)
+            layout.addWidget(self.controls[ASYMMETRY.name])
+        if _is_colour(site):
+            self.colour = _bound_colour(site, designer, self)
+            layout.addWidget(self.colour)
         for kind in site.kind.parts:
             if kind.name == "segment" and isinstance(kind.count, Gene):
                 count = replace(kind.count, label="Segments")
@@ -79,10 +106,14 @@ class PartPage(QWidget):
         for gene in site.kind.genes:
             self.controls[gene.name].show_value(site.part[gene.name], site.part.values)
             self.controls[gene.name].show_idle(gene.name in self._designer.idle)
+        if site.pair and site.pair is not site:
+            self.controls[ASYMMETRY.name].show_value(site.pair.part[ASYMMETRY.name])
+        if self.colour:
+            self.colour.show_genes(site.part.values)
         for name, control in self._counts.items():
             control.show_value(len(site.part.many(name)))
         for other in _neighbours(site):
-            if other.key in self.buttons and set(COLOUR_GENES) <= other.part.values.keys():
+            if other.key in self.buttons and _is_colour(other):
                 self.buttons[other.key].setIcon(_swatch(other.part))
 
     def _buttons(self, sites: Sequence[Site], selected: Site, columns: int) -> QWidget:
@@ -105,9 +136,9 @@ class PartPage(QWidget):
 def _neighbours(site: Site) -> list[Site]:
     """The parts that it carries or, for a part that can carry none, those beside it."""
     if site.kind.parts or not site.parent:
-        return site.children()
+        return site.ranked_children()
     segment = site.kind.name == "segment"
-    return [other for other in site.parent.children() if (other.kind.name == "segment") == segment]
+    return [other for other in site.parent.ranked_children() if (other.kind.name == "segment") == segment]
 
 
 def _with_gene(gene: Gene, design: Design, value: float) -> Part:
@@ -115,9 +146,18 @@ def _with_gene(gene: Gene, design: Design, value: float) -> Part:
     return editing.with_genes(site, {gene.name: value}) if gene in site.kind.genes else design.stored
 
 
+def _with_asymmetry(design: Design, value: float) -> Part:
+    pair = design.site.pair
+    return editing.with_genes(pair, {ASYMMETRY.name: value}) if pair else design.stored
+
+
 def _with_count(kind: Kind, design: Design, value: float) -> Part:
     site = design.site
     return editing.with_count(site, kind, value) if kind in site.kind.parts else design.stored
+
+
+def _is_colour(site: Site) -> bool:
+    return set(COLOUR_GENES) <= site.part.values.keys()
 
 
 def _swatch(colour: Part) -> QIcon:

@@ -12,12 +12,12 @@ from beastwright.app.window.widgets import button, row, stack
 
 
 class PoolPanel(QWidget):
-    def __init__(self, studio: Studio, actions: Sequence[QAction]) -> None:
+    def __init__(self, studio: Studio, actions: Sequence[QAction], tile_width: int = 102, kind: str = "") -> None:
         super().__init__()
         self._studio = studio
         self.search = QLineEdit(clearButtonEnabled=True)
         self.search.setAccessibleName("Search the pool")
-        self.list = CreatureList(studio, 102)
+        self.list = CreatureList(studio, tile_width, kind=kind)
         buttons = [button(action) for action in actions]
         for widget in buttons:
             widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
