@@ -43,7 +43,7 @@ def features() -> tuple[Feature, ...]:
 
 
 def build_of(root: Part) -> str:
-    """Its kind of body: a fish, serpent or bug, an upright or strider on two legs, or a squat, low or tall beast."""
+    """Its kind of body: fish, serpent or bug; upright or strider on two legs; squat, low, hulk or beast on more."""
     legs = root.many("leg")
     if not legs:
         return "fish" if root.many("fin") else "serpent"
@@ -53,4 +53,6 @@ def build_of(root: Part) -> str:
         return "upright" if root.one("torso")["posture"] > 0.6 else "strider"
     if legs[0]["squat"] > 0.4:
         return "squat"
-    return "low" if max(leg["length"] for leg in legs) < 0.72 else "beast"
+    if max(leg["length"] for leg in legs) < 0.68:
+        return "low"
+    return "hulk" if root.one("torso")["girth"] > 0.235 else "beast"

@@ -28,11 +28,12 @@ _USUAL_HEAD = 0.26  # its size times its bulk, against the torso's length
 _HEAD_LENGTHS = (0.62, 0.82)  # the least and most of its size times its length, likewise
 # For each build, the builds that it may be drawn toward, and the parts that it may take from them.
 _KIN = {
-    "beast": ({"beast", "low", "strider"}, ("head", "neck", "tail")),
-    "low": ({"beast", "low", "strider", "serpent", "squat"}, ("head", "neck")),
-    "strider": ({"beast", "low", "strider", "serpent"}, ("head", "neck")),
-    "upright": ({"beast", "low", "upright"}, ("head",)),
-    "serpent": ({"beast", "low", "strider"}, ("head",)),
+    "beast": ({"beast", "hulk", "low", "strider"}, ("head", "neck", "tail")),
+    "hulk": ({"beast", "hulk", "low", "strider"}, ("head", "tail")),
+    "low": ({"beast", "hulk", "low", "strider", "serpent", "squat"}, ("head", "neck")),
+    "strider": ({"beast", "hulk", "low", "strider", "serpent"}, ("head", "neck")),
+    "upright": ({"beast", "hulk", "low", "upright"}, ("head",)),
+    "serpent": ({"beast", "hulk", "low", "strider"}, ("head",)),
     "squat": ({"low", "squat", "serpent"}, ("tail",)),
     "fish": ({"serpent"}, ()),
     "bug": ({"bug"}, ()),
@@ -65,7 +66,8 @@ class Stock:
             ):
                 shares[name] = rng.uniform(0.75, 1)
         root = blend(main, partner, shares)
-        root = root.with_parts(head=(_fitted(root.one("head"), main.one("head"), root.one("torso")["girth"]),))
+        if "head" in lent:
+            root = root.with_parts(head=(_fitted(root.one("head"), main.one("head"), root.one("torso")["girth"]),))
 
         free = {"head", *["tail"] * bool(root.many("tail")), *["back"] * (not main.many("wing") + main.many("shell"))}
         bald = not any(root.one("head").many(name) for name in ("horn", "plume", "tusk", "mandible"))

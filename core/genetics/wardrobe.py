@@ -12,8 +12,8 @@ from beastwright.core.genetics.mixing import between_colours
 _COATS = (*["plain"] * 5, "stripes", "stripes", "stripes", "spots", "spots", "rosettes", "patches", "bands", "blotches")
 # The builds that a bold pattern suits. On the others it hides the form.
 _CANVASES = {
-    "rosettes": ("beast", "serpent"),
-    "patches": ("beast", "serpent"),
+    "rosettes": ("beast", "hulk", "serpent"),
+    "patches": ("beast", "hulk", "serpent"),
     "bands": ("serpent", "low"),
     "blotches": ("serpent", "squat"),
 }
@@ -32,6 +32,8 @@ class Wardrobe:
         pattern = next(self._patterns)
         if build not in _CANVASES.get(pattern, (build,)):
             pattern = "plain"
+        if build == "fish" and pattern == "plain":
+            pattern = "stripes"
         laying = rng.uniform((0.8, 0.2, 0.5, 0.7, 0.25), (1.15, 0.55, 0.68, 1.0, 0.6)).tolist()
         values = dict(zip(("scale", "cover", "countershade", "saddle", "points"), laying, strict=True))
         socks = rng.uniform(0.4, 0.7) * (pattern == "plain" and build == "beast" and rng.random() < 0.3)
@@ -40,7 +42,8 @@ class Wardrobe:
         if colours["accent"][0]["lightness"] > colours["main"][0]["lightness"]:
             values["points"] *= 0.5  # or it would seem to wear gloves
         (eye,), (membrane,) = colours["eye"], colours["membrane"]
+        bulging = root.one("head").one("eye")["bulge"] > 0.5  # a large, dark eye looks blank
         eyes = (eye, eye.with_values(hue=membrane["hue"], chroma=0.13), eye.with_values(lightness=0.42, chroma=0.08))
-        colours = {**colours, "marking": (marking,), "eye": (eyes[rng.integers(len(eyes))],)}
+        colours = {**colours, "marking": (marking,), "eye": (eyes[rng.integers(len(eyes) - bulging)],)}
         coat = root.one("coat").with_values(pattern=PATTERNS.index(pattern), socks=socks, mask=0, **values)
         return root.with_parts(coat=(coat.with_parts(**colours),))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import manifold3d
 import numpy as np
+from scipy.spatial import KDTree
 
 from beastwright.core.skin.mesh import GLOSS, Mesh, face_areas, pieces_of
 from beastwright.core.vectors import cross, dot, length, unit
@@ -15,7 +16,7 @@ def fuse(flesh: Mesh, lofts: Sequence[Mesh]) -> Mesh:
     """The union. Cavities that it seals off are filled, and loose crumbs are dropped."""
     pieces = [piece for loft in lofts for piece in _solid(loft, 1).decompose()]
     whole = _solid(flesh, 0) + manifold3d.Manifold.batch_boolean(pieces, manifold3d.OpType.Add)
-    return _without_crumbs(_welded(whole.to_mesh()))
+    return _without_crumbs(_welded(whole.to_mesh(), flesh))
 
 
 def _without_crumbs(mesh: Mesh) -> Mesh:
@@ -33,7 +34,7 @@ def _solid(mesh: Mesh, rank: int) -> manifold3d.Manifold:
     return manifold3d.Manifold(manifold3d.Mesh(table.astype(np.float32), mesh.faces.astype(np.uint32, order="C")))
 
 
-def _welded(mesh: manifold3d.Mesh) -> Mesh:
+def _welded(mesh: manifold3d.Mesh, flesh: Mesh) -> Mesh:
     """One vertex for each point. On a seam the flesh's colour wins, so horns do not bleed into it, then an eye's."""
     table = np.asarray(mesh.vert_properties, dtype=float)
     point = np.arange(len(table))
@@ -46,4 +47,8 @@ def _welded(mesh: manifold3d.Mesh) -> Mesh:
     normals = np.where(length(table[:, 3:6])[:, None] > 1e-6, unit(table[:, 3:6]), (0.0, 1.0, 0.0))
     faces = renumbered[np.asarray(mesh.tri_verts, dtype=int)]
     owners, parts = table[:, 9:11].round().astype(int).T
+    # The union interpolates these numbers too, and half way between two chains' numbers is some third chain.
+    seams = np.flatnonzero((np.bincount(index) > 1) & (table[:, -1] == 0))
+    nearest = KDTree(flesh.positions, balanced_tree=False).query(table[seams, :3])[1]
+    owners[seams], parts[seams] = flesh.owners[nearest], flesh.parts[nearest]
     return Mesh(table[:, :3], faces, normals, np.clip(table[:, 6:9], 0, 1), owners, parts, table[:, 11:-1])

@@ -56,6 +56,13 @@ def test_every_chain_shows_on_the_skin(skinned):
     assert hidden <= {Role.NECK}  # a very short one lies between chest and skull
 
 
+def test_every_vertex_lies_by_the_chain_that_owns_it(skinned):
+    _, body, skin, surface = skinned
+    low, high = np.array([chain.bounds() for chain in body.chains])[skin.owners].swapaxes(0, 1)
+    thin = np.array([not chain.blend for chain in body.chains])[skin.owners]
+    assert np.maximum(low - skin.positions, skin.positions - high)[thin].max(initial=0) < 0.03 * surface.extents.max()
+
+
 @settings(max_examples=25)
 @given(st.integers(0, 10**6))
 def test_anything_within_the_hard_limits_grows(seed):
@@ -162,7 +169,8 @@ def test_every_part_that_has_a_shape_shows_on_the_skin():
 def test_asymmetry_enlarges_one_of_a_pair_and_keeps_the_skin_whole(lean):
     body = build_body(edited("scorpion", {"arm.0.asymmetry": lean}).genome)
     skin = build_skin(body)
-    left, right = (np.ptp(skin.positions[skin.owners == body.index[f"arm1_finger1{side}"], 2]) for side in ("_L", "_R"))
+    left, right = ((skin.owners == body.index[f"arm1_finger1{side}"]) for side in ("_L", "_R"))
+    left, right = (np.linalg.norm(np.ptp(skin.positions[claw], axis=0)) for claw in (left, right))
     assert (left / right) ** lean > 1.5
     assert trimesh.Trimesh(skin.positions, skin.faces, process=False).is_watertight
     assert np.allclose(*(body.chains[body.index[f"leg1{side}"]].joints[:, 1:] for side in ("_L", "_R")))

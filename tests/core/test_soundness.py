@@ -46,7 +46,7 @@ def test_the_survey_sees_a_leg_in_its_twin():
 def test_the_survey_sees_a_leg_through_a_wing():
     body = build_body(load_archetype("dragon").genome)
     panel = np.mean([body.chains[body.index[f"wing1_trailing{rib}_L"]].flesh.points[5] for rib in (2, 3)], axis=0)
-    offset = panel - body.chains[body.index["leg2_L"]].joints[2:4].mean(axis=0)
+    offset = panel - body.chains[body.index["leg2_L"]].joints[2] + (0.02, 0.1, 0.03)
     assert "leg2_L in wing1_L" in crossings(moved("dragon", "leg2_L", offset))
 
 
