@@ -8,7 +8,7 @@ from beastwright.core.anatomy.shaping import FLOOR_GAP, beyond, hover, lengths, 
 from beastwright.core.anatomy.tail_tip import grow_tip, tip_clearance
 from beastwright.core.anatomy.torso import LYING_SQUASH, Trunk
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, cross, joint_shares, sample, smoothstep, unit
+from beastwright.core.vectors import LEFT, cross, joint_shares, length, sample, smoothstep, unit
 
 _LENGTH = 0.8
 _ROOT_THICKNESS = 0.48  # against the hips
@@ -45,13 +45,16 @@ def grow_tail(tail: Part, trunk: Trunk) -> Chain:
     setting_out = -0.55 * hips.pitch
     pitch = lerp(-0.5, 0.03, trunk.afloat) if legless else tail["pitch"] - 0.25 * hips.pitch
     pitches = setting_out + (pitch - setting_out) * smoothstep(-0.1, 0.3, middles)
-    curl = tail["curl"] * (1 - 0.75 * trunk.afloat)
-    pitches = np.maximum(pitches + curl * middles ** (4 if legless else lerp(1.8, 1.0, beads)), -1.35)
+    curls = tail["curl"] * (1 - 0.75 * trunk.afloat) * middles ** (4 if legless else lerp(1.8, 1.0, beads))
     heights = radii[1:, 1] * LYING_SQUASH if legless else radii[1:].max(axis=1) + 2 * FLOOR_GAP
     for tip in tail.many("tip"):
         heights = np.maximum(heights, tip_clearance(tip, trunk.girth) * smoothstep(0.45, 0.95, shares[1:]))
     start = hips.at(0, 0 if legless else 0.4 * slender) - hips.forward * 0.3 * float(hip_section.min())
-    points = hover(start, pitches, span / len(middles), heights, way=-1)
+    for share in (1, 0.8, 0.6, 0.3, 0):  # it curls only as far as keeps it off the back
+        points = hover(start, np.maximum(pitches + share * curls, -1.35), span / len(middles), heights, way=-1)
+        depths = (trunk.table[:, 4] - length(points[:, None] - trunk.table[:, :3])).max(axis=1) + radii[:, 1]
+        if not (depths > 0)[np.maximum.accumulate(depths < radii[:, 1]) & (np.gradient(depths) > 0)].any():
+            break
     underside = -cross(LEFT, unit(np.gradient(points, axis=0))) * lerp(1, 0.4, max(tail["brush"], beads))
     flesh = Tube(points, radii, LEFT, underside=underside, extremity=shares**1.5 * min(span / 0.6, 1), part=tail.key)
     bones = numbered("tail", len(segments))

@@ -43,12 +43,12 @@ def features() -> tuple[Feature, ...]:
 
 
 def build_of(root: Part) -> str:
-    """Its kind of body: fish, serpent or bug; upright or strider on two legs; squat, low, hulk or beast on more."""
+    """Fish, serpent, bug or spider; upright or strider on two legs; and squat, low, hulk or beast on more."""
     legs = root.many("leg")
     if not legs:
         return "fish" if root.many("fin") else "serpent"
     if legs[0].chosen("leg.style") == "arachnid":
-        return "bug"
+        return "spider" if len(legs) > 3 else "bug"
     if len(legs) == 1:
         return "upright" if root.one("torso")["posture"] > 0.6 else "strider"
     if legs[0]["squat"] > 0.4:

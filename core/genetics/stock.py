@@ -36,7 +36,8 @@ _KIN = {
     "serpent": ({"beast", "hulk", "low", "strider"}, ("head",)),
     "squat": ({"low", "squat", "serpent"}, ("tail",)),
     "fish": ({"serpent"}, ()),
-    "bug": ({"bug"}, ()),
+    "bug": ({"bug", "spider"}, ()),
+    "spider": ({"bug", "spider"}, ()),
 }
 
 
@@ -81,7 +82,7 @@ class Stock:
         """One that is for any of these sites, and suits the build if there is one."""
         suitable = [each for each in features() if each.site in sites and (build is None or build in each.suits)]
         choices = [each for each in suitable if each not in self._spent]
-        if not choices and "head" in sites and build != "bug":  # a repeat is better than a bare animal
+        if not choices and "head" in sites and build not in ("bug", "spider"):  # a repeat is better than a bare animal
             choices = [each for each in self._spent if each in suitable and each.site == "head"][:1]
         if not choices:
             return None

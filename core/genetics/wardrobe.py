@@ -9,9 +9,10 @@ from beastwright.core.genetics.features import build_of
 from beastwright.core.genetics.genome import Part
 from beastwright.core.genetics.mixing import between_colours
 
-_COATS = (*["plain"] * 5, "stripes", "stripes", "stripes", "spots", "spots", "rosettes", "patches", "bands", "blotches")
-# The builds that a bold pattern suits. On the others it hides the form.
+_COATS = (*["plain"] * 4, "stripes", "stripes", "stripes", "spots", "spots", "rosettes", "patches", "bands", "blotches")
+# The builds that a pattern suits, if not all. A bold one hides the form of the others, and a plain fish has none.
 _CANVASES = {
+    "plain": ("beast", "hulk", "low", "squat", "strider", "upright", "serpent", "bug", "spider"),
     "rosettes": ("beast", "hulk", "serpent"),
     "patches": ("beast", "hulk", "serpent"),
     "bands": ("serpent", "low"),
@@ -29,11 +30,8 @@ class Wardrobe:
         rng, build = self._rng, build_of(root)
         if rng.random() >= chance:
             return root
-        pattern = next(self._patterns)
-        if build not in _CANVASES.get(pattern, (build,)):
-            pattern = "plain"
-        if build == "fish" and pattern == "plain":
-            pattern = "stripes"
+        suitable = (pattern for pattern in self._patterns if build in _CANVASES.get(pattern, (build,)))
+        pattern = next(suitable)
         laying = rng.uniform((0.8, 0.2, 0.5, 0.7, 0.25), (1.15, 0.55, 0.68, 1.0, 0.6)).tolist()
         values = dict(zip(("scale", "cover", "countershade", "saddle", "points"), laying, strict=True))
         socks = rng.uniform(0.4, 0.7) * (pattern == "plain" and build == "beast" and rng.random() < 0.3)

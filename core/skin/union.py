@@ -10,11 +10,17 @@ from beastwright.core.skin.mesh import GLOSS, Mesh, face_areas, pieces_of
 from beastwright.core.vectors import cross, dot, length, unit
 
 _CRUMB = 3e-3  # against the creature's surface area
+_NUDGE = 1e-4  # against its size
 
 
 def fuse(flesh: Mesh, lofts: Sequence[Mesh]) -> Mesh:
     """The union. Cavities that it seals off are filled, and loose crumbs are dropped."""
     pieces = [piece for loft in lofts for piece in _solid(loft, 1).decompose()]
+    # Twins that meet on the middle plane would cross edge on edge, and leave several vertices on one point.
+    nudges = (
+        _NUDGE * np.ptp(flesh.positions, axis=0).max() * (np.outer(np.arange(len(pieces)) + 1, (0.755, 0, 0.57)) % 1)
+    )
+    pieces = [piece.translate(tuple(nudge)) for piece, nudge in zip(pieces, nudges.tolist(), strict=True)]
     whole = _solid(flesh, 0) + manifold3d.Manifold.batch_boolean(pieces, manifold3d.OpType.Add)
     return _without_crumbs(_welded(whole.to_mesh(), flesh))
 

@@ -29,7 +29,7 @@ def faults(genome):
     whole = sweeping.call_args.args[0]  # before the build drops loose crumbs, which would hide them
     if markings := mark(body, skin):
         skin = inked(skin, markings)[0]
-    surface = trimesh.Trimesh(skin.positions, skin.faces, process=False)
+    surface = trimesh.Trimesh(skin.positions.astype(np.float32), skin.faces)  # welded by position, as importers do
     found = (
         not (surface.is_watertight and surface.is_winding_consistent and surface.volume > 0),
         _off_the_floor(body, skin),
