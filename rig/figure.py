@@ -9,7 +9,7 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.skin.inking import inked
 from beastwright.core.skin.markings import Markings, mark
-from beastwright.core.skin.mesh import Mesh
+from beastwright.core.skin.mesh import Mesh, parted
 from beastwright.core.skin.proxy import build_proxy
 from beastwright.core.skin.surface import build_draft, build_skin
 from beastwright.core.vectors import Floats, unit
@@ -52,4 +52,4 @@ def build_figure(genome: Genome, geometry: Geometry = "skin", *, draft: bool = F
     if markings := mark(body, mesh):
         mesh, origins = inked(mesh, markings)
         weights = weights.mixed(origins)
-    return Figure(body, mesh, skeleton, weights)
+    return Figure(body, parted(mesh), skeleton, weights)

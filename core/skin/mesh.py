@@ -6,8 +6,11 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
 from beastwright.core.vectors import Floats, Ints, cross, length, unit
+
+_TOUCHING, _PARTING = 3e-7, 1e-5  # against its size: the grain of 32-bit positions, and a gap that survives it
 
 OPENNESS, EXTREMITY, GLOSS, LIGHT = range(4)
 """How open a vertex is to the pattern (below 0, to no marking at all), how far out on its limb it is,
@@ -68,6 +71,17 @@ def neighbour_mean(values: Floats, faces: Ints) -> Floats:
     uses = np.maximum(np.bincount(corners, minlength=len(values)), 1)[:, None]
     mean: Floats = (around / uses - values) / 2
     return mean
+
+
+def parted(mesh: Mesh) -> Mesh:
+    """With no two vertices on one point. Importers weld those, and the pinch then reads as a hole."""
+    size = float(np.ptp(mesh.positions, axis=0).max())
+    close = np.unique(KDTree(mesh.positions, balanced_tree=False).query_pairs(_TOUCHING * size, output_type="ndarray"))
+    positions = mesh.positions.copy()
+    if len(close):
+        toward = unit(neighbour_mean(positions, mesh.faces)[close] - positions[close])
+        positions[close] += toward * (_PARTING * size * (1 + close * 0.618 % 1))[:, None]
+    return replace(mesh, positions=positions)
 
 
 def edge_uses(faces: Ints) -> tuple[Ints, Ints]:

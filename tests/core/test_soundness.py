@@ -3,11 +3,13 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+import trimesh
 
 from beastwright.core import Genome, archetype_names, load_archetype
 from beastwright.core.anatomy import build
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.mixing import morph
+from beastwright.core.skin.mesh import Mesh, parted
 from tests.support.creatures import rng, surveyed
 from tests.support.soundness import crossings, faults
 
@@ -54,5 +56,12 @@ def test_the_survey_sees_a_floating_crest_and_a_lifted_foot(monkeypatch):
     up, grow_crest = np.array([0, 0.4, 0]), build.grow_crest
     monkeypatch.setattr(build, "grow_crest", lambda *args: [tube.moved(np.ones(3), up) for tube in grow_crest(*args)])
     assert faults(load_archetype("crocodile").genome) == {"floating piece": ["crest"]}
-    monkeypatch.setattr("tests.support.soundness.build_body", lambda _: moved("wolf", "leg1_L", (0, 0.03, 0)))
+    monkeypatch.setattr("beastwright.rig.figure.build_body", lambda _: moved("wolf", "leg1_L", (0, 0.03, 0)))
     assert "leg1_L" in faults(None)["off the floor"]
+
+
+def test_two_solids_that_touch_along_an_edge_are_parted():
+    cubes = trimesh.util.concatenate([trimesh.creation.box().apply_translation((x, x, 0)) for x in (0, 1)])
+    mesh = Mesh(np.array(cubes.vertices), np.array(cubes.faces), *[None] * 5)
+    welded = [trimesh.Trimesh(each.positions.astype(np.float32), each.faces) for each in (mesh, parted(mesh))]
+    assert [surface.is_watertight for surface in welded] == [False, True]

@@ -7,13 +7,10 @@ import numpy as np
 import trimesh
 
 from beastwright.core.anatomy.body import Role
-from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.room import pierces, rib_sheet
 from beastwright.core.anatomy.solids import Solids
 from beastwright.core.skin import union
-from beastwright.core.skin.inking import inked
-from beastwright.core.skin.markings import mark
-from beastwright.core.skin.surface import build_skin
+from beastwright.rig.figure import build_figure
 from beastwright.rig.skeleton import build_skeleton
 from beastwright.rig.stance import resting_pose
 
@@ -23,12 +20,10 @@ LIMBS = (Role.LEG, Role.ARM, Role.WING, Role.FIN, Role.TENTACLE)
 
 def faults(genome):
     """What is wrong with its finished skin, as {fault: where}."""
-    body = build_body(genome)
     with patch.object(union, "_without_crumbs", wraps=union._without_crumbs) as sweeping:
-        skin = build_skin(body)
+        figure = build_figure(genome)
+    body, skin = figure.body, figure.mesh
     whole = sweeping.call_args.args[0]  # before the build drops loose crumbs, which would hide them
-    if markings := mark(body, skin):
-        skin = inked(skin, markings)[0]
     surface = trimesh.Trimesh(skin.positions.astype(np.float32), skin.faces)  # welded by position, as importers do
     found = (
         not (surface.is_watertight and surface.is_winding_consistent and surface.volume > 0),
