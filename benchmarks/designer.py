@@ -1,15 +1,12 @@
 """Times the Design view in the real window: new shapes on screen each second of a drag, and refining after it."""
 
-import argparse
 import math
-import os
 import statistics
-import tempfile
 import time
 
 from beastwright.app.workers import start_workers, usual_workers
 from beastwright.core import load_archetype
-from tests.support.screen import virtual_screen
+from benchmarks.screen import measured
 
 CREATURES = ("wolf", "dragon", "spider", "ape")
 SECONDS = 3.0
@@ -102,12 +99,7 @@ def measure(width, height):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", default="1280x720")
-    width, height = map(int, parser.parse_args().size.split("x"))
-    with tempfile.TemporaryDirectory() as home, virtual_screen():
-        os.environ["BEASTWRIGHT_HOME"] = home
-        results = measure(width, height)
+    results = measured(measure, __doc__)
     from beastwright.viewer.prepare import prepare
 
     genomes = [load_archetype(name).genome for name in CREATURES]

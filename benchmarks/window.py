@@ -1,10 +1,8 @@
 """Times the real window: breeding a generation, turning the grid, and the memory that it all takes."""
 
-import argparse
 import multiprocessing
 import os
 import statistics
-import tempfile
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -14,7 +12,7 @@ import psutil
 
 from beastwright.app.workers import start_workers, usual_workers
 from beastwright.rig.formats.options import ExportOptions
-from tests.support.screen import virtual_screen
+from benchmarks.screen import measured
 
 GENERATIONS = 15
 FRAMES = 80
@@ -125,12 +123,7 @@ def measure(width, height):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", default="1280x720")
-    width, height = map(int, parser.parse_args().size.split("x"))
-    with tempfile.TemporaryDirectory() as home, virtual_screen():
-        os.environ["BEASTWRIGHT_HOME"] = home
-        fills, rates, empty, peak, genomes = measure(width, height)
+    fills, rates, empty, peak, genomes = measured(measure, __doc__)
     from beastwright.viewer.prepare import prepare
 
     start = time.perf_counter()
