@@ -14,7 +14,7 @@ from beastwright.viewer.landmarks import find_landmarks
 from beastwright.viewer.model import FLOOR_REACH, LAYOUT, Model, Triangles
 
 _CONTACT_PIXELS = 56
-_CLUSTERS = 21  # across the creature
+_CLUSTERS = 17  # across the creature
 _DIRECTIONS = unit(np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T.astype(np.float32))
 _BONE_COLOURS = {"_L": (0.1, 0.4, 1.0), "_R": (1.0, 0.16, 0.1), "": (1.0, 0.72, 0.12)}
 _BONE_CORNERS = np.array([[0, 0, 0], [1, 0.18, 0], [0, 0.18, 1], [-1, 0.18, 0], [0, 0.18, -1], [0, 1, 0]])

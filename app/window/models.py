@@ -17,7 +17,7 @@ from beastwright.rig.formats.options import Geometry
 from beastwright.viewer.model import Model
 
 T = TypeVar("T")
-_REMEMBERED_BYTES = 16 * 2**20
+_REMEMBERED_BYTES = 12 * 2**20
 
 
 class Key(NamedTuple):
