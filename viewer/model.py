@@ -42,7 +42,7 @@ class Model:
 
     surface: Triangles
     rough: Triangles | None
-    """A draft's stand-in, with a third of the triangles, for slow drivers while the view moves."""
+    """A draft's stand-in, with a quarter of the triangles, for slow drivers while the view moves."""
     bones: Triangles | None
     outline: Floats
     """(n, 3) its outermost points, for framing."""
