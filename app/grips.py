@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beastwright.core.genetics.editing import Site, by_ratio, site_of, with_genes
+from beastwright.core.genetics.editing import Site, site_of, with_genes
 from beastwright.core.genetics.gene import Gene
 from beastwright.core.genetics.genome import Part
 from beastwright.viewer.handles import Hold, Pull, Spot
@@ -53,7 +53,7 @@ class Grip:
 
     def stops(self) -> list[float]:
         """The values at which to trace its rail."""
-        spacing = np.geomspace if by_ratio(self.genes[0][1]) else np.linspace
+        spacing = np.geomspace if self.genes[0][1].by_ratio else np.linspace
         return sorted({*spacing(*self.limits, _RAIL_POINTS).tolist(), self.value})
 
 

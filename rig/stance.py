@@ -8,7 +8,6 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from beastwright.core.anatomy.body import Body, Chain, Role
-from beastwright.core.anatomy.hide import flesh_length
 from beastwright.core.vectors import Floats, cross, length, smoothstep, square_to
 from beastwright.rig.skeleton import Skeleton
 
@@ -28,9 +27,7 @@ def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
     """Parent-space quaternions (j, 4). The body only turns on the level, so its feet stay on the floor."""
     yaws = np.zeros(len(skeleton.names))
     limbs = [chain for chain in body.chains if chain.side == "_L" and chain.role in _UPPER_LIMBS]
-    roomy = len(limbs) < 2 and not body.having(
-        Role.TENTACLE
-    )  # with more, the limbs were fitted too closely to be moved
+    roomy = len(limbs) < 2 and not body.having(Role.TENTACLE)  # more are fitted too closely to be moved
     neck = skeleton.chains["neck"][:-1]
     glance = _GLANCE * roomy * all(leg.style != "arachnid" for leg in body.having(Role.LEG))
     yaws[neck], yaws[skeleton.chains["head"][0]] = 0.45 * glance / len(neck), 0.55 * glance
@@ -38,7 +35,7 @@ def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
         _coil(body, skeleton, yaws, _SPINE_SWAY * (not limbs))
     elif "tail" in skeleton.chains and roomy:
         tail = skeleton.chains["tail"][:-1]
-        reach = min(flesh_length(body.having(Role.TAIL)[0]) / flesh_length(body.chains[0]), 1.6)
+        reach = min(body.having(Role.TAIL)[0].flesh_length / body.chains[0].flesh_length, 1.6)
         shares = np.linspace(0, 1, len(tail) + 1)
         yaws[tail] = np.diff(reach * (_TAIL_SWING * reach * np.sin(np.pi * shares) - _TAIL_SWEEP * shares**2))
     turns = skeleton.bind[:, 1, :3] * yaws[:, None]  # the world's up, in each joint's space

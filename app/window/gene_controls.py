@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from beastwright.app.window.sliders import SliderRow, row_title
 from beastwright.app.window.widgets import Choices, check_box, row, stack
 from beastwright.core.colour import from_oklch, linear_rgb, to_srgb
-from beastwright.core.genetics.editing import by_ratio
 from beastwright.core.genetics.gene import Gene
 
 COLOUR_GENES = ("lightness", "chroma", "hue")
@@ -31,7 +30,7 @@ def gene_row(gene: Gene, tip: str, handles: int) -> SliderRow:
     widget = SliderRow(gene.label + " (m)" * (gene.unit == "m"), tip, (low, high), gene.step, handles)
     if 0 <= low < gene.usual[1] < 0.3 * high:  # or the usual range would be a blob at one end
         widget.slider.curve = 0.4
-    elif by_ratio(gene):
+    elif gene.by_ratio:
         widget.slider.curve = 0.7
     return widget
 

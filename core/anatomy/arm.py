@@ -9,7 +9,7 @@ from beastwright.core.anatomy.body import Chain, Role, numbered
 from beastwright.core.anatomy.forms import Mass, Tube
 from beastwright.core.anatomy.hand import has_pincer, palm_size, with_fingers
 from beastwright.core.anatomy.room import Limb
-from beastwright.core.anatomy.shaping import FLOOR_GAP, lengths, lerp, section, section_factors, spread, walk
+from beastwright.core.anatomy.shaping import FLOOR_GAP, lengths, lerp, section, section_factors, spaced, walk
 from beastwright.core.anatomy.torso import Station, Trunk
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, UP, Floats, joint_shares, sample, smoothstep
@@ -24,13 +24,9 @@ _GIVE = ((-0.2, 0.9), (0, 1.1), (-0.3, 2.0), (0.1, 0.65), (-0.1, 0.7), (-0.2, 0.
 
 def arms(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:
     """Numbered from the shoulders down."""
-    if not parts:
-        return []
-    ordered = sorted(parts, key=lambda arm: arm["place"])
     low = 0.3 if trunk.carried == 1 else trunk.carried + 0.1
-    places = np.array([lerp(trunk.carried * (trunk.carried < 1), 1, arm["place"]) for arm in ordered])
-    places = spread(places, 1.1 * trunk.girth / trunk.span, low).tolist()
-    placed = enumerate(zip(ordered[::-1], places[::-1], strict=True), 1)
+    from_rear = spaced(parts, 1.1 * trunk.girth / trunk.span, low, start=trunk.carried * (trunk.carried < 1))
+    placed = enumerate(reversed(from_rear), 1)
     return [Limb(partial(_held, arm, number, len(parts), trunk, place), _GIVE) for number, (arm, place) in placed][::-1]
 
 

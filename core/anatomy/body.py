@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from beastwright.core.anatomy.forms import NO_OFFSET, Detail, Mass, Membrane, Ornament, Tube
-from beastwright.core.vectors import MIRROR, Floats
+from beastwright.core.vectors import MIRROR, Floats, length
 
 _SHOWING = 0.25  # the share of a muscle mass that stands out of the flesh
 
@@ -81,6 +81,10 @@ class Chain:
         ribs = [membrane.ribs.reshape(-1, 3) for membrane in self.membranes]
         edges = [np.column_stack([points, np.zeros(len(points))]) for points in ribs]
         return np.concatenate([*(tube.balls() for tube in (self.flesh, *self.tubes)), *edges])
+
+    @property
+    def flesh_length(self) -> float:
+        return float(length(np.diff(self.flesh.points, axis=0)).sum())
 
     def wearing(self, *ornaments: Ornament) -> Self:
         return replace(self, ornaments=(*self.ornaments, *ornaments))
@@ -182,6 +186,11 @@ class Body:
     @cached_property
     def index(self) -> dict[str, int]:
         return {chain.name: i for i, chain in enumerate(self.chains)}
+
+    @cached_property
+    def eye(self) -> tuple[Tube, Floats]:
+        """The first left eyeball, and its centre."""
+        return next((tube, tube.globe) for tube in self.having(Role.HEAD)[0].tubes if tube.globe is not None)
 
     def having(self, role: Role) -> list[Chain]:
         return [chain for chain in self.chains if chain.role is role]

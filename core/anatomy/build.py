@@ -31,7 +31,7 @@ from beastwright.core.vectors import FORWARD
 
 _USUAL_GIRTH = 0.19  # a pattern grows more slowly than the girth does
 _LIMBS = ("leg", "arm", "wing", "fin", "tentacle")
-_ORDER = (Role.EAR, Role.TAIL, Role.ARM, Role.WING, Role.LEG, Role.FIN, Role.TENTACLE)  # after the spine, neck and head
+_ORDER = (Role.EAR, Role.ARM, Role.WING, Role.LEG, Role.FIN, Role.TENTACLE)  # of the limbs in a body
 
 
 def build_body(genome: Genome) -> Body:

@@ -8,7 +8,7 @@ import numpy as np
 from beastwright.core.anatomy.body import Chain, Role
 from beastwright.core.anatomy.forms import Detail, Material, Ornament, Tube
 from beastwright.core.anatomy.growths import spike, tipped, web
-from beastwright.core.anatomy.hide import flesh_length, spots_on
+from beastwright.core.anatomy.hide import spots_on
 from beastwright.core.anatomy.shaping import section, turned
 from beastwright.core.anatomy.solids import Solids
 from beastwright.core.genetics.genome import Part
@@ -30,7 +30,7 @@ def grow_crest(crest: Part, chain: Chain, girth: float, solids: Solids | None) -
         Role.TAIL: (0.1, 0.1 + 0.75 * onward),
     }
     start, end = covered.get(chain.role, (0, 0))
-    count = min(round(flesh_length(chain) * (end - start) / (_SPACING[style] * girth * crest["breadth"])), _MOST)
+    count = min(round(chain.flesh_length * (end - start) / (_SPACING[style] * girth * crest["breadth"])), _MOST)
     count = max(count, 4 if style == "sail" else 1) if chain.role is Role.SPINE else count
     if count < (3 if style == "sail" else 1):
         return []

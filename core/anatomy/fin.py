@@ -10,7 +10,7 @@ from beastwright.core.anatomy.body import Chain, Role
 from beastwright.core.anatomy.forms import Tube
 from beastwright.core.anatomy.growths import web
 from beastwright.core.anatomy.room import Limb
-from beastwright.core.anatomy.shaping import spread, turned
+from beastwright.core.anatomy.shaping import spaced, turned
 from beastwright.core.anatomy.torso import Trunk
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, cross, square_to, unit
@@ -21,11 +21,7 @@ _GIVE = ((0, 1.8), (-0.6, 0.6), (0, 0.4))  # a fin with no room moves up the fla
 
 def fins(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:
     """Numbered from the front."""
-    if not parts:
-        return []
-    ordered = sorted(parts, key=lambda fin: fin["place"])
-    places = spread(np.array([fin["place"] for fin in ordered]), 0.3).tolist()
-    placed = enumerate(zip(ordered[::-1], places[::-1], strict=True), 1)
+    placed = enumerate(reversed(spaced(parts, 0.3)), 1)
     return [Limb(partial(_fin, fin, f"fin{number}", trunk, place), _GIVE) for number, (fin, place) in placed]
 
 

@@ -9,7 +9,7 @@ from beastwright.core.anatomy.body import Chain, Role
 from beastwright.core.anatomy.forms import Detail, Material, Tube
 from beastwright.core.anatomy.growths import locks, tipped
 from beastwright.core.anatomy.head import Head
-from beastwright.core.anatomy.hide import flesh_length, spots_on
+from beastwright.core.anatomy.hide import spots_on
 from beastwright.core.anatomy.shaping import beyond, lerp, turned
 from beastwright.core.anatomy.solids import Solids
 from beastwright.core.genetics.genome import Part
@@ -30,7 +30,7 @@ def grow_mane(mane: Part, neck: Chain, head: Head) -> list[Tube]:
 
 def _ridge(mane: Part, neck: Chain, head: Head) -> list[Tube]:
     """Blades of hair along the nape, which stand when short and stream back when long."""
-    radius, span = head.skull.radius, flesh_length(neck)
+    radius, span = head.skull.radius, neck.flesh_length
     count = min(max(round(span / (0.42 * radius)), 4), _MOST_RIDGE_LOCKS)
     spots = spots_on(neck, np.linspace(0.15, 1, count))
     gap, size = 0.85 * span / count, radius * (0.25 + 0.9 * mane["length"])
@@ -43,7 +43,7 @@ def _ruff(mane: Part, neck: Chain, head: Head) -> list[Tube]:
     """A collar behind the face, under rings of locks."""
     skull, flesh = head.skull, neck.flesh
     radius, wrap = skull.radius, beyond(_RIDGE, mane["wrap"])
-    back = max(1 - 3.2 * radius / flesh_length(neck), 0.05)
+    back = max(1 - 3.2 * radius / neck.flesh_length, 0.05)
     rows = sample(np.linspace(back, 1, 3), shares_along(flesh.points), np.hstack([flesh.points, flesh.radii]))
     points = np.vstack([rows[:2, :3], skull.at(0, -0.12, -0.45)])
     thick = radius * 0.32 * mane["width"]

@@ -7,7 +7,7 @@ import numpy as np
 from beastwright.core.anatomy.body import Chain, Role
 from beastwright.core.anatomy.shaping import turned
 from beastwright.core.anatomy.solids import Solids
-from beastwright.core.vectors import LEFT, Floats, cross, length, sample, shares_along, unit
+from beastwright.core.vectors import LEFT, Floats, cross, sample, shares_along, unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,10 +19,6 @@ class Spots:
     headward: Floats
     thickness: Floats
     """(k,) the breadth of the flesh under each."""
-
-
-def flesh_length(chain: Chain) -> float:
-    return float(length(np.diff(chain.flesh.points, axis=0)).sum())
 
 
 def spots_on(chain: Chain, at: Floats, angles: Floats | float = 0.0, solids: Solids | None = None) -> Spots:

@@ -71,7 +71,8 @@ class Room:
     def trial(self, chains: Sequence[Chain]) -> tuple[_Claim, float]:
         """The space that a limb would take, and how badly it would fit."""
         claim, depth = self._claim(chains)
-        return claim, depth + self._intrusion(claim) + 3 * max(_sinking(chains), 0) * (chains[0].role is not Role.LEG)
+        sinking = 0 if chains[0].role is Role.LEG else max(_sinking(chains), 0)
+        return claim, depth + self._intrusion(claim) + 3 * sinking
 
     def take(self, claim: _Claim) -> None:
         self._claims.append(claim)
@@ -160,11 +161,10 @@ def _overlap(beads: Floats, solids: Solids) -> float:
     low, high = solids.boxes
     reach = beads[:, 3:] + _LEAST_ROOM
     beads = beads[((beads[:, :3] + reach > low.min(axis=0)) & (beads[:, :3] - reach < high.max(axis=0))).all(axis=1)]
-    return (
-        max(float((np.maximum(_ELBOW_ROOM * beads[:, 3], _LEAST_ROOM) - solids.measure(beads[:, :3])[0]).max()), 0)
-        if len(beads)
-        else 0.0
-    )
+    if not len(beads):
+        return 0.0
+    needs = np.maximum(_ELBOW_ROOM * beads[:, 3], _LEAST_ROOM) - solids.measure(beads[:, :3])[0]
+    return float(needs.max(initial=0))
 
 
 def _sinking(chains: Sequence[Chain]) -> float:

@@ -70,6 +70,15 @@ def spread(places: Floats, gap: float, low: float = 0.0, high: float = 1.0) -> F
     return result
 
 
+def spaced(parts: Sequence[Part], gap: float, low: float = 0.0, start: float = 0.0) -> list[tuple[Part, float]]:
+    """Parts from the rear, each with its place once they are `spread`. A place gene of 0 stands for `start`."""
+    if not parts:
+        return []
+    ordered = sorted(parts, key=lambda part: part["place"])
+    places = spread(np.array([lerp(start, 1, part["place"]) for part in ordered]), gap, low)
+    return list(zip(ordered, places.tolist(), strict=True))
+
+
 def beyond(threshold: float, gene: float) -> float:
     """0 for a gene under its threshold, and from a visible start to 1 above it."""
     return 0.0 if gene < threshold else lerp(0.15, 1, (gene - threshold) / (1 - threshold))

@@ -10,7 +10,7 @@ from beastwright.core.anatomy.body import Chain, Role, numbered
 from beastwright.core.anatomy.forms import Detail, Tube
 from beastwright.core.anatomy.head import Head
 from beastwright.core.anatomy.room import Limb
-from beastwright.core.anatomy.shaping import lengths, lerp, section_factors, spread, turned, walk
+from beastwright.core.anatomy.shaping import lengths, lerp, section_factors, spaced, turned, walk
 from beastwright.core.anatomy.torso import Trunk
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, cross, joint_shares, sample, square_to, unit
@@ -21,11 +21,7 @@ _GIVE = ((-0.45, 1.1), (-0.9, 0.9), (0, 0.7), (-0.4, 0.4))
 
 def tentacles(parts: Sequence[Part], trunk: Trunk, head: Head) -> list[Limb]:
     """Numbered from the front."""
-    if not parts:
-        return []
-    ordered = sorted(parts, key=lambda tentacle: tentacle["place"])
-    places = spread(np.array([tentacle["place"] for tentacle in ordered]), 0.28).tolist()
-    placed = enumerate(zip(ordered[::-1], places[::-1], strict=True), 1)
+    placed = enumerate(reversed(spaced(parts, 0.28)), 1)
     return [Limb(partial(_tentacle, part, number, trunk, head, place), _GIVE) for number, (part, place) in placed]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Chain, Role
 from beastwright.core.anatomy.forms import Mass, Tube
-from beastwright.core.anatomy.shaping import lengths, lerp, section, spread, walk
+from beastwright.core.anatomy.shaping import lengths, lerp, section, spaced, spread, walk
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, UP, Floats, cross, heading, joint_shares, sample, smoothstep
 
@@ -170,10 +170,9 @@ def _spindle(trunk: Trunk) -> list[Mass]:
 
 
 def _humps(humps: Sequence[Part], trunk: Trunk) -> list[Mass]:
-    ordered = sorted(humps, key=lambda hump: hump["place"])
-    places = spread(np.array([hump["place"] for hump in ordered]), 0.42).tolist() if humps else []
     masses = []
-    for hump, station in zip(ordered, map(trunk.station, places), strict=True):
+    for hump, place in spaced(humps, 0.42):
+        station = trunk.station(place)
         size = math.sqrt(station.width * station.breadth)
         radii = size * np.array([0.78 * hump["length"], 0.62 * hump["width"], 0.45 + 0.35 * hump["breadth"]])
         masses.append(Mass(station.at(0, 0.72), station.forward, radii, 0.4 * size, hump.key))

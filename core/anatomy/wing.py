@@ -11,7 +11,7 @@ from beastwright.core.anatomy.body import Chain, Role, numbered
 from beastwright.core.anatomy.forms import Detail, Mass, Material, Membrane, Tube
 from beastwright.core.anatomy.growths import feathers, spike, tipped
 from beastwright.core.anatomy.room import Limb
-from beastwright.core.anatomy.shaping import lengths, lerp, section, section_factors, spread, turned, walk
+from beastwright.core.anatomy.shaping import lengths, lerp, section, section_factors, spaced, turned, walk
 from beastwright.core.anatomy.torso import Station, Trunk
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import (
@@ -106,11 +106,7 @@ class _Plane:
 
 def wings(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:
     """Numbered from the front. Later pairs are held lower."""
-    if not parts:
-        return []
-    ordered = sorted(parts, key=lambda wing: wing["place"])
-    places = spread(np.array([wing["place"] for wing in ordered]), 0.3, 0.15).tolist()
-    placed = enumerate(zip(ordered[::-1], places[::-1], strict=True), 1)
+    placed = enumerate(reversed(spaced(parts, 0.3, 0.15)), 1)
     return [Limb(partial(_wing, wing, number, trunk, place), _GIVE) for number, (wing, place) in placed]
 
 

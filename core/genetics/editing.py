@@ -5,7 +5,6 @@ The whole creature's key is empty. An edit may leave the ranges, but is held to 
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from numpy.random import Generator
 
@@ -16,7 +15,9 @@ from beastwright.core.genetics.catalogue.declare import ASYMMETRY
 from beastwright.core.genetics.gene import Gene, Kind
 from beastwright.core.genetics.generation import generate
 from beastwright.core.genetics.genome import Genome, Part, default_part
+from beastwright.core.genetics.mixing import position
 from beastwright.core.genetics.ranges import Ranges
+from beastwright.core.genetics.variation import roomiest_place
 
 _DECIMALS = 4
 
@@ -128,11 +129,6 @@ def sites_of_kind(root: Part, kind_key: str) -> list[Site]:
     return sites
 
 
-def by_ratio(gene: Gene) -> bool:
-    """Whether doubling it is as large a change as halving it."""
-    return gene.unit in ("×", "m") and gene.limits[0] > 0
-
-
 def held(gene: Gene, value: float) -> float:
     """The nearest value that the gene can take."""
     low, high = gene.limits
@@ -201,7 +197,7 @@ def finished(root: Part) -> Genome:
 
 
 def _position(site: Site) -> float:
-    return site.part["place"] if site.kind.placed else (site.index + 0.5) / len(site.siblings)
+    return position(site.kind, site.siblings, site.index)
 
 
 def _another(kind: Kind, items: list[Part]) -> Part:
@@ -210,8 +206,5 @@ def _another(kind: Kind, items: list[Part]) -> Part:
         return default_part(kind)
     if not kind.placed:
         return items[-1]
-    low, high = GENES[f"{kind.key}.place"].usual
-    taken = sorted(item["place"] for item in items)
-    gaps = [((end - start) / 2, (start + end) / 2) for start, end in pairwise(taken)]
-    _, place = max([(taken[0] - low, low), (high - taken[-1], high), *gaps])
+    place = roomiest_place(sorted(item["place"] for item in items), *GENES[f"{kind.key}.place"].usual)
     return min(items, key=lambda item: abs(item["place"] - place)).with_values(place=round(place, _DECIMALS))

@@ -45,6 +45,11 @@ class Gene:
     def whole(self) -> bool:
         return self.step == 1
 
+    @property
+    def by_ratio(self) -> bool:
+        """Whether doubling it is as large a change as halving it."""
+        return self.unit in ("×", "m")
+
     def shown(self, value: float) -> Value:
         if self.choices:
             return self.choices[int(value)]

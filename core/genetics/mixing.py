@@ -120,7 +120,7 @@ def _between(gene: Gene, one: float, other: float, share: float) -> float:
     if gene.wraps:
         turn = gene.limits[1]
         return (one + math.remainder(other - one, turn) * share) % turn
-    if gene.unit in ("×", "m"):
+    if gene.by_ratio:
         return one * math.pow(other / one, share)
     return one + (other - one) * share
 
@@ -164,5 +164,10 @@ def _pair_off(kind: Kind, ones: Sequence[Part], others: Sequence[Part]) -> list[
     return [(one, partners.get(index)) for index, one in enumerate(ones)]
 
 
+def position(kind: Kind, parts: Sequence[Part], index: int) -> float:
+    """What one of a list is matched by: its place on the spine, or else its share of the way along the list."""
+    return parts[index]["place"] if kind.placed else (index + 0.5) / len(parts)
+
+
 def _positions(kind: Kind, parts: Sequence[Part]) -> list[tuple[float, int]]:
-    return sorted((part["place"] if kind.placed else (i + 0.5) / len(parts), i) for i, part in enumerate(parts))
+    return sorted((position(kind, parts, index), index) for index in range(len(parts)))

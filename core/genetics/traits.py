@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from beastwright.core.genetics.catalogue import GENES
-from beastwright.core.genetics.editing import Site, by_ratio, site_of, sites_of_kind, with_genes
+from beastwright.core.genetics.editing import Site, site_of, sites_of_kind, with_genes
 from beastwright.core.genetics.gene import Gene
 from beastwright.core.genetics.genome import Part
 
@@ -78,9 +78,9 @@ def _owners(root: Part, gene: Gene) -> list[Site]:
 def _share(gene: Gene, value: float) -> float:
     """0 at the bottom of the usual range and 1 at its top. Sizes go by ratio."""
     low, high = gene.usual
-    return math.log(value / low, high / low) if by_ratio(gene) else (value - low) / (high - low)
+    return math.log(value / low, high / low) if gene.by_ratio else (value - low) / (high - low)
 
 
 def _value(gene: Gene, share: float) -> float:
     low, high = gene.usual
-    return low * math.pow(high / low, share) if by_ratio(gene) else low + (high - low) * share
+    return low * math.pow(high / low, share) if gene.by_ratio else low + (high - low) * share

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -53,8 +54,7 @@ class _Variation(ABC):
         elif kind.placed:
             low, high = self.ranges.of(GENES[f"{kind.key}.place"])
             taken = sorted(min(max(item["place"], low), high) for item in items)
-            gaps = [(end - start, (start + end) / 2) for start, end in pairwise(taken)]
-            _, place = max([(2 * (taken[0] - low), low), (2 * (high - taken[-1]), high), *gaps])
+            place = roomiest_place(taken, low, high)
             new = items[index].with_values(place=min(max(round(place, _DECIMALS), low), high))
         else:
             new = items[index]
@@ -85,7 +85,7 @@ class _Variation(ABC):
             value = (value + step * gene.limits[1] * _HUE_SPREAD) % gene.limits[1]
         else:
             value = self._inside(gene, value)
-            if gene.unit in ("×", "m"):
+            if gene.by_ratio:
                 value *= math.pow(end / start, step)
             else:
                 value += step * (end - start)
@@ -136,6 +136,12 @@ class _Roll(_Variation):
 
     def _novelty(self) -> float:
         return max(0.3, self.wildness or 0)
+
+
+def roomiest_place(taken: Sequence[float], low: float, high: float) -> float:
+    """The place from `low` to `high` that is furthest from any of the rising places that are taken."""
+    gaps = [((end - start) / 2, (start + end) / 2) for start, end in pairwise(taken)]
+    return max([(taken[0] - low, low), (high - taken[-1], high), *gaps])[1]
 
 
 def boldness(wildness: float) -> float:

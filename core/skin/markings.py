@@ -76,7 +76,7 @@ def _mask(body: Body, folded: Floats) -> Floats:
     if body.coat.mask < NO_SOCKS_OR_MASK:
         return np.full(len(folded), -1.0)
     head = body.having(Role.HEAD)[0]
-    eye = next(tube.globe for tube in head.tubes if tube.globe is not None)
+    eye = body.eye[1]
     skull = float(head.flesh.radii[0].mean())
     trail = head.flesh.points[0] + (1.1 * head.flesh.radii[0, 0], -0.1 * skull, 0) - eye
     shares = np.clip(dot(folded - eye, trail) / dot(trail, trail), 0, 1)

@@ -10,7 +10,7 @@ from beastwright.core.anatomy.body import Body, Coat, Role
 from beastwright.core.anatomy.forms import Material
 from beastwright.core.anatomy.solids import Solids
 from beastwright.core.colour import linear_rgb
-from beastwright.core.skin.mesh import LIGHT, Mesh
+from beastwright.core.skin.mesh import EXTREMITY, GLOSS, LIGHT, OPENNESS, Mesh
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep
 
 # OKLab, then gloss.
@@ -41,8 +41,8 @@ def coat_paint(coat: Coat, normals: Floats, undersides: Floats, extremities: Flo
     edge = 0.95 - 1.05 * coat.countershade
     colours = mix(colours, coat.belly, smoothstep(edge - 0.25, edge + 0.25, facing) * strength)
     finish = np.ones((len(normals), 4))
-    finish[:, 0] = 1 - smoothstep(edge - 0.55, edge + 0.45, facing) * strength
-    finish[:, 1], finish[:, 2] = extremities, coat.gloss
+    finish[:, OPENNESS] = 1 - smoothstep(edge - 0.55, edge + 0.45, facing) * strength
+    finish[:, EXTREMITY], finish[:, GLOSS] = extremities, coat.gloss
     edge = 1.12 - 0.72 * coat.points
     return mix(colours, coat.accent, smoothstep(edge - 0.26, edge + 0.14, extremities)), finish
 
@@ -54,8 +54,8 @@ def with_materials(
     (colours, finish), swatches = paint, material_swatches(coat)
     coated = materials <= Material.SHELL
     colours = mix(np.where(coated[:, None], colours, swatches[materials, :3]), swatches[tints, :3], tinting)
-    finish[:, 0] = np.where(coated, finish[:, 0] * (1 - tinting), -1)
-    finish[:, 2] = swatches[materials, 3]
+    finish[:, OPENNESS] = np.where(coated, finish[:, OPENNESS] * (1 - tinting), -1)
+    finish[:, GLOSS] = swatches[materials, 3]
     return colours, finish
 
 
@@ -89,8 +89,8 @@ def finished(body: Body, mesh: Mesh) -> Mesh:
 def _paint_eye_rings(body: Body, mesh: Mesh) -> None:
     """Most animals are paler round the eye, which is what lets a small face be read."""
     head = body.having(Role.HEAD)[0]
-    eye, centre = next((tube, tube.globe) for tube in head.tubes if tube.globe is not None)
-    hide = np.flatnonzero((mesh.owners == body.index[head.name]) & (mesh.finish[:, 0] >= 0))
+    eye, centre = body.eye
+    hide = np.flatnonzero((mesh.owners == body.index[head.name]) & (mesh.finish[:, OPENNESS] >= 0))
     points, radius = mesh.positions[hide], float(eye.radii.max())
     points[:, 0] = np.abs(points[:, 0])
     ring = smoothstep(radius + 0.42 * float(head.flesh.radii[0].mean()), 1.3 * radius, length(points - centre))
@@ -105,7 +105,7 @@ def _paint_mouth(body: Body, mesh: Mesh) -> None:
     head, jaw = body.having(Role.HEAD)[0], body.having(Role.JAW)[0]
     hinge, lip = jaw.joints[0], float(jaw.flesh.radii[1].min())
     for own, other, way in ((head, jaw, 1), (jaw, head, -1)):
-        hide = np.flatnonzero((mesh.owners == body.index[own.name]) & (mesh.finish[:, 0] >= 0))
+        hide = np.flatnonzero((mesh.owners == body.index[own.name]) & (mesh.finish[:, OPENNESS] >= 0))
         if len(hide):
             offsets = mesh.positions[hide] - hinge
             shut = hinge + offsets @ Rotation.from_rotvec((-way * jaw.gape, 0, 0)).as_matrix()

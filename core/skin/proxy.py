@@ -49,11 +49,10 @@ def _primitives(chain: Chain) -> list[Tube]:
 
 def _segment_spans(chain: Chain, flesh_shares: Floats) -> tuple[Floats, Floats]:
     """Where each segment starts and ends along the flesh. The last takes whatever is left."""
-    flesh_length = length(np.diff(chain.flesh.points, axis=0)).sum()
     if chain.role is Role.LEG:  # its flesh has a point at every joint and one between
         starts = flesh_shares[: 2 * len(chain.bones) : 2]
     else:
         spans = length(np.diff(chain.joints, axis=0))
         buried = length(chain.joints[0] - chain.flesh.points[0])  # a finger's flesh starts inside the palm
-        starts = np.append(0, buried + np.cumsum(spans[:-1])) / max(flesh_length, buried + spans.sum())
+        starts = np.append(0, buried + np.cumsum(spans[:-1])) / max(chain.flesh_length, buried + spans.sum())
     return starts, np.append(starts[1:], 1.0)
