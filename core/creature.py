@@ -1,26 +1,28 @@
 """A creature, and the `.creature` file that holds one."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from beastwright.core.errors import BeastwrightError, FileError, quoted
+from beastwright.core.animation import Animation
+from beastwright.core.errors import BeastwrightError, FileError
 from beastwright.core.files import dump_json, read_json, versioned, write_atomically
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.naming import clean_name
 
-VERSION = 1
-MAX_NAME = 200
+VERSION = 2
+_UNANIMATED_VERSION = 1  # a creature with no poses or clips still opens in the releases that had none
 
 
 @dataclass(frozen=True)
 class Creature:
-    """A genome with a name, and the names of the creatures that it was bred from."""
+    """A genome with a name, the names of the creatures that it was bred from, and its poses and clips."""
 
     name: str
     genome: Genome
     parents: tuple[str, ...] = ()
+    animation: Animation = field(default_factory=Animation, hash=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", clean_name(self.name))
@@ -29,10 +31,11 @@ class Creature:
     def to_document(self) -> dict[str, Any]:
         return {
             "format": "beastwright.creature",
-            "version": VERSION,
+            "version": VERSION if self.animation else _UNANIMATED_VERSION,
             "name": self.name,
             "parents": list(self.parents),
             "genome": self.genome.genes(),
+            **(self.animation.to_fields() if self.animation else {}),
         }
 
     @classmethod
@@ -44,21 +47,10 @@ class Creature:
         if not isinstance(parents, list):
             raise FileError(f'{source}: "parents" must be a list of names.')
         try:
-            return cls(fields.get("name", Path(source).stem), Genome.from_genes(genes), tuple(parents))
+            name = fields.get("name", Path(source).stem)
+            return cls(name, Genome.from_genes(genes), tuple(parents), Animation.from_fields(fields))
         except BeastwrightError as error:
             raise FileError(f"{source}: {error}") from error
-
-
-def clean_name(name: object) -> str:
-    """A name as one line of text. Any script and any punctuation is welcome."""
-    if not isinstance(name, str):
-        raise BeastwrightError(f"A name must be text, not {quoted(name)}. Put it in quotes.")
-    line = re.sub("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+", " ", name).strip()
-    if not line:
-        raise BeastwrightError("A name cannot be empty. Type at least one character.")
-    if len(line) > MAX_NAME:
-        raise BeastwrightError(f"The name {quoted(line)} is over the limit of {MAX_NAME} characters. Shorten it.")
-    return line
 
 
 def load_creature(path: str | PathLike[str]) -> Creature:

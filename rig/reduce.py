@@ -7,7 +7,8 @@ import numpy as np
 from beastwright.core.anatomy.body import Chain, opposite
 from beastwright.core.skin.mesh import face_areas
 from beastwright.rig.figure import Figure
-from beastwright.rig.skeleton import build_skeleton
+from beastwright.rig.quaternions import from_vectors, multiply, rotate, swing
+from beastwright.rig.skeleton import Posture, Skeleton, build_skeleton
 
 
 def with_fewer_joints(figure: Figure, limit: int) -> Figure:
@@ -29,6 +30,19 @@ def with_fewer_joints(figure: Figure, limit: int) -> Figure:
     owners = np.searchsorted(starts, renumbered[[joints.start for joints in old.chains.values()]], side="right") - 1
     mesh = replace(figure.mesh, owners=owners[figure.mesh.owners])
     return Figure(body, mesh, skeleton, figure.weights.renumbered(renumbered))
+
+
+def fit_posture(posture: Posture, whole: Skeleton, reduced: Skeleton) -> Posture:
+    """A posture of the whole rig on the reduced one. A merged bone points from its joint to the next that is left."""
+    if reduced is whole:
+        return posture
+    kept = [whole.names.index(name) for name in reduced.names]
+    rotations, positions = posture.rotations[..., kept, :], posture.positions[..., kept, :]
+    bones = np.array([joint for joints in reduced.chains.values() for joint in joints[:-1]])
+    carried = rotate(rotations[..., bones, :], reduced.offsets[bones + 1])
+    aims = from_vectors(swing(carried, positions[..., bones + 1, :] - positions[..., bones, :]))
+    rotations[..., bones, :] = multiply(aims, rotations[..., bones, :])
+    return Posture(rotations, positions)
 
 
 def _kept_segments(figure: Figure, limit: int) -> dict[str, list[int]]:
@@ -58,6 +72,7 @@ def _shortened(chain: Chain, kept: dict[str, list[int]]) -> Chain:
         chain,
         bones=tuple(chain.bones[segment] for segment in segments),
         joints=chain.joints[[*segments, -1]],
-        at_ease=None if chain.at_ease is None else chain.at_ease[segments],
+        at_ease=None,
+        folded=None,
         parent_segment=sum(s <= chain.parent_segment for s in kept[chain.parent]) - 1 if chain.parent else 0,
     )

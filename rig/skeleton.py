@@ -3,12 +3,22 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from beastwright.core.anatomy.body import Body
 from beastwright.core.vectors import Floats, Ints, cross, square_to, unit
+from beastwright.rig.quaternions import from_matrices, inverse, matrices, multiply, rotate
+
+
+class Posture(NamedTuple):
+    """Where a pose puts the joints, in the world."""
+
+    rotations: Floats
+    """(..., j, 4) how far each has turned from the bind pose."""
+    positions: Floats
+    """(..., j, 3)"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,17 +49,41 @@ class Skeleton:
     @cached_property
     def rotations(self) -> Floats:
         """(j, 4) in the parent's space, in the bind pose."""
-        return Rotation.from_matrix(self._local[:, :3, :3]).as_quat(canonical=True)
+        return from_matrices(self._local[:, :3, :3])
+
+    @cached_property
+    def positions(self) -> Floats:
+        """(j, 3) in the world, in the bind pose."""
+        return self.bind[:, :3, 3].copy()
+
+    @cached_property
+    def offsets(self) -> Floats:
+        """(j, 3) from the parents, in the world's axes."""
+        return self.positions - self.positions[np.maximum(self.parents, 0)]
+
+    def moves(self, posture: Posture) -> Floats:
+        """The matrices (..., j, 3, 4) that take skin from the bind pose to a posture."""
+        turns = matrices(posture.rotations)
+        return np.concatenate([turns, posture.positions[..., None] - turns @ self.positions[:, :, None]], axis=-1)
+
+    def local(self, posture: Posture) -> tuple[Floats, Floats]:
+        """A posture as quaternions (..., j, 4) and translations (..., j, 3) in the parents' spaces."""
+        rotations, translations = (
+            multiply(posture.rotations, from_matrices(self.bind[:, :3, :3])),
+            posture.positions.copy(),
+        )
+        back = inverse(rotations[..., self.parents[1:], :])
+        rotations[..., 1:, :] = multiply(back, rotations[..., 1:, :])
+        translations[..., 1:, :] = rotate(back, translations[..., 1:, :] - translations[..., self.parents[1:], :])
+        return rotations, translations
 
     def world(self, rotations: Floats) -> Floats:
         """Forward kinematics: world matrices (..., j, 4, 4) from parent-space quaternions (..., j, 4)."""
-        matrices = np.zeros((*rotations.shape[:-1], 4, 4))
-        turns = Rotation.from_quat(rotations.reshape(-1, 4)).as_matrix()
-        matrices[..., :3, :3] = turns.reshape(*rotations.shape[:-1], 3, 3)
-        matrices[..., :3, 3], matrices[..., 3, 3] = self.translations, 1
+        world = np.zeros((*rotations.shape[:-1], 4, 4))
+        world[..., :3, :3], world[..., :3, 3], world[..., 3, 3] = matrices(rotations), self.translations, 1
         for level in self._levels:
-            matrices[..., level, :, :] = matrices[..., self.parents[level], :, :] @ matrices[..., level, :, :]
-        return matrices
+            world[..., level, :, :] = world[..., self.parents[level], :, :] @ world[..., level, :, :]
+        return world
 
     @cached_property
     def _local(self) -> Floats:

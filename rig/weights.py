@@ -14,6 +14,8 @@ from beastwright.rig.skeleton import Skeleton
 INFLUENCES = 4
 _HEAT = 4.0  # how hard a bone holds the skin nearest to it, against the skin's wish to be smooth
 _MOUTH, _MOUTH_HEAT = (Role.HEAD, Role.JAW), 10.0  # held harder, or the corners of the mouth would not shut
+_MEMBRANE_HEAT = 1e-3  # so that a panel closes evenly between its ribs, and never folds over itself
+_ARM_HOLD = 0.42  # how far into the membrane a wing's arm holds it, against the arm's length
 _FAINTEST = 0.002
 _BONES_PER_SOLVE = 16
 
@@ -49,10 +51,12 @@ class Weights:
 def heat_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     """Bone heat (Baran and Popović), seeded from the chain that owns each vertex and not from the nearest."""
     seeds, distances, _ = _nearest_bones(body, skeleton, mesh)
+    slack, holds = _free_membranes(body, skeleton, mesh, seeds)
     stiffness, areas = _laplacian(mesh)
     size = float(np.ptp(mesh.positions, axis=0).max())
     heat = _HEAT * (areas + 1e-12 * size**2) / np.maximum(distances, 1e-3 * size) ** 2
     heat[np.array([chain.role in _MOUTH for chain in body.chains])[mesh.owners]] *= _MOUTH_HEAT
+    heat[slack] *= _MEMBRANE_HEAT
     system = sparse.csc_array(stiffness + sparse.diags_array(heat))
     solver = splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
 
@@ -61,9 +65,31 @@ def heat_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     for start in range(0, len(bones), _BONES_PER_SOLVE):
         batch = bones[start : start + _BONES_PER_SOLVE]
         warmth = solver.solve((heat * (seeds == batch[:, None])).T).T
+        warmth *= np.array([holds.get(bone, np.ones(len(heat))) for bone in batch.tolist()])
         column, vertex = np.nonzero((warmth > _FAINTEST) | (seeds == batch[:, None]))
         found.append((vertex, batch[column], warmth[column, vertex]))
     return _strongest(*(np.concatenate(parts) for parts in zip(*found, strict=True)))
+
+
+def _free_membranes(body: Body, skeleton: Skeleton, mesh: Mesh, seeds: Ints) -> tuple[Ints, dict[int, Floats]]:
+    """The vertices of wings' membranes, and how firmly each main bone of those wings may hold every vertex.
+
+    The rest of such a wing is seeded from its own bones, and not from a rib.
+    """
+    found = [np.zeros(0, int)]
+    holds: dict[int, Floats] = {}
+    for owner, chain in enumerate(body.chains):
+        if chain.role is Role.WING and chain.membranes:
+            mine, bones = np.flatnonzero(mesh.owners == owner), np.array(skeleton.chains[chain.name][:-1])
+            gaps = _gaps(skeleton, bones, mesh.positions[mine])[0]
+            nearest = gaps.argmin(axis=1)
+            fleshy = gaps.min(axis=1) < 1.25 * chain.flesh.radii.max(axis=1)[nearest]
+            seeds[mine[fleshy]] = bones[nearest[fleshy]]
+            found.append(mine[~fleshy])
+            for bone, gap in zip(bones[1:].tolist(), gaps.T[1:], strict=True):
+                holds[bone] = np.ones(len(seeds))
+                holds[bone][mine] = np.where(fleshy, 1, 0.01 + smoothstep(_ARM_HOLD * chain.flesh_length, 0, gap))
+    return np.concatenate(found), holds
 
 
 def _strongest(vertices: Ints, bones: Ints, amounts: Floats) -> Weights:

@@ -82,9 +82,17 @@ def export(options: Namespace) -> None:
         geometry=options.geometry,
         texture=options.texture,
         max_joints=options.max_joints,
+        clips={"all": None, "none": ()}.get(options.clips, [name.strip() for name in options.clips.split(",")]),
+        controls=dict(options.set),
     )
     with optional_pool(options.pool) as pool:
-        _export(checked_inputs(options.creatures, pool), options.out, choices, options.jobs)
+        creatures = checked_inputs(options.creatures, pool)
+        if choices.clips or choices.controls:
+            from beastwright.rig.takes import planned_takes
+
+            for creature in creatures:  # a wrong name stops the command before it has written anything
+                planned_takes(creature, choices)
+        _export(creatures, options.out, choices, options.jobs)
 
 
 def sheet(options: Namespace) -> None:
@@ -235,15 +243,29 @@ def _sheet(creatures: Inputs | Collection[Creature], path: Path, geometry: Geome
 
 def _creature_facts(creature: Creature) -> dict[str, Any]:
     from beastwright.core.anatomy.build import build_body
+    from beastwright.rig.controls.rig import Rig
     from beastwright.rig.skeleton import build_skeleton
+    from beastwright.rig.takes import exported_clips
 
+    body = build_body(creature.genome)
+    rig = Rig(body, build_skeleton(body))
+    controls = [
+        {
+            "name": control.name,
+            "kind": control.kind.value,
+            "joint": rig.skeleton.names[control.joint],
+            "unit": control.kind.unit,
+            "limits": None if control.kind.unit == "m" else control.limits[:, : control.kind.size].round(4).tolist(),
+        }
+        for control in rig.controls
+    ]
     return {
         "name": creature.name,
         "parents": list(creature.parents),
         "genes": creature.genome.genes(),
-        "joints": list(build_skeleton(build_body(creature.genome)).names),
-        "controls": [],
-        "clips": [],
+        "joints": list(rig.skeleton.names),
+        "controls": controls,
+        "clips": list(exported_clips(creature.animation)),
     }
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from beastwright.app.cli import commands
+from beastwright.core.errors import quoted
 from beastwright.core.genetics.archetypes import archetype_names
 from beastwright.core.genetics.generation import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS
 from beastwright.core.genetics.ranges import preset_names
@@ -64,6 +65,14 @@ def _at_least(least: int) -> Callable[[str], int]:
         return int(text)
 
     return number
+
+
+def _setting(text: str) -> tuple[str, tuple[float, ...]]:
+    name, _, numbers = text.partition("=")
+    try:
+        return name.strip(), tuple(map(float, numbers.split(",")))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{quoted(text)} is not CONTROL=X,Y,Z, such as body=0,-0.1,0") from None
 
 
 def _creatures(parser: _Parser) -> None:
@@ -124,6 +133,15 @@ def _output_commands(group: Any) -> None:
     export.add_argument("--format", choices=FORMATS, default="glb", help="(default %(default)s)")
     export.add_argument("--texture", action="store_true", help="bake the colours to a picture, with UVs")
     export.add_argument("--max-joints", type=int, metavar="N", help="merge the least important bones to fit")
+    export.add_argument("--clips", default="all", metavar="all|none|NAME,...", help="its poses and clips (default all)")
+    export.add_argument(
+        "--set",
+        type=_setting,
+        action="append",
+        default=[],
+        metavar="CONTROL=X,Y,Z",
+        help="move a control by metres or turn it by radians, in a clip named pose; 'info --json' lists them",
+    )
     export.add_argument("--out", type=Path, required=True, metavar="DIR", help="write DIR/NAME.glb")
     sheet = _command(group, "sheet", commands.sheet, "Draw a contact sheet.", "sheet beasts/*.creature --out all.png")
     sheet.add_argument("--out", type=Path, required=True, metavar="FILE.png", help="the picture to write")

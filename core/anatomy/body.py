@@ -51,11 +51,13 @@ class Chain:
     masses: tuple[Mass, ...] = ()
     ornaments: tuple[Ornament, ...] = ()
     style: str = ""
-    """A leg's style."""
+    """A leg's style, or `pincer` for a finger that is the jaw of one."""
     gape: float = 0.0
     """Radians that a jaw is bound open by, so that it does not fuse to the skull."""
     at_ease: Floats | None = None
     """(segments, 2, 3): the direction and hinge of each segment at rest, for a chain that is bound spread out."""
+    folded: Floats | None = None
+    """The same, for a wing that is folded against the body."""
 
     @property
     def part(self) -> str:
@@ -105,6 +107,7 @@ class Chain:
             masses=tuple(mass.moved(scale, offset) for mass in self.masses),
             ornaments=tuple(ornament.moved(scale, offset) for ornament in self.ornaments),
             at_ease=None if self.at_ease is None else self.at_ease * [flip, flip * flip[0]],
+            folded=None if self.folded is None else self.folded * [flip, flip * flip[0]],
         )
 
     def mirrored(self) -> Self:

@@ -54,7 +54,7 @@ def with_fingers(arm: Part, chain: Chain) -> list[Chain]:
     chains = [chain.wearing(*(replace(jaw, part=arm.one("hand").key) for jaw in jaws[len(fingers) :]))]
     for index, (finger, jaw) in enumerate(zip(fingers, jaws, strict=False)):
         joints = sample(joint_shares(lengths(finger.many("segment"))), _JAW_SHARES, jaw.points)
-        chains.append(_chain(chain, index, joints, replace(jaw, part=finger.key)))
+        chains.append(replace(_chain(chain, index, joints, replace(jaw, part=finger.key)), style="pincer"))
     return chains
 
 

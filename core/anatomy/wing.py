@@ -55,9 +55,12 @@ class _Style:
     spread: tuple[float, float, float]
     """Their angles in the bind pose."""
     eased: tuple[float, float, float]
+    folded: tuple[float, float, float]
+    """In the folded plane, from straight back."""
     rib_angles: tuple[float, float, float, float]
     """Of the first and last strut behind the arm, and the first and last rib of the fan from the wrist."""
     eased_ribs: tuple[float, float, float, float]
+    folded_ribs: tuple[float, float, float, float]
     rib_lengths: tuple[float, float, float, float]
     rib_curve: float
     bone: float
@@ -66,23 +69,24 @@ class _Style:
 
 _STYLES = {
     "membrane": _Style(
-        (0.38, 0.5, 0.12), (-0.2, 0.8, 0.35), (-0.42, 0.7, -0.1),
-        (-1.55, -1.3, -1.1, 0.05), (-1.7, -1.58, -1.48, -0.72), (0.48, 0.75, 0.92, 1.18), 0.5, 1.0,
+        (0.38, 0.5, 0.12), (-0.2, 0.8, 0.35), (-0.42, 0.7, -0.1), (0.2, 2.3, 0.25),
+        (-1.55, -1.3, -1.1, 0.05), (-1.7, -1.58, -1.48, -0.72), (-0.55, -0.45, -0.42, -0.18),
+        (0.48, 0.75, 0.92, 1.18), 0.5, 1.0,
     ),
     "feathered": _Style(
-        (0.3, 0.45, 0.25), (-0.15, 0.55, 0.05), (-0.25, 0.5, -0.3),
-        (-1.55, -1.3, -1.05, -0.15), (-1.65, -1.45, -1.25, -0.6), (0.52, 0.58, 0.66, 0.8), 0.0, 1.15,
+        (0.3, 0.45, 0.25), (-0.15, 0.55, 0.05), (-0.25, 0.5, -0.3), (0.35, 2.95, 0.25),
+        (-1.55, -1.3, -1.05, -0.15), (-1.65, -1.45, -1.25, -0.6), (0.16, 0.1, 0.0, -0.06),
+        (0.52, 0.58, 0.66, 0.8), 0.0, 1.15,
     ),
     "insect": _Style(
-        (0.55, 0.55, 0.42), (0.18, 0.0, -0.42), (-0.35, -0.53, -0.95),
-        (-1.3, -1.15, -1.05, -1.3), (-1.83, -1.68, -1.58, -1.83), (0.42, 0.56, 0.52, 0.13), 0.3, 0.3,
+        (0.55, 0.55, 0.42), (0.18, 0.0, -0.42), (-0.35, -0.53, -0.95), (0.3, 0.12, -0.3),
+        (-1.3, -1.15, -1.05, -1.3), (-1.83, -1.68, -1.58, -1.83), (-1.18, -1.03, -0.93, -1.18),
+        (0.42, 0.56, 0.52, 0.13), 0.3, 0.3,
     ),
 }  # fmt: skip
 _SHUT = replace(
     _STYLES["feathered"],
-    eased=(0.35, 2.95, 0.25),
     rib_angles=(-1.2, -1.05, -0.95, -0.55),
-    eased_ribs=(0.16, 0.1, 0.0, -0.06),
     rib_lengths=(0.5, 0.62, 0.78, 0.92),
 )
 
@@ -114,12 +118,10 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, *way: float) -> l
     place = min(max(place + way[3], 0.15), 1)
     station, segments, kind = trunk.station(place), wing.many("segment"), wing.chosen("wing.style")
     count, stem, span = len(segments), f"wing{number}", _LENGTH * wing["length"] * (1 - way[2])
-    plane = eased_plane = _spread_plane(wing["lift"], number, station, way)
-    style = _STYLES[kind]
+    plane, style = _spread_plane(wing["lift"], number, station, way), _STYLES[kind]
     if kind == "feathered" and wing["lift"] < _SHUT_BELOW and number == 1 and way[2] < _SHUT_GIVE:
-        run = trunk.station(place - 0.6).centre - station.at(0, 0.1) - 0.05 * station.forward
-        backward = unit(unit(run) + LEFT * (abs(way[0]) - 0.08))
-        style, eased_plane = _SHUT, _Plane(backward, square_to(0.3 * LEFT - station.dorsal, backward))
+        style = _SHUT
+    folded_plane = _folded_plane(kind, trunk, station, place, abs(way[0]) if style is _SHUT else 0.0)
 
     stretch = _stretch_of_each(count)
     spans = span * lengths(segments) * np.take(style.stretches, stretch) / np.bincount(stretch)[stretch]
@@ -128,15 +130,17 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, *way: float) -> l
     shares = joint_shares(spans)
     radii = math.sqrt(trunk.girth * 0.17) * style.bone * (0.12 + 0.2 * (1 - shares[:, None]) ** 2.5) * section(wing)
     radii *= section_factors(segments, shares, shares)
-    at_ease = eased_plane.holding(np.take(style.eased, stretch))
-    if style is _SHUT:  # the elbow is held out far enough to clear the flank
-        gap = (1.06 + abs(way[1])) * trunk.table[:, 3].max() - joints[0, 0]
-        clearing = math.asin(min(gap / spans[stretch == 0].sum(), 0.95))
-        at_ease[stretch == 0, 0] = turned(eased_plane.outward, LEFT, clearing)
+    folded = folded_plane.holding(np.take(style.folded, stretch))
+    if kind != "insect":  # the elbow is held out far enough to clear the flank
+        gap = (1.06 + abs(way[1]) * (style is _SHUT)) * trunk.table[:, 3].max() - joints[0, 0]
+        clearing = math.asin(min(max(gap / spans[stretch == 0].sum(), 0), 0.95))
+        folded[stretch == 0, 0] = turned(folded_plane.toward(style.folded[0] * (kind == "membrane")), LEFT, clearing)
+    at_ease = folded if style is _SHUT else plane.holding(np.take(style.eased, stretch))
 
     ribs = []
-    angles, eased, reaches = (
-        _for_each_rib(stretch, row) for row in (style.rib_angles, style.eased_ribs, style.rib_lengths)
+    angles, eased, shut, reaches = (
+        _for_each_rib(stretch, row)
+        for row in (style.rib_angles, style.eased_ribs, style.folded_ribs, style.rib_lengths)
     )
     for index, segment in enumerate(segments):
         trailing = segment.one("trailing")
@@ -157,8 +161,10 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, *way: float) -> l
         )
         name = f"{stem}_trailing{index + 1}"
         bones, rib_joints = numbered(f"{name}_", len(links)), sample(link_shares, _RIB_POINTS, line)
-        held = eased_plane.holding(eased[index] + link_bow)
-        ribs.append(Chain(f"{name}_L", Role.TRAILING, f"{stem}_L", index, bones, rib_joints, flesh, at_ease=held))
+        rib = Chain(f"{name}_L", Role.TRAILING, f"{stem}_L", index, bones, rib_joints, flesh)
+        stowed = folded_plane.holding(shut[index] + link_bow)
+        held = stowed if style is _SHUT else plane.holding(eased[index] + link_bow)
+        ribs.append(replace(rib, at_ease=held, folded=stowed))
 
     size, flesh = float(radii[0].mean()), Tube(joints, radii, plane.normal, part=wing.key)
     main = Chain(
@@ -170,6 +176,7 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, *way: float) -> l
         joints,
         flesh,
         at_ease=at_ease,
+        folded=folded,
     )
     if kind == "insect":
         root = joints[0] + plane.toward(-0.7) * _RIB_POINTS[:, None] * 0.1 * span
@@ -198,6 +205,19 @@ def _spread_plane(lift: float, number: int, station: Station, way: Sequence[floa
     plane = _Plane(outward, square_to(np.array([0, math.sin(pitch), math.cos(pitch)]), outward))
     turn = lerp(-0.2, 0.7 * lift + 0.12, upright) - 0.3 * (number - 1) + way[1]
     return _Plane(*plane.toward(np.array([turn, turn + math.pi / 2])))
+
+
+def _folded_plane(kind: str, trunk: Trunk, station: Station, place: float, out: float) -> _Plane:
+    """Feathers lie down the flank, a membrane stands beside it, and an insect's wings lie over the back."""
+    run = trunk.station(place - 0.6).centre - station.at(0, 0.1) - 0.05 * station.forward
+    backward = unit(unit(run) + LEFT * (out - 0.08))
+    if kind == "feathered":
+        return _Plane(backward, square_to(0.3 * LEFT - station.dorsal, backward))
+    if kind == "insect":
+        backward = unit(backward + 0.3 * station.dorsal + 0.35 * LEFT)
+        return _Plane(backward, square_to(LEFT - 0.25 * station.dorsal, backward))
+    backward = unit(backward + 0.16 * LEFT)
+    return _Plane(backward, square_to(station.dorsal - 0.1 * LEFT, backward))
 
 
 def _skin(inner_edge: Floats, ribs: Sequence[Chain], scallop: float, span: float, material: Material) -> Membrane:

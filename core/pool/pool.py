@@ -8,18 +8,21 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from beastwright.core.creature import MAX_NAME, Creature, clean_name
+from beastwright.core.animation import Animation
+from beastwright.core.creature import Creature
 from beastwright.core.errors import PoolError, quoted
+from beastwright.core.files import MAX_JSON_BYTES
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.naming import clean_name, variants
 from beastwright.core.pool import database
 
 Origin = Literal["rolled", "bred", "added", "blended", "designed"]
 _REMEMBERED = 60
+_MOST_ANIMATION_BYTES = MAX_JSON_BYTES // 4  # a .creature file is indented, which takes about three times the room
 
 
 @dataclass(frozen=True)
@@ -168,10 +171,17 @@ class Pool:
         with self.transaction():
             creature = self.creature(creature_id)
             original = self.original(creature_id) or creature.genome
-            document = replace(creature, genome=genome).to_document()
-            if genome != original:
-                document["original"] = original.genes()
-            self._run("UPDATE creatures SET document = ? WHERE id = ?", _pack(document), creature_id)
+            self._rewrite(
+                creature_id, replace(creature, genome=genome), None if genome == original else original.genes()
+            )
+
+    def animate(self, creature_id: int, animation: Animation) -> None:
+        """Replace a creature's poses and clips."""
+        if len(json.dumps(animation.to_fields())) > _MOST_ANIMATION_BYTES:
+            raise PoolError("This creature's poses and clips would be too large for a file. Delete some keys or clips.")
+        with self.transaction():
+            original = self._unpack(self._row("creatures", "document", creature_id)[0]).get("original")
+            self._rewrite(creature_id, replace(self.creature(creature_id), animation=animation), original)
 
     def delete(self, creature_ids: Iterable[int]) -> None:
         """Hide creatures. They stay in the file, and `restore` brings them back."""
@@ -216,13 +226,24 @@ class Pool:
         """A number that changes whenever another program has saved to the pool."""
         return int(self._run("PRAGMA data_version")[0][0])
 
+    def _rewrite(self, creature_id: int, creature: Creature, original: Any) -> None:
+        packed = _pack(creature.to_document() | ({"original": original} if original else {}))
+        self._remember(packed, creature)
+        self._run("UPDATE creatures SET document = ? WHERE id = ?", packed, creature_id)
+
     def _twin(self, creature: Creature) -> int | None:
-        """The id of the same genome under the same name, or under that name with a number."""
-        for name in _numbered(creature.name):
+        """The id of the same genome under the same name, or under that name with a number.
+
+        Poses and clips that the pool's creature does not have make it another creature, so that they are not lost.
+        """
+        for name in variants(creature.name):
             namesake = self.find(name)
-            if namesake is None or self.creature(namesake.id).genome == creature.genome:
+            if namesake is None:
                 break
-        return namesake.id if namesake else None
+            kept = self.creature(namesake.id)
+            if kept.genome == creature.genome and (not creature.animation or kept.animation == creature.animation):
+                return namesake.id
+        return None
 
     def _keep(self, creature: Creature, parents: dict[str, int]) -> int:
         if (twin := self._twin(creature)) is not None:
@@ -252,7 +273,7 @@ class Pool:
         return creature
 
     def _free_name(self, name: str) -> str:
-        return next(candidate for candidate in _numbered(name) if not self.find(candidate))
+        return next(candidate for candidate in variants(name) if not self.find(candidate))
 
     def _row(self, table: str, columns: str, row_id: int) -> Any:
         rows = self._run(f"SELECT {columns} FROM {table} WHERE id = ?", row_id)
@@ -271,8 +292,3 @@ def _pack(document: dict[str, Any]) -> bytes:
 
 def _key(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip()).casefold().encode(errors="replace").decode()
-
-
-def _numbered(name: str) -> Iterator[str]:
-    yield name
-    yield from (f"{name[: MAX_NAME - 8]} {number}" for number in count(2))

@@ -10,7 +10,8 @@ from beastwright.rig.formats import gltf, obj
 from beastwright.rig.formats.destination import Destination
 from beastwright.rig.formats.options import Exported, ExportOptions
 from beastwright.rig.formats.texture import bake_texture
-from beastwright.rig.reduce import with_fewer_joints
+from beastwright.rig.reduce import fit_posture, with_fewer_joints
+from beastwright.rig.takes import Take, planned_takes
 
 
 def export_creature(creature: Creature, folder: str | PathLike[str], options: ExportOptions | None = None) -> Exported:
@@ -20,7 +21,7 @@ def export_creature(creature: Creature, folder: str | PathLike[str], options: Ex
 
 
 def write_export(creature: Creature, path: Path, options: ExportOptions) -> Exported:
-    figure = build_figure(creature.genome, options.geometry)
+    figure = whole = build_figure(creature.genome, options.geometry)
     if options.max_joints is not None:
         figure = with_fewer_joints(figure, options.max_joints)
     texture = bake_texture(figure.mesh) if options.texture else None
@@ -29,5 +30,7 @@ def write_export(creature: Creature, path: Path, options: ExportOptions) -> Expo
             write_atomically(path.with_name(path.stem + suffix), content)
     else:
         encode = gltf.glb_bytes if options.format == "glb" else gltf.gltf_bytes
-        write_atomically(path, encode(creature, figure, texture))
+        solved = planned_takes(creature, options, whole.body)
+        fitted = (Take(name, fit_posture(posture, whole.skeleton, figure.skeleton)) for name, posture in solved)
+        write_atomically(path, encode(creature, figure, texture, fitted))
     return Exported(path, len(figure.skeleton.names), len(figure.mesh.faces))

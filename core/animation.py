@@ -1,0 +1,108 @@
+"""Poses and keyed clips, as they are stored with a creature. They name controls, and fit any body that has them."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.core.naming import clean_name
+
+FRAME_RATE = 30
+MAX_FRAMES = 60 * FRAME_RATE
+MAX_ANIMATIONS = 200
+MAX_VALUE = 1e6
+
+Pose = Mapping[str, tuple[float, ...]]
+"""The controls that are not at rest, by name. Offsets are in shares of the part's size."""
+
+
+@dataclass(frozen=True)
+class Clip:
+    keys: Mapping[int, Pose]
+    """By frame."""
+    frames: int = 2 * FRAME_RATE
+    """Its length. No key lies beyond this."""
+    loop: bool = False
+
+
+@dataclass(frozen=True)
+class Animation:
+    pose: Pose | None = None
+    """The one that it was left in."""
+    poses: Mapping[str, Pose] = field(default_factory=dict)
+    clips: Mapping[str, Clip] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if len(self.poses) + len(self.clips) > MAX_ANIMATIONS:
+            raise BeastwrightError(f"That is over the limit of {MAX_ANIMATIONS} poses and clips. Delete some.")
+
+    def __bool__(self) -> bool:
+        return self.pose is not None or bool(self.poses or self.clips)
+
+    def to_fields(self) -> dict[str, Any]:
+        clips = {
+            name: {"frames": clip.frames, "loop": clip.loop, "keys": {str(f): clip.keys[f] for f in sorted(clip.keys)}}
+            for name, clip in self.clips.items()
+        }
+        return {"pose": self.pose, "poses": self.poses, "clips": clips}
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any]) -> Self:
+        poses, clips = (_named(fields.get(key) or {}, key) for key in ("poses", "clips"))
+        return cls(
+            None if fields.get("pose") is None else _pose(fields["pose"], '"pose"'),
+            {name: _pose(pose, f"the pose {quoted(name)}") for name, pose in poses.items()},
+            {name: _clip(clip, f"the clip {quoted(name)}") for name, clip in clips.items()},
+        )
+
+
+def _object(value: Any, what: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise BeastwrightError(f"{what} must be an object in braces, not {quoted(value)}.")
+    return value
+
+
+def _named(value: Any, key: str) -> dict[str, Any]:
+    named = {clean_name(name): item for name, item in _object(value, f'"{key}"').items()}
+    if len(named) < len(value):
+        raise BeastwrightError(f'two of its "{key}" have names that differ only in spacing. Rename one.')
+    return named
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= MAX_VALUE
+
+
+def _pose(value: Any, what: str) -> Pose:
+    pose = {}
+    for name, given in _object(value, what).items():
+        numbers = given if isinstance(given, list | tuple) else [given]
+        if len(numbers) not in (1, 3) or not all(map(_is_number, numbers)):
+            raise BeastwrightError(
+                f"{quoted(name)} in {what} must be one or three numbers up to {MAX_VALUE:,.0f}, not {quoted(given)}."
+            )
+        pose[clean_name(name)] = tuple(map(float, numbers))
+    return pose
+
+
+def _frame(value: Any, what: str) -> int:
+    number = int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 10 else value
+    if not _is_number(number) or number != math.floor(number) or not 0 <= number <= MAX_FRAMES:
+        raise BeastwrightError(
+            f"{what} must be a whole number from 0 to the limit of {MAX_FRAMES:,}, not {quoted(value)}."
+        )
+    return int(number)
+
+
+def _clip(value: Any, what: str) -> Clip:
+    fields = _object(value, what)
+    keys = {
+        _frame(frame, f"a key's frame in {what}"): _pose(pose, what)
+        for frame, pose in _object(fields.get("keys"), f'"keys" in {what}').items()
+    }
+    if not keys:
+        raise BeastwrightError(f"{what} has no keys. Give it one, or remove it.")
+    if not isinstance(loop := fields.get("loop", False), bool):
+        raise BeastwrightError(f'"loop" in {what} must be true or false, not {quoted(loop)}.')
+    return Clip(keys, max(_frame(fields.get("frames", 0), f'"frames" in {what}'), *keys, 1), loop)

@@ -1,0 +1,27 @@
+"""The names that people give to creatures, poses and clips."""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+
+from beastwright.core.errors import BeastwrightError, quoted
+
+MAX_NAME = 200
+
+
+def clean_name(name: object) -> str:
+    """A name as one line of text. Any script and any punctuation is welcome."""
+    if not isinstance(name, str):
+        raise BeastwrightError(f"A name must be text, not {quoted(name)}. Put it in quotes.")
+    line = re.sub("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+", " ", name).strip()
+    if not line:
+        raise BeastwrightError("A name cannot be empty. Type at least one character.")
+    if len(line) > MAX_NAME:
+        raise BeastwrightError(f"The name {quoted(line)} is over the limit of {MAX_NAME} characters. Shorten it.")
+    return line
+
+
+def variants(name: str) -> Iterator[str]:
+    """The name, and then the same with 2, 3 and so on."""
+    yield name
+    yield from (f"{name[: MAX_NAME - 8]} {number}" for number in count(2))

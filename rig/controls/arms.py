@@ -1,0 +1,83 @@
+"""Arms and fingers. Their goals are carried by whatever the limb grows from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain
+from beastwright.core.vectors import Floats, length, unit
+from beastwright.rig.controls.control import NONE, Board, Kind, between, both_ways, padded
+from beastwright.rig.controls.limbs import Limbs
+from beastwright.rig.controls.state import State
+from beastwright.rig.quaternions import accumulate, from_vectors, rotate, swing
+from beastwright.rig.solvers.reach import Limits
+
+_ARM_LIMITS, _FINGER_LIMITS = Limits(cone=2.45, sharpest=2.7), Limits(cone=2.2, sharpest=2.2)
+_WORKING_SPACE = np.array([0.45, 0.25, 0.6])  # a left arm goes furthest outward, up and forward
+_FIST, _TIGHTEST_KNUCKLE, _PINCH = 2.7, 1.15, 0.3  # radians
+_SPREAD = 0.8
+
+
+class Arms:
+    def __init__(self, board: Board, chains: Sequence[Chain]) -> None:
+        self.limbs = Limbs(board, chains, "Hand", _ARM_LIMITS)
+        self._hands = self.limbs.run.last + 1
+        self._turns = [
+            board.turn(chain, "turn", "Hand", hand, both_ways(1.5, 1.7, 1.1))
+            for chain, hand in zip(chains, self._hands.tolist(), strict=True)
+        ]
+        self._biases = np.array([_WORKING_SPACE * (1 if chain.side == "_L" else -1, 1, 1) for chain in chains])
+
+    def flex(self, state: State) -> None:
+        """Nothing bends an arm but its own controls."""
+
+    def solve(self, state: State) -> None:
+        limbs = self.limbs
+        carried, shoulders = state.seat(limbs.run.first)
+        goals = shoulders + rotate(carried, limbs.run.steps.sum(axis=1) + state.values[:, limbs.whole.goals])
+        state.place(limbs.whole.goals, goals)
+        solved = limbs.whole.solve(
+            state, shoulders, limbs.preferred(state, carried), goals, rotate(carried, self._biases)
+        )
+        limbs.write(state, carried, shoulders, solved)
+        state.hinge(self._hands, state.turns[:, self._turns])
+
+
+class Fingers:
+    def __init__(self, board: Board, chains: Sequence[Chain]) -> None:
+        hands: dict[str | None, tuple[int, int, Floats]] = {}
+        for name in dict.fromkeys(chain.parent for chain in chains):
+            arm = board.body.chains[board.body.index[name or ""]]
+            hand, fingers = board.joints(arm)[-2], [chain for chain in chains if chain.parent == name]
+            curl = board.add(arm, "curl", Kind.AMOUNT, "Curl", hand, between(-1, 1))
+            spread = board.add(arm, "spread", Kind.AMOUNT, "Spread", hand, between(-1, 1)) if fingers[1:] else NONE
+            hands[name] = curl, spread, np.mean([unit(f.joints[1] - f.joints[0]) for f in fingers], axis=0)
+        self.limbs = Limbs(board, chains, "Tip", _FINGER_LIMITS)
+        self._curls, self._spreads = np.array([hands[chain.parent][:2] for chain in chains]).T
+        steps = self.limbs.run.steps
+        self._spreading = np.zeros_like(steps)
+        self._spreading[:, 0] = _SPREAD * swing(np.array([hands[chain.parent][2] for chain in chains]), steps[:, 0])
+        self._closing, self._opening = (self.limbs.hinges * padded([_grip(c)[way] for c in chains]) for way in (0, 1))
+
+    def flex(self, state: State) -> Floats:
+        curls, spreads = state.values[:, self._curls, None, :1], state.values[:, self._spreads, None, :1]
+        return from_vectors(curls * np.where(curls > 0, self._closing, self._opening) + spreads * self._spreading)
+
+    def solve(self, state: State) -> None:
+        limbs, flex = self.limbs, self.flex(state)
+        carried, knuckles = state.seat(limbs.run.first)
+        tips = rotate(accumulate(flex), limbs.run.steps).sum(axis=-2)
+        goals = knuckles + rotate(carried, tips + state.values[:, limbs.whole.goals])
+        state.place(limbs.whole.goals, goals)
+        solved = limbs.whole.solve(state, knuckles, limbs.preferred(state, carried, flex), goals)
+        limbs.write(state, carried, knuckles, solved, flex)
+
+
+def _grip(finger: Chain) -> tuple[Floats, Floats]:
+    """Radians (bones, 1) that each joint closes by for a fist, and opens by for a flat hand."""
+    count, steps = len(finger.bones), np.diff(finger.joints, axis=0)
+    if finger.style == "pincer":
+        hinge = np.eye(count, 1)
+        return _PINCH * hinge, 2 * _PINCH * hinge
+    bends = np.append(0.35, 0.85 * length(swing(steps[:-1], steps[1:])))
+    return np.full((count, 1), min(_FIST / count, _TIGHTEST_KNUCKLE)), bends[:, None]

@@ -1,0 +1,104 @@
+"""Edits of a rig's values (controls, 3). Each returns a new array."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Role, opposite
+from beastwright.core.animation import MAX_VALUE
+from beastwright.core.vectors import MIRROR, Floats
+from beastwright.rig.controls.control import Kind
+from beastwright.rig.controls.rig import Rig
+from beastwright.rig.quaternions import inverse, multiply, rotate, to_angles
+
+_UNMOVED = 1e-5  # radians, about
+
+
+def changed(rig: Rig, values: Floats, changes: Mapping[int, Floats], mirror: bool = False) -> Floats:
+    """With new values for some controls, held to their limits. One that a snap has left beyond them may stay there."""
+    result = values.copy()
+    for control, value in changes.items():
+        low, high = rig.limits[:, control] * (MAX_VALUE if rig.offsets[control] else 1)
+        result[control] = np.clip(value, np.minimum(low, values[control]), np.maximum(high, values[control]))
+    return mirrored(rig, result, changes) if mirror else result
+
+
+def twin(rig: Rig, control: int) -> int:
+    """A control in the middle is its own, as is one that the other side lacks."""
+    return rig.index.get(opposite(rig.controls[control].name), control)
+
+
+def mirrored(rig: Rig, values: Floats, controls: Iterable[int]) -> Floats:
+    """With the twins of `controls` made their mirror images."""
+    result = values.copy()
+    for control in controls:
+        if (other := twin(rig, control)) != control:
+            result[other] = _reflected(rig, values, control)
+    return result
+
+
+def flipped(rig: Rig, values: Floats) -> Floats:
+    """The whole pose as it looks in a mirror."""
+    result = np.zeros_like(values)
+    for control in np.flatnonzero(values.any(axis=1)).tolist():
+        result[twin(rig, control)] = _reflected(rig, values, control)
+    return result
+
+
+def reset(rig: Rig, values: Floats, controls: Iterable[int], mirror: bool = False) -> Floats:
+    """A limb's goal takes with it the bends that snapping has made the limb prefer."""
+    chosen = {each for control in controls for each in (control, twin(rig, control) if mirror else control)}
+    chosen |= {shape for limb in rig.limbs.values() if limb.goal in chosen for shape in limb.shapes}
+    result = values.copy()
+    result[list(chosen)] = 0
+    return result
+
+
+def snapped(rig: Rig, values: Floats, chain: str, fk: bool) -> Floats:
+    """With a limb wholly in FK, or wholly in IK, and not a joint moved."""
+    limb, result = rig.limbs[chain], values.copy()
+    wanted, bones = rig.posture(values), np.array(limb.bones)
+    result[limb.blend, 0] = fk
+    if np.abs(multiply(inverse(rig.posture(result).rotations), wanted.rotations)[:, :3]).max() < _UNMOVED:
+        return result
+    if not fk:
+        others = [i for i in rig.of_chains([chain]) if rig.controls[i].mode == "ik"]
+        result[others] = 0
+        start = rig.solve(result)
+        gap = wanted.positions[limb.bones.stop] - start.places[limb.goal]
+        result[limb.goal] = rotate(inverse(start.frames[limb.goal]), gap)
+    is_leg = rig.members[chain].role is Role.LEG
+    turns = multiply(inverse(wanted.rotations[rig.skeleton.parents[bones]]), wanted.rotations[bones])
+    if not (fk and is_leg):
+        turns = multiply(inverse(rig.flex(result, chain)), turns)
+    for control, turn in zip(limb.fk if fk else limb.shapes, turns, strict=True):
+        result[control] = _angles(rig, control, turn)
+    if is_leg:
+        foot = limb.bones.stop
+        control = next(
+            i
+            for i in rig.of_chains([chain])
+            if (each := rig.controls[i]).joint == foot and each.kind is Kind.TURN and (each.mode == "fk") == fk
+        )
+        result[control] = 0
+        unturned = rig.posture(result).rotations
+        carrier, missing = (
+            unturned[rig.controls[control].carrier],
+            multiply(wanted.rotations[foot], inverse(unturned[foot])),
+        )
+        result[control] = _angles(rig, control, multiply(multiply(inverse(carrier), missing), carrier))
+    return result
+
+
+def _angles(rig: Rig, control: int, turn: Floats) -> Floats:
+    order, angles = list(rig.controls[control].order), np.zeros(3)
+    angles[order] = to_angles(turn, rig.controls[control].axes[order])
+    return angles
+
+
+def _reflected(rig: Rig, values: Floats, control: int) -> Floats:
+    reflected: Floats = values[control] * MIRROR
+    if rig.offsets[control]:
+        reflected *= rig.limits[1, twin(rig, control)] / rig.limits[1, control]
+        return reflected
+    return -reflected

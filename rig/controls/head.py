@@ -1,0 +1,77 @@
+"""The head and where it looks, and the single bones: jaw, ears and fins."""
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Role
+from beastwright.core.vectors import Floats, length, shares_along, smoothstep, unit
+from beastwright.rig.controls.control import Board, Kind, between, both_ways, chain_length
+from beastwright.rig.controls.state import Run, State
+from beastwright.rig.quaternions import from_vectors, inverse, mix, multiply, rotate, swing
+
+_NECK_SHARE = 0.55  # of a look, which the last bone of the neck makes
+_LEVELLING = 0.6  # the head undoes this much of the turn that moving it gives to the neck
+_FURTHEST_LOOK, _HEAD_LOOK = 2.0, 1.3
+_WIDEST_JAW = 1.05  # radians from shut
+_FLAPS = {Role.EAR: ("Ear", both_ways(1.2, 1.4, 1.2)), Role.FIN: ("Fin", both_ways(1.1, 1.0, 1.3))}
+
+
+class Head:
+    def __init__(self, board: Board) -> None:
+        body = board.body
+        head, neck, jaw = (body.having(role)[0] for role in (Role.HEAD, Role.NECK, Role.JAW))
+        joint, size = board.joints(head)[0], 2.2 * chain_length(head) + 0.25 * chain_length(body.chains[0])
+        self._head, self._jaw_joint = np.array([joint]), np.array([board.joints(jaw)[0]])
+        self._neck = Run(board.skeleton, [board.joints(neck)[:-1]])
+        self._neck_shares = _NECK_SHARE * shares_along(neck.joints)[1:, None]
+        self._gaze = size * unit(board.axes(joint)[1] * (0, 0.5, 1) + (0, 0, 1e-6))
+        self._sight = head.joints[0] + self._gaze
+        self._turn = board.add(
+            neck,
+            "",
+            Kind.TURN,
+            "Head",
+            joint,
+            both_ways(1.1, 1.2, 0.8),
+            name="head_turn",
+            carrier=joint - 2,
+            handle="Head",
+        )
+        self._look = board.add(
+            head, "", Kind.MOVE, "Look at", joint, both_ways(2 * size), name="look", handle="Look at"
+        )
+        self._hold = board.add(head, "", Kind.AMOUNT, "Hold gaze", joint, between(0, 1), name="look_hold")
+        opening = between(-jaw.gape, _WIDEST_JAW - jaw.gape)
+        self._jaw_axes = board.axes(self._jaw_joint[0])
+        self._jaw = board.turn(jaw, "", "Jaw", self._jaw_joint[0], opening, kind=Kind.ANGLE)
+        flaps = [chain for chain in body.chains if chain.role in _FLAPS]
+        self._flap_joints = np.array([board.joints(chain)[0] for chain in flaps], int)
+        self._flaps = [
+            board.turn(chain, "turn", _FLAPS[chain.role][0], bone, _FLAPS[chain.role][1])
+            for chain, bone in zip(flaps, self._flap_joints.tolist(), strict=True)
+        ]
+
+    def solve(self, state: State) -> None:
+        state.hinge(self._head, multiply(self._looking(state), state.turns[:, [self._turn]]))
+        state.hinge(self._jaw_joint, from_vectors(state.values[:, [self._jaw], :1] * self._jaw_axes[0]))
+        state.hinge(self._flap_joints, state.turns[:, self._flaps])
+
+    def _looking(self, state: State) -> Floats:
+        """Turn the neck part of the way to the point that is looked at, and return the head's turn for the rest."""
+        carried, head = state.seat(self._head)
+        level = from_vectors(-_LEVELLING * state.drawn[:, self._neck.last])
+        carried = multiply(carried, level)
+        root, hold = state.rotations[:, :1], state.values[:, [self._hold], :1]
+        free, fixed = head + rotate(carried, self._gaze), state.positions[:, :1] + rotate(root, self._sight)
+        frame = mix(carried, root, hold[..., 0])
+        point = free + (fixed - free) * hold + rotate(frame, state.values[:, [self._look]])
+        state.place(np.array([self._look]), point, frame)
+
+        def toward(carried: Floats, head: Floats, limit: float) -> Floats:
+            clarity = smoothstep(0, 0.4, length(point - head) / length(self._gaze))
+            return swing(self._gaze, rotate(inverse(carried), point - head), limit) * clarity[..., None]
+
+        neck = self._neck
+        turns = from_vectors(rotate(carried, toward(carried, head, _FURTHEST_LOOK))[:, :, None] * self._neck_shares)
+        neck.write(state, state.positions[:, neck.first], multiply(turns, state.rotations[:, neck.bones]))
+        carried, head = state.seat(self._head)
+        return multiply(level, from_vectors(toward(multiply(carried, level), head, _HEAD_LOOK)))

@@ -1,0 +1,166 @@
+"""Legs. Their goals stay with the root, and their feet roll on the floor and curl in the air."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain
+from beastwright.core.vectors import UP, Floats, cross, dot, length, smoothstep, unit
+from beastwright.rig.controls.control import FREE, Board, Kind, between, both_ways, padded
+from beastwright.rig.controls.limbs import Limbs, Reacher
+from beastwright.rig.controls.state import State
+from beastwright.rig.quaternions import from_vectors, inverse, mix, multiply, rotate
+from beastwright.rig.solvers.reach import Limits
+
+_LIMITS, _LOWER_LIMITS = Limits(cone=2.2, sharpest=2.75), Limits(cone=2.2, sharpest=1.0)
+_HIGHEST_HEEL, _HIGHEST_TOE = 1.3, 0.7  # radians of roll
+_TIPTOE_MARGIN = 0.35  # radians short of the roll that would bring the ankle nearest to the hip
+
+
+class _Style(NamedTuple):
+    """Radians at each joint from the knee down."""
+
+    sharpest: tuple[float, ...]
+    curl: tuple[float, ...]
+    """When the foot is lifted. The last is the foot's own."""
+
+
+_STYLES = {  # by the first bone and the number of bones
+    ("thigh", 3): _Style((2.75,), (0.0, 0.35)),
+    ("thigh", 5): _Style((2.7, 2.6, 1.0), (0.1, -0.35, 0.75, 0.6)),
+    ("shoulder", 5): _Style((2.2, 2.6, 2.4), (-0.1, -0.65, 1.5, 0.7)),
+    ("coxa", 5): _Style((1.1, 2.75, 1.7), (0.0, 0.0, 0.2, 0.7)),
+}
+
+
+class Sole(NamedTuple):
+    """Vectors (..., 3) of a foot at rest."""
+
+    axis: Floats
+    """It rolls forward about this."""
+    toe: Floats
+    heel: Floats
+    """From the ankle to the points on the floor that it rolls over."""
+
+
+class Legs:
+    def __init__(self, board: Board, chains: Sequence[Chain]) -> None:
+        styles = [_STYLES[chain.bones[0].partition("_")[2], len(chain.bones)] for chain in chains]
+        sharpest = padded([np.array(style.sharpest) for style in styles])
+        self.limbs = Limbs(board, chains, "Foot", _LIMITS._replace(sharpest=sharpest))
+        self._feet = self.limbs.run.last + 1
+        self._ankles = board.skeleton.positions[self._feet]
+        self.soles = Sole(*np.array([_sole(chain) for chain in chains]).swapaxes(0, 1))
+        declared = [_foot_controls(board, chain) for chain in chains]
+        self.turns, self.rolls, self.curls, self.fk_feet = np.array(declared).T
+        self._long = [index for index, chain in enumerate(chains) if len(chain.bones) == 5]
+        long = [chains[index] for index in self._long]
+        self._sections = [
+            Reacher(board, long, [board.joints(chain)[start : start + 2] for chain in long], word, word.title(), limits)
+            for start, word, limits in ((0, "upper", _LIMITS), (2, "lower", _LOWER_LIMITS))
+            if long
+        ]
+        curls = [np.array([0, *style.curl]) for style in styles]
+        self._flexes = self.limbs.hinges * padded([curl[:-1, None] for curl in curls])
+        self._foot_flexes = self.soles.axis * np.array([curl[-1:] for curl in curls])
+        self._lengths = length(self.limbs.run.steps).sum(axis=1)
+        heights = np.array([chain.joints[0, 1] for chain in chains])
+        self._clearances = np.maximum(1.9 * length(self.soles.toe * (1, 0, 1)), 0.2 * heights)
+
+    def lifted(self, heights: Floats) -> Floats:
+        """How far feet (..., legs) at these heights curl by themselves. Their toes stay above the floor."""
+        return smoothstep(0, 1, heights / self._clearances)
+
+    def flex(self, state: State) -> Floats:
+        return from_vectors(self._flexes * self._curled(state)[..., None, None])
+
+    def solve(self, state: State) -> None:
+        limbs, root, origin = self.limbs, state.rotations[:, :1], state.positions[:, :1]
+        carried, hips = state.seat(limbs.run.first)
+        shape, curled = limbs.preferred(state, carried, self.flex(state)), self._curled(state)
+        goals = origin + rotate(root, self._ankles + state.values[:, limbs.whole.goals])
+        state.place(limbs.whole.goals, goals)
+        turned = multiply(root, state.turns[:, self.turns])
+        rolls, shifts = self._rolled(state, rotate(inverse(turned), hips - goals), curled)
+        goals = goals + rotate(turned, shifts)
+        solved = limbs.whole.solve(state, hips, shape, goals)
+        if self._long:
+            solved[:, self._long] = self._in_sections(state, hips[:, self._long], solved[:, self._long])
+        shins = solved[:, np.arange(len(self._feet)), limbs.run.last - limbs.run.first]
+        limbs.write(state, carried, hips, solved)
+
+        hanging = multiply(multiply(inverse(root), shins), from_vectors(self._foot_flexes))
+        feet = multiply(turned, mix(rolls, multiply(hanging, rolls), curled))
+        blends = np.clip(state.values[:, limbs.blends, 0], 0, 1)
+        state.hinge(self._feet, mix(multiply(inverse(shins), feet), state.turns[:, self.fk_feet], blends))
+
+    def _curled(self, state: State) -> Floats:
+        heights = state.values[:, self.limbs.whole.goals, 1]
+        return np.clip(self.lifted(heights) + state.values[:, self.curls, 0], 0, 1)
+
+    def _rolled(self, state: State, hips: Floats, curled: Floats) -> tuple[Floats, Floats]:
+        """The feet's rolls, and how these shift the ankles. A heel also rises as far as it must to keep the toe down.
+
+        `hips` are measured from the ankles, in the feet's axes.
+        """
+        axis, toe, heel = self.soles
+        to_hip = hips - toe
+        ahead, above = dot(to_hip, -toe), dot(to_hip, cross(axis, -toe))
+        swing = np.hypot(ahead, above) + 1e-20
+        needed = (dot(to_hip, to_hip) + dot(toe, toe) - self._lengths**2) / (2 * swing)
+        short = np.maximum(np.arccos(np.clip(needed, -1, 1)), _TIPTOE_MARGIN)
+        rise = np.clip(np.arctan2(above, ahead) - short, 0, _HIGHEST_HEEL)
+        rise *= (1 - curled) * smoothstep(0, 0.3, above / (length(toe) * self._lengths))
+        asked = state.values[:, self.rolls, 0]
+        angles = asked + np.maximum(rise - np.maximum(asked, 0), 0) * smoothstep(-0.2, 0, asked)
+        rolls, pivots = from_vectors(axis * angles[..., None]), np.where(angles[..., None] > 0, toe, heel)
+        return rolls, pivots - rotate(rolls, pivots)
+
+    def _in_sections(self, state: State, hips: Floats, solved: Floats) -> Floats:
+        """The upper and lower goals start from where the whole leg has put them, and each drags the other."""
+        upper, lower = self._sections
+        root, thighs, cannons = state.rotations[:, :1], solved[..., :2, :], solved[..., 2:, :]
+        hocks = hips + rotate(thighs, upper.run.steps).sum(axis=-2)
+        offsets = rotate(root, state.values[:, lower.goals])
+        ankles = hocks + rotate(cannons, lower.run.steps).sum(axis=-2) + offsets
+        if offsets.any():
+            hocks = ankles - rotate(lower.solve(state, hocks, cannons, ankles), lower.run.steps).sum(axis=-2)
+        hocks = hocks + rotate(root, state.values[:, upper.goals])
+        state.place(upper.goals, hocks)
+        state.place(lower.goals, ankles)
+        thighs = upper.solve(state, hips, thighs, hocks)
+        hocks = hips + rotate(thighs, upper.run.steps).sum(axis=-2)
+        return np.concatenate([thighs, lower.solve(state, hocks, cannons, ankles)], axis=-2)
+
+
+def _foot_controls(board: Board, chain: Chain) -> tuple[int, int, int, int]:
+    foot = board.joints(chain)[-2]
+    return (
+        board.add(
+            chain,
+            "turn",
+            Kind.TURN,
+            "Foot",
+            foot,
+            both_ways(1.5, 1.5, 0.9),
+            carrier=0,
+            handle="Foot",
+            mode="ik",
+            stops=FREE,
+        ),
+        board.add(chain, "roll", Kind.ANGLE, "Roll", foot, between(-_HIGHEST_TOE, _HIGHEST_HEEL), mode="ik"),
+        board.add(chain, "curl", Kind.AMOUNT, "Curl", foot, between(-1, 1), mode="ik"),
+        board.turn(chain, "foot_fk", "Ankle", foot, both_ways(1.6, 0.9, 0.9), mode="fk", stops=FREE),
+    )
+
+
+def _sole(chain: Chain) -> Sole:
+    ankle, tip = chain.joints[-2:]
+    forward = unit((tip - ankle) * (1, 0, 1))
+    if chain.style == "arachnid":  # it stands on its point
+        return Sole(cross(UP, forward), tip - ankle, tip - ankle)
+    low = chain.balls[chain.balls[:, 1] - chain.balls[:, 3] < 0.35 * ankle[1]]
+    reaches = (low[:, :3] - ankle) @ forward
+    toe, heel = (reaches + 0.6 * low[:, 3]).max(), min((reaches - 0.6 * low[:, 3]).min(), 0)
+    return Sole(cross(UP, forward), forward * toe - UP * ankle[1], forward * heel - UP * ankle[1])

@@ -1,0 +1,62 @@
+"""The arrays that the parts of a rig fill in, parents first, during one solve."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from beastwright.core.vectors import Floats, Ints
+from beastwright.rig.controls.control import NONE, padded, table
+from beastwright.rig.quaternions import IDENTITY, multiply, rotate
+from beastwright.rig.skeleton import Skeleton
+
+_FRAMES = 3  # after the joints: the torso's, the world's and the padding
+
+
+class State:
+    """Every array has a first axis for the poses that are solved together.
+
+    A rotation here is how far something has turned from the bind pose, in the world's axes, so at rest all are the
+    identity and left mirrors right.
+    """
+
+    def __init__(self, skeleton: Skeleton, values: Floats, turns: Floats) -> None:
+        self.skeleton = skeleton
+        self.values, self.turns = values, turns
+        """(p, controls + 1, 3), and the Euler angles among them as quaternions."""
+        self.rotations = np.tile(IDENTITY, (len(values), len(skeleton.names) + _FRAMES, 1))
+        self.positions = np.zeros((len(values), len(skeleton.names) + _FRAMES, 3))
+        self.drawn = np.zeros_like(self.positions)
+        """For the last bone of a spline: the rotation vector by which its end control has drawn it."""
+        self.placed: list[tuple[Ints, Floats, Floats | None]] = []
+
+    def place(self, controls: Ints, positions: Floats, frames: Floats | None = None) -> None:
+        """Say where controls are that do not sit on their joints, and how their axes lie if no joint carries them."""
+        self.placed.append((controls, positions, frames))
+
+    def seat(self, joints: Ints) -> tuple[Floats, Floats]:
+        """The rotations of the joints' parents, and the positions that these give the joints."""
+        parents = self.skeleton.parents[joints]
+        carried = self.rotations[:, parents]
+        return carried, self.positions[:, parents] + rotate(carried, self.skeleton.offsets[joints])
+
+    def hinge(self, joints: Ints, turns: Floats) -> None:
+        """Turn bones that end their chains, against their parents."""
+        carried, self.positions[:, joints] = self.seat(joints)
+        self.rotations[:, joints] = self.rotations[:, joints + 1] = multiply(carried, turns)
+        self.positions[:, joints + 1] = self.seat(joints + 1)[1]
+
+
+class Run:
+    """The bones of several chains as one table, with a row for each. Short rows end in bones of no length."""
+
+    def __init__(self, skeleton: Skeleton, rows: Sequence[range]) -> None:
+        self.bones = table(rows)
+        self.ends = np.where(self.bones == NONE, NONE, self.bones + 1)
+        self.first, self.last = self.bones[:, 0], self.bones.max(axis=1)
+        self.steps = padded([skeleton.offsets[row.start + 1 : row.stop + 1] for row in rows])
+
+    def write(self, state: State, root: Floats, rotations: Floats) -> None:
+        """The joint after each row is left as the last bone carries it."""
+        state.rotations[:, self.bones], state.positions[:, self.first] = rotations, root
+        state.rotations[:, self.last + 1] = state.rotations[:, self.last]
+        state.positions[:, self.ends] = root[..., None, :] + np.cumsum(rotate(rotations, self.steps), axis=-2)

@@ -1,0 +1,116 @@
+"""Unit quaternions (..., 4), as plain functions that broadcast.
+
+A solve makes hundreds of calls on small arrays, where SciPy's `Rotation` costs several times as much.
+"""
+
+import numpy as np
+
+from beastwright.core.vectors import Floats, cross, dot
+
+IDENTITY: Floats = np.array([0.0, 0.0, 0.0, 1.0])
+_CONJUGATE = np.array([-1.0, -1.0, -1.0, 1.0])
+_TINY = 1e-30
+_RETREAT = 0.6  # radians
+
+
+def _tables() -> tuple[Floats, Floats]:
+    """What each product of two components adds to a Hamilton product, and to a rotation matrix."""
+    product = np.zeros((4, 4, 4))
+    product[3], product[:, 3] = np.eye(4), np.eye(4)
+    product[:3, :3, :3], product[:3, :3, 3] = cross(np.eye(3)[:, None], np.eye(3)), -np.eye(3)
+    matrix = np.einsum("ajm,mbi,b->abij", product[:, :3], product[:, :, :3], _CONJUGATE)
+    return product.reshape(16, 4), matrix.reshape(16, 9)
+
+
+_PRODUCT, _MATRIX = _tables()
+
+
+def multiply(outer: Floats, inner: Floats) -> Floats:
+    """`inner`, and then `outer`."""
+    pairs = outer[..., :, None] * inner[..., None, :]
+    products: Floats = pairs.reshape(-1, 16) @ _PRODUCT
+    return products.reshape(pairs.shape[:-1])
+
+
+def inverse(turns: Floats) -> Floats:
+    return turns * _CONJUGATE
+
+
+def matrices(turns: Floats) -> Floats:
+    """(..., 3, 3)"""
+    pairs = turns[..., :, None] * turns[..., None, :]
+    return (pairs.reshape(-1, 16) @ _MATRIX).reshape(*turns.shape[:-1], 3, 3)
+
+
+def from_matrices(frames: Floats) -> Floats:
+    """The quaternions of rotation matrices (..., 3, 3), with w never negative."""
+    pairs: Floats = (frames.reshape(-1, 9) @ _MATRIX.T).reshape(-1, 4, 4)
+    pairs = (pairs + pairs.swapaxes(1, 2)) / 2 + np.eye(4)  # four times the quaternion's outer product
+    rows: Floats = pairs[np.arange(len(pairs)), pairs.diagonal(0, 1, 2).argmax(axis=1)]
+    return (rows * np.copysign(dot(rows, rows) ** -0.5, rows[:, 3])[:, None]).reshape(*frames.shape[:-2], 4)
+
+
+def rotate(turns: Floats, vectors: Floats) -> Floats:
+    return (matrices(turns) @ vectors[..., None])[..., 0]
+
+
+def from_vectors(vectors: Floats) -> Floats:
+    """From rotation vectors (..., 3): axes as long as their angles."""
+    angles = np.sqrt(dot(vectors, vectors) + _TINY)[..., None]
+    return np.concatenate([vectors * (np.sin(angles / 2) / angles), np.cos(angles / 2)], axis=-1)
+
+
+def to_vectors(turns: Floats) -> Floats:
+    """The rotation vectors of the shorter way round."""
+    axes, cosines = turns[..., :3], turns[..., 3]
+    sines = np.sqrt(dot(axes, axes) + _TINY)
+    vectors: Floats = axes * np.copysign(2 * np.arctan2(sines, np.abs(cosines)) / sines, cosines)[..., None]
+    return vectors
+
+
+def from_angles(angles: Floats, axes: Floats) -> Floats:
+    """From Euler angles (..., 3) about the rows of `axes` (..., 3, 3), outermost first."""
+    each = from_vectors(angles[..., None] * axes)
+    return multiply(multiply(each[..., 0, :], each[..., 1, :]), each[..., 2, :])
+
+
+def to_angles(turns: Floats, axes: Floats) -> Floats:
+    """The Euler angles that `from_angles` takes."""
+    seen = axes @ matrices(turns) @ axes.swapaxes(-1, -2)
+    sines = -seen[..., 1, 2], seen[..., 0, 2], -seen[..., 0, 1]
+    cosines = seen[..., 2, 2], np.hypot(seen[..., 0, 0], seen[..., 0, 1]), seen[..., 0, 0]
+    angles: Floats = np.arctan2(np.stack(sines, -1), np.stack(cosines, -1)) * np.linalg.det(axes)[..., None]
+    return angles
+
+
+def mix(start: Floats, end: Floats, shares: Floats) -> Floats:
+    """`shares` (...) of the way from one to the other."""
+    return multiply(from_vectors(to_vectors(multiply(end, inverse(start))) * shares[..., None]), start)
+
+
+def accumulate(turns: Floats) -> Floats:
+    """Down chains (..., n, 4), where each turn carries all that follow it."""
+    gap = 1
+    while gap < turns.shape[-2]:
+        turns = np.concatenate([turns[..., :gap, :], multiply(turns[..., :-gap, :], turns[..., gap:, :])], axis=-2)
+        gap *= 2
+    return turns
+
+
+def swing(start: Floats, end: Floats, limit: Floats | float | None = None) -> Floats:
+    """The least rotation vectors that take the directions `start` to `end`, or as far as `limit` lets them."""
+    axes = cross(start, end)
+    sines = np.sqrt(dot(axes, axes) + _TINY)
+    angles = np.arctan2(sines, dot(start, end))
+    vectors: Floats = axes * ((angles if limit is None else limited(angles, limit)) / sines)[..., None]
+    return vectors
+
+
+def limited(angles: Floats, limit: Floats | float) -> Floats:
+    """Angles from 0 to pi, held to `limit`.
+
+    Close to a half turn they fall back to 0. Otherwise a joint would jump from its limit on one side to its limit on
+    the other, as its goal passed behind it.
+    """
+    held: Floats = np.minimum(angles, limit * np.minimum((np.pi - angles) / np.minimum(np.pi - limit, _RETREAT), 1))
+    return held

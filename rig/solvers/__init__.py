@@ -1,0 +1,1 @@
+"""Inverse kinematics and splines, as functions of arrays that hold no state."""

@@ -1,0 +1,120 @@
+"""Inverse kinematics for chains of any length: open or close the bends that a chain has, then aim it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.vectors import Floats, cross, dot, length, smoothstep, unit
+from beastwright.rig.quaternions import from_vectors, limited, multiply, rotate, swing
+
+STRAIGHTEST = 0.9994
+"""The share of its length that a chain opens to. The bend that is left keeps a knee from snapping."""
+CLOSEST = 0.12
+"""A goal nearer to the root than this share of the length has no clear direction, and is not followed."""
+_FURTHEST_LEAN = 2.6  # radians between a bone and the line from root to end
+_ITERATIONS = 5
+_GENTLEST = 0.05  # of the usual slope; a flatter one would let a small move of the goal bend the chain a lot
+_EAGERNESS = 1.25  # so that the chief joints all reach their limits, and not just their average
+
+
+class Limits(NamedTuple):
+    """In radians."""
+
+    cone: float
+    """How far the line from root to end may swing."""
+    sharpest: float | Floats
+    """The most that a joint may bend, or that each (..., n - 1) may."""
+    tightening: float = 1e3
+    """The most that the bends may be multiplied by."""
+
+
+class Reached(NamedTuple):
+    turns: Floats
+    """(..., n, 4) to apply to each bone."""
+    aim: Floats
+    """(..., 4) how the line from root to end was swung, without its twist."""
+
+
+def reach(
+    steps: Floats, goal: Floats, limits: Limits, twist: Floats | None = None, bias: Floats | None = None
+) -> Reached:
+    """Bring the end of a chain to `goal` (..., 3), measured from its root, or as near as the limits allow.
+
+    `steps` (..., n, 3) are its bones in their preferred shape. `twist` (...) turns it about the line to its end, and
+    `bias` (..., 3) moves the middle of the cone away from that line.
+    """
+    lengths, end = length(steps), steps.sum(axis=-2)
+    axis, span = unit(end), length(end)
+    closest = np.minimum(CLOSEST * lengths.sum(axis=-1), span) + 1e-12
+    aim = _aim(axis, goal, smoothstep(0, 1, length(goal) / closest), limits.cone, bias)
+    wanted = np.maximum(dot(goal, rotate(aim, axis)), closest)
+    bends, bent_end = _bend(steps, lengths, axis, wanted, limits)
+    whole = from_vectors(swing(bent_end, axis))
+    if twist is not None:
+        whole = multiply(from_vectors(axis * twist[..., None]), whole)
+    return Reached(multiply(multiply(aim, whole)[..., None, :], bends), aim)
+
+
+def pole_twist(offset: Floats, arm: Floats, axis: Floats, limit: float) -> Floats:
+    """Radians about `axis` that follow a pole, which stands at `arm` from it and has been moved by `offset`."""
+    pole, size = arm + offset, dot(arm, arm)
+    ahead, aside = dot(pole, arm) / size, dot(pole, cross(axis, arm)) / size
+    angle = limited(np.abs(np.arctan2(aside, ahead)), limit) * smoothstep(0, 0.25, np.hypot(ahead, aside))
+    twist: Floats = np.copysign(angle, aside)
+    return twist
+
+
+def _aim(axis: Floats, goal: Floats, clarity: Floats, cone: float, bias: Floats | None) -> Floats:
+    if bias is None:
+        return from_vectors(swing(axis, goal, cone) * clarity[..., None])
+    middle = unit(axis + bias)
+    before, after = swing(middle, axis), swing(middle, goal, cone)
+    return multiply(from_vectors(before + (after - before) * clarity[..., None]), from_vectors(-before))
+
+
+def _bend(steps: Floats, lengths: Floats, axis: Floats, wanted: Floats, limits: Limits) -> tuple[Floats, Floats]:
+    """Multiply the chain's bends by one factor, so that its ends are `wanted` apart. Returns the turns and the end.
+
+    The span is nearly linear in the square of that factor, so Newton's method needs few steps. It always takes the
+    same number, which keeps the answer continuous.
+    """
+    leans = swing(axis[..., None, :], steps)
+    angles = length(leans)
+    opening = leans * np.minimum((np.pi - angles) / (np.pi - _FURTHEST_LEAN), 1)[..., None]
+    crooked = dot(lengths, dot(opening, opening)) / 2 + 1e-18
+    least = np.minimum((1 - STRAIGHTEST) * lengths.sum(axis=-1) / crooked, 1)
+    closing, most = _closing(steps, lengths, angles, limits)
+    closes = wanted < dot(steps.sum(axis=-2), axis)
+    rates = np.where(closes[..., None, None], closing, opening)
+    least, most = np.where(closes, 1, least), np.where(closes, most**2, 1)
+
+    speeds = length(rates)
+    gentlest = _GENTLEST * np.where(closes, lengths.sum(axis=-1) / most, crooked)
+    ways, squared = np.concatenate([steps, cross(unit(rates), steps)], axis=-2), np.ones_like(wanted)
+    for iteration in range(_ITERATIONS + 1):
+        factor = np.sqrt(squared)
+        turned = (factor - 1)[..., None] * speeds
+        cosines, sines = np.cos(turned), np.sin(turned)
+        shares = np.concatenate([cosines, sines, -sines * speeds, cosines * speeds], axis=-1)
+        both = shares.reshape(*wanted.shape, 2, -1) @ ways
+        end = both[..., 0, :]
+        if iteration < _ITERATIONS:
+            span = length(end) + 1e-20
+            slope = np.minimum(dot(end, both[..., 1, :]) / (2 * factor * span), -gentlest)
+            squared = np.minimum(np.maximum(squared + (wanted - span) / slope, least), most)
+    return from_vectors(rates * (factor - 1)[..., None, None]), end
+
+
+def _closing(steps: Floats, lengths: Floats, leans: Floats, limits: Limits) -> tuple[Floats, Floats]:
+    """How each bone turns as the factor rises from 1, and how far it may rise. No joint passes its limit by then."""
+    corners = swing(steps[..., :-1, :], steps[..., 1:, :])
+    bends, before = length(corners) + 1e-9, np.cumsum(lengths, axis=-1)
+    levers = np.minimum(before, before[..., -1:] - before)[..., :-1]
+    room = np.maximum(limits.sharpest - bends, 0)
+    rise = np.minimum(_EAGERNESS * dot(levers, room) / (dot(levers, bends) + 1e-20), limits.tightening - 1) + 1e-9
+    shares = np.minimum(room / (bends * rise[..., None]), 1)
+    turns = np.cumsum(np.concatenate([np.zeros_like(steps[..., :1, :]), corners * shares[..., None]], axis=-2), axis=-2)
+    turns -= lengths[..., None, :] @ turns / before[..., -1:, None]
+    turns -= steps * (dot(turns, steps) / (lengths**2 + 1e-20))[..., None]
+    curling = np.maximum(_FURTHEST_LEAN - leans, 0) / (length(turns) * (lengths > 0) + 1e-9)
+    return turns, 1 + np.minimum(rise, curling.min(axis=-1))
