@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from numpy.random import Generator
 
+from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, PoolError
 from beastwright.core.genetics import blending
@@ -159,6 +160,11 @@ class Document:
         before = self.pool.creature(creature_id).genome
         if genome != before:
             self._edit(label, {}, self._reshaping(creature_id, genome), self._reshaping(creature_id, before))
+
+    def animate(self, creature_id: int, label: str, animation: Animation) -> None:
+        before, keep = self.pool.creature(creature_id).animation, self.pool.animate
+        if animation != before:
+            self._edit(label, {}, lambda: keep(creature_id, animation), lambda: keep(creature_id, before))
 
     def keep_as_copy(self, creature_id: int) -> Entry:
         """A reshaped creature gets its first genome back, and stands beside a copy that has the edits."""

@@ -55,11 +55,11 @@ def in_order(
             future.cancel()
 
 
-def prepare_model(genome: Genome, geometry: Geometry, draft: bool) -> "Model":
+def prepare_model(genome: Genome, geometry: Geometry, draft: bool, posable: bool = False) -> "Model":
     """Stands in for `prepare`, so that whoever submits it need not import the meshing libraries."""
     from beastwright.viewer.prepare import prepare
 
-    model = prepare(genome, geometry, draft)
+    model = prepare(genome, geometry, draft, posable)
     if not draft:
         memory.release()
     return model

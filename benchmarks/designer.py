@@ -1,68 +1,14 @@
 """Times the Design view in the real window: new shapes on screen each second of a drag, and refining after it."""
 
-import math
 import statistics
 import time
 
 from beastwright.app.workers import start_workers, usual_workers
 from beastwright.core import load_archetype
+from benchmarks.hand import Hand
 from benchmarks.screen import measured
 
 CREATURES = ("wolf", "dragon", "spider", "ape")
-SECONDS = 3.0
-MOUSE_MS = 8  # a common mouse reports 125 times a second
-
-
-class Hand:
-    """Sweeps the mouse to and fro, and counts the frames that show a model which no frame has shown before."""
-
-    def __init__(self, window):
-        from PySide6.QtCore import QEventLoop
-
-        self.window, self.viewport, self.loop = window, window.showcase.viewport, QEventLoop()
-        self.shapes, self._last = 0, None
-        self.viewport.frameSwapped.connect(self._count)
-
-    def _count(self):
-        self.shapes += self.viewport.model is not self._last
-        self._last = self.viewport.model
-
-    def until(self, done, step=lambda: None):
-        from PySide6.QtCore import Qt, QTimer
-
-        timer = QTimer(self.window, interval=MOUSE_MS, timerType=Qt.TimerType.PreciseTimer)
-        timer.timeout.connect(lambda: self.loop.quit() if done() else step())
-        timer.start()
-        self.loop.exec()
-        timer.stop()
-
-    def rest(self, seconds):
-        end = time.perf_counter() + seconds
-        self.until(lambda: time.perf_counter() > end)
-
-    def refined(self):
-        self.until(lambda: self._last and self._last.bones)
-
-    def drag(self, widget, start, reach):
-        """New shapes a second, and the seconds from letting go until the full skin is on screen."""
-        from PySide6.QtCore import QEvent, Qt
-        from PySide6.QtGui import QMouseEvent
-        from PySide6.QtWidgets import QApplication
-
-        def send(kind, buttons=Qt.MouseButton.LeftButton):
-            at = start + reach * math.asin(math.sin(4 * (time.perf_counter() - began))) * 2 / math.pi
-            button = Qt.MouseButton.NoButton if kind == QEvent.Type.MouseMove else Qt.MouseButton.LeftButton
-            event = QMouseEvent(kind, at, widget.mapToGlobal(at), button, buttons, Qt.KeyboardModifier.NoModifier)
-            QApplication.sendEvent(widget, event)
-
-        self.rest(1)
-        self.shapes, began = 0, time.perf_counter()
-        send(QEvent.Type.MouseButtonPress)
-        self.until(lambda: time.perf_counter() > began + SECONDS, lambda: send(QEvent.Type.MouseMove))
-        rate, released = self.shapes / (time.perf_counter() - began), time.perf_counter()
-        send(QEvent.Type.MouseButtonRelease, Qt.MouseButton.NoButton)
-        self.refined()
-        return rate, time.perf_counter() - released
 
 
 def measure(width, height):
@@ -73,7 +19,7 @@ def measure(width, height):
     application = create_application()
     window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
     window.resize(width, height)
-    hand, showcase, studio = Hand(window), window.showcase, window.studio
+    hand, showcase, studio = Hand(window, window.showcase.viewport), window.showcase, window.studio
     hand.until(lambda: not studio.jobs)
     studio.attempt(window.document.add, [load_archetype(name) for name in CREATURES])
     hand.rest(6)  # for the thumbnails

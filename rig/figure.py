@@ -37,8 +37,11 @@ class Figure:
         return replace(self.mesh, positions=positions, normals=unit(np.einsum("vij,vj->vi", turns, self.mesh.normals)))
 
 
-def build_figure(genome: Genome, geometry: Geometry = "skin", *, draft: bool = False) -> Figure:
-    """Grow, skin, rig and weight a genome. A `draft` is for thumbnails: quick, coarse and not watertight."""
+def build_figure(genome: Genome, geometry: Geometry = "skin", *, draft: bool = False, inking: bool = True) -> Figure:
+    """Grow, skin, rig and weight a genome. A `draft` is for thumbnails: quick, coarse and not watertight.
+
+    Without `inking` a finished skin leaves its markings to a shader, as a draft does, and has far fewer triangles.
+    """
     body = build_body(genome)
     skeleton = build_skeleton(body)
     if geometry == "proxy":
@@ -49,7 +52,10 @@ def build_figure(genome: Genome, geometry: Geometry = "skin", *, draft: bool = F
         return Figure(body, mesh, skeleton, quick_weights(body, skeleton, mesh), mark(body, mesh))
     mesh = build_skin(body)
     weights = heat_weights(body, skeleton, mesh)
-    if markings := mark(body, mesh):
+    markings = mark(body, mesh)
+    if not inking:
+        return Figure(body, mesh, skeleton, weights, markings)
+    if markings:
         mesh, origins = inked(mesh, markings)
         weights = weights.mixed(origins)
     return Figure(body, parted(mesh), skeleton, weights)

@@ -8,7 +8,7 @@ import numpy as np
 from beastwright.core.vectors import Floats, cross, dot
 
 IDENTITY: Floats = np.array([0.0, 0.0, 0.0, 1.0])
-_CONJUGATE = np.array([-1.0, -1.0, -1.0, 1.0])
+_CONJUGATE: Floats = np.array([-1.0, -1.0, -1.0, 1.0])
 _TINY = 1e-30
 _RETREAT = 0.6  # radians
 
@@ -28,8 +28,8 @@ _PRODUCT, _MATRIX = _tables()
 def multiply(outer: Floats, inner: Floats) -> Floats:
     """`inner`, and then `outer`."""
     pairs = outer[..., :, None] * inner[..., None, :]
-    products: Floats = pairs.reshape(-1, 16) @ _PRODUCT
-    return products.reshape(pairs.shape[:-1])
+    products: Floats = (pairs.reshape(-1, 16) @ _PRODUCT).reshape(pairs.shape[:-1])
+    return products
 
 
 def inverse(turns: Floats) -> Floats:
@@ -47,7 +47,8 @@ def from_matrices(frames: Floats) -> Floats:
     pairs: Floats = (frames.reshape(-1, 9) @ _MATRIX.T).reshape(-1, 4, 4)
     pairs = (pairs + pairs.swapaxes(1, 2)) / 2 + np.eye(4)  # four times the quaternion's outer product
     rows: Floats = pairs[np.arange(len(pairs)), pairs.diagonal(0, 1, 2).argmax(axis=1)]
-    return (rows * np.copysign(dot(rows, rows) ** -0.5, rows[:, 3])[:, None]).reshape(*frames.shape[:-2], 4)
+    rows *= np.copysign(dot(rows, rows) ** -0.5, rows[:, 3])[:, None]
+    return rows.reshape(*frames.shape[:-2], 4)
 
 
 def rotate(turns: Floats, vectors: Floats) -> Floats:

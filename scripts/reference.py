@@ -23,7 +23,7 @@ def gene_tables() -> Iterator[str]:
 def shortcut_table() -> Iterator[str]:
     yield "\n| Input | Does |\n|---|---|"
     yield from (f"| {keys} | {does} |" for keys, does in MOUSE)
-    yield from (f"| {', '.join(command.shortcuts)} | {command.title.rstrip('…')} |" for command in COMMANDS)
+    yield from (f"| {', '.join(c.shortcuts)} | {c.title.rstrip('…')} |" for c in COMMANDS if c.shortcuts)
 
 
 def pages() -> dict[Path, str]:

@@ -42,16 +42,19 @@ class Buffers:
 
     def __init__(self, triangles: Triangles) -> None:
         self._array, self._buffers = int(GL.glGenVertexArrays(1)), GL.glGenBuffers(2)
+        vertices, layout = triangles.vertices, list(LAYOUT)
+        if triangles.skin is not None:
+            vertices, layout = np.hstack([vertices, triangles.skin]), [*LAYOUT, 4, 4]
         self._count = triangles.faces.size
         GL.glBindVertexArray(self._array)
         targets = GL.GL_ARRAY_BUFFER, GL.GL_ELEMENT_ARRAY_BUFFER
-        for target, buffer, data in zip(targets, self._buffers, (triangles.vertices, triangles.faces), strict=True):
+        for target, buffer, data in zip(targets, self._buffers, (vertices, triangles.faces), strict=True):
             GL.glBindBuffer(target, int(buffer))
             GL.glBufferData(target, data.nbytes, data, GL.GL_STATIC_DRAW)
-        for slot, size in enumerate(LAYOUT):
+        for slot, size in enumerate(layout):
             GL.glEnableVertexAttribArray(slot)
             GL.glVertexAttribPointer(
-                slot, size, GL.GL_FLOAT, False, 4 * sum(LAYOUT), ctypes.c_void_p(4 * sum(LAYOUT[:slot]))
+                slot, size, GL.GL_FLOAT, False, 4 * sum(layout), ctypes.c_void_p(4 * sum(layout[:slot]))
             )
 
     def draw(self) -> None:
@@ -63,11 +66,25 @@ class Buffers:
         GL.glDeleteBuffers(2, self._buffers)
 
 
-def grey_texture(pixels: NDArray[np.uint8]) -> int:
-    texture = _texture()
-    height, width = pixels.shape
-    GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_R8, width, height, 0, GL.GL_RED, GL.GL_UNSIGNED_BYTE, pixels.tobytes())
-    return texture
+class Texture:
+    """A flat one, of grey bytes (height, width) or of floats (height, width, 4)."""
+
+    def __init__(self) -> None:
+        self._id, self._held = _texture(), np.zeros(0)
+
+    def bind(self, unit: int, texels: NDArray[Any]) -> None:
+        """The texels are uploaded unless they are the array that it already holds."""
+        GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self._id)
+        if texels is not self._held:
+            self._held, (height, width) = texels, texels.shape[:2]
+            grey, floats = (GL.GL_R8, GL.GL_RED, GL.GL_UNSIGNED_BYTE), (GL.GL_RGBA32F, GL.GL_RGBA, GL.GL_FLOAT)
+            layout, channels, number = grey if texels.ndim == 2 else floats
+            GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, layout, width, height, 0, channels, number, texels.tobytes())
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+
+    def release(self) -> None:
+        GL.glDeleteTextures(1, [self._id])
 
 
 def solid_texture(values: NDArray[np.uint8]) -> int:

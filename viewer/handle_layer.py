@@ -1,17 +1,17 @@
-"""Paints handles over the viewport. As a widget of its own it is smooth, and changes without redrawing the creature."""
+"""Paints the designer's handles over the viewport."""
 
 import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF, QRegion
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF, QRegion
 from PySide6.QtWidgets import QWidget
 
 from beastwright.core.vectors import Floats
 from beastwright.viewer.handles import Handle, Pull
+from beastwright.viewer.overlay import HALO, INK, Overlay, polyline
 
 RADIUS = 10
-_INK, _HALO = QColor(24, 26, 32), QColor(255, 255, 255, 150)
 _Stroke = tuple[tuple[float, float], ...]
 # Each points along x, in pixels.
 _GLYPHS: dict[Pull, tuple[_Stroke, ...]] = {
@@ -27,10 +27,9 @@ _GLYPHS: dict[Pull, tuple[_Stroke, ...]] = {
 }
 
 
-class HandleLayer(QWidget):
+class HandleLayer(Overlay):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._handles: Sequence[Handle] = ()
         self._active: Handle | None = None
         self._hint, self._guide, self._bone, self._painted = "", QPolygonF(), QPolygonF(), QRegion()
@@ -40,9 +39,9 @@ class HandleLayer(QWidget):
     ) -> None:
         """Two lines of pixels (n, 2): `guide` is where the active handle can go, and `bone` marks a single segment."""
         self._handles, self._active, self._hint = handles, active, hint
-        self._guide, self._bone = _polyline(None if guide is None else guide[::10]), _polyline(bone)
+        self._guide, self._bone = polyline(None if guide is None else guide[::10]), polyline(bone)
         boxes = [QRectF(QPointF(*handle.root), QPointF(*handle.at)).normalized() for handle in handles]
-        boxes += [self._hint_box(active)] if active else []
+        boxes += [self.hint_box(hint, active.at)] if active else []
         boxes += [line.boundingRect() for line in (self._guide, self._bone) if not line.isEmpty()]
         before, self._painted, margin = self._painted, QRegion(), RADIUS + 4
         for box in boxes:
@@ -53,25 +52,21 @@ class HandleLayer(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for line, pen in (
-                (self._bone, QPen(_INK, 7, c=Qt.PenCapStyle.RoundCap)),
+                (self._bone, QPen(INK, 7, c=Qt.PenCapStyle.RoundCap)),
                 (self._bone, QPen(QColor("white"), 4, c=Qt.PenCapStyle.RoundCap)),
-                (self._guide, QPen(_HALO, 3.5, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)),
-                (self._guide, QPen(_INK, 1.5, Qt.PenStyle.DashLine)),
+                (self._guide, QPen(HALO, 3.5, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)),
+                (self._guide, QPen(INK, 1.5, Qt.PenStyle.DashLine)),
             ):
                 painter.setPen(pen)
                 painter.drawPolyline(line)
             for handle in self._handles:
                 self._paint_handle(painter, handle)
             if self._active:
-                plate = QPainterPath()
-                plate.addRoundedRect(self._hint_box(self._active), 5, 5)
-                painter.fillPath(plate, _INK)
-                painter.setPen(self.palette().text().color())
-                painter.drawText(self._hint_box(self._active), Qt.AlignmentFlag.AlignCenter, self._hint)
+                self.paint_hint(painter, self._hint, self._active.at)
 
     def _paint_handle(self, painter: QPainter, handle: Handle) -> None:
         at, active = QPointF(*handle.at), handle is self._active
-        painter.setPen(QPen(_INK, 1.3))
+        painter.setPen(QPen(INK, 1.3))
         painter.drawLine(QPointF(*handle.root), at)
         painter.setBrush(self.palette().accent() if active else QColor("white"))
         painter.drawEllipse(at, RADIUS + active, RADIUS + active)
@@ -79,16 +74,7 @@ class HandleLayer(QWidget):
         painter.translate(at)
         if handle.pull is not Pull.BEND:
             painter.rotate(math.degrees(math.atan2(handle.way[1], handle.way[0])))
-        painter.setPen(QPen(_INK, 1.5, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
+        painter.setPen(QPen(INK, 1.5, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
         for stroke in _GLYPHS[handle.pull]:
             painter.drawPolyline([QPointF(*point) for point in stroke])
         painter.restore()
-
-    def _hint_box(self, handle: Handle) -> QRectF:
-        width, height = self.fontMetrics().horizontalAdvance(self._hint) + 14, self.fontMetrics().height() + 6
-        left = min(max(handle.at[0] - width / 2, 4), self.width() - width - 4)
-        return QRectF(left, max(handle.at[1] - RADIUS - 10 - height, 4), width, height)
-
-
-def _polyline(pixels: Floats | None) -> QPolygonF:
-    return QPolygonF([] if pixels is None else [QPointF(*pixel) for pixel in pixels.tolist()])

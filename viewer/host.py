@@ -1,14 +1,20 @@
 """The base of the widgets that show creatures."""
 
+import numpy as np
 from PySide6.QtCore import QPointF, QSize, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication
 
+from beastwright.core.vectors import Floats
 from beastwright.viewer.renderer import Renderer
 
 RADIANS_PER_PIXEL = 0.008
 _SETTLE_MS = 140
+
+
+def pixel_of(event: QMouseEvent) -> Floats:
+    return np.array([event.position().x(), event.position().y()])
 
 
 class Host(QOpenGLWidget):

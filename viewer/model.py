@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.vectors import Floats, Ints
+from beastwright.rig.controls.rig import Rig
 
 FLOOR_REACH = 0.66
 """Half the side of the square of floor that the contact shadow covers."""
@@ -18,6 +19,8 @@ class Triangles:
     vertices: NDArray[np.float32]
     """(v, 17), in the groups that `LAYOUT` gives."""
     faces: NDArray[np.uint32]
+    skin: NDArray[np.float32] | None = None
+    """(v, 8) four joints and their weights, on a model that can be posed."""
 
     @property
     def parts(self) -> Ints:
@@ -38,7 +41,10 @@ class Landmark:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Posed, centred over the origin, and scaled so that its longest side is 1."""
+    """Centred over the origin, and scaled so that its longest side is 1.
+
+    With a rig it is in its bind pose, for the GPU to pose. Without one it is already in its resting pose.
+    """
 
     surface: Triangles
     rough: Triangles | None
@@ -59,6 +65,7 @@ class Model:
     pattern: str | None
     """The pattern that the shader must draw, if the surface's colours do not hold it."""
     ink: Floats
+    rig: Rig | None = None
 
     @property
     def nbytes(self) -> int:

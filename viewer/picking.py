@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beastwright.core.vectors import Floats, length
+from beastwright.core.vectors import Floats, Ints, length
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.model import Model
 
@@ -12,11 +12,15 @@ _NEAR_MISS = 8  # pixels, so that a thin horn or tail need not be hit exactly
 def part_at(model: Model, camera: Camera, size: tuple[int, int], pixel: Floats) -> str | None:
     """The key of the nearest part that covers `pixel` (2,), in a view of `size`."""
     surface = model.surface
-    points = surface.vertices[:, :3]
+    vertex = vertex_at(surface.vertices[:, :3], surface.faces, camera, size, pixel)
+    return None if vertex is None else model.parts[int(surface.parts[vertex])]
+
+
+def vertex_at(points: Floats, faces: Ints, camera: Camera, size: tuple[int, int], pixel: Floats) -> int | None:
     seen = camera.pixels(points, size) - pixel
     quadrants = ((seen[:, 0] > 0) + 2 * (seen[:, 1] > 0)).astype(np.uint8)
-    first, second, third = quadrants[surface.faces.T]
-    faces = surface.faces[((first ^ second) | (first ^ third)) == 3]  # those whose boxes hold the pixel
+    first, second, third = quadrants[faces.T]
+    faces = faces[((first ^ second) | (first ^ third)) == 3]  # those whose boxes hold the pixel
     corners, following = seen[faces], seen[np.roll(faces, -1, axis=1)]
     areas = corners[..., 0] * following[..., 1] - corners[..., 1] * following[..., 0]
     hits = np.flatnonzero((areas <= 0).all(axis=1) & (areas.sum(axis=1) < 0))
@@ -28,7 +32,7 @@ def part_at(model: Model, camera: Camera, size: tuple[int, int], pixel: Floats) 
         vertex = length(seen).argmin()
         if length(seen[vertex]) > _NEAR_MISS:
             return None
-    return model.parts[int(surface.parts[vertex])]
+    return int(vertex)
 
 
 def points_of(model: Model, kind: str) -> Floats:

@@ -1,30 +1,29 @@
 """Turns a genome into a `Model`. This is the slow step, so it runs in workers."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.skin.mesh import GLOSS, LIGHT, gather
 from beastwright.core.vectors import Floats, cross, length, unit
+from beastwright.rig.controls.rig import Rig
 from beastwright.rig.figure import build_figure
 from beastwright.rig.formats.options import Geometry
 from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.stance import resting_pose
+from beastwright.viewer.extent import contact_of, outline_of
 from beastwright.viewer.landmarks import find_landmarks
-from beastwright.viewer.model import FLOOR_REACH, LAYOUT, Model, Triangles
+from beastwright.viewer.model import LAYOUT, Model, Triangles
 
-_CONTACT_PIXELS = 56
 _CLUSTERS = 17  # across the creature
-_DIRECTIONS = unit(np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T.astype(np.float32))
 _BONE_COLOURS = {"_L": (0.1, 0.4, 1.0), "_R": (1.0, 0.16, 0.1), "": (1.0, 0.72, 0.12)}
 _BONE_CORNERS = np.array([[0, 0, 0], [1, 0.18, 0], [0, 0.18, 1], [-1, 0.18, 0], [0, 0.18, -1], [0, 1, 0]])
 _BONE_FACES = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 1], [5, 2, 1], [5, 3, 2], [5, 4, 3], [5, 1, 4]])
 
 
-def prepare(genome: Genome, geometry: Geometry = "skin", draft: bool = True) -> Model:
-    figure = build_figure(genome, geometry, draft=draft)
-    pose = resting_pose(figure.body, figure.skeleton)
-    mesh = figure.posed(pose)
+def prepare(genome: Genome, geometry: Geometry = "skin", draft: bool = True, posable: bool = False) -> Model:
+    figure = build_figure(genome, geometry, draft=draft, inking=not posable)
+    pose = figure.skeleton.rotations if posable else resting_pose(figure.body, figure.skeleton)
+    mesh = figure.mesh if posable else figure.posed(pose)
     low, high = mesh.positions.min(axis=0), mesh.positions.max(axis=0)
     metres, middle = float((high - low).max()), (low + high) / 2 * (1, 0, 1)
     markings, world = figure.markings, figure.skeleton.world(pose)
@@ -34,13 +33,14 @@ def prepare(genome: Genome, geometry: Geometry = "skin", draft: bool = True) -> 
     points = vertices[:, :3]
     landmarks = find_landmarks(figure, world, middle, metres)
     world[:, :3, 3] = (world[:, :3, 3] - middle) / metres
-    surface = Triangles(vertices, mesh.faces.astype(np.uint32, order="C"))
+    skin = np.hstack([figure.weights.joints, figure.weights.amounts]).astype(np.float32) if posable else None
+    surface = Triangles(vertices, mesh.faces.astype(np.uint32, order="C"), skin)
     return Model(
         surface,
-        _clustered(surface) if draft else None,
-        None if draft else _bones(figure.skeleton, world),
-        points[np.unique((_DIRECTIONS @ points.T).argmax(axis=1))].astype(float),
-        _contact(points),
+        _clustered(surface) if draft and not posable else None,
+        None if draft else _bones(figure.skeleton, world, posable),
+        outline_of(points),
+        contact_of(points),
         metres,
         len(figure.skeleton.names),
         middle,
@@ -48,6 +48,7 @@ def prepare(genome: Genome, geometry: Geometry = "skin", draft: bool = True) -> 
         landmarks,
         markings.pattern if markings else None,
         markings.ink if markings else np.zeros(3),
+        Rig(figure.body, figure.skeleton) if posable else None,
     )
 
 
@@ -64,20 +65,7 @@ def _clustered(surface: Triangles) -> Triangles:
     return Triangles(vertices.astype(np.float32), faces[np.argsort(faces.min(axis=1))].astype(np.uint32))
 
 
-def _contact(points: Floats) -> NDArray[np.uint8]:
-    """A soft pool under the body, and a tight dark one wherever it touches the floor."""
-    cells = ((points[:, [2, 0]] / FLOOR_REACH + 1) * _CONTACT_PIXELS / 2).astype(int)
-    pixels = np.arange(_CONTACT_PIXELS)
-    shade = np.zeros((_CONTACT_PIXELS, _CONTACT_PIXELS))
-    for below, blur, strength in ((1.0, 3.2, 0.42), (0.3, 1.8, 0.25), (0.02, 0.8, 0.6)):
-        covered = np.zeros_like(shade)
-        covered[tuple(cells[points[:, 1] < below].T)] = 1
-        kernel = np.exp(-0.5 * ((pixels[:, None] - pixels) / blur) ** 2) / (blur * np.sqrt(2 * np.pi))
-        shade += strength * (kernel @ covered @ kernel)
-    return (255 * np.minimum(shade, 1)).astype(np.uint8)
-
-
-def _bones(skeleton: Skeleton, world: Floats) -> Triangles:
+def _bones(skeleton: Skeleton, world: Floats, posable: bool) -> Triangles:
     """An octahedron for each bone, coloured by its side."""
     bones = np.array([joint for joints in skeleton.chains.values() for joint in joints[:-1]])
     spans = length(world[bones + 1, :3, 3] - world[bones, :3, 3])
@@ -92,4 +80,7 @@ def _bones(skeleton: Skeleton, world: Floats) -> Triangles:
         np.repeat(colours, _BONE_FACES.size, axis=0),
         np.zeros((points.size // 3, sum(LAYOUT[3:]))),
     ]
-    return Triangles(np.hstack(columns).astype(np.float32), np.arange(points.size // 3, dtype=np.uint32).reshape(-1, 3))
+    skin = np.zeros((points.size // 3, 8), np.float32)
+    skin[:, 0], skin[:, 4] = np.repeat(bones, _BONE_FACES.size), 1
+    faces = np.arange(len(skin), dtype=np.uint32).reshape(-1, 3)
+    return Triangles(np.hstack(columns).astype(np.float32), faces, skin if posable else None)

@@ -14,12 +14,15 @@ from beastwright.core.skin.patterns import block
 from beastwright.core.vectors import UP, Floats, cross, unit
 from beastwright.viewer import shaders
 from beastwright.viewer.camera import Camera
-from beastwright.viewer.gl import Buffers, Canvas, DepthMap, Program, grey_texture, solid_texture
+from beastwright.viewer.gl import Buffers, Canvas, DepthMap, Program, Texture, solid_texture
 from beastwright.viewer.model import FLOOR_REACH, Model
+from beastwright.viewer.posed import Posed
 
 _PAPER = (0.77, 0.775, 0.78), (0.58, 0.6, 0.64)  # the backdrop, in the middle and at the corners
 _SHADOW_MAP_SIDE = 1280
 _FLOOR_RADIUS = 1.5
+_CONTACT, _SHADOWS, _PATTERN, _MOVES = range(4)  # texture units
+ALL_JOINTS = -1
 _SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"basic render")
 
 
@@ -38,6 +41,7 @@ class Shot(NamedTuple):
     area: Area
     model: Model | None
     camera: Camera
+    posed: Posed | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,9 @@ class Look:
     skeleton: bool = False
     selected: str | None = None
     """The key of a part to tint, with all that it carries."""
+    geometry: bool = True
+    weights: int | None = None
+    """Colour a posed model by the weights of one joint, or by the regions of `ALL_JOINTS`."""
 
 
 class _Resident:
@@ -62,12 +69,12 @@ class _Resident:
     def __init__(self, model: Model) -> None:
         self.surface = Buffers(model.surface)
         self.rough, self.bones = (Buffers(part) if part else None for part in (model.rough, model.bones))
-        self.contact = grey_texture(model.contact)
+        self.contact, self.moves = Texture(), Texture()
 
     def release(self) -> None:
-        for buffers in filter(None, (self.surface, self.rough, self.bones)):
-            buffers.release()
-        GL.glDeleteTextures(1, [self.contact])
+        for held in (self.surface, self.rough, self.bones, self.contact, self.moves):
+            if held:
+                held.release()
 
 
 class _Placed(NamedTuple):
@@ -75,6 +82,7 @@ class _Placed(NamedTuple):
     model: Model
     resident: _Resident
     matrix: Floats
+    posed: Posed | None
 
 
 class Renderer:
@@ -93,7 +101,10 @@ class Renderer:
         self._shadows: DepthMap | None = None
 
     def draw(self, target: int, shots: Sequence[Shot], look: Look) -> None:
-        """Draw into the framebuffer `target`, which needs a depth buffer. The cameras all face the same way."""
+        """Draw into the framebuffer `target`, which needs a depth buffer. The cameras all face the same way.
+
+        Either every model is posed or none is.
+        """
         _plain_state()
         if look.smooth or look.studio:
             for shot in shots:
@@ -104,14 +115,16 @@ class Renderer:
         GL.glBindVertexArray(0)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, 0)
 
-    def picture(self, width: int, height: int, model: Model, camera: Camera, look: Look) -> NDArray[np.uint8]:
+    def picture(
+        self, width: int, height: int, model: Model, camera: Camera, look: Look, posed: Posed | None = None
+    ) -> NDArray[np.uint8]:
         """RGB pixels (height, width, 3)."""
         self._picture.bind(width, height)
-        self.draw(self._picture.id, [Shot(Area(0, 0, width, height), model, camera)], look)
+        self.draw(self._picture.id, [Shot(Area(0, 0, width, height), model, camera, posed)], look)
         return self._picture.read(width, height)
 
     def _draw_alone(self, target: int, shot: Shot, look: Look) -> None:
-        light = self._cast_shadows(shot.model, shot.camera, look) if shot.model and look.studio else None
+        light = self._cast_shadows(shot.model, shot.posed, shot.camera, look) if shot.model and look.studio else None
         x, y, width, height = shot.area
         if look.smooth and shot.model:
             self._multisampled.bind(width, height)
@@ -133,12 +146,12 @@ class Renderer:
             GL.glViewport(*shot.area)
             GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
         placed = [
-            _Placed(area, model, self._on_gpu(model), camera.matrix(area.width / area.height))
-            for area, model, camera in shots
+            _Placed(area, model, self._on_gpu(model), camera.matrix(area.width / area.height), posed)
+            for area, model, camera, posed in shots
             if model
         ]
         if placed:
-            shadows = {} if light is None else {"lightMatrix": light, "shadowMap": 1}
+            shadows = {} if light is None else {"lightMatrix": light, "shadowMap": _SHADOWS}
             self._floors(placed, shadows, look)
             self._creatures(placed, shots[0].camera, shadows, look)
         _plain_state()
@@ -149,25 +162,27 @@ class Renderer:
         GL.glBindVertexArray(self._no_vertices)
         program = self._use(
             shaders.SHADOWED_FLOOR if shadows else shaders.FLOOR,
-            contact=0,
+            contact=_CONTACT,
             contactReach=FLOOR_REACH,
             reach=_FLOOR_RADIUS if shadows else FLOOR_REACH,
             spacing=floor_spacing(placed[0].model) / placed[0].model.metres,
             lines=float(look.floor),
-            shade=float(look.shadow),
+            shade=float(look.shadow and look.geometry),
             **shadows,
         )
-        for area, _, resident, matrix in placed:
+        for area, model, resident, matrix, posed in placed:
             GL.glViewport(*area)
-            GL.glBindTexture(GL.GL_TEXTURE_2D, resident.contact)
-            program.set(matrix=matrix)
+            resident.contact.bind(_CONTACT, (posed or model).contact)
+            program.set(matrix=matrix, under=posed.under if posed else (0, 0, 0))
             GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
         GL.glDisable(GL.GL_BLEND)
 
     def _creatures(self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: Look) -> None:
         def each(program: Program, items: Sequence[_Placed] = placed, bones: bool = False, nearer: float = 0.0) -> None:
-            for area, model, resident, matrix in items:
+            for area, model, resident, matrix, pose in items:
                 GL.glViewport(*area)
+                if pose:
+                    resident.moves.bind(_MOVES, pose.moves)
                 if items is not placed:
                     self._dress(program, model, look)
                 program.set(matrix=matrix - np.outer((0, 0, nearer, 0), matrix[3]) if nearer else matrix)
@@ -177,11 +192,15 @@ class Renderer:
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_CULL_FACE)
         right, up, back = camera.axes
-        lights = {"key": _key(camera), "rim": unit(right + 0.5 * up - 0.5 * back), "toViewer": back}
+        lights = {"key": _key(camera), "rim": unit(right + 0.5 * up - 0.5 * back), "toViewer": back, "moves": _MOVES}
+        posed, weighed = placed[0].posed is not None, placed[0].posed is not None and look.weights is not None
         ghost = look.skeleton and all(item.resident.bones for item in placed)
         if ghost:
-            plain = self._use(shaders.surface(), opacity=1.0, firstSelected=1.0, lastSelected=0.0, **lights)
+            plain = self._use(shaders.surface(posed), opacity=1.0, firstSelected=1.0, lastSelected=0.0, **lights)
             each(plain, bones=True)
+        if not look.geometry:
+            return
+        if ghost:
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
             GL.glColorMask(False, False, False, False)  # depth first, so that only the nearest skin shows
             each(plain)
@@ -189,48 +208,57 @@ class Renderer:
             GL.glEnable(GL.GL_BLEND)
         for marked in (False, True):
             if items := [item for item in placed if bool(item.model.pattern) == marked]:
-                sources = shaders.surface(bool(shadows) and look.shadow and not ghost, marked)
-                each(self._use(sources, opacity=0.25 if ghost else 1.0, pattern=2, **lights, **shadows), items)
+                shadowed = bool(shadows) and look.shadow and not ghost
+                sources = shaders.surface(posed, shadowed, marked and not weighed, weighed)
+                opacity = 1.0 if not ghost else 0.6 if weighed else 0.25
+                program = self._use(sources, opacity=opacity, pattern=_PATTERN, **lights, **shadows)
+                program.set(shownJoint=float(look.weights or 0))
+                each(program, items)
         if look.wireframe:
             GL.glEnable(GL.GL_BLEND)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
-            each(self._use(shaders.FLAT, ink=(0.02, 0.02, 0.04, 0.15 if ghost else 0.5)), nearer=3e-5)
+            each(
+                self._use(shaders.flat(posed), moves=_MOVES, ink=(0.02, 0.02, 0.04, 0.15 if ghost else 0.5)),
+                nearer=3e-5,
+            )
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
 
     def _dress(self, program: Program, model: Model, look: Look) -> None:
-        """Set the model's selected parts, and leave its pattern on texture unit 2."""
+        """Set the model's selected parts, and leave its pattern on its texture unit."""
         if look.selected is None:
             chosen = []
         else:
             chosen = [i for i, key in enumerate(model.parts) if f"{key}.".startswith(f"{look.selected}.")]
         program.set(firstSelected=min(chosen, default=1) - 0.1, lastSelected=max(chosen, default=0) + 0.1)
         if model.pattern:
-            GL.glActiveTexture(GL.GL_TEXTURE2)
+            GL.glActiveTexture(GL.GL_TEXTURE0 + _PATTERN)
             if model.pattern not in self._patterns:
                 self._patterns[model.pattern] = solid_texture(block(model.pattern))
             GL.glBindTexture(GL.GL_TEXTURE_3D, self._patterns[model.pattern])
             GL.glActiveTexture(GL.GL_TEXTURE0)
             program.set(ink=model.ink)
 
-    def _cast_shadows(self, model: Model, camera: Camera, look: Look) -> Floats:
-        """Fill the shadow map, leave it on texture unit 1, and return the light's matrix."""
+    def _cast_shadows(self, model: Model, posed: Posed | None, camera: Camera, look: Look) -> Floats:
+        """Fill the shadow map, leave it on its texture unit, and return the light's matrix."""
         self._shadows = self._shadows or DepthMap(_SHADOW_MAP_SIDE)
         toward = _key(camera)
         side = unit(cross(UP, toward))
         axes = np.array([side, cross(toward, side), -toward])
-        seen = model.outline @ axes.T
+        seen = (posed or model).outline @ axes.T
         scale = 2 / (np.ptp(seen, axis=0) + 0.15)
         light = np.eye(4)
         light[:3] = np.column_stack([axes, -(seen.min(axis=0) + seen.max(axis=0)) / 2]) * scale[:, None]
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._shadows.id)
         GL.glViewport(0, 0, self._shadows.side, self._shadows.side)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-        if look.shadow:
+        if look.shadow and look.geometry:
             GL.glEnable(GL.GL_DEPTH_TEST)
-            self._use(shaders.FLAT, matrix=light + np.outer((0, 0, 0.008, 0), (0, 0, 0, 1)))
+            self._use(shaders.flat(bool(posed)), moves=_MOVES, matrix=light + np.outer((0, 0, 0.008, 0), (0, 0, 0, 1)))
+            if posed:
+                self._on_gpu(model).moves.bind(_MOVES, posed.moves)
             self._on_gpu(model).surface.draw()
             GL.glDisable(GL.GL_DEPTH_TEST)
-        GL.glActiveTexture(GL.GL_TEXTURE1)
+        GL.glActiveTexture(GL.GL_TEXTURE0 + _SHADOWS)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._shadows.texture)
         GL.glActiveTexture(GL.GL_TEXTURE0)
         return light

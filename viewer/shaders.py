@@ -27,13 +27,42 @@ uniform mat4 matrix;
 uniform float firstSelected, lastSelected;
 out vec3 point, facing, ground;
 out vec4 weave, coat;
+#ifdef POSED
+layout(location = 5) in vec4 joints;
+layout(location = 6) in vec4 weights;
+uniform sampler2D moves;
+uniform float shownJoint;
+vec4 blended(int row) {
+    vec4 sum = vec4(0.0);
+    for (int i = 0; i < 4; i++) sum += weights[i] * texelFetch(moves, ivec2(row, int(joints[i])), 0);
+    return sum;
+}
+vec3 weighed() {
+    if (shownJoint < 0.0) {
+        vec3 mixed = vec3(0.0);
+        for (int i = 0; i < 4; i++) mixed += weights[i] * (0.36 + 0.32 * cos(2.4 * joints[i] + vec3(0.0, 2.1, 4.2)));
+        return mixed * mixed * 1.6;
+    }
+    float weight = dot(weights, vec4(equal(joints, vec4(shownJoint))));
+    vec3 heat = clamp(vec3(3.0 * weight - 1.0, 1.5 - abs(3.0 * weight - 1.55), 1.2 - 3.0 * weight), 0.02, 0.8);
+    return mix(vec3(0.2), heat, min(weight * 100.0, 1.0));
+}
+#endif
 void main() {
     point = position;
     facing = normal;
     ground = colour;
+#ifdef POSED
+    mat3x4 move = mat3x4(blended(0), blended(1), blended(2));
+    point = vec4(position, 1.0) * move;
+    facing = vec4(normal, 0.0) * move;
+#endif
+#ifdef WEIGHTS
+    ground = weighed();
+#endif
     weave = place;
     coat = vec4(finish.xyz, float(firstSelected <= finish.w && finish.w <= lastSelected));
-    gl_Position = matrix * vec4(position, 1.0);
+    gl_Position = matrix * vec4(point, 1.0);
 }
 """
 
@@ -77,10 +106,11 @@ _QUAD = "vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;"
 _FLOOR_VERTEX = f"""
 uniform mat4 matrix;
 uniform float reach;
+uniform vec3 under;
 out vec2 spot;
 void main() {{
     {_QUAD}
-    spot = corner * reach;
+    spot = under.xz + corner * reach;
     gl_Position = matrix * vec4(spot.x, 0.0, spot.y, 1.0);
 }}
 """
@@ -88,15 +118,16 @@ void main() {{
 _FLOOR_FRAGMENT = """
 in vec2 spot;
 uniform sampler2D contact;
+uniform vec3 under;
 uniform float contactReach, reach, spacing, lines, shade;
 out vec4 pixel;
 void main() {
-    float dark = texture(contact, spot / contactReach * 0.5 + 0.5).r * shade;
+    float dark = texture(contact, (spot - under.xz) / contactReach * 0.5 + 0.5).r * shade;
 #ifdef SHADOWS
     dark = 1.0 - (1.0 - 0.7 * dark) * (1.0 - 0.3 * shade * (1.0 - sunlight(vec3(spot.x, 0.0, spot.y), 0.005)));
     vec2 cell = spot / spacing;
     vec2 gap = abs(fract(cell + 0.5) - 0.5) / fwidth(cell);
-    float fade = 1.0 - smoothstep(0.3, 1.0, length(spot) / reach);
+    float fade = 1.0 - smoothstep(0.3, 1.0, length(spot - under.xz) / reach);
     dark += (1.0 - dark) * lines * fade * (0.05 + 0.2 * (1.0 - min(min(gap.x, gap.y), 1.0)));
 #endif
     pixel = vec4(0.07, 0.075, 0.1, dark);
@@ -104,14 +135,18 @@ void main() {
 """
 
 
-def surface(shadowed: bool = False, marked: bool = False) -> tuple[str, str]:
+def surface(posed: bool, shadowed: bool = False, marked: bool = False, weights: bool = False) -> tuple[str, str]:
     options = ("#define SHADOWS\n" + _SHADOW_LOOKUP) * shadowed + "#define MARKED\n" * marked
-    return _HEADER + _SURFACE_VERTEX, _HEADER + options + _SURFACE_FRAGMENT
+    vertex = _HEADER + "#define POSED\n" * posed + "#define WEIGHTS\n" * weights + _SURFACE_VERTEX
+    return vertex, _HEADER + options + _SURFACE_FRAGMENT
+
+
+def flat(posed: bool) -> tuple[str, str]:
+    return surface(posed)[0], _HEADER + "uniform vec4 ink;\nout vec4 pixel;\nvoid main() { pixel = ink; }"
 
 
 FLOOR = (_HEADER + _FLOOR_VERTEX, _HEADER + _FLOOR_FRAGMENT)
 SHADOWED_FLOOR = (FLOOR[0], _HEADER + "#define SHADOWS\n" + _SHADOW_LOOKUP + _FLOOR_FRAGMENT)
-FLAT = (surface()[0], _HEADER + "uniform vec4 ink;\nout vec4 pixel;\nvoid main() { pixel = ink; }")
 BACKDROP = (
     _HEADER
     + f"""

@@ -9,7 +9,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from beastwright.core.vectors import Floats
 from beastwright.viewer.camera import NEAREST, Camera
 from beastwright.viewer.host import RADIANS_PER_PIXEL, Host
-from beastwright.viewer.model import Landmark, Model
+from beastwright.viewer.model import Model
+from beastwright.viewer.posed import Posed
 from beastwright.viewer.renderer import Area, Look, Shot
 from beastwright.viewer.steady import alignment
 
@@ -27,6 +28,7 @@ class Viewport(Host):
     def __init__(self) -> None:
         super().__init__(resident_models=2)
         self.model: Model | None = None
+        self.posed: Posed | None = None
         self.camera = Camera()
         self.look = Look(studio=True, floor=True)
         self.fill = FILL
@@ -93,16 +95,17 @@ class Viewport(Host):
         self.camera, self._framed = camera or self.camera, True
         self.refit()
 
-    def close_in(self, mark: Landmark) -> None:
-        """Bring one part to the middle of the view, and near."""
-        corners = (mark.points[:, None] + mark.radius * np.vstack([np.eye(3), -np.eye(3)])).reshape(-1, 3)
+    def close_in(self, points: Floats, radius: float) -> None:
+        """Bring one part, with this centre line and thickness, to the middle of the view, and near."""
+        corners = (points[:, None] + radius * np.vstack([np.eye(3), -np.eye(3)])).reshape(-1, 3)
         self.camera = self.camera.framing(corners, self.width() / self.height(), _PART_FILL, at_least=NEAREST)
         self._framed = False
         self.moved()
 
     def refit(self) -> None:
         if self.model and self._framed:
-            self.camera, self._fitted = self._framing(self.model.outline), self.model.outline
+            self._fitted = (self.posed or self.model).outline
+            self.camera = self._framing(self._fitted)
         self.view_changed()
         self.update()
 
@@ -112,8 +115,9 @@ class Viewport(Host):
     def _keep_in_view(self) -> None:
         """Glide back from a creature that has outgrown the view, and in to one that has shrunk."""
         if self.model and self._framed and not self._live and self._glide.state() != self._glide.State.Running:
-            pixels = self.camera.pixels(self.model.outline, self.view_size)
-            shrunk = self._framing(self.model.outline).distance < _SHRUNK * self._framing(self._fitted).distance
+            outline = (self.posed or self.model).outline
+            pixels = self.camera.pixels(outline, self.view_size)
+            shrunk = self._framing(outline).distance < _SHRUNK * self._framing(self._fitted).distance
             if shrunk or (pixels < 0).any() or (pixels > self.view_size).any():
                 self._glided_share = 0.0
                 self._glide.start()
@@ -121,7 +125,7 @@ class Viewport(Host):
     def _glided(self, share: float) -> None:
         if self.model and self._framed and share > self._glided_share:
             step, self._glided_share = (share - self._glided_share) / (1 - self._glided_share), share
-            self._fitted = self.model.outline
+            self._fitted = (self.posed or self.model).outline
             now, goal = (np.array([c.distance, *c.target]) for c in (self.camera, self._framing(self._fitted)))
             distance, x, y, z = (now + (goal - now) * step).tolist()
             self.camera = replace(self.camera, distance=distance, target=(x, y, z))
@@ -134,7 +138,7 @@ class Viewport(Host):
         area = Area(0, 0, self.pixels.width(), self.pixels.height())
         cheap = self._live and self.hurried
         look = replace(self.look, smooth=not self.hurried, studio=self.look.studio and not cheap)
-        self.renderer.draw(self.defaultFramebufferObject(), [Shot(area, self.model, self.camera)], look)
+        self.renderer.draw(self.defaultFramebufferObject(), [Shot(area, self.model, self.camera, self.posed)], look)
 
     def dragged(self, by: QPointF, event: QMouseEvent) -> None:
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier

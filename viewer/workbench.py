@@ -10,6 +10,7 @@ from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 from beastwright.core.vectors import Floats, length
 from beastwright.viewer.handle_layer import RADIUS, HandleLayer
 from beastwright.viewer.handles import Handle, Hold, Pull, Rail, Spot, Track, place_handles, stretch
+from beastwright.viewer.host import pixel_of
 from beastwright.viewer.model import Landmark
 from beastwright.viewer.picking import part_at
 from beastwright.viewer.viewport import FILL, Viewport
@@ -135,13 +136,13 @@ class Workbench(Viewport):
 
     def clicked(self, event: QMouseEvent) -> None:
         if self.spot and self.model and event.button() == Qt.MouseButton.LeftButton:
-            self.part_clicked.emit(part_at(self.model, self.camera, self.view_size, _pixel(event)) or "")
+            self.part_clicked.emit(part_at(self.model, self.camera, self.view_size, pixel_of(event)) or "")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._held:
             return
-        if event.button() == Qt.MouseButton.LeftButton and (handle := self._hover(_pixel(event))):
-            self._held, self._pressed, self._mouse, self._released = handle, _pixel(event), _pixel(event), False
+        if event.button() == Qt.MouseButton.LeftButton and (handle := self._hover(pixel_of(event))):
+            self._held, self._pressed, self._mouse, self._released = handle, pixel_of(event), pixel_of(event), False
             self.hold_still()
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
             self._ask_for_rail()
@@ -154,16 +155,16 @@ class Workbench(Viewport):
         if self._held or self._active:
             self.mousePressEvent(event)
         elif mark := self._landmark():
-            self.close_in(mark)
+            self.close_in(mark.points, mark.radius)
         else:
             super().mouseDoubleClickEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if not self._held:
-            self._hover(None if event.buttons() else _pixel(event))
+            self._hover(None if event.buttons() else pixel_of(event))
             super().mouseMoveEvent(event)
         elif not self._released:
-            self._mouse = _pixel(event)
+            self._mouse = pixel_of(event)
             self._pull(self._held)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -185,7 +186,3 @@ class Workbench(Viewport):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._layer.resize(event.size())
         super().resizeEvent(event)
-
-
-def _pixel(event: QMouseEvent) -> Floats:
-    return np.array([event.position().x(), event.position().y()])

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolBar, Q
 
 from beastwright.app.window.showcase import Showcase
 from beastwright.app.window.studio import Studio
-from beastwright.app.window.widgets import Line, button, label, push_button, row
+from beastwright.app.window.widgets import Line, button, label, push_button, restyle, row
 from beastwright.viewer.renderer import floor_spacing
 
 _NEWS_MS = 7000
@@ -41,7 +41,8 @@ class TopBar(QToolBar):
             Line(),
             spacing=18,
         )
-        self._pick, self._design = button(actions["pick"]), button(actions["design"])
+        self._pick = button(actions["pick"])
+        self._benches = row(button(actions["design"]), button(actions["pose"]), spacing=2)
         views = toggles("wireframe", "skeleton", "floor", "shadow")
         self._for_viewport = row(
             button(actions["grid"]),
@@ -53,7 +54,7 @@ class TopBar(QToolBar):
         )
         for group in (self._for_grid, self._for_viewport):
             group.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        ending = toggles("skin", "proxy"), self._design, button(actions["export"])
+        ending = toggles("skin", "proxy"), self._benches, button(actions["export"])
         bar = row(self._for_grid, self._for_viewport, *ending, spacing=14)
         self.addWidget(bar)
         showcase.changed.connect(self._refresh)
@@ -62,7 +63,7 @@ class TopBar(QToolBar):
         document, showcase = self._studio.document, self._showcase
         self._for_grid.setVisible(not showcase.close_up)
         self._for_viewport.setVisible(showcase.close_up)
-        for widget in (self._pick, self._design):
+        for widget in (self._pick, self._benches):
             widget.setVisible(not showcase.blend_bar.blend)
         self._generation.setText(f"Generation {document.position} of {len(document.generations)}")
         self._page.setText(f"Page {showcase.page + 1} of {showcase.pages}")
@@ -105,24 +106,27 @@ class HintBar(QStatusBar):
 
     def _say(self, text: str, news: bool) -> None:
         self.hint.setText(text)
-        if self.hint.property("news") != news:
-            self.hint.setProperty("news", news)
-            self.hint.style().polish(self.hint)
+        restyle(self.hint, "news", news)
 
     def _refresh(self) -> None:
         self._news.stop()
         self._say(self._next_step(), news=False)
-        model = self._showcase.viewport.model if self._showcase.close_up else None
+        model = self._showcase.shown_viewport.model if self._showcase.close_up else None
         if model is None:
             self._facts.clear()
             return
-        triangles = f"{len(model.surface.faces):,} triangles" if model.bones else "refining…"
-        self._facts.setText(
-            f"{model.metres:.2g} m · floor lines {floor_spacing(model):g} m · {model.joints} joints · {triangles}"
-        )
+        count = f"{len(model.rig.controls):,} controls" if model.rig else f"{len(model.surface.faces):,} triangles"
+        facts = f"{model.metres:.2g} m · floor lines {floor_spacing(model):g} m · {model.joints} joints"
+        self._facts.setText(f"{facts} · {count if model.bones else 'refining…'}")
 
     def _next_step(self) -> str:
         document = self._studio.document
+        if posing := self._showcase.poser.posing:
+            if posing.clip:
+                return "Choose a frame and pose: each change is a key. Drag keys to retime them. Space plays."
+            if self._showcase.pose_room.view.selected:
+                return "Drag the handle, an arrow or a ring. Backspace resets it, X mirrors edits, and K starts a clip."
+            return "Drag a handle, or click a limb for its finer ones. Poses are kept; Ctrl+Z takes a change back."
         if self._showcase.designer.part:
             return "Shape the part here or in the panel. A click beside the creature goes back to its traits."
         if self._showcase.designer.design:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 
 from beastwright.app.design import Design
+from beastwright.app.posing import Posing
 from beastwright.app.window.theme import icon
 
 if TYPE_CHECKING:
@@ -48,6 +49,28 @@ def _edited(window: "MainWindow") -> object:
     return design and design.original
 
 
+def _posing(window: "MainWindow") -> Posing | None:
+    return window.showcase.poser.posing
+
+
+def _clip(window: "MainWindow") -> object:
+    return (posing := _posing(window)) and posing.clip
+
+
+def _on_key(window: "MainWindow") -> object:
+    return (
+        (posing := _posing(window)) and posing.clip and posing.frame in posing.clip.keys and len(posing.clip.keys) > 1
+    )
+
+
+def _limb(window: "MainWindow") -> object:
+    return (posing := _posing(window)) and window.showcase.poser.chain in posing.rig.limbs
+
+
+def _handle(window: "MainWindow") -> object:
+    return _posing(window) and window.showcase.pose_room.view.selected
+
+
 # fmt: off
 COMMANDS = (
     Command("new", "&File", "New Pool…", ("Ctrl+N",), "Start a new pool", lambda w: w.files.new_pool()),
@@ -71,9 +94,9 @@ COMMANDS = (
             starts_group=True),
 
     Command("roll", "&Breed", "Roll", ("R",), "Roll a new generation within the ranges", lambda w: w.studio.roll(),
-            icon="roll"),
+            lambda w: not w.showcase.posing, icon="roll"),
     Command("breed", "&Breed", "Breed", ("Space", "B"), "Breed a new generation from the parents",
-            lambda w: w.studio.breed(), icon="breed"),
+            lambda w: w.studio.breed(), lambda w: not w.showcase.posing, icon="breed"),
     Command("pick", "&Breed", "Use as Parent", ("P",), "Pick or unpick the selected creatures as parents",
             lambda w: w.toggle_parents(), lambda w: w.subjects(), lambda w: w.subjects_are_parents(), "Parent",
             starts_group=True),
@@ -108,6 +131,40 @@ COMMANDS = (
             "Make the edits a new creature, and give this one its original shape back",
             lambda w: w.showcase.designer.keep_as_copy(), _edited, short_title="Keep as copy"),
 
+    Command("pose", "&Pose", "Pose Creature", ("A",), "Pose and animate the selected creature",
+            lambda w: w.toggle_pose(), lambda w: w.subjects(), lambda w: w.posing_subject(), "Pose", icon="pose"),
+    Command("mirror", "&Pose", "Mirror Edits", ("X",), "Do to the other side whatever is done to one",
+            lambda w: w.showcase.poser.toggle_mirror(), _posing, lambda w: w.showcase.poser.mirror, "Mirror",
+            starts_group=True),
+    Command("flip", "&Pose", "Flip Pose", ("Shift+X",), "Swap left and right", lambda w: w.showcase.poser.flip(),
+            _posing, short_title="Flip"),
+    Command("snap", "&Pose", "Switch IK and FK", ("I",), "Switch the selected limb without moving it",
+            lambda w: w.showcase.poser.snap(w.showcase.poser.chain or ""), _limb),
+    Command("reset", "&Pose", "Reset Handle", ("Backspace",), "Put the selected handle back at rest",
+            lambda w: w.showcase.poser.reset_selected(), _handle),
+    Command("reset_all", "&Pose", "Reset All", ("Shift+Backspace",), "Put every control back at rest",
+            lambda w: w.showcase.poser.reset_all(), _posing, short_title="Reset all"),
+    Command("copy_pose", "&Pose", "Copy Pose", ("Ctrl+C",), "Copy the pose, for another frame or creature",
+            lambda w: w.showcase.poser.copy(), _posing, short_title="Copy", starts_group=True),
+    Command("paste_pose", "&Pose", "Paste Pose", ("Ctrl+V",), "Take on the pose that was copied",
+            lambda w: w.showcase.poser.paste(), _posing, short_title="Paste"),
+    Command("paste_limb", "&Pose", "Paste on Selected Limb", ("Ctrl+Shift+V",), "Take on only that part of the pose",
+            lambda w: w.showcase.poser.paste(only_selected=True), _handle),
+    Command("save_pose", "&Pose", "Save Pose…", ("Ctrl+S",), "Keep this pose under a name", lambda w: w.save_pose(),
+            _posing, short_title="Save pose…"),
+    Command("take_poses", "&Pose", "Take Poses and Clips From…", (), "Use another creature's poses and clips",
+            lambda w: w.take_poses(), _posing),
+    Command("key", "&Pose", "Add Key", ("K",), "Key this pose at the playhead, starting a clip if none is open",
+            lambda w: w.showcase.poser.do(Posing.key), _posing, short_title="Key", icon="key", starts_group=True),
+    Command("delete_key", "&Pose", "Delete Key", ("Shift+K",), "Delete the key at the playhead",
+            lambda w: w.showcase.poser.do(Posing.delete_key), _on_key, short_title="Delete"),
+    Command("play", "&Pose", "Play or Pause", ("Space",), "Play or pause the clip",
+            lambda w: w.showcase.poser.toggle_play(), _clip, icon="play"),
+    Command("previous_key", "&Pose", "Previous Key", (",",), "Go to the key before",
+            lambda w: w.showcase.poser.look(Posing.step_to_key, -1), _clip, icon="previous_key"),
+    Command("next_key", "&Pose", "Next Key", (".",), "Go to the key after",
+            lambda w: w.showcase.poser.look(Posing.step_to_key, 1), _clip, icon="next_key"),
+
     Command("view", "&View", "View Creature", ("V",), "Open the selected creature in the large viewport",
             lambda w: w.showcase.view(w.subjects()[0].id), lambda w: w.subjects(), short_title="View"),
     Command("grid", "&View", "Back to Grid", ("Esc",), "Return to the grid", lambda w: w.showcase.show_grid(),
@@ -137,11 +194,12 @@ MOUSE = (
     ("Drag", "Turn the creatures"),
     ("Shift-drag, right-drag", "Pan the viewport"),
     ("Wheel", "Zoom the viewport"),
-    ("Click a part", "Select it, in the Design view"),
-    ("Double-click a part", "Close in on it, in the Design view"),
-    ("Drag a handle", "Lengthen, thicken, bend or slide the part"),
+    ("Click a part", "Select it, to design or pose"),
+    ("Double-click a part", "Close in on it"),
+    ("Drag a handle", "Reshape or pose the part"),
+    ("Drag a key", "Move it, or with Ctrl copy it"),
     ("Arrow keys", "Move through the grid"),
-    ("Left, Right", "Show another creature in the viewport"),
+    ("Left, Right", "Another creature, or frame"),
 )
 
 
@@ -152,7 +210,7 @@ def shortcut_text(command: Command) -> str:
 def build_action(command: Command, window: "MainWindow") -> QAction:
     action = QAction(command.title, window, checkable=command.checked is not None, autoRepeat=False)
     action.setShortcuts([QKeySequence(keys) for keys in command.shortcuts])
-    action.setToolTip(f"{command.tip} ({shortcut_text(command)})")
+    action.setToolTip(f"{command.tip} ({shortcut_text(command)})".removesuffix(" ()"))
     action.setIconText(command.short_title or command.title.rstrip("…"))
     if command.icon:
         action.setIcon(icon(command.icon))

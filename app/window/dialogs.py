@@ -34,11 +34,11 @@ def new_pool(parent: QWidget | None, folder: Path) -> Path | None:
     return file_to_save(parent, "New Pool", next(path for path in names if not path.exists()), "Pools", replaces=False)
 
 
-def rename(parent: QWidget, name: str, use: Callable[[str], None]) -> None:
+def rename(parent: QWidget, name: str, use: Callable[[str], None], title: str = "Rename") -> None:
     """Asks again, with the reason, for as long as `use` refuses the name."""
     prompt = "Name:"
     while True:
-        name, accepted = QInputDialog.getText(parent, "Rename", prompt, text=name)
+        name, accepted = QInputDialog.getText(parent, title, prompt, text=name)
         if not accepted:
             return None
         try:
@@ -56,11 +56,11 @@ def show_shortcuts(parent: QWidget, rows: Sequence[tuple[str, str]]) -> None:
     dialog = QDialog(parent)
     dialog.setWindowTitle("Keys and Mouse")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    table, half = QGridLayout(dialog), (len(rows) + 1) // 2
+    table, third = QGridLayout(dialog), (len(rows) + 2) // 3
     table.setHorizontalSpacing(18)
     table.setContentsMargins(20, 16, 20, 16)
     for index, (keys, does) in enumerate(rows):
-        column, line = divmod(index, half)
+        column, line = divmod(index, third)
         table.addWidget(label(keys, "title"), line, 2 * column)
         table.addWidget(label(does, "quiet"), line, 2 * column + 1)
     dialog.open()

@@ -1,33 +1,34 @@
-"""The dialog for taking a part from another creature, which is tried on as the artist browses."""
+"""Dialogs that take something from another creature of the pool: a part, or its poses and clips."""
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
+from beastwright.app.posing import Posing
 from beastwright.app.window.designer import Designer
 from beastwright.app.window.panels.pool import PoolPanel
+from beastwright.app.window.pose.poser import Poser
 from beastwright.app.window.studio import Studio
 from beastwright.app.window.widgets import Line, stack
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.editing import Site
+from beastwright.core.pool.pool import Entry
 
 _Button = QDialogButtonBox.StandardButton
 _TILE_WIDTH = 160
 
 
-class DonorDialog(QDialog):
-    def __init__(self, parent: QWidget, studio: Studio, designer: Designer, part: Site) -> None:
+class _Donors(QDialog):
+    def __init__(self, parent: QWidget, studio: Studio, title: str, note: str, kind: str = "") -> None:
         super().__init__(parent)
-        self.setWindowTitle(f"Take {part.title} From")
-        self._designer, self._label = designer, f"Take {part.title}"
-        shown = part.kind.key.partition(".segment")[0]  # the skin does not tell segments apart
-        self.pool, self.note = PoolPanel(studio, [], _TILE_WIDTH, shown), Line("quiet")
-        self.note.setText("Click a creature to try its part on.")
+        self.setWindowTitle(title)
+        self.pool, self.note = PoolPanel(studio, [], _TILE_WIDTH, kind), Line("quiet")
+        self.note.setText(note)
         buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
         self.take = buttons.button(_Button.Ok)
         self.take.setText("Take")
         self.take.setEnabled(False)
         stack(self, self.pool, self.note, buttons, spacing=6, growing=self.pool)
         self.pool.list.setSelectionMode(self.pool.list.SelectionMode.SingleSelection)
-        self.pool.list.selection_changed.connect(self._try_on)
+        self.pool.list.selection_changed.connect(self._follow_selection)
         self.pool.list.opened.connect(self.take.click)
         self.pool.refresh()
         buttons.accepted.connect(self.accept)
@@ -36,25 +37,61 @@ class DonorDialog(QDialog):
         self.resize(370, min(800, parent.height() - 100))
         self.move(parent.geometry().right() - self.width(), parent.geometry().top() + 70)  # clear of the creature
 
-    def _try_on(self) -> None:
-        design = self._designer.design
-        if design is None:
-            return
+    def offer(self, donor: Entry) -> str:
+        """What it has to give. Raises if that is nothing."""
+        raise NotImplementedError
+
+    def settle(self, donor: Entry | None) -> None:
+        """Take from a creature or, with None, from nobody."""
+        raise NotImplementedError
+
+    def _follow_selection(self) -> None:
         for donor in self.pool.list.selected():
             try:
-                self._designer.try_out(design.with_part_of(donor.id), settled=True)
+                self.note.setText(self.offer(donor))
+                self.take.setEnabled(True)
             except BeastwrightError as error:
-                self._designer.refresh()
+                self.settle(None)
                 self.note.setText(str(error))
                 self.take.setEnabled(False)
-            else:
-                self.note.setText(f"From {donor.name}")
-                self.take.setEnabled(True)
 
     def _finish(self, accepted: int) -> None:
         donors = self.pool.list.selected()
-        if accepted and donors:
-            self._designer.do(lambda design: design.commit(self._label, design.with_part_of(donors[0].id)))
+        self.settle(donors[0] if accepted and donors else None)
+        self.deleteLater()
+
+
+class DonorDialog(_Donors):
+    """Tries each creature's part on in the viewport."""
+
+    def __init__(self, parent: QWidget, studio: Studio, designer: Designer, part: Site) -> None:
+        shown = part.kind.key.partition(".segment")[0]  # the skin does not tell segments apart
+        super().__init__(parent, studio, f"Take {part.title} From", "Click a creature to try its part on.", shown)
+        self._designer, self._label = designer, f"Take {part.title}"
+
+    def offer(self, donor: Entry) -> str:
+        if self._designer.design:
+            self._designer.try_out(self._designer.design.with_part_of(donor.id), settled=True)
+        return f"From {donor.name}"
+
+    def settle(self, donor: Entry | None) -> None:
+        if donor:
+            self._designer.do(lambda design: design.commit(self._label, design.with_part_of(donor.id)))
         else:
             self._designer.refresh()
-        self.deleteLater()
+
+
+class PoseDonorDialog(_Donors):
+    def __init__(self, parent: QWidget, studio: Studio, poser: Poser) -> None:
+        super().__init__(parent, studio, "Take Poses and Clips From", "Click a creature that has been posed.")
+        self._poser, self._pool = poser, studio.document.pool
+
+    def offer(self, donor: Entry) -> str:
+        animation = self._pool.creature(donor.id).animation
+        if not animation or donor.id == self._poser.creature:
+            raise BeastwrightError(f"{donor.name} has no poses or clips to give.")
+        return ", ".join([*animation.clips, *animation.poses] or ["The pose that it is in"])
+
+    def settle(self, donor: Entry | None) -> None:
+        if donor:
+            self._poser.do(Posing.take_from, donor.id)

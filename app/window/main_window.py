@@ -12,10 +12,11 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
 
 from beastwright.app.design import Design
 from beastwright.app.document import Document
+from beastwright.app.posing import Posing, free_name
 from beastwright.app.window import dialogs
 from beastwright.app.window.bars import HintBar, TopBar
 from beastwright.app.window.commands import COMMANDS, MOUSE, Command, build_action, shortcut_text
-from beastwright.app.window.donors import DonorDialog
+from beastwright.app.window.donors import DonorDialog, PoseDonorDialog
 from beastwright.app.window.export_dialog import ExportDialog
 from beastwright.app.window.files import Files
 from beastwright.app.window.layout import Layout
@@ -101,6 +102,21 @@ class MainWindow(QMainWindow):
     def toggle_design(self) -> None:
         self.showcase.view(self.subjects()[0].id, designing=not self.designing_subject())
 
+    def posing_subject(self) -> bool:
+        return self.showcase.posing and all(entry.id == self.showcase.poser.creature for entry in self.subjects()[:1])
+
+    def toggle_pose(self) -> None:
+        self.showcase.view(self.subjects()[0].id, posing=not self.posing_subject())
+
+    def save_pose(self) -> None:
+        def ask(posing: Posing) -> None:
+            dialogs.rename(self, free_name("Pose", posing.animation.poses), posing.save_pose, "Save Pose")
+
+        self.showcase.poser.do(ask)
+
+    def take_poses(self) -> None:
+        PoseDonorDialog(self, self.studio, self.showcase.poser).open()
+
     def blend(self) -> None:
         ids = [parent.id for parent in self.document.parents]
         if len(ids) == 2:
@@ -123,8 +139,10 @@ class MainWindow(QMainWindow):
 
     def delete(self) -> None:
         doomed = self.subjects()
-        if self.showcase.designer.design and not (self._active_list and self._active_list.selected()):
-            self.showcase.designer.do(Design.remove)  # the selected part, never the creature
+        at_work = self.showcase.designer.design or self.showcase.posing
+        if at_work and not (self._active_list and self._active_list.selected()):
+            self.showcase.designer.do(Design.remove)  # the selected part or key, never the creature
+            self.showcase.poser.do(Posing.delete_key)
             return
         if self._active_list is self.parents.list and self.subjects_are_parents():
             self.toggle_parents()  # out of this list, not out of the pool
@@ -166,7 +184,9 @@ class MainWindow(QMainWindow):
         dialog.deleteLater()
 
     def show_help(self) -> None:
-        dialogs.show_shortcuts(self, [*MOUSE, *((shortcut_text(c), c.title.rstrip("…")) for c in COMMANDS)])
+        dialogs.show_shortcuts(
+            self, [*MOUSE, *((shortcut_text(c), c.title.rstrip("…")) for c in COMMANDS if c.shortcuts)]
+        )
 
     def _build_menus(self) -> None:
         menus: dict[str, QMenu] = {}
@@ -203,7 +223,7 @@ class MainWindow(QMainWindow):
         self._update_commands()
 
     def _follow_showcase(self) -> None:
-        if self.showcase.close_up and self.showcase.viewport.hasFocus():
+        if self.showcase.close_up and self.showcase.shown_viewport.hasFocus():
             self._leave_lists()
         self._update_commands()
 
@@ -219,7 +239,9 @@ class MainWindow(QMainWindow):
     def _creature_menu(self, where: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions([self.commands[key] for key in ("view", "design", "pick", "rename", "export", "delete")])
+        menu.addActions(
+            [self.commands[key] for key in ("view", "design", "pose", "pick", "rename", "export", "delete")]
+        )
         menu.popup(where)
 
     def _complain(self, text: str) -> None:
@@ -229,7 +251,8 @@ class MainWindow(QMainWindow):
             box.open()
 
     def _change_look(self, **changes: Any) -> None:
-        self.showcase.viewport.set_look(replace(self.showcase.viewport.look, **changes))
+        for viewport in (self.showcase.viewport, self.showcase.pose_room.view):
+            viewport.set_look(replace(viewport.look, **changes))
 
     def _recall_view(self) -> None:
         look = self.showcase.viewport.look
@@ -247,6 +270,7 @@ class MainWindow(QMainWindow):
         self._layout.save()
         self._remember_view()
         _finish_typing()
+        self.showcase.poser.open(None)
         self.studio.close()
 
     def changeEvent(self, event: QEvent) -> None:

@@ -24,6 +24,7 @@ class Key(NamedTuple):
     creature: int
     geometry: Geometry
     draft: bool = True
+    posable: bool = False
 
 
 class Urgency(IntEnum):
@@ -60,7 +61,7 @@ class Models(QObject):
 
     def anticipate(self, genome: Genome, geometry: Geometry) -> None:
         """Start on a draft while its creature is still being saved, and so has no id to be asked for by."""
-        self._early = (genome, geometry, True), self.submit(prepare_model, genome, geometry, True)
+        self._early = (genome, geometry, True, False), self.submit(prepare_model, genome, geometry, True)
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
         try:
@@ -107,10 +108,10 @@ class Models(QObject):
                 self.trouble.emit(str(error))
             self.failed.add(key)
             return
-        if self._early and self._early[0] == (genome, key.geometry, key.draft):
+        if self._early and self._early[0] == (genome, *key[1:]):
             future, self._early = self._early[1], None
         else:
-            future = self.submit(prepare_model, genome, key.geometry, key.draft)
+            future = self.submit(prepare_model, genome, *key[1:])
         self._building[future] = key
         future.add_done_callback(self._finished.emit)
 

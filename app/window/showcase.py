@@ -1,4 +1,4 @@
-"""The middle of the window: a page of the generation, or one creature in close-up, to look at, design or blend."""
+"""The middle of the window: a page of the generation, or one creature in close-up, to look at or to work on."""
 
 import math
 from collections.abc import Mapping
@@ -12,11 +12,13 @@ from beastwright.app.window.designer import Designer
 from beastwright.app.window.models import Key, Urgency
 from beastwright.app.window.panels.blend import BlendBar
 from beastwright.app.window.panels.design import DesignPanel
+from beastwright.app.window.pose.room import PoseRoom
 from beastwright.app.window.studio import Studio
 from beastwright.core.pool.pool import Entry
 from beastwright.viewer.card import Card
 from beastwright.viewer.grid import SIDE, Cell, Grid
 from beastwright.viewer.model import Model
+from beastwright.viewer.viewport import Viewport
 from beastwright.viewer.workbench import Workbench
 
 PAGE = SIDE * SIDE
@@ -43,6 +45,8 @@ class Showcase(QStackedWidget):
         layout.addWidget(self.viewport, 0, 1)
         layout.addWidget(self.blend_bar, 1, 1)
         layout.setRowStretch(0, 1)
+        self.pose_room = PoseRoom(studio, actions)
+        self.poser = self.pose_room.poser
         self.page = 0
         self.viewed: Entry | None = None
         self._generation: object = None
@@ -50,10 +54,13 @@ class Showcase(QStackedWidget):
         self._shown: list[int] = []
         self.addWidget(self.grid)
         self.addWidget(self._stage)
+        self.addWidget(self.pose_room)
         self.grid.picked.connect(self._pick)
         self.grid.opened.connect(self._open)
         self.grid.current_changed.connect(self.changed)
         self.viewport.stepped.connect(self._step)
+        self.pose_room.view.stepped.connect(self._step)
+        self.poser.changed.connect(self.changed)
         self.designer.changed.connect(self.changed)
         studio.changed.connect(self._refresh)
         self._resting = QTimer(self, singleShot=True, interval=_FILL_INTERVAL_MS)
@@ -73,6 +80,14 @@ class Showcase(QStackedWidget):
         return bool(self.viewed or self.blend_bar.blend)
 
     @property
+    def posing(self) -> bool:
+        return self.poser.creature is not None
+
+    @property
+    def shown_viewport(self) -> Viewport:
+        return self.pose_room.view if self.posing else self.viewport
+
+    @property
     def subject(self) -> Entry | None:
         """The creature in close-up, or in the grid's current cell."""
         current = None if self.close_up else self.grid.current
@@ -84,10 +99,12 @@ class Showcase(QStackedWidget):
         self._leave_close_up()
         self._refresh()
 
-    def view(self, creature_id: int, designing: bool = False) -> None:
-        same = self.viewed is not None and self.viewed.id == creature_id
+    def view(self, creature_id: int, designing: bool = False, posing: bool = False) -> None:
+        same = self.viewed is not None and self.viewed.id == creature_id and posing == self.posing
+        camera = self.shown_viewport.camera if self.close_up else self.grid.camera
+        self.poser.open(creature_id if posing else None)
         if not same:
-            self.viewport.frame(None if self.close_up else self.grid.camera)
+            self.shown_viewport.frame(camera)
         self.viewed, self.blend_bar.blend = self._studio.document.pool.entry(creature_id), None
         self._studio.preview.stop()
         self.viewport.show_model(self._model_of(creature_id) or (self.viewport.model if same else None))
@@ -99,7 +116,7 @@ class Showcase(QStackedWidget):
         else:
             self.designer.close()
         self._refresh()
-        self.viewport.setFocus()
+        self.shown_viewport.setFocus()
 
     def blend(self, first: int, second: int) -> None:
         self.viewport.frame(None if self.close_up else self.grid.camera)
@@ -116,7 +133,7 @@ class Showcase(QStackedWidget):
 
     def frame(self) -> None:
         if self.close_up:
-            self.viewport.frame()
+            self.shown_viewport.frame()
         else:
             self.grid.reset_view()
 
@@ -134,7 +151,7 @@ class Showcase(QStackedWidget):
             for entry in self.entries
         }
         self._studio.models.want(Urgency.GRID, [Key(creature, geometry) for creature in self._cards])
-        self.setCurrentWidget(self._stage if self.close_up else self.grid)
+        self.setCurrentWidget(self.pose_room if self.posing else self._stage if self.close_up else self.grid)
         if arriving and not self._anything_built():
             self._resting.start()  # the first model is moments away, and a frame of empty cells would delay it
         else:
@@ -152,21 +169,23 @@ class Showcase(QStackedWidget):
         elif shown and not blend:
             self.viewed = document.pool.entry(shown[0])
         self.designer.refresh()
+        self.poser.refresh()
         self.blend_bar.refresh()
         self.design_panel.setVisible(bool(self.designer.design))
         self.blend_bar.setVisible(bool(self.blend_bar.blend))
         viewed = None if self.designer.design else self.viewed
-        keys = [Key(viewed.id, self._studio.geometry, draft) for draft in (True, False)] if viewed else []
+        keys = [Key(viewed.id, self._studio.geometry, draft, self.posing) for draft in (True, False)] if viewed else []
         self._studio.models.want(Urgency.VIEWPORT, keys)
 
     def _leave_close_up(self) -> None:
         self.viewed = self.blend_bar.blend = None
         self.designer.close()
+        self.poser.open(None)
         self._studio.preview.stop()
 
-    def _model_of(self, creature_id: int) -> Model | None:
-        models, geometry = self._studio.models, self._studio.geometry
-        return models.get(Key(creature_id, geometry, False)) or models.get(Key(creature_id, geometry))
+    def _model_of(self, creature_id: int, posable: bool = False) -> Model | None:
+        models, key = self._studio.models, Key(creature_id, self._studio.geometry, posable=posable)
+        return models.get(key._replace(draft=False)) or models.get(key)
 
     def _show_preview(self, model: Model) -> None:
         if self.designer.design:
@@ -205,7 +224,9 @@ class Showcase(QStackedWidget):
             )
         self._shown = list(self._cards)
         self.grid.show_cells(cells, len(self._studio.document.members))
-        if self.viewed and not self.designer.design:
+        if self.viewed and self.posing:
+            self.poser.show_model(self._model_of(self.viewed.id, posable=True))
+        elif self.viewed and not self.designer.design:
             before = self.viewport.model
             self.viewport.show_model(self._model_of(self.viewed.id) or before)
             if self.viewport.model is not before:
@@ -222,4 +243,4 @@ class Showcase(QStackedWidget):
         if members and self.viewed:
             index = (members.index(self.viewed) + step) % len(members) if self.viewed in members else 0
             self.page, self.grid.current = divmod(index, PAGE)
-            self.view(members[index].id, bool(self.designer.design))
+            self.view(members[index].id, bool(self.designer.design), self.posing)

@@ -28,6 +28,9 @@ class Slider(QWidget):
         """For a track that shows what its values look like."""
         self.usual: tuple[float, float] | None = None
         """A stretch of the track to light, in place of the stretch up to the handle. Beyond it the handle lights up."""
+        self.origin = low
+        """Where the lit stretch up to a single handle starts."""
+        self.tint = QColor(COLOURS["accent"])
         self._held: list[int] = []
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -40,18 +43,18 @@ class Slider(QWidget):
         return QSize(60, 22)
 
     def point_of(self, value: float) -> QPointF:
-        share = math.pow(max(value - self._low, 0) / (self._high - self._low), self.curve)
+        share = math.pow(min(max(value - self._low, 0) / (self._high - self._low), 1), self.curve)
         return QPointF(_HANDLE + 1 + share * (self.width() - 2 * _HANDLE - 2), self.height() / 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        start, end = self.values[0] if len(self.values) == 2 else self._low, self.values[-1]
+        start, end = self.values[0] if len(self.values) == 2 else self.origin, self.values[-1]
         if self.usual:
             start, end = (self._low, self._high) if self.colours else self.usual
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(1 if self.isEnabled() else 0.3)
             whole = QLineF(self.point_of(self._low), self.point_of(self._high))
-            track, lit = QBrush(QColor(COLOURS["hover"])), QBrush(QColor(COLOURS["accent"]).darker(135))
+            track, lit = QBrush(QColor(COLOURS["hover"])), QBrush(self.tint.darker(135))
             if self.usual:
                 lit = QBrush(QColor(COLOURS["quiet"]).darker(125))
             if self.colours:

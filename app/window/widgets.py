@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLineEdit,
+    QMenu,
     QMessageBox,
     QPushButton,
     QSizePolicy,
@@ -81,6 +82,40 @@ def button(action: QAction, name: str = "", icon_only: bool = False) -> QToolBut
     beside = style.ToolButtonTextOnly if action.icon().isNull() else style.ToolButtonTextBesideIcon
     widget.setToolButtonStyle(style.ToolButtonIconOnly if icon_only else beside)
     return widget
+
+
+def menu_button(text: str, tip: str, fill: Callable[[QMenu], None]) -> QToolButton:
+    """Its menu is filled afresh each time that it opens."""
+    widget = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    widget.setText(text)
+    widget.setObjectName("menu")
+    widget.setToolTip(tip)
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    menu = QMenu(widget)
+    widget.setMenu(menu)
+    menu.aboutToShow.connect(menu.clear)
+    menu.aboutToShow.connect(lambda: fill(menu))
+    return widget
+
+
+def spread(*buttons: QWidget) -> QWidget:
+    """Side by side, over the whole width."""
+    for widget in buttons:
+        widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    return row(*buttons, spacing=3)
+
+
+def literal(text: str) -> str:
+    """For a menu, where an ampersand would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def restyle(widget: QWidget, name: str, value: bool) -> None:
+    """Set a property that the theme styles by."""
+    if bool(widget.property(name)) != value:
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
+        widget.update()
 
 
 def message_box(parent: QWidget | None, text: str) -> QMessageBox:

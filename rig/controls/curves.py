@@ -27,7 +27,7 @@ from beastwright.rig.solvers.reach import Limits, reach
 from beastwright.rig.solvers.spline import follow, influences
 
 _MOST_SPANS = 8  # a longer chain has a point for every few segments
-_PULL = Limits(cone=2.3, sharpest=2.6, tightening=1.8)
+_PULL = Limits(cone=2.3, sharpest=2.6, tightening=1.8, loosening=0.35)
 _WIDEST_ARC = 1.7  # radians of the swing toward the end control that are made by arching
 
 
@@ -166,9 +166,9 @@ def back_of(board: Board, spine: Chain, joint: int) -> Floats:
 def _bend_shares(chain: Chain) -> Floats:
     """How much of a bend each joint takes. The pelvis takes none, so that the hips hold still."""
     count = len(chain.bones)
-    shares = 1 + _HABITS[chain.role].spiral * np.arange(count) / count
+    shares: Floats = 1 + _HABITS[chain.role].spiral * np.arange(count) / count
     shares[0] *= chain.role is not Role.SPINE
-    return shares / shares.sum()
+    return shares / float(shares.sum())
 
 
 def _bend_axes(board: Board, chain: Chain) -> Floats:

@@ -19,7 +19,7 @@ class Head:
     def __init__(self, board: Board) -> None:
         body = board.body
         head, neck, jaw = (body.having(role)[0] for role in (Role.HEAD, Role.NECK, Role.JAW))
-        joint, size = board.joints(head)[0], 2.2 * chain_length(head) + 0.25 * chain_length(body.chains[0])
+        joint, size = board.joints(head)[0], 1.6 * chain_length(head) + 0.15 * chain_length(body.chains[0])
         self._head, self._jaw_joint = np.array([joint]), np.array([board.joints(jaw)[0]])
         self._neck = Run(board.skeleton, [board.joints(neck)[:-1]])
         self._neck_shares = _NECK_SHARE * shares_along(neck.joints)[1:, None]
@@ -37,7 +37,7 @@ class Head:
             handle="Head",
         )
         self._look = board.add(
-            head, "", Kind.MOVE, "Look at", joint, both_ways(2 * size), name="look", handle="Look at"
+            head, "", Kind.MOVE, "Look at", joint, both_ways(2.5 * size), name="look", handle="Look at"
         )
         self._hold = board.add(head, "", Kind.AMOUNT, "Hold gaze", joint, between(0, 1), name="look_hold")
         opening = between(-jaw.gape, _WIDEST_JAW - jaw.gape)

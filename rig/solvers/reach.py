@@ -25,7 +25,8 @@ class Limits(NamedTuple):
     sharpest: float | Floats
     """The most that a joint may bend, or that each (..., n - 1) may."""
     tightening: float = 1e3
-    """The most that the bends may be multiplied by."""
+    loosening: float = 0.0
+    """The most and the least that the bends may be multiplied by."""
 
 
 class Reached(NamedTuple):
@@ -82,7 +83,7 @@ def _bend(steps: Floats, lengths: Floats, axis: Floats, wanted: Floats, limits: 
     angles = length(leans)
     opening = leans * np.minimum((np.pi - angles) / (np.pi - _FURTHEST_LEAN), 1)[..., None]
     crooked = dot(lengths, dot(opening, opening)) / 2 + 1e-18
-    least = np.minimum((1 - STRAIGHTEST) * lengths.sum(axis=-1) / crooked, 1)
+    least = np.clip((1 - STRAIGHTEST) * lengths.sum(axis=-1) / crooked, limits.loosening**2, 1)
     closing, most = _closing(steps, lengths, angles, limits)
     closes = wanted < dot(steps.sum(axis=-2), axis)
     rates = np.where(closes[..., None, None], closing, opening)

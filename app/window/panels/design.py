@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QScrollArea, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QScrollArea, QWidget
 
 from beastwright.app.design import Design
 from beastwright.app.window.designer import Designer
 from beastwright.app.window.panels.part import PartPage, bound_control, layout_of
-from beastwright.app.window.widgets import Choices, button, row, stack
+from beastwright.app.window.widgets import Choices, button, menu_button, row, spread, stack
 from beastwright.core.genetics.editing import Site, nearest_site
 from beastwright.core.genetics.gene import Gene, Kind
 from beastwright.core.genetics.genome import Part
@@ -33,18 +33,7 @@ class DesignPanel(QWidget):
         self.parts = Choices("Part")
         self.parts.setToolTip("Every part of the creature. A click on the creature selects one too.")
         self.parts.activated.connect(self._choose_part)
-        self.add = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.add.setText("Add")
-        self.add.setToolTip("Add a pair of limbs, or an ornament.")
-        self.add.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.add.setMenu(QMenu(self.add))
-        self.add.menu().aboutToShow.connect(self._list_additions)
-
-        def spread(*buttons: QToolButton) -> QWidget:
-            for widget in buttons:
-                widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-            return row(*buttons, spacing=3)
-
+        self.add = menu_button("Add", "Add a pair of limbs, or an ornament.", self._list_additions)
         self._column = stack(self._content, *self.traits.values(), spacing=3)
         self._column.setContentsMargins(0, 0, 4, 0)
         self._column.addSpacing(4)
@@ -98,9 +87,8 @@ class DesignPanel(QWidget):
     def _choose_part(self) -> None:
         self._designer.select(self.parts.currentData())
 
-    def _list_additions(self) -> None:
-        menu, design = self.add.menu(), self._designer.design
-        menu.clear()
+    def _list_additions(self, menu: QMenu) -> None:
+        design = self._designer.design
         for site in _listed(design.site.lineage()[0], design.site) if design else ():
             kinds = [kind for kind in site.kind.parts if isinstance(kind.count, Gene) and kind.name != "segment"]
             if kinds and site.parent:

@@ -1,0 +1,1 @@
+"""The Pose view: its viewport, its control panel and its timeline."""

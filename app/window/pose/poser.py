@@ -1,0 +1,234 @@
+"""Joins a posing to its viewport: drags try values out, letting go keeps them, and a clip can play."""
+
+import json
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication
+
+from beastwright.app.posing import Posing
+from beastwright.app.window.studio import Studio
+from beastwright.core.anatomy.body import Role
+from beastwright.core.animation import FRAME_RATE, Animation
+from beastwright.core.errors import BeastwrightError
+from beastwright.core.files import parse_json, versioned
+from beastwright.core.vectors import Floats
+from beastwright.rig.controls import editing
+from beastwright.rig.controls.control import Kind
+from beastwright.rig.poses import to_pose
+from beastwright.viewer.model import Model
+from beastwright.viewer.pose_view import PoseView
+
+_PLAYBACK_MS = 16
+
+
+class Poser(QObject):
+    opened = Signal()
+    """`posing` is another, with another rig."""
+    changed = Signal()
+    """What is stored, the open clip, the selection or a mode."""
+    shown = Signal()
+    """The values or the frame on show."""
+
+    def __init__(self, studio: Studio, view: PoseView) -> None:
+        super().__init__(view)
+        self.studio, self.view = studio, view
+        self.creature: int | None = None
+        self.posing: Posing | None = None
+        """There is none until the creature's first model has been built."""
+        self.mirror = False
+        self._genome: object = None
+        self._label, self._started = "", 0.0
+        self._player = QTimer(self, interval=_PLAYBACK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._player.timeout.connect(self._advance)
+        view.pulled.connect(self._pull)
+        view.let_go.connect(self.keep)
+        view.selected_changed.connect(self.changed)
+
+    @property
+    def playing(self) -> bool:
+        return self._player.isActive()
+
+    @property
+    def chain(self) -> str | None:
+        return self.view.selected.chain if self.posing and self.view.selected else None
+
+    def open(self, creature_id: int | None) -> None:
+        """With None, it closes."""
+        if creature_id != self.creature:
+            self.creature = creature_id
+            self._forget()
+
+    def refresh(self) -> None:
+        """Show the creature as the pool now has it. A drag that is under way is dropped."""
+        if self.posing and self.creature is not None:
+            if self._genome != self.studio.document.pool.creature(self.creature).genome:
+                self._forget()
+                return
+            self.view.drop_drag()
+            self.posing.reload()
+            self._show()
+            self.changed.emit()
+
+    def show_model(self, model: Model | None) -> None:
+        if self.creature is None or not model or not model.rig or model is self.view.model:
+            return
+        fresh = self.posing is None
+        self.posing = self.posing or Posing(self.studio.document, self.creature, model.rig)
+        self._genome = self.studio.document.pool.creature(self.creature).genome
+        self.view.show_puppet(model, self.posing.values)
+        if fresh:
+            self.opened.emit()
+        self.changed.emit()
+
+    def do(self, action: Callable[..., object], *arguments: Any) -> None:
+        """Call a method of `Posing` that changes what is stored."""
+        if self.posing:
+            self.pause()
+            self.studio.attempt(action, self.posing, *arguments)
+
+    def look(self, action: Callable[..., object], *arguments: Any) -> None:
+        """Call one that only changes what is on show."""
+        if self.posing:
+            self.pause()
+            action(self.posing, *arguments)
+            self._show()
+            self.changed.emit()
+
+    def scrub(self, frame: int) -> None:
+        if self.posing:
+            self.pause()
+            self.posing.go_to(frame)
+            self.view.set_live(True)
+            self._show()
+
+    def try_value(self, control: int, value: Floats) -> None:
+        if posing := self.posing:
+            self.pause()
+            declared = posing.rig.controls[control]
+            self._label = f"{'Move' if declared.kind.unit == 'm' else 'Change'} {declared.label}"
+            posing.trial = editing.changed(posing.rig, posing.stored, {control: value}, self.mirror)
+            self.view.set_live(True)
+            self._show()
+
+    def keep(self) -> None:
+        """End a drag or a scrub."""
+        self.view.set_live(False)
+        if self.posing and self.posing.trial is not None:
+            self.do(Posing.commit, self._label, self.posing.trial)
+        else:
+            self.changed.emit()
+
+    def reset(self, controls: list[int]) -> None:
+        if posing := self.posing:
+            label = f"Reset {posing.rig.controls[controls[0]].label}"
+            self.do(Posing.commit, label, editing.reset(posing.rig, posing.stored, controls, self.mirror))
+
+    def reset_selected(self) -> None:
+        if self.view.selected:
+            self.reset(self.view.selected.controls)
+
+    def reset_all(self) -> None:
+        self.do(Posing.apply, "Reset All", {})
+
+    def flip(self) -> None:
+        if self.posing:
+            self.do(Posing.commit, "Flip Pose", editing.flipped(self.posing.rig, self.posing.stored))
+
+    def toggle_mirror(self) -> None:
+        self.mirror = not self.mirror
+        self.changed.emit()
+
+    def snap(self, chain: str, fk: bool | None = None) -> None:
+        """Without `fk`, to whichever side the limb is further from."""
+        if not (posing := self.posing):
+            return
+        rig, values = posing.rig, posing.stored
+        blend = rig.limbs[chain].blend
+        fk = bool(values[blend, 0] < 0.5) if fk is None else fk
+        for each in {chain, rig.controls[editing.twin(rig, blend)].chain if self.mirror else chain}:
+            values = editing.snapped(rig, values, each, fk)
+        self.do(Posing.commit, "Snap to FK" if fk else "Snap to IK", values)
+        chief = rig.limbs[chain].fk[0] if fk else rig.limbs[chain].goal
+        self.select_control(chief)
+
+    def select_control(self, control: int) -> None:
+        if knob := next((knob for knob in self.view.knobs if control in knob.controls), None):
+            self.view.select(knob)
+
+    def copy(self) -> None:
+        """As text, so that it reaches other pools and other windows."""
+        if self.posing:
+            pose = to_pose(self.posing.rig, self.posing.stored)
+            QApplication.clipboard().setText(json.dumps({"format": "beastwright.pose", "version": 1, "pose": pose}))
+            self.studio.announced.emit("Copied the pose. It can be pasted on another frame or another creature.")
+
+    def paste(self, only_selected: bool = False) -> None:
+        try:
+            text = QApplication.clipboard().text().encode(errors="replace")
+            pose = Animation.from_fields(versioned(parse_json(text, ""), "pose", 1, "")).pose
+        except BeastwrightError:
+            pose = None
+        if pose is None or self.posing is None:
+            self.studio.announced.emit("The clipboard holds no pose. Copy one first.")
+            return
+        members, limb = self.posing.rig.members, self.chain
+        chains = [limb, *(name for name in members if members[name].parent == limb and limb != "spine")]
+        self.do(Posing.apply, "Paste Pose", pose, chains if only_selected else None)
+
+    def toggle_play(self) -> None:
+        if self.playing:
+            self.pause()
+        elif self.posing and (clip := self.posing.clip):
+            self._started = time.perf_counter() - self.posing.frame % clip.frames / FRAME_RATE
+            self._player.start()
+            self.view.set_live(True)
+            self.changed.emit()
+
+    def pause(self) -> None:
+        if self.playing:
+            self._player.stop()
+            self.view.set_live(False)
+            self._show()
+            self.changed.emit()
+
+    def _advance(self) -> None:
+        """By the clock, so that a slow driver drops frames and keeps time."""
+        if not (self.posing and (clip := self.posing.clip)):
+            self.pause()
+            return
+        frame = (time.perf_counter() - self._started) * FRAME_RATE
+        ended = frame >= clip.frames and not clip.loop
+        frame = clip.frames if ended else frame % clip.frames
+        self.posing.go_to(int(frame))
+        self.view.show_values(self.posing.values_at(frame), bare=True)
+        self.shown.emit()
+        if ended:
+            self.pause()
+
+    def _pull(self, control: int, value: Floats) -> None:
+        """A dragged foot stops at the floor."""
+        if posing := self.posing:
+            declared = posing.rig.controls[control]
+            if (
+                declared.kind is Kind.TARGET
+                and not declared.fine
+                and posing.rig.members[declared.chain].role is Role.LEG
+            ):
+                value = np.maximum(value, (-np.inf, min(posing.stored[control, 1], 0), -np.inf))
+            self.try_value(control, value)
+
+    def _show(self) -> None:
+        if self.posing:
+            self.view.show_values(self.posing.values, bare=self.playing)
+            self.shown.emit()
+
+    def _forget(self) -> None:
+        self.pause()
+        self.posing = None
+        self.view.set_live(False)
+        self.view.show_puppet(None)
+        self.opened.emit()

@@ -1,0 +1,27 @@
+"""The parts of the Pose view, side by side."""
+
+from collections.abc import Mapping
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from beastwright.app.window.pose.panel import PosePanel
+from beastwright.app.window.pose.poser import Poser
+from beastwright.app.window.pose.timeline import Timeline
+from beastwright.app.window.studio import Studio
+from beastwright.viewer.pose_view import PoseView
+
+
+class PoseRoom(QWidget):
+    def __init__(self, studio: Studio, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self.view = PoseView()
+        self.poser = Poser(studio, self.view)
+        self.panel, self.timeline = PosePanel(self.poser, actions), Timeline(self.poser, actions)
+        layout = QGridLayout(self)
+        layout.setSpacing(5)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.panel, 0, 0, 2, 1)
+        layout.addWidget(self.view, 0, 1)
+        layout.addWidget(self.timeline, 1, 1)
+        layout.setRowStretch(0, 1)

@@ -1,0 +1,98 @@
+"""The bar under the Pose view: the clips, the transport and the keys."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QWidget
+
+from beastwright.app.posing import Posing
+from beastwright.app.window import dialogs
+from beastwright.app.window.pose.poser import Poser
+from beastwright.app.window.pose.ruler import Ruler
+from beastwright.app.window.theme import icon
+from beastwright.app.window.widgets import Choices, NumberField, button, check_box, label, menu_button, row, stack
+from beastwright.core.animation import FRAME_RATE, MAX_FRAMES
+
+
+class Timeline(QWidget):
+    def __init__(self, poser: Poser, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._poser, self._actions = poser, actions
+        self.setObjectName("panel")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.clips, self.ruler = Choices("Clip"), Ruler()
+        self.clips.setToolTip("With a clip open, every change is a key at the playhead.")
+        self.more = menu_button("Clip", "Add, rename or delete clips.", self._list_commands)
+        self.length = NumberField(1, MAX_FRAMES, 1, 0)
+        self.length.setAccessibleName("Length in frames")
+        self.length.setToolTip(f"The clip's length, at {FRAME_RATE} frames a second.")
+        self.loop = check_box("Loop", "Run from the last key back into the first.")
+        self._icons = icon("play"), icon("pause")
+        transport = (button(actions[key], "flat", True) for key in ("previous_key", "play", "next_key"))
+        keys = (button(actions[key]) for key in ("key", "delete_key"))
+        self._settings = row(label("Frames", "quiet"), self.length, self.loop, spacing=6)
+        bar = row(self.clips, self.more, row(*transport, spacing=0), *keys, self._settings, spacing=5)
+        stack(self, bar, self.ruler, spacing=4).setContentsMargins(8, 7, 8, 7)
+        self.clips.activated.connect(self._open)
+        self.length.edited.connect(self._set_length)
+        self.loop.clicked.connect(self._set_loop)
+        self.ruler.scrubbed.connect(poser.scrub)
+        self.ruler.released.connect(poser.keep)
+        self.ruler.key_dragged.connect(self._move_key)
+        self.ruler.menu_wanted.connect(self._key_menu)
+        for signal in (poser.opened, poser.changed):
+            signal.connect(self._refresh)
+        poser.shown.connect(self._show_frame)
+
+    def _refresh(self) -> None:
+        posing = self._poser.posing
+        names, clip = list(posing.animation.clips) if posing else [], posing.clip if posing else None
+        self.setEnabled(posing is not None)
+        if [None, *names] != [self.clips.itemData(index) for index in range(self.clips.count())]:
+            self.clips.clear()
+            self.clips.addItem("No clip")
+            for name in names:
+                self.clips.addItem(name, name)
+        self.clips.setCurrentIndex(names.index(posing.clip_name) + 1 if posing and posing.clip_name else 0)
+        self._settings.setEnabled(clip is not None)
+        self.length.show_value(clip.frames if clip else self.ruler.frames)
+        self.loop.setChecked(bool(clip and clip.loop))
+        self._actions["play"].setIcon(self._icons[self._poser.playing])
+        self._show_frame()
+
+    def _show_frame(self) -> None:
+        posing = self._poser.posing
+        self.ruler.show_clip(*((posing.clip, posing.frame) if posing else (None, 0)))
+
+    def _open(self) -> None:
+        self._poser.look(Posing.open_clip, self.clips.currentData())
+
+    def _set_length(self, frames: float) -> None:
+        self._poser.do(Posing.set_length, round(frames))
+        if round(frames) < self.ruler.frames:
+            self._poser.studio.announced.emit("A clip cannot end before its last key. Move or delete that key first.")
+
+    def _set_loop(self, loop: bool) -> None:
+        self._poser.do(Posing.set_loop, loop)
+
+    def _move_key(self, start: int, end: int, copying: bool) -> None:
+        self._poser.do(Posing.move_key, start, end, copying)
+
+    def _rename(self) -> None:
+        self._poser.do(lambda posing: dialogs.rename(self, posing.clip_name, posing.rename_clip))
+
+    def _list_commands(self, menu: QMenu) -> None:
+        do, has_clip = self._poser.do, bool(self.ruler.clip)
+        menu.addAction("New Clip", lambda: do(Posing.new_clip))
+        menu.addAction("Duplicate", lambda: do(Posing.duplicate_clip)).setEnabled(has_clip)
+        menu.addAction("Rename…", self._rename).setEnabled(has_clip)
+        menu.addAction("Delete Clip", lambda: do(Posing.delete_clip)).setEnabled(has_clip)
+        menu.addSeparator()
+        menu.addAction(self._actions["take_poses"])
+
+    def _key_menu(self, where: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions([self._actions[key] for key in ("key", "delete_key", "copy_pose", "paste_pose", "flip")])
+        menu.popup(where)

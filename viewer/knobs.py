@@ -1,0 +1,102 @@
+"""The handles of a control rig: which there are, what they are called, and when they show."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from beastwright.core.anatomy.body import Role
+from beastwright.core.vectors import Floats
+from beastwright.rig.controls.rig import Rig
+
+SIDE_COLOURS = {"_L": "#3f8cff", "_R": "#ff5347", "": "#ffc933"}
+_SIDES = {"_L": "left ", "_R": "right ", "": ""}
+_GROUPS = {
+    Role.SPINE: "Spine",
+    Role.NECK: "Head",
+    Role.HEAD: "Head",
+    Role.JAW: "Head",
+    Role.EAR: "Head",
+    Role.TAIL: "Tail",
+    Role.LEG: "Legs",
+    Role.ARM: "Arms",
+    Role.FINGER: "Fingers",
+    Role.WING: "Wings",
+    Role.TRAILING: "Wing ribs",
+    Role.FIN: "Fins",
+    Role.TENTACLE: "Tentacles",
+}
+_CARRIED = (Role.FINGER, Role.TRAILING)
+
+
+@dataclass(frozen=True)
+class Knob:
+    """One handle. It has a control that moves, a control that turns, or both."""
+
+    chain: str
+    label: str
+    group: str
+    move: int | None
+    turn: int | None
+    fine: bool
+    """It shows only while its limb is selected."""
+    mode: str
+
+    @property
+    def controls(self) -> list[int]:
+        return [control for control in (self.move, self.turn) if control is not None]
+
+    @property
+    def side(self) -> str:
+        return side_of(self.chain)
+
+
+def side_of(chain: str) -> str:
+    return chain[-2:] if chain[-2:] in _SIDES else ""
+
+
+def knobs_of(rig: Rig) -> list[Knob]:
+    shared: dict[tuple[str, str], dict[bool, int]] = {}
+    for number, control in enumerate(rig.controls):
+        if control.handle:
+            shared.setdefault((control.chain, control.handle), {})[control.kind.unit == "m"] = number
+    knobs = []
+    for (chain, label), controls in shared.items():
+        chief = rig.controls[controls[max(controls)]]
+        group = _GROUPS[rig.members[chain].role] if chain else "Body"
+        knobs.append(Knob(chain, label, group, controls.get(True), controls.get(False), chief.fine, chief.mode))
+    return knobs
+
+
+def chain_title(rig: Rig, chain: str) -> str:
+    """Such as `Left arm 2, finger 1`. A lone pair has no number."""
+    side = side_of(chain)
+    stem = chain.removesuffix(side).replace("trailing", "rib")
+    if f"{chain.partition('1')[0]}2{side}" not in rig.members:
+        stem = re.sub(r"^([a-z]+)1", r"\1", stem)
+    return (_SIDES[side] + re.sub(r"(\d+)", r" \1", stem).replace("_", ", ")).capitalize()
+
+
+def knob_title(rig: Rig, knob: Knob) -> str:
+    whole = chain_title(rig, knob.chain)
+    if knob.label.lower() in whole.lower():
+        return whole
+    return knob.label if not (knob.side or knob.fine or knob.label == "Tip") else f"{whole}: {knob.label.lower()}"
+
+
+def shown_knobs(
+    rig: Rig, knobs: list[Knob], values: Floats, selected: Knob | None, hidden: Collection[str], every: bool
+) -> list[Knob]:
+    """A selected arm or wing also shows the tips of its fingers or ribs."""
+
+    def limb(chain: str) -> str | None:
+        return rig.members[chain].parent if chain and rig.members[chain].role in _CARRIED else chain
+
+    def shows(knob: Knob) -> bool:
+        if knob.mode and values[rig.limbs[knob.chain].blend, 0] == (knob.mode == "ik"):
+            return False
+        if every or not knob.fine:
+            return True
+        chosen = selected.chain if selected else ""
+        return knob.chain == chosen or (knob.label == "Tip" and limb(knob.chain) == limb(chosen))
+
+    return [knob for knob in knobs if knob.group not in hidden and shows(knob)]

@@ -1,0 +1,32 @@
+"""The base of what is painted over a viewport. It is smooth, and changes without redrawing the creature."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
+from PySide6.QtWidgets import QWidget
+
+from beastwright.core.vectors import Floats
+
+INK, HALO = QColor(24, 26, 32), QColor(255, 255, 255, 150)
+_HINT_GAP = 20
+
+
+class Overlay(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+
+    def hint_box(self, text: str, above: Floats) -> QRectF:
+        width, height = self.fontMetrics().horizontalAdvance(text) + 14, self.fontMetrics().height() + 6
+        left = min(max(above[0] - width / 2, 4), self.width() - width - 4)
+        return QRectF(left, max(above[1] - _HINT_GAP - height, 4), width, height)
+
+    def paint_hint(self, painter: QPainter, text: str, above: Floats) -> None:
+        plate, box = QPainterPath(), self.hint_box(text, above)
+        plate.addRoundedRect(box, 5, 5)
+        painter.fillPath(plate, INK)
+        painter.setPen(self.palette().text().color())
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def polyline(pixels: Floats | None) -> QPolygonF:
+    return QPolygonF([] if pixels is None else [QPointF(*pixel) for pixel in pixels.tolist()])

@@ -1,0 +1,91 @@
+"""Paints a rig's handles and the gizmo over the viewport."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from beastwright.core.vectors import Floats, length, unit
+from beastwright.viewer.gizmo import AXIS_COLOURS, Gizmo, Grip
+from beastwright.viewer.knobs import SIDE_COLOURS, Knob
+from beastwright.viewer.overlay import INK, Overlay, polyline
+
+_DIAMOND = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)]) * 1.3
+
+
+class Mark(NamedTuple):
+    """A handle on screen."""
+
+    knob: Knob
+    at: Floats
+    tether: Floats
+    """The joint that it acts on."""
+    pole: bool
+    far: bool
+
+    @property
+    def radius(self) -> float:
+        return (4.5 if self.knob.fine else 7.0) - self.far
+
+
+class PoseLayer(Overlay):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.marks: list[Mark] = []
+        self.gizmo: Gizmo | None = None
+        self.bones: Floats | None = None
+        """The line of the selected chain."""
+        self.lit: Knob | Grip | None = None
+        self.hint = ""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        selected = self.gizmo.knob if self.gizmo else None
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(255, 255, 255, 170), 1.5))
+            painter.drawPolyline(polyline(self.bones))
+            for mark in self.marks:
+                if mark.knob != selected:
+                    self._paint_mark(painter, mark, False)
+            for grip, line in self.gizmo.lines.items() if self.gizmo else ():
+                self._paint_grip(painter, grip, line)
+            for mark in self.marks:
+                if mark.knob == selected:
+                    self._paint_mark(painter, mark, True)
+                if mark.knob == self.lit and self.hint:
+                    self.paint_hint(painter, self.hint, mark.at)
+
+    def _paint_mark(self, painter: QPainter, mark: Mark, selected: bool) -> None:
+        """A disc moves, a square only turns, and a diamond is a pole. The root lies flat."""
+        lit, colour, at = mark.knob == self.lit, QColor(SIDE_COLOURS[mark.knob.side]), QPointF(*mark.at)
+        radius = mark.radius + 2 * lit + selected
+        painter.setOpacity(0.7 if mark.far and not (lit or selected) else 1)
+        if mark.knob.move is not None and length(mark.tether - mark.at) > radius and mark.knob.chain:
+            painter.setPen(QPen(colour, 1.2, Qt.PenStyle.DashLine))
+            painter.drawLine(QPointF(*mark.tether), at)
+        painter.setPen(QPen(QColor("white"), 2) if lit or selected else QPen(INK, 1.3))
+        painter.setBrush(colour.lighter(125) if lit else colour)
+        if mark.pole:
+            painter.drawPolygon(polyline(mark.at + radius * _DIAMOND))
+        elif mark.knob.move is None:
+            painter.drawRoundedRect(QRectF(at, at).adjusted(*(0.85 * radius * np.array([-1, -1, 1, 1]))), 2, 2)
+        elif mark.knob.chain:
+            painter.drawEllipse(at, radius, radius)
+        else:
+            painter.drawEllipse(at, radius + 3, radius + 3 if mark.knob.label == "Body" else radius - 2)
+        painter.setOpacity(1)
+
+    def _paint_grip(self, painter: QPainter, grip: Grip, line: Floats) -> None:
+        colour = QColor("white") if grip == self.lit else QColor(AXIS_COLOURS[grip.axis])
+        width = 3.2 if grip == self.lit else 2.2
+        for pen in (QPen(QColor(0, 0, 0, 90), width + 1.6), QPen(colour, width)):
+            painter.setPen(pen)
+            painter.drawPolyline(polyline(line))
+        if not grip.turns:
+            way = unit(line[1] - line[0])
+            aside = 5.5 * np.array([-way[1], way[0]])
+            painter.setPen(QPen(QColor(0, 0, 0, 110), 1))
+            painter.setBrush(colour)
+            painter.drawPolygon(polyline(line[1] + np.array([4 * way, aside - 10 * way, -aside - 10 * way])))

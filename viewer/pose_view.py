@@ -1,0 +1,211 @@
+"""The viewport with an animator's tools: a posed skin, handles to select, and a gizmo to drag."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
+
+from beastwright.core.vectors import Floats, length
+from beastwright.rig.controls.control import Kind
+from beastwright.rig.controls.rig import Solution
+from beastwright.viewer.gizmo import Drag, Grip, build_gizmo
+from beastwright.viewer.host import pixel_of
+from beastwright.viewer.knobs import Knob, knob_title, knobs_of, shown_knobs, side_of
+from beastwright.viewer.model import Model
+from beastwright.viewer.picking import vertex_at
+from beastwright.viewer.pose_layer import Mark, PoseLayer
+from beastwright.viewer.posed import pose_model, skinned
+from beastwright.viewer.viewport import Viewport
+
+_POSE_FILL = 0.74  # leaves room to reach out
+_SLACK = 4  # pixels around a handle
+_JITTER = 3  # pixels that a click may slip
+
+
+class PoseView(Viewport):
+    selected_changed = Signal()
+    bone_clicked = Signal(int)
+    pulled = Signal(int, object)
+    """A drag has given this control this value."""
+    let_go = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setMouseTracking(True)
+        self.fill = _POSE_FILL
+        self.knobs: list[Knob] = []
+        self.selected: Knob | None = None
+        self.layer = PoseLayer(self)
+        self._values: Floats = np.zeros((0, 3))
+        self._solution: Solution | None = None
+        self.hidden: set[str] = set()
+        self.every = self._bare = False
+        self._drag: Drag | None = None
+        self._pressed: Floats | None = None
+
+    def show_puppet(self, model: Model | None, values: Floats | None = None) -> None:
+        """A model with a rig. The selection stays if this rig has the same handle."""
+        before, self.model, self._drag = self.model, model, None if model is None else self._drag
+        self.knobs = knobs_of(model.rig) if model and model.rig else []
+        if model and (chosen := self.selected):
+            self.selected = next(
+                (k for k in self.knobs if (k.chain, k.label) == (chosen.chain, chosen.label)),
+                None,
+            )
+        self.posed = self._solution = None
+        if values is not None:
+            self.show_values(values)
+        if before and model:
+            self.camera = self.camera.carried(
+                before.metres / model.metres, (before.middle - model.middle) / model.metres
+            )
+            self.view_changed()
+        else:
+            self.refit()
+
+    def show_values(self, values: Floats, bare: bool = False) -> None:
+        """With `bare` there are no handles, as while a clip plays."""
+        if self.model and self.model.rig:
+            self._values, self._solution, self._bare = values, self.model.rig.solve(values), bare
+            self.posed = pose_model(self.model, self._solution.posture)
+            self.view_changed()
+            self.update()
+
+    def show_groups(self, hidden: set[str], every: bool) -> None:
+        self.hidden, self.every = hidden, every
+        self.view_changed()
+
+    def select(self, knob: Knob | None) -> None:
+        if knob != self.selected:
+            self.selected = knob
+            self.view_changed()
+            self.selected_changed.emit()
+
+    def drop_drag(self) -> None:
+        self._drag = None
+
+    def project(self, points: Floats) -> Floats:
+        """From metres to pixels."""
+        assert self.model
+        return self.camera.pixels((points - self.model.middle) / self.model.metres, self.view_size)
+
+    def view_changed(self) -> None:
+        layer, rig, solution = self.layer, self.model and self.model.rig, self._solution
+        layer.marks, layer.gizmo, layer.bones = [], None, None
+        layer.update()
+        if not rig or not solution or self._bare:
+            return
+        shown = shown_knobs(rig, self.knobs, self._values, self.selected, self.hidden, self.every)
+        if self._drag:
+            shown = [knob for knob in shown if self.selected and knob.chain == self.selected.chain]
+        controls = [knob.controls[0] for knob in shown]
+        joints = self.project(solution.posture.positions)
+        far = "_R" if self.camera.axes[2] @ rig.skeleton.moves(solution.posture)[0, :, 0] > 0 else "_L"
+        for knob, control, at in zip(shown, controls, self.project(solution.places[controls]), strict=True):
+            declared = rig.controls[control]
+            layer.marks.append(
+                Mark(knob, at, joints[declared.joint], declared.kind is Kind.POLE, side_of(knob.chain) == far)
+            )
+        layer.marks.sort(key=lambda mark: (not mark.far, mark.knob.fine))
+        if self.selected and self.selected in shown:
+            layer.gizmo = build_gizmo(rig, self.selected, self._values, solution, self.camera.axes, self.project)
+            layer.bones = joints[rig.skeleton.chains[self.selected.chain]] if self.selected.chain else None
+
+    def _hover(self, pixel: Floats | None) -> Knob | Grip | None:
+        layer, lit = self.layer, None
+        if pixel is not None:
+            gaps = [(float(length(mark.at - pixel)), mark) for mark in layer.marks]
+            near = [
+                (gap + 2 * mark.far - 2 * (mark.knob == self.selected), mark)
+                for gap, mark in gaps
+                if gap <= mark.radius + _SLACK
+            ]
+            lit = (
+                min(near, key=lambda pair: pair[0])[1].knob
+                if near
+                else layer.gizmo.grip_at(pixel)
+                if layer.gizmo
+                else None
+            )
+        if lit != layer.lit:
+            rig = self.model and self.model.rig
+            layer.lit, layer.hint = lit, knob_title(rig, lit) if rig and isinstance(lit, Knob) else ""
+            self.setCursor(Qt.CursorShape.OpenHandCursor if lit else Qt.CursorShape.ArrowCursor)
+            layer.update()
+        return lit
+
+    def _joint_at(self, pixel: Floats) -> int | None:
+        if not (self.model and self.posed and (surface := self.model.surface).skin is not None):
+            return None
+        vertex = vertex_at(skinned(surface, self.posed.moves), surface.faces, self.camera, self.view_size, pixel)
+        return None if vertex is None else int(surface.skin[vertex, 0])
+
+    def _knob_for(self, joint: int, pixel: Floats) -> Knob | None:
+        """The nearest of the chief handles on the joint's chain."""
+        assert self.model and self.model.rig and self._solution
+        rig, places = self.model.rig, self.project(self._solution.places)
+        chain = next(name for name, joints in rig.skeleton.chains.items() if joint in joints)
+        offered = shown_knobs(rig, self.knobs, self._values, None, self.hidden, every=True)
+        mine = [knob for knob in offered if knob.chain == ("neck" if chain == "head" else chain)]
+        poles = {knob for knob in mine if rig.controls[knob.controls[0]].kind is Kind.POLE}
+        return min(mine, key=lambda k: (k.fine, k in poles, length(places[k.controls[0]] - pixel)), default=None)
+
+    def clicked(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            joint = self._joint_at(pixel_of(event))
+            if joint is not None:
+                self.bone_clicked.emit(joint)
+            if self.look.weights is None:
+                self.select(None if joint is None else self._knob_for(joint, pixel_of(event)))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._drag:
+            return
+        lit = self._hover(pixel_of(event)) if event.button() == Qt.MouseButton.LeftButton else None
+        if isinstance(lit, Knob):
+            self.select(lit)
+        if lit and self.layer.gizmo:
+            self._pressed, self.layer.hint = pixel_of(event), ""
+            grip, free = lit if isinstance(lit, Grip) else None, event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self._drag = Drag(self.layer.gizmo, grip, self._values, self._pressed, bool(free))
+            self.hold_still()
+        else:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._drag:
+            self._hover(None if event.buttons() else pixel_of(event))
+            super().mouseMoveEvent(event)
+        elif self._pressed is None or length(pixel_of(event) - self._pressed) > _JITTER:
+            self._pressed = None
+            self.pulled.emit(self._drag.control, self._drag.to(pixel_of(event)))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not self._drag:
+            super().mouseReleaseEvent(event)
+        elif event.button() == Qt.MouseButton.LeftButton:
+            self._drag = None
+            if self._pressed is None:
+                self.let_go.emit()
+            self._hover(None)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Its first click has selected the limb under the mouse, if there is one."""
+        if self._drag or self.layer.lit:
+            self.mousePressEvent(event)
+        elif self.model and self.model.rig and self._solution and self.selected and self.selected.chain:
+            joints = self._solution.posture.positions[self.model.rig.skeleton.chains[self.selected.chain]]
+            self.close_in((joints - self.model.middle) / self.model.metres, 0.02)
+        else:
+            super().mouseDoubleClickEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if not self._drag:
+            super().wheelEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if not self._drag:
+            self._hover(None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.layer.resize(event.size())
+        super().resizeEvent(event)
