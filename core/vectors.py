@@ -42,7 +42,7 @@ def cross(a: Floats, b: Floats) -> Floats:
     if a.ndim == b.ndim == 1:
         (x, y, z), (u, v, w) = a.tolist(), b.tolist()
         return np.array([y * w - z * v, z * u - x * w, x * v - y * u])
-    return a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT]
+    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
 def square_to(hint: Floats, axis: Floats) -> Floats:

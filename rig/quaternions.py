@@ -23,12 +23,14 @@ def _tables() -> tuple[Floats, Floats]:
 
 
 _PRODUCT, _MATRIX = _tables()
+_BY_ROW, _BY_COLUMN = np.repeat(np.eye(4), 4, axis=1), np.tile(np.eye(4), 4)  # spread four numbers over sixteen
 
 
 def multiply(outer: Floats, inner: Floats) -> Floats:
     """`inner`, and then `outer`."""
-    pairs = outer[..., :, None] * inner[..., None, :]
-    products: Floats = (pairs.reshape(-1, 16) @ _PRODUCT).reshape(pairs.shape[:-1])
+    pairs = outer.reshape(-1, 4).dot(_BY_ROW).reshape(*outer.shape[:-1], 16)
+    pairs = pairs * inner.reshape(-1, 4).dot(_BY_COLUMN).reshape(*inner.shape[:-1], 16)
+    products: Floats = pairs.reshape(-1, 16).dot(_PRODUCT).reshape(*pairs.shape[:-1], 4)
     return products
 
 
@@ -38,8 +40,9 @@ def inverse(turns: Floats) -> Floats:
 
 def matrices(turns: Floats) -> Floats:
     """(..., 3, 3)"""
-    pairs = turns[..., :, None] * turns[..., None, :]
-    return (pairs.reshape(-1, 16) @ _MATRIX).reshape(*turns.shape[:-1], 3, 3)
+    rows = turns.reshape(-1, 4)
+    frames: Floats = (rows.dot(_BY_ROW) * rows.dot(_BY_COLUMN)).dot(_MATRIX)
+    return frames.reshape(*turns.shape[:-1], 3, 3)
 
 
 def from_matrices(frames: Floats) -> Floats:
@@ -52,13 +55,15 @@ def from_matrices(frames: Floats) -> Floats:
 
 
 def rotate(turns: Floats, vectors: Floats) -> Floats:
-    return (matrices(turns) @ vectors[..., None])[..., 0]
+    turned: Floats = np.vecdot(matrices(turns), vectors[..., None, :])
+    return turned
 
 
 def from_vectors(vectors: Floats) -> Floats:
     """From rotation vectors (..., 3): axes as long as their angles."""
     angles = np.sqrt(dot(vectors, vectors) + _TINY)[..., None]
-    return np.concatenate([vectors * (np.sin(angles / 2) / angles), np.cos(angles / 2)], axis=-1)
+    halves = angles / 2
+    return np.concatenate([vectors * (np.sin(halves) / angles), np.cos(halves)], axis=-1)
 
 
 def to_vectors(turns: Floats) -> Floats:

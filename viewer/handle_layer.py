@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF, QRegion
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from beastwright.core.vectors import Floats
@@ -32,7 +32,7 @@ class HandleLayer(Overlay):
         super().__init__(parent)
         self._handles: Sequence[Handle] = ()
         self._active: Handle | None = None
-        self._hint, self._guide, self._bone, self._painted = "", QPolygonF(), QPolygonF(), QRegion()
+        self._hint, self._guide, self._bone = "", QPolygonF(), QPolygonF()
 
     def show_handles(
         self, handles: Sequence[Handle], active: Handle | None, hint: str, guide: Floats | None, bone: Floats | None
@@ -43,10 +43,7 @@ class HandleLayer(Overlay):
         boxes = [QRectF(QPointF(*handle.root), QPointF(*handle.at)).normalized() for handle in handles]
         boxes += [self.hint_box(hint, active.at)] if active else []
         boxes += [line.boundingRect() for line in (self._guide, self._bone) if not line.isEmpty()]
-        before, self._painted, margin = self._painted, QRegion(), RADIUS + 4
-        for box in boxes:
-            self._painted += QRect(box.toAlignedRect()).adjusted(-margin, -margin, margin, margin)
-        self.update(before + self._painted)
+        self.repaint_around(boxes)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

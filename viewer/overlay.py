@@ -1,19 +1,29 @@
 """The base of what is painted over a viewport. It is smooth, and changes without redrawing the creature."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF, QRegion
 from PySide6.QtWidgets import QWidget
 
 from beastwright.core.vectors import Floats
 
 INK, HALO = QColor(24, 26, 32), QColor(255, 255, 255, 150)
-_HINT_GAP = 20
+_HINT_GAP, _MARGIN = 20, 15
 
 
 class Overlay(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._painted = QRegion()
+
+    def repaint_around(self, boxes: Iterable[QRectF]) -> None:
+        """These, and whatever was painted before."""
+        before, self._painted = self._painted, QRegion()
+        for box in boxes:
+            self._painted += box.toAlignedRect().adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
+        self.update(before + self._painted)
 
     def hint_box(self, text: str, above: Floats) -> QRectF:
         width, height = self.fontMetrics().horizontalAdvance(text) + 14, self.fontMetrics().height() + 6

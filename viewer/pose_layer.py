@@ -1,5 +1,6 @@
 """Paints a rig's handles and the gizmo over the viewport."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from beastwright.core.vectors import Floats, length, unit
+from beastwright.core.vectors import Floats, unit
 from beastwright.viewer.gizmo import AXIS_COLOURS, Gizmo, Grip
 from beastwright.viewer.knobs import SIDE_COLOURS, Knob
 from beastwright.viewer.overlay import INK, Overlay, polyline
@@ -26,6 +27,10 @@ class Mark(NamedTuple):
     far: bool
 
     @property
+    def tethered(self) -> bool:
+        return self.knob.move is not None and bool(self.knob.chain) and math.dist(self.tether, self.at) > self.radius
+
+    @property
     def radius(self) -> float:
         return (4.5 if self.knob.fine else 7.0) - self.far
 
@@ -39,6 +44,15 @@ class PoseLayer(Overlay):
         """The line of the selected chain."""
         self.lit: Knob | Grip | None = None
         self.hint = ""
+
+    def redraw(self) -> None:
+        """Only around what is painted: on a software driver, every pixel that changes has to be uploaded."""
+        lines = [*(self.gizmo.lines.values() if self.gizmo else ()), *([] if self.bones is None else [self.bones])]
+        lines += [np.array([mark.at, mark.tether if mark.tethered else mark.at]) for mark in self.marks]
+        hints = [self.hint_box(self.hint, mark.at) for mark in self.marks if mark.knob == self.lit]
+        self.repaint_around(
+            [*hints, *(QRectF(QPointF(*line.min(axis=0)), QPointF(*line.max(axis=0))) for line in lines)]
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         selected = self.gizmo.knob if self.gizmo else None
@@ -62,7 +76,7 @@ class PoseLayer(Overlay):
         lit, colour, at = mark.knob == self.lit, QColor(SIDE_COLOURS[mark.knob.side]), QPointF(*mark.at)
         radius = mark.radius + 2 * lit + selected
         painter.setOpacity(0.7 if mark.far and not (lit or selected) else 1)
-        if mark.knob.move is not None and length(mark.tether - mark.at) > radius and mark.knob.chain:
+        if mark.tethered:
             painter.setPen(QPen(colour, 1.2, Qt.PenStyle.DashLine))
             painter.drawLine(QPointF(*mark.tether), at)
         painter.setPen(QPen(QColor("white"), 2) if lit or selected else QPen(INK, 1.3))

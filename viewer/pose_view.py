@@ -6,7 +6,7 @@ from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 
 from beastwright.core.vectors import Floats, length
 from beastwright.rig.controls.control import Kind
-from beastwright.rig.controls.rig import Solution
+from beastwright.rig.controls.rig import Rig, Solution
 from beastwright.viewer.gizmo import Drag, Grip, build_gizmo
 from beastwright.viewer.host import pixel_of
 from beastwright.viewer.knobs import Knob, knob_title, knobs_of, shown_knobs, side_of
@@ -91,9 +91,12 @@ class PoseView(Viewport):
     def view_changed(self) -> None:
         layer, rig, solution = self.layer, self.model and self.model.rig, self._solution
         layer.marks, layer.gizmo, layer.bones = [], None, None
-        layer.update()
-        if not rig or not solution or self._bare:
-            return
+        if rig and solution and not self._bare:
+            self._lay_out(rig, solution)
+        layer.redraw()
+
+    def _lay_out(self, rig: Rig, solution: Solution) -> None:
+        layer = self.layer
         shown = shown_knobs(rig, self.knobs, self._values, self.selected, self.hidden, self.every)
         if self._drag:
             shown = [knob for knob in shown if self.selected and knob.chain == self.selected.chain]
@@ -130,7 +133,7 @@ class PoseView(Viewport):
             rig = self.model and self.model.rig
             layer.lit, layer.hint = lit, knob_title(rig, lit) if rig and isinstance(lit, Knob) else ""
             self.setCursor(Qt.CursorShape.OpenHandCursor if lit else Qt.CursorShape.ArrowCursor)
-            layer.update()
+            layer.redraw()
         return lit
 
     def _joint_at(self, pixel: Floats) -> int | None:

@@ -30,7 +30,7 @@ def pose_model(model: Model, posture: Posture) -> Posed:
     moves = model.rig.skeleton.moves(posture)
     moves[..., 3] = (moves[..., 3] + moves[..., :3] @ model.middle - model.middle) / model.metres
     points = skinned(model.surface, moves, max(len(model.surface.vertices) // _SAMPLE, 1))
-    outline = outline_of(points)
+    outline = outline_of(points[::2])
     under = (outline.min(axis=0) + outline.max(axis=0)) / 2 * (1, 0, 1)
     return Posed(moves.astype(np.float32), outline, contact_of(points - under), under)
 

@@ -20,7 +20,7 @@ from beastwright.viewer.posed import Posed
 
 _PAPER = (0.77, 0.775, 0.78), (0.58, 0.6, 0.64)  # the backdrop, in the middle and at the corners
 _SHADOW_MAP_SIDE = 1280
-_FLOOR_RADIUS = 1.5
+_FLOOR_RADIUS, _HURRIED_RADIUS = 1.5, 0.8
 _CONTACT, _SHADOWS, _PATTERN, _MOVES = range(4)  # texture units
 ALL_JOINTS = -1
 _SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"basic render")
@@ -52,7 +52,7 @@ class Look:
     """Use a draft's stand-in."""
     shadow: bool = True
     studio: bool = False
-    """Cast shadows and room for floor lines, at about twice the cost of the contact shadow alone."""
+    """Cast shadows and a wide floor, at about twice the cost of the contact shadow alone."""
     floor: bool = False
     wireframe: bool = False
     skeleton: bool = False
@@ -161,12 +161,11 @@ class Renderer:
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         GL.glBindVertexArray(self._no_vertices)
         program = self._use(
-            shaders.SHADOWED_FLOOR if shadows else shaders.FLOOR,
+            shaders.floor(bool(shadows), look.floor),
             contact=_CONTACT,
             contactReach=FLOOR_REACH,
-            reach=_FLOOR_RADIUS if shadows else FLOOR_REACH,
+            reach=_FLOOR_RADIUS if shadows else _HURRIED_RADIUS if look.floor else FLOOR_REACH,
             spacing=floor_spacing(placed[0].model) / placed[0].model.metres,
-            lines=float(look.floor),
             shade=float(look.shadow and look.geometry),
             **shadows,
         )

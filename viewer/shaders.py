@@ -119,16 +119,18 @@ _FLOOR_FRAGMENT = """
 in vec2 spot;
 uniform sampler2D contact;
 uniform vec3 under;
-uniform float contactReach, reach, spacing, lines, shade;
+uniform float contactReach, reach, spacing, shade;
 out vec4 pixel;
 void main() {
     float dark = texture(contact, (spot - under.xz) / contactReach * 0.5 + 0.5).r * shade;
 #ifdef SHADOWS
     dark = 1.0 - (1.0 - 0.7 * dark) * (1.0 - 0.3 * shade * (1.0 - sunlight(vec3(spot.x, 0.0, spot.y), 0.005)));
+#endif
+#ifdef LINES
     vec2 cell = spot / spacing;
     vec2 gap = abs(fract(cell + 0.5) - 0.5) / fwidth(cell);
     float fade = 1.0 - smoothstep(0.3, 1.0, length(spot - under.xz) / reach);
-    dark += (1.0 - dark) * lines * fade * (0.05 + 0.2 * (1.0 - min(min(gap.x, gap.y), 1.0)));
+    dark += (1.0 - dark) * fade * (0.05 + 0.2 * (1.0 - min(min(gap.x, gap.y), 1.0)));
 #endif
     pixel = vec4(0.07, 0.075, 0.1, dark);
 }
@@ -145,8 +147,11 @@ def flat(posed: bool) -> tuple[str, str]:
     return surface(posed)[0], _HEADER + "uniform vec4 ink;\nout vec4 pixel;\nvoid main() { pixel = ink; }"
 
 
-FLOOR = (_HEADER + _FLOOR_VERTEX, _HEADER + _FLOOR_FRAGMENT)
-SHADOWED_FLOOR = (FLOOR[0], _HEADER + "#define SHADOWS\n" + _SHADOW_LOOKUP + _FLOOR_FRAGMENT)
+def floor(shadowed: bool, lined: bool) -> tuple[str, str]:
+    options = ("#define SHADOWS\n" + _SHADOW_LOOKUP) * shadowed + "#define LINES\n" * lined
+    return _HEADER + _FLOOR_VERTEX, _HEADER + options + _FLOOR_FRAGMENT
+
+
 BACKDROP = (
     _HEADER
     + f"""

@@ -61,6 +61,7 @@ class Legs:
             for start, word, limits in ((0, "upper", _LIMITS), (2, "lower", _LOWER_LIMITS))
             if long
         ]
+        self._section_controls = [n for section in self._sections for n in (*section.goals, *section.poles)]
         curls = [np.array([0, *style.curl]) for style in styles]
         self._flexes = self.limbs.hinges * padded([curl[:-1, None] for curl in curls])
         self._foot_flexes = self.soles.axis * np.array([curl[-1:] for curl in curls])
@@ -85,7 +86,7 @@ class Legs:
         rolls, shifts = self._rolled(state, rotate(inverse(turned), hips - goals), curled)
         goals = goals + rotate(turned, shifts)
         solved = limbs.whole.solve(state, hips, shape, goals)
-        if self._long:
+        if self._long and (state.handled or state.values[:, self._section_controls].any()):
             solved[:, self._long] = self._in_sections(state, hips[:, self._long], solved[:, self._long])
         shins = solved[:, np.arange(len(self._feet)), limbs.run.last - limbs.run.first]
         limbs.write(state, carried, hips, solved)

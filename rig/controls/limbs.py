@@ -53,12 +53,13 @@ class Reacher:
         A pole is carried by the line from the root to the goal, so moving a goal can never line it up with its pole.
         """
         steps, offsets = rotate(shape, self.run.steps), state.values[:, self.poles]
-        twist = pole_twist(offsets, self._arms, self._axes, _FURTHEST_TWIST)
+        twist = pole_twist(offsets, self._arms, self._axes, _FURTHEST_TWIST) if offsets.any() else None
         turns, aim = reach(steps, goal - root, self._limits, twist, bias)
-        first = shape[..., 0, :]
-        frame = multiply(aim, multiply(from_vectors(swing(rotate(first, self._axes), steps.sum(axis=-2))), first))
-        middle = root + rotate(turns, steps).sum(axis=-2) / 2
-        state.place(self.poles, middle + rotate(frame, self._arms + offsets), frame)
+        if state.handled:
+            first = shape[..., 0, :]
+            frame = multiply(aim, multiply(from_vectors(swing(rotate(first, self._axes), steps.sum(axis=-2))), first))
+            middle = root + rotate(turns, steps).sum(axis=-2) / 2
+            state.place(self.poles, middle + rotate(frame, self._arms + offsets), frame)
         return multiply(turns, shape)
 
 

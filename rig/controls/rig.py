@@ -93,7 +93,7 @@ class Rig:
 
     def solve(self, values: Floats) -> Solution:
         """One pose, with its handles."""
-        state, joints = self._solved(values), len(self.skeleton.names)
+        state, joints = self._solved(values, handled=True), len(self.skeleton.names)
         rotations, positions = state.rotations[0], state.positions[0]
         places, frames = np.zeros((len(values) + 1, 3)), rotations[np.append(self._carriers, 0)]
         places[:-1] = positions[self._joints]
@@ -112,17 +112,17 @@ class Rig:
             np.tile(IDENTITY, (count, 1)) if flexes is None else flexes[0, list(part.limbs.each).index(chain), :count]
         )
 
-    def _start(self, values: Floats) -> State:
+    def _start(self, values: Floats, handled: bool = False) -> State:
         poses = values.reshape(-1, len(self.controls), 3)
         poses = np.concatenate([poses, np.zeros((len(poses), 1, 3))], axis=1)
         turns = np.tile(IDENTITY, (*poses.shape[:2], 1))
         used = poses[:, self._turning].any(axis=(0, 2))
         angles = poses[:, self._turning[used, None], self._orders[used]]
         turns[:, self._turning[used]] = from_angles(angles, self._turn_axes[used])
-        return State(self.skeleton, poses, turns)
+        return State(self.skeleton, poses, turns, handled)
 
-    def _solved(self, values: Floats) -> State:
-        state = self._start(values)
+    def _solved(self, values: Floats, handled: bool = False) -> State:
+        state = self._start(values, handled)
         for part in self._parts:
             part.solve(state)
         return state

@@ -19,8 +19,9 @@ class State:
     identity and left mirrors right.
     """
 
-    def __init__(self, skeleton: Skeleton, values: Floats, turns: Floats) -> None:
-        self.skeleton = skeleton
+    def __init__(self, skeleton: Skeleton, values: Floats, turns: Floats, handled: bool) -> None:
+        self.skeleton, self.handled = skeleton, handled
+        """Without `handled` nobody will ask where the controls are."""
         self.values, self.turns = values, turns
         """(p, controls + 1, 3), and the Euler angles among them as quaternions."""
         self.rotations = np.tile(IDENTITY, (len(values), len(skeleton.names) + _FRAMES, 1))

@@ -12,7 +12,8 @@ STRAIGHTEST = 0.9994
 CLOSEST = 0.12
 """A goal nearer to the root than this share of the length has no clear direction, and is not followed."""
 _FURTHEST_LEAN = 2.6  # radians between a bone and the line from root to end
-_ITERATIONS = 5
+_ITERATIONS, _CLOSE_ENOUGH = 7, 1e-6
+_SECOND = np.array([[0.0], [1.0]])
 _GENTLEST = 0.05  # of the usual slope; a flatter one would let a small move of the goal bend the chain a lot
 _EAGERNESS = 1.25  # so that the chief joints all reach their limits, and not just their average
 
@@ -49,7 +50,10 @@ def reach(
     closest = np.minimum(CLOSEST * lengths.sum(axis=-1), span) + 1e-12
     aim = _aim(axis, goal, smoothstep(0, 1, length(goal) / closest), limits.cone, bias)
     wanted = np.maximum(dot(goal, rotate(aim, axis)), closest)
-    bends, bent_end = _bend(steps, lengths, axis, wanted, limits)
+    if steps.shape[-2] == 2:
+        bends, bent_end = _bend_knee(steps, lengths, wanted, limits)
+    else:
+        bends, bent_end = _bend(steps, lengths, axis, wanted, limits)
     whole = from_vectors(swing(bent_end, axis))
     if twist is not None:
         whole = multiply(from_vectors(axis * twist[..., None]), whole)
@@ -73,11 +77,24 @@ def _aim(axis: Floats, goal: Floats, clarity: Floats, cone: float, bias: Floats 
     return multiply(from_vectors(before + (after - before) * clarity[..., None]), from_vectors(-before))
 
 
+def _bend_knee(steps: Floats, lengths: Floats, wanted: Floats, limits: Limits) -> tuple[Floats, Floats]:
+    """What `_bend` does, for two bones, by the law of cosines."""
+    upper, lower, first, second = steps[..., 0, :], steps[..., 1, :], lengths[..., 0], lengths[..., 1]
+    corner = swing(upper, lower)
+    bend, squares, product = length(corner), first**2 + second**2, 2 * first * second + 1e-20
+    spans = np.array([wanted, STRAIGHTEST * (first + second)])
+    needed, straightest = np.arccos(np.minimum(np.maximum((spans**2 - squares) / product, -1), 1))
+    least = np.minimum(np.maximum(straightest, limits.loosening * bend), bend)
+    most = np.maximum(np.minimum(np.max(np.atleast_1d(limits.sharpest), axis=-1), limits.tightening * bend), bend)
+    turn = corner * ((np.minimum(np.maximum(needed, least), most) - bend) / (bend + 1e-12))[..., None]
+    turns = from_vectors(turn[..., None, :] * _SECOND)
+    return turns, upper + rotate(turns[..., 1, :], lower)
+
+
 def _bend(steps: Floats, lengths: Floats, axis: Floats, wanted: Floats, limits: Limits) -> tuple[Floats, Floats]:
     """Multiply the chain's bends by one factor, so that its ends are `wanted` apart. Returns the turns and the end.
 
-    The span is nearly linear in the square of that factor, so Newton's method needs few steps. It always takes the
-    same number, which keeps the answer continuous.
+    The span is nearly linear in the square of that factor, so Newton's method needs few steps.
     """
     leans = swing(axis[..., None, :], steps)
     angles = length(leans)
@@ -92,17 +109,18 @@ def _bend(steps: Floats, lengths: Floats, axis: Floats, wanted: Floats, limits: 
     speeds = length(rates)
     gentlest = _GENTLEST * np.where(closes, lengths.sum(axis=-1) / most, crooked)
     ways, squared = np.concatenate([steps, cross(unit(rates), steps)], axis=-2), np.ones_like(wanted)
-    for iteration in range(_ITERATIONS + 1):
+    for _ in range(_ITERATIONS):
         factor = np.sqrt(squared)
         turned = (factor - 1)[..., None] * speeds
         cosines, sines = np.cos(turned), np.sin(turned)
         shares = np.concatenate([cosines, sines, -sines * speeds, cosines * speeds], axis=-1)
         both = shares.reshape(*wanted.shape, 2, -1) @ ways
         end = both[..., 0, :]
-        if iteration < _ITERATIONS:
-            span = length(end) + 1e-20
-            slope = np.minimum(dot(end, both[..., 1, :]) / (2 * factor * span), -gentlest)
-            squared = np.minimum(np.maximum(squared + (wanted - span) / slope, least), most)
+        span = length(end) + 1e-20
+        slope = np.minimum(dot(end, both[..., 1, :]) / (2 * factor * span), -gentlest)
+        before, squared = squared, np.minimum(np.maximum(squared + (wanted - span) / slope, least), most)
+        if np.abs((squared - before) * slope / span).max() < _CLOSE_ENOUGH:
+            break
     return from_vectors(rates * (factor - 1)[..., None, None]), end
 
 

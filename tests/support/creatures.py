@@ -71,5 +71,5 @@ def many_jointed():
     genes = {"leg.count": 4, "arm.count": 2, "tentacle.count": 2, "tail.segment.count": 30, "neck.segment.count": 12}
     genes |= {f"arm.{arm}.finger.count": 5 for arm in range(2)}
     genes |= {f"tentacle.{tentacle}.segment.count": 16 for tentacle in range(2)}
-    genes |= {"wing.count": 2, "wing.0.segment.count": 8, "wing.1.segment.count": 9}
+    genes |= {"wing.count": 2, "wing.0.segment.count": 11, "wing.1.segment.count": 12}
     return edited("dragon", genes)
