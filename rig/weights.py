@@ -52,6 +52,7 @@ def heat_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     """Bone heat (Baran and Popović), seeded from the chain that owns each vertex and not from the nearest."""
     seeds, distances, _ = _nearest_bones(body, skeleton, mesh)
     slack, holds = _free_membranes(body, skeleton, mesh, seeds)
+    holds |= _own_sides(body, skeleton, mesh)
     stiffness, areas = _laplacian(mesh)
     size = float(np.ptp(mesh.positions, axis=0).max())
     heat = _HEAT * (areas + 1e-12 * size**2) / np.maximum(distances, 1e-3 * size) ** 2
@@ -65,7 +66,8 @@ def heat_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     for start in range(0, len(bones), _BONES_PER_SOLVE):
         batch = bones[start : start + _BONES_PER_SOLVE]
         warmth = solver.solve((heat * (seeds == batch[:, None])).T).T
-        warmth *= np.array([holds.get(bone, np.ones(len(heat))) for bone in batch.tolist()])
+        for row, bone in zip(warmth, batch.tolist(), strict=True):
+            row *= holds.get(bone, 1)
         column, vertex = np.nonzero((warmth > _FAINTEST) | (seeds == batch[:, None]))
         found.append((vertex, batch[column], warmth[column, vertex]))
     return _strongest(*(np.concatenate(parts) for parts in zip(*found, strict=True)))
@@ -90,6 +92,16 @@ def _free_membranes(body: Body, skeleton: Skeleton, mesh: Mesh, seeds: Ints) -> 
                 holds[bone] = np.ones(len(seeds))
                 holds[bone][mine] = np.where(fleshy, 1, 0.01 + smoothstep(_ARM_HOLD * chain.flesh_length, 0, gap))
     return np.concatenate(found), holds
+
+
+def _own_sides(body: Body, skeleton: Skeleton, mesh: Mesh) -> dict[int, Floats]:
+    """How firmly the bones of legs and arms may hold every vertex. Heat alone would let a thigh drag its twin."""
+    holds = {}
+    for owner, chain in enumerate(body.chains):
+        if chain.role in (Role.LEG, Role.ARM):
+            hold = np.maximum(mesh.owners == owner, smoothstep(-0.15, 0.45, mesh.positions[:, 0] / chain.joints[0, 0]))
+            holds |= dict.fromkeys(skeleton.chains[chain.name], hold)
+    return holds
 
 
 def _strongest(vertices: Ints, bones: Ints, amounts: Floats) -> Weights:

@@ -11,8 +11,10 @@ from PIL import Image, ImageDraw
 
 from beastwright.app.workers import start_workers, usual_workers
 from beastwright.core import Creature, archetype_names, breed, generate, load_archetype
+from beastwright.rig.poses import from_pose
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.model import Model
+from beastwright.viewer.posed import pose_model
 from beastwright.viewer.prepare import prepare
 from beastwright.viewer.sheet import sheet
 
@@ -22,6 +24,21 @@ PARENTS = ("dragon", "deer")
 HEADS = ("wolf", "panther", "horse", "deer", "ape", "bat", "dragon", "crocodile", "frog", "bird", "beetle", "spider")
 FACE = ("head", "head.muzzle", "head.jaw", "head.ear", "head.eye", "head.mandible")
 CELL = (384, 288)
+# A caption, an archetype, the camera's yaw, and a pose as it is stored.
+POSES = (
+    ("Elbow and knee at 90°", "ogre", 1.35,
+     {"arm1_fk_L": (1,), "arm1_fk1of2_L": (0.5, 0, 0), "arm1_fk2of2_L": (-0.95, 0, 0), "arm1_curl_L": (1,),
+      "leg1_R": (0, 0.5, 0.45), "jaw": (-0.3,)}),
+    ("A raised leg", "horse", 1.2, {"leg2_L": (0, 0.45, 0.2), "head": (0, 0.1, -0.2), "jaw": (-0.4,)}),
+    ("An open jaw", "wolf", 0.9,
+     {"jaw": (0.35,), "body": (0, -0.15, -0.05), "body_turn": (0.12, 0, 0), "head": (0, -0.6, 0.1),
+      "head_turn": (-0.3, 0, 0), "leg2_R": (0, 0, 0.2), "tail_bend": (1.6, 0, 0)}),
+    ("A curled tail", "panther", 1.25, {"tail_bend": (5.5, 0, 0), "look": (0.35, 0, -0.1), "jaw": (-0.4,)}),
+    ("Folded wings", "dragon", 1.15, {"wing1_fold_L": (1,), "wing1_fold_R": (1,), "jaw": (-0.4,)}),
+    ("The body turned over planted feet", "deer", 1.2,
+     {"body": (0, 0.22, -0.15), "body_turn": (-0.75, 0, 0), "leg2_L": (0, 1.45, -0.05), "leg2_R": (0, 1.25, 0),
+      "head_turn": (0.35, 0, 0), "jaw": (-0.4,)}),
+)  # fmt: skip
 
 
 def whole(model: Model) -> Camera:
@@ -37,7 +54,19 @@ def page(
     workers: Executor, creatures: Sequence[Creature], columns: int, camera: Callable[[Model], Camera]
 ) -> Image.Image:
     models = workers.map(partial(prepare, draft=False), [creature.genome for creature in creatures])
-    return sheet([creature.name for creature in creatures], ((model, camera(model)) for model in models), columns, CELL)
+    return sheet(
+        [creature.name for creature in creatures], ((model, camera(model), None) for model in models), columns, CELL
+    )
+
+
+def poses(workers: Executor) -> Image.Image:
+    captions, names, yaws, stored = zip(*POSES, strict=True)
+    models = workers.map(partial(prepare, draft=False, posable=True), [load_archetype(name).genome for name in names])
+    shots = []
+    for model, yaw, pose in zip(models, yaws, stored, strict=True):
+        posed = pose_model(model, model.rig.posture(from_pose(model.rig, pose)))
+        shots.append((model, Camera(yaw, 0.16).framing(posed.outline, 4 / 3, fill=0.8, lift=0.03), posed))
+    return sheet(captions, shots, 3, (560, 420))
 
 
 def silhouettes(workers: Executor, creatures: Sequence[Creature], columns: int) -> Image.Image:
@@ -71,6 +100,7 @@ def main() -> None:
             "archetypes": page(workers, archetypes, 5, whole),
             "silhouettes": silhouettes(workers, archetypes, 5),
             "heads": page(workers, [*map(load_archetype, HEADS)], 4, head),
+            "poses": poses(workers),
             "first-grid": page(workers, list(generate(np.random.default_rng(SEED))), 5, whole),
             "family": page(workers, [*parents, *children], 4, whole),
         }

@@ -4,12 +4,17 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 from beastwright.app.document import Document
 from beastwright.core import Pool, Ranges, load_creature, load_ranges
 from beastwright.rig import export_creature, read_creature
+from beastwright.rig.poses import Track
 from tests.support.creatures import rng
+from tests.support.rigs import rig_of
 
 V1 = Path(__file__).parent / "samples" / "v1"
+V2 = V1.with_name("v2")
 RANGES = Ranges({"leg.count": (1, 3), "neck.length": (2, 2)}, {"biped": 50, "arachnid": 50})
 
 
@@ -23,6 +28,19 @@ def test_a_version_1_creature_keeps_every_gene_and_exports(tmp_path):
 def test_a_version_1_export_brings_its_creature_back():
     genes = read_creature(V1 / "sample.glb").genome.genes()
     assert (genes["leg.count"], genes["tail.segment.count"], genes["size"]) == (0, 16, 5)
+
+
+def test_a_version_2_creature_keeps_its_poses_and_clips_in_a_file_and_in_a_pool(tmp_path):
+    creature = load_creature(V2 / "sample.creature")
+    with Pool(shutil.copy(V2 / "sample.pool", tmp_path)) as pool:
+        assert pool.creature(1) == creature
+    rig, animation = rig_of(creature), creature.animation
+    clip = animation.clips["Stamp"]
+    assert (clip.keys.keys(), clip.frames, clip.loop) == ({0, 12}, 30, True)
+    assert animation.poses["Every control"].keys() <= rig.index.keys()
+    foot = rig.skeleton.names.index("leg2_foot_L")
+    lift = rig.posture(Track(rig, clip).at(12.0)).positions[foot] - rig.skeleton.positions[foot]
+    assert lift[1] == pytest.approx(0.3 * rig.skeleton.positions[rig.skeleton.chains["leg2_L"][0], 1], rel=1e-2)
 
 
 def test_version_1_ranges():

@@ -10,6 +10,7 @@ from beastwright.core.errors import BeastwrightError
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.headless import headless_renderer
 from beastwright.viewer.model import Model
+from beastwright.viewer.posed import Posed
 
 MOST_CREATURES = 400
 CLOSE_UP = 9
@@ -26,14 +27,14 @@ def check_count(count: int) -> None:
 
 def sheet_png(names: Sequence[str], models: Iterable[Model]) -> bytes:
     size = (720, 540) if len(names) <= CLOSE_UP else (400, 300)
-    shots = ((model, Camera().framing(model.outline, 4 / 3, fill=0.8, lift=0.03)) for model in models)
+    shots = ((model, Camera().framing(model.outline, 4 / 3, fill=0.8, lift=0.03), None) for model in models)
     png = io.BytesIO()
     sheet(names, shots, math.ceil(math.sqrt(len(names))), size).save(png, "PNG")
     return png.getvalue()
 
 
 def sheet(
-    names: Sequence[str], shots: Iterable[tuple[Model, Camera]], columns: int, size: tuple[int, int]
+    names: Sequence[str], shots: Iterable[tuple[Model, Camera, Posed | None]], columns: int, size: tuple[int, int]
 ) -> Image.Image:
     """A captioned cell of this size for each shot."""
     width, height = size
@@ -43,8 +44,8 @@ def sheet(
     with headless_renderer() as renderer:
         from beastwright.viewer.renderer import Look  # OpenGL binds to its platform on import, so after the context
 
-        for index, (name, (model, camera)) in enumerate(zip(names, shots, strict=True)):
-            cell = Image.fromarray(renderer.picture(width, height, model, camera, Look(studio=True)))
+        for index, (name, (model, camera, posed)) in enumerate(zip(names, shots, strict=True)):
+            cell = Image.fromarray(renderer.picture(width, height, model, camera, Look(studio=True), posed))
             ImageDraw.Draw(cell).text((caption // 2, height - caption // 2), name, _INK, font, anchor="lm")
             page.paste(cell, (_GAP + index % columns * (width + _GAP), _GAP + index // columns * (height + _GAP)))
     return page

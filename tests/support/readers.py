@@ -40,6 +40,7 @@ class Glb:
         self.json, self._blob = json.loads(raw[20 : 20 + size]), raw[28 + size :]
         self.nodes, self.skin = self.json["nodes"], self.json["skins"][0]
         self.primitive = self.json["meshes"][0]["primitives"][0]
+        self.clips = {clip["name"]: clip for clip in self.json.get("animations", [])}
         self.parents = {child: i for i, node in enumerate(self.nodes) for child in node.get("children", [])}
 
     def accessor(self, index):
@@ -51,14 +52,38 @@ class Glb:
     def attribute(self, name):
         return self.accessor(self.primitive["attributes"][name])
 
-    def world(self):
+    def world(self, changes=None):
+        """The joints' matrices, with `changes` by (joint, path) in place of the nodes' own values."""
         matrices = {}
         for joint in self.skin["joints"]:
+            node = self.nodes[joint] | {path: value for (j, path), value in (changes or {}).items() if j == joint}
             local = np.eye(4)
-            local[:3, :3] = Rotation.from_quat(self.nodes[joint].get("rotation", (0, 0, 0, 1))).as_matrix()
-            local[:3, 3] = self.nodes[joint].get("translation", 0)
+            local[:3, :3] = Rotation.from_quat(node.get("rotation", (0, 0, 0, 1))).as_matrix()
+            local[:3, 3] = node.get("translation", 0)
             matrices[joint] = matrices[self.parents[joint]] @ local if joint in self.parents else local
         return np.array(list(matrices.values()))
+
+    def tracks(self, clip):
+        channels, samplers = self.clips[clip]["channels"], self.clips[clip]["samplers"]
+        return {
+            (channel["target"]["node"], channel["target"]["path"]): [
+                self.accessor(samplers[channel["sampler"]][side]).astype(float) for side in ("input", "output")
+            ]
+            for channel in channels
+        }
+
+    def rotation_keys(self, clip):
+        return [values for (_, path), (_, values) in self.tracks(clip).items() if path == "rotation"]
+
+    def animated(self, clip):
+        """A clip's key times, and the joints' matrices at each."""
+        tracks = self.tracks(clip)
+        times = np.unique(np.concatenate([keys for keys, _ in tracks.values()]))
+        frames = [
+            {at: [np.interp(t, keys[:, 0], row) for row in values.T] for at, (keys, values) in tracks.items()}
+            for t in times
+        ]
+        return times, np.array([self.world(frame) for frame in frames])
 
 
 def overhang(path):
