@@ -35,6 +35,9 @@ class Sheet:
                 return True
         return control in self.controls
 
+    def shows(self, control: int) -> bool:
+        return control in self.controls or (bool(self.inner) and self.inner[self.chosen].shows(control))
+
     def every_control(self) -> Iterator[int]:
         yield from self.controls
         for sheet in self.inner:
@@ -65,7 +68,7 @@ def _home(rig: Rig, control: Control) -> str:
 
 def _sheets(rig: Rig, chain: str, by_chain: dict[str, list[int]]) -> list[Sheet]:
     role, side, tip = rig.members[chain].role, side_of(chain), chain_title(rig, chain)
-    title = tip.removeprefix("Left ").removeprefix("Right ").capitalize() + side.replace("_", " ")
+    title = tip.removeprefix("Left ").removeprefix("Right ").removesuffix(" leg").capitalize() + side.replace("_", " ")
     carried = [name for name, member in rig.members.items() if member.parent == chain]
     if role is Role.HEAD:
         ears = [name for name in carried if rig.members[name].role is Role.EAR]

@@ -63,13 +63,25 @@ def _bake(rig: Rig, name: str, clip: Clip) -> Take:
     return Take(name, Posture(*map(np.concatenate, zip(*parts, strict=True))))
 
 
-def planned_takes(creature: Creature, options: ExportOptions, body: Body | None = None) -> Iterator[Take]:
+def checked_options(creature: Creature, options: ExportOptions) -> list[str]:
+    """Raises as an export would. Returns a line for each control that has been set beyond its limits."""
+    body = build_body(creature.genome)
+    planned_takes(creature, options, body)
+    rig = Rig(body, build_skeleton(body))
+    values, lines = from_settings(rig, options.controls), []
+    for name, numbers in options.controls.items():
+        if not np.allclose(held := values[rig.index[name], : len(numbers)], numbers):
+            limit = ",".join(f"{number:.3g}" for number in held) + f" {rig.controls[rig.index[name]].kind.unit}"
+            lines.append(f"{creature.name}: {name} stops at its limit, {limit.strip()}.")
+    return lines
+
+
+def planned_takes(creature: Creature, options: ExportOptions, body: Body) -> Iterator[Take]:
     """A wrong name in the options is refused at once, and each take is solved when it is asked for."""
     try:
         clips = _chosen_clips(creature.animation, options.clips, bool(options.controls))
         if not clips and not options.controls:
             return iter(())
-        body = body or build_body(creature.genome)
         rig = Rig(body, build_skeleton(body))
         posed = [from_settings(rig, options.controls)] if options.controls else []
     except BeastwrightError as error:

@@ -96,7 +96,7 @@ def _free_membranes(body: Body, skeleton: Skeleton, mesh: Mesh, seeds: Ints) -> 
 
 def _own_sides(body: Body, skeleton: Skeleton, mesh: Mesh) -> dict[int, Floats]:
     """How firmly the bones of legs and arms may hold every vertex. Heat alone would let a thigh drag its twin."""
-    holds = {}
+    holds: dict[int, Floats] = {}
     for owner, chain in enumerate(body.chains):
         if chain.role in (Role.LEG, Role.ARM):
             hold = np.maximum(mesh.owners == owner, smoothstep(-0.15, 0.45, mesh.positions[:, 0] / chain.joints[0, 0]))

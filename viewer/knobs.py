@@ -25,6 +25,7 @@ _GROUPS = {
     Role.FIN: "Fins",
     Role.TENTACLE: "Tentacles",
 }
+_QUADRUPED = {"leg1": "hind leg", "leg2": "front leg"}
 _CARRIED = (Role.FINGER, Role.TRAILING)
 
 
@@ -71,7 +72,9 @@ def chain_title(rig: Rig, chain: str) -> str:
     """Such as `Left arm 2, finger 1`. A lone pair has no number."""
     side = side_of(chain)
     stem = chain.removesuffix(side).replace("trailing", "rib")
-    if f"{chain.partition('1')[0]}2{side}" not in rig.members:
+    if stem in _QUADRUPED and f"leg2{side}" in rig.members and f"leg3{side}" not in rig.members:
+        stem = _QUADRUPED[stem]
+    elif f"{chain.partition('1')[0]}2{side}" not in rig.members:
         stem = re.sub(r"^([a-z]+)1", r"\1", stem)
     return (_SIDES[side] + re.sub(r"(\d+)", r" \1", stem).replace("_", ", ")).capitalize()
 

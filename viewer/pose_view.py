@@ -16,7 +16,7 @@ from beastwright.viewer.pose_layer import Mark, PoseLayer
 from beastwright.viewer.posed import pose_model, skinned
 from beastwright.viewer.viewport import Viewport
 
-_POSE_FILL = 0.74  # leaves room to reach out
+_POSE_FILL = 0.8  # leaves room to reach out
 _SLACK = 4  # pixels around a handle
 _JITTER = 3  # pixels that a click may slip
 
@@ -79,6 +79,19 @@ class PoseView(Viewport):
             self.selected = knob
             self.view_changed()
             self.selected_changed.emit()
+
+    @property
+    def dragging(self) -> bool:
+        return self._drag is not None
+
+    def outline_of(self, model: Model) -> Floats:
+        if not (model.rig and self._solution):
+            return model.outline
+        look = self._solution.places[model.rig.index["look"]]
+        return np.vstack([super().outline_of(model), (look - model.middle) / model.metres])
+
+    def keep_in_view(self) -> None:
+        """The camera stays where it is, so that the next handle is where the artist saw it."""
 
     def drop_drag(self) -> None:
         self._drag = None
@@ -192,12 +205,13 @@ class PoseView(Viewport):
             self._hover(None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Its first click has selected the limb under the mouse, if there is one."""
+        """On the skin, it closes in on the bone there."""
         if self._drag or self.layer.lit:
             self.mousePressEvent(event)
-        elif self.model and self.model.rig and self._solution and self.selected and self.selected.chain:
-            joints = self._solution.posture.positions[self.model.rig.skeleton.chains[self.selected.chain]]
-            self.close_in((joints - self.model.middle) / self.model.metres, 0.02)
+        elif self.model and self._solution and (joint := self._joint_at(pixel_of(event))) is not None:
+            self.close_in(
+                (self._solution.posture.positions[joint : joint + 2] - self.model.middle) / self.model.metres, 0.03
+            )
         else:
             super().mouseDoubleClickEvent(event)
 

@@ -63,7 +63,7 @@ class Viewport(Host):
         scale, offset = alignment(self.model.landmarks, model.landmarks)
         self.camera, self.model = self.camera.carried(scale, offset), model
         self._fitted = self._fitted * scale + offset
-        self._keep_in_view()
+        self.keep_in_view()
         self.view_changed()
         self.update()
 
@@ -72,9 +72,13 @@ class Viewport(Host):
         if live != self._live:
             self._live = live
             self.hold_still()
-            self._keep_in_view()
+            self.keep_in_view()
             if not live:
                 self.moved()
+
+    def outline_of(self, model: Model) -> Floats:
+        """What framing has to show."""
+        return (self.posed or model).outline
 
     def hold_still(self) -> None:
         self._glide.stop()
@@ -104,7 +108,7 @@ class Viewport(Host):
 
     def refit(self) -> None:
         if self.model and self._framed:
-            self._fitted = (self.posed or self.model).outline
+            self._fitted = self.outline_of(self.model)
             self.camera = self._framing(self._fitted)
         self.view_changed()
         self.update()
@@ -112,10 +116,10 @@ class Viewport(Host):
     def _framing(self, outline: Floats) -> Camera:
         return self.camera.framing(outline, self.width() / self.height(), fill=self.fill)
 
-    def _keep_in_view(self) -> None:
+    def keep_in_view(self) -> None:
         """Glide back from a creature that has outgrown the view, and in to one that has shrunk."""
         if self.model and self._framed and not self._live and self._glide.state() != self._glide.State.Running:
-            outline = (self.posed or self.model).outline
+            outline = self.outline_of(self.model)
             pixels = self.camera.pixels(outline, self.view_size)
             shrunk = self._framing(outline).distance < _SHRUNK * self._framing(self._fitted).distance
             if shrunk or (pixels < 0).any() or (pixels > self.view_size).any():
@@ -125,7 +129,7 @@ class Viewport(Host):
     def _glided(self, share: float) -> None:
         if self.model and self._framed and share > self._glided_share:
             step, self._glided_share = (share - self._glided_share) / (1 - self._glided_share), share
-            self._fitted = (self.posed or self.model).outline
+            self._fitted = self.outline_of(self.model)
             now, goal = (np.array([c.distance, *c.target]) for c in (self.camera, self._framing(self._fitted)))
             distance, x, y, z = (now + (goal - now) * step).tolist()
             self.camera = replace(self.camera, distance=distance, target=(x, y, z))

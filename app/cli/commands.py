@@ -88,10 +88,11 @@ def export(options: Namespace) -> None:
     with optional_pool(options.pool) as pool:
         creatures = checked_inputs(options.creatures, pool)
         if choices.clips or choices.controls:
-            from beastwright.rig.takes import planned_takes
+            from beastwright.rig.takes import checked_options
 
             for creature in creatures:  # a wrong name stops the command before it has written anything
-                planned_takes(creature, choices)
+                for line in checked_options(creature, choices):
+                    _say(line)
         _export(creatures, options.out, choices, options.jobs)
 
 

@@ -1,6 +1,7 @@
 """The commands, their flags and their help."""
 
 import argparse
+import math
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
@@ -67,10 +68,15 @@ def _at_least(least: int) -> Callable[[str], int]:
     return number
 
 
+def _number(text: str) -> float:
+    digits = text.strip().removesuffix("deg").removesuffix("°")
+    return float(digits) if digits == text.strip() else math.radians(float(digits))
+
+
 def _setting(text: str) -> tuple[str, tuple[float, ...]]:
     name, _, numbers = text.partition("=")
     try:
-        return name.strip(), tuple(map(float, numbers.split(",")))
+        return name.strip(), tuple(map(_number, numbers.split(",")))
     except ValueError:
         raise argparse.ArgumentTypeError(f"{quoted(text)} is not CONTROL=X,Y,Z, such as body=0,-0.1,0") from None
 
@@ -140,7 +146,7 @@ def _output_commands(group: Any) -> None:
         action="append",
         default=[],
         metavar="CONTROL=X,Y,Z",
-        help="move a control by metres or turn it by radians, in a clip named pose; 'info --json' lists them",
+        help="offset a control in metres, radians or as 30deg, in a clip named pose; 'info --json' lists them",
     )
     export.add_argument("--out", type=Path, required=True, metavar="DIR", help="write DIR/NAME.glb")
     sheet = _command(group, "sheet", commands.sheet, "Draw a contact sheet.", "sheet beasts/*.creature --out all.png")

@@ -126,6 +126,11 @@ class Showcase(QStackedWidget):
         self._refresh()
         self.viewport.setFocus()
 
+    def back_out(self) -> None:
+        """Of the drag that is under way, or else to the grid."""
+        if not self.poser.cancel():
+            self.show_grid()
+
     def show_grid(self) -> None:
         self._leave_close_up()
         self._refresh()

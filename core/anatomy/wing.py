@@ -74,8 +74,8 @@ _STYLES = {
         (0.48, 0.75, 0.92, 1.18), 0.5, 1.0,
     ),
     "feathered": _Style(
-        (0.3, 0.45, 0.25), (-0.15, 0.55, 0.05), (-0.25, 0.5, -0.3), (0.35, 2.95, 0.25),
-        (-1.55, -1.3, -1.05, -0.15), (-1.65, -1.45, -1.25, -0.6), (0.16, 0.1, 0.0, -0.06),
+        (0.3, 0.45, 0.25), (-0.15, 0.55, 0.05), (-0.25, 0.5, -0.3), (0.25, 1.75, 0.1),
+        (-1.55, -1.3, -1.05, -0.15), (-1.65, -1.45, -1.25, -0.6), (-0.5, -0.42, -0.36, -0.16),
         (0.52, 0.58, 0.66, 0.8), 0.0, 1.15,
     ),
     "insect": _Style(
@@ -86,7 +86,9 @@ _STYLES = {
 }  # fmt: skip
 _SHUT = replace(
     _STYLES["feathered"],
+    folded=(0.35, 2.95, 0.25),
     rib_angles=(-1.2, -1.05, -0.95, -0.55),
+    folded_ribs=(0.16, 0.1, 0.0, -0.06),
     rib_lengths=(0.5, 0.62, 0.78, 0.92),
 )
 
@@ -121,7 +123,9 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, *way: float) -> l
     plane, style = _spread_plane(wing["lift"], number, station, way), _STYLES[kind]
     if kind == "feathered" and wing["lift"] < _SHUT_BELOW and number == 1 and way[2] < _SHUT_GIVE:
         style = _SHUT
-    folded_plane = _folded_plane(kind, trunk, station, place, abs(way[0]) if style is _SHUT else 0.0)
+    folded_plane = _folded_plane(
+        "shut" if style is _SHUT else kind, trunk, station, place, abs(way[0]) * (style is _SHUT)
+    )
 
     stretch = _stretch_of_each(count)
     spans = span * lengths(segments) * np.take(style.stretches, stretch) / np.bincount(stretch)[stretch]
@@ -134,7 +138,7 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, *way: float) -> l
     if kind != "insect":  # the elbow is held out far enough to clear the flank
         gap = (1.06 + abs(way[1]) * (style is _SHUT)) * trunk.table[:, 3].max() - joints[0, 0]
         clearing = math.asin(min(max(gap / spans[stretch == 0].sum(), 0), 0.95))
-        folded[stretch == 0, 0] = turned(folded_plane.toward(style.folded[0] * (kind == "membrane")), LEFT, clearing)
+        folded[stretch == 0, 0] = turned(folded_plane.toward(style.folded[0] * (style is not _SHUT)), LEFT, clearing)
     at_ease = folded if style is _SHUT else plane.holding(np.take(style.eased, stretch))
 
     ribs = []
@@ -208,10 +212,10 @@ def _spread_plane(lift: float, number: int, station: Station, way: Sequence[floa
 
 
 def _folded_plane(kind: str, trunk: Trunk, station: Station, place: float, out: float) -> _Plane:
-    """Feathers lie down the flank, a membrane stands beside it, and an insect's wings lie over the back."""
+    """A shut wing lies down the flank, an open one stands beside it, and an insect's wings lie over the back."""
     run = trunk.station(place - 0.6).centre - station.at(0, 0.1) - 0.05 * station.forward
     backward = unit(unit(run) + LEFT * (out - 0.08))
-    if kind == "feathered":
+    if kind == "shut":
         return _Plane(backward, square_to(0.3 * LEFT - station.dorsal, backward))
     if kind == "insect":
         backward = unit(backward + 0.3 * station.dorsal + 0.35 * LEFT)

@@ -13,6 +13,7 @@ from beastwright.core.skin.mesh import Mesh, edge_uses, neighbour_mean, vertex_n
 from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length, smoothstep, unit
 
 _RIPPLE_PERIOD, _RIPPLE_HEIGHT = 10.0, 0.04
+_SOLE_GRAIN = 0.01  # against the cell
 _CREASE_SHADE = 0.5
 _TETRAHEDRON = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]])
 _DECIMATION_ATTEMPTS, _MOST_PINCHES = 5, 100
@@ -63,7 +64,9 @@ def settled(field: Field, positions: Floats, faces: Ints, cell: float, rounds: i
         positions = positions + 0.4 * (slide - normals * dot(slide, normals)[:, None])
         positions -= normals * np.clip(field.distance(positions), -0.6 * cell, 0.6 * cell)[:, None]
         positions[:, 0] = np.maximum(positions[:, 0], least_x)
-    positions[sole | (positions[:, 1] < 0), 1] = 0
+    # The union would merge a sole that was quite flat into long triangles, which cut across a serpent's coils.
+    sole |= positions[:, 1] < 0
+    positions[sole, 1] = _SOLE_GRAIN * cell * np.sin(positions[sole] @ (37.0, 0, 53.0) / cell) ** 2
     return positions
 
 

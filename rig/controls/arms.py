@@ -54,6 +54,9 @@ class Fingers:
             hands[name] = curl, spread, np.mean([unit(f.joints[1] - f.joints[0]) for f in fingers], axis=0)
         self.limbs = Limbs(board, chains, "Tip", _FINGER_LIMITS)
         self._curls, self._spreads = np.array([hands[chain.parent][:2] for chain in chains]).T
+        self._own_curls = [
+            board.add(c, "curl", Kind.AMOUNT, "Curl", board.joints(c)[0], between(-2, 2)) for c in chains
+        ]
         steps = self.limbs.run.steps
         self._spreading = np.zeros_like(steps)
         self._spreading[:, 0] = _SPREAD * swing(np.array([hands[chain.parent][2] for chain in chains]), steps[:, 0])
@@ -61,6 +64,7 @@ class Fingers:
 
     def flex(self, state: State) -> Floats:
         curls, spreads = state.values[:, self._curls, None, :1], state.values[:, self._spreads, None, :1]
+        curls = np.clip(curls + state.values[:, self._own_curls, None, :1], -1, 1)
         return from_vectors(curls * np.where(curls > 0, self._closing, self._opening) + spreads * self._spreading)
 
     def solve(self, state: State) -> None:

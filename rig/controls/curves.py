@@ -69,6 +69,8 @@ class Curves:
         declared = [_declare(board, chain) for chain in chains]
         self._ends, self._bends, self._folds = np.array([row[:3] for row in declared]).T
         self._turns, self._points = table([row.turns for row in declared]), table([row.points for row in declared])
+        self._turn_shares = 1 / (self._turns[:, :, None] == self._turns[:, None]).sum(axis=-1)[..., None]
+        self._turn_shares[self._turns == NONE] = 1
         self._point_joints = np.arange(len(chains))[:, None], table([row.point_joints for row in declared])
         shares = [shares_along(chain.joints) for chain in chains]
         habits = [_HABITS[chain.role] for chain in chains]
@@ -90,7 +92,10 @@ class Curves:
         """The first layer: rotations (p, chains, bones, 4) against the chains' parents."""
         bends = (state.values[:, self._bends, None, None] @ self._bend_axes)[..., 0, :]
         folds = state.values[:, self._folds, None, :1] * self._folded
-        return accumulate(multiply(state.turns[:, self._turns], from_vectors(bends + folds)))
+        turns = state.turns[:, self._turns]
+        if (self._turn_shares < 1).any():
+            turns = from_vectors(to_vectors(turns) * self._turn_shares)
+        return accumulate(multiply(turns, from_vectors(bends + folds)))
 
     def lay(self, state: State, carried: Floats, root: Floats, shape: Floats, held: Floats | None = None) -> None:
         """The other layers. The end control starts from `held`, or else from where the shape ends."""
@@ -118,6 +123,8 @@ class Curves:
 
 def _declare(board: Board, chain: Chain) -> _Controls:
     habit, joints, reaches = _HABITS[chain.role], board.joints(chain), both_ways(chain_length(chain))
+    if chain.role is Role.SPINE and not board.body.having(Role.LEG):
+        habit = habit._replace(joint=0.95, bend=4.7)  # it coils
     spine, rib = chain.role is Role.SPINE, chain.role is Role.TRAILING
     own = {"name": _END_NAMES[chain.role]} if chain.role in _END_NAMES else {}
     lift = {"stand_off": back_of(board, chain, -1)} if spine else {}
@@ -142,16 +149,19 @@ def _declare(board: Board, chain: Chain) -> _Controls:
     elif rib:
         fold = next(i for i, c in enumerate(board.controls) if c.chain == chain.parent and c.kind is Kind.AMOUNT)
     if not spine:
-        turns[0] = board.turn(chain, "turn", "Root", joints[0], turning, fine=chain.role is not Role.WING)
+        turns[0] = board.turn(chain, "turn", "Base", joints[0], turning, fine=chain.role is not Role.WING)
     stops = np.linspace(0, len(chain.bones), min(len(chain.bones), _MOST_SPANS) + 1).round().astype(int).tolist()
     stops, points = stops if spine else stops[1:-1], []
+    wider = min(max(len(chain.bones) / _MOST_SPANS, 1), 1.8)
     for number, stop in enumerate(stops, 1):
         title, place = f"Point {number}", f"{number}of{len(stops)}"
         points.append(
             board.add(chain, f"point{place}", Kind.MOVE, title, joints[stop], reaches / 2, handle=title, fine=True)
         )
         if stop < len(chain.bones):
-            turns[stop] = board.turn(chain, f"turn{place}", title, joints[stop], turning, fine=True)
+            turns[stop] = board.turn(chain, f"turn{place}", title, joints[stop], wider * turning, fine=True)
+    for bone in range(1, len(turns)) if stops else ():  # in a long chain, the joints around a turn share it
+        turns[bone] = turns[min((stop for stop in stops if stop < len(turns)), key=lambda stop: abs(stop - bone))]
     return _Controls(end, bend, fold, turns, points, stops)
 
 

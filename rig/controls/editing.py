@@ -46,11 +46,11 @@ def flipped(rig: Rig, values: Floats) -> Floats:
 
 
 def reset(rig: Rig, values: Floats, controls: Iterable[int], mirror: bool = False) -> Floats:
-    """A limb's goal takes with it the bends that snapping has made the limb prefer."""
+    """To how they are at ease. A limb's goal takes with it the bends that snapping has made the limb prefer."""
     chosen = {each for control in controls for each in (control, twin(rig, control) if mirror else control)}
     chosen |= {shape for limb in rig.limbs.values() if limb.goal in chosen for shape in limb.shapes}
     result = values.copy()
-    result[list(chosen)] = 0
+    result[list(chosen)] = rig.at_ease[list(chosen)]
     return result
 
 

@@ -21,6 +21,7 @@ class Head:
         head, neck, jaw = (body.having(role)[0] for role in (Role.HEAD, Role.NECK, Role.JAW))
         joint, size = board.joints(head)[0], 1.6 * chain_length(head) + 0.15 * chain_length(body.chains[0])
         self._head, self._jaw_joint = np.array([joint]), np.array([board.joints(jaw)[0]])
+        self._move = next(number for number, control in enumerate(board.controls) if control.name == "head")
         self._neck = Run(board.skeleton, [board.joints(neck)[:-1]])
         self._neck_shares = _NECK_SHARE * shares_along(neck.joints)[1:, None]
         self._gaze = size * unit(board.axes(joint)[1] * (0, 0.5, 1) + (0, 0, 1e-6))
@@ -73,5 +74,6 @@ class Head:
         neck = self._neck
         turns = from_vectors(rotate(carried, toward(carried, head, _FURTHEST_LOOK))[:, :, None] * self._neck_shares)
         neck.write(state, state.positions[:, neck.first], multiply(turns, state.rotations[:, neck.bones]))
-        carried, head = state.seat(self._head)
+        before, (carried, head) = head, state.seat(self._head)
+        state.places[self._move] += (head - before)[0, 0]
         return multiply(level, from_vectors(toward(multiply(carried, level), head, _HEAD_LOOK)))

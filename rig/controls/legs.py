@@ -24,12 +24,14 @@ class _Style(NamedTuple):
     sharpest: tuple[float, ...]
     curl: tuple[float, ...]
     """When the foot is lifted. The last is the foot's own."""
+    lock: float = 0.0
+    """How much less the last joint bends under load."""
 
 
 _STYLES = {  # by the first bone and the number of bones
     ("thigh", 3): _Style((2.75,), (0.0, 0.35)),
     ("thigh", 5): _Style((2.7, 2.6, 1.0), (0.1, -0.35, 0.75, 0.6)),
-    ("shoulder", 5): _Style((2.2, 2.6, 2.4), (-0.1, -0.65, 1.5, 0.7)),
+    ("shoulder", 5): _Style((2.3, 2.65, 2.4), (-0.1, -0.65, 1.5, 0.7), lock=2.25),
     ("coxa", 5): _Style((1.1, 2.75, 1.7), (0.0, 0.0, 0.2, 0.7)),
 }
 
@@ -47,8 +49,9 @@ class Sole(NamedTuple):
 class Legs:
     def __init__(self, board: Board, chains: Sequence[Chain]) -> None:
         styles = [_STYLES[chain.bones[0].partition("_")[2], len(chain.bones)] for chain in chains]
-        sharpest = padded([np.array(style.sharpest) for style in styles])
-        self.limbs = Limbs(board, chains, "Foot", _LIMITS._replace(sharpest=sharpest))
+        self._sharpest = padded([np.array(style.sharpest) for style in styles])
+        self._locks = padded([np.eye(len(style.sharpest))[-1] * style.lock for style in styles])
+        self.limbs = Limbs(board, chains, "Foot", _LIMITS)
         self._feet = self.limbs.run.last + 1
         self._ankles = board.skeleton.positions[self._feet]
         self.soles = Sole(*np.array([_sole(chain) for chain in chains]).swapaxes(0, 1))
@@ -84,8 +87,8 @@ class Legs:
         state.place(limbs.whole.goals, goals)
         turned = multiply(root, state.turns[:, self.turns])
         rolls, shifts = self._rolled(state, rotate(inverse(turned), hips - goals), curled)
-        goals = goals + rotate(turned, shifts)
-        solved = limbs.whole.solve(state, hips, shape, goals)
+        goals, sharpest = goals + rotate(turned, shifts), self._sharpest - self._locks * (1 - curled[..., None])
+        solved = limbs.whole.solve(state, hips, shape, goals, limits=_LIMITS._replace(sharpest=sharpest))
         if self._long and (state.handled or state.values[:, self._section_controls].any()):
             solved[:, self._long] = self._in_sections(state, hips[:, self._long], solved[:, self._long])
         shins = solved[:, np.arange(len(self._feet)), limbs.run.last - limbs.run.first]
@@ -150,7 +153,7 @@ def _foot_controls(board: Board, chain: Chain) -> tuple[int, int, int, int]:
             mode="ik",
             stops=FREE,
         ),
-        board.add(chain, "roll", Kind.ANGLE, "Roll", foot, between(-_HIGHEST_TOE, _HIGHEST_HEEL), mode="ik"),
+        board.add(chain, "roll", Kind.ANGLE, "Heel roll", foot, between(-_HIGHEST_TOE, _HIGHEST_HEEL), mode="ik"),
         board.add(chain, "curl", Kind.AMOUNT, "Curl", foot, between(-1, 1), mode="ik"),
         board.turn(chain, "foot_fk", "Ankle", foot, both_ways(1.6, 0.9, 0.9), mode="fk", stops=FREE),
     )

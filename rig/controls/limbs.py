@@ -47,14 +47,22 @@ class Reacher:
             poles.append(board.add(chain, name, Kind.POLE, label, joint, reaches, handle=label, mode="ik", fine=True))
         self.goals, self.poles, self._arms = np.array(goals), np.array(poles), np.array(arms)
 
-    def solve(self, state: State, root: Floats, shape: Floats, goal: Floats, bias: Floats | None = None) -> Floats:
+    def solve(
+        self,
+        state: State,
+        root: Floats,
+        shape: Floats,
+        goal: Floats,
+        bias: Floats | None = None,
+        limits: Limits | None = None,
+    ) -> Floats:
         """The rotations (p, chains, bones, 4) that take the chains from their preferred `shape` to `goal`.
 
         A pole is carried by the line from the root to the goal, so moving a goal can never line it up with its pole.
         """
         steps, offsets = rotate(shape, self.run.steps), state.values[:, self.poles]
         twist = pole_twist(offsets, self._arms, self._axes, _FURTHEST_TWIST) if offsets.any() else None
-        turns, aim = reach(steps, goal - root, self._limits, twist, bias)
+        turns, aim = reach(steps, goal - root, limits or self._limits, twist, bias)
         if state.handled:
             first = shape[..., 0, :]
             frame = multiply(aim, multiply(from_vectors(swing(rotate(first, self._axes), steps.sum(axis=-2))), first))
@@ -82,7 +90,7 @@ class Limbs:
         self.whole = Reacher(board, chains, bones, "", title, limits)
         self.run, self.blends = self.whole.run, np.array(blends)
         self.each = {
-            chain.name: Limb(row, goal, blend, *_bone_controls(board, chain, row, float(np.max(limits.sharpest))))
+            chain.name: Limb(row, goal, blend, *_bone_controls(board, chain, row, float(limits.sharpest)))
             for chain, row, goal, blend in zip(chains, bones, self.whole.goals.tolist(), blends, strict=True)
         }
         self._fk = table([limb.fk for limb in self.each.values()])

@@ -95,14 +95,10 @@ class Rig:
         """One pose, with its handles."""
         state, joints = self._solved(values, handled=True), len(self.skeleton.names)
         rotations, positions = state.rotations[0], state.positions[0]
-        places, frames = np.zeros((len(values) + 1, 3)), rotations[np.append(self._carriers, 0)]
-        places[:-1] = positions[self._joints]
-        for controls, where, turned in state.placed:
-            places[controls] = where[0]
-            if turned is not None:
-                frames[controls] = turned[0]
-        places[:-1] += rotate(rotations[self._joints], self._stand_offs)
-        return Solution(Posture(rotations[:joints], positions[:joints]), places[:-1], frames[:-1])
+        places = np.where(np.isnan(state.places[:-1]), positions[self._joints], state.places[:-1])
+        frames = np.where(np.isnan(state.frames[:-1]), rotations[self._carriers], state.frames[:-1])
+        places += rotate(rotations[self._joints], self._stand_offs)
+        return Solution(Posture(rotations[:joints], positions[:joints]), places, frames)
 
     def flex(self, values: Floats, chain: str) -> Floats:
         """How the curl of a foot or hand bends each joint (bones, 4) of a limb."""

@@ -28,11 +28,14 @@ class State:
         self.positions = np.zeros((len(values), len(skeleton.names) + _FRAMES, 3))
         self.drawn = np.zeros_like(self.positions)
         """For the last bone of a spline: the rotation vector by which its end control has drawn it."""
-        self.placed: list[tuple[Ints, Floats, Floats | None]] = []
+        self.places, self.frames = np.full((values.shape[1], 3), np.nan), np.full((values.shape[1], 4), np.nan)
+        """Of the first pose's controls, where `place` has been told."""
 
     def place(self, controls: Ints, positions: Floats, frames: Floats | None = None) -> None:
         """Say where controls are that do not sit on their joints, and how their axes lie if no joint carries them."""
-        self.placed.append((controls, positions, frames))
+        self.places[controls] = positions[0]
+        if frames is not None:
+            self.frames[controls] = frames[0]
 
     def seat(self, joints: Ints) -> tuple[Floats, Floats]:
         """The rotations of the joints' parents, and the positions that these give the joints."""

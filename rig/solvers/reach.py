@@ -85,7 +85,7 @@ def _bend_knee(steps: Floats, lengths: Floats, wanted: Floats, limits: Limits) -
     spans = np.array([wanted, STRAIGHTEST * (first + second)])
     needed, straightest = np.arccos(np.minimum(np.maximum((spans**2 - squares) / product, -1), 1))
     least = np.minimum(np.maximum(straightest, limits.loosening * bend), bend)
-    most = np.maximum(np.minimum(np.max(np.atleast_1d(limits.sharpest), axis=-1), limits.tightening * bend), bend)
+    most = np.maximum(np.minimum(np.max(limits.sharpest), limits.tightening * bend), bend)
     turn = corner * ((np.minimum(np.maximum(needed, least), most) - bend) / (bend + 1e-12))[..., None]
     turns = from_vectors(turn[..., None, :] * _SECOND)
     return turns, upper + rotate(turns[..., 1, :], lower)

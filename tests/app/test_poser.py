@@ -103,7 +103,7 @@ def test_the_panel_has_each_control_once_and_no_empty_tab(name, titles):
 def test_dragging_a_foot_moves_the_skin_and_the_panel_live_and_is_one_undo(stage):
     start, before = stage.mark("leg2_L").at, stage.picture()
     stage.qtbot.mouseMove(stage.view, point(start))
-    assert stage.view.layer.hint == "Left leg 2: foot"
+    assert stage.view.layer.hint == "Left front leg: foot"
     stage.qtbot.mousePress(stage.view, LEFT, pos=point(start))
     for step in (1, 2):
         stage.qtbot.mouseMove(stage.view, point(start) + QPoint(-15, -30) * step)
@@ -158,7 +158,24 @@ def test_the_panel_drives_the_viewport_with_mirroring_and_limits(stage):
     stage.qtbot.mouseClick(stage.block("leg1_L").reset, LEFT)
     assert stage.stored.pose.keys() == {"jaw", "leg1_roll_L", "leg1_roll_R"}
     stage.artist.press("Shift+Backspace")
+    assert stage.stored.pose.keys() == {"jaw"}
+    stage.choose(stage.panel.poses, "Bind pose")
     assert stage.stored.pose == {}
+
+
+def test_a_hand_has_a_page_of_its_own_and_escape_cancels_a_drag(stage):
+    stage.artist.press("Left")
+    stage.refined()
+    stage.select("arm1_L")
+    next(chip for chip in stage.panel.page.chips if chip.text() == "Hand R").click()
+    assert stage.block("arm1_curl_R") and stage.block("arm1_finger1_curl_R") and not stage.block("arm1_R")
+    start = point(stage.mark("arm1_L").at)
+    stage.qtbot.mousePress(stage.view, LEFT, pos=start)
+    stage.qtbot.mouseMove(stage.view, start + QPoint(0, -50))
+    assert stage.value("arm1_L").any()
+    stage.artist.press("Esc")
+    stage.qtbot.mouseRelease(stage.view, LEFT, pos=start + QPoint(0, -50))
+    assert not stage.value("arm1_L").any() and not stage.stored
 
 
 def test_a_limb_switches_to_fk_and_back_without_moving(stage):
@@ -275,7 +292,6 @@ def test_a_clip_survives_a_design_edit_and_a_restart_and_is_exported(stage, tmp_
     artist.window.studio.attempt(artist.document.reshape, creature, "Change", load_archetype("giraffe").genome)
     stage.refined()
     assert stage.view.model.metres > 4 and stage.stored == animation
-    stage.poser.look(type(stage.posing).open_clip, "Clip", 15)
     assert to_pose(stage.posing.rig, stage.posing.values)["leg2_L"] == animation.clips["Clip"].keys[15]["leg2_L"]
     artist.quit()
     artist.start(pool)

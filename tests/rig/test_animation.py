@@ -113,9 +113,10 @@ def test_the_command_line_lists_controls_and_poses_them(capsys):
     facts = json.loads(capsys.readouterr().out)
     targets = {control["name"]: control["joint"] for control in facts["controls"] if control["kind"] == "target"}
     assert facts["clips"] == EXPORTED and targets["leg1_L"] == "leg1_foot_L"
-    settings = ["--set", "leg1_L=0.02,0.1,-0.05", "--set", "body=0,-0.05,0", "--set", "jaw=0.2"]
+    settings = ["--set", "leg1_L=0.02,0.1,-0.05", "--set", "body=0,-0.05,0", "--set", "jaw=90deg"]
     assert main(["export", "wolf.creature", *settings, "--clips", "none", "--geometry", "proxy", "--out", "."]) == 0
     glb = Glb("Wolf.glb")
+    assert "jaw stops at its limit, 0.6" in capsys.readouterr().err
     moves = dict(zip(facts["joints"], (glb.animated("pose")[1][0] - glb.world())[:, :3, 3], strict=True))
     assert list(glb.clips) == ["pose"]
     assert np.allclose(

@@ -21,7 +21,7 @@ from beastwright.viewer.gizmo import AXIS_COLOURS
 _FURTHEST_TYPED = 1000  # times a slider's reach
 _TIPS = {
     "IK to FK": "At 0 the limb follows its goal, and at 1 the turns of its joints.",
-    "Roll": "Lifts the heel over the toe, or the toe over the heel.",
+    "Heel roll": "Lifts the heel over the toe, or the toe over the heel.",
     "Hold gaze": "At 1 the point that it looks at stays where it is while the body moves.",
     "Twist": "The knee or elbow points at this.",
 }
@@ -34,7 +34,7 @@ class Block(QWidget):
         super().__init__(parent)
         self._poser, self.number, self.control = poser, number, rig.controls[number]
         self._scale = 180 / math.pi if self.control.kind.unit == "rad" else 1
-        self._value = np.full(3, np.nan)
+        self._value, self._at_ease = np.full(3, np.nan), rig.at_ease[number]
         self.rows = [self._row(axis, title) for axis, title in enumerate(_axis_titles(self.control))]
         self.reset = QToolButton()
         self.reset.setIcon(icon("reset"))
@@ -60,7 +60,7 @@ class Block(QWidget):
     def show_value(self, value: Floats) -> None:
         if not np.array_equal(value, self._value):
             self._value = value.copy()
-            self.reset.setEnabled(bool(value.any()))
+            self.reset.setEnabled(not np.allclose(value, self._at_ease, atol=1e-6))
             for line, number in zip(self.rows, value.tolist(), strict=False):
                 if line.slider.held:
                     line.catch_up()
@@ -70,7 +70,9 @@ class Block(QWidget):
     def _row(self, axis: int, title: str) -> SliderRow:
         control = self.control
         low, high = (control.limits[:, axis] * self._scale).tolist()
-        step = {"m": 10.0 ** math.floor(math.log10(high / 100 + 1e-9)), "rad": 1}.get(control.kind.unit, 0.01)
+        step = {"m": 10.0 ** math.floor(math.log10(control.limits[1].max() / 100 + 1e-9)), "rad": 1}.get(
+            control.kind.unit, 0.01
+        )
         tip = _TIPS.get(control.label, "In metres." if control.kind.unit == "m" else "")
         line = SliderRow(title, tip, (low, high), max(step, 1e-4), suffix="°" * (control.kind.unit == "rad"))
         line.slider.origin, line.paced = 0, self._poser.studio.paced
@@ -178,7 +180,7 @@ class SheetView(QWidget):
 def _heading(control: Control) -> str:
     if control.kind in (Kind.TURN, Kind.MOVE, Kind.TARGET) and control.mode != "fk":
         return f"{control.label}: {'turn' if control.kind is Kind.TURN else 'move'}"
-    return control.label
+    return f"{control.label}: pole" if control.kind is Kind.POLE else control.label
 
 
 def _axis_titles(control: Control) -> tuple[str, ...]:

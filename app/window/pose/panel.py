@@ -14,7 +14,6 @@ from beastwright.app.window.pose.blocks import SheetView
 from beastwright.app.window.pose.display import Display
 from beastwright.app.window.pose.poser import Poser
 from beastwright.app.window.widgets import button, literal, menu_button, spread, stack
-from beastwright.rig.poses import to_pose
 
 
 class PosePanel(QWidget):
@@ -92,7 +91,7 @@ class PosePanel(QWidget):
     def _reveal(self) -> None:
         posing, knob = self._poser.posing, self._poser.view.selected
         control = knob.controls[0] if knob and posing and posing.trial is None else None  # a slider keeps its page
-        if control is not None:
+        if knob and control is not None and not (self.page and any(map(self.page.sheet.shows, knob.controls))):
             self.tabs.setCurrentIndex(next(i for i, tab in enumerate(self._sheets) if tab.lead_to(control)))
         self._show_values()
         if control is not None:
@@ -106,7 +105,7 @@ class PosePanel(QWidget):
         poser, posing = self._poser, self._poser.posing
         if posing is None:
             return
-        for name, pose in (("At ease", to_pose(posing.rig, posing.rig.at_ease)), *posing.animation.poses.items()):
+        for name, pose in (("Bind pose", {}), *posing.animation.poses.items()):
             menu.addAction(literal(name), partial(poser.do, Posing.apply, "Apply Pose", pose))
         menu.addSeparator()
         renaming, deleting = menu.addMenu("Rename"), menu.addMenu("Delete")

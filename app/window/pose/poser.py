@@ -41,6 +41,7 @@ class Poser(QObject):
         """There is none until the creature's first model has been built."""
         self.mirror = False
         self._genome: object = None
+        self._left_at: dict[tuple[object, int], tuple[str | None, int]] = {}
         self._label, self._started = "", 0.0
         self._player = QTimer(self, interval=_PLAYBACK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._player.timeout.connect(self._advance)
@@ -79,6 +80,8 @@ class Poser(QObject):
         fresh = self.posing is None
         self.posing = self.posing or Posing(self.studio.document, self.creature, model.rig)
         self._genome = self.studio.document.pool.creature(self.creature).genome
+        if fresh:
+            self.posing.open_clip(*self._left_at.get((self.posing.document.pool.path, self.creature), (None, 0)))
         self.view.show_puppet(model, self.posing.values)
         if fresh:
             self.opened.emit()
@@ -122,6 +125,13 @@ class Poser(QObject):
         else:
             self.changed.emit()
 
+    def cancel(self) -> bool:
+        """Drop the drag of a handle, if one is under way."""
+        if dragging := self.view.dragging:
+            self.view.set_live(False)
+            self.refresh()
+        return dragging
+
     def reset(self, controls: list[int]) -> None:
         if posing := self.posing:
             label = f"Reset {posing.rig.controls[controls[0]].label}"
@@ -132,7 +142,8 @@ class Poser(QObject):
             self.reset(self.view.selected.controls)
 
     def reset_all(self) -> None:
-        self.do(Posing.apply, "Reset All", {})
+        if self.posing:
+            self.do(Posing.commit, "Reset All", self.posing.rig.at_ease)
 
     def flip(self) -> None:
         if self.posing:
@@ -228,6 +239,8 @@ class Poser(QObject):
 
     def _forget(self) -> None:
         self.pause()
+        if posing := self.posing:
+            self._left_at[posing.document.pool.path, posing.creature] = posing.clip_name, posing.frame
         self.posing = None
         self.view.set_live(False)
         self.view.show_puppet(None)

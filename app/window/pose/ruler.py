@@ -24,7 +24,7 @@ class Ruler(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAccessibleName("Timeline")
         self.clip: Clip | None = None
-        self.frame = 0
+        self.frame, self.placeholder = 0, ""
         self._held: int | None = None
         self._target = 0
         self._pressed: QPointF | None = None
@@ -55,7 +55,7 @@ class Ruler(QWidget):
             painter.drawRoundedRect(lane, 5, 5)
             if self.clip is None:
                 painter.setPen(QColor(COLOURS["quiet"]))
-                painter.drawText(lane, Qt.AlignmentFlag.AlignCenter, "Press Key to start a clip from this pose.")
+                painter.drawText(lane, Qt.AlignmentFlag.AlignCenter, self.placeholder)
                 return
             apart = (self.width() - 2 * _MARGIN) / self.frames
             every = next((step for step in (1, 5, 10, 30, 60, 150, 300) if step * apart >= _LABEL_GAP), 600)

@@ -49,6 +49,8 @@ class Timeline(QWidget):
         posing = self._poser.posing
         names, clip = list(posing.animation.clips) if posing else [], posing.clip if posing else None
         self.setEnabled(posing is not None)
+        self.ruler.placeholder = ("Choose a clip above, or press" if names else "Press") + " Key to start a clip."
+        self.ruler.update()
         if [None, *names] != [self.clips.itemData(index) for index in range(self.clips.count())]:
             self.clips.clear()
             self.clips.addItem("No clip")
@@ -77,7 +79,10 @@ class Timeline(QWidget):
         self._poser.do(Posing.set_loop, loop)
 
     def _move_key(self, start: int, end: int, copying: bool) -> None:
+        replacing = self.ruler.clip and end in self.ruler.clip.keys
         self._poser.do(Posing.move_key, start, end, copying)
+        if replacing:
+            self._poser.studio.announced.emit(f"Replaced the key at frame {end}. Ctrl+Z brings it back.")
 
     def _rename(self) -> None:
         self._poser.do(lambda posing: dialogs.rename(self, posing.clip_name, posing.rename_clip))
