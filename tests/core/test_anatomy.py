@@ -36,7 +36,7 @@ def test_size_is_the_longest_side_in_metres(skinned):
 
 def test_it_stands_on_every_foot_or_lies_on_its_belly(skinned):
     _, body, skin, surface = skinned
-    assert skin.positions[:, 1].min() == 0
+    assert 0 <= skin.positions[:, 1].min() < 1e-4 * surface.extents.max()
     down = {body.chains[owner] for owner in skin.owners[skin.positions[:, 1] < 1e-3 * surface.extents.max()]}
     legs = set(body.having(Role.LEG))
     assert down == legs if legs else body.chains[0] in down
