@@ -1,25 +1,26 @@
-"""A creature's poses and clips, solved at every frame for export."""
+"""Which clips an export holds, and their postures at every frame."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Body
-from beastwright.core.anatomy.build import build_body
-from beastwright.core.animation import Animation, Clip
+from beastwright.core.animation import FRAME_RATE, Animation, Clip
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.naming import variants
+from beastwright.core.vectors import Floats
 from beastwright.rig.controls.rig import Rig
 from beastwright.rig.formats.options import ExportOptions
+from beastwright.rig.motion.mover import Mover
 from beastwright.rig.poses import Track, from_settings
 from beastwright.rig.skeleton import Posture, build_skeleton
 
 CURRENT = "pose"
-_LOOP = "_loop"
-_FRAMES_AT_ONCE = 64
+LOOP = "_loop"
+_FRAMES_AT_ONCE = 64  # so that memory does not grow with a clip's length
 
 
 class Take(NamedTuple):
@@ -28,63 +29,73 @@ class Take(NamedTuple):
     """With a first axis of frames, from time 0."""
 
 
-def exported_clips(animation: Animation, posed: bool = False) -> dict[str, Clip]:
-    """By their names in an export. A pose is a clip that holds still. With `posed`, `CURRENT` is left free."""
-    current = {} if animation.pose is None or posed else {CURRENT: Clip({0: animation.pose}, 1)}
-    named: dict[str, Clip] = dict(current)
+class Repertoire:
+    """A creature's generated clips and its own, by the names that they are exported under."""
+
+    def __init__(self, mover: Mover, animation: Animation) -> None:
+        self.mover, self.keyed = mover, keyed_clips(animation)
+        self.names = list(dict.fromkeys([*mover.clips, *self.keyed]))
+
+    def find(self, name: str) -> str:
+        """A loop answers to its name with or without the ending."""
+        for each in (name, name + LOOP):
+            if each in self.names:
+                return each
+        raise BeastwrightError(f"there is no clip {quoted(name)}. Use one of {', '.join(self.names)}.")
+
+    def sampler(self, name: str, root_motion: bool = False) -> tuple[Callable[[Floats], Floats], int]:
+        """A function from frames (n,) to the rig's values, and the last frame. A keyed clip hides a generated one."""
+        if clip := self.keyed.get(name):
+            return Track(self.mover.rig, clip).at, clip.frames
+        motion = self.mover.clip(name)
+        return partial(_in_frames, motion.at if root_motion else motion.in_place), motion.frames
+
+    def take(self, name: str, root_motion: bool = False) -> Take:
+        values_at, last = self.sampler(name, root_motion)
+        batches = np.array_split(np.arange(last + 1.0), last // _FRAMES_AT_ONCE + 1)
+        parts = [self.mover.rig.posture(values_at(frames)) for frames in batches]
+        return Take(name, Posture(*map(np.concatenate, zip(*parts, strict=True))))
+
+
+class Programme:
+    """What one export is to hold. A wrong name in the options is refused at once."""
+
+    def __init__(self, creature: Creature, options: ExportOptions, body: Body) -> None:
+        self._rig, self._creature, self._options = Rig(body, build_skeleton(body)), creature, options
+        self._repertoire = repertoire = Repertoire(Mover(body, self._rig), creature.animation)
+        asked: Sequence[str] = repertoire.names if options.clips is None else options.clips
+        try:
+            self._names = dict.fromkeys(
+                repertoire.find(name) for name in asked if name != CURRENT or not options.controls
+            )
+            self._values = from_settings(self._rig, options.controls)
+        except BeastwrightError as error:
+            raise BeastwrightError(f"Cannot export {creature.name}: {error}") from error
+
+    def warnings(self) -> Iterator[str]:
+        """A line for each control that has been set beyond its limits."""
+        for name, numbers in self._options.controls.items():
+            control = self._rig.index[name]
+            if not np.allclose(held := self._values[control, : len(numbers)], numbers):
+                limit = ",".join(f"{number:.3g}" for number in held) + f" {self._rig.controls[control].kind.unit}"
+                yield f"{self._creature.name}: {name} stops at its limit, {limit.strip()}."
+
+    def takes(self) -> Iterator[Take]:
+        if self._options.controls:
+            yield Take(CURRENT, self._rig.posture(np.array([self._values, self._values])))
+        for name in self._names:
+            yield self._repertoire.take(name, self._options.root_motion)
+
+
+def keyed_clips(animation: Animation) -> dict[str, Clip]:
+    """A pose is a clip that holds still, and the one that the creature was left in is `CURRENT`."""
+    named = {} if animation.pose is None else {CURRENT: Clip({0: animation.pose}, 1)}
     for name, clip in (*animation.clips.items(), *((n, Clip({0: pose}, 1)) for n, pose in animation.poses.items())):
-        stem = name.removesuffix(_LOOP) if clip.loop else name + "_once" * name.endswith(_LOOP)
-        free = (each + _LOOP * clip.loop for each in variants(stem))
+        stem = name.removesuffix(LOOP) if clip.loop else name + "_once" * name.endswith(LOOP)
+        free = (each + LOOP * clip.loop for each in variants(stem))
         named[next(each for each in free if each not in named and each != CURRENT)] = clip
     return named
 
 
-def _chosen_clips(animation: Animation, names: Sequence[str] | None, posed: bool = False) -> dict[str, Clip]:
-    """All of them without `names`. A loop answers to its name with or without the ending."""
-    clips = exported_clips(animation, posed)
-    if names is None:
-        return clips
-    chosen = {}
-    for name in names:
-        if (found := next((each for each in (name, name + _LOOP) if each in clips), None)) is not None:
-            chosen[found] = clips[found]
-        elif not (posed and name == CURRENT):
-            choices = f"Use one of {', '.join(clips)}." if clips else "It has none."
-            raise BeastwrightError(f"there is no clip {quoted(name)}. {choices}")
-    return chosen
-
-
-def _bake(rig: Rig, name: str, clip: Clip) -> Take:
-    """A few frames at a time, so that memory does not grow with the solver's working arrays."""
-    track, times = Track(rig, clip), np.arange(clip.frames + 1.0)
-    parts = [
-        rig.posture(track.at(times[start : start + _FRAMES_AT_ONCE])) for start in range(0, len(times), _FRAMES_AT_ONCE)
-    ]
-    return Take(name, Posture(*map(np.concatenate, zip(*parts, strict=True))))
-
-
-def checked_options(creature: Creature, options: ExportOptions) -> list[str]:
-    """Raises as an export would. Returns a line for each control that has been set beyond its limits."""
-    body = build_body(creature.genome)
-    planned_takes(creature, options, body)
-    rig = Rig(body, build_skeleton(body))
-    values, lines = from_settings(rig, options.controls), []
-    for name, numbers in options.controls.items():
-        if not np.allclose(held := values[rig.index[name], : len(numbers)], numbers):
-            limit = ",".join(f"{number:.3g}" for number in held) + f" {rig.controls[rig.index[name]].kind.unit}"
-            lines.append(f"{creature.name}: {name} stops at its limit, {limit.strip()}.")
-    return lines
-
-
-def planned_takes(creature: Creature, options: ExportOptions, body: Body) -> Iterator[Take]:
-    """A wrong name in the options is refused at once, and each take is solved when it is asked for."""
-    try:
-        clips = _chosen_clips(creature.animation, options.clips, bool(options.controls))
-        if not clips and not options.controls:
-            return iter(())
-        rig = Rig(body, build_skeleton(body))
-        posed = [from_settings(rig, options.controls)] if options.controls else []
-    except BeastwrightError as error:
-        raise BeastwrightError(f"Cannot export {creature.name}: {error}") from error
-    held = (Take(CURRENT, rig.posture(np.array([values, values]))) for values in posed)
-    return chain(held, (_bake(rig, name, clip) for name, clip in clips.items()))
+def _in_frames(values_at: Callable[[Floats], Floats], frames: Floats) -> Floats:
+    return values_at(frames / FRAME_RATE)

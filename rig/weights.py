@@ -52,7 +52,7 @@ def heat_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     """Bone heat (Baran and Popović), seeded from the chain that owns each vertex and not from the nearest."""
     seeds, distances, _ = _nearest_bones(body, skeleton, mesh)
     slack, holds = _free_membranes(body, skeleton, mesh, seeds)
-    holds |= _own_sides(body, skeleton, mesh)
+    holds |= _limb_holds(body, skeleton, mesh, seeds)
     stiffness, areas = _laplacian(mesh)
     size = float(np.ptp(mesh.positions, axis=0).max())
     heat = _HEAT * (areas + 1e-12 * size**2) / np.maximum(distances, 1e-3 * size) ** 2
@@ -94,13 +94,22 @@ def _free_membranes(body: Body, skeleton: Skeleton, mesh: Mesh, seeds: Ints) -> 
     return np.concatenate(found), holds
 
 
-def _own_sides(body: Body, skeleton: Skeleton, mesh: Mesh) -> dict[int, Floats]:
-    """How firmly the bones of legs and arms may hold every vertex. Heat alone would let a thigh drag its twin."""
+def _limb_holds(body: Body, skeleton: Skeleton, mesh: Mesh, seeds: Ints) -> dict[int, Floats]:
+    """How firmly the bones of legs and arms may hold every vertex. Soles are seeded from their feet.
+
+    Heat alone would let a thigh drag its twin, and a shin rock the sole into the floor.
+    """
     holds: dict[int, Floats] = {}
     for owner, chain in enumerate(body.chains):
         if chain.role in (Role.LEG, Role.ARM):
             hold = np.maximum(mesh.owners == owner, smoothstep(-0.15, 0.45, mesh.positions[:, 0] / chain.joints[0, 0]))
             holds |= dict.fromkeys(skeleton.chains[chain.name], hold)
+        if chain.role is Role.LEG:
+            *upper, foot, _ = skeleton.chains[chain.name]
+            ankle = max(min(chain.joints[-2, 1], 3 * chain.flesh.radii[-2:].max()), 1.5 * chain.flesh.radii[-1].min())
+            freedom = smoothstep(0.3 * ankle, 1.3 * ankle, mesh.positions[:, 1])
+            seeds[(mesh.owners == owner) & (freedom < 0.15)] = foot
+            holds |= dict.fromkeys(upper, hold * np.where(mesh.owners == owner, freedom, 1))
     return holds
 
 

@@ -22,8 +22,12 @@ from beastwright.core.files import write_atomically
 from beastwright.core.genetics import generation
 from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names
 from beastwright.core.pool.pool import Origin, Pool
+from beastwright.rig.controls.rig import Rig
 from beastwright.rig.formats.options import ExportOptions, Geometry
 from beastwright.rig.formats.sources import NoCreatureError
+from beastwright.rig.motion.mover import Mover
+from beastwright.rig.skeleton import build_skeleton
+from beastwright.rig.takes import Programme, Repertoire
 
 T = TypeVar("T")
 tqdm.monitor_interval = 0  # no watchdog thread: every step here is slow enough to refresh the bar itself
@@ -83,15 +87,16 @@ def export(options: Namespace) -> None:
         texture=options.texture,
         max_joints=options.max_joints,
         clips={"all": None, "none": ()}.get(options.clips, [name.strip() for name in options.clips.split(",")]),
+        root_motion=options.root_motion,
         controls=dict(options.set),
     )
     with optional_pool(options.pool) as pool:
         creatures = checked_inputs(options.creatures, pool)
         if choices.clips or choices.controls:
-            from beastwright.rig.takes import checked_options
+            from beastwright.core.anatomy.build import build_body
 
             for creature in creatures:  # a wrong name stops the command before it has written anything
-                for line in checked_options(creature, choices):
+                for line in Programme(creature, choices, build_body(creature.genome)).warnings():
                     _say(line)
         _export(creatures, options.out, choices, options.jobs)
 
@@ -244,9 +249,6 @@ def _sheet(creatures: Inputs | Collection[Creature], path: Path, geometry: Geome
 
 def _creature_facts(creature: Creature) -> dict[str, Any]:
     from beastwright.core.anatomy.build import build_body
-    from beastwright.rig.controls.rig import Rig
-    from beastwright.rig.skeleton import build_skeleton
-    from beastwright.rig.takes import exported_clips
 
     body = build_body(creature.genome)
     rig = Rig(body, build_skeleton(body))
@@ -266,7 +268,7 @@ def _creature_facts(creature: Creature) -> dict[str, Any]:
         "genes": creature.genome.genes(),
         "joints": list(rig.skeleton.names),
         "controls": controls,
-        "clips": list(exported_clips(creature.animation)),
+        "clips": Repertoire(Mover(body, rig), creature.animation).names,
     }
 
 

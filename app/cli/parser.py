@@ -139,7 +139,10 @@ def _output_commands(group: Any) -> None:
     export.add_argument("--format", choices=FORMATS, default="glb", help="(default %(default)s)")
     export.add_argument("--texture", action="store_true", help="bake the colours to a picture, with UVs")
     export.add_argument("--max-joints", type=int, metavar="N", help="merge the least important bones to fit")
-    export.add_argument("--clips", default="all", metavar="all|none|NAME,...", help="its poses and clips (default all)")
+    export.add_argument("--clips", default="all", metavar="all|none|NAME,...", help="generated and keyed (default all)")
+    export.add_argument(
+        "--root-motion", action="store_true", help="walks and jumps travel, and do not play on the spot"
+    )
     export.add_argument(
         "--set",
         type=_setting,

@@ -165,6 +165,18 @@ class Coat:
         return round(0.82 - 0.6 * self.gloss, 3)
 
 
+@dataclass(frozen=True)
+class Temperament:
+    """How it moves. Each is from 0 to 1."""
+
+    bounce: float
+    swagger: float
+    stride: float
+    crouch: float
+    tail_sway: float
+    energy: float
+
+
 @dataclass(frozen=True, eq=False)
 class Body:
     """A creature in its bind pose, in metres, on the floor with its pelvis over the origin."""
@@ -172,6 +184,7 @@ class Body:
     chains: tuple[Chain, ...]
     """Both sides, parents before children."""
     coat: Coat
+    temperament: Temperament
     symmetric: bool = True
 
     @cached_property

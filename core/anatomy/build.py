@@ -8,7 +8,7 @@ import numpy as np
 from beastwright.core.anatomy.adaptation import adapted, afloat
 from beastwright.core.anatomy.arm import arms
 from beastwright.core.anatomy.balance import stand, steadier
-from beastwright.core.anatomy.body import Body, Chain, Coat, Role
+from beastwright.core.anatomy.body import Body, Chain, Coat, Role, Temperament
 from beastwright.core.anatomy.crest import grow_crest
 from beastwright.core.anatomy.ear import ears
 from beastwright.core.anatomy.fin import fins
@@ -56,7 +56,9 @@ def build_body(genome: Genome) -> Body:
     scale = root["size"] / _longest_side(chains)
     offset = -FORWARD * chains[0].joints[0, 2] * scale
     sized = tuple(chain.moved(np.full(3, scale), offset) for chain in chains)
-    return Body(sized, _coat(root.one("coat"), math.sqrt(trunk.girth * _USUAL_GIRTH) * scale), symmetric)
+    motion = root.one("motion")
+    temperament = Temperament(**motion.with_values(tail_sway=motion["tail_sway"] * bool(root.many("tail"))).values)
+    return Body(sized, _coat(root.one("coat"), math.sqrt(trunk.girth * _USUAL_GIRTH) * scale), temperament, symmetric)
 
 
 class _Frame:

@@ -145,7 +145,7 @@ def _declare(board: Board, chain: Chain) -> _Controls:
     fold = NONE
     if chain.role is Role.WING:
         fold = board.add(chain, "fold", Kind.AMOUNT, "Fold", joints[0], between(0, 1))
-        turning = both_ways(habit.joint)
+        turning = both_ways(1.5, 1.5, 2.0)
     elif rib:
         fold = next(i for i, c in enumerate(board.controls) if c.chain == chain.parent and c.kind is Kind.AMOUNT)
     if not spine:

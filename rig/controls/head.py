@@ -24,8 +24,8 @@ class Head:
         self._move = next(number for number, control in enumerate(board.controls) if control.name == "head")
         self._neck = Run(board.skeleton, [board.joints(neck)[:-1]])
         self._neck_shares = _NECK_SHARE * shares_along(neck.joints)[1:, None]
-        self._gaze = size * unit(board.axes(joint)[1] * (0, 0.5, 1) + (0, 0, 1e-6))
-        self._sight = head.joints[0] + self._gaze
+        self.gaze = size * unit(board.axes(joint)[1] * (0, 0.5, 1) + (0, 0, 1e-6))
+        self._sight = head.joints[0] + self.gaze
         self._turn = board.add(
             neck,
             "",
@@ -62,14 +62,14 @@ class Head:
         level = from_vectors(-_LEVELLING * state.drawn[:, self._neck.last])
         carried = multiply(carried, level)
         root, hold = state.rotations[:, :1], state.values[:, [self._hold], :1]
-        free, fixed = head + rotate(carried, self._gaze), state.positions[:, :1] + rotate(root, self._sight)
+        free, fixed = head + rotate(carried, self.gaze), state.positions[:, :1] + rotate(root, self._sight)
         frame = mix(carried, root, hold[..., 0])
         point = free + (fixed - free) * hold + rotate(frame, state.values[:, [self._look]])
         state.place(np.array([self._look]), point, frame)
 
         def toward(carried: Floats, head: Floats, limit: float) -> Floats:
-            clarity = smoothstep(0, 0.4, length(point - head) / length(self._gaze))
-            return swing(self._gaze, rotate(inverse(carried), point - head), limit) * clarity[..., None]
+            clarity = smoothstep(0, 0.4, length(point - head) / length(self.gaze))
+            return swing(self.gaze, rotate(inverse(carried), point - head), limit) * clarity[..., None]
 
         neck = self._neck
         turns = from_vectors(rotate(carried, toward(carried, head, _FURTHEST_LOOK))[:, :, None] * self._neck_shares)

@@ -1,5 +1,6 @@
 """Legs. Their goals stay with the root, and their feet roll on the floor and curl in the air."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from beastwright.rig.solvers.reach import Limits
 
 _LIMITS, _LOWER_LIMITS = Limits(cone=2.2, sharpest=2.75), Limits(cone=2.2, sharpest=1.0)
 _HIGHEST_HEEL, _HIGHEST_TOE = 1.3, 0.7  # radians of roll
+_TIPTOE = 1.1  # radians of roll up to which no claw or pad goes into the floor
 _TIPTOE_MARGIN = 0.35  # radians short of the roll that would bring the ankle nearest to the hip
 
 
@@ -159,12 +161,18 @@ def _foot_controls(board: Board, chain: Chain) -> tuple[int, int, int, int]:
     )
 
 
+def on_point(leg: Chain) -> bool:
+    """An arachnid's leg stands on its tip, unless its foot is laid flat to balance a lone pair."""
+    return leg.style == "arachnid" and bool(leg.joints[-2, 1] > leg.flesh.radii[-3].max())
+
+
 def _sole(chain: Chain) -> Sole:
     ankle, tip = chain.joints[-2:]
     forward = unit((tip - ankle) * (1, 0, 1))
-    if chain.style == "arachnid":  # it stands on its point
+    if on_point(chain):
         return Sole(cross(UP, forward), tip - ankle, tip - ankle)
-    low = chain.balls[chain.balls[:, 1] - chain.balls[:, 3] < 0.35 * ankle[1]]
-    reaches = (low[:, :3] - ankle) @ forward
-    toe, heel = (reaches + 0.6 * low[:, 3]).max(), min((reaches - 0.6 * low[:, 3]).min(), 0)
+    low = chain.balls[chain.balls[:, 1] <= ankle[1]]
+    reaches, heights, radii = (low[:, :3] - ankle) @ forward, low[:, 1], low[:, 3]
+    toe = (reaches + np.minimum((radii - heights * math.cos(_TIPTOE)) / math.sin(_TIPTOE), radii)).max()
+    heel = min((reaches - 0.8 * radii).min(), 0)
     return Sole(cross(UP, forward), forward * toe - UP * ankle[1], forward * heel - UP * ankle[1])

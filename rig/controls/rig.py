@@ -44,11 +44,11 @@ class Rig:
 
     def __init__(self, body: Body, skeleton: Skeleton) -> None:
         board, curved = Board(body, skeleton), [chain for chain in body.chains if chain.role in _CURVED]
-        self._parts: list[_Part] = [
-            Torso(board),
-            Curves(board, [c for c in curved if c.parent == "spine"]),
-            Head(board),
-        ]
+        torso, inner = Torso(board), Curves(board, [chain for chain in curved if chain.parent == "spine"])
+        head = Head(board)
+        self.pivot, self.gaze = torso.pivot, head.gaze
+        """The point that the body turns about, and the way from the head to what it looks at, in the bind pose."""
+        self._parts: list[_Part] = [torso, inner, head]
         if outer := [chain for chain in curved if chain.parent != "spine"]:
             self._parts.append(Curves(board, outer))
         self.legs = Legs(board, legs) if (legs := body.having(Role.LEG)) else None

@@ -20,7 +20,7 @@ class Torso:
         stature = float(np.mean([leg.joints[0, 1] for leg in legs] or [size / 2]))
         reaches, pelvis = both_ways(stride, stature, stride), joints[0]
         self._pelvis = spine.joints[0]
-        self._pivot = np.mean([leg.joints[0] * (0, 1, 1) for leg in legs] or [spine.joints[3]], axis=0)
+        self.pivot = np.mean([leg.joints[0] * (0, 1, 1) for leg in legs] or [spine.joints[3]], axis=0)
         self._root = board.add(None, "root", Kind.MOVE, "Root", 0, 3 * reaches, carrier=WORLD, handle="Root")
         self._root_turn = board.add(
             None, "root_turn", Kind.TURN, "Root", 0, both_ways(2 * math.pi), carrier=WORLD, handle="Root"
@@ -41,13 +41,13 @@ class Torso:
         root = state.rotations[:, 0] = turns[:, self._root_turn]
         state.positions[:, 0] = values[:, self._root]
         torso = state.rotations[:, TORSO] = multiply(root, turns[:, self._body_turn])
-        pivot = state.positions[:, 0] + rotate(root, self._pivot + values[:, self._body])
-        state.place(np.array([self._body]), (pivot + rotate(torso, self._body_handle - self._pivot))[:, None])
+        pivot = state.positions[:, 0] + rotate(root, self.pivot + values[:, self._body])
+        state.place(np.array([self._body]), (pivot + rotate(torso, self._body_handle - self.pivot))[:, None])
 
         shape, shift, held = self._spine.shaped(state), values[:, self._hips], None
         if shift.any() or values[:, self._hips_turn].any():  # the chest stays where it was
             held = rotate(shape, self._spine.run.steps).sum(axis=-2) - shift[:, None]
             tilt = to_vectors(turns[:, self._hips_turn])
             shape = multiply(from_vectors(tilt[:, None, None] * self._with_hips), shape)
-        pelvis = pivot + rotate(torso, self._pelvis - self._pivot + shift)
+        pelvis = pivot + rotate(torso, self._pelvis - self.pivot + shift)
         self._spine.lay(state, torso[:, None], pelvis[:, None], shape, held)

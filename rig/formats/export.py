@@ -11,7 +11,7 @@ from beastwright.rig.formats.destination import Destination
 from beastwright.rig.formats.options import Exported, ExportOptions
 from beastwright.rig.formats.texture import bake_texture
 from beastwright.rig.reduce import fit_posture, with_fewer_joints
-from beastwright.rig.takes import Take, planned_takes
+from beastwright.rig.takes import Programme, Take
 
 
 def export_creature(creature: Creature, folder: str | PathLike[str], options: ExportOptions | None = None) -> Exported:
@@ -30,7 +30,7 @@ def write_export(creature: Creature, path: Path, options: ExportOptions) -> Expo
             write_atomically(path.with_name(path.stem + suffix), content)
     else:
         encode = gltf.glb_bytes if options.format == "glb" else gltf.gltf_bytes
-        solved = planned_takes(creature, options, whole.body)
+        solved = Programme(creature, options, whole.body).takes()
         fitted = (Take(name, fit_posture(posture, whole.skeleton, figure.skeleton)) for name, posture in solved)
         write_atomically(path, encode(creature, figure, texture, fitted))
     return Exported(path, len(figure.skeleton.names), len(figure.mesh.faces))

@@ -24,6 +24,8 @@ class ExportOptions:
     max_joints: int | None = None
     clips: Sequence[str] | None = field(default=None, hash=False)
     """The poses and clips to write, by name. None is all of them."""
+    root_motion: bool = False
+    """Generated clips carry the creature forward, and do not play on the spot."""
     controls: Mapping[str, Sequence[float]] = field(default_factory=dict, hash=False)
     """Values for some controls, which become a clip named `pose`."""
 
@@ -38,7 +40,7 @@ class ExportOptions:
             raise BeastwrightError(f"A rig cannot have as few as {self.max_joints} joints. Allow {FEWEST_JOINTS}.")
         if isinstance(self.clips, str):
             raise BeastwrightError(f"The clips must be a list of names, not the text {quoted(self.clips)}.")
-        if self.format == "obj" and (self.controls or self.clips):
+        if self.format == "obj" and (self.controls or self.clips or self.root_motion):
             raise BeastwrightError("An OBJ cannot hold a pose or a clip. Export as glb or gltf.")
         for name, numbers in self.controls.items():
             if len(numbers) not in (1, 3) or not all(abs(number) <= MAX_VALUE for number in numbers):

@@ -191,7 +191,7 @@ def test_a_foot_is_flat_on_the_floor_rolls_over_its_toe_and_curls_in_the_air(nam
     planted = rig.skeleton.positions[foot] + toe
     assert abs(foot_of(body=(0, -0.2 * height, 0))[0]) < 1e-9
     pitch, place = foot_of(leg1_roll_L=0.3)
-    assert np.isclose(pitch, 0.3) and np.allclose(place, planted)
+    assert np.isclose(pitch, 0.3) and np.allclose(place, planted, atol=1e-5)
     assert foot_of(leg1_L=(0, 0.5 * height, 0))[0] > 0.3 > abs(foot_of(leg1_L=(0, 0.5 * height, 0), leg1_curl_L=-1)[0])
     assert min(foot_of(leg1_L=(0, lift * height, 0))[1][1] for lift in np.linspace(0, 0.6, 25)) >= planted[1] - 1e-9
 

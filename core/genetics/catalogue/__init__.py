@@ -1,6 +1,6 @@
 """Every gene, declared once. Validation, breeding, the ranges panel, the designer and the docs all read this."""
 
-from beastwright.core.genetics.catalogue import coat, head, limbs, trunk
+from beastwright.core.genetics.catalogue import coat, head, limbs, motion, trunk
 from beastwright.core.genetics.gene import Gene, Kind
 
 LEG_STYLES = limbs.LEG_STYLES
@@ -11,7 +11,7 @@ CREATURE = Kind(
     (Gene("size", "Size", "The longest side of its bounding box.", 2.0, (0.4, 12), (0.02, 60), "m", 0.05),),
     (
         *(trunk.TORSO, trunk.NECK, head.HEAD, trunk.TAIL, trunk.CREST, trunk.MANE, trunk.SHELL),
-        *(limbs.LEG, limbs.ARM, limbs.WING, limbs.FIN, limbs.TENTACLE, coat.COAT),
+        *(limbs.LEG, limbs.ARM, limbs.WING, limbs.FIN, limbs.TENTACLE, coat.COAT, motion.MOTION),
     ),
 ).qualified()
 """The root of the declarations."""

@@ -1,0 +1,93 @@
+"""Keeps whatever is not a foot off the floor."""
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Role
+from beastwright.core.vectors import UP, Floats, cross, length, unit
+from beastwright.rig.motion.score import Score
+from beastwright.rig.quaternions import inverse, rotate
+from beastwright.rig.skeleton import Posture
+
+_RAISED = (Role.NECK, Role.TAIL, Role.WING, Role.FIN, Role.TENTACLE)
+_FURTHEST_SWING = 0.6  # radians in one pass
+_NEAR_ROOT = 0.2  # of a chain's length; turning it does little for skin that is closer than this
+
+
+def lift_body(score: Score, posture: Posture, gap: float) -> Floats:
+    """Raise it until the torso and the legs above the feet are `gap` clear. Returns how far, for each sample."""
+    physique, probes = score.physique, score.physique.probes
+    chosen = np.concatenate([probes.of(["spine"]), probes.of(physique.legs.names if physique.legs else [], True)])
+    at_rest = (probes.points[:, 1] - probes.radii)[chosen]
+    heights = (probes.posed(posture)[..., 1] - probes.radii)[:, chosen]
+    legged = ~np.isin(chosen, probes.of(["spine"]))
+    allowed = np.where(legged, np.minimum(0, at_rest - 0.01 * physique.size), np.minimum(gap, at_rest + gap))
+    depths = np.where(legged & (at_rest < 0.12 * physique.stature), 0, allowed - heights)  # ankles go with the feet
+    if legs := physique.legs:  # one that can fold no further would push its foot through the floor
+        stuck = legs.ankles[:, 1] + score.values[:, legs.goals, 1] - posture.positions[:, legs.feet, 1]
+        planted = score.values[:, legs.goals, 1] < 0.02 * physique.stature
+        depths = np.hstack([depths, 1.2 * stuck * planted])
+    rises = _covering(score, depths.max(axis=1))
+    score["body"][:, 1] += rises
+    return rises
+
+
+def lift_loose_parts(score: Score, posture: Posture, gap: float, rises: Floats | float = 0.0) -> bool:
+    """Swing the neck, tail and the like up, and draw the hands up. Returns whether anything had to move much.
+
+    `rises` is how far the body has been raised since `posture` was solved.
+    """
+    physique, probes, rig, moved = score.physique, score.physique.probes, score.rig, 0.0
+    centres = probes.posed(posture)
+    depths = gap - (centres[..., 1] - probes.radii + np.reshape(rises, (-1, 1)))
+    for name in physique.arms:
+        lifts = _covering(score, depths[:, probes.of(_family(score, name))].max(axis=1))
+        carrier = posture.rotations[:, rig.skeleton.parents[rig.limbs[name].bones.start]]
+        score[name][:] += rotate(inverse(carrier), score.vectors(y=1.15 * lifts))
+        moved = max(moved, float(lifts.max()))
+    for name, strand in physique.having(*_RAISED).items():
+        if physique.legs is None and strand.role is Role.TAIL and gap <= 0:
+            continue  # it lies on the floor
+        chosen = probes.of(_family(score, name))
+        if depths[:, chosen].max() <= 0:
+            continue
+        arms = centres[:, chosen] - posture.positions[:, strand.joints[:1]]
+        radii = length(arms) + 1e-12
+        angles = np.arcsin(np.clip((arms[..., 1] + depths[:, chosen]) / radii, -1, 1)) - np.arcsin(arms[..., 1] / radii)
+        angles = np.where(radii > _NEAR_ROOT * strand.length, angles, 0)
+        worst = np.unravel_index(angles.argmax(), angles.shape)
+        outward = arms[worst] * (abs(strand.side), 0, 1) + 0.05 * strand.spans.sum(axis=0) * (1, 0, 1)
+        axes = rotate(inverse(posture.rotations[:, rig.skeleton.parents[strand.joints[0]]]), unit(cross(outward, UP)))
+        swings = np.minimum(_covering(score, angles.max(axis=1)), _FURTHEST_SWING)
+        score.swing(strand, axes * swings[:, None])
+        if strand.role is Role.NECK:
+            score["look"][:, 1] += 1.5 * score["look_hold"][:, 0] * swings * float(radii[worst])
+        moved = max(moved, float(swings.max() * radii[worst]))
+    return moved > 0.01 * physique.size
+
+
+def settle(score: Score, gap: float = 0.0) -> None:
+    """Both, until little is left to do."""
+    for _ in range(3):
+        posture = score.solve()
+        rises = lift_body(score, posture, gap)
+        if not lift_loose_parts(score, posture, gap, rises) and rises.max() < 0.01 * score.physique.size:
+            return
+
+
+def _family(score: Score, name: str) -> list[str]:
+    family = [name]
+    for other, member in score.rig.members.items():
+        if member.parent in family:
+            family.append(other)
+    return family
+
+
+def _covering(score: Score, needs: Floats) -> Floats:
+    """A smooth signal that is nowhere below `needs` or 0. In a loop it is constant, which no eye can catch."""
+    needs = np.maximum(needs, 0)
+    if score.loop:
+        return np.full(len(needs), needs.max())
+    windows = np.lib.stride_tricks.sliding_window_view
+    widened = windows(np.pad(needs, 2, "edge"), 5).max(axis=1)
+    smooth: Floats = windows(np.pad(widened, 2, "edge"), 5) @ np.array([1, 2, 3, 2, 1]) / 9
+    return smooth

@@ -1,0 +1,65 @@
+"""Where a motion takes a creature: along a straight or curved path, over level or uneven ground.
+
+Places on the ground are complex numbers, z + ix, so that multiplying by e^(i yaw) turns them.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beastwright.core.vectors import Floats
+
+Places = NDArray[np.complexfloating]
+_HILLS = np.array(
+    [(1.0, 0.25, 0.5, 0.0), (1.7, -0.9, 0.3, 2.0), (2.6, 1.3, 0.13, 4.4)]
+)  # frequency, yaw, height, phase
+_SLOPE = 0.3  # the steepest, about
+
+
+def places_of(points: Floats) -> Places:
+    return points[..., 2] + 1j * points[..., 0]
+
+
+def points_of(places: Places, heights: Floats | float = 0.0) -> Floats:
+    return np.stack(np.broadcast_arrays(places.imag, heights, places.real), axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """A sum of sines, which the floor's shader draws too."""
+
+    waves: Floats
+    """(3, 4): the wave numbers along x and z, the phase and the height."""
+
+    @classmethod
+    def rough(cls, wavelength: float, height: float) -> Self:
+        frequencies, yaws, heights, phases = _HILLS.T
+        numbers = 2 * np.pi * frequencies / wavelength
+        height = min(height, _SLOPE / float(numbers @ heights))
+        return cls(np.column_stack([numbers * np.sin(yaws), numbers * np.cos(yaws), phases, height * heights]))
+
+    @property
+    def height(self) -> float:
+        return float(self.waves[:, 3].sum())
+
+    def at(self, places: Places) -> Floats:
+        angles = np.multiply.outer(places.imag, self.waves[:, 0]) + np.multiply.outer(places.real, self.waves[:, 1])
+        heights: Floats = np.sin(angles + self.waves[:, 2]) @ self.waves[:, 3]
+        return heights
+
+
+@dataclass(frozen=True)
+class Course:
+    curvature: float = 0.0
+    """Radians to the left for each metre."""
+    ground: Ground | None = None
+
+    def at(self, distances: Floats) -> tuple[Places, Floats]:
+        """Places along the path, and the yaw at each."""
+        yaws = self.curvature * distances
+        return distances * np.sinc(yaws / (2 * np.pi)) * np.exp(0.5j * yaws), yaws
+
+
+STRAIGHT = Course()

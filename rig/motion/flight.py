@@ -1,0 +1,64 @@
+"""Flapping flight."""
+
+import math
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Role
+from beastwright.core.vectors import LEFT, Floats, cross
+from beastwright.rig.motion import clearance, secondary
+from beastwright.rig.motion.legwork import tuck_feet
+from beastwright.rig.motion.motion import Motion
+from beastwright.rig.motion.physique import GRAVITY, Physique, control_name
+from beastwright.rig.motion.score import Score
+from beastwright.rig.motion.undulation import beat_tail
+
+_SAMPLES = 20
+_CLIMB = 0.2  # radians above level that a flier holds its torso
+
+
+def wing_span(physique: Physique) -> float:
+    return max(wing.length for wing in physique.having(Role.WING).values())
+
+
+def beat_seconds(physique: Physique) -> float:
+    """A wing swings as a pendulum of its length would."""
+    return 2.6 * math.sqrt(wing_span(physique) / GRAVITY) * (1.25 - 0.5 * physique.temperament.energy) + 0.1
+
+
+def open_wings(score: Score, share: Floats | float) -> None:
+    for name in score.physique.having(Role.WING):
+        score[control_name(name, "fold")][:, 0] *= 1 - share
+
+
+def fly(physique: Physique, seconds: float) -> Motion:
+    score, span, temperament = Score(physique, seconds, _SAMPLES, True), wing_span(physique), physique.temperament
+    open_wings(score, 1.0)
+    for name, wing in physique.having(Role.WING).items():
+        along = physique.rig.skeleton.bind[physique.rig.skeleton.parents[wing.joints[0]], :3, 1]
+        reach, lag = wing.spans.sum(axis=0), 0.14 * (int(name[4]) - 1)
+        raised = math.atan2(float(reach @ cross(along, LEFT)), abs(reach[0]))
+        beat = 0.22 + (0.55 + 0.3 * temperament.stride) * score.wave(1, lag - 0.25)
+        falling = score.wave(1, lag)
+        score.swing(wing, np.outer(wing.side * (beat - raised), along) + np.outer(0.2 * falling, LEFT))
+        if len(wing.turns) > 1:  # the hand trails behind the arm
+            score.turn(wing.turns[1:], np.outer(0.55 * wing.side * falling, along)[:, None] / (len(wing.turns) - 1))
+        score.add(control_name(name, "fold"), 0.22 * np.maximum(-falling, 0) ** 2)
+    level = max(physique.pitch - _CLIMB, 0) if physique.legs else 0.0
+    heave = (0.03 + 0.1 * temperament.bounce) * min(span, 1.5 * physique.torso)
+    score.add("body", y=0.5 * physique.stature + 0.8 * span + heave * score.wave(1, 0.3))
+    score.add("body_turn", level + 0.05 * score.wave(1, 0.9))
+    score.swing(physique.strands["neck"], score.vectors(0.3 * (1 - level) - 0.25 * level))
+    if not physique.legs:
+        beat_tail(score, 1, 0.6)
+    elif tail := physique.strands.get("tail"):
+        droop = math.atan2(-tail.spans[0, 1], -tail.spans[0, 2])
+        score.swing(tail, score.vectors(0.8 * (droop - level)))
+        secondary.sway_tail(score, 1, 0.3)
+    posture = score.solve()
+    if physique.legs:
+        tuck_feet(score, physique.legs, posture, 1.0)
+    secondary.steady_head(score, posture, 0.6)
+    secondary.follow_through(score, (Role.TAIL, Role.TENTACLE, Role.EAR, Role.FIN))
+    clearance.settle(score, 0.01 * physique.size)
+    return Motion(score, "fly", 2.5 * span / seconds, aloft=True)

@@ -1,0 +1,86 @@
+"""Where the feet are at any moment of a walk. A planted foot is a fixed place in the world, so it cannot slide."""
+
+import numpy as np
+
+from beastwright.core.vectors import Floats, length, smoothstep
+from beastwright.rig.motion.course import Course, places_of, points_of
+from beastwright.rig.motion.gaits import Stride, reaches
+from beastwright.rig.motion.physique import LegTable, Physique
+from beastwright.rig.quaternions import from_vectors, rotate, swing
+
+_TOE_OFF, _HEEL_STRIKE = 0.6, 0.16  # radians of roll
+_LEANING = 0.75  # how much of its leg's swing a pointed foot shares
+_NARROWING = 0.2  # a runner's feet come in under it by this much
+
+
+class Footfalls:
+    def __init__(self, physique: Physique, legs: LegTable, stride: Stride, froude: float, seconds: float) -> None:
+        assert physique.rig.legs
+        self.stride, self._legs, self._feet = stride, legs, physique.rig.legs
+        contact, haste = stride.duty * stride.length, min(froude / 3, 1) ** 0.6
+        (rearmost, foremost), upright = reaches(physique, legs), (1 - legs.spindly) * (1 - physique.sprawl)
+        under_hips = legs.hips[:, 2] - 0.1 * contact
+        middles = legs.ankles[:, 2] + 0.6 * (1 - legs.spindly) * (under_hips - legs.ankles[:, 2])
+        middles = np.minimum(np.maximum(middles, rearmost + contact / 2), foremost - contact / 2)
+        self._middles = middles + 1j * legs.ankles[:, 0] * (1 - _NARROWING * haste * upright)
+        # A swing that lasts only a few frames has no time for a high step or a full curl.
+        self._leisure = min((1 - stride.duty) * seconds / (0.45 - 0.15 * haste), 1)
+        lift = (0.085 + 0.07 * physique.temperament.energy + 0.17 * haste * physique.lankiness) * (
+            0.6 + 0.4 * self._leisure
+        )
+        self._lifts = lift * np.minimum(legs.lengths, 1.6 * legs.hips[:, 1] + 0.3 * legs.lengths * legs.spindly)
+        self._lifts = np.minimum(self._lifts, np.maximum(0.45 * stride.length, 0.03 * physique.stature))
+        self._lifts *= 1 + 0.25 * legs.fore * upright
+        step = min(contact / (0.6 * physique.stature), 1)
+        self._rolls = _TOE_OFF * step * (1 - legs.spindly) * (0.6 + 0.4 * self._leisure)
+        self._strikes = _HEEL_STRIKE * step * legs.heeled * (1 - haste)
+
+    def phases(self, strides: Floats) -> Floats:
+        """(..., legs): how far each foot is through its own stride, which starts as it lands."""
+        return np.subtract.outer(strides, self.stride.phases) % 1
+
+    def heights(self, strides: Floats) -> Floats:
+        """(..., legs) over the ground. A foot rises before it moves on, and so never scuffs."""
+        swung = np.maximum(self.phases(strides) - self.stride.duty, 0) / (1 - self.stride.duty)
+        heights: Floats = self._lifts * np.sin(np.pi * swung**0.9).clip(0)
+        return heights
+
+    def write(self, values: Floats, strides: Floats, course: Course) -> None:
+        """Set the legs' controls in `values` (n, controls, 3), for the root that the course gives at `strides` (n,)."""
+        legs, feet, duty, stride = self._legs, self._feet, self.stride.duty, self.stride.length
+        phases = self.phases(strides)
+        swung = np.maximum(phases - duty, 0) / (1 - duty)
+        midstance = strides[:, None] - phases + duty / 2
+        (last, last_yaw), (coming, coming_yaw) = (course.at((midstance + lap) * stride) for lap in (0, 1))
+        last, coming = last + self._middles * np.exp(1j * last_yaw), coming + self._middles * np.exp(1j * coming_yaw)
+        root, yaw = course.at(strides[:, None] * stride)
+        # At speed the foot would trail far behind and fly far ahead, so it is eased only near the ground.
+        along = smoothstep(0, 1, swung)
+        along += 0.55 * (1 - 1.6 * duty) * (duty < 0.6) * (swung - along) * np.sin(np.pi * swung)
+        places = (last + (coming - last) * along - root) * np.exp(-1j * yaw)
+        turns = np.zeros((*phases.shape, 3))
+        turns[..., 1] = last_yaw + (coming_yaw - last_yaw) * along - yaw
+        offsets = points_of(places - places_of(legs.ankles), self.heights(strides))
+
+        toes, hips = feet.soles.toe, legs.hips - legs.ankles
+        leans = _LEANING * legs.spindly[:, None] * swing(toes - hips, toes + offsets * (1, 0, 1) - hips)
+        offsets += rotate(from_vectors(turns), toes) - rotate(from_vectors(turns), rotate(from_vectors(leans), toes))
+        turns += leans
+        values[:, legs.goals], values[:, feet.turns] = offsets, turns
+        pushing = smoothstep(0.55 * duty, duty + 0.12 * (1 - duty), phases) * smoothstep(0.75, 0.1, swung)
+        landing = np.maximum(smoothstep(0.18 * duty, 0, phases), smoothstep(0.7, 1, swung))
+        values[:, feet.rolls, 0] = self._rolls * pushing - self._strikes * landing
+        curls = feet.lifted(self._lifts) * self._leisure**2 * np.sin(np.pi * swung**0.85) ** 2
+        curls = np.minimum(curls, feet.lifted(self.heights(strides)))
+        values[:, feet.curls, 0] = curls - feet.lifted(offsets[..., 1])
+
+    def overreach(self, strides: Floats, values: Floats, hips: Floats, reach: float) -> Floats:
+        """(legs,): how far each hip must come down for its leg to reach the ground. `hips` are (n, legs, 3)."""
+        soles, rolls = self._feet.soles, np.maximum(values[:, self._feet.rolls, :1], 0)
+        rolled = soles.toe - rotate(from_vectors(soles.axis * rolls), soles.toe)
+        spans = self._legs.ankles + values[:, self._legs.goals] + rolled - hips
+        level = np.minimum(length(spans * (1, 0, 1)), 0.95 * reach * self._legs.lengths)
+        needed = -spans[..., 1] - np.sqrt((reach * self._legs.lengths) ** 2 - level**2)
+        planted = (self.phases(strides) + 0.03) % 1 < self.stride.duty + 0.06
+        drops: Floats = np.where(planted, needed, -np.inf).max(axis=0)
+        return drops

@@ -1,0 +1,103 @@
+"""The gaits, and the Froude laws that choose among them and set the stride.
+
+With hip height h and speed v, creatures of any size move alike at the same Froude number, v² / gh.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.vectors import Floats
+from beastwright.rig.motion.physique import LegTable, Physique
+
+_HOPPING, _PACING = 0.75, 0.75  # of the bounce and swagger genes
+_RUNNING, _CANTERING, _GALLOPING = 0.42, 1.5, 2.6  # Froude numbers
+_DEEPEST_DROP = 0.1  # of its stature, to lengthen a step
+REACH = 0.975
+"""The share of its length that a planted leg is stretched to."""
+
+
+class Gait(NamedTuple):
+    name: str
+    duty: tuple[float, float]
+    """The least and most of a stride for which a foot is down."""
+    across: tuple[float, float]
+    """How much of a stride the right foot lands after the left, in the last pair and in the others."""
+    ahead: float
+    """The same, for each left foot after the one behind it."""
+    springs: bool = True
+    """The body is lowest over a planted foot. In a walk it vaults, and is highest there."""
+    flex: float = 0.0
+    """Radians that the spine bends and stretches."""
+
+
+_TWO_LEGGED = (
+    Gait("walk", (0.58, 0.7), (0.5, 0.5), 0, springs=False),
+    Gait("run", (0.26, 0.42), (0.5, 0.5), 0),
+    Gait("hop", (0.3, 0.45), (0, 0), 0, flex=0.12),
+)
+_FOUR_LEGGED = (
+    Gait("walk", (0.6, 0.74), (0.5, 0.5), 0.22, springs=False),
+    Gait("trot", (0.34, 0.5), (0.5, 0.5), 0.5),
+    Gait("pace", (0.36, 0.48), (0.5, 0.5), 0.0),
+    Gait("canter", (0.33, 0.42), (0.27, 0.25), 0.3, flex=0.12),
+    Gait("gallop", (0.22, 0.3), (0.12, 0.14), 0.4, flex=0.3),
+    Gait("bound", (0.24, 0.32), (0.02, 0.06), 0.5, flex=0.42),
+)
+_MANY_LEGGED = (
+    Gait("wave", (0.68, 0.8), (0.5, 0.5), 0.3, springs=False),
+    Gait("tripod", (0.36, 0.54), (0.5, 0.5), 0.5),
+)
+
+
+class Stride(NamedTuple):
+    gait: Gait
+    length: float
+    duty: float
+    phases: Floats
+    """When each foot lands."""
+
+
+def gaits_of(physique: Physique) -> dict[str, Gait]:
+    gaits = ((), _TWO_LEGGED, _FOUR_LEGGED, _MANY_LEGGED)[min(physique.pairs, 3)]
+    return {gait.name: gait for gait in gaits}
+
+
+def chosen_gait(physique: Physique, froude: float) -> Gait:
+    gaits, temperament = gaits_of(physique), physique.temperament
+    slow, quick, *_ = gaits.values()
+    hops = temperament.bounce > _HOPPING or physique.squat > 0.5
+    if froude < _RUNNING:
+        return slow
+    if physique.pairs != 2:
+        return gaits["hop"] if hops and physique.pairs == 1 else quick
+    if hops and (froude > _CANTERING or physique.squat > 0.5):
+        return gaits["bound"]
+    if froude < _CANTERING or physique.sprawl > 0.5:
+        return gaits["pace"] if temperament.swagger > _PACING and physique.sprawl < 0.5 else quick
+    return gaits["canter" if froude < _GALLOPING else "gallop"]
+
+
+def plan_stride(physique: Physique, legs: LegTable, gait: Gait, froude: float) -> Stride:
+    """A foot stays down for much the same distance at any speed, so speed adds time in the air."""
+    eagerness = 0.7 + 0.6 * physique.temperament.stride
+    wanted = 2.3 * physique.stature * froude**0.3 * eagerness
+    contact = min(0.8 * physique.stature * eagerness**0.7, float(np.ptp(reaches(physique, legs), axis=0).min()))
+    if physique.pairs > 1:  # a foot must not tread on its neighbour
+        feet = legs.ankles[legs.sides > 0]
+        contact = min(
+            contact, (1.0 if physique.pairs == 2 else 0.9) * float(np.hypot(*np.diff(feet, axis=0).T[::2]).min())
+        )
+    contact = max(contact, 0.08 * physique.stature)
+    duty = min(max(contact / wanted, gait.duty[0]), gait.duty[1])
+    ahead = 0.42 if gait.name == "wave" and physique.pairs == 4 else gait.ahead  # a spider's legs nearly alternate
+    phases = legs.pairs * ahead + (legs.sides < 0) * np.where(legs.pairs == 0, *gait.across)
+    return Stride(gait, min(wanted, contact / duty), duty, phases % 1)
+
+
+def reaches(physique: Physique, legs: LegTable) -> Floats:
+    """(2, legs): the rearmost and foremost z at which each ankle can stand, with the body let down a little."""
+    out, down, ahead = (legs.ankles - legs.hips).T
+    drop = min(_DEEPEST_DROP * physique.stature, 0.4 * physique.belly)
+    slack = np.sqrt(np.maximum((REACH * legs.lengths) ** 2 - out**2 - (down + drop) ** 2, ahead**2))
+    return np.array([legs.hips[:, 2] - 1.1 * slack, legs.hips[:, 2] + slack])

@@ -1,0 +1,62 @@
+"""A finished motion, which gives the rig's values at any time and on any course."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from beastwright.core.animation import FRAME_RATE
+from beastwright.core.vectors import Floats
+from beastwright.rig.motion import terrain
+from beastwright.rig.motion.course import STRAIGHT, Course, points_of
+from beastwright.rig.motion.footfalls import Footfalls
+from beastwright.rig.motion.score import Score
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    score: Score
+    """In place, on level ground, but for the root of a motion that leaps."""
+    title: str
+    """What it does, such as `trot`."""
+    speed: float = 0.0
+    footfalls: Footfalls | None = None
+    aloft: bool = False
+
+    @property
+    def seconds(self) -> float:
+        return self.score.seconds
+
+    @property
+    def frames(self) -> int:
+        return round(self.seconds * FRAME_RATE)
+
+    def at(self, times: Floats, course: Course = STRAIGHT) -> Floats:
+        """Values (n, controls, 3), with the root carrying all of the travel. A loop goes on for ever."""
+        physique, index = self.score.physique, self.score.rig.index
+        values = _interpolated(self.score, times / self.seconds)
+        places, yaws = course.at(values[:, index["root"], 2] + self.speed * times)
+        values[:, index["root"]], values[:, index["root_turn"], 1] = points_of(places), yaws
+        if self.footfalls:
+            self.footfalls.write(values, times / self.seconds, course)
+        if course.curvature and self.speed:
+            terrain.lean_into_curve(physique, values, course.curvature, self.speed)
+        if course.ground and self.aloft:
+            values[:, index["body"], 1] += course.ground.height
+        elif course.ground:
+            terrain.stand_on(physique, values, course.ground, places, yaws)
+        return values
+
+    def in_place(self, times: Floats) -> Floats:
+        values = self.at(times)
+        values[:, self.score.rig.index["root"]] = 0
+        return values
+
+
+def _interpolated(score: Score, shares: Floats) -> Floats:
+    """By Catmull-Rom splines."""
+    count = len(score.values)
+    rows, parts = np.divmod(shares * count if score.loop else shares.clip(0, 1) * (count - 1), 1)
+    rows = rows.astype(int)[:, None] + np.arange(-1, 3)
+    weights = np.vander(parts, 4) @ np.array([[-1, 3, -3, 1], [2, -5, 4, -1], [-1, 0, 1, 0], [0, 2, 0, 0]]) / 2
+    near = score.values.reshape(count, -1)[rows % count if score.loop else rows.clip(0, count - 1)]
+    return np.asarray(np.clip((weights[:, None] @ near).reshape(len(shares), -1, 3), *score.rig.stops))

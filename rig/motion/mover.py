@@ -1,0 +1,116 @@
+"""Everything that one creature can do."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from beastwright.core.anatomy.body import Body, Role
+from beastwright.core.animation import FRAME_RATE
+from beastwright.rig.controls.rig import Rig
+from beastwright.rig.motion import actions, flight, undulation
+from beastwright.rig.motion.course import Ground
+from beastwright.rig.motion.gaits import Stride, chosen_gait, gaits_of
+from beastwright.rig.motion.motion import Motion
+from beastwright.rig.motion.physique import Physique
+from beastwright.rig.motion.walking import walk
+
+IDLE, WALK, RUN = "idle_loop", "walk_loop", "run_loop"
+FROUDE_RANGE = (0.03, 6.0)
+_FEWEST_FRAMES = {WALK: 20, RUN: 10}  # a tiny creature is slowed until its legs can be followed at 30 frames a second
+_PLANTED_FRAMES = 2.3
+_ACTIONS = {
+    "look_around": actions.look_around,
+    "attack": actions.attack,
+    "roar": actions.roar,
+    "jump": actions.jump,
+    "lie_down": actions.lie_down,
+}
+
+
+class Mover:
+    def __init__(self, body: Body, rig: Rig) -> None:
+        self.rig, self.physique = rig, Physique(body, rig)
+        physique = self.physique
+        self._makers: dict[str, Callable[[Physique], Motion]] = {
+            IDLE: actions.idle,
+            WALK: partial(_travel_clip, WALK),
+            RUN: partial(_travel_clip, RUN),
+            **_ACTIONS,
+        }
+        if physique.having(Role.WING):
+            self._makers["fly_loop"] = _fly_clip
+        tail = physique.strands.get("tail")
+        paddled = (
+            physique.sprawl > 0.5 and tail and tail.length > physique.torso and not physique.legs.spindly.any()
+            if physique.legs
+            else True
+        )
+        if paddled or physique.having(Role.FIN):
+            self._makers["swim_loop"] = _swim_clip
+
+    @property
+    def clips(self) -> list[str]:
+        return list(self._makers)
+
+    @property
+    def gaits(self) -> list[str]:
+        return list(gaits_of(self.physique))
+
+    def clip(self, name: str) -> Motion:
+        """It lasts a whole number of frames."""
+        return self._makers[name](self.physique)
+
+    def travel(self, speed: float, gait: str | None = None) -> Motion:
+        """At exactly this speed, in the gait that suits it unless one is named."""
+        return _travel(self.physique, speed, gait, lambda _, seconds: seconds)
+
+    def rough_ground(self) -> Ground:
+        """Hills that are as hard for this creature as they would be for any other."""
+        physique = self.physique
+        clear = (
+            min(physique.stature, 2.5 * physique.belly + 0.3 * physique.stature)
+            if physique.legs
+            else physique.girth * 4
+        )
+        return Ground.rough(max(5 * physique.stature, 3 * physique.torso), 0.2 * clear)
+
+
+def usual_froude(physique: Physique, name: str) -> float:
+    """Giants do not gallop, and neither sprawlers nor bipeds run as fast as a quadruped does."""
+    energy = 0.6 + 0.8 * physique.temperament.energy
+    if name == WALK:
+        return 0.2 * energy
+    top = 3.6 if physique.pairs == 2 and physique.sprawl < 0.5 else 1.8
+    return max(top * energy / max(physique.stature / 2, 1) ** 1.5, 0.6)
+
+
+def _travel(
+    physique: Physique, speed: float, gait: str | None, timing: Callable[[Stride | None, float], float]
+) -> Motion:
+    if physique.legs:
+        chosen = gaits_of(physique)[gait] if gait else chosen_gait(physique, physique.froude(speed))
+        return walk(physique, physique.legs, chosen, speed, timing)
+    go = undulation.swim if physique.afloat else undulation.slither
+    return go(physique, timing(None, go(physique, 1.0).speed / speed))
+
+
+def _travel_clip(name: str, physique: Physique) -> Motion:
+    def timing(stride: Stride | None, seconds: float) -> float:
+        return _whole_frames(
+            seconds, max(_FEWEST_FRAMES[name], math.ceil(_PLANTED_FRAMES / stride.duty) if stride else 0)
+        )
+
+    return _travel(physique, physique.speed(usual_froude(physique, name)), None, timing)
+
+
+def _fly_clip(physique: Physique) -> Motion:
+    return flight.fly(physique, _whole_frames(flight.beat_seconds(physique), 8))
+
+
+def _swim_clip(physique: Physique) -> Motion:
+    seconds = 0.65 * undulation.wave_length(physique, True) / physique.speed(0.5 + physique.temperament.energy)
+    return undulation.swim(physique, _whole_frames(seconds, 16))
+
+
+def _whole_frames(seconds: float, fewest: int) -> float:
+    return min(max(round(seconds * FRAME_RATE), fewest), 4 * FRAME_RATE) / FRAME_RATE

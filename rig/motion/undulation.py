@@ -1,0 +1,125 @@
+"""Travelling by waves that run down the spine and tail: slithering and swimming."""
+
+import math
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Role
+from beastwright.core.vectors import UP, Floats, length, smoothstep
+from beastwright.rig.motion import clearance, secondary
+from beastwright.rig.motion.legwork import tuck_feet
+from beastwright.rig.motion.motion import Motion
+from beastwright.rig.motion.physique import Physique
+from beastwright.rig.motion.score import Score
+
+_SAMPLES = 20
+_SPANS_IN_A_WAVE = 6  # with fewer it would be a zigzag
+
+
+class _Backbone:
+    """The spans from the chest to the tip of the tail."""
+
+    def __init__(self, physique: Physique) -> None:
+        self.spine, self.tail = physique.strands["spine"], physique.strands.get("tail")
+        pelvis = physique.rig.skeleton.offsets[2:3]
+        self.spans = np.vstack([self.spine.spans[::-1], pelvis, *([-self.tail.spans] if self.tail else [])])
+        self.pelvis, self.lengths = len(self.spine.spans), length(self.spans)
+        self.length = float(self.lengths.sum())
+        self.middles = np.cumsum(self.lengths) - self.lengths / 2
+        self.suppleness = 0.3 + 0.7 * float(smoothstep(6, 20, self.length / physique.girth))
+
+    def lay(self, score: Score, yaws: Floats, track: Floats | float = 0.0) -> None:
+        """Turn each span (samples, spans) on the level, and shift the whole to lie along `track`."""
+        pelvis = yaws[:, self.pelvis]
+        score.add("body_turn", y=pelvis)
+        turns = (yaws - pelvis[:, None])[..., None] * UP
+        score.lead(self.spine, turns[:, self.pelvis - 1 :: -1])
+        if self.tail:
+            score.lead(self.tail, turns[:, self.pelvis + 1 :])
+        score.bend(score.physique.strands["neck"], score.vectors(y=-0.8 * yaws[:, 0]))
+        drifts = np.sin(yaws) * self.spans[:, 2]
+        sideways = drifts / 2 - np.cumsum(drifts, axis=1) + drifts[:, : self.pelvis + 1].sum(axis=1, keepdims=True)
+        weights = self.lengths * (1.1 - self.middles / self.length) * np.abs(self.spans[:, 2]) / self.lengths
+        ahead = float(score.rig.pivot[2] - score.rig.skeleton.positions[1, 2])
+        score.add(
+            "body",
+            (track - sideways) @ weights / weights.sum() + ahead * np.sin(pelvis),
+            0,
+            ahead * (np.cos(pelvis) - 1),
+        )
+
+
+def wave_length(physique: Physique, swimming: bool) -> float:
+    backbone = _Backbone(physique)
+    waves = (1.2 if swimming else 1.9) * backbone.suppleness * (1.3 - 0.6 * physique.temperament.stride)
+    return max(backbone.length / max(waves, 0.75), _SPANS_IN_A_WAVE * float(np.median(backbone.lengths)))
+
+
+def coil(score: Score, cycles: Floats | float, strength: Floats | float = 1.0) -> float:
+    """Lay the body in a serpent's wave, so many cycles on. Returns the share of the wave's speed that is travel."""
+    physique, backbone = score.physique, _Backbone(score.physique)
+    wave = wave_length(physique, False)
+    angle = backbone.suppleness * (0.75 + 0.6 * physique.temperament.swagger)
+    phases = 2 * np.pi * (backbone.middles / wave - (cycles + 0 * score.shares)[:, None])
+    lying = smoothstep(0.55, 0.95, np.abs(backbone.spans[:, 2]) / backbone.lengths)
+    lash = 1 + (physique.temperament.tail_sway - 0.4) * (backbone.middles / backbone.length) ** 4
+    envelope = (
+        np.reshape(strength, (-1, 1)) * lying * lash * (0.45 + 0.55 * smoothstep(0, 0.3 * wave, backbone.middles))
+    )
+    track = envelope * wave / (2 * np.pi) * (angle - angle**3 / 8) * np.cos(phases)
+    backbone.lay(score, angle * envelope * np.sin(phases), track)
+    return 1 - angle**2 / 4 + angle**4 / 64
+
+
+def slither(physique: Physique, seconds: float) -> Motion:
+    """Each part of the body passes over the same winding track."""
+    score, temperament = Score(physique, seconds, _SAMPLES, True), physique.temperament
+    share = coil(score, score.shares)
+    speed = share * wave_length(physique, False) / seconds
+    low = min(0.45 * min(physique.froude(speed), 1) + 0.5 * temperament.crouch, 0.7) * max(physique.pitch, 0)
+    score.bend(physique.strands["spine"], score.vectors(low * (1 + 0.25 * temperament.bounce * score.wave(2))))
+    score.swing(physique.strands["neck"], score.vectors(0.12 * temperament.bounce * score.wave(2, 0.1)))
+    _paddle(score, 0.25)
+    secondary.steady_head(score, score.solve(), 0.5)
+    secondary.follow_through(score, (Role.EAR, Role.WING, Role.TENTACLE))
+    clearance.lift_loose_parts(score, score.solve(), 0)
+    return Motion(score, "slither", speed)
+
+
+def beat_tail(score: Score, cycles: int, strength: Floats | float = 1.0) -> None:
+    """A swimmer's wave, which grows toward the tail."""
+    physique, backbone = score.physique, _Backbone(score.physique)
+    shares, temperament = backbone.middles / backbone.length, physique.temperament
+    angles = (0.05 + 0.15 * temperament.swagger) * (1 + shares) + (0.35 + 0.6 * temperament.tail_sway) * shares**2
+    waves = score.wave(cycles, backbone.middles / wave_length(physique, True))
+    backbone.lay(score, np.reshape(strength, (-1, 1)) * angles * waves)
+    _paddle(score, 0.4, cycles)
+
+
+def swim(physique: Physique, seconds: float) -> Motion:
+    score, temperament = Score(physique, seconds, _SAMPLES, True), physique.temperament
+    depth = (0.15 * physique.torso + 0.4 * physique.stature * bool(physique.legs)) * (not physique.afloat)
+    score.add("body", y=depth + physique.torso * (0.04 * temperament.bounce * score.wave() - 0.12 * temperament.crouch))
+    if physique.legs:
+        score.add("body_turn", max(physique.pitch - 0.15, 0))
+    elif not physique.afloat:  # a raised chest comes down in line with the rest
+        score.bend(physique.strands["spine"], score.vectors(1.2 * max(physique.pitch, 0)))
+    beat_tail(score, 1)
+    posture = score.solve()
+    if physique.legs:
+        tuck_feet(score, physique.legs, posture, 1.0, paddling=0.16)
+    secondary.steady_head(score, posture, 0.5 * (not physique.afloat))
+    secondary.follow_through(score, (Role.EAR, Role.WING, Role.TENTACLE))
+    clearance.settle(score, 0.005 * physique.size)
+    return Motion(score, "swim", 0.65 * wave_length(physique, True) / seconds, aloft=True)
+
+
+def _paddle(score: Score, angle: float, cycles: int = 1) -> None:
+    for name, fin in score.physique.having(Role.FIN).items():
+        lag = 0.2 * int(name[3]) + 0.25 * fin.side
+        score.swing(
+            fin, angle * fin.side * score.vectors(0, score.wave(cycles, lag), 0.6 * score.wave(cycles, lag + 0.25))
+        )
+    for name, arm in score.physique.arms.items():
+        lag = 0.25 if name.endswith("_L") else 0.75
+        score.add(name, 0, *(0.4 * angle * math.hypot(*arm) * score.wave(cycles, lag + late) for late in (0, 0.25)))

@@ -1,0 +1,151 @@
+"""Travelling on legs: what the rest of the body does over the footfalls."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Role
+from beastwright.core.vectors import LEFT, Floats, length
+from beastwright.rig.motion import clearance, secondary
+from beastwright.rig.motion.course import STRAIGHT
+from beastwright.rig.motion.footfalls import Footfalls
+from beastwright.rig.motion.gaits import REACH, Gait, Stride, plan_stride
+from beastwright.rig.motion.motion import Motion
+from beastwright.rig.motion.physique import GRAVITY, LegTable, Physique, control_name
+from beastwright.rig.motion.score import Score
+from beastwright.rig.quaternions import from_vectors, rotate
+
+Timing = Callable[[Stride, float], float]
+"""From the seconds that a stride should take to those that it will."""
+_SAMPLES = 20
+_GAP = 0.012  # between the floor and whatever is not a foot, against the creature's size
+_HIGHEST_BOUNCE, _STEEPEST_ROCK = 0.085, 0.15  # against its stature, and in radians
+_SHORTENING, _CALMING = 0.75, 0.6  # of a stride, and of the body's movement, that its legs turn out to be unfit for
+
+
+def walk(physique: Physique, legs: LegTable, gait: Gait, speed: float, timing: Timing | None = None) -> Motion:
+    froude = physique.froude(speed)
+    stride = plan_stride(physique, legs, gait, froude)
+    for attempt in range(4):
+        seconds = timing(stride, stride.length / speed) if timing else stride.length / speed
+        score, footfalls = Score(physique, seconds, _SAMPLES, True), Footfalls(physique, legs, stride, froude, seconds)
+        footfalls.write(score.values, score.shares, STRAIGHT)
+        _carry_body(score, legs, stride, froude)
+        for name in ("body", "body_turn"):
+            score[name][:] *= _CALMING**attempt
+        _swing_arms(score, legs, stride, froude)
+        if _fit(score, legs, footfalls):
+            break
+        stride = stride._replace(length=_SHORTENING * stride.length)
+    return Motion(score, gait.name, footfalls.stride.length / seconds, footfalls)
+
+
+def _fit(score: Score, legs: LegTable, footfalls: Footfalls) -> bool:
+    """Bring the body down until every planted foot can reach. Returns False if the belly would then drag."""
+    physique, gap = score.physique, _GAP * score.physique.size
+    posture = score.solve()
+    _lower(score, legs, footfalls.overreach(score.shares, score.values, posture.positions[:, legs.sockets], REACH))
+    secondary.steady_head(score, score.solve(), 0.45 if footfalls.stride.gait.flex else 0.7)
+    secondary.follow_through(score)
+    secondary.sway_tail(score, 1, 0.4 if footfalls.stride.gait.flex else 0.8)
+    posture = score.solve()
+    rises = clearance.lift_body(score, posture, min(gap, 0.6 * gap + 0.3 * physique.belly))
+    hips = posture.positions[:, legs.sockets] + score.vectors(y=rises)[:, None]
+    shortfalls = footfalls.overreach(score.shares, score.values, hips, 0.995)
+    _lower(score, legs, shortfalls)
+    rises -= max(float(shortfalls.max()), 0)
+    for _ in range(3):
+        if not clearance.lift_loose_parts(score, posture, gap, rises):
+            break
+        posture, rises = score.solve(), 0 * rises
+    return bool(shortfalls.max() < 0.4 * gap)
+
+
+def _lower(score: Score, legs: LegTable, drops: Floats) -> None:
+    """By at least so much at each hip, with a pitch if one end needs more than the other."""
+    drops, ahead = np.maximum(drops, 0), legs.hips[:, 2] - score.rig.pivot[2]
+    pitch = 0.0
+    if score.physique.pairs > 1:
+        pitch = min(max(0.7 * float(drops @ ahead / (ahead @ ahead + 1e-12)), -0.1), 0.1)
+    score.add("body_turn", pitch)
+    score.add("body", y=-max(float((drops - pitch * ahead).max()), 0))
+
+
+def _carry_body(score: Score, legs: LegTable, stride: Stride, froude: float) -> None:
+    physique, temperament, spine = score.physique, score.physique.temperament, score.physique.strands["spine"]
+    stature, haste, biped = physique.stature, min(froude / 3, 1), physique.pairs == 1
+    rear, front = legs.pairs == 0, legs.pairs == physique.pairs - 1
+    forward = score.wave(1, stride.phases + stride.duty / 2 - 0.5)  # (samples, legs): 1 as a foot is furthest ahead
+    loaded = score.wave(1, stride.phases + stride.duty / 2 - 0.25)
+
+    whole, hind, fore = (_heave(score, stride, chosen) for chosen in (rear | True, rear, front))
+    wheelbase = float(np.ptp(legs.hips[:, 2])) + 0.2 * stature
+    rocking = _capped(0.6 * (hind - fore) / wheelbase, _STEEPEST_ROCK)
+    crouch = min(0.22 * temperament.crouch * stature, 0.45 * physique.belly)
+    score.add("body", y=whole - crouch + 0.12 * physique.squat * stature * stride.gait.springs)
+    upright = math.sin(max(physique.pitch, 0)) * biped
+    score.add("body_turn", rocking + upright * (0.3 * math.sqrt(haste) + 0.2 * temperament.crouch))
+
+    # Each girdle swings its stepping leg forward and lets that side drop. A sprawler's body snakes.
+    swagger, stiff = 0.35 + 1.7 * temperament.swagger, 1 - 0.8 * legs.spindly.mean()
+    yaw = -swagger * stiff * (0.05 + 0.04 * biped + 0.17 * physique.sprawl) * (0.5 if physique.pairs > 2 else 1)
+    roll = swagger * stiff * 0.04 * (1 - 0.5 * haste)
+    (hind_yaw, hind_roll), (fore_yaw, fore_roll) = (
+        (yaw * (forward * legs.sides)[:, pair].mean(axis=1), roll * (loaded * legs.sides)[:, pair].mean(axis=1))
+        for pair in (rear, front)
+    )
+    if biped:
+        fore_yaw, fore_roll = -0.7 * hind_yaw, -0.3 * hind_roll
+    gathered = (forward[:, rear].mean(axis=1) - (not biped) * forward[:, front].mean(axis=1)) / 2
+    flex = stride.gait.flex * (0.6 + temperament.bounce) * gathered * min(2.5 * stature / physique.torso, 1)
+    behind = float(score.rig.pivot[2] - score.rig.skeleton.positions[1, 2])
+    shift = 0.3 * swagger * float(np.abs(legs.ankles[:, 0]).min()) * (1 - haste) * (0.7 if biped else 0.3) * stiff
+    score.add("body", shift * (loaded * legs.sides).mean(axis=1) + 0.6 * behind * hind_yaw, 0.35 * behind * flex)
+    score.add("body_turn", -flex / 2, hind_yaw, hind_roll)
+    score.bend(spine, score.vectors(flex, fore_yaw - hind_yaw, fore_roll - hind_roll))
+
+    neck = physique.strands["neck"]
+    lowered = 0.3 * haste + 0.45 * temperament.crouch + 0.2 * (0.5 - temperament.energy)
+    nod = 0.05 * (not stride.gait.springs and physique.pairs < 3) * score.wave(2, 2 * stride.phases[front][0] + 0.2)
+    score.swing(neck, score.vectors((lowered * (1 - upright) + nod) * min(0.7 * neck.length / physique.girth, 1) ** 2))
+    score.add("jaw", 0.15 * haste * temperament.energy * physique.lankiness)
+    if tail := physique.strands.get("tail"):  # it streams out behind
+        droop = math.atan2(-tail.spans[:, 1].sum(), abs(tail.spans[:, 2].sum()))
+        raised = max(droop, 0) * (0.1 + 0.65 * haste) + 0.2 * (temperament.energy - 0.5)
+        score.swing(tail, score.vectors(raised * min(0.5 * tail.length / physique.girth, 1)))
+    for ear in physique.having(Role.EAR).values():
+        score.swing(ear, score.vectors(-0.45 * haste))
+
+
+def _heave(score: Score, stride: Stride, chosen: Floats) -> Floats:
+    """The rise and fall of a weight on some legs. In a run it is the path that the feet's pushes would give it."""
+    physique, phases = score.physique, stride.phases[chosen.astype(bool)]
+    spring = 0.3 + 1.5 * physique.temperament.bounce
+    if not stride.gait.springs:
+        vaults = score.wave(2, 2 * phases + stride.duty - 0.25).mean(axis=1)
+        return vaults * spring * min(0.016 * stride.length, 0.025 * physique.stature) * (1 - 0.6 * physique.sprawl)
+    pushes = np.sin(np.pi * np.minimum(np.subtract.outer(score.shares, phases) % 1 / stride.duty, 1)).sum(axis=1)
+    harmonics = np.fft.rfft(pushes / pushes.mean())
+    rates = 2 * np.pi * np.maximum(np.arange(len(harmonics)), 1) / score.seconds
+    harmonics[0] = 0
+    heave = _capped(np.fft.irfft(-GRAVITY * harmonics / rates**2, len(pushes)), _HIGHEST_BOUNCE * physique.stature)
+    return heave * spring * (1.8 if stride.gait.name in ("hop", "bound") else 1) * (1 - 0.5 * physique.sprawl)
+
+
+def _capped(signal: Floats, limit: float) -> Floats:
+    return signal * min(limit / (float(np.abs(signal).max()) + 1e-12), 1)
+
+
+def _swing_arms(score: Score, legs: LegTable, stride: Stride, froude: float) -> None:
+    """Against the foremost leg on the same side. A runner's elbows bend."""
+    physique, haste = score.physique, min(froude, 1)
+    for name, arm in physique.arms.items():
+        side, hanging = (1 if name.endswith("_L") else -1), max(-arm[1] / float(length(arm)), 0)
+        lead = stride.phases[(legs.sides == side) & (legs.pairs == physique.pairs - 1)][0] + 0.06 * int(name[3])
+        reach = (0.1 + 0.28 * hanging) * (0.6 + physique.temperament.swagger) * (1 + 0.7 * haste)
+        angles = reach * score.wave(1, lead + stride.duty / 2 - 0.5) - 0.2 * haste * hanging
+        closing = 1 - hanging * (0.02 + 0.2 * haste + 0.12 * np.maximum(-angles, 0))
+        score[name][:] += rotate(from_vectors(np.outer(angles, LEFT)), arm) * closing[:, None] - arm
+        score.add(control_name(name, "turn"), 0.5 * reach * score.wave(1, lead + stride.duty / 2 - 0.3))
+        score.add(control_name(name, "curl"), 0.5 * haste)
