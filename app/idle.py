@@ -35,7 +35,7 @@ def _shaped(root: Part) -> object:
 
 def _painted(root: Part) -> object:
     model = prepare(Genome(root))
-    return model.surface, model.pattern, model.ink
+    return model.surface, model.ink
 
 
 def _same(one: object, other: object) -> bool:

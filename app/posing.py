@@ -14,7 +14,10 @@ from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.naming import clean_name, variants
 from beastwright.core.vectors import Floats
 from beastwright.rig.controls.rig import Rig
+from beastwright.rig.motion.baking import keyed
+from beastwright.rig.motion.motion import Motion
 from beastwright.rig.poses import Track, from_pose, to_pose
+from beastwright.rig.takes import LOOP
 
 T = TypeVar("T")
 
@@ -27,6 +30,8 @@ class Posing:
         self.frame = 0
         self.trial: Floats | None = None
         """What a drag has made of the values so far. It is shown, but not stored."""
+        self.every_key = False
+        """An edit shifts the same controls by as much in every key, and makes no new one."""
         self._track: Track | None = None
         self.stored = self.values_at(0)
 
@@ -77,7 +82,10 @@ class Posing:
         self.trial, pose = None, to_pose(self.rig, values)
         if pose == to_pose(self.rig, self.stored):
             return
-        if self.clip:
+        if self.clip and self.every_key:
+            shifted = {frame: from_pose(self.rig, key) + values - self.stored for frame, key in self.clip.keys.items()}
+            self._change_clip(label, keys={frame: to_pose(self.rig, key) for frame, key in shifted.items()})
+        elif self.clip:
             self._change_clip(label, keys=self._keyed(self.clip, pose))
         else:
             self._keep(label, pose=pose)
@@ -120,6 +128,10 @@ class Posing:
     def new_clip(self) -> None:
         self.frame = 0
         self._add_clip("New Clip", "Clip", Clip({0: to_pose(self.rig, self.stored)}))
+
+    def bake(self, name: str, motion: Motion) -> None:
+        self.frame = 0
+        self._add_clip("Bake Clip", name.removesuffix(LOOP), keyed(motion))
 
     def duplicate_clip(self) -> None:
         if self.clip and self.clip_name:

@@ -19,6 +19,7 @@ from beastwright.rig.formats.options import Geometry
 if TYPE_CHECKING:
     from beastwright.viewer.handles import Rail, Spot
     from beastwright.viewer.model import Model
+    from beastwright.viewer.posed import Loop
 
 T = TypeVar("T")
 _MOST_WORKERS = 6  # each takes up to 130 MB
@@ -55,14 +56,21 @@ def in_order(
             future.cancel()
 
 
-def prepare_model(genome: Genome, geometry: Geometry, draft: bool, posable: bool = False) -> "Model":
+def prepare_model(genome: Genome, geometry: Geometry, draft: bool, rigged: bool = False) -> "Model":
     """Stands in for `prepare`, so that whoever submits it need not import the meshing libraries."""
     from beastwright.viewer.prepare import prepare
 
-    model = prepare(genome, geometry, draft, posable)
+    model = prepare(genome, geometry, draft, rigged)
     if not draft:
         memory.release()
     return model
+
+
+def solve_loop(genome: Genome, clip: str) -> "Loop":
+    """Stands in for `prepare_loop` in the same way."""
+    from beastwright.viewer.prepare import prepare_loop
+
+    return prepare_loop(genome, clip)
 
 
 def trace_rail(genomes: Mapping[float, Genome], start: float, spot: "Spot", along: float) -> "Rail":

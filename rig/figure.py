@@ -27,7 +27,15 @@ class Figure:
     skeleton: Skeleton
     weights: Weights
     markings: Markings | None = None
-    """A draft's, for a shader to draw. A finished skin has them in its colours."""
+    """For a shader to draw, until they are inked."""
+
+    def inked(self) -> "Figure":
+        """With its markings cut into the mesh, as it is exported."""
+        mesh, weights = self.mesh, self.weights
+        if self.markings:
+            mesh, origins = inked(mesh, self.markings)
+            weights = weights.mixed(origins)
+        return Figure(self.body, parted(mesh), self.skeleton, weights)
 
     def posed(self, rotations: Floats) -> Mesh:
         """The surface with the joints at these parent-space quaternions (j, 4)."""
@@ -52,10 +60,5 @@ def build_figure(genome: Genome, geometry: Geometry = "skin", *, draft: bool = F
         return Figure(body, mesh, skeleton, quick_weights(body, skeleton, mesh), mark(body, mesh))
     mesh = build_skin(body)
     weights = heat_weights(body, skeleton, mesh)
-    markings = mark(body, mesh)
-    if not inking:
-        return Figure(body, mesh, skeleton, weights, markings)
-    if markings:
-        mesh, origins = inked(mesh, markings)
-        weights = weights.mixed(origins)
-    return Figure(body, parted(mesh), skeleton, weights)
+    figure = Figure(body, mesh, skeleton, weights, mark(body, mesh))
+    return figure.inked() if inking else figure

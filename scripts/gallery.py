@@ -47,7 +47,7 @@ def whole(model: Model) -> Camera:
 
 def head(model: Model) -> Camera:
     on_face = np.isin(model.surface.parts, [number for number, part in enumerate(model.parts) if part in FACE])
-    return Camera(yaw=0.85, pitch=0.15).framing(model.surface.vertices[on_face, :3], 4 / 3, fill=0.7)
+    return Camera(yaw=0.85, pitch=0.15).framing(model.points[on_face], 4 / 3, fill=0.7)
 
 
 def page(
@@ -61,7 +61,7 @@ def page(
 
 def poses(workers: Executor) -> Image.Image:
     captions, names, yaws, stored = zip(*POSES, strict=True)
-    models = workers.map(partial(prepare, draft=False, posable=True), [load_archetype(name).genome for name in names])
+    models = workers.map(partial(prepare, draft=False), [load_archetype(name).genome for name in names])
     shots = []
     for model, yaw, pose in zip(models, yaws, stored, strict=True):
         posed = pose_model(model, model.rig.posture(from_pose(model.rig, pose)))
@@ -79,7 +79,7 @@ def silhouettes(workers: Executor, creatures: Sequence[Creature], columns: int) 
         camera = Camera(yaw=1.05, pitch=0.65 if across > 0.7 * tall and tall < 0.6 * long else 0.15).framing(
             model.outline, 4 / 3
         )
-        points = model.surface.vertices[:, :3]
+        points = model.points
         clip = np.column_stack([points, np.ones(len(points))]) @ camera.matrix(4 / 3).T
         pixels = (clip[:, :2] / clip[:, 3:] * (1, -1) + 1 + (2 * (index % columns), 2 * (index // columns))) * CELL
         pen = ImageDraw.Draw(picture)

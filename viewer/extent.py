@@ -16,12 +16,12 @@ def outline_of(points: Floats) -> Floats:
     return outermost.astype(float)
 
 
-def contact_of(points: Floats) -> NDArray[np.uint8]:
-    """A soft pool under the body, and a tight dark one wherever it touches the floor."""
+def contact_of(points: Floats, touching: bool = True) -> NDArray[np.uint8]:
+    """A soft pool under the body, and with `touching` a tight dark one wherever it meets the floor."""
     cells = ((points[:, [2, 0]] / FLOOR_REACH + 1) * _CONTACT_PIXELS / 2).astype(int).clip(0, _CONTACT_PIXELS - 1)
     pixels = np.arange(_CONTACT_PIXELS)
     shade = np.zeros((_CONTACT_PIXELS, _CONTACT_PIXELS))
-    for below, blur, strength in ((1.0, 3.2, 0.42), (0.3, 1.8, 0.25), (0.02, 0.8, 0.6)):
+    for below, blur, strength in ((1.0, 3.2, 0.42), (0.3, 1.8, 0.25), (0.02, 0.8, 0.6 * touching)):
         covered = np.zeros_like(shade)
         covered[tuple(cells[points[:, 1] < below].T)] = 1
         kernel = np.exp(-0.5 * ((pixels[:, None] - pixels) / blur) ** 2) / (blur * np.sqrt(2 * np.pi))

@@ -42,19 +42,16 @@ class Buffers:
 
     def __init__(self, triangles: Triangles) -> None:
         self._array, self._buffers = int(GL.glGenVertexArrays(1)), GL.glGenBuffers(2)
-        vertices, layout = triangles.vertices, list(LAYOUT)
-        if triangles.skin is not None:
-            vertices, layout = np.hstack([vertices, triangles.skin]), [*LAYOUT, 4, 4]
         self._count = triangles.faces.size
         GL.glBindVertexArray(self._array)
         targets = GL.GL_ARRAY_BUFFER, GL.GL_ELEMENT_ARRAY_BUFFER
-        for target, buffer, data in zip(targets, self._buffers, (vertices, triangles.faces), strict=True):
+        for target, buffer, data in zip(targets, self._buffers, (triangles.vertices, triangles.faces), strict=True):
             GL.glBindBuffer(target, int(buffer))
             GL.glBufferData(target, data.nbytes, data, GL.GL_STATIC_DRAW)
-        for slot, size in enumerate(layout):
+        for slot, size in enumerate(LAYOUT):
             GL.glEnableVertexAttribArray(slot)
             GL.glVertexAttribPointer(
-                slot, size, GL.GL_FLOAT, False, 4 * sum(layout), ctypes.c_void_p(4 * sum(layout[:slot]))
+                slot, size, GL.GL_FLOAT, False, 4 * sum(LAYOUT), ctypes.c_void_p(4 * sum(LAYOUT[:slot]))
             )
 
     def draw(self) -> None:

@@ -13,10 +13,13 @@ from beastwright.viewer.camera import Camera
 from beastwright.viewer.card import CAPTION, Card, Overlay, paint_card
 from beastwright.viewer.host import RADIANS_PER_PIXEL, Host
 from beastwright.viewer.model import Model
+from beastwright.viewer.posed import Loop, Player
 from beastwright.viewer.renderer import Area, Look, Shot
 
 SIDE = 5
 _GAP = 6
+_TICK_MS = 16
+_STAGGER = 0.37  # seconds between cells, so that a litter does not march in step
 _REFINING_SECONDS = 0.03  # of each frame, so that smoothing the picture never makes the window stick
 _STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
@@ -25,6 +28,7 @@ _STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0,
 class Cell:
     card: Card
     model: Model | None
+    loop: Loop | None = None
 
 
 @dataclass(frozen=True)
@@ -37,9 +41,12 @@ class _Drawn:
     nearest: float
     """The camera's distance in the first view. It comes no closer, so a creature does not swell as it turns."""
     overlay: Overlay
+    framing: Camera
+    player: Player | None
+    seconds: float
 
-    def shows(self, cell: Cell, camera: Camera) -> bool:
-        return self.cell == cell and self.camera == camera
+    def shows(self, cell: Cell, camera: Camera, seconds: float) -> bool:
+        return self.cell == cell and self.camera == camera and (self.seconds == seconds or not cell.loop)
 
 
 class Grid(Host):
@@ -60,11 +67,36 @@ class Grid(Host):
         self.current: int | None = None
         """The cell that keys act on."""
         self._side = SIDE
+        self._seconds, self._started = 0.0, 0.0
+        self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._ticker.timeout.connect(self._tick)
         self._hovered: int | None = None
         self._last_picked: int | None = None
         self._drawn: dict[int, _Drawn] = {}
         drawn = self._drawn
         self.destroyed.connect(lambda: drawn.clear())  # pixmaps must be freed on the UI thread
+
+    @property
+    def playing(self) -> bool:
+        return self._ticker.isActive()
+
+    @property
+    def hurried(self) -> bool:
+        return super().hurried or (self.playing and self.renderer.software)
+
+    def play(self, playing: bool) -> None:
+        """The cells' loops. Stopped, each keeps its pose."""
+        if playing and not self.playing:
+            self._started = time.perf_counter() - self._seconds
+            self._ticker.start()
+        elif self.playing and not playing:
+            self._ticker.stop()
+            self.update()
+
+    def _tick(self) -> None:
+        if not self.window().isMinimized():
+            self._seconds = time.perf_counter() - self._started
+            self.update()
 
     def show_cells(self, cells: Sequence[Cell], total: int) -> None:
         """`total` counts every page. A small generation gets larger cells."""
@@ -104,11 +136,13 @@ class Grid(Host):
             GL.glClearColor(ground.redF(), ground.greenF(), ground.blueF(), 1)
             GL.glClear(GL.GL_COLOR_BUFFER_BIT)
         cells = [
-            Cell(replace(cell.card, hovered=index == self._hovered, current=index == self.current), cell.model)
+            replace(cell, card=replace(cell.card, hovered=index == self._hovered, current=index == self.current))
             for index, cell in enumerate(self.cells)
         ]
         stale = {
-            i for i, cell in enumerate(cells) if i not in self._drawn or not self._drawn[i].shows(cell, self.camera)
+            i
+            for i, cell in enumerate(cells)
+            if i not in self._drawn or not self._drawn[i].shows(cell, self.camera, self._seconds)
         }
         painted = set(stale)
         if not self.hurried:
@@ -133,18 +167,25 @@ class Grid(Host):
         for index, cell in cells.items():
             box, before = self._box(index), self._drawn.get(index)
             area = Area(box.x(), self.pixels.height() - box.y() - box.height(), box.width(), box.height())
-            caption = 0.7 * CAPTION * ratio / box.height()
-            aspect, fill = box.width() / (box.height() * (1 - caption)), 0.9 * (1 - caption)
-            camera, nearest = self.camera, before.nearest if before and before.cell.model is cell.model else 0.0
-            if cell.model:
-                nearest = nearest or Camera().framing(cell.model.outline, aspect, fill).distance
-                camera = camera.framing(cell.model.outline, aspect, fill, nearest, lift=caption / 2)
+            same = before if before and (before.cell.model, before.cell.loop) == (cell.model, cell.loop) else None
+            player = same.player if same else Player(cell.model, cell.loop) if cell.model and cell.loop else None
+            camera, nearest = self.camera, same.nearest if same else 0.0
+            if same and same.camera == camera:
+                camera = same.framing
+            elif cell.model:
+                caption, outline = 0.7 * CAPTION * ratio / box.height(), (player or cell.model).outline
+                aspect, fill = box.width() / (box.height() * (1 - caption)), 0.9 * (1 - caption)
+                nearest = nearest or Camera().framing(outline, aspect, fill).distance
+                camera = camera.framing(outline, aspect, fill, nearest, lift=caption / 2)
             if before and before.cell.card == cell.card:
                 overlay = before.overlay
             else:
                 overlay = paint_card(cell.card, box.size(), ratio, self.palette(), self.font())
-            shots.append(Shot(area, cell.model, camera))
-            self._drawn[index] = _Drawn(cell, self.camera, look.smooth or not cell.model, nearest, overlay)
+            shots.append(
+                Shot(area, cell.model, camera, player.at(self._seconds + _STAGGER * index) if player else None)
+            )
+            smooth = look.smooth or not cell.model
+            self._drawn[index] = _Drawn(cell, self.camera, smooth, nearest, overlay, camera, player, self._seconds)
         self.renderer.draw(self.defaultFramebufferObject(), shots, look)
 
     def _box(self, index: int) -> QRect:

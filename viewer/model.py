@@ -7,30 +7,61 @@ from numpy.typing import NDArray
 
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.controls.rig import Rig
+from beastwright.rig.motion.mover import Mover
 
 FLOOR_REACH = 0.66
 """Half the side of the square of floor that the contact shadow covers."""
-LAYOUT = (3, 3, 3, 4, 4)
-"""Position; normal; linear colour; place in the pattern and its cut; solid marking, gloss, daylight and part."""
+LAYOUT = (3, 3, 3, 4, 4, 4, 4)
+"""Position; normal; linear colour; place in the pattern and its cut; solid marking, gloss, daylight and part; four
+joints; and their weights."""
+PART, JOINTS, WEIGHTS = 16, slice(17, 21), slice(21, 25)
 
 
 @dataclass(frozen=True, eq=False)
 class Triangles:
+    """In the bind pose."""
+
     vertices: NDArray[np.float32]
-    """(v, 17), in the groups that `LAYOUT` gives."""
+    """(v, 25), in the groups that `LAYOUT` gives."""
     faces: NDArray[np.uint32]
-    skin: NDArray[np.float32] | None = None
-    """(v, 8) four joints and their weights, on a model that can be posed."""
+    pattern: str | None = None
+    """The pattern that the shader must draw, if the colours do not hold it."""
 
     @property
     def parts(self) -> Ints:
         """Each vertex's index into `Model.parts`."""
-        return self.vertices[:, -1].astype(int)
+        return self.vertices[:, PART].astype(int)
+
+    def skinned(self, moves: NDArray[np.float32], every: int = 1) -> Floats:
+        """The posed positions of every so many vertices."""
+        rows = self.vertices[::every]
+        blends = (rows[:, None, WEIGHTS] @ moves.reshape(-1, 12)[rows[:, JOINTS].astype(int)]).reshape(-1, 3, 4)
+        positions: Floats = np.einsum("vij,vj->vi", blends[:, :, :3], rows[:, :3]) + blends[:, :, 3]
+        return positions
+
+
+@dataclass(frozen=True, eq=False)
+class Posed:
+    """A posture in a model's space. The GPU moves the skin by it."""
+
+    moves: NDArray[np.float32]
+    """(j, 3, 4)"""
+    outline: Floats
+    """(n, 3) its outermost points, for framing."""
+    contact: NDArray[np.uint8]
+    """How dark the floor is under it, with rows along z."""
+    under: tuple[float, float, float] = (0, 0, 0)
+    """The point of the floor that the contact shadow is centred on."""
+    travel: tuple[float, float, float, float] = (0, 0, 1, 0)
+    """A creature is drawn on the spot, and the floor moves: the x and z of the model's origin on it, and the cosine
+    and sine of its yaw."""
+    hills: Floats | None = None
+    """(3, 4) the waves of an uneven floor."""
 
 
 @dataclass(frozen=True, eq=False)
 class Landmark:
-    """Where a part of the genome is on the posed model."""
+    """Where a part of the genome is on the resting model."""
 
     part: str
     side: str
@@ -41,32 +72,41 @@ class Landmark:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Centred over the origin, and scaled so that its longest side is 1.
-
-    With a rig it is in its bind pose, for the GPU to pose. Without one it is already in its resting pose.
-    """
+    """Shifted and scaled so that at rest it is centred over the origin, and its longest side is 1."""
 
     surface: Triangles
-    rough: Triangles | None
-    """A draft's stand-in, with a quarter of the triangles, for slow drivers while the view moves."""
+    rough: Triangles
+    """A stand-in with fewer triangles, for slow drivers while the picture moves."""
     bones: Triangles | None
-    outline: Floats
-    """(n, 3) its outermost points, for framing."""
-    contact: NDArray[np.uint8]
-    """How dark the floor is under it, with rows along z."""
+    """Only a finished model has them."""
+    rest: Posed
     metres: float
     """The real length of one unit."""
-    joints: int
     middle: Floats
     """Where the model's origin is, in metres."""
     parts: tuple[str, ...]
     """The keys of the genome's parts that show, sorted."""
     landmarks: tuple[Landmark, ...]
-    pattern: str | None
-    """The pattern that the shader must draw, if the surface's colours do not hold it."""
     ink: Floats
-    rig: Rig | None = None
+    mover: Mover | None = None
+
+    @property
+    def rig(self) -> Rig | None:
+        return self.mover.rig if self.mover else None
+
+    @property
+    def joints(self) -> int:
+        return len(self.rest.moves)
+
+    @property
+    def outline(self) -> Floats:
+        return self.rest.outline
+
+    @property
+    def points(self) -> Floats:
+        """The surface's vertices at rest."""
+        return self.surface.skinned(self.rest.moves)
 
     @property
     def nbytes(self) -> int:
-        return sum(part.vertices.nbytes + part.faces.nbytes for part in (self.surface, self.rough, self.bones) if part)
+        return sum(part.vertices.nbytes + part.faces.nbytes for part in {self.surface, self.rough, self.bones} if part)

@@ -12,7 +12,7 @@ _NEAR_MISS = 8  # pixels, so that a thin horn or tail need not be hit exactly
 def part_at(model: Model, camera: Camera, size: tuple[int, int], pixel: Floats) -> str | None:
     """The key of the nearest part that covers `pixel` (2,), in a view of `size`."""
     surface = model.surface
-    vertex = vertex_at(surface.vertices[:, :3], surface.faces, camera, size, pixel)
+    vertex = vertex_at(model.points, surface.faces, camera, size, pixel)
     return None if vertex is None else model.parts[int(surface.parts[vertex])]
 
 
@@ -42,5 +42,5 @@ def points_of(model: Model, kind: str) -> Floats:
     """
     kinds = (".".join(word for word in key.split(".") if not word.isdigit()) for key in model.parts)
     wanted = [index for index, other in enumerate(kinds) if f"{other}.".startswith(f"{kind}.")]
-    points = model.surface.vertices[np.isin(model.surface.parts, wanted), :3]
+    points = model.points[np.isin(model.surface.parts, wanted)]
     return points.astype(float) if len(points) else model.outline

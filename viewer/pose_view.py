@@ -10,10 +10,10 @@ from beastwright.rig.controls.rig import Rig, Solution
 from beastwright.viewer.gizmo import Drag, Grip, build_gizmo
 from beastwright.viewer.host import pixel_of
 from beastwright.viewer.knobs import Knob, knob_title, knobs_of, shown_knobs, side_of
-from beastwright.viewer.model import Model
+from beastwright.viewer.model import JOINTS, Model
 from beastwright.viewer.picking import vertex_at
 from beastwright.viewer.pose_layer import Mark, PoseLayer
-from beastwright.viewer.posed import pose_model, skinned
+from beastwright.viewer.posed import pose_model
 from beastwright.viewer.viewport import Viewport
 
 _POSE_FILL = 0.8  # leaves room to reach out
@@ -150,10 +150,11 @@ class PoseView(Viewport):
         return lit
 
     def _joint_at(self, pixel: Floats) -> int | None:
-        if not (self.model and self.posed and (surface := self.model.surface).skin is not None):
+        if not (self.model and self.posed):
             return None
-        vertex = vertex_at(skinned(surface, self.posed.moves), surface.faces, self.camera, self.view_size, pixel)
-        return None if vertex is None else int(surface.skin[vertex, 0])
+        surface = self.model.rough if self.model.bones else self.model.surface
+        vertex = vertex_at(surface.skinned(self.posed.moves), surface.faces, self.camera, self.view_size, pixel)
+        return None if vertex is None else int(surface.vertices[vertex, JOINTS.start])
 
     def _knob_for(self, joint: int, pixel: Floats) -> Knob | None:
         """The nearest of the chief handles on the joint's chain."""

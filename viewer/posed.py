@@ -1,44 +1,76 @@
-"""A posture, in the form that the renderer needs. The GPU moves the skin, and only a sample of it is moved here."""
+"""From the rig's postures to what the renderer needs. Only a sample of the skin is moved here."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.vectors import Floats
+from beastwright.rig.motion.course import Ground, places_of
 from beastwright.rig.skeleton import Posture
 from beastwright.viewer.extent import contact_of, outline_of
-from beastwright.viewer.model import Model, Triangles
+from beastwright.viewer.model import Model, Posed
 
 _SAMPLE = 2500  # vertices
 
 
 @dataclass(frozen=True, eq=False)
-class Posed:
-    """In the model's space."""
+class Loop:
+    """A clip that has been solved ahead, so that many can play at once. It is in metres, and fits any of the models."""
 
     moves: NDArray[np.float32]
-    """(j, 3, 4)"""
-    outline: Floats
-    contact: NDArray[np.uint8]
-    under: Floats
-    """The point of the floor that the contact shadow is centred on."""
+    """(frames, j, 3, 4), without the last frame, which is the first."""
+    seconds: float
+
+    @property
+    def nbytes(self) -> int:
+        return self.moves.nbytes
 
 
-def pose_model(model: Model, posture: Posture) -> Posed:
+class Player:
+    """A loop on one model."""
+
+    def __init__(self, model: Model, loop: Loop) -> None:
+        self._moves, self.seconds = in_model_space(loop.moves, model.middle, model.metres), loop.seconds
+        every = len(model.rough.vertices) // 300 + 1
+        frames = self._moves[:: max(len(self._moves) // 6, 1)]
+        points = np.vstack([model.rough.skinned(moves, every) for moves in frames])
+        self._still = Posed(self._moves[0], outline_of(points), contact_of(points, touching=False))
+
+    @property
+    def outline(self) -> Floats:
+        """Over the whole loop."""
+        return self._still.outline
+
+    def at(self, seconds: float) -> Posed:
+        frame, part = divmod(seconds / self.seconds * len(self._moves), 1)
+        before, after = (self._moves[(int(frame) + step) % len(self._moves)] for step in (0, 1))
+        return Posed(before + (after - before) * np.float32(part), self._still.outline, self._still.contact)
+
+
+def in_model_space(moves: Floats, middle: Floats, metres: float) -> NDArray[np.float32]:
+    shifts = (moves[..., 3] + moves[..., :3] @ middle - middle) / metres
+    return np.concatenate([moves[..., :3], shifts[..., None]], axis=-1).astype(np.float32)
+
+
+def pose_model(model: Model, posture: Posture, level: bool = True) -> Posed:
+    """Over a floor that is not `level`, the shadow has no dark spots where the feet would meet it."""
     assert model.rig
-    moves = model.rig.skeleton.moves(posture)
-    moves[..., 3] = (moves[..., 3] + moves[..., :3] @ model.middle - model.middle) / model.metres
-    points = skinned(model.surface, moves, max(len(model.surface.vertices) // _SAMPLE, 1))
+    moves = in_model_space(model.rig.skeleton.moves(posture), model.middle, model.metres)
+    points = model.rough.skinned(moves, max(len(model.rough.vertices) // _SAMPLE, 1))
     outline = outline_of(points[::2])
-    under = (outline.min(axis=0) + outline.max(axis=0)) / 2 * (1, 0, 1)
-    return Posed(moves.astype(np.float32), outline, contact_of(points - under), under)
+    x, _, z = ((outline.min(axis=0) + outline.max(axis=0)) / 2).tolist()
+    return Posed(moves, outline, contact_of(points - (x, 0, z), level), (x, 0, z))
 
 
-def skinned(surface: Triangles, moves: Floats, every: int = 1) -> Floats:
-    """The posed positions of every so many vertices."""
-    assert surface.skin is not None
-    skin, points = surface.skin[::every], surface.vertices[::every, :3]
-    blends = (skin[:, None, 4:] @ moves.astype(np.float32).reshape(-1, 12)[skin[:, :4].astype(int)]).reshape(-1, 3, 4)
-    positions: Floats = np.einsum("vij,vj->vi", blends[:, :, :3], points) + blends[:, :, 3]
-    return positions
+def pose_travelling(model: Model, values: Floats, ground: Ground | None = None) -> Posed:
+    """On the spot, over a floor that has moved as the root would have."""
+    assert model.rig
+    values, root, turn = values.copy(), model.rig.index["root"], model.rig.index["root_turn"]
+    yaw = float(values[turn, 1])
+    origin = complex(places_of(values[root]) + places_of(model.middle) * np.exp(1j * yaw)) / model.metres
+    values[root, ::2], values[turn, 1] = 0, 0
+    hills = ground.waves * (model.metres, model.metres, 1, 1 / model.metres) if ground else None
+    posed = pose_model(model, model.rig.posture(values), level=ground is None)
+    return replace(posed, travel=(origin.imag, origin.real, math.cos(yaw), math.sin(yaw)), hills=hills)

@@ -2,71 +2,90 @@
 
 import numpy as np
 
+from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.skin.mesh import GLOSS, LIGHT, gather
-from beastwright.core.vectors import Floats, cross, length, unit
+from beastwright.core.vectors import Floats, Ints, cross, length, unit
 from beastwright.rig.controls.rig import Rig
-from beastwright.rig.figure import build_figure
+from beastwright.rig.figure import Figure, build_figure
 from beastwright.rig.formats.options import Geometry
-from beastwright.rig.skeleton import Skeleton
+from beastwright.rig.motion.mover import Mover
+from beastwright.rig.skeleton import Skeleton, build_skeleton
 from beastwright.rig.stance import resting_pose
 from beastwright.viewer.extent import contact_of, outline_of
 from beastwright.viewer.landmarks import find_landmarks
-from beastwright.viewer.model import LAYOUT, Model, Triangles
+from beastwright.viewer.model import JOINTS, LAYOUT, PART, WEIGHTS, Model, Posed, Triangles
+from beastwright.viewer.posed import Loop, in_model_space
 
+_LOOP_SAMPLES = 32
 _CLUSTERS = 17  # across the creature
 _BONE_COLOURS = {"_L": (0.1, 0.4, 1.0), "_R": (1.0, 0.16, 0.1), "": (1.0, 0.72, 0.12)}
 _BONE_CORNERS = np.array([[0, 0, 0], [1, 0.18, 0], [0, 0.18, 1], [-1, 0.18, 0], [0, 0.18, -1], [0, 1, 0]])
 _BONE_FACES = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 1], [5, 2, 1], [5, 3, 2], [5, 4, 3], [5, 1, 4]])
 
 
-def prepare(genome: Genome, geometry: Geometry = "skin", draft: bool = True, posable: bool = False) -> Model:
-    figure = build_figure(genome, geometry, draft=draft, inking=not posable)
-    pose = figure.skeleton.rotations if posable else resting_pose(figure.body, figure.skeleton)
-    mesh = figure.mesh if posable else figure.posed(pose)
-    low, high = mesh.positions.min(axis=0), mesh.positions.max(axis=0)
+def prepare(genome: Genome, geometry: Geometry = "skin", draft: bool = True, rigged: bool = False) -> Model:
+    """A finished model always has a rig, and a draft only if it is `rigged`."""
+    figure = build_figure(genome, geometry, draft=draft, inking=False)
+    body, skeleton = figure.body, figure.skeleton
+    world = skeleton.world(resting_pose(body, skeleton))
+    moves = world @ skeleton.inverse_bind
+    blends = figure.weights.blend(moves)
+    resting = np.einsum("vij,vj->vi", blends[:, :, :3], figure.mesh.positions) + blends[:, :, 3]
+    low, high = resting.min(axis=0), resting.max(axis=0)
     metres, middle = float((high - low).max()), (low + high) / 2 * (1, 0, 1)
-    markings, world = figure.markings, figure.skeleton.world(pose)
-    marks = markings.table if markings else np.zeros((len(mesh.parts), 5))
-    columns = (mesh.positions - middle) / metres, mesh.normals, mesh.colours, marks, mesh.finish[:, [GLOSS, LIGHT]]
-    vertices = np.column_stack([*columns, mesh.parts]).astype(np.float32)
-    points = vertices[:, :3]
-    landmarks = find_landmarks(figure, world, middle, metres)
-    world[:, :3, 3] = (world[:, :3, 3] - middle) / metres
-    skin = np.hstack([figure.weights.joints, figure.weights.amounts]).astype(np.float32) if posable else None
-    surface = Triangles(vertices, mesh.faces.astype(np.uint32, order="C"), skin)
+    points = ((resting - middle) / metres).astype(np.float32)
+    plain = _triangles(figure, middle, metres)
     return Model(
-        surface,
-        _clustered(surface) if draft and not posable else None,
-        None if draft else _bones(figure.skeleton, world, posable),
-        outline_of(points),
-        contact_of(points),
+        _triangles(figure.inked(), middle, metres) if figure.markings and not draft else plain,
+        _clustered(plain, figure.mesh.owners) if draft else plain,
+        None if draft else _bones(skeleton, middle, metres),
+        Posed(in_model_space(moves[:, :3], middle, metres), outline_of(points), contact_of(points)),
         metres,
-        len(figure.skeleton.names),
         middle,
-        tuple(figure.body.parts),
-        landmarks,
-        markings.pattern if markings else None,
-        markings.ink if markings else np.zeros(3),
-        Rig(figure.body, figure.skeleton) if posable else None,
+        tuple(body.parts),
+        find_landmarks(figure, world, middle, metres),
+        figure.markings.ink if figure.markings else np.zeros(3),
+        Mover(body, Rig(body, skeleton)) if rigged or not draft else None,
     )
 
 
-def _clustered(surface: Triangles) -> Triangles:
-    """Merge vertices that are near and face the same way. Keeping the sides apart keeps thin limbs from vanishing."""
+def prepare_loop(genome: Genome, clip: str) -> Loop:
+    body = build_body(genome)
+    rig = Rig(body, build_skeleton(body))
+    motion = Mover(body, rig).clip(clip)
+    times = np.linspace(0, motion.seconds, min(2 * motion.frames, _LOOP_SAMPLES), endpoint=False)
+    return Loop(rig.skeleton.moves(rig.posture(motion.in_place(times))).astype(np.float32), motion.seconds)
+
+
+def _triangles(figure: Figure, middle: Floats, metres: float) -> Triangles:
+    mesh, markings, weights = figure.mesh, figure.markings, figure.weights
+    marks = markings.table if markings else np.zeros((len(mesh.parts), 5))
+    columns = (mesh.positions - middle) / metres, mesh.normals, mesh.colours, marks, mesh.finish[:, [GLOSS, LIGHT]]
+    vertices = np.column_stack([*columns, mesh.parts, weights.joints, weights.amounts]).astype(np.float32)
+    return Triangles(vertices, mesh.faces.astype(np.uint32, order="C"), markings.pattern if markings else None)
+
+
+def _clustered(surface: Triangles, owners: Ints) -> Triangles:
+    """Merge vertices that are near, on one chain, and face the same way, which keeps thin limbs from vanishing."""
     points, normals = surface.vertices[:, :3], surface.vertices[:, 3:6]
     axis = np.abs(normals).argmax(axis=1)
     facing = 2 * axis + (normals[np.arange(len(axis)), axis] > 0)
-    cells = np.floor(points * _CLUSTERS).astype(int) + _CLUSTERS
-    _, cluster, sizes = np.unique(cells @ (4 * _CLUSTERS) ** np.arange(3) * 6 + facing, False, True, True)
+    cells = np.floor(points * _CLUSTERS).astype(int)
+    cells -= cells.min()
+    keys = (cells @ (cells.max() + 1) ** np.arange(3) * 6 + facing) * (owners.max() + 1) + owners
+    _, first, cluster, sizes = np.unique(keys, True, True, True)
     faces = cluster[surface.faces]
     faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
-    vertices = gather(cluster, surface.vertices, len(sizes)) / sizes[:, None]
-    return Triangles(vertices.astype(np.float32), faces[np.argsort(faces.min(axis=1))].astype(np.uint32))
+    vertices = surface.vertices[first]
+    vertices[:, :PART] = gather(cluster, surface.vertices[:, :PART], len(sizes)) / sizes[:, None]
+    return Triangles(vertices, faces[np.argsort(faces.min(axis=1))].astype(np.uint32), surface.pattern)
 
 
-def _bones(skeleton: Skeleton, world: Floats, posable: bool) -> Triangles:
+def _bones(skeleton: Skeleton, middle: Floats, metres: float) -> Triangles:
     """An octahedron for each bone, coloured by its side."""
+    world = skeleton.bind.copy()
+    world[:, :3, 3] = (world[:, :3, 3] - middle) / metres
     bones = np.array([joint for joints in skeleton.chains.values() for joint in joints[:-1]])
     spans = length(world[bones + 1, :3, 3] - world[bones, :3, 3])
     widths = np.minimum(0.16 * spans, 0.012)
@@ -80,7 +99,6 @@ def _bones(skeleton: Skeleton, world: Floats, posable: bool) -> Triangles:
         np.repeat(colours, _BONE_FACES.size, axis=0),
         np.zeros((points.size // 3, sum(LAYOUT[3:]))),
     ]
-    skin = np.zeros((points.size // 3, 8), np.float32)
-    skin[:, 0], skin[:, 4] = np.repeat(bones, _BONE_FACES.size), 1
-    faces = np.arange(len(skin), dtype=np.uint32).reshape(-1, 3)
-    return Triangles(np.hstack(columns).astype(np.float32), faces, skin if posable else None)
+    vertices = np.hstack(columns).astype(np.float32)
+    vertices[:, JOINTS.start], vertices[:, WEIGHTS.start] = np.repeat(bones, _BONE_FACES.size), 1
+    return Triangles(vertices, np.arange(len(vertices), dtype=np.uint32).reshape(-1, 3))

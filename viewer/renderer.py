@@ -15,8 +15,7 @@ from beastwright.core.vectors import UP, Floats, cross, unit
 from beastwright.viewer import shaders
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.gl import Buffers, Canvas, DepthMap, Program, Texture, solid_texture
-from beastwright.viewer.model import FLOOR_REACH, Model
-from beastwright.viewer.posed import Posed
+from beastwright.viewer.model import FLOOR_REACH, Model, Posed, Triangles
 
 _PAPER = (0.77, 0.775, 0.78), (0.58, 0.6, 0.64)  # the backdrop, in the middle and at the corners
 _SHADOW_MAP_SIDE = 1280
@@ -42,6 +41,7 @@ class Shot(NamedTuple):
     model: Model | None
     camera: Camera
     posed: Posed | None = None
+    """Without it, the model is at rest."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Look:
     smooth: bool = True
     """Multisampled."""
     rough: bool = False
-    """Use a draft's stand-in."""
+    """Use the models' stand-ins."""
     shadow: bool = True
     studio: bool = False
     """Cast shadows and a wide floor, at about twice the cost of the contact shadow alone."""
@@ -60,21 +60,25 @@ class Look:
     """The key of a part to tint, with all that it carries."""
     geometry: bool = True
     weights: int | None = None
-    """Colour a posed model by the weights of one joint, or by the regions of `ALL_JOINTS`."""
+    """Colour the skin by the weights of one joint, or by the regions of `ALL_JOINTS`."""
 
 
 class _Resident:
     """A model's copy on the GPU."""
 
-    def __init__(self, model: Model) -> None:
-        self.surface = Buffers(model.surface)
-        self.rough, self.bones = (Buffers(part) if part else None for part in (model.rough, model.bones))
-        self.contact, self.moves = Texture(), Texture()
+    def __init__(self) -> None:
+        self.contact, self._moves = Texture(), Texture()
+        self._buffers: dict[Triangles, Buffers] = {}
+
+    def draw(self, triangles: Triangles, posed: Posed) -> None:
+        if triangles not in self._buffers:
+            self._buffers[triangles] = Buffers(triangles)
+        self._moves.bind(_MOVES, posed.moves)
+        self._buffers[triangles].draw()
 
     def release(self) -> None:
-        for held in (self.surface, self.rough, self.bones, self.contact, self.moves):
-            if held:
-                held.release()
+        for held in (*self._buffers.values(), self.contact, self._moves):
+            held.release()
 
 
 class _Placed(NamedTuple):
@@ -82,7 +86,8 @@ class _Placed(NamedTuple):
     model: Model
     resident: _Resident
     matrix: Floats
-    posed: Posed | None
+    posed: Posed
+    triangles: Triangles
 
 
 class Renderer:
@@ -101,10 +106,7 @@ class Renderer:
         self._shadows: DepthMap | None = None
 
     def draw(self, target: int, shots: Sequence[Shot], look: Look) -> None:
-        """Draw into the framebuffer `target`, which needs a depth buffer. The cameras all face the same way.
-
-        Either every model is posed or none is.
-        """
+        """Draw into the framebuffer `target`, which needs a depth buffer. The cameras all face the same way."""
         _plain_state()
         if look.smooth or look.studio:
             for shot in shots:
@@ -124,7 +126,11 @@ class Renderer:
         return self._picture.read(width, height)
 
     def _draw_alone(self, target: int, shot: Shot, look: Look) -> None:
-        light = self._cast_shadows(shot.model, shot.posed, shot.camera, look) if shot.model and look.studio else None
+        light = (
+            self._cast_shadows(shot.model, shot.posed or shot.model.rest, shot.camera, look)
+            if shot.model and look.studio
+            else None
+        )
         x, y, width, height = shot.area
         if look.smooth and shot.model:
             self._multisampled.bind(width, height)
@@ -145,23 +151,28 @@ class Renderer:
         for shot in shots:
             GL.glViewport(*shot.area)
             GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
-        placed = [
-            _Placed(area, model, self._on_gpu(model), camera.matrix(area.width / area.height), posed)
-            for area, model, camera, posed in shots
-            if model
-        ]
+        placed = []
+        for area, model, camera, posed in shots:
+            if model:
+                matrix, triangles = (
+                    camera.matrix(area.width / area.height),
+                    model.rough if look.rough else model.surface,
+                )
+                placed.append(_Placed(area, model, self._on_gpu(model), matrix, posed or model.rest, triangles))
         if placed:
             shadows = {} if light is None else {"lightMatrix": light, "shadowMap": _SHADOWS}
-            self._floors(placed, shadows, look)
+            self._floors(placed, shots[0].camera, shadows, look)
             self._creatures(placed, shots[0].camera, shadows, look)
         _plain_state()
 
-    def _floors(self, placed: Sequence[_Placed], shadows: dict[str, Any], look: Look) -> None:
+    def _floors(self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: Look) -> None:
+        """The first says how they are lined, and whether they are level."""
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         GL.glBindVertexArray(self._no_vertices)
+        hills = placed[0].posed.hills
         program = self._use(
-            shaders.floor(bool(shadows), look.floor),
+            shaders.floor(bool(shadows), look.floor, hills is not None),
             contact=_CONTACT,
             contactReach=FLOOR_REACH,
             reach=_FLOOR_RADIUS if shadows else _HURRIED_RADIUS if look.floor else FLOOR_REACH,
@@ -169,33 +180,33 @@ class Renderer:
             shade=float(look.shadow and look.geometry),
             **shadows,
         )
-        for area, model, resident, matrix, posed in placed:
+        for area, _, resident, matrix, posed, _ in placed:
             GL.glViewport(*area)
-            resident.contact.bind(_CONTACT, (posed or model).contact)
-            program.set(matrix=matrix, under=posed.under if posed else (0, 0, 0))
-            GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
+            resident.contact.bind(_CONTACT, posed.contact)
+            program.set(matrix=matrix, under=posed.under, travel=posed.travel)
+            if hills is None:
+                GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
+            else:
+                program.set(key=_key(camera), hill0=hills[0], hill1=hills[1], hill2=hills[2])
+                GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 2 * shaders.HILL_CELLS + 2, shaders.HILL_CELLS)
         GL.glDisable(GL.GL_BLEND)
 
     def _creatures(self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: Look) -> None:
         def each(program: Program, items: Sequence[_Placed] = placed, bones: bool = False, nearer: float = 0.0) -> None:
-            for area, model, resident, matrix, pose in items:
+            for area, model, resident, matrix, posed, triangles in items:
                 GL.glViewport(*area)
-                if pose:
-                    resident.moves.bind(_MOVES, pose.moves)
                 if items is not placed:
-                    self._dress(program, model, look)
+                    self._dress(program, model, triangles.pattern, look)
                 program.set(matrix=matrix - np.outer((0, 0, nearer, 0), matrix[3]) if nearer else matrix)
-                chosen = resident.bones if bones else resident.rough if look.rough else None
-                (chosen or resident.surface).draw()
+                resident.draw(model.bones if bones and model.bones else triangles, posed)
 
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_CULL_FACE)
         right, up, back = camera.axes
         lights = {"key": _key(camera), "rim": unit(right + 0.5 * up - 0.5 * back), "toViewer": back, "moves": _MOVES}
-        posed, weighed = placed[0].posed is not None, placed[0].posed is not None and look.weights is not None
-        ghost = look.skeleton and all(item.resident.bones for item in placed)
+        ghost, weighed = look.skeleton and all(item.model.bones for item in placed), look.weights is not None
         if ghost:
-            plain = self._use(shaders.surface(posed), opacity=1.0, firstSelected=1.0, lastSelected=0.0, **lights)
+            plain = self._use(shaders.surface(), opacity=1.0, firstSelected=1.0, lastSelected=0.0, **lights)
             each(plain, bones=True)
         if not look.geometry:
             return
@@ -206,9 +217,8 @@ class Renderer:
             GL.glColorMask(True, True, True, True)
             GL.glEnable(GL.GL_BLEND)
         for marked in (False, True):
-            if items := [item for item in placed if bool(item.model.pattern) == marked]:
-                shadowed = bool(shadows) and look.shadow and not ghost
-                sources = shaders.surface(posed, shadowed, marked and not weighed, weighed)
+            if items := [item for item in placed if bool(item.triangles.pattern) == marked]:
+                sources = shaders.surface(bool(shadows) and look.shadow and not ghost, marked and not weighed, weighed)
                 opacity = 1.0 if not ghost else 0.6 if weighed else 0.25
                 program = self._use(sources, opacity=opacity, pattern=_PATTERN, **lights, **shadows)
                 program.set(shownJoint=float(look.weights or 0))
@@ -216,34 +226,31 @@ class Renderer:
         if look.wireframe:
             GL.glEnable(GL.GL_BLEND)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
-            each(
-                self._use(shaders.flat(posed), moves=_MOVES, ink=(0.02, 0.02, 0.04, 0.15 if ghost else 0.5)),
-                nearer=3e-5,
-            )
+            each(self._use(shaders.FLAT, moves=_MOVES, ink=(0.02, 0.02, 0.04, 0.15 if ghost else 0.5)), nearer=3e-5)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
 
-    def _dress(self, program: Program, model: Model, look: Look) -> None:
+    def _dress(self, program: Program, model: Model, pattern: str | None, look: Look) -> None:
         """Set the model's selected parts, and leave its pattern on its texture unit."""
         if look.selected is None:
             chosen = []
         else:
             chosen = [i for i, key in enumerate(model.parts) if f"{key}.".startswith(f"{look.selected}.")]
         program.set(firstSelected=min(chosen, default=1) - 0.1, lastSelected=max(chosen, default=0) + 0.1)
-        if model.pattern:
+        if pattern:
             GL.glActiveTexture(GL.GL_TEXTURE0 + _PATTERN)
-            if model.pattern not in self._patterns:
-                self._patterns[model.pattern] = solid_texture(block(model.pattern))
-            GL.glBindTexture(GL.GL_TEXTURE_3D, self._patterns[model.pattern])
+            if pattern not in self._patterns:
+                self._patterns[pattern] = solid_texture(block(pattern))
+            GL.glBindTexture(GL.GL_TEXTURE_3D, self._patterns[pattern])
             GL.glActiveTexture(GL.GL_TEXTURE0)
             program.set(ink=model.ink)
 
-    def _cast_shadows(self, model: Model, posed: Posed | None, camera: Camera, look: Look) -> Floats:
+    def _cast_shadows(self, model: Model, posed: Posed, camera: Camera, look: Look) -> Floats:
         """Fill the shadow map, leave it on its texture unit, and return the light's matrix."""
         self._shadows = self._shadows or DepthMap(_SHADOW_MAP_SIDE)
         toward = _key(camera)
         side = unit(cross(UP, toward))
         axes = np.array([side, cross(toward, side), -toward])
-        seen = (posed or model).outline @ axes.T
+        seen = posed.outline @ axes.T
         scale = 2 / (np.ptp(seen, axis=0) + 0.15)
         light = np.eye(4)
         light[:3] = np.column_stack([axes, -(seen.min(axis=0) + seen.max(axis=0)) / 2]) * scale[:, None]
@@ -252,10 +259,8 @@ class Renderer:
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         if look.shadow and look.geometry:
             GL.glEnable(GL.GL_DEPTH_TEST)
-            self._use(shaders.flat(bool(posed)), moves=_MOVES, matrix=light + np.outer((0, 0, 0.008, 0), (0, 0, 0, 1)))
-            if posed:
-                self._on_gpu(model).moves.bind(_MOVES, posed.moves)
-            self._on_gpu(model).surface.draw()
+            self._use(shaders.FLAT, moves=_MOVES, matrix=light + np.outer((0, 0, 0.008, 0), (0, 0, 0, 1)))
+            self._on_gpu(model).draw(model.rough if model.bones else model.surface, posed)
             GL.glDisable(GL.GL_DEPTH_TEST)
         GL.glActiveTexture(GL.GL_TEXTURE0 + _SHADOWS)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._shadows.texture)
@@ -264,7 +269,7 @@ class Renderer:
 
     def _on_gpu(self, model: Model) -> _Resident:
         if model not in self._resident:
-            self._resident[model] = _Resident(model)
+            self._resident[model] = _Resident()
             if len(self._resident) > self._resident_models:
                 self._resident.popitem(last=False)[1].release()
         self._resident.move_to_end(model)

@@ -27,7 +27,6 @@ uniform mat4 matrix;
 uniform float firstSelected, lastSelected;
 out vec3 point, facing, ground;
 out vec4 weave, coat;
-#ifdef POSED
 layout(location = 5) in vec4 joints;
 layout(location = 6) in vec4 weights;
 uniform sampler2D moves;
@@ -47,16 +46,11 @@ vec3 weighed() {
     vec3 heat = clamp(vec3(3.0 * weight - 1.0, 1.5 - abs(3.0 * weight - 1.55), 1.2 - 3.0 * weight), 0.02, 0.8);
     return mix(vec3(0.2), heat, min(weight * 100.0, 1.0));
 }
-#endif
 void main() {
-    point = position;
-    facing = normal;
     ground = colour;
-#ifdef POSED
     mat3x4 move = mat3x4(blended(0), blended(1), blended(2));
     point = vec4(position, 1.0) * move;
     facing = vec4(normal, 0.0) * move;
-#endif
 #ifdef WEIGHTS
     ground = weighed();
 #endif
@@ -103,33 +97,60 @@ void main() {
 
 _QUAD = "vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;"
 
+HILL_CELLS = 36
+"""Along each side of an uneven floor, which is drawn as one strip of triangles for each row."""
+
 _FLOOR_VERTEX = f"""
 uniform mat4 matrix;
 uniform float reach;
-uniform vec3 under;
-out vec2 spot;
+uniform vec3 under, key;
+uniform vec4 travel, hill0, hill1, hill2;
+out vec3 spot;
+out vec2 place;
+out float turnedAway;
 void main() {{
+#ifdef HILLS
+    vec2 corner = vec2(gl_InstanceID + (gl_VertexID & 1), gl_VertexID >> 1) / {HILL_CELLS / 2} - 1.0;
+#else
     {_QUAD}
-    spot = under.xz + corner * reach;
-    gl_Position = matrix * vec4(spot.x, 0.0, spot.y, 1.0);
+#endif
+    spot = vec3(under.x + corner.x * reach, 0.0, under.z + corner.y * reach);
+    mat2 yaw = mat2(travel.z, -travel.w, travel.w, travel.z);
+    place = travel.xy + yaw * spot.xz;
+    turnedAway = 0.0;
+#ifdef HILLS
+    vec4 hills[3] = vec4[3](hill0, hill1, hill2);
+    for (int i = 0; i < 3; i++) {{
+        float angle = dot(hills[i].xy, place) + hills[i].z;
+        spot.y += hills[i].w * sin(angle);
+        turnedAway += hills[i].w * cos(angle) * dot(hills[i].xy, yaw * key.xz);
+    }}
+#endif
+    gl_Position = matrix * vec4(spot, 1.0);
 }}
 """
 
 _FLOOR_FRAGMENT = """
-in vec2 spot;
+in vec3 spot;
+in vec2 place;
+in float turnedAway;
 uniform sampler2D contact;
 uniform vec3 under;
 uniform float contactReach, reach, spacing, shade;
 out vec4 pixel;
 void main() {
-    float dark = texture(contact, (spot - under.xz) / contactReach * 0.5 + 0.5).r * shade;
+    vec2 away = spot.xz - under.xz;
+    float dark = texture(contact, away / contactReach * 0.5 + 0.5).r * shade;
+    float fade = 1.0 - smoothstep(0.3, 1.0, length(away) / reach);
 #ifdef SHADOWS
-    dark = 1.0 - (1.0 - 0.7 * dark) * (1.0 - 0.3 * shade * (1.0 - sunlight(vec3(spot.x, 0.0, spot.y), 0.005)));
+    dark = 1.0 - (1.0 - 0.7 * dark) * (1.0 - 0.3 * shade * (1.0 - sunlight(spot, 0.005)));
+#endif
+#ifdef HILLS
+    dark += (1.0 - dark) * fade * clamp(0.17 + 1.3 * turnedAway, 0.0, 0.5);
 #endif
 #ifdef LINES
-    vec2 cell = spot / spacing;
+    vec2 cell = place / spacing;
     vec2 gap = abs(fract(cell + 0.5) - 0.5) / fwidth(cell);
-    float fade = 1.0 - smoothstep(0.3, 1.0, length(spot - under.xz) / reach);
     dark += (1.0 - dark) * fade * (0.05 + 0.2 * (1.0 - min(min(gap.x, gap.y), 1.0)));
 #endif
     pixel = vec4(0.07, 0.075, 0.1, dark);
@@ -137,21 +158,19 @@ void main() {
 """
 
 
-def surface(posed: bool, shadowed: bool = False, marked: bool = False, weights: bool = False) -> tuple[str, str]:
+def surface(shadowed: bool = False, marked: bool = False, weights: bool = False) -> tuple[str, str]:
     options = ("#define SHADOWS\n" + _SHADOW_LOOKUP) * shadowed + "#define MARKED\n" * marked
-    vertex = _HEADER + "#define POSED\n" * posed + "#define WEIGHTS\n" * weights + _SURFACE_VERTEX
+    vertex = _HEADER + "#define WEIGHTS\n" * weights + _SURFACE_VERTEX
     return vertex, _HEADER + options + _SURFACE_FRAGMENT
 
 
-def flat(posed: bool) -> tuple[str, str]:
-    return surface(posed)[0], _HEADER + "uniform vec4 ink;\nout vec4 pixel;\nvoid main() { pixel = ink; }"
-
-
-def floor(shadowed: bool, lined: bool) -> tuple[str, str]:
+def floor(shadowed: bool, lined: bool, hilly: bool) -> tuple[str, str]:
     options = ("#define SHADOWS\n" + _SHADOW_LOOKUP) * shadowed + "#define LINES\n" * lined
-    return _HEADER + _FLOOR_VERTEX, _HEADER + options + _FLOOR_FRAGMENT
+    header = _HEADER + "#define HILLS\n" * hilly
+    return header + _FLOOR_VERTEX, header + options + _FLOOR_FRAGMENT
 
 
+FLAT = (surface()[0], _HEADER + "uniform vec4 ink;\nout vec4 pixel;\nvoid main() { pixel = ink; }")
 BACKDROP = (
     _HEADER
     + f"""

@@ -3,21 +3,26 @@
 import io
 import math
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from PIL import Image, ImageDraw, ImageFont
 
 from beastwright.core.errors import BeastwrightError
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.headless import headless_renderer
-from beastwright.viewer.model import Model
-from beastwright.viewer.posed import Posed
+from beastwright.viewer.model import Model, Posed
 
+if TYPE_CHECKING:
+    from beastwright.viewer.renderer import Renderer
+
+Shots = Iterable[tuple[Model, Camera, Posed | None]]
 MOST_CREATURES = 400
 CLOSE_UP = 9
 """Up to this many get large cells, which need the finished skin."""
 
 _PAGE, _INK = (30, 32, 37), (28, 30, 36)
 _GAP = 6
+_SMALL = 300  # pixels; a cell no wider than this does without cast shadows
 
 
 def check_count(count: int) -> None:
@@ -26,29 +31,41 @@ def check_count(count: int) -> None:
 
 
 def sheet_png(names: Sequence[str], models: Iterable[Model]) -> bytes:
-    size = (720, 540) if len(names) <= CLOSE_UP else (400, 300)
+    columns, png = math.ceil(math.sqrt(len(names))), io.BytesIO()
     shots = ((model, Camera().framing(model.outline, 4 / 3, fill=0.8, lift=0.03), None) for model in models)
-    png = io.BytesIO()
-    sheet(names, shots, math.ceil(math.sqrt(len(names))), size).save(png, "PNG")
+    sheet(names, shots, columns, 720 if len(names) <= CLOSE_UP else 400).save(png, "PNG")
     return png.getvalue()
 
 
-def sheet(
-    names: Sequence[str], shots: Iterable[tuple[Model, Camera, Posed | None]], columns: int, size: tuple[int, int]
-) -> Image.Image:
-    """A captioned cell of this size for each shot."""
-    width, height = size
-    rows, caption = math.ceil(len(names) / columns), height // 10
-    page = Image.new("RGB", (columns * (width + _GAP) + _GAP, rows * (height + _GAP) + _GAP), _PAGE)
-    font = _font(caption // 2)
+def sheet(names: Sequence[str], shots: Shots, columns: int, cell_width: int) -> Image.Image:
     with headless_renderer() as renderer:
+        return Page(names, columns, columns * (cell_width + _GAP) + _GAP).drawn(renderer, shots)
+
+
+class Page:
+    """A cell with a caption for each name. One that has no name fills the page."""
+
+    def __init__(self, names: Sequence[str], columns: int, width: int) -> None:
+        self._names, self._columns, self._gap = names, columns, _GAP * any(names)
+        across = (width - self._gap) // columns - self._gap
+        self._cell = across, across * 3 // 4
+        self.size = width, math.ceil(len(names) / columns) * (self._cell[1] + self._gap) + self._gap
+        self._caption = max(self._cell[1] // 10, 20)
+        self._font = _font(self._caption // 2)
+
+    def drawn(self, renderer: "Renderer", shots: Shots) -> Image.Image:
         from beastwright.viewer.renderer import Look  # OpenGL binds to its platform on import, so after the context
 
-        for index, (name, (model, camera, posed)) in enumerate(zip(names, shots, strict=True)):
-            cell = Image.fromarray(renderer.picture(width, height, model, camera, Look(studio=True), posed))
-            ImageDraw.Draw(cell).text((caption // 2, height - caption // 2), name, _INK, font, anchor="lm")
-            page.paste(cell, (_GAP + index % columns * (width + _GAP), _GAP + index // columns * (height + _GAP)))
-    return page
+        (width, height), gap, page = self._cell, self._gap, Image.new("RGB", self.size, _PAGE)
+        for index, (name, (model, camera, posed)) in enumerate(zip(self._names, shots, strict=True)):
+            cell = Image.fromarray(renderer.picture(width, height, model, camera, Look(studio=width > _SMALL), posed))
+            ImageDraw.Draw(cell).text(
+                (self._caption // 2, height - self._caption // 2), name, _INK, self._font, anchor="lm"
+            )
+            page.paste(
+                cell, (gap + index % self._columns * (width + gap), gap + index // self._columns * (height + gap))
+            )
+        return page
 
 
 def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:

@@ -9,8 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from beastwright.core.vectors import Floats
 from beastwright.viewer.camera import NEAREST, Camera
 from beastwright.viewer.host import RADIANS_PER_PIXEL, Host
-from beastwright.viewer.model import Model
-from beastwright.viewer.posed import Posed
+from beastwright.viewer.model import Model, Posed
 from beastwright.viewer.renderer import Area, Look, Shot
 from beastwright.viewer.steady import alignment
 
@@ -35,7 +34,8 @@ class Viewport(Host):
         """How much of the view a framed creature takes."""
         self._framed = True  # until the artist pans or zooms, new models and new sizes are framed
         self._fitted: Floats = np.zeros((1, 3))  # the outline that was last framed, in the space of the model on show
-        self._live = False
+        self._live = self._playing = False
+        self._sweep: Floats | None = None
         self._glide = QVariantAnimation(self, duration=_GLIDE_MS, easingCurve=QEasingCurve(QEasingCurve.Type.OutQuad))
         self._glide.setStartValue(0.0)
         self._glide.setEndValue(1.0)
@@ -44,7 +44,7 @@ class Viewport(Host):
 
     @property
     def hurried(self) -> bool:
-        return super().hurried or (self._live and self.renderer.software)
+        return super().hurried or ((self._live or self._playing) and self.renderer.software)
 
     @property
     def view_size(self) -> tuple[int, int]:
@@ -52,7 +52,7 @@ class Viewport(Host):
 
     def show_model(self, model: Model | None) -> None:
         if model is not self.model:
-            self.model = model
+            self.model, self.posed = model, None
             self.refit()
 
     def reshape(self, model: Model) -> None:
@@ -61,7 +61,7 @@ class Viewport(Host):
             self.show_model(model)
             return
         scale, offset = alignment(self.model.landmarks, model.landmarks)
-        self.camera, self.model = self.camera.carried(scale, offset), model
+        self.camera, self.model, self.posed = self.camera.carried(scale, offset), model, None
         self._fitted = self._fitted * scale + offset
         self.keep_in_view()
         self.view_changed()
@@ -78,7 +78,19 @@ class Viewport(Host):
 
     def outline_of(self, model: Model) -> Floats:
         """What framing has to show."""
-        return (self.posed or model).outline
+        return (self.posed or model).outline if self._sweep is None else self._sweep
+
+    def make_room(self, sweep: Floats | None) -> None:
+        """For the outline of a whole clip, or with None for the creature at rest."""
+        self._sweep = sweep
+        self.keep_in_view()
+
+    def show_frame(self, posed: Posed | None, playing: bool) -> None:
+        """Of a clip. While it plays the picture may be rough."""
+        if (posed, playing) != (self.posed, self._playing):
+            self.posed, self._playing = posed, playing
+            self.view_changed()
+            self.update()
 
     def hold_still(self) -> None:
         self._glide.stop()
@@ -140,8 +152,9 @@ class Viewport(Host):
 
     def paintGL(self) -> None:
         area = Area(0, 0, self.pixels.width(), self.pixels.height())
-        cheap = self._live and self.hurried
-        look = replace(self.look, smooth=not self.hurried, studio=self.look.studio and not cheap)
+        cheap = (self._live or self._playing) and self.hurried
+        rough = self.hurried and bool(self.model and self.model.bones) and not self.look.wireframe
+        look = replace(self.look, smooth=not self.hurried, rough=rough, studio=self.look.studio and not cheap)
         self.renderer.draw(self.defaultFramebufferObject(), [Shot(area, self.model, self.camera, self.posed)], look)
 
     def dragged(self, by: QPointF, event: QMouseEvent) -> None:

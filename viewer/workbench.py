@@ -76,7 +76,7 @@ class Workbench(Viewport):
                 self._rails.clear()
             self.spot = replace(self.spot, side=side)
         self.handles = []
-        if self.spot and self.model:
+        if self.spot and self.model and not self.posed:
             self.handles = place_handles(self.spot, self.model.landmarks, self._holds, self.camera, self.view_size)
         self._show_handles()
 

@@ -39,6 +39,9 @@ class TopBar(QToolBar):
             stepper("back", self._generation, "forward"),
             self._pager,
             Line(),
+            row(
+                *(button(actions[key], icon_only=key == "pause") for key in ("idle", "walk", "run", "pause")), spacing=2
+            ),
             spacing=18,
         )
         self._pick = button(actions["pick"])
@@ -115,7 +118,11 @@ class HintBar(QStatusBar):
         if model is None:
             self._facts.clear()
             return
-        count = f"{len(model.rig.controls):,} controls" if model.rig else f"{len(model.surface.faces):,} triangles"
+        count = (
+            f"{len(model.rig.controls):,} controls"
+            if model.rig and self._showcase.posing
+            else f"{len(model.surface.faces):,} triangles"
+        )
         facts = f"{model.metres:.2g} m · floor lines {floor_spacing(model):g} m · {model.joints} joints"
         self._facts.setText(f"{facts} · {count if model.bones else 'refining…'}")
 
@@ -127,8 +134,10 @@ class HintBar(QStatusBar):
             if self._showcase.pose_room.view.selected:
                 return "Drag the handle, an arrow or a ring. Backspace resets it, X mirrors edits, and K starts a clip."
             return "Drag a handle, or click a limb for its finer ones. Poses are kept; Ctrl+Z takes a change back."
-        if self._showcase.designer.part:
+        if self._showcase.designer.part and not self._showcase.performer.creature:
             return "Shape the part here or in the panel. A click beside the creature goes back to its traits."
+        if self._showcase.designer.part:
+            return "These genes shape every generated clip, and are bred like any others."
         if self._showcase.designer.design:
             return "Drag a slider, or click a part of the creature to select it. Edits are kept; Ctrl+Z takes one back."
         if self._showcase.blend_bar.blend:
@@ -146,7 +155,7 @@ class HintBar(QStatusBar):
             return "Press R to roll some creatures."
         if document.parents:
             return "Click the best children and press Space. Double-click for a closer look; Ctrl+E exports."
-        return "Click the creatures that you like, then press Space to breed them. Drag to turn them; R rolls new ones."
+        return "Click the creatures that you like, then press Space to breed them. W makes them walk; R rolls new ones."
 
     def _show_progress(self) -> None:
         if not self._studio.jobs:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from beastwright.app.design import Design
 from beastwright.app.posing import Posing
 from beastwright.app.window.theme import icon
+from beastwright.rig.motion.mover import IDLE, RUN, WALK
 
 if TYPE_CHECKING:
     from beastwright.app.window.main_window import MainWindow
@@ -71,6 +72,19 @@ def _handle(window: "MainWindow") -> object:
     return _posing(window) and window.showcase.pose_room.view.selected
 
 
+def _moves(clip: str, title: str, shortcuts: tuple[str, ...]) -> Command:
+    return Command(
+        title.lower(),
+        "&Motion",
+        title,
+        shortcuts,
+        f"Have them {title.lower()}, or bring them to rest again",
+        lambda w: w.showcase.toggle_clip(clip),
+        lambda w: w.showcase.can_move,
+        lambda w: w.showcase.clip == clip,
+    )
+
+
 # fmt: off
 COMMANDS = (
     Command("new", "&File", "New Pool…", ("Ctrl+N",), "Start a new pool", lambda w: w.files.new_pool()),
@@ -130,6 +144,16 @@ COMMANDS = (
     Command("copy", "&Design", "Keep as Copy", ("Ctrl+D",),
             "Make the edits a new creature, and give this one its original shape back",
             lambda w: w.showcase.designer.keep_as_copy(), _edited, short_title="Keep as copy"),
+
+    _moves(IDLE, "Idle", ("7",)),
+    _moves(WALK, "Walk", ("W", "8")),
+    _moves(RUN, "Run", ("Shift+W", "9")),
+    Command("pause", "&Motion", "Pause", ("0",), "Pause or go on", lambda w: w.showcase.toggle_pause(),
+            lambda w: w.showcase.can_move and w.showcase.clip,
+            lambda w: w.showcase.performer.paused if w.showcase.close_up else w.showcase.paused, icon="pause"),
+    Command("edit_clip", "&Motion", "Edit on the Timeline", ("E",), "Bake this clip to keys, and open it in the Pose view",
+            lambda w: w.showcase.edit_clip(), lambda w: w.showcase.performer.creature and w.showcase.performer.name,
+            short_title="Edit keys", starts_group=True),
 
     Command("pose", "&Pose", "Pose Creature", ("A",), "Pose and animate the selected creature",
             lambda w: w.toggle_pose(), lambda w: w.subjects(), lambda w: w.posing_subject(), "Pose", icon="pose"),

@@ -28,6 +28,7 @@ from beastwright.app.window.showcase import Showcase
 from beastwright.app.window.studio import Studio
 from beastwright.app.window.widgets import NumberField, message_box
 from beastwright.core.pool.pool import Entry
+from beastwright.rig.motion.mover import IDLE, RUN, WALK
 
 _MOST_DELETED_UNASKED = 5
 _LOOKS = ("wireframe", "skeleton", "floor", "shadow")
@@ -259,9 +260,12 @@ class MainWindow(QMainWindow):
         self.studio.geometry = "proxy" if self._settings.value("view/geometry") == "proxy" else "skin"
         saved = {name: bool(self._settings.value(f"view/{name}", getattr(look, name), bool)) for name in _LOOKS}
         self._change_look(**saved)
+        parade = self._settings.value("view/parade", "" if self.studio.paced else WALK)  # a slow driver walks roughly
+        self.showcase.parade = str(parade) if parade in (IDLE, WALK, RUN) else None
 
     def _remember_view(self) -> None:
         self._settings.setValue("view/geometry", self.studio.geometry)
+        self._settings.setValue("view/parade", self.showcase.parade or "")
         for name in _LOOKS:
             self._settings.setValue(f"view/{name}", getattr(self.showcase.viewport.look, name))
         self._settings.sync()
@@ -270,7 +274,7 @@ class MainWindow(QMainWindow):
         self._layout.save()
         self._remember_view()
         _finish_typing()
-        self.showcase.poser.open(None)
+        self.showcase.stop()
         self.studio.close()
 
     def changeEvent(self, event: QEvent) -> None:

@@ -1,36 +1,43 @@
-"""Has workers build the models that the views want, most urgent first, and remembers recent ones."""
+"""Has workers build the models and loops that the views want, most urgent first, and remembers recent ones."""
 
 import logging
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from enum import IntEnum
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, overload
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from beastwright.app import memory
-from beastwright.app.workers import prepare_model, start_workers
+from beastwright.app.workers import prepare_model, solve_loop, start_workers
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import Genome
 from beastwright.rig.formats.options import Geometry
 from beastwright.viewer.model import Model
+from beastwright.viewer.posed import Loop
 
 T = TypeVar("T")
-_REMEMBERED_BYTES = 12 * 2**20
+_REMEMBERED_BYTES = 16 * 2**20
 
 
 class Key(NamedTuple):
     creature: int
     geometry: Geometry
     draft: bool = True
-    posable: bool = False
+    rigged: bool = False
+
+
+class LoopKey(NamedTuple):
+    creature: int
+    clip: str
 
 
 class Urgency(IntEnum):
     VIEWPORT = 0
     GRID = 1
-    THUMBNAIL = 2
+    MOTION = 2
+    THUMBNAIL = 3
 
 
 class Models(QObject):
@@ -42,19 +49,23 @@ class Models(QObject):
     def __init__(self, workers: ProcessPoolExecutor, count: int, genome_of: Callable[[int], Genome]) -> None:
         super().__init__()
         self.workers, self._count, self._genome_of = workers, count, genome_of
-        self.failed: set[Key] = set()
-        self._built: OrderedDict[Key, Model] = OrderedDict()
-        self._wanted: dict[Urgency, Sequence[Key]] = dict.fromkeys(Urgency, ())
-        self._building: dict[Future[Model], Key] = {}
+        self.failed: set[Key | LoopKey] = set()
+        self._built: OrderedDict[Key | LoopKey, Model | Loop] = OrderedDict()
+        self._wanted: dict[Urgency, Sequence[Key | LoopKey]] = dict.fromkeys(Urgency, ())
+        self._building: dict[Future[Any], Key | LoopKey] = {}
         self._early: tuple[object, Future[Model]] | None = None
         self._finished.connect(self._collect, Qt.ConnectionType.QueuedConnection)
 
-    def get(self, key: Key) -> Model | None:
+    @overload
+    def get(self, key: Key) -> Model | None: ...
+    @overload
+    def get(self, key: LoopKey) -> Loop | None: ...
+    def get(self, key: Key | LoopKey) -> Model | Loop | None:
         if key in self._built:
             self._built.move_to_end(key)
         return self._built.get(key)
 
-    def want(self, urgency: Urgency, keys: Sequence[Key]) -> None:
+    def want(self, urgency: Urgency, keys: Sequence[Key | LoopKey]) -> None:
         """Replaces what was wanted at this urgency, so that work nobody waits for is never started."""
         self._wanted[urgency] = keys
         self._start_more()
@@ -100,7 +111,7 @@ class Models(QObject):
                 if key not in self._built and key not in self.failed and key not in self._building.values():
                     self._start(key)
 
-    def _start(self, key: Key) -> None:
+    def _start(self, key: Key | LoopKey) -> None:
         try:
             genome = self._genome_of(key.creature)
         except BeastwrightError as error:
@@ -108,14 +119,17 @@ class Models(QObject):
                 self.trouble.emit(str(error))
             self.failed.add(key)
             return
-        if self._early and self._early[0] == (genome, *key[1:]):
+        future: Future[Any]
+        if isinstance(key, LoopKey):
+            future = self.submit(solve_loop, genome, key.clip)
+        elif self._early and self._early[0] == (genome, *key[1:]):
             future, self._early = self._early[1], None
         else:
             future = self.submit(prepare_model, genome, *key[1:])
         self._building[future] = key
         future.add_done_callback(self._finished.emit)
 
-    def _collect(self, future: Future[Model]) -> None:
+    def _collect(self, future: Future[Model | Loop]) -> None:
         key = self._building.pop(future, None)
         if key is None:
             return

@@ -34,6 +34,8 @@ class Preview(QObject):
     def __init__(self, models: Models, worker_count: int) -> None:
         super().__init__(models)
         self._models, self._room = models, min(worker_count, _MOST_DRAFTS)
+        self.rigged = False
+        """Whether drafts need rigs, to be seen moving."""
         self._wanted: tuple[Genome, Geometry] | None = None
         self._turn = self._drafted = self._refined = self._shown = 0
         self._building: dict[Future[Model], _Build] = {}
@@ -82,7 +84,7 @@ class Preview(QObject):
             self._start(*self._wanted, draft=False)
 
     def _start(self, genome: Genome, geometry: Geometry, draft: bool) -> None:
-        future = self._models.submit(prepare_model, genome, geometry, draft)
+        future = self._models.submit(prepare_model, genome, geometry, draft, self.rigged)
         self._building[future] = _Build(self._turn, draft, time.perf_counter())
         future.add_done_callback(self._finished.emit)
 

@@ -9,12 +9,15 @@ from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from beastwright.app.design import Blend
 from beastwright.app.window.designer import Designer
-from beastwright.app.window.models import Key, Urgency
+from beastwright.app.window.models import Key, LoopKey, Urgency
+from beastwright.app.window.motion.bar import MotionBar
+from beastwright.app.window.motion.performer import Performer
 from beastwright.app.window.panels.blend import BlendBar
 from beastwright.app.window.panels.design import DesignPanel
 from beastwright.app.window.pose.room import PoseRoom
 from beastwright.app.window.studio import Studio
 from beastwright.core.pool.pool import Entry
+from beastwright.rig.motion.mover import WALK
 from beastwright.viewer.card import Card
 from beastwright.viewer.grid import SIDE, Cell, Grid
 from beastwright.viewer.model import Model
@@ -37,13 +40,19 @@ class Showcase(QStackedWidget):
         studio.preview.streaming.connect(self.viewport.set_live)
         self.designer = Designer(studio, self.viewport, studio.preview)
         self.design_panel, self.blend_bar = DesignPanel(self.designer, actions), BlendBar(studio)
+        self.performer = Performer(studio, self.viewport)
+        self.motion_bar = MotionBar(self.performer, actions)
+        self.parade: str | None = None
+        """The clip that the grid plays."""
+        self.paused = False
         self._stage = QWidget()
         layout = QGridLayout(self._stage)
         layout.setSpacing(5)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.design_panel, 0, 0)
+        layout.addWidget(self.design_panel, 0, 0, 3, 1)
         layout.addWidget(self.viewport, 0, 1)
         layout.addWidget(self.blend_bar, 1, 1)
+        layout.addWidget(self.motion_bar, 2, 1)
         layout.setRowStretch(0, 1)
         self.pose_room = PoseRoom(studio, actions)
         self.poser = self.pose_room.poser
@@ -61,7 +70,8 @@ class Showcase(QStackedWidget):
         self.viewport.stepped.connect(self._step)
         self.pose_room.view.stepped.connect(self._step)
         self.poser.changed.connect(self.changed)
-        self.designer.changed.connect(self.changed)
+        self.designer.changed.connect(self._follow_design)
+        self.performer.changed.connect(self.changed)
         studio.changed.connect(self._refresh)
         self._resting = QTimer(self, singleShot=True, interval=_FILL_INTERVAL_MS)
         self._resting.timeout.connect(self._catch_up)
@@ -101,6 +111,7 @@ class Showcase(QStackedWidget):
 
     def view(self, creature_id: int, designing: bool = False, posing: bool = False) -> None:
         same = self.viewed is not None and self.viewed.id == creature_id and posing == self.posing
+        fresh = not self.viewed or self.posing or bool(self.designer.design)
         camera = self.shown_viewport.camera if self.close_up else self.grid.camera
         self.poser.open(creature_id if posing else None)
         if not same:
@@ -108,6 +119,8 @@ class Showcase(QStackedWidget):
         self.viewed, self.blend_bar.blend = self._studio.document.pool.entry(creature_id), None
         self._studio.preview.stop()
         self.viewport.show_model(self._model_of(creature_id) or (self.viewport.model if same else None))
+        if fresh and not designing:
+            self.performer.choose(self.parade)
         if designing:
             self.designer.open(creature_id)
             if self._studio.models.get(Key(creature_id, self._studio.geometry, False)):
@@ -126,6 +139,11 @@ class Showcase(QStackedWidget):
         self._refresh()
         self.viewport.setFocus()
 
+    def stop(self) -> None:
+        """Everything that plays."""
+        self._leave_close_up()
+        self.grid.play(False)
+
     def back_out(self) -> None:
         """Of the drag that is under way, or else to the grid."""
         if not self.poser.cancel():
@@ -135,6 +153,37 @@ class Showcase(QStackedWidget):
         self._leave_close_up()
         self._refresh()
         self.grid.setFocus()
+
+    @property
+    def clip(self) -> str | None:
+        """That the grid or the viewport is playing."""
+        return self.performer.name if self.close_up else self.parade
+
+    @property
+    def can_move(self) -> bool:
+        return not self.close_up or self.performer.creature is not None
+
+    def toggle_clip(self, name: str) -> None:
+        """Choosing the one that is playing brings the creatures to rest."""
+        clip = None if name == self.clip else name
+        if self.close_up:
+            self.performer.choose(clip)
+        else:
+            self.parade, self.paused = clip, False
+            self._refresh()
+
+    def toggle_pause(self) -> None:
+        if self.close_up:
+            self.performer.toggle_play()
+        else:
+            self.paused = not self.paused
+            self._refresh()
+
+    def edit_clip(self) -> None:
+        """Bake the clip in the viewport to keys, and open it on the timeline."""
+        if self.viewed and (name := self.performer.bake()) is not None:
+            self.poser.open_at(self.viewed.id, name)
+            self.view(self.viewed.id, posing=True)
 
     def frame(self) -> None:
         if self.close_up:
@@ -156,6 +205,8 @@ class Showcase(QStackedWidget):
             for entry in self.entries
         }
         self._studio.models.want(Urgency.GRID, [Key(creature, geometry) for creature in self._cards])
+        parading = self._cards if self.parade and not self.close_up else ()
+        self._studio.models.want(Urgency.MOTION, [LoopKey(creature, self.parade or "") for creature in parading])
         self.setCurrentWidget(self.pose_room if self.posing else self._stage if self.close_up else self.grid)
         if arriving and not self._anything_built():
             self._resting.start()  # the first model is moments away, and a frame of empty cells would delay it
@@ -178,25 +229,46 @@ class Showcase(QStackedWidget):
         self.blend_bar.refresh()
         self.design_panel.setVisible(bool(self.designer.design))
         self.blend_bar.setVisible(bool(self.blend_bar.blend))
+        self._cast()
         viewed = None if self.designer.design else self.viewed
-        keys = [Key(viewed.id, self._studio.geometry, draft, self.posing) for draft in (True, False)] if viewed else []
+        keys = (
+            [Key(viewed.id, self._studio.geometry, draft, draft and self.posing) for draft in (True, False)]
+            if viewed
+            else []
+        )
         self._studio.models.want(Urgency.VIEWPORT, keys)
+
+    def _follow_design(self) -> None:
+        self._cast()
+        self.changed.emit()
+
+    def _cast(self) -> None:
+        """The creature in the viewport can move, but in the Design view only while its motion is being designed."""
+        design = self.designer.design
+        moving = self._studio.preview.rigged = bool(design and design.selected == "motion")
+        cast = self.viewed.id if self.viewed and not self.posing and (moving or not design) else None
+        if moving and self.performer.creature is None:
+            self.performer.choose(self.performer.name or WALK)
+        self.performer.show_creature(cast)
+        self.motion_bar.setVisible(cast is not None)
 
     def _leave_close_up(self) -> None:
         self.viewed = self.blend_bar.blend = None
         self.designer.close()
         self.poser.open(None)
+        self.performer.show_creature(None)
         self._studio.preview.stop()
 
-    def _model_of(self, creature_id: int, posable: bool = False) -> Model | None:
-        models, key = self._studio.models, Key(creature_id, self._studio.geometry, posable=posable)
-        return models.get(key._replace(draft=False)) or models.get(key)
+    def _model_of(self, creature_id: int, rigged: bool = False) -> Model | None:
+        models, geometry = self._studio.models, self._studio.geometry
+        return models.get(Key(creature_id, geometry, False)) or models.get(Key(creature_id, geometry, True, rigged))
 
     def _show_preview(self, model: Model) -> None:
         if self.designer.design:
             self.viewport.reshape(model)
         else:
             self.viewport.show_model(model)
+        self.performer.refresh()
         if self._studio.preview.settled:
             self.changed.emit()
 
@@ -206,9 +278,12 @@ class Showcase(QStackedWidget):
     def _model_arrived(self) -> None:
         """While the grid fills, cells appear a few at a time: each frame takes time from the workers."""
         first = self._shown != list(self._cards) or not any(cell.model for cell in self.grid.cells)
-        if first or not self._resting.isActive() or not self._studio.models.waiting(Urgency.GRID):
+        if first or not self._resting.isActive() or not self._filling():
             self._show_models()
             self._resting.start()
+
+    def _filling(self) -> bool:
+        return any(map(self._studio.models.waiting, (Urgency.GRID, Urgency.MOTION)))
 
     def _catch_up(self) -> None:
         shown = [cell.model for cell in self.grid.cells]
@@ -218,23 +293,21 @@ class Showcase(QStackedWidget):
 
     def _show_models(self) -> None:
         models, geometry = self._studio.models, self._studio.geometry
-        cells = []
+        cells, ready = [], self.parade and not self._filling()  # they set off together, once the workers are free
         for creature, card in self._cards.items():
-            key = Key(creature, geometry)
-            cells.append(
-                Cell(
-                    Card(card.name, card.pick, "cannot be built") if key in models.failed else card,
-                    models.get(key),
-                )
-            )
+            key, loop = Key(creature, geometry), models.get(LoopKey(creature, self.parade or "")) if ready else None
+            shown = Card(card.name, card.pick, "cannot be built") if key in models.failed else card
+            cells.append(Cell(shown, models.get(key), loop))
+        self.grid.play(any(cell.loop for cell in cells) and not (self.paused or self.close_up))
         self._shown = list(self._cards)
         self.grid.show_cells(cells, len(self._studio.document.members))
         if self.viewed and self.posing:
-            self.poser.show_model(self._model_of(self.viewed.id, posable=True))
+            self.poser.show_model(self._model_of(self.viewed.id, rigged=True))
         elif self.viewed and not self.designer.design:
             before = self.viewport.model
             self.viewport.show_model(self._model_of(self.viewed.id) or before)
             if self.viewport.model is not before:
+                self.performer.refresh()
                 self.changed.emit()
 
     def _pick(self, index: int) -> None:

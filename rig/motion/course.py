@@ -55,9 +55,12 @@ class Course:
     curvature: float = 0.0
     """Radians to the left for each metre."""
     ground: Ground | None = None
+    start: float = 0.0
+    """How far along the path a motion begins."""
 
     def at(self, distances: Floats) -> tuple[Places, Floats]:
         """Places along the path, and the yaw at each."""
+        distances = distances + self.start
         yaws = self.curvature * distances
         return distances * np.sinc(yaws / (2 * np.pi)) * np.exp(0.5j * yaws), yaws
 

@@ -11,7 +11,7 @@ from beastwright.core.vectors import Floats
 from beastwright.rig.motion.physique import LegTable, Physique
 
 _HOPPING, _PACING = 0.75, 0.75  # of the bounce and swagger genes
-_RUNNING, _CANTERING, _GALLOPING = 0.42, 1.5, 2.6  # Froude numbers
+RUNNING, _CANTERING, _GALLOPING = 0.42, 1.5, 2.6  # Froude numbers
 _DEEPEST_DROP = 0.1  # of its stature, to lengthen a step
 REACH = 0.975
 """The share of its length that a planted leg is stretched to."""
@@ -67,7 +67,7 @@ def chosen_gait(physique: Physique, froude: float) -> Gait:
     gaits, temperament = gaits_of(physique), physique.temperament
     slow, quick, *_ = gaits.values()
     hops = temperament.bounce > _HOPPING or physique.squat > 0.5
-    if froude < _RUNNING:
+    if froude < RUNNING:
         return slow
     if physique.pairs != 2:
         return gaits["hop"] if hops and physique.pairs == 1 else quick

@@ -60,6 +60,10 @@ class Mover:
         """It lasts a whole number of frames."""
         return self._makers[name](self.physique)
 
+    def usual_froude(self, name: str) -> float:
+        """Of `WALK` or `RUN`."""
+        return _usual_froude(self.physique, name)
+
     def travel(self, speed: float, gait: str | None = None) -> Motion:
         """At exactly this speed, in the gait that suits it unless one is named."""
         return _travel(self.physique, speed, gait, lambda _, seconds: seconds)
@@ -75,7 +79,11 @@ class Mover:
         return Ground.rough(max(5 * physique.stature, 3 * physique.torso), 0.2 * clear)
 
 
-def usual_froude(physique: Physique, name: str) -> float:
+def clip_title(name: str) -> str:
+    return name.removesuffix("_loop").replace("_", " ").capitalize()
+
+
+def _usual_froude(physique: Physique, name: str) -> float:
     """Giants do not gallop, and neither sprawlers nor bipeds run as fast as a quadruped does."""
     energy = 0.6 + 0.8 * physique.temperament.energy
     if name == WALK:
@@ -100,7 +108,7 @@ def _travel_clip(name: str, physique: Physique) -> Motion:
             seconds, max(_FEWEST_FRAMES[name], math.ceil(_PLANTED_FRAMES / stride.duty) if stride else 0)
         )
 
-    return _travel(physique, physique.speed(usual_froude(physique, name)), None, timing)
+    return _travel(physique, physique.speed(_usual_froude(physique, name)), None, timing)
 
 
 def _fly_clip(physique: Physique) -> Motion:

@@ -73,3 +73,15 @@ def many_jointed():
     genes |= {f"tentacle.{tentacle}.segment.count": 16 for tentacle in range(2)}
     genes |= {"wing.count": 2, "wing.0.segment.count": 11, "wing.1.segment.count": 12}
     return edited("dragon", genes)
+
+
+def legged(count, seed=0):
+    """A quarter each from the default settings, wildness 1, 20 usual generations and 10 at 100% mutation."""
+    each = count // 4
+    groups = {
+        "default": rolled(2 * each + 4, seed),
+        "wildness 1": rolled(2 * each + 4, seed + 1, wildness=1),
+        "20 generations deep": descendants(2 * each + 4, seed + 2),
+        "10 generations at 100%": deeply_bred(2 * each + 4, seed + 3),
+    }
+    return {name: [c for c in group if c.genome.root.many("leg")][:each] for name, group in groups.items()}

@@ -23,8 +23,8 @@ from beastwright.core.genetics.catalogue import CREATURE, GENES, LEG_STYLES
 from beastwright.core.genetics.gene import Gene
 from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names, save_ranges
 
-_TABS = ("Counts", "Body sizes", "Limb sizes", "Coat")
-_TAB_OF_GROUP = {"Legs": "Limb sizes", "Arms": "Limb sizes", "Wings": "Limb sizes", "Coat": "Coat"}
+_TABS = ("Counts", "Body sizes", "Limb sizes", "Coat", "Motion")
+_TAB_OF_GROUP = {"Legs": "Limb sizes", "Arms": "Limb sizes", "Wings": "Limb sizes", "Coat": "Coat", "Motion": "Motion"}
 _STYLE_TIPS = {
     "biped": "Two segments and a long foot.",
     "digitigrade": "Four segments, standing on the toes.",

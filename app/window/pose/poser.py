@@ -63,6 +63,10 @@ class Poser(QObject):
             self.creature = creature_id
             self._forget()
 
+    def open_at(self, creature_id: int, clip: str) -> None:
+        """The clip that this creature will next open on."""
+        self._left_at[self.studio.document.pool.path, creature_id] = clip, 0
+
     def refresh(self) -> None:
         """Show the creature as the pool now has it. A drag that is under way is dropped."""
         if self.posing and self.creature is not None:

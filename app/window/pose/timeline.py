@@ -1,6 +1,7 @@
 """The bar under the Pose view: the clips, the transport and the keys."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
@@ -11,8 +12,9 @@ from beastwright.app.window import dialogs
 from beastwright.app.window.pose.poser import Poser
 from beastwright.app.window.pose.ruler import Ruler
 from beastwright.app.window.theme import icon
-from beastwright.app.window.widgets import Choices, NumberField, button, check_box, label, menu_button, row, stack
+from beastwright.app.window.widgets import Choices, NumberField, button, check_box, menu_button, row, stack
 from beastwright.core.animation import FRAME_RATE, MAX_FRAMES
+from beastwright.rig.motion.mover import Mover, clip_title
 
 
 class Timeline(QWidget):
@@ -24,14 +26,19 @@ class Timeline(QWidget):
         self.clips, self.ruler = Choices("Clip"), Ruler()
         self.clips.setToolTip("With a clip open, every change is a key at the playhead.")
         self.more = menu_button("Clip", "Add, rename or delete clips.", self._list_commands)
-        self.length = NumberField(1, MAX_FRAMES, 1, 0)
+        self.length = NumberField(1, MAX_FRAMES, 1, 0, " f")
+        self.length.setFixedWidth(self.fontMetrics().horizontalAdvance("0000 f") + 14)
         self.length.setAccessibleName("Length in frames")
         self.length.setToolTip(f"The clip's length, at {FRAME_RATE} frames a second.")
         self.loop = check_box("Loop", "Run from the last key back into the first.")
+        self.every_key = check_box(
+            "All keys", "Make each change to every key at once, as to raise the head of a whole walk."
+        )
+        self.every_key.clicked.connect(self._set_every_key)
         self._icons = icon("play"), icon("pause")
         transport = (button(actions[key], "flat", True) for key in ("previous_key", "play", "next_key"))
         keys = (button(actions[key]) for key in ("key", "delete_key"))
-        self._settings = row(label("Frames", "quiet"), self.length, self.loop, spacing=6)
+        self._settings = row(self.length, self.loop, self.every_key, spacing=6)
         bar = row(self.clips, self.more, row(*transport, spacing=0), *keys, self._settings, spacing=5)
         stack(self, bar, self.ruler, spacing=4).setContentsMargins(8, 7, 8, 7)
         self.clips.activated.connect(self._open)
@@ -59,6 +66,7 @@ class Timeline(QWidget):
         self.clips.setCurrentIndex(names.index(posing.clip_name) + 1 if posing and posing.clip_name else 0)
         self._settings.setEnabled(clip is not None)
         self.length.show_value(clip.frames if clip else self.ruler.frames)
+        self.every_key.setChecked(bool(posing and posing.every_key))
         self.loop.setChecked(bool(clip and clip.loop))
         self._actions["play"].setIcon(self._icons[self._poser.playing])
         self._show_frame()
@@ -78,6 +86,13 @@ class Timeline(QWidget):
     def _set_loop(self, loop: bool) -> None:
         self._poser.do(Posing.set_loop, loop)
 
+    def _set_every_key(self, every: bool) -> None:
+        if self._poser.posing:
+            self._poser.posing.every_key = every
+
+    def _bake(self, mover: Mover, name: str) -> None:
+        self._poser.do(Posing.bake, name, mover.clip(name))
+
     def _move_key(self, start: int, end: int, copying: bool) -> None:
         replacing = self.ruler.clip and end in self.ruler.clip.keys
         self._poser.do(Posing.move_key, start, end, copying)
@@ -90,6 +105,10 @@ class Timeline(QWidget):
     def _list_commands(self, menu: QMenu) -> None:
         do, has_clip = self._poser.do, bool(self.ruler.clip)
         menu.addAction("New Clip", lambda: do(Posing.new_clip))
+        generated, model = menu.addMenu("From Generated Clip"), self._poser.view.model
+        if model and model.mover:
+            for name in model.mover.clips:
+                generated.addAction(clip_title(name), partial(self._bake, model.mover, name))
         menu.addAction("Duplicate", lambda: do(Posing.duplicate_clip)).setEnabled(has_clip)
         menu.addAction("Rename…", self._rename).setEnabled(has_clip)
         menu.addAction("Delete Clip", lambda: do(Posing.delete_clip)).setEnabled(has_clip)

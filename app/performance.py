@@ -1,0 +1,77 @@
+"""One creature playing a clip: which, how fast, and over what ground. It knows nothing of Qt."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from beastwright.core.animation import FRAME_RATE
+from beastwright.core.vectors import Floats
+from beastwright.rig.motion.course import Course
+from beastwright.rig.motion.gaits import RUNNING
+from beastwright.rig.motion.motion import Motion
+from beastwright.rig.motion.mover import RUN, WALK
+from beastwright.rig.poses import Track
+from beastwright.rig.takes import Repertoire
+
+_REST_SECONDS = 0.6  # at the end of a clip that is no loop, before it starts again
+_CIRCLE = 1.6  # its radius against the creature's size
+
+
+@dataclass(frozen=True)
+class Direction:
+    """What the artist has asked for. It carries over from one creature to the next."""
+
+    clip: str | None = None
+    froude: float | None = None
+    """In place of a walk's or a run's own speed."""
+    gait: str | None = None
+    rough: bool = False
+    circling: bool = False
+
+    @property
+    def travels(self) -> bool:
+        return self.clip in (WALK, RUN)
+
+    def at_speed(self, froude: float) -> "Direction":
+        return replace(self, clip=WALK if froude < RUNNING else RUN, froude=froude)
+
+
+class Performance:
+    def __init__(self, repertoire: Repertoire, direction: Direction, clip: str) -> None:
+        mover, keyed = repertoire.mover, repertoire.keyed.get(clip)
+        self.rig, self.distance, self.share = mover.rig, 0.0, 0.0
+        self.motion: Motion | None = None
+        self._track, self._course = None, Course()
+        gait = direction.gait if direction.gait in mover.gaits else None
+        if direction.travels and (direction.froude or gait):
+            self.motion = mover.travel(mover.physique.speed(direction.froude or mover.usual_froude(clip)), gait)
+        elif keyed:
+            self._track, self.seconds, self.loop = Track(mover.rig, keyed), keyed.frames / FRAME_RATE, keyed.loop
+        else:
+            self.motion = mover.clip(clip)
+        if self.motion:
+            self.seconds, self.loop = self.motion.seconds, self.motion.score.loop
+            curvature = direction.circling / (_CIRCLE * mover.physique.size)
+            self._course = Course(curvature, mover.rough_ground() if direction.rough else None)
+        self.ground = self._course.ground
+
+    def advance(self, seconds: float) -> None:
+        self.distance += seconds * (self.motion.speed if self.motion else 0)
+        self.share = (self.share + seconds / self.seconds) % (1 if self.loop else 1 + _REST_SECONDS / self.seconds)
+
+    def values(self) -> Floats:
+        """Now."""
+        seconds = np.array([min(self.share, 1) * self.seconds])
+        start = self.distance - float(seconds[0]) * (self.motion.speed if self.motion else 0)
+        now: Floats = self._at(seconds, replace(self._course, start=start))[0]
+        return now
+
+    def whole(self, samples: int) -> Floats:
+        """From start to end, on a level floor."""
+        return self._at(np.linspace(0, self.seconds, samples), Course())
+
+    def _at(self, seconds: Floats, course: Course) -> Floats:
+        if self._track:
+            return self._track.at(seconds * FRAME_RATE)
+        assert self.motion
+        return self.motion.at(seconds, course)

@@ -1,0 +1,1 @@
+"""Watching one creature move in the large viewport."""

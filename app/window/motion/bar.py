@@ -1,0 +1,110 @@
+"""The bar under the large viewport: the clips, the speed, the ground and the footfalls."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from beastwright.app.window.motion.performer import Performer
+from beastwright.app.window.sliders import Slider
+from beastwright.app.window.widgets import Choices, button, check_box, label, row, stack
+from beastwright.rig.motion.mover import FROUDE_RANGE, clip_title
+
+if TYPE_CHECKING:
+    from beastwright.app.window.motion.chart import FootfallChart
+
+
+class MotionBar(QWidget):
+    def __init__(self, performer: Performer, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._performer = performer
+        self.setObjectName("panel")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.clips, self.gaits = Choices("Clip"), Choices("Gait")
+        self.clips.setToolTip("Its generated clips, and then those that you have keyed.")
+        self.gaits.setToolTip("The speed chooses a gait, unless you choose one.")
+        self.speed = Slider(*map(math.sqrt, FROUDE_RANGE), 0.01, 1)
+        self.speed.setToolTip("One speed sets the gait, the stride and the cadence.")
+        self.speed.setAccessibleName("Speed")
+        self.pace = label(name="quiet")
+        self.pace.setFixedWidth(self.fontMetrics().horizontalAdvance("00.0 m/s") + 4)
+        self.rough = check_box("Rough floor", "Go over uneven ground.")
+        self.circling = check_box("Circle", "Go along a curved path.")
+        self.chart: FootfallChart | None = None
+        self._charted: object = None
+        for choices in (self.clips, self.gaits):
+            choices.setFixedWidth(self.fontMetrics().horizontalAdvance("Look around") + 44)
+        choosing = row(self.clips, button(actions["pause"], icon_only=True), button(actions["edit_clip"]))
+        self._travel = row(label("Speed", "quiet"), self.speed, self.pace, self.gaits, spacing=6)
+        self._course = row(self.rough, self.circling, spacing=8)
+        self._column = stack(self, row(choosing, self._travel, self._course, spacing=14), spacing=6)
+        self._column.setContentsMargins(8, 7, 8, 7)
+        self.clips.activated.connect(self._choose)
+        self.gaits.activated.connect(self._direct)
+        self.speed.moved.connect(self._set_speed)
+        for box in (self.rough, self.circling):
+            box.clicked.connect(self._direct)
+        performer.changed.connect(self._refresh)
+        performer.advanced.connect(self._show_share)
+
+    def _refresh(self) -> None:
+        performer, direction = self._performer, self._performer.direction
+        repertoire, performance = performer.repertoire, performer.performance
+        self.setEnabled(repertoire is not None)
+        if repertoire is None:
+            return
+        mover, motion = repertoire.mover, performance.motion if performance else None
+        titles = {name: name if name in repertoire.keyed else clip_title(name) for name in repertoire.names}
+        _fill(self.clips, {None: "At rest", **titles}, performer.name)
+        chosen = f"Auto: {motion.title}" if motion and direction.travels and not direction.gait else "Auto"
+        _fill(self.gaits, {None: chosen, **{name: name.title() for name in mover.gaits}}, direction.gait)
+        self.gaits.setEnabled(direction.travels and bool(mover.gaits))
+        self._course.setEnabled(motion is not None)
+        self.circling.setEnabled(bool(motion and motion.speed))
+        self.pace.setText(f"{motion.speed:.{1 + (motion.speed < 1)}f} m/s" if motion and motion.speed else "")
+        if not self.speed.held:
+            self.speed.values = [math.sqrt(mover.physique.froude(motion.speed)) if motion and direction.travels else 0]
+        self.speed.update()
+        legs = mover.physique.legs
+        if legs and performance and self._charted is not performance:
+            self._charted = performance
+            self._chart().show_legs(legs, performance)
+        if self.chart:
+            self.chart.setVisible(bool(legs and performance))
+        self._show_share()
+
+    def _chart(self) -> "FootfallChart":
+        """pyqtgraph takes a moment to import, so it waits until there is something to plot."""
+        from beastwright.app.window.motion.chart import FootfallChart
+
+        if self.chart is None:
+            self.chart = FootfallChart(self)
+            self.chart.scrubbed.connect(self._performer.scrub)
+            self._column.addWidget(self.chart)
+        return self.chart
+
+    def _show_share(self) -> None:
+        if self.chart and self._performer.performance:
+            self.chart.show_share(self._performer.performance.share)
+
+    def _choose(self) -> None:
+        self._performer.choose(self.clips.currentData())
+
+    def _direct(self) -> None:
+        self._performer.direct(
+            gait=self.gaits.currentData(), rough=self.rough.isChecked(), circling=self.circling.isChecked()
+        )
+
+    def _set_speed(self) -> None:
+        self._performer.set_speed(self.speed.values[0] ** 2)
+
+
+def _fill(choices: Choices, titles: Mapping[str | None, str], chosen: str | None) -> None:
+    if list(titles.items()) != [(choices.itemData(i), choices.itemText(i)) for i in range(choices.count())]:
+        choices.clear()
+        for name, title in titles.items():
+            choices.addItem(title, name)
+    choices.setCurrentIndex(list(titles).index(chosen) if chosen in titles else 0)

@@ -1,0 +1,119 @@
+"""Times baking a creature's clips, and the walking grid against 25 pyqtgraph views of the same creatures."""
+
+import statistics
+import time
+
+import numpy as np
+
+from beastwright.app.workers import start_workers, usual_workers
+from beastwright.core.anatomy.build import build_body
+from beastwright.rig import ExportOptions
+from beastwright.rig.takes import Programme
+from benchmarks.hand import Hand
+from benchmarks.screen import measured
+from tests.support.creatures import many_jointed, rolled
+
+SECONDS, GRIDS = 4, 3
+
+
+def baking():
+    """From the body to every joint at every frame of every clip."""
+    from beastwright.rig.figure import build_figure
+
+    def seconds(creature):
+        body, start = build_body(creature.genome), time.perf_counter()
+        list(Programme(creature, ExportOptions(), body).takes())
+        return time.perf_counter() - start
+
+    creatures = rolled(25, 1)
+    times, start = [seconds(creature) for creature in creatures], time.perf_counter()
+    for creature in creatures[:5]:
+        build_figure(creature.genome)
+    skinning = (time.perf_counter() - start) / 5
+    print(
+        f"all clips: median {statistics.median(times):.2f} s ({statistics.median(times) / skinning:.2f} of building "
+        f"the skin), worst of 25 {max(times):.2f} s; with 500 joints {seconds(many_jointed()):.2f} s"
+    )
+
+
+def rate(hand, widget, step=lambda: None):
+    frames = []
+    widget.frameSwapped.connect(count := lambda: frames.append(0))
+    start = time.perf_counter()
+    hand.until(lambda: time.perf_counter() > start + SECONDS, step)
+    widget.frameSwapped.disconnect(count)
+    return len(frames) / (time.perf_counter() - start)
+
+
+def separate_views(hand, grid):
+    """The same stand-ins in a `GLViewWidget` each. They are skinned beforehand, which is not counted."""
+    from pyqtgraph.opengl import GLMeshItem, GLViewWidget, MeshData
+    from PySide6.QtWidgets import QGridLayout, QWidget
+
+    from beastwright.viewer.posed import Player
+
+    page, views = QWidget(), []
+    layout = QGridLayout(page)
+    for index, cell in enumerate(grid.cells):
+        player, rough = Player(cell.model, cell.loop), cell.model.rough
+        colours = np.column_stack([rough.vertices[:, 6:9], np.ones(len(rough.vertices))])
+        frames = [
+            MeshData(rough.skinned(player.at(seconds).moves)[:, [2, 0, 1]], rough.faces, vertexColors=colours)
+            for seconds in np.linspace(0, player.seconds, 6, endpoint=False)
+        ]
+        for frame in frames:
+            frame.vertexNormals()
+        view, item = GLViewWidget(page), GLMeshItem(meshdata=frames[0], shader="shaded")
+        view.addItem(item)
+        view.setCameraPosition(distance=1.5)
+        layout.addWidget(view, *divmod(index, 5))
+        views.append((view, item, frames))
+
+    def step():
+        for _, item, frames in views:
+            item.setMeshData(meshdata=frames[int(time.perf_counter() * 6) % 6])
+
+    page.resize(grid.size())
+    page.show()
+    hand.rest(2)
+    theirs = rate(hand, views[0][0], step)
+    page.close()
+    page.deleteLater()
+    return theirs
+
+
+def measure(width, height):
+    from beastwright.app.window.startup import create_application, open_window
+
+    application = create_application()
+    window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
+    window.resize(width, height)
+    showcase, hand = window.showcase, Hand(window, window.showcase.viewport)
+    hand.until(lambda: not window.studio.jobs)
+    window.commands["walk"].trigger()
+    for _ in range(GRIDS):
+        start = time.perf_counter()
+        window.studio.roll()
+        hand.until(lambda: not window.studio.jobs and showcase.grid.playing)
+        waited = time.perf_counter() - start
+        hand.rest(3)  # for the thumbnails
+        ours = rate(hand, showcase.grid)
+        window.commands["pause"].trigger()
+        hand.rest(1)
+        theirs = separate_views(hand, showcase.grid)
+        window.commands["pause"].trigger()
+        print(
+            f"25 walking: {ours:.1f} frames a second, {ours / theirs:.1f} times 25 GLViewWidgets ({theirs:.1f}); "
+            f"they set off {waited:.1f} s after the roll"
+        )
+    showcase.view(window.document.members[0].id)
+    hand.refined()
+    hand.rest(1)
+    print(f"one walking in the large viewport: {rate(hand, showcase.viewport):.1f} frames a second")
+    window.close()
+    application.shutdown()
+
+
+if __name__ == "__main__":
+    measured(measure, __doc__)
+    baking()

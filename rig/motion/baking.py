@@ -1,0 +1,20 @@
+"""A generated motion as keys that can be edited."""
+
+import numpy as np
+
+from beastwright.core.animation import Clip
+from beastwright.rig.motion.motion import Motion
+from beastwright.rig.poses import to_pose
+
+_MOST_KEYS = 24
+
+
+def keyed(motion: Motion) -> Clip:
+    """On the spot. The keys are as far apart as leaves the feet's paths much as they were."""
+    last, loop = max(motion.frames, 2), motion.score.loop
+    apart = max(-(-last // _MOST_KEYS), 1 + (last >= 20))
+    frames = np.unique(np.linspace(0, last, -(-last // apart) + 1).round().astype(int))[: -1 if loop else None]
+    values = motion.in_place(frames / last * motion.seconds)
+    return Clip(
+        {frame: to_pose(motion.score.rig, key) for frame, key in zip(frames.tolist(), values, strict=True)}, last, loop
+    )

@@ -1,0 +1,61 @@
+"""Measures a clip of an exported GLB on its skin, with no code of the exporter's."""
+
+import numpy as np
+
+from tests.support.readers import Glb
+
+TOUCHING = 0.002
+"""Skin that is this near the floor, against the diagonal of the creature's box, is on it."""
+LIMITS = {"slide": 0.05, "floor speed": 0.05, "sink": 0.005, "stretched": 0.01, "loop gap": 0.001}
+LARGEST_WALKING_STEP = 45
+
+
+def skinned_frames(glb, clip):
+    """Key times, and the vertices at each."""
+    times, worlds = glb.animated(clip)
+    moves = worlds @ glb.accessor(glb.skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)
+    points = np.column_stack([glb.attribute("POSITION"), np.ones(len(glb.attribute("POSITION")))])
+    joints, weights = glb.attribute("JOINTS_0"), glb.attribute("WEIGHTS_0")
+    return times, np.array(
+        [np.einsum("vk,vkij,vj->vi", weights, move[joints, :3], points, optimize=True) for move in moves]
+    )
+
+
+def measure(path, clip):
+    """For a clip with root motion.
+
+    `slide` is how much the skin on the floor strays from its own mean movement, and `floor speed` is that mean, both
+    against the speed of travel. `sink` is the deepest that skin goes, `stretched` the share of edges that double in
+    the worst frame, `step` the most degrees that a joint turns in a frame, and `aloft` the share of frames in the air.
+    """
+    glb = Glb(path)
+    rest, (times, frames) = glb.attribute("POSITION").astype(float), skinned_frames(glb, clip)
+    size, travel = np.linalg.norm(np.ptp(rest, axis=0)), (frames[-1] - frames[0]).mean(axis=0)
+    down = frames[..., 1] < TOUCHING * size
+    slips = (np.diff(frames, axis=0) * (len(times) - 1))[down[1:] & down[:-1]][:, ::2] / np.linalg.norm(travel)
+    corners = glb.accessor(glb.primitive["indices"]).reshape(-1, 3)[:, :2]
+    lengths = np.linalg.norm(rest[corners[:, 0]] - rest[corners[:, 1]], axis=1)
+    corners, lengths = corners[lengths > 1e-3 * size], lengths[lengths > 1e-3 * size]
+    nearest = min(np.abs((keys[1:] * keys[:-1]).sum(axis=1)).min() for keys in glb.rotation_keys(clip))
+    return {
+        "slide": np.linalg.norm(slips - slips.mean(axis=0), axis=1).mean() if len(slips) else np.inf,
+        "floor speed": np.linalg.norm(slips.mean(axis=0)) if len(slips) else np.inf,
+        "sink": max(-frames[..., 1].min() / size, 0),
+        "stretched": (np.linalg.norm(frames[:, corners[:, 0]] - frames[:, corners[:, 1]], axis=2) > 2 * lengths)
+        .mean(axis=1)
+        .max(),
+        "loop gap": np.abs(frames[-1] - frames[0] - travel).max() / size,
+        "step": np.degrees(2 * np.arccos(min(nearest, 1))),
+        "aloft": (~down.any(axis=1))[1:].mean(),
+    }
+
+
+def faults(walk, run):
+    """The measures that are over their limits."""
+    found = {
+        f"{clip} {name}": each[name]
+        for clip, each in (("walk", walk), ("run", run))
+        for name in LIMITS
+        if each[name] > LIMITS[name]
+    }
+    return found | ({"walk step": walk["step"]} if walk["step"] > LARGEST_WALKING_STEP else {})

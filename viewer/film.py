@@ -1,0 +1,128 @@
+"""Looping pictures: a turntable or a clip, of one creature or of a grid of them, as GIF or WebP."""
+
+import io
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+from PIL import Image
+
+from beastwright.core.animation import FRAME_RATE
+from beastwright.core.creature import Creature
+from beastwright.core.errors import BeastwrightError
+from beastwright.rig.formats.options import Geometry
+from beastwright.rig.takes import LOOP, Repertoire
+from beastwright.viewer.camera import Camera
+from beastwright.viewer.headless import headless_renderer
+from beastwright.viewer.model import Model, Posed
+from beastwright.viewer.posed import pose_model
+from beastwright.viewer.sheet import CLOSE_UP, Page
+
+FilmFormat = Literal["gif", "webp"]
+FILM_FORMATS: tuple[FilmFormat, ...] = get_args(FilmFormat)
+TURNTABLE = "turntable"
+WIDTHS, MOST_FILMED = (160, 1600), 25
+_FRAME_MS = {"gif": 40, "webp": 1000 / FRAME_RATE}  # a GIF counts in hundredths of a second
+_TURN_SECONDS, _SHARED_SECONDS = 4.0, 2.4
+_MOST_PIXELS = 80_000_000  # over all frames, which the encoders hold at once
+
+
+@dataclass(frozen=True, kw_only=True)
+class FilmOptions:
+    format: FilmFormat = "gif"
+    clip: str = "walk_loop"
+    """Or `TURNTABLE`."""
+    geometry: Geometry = "skin"
+    width: int = 640
+
+    def __post_init__(self) -> None:
+        if not WIDTHS[0] <= self.width <= WIDTHS[1]:
+            raise BeastwrightError(f"A film cannot be {self.width:,} pixels wide. Use {WIDTHS[0]} to {WIDTHS[1]:,}.")
+
+
+def check_cast(count: int) -> None:
+    if count > MOST_FILMED:
+        raise BeastwrightError(f"{count:,} creatures is over a film's limit of {MOST_FILMED}. Make several films.")
+
+
+def needs_draft(count: int) -> bool:
+    return count > CLOSE_UP
+
+
+class _Actor:
+    """One creature, at any share of its clip."""
+
+    def __init__(self, creature: Creature, model: Model, clip: str) -> None:
+        assert model.mover
+        self.model, self.seconds, self.loop, self._values_at = model, _TURN_SECONDS, False, None
+        outline = model.outline
+        if clip == TURNTABLE:
+            reach = float(np.hypot(outline[:, 0], outline[:, 2]).max())
+            ring = reach * np.exp(1j * np.linspace(0, 2 * np.pi, 16))
+            outline = np.array([(z.real, y, z.imag) for z in ring for y in (0, outline[:, 1].max())])
+        else:
+            repertoire = Repertoire(model.mover, creature.animation)
+            try:
+                name = repertoire.find(clip)
+            except BeastwrightError as error:
+                raise BeastwrightError(f"Cannot film {creature.name}: {error}") from error
+            self._values_at, frames = repertoire.sampler(name)
+            self.seconds, self.loop = frames / FRAME_RATE, name.endswith(LOOP)
+            outline = np.vstack([self.at(share)[1].outline for share in np.linspace(0, 1, 9)])
+        self._camera = Camera().framing(outline, 4 / 3, fill=0.98 if clip == TURNTABLE else 0.86, lift=0.02)
+
+    def at(self, share: float) -> tuple[float, Posed]:
+        """How far it has been turned, and its pose."""
+        if self._values_at is None or self.model.rig is None:
+            return 2 * math.pi * share, self.model.rest
+        values = self._values_at(np.array([share * self.seconds * FRAME_RATE]))[0]
+        return 0.0, pose_model(self.model, self.model.rig.posture(values))
+
+    def shot(self, share: float) -> tuple[Model, Camera, Posed]:
+        yaw, posed = self.at(share)
+        return self.model, self._camera.turned_about_origin(yaw), posed
+
+
+def film(
+    creatures: Sequence[Creature],
+    models: Sequence[Model],
+    options: FilmOptions,
+    advanced: Callable[[int, int], object] | None = None,
+) -> bytes:
+    """The models have rigs. In a grid, each loop is stretched a little so that they all end together."""
+    actors = [_Actor(creature, model, options.clip) for creature, model in zip(creatures, models, strict=True)]
+    seconds = max(actor.seconds for actor in actors)
+    if len(actors) > 1 and actors[0].loop:
+        seconds = max(seconds, _SHARED_SECONDS)
+    columns = math.ceil(math.sqrt(len(actors)))
+    names = [creature.name for creature in creatures] if len(actors) > 1 else [""]
+    page = Page(names, columns, options.width)
+    count = min(max(round(1000 * seconds / _FRAME_MS[options.format]), 1), _MOST_PIXELS // math.prod(page.size))
+
+    def frames() -> Iterator[Image.Image]:
+        with headless_renderer(len(actors)) as renderer:
+            for frame in range(count):
+                laps = (round(seconds / actor.seconds) if actor.loop else 1 for actor in actors)
+                yield page.drawn(
+                    renderer, (a.shot(frame / count * lap % 1) for a, lap in zip(actors, laps, strict=True))
+                )
+                if advanced:
+                    advanced(frame + 1, count)
+
+    return _encoded(list(frames()), seconds, options.format)
+
+
+def _encoded(frames: list[Image.Image], seconds: float, kind: FilmFormat) -> bytes:
+    """A GIF's frames share one palette, or the backdrop would flicker."""
+    tick = 10 if kind == "gif" else 1
+    durations = (np.diff(np.linspace(0, 1000 * seconds / tick, len(frames) + 1).round()) * tick).astype(int).tolist()
+    if kind == "gif":
+        palette = Image.fromarray(
+            np.vstack([np.asarray(f)[::2, ::2] for f in frames[:: len(frames) // 6 + 1]])
+        ).quantize(255)
+        frames = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
+    file = io.BytesIO()
+    frames[0].save(file, kind, save_all=True, append_images=frames[1:], duration=durations, loop=0, quality=82)
+    return file.getvalue()
