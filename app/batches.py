@@ -5,10 +5,12 @@ from concurrent.futures import Executor
 from pathlib import Path
 
 from beastwright.app import memory
-from beastwright.app.workers import in_order
+from beastwright.app.workers import in_order, prepare_model
 from beastwright.core.creature import Creature, save_creature
+from beastwright.core.files import write_atomically
 from beastwright.rig.formats.destination import Destination
 from beastwright.rig.formats.options import Exported, ExportOptions
+from beastwright.viewer.film import FilmOptions, film
 
 
 def save_all(creatures: Iterable[Creature], folder: Path) -> Generator[Path, None, None]:
@@ -25,6 +27,20 @@ def export_all(
     destination = Destination(folder)
     tasks = ((creature, destination.path(creature, options.format), options) for creature in creatures)
     return in_order(_export, tasks, workers, ahead)
+
+
+def film_all(
+    creatures: Iterable[Creature], folder: Path, options: FilmOptions, workers: Executor | None, ahead: int
+) -> Generator[Path, None, None]:
+    """A film for each."""
+    destination = Destination(folder)
+    return in_order(_film, ((c, destination.path(c, options.format), options) for c in creatures), workers, ahead)
+
+
+def _film(creature: Creature, path: Path, options: FilmOptions) -> Path:
+    write_atomically(path, film([creature], [prepare_model(creature.genome, options.geometry, False)], options))
+    memory.release()
+    return path
 
 
 def _export(creature: Creature, path: Path, options: ExportOptions) -> Exported:

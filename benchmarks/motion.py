@@ -45,38 +45,42 @@ def rate(hand, widget, step=lambda: None):
     return len(frames) / (time.perf_counter() - start)
 
 
-def separate_views(hand, grid):
-    """The same stand-ins in a `GLViewWidget` each. They are skinned beforehand, which is not counted."""
+def separate_views(hand, grid, stand_ins):
+    """The rate of the same creatures in a `GLViewWidget` each, with no backdrop, shadow, pattern or name.
+
+    Those cannot skin a mesh, so numpy does. They get the drafts, or the `stand_ins` that our grid walks with.
+    """
     from pyqtgraph.opengl import GLMeshItem, GLViewWidget, MeshData
     from PySide6.QtWidgets import QGridLayout, QWidget
 
+    from beastwright.viewer.model import JOINTS, WEIGHTS
     from beastwright.viewer.posed import Player
 
     page, views = QWidget(), []
     layout = QGridLayout(page)
     for index, cell in enumerate(grid.cells):
-        player, rough = Player(cell.model, cell.loop), cell.model.rough
-        colours = np.column_stack([rough.vertices[:, 6:9], np.ones(len(rough.vertices))])
-        frames = [
-            MeshData(rough.skinned(player.at(seconds).moves)[:, [2, 0, 1]], rough.faces, vertexColors=colours)
-            for seconds in np.linspace(0, player.seconds, 6, endpoint=False)
-        ]
-        for frame in frames:
-            frame.vertexNormals()
-        view, item = GLViewWidget(page), GLMeshItem(meshdata=frames[0], shader="shaded")
+        view, item = GLViewWidget(page), GLMeshItem(shader="shaded")
         view.addItem(item)
         view.setCameraPosition(distance=1.5)
         layout.addWidget(view, *divmod(index, 5))
-        views.append((view, item, frames))
+        rough = cell.model.rough if stand_ins else cell.model.surface
+        colours = np.column_stack([rough.vertices[:, 6:9], np.ones(len(rough.vertices), np.float32)])
+        views.append((view, item, Player(cell.model, cell.loop), rough, colours))
 
-    def step():
-        for _, item, frames in views:
-            item.setMeshData(meshdata=frames[int(time.perf_counter() * 6) % 6])
+    def walk():
+        for _, item, player, rough, colours in views:
+            rows, moves = rough.vertices, player.at(time.perf_counter()).moves[:, [2, 0, 1]].reshape(-1, 12)
+            blends = (rows[:, None, WEIGHTS] @ moves[rows[:, JOINTS].astype(int)]).reshape(-1, 3, 4)
+            points, normals = (np.einsum("vij,vj->vi", blends[:, :, :3], rows[:, at : at + 3]) for at in (0, 3))
+            mesh = MeshData(points + blends[:, :, 3], rough.faces, vertexColors=colours)
+            mesh._vertexNormals = normals  # it would find its own in a Python loop
+            item.setMeshData(meshdata=mesh)
 
+    walk()
     page.resize(grid.size())
     page.show()
     hand.rest(2)
-    theirs = rate(hand, views[0][0], step)
+    theirs = rate(hand, views[0][0], walk)
     page.close()
     page.deleteLater()
     return theirs
@@ -100,11 +104,12 @@ def measure(width, height):
         ours = rate(hand, showcase.grid)
         window.commands["pause"].trigger()
         hand.rest(1)
-        theirs = separate_views(hand, showcase.grid)
+        drafts, stand_ins = (separate_views(hand, showcase.grid, rough) for rough in (False, True))
         window.commands["pause"].trigger()
         print(
-            f"25 walking: {ours:.1f} frames a second, {ours / theirs:.1f} times 25 GLViewWidgets ({theirs:.1f}); "
-            f"they set off {waited:.1f} s after the roll"
+            f"25 walking: {ours:.1f} frames a second, {waited:.1f} s after the roll. Against 25 GLViewWidgets: "
+            f"{ours / drafts:.1f} times with drafts ({drafts:.1f}), "
+            f"{ours / stand_ins:.1f} with stand-ins ({stand_ins:.1f})"
         )
     showcase.view(window.document.members[0].id)
     hand.refined()

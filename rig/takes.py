@@ -72,6 +72,10 @@ class Programme:
         except BeastwrightError as error:
             raise BeastwrightError(f"Cannot export {creature.name}: {error}") from error
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*[CURRENT] * bool(self._options.controls), *self._names)
+
     def warnings(self) -> Iterator[str]:
         """A line for each control that has been set beyond its limits."""
         for name, numbers in self._options.controls.items():

@@ -55,7 +55,7 @@ def page(
 ) -> Image.Image:
     models = workers.map(partial(prepare, draft=False), [creature.genome for creature in creatures])
     return sheet(
-        [creature.name for creature in creatures], ((model, camera(model), None) for model in models), columns, CELL
+        [creature.name for creature in creatures], ((model, camera(model), None) for model in models), columns, CELL[0]
     )
 
 
@@ -66,7 +66,7 @@ def poses(workers: Executor) -> Image.Image:
     for model, yaw, pose in zip(models, yaws, stored, strict=True):
         posed = pose_model(model, model.rig.posture(from_pose(model.rig, pose)))
         shots.append((model, Camera(yaw, 0.16).framing(posed.outline, 4 / 3, fill=0.8, lift=0.03), posed))
-    return sheet(captions, shots, 3, (560, 420))
+    return sheet(captions, shots, 3, 560)
 
 
 def silhouettes(workers: Executor, creatures: Sequence[Creature], columns: int) -> Image.Image:

@@ -26,6 +26,7 @@ class Camera:
         """Rows: right, up, and toward the viewer."""
         return _axes(self.yaw, self.pitch)
 
+    @lru_cache(maxsize=32)  # noqa: B019 - a camera is a small value
     def matrix(self, aspect: float) -> Floats:
         """From the world to clip space."""
         near, far = max(self.distance - 4, self.distance / 20), self.distance + 6
@@ -50,6 +51,11 @@ class Camera:
 
     def orbited(self, yaw: float, pitch: float) -> "Camera":
         return replace(self, yaw=self.yaw + yaw, pitch=min(max(self.pitch + pitch, -1.2), 1.5))
+
+    def turned_about_origin(self, yaw: float) -> "Camera":
+        """It sees the world as if that stood on a turntable."""
+        (x, y, z), cos, sin = self.target, math.cos(yaw), math.sin(yaw)
+        return replace(self, yaw=self.yaw + yaw, target=(x * cos + z * sin, y, z * cos - x * sin))
 
     def panned(self, right: float, up: float) -> "Camera":
         """Move the picture by shares of the view's height."""

@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -89,7 +89,7 @@ def film(
     creatures: Sequence[Creature],
     models: Sequence[Model],
     options: FilmOptions,
-    advanced: Callable[[int, int], object] | None = None,
+    progress: Callable[[range], Iterable[int]] = iter,
 ) -> bytes:
     """The models have rigs. In a grid, each loop is stretched a little so that they all end together."""
     actors = [_Actor(creature, model, options.clip) for creature, model in zip(creatures, models, strict=True)]
@@ -103,13 +103,11 @@ def film(
 
     def frames() -> Iterator[Image.Image]:
         with headless_renderer(len(actors)) as renderer:
-            for frame in range(count):
+            for frame in progress(range(count)):
                 laps = (round(seconds / actor.seconds) if actor.loop else 1 for actor in actors)
                 yield page.drawn(
                     renderer, (a.shot(frame / count * lap % 1) for a, lap in zip(actors, laps, strict=True))
                 )
-                if advanced:
-                    advanced(frame + 1, count)
 
     return _encoded(list(frames()), seconds, options.format)
 

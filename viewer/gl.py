@@ -17,6 +17,7 @@ class Program:
         stages = compileShader(vertex, GL.GL_VERTEX_SHADER), compileShader(fragment, GL.GL_FRAGMENT_SHADER)
         self._id = int(compileProgram(*stages, validate=False))
         self._locations: dict[str, int] = {}
+        self._values: dict[str, Any] = {}
 
     def use(self) -> None:
         GL.glUseProgram(self._id)
@@ -27,6 +28,9 @@ class Program:
             if name not in self._locations:
                 self._locations[name] = GL.glGetUniformLocation(self._id, name)
             location = self._locations[name]
+            before, self._values[name] = self._values.get(name), None if isinstance(value, np.ndarray) else value
+            if before is not None and before == self._values[name]:
+                continue  # over 25 cells, the calls add up
             if isinstance(value, int):
                 GL.glUniform1i(location, value)
             elif isinstance(value, float):

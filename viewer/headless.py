@@ -15,12 +15,12 @@ _SURFACELESS = 0x31DD  # EGL_PLATFORM_SURFACELESS_MESA
 
 
 @contextmanager
-def headless_renderer() -> Iterator["Renderer"]:
+def headless_renderer(resident_models: int = 1) -> Iterator["Renderer"]:
     """A renderer whose context is current until the block ends."""
     with _qt_context() if sys.platform in ("darwin", "win32") else _egl_context():
         from beastwright.viewer.renderer import Renderer
 
-        yield Renderer(resident_models=1)
+        yield Renderer(resident_models)
 
 
 @contextmanager

@@ -77,8 +77,10 @@ class _Resident:
         self._buffers[triangles].draw()
 
     def release(self) -> None:
-        for held in (*self._buffers.values(), self.contact, self._moves):
-            held.release()
+        for buffers in self._buffers.values():
+            buffers.release()
+        self.contact.release()
+        self._moves.release()
 
 
 class _Placed(NamedTuple):

@@ -7,6 +7,7 @@ from argparse import Namespace
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,6 +29,7 @@ from beastwright.rig.formats.sources import NoCreatureError
 from beastwright.rig.motion.mover import Mover
 from beastwright.rig.skeleton import build_skeleton
 from beastwright.rig.takes import Programme, Repertoire
+from beastwright.viewer import film as films
 
 T = TypeVar("T")
 tqdm.monitor_interval = 0  # no watchdog thread: every step here is slow enough to refresh the bar itself
@@ -106,6 +108,23 @@ def sheet(options: Namespace) -> None:
         raise FileError(f"{options.out} does not end in .png, and a sheet is a PNG. Change the name.")
     with optional_pool(options.pool) as pool:
         _sheet(checked_inputs(options.creatures, pool), options.out, options.geometry, options.jobs)
+
+
+def film(options: Namespace) -> None:
+    kind = options.out.suffix.lower().removeprefix(".")
+    if kind not in films.FILM_FORMATS:
+        raise FileError(f"{options.out} ends in neither .gif nor .webp, and a film is one of those. Change the name.")
+    choices = films.FilmOptions(format=kind, clip=options.clip, geometry=options.geometry, width=options.width)
+    with optional_pool(options.pool) as pool:
+        inputs = checked_inputs(options.creatures, pool)
+        films.check_cast(len(inputs))
+        creatures = list(inputs)
+    tasks = ((creature.genome, options.geometry, films.needs_draft(len(creatures)), True) for creature in creatures)
+    with _workers(options.jobs, len(creatures)) as (workers, ahead):
+        models = list(_progress(in_order(prepare_model, tasks, workers, ahead), len(creatures), "Building"))
+    progress = partial(tqdm, desc="Drawing", leave=False, delay=0.5, unit=" frames", disable=None)
+    write_atomically(options.out, films.film(creatures, models, choices, progress))
+    print(options.out)
 
 
 def info(options: Namespace) -> None:

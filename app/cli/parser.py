@@ -14,7 +14,7 @@ from beastwright.core.genetics.generation import DEFAULT_COUNT, DEFAULT_MUTATION
 from beastwright.core.genetics.ranges import preset_names
 from beastwright.rig.formats.options import FORMATS, GEOMETRIES
 
-_COMMANDS = ("generate", "breed", "export", "sheet", "info", "pool")
+_COMMANDS = ("generate", "breed", "export", "sheet", "film", "info", "pool")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -154,14 +154,20 @@ def _output_commands(group: Any) -> None:
     export.add_argument("--out", type=Path, required=True, metavar="DIR", help="write DIR/NAME.glb")
     sheet = _command(group, "sheet", commands.sheet, "Draw a contact sheet.", "sheet beasts/*.creature --out all.png")
     sheet.add_argument("--out", type=Path, required=True, metavar="FILE.png", help="the picture to write")
+    film = _command(
+        group, "film", commands.film, "Draw a looping GIF or WebP.", "film Gorax.creature --clip run --out run.gif"
+    )
+    film.add_argument("--clip", default="walk_loop", metavar="NAME", help="a clip, or turntable (default %(default)s)")
+    film.add_argument("--width", type=int, default=640, metavar="PIXELS", help="(default %(default)s)")
+    film.add_argument("--out", type=Path, required=True, metavar="FILE.gif|FILE.webp", help="the picture to write")
     info = _command(group, "info", commands.info, "Describe a creature or a mesh.", "info Gorax.glb --json")
     info.add_argument("file", metavar="FILE", help="a creature's file, a name in --pool, or a mesh")
     info.add_argument("--json", action="store_true", help="print everything, as JSON")
-    for parser in (export, sheet):
+    for parser in (export, sheet, film):
         _creatures(parser)
         parser.add_argument("--geometry", choices=GEOMETRIES, default="skin", help="(default %(default)s)")
         parser.add_argument("--jobs", type=_at_least(1), metavar="N", help="processes to use (default: one a core)")
-    for parser in (export, sheet, info):
+    for parser in (export, sheet, film, info):
         parser.add_argument("--pool", type=Path, help="look names up in this pool")
 
 

@@ -151,7 +151,7 @@ COMMANDS = (
     Command("pause", "&Motion", "Pause", ("0",), "Pause or go on", lambda w: w.showcase.toggle_pause(),
             lambda w: w.showcase.can_move and w.showcase.clip,
             lambda w: w.showcase.performer.paused if w.showcase.close_up else w.showcase.paused, icon="pause"),
-    Command("edit_clip", "&Motion", "Edit on the Timeline", ("E",), "Bake this clip to keys, and open it in the Pose view",
+    Command("edit_clip", "&Motion", "Edit on the Timeline", ("E",), "Bake this clip to keys in the Pose view",
             lambda w: w.showcase.edit_clip(), lambda w: w.showcase.performer.creature and w.showcase.performer.name,
             short_title="Edit keys", starts_group=True),
 

@@ -179,7 +179,7 @@ class MainWindow(QMainWindow):
         if not scopes:
             self.studio.announced.emit("There is nothing to export. Press R to roll some creatures.")
             return
-        dialog = ExportDialog(self, scopes, self.studio.geometry, self._settings)
+        dialog = ExportDialog(self, scopes, self.studio.geometry, self.showcase.clip, self._settings)
         if dialog.exec():
             self.studio.export(*dialog.choices())
         dialog.deleteLater()

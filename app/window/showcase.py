@@ -209,6 +209,7 @@ class Showcase(QStackedWidget):
         self._studio.models.want(Urgency.MOTION, [LoopKey(creature, self.parade or "") for creature in parading])
         self.setCurrentWidget(self.pose_room if self.posing else self._stage if self.close_up else self.grid)
         if arriving and not self._anything_built():
+            self.grid.play(False)
             self._resting.start()  # the first model is moments away, and a frame of empty cells would delay it
         else:
             self._show_models()

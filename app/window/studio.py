@@ -21,6 +21,7 @@ from beastwright.core.pool.database import writable
 from beastwright.core.pool.pool import Pool
 from beastwright.rig.formats.options import Exported, ExportOptions, Geometry
 from beastwright.rig.formats.sources import read_creature
+from beastwright.viewer.film import FilmOptions
 
 _MOST_PROBLEMS_SHOWN = 5
 
@@ -152,7 +153,7 @@ class Studio(QObject):
 
         self._run("Reading", map(read, paths), len(paths), then)
 
-    def export(self, creature_ids: Sequence[int], folder: Path, options: ExportOptions | None) -> None:
+    def export(self, creature_ids: Sequence[int], folder: Path, options: ExportOptions | FilmOptions | None) -> None:
         """With no options, as `.creature` files."""
 
         def then(results: list[Exported | Path]) -> None:
@@ -160,13 +161,17 @@ class Studio(QObject):
             if len(results) > 1:
                 self.announced.emit(f"Exported {len(results)} creatures to {folder}")
             elif isinstance(only, Exported):
-                self.announced.emit(f"Exported {only.path} ({only.joints} joints, {only.triangles:,} triangles)")
+                clips = f", {len(only.clips)} clips" * bool(only.clips)
+                self.announced.emit(f"Exported {only.path} ({only.joints} joints, {only.triangles:,} triangles{clips})")
             else:
                 self.announced.emit(f"Saved {only}")
 
         creatures = map(self.document.pool.creature, creature_ids)
         if options is None:
             self._run("Saving", batches.save_all(creatures, folder), len(creature_ids), then)
+        elif isinstance(options, FilmOptions):
+            films = batches.film_all(creatures, folder, options, self.models.workers, self._worker_count)
+            self._run("Filming", films, len(creature_ids), then)
         else:
             steps = batches.export_all(creatures, folder, options, self.models.workers, self._worker_count)
             self._run("Exporting", steps, len(creature_ids), then)

@@ -25,12 +25,14 @@ def write_export(creature: Creature, path: Path, options: ExportOptions) -> Expo
     if options.max_joints is not None:
         figure = with_fewer_joints(figure, options.max_joints)
     texture = bake_texture(figure.mesh) if options.texture else None
+    clips: tuple[str, ...] = ()
     if options.format == "obj":
         for suffix, content in obj.obj_files(creature, figure, texture, path.stem).items():
             write_atomically(path.with_name(path.stem + suffix), content)
     else:
         encode = gltf.glb_bytes if options.format == "glb" else gltf.gltf_bytes
-        solved = Programme(creature, options, whole.body).takes()
+        programme = Programme(creature, options, whole.body)
+        clips, solved = programme.names, programme.takes()
         fitted = (Take(name, fit_posture(posture, whole.skeleton, figure.skeleton)) for name, posture in solved)
         write_atomically(path, encode(creature, figure, texture, fitted))
-    return Exported(path, len(figure.skeleton.names), len(figure.mesh.faces))
+    return Exported(path, len(figure.skeleton.names), len(figure.mesh.faces), clips)

@@ -54,3 +54,4 @@ class Exported:
     path: Path
     joints: int
     triangles: int
+    clips: tuple[str, ...] = ()

@@ -62,7 +62,8 @@ class Course:
         """Places along the path, and the yaw at each."""
         distances = distances + self.start
         yaws = self.curvature * distances
-        return distances * np.sinc(yaws / (2 * np.pi)) * np.exp(0.5j * yaws), yaws
+        places: Places = np.exp(0.5j * yaws).astype(complex) * distances * np.sinc(yaws / (2 * np.pi))
+        return places, yaws
 
 
 STRAIGHT = Course()

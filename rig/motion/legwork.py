@@ -12,7 +12,7 @@ from beastwright.rig.skeleton import Posture
 def tuck_feet(score: Score, legs: LegTable, posture: Posture, share: Floats | float, paddling: float = 0.0) -> None:
     """Draw the feet up and let them go with the hips of `posture`, with the hind ones trailing."""
     front = (legs.pairs == legs.pairs.max()) & (legs.pairs > 0)
-    hanging = (legs.ankles - legs.hips) * np.where(legs.spindly[:, None], (0.7, 0.9, 0.7), (0.8, 0.55, 0.3))
+    hanging: Floats = (legs.ankles - legs.hips) * np.where(legs.spindly[:, None], (0.7, 0.9, 0.7), (0.8, 0.55, 0.3))
     hanging[:, 2] += legs.lengths * np.where(front, 0.05, -0.45) * (1 - 0.6 * legs.spindly)
     strokes = np.stack([score.wave(1, 0.25 * legs.sides + 0.5 * legs.pairs + lag) for lag in (0, 0, 0.25)], axis=-1)
     hanging = hanging + paddling * legs.lengths[:, None] * strokes * (0, 0.6, 1.4)

@@ -25,6 +25,8 @@ _ACTIONS = {
     "jump": actions.jump,
     "lie_down": actions.lie_down,
 }
+EVERY_CREATURES = (IDLE, WALK, RUN, *_ACTIONS)
+"""The clips that any body has."""
 
 
 class Mover:

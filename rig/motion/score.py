@@ -51,7 +51,7 @@ class Score:
     def eased(self, *keys: tuple[float, float]) -> Floats:
         """From 0 at the start, through (share, value) pairs, coming to rest at each."""
         steps = zip(((0.0, 0.0), *keys), keys, strict=False)
-        return np.sum([(b[1] - a[1]) * smoothstep(a[0], b[0], self.shares) for a, b in steps], axis=0)
+        return np.asarray(sum((b[1] - a[1]) * smoothstep(a[0], b[0], self.shares) for a, b in steps))
 
     def delayed(self, signal: Floats, seconds: Floats) -> Floats:
         """A signal (samples, 3) as it was so many seconds (n,) before, as (samples, n, 3)."""

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.motion.performer import Performer
 from beastwright.app.window.sliders import Slider
-from beastwright.app.window.widgets import Choices, button, check_box, label, row, stack
+from beastwright.app.window.widgets import Choices, Line, button, check_box, label, row, stack
 from beastwright.rig.motion.mover import FROUDE_RANGE, clip_title
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class MotionBar(QWidget):
         self.clips, self.gaits = Choices("Clip"), Choices("Gait")
         self.clips.setToolTip("Its generated clips, and then those that you have keyed.")
         self.gaits.setToolTip("The speed chooses a gait, unless you choose one.")
-        self.speed = Slider(*map(math.sqrt, FROUDE_RANGE), 0.01, 1)
+        self.speed = Slider(math.sqrt(FROUDE_RANGE[0]), math.sqrt(FROUDE_RANGE[1]), 0.01, 1)
         self.speed.setToolTip("One speed sets the gait, the stride and the cadence.")
         self.speed.setAccessibleName("Speed")
         self.pace = label(name="quiet")
@@ -37,10 +37,13 @@ class MotionBar(QWidget):
         self._charted: object = None
         for choices in (self.clips, self.gaits):
             choices.setFixedWidth(self.fontMetrics().horizontalAdvance("Look around") + 44)
-        choosing = row(self.clips, button(actions["pause"], icon_only=True), button(actions["edit_clip"]))
-        self._travel = row(label("Speed", "quiet"), self.speed, self.pace, self.gaits, spacing=6)
         self._course = row(self.rough, self.circling, spacing=8)
-        self._column = stack(self, row(choosing, self._travel, self._course, spacing=14), spacing=6)
+        choosing = row(
+            self.clips, button(actions["pause"], icon_only=True), button(actions["edit_clip"]), Line(), self._course
+        )
+        self._column = stack(
+            self, choosing, row(label("Speed", "quiet"), self.speed, self.pace, self.gaits, spacing=8), spacing=6
+        )
         self._column.setContentsMargins(8, 7, 8, 7)
         self.clips.activated.connect(self._choose)
         self.gaits.activated.connect(self._direct)
@@ -58,9 +61,9 @@ class MotionBar(QWidget):
             return
         mover, motion = repertoire.mover, performance.motion if performance else None
         titles = {name: name if name in repertoire.keyed else clip_title(name) for name in repertoire.names}
-        _fill(self.clips, {None: "At rest", **titles}, performer.name)
+        _fill(self.clips, "At rest", titles, performer.name)
         chosen = f"Auto: {motion.title}" if motion and direction.travels and not direction.gait else "Auto"
-        _fill(self.gaits, {None: chosen, **{name: name.title() for name in mover.gaits}}, direction.gait)
+        _fill(self.gaits, chosen, {name: name.title() for name in mover.gaits}, direction.gait)
         self.gaits.setEnabled(direction.travels and bool(mover.gaits))
         self._course.setEnabled(motion is not None)
         self.circling.setEnabled(bool(motion and motion.speed))
@@ -102,7 +105,8 @@ class MotionBar(QWidget):
         self._performer.set_speed(self.speed.values[0] ** 2)
 
 
-def _fill(choices: Choices, titles: Mapping[str | None, str], chosen: str | None) -> None:
+def _fill(choices: Choices, unnamed: str, named: Mapping[str, str], chosen: str | None) -> None:
+    titles = dict([(None, unnamed), *named.items()])
     if list(titles.items()) != [(choices.itemData(i), choices.itemText(i)) for i in range(choices.count())]:
         choices.clear()
         for name, title in titles.items():
