@@ -13,6 +13,7 @@ from beastwright.app.workers import start_workers, usual_workers
 from beastwright.core import Creature, archetype_names, breed, generate, load_archetype
 from beastwright.rig.poses import from_pose
 from beastwright.viewer.camera import Camera
+from beastwright.viewer.film import FilmOptions, film
 from beastwright.viewer.model import Model
 from beastwright.viewer.posed import pose_model
 from beastwright.viewer.prepare import prepare
@@ -24,6 +25,8 @@ PARENTS = ("dragon", "deer")
 HEADS = ("wolf", "panther", "horse", "deer", "ape", "bat", "dragon", "crocodile", "frog", "bird", "beetle", "spider")
 FACE = ("head", "head.muzzle", "head.jaw", "head.ear", "head.eye", "head.mandible")
 CELL = (384, 288)
+STRIPS = (("wolf", "run_loop"), ("horse", "walk_loop"), ("raptor", "run_loop"), ("ape", "walk_loop"),
+          ("spider", "walk_loop"), ("dragon", "fly_loop"), ("serpent", "walk_loop"))  # fmt: skip
 # A caption, an archetype, the camera's yaw, and a pose as it is stored.
 POSES = (
     ("Elbow and knee at 90°", "ogre", 1.35,
@@ -69,6 +72,21 @@ def poses(workers: Executor) -> Image.Image:
     return sheet(captions, shots, 3, 560)
 
 
+def strips(workers: Executor, frames: int = 6) -> Image.Image:
+    """A low creature is seen from higher up."""
+    models = workers.map(partial(prepare, draft=False), [load_archetype(name).genome for name, _ in STRIPS])
+    captions, shots = [], []
+    for model, (name, clip) in zip(models, STRIPS, strict=True):
+        motion = model.mover.clip(clip)
+        values = motion.in_place(np.linspace(0, motion.seconds, frames, endpoint=False))
+        posed = [pose_model(model, model.rig.posture(each)) for each in values]
+        camera = Camera(1.3, 0.6 if name in ("spider", "serpent") else 0.15)
+        camera = camera.framing(np.vstack([each.outline for each in posed]), 4 / 3, fill=0.9, lift=0.02)
+        captions += [f"{name.title()}: {motion.title}", *[""] * (frames - 1)]
+        shots += [(model, camera, each) for each in posed]
+    return sheet(captions, shots, frames, 310)
+
+
 def silhouettes(workers: Executor, creatures: Sequence[Creature], columns: int) -> Image.Image:
     """A low creature is seen from higher up, or its legs would hide each other."""
     width, height = CELL
@@ -95,15 +113,19 @@ def main() -> None:
     out.mkdir(parents=True, exist_ok=True)
     archetypes, parents = [*map(load_archetype, archetype_names())], [*map(load_archetype, PARENTS)]
     children = list(breed(parents, np.random.default_rng(SEED), 10))
+    first_grid = list(generate(np.random.default_rng(SEED)))
     with start_workers(usual_workers()) as workers:
         pictures = {
             "archetypes": page(workers, archetypes, 5, whole),
             "silhouettes": silhouettes(workers, archetypes, 5),
             "heads": page(workers, [*map(load_archetype, HEADS)], 4, head),
             "poses": poses(workers),
-            "first-grid": page(workers, list(generate(np.random.default_rng(SEED))), 5, whole),
+            "strips": strips(workers),
+            "first-grid": page(workers, first_grid, 5, whole),
             "family": page(workers, [*parents, *children], 4, whole),
         }
+        models = list(workers.map(partial(prepare, rigged=True), [creature.genome for creature in first_grid]))
+    (out / "walking.webp").write_bytes(film(first_grid, models, FilmOptions(format="webp", width=1100)))
     for name, picture in pictures.items():
         picture.save(out / f"{name}.webp", quality=86)
 

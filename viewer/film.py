@@ -71,7 +71,7 @@ class _Actor:
             self._values_at, frames = repertoire.sampler(name)
             self.seconds, self.loop = frames / FRAME_RATE, name.endswith(LOOP)
             outline = np.vstack([self.at(share)[1].outline for share in np.linspace(0, 1, 9)])
-        self._camera = Camera().framing(outline, 4 / 3, fill=0.98 if clip == TURNTABLE else 0.86, lift=0.02)
+        self._camera = Camera().framing(outline, 4 / 3, fill=0.9 if clip == TURNTABLE else 0.86, lift=0.02)
 
     def at(self, share: float) -> tuple[float, Posed]:
         """How far it has been turned, and its pose."""

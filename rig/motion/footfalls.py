@@ -25,7 +25,7 @@ class Footfalls:
         self._middles = middles + 1j * legs.ankles[:, 0] * (1 - _NARROWING * haste * upright)
         # A swing that lasts only a few frames has no time for a high step or a full curl.
         self._leisure = min((1 - stride.duty) * seconds / (0.45 - 0.15 * haste), 1)
-        lift = (0.085 + 0.07 * physique.temperament.energy + 0.17 * haste * physique.lankiness) * (
+        lift = (0.05 + 0.06 * physique.temperament.energy + 0.19 * haste * physique.lankiness) * (
             0.6 + 0.4 * self._leisure
         )
         self._lifts = lift * np.minimum(legs.lengths, 1.6 * legs.hips[:, 1] + 0.3 * legs.lengths * legs.spindly)

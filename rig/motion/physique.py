@@ -132,6 +132,8 @@ def _strand(rig: Rig, chain: Chain) -> Strand | None:
         return None
     controls = ((i, rig.controls[i]) for i in rig.of_chains([chain.name]))
     turns = {c.joint: i for i, c in controls if c.kind is Kind.TURN and c.bone_axes is not None}
+    if chain.role is Role.SPINE:  # the pelvis goes with the body
+        del turns[min(turns)]
     if not turns:
         return None
     own = rig.skeleton.chains[chain.name]

@@ -77,8 +77,8 @@ def slither(physique: Physique, seconds: float) -> Motion:
     share = coil(score, score.shares)
     speed = share * wave_length(physique, False) / seconds
     low = min(0.45 * min(physique.froude(speed), 1) + 0.5 * temperament.crouch, 0.7) * max(physique.pitch, 0)
-    score.bend(physique.strands["spine"], score.vectors(low * (1 + 0.25 * temperament.bounce * score.wave(2))))
-    score.swing(physique.strands["neck"], score.vectors(0.12 * temperament.bounce * score.wave(2, 0.1)))
+    score.bend(physique.strands["spine"], score.vectors(low * (1 + temperament.bounce**2 * score.wave(2))))
+    score.swing(physique.strands["neck"], score.vectors(0.25 * temperament.bounce**2 * score.wave(2, 0.1)))
     _paddle(score, 0.25)
     secondary.steady_head(score, score.solve(), 0.5)
     secondary.follow_through(score, (Role.EAR, Role.WING, Role.TENTACLE))
@@ -91,6 +91,7 @@ def beat_tail(score: Score, cycles: int, strength: Floats | float = 1.0) -> None
     physique, backbone = score.physique, _Backbone(score.physique)
     shares, temperament = backbone.middles / backbone.length, physique.temperament
     angles = (0.05 + 0.15 * temperament.swagger) * (1 + shares) + (0.35 + 0.6 * temperament.tail_sway) * shares**2
+    angles *= 0.7 + 0.6 * temperament.stride
     waves = score.wave(cycles, backbone.middles / wave_length(physique, True))
     backbone.lay(score, np.reshape(strength, (-1, 1)) * angles * waves)
     _paddle(score, 0.4, cycles)
@@ -99,7 +100,7 @@ def beat_tail(score: Score, cycles: int, strength: Floats | float = 1.0) -> None
 def swim(physique: Physique, seconds: float) -> Motion:
     score, temperament = Score(physique, seconds, _SAMPLES, True), physique.temperament
     depth = (0.15 * physique.torso + 0.4 * physique.stature * bool(physique.legs)) * (not physique.afloat)
-    score.add("body", y=depth + physique.torso * (0.04 * temperament.bounce * score.wave() - 0.12 * temperament.crouch))
+    score.add("body", y=depth + physique.torso * (0.1 * temperament.bounce * score.wave() - 0.12 * temperament.crouch))
     if physique.legs:
         score.add("body_turn", max(physique.pitch - 0.15, 0))
     elif not physique.afloat:  # a raised chest comes down in line with the rest

@@ -124,7 +124,7 @@ def _heave(score: Score, stride: Stride, chosen: Floats) -> Floats:
     spring = 0.3 + 1.5 * physique.temperament.bounce
     if not stride.gait.springs:
         vaults: Floats = score.wave(2, 2 * phases + stride.duty - 0.25).mean(axis=1)
-        return vaults * spring * min(0.016 * stride.length, 0.025 * physique.stature) * (1 - 0.6 * physique.sprawl)
+        return vaults * spring**1.5 * min(0.017 * stride.length, 0.026 * physique.stature) * (1 - 0.6 * physique.sprawl)
     pushes = np.sin(np.pi * np.minimum(np.subtract.outer(score.shares, phases) % 1 / stride.duty, 1)).sum(axis=1)
     harmonics = np.fft.rfft(pushes / pushes.mean())
     rates = 2 * np.pi * np.maximum(np.arange(len(harmonics)), 1) / score.seconds

@@ -297,4 +297,4 @@ def test_a_clip_survives_a_design_edit_and_a_restart_and_is_exported(stage, tmp_
     artist.start(pool)
     artist.press("Right")
     artist.answering(lambda dialog: dialog.folder.setText(str(tmp_path)), lambda: artist.press("Ctrl+E"))
-    assert list(Glb(tmp_path / "Wolf.glb").clips) == ["Clip"]
+    assert list(Glb(tmp_path / "Wolf.glb").clips)[-1] == "Clip"

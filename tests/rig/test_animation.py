@@ -13,6 +13,7 @@ from beastwright.core import BeastwrightError, Pool, load_archetype, load_creatu
 from beastwright.core.animation import Animation, Clip
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.figure import build_figure
+from beastwright.rig.motion.mover import EVERY_CREATURES
 from beastwright.rig.poses import Track, from_pose
 from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender
 from tests.support.rigs import rig_of, valued
@@ -83,7 +84,7 @@ def test_an_export_holds_every_pose_and_clip(tmp_path):
     path = export_creature(WOLF, tmp_path).path
     glb = Glb(path)
     assert (khronos_problems([path]), broken_rules(path), read_creature(path)) == ({}, [], WOLF)
-    assert list(glb.clips) == EXPORTED
+    assert list(glb.clips) == [*EVERY_CREATURES, *EXPORTED]
     for name, clip in zip(EXPORTED[1:3], ANIMATION.clips.values(), strict=False):
         times, world = glb.animated(name)
         assert np.allclose(times * 30, np.arange(clip.frames + 1), atol=1e-4)
@@ -112,7 +113,7 @@ def test_the_command_line_lists_controls_and_poses_them(capsys):
     assert main(["info", "wolf.creature", "--json"]) == 0
     facts = json.loads(capsys.readouterr().out)
     targets = {control["name"]: control["joint"] for control in facts["controls"] if control["kind"] == "target"}
-    assert facts["clips"] == EXPORTED and targets["leg1_L"] == "leg1_foot_L"
+    assert facts["clips"] == [*EVERY_CREATURES, *EXPORTED] and targets["leg1_L"] == "leg1_foot_L"
     settings = ["--set", "leg1_L=0.02,0.1,-0.05", "--set", "body=0,-0.05,0", "--set", "jaw=90deg"]
     assert main(["export", "wolf.creature", *settings, "--clips", "none", "--geometry", "proxy", "--out", "."]) == 0
     glb = Glb("Wolf.glb")
@@ -134,7 +135,7 @@ def test_the_command_line_lists_controls_and_poses_them(capsys):
         ("--set jaw=0,1,0", "takes one number"),
         ("--set body=nan,0,0", "needs one or three numbers"),
         ("--set body=0,0,0 --format obj", "OBJ cannot hold a pose"),
-        ("--clips Trot", "no clip 'Trot'. Use one of pose, Spin"),
+        ("--clips Trot", "no clip 'Trot'. Use one of idle_loop, walk_loop"),
     ],
 )
 def test_a_wrong_setting_is_one_line_and_writes_nothing(capsys, flags, cause):

@@ -1,0 +1,158 @@
+"""Creatures in motion: the grid, the large viewport, the designer and films."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+from PySide6.QtCore import QPoint, Qt
+
+from beastwright.app.cli import main
+from beastwright.core import load_archetype, save_creature
+from tests.support.readers import Glb
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def pixels(widget):
+    image = widget.grabFramebuffer()
+    return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)[..., :3].astype(int)
+
+
+def frames_of(path):
+    return np.array([np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(Image.open(path))], int)
+
+
+def choose(choices, data):
+    choices.setCurrentIndex(choices.findData(data))
+    choices.activated.emit(choices.currentIndex())
+
+
+@pytest.fixture
+def viewing(artist):
+    artist.window.studio.attempt(artist.document.add, [load_archetype(name) for name in ("horse", "serpent")])
+    artist.settle()
+    artist.press("Right", "V")
+    artist.until(artist.showcase.motion_bar.isEnabled)
+    return artist
+
+
+def test_every_cell_of_the_grid_walks_pauses_and_goes_on_after_breeding(artist, qtbot):
+    grid = artist.grid
+    artist.press("W")
+    artist.until(lambda: grid.playing)
+    before = pixels(grid)
+    qtbot.wait(250)
+    moved = np.abs(pixels(grid) - before).max(axis=2) > 20
+    boxes = [grid.cell_rect(index).toRect() for index in range(25)]
+    assert all(moved[box.top() : box.bottom(), box.left() : box.right()].any() for box in boxes)
+    artist.press("0")
+    qtbot.wait(1500)
+    before = pixels(grid)
+    qtbot.wait(200)
+    assert not grid.playing and (pixels(grid) == before).all()
+    artist.click(0, 1)
+    artist.press("9", "Space")
+    artist.until(lambda: grid.playing and all(cell.loop for cell in grid.cells))
+    pool = artist.document.pool.path
+    artist.quit()
+    artist.start(pool)
+    assert artist.window.commands["run"].isChecked()
+    artist.press("9")
+    assert not artist.grid.playing and not any(cell.loop for cell in artist.grid.cells)
+
+
+def test_the_viewport_plays_clips_at_any_speed_over_any_floor_and_charts_the_feet(viewing, qtbot):
+    bar, performer, viewport = viewing.showcase.motion_bar, viewing.showcase.performer, viewing.showcase.viewport
+    assert viewport.posed is None
+    choose(bar.clips, "walk_loop")
+    viewing.until(lambda: viewport.posed.travel[1] > 0.3)
+    down = (bar.chart.bars.opts["x1"] - bar.chart.bars.opts["x0"]).sum() / performer.performance.seconds / 4
+    assert down == pytest.approx(performer.performance.motion.footfalls.stride.duty, abs=0.03)
+    viewing.drag(bar.speed, bar.speed.point_of(bar.speed.values[0]).toPoint(), (bar.speed.width(), 0))
+    assert (bar.clips.currentText(), bar.gaits.currentText()) == ("Run", "Auto: gallop")
+    choose(bar.gaits, "pace")
+    assert performer.performance.motion.title == "pace"
+    qtbot.mouseClick(bar.chart.plot.viewport(), LEFT, pos=QPoint(bar.chart.width() // 2, 20))
+    assert performer.paused and 0.3 < performer.performance.share < 0.6
+    flat = pixels(viewport)
+    bar.rough.click()
+    bar.circling.click()
+    assert (np.abs(pixels(viewport) - flat).max(axis=2) > 8).mean() > 0.1 and viewport.posed.travel[3] != 0
+    viewing.press("Right")
+    viewing.until(lambda: performer.performance and performer.performance.motion.title == "slither")
+    assert not bar.chart.isVisible() and not bar.gaits.isEnabled()
+    choose(bar.clips, None)
+    assert viewport.posed is None
+
+
+def test_a_generated_clip_is_baked_edited_on_every_key_and_exported_in_its_place(viewing, tmp_path):
+    room, pool = viewing.showcase.pose_room, viewing.document.pool
+    viewing.press("W", "E")
+    viewing.until(lambda: room.poser.posing)
+    before = room.poser.posing.clip
+    assert before.loop and len(before.keys) > 8
+    room.timeline.every_key.click()
+    tail = next(mark for mark in room.view.layer.marks if mark.knob.chain == "tail")
+    viewing.drag(room.view, QPoint(*map(round, tail.at)), (0, -80))
+    after = pool.creature(room.poser.creature).animation.clips["walk"]
+    assert after.keys.keys() == before.keys.keys() and all(key["tail"][1] > 0.1 for key in after.keys.values())
+
+    def fill(dialog):
+        dialog.folder.setText(str(tmp_path))
+        dialog.clips.setCurrentText("All, with root motion")
+
+    viewing.answering(fill, lambda: viewing.press("Ctrl+E"))
+    glb = Glb(tmp_path / "Horse.glb")
+    assert [glb.tracks(clip)[0, "translation"][1].any() for clip in ("walk_loop", "run_loop")] == [False, True]
+    viewing.press("Ctrl+Z", "Ctrl+Z")
+    assert not pool.creature(room.poser.creature).animation
+
+
+def test_a_creature_walks_while_its_motion_genes_are_designed(viewing):
+    showcase = viewing.showcase
+    viewing.press("D")
+    assert not showcase.motion_bar.isVisible()
+    choose(showcase.design_panel.parts, "motion")
+    viewing.until(lambda: showcase.performer.performance)
+    stride = showcase.performer.performance.motion.footfalls.stride.length
+    viewing.enter(showcase.design_panel.page.controls["stride"].row.fields[0], "0.05")
+    viewing.until(lambda: showcase.performer.performance.motion.footfalls.stride.length < 0.85 * stride)
+    choose(showcase.design_panel.parts, "leg.0")
+    assert showcase.viewport.posed is None and showcase.viewport.handles
+
+
+def test_the_window_exports_the_clip_on_show_as_a_looping_picture(viewing, tmp_path):
+    def fill(dialog):
+        dialog.folder.setText(str(tmp_path))
+        dialog.format.setCurrentIndex(dialog.format.findData("webp"))
+
+    viewing.press("9", "0")
+    viewing.answering(fill, lambda: viewing.press("Ctrl+E"))
+    assert len(frames_of(tmp_path / "Horse.webp")) == viewing.showcase.performer.performance.motion.frames
+
+
+@pytest.mark.parametrize(
+    ("names", "clip", "out"), [(["wolf"], "turntable", "a.webp"), (["ape", "fish"], "walk", "a.gif")]
+)
+def test_a_film_moves_and_loops_without_a_jump(command, names, clip, out):
+    for name in names:
+        save_creature(load_archetype(name), f"{name}.creature")
+    done = command("film", *(f"{name}.creature" for name in names), "--clip", clip, "--width", 200, "--out", out)
+    assert done.returncode == 0, done.stderr
+    frames = frames_of(out)
+    steps = np.abs(frames - np.roll(frames, 1, axis=0)).mean(axis=(1, 2, 3))
+    assert Image.open(out).info["loop"] == 0 and frames.shape[2] == 200
+    assert steps.min() > 0.1 and steps[0] < 1.3 * steps[1:].max()
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--out a.png", "neither .gif nor .webp"),
+        ("--clip fly --out a.gif", "no clip 'fly'"),
+        ("--width 9 --out a.gif", "160 to"),
+    ],
+)
+def test_a_film_that_cannot_be_made_says_why(capsys, flags, cause):
+    save_creature(load_archetype("wolf"), "wolf.creature")
+    assert main(["film", "wolf.creature", *flags.split()]) == 1
+    assert cause in capsys.readouterr().err
