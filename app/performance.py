@@ -53,16 +53,17 @@ class Performance:
             self.seconds, self.loop = self.motion.seconds, self.motion.score.loop
             curvature = direction.circling / (_CIRCLE * mover.physique.size)
             self._course = Course(curvature, mover.rough_ground() if direction.rough else None)
+        self.speed = self.motion.speed if self.motion else self._track.speed if self._track else 0.0
         self.ground = self._course.ground
 
     def advance(self, seconds: float) -> None:
-        self.distance += seconds * (self.motion.speed if self.motion else 0)
+        self.distance += seconds * self.speed
         self.share = (self.share + seconds / self.seconds) % (1 if self.loop else 1 + _REST_SECONDS / self.seconds)
 
     def values(self) -> Floats:
         """Now."""
         seconds = np.array([min(self.share, 1) * self.seconds])
-        start = self.distance - float(seconds[0]) * (self.motion.speed if self.motion else 0)
+        start = self.distance - float(seconds[0]) * self.speed
         now: Floats = self._at(seconds, replace(self._course, start=start))[0]
         return now
 
@@ -72,6 +73,8 @@ class Performance:
 
     def _at(self, seconds: Floats, course: Course) -> Floats:
         if self._track:
-            return self._track.at(seconds * FRAME_RATE)
+            values = self._track.travelling(seconds * FRAME_RATE)
+            values[:, self.rig.index["root"], 2] += course.start
+            return values
         assert self.motion
         return self.motion.at(seconds, course)

@@ -131,7 +131,7 @@ class Posing:
 
     def bake(self, name: str, motion: Motion) -> None:
         self.frame = 0
-        self._add_clip("Bake Clip", name.removesuffix(LOOP), keyed(motion))
+        self._add_clip("Bake Clip", name.removesuffix(LOOP) + "_edited", keyed(motion))
 
     def duplicate_clip(self) -> None:
         if self.clip and self.clip_name:

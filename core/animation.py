@@ -24,6 +24,8 @@ class Clip:
     frames: int = 2 * FRAME_RATE
     """Its length. No key lies beyond this."""
     loop: bool = False
+    travel: float = 0.0
+    """How far root motion carries it forward, in the units of a pose's `root`."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,12 @@ class Animation:
 
     def to_fields(self) -> dict[str, Any]:
         clips = {
-            name: {"frames": clip.frames, "loop": clip.loop, "keys": {str(f): clip.keys[f] for f in sorted(clip.keys)}}
+            name: {
+                "frames": clip.frames,
+                "loop": clip.loop,
+                "travel": clip.travel,
+                "keys": {str(f): clip.keys[f] for f in sorted(clip.keys)},
+            }
             for name, clip in self.clips.items()
         }
         return {"pose": self.pose, "poses": self.poses, "clips": clips}
@@ -105,4 +112,6 @@ def _clip(value: Any, what: str) -> Clip:
         raise BeastwrightError(f"{what} has no keys. Give it one, or remove it.")
     if not isinstance(loop := fields.get("loop", False), bool):
         raise BeastwrightError(f'"loop" in {what} must be true or false, not {quoted(loop)}.')
-    return Clip(keys, max(_frame(fields.get("frames", 0), f'"frames" in {what}'), *keys, 1), loop)
+    if not _is_number(travel := fields.get("travel", 0)):
+        raise BeastwrightError(f'"travel" in {what} must be a number, not {quoted(travel)}.')
+    return Clip(keys, max(_frame(fields.get("frames", 0), f'"frames" in {what}'), *keys, 1), loop, float(travel))

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from beastwright.core.animation import Clip, Pose
+from beastwright.core.animation import FRAME_RATE, Clip, Pose
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.vectors import Floats
 from beastwright.rig.controls.editing import changed
@@ -68,7 +68,14 @@ class Track:
         np.divide(
             (before + after) * rising, before * rates[1:] + after * rates[:-1], self._slopes[1:-1], where=rising > 0
         )
-        self._times, self._keys = times, keys
+        self._times, self._keys, self._root = times, keys, rig.index["root"]
+        self.speed = clip.travel * float(rig.limits[1, self._root, 2]) * FRAME_RATE / clip.frames
+
+    def travelling(self, frames: Floats) -> Floats:
+        """With root motion."""
+        values = self.at(frames)
+        values[:, self._root, 2] += self.speed * frames / FRAME_RATE
+        return values
 
     def at(self, frames: Floats | float) -> Floats:
         """Values (..., controls, 3)."""

@@ -46,7 +46,8 @@ class Repertoire:
     def sampler(self, name: str, root_motion: bool = False) -> tuple[Callable[[Floats], Floats], int]:
         """A function from frames (n,) to the rig's values, and the last frame. A keyed clip hides a generated one."""
         if clip := self.keyed.get(name):
-            return Track(self.mover.rig, clip).at, clip.frames
+            track = Track(self.mover.rig, clip)
+            return track.travelling if root_motion else track.at, clip.frames
         motion = self.mover.clip(name)
         return partial(_in_frames, motion.at if root_motion else motion.in_place), motion.frames
 

@@ -3,7 +3,7 @@
 import io
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -17,7 +17,7 @@ from beastwright.rig.takes import LOOP, Repertoire
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.headless import headless_renderer
 from beastwright.viewer.model import Model, Posed
-from beastwright.viewer.posed import pose_model
+from beastwright.viewer.posed import pose_travelling
 from beastwright.viewer.sheet import CLOSE_UP, Page
 
 FilmFormat = Literal["gif", "webp"]
@@ -26,6 +26,7 @@ TURNTABLE = "turntable"
 WIDTHS, MOST_FILMED = (160, 1600), 25
 _FRAME_MS = {"gif": 40, "webp": 1000 / FRAME_RATE}  # a GIF counts in hundredths of a second
 _TURN_SECONDS, _SHARED_SECONDS = 4.0, 2.4
+_LINE_SPACING = 0.2  # about, against the creature's size
 _MOST_PIXELS = 80_000_000  # over all frames, which the encoders hold at once
 
 
@@ -68,17 +69,20 @@ class _Actor:
                 name = repertoire.find(clip)
             except BeastwrightError as error:
                 raise BeastwrightError(f"Cannot film {creature.name}: {error}") from error
-            self._values_at, frames = repertoire.sampler(name)
+            self._values_at, frames = repertoire.sampler(name, root_motion=True)
             self.seconds, self.loop = frames / FRAME_RATE, name.endswith(LOOP)
+            ends = self._values_at(np.array([0.0, frames]))[:, model.mover.rig.index["root"], 2]
+            travel = abs(float(ends[1] - ends[0])) / model.metres
+            self._spacing = travel / max(round(travel / _LINE_SPACING), 1) or None  # so that the floor loops too
             outline = np.vstack([self.at(share)[1].outline for share in np.linspace(0, 1, 9)])
         self._camera = Camera().framing(outline, 4 / 3, fill=0.9 if clip == TURNTABLE else 0.86, lift=0.02)
 
     def at(self, share: float) -> tuple[float, Posed]:
         """How far it has been turned, and its pose."""
-        if self._values_at is None or self.model.rig is None:
+        if self._values_at is None:
             return 2 * math.pi * share, self.model.rest
         values = self._values_at(np.array([share * self.seconds * FRAME_RATE]))[0]
-        return 0.0, pose_model(self.model, self.model.rig.posture(values))
+        return 0.0, replace(pose_travelling(self.model, values), spacing=self._spacing)
 
     def shot(self, share: float) -> tuple[Model, Camera, Posed]:
         yaw, posed = self.at(share)

@@ -57,6 +57,8 @@ class Posed:
     and sine of its yaw."""
     hills: Floats | None = None
     """(3, 4) the waves of an uneven floor."""
+    spacing: float | None = None
+    """Of the floor's lines, where a round number of metres will not do."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -177,8 +177,8 @@ class Renderer:
             shaders.floor(bool(shadows), look.floor, hills is not None),
             contact=_CONTACT,
             contactReach=FLOOR_REACH,
-            reach=_FLOOR_RADIUS if shadows else _HURRIED_RADIUS if look.floor else FLOOR_REACH,
-            spacing=floor_spacing(placed[0].model) / placed[0].model.metres,
+            reach=_FLOOR_RADIUS if shadows or hills is not None else _HURRIED_RADIUS if look.floor else FLOOR_REACH,
+            spacing=placed[0].posed.spacing or floor_spacing(placed[0].model) / placed[0].model.metres,
             shade=float(look.shadow and look.geometry),
             **shadows,
         )

@@ -43,7 +43,7 @@ def sheet(names: Sequence[str], shots: Shots, columns: int, cell_width: int) -> 
 
 
 class Page:
-    """A cell with a caption for each name. One that has no name fills the page."""
+    """A cell with a caption for each name. One that has no name fills the page, and has lines on its floor."""
 
     def __init__(self, names: Sequence[str], columns: int, width: int) -> None:
         self._names, self._columns, self._gap = names, columns, _GAP * any(names)
@@ -57,8 +57,9 @@ class Page:
         from beastwright.viewer.renderer import Look  # OpenGL binds to its platform on import, so after the context
 
         (width, height), gap, page = self._cell, self._gap, Image.new("RGB", self.size, _PAGE)
+        look = Look(studio=width > _SMALL, floor=not gap)
         for index, (name, (model, camera, posed)) in enumerate(zip(self._names, shots, strict=True)):
-            cell = Image.fromarray(renderer.picture(width, height, model, camera, Look(studio=width > _SMALL), posed))
+            cell = Image.fromarray(renderer.picture(width, height, model, camera, look, posed))
             ImageDraw.Draw(cell).text(
                 (self._caption // 2, height - self._caption // 2), name, _INK, self._font, anchor="lm"
             )

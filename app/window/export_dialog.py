@@ -65,7 +65,7 @@ class ExportDialog(QDialog):
         self.clips, self.shows = QComboBox(), QComboBox()
         self.clips.addItems(["All, on the spot", "All, with root motion", "None"])
         self.clips.setToolTip("The generated clips, and the poses and clips that you have made.")
-        self.clips.setCurrentIndex(max(self.clips.findText(str(settings.value("export/clips"))), 0))
+        self.clips.setCurrentIndex(max(self.clips.findText(str(settings.value("export/clips", ""))), 0))
         for name in dict.fromkeys((TURNTABLE, *EVERY_CREATURES, *filter(None, [clip]))):
             self.shows.addItem(clip_title(name), name)
         self.shows.setCurrentIndex(max(self.shows.findData(clip), 0))

@@ -26,6 +26,7 @@ from beastwright.app.window.panels.pool import PoolPanel
 from beastwright.app.window.panels.ranges import RangesPanel
 from beastwright.app.window.showcase import Showcase
 from beastwright.app.window.studio import Studio
+from beastwright.app.window.theme import icon
 from beastwright.app.window.widgets import NumberField, message_box
 from beastwright.core.pool.pool import Entry
 from beastwright.rig.motion.mover import IDLE, RUN, WALK
@@ -46,6 +47,7 @@ class MainWindow(QMainWindow):
         for owned in (studio, settings):
             owned.setParent(self)
         self.commands = {command.key: build_action(command, self) for command in COMMANDS}
+        self._transport = icon("pause"), icon("play")
         self.showcase = Showcase(studio, self.commands)
         self.parents = ParentsPanel(studio, self.commands["clear"])
         self.pool = PoolPanel(studio, [self.commands[key] for key in ("view", "design", "pick", "rename", "delete")])
@@ -208,6 +210,7 @@ class MainWindow(QMainWindow):
             self.commands[command.key].setEnabled(bool(command.enabled(self)))
             if command.checked:
                 self.commands[command.key].setChecked(command.checked(self))
+        self.commands["pause"].setIcon(self._transport[self.commands["pause"].isChecked()])
         self.commands["undo"].setText(f"Undo {self.document.undo_label or ''}".strip())
         self.commands["redo"].setText(f"Redo {self.document.redo_label or ''}".strip())
         self.commands["breed"].setIconText(

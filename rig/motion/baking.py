@@ -15,6 +15,6 @@ def keyed(motion: Motion) -> Clip:
     apart = max(-(-last // _MOST_KEYS), 1 + (last >= 20))
     frames = np.unique(np.linspace(0, last, -(-last // apart) + 1).round().astype(int))[: -1 if loop else None]
     values = motion.in_place(frames / last * motion.seconds)
-    return Clip(
-        {frame: to_pose(motion.score.rig, key) for frame, key in zip(frames.tolist(), values, strict=True)}, last, loop
-    )
+    rig = motion.score.rig
+    keys = {frame: to_pose(rig, key) for frame, key in zip(frames.tolist(), values, strict=True)}
+    return Clip(keys, last, loop, round(motion.speed * motion.seconds / float(rig.limits[1, rig.index["root"], 2]), 7))

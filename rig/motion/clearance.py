@@ -16,10 +16,13 @@ _NEAR_ROOT = 0.2  # of a chain's length; turning it does little for skin that is
 def lift_body(score: Score, posture: Posture, gap: float) -> Floats:
     """Raise it until the torso and the legs above the feet are `gap` clear. Returns how far, for each sample."""
     physique, probes = score.physique, score.physique.probes
-    chosen = np.concatenate([probes.of(["spine"]), probes.of(physique.legs.names if physique.legs else [], True)])
+    bulk = probes.of(
+        ["spine", *["head", "jaw"] * (physique.strands["neck"].length < physique.girth)]
+    )  # too short to lift it
+    chosen = np.concatenate([bulk, probes.of(physique.legs.names if physique.legs else [], True)])
     at_rest = (probes.points[:, 1] - probes.radii)[chosen]
     heights = (probes.posed(posture)[..., 1] - probes.radii)[:, chosen]
-    legged = ~np.isin(chosen, probes.of(["spine"]))
+    legged = ~np.isin(chosen, bulk)
     allowed = np.where(legged, np.minimum(0, at_rest - 0.01 * physique.size), np.minimum(gap, at_rest + gap))
     depths = np.where(legged & (at_rest < 0.12 * physique.stature), 0, allowed - heights)  # ankles go with the feet
     if legs := physique.legs:  # one that can fold no further would push its foot through the floor

@@ -27,8 +27,10 @@ def beat_seconds(physique: Physique) -> float:
 
 
 def open_wings(score: Score, share: Floats | float) -> None:
+    """From as they are to spread at 1, or to folded at -1."""
     for name in score.physique.having(Role.WING):
-        score[control_name(name, "fold")][:, 0] *= 1 - share
+        folds = score[control_name(name, "fold")][:, 0]
+        folds -= share * np.where(np.less(share, 0), 1 - folds, folds)
 
 
 def fly(physique: Physique, seconds: float) -> Motion:
@@ -49,6 +51,7 @@ def fly(physique: Physique, seconds: float) -> Motion:
     score.add("body", y=0.5 * physique.stature + 0.8 * span + heave * score.wave(1, 0.3))
     score.add("body_turn", level + 0.05 * score.wave(1, 0.9))
     score.swing(physique.strands["neck"], score.vectors(0.3 * (1 - level) - 0.25 * level))
+    secondary.stretch_neck(score, 0.6 * (1 - min(level, 1)), 0.25)
     if not physique.legs:
         beat_tail(score, 1, 0.6)
     elif tail := physique.strands.get("tail"):

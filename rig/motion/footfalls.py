@@ -19,7 +19,7 @@ class Footfalls:
         self.stride, self._legs, self._feet = stride, legs, physique.rig.legs
         contact, haste = stride.duty * stride.length, min(froude / 3, 1) ** 0.6
         (rearmost, foremost), upright = reaches(physique, legs), (1 - legs.spindly) * (1 - physique.sprawl)
-        under_hips = legs.hips[:, 2] - 0.1 * contact
+        under_hips = legs.hips[:, 2] - (0.1 + 0.12 * haste * (physique.pairs == 1)) * contact
         middles = legs.ankles[:, 2] + 0.6 * (1 - legs.spindly) * (under_hips - legs.ankles[:, 2])
         middles = np.minimum(np.maximum(middles, rearmost + contact / 2), foremost - contact / 2)
         self._middles = middles + 1j * legs.ankles[:, 0] * (1 - _NARROWING * haste * upright)

@@ -12,8 +12,8 @@ from beastwright.rig.skeleton import Posture
 def tuck_feet(score: Score, legs: LegTable, posture: Posture, share: Floats | float, paddling: float = 0.0) -> None:
     """Draw the feet up and let them go with the hips of `posture`, with the hind ones trailing."""
     front = (legs.pairs == legs.pairs.max()) & (legs.pairs > 0)
-    hanging: Floats = (legs.ankles - legs.hips) * np.where(legs.spindly[:, None], (0.7, 0.9, 0.7), (0.8, 0.55, 0.3))
-    hanging[:, 2] += legs.lengths * np.where(front, 0.05, -0.45) * (1 - 0.6 * legs.spindly)
+    hanging: Floats = (legs.ankles - legs.hips) * np.where(legs.spindly[:, None], (0.7, 0.9, 0.7), (0.8, 0.5, 0.3))
+    hanging[:, 2] += legs.lengths * np.where(front, 0.05, -0.62) * (1 - 0.6 * legs.spindly)
     strokes = np.stack([score.wave(1, 0.25 * legs.sides + 0.5 * legs.pairs + lag) for lag in (0, 0, 0.25)], axis=-1)
     hanging = hanging + paddling * legs.lengths[:, None] * strokes * (0, 0.6, 1.4)
     if score.physique.pairs > 1:
@@ -21,6 +21,28 @@ def tuck_feet(score: Score, legs: LegTable, posture: Posture, share: Floats | fl
     goals = posture.positions[:, legs.sockets] - posture.positions[:, :1] + hanging - legs.ankles
     goals[..., 1] = np.maximum(goals[..., 1], 0)
     score.values[:, legs.goals] += np.reshape(share, (-1, 1, 1)) * goals
+
+
+def rear(score: Score, legs: LegTable, share: Floats, pawing: Floats) -> None:
+    """Rise on the hind legs, with the first pair held out ahead. `pawing` (samples,) swings each of those in turn."""
+    physique, front = score.physique, legs.pairs == legs.pairs.max()
+    behind = float(score.rig.pivot[2] - legs.hips[:, 2].min())
+    angles = share * (
+        0.6 if physique.pairs == 2 and physique.sprawl < 0.5 else min(0.3 * physique.stature / (behind + 1e-9), 0.35)
+    )
+    score.add("body_turn", -angles)
+    score.add("body", 0, behind * np.sin(angles), behind * (np.cos(angles) - 1))
+    hips = score.solve().positions[:, legs.sockets[front]]
+    ways = (
+        np.where(legs.spindly[front, None], (0.35, 0.5, 0.55), (0.03, -0.42, 0.45))
+        + np.outer(pawing, (0, 0.2, 0.12))[:, None] * legs.sides[front, None]
+    )
+    held = (
+        hips
+        + legs.lengths[front, None] * ways * np.column_stack([legs.sides, [1] * len(front), [1] * len(front)])[front]
+    )
+    raised = smoothstep(0.05, 0.8, share)[:, None, None] * (held - legs.ankles[front])
+    score.values[:, legs.goals[front]] += np.maximum(raised, (-np.inf, 0, -np.inf))
 
 
 def step(score: Score, legs: LegTable, offsets: Floats, starts: Floats, lasting: float) -> None:

@@ -8,6 +8,7 @@ from beastwright.core.anatomy.body import Body, Role
 from beastwright.core.animation import FRAME_RATE
 from beastwright.rig.controls.rig import Rig
 from beastwright.rig.motion import actions, flight, undulation
+from beastwright.rig.motion.attack import attack
 from beastwright.rig.motion.course import Ground
 from beastwright.rig.motion.gaits import Stride, chosen_gait, gaits_of
 from beastwright.rig.motion.motion import Motion
@@ -20,7 +21,7 @@ _FEWEST_FRAMES = {WALK: 20, RUN: 10}  # a tiny creature is slowed until its legs
 _PLANTED_FRAMES = 2.3
 _ACTIONS = {
     "look_around": actions.look_around,
-    "attack": actions.attack,
+    "attack": attack,
     "roar": actions.roar,
     "jump": actions.jump,
     "lie_down": actions.lie_down,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, Role
+from beastwright.core.anatomy.forms import Material
 from beastwright.core.vectors import Floats, Ints, length, shares_along, unit
 from beastwright.rig.controls.control import Kind, chain_length
 from beastwright.rig.controls.legs import on_point
@@ -80,6 +81,10 @@ class Physique:
             self.squat = float(np.clip(4 * (folded - 0.35), 0, 1)) * (legs[0].style != "arachnid")
         self.lankiness = float(np.clip(0.45 * self.stature / self.girth - 0.4, 0.15, 1))
         """Short, thick legs have no room for large movements, which would stretch the skin."""
+        self.horned = any(str(tube.part).startswith("head.horn") for tube in body.having(Role.HEAD)[0].tubes)
+        self.hoofed = self.pairs > 1 and any(
+            tube.material is Material.DARK_HORN and tube.caps < 0.1 for tube in legs[-1].tubes
+        )
         self.ease = rig.at_ease.copy()
         """The values that every motion starts from."""
         for name in self.having(Role.WING):

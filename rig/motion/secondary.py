@@ -45,6 +45,13 @@ def sway_tail(score: Score, cycles: int, strength: Floats | float = 1.0) -> None
                 score.values[:, strand.turns, axis] += np.diff(angles, axis=1, prepend=0)
 
 
+def stretch_neck(score: Score, share: Floats | float, rise: float) -> None:
+    """Toward straight ahead, at `rise` radians above level."""
+    neck = score.physique.strands["neck"]
+    thrust = neck.length * np.array([0, np.sin(rise), np.cos(rise)]) - neck.spans.sum(axis=0)
+    score["head"][:] += np.reshape(share, (-1, 1)) * thrust
+
+
 def steady_head(score: Score, posture: Posture, steadiness: float) -> None:
     """The neck takes up some of the body's jolts, and the gaze stays level. `posture` is the score's so far."""
     rig, neck = score.rig, score.physique.strands["neck"]

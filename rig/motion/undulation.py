@@ -74,9 +74,8 @@ def coil(score: Score, cycles: Floats | float, strength: Floats | float = 1.0) -
 def slither(physique: Physique, seconds: float) -> Motion:
     """Each part of the body passes over the same winding track."""
     score, temperament = Score(physique, seconds, _SAMPLES, True), physique.temperament
-    share = coil(score, score.shares)
-    speed = share * wave_length(physique, False) / seconds
-    low = min(0.45 * min(physique.froude(speed), 1) + 0.5 * temperament.crouch, 0.7) * max(physique.pitch, 0)
+    speed = coil(score, score.shares) * wave_length(physique, False) / seconds
+    low = min(0.9 * min(physique.froude(speed), 1) + 0.5 * temperament.crouch, 1.1) * max(physique.pitch, 0)
     score.bend(physique.strands["spine"], score.vectors(low * (1 + temperament.bounce**2 * score.wave(2))))
     score.swing(physique.strands["neck"], score.vectors(0.25 * temperament.bounce**2 * score.wave(2, 0.1)))
     _paddle(score, 0.25)

@@ -9,6 +9,7 @@ from beastwright.core.anatomy.body import Role
 from beastwright.core.vectors import LEFT, Floats, length
 from beastwright.rig.motion import clearance, secondary
 from beastwright.rig.motion.course import STRAIGHT
+from beastwright.rig.motion.flight import open_wings
 from beastwright.rig.motion.footfalls import Footfalls
 from beastwright.rig.motion.gaits import REACH, Gait, Stride, plan_stride
 from beastwright.rig.motion.motion import Motion
@@ -21,6 +22,7 @@ Timing = Callable[[Stride, float], float]
 _SAMPLES = 20
 _GAP = 0.012  # between the floor and whatever is not a foot, against the creature's size
 _HIGHEST_BOUNCE, _STEEPEST_ROCK = 0.085, 0.15  # against its stature, and in radians
+_RISING = 0.16  # against its stature
 _SHORTENING, _CALMING = 0.75, 0.6  # of a stride, and of the body's movement, that its legs turn out to be unfit for
 
 
@@ -45,7 +47,13 @@ def _fit(score: Score, legs: LegTable, footfalls: Footfalls) -> bool:
     """Bring the body down until every planted foot can reach. Returns False if the belly would then drag."""
     physique, gap = score.physique, _GAP * score.physique.size
     posture = score.solve()
-    _lower(score, legs, footfalls.overreach(score.shares, score.values, posture.positions[:, legs.sockets], REACH))
+    drops = footfalls.overreach(score.shares, score.values, posture.positions[:, legs.sockets], REACH)
+    if footfalls.stride.gait.springs:  # a runner that stands crouched rises, until it pushes off with straight legs
+        spare = _RISING * physique.stature * (1 - physique.temperament.crouch) * (1 - physique.sprawl)
+        rise = min(max(-float(drops.max()), 0), spare)
+        score.add("body", y=rise)
+        drops += rise
+    _lower(score, legs, drops)
     secondary.steady_head(score, score.solve(), 0.45 if footfalls.stride.gait.flex else 0.7)
     secondary.follow_through(score)
     secondary.sway_tail(score, 1, 0.4 if footfalls.stride.gait.flex else 0.8)
@@ -114,6 +122,7 @@ def _carry_body(score: Score, legs: LegTable, stride: Stride, froude: float) -> 
         droop = math.atan2(-tail.spans[:, 1].sum(), abs(tail.spans[:, 2].sum()))
         raised = max(droop, 0) * (0.1 + 0.65 * haste) + 0.2 * (temperament.energy - 0.5)
         score.swing(tail, score.vectors(raised * min(0.5 * tail.length / physique.girth, 1)))
+    open_wings(score, -0.4 - 0.4 * haste)
     for ear in physique.having(Role.EAR).values():
         score.swing(ear, score.vectors(-0.45 * haste))
 
@@ -124,7 +133,12 @@ def _heave(score: Score, stride: Stride, chosen: Floats) -> Floats:
     spring = 0.3 + 1.5 * physique.temperament.bounce
     if not stride.gait.springs:
         vaults: Floats = score.wave(2, 2 * phases + stride.duty - 0.25).mean(axis=1)
-        return vaults * spring**1.5 * min(0.017 * stride.length, 0.026 * physique.stature) * (1 - 0.6 * physique.sprawl)
+        return (
+            vaults
+            * math.pow(spring, 1.5)
+            * min(0.017 * stride.length, 0.026 * physique.stature)
+            * (1 - 0.6 * physique.sprawl)
+        )
     pushes = np.sin(np.pi * np.minimum(np.subtract.outer(score.shares, phases) % 1 / stride.duty, 1)).sum(axis=1)
     harmonics = np.fft.rfft(pushes / pushes.mean())
     rates = 2 * np.pi * np.maximum(np.arange(len(harmonics)), 1) / score.seconds

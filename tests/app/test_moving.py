@@ -84,7 +84,7 @@ def test_the_viewport_plays_clips_at_any_speed_over_any_floor_and_charts_the_fee
     assert viewport.posed is None
 
 
-def test_a_generated_clip_is_baked_edited_on_every_key_and_exported_in_its_place(viewing, tmp_path):
+def test_a_generated_clip_is_baked_edited_on_every_key_and_exported_with_its_travel(viewing, tmp_path):
     room, pool = viewing.showcase.pose_room, viewing.document.pool
     viewing.press("W", "E")
     viewing.until(lambda: room.poser.posing)
@@ -93,7 +93,7 @@ def test_a_generated_clip_is_baked_edited_on_every_key_and_exported_in_its_place
     room.timeline.every_key.click()
     tail = next(mark for mark in room.view.layer.marks if mark.knob.chain == "tail")
     viewing.drag(room.view, QPoint(*map(round, tail.at)), (0, -80))
-    after = pool.creature(room.poser.creature).animation.clips["walk"]
+    after = pool.creature(room.poser.creature).animation.clips["walk_edited"]
     assert after.keys.keys() == before.keys.keys() and all(key["tail"][1] > 0.1 for key in after.keys.values())
 
     def fill(dialog):
@@ -102,7 +102,8 @@ def test_a_generated_clip_is_baked_edited_on_every_key_and_exported_in_its_place
 
     viewing.answering(fill, lambda: viewing.press("Ctrl+E"))
     glb = Glb(tmp_path / "Horse.glb")
-    assert [glb.tracks(clip)[0, "translation"][1].any() for clip in ("walk_loop", "run_loop")] == [False, True]
+    generated, edited = (glb.tracks(clip)[0, "translation"][1][-1, 2] for clip in ("walk_loop", "walk_edited_loop"))
+    assert generated > 1 and edited == pytest.approx(generated, rel=1e-4)
     viewing.press("Ctrl+Z", "Ctrl+Z")
     assert not pool.creature(room.poser.creature).animation
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 from beastwright.app.sheets import tabs_of
 from beastwright.core import load_archetype
 from beastwright.rig.controls.control import Kind
+from beastwright.rig.motion.mover import EVERY_CREATURES
 from beastwright.rig.poses import to_pose
 from beastwright.viewer.gizmo import Grip
 from tests.support.creatures import many_jointed
@@ -297,4 +298,4 @@ def test_a_clip_survives_a_design_edit_and_a_restart_and_is_exported(stage, tmp_
     artist.start(pool)
     artist.press("Right")
     artist.answering(lambda dialog: dialog.folder.setText(str(tmp_path)), lambda: artist.press("Ctrl+E"))
-    assert list(Glb(tmp_path / "Wolf.glb").clips)[-1] == "Clip"
+    assert list(Glb(tmp_path / "Wolf.glb").clips) == [*EVERY_CREATURES, "Clip"]

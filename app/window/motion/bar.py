@@ -12,6 +12,7 @@ from beastwright.app.window.motion.performer import Performer
 from beastwright.app.window.sliders import Slider
 from beastwright.app.window.widgets import Choices, Line, button, check_box, label, row, stack
 from beastwright.rig.motion.mover import FROUDE_RANGE, clip_title
+from beastwright.rig.takes import LOOP
 
 if TYPE_CHECKING:
     from beastwright.app.window.motion.chart import FootfallChart
@@ -58,9 +59,13 @@ class MotionBar(QWidget):
         repertoire, performance = performer.repertoire, performer.performance
         self.setEnabled(repertoire is not None)
         if repertoire is None:
+            self.pace.clear()
+            self.gaits.clear()
             return
         mover, motion = repertoire.mover, performance.motion if performance else None
-        titles = {name: name if name in repertoire.keyed else clip_title(name) for name in repertoire.names}
+        titles = {
+            name: name.removesuffix(LOOP) if name in repertoire.keyed else clip_title(name) for name in repertoire.names
+        }
         _fill(self.clips, "At rest", titles, performer.name)
         chosen = f"Auto: {motion.title}" if motion and direction.travels and not direction.gait else "Auto"
         _fill(self.gaits, chosen, {name: name.title() for name in mover.gaits}, direction.gait)

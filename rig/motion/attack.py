@@ -1,0 +1,88 @@
+"""An attack, with whatever the creature has: jaws, arms, horns, hooves, forelegs or a sting."""
+
+import math
+
+import numpy as np
+
+from beastwright.core.vectors import Floats, length
+from beastwright.rig.motion import secondary
+from beastwright.rig.motion.acting import begin, dip, finish, flatten_ears, lunge, open_jaw, pulse
+from beastwright.rig.motion.flight import open_wings
+from beastwright.rig.motion.legwork import rear, step
+from beastwright.rig.motion.motion import Motion
+from beastwright.rig.motion.physique import Physique, control_name
+from beastwright.rig.motion.score import Score
+
+
+def attack(physique: Physique) -> Motion:
+    """It draws back, strikes and recovers."""
+    score, legs = begin(physique, 1.4 * physique.tempo, 36), physique.legs
+    winding, striking = pulse(score, 0, 0.3, 0.44), score.eased((0.3, 0), (0.44, 1), (0.58, 0.92), (0.97, 0))
+    butts = physique.horned and physique.hoofed
+    if legs and physique.pairs > 1 and not (physique.arms or butts) and (physique.hoofed or legs.spindly.all()):
+        rear(score, legs, score.eased((0.32, 1), (0.5, 0.95), (0.68, 0)), score.wave(3))
+        winding, striking = pulse(score, 0, 0.4, 0.66), 0.6 * pulse(score, 0.52, 0.7, 0.98)
+    else:
+        _close_in(score, winding, striking)
+    if butts:
+        _butt(score)
+    else:
+        _bite(score, winding, striking)
+    _swipe(score)
+    flatten_ears(score, np.maximum(winding, striking))
+    open_wings(score, 0.6 * np.maximum(winding, striking))
+    if (tail := physique.strands.get("tail")) and legs:
+        if tail.spans[-1, 2] > 0 and tail.spans[:, 1].sum() > 0.3 * tail.length:  # arched over its back
+            sting = tail.length * np.array([0, 0.4, 0.8]) - tail.spans.sum(axis=0)
+            score["tail"][:] += np.outer(striking - 0.25 * winding, sting)
+        else:
+            score.swing(tail, score.vectors(0.4 * striking))
+    return finish(score, "attack")
+
+
+def _close_in(score: Score, winding: Floats, striking: Floats) -> None:
+    physique, reach = score.physique, lunge(score.physique)
+    score.add("body", 0, -dip(physique, 0.11) * (0.7 * winding + striking), reach * (striking - 0.55 * winding))
+    if physique.legs or physique.afloat:
+        score.add("body_turn", (0.03 + 0.3 * math.sin(max(physique.pitch, 0)) ** 2) * striking - 0.07 * winding)
+    else:
+        score.bend(physique.strands["spine"], score.vectors(0.75 * max(physique.pitch, 0) * striking - 0.45 * winding))
+    if (legs := physique.legs) and physique.pairs < 3:
+        pace = np.outer((legs.pairs == legs.pairs.max()) & (legs.sides > 0), (0, 0, 1.5 * reach))
+        step(score, legs, pace, np.full(len(pace), 0.28), 0.17)
+        step(score, legs, -pace, np.full(len(pace), 0.72), 0.22)
+
+
+def _bite(score: Score, winding: Floats, striking: Floats) -> None:
+    """The head stays level as the body tips."""
+    tipped = score["body_turn"][:, 0].max() + (
+        0.75 * max(score.physique.pitch, 0) if score.physique.legs is None else 0
+    )
+    secondary.stretch_neck(score, 0.75 * striking, 0.3 + float(tipped))
+    score["head"][:] += np.outer(winding, score.physique.strands["neck"].length * np.array([0, 0.1, -0.25]))
+    score.add(
+        "head_turn",
+        -0.25 * winding - (0.2 + 0.6 * tipped) * striking,
+        z=0.22 * score.wave(7) * pulse(score, 0.48, 0.58, 0.75),
+    )
+    open_jaw(score, score.eased((0.2, 0.25), (0.4, 0.9), (0.48, 0)))
+
+
+def _butt(score: Score) -> None:
+    """The horns come down, and hook upward at the end of the lunge."""
+    lowered = score.eased((0.3, 1), (0.44, 1), (0.58, -0.3), (0.95, 0))
+    secondary.stretch_neck(score, 0.8 * np.maximum(lowered, 0), -0.25)
+    score.add("head_turn", 0.75 * lowered, z=0.45 * pulse(score, 0.42, 0.58, 0.9))
+
+
+def _swipe(score: Score) -> None:
+    """One arm, and then the other."""
+    upright = math.sin(max(score.physique.pitch, 0))
+    for name, arm in score.physique.arms.items():
+        side, size = (1 if name.endswith("_L") else -1), float(length(arm))
+        late = 0.06 * (side < 0)
+        raised, swiped = pulse(score, 0, 0.3 + late, 0.46 + late), pulse(score, 0.3 + late, 0.47 + late, 0.95)
+        for share, way in ((raised, (0.6 * side, 0.3, 0.25)), (swiped, (-0.05 * side, -0.1 + 0.3 * upright, 1.0))):
+            score[name][:] += np.outer(share, size * np.array(way) - arm)
+        score.add(control_name(name, "curl"), 0.7 * swiped - 0.7 * raised)
+        score.add(control_name(name, "spread"), 0.7 * raised)
