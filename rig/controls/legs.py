@@ -8,7 +8,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Chain
 from beastwright.core.vectors import UP, Floats, cross, dot, length, smoothstep, unit
-from beastwright.rig.controls.control import FREE, Board, Kind, between, both_ways, padded
+from beastwright.rig.controls.control import FREE, Board, Kind, between, both_ways, chain_length, padded
 from beastwright.rig.controls.limbs import Limbs, Reacher
 from beastwright.rig.controls.state import State
 from beastwright.rig.quaternions import from_vectors, inverse, mix, multiply, rotate
@@ -53,6 +53,10 @@ class Legs:
         styles = [_STYLES[chain.bones[0].partition("_")[2], len(chain.bones)] for chain in chains]
         self._sharpest = padded([np.array(style.sharpest) for style in styles])
         self._locks = padded([np.eye(len(style.sharpest))[-1] * style.lock for style in styles])
+        shoulders = np.array(
+            [length(np.diff(chain.joints[:3], axis=0)).sum() / chain_length(chain) for chain in chains]
+        )
+        self._locks *= smoothstep(0.27, 0.37, shoulders)[:, None]  # a short shoulder cannot do all of the folding
         self.limbs = Limbs(board, chains, "Foot", _LIMITS)
         self._feet = self.limbs.run.last + 1
         self._ankles = board.skeleton.positions[self._feet]

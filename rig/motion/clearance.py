@@ -16,9 +16,8 @@ _NEAR_ROOT = 0.2  # of a chain's length; turning it does little for skin that is
 def lift_body(score: Score, posture: Posture, gap: float) -> Floats:
     """Raise it until the torso and the legs above the feet are `gap` clear. Returns how far, for each sample."""
     physique, probes = score.physique, score.physique.probes
-    bulk = probes.of(
-        ["spine", *["head", "jaw"] * (physique.strands["neck"].length < physique.girth)]
-    )  # too short to lift it
+    neckless = physique.strands["neck"].length < physique.girth
+    bulk = probes.of(["spine", "head", "jaw"] if neckless else ["spine"])
     chosen = np.concatenate([bulk, probes.of(physique.legs.names if physique.legs else [], True)])
     at_rest = (probes.points[:, 1] - probes.radii)[chosen]
     heights = (probes.posed(posture)[..., 1] - probes.radii)[:, chosen]

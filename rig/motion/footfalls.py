@@ -7,6 +7,7 @@ from beastwright.rig.motion.course import Course, places_of, points_of
 from beastwright.rig.motion.gaits import Stride, reaches
 from beastwright.rig.motion.physique import LegTable, Physique
 from beastwright.rig.quaternions import from_vectors, rotate, swing
+from beastwright.rig.skeleton import Posture
 
 _TOE_OFF, _HEEL_STRIKE = 0.6, 0.16  # radians of roll
 _LEANING = 0.75  # how much of its leg's swing a pointed foot shares
@@ -30,7 +31,8 @@ class Footfalls:
         )
         self._lifts = lift * np.minimum(legs.lengths, 1.6 * legs.hips[:, 1] + 0.3 * legs.lengths * legs.spindly)
         self._lifts = np.minimum(self._lifts, np.maximum(0.45 * stride.length, 0.03 * physique.stature))
-        self._lifts *= 1 + 0.25 * legs.fore * upright
+        self._lifts *= 1 + (0.3 - 0.4 * haste) * legs.fore * upright
+        self._straightness = 1.2 - 0.6 * physique.lankiness
         step = min(contact / (0.6 * physique.stature), 1)
         self._rolls = _TOE_OFF * step * (1 - legs.spindly) * (0.6 + 0.4 * self._leisure)
         self._strikes = _HEEL_STRIKE * step * legs.heeled * (1 - haste)
@@ -56,7 +58,7 @@ class Footfalls:
         root, yaw = course.at(strides[:, None] * stride)
         # At speed the foot would trail far behind and fly far ahead, so it is eased only near the ground.
         along = smoothstep(0, 1, swung)
-        along += 0.55 * (1 - 1.6 * duty) * (duty < 0.6) * (swung - along) * np.sin(np.pi * swung)
+        along += self._straightness * (1 - 1.6 * duty) * (duty < 0.6) * (swung - along) * np.sin(np.pi * swung)
         places = (last + (coming - last) * along - root) * np.exp(-1j * yaw)
         turns = np.zeros((*phases.shape, 3))
         turns[..., 1] = last_yaw + (coming_yaw - last_yaw) * along - yaw
@@ -74,11 +76,23 @@ class Footfalls:
         curls = np.minimum(curls, feet.lifted(self.heights(strides)))
         values[:, feet.curls, 0] = curls - feet.lifted(offsets[..., 1])
 
+    def miss(self, values: Floats, posture: Posture) -> float:
+        """The furthest that a foot on the ground or near it is from where it should be."""
+        goals = self._ankles(values)
+        near = goals[..., 1] < self._legs.ankles[:, 1] + 0.4 * self._lifts
+        return float((length(posture.positions[:, self._legs.feet] - goals) * near).max())
+
+    def _ankles(self, values: Floats) -> Floats:
+        soles, rolls = self._feet.soles, values[:, self._feet.rolls, :1]
+        pivots = np.where(rolls > 0, soles.toe, soles.heel)
+        ankles: Floats = (
+            self._legs.ankles + values[:, self._legs.goals] + pivots - rotate(from_vectors(soles.axis * rolls), pivots)
+        )
+        return ankles
+
     def overreach(self, strides: Floats, values: Floats, hips: Floats, reach: float) -> Floats:
         """(legs,): how far each hip must come down for its leg to reach the ground. `hips` are (n, legs, 3)."""
-        soles, rolls = self._feet.soles, np.maximum(values[:, self._feet.rolls, :1], 0)
-        rolled = soles.toe - rotate(from_vectors(soles.axis * rolls), soles.toe)
-        spans = self._legs.ankles + values[:, self._legs.goals] + rolled - hips
+        spans = self._ankles(values) - hips
         level = np.minimum(length(spans * (1, 0, 1)), 0.95 * reach * self._legs.lengths)
         needed = -spans[..., 1] - np.sqrt((reach * self._legs.lengths) ** 2 - level**2)
         planted = (self.phases(strides) + 0.03) % 1 < self.stride.duty + 0.06

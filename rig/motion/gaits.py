@@ -91,6 +91,8 @@ def plan_stride(physique: Physique, legs: LegTable, gait: Gait, froude: float) -
     contact = max(contact, 0.08 * physique.stature)
     duty = min(max(contact / wanted, gait.duty[0]), gait.duty[1])
     ahead = 0.42 if gait.name == "wave" and physique.pairs == 4 else gait.ahead  # a spider's legs nearly alternate
+    if gait.name == "bound":  # a frog leaps from its hind legs, and lands on its hands just before them
+        ahead += 0.24 * physique.squat
     phases = legs.pairs * ahead + (legs.sides < 0) * np.where(legs.pairs == 0, *gait.across)
     return Stride(gait, min(wanted, contact / duty), duty, phases % 1)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, Role
 from beastwright.core.anatomy.forms import Material
-from beastwright.core.vectors import Floats, Ints, length, shares_along, unit
+from beastwright.core.vectors import Floats, Ints, length, sample, shares_along, unit
 from beastwright.rig.controls.control import Kind, chain_length
 from beastwright.rig.controls.legs import on_point
 from beastwright.rig.controls.rig import Rig
@@ -15,6 +15,7 @@ from beastwright.rig.motion.probes import Probes
 
 GRAVITY = 9.81
 _CARRIED_FOLD = 0.5  # how far an open wing is drawn in on the ground
+_BEADS, _TOUCHING = np.linspace(0.25, 1, 14), 1.05  # where along a limb it is tried, and how near it may come
 _HOVER = 0.25  # a fish's height over the floor, against its torso
 
 
@@ -85,11 +86,13 @@ class Physique:
         self.hoofed = self.pairs > 1 and any(
             tube.material is Material.DARK_HORN and tube.caps < 0.1 for tube in legs[-1].tubes
         )
+        self.hemmed_in = _hemmed_in(body)
+        """Arms and wings that touch another limb, and so share its skin. They keep still while it walks."""
         self.ease = rig.at_ease.copy()
         """The values that every motion starts from."""
         for name in self.having(Role.WING):
             fold = rig.index[control_name(name, "fold")]
-            self.ease[fold, 0] = max(self.ease[fold, 0], _CARRIED_FOLD)
+            self.ease[fold, 0] = max(self.ease[fold, 0], _CARRIED_FOLD * (name not in self.hemmed_in))
         self.ease[rig.index["body"], 1] = _HOVER * self.torso * self.afloat
 
     def having(self, *roles: Role) -> dict[str, Strand]:
@@ -109,6 +112,19 @@ class Physique:
 
 def control_name(chain: str, word: str) -> str:
     return f"{chain[:-2]}_{word}{chain[-2:]}"
+
+
+def _hemmed_in(body: Body) -> set[str]:
+    limbs = [chain for chain in body.chains if chain.role in (Role.ARM, Role.WING, Role.LEG, Role.FIN, Role.HEAD)]
+    tables = (np.column_stack([limb.flesh.points, limb.flesh.radii.mean(axis=1)]) for limb in limbs)
+    beads = np.array([sample(_BEADS, shares_along(table[:, :3]), table) for table in tables])
+    hemmed = set()
+    for own, limb in enumerate(limbs):
+        if limb.role in (Role.ARM, Role.WING):
+            others = np.delete(beads, own, axis=0).reshape(-1, 1, 4)
+            if (length(others[..., :3] - beads[own, :, :3]) < _TOUCHING * (others[..., 3] + beads[own, :, 3])).any():
+                hemmed.add(limb.name)
+    return hemmed
 
 
 def _leg_table(rig: Rig, legs: list[Chain]) -> LegTable:

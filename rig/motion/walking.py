@@ -32,11 +32,10 @@ def walk(physique: Physique, legs: LegTable, gait: Gait, speed: float, timing: T
     for attempt in range(4):
         seconds = timing(stride, stride.length / speed) if timing else stride.length / speed
         score, footfalls = Score(physique, seconds, _SAMPLES, True), Footfalls(physique, legs, stride, froude, seconds)
-        footfalls.write(score.values, score.shares, STRAIGHT)
         _carry_body(score, legs, stride, froude)
-        for name in ("body", "body_turn"):
-            score[name][:] *= _CALMING**attempt
         _swing_arms(score, legs, stride, froude)
+        score.values += (_CALMING**attempt - 1) * (score.values - physique.ease)
+        footfalls.write(score.values, score.shares, STRAIGHT)
         if _fit(score, legs, footfalls):
             break
         stride = stride._replace(length=_SHORTENING * stride.length)
@@ -44,10 +43,9 @@ def walk(physique: Physique, legs: LegTable, gait: Gait, speed: float, timing: T
 
 
 def _fit(score: Score, legs: LegTable, footfalls: Footfalls) -> bool:
-    """Bring the body down until every planted foot can reach. Returns False if the belly would then drag."""
+    """Bring the body down until every planted foot can reach. Returns False if something would then drag."""
     physique, gap = score.physique, _GAP * score.physique.size
-    posture = score.solve()
-    drops = footfalls.overreach(score.shares, score.values, posture.positions[:, legs.sockets], REACH)
+    drops = footfalls.overreach(score.shares, score.values, _level_hips(score, legs), REACH)
     if footfalls.stride.gait.springs:  # a runner that stands crouched rises, until it pushes off with straight legs
         spare = _RISING * physique.stature * (1 - physique.temperament.crouch) * (1 - physique.sprawl)
         rise = min(max(-float(drops.max()), 0), spare)
@@ -62,12 +60,24 @@ def _fit(score: Score, legs: LegTable, footfalls: Footfalls) -> bool:
     hips = posture.positions[:, legs.sockets] + score.vectors(y=rises)[:, None]
     shortfalls = footfalls.overreach(score.shares, score.values, hips, 0.995)
     _lower(score, legs, shortfalls)
-    rises -= max(float(shortfalls.max()), 0)
     for _ in range(3):
-        if not clearance.lift_loose_parts(score, posture, gap, rises):
+        posture = score.solve()
+        if not clearance.lift_loose_parts(score, posture, gap):
             break
-        posture, rises = score.solve(), 0 * rises
-    return bool(shortfalls.max() < 0.4 * gap)
+    return bool(shortfalls.max() < 0.4 * gap) and footfalls.miss(score.values, posture) < 0.15 * gap
+
+
+def _level_hips(score: Score, legs: LegTable) -> Floats:
+    """Move the body so that bending the spine lifts no hip and drops none. Returns the hips (samples, legs, 3)."""
+    hips, ahead = score.solve().positions[:, legs.sockets], legs.hips[:, 2] - score.rig.pivot[2]
+    if score.physique.pairs > 1:
+        ways = np.array([np.ones_like(ahead), -ahead])
+        meant = legs.hips[:, 1] + np.column_stack([score["body"][:, 1], score["body_turn"][:, 0]]) @ ways
+        rises, pitches = (changes := (meant - hips[..., 1]) @ np.linalg.pinv(ways)).T
+        score.add("body", y=rises)
+        score.add("body_turn", pitches)
+        hips[..., 1] += changes @ ways
+    return hips
 
 
 def _lower(score: Score, legs: LegTable, drops: Floats) -> None:
@@ -106,11 +116,17 @@ def _carry_body(score: Score, legs: LegTable, stride: Stride, froude: float) -> 
     if biped:
         fore_yaw, fore_roll = -0.7 * hind_yaw, -0.3 * hind_roll
     gathered = (forward[:, rear].mean(axis=1) - (not biped) * forward[:, front].mean(axis=1)) / 2
-    flex = stride.gait.flex * (0.6 + temperament.bounce) * gathered * min(2.5 * stature / physique.torso, 1)
+    flex = (
+        stride.gait.flex
+        * (0.6 + temperament.bounce)
+        * gathered
+        * min(2 * stature / physique.torso, 1)
+        * physique.lankiness**0.5
+    )
     behind = float(score.rig.pivot[2] - score.rig.skeleton.positions[1, 2])
     shift = 0.3 * swagger * float(np.abs(legs.ankles[:, 0]).min()) * (1 - haste) * (0.7 if biped else 0.3) * stiff
-    score.add("body", shift * (loaded * legs.sides).mean(axis=1) + 0.6 * behind * hind_yaw, 0.35 * behind * flex)
-    score.add("body_turn", -flex / 2, hind_yaw, hind_roll)
+    score.add("body", shift * (loaded * legs.sides).mean(axis=1) + 0.6 * behind * hind_yaw)
+    score.add("body_turn", -flex / 2 * biped, hind_yaw, hind_roll)
     score.bend(spine, score.vectors(flex, fore_yaw - hind_yaw, fore_roll - hind_roll))
 
     neck = physique.strands["neck"]
@@ -122,7 +138,7 @@ def _carry_body(score: Score, legs: LegTable, stride: Stride, froude: float) -> 
         droop = math.atan2(-tail.spans[:, 1].sum(), abs(tail.spans[:, 2].sum()))
         raised = max(droop, 0) * (0.1 + 0.65 * haste) + 0.2 * (temperament.energy - 0.5)
         score.swing(tail, score.vectors(raised * min(0.5 * tail.length / physique.girth, 1)))
-    open_wings(score, -0.4 - 0.4 * haste)
+    open_wings(score, (-0.4 - 0.4 * haste) * (not physique.hemmed_in))
     for ear in physique.having(Role.EAR).values():
         score.swing(ear, score.vectors(-0.45 * haste))
 
@@ -155,6 +171,8 @@ def _swing_arms(score: Score, legs: LegTable, stride: Stride, froude: float) -> 
     """Against the foremost leg on the same side. A runner's elbows bend."""
     physique, haste = score.physique, min(froude, 1)
     for name, arm in physique.arms.items():
+        if name in physique.hemmed_in:
+            continue
         side, hanging = (1 if name.endswith("_L") else -1), max(-arm[1] / float(length(arm)), 0)
         lead = stride.phases[(legs.sides == side) & (legs.pairs == physique.pairs - 1)][0] + 0.06 * int(name[3])
         reach = (0.1 + 0.28 * hanging) * (0.6 + physique.temperament.swagger) * (1 + 0.7 * haste)
