@@ -13,21 +13,28 @@ _FURTHEST_SWING = 0.6  # radians in one pass
 _NEAR_ROOT = 0.2  # of a chain's length; turning it does little for skin that is closer than this
 
 
-def lift_body(score: Score, posture: Posture, gap: float) -> Floats:
-    """Raise it until the torso and the legs above the feet are `gap` clear. Returns how far, for each sample."""
+def body_depths(score: Score, posture: Posture, gap: float) -> tuple[Floats, Floats]:
+    """How far (samples, n) probes of the torso are short of `gap` over the floor, or those of the legs under it.
+
+    Also returns their z.
+    """
     physique, probes = score.physique, score.physique.probes
     neckless = physique.strands["neck"].length < physique.girth
     bulk = probes.of(["spine", "head", "jaw"] if neckless else ["spine"])
-    chosen = np.concatenate([bulk, probes.of(physique.legs.names if physique.legs else [], True)])
-    at_rest = (probes.points[:, 1] - probes.radii)[chosen]
-    heights = (probes.posed(posture)[..., 1] - probes.radii)[:, chosen]
-    legged = ~np.isin(chosen, bulk)
-    allowed = np.where(legged, np.minimum(0, at_rest - 0.01 * physique.size), np.minimum(gap, at_rest + gap))
-    depths = np.where(legged & (at_rest < 0.12 * physique.stature), 0, allowed - heights)  # ankles go with the feet
-    if legs := physique.legs:  # one that can fold no further would push its foot through the floor
+    at_rest, heights = probes.points[:, 1] - probes.radii, probes.posed(posture)[..., 1] - probes.radii
+    legs = probes.of(physique.legs.names if physique.legs else [], without_last=True)
+    legs = legs[at_rest[legs] > 0.12 * physique.stature]  # ankles go with the feet
+    allowed = np.concatenate([np.minimum(gap, at_rest[bulk] + gap), np.zeros(len(legs))])
+    chosen = np.concatenate([bulk, legs])
+    return allowed - heights[:, chosen], probes.points[chosen, 2]
+
+
+def _lift_body(score: Score, posture: Posture, gap: float) -> Floats:
+    """Returns how far, for each sample."""
+    depths = body_depths(score, posture, gap)[0]
+    if legs := score.physique.legs:  # one that can fold no further would push its foot through the floor
         stuck = legs.ankles[:, 1] + score.values[:, legs.goals, 1] - posture.positions[:, legs.feet, 1]
-        planted = score.values[:, legs.goals, 1] < 0.02 * physique.stature
-        depths = np.hstack([depths, 1.2 * stuck * planted])
+        depths = np.hstack([depths, 1.2 * stuck * (score.values[:, legs.goals, 1] < 0.02 * score.physique.stature)])
     rises = _covering(score, depths.max(axis=1))
     score["body"][:, 1] += rises
     return rises
@@ -68,10 +75,10 @@ def lift_loose_parts(score: Score, posture: Posture, gap: float, rises: Floats |
 
 
 def settle(score: Score, gap: float = 0.0) -> None:
-    """Both, until little is left to do."""
+    """Raise the body and its loose parts, until little is left to do."""
     for _ in range(3):
         posture = score.solve()
-        rises = lift_body(score, posture, gap)
+        rises = _lift_body(score, posture, gap)
         if not lift_loose_parts(score, posture, gap, rises) and rises.max() < 0.01 * score.physique.size:
             return
 

@@ -11,6 +11,7 @@ from beastwright.rig.skeleton import Posture
 
 _TOE_OFF, _HEEL_STRIKE = 0.6, 0.16  # radians of roll
 _LEANING = 0.75  # how much of its leg's swing a pointed foot shares
+_LEAST_LIFT = 0.7  # of the height that a step should have
 _NARROWING = 0.2  # a runner's feet come in under it by this much
 
 
@@ -76,11 +77,12 @@ class Footfalls:
         curls = np.minimum(curls, feet.lifted(self.heights(strides)))
         values[:, feet.curls, 0] = curls - feet.lifted(offsets[..., 1])
 
-    def miss(self, values: Floats, posture: Posture) -> float:
-        """The furthest that a foot on the ground or near it is from where it should be."""
+    def cramped(self, values: Floats, posture: Posture) -> Floats:
+        """(legs,): how far a leg that can fold no further leaves its foot too low, on the ground or near it."""
         goals = self._ankles(values)
-        near = goals[..., 1] < self._legs.ankles[:, 1] + 0.4 * self._lifts
-        return float((length(posture.positions[:, self._legs.feet] - goals) * near).max())
+        lows = goals[..., 1] - np.maximum(values[:, self._legs.goals, 1] - _LEAST_LIFT * self._lifts, 0)
+        depths: Floats = (lows - posture.positions[:, self._legs.feet, 1]).max(axis=0)
+        return depths
 
     def _ankles(self, values: Floats) -> Floats:
         soles, rolls = self._feet.soles, values[:, self._feet.rolls, :1]

@@ -16,12 +16,15 @@ from beastwright.rig.motion.motion import Motion
 from beastwright.rig.motion.physique import GRAVITY, LegTable, Physique, control_name
 from beastwright.rig.motion.score import Score
 from beastwright.rig.quaternions import from_vectors, rotate
+from beastwright.rig.skeleton import Posture
 
 Timing = Callable[[Stride, float], float]
 """From the seconds that a stride should take to those that it will."""
 _SAMPLES = 20
 _GAP = 0.012  # between the floor and whatever is not a foot, against the creature's size
 _HIGHEST_BOUNCE, _STEEPEST_ROCK = 0.085, 0.15  # against its stature, and in radians
+_PASSES = 4
+_PITCHES = np.append(0, np.linspace(-0.15, 0.15, 24))  # radians
 _RISING = 0.16  # against its stature
 _SHORTENING, _CALMING = 0.75, 0.6  # of a stride, and of the body's movement, that its legs turn out to be unfit for
 
@@ -55,16 +58,33 @@ def _fit(score: Score, legs: LegTable, footfalls: Footfalls) -> bool:
     secondary.steady_head(score, score.solve(), 0.45 if footfalls.stride.gait.flex else 0.7)
     secondary.follow_through(score)
     secondary.sway_tail(score, 1, 0.4 if footfalls.stride.gait.flex else 0.8)
-    posture = score.solve()
-    rises = clearance.lift_body(score, posture, min(gap, 0.6 * gap + 0.3 * physique.belly))
-    hips = posture.positions[:, legs.sockets] + score.vectors(y=rises)[:, None]
-    shortfalls = footfalls.overreach(score.shares, score.values, hips, 0.995)
-    _lower(score, legs, shortfalls)
-    for _ in range(3):
+    for _ in range(_PASSES):
         posture = score.solve()
-        if not clearance.lift_loose_parts(score, posture, gap):
+        conflict, moved = _make_room(score, legs, footfalls, posture)
+        if not clearance.lift_loose_parts(score, posture, gap, min(moved, 0)) and abs(moved) < 0.1 * gap:
             break
-    return bool(shortfalls.max() < 0.4 * gap) and footfalls.miss(score.values, posture) < 0.15 * gap
+    return conflict < 0.3 * gap
+
+
+def _make_room(score: Score, legs: LegTable, footfalls: Footfalls, posture: Posture) -> tuple[float, float]:
+    """Raise and pitch the body to clear the floor and give folded legs room to lift, while every leg still reaches.
+
+    Returns by how much those cannot both be had, and the most that any part of the body has risen or sunk.
+    """
+    physique, pivot = score.physique, score.rig.pivot[2]
+    gap = min(_GAP * physique.size, 0.6 * _GAP * physique.size + 0.3 * physique.belly)
+    depths, places = clearance.body_depths(score, posture, gap)
+    cramped = footfalls.cramped(score.values, posture)
+    needs = np.concatenate([depths.max(axis=0), np.where(cramped > 0.03 * gap, 1.2 * cramped, -np.inf)])
+    ahead = np.concatenate([places, legs.hips[:, 2]]) - pivot
+    slacks = -footfalls.overreach(score.shares, score.values, posture.positions[:, legs.sockets], 0.995)
+    pitches = (_PITCHES if physique.pairs > 1 else _PITCHES[:1])[:, None]
+    least, most = (needs + pitches * ahead).max(axis=1), (slacks + pitches * (legs.hips[:, 2] - pivot)).min(axis=1)
+    best = np.argmin(np.maximum(least - most, 0) + 0.02 * physique.stature * np.abs(pitches[:, 0]))
+    rise, pitch = min(max(float(least[best]), 0), float(most[best])), float(pitches[best, 0])
+    score.add("body", y=rise)
+    score.add("body_turn", pitch)
+    return float(least[best] - most[best]), max((rise - pitch * ahead).tolist(), key=abs)
 
 
 def _level_hips(score: Score, legs: LegTable) -> Floats:
