@@ -67,6 +67,7 @@ def poses(workers: Executor) -> Image.Image:
     models = workers.map(partial(prepare, draft=False), [load_archetype(name).genome for name in names])
     shots = []
     for model, yaw, pose in zip(models, yaws, stored, strict=True):
+        assert model.rig
         posed = pose_model(model, model.rig.posture(from_pose(model.rig, pose)))
         shots.append((model, Camera(yaw, 0.16).framing(posed.outline, 4 / 3, fill=0.8, lift=0.03), posed))
     return sheet(captions, shots, 3, 560)
@@ -77,6 +78,7 @@ def strips(workers: Executor, frames: int = 6) -> Image.Image:
     models = workers.map(partial(prepare, draft=False), [load_archetype(name).genome for name, _ in STRIPS])
     captions, shots = [], []
     for model, (name, clip) in zip(models, STRIPS, strict=True):
+        assert model.mover and model.rig
         motion = model.mover.clip(clip)
         values = motion.in_place(np.linspace(0, motion.seconds, frames, endpoint=False))
         posed = [pose_model(model, model.rig.posture(each)) for each in values]

@@ -181,7 +181,7 @@ COMMANDS = (
     Command("key", "&Pose", "Add Key", ("K",), "Key this pose at the playhead, starting a clip if none is open",
             lambda w: w.showcase.poser.do(Posing.key), _posing, short_title="Key", icon="key", starts_group=True),
     Command("delete_key", "&Pose", "Delete Key", ("Shift+K",), "Delete the key at the playhead",
-            lambda w: w.showcase.poser.do(Posing.delete_key), _on_key, short_title="Delete"),
+            lambda w: w.showcase.poser.do(Posing.delete_key), _on_key, icon="close"),
     Command("play", "&Pose", "Play or Pause", ("Space",), "Play or pause the clip",
             lambda w: w.showcase.poser.toggle_play(), _clip, icon="play"),
     Command("previous_key", "&Pose", "Previous Key", (",",), "Go to the key before",

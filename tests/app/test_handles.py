@@ -33,7 +33,7 @@ def test_every_part_and_segment_has_handles_that_do_not_overlap(name):
     genome = EVERYTHING if name == "everything" else load_archetype(name).genome
     landmarks, camera = staged(genome)
     for site in site_of(genome.root, "").walk():
-        if site.parent and not site.key.startswith("coat"):
+        if site.parent and not site.key.startswith(("coat", "motion")):
             places = np.array([handle.at for handle in handles_of(site, landmarks, camera)])
             assert len(places) >= 2, site.key
             gaps = np.linalg.norm(places[:, None] - places, axis=2)[np.triu_indices(len(places), 1)]

@@ -13,7 +13,7 @@ class Workers(QObject):
         super().__init__(parent)
         self.builds = {}
 
-    def submit(self, function, genome, geometry, draft):
+    def submit(self, function, genome, geometry, draft, rigged):
         return self.builds.setdefault((genome.root["size"], draft), Future())
 
 

@@ -135,13 +135,16 @@ def look(genes):
 
 
 def test_every_gene_and_every_choice_changes_the_creature():
+    def shows(gene):
+        return gene.name != "count" and gene.group != "Motion"  # the tests of motion try those
+
     idle, tried = [], set()
     for more in ({}, {"shell.count": 1, "head.mandible.count": 1}):  # these two hide other parts
         genes = made_of(EVERYTHING | more).genome.genes()
         before = look(genes)
         for key, value in genes.items():
             gene = GENES[".".join(word for word in key.split(".") if not word.isdigit())]
-            if gene.key in tried or gene.name == "count":
+            if gene.key in tried or not shows(gene):
                 continue
             tried.add(gene.key)
             further = max(gene.limits, key=lambda end: 0 if gene.choices else abs(end - value))
@@ -152,7 +155,7 @@ def test_every_gene_and_every_choice_changes_the_creature():
             if len({tuple(arrays) for arrays in (before, *changed)}) <= len(changed):
                 idle.append(key)
     assert idle == []
-    assert tried == {key for key, gene in GENES.items() if gene.name != "count"}
+    assert tried == {key for key, gene in GENES.items() if shows(gene)}
 
 
 def test_every_part_that_has_a_shape_shows_on_the_skin():

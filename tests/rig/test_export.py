@@ -56,7 +56,8 @@ def test_blender_poses_the_skin_as_we_do(tmp_path):
     skeleton, size = figure.skeleton, np.ptp(figure.mesh.positions, axis=0).max()
     turns = Rotation.from_rotvec(rng().normal(0, 0.25, (len(skeleton.names), 3)))
     np.savez("turns.npz", names=skeleton.names, quaternions=turns.as_quat())
-    run_blender(HERE / "blender_pose.py", export_creature(child, tmp_path).path, "turns.npz", tmp_path / "out.npz")
+    path = export_creature(child, tmp_path, ExportOptions(clips=[])).path  # Blender would take on the first clip's pose
+    run_blender(HERE / "blender_pose.py", path, "turns.npz", tmp_path / "out.npz")
     theirs = np.load(tmp_path / "out.npz")
     ours = figure.posed((Rotation.from_quat(skeleton.rotations) * turns).as_quat()).positions
     gaps, same = KDTree(figure.mesh.positions).query(theirs["rest"])

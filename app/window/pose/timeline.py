@@ -37,7 +37,7 @@ class Timeline(QWidget):
         self.every_key.clicked.connect(self._set_every_key)
         self._icons = icon("play"), icon("pause")
         transport = (button(actions[key], "flat", True) for key in ("previous_key", "play", "next_key"))
-        keys = (button(actions[key]) for key in ("key", "delete_key"))
+        keys = button(actions["key"]), button(actions["delete_key"], icon_only=True)
         self._settings = row(self.length, self.loop, self.every_key, spacing=6)
         bar = row(self.clips, self.more, row(*transport, spacing=0), *keys, self._settings, spacing=5)
         stack(self, bar, self.ruler, spacing=4).setContentsMargins(8, 7, 8, 7)
