@@ -10,7 +10,7 @@ from beastwright.core.creature import Creature, save_creature
 from beastwright.core.files import write_atomically
 from beastwright.rig.formats.destination import Destination
 from beastwright.rig.formats.options import Exported, ExportOptions
-from beastwright.viewer.film import FilmOptions, film
+from beastwright.viewer.film_options import FilmOptions
 
 
 def save_all(creatures: Iterable[Creature], folder: Path) -> Generator[Path, None, None]:
@@ -38,6 +38,8 @@ def film_all(
 
 
 def _film(creature: Creature, path: Path, options: FilmOptions) -> Path:
+    from beastwright.viewer.film import film
+
     write_atomically(path, film([creature], [prepare_model(creature.genome, options.geometry, False)], options))
     memory.release()
     return path

@@ -13,7 +13,8 @@ from beastwright.app.workers import start_workers, usual_workers
 from beastwright.core import Creature, archetype_names, breed, generate, load_archetype
 from beastwright.rig.poses import from_pose
 from beastwright.viewer.camera import Camera
-from beastwright.viewer.film import FilmOptions, film
+from beastwright.viewer.film import film
+from beastwright.viewer.film_options import FilmOptions
 from beastwright.viewer.model import Model
 from beastwright.viewer.posed import pose_model
 from beastwright.viewer.prepare import prepare

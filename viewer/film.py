@@ -3,8 +3,7 @@
 import io
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
@@ -12,35 +11,19 @@ from PIL import Image
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
-from beastwright.rig.formats.options import Geometry
 from beastwright.rig.takes import LOOP, Repertoire
 from beastwright.viewer.camera import Camera
+from beastwright.viewer.film_options import TURNTABLE, FilmFormat, FilmOptions
 from beastwright.viewer.headless import headless_renderer
 from beastwright.viewer.model import Model, Posed
 from beastwright.viewer.posed import pose_travelling
 from beastwright.viewer.sheet import CLOSE_UP, Page
 
-FilmFormat = Literal["gif", "webp"]
-FILM_FORMATS: tuple[FilmFormat, ...] = get_args(FilmFormat)
-TURNTABLE = "turntable"
-WIDTHS, MOST_FILMED = (160, 1600), 25
+MOST_FILMED = 25
 _FRAME_MS = {"gif": 40, "webp": 1000 / FRAME_RATE}  # a GIF counts in hundredths of a second
 _TURN_SECONDS, _SHARED_SECONDS = 4.0, 2.4
 _LINE_SPACING = 0.2  # about, against the creature's size
 _MOST_PIXELS = 80_000_000  # over all frames, which the encoders hold at once
-
-
-@dataclass(frozen=True, kw_only=True)
-class FilmOptions:
-    format: FilmFormat = "gif"
-    clip: str = "walk_loop"
-    """Or `TURNTABLE`."""
-    geometry: Geometry = "skin"
-    width: int = 640
-
-    def __post_init__(self) -> None:
-        if not WIDTHS[0] <= self.width <= WIDTHS[1]:
-            raise BeastwrightError(f"A film cannot be {self.width:,} pixels wide. Use {WIDTHS[0]} to {WIDTHS[1]:,}.")
 
 
 def check_cast(count: int) -> None:

@@ -62,7 +62,7 @@ def _triangles(figure: Figure, middle: Floats, metres: float) -> Triangles:
     mesh, markings, weights = figure.mesh, figure.markings, figure.weights
     marks = markings.table if markings else np.zeros((len(mesh.parts), 5))
     columns = (mesh.positions - middle) / metres, mesh.normals, mesh.colours, marks, mesh.finish[:, [GLOSS, LIGHT]]
-    vertices = np.column_stack([*columns, mesh.parts, weights.joints, weights.amounts]).astype(np.float32)
+    vertices = np.hstack([*columns, mesh.parts[:, None], weights.joints, weights.amounts], dtype=np.float32)
     return Triangles(vertices, mesh.faces.astype(np.uint32, order="C"), markings.pattern if markings else None)
 
 

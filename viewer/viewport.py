@@ -25,7 +25,7 @@ class Viewport(Host):
     """An arrow key asks for the previous (-1) or next (1) creature."""
 
     def __init__(self) -> None:
-        super().__init__(resident_models=2)
+        super().__init__(resident_models=1)
         self.model: Model | None = None
         self.posed: Posed | None = None
         self.camera = Camera()

@@ -29,7 +29,7 @@ from beastwright.rig.formats.sources import NoCreatureError
 from beastwright.rig.motion.mover import Mover
 from beastwright.rig.skeleton import build_skeleton
 from beastwright.rig.takes import Programme, Repertoire
-from beastwright.viewer import film as films
+from beastwright.viewer.film_options import FILM_FORMATS, FilmOptions
 
 T = TypeVar("T")
 tqdm.monitor_interval = 0  # no watchdog thread: every step here is slow enough to refresh the bar itself
@@ -111,10 +111,12 @@ def sheet(options: Namespace) -> None:
 
 
 def film(options: Namespace) -> None:
+    from beastwright.viewer import film as films
+
     kind = options.out.suffix.lower().removeprefix(".")
-    if kind not in films.FILM_FORMATS:
+    if kind not in FILM_FORMATS:
         raise FileError(f"{options.out} ends in neither .gif nor .webp, and a film is one of those. Change the name.")
-    choices = films.FilmOptions(format=kind, clip=options.clip, geometry=options.geometry, width=options.width)
+    choices = FilmOptions(format=kind, clip=options.clip, geometry=options.geometry, width=options.width)
     with optional_pool(options.pool) as pool:
         inputs = checked_inputs(options.creatures, pool)
         films.check_cast(len(inputs))

@@ -20,7 +20,7 @@ from beastwright.app.window.widgets import Line, push_button, row
 from beastwright.core.genetics.genome import MAX_JOINTS
 from beastwright.rig.formats.options import FEWEST_JOINTS, FORMATS, GEOMETRIES, ExportOptions, Geometry
 from beastwright.rig.motion.mover import EVERY_CREATURES, clip_title
-from beastwright.viewer.film import FILM_FORMATS, TURNTABLE, FilmOptions
+from beastwright.viewer.film_options import FILM_FORMATS, TURNTABLE, FilmOptions
 
 _FORMATS = {
     "glb": "GLB: skinned, rigged and animated, in one file",

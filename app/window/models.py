@@ -18,7 +18,7 @@ from beastwright.viewer.model import Model
 from beastwright.viewer.posed import Loop
 
 T = TypeVar("T")
-_REMEMBERED_BYTES = 16 * 2**20
+_REMEMBERED_BYTES = 12 * 2**20
 
 
 class Key(NamedTuple):
@@ -141,7 +141,7 @@ class Models(QObject):
             self._trim()
         self._start_more()
         self.ready.emit(key)
-        if not self._building:
+        if not self._building or (isinstance(key, Key) and not key.draft):
             memory.release()
 
     def _trim(self) -> None:

@@ -21,7 +21,7 @@ from beastwright.core.pool.database import writable
 from beastwright.core.pool.pool import Pool
 from beastwright.rig.formats.options import Exported, ExportOptions, Geometry
 from beastwright.rig.formats.sources import read_creature
-from beastwright.viewer.film import FilmOptions
+from beastwright.viewer.film_options import FilmOptions
 
 _MOST_PROBLEMS_SHOWN = 5
 
