@@ -1,13 +1,14 @@
 """Draws the pictures of docs/gallery.md. Run it in the project's environment."""
 
 import argparse
+import io
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageSequence
 
 from beastwright.app.workers import start_workers, usual_workers
 from beastwright.core import Creature, archetype_names, breed, generate, load_archetype
@@ -109,6 +110,16 @@ def silhouettes(workers: Executor, creatures: Sequence[Creature], columns: int) 
     return picture.reduce(3)
 
 
+def save_lightly(webp: bytes, path: Path) -> None:
+    """Every other frame of a film, and more compressed, so that the README loads quickly."""
+    whole, frames, duration = Image.open(io.BytesIO(webp)), [], 0
+    for frame in ImageSequence.Iterator(whole):
+        frames.append(frame.convert("RGB"))
+        duration += frame.info["duration"]
+    kept = frames[::2]
+    kept[0].save(path, save_all=True, append_images=kept[1:], duration=duration // len(kept), loop=0, quality=58)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=GALLERY)
@@ -128,7 +139,7 @@ def main() -> None:
             "family": page(workers, [*parents, *children], 4, whole),
         }
         models = list(workers.map(partial(prepare, rigged=True), [creature.genome for creature in first_grid]))
-    (out / "walking.webp").write_bytes(film(first_grid, models, FilmOptions(format="webp", width=1100)))
+    save_lightly(film(first_grid, models, FilmOptions(format="webp", width=1100)), out / "walking.webp")
     for name, picture in pictures.items():
         picture.save(out / f"{name}.webp", quality=86)
 
