@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable
 from concurrent.futures import Executor
+from dataclasses import replace
 from pathlib import Path
 
 from beastwright.app import memory
@@ -10,7 +11,8 @@ from beastwright.core.creature import Creature, save_creature
 from beastwright.core.files import write_atomically
 from beastwright.rig.formats.destination import Destination
 from beastwright.rig.formats.options import Exported, ExportOptions
-from beastwright.viewer.film_options import FilmOptions
+from beastwright.rig.takes import clip_names
+from beastwright.viewer.picture_options import FilmOptions, PictureOptions
 
 
 def save_all(creatures: Iterable[Creature], folder: Path) -> Generator[Path, None, None]:
@@ -22,33 +24,48 @@ def save_all(creatures: Iterable[Creature], folder: Path) -> Generator[Path, Non
 
 
 def export_all(
-    creatures: Iterable[Creature], folder: Path, options: ExportOptions, workers: Executor | None, ahead: int
+    creatures: Iterable[Creature],
+    folder: Path,
+    options: ExportOptions,
+    workers: Executor | None,
+    ahead: int,
+    lenient: bool = False,
 ) -> Generator[Exported, None, None]:
+    """If `lenient`, a clip that a creature lacks is passed over, and is no error."""
     destination = Destination(folder)
-    tasks = ((creature, destination.path(creature, options.format), options) for creature in creatures)
+    tasks = ((c, destination.path(c, options.format, options.ending), options, lenient) for c in creatures)
     return in_order(_export, tasks, workers, ahead)
 
 
-def film_all(
-    creatures: Iterable[Creature], folder: Path, options: FilmOptions, workers: Executor | None, ahead: int
+def draw_all(
+    creatures: Iterable[Creature], folder: Path, options: PictureOptions, workers: Executor | None, ahead: int
 ) -> Generator[Path, None, None]:
-    """A film for each."""
+    """A film or a concept sheet for each."""
     destination = Destination(folder)
-    return in_order(_film, ((c, destination.path(c, options.format), options) for c in creatures), workers, ahead)
+    tasks = ((creature, destination.path(creature, options.format, options.ending), options) for creature in creatures)
+    return in_order(draw, tasks, workers, ahead)
 
 
-def _film(creature: Creature, path: Path, options: FilmOptions) -> Path:
+def draw(creature: Creature, path: Path, options: PictureOptions) -> Path:
+    from beastwright.viewer.concept import concept_png
     from beastwright.viewer.film import film
 
-    write_atomically(path, film([creature], [prepare_model(creature.genome, options.geometry, False)], options))
+    model = prepare_model(creature.genome, options.geometry, False, bound=creature.bound)
+    if isinstance(options, FilmOptions):
+        write_atomically(path, film([creature], [model], options))
+    else:
+        write_atomically(path, concept_png(creature, model, options))
     memory.release()
     return path
 
 
-def _export(creature: Creature, path: Path, options: ExportOptions) -> Exported:
+def _export(creature: Creature, path: Path, options: ExportOptions, lenient: bool) -> Exported:
     # Only the process that meshes pays for the import.
     from beastwright.rig.formats.export import write_export
 
+    if lenient and options.clips:
+        own = clip_names(creature)
+        options = replace(options, clips=[name for name in options.clips if name in own])
     exported = write_export(creature, path, options)
     memory.release()
     return exported

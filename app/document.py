@@ -6,6 +6,7 @@ Every action is one transaction, and the document only changes once that is on d
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Self
 
 from numpy.random import Generator
@@ -24,6 +25,7 @@ from beastwright.core.genetics.generation import (
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.pool.pool import Entry, Generation, Origin, Pool
+from beastwright.core.sculpt.bound import Bound
 
 _ADDING = {"rolled": "Roll", "bred": "Breed", "added": "Add Creatures", "blended": "Blend", "designed": "Keep as Copy"}
 
@@ -83,7 +85,8 @@ class Document:
     def __init__(self, pool: Pool, rng: Generator) -> None:
         self.pool, self.rng = pool, rng
         self.reshaped: set[int] = set()
-        """Creatures whose genomes have changed. Whoever keeps pictures of them empties this."""
+        """Creatures whose genomes or meshes have changed. Whoever keeps pictures of them empties this."""
+        self._mesh: tuple[int, Bound | None] | None = None
         self._done: list[_Edit] = []
         self._undone: list[_Edit] = []
         saved = pool.setting("desk")
@@ -93,7 +96,7 @@ class Document:
 
     def reload(self) -> None:
         """Read the pool again. A generation that another program has added becomes the current one."""
-        self.generations = self.pool.generation_ids()
+        self.generations, self.meshed = self.pool.generation_ids(), self.pool.meshed()
         newest = self.generations[-1] if self.generations else None
         if self.desk.generation not in self.generations or (newest or 0) > self._newest:
             self.desk = replace(self.desk, generation=newest)
@@ -102,6 +105,20 @@ class Document:
             self.pool.generation(self.desk.generation) if self.desk.generation else None
         )
         self.picks: list[Entry] = [entry for pick in self.desk.picks if (entry := self.pool.entry(pick))]
+
+    def notice_other_programs(self) -> None:
+        """They may have bound meshes, too."""
+        self._mesh = None
+        self.reshaped |= self.meshed | self.pool.meshed()
+        self.reload()
+
+    def mesh_of(self, creature_id: int) -> Bound | None:
+        """The latest is remembered, because it may be large."""
+        if creature_id not in self.meshed:
+            return None
+        if self._mesh is None or self._mesh[0] != creature_id:
+            self._mesh = creature_id, self.pool.with_mesh(creature_id).bound
+        return self._mesh[1]
 
     @property
     def members(self) -> tuple[Entry, ...]:
@@ -165,6 +182,16 @@ class Document:
         before, keep = self.pool.creature(creature_id).animation, self.pool.animate
         if animation != before:
             self._edit(label, {}, lambda: keep(creature_id, animation), lambda: keep(creature_id, before))
+
+    def set_mesh(self, creature_id: int, label: str, bound: Bound | None) -> None:
+        def change(after: Bound | None) -> None:
+            before, self._mesh = self.mesh_of(creature_id), None
+            self.pool.set_mesh(creature_id, after, before)
+            self.reshaped.add(creature_id)
+
+        if bound != (before := self.mesh_of(creature_id)):
+            self._edit(label, {}, partial(change, bound), partial(change, before))
+            self._mesh = creature_id, bound
 
     def keep_as_copy(self, creature_id: int) -> Entry:
         """A reshaped creature gets its first genome back, and stands beside a copy that has the edits."""

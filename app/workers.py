@@ -8,12 +8,14 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Mapping
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from beastwright.app import memory
+from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.sculpt.bound import Bound
 from beastwright.rig.formats.options import Geometry
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from beastwright.viewer.posed import Loop
 
 T = TypeVar("T")
+_PATIENCE = 0.05  # seconds
 _MOST_WORKERS = 6  # each takes up to 130 MB
 
 
@@ -56,11 +59,37 @@ def in_order(
             future.cancel()
 
 
-def prepare_model(genome: Genome, geometry: Geometry, draft: bool, rigged: bool = False) -> "Model":
+def awaited(future: Future[T]) -> Generator[T | None, None, None]:
+    """None every so often, and at last its result."""
+    try:
+        while not wait([future], _PATIENCE).done:
+            yield None
+        yield future.result()
+    finally:
+        future.cancel()
+
+
+def alone(function: Callable[..., T], *arguments: Any) -> Generator[T | None, None, None]:
+    """`awaited`, in a process of its own, which is ended if the caller gives up. Its memory goes with it."""
+    with start_workers(1) as worker:
+        process = worker.submit(os.getpid).result()
+        future = worker.submit(function, *arguments)
+        try:
+            yield from awaited(future)
+        except BrokenExecutor as error:
+            raise BeastwrightError("The machine ran out of memory. Decimate the mesh, and try again.") from error
+        finally:
+            if not future.done():
+                os.kill(process, signal.SIGTERM)
+
+
+def prepare_model(
+    genome: Genome, geometry: Geometry, draft: bool, rigged: bool = False, bound: Bound | None = None
+) -> "Model":
     """Stands in for `prepare`, so that whoever submits it need not import the meshing libraries."""
     from beastwright.viewer.prepare import prepare
 
-    model = prepare(genome, geometry, draft, rigged)
+    model = prepare(genome, geometry, draft, rigged, bound)
     if not draft:
         memory.release()
     return model

@@ -10,6 +10,7 @@ from beastwright.core.errors import BeastwrightError, FileError
 from beastwright.core.files import dump_json, read_json, versioned, write_atomically
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.naming import clean_name
+from beastwright.core.sculpt.bound import Bound
 
 VERSION = 2
 _UNANIMATED_VERSION = 1  # a creature with no poses or clips still opens in the releases that had none
@@ -23,6 +24,8 @@ class Creature:
     genome: Genome
     parents: tuple[str, ...] = ()
     animation: Animation = field(default_factory=Animation, hash=False)
+    bound: Bound | None = field(default=None, compare=False, repr=False)
+    """The artist's own mesh. Only a pool keeps one, and only `Pool.with_mesh` fetches it."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", clean_name(self.name))

@@ -62,10 +62,10 @@ def read_json(path: Path) -> Any:
         return parse_json(file.read(MAX_JSON_BYTES + 1), str(path))
 
 
-def parse_json(raw: bytes, source: str) -> Any:
+def parse_json(raw: bytes, source: str, limit: int = MAX_JSON_BYTES) -> Any:
     """Parse JSON in any Unicode encoding, or in the Windows code page that old editors save."""
-    if len(raw) > MAX_JSON_BYTES:
-        raise FileError(f"{source} is over the limit of 16 MB of JSON. Check that it is the right file.")
+    if len(raw) > limit:
+        raise FileError(f"{source} is over the limit of {limit >> 20} MB of JSON. Check that it is the right file.")
     encoding = json.detect_encoding(raw)
     try:
         text = raw.decode(encoding)

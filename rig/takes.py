@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.anatomy.body import Body
+from beastwright.core.anatomy.build import build_body
 from beastwright.core.animation import FRAME_RATE, Animation, Clip
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, quoted
@@ -15,7 +16,7 @@ from beastwright.core.vectors import Floats
 from beastwright.rig.controls.rig import Rig
 from beastwright.rig.formats.options import ExportOptions
 from beastwright.rig.motion.mover import Mover
-from beastwright.rig.poses import Track, from_settings
+from beastwright.rig.poses import Track, from_pose, from_settings
 from beastwright.rig.skeleton import Posture, build_skeleton
 
 CURRENT = "pose"
@@ -85,11 +86,23 @@ class Programme:
                 limit = ",".join(f"{number:.3g}" for number in held) + f" {self._rig.controls[control].kind.unit}"
                 yield f"{self._creature.name}: {name} stops at its limit, {limit.strip()}."
 
+    def current(self) -> Posture | None:
+        """The controls that have been set, or else the pose that the creature was left in."""
+        pose = self._creature.animation.pose
+        if self._options.controls:
+            return self._rig.posture(self._values)
+        return None if pose is None else self._rig.posture(from_pose(self._rig, pose))
+
     def takes(self) -> Iterator[Take]:
         if self._options.controls:
             yield Take(CURRENT, self._rig.posture(np.array([self._values, self._values])))
         for name in self._names:
             yield self._repertoire.take(name, self._options.root_motion)
+
+
+def clip_names(creature: Creature) -> list[str]:
+    body = build_body(creature.genome)
+    return Repertoire(Mover(body, Rig(body, build_skeleton(body))), creature.animation).names
 
 
 def keyed_clips(animation: Animation) -> dict[str, Clip]:

@@ -34,10 +34,17 @@ class Weights:
         rows = matrices[:, :3].reshape(-1, 12)[self.joints]
         return (self.amounts[:, None] @ rows).reshape(-1, 3, 4)
 
+    def taking(self, vertices: Ints) -> "Weights":
+        return Weights(self.joints[vertices], self.amounts[vertices])
+
+    def table(self, joints: int | None = None) -> sparse.csr_array:
+        """(v, joints)"""
+        entries = self.amounts.ravel(), self.joints.ravel(), np.arange(0, self.joints.size + 1, INFLUENCES)
+        return sparse.csr_array(entries, shape=(len(self.joints), joints or int(self.joints.max()) + 1), copy=True)
+
     def mixed(self, origins: sparse.csr_array) -> "Weights":
         """For vertices that are each a mix of the present ones, as the rows of `origins` say."""
-        rows = np.arange(0, self.joints.size + 1, INFLUENCES)
-        table = sparse.coo_array(origins @ sparse.csr_array((self.amounts.ravel(), self.joints.ravel(), rows)))
+        table = sparse.coo_array(origins @ self.table())
         return _strongest(table.coords[0], table.coords[1], table.data)
 
     def renumbered(self, joints: Ints) -> "Weights":
@@ -45,7 +52,7 @@ class Weights:
         merged = joints[self.joints]
         first = (merged[:, :, None] == merged[:, None]).argmax(axis=2)
         amounts = np.einsum("vi,vij->vj", self.amounts, first[:, :, None] == np.arange(INFLUENCES))
-        return _tidy(merged, amounts)
+        return tidy(merged, amounts)
 
 
 def heat_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
@@ -53,22 +60,27 @@ def heat_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     seeds, distances, _ = _nearest_bones(body, skeleton, mesh)
     slack, holds = _free_membranes(body, skeleton, mesh, seeds)
     holds |= _limb_holds(body, skeleton, mesh, seeds)
-    stiffness, areas = _laplacian(mesh)
+    stiffness, areas = laplacian(mesh.positions, mesh.faces)
     size = float(np.ptp(mesh.positions, axis=0).max())
     heat = _HEAT * (areas + 1e-12 * size**2) / np.maximum(distances, 1e-3 * size) ** 2
     heat[np.array([chain.role in _MOUTH for chain in body.chains])[mesh.owners]] *= _MOUTH_HEAT
     heat[slack] *= _MEMBRANE_HEAT
+    return diffused(stiffness, heat, sparse.csr_array((np.ones(len(seeds)), (np.arange(len(seeds)), seeds))), holds)
+
+
+def diffused(stiffness: sparse.csr_array, heat: Floats, seeds: sparse.csr_array, holds: dict[int, Floats]) -> Weights:
+    """Smooth weights that keep to `seeds` (v, j) as firmly as `heat` (v,) says, and are then scaled by `holds`."""
     system = sparse.csc_array(stiffness + sparse.diags_array(heat))
     solver = splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-
     found = []
-    bones = np.unique(seeds)
+    bones, by_bone = np.unique(seeds.indices[seeds.data > 0]), sparse.csr_array(seeds.T)
     for start in range(0, len(bones), _BONES_PER_SOLVE):
         batch = bones[start : start + _BONES_PER_SOLVE]
-        warmth = solver.solve((heat * (seeds == batch[:, None])).T).T
+        seeded = by_bone[batch].toarray()
+        warmth: Floats = solver.solve((heat * seeded).T).T
         for row, bone in zip(warmth, batch.tolist(), strict=True):
             row *= holds.get(bone, 1)
-        column, vertex = np.nonzero((warmth > _FAINTEST) | (seeds == batch[:, None]))
+        column, vertex = np.nonzero((warmth > _FAINTEST) | (seeded > 0))
         found.append((vertex, batch[column], warmth[column, vertex]))
     return _strongest(*(np.concatenate(parts) for parts in zip(*found, strict=True)))
 
@@ -123,7 +135,7 @@ def _strongest(vertices: Ints, bones: Ints, amounts: Floats) -> Weights:
     joints[vertices[top], ranks[top]], table[vertices[top], ranks[top]] = bones[top], amounts[top]
     table[:, 0] = np.maximum(table[:, 0], 2 * _FAINTEST)
     floor = np.clip(table[:, INFLUENCES:], _FAINTEST, 0.99 * table[:, :1])
-    return _tidy(joints[:, :INFLUENCES], np.maximum(table[:, :INFLUENCES] - floor, 0))
+    return tidy(joints[:, :INFLUENCES], np.maximum(table[:, :INFLUENCES] - floor, 0))
 
 
 def quick_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
@@ -147,13 +159,13 @@ def quick_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
             pulls = (np.take_along_axis(gaps, nearest, 1) / gaps.max() + 1e-4) ** -2.5
             joints[mine, : pulls.shape[1]], amounts[mine] = choices[nearest], 0
             amounts[mine, : pulls.shape[1]] = pulls
-    return _tidy(joints, amounts)
+    return tidy(joints, amounts)
 
 
 def rigid_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     """Each vertex follows one bone: a proxy's primitives move whole."""
     bones = _nearest_bones(body, skeleton, mesh)[0]
-    pieces = pieces_of(mesh)
+    pieces = pieces_of(mesh.faces, len(mesh.positions))
     votes = sparse.csr_array((np.ones(len(bones)), (pieces, bones))).toarray()
     several_chains = np.zeros(len(votes), bool)  # a membrane, which has to stretch
     chain_of = np.searchsorted([joints.start for joints in skeleton.chains.values()], bones, side="right") - 1
@@ -163,7 +175,7 @@ def rigid_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     return Weights(joints, np.tile([1.0, 0, 0, 0], (len(bones), 1)))
 
 
-def _tidy(joints: Ints, amounts: Floats) -> Weights:
+def tidy(joints: Ints, amounts: Floats) -> Weights:
     order = np.argsort(-amounts, axis=1)
     joints, amounts = np.take_along_axis(joints, order, 1), np.take_along_axis(amounts, order, 1)
     amounts = np.where(amounts > 1e-4 * amounts[:, :1], amounts, 0)
@@ -198,15 +210,15 @@ def _gaps(skeleton: Skeleton, bones: Ints, points: Floats) -> tuple[Floats, Floa
     return length(offsets - along[..., None] * steps), along
 
 
-def _laplacian(mesh: Mesh) -> tuple[sparse.csr_array, Floats]:
+def laplacian(positions: Floats, faces: Ints) -> tuple[sparse.csr_array, Floats]:
     """The cotangent stiffness matrix, clamped so that slivers cannot make a weight negative, and vertex areas."""
-    count, corners = len(mesh.positions), mesh.positions[mesh.faces]
+    count, corners = len(positions), positions[faces]
     opposite = corners[:, [2, 0, 1]] - corners[:, [1, 2, 0]]
     doubled = length(cross(opposite[:, 0], opposite[:, 1]))
     cotangents = -dot(opposite[:, [1, 2, 0]], opposite[:, [2, 0, 1]]) / (doubled[:, None] + 1e-30)
-    ends = mesh.faces[:, [1, 2, 0]].ravel(), mesh.faces[:, [2, 0, 1]].ravel()
+    ends = faces[:, [1, 2, 0]].ravel(), faces[:, [2, 0, 1]].ravel()
     half = sparse.csr_array((cotangents.ravel() / 2, ends), shape=(count, count))
     links = half + half.T
     links.data = np.clip(links.data, 1e-3, 1e3)
-    areas = np.bincount(mesh.faces.ravel(), np.repeat(doubled / 6, 3), count).astype(float)
+    areas = np.bincount(faces.ravel(), np.repeat(doubled / 6, 3), count).astype(float)
     return sparse.csr_array(sparse.diags_array(links.sum(axis=1)) - links), areas

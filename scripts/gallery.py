@@ -15,8 +15,8 @@ from beastwright.core import Creature, archetype_names, breed, generate, load_ar
 from beastwright.rig.poses import from_pose
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.film import film
-from beastwright.viewer.film_options import FilmOptions
 from beastwright.viewer.model import Model
+from beastwright.viewer.picture_options import FilmOptions
 from beastwright.viewer.posed import pose_model
 from beastwright.viewer.prepare import prepare
 from beastwright.viewer.sheet import sheet

@@ -20,6 +20,8 @@ class Camera:
     pitch: float = 0.24
     distance: float = 3.0
     target: tuple[float, float, float] = (0.0, 0.3, 0.0)
+    flat: bool = False
+    """No perspective: everything is as large as it would be at the target."""
 
     @property
     def axes(self) -> Floats:
@@ -32,6 +34,9 @@ class Camera:
         near, far = max(self.distance - 4, self.distance / 20), self.distance + 6
         lens = np.diag([1 / (_HALF_HEIGHT * aspect), 1 / _HALF_HEIGHT, (far + near) / (near - far), 0])
         lens[2, 3], lens[3, 2] = 2 * far * near / (near - far), -1
+        if self.flat:
+            lens = np.diag([lens[0, 0] / self.distance, lens[1, 1] / self.distance, -0.25, 1])
+            lens[2, 3] = -0.25 * self.distance
         view = np.eye(4)
         view[:3, :3], view[:3, 3] = self.axes, -self.axes @ self.target
         view[2, 3] -= self.distance
@@ -48,6 +53,10 @@ class Camera:
         """The camera that sees the same picture once the world has been scaled and then shifted."""
         x, y, z = (np.array(self.target) * scale + offset).tolist()
         return replace(self, distance=self.distance * scale, target=(x, y, z))
+
+    def flattened(self, height: float) -> "Camera":
+        """With no perspective, and seeing so much from bottom to top."""
+        return replace(self, distance=height / (2 * _HALF_HEIGHT), flat=True)
 
     def orbited(self, yaw: float, pitch: float) -> "Camera":
         return replace(self, yaw=self.yaw + yaw, pitch=min(max(self.pitch + pitch, -1.2), 1.5))

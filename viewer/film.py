@@ -13,9 +13,9 @@ from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.rig.takes import LOOP, Repertoire
 from beastwright.viewer.camera import Camera
-from beastwright.viewer.film_options import TURNTABLE, FilmFormat, FilmOptions
 from beastwright.viewer.headless import headless_renderer
 from beastwright.viewer.model import Model, Posed
+from beastwright.viewer.picture_options import TURNTABLE, FilmFormat, FilmOptions
 from beastwright.viewer.posed import pose_travelling
 from beastwright.viewer.sheet import CLOSE_UP, Page
 

@@ -58,9 +58,11 @@ class Buffers:
                 slot, size, GL.GL_FLOAT, False, 4 * sum(LAYOUT), ctypes.c_void_p(4 * sum(LAYOUT[:slot]))
             )
 
-    def draw(self) -> None:
+    def draw(self, start: int = 0, stop: int | None = None) -> None:
+        """All of the faces, or a run of them."""
         GL.glBindVertexArray(self._array)
-        GL.glDrawElements(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None)
+        count = self._count if stop is None else 3 * (stop - start)
+        GL.glDrawElements(GL.GL_TRIANGLES, count, GL.GL_UNSIGNED_INT, ctypes.c_void_p(12 * start))
 
     def release(self) -> None:
         GL.glDeleteVertexArrays(1, [self._array])
@@ -86,6 +88,15 @@ class Texture:
 
     def release(self) -> None:
         GL.glDeleteTextures(1, [self._id])
+
+
+def picture_texture(texels: NDArray[np.uint8]) -> int:
+    """sRGB and alpha (height, width, 4). It repeats."""
+    flat, texture, (height, width) = GL.GL_TEXTURE_2D, _texture(wrap=GL.GL_REPEAT), texels.shape[:2]
+    GL.glTexImage2D(flat, 0, GL.GL_SRGB8_ALPHA8, width, height, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, texels.tobytes())
+    GL.glGenerateMipmap(flat)
+    GL.glTexParameteri(flat, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_NEAREST)
+    return texture
 
 
 def solid_texture(values: NDArray[np.uint8]) -> int:
@@ -129,10 +140,10 @@ class Canvas:
             GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, slot, GL.GL_RENDERBUFFER, int(buffer))
 
     def read(self, width: int, height: int) -> NDArray[np.uint8]:
-        """RGB pixels (height, width, 3), top row first."""
+        """RGBA pixels (height, width, 4), top row first."""
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.id)
         raw = GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE)
-        return np.frombuffer(raw, np.uint8).reshape(height, width, 4)[::-1, :, :3].copy()
+        return np.frombuffer(raw, np.uint8).reshape(height, width, 4)[::-1]
 
 
 def _texture(kind: int = GL.GL_TEXTURE_2D, wrap: int = GL.GL_CLAMP_TO_EDGE) -> int:

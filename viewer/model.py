@@ -1,6 +1,7 @@
 """A creature as plain arrays, ready to draw. Workers make these; only the renderer touches OpenGL."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,18 @@ LAYOUT = (3, 3, 3, 4, 4, 4, 4)
 """Position; normal; linear colour; place in the pattern and its cut; solid marking, gloss, daylight and part; four
 joints; and their weights."""
 PART, JOINTS, WEIGHTS = 16, slice(17, 21), slice(21, 25)
+NORMAL, COLOUR, UV = slice(3, 6), slice(6, 9), slice(9, 11)  # an artist's own mesh has UVs in place of a pattern
+
+
+class Swatch(NamedTuple):
+    """A run of faces with one material."""
+
+    start: int
+    stop: int
+    tint: tuple[float, ...]
+    """Linear RGB, and the alpha below which its picture is cut away."""
+    texels: NDArray[np.uint8]
+    """sRGB and alpha, top row first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +39,10 @@ class Triangles:
     faces: NDArray[np.uint32]
     pattern: str | None = None
     """The pattern that the shader must draw, if the colours do not hold it."""
+    swatches: tuple[Swatch, ...] = ()
+    """Only an artist's own mesh has them. It is drawn from both sides."""
+    sources: Ints | None = None
+    """For the stand-in of one, the vertex that each of these has its weights from."""
 
     @property
     def parts(self) -> Ints:
@@ -111,4 +128,6 @@ class Model:
 
     @property
     def nbytes(self) -> int:
-        return sum(part.vertices.nbytes + part.faces.nbytes for part in {self.surface, self.rough, self.bones} if part)
+        parts = [part for part in {self.surface, self.rough, self.bones} if part]
+        pictures = {id(swatch.texels): swatch.texels.nbytes for swatch in self.surface.swatches}
+        return sum(part.vertices.nbytes + part.faces.nbytes for part in parts) + sum(pictures.values())

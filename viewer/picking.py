@@ -17,16 +17,21 @@ def part_at(model: Model, camera: Camera, size: tuple[int, int], pixel: Floats) 
 
 
 def vertex_at(points: Floats, faces: Ints, camera: Camera, size: tuple[int, int], pixel: Floats) -> int | None:
-    seen = camera.pixels(points, size) - pixel
+    return vertex_seen(camera.pixels(points, size), points @ camera.axes[2], faces, pixel)
+
+
+def vertex_seen(pixels: Floats, nearness: Floats, faces: Ints, pixel: Floats) -> int | None:
+    """For vertices that are already projected. A face counts whichever way it is wound."""
+    seen = pixels - pixel
     quadrants = ((seen[:, 0] > 0) + 2 * (seen[:, 1] > 0)).astype(np.uint8)
     first, second, third = quadrants[faces.T]
     faces = faces[((first ^ second) | (first ^ third)) == 3]  # those whose boxes hold the pixel
     corners, following = seen[faces], seen[np.roll(faces, -1, axis=1)]
     areas = corners[..., 0] * following[..., 1] - corners[..., 1] * following[..., 0]
-    hits = np.flatnonzero((areas <= 0).all(axis=1) & (areas.sum(axis=1) < 0))
+    hits = np.flatnonzero((areas * areas.sum(axis=1, keepdims=True) >= 0).all(axis=1) & (areas.sum(axis=1) != 0))
     if len(hits):
         weights = np.roll(areas[hits], -1, axis=1) / areas[hits].sum(axis=1, keepdims=True)
-        front = (weights * (points[faces[hits]] @ camera.axes[2])).sum(axis=1).argmax()
+        front = (weights * nearness[faces[hits]]).sum(axis=1).argmax()
         vertex = faces[hits[front], weights[front].argmax()]
     else:
         vertex = length(seen).argmin()

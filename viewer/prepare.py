@@ -1,9 +1,13 @@
 """Turns a genome into a `Model`. This is the slow step, so it runs in workers."""
 
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.sculpt.bound import Bound
 from beastwright.core.skin.mesh import GLOSS, LIGHT, gather
 from beastwright.core.vectors import Floats, Ints, cross, length, unit
 from beastwright.rig.controls.rig import Rig
@@ -17,6 +21,9 @@ from beastwright.viewer.landmarks import find_landmarks
 from beastwright.viewer.model import JOINTS, LAYOUT, PART, WEIGHTS, Model, Posed, Triangles
 from beastwright.viewer.posed import Loop, in_model_space
 
+if TYPE_CHECKING:
+    from beastwright.rig.binding.binding import Binding
+
 _LOOP_SAMPLES = 32
 _CLUSTERS = 17  # across the creature
 _BONE_COLOURS = {"_L": (0.1, 0.4, 1.0), "_R": (1.0, 0.16, 0.1), "": (1.0, 0.72, 0.12)}
@@ -24,14 +31,32 @@ _BONE_CORNERS = np.array([[0, 0, 0], [1, 0.18, 0], [0, 0.18, 1], [-1, 0.18, 0], 
 _BONE_FACES = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 1], [5, 2, 1], [5, 3, 2], [5, 4, 3], [5, 1, 4]])
 
 
-def prepare(genome: Genome, geometry: Geometry = "skin", draft: bool = True, rigged: bool = False) -> Model:
-    """A finished model always has a rig, and a draft only if it is `rigged`."""
-    figure = build_figure(genome, geometry, draft=draft, inking=False)
+def prepare(
+    genome: Genome, geometry: Geometry = "skin", draft: bool = True, rigged: bool = False, bound: Bound | None = None
+) -> Model:
+    """A finished model always has a rig, and a draft only if it is `rigged`. A bound mesh has no draft."""
+    if bound and geometry == "mesh":
+        from beastwright.rig.binding.binding import open_bound  # most workers never need all that this imports
+
+        return prepare_bound(open_bound(bound, genome))
+    return _model(build_figure(genome, geometry, draft=draft, inking=False), draft, rigged)
+
+
+def prepare_bound(binding: "Binding") -> Model:
+    from beastwright.viewer.imported import stand_in, with_materials
+
+    model = _model(binding.figure(), draft=False, rigged=True)
+    surface = with_materials(model.surface, binding.placed)
+    return replace(model, surface=surface, rough=stand_in(surface, binding.placed))
+
+
+def _model(figure: Figure, draft: bool, rigged: bool) -> Model:
     body, skeleton = figure.body, figure.skeleton
     world = skeleton.world(resting_pose(body, skeleton))
     moves = world @ skeleton.inverse_bind
     blends = figure.weights.blend(moves)
     resting = np.einsum("vij,vj->vi", blends[:, :, :3], figure.mesh.positions) + blends[:, :, 3]
+    resting = resting[np.bincount(figure.mesh.faces.ravel(), minlength=len(resting)) > 0]
     low, high = resting.min(axis=0), resting.max(axis=0)
     metres, middle = float((high - low).max()), (low + high) / 2 * (1, 0, 1)
     points = ((resting - middle) / metres).astype(np.float32)

@@ -14,13 +14,13 @@ from beastwright.core.skin.patterns import block
 from beastwright.core.vectors import UP, Floats, cross, unit
 from beastwright.viewer import shaders
 from beastwright.viewer.camera import Camera
-from beastwright.viewer.gl import Buffers, Canvas, DepthMap, Program, Texture, solid_texture
+from beastwright.viewer.gl import Canvas, DepthMap, Program, solid_texture
 from beastwright.viewer.model import FLOOR_REACH, Model, Posed, Triangles
+from beastwright.viewer.resident import CONTACT, MOVES, PATTERN, SHADOWS, Resident
 
 _PAPER = (0.77, 0.775, 0.78), (0.58, 0.6, 0.64)  # the backdrop, in the middle and at the corners
 _SHADOW_MAP_SIDE = 1280
 _FLOOR_RADIUS, _HURRIED_RADIUS = 1.5, 0.8
-_CONTACT, _SHADOWS, _PATTERN, _MOVES = range(4)  # texture units
 ALL_JOINTS = -1
 _SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"basic render")
 
@@ -61,32 +61,16 @@ class Look:
     geometry: bool = True
     weights: int | None = None
     """Colour the skin by the weights of one joint, or by the regions of `ALL_JOINTS`."""
-
-
-class _Resident:
-    """A model's copy on the GPU."""
-
-    def __init__(self) -> None:
-        self.contact, self._moves = Texture(), Texture()
-        self._buffers: dict[Triangles, Buffers] = {}
-
-    def draw(self, triangles: Triangles, posed: Posed) -> None:
-        if triangles not in self._buffers:
-            self._buffers[triangles] = Buffers(triangles)
-        self._moves.bind(_MOVES, posed.moves)
-        self._buffers[triangles].draw()
-
-    def release(self) -> None:
-        for buffers in self._buffers.values():
-            buffers.release()
-        self.contact.release()
-        self._moves.release()
+    backdrop: bool = True
+    """Without it the picture is transparent."""
+    grounded: bool = True
+    """Without it there is no floor at all, and so no shadow on one."""
 
 
 class _Placed(NamedTuple):
     area: Area
     model: Model
-    resident: _Resident
+    resident: Resident
     matrix: Floats
     posed: Posed
     triangles: Triangles
@@ -101,7 +85,7 @@ class Renderer:
         driver = (GL.glGetString(GL.GL_RENDERER) or b"").lower()
         self.software = any(name in driver for name in _SOFTWARE_DRIVERS)
         self._programs: dict[tuple[str, str], Program] = {}
-        self._resident: OrderedDict[Model, _Resident] = OrderedDict()
+        self._resident: OrderedDict[Model, Resident] = OrderedDict()
         self._no_vertices = int(GL.glGenVertexArrays(1))
         self._multisampled, self._picture = Canvas(samples=4), Canvas()
         self._patterns: dict[str, int] = {}
@@ -123,9 +107,19 @@ class Renderer:
         self, width: int, height: int, model: Model, camera: Camera, look: Look, posed: Posed | None = None
     ) -> NDArray[np.uint8]:
         """RGB pixels (height, width, 3)."""
+        return self.cutout(width, height, model, camera, look, posed)[..., :3].copy()
+
+    def cutout(
+        self, width: int, height: int, model: Model, camera: Camera, look: Look, posed: Posed | None = None
+    ) -> NDArray[np.uint8]:
+        """RGBA pixels, with the colours multiplied by their alpha."""
         self._picture.bind(width, height)
         self.draw(self._picture.id, [Shot(Area(0, 0, width, height), model, camera, posed)], look)
         return self._picture.read(width, height)
+
+    def upload_again(self, model: Model) -> None:
+        """Its vertices have been changed in place."""
+        self._on_gpu(model).drop_vertices()
 
     def _draw_alone(self, target: int, shot: Shot, look: Look) -> None:
         light = (
@@ -147,10 +141,11 @@ class Renderer:
 
     def _passes(self, shots: Sequence[Shot], light: Floats | None, look: Look) -> None:
         """Each pass covers every shot, because changing state costs more than a small picture does."""
-        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+        GL.glClearColor(0, 0, 0, 0)
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT | (0 if look.backdrop else GL.GL_COLOR_BUFFER_BIT))
         self._use(shaders.BACKDROP, centre=_PAPER[0], rim=_PAPER[1])
         GL.glBindVertexArray(self._no_vertices)
-        for shot in shots:
+        for shot in shots if look.backdrop else ():
             GL.glViewport(*shot.area)
             GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
         placed = []
@@ -162,20 +157,21 @@ class Renderer:
                 )
                 placed.append(_Placed(area, model, self._on_gpu(model), matrix, posed or model.rest, triangles))
         if placed:
-            shadows = {} if light is None else {"lightMatrix": light, "shadowMap": _SHADOWS}
-            self._floors(placed, shots[0].camera, shadows, look)
+            shadows = {} if light is None else {"lightMatrix": light, "shadowMap": SHADOWS}
+            if look.grounded:
+                self._floors(placed, shots[0].camera, shadows, look)
             self._creatures(placed, shots[0].camera, shadows, look)
         _plain_state()
 
     def _floors(self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: Look) -> None:
         """The first says how they are lined, and whether they are level."""
         GL.glEnable(GL.GL_BLEND)
-        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         GL.glBindVertexArray(self._no_vertices)
         hills = placed[0].posed.hills
         program = self._use(
             shaders.floor(bool(shadows), look.floor, hills is not None),
-            contact=_CONTACT,
+            contact=CONTACT,
             contactReach=FLOOR_REACH,
             reach=_FLOOR_RADIUS if shadows or hills is not None else _HURRIED_RADIUS if look.floor else FLOOR_REACH,
             spacing=placed[0].posed.spacing or floor_spacing(placed[0].model) / placed[0].model.metres,
@@ -184,7 +180,7 @@ class Renderer:
         )
         for area, _, resident, matrix, posed, _ in placed:
             GL.glViewport(*area)
-            resident.contact.bind(_CONTACT, posed.contact)
+            resident.contact.bind(CONTACT, posed.contact)
             program.set(matrix=matrix, under=posed.under, travel=posed.travel)
             if hills is None:
                 GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
@@ -200,12 +196,14 @@ class Renderer:
                 if items is not placed:
                     self._dress(program, model, triangles.pattern, look)
                 program.set(matrix=matrix - np.outer((0, 0, nearer, 0), matrix[3]) if nearer else matrix)
-                resident.draw(model.bones if bones and model.bones else triangles, posed)
+                resident.draw(
+                    model.bones if bones and model.bones else triangles, posed, None if items is placed else program
+                )
 
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_CULL_FACE)
         right, up, back = camera.axes
-        lights = {"key": _key(camera), "rim": unit(right + 0.5 * up - 0.5 * back), "toViewer": back, "moves": _MOVES}
+        lights = {"key": _key(camera), "rim": unit(right + 0.5 * up - 0.5 * back), "toViewer": back, "moves": MOVES}
         ghost, weighed = look.skeleton and all(item.model.bones for item in placed), look.weights is not None
         if ghost:
             plain = self._use(shaders.surface(), opacity=1.0, firstSelected=1.0, lastSelected=0.0, **lights)
@@ -218,17 +216,17 @@ class Renderer:
             each(plain)
             GL.glColorMask(True, True, True, True)
             GL.glEnable(GL.GL_BLEND)
-        for marked in (False, True):
-            if items := [item for item in placed if bool(item.triangles.pattern) == marked]:
-                sources = shaders.surface(bool(shadows) and look.shadow and not ghost, marked and not weighed, weighed)
+        for coat in ("PLAIN", "MARKED", "IMPORTED"):
+            if items := [item for item in placed if _coat_of(item.triangles, weighed) == coat]:
+                sources = shaders.surface(bool(shadows) and look.shadow and not ghost, coat, weighed)
                 opacity = 1.0 if not ghost else 0.6 if weighed else 0.25
-                program = self._use(sources, opacity=opacity, pattern=_PATTERN, **lights, **shadows)
+                program = self._use(sources, opacity=opacity, pattern=PATTERN, **lights, **shadows)
                 program.set(shownJoint=float(look.weights or 0))
                 each(program, items)
         if look.wireframe:
             GL.glEnable(GL.GL_BLEND)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
-            each(self._use(shaders.FLAT, moves=_MOVES, ink=(0.02, 0.02, 0.04, 0.15 if ghost else 0.5)), nearer=3e-5)
+            each(self._use(shaders.FLAT, moves=MOVES, ink=(0.02, 0.02, 0.04, 0.15 if ghost else 0.5)), nearer=3e-5)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
 
     def _dress(self, program: Program, model: Model, pattern: str | None, look: Look) -> None:
@@ -239,7 +237,7 @@ class Renderer:
             chosen = [i for i, key in enumerate(model.parts) if f"{key}.".startswith(f"{look.selected}.")]
         program.set(firstSelected=min(chosen, default=1) - 0.1, lastSelected=max(chosen, default=0) + 0.1)
         if pattern:
-            GL.glActiveTexture(GL.GL_TEXTURE0 + _PATTERN)
+            GL.glActiveTexture(GL.GL_TEXTURE0 + PATTERN)
             if pattern not in self._patterns:
                 self._patterns[pattern] = solid_texture(block(pattern))
             GL.glBindTexture(GL.GL_TEXTURE_3D, self._patterns[pattern])
@@ -261,17 +259,17 @@ class Renderer:
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         if look.shadow and look.geometry:
             GL.glEnable(GL.GL_DEPTH_TEST)
-            self._use(shaders.FLAT, moves=_MOVES, matrix=light + np.outer((0, 0, 0.008, 0), (0, 0, 0, 1)))
+            self._use(shaders.FLAT, moves=MOVES, matrix=light + np.outer((0, 0, 0.008, 0), (0, 0, 0, 1)))
             self._on_gpu(model).draw(model.rough if model.bones else model.surface, posed)
             GL.glDisable(GL.GL_DEPTH_TEST)
-        GL.glActiveTexture(GL.GL_TEXTURE0 + _SHADOWS)
+        GL.glActiveTexture(GL.GL_TEXTURE0 + SHADOWS)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._shadows.texture)
         GL.glActiveTexture(GL.GL_TEXTURE0)
         return light
 
-    def _on_gpu(self, model: Model) -> _Resident:
+    def _on_gpu(self, model: Model) -> Resident:
         if model not in self._resident:
-            self._resident[model] = _Resident()
+            self._resident[model] = Resident()
             if len(self._resident) > self._resident_models:
                 self._resident.popitem(last=False)[1].release()
         self._resident.move_to_end(model)
@@ -283,6 +281,10 @@ class Renderer:
         self._programs[sources].use()
         self._programs[sources].set(**uniforms)
         return self._programs[sources]
+
+
+def _coat_of(triangles: Triangles, weighed: bool) -> str:
+    return "IMPORTED" if triangles.swatches else "MARKED" if triangles.pattern and not weighed else "PLAIN"
 
 
 def floor_spacing(model: Model) -> float:

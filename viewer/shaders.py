@@ -65,10 +65,20 @@ in vec3 point, facing, ground;
 in vec4 weave, coat;
 uniform vec3 key, rim, toViewer, ink;
 uniform sampler3D pattern;
+uniform sampler2D picture;
+uniform vec4 tint;
 uniform float opacity;
 out vec4 pixel;
 void main() {
     vec3 n = normalize(facing), albedo = ground;
+#ifdef IMPORTED
+    vec4 texel = texture(picture, weave.xy);
+    if (texel.a < tint.a) discard;
+    n *= gl_FrontFacing ? 1.0 : -1.0;
+#ifndef WEIGHTS
+    albedo *= tint.rgb * texel.rgb;
+#endif
+#endif
 #ifdef MARKED
     float level = max(texture(pattern, weave.xyz).r - weave.w, coat.x);
     albedo = mix(ground, ink * coat.z, clamp(level / min(fwidth(level) + 1e-5, 0.3) + 0.5, 0.0, 1.0));
@@ -158,10 +168,11 @@ void main() {
 """
 
 
-def surface(shadowed: bool = False, marked: bool = False, weights: bool = False) -> tuple[str, str]:
-    options = ("#define SHADOWS\n" + _SHADOW_LOOKUP) * shadowed + "#define MARKED\n" * marked
-    vertex = _HEADER + "#define WEIGHTS\n" * weights + _SURFACE_VERTEX
-    return vertex, _HEADER + options + _SURFACE_FRAGMENT
+def surface(shadowed: bool = False, coat: str = "PLAIN", weights: bool = False) -> tuple[str, str]:
+    """`coat` is PLAIN, MARKED or IMPORTED."""
+    header = _HEADER + "#define WEIGHTS\n" * weights
+    options = ("#define SHADOWS\n" + _SHADOW_LOOKUP) * shadowed + f"#define {coat}\n"
+    return header + _SURFACE_VERTEX, header + options + _SURFACE_FRAGMENT
 
 
 def floor(shadowed: bool, lined: bool, hilly: bool) -> tuple[str, str]:

@@ -51,7 +51,7 @@ class Page:
         self._cell = across, across * 3 // 4
         self.size = width, math.ceil(len(names) / columns) * (self._cell[1] + self._gap) + self._gap
         self._caption = max(self._cell[1] // 10, 20)
-        self._font = _font(self._caption // 2)
+        self._font = font(self._caption // 2)
 
     def drawn(self, renderer: "Renderer", shots: Shots) -> Image.Image:
         from beastwright.viewer.renderer import Look  # OpenGL binds to its platform on import, so after the context
@@ -69,7 +69,7 @@ class Page:
         return page
 
 
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     """A system font if there is one, because Pillow's own only has Latin letters."""
     for name in ("DejaVuSans.ttf", "Arial Unicode.ttf", "segoeui.ttf"):
         try:

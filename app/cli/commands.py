@@ -2,37 +2,34 @@
 
 import json
 import os
-import sys
 from argparse import Namespace
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from concurrent.futures import Executor
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
 from beastwright.app import batches, display, places
-from beastwright.app.cli.inputs import Inputs, checked_inputs, optional_pool
-from beastwright.app.workers import in_order, prepare_model, start_workers, usual_workers
+from beastwright.app.cli.inputs import Inputs, checked_inputs, export_options, optional_pool, read_before_creating
+from beastwright.app.cli.meshes import mesh_facts
+from beastwright.app.cli.output import ending_of, progress, say, some_workers
+from beastwright.app.workers import in_order, prepare_model
 from beastwright.core.creature import Creature
-from beastwright.core.errors import FileError
 from beastwright.core.files import write_atomically
 from beastwright.core.genetics import generation
 from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names
 from beastwright.core.pool.pool import Origin, Pool
 from beastwright.rig.controls.rig import Rig
+from beastwright.rig.formats.extras import check_packages
 from beastwright.rig.formats.options import ExportOptions, Geometry
 from beastwright.rig.formats.sources import NoCreatureError
 from beastwright.rig.motion.mover import Mover
 from beastwright.rig.skeleton import build_skeleton
 from beastwright.rig.takes import Programme, Repertoire
-from beastwright.viewer.film_options import FILM_FORMATS, FilmOptions
+from beastwright.viewer.picture_options import FILM_FORMATS, ConceptOptions, FilmOptions
 
-T = TypeVar("T")
-tqdm.monitor_interval = 0  # no watchdog thread: every step here is slow enough to refresh the bar itself
 NO_DISPLAY_FOLDER = Path("beastwright-out")
 
 
@@ -44,7 +41,7 @@ def window(options: Namespace) -> None:
         launch(options.pool)
         return
     creatures = _latest_generation(options.pool) or list(generation.generate(np.random.default_rng()))
-    _say(f"There is no display to open the window on. Writing a contact sheet and rigs to {NO_DISPLAY_FOLDER} instead.")
+    say(f"There is no display to open the window on. Writing a contact sheet and rigs to {NO_DISPLAY_FOLDER} instead.")
     _export(creatures, NO_DISPLAY_FOLDER, ExportOptions(), None)
     _sheet(creatures, NO_DISPLAY_FOLDER / "sheet.png", "skin", None)
 
@@ -71,7 +68,7 @@ def breed(options: Namespace) -> None:
         rng, ranges = np.random.default_rng(options.seed), _ranges(options)
         return generation.breed(parents, rng, options.count, mutation=options.mutation, ranges=ranges, taken=taken)
 
-    parents = _read_before_creating(options.creatures, options.pool)
+    parents = read_before_creating(options.creatures, options.pool)
     children = litter(parents, [])
     with optional_pool(options.pool, create=True) as pool:
         if pool is None:
@@ -83,15 +80,9 @@ def breed(options: Namespace) -> None:
 
 
 def export(options: Namespace) -> None:
-    choices = ExportOptions(
-        format=options.format,
-        geometry=options.geometry,
-        texture=options.texture,
-        max_joints=options.max_joints,
-        clips={"all": None, "none": ()}.get(options.clips, [name.strip() for name in options.clips.split(",")]),
-        root_motion=options.root_motion,
-        controls=dict(options.set),
-    )
+    flags = "format", "geometry", "texture", "max_triangles", "static"
+    choices = export_options(options, controls=dict(options.set), **{flag: getattr(options, flag) for flag in flags})
+    check_packages(choices)
     with optional_pool(options.pool) as pool:
         creatures = checked_inputs(options.creatures, pool)
         if choices.clips or choices.controls:
@@ -99,33 +90,38 @@ def export(options: Namespace) -> None:
 
             for creature in creatures:  # a wrong name stops the command before it has written anything
                 for line in Programme(creature, choices, build_body(creature.genome)).warnings():
-                    _say(line)
+                    say(line)
         _export(creatures, options.out, choices, options.jobs)
 
 
 def sheet(options: Namespace) -> None:
-    if options.out.suffix.lower() != ".png":
-        raise FileError(f"{options.out} does not end in .png, and a sheet is a PNG. Change the name.")
+    ending_of(options.out, "a sheet", "png")
     with optional_pool(options.pool) as pool:
         _sheet(checked_inputs(options.creatures, pool), options.out, options.geometry, options.jobs)
+
+
+def concept(options: Namespace) -> None:
+    ending_of(options.out, "a sheet", "png")
+    choices = ConceptOptions(geometry=options.geometry, paper=options.paper, transparent=options.transparent)
+    with optional_pool(options.pool) as pool:
+        [creature] = Inputs([options.creature], pool)
+    print(batches.draw(creature, options.out, choices))
 
 
 def film(options: Namespace) -> None:
     from beastwright.viewer import film as films
 
-    kind = options.out.suffix.lower().removeprefix(".")
-    if kind not in FILM_FORMATS:
-        raise FileError(f"{options.out} ends in neither .gif nor .webp, and a film is one of those. Change the name.")
+    kind: Any = ending_of(options.out, "a film", *FILM_FORMATS)
     choices = FilmOptions(format=kind, clip=options.clip, geometry=options.geometry, width=options.width)
     with optional_pool(options.pool) as pool:
         inputs = checked_inputs(options.creatures, pool)
         films.check_cast(len(inputs))
         creatures = list(inputs)
-    tasks = ((creature.genome, options.geometry, films.needs_draft(len(creatures)), True) for creature in creatures)
-    with _workers(options.jobs, len(creatures)) as (workers, ahead):
-        models = list(_progress(in_order(prepare_model, tasks, workers, ahead), len(creatures), "Building"))
-    progress = partial(tqdm, desc="Drawing", leave=False, delay=0.5, unit=" frames", disable=None)
-    write_atomically(options.out, films.film(creatures, models, choices, progress))
+    tasks = ((c.genome, options.geometry, films.needs_draft(len(creatures)), True, c.bound) for c in creatures)
+    with some_workers(options.jobs, len(creatures)) as (workers, ahead):
+        models = list(progress(in_order(prepare_model, tasks, workers, ahead), len(creatures), "Building"))
+    counting = partial(tqdm, desc="Drawing", leave=False, delay=0.5, unit=" frames", disable=None)
+    write_atomically(options.out, films.film(creatures, models, choices, counting))
     print(options.out)
 
 
@@ -134,9 +130,9 @@ def info(options: Namespace) -> None:
     try:
         with optional_pool(options.pool) as pool:
             is_mesh = path.suffix.lower() in (".obj", ".stl", ".ply") and not (pool and pool.find(options.file))
-            facts = _mesh_facts(path) if is_mesh else _creature_facts(next(iter(Inputs([options.file], pool))))
+            facts = mesh_facts(path) if is_mesh else _creature_facts(next(iter(Inputs([options.file], pool))))
     except NoCreatureError:
-        facts = _mesh_facts(path)
+        facts = mesh_facts(path)
     if options.json:
         print(json.dumps(facts, indent=1))
         return
@@ -149,9 +145,9 @@ def info(options: Namespace) -> None:
 
 
 def pool_add(options: Namespace) -> None:
-    creatures = _read_before_creating(options.creatures, options.pool)
+    creatures = read_before_creating(options.creatures, options.pool)
     with Pool(options.pool, create=True) as pool:
-        for member in pool.generation(pool.add_generation(_progress(creatures, len(creatures), "Adding"))).members:
+        for member in pool.generation(pool.add_generation(progress(creatures, len(creatures), "Adding"))).members:
             print(member.name)
 
 
@@ -181,14 +177,6 @@ def pool_extract(options: Namespace) -> None:
         _save((pool.creature(entry.id) for entry in entries), len(entries), options.out)
 
 
-def _say(message: str) -> None:
-    tqdm.write(message, file=sys.stderr)
-
-
-def _progress(items: Iterable[T], total: int, doing: str) -> Iterable[T]:
-    return tqdm(items, doing, total, leave=False, delay=0.5, unit=" creatures", disable=None)
-
-
 def _ranges(options: Namespace) -> Ranges:
     if options.ranges is None:
         return Ranges()
@@ -199,11 +187,6 @@ def _ranges(options: Namespace) -> Ranges:
 
 def _names(pool: Pool | None) -> list[str]:
     return [entry.name for entry in pool.entries()] if pool else []
-
-
-def _read_before_creating(words: Sequence[str], path: Path | None) -> list[Creature]:
-    with optional_pool(path if path and path.is_file() and path.stat().st_size else None) as pool:
-        return list(checked_inputs(words, pool))
 
 
 def _latest_generation(path: Path | None) -> list[Creature]:
@@ -224,7 +207,7 @@ def _keep(
     if pool is None:
         _save(creatures, options.count, options.out or Path())
         return
-    made = pool.add_generation(_progress(creatures, options.count, "Adding"), origin, parents)
+    made = pool.add_generation(progress(creatures, options.count, "Adding"), origin, parents)
     members = pool.generation(made).members
     if options.out:
         _save((pool.creature(member.id) for member in members), len(members), options.out)
@@ -233,37 +216,26 @@ def _keep(
 
 
 def _save(creatures: Iterable[Creature], count: int, folder: Path) -> None:
-    for path in _progress(batches.save_all(creatures, folder), count, "Writing"):
+    for path in progress(batches.save_all(creatures, folder), count, "Writing"):
         tqdm.write(str(path))
 
 
-@contextmanager
-def _workers(jobs: int | None, tasks: int) -> Iterator[tuple[Executor | None, int]]:
-    """Workers, if there is enough to share out, and how many tasks to keep under way."""
-    count = min(jobs or usual_workers(), tasks)
-    if count < 2:
-        yield None, 1
-        return
-    with start_workers(count) as workers:
-        yield workers, 3 * count
-
-
 def _export(creatures: Inputs | Collection[Creature], folder: Path, choices: ExportOptions, jobs: int | None) -> None:
-    with _workers(jobs, len(creatures)) as (workers, ahead):
-        for done in _progress(
+    with some_workers(jobs, len(creatures)) as (workers, ahead):
+        for done in progress(
             batches.export_all(creatures, folder, choices, workers, ahead), len(creatures), "Exporting"
         ):
             tqdm.write(str(done.path))
-            _say(f"{done.path.name}: {done.joints} joints, {done.triangles:,} triangles")
+            say(f"{done.path.name}: {done.contents}")
 
 
 def _sheet(creatures: Inputs | Collection[Creature], path: Path, geometry: Geometry, jobs: int | None) -> None:
     from beastwright.viewer.sheet import CLOSE_UP, check_count, sheet_png
 
     check_count(len(creatures))
-    tasks = ((creature.genome, geometry, len(creatures) > CLOSE_UP) for creature in creatures)
-    with _workers(jobs, len(creatures)) as (workers, ahead):
-        models = _progress(in_order(prepare_model, tasks, workers, ahead), len(creatures), "Drawing")
+    tasks = ((c.genome, geometry, len(creatures) > CLOSE_UP, False, c.bound) for c in creatures)
+    with some_workers(jobs, len(creatures)) as (workers, ahead):
+        models = progress(in_order(prepare_model, tasks, workers, ahead), len(creatures), "Drawing")
         write_atomically(path, sheet_png([creature.name for creature in creatures], models))
     print(path)
 
@@ -291,11 +263,3 @@ def _creature_facts(creature: Creature) -> dict[str, Any]:
         "controls": controls,
         "clips": Repertoire(Mover(body, rig), creature.animation).names,
     }
-
-
-def _mesh_facts(path: Path) -> dict[str, Any]:
-    from beastwright.core.skin.mesh import face_areas
-    from beastwright.rig.formats.meshes import read_mesh
-
-    positions, faces = read_mesh(path)
-    return {"triangles": len(faces), "area": float(face_areas(positions, faces).sum())}

@@ -1,19 +1,22 @@
-"""Turns the CREATURE arguments into creatures."""
+"""Turns arguments into creatures, pools and options."""
 
 # A word may be any text, and pathlib raises on one that is too long for a file name.
 # ruff: noqa: PTH112, PTH113, PTH118, PTH207
 
 import glob
 import os
+from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.generation import MAX_COUNT
 from beastwright.core.pool.pool import Pool
+from beastwright.rig.formats.options import PRESETS, ExportOptions
 from beastwright.rig.formats.sources import read_creature
 
 
@@ -35,7 +38,7 @@ class Inputs:
                     raise BeastwrightError(
                         f"{quoted(word)} is neither a file nor a name in {self.pool.path}. 'pool list' shows the names."
                     )
-                yield self.pool.creature(entry.id)
+                yield self.pool.with_mesh(entry.id)
             else:
                 yield read_creature(word)
 
@@ -49,6 +52,22 @@ def checked_inputs(words: Sequence[str], pool: Pool | None) -> Inputs:
     for _ in inputs:
         pass
     return inputs
+
+
+def read_before_creating(words: Sequence[str], path: Path | None) -> list[Creature]:
+    with optional_pool(path if path and path.is_file() and path.stat().st_size else None) as pool:
+        return list(checked_inputs(words, pool))
+
+
+def export_options(options: Namespace, **flags: Any) -> ExportOptions:
+    """Those of the preset, if there is one, with every flag that was given on top."""
+    clips = {"all": None, "none": ()}.get(options.clips, [name.strip() for name in options.clips.split(",")])
+    flags |= {"max_joints": options.max_joints, "root_motion": options.root_motion}
+    given = {flag: value for flag, value in flags.items() if value is not None}
+    preset = PRESETS[options.preset].options if getattr(options, "preset", None) else ExportOptions()
+    if given.get("static") or given.get("format") == "obj":
+        preset = replace(preset, root_motion=False)
+    return replace(preset, clips=clips, **given)
 
 
 @contextmanager

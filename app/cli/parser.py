@@ -7,14 +7,17 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
-from beastwright.app.cli import commands
+from beastwright.app.cli import commands, meshes
 from beastwright.core.errors import quoted
 from beastwright.core.genetics.archetypes import archetype_names
 from beastwright.core.genetics.generation import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS
 from beastwright.core.genetics.ranges import preset_names
-from beastwright.rig.formats.options import FORMATS, GEOMETRIES
+from beastwright.core.sculpt.axes import AXES, UNITS
+from beastwright.rig.formats.options import FORMATS, GEOMETRIES, PRESETS
+from beastwright.viewer.picture_options import PAPERS
 
-_COMMANDS = ("generate", "breed", "export", "sheet", "film", "info", "pool")
+_COMMANDS = ("generate", "breed", "export", "sheet", "concept", "film", "bind", "fit", "info", "pool")
+_CREATURE = "a .creature file, an exported GLB, or a name in --pool"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -40,8 +43,9 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     group = parser.add_subparsers(required=True, metavar="COMMAND", prog="beastwright")
     _making_commands(group)
     _output_commands(group)
+    _mesh_commands(group)
     _pool_commands(group)
-    return parser.parse_args(arguments)
+    return parser.parse_args(_with_axes_attached(arguments))
 
 
 def _names_a_pool(word: str) -> bool:
@@ -82,12 +86,35 @@ def _setting(text: str) -> tuple[str, tuple[float, ...]]:
 
 
 def _creatures(parser: _Parser) -> None:
+    parser.add_argument("creatures", nargs="+", metavar="CREATURE", help=_CREATURE)
+
+
+def _rig_flags(parser: _Parser) -> None:
+    parser.add_argument("--max-joints", type=int, metavar="N", help="merge the least important bones to fit")
+    parser.add_argument("--clips", default="all", metavar="all|none|NAME,...", help="generated and keyed (default all)")
     parser.add_argument(
-        "creatures",
-        nargs="+",
-        metavar="CREATURE",
-        help="a .creature file, an exported GLB, or a name in --pool",
+        "--root-motion",
+        action=argparse.BooleanOptionalAction,
+        help="clips travel, and do not play on the spot",
     )
+
+
+def _axis(text: str) -> str:
+    axis = text.lower() if text.startswith(("+", "-")) else f"+{text.lower()}"
+    if axis not in AXES:
+        raise argparse.ArgumentTypeError(f"use one of {', '.join(AXES)}")
+    return axis
+
+
+def _with_axes_attached(arguments: list[str]) -> list[str]:
+    """argparse would take the `-y` of `--facing -y` for a flag."""
+    joined: list[str] = []
+    for word in arguments:
+        if joined[-1:] in (["--up"], ["--facing"]) and word.lower() in AXES:
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
 
 
 def _making_commands(group: Any) -> None:
@@ -136,13 +163,14 @@ def _output_commands(group: Any) -> None:
         "Write skinned, rigged creatures.",
         "export beasts/*.creature --out rigs",
     )
-    export.add_argument("--format", choices=FORMATS, default="glb", help="(default %(default)s)")
-    export.add_argument("--texture", action="store_true", help="bake the colours to a picture, with UVs")
-    export.add_argument("--max-joints", type=int, metavar="N", help="merge the least important bones to fit")
-    export.add_argument("--clips", default="all", metavar="all|none|NAME,...", help="generated and keyed (default all)")
+    export.add_argument("--preset", choices=PRESETS, help="the options that suit a program; other flags change them")
+    export.add_argument("--format", choices=FORMATS, help="(default glb)")
     export.add_argument(
-        "--root-motion", action="store_true", help="walks and jumps travel, and do not play on the spot"
+        "--texture", action=argparse.BooleanOptionalAction, help="unwrap, and bake colour, occlusion and roughness"
     )
+    export.add_argument("--max-triangles", type=int, metavar="N", help="simplify a skin or proxy to fit")
+    export.add_argument("--static", action="store_true", help="write the current pose, with no rig, as NAME_posed")
+    _rig_flags(export)
     export.add_argument(
         "--set",
         type=_setting,
@@ -154,6 +182,13 @@ def _output_commands(group: Any) -> None:
     export.add_argument("--out", type=Path, required=True, metavar="DIR", help="write DIR/NAME.glb")
     sheet = _command(group, "sheet", commands.sheet, "Draw a contact sheet.", "sheet beasts/*.creature --out all.png")
     sheet.add_argument("--out", type=Path, required=True, metavar="FILE.png", help="the picture to write")
+    concept = _command(
+        group, "concept", commands.concept, "Draw a concept sheet to print.", "concept Gorax.creature --out gorax.png"
+    )
+    concept.add_argument("creature", metavar="CREATURE", help=_CREATURE)
+    concept.add_argument("--paper", choices=PAPERS, default="a3", help="at 300 dots an inch (default %(default)s)")
+    concept.add_argument("--transparent", action="store_true", help="leave out the background")
+    concept.add_argument("--out", type=Path, required=True, metavar="FILE.png", help="the picture to write")
     film = _command(
         group, "film", commands.film, "Draw a looping GIF or WebP.", "film Gorax.creature --clip run --out run.gif"
     )
@@ -165,10 +200,31 @@ def _output_commands(group: Any) -> None:
     info.add_argument("--json", action="store_true", help="print everything, as JSON")
     for parser in (export, sheet, film):
         _creatures(parser)
-        parser.add_argument("--geometry", choices=GEOMETRIES, default="skin", help="(default %(default)s)")
         parser.add_argument("--jobs", type=_at_least(1), metavar="N", help="processes to use (default: one a core)")
-    for parser in (export, sheet, film, info):
+    for parser in (export, sheet, concept, film):
+        parser.add_argument(
+            "--geometry", choices=GEOMETRIES, default="mesh", help="(default: a bound mesh, or else the skin)"
+        )
+    for parser in (export, sheet, concept, film, info):
         parser.add_argument("--pool", type=Path, help="look names up in this pool")
+
+
+def _mesh_commands(group: Any) -> None:
+    bind = _command(
+        group, "bind", meshes.bind, "Put your own mesh on a creature's rig.", "bind Gorax.creature my.obj --out my.glb"
+    )
+    bind.add_argument("creature", metavar="CREATURE", help=_CREATURE)
+    bind.add_argument("--out", type=Path, required=True, metavar="FILE.glb", help="or .gltf, .usd or .obj")
+    bind.add_argument("--pool", type=Path, help="look the name up in this pool, and keep the mesh there")
+    _rig_flags(bind)
+    fit = _command(group, "fit", meshes.fit, "Find the creature that matches a mesh.", "fit fox.glb --out Fox.creature")
+    fit.add_argument("--out", type=Path, required=True, metavar="FILE.creature", help="the creature to write")
+    fit.add_argument("--jobs", type=_at_least(1), metavar="N", help="processes to use (default: one a core)")
+    for parser in (bind, fit):
+        parser.add_argument("mesh", type=Path, metavar="MESH", help="an OBJ, glTF, GLB, STL or PLY file")
+        parser.add_argument("--up", type=_axis, metavar="AXIS", help="its up axis, such as z (default: guessed)")
+        parser.add_argument("--facing", type=_axis, metavar="AXIS", help="the way it faces, such as -y")
+        parser.add_argument("--unit", choices=UNITS, help="what its numbers measure")
 
 
 def _pool_commands(group: Any) -> None:

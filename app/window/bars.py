@@ -45,7 +45,8 @@ class TopBar(QToolBar):
             spacing=18,
         )
         self._pick = button(actions["pick"])
-        self._benches = row(button(actions["design"]), button(actions["pose"]), spacing=2)
+        self._bind, self._mesh = button(actions["bind"]), button(actions["mesh"])
+        self._benches = row(button(actions["design"]), button(actions["pose"]), self._bind, spacing=2)
         views = toggles("wireframe", "skeleton", "floor", "shadow")
         self._for_viewport = row(
             button(actions["grid"]),
@@ -57,7 +58,7 @@ class TopBar(QToolBar):
         )
         for group in (self._for_grid, self._for_viewport):
             group.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        ending = toggles("skin", "proxy"), self._benches, button(actions["export"])
+        ending = row(toggles("skin", "proxy"), self._mesh, spacing=2), self._benches, button(actions["export"])
         bar = row(self._for_grid, self._for_viewport, *ending, spacing=14)
         self.addWidget(bar)
         showcase.changed.connect(self._refresh)
@@ -68,6 +69,8 @@ class TopBar(QToolBar):
         self._for_viewport.setVisible(showcase.close_up)
         for widget in (self._pick, self._benches):
             widget.setVisible(not showcase.blend_bar.blend)
+        self._bind.setVisible(showcase.close_up)
+        self._mesh.setVisible(bool(document.meshed))
         self._generation.setText(f"Generation {document.position} of {len(document.generations)}")
         self._page.setText(f"Page {showcase.page + 1} of {showcase.pages}")
         self._pager.setVisible(showcase.pages > 1)
@@ -113,7 +116,8 @@ class HintBar(QStatusBar):
 
     def _refresh(self) -> None:
         self._news.stop()
-        self._say(self._next_step(), news=False)
+        waiting = [f"{job.doing}…" for job in self._studio.jobs if not job.total and not job.cancelled]
+        self._say(waiting[0] if waiting else self._next_step(), news=False)
         model = self._showcase.shown_viewport.model if self._showcase.close_up else None
         if model is None:
             self._facts.clear()
@@ -134,6 +138,12 @@ class HintBar(QStatusBar):
             if self._showcase.pose_room.view.selected:
                 return "Drag the handle, an arrow or a ring. Backspace resets it, X mirrors edits, and K starts a clip."
             return "Drag a handle, or click a limb for its finer ones. Poses are kept; Ctrl+Z takes a change back."
+        if self._showcase.binding:
+            if self._showcase.bind_room.view.radius:
+                return "Drag on the mesh to paint, and beside it to orbit. Shift smooths; Ctrl+click picks a bone."
+            if self._showcase.binder.piece:
+                return "Check the fit with Skeleton, or against Skin. Choose a brush to touch up the weights."
+            return "Choose a mesh, or drop one here."
         if self._showcase.designer.part and not self._showcase.performer.creature:
             return "Shape the part here or in the panel. A click beside the creature goes back to its traits."
         if self._showcase.designer.part:

@@ -54,6 +54,10 @@ def _posing(window: "MainWindow") -> Posing | None:
     return window.showcase.poser.posing
 
 
+def _breeding(window: "MainWindow") -> bool:
+    return not (window.showcase.posing or window.showcase.binding)
+
+
 def _clip(window: "MainWindow") -> object:
     return (posing := _posing(window)) and posing.clip
 
@@ -91,6 +95,8 @@ COMMANDS = (
     Command("open", "&File", "Open Pool…", ("Ctrl+O",), "Open another pool", lambda w: w.files.choose_pool()),
     Command("import", "&File", "Add Creatures…", ("Ctrl+I",), "Add creature files or exported GLBs to the pool",
             lambda w: w.files.choose_creatures(), starts_group=True),
+    Command("fit", "&File", "Fit a Creature to a Mesh…", ("Ctrl+Shift+I",),
+            "Find the genes that match an animal from anywhere", lambda w: w.files.fit_mesh()),
     Command("export", "&File", "Export…", ("Ctrl+E",), "Write skinned, rigged creatures for other programs",
             lambda w: w.export(), lambda w: w.document.generations, icon="export"),
     Command("quit", "&File", "Quit", ("Ctrl+Q",), "Everything is already saved", lambda w: w.close(),
@@ -108,9 +114,9 @@ COMMANDS = (
             starts_group=True),
 
     Command("roll", "&Breed", "Roll", ("R",), "Roll a new generation within the ranges", lambda w: w.studio.roll(),
-            lambda w: not w.showcase.posing, icon="roll"),
+            _breeding, icon="roll"),
     Command("breed", "&Breed", "Breed", ("Space", "B"), "Breed a new generation from the parents",
-            lambda w: w.studio.breed(), lambda w: not w.showcase.posing, icon="breed"),
+            lambda w: w.studio.breed(), _breeding, icon="breed"),
     Command("pick", "&Breed", "Use as Parent", ("P",), "Pick or unpick the selected creatures as parents",
             lambda w: w.toggle_parents(), lambda w: w.subjects(), lambda w: w.subjects_are_parents(), "Parent",
             starts_group=True),
@@ -189,6 +195,15 @@ COMMANDS = (
     Command("next_key", "&Pose", "Next Key", (".",), "Go to the key after",
             lambda w: w.showcase.poser.look(Posing.step_to_key, 1), _clip, icon="next_key"),
 
+    Command("bind", "Me&sh", "Bind View", ("G",), "Put your own mesh on the selected creature's rig",
+            lambda w: w.toggle_bind(), lambda w: w.subjects(), lambda w: w.binding_subject(), "Bind", icon="bind"),
+    Command("bind_file", "Me&sh", "Bind a Mesh…", ("Ctrl+B",), "Choose a mesh for the selected creature",
+            lambda w: w.files.bind_mesh(w.subjects()[0].id), lambda w: w.subjects(), short_title="Choose a mesh…"),
+    Command("unbind", "Me&sh", "Remove Mesh", (), "Take the mesh off this creature",
+            lambda w: w.showcase.binder.remove(),
+            lambda w: w.showcase.binder.creature in w.document.meshed and not w.showcase.binder.busy,
+            short_title="Remove"),
+
     Command("view", "&View", "View Creature", ("V",), "Open the selected creature in the large viewport",
             lambda w: w.showcase.view(w.subjects()[0].id), lambda w: w.subjects(), short_title="View"),
     Command("grid", "&View", "Back to Grid", ("Esc",), "Return to the grid",
@@ -200,9 +215,12 @@ COMMANDS = (
     Command("next_page", "&View", "Next Page", ("PgDown",), "Show the next 25", lambda w: w.showcase.turn_page(1),
             lambda w: w.showcase.page + 1 < w.showcase.pages, icon="right"),
     Command("skin", "&View", "Skin", ("1",), "One continuous surface", lambda w: w.studio.set_geometry("skin"),
-            checked=lambda w: w.studio.geometry == "skin", starts_group=True),
+            checked=lambda w: w.studio.shown_geometry == "skin", starts_group=True),
     Command("proxy", "&View", "Proxy", ("2",), "A primitive for each segment",
             lambda w: w.studio.set_geometry("proxy"), checked=lambda w: w.studio.geometry == "proxy"),
+    Command("mesh", "&View", "Bound Mesh", ("H",), "Your own meshes, on the creatures that have them",
+            lambda w: w.studio.set_geometry("mesh"), lambda w: w.document.meshed,
+            lambda w: w.studio.shown_geometry == "mesh", "Mesh"),
     _look("wireframe", "Wireframe", "3", "Show the triangles", starts_group=True),
     _look("skeleton", "Skeleton", "4", "Show the bones through the skin"),
     _look("floor", "Floor", "5", "Show the floor's lines"),
@@ -221,6 +239,7 @@ MOUSE = (
     ("Click a part", "Select it, to design or pose"),
     ("Double-click a part", "Close in on it"),
     ("Drag a handle", "Reshape or pose the part"),
+    ("Ctrl+click a mesh", "Pick the bone to paint"),
     ("Drag a key", "Move it, or with Ctrl copy it"),
     ("Arrow keys", "Move through the grid"),
     ("Left, Right", "Another creature, or frame"),

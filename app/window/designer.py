@@ -77,7 +77,7 @@ class Designer(QObject):
             if self._idle_of and self._idle_of[0] != design.selected:
                 self.idle, self._idle_of, self._probing = frozenset(), None, None
             self._offer(design.site)
-            self._preview.show(Genome(design.stored), self._studio.geometry, settled=True)
+            self._preview.show(Genome(design.stored), self._studio.grown_geometry, settled=True)
             self._probe()
             self.changed.emit()
 
@@ -106,7 +106,7 @@ class Designer(QObject):
         if self.design and joint_count(root) <= MAX_JOINTS:
             self.design.trial, self._worked_on = root, self.design.selected
             self._tint()
-            self._preview.show(Genome(root), self._studio.geometry, settled)
+            self._preview.show(Genome(root), self._studio.grown_geometry, settled)
 
     def _offer(self, site: Site) -> None:
         self._grips = grips(site, self.idle)

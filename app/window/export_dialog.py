@@ -1,6 +1,9 @@
 """Asks what to export, in what form, and where to."""
 
+import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QStandardPaths
@@ -11,28 +14,64 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
     QFormLayout,
+    QGridLayout,
+    QLayout,
     QLineEdit,
+    QListView,
     QSpinBox,
     QWidget,
 )
 
-from beastwright.app.window.widgets import Line, push_button, row
+from beastwright.app.window.widgets import Line, literal, push_button, row
+from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import MAX_JOINTS
-from beastwright.rig.formats.options import FEWEST_JOINTS, FORMATS, GEOMETRIES, ExportOptions, Geometry
+from beastwright.rig.formats.options import FEWEST_JOINTS, FEWEST_TRIANGLES, FORMATS, PRESETS, ExportOptions, Geometry
 from beastwright.rig.motion.mover import EVERY_CREATURES, clip_title
-from beastwright.viewer.film_options import FILM_FORMATS, TURNTABLE, FilmOptions
+from beastwright.viewer.picture_options import (
+    FILM_FORMATS,
+    PAPERS,
+    TURNTABLE,
+    ConceptOptions,
+    FilmOptions,
+    PictureOptions,
+)
 
 _FORMATS = {
     "glb": "GLB: skinned, rigged and animated, in one file",
     "gltf": "glTF: the same, as text",
+    "usd": "USD: the same, with a file for each clip",
     "obj": "OBJ: the mesh, with weights beside it",
     "creature": "Creature file: the genes, to share",
+    "png": "Concept sheet: every side, at print size",
     "gif": "GIF: a looping picture",
     "webp": "WebP: the same, smaller and smoother",
 }
+_SURFACES: dict[Geometry, str] = {"mesh": "Bound mesh, or else skin", "skin": "Skin", "proxy": "Proxy"}
+_MOTIONS = ("Rig, with clips on the spot", "Rig, with root motion", "Rig, with no clips", "Current pose, with no rig")
+_ON_THE_SPOT, _ROOT_MOTION, _NO_CLIPS, _STATIC = range(4)
+_REMEMBERED = ("format", "texture", "max_joints", "max_triangles", "root_motion")
+_MOST_CLIPS_LISTED = 24
 
 
-_ON_THE_SPOT, _ROOT_MOTION, _NO_CLIPS = range(3)
+class _Limit(QWidget):
+    def __init__(self, tip: str, least: int, most: int, usual: int) -> None:
+        super().__init__(toolTip=tip)
+        self.box, self.field = QCheckBox("At most"), QSpinBox(minimum=least, maximum=most, value=usual)
+        self.field.setEnabled(False)
+        self.field.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.field.setGroupSeparatorShown(True)
+        self.box.toggled.connect(self.field.setEnabled)
+        layout = QGridLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(row(self.box, self.field, Line()))
+
+    @property
+    def value(self) -> int | None:
+        return self.field.value() if self.box.isChecked() else None
+
+    def show_value(self, value: int | None) -> None:
+        self.box.setChecked(value is not None)
+        self.field.setValue(value or self.field.value())
 
 
 class ExportDialog(QDialog):
@@ -40,94 +79,172 @@ class ExportDialog(QDialog):
         self,
         parent: QWidget,
         scopes: Mapping[str, Sequence[int]],
+        meshed: set[int],
         geometry: Geometry,
-        clip: str | None,
+        clips: Sequence[str],
+        playing: str | None,
         settings: QSettings,
     ) -> None:
-        """`scopes` holds the groups of creatures on offer, likeliest first. `clip` is the one that is playing."""
+        """`scopes` holds the groups of creatures on offer, likeliest first, and `clips` are those of the first."""
         super().__init__(parent)
         self.setWindowTitle("Export")
-        self._scopes, self._settings = scopes, settings
-        self.scope, self.format, self.surface = QComboBox(), QComboBox(), QComboBox()
+        self._scopes, self._meshed, self._settings = scopes, meshed, settings
+        self.scope, self.preset, self.format, self.surface, self.motion, self.shows, self.paper = (
+            QComboBox() for _ in range(7)
+        )
         self.scope.addItems(list(scopes))
         self.scope.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        for key, text in _FORMATS.items():
-            self.format.addItem(text, key)
-        self.format.setCurrentIndex(max(self.format.findData(settings.value("export/format")), 0))
-        self.surface.addItems([name.title() for name in GEOMETRIES])
-        self.surface.setCurrentIndex(GEOMETRIES.index(geometry))
-        self.texture = QCheckBox("Bake to a texture (slower)")
-        self.texture.setToolTip("For tools that ignore vertex colours, as Unity does.")
-        self.capped = QCheckBox("At most")
-        self.capped.setToolTip("Merge the least important bones, for engines that cap them.")
-        self.joints = QSpinBox(minimum=FEWEST_JOINTS, maximum=MAX_JOINTS, value=256)
-        self.joints.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
-        self.clips, self.shows = QComboBox(), QComboBox()
-        self.clips.addItems(["All, on the spot", "All, with root motion", "None"])
-        self.clips.setToolTip("The generated clips, and the poses and clips that you have made.")
-        self.clips.setCurrentIndex(max(self.clips.findText(str(settings.value("export/clips", ""))), 0))
-        for name in dict.fromkeys((TURNTABLE, *EVERY_CREATURES, *filter(None, [clip]))):
-            self.shows.addItem(clip_title(name), name)
-        self.shows.setCurrentIndex(max(self.shows.findData(clip), 0))
+        self.motion.addItems(_MOTIONS)
+        shown = dict.fromkeys((TURNTABLE, *EVERY_CREATURES, *filter(None, [playing])))
+        for box, items, chosen in (
+            (self.preset, {None: "Custom"} | {key: preset.title for key, preset in PRESETS.items()}, None),
+            (self.format, _FORMATS, None),
+            (self.surface, {key: text for key, text in _SURFACES.items() if meshed or key != "mesh"}, geometry),
+            (self.shows, {name: clip_title(name) for name in shown}, playing),
+            (self.paper, {name: f"{name.title()}, at 300 dots an inch" for name in PAPERS}, "a3"),
+        ):
+            for key, text in items.items():
+                box.addItem(text, key)
+            box.setCurrentIndex(max(box.findData(chosen), 0))
+        self.texture = QCheckBox("Bake colour, occlusion and roughness (slower)")
+        self.texture.setToolTip("Unwraps the creature, for tools that ignore vertex colours, as Unity does.")
+        self.transparent = QCheckBox("Transparent")
+        self.joints = _Limit("Merges the least important bones.", FEWEST_JOINTS, MAX_JOINTS, 256)
+        self.triangles = _Limit(
+            "Simplifies a skin or a proxy. A bound mesh stays as it is.", FEWEST_TRIANGLES, 10**6, 10_000
+        )
+        self.clips = {name: QCheckBox(literal(clip_title(name)[:24])) for name in clips[:_MOST_CLIPS_LISTED]}
+        self._unlisted = clips[_MOST_CLIPS_LISTED:]
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         self.folder = QLineEdit(str(settings.value("export/folder", str(Path(documents) / "Beastwright"))))
         self.folder.setMinimumWidth(300)
-        browse = push_button("Choose…", "Pick the folder to write to.", self._browse)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self._go = buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
-        self._go.setDefault(True)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        self._lay_out()
+        self._recall()
+        for box in (self.scope, self.format, self.surface, self.motion):
+            box.currentIndexChanged.connect(self._follow)
+        for limit in (self.joints, self.triangles):
+            limit.box.toggled.connect(self._follow)
+            limit.field.valueChanged.connect(self._follow)
+        self.texture.toggled.connect(self._follow)
+        self.folder.textChanged.connect(self._follow)
+        self.preset.activated.connect(self._use_preset)
+        self._follow()
 
-        form = self._form = QFormLayout(self, verticalSpacing=10)
-        form.addRow("Creatures", self.scope)
-        form.addRow("Format", self.format)
-        form.addRow("Geometry", self.surface)
-        form.addRow("Clips", self.clips)
-        form.addRow("Shows", self.shows)
-        form.addRow("Colours", self.texture)
-        self._cap = row(self.capped, self.joints, Line())
-        form.addRow("Joints", self._cap)
-        form.addRow("Folder", row(self.folder, browse))
-        form.addRow(buttons)
-        for signal in (self.format.currentIndexChanged, self.capped.toggled, self.folder.textChanged):
-            signal.connect(self._enable)
-        self._enable()
-
-    def choices(self) -> tuple[Sequence[int], Path, ExportOptions | FilmOptions | None]:
+    def choices(self) -> tuple[Sequence[int], Path, ExportOptions | PictureOptions | None]:
         """The creatures, the folder, and the options, which `.creature` files do without."""
-        kind, geometry = self.format.currentData(), GEOMETRIES[self.surface.currentIndex()]
-        options: ExportOptions | FilmOptions | None = None
+        kind, geometry = self.format.currentData(), self.surface.currentData()
+        options: ExportOptions | PictureOptions | None = None
         if kind in FILM_FORMATS:
             options = FilmOptions(format=kind, clip=self.shows.currentData(), geometry=geometry)
+        elif kind == ConceptOptions.format:
+            paper, transparent = self.paper.currentData(), self.transparent.isChecked()
+            options = ConceptOptions(geometry=geometry, paper=paper, transparent=transparent)
         elif kind in FORMATS:
-            clips = _NO_CLIPS if kind == "obj" else self.clips.currentIndex()
-            options = ExportOptions(
-                format=kind,
-                geometry=geometry,
-                texture=self.texture.isChecked(),
-                max_joints=self.joints.value() if self.capped.isChecked() else None,
-                clips=() if clips == _NO_CLIPS else None,
-                root_motion=clips == _ROOT_MOTION,
-            )
+            ticked = [name for name, box in self.clips.items() if box.isChecked()]
+            clips = None if len(ticked) == len(self.clips) else (*ticked, *self._unlisted)
+            options = replace(self._rig_options(), geometry=geometry, clips=clips if self._animated else ())
         return self._scopes[self.scope.currentText()], Path(self.folder.text().strip()).expanduser(), options
 
     def accept(self) -> None:
         self._settings.setValue("export/format", self.format.currentData())
         self._settings.setValue("export/folder", self.folder.text().strip())
-        self._settings.setValue("export/clips", self.clips.currentText())
+        if self.format.currentData() in FORMATS:
+            options = asdict(self._rig_options())
+            self._settings.setValue("export/options", json.dumps({name: options[name] for name in _REMEMBERED}))
         super().accept()
 
-    def _enable(self) -> None:
-        kind = self.format.currentData()
-        self.surface.setEnabled(kind != "creature")
-        self._form.setRowVisible(self.clips, kind not in FILM_FORMATS)
-        self._form.setRowVisible(self.shows, kind in FILM_FORMATS)
-        self.clips.setEnabled(kind in ("glb", "gltf"))
-        for widget in (self.texture, self._cap):
-            widget.setEnabled(kind in FORMATS)
-        self.joints.setEnabled(self.capped.isChecked())
+    @property
+    def _animated(self) -> bool:
+        return self.format.currentData() in set(FORMATS) - {"obj"} and self.motion.currentIndex() < _NO_CLIPS
+
+    def _rig_options(self) -> ExportOptions:
+        return ExportOptions(
+            format=self.format.currentData(),
+            texture=self.texture.isChecked(),
+            max_joints=self.joints.value,
+            max_triangles=self.triangles.value,
+            root_motion=self._animated and self.motion.currentIndex() == _ROOT_MOTION,
+            static=self.motion.currentIndex() == _STATIC,
+        )
+
+    def _lay_out(self) -> None:
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._go = buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
+        self._go.setDefault(True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self._clip_list = QWidget()
+        grid = QGridLayout(self._clip_list)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for index, box in enumerate(self.clips.values()):
+            box.setChecked(True)
+            grid.addWidget(box, *divmod(index, 4))
+        self._form = QFormLayout(self, verticalSpacing=10)
+        self._form.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        for title, field in {
+            "Creatures": self.scope,
+            "For": self.preset,
+            "Format": self.format,
+            "Geometry": self.surface,
+            "Holds": self.motion,
+            "Clips": self._clip_list,
+            "Shows": self.shows,
+            "Paper": self.paper,
+            "Background": self.transparent,
+            "Texture": self.texture,
+            "Triangles": self.triangles,
+            "Joints": self.joints,
+            "Folder": row(self.folder, push_button("Choose…", "Pick the folder to write to.", self._browse)),
+        }.items():
+            self._form.addRow(title, field)
+        self._form.addRow(buttons)
+
+    def _recall(self) -> None:
+        with suppress(BeastwrightError, TypeError, ValueError):
+            self._show_options(ExportOptions(**json.loads(str(self._settings.value("export/options")))))
+        self.format.setCurrentIndex(max(self.format.findData(self._settings.value("export/format")), 0))
+
+    def _use_preset(self) -> None:
+        if key := self.preset.currentData():
+            self._show_options(PRESETS[key].options)
+        self._follow()
+
+    def _show_options(self, options: ExportOptions) -> None:
+        self.format.setCurrentIndex(self.format.findData(options.format))
+        self.motion.setCurrentIndex(_ROOT_MOTION if options.root_motion else _ON_THE_SPOT)
+        self.texture.setChecked(options.texture)
+        self.joints.show_value(options.max_joints)
+        self.triangles.show_value(options.max_triangles)
+
+    def _follow(self) -> None:
+        """Only the rows that count are shown, and the preset is the one that they add up to."""
+        kind, creatures = self.format.currentData(), self._scopes[self.scope.currentText()]
+        solid, printed = kind in FORMATS, kind == ConceptOptions.format
+        grown = self.surface.currentData() != "mesh" or not self._meshed.issuperset(creatures)
+        self._offer_clips(kind != "obj")
+        for field, shown in (
+            (self.surface, kind != "creature"),
+            (self.motion, solid),
+            (self._clip_list, self._animated),
+            (self.shows, kind in FILM_FORMATS),
+            (self.paper, printed),
+            (self.transparent, printed),
+            (self.texture, solid and grown),
+            (self.triangles, solid and grown),
+            (self.joints, solid and self.motion.currentIndex() != _STATIC),
+        ):
+            self._form.setRowVisible(field, shown)
+        matching = [key for key, preset in PRESETS.items() if solid and preset.options == self._rig_options()]
+        self.preset.setCurrentIndex(self.preset.findData(matching[0]) if matching else 0)
         self._go.setEnabled(bool(self.folder.text().strip()))
+
+    def _offer_clips(self, offered: bool) -> None:
+        listed = self.motion.view()
+        if isinstance(listed, QListView) and listed.isRowHidden(_ON_THE_SPOT) == offered:
+            for index in (_ON_THE_SPOT, _ROOT_MOTION):
+                listed.setRowHidden(index, not offered)
+            if self.motion.currentIndex() != _STATIC:
+                self.motion.setCurrentIndex(_ON_THE_SPOT if offered else _NO_CLIPS)
 
     def _browse(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Export To", self.folder.text()):

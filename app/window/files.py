@@ -7,12 +7,19 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
+from beastwright.app.meshwork import MESH_SUFFIXES
 from beastwright.app.window import dialogs
+from beastwright.app.window.mesh.fit_dialog import FitDialog
 from beastwright.app.window.panels.ranges import RangesPanel
+from beastwright.app.window.showcase import Showcase
 from beastwright.app.window.studio import Studio
+from beastwright.core.creature import Creature
+from beastwright.core.sculpt.axes import Hints
+from beastwright.rig.formats.sources import holds_creature
 
 _MOST_RECENT = 8
-_CREATURE_FILES = "Creatures (*.creature *.glb *.gltf *.weights.json);;All files (*)"
+_MESH_FILES = f"Meshes ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in MESH_SUFFIXES)});;All files (*)"
+_CREATURE_FILES = "Creatures (*.creature *.glb *.gltf *.usd *.weights.json);;All files (*)"
 
 
 def recent_pools(settings: QSettings) -> list[Path]:
@@ -22,7 +29,10 @@ def recent_pools(settings: QSettings) -> list[Path]:
 
 
 class Files:
-    def __init__(self, window: QWidget, studio: Studio, settings: QSettings, ranges: RangesPanel) -> None:
+    def __init__(
+        self, window: QWidget, studio: Studio, settings: QSettings, ranges: RangesPanel, showcase: Showcase
+    ) -> None:
+        self._showcase = showcase
         self._window, self._studio, self._settings, self._ranges = window, studio, settings, ranges
         self.recent_menu = QMenu("Recent Pools", window)
         self.recent_menu.aboutToShow.connect(self._list_recent)
@@ -52,6 +62,24 @@ class Files:
         folder = Path(str(self._settings.value("export/folder", str(Path.home()))))
         self.take(dialogs.files_to_open(self._window, "Add Creatures", folder, _CREATURE_FILES, many=True))
 
+    def bind_mesh(self, creature_id: int) -> None:
+        for path in self._choose_mesh("Bind Mesh"):
+            self._bind(creature_id, path, Hints())
+
+    def fit_mesh(self) -> None:
+        for path in self._choose_mesh("Fit a Creature to a Mesh"):
+            self._fit(path)
+
+    def drop(self, paths: Sequence[Path]) -> None:
+        """A mesh is bound to the creature in the Bind view. Anywhere else, a creature is fitted to it."""
+        mesh = len(paths) == 1 and paths[0].suffix.lower() in MESH_SUFFIXES
+        if mesh and (creature := self._showcase.binder.creature) is not None:
+            self._bind(creature, paths[0], Hints())
+        elif mesh and not holds_creature(paths[0]):
+            self._fit(paths[0])
+        else:
+            self.take(paths)
+
     def take(self, paths: Sequence[Path]) -> None:
         """Open a pool, use ranges and add creatures, as each file asks."""
         creatures = []
@@ -64,6 +92,30 @@ class Files:
                 creatures += sorted(path.glob("*.creature")) or [path] if path.is_dir() else [path]
         if creatures:
             self._studio.add_files(creatures)
+
+    def _choose_mesh(self, title: str) -> list[Path]:
+        folder = self._settings.value("meshes/folder") or self._settings.value("export/folder", str(Path.home()))
+        paths = dialogs.files_to_open(self._window, title, Path(str(folder)), _MESH_FILES)
+        for path in paths:
+            self._settings.setValue("meshes/folder", str(path.parent))
+        return paths
+
+    def _bind(self, creature_id: int, path: Path, hints: Hints) -> None:
+        self._showcase.view(creature_id, binding=True)
+        self._showcase.binder.bind(path, hints)
+
+    def _fit(self, path: Path) -> None:
+        def keep(creature: Creature, hints: Hints | None) -> None:
+            document = self._studio.document
+            if self._studio.attempt(document.add, [creature]):
+                if hints:
+                    self._bind(document.members[0].id, path, hints)
+                else:
+                    self._showcase.view(document.members[0].id)
+
+        dialog = FitDialog(self._window, self._studio, path)
+        dialog.kept.connect(keep)
+        dialog.open()
 
     def _folder(self) -> Path:
         return self._studio.document.pool.path.parent

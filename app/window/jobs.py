@@ -10,7 +10,10 @@ _REPORT_SECONDS = 0.1
 
 
 class Job(QThread):
-    """Collects what `steps` yields. When it has finished, `then` is called with the list on the UI thread."""
+    """Collects what `steps` yields, except None, which is only a chance to cancel. A `total` of 0 is unknown.
+
+    When it has finished, `then` is called with the list on the UI thread.
+    """
 
     advanced = Signal()
 
@@ -19,20 +22,21 @@ class Job(QThread):
         self.doing, self.total, self.then = doing, total, then
         self.results: list[Any] = []
         self.error: Exception | None = None
-        self.cancelled = False
+        self.cancelled = self.quiet = False
         self._steps = steps
 
-    def cancel(self) -> None:
-        self.cancelled = True
+    def cancel(self, quietly: bool = False) -> None:
+        self.cancelled, self.quiet = True, quietly
 
     def run(self) -> None:
         reported = time.monotonic()
         try:
             for result in self._steps:
-                self.results.append(result)
+                if result is not None:
+                    self.results.append(result)
                 if self.cancelled:
                     break
-                if time.monotonic() > reported + _REPORT_SECONDS:
+                if result is not None and time.monotonic() > reported + _REPORT_SECONDS:
                     reported = time.monotonic()
                     self.advanced.emit()
         except Exception as error:  # handed to the UI thread, which reports it

@@ -30,6 +30,7 @@ from beastwright.app.window.theme import icon
 from beastwright.app.window.widgets import NumberField, message_box
 from beastwright.core.pool.pool import Entry
 from beastwright.rig.motion.mover import IDLE, RUN, WALK
+from beastwright.rig.takes import clip_names
 
 _MOST_DELETED_UNASKED = 5
 _LOOKS = ("wireframe", "skeleton", "floor", "shadow")
@@ -53,7 +54,7 @@ class MainWindow(QMainWindow):
         self.pool = PoolPanel(studio, [self.commands[key] for key in ("view", "design", "pick", "rename", "delete")])
         self.ranges = RangesPanel(studio)
         self.hints = HintBar(studio, self.showcase)
-        self.files = Files(self, studio, settings, self.ranges)
+        self.files = Files(self, studio, settings, self.ranges, self.showcase)
         self._active_list: CreatureList | None = None
 
         self.setCentralWidget(self.showcase)
@@ -111,6 +112,13 @@ class MainWindow(QMainWindow):
     def toggle_pose(self) -> None:
         self.showcase.view(self.subjects()[0].id, posing=not self.posing_subject())
 
+    def binding_subject(self) -> bool:
+        bound = self.showcase.binder.creature
+        return bound is not None and all(entry.id == bound for entry in self.subjects()[:1])
+
+    def toggle_bind(self) -> None:
+        self.showcase.view(self.subjects()[0].id, binding=not self.binding_subject())
+
     def save_pose(self) -> None:
         def ask(posing: Posing) -> None:
             dialogs.rename(self, free_name("Pose", posing.animation.poses), posing.save_pose, "Save Pose")
@@ -142,7 +150,7 @@ class MainWindow(QMainWindow):
 
     def delete(self) -> None:
         doomed = self.subjects()
-        at_work = self.showcase.designer.design or self.showcase.posing
+        at_work = self.showcase.designer.design or self.showcase.posing or self.showcase.binding
         if at_work and not (self._active_list and self._active_list.selected()):
             self.showcase.designer.do(Design.remove)  # the selected part or key, never the creature
             self.showcase.poser.do(Posing.delete_key)
@@ -181,9 +189,11 @@ class MainWindow(QMainWindow):
         if not scopes:
             self.studio.announced.emit("There is nothing to export. Press R to roll some creatures.")
             return
-        dialog = ExportDialog(self, scopes, self.studio.geometry, self.showcase.clip, self._settings)
+        clips = clip_names(document.pool.creature(next(iter(scopes.values()))[0]))
+        geometry, playing, poses = self.studio.shown_geometry, self.showcase.clip, self.showcase.poses_on_show()
+        dialog = ExportDialog(self, scopes, document.meshed, geometry, clips, playing, self._settings)
         if dialog.exec():
-            self.studio.export(*dialog.choices())
+            self.studio.export(*dialog.choices(), poses)
         dialog.deleteLater()
 
     def show_help(self) -> None:
@@ -244,7 +254,7 @@ class MainWindow(QMainWindow):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addActions(
-            [self.commands[key] for key in ("view", "design", "pose", "pick", "rename", "export", "delete")]
+            [self.commands[key] for key in ("view", "design", "pose", "bind", "pick", "rename", "export", "delete")]
         )
         menu.popup(where)
 
@@ -255,12 +265,12 @@ class MainWindow(QMainWindow):
             box.open()
 
     def _change_look(self, **changes: Any) -> None:
-        for viewport in (self.showcase.viewport, self.showcase.pose_room.view):
+        for viewport in self.showcase.viewports:
             viewport.set_look(replace(viewport.look, **changes))
 
     def _recall_view(self) -> None:
         look = self.showcase.viewport.look
-        self.studio.geometry = "proxy" if self._settings.value("view/geometry") == "proxy" else "skin"
+        self.studio.geometry = "proxy" if self._settings.value("view/geometry") == "proxy" else "mesh"
         saved = {name: bool(self._settings.value(f"view/{name}", getattr(look, name), bool)) for name in _LOOKS}
         self._change_look(**saved)
         parade = self._settings.value("view/parade", "" if self.studio.paced else WALK)  # a slow driver walks roughly
@@ -298,7 +308,7 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        self.files.take([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        self.files.drop([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
 
 def _finish_typing() -> None:

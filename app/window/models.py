@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from beastwright.app import memory
 from beastwright.app.workers import prepare_model, solve_loop, start_workers
+from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import Genome
 from beastwright.rig.formats.options import Geometry
@@ -46,9 +47,10 @@ class Models(QObject):
     trouble = Signal(str)
     _finished = Signal(object)
 
-    def __init__(self, workers: ProcessPoolExecutor, count: int, genome_of: Callable[[int], Genome]) -> None:
+    def __init__(self, workers: ProcessPoolExecutor, count: int, creature_of: Callable[[int, bool], Creature]) -> None:
+        """`creature_of` takes an id, and whether the bound mesh is wanted."""
         super().__init__()
-        self.workers, self._count, self._genome_of = workers, count, genome_of
+        self.workers, self._count, self._creature_of = workers, count, creature_of
         self.failed: set[Key | LoopKey] = set()
         self._built: OrderedDict[Key | LoopKey, Model | Loop] = OrderedDict()
         self._wanted: dict[Urgency, Sequence[Key | LoopKey]] = dict.fromkeys(Urgency, ())
@@ -113,19 +115,20 @@ class Models(QObject):
 
     def _start(self, key: Key | LoopKey) -> None:
         try:
-            genome = self._genome_of(key.creature)
+            creature = self._creature_of(key.creature, isinstance(key, Key) and key.geometry == "mesh")
         except BeastwrightError as error:
             if not self.failed:
                 self.trouble.emit(str(error))
             self.failed.add(key)
             return
         future: Future[Any]
+        genome = creature.genome
         if isinstance(key, LoopKey):
             future = self.submit(solve_loop, genome, key.clip)
         elif self._early and self._early[0] == (genome, *key[1:]):
             future, self._early = self._early[1], None
         else:
-            future = self.submit(prepare_model, genome, *key[1:])
+            future = self.submit(prepare_model, genome, *key[1:], creature.bound)
         self._building[future] = key
         future.add_done_callback(self._finished.emit)
 
@@ -136,6 +139,8 @@ class Models(QObject):
         if error := future.exception():
             logging.getLogger(__name__).error("Could not build %s", key, exc_info=error)
             self.failed.add(key)
+            if isinstance(error, BeastwrightError):
+                self.trouble.emit(str(error))
         else:
             self._built[key] = future.result()
             self._trim()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from beastwright.app.design import Blend
 from beastwright.app.window.designer import Designer
+from beastwright.app.window.mesh.room import BindRoom
 from beastwright.app.window.models import Key, LoopKey, Urgency
 from beastwright.app.window.motion.bar import MotionBar
 from beastwright.app.window.motion.performer import Performer
@@ -16,8 +17,10 @@ from beastwright.app.window.panels.blend import BlendBar
 from beastwright.app.window.panels.design import DesignPanel
 from beastwright.app.window.pose.room import PoseRoom
 from beastwright.app.window.studio import Studio
+from beastwright.core.animation import Pose
 from beastwright.core.pool.pool import Entry
 from beastwright.rig.motion.mover import WALK
+from beastwright.rig.poses import to_pose
 from beastwright.viewer.card import Card
 from beastwright.viewer.grid import SIDE, Cell, Grid
 from beastwright.viewer.model import Model
@@ -56,6 +59,9 @@ class Showcase(QStackedWidget):
         layout.setRowStretch(0, 1)
         self.pose_room = PoseRoom(studio, actions)
         self.poser = self.pose_room.poser
+        self.bind_room = BindRoom(studio, actions)
+        self.binder = self.bind_room.binder
+        self.viewports: tuple[Viewport, ...] = self.viewport, self.pose_room.view, self.bind_room.view
         self.page = 0
         self.viewed: Entry | None = None
         self._generation: object = None
@@ -64,11 +70,13 @@ class Showcase(QStackedWidget):
         self.addWidget(self.grid)
         self.addWidget(self._stage)
         self.addWidget(self.pose_room)
+        self.addWidget(self.bind_room)
         self.grid.picked.connect(self._pick)
         self.grid.opened.connect(self._open)
         self.grid.current_changed.connect(self.changed)
-        self.viewport.stepped.connect(self._step)
-        self.pose_room.view.stepped.connect(self._step)
+        for viewport in self.viewports:
+            viewport.stepped.connect(self._step)
+        self.binder.changed.connect(self._follow_binder)
         self.poser.changed.connect(self.changed)
         self.designer.changed.connect(self._follow_design)
         self.performer.changed.connect(self.changed)
@@ -94,8 +102,12 @@ class Showcase(QStackedWidget):
         return self.poser.creature is not None
 
     @property
+    def binding(self) -> bool:
+        return self.binder.creature is not None
+
+    @property
     def shown_viewport(self) -> Viewport:
-        return self.pose_room.view if self.posing else self.viewport
+        return self.pose_room.view if self.posing else self.bind_room.view if self.binding else self.viewport
 
     @property
     def subject(self) -> Entry | None:
@@ -109,23 +121,26 @@ class Showcase(QStackedWidget):
         self._leave_close_up()
         self._refresh()
 
-    def view(self, creature_id: int, designing: bool = False, posing: bool = False) -> None:
-        same = self.viewed is not None and self.viewed.id == creature_id and posing == self.posing
-        fresh = not self.viewed or self.posing or bool(self.designer.design)
+    def view(self, creature_id: int, designing: bool = False, posing: bool = False, binding: bool = False) -> None:
+        same = bool(self.viewed and (self.viewed.id, self.posing, self.binding) == (creature_id, posing, binding))
+        fresh = not self.viewed or self.posing or self.binding or bool(self.designer.design)
         camera = self.shown_viewport.camera if self.close_up else self.grid.camera
         self.poser.open(creature_id if posing else None)
+        self.binder.open(creature_id if binding else None)
         if not same:
             self.shown_viewport.frame(camera)
         self.viewed, self.blend_bar.blend = self._studio.document.pool.entry(creature_id), None
         self._studio.preview.stop()
-        self.viewport.show_model(self._model_of(creature_id) or (self.viewport.model if same else None))
+        self.viewport.show_model(
+            self._model_of(creature_id, grown=designing) or (self.viewport.model if same else None)
+        )
         if fresh and not designing:
             self.performer.choose(self.parade)
         if designing:
             self.designer.open(creature_id)
-            if self._studio.models.get(Key(creature_id, self._studio.geometry, False)):
+            if self._studio.models.get(Key(creature_id, self._studio.grown_geometry, False)):
                 genome = self._studio.document.pool.creature(creature_id).genome
-                self._studio.preview.start_from(genome, self._studio.geometry)
+                self._studio.preview.start_from(genome, self._studio.grown_geometry)
         else:
             self.designer.close()
         self._refresh()
@@ -163,6 +178,16 @@ class Showcase(QStackedWidget):
     def can_move(self) -> bool:
         return not self.close_up or self.performer.creature is not None
 
+    def poses_on_show(self) -> dict[int, Pose]:
+        """By creature: the frame that a viewport is at, if it is not the stored pose."""
+        if self.viewed and (posing := self.poser.posing):
+            return {self.viewed.id: to_pose(posing.rig, posing.values)}
+        if self.viewed and self.performer.creature and (performance := self.performer.performance):
+            values = performance.values().copy()
+            values[performance.rig.index["root"], ::2] = 0
+            return {self.viewed.id: to_pose(performance.rig, values)}
+        return {}
+
     def toggle_clip(self, name: str) -> None:
         """Choosing the one that is playing brings the creatures to rest."""
         clip = None if name == self.clip else name
@@ -192,7 +217,7 @@ class Showcase(QStackedWidget):
             self.grid.reset_view()
 
     def _refresh(self) -> None:
-        document, geometry = self._studio.document, self._studio.geometry
+        document = self._studio.document
         arriving = self._generation != (document.pool, document.desk.generation)
         if arriving:
             self._generation = document.pool, document.desk.generation
@@ -204,10 +229,11 @@ class Showcase(QStackedWidget):
             entry.id: Card(entry.name, numbers.get(entry.id, 0), "parent" * document.pool.has_bred(entry.id))
             for entry in self.entries
         }
-        self._studio.models.want(Urgency.GRID, [Key(creature, geometry) for creature in self._cards])
+        self._studio.models.want(Urgency.GRID, [] if self.binding else [*map(self._studio.key, self._cards)])
         parading = self._cards if self.parade and not self.close_up else ()
         self._studio.models.want(Urgency.MOTION, [LoopKey(creature, self.parade or "") for creature in parading])
-        self.setCurrentWidget(self.pose_room if self.posing else self._stage if self.close_up else self.grid)
+        room = self.pose_room if self.posing else self.bind_room if self.binding else self._stage
+        self.setCurrentWidget(room if self.close_up else self.grid)
         if arriving and not self._anything_built():
             self.grid.play(False)
             self._resting.start()  # the first model is moments away, and a frame of empty cells would delay it
@@ -227,17 +253,18 @@ class Showcase(QStackedWidget):
             self.viewed = document.pool.entry(shown[0])
         self.designer.refresh()
         self.poser.refresh()
+        self.binder.refresh()
         self.blend_bar.refresh()
         self.design_panel.setVisible(bool(self.designer.design))
         self.blend_bar.setVisible(bool(self.blend_bar.blend))
         self._cast()
         viewed = None if self.designer.design else self.viewed
-        keys = (
-            [Key(viewed.id, self._studio.geometry, draft, draft and self.posing) for draft in (True, False)]
-            if viewed
-            else []
-        )
+        keys = self._keys(viewed.id, self.posing or self.binding, self.binding) if viewed else []
         self._studio.models.want(Urgency.VIEWPORT, keys)
+
+    def _follow_binder(self) -> None:
+        if self.binding:
+            self.changed.emit()
 
     def _follow_design(self) -> None:
         self._cast()
@@ -247,7 +274,7 @@ class Showcase(QStackedWidget):
         """The creature in the viewport can move, but in the Design view only while its motion is being designed."""
         design = self.designer.design
         moving = self._studio.preview.rigged = bool(design and design.selected == "motion")
-        cast = self.viewed.id if self.viewed and not self.posing and (moving or not design) else None
+        cast = self.viewed.id if self.viewed and not (self.posing or self.binding) and (moving or not design) else None
         if moving and self.performer.creature is None:
             self.performer.choose(self.performer.name or WALK)
         self.performer.show_creature(cast)
@@ -257,12 +284,19 @@ class Showcase(QStackedWidget):
         self.viewed = self.blend_bar.blend = None
         self.designer.close()
         self.poser.open(None)
+        self.binder.open(None)
         self.performer.show_creature(None)
         self._studio.preview.stop()
 
-    def _model_of(self, creature_id: int, rigged: bool = False) -> Model | None:
-        models, geometry = self._studio.models, self._studio.geometry
-        return models.get(Key(creature_id, geometry, False)) or models.get(Key(creature_id, geometry, True, rigged))
+    def _keys(self, creature_id: int, rigged: bool, grown: bool) -> list[Key]:
+        """Of its draft and its finished model. If they have to be `grown`, a bound mesh will not do."""
+        if grown:
+            return [Key(creature_id, self._studio.grown_geometry, draft, draft and rigged) for draft in (True, False)]
+        return [self._studio.key(creature_id, draft, draft and rigged) for draft in (True, False)]
+
+    def _model_of(self, creature_id: int, rigged: bool = False, grown: bool = False) -> Model | None:
+        draft, finished = map(self._studio.models.get, self._keys(creature_id, rigged, grown))
+        return finished or draft
 
     def _show_preview(self, model: Model) -> None:
         if self.designer.design:
@@ -274,7 +308,7 @@ class Showcase(QStackedWidget):
             self.changed.emit()
 
     def _anything_built(self) -> bool:
-        return any(self._studio.models.get(Key(creature, self._studio.geometry)) for creature in self._cards)
+        return any(self._studio.models.get(self._studio.key(creature)) for creature in self._cards)
 
     def _model_arrived(self) -> None:
         """While the grid fills, cells appear a few at a time: each frame takes time from the workers."""
@@ -293,10 +327,10 @@ class Showcase(QStackedWidget):
             self._resting.start()
 
     def _show_models(self) -> None:
-        models, geometry = self._studio.models, self._studio.geometry
+        models = self._studio.models
         cells, ready = [], self.parade and not self._filling()  # they set off together, once the workers are free
         for creature, card in self._cards.items():
-            key, loop = Key(creature, geometry), models.get(LoopKey(creature, self.parade or "")) if ready else None
+            key, loop = self._studio.key(creature), models.get(LoopKey(creature, self.parade or "")) if ready else None
             shown = Card(card.name, card.pick, "cannot be built") if key in models.failed else card
             cells.append(Cell(shown, models.get(key), loop))
         self.grid.play(any(cell.loop for cell in cells) and not (self.paused or self.close_up))
@@ -304,6 +338,8 @@ class Showcase(QStackedWidget):
         self.grid.show_cells(cells, len(self._studio.document.members))
         if self.viewed and self.posing:
             self.poser.show_model(self._model_of(self.viewed.id, rigged=True))
+        elif self.viewed and self.binding:
+            self.binder.show_own(self._model_of(self.viewed.id, rigged=True, grown=True))
         elif self.viewed and not self.designer.design:
             before = self.viewport.model
             self.viewport.show_model(self._model_of(self.viewed.id) or before)
@@ -322,4 +358,4 @@ class Showcase(QStackedWidget):
         if members and self.viewed:
             index = (members.index(self.viewed) + step) % len(members) if self.viewed in members else 0
             self.page, self.grid.current = divmod(index, PAGE)
-            self.view(members[index].id, bool(self.designer.design), self.posing)
+            self.view(members[index].id, bool(self.designer.design), self.posing, self.binding)

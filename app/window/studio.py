@@ -1,10 +1,11 @@
 """What the window's parts share: the document, the models, the running jobs, and news of changes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from numpy.random import Generator
 from PySide6.QtCore import QLockFile, QObject, Signal
@@ -12,18 +13,22 @@ from PySide6.QtCore import QLockFile, QObject, Signal
 from beastwright.app import batches
 from beastwright.app.document import Brood, Document
 from beastwright.app.window.jobs import Job
-from beastwright.app.window.models import Models
+from beastwright.app.window.models import Key, Models
 from beastwright.app.window.preview import Preview
 from beastwright.app.window.thumbnails import Thumbnails
+from beastwright.app.workers import alone, awaited
+from beastwright.core.animation import Pose
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, FileError, PoolError
 from beastwright.core.pool.database import writable
 from beastwright.core.pool.pool import Pool
 from beastwright.rig.formats.options import Exported, ExportOptions, Geometry
 from beastwright.rig.formats.sources import read_creature
-from beastwright.viewer.film_options import FilmOptions
+from beastwright.viewer.picture_options import ConceptOptions, PictureOptions
 
+T = TypeVar("T")
 _MOST_PROBLEMS_SHOWN = 5
+_LARGE_BYTES = 8 * 2**20
 
 
 class Studio(QObject):
@@ -36,7 +41,7 @@ class Studio(QObject):
 
     def __init__(self, workers: ProcessPoolExecutor, worker_count: int, rng: Generator) -> None:
         super().__init__()
-        self.models = Models(workers, worker_count, lambda creature: self.document.pool.creature(creature).genome)
+        self.models = Models(workers, worker_count, self._creature)
         self.models.setParent(self)
         self.models.trouble.connect(self.failed)
         self.thumbnails = Thumbnails(self.models)
@@ -44,7 +49,7 @@ class Studio(QObject):
         """Sliders redraw only along with the viewport: a software driver redraws the whole window for any change."""
         self.preview = Preview(self.models, worker_count)
         self.preview.failed.connect(self.announced)
-        self.geometry: Geometry = "skin"
+        self.geometry: Geometry = "mesh"
         self.jobs: list[Job] = []
         self._worker_count, self._rng = worker_count, rng
         self._lock: QLockFile | None = None
@@ -109,7 +114,22 @@ class Studio(QObject):
             return  # the next action reports it
         if revision != self._revision:
             self._revision = revision
-            self.attempt(self.document.reload)
+            self.attempt(self.document.notice_other_programs)
+
+    @property
+    def grown_geometry(self) -> Geometry:
+        """For a creature that has no mesh of the artist's, or that is being reshaped."""
+        return "skin" if self.geometry == "mesh" else self.geometry
+
+    @property
+    def shown_geometry(self) -> Geometry:
+        return self.geometry if self.document.meshed else self.grown_geometry
+
+    def key(self, creature: int, draft: bool = True, rigged: bool = False) -> Key:
+        """Of the model to show. A bound mesh has only the one."""
+        if self.geometry == "mesh" and creature in self.document.meshed:
+            return Key(creature, "mesh", False)
+        return Key(creature, self.grown_geometry, draft, rigged)
 
     def set_geometry(self, geometry: Geometry) -> None:
         self.geometry = geometry
@@ -151,30 +171,49 @@ class Studio(QObject):
                 more = len(problems) - _MOST_PROBLEMS_SHOWN
                 self.failed.emit("\n\n".join(problems[:_MOST_PROBLEMS_SHOWN] + [f"And {more} more."] * (more > 0)))
 
-        self._run("Reading", map(read, paths), len(paths), then)
+        self.run("Reading", map(read, paths), len(paths), then)
 
-    def export(self, creature_ids: Sequence[int], folder: Path, options: ExportOptions | FilmOptions | None) -> None:
-        """With no options, as `.creature` files."""
+    def export(
+        self,
+        creature_ids: Sequence[int],
+        folder: Path,
+        options: ExportOptions | PictureOptions | None,
+        poses: Mapping[int, Pose],
+    ) -> None:
+        """With no options, as `.creature` files. `poses` are those on show, for a static mesh or a concept sheet."""
+        frozen = isinstance(options, ConceptOptions) or (isinstance(options, ExportOptions) and options.static)
+
+        def fetch(creature_id: int) -> Creature:
+            creature = self._creature(creature_id, options is not None and options.geometry == "mesh")
+            pose = poses.get(creature_id) if frozen else None
+            return creature if pose is None else replace(creature, animation=replace(creature.animation, pose=pose))
 
         def then(results: list[Exported | Path]) -> None:
             only = results[0]
             if len(results) > 1:
                 self.announced.emit(f"Exported {len(results)} creatures to {folder}")
             elif isinstance(only, Exported):
-                clips = f", {len(only.clips)} clips" * bool(only.clips)
-                self.announced.emit(f"Exported {only.path} ({only.joints} joints, {only.triangles:,} triangles{clips})")
+                self.announced.emit(f"Exported {only.path} ({only.contents})")
             else:
                 self.announced.emit(f"Saved {only}")
 
-        creatures = map(self.document.pool.creature, creature_ids)
+        creatures = map(fetch, creature_ids)
         if options is None:
-            self._run("Saving", batches.save_all(creatures, folder), len(creature_ids), then)
-        elif isinstance(options, FilmOptions):
-            films = batches.film_all(creatures, folder, options, self.models.workers, self._worker_count)
-            self._run("Filming", films, len(creature_ids), then)
+            self.run("Saving", batches.save_all(creatures, folder), len(creature_ids), then)
+        elif isinstance(options, PictureOptions):
+            pictures = batches.draw_all(creatures, folder, options, self.models.workers, self._worker_count)
+            self.run("Drawing", pictures, len(creature_ids), then)
         else:
-            steps = batches.export_all(creatures, folder, options, self.models.workers, self._worker_count)
-            self._run("Exporting", steps, len(creature_ids), then)
+            steps = batches.export_all(creatures, folder, options, self.models.workers, self._worker_count, True)
+            self.run("Exporting", steps, len(creature_ids), then)
+
+    def run_apart(self, doing: str, size: int, then: Callable[[T], None], task: Callable[..., T], *given: Any) -> Job:
+        """One task for a worker, on `size` bytes. A large one gets a process that cancelling can end."""
+        steps = alone(task, *given) if size > _LARGE_BYTES else awaited(self.models.submit(task, *given))
+        return self.run(doing, steps, 0, lambda results: then(results[0]))
+
+    def _creature(self, creature_id: int, with_mesh: bool) -> Creature:
+        return (self.document.pool.with_mesh if with_mesh else self.document.pool.creature)(creature_id)
 
     def _add(self, creatures: Sequence[Creature]) -> None:
         before = len(self.document.pool.entries())
@@ -197,10 +236,10 @@ class Studio(QObject):
         def then(creatures: list[Creature]) -> None:
             self.attempt(self.document.add, creatures, brood.origin, brood.parents)
 
-        self.models.anticipate(first.genome, self.geometry)
-        self._brooding = self._run(doing, chain([first], brood.creatures), brood.count, then)
+        self.models.anticipate(first.genome, self.grown_geometry)
+        self._brooding = self.run(doing, chain([first], brood.creatures), brood.count, then)
 
-    def _run(self, doing: str, steps: Iterator[Any], total: int, then: Callable[[list[Any]], None]) -> Job:
+    def run(self, doing: str, steps: Iterator[Any], total: int, then: Callable[[list[Any]], None]) -> Job:
         job = Job(doing, steps, total, then)
         job.setParent(self)
         job.advanced.connect(self.jobs_changed)
@@ -218,12 +257,15 @@ class Studio(QObject):
         job.deleteLater()
         self.jobs.remove(job)
         self.jobs_changed.emit()
+        if job.quiet:
+            return
         if isinstance(job.error, BeastwrightError):
             self.failed.emit(str(job.error))
         elif job.error:
             raise job.error
         elif job.cancelled:
-            self.announced.emit(f"{job.doing} was cancelled after {len(job.results)} of {job.total}.")
+            done = f" after {len(job.results)} of {job.total}" * bool(job.total)
+            self.announced.emit(f"{job.doing} was cancelled{done}.")
         else:
             job.then(job.results)
 

@@ -162,7 +162,11 @@ class Coat:
 
     @property
     def roughness(self) -> float:
-        return round(0.82 - 0.6 * self.gloss, 3)
+        return round(float(roughness_of(np.array(self.gloss))), 3)
+
+
+def roughness_of(gloss: Floats) -> Floats:
+    return 0.82 - 0.6 * gloss
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,14 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         ) WITHOUT ROWID""",
         "CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
     ),
+    (
+        """CREATE TABLE meshes (
+            creature INTEGER NOT NULL REFERENCES creatures,
+            piece TEXT NOT NULL,  -- sculpt, binding or paint
+            data BLOB NOT NULL,
+            UNIQUE (creature, piece)
+        )""",
+    ),
 )
 """Entry n takes a pool from version n to n + 1. A released entry never changes."""
 
@@ -65,7 +73,8 @@ def connect(path: Path, create: bool) -> sqlite3.Connection:
         connection = sqlite3.connect(path, isolation_level=None, timeout=2, check_same_thread=False)
     try:
         with reported(path):
-            _prepare(connection, path)
+            if _checked_version(connection, path) < len(MIGRATIONS):
+                connection = _migrated(connection)
     except BaseException:
         connection.close()
         raise
@@ -130,7 +139,7 @@ def _check_header(path: Path, create: bool) -> None:
         raise _not_a_pool(path)
 
 
-def _prepare(connection: sqlite3.Connection, path: Path) -> None:
+def _checked_version(connection: sqlite3.Connection, path: Path) -> int:
     def ask(query: str) -> int:
         return int(connection.execute(query).fetchone()[0])
 
@@ -143,10 +152,30 @@ def _prepare(connection: sqlite3.Connection, path: Path) -> None:
         raise damaged(path)
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")
-    if version < len(MIGRATIONS):
-        with transaction(connection):
-            for migration in MIGRATIONS[ask("PRAGMA user_version") :]:
-                for statement in migration:
-                    connection.execute(statement)
-            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+    return version
+
+
+def _migrated(connection: sqlite3.Connection) -> sqlite3.Connection:
+    """An older pool that cannot be written to is read through a copy in memory, which cannot be either."""
+    try:
+        _migrate(connection)
+        return connection
+    except sqlite3.OperationalError as error:
+        read_only = error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+        if not read_only or not connection.execute("PRAGMA user_version").fetchone()[0]:
+            raise
+    copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    connection.backup(copy)
+    connection.close()
+    _migrate(copy)
+    copy.execute("PRAGMA query_only = ON")
+    return copy
+
+
+def _migrate(connection: sqlite3.Connection) -> None:
+    with transaction(connection):
+        for migration in MIGRATIONS[connection.execute("PRAGMA user_version").fetchone()[0] :]:
+            for statement in migration:
+                connection.execute(statement)
+        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -19,9 +19,11 @@ from beastwright.core.files import MAX_JSON_BYTES
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.naming import clean_name, variants
 from beastwright.core.pool import database
+from beastwright.core.sculpt.bound import Bound
 
 Origin = Literal["rolled", "bred", "added", "blended", "designed"]
 _REMEMBERED = 60
+_MOST_MESH_BYTES = 900 * 2**20  # SQLite holds no value of 1,000,000,000 bytes
 _MOST_ANIMATION_BYTES = MAX_JSON_BYTES // 4  # a .creature file is indented, which takes about three times the room
 
 
@@ -90,6 +92,27 @@ class Pool:
         if creature is None:
             creature = self._remember(packed, Creature.from_document(self._unpack(packed), str(self.path)))
         return replace(creature, name=name, parents=tuple(self.parent_names(creature_id)) or creature.parents)
+
+    def with_mesh(self, creature_id: int) -> Creature:
+        """The creature with its bound mesh, which may be large."""
+        pieces = dict(self._run("SELECT piece, data FROM meshes WHERE creature = ?", creature_id))
+        bound = Bound(*(pieces.get(piece, b"") for piece in Bound._fields)) if pieces else None
+        return replace(self.creature(creature_id), bound=bound)
+
+    def meshed(self) -> set[int]:
+        """The ids of the creatures that have bound meshes."""
+        return {creature_id for (creature_id,) in self._run("SELECT DISTINCT creature FROM meshes")}
+
+    def set_mesh(self, creature_id: int, bound: Bound | None, before: Bound | None = None) -> None:
+        """Only the pieces that differ from `before` are written."""
+        if bound and len(bound.sculpt) > _MOST_MESH_BYTES:
+            raise PoolError("This mesh and its textures are over a pool's limit of 900 MB. Use smaller textures.")
+        with self.transaction():
+            if bound is None:
+                self._run("DELETE FROM meshes WHERE creature = ?", creature_id)
+            for piece, data in bound._asdict().items() if bound else ():
+                if before is None or data != getattr(before, piece):
+                    self._run("INSERT OR REPLACE INTO meshes VALUES (?, ?, ?)", creature_id, piece, data)
 
     def original(self, creature_id: int) -> Genome | None:
         """The genome that a reshaped creature arrived with, or None if it still has it."""

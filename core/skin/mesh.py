@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from beastwright.core.vectors import Floats, Ints, cross, length, unit
+from beastwright.core.vectors import UP, Floats, Ints, cross, length, unit
 
 _TOUCHING, _PARTING = 3e-7, 1e-5  # against its size: the grain of 32-bit positions, and a gap that survives it
 
@@ -64,6 +64,30 @@ def vertex_normals(positions: Floats, faces: Ints) -> Floats:
     return unit(gather(faces.ravel(), np.repeat(cross(b - a, c - a), 3, axis=0), len(positions)))
 
 
+def sound_normals(normals: Floats) -> Floats:
+    """Of length 1, even where they had none."""
+    return np.where(length(normals)[:, None] > 1e-12, unit(normals), UP)
+
+
+def mixing(corners: Ints, shares: Floats, count: int) -> csr_array:
+    """The matrix that makes each new point from `shares` (n, k) of some `corners` (n, k) among `count` vertices."""
+    entries = (shares / shares.sum(axis=1, keepdims=True)).ravel(), corners.ravel()
+    return csr_array((*entries, np.arange(0, shares.size + 1, shares.shape[1])), shape=(len(shares), count))
+
+
+def scattering(positions: Floats, faces: Ints, count: int) -> csr_array:
+    """A `mixing` for places that cover a surface evenly, and are the same every time."""
+    areas, turns = np.cumsum(face_areas(positions, faces)), np.arange(count) + 0.5
+    across, along = np.sqrt(turns * 0.7548777 % 1), turns * 0.5698403 % 1
+    shares = np.column_stack([1 - across, across * (1 - along), across * along])
+    return mixing(faces[np.searchsorted(areas, turns / count * areas[-1])], shares, len(positions))
+
+
+def scattered(positions: Floats, faces: Ints, count: int) -> Floats:
+    points: Floats = scattering(positions, faces, count) @ positions
+    return points
+
+
 def neighbour_mean(values: Floats, faces: Ints) -> Floats:
     """For each vertex, the mean of `values` (v, k) over the vertices that it shares a face with."""
     corners = faces.ravel()
@@ -105,10 +129,10 @@ def _edge_ends(keys: Ints) -> Ints:
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
 
 
-def pieces_of(mesh: Mesh) -> Ints:
-    """For each vertex, the number of the connected piece that it is in."""
-    ends = mesh.faces[:, :2].ravel(), mesh.faces[:, 1:].ravel()
-    graph = coo_array((np.ones(len(ends[0])), ends), shape=(len(mesh.positions), len(mesh.positions)))
+def pieces_of(faces: Ints, count: int) -> Ints:
+    """For each of `count` vertices, the number of the connected piece that it is in."""
+    ends = faces[:, :2].ravel(), faces[:, 1:].ravel()
+    graph = coo_array((np.ones(len(ends[0])), ends), shape=(count, count))
     return connected_components(graph, directed=False)[1]
 
 

@@ -26,7 +26,7 @@ def fuse(flesh: Mesh, lofts: Sequence[Mesh]) -> Mesh:
 
 
 def _without_crumbs(mesh: Mesh) -> Mesh:
-    shells = pieces_of(mesh)[mesh.faces[:, 0]]
+    shells = pieces_of(mesh.faces, len(mesh.positions))[mesh.faces[:, 0]]
     a, b, c = mesh.positions[mesh.faces.T]
     areas = np.bincount(shells, face_areas(mesh.positions, mesh.faces))
     volumes = np.bincount(shells, dot(a, cross(b, c)))

@@ -1,20 +1,23 @@
 """Which file a creature is written to."""
 
 import re
-from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from beastwright.core.creature import Creature
-from beastwright.core.errors import FileError
+from beastwright.core.errors import BeastwrightError
 from beastwright.core.files import Stems, explained
 from beastwright.rig.formats.sources import read_creature
 
-_OBJ_SUFFIXES = (".weights.json", ".mtl", ".png", ".obj")  # the first holds the creature
+_FAMILIES = {"obj": (".weights.json", ".obj", ".mtl", ".png", ".jpg"), "usd": (".usd", ".textures")}
+"""The endings of the formats that are several files, which all start with one name and a dot. The first holds the
+creature."""
 
 
 def plain_word(text: str) -> str:
     """OBJ has no quoting, so names and file names inside one must do without spaces and comment marks."""
-    return re.sub(r"[\s#\\]", "_", text)
+    return re.sub(r"[\s#\\@\[\]]", "_", text)
 
 
 class Destination:
@@ -23,21 +26,24 @@ class Destination:
     def __init__(self, folder: Path) -> None:
         self._folder, self._stems = folder, Stems()
 
-    def path(self, creature: Creature, extension: str) -> Path:
+    def path(self, creature: Creature, extension: str, ending: str = "") -> Path:
         """`NAME.extension`, or `NAME-2.extension` and so on when that is someone else's."""
-        name, suffixes = creature.name, [f".{extension}"]
-        if extension == "obj":
-            name, suffixes = plain_word(name), list(_OBJ_SUFFIXES)
+        name = (plain_word(creature.name).replace(".", "_") if extension in _FAMILIES else creature.name) + ending
         with explained(self._folder, "write to"):
-            stem = self._stems.claim(name, lambda stem: self._usable(stem, suffixes, creature))
+            stem = self._stems.claim(name, lambda stem: self._usable(stem, extension, creature))
         return self._folder / f"{stem}.{extension}"
 
-    def _usable(self, stem: str, suffixes: Sequence[str], creature: Creature) -> bool:
-        paths = [self._folder / (stem + suffix) for suffix in suffixes]
-        if not any(path.exists() for path in paths):
-            return True
-        try:
-            owner = read_creature(paths[0])
-        except FileError:
-            return False
-        return (owner.name, owner.genome) == (creature.name, creature.genome)
+    @cached_property
+    def _families(self) -> set[tuple[str, str]]:
+        """The start and the format of those that were here before."""
+        names = [path.name.casefold() for path in self._folder.iterdir()] if self._folder.is_dir() else []
+        return {(n.partition(".")[0], kind) for n in names for kind, ends in _FAMILIES.items() if n.endswith(ends)}
+
+    def _usable(self, stem: str, extension: str, creature: Creature) -> bool:
+        holder = self._folder / (stem + _FAMILIES.get(extension, [f".{extension}"])[0])
+        if not holder.exists():
+            return extension not in _FAMILIES or (stem.casefold(), extension) not in self._families
+        with suppress(BeastwrightError):
+            owner = read_creature(holder)
+            return (owner.name, owner.genome) == (creature.name, creature.genome)
+        return False

@@ -1,4 +1,4 @@
-"""Writes Wavefront OBJ, with its material and a JSON file for the rig that OBJ cannot hold."""
+"""Writes Wavefront OBJ, with its materials and a JSON file for the rig that OBJ cannot hold."""
 
 import io
 import json
@@ -8,34 +8,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.colour import to_srgb
-from beastwright.core.creature import Creature
-from beastwright.rig.figure import Figure
+from beastwright.core.files import Stems
+from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.rig.formats.cargo import Cargo
 from beastwright.rig.formats.destination import plain_word
-from beastwright.rig.formats.texture import Texture
+from beastwright.rig.importing.pictures import as_png, opened
 
 
-def obj_files(creature: Creature, figure: Figure, texture: Texture | None, stem: str) -> dict[str, bytes]:
-    """Each file's content by its suffix."""
-    mesh, word = figure.mesh, plain_word(creature.name)
-    lines = [f"mtllib {stem}.mtl\no {word}\n"]
-    lines.append(_rows("v" + " %.7g" * 3 + " %.4f" * 3, np.hstack([mesh.positions, to_srgb(mesh.colours)])))
-    lines.append(_rows("vn" + " %.4f" * 3, mesh.normals))
-    if texture:
-        lines.append(_rows("vt %.6f %.6f", texture.uvs * (1, -1) + (0, 1)))
-    corners = np.stack([mesh.faces, texture.faces, mesh.faces] if texture else [mesh.faces, mesh.faces], axis=-1) + 1
-    lines.append(f"usemtl {word}_coat\ns 1\n")
-    lines.append(_rows("f" + (" %d/%d/%d" if texture else " %d//%d") * 3, corners.reshape(len(corners), -1)))
-
-    red, green, blue = (1, 1, 1) if texture else to_srgb(mesh.colours[mesh.owners == 0].mean(axis=0))
-    shine = 1000 * (1 - figure.body.coat.roughness) ** 2  # the inverse of how Blender reads it
-    material = f"newmtl {word}_coat\nKd {red:.4f} {green:.4f} {blue:.4f}\nKs 0.04 0.04 0.04\nNs {shine:.0f}\nillum 2\n"
-    files = {
-        ".weights.json": json.dumps(_rig(creature, figure), separators=(",", ":")).encode(),
-        ".mtl": (material + (f"map_Kd {stem}.png\n" if texture else "")).encode(),
+def obj_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
+    sculpt, own = cargo.sculpt, cargo.sculpt.own_count
+    lines = [f"mtllib {stem}.mtl\no {plain_word(cargo.creature.name)}\n"]
+    if sculpt.colours is None:
+        lines.append(_rows("v" + " %.7g" * 3, sculpt.positions[:own]))
+    else:
+        table = np.hstack([sculpt.positions, to_srgb(sculpt.colours[:, :3])])[:own]
+        lines.append(_rows("v" + " %.7g" * 3 + " %.4f" * 3, table))
+    if sculpt.normals is not None:
+        lines.append(_rows("vn" + " %.4f" * 3, sculpt.normals))
+    if sculpt.uvs:
+        lines.append(_rows("vt %.6f %.6f", sculpt.uvs[0] * (1, -1) + (0, 1)))
+    corner = (" %d/" + "%d" * bool(sculpt.uvs) + "/%d" * (sculpt.normals is not None)).rstrip("/")
+    corners = np.stack([sculpt.origins[sculpt.faces], *[sculpt.faces] * (corner.count("%") - 1)], axis=-1) + 1
+    names = Stems()
+    used = {
+        material: names.claim(plain_word(sculpt.materials.plain(material).name), lambda _: True)
+        for material in dict.fromkeys(patch.material for patch in sculpt.patches)
     }
-    if texture:
-        files[".png"] = texture.png
-    return {**files, ".obj": "".join(lines).encode()}
+    for start, stop, material in sculpt.patches:
+        lines.append(f"usemtl {used[material]}\ns {int(sculpt.normals is not None)}\n")
+        lines.append(_rows("f" + corner * 3, corners[start:stop].reshape(stop - start, -1)))
+    files = {f"{stem}.weights.json": json.dumps(_rig(cargo), separators=(",", ":")).encode()}
+    return files | _material_files(sculpt, used, stem) | {f"{stem}.obj": "".join(lines).encode()}
 
 
 def _rows(form: str, values: NDArray[Any]) -> str:
@@ -44,14 +47,37 @@ def _rows(form: str, values: NDArray[Any]) -> str:
     return text.getvalue()
 
 
-def _rig(creature: Creature, figure: Figure) -> dict[str, Any]:
-    skeleton = figure.skeleton
-    amounts = figure.weights.amounts.round(6)
+def _material_files(sculpt: Sculpt, used: dict[int | None, str], stem: str) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    lines = []
+    for index, name in used.items():
+        material = sculpt.materials.plain(index)
+        colour = np.array(material.colour[:3])
+        if sculpt.colours is not None and material.colour_map is None:  # for programs that ignore vertex colours
+            colour = to_srgb(np.median(sculpt.colours[:, :3], axis=0))
+        shine = 1000 * (1 - material.roughness) ** 2  # the inverse of how Blender reads it
+        lines += [f"newmtl {name}", "Kd {:.4f} {:.4f} {:.4f}".format(*colour), "Ks 0.5 0.5 0.5", f"Ns {shine:.0f}"]
+        lines += [f"d {material.colour[3]:.4f}", "illum 2"]
+        maps = {"map_Kd": material.colour_map, "map_Pr": material.roughness_map, "map_Bump": material.normal_map}
+        for key, number in maps.items():
+            if number is not None:
+                picture = sculpt.materials.pictures[number]
+                if key == "map_Pr" and (image := opened(picture.data)):
+                    picture = as_png("", image.convert("RGB").getchannel("G"))
+                file = stem + f".{number}" * bool(number) + ".roughness" * (key == "map_Pr") + picture.suffix
+                files[file] = picture.data
+                lines.append(f"{key} {file}")
+    return files | {f"{stem}.mtl": "".join(f"{line}\n" for line in lines).encode()}
+
+
+def _rig(cargo: Cargo) -> dict[str, Any]:
+    document = {"format": "beastwright.weights", "version": 1, "creature": cargo.creature.to_document()}
+    if cargo.rigging is None:
+        return document
+    (skeleton, weights, _), own = cargo.rigging, cargo.sculpt.own_count
+    amounts = weights.amounts[:own].round(6)
     amounts[:, 0] = (1 - amounts[:, 1:].sum(axis=1)).round(6)
-    return {
-        "format": "beastwright.weights",
-        "version": 1,
-        "creature": creature.to_document(),
+    return document | {
         "joints": [
             {
                 "name": name,
@@ -61,6 +87,6 @@ def _rig(creature: Creature, figure: Figure) -> dict[str, Any]:
             }
             for name, parent, bind in zip(skeleton.names, skeleton.parents, skeleton.bind.round(7), strict=True)
         ],
-        "vertex_joints": figure.weights.joints.tolist(),
+        "vertex_joints": weights.joints[:own].tolist(),
         "vertex_weights": amounts.tolist(),
     }

@@ -3,31 +3,36 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from beastwright.core.animation import MAX_VALUE
 from beastwright.core.errors import BeastwrightError, quoted
 
-Geometry = Literal["skin", "proxy"]
+Geometry = Literal["skin", "proxy", "mesh"]
+"""`mesh` is the artist's own, and the skin of a creature that has none."""
 GEOMETRIES: tuple[Geometry, ...] = get_args(Geometry)
-Format = Literal["glb", "gltf", "obj"]
+Format = Literal["glb", "gltf", "obj", "usd"]
 FORMATS: tuple[Format, ...] = get_args(Format)
 FEWEST_JOINTS = 16
+FEWEST_TRIANGLES = 500
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExportOptions:
     format: Format = "glb"
-    geometry: Geometry = "skin"
+    geometry: Geometry = "mesh"
     texture: bool = False
-    """Bake the colours to a picture, in place of vertex colours."""
+    """Bake colour, occlusion and roughness to pictures, in place of vertex colours."""
     max_joints: int | None = None
+    max_triangles: int | None = None
     clips: Sequence[str] | None = field(default=None, hash=False)
     """The poses and clips to write, by name. None is all of them."""
     root_motion: bool = False
     """Generated clips carry the creature forward, and do not play on the spot."""
     controls: Mapping[str, Sequence[float]] = field(default_factory=dict, hash=False)
     """Values for some controls, which become a clip named `pose`."""
+    static: bool = False
+    """Write the current pose as a mesh with no rig."""
 
     def __post_init__(self) -> None:
         for what, value, choices in (
@@ -38,15 +43,40 @@ class ExportOptions:
                 raise BeastwrightError(f"There is no {what} {quoted(value)}. Use one of {', '.join(choices)}.")
         if self.max_joints is not None and self.max_joints < FEWEST_JOINTS:
             raise BeastwrightError(f"A rig cannot have as few as {self.max_joints} joints. Allow {FEWEST_JOINTS}.")
+        if self.max_triangles is not None and self.max_triangles < FEWEST_TRIANGLES:
+            raise BeastwrightError(
+                f"A creature cannot have as few as {self.max_triangles} triangles. Allow {FEWEST_TRIANGLES}."
+            )
         if isinstance(self.clips, str):
             raise BeastwrightError(f"The clips must be a list of names, not the text {quoted(self.clips)}.")
-        if self.format == "obj" and (self.controls or self.clips or self.root_motion):
-            raise BeastwrightError("An OBJ cannot hold a pose or a clip. Export as glb or gltf.")
+        if self.static and (self.clips or self.root_motion):
+            raise BeastwrightError("A static mesh cannot hold a clip. Leave out one or the other.")
+        if self.format == "obj" and (self.clips or self.root_motion or (self.controls and not self.static)):
+            raise BeastwrightError("An OBJ cannot hold a pose or a clip. Export as glb, gltf or usd, or as static.")
         for name, numbers in self.controls.items():
             if len(numbers) not in (1, 3) or not all(abs(number) <= MAX_VALUE for number in numbers):
                 raise BeastwrightError(
                     f"The control {quoted(name)} needs one or three numbers, up to {MAX_VALUE:,.0f}."
                 )
+
+    @property
+    def ending(self) -> str:
+        """For the file's name, so that a static mesh does not replace a rigged one."""
+        return "_posed" * self.static
+
+
+class Preset(NamedTuple):
+    title: str
+    options: ExportOptions
+
+
+PRESETS = {
+    "blender": Preset("Blender", ExportOptions(texture=True)),
+    "maya": Preset("Maya or Houdini", ExportOptions(format="usd", texture=True)),
+    "unity": Preset("Unity", ExportOptions(texture=True, root_motion=True, max_joints=256, max_triangles=30_000)),
+    "unreal": Preset("Unreal", ExportOptions(texture=True, root_motion=True, max_joints=256)),
+    "godot": Preset("Godot", ExportOptions(texture=True, max_joints=256, max_triangles=30_000)),
+}
 
 
 @dataclass(frozen=True)
@@ -55,3 +85,8 @@ class Exported:
     joints: int
     triangles: int
     clips: tuple[str, ...] = ()
+
+    @property
+    def contents(self) -> str:
+        counts = {"joint": self.joints, "triangle": self.triangles, "clip": len(self.clips)}
+        return ", ".join(f"{count:,} {what}{'s' * (count > 1)}" for what, count in counts.items() if count)

@@ -49,13 +49,15 @@ class BlendBar(QWidget):
 
     def _show_blend(self, blend: Blend) -> None:
         self.keep.setEnabled(0 < blend.share < 1)
-        self._studio.preview.show(blend.genome, self._studio.geometry, settled=not self.row.slider.held)
+        self._studio.preview.show(blend.genome, self._studio.grown_geometry, settled=not self.row.slider.held)
 
     def _show_ends(self) -> None:
         if self.blend:
             for label, end, creature in zip(self._pictures, self.blend.ends, self.blend.creatures, strict=True):
                 label.setToolTip(plain_tip(creature.name))
-                if picture := self._studio.thumbnails.get(Key(end, self._studio.geometry), self.devicePixelRatioF()):
+                if picture := self._studio.thumbnails.get(
+                    Key(end, self._studio.grown_geometry), self.devicePixelRatioF()
+                ):
                     label.setPixmap(picture)
                 else:
                     label.clear()

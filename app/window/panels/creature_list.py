@@ -17,7 +17,6 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from beastwright.app.window.models import Key
 from beastwright.app.window.studio import Studio
 from beastwright.app.window.theme import COLOURS
 from beastwright.app.window.thumbnails import SIZE
@@ -68,7 +67,7 @@ class _Tile(QStyledItemDelegate):
         outline = QPainterPath()
         outline.addRoundedRect(box, 5, 5)
         painter.fillPath(outline, QColor(COLOURS["raised"]))
-        if picture := studio.thumbnails.get(Key(entry.id, studio.geometry), self._view.picture_ratio, self._view.kind):
+        if picture := studio.thumbnails.get(studio.key(entry.id), self._view.picture_ratio, self._view.kind):
             painter.setClipPath(outline, Qt.ClipOperation.IntersectClip)
             painter.drawPixmap(box, picture, QRectF(picture.rect()))
             painter.setClipping(False)

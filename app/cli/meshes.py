@@ -1,0 +1,79 @@
+"""The commands that take a mesh from another program."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from beastwright.app.cli.inputs import export_options, optional_pool, read_before_creating
+from beastwright.app.cli.output import ending_of, progress, say, some_workers
+from beastwright.core.creature import Creature, save_creature
+from beastwright.core.errors import FileError
+from beastwright.core.sculpt.axes import Hints
+from beastwright.rig.formats.extras import check_packages
+from beastwright.rig.formats.options import FORMATS
+
+if TYPE_CHECKING:
+    from beastwright.core.sculpt.sculpt import Sculpt
+
+_POOR_MATCH = 0.6
+
+
+def bind(options: Namespace) -> None:
+    from beastwright.rig.binding.binding import bind
+    from beastwright.rig.formats.export import write_export
+
+    choices, hints = export_options(options, format=ending_of(options.out, "a rig", *FORMATS)), _hints(options)
+    check_packages(choices)
+    if options.out.exists() and options.mesh.exists() and options.out.samefile(options.mesh):
+        raise FileError(f"{options.out} is the mesh itself, which would be lost. Choose another name.")
+    creatures = read_before_creating([options.creature], options.pool)
+    if len(creatures) > 1:
+        raise FileError(f"{options.creature} stands for {len(creatures)} creatures. Name one.")
+    binding = bind(creatures[0].genome, _read(options.mesh), hints)
+    say(f"{options.mesh.name}: {binding.placement}. --up, --facing and --unit correct that.")
+    with optional_pool(options.pool, create=True) as pool:
+        done = write_export(creatures[0], options.out, choices, binding)
+        if pool:
+            packed = binding.packed()
+            with pool.transaction():
+                pool.set_mesh(pool.adopt(creatures)[0], packed)
+    print(done.path)
+    say(f"{done.path.name}: {done.contents}")
+
+
+def fit(options: Namespace) -> None:
+    from beastwright.core.fitting import search
+
+    ending_of(options.out, "a creature's file", "creature")
+    hints = _hints(options)
+    target = search.target_of(_read(options.mesh), hints)
+    with some_workers(options.jobs, search.STEPS) as (workers, _):
+        steps = search.fit(target, hints, workers.map if workers else map)
+        for match in progress(steps, search.STEPS, "Fitting", "steps"):
+            say(f"{match.overlap:.0%} overlap, from the {match.archetype}")
+    save_creature(Creature(options.out.stem, match.genome), options.out)
+    print(options.out)
+    say(f"{options.mesh.name}: {match.axes.up} up, facing {match.axes.facing}, {match.genome.root['size']:.3g} m.")
+    if match.overlap < _POOR_MATCH:
+        say("That is a loose match. If the axes are wrong, --up and --facing correct them.")
+
+
+def mesh_facts(path: Path) -> dict[str, Any]:
+    from beastwright.core.skin.mesh import face_areas
+    from beastwright.rig.importing.meshes import read_mesh
+
+    sculpt = read_mesh(path)
+    return {"triangles": len(sculpt.faces), "area": float(face_areas(sculpt.positions, sculpt.faces).sum())}
+
+
+def _hints(options: Namespace) -> Hints:
+    return Hints(up=options.up, facing=options.facing, unit=options.unit)
+
+
+def _read(path: Path) -> "Sculpt":
+    from beastwright.rig.importing.meshes import read_solid
+
+    sculpt = read_solid(path)
+    for note in sculpt.notes:
+        say(f"{path.name}: {note}")
+    return sculpt

@@ -1,0 +1,42 @@
+"""Progress and workers, for any command."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from tqdm import tqdm
+
+from beastwright.app.workers import start_workers, usual_workers
+from beastwright.core.errors import FileError
+
+T = TypeVar("T")
+tqdm.monitor_interval = 0  # no watchdog thread: every step here is slow enough to refresh the bar itself
+
+
+def say(message: str) -> None:
+    tqdm.write(message, file=sys.stderr)
+
+
+def progress(items: Iterable[T], total: int, doing: str, unit: str = "creatures") -> Iterable[T]:
+    return tqdm(items, doing, total, leave=False, delay=0.5, unit=f" {unit}", disable=None)
+
+
+def ending_of(path: Path, what: str, *endings: str) -> str:
+    """Without its dot, once it is known to be one of these."""
+    if (ending := path.suffix.lower().removeprefix(".")) not in endings:
+        raise FileError(f"{path} does not end in .{' or .'.join(endings)}, as {what} has to. Change the name.")
+    return ending
+
+
+@contextmanager
+def some_workers(jobs: int | None, tasks: int) -> Iterator[tuple[Executor | None, int]]:
+    """Workers, if there is enough to share out, and how many tasks to keep under way."""
+    count = min(jobs or usual_workers(), tasks)
+    if count < 2:
+        yield None, 1
+        return
+    with start_workers(count) as workers:
+        yield workers, 3 * count

@@ -1,0 +1,72 @@
+"""What workers do with an artist's own mesh. Only they import the readers and the solvers."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from beastwright.app import memory
+from beastwright.core.genetics.genome import Genome
+from beastwright.core.sculpt.axes import Hints
+from beastwright.core.sculpt.bound import Bound
+
+if TYPE_CHECKING:
+    from beastwright.core.fitting.search import Target
+    from beastwright.rig.binding.align import Placement
+    from beastwright.rig.binding.binding import Binding
+    from beastwright.rig.binding.brush import Easel
+    from beastwright.rig.weights import Weights
+    from beastwright.viewer.model import Model
+
+MESH_SUFFIXES = (".obj", ".glb", ".gltf", ".stl", ".ply")
+
+
+class Workpiece(NamedTuple):
+    """A bound mesh, ready to be shown and painted."""
+
+    bound: Bound
+    name: str
+    notes: tuple[str, ...]
+    hints: Hints
+    placement: "Placement"
+    automatic: "Weights"
+    model: "Model"
+    easel: "Easel"
+
+
+def bind_file(genome: Genome, path: Path, hints: Hints) -> Workpiece:
+    from beastwright.rig.binding.binding import bind
+    from beastwright.rig.importing.meshes import read_solid
+
+    binding = bind(genome, read_solid(path), hints)
+    return _workpiece(binding, binding.packed())
+
+
+def bind_again(genome: Genome, bound: Bound, hints: Hints) -> Workpiece:
+    from beastwright.core.sculpt.stored import unpack_sculpt
+    from beastwright.rig.binding.binding import bind
+
+    binding = bind(genome, unpack_sculpt(bound.sculpt), hints, bound.paint)
+    return _workpiece(binding, binding.packed(bound.sculpt))
+
+
+def open_stored(genome: Genome, bound: Bound) -> Workpiece:
+    from beastwright.rig.binding.binding import open_bound
+
+    return _workpiece(open_bound(bound, genome), bound)
+
+
+def read_target(path: Path, hints: Hints) -> "Target":
+    from beastwright.core.fitting.search import target_of
+    from beastwright.rig.importing.meshes import read_solid
+
+    return target_of(read_solid(path), hints)
+
+
+def _workpiece(binding: "Binding", bound: Bound) -> Workpiece:
+    from beastwright.rig.binding.brush import Easel
+    from beastwright.viewer.prepare import prepare_bound
+
+    sculpt, model, easel = binding.sculpt, prepare_bound(binding), Easel(binding.placed, binding.skeleton)
+    memory.release()
+    return Workpiece(
+        bound, sculpt.name, sculpt.notes, binding.hints, binding.placement, binding.automatic, model, easel
+    )

@@ -1,0 +1,1 @@
+"""The Bind view, and fitting to a reference."""

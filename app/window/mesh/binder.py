@@ -1,0 +1,195 @@
+"""Joins a creature's bound mesh to the Bind view: binding it, placing it, and painting its weights."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from beastwright.app import meshwork
+from beastwright.app.meshwork import Workpiece
+from beastwright.app.window.jobs import Job
+from beastwright.app.window.studio import Studio
+from beastwright.core.sculpt.axes import Hints
+from beastwright.core.sculpt.bound import Bound
+from beastwright.rig.binding.tools import Brush, Tool
+from beastwright.rig.takes import Repertoire
+from beastwright.viewer.model import Model
+from beastwright.viewer.paint_view import PaintView
+from beastwright.viewer.posed import pose_model
+
+if TYPE_CHECKING:
+    from beastwright.rig.weights import Weights
+
+
+class Binder(QObject):
+    changed = Signal()
+
+    def __init__(self, studio: Studio, view: PaintView) -> None:
+        super().__init__(view)
+        self.studio, self.view = studio, view
+        self.creature: int | None = None
+        self.piece: Workpiece | None = None
+        self.brush, self.painting = Brush(), False
+        self.clip: str | None = None
+        self.share = 0.0
+        """How far through the clip the test pose is. With no clip it is the bind pose."""
+        self.repertoire: Repertoire | None = None
+        self._weights: Weights | None = None
+        self._own_model: Model | None = None
+        self._job: Job | None = None
+        self._opened: object = None
+        view.dabbed.connect(self._dab)
+        view.lifted.connect(self._keep_stroke)
+        view.bone_clicked.connect(self._pick_bone)
+        studio.jobs_changed.connect(self.changed)
+
+    @property
+    def busy(self) -> bool:
+        return self._job in self.studio.jobs
+
+    @property
+    def bound(self) -> Bound | None:
+        return None if self.creature is None else self.studio.document.mesh_of(self.creature)
+
+    @property
+    def showing_mesh(self) -> bool:
+        return self.piece is not None and self.view.model is self.piece.model
+
+    def open(self, creature_id: int | None) -> None:
+        """With None, it closes. A mesh that is still being bound is kept all the same."""
+        if creature_id != self.creature:
+            self.creature, self.piece, self._own_model, self._opened, self._job = creature_id, None, None, None, None
+            self.brush, self.painting, self.clip = replace(self.brush, joint=1), False, None
+            self._show()
+
+    def refresh(self) -> None:
+        """Follow the pool, as after an undo."""
+        if self.creature is None:
+            return
+        bound, genome = self.bound, self.studio.document.pool.creature(self.creature).genome
+        wanted = bound and (genome, bound.sculpt, bound.binding)
+        if wanted != self._opened:
+            self._opened, self.piece = wanted, None
+            if bound:
+                self._work("Opening the mesh", None, len(bound.sculpt), meshwork.open_stored, bound)
+        elif bound and self.piece and bound.paint != self.piece.bound.paint:
+            self._take(self.piece._replace(bound=bound))
+        self._show()
+
+    def show_own(self, model: Model | None) -> None:
+        """The creature's skin or proxy, which is shown when the mesh is not."""
+        if self.creature is not None and model is not self._own_model:
+            self._own_model = model
+            self._show()
+
+    def bind(self, path: Path, hints: Hints) -> None:
+        size = 0
+        with suppress(OSError):  # the reader says what is wrong
+            size = path.stat().st_size
+        self._work(f"Binding {path.name}", "Bind Mesh", size, meshwork.bind_file, path, hints)
+
+    def place(self, **changes: Any) -> None:
+        if self.piece and (bound := self.bound):
+            hints = self.piece.hints.corrected(**changes)
+            self._work("Placing the mesh", "Place Mesh", len(bound.sculpt), meshwork.bind_again, bound, hints)
+
+    def remove(self) -> None:
+        self._store("Remove Mesh", None)
+
+    def clear_paint(self) -> None:
+        if bound := self.bound:
+            self._store("Clear Touch-ups", bound._replace(paint=b""))
+
+    def set_brush(self, painting: bool | None = None, **changes: Any) -> None:
+        self.brush, self.painting = replace(self.brush, **changes), self.painting if painting is None else painting
+        if self.painting and not self.showing_mesh:
+            self.studio.set_geometry("mesh")
+        self._show()
+
+    def test_pose(self, clip: str | None, share: float, live: bool = False) -> None:
+        self.clip, self.share = clip, share
+        self._show_pose(live)
+        if not live:
+            self.view.keep_in_view()
+            self.changed.emit()
+
+    def _work(self, doing: str, label: str | None, size: int, task: Callable[..., Workpiece], *arguments: Any) -> None:
+        """With a `label`, the result is an edit."""
+        creature, document = self.creature, self.studio.document
+        if creature is None:
+            return
+        genome = document.pool.creature(creature).genome
+
+        def then(piece: Workpiece) -> None:
+            if job is self._job:
+                self._opened = genome, piece.bound.sculpt, piece.bound.binding
+                self._take(piece)
+            if label and self.studio.attempt(document.set_mesh, creature, label, piece.bound):
+                self.studio.set_geometry("mesh")
+                self.studio.announced.emit(f"Bound {piece.name}: {piece.placement}. {' '.join(piece.notes)}".strip())
+            elif not label:
+                self.refresh()
+
+        if self._job and self.busy:
+            self._job.cancel(quietly=True)
+        job = self._job = self.studio.run_apart(doing, size, then, task, genome, *arguments)
+        self.changed.emit()
+
+    def _take(self, piece: Workpiece) -> None:
+        from beastwright.rig.binding.paint import painted
+
+        assert piece.model.rig
+        names = piece.model.rig.skeleton.names
+        self.piece, self._weights = piece, painted(piece.automatic, piece.bound.paint, names)
+        self.brush = replace(self.brush, joint=min(self.brush.joint, len(names) - 2))
+        self.view.reweigh(piece.model, self._weights)
+
+    def _store(self, label: str, bound: Bound | None) -> None:
+        if self.creature is not None:
+            self.studio.attempt(self.studio.document.set_mesh, self.creature, label, bound)
+
+    def _show(self) -> None:
+        view = self.view
+        model = self.piece.model if self.piece and self.studio.geometry == "mesh" else self._own_model
+        if (model or self.creature is None) and model is not view.model:
+            view.swap(model)
+            mover = model.mover if model else None
+            creature = None if self.creature is None else self.studio.document.pool.creature(self.creature)
+            self.repertoire = Repertoire(mover, creature.animation) if mover and creature else None
+            self._show_pose()
+            view.refit()
+        brushing = self.painting and self.showing_mesh
+        view.set_look(replace(view.look, weights=self.brush.joint if brushing else None))
+        size = self.piece.easel.size / self.piece.model.metres if self.piece else 1
+        view.set_radius(self.brush.radius * size if brushing else None)
+        self.changed.emit()
+
+    def _show_pose(self, live: bool = False) -> None:
+        if (model := self.view.model) and model.rig and self.repertoire:
+            values = model.rig.rest()
+            if self.clip and self.clip in self.repertoire.names:
+                values_at, frames = self.repertoire.sampler(self.clip)
+                values = values_at(np.array([self.share * frames]))[0]
+            self.view.show_frame(pose_model(model, model.rig.posture(values)), live)
+
+    def _pick_bone(self, joint: int) -> None:
+        if self.showing_mesh:
+            self.set_brush(joint=joint)
+
+    def _dab(self, vertex: int, smoothing: bool) -> None:
+        if self.piece and self._weights and not self.busy:
+            brush = replace(self.brush, tool=Tool.SMOOTH) if smoothing else self.brush
+            self.view.reweigh(self.piece.model, self._weights, self.piece.easel.dab(self._weights, vertex, brush))
+
+    def _keep_stroke(self) -> None:
+        from beastwright.rig.binding.paint import pack_paint
+
+        if (piece := self.piece) and self._weights and piece.model.rig and not self.busy:
+            paint = pack_paint(piece.automatic, self._weights, piece.model.rig.skeleton.names)
+            bound = piece.bound._replace(paint=paint)
+            self.piece = piece._replace(bound=bound)
+            self._store("Paint Weights", bound)

@@ -1,0 +1,145 @@
+"""The panel of the Bind view."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
+
+from beastwright.app.window.mesh.binder import Binder
+from beastwright.app.window.mesh.hints import HintChoices
+from beastwright.app.window.sliders import SliderRow, row_title
+from beastwright.app.window.widgets import Choices, Line, button, check_box, label, push_button, row, spread, stack
+from beastwright.rig.binding.tools import Tool
+from beastwright.rig.motion.mover import clip_title
+
+_TIPS = {
+    None: "Show its materials. A drag orbits.",
+    Tool.ADD: "Give more of the mesh to the bone.",
+    Tool.SUBTRACT: "Take the mesh from the bone, and give it to the others there.",
+    Tool.SMOOTH: "Blend all of the weights. Shift does this with any tool.",
+}
+_INVITATION = (
+    "Export this creature as a guide, sculpt over it in another program, and bring the result back here. "
+    "It then takes this rig and all of its clips.\n\nOBJ, glTF, GLB, STL and PLY open, in any unit and any way up. "
+    "You can also drop a file here."
+)
+
+
+class BindPanel(QWidget):
+    def __init__(self, binder: Binder, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._binder = binder
+        self.setObjectName("panel")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 44))
+        self._name, self._invitation = Line("title"), label(_INVITATION, "quiet")
+        self._invitation.setWordWrap(True)
+        self._listed: object = None
+        self._placing, self._painting, content = QWidget(), QWidget(), QWidget()
+        for group, rows in ((self._placing, self._placing_rows()), (self._painting, self._painting_rows())):
+            stack(group, *rows, spacing=3).setContentsMargins(0, 0, 0, 0)
+        column = stack(content, self._invitation, self._placing, self._painting, spacing=3)
+        column.setContentsMargins(0, 0, 4, 0)
+        column.addStretch()
+        area = QScrollArea(widgetResizable=True)
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        area.setWidget(content)
+        files = spread(button(actions["bind_file"]), button(actions["unbind"]))
+        stack(self, self._name, files, area, spacing=6, growing=area)
+        binder.changed.connect(self._refresh)
+
+    def _placing_rows(self) -> list[QWidget]:
+        self.hints = HintChoices(self._binder.place)
+        self.size_row = SliderRow("Size", "Against the size that was found.", (50, 150), 1, suffix=" %")
+        self.size_row.slider.origin = 100
+        self.size_row.edited.connect(lambda values: self._binder.place(size=values[0] / 100))
+        self.shifts = [
+            SliderRow(title, "Move it, in hundredths of the creature's size.", (-30, 30), 0.5)
+            for title in ("Left", "Upward", "Forward")
+        ]
+        for shift in self.shifts:
+            shift.slider.origin = 0
+            shift.edited.connect(self._shift)
+        return [label("Placement", "heading"), self.hints, self.size_row, *reversed(self.shifts)]
+
+    def _painting_rows(self) -> list[QWidget]:
+        binder = self._binder
+        self.tools: dict[Tool | None, QToolButton] = {}
+        for tool, tip in _TIPS.items():
+            self.tools[tool] = choice = QToolButton()
+            choice.setText(tool or "Look")
+            choice.setToolTip(tip)
+            choice.setCheckable(True)
+            choice.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            choice.clicked.connect(partial(self._choose_tool, tool))
+        self.bone, self.clip = Choices("Bone"), Choices("Test pose")
+        self.bone.setToolTip("Red is held wholly by this bone, blue barely, grey not at all. Ctrl+click picks one.")
+        self.bone.activated.connect(lambda: binder.set_brush(True, joint=self.bone.currentData()))
+        self.radius = SliderRow("Radius", "Against the mesh's size.", (1, 30), 0.5)
+        self.radius.edited.connect(lambda values: binder.set_brush(radius=values[0] / 100))
+        self.strength = SliderRow("Strength", "Of each dab.", (1, 100), 1, suffix=" %")
+        self.strength.edited.connect(lambda values: binder.set_brush(strength=values[0] / 100))
+        self.mirror = check_box("Mirror", "Paint the other side too, with the other side's bone.")
+        self.mirror.clicked.connect(lambda mirrored: binder.set_brush(mirrored=mirrored))
+        self.clear = push_button("Clear touch-ups", "Go back to the automatic weights.", binder.clear_paint)
+        self.clip.setToolTip("Hold a frame of a clip, to see how it bends. The brush works there too.")
+        self.share = SliderRow("Through", "How far through the clip.", (0, 100), 1, suffix=" %")
+        self.share.slider.moved.connect(self._pose)
+        for signal in (self.clip.activated, self.share.edited, self.share.unchanged):
+            signal.connect(self._pose)
+        return [
+            label("Weights", "heading"),
+            spread(*self.tools.values()),
+            row(row_title("Bone"), self.bone),
+            self.radius,
+            self.strength,
+            row(self.mirror, Line(), self.clear),
+            row(row_title("Test pose"), self.clip),
+            self.share,
+        ]
+
+    def _choose_tool(self, tool: Tool | None) -> None:
+        self._binder.set_brush(tool is not None, tool=tool or self._binder.brush.tool)
+
+    def _shift(self) -> None:
+        self._binder.place(shift=tuple(shift.slider.values[0] / 100 for shift in self.shifts))
+
+    def _pose(self) -> None:
+        self._binder.test_pose(self.clip.currentData(), self.share.slider.values[0] / 100, self.share.slider.held)
+
+    def _refresh(self) -> None:
+        binder, piece, brush = self._binder, self._binder.piece, self._binder.brush
+        if binder.creature is None:
+            return
+        bound = binder.bound
+        self._name.setText("Working…" if binder.busy else piece.name if piece else "Your own mesh")
+        self._invitation.setVisible(not bound)
+        for group in (self._placing, self._painting):
+            group.setVisible(bool(bound))
+            group.setEnabled(bool(piece) and not binder.busy)
+        if piece is None or piece.model.rig is None or binder.busy:
+            return
+        if self._listed is not binder.repertoire and binder.repertoire:
+            self._listed, skeleton = binder.repertoire, piece.model.rig.skeleton
+            self.bone.clear()
+            for joint in (joint for joints in skeleton.chains.values() for joint in joints[:-1]):
+                self.bone.addItem(skeleton.names[joint], joint)
+            self.clip.clear()
+            self.clip.addItem("Bind pose", None)
+            for name in binder.repertoire.names:
+                self.clip.addItem(clip_title(name), name)
+        self.hints.show_hints(piece.hints, *piece.placement.axes, piece.placement.unit or "scaled to fit")
+        shown = [piece.hints.size, *piece.hints.shift, brush.radius, brush.strength, binder.share]
+        sliders = self.size_row, *self.shifts, self.radius, self.strength, self.share
+        for slider, value in zip(sliders, shown, strict=True):
+            if not slider.slider.held:
+                slider.show_values([round(100 * value, 1)])
+        for tool, choice in self.tools.items():
+            choice.setChecked(tool == (brush.tool if binder.painting else None))
+        self.bone.setCurrentIndex(self.bone.findData(brush.joint))
+        self.clip.setCurrentIndex(max(self.clip.findData(binder.clip), 0))
+        self.share.setEnabled(self.clip.currentIndex() > 0)
+        self.mirror.setChecked(brush.mirrored)
+        self.clear.setEnabled(bool(piece.bound.paint))

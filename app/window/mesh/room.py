@@ -1,0 +1,24 @@
+"""The parts of the Bind view, side by side."""
+
+from collections.abc import Mapping
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from beastwright.app.window.mesh.binder import Binder
+from beastwright.app.window.mesh.panel import BindPanel
+from beastwright.app.window.studio import Studio
+from beastwright.viewer.paint_view import PaintView
+
+
+class BindRoom(QWidget):
+    def __init__(self, studio: Studio, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self.view = PaintView()
+        self.binder = Binder(studio, self.view)
+        self.panel = BindPanel(self.binder, actions)
+        layout = QHBoxLayout(self)
+        layout.setSpacing(5)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.panel)
+        layout.addWidget(self.view, 1)

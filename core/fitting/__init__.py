@@ -1,0 +1,1 @@
+"""Finds the genes that match a reference mesh."""

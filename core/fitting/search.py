@@ -1,0 +1,183 @@
+"""The search: many archetypes a little, then the best few a lot."""
+
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from beastwright.core.errors import GeneError
+from beastwright.core.fitting.bearing import likely_axes
+from beastwright.core.fitting.silhouettes import MAIN_VIEWS, Masks, Reference, blob_masks, overlap
+from beastwright.core.fitting.trial import Genes, Trial, changes_by, cost_of, gene_of, shape_of
+from beastwright.core.genetics.archetypes import archetype_names, load_archetype
+from beastwright.core.genetics.catalogue import GENES
+from beastwright.core.genetics.genome import Genome
+from beastwright.core.sculpt.axes import UNITS, Axes, Hints
+from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.skin.budget import within_budget
+from beastwright.core.skin.mesh import scattered
+from beastwright.core.vectors import Floats, Ints, length
+
+Mapper = Callable[..., Iterator[Any]]
+"""`map`, or an executor's."""
+
+_CHIEF = re.compile(
+    r"torso\.(posture|girth|\w+\.(width|breadth))|neck\.(length|pitch|breadth)|head\.(size|pitch|muzzle\.length)"
+    r"|tail\.(length|pitch|curl|width|breadth)|(leg|arm)\.\d\.(length|width)|leg\.\d\.sprawl|wing\.\d\.(length|lift|chord)"
+)
+_UNSEEN = re.compile(r"^(coat|motion|size)|eye\.|jaw\.|finger|asymmetry|shade|claws|nose|beak|hood|beads|pincer|squat")
+_OPTIONAL = ("tail", "tail.tip", "head.horn", "head.ear", "head.tusk", "head.antenna", "head.plume", "shell", "crest")
+_ROUNDS = ((14, 1), (8, 1), (4, 2), (2, 2))  # how many go on, and for how many rounds of the chief genes
+_FINE_ROUNDS, _BATCHES = 4, 4
+_MOST_EACH_WAY = 7
+_WAYS_HELD: tuple[Genes, ...] = (
+    {"tail.pitch": 0.0, "tail.curl": 0.0, "wing.0.lift": 0.1},
+    {"tail.pitch": 1.0, "tail.curl": 0.8},
+)
+_LONGEST = 21.0  # seconds, after which no more rounds of all the genes are begun
+_USUAL_SIZES = 0.1, 30.0  # metres
+_DRAWN = 12_000  # triangles
+STEPS = 2 + sum(rounds for _, rounds in _ROUNDS) + _FINE_ROUNDS
+
+
+class Target(NamedTuple):
+    """A mesh made ready for fitting: centred, with a longest side of 1."""
+
+    positions: Floats
+    faces: Ints
+    metres: float
+
+
+class _Start(NamedTuple):
+    archetype: str
+    genes: Genes
+    shape: Floats
+
+
+class Match(NamedTuple):
+    """The best so far."""
+
+    genome: Genome
+    archetype: str
+    axes: Axes
+    overlap: float
+    reference: Masks
+    body: Masks
+    steps: int = STEPS
+
+
+def target_of(sculpt: Sculpt, hints: Hints) -> Target:
+    """With no unit given, it is the first that makes a size which an animal might have."""
+    welded = sculpt.welded()
+    used, faces = np.unique(welded.faces, return_inverse=True)
+    positions = (sculpt.positions[welded.firsts[used]] - sculpt.bounds.mean(axis=0)) / sculpt.size
+    sizes = [sculpt.size * metres for name, metres in UNITS.items() if hints.unit in (None, name)]
+    usual = [size for size in sizes if hints.unit or _USUAL_SIZES[0] <= size <= _USUAL_SIZES[1]]
+    return Target(*within_budget(positions, faces.reshape(-1, 3), _DRAWN), next(iter(usual), GENES["size"].default))
+
+
+def fit(target: Target, hints: Hints, mapper: Mapper = map) -> Iterator[Match]:
+    """Yields up to `STEPS` times. Short of running out of time, the result is the same however the work is shared."""
+    begun, doubts = time.monotonic(), likely_axes(target.positions, target.faces, hints)
+    starts = list(chain(*mapper(_starts, archetype_names())))
+    found = chain(*mapper(partial(_first_trials, target, starts), doubts, doubts.values()))
+    trials = [trial for _, trial in sorted(found, key=itemgetter(0))]
+    yield _match(trials[0], target)
+    for count, rounds in _ROUNDS:
+        trials = trials[:count]
+        for _ in range(rounds):
+            trials = sorted(mapper(_coarse_round, trials), key=_rank)
+            yield _match(trials[0], target)
+    trial = _with_the_right_parts(trials[0])
+    yield _match(trial, target)
+    for _ in range(_FINE_ROUNDS):
+        if time.monotonic() > begun + _LONGEST:
+            return
+        keys = _open_genes(trial.genes)
+        batches = [batch.tolist() for batch in np.array_split(keys, _BATCHES)]
+        changes = np.concatenate(list(mapper(partial(changes_by, trial.genes, trial.shape), batches)), axis=-1)
+        trial = trial.improved(keys, changes)
+        yield _match(trial, target)
+
+
+def _rank(trial: Trial) -> float:
+    return trial.miss * trial.doubt
+
+
+def _match(trial: Trial, target: Target) -> Match:
+    low, high = GENES["size"].limits
+    rounded = {key: round(value, 4) if isinstance(value, float) else value for key, value in trial.genes.items()}
+    genome = Genome.from_genes(rounded | {"size": round(min(max(trial.scale * target.metres, low), high), 4)})
+    masks = trial.reference.masks, blob_masks(trial.blobs)
+    return Match(genome, trial.archetype, trial.axes, overlap(*masks), *masks)
+
+
+def _starts(name: str) -> list[_Start]:
+    """Without fur, which a silhouette cannot tell from flesh, and in each of the ways that modellers hold an animal."""
+    genes = _with_count(load_archetype(name).genome.genes(), "mane", 0) | {"coat.shag": 0}
+    held = [genes, *(genes | way for way in _WAYS_HELD if way.keys() & genes.keys())]
+    return [_Start(name, kept, shape_of(kept)) for kept in ({key: each[key] for key in genes} for each in held)]
+
+
+def _first_trials(target: Target, starts: Sequence[_Start], axes: Axes, doubt: float) -> list[tuple[float, Trial]]:
+    """Each archetype, with how unlike the reference it is once it has been stretched to the same box."""
+    positions = target.positions @ axes.matrix.T
+    positions[:, 0] -= scattered(positions, target.faces, 3000)[:, 0].mean()
+    reference, floor = Reference(positions, target.faces), positions[:, 1].min()
+    best: dict[str, tuple[float, Trial]] = {}
+    for name, genes, shape in starts:
+        reach = length(shape[:, 1:].swapaxes(1, 2))
+        high, low = (shape[:, 0] + reach).max(axis=0), (shape[:, 0] - reach).min(axis=0)
+        sides, wanted = np.array([2 * high[0], high[1], high[2] - low[2]]), np.ptp(positions, axis=0) + 1e-3
+        scale, stretch, middle = float(length(wanted) / length(sides)), wanted / sides, (high[2] + low[2]) / 2
+        stretched = shape * stretch
+        stretched[:, 0] += (0, floor, -stretch[2] * middle)
+        unlike = cost_of(reference.gaps(stretched, MAIN_VIEWS)) * (1 + 2 * float(np.log(stretch).var())) * doubt
+        if name not in best or unlike < best[name][0]:
+            offset = np.array([0, floor, -scale * middle])
+            best[name] = unlike, Trial(name, axes, reference, genes, genes, shape, scale, offset, doubt)
+    return sorted(best.values(), key=itemgetter(0))[:_MOST_EACH_WAY]
+
+
+def _open_genes(genes: Genes) -> list[str]:
+    """Of a chain's segments, only a leg's and a wing's are worth the time."""
+    return [
+        key
+        for key in genes
+        if not (gene_of(key).whole or _UNSEEN.search(key))
+        and ("segment" not in key or re.fullmatch(r"(leg\.[01]|wing\.0)\.segment\.\d\.(trailing\.)?length", key))
+    ]
+
+
+def _coarse_round(trial: Trial) -> Trial:
+    keys = [key for key in trial.genes if _CHIEF.fullmatch(key)]
+    return trial.improved(keys, changes_by(trial.genes, trial.shape, keys))
+
+
+def _with_count(genes: Genes, part: str, count: int) -> Genes:
+    if f"{part}.count" not in genes:
+        return genes
+    others = {key: value for key, value in genes.items() if not key.startswith(f"{part}.")}
+    return Genome.from_genes(others | {f"{part}.count": count}).genes()
+
+
+def _with_the_right_parts(trial: Trial) -> Trial:
+    """An ornament stays, or is added, only if the silhouettes show it."""
+    for part in _OPTIONAL:
+        had = bool(trial.genes.get(f"{part}.count"))
+        if had or part in ("tail", "head.horn", "head.ear"):
+            try:
+                genes = _with_count(trial.genes, part, int(not had))
+                other = replace(trial, home=genes | {k: v for k, v in trial.home.items() if not k.startswith(part)})
+                other = other.with_genes(genes)
+            except GeneError:  # too many joints
+                continue
+            if other.miss < trial.miss * (1.01 if had and part not in ("tail", "head.ear") else 0.96):
+                trial = other
+    return trial

@@ -1,0 +1,1 @@
+"""Meshes as other programs have them, and as a pool keeps them."""

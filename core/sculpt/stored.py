@@ -1,0 +1,76 @@
+"""Packs the pieces of a bound mesh for a pool. `docs/files.md` describes the form."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beastwright.core.errors import PoolError
+from beastwright.core.sculpt.materials import Materials, Picture
+from beastwright.core.sculpt.sculpt import Patch, Sculpt
+
+_OPTIONAL = ("normals", "tangents", "colours")
+
+
+def pack(facts: Any, arrays: Mapping[str, NDArray[Any]]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with archive.open("facts.json", "w") as file:
+            file.write(json.dumps(facts).encode())
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as file:
+                np.save(file, array, allow_pickle=False)
+    return packed.getvalue()
+
+
+def unpack(packed: bytes) -> tuple[Any, dict[str, NDArray[Any]]]:
+    try:
+        with np.load(io.BytesIO(packed), allow_pickle=False) as archive:
+            return json.loads(archive["facts.json"]), {name: archive[name] for name in archive if name != "facts.json"}
+    except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError, OSError) as error:
+        raise PoolError("A mesh in the pool is damaged. Remove it from its creature, and bind it again.") from error
+
+
+def pack_sculpt(sculpt: Sculpt) -> bytes:
+    materials = sculpt.materials
+    facts = {
+        "name": sculpt.name,
+        "patches": sculpt.patches,
+        "uvs": len(sculpt.uvs),
+        "materials": materials.each,
+        "textures": materials.textures,
+        "samplers": materials.samplers,
+        "pictures": [picture.name for picture in materials.pictures],
+    }
+    floats = {name: getattr(sculpt, name) for name in _OPTIONAL} | {f"uvs{i}": uvs for i, uvs in enumerate(sculpt.uvs)}
+    arrays = {
+        "positions": sculpt.positions,
+        "faces": sculpt.faces.astype("<u4"),
+        "copies": sculpt.copies.astype("<u4"),
+        **{name: values.astype("<f4") for name, values in floats.items() if values is not None},
+        **{f"picture{i}": np.frombuffer(picture.data, np.uint8) for i, picture in enumerate(materials.pictures)},
+    }
+    return pack(facts, arrays)
+
+
+def unpack_sculpt(packed: bytes) -> Sculpt:
+    facts, arrays = unpack(packed)
+    pictures = tuple(Picture(name, arrays[f"picture{i}"].tobytes()) for i, name in enumerate(facts["pictures"]))
+    normals, tangents, colours = map(arrays.get, _OPTIONAL)
+    return Sculpt(
+        facts["name"],
+        arrays["positions"],
+        arrays["faces"].astype(int),
+        tuple(Patch(*patch) for patch in facts["patches"]),
+        arrays["copies"].astype(int),
+        normals,
+        tangents,
+        tuple(arrays[f"uvs{i}"] for i in range(facts["uvs"])),
+        colours,
+        Materials(tuple(facts["materials"]), tuple(facts["textures"]), tuple(facts["samplers"]), pictures),
+    )

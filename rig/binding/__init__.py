@@ -1,0 +1,1 @@
+"""Puts an outside mesh on a creature's rig."""

@@ -1,0 +1,107 @@
+"""Finds how a mesh has to be turned, scaled and moved to stand where a creature does."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from beastwright.core.sculpt.axes import UNITS, Axes, Hints
+from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.skin.mesh import Mesh, scattered
+from beastwright.core.vectors import Floats, length
+
+_POINTS, _PROBES = 12_000, 600
+_FINALISTS, _STEPS = 4, 10
+_ODDNESS = 1.0  # how much worse an unheard-of up axis counts
+_IN_PLACE, _IN_A_UNIT, _BY_ITS_BOX = 0.7, 0.88, 0.92  # an exact answer wins over a slightly closer free one
+_SMALLEST_PART = 0.15  # of the creature, for a mesh that covers only some of it
+
+
+class Placement(NamedTuple):
+    axes: Axes
+    scale: float
+    """Metres to one of the mesh's units."""
+    offset: tuple[float, float, float]
+
+    @property
+    def matrix(self) -> Floats:
+        """(3, 4)"""
+        return np.column_stack([self.axes.matrix * self.scale, self.offset])
+
+    def __str__(self) -> str:
+        scale = f"in {self.unit}" if self.unit else f"scaled by {self.scale:.4g}"
+        return f"{self.axes.up} up, facing {self.axes.facing}, {scale}"
+
+    @property
+    def unit(self) -> str | None:
+        return next((name for name, metres in UNITS.items() if math.isclose(metres, self.scale)), None)
+
+
+class _Pair:
+    """The two surfaces as points."""
+
+    def __init__(self, sculpt: Sculpt, guide: Mesh) -> None:
+        self.bounds, self.goal = sculpt.bounds, np.array([guide.positions.min(axis=0), guide.positions.max(axis=0)])
+        self.size = float(np.ptp(self.goal, axis=0).max())
+        self._trees = [KDTree(scattered(each.positions, each.faces, _POINTS)) for each in (sculpt, guide)]
+        self._probes = [scattered(each.positions, each.faces, _PROBES) for each in (sculpt, guide)]
+
+    def matches(self, at: Placement) -> tuple[Floats, Floats]:
+        """Points of the mesh, unmoved, and those of the guide that are near them: from each side in turn."""
+        turn, (own, guides) = at.axes.matrix, self._probes
+        ahead = self._trees[1].query(own @ turn.T * at.scale + at.offset, eps=0.2)[1]
+        back = self._trees[0].query((guides - at.offset) @ turn / at.scale, eps=0.2)[1]
+        return np.vstack([own, self._trees[0].data[back]]), np.vstack([self._trees[1].data[ahead], guides])
+
+    def gaps(self, at: Placement) -> Floats:
+        """From the mesh to the guide and back, against the creature's size."""
+        own, guides = self.matches(at)
+        return np.asarray(length(own @ at.matrix[:, :3].T + at.offset - guides).reshape(2, -1).mean(axis=1) / self.size)
+
+    def miss(self, at: Placement) -> float:
+        return float(self.gaps(at).mean()) * (1 + _ODDNESS * at.axes.oddness)
+
+    def boxed(self, axes: Axes, scale: float | None) -> Placement:
+        """On the floor, with the middles of the two boxes together."""
+        low, high = np.sort(self.bounds @ axes.matrix.T, axis=0)
+        scale = scale or self.size / float((high - low).max())
+        x, _, z = (self.goal.mean(axis=0) - scale * (low + high) / 2).tolist()
+        return Placement(axes, scale, (x, float(self.goal[0, 1] - scale * low[1]), z))
+
+    def refined(self, at: Placement, scaling: bool) -> Placement:
+        """Iterated closest points. It stays on the floor."""
+        lowest = float((self.bounds @ at.axes.matrix[1]).min())
+        for _ in range(_STEPS):
+            own, guides = self.matches(at)
+            own, guides = own @ at.axes.matrix.T, guides - (0, self.goal[0, 1], 0)
+            middles = [points.mean(axis=0) * (1, 0, 1) for points in (own, guides)]
+            own, guides = own - middles[0] - (0, lowest, 0), guides - middles[1]
+            scale = math.sqrt((guides**2).sum() / (own**2).sum()) if scaling else at.scale
+            x, _, z = (middles[1] - scale * middles[0]).tolist()
+            at = Placement(at.axes, scale, (x, float(self.goal[0, 1] - scale * lowest), z))
+        return at
+
+
+def place(sculpt: Sculpt, guide: Mesh, hints: Hints) -> Placement:
+    """A mesh that was sculpted over an export of the creature stays exactly where it is."""
+    pair, said = _Pair(sculpt, guide), UNITS.get(hints.unit or "")
+    units = [metres for metres in UNITS.values() if _SMALLEST_PART < metres * sculpt.size / pair.size < 2]
+    options: list[tuple[float, Placement]] = []
+    for boxed in sorted((pair.boxed(axes, said) for axes in hints.candidates()), key=pair.miss)[:_FINALISTS]:
+        free = pair.refined(boxed, scaling=not said)
+        options += [(_BY_ITS_BOX, boxed), (1.0, free)]
+        near = [] if said else [metres for metres in units if abs(math.log(metres / free.scale)) < 0.12]
+        options += [(_IN_A_UNIT, pair.refined(pair.boxed(boxed.axes, metres), False)) for metres in near]
+    upright = [axes for axes in hints.candidates() if axes.oddness < 1 or hints.up]
+    unmoved = [Placement(axes, metres, (0, 0, 0)) for axes in upright for metres in ([said] if said else units)]
+    best = min([*options, *((_IN_PLACE, at) for at in unmoved)], key=lambda each: each[0] * pair.miss(each[1]))[1]
+    hugging = min([best, *unmoved], key=lambda at: pair.gaps(at)[0] * (1 if at is best else 3))
+    return _adjusted(hugging, hints, pair)
+
+
+def _adjusted(at: Placement, hints: Hints, pair: _Pair) -> Placement:
+    """It grows about the floor under the creature's middle."""
+    pivot = pair.goal.mean(axis=0) * (1, 0, 1)
+    x, y, z = (at.offset + (at.offset - pivot) * (hints.size - 1) + np.array(hints.shift) * pair.size).tolist()
+    return Placement(at.axes, at.scale * hints.size, (x, y, z))

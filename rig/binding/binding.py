@@ -1,0 +1,86 @@
+"""An outside mesh on a creature's rig."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Body
+from beastwright.core.anatomy.build import build_body
+from beastwright.core.genetics.genome import Genome
+from beastwright.core.sculpt.axes import Axes, Hints
+from beastwright.core.sculpt.bound import Bound
+from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.sculpt.stored import pack, pack_sculpt, unpack, unpack_sculpt
+from beastwright.core.skin.mesh import GLOSS, Mesh
+from beastwright.rig.binding.align import Placement, place
+from beastwright.rig.binding.paint import painted
+from beastwright.rig.binding.transfer import transfer_weights
+from beastwright.rig.figure import Figure, build_figure
+from beastwright.rig.skeleton import Skeleton, build_skeleton
+from beastwright.rig.weights import Weights, tidy
+
+_SAME_PLACE = 1e-3  # against its size, for a joint
+
+
+@dataclass(frozen=True, eq=False)
+class Binding:
+    sculpt: Sculpt
+    """As it was read."""
+    hints: Hints
+    placement: Placement
+    body: Body
+    skeleton: Skeleton
+    automatic: Weights
+    paint: bytes = b""
+
+    @cached_property
+    def placed(self) -> Sculpt:
+        return self.sculpt.moved(self.placement.matrix)
+
+    def figure(self) -> Figure:
+        """Each vertex belongs to the chain that holds it most."""
+        sculpt, weights = self.placed, painted(self.automatic, self.paint, self.skeleton.names)
+        starts = [joints.start for joints in self.skeleton.chains.values()]
+        owners = np.maximum(np.searchsorted(starts, weights.joints[:, 0], side="right") - 1, 0)
+        parts = np.array([self.body.parts[chain.part] for chain in self.body.chains])[owners]
+        colours = np.ones((len(owners), 3)) if sculpt.colours is None else sculpt.colours[:, :3]
+        finish = np.ones((len(owners), 4), np.float32)
+        finish[:, GLOSS] = 0.2
+        normals = sculpt.smooth_normals() if sculpt.normals is None else sculpt.normals
+        mesh = Mesh(sculpt.positions, sculpt.faces, normals, colours, owners, parts, finish)
+        return Figure(self.body, mesh, self.skeleton, weights)
+
+    def packed(self, sculpt: bytes | None = None) -> Bound:
+        """`sculpt` saves packing that again."""
+        facts = {"hints": asdict(self.hints), "placement": self.placement, "joints": self.skeleton.names}
+        arrays = {
+            "places": self.skeleton.positions,
+            "joints": self.automatic.joints.astype("<u2"),
+            "amounts": self.automatic.amounts.astype("<f4"),
+        }
+        return Bound(sculpt or pack_sculpt(self.sculpt), pack(facts, arrays), self.paint)
+
+
+def bind(genome: Genome, sculpt: Sculpt, hints: Hints, paint: bytes = b"") -> Binding:
+    guide = build_figure(genome)
+    placement = place(sculpt, guide.mesh, hints)
+    weights = transfer_weights(guide, sculpt.moved(placement.matrix))
+    return Binding(sculpt, hints, placement, guide.body, guide.skeleton, weights, paint)
+
+
+def open_bound(bound: Bound, genome: Genome) -> Binding:
+    """If the creature has been reshaped since, the mesh is bound afresh, the same way round, and keeps its paint."""
+    sculpt, body, (facts, arrays) = unpack_sculpt(bound.sculpt), build_body(genome), unpack(bound.binding)
+    skeleton, (axes, scale, offset) = build_skeleton(body), facts["placement"]
+    placement, hints = Placement(Axes(*axes), scale, tuple(offset)), _hints(facts["hints"])
+    same = list(skeleton.names) == facts["joints"]
+    if same and np.abs(skeleton.positions - arrays["places"]).max() < _SAME_PLACE * genome.root["size"]:
+        weights = tidy(arrays["joints"].astype(int), arrays["amounts"].astype(float))
+        return Binding(sculpt, hints, placement, body, skeleton, weights, bound.paint)
+    return replace(bind(genome, sculpt, replace(hints, **placement.axes._asdict()), bound.paint), hints=hints)
+
+
+def _hints(fields: dict[str, Any]) -> Hints:
+    return replace(Hints(**fields), shift=tuple(fields["shift"]))

@@ -1,0 +1,32 @@
+"""The weights that an artist has touched up. They go by the joints' names, so they outlast changes to the creature."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from beastwright.core.sculpt.stored import pack, unpack
+from beastwright.rig.weights import Weights, tidy
+
+
+def pack_paint(automatic: Weights, weights: Weights, names: Sequence[str]) -> bytes:
+    """Those that differ from the automatic ones."""
+    differ = (weights.joints != automatic.joints) | (np.abs(weights.amounts - automatic.amounts) > 1e-5)
+    vertices = np.flatnonzero(differ.any(axis=1))
+    arrays = {
+        "vertices": vertices.astype("<u4"),
+        "joints": weights.joints[vertices].astype("<u2"),
+        "amounts": weights.amounts[vertices].astype("<f4"),
+    }
+    return pack({"joints": names}, arrays) if len(vertices) else b""
+
+
+def painted(automatic: Weights, paint: bytes, names: Sequence[str]) -> Weights:
+    """A vertex that was painted with a joint that is gone is automatic again."""
+    joints, amounts = automatic.joints.copy(), automatic.amounts.copy()
+    if paint:
+        (facts, arrays), numbers = unpack(paint), {name: number for number, name in enumerate(names)}
+        renumbered = np.array([numbers.get(name, -1) for name in facts["joints"]])[arrays["joints"]]
+        whole = (renumbered >= 0).all(axis=1)
+        kept, vertices = tidy(renumbered[whole], arrays["amounts"][whole].astype(float)), arrays["vertices"][whole]
+        joints[vertices], amounts[vertices] = kept.joints, kept.amounts
+    return Weights(joints, amounts)

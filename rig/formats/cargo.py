@@ -1,0 +1,39 @@
+"""All that goes into one export, whatever its format."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.creature import Creature
+from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.vectors import Floats, dot
+from beastwright.rig.skeleton import Skeleton
+from beastwright.rig.takes import Take
+from beastwright.rig.weights import Weights
+
+
+class Rigging(NamedTuple):
+    skeleton: Skeleton
+    weights: Weights
+    takes: Iterable[Take]
+
+    def keys(self, take: Take) -> tuple[Floats, Floats]:
+        """Quaternions (frames, j, 4) that never change sign, and translations, in the parents' spaces."""
+        rotations, translations = self.skeleton.local(take.posture)
+        steps = dot(rotations, np.concatenate([self.skeleton.rotations[None], rotations[:-1]]))
+        return rotations * np.cumprod(np.where(steps < 0, -1, 1), axis=0)[..., None], translations
+
+    @property
+    def amounts(self) -> Floats:
+        """The weights in single precision, with the strongest taking up the rounding."""
+        rounded = self.weights.amounts.astype(np.float32)
+        rounded[:, 0] = 1 - rounded[:, 1:].sum(axis=1, dtype=float)
+        return rounded
+
+
+class Cargo(NamedTuple):
+    creature: Creature
+    sculpt: Sculpt
+    rigging: Rigging | None
+    """None for a static mesh."""

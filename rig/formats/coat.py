@@ -1,0 +1,49 @@
+"""A creature's own surface as other programs get it: within a budget, and coloured by vertex or by texture."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from beastwright.core.creature import Creature
+from beastwright.core.sculpt.materials import PBR, Materials, in_order, matt
+from beastwright.core.sculpt.sculpt import Patch, Sculpt
+from beastwright.core.skin.budget import within_budget
+from beastwright.core.skin.mesh import parted
+from beastwright.core.skin.sampling import Sampler
+from beastwright.rig.figure import Figure, build_figure
+from beastwright.rig.formats.options import ExportOptions
+from beastwright.rig.formats.texture import bake, unwrap
+
+_OCCLUSION = 0.4  # the colours hold all of the shade already, because Blender ignores occlusion maps
+_FINE_FROM = 6_000  # triangles from which the pictures are the larger size
+
+
+def dressed(creature: Creature, options: ExportOptions) -> tuple[Figure, Sculpt]:
+    """The two have the same vertices."""
+    fine = build_figure(creature.genome, options.geometry, inking=False)
+    figure, budget = fine if options.texture else fine.inked(), options.max_triangles
+    sampler = Sampler(fine.mesh, fine.markings)
+    if budget and len(figure.mesh.faces) > budget:
+        positions, faces = within_budget(fine.mesh.positions, fine.mesh.faces, budget)
+        mesh, origins = sampler.resampled(positions, faces)
+        figure = Figure(fine.body, mesh, fine.skeleton, fine.weights.mixed(origins))
+    mesh, material = parted(figure.mesh), matt(f"{creature.name}_coat", roughness=fine.body.coat.roughness)
+    sculpt = Sculpt(creature.name, mesh.positions, mesh.faces, (Patch(0, len(mesh.faces), 0),), normals=mesh.normals)
+    if not options.texture:
+        return figure, replace(sculpt, colours=mesh.colours, materials=Materials((material,)))
+
+    atlas = unwrap(mesh, 2048 if len(mesh.faces) >= _FINE_FROM else 1024)
+    pictures = bake(creature.name, mesh, atlas, sampler)
+    material[PBR] |= {"baseColorTexture": {"index": 0}, "metallicRoughnessTexture": {"index": 1}, "roughnessFactor": 1}
+    material["occlusionTexture"] = {"index": 1, "strength": _OCCLUSION}
+    rows = np.r_[: len(mesh.positions), atlas.copies]
+    mesh = mesh.taking(rows, atlas.faces)
+    return Figure(figure.body, mesh, figure.skeleton, figure.weights.taking(rows)), replace(
+        sculpt,  # it has no vertex colours, which glTF would multiply into the texture
+        positions=mesh.positions,
+        faces=mesh.faces,
+        copies=atlas.copies,
+        normals=mesh.normals,
+        uvs=(atlas.uvs,),
+        materials=Materials((material,), in_order(pictures), (), pictures),
+    )

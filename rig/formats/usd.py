@@ -1,0 +1,205 @@
+"""Writes USD with UsdSkel, through usd-core. A skeleton plays one clip, so each clip is a file."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, UsdSkel, Vt
+
+from beastwright.core.animation import FRAME_RATE
+from beastwright.core.files import Stems
+from beastwright.core.sculpt.materials import Plain
+from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.vectors import Floats
+from beastwright.rig.formats.cargo import Cargo, Rigging
+from beastwright.rig.formats.destination import plain_word
+from beastwright.rig.takes import Take
+
+_TYPES = Sdf.ValueTypeNames
+
+
+def usd_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
+    """`stem.usd` plays the first clip. With several, each also has a small file that lies over that one."""
+    creature, sculpt, rigging = cargo
+    root = Sdf.Path(f"/{Tf.MakeValidIdentifier(creature.name)}")
+    stage = _stage(root, cargo)
+    (UsdSkel.Root if rigging else UsdGeom.Xform).Define(stage, root)
+    Usd.ModelAPI(stage.GetPrimAtPath(root)).SetKind("component")
+    mesh = _mesh(stage, root.AppendChild("Mesh"), sculpt)
+    pictures = [f"{stem}.textures/{i}{picture.suffix}" for i, picture in enumerate(sculpt.materials.pictures)]
+    _dress(stage, root, mesh, sculpt, pictures)
+    files = {name: picture.data for name, picture in zip(pictures, sculpt.materials.pictures, strict=True)}
+    if rigging:
+        _rig(stage, root, mesh, rigging, sculpt.own_count)
+        takes, stems = list(rigging.takes), Stems()
+        for take in takes[:1]:
+            _play(stage, root, rigging, take)
+        for take in takes if len(takes) > 1 else ():
+            over = _stage(root, cargo)
+            _play(over, root, rigging, take)
+            layer = Sdf.Layer.CreateAnonymous()  # on no stage, so that it does not look for the file beneath it
+            layer.TransferContent(over.GetRootLayer())
+            layer.subLayerPaths.append(f"./{stem}.usd")
+            files[f"{stem}.{stems.claim(plain_word(take.name), lambda _: True)}.usd"] = _crate(layer)
+    return files | {f"{stem}.usd": _crate(stage.GetRootLayer())}
+
+
+def creature_document(path: Path) -> Any:
+    """None if it is not a file of ours."""
+    try:
+        layer = Sdf.Layer.OpenAsAnonymous(str(path), metadataOnly=True)
+        return json.loads(layer.customLayerData["beastwright"])
+    except (Tf.ErrorException, AttributeError, KeyError, TypeError, ValueError):
+        return None
+
+
+def _stage(root: Any, cargo: Cargo) -> Any:
+    stage = Usd.Stage.CreateInMemory()
+    UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.y)
+    UsdGeom.SetStageMetersPerUnit(stage, 1)
+    stage.SetTimeCodesPerSecond(FRAME_RATE)
+    stage.SetFramesPerSecond(FRAME_RATE)
+    stage.GetRootLayer().defaultPrim = root.name
+    stage.GetRootLayer().customLayerData = {"beastwright": json.dumps(cargo.creature.to_document())}
+    return stage
+
+
+def _crate(layer: Any) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        layer.Export(str(path := Path(folder) / "layer.usdc"))
+        return path.read_bytes()
+
+
+def _vectors(rows: Floats) -> Any:
+    return {2: Vt.Vec2fArray, 3: Vt.Vec3fArray, 4: Vt.QuatfArray}[rows.shape[1]].FromNumpy(rows.astype("f4", order="C"))
+
+
+def _whole(numbers: Any) -> Any:
+    return Vt.IntArray.FromNumpy(np.ravel(numbers).astype("i4"))
+
+
+def _mesh(stage: Any, path: Any, sculpt: Sculpt) -> Any:
+    """Its seams are shut again: only the values at its corners differ there."""
+    mesh, own = UsdGeom.Mesh.Define(stage, path), sculpt.own_count
+    mesh.CreatePointsAttr(_vectors(sculpt.positions[:own]))
+    mesh.CreateExtentAttr(UsdGeom.PointBased.ComputeExtent(mesh.GetPointsAttr().Get()))
+    mesh.CreateFaceVertexCountsAttr(_whole(np.full(len(sculpt.faces), 3)))
+    mesh.CreateFaceVertexIndicesAttr(_whole(sculpt.origins[sculpt.faces]))
+    mesh.CreateSubdivisionSchemeAttr(UsdGeom.Tokens.none)
+    if sculpt.normals is not None:
+        mesh.CreateNormalsAttr(_vectors(sculpt.normals[sculpt.faces.ravel()] if len(sculpt.copies) else sculpt.normals))
+        mesh.SetNormalsInterpolation(UsdGeom.Tokens.faceVarying if len(sculpt.copies) else UsdGeom.Tokens.vertex)
+    if sculpt.colours is not None:
+        mesh.CreateDisplayColorPrimvar(UsdGeom.Tokens.vertex).Set(_vectors(sculpt.colours[:own, :3]))
+    for number, uvs in enumerate(sculpt.uvs):
+        name = f"st{number or ''}"
+        primvar = UsdGeom.PrimvarsAPI(mesh).CreatePrimvar(name, _TYPES.TexCoord2fArray, UsdGeom.Tokens.faceVarying)
+        primvar.Set(_vectors(uvs * (1, -1) + (0, 1)))
+        primvar.SetIndices(_whole(sculpt.faces))
+    return mesh
+
+
+def _dress(stage: Any, root: Any, mesh: Any, sculpt: Sculpt, pictures: list[str]) -> None:
+    looks = UsdGeom.Scope.Define(stage, root.AppendChild("Materials")).GetPath()
+    binding = UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim())
+    used = list(dict.fromkeys(patch.material for patch in sculpt.patches))
+    for index in used:
+        plain = sculpt.materials.plain(index)
+        name = Tf.MakeValidIdentifier(plain.name)
+        while stage.GetPrimAtPath(looks.AppendChild(name)):
+            name += "_"
+        material = _material(stage, looks.AppendChild(name), plain, pictures, sculpt.colours is not None)
+        if len(used) == 1:
+            binding.Bind(material)
+        else:
+            faces = np.concatenate([np.arange(start, stop) for start, stop, own in sculpt.patches if own == index])
+            subset = binding.CreateMaterialBindSubset(name, _whole(faces))
+            UsdShade.MaterialBindingAPI.Apply(subset.GetPrim()).Bind(material)
+
+
+def _material(stage: Any, path: Any, plain: Plain, pictures: list[str], coloured: bool) -> Any:
+    def shader(name: str, kind: str, **inputs: tuple[Any, Any]) -> Any:
+        node = UsdShade.Shader.Define(stage, path.AppendChild(name))
+        node.CreateIdAttr(kind)
+        for key, (value_type, value) in inputs.items():
+            socket = node.CreateInput(key, value_type)
+            socket.ConnectToSource(value) if isinstance(value, UsdShade.Output) else socket.Set(value)
+        return node
+
+    def primvar(name: str, kind: str, value_type: Any) -> Any:
+        reader = shader(name, f"UsdPrimvarReader_{kind}", varname=(_TYPES.String, name))
+        return reader.CreateOutput("result", value_type)
+
+    def sampled(name: str, picture: int, channel: str, scale: tuple[float, ...], bias: tuple[float, ...] = ()) -> Any:
+        texture = shader(
+            name,
+            "UsdUVTexture",
+            file=(_TYPES.Asset, f"./{pictures[picture]}"),
+            st=(_TYPES.Float2, primvar("st", "float2", _TYPES.Float2)),
+            sourceColorSpace=(_TYPES.Token, "sRGB" if name == "colour" else "raw"),
+            wrapS=(_TYPES.Token, "repeat"),
+            wrapT=(_TYPES.Token, "repeat"),
+            scale=(_TYPES.Float4, Gf.Vec4f(*scale)),
+            bias=(_TYPES.Float4, Gf.Vec4f(*(bias or (0, 0, 0, 0)))),
+        )
+        return texture.CreateOutput(channel, _TYPES.Float3 if channel == "rgb" else _TYPES.Float)
+
+    material = UsdShade.Material.Define(stage, path)
+    colour = primvar("displayColor", "float3", _TYPES.Float3) if coloured else Gf.Vec3f(*plain.colour[:3])
+    amounts: dict[str, Any] = {"roughness": plain.roughness, "metallic": plain.metal}
+    amounts |= {"opacity": plain.colour[3]} if plain.see_through else {}
+    normal = {}
+    if plain.colour_map is not None:
+        colour = sampled("colour", plain.colour_map, "rgb", plain.colour)
+        amounts |= {"opacity": sampled("colour", plain.colour_map, "a", plain.colour)} if plain.see_through else {}
+    if plain.roughness_map is not None:
+        factors = 1, plain.roughness, plain.metal or 1, 1
+        amounts["roughness"] = sampled("roughness", plain.roughness_map, "g", factors)
+        amounts["metallic"] = plain.metal and sampled("roughness", plain.roughness_map, "b", factors)
+    if plain.occlusion_map is not None:
+        strength = plain.occlusion
+        amounts["occlusion"] = sampled("occlusion", plain.occlusion_map, "r", (strength,) * 4, (1 - strength,) * 4)
+    if plain.normal_map is not None:
+        normal["normal"] = _TYPES.Normal3f, sampled("normal", plain.normal_map, "rgb", (2, 2, 2, 1), (-1, -1, -1, 0))
+    floats = {name: (_TYPES.Float, amount) for name, amount in amounts.items()}
+    surface = shader("surface", "UsdPreviewSurface", diffuseColor=(_TYPES.Color3f, colour), **floats, **normal)
+    material.CreateSurfaceOutput().ConnectToSource(surface.CreateOutput("surface", _TYPES.Token))
+    return material
+
+
+def _joint_paths(rigging: Rigging) -> list[str]:
+    paths: list[str] = []
+    for name, parent in zip(rigging.skeleton.names, rigging.skeleton.parents.tolist(), strict=True):
+        paths.append(name if parent < 0 else f"{paths[parent]}/{name}")
+    return paths
+
+
+def _rig(stage: Any, root: Any, mesh: Any, rigging: Rigging, count: int) -> None:
+    bones = rigging.skeleton
+    skeleton = UsdSkel.Skeleton.Define(stage, root.AppendChild("Skeleton"))
+    skeleton.CreateJointsAttr(_joint_paths(rigging))
+    local = np.concatenate([bones.bind[:1], bones.inverse_bind[bones.parents[1:]] @ bones.bind[1:]])
+    skeleton.CreateBindTransformsAttr(Vt.Matrix4dArray.FromNumpy(bones.bind.swapaxes(1, 2).copy()))
+    skeleton.CreateRestTransformsAttr(Vt.Matrix4dArray.FromNumpy(local.swapaxes(1, 2).copy()))
+    binding = UsdSkel.BindingAPI.Apply(mesh.GetPrim())
+    binding.CreateSkeletonRel().SetTargets([skeleton.GetPath()])
+    binding.CreateGeomBindTransformAttr(Gf.Matrix4d(1))
+    binding.CreateJointIndicesPrimvar(False, 4).Set(_whole(rigging.weights.joints[:count]))
+    binding.CreateJointWeightsPrimvar(False, 4).Set(Vt.FloatArray.FromNumpy(rigging.amounts[:count].ravel()))
+
+
+def _play(stage: Any, root: Any, rigging: Rigging, take: Take) -> None:
+    skeleton = stage.OverridePrim(root.AppendChild("Skeleton"))
+    animation = UsdSkel.Animation.Define(stage, skeleton.GetPath().AppendChild(Tf.MakeValidIdentifier(take.name)))
+    rotations, translations = rigging.keys(take)
+    translations[:, 2:] = rigging.skeleton.translations[2:]  # as in glTF, only the root and the pelvis travel
+    animation.CreateJointsAttr(_joint_paths(rigging))
+    animation.CreateScalesAttr(Vt.Vec3hArray([(1, 1, 1)] * rotations.shape[1]))
+    for frame, (turns, places) in enumerate(zip(rotations, translations, strict=True)):
+        animation.CreateRotationsAttr().Set(_vectors(turns), frame)
+        animation.CreateTranslationsAttr().Set(_vectors(places), frame)
+    UsdSkel.BindingAPI.Apply(skeleton).CreateAnimationSourceRel().SetTargets([animation.GetPath()])
+    stage.SetStartTimeCode(0)
+    stage.SetEndTimeCode(len(rotations) - 1)

@@ -1,0 +1,1 @@
+"""Readers for meshes from other programs."""

@@ -1,0 +1,89 @@
+"""A glTF or GLB file's document, and the numbers and pictures that it points to."""
+
+import base64
+import json
+import struct
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beastwright.core.errors import FileError, quoted
+from beastwright.core.files import parse_json
+from beastwright.rig.importing.limits import MAX_BYTES, check_size
+from beastwright.rig.importing.pictures import bytes_beside, find_beside
+
+_COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+
+
+class Gltf:
+    def __init__(self, path: Path) -> None:
+        self.path, raw = path, path.read_bytes()
+        self._buffers: dict[int, memoryview] = {}
+        self._chunk = memoryview(b"")
+        if raw.startswith(b"glTF"):
+            _, version, total, size = struct.unpack_from("<4sIII", raw.ljust(16, b"\xff"))
+            if len(raw) < total:
+                raise FileError(f"{path} is cut short. Copy or export it again.")
+            if version != 2:
+                raise FileError(f"{path} is glTF {version}. Export it as glTF 2.")
+            raw, self._chunk = raw[20 : 20 + size], memoryview(raw)[28 + size :]
+        self.document: dict[str, Any] = parse_json(raw, str(path), MAX_BYTES)
+        json.dumps(self.document.get("materials"), allow_nan=False)
+
+    def item(self, kind: str, index: int) -> Any:
+        if index < 0:
+            raise IndexError(index)
+        return self.document[kind][index]
+
+    def numbers(self, index: int) -> NDArray[Any]:
+        """An accessor's rows."""
+        accessor = self.item("accessors", index)
+        check_size(self.path, vertices=accessor["count"])
+        shape = accessor["count"], _WIDTHS[accessor["type"]]
+        rows = self._rows(accessor, accessor["componentType"], shape)
+        if sparse := accessor.get("sparse"):
+            at = self._rows(sparse["indices"], sparse["indices"]["componentType"], (sparse["count"], 1))
+            rows[at[:, 0]] = self._rows(sparse["values"], accessor["componentType"], (sparse["count"], shape[1]))
+        return np.maximum(rows / np.iinfo(rows.dtype).max, -1) if accessor.get("normalized") else rows
+
+    def image(self, index: int) -> bytes | None:
+        image = self.item("images", index)
+        if "bufferView" in image:
+            return bytes(self._view(image["bufferView"]))
+        uri = image["uri"]
+        return _embedded(uri) if uri.startswith("data:") else bytes_beside(self.path.parent, unquote(uri))
+
+    def _rows(self, user: Any, component: int, shape: tuple[int, int]) -> NDArray[Any]:
+        number = np.dtype(_COMPONENTS[component])
+        if "bufferView" not in user:
+            return np.zeros(shape, number)
+        stride = self.item("bufferViews", user["bufferView"]).get("byteStride") or number.itemsize * shape[1]
+        data = self._view(user["bufferView"])[user.get("byteOffset", 0) :]
+        if stride < 0 or len(data) < stride * (shape[0] - 1) + number.itemsize * shape[1]:
+            raise FileError(f"{self.path} is cut short or damaged: it has less data than it lists. Export it again.")
+        return np.ndarray(shape, number, data, 0, (stride, number.itemsize)).copy()
+
+    def _view(self, index: int) -> memoryview:
+        view = self.item("bufferViews", index)
+        if view["buffer"] not in self._buffers:
+            self._buffers[view["buffer"]] = self._buffer(self.item("buffers", view["buffer"]))
+        return self._buffers[view["buffer"]][view.get("byteOffset", 0) :][: view["byteLength"]]
+
+    def _buffer(self, buffer: Any) -> memoryview:
+        if (uri := buffer.get("uri")) is None:
+            return self._chunk
+        if uri.startswith("data:"):
+            return memoryview(_embedded(uri))
+        path = find_beside(self.path.parent, unquote(uri))
+        if path is None:
+            raise FileError(f"{self.path} needs {quoted(unquote(uri))}, which is missing. Put it in the same folder.")
+        with path.open("rb") as file:
+            return memoryview(file.read(min(buffer["byteLength"], path.stat().st_size, MAX_BYTES)))
+
+
+def _embedded(uri: str) -> bytes:
+    return base64.b64decode(uri.partition(",")[2])

@@ -1,0 +1,15 @@
+"""How large a mesh may be."""
+
+from pathlib import Path
+
+from beastwright.core.errors import FileError
+
+MAX_TRIANGLES = 5_000_000
+MAX_VERTICES = 3 * MAX_TRIANGLES
+MAX_BYTES = 2 * 2**30
+
+
+def check_size(path: Path, triangles: int = 0, vertices: int = 0) -> None:
+    for count, limit, what in ((triangles, MAX_TRIANGLES, "triangles"), (vertices, MAX_VERTICES, "vertices")):
+        if count > limit:
+            raise FileError(f"{path} is over the limit of {limit:,} {what}. Decimate it first.")

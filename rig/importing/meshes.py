@@ -1,0 +1,48 @@
+"""Reads a mesh from another program."""
+
+import os
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from beastwright.core.errors import FileError
+from beastwright.core.files import explained
+from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.skin.mesh import face_areas
+from beastwright.rig.importing.gltf import read_gltf
+from beastwright.rig.importing.limits import MAX_BYTES, check_size
+from beastwright.rig.importing.obj import read_obj
+from beastwright.rig.importing.ply import read_ply
+from beastwright.rig.importing.stl import read_stl
+
+_READERS = {".obj": read_obj, ".glb": read_gltf, ".gltf": read_gltf, ".stl": read_stl, ".ply": read_ply}
+_FURTHEST, _SMALLEST = 1e15, 1e-12
+
+
+def read_mesh(path: str | PathLike[str]) -> Sculpt:
+    path = Path(path)
+    with explained(path, "read"), path.open("rb") as file:
+        size = os.fstat(file.fileno()).st_size
+    if path.suffix.lower() not in _READERS:
+        raise FileError(f"{path} is not an OBJ, glTF, GLB, STL or PLY file. Export the mesh as one of those.")
+    if not size:
+        raise FileError(f"{path} is empty. Export it again.")
+    if size > MAX_BYTES:
+        raise FileError(f"{path} is over the limit of {MAX_BYTES >> 30} GB. Decimate it first.")
+    with explained(path, "read"), np.errstate(all="ignore"):
+        sculpt = _READERS[path.suffix.lower()](path)
+    if sculpt is None or not len(sculpt.faces):
+        raise FileError(f"{path} holds no faces. Export it again as a polygon mesh.")
+    check_size(path, len(sculpt.faces))
+    if not (np.abs(sculpt.positions) < _FURTHEST).all():
+        raise FileError(f"{path} has a vertex that is NaN, infinite or absurdly far away. Repair it and export again.")
+    return sculpt
+
+
+def read_solid(path: str | PathLike[str]) -> Sculpt:
+    """A mesh that has enough to it to be bound or fitted to."""
+    sculpt = read_mesh(path)
+    if sculpt.size < _SMALLEST or face_areas(sculpt.positions / sculpt.size, sculpt.faces).sum() < 1e-6:
+        raise FileError(f"{path} has no area: its faces are all points or lines. Export it again.")
+    return sculpt

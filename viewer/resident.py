@@ -1,0 +1,48 @@
+"""A model's copy on the GPU."""
+
+from OpenGL import GL
+
+from beastwright.viewer.gl import Buffers, Program, Texture, picture_texture
+from beastwright.viewer.model import Posed, Triangles
+
+CONTACT, SHADOWS, PATTERN, MOVES, PICTURE = range(5)  # texture units
+
+
+class Resident:
+    def __init__(self) -> None:
+        self.contact, self._moves = Texture(), Texture()
+        self._buffers: dict[Triangles, Buffers] = {}
+        self._pictures: dict[int, int] = {}
+
+    def draw(self, triangles: Triangles, posed: Posed, dressing: Program | None = None) -> None:
+        """A program that is `dressing` it is told of each swatch."""
+        if triangles not in self._buffers:
+            self._buffers[triangles] = Buffers(triangles)
+        self._moves.bind(MOVES, posed.moves)
+        if not triangles.swatches:
+            self._buffers[triangles].draw()
+            return
+        culling = GL.glIsEnabled(GL.GL_CULL_FACE)
+        GL.glDisable(GL.GL_CULL_FACE)
+        GL.glActiveTexture(GL.GL_TEXTURE0 + PICTURE)
+        for start, stop, tint, texels in triangles.swatches:
+            if dressing:
+                if id(texels) not in self._pictures:
+                    self._pictures[id(texels)] = picture_texture(texels)
+                GL.glBindTexture(GL.GL_TEXTURE_2D, self._pictures[id(texels)])
+                dressing.set(tint=tint, picture=PICTURE)
+            self._buffers[triangles].draw(start, stop)
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+        if culling:
+            GL.glEnable(GL.GL_CULL_FACE)
+
+    def drop_vertices(self) -> None:
+        while self._buffers:
+            self._buffers.popitem()[1].release()
+
+    def release(self) -> None:
+        self.drop_vertices()
+        for picture in self._pictures.values():
+            GL.glDeleteTextures(1, [picture])
+        self.contact.release()
+        self._moves.release()
