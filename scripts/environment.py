@@ -57,7 +57,7 @@ def install_project(development: bool) -> None:
         if not _succeeds([sys.executable, "-m", "venv", "--clear", str(VENV)]):
             sys.exit(f"Cannot create {VENV}. Check that the folder is writable.")
     pip = [tool("python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    project = ["--editable", ".[dev]" if development else "."]
+    project = ["--editable", ".[dev]" if development else ".[all]"]
     if not _succeeds([*pip, "--only-binary", "scipy,scikit-image", "--constraint", "constraints.txt", *project]):
         say("The tested versions would not install on this Python. Trying the newest ones.")
         if not _succeeds([*pip, *project]):

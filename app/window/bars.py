@@ -116,8 +116,7 @@ class HintBar(QStatusBar):
 
     def _refresh(self) -> None:
         self._news.stop()
-        waiting = [f"{job.doing}…" for job in self._studio.jobs if not job.total and not job.cancelled]
-        self._say(waiting[0] if waiting else self._next_step(), news=False)
+        self._say(self._next_step(), news=False)
         model = self._showcase.shown_viewport.model if self._showcase.close_up else None
         if model is None:
             self._facts.clear()
@@ -143,7 +142,7 @@ class HintBar(QStatusBar):
                 return "Drag on the mesh to paint, and beside it to orbit. Shift smooths; Ctrl+click picks a bone."
             if self._showcase.binder.piece:
                 return "Check the fit with Skeleton, or against Skin. Choose a brush to touch up the weights."
-            return "Choose a mesh, or drop one here."
+            return "One moment." if self._showcase.binder.busy else "Choose a mesh, or drop one here."
         if self._showcase.designer.part and not self._showcase.performer.creature:
             return "Shape the part here or in the panel. A click beside the creature goes back to its traits."
         if self._showcase.designer.part:
@@ -173,9 +172,9 @@ class HintBar(QStatusBar):
             self._working.hide()
             return
         job = self._studio.jobs[0]
-        self._progress.setRange(0, job.total)
-        self._progress.setValue(len(job.results))
-        self._progress.setFormat(f"{job.doing} %v of %m")
+        self._progress.setRange(0, job.total or 1)  # Qt's moving bar would keep a software driver redrawing the window
+        self._progress.setValue(len(job.results) if job.total else 0)
+        self._progress.setFormat(f"{job.doing} %v of %m" if job.total else f"{job.doing}…")
         if not self._patience.isActive():
             self._patience.start()
 

@@ -76,6 +76,10 @@ class Studio(QObject):
         self.document, self._lock, self._revision = document, lock, pool.revision()
         self.changed.emit()
 
+    @property
+    def open(self) -> bool:
+        return self._lock is not None
+
     def begin(self) -> None:
         """With a pool newly on show: fill it if it is empty, and warn if it cannot be saved to."""
         path = self.document.pool.path

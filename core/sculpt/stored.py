@@ -40,6 +40,7 @@ def pack_sculpt(sculpt: Sculpt) -> bytes:
     materials = sculpt.materials
     facts = {
         "name": sculpt.name,
+        "notes": sculpt.notes,
         "patches": sculpt.patches,
         "uvs": len(sculpt.uvs),
         "materials": materials.each,
@@ -73,4 +74,5 @@ def unpack_sculpt(packed: bytes) -> Sculpt:
         tuple(arrays[f"uvs{i}"] for i in range(facts["uvs"])),
         colours,
         Materials(tuple(facts["materials"]), tuple(facts["textures"]), tuple(facts["samplers"]), pictures),
+        tuple(facts["notes"]),
     )

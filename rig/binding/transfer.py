@@ -14,7 +14,7 @@ from beastwright.core.anatomy.body import Role
 from beastwright.core.sculpt.sculpt import Sculpt
 from beastwright.core.skin.budget import within_budget
 from beastwright.core.skin.mesh import face_areas, mixing, pieces_of, scattering, vertex_normals
-from beastwright.core.vectors import Floats, Ints, dot, length, unit
+from beastwright.core.vectors import LEFT, Floats, Ints, cross, dot, length, unit
 from beastwright.rig.figure import Figure
 from beastwright.rig.weights import Weights, diffused, laplacian
 
@@ -64,30 +64,34 @@ def _solved(guide: Figure, size: float, points: Floats, faces: Ints) -> Weights:
 
     surface = _Cloud(points, normals)
     scattered = surface.mixed(scattering(points, faces, _SCATTERED))
-    seeds = _without_a_shut_mouth(guide, size, seeds, skin, scattered)
+    seeds = _jaw_moves(guide, size, seeds, skin, scattered)
     everywhere = _after_themselves(scattering(skin.points, guide.mesh.faces, _SCATTERED))
     skin, seeds = skin.mixed(everywhere), everywhere @ seeds
     moves = seeds @ _drawn_toward(scattered, skin, seeds, guide.skeleton.parents)
-    gaps, found = KDTree(skin._replace(points=skin.points + moves).keys).query(surface.keys, eps=0.1)
+    gaps, found = map(np.asarray, KDTree(skin._replace(points=skin.points + moves).keys).query(surface.keys, eps=0.1))
     gaps, found = np.where(exact, _ON_IT, gaps + 0.25 * length(moves[found])), np.where(exact, nearest, found)
     weights = diffused(stiffness, _HEAT * (areas + 1e-9) / (gaps + _ON_IT) ** 2, seeds[found], {})
     loose = (np.bincount(pieces, areas) < _LOOSE * areas.sum())[pieces] & ~exact
     return _carried(weights, points, faces, loose)
 
 
-def _without_a_shut_mouth(
-    guide: Figure, size: float, seeds: sparse.csr_array, skin: _Cloud, mesh: _Cloud
-) -> sparse.csr_array:
-    """The rig's jaw is bound open. Unless the mesh's is too, closing it would crush the chin, so the head takes it."""
+def _jaw_moves(guide: Figure, size: float, seeds: sparse.csr_array, skin: _Cloud, mesh: _Cloud) -> sparse.csr_array:
+    """The rig's jaw is bound open. As far as the mesh's is not, the head holds it, or closing would crush the chin."""
     jaw = guide.body.having(Role.JAW)[0]
     joint = guide.skeleton.chains[jaw.name][0]
-    lips = (seeds[:, [joint]].toarray()[:, 0] > 0.8) & (skin.normals[:, 1] > 0.3)
-    gaps = KDTree(mesh.keys).query(skin.keys[lips])[0]
-    if lips.any() and np.median(gaps) < 0.006 + 0.3 * float(jaw.flesh.radii.mean()) / size:
-        return seeds
-    heirs = np.arange(seeds.shape[1])
-    heirs[joint] = guide.skeleton.parents[joint]
-    return sparse.csr_array(seeds @ sparse.csr_array(np.eye(len(heirs))[heirs]))
+    head, (hinge, chin) = int(guide.skeleton.parents[joint]), jaw.joints / size
+    along = unit(chin - hinge)
+    side_view = along + 1j * cross(along, LEFT)  # the imaginary axis is the way that the jaw shuts
+    tree, gape = KDTree(mesh.keys), jaw.gape
+    out_front = ((skin.points - hinge) @ side_view).real > 0.5 * length(chin - hinge)
+    for bone, way in ((joint, 1), (head, -1)):
+        lining = out_front & (seeds[:, [bone]].toarray()[:, 0] > 0.8) & (way * skin.normals @ side_view.imag > 0.5)
+        gaps, found = map(np.asarray, tree.query(skin.keys[lining]))
+        closer = np.angle(((mesh.points[found] - hinge) @ side_view) / ((skin.points[lining] - hinge) @ side_view))
+        gape -= way * float(np.median(closer)) if lining.any() and np.median(gaps) < _FACING else np.inf
+    heirs, share = np.eye(seeds.shape[1]), float(np.clip(1.05 * gape / jaw.gape, 0, 1))
+    heirs[joint, [joint, head]] = share, 1 - share
+    return sparse.csr_array(seeds @ sparse.csr_array(heirs))
 
 
 def _drawn_toward(mesh: _Cloud, skin: _Cloud, seeds: sparse.csr_array, parents: Ints) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core.creature import Creature
+from beastwright.core.errors import BeastwrightError
 from beastwright.core.sculpt.materials import PBR, Materials, in_order, matt
 from beastwright.core.sculpt.sculpt import Patch, Sculpt
 from beastwright.core.skin.budget import within_budget
@@ -15,6 +16,7 @@ from beastwright.rig.formats.options import ExportOptions
 from beastwright.rig.formats.texture import bake, unwrap
 
 _OCCLUSION = 0.4  # the colours hold all of the shade already, because Blender ignores occlusion maps
+_SHEEN = 0.4  # as faint as in the viewport
 _FINE_FROM = 6_000  # triangles from which the pictures are the larger size
 
 
@@ -25,6 +27,8 @@ def dressed(creature: Creature, options: ExportOptions) -> tuple[Figure, Sculpt]
     sampler = Sampler(fine.mesh, fine.markings)
     if budget and len(figure.mesh.faces) > budget:
         positions, faces = within_budget(fine.mesh.positions, fine.mesh.faces, budget)
+        if len(faces) > budget:
+            raise BeastwrightError(f"{creature.name} has too many thin parts for {budget:,} triangles. Allow more.")
         mesh, origins = sampler.resampled(positions, faces)
         figure = Figure(fine.body, mesh, fine.skeleton, fine.weights.mixed(origins))
     mesh, material = parted(figure.mesh), matt(f"{creature.name}_coat", roughness=fine.body.coat.roughness)
@@ -36,6 +40,7 @@ def dressed(creature: Creature, options: ExportOptions) -> tuple[Figure, Sculpt]
     pictures = bake(creature.name, mesh, atlas, sampler)
     material[PBR] |= {"baseColorTexture": {"index": 0}, "metallicRoughnessTexture": {"index": 1}, "roughnessFactor": 1}
     material["occlusionTexture"] = {"index": 1, "strength": _OCCLUSION}
+    material["extensions"] = {"KHR_materials_specular": {"specularFactor": _SHEEN}}
     rows = np.r_[: len(mesh.positions), atlas.copies]
     mesh = mesh.taking(rows, atlas.faces)
     return Figure(figure.body, mesh, figure.skeleton, figure.weights.taking(rows)), replace(

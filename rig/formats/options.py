@@ -14,13 +14,13 @@ GEOMETRIES: tuple[Geometry, ...] = get_args(Geometry)
 Format = Literal["glb", "gltf", "obj", "usd"]
 FORMATS: tuple[Format, ...] = get_args(Format)
 FEWEST_JOINTS = 16
-FEWEST_TRIANGLES = 500
+FEWEST_TRIANGLES = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExportOptions:
     format: Format = "glb"
-    geometry: Geometry = "mesh"
+    geometry: Geometry = "skin"
     texture: bool = False
     """Bake colour, occlusion and roughness to pictures, in place of vertex colours."""
     max_joints: int | None = None

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from beastwright.app import meshwork
 from beastwright.app.meshwork import Workpiece
@@ -41,11 +41,12 @@ class Binder(QObject):
         self._weights: Weights | None = None
         self._own_model: Model | None = None
         self._job: Job | None = None
+        self._editing = False  # whether that job's result is an edit
         self._opened: object = None
         view.dabbed.connect(self._dab)
         view.lifted.connect(self._keep_stroke)
         view.bone_clicked.connect(self._pick_bone)
-        studio.jobs_changed.connect(self.changed)
+        studio.jobs_changed.connect(self._follow_jobs, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
@@ -72,7 +73,7 @@ class Binder(QObject):
             return
         bound, genome = self.bound, self.studio.document.pool.creature(self.creature).genome
         wanted = bound and (genome, bound.sculpt, bound.binding)
-        if wanted != self._opened:
+        if wanted != self._opened and not (self.busy and self._editing):
             self._opened, self.piece = wanted, None
             if bound:
                 self._work("Opening the mesh", None, len(bound.sculpt), meshwork.open_stored, bound)
@@ -90,7 +91,7 @@ class Binder(QObject):
         size = 0
         with suppress(OSError):  # the reader says what is wrong
             size = path.stat().st_size
-        self._work(f"Binding {path.name}", "Bind Mesh", size, meshwork.bind_file, path, hints)
+        self._work("Binding the mesh", "Bind Mesh", size, meshwork.bind_file, path, hints)
 
     def place(self, **changes: Any) -> None:
         if self.piece and (bound := self.bound):
@@ -130,14 +131,20 @@ class Binder(QObject):
                 self._take(piece)
             if label and self.studio.attempt(document.set_mesh, creature, label, piece.bound):
                 self.studio.set_geometry("mesh")
-                self.studio.announced.emit(f"Bound {piece.name}: {piece.placement}. {' '.join(piece.notes)}".strip())
-            elif not label:
-                self.refresh()
+                self.studio.announced.emit(f"Bound {piece.name}: {piece.placement}.")
 
         if self._job and self.busy:
             self._job.cancel(quietly=True)
+        self._editing = label is not None
+        if self._editing and self.piece is None:
+            self._opened = None  # if this comes to nothing, the stored mesh is opened after all
         job = self._job = self.studio.run_apart(doing, size, then, task, genome, *arguments)
         self.changed.emit()
+
+    def _follow_jobs(self) -> None:
+        if self._job and not self.busy and self.studio.open:
+            self._job = None
+            self.refresh()
 
     def _take(self, piece: Workpiece) -> None:
         from beastwright.rig.binding.paint import painted

@@ -92,9 +92,10 @@ class FitDialog(QDialog):
             return
         match = self.match = job.results[-1] if job.results else None
         self.keep.setEnabled(match is not None)
-        self._progress.setRange(0, match.steps if match else 0)
+        self._progress.setRange(0, match.steps if match else 1)
         if match is None:
             self.status.setText("Looking for the nearest archetypes…")
+            self._progress.setValue(0)
             self.hints.show_hints(self._hints)
             return
         self._progress.setValue(len(job.results) if running else match.steps)

@@ -35,12 +35,14 @@ class BindPanel(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 44))
         self._name, self._invitation = Line("title"), label(_INVITATION, "quiet")
-        self._invitation.setWordWrap(True)
+        self.notes = label(name="quiet")
+        for text in (self._invitation, self.notes):
+            text.setWordWrap(True)
         self._listed: object = None
         self._placing, self._painting, content = QWidget(), QWidget(), QWidget()
         for group, rows in ((self._placing, self._placing_rows()), (self._painting, self._painting_rows())):
             stack(group, *rows, spacing=3).setContentsMargins(0, 0, 0, 0)
-        column = stack(content, self._invitation, self._placing, self._painting, spacing=3)
+        column = stack(content, self._invitation, self.notes, self._placing, self._painting, spacing=3)
         column.setContentsMargins(0, 0, 4, 0)
         column.addStretch()
         area = QScrollArea(widgetResizable=True)
@@ -116,6 +118,8 @@ class BindPanel(QWidget):
         bound = binder.bound
         self._name.setText("Working…" if binder.busy else piece.name if piece else "Your own mesh")
         self._invitation.setVisible(not bound)
+        self.notes.setText(" ".join(piece.notes[:3]) if piece else "")
+        self.notes.setVisible(bool(self.notes.text()))
         for group in (self._placing, self._painting):
             group.setVisible(bool(bound))
             group.setEnabled(bool(piece) and not binder.busy)
