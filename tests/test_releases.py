@@ -8,9 +8,11 @@ import pytest
 
 from beastwright.app.document import Document
 from beastwright.core import Pool, Ranges, load_creature, load_ranges
-from beastwright.rig import export_creature, read_creature
+from beastwright.rig import ExportOptions, export_creature, read_creature
+from beastwright.rig.binding.binding import open_bound
 from beastwright.rig.poses import Track
 from tests.support.creatures import rng
+from tests.support.readers import Glb
 from tests.support.rigs import rig_of
 
 V1 = Path(__file__).parent / "samples" / "v1"
@@ -41,6 +43,16 @@ def test_a_version_2_creature_keeps_its_poses_and_clips_in_a_file_and_in_a_pool(
     foot = rig.skeleton.names.index("leg2_foot_L")
     lift = rig.posture(Track(rig, clip).at(12.0)).positions[foot] - rig.skeleton.positions[foot]
     assert lift[1] == pytest.approx(0.3 * rig.skeleton.positions[rig.skeleton.chains["leg2_L"][0], 1], rel=1e-2)
+
+
+def test_a_version_2_pool_keeps_its_mesh_with_its_texture_and_touch_ups(tmp_path):
+    with Pool(shutil.copy(V2 / "meshes.pool", tmp_path)) as pool:
+        creature = pool.with_mesh(1)
+    binding = open_bound(creature.bound, creature.genome)
+    assert (len(binding.sculpt.faces), str(binding.placement)) == (1000, "+z up, facing -y, in cm")
+    assert binding.skeleton.names[binding.figure().weights.joints[0, 0]] == "ear_L"
+    glb = Glb(export_creature(creature, tmp_path, ExportOptions(geometry="mesh")).path)
+    assert glb.picture(0).startswith(b"\x89PNG") and "TEXCOORD_0" in glb.primitive["attributes"]
 
 
 def test_version_1_ranges():

@@ -29,6 +29,7 @@ def dressed(creature: Creature, options: ExportOptions) -> tuple[Figure, Sculpt]
         positions, faces = within_budget(fine.mesh.positions, fine.mesh.faces, budget)
         if len(faces) > budget:
             raise BeastwrightError(f"{creature.name} has too many thin parts for {budget:,} triangles. Allow more.")
+        positions[:, 1] = np.maximum(positions[:, 1], 0)
         mesh, origins = sampler.resampled(positions, faces)
         figure = Figure(fine.body, mesh, fine.skeleton, fine.weights.mixed(origins))
     mesh, material = parted(figure.mesh), matt(f"{creature.name}_coat", roughness=fine.body.coat.roughness)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from beastwright.core import BeastwrightError, Creature, Pool, load_archetype
+from beastwright.core.pool.database import MIGRATIONS
 from tests.support.creatures import bred, rng, rolled
 
 
@@ -84,13 +85,15 @@ def test_a_full_disk_is_reported_and_loses_nothing(pool):
     assert len(names(pool)) == 31
 
 
-def test_a_read_only_folder_can_be_read_and_says_why_it_cannot_be_saved_to():
+@pytest.mark.parametrize("version", [1, len(MIGRATIONS)])
+def test_a_read_only_folder_can_be_read_and_says_why_it_cannot_be_saved_to(version):
     script = """
 import os, sys
 from beastwright.core import BeastwrightError, Pool
 if os.geteuid() == 0:
     os.seteuid(65534)  # root may write anywhere
 pool = Pool(sys.argv[1])
+assert pool.meshed() == set()
 try:
     pool.rename(1, "New")
 except BeastwrightError as error:
@@ -99,6 +102,9 @@ except BeastwrightError as error:
     with tempfile.TemporaryDirectory() as folder:
         with Pool(Path(folder) / "p.pool", create=True) as pool:
             pool.add_generation([load_archetype("wolf")])
+        if version == 1:
+            with closing(sqlite3.connect(pool.path)) as connection:
+                connection.executescript("DROP TABLE meshes; PRAGMA user_version = 1")
         pool.path.chmod(0o666)
         Path(folder).chmod(0o555)
         said = subprocess.check_output([sys.executable, "-c", script, pool.path], text=True)

@@ -77,11 +77,10 @@ def test_a_joint_cap_keeps_the_big_bones_and_the_mesh(tmp_path):
     assert np.array_equal(Glb(full.path).attribute("POSITION"), Glb(capped.path).attribute("POSITION"))
 
 
-@pytest.mark.parametrize("form", ["glb", "obj"])
-def test_a_baked_texture_shows_the_vertex_colours(tmp_path, form):
+def test_an_obj_has_its_baked_texture(tmp_path):
     mesh = build_figure(WOLF.genome).mesh
     loaded = trimesh.load_mesh(
-        export_creature(WOLF, tmp_path, ExportOptions(format=form, texture=True)).path, process=False
+        export_creature(WOLF, tmp_path, ExportOptions(format="obj", texture=True)).path, process=False
     )
     same = KDTree(mesh.positions).query(loaded.vertices)[1]
     misses = np.abs(loaded.visual.to_color().vertex_colors[:, :3] / 255 - to_srgb(mesh.colours[same]))
@@ -113,7 +112,7 @@ def test_awkward_names_stay_in_the_folder_and_stay_text(tmp_path):
     assert broken_rules(paths[3], one_piece=False) == []
 
 
-@pytest.mark.parametrize("form", ["glb", "obj"])
+@pytest.mark.parametrize("form", ["glb", "obj", "usd"])
 def test_an_export_replaces_only_the_same_creature(tmp_path, form):
     options = ExportOptions(format=form, geometry="proxy")
     (tmp_path / f"Wolf.{form}").write_text("the artist's own sculpt")

@@ -1,4 +1,4 @@
-"""Runs inside Blender: imports a GLB with one clip, and saves where its bones are at a frame."""
+"""Runs inside Blender: imports a GLB or USD with one clip, and saves where its bones and vertices are at a frame."""
 
 import sys
 
@@ -8,10 +8,25 @@ import numpy as np
 if "bool" not in vars(np):
     np.bool = bool  # Blender 3.4's importer predates its removal
 
-glb, frame, out = sys.argv[sys.argv.index("--") + 1 :]
+path, frame, out = sys.argv[sys.argv.index("--") + 1 :]
 bpy.ops.wm.read_factory_settings(use_empty=True)
 bpy.context.scene.render.fps = 30
-bpy.ops.import_scene.gltf(filepath=glb)
+(bpy.ops.wm.usd_import if path.endswith(".usd") else bpy.ops.import_scene.gltf)(filepath=path)
 bpy.context.scene.frame_set(int(frame))
-bones = next(thing for thing in bpy.data.objects if thing.type == "ARMATURE").pose.bones
-np.savez(out, names=[bone.name for bone in bones], heads=[(b.head.x, b.head.z, -b.head.y) for b in bones])
+armature = next(thing for thing in bpy.data.objects if thing.type == "ARMATURE")
+skin = next(thing for thing in bpy.data.objects if thing.type == "MESH" and thing.modifiers)
+
+
+def y_up(thing, points):
+    return np.array([(x, z, -y) for x, y, z in (thing.matrix_world @ point for point in points)])
+
+
+posed = skin.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+np.savez(
+    out,
+    names=[bone.name for bone in armature.pose.bones],
+    heads=y_up(armature, (bone.head for bone in armature.pose.bones)),
+    rest=y_up(skin, (vertex.co for vertex in skin.data.vertices)),
+    posed=y_up(skin, (vertex.co for vertex in posed.vertices)),
+    pictures=[tuple(image.size) for image in bpy.data.images if image.users],
+)

@@ -43,10 +43,15 @@ class Glb:
         self.clips = {clip["name"]: clip for clip in self.json.get("animations", [])}
         self.parents = {child: i for i, node in enumerate(self.nodes) for child in node.get("children", [])}
 
+    def _view(self, user):
+        view = self.json["bufferViews"][user["bufferView"]]
+        return self._blob[view["byteOffset"] :][: view["byteLength"]]
+
+    def picture(self, index):
+        return self._view(self.json["images"][index])
+
     def accessor(self, index):
-        accessor = self.json["accessors"][index]
-        view = self.json["bufferViews"][accessor["bufferView"]]
-        data = self._blob[view["byteOffset"] :][: view["byteLength"]]
+        data = self._view(accessor := self.json["accessors"][index])
         return np.frombuffer(data, TYPES[accessor["componentType"]]).reshape(accessor["count"], -1)
 
     def attribute(self, name):

@@ -1,0 +1,181 @@
+"""The Bind view, the fit dialog and the export dialog, in the real window."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+
+from beastwright.app.window import studio
+from beastwright.core import Pool, load_archetype
+from beastwright.rig.binding.tools import Tool
+from beastwright.viewer.model import JOINTS
+from tests.app.conftest import Artist
+from tests.support.readers import Glb
+from tests.support.sculpts import Z_UP, png, resculpted, write_obj
+
+WOLF = load_archetype("wolf")
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture(scope="module")
+def lumpy():
+    return resculpted(WOLF)
+
+
+@pytest.fixture
+def artist(qtbot, lumpy):
+    """With a wolf and a horse, and a sculpt of the wolf that has a green texture."""
+    with Pool("a.pool", create=True) as pool:
+        pool.add_generation([WOLF, load_archetype("horse")])
+    path = write_obj(Path("sculpt.obj"), 100 * lumpy[0] @ Z_UP.T, lumpy[1])
+    path.write_text("mtllib sculpt.mtl\nusemtl moss\n" + path.read_text())
+    Path("sculpt.mtl").write_text("newmtl moss\nmap_Kd moss.png\n")
+    Path("moss.png").write_bytes(png((20, 200, 20)))
+    artist = Artist(qtbot)
+    artist.start(Path("a.pool"))
+    yield artist
+    artist.quit()
+
+
+def greenness(widget):
+    image = widget.grabFramebuffer()
+    blue, green, red = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4).astype(int).T[:3]
+    return (green > np.maximum(red, blue) + 50).mean()
+
+
+def choose(box, data):
+    box.setCurrentIndex(box.findData(data))
+    box.activated.emit(box.currentIndex())
+
+
+def bind(artist):
+    def pick(dialog):
+        assert isinstance(dialog, QFileDialog)
+        dialog.findChild(QLineEdit).setText(str(Path("sculpt.obj").resolve()))
+
+    artist.click(0)
+    artist.answering(pick, lambda: artist.qtbot.keySequence(artist.window.windowHandle(), "Ctrl+B"))
+    artist.until(lambda: artist.showcase.binder.showing_mesh)
+    return artist.showcase.binder
+
+
+def test_a_mesh_is_bound_shown_placed_and_kept(artist, lumpy):
+    binder = bind(artist)
+    panel, view = artist.showcase.bind_room.panel, binder.view
+    assert [box.currentText() for box in panel.hints.choices.values()] == ["Guess: +z", "Guess: -y", "Guess: cm"]
+    assert greenness(view) > 0.04
+    artist.press("2")
+    artist.until(lambda: view.model and not binder.showing_mesh)
+    assert greenness(view) == 0
+    artist.press("H")
+    choose(panel.hints.choices["facing"], "+y")
+    artist.until(lambda: binder.piece and binder.piece.placement.axes == ("+z", "+y") and not binder.busy)
+    artist.press("Ctrl+Z")
+    artist.until(lambda: binder.piece and binder.piece.placement.axes == ("+z", "-y"))
+    artist.press("Ctrl+Z")
+    assert (binder.piece, artist.document.meshed) == (None, set())
+    artist.press("Ctrl+Shift+Z")
+
+    artist.quit()
+    Path("sculpt.obj").unlink()
+    artist.start(Path("a.pool"))
+    artist.until(lambda: greenness(artist.grid) > 0.001)
+    artist.answering(lambda dialog: dialog.folder.setText("out"), lambda: artist.press("Ctrl+E"))
+    glb = Glb("out/Wolf.glb")
+    assert np.allclose(glb.attribute("POSITION"), lumpy[0], atol=1e-5) and len(glb.clips) == 8
+
+
+def test_a_stroke_of_the_brush_is_shown_undone_and_exported(artist):
+    binder = bind(artist)
+    panel, view, model = artist.showcase.bind_room.panel, binder.view, binder.piece.model
+    names = model.rig.skeleton.names
+
+    def over(joint):
+        place = (model.rig.skeleton.positions[[names.index(joint)]] - model.middle) / model.metres
+        return QPoint(*view.camera.pixels(place, view.view_size)[0].round().astype(int).tolist())
+
+    def held():
+        return (model.surface.vertices[:, JOINTS.start] == names.index("head")).sum()
+
+    artist.qtbot.mouseClick(panel.tools[Tool.ADD], LEFT)
+    artist.enter(panel.strength.fields[0], "100")
+    artist.qtbot.mouseClick(view, LEFT, Qt.KeyboardModifier.ControlModifier, over("head") + QPoint(-6, 0))
+    assert panel.bone.currentText() == "head"
+    before, picture, camera = held(), view.grabFramebuffer(), view.camera
+    artist.drag(view, over("spine2"), (30, 0))
+    after = held()
+    assert after > before + 20 and view.grabFramebuffer() != picture and view.camera == camera
+    artist.press("Ctrl+Z")
+    assert held() == before and not panel.clear.isEnabled()
+    artist.press("Ctrl+Shift+Z")
+    artist.drag(view, QPoint(5, 5), (60, 0))
+    assert held() == after and view.camera != camera
+    artist.answering(lambda dialog: dialog.folder.setText("out"), lambda: artist.press("Ctrl+E"))
+    assert (Glb("out/Wolf.glb").attribute("JOINTS_0")[:, 0] == names.index("head")).sum() == after
+
+
+def test_a_bad_file_or_a_cancelled_job_leaves_the_mesh_as_it_was(artist, monkeypatch):
+    binder = bind(artist)
+    stored = binder.bound
+    Path("bad.obj").write_text("v 0 0 nan\n")
+    artist.window.files.drop([Path("bad.obj")])
+    assert "bad.obj, line 1" in artist.complaint()
+    monkeypatch.setattr(studio, "_LARGE_BYTES", 0)
+    binder.place(size=1.2)
+    artist.window.hints.cancel.click()
+    artist.settle()
+    assert binder.bound == stored and binder.showing_mesh and artist.document.undo_label == "Bind Mesh"
+
+
+def test_fitting_shows_the_match_improving_and_can_be_kept_or_cancelled(artist):
+    artist.window.files.drop([Path("sculpt.obj")])
+    QApplication.activeModalWidget().reject()
+    artist.settle()
+    assert len(artist.document.generations) == 1
+
+    artist.window.files.drop([Path("sculpt.obj")])
+    dialog = QApplication.activeModalWidget()
+    artist.until(lambda: dialog.match)
+    first = dialog.match
+    artist.until(lambda: dialog.match.overlap > first.overlap)
+    assert "overlap, from the wolf" in dialog.status.text()
+    dialog.keep.click()
+    artist.until(lambda: artist.showcase.binder.showing_mesh)
+    assert ([entry.name for entry in artist.document.members], artist.document.meshed) == (["sculpt"], {3})
+
+
+def test_the_export_dialog_has_presets_clips_static_poses_and_sheets(artist):
+    def for_unreal(dialog):
+        dialog.folder.setText("out")
+        choose(dialog.preset, "unreal")
+        assert (dialog.texture.isChecked(), dialog.joints.value, dialog.preset.currentText()) == (True, 256, "Unreal")
+        dialog.texture.click()
+        assert dialog.preset.currentText() == "Custom"
+        dialog.triangles.show_value(3000)
+        for name, box in dialog.clips.items():
+            box.setChecked(name == "run_loop")
+
+    artist.answering(for_unreal, lambda: artist.press("Ctrl+E"))
+    glb = Glb("out/Horse.glb")
+    assert list(glb.clips) == ["run_loop"] and glb.animated("run_loop")[1][-1, 0, 2, 3] > 1
+    assert len(glb.accessor(glb.primitive["indices"])) <= 9000
+
+    def frozen(dialog):
+        assert dialog.triangles.value == 3000
+        choose(dialog.format, "obj")
+        dialog.motion.setCurrentText("Current pose, with no rig")
+
+    artist.double_click(1)
+    artist.until(lambda: artist.showcase.performer.repertoire)
+    artist.showcase.performer.choose("lie_down")
+    artist.showcase.performer.scrub(1)
+    artist.answering(frozen, lambda: artist.press("Ctrl+E"))
+    heights = [
+        float(line.split()[2]) for line in Path("out/Horse_posed.obj").read_text().splitlines() if line[:2] == "v "
+    ]
+    assert max(heights) < 0.85 * glb.attribute("POSITION")[:, 1].max()
+    artist.answering(lambda dialog: choose(dialog.format, "png"), lambda: artist.press("Ctrl+E"))
+    assert Image.open("out/Horse_sheet.png").size == (4961, 3508)

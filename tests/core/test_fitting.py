@@ -1,0 +1,38 @@
+from pathlib import Path
+
+import numpy as np
+import trimesh
+
+from beastwright.app.cli import main
+from beastwright.core import breed, load_creature
+from beastwright.core.fitting.search import fit, target_of
+from beastwright.core.sculpt.axes import Axes, Hints
+from beastwright.rig.figure import build_figure
+from beastwright.rig.importing.meshes import read_solid
+from tests.support.creatures import edited, rng
+from tests.support.readers import Glb
+from tests.support.sculpts import silhouette_overlap, stretched, write_obj
+from tests.support.strides import skinned_frames
+
+
+def test_fit_and_then_bind_rigs_an_animal_from_elsewhere(capsys):
+    changes = {"neck.length": 2.4, "torso.girth": 0.27, "leg.0.length": 0.6, "leg.1.length": 0.65, "tail.pitch": 0.5}
+    stranger = build_figure(edited("wolf", changes).genome, inking=False).mesh
+    write_obj(Path("it.obj"), 100 * stranger.positions @ Axes("+z", "+x").matrix + 55, stranger.faces)
+    assert main(["fit", "it.obj", "--out", "Stranger.creature"]) == 0
+    said = capsys.readouterr().err.splitlines()
+    assert int(said[-2].partition("%")[0]) > int(said[0].partition("%")[0]) + 10 and "+z up, facing +x" in said[-1]
+    creature = load_creature("Stranger.creature")
+    assert silhouette_overlap(stranger, build_figure(creature.genome).mesh) > 0.8
+    assert abs(creature.genome.genes()["size"] - 1.7) < 0.1 and len(list(breed([creature], rng(), 3))) == 3
+    assert main(["bind", "Stranger.creature", "it.obj", "--clips", "walk", "--out", "it.glb"]) == 0
+    glb = Glb("it.glb")
+    frames = skinned_frames(glb, "walk_loop")[1][::3]
+    assert stretched(glb.attribute("POSITION"), frames, stranger.faces) < 0.02
+    assert np.ptp(frames[:, stranger.positions[:, 1] < 0.02, 2], axis=0).min() > 0.1  # every foot steps
+
+
+def test_even_a_flat_square_gets_a_first_match():
+    trimesh.Trimesh([(0, 0, 0), (1, 0, 0), (1, 0, 1), (0, 0, 1)], [(0, 1, 2), (0, 2, 3)]).export("flat.stl")
+    match = next(fit(target_of(read_solid("flat.stl"), Hints()), Hints()))
+    assert 0 <= match.overlap < 0.5

@@ -1,0 +1,126 @@
+"""Exports as other programs meet them: USD, textures, budgets, static meshes and presets."""
+
+import io
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+from pxr import Usd, UsdGeom, UsdShade, UsdSkel, UsdValidation
+from scipy.spatial import KDTree
+
+from beastwright.app.cli import main
+from beastwright.core import BeastwrightError, Creature, load_archetype, save_creature
+from beastwright.core.colour import to_srgb
+from beastwright.rig import ExportOptions, export_creature, read_creature
+from beastwright.rig.figure import build_figure
+from beastwright.rig.takes import Programme
+from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender
+from tests.support.strides import faults, measure
+
+DRAGON, PANTHER = load_archetype("dragon"), load_archetype("panther")
+
+
+def our_vertices(creature, options, clip, frame):
+    figure = build_figure(creature.genome)
+    moves = figure.skeleton.moves(dict(Programme(creature, options, figure.body).takes())[clip])[frame]
+    blends = figure.weights.blend(moves)
+    return figure.mesh.positions, np.einsum("vij,vj->vi", blends[:, :, :3], figure.mesh.positions) + blends[:, :, 3]
+
+
+def usd_problems(stage):
+    """usd-core has no shader definitions to check ours against."""
+    names = [each.name for each in UsdValidation.ValidationRegistry().GetAllValidatorMetadata()]
+    validators = UsdValidation.ValidationRegistry().GetOrLoadValidatorsByName([n for n in names if "Sdr" not in n])
+    return [error.GetMessage() for error in UsdValidation.ValidationContext(validators).Validate(stage)]
+
+
+def test_blender_plays_our_glb_vertex_for_vertex(tmp_path):
+    options = ExportOptions(clips=["run"], root_motion=True)
+    run_blender(HERE / "blender_play.py", export_creature(DRAGON, tmp_path, options).path, 9, tmp_path / "out.npz")
+    theirs, (rest, posed) = np.load("out.npz"), our_vertices(DRAGON, options, "run_loop", 9)
+    same = KDTree(rest).query(theirs["rest"])[1]
+    assert np.abs(posed - rest).max() > 1 and len(same) == len(rest)
+    assert np.linalg.norm(theirs["posed"] - posed[same], axis=1).max() < 1e-4 * np.ptp(rest, axis=0).max()
+
+
+def test_usd_core_plays_each_clip_vertex_for_vertex(tmp_path):
+    creature, options = Creature("1 dragon @.竜", DRAGON.genome), ExportOptions(format="usd", clips=["run", "attack"])
+    path = export_creature(creature, tmp_path, options).path
+    assert read_creature(path) == creature
+    for file, clip in ((path, "run_loop"), (path.with_suffix(".attack.usd"), "attack")):
+        stage = Usd.Stage.Open(str(file))
+        assert usd_problems(stage) == []
+        assert (UsdGeom.GetStageMetersPerUnit(stage), UsdGeom.GetStageUpAxis(stage)) == (1, "Y")
+        assert stage.GetTimeCodesPerSecond() == 30 and stage.GetEndTimeCode() > 9
+        root, cache = UsdSkel.Root(stage.GetDefaultPrim()), UsdSkel.Cache()
+        cache.Populate(root, Usd.PrimDefaultPredicate)
+        [binding] = cache.ComputeSkelBindings(root, Usd.PrimDefaultPredicate)
+        [skinning] = binding.GetSkinningTargets()
+        theirs = (mesh := UsdGeom.Mesh(skinning.GetPrim())).GetPointsAttr().Get()
+        skinning.ComputeSkinnedPoints(cache.GetSkelQuery(binding.GetSkeleton()).ComputeSkinningTransforms(9), theirs)
+        assert UsdShade.MaterialBindingAPI(mesh).ComputeBoundMaterial()[0].ComputeSurfaceSource()[0]
+        rest, posed = our_vertices(creature, options, clip, 9)
+        assert np.linalg.norm(np.array(theirs) - posed, axis=1).max() < 1e-4 * np.ptp(rest, axis=0).max()
+
+
+def test_without_the_extra_usd_says_how_to_get_it(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pxr", None)
+    with pytest.raises(BeastwrightError, match="pip install usd-core"):
+        export_creature(DRAGON, tmp_path / "out", ExportOptions(format="usd"))
+
+
+def test_textures_hold_the_coat_and_show_no_seam(tmp_path):
+    glb = Glb(export_creature(PANTHER, tmp_path, ExportOptions(texture=True, clips=[])).path)
+    material, points, uvs = glb.json["materials"][0], glb.attribute("POSITION"), glb.attribute("TEXCOORD_0")
+
+    def sampled(use, at):
+        picture = Image.open(io.BytesIO(glb.picture(glb.json["textures"][use["index"]]["source"])))
+        return np.asarray(picture)[tuple((at * picture.width).astype(int).clip(0, picture.width - 1).T[::-1])] / 255
+
+    colours = sampled(material["pbrMetallicRoughness"]["baseColorTexture"], uvs)
+    inked = build_figure(PANTHER.genome).mesh
+    assert np.percentile(np.abs(colours - to_srgb(inked.colours[KDTree(inked.positions).query(points)[1]])), 90) < 0.03
+    one, other = KDTree(points).query_pairs(1e-7, output_type="ndarray").T
+    assert len(one) > 1000 and np.percentile(np.abs(colours[one] - colours[other]), 90) < 0.03
+    occlusion = sampled(material["occlusionTexture"], uvs)[:, 0]
+    roughness = sampled(material["pbrMetallicRoughness"]["metallicRoughnessTexture"], uvs)[:, 1]
+    upward = glb.attribute("NORMAL")[:, 1]
+    assert occlusion[upward > 0.9].mean() > 0.5 > occlusion.min()
+    assert roughness.min() < 0.3 < 0.6 < np.median(roughness)  # the eyes shine
+
+
+def test_a_budget_is_kept_and_the_creature_still_walks(tmp_path):
+    done = export_creature(PANTHER, tmp_path, ExportOptions(max_triangles=5000, root_motion=True))
+    loaded, whole = trimesh.load_mesh(done.path), build_figure(PANTHER.genome).mesh
+    assert 4500 < len(loaded.faces) == done.triangles <= 5000
+    assert loaded.volume == pytest.approx(trimesh.Trimesh(whole.positions, whole.faces).volume, rel=0.02)
+    assert (khronos_problems([done.path]), broken_rules(done.path)) == ({}, [])
+    assert faults(measure(done.path, "walk_loop"), measure(done.path, "run_loop")) == {}
+
+
+def test_a_static_mesh_is_posed_and_has_no_rig(tmp_path):
+    controls = {"leg2_L": (0, 0.3, 0.1)}
+    rigged = export_creature(PANTHER, tmp_path, ExportOptions(geometry="proxy")).path
+    posed = our_vertices(PANTHER, ExportOptions(controls=controls, clips=[]), "pose", 0)[1]
+    for form in ("glb", "obj"):
+        done = export_creature(PANTHER, tmp_path, ExportOptions(format=form, static=True, controls=controls))
+        assert (done.path.name, done.joints, done.clips) == (f"Panther_posed.{form}", 0, ())
+        assert KDTree(posed).query(trimesh.load_mesh(done.path, process=False).vertices)[0].max() < 1e-5
+    assert b'"skins"' not in Path("Panther_posed.glb").read_bytes() and b'"skins"' in rigged.read_bytes()
+    assert khronos_problems(["Panther_posed.glb"]) == {}
+
+
+def test_a_preset_sets_options_and_flags_change_them():
+    save_creature(PANTHER, "a.creature")
+    common = ["export", "a.creature", "--max-triangles", "1500", "--clips", "walk", "--out", "."]
+    assert main([*common, "--preset", "maya"]) == 0
+    stage = Usd.Stage.Open("Panther.usd")
+    files = [a.Get().resolvedPath for prim in stage.Traverse() if (a := prim.GetAttribute("inputs:file"))]
+    assert len(files) == 3 and all(Image.open(file).size == (1024, 1024) for file in files)
+    assert usd_problems(stage) == []
+    assert main([*common, "--preset", "unity", "--no-texture"]) == 0
+    glb = Glb("Panther.glb")
+    assert "images" not in glb.json and glb.animated("walk_loop")[1][-1, 0, 2, 3] > 0.3
