@@ -148,7 +148,7 @@ def test_a_film_moves_and_loops_without_a_jump(command, names, clip, out):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--out a.png", "neither .gif nor .webp"),
+        ("--out a.png", "does not end in .gif or .webp"),
         ("--clip fly --out a.gif", "no clip 'fly'"),
         ("--width 9 --out a.gif", "160 to"),
     ],

@@ -255,7 +255,7 @@ def test_a_full_disk_is_reported_and_the_window_carries_on(artist):
 
 
 def test_an_export_shows_progress_and_can_be_cancelled(artist, tmp_path):
-    artist.window.studio.export(range(1, 26), tmp_path / "rigs", ExportOptions())
+    artist.window.studio.export(range(1, 26), tmp_path / "rigs", ExportOptions(), {})
     artist.until(artist.window.hints.cancel.isVisible)
     artist.qtbot.mouseClick(artist.window.hints.cancel, LEFT)
     artist.settle()
