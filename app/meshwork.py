@@ -32,11 +32,11 @@ class Workpiece(NamedTuple):
     easel: "Easel"
 
 
-def bind_file(genome: Genome, path: Path, hints: Hints) -> Workpiece:
+def bind_file(genome: Genome, path: Path, hints: Hints, before: Bound | None) -> Workpiece:
     from beastwright.rig.binding.binding import bind
     from beastwright.rig.importing.meshes import read_solid
 
-    binding = bind(genome, read_solid(path), hints)
+    binding = bind(genome, read_solid(path), hints).with_paint_of(before, genome)
     return _workpiece(binding, binding.packed())
 
 
@@ -62,11 +62,11 @@ def read_target(path: Path, hints: Hints) -> "Target":
 
 
 def _workpiece(binding: "Binding", bound: Bound) -> Workpiece:
+    from beastwright.rig.binding.binding import LOOSE
     from beastwright.rig.binding.brush import Easel
     from beastwright.viewer.prepare import prepare_bound
 
     sculpt, model, easel = binding.sculpt, prepare_bound(binding), Easel(binding.placed, binding.skeleton)
+    notes = (*[LOOSE] * binding.loose, *sculpt.notes)
     memory.release()
-    return Workpiece(
-        bound, sculpt.name, sculpt.notes, binding.hints, binding.placement, binding.automatic, model, easel
-    )
+    return Workpiece(bound, sculpt.name, notes, binding.hints, binding.placement, binding.automatic, model, easel)

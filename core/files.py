@@ -113,7 +113,7 @@ class Stems:
         self._used: set[str] = set()
         self._next: Counter[str] = Counter()
 
-    def claim(self, name: str, usable: Callable[[str], bool]) -> str:
+    def claim(self, name: str, usable: Callable[[str], bool] = bool) -> str:
         """The safe form of `name`, numbered if it was handed out before or is not `usable`."""
         stem = safe_stem(name)
         while True:

@@ -50,6 +50,8 @@ def _kept_segments(figure: Figure, limit: int) -> dict[str, list[int]]:
     body, skeleton, weights = figure.body, figure.skeleton, figure.weights
     areas = np.bincount(figure.mesh.faces.ravel(), np.repeat(face_areas(figure.mesh.positions, figure.mesh.faces), 3))
     skin = np.bincount(weights.joints.ravel(), (weights.amounts * areas[:, None]).ravel(), len(skeleton.names))
+    jaw = skeleton.chains["jaw"][0]
+    skin[jaw] = skin[skeleton.parents[jaw]]  # without it, the mouth would stay as open as it is bound
     kept = {chain.name: list(range(len(chain.bones))) for chain in body.chains}
     half = [chain for chain in body.chains if chain.side != "_R"]
     while 1 + sum(len(segments) + 1 for segments in kept.values() if segments) > limit:

@@ -121,12 +121,17 @@ def _flat_views(
     """At one scale, and lined up as a draughtsman would. Returns the side view."""
     (wide, tall, long), gap, left, top = np.ptp(box, axis=0), 3.5, 51, 13
     room = 96 - left - gap, foot - 2 - top - gap
-    scale = min(room[0] / (long + wide), room[1] / (tall + wide))
-    left, top = left + (room[0] - scale * (long + wide)) / 2, top + (room[1] - scale * (tall + wide)) / 2
-    places = (0, 0, long, tall), (long + gap / scale, 0, wide, tall), (0, tall + gap / scale, long, wide)
+    stacked = min(room[0] / (long + wide), room[1] / (tall + wide))
+    scale = max(stacked, min((room[0] - gap) / (2 * long + wide), (room[1] + gap) / max(tall, wide)))
+    space = gap / scale
+    plan = (
+        (0, tall + space) if scale == stacked else (long + wide + 2 * space, 0)
+    )  # beside a tall one, and not under it
+    places = np.array([(0, 0, long, tall), (long + space, 0, wide, tall), (*plan, long, wide)]) * scale
+    left, top = (np.array([left, top]) + (np.add(room, gap) - (places[:, :2] + places[:, 2:]).max(axis=0)) / 2).tolist()
     board.rule(left - 1, top + scale * tall, left + scale * (long + wide) + gap + 1, top + scale * tall)
     pictures = []
-    for (name, (yaw, pitch)), (x, y, width, height) in zip(_VIEWS.items(), np.array(places) * scale, strict=True):
+    for (name, (yaw, pitch)), (x, y, width, height) in zip(_VIEWS.items(), places, strict=True):
         camera = replace(Camera(yaw, pitch), target=tuple(box.mean(axis=0))).flattened((height + 0.2) / scale)
         pictures.append(_cutout(renderer, np.array([width + 0.2, height + 0.2]) * board.dots, model, camera, posed))
         board.paste(pictures[-1], left + x - 0.1, top + y - 0.1)
@@ -136,7 +141,7 @@ def _flat_views(
 
 def _to_scale(board: _Board, side: Image.Image, long: float, tall: float, foot: float) -> None:
     """Beside something very small, only the person's legs fit."""
-    shown, floor = max(tall, min(_PERSON, 9 * max(long, tall))), board.height - 4.5
+    shown, floor = max(tall, min(_PERSON, 5 * max(long, tall))), board.height - 4.5
     scale = min(12 / shown, 38 / (long + 0.45 * _PERSON))
     board.text(4, foot + 0.8, "SILHOUETTE AND SCALE")
     board.rule(4, floor, 48, floor)
@@ -150,8 +155,10 @@ def _to_scale(board: _Board, side: Image.Image, long: float, tall: float, foot: 
     size = np.maximum(np.array([long, tall]) * scale * board.dots, 1).round().astype(int).tolist()
     left = 7 + 0.36 * _PERSON * scale
     board.paste(_inked(side.getchannel("A").resize(size), _INK), left, floor - tall * scale)
-    board.text(5 + 0.17 * _PERSON * scale, floor + 0.5, f"{_PERSON} m", anchor="ma")
-    board.text(max(left + long * scale / 2, left + 3), floor + 0.5, _length(tall), anchor="ma")
+    board.text(
+        5 + 0.17 * _PERSON * scale, floor + 0.5, f"{_PERSON} m tall" if shown >= _PERSON else "A person", anchor="ma"
+    )
+    board.text(max(left + long * scale / 2, left + 4), floor + 0.5, f"{_length(tall)} tall", anchor="ma")
 
 
 def _inked(mask: Image.Image, colour: tuple[int, int, int]) -> Image.Image:

@@ -85,6 +85,9 @@ def export(options: Namespace) -> None:
     check_packages(choices)
     with optional_pool(options.pool) as pool:
         creatures = checked_inputs(options.creatures, pool)
+        if pool and choices.geometry == "mesh" and (choices.texture or choices.max_triangles):
+            for creature in (creature for creature in creatures if creature.bound):
+                say(f"{creature.name}: its bound mesh keeps its own triangles and textures.")
         if choices.clips or choices.controls:
             from beastwright.core.anatomy.build import build_body
 

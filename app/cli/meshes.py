@@ -9,6 +9,7 @@ from beastwright.app.cli.output import ending_of, progress, say, some_workers
 from beastwright.core.creature import Creature, save_creature
 from beastwright.core.errors import FileError
 from beastwright.core.sculpt.axes import Hints
+from beastwright.rig.formats.destination import FAMILIES, Destination
 from beastwright.rig.formats.extras import check_packages
 from beastwright.rig.formats.options import FORMATS
 
@@ -19,7 +20,7 @@ _POOR_MATCH = 0.6
 
 
 def bind(options: Namespace) -> None:
-    from beastwright.rig.binding.binding import bind
+    from beastwright.rig.binding.binding import LOOSE, bind
     from beastwright.rig.formats.export import write_export
 
     choices, hints = export_options(options, format=ending_of(options.out, "a rig", *FORMATS)), _hints(options)
@@ -29,10 +30,15 @@ def bind(options: Namespace) -> None:
     creatures = read_before_creating([options.creature], options.pool)
     if len(creatures) > 1:
         raise FileError(f"{options.creature} stands for {len(creatures)} creatures. Name one.")
-    binding = bind(creatures[0].genome, _read(options.mesh), hints)
+    out, [creature] = options.out, creatures
+    if choices.format in FAMILIES and not Destination(out.parent).usable(out.stem, choices.format, creature):
+        raise FileError(f"{out} comes with other files of that name, which would replace yours. Choose another name.")
+    binding = bind(creature.genome, _read(options.mesh), hints).with_paint_of(creature.bound, creature.genome)
     say(f"{options.mesh.name}: {binding.placement}. --up, --facing and --unit correct that.")
+    if binding.loose:
+        say(f"{options.mesh.name}: {LOOSE}")
     with optional_pool(options.pool, create=True) as pool:
-        done = write_export(creatures[0], options.out, choices, binding)
+        done = write_export(creature, out, choices, binding)
         if pool:
             packed = binding.packed()
             with pool.transaction():

@@ -174,10 +174,12 @@ class HintBar(QStatusBar):
         job = self._studio.jobs[0]
         self._progress.setRange(0, job.total or 1)  # Qt's moving bar would keep a software driver redrawing the window
         self._progress.setValue(len(job.results) if job.total else 0)
-        self._progress.setFormat(f"{job.doing} %v of %m" if job.total else f"{job.doing}…")
+        counting = f"{job.doing} %v of %m" if job.total else f"{job.doing}…"
+        self._progress.setFormat("Stopping…" if job.cancelled else counting)
         if not self._patience.isActive():
             self._patience.start()
 
     def _cancel(self) -> None:
         for job in self._studio.jobs[:1]:
             job.cancel()
+        self._show_progress()

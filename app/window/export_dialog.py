@@ -26,7 +26,7 @@ from beastwright.app.window.widgets import Line, literal, push_button, row
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import MAX_JOINTS
 from beastwright.rig.formats.options import FEWEST_JOINTS, FEWEST_TRIANGLES, FORMATS, PRESETS, ExportOptions, Geometry
-from beastwright.rig.motion.mover import EVERY_CREATURES, clip_title
+from beastwright.rig.motion.mover import EVERY_CREATURES, FLY, SWIM, clip_title
 from beastwright.viewer.picture_options import (
     FILM_FORMATS,
     PAPERS,
@@ -37,12 +37,12 @@ from beastwright.viewer.picture_options import (
 )
 
 _FORMATS = {
-    "glb": "GLB: skinned, rigged and animated, in one file",
+    "glb": "GLB: everything in one file",
     "gltf": "glTF: the same, as text",
-    "usd": "USD: the same, with a file for each clip",
+    "usd": "USD: a file for each clip",
     "obj": "OBJ: the mesh, with weights beside it",
     "creature": "Creature file: the genes, to share",
-    "png": "Concept sheet: every side, at print size",
+    "png": "Concept sheet: four views, at print size",
     "gif": "GIF: a looping picture",
     "webp": "WebP: the same, smaller and smoother",
 }
@@ -113,7 +113,9 @@ class ExportDialog(QDialog):
         self.triangles = _Limit(
             "Simplifies a skin or a proxy. A bound mesh stays as it is.", FEWEST_TRIANGLES, 10**6, 10_000
         )
-        self.clips = {name: QCheckBox(literal(clip_title(name)[:24])) for name in clips[:_MOST_CLIPS_LISTED]}
+        self._others_clips = [name for name in (FLY, SWIM) if name not in clips]
+        listed = *clips[:_MOST_CLIPS_LISTED], *self._others_clips
+        self.clips = {name: QCheckBox(literal(clip_title(name)[:24])) for name in listed}
         self._unlisted = clips[_MOST_CLIPS_LISTED:]
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         self.folder = QLineEdit(str(settings.value("export/folder", str(Path(documents) / "Beastwright"))))
@@ -222,6 +224,8 @@ class ExportDialog(QDialog):
         solid, printed = kind in FORMATS, kind == ConceptOptions.format
         grown = self.surface.currentData() != "mesh" or not self._meshed.issuperset(creatures)
         self._offer_clips(kind != "obj")
+        for name in self._others_clips:
+            self.clips[name].setVisible(len(creatures) > 1 or self.scope.currentIndex() > 0)
         for field, shown in (
             (self.surface, kind != "creature"),
             (self.motion, solid),

@@ -150,7 +150,7 @@ class MainWindow(QMainWindow):
 
     def delete(self) -> None:
         doomed = self.subjects()
-        at_work = self.showcase.designer.design or self.showcase.posing or self.showcase.binding
+        at_work = self.showcase.designer.design or self.showcase.posing
         if at_work and not (self._active_list and self._active_list.selected()):
             self.showcase.designer.do(Design.remove)  # the selected part or key, never the creature
             self.showcase.poser.do(Posing.delete_key)

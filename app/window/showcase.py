@@ -19,6 +19,7 @@ from beastwright.app.window.pose.room import PoseRoom
 from beastwright.app.window.studio import Studio
 from beastwright.core.animation import Pose
 from beastwright.core.pool.pool import Entry
+from beastwright.rig.formats.options import Geometry
 from beastwright.rig.motion.mover import WALK
 from beastwright.rig.poses import to_pose
 from beastwright.viewer.card import Card
@@ -106,6 +107,14 @@ class Showcase(QStackedWidget):
         return self.binder.creature is not None
 
     @property
+    def reshaping(self) -> bool:
+        return bool(self.designer.design or self.blend_bar.blend)
+
+    @property
+    def geometry_shown(self) -> Geometry:
+        return self._studio.grown_geometry if self.reshaping else self._studio.shown_geometry
+
+    @property
     def shown_viewport(self) -> Viewport:
         return self.pose_room.view if self.posing else self.bind_room.view if self.binding else self.viewport
 
@@ -182,6 +191,8 @@ class Showcase(QStackedWidget):
         """By creature: the frame that a viewport is at, if it is not the stored pose."""
         if self.viewed and (posing := self.poser.posing):
             return {self.viewed.id: to_pose(posing.rig, posing.values)}
+        if self.viewed and self.binder.clip and (repertoire := self.binder.repertoire):
+            return {self.viewed.id: to_pose(repertoire.mover.rig, self.binder.test_values(repertoire))}
         if self.viewed and self.performer.creature and (performance := self.performer.performance):
             values = performance.values().copy()
             values[performance.rig.index["root"], ::2] = 0

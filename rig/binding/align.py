@@ -16,6 +16,7 @@ _FINALISTS, _STEPS = 4, 10
 _ODDNESS = 1.0  # how much worse an unheard-of up axis counts
 _IN_PLACE, _IN_A_UNIT, _BY_ITS_BOX = 0.7, 0.88, 0.92  # an exact answer wins over a slightly closer free one
 _SMALLEST_PART = 0.15  # of the creature, for a mesh that covers only some of it
+_MOST_SCALING = 1.3  # from the size of its box
 
 
 class Placement(NamedTuple):
@@ -71,22 +72,25 @@ class _Pair:
 
     def refined(self, at: Placement, scaling: bool) -> Placement:
         """Iterated closest points. It stays on the floor."""
+        least, most = at.scale / _MOST_SCALING, at.scale * _MOST_SCALING
         lowest = float((self.bounds @ at.axes.matrix[1]).min())
         for _ in range(_STEPS):
             own, guides = self.matches(at)
             own, guides = own @ at.axes.matrix.T, guides - (0, self.goal[0, 1], 0)
             middles = [points.mean(axis=0) * (1, 0, 1) for points in (own, guides)]
             own, guides = own - middles[0] - (0, lowest, 0), guides - middles[1]
-            scale = math.sqrt((guides**2).sum() / (own**2).sum()) if scaling else at.scale
+            scale = min(max(math.sqrt((guides**2).sum() / (own**2).sum()), least), most) if scaling else at.scale
             x, _, z = (middles[1] - scale * middles[0]).tolist()
             at = Placement(at.axes, scale, (x, float(self.goal[0, 1] - scale * lowest), z))
         return at
 
 
-def place(sculpt: Sculpt, guide: Mesh, hints: Hints) -> Placement:
-    """A mesh that was sculpted over an export of the creature stays exactly where it is."""
+def place(sculpt: Sculpt, guide: Mesh, hints: Hints) -> tuple[Placement, float]:
+    """And the mean gap that is left. A mesh that was sculpted over an export stays exactly where it is."""
     pair, said = _Pair(sculpt, guide), UNITS.get(hints.unit or "")
-    units = [metres for metres in UNITS.values() if _SMALLEST_PART < metres * sculpt.size / pair.size < 2]
+    units = [
+        metres for metres in UNITS.values() if _SMALLEST_PART < metres * sculpt.size / pair.size < 1 / _SMALLEST_PART
+    ]
     options: list[tuple[float, Placement]] = []
     for boxed in sorted((pair.boxed(axes, said) for axes in hints.candidates()), key=pair.miss)[:_FINALISTS]:
         free = pair.refined(boxed, scaling=not said)
@@ -96,8 +100,9 @@ def place(sculpt: Sculpt, guide: Mesh, hints: Hints) -> Placement:
     upright = [axes for axes in hints.candidates() if axes.oddness < 1 or hints.up]
     unmoved = [Placement(axes, metres, (0, 0, 0)) for axes in upright for metres in ([said] if said else units)]
     best = min([*options, *((_IN_PLACE, at) for at in unmoved)], key=lambda each: each[0] * pair.miss(each[1]))[1]
-    hugging = min([best, *unmoved], key=lambda at: pair.gaps(at)[0] * (1 if at is best else 3))
-    return _adjusted(hugging, hints, pair)
+    # Only a head, or the whole on a plinth: one surface then lies along the other, but not the other way about.
+    best = min([best, *unmoved], key=lambda at: pair.gaps(at).min() * (1 if at is best else 3))
+    return (adjusted := _adjusted(best, hints, pair)), float(pair.gaps(adjusted).mean())
 
 
 def _adjusted(at: Placement, hints: Hints, pair: _Pair) -> Placement:

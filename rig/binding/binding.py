@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from beastwright.core.anatomy.body import Body
 from beastwright.core.anatomy.build import build_body
@@ -15,12 +16,14 @@ from beastwright.core.sculpt.sculpt import Sculpt
 from beastwright.core.sculpt.stored import pack, pack_sculpt, unpack, unpack_sculpt
 from beastwright.core.skin.mesh import GLOSS, Mesh
 from beastwright.rig.binding.align import Placement, place
-from beastwright.rig.binding.paint import painted
+from beastwright.rig.binding.paint import pack_paint, painted, touched
 from beastwright.rig.binding.transfer import transfer_weights
 from beastwright.rig.figure import Figure, build_figure
 from beastwright.rig.skeleton import Skeleton, build_skeleton
 from beastwright.rig.weights import Weights, tidy
 
+LOOSE = "It is far from the creature's shape, and may bend badly. Check its axes, or fit a creature to it."
+_LOOSE_FROM = 0.03
 _SAME_PLACE = 1e-3  # against its size, for a joint
 
 
@@ -33,7 +36,24 @@ class Binding:
     body: Body
     skeleton: Skeleton
     automatic: Weights
+    gap: float
+    """How far the mesh is from the creature's skin, on average, against its size."""
     paint: bytes = b""
+
+    @property
+    def loose(self) -> bool:
+        return self.gap > _LOOSE_FROM
+
+    def with_paint_of(self, bound: Bound | None, genome: Genome) -> "Binding":
+        """With the touch-ups of the mesh that it replaces, wherever the two lie together."""
+        if not (bound and bound.paint):
+            return self
+        old, names = open_bound(bound, genome), self.skeleton.names
+        weights, before = painted(self.automatic, b"", names), painted(old.automatic, old.paint, names)
+        gaps, nearest = map(np.asarray, KDTree(old.placed.positions).query(self.placed.positions, eps=0.1))
+        kept = touched(old.automatic, before)[nearest] & (gaps < _LOOSE_FROM * old.placed.size)
+        weights.joints[kept], weights.amounts[kept] = before.joints[nearest[kept]], before.amounts[nearest[kept]]
+        return replace(self, paint=pack_paint(self.automatic, weights, names))
 
     @cached_property
     def placed(self) -> Sculpt:
@@ -54,7 +74,12 @@ class Binding:
 
     def packed(self, sculpt: bytes | None = None) -> Bound:
         """`sculpt` saves packing that again."""
-        facts = {"hints": asdict(self.hints), "placement": self.placement, "joints": self.skeleton.names}
+        facts = {
+            "hints": asdict(self.hints),
+            "placement": self.placement,
+            "joints": self.skeleton.names,
+            "gap": self.gap,
+        }
         arrays = {
             "places": self.skeleton.positions,
             "joints": self.automatic.joints.astype("<u2"),
@@ -65,9 +90,9 @@ class Binding:
 
 def bind(genome: Genome, sculpt: Sculpt, hints: Hints, paint: bytes = b"") -> Binding:
     guide = build_figure(genome)
-    placement = place(sculpt, guide.mesh, hints)
+    placement, gap = place(sculpt, guide.mesh, hints)
     weights = transfer_weights(guide, sculpt.moved(placement.matrix))
-    return Binding(sculpt, hints, placement, guide.body, guide.skeleton, weights, paint)
+    return Binding(sculpt, hints, placement, guide.body, guide.skeleton, weights, gap, paint)
 
 
 def open_bound(bound: Bound, genome: Genome) -> Binding:
@@ -78,7 +103,7 @@ def open_bound(bound: Bound, genome: Genome) -> Binding:
     same = list(skeleton.names) == facts["joints"]
     if same and np.abs(skeleton.positions - arrays["places"]).max() < _SAME_PLACE * genome.root["size"]:
         weights = tidy(arrays["joints"].astype(int), arrays["amounts"].astype(float))
-        return Binding(sculpt, hints, placement, body, skeleton, weights, bound.paint)
+        return Binding(sculpt, hints, placement, body, skeleton, weights, facts["gap"], bound.paint)
     return replace(bind(genome, sculpt, replace(hints, **placement.axes._asdict()), bound.paint), hints=hints)
 
 

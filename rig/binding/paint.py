@@ -3,15 +3,20 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beastwright.core.sculpt.stored import pack, unpack
 from beastwright.rig.weights import Weights, tidy
 
 
-def pack_paint(automatic: Weights, weights: Weights, names: Sequence[str]) -> bytes:
-    """Those that differ from the automatic ones."""
+def touched(automatic: Weights, weights: Weights) -> NDArray[np.bool_]:
+    """(v,)"""
     differ = (weights.joints != automatic.joints) | (np.abs(weights.amounts - automatic.amounts) > 1e-5)
-    vertices = np.flatnonzero(differ.any(axis=1))
+    return np.asarray(differ.any(axis=1))
+
+
+def pack_paint(automatic: Weights, weights: Weights, names: Sequence[str]) -> bytes:
+    vertices = np.flatnonzero(touched(automatic, weights))
     arrays = {
         "vertices": vertices.astype("<u4"),
         "joints": weights.joints[vertices].astype("<u2"),

@@ -59,7 +59,7 @@ def _frozen(sculpt: Sculpt, figure: Figure, programme: Programme) -> Sculpt:
 
 
 def _writer(options: ExportOptions) -> Callable[[Cargo, str], dict[str, bytes]]:
-    """It gives each file's content by its name, with the main file last."""
+    """It gives each file's content by its name."""
     if options.format == "usd":
         from beastwright.rig.formats.usd import usd_files
 

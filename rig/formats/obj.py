@@ -2,6 +2,7 @@
 
 import io
 import json
+import zlib
 from typing import Any
 
 import numpy as np
@@ -31,14 +32,15 @@ def obj_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
     corners = np.stack([sculpt.origins[sculpt.faces], *[sculpt.faces] * (corner.count("%") - 1)], axis=-1) + 1
     names = Stems()
     used = {
-        material: names.claim(plain_word(sculpt.materials.plain(material).name), lambda _: True)
+        material: names.claim(plain_word(sculpt.materials.plain(material).name))
         for material in dict.fromkeys(patch.material for patch in sculpt.patches)
     }
     for start, stop, material in sculpt.patches:
         lines.append(f"usemtl {used[material]}\ns {int(sculpt.normals is not None)}\n")
         lines.append(_rows("f" + corner * 3, corners[start:stop].reshape(stop - start, -1)))
-    files = {f"{stem}.weights.json": json.dumps(_rig(cargo), separators=(",", ":")).encode()}
-    return files | _material_files(sculpt, used, stem) | {f"{stem}.obj": "".join(lines).encode()}
+    files = _material_files(sculpt, used, stem) | {f"{stem}.obj": "".join(lines).encode()}
+    rig = _rig(cargo) | {"checksums": {name.removeprefix(stem): zlib.crc32(data) for name, data in files.items()}}
+    return files | {f"{stem}.weights.json": json.dumps(rig, separators=(",", ":")).encode()}
 
 
 def _rows(form: str, values: NDArray[Any]) -> str:
@@ -58,6 +60,7 @@ def _material_files(sculpt: Sculpt, used: dict[int | None, str], stem: str) -> d
         shine = 1000 * (1 - material.roughness) ** 2  # the inverse of how Blender reads it
         lines += [f"newmtl {name}", "Kd {:.4f} {:.4f} {:.4f}".format(*colour), "Ks 0.5 0.5 0.5", f"Ns {shine:.0f}"]
         lines += [f"d {material.colour[3]:.4f}", "illum 2"]
+        lines += [f"Pm {material.metal:.4f}"] * bool(material.metal and material.roughness_map is None)
         maps = {"map_Kd": material.colour_map, "map_Pr": material.roughness_map, "map_Bump": material.normal_map}
         for key, number in maps.items():
             if number is not None:

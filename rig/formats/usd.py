@@ -28,7 +28,11 @@ def usd_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
     (UsdSkel.Root if rigging else UsdGeom.Xform).Define(stage, root)
     Usd.ModelAPI(stage.GetPrimAtPath(root)).SetKind("component")
     mesh = _mesh(stage, root.AppendChild("Mesh"), sculpt)
-    pictures = [f"{stem}.textures/{i}{picture.suffix}" for i, picture in enumerate(sculpt.materials.pictures)]
+    names = Stems()
+    pictures = [
+        f"{stem}.textures/{names.claim(plain_word(picture.name))}{picture.suffix}"
+        for picture in sculpt.materials.pictures
+    ]
     _dress(stage, root, mesh, sculpt, pictures)
     files = {name: picture.data for name, picture in zip(pictures, sculpt.materials.pictures, strict=True)}
     if rigging:
@@ -42,7 +46,7 @@ def usd_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
             layer = Sdf.Layer.CreateAnonymous()  # on no stage, so that it does not look for the file beneath it
             layer.TransferContent(over.GetRootLayer())
             layer.subLayerPaths.append(f"./{stem}.usd")
-            files[f"{stem}.{stems.claim(plain_word(take.name), lambda _: True)}.usd"] = _crate(layer)
+            files[f"{stem}.{stems.claim(plain_word(take.name))}.usd"] = _crate(layer)
     return files | {f"{stem}.usd": _crate(stage.GetRootLayer())}
 
 

@@ -91,7 +91,7 @@ def _material(name: str, folder: Path, fields: dict[str, str], coloured: bool, a
     roughness = numbers("pr", 1 - math.sqrt(numbers("ns", 90, most=1000)[0] / 1000))[0]  # as Blender reads Ns
     material = matt(name, (1, 1, 1) if coloured or colour_map else tuple(numbers("kd", 0.4, 3)), roughness)
     surface = material[PBR]
-    surface["metallicFactor"] = numbers("pm", 0)[0]
+    surface["metallicFactor"] = numbers("pm", numbers("ka", 0)[0] * (fields.get("illum") == "3"))[0]  # Blender's way
     surface["baseColorFactor"][3] = numbers("d", 1)[0] or 1  # some programs write 0 for solid
     if surface["baseColorFactor"][3] < 1 or "map_d" in fields:
         material["alphaMode"] = "BLEND"

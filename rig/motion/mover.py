@@ -26,6 +26,7 @@ _ACTIONS = {
     "jump": actions.jump,
     "lie_down": actions.lie_down,
 }
+FLY, SWIM = "fly_loop", "swim_loop"
 EVERY_CREATURES = (IDLE, WALK, RUN, *_ACTIONS)
 """The clips that any body has."""
 
@@ -41,7 +42,7 @@ class Mover:
             **_ACTIONS,
         }
         if physique.having(Role.WING):
-            self._makers["fly_loop"] = _fly_clip
+            self._makers[FLY] = _fly_clip
         tail = physique.strands.get("tail")
         paddled = (
             physique.sprawl > 0.5 and tail and tail.length > physique.torso and not physique.legs.spindly.any()
@@ -49,7 +50,7 @@ class Mover:
             else True
         )
         if paddled or physique.having(Role.FIN):
-            self._makers["swim_loop"] = _swim_clip
+            self._makers[SWIM] = _swim_clip
 
     @property
     def clips(self) -> list[str]:

@@ -69,11 +69,19 @@ def test_a_mesh_of_any_size_anywhere_is_found_and_weighted_alike(lumpy, bound, a
     assert np.abs(table(found.automatic, found) - table(bound.automatic, bound)).sum(axis=1).mean() < 0.2
 
 
+def test_a_sculpt_stays_in_place_on_a_plinth_or_in_part(lumpy):
+    positions, faces = lumpy
+    plinth = trimesh.creation.box((2, 0.1, 2)).apply_translation((0, -0.05, 0))
+    both = np.vstack([positions, plinth.vertices]), np.vstack([faces, plinth.faces + len(positions)])
+    for mesh in (both, (positions, faces[positions[faces[:, 0], 2] > 0.6])):
+        assert bind(WOLF.genome, sculpt_of(*mesh), Hints()).placement == (Axes(), 1, (0, 0, 0))
+
+
 def test_hints_overrule_the_guess(lumpy):
     hints = Hints(facing="-z", unit="dm", size=1.5, shift=(0, 0.1, 0))
     found = bind(WOLF.genome, sculpt_of(10 * lumpy[0], lumpy[1]), hints)
     assert (found.placement.axes, found.placement.scale) == (Axes("+y", "-z"), pytest.approx(0.15))
-    assert found.placed.bounds[0, 1] == pytest.approx(0.17, abs=0.02)
+    assert found.loose and found.placed.bounds[0, 1] == pytest.approx(0.17, abs=0.02)
 
 
 def test_a_broken_mesh_binds_whole_and_stays_together(lumpy):
@@ -144,7 +152,7 @@ def test_uvs_materials_and_pictures_come_through_in_every_format(lumpy):
     stage = Usd.Stage.Open("Wolf.usd")
     subsets = UsdGeom.Subset.GetAllGeomSubsets(UsdGeom.Mesh(stage.GetPrimAtPath("/Wolf/Mesh")))
     assert [len(subset.GetIndicesAttr().Get()) for subset in subsets] == [(~low).sum(), low.sum()]
-    assert Path("Wolf.textures/0.png").read_bytes() == picture
+    assert Path("Wolf.textures/fur.png").read_bytes() == picture
     assert main(["export", "Wolf", "--pool", "a.pool", "--geometry", "skin", "--clips", "none", "--out", "."]) == 0
     assert "images" not in Glb("Wolf.glb").json
     with Pool("a.pool") as pool:
@@ -156,11 +164,13 @@ def test_uvs_materials_and_pictures_come_through_in_every_format(lumpy):
     [
         (["--out", "a.fbx"], "does not end in .glb"),
         (["--out", "a.obj"], "is the mesh itself"),
+        (["--out", "hero.obj"], "would replace yours"),
         (["--up", "z", "--facing", "-z", "--out", "b.glb"], "two different axes"),
     ],
 )
 def test_a_wrong_bind_command_is_explained(flags, words, capsys):
     save_creature(WOLF, "a.creature")
+    Path("hero.png").write_bytes(png("red"))
     write_obj(Path("a.obj"), np.eye(3), np.array([[0, 1, 2]]))
     assert main(["bind", "a.creature", "a.obj", *flags]) == 1
     assert words in capsys.readouterr().err
@@ -190,12 +200,15 @@ def test_the_brush_adds_subtracts_smooths_and_mirrors(bound):
     assert np.allclose(weights.amounts.sum(axis=1), 1) and weights.amounts.min() >= 0
 
 
-def test_touch_ups_outlast_a_redesign_unless_their_bone_is_gone(bound):
+def test_touch_ups_outlast_a_new_mesh_and_a_redesign_unless_their_bone_is_gone(bound):
     names, weights = bound.skeleton.names, painted(bound.automatic, b"", bound.skeleton.names)
     weights.joints[:2, 0], weights.joints[:2, 1:] = (names.index("head"), names.index("tail8")), 0
     weights.amounts[:2] = 1, 0, 0, 0
     packed = replace(bound, paint=pack_paint(bound.automatic, weights, names)).packed()
     assert np.allclose(table(open_bound(packed, WOLF.genome).figure().weights, bound), table(weights, bound), atol=1e-6)
+    reordered = sculpt_of(bound.sculpt.positions[::-1], len(weights.joints) - 1 - bound.sculpt.faces)
+    newer = bind(WOLF.genome, reordered, Hints()).with_paint_of(packed, WOLF.genome)
+    assert newer.figure().weights.joints[[-1, -2], 0].tolist() == weights.joints[:2, 0].tolist()
     genes = {key: value for key, value in WOLF.genome.genes().items() if not key.startswith("tail.segment")}
     again = open_bound(packed, made_of(genes | {"tail.segment.count": 4, "size": 5}).genome)
     figure = again.figure()

@@ -73,7 +73,7 @@ def test_a_joint_cap_keeps_the_big_bones_and_the_mesh(tmp_path):
     capped = export_creature(load_archetype("ogre"), tmp_path, ExportOptions(max_joints=40))
     names = {node["name"] for node in Glb(capped.path).nodes}
     assert 36 < capped.joints <= 40 < full.joints
-    assert {"pelvis", "head", "leg1_shin_L", "arm1_fore_R"} <= names
+    assert {"pelvis", "head", "jaw", "leg1_shin_L", "arm1_fore_R"} <= names
     assert np.array_equal(Glb(full.path).attribute("POSITION"), Glb(capped.path).attribute("POSITION"))
 
 
@@ -131,3 +131,10 @@ def test_files_are_known_by_content_and_others_are_explained(tmp_path):
     trimesh.creation.box().export(tmp_path / "box.glb")
     with pytest.raises(BeastwrightError, match="holds no genome"):
         read_creature(tmp_path / "box.glb")
+
+
+def test_an_obj_that_the_artist_has_saved_over_is_not_replaced(tmp_path):
+    options = ExportOptions(format="obj", geometry="proxy")
+    path = export_creature(WOLF, tmp_path, options).path
+    path.write_text(sculpt := path.read_text().replace("v 0", "v 1"))
+    assert (export_creature(WOLF, tmp_path, options).path.name, path.read_text()) == ("Wolf-2.obj", sculpt)

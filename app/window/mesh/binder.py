@@ -15,6 +15,7 @@ from beastwright.app.window.jobs import Job
 from beastwright.app.window.studio import Studio
 from beastwright.core.sculpt.axes import Hints
 from beastwright.core.sculpt.bound import Bound
+from beastwright.core.vectors import Floats
 from beastwright.rig.binding.tools import Brush, Tool
 from beastwright.rig.takes import Repertoire
 from beastwright.viewer.model import Model
@@ -91,7 +92,7 @@ class Binder(QObject):
         size = 0
         with suppress(OSError):  # the reader says what is wrong
             size = path.stat().st_size
-        self._work("Binding the mesh", "Bind Mesh", size, meshwork.bind_file, path, hints)
+        self._work("Binding the mesh", "Bind Mesh", size, meshwork.bind_file, path, hints, self.bound)
 
     def place(self, **changes: Any) -> None:
         if self.piece and (bound := self.bound):
@@ -117,6 +118,12 @@ class Binder(QObject):
         if not live:
             self.view.keep_in_view()
             self.changed.emit()
+
+    def test_values(self, repertoire: Repertoire) -> Floats:
+        if self.clip is None or self.clip not in repertoire.names:
+            return repertoire.mover.rig.rest()
+        values_at, frames = repertoire.sampler(self.clip)
+        return np.asarray(values_at(np.array([self.share * frames]))[0])
 
     def _work(self, doing: str, label: str | None, size: int, task: Callable[..., Workpiece], *arguments: Any) -> None:
         """With a `label`, the result is an edit."""
@@ -177,11 +184,7 @@ class Binder(QObject):
 
     def _show_pose(self, live: bool = False) -> None:
         if (model := self.view.model) and model.rig and self.repertoire:
-            values = model.rig.rest()
-            if self.clip and self.clip in self.repertoire.names:
-                values_at, frames = self.repertoire.sampler(self.clip)
-                values = values_at(np.array([self.share * frames]))[0]
-            self.view.show_frame(pose_model(model, model.rig.posture(values)), live)
+            self.view.show_frame(pose_model(model, model.rig.posture(self.test_values(self.repertoire))), live)
 
     def _pick_bone(self, joint: int) -> None:
         if self.showing_mesh:

@@ -68,6 +68,7 @@ class FitDialog(QDialog):
     def _stop(self) -> None:
         if self._job and self._job in self._studio.jobs:
             self._job.cancel(quietly=True)
+            self._studio.jobs_changed.emit()
 
     def _start(self) -> None:
         path, hints, models = self._path, self._hints, self._studio.models

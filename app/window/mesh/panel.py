@@ -58,7 +58,7 @@ class BindPanel(QWidget):
         self.size_row.slider.origin = 100
         self.size_row.edited.connect(lambda values: self._binder.place(size=values[0] / 100))
         self.shifts = [
-            SliderRow(title, "Move it, in hundredths of the creature's size.", (-30, 30), 0.5)
+            SliderRow(title, "Move it by so much of the creature's size.", (-30, 30), 0.5, suffix="%")
             for title in ("Left", "Upward", "Forward")
         ]
         for shift in self.shifts:
@@ -79,7 +79,7 @@ class BindPanel(QWidget):
         self.bone, self.clip = Choices("Bone"), Choices("Test pose")
         self.bone.setToolTip("Red is held wholly by this bone, blue barely, grey not at all. Ctrl+click picks one.")
         self.bone.activated.connect(lambda: binder.set_brush(True, joint=self.bone.currentData()))
-        self.radius = SliderRow("Radius", "Against the mesh's size.", (1, 30), 0.5)
+        self.radius = SliderRow("Radius", "Against the mesh's size.", (1, 30), 1, suffix=" %")
         self.radius.edited.connect(lambda values: binder.set_brush(radius=values[0] / 100))
         self.strength = SliderRow("Strength", "Of each dab.", (1, 100), 1, suffix=" %")
         self.strength.edited.connect(lambda values: binder.set_brush(strength=values[0] / 100))
