@@ -31,7 +31,7 @@ WAYS = Axes("+y", "+z"), Axes("+z", "-y"), Axes("+y", "-x"), Axes("+z", "+y"), A
 def strangers(folder, count, seed):
     for index, creature in enumerate(rolled(count, seed, wildness=0.5)):
         (positions, faces), axes = resculpted(creature), WAYS[index % len(WAYS)]
-        yield write_obj(folder / f"{creature.name}.obj", 100 * positions @ axes.matrix, faces), axes
+        yield write_obj(folder / f"{creature.name}.obj", 100 * positions @ axes.matrix, faces), axes, creature
 
 
 def main():
@@ -42,7 +42,8 @@ def main():
     options, overlaps = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as scratch, start_workers(usual_workers()) as workers:
         folder = Path(scratch)
-        for path, truth in [(path, None) for path in options.meshes] or strangers(folder, options.count, options.seed):
+        given = [(path, None, None) for path in options.meshes]
+        for path, truth, source in given or strangers(folder, options.count, options.seed):
             start, sculpt = time.perf_counter(), read_solid(path)
             *_, match = fit(target_of(sculpt, Hints()), Hints(), workers.map)
             seconds = time.perf_counter() - start
@@ -57,6 +58,8 @@ def main():
             faces = glb.accessor(glb.primitive["indices"]).reshape(-1, 3)
             stretch = stretched(glb.attribute("POSITION"), skinned_frames(glb, "walk_loop")[1], faces)
             wrong = ", WRONG WAY ROUND" * (len({match.axes, binding.placement.axes, truth or match.axes}) > 1)
+            legs = [len(genome.root.many("leg")) for genome in (match.genome, (source or match).genome)]
+            wrong += f", {legs[0]} PAIRS OF LEGS FOR {legs[1]}" * (legs[0] != legs[1])
             print(
                 f"{path.name}: overlap {after:.2f} in {seconds:.0f} s, against {before:.2f} for the {match.archetype} "
                 f"as it is; {stretch:.3f} of edges stretched; {binding.placement}{wrong}",

@@ -37,7 +37,7 @@ def main() -> int:
         ["mypy"],
         ["mypy", "scripts"],
         ["lint-imports"],
-        ["pytest", *sys.argv[1:]],
+        ["pytest", "--numprocesses", "2", "--dist", "loadfile", *sys.argv[1:]],
     ]
     failed = []
     for name, *arguments in steps:

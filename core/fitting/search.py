@@ -33,8 +33,10 @@ _CHIEF = re.compile(
 )
 _UNSEEN = re.compile(r"^(coat|motion|size)|eye\.|jaw\.|finger|asymmetry|shade|claws|nose|beak|hood|beads|pincer|squat")
 _OPTIONAL = ("tail", "tail.tip", "head.horn", "head.ear", "head.tusk", "head.antenna", "head.plume", "shell", "crest")
-_ROUNDS = ((14, 1), (8, 1), (4, 2), (2, 2))  # how many go on, and for how many rounds of the chief genes
-_FINE_ROUNDS, _BATCHES = 4, 4
+_ROUNDS = ((14, 1), (8, 1), (4, 2), (2, 1))  # how many go on, and for how many rounds of the chief genes
+_FINE_ROUNDS, _BATCHES = 5, 4
+_FINE_SLACK = 0.35
+_RARITY = 0.15  # for each pair of legs more or fewer than two, because spare limbs can hide inside a silhouette
 _MOST_EACH_WAY = 7
 _WAYS_HELD: tuple[Genes, ...] = (
     {"tail.pitch": 0.0, "tail.curl": 0.0, "wing.0.lift": 0.1},
@@ -94,7 +96,7 @@ def fit(target: Target, hints: Hints, mapper: Mapper = map) -> Iterator[Match]:
         for _ in range(rounds):
             trials = sorted(mapper(_coarse_round, trials), key=_rank)
             yield _match(trials[0], target)
-    trial = _with_the_right_parts(trials[0])
+    trial = _with_the_right_parts(replace(trials[0], slack=_FINE_SLACK))
     yield _match(trial, target)
     for _ in range(_FINE_ROUNDS):
         if time.monotonic() > begun + _LONGEST:
@@ -140,8 +142,9 @@ def _first_trials(target: Target, starts: Sequence[_Start], axes: Axes, doubt: f
         stretched[:, 0] += (0, floor, -stretch[2] * middle)
         unlike = cost_of(reference.gaps(stretched, MAIN_VIEWS)) * (1 + 2 * float(np.log(stretch).var())) * doubt
         if name not in best or unlike < best[name][0]:
+            rarity = 1 + _RARITY * abs(int(genes["leg.count"]) - 2)
             offset = np.array([0, floor, -scale * middle])
-            best[name] = unlike, Trial(name, axes, reference, genes, genes, shape, scale, offset, doubt)
+            best[name] = unlike, Trial(name, axes, reference, genes, genes, shape, scale, offset, doubt * rarity)
     return sorted(best.values(), key=itemgetter(0))[:_MOST_EACH_WAY]
 
 

@@ -80,7 +80,9 @@ class Trial:
     offset: Floats
     """(3,) in the reference's space. Only its z is searched for."""
     doubt: float
-    """A factor on its miss, for how unlikely a mesh is to be saved this way round."""
+    """A factor on its miss, for how unlikely such an animal is, saved this way round."""
+    slack: float = 1.0
+    """Below 1, it minds small gaps more, and strays further from its archetype to close them."""
 
     @property
     def blobs(self) -> Floats:
@@ -91,7 +93,9 @@ class Trial:
         """From the reference, and a little for how far it has had to go from its archetype."""
         moved = [key for key, value in self.genes.items() if value != self.home.get(key, value)]
         strayed = _levels(self.genes, moved) - _levels(self.home, moved)
-        return cost_of(self.reference.gaps(self.blobs)) + _HOMING * float(strayed @ strayed)
+        return cost_of(self.reference.gaps(self.blobs), self.slack) + _HOMING * self.slack**1.5 * float(
+            strayed @ strayed
+        )
 
     def with_genes(self, genes: Genes) -> "Trial":
         return replace(self, genes=genes, shape=shape_of(genes))
@@ -106,13 +110,13 @@ class Trial:
         room = np.array([[_level(gene, limit) for limit in gene.limits] for gene in genes] + [[-9, 9]] * 2).T
         low, high = np.clip(room - [*now, 0, 0], -0.35, 0.35)
         strayed = np.r_[now - home, 0, 0]
-        homing = np.r_[np.full(len(keys), _HOMING), 0, 0]
+        homing = np.r_[np.full(len(keys), _HOMING * self.slack**1.5), 0, 0]
         step = np.zeros(len(strayed))
-        damping = 0.08 * self.miss
+        damping, knee = 0.08 * self.miss, _KNEE * self.slack
         for _ in range(_STEPS):
             blobs = self.blobs + changes @ step
             gaps = self.reference.gaps(blobs)
-            slopes, weights = slopes_of(gaps, blobs, changes), gaps.weights / np.hypot(1, gaps.sizes / _KNEE)
+            slopes, weights = slopes_of(gaps, blobs, changes), gaps.weights / np.hypot(1, gaps.sizes / knee)
             curvature = (slopes.T * weights) @ slopes + np.diag(homing + damping)
             downhill = -slopes.T @ (weights * gaps.sizes) - homing * (strayed + step) - damping * step
             free = ~(((step <= low) & (downhill < 0)) | ((step >= high) & (downhill > 0)))
@@ -137,5 +141,6 @@ def _placed(shape: Floats, scale: float, offset: Floats) -> Floats:
     return blobs
 
 
-def cost_of(gaps: Gaps) -> float:
-    return float(gaps.weights @ (np.hypot(1, gaps.sizes / _KNEE) - 1)) * 2 * _KNEE**2
+def cost_of(gaps: Gaps, slack: float = 1.0) -> float:
+    knee = _KNEE * slack
+    return float(gaps.weights @ (np.hypot(1, gaps.sizes / knee) - 1)) * 2 * knee**2

@@ -45,7 +45,8 @@ class _Pair:
     def __init__(self, sculpt: Sculpt, guide: Mesh) -> None:
         self.bounds, self.goal = sculpt.bounds, np.array([guide.positions.min(axis=0), guide.positions.max(axis=0)])
         self.size = float(np.ptp(self.goal, axis=0).max())
-        self._trees = [KDTree(scattered(each.positions, each.faces, _POINTS)) for each in (sculpt, guide)]
+        self._trees = [KDTree(scattered(each.positions, each.faces, _POINTS), 32) for each in (sculpt, guide)]
+        self._gaps: dict[Placement, Floats] = {}
         self._probes = [scattered(each.positions, each.faces, _PROBES) for each in (sculpt, guide)]
 
     def matches(self, at: Placement) -> tuple[Floats, Floats]:
@@ -57,8 +58,10 @@ class _Pair:
 
     def gaps(self, at: Placement) -> Floats:
         """From the mesh to the guide and back, against the creature's size."""
-        own, guides = self.matches(at)
-        return np.asarray(length(own @ at.matrix[:, :3].T + at.offset - guides).reshape(2, -1).mean(axis=1) / self.size)
+        if at not in self._gaps:
+            own, guides = self.matches(at)
+            self._gaps[at] = length(own @ at.matrix[:, :3].T + at.offset - guides).reshape(2, -1).mean(axis=1)
+        return self._gaps[at] / self.size
 
     def miss(self, at: Placement) -> float:
         return float(self.gaps(at).mean()) * (1 + _ODDNESS * at.axes.oddness)

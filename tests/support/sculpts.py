@@ -31,9 +31,9 @@ def resculpted(creature, triangles=None):
     positions, faces, size = mesh.positions, mesh.faces, np.ptp(mesh.positions, axis=0).max()
     if triangles:
         solid = manifold3d.Manifold(manifold3d.Mesh(positions.astype("f4"), faces.astype("u4")))
-        step = 1.3 * np.sqrt(4 * solid.surface_area() / (np.sqrt(3) * triangles))
+        step = 2 * np.sqrt(4 * solid.surface_area() / (np.sqrt(3) * triangles))
         while (finer := solid.refine_to_length(step)).num_tri() < triangles:
-            step *= 0.97
+            step *= 0.98
         fine = finer.to_mesh()
         positions, faces = np.array(fine.vert_properties[:, :3], float), np.array(fine.tri_verts, int)
     swelling = 0.003 * size * (1 + np.sin(30 * positions / size).prod(axis=1))
