@@ -3,51 +3,31 @@
 Every action is one transaction, and the document only changes once that is on disk.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+import time
+from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Self
+from itertools import chain
+from typing import Any
 
 from numpy.random import Generator
 
+from beastwright.app.desk import Desk
 from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, PoolError
 from beastwright.core.genetics import blending
 from beastwright.core.genetics.generation import (
-    DEFAULT_COUNT,
-    DEFAULT_MUTATION,
-    DEFAULT_WILDNESS,
-    breed,
     generate,
 )
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.genetics.ranges import Ranges
+from beastwright.core.pool.history import TASTE_SINCE
+from beastwright.core.pool.marks import Mark
 from beastwright.core.pool.pool import Entry, Generation, Origin, Pool
 from beastwright.core.sculpt.bound import Bound
 
 _ADDING = {"rolled": "Roll", "bred": "Breed", "added": "Add Creatures", "blended": "Blend", "designed": "Keep as Copy"}
-
-
-@dataclass(frozen=True)
-class Desk:
-    """The choices that are kept with the pool."""
-
-    generation: int | None = None
-    picks: tuple[int, ...] = ()
-    ranges: Ranges = field(default_factory=Ranges)
-    wildness: float = DEFAULT_WILDNESS
-    mutation: float = DEFAULT_MUTATION
-    count: int = DEFAULT_COUNT
-
-    def to_document(self) -> dict[str, Any]:
-        return {**vars(self), "ranges": self.ranges.to_document()}
-
-    @classmethod
-    def from_document(cls, document: dict[str, Any], source: str) -> Self:
-        ranges = Ranges.from_document(document["ranges"], source)
-        return cls(**{**document, "picks": tuple(document["picks"]), "ranges": ranges})
 
 
 @dataclass(frozen=True)
@@ -58,6 +38,8 @@ class Brood:
     count: int
     origin: Origin
     parents: tuple[int, ...] = ()
+    surprises: Container[str] = ()
+    """Their names, once they have been drawn."""
 
 
 def _nothing() -> None:
@@ -109,6 +91,7 @@ class Document:
     def notice_other_programs(self) -> None:
         """They may have bound meshes, too."""
         self._mesh = None
+        self.pool.store.changes += 1
         self.reshaped |= self.meshed | self.pool.meshed()
         self.reload()
 
@@ -119,6 +102,11 @@ class Document:
         if self._mesh is None or self._mesh[0] != creature_id:
             self._mesh = creature_id, self.pool.with_mesh(creature_id).bound
         return self._mesh[1]
+
+    @property
+    def revision(self) -> int:
+        """Changes whenever a list of the pool's creatures may have."""
+        return self.pool.store.changes
 
     @property
     def members(self) -> tuple[Entry, ...]:
@@ -153,9 +141,9 @@ class Document:
 
     def plan_breeding(self) -> Brood:
         desk, ids = self.desk, tuple(parent.id for parent in self.parents)
-        parents, rng = [self.pool.creature(parent) for parent in ids], self.rng.spawn(1)[0]
-        children = breed(parents, rng, desk.count, mutation=desk.mutation, ranges=desk.ranges, taken=self._names())
-        return Brood(children, desk.count, "bred", ids)
+        litter = desk.litter(self.pool, ids, self.rng.spawn(1)[0], self._names())
+        creatures = chain(map(self.pool.creature, desk.staying(ids)), iter(litter))
+        return Brood(creatures, desk.count, "bred", ids, litter.surprises)
 
     def plan_blending(self) -> Brood:
         """A grid with the four parents at its corners."""
@@ -163,9 +151,15 @@ class Document:
         creatures = blending.spanning([self.pool.creature(i) for i in ids], self.rng.spawn(1)[0], self._names())
         return Brood(creatures, blending.SIDE**2, "blended", ids)
 
-    def add(self, creatures: Sequence[Creature], origin: Origin = "added", parents: Sequence[int] = ()) -> None:
+    def add(
+        self,
+        creatures: Sequence[Creature],
+        origin: Origin = "added",
+        parents: Sequence[int] = (),
+        surprises: Container[str] = (),
+    ) -> None:
         """Keep a new generation and show it. Breeding uses the picks up; rolling leaves them."""
-        self._add(creatures, origin, parents)
+        self._add(creatures, origin, parents, surprises=surprises)
 
     def keep_blend(self, ends: tuple[int, int], share: float) -> Entry:
         """Keep a creature from between two others, in a generation with one of them on each side."""
@@ -210,17 +204,56 @@ class Document:
             self.reload()
 
     def toggle_pick(self, creature_id: int) -> None:
-        picks = self.desk.picks
-        if creature_id in picks:
-            self._edit("Unpick", {"picks": tuple(pick for pick in picks if pick != creature_id)}, merges=creature_id)
+        picks = tuple(pick for pick in self.desk.picks if pick != creature_id)
+        favourites = tuple(other for other in self.desk.favourites if other in picks)
+        label, picks = ("Unpick", picks) if creature_id in self.desk.picks else ("Pick", (*picks, creature_id))
+        self._edit(label, {"picks": picks, "favourites": favourites}, merges=creature_id)
+
+    def toggle_favourite(self, creature_id: int) -> None:
+        """A favourite is a parent too."""
+        others = tuple(other for other in self.desk.favourites if other != creature_id and other in self.desk.picks)
+        if self.is_favourite(creature_id) and creature_id in self.desk.picks:
+            self._edit("Unfavourite", {"favourites": others})
         else:
-            self._edit("Pick", {"picks": (*picks, creature_id)}, merges=creature_id)
+            picks = tuple(dict.fromkeys((*self.desk.picks, creature_id)))
+            self._edit("Favourite", {"favourites": (*others, creature_id), "picks": picks})
+
+    def is_favourite(self, creature_id: int) -> bool:
+        return creature_id in self.desk.favourites and any(parent.id == creature_id for parent in self.parents)
+
+    def note_on(self, creature_id: int) -> str:
+        """For its cell of the grid."""
+        surprise = self.generation and creature_id in self.generation.surprises
+        word = "parent" if self.pool.has_bred(creature_id) else "surprise" if surprise else ""
+        stars = self.pool.marks.of(creature_id).stars
+        return " ".join(filter(None, ("♥" * self.is_favourite(creature_id) or word, f"{stars}★" * bool(stars))))
+
+    def mark(self, creature_ids: Sequence[int], label: str, change: Callable[[Mark], Mark]) -> None:
+        before = {creature: self.pool.marks.of(creature) for creature in creature_ids}
+        if (after := {creature: change(mark) for creature, mark in before.items()}) != before:
+            self._edit(label, {}, partial(self.pool.marks.set, after), partial(self.pool.marks.set, before))
+
+    def reset_taste(self) -> None:
+        keep, before = partial(self.pool.set_setting, TASTE_SINCE), self.pool.setting(TASTE_SINCE)
+        self._edit("Reset Taste", {}, partial(keep, time.time()), partial(keep, before))
+
+    def restore(self, creature_ids: Sequence[int]) -> None:
+        self._edit("Restore", {}, partial(self.pool.restore, creature_ids), partial(self.pool.delete, creature_ids))
+
+    def merged(self, generation_ids: Sequence[int]) -> None:
+        """Those that a merge has added, which one undo then takes back."""
+
+        def hide(undone: bool) -> None:
+            for generation in generation_ids:
+                self.pool.set_undone(generation, undone)
+
+        self._edit("Merge Pool", {"generation": generation_ids[-1]}, partial(hide, False), partial(hide, True))
 
     def set_picks(self, creature_ids: Sequence[int]) -> None:
         self._edit("Pick" if creature_ids else "Clear Parents", {"picks": tuple(dict.fromkeys(creature_ids))})
 
     def adjust(self, label: str, merges: Hashable = None, **choices: Any) -> None:
-        """Change the ranges, wildness, mutation rate or count."""
+        """Change some of the desk."""
         self._edit(label, choices, merges=merges)
 
     def rename(self, creature_id: int, name: str) -> None:
@@ -247,7 +280,7 @@ class Document:
             self._done.append(self._undone.pop())
 
     def _names(self) -> list[str]:
-        return [entry.name for entry in self.pool.entries()]
+        return [name for (name,) in self.pool.store.run("SELECT name FROM creatures WHERE state = 'kept'")]
 
     def _reshaping(self, creature_id: int, genome: Genome) -> Callable[[], None]:
         def change() -> None:
@@ -264,6 +297,7 @@ class Document:
         first: Callable[[], None] = _nothing,
         take_back_first: Callable[[], None] = _nothing,
         copy_of: int | None = None,
+        surprises: Container[str] = (),
     ) -> None:
         made: list[int] = []
 
@@ -276,7 +310,7 @@ class Document:
             if made:
                 self.pool.set_undone(made[0], False)
             else:
-                made.append(self.pool.add_generation(creatures, origin, parents, copy_of))
+                made.append(self.pool.add_generation(creatures, origin, parents, copy_of, surprises))
                 after["generation"] = made[0]
 
         left = tuple(pick for pick in self.desk.picks if pick not in parents)

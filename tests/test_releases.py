@@ -8,6 +8,7 @@ import pytest
 
 from beastwright.app.document import Document
 from beastwright.core import Pool, Ranges, load_creature, load_ranges
+from beastwright.core.pool.marks import Mark
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.binding.binding import open_bound
 from beastwright.rig.poses import Track
@@ -53,6 +54,14 @@ def test_a_version_2_pool_keeps_its_mesh_with_its_texture_and_touch_ups(tmp_path
     assert binding.skeleton.names[binding.figure().weights.joints[0, 0]] == "ear_L"
     glb = Glb(export_creature(creature, tmp_path, ExportOptions(geometry="mesh")).path)
     assert glb.picture(0).startswith(b"\x89PNG") and "TEXCOORD_0" in glb.primitive["attributes"]
+
+
+def test_a_version_3_pool_keeps_its_marks_locks_and_surprises(tmp_path):
+    with Pool(shutil.copy(V1.with_name("v3") / "sample.pool", tmp_path)) as pool:
+        document = Document(pool, rng())
+        assert pool.marks.of(1) == Mark(4, ("boss", "竜"), "Keep the neck")
+        assert (document.desk.locks, document.desk.favourites, document.desk.steps) == ({"head": 2}, (1,), "wild")
+        assert len(document.generation.surprises) == 1 and len(list(document.plan_breeding().creatures)) == 7
 
 
 def test_version_1_ranges():

@@ -3,7 +3,7 @@
 import json
 import os
 from argparse import Namespace
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,10 @@ import numpy as np
 from tqdm import tqdm
 
 from beastwright.app import batches, display, places
+from beastwright.app.cli import breeding
 from beastwright.app.cli.inputs import Inputs, checked_inputs, export_options, optional_pool, read_before_creating
 from beastwright.app.cli.meshes import mesh_facts
-from beastwright.app.cli.output import ending_of, progress, say, some_workers
+from beastwright.app.cli.output import ending_of, progress, save_all, say, some_workers
 from beastwright.app.workers import in_order, prepare_model
 from beastwright.core.creature import Creature
 from beastwright.core.files import write_atomically
@@ -64,19 +65,17 @@ def generate(options: Namespace) -> None:
 
 
 def breed(options: Namespace) -> None:
-    def litter(parents: Sequence[Creature], taken: list[str]) -> Iterator[Creature]:
-        rng, ranges = np.random.default_rng(options.seed), _ranges(options)
-        return generation.breed(parents, rng, options.count, mutation=options.mutation, ranges=ranges, taken=taken)
-
     parents = read_before_creating(options.creatures, options.pool)
-    children = litter(parents, [])
+    litter = breeding.litter(options, parents, _ranges(options))
+    iter(litter)  # bad flags are refused before a pool is created
     with optional_pool(options.pool, create=True) as pool:
         if pool is None:
-            _keep(children, options, None, "bred")
+            _keep(breeding.cells(options, litter), options, None, "bred")
             return
         with pool.transaction():
             ids = list(dict.fromkeys(pool.adopt(parents)))
-            _keep(litter([pool.creature(parent) for parent in ids], _names(pool)), options, pool, "bred", ids)
+            litter = breeding.in_pool(options, litter, pool, ids)
+            _keep(breeding.cells(options, litter), options, pool, "bred", ids, litter.surprises)
 
 
 def export(options: Namespace) -> None:
@@ -147,39 +146,6 @@ def info(options: Namespace) -> None:
         print(f"{key}: {shown}")
 
 
-def pool_add(options: Namespace) -> None:
-    creatures = read_before_creating(options.creatures, options.pool)
-    with Pool(options.pool, create=True) as pool:
-        for member in pool.generation(pool.add_generation(progress(creatures, len(creatures), "Adding"))).members:
-            print(member.name)
-
-
-def pool_list(options: Namespace) -> None:
-    with Pool(options.pool) as pool:
-        if not options.json:
-            print(*(f"{entry.name}\n" for entry in pool.entries()), sep="", end="")
-            return
-        numbers: dict[int, int] = {}
-        for number, generation_id in enumerate(pool.generation_ids(), 1):
-            for member in pool.generation(generation_id).members:
-                numbers.setdefault(member.id, number)
-        rows = [
-            {
-                "name": entry.name,
-                "parents": pool.creature(entry.id).parents,
-                "generation": numbers.get(entry.id),
-            }
-            for entry in pool.entries()
-        ]
-        print(json.dumps(rows, indent=1))
-
-
-def pool_extract(options: Namespace) -> None:
-    with Pool(options.pool) as pool:
-        entries = pool.entries()
-        _save((pool.creature(entry.id) for entry in entries), len(entries), options.out)
-
-
 def _ranges(options: Namespace) -> Ranges:
     if options.ranges is None:
         return Ranges()
@@ -206,21 +172,17 @@ def _keep(
     pool: Pool | None,
     origin: Origin,
     parents: Sequence[int] = (),
+    surprises: Container[str] = (),
 ) -> None:
     if pool is None:
-        _save(creatures, options.count, options.out or Path())
+        save_all(creatures, options.count, options.out or Path())
         return
-    made = pool.add_generation(progress(creatures, options.count, "Adding"), origin, parents)
+    made = pool.add_generation(progress(creatures, options.count, "Adding"), origin, parents, surprises=surprises)
     members = pool.generation(made).members
     if options.out:
-        _save((pool.creature(member.id) for member in members), len(members), options.out)
+        save_all((pool.creature(member.id) for member in members), len(members), options.out)
     else:
         print(*(member.name for member in members), sep="\n")
-
-
-def _save(creatures: Iterable[Creature], count: int, folder: Path) -> None:
-    for path in progress(batches.save_all(creatures, folder), count, "Writing"):
-        tqdm.write(str(path))
 
 
 def _export(creatures: Inputs | Collection[Creature], folder: Path, choices: ExportOptions, jobs: int | None) -> None:

@@ -9,7 +9,9 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
+from beastwright.app import batches
 from beastwright.app.workers import start_workers, usual_workers
+from beastwright.core.creature import Creature
 from beastwright.core.errors import FileError
 
 T = TypeVar("T")
@@ -22,6 +24,11 @@ def say(message: str) -> None:
 
 def progress(items: Iterable[T], total: int, doing: str, unit: str = "creatures") -> Iterable[T]:
     return tqdm(items, doing, total, leave=False, delay=0.5, unit=f" {unit}", disable=None)
+
+
+def save_all(creatures: Iterable[Creature], count: int, folder: Path) -> None:
+    for path in progress(batches.save_all(creatures, folder), count, "Writing"):
+        tqdm.write(str(path))
 
 
 def ending_of(path: Path, what: str, *endings: str) -> str:

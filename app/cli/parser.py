@@ -7,11 +7,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
-from beastwright.app.cli import commands, meshes
+from beastwright.app.cli import commands, meshes, pools
 from beastwright.core.errors import quoted
 from beastwright.core.genetics.archetypes import archetype_names
 from beastwright.core.genetics.generation import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS
 from beastwright.core.genetics.ranges import preset_names
+from beastwright.core.genetics.variation import STEPS
 from beastwright.core.sculpt.axes import AXES, UNITS
 from beastwright.rig.formats.options import FORMATS, GEOMETRIES, PRESETS
 from beastwright.viewer.picture_options import PAPERS
@@ -142,6 +143,15 @@ def _making_commands(group: Any) -> None:
         metavar="PERCENT",
         help="the chance that each gene changes (default %(default)g)",
     )
+    breed.add_argument("--steps", choices=STEPS, default="bold", help="how far a mutation goes (default %(default)s)")
+    for flag, form, does in (
+        ("--lock", "PART[=CREATURE],...", "keep parts exactly: from the first parent, or as in head=Gorax,legs=2"),
+        ("--vary", "PART,...", "lock all but these to the first parent"),
+        ("--favourite", "PARENT", "a parent's name or number; it counts three times"),
+    ):
+        breed.add_argument(flag, action="append", default=[], metavar=form, help=does)
+    breed.add_argument("--keep-favourites", action="store_true", help="favourites stay in the new generation")
+    breed.add_argument("--guided", action="store_true", help="learn from the picks and stars in --pool")
     for parser in (generate, breed):
         parser.add_argument("--count", type=int, default=DEFAULT_COUNT, help="how many (default %(default)s)")
         parser.add_argument("--seed", type=_at_least(0), metavar="N", help="the same seed gives the same creatures")
@@ -228,25 +238,32 @@ def _mesh_commands(group: Any) -> None:
 
 
 def _pool_commands(group: Any) -> None:
-    pool = _command(group, "pool", None, "Add to, list or unpack a pool.", "pool list mine.pool")
+    pool = _command(group, "pool", None, "Add to, list, unpack, merge or back up a pool.", "pool list mine.pool")
     actions = pool.add_subparsers(required=True, metavar="ACTION")
     add = _command(
         actions,
         "add",
-        commands.pool_add,
+        pools.add,
         "Add creatures, creating a missing pool.",
         "pool add mine.pool *.creature",
     )
-    listing = _command(actions, "list", commands.pool_list, "List the creatures.", "pool list mine.pool --json")
+    listing = _command(actions, "list", pools.listing, "List the creatures.", "pool list mine.pool --json")
     extract = _command(
         actions,
         "extract",
-        commands.pool_extract,
+        pools.extract,
         "Write every creature to a file.",
         "pool extract mine.pool --out all",
     )
-    for parser in (add, listing, extract):
+    merge = _command(actions, "merge", pools.merge, "Add all of another pool.", "pool merge mine.pool theirs.pool")
+    backup = _command(
+        actions, "backup", pools.backup, "Copy a pool, even one in use.", "pool backup a.pool --out b.pool"
+    )
+    for parser in (add, listing, extract, merge, backup):
         parser.add_argument("pool", type=Path, metavar="POOL", help="a .pool file")
     _creatures(add)
+    merge.add_argument("other", type=Path, metavar="OTHER", help="the pool to take from, which is not changed")
+    backup.add_argument("--out", type=Path, required=True, metavar="FILE.pool", help="the copy to write")
+    listing.add_argument("--search", default="", metavar="TEXT", help="such as 'winged, six legs' or '#boss'")
     listing.add_argument("--json", action="store_true", help="print an array of objects")
     extract.add_argument("--out", type=Path, required=True, metavar="DIR", help="write DIR/NAME.creature")

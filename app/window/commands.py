@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from beastwright.app.design import Design
 from beastwright.app.posing import Posing
 from beastwright.app.window.theme import icon
+from beastwright.core.pool.marks import MOST_STARS
 from beastwright.rig.motion.mover import IDLE, RUN, WALK
 
 if TYPE_CHECKING:
@@ -42,6 +43,20 @@ def _look(key: str, title: str, shortcut: str, tip: str, starts_group: bool = Fa
         lambda w: w.showcase.close_up,
         lambda w: bool(getattr(w.showcase.viewport.look, key)),
         starts_group=starts_group,
+    )
+
+
+def _stars(count: int) -> Command:
+    title = f"{count} Star{'s' * (count > 1)}" if count else "No Stars"
+    return Command(
+        f"stars{count}",
+        "&Edit",
+        title,
+        (f"Ctrl+{count}",),
+        "Rate the selected creatures",
+        lambda w: w.rate(count),
+        lambda w: w.subjects(),
+        starts_group=not count,
     )
 
 
@@ -93,6 +108,8 @@ def _moves(clip: str, title: str, shortcuts: tuple[str, ...]) -> Command:
 COMMANDS = (
     Command("new", "&File", "New Pool…", ("Ctrl+N",), "Start a new pool", lambda w: w.files.new_pool()),
     Command("open", "&File", "Open Pool…", ("Ctrl+O",), "Open another pool", lambda w: w.files.choose_pool()),
+    Command("merge", "&File", "Merge Pool…", (), "Add all of another pool to this one", lambda w: w.files.merge_pool()),
+    Command("backup", "&File", "Back Up Pool…", (), "Write a copy of this pool", lambda w: w.files.back_up()),
     Command("import", "&File", "Add Creatures…", ("Ctrl+I",), "Add creature files or exported GLBs to the pool",
             lambda w: w.files.choose_creatures(), starts_group=True),
     Command("fit", "&File", "Fit a Creature to a Mesh…", ("Ctrl+Shift+I",),
@@ -108,10 +125,15 @@ COMMANDS = (
             lambda w: w.studio.redo(), lambda w: w.document.redo_label),
     Command("rename", "&Edit", "Rename…", ("F2",), "Rename the selected creature", lambda w: w.rename(),
             lambda w: len(w.subjects()) == 1, starts_group=True),
-    Command("delete", "&Edit", "Delete", ("Del",), "Remove the selected creatures from the pool",
+    Command("delete", "&Edit", "Delete", ("Del",), "Move the selected creatures to the trash",
             lambda w: w.delete(), lambda w: w.subjects()),
+    Command("restore", "&Edit", "Restore", (), "Bring the selected creatures back from the trash",
+            lambda w: w.restore(), lambda w: w.trashed()),
+    *map(_stars, range(MOST_STARS + 1)),
     Command("find", "&Edit", "Search Pool", ("Ctrl+F",), "Find creatures by name", lambda w: w.search(),
             starts_group=True),
+    Command("like", "&Edit", "More Like This", ("L",), "Sort the pool by likeness to the selected creature",
+            lambda w: w.show_like(), lambda w: w.subjects(), short_title="Similar"),
 
     Command("roll", "&Breed", "Roll", ("R",), "Roll a new generation within the ranges", lambda w: w.studio.roll(),
             _breeding, icon="roll"),
@@ -120,6 +142,11 @@ COMMANDS = (
     Command("pick", "&Breed", "Use as Parent", ("P",), "Pick or unpick the selected creatures as parents",
             lambda w: w.toggle_parents(), lambda w: w.subjects(), lambda w: w.subjects_are_parents(), "Parent",
             starts_group=True),
+    Command("favourite", "&Breed", "Favourite Parent", ("Shift+P",), "Have it count three times, and stay in the grid",
+            lambda w: w.studio.attempt(w.document.toggle_favourite, w.subjects()[0].id),
+            lambda w: len(w.subjects()) == 1, lambda w: any(w.document.is_favourite(e.id) for e in w.subjects()[:1])),
+    Command("locks", "&Breed", "Locks and Taste", ("S",), "Keep some parts exactly, and see what has been learned",
+            lambda w: w.show_locks(), short_title="Locked"),
     Command("clear", "&Breed", "Clear Parents", ("C",), "Unpick every parent",
             lambda w: w.studio.attempt(w.document.set_picks, ()), lambda w: w.document.picks, short_title="Clear"),
     Command("back", "&Breed", "Previous Generation", ("Alt+Left", "["), "Show the generation before",
@@ -128,6 +155,9 @@ COMMANDS = (
     Command("forward", "&Breed", "Next Generation", ("Alt+Right", "]"), "Show the generation after",
             lambda w: w.studio.attempt(w.document.walk, 1),
             lambda w: w.document.position < len(w.document.generations), icon="right"),
+    Command("tree", "&Breed", "Family Tree", ("Y",), "See who came from whom, and branch from any ancestor",
+            lambda w: w.show_tree(), starts_group=True),
+    Command("insight", "&Breed", "Insight", ("Shift+Y",), "Chart the pool's traits", lambda w: w.show_insight()),
 
     Command("design", "&Design", "Design Creature", ("D",), "Shape the selected creature with sliders and handles",
             lambda w: w.toggle_design(), lambda w: w.subjects(), lambda w: w.designing_subject(), "Design",
@@ -232,6 +262,7 @@ COMMANDS = (
 
 MOUSE = (
     ("Click", "Pick or unpick a parent"),
+    ("Shift+click", "Make it a favourite parent"),
     ("Double-click, Enter", "Open a creature in the large viewport"),
     ("Drag", "Turn the creatures"),
     ("Shift-drag, right-drag", "Pan the viewport"),

@@ -48,7 +48,7 @@ def rename(parent: QWidget, name: str, use: Callable[[str], None], title: str = 
 
 
 def confirm_deleting(parent: QWidget, count: int) -> bool:
-    question = f"Delete {count:,} creatures from the pool? Undo can bring them back until the pool is closed."
+    question = f"Move {count:,} creatures to the trash? They can be restored from there."
     return QMessageBox.question(parent, "Delete", question) == QMessageBox.StandardButton.Yes
 
 

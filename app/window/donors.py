@@ -20,7 +20,7 @@ class _Donors(QDialog):
     def __init__(self, parent: QWidget, studio: Studio, title: str, note: str, kind: str = "") -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.pool, self.note = PoolPanel(studio, [], _TILE_WIDTH, kind), Line("quiet")
+        self.pool, self.note = PoolPanel(studio, tile_width=_TILE_WIDTH, kind=kind), Line("quiet")
         self.note.setText(note)
         buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
         self.take = buttons.button(_Button.Ok)

@@ -1,6 +1,7 @@
 """The window's dealings with files: opening pools, the recent ones, and what is dropped on it."""
 
 from collections.abc import Sequence
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -61,6 +62,17 @@ class Files:
     def choose_creatures(self) -> None:
         folder = Path(str(self._settings.value("export/folder", str(Path.home()))))
         self.take(dialogs.files_to_open(self._window, "Add Creatures", folder, _CREATURE_FILES, many=True))
+
+    def merge_pool(self) -> None:
+        for path in dialogs.files_to_open(
+            self._window, "Merge a Pool into This One", self._folder(), dialogs.POOL_FILES
+        ):
+            self._studio.merge(path)
+
+    def back_up(self) -> None:
+        suggestion = self._folder() / f"{self._studio.document.pool.path.stem} {date.today()}.pool"
+        if path := dialogs.file_to_save(self._window, "Back Up Pool", suggestion, "Pools"):
+            self._studio.back_up(path)
 
     def bind_mesh(self, creature_id: int) -> None:
         for path in self._choose_mesh("Bind Mesh"):

@@ -16,6 +16,8 @@ class Job(QThread):
     """
 
     advanced = Signal()
+    ended = Signal()
+    """On the UI thread, however it has ended."""
 
     def __init__(self, doing: str, steps: Iterator[Any], total: int, then: Callable[[list[Any]], None]) -> None:
         super().__init__()

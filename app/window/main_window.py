@@ -1,6 +1,5 @@
 """The main window: puts the parts together, and says which creatures a command acts on."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QMouseEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
+from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QMenu, QMessageBox, QWidget
 
 from beastwright.app.design import Design
 from beastwright.app.document import Document
@@ -19,15 +18,19 @@ from beastwright.app.window.commands import COMMANDS, MOUSE, Command, build_acti
 from beastwright.app.window.donors import DonorDialog, PoseDonorDialog
 from beastwright.app.window.export_dialog import ExportDialog
 from beastwright.app.window.files import Files
+from beastwright.app.window.history.insight import InsightWindow
+from beastwright.app.window.history.tree import TreeWindow
 from beastwright.app.window.layout import Layout
-from beastwright.app.window.panels.creature_list import CreatureList
+from beastwright.app.window.panels.marks import MarksBox
 from beastwright.app.window.panels.parents import ParentsPanel
 from beastwright.app.window.panels.pool import PoolPanel
 from beastwright.app.window.panels.ranges import RangesPanel
+from beastwright.app.window.panels.steering import SteeringPanel
+from beastwright.app.window.selection import Selection
 from beastwright.app.window.showcase import Showcase
 from beastwright.app.window.studio import Studio
 from beastwright.app.window.theme import icon
-from beastwright.app.window.widgets import NumberField, message_box
+from beastwright.app.window.widgets import NumberField, button, message_box, spread
 from beastwright.core.pool.pool import Entry
 from beastwright.rig.motion.mover import IDLE, RUN, WALK
 from beastwright.rig.takes import clip_names
@@ -50,26 +53,32 @@ class MainWindow(QMainWindow):
         self.commands = {command.key: build_action(command, self) for command in COMMANDS}
         self._transport = icon("pause"), icon("play")
         self.showcase = Showcase(studio, self.commands)
-        self.parents = ParentsPanel(studio, self.commands["clear"])
-        self.pool = PoolPanel(studio, [self.commands[key] for key in ("view", "design", "pick", "rename", "delete")])
+        self.parents = ParentsPanel(studio, self.commands["clear"], self.commands["locks"])
+        self.marks, self.steering = MarksBox(studio), SteeringPanel(studio)
+        self._buttons = {
+            key: button(self.commands[key]) for key in ("view", "like", "pick", "rename", "delete", "restore")
+        }
+        self.pool = PoolPanel(studio, self.marks, spread(*self._buttons.values()))
+        self.tree: TreeWindow | None = None
+        self.insight: InsightWindow | None = None
         self.ranges = RangesPanel(studio)
         self.hints = HintBar(studio, self.showcase)
         self.files = Files(self, studio, settings, self.ranges, self.showcase)
-        self._active_list: CreatureList | None = None
+        self.selection = Selection(self.showcase, (self.parents.list, self.pool.list))
 
         self.setCentralWidget(self.showcase)
         self.addToolBar(TopBar(studio, self.showcase, self.commands))
         self.setStatusBar(self.hints)
         self.setAcceptDrops(True)
-        self._layout = Layout(self, {"Parents": self.parents, "Pool": self.pool, "Ranges": self.ranges}, settings)
+        panels = {"Parents": self.parents, "Pool": self.pool, "Steer": self.steering, "Ranges": self.ranges}
+        self._layout = Layout(self, panels, settings)
         self._build_menus()
         for view in (self.parents.list, self.pool.list):
-            view.opened.connect(self.showcase.view)
-            view.selection_changed.connect(self._follow_selection)
+            view.opened.connect(self._open)
             view.customContextMenuRequested.connect(self._list_menu)
         self.showcase.grid.menu_wanted.connect(self._creature_menu)
-        self.showcase.changed.connect(self._follow_showcase)
-        self.showcase.grid.current_changed.connect(self._leave_lists)
+        self.selection.changed.connect(self._update_commands)
+        self.pool.order.currentIndexChanged.connect(self._update_commands)
         studio.failed.connect(self._complain)
         self._recall_view()
         studio.changed.emit()
@@ -80,9 +89,11 @@ class MainWindow(QMainWindow):
         return self.studio.document
 
     def subjects(self) -> list[Entry]:
-        """What a command acts on: the selection in the list last used, or else the creature on show."""
-        selected = self._active_list.selected() if self._active_list else []
-        return selected or [entry for entry in [self.showcase.subject] if entry]
+        """What a command acts on. Those in the trash can only be restored."""
+        return [] if self.trashed() else self.selection.entries
+
+    def trashed(self) -> list[Entry]:
+        return self.pool.list.selected() if self.pool.in_trash else []
 
     def subjects_are_parents(self) -> bool:
         subjects = self.subjects()
@@ -151,18 +162,55 @@ class MainWindow(QMainWindow):
     def delete(self) -> None:
         doomed = self.subjects()
         at_work = self.showcase.designer.design or self.showcase.posing
-        if at_work and not (self._active_list and self._active_list.selected()):
+        if at_work and not self.selection.listed:
             self.showcase.designer.do(Design.remove)  # the selected part or key, never the creature
             self.showcase.poser.do(Posing.delete_key)
             return
-        if self._active_list is self.parents.list and self.subjects_are_parents():
+        if self.selection.active_list is self.parents.list and self.subjects_are_parents():
             self.toggle_parents()  # out of this list, not out of the pool
             return
         if len(doomed) > _MOST_DELETED_UNASKED and not dialogs.confirm_deleting(self, len(doomed)):
             return
         if self.studio.attempt(self.document.delete, [entry.id for entry in doomed]):
             what = doomed[0].name if len(doomed) == 1 else f"{len(doomed)} creatures"
-            self.studio.announced.emit(f"Deleted {what}. Ctrl+Z takes that back.")
+            self.studio.announced.emit(f"Moved {what} to the trash, which is last among the Pool panel's orders.")
+
+    def restore(self) -> None:
+        self.studio.attempt(self.document.restore, [entry.id for entry in self.trashed()])
+
+    def rate(self, stars: int) -> None:
+        ids = [entry.id for entry in self.subjects()]
+        self.studio.attempt(self.document.mark, ids, "Rate", lambda mark: replace(mark, stars=stars))
+
+    def show_like(self) -> None:
+        entry = self.subjects()[0]
+        self._layout.reveal("Pool")
+        self.pool.show_like(entry)
+
+    def show_locks(self) -> None:
+        self._layout.reveal("Steer")
+
+    def show_tree(self) -> None:
+        if self.tree is None:
+            self.tree = TreeWindow(self, self.studio)
+            self.tree.opened.connect(self._open)
+            self.tree.branched.connect(self.showcase.show_grid)
+            self.tree.branched.connect(self.tree.hide)  # it would cover the grid
+        self.tree.reveal(next((entry.id for entry in self.subjects()), None))
+        self.tree.activateWindow()
+
+    def show_insight(self) -> None:
+        if self.insight is None:
+            self.insight = InsightWindow(self, self.studio)
+            self.insight.opened.connect(self._open)
+        self.insight.show()
+        self.insight.activateWindow()
+
+    def _open(self, creature_id: int) -> None:
+        if self.document.pool.entry(creature_id):
+            if (source := self.sender()) in (self.tree, self.insight) and isinstance(source, QWidget):
+                source.hide()
+            self.showcase.view(creature_id)
 
     def search(self) -> None:
         self._layout.reveal("Pool")
@@ -170,22 +218,7 @@ class MainWindow(QMainWindow):
         self.pool.search.selectAll()
 
     def export(self) -> None:
-        subjects, document, blend = self.subjects(), self.document, self.showcase.blend_bar.blend
-        if not subjects and blend and blend.kept:
-            subjects = [blend.kept]
-        groups: list[tuple[str, Sequence[Entry]]] = [
-            (subjects[0].name if len(subjects) == 1 else "The selection", subjects),
-            ("The picked parents", document.picks),
-            ("This generation", document.members),
-            ("The whole pool", document.pool.entries()),
-        ]
-        if not self._active_list and not self.showcase.viewed and self.subjects_are_parents():
-            groups.insert(0, groups.pop(1))  # the current cell is only the last of the picks
-        scopes = {
-            f"{title} ({len(group):,})" if len(group) > 1 else title: [entry.id for entry in group]
-            for title, group in groups
-            if group
-        }
+        document, scopes = self.document, self.selection.scopes(self.document, self.subjects())
         if not scopes:
             self.studio.announced.emit("There is nothing to export. Press R to roll some creatures.")
             return
@@ -220,6 +253,9 @@ class MainWindow(QMainWindow):
             self.commands[command.key].setEnabled(bool(command.enabled(self)))
             if command.checked:
                 self.commands[command.key].setChecked(command.checked(self))
+        self.marks.show_creatures([entry.id for entry in self.subjects()])
+        for key, widget in self._buttons.items():
+            widget.setVisible((key == "restore") == self.pool.in_trash)
         self.commands["pause"].setIcon(self._transport[self.commands["pause"].isChecked()])
         self.commands["undo"].setText(f"Undo {self.document.undo_label or ''}".strip())
         self.commands["redo"].setText(f"Redo {self.document.redo_label or ''}".strip())
@@ -227,35 +263,15 @@ class MainWindow(QMainWindow):
             "Breed again" if self.document.parents and not self.document.picks else "Breed"
         )
 
-    def _follow_selection(self) -> None:
-        view = self.sender()
-        if isinstance(view, CreatureList) and view.selected():
-            self._active_list = view
-            (self.parents.list if view is self.pool.list else self.pool.list).clearSelection()
-            self.showcase.grid.current = None
-            self.showcase.grid.update()
-        self._update_commands()
-
-    def _follow_showcase(self) -> None:
-        if self.showcase.close_up and self.showcase.shown_viewport.hasFocus():
-            self._leave_lists()
-        self._update_commands()
-
-    def _leave_lists(self) -> None:
-        self._active_list = None
-        self.parents.list.clearSelection()
-        self.pool.list.clearSelection()
-
     def _list_menu(self) -> None:
-        if self._active_list and self._active_list.selected():
+        if self.selection.listed:
             self._creature_menu(QCursor.pos())
 
     def _creature_menu(self, where: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions(
-            [self.commands[key] for key in ("view", "design", "pose", "bind", "pick", "rename", "export", "delete")]
-        )
+        keys = "view", "design", "pose", "bind", "pick", "favourite", "like", "tree", "rename", "export", "delete"
+        menu.addActions([self.commands[key] for key in (["restore"] if self.trashed() else keys)])
         menu.popup(where)
 
     def _complain(self, text: str) -> None:
@@ -287,6 +303,9 @@ class MainWindow(QMainWindow):
         self._layout.save()
         self._remember_view()
         _finish_typing()
+        for window in (self.tree, self.insight):
+            if window:
+                window.close()
         self.showcase.stop()
         self.studio.close()
 
@@ -312,7 +331,9 @@ class MainWindow(QMainWindow):
 
 
 def _finish_typing() -> None:
-    """A number that is still being typed counts from now."""
+    """Whatever is still being typed counts from now."""
     if isinstance(field := QApplication.focusWidget(), NumberField):
         field.interpretText()
         field.clearFocus()
+    elif isinstance(field, QLineEdit) and field.isModified():
+        field.editingFinished.emit()

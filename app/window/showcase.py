@@ -3,9 +3,9 @@
 import math
 from collections.abc import Mapping
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QGridLayout, QStackedWidget, QWidget
 
 from beastwright.app.design import Blend
 from beastwright.app.window.designer import Designer
@@ -237,8 +237,7 @@ class Showcase(QStackedWidget):
         self._refresh_close_up(arriving)
         numbers = {pick.id: number for number, pick in enumerate(document.picks, 1)}
         self._cards = {
-            entry.id: Card(entry.name, numbers.get(entry.id, 0), "parent" * document.pool.has_bred(entry.id))
-            for entry in self.entries
+            entry.id: Card(entry.name, numbers.get(entry.id, 0), document.note_on(entry.id)) for entry in self.entries
         }
         self._studio.models.want(Urgency.GRID, [] if self.binding else [*map(self._studio.key, self._cards)])
         parading = self._cards if self.parade and not self.close_up else ()
@@ -359,7 +358,8 @@ class Showcase(QStackedWidget):
                 self.changed.emit()
 
     def _pick(self, index: int) -> None:
-        self._studio.attempt(self._studio.document.toggle_pick, self._shown[index])
+        document, shifted = self._studio.document, QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
+        self._studio.attempt(document.toggle_favourite if shifted else document.toggle_pick, self._shown[index])
 
     def _open(self, index: int) -> None:
         self.view(self._shown[index])

@@ -20,6 +20,7 @@ from beastwright.app.workers import alone, awaited
 from beastwright.core.animation import Pose
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, FileError, PoolError
+from beastwright.core.pool import copying
 from beastwright.core.pool.database import writable
 from beastwright.core.pool.pool import Pool
 from beastwright.rig.formats.options import Exported, ExportOptions, Geometry
@@ -211,6 +212,27 @@ class Studio(QObject):
             steps = batches.export_all(creatures, folder, options, self.models.workers, self._worker_count, True)
             self.run("Exporting", steps, len(creature_ids), then)
 
+    def merge(self, path: Path) -> None:
+        added: list[int] = []
+
+        def finish() -> None:
+            if self.open and self.document is document and added:
+                self.attempt(document.merged, added)
+                self.announced.emit(f"Merged {len(added):,} generation{'s' * (len(added) > 1)} from {path.name}.")
+
+        def steps() -> Iterator[None]:
+            for generation in copying.merge(document.pool, path):
+                added.extend([generation] if generation else [])
+                yield None
+
+        document, nothing = self.document, f"This pool already has everything in {path.name}."
+        job = self.run("Merging", steps(), 0, lambda _: None if added else self.announced.emit(nothing))
+        job.ended.connect(finish)  # also when it is cancelled or fails, so that what did arrive can be undone
+
+    def back_up(self, path: Path) -> None:
+        steps = map(copying.back_up, [self.document.pool.path], [path])
+        self.run("Backing up", steps, 0, lambda _: self.announced.emit(f"Backed up to {path}"))
+
     def run_apart(self, doing: str, size: int, then: Callable[[T], None], task: Callable[..., T], *given: Any) -> Job:
         """One task for a worker, on `size` bytes. A large one gets a process that cancelling can end."""
         steps = alone(task, *given) if size > _LARGE_BYTES else awaited(self.models.submit(task, *given))
@@ -238,7 +260,7 @@ class Studio(QObject):
             return
 
         def then(creatures: list[Creature]) -> None:
-            self.attempt(self.document.add, creatures, brood.origin, brood.parents)
+            self.attempt(self.document.add, creatures, brood.origin, brood.parents, brood.surprises)
 
         self.models.anticipate(first.genome, self.grown_geometry)
         self._brooding = self.run(doing, chain([first], brood.creatures), brood.count, then)
@@ -261,6 +283,7 @@ class Studio(QObject):
         job.deleteLater()
         self.jobs.remove(job)
         self.jobs_changed.emit()
+        job.ended.emit()
         if job.quiet:
             return
         if isinstance(job.error, BeastwrightError):

@@ -88,14 +88,16 @@ class Trial:
     def blobs(self) -> Floats:
         return _placed(self.shape, self.scale, self.offset)
 
+    @property
+    def _homing(self) -> float:
+        return _HOMING * math.pow(self.slack, 1.5)
+
     @cached_property
     def miss(self) -> float:
         """From the reference, and a little for how far it has had to go from its archetype."""
         moved = [key for key, value in self.genes.items() if value != self.home.get(key, value)]
         strayed = _levels(self.genes, moved) - _levels(self.home, moved)
-        return cost_of(self.reference.gaps(self.blobs), self.slack) + _HOMING * self.slack**1.5 * float(
-            strayed @ strayed
-        )
+        return cost_of(self.reference.gaps(self.blobs), self.slack) + self._homing * float(strayed @ strayed)
 
     def with_genes(self, genes: Genes) -> "Trial":
         return replace(self, genes=genes, shape=shape_of(genes))
@@ -110,7 +112,7 @@ class Trial:
         room = np.array([[_level(gene, limit) for limit in gene.limits] for gene in genes] + [[-9, 9]] * 2).T
         low, high = np.clip(room - [*now, 0, 0], -0.35, 0.35)
         strayed = np.r_[now - home, 0, 0]
-        homing = np.r_[np.full(len(keys), _HOMING * self.slack**1.5), 0, 0]
+        homing = np.r_[np.full(len(keys), self._homing), 0, 0]
         step = np.zeros(len(strayed))
         damping, knee = 0.08 * self.miss, _KNEE * self.slack
         for _ in range(_STEPS):

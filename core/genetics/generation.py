@@ -1,21 +1,23 @@
 """Whole generations: rolled afresh, or bred from parents."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, starmap
 
 from numpy.random import Generator
 
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.archetypes import load_archetype
-from beastwright.core.genetics.dealing import dealt
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.likeness import has_twin, looks
-from beastwright.core.genetics.mixing import cross
+from beastwright.core.genetics.locks import lock_key
+from beastwright.core.genetics.mating import Child, Mating
 from beastwright.core.genetics.names import Namer
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.stock import Stock
-from beastwright.core.genetics.variation import mutate, vary, within_joint_limit
+from beastwright.core.genetics.variation import vary, within_joint_limit
 from beastwright.core.genetics.wardrobe import Wardrobe
 from beastwright.core.vectors import Floats
 
@@ -70,31 +72,52 @@ def breed(
     mutation: float = DEFAULT_MUTATION,
     ranges: Ranges | None = None,
     taken: Iterable[str] = (),
+    steps: str = "bold",
+    locks: Mapping[str, Creature] | None = None,
 ) -> Iterator[Creature]:
     """Breed children, one at a time, each from a pair of the parents (or from the only one).
 
-    `mutation` is the percent chance that each gene changes.
+    `mutation` is the percent chance that each gene changes. `locks` has the creature to take each of some parts from.
     """
-    if not parents:
-        raise BeastwrightError("There is nothing to breed from. Choose at least one parent.")
-    _check("count", count, 1, MAX_COUNT)
-    _check("mutation rate", mutation, 0, 100)
-    bounds = ranges or Ranges()
-    naming, namer = rng.spawn(1)[0], Namer([*taken, *(parent.name for parent in parents)])
-    turns = dealt(range(len(parents)), rng)
+    held = {lock_key(part): donor for part, donor in (locks or {}).items()}
+    return iter(Litter(parents, rng, count, mutation, ranges or Ranges(), taken, steps, held))
 
-    def child() -> Creature:
-        first = next(turns)
-        pair = [parents[first]]
-        root = pair[0].genome.root
-        if len(parents) > 1:
-            pair.append(parents[(first + int(rng.integers(1, len(parents)))) % len(parents)])
-            root = cross(root, pair[1].genome.root, rng)
-        root = within_joint_limit(mutate(root, mutation / 100, bounds, rng), bounds, rng)
-        names = tuple(parent.name for parent in pair)
-        return Creature(namer.name(naming, names), Genome(root), names)
 
-    return (child() for _ in range(count))
+@dataclass(frozen=True, eq=False)
+class Litter:
+    """Yields named children. Bad choices are refused at once, and the rest of the work is done as they are drawn."""
+
+    parents: Sequence[Creature]
+    rng: Generator
+    count: int
+    mutation: float
+    ranges: Ranges
+    taken: Iterable[str] = ()
+    steps: str = "bold"
+    locks: Mapping[str, Creature] = field(default_factory=dict)
+    favourites: Sequence[int] = ()
+    """Places among the parents."""
+    guide: Callable[[Mating, int, Generator], Iterator[tuple[Child, bool]]] | None = None
+    """Chooses the children, and says which are surprises."""
+    surprises: set[str] = field(default_factory=set)
+    """Filled with their names."""
+
+    def __iter__(self) -> Iterator[Creature]:
+        roots, locks = [p.genome.root for p in self.parents], {k: donor.genome.root for k, donor in self.locks.items()}
+        mating = Mating(roots, self.mutation / 100, self.ranges, self.steps, locks, self.favourites)
+        _check("count", self.count, 1, MAX_COUNT)
+        _check("mutation rate", self.mutation, 0, 100)
+        naming, namer = self.rng.spawn(1)[0], Namer([*self.taken, *(parent.name for parent in self.parents)])
+
+        def named(child: Child, surprise: bool = False) -> Creature:
+            names = tuple(self.parents[index].name for index in child.parents)
+            name = namer.name(naming, names)
+            self.surprises.update([name] * surprise)
+            return Creature(name, Genome(child.root), names)
+
+        if self.guide:
+            return starmap(named, self.guide(mating, self.count, self.rng))
+        return map(named, islice(mating.children(self.rng), self.count))
 
 
 def _check(what: str, value: float, low: float, high: float) -> None:

@@ -2,9 +2,10 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from numpy.random import Generator
 
@@ -19,6 +20,18 @@ MUTATION_STEPS = (0.12, 0.5)
 _HUE_SPREAD = 0.3  # a hue reads as changed far sooner than a size does
 _DECIMALS = 3
 _TAME = 0.3
+
+
+class Steps(NamedTuple):
+    """Factors on a mutation."""
+
+    reach: float
+    rate: float
+    rebuilding: float
+    """On the rate for counts and styles, as well."""
+
+
+STEPS = {"subtle": Steps(0.35, 1, 0.1), "bold": Steps(1, 1, 1), "wild": Steps(1.6, 2, 1.5)}
 
 
 @dataclass(frozen=True)
@@ -96,6 +109,7 @@ class _Variation(ABC):
 @dataclass(frozen=True)
 class _Mutation(_Variation):
     chance: float
+    steps: Steps
 
     def value(self, gene: Gene, value: float) -> float:
         bound = self.ranges.bounds.get(gene.key)
@@ -103,7 +117,7 @@ class _Mutation(_Variation):
             return bound[0]
         if not bound and gene.usual[0] == gene.usual[1]:
             return value  # only the designer sets such a gene, until the artist opens its range
-        if self.rng.random() >= self.chance:
+        if self.rng.random() >= self.chance * (self.steps.rebuilding if gene.whole else 1):
             closed = gene is LEG_STYLE and max(self.ranges.chances()) == 1
             return self._inside(gene, value) if closed else value
         if gene.choices:
@@ -112,7 +126,25 @@ class _Mutation(_Variation):
         if gene.whole:
             resisted = value == gene.usual[0] and not bound and self.rng.random() >= gene.novelty
             return self._inside(gene, value if resisted else value + way)
-        return self._nudged(gene, value, way * self.rng.uniform(*MUTATION_STEPS))
+        return self._nudged(gene, value, way * self.steps.reach * self.rng.uniform(*MUTATION_STEPS))
+
+
+@dataclass(frozen=True)
+class _Aim(_Variation):
+    """Moves a few genes, each by the same step in every part that has it."""
+
+    moves: Mapping[str, float]
+
+    def part(self, kind: Kind, part: Part) -> Part:
+        wanted = not kind.key or any(key.startswith(f"{kind.key}.") for key in self.moves)
+        return super().part(kind, part) if wanted else part
+
+    def value(self, gene: Gene, value: float) -> float:
+        if (step := self.moves.get(gene.key)) is None:
+            return value
+        if gene.choices:
+            return self._inside(gene, (value + 1 + int(abs(step) * 1000) % (len(gene.choices) - 1)) % len(gene.choices))
+        return self._inside(gene, value + (1 if step > 0 else -1)) if gene.whole else self._nudged(gene, value, step)
 
 
 @dataclass(frozen=True)
@@ -149,13 +181,23 @@ def boldness(wildness: float) -> float:
     return max((wildness - _TAME) / (1 - _TAME), 0) ** 3
 
 
-def mutate(root: Part, chance: float, ranges: Ranges, rng: Generator) -> Part:
+def mutate(root: Part, chance: float, ranges: Ranges, rng: Generator, steps: Steps = STEPS["bold"]) -> Part:
     """Change each gene and count with the given chance (0-1).
 
     A value that is passed on unchanged may lie outside the ranges, unless its range is closed. With
     a chance of 0 nothing changes at all.
     """
-    return _Mutation(ranges, rng, chance).part(CREATURE, root) if chance else root
+    return _Mutation(ranges, rng, chance * steps.rate, steps).part(CREATURE, root) if chance else root
+
+
+def aim(root: Part, ways: Mapping[str, float], ranges: Ranges, rng: Generator, steps: Steps) -> Part:
+    """Mutate just these genes, each up (1) or down (-1)."""
+    moves = {
+        key: way * steps.reach * rng.uniform(*MUTATION_STEPS)
+        for key, way in ways.items()
+        if not GENES[key].whole or rng.random() < steps.rebuilding
+    }
+    return _Aim(ranges, rng, moves).part(CREATURE, root)
 
 
 def vary(root: Part, wildness: float, ranges: Ranges, rng: Generator) -> Part:
@@ -165,7 +207,6 @@ def vary(root: Part, wildness: float, ranges: Ranges, rng: Generator) -> Part:
 
 def within_joint_limit(root: Part, ranges: Ranges, rng: Generator) -> Part:
     """Lower the counts toward their minimums until the skeleton fits the limit."""
-    counts = [gene for gene in GENES.values() if gene.name == "count"]
     share = 1.0
     while joint_count(root) > MAX_JOINTS:
         if share == 0:
@@ -173,7 +214,7 @@ def within_joint_limit(root: Part, ranges: Ranges, rng: Generator) -> Part:
                 f"The ranges ask for more than the limit of {MAX_JOINTS:,} joints. Lower some minimum counts."
             )
         share = share * 0.8 if share > 0.02 else 0
-        spans = {gene.key: ranges.of(gene) for gene in counts}
+        spans = {gene.key: ranges.of(gene) for gene in GENES.values() if gene.name == "count"}
         lowered = {key: (low, low + int((high - low) * share)) for key, (low, high) in spans.items()}
         root = _Roll(replace(ranges, bounds={**ranges.bounds, **lowered}), rng, None).part(CREATURE, root)
     return root

@@ -59,6 +59,27 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             UNIQUE (creature, piece)
         )""",
     ),
+    (
+        """CREATE TABLE marks (
+            creature INTEGER PRIMARY KEY REFERENCES creatures,
+            stars INTEGER NOT NULL DEFAULT 0,
+            rated REAL NOT NULL DEFAULT 0,  -- when the stars were given
+            note TEXT NOT NULL DEFAULT ''
+        )""",
+        """CREATE TABLE tags (
+            creature INTEGER NOT NULL REFERENCES creatures,
+            tag_key TEXT NOT NULL,  -- the tag, case-folded
+            tag TEXT NOT NULL,
+            PRIMARY KEY (creature, tag_key)
+        ) WITHOUT ROWID""",
+        """CREATE TABLE portraits (  -- only a cache
+            creature INTEGER PRIMARY KEY REFERENCES creatures,
+            version INTEGER NOT NULL,
+            data BLOB NOT NULL
+        )""",
+        "ALTER TABLE members ADD COLUMN surprise INTEGER NOT NULL DEFAULT 0",
+        "CREATE INDEX listing ON creatures (state, id, name)",
+    ),
 )
 """Entry n takes a pool from version n to n + 1. A released entry never changes."""
 
@@ -66,7 +87,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 def connect(path: Path, create: bool) -> sqlite3.Connection:
     """A connection to a sound, current pool. Any other file is refused untouched."""
     try:
-        _check_header(path, create)
+        check_header(path, create)
     except FileError as error:
         raise PoolError(str(error)) from error
     with reported(path):
@@ -128,7 +149,7 @@ def _not_a_pool(path: Path) -> PoolError:
     return PoolError(f"{path} is not a Beastwright pool, and has been left as it is. Choose another file.")
 
 
-def _check_header(path: Path, create: bool) -> None:
+def check_header(path: Path, create: bool) -> None:
     with explained(path, "open"):
         if create and not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)

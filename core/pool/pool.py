@@ -1,25 +1,29 @@
 """A pool: every creature and generation of one line of work."""
 
 import json
-import threading
 import time
-import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Container, Iterable, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import numpy as np
+
 from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
 from beastwright.core.errors import PoolError, quoted
 from beastwright.core.files import MAX_JSON_BYTES
+from beastwright.core.genetics import portrait
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.naming import clean_name, variants
 from beastwright.core.pool import database
+from beastwright.core.pool.marks import Marks
+from beastwright.core.pool.store import Store, folded
 from beastwright.core.sculpt.bound import Bound
+from beastwright.core.vectors import Floats
 
 Origin = Literal["rolled", "bred", "added", "blended", "designed"]
 _REMEMBERED = 60
@@ -27,7 +31,7 @@ _MOST_MESH_BYTES = 900 * 2**20  # SQLite holds no value of 1,000,000,000 bytes
 _MOST_ANIMATION_BYTES = MAX_JSON_BYTES // 4  # a .creature file is indented, which takes about three times the room
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entry:
     """A creature's place in a pool. The id never changes and is never reused."""
 
@@ -41,6 +45,8 @@ class Generation:
     origin: Origin
     members: tuple[Entry, ...]
     parents: tuple[Entry, ...]
+    surprises: frozenset[int] = frozenset()
+    """The ids of the members that guidance put in to be different."""
 
 
 class Pool:
@@ -51,13 +57,12 @@ class Pool:
 
     def __init__(self, path: str | PathLike[str], *, create: bool = False) -> None:
         self.path = Path(path)
-        self._connection = database.connect(self.path, create)
-        self._lock = threading.RLock()
+        self.store = Store(self.path, create)
+        self.marks, self._run = Marks(self.store), self.store.run
         self._unpacked: dict[bytes, Creature] = {}
 
     def close(self) -> None:
-        with self._lock:
-            self._connection.close()
+        self.store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -65,19 +70,32 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self) -> AbstractContextManager[None]:
         """Make several changes into one: all are saved, or none."""
-        with self._lock, database.reported(self.path), database.transaction(self._connection):
-            yield
+        return self.store.transaction()
 
     def entries(self, search: str = "") -> list[Entry]:
         """The creatures whose names contain `search`, oldest first."""
-        query = "SELECT id, name FROM creatures WHERE state = 'kept' AND instr(name_key, ?) ORDER BY id"
-        return [Entry(*row) for row in self._run(query, _key(search))]
+        query = "SELECT id, name FROM creatures WHERE state = 'kept' AND (?1 = '' OR instr(name_key, ?1)) ORDER BY id"
+        return [Entry(*row) for row in self._run(query, folded(search))]
+
+    def trash(self) -> list[Entry]:
+        return [Entry(*row) for row in self._run("SELECT id, name FROM creatures WHERE state = 'deleted' ORDER BY id")]
+
+    def portraits(self, creature_ids: Sequence[int]) -> Floats:
+        """(n, aspects). Those that an earlier release did not draw are drawn now."""
+        query = "SELECT creature, data FROM json_each(?) JOIN portraits ON creature = value WHERE version = ?"
+        found = dict(self._run(query, json.dumps(list(creature_ids)), portrait.VERSION))
+        lacking = {i: portrait.portrait(self.creature(i).genome.root) for i in creature_ids if i not in found}
+        if lacking:
+            found |= {creature_id: row.astype("<f4").tobytes() for creature_id, row in lacking.items()}
+            with suppress(PoolError), self.transaction():  # it may be read-only
+                for creature_id, row in lacking.items():
+                    self._keep_portrait(creature_id, row)
+        return np.frombuffer(b"".join(map(found.__getitem__, creature_ids)), "<f4").reshape(-1, len(portrait.ASPECTS))
 
     def find(self, name: str) -> Entry | None:
-        rows = self._run("SELECT id, name FROM creatures WHERE state = 'kept' AND name_key = ?", _key(name))
+        rows = self._run("SELECT id, name FROM creatures WHERE state = 'kept' AND name_key = ?", folded(name))
         return Entry(*rows[0]) if rows else None
 
     def entry(self, creature_id: int) -> Entry | None:
@@ -126,6 +144,9 @@ class Pool:
         query = "SELECT name FROM parentage JOIN creatures ON id = parent WHERE child = ? ORDER BY position"
         return [name for (name,) in self._run(query, creature_id)]
 
+    def parent_ids(self, creature_id: int) -> list[int]:
+        return [i for (i,) in self._run("SELECT parent FROM parentage WHERE child = ? ORDER BY position", creature_id)]
+
     def has_bred(self, creature_id: int) -> bool:
         query = "SELECT 1 FROM picks JOIN generations ON id = generation WHERE creature = ? AND NOT undone LIMIT 1"
         return bool(self._run(query, creature_id))
@@ -145,7 +166,9 @@ class Pool:
             )
             for table in ("members", "picks")
         )
-        return Generation(generation_id, origin, tuple(Entry(*r) for r in members), tuple(Entry(*r) for r in parents))
+        surprises = self._run("SELECT creature FROM members WHERE generation = ? AND surprise", generation_id)
+        entries = (tuple(Entry(*row) for row in rows) for rows in (members, parents))
+        return Generation(generation_id, origin, next(entries), next(entries), frozenset(i for (i,) in surprises))
 
     def add_generation(
         self,
@@ -153,24 +176,37 @@ class Pool:
         origin: Origin = "added",
         parents: Sequence[int] = (),
         copy_of: int | None = None,
+        surprises: Container[str] = (),
     ) -> int:
         """Keep creatures as a new generation, bred from the creatures with the ids `parents`. Returns its id.
 
         A creature that the pool already has is not stored twice; another of the same name is numbered.
-        Copies of the creature with the id `copy_of` share its parents.
+        Copies of the creature with the id `copy_of` share its parents. `surprises` has the names of those to mark.
         """
-        with self.transaction():
+        with self.store.changing():
             [(generation,)] = self._run(
                 "INSERT INTO generations (origin, created) VALUES (?, ?) RETURNING id", origin, time.time()
             )
-            shared = [parent for (parent,) in self._run("SELECT parent FROM parentage WHERE child = ?", copy_of)]
+            shared = self.parent_ids(copy_of) if copy_of else []
             by_name = {self._row("creatures", "name", parent)[0]: parent for parent in (*shared, *parents)}
             for position, parent in enumerate(parents):
                 self._run("INSERT INTO picks VALUES (?, ?, ?)", generation, position, parent)
-            members = dict.fromkeys(self._keep(creature, by_name) for creature in creatures)
-            for position, member in enumerate(members):
-                self._run("INSERT INTO members VALUES (?, ?, ?)", generation, position, member)
+            members = {self._keep(creature, by_name): creature.name in surprises for creature in creatures}
+            for position, member in enumerate(members.items()):
+                self._run("INSERT INTO members VALUES (?, ?, ?, ?)", generation, position, *member)
         return int(generation)
+
+    def insert(self, creature: Creature, parents: Sequence[int], original: Genome | None, created: float) -> int:
+        """Within a transaction that then puts it in a generation."""
+        name, creature = self._free_name(creature.name), replace(creature, bound=None)
+        packed = _pack(creature.to_document() | ({"original": original.genes()} if original else {}))
+        self._remember(packed, creature)
+        query = "INSERT INTO creatures (name, name_key, document, created) VALUES (?, ?, ?, ?) RETURNING id"
+        [(child,)] = self._run(query, name, folded(name), packed, created)
+        for position, parent in enumerate(parents):
+            self._run("INSERT INTO parentage VALUES (?, ?, ?)", child, position, parent)
+        self._keep_portrait(child, portrait.portrait(creature.genome.root))
+        return int(child)
 
     def adopt(self, creatures: Sequence[Creature]) -> list[int]:
         """The creatures' ids. Those that the pool lacks are first added, as a generation."""
@@ -182,21 +218,22 @@ class Pool:
 
     def rename(self, creature_id: int, name: str) -> None:
         name = clean_name(name)
-        with self.transaction():
+        with self.store.changing():
             holder = self.find(name)
             if holder and holder.id != creature_id:
                 raise PoolError(f"This pool already has a creature called {quoted(holder.name)}. Choose another name.")
             self._row("creatures", "id", creature_id)
-            self._run("UPDATE creatures SET name = ?, name_key = ? WHERE id = ?", name, _key(name), creature_id)
+            self._run("UPDATE creatures SET name = ?, name_key = ? WHERE id = ?", name, folded(name), creature_id)
 
     def reshape(self, creature_id: int, genome: Genome) -> None:
         """Give a creature another genome. Its children keep theirs, and `original` remembers its first."""
-        with self.transaction():
+        with self.store.changing():
             creature = self.creature(creature_id)
             original = self.original(creature_id) or creature.genome
             self._rewrite(
                 creature_id, replace(creature, genome=genome), None if genome == original else original.genes()
             )
+            self._keep_portrait(creature_id, portrait.portrait(genome.root))
 
     def animate(self, creature_id: int, animation: Animation) -> None:
         """Replace a creature's poses and clips."""
@@ -208,21 +245,21 @@ class Pool:
 
     def delete(self, creature_ids: Iterable[int]) -> None:
         """Hide creatures. They stay in the file, and `restore` brings them back."""
-        with self.transaction():
+        with self.store.changing():
             for creature_id in creature_ids:
                 self._run("UPDATE creatures SET state = 'deleted' WHERE id = ?", creature_id)
 
     def restore(self, creature_ids: Iterable[int]) -> None:
-        with self.transaction():
+        with self.store.changing():
             for creature_id in creature_ids:
                 if not self.entry(creature_id):
                     name = self._free_name(self._row("creatures", "name", creature_id)[0])
                     query = "UPDATE creatures SET state = 'kept', name = ?, name_key = ? WHERE id = ?"
-                    self._run(query, name, _key(name), creature_id)
+                    self._run(query, name, folded(name), creature_id)
 
     def set_undone(self, generation_id: int, undone: bool) -> None:
         """Hide a generation, and the creatures that are in no other, or bring them back."""
-        with self.transaction():
+        with self.store.changing():
             self._run("UPDATE generations SET undone = ? WHERE id = ?", undone, generation_id)
             mine = "id IN (SELECT creature FROM members WHERE generation = ?)"
             if undone:
@@ -271,15 +308,12 @@ class Pool:
     def _keep(self, creature: Creature, parents: dict[str, int]) -> int:
         if (twin := self._twin(creature)) is not None:
             return twin
-        name = self._free_name(creature.name)
-        packed = _pack(creature.to_document())
-        self._remember(packed, creature)
-        query = "INSERT INTO creatures (name, name_key, document, created) VALUES (?, ?, ?, ?) RETURNING id"
-        [(child,)] = self._run(query, name, _key(name), packed, time.time())
-        if all(parent in parents for parent in creature.parents):
-            for position, parent in enumerate(creature.parents):
-                self._run("INSERT INTO parentage VALUES (?, ?, ?)", child, position, parents[parent])
-        return int(child)
+        known = all(parent in parents for parent in creature.parents)
+        return self.insert(creature, [parents[name] for name in creature.parents if known], None, time.time())
+
+    def _keep_portrait(self, creature_id: int, row: Floats) -> None:
+        data = row.astype("<f4").tobytes()
+        self._run("INSERT OR REPLACE INTO portraits VALUES (?, ?, ?)", creature_id, portrait.VERSION, data)
 
     def _unpack(self, packed: bytes) -> Any:
         try:
@@ -289,7 +323,7 @@ class Pool:
 
     def _remember(self, packed: bytes, creature: Creature) -> Creature:
         """Checking every gene is most of the cost of reading a creature, so keep the latest few."""
-        with self._lock:
+        with self.store.lock:
             self._unpacked[packed] = creature
             if len(self._unpacked) > _REMEMBERED:
                 del self._unpacked[next(iter(self._unpacked))]
@@ -304,14 +338,6 @@ class Pool:
             raise PoolError(f"{self.path} has no number {row_id} among its {table}. Use an id that it lists.")
         return rows[0]
 
-    def _run(self, query: str, *values: object) -> list[Any]:
-        with self._lock, database.reported(self.path):
-            return self._connection.execute(query, values).fetchall()
-
 
 def _pack(document: dict[str, Any]) -> bytes:
     return zlib.compress(json.dumps(document, separators=(",", ":")).encode(), 3)
-
-
-def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name.strip()).casefold().encode(errors="replace").decode()

@@ -79,7 +79,7 @@ def test_the_generation_on_show_is_remembered_until_another_program_adds_one(doc
 def test_an_action_that_cannot_be_saved_changes_nothing(document):
     hatch(document, document.plan_roll())
     before = state(document)
-    document.pool._connection.execute("PRAGMA query_only = ON")
+    document.pool.store.run("PRAGMA query_only = ON")
     for action in (lambda: document.toggle_pick(1), lambda: document.add(rolled(1, 9)), document.undo):
         with pytest.raises(BeastwrightError, match="read-only"):
             action()

@@ -1,4 +1,5 @@
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -76,11 +77,11 @@ def test_an_action_that_fails_half_way_leaves_no_trace(pool):
 
 
 def test_a_full_disk_is_reported_and_loses_nothing(pool):
-    pool._connection.execute("PRAGMA max_page_count = 1")  # SQLite then fails as it does on a full disk
+    pool.store.run("PRAGMA max_page_count = 1")  # SQLite then fails as it does on a full disk
     with pytest.raises(BeastwrightError, match=r"test\.pool: the disk is full"):
         pool.add_generation(rolled(25, 1))
     assert len(names(pool)) == 6
-    pool._connection.execute("PRAGMA max_page_count = 100000")
+    pool.store.run("PRAGMA max_page_count = 100000")
     pool.add_generation(rolled(25, 1))
     assert len(names(pool)) == 31
 
@@ -93,7 +94,7 @@ from beastwright.core import BeastwrightError, Pool
 if os.geteuid() == 0:
     os.seteuid(65534)  # root may write anywhere
 pool = Pool(sys.argv[1])
-assert pool.meshed() == set()
+assert pool.meshed() == set() and len(pool.portraits([1])) == 1
 try:
     pool.rename(1, "New")
 except BeastwrightError as error:
@@ -103,12 +104,11 @@ except BeastwrightError as error:
         with Pool(Path(folder) / "p.pool", create=True) as pool:
             pool.add_generation([load_archetype("wolf")])
         if version == 1:
-            with closing(sqlite3.connect(pool.path)) as connection:
-                connection.executescript("DROP TABLE meshes; PRAGMA user_version = 1")
+            shutil.copy(Path(__file__).parents[1] / "samples" / "v1" / "sample.pool", pool.path)
         pool.path.chmod(0o666)
         Path(folder).chmod(0o555)
         said = subprocess.check_output([sys.executable, "-c", script, pool.path], text=True)
-    assert "read-only" in said and "['Wolf']" in said
+    assert "read-only" in said and "['Wolf'" in said
 
 
 def _text(path):

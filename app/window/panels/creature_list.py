@@ -1,10 +1,12 @@
 """A list of creatures as thumbnails with names."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from PySide6.QtCore import (
     QAbstractListModel,
+    QItemSelection,
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
@@ -45,7 +47,14 @@ class _Entries(QAbstractListModel):
         entry = self.entries[index.row()]
         if role == Qt.ItemDataRole.ToolTipRole:
             parents = self._studio.document.pool.parent_names(entry.id)
-            return plain_tip(entry.name + ("\nBred from " + " and ".join(parents) if parents else ""))
+            mark = self._studio.document.pool.marks.of(entry.id)
+            lines = (
+                entry.name,
+                ("Bred from " + " and ".join(parents)) * bool(parents),
+                ", ".join(mark.tags),
+                mark.note[:200],
+            )
+            return plain_tip("\n".join(filter(None, lines)))
         return entry.name if role == Qt.ItemDataRole.DisplayRole else None
 
 
@@ -77,6 +86,9 @@ class _Tile(QStyledItemDelegate):
                 painter.setPen(QColor(COLOURS["window"]))
                 painter.fillRect(_cross(option.rect), QColor(COLOURS["accent"]))
                 painter.drawText(_cross(option.rect), Qt.AlignmentFlag.AlignCenter, "×")
+        if badge := "♥" * studio.document.is_favourite(entry.id) + "★" * studio.document.pool.marks.of(entry.id).stars:
+            painter.setPen(QColor("#8a4d00"))
+            painter.drawText(box.adjusted(4, 1, 0, 0), badge)
         if selected:
             painter.strokePath(outline, QPen(QColor("white"), 2))
         painter.setPen(QColor(COLOURS["text" if selected else "quiet"]))
@@ -121,7 +133,10 @@ class CreatureList(QListView):
         return self.devicePixelRatioF() * max((self._tile_width - 2 * _MARGIN) / SIZE.width(), 1)
 
     def selected(self) -> list[Entry]:
-        return [self.entries[row] for row in sorted(index.row() for index in self.selectedIndexes())]
+        """Asking for the indices would make an object for each of thousands."""
+        selection = self.selectionModel().selection()
+        runs = sorted((run.top(), run.bottom() + 1) for run in map(selection.at, range(selection.size())))
+        return [entry for start, stop in runs for entry in self.entries[start:stop]]
 
     def show_entries(self, entries: Sequence[Entry]) -> None:
         """The selection stays on the same creatures."""
@@ -130,9 +145,12 @@ class CreatureList(QListView):
             self._model.beginResetModel()
             self._model.entries = entries
             self._model.endResetModel()
-            for row, entry in enumerate(entries):
-                if entry.id in selected:
-                    self.selectionModel().select(self._model.index(row), QItemSelectionModel.SelectionFlag.Select)
+            again, row = QItemSelection(), 0
+            for wanted, run in groupby(entries if selected else (), lambda entry: entry.id in selected):
+                start, row = row, row + len(list(run))
+                if wanted:
+                    again.select(self._model.index(start), self._model.index(row - 1))
+            self.selectionModel().select(again, QItemSelectionModel.SelectionFlag.Select)
         self.viewport().update()
 
     def tile_height(self, width: int) -> int:

@@ -6,14 +6,15 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from beastwright.app.window.panels.creature_list import CreatureList
 from beastwright.app.window.sliders import SliderRow
 from beastwright.app.window.studio import Studio
-from beastwright.app.window.widgets import Line, button, row, stack
+from beastwright.app.window.widgets import Choices, Line, button, row, stack
+from beastwright.core.genetics.variation import STEPS
 
 MOST_CHILDREN = 200
 _TILE = 62
 
 
 class ParentsPanel(QWidget):
-    def __init__(self, studio: Studio, clear: QAction) -> None:
+    def __init__(self, studio: Studio, clear: QAction, locks: QAction) -> None:
         super().__init__()
         self._studio = studio
         self.list = CreatureList(studio, _TILE, unpicks=True)
@@ -26,7 +27,14 @@ class ParentsPanel(QWidget):
         self.mutation.edited.connect(self._set_mutation)
         self.count.edited.connect(self._set_count)
 
-        heading = row(self._summary, button(clear, "flat"))
+        self.steps, self._locked = Choices("Steps"), button(locks, "flat")
+        self.steps.setToolTip("How far each mutation goes. Subtle seldom changes the body plan; wild often does.")
+        for name in STEPS:
+            self.steps.addItem(f"{name.title()} steps", name)
+        self.steps.activated.connect(self._set_steps)
+
+        self.steps.setFixedWidth(self.fontMetrics().horizontalAdvance("Subtle steps") + 40)
+        heading = row(self._summary, self._locked, button(clear, "flat"), self.steps)
         stack(self, self.list, heading, self.mutation, self.count, spacing=4, growing=self.list)
         studio.changed.connect(self._refresh)
 
@@ -36,12 +44,17 @@ class ParentsPanel(QWidget):
         if document.picks:
             self._summary.setText(f"{len(document.picks)} picked")
         else:
-            self._summary.setText("The parents of this generation" if document.parents else "None picked")
+            self._summary.setText("This grid's parents" if document.parents else "None picked")
+        self._locked.setVisible(bool(document.desk.locks))
+        self.steps.setCurrentIndex(self.steps.findData(document.desk.steps))
         self.mutation.show_values([document.desk.mutation])
         self.count.show_values([document.desk.count])
 
     def _set_mutation(self, values: list[float]) -> None:
         self._studio.attempt(self._studio.document.adjust, "Change Mutation", "mutation", mutation=values[0])
+
+    def _set_steps(self) -> None:
+        self._studio.attempt(self._studio.document.adjust, "Change Steps", "steps", steps=self.steps.currentData())
 
     def _set_count(self, values: list[float]) -> None:
         self._studio.attempt(self._studio.document.adjust, "Change Count", "count", count=int(values[0]))

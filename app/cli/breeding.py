@@ -1,0 +1,67 @@
+"""Turns the flags of `breed` into a litter."""
+
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+
+import numpy as np
+
+from beastwright.app.cli.inputs import read_before_creating
+from beastwright.app.cli.output import say
+from beastwright.app.desk import learner
+from beastwright.core.creature import Creature
+from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.core.genetics.generation import Litter
+from beastwright.core.genetics.locks import all_but, lock_key
+from beastwright.core.genetics.ranges import Ranges
+from beastwright.core.pool.pool import Pool
+from beastwright.core.taste.guidance import guided
+
+
+def litter(options: Namespace, parents: Sequence[Creature], ranges: Ranges) -> Litter:
+    if options.guided and options.pool is None:
+        raise BeastwrightError("--guided learns from the picks in a pool. Name one with --pool.")
+
+    def creature(word: str) -> Creature:
+        """A parent by its name or its number, or any other creature."""
+        named = {parent.name.casefold(): parent for parent in parents} | {str(i): p for i, p in enumerate(parents, 1)}
+        return named.get(word.strip().casefold()) or read_before_creating([word], options.pool)[0]
+
+    free = [lock_key(word) for words in options.vary for word in words.split(",")]
+    locks = dict.fromkeys(all_but(free) if free else (), parents[0])
+    for part, _, donor in (word.partition("=") for words in options.lock for word in words.split(",")):
+        locks[lock_key(part)] = creature(donor) if donor else parents[0]
+    favourites = []
+    for word in options.favourite:
+        if (favourite := creature(word)) not in parents:
+            raise BeastwrightError(f"The favourite {quoted(word)} is not one of the parents. Name it among them too.")
+        favourites.append(parents.index(favourite))
+    favourites = list(dict.fromkeys(favourites))
+    count = options.count - len(favourites) * options.keep_favourites
+    if count < 1 <= options.count:
+        raise BeastwrightError(f"The favourites alone would fill a count of {options.count}. Raise --count.")
+    rng = np.random.default_rng(options.seed)
+    return Litter(parents, rng, count, options.mutation, ranges, (), options.steps, locks, favourites)
+
+
+def in_pool(options: Namespace, asked: Litter, pool: Pool, ids: Sequence[int]) -> Litter:
+    """With the names that the parents have there, and guided by its past if that is wanted."""
+    kept = pool.adopt([asked.parents[place] for place in asked.favourites])
+    taste = learner(pool, ids)() if options.guided else None
+    if taste and (words := taste.words()):
+        say(f"You seem to like {', '.join(words)}.")
+    return replace(
+        asked,
+        parents=[pool.creature(parent) for parent in ids],
+        taken=[entry.name for entry in pool.entries()],
+        favourites=[ids.index(favourite) for favourite in kept],
+        guide=partial(guided, lambda: taste) if taste else None,
+    )
+
+
+def cells(options: Namespace, asked: Litter) -> Iterator[Creature]:
+    """The favourites that stay, and then the children."""
+    staying = [asked.parents[place] for place in asked.favourites if options.keep_favourites]
+    return chain(staying, replace(asked, rng=np.random.default_rng(options.seed)))

@@ -1,0 +1,58 @@
+"""The commands that work on a whole pool."""
+
+import json
+from argparse import Namespace
+
+from beastwright.app.cli.inputs import read_before_creating
+from beastwright.app.cli.output import progress, save_all, say
+from beastwright.core.pool import copying
+from beastwright.core.pool.database import check_header
+from beastwright.core.pool.pool import Pool
+from beastwright.core.pool.search import Query, search
+
+
+def add(options: Namespace) -> None:
+    creatures = read_before_creating(options.creatures, options.pool)
+    with Pool(options.pool, create=True) as pool:
+        for member in pool.generation(pool.add_generation(progress(creatures, len(creatures), "Adding"))).members:
+            print(member.name)
+
+
+def listing(options: Namespace) -> None:
+    with Pool(options.pool) as pool:
+        entries = search(pool, Query(options.search, "oldest"))
+        if not options.json:
+            print(*(f"{entry.name}\n" for entry in entries), sep="", end="")
+            return
+        numbers: dict[int, int] = {}
+        for number, generation_id in enumerate(pool.generation_ids(), 1):
+            for member in pool.generation(generation_id).members:
+                numbers.setdefault(member.id, number)
+        rows = [
+            {
+                "name": entry.name,
+                "parents": pool.creature(entry.id).parents,
+                "generation": numbers.get(entry.id),
+                **vars(pool.marks.of(entry.id)),
+            }
+            for entry in entries
+        ]
+        print(json.dumps(rows, indent=1))
+
+
+def extract(options: Namespace) -> None:
+    with Pool(options.pool) as pool:
+        entries = pool.entries()
+        save_all((pool.creature(entry.id) for entry in entries), len(entries), options.out)
+
+
+def merge(options: Namespace) -> None:
+    check_header(options.other, create=False)
+    with Pool(options.pool, create=True) as pool:
+        added = sum(map(bool, progress(copying.merge(pool, options.other), 0, "Merging", "generations")))
+    say(f"Added {added:,} generation{'s' * (added != 1)} from {options.other}.")
+
+
+def backup(options: Namespace) -> None:
+    copying.back_up(options.pool, options.out)
+    print(options.out)

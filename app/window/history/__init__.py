@@ -1,0 +1,1 @@
+"""The windows that look over a whole pool."""

@@ -1,0 +1,105 @@
+"""The Steer panel: what guidance has learned, and the locks."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QMenu, QScrollArea, QWidget
+
+from beastwright.app.desk import learner
+from beastwright.app.window.sliders import row_title
+from beastwright.app.window.studio import Studio
+from beastwright.app.window.widgets import Choices, Line, check_box, label, menu_button, push_button, row, stack
+from beastwright.core.genetics.locks import LOCKABLE, all_but
+
+
+class SteeringPanel(QWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self.guided = check_box("Learn my taste", "Breed many, and show those that suit your picks and stars.")
+        self.guided.clicked.connect(lambda on: self._adjust("Switch Guidance", guided=on))
+        self.reset = push_button("Reset", "Forget every pick and star so far.", self._forget)
+        self.learned = label(name="quiet")
+        self.learned.setWordWrap(True)
+        self.keeping = check_box("Favourites stay in the next grid", "Shift+click a creature to make it a favourite.")
+        self.keeping.clicked.connect(lambda on: self._adjust("Keep Favourites", keeping=on))
+        self.only = menu_button("Vary only", "Lock everything else to the first parent.", self._list_parts)
+        self.unlock = push_button("Unlock all", "Let every part vary.", partial(self._adjust, "Unlock All", locks={}))
+        self.locks = {key: Choices(f"Lock {title}") for key, title in LOCKABLE.items()}
+        for key, choice in self.locks.items():
+            choice.setToolTip("Every child takes this part exactly from the creature chosen here.")
+            choice.activated.connect(partial(self._lock, key))
+        content = QWidget()
+        column = stack(
+            content,
+            row(self.guided, Line(), self.reset),
+            self.learned,
+            self.keeping,
+            row(label("Locks", "heading"), Line(), self.only, self.unlock),
+            *(row(row_title(LOCKABLE[key]), choice) for key, choice in self.locks.items()),
+            spacing=4,
+        )
+        column.setContentsMargins(0, 0, 4, 0)
+        column.addStretch()
+        area = QScrollArea(widgetResizable=True)
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        area.setWidget(content)
+        stack(self, area, spacing=0, growing=area)
+        self._later = QTimer(self, singleShot=True, interval=200)
+        self._later.timeout.connect(self._learn)
+        studio.changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _adjust(self, title: str, **choices: object) -> None:
+        self._studio.attempt(self._studio.document.adjust, title, None, **choices)
+
+    def _forget(self) -> None:
+        self._studio.attempt(self._studio.document.reset_taste)
+
+    def _lock(self, key: str, index: int) -> None:
+        donor, locks = self.locks[key].itemData(index), self._studio.document.desk.locks
+        others = {part: held for part, held in locks.items() if part not in (key, f"{key}.*")}
+        if donor is None and key not in locks:  # it was only locked around some part of it
+            others = {part: held for part, held in others.items() if not part.startswith(f"{key}.")}
+        self._adjust("Lock" if donor else "Unlock", locks=others | ({key: donor} if donor else {}))
+
+    def _list_parts(self, menu: QMenu) -> None:
+        for key, title in LOCKABLE.items():
+            locks = dict.fromkeys(all_but([key]), self._studio.document.parents[0].id)
+            menu.addAction(title, partial(self._adjust, f"Vary Only {title}", locks=locks))
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        document = self._studio.document
+        desk = document.desk
+        self.guided.setChecked(desk.guided)
+        self.keeping.setChecked(desk.keeping)
+        self.learned.setEnabled(desk.guided)
+        self.only.setEnabled(bool(document.parents))
+        self.unlock.setEnabled(bool(desk.locks))
+        ids = dict.fromkeys([*(parent.id for parent in document.parents), *desk.locks.values()])
+        names = {creature: document.pool.creature(creature).name for creature in ids}
+        for key, choice in self.locks.items():
+            outer = desk.locks.get(key.partition(".")[0]) if "." in key else None
+            choice.clear()
+            choice.addItem(f"With {names[outer]}'s {key.partition('.')[0]}" if outer else "Varies", None)
+            for creature, name in names.items():
+                choice.addItem(f"Locked to {name}", creature)
+            choice.setCurrentIndex(max(choice.findData(desk.locks.get(key, desk.locks.get(f"{key}.*"))), 0))
+            choice.setEnabled(bool(names))
+        self._later.start()
+
+    def _learn(self) -> None:
+        if self._studio.open:
+            taste = learner(self._studio.document.pool, self._studio.document.desk.picks)
+            self._studio.run("Learning", (taste().words() for _ in [None]), 0, self._say)
+
+    def _say(self, found: list[list[str]]) -> None:
+        words = ", ".join(found[0])
+        self.learned.setText(
+            f"You seem to like {words}." if words else "It has learned nothing yet. Pick or star some."
+        )

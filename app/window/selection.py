@@ -1,0 +1,73 @@
+"""Which creatures a command acts on."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, Signal
+
+from beastwright.app.document import Document
+from beastwright.app.window.panels.creature_list import CreatureList
+from beastwright.app.window.showcase import Showcase
+from beastwright.core.pool.pool import Entry
+
+
+class Selection(QObject):
+    """The selection in the list last used, or else the creature on show."""
+
+    changed = Signal()
+
+    def __init__(self, showcase: Showcase, lists: Sequence[CreatureList]) -> None:
+        super().__init__(showcase)
+        self._showcase, self._lists = showcase, lists
+        self.active_list: CreatureList | None = None
+        for view in lists:
+            view.selection_changed.connect(self._follow_list)
+        showcase.changed.connect(self._follow_showcase)
+        showcase.grid.current_changed.connect(self._leave_lists)
+
+    @property
+    def listed(self) -> list[Entry]:
+        return self.active_list.selected() if self.active_list else []
+
+    @property
+    def entries(self) -> list[Entry]:
+        return self.listed or [entry for entry in [self._showcase.subject] if entry]
+
+    def scopes(self, document: Document, subjects: Sequence[Entry]) -> dict[str, list[int]]:
+        """The groups that an export might be of, likeliest first."""
+        blend = self._showcase.blend_bar.blend
+        subjects = subjects or ([blend.kept] if blend and blend.kept else [])
+        groups: list[tuple[str, Sequence[Entry]]] = [
+            (subjects[0].name if len(subjects) == 1 else "The selection", subjects),
+            ("The picked parents", document.picks),
+            ("This generation", document.members),
+            ("The whole pool", document.pool.entries()),
+        ]
+        picked = bool(subjects) and all(entry.id in document.desk.picks for entry in subjects)
+        if picked and not self.active_list and not self._showcase.viewed:
+            groups.insert(0, groups.pop(1))  # the current cell is only the last of the picks
+        return {
+            f"{title} ({len(group):,})" if len(group) > 1 else title: [entry.id for entry in group]
+            for title, group in groups
+            if group
+        }
+
+    def _follow_list(self) -> None:
+        view = self.sender()
+        if isinstance(view, CreatureList) and view.selectionModel().hasSelection():
+            self.active_list = view
+            for other in self._lists:
+                if other is not view:
+                    other.clearSelection()
+            self._showcase.grid.current = None
+            self._showcase.grid.update()
+        self.changed.emit()
+
+    def _follow_showcase(self) -> None:
+        if self._showcase.close_up and self._showcase.shown_viewport.hasFocus():
+            self._leave_lists()
+        self.changed.emit()
+
+    def _leave_lists(self) -> None:
+        self.active_list = None
+        for view in self._lists:
+            view.clearSelection()

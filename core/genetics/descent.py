@@ -1,0 +1,51 @@
+"""Which parent each part of a child came from, judged by its genes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.genetics.catalogue import CREATURE
+from beastwright.core.genetics.gene import Kind
+from beastwright.core.genetics.genome import Part
+
+
+class Share(NamedTuple):
+    part: str
+    """Its label."""
+    parents: tuple[float, ...]
+    """How much of it is from each. What they have in common is split as the rest is, and what is left is new."""
+
+
+def descent(child: Part, parents: Sequence[Part]) -> list[Share]:
+    """For one parent or two."""
+    shares = []
+    for kind in CREATURE.parts:
+        if genes := list(_genes(kind, child.many(kind.name))):
+            theirs = [defaultdict[str, list[float]](list) for _ in parents]
+            for values, parent in zip(theirs, parents, strict=True):
+                for key, value in _genes(kind, parent.many(kind.name)):
+                    values[key].append(value)
+            sources = np.array([_sources(value, [values[key] for values in theirs]) for key, value in genes])
+            votes = sources[sources.sum(axis=1) < 1.5].sum(axis=0) + 1e-12
+            split = sources.any(axis=1).mean() * votes / votes.sum()
+            shares.append(Share(kind.label, tuple(split.round(6).tolist())))
+    return shares
+
+
+def _sources(value: float, theirs: list[list[float]]) -> list[float]:
+    """1 for each parent that has the value. One that lies between the two is shared out by nearness."""
+    same = [float(value in values) for values in theirs]
+    if any(same) or len(theirs) < 2 or not all(theirs):
+        return same
+    spans = [(one, other) for one in theirs[0] for other in theirs[1] if min(one, other) < value < max(one, other)]
+    return [(value - spans[0][1]) / (gap := spans[0][0] - spans[0][1]), (spans[0][0] - value) / gap] if spans else same
+
+
+def _genes(kind: Kind, parts: Sequence[Part]) -> Iterator[tuple[str, float]]:
+    """Without their numbers, because a limb may have had another place in its parent's list."""
+    for part in parts:
+        yield from ((gene.key, part[gene.name]) for gene in kind.genes)
+        for inner in kind.parts:
+            yield from _genes(inner, part.many(inner.name))

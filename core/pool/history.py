@@ -1,0 +1,80 @@
+"""What a pool's past says: the artist's choices, and who came from whom."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.pool.pool import Entry, Pool
+from beastwright.core.taste.taste import Evidence, Round
+
+TASTE_SINCE = "taste_since"
+"""The setting that holds when the taste was last reset."""
+_MOST_ROUNDS, _MOST_RATINGS, _LARGEST_GRID = 40, 300, 200
+_LATEST_HOME = (
+    "SELECT max(generation) FROM members JOIN generations ON id = generation "
+    "WHERE creature = ? AND generation < ? AND NOT undone"
+)
+
+
+def evidence(pool: Pool, picks: Sequence[int] = ()) -> Evidence:
+    """The generations that parents were picked from, with `picks` as the latest parents, and the stars given."""
+    run, since = pool.store.run, pool.setting(TASTE_SINCE) or 0
+    query = "SELECT id FROM generations WHERE origin = 'bred' AND NOT undone AND created > ? ORDER BY id DESC LIMIT ?"
+    past = [
+        (creature, generation)
+        for (generation,) in reversed(run(query, since, _MOST_ROUNDS))
+        for (creature,) in run("SELECT creature FROM picks WHERE generation = ?", generation)
+    ]
+    chosen: dict[int, set[int]] = {}
+    for creature, before in (*past, *((pick, 2**62) for pick in picks)):
+        if (home := run(_LATEST_HOME, creature, before)[0][0]) is not None:
+            chosen[home] = chosen.pop(home, set()) | {creature}
+    rounds = []
+    for home, picked in list(chosen.items())[-_MOST_ROUNDS:]:
+        shown = run("SELECT creature FROM members WHERE generation = ? ORDER BY position LIMIT ?", home, _LARGEST_GRID)
+        members = sorted(picked.union(creature for (creature,) in shown))
+        rounds.append(Round(pool.portraits(members), np.isin(members, list(picked))))
+    query = "SELECT creature, stars FROM marks WHERE stars AND rated > ? ORDER BY rated DESC LIMIT ?"
+    stars = dict(run(query, since, _MOST_RATINGS))
+    latest = run("SELECT id FROM creatures WHERE state = 'kept' ORDER BY id DESC LIMIT ?", _LARGEST_GRID)
+    usual = np.vstack([each.portraits for each in rounds]) if rounds else pool.portraits([i for (i,) in latest])
+    return Evidence(rounds, pool.portraits(list(stars)), np.array(list(stars.values()), float), usual)
+
+
+class Row(NamedTuple):
+    generation: int
+    number: int
+    """From 1."""
+    origin: str
+    members: list[Entry]
+
+
+class Family(NamedTuple):
+    rows: list[Row]
+    parents: dict[int, list[int]]
+
+
+def family(pool: Pool, everyone: bool = True, also: int | None = None) -> Family:
+    """Each creature stands in the first generation that has it.
+
+    Short of `everyone`, only those that have been bred from or starred are there, and all of the generation `also`.
+    """
+    run = pool.store.run
+    notable = (
+        "generation = ?1 OR creature IN (SELECT creature FROM marks WHERE stars) OR creature IN "
+        "(SELECT creature FROM picks JOIN generations ON id = generation WHERE NOT undone)"
+    )
+    names, members = {entry.id: entry for entry in pool.entries()}, defaultdict(list)
+    query = f"SELECT generation, creature FROM members WHERE ?2 OR {notable} ORDER BY generation, position"
+    origins = dict(run("SELECT id, origin FROM generations WHERE NOT undone ORDER BY id"))
+    for generation, creature in run(query, also, everyone):
+        if generation in origins and creature in names:
+            members[generation].append(names.pop(creature))
+    placed, parents = {entry.id for row in members.values() for entry in row}, defaultdict(list)
+    for child, parent in run("SELECT child, parent FROM parentage ORDER BY child, position"):
+        if child in placed and parent in placed:
+            parents[child].append(parent)
+    rows = [Row(g, number, origin, members[g]) for number, (g, origin) in enumerate(origins.items(), 1) if g in members]
+    return Family(rows, dict(parents))

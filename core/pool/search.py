@@ -1,0 +1,106 @@
+"""Finds and sorts the creatures of a pool."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from beastwright.core.genetics.portrait import COLUMNS, WEIGHTS
+from beastwright.core.pool.pool import Entry, Pool
+from beastwright.core.pool.store import folded
+from beastwright.core.vectors import Floats, length
+
+ORDERS = ("newest", "oldest", "name", "stars", "largest", "smallest")
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+# A word for a part, its aspect, and how many one of that stands for.
+_PARTS = {
+    "leg": ("leg", 2), "arm": ("arm", 2), "wing": ("wing", 2), "fin": ("fin", 2), "tentacle": ("tentacle", 2),
+    "horn": ("head.horn", 2), "tusk": ("head.tusk", 2), "ear": ("head.ear", 2), "mandible": ("head.mandible", 2),
+    "antenna": ("head.antenna", 2), "tail": ("tail", 1), "crest": ("crest", 1), "mane": ("mane", 1),
+    "shell": ("shell", 1), "hump": ("torso.hump", 1),
+}  # fmt: skip
+_SYNONYMS = {"biped": "2 legs", "quadruped": "4 legs", "starred": "1 stars", "armoured": "shell", "armored": "shell"}
+_SYNONYMS |= {"with": "", "and": "", "a": "", "without": "no"}
+_NUMBER = rf"\d{{1,3}}|{'|'.join(_NUMBERS)}"
+_ANATOMY = re.compile(rf"(?<![\w#])(?:({_NUMBER})[ -])?({'|'.join(_PARTS)})(less|[gn]?e?d|s|e)?(?!\w)")
+_STARS = re.compile(rf"(?<![\w#])({_NUMBER}) ?(?:stars?|★)(?!\w)")
+_TAG = re.compile(r"#([^,#]+)")
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str = ""
+    """Words of a name, tag or note; `#tag`; `4 stars`; and anatomy, such as `winged, six legs`. All have to hold."""
+    order: str = "newest"
+    like: int | None = None
+    """A creature to sort by likeness to, in place of `order`."""
+    trash: bool = False
+
+
+def search(pool: Pool, query: Query) -> list[Entry]:
+    entries = pool.trash() if query.trash else pool.entries()
+    if text := folded(query.text):
+        entries = _matching(pool, entries, text)
+    if query.like is not None:
+        return _by(entries, length((_portraits(pool, entries) - pool.portraits([query.like])) * WEIGHTS))
+    if query.order in ("largest", "smallest"):
+        return _by(entries, _portraits(pool, entries)[:, COLUMNS["size"]] * (-1 if query.order == "largest" else 1))
+    if query.order == "name":
+        return sorted(entries, key=lambda entry: entry.name.casefold())
+    if query.order == "stars":
+        stars = pool.marks.stars()
+        return sorted(entries, key=lambda entry: (-stars.get(entry.id, 0), -entry.id))
+    return entries[:: 1 if query.order == "oldest" else -1]
+
+
+def _portraits(pool: Pool, entries: list[Entry]) -> Floats:
+    return pool.portraits([entry.id for entry in entries])
+
+
+def _by(entries: list[Entry], values: Floats) -> list[Entry]:
+    return [entries[index] for index in np.argsort(values, kind="stable").tolist()]
+
+
+def _number(word: str) -> int:
+    return _NUMBERS.index(word) if word in _NUMBERS else int(word)
+
+
+def _matching(pool: Pool, entries: list[Entry], whole: str) -> list[Entry]:
+    """A creature whose name holds the whole text is found too, whatever the words mean."""
+    found, text = {entry.id for entry in entries}, whole
+
+    def ids(query: str, *values: object) -> set[int]:
+        return {creature_id for (creature_id,) in pool.store.run(query, *values)}
+
+    def named(word: str) -> set[int]:
+        return {entry.id for entry in entries if word in entry.name.casefold()}
+
+    def take(pattern: re.Pattern[str], meaning: Callable[[re.Match[str]], set[int]]) -> None:
+        nonlocal text, found
+        for match in pattern.finditer(text):
+            found &= meaning(match)
+        text = pattern.sub(" ", text)
+
+    def built(match: re.Match[str]) -> set[int]:
+        (key, each), left = _PARTS[match[2]], sorted(found)
+        counts = pool.portraits(left)[:, COLUMNS[f"{key}.count"]] * each
+        wanted = counts == _number(match[1] or "no") if match[1] or match[3] == "less" else counts > 0
+        return set(np.array(left, int)[wanted].tolist())
+
+    take(_TAG, lambda match: ids("SELECT creature FROM tags WHERE instr(tag_key, ?) = 1", match[1].strip()))
+    text = re.sub(r"\w+", lambda word: _SYNONYMS.get(word[0], word[0]), text)
+    take(_STARS, lambda match: _starred(pool, found, _number(match[1])))
+    take(_ANATOMY, built)
+    notes = pool.store.run("SELECT creature, note FROM marks WHERE note != ''")
+    for word in text.replace(",", " ").split():
+        noted = {creature_id for creature_id, note in notes if word in folded(note)}
+        found &= named(word) | noted | ids("SELECT creature FROM tags WHERE instr(tag_key, ?)", word)
+    found |= named(whole)
+    return [entry for entry in entries if entry.id in found]
+
+
+def _starred(pool: Pool, among: set[int], least: int) -> set[int]:
+    """With 0, those that have none."""
+    stars = pool.marks.stars()
+    return {creature_id for creature_id, count in stars.items() if count >= least} if least else among - stars.keys()

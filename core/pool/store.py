@@ -1,0 +1,43 @@
+"""One connection to a pool's file, which threads may share."""
+
+import threading
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from beastwright.core.pool import database
+
+
+class Store:
+    def __init__(self, path: Path, create: bool) -> None:
+        self.path, self.lock = path, threading.RLock()
+        self._connection = database.connect(path, create)
+        self.changes = 0
+        """Goes up whenever a list of creatures may have become out of date."""
+
+    def close(self) -> None:
+        with self.lock:
+            self._connection.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self.lock, database.reported(self.path), database.transaction(self._connection):
+            yield
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """A transaction that changes which creatures there are, or what they are like."""
+        with self.transaction():
+            self.changes += 1
+            yield
+
+    def run(self, query: str, *values: object) -> list[Any]:
+        with self.lock, database.reported(self.path):
+            return self._connection.execute(query, values).fetchall()
+
+
+def folded(name: str) -> str:
+    """For comparing without regard to case."""
+    return unicodedata.normalize("NFC", name.strip()).casefold().encode(errors="replace").decode()

@@ -1,0 +1,1 @@
+"""Learns what an artist likes, and breeds toward it."""

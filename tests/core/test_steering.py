@@ -1,0 +1,118 @@
+"""Locks, steps, favourites and taste."""
+
+from collections import Counter
+from functools import partial
+from itertools import islice
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import pdist
+
+from beastwright.core import BeastwrightError, Ranges, archetype_names, load_archetype
+from beastwright.core.genetics.descent import descent
+from beastwright.core.genetics.generation import Litter
+from beastwright.core.genetics.genome import MAX_JOINTS, joint_count
+from beastwright.core.genetics.locks import LOCKABLE, all_but
+from beastwright.core.genetics.mating import Mating
+from beastwright.core.genetics.portrait import COLUMNS, WEIGHTS, portrait
+from beastwright.core.taste.guidance import guided
+from beastwright.core.taste.taste import Evidence, Round, learn
+from tests.support.creatures import bred, edited, made_of, many_jointed, rng, rolled
+
+WOLF, SPIDER, DRAGON = map(load_archetype, ("wolf", "spider", "dragon"))
+NONE = np.zeros(0)
+NECK = COLUMNS["neck.length"]
+
+
+def portraits(creatures):
+    return np.array([portrait(creature.genome.root) for creature in creatures])
+
+
+def genes_of(creature, part):
+    return {key: value for key, value in creature.genome.genes().items() if f"{key}.".startswith(f"{part}.")}
+
+
+def taste_for(column, rounds=3):
+    grids = [portraits(rolled(25, seed)) for seed in range(rounds)]
+    chosen = [Round(grid, grid[:, column] >= np.sort(grid[:, column])[-3]) for grid in grids]
+    return learn(Evidence(chosen, NONE, NONE, np.vstack(grids)))
+
+
+LONG_NECKS = taste_for(NECK)
+CREATURES = st.sampled_from([*map(load_archetype, archetype_names()), many_jointed(), *rolled(4, wildness=1)])
+
+
+@given(CREATURES, CREATURES, st.sets(st.sampled_from(sorted(LOCKABLE)), min_size=1, max_size=4), st.booleans())
+def test_locked_genes_are_identical_in_every_child(first, second, parts, guiding):
+    parts = {part for part in parts if part.partition(".")[0] not in parts - {part}}
+    locks = {part: (first, second)[len(part) % 2] for part in parts}
+    closed = Ranges({"leg.count": (1, 1), "head.size": (1, 1)})
+    guide = partial(guided, lambda: LONG_NECKS) if guiding else None
+    for child in Litter([first, second], rng(), 6, 60, closed, steps="wild", locks=locks, guide=guide):
+        assert all(genes_of(child, part) == genes_of(donor, part) for part, donor in locks.items())
+        assert joint_count(child.genome.root) <= MAX_JOINTS
+
+
+def test_unlocked_limbs_make_room_for_locked_ones_and_two_locks_may_not_fit():
+    winged = made_of({"wing.count": 2, "wing.0.segment.count": 45, "wing.1.segment.count": 45})
+    feeler = made_of({"tentacle.count": 6} | {f"tentacle.{i}.segment.count": 60 for i in range(6)})
+    (child,) = bred([feeler], 1, mutation=0, locks={"wings": winged})
+    assert genes_of(child, "wing") == genes_of(winged, "wing") and child.genome.genes()["tentacle.count"] == 0
+    with pytest.raises(BeastwrightError, match="Unlock one"):
+        bred([feeler], 1, locks={"wings": winged, "tentacles": feeler})
+    with pytest.raises(BeastwrightError, match="There is no part 'toe'"):
+        bred([feeler], 1, locks={"toe": winged})
+
+
+@pytest.mark.parametrize("part", ["head.horn", "motion", "leg"])
+def test_varying_one_part_changes_it_and_nothing_else(part):
+    children = list(Litter([DRAGON], rng(), 12, 10, Ranges(), locks=dict.fromkeys(all_but([part]), DRAGON)))
+    for child in children:
+        changed = {key for key, _ in child.genome.genes().items() ^ DRAGON.genome.genes().items()}
+        assert all(key.startswith(f"{part}.") for key in changed)
+    assert len({tuple(genes_of(child, part).items()) for child in children}) >= 11
+
+
+def test_steps_go_from_subtle_to_wild():
+    strays = [
+        np.linalg.norm((portraits(bred([WOLF], 40, steps=steps)) - portraits([WOLF])) * WEIGHTS, axis=1).mean()
+        for steps in ("subtle", "bold", "wild")
+    ]
+    assert 2 * strays[0] < strays[1] < strays[2] / 1.5
+
+
+def test_a_favourite_has_more_children():
+    roots = [creature.genome.root for creature in rolled(4)]
+    counts = Counter(
+        p for child in islice(Mating(roots, 0, favourites=[2]).children(rng()), 120) for p in child.parents
+    )
+    assert counts[2] > 1.6 * max(counts[0], counts[1], counts[3])
+
+
+def test_taste_says_what_was_picked_from_the_first_round_or_from_stars_alone():
+    assert LONG_NECKS.words()[0] == "longer necks" and "more legs" in taste_for(COLUMNS["leg.count"], 1).words()
+    grid = portraits(rolled(30))
+    winged = grid[:, COLUMNS["wing.count"]] > 0
+    assert learn(Evidence([], grid, np.where(winged, 5.0, 1), grid)).words()[0] == "wings"
+    assert learn(Evidence([], NONE, NONE, grid)).words() == []
+
+
+def test_guidance_follows_the_taste_with_variety_and_a_few_surprises():
+    parents = [WOLF, edited("wolf", {"tail.length": 1.4})]
+    litter = Litter(parents, rng(), 25, 10, Ranges(), guide=partial(guided, lambda: LONG_NECKS))
+    children = list(litter)
+    ours, plain = portraits(children), portraits(bred(parents, 25))
+    surprising = np.array([child.name in litter.surprises for child in children])
+    assert (len(children), surprising.sum()) == (25, 3)
+    assert ours[~surprising, NECK].mean() > plain[:, NECK].mean() + 0.08
+    assert pdist(ours * WEIGHTS).min() > 0.5
+    strays = np.linalg.norm((ours - ours.mean(axis=0)) * WEIGHTS, axis=1)
+    assert strays[surprising].mean() > strays[~surprising].mean()
+
+
+def test_descent_finds_whose_head_and_legs_a_child_has():
+    (child,) = bred([WOLF, SPIDER], 1, locks={"head": SPIDER, "legs": WOLF})
+    shares = dict(descent(child.genome.root, [WOLF.genome.root, SPIDER.genome.root]))
+    assert (shares["Head"], shares["Legs"]) == ((0, 1), (1, 0)) and 0.5 < sum(shares["Torso"]) <= 1
