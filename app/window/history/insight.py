@@ -34,12 +34,11 @@ class InsightWindow(QWidget):
         self.hovered: Entry | None = None
         self._job: Job | None = None
         self._studied: object = None
-        self.drift = self._plot("The traits that have moved most")
+        self.drift = self._plot("")
         self.diversity = self._plot("Diversity within each generation")
-        self.map = self._plot("The pool by likeness. Ringed is the generation on show; a click opens one")
-        self.matrix = self._plot("Traits that go together (orange) or against each other (blue)")
+        self.map = self._plot("The pool by likeness, with the generation on show ringed")
+        self.matrix = self._plot("Traits that go together (orange) or apart (blue)")
         self.scatter = self._plot("")
-        self.drift.addLegend(offset=(6, 2), labelTextColor=COLOURS["text"], verSpacing=-6)
         self.diversity.setLabel("bottom", "Generation")
         self.map.setMouseEnabled(True, True)
         self._picture, self.caption = QLabel(self.map), Line("quiet")
@@ -92,9 +91,12 @@ class InsightWindow(QWidget):
         if (insight := self.insight) is None:
             return
         dots = {"symbol": "o", "symbolSize": 5, "symbolPen": None} if len(insight.numbers) < 40 else {"symbol": None}
-        for column, colour in zip(np.argsort(-np.abs(insight.drift[-1])).tolist(), _LINES, strict=False):
+        moved = dict(zip(np.argsort(-np.abs(insight.drift[-1])).tolist(), _LINES, strict=False))
+        key = ", ".join(f"<span style='color:{colour}'>{_LABELS[column]}</span>" for column, colour in moved.items())
+        self.drift.setTitle(f"Drift: {key}", color=COLOURS["text"], size="10pt")
+        for column, colour in moved.items():
             pen, values = pg.mkPen(colour, width=2), insight.drift[:, column]
-            self.drift.plot(insight.numbers, values, pen=pen, name=_LABELS[column], symbolBrush=colour, **dots)
+            self.drift.plot(insight.numbers, values, pen=pen, symbolBrush=colour, **dots)
         self.diversity.plot(insight.numbers, insight.diversity, pen=COLOURS["text"], symbolBrush="w", **dots)
         self.diversity.setYRange(0, float(insight.diversity.max()) + 0.1)
         for plot in (self.drift, self.diversity):
@@ -156,7 +158,11 @@ class InsightWindow(QWidget):
         if picture:
             self._picture.setPixmap(picture)
             self._picture.adjustSize()
-        shown = f"{len(insight.entries):,} of {insight.total:,} creatures, each in its own colour." if insight else ""
+        shown = (
+            f"{len(insight.entries):,} of {insight.total:,} creatures, each in its own colour. Click one on the map to open it."
+            if insight
+            else ""
+        )
         self.caption.setText(entry.name if entry else shown or "The pool is empty.")
 
     def _open_hovered(self) -> None:

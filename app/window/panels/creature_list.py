@@ -86,7 +86,8 @@ class _Tile(QStyledItemDelegate):
                 painter.setPen(QColor(COLOURS["window"]))
                 painter.fillRect(_cross(option.rect), QColor(COLOURS["accent"]))
                 painter.drawText(_cross(option.rect), Qt.AlignmentFlag.AlignCenter, "×")
-        if badge := "♥" * studio.document.is_favourite(entry.id) + "★" * studio.document.pool.marks.of(entry.id).stars:
+        stars = studio.document.pool.marks.of(entry.id).stars
+        if badge := "♥" * studio.document.is_favourite(entry.id) + f"{stars}★" * bool(stars):
             painter.setPen(QColor("#8a4d00"))
             painter.drawText(box.adjusted(4, 1, 0, 0), badge)
         if selected:
