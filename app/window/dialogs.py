@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from html import escape
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QInputDialog, QMessageBox, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QInputDialog, QMessageBox, QScrollArea, QWidget
 
-from beastwright.app.window.widgets import label
+from beastwright.app.window.widgets import label, stack
 from beastwright.core.errors import BeastwrightError
 
 POOL_FILES = "Pools (*.pool);;All files (*)"
@@ -56,13 +56,17 @@ def show_shortcuts(parent: QWidget, rows: Sequence[tuple[str, str]]) -> None:
     dialog = QDialog(parent)
     dialog.setWindowTitle("Keys and Mouse")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    table, third = QGridLayout(dialog), (len(rows) + 2) // 3
+    area, page = QScrollArea(widgetResizable=True), QWidget()
+    table, third = QGridLayout(page), (len(rows) + 2) // 3
     table.setHorizontalSpacing(18)
     table.setContentsMargins(20, 16, 20, 16)
     for index, (keys, does) in enumerate(rows):
         column, line = divmod(index, third)
         table.addWidget(label(keys, "title"), line, 2 * column)
         table.addWidget(label(does, "quiet"), line, 2 * column + 1)
+    area.setWidget(page)
+    stack(dialog, area, spacing=0).setContentsMargins(0, 0, 0, 0)
+    dialog.resize((page.sizeHint() + QSize(24, 8)).boundedTo(parent.screen().availableSize() * 0.94))
     dialog.open()
 
 

@@ -9,6 +9,7 @@ from collections.abc import Generator
 from contextlib import closing, suppress
 from pathlib import Path
 
+from beastwright.core.creature import Creature
 from beastwright.core.errors import PoolError
 from beastwright.core.files import explained
 from beastwright.core.pool import database
@@ -63,6 +64,16 @@ def merge(pool: Pool, path: Path) -> Generator[int | None, None, None]:
             raise PoolError(str(error).replace(str(copy), str(path))) from error
 
 
+def _holds(ours: Creature, theirs: Creature) -> bool:
+    """Whether ours can stand for theirs with nothing lost. If not, theirs is added beside it."""
+    posed_alike = not theirs.animation or ours.animation == theirs.animation
+    return (
+        ours.genome == theirs.genome
+        and posed_alike
+        and (not (ours.bound and theirs.bound) or ours.bound == theirs.bound)
+    )
+
+
 class _Merger:
     """Two pools that were once one know their common past by when each thing was created."""
 
@@ -97,8 +108,8 @@ class _Merger:
             return self._ids[theirs]
         pool, other, creature = self._pool, self._other, self._other.with_mesh(theirs)
         [(created, state)] = other.store.run("SELECT created, state FROM creatures WHERE id = ?", theirs)
-        alike = ((i, pool.creature(i)) for i in self._born[created])
-        ours = next((i for i, c in alike if (c.genome, c.animation) == (creature.genome, creature.animation)), None)
+        alike = filter(None, (*self._born[created], pool.twin(creature)))
+        ours = next((each for each in alike if _holds(pool.with_mesh(each), creature)), None)
         if ours is None:
             parents = [self._ids[parent] for parent in other.parent_ids(theirs) if parent in self._ids]
             ours = pool.insert(creature, parents, other.original(theirs), created)

@@ -211,7 +211,7 @@ class Pool:
     def adopt(self, creatures: Sequence[Creature]) -> list[int]:
         """The creatures' ids. Those that the pool lacks are first added, as a generation."""
         with self.transaction():
-            strangers = [creature for creature in creatures if self._twin(creature) is None]
+            strangers = [creature for creature in creatures if self.twin(creature) is None]
             if strangers:
                 self.add_generation(strangers)
             return [self._keep(creature, {}) for creature in creatures]
@@ -291,7 +291,7 @@ class Pool:
         self._remember(packed, creature)
         self._run("UPDATE creatures SET document = ? WHERE id = ?", packed, creature_id)
 
-    def _twin(self, creature: Creature) -> int | None:
+    def twin(self, creature: Creature) -> int | None:
         """The id of the same genome under the same name, or under that name with a number.
 
         Poses and clips that the pool's creature does not have make it another creature, so that they are not lost.
@@ -306,7 +306,7 @@ class Pool:
         return None
 
     def _keep(self, creature: Creature, parents: dict[str, int]) -> int:
-        if (twin := self._twin(creature)) is not None:
+        if (twin := self.twin(creature)) is not None:
             return twin
         known = all(parent in parents for parent in creature.parents)
         return self.insert(creature, [parents[name] for name in creature.parents if known], None, time.time())

@@ -89,11 +89,11 @@ def test_a_merge_brings_everything_once_and_leaves_the_other_pool_alone(pool):
     assert Path("b.pool").read_bytes() == untouched
 
 
-def test_a_merge_of_older_pools_keeps_meshes_and_numbers_namesakes(pool):
+def test_a_merge_of_older_pools_keeps_meshes_and_parents(pool):
     for name in ("v1/sample.pool", "v2/meshes.pool"):
         list(copying.merge(pool, SAMPLES / name))
     assert pool.creature(pool.find("First Born").id).parents and len(pool.meshed()) == 1
-    assert pool.creature(pool.find("Wolf").id) == load_archetype("wolf")
+    assert pool.with_mesh(pool.find("Wolf").id).bound and pool.marks.of(pool.find("Wolf").id).stars == 5
 
 
 def test_a_backup_replaces_nothing_but_a_pool(pool):

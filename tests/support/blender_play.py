@@ -28,5 +28,4 @@ np.savez(
     heads=y_up(armature, (bone.head for bone in armature.pose.bones)),
     rest=y_up(skin, (vertex.co for vertex in skin.data.vertices)),
     posed=y_up(skin, (vertex.co for vertex in posed.vertices)),
-    pictures=[tuple(image.size) for image in bpy.data.images if image.users],
 )

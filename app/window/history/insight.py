@@ -158,12 +158,8 @@ class InsightWindow(QWidget):
         if picture:
             self._picture.setPixmap(picture)
             self._picture.adjustSize()
-        shown = (
-            f"{len(insight.entries):,} of {insight.total:,} creatures, each in its own colour. Click one on the map to open it."
-            if insight
-            else ""
-        )
-        self.caption.setText(entry.name if entry else shown or "The pool is empty.")
+        shown = f"{len(insight.entries):,} of {insight.total:,} creatures" if insight else "No creatures"
+        self.caption.setText(entry.name if entry else f"{shown}, in their own colours. A click on the map opens one.")
 
     def _open_hovered(self) -> None:
         if self.hovered:
