@@ -300,6 +300,7 @@ class Document:
         surprises: Container[str] = (),
     ) -> None:
         made: list[int] = []
+        donors = list(self.desk.locks.values()) if origin == "bred" else []
 
         def backward() -> None:
             self.pool.set_undone(made[0], True)
@@ -310,7 +311,7 @@ class Document:
             if made:
                 self.pool.set_undone(made[0], False)
             else:
-                made.append(self.pool.add_generation(creatures, origin, parents, copy_of, surprises))
+                made.append(self.pool.add_generation(creatures, origin, parents, copy_of, surprises, donors))
                 after["generation"] = made[0]
 
         left = tuple(pick for pick in self.desk.picks if pick not in parents)

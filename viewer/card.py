@@ -11,7 +11,7 @@ Overlay = list[tuple[QPointF, QPixmap]]
 
 CAPTION = 20
 _RADIUS = 7
-_INK = QColor(24, 26, 32)
+_INK, _MARKED = QColor(24, 26, 32), QColor(140, 20, 40)
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def paint_card(card: Card, size: QSize, ratio: float, palette: QPalette, font: Q
         line = QRectF(10, whole.height() - CAPTION - 4, whole.width() - 20, CAPTION)
         font = QFont(font)
         painter.setFont(font)
-        painter.setPen(_INK.lighter(260))
+        painter.setPen(_MARKED if card.note.endswith(("♥", "★")) else _INK.lighter(260))
         painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, card.note)
         room = int(line.width()) - painter.fontMetrics().horizontalAdvance(card.note + " ")
         name = painter.fontMetrics().elidedText(card.name, Qt.TextElideMode.ElideRight, room)

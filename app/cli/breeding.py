@@ -27,12 +27,19 @@ def litter(options: Namespace, parents: Sequence[Creature], ranges: Ranges) -> L
     def creature(word: str) -> Creature:
         """A parent by its name or its number, or any other creature."""
         named = {parent.name.casefold(): parent for parent in parents} | {str(i): p for i, p in enumerate(parents, 1)}
+        if word.strip().isdigit() and word.strip() not in named:
+            raise BeastwrightError(f"There is no parent {word.strip()}. They are numbered from 1 to {len(parents)}.")
         return named.get(word.strip().casefold()) or read_before_creating([word], options.pool)[0]
 
     free = [lock_key(word) for words in options.vary for word in words.split(",")]
-    locks = dict.fromkeys(all_but(free) if free else (), parents[0])
+    locks, said = dict.fromkeys(all_but(free) if free else (), parents[0]), set(free)
     for part, _, donor in (word.partition("=") for words in options.lock for word in words.split(",")):
-        locks[lock_key(part)] = creature(donor) if donor else parents[0]
+        if (key := lock_key(part)) in said:
+            raise BeastwrightError(f"{quoted(part)} is named twice among --lock and --vary. Name it once.")
+        said.add(key)
+        locks[key] = creature(donor) if donor else parents[0]
+    if options.keep_favourites and not options.favourite:
+        raise BeastwrightError("--keep-favourites has nobody to keep. Name one with --favourite.")
     favourites = []
     for word in options.favourite:
         if (favourite := creature(word)) not in parents:
@@ -46,7 +53,7 @@ def litter(options: Namespace, parents: Sequence[Creature], ranges: Ranges) -> L
     return Litter(parents, rng, count, options.mutation, ranges, (), options.steps, locks, favourites)
 
 
-def in_pool(options: Namespace, asked: Litter, pool: Pool, ids: Sequence[int]) -> Litter:
+def in_pool(options: Namespace, asked: Litter, pool: Pool, ids: Sequence[int], donors: Sequence[int]) -> Litter:
     """With the names that the parents have there, and guided by its past if that is wanted."""
     kept = pool.adopt([asked.parents[place] for place in asked.favourites])
     taste = learner(pool, ids)() if options.guided else None
@@ -55,6 +62,7 @@ def in_pool(options: Namespace, asked: Litter, pool: Pool, ids: Sequence[int]) -
     return replace(
         asked,
         parents=[pool.creature(parent) for parent in ids],
+        locks=dict(zip(asked.locks, map(pool.creature, donors), strict=True)),
         taken=[entry.name for entry in pool.entries()],
         favourites=[ids.index(favourite) for favourite in kept],
         guide=partial(guided, lambda: taste) if taste else None,

@@ -73,9 +73,10 @@ def breed(options: Namespace) -> None:
             _keep(breeding.cells(options, litter), options, None, "bred")
             return
         with pool.transaction():
-            ids = list(dict.fromkeys(pool.adopt(parents)))
-            litter = breeding.in_pool(options, litter, pool, ids)
-            _keep(breeding.cells(options, litter), options, pool, "bred", ids, litter.surprises)
+            known = pool.adopt([*parents, *litter.locks.values()])
+            ids, donors = list(dict.fromkeys(known[: len(parents)])), known[len(parents) :]
+            litter = breeding.in_pool(options, litter, pool, ids, donors)
+            _keep(breeding.cells(options, litter), options, pool, "bred", ids, litter.surprises, donors)
 
 
 def export(options: Namespace) -> None:
@@ -173,11 +174,12 @@ def _keep(
     origin: Origin,
     parents: Sequence[int] = (),
     surprises: Container[str] = (),
+    donors: Sequence[int] = (),
 ) -> None:
     if pool is None:
         save_all(creatures, options.count, options.out or Path())
         return
-    made = pool.add_generation(progress(creatures, options.count, "Adding"), origin, parents, surprises=surprises)
+    made = pool.add_generation(progress(creatures, options.count, "Adding"), origin, parents, None, surprises, donors)
     members = pool.generation(made).members
     if options.out:
         save_all((pool.creature(member.id) for member in members), len(members), options.out)

@@ -19,10 +19,13 @@ class Share(NamedTuple):
 
 
 def descent(child: Part, parents: Sequence[Part]) -> list[Share]:
-    """For one parent or two."""
+    """Any parents after the first two have only given locked parts."""
     shares = []
     for kind in CREATURE.parts:
-        if genes := list(_genes(kind, child.many(kind.name))):
+        own = child.many(kind.name)
+        if own and (whole := [parent.many(kind.name) == own for parent in parents]).count(True) == 1:
+            shares.append(Share(kind.label, tuple(map(float, whole))))
+        elif genes := list(_genes(kind, own)):
             theirs = [defaultdict[str, list[float]](list) for _ in parents]
             for values, parent in zip(theirs, parents, strict=True):
                 for key, value in _genes(kind, parent.many(kind.name)):
@@ -37,10 +40,12 @@ def descent(child: Part, parents: Sequence[Part]) -> list[Share]:
 def _sources(value: float, theirs: list[list[float]]) -> list[float]:
     """1 for each parent that has the value. One that lies between the two is shared out by nearness."""
     same = [float(value in values) for values in theirs]
-    if any(same) or len(theirs) < 2 or not all(theirs):
+    if any(same) or len(theirs) < 2 or not all(theirs[:2]):
         return same
     spans = [(one, other) for one in theirs[0] for other in theirs[1] if min(one, other) < value < max(one, other)]
-    return [(value - spans[0][1]) / (gap := spans[0][0] - spans[0][1]), (spans[0][0] - value) / gap] if spans else same
+    for one, other in spans[:1]:
+        same[:2] = (value - other) / (one - other), (one - value) / (one - other)
+    return same
 
 
 def _genes(kind: Kind, parts: Sequence[Part]) -> Iterator[tuple[str, float]]:

@@ -112,6 +112,7 @@ class Litter:
         def named(child: Child, surprise: bool = False) -> Creature:
             names = tuple(self.parents[index].name for index in child.parents)
             name = namer.name(naming, names)
+            names += tuple(dict.fromkeys(donor.name for donor in self.locks.values() if donor.name not in names))
             self.surprises.update([name] * surprise)
             return Creature(name, Genome(child.root), names)
 

@@ -57,10 +57,11 @@ class Mating:
                 pair.append(others[int(rng.integers(1, len(others) + 1)) - 1])
                 other = self.parents[pair[1]]
                 root = _between(root, other, rng) if blending and rng.random() < blending else cross(root, other, rng)
-            chance = share * self.chance
-            if self.locks and chance:
-                chance = max(chance, min(_FEWEST_CHANGES / (free_genes(root, self.locks) + 1), 0.7))
-            yield Child(self._lawful(mutate(root, chance, self.ranges, rng, STEPS[self.steps]), rng), tuple(pair))
+            chance, steps = share * self.chance, STEPS[self.steps]
+            if self.locks and chance:  # but parts come and go no more often, or the one that is free would often go
+                raised = max(chance, min(_FEWEST_CHANGES / (free_genes(root, self.locks) + 1), 0.7))
+                chance, steps = raised, steps._replace(rebuilding=steps.rebuilding * chance / raised)
+            yield Child(self._lawful(mutate(root, chance, self.ranges, rng, steps), rng), tuple(pair))
 
     def can_change(self, root: Part, key: str) -> bool:
         """Whether a gene is free, and the creature has a part for it to act on."""

@@ -177,18 +177,20 @@ class Pool:
         parents: Sequence[int] = (),
         copy_of: int | None = None,
         surprises: Container[str] = (),
+        donors: Iterable[int] = (),
     ) -> int:
         """Keep creatures as a new generation, bred from the creatures with the ids `parents`. Returns its id.
 
         A creature that the pool already has is not stored twice; another of the same name is numbered.
         Copies of the creature with the id `copy_of` share its parents. `surprises` has the names of those to mark.
+        `donors` are the ids of others that they may name as parents, because they have locked parts from them.
         """
         with self.store.changing():
             [(generation,)] = self._run(
                 "INSERT INTO generations (origin, created) VALUES (?, ?) RETURNING id", origin, time.time()
             )
             shared = self.parent_ids(copy_of) if copy_of else []
-            by_name = {self._row("creatures", "name", parent)[0]: parent for parent in (*shared, *parents)}
+            by_name = {self._row("creatures", "name", parent)[0]: parent for parent in (*shared, *donors, *parents)}
             for position, parent in enumerate(parents):
                 self._run("INSERT INTO picks VALUES (?, ?, ?)", generation, position, parent)
             members = {self._keep(creature, by_name): creature.name in surprises for creature in creatures}

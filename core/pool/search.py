@@ -43,7 +43,8 @@ def search(pool: Pool, query: Query) -> list[Entry]:
     if text := folded(query.text):
         entries = _matching(pool, entries, text)
     if query.like is not None:
-        return _by(entries, length((_portraits(pool, entries) - pool.portraits([query.like])) * WEIGHTS))
+        gaps = length((_portraits(pool, entries) - pool.portraits([query.like])) * WEIGHTS)
+        return _by(entries, gaps - [entry.id == query.like for entry in entries])
     if query.order in ("largest", "smallest"):
         return _by(entries, _portraits(pool, entries)[:, COLUMNS["size"]] * (-1 if query.order == "largest" else 1))
     if query.order == "name":
@@ -88,7 +89,14 @@ def _matching(pool: Pool, entries: list[Entry], whole: str) -> list[Entry]:
         wanted = counts == _number(match[1] or "no") if match[1] or match[3] == "less" else counts > 0
         return set(np.array(left, int)[wanted].tolist())
 
-    take(_TAG, lambda match: ids("SELECT creature FROM tags WHERE instr(tag_key, ?) = 1", match[1].strip()))
+    for match in _TAG.finditer(whole):
+        words = match[1].split()
+        while (
+            not (tagged := ids("SELECT creature FROM tags WHERE instr(tag_key, ?) = 1", " ".join(words))) and words[1:]
+        ):
+            words.pop()  # a tag may have spaces, so it is the longest run of words that starts one
+        found &= tagged
+        text = text.replace(match[0], " ".join(["", *match[1].split()[len(words) :]]), 1)
     text = re.sub(r"\w+", lambda word: _SYNONYMS.get(word[0], word[0]), text)
     take(_STARS, lambda match: _starred(pool, found, _number(match[1])))
     take(_ANATOMY, built)

@@ -90,6 +90,7 @@ class _Candidates:
         stale = cdist(looks, self._parents * WEIGHTS).min(axis=1) < twins
         while len(chosen) < count:
             scores = worth + 3 * variety * nearest / usual - 100 * (stale | (nearest < twins))
+            scores -= 100 * (nearest == 0)
             scores[chosen] = -np.inf
             chosen.append(int(scores.argmax()))
             nearest = np.minimum(nearest, gaps[chosen[-1]])

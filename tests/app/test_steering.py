@@ -116,10 +116,12 @@ def test_the_tree_traces_and_branches_and_insight_follows_the_mouse(artist):
     )
     assert canvas.zoom < 0.8 and (canvas.point_of(wolf.id) - at).manhattanLength() < 3
     artist.qtbot.mouseClick(canvas, LEFT, pos=at)
+    artist.document.adjust("Lock", locks={"leg": artist.document.pool.find("Spider").id})
     tree.branch.click()
     artist.focus()
     artist.settle()
     assert (artist.document.position, artist.document.generation.parents) == (3, (wolf,))
+    assert artist.document.pool.parent_names(artist.document.members[0].id) == ["Wolf"]
 
     artist.press("Shift+Y")
     window = artist.window.insight

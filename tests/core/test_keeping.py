@@ -44,6 +44,8 @@ def contents(pool):
         ("quadruped with wings", ["Dragon"]),
         ("#boss", ["Wolf"]),
         ("#act two, 4 stars", ["Wolf"]),
+        ("#boss 4 legs", ["Wolf"]),
+        ("#act two #bo", ["Wolf"]),
         ("starred wings", ["Bat"]),
         ("ÉMILE 100%", ["Wolf"]),
         ("bea", ["Bear"]),
@@ -113,6 +115,7 @@ def test_the_command_line_breeds_guided_and_locked_and_keeps_the_pool(pool, caps
     child = load_creature(f"litter/{latest.members[-1].name}.creature").genome.root
     for part, donor in (("coat", "giraffe"), ("head", "sauropod"), ("leg", "spider")):
         assert child.many(part) == load_archetype(donor).genome.root.many(part)
+    assert pool.parent_names(latest.members[-1].id)[2:] == ["Spider"]
     [only] = history.evidence(pool).rounds
     assert (only.picked.sum(), len(only.picked)) == (2, 25)
     assert main(["pool", "backup", "a.pool", "--out", "safe/b.pool"]) == 0

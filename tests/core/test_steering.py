@@ -113,6 +113,7 @@ def test_guidance_follows_the_taste_with_variety_and_a_few_surprises():
 
 
 def test_descent_finds_whose_head_and_legs_a_child_has():
-    (child,) = bred([WOLF, SPIDER], 1, locks={"head": SPIDER, "legs": WOLF})
-    shares = dict(descent(child.genome.root, [WOLF.genome.root, SPIDER.genome.root]))
-    assert (shares["Head"], shares["Legs"]) == ((0, 1), (1, 0)) and 0.5 < sum(shares["Torso"]) <= 1
+    (child,) = bred([WOLF, SPIDER], 1, locks={"head": SPIDER, "legs": DRAGON})
+    shares = dict(descent(child.genome.root, [each.genome.root for each in (WOLF, SPIDER, DRAGON)]))
+    assert child.parents[2:] == ("Dragon",)
+    assert (shares["Head"], shares["Legs"]) == ((0, 1, 0), (0, 0, 1)) and 0.5 < sum(shares["Torso"]) <= 1

@@ -1,5 +1,7 @@
 """The Family Tree window."""
 
+from itertools import accumulate
+
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
@@ -11,7 +13,7 @@ from beastwright.app.window.widgets import Line, check_box, label, push_button, 
 from beastwright.core.genetics.descent import Share, descent
 from beastwright.core.pool import history
 
-_SOURCES = "#5aa9f0", "#eb6f92"
+_SOURCES = "#5aa9f0", "#eb6f92", "#6fcf97", "#f5a93c", "#b99aef", "#e6e06a"
 _NEW = COLOURS["quiet"]
 _LINE = 21
 
@@ -38,7 +40,7 @@ class _Descent(QWidget):
                 painter.drawText(QRectF(0, line * _LINE + 8, 72, _LINE), part)
                 bar = QRectF(76, line * _LINE + 11, self.width() - 76, 11)
                 painter.fillRect(bar, QColor(_NEW))
-                for before, share, colour in zip((0, parents[0]), parents, _SOURCES, strict=False):
+                for before, share, colour in zip(accumulate(parents, initial=0.0), parents, _SOURCES, strict=False):
                     painter.fillRect(
                         QRectF(76 + before * bar.width(), bar.y(), share * bar.width(), 11), QColor(colour)
                     )
@@ -56,7 +58,9 @@ class TreeWindow(QWidget):
         self._drawn: object = None
         self.canvas, self.descent, self._name = TreeCanvas(studio), _Descent(), Line("title")
         self.everyone = check_box("Show those passed over", "And not only parents, the starred and the latest.")
-        self.branch = push_button("Branch from here", "Breed a new generation from this one alone.", self._branch)
+        self.branch = push_button(
+            "Branch from here", "Breed a new generation from this one alone, with no locks.", self._branch
+        )
         self.pick = push_button("Add as parent", "Pick it, beside the parents that are picked.", self._pick)
         self.visit = push_button("Its generation", "Show the grid that it was born in.", self._visit)
         side, hint = QWidget(), label("Drag to move, and scroll to zoom. A double click opens a creature.", "quiet")
@@ -99,14 +103,17 @@ class TreeWindow(QWidget):
         self._name.setText(entry.name if entry else "Click a creature")
         for button in (self.branch, self.pick, self.visit):
             button.setEnabled(entry is not None)
-        parents = [pool.creature(parent) for parent in pool.parent_ids(entry.id)][:2] if entry else []
+        parents = [pool.creature(parent) for parent in pool.parent_ids(entry.id)][: len(_SOURCES)] if entry else []
         roots = [parent.genome.root for parent in parents]
         self.descent.names = [f"From {parent.name}" for parent in parents]
         self.descent.shares = descent(pool.creature(entry.id).genome.root, roots) if entry and parents else []
         self.descent.update()
 
     def _branch(self) -> None:
-        if (entry := self.canvas.selected) and self._studio.attempt(self._studio.document.set_picks, [entry.id]):
+        document = self._studio.document
+        if (entry := self.canvas.selected) and self._studio.attempt(
+            document.adjust, "Branch", picks=(entry.id,), favourites=(), locks={}
+        ):
             self._studio.breed()
             self.branched.emit()
 

@@ -88,7 +88,7 @@ class _Tile(QStyledItemDelegate):
                 painter.drawText(_cross(option.rect), Qt.AlignmentFlag.AlignCenter, "×")
         stars = studio.document.pool.marks.of(entry.id).stars
         if badge := "♥" * studio.document.is_favourite(entry.id) + f"{stars}★" * bool(stars):
-            painter.setPen(QColor("#8a4d00"))
+            painter.setPen(QColor(140, 20, 40))
             painter.drawText(box.adjusted(4, 1, 0, 0), badge)
         if selected:
             painter.strokePath(outline, QPen(QColor("white"), 2))

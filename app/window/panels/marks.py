@@ -21,6 +21,7 @@ class MarksBox(QWidget):
         super().__init__()
         self._studio, self._shown = studio, Mark()
         self._ids: Sequence[int] = ()
+        self._adding = False
         self.stars = [QToolButton() for _ in range(MOST_STARS)]
         for count, star in enumerate(self.stars, 1):
             star.setObjectName("star")
@@ -42,8 +43,10 @@ class MarksBox(QWidget):
             Mark()
         ]
         tags = tuple(tag for tag in marks[0].tags if all(tag in mark.tags for mark in marks))
-        note = marks[0].note if len({mark.note for mark in marks}) == 1 else ""
+        self._adding = len({mark.note for mark in marks}) > 1 or len(creature_ids) > _MOST_COMPARED
+        note = "" if self._adding else marks[0].note
         self._ids, self._shown = creature_ids, Mark(min(mark.stars for mark in marks), tags, note)
+        self.note.setPlaceholderText("Add to their notes" if self._adding else "Note")
         self.setEnabled(bool(creature_ids))
         for count, star in enumerate(self.stars, 1):
             star.setText("★" if count <= self._shown.stars else "☆")
@@ -69,5 +72,5 @@ class MarksBox(QWidget):
     def _annotate(self) -> None:
         if self.note.isModified():
             self.note.setModified(False)
-            note = self.note.text().strip()
-            self._change("Write Note", lambda mark: replace(mark, note=note))
+            note, adding = self.note.text().strip(), self._adding
+            self._change("Write Note", lambda mark: replace(mark, note=f"{mark.note * adding}\n{note}".strip()))

@@ -38,7 +38,7 @@ class PoolPanel(QWidget):
 
     def show_like(self, entry: Entry) -> None:
         self._drop_likeness()
-        self.order.addItem(f"Like {entry.name}", entry.id)
+        self.order.addItem("Similar", entry.id)
         self.order.setCurrentIndex(self.order.count() - 1)
 
     def refresh(self) -> None:

@@ -10,7 +10,21 @@ from beastwright.app.desk import learner
 from beastwright.app.window.sliders import row_title
 from beastwright.app.window.studio import Studio
 from beastwright.app.window.widgets import Choices, Line, check_box, label, menu_button, push_button, row, stack
-from beastwright.core.genetics.locks import LOCKABLE, all_but
+from beastwright.core.genetics.genome import Part
+from beastwright.core.genetics.locks import LOCKABLE, SIZE, all_but
+from beastwright.core.genetics.portrait import parts_at
+
+_TITLES = {
+    key: "    " * (key != outer) + title
+    for outer in LOCKABLE
+    for key, title in LOCKABLE.items()
+    if key.partition(".")[0] == outer
+}
+"""With each part under the one that carries it."""
+
+
+def _has(root: Part, key: str) -> bool:
+    return key == SIZE or bool(parts_at(root, key.split(".")))
 
 
 class SteeringPanel(QWidget):
@@ -22,6 +36,8 @@ class SteeringPanel(QWidget):
         self.reset = push_button("Reset", "Forget every pick and star so far.", self._forget)
         self.learned = label(name="quiet")
         self.learned.setWordWrap(True)
+        self.learned.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.learned.setFixedHeight(3 * self.fontMetrics().lineSpacing())  # so that the rows below never move
         self.keeping = check_box("Favourites stay in the next grid", "Shift+click a creature to make it a favourite.")
         self.keeping.clicked.connect(lambda on: self._adjust("Keep Favourites", keeping=on))
         self.only = menu_button("Vary only", "Lock everything else to the first parent.", self._list_parts)
@@ -30,6 +46,7 @@ class SteeringPanel(QWidget):
         for key, choice in self.locks.items():
             choice.setToolTip("Every child takes this part exactly from the creature chosen here.")
             choice.activated.connect(partial(self._lock, key))
+        self._rows = {key: row(row_title(title), self.locks[key]) for key, title in _TITLES.items()}
         content = QWidget()
         column = stack(
             content,
@@ -37,7 +54,7 @@ class SteeringPanel(QWidget):
             self.learned,
             self.keeping,
             row(label("Locks", "heading"), Line(), self.only, self.unlock),
-            *(row(row_title(LOCKABLE[key]), choice) for key, choice in self.locks.items()),
+            *self._rows.values(),
             spacing=4,
         )
         column.setContentsMargins(0, 0, 4, 0)
@@ -67,9 +84,11 @@ class SteeringPanel(QWidget):
         self._adjust("Lock" if donor else "Unlock", locks=others | ({key: donor} if donor else {}))
 
     def _list_parts(self, menu: QMenu) -> None:
-        for key, title in LOCKABLE.items():
-            locks = dict.fromkeys(all_but([key]), self._studio.document.parents[0].id)
-            menu.addAction(title, partial(self._adjust, f"Vary Only {title}", locks=locks))
+        first = self._studio.document.parents[0].id
+        root = self._studio.document.pool.creature(first).genome.root
+        for key in (key for key in _TITLES if _has(root, key)):
+            locks = dict.fromkeys(all_but([key]), first)
+            menu.addAction(_TITLES[key], partial(self._adjust, f"Vary Only {LOCKABLE[key]}", locks=locks))
 
     def _refresh(self) -> None:
         if not self.isVisible():
@@ -82,7 +101,8 @@ class SteeringPanel(QWidget):
         self.only.setEnabled(bool(document.parents))
         self.unlock.setEnabled(bool(desk.locks))
         ids = dict.fromkeys([*(parent.id for parent in document.parents), *desk.locks.values()])
-        names = {creature: document.pool.creature(creature).name for creature in ids}
+        creatures = {creature: document.pool.creature(creature) for creature in ids}
+        names = {number: creature.name for number, creature in creatures.items()}
         for key, choice in self.locks.items():
             outer = desk.locks.get(key.partition(".")[0]) if "." in key else None
             choice.clear()
@@ -91,6 +111,8 @@ class SteeringPanel(QWidget):
                 choice.addItem(f"Locked to {name}", creature)
             choice.setCurrentIndex(max(choice.findData(desk.locks.get(key, desk.locks.get(f"{key}.*"))), 0))
             choice.setEnabled(bool(names))
+            worn = any(_has(creature.genome.root, key) for creature in creatures.values())
+            self._rows[key].setVisible(worn or key in desk.locks or "." not in key)
         self._later.start()
 
     def _learn(self) -> None:
