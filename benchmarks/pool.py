@@ -1,18 +1,23 @@
 """Times the real window on large pools, against the same window on a small one."""
 
 import argparse
+import multiprocessing
 import os
 import shutil
+import statistics
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
 import psutil
+from PySide6.QtCore import QEvent
 
+from beastwright.app.document import Document
 from beastwright.core import Pool
-from tests.support.creatures import descendants
+from tests.support.creatures import descendants, rng
 from tests.support.screen import virtual_screen
 
 
@@ -59,27 +64,51 @@ def measure(application, path):
     megabytes = psutil.Process().memory_info().rss / 2**20
     window.close()
     window.deleteLater()
+    application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     return times, megabytes
 
 
-def main():
+def alone(path):
+    """In a process of its own, so that its memory is its own."""
     from beastwright.app.window.startup import create_application
 
+    os.environ["BEASTWRIGHT_HOME"] = str(path.with_suffix(""))
+    with virtual_screen():
+        application = create_application()
+        try:
+            return measure(application, path)
+        finally:
+            application.shutdown()
+
+
+def guidance(pool):
+    """The median seconds that a generation's genomes take with it and without, learning included."""
+    document, times = Document(pool, rng()), {True: [], False: []}
+    for guided in (True, False) * 9:
+        document.desk = replace(document.desk, guided=guided)
+        start = time.perf_counter()
+        list(document.plan_breeding().creatures)
+        times[guided].append(time.perf_counter() - start)
+    return map(statistics.median, times.values())
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 10_000, 100_000])
-    sizes, stock, first = parser.parse_args().sizes, cycle(descendants(100, generations=3)), None
-    with tempfile.TemporaryDirectory() as folder, virtual_screen():
-        os.environ["BEASTWRIGHT_HOME"] = folder
-        application = create_application()
-        for size in (sizes[0], *sizes):  # the first warms the caches up
+    stock, first = cycle(descendants(100, generations=3)), None
+    with tempfile.TemporaryDirectory() as folder:
+        for size in parser.parse_args().sizes:
             with Pool(Path(folder) / "stock.pool", create=True) as pool:
                 grow(pool, size, stock)
-            times, megabytes = measure(application, Path(shutil.copy(pool.path, Path(folder) / "shown.pool")))
-            first = times if size == sizes[0] else first
-            figures = ", ".join(
-                f"{name} {seconds:.3f} s ({seconds / first[name]:.1f}x)" for name, seconds in times.items()
+                guided, plain = guidance(pool)
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                times, megabytes = process.submit(alone, shutil.copy(pool.path, Path(folder) / f"{size}.pool")).result()
+            first = first or times
+            print(
+                f"{size:,} creatures in {pool.path.stat().st_size / 2**20:.0f} MB; the window takes {megabytes:.0f} MB"
             )
-            print(f"{size:,} creatures, {pool.path.stat().st_size / 2**20:.0f} MB: {figures}; {megabytes:.0f} MB used")
+            print(f"  genomes: {guided:.3f} s guided, {plain:.3f} s plain")
+            print(*(f"  {name}: {took:.3f} s ({took / first[name]:.1f}x)" for name, took in times.items()), sep="\n")
 
 
 if __name__ == "__main__":

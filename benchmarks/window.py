@@ -105,7 +105,7 @@ def measure(width, height):
     for _ in range(3):  # the heaviest things that it does, with its caches already full
         watch.fill(window.commands["roll"].trigger)
         window.studio.export(
-            [entry.id for entry in showcase.entries[:8]], Path(os.environ["BEASTWRIGHT_HOME"]), ExportOptions()
+            [entry.id for entry in showcase.entries[:8]], Path(os.environ["BEASTWRIGHT_HOME"]), ExportOptions(), {}
         )
         showcase.view(showcase.entries[0].id)
         watch.rest(4)

@@ -63,3 +63,9 @@ def test_the_wheel_does_the_main_job_outside_the_checkout(tmp_path):
 
     creature = run("generate", "--count", "1", "--ranges", "classic")
     assert broken_rules(run("export", creature, "--out", "rigs")) == []
+
+
+def test_the_window_starts_without_the_libraries_that_only_workers_need():
+    script = "import sys, beastwright.app.cli.parser, beastwright.app.window.startup; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "PySide6" in loaded and not {"scipy", "pyqtgraph", "manifold3d", "skimage", "trimesh"} & set(loaded)

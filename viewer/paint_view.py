@@ -1,16 +1,20 @@
 """The viewport with a brush."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 
 from beastwright.core.vectors import Floats, Ints, length
-from beastwright.rig.weights import Weights
 from beastwright.viewer.host import pixel_of
 from beastwright.viewer.model import JOINTS, WEIGHTS, Model
 from beastwright.viewer.overlay import HALO, INK, Overlay
 from beastwright.viewer.picking import vertex_seen
 from beastwright.viewer.viewport import Viewport
+
+if TYPE_CHECKING:
+    from beastwright.rig.weights import Weights
 
 _SPACING = 0.3  # of the brush's radius, between dabs
 
@@ -62,7 +66,7 @@ class PaintView(Viewport):
         else:
             self.show_model(model)
 
-    def reweigh(self, model: Model, weights: Weights, vertices: Ints | slice = slice(None)) -> None:
+    def reweigh(self, model: Model, weights: "Weights", vertices: Ints | slice = slice(None)) -> None:
         fine, rough = model.surface, model.rough
         fine.vertices[vertices, JOINTS] = weights.joints[vertices]
         fine.vertices[vertices, WEIGHTS] = weights.amounts[vertices]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QMouseEvent
@@ -18,7 +18,6 @@ from beastwright.app.window.commands import COMMANDS, MOUSE, Command, build_acti
 from beastwright.app.window.donors import DonorDialog, PoseDonorDialog
 from beastwright.app.window.export_dialog import ExportDialog
 from beastwright.app.window.files import Files
-from beastwright.app.window.history.insight import InsightWindow
 from beastwright.app.window.history.tree import TreeWindow
 from beastwright.app.window.layout import Layout
 from beastwright.app.window.panels.marks import MarksBox
@@ -34,6 +33,9 @@ from beastwright.app.window.widgets import NumberField, button, message_box, spr
 from beastwright.core.pool.pool import Entry
 from beastwright.rig.motion.mover import IDLE, RUN, WALK
 from beastwright.rig.takes import clip_names
+
+if TYPE_CHECKING:
+    from beastwright.app.window.history.insight import InsightWindow
 
 _MOST_DELETED_UNASKED = 5
 _LOOKS = ("wireframe", "skeleton", "floor", "shadow")
@@ -200,6 +202,8 @@ class MainWindow(QMainWindow):
         self.tree.activateWindow()
 
     def show_insight(self) -> None:
+        from beastwright.app.window.history.insight import InsightWindow  # pyqtgraph takes a while to load
+
         if self.insight is None:
             self.insight = InsightWindow(self, self.studio)
             self.insight.opened.connect(self._open)

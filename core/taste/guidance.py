@@ -10,13 +10,12 @@ from itertools import islice
 
 import numpy as np
 from numpy.random import Generator
-from scipy.spatial.distance import cdist
 
 from beastwright.core.genetics.catalogue import GENES
 from beastwright.core.genetics.mating import Child, Mating
 from beastwright.core.genetics.portrait import ASPECTS, WEIGHTS, portrait
 from beastwright.core.taste.taste import Taste
-from beastwright.core.vectors import Floats
+from beastwright.core.vectors import Floats, length
 
 _GRID = 25
 _CROSSES, _VARIANTS, _WILD = 40, 3, 8  # for each grid
@@ -83,11 +82,11 @@ class _Candidates:
     def _greedily(self, count: int, chosen: list[int], worth: Floats, variety: float) -> list[int]:
         """A twin of a parent or of one already chosen is only taken when there is nothing else."""
         chosen, looks = list(chosen), self._portraits * WEIGHTS
-        gaps = cdist(looks, looks)
+        gaps = _gaps(looks, looks)
         usual = float(np.median(gaps)) + 1e-6
         twins = min(_TWINS, usual / 3)
         nearest = gaps[chosen].min(axis=0, initial=usual)
-        stale = cdist(looks, self._parents * WEIGHTS).min(axis=1) < twins
+        stale = _gaps(looks, self._parents * WEIGHTS).min(axis=1) < twins
         while len(chosen) < count:
             scores = worth + 3 * variety * nearest / usual - 100 * (stale | (nearest < twins))
             scores -= 100 * (nearest == 0)
@@ -99,3 +98,8 @@ class _Candidates:
 
 def _standard(values: Floats) -> Floats:
     return np.asarray((values - values.mean()) / (values.std() + 1e-9))
+
+
+def _gaps(ones: Floats, others: Floats) -> Floats:
+    """scipy has this, but would add 40 MB to the window."""
+    return length(ones[:, None] - others)

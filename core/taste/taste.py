@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from beastwright.core.genetics.portrait import ASPECTS, WEIGHTS
 from beastwright.core.vectors import Floats, dot
@@ -91,14 +90,14 @@ def learn(evidence: Evidence) -> Taste:
     weighed = [(_terms(rows, centre), picked, _FORGETTING**age) for age, (rows, picked) in enumerate(rounds[::-1])]
 
     def cost(weights: Floats) -> float:
-        surprise = sum(w * -np.log(softmax(terms @ weights)[picked] + 1e-300).sum() for terms, picked, w in weighed)
+        surprise = sum(w * -np.log(_chances(terms @ weights)[picked] + 1e-300).sum() for terms, picked, w in weighed)
         return float(weights @ (firmness @ weights / 2 - pull) + surprise)
 
     weights, curvature = np.linalg.solve(firmness, pull), firmness
     for _ in range(_NEWTON_STEPS):
         downhill, curvature = pull - firmness @ weights, firmness.copy()
         for terms, picked, weight in weighed:
-            chances = softmax(terms @ weights)
+            chances = _chances(terms @ weights)
             spread = terms - chances @ terms
             downhill += weight * spread[picked].sum(axis=0)
             curvature += weight * picked.sum() * (spread.T * chances) @ spread
@@ -110,3 +109,8 @@ def learn(evidence: Evidence) -> Taste:
 def _terms(portraits: Floats, centre: Floats) -> Floats:
     away = (portraits - centre) * WEIGHTS.astype(float)
     return np.hstack([away, -(away**2)])
+
+
+def _chances(appeals: Floats) -> Floats:
+    odds = np.exp(appeals - appeals.max())
+    return np.asarray(odds / odds.sum())
