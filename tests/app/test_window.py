@@ -245,10 +245,10 @@ def test_what_the_command_line_adds_appears(artist):
 
 def test_a_full_disk_is_reported_and_the_window_carries_on(artist):
     artist.click(1)
-    artist.document.pool._connection.execute("PRAGMA max_page_count = 1")
+    artist.document.pool.store.run("PRAGMA max_page_count = 1")
     artist.press("Space")
     assert "the disk is full" in artist.complaint()
-    artist.document.pool._connection.execute("PRAGMA max_page_count = 100000")
+    artist.document.pool.store.run("PRAGMA max_page_count = 100000")
     artist.press("Space")
     with Pool(artist.document.pool.path) as pool:
         assert (len(pool.entries()), pool.generation_ids()) == (50, [1, 2])
