@@ -42,7 +42,7 @@ class TopBar(QToolBar):
             row(
                 *(button(actions[key], icon_only=key == "pause") for key in ("idle", "walk", "run", "pause")), spacing=2
             ),
-            spacing=18,
+            spacing=8,
         )
         self._pick = button(actions["pick"])
         self._bind, self._mesh = button(actions["bind"]), button(actions["mesh"])
@@ -59,17 +59,18 @@ class TopBar(QToolBar):
         for group in (self._for_grid, self._for_viewport):
             group.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         ending = row(toggles("skin", "proxy"), self._mesh, spacing=2), self._benches, button(actions["export"])
-        bar = row(self._for_grid, self._for_viewport, *ending, spacing=14)
+        bar = row(self._for_grid, self._for_viewport, *ending, spacing=8)
         self.addWidget(bar)
         showcase.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         document, showcase = self._studio.document, self._showcase
-        self._for_grid.setVisible(not showcase.close_up)
-        self._for_viewport.setVisible(showcase.close_up)
+        shown, hidden = (self._for_grid, self._for_viewport)[:: -1 if showcase.close_up else 1]
+        hidden.hide()  # first, or the window would widen to hold both
+        self._bind.setVisible(showcase.close_up)
+        shown.show()
         for widget in (self._pick, self._benches):
             widget.setVisible(not showcase.blend_bar.blend)
-        self._bind.setVisible(showcase.close_up)
         self._mesh.setVisible(bool(document.meshed))
         self._generation.setText(f"Generation {document.position} of {len(document.generations)}")
         self._page.setText(f"Page {showcase.page + 1} of {showcase.pages}")

@@ -67,6 +67,11 @@ def test_a_mesh_is_bound_shown_placed_and_kept(artist, lumpy):
     panel, view = artist.showcase.bind_room.panel, binder.view
     assert [box.currentText() for box in panel.hints.choices.values()] == ["Guess: +z", "Guess: -y", "Guess: cm"]
     assert greenness(view) > 0.04
+    artist.window.resize(1280, 700)
+    artist.press("Esc")
+    artist.press("G")
+    artist.until(lambda: binder.showing_mesh)
+    assert artist.window.width() == 1280
     artist.press("2")
     artist.until(lambda: view.model and not binder.showing_mesh)
     assert greenness(view) == 0

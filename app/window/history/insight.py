@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from beastwright.app.insight import Insight, study
 from beastwright.app.window.jobs import Job
@@ -49,6 +49,8 @@ class InsightWindow(QWidget):
         layout.addWidget(self.matrix, 0, 1, 2, 1)
         layout.addWidget(self.scatter, 2, 1)
         layout.addWidget(self.caption, 3, 0, 1, 2)
+        for column in (0, 1):
+            layout.setColumnStretch(column, 1)
         for line, stretch in enumerate((4, 3, 6)):
             layout.setRowStretch(line, stretch)
         self.matrix.scene().sigMouseMoved.connect(self._hover_matrix)
@@ -67,6 +69,7 @@ class InsightWindow(QWidget):
         plot.setTitle(title, color=COLOURS["text"], size="10pt")
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
+        plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         for side in ("left", "bottom"):
             plot.getAxis(side).setPen(COLOURS["hover"])
             plot.getAxis(side).setTextPen(COLOURS["quiet"])

@@ -16,11 +16,11 @@ from beastwright.core.genetics.portrait import parts_at
 
 _TITLES = {
     key: "    " * (key != outer) + title
-    for outer in LOCKABLE
+    for outer in ("leg", "tail", "coat", "head", *LOCKABLE)
     for key, title in LOCKABLE.items()
     if key.partition(".")[0] == outer
 }
-"""With each part under the one that carries it."""
+"""The likeliest first, with each part under the one that carries it."""
 
 
 def _has(root: Part, key: str) -> bool:
