@@ -134,21 +134,21 @@ class Document:
         desk = self.desk
         rng = self.rng.spawn(1)[0]
         return Brood(
-            generate(rng, desk.count, ranges=desk.ranges, wildness=desk.wildness, taken=self._names()),
+            generate(rng, desk.count, ranges=desk.ranges, wildness=desk.wildness, taken=self.pool.names()),
             desk.count,
             "rolled",
         )
 
     def plan_breeding(self) -> Brood:
         desk, ids = self.desk, tuple(parent.id for parent in self.parents)
-        litter = desk.litter(self.pool, ids, self.rng.spawn(1)[0], self._names())
+        litter = desk.litter(self.pool, ids, self.rng.spawn(1)[0], self.pool.names())
         creatures = chain(map(self.pool.creature, desk.staying(ids)), iter(litter))
         return Brood(creatures, desk.count, "bred", ids, litter.surprises)
 
     def plan_blending(self) -> Brood:
         """A grid with the four parents at its corners."""
         ids = tuple(parent.id for parent in self.parents)
-        creatures = blending.spanning([self.pool.creature(i) for i in ids], self.rng.spawn(1)[0], self._names())
+        creatures = blending.spanning([self.pool.creature(i) for i in ids], self.rng.spawn(1)[0], self.pool.names())
         return Brood(creatures, blending.SIDE**2, "blended", ids)
 
     def add(
@@ -164,7 +164,7 @@ class Document:
     def keep_blend(self, ends: tuple[int, int], share: float) -> Entry:
         """Keep a creature from between two others, in a generation with one of them on each side."""
         first, second = map(self.pool.creature, ends)
-        self._add([first, blending.between(first, second, share, self.rng, self._names()), second], "blended", ends)
+        self._add([first, blending.between(first, second, share, self.rng, self.pool.names()), second], "blended", ends)
         return self.members[1]
 
     def reshape(self, creature_id: int, label: str, genome: Genome) -> None:
@@ -278,9 +278,6 @@ class Document:
         if self._undone:
             self._apply(self._undone[-1].redo)
             self._done.append(self._undone.pop())
-
-    def _names(self) -> list[str]:
-        return [name for (name,) in self.pool.store.run("SELECT name FROM creatures WHERE state = 'kept'")]
 
     def _reshaping(self, creature_id: int, genome: Genome) -> Callable[[], None]:
         def change() -> None:

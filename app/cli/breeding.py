@@ -63,7 +63,7 @@ def in_pool(options: Namespace, asked: Litter, pool: Pool, ids: Sequence[int], d
         asked,
         parents=[pool.creature(parent) for parent in ids],
         locks=dict(zip(asked.locks, map(pool.creature, donors), strict=True)),
-        taken=[entry.name for entry in pool.entries()],
+        taken=pool.names(),
         favourites=[ids.index(favourite) for favourite in kept],
         guide=partial(guided, lambda: taste) if taste else None,
     )

@@ -61,7 +61,7 @@ def generate(options: Namespace) -> None:
 
     next(roll([]))  # bad flags are refused before a pool is created
     with optional_pool(options.pool, create=True) as pool:
-        _keep(roll(_names(pool)), options, pool, "rolled")
+        _keep(roll(pool.names() if pool else []), options, pool, "rolled")
 
 
 def breed(options: Namespace) -> None:
@@ -153,10 +153,6 @@ def _ranges(options: Namespace) -> Ranges:
     own = {path.stem.casefold(): path for path in places.presets_folder().glob("*.ranges")}
     is_other = options.ranges.lower() in preset_names() or os.path.isfile(options.ranges)  # noqa: PTH113
     return load_ranges(options.ranges if is_other else own.get(options.ranges.casefold(), options.ranges))
-
-
-def _names(pool: Pool | None) -> list[str]:
-    return [entry.name for entry in pool.entries()] if pool else []
 
 
 def _latest_generation(path: Path | None) -> list[Creature]:

@@ -79,6 +79,10 @@ class Pool:
         query = "SELECT id, name FROM creatures WHERE state = 'kept' AND (?1 = '' OR instr(name_key, ?1)) ORDER BY id"
         return [Entry(*row) for row in self._run(query, folded(search))]
 
+    def names(self) -> list[str]:
+        """Those that are taken."""
+        return [name for (name,) in self._run("SELECT name FROM creatures WHERE state = 'kept'")]
+
     def trash(self) -> list[Entry]:
         return [Entry(*row) for row in self._run("SELECT id, name FROM creatures WHERE state = 'deleted' ORDER BY id")]
 
