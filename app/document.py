@@ -28,6 +28,7 @@ from beastwright.core.pool.pool import Entry, Generation, Origin, Pool
 from beastwright.core.sculpt.bound import Bound
 
 _ADDING = {"rolled": "Roll", "bred": "Breed", "added": "Add Creatures", "blended": "Blend", "designed": "Keep as Copy"}
+_ADDING["rated"] = "Keep Winners"
 
 
 @dataclass(frozen=True)
@@ -160,6 +161,10 @@ class Document:
     ) -> None:
         """Keep a new generation and show it. Breeding uses the picks up; rolling leaves them."""
         self._add(creatures, origin, parents, surprises=surprises)
+
+    def keep_rated(self, creatures: Sequence[Creature], as_parents: bool) -> None:
+        """Keep a crowd's winners as a generation. As parents, they take the place of the picks."""
+        self._add(creatures, "rated", (), picking=as_parents)
 
     def keep_blend(self, ends: tuple[int, int], share: float) -> Entry:
         """Keep a creature from between two others, in a generation with one of them on each side."""
@@ -295,6 +300,7 @@ class Document:
         take_back_first: Callable[[], None] = _nothing,
         copy_of: int | None = None,
         surprises: Container[str] = (),
+        picking: bool = False,
     ) -> None:
         made: list[int] = []
         donors = list(self.desk.locks.values()) if origin == "bred" else []
@@ -310,6 +316,8 @@ class Document:
             else:
                 made.append(self.pool.add_generation(creatures, origin, parents, copy_of, surprises, donors))
                 after["generation"] = made[0]
+                if picking:
+                    after["picks"] = tuple(member.id for member in self.pool.generation(made[0]).members)
 
         left = tuple(pick for pick in self.desk.picks if pick not in parents)
         after: dict[str, Any] = {"generation": None, "picks": left}

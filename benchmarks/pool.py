@@ -60,7 +60,7 @@ def measure(application, path):
     window.pool.search.clear()
     times["similar"] = timed(lambda: window.pool.show_like(window.document.members[0]))
     times["tree"] = timed(window.show_tree)
-    times["insight"] = timed(window.show_insight, lambda: window.insight.insight)
+    times["insight"] = timed(window.show_insight, lambda: window.satellites.insight.insight)
     megabytes = psutil.Process().memory_info().rss / 2**20
     window.close()
     window.deleteLater()

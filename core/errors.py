@@ -21,3 +21,8 @@ def quoted(value: object, limit: int = 60) -> str:
     """A user's value as it should stand in a one-line message."""
     text = repr(value)
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def check_range(what: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise BeastwrightError(f"The {what} {value:,} is beyond its limit. Use {low:,} to {high:,}.")

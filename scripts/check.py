@@ -8,11 +8,17 @@ from environment import ROOT, WINDOW_PACKAGES, install_project, install_system_p
 
 VALIDATOR = "gltf-validator@2.0.0-dev.3.10"
 TOOLS = ROOT / ".tools"
-PROGRAM_PACKAGES = {"Xvfb": ["xvfb"], "blender": ["blender", "python3-numpy"], "npm": ["nodejs", "npm"], "git": ["git"]}
+PROGRAM_PACKAGES = {
+    "Xvfb": ["xvfb"],
+    "blender": ["blender", "python3-numpy"],
+    "chromium": ["chromium"],
+    "npm": ["nodejs", "npm"],
+    "git": ["git"],
+}
 
 
 def install_readers() -> None:
-    """The tests check our exports with other people's programs."""
+    """The tests check our exports and our web page with other people's programs."""
     absent = [
         package for program, packages in PROGRAM_PACKAGES.items() if not shutil.which(program) for package in packages
     ]

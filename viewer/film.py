@@ -23,6 +23,7 @@ MOST_FILMED = 25
 _FRAME_MS = {"gif": 40, "webp": 1000 / FRAME_RATE}  # a GIF counts in hundredths of a second
 _TURN_SECONDS, _SHARED_SECONDS = 4.0, 2.4
 _LINE_SPACING = 0.2  # about, against the creature's size
+_HASTY_FRAMES = 36
 _MOST_PIXELS = 80_000_000  # over all frames, which the encoders hold at once
 
 
@@ -77,8 +78,12 @@ def film(
     models: Sequence[Model],
     options: FilmOptions,
     progress: Callable[[range], Iterable[int]] = iter,
+    hasty: bool = False,
 ) -> bytes:
-    """The models have rigs. In a grid, each loop is stretched a little so that they all end together."""
+    """The models have rigs. In a grid, each loop is stretched a little so that they all end together.
+
+    A `hasty` film has fewer frames, is packed less tightly, and casts no shadows on a software driver.
+    """
     actors = [_Actor(creature, model, options.clip) for creature, model in zip(creatures, models, strict=True)]
     seconds = max(actor.seconds for actor in actors)
     if len(actors) > 1 and actors[0].loop:
@@ -86,20 +91,20 @@ def film(
     columns = math.ceil(math.sqrt(len(actors)))
     names = [creature.name for creature in creatures] if len(actors) > 1 else [""]
     page = Page(names, columns, options.width)
-    count = min(max(round(1000 * seconds / _FRAME_MS[options.format]), 1), _MOST_PIXELS // math.prod(page.size))
+    most = min(_MOST_PIXELS // math.prod(page.size), _HASTY_FRAMES if hasty else math.inf)
+    count = int(min(max(round(1000 * seconds / _FRAME_MS[options.format]), 1), most))
 
     def frames() -> Iterator[Image.Image]:
         with headless_renderer(len(actors)) as renderer:
             for frame in progress(range(count)):
                 laps = (round(seconds / actor.seconds) if actor.loop else 1 for actor in actors)
-                yield page.drawn(
-                    renderer, (a.shot(frame / count * lap % 1) for a, lap in zip(actors, laps, strict=True))
-                )
+                shots = (actor.shot(frame / count * lap % 1) for actor, lap in zip(actors, laps, strict=True))
+                yield page.drawn(renderer, shots, hasty)
 
-    return _encoded(list(frames()), seconds, options.format)
+    return _encoded(list(frames()), seconds, options.format, hasty)
 
 
-def _encoded(frames: list[Image.Image], seconds: float, kind: FilmFormat) -> bytes:
+def _encoded(frames: list[Image.Image], seconds: float, kind: FilmFormat, hasty: bool) -> bytes:
     """A GIF's frames share one palette, or the backdrop would flicker."""
     tick = 10 if kind == "gif" else 1
     durations = (np.diff(np.linspace(0, 1000 * seconds / tick, len(frames) + 1).round()) * tick).astype(int).tolist()
@@ -108,6 +113,8 @@ def _encoded(frames: list[Image.Image], seconds: float, kind: FilmFormat) -> byt
             np.vstack([np.asarray(f)[::2, ::2] for f in frames[:: len(frames) // 6 + 1]])
         ).quantize(255)
         frames = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
-    file = io.BytesIO()
-    frames[0].save(file, kind, save_all=True, append_images=frames[1:], duration=durations, loop=0, quality=82)
+    file, effort = io.BytesIO(), {"method": 0, "kmax": 1} if hasty else {}
+    frames[0].save(
+        file, kind, save_all=True, append_images=frames[1:], duration=durations, loop=0, quality=82, **effort
+    )
     return file.getvalue()

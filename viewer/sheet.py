@@ -53,11 +53,11 @@ class Page:
         self._caption = max(self._cell[1] // 10, 20)
         self._font = font(self._caption // 2)
 
-    def drawn(self, renderer: "Renderer", shots: Shots) -> Image.Image:
+    def drawn(self, renderer: "Renderer", shots: Shots, hasty: bool = False) -> Image.Image:
         from beastwright.viewer.renderer import Look  # OpenGL binds to its platform on import, so after the context
 
         (width, height), gap, page = self._cell, self._gap, Image.new("RGB", self.size, _PAGE)
-        look = Look(studio=width > _SMALL, floor=not gap)
+        look = Look(studio=width > _SMALL and not (hasty and renderer.software), floor=not gap)
         for index, (name, (model, camera, posed)) in enumerate(zip(self._names, shots, strict=True)):
             cell = Image.fromarray(renderer.picture(width, height, model, camera, look, posed))
             ImageDraw.Draw(cell).text(

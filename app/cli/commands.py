@@ -1,7 +1,6 @@
 """What each command does. Results go to stdout and progress to stderr."""
 
 import json
-import os
 from argparse import Namespace
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import partial
@@ -11,20 +10,26 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from beastwright.app import batches, display, places
+from beastwright.app import batches, display
 from beastwright.app.cli import breeding
-from beastwright.app.cli.inputs import Inputs, checked_inputs, export_options, optional_pool, read_before_creating
+from beastwright.app.cli.inputs import (
+    Inputs,
+    checked_inputs,
+    chosen_ranges,
+    export_options,
+    optional_pool,
+    read_before_creating,
+)
 from beastwright.app.cli.meshes import mesh_facts
 from beastwright.app.cli.output import ending_of, progress, save_all, say, some_workers
 from beastwright.app.workers import in_order, prepare_model
 from beastwright.core.creature import Creature
 from beastwright.core.files import write_atomically
 from beastwright.core.genetics import generation
-from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names
 from beastwright.core.pool.pool import Origin, Pool
 from beastwright.rig.controls.rig import Rig
-from beastwright.rig.formats.extras import check_packages
 from beastwright.rig.formats.options import ExportOptions, Geometry
+from beastwright.rig.formats.packages import check_packages
 from beastwright.rig.formats.sources import NoCreatureError
 from beastwright.rig.motion.mover import Mover
 from beastwright.rig.skeleton import build_skeleton
@@ -53,7 +58,7 @@ def generate(options: Namespace) -> None:
         return generation.generate(
             rng,
             options.count,
-            ranges=_ranges(options),
+            ranges=chosen_ranges(options),
             archetype=options.archetype,
             wildness=wildness,
             taken=taken,
@@ -66,7 +71,7 @@ def generate(options: Namespace) -> None:
 
 def breed(options: Namespace) -> None:
     parents = read_before_creating(options.creatures, options.pool)
-    litter = breeding.litter(options, parents, _ranges(options))
+    litter = breeding.litter(options, parents, chosen_ranges(options))
     iter(litter)  # bad flags are refused before a pool is created
     with optional_pool(options.pool, create=True) as pool:
         if pool is None:
@@ -145,14 +150,6 @@ def info(options: Namespace) -> None:
         else:
             shown = str(len(value) if isinstance(value, dict | list) else value)
         print(f"{key}: {shown}")
-
-
-def _ranges(options: Namespace) -> Ranges:
-    if options.ranges is None:
-        return Ranges()
-    own = {path.stem.casefold(): path for path in places.presets_folder().glob("*.ranges")}
-    is_other = options.ranges.lower() in preset_names() or os.path.isfile(options.ranges)  # noqa: PTH113
-    return load_ranges(options.ranges if is_other else own.get(options.ranges.casefold(), options.ranges))
 
 
 def _latest_generation(path: Path | None) -> list[Creature]:

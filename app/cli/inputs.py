@@ -12,9 +12,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from beastwright.app import places
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.generation import MAX_COUNT
+from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names
 from beastwright.core.pool.pool import Pool
 from beastwright.rig.formats.options import PRESETS, ExportOptions
 from beastwright.rig.formats.sources import read_creature
@@ -57,6 +59,14 @@ def checked_inputs(words: Sequence[str], pool: Pool | None) -> Inputs:
 def read_before_creating(words: Sequence[str], path: Path | None) -> list[Creature]:
     with optional_pool(path if path and path.is_file() and path.stat().st_size else None) as pool:
         return list(checked_inputs(words, pool))
+
+
+def chosen_ranges(options: Namespace) -> Ranges:
+    if options.ranges is None:
+        return Ranges()
+    own = {path.stem.casefold(): path for path in places.presets_folder().glob("*.ranges")}
+    is_other = options.ranges.lower() in preset_names() or os.path.isfile(options.ranges)
+    return load_ranges(options.ranges if is_other else own.get(options.ranges.casefold(), options.ranges))
 
 
 def export_options(options: Namespace, **flags: Any) -> ExportOptions:

@@ -10,8 +10,8 @@ from beastwright.core.creature import Creature, save_creature
 from beastwright.core.errors import FileError
 from beastwright.core.sculpt.axes import Hints
 from beastwright.rig.formats.destination import FAMILIES, Destination
-from beastwright.rig.formats.extras import check_packages
 from beastwright.rig.formats.options import FORMATS
+from beastwright.rig.formats.packages import check_packages
 
 if TYPE_CHECKING:
     from beastwright.core.sculpt.sculpt import Sculpt

@@ -7,7 +7,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
-from beastwright.app.cli import commands, meshes, pools
+from beastwright.app.cli import commands, crowd, meshes, pools
+from beastwright.app.crowd.hosting import LOOPBACK
+from beastwright.core.crowd.terms import CLIPS, Terms
 from beastwright.core.errors import quoted
 from beastwright.core.genetics.archetypes import archetype_names
 from beastwright.core.genetics.generation import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS
@@ -17,7 +19,7 @@ from beastwright.core.sculpt.axes import AXES, UNITS
 from beastwright.rig.formats.options import FORMATS, GEOMETRIES, PRESETS
 from beastwright.viewer.picture_options import PAPERS
 
-_COMMANDS = ("generate", "breed", "export", "sheet", "concept", "film", "bind", "fit", "info", "pool")
+_COMMANDS = ("generate", "breed", "export", "sheet", "concept", "film", "bind", "fit", "serve", "info", "pool")
 _CREATURE = "a .creature file, an exported GLB, or a name in --pool"
 
 
@@ -45,6 +47,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     _making_commands(group)
     _output_commands(group)
     _mesh_commands(group)
+    _serve_command(group)
     _pool_commands(group)
     return parser.parse_args(_with_axes_attached(arguments))
 
@@ -64,10 +67,10 @@ def _command(
     return parser
 
 
-def _at_least(least: int) -> Callable[[str], int]:
+def _at_least(least: int, most: float = math.inf) -> Callable[[str], int]:
     def number(text: str) -> int:
-        if int(text) < least:
-            raise argparse.ArgumentTypeError(f"use a whole number from {least}")
+        if not least <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"use a whole number from {least}" + f" to {most}" * (most < math.inf))
         return int(text)
 
     return number
@@ -237,6 +240,28 @@ def _mesh_commands(group: Any) -> None:
         parser.add_argument("--unit", choices=UNITS, help="what its numbers measure")
 
 
+def _serve_command(group: Any) -> None:
+    example, usual = "serve team.pool --brief 'a friendly, heavy swamp grazer'", Terms()
+    serve = _command(group, "serve", crowd.serve, "Have a team breed toward a brief, from their browsers.", example)
+    add = serve.add_argument
+    add("pool", type=Path, metavar="POOL", help="the .pool file to keep it all in; a missing one is created")
+    add("--brief", required=True, metavar="TEXT", help="what raters should look for; the same text resumes")
+    add("--host", default=LOOPBACK, help="0.0.0.0 opens it to the network (default %(default)s)")
+    add("--port", type=_at_least(0, 65535), metavar="N", help="(default: the one that it had before, or a free one)")
+    add("--new-link", action="store_true", help="on resuming, make the old link stop working")
+    add("--start-from", nargs="+", default=[], metavar="CREATURE", help="seed the first generation")
+    add("--vary", action="append", metavar="GENES,...", help="breed only these: motion, coat, shape, legs, tail.length")
+    add("--count", type=int, metavar="N", help=f"candidates in a generation (default {usual.count})")
+    add("--min-ratings", type=int, metavar="N", help=f"that each candidate needs (default {usual.least_ratings})")
+    add("--min-seconds", type=float, metavar="S", help=f"that a generation lasts (default {usual.least_seconds})")
+    add("--mutation", type=float, metavar="PERCENT", help=f"as for breed (default {usual.mutation})")
+    add("--wildness", type=float, metavar="W", help=f"as for generate (default {usual.wildness})")
+    add("--ranges", metavar="FILE|PRESET", help="as for generate")
+    add("--clip", choices=CLIPS, help=f"what raters see them do (default {usual.clip})")
+    add("--seed", type=_at_least(0), metavar="N", help="the same seed gives the same first generation")
+    add("--jobs", type=_at_least(1), metavar="N", help="processes that draw (default: one a core)")
+
+
 def _pool_commands(group: Any) -> None:
     pool = _command(group, "pool", None, "Add to, list, unpack, merge or back up a pool.", "pool list mine.pool")
     actions = pool.add_subparsers(required=True, metavar="ACTION")
@@ -259,7 +284,10 @@ def _pool_commands(group: Any) -> None:
     backup = _command(
         actions, "backup", pools.backup, "Copy a pool, even one in use.", "pool backup a.pool --out b.pool"
     )
-    for parser in (add, listing, extract, merge, backup):
+    ratings = _command(actions, "ratings", crowd.ratings, "Write a brief's ratings.", "pool ratings a.pool --out a.csv")
+    ratings.add_argument("--brief", metavar="TEXT", help="(default: the newest)")
+    ratings.add_argument("--out", type=Path, required=True, metavar="FILE.csv", help="the table to write")
+    for parser in (add, listing, extract, merge, backup, ratings):
         parser.add_argument("pool", type=Path, metavar="POOL", help="a .pool file")
     _creatures(add)
     merge.add_argument("other", type=Path, metavar="OTHER", help="the pool to take from, which is not changed")

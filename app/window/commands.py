@@ -156,8 +156,11 @@ COMMANDS = (
             lambda w: w.studio.attempt(w.document.walk, 1),
             lambda w: w.document.position < len(w.document.generations), icon="right"),
     Command("tree", "&Breed", "Family Tree", ("Y",), "See who came from whom, and branch from any ancestor",
-            lambda w: w.show_tree(), starts_group=True),
-    Command("insight", "&Breed", "Insight", ("Shift+Y",), "Chart the pool's traits", lambda w: w.show_insight()),
+            lambda w: w.satellites.show_tree(next((entry.id for entry in w.subjects()), None)), starts_group=True),
+    Command("insight", "&Breed", "Insight", ("Shift+Y",), "Chart the pool's traits",
+            lambda w: w.satellites.show_insight()),
+    Command("crowd", "&Breed", "Crowd Rating", ("Shift+C",), "Have a team breed toward a brief, from their browsers",
+            lambda w: w.satellites.show_crowd()),
 
     Command("design", "&Design", "Design Creature", ("D",), "Shape the selected creature with sliders and handles",
             lambda w: w.toggle_design(), lambda w: w.subjects(), lambda w: w.designing_subject(), "Design",

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QMouseEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QMenu, QMessageBox
 
 from beastwright.app.design import Design
 from beastwright.app.document import Document
@@ -18,13 +18,13 @@ from beastwright.app.window.commands import COMMANDS, MOUSE, Command, build_acti
 from beastwright.app.window.donors import DonorDialog, PoseDonorDialog
 from beastwright.app.window.export_dialog import ExportDialog
 from beastwright.app.window.files import Files
-from beastwright.app.window.history.tree import TreeWindow
 from beastwright.app.window.layout import Layout
 from beastwright.app.window.panels.marks import MarksBox
 from beastwright.app.window.panels.parents import ParentsPanel
 from beastwright.app.window.panels.pool import PoolPanel
 from beastwright.app.window.panels.ranges import RangesPanel
 from beastwright.app.window.panels.steering import SteeringPanel
+from beastwright.app.window.satellites import Satellites
 from beastwright.app.window.selection import Selection
 from beastwright.app.window.showcase import Showcase
 from beastwright.app.window.studio import Studio
@@ -34,9 +34,6 @@ from beastwright.core.pool.pool import Entry
 from beastwright.rig.motion.mover import IDLE, RUN, WALK
 from beastwright.rig.takes import clip_names
 
-if TYPE_CHECKING:
-    from beastwright.app.window.history.insight import InsightWindow
-
 _MOST_DELETED_UNASKED = 5
 _LOOKS = ("wireframe", "skeleton", "floor", "shadow")
 
@@ -45,6 +42,7 @@ class MainWindow(QMainWindow):
     studio: Studio
     showcase: Showcase
     files: Files
+    satellites: Satellites
 
     def __init__(self, studio: Studio, settings: QSettings) -> None:
         """The studio already has a pool open."""
@@ -61,8 +59,7 @@ class MainWindow(QMainWindow):
             key: button(self.commands[key]) for key in ("view", "like", "pick", "rename", "delete", "restore")
         }
         self.pool = PoolPanel(studio, self.marks, spread(*self._buttons.values()))
-        self.tree: TreeWindow | None = None
-        self.insight: InsightWindow | None = None
+        self.satellites = Satellites(self, studio)
         self.ranges = RangesPanel(studio)
         self.hints = HintBar(studio, self.showcase)
         self.files = Files(self, studio, settings, self.ranges, self.showcase)
@@ -78,6 +75,8 @@ class MainWindow(QMainWindow):
         for view in (self.parents.list, self.pool.list):
             view.opened.connect(self._open)
             view.customContextMenuRequested.connect(self._list_menu)
+        self.satellites.opened.connect(self._open)
+        self.satellites.grid_wanted.connect(self.showcase.show_grid)
         self.showcase.grid.menu_wanted.connect(self._creature_menu)
         self.selection.changed.connect(self._update_commands)
         self.pool.order.currentIndexChanged.connect(self._update_commands)
@@ -192,28 +191,8 @@ class MainWindow(QMainWindow):
     def show_locks(self) -> None:
         self._layout.reveal("Steer")
 
-    def show_tree(self) -> None:
-        if self.tree is None:
-            self.tree = TreeWindow(self, self.studio)
-            self.tree.opened.connect(self._open)
-            self.tree.branched.connect(self.showcase.show_grid)
-            self.tree.branched.connect(self.tree.hide)  # it would cover the grid
-        self.tree.reveal(next((entry.id for entry in self.subjects()), None))
-        self.tree.activateWindow()
-
-    def show_insight(self) -> None:
-        from beastwright.app.window.history.insight import InsightWindow  # pyqtgraph takes a while to load
-
-        if self.insight is None:
-            self.insight = InsightWindow(self, self.studio)
-            self.insight.opened.connect(self._open)
-        self.insight.show()
-        self.insight.activateWindow()
-
     def _open(self, creature_id: int) -> None:
         if self.document.pool.entry(creature_id):
-            if (source := self.sender()) in (self.tree, self.insight) and isinstance(source, QWidget):
-                source.hide()
             self.showcase.view(creature_id)
 
     def search(self) -> None:
@@ -307,9 +286,7 @@ class MainWindow(QMainWindow):
         self._layout.save()
         self._remember_view()
         _finish_typing()
-        for window in (self.tree, self.insight):
-            if window:
-                window.close()
+        self.satellites.close()
         self.showcase.stop()
         self.studio.close()
 

@@ -28,23 +28,15 @@ def gene_of(key: str) -> Gene:
     return GENES[".".join(word for word in key.split(".") if not word.isdigit())]
 
 
-def _level(gene: Gene, value: float) -> float:
-    """In usual ranges."""
-    low, high = gene.usual
-    return math.log(value) / math.log(high / low) if gene.by_ratio else value / (high - low)
-
-
 def _levels(genes: Genes, keys: Sequence[str]) -> Floats:
-    return np.array([_level(gene_of(key), float(genes[key])) for key in keys])
+    return np.array([gene_of(key).share(float(genes[key])) for key in keys])
 
 
 def _moved(genes: Genes, keys: Sequence[str], steps: Iterable[float]) -> Genes:
     changed = dict(genes)
     for key, step in zip(keys, steps, strict=True):
-        gene, value = gene_of(key), float(genes[key])
-        (low, high), (least, most) = gene.usual, gene.limits
-        value = value * (high / low) ** step if gene.by_ratio else value + step * (high - low)
-        changed[key] = min(max(value, least), most)
+        gene = gene_of(key)
+        changed[key] = min(max(gene.at_share(gene.share(float(genes[key])) + step), gene.limits[0]), gene.limits[1])
     return changed
 
 
@@ -109,7 +101,7 @@ class Trial:
         changes = np.concatenate([changes * self.scale, np.stack([self.shape * self.scale, ahead], axis=-1)], axis=-1)
         genes = [gene_of(key) for key in keys]
         now, home = _levels(self.genes, keys), _levels(self.home, keys)
-        room = np.array([[_level(gene, limit) for limit in gene.limits] for gene in genes] + [[-9, 9]] * 2).T
+        room = np.array([[gene.share(limit) for limit in gene.limits] for gene in genes] + [[-9, 9]] * 2).T
         low, high = np.clip(room - [*now, 0, 0], -0.35, 0.35)
         strayed = np.r_[now - home, 0, 0]
         homing = np.r_[np.full(len(keys), self._homing), 0, 0]

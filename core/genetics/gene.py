@@ -50,6 +50,19 @@ class Gene:
         """Whether doubling it is as large a change as halving it."""
         return self.unit in ("×", "m")
 
+    def share(self, value: float) -> float:
+        """0 at the bottom of the usual range and 1 at its top. Sizes go by ratio."""
+        low, high = self._span
+        return math.log(value / low, high / low) if self.by_ratio else (value - low) / (high - low)
+
+    def at_share(self, share: float) -> float:
+        low, high = self._span
+        return low * math.pow(high / low, share) if self.by_ratio else low + (high - low) * share
+
+    @property
+    def _span(self) -> tuple[float, float]:
+        return self.usual if self.usual[0] < self.usual[1] else self.limits
+
     def shown(self, value: float) -> Value:
         if self.choices:
             return self.choices[int(value)]

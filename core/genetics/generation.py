@@ -8,7 +8,7 @@ from itertools import islice, starmap
 from numpy.random import Generator
 
 from beastwright.core.creature import Creature
-from beastwright.core.errors import BeastwrightError
+from beastwright.core.errors import check_range
 from beastwright.core.genetics.archetypes import load_archetype
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.likeness import has_twin, looks
@@ -43,8 +43,8 @@ def generate(
     Each is a blend of two archetypes (or just `archetype`) plus variation, held within the ranges.
     `wildness` runs from close to an archetype (0) to anywhere in the ranges (1).
     """
-    _check("count", count, 1, MAX_COUNT)
-    _check("wildness", wildness, 0, 1)
+    check_range("count", count, 1, MAX_COUNT)
+    check_range("wildness", wildness, 0, 1)
     bounds = ranges or Ranges()
     naming, namer = rng.spawn(1)[0], Namer(taken)
     stock, recent = Stock(bounds, wildness, rng), deque[Floats](maxlen=DEFAULT_COUNT - 1)
@@ -105,8 +105,8 @@ class Litter:
     def __iter__(self) -> Iterator[Creature]:
         roots, locks = [p.genome.root for p in self.parents], {k: donor.genome.root for k, donor in self.locks.items()}
         mating = Mating(roots, self.mutation / 100, self.ranges, self.steps, locks, self.favourites)
-        _check("count", self.count, 1, MAX_COUNT)
-        _check("mutation rate", self.mutation, 0, 100)
+        check_range("count", self.count, 1, MAX_COUNT)
+        check_range("mutation rate", self.mutation, 0, 100)
         naming, namer = self.rng.spawn(1)[0], Namer([*self.taken, *(parent.name for parent in self.parents)])
 
         def named(child: Child, surprise: bool = False) -> Creature:
@@ -119,8 +119,3 @@ class Litter:
         if self.guide:
             return starmap(named, self.guide(mating, self.count, self.rng))
         return map(named, islice(mating.children(self.rng), self.count))
-
-
-def _check(what: str, value: float, low: float, high: float) -> None:
-    if not low <= value <= high:
-        raise BeastwrightError(f"The {what} {value:,} is beyond its limit. Use {low:,} to {high:,}.")

@@ -42,12 +42,10 @@ def parts_at(root: Part, path: list[str]) -> tuple[Part, ...]:
 def _gene(key: str, label: str, less: str, more: str, weight: float) -> Aspect:
     """From 0 to 1 over its usual range, as the mean over the parts that have it. With none, it is the default's."""
     gene, (*path, name) = GENES[key], key.split(".")
-    scale: Callable[[float], float] = math.log if gene.by_ratio else float
-    low, high = map(scale, gene.usual)
 
     def read(root: Part) -> float:
         values = [part.values[name] for part in parts_at(root, path)] or [gene.default]
-        return (scale(sum(values) / len(values)) - low) / (high - low)
+        return gene.share(sum(values) / len(values))
 
     return Aspect(key, label, less, more, weight, read)
 

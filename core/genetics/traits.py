@@ -1,6 +1,5 @@
 """Traits: what an artist says about a whole creature, each of which moves several genes."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from statistics import fmean
@@ -29,19 +28,19 @@ class Trait:
     def of(self, root: Part) -> float | None:
         """None for a creature that lacks the part."""
         gene = GENES[self.lead]
-        shares = [_share(gene, site.part[gene.name]) for site in _owners(root, gene)]
-        return _value(gene, fmean(shares)) if shares else None
+        shares = [gene.share(site.part[gene.name]) for site in _owners(root, gene)]
+        return gene.at_share(fmean(shares)) if shares else None
 
     def applied(self, root: Part, value: float) -> Part:
         """Parts keep their differences: front legs that were the longer stay the longer."""
         lead, before = GENES[self.lead], self.of(root)
         if before is None:
             return root
-        change = _share(lead, value) - _share(lead, before)
+        change = lead.share(value) - lead.share(before)
         for key, weight in {self.lead: 1.0, **self.followers}.items():
             gene = GENES[key]
             for owner in _owners(root, gene):
-                moved = _value(gene, _share(gene, owner.part[gene.name]) + weight * change)
+                moved = gene.at_share(gene.share(owner.part[gene.name]) + weight * change)
                 root = with_genes(site_of(root, owner.key), {gene.name: moved})
         return root
 
@@ -73,14 +72,3 @@ TRAITS = (
 
 def _owners(root: Part, gene: Gene) -> list[Site]:
     return sites_of_kind(root, gene.key.rpartition(".")[0])
-
-
-def _share(gene: Gene, value: float) -> float:
-    """0 at the bottom of the usual range and 1 at its top. Sizes go by ratio."""
-    low, high = gene.usual
-    return math.log(value / low, high / low) if gene.by_ratio else (value - low) / (high - low)
-
-
-def _value(gene: Gene, share: float) -> float:
-    low, high = gene.usual
-    return low * math.pow(high / low, share) if gene.by_ratio else low + (high - low) * share

@@ -7,12 +7,14 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Generator
 from contextlib import closing, suppress
+from itertools import chain, count
 from pathlib import Path
 
 from beastwright.core.creature import Creature
 from beastwright.core.errors import PoolError
 from beastwright.core.files import explained
 from beastwright.core.pool import database
+from beastwright.core.pool.briefs import brief_key, insert_brief
 from beastwright.core.pool.marks import Mark, distinct
 from beastwright.core.pool.pool import Pool
 
@@ -45,7 +47,7 @@ def _copy(source: Path, target: Path, blamed: Path) -> None:
 
 
 def merge(pool: Pool, path: Path) -> Generator[int | None, None, None]:
-    """Adds another pool's generations, with their parentage, marks, meshes and trash. That pool is not touched.
+    """Adds another pool's generations, with their parentage, marks, meshes and trash, and its briefs. It is unchanged.
 
     Each generation is one transaction, and its new id is yielded, or None if the pool had it already. So a merge
     that was cut short can simply be done again.
@@ -60,8 +62,32 @@ def merge(pool: Pool, path: Path) -> Generator[int | None, None, None]:
                 merger = _Merger(pool, other)
                 for row in other.store.run("SELECT id, origin, created FROM generations WHERE NOT undone ORDER BY id"):
                     yield merger.generation(*row)
+                for (brief,) in other.store.run("SELECT id FROM briefs ORDER BY id"):
+                    _merge_brief(pool, other, brief)
+                    yield None
         except PoolError as error:
             raise PoolError(str(error).replace(str(copy), str(path))) from error
+
+
+def _merge_brief(pool: Pool, other: Pool, theirs: int) -> None:
+    """Unless the pool has all of its ratings, it is added whole with a link of its own, beside any of the same text."""
+    run, read = pool.store.run, other.store.run
+    [(text, terms, created)] = read("SELECT text, terms, created FROM briefs WHERE id = ?", theirs)
+    listing = "SELECT ticket FROM ratings JOIN candidates ON id = candidate WHERE brief = ?"
+    tickets = set(read(listing, theirs))
+    with pool.transaction():
+        if any(tickets <= set(run(listing, b)) for (b,) in run("SELECT id FROM briefs WHERE created = ?", created)):
+            return
+        texts = chain([text], (f"{text} ({number})" for number in count(2)))
+        text = next(each for each in texts if not run("SELECT 1 FROM briefs WHERE text_key = ?", brief_key(each)))
+        ours = insert_brief(pool.store, text, terms, created)
+        for row in read("SELECT number, started, hurried FROM heats WHERE brief = ?", theirs):
+            run("INSERT INTO heats VALUES (?, ?, ?, ?)", ours, *row)
+        for old, *row in read("SELECT id, name, document FROM candidates WHERE brief = ? ORDER BY id", theirs):
+            [(new,)] = run("INSERT INTO candidates VALUES (NULL, ?, ?, ?) RETURNING id", ours, *row)
+            for table in ("entrants", "pictures", "ratings"):
+                for _, *row in read(f"SELECT * FROM {table} WHERE candidate = ?", old):
+                    run(f"INSERT INTO {table} VALUES (?{', ?' * len(row)})", new, *row)
 
 
 def _holds(ours: Creature, theirs: Creature) -> bool:

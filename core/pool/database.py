@@ -80,6 +80,51 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "ALTER TABLE members ADD COLUMN surprise INTEGER NOT NULL DEFAULT 0",
         "CREATE INDEX listing ON creatures (state, id, name)",
     ),
+    (
+        """CREATE TABLE briefs (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            text TEXT NOT NULL,
+            text_key TEXT NOT NULL UNIQUE,  -- the text, case-folded and with single spaces
+            terms TEXT NOT NULL,  -- JSON
+            token TEXT NOT NULL,  -- in the link
+            secret TEXT NOT NULL,  -- signs tickets
+            link TEXT NOT NULL DEFAULT '',  -- where it was last served
+            created REAL NOT NULL
+        )""",
+        """CREATE TABLE heats (  -- the generations of a brief
+            brief INTEGER NOT NULL REFERENCES briefs ON DELETE CASCADE,
+            number INTEGER NOT NULL,
+            started REAL NOT NULL,
+            hurried INTEGER NOT NULL DEFAULT 0,  -- it is to end without waiting for its minimums
+            PRIMARY KEY (brief, number)
+        ) WITHOUT ROWID""",
+        """CREATE TABLE candidates (
+            id INTEGER PRIMARY KEY,
+            brief INTEGER NOT NULL REFERENCES briefs ON DELETE CASCADE,
+            name TEXT NOT NULL,
+            document BLOB NOT NULL  -- as in creatures
+        )""",
+        "CREATE INDEX candidates_by_brief ON candidates (brief, name)",
+        """CREATE TABLE entrants (
+            candidate INTEGER NOT NULL REFERENCES candidates ON DELETE CASCADE,
+            number INTEGER NOT NULL,  -- of a heat that it is in
+            PRIMARY KEY (candidate, number)
+        ) WITHOUT ROWID""",
+        """CREATE TABLE pictures (
+            candidate INTEGER PRIMARY KEY REFERENCES candidates ON DELETE CASCADE,
+            still BLOB NOT NULL,  -- WebP; empty if it could not be drawn
+            film BLOB NOT NULL  -- WebP; emptied two heats after its last
+        )""",
+        """CREATE TABLE ratings (
+            candidate INTEGER NOT NULL REFERENCES candidates ON DELETE CASCADE,
+            ticket TEXT NOT NULL,
+            number INTEGER NOT NULL,  -- of the heat
+            score INTEGER NOT NULL CHECK (score BETWEEN 0 AND 5),
+            rater TEXT NOT NULL,
+            time REAL NOT NULL,
+            PRIMARY KEY (candidate, ticket)
+        ) WITHOUT ROWID""",
+    ),
 )
 """Entry n takes a pool from version n to n + 1. A released entry never changes."""
 

@@ -2,7 +2,6 @@
 
 import json
 import time
-import zlib
 from collections.abc import Container, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
@@ -21,11 +20,11 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.core.naming import clean_name, variants
 from beastwright.core.pool import database
 from beastwright.core.pool.marks import Marks
-from beastwright.core.pool.store import Store, folded
+from beastwright.core.pool.store import Store, folded, pack
 from beastwright.core.sculpt.bound import Bound
 from beastwright.core.vectors import Floats
 
-Origin = Literal["rolled", "bred", "added", "blended", "designed"]
+Origin = Literal["rolled", "bred", "added", "blended", "designed", "rated"]
 _REMEMBERED = 60
 _MOST_MESH_BYTES = 900 * 2**20  # SQLite holds no value of 1,000,000,000 bytes
 _MOST_ANIMATION_BYTES = MAX_JSON_BYTES // 4  # a .creature file is indented, which takes about three times the room
@@ -110,10 +109,12 @@ class Pool:
     def creature(self, creature_id: int) -> Creature:
         """With the names that it and its parents have now."""
         name, packed = self._row("creatures", "name, document", creature_id)
-        creature = self._unpacked.get(packed)
-        if creature is None:
-            creature = self._remember(packed, Creature.from_document(self._unpack(packed), str(self.path)))
+        creature = self.decoded(packed)
         return replace(creature, name=name, parents=tuple(self.parent_names(creature_id)) or creature.parents)
+
+    def decoded(self, packed: bytes) -> Creature:
+        known = self._unpacked.get(packed)
+        return known or self._remember(packed, Creature.from_document(self.store.unpack(packed), str(self.path)))
 
     def with_mesh(self, creature_id: int) -> Creature:
         """The creature with its bound mesh, which may be large."""
@@ -138,7 +139,7 @@ class Pool:
 
     def original(self, creature_id: int) -> Genome | None:
         """The genome that a reshaped creature arrived with, or None if it still has it."""
-        document = self._unpack(self._row("creatures", "document", creature_id)[0])
+        document = self.store.unpack(self._row("creatures", "document", creature_id)[0])
         if "original" not in document:
             return None
         return Creature.from_document({**document, "genome": document["original"]}, str(self.path)).genome
@@ -205,7 +206,7 @@ class Pool:
     def insert(self, creature: Creature, parents: Sequence[int], original: Genome | None, created: float) -> int:
         """Within a transaction that then puts it in a generation."""
         name, creature = self._free_name(creature.name), replace(creature, bound=None)
-        packed = _pack(creature.to_document() | ({"original": original.genes()} if original else {}))
+        packed = pack(creature.to_document() | ({"original": original.genes()} if original else {}))
         self._remember(packed, creature)
         query = "INSERT INTO creatures (name, name_key, document, created) VALUES (?, ?, ?, ?) RETURNING id"
         [(child,)] = self._run(query, name, folded(name), packed, created)
@@ -246,7 +247,7 @@ class Pool:
         if len(json.dumps(animation.to_fields())) > _MOST_ANIMATION_BYTES:
             raise PoolError("This creature's poses and clips would be too large for a file. Delete some keys or clips.")
         with self.transaction():
-            original = self._unpack(self._row("creatures", "document", creature_id)[0]).get("original")
+            original = self.store.unpack(self._row("creatures", "document", creature_id)[0]).get("original")
             self._rewrite(creature_id, replace(self.creature(creature_id), animation=animation), original)
 
     def delete(self, creature_ids: Iterable[int]) -> None:
@@ -293,7 +294,7 @@ class Pool:
         return int(self._run("PRAGMA data_version")[0][0])
 
     def _rewrite(self, creature_id: int, creature: Creature, original: Any) -> None:
-        packed = _pack(creature.to_document() | ({"original": original} if original else {}))
+        packed = pack(creature.to_document() | ({"original": original} if original else {}))
         self._remember(packed, creature)
         self._run("UPDATE creatures SET document = ? WHERE id = ?", packed, creature_id)
 
@@ -321,12 +322,6 @@ class Pool:
         data = row.astype("<f4").tobytes()
         self._run("INSERT OR REPLACE INTO portraits VALUES (?, ?, ?)", creature_id, portrait.VERSION, data)
 
-    def _unpack(self, packed: bytes) -> Any:
-        try:
-            return json.loads(zlib.decompress(packed))
-        except (zlib.error, ValueError, TypeError) as error:
-            raise database.damaged(self.path) from error
-
     def _remember(self, packed: bytes, creature: Creature) -> Creature:
         """Checking every gene is most of the cost of reading a creature, so keep the latest few."""
         with self.store.lock:
@@ -343,7 +338,3 @@ class Pool:
         if not rows:
             raise PoolError(f"{self.path} has no number {row_id} among its {table}. Use an id that it lists.")
         return rows[0]
-
-
-def _pack(document: dict[str, Any]) -> bytes:
-    return zlib.compress(json.dumps(document, separators=(",", ":")).encode(), 3)

@@ -1,7 +1,9 @@
 """One connection to a pool's file, which threads may share."""
 
+import json
 import threading
 import unicodedata
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,6 +38,16 @@ class Store:
     def run(self, query: str, *values: object) -> list[Any]:
         with self.lock, database.reported(self.path):
             return self._connection.execute(query, values).fetchall()
+
+    def unpack(self, packed: bytes) -> Any:
+        try:
+            return json.loads(zlib.decompress(packed))
+        except (zlib.error, ValueError, TypeError) as error:
+            raise database.damaged(self.path) from error
+
+
+def pack(document: dict[str, Any]) -> bytes:
+    return zlib.compress(json.dumps(document, separators=(",", ":")).encode(), 3)
 
 
 def folded(name: str) -> str:

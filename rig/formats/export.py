@@ -14,8 +14,8 @@ from beastwright.rig.formats import gltf, obj
 from beastwright.rig.formats.cargo import Cargo, Rigging
 from beastwright.rig.formats.coat import dressed
 from beastwright.rig.formats.destination import Destination
-from beastwright.rig.formats.extras import check_packages
 from beastwright.rig.formats.options import Exported, ExportOptions
+from beastwright.rig.formats.packages import check_packages
 from beastwright.rig.reduce import fit_posture, with_fewer_joints
 from beastwright.rig.stance import resting_pose
 from beastwright.rig.takes import Programme, Take

@@ -8,8 +8,8 @@ from typing import Any, BinaryIO
 
 from beastwright.core.creature import Creature
 from beastwright.core.errors import FileError
+from beastwright.core.extras import need_extra
 from beastwright.core.files import MAX_JSON_BYTES, explained, parse_json
-from beastwright.rig.formats.extras import need_usd
 
 _OURS, _START = b'"Beastwright"', 100  # the generator, and the bytes that it is within
 _MOST_EMBEDDED = 2**30  # a glTF of ours has its mesh and pictures inside its JSON
@@ -51,7 +51,7 @@ def holds_creature(path: Path) -> bool:
 
 
 def _usd_document(path: Path) -> Any:
-    need_usd()
+    need_extra("usd")
     from beastwright.rig.formats.usd import creature_document
 
     if (document := creature_document(path)) is None:

@@ -105,7 +105,7 @@ def test_the_tree_traces_and_branches_and_insight_follows_the_mouse(artist):
     artist.press("Space")
     artist.click(2)
     artist.press("Y")
-    tree, wolf = artist.window.tree, artist.document.pool.find("Wolf")
+    tree, wolf = artist.window.satellites.tree, artist.document.pool.find("Wolf")
     canvas = tree.canvas
     assert [len(row.members) for row in canvas.family.rows] == [2, 6]
     assert set(tree.descent.names) == {"From Wolf", "From Spider"} and tree.descent.shares[0].part == "Torso"
@@ -124,9 +124,9 @@ def test_the_tree_traces_and_branches_and_insight_follows_the_mouse(artist):
     assert artist.document.pool.parent_names(artist.document.members[0].id) == ["Wolf"]
 
     artist.press("Shift+Y")
-    window = artist.window.insight
-    artist.until(lambda: window.insight)
-    insight = window.insight
+    window = artist.window.satellites.insight
+    artist.until(lambda: window.satellites.insight)
+    insight = window.satellites.insight
     assert window.width() < artist.window.width()
     assert insight.numbers == [1, 2, 3] and insight.diversity[2] < insight.diversity[0] / 1.5
     assert np.allclose(insight.correlations[:3, :3], np.corrcoef(insight.portraits[:, :3].T), atol=1e-4)

@@ -6,10 +6,11 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from beastwright.app.insight import Insight, study
 from beastwright.app.window.jobs import Job
+from beastwright.app.window.plots import new_plot, set_title
 from beastwright.app.window.studio import Studio
 from beastwright.app.window.theme import COLOURS
 from beastwright.app.window.widgets import Line
@@ -34,11 +35,11 @@ class InsightWindow(QWidget):
         self.hovered: Entry | None = None
         self._job: Job | None = None
         self._studied: object = None
-        self.drift = self._plot("")
-        self.diversity = self._plot("Diversity within each generation")
-        self.map = self._plot("The pool by likeness, with the generation on show ringed")
-        self.matrix = self._plot("Traits that go together (orange) or apart (blue)")
-        self.scatter = self._plot("")
+        self.drift = new_plot(self)
+        self.diversity = new_plot(self, "Diversity within each generation")
+        self.map = new_plot(self, "The pool by likeness, with the generation on show ringed")
+        self.matrix = new_plot(self, "Traits that go together (orange) or apart (blue)")
+        self.scatter = new_plot(self)
         self.diversity.setLabel("bottom", "Generation")
         self.map.setMouseEnabled(True, True)
         self._picture, self.caption = QLabel(self.map), Line("quiet")
@@ -64,18 +65,6 @@ class InsightWindow(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._study()
 
-    def _plot(self, title: str) -> Any:
-        plot = pg.PlotWidget(self, background=COLOURS["field"], enableMenu=False)
-        plot.setTitle(title, color=COLOURS["text"], size="10pt")
-        plot.setMouseEnabled(False, False)
-        plot.hideButtons()
-        plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        for side in ("left", "bottom"):
-            plot.getAxis(side).setPen(COLOURS["hover"])
-            plot.getAxis(side).setTextPen(COLOURS["quiet"])
-            plot.getAxis(side).enableAutoSIPrefix(False)
-        return plot
-
     def _study(self) -> None:
         if not (self.isVisible() and self._studio.open):
             return
@@ -96,7 +85,7 @@ class InsightWindow(QWidget):
         dots = {"symbol": "o", "symbolSize": 5, "symbolPen": None} if len(insight.numbers) < 40 else {"symbol": None}
         moved = dict(zip(np.argsort(-np.abs(insight.drift[-1])).tolist(), _LINES, strict=False))
         key = ", ".join(f"<span style='color:{colour}'>{_LABELS[column]}</span>" for column, colour in moved.items())
-        self.drift.setTitle(f"Drift: {key}", color=COLOURS["text"], size="10pt")
+        set_title(self.drift, f"Drift: {key}")
         for column, colour in moved.items():
             pen, values = pg.mkPen(colour, width=2), insight.drift[:, column]
             self.drift.plot(insight.numbers, values, pen=pen, symbolBrush=colour, **dots)
@@ -133,7 +122,7 @@ class InsightWindow(QWidget):
         places = insight.portraits[:, [across, up]]
         self.scatter.addItem(pg.ScatterPlotItem(pos=places, size=6, pen=None, brush=_brushes(insight)))
         title = f"{_LABELS[up]} against {_LABELS[across].lower()}: r = {insight.correlations[across, up]:.2f}"
-        self.scatter.setTitle(title, color=COLOURS["text"], size="10pt")
+        set_title(self.scatter, title)
         for side, column in (("bottom", across), ("left", up)):
             self.scatter.getAxis(side).setTicks([])
             self.scatter.setLabel(side, f"{ASPECTS[column].less}  ←  →  {ASPECTS[column].more}")

@@ -3,16 +3,12 @@
 from importlib.util import find_spec
 
 from beastwright.core.errors import BeastwrightError
+from beastwright.core.extras import need_extra
 from beastwright.rig.formats.options import ExportOptions
-
-
-def need_usd() -> None:
-    if find_spec("pxr") is None:
-        raise BeastwrightError("USD needs the usd extra, which is the usd-core package. Run: pip install usd-core")
 
 
 def check_packages(options: ExportOptions) -> None:
     if options.format == "usd":
-        need_usd()
+        need_extra("usd")
     if options.texture and find_spec("xatlas") is None:  # it has no wheels past Python 3.13, so is no dependency there
         raise BeastwrightError("Baking a texture needs the xatlas package. Run: pip install xatlas")

@@ -1,0 +1,59 @@
+"""Where the server listens, and the link that leads there."""
+
+import errno
+import ipaddress
+import os
+import socket
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+import psutil
+
+from beastwright.core.errors import BeastwrightError, quoted
+
+USUAL_PORT = 8750
+_VIRTUAL = ("docker", "br-", "virbr", "veth", "vmnet", "vbox", "vethernet")
+
+
+def listen(host: str, port: int | None, last_link: str) -> socket.socket:
+    """With no port, it takes the one that it had before if it can, so that the link stays the same."""
+    if port is not None:
+        return _listen(host, [port])
+    return _listen(host, [urlsplit(last_link).port or USUAL_PORT, 0])
+
+
+def link_to(listener: socket.socket, token: str) -> str:
+    host, port = listener.getsockname()[:2]
+    if ipaddress.ip_address(host).is_unspecified:
+        host = _address_on_the_network(listener.family) or socket.gethostname()
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/?token={token}"
+
+
+def _listen(host: str, ports: Iterable[int]) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for port in ports:
+        try:
+            listener = socket.create_server((host.strip("[]"), port), family=family, backlog=512)
+        except (OSError, TypeError) as error:
+            number = getattr(error, "errno", None)
+            advice = {
+                errno.EADDRINUSE: "another program has that port. Choose another, or let it be chosen",
+                errno.EACCES: f"{os.strerror(errno.EACCES).lower()}. Choose a port above 1023",
+            }.get(number or 0, "that is not an address of this machine. Use 127.0.0.1, or 0.0.0.0 for the network")
+            problem = f"Cannot listen on {quoted(host)}, port {port}: {advice}."
+        else:
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
+    raise BeastwrightError(problem)
+
+
+def _address_on_the_network(family: socket.AddressFamily) -> str | None:
+    up = {name for name, facts in psutil.net_if_stats().items() if facts.isup}
+    found = [
+        (name.lower().startswith(_VIRTUAL), each.address)
+        for name, addresses in psutil.net_if_addrs().items()
+        for each in addresses
+        if name in up and each.family == family
+        if not (address := ipaddress.ip_address(each.address)).is_loopback and not address.is_link_local
+    ]
+    return min(found, key=lambda each: each[0])[1] if found else None

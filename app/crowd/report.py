@@ -1,0 +1,46 @@
+"""All that the Crowd window shows, read from the pool on a job's thread."""
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+
+from beastwright.core.crowd.contest import Brief, Contest, Heat
+from beastwright.core.crowd.standings import Standing, Standings, winners
+
+LATEST, ALL = -1, 0
+"""In place of a generation's number."""
+_MOST_LISTED = 200
+
+
+@dataclass(frozen=True)
+class Report:
+    contest: Contest
+    brief: Brief
+    heat: Heat
+    standings: Standings
+    drawn: int
+    number: int
+    """The generation that is ranked, or `ALL`."""
+    ranking: list[Standing]
+    winners: list[Standing]
+    stills: dict[int, bytes]
+    """Those that were not known before."""
+
+    @property
+    def lacking(self) -> int:
+        """Ratings, before the latest generation can end."""
+        latest = self.standings.ranking(self.heat.number)
+        return sum(max(self.brief.terms.least_ratings - standing.count, 0) for standing in latest)
+
+
+def report(contest: Contest, number: int, winner_count: int, known: Container[int]) -> Iterator[Report]:
+    """`LATEST` is the one before for as long as the newest has hardly been rated."""
+    heat, standings = contest.heat(), Standings(contest)
+    if number == LATEST:
+        fresh = sum(bool(standing.count) for standing in standings.ranking(heat.number)) < len(heat.candidates) / 2
+        number = heat.number - (fresh and heat.number > 1)
+    ranking = standings.ranking(number or None)[:_MOST_LISTED]
+    unknown = (standing.candidate for standing in ranking if standing.candidate not in known)
+    stills = {candidate: still for candidate in unknown if (still := contest.picture(candidate, moving=False))}
+    drawn = sum(contest.picture(candidate, moving=False) is not None for candidate in heat.candidates)
+    best = winners(contest, ranking, winner_count)
+    yield Report(contest, contest.brief(), heat, standings, drawn, number, ranking, best, stills)

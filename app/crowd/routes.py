@@ -1,0 +1,100 @@
+"""The page and the API. Raters can do nothing but look and rate."""
+
+import base64
+import hashlib
+import time
+from typing import Annotated
+
+from fastapi import FastAPI, Query, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse, Response
+from pydantic import BaseModel, Field, StrictInt, ValidationError
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from beastwright.app.crowd import tickets
+from beastwright.app.crowd.dealer import Dealer
+from beastwright.app.crowd.guard import Guard, refusal
+from beastwright.app.crowd.scribe import Scribe
+from beastwright.core.crowd.contest import Rating
+from beastwright.core.crowd.terms import BEST_SCORE
+from beastwright.core.errors import PoolError
+from beastwright.core.resources import asset_path
+
+_FRESH = {"Cache-Control": "no-store"}
+_WAITS = {"drawing": "The next creatures are being drawn.", "others": "You have rated all of this generation."}
+_Rater = Annotated[str, Query(pattern=r"^[A-Za-z0-9_-]{0,40}$")]
+_Score = Annotated[StrictInt, Field(ge=0, le=BEST_SCORE)]
+
+
+class _Submission(BaseModel):
+    ticket: str
+    scores: tuple[_Score, _Score]
+
+
+def _page() -> tuple[str, str]:
+    """One file with its style and script inside, and a policy that lets nothing else run or load."""
+    page, hashes = asset_path("crowd", "page.html").read_text("utf-8"), {}
+    for tag, name in (("style", "page.css"), ("script", "page.js")):
+        text = asset_path("crowd", name).read_text("utf-8")
+        page = page.replace(f"<{tag}></{tag}>", f"<{tag}>{text}</{tag}>")
+        hashes[tag] = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+    own = "; ".join(f"{tag}-src 'sha256-{digest}'" for tag, digest in hashes.items())
+    return page, f"default-src 'none'; img-src 'self' data:; connect-src 'self'; frame-ancestors 'none'; {own}"
+
+
+def create_app(dealer: Dealer, scribe: Scribe) -> ASGIApp:
+    app, (html, policy) = FastAPI(openapi_url=None, redirect_slashes=False), _page()
+
+    @app.get("/")
+    async def page() -> Response:
+        return HTMLResponse(html, headers={**_FRESH, "Content-Security-Policy": policy})
+
+    @app.get("/pictures/{candidate:int}.webp")
+    async def picture(candidate: int) -> Response:
+        if not (film := dealer.film(candidate)):
+            return refusal(404, "That picture is gone. Ask for another pair.")
+        return Response(film, media_type="image/webp", headers={"Cache-Control": "private, max-age=3600"})
+
+    @app.get("/api/status")
+    async def status(rater: _Rater = "") -> Response:
+        return JSONResponse(dealer.status(rater), headers=_FRESH)
+
+    @app.get("/api/pair")
+    async def pair(rater: _Rater = "", again: bool = False) -> Response:
+        brief = dealer.brief
+        if (ticket := dealer.deal(rater, again)) is None:
+            reason = dealer.wait_for(rater, again) or "drawing"
+            return refusal(503, _WAITS[reason], retry=True, waiting=reason)
+        query = f"token={brief.token}&clip={brief.terms.clip}"
+        creatures = [{"id": candidate, "picture": f"/pictures/{candidate}.webp?{query}"} for candidate in ticket.pair]
+        return JSONResponse({"ticket": tickets.signed(ticket, brief.secret), "creatures": creatures}, headers=_FRESH)
+
+    @app.post("/api/ratings")
+    async def rate(request: Request) -> Response:
+        try:
+            submission = _Submission.model_validate_json(await request.body())
+        except ValidationError:
+            form = '{"ticket": "...", "scores": [a, b]}'
+            return refusal(422, f"Send JSON in the form {form}, with two whole scores from 0 to {BEST_SCORE}.")
+        if (ticket := tickets.verified(submission.ticket, dealer.brief.secret)) is None:
+            return refusal(400, "That ticket was not given out here. Ask for another pair.")
+        ratings = [
+            Rating(candidate, ticket.serial, ticket.number, score, ticket.rater, time.time())
+            for candidate, score in zip(ticket.pair, submission.scores, strict=True)
+        ]
+        try:
+            return JSONResponse({"counted": await scribe.record(ratings)}, headers=_FRESH)
+        except PoolError:  # its message has a path, which is not for raters
+            return refusal(503, "The rating could not be saved just now. Send it again.", retry=True)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(_: Request, error: RequestValidationError) -> Response:
+        problem = error.errors()[0]
+        return refusal(422, f"Check {problem['loc'][-1]}: {problem['msg']}.")
+
+    @app.exception_handler(HTTPException)
+    async def unknown(_: Request, error: HTTPException) -> Response:
+        return refusal(error.status_code, f"{error.detail}. Use GET /api/pair, POST /api/ratings or GET /api/status.")
+
+    return Guard(app, lambda: dealer.brief.token)

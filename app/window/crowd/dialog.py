@@ -1,0 +1,95 @@
+"""Asks for a brief and its terms, or for new terms."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+
+from beastwright.app.window.widgets import Choices, NumberField, label, row
+from beastwright.core.crowd.terms import CLIPS, COUNTS, LEAST_RATINGS, LEAST_SECONDS, Terms, clean_brief
+from beastwright.core.errors import BeastwrightError
+from beastwright.core.genetics.scope import SHAPE, Scope
+from beastwright.core.pool.pool import Entry
+
+_SCOPES = {
+    "Shape, coat and motion": "",
+    "Shape alone": SHAPE,
+    "Coat alone": "coat",
+    "Motion alone": "motion",
+    "Coat and motion": "coat, motion",
+    "Head alone": "head",
+}
+
+
+class BriefDialog(QDialog):
+    def __init__(self, parent: QWidget, terms: Terms, text: str = "", parents: Sequence[Entry] = ()) -> None:
+        """With a `text`, only the terms can change."""
+        super().__init__(parent)
+        self.setWindowTitle("Terms" if text else "New Brief")
+        self.terms = terms
+        self.text = QPlainTextEdit(text, placeholderText="A friendly, heavy swamp grazer", tabChangesFocus=True)
+        self.text.setEnabled(not text)
+        self.text.setFixedHeight(4 * self.fontMetrics().lineSpacing())
+        self.start, self.scope, self.clip = Choices("Start from"), Choices("Breed"), Choices("Show them")
+        self.start.addItem("A fresh roll, within the ranges", [])
+        if parents:
+            names = ", ".join(entry.name for entry in parents[:3]) + "…" * (len(parents) > 3)
+            self.start.addItem(f"The picked parents: {names}", [entry.id for entry in parents])
+            self.start.setCurrentIndex(1)
+        self.start.setToolTip("To start from your own creatures, pick them as parents first.")
+        self.genes = QLineEdit(", ".join(terms.scope.keys), placeholderText="legs, head.horn, tail.length")
+        for title, words in {**_SCOPES, "These parts and genes…": None}.items():
+            self.scope.addItem(title, words)
+        scopes = [Scope.named(words.split(",")) for words in _SCOPES.values()]
+        self.scope.setCurrentIndex([*scopes, terms.scope].index(terms.scope))
+        self.clip.addItems([clip.title() for clip in CLIPS])
+        self.clip.setCurrentIndex(CLIPS.index(terms.clip))
+        self.count, self.ratings = NumberField(*COUNTS, 1, 0), NumberField(*LEAST_RATINGS, 1, 0)
+        self.minutes = NumberField(LEAST_SECONDS[0] / 60, LEAST_SECONDS[1] / 60, 0.5, 1)
+        self.mutation = NumberField(0, 100, 1, 0, " %")
+        self.problem = label(name="problem")
+        self.problem.setWordWrap(True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Apply" if text else "Start")
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+
+        self._form = form = QFormLayout(self)
+        for title, field in (("Brief", self.text), ("Start from", self.start), ("Breed", self.scope), ("", self.genes)):
+            form.addRow(title, field)
+        form.addRow("Raters see them", self.clip)
+        for title, number, value, unit in (
+            ("A generation has", self.count, terms.count, "creatures"),
+            ("It ends after", self.ratings, terms.least_ratings, "ratings of each"),
+            ("and at least", self.minutes, terms.least_seconds / 60, "minutes"),
+            ("Mutation", self.mutation, terms.mutation, "of the genes that are bred"),
+        ):
+            number.show_value(value)
+            form.addRow(title, row(number, label(unit, "quiet"), spacing=8))
+        form.addRow(self.problem)
+        form.addRow(buttons)
+        form.setRowVisible(self.start, not text)
+        self.scope.currentIndexChanged.connect(self._show_genes)
+        self._show_genes()
+        self.setMinimumWidth(500)
+
+    def accept(self) -> None:
+        words = self.genes.text() if self.scope.currentData() is None else self.scope.currentData()
+        try:
+            clean_brief(self.text.toPlainText())
+            self.terms = replace(
+                self.terms,
+                count=round(self.count.value()),
+                least_ratings=round(self.ratings.value()),
+                least_seconds=60 * self.minutes.value(),
+                mutation=self.mutation.value(),
+                scope=Scope.named(words.split(",")),
+                clip=CLIPS[self.clip.currentIndex()],
+            )
+        except BeastwrightError as error:
+            self.problem.setText(str(error))
+        else:
+            super().accept()
+
+    def _show_genes(self) -> None:
+        self._form.setRowVisible(self.genes, self.scope.currentData() is None)

@@ -1,0 +1,107 @@
+"""Starts and stops the servers, and shows the link."""
+
+import io
+from urllib.parse import urlsplit
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QPixmap
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QWidget
+
+from beastwright.app.crowd.hosting import EVERYWHERE, LOOPBACK, Host, is_served
+from beastwright.app.window.studio import Studio
+from beastwright.app.window.widgets import check_box, push_button, row, stack
+from beastwright.app.workers import usual_workers
+from beastwright.core.crowd.contest import Contest
+
+
+class Sharing(QWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio, self._link = studio, ""
+        self._contest: Contest | None = None
+        self._hosts: dict[int, Host] = {}
+        self._after: dict[int, Contest] = {}
+        """Those to start again once they have stopped."""
+        self.served = False
+        self.switch = push_button("Start", "Serve this brief, or stop. It resumes where it was.", self._switch)
+        self.switch.setMinimumWidth(84)
+        self.link = QLineEdit(readOnly=True)
+        self.link.setAccessibleName("Link")
+        self.copy = push_button("Copy", "Copy the link, to send to the raters.", self._copy)
+        self.browse = push_button("Open", "Rate in your own browser.", self._browse)
+        self.code = push_button("QR code", "Show the link for phones to scan.", self._show_code)
+        self.network = check_box("Share on the network", "Let in other computers and phones that have the link.")
+        self.network.clicked.connect(self._restart)
+        self._picture = QLabel(self, Qt.WindowType.Popup)
+        line = row(self.switch, self.link, self.copy, self.browse, self.code, self.network, spacing=6)
+        stack(self, line, spacing=0).setContentsMargins(0, 0, 0, 0)
+
+    @property
+    def hosting(self) -> bool:
+        return bool(self._hosts)
+
+    def start(self, contest: Contest) -> None:
+        address = EVERYWHERE if self.network.isChecked() else LOOPBACK
+        self._hosts[contest.id] = Host(contest, address, usual_workers())
+
+    def stop_all(self) -> None:
+        for host in self._hosts.values():
+            host.stop()
+        self._hosts, self._after, self._contest = {}, {}, None
+
+    def show_link(self, contest: Contest | None, link: str) -> None:
+        self._contest, self._link = contest, link
+        self.refresh()
+
+    def refresh(self) -> None:
+        for number, ended in [(number, host) for number, host in self._hosts.items() if not host.running]:
+            del self._hosts[number]
+            if problem := ended.problem():
+                self._studio.failed.emit(problem)
+            elif number in self._after:
+                self.start(self._after.pop(number))
+        host = self._hosts.get(self._contest.id) if self._contest else None
+        self.served = self._contest is not None and is_served(self._contest) and not (host and host.stopping)
+        shared = self.served and urlsplit(self._link).hostname not in (LOOPBACK, "localhost", "::1")
+        theirs, stopping = self.served and not host, bool(host and host.stopping)
+        if self.link.text() != (link := self._link * self.served):
+            self.link.setText(link)
+            self.link.setCursorPosition(0)
+        self.link.setPlaceholderText("One moment…" if host else "Nobody can rate until you press Start.")
+        self.switch.setText("Served by a command" if theirs else "Stop" if host else "Start")
+        self.switch.setEnabled(self._contest is not None and not theirs and not stopping)
+        self.network.setEnabled(not theirs and not stopping)
+        if theirs:
+            self.network.setChecked(shared)
+        for widget, usable in ((self.copy, self.served), (self.browse, self.served), (self.code, shared)):
+            widget.setEnabled(usable)
+
+    def _switch(self) -> None:
+        if self._contest and self._contest.id in self._hosts:
+            self._hosts[self._contest.id].stop()
+        elif self._contest:
+            self.start(self._contest)
+        self.refresh()
+
+    def _restart(self) -> None:
+        if self._contest and self._contest.id in self._hosts:
+            self._after[self._contest.id] = self._contest
+            self._switch()
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self._link)
+        self.link.selectAll()
+
+    def _browse(self) -> None:
+        QDesktopServices.openUrl(QUrl(self._link))
+
+    def _show_code(self) -> None:
+        import segno
+
+        png, picture = io.BytesIO(), QPixmap()
+        segno.make(self._link).save(png, kind="png", scale=8)
+        picture.loadFromData(png.getvalue())
+        self._picture.setPixmap(picture)
+        self._picture.adjustSize()
+        self._picture.move(self.code.mapToGlobal(self.code.rect().bottomRight()) - self._picture.rect().topRight())
+        self._picture.show()

@@ -1,0 +1,258 @@
+"""The Crowd window: briefs, the link, the live ranking, and taking the winners home."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QPixmap, QShowEvent
+from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QMessageBox, QWidget
+
+from beastwright.app.crowd.report import ALL, LATEST, Report, report
+from beastwright.app.window import dialogs
+from beastwright.app.window.crowd.dialog import BriefDialog
+from beastwright.app.window.crowd.ranking import VERDICT_COLOURS, Ranking
+from beastwright.app.window.crowd.sharing import Sharing
+from beastwright.app.window.crowd.sidebar import Sidebar
+from beastwright.app.window.jobs import Job
+from beastwright.app.window.studio import Studio
+from beastwright.app.window.widgets import Choices, Line, NumberField, label, menu_button, push_button, row, stack
+from beastwright.core.crowd.contest import Contest
+from beastwright.core.crowd.standings import VERDICTS, Standing, ratings_csv
+from beastwright.core.crowd.terms import Terms
+from beastwright.core.errors import PoolError
+from beastwright.core.files import safe_stem, write_atomically
+from beastwright.core.pool.pool import Pool
+
+_POLL_MS = 700
+_MOST_STILLS = 600
+_WELCOME = "Write a brief and share a link. Your team rates creatures in their browsers, and the best are bred."
+
+
+class CrowdWindow(QWidget):
+    kept = Signal()
+
+    def __init__(self, parent: QWidget, studio: Studio) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle("Crowd Rating")
+        self.resize((parent.size() * 0.9).boundedTo(QSize(1180, 820)))
+        self._studio, self._pool = studio, studio.document.pool
+        self.report: Report | None = None
+        self._job: Job | None = None
+        self._read: object = None
+        self.briefs, self.which = Choices("Brief"), Choices("Generation")
+        self.sharing, self.ranking, self.sidebar, self.state = Sharing(studio), Ranking(), Sidebar(), Line("quiet")
+        self.new = push_button("New Brief…", "Have the team breed toward something else.", self.ask_for_brief)
+        self.more = menu_button("More", "Terms, the link, and deleting this brief.", self._list_more)
+        self.hurry = push_button("Breed Now", "End this generation with the ratings that it has.", self._hurry)
+        self.count = NumberField(1, 25, 1, 0)
+        self.count.show_value(3)
+        self.count.setToolTip("How many winners to find. They are the best that look unlike each other.")
+        self.keep = push_button("", "Add them to the pool, as a generation.", partial(self._keep, False))
+        self.parent_them = push_button("Use as Parents", "Keep them, and pick them.", partial(self._keep, True))
+        self.table = push_button("Export CSV…", "Write every rating, for a spreadsheet.", self._export)
+        self._lay_out()
+        for signal in (self.briefs.activated, self.which.activated, self.count.edited, studio.changed):
+            signal.connect(self._poll)
+        self.ranking.itemSelectionChanged.connect(self._show_choice)
+        self._polling = QTimer(self, interval=_POLL_MS)
+        self._polling.timeout.connect(self._poll)
+        self._polling.start()
+
+    def _lay_out(self) -> None:
+        bands = zip(VERDICTS, ("0–1", "2–3", "4–5"), VERDICT_COLOURS, strict=True)
+        key = QLabel(" &nbsp; ".join(f"<span style='color:{c}'>■</span> {name} {scores}" for name, scores, c in bands))
+        panel, self.which_row = QWidget(), row(self.which, Line(), key, spacing=12)
+        panel.setObjectName("panel")
+        stack(panel, self.which_row, self.ranking, spacing=8, growing=self.ranking)
+        self._actions = row(label("Winners", "quiet"), self.count, self.keep, self.parent_them, Line(), self.table)
+        layout = QGridLayout(self)
+        layout.setSpacing(10)
+        lines = row(self.briefs, self.more, self.new, spacing=6), self.sharing, row(self.state, self.hurry)
+        for number, line in enumerate(lines):
+            layout.addWidget(line, number, 0, 1, 2)
+        layout.addWidget(panel, 3, 0)
+        layout.addWidget(self.sidebar, 3, 1)
+        layout.addWidget(self._actions, 4, 0, 1, 2)
+        layout.setRowStretch(3, 1)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._poll()
+
+    def shut_down(self) -> None:
+        self._polling.stop()
+        self.sharing.stop_all()
+        self.close()
+
+    def ask_for_brief(self) -> None:
+        document = self._studio.document
+        terms = replace(Terms(), ranges=document.desk.ranges, wildness=document.desk.wildness)
+        dialog = BriefDialog(self, terms, parents=document.picks)
+        while dialog.exec():
+            text, seeds = dialog.text.toPlainText(), list(map(self._pool.creature, dialog.start.currentData()))
+            if not Contest.find(self._pool, text):
+                steps = map(Contest.begin, [self._pool], [text], [dialog.terms], [seeds], document.rng.spawn(1))
+                self._studio.run("Rolling", steps, 0, self._begun)
+                break
+            dialog.problem.setText("This pool has that brief already. Choose it from the list, or reword this one.")
+        dialog.deleteLater()
+
+    def _begun(self, contests: list[Contest]) -> None:
+        self.sharing.start(contests[0])
+        self.briefs.clear()
+        self._changed()
+
+    def _changed(self) -> None:
+        self._read = None
+        self._poll()
+
+    def _poll(self) -> None:
+        """Hidden, it only watches over the servers."""
+        if not self._studio.open:
+            return
+        if self._pool is not self._studio.document.pool:
+            self.sharing.stop_all()
+            self._use(self._studio.document.pool)
+        self.sharing.refresh()
+        if not self.isVisible() or self._job in self._studio.jobs:
+            return
+        try:
+            revision = self._pool.revision()
+            if self._read != (revision, *self._wanted()):
+                self._list_briefs()
+                self._read = revision, *self._wanted()
+                self._read_report()
+        except PoolError:
+            return  # it is busy, or else the next action reports it
+        self._show_state()
+
+    def _wanted(self) -> tuple[int | None, int, int]:
+        number = self.which.currentData()
+        return self.briefs.currentData(), LATEST if number is None else number, round(self.count.value())
+
+    def _use(self, pool: Pool) -> None:
+        self._pool, self._read = pool, None
+        self.briefs.clear()
+        self._show([])
+
+    def _list_briefs(self) -> None:
+        contests, before = Contest.all_in(self._pool), self.briefs.currentData()
+        if [contest.id for contest in contests] != [self.briefs.itemData(i) for i in range(self.briefs.count())]:
+            self.briefs.clear()
+            for contest in contests:
+                self.briefs.addItem(" ".join(contest.brief().text.split())[:200], contest.id)
+            self.briefs.setCurrentIndex(max(self.briefs.findData(before), 0))
+
+    def _read_report(self) -> None:
+        brief, number, count = self._wanted()
+        if brief is None:
+            self._show([])
+            return
+        if not self.report or self.report.contest.id != brief or len(self.ranking.stills) > _MOST_STILLS:
+            self.ranking.stills.clear()
+        number = number if self.report and self.report.contest.id == brief else LATEST
+        steps = report(Contest(self._pool, brief), number, count, set(self.ranking.stills))
+        self._job = self._studio.run("Counting", steps, 0, self._show)
+
+    def _show(self, reports: list[Report]) -> None:
+        before, self.report = self.report, next(iter(reports), None)
+        found = self.report
+        if not (before and found and before.contest.id == found.contest.id):
+            self.which.clear()
+            self.which.addItem("", LATEST)
+            self.which.addItem("The best of all generations", ALL)
+        for widget in (self.briefs, self.more, self.which_row, self._actions):
+            widget.setEnabled(found is not None)
+        self.sharing.show_link(found.contest if found else None, found.brief.link if found else "")
+        self.sidebar.show_fitness(found.standings.fitness() if found else [])
+        self.ranking.show_standings(found.ranking if found else [])
+        if found:
+            for number in range(self.which.count() - 1, found.heat.number + 1):
+                self.which.insertItem(2, f"Generation {number}", number)
+            following = f": {found.number}" * (self.which.currentData() == LATEST)
+            self.which.setItemText(0, f"The latest rated generation{following}")
+            self.ranking.winners = {standing.candidate for standing in found.winners}
+            self.ranking.mixed = found.number == ALL
+            for candidate, still in found.stills.items():
+                self.ranking.stills.setdefault(candidate, QPixmap()).loadFromData(still)
+        self._show_choice()
+        self._show_state()
+
+    def _show_state(self) -> None:
+        found, served = self.report, self.sharing.served
+        rated = bool(found and any(standing.count for standing in found.standings.ranking(found.heat.number)))
+        self.hurry.setEnabled(served and rated and not (found and found.heat.hurried))
+        if found is None:
+            self.state.setText(_WELCOME)
+            return
+        count, left = len(found.heat.candidates), found.heat.started + found.brief.terms.least_seconds - time.time()
+        needs = [f"{found.lacking:,} more rating{'s' * (found.lacking > 1)}"] * bool(found.lacking)
+        needs += [f"{math.ceil(left)} s" if left < 90 else f"{round(left / 60):,} min"] * (left > 0)
+        facts = (
+            f"Generation {found.heat.number}",
+            f"{found.drawn} of {count} drawn" * (found.drawn < count),
+            f"ends after {' and '.join(needs)}" * bool(needs),
+            f"{found.standings.ratings:,} ratings in all",
+        )
+        self.state.setText("  ·  ".join(filter(None, facts)))
+
+    def _chosen(self) -> list[Standing]:
+        return self.ranking.selected() or (self.report.winners if self.report else [])
+
+    def _show_choice(self) -> None:
+        chosen, selected = self._chosen(), len(self.ranking.selected())
+        self.keep.setText(f"Keep {selected} Selected" if selected else "Keep Winners")
+        for widget in (self.keep, self.parent_them):
+            widget.setEnabled(bool(chosen))
+        picture, shown = b"", next(iter(chosen or self.ranking.standings), None)
+        if self.report and shown:
+            read = partial(self.report.contest.picture, shown.candidate)
+            picture = read(moving=True) or read(moving=False) or b""
+        self.sidebar.show_creature(shown.name if shown else "", picture)
+
+    def _do(self, action: Callable[[], object]) -> None:
+        self._studio.attempt(action)
+        self._changed()
+
+    def _hurry(self) -> None:
+        if found := self.report:
+            self._do(partial(found.contest.hurry, found.heat.number))
+
+    def _keep(self, as_parents: bool) -> None:
+        if found := self.report:
+            creatures = [found.contest.creature(standing.candidate) for standing in self._chosen()]
+            if self._studio.attempt(self._studio.document.keep_rated, creatures, as_parents):
+                self.hide()
+                self.kept.emit()
+                names = ", ".join(creature.name for creature in creatures)
+                going_on = " Rating goes on; Shift+C shows it." * self.sharing.served
+                self._studio.announced.emit(f"Kept {names}.{' Space breeds them.' * as_parents}{going_on}")
+
+    def _export(self) -> None:
+        if found := self.report:
+            suggestion = self._pool.path.with_name(f"{safe_stem(found.brief.text[:40])}.csv")
+            if path := dialogs.file_to_save(self, "Export Ratings", suggestion, "Tables"):
+                steps = map(write_atomically, [path], map(ratings_csv, [found.contest]))
+                self._studio.run("Saving", steps, 0, lambda _: self._studio.announced.emit(f"Saved {path}"))
+
+    def _list_more(self, menu: QMenu) -> None:
+        if found := self.report:
+            idle = not self.sharing.served
+            menu.addAction("Change the Terms…", partial(self.change_terms, found))
+            for title, action in (("Make a New Link", found.contest.renew_token), ("Delete This Brief…", self._delete)):
+                menu.addAction(title + " (stop first)" * (not idle), partial(self._do, action)).setEnabled(idle)
+
+    def change_terms(self, found: Report) -> None:
+        dialog = BriefDialog(self, found.brief.terms, found.brief.text)
+        if dialog.exec():
+            self._do(partial(found.contest.set_terms, dialog.terms))
+        dialog.deleteLater()
+
+    def _delete(self) -> None:
+        if found := self.report:
+            question = f"Delete this brief and its {found.standings.ratings:,} ratings for good? Kept creatures stay."
+            if QMessageBox.question(self, "Delete Brief", question) == QMessageBox.StandardButton.Yes:
+                found.contest.delete()
+                self._show([])

@@ -1,0 +1,1 @@
+"""Breeding toward a brief by the ratings of many people."""

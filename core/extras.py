@@ -1,0 +1,17 @@
+"""The optional features, and the packages that each needs."""
+
+from importlib.util import find_spec
+
+from beastwright.core.errors import BeastwrightError
+
+_EXTRAS = {
+    "usd": ("USD", {"pxr": "usd-core"}),
+    "crowd": ("Crowd rating", {name: name for name in ("fastapi", "psutil", "segno", "uvicorn")}),
+    "physics": ("Physics", {"mujoco": "mujoco-core"}),
+}
+
+
+def need_extra(name: str) -> None:
+    feature, packages = _EXTRAS[name]
+    if missing := [package for module, package in packages.items() if find_spec(module) is None]:
+        raise BeastwrightError(f"{feature} needs the {name} extra. Run: pip install {' '.join(missing)}")

@@ -1,0 +1,212 @@
+import io
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from PySide6.QtWidgets import QApplication
+
+from beastwright.app.cli import main
+from beastwright.app.crowd.dealer import LEASE_SECONDS, Dealer
+from beastwright.app.crowd.hosting import is_served
+from beastwright.core import Pool
+from beastwright.core.crowd.contest import Brief, Contest, Heat, Rating
+from beastwright.core.crowd.terms import Terms
+from tests.support.browser import DESKTOP, PHONE, chromium
+from tests.support.creatures import rng
+from tests.support.raters import Client, Crowd, Server
+
+BRIEF = "<img src=x onerror=alert(1)> & a 竜 </script>"
+
+
+class Table:
+    """A dealer with six candidates, and a clock that is set by hand."""
+
+    def __init__(self):
+        self.now, brief = 0, Brief("", Terms(least_ratings=1, least_seconds=100), "", "", "")
+        self.dealer = Dealer(brief, Heat(1, 0, False, tuple(range(6))), [], rng(), lambda: self.now)
+        for candidate in range(6):
+            self.dealer.show(candidate, b"film")
+
+    def rate(self, ticket):
+        self.dealer.count(Rating(c, ticket.serial, ticket.number, 3, ticket.rater, 0) for c in ticket.pair)
+
+
+def test_the_least_rated_go_out_first_and_abandoned_pairs_go_back():
+    table = Table()
+    first, second, abandoned = (table.dealer.deal("", False) for _ in range(3))
+    assert {*first.pair, *second.pair, *abandoned.pair} == set(range(6))
+    table.rate(first)
+    table.rate(second)
+    table.now = LEASE_SECONDS + 1
+    again = table.dealer.deal("", False)
+    assert set(again.pair) == set(abandoned.pair)
+    table.now = 101
+    assert not table.dealer.is_over()
+    table.rate(again)
+    assert table.dealer.is_over()
+    table.now = 99
+    assert not table.dealer.is_over()
+
+
+def test_a_rater_sees_every_candidate_before_any_twice():
+    table, seen = Table(), []
+    while ticket := table.dealer.deal("me", False):
+        table.rate(ticket)
+        table.rate(table.dealer.deal("", False))
+        seen += ticket.pair
+    assert sorted(seen) == list(range(6)) and table.dealer.deal("me", again=True)
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    path = tmp_path_factory.mktemp("crowd") / "team.pool"
+    with Server(path, BRIEF, "--count", 4, "--min-seconds", 9999, "--port", 0) as server, Pool(path) as pool:
+        yield server, Contest.find(pool, BRIEF)
+
+
+@pytest.fixture
+def client(served):
+    client = Client(served[0].link)
+    yield client
+    client.close()
+
+
+def test_a_pair_moves_and_its_ticket_counts_once(served, client):
+    assert served[0].link.startswith("http://127.0.0.1:")
+    pair, before = client.insist("pair"), client.insist("status")["ratings"]
+    assert [set(creature) for creature in pair["creatures"]] == [{"id", "picture"}] * 2
+    film = Image.open(io.BytesIO(client.send("GET", pair["creatures"][0]["picture"])[1]))
+    start = film.tobytes()
+    film.seek(film.n_frames // 3)
+    assert film.info["loop"] == 0 and film.tobytes() != start
+    answers = [client.call("ratings", {"ticket": pair["ticket"], "scores": scores}) for scores in ([5, 0], [1, 1])]
+    assert answers == [(200, {"counted": True}), (200, {"counted": False})]
+    assert client.insist("status")["ratings"] == before + 2
+    stored = {rating.candidate: rating.score for rating in served[1].ratings()[-2:]}
+    assert [stored[creature["id"]] for creature in pair["creatures"]] == [5, 0]
+
+
+def test_bad_requests_are_refused_and_store_nothing(served, client):
+    pair, before = client.insist("pair"), served[1].ratings()
+    picture, ticket = pair["creatures"][0]["picture"].partition("?")[0], pair["ticket"]
+    for path in ("/", "/api/pair", "/api/status", "/api/ratings", picture, "/docs"):
+        for query in ("", "?token=", "?token=%C3%A9", f"?{client.query}0"):
+            assert client.send("POST" if "ratings" in path else "GET", path + query)[0] == 403
+    for scores in ([6, 1], [-1, 0], [1], [1, 2, 3], [1.5, 1], [True, 1], ["3", 3], None):
+        status, answer = client.call("ratings", {"ticket": ticket, "scores": scores})
+        assert status == 422 and "0 to 5" in answer["error"]
+    for wrong in ("", "é", "2" + ticket[1:]):
+        assert client.call("ratings", {"ticket": wrong, "scores": [1, 1]})[0] == 400
+    route = f"/api/ratings?{client.query}"
+    assert [client.send("POST", route, body)[0] for body in (b"", b"\xff{", b"[" * 1000)] == [422] * 3
+    assert client.send("POST", route, None, {"Content-Length": str(10**9)})[0] == 413
+    assert client.send("POST", route, iter([b" " * 2000]))[0] == 413
+    assert [client.send(method, f"/{p}?{client.query}")[0] for method, p in (("GET", "docs"), ("PUT", ""))] == [
+        404,
+        405,
+    ]
+    assert client.call("pair", rater="a.b")[0] == 422
+    assert 429 in {client.call("status", rater="hasty")[0] for _ in range(100)}
+    assert client.insist("status", rater="calm") and served[1].ratings() == before
+
+
+def test_the_page_rates_by_keyboard_and_by_touch(served):
+    server, contest = served
+    with chromium() as browser:
+        for screen, scores in ((DESKTOP, [4, 1]), (PHONE, [0, 5])):
+            page, requests, errors = browser.new_page(**screen), [], []
+            page.on("request", lambda request, seen=requests: seen.append(request.url))
+            page.on("pageerror", lambda error, seen=errors: seen.append(error))
+            page.goto(server.link)
+            page.wait_for_selector("#pair", timeout=90_000)
+            assert page.text_content("h1") == BRIEF and page.locator("img").count() == 2
+            size = screen["viewport"]
+            for box in (each.bounding_box() for each in page.locator("img, button:visible").all()):
+                assert box["x"] + box["width"] <= size["width"] and box["y"] + box["height"] <= size["height"]
+                assert min(box["width"], box["height"]) >= 44
+            ids = [int(Path(img.get_attribute("src").partition("?")[0]).stem) for img in page.locator("img").all()]
+            with page.expect_response("**/api/ratings?*"):
+                if screen is DESKTOP:
+                    for key in ("2", "Enter", "1", "ArrowLeft", "4", "Enter"):
+                        page.keyboard.press(key)
+                else:
+                    for card, score in zip(page.locator(".card").all(), scores, strict=True):
+                        card.get_by_role("button", name=str(score)).tap()
+                    page.tap("#next")
+            assert {r.candidate: r.score for r in contest.ratings()[-2:]} == dict(zip(ids, scores, strict=True))
+            assert errors == [] and all(url.startswith(server.link.partition("?")[0]) for url in requests)
+
+
+def test_the_commands_explain_what_they_cannot_do(served, capsys):
+    server, contest = served
+    port = server.link.split(":")[2].partition("/")[0]
+    for flags, message in (
+        ([f"--brief={BRIEF}"], "served already"),
+        (["--brief=other", "--count=4", "--port", port], "another program has that port"),
+        (["--brief=other", "--count=1"], "count"),
+    ):
+        assert main(["serve", str(contest.pool.path), *flags]) == 1 and message in capsys.readouterr().err
+    assert main(["pool", "ratings", str(contest.pool.path), f"--brief={BRIEF}", "--out", "r.csv"]) == 0
+    assert len(Path("r.csv").read_text("utf-8-sig").splitlines()) == 1 + len(contest.ratings())
+
+
+def test_fifty_raters_lose_nothing_when_the_server_is_killed_and_the_artist_works_on(artist):
+    pool, flags = artist.document.pool, ("--count", 4, "--min-ratings", 25, "--min-seconds", 0)
+    with Server(pool.path, "x", *flags) as server:
+        contest, link = Contest.find(pool, "x"), server.link
+        with Crowd(link, 50, seconds=1.2) as crowd:
+            artist.until(lambda: len(crowd.acknowledged) > 60)
+            server.kill()
+            server.start()
+            artist.click(0, 1)
+            artist.press("Space")
+            artist.until(lambda: contest.heat().number >= 3)
+        client = Client(link)
+        status = client.insist("status")
+        client.close()
+    assert server.link == link and artist.document.position == 2 and not QApplication.activeModalWidget()
+    sent = Counter((ticket.split(".")[4], *rating) for ticket, two in crowd.acknowledged.items() for rating in two)
+    assert Counter((r.ticket, r.candidate, r.score) for r in contest.ratings()) == sent
+    assert status["ratings"] == sent.total()
+    heats = pool.store.run("SELECT number, started FROM heats ORDER BY number")
+    assert [number for number, _ in heats] == list(range(1, len(heats) + 1))
+    assert pool.store.run("SELECT count(*) FROM candidates") == [(1 + 3 * len(heats),)]
+    for number, started in heats[1:]:
+        counts = Counter(rating.candidate for rating in contest.ratings(number - 1) if rating.time < started)
+        assert len(counts) == 4 and min(counts.values()) >= 25
+
+
+def test_the_window_starts_a_brief_ranks_it_and_breeds_from_its_winners(artist):
+    def write(dialog):
+        dialog.text.setPlainText(BRIEF)
+        dialog.scope.setCurrentText("Motion alone")
+        dialog.count.setValue(4)
+
+    artist.click(3)
+    [seed] = artist.document.picks
+    artist.answering(write, lambda: artist.window.commands["crowd"].trigger())
+    crowd = artist.window.satellites.crowd
+    artist.until(lambda: crowd.sharing.link.text() and crowd.report.drawn == 4)
+    client, contest = Client(crowd.sharing.link.text()), crowd.report.contest
+    for _ in range(2):
+        pair = client.insist("pair")
+        client.insist("ratings", {"ticket": pair["ticket"], "scores": [c["id"] + 1 for c in pair["creatures"]]})
+    client.close()
+    artist.until(lambda: [standing.mean for standing in crowd.ranking.standings] == [5, 4, 3, 2])
+    assert crowd.briefs.currentText() == BRIEF and list(crowd.sidebar.mean.getData()[1]) == [3.5]
+    assert crowd.sidebar.movie.frameCount() > 5
+    artist.answering(lambda dialog: dialog.selectFile("votes.csv"), crowd.table.click)
+    assert len(contest.pool.path.with_name("votes.csv").read_text("utf-8").splitlines()) == 5
+    crowd.hurry.click()
+    artist.until(lambda: crowd.report.heat.number == 2)
+    best = [standing.name for standing in crowd.ranking.standings[:3]]
+    crowd.parent_them.click()
+    assert [entry.name for entry in artist.document.picks] == best
+    kept, first = (artist.document.pool.creature(entry.id).genome.genes() for entry in (artist.document.picks[0], seed))
+    assert {key.partition(".")[0] for key in kept if kept[key] != first[key]} == {"motion"}
+    artist.focus()
+    artist.press("Ctrl+Z")
+    assert artist.document.picks == [seed] and is_served(contest)
+    artist.window.files.open_pool(Path("other.pool"), create=True)
+    artist.until(lambda: not is_served(contest))

@@ -1,0 +1,136 @@
+import csv
+import io
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from beastwright.core import BeastwrightError, Genome, Pool, Ranges, load_archetype
+from beastwright.core.crowd.contest import Contest, Rating
+from beastwright.core.crowd.evolution import first_generation, next_generation
+from beastwright.core.crowd.standings import Standings, ratings_csv, winners
+from beastwright.core.crowd.terms import Terms
+from beastwright.core.fitting.trial import gene_of
+from beastwright.core.genetics.editing import finished
+from beastwright.core.genetics.scope import Scope
+from beastwright.core.pool.copying import merge
+from tests.support.creatures import rng
+from tests.support.raters import evolved, greenness, tail_length
+
+WOLF, DRAGON = load_archetype("wolf"), load_archetype("dragon")
+
+
+@pytest.fixture
+def pool():
+    with Pool("a.pool", create=True) as pool:
+        yield pool
+
+
+def rate(contest, *scores):
+    """A list of scores for each of the first candidates."""
+    heat = contest.heat()
+    contest.record(
+        Rating(candidate, f"t{heat.number}-{turn}", heat.number, score, f"r{turn}", 1e9 + turn)
+        for candidate, some in zip(heat.candidates, scores, strict=False)
+        for turn, score in enumerate(some)
+    )
+    return heat
+
+
+@pytest.mark.parametrize("seed", [101, 102, 103])
+def test_noisy_raters_get_a_long_green_tail_in_ten_generations(seed):
+    first, last = evolved(seed)
+    assert np.mean([greenness(c) for c in first]) < 0.3 and np.mean([greenness(c) for c in last]) > 0.6
+    assert np.mean([tail_length(c) for c in last]) > 1.5 * np.mean([tail_length(c) for c in first])
+
+
+def test_the_wheel_favours_the_fit_but_shuts_nobody_middling_out():
+    parents = [replace(WOLF, name=name) for name in "ABCD"]
+    children = next_generation(Terms(count=200), parents, np.array([5, 3, 3, 1.0]), rng(), [])[4:]
+    turns = [sum(child.parents[0] == name for child in children) for name in "ABCD"]
+    assert turns[0] > 2 * max(turns[1:3]) and min(turns[1:3]) > 15 and turns[3] < 3
+
+
+@pytest.mark.parametrize("words", ["motion", "coat", "tail.length, horns", "leg.count", "shape"])
+@pytest.mark.parametrize("seeds", [[], [DRAGON]])
+def test_only_the_genes_in_scope_change_and_they_keep_to_their_steps(words, seeds):
+    terms = Terms(count=6, scope=Scope.named(words.split(",")))
+    first = first_generation(terms, seeds, rng(), [])
+    everyone = [*first, *next_generation(terms, first, np.arange(len(first), dtype=float), rng(), [])]
+    genes = [finished(creature.genome.root).genes() for creature in everyone]
+    shared = set.intersection(*map(set, genes))
+    differing = {key for key in shared if len({each[key] for each in genes}) > 1}
+    assert differing and all(
+        terms.scope.has(gene_of(key).key) or words == "leg.count" == key[:3] + ".count" for key in differing
+    )
+    for each in (g for g, creature in zip(genes, everyone, strict=True) if creature not in seeds):
+        for key in (key for key in differing if terms.scope.has(gene_of(key).key) and not gene_of(key).whole):
+            assert abs(math.remainder(each[key], gene_of(key).step)) < 1e-6, key
+
+
+def test_the_first_generation_is_within_the_ranges_or_holds_its_seeds():
+    ranges = Ranges({"neck.length": (1.234, 1.238), "leg.count": (3, 3)})
+    for creature in first_generation(Terms(ranges=ranges), [], rng(), []):
+        assert 1.234 <= creature.genome.genes()["neck.length"] <= 1.238 and creature.genome.genes()["leg.count"] == 3
+    seeded = first_generation(Terms(), [WOLF, DRAGON], rng(), [])
+    assert seeded[:2] == [WOLF, DRAGON] and len(seeded) == 20
+    assert all(set(child.parents) <= {"Wolf", "Dragon"} and child.parents for child in seeded[2:])
+
+
+def test_bad_terms_are_refused_by_name(pool):
+    for attempt, message in (
+        (lambda: Scope.named(["tail.lenght"]), "tail.length"),
+        (lambda: Terms(least_seconds=math.nan), "minimum time"),
+        (lambda: Contest.begin(pool, " \n", Terms(count=4), [], rng()), "empty"),
+        (lambda: Contest.begin(pool, "x", Terms(scope=Scope.named(["wing.length"])), [WOLF], rng()), "no wing.length"),
+    ):
+        with pytest.raises(BeastwrightError, match=message):
+            attempt()
+    assert Contest.all_in(pool) == []
+
+
+def test_a_generation_turns_over_once_and_keeps_its_champion(pool):
+    contest = Contest.begin(pool, "Big  and\r\nblue", Terms(count=4), [], rng())
+    heat = rate(contest, [0, 1, 2, 5], [5, 4], [3])
+    ranking = Standings(contest).ranking(1)
+    assert [(s.mean, s.shares) for s in ranking[::2]] == [(4.5, [0, 0, 1]), (2, [0.5, 0.25, 0.25])]
+    assert [contest.turn_over(heat, rng()) for _ in range(2)] == [True, False]
+    again = Contest.find(pool, "big and blue")
+    assert again.heat().number == 2 and set(again.heat().candidates) & set(heat.candidates) == {heat.candidates[1]}
+    assert Standings(again).fitness() == [(1, pytest.approx(9.5 / 3), 4.5)] and pool.entries() == []
+
+
+def test_winners_are_unlike_each_other(pool):
+    twins = [replace(WOLF, genome=Genome(WOLF.genome.root.with_values(size=size))) for size in (1.5, 1.6)]
+    contest = Contest.begin(pool, "x", Terms(count=5), [*twins, DRAGON, *map(load_archetype, ("spider", "ape"))], rng())
+    rate(contest, [5, 5, 5], [5, 5, 4], [4, 4, 5], [4, 4, 4], [1, 0])
+    assert [each.name for each in winners(contest, Standings(contest).ranking(1), 3)] == ["Wolf", "Dragon", "Spider"]
+
+
+def test_no_text_in_the_table_is_a_formula(pool):
+    seeds = [replace(WOLF, name='@SUM(A1),"竜"'), replace(DRAGON, name="ok;=1+1")]
+    contest = Contest.begin(pool, "=cmd|x\n+2", Terms(count=4), seeds, rng())
+    rate(contest, [5], [1])
+    rows = list(csv.DictReader(io.StringIO(ratings_csv(contest).decode("utf-8-sig"))))
+    assert [(row["name"], row["score"], row["verdict"]) for row in rows] == [
+        ('\'@SUM(A1),"竜"', "5", "pass"),
+        ("ok;'=1+1", "1", "fail"),
+    ]
+    assert (rows[0]["brief"], rows[0]["time"]) == ("'=cmd|x +2", "2001-09-09T01:46:40+00:00")
+
+
+def test_merging_brings_briefs_along_once(pool):
+    contest = Contest.begin(pool, "x", Terms(count=4), [], rng())
+    rate(contest, [5], [1, 2])
+    with Pool("b.pool", create=True) as other:
+        Contest.begin(other, "X", Terms(count=4), [], rng(2))
+        for _ in range(2):
+            list(merge(other, pool.path))
+        copy, own = Contest.all_in(other)
+        assert (copy.brief().text, own.ratings()) == ("x (2)", []) and copy.brief().token != contest.brief().token
+        assert [(s.name, s.scores) for s in Standings(copy).ranking(1)] == [
+            (s.name, s.scores) for s in Standings(contest).ranking(1)
+        ]
+        copy.delete()
+        assert other.store.run("SELECT count(*) FROM ratings") == [(0,)]
