@@ -8,6 +8,7 @@ import pytest
 
 from beastwright.app.document import Document
 from beastwright.core import Pool, Ranges, load_creature, load_ranges
+from beastwright.core.crowd.contest import Contest
 from beastwright.core.pool.marks import Mark
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.binding.binding import open_bound
@@ -62,6 +63,16 @@ def test_a_version_3_pool_keeps_its_marks_locks_and_surprises(tmp_path):
         assert pool.marks.of(1) == Mark(4, ("boss", "竜"), "Keep the neck")
         assert (document.desk.locks, document.desk.favourites, document.desk.steps) == ({"head": 2}, (1,), "wild")
         assert len(document.generation.surprises) == 1 and len(list(document.plan_breeding().creatures)) == 7
+
+
+def test_a_version_4_pool_keeps_its_brief_and_ratings_and_breeds_on(tmp_path):
+    with Pool(shutil.copy(V1.with_name("v4") / "sample.pool", tmp_path)) as pool:
+        contest = Contest.find(pool, "A friendly 竜")
+        terms = contest.brief().terms
+        assert (terms.count, terms.scope.keys, terms.clip) == (4, ("coat",), "run")
+        assert [rating.score for rating in contest.ratings()] == [5, 4, 3, 2]
+        assert (contest.creature(1).name, contest.picture(1, moving=True)) == ("Wolf", b"film")
+        assert contest.turn_over(contest.heat(), rng()) and contest.heat().number == 3
 
 
 def test_version_1_ranges():
