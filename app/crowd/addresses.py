@@ -5,6 +5,7 @@ import ipaddress
 import os
 import socket
 from collections.abc import Iterable
+from itertools import count
 from urllib.parse import urlsplit
 
 import psutil
@@ -15,11 +16,12 @@ USUAL_PORT = 8750
 _VIRTUAL = ("docker", "br-", "virbr", "veth", "vmnet", "vbox", "vethernet")
 
 
-def listen(host: str, port: int | None, last_link: str) -> socket.socket:
-    """With no port, it takes the one that it had before if it can, so that the link stays the same."""
+def listen(host: str, port: int | None, last_link: str, other_links: Iterable[str]) -> socket.socket:
+    """With no port it takes the one that it had before if it can, and none that another brief had, so links last."""
     if port is not None:
         return _listen(host, [port])
-    return _listen(host, [urlsplit(last_link).port or USUAL_PORT, 0])
+    kept = {urlsplit(link).port for link in other_links}
+    return _listen(host, [urlsplit(last_link).port or next(n for n in count(USUAL_PORT) if n not in kept), 0])
 
 
 def link_to(listener: socket.socket, token: str) -> str:

@@ -7,12 +7,13 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MOST_BYTES = 1024
 _BODY_SECONDS = 5
 _MOST_CLIENTS = 10_000
+_PLAIN_PAGE = '<meta name="viewport" content="width=device-width"><body style="font: 20px system-ui; margin: 2em">'
 _HEADERS = [(b"referrer-policy", b"no-referrer"), (b"x-content-type-options", b"nosniff")]
 
 
@@ -73,7 +74,7 @@ class Guard:
         query, is_api = request.query_params, request.scope["path"].startswith("/api/")
         if not hmac.compare_digest(query.get("token", "").encode(errors="replace"), self._token().encode()):
             message = "This link is incomplete or out of date. Ask for the whole link again."
-            return refusal(403, message) if is_api else PlainTextResponse(message, 403)
+            return refusal(403, message) if is_api else HTMLResponse(f"{_PLAIN_PAGE}{message}", 403)
         rater, address = query.get("rater", "")[:64], request.client.host if request.client else ""
         if (rater and not self._raters.admits(rater)) or not self._addresses.admits((address, is_api)):
             return refusal(429, "Too many requests. Wait a second, and try again.", retry=True)

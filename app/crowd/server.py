@@ -29,10 +29,13 @@ def serve(
     say: Callable[[str], None],
 ) -> None:
     """`opened` is given the link as soon as there is a pair to rate."""
-    with serving(contest), addresses.listen(host, port, contest.brief().link) as listener:
+    before, links = contest.brief().link, [each.brief().link for each in Contest.all_in(contest.pool)]
+    with serving(contest), addresses.listen(host, port, before, links) as listener:
         sys.setswitchinterval(0.001)  # breeding holds up a request for no longer
         link = addresses.link_to(listener, contest.brief().token)
         contest.set_link(link)
+        if before not in ("", link):
+            say("The link has changed. Send the raters the new one.")
         dealer = Dealer(contest.brief(), contest.heat(), contest.ratings(), rng.spawn(1)[0])
         config = uvicorn.Config(
             create_app(dealer, Scribe(contest, dealer)),

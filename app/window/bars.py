@@ -11,7 +11,7 @@ from beastwright.app.window.studio import Studio
 from beastwright.app.window.widgets import Line, button, label, push_button, restyle, row
 from beastwright.viewer.renderer import floor_spacing
 
-_NEWS_MS = 7000
+_NEWS_MS, _LEAST_NEWS_MS = 7000, 1500
 _PATIENCE_MS = 250  # a job that is over sooner shows no progress bar
 
 
@@ -116,8 +116,9 @@ class HintBar(QStatusBar):
         restyle(self.hint, "news", news)
 
     def _refresh(self) -> None:
-        self._news.stop()
-        self._say(self._next_step(), news=False)
+        if self._news.remainingTime() < _NEWS_MS - _LEAST_NEWS_MS:
+            self._news.stop()
+            self._say(self._next_step(), news=False)
         model = self._showcase.shown_viewport.model if self._showcase.close_up else None
         if model is None:
             self._facts.clear()

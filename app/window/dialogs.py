@@ -52,6 +52,12 @@ def confirm_deleting(parent: QWidget, count: int) -> bool:
     return QMessageBox.question(parent, "Delete", question) == QMessageBox.StandardButton.Yes
 
 
+def confirm_loss(parent: QWidget, title: str, question: str) -> bool:
+    """For what cannot be undone, so Enter says no."""
+    yes, no = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
+    return QMessageBox.question(parent, title, question, yes | no, no) == yes
+
+
 def show_shortcuts(parent: QWidget, rows: Sequence[tuple[str, str]]) -> None:
     dialog = QDialog(parent)
     dialog.setWindowTitle("Keys and Mouse")

@@ -9,6 +9,7 @@ from beastwright.app.window.theme import COLOURS
 
 
 def new_plot(parent: QWidget, title: str = "") -> Any:
+    pg.setConfigOption("antialias", True)
     plot = pg.PlotWidget(parent, background=COLOURS["field"], enableMenu=False)
     set_title(plot, title)
     plot.setMouseEnabled(False, False)

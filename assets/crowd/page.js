@@ -31,7 +31,10 @@ function buildCard(which, side) {
     };
     group.append(button);
   }
-  card.querySelector("img").onclick = () => choose(side);
+  card.querySelector("img").onclick = ({ target }) => {
+    target.parentElement.classList.toggle("near"); // on a phone
+    choose(side);
+  };
   $("pair").append(card);
   return card;
 }
@@ -61,10 +64,10 @@ async function call(route, query = {}, body = undefined) {
 
 async function refresh() {
   status = await call("status");
-  const { brief, generation, candidates, drawn, seen, ratings_wanted: wanted, ratings_lacking: lacking } = status;
+  const { brief, generation, candidates, drawn, ratings_wanted: wanted, ratings_lacking: lacking } = status;
   if ($("brief").textContent !== brief) $("brief").textContent = brief;
   $("brief").classList.toggle("long", brief.length > LONG_BRIEF);
-  const progress = drawn < candidates ? `${drawn} of ${candidates} drawn` : `you have rated ${seen} of ${candidates}`;
+  const progress = drawn < candidates ? `${drawn} of ${candidates} drawn` : lacking ? `${lacking} more from the team` : "fully rated";
   $("where").textContent = `Generation ${generation} · ${progress}`;
   Object.assign($("bar"), { max: wanted, value: wanted - lacking });
 }
@@ -75,7 +78,7 @@ function showWaiting() {
   $("pair").hidden = $("next").hidden = true;
   $("wait").hidden = false;
   $("wait-title").textContent = drawing ? `Drawing generation ${status.generation}` : "You have rated them all";
-  $("wait-text").textContent = drawing ? `${status.drawn} of ${status.candidates} creatures are ready.`
+  $("wait-text").textContent = drawing ? `Ready so far: ${status.drawn} of ${status.candidates}.`
     : lacking ? `The next generation is bred after ${lacking} more rating${lacking > 1 ? "s" : ""}. Yours count too.`
     : left ? `The next generation is bred in ${time}.` : "Breeding the next generation.";
   Object.assign($("wait-bar"), { hidden: !drawing, max: status.candidates, value: status.drawn });

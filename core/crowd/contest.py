@@ -7,6 +7,7 @@ import json
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.random import Generator
 from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
 from beastwright.core.crowd import evolution
-from beastwright.core.crowd.terms import Terms, clean_brief
+from beastwright.core.crowd.terms import BEST_SCORE, Terms, clean_brief
 from beastwright.core.errors import PoolError
 from beastwright.core.naming import variants
 from beastwright.core.pool import database
@@ -77,11 +78,15 @@ class Contest:
                 named[name] = replace(seed, name=name, animation=Animation())
         creatures = evolution.first_generation(terms, list(named.values()), rng, pool.names())
         with pool.transaction():
-            if cls.find(pool, text):
-                raise PoolError("This pool has that brief already. Resume it, or word the new one differently.")
+            cls.check_unused(pool, text)
             contest = cls(pool, insert_brief(pool.store, clean_brief(text), _json(terms), time.time()))
             contest._add_heat(1, creatures, {})
         return contest
+
+    @classmethod
+    def check_unused(cls, pool: Pool, text: str, own: int | None = None) -> None:
+        if (found := cls.find(pool, text)) and found.id != own:
+            raise PoolError("This pool has that brief already. Resume it, or word this one differently.")
 
     def brief(self) -> Brief:
         rows = self._run("SELECT text, terms, token, secret, link FROM briefs WHERE id = ?", self.id)
@@ -93,7 +98,14 @@ class Contest:
         except (ValueError, TypeError, KeyError) as error:
             raise database.damaged(self.pool.path) from error
 
+    def reword(self, text: str) -> None:
+        with self.pool.transaction():
+            self.check_unused(self.pool, text := clean_brief(text), self.id)
+            self._run("UPDATE briefs SET text = ?, text_key = ? WHERE id = ?", text, brief_key(text), self.id)
+
     def set_terms(self, terms: Terms) -> None:
+        if terms.scope != self.brief().terms.scope:
+            evolution.check_scope(terms.scope, [self.creature(each).genome.root for each in self.heat().candidates])
         with self.pool.transaction():
             if terms.clip != self.brief().terms.clip:
                 self._run("DELETE FROM pictures WHERE candidate IN (SELECT value FROM json_each(?))", self._current())
@@ -158,12 +170,16 @@ class Contest:
         )
 
     def turn_over(self, heat: Heat, rng: Generator) -> bool:
-        """Breeds the generation after `heat`, unless that has been done. The unrated do not breed."""
+        """Breeds the generation after `heat`, unless that has been done.
+
+        In one that was hurried, an unrated champion keeps its last scores, and an unrated newcomer counts as middling.
+        """
         scores: dict[int, list[int]] = {}
-        for rating in self.ratings(heat.number):
-            scores.setdefault(rating.candidate, []).append(rating.score)
-        ids = sorted(scores) or list(heat.candidates)
-        fitness = np.array([np.mean(scores.get(candidate, 0)) for candidate in ids])
+        for number in (heat.number - 1, heat.number):
+            rated = sorted(self.ratings(number))
+            scores |= {key: [each.score for each in some] for key, some in groupby(rated, lambda r: r.candidate)}
+        ids = [candidate for candidate in heat.candidates if self.picture(candidate, moving=False) != b""]
+        fitness = np.array([np.mean(scores.get(candidate, BEST_SCORE / 2)) for candidate in ids])
         parents = [self.creature(candidate) for candidate in ids]
         taken = [name for (name,) in self._run("SELECT name FROM candidates WHERE brief = ?", self.id)]
         creatures = evolution.next_generation(self.brief().terms, parents, fitness, rng, taken + self.pool.names())

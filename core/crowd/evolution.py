@@ -12,6 +12,7 @@ from beastwright.core.genetics.generation import generate
 from beastwright.core.genetics.genome import MAX_JOINTS, Genome, Part, joint_count
 from beastwright.core.genetics.mixing import cross
 from beastwright.core.genetics.names import Namer
+from beastwright.core.genetics.scope import Scope
 from beastwright.core.genetics.variation import STEPS, mutate, vary, within_joint_limit
 from beastwright.core.vectors import Floats
 
@@ -31,10 +32,20 @@ def wheel(fitness: Floats) -> Floats:
     return shares
 
 
-def first_generation(terms: Terms, seeds: Sequence[Creature], rng: Generator, taken: Iterable[str]) -> list[Creature]:
-    """The seeds and their children, or a fresh roll. With a narrow scope and no seeds, all share one rolled body."""
+def check_scope(scope: Scope, roots: Sequence[Part]) -> None:
+    if roots and not any(any(scope.values(root)) for root in roots):
+        raise BeastwrightError(f"These creatures have no {' or '.join(scope.keys)} to vary. Choose other genes.")
+
+
+def check_seeds(terms: Terms, seeds: Sequence[Creature]) -> None:
     if len(seeds) > terms.count:
         raise BeastwrightError(f"{len(seeds):,} creatures do not fit in a generation of {terms.count}. Choose fewer.")
+    check_scope(terms.scope, [seed.genome.root for seed in seeds])
+
+
+def first_generation(terms: Terms, seeds: Sequence[Creature], rng: Generator, taken: Iterable[str]) -> list[Creature]:
+    """The seeds and their children, or a fresh roll. With a narrow scope and no seeds, all share one rolled body."""
+    check_seeds(terms, seeds)
     scope, ranges = terms.scope, terms.ranges
     nursery = _Nursery(terms, rng, [*taken, *(seed.name for seed in seeds)], seeds)
     rolls = (c.genome.root for c in generate(rng, 10_000, ranges=ranges, wildness=terms.wildness))
@@ -42,8 +53,7 @@ def first_generation(terms: Terms, seeds: Sequence[Creature], rng: Generator, ta
     if scope.keys and not seeds:
         suited = (root for _, root in zip(range(_SEARCH), rolls, strict=False) if any(scope.values(root)))
         bases = [next(suited, None) or next(rolls)]
-    if bases and not any(any(scope.values(base)) for base in bases):
-        raise BeastwrightError(f"These creatures have no {' or '.join(scope.keys)} to vary. Choose other genes.")
+        check_scope(scope, bases)
     for turn in range(_TRIES * terms.count):
         if len(nursery.creatures) == terms.count:
             break

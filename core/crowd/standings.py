@@ -18,6 +18,7 @@ from beastwright.core.vectors import length
 VERDICTS = ("fail", "undecided", "pass")
 _CONTENDERS = 40  # the winners come from so many of the best
 _DISTINCT = 0.7  # of the usual distance between contenders
+_PASSABLE = 2
 _NEARLY_AS_GOOD = 1.25  # points behind the best
 
 
@@ -82,9 +83,10 @@ class Standings:
 
 
 def winners(contest: Contest, ranking: Sequence[Standing], count: int) -> list[Standing]:
-    """The best that look unlike each other. If too few of the good ones differ much, it asks for less difference."""
-    best = sorted((each for each in ranking if each.count), key=lambda each: -each.merit)[:_CONTENDERS]
-    if len(best) <= count:
+    """The best that look unlike each other. If too few differ much it asks for less, but takes no twin or failure."""
+    passable = (each for each in ranking if (each.mean or 0) >= _PASSABLE)
+    best = sorted(passable, key=lambda each: -each.merit)[:_CONTENDERS]
+    if len(best) < 2:
         return best
     scope, roots = contest.brief().terms.scope, [contest.creature(each.candidate).genome.root for each in best]
     if scope.keys:
@@ -97,8 +99,8 @@ def winners(contest: Contest, ranking: Sequence[Standing], count: int) -> list[S
     good = max(sum(each.merit >= best[0].merit - _NEARLY_AS_GOOD for each in best), count)
     for least in np.linspace(_DISTINCT, 0, 8) * np.median(gaps):
         chosen = [0]
-        for place in range(1, good):
-            if len(chosen) < count and gaps[place, chosen].min() >= least:
+        for place in range(1, min(good, len(best))):
+            if len(chosen) < count and gaps[place, chosen].min() > least:
                 chosen.append(place)
         if len(chosen) == count:
             break

@@ -101,6 +101,26 @@ def test_a_generation_turns_over_once_and_keeps_its_champion(pool):
     assert Standings(again).fitness() == [(1, pytest.approx(9.5 / 3), 4.5)] and pool.entries() == []
 
 
+def test_a_hurried_generation_keeps_its_unrated_champion_and_failures_win_nothing(pool):
+    contest = Contest.begin(pool, "x", Terms(count=4), [], rng())
+    contest.turn_over(first := rate(contest, [5], [1], [1], [1]), rng())
+    contest.turn_over(rate(contest, [], [0], [0]), rng())
+    assert first.candidates[0] in contest.heat().candidates
+    assert winners(contest, Standings(contest).ranking(2), 3) == []
+
+
+def test_a_brief_can_be_reworded_but_not_turned_to_genes_that_nobody_has(pool):
+    contest, _ = (Contest.begin(pool, text, Terms(count=4, mutation=0), [WOLF], rng()) for text in "xy")
+    contest.reword("z")
+    for attempt, message in (
+        (lambda: contest.reword("Y"), "already"),
+        (lambda: contest.set_terms(Terms(scope=Scope.named(["wing.length"]))), "no wing.length"),
+    ):
+        with pytest.raises(BeastwrightError, match=message):
+            attempt()
+    assert Contest.find(pool, "z").brief().terms.count == 4
+
+
 def test_winners_are_unlike_each_other(pool):
     twins = [replace(WOLF, genome=Genome(WOLF.genome.root.with_values(size=size))) for size in (1.5, 1.6)]
     contest = Contest.begin(pool, "x", Terms(count=5), [*twins, DRAGON, *map(load_archetype, ("spider", "ape"))], rng())

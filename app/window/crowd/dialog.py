@@ -1,6 +1,6 @@
 """Asks for a brief and its terms, or for new terms."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
@@ -22,13 +22,19 @@ _SCOPES = {
 
 
 class BriefDialog(QDialog):
-    def __init__(self, parent: QWidget, terms: Terms, text: str = "", parents: Sequence[Entry] = ()) -> None:
-        """With a `text`, only the terms can change."""
+    def __init__(
+        self,
+        parent: QWidget,
+        use: Callable[[str, Terms, list[int]], None],
+        terms: Terms,
+        text: str = "",
+        parents: Sequence[Entry] = (),
+    ) -> None:
+        """It stays open for as long as `use` refuses the text, the terms and the ids of those to start from."""
         super().__init__(parent)
         self.setWindowTitle("Terms" if text else "New Brief")
-        self.terms = terms
+        self._use, self._terms = use, terms
         self.text = QPlainTextEdit(text, placeholderText="A friendly, heavy swamp grazer", tabChangesFocus=True)
-        self.text.setEnabled(not text)
         self.text.setFixedHeight(4 * self.fontMetrics().lineSpacing())
         self.start, self.scope, self.clip = Choices("Start from"), Choices("Breed"), Choices("Show them")
         self.start.addItem("A fresh roll, within the ranges", [])
@@ -62,7 +68,7 @@ class BriefDialog(QDialog):
             ("A generation has", self.count, terms.count, "creatures"),
             ("It ends after", self.ratings, terms.least_ratings, "ratings of each"),
             ("and at least", self.minutes, terms.least_seconds / 60, "minutes"),
-            ("Mutation", self.mutation, terms.mutation, "of the genes that are bred"),
+            ("Mutation", self.mutation, terms.mutation, "of the genes; more if few are bred"),
         ):
             number.show_value(value)
             form.addRow(title, row(number, label(unit, "quiet"), spacing=8))
@@ -70,22 +76,26 @@ class BriefDialog(QDialog):
         form.addRow(buttons)
         form.setRowVisible(self.start, not text)
         self.scope.currentIndexChanged.connect(self._show_genes)
+        self.scope.activated.connect(lambda: self.genes.setFocus() if self.genes.isVisible() else None)
+        self.text.textChanged.connect(self.problem.clear)
+        self.genes.setToolTip("Parts as in the Steer panel, or genes' keys as in the manual, with commas between.")
         self._show_genes()
         self.setMinimumWidth(500)
 
     def accept(self) -> None:
         words = self.genes.text() if self.scope.currentData() is None else self.scope.currentData()
+        same_time = self.minutes.value() == round(self._terms.least_seconds / 60, 1)
         try:
-            clean_brief(self.text.toPlainText())
-            self.terms = replace(
-                self.terms,
+            terms = replace(
+                self._terms,
                 count=round(self.count.value()),
                 least_ratings=round(self.ratings.value()),
-                least_seconds=60 * self.minutes.value(),
+                least_seconds=self._terms.least_seconds if same_time else 60 * self.minutes.value(),
                 mutation=self.mutation.value(),
                 scope=Scope.named(words.split(",")),
                 clip=CLIPS[self.clip.currentIndex()],
             )
+            self._use(clean_brief(self.text.toPlainText()), terms, self.start.currentData())
         except BeastwrightError as error:
             self.problem.setText(str(error))
         else:

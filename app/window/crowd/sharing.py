@@ -36,10 +36,6 @@ class Sharing(QWidget):
         line = row(self.switch, self.link, self.copy, self.browse, self.code, self.network, spacing=6)
         stack(self, line, spacing=0).setContentsMargins(0, 0, 0, 0)
 
-    @property
-    def hosting(self) -> bool:
-        return bool(self._hosts)
-
     def start(self, contest: Contest) -> None:
         address = EVERYWHERE if self.network.isChecked() else LOOPBACK
         self._hosts[contest.id] = Host(contest, address, usual_workers())
@@ -50,6 +46,8 @@ class Sharing(QWidget):
         self._hosts, self._after, self._contest = {}, {}, None
 
     def show_link(self, contest: Contest | None, link: str) -> None:
+        if contest and self._contest and contest.id == self._contest.id and self._link not in ("", link):
+            self._studio.announced.emit("The link has changed. Send the raters the new one.")
         self._contest, self._link = contest, link
         self.refresh()
 

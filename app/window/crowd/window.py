@@ -8,7 +8,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPixmap, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QWidget
 
 from beastwright.app.crowd.report import ALL, LATEST, Report, report
 from beastwright.app.window import dialogs
@@ -20,6 +20,7 @@ from beastwright.app.window.jobs import Job
 from beastwright.app.window.studio import Studio
 from beastwright.app.window.widgets import Choices, Line, NumberField, label, menu_button, push_button, row, stack
 from beastwright.core.crowd.contest import Contest
+from beastwright.core.crowd.evolution import check_seeds
 from beastwright.core.crowd.standings import VERDICTS, Standing, ratings_csv
 from beastwright.core.crowd.terms import Terms
 from beastwright.core.errors import PoolError
@@ -89,15 +90,16 @@ class CrowdWindow(QWidget):
     def ask_for_brief(self) -> None:
         document = self._studio.document
         terms = replace(Terms(), ranges=document.desk.ranges, wildness=document.desk.wildness)
-        dialog = BriefDialog(self, terms, parents=document.picks)
-        while dialog.exec():
-            text, seeds = dialog.text.toPlainText(), list(map(self._pool.creature, dialog.start.currentData()))
-            if not Contest.find(self._pool, text):
-                steps = map(Contest.begin, [self._pool], [text], [dialog.terms], [seeds], document.rng.spawn(1))
-                self._studio.run("Rolling", steps, 0, self._begun)
-                break
-            dialog.problem.setText("This pool has that brief already. Choose it from the list, or reword this one.")
+        dialog = BriefDialog(self, self._begin, terms, parents=document.picks)
+        dialog.exec()
         dialog.deleteLater()
+
+    def _begin(self, text: str, terms: Terms, parents: list[int]) -> None:
+        seeds = list(map(self._pool.creature, parents))
+        Contest.check_unused(self._pool, text)
+        check_seeds(terms, seeds)
+        steps = map(Contest.begin, [self._pool], [text], [terms], [seeds], self._studio.document.rng.spawn(1))
+        self._studio.run("Rolling", steps, 0, self._begun)
 
     def _begun(self, contests: list[Contest]) -> None:
         self.sharing.start(contests[0])
@@ -142,7 +144,7 @@ class CrowdWindow(QWidget):
         if [contest.id for contest in contests] != [self.briefs.itemData(i) for i in range(self.briefs.count())]:
             self.briefs.clear()
             for contest in contests:
-                self.briefs.addItem(" ".join(contest.brief().text.split())[:200], contest.id)
+                self.briefs.addItem(_title(contest.brief().text), contest.id)
             self.briefs.setCurrentIndex(max(self.briefs.findData(before), 0))
 
     def _read_report(self) -> None:
@@ -193,7 +195,7 @@ class CrowdWindow(QWidget):
         facts = (
             f"Generation {found.heat.number}",
             f"{found.drawn} of {count} drawn" * (found.drawn < count),
-            f"ends after {' and '.join(needs)}" * bool(needs),
+            f"ends after {' and '.join(needs)}" * bool(needs and served),
             f"{found.standings.ratings:,} ratings in all",
         )
         self.state.setText("  ·  ".join(filter(None, facts)))
@@ -206,7 +208,7 @@ class CrowdWindow(QWidget):
         self.keep.setText(f"Keep {selected} Selected" if selected else "Keep Winners")
         for widget in (self.keep, self.parent_them):
             widget.setEnabled(bool(chosen))
-        picture, shown = b"", next(iter(chosen or self.ranking.standings), None)
+        picture, shown = b"", next(iter(self.ranking.selected() or self.ranking.standings), None)
         if self.report and shown:
             read = partial(self.report.contest.picture, shown.candidate)
             picture = read(moving=True) or read(moving=False) or b""
@@ -240,19 +242,32 @@ class CrowdWindow(QWidget):
     def _list_more(self, menu: QMenu) -> None:
         if found := self.report:
             idle = not self.sharing.served
-            menu.addAction("Change the Terms…", partial(self.change_terms, found))
-            for title, action in (("Make a New Link", found.contest.renew_token), ("Delete This Brief…", self._delete)):
+            menu.addAction("Change the Brief or Its Terms…", partial(self.change_terms, found))
+            for title, action in (("Make a New Link", self._renew), ("Delete This Brief…", self._delete)):
                 menu.addAction(title + " (stop first)" * (not idle), partial(self._do, action)).setEnabled(idle)
 
     def change_terms(self, found: Report) -> None:
-        dialog = BriefDialog(self, found.brief.terms, found.brief.text)
-        if dialog.exec():
-            self._do(partial(found.contest.set_terms, dialog.terms))
+        def change(text: str, terms: Terms, _: object) -> None:
+            found.contest.set_terms(terms)
+            found.contest.reword(text)
+            self.briefs.setItemText(self.briefs.currentIndex(), _title(text))
+
+        dialog = BriefDialog(self, change, found.brief.terms, found.brief.text)
+        dialog.exec()
         dialog.deleteLater()
+        self._changed()
+
+    def _renew(self) -> None:
+        if self.report and dialogs.confirm_loss(self, "New Link", "Make the link that the raters have stop working?"):
+            self.report.contest.renew_token()
 
     def _delete(self) -> None:
         if found := self.report:
             question = f"Delete this brief and its {found.standings.ratings:,} ratings for good? Kept creatures stay."
-            if QMessageBox.question(self, "Delete Brief", question) == QMessageBox.StandardButton.Yes:
+            if dialogs.confirm_loss(self, "Delete Brief", question):
                 found.contest.delete()
                 self._show([])
+
+
+def _title(text: str) -> str:
+    return " ".join(text.split())[:200]
