@@ -26,7 +26,7 @@ def measure(width, height):
     results = {"slider": [], "handle": [], "blend": []}
     members = window.document.members
     for index, entry in enumerate(members):
-        showcase.view(entry.id, designing=True)
+        showcase.view(entry.id, "design")
         hand.rest(1)
         hand.refined()
         slider = next(iter(showcase.design_panel.traits.values())).row.slider

@@ -75,7 +75,7 @@ def measure(width, height):
     window.studio.attempt(window.document.add, [*map(load_archetype, CREATURES), many_jointed()])
     hand.rest(6)  # for the thumbnails
     for entry in window.document.members:
-        window.showcase.view(entry.id, posing=True)
+        window.showcase.view(entry.id, "pose")
         hand.rest(1)
         hand.refined()
         body = next(mark for mark in view.layer.marks if mark.knob.label == "Body")

@@ -49,6 +49,13 @@ class Camera:
         pixels: Floats = np.array(size) / 2 + seen[:, :2] * scale * (1, -1)
         return pixels
 
+    def point_at(self, pixel: Floats, size: tuple[int, int], as_far_as: Floats) -> Floats:
+        """The point under a pixel that is as deep in the view as another."""
+        depth = float((as_far_as - self.target) @ self.axes[2])
+        across = (pixel - np.array(size) / 2) * (1, -1) * 2 * _HALF_HEIGHT * (self.distance - depth) / size[1]
+        point: Floats = self.target + np.append(across, depth) @ self.axes
+        return point
+
     def carried(self, scale: float, offset: Floats) -> "Camera":
         """The camera that sees the same picture once the world has been scaled and then shifted."""
         x, y, z = (np.array(self.target) * scale + offset).tolist()

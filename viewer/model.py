@@ -76,6 +76,8 @@ class Posed:
     """(3, 4) the waves of an uneven floor."""
     spacing: float | None = None
     """Of the floor's lines, where a round number of metres will not do."""
+    props: tuple[Triangles, NDArray[np.float32]] | None = None
+    """Scenery, with its own moves."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,7 +57,11 @@ def in_model_space(moves: Floats, middle: Floats, metres: float) -> NDArray[np.f
 def pose_model(model: Model, posture: Posture, level: bool = True) -> Posed:
     """Over a floor that is not `level`, the shadow has no dark spots where the feet would meet it."""
     assert model.rig
-    moves = in_model_space(model.rig.skeleton.moves(posture), model.middle, model.metres)
+    return posed_by(model, model.rig.skeleton.moves(posture), level)
+
+
+def posed_by(model: Model, metric_moves: Floats, level: bool = True) -> Posed:
+    moves = in_model_space(metric_moves, model.middle, model.metres)
     points = model.rough.skinned(moves, max(len(model.rough.vertices) // _SAMPLE, 1))
     outline = outline_of(points[::2])
     x, _, z = ((outline.min(axis=0) + outline.max(axis=0)) / 2).tolist()

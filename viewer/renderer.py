@@ -205,6 +205,12 @@ class Renderer:
         right, up, back = camera.axes
         lights = {"key": _key(camera), "rim": unit(right + 0.5 * up - 0.5 * back), "toViewer": back, "moves": MOVES}
         ghost, weighed = look.skeleton and all(item.model.bones for item in placed), look.weights is not None
+        for item in (item for item in placed if item.posed.props):
+            sources = shaders.surface(bool(shadows) and look.shadow)
+            self._use(
+                sources, opacity=1.0, firstSelected=1.0, lastSelected=0.0, matrix=item.matrix, **lights, **shadows
+            )
+            item.resident.draw_props(item.posed)
         if ghost:
             plain = self._use(shaders.surface(), opacity=1.0, firstSelected=1.0, lastSelected=0.0, **lights)
             each(plain, bones=True)
@@ -261,6 +267,7 @@ class Renderer:
             GL.glEnable(GL.GL_DEPTH_TEST)
             self._use(shaders.FLAT, moves=MOVES, matrix=light + np.outer((0, 0, 0.008, 0), (0, 0, 0, 1)))
             self._on_gpu(model).draw(model.rough if model.bones else model.surface, posed)
+            self._on_gpu(model).draw_props(posed)
             GL.glDisable(GL.GL_DEPTH_TEST)
         GL.glActiveTexture(GL.GL_TEXTURE0 + SHADOWS)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._shadows.texture)

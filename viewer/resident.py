@@ -1,5 +1,7 @@
 """A model's copy on the GPU."""
 
+from dataclasses import replace
+
 from OpenGL import GL
 
 from beastwright.viewer.gl import Buffers, Program, Texture, picture_texture
@@ -13,6 +15,7 @@ class Resident:
         self.contact, self._moves = Texture(), Texture()
         self._buffers: dict[Triangles, Buffers] = {}
         self._pictures: dict[int, int] = {}
+        self._props: Triangles | None = None
 
     def draw(self, triangles: Triangles, posed: Posed, dressing: Program | None = None) -> None:
         """A program that is `dressing` it is told of each swatch."""
@@ -35,6 +38,14 @@ class Resident:
         GL.glActiveTexture(GL.GL_TEXTURE0)
         if culling:
             GL.glEnable(GL.GL_CULL_FACE)
+
+    def draw_props(self, posed: Posed) -> None:
+        if posed.props:
+            triangles, moves = posed.props
+            if self._props in self._buffers and self._props is not triangles:
+                self._buffers.pop(self._props).release()
+            self._props = triangles
+            self.draw(triangles, replace(posed, moves=moves))
 
     def drop_vertices(self) -> None:
         while self._buffers:

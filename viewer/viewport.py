@@ -155,7 +155,12 @@ class Viewport(Host):
         cheap = (self._live or self._playing) and self.hurried
         rough = self.hurried and bool(self.model and self.model.bones) and not self.look.wireframe
         look = replace(self.look, smooth=not self.hurried, rough=rough, studio=self.look.studio and not cheap)
-        self.renderer.draw(self.defaultFramebufferObject(), [Shot(area, self.model, self.camera, self.posed)], look)
+        model, look = self.dressed(look)
+        self.renderer.draw(self.defaultFramebufferObject(), [Shot(area, model, self.camera, self.posed)], look)
+
+    def dressed(self, look: Look) -> tuple[Model | None, Look]:
+        """What is drawn, and how."""
+        return self.model, look
 
     def dragged(self, by: QPointF, event: QMouseEvent) -> None:
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
-from beastwright.app.cli import commands, crowd, meshes, pools
+from beastwright.app.cli import commands, crowd, meshes, physics, pools
 from beastwright.app.crowd.hosting import LOOPBACK
 from beastwright.core.crowd.terms import CLIPS, Terms
 from beastwright.core.errors import quoted
@@ -17,9 +17,23 @@ from beastwright.core.genetics.ranges import preset_names
 from beastwright.core.genetics.variation import STEPS
 from beastwright.core.sculpt.axes import AXES, UNITS
 from beastwright.rig.formats.options import FORMATS, GEOMETRIES, PRESETS
+from beastwright.rig.physics.options import BEHAVIOURS, CONTROLLERS, SCENERY, PhysicsOptions
 from beastwright.viewer.picture_options import PAPERS
 
-_COMMANDS = ("generate", "breed", "export", "sheet", "concept", "film", "bind", "fit", "serve", "info", "pool")
+_COMMANDS = (
+    "generate",
+    "breed",
+    "export",
+    "sheet",
+    "concept",
+    "film",
+    "bind",
+    "fit",
+    "serve",
+    "simulate",
+    "info",
+    "pool",
+)
 _CREATURE = "a .creature file, an exported GLB, or a name in --pool"
 
 
@@ -48,6 +62,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     _output_commands(group)
     _mesh_commands(group)
     _serve_command(group)
+    _simulate_command(group)
     _pool_commands(group)
     return parser.parse_args(_with_axes_attached(arguments))
 
@@ -260,6 +275,35 @@ def _serve_command(group: Any) -> None:
     add("--clip", choices=CLIPS, help=f"what raters see them do (default {usual.clip})")
     add("--seed", type=_at_least(0), metavar="N", help="the same seed gives the same first generation")
     add("--jobs", type=_at_least(1), metavar="N", help="processes that draw (default: one a core)")
+
+
+def _simulate_command(group: Any) -> None:
+    example, usual = "simulate Gorax.creature --behaviour ragdoll --out fall.glb", PhysicsOptions()
+    add = _command(group, "simulate", physics.simulate, "Bake physics to a clip.", example).add_argument
+    add("creature", metavar="CREATURE", help=_CREATURE)
+    add("--behaviour", "--behavior", required=True, metavar="NAME", help=f"{', '.join(BEHAVIOURS)}, or your FILE.py")
+    add("--out", type=Path, required=True, metavar="FILE.glb", help="it may also end in .gltf, .usd or .creature")
+    add("--seconds", type=float, metavar="S", help=f"up to 60 (default {usual.seconds:g})")
+    add("--strength", type=float, metavar="FACTOR", help="of its motors (default 1)")
+    add("--damping", type=float, metavar="FACTOR", help="of its joints (default 1)")
+    add("--controller", choices=CONTROLLERS, help=f"that works the motors (default {usual.controller})")
+    spring = "help it to stand, with at most this share of its weight (0.1 if none is given)"
+    add("--root-spring", type=float, nargs="?", const=0.1, metavar="SHARE", help=spring)
+    add(
+        "--push",
+        type=float,
+        metavar="FACTOR",
+        help=f"of a shove, where 1 would tip a statue of it (default {usual.push})",
+    )
+    add("--toward", type=float, default=-90, metavar="DEGREES", help="0 is forward, and 90 its left (default -90)")
+    add("--clip", metavar="NAME", help="to follow, or for a ragdoll to fall out of (default: walk, or none)")
+    add("--blend", dest="blends", action="append", default=[], metavar="PART=SHARE,...", help="0 is clip, 1 physics")
+    add("--loop", action="store_true", help="bake one seamless cycle of the clip, as NAME_loop")
+    add("--root-motion", action="store_true", help="travel as the clip does, and do not play on the spot")
+    add("--drop", type=float, metavar="METRES", help="start this high up")
+    obstacle = f"{', '.join(SCENERY)}, or a box as X,Y,Z,WIDTH,HEIGHT,DEPTH"
+    add("--obstacle", dest="obstacles", action="append", default=[], metavar="WHAT", help=obstacle)
+    add("--pool", type=Path, metavar="POOL", help="where to look the name up")
 
 
 def _pool_commands(group: Any) -> None:

@@ -139,6 +139,8 @@ class HintBar(QStatusBar):
             if self._showcase.pose_room.view.selected:
                 return "Drag the handle, an arrow or a ring. Backspace resets it, X mirrors edits, and K starts a clip."
             return "Drag a handle, or click a limb for its finer ones. Poses are kept; Ctrl+Z takes a change back."
+        if self._showcase.mode == "physics":
+            return "Drag the creature to pull it, or click to poke it. Space restarts, K bakes, and J leaves."
         if self._showcase.binding:
             if self._showcase.bind_room.view.radius:
                 return "Drag on the mesh to paint, and beside it to orbit. Shift smooths; Ctrl+click picks a bone."

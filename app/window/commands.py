@@ -14,6 +14,7 @@ from beastwright.rig.motion.mover import IDLE, RUN, WALK
 
 if TYPE_CHECKING:
     from beastwright.app.window.main_window import MainWindow
+    from beastwright.app.window.showcase import Mode
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,21 @@ def _look(key: str, title: str, shortcut: str, tip: str, starts_group: bool = Fa
     )
 
 
+def _mode(mode: "Mode", menu: str, title: str, shortcut: str, tip: str) -> Command:
+    return Command(
+        mode,
+        menu,
+        title,
+        (shortcut,),
+        tip,
+        lambda w: w.toggle_mode(mode),
+        lambda w: w.subjects(),
+        lambda w: w.working_on_subject(mode),
+        mode.title(),
+        icon=mode,
+    )
+
+
 def _stars(count: int) -> Command:
     title = f"{count} Star{'s' * (count > 1)}" if count else "No Stars"
     return Command(
@@ -70,7 +86,11 @@ def _posing(window: "MainWindow") -> Posing | None:
 
 
 def _breeding(window: "MainWindow") -> bool:
-    return not (window.showcase.posing or window.showcase.binding)
+    return window.showcase.mode in ("view", "design")
+
+
+def _simulating(window: "MainWindow") -> bool:
+    return window.showcase.mode == "physics"
 
 
 def _clip(window: "MainWindow") -> object:
@@ -162,9 +182,7 @@ COMMANDS = (
     Command("crowd", "&Breed", "Crowd Rating", ("Shift+C",), "Have a team breed toward a brief, from their browsers",
             lambda w: w.satellites.show_crowd()),
 
-    Command("design", "&Design", "Design Creature", ("D",), "Shape the selected creature with sliders and handles",
-            lambda w: w.toggle_design(), lambda w: w.subjects(), lambda w: w.designing_subject(), "Design",
-            icon="design"),
+    _mode("design", "&Design", "Design Creature", "D", "Shape the selected creature with sliders and handles"),
     Command("blend", "&Design", "Blend Parents", ("M",),
             "Morph between two parents with a slider, or fill a grid between four", lambda w: w.blend(),
             short_title="Blend", icon="blend"),
@@ -188,14 +206,18 @@ COMMANDS = (
     _moves(WALK, "Walk", ("W", "8")),
     _moves(RUN, "Run", ("Shift+W", "9")),
     Command("pause", "&Motion", "Pause", ("0",), "Pause or go on", lambda w: w.showcase.toggle_pause(),
-            lambda w: w.showcase.can_move and w.showcase.clip,
-            lambda w: w.showcase.performer.paused if w.showcase.close_up else w.showcase.paused, icon="pause"),
+            lambda w: _simulating(w) or (w.showcase.can_move and w.showcase.clip), lambda w: w.showcase.held_still,
+            icon="pause"),
     Command("edit_clip", "&Motion", "Edit on the Timeline", ("E",), "Bake this clip to keys in the Pose view",
             lambda w: w.showcase.edit_clip(), lambda w: w.showcase.performer.creature and w.showcase.performer.name,
             short_title="Edit keys", starts_group=True),
+    _mode("physics", "&Motion", "Physics View", "J", "Let the selected creature fall, balance or swing its tail"),
+    Command("restart", "&Motion", "Restart Physics", ("Space",), "Run it again from the start",
+            lambda w: w.showcase.director.restart(), _simulating, short_title="Restart"),
+    Command("bake", "&Motion", "Bake Physics", ("K",), "Keep this run as a clip", lambda w: w.showcase.director.bake(),
+            lambda w: w.showcase.director.can_bake, short_title="Bake"),
 
-    Command("pose", "&Pose", "Pose Creature", ("A",), "Pose and animate the selected creature",
-            lambda w: w.toggle_pose(), lambda w: w.subjects(), lambda w: w.posing_subject(), "Pose", icon="pose"),
+    _mode("pose", "&Pose", "Pose Creature", "A", "Pose and animate the selected creature"),
     Command("mirror", "&Pose", "Mirror Edits", ("X",), "Do to the other side whatever is done to one",
             lambda w: w.showcase.poser.toggle_mirror(), _posing, lambda w: w.showcase.poser.mirror, "Mirror",
             starts_group=True),
@@ -228,8 +250,7 @@ COMMANDS = (
     Command("next_key", "&Pose", "Next Key", (".",), "Go to the key after",
             lambda w: w.showcase.poser.look(Posing.step_to_key, 1), _clip, icon="next_key"),
 
-    Command("bind", "Me&sh", "Bind View", ("G",), "Put your own mesh on the selected creature's rig",
-            lambda w: w.toggle_bind(), lambda w: w.subjects(), lambda w: w.binding_subject(), "Bind", icon="bind"),
+    _mode("bind", "Me&sh", "Bind View", "G", "Put your own mesh on the selected creature's rig"),
     Command("bind_file", "Me&sh", "Bind a Mesh…", ("Ctrl+B",), "Choose a mesh for the selected creature",
             lambda w: w.files.bind_mesh(w.subjects()[0].id), lambda w: w.subjects(), short_title="Choose a mesh…"),
     Command("unbind", "Me&sh", "Remove Mesh", (), "Take the mesh off this creature",
@@ -273,6 +294,7 @@ MOUSE = (
     ("Click a part", "Select it, to design or pose"),
     ("Double-click a part", "Close in on it"),
     ("Drag a handle", "Reshape or pose the part"),
+    ("Drag or click a body", "Pull or poke it, in Physics"),
     ("Ctrl+click a mesh", "Pick the bone to paint"),
     ("Drag a key", "Move it, or with Ctrl copy it"),
     ("Arrow keys", "Move through the grid"),

@@ -113,7 +113,7 @@ class Files:
         return paths
 
     def _bind(self, creature_id: int, path: Path, hints: Hints) -> None:
-        self._showcase.view(creature_id, binding=True)
+        self._showcase.view(creature_id, "bind")
         self._showcase.binder.bind(path, hints)
 
     def _fit(self, path: Path) -> None:

@@ -26,10 +26,11 @@ from beastwright.app.window.panels.ranges import RangesPanel
 from beastwright.app.window.panels.steering import SteeringPanel
 from beastwright.app.window.satellites import Satellites
 from beastwright.app.window.selection import Selection
-from beastwright.app.window.showcase import Showcase
+from beastwright.app.window.showcase import Mode, Showcase
 from beastwright.app.window.studio import Studio
 from beastwright.app.window.theme import icon
 from beastwright.app.window.widgets import NumberField, button, message_box, spread
+from beastwright.core.extras import need_extra
 from beastwright.core.pool.pool import Entry
 from beastwright.rig.motion.mover import IDLE, RUN, WALK
 from beastwright.rig.takes import clip_names
@@ -111,25 +112,13 @@ class MainWindow(QMainWindow):
         wanted = [pick for pick in picks if pick not in ids] if self.subjects_are_parents() else [*picks, *ids]
         self.studio.attempt(self.document.set_picks, wanted)
 
-    def designing_subject(self) -> bool:
-        design = self.showcase.designer.design
-        return design is not None and all(entry.id == design.creature for entry in self.subjects()[:1])
+    def working_on_subject(self, mode: Mode) -> bool:
+        viewed = self.showcase.viewed
+        return self.showcase.mode == mode and all(viewed and entry.id == viewed.id for entry in self.subjects()[:1])
 
-    def toggle_design(self) -> None:
-        self.showcase.view(self.subjects()[0].id, designing=not self.designing_subject())
-
-    def posing_subject(self) -> bool:
-        return self.showcase.posing and all(entry.id == self.showcase.poser.creature for entry in self.subjects()[:1])
-
-    def toggle_pose(self) -> None:
-        self.showcase.view(self.subjects()[0].id, posing=not self.posing_subject())
-
-    def binding_subject(self) -> bool:
-        bound = self.showcase.binder.creature
-        return bound is not None and all(entry.id == bound for entry in self.subjects()[:1])
-
-    def toggle_bind(self) -> None:
-        self.showcase.view(self.subjects()[0].id, binding=not self.binding_subject())
+    def toggle_mode(self, mode: Mode) -> None:
+        if mode != "physics" or self.studio.attempt(need_extra, "physics"):
+            self.showcase.view(self.subjects()[0].id, "view" if self.working_on_subject(mode) else mode)
 
     def save_pose(self) -> None:
         def ask(posing: Posing) -> None:
@@ -253,7 +242,20 @@ class MainWindow(QMainWindow):
     def _creature_menu(self, where: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        keys = "view", "design", "pose", "bind", "pick", "favourite", "like", "tree", "rename", "export", "delete"
+        keys = (
+            "view",
+            "design",
+            "pose",
+            "physics",
+            "bind",
+            "pick",
+            "favourite",
+            "like",
+            "tree",
+            "rename",
+            "export",
+            "delete",
+        )
         menu.addActions([self.commands[key] for key in (["restore"] if self.trashed() else keys)])
         menu.popup(where)
 

@@ -2,19 +2,25 @@
 
 import math
 from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QGridLayout, QStackedWidget, QWidget
 
 from beastwright.app.design import Blend
 from beastwright.app.window.designer import Designer
+from beastwright.app.window.feed import Feed
+from beastwright.app.window.mesh.binder import Binder
 from beastwright.app.window.mesh.room import BindRoom
-from beastwright.app.window.models import Key, LoopKey, Urgency
+from beastwright.app.window.models import Key, Urgency
 from beastwright.app.window.motion.bar import MotionBar
 from beastwright.app.window.motion.performer import Performer
 from beastwright.app.window.panels.blend import BlendBar
 from beastwright.app.window.panels.design import DesignPanel
+from beastwright.app.window.physics.director import Director
+from beastwright.app.window.physics.room import PhysicsRoom
+from beastwright.app.window.pose.poser import Poser
 from beastwright.app.window.pose.room import PoseRoom
 from beastwright.app.window.studio import Studio
 from beastwright.core.animation import Pose
@@ -22,14 +28,21 @@ from beastwright.core.pool.pool import Entry
 from beastwright.rig.formats.options import Geometry
 from beastwright.rig.motion.mover import WALK
 from beastwright.rig.poses import to_pose
-from beastwright.viewer.card import Card
-from beastwright.viewer.grid import SIDE, Cell, Grid
+from beastwright.viewer.grid import SIDE, Grid
 from beastwright.viewer.model import Model
 from beastwright.viewer.viewport import Viewport
 from beastwright.viewer.workbench import Workbench
 
 PAGE = SIDE * SIDE
-_FILL_INTERVAL_MS = 110
+
+
+Mode = Literal["view", "design", "pose", "bind", "physics"]
+
+
+class _Room(NamedTuple):
+    widget: QWidget
+    view: Viewport
+    host: Poser | Binder | Director
 
 
 class Showcase(QStackedWidget):
@@ -62,29 +75,32 @@ class Showcase(QStackedWidget):
         self.poser = self.pose_room.poser
         self.bind_room = BindRoom(studio, actions)
         self.binder = self.bind_room.binder
-        self.viewports: tuple[Viewport, ...] = self.viewport, self.pose_room.view, self.bind_room.view
+        self.physics_room = PhysicsRoom(studio, actions)
+        self.director = self.physics_room.director
+        self._rooms: dict[Mode, _Room] = {
+            "pose": _Room(self.pose_room, self.pose_room.view, self.poser),
+            "bind": _Room(self.bind_room, self.bind_room.view, self.binder),
+            "physics": _Room(self.physics_room, self.physics_room.view, self.director),
+        }
+        self.viewports = self.viewport, *(room.view for room in self._rooms.values())
         self.page = 0
         self.viewed: Entry | None = None
         self._generation: object = None
-        self._cards: dict[int, Card] = {}
-        self._shown: list[int] = []
-        self.addWidget(self.grid)
-        self.addWidget(self._stage)
-        self.addWidget(self.pose_room)
-        self.addWidget(self.bind_room)
+        self._feed = Feed(studio, self.grid)
+        for widget in (self.grid, self._stage, *(room.widget for room in self._rooms.values())):
+            self.addWidget(widget)
         self.grid.picked.connect(self._pick)
         self.grid.opened.connect(self._open)
         self.grid.current_changed.connect(self.changed)
         for viewport in self.viewports:
             viewport.stepped.connect(self._step)
         self.binder.changed.connect(self._follow_binder)
-        self.poser.changed.connect(self.changed)
         self.designer.changed.connect(self._follow_design)
-        self.performer.changed.connect(self.changed)
+        for part in (self.poser, self.performer, self.director):
+            part.changed.connect(self.changed)
+        self.director.baked.connect(self._play_bake)
         studio.changed.connect(self._refresh)
-        self._resting = QTimer(self, singleShot=True, interval=_FILL_INTERVAL_MS)
-        self._resting.timeout.connect(self._catch_up)
-        studio.models.ready.connect(self._model_arrived)
+        self._feed.filled.connect(self._show_close_up)
 
     @property
     def pages(self) -> int:
@@ -97,6 +113,11 @@ class Showcase(QStackedWidget):
     @property
     def close_up(self) -> bool:
         return bool(self.viewed or self.blend_bar.blend)
+
+    @property
+    def mode(self) -> Mode:
+        working = (mode for mode, room in self._rooms.items() if room.host.creature is not None)
+        return next(working, "design" if self.designer.design else "view")
 
     @property
     def posing(self) -> bool:
@@ -116,7 +137,7 @@ class Showcase(QStackedWidget):
 
     @property
     def shown_viewport(self) -> Viewport:
-        return self.pose_room.view if self.posing else self.bind_room.view if self.binding else self.viewport
+        return self._rooms[self.mode].view if self.mode in self._rooms else self.viewport
 
     @property
     def subject(self) -> Entry | None:
@@ -130,12 +151,14 @@ class Showcase(QStackedWidget):
         self._leave_close_up()
         self._refresh()
 
-    def view(self, creature_id: int, designing: bool = False, posing: bool = False, binding: bool = False) -> None:
-        same = bool(self.viewed and (self.viewed.id, self.posing, self.binding) == (creature_id, posing, binding))
-        fresh = not self.viewed or self.posing or self.binding or bool(self.designer.design)
+    def view(self, creature_id: int, mode: Mode = "view") -> None:
+        designing, fresh = mode == "design", not self.viewed or self.mode != "view"
+        same = bool(self.viewed and self.viewed.id == creature_id) and self._rooms.get(mode) == self._rooms.get(
+            self.mode
+        )
         camera = self.shown_viewport.camera if self.close_up else self.grid.camera
-        self.poser.open(creature_id if posing else None)
-        self.binder.open(creature_id if binding else None)
+        for each, room in self._rooms.items():
+            room.host.open(creature_id if each == mode else None)
         if not same:
             self.shown_viewport.frame(camera)
         self.viewed, self.blend_bar.blend = self._studio.document.pool.entry(creature_id), None
@@ -184,6 +207,12 @@ class Showcase(QStackedWidget):
         return self.performer.name if self.close_up else self.parade
 
     @property
+    def held_still(self) -> bool:
+        return (
+            self.director.paused if self.mode == "physics" else self.performer.paused if self.close_up else self.paused
+        )
+
+    @property
     def can_move(self) -> bool:
         return not self.close_up or self.performer.creature is not None
 
@@ -209,7 +238,9 @@ class Showcase(QStackedWidget):
             self._refresh()
 
     def toggle_pause(self) -> None:
-        if self.close_up:
+        if self.mode == "physics":
+            self.director.toggle_pause()
+        elif self.close_up:
             self.performer.toggle_play()
         else:
             self.paused = not self.paused
@@ -219,7 +250,13 @@ class Showcase(QStackedWidget):
         """Bake the clip in the viewport to keys, and open it on the timeline."""
         if self.viewed and (name := self.performer.bake()) is not None:
             self.poser.open_at(self.viewed.id, name)
-            self.view(self.viewed.id, posing=True)
+            self.view(self.viewed.id, "pose")
+
+    def _play_bake(self, clip: str) -> None:
+        if self.viewed:
+            self.view(self.viewed.id)
+            self.performer.choose(clip)
+            self._studio.announced.emit(f"Baked the clip {clip}. E edits its keys, and J goes back to physics.")
 
     def frame(self) -> None:
         if self.close_up:
@@ -235,20 +272,10 @@ class Showcase(QStackedWidget):
             self.page, self.grid.current = 0, None
         self.page = min(max(self.page, 0), self.pages - 1)
         self._refresh_close_up(arriving)
-        numbers = {pick.id: number for number, pick in enumerate(document.picks, 1)}
-        self._cards = {
-            entry.id: Card(entry.name, numbers.get(entry.id, 0), document.note_on(entry.id)) for entry in self.entries
-        }
-        self._studio.models.want(Urgency.GRID, [] if self.binding else [*map(self._studio.key, self._cards)])
-        parading = self._cards if self.parade and not self.close_up else ()
-        self._studio.models.want(Urgency.MOTION, [LoopKey(creature, self.parade or "") for creature in parading])
-        room = self.pose_room if self.posing else self.bind_room if self.binding else self._stage
+        self._feed.order(self.entries, self.parade, not self.binding, not self.close_up, self.paused)
+        room = self._rooms[self.mode].widget if self.mode in self._rooms else self._stage
         self.setCurrentWidget(room if self.close_up else self.grid)
-        if arriving and not self._anything_built():
-            self.grid.play(False)
-            self._resting.start()  # the first model is moments away, and a frame of empty cells would delay it
-        else:
-            self._show_models()
+        self._feed.show(arriving)
         self.changed.emit()
 
     def _refresh_close_up(self, arriving: bool) -> None:
@@ -262,8 +289,8 @@ class Showcase(QStackedWidget):
         elif shown and not blend:
             self.viewed = document.pool.entry(shown[0])
         self.designer.refresh()
-        self.poser.refresh()
-        self.binder.refresh()
+        for room in self._rooms.values():
+            room.host.refresh()
         self.blend_bar.refresh()
         self.design_panel.setVisible(bool(self.designer.design))
         self.blend_bar.setVisible(bool(self.blend_bar.blend))
@@ -284,7 +311,7 @@ class Showcase(QStackedWidget):
         """The creature in the viewport can move, but in the Design view only while its motion is being designed."""
         design = self.designer.design
         moving = self._studio.preview.rigged = bool(design and design.selected == "motion")
-        cast = self.viewed.id if self.viewed and not (self.posing or self.binding) and (moving or not design) else None
+        cast = self.viewed.id if self.viewed and self.mode not in self._rooms and (moving or not design) else None
         if moving and self.performer.creature is None:
             self.performer.choose(self.performer.name or WALK)
         self.performer.show_creature(cast)
@@ -293,8 +320,8 @@ class Showcase(QStackedWidget):
     def _leave_close_up(self) -> None:
         self.viewed = self.blend_bar.blend = None
         self.designer.close()
-        self.poser.open(None)
-        self.binder.open(None)
+        for room in self._rooms.values():
+            room.host.open(None)
         self.performer.show_creature(None)
         self._studio.preview.stop()
 
@@ -317,39 +344,13 @@ class Showcase(QStackedWidget):
         if self._studio.preview.settled:
             self.changed.emit()
 
-    def _anything_built(self) -> bool:
-        return any(self._studio.models.get(self._studio.key(creature)) for creature in self._cards)
-
-    def _model_arrived(self) -> None:
-        """While the grid fills, cells appear a few at a time: each frame takes time from the workers."""
-        first = self._shown != list(self._cards) or not any(cell.model for cell in self.grid.cells)
-        if first or not self._resting.isActive() or not self._filling():
-            self._show_models()
-            self._resting.start()
-
-    def _filling(self) -> bool:
-        return any(map(self._studio.models.waiting, (Urgency.GRID, Urgency.MOTION)))
-
-    def _catch_up(self) -> None:
-        shown = [cell.model for cell in self.grid.cells]
-        self._show_models()
-        if shown != [cell.model for cell in self.grid.cells]:
-            self._resting.start()
-
-    def _show_models(self) -> None:
-        models = self._studio.models
-        cells, ready = [], self.parade and not self._filling()  # they set off together, once the workers are free
-        for creature, card in self._cards.items():
-            key, loop = self._studio.key(creature), models.get(LoopKey(creature, self.parade or "")) if ready else None
-            shown = Card(card.name, card.pick, "cannot be built") if key in models.failed else card
-            cells.append(Cell(shown, models.get(key), loop))
-        self.grid.play(any(cell.loop for cell in cells) and not (self.paused or self.close_up))
-        self._shown = list(self._cards)
-        self.grid.show_cells(cells, len(self._studio.document.members))
+    def _show_close_up(self) -> None:
         if self.viewed and self.posing:
             self.poser.show_model(self._model_of(self.viewed.id, rigged=True))
         elif self.viewed and self.binding:
             self.binder.show_own(self._model_of(self.viewed.id, rigged=True, grown=True))
+        elif self.viewed and self.mode == "physics":
+            self.director.show_model(self._model_of(self.viewed.id))
         elif self.viewed and not self.designer.design:
             before = self.viewport.model
             self.viewport.show_model(self._model_of(self.viewed.id) or before)
@@ -359,14 +360,14 @@ class Showcase(QStackedWidget):
 
     def _pick(self, index: int) -> None:
         document, shifted = self._studio.document, QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
-        self._studio.attempt(document.toggle_favourite if shifted else document.toggle_pick, self._shown[index])
+        self._studio.attempt(document.toggle_favourite if shifted else document.toggle_pick, self._feed.shown[index])
 
     def _open(self, index: int) -> None:
-        self.view(self._shown[index])
+        self.view(self._feed.shown[index])
 
     def _step(self, step: int) -> None:
         members = self._studio.document.members
         if members and self.viewed:
             index = (members.index(self.viewed) + step) % len(members) if self.viewed in members else 0
             self.page, self.grid.current = divmod(index, PAGE)
-            self.view(members[index].id, bool(self.designer.design), self.posing, self.binding)
+            self.view(members[index].id, self.mode)

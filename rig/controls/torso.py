@@ -6,7 +6,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Role
 from beastwright.core.vectors import shares_along, smoothstep
-from beastwright.rig.controls.control import TORSO, WORLD, Board, Kind, both_ways, chain_length
+from beastwright.rig.controls.control import FREE, TORSO, WORLD, Board, Kind, both_ways, chain_length
 from beastwright.rig.controls.curves import Curves, back_of
 from beastwright.rig.controls.state import State
 from beastwright.rig.quaternions import from_vectors, multiply, rotate, to_vectors
@@ -27,7 +27,7 @@ class Torso:
         )
         self._body = board.add(None, "body", Kind.MOVE, "Body", pelvis, reaches, carrier=0, handle="Body")
         self._body_turn = board.add(
-            None, "body_turn", Kind.TURN, "Body", pelvis, both_ways(math.pi), carrier=0, handle="Body"
+            None, "body_turn", Kind.TURN, "Body", pelvis, both_ways(math.pi), carrier=0, handle="Body", stops=FREE
         )
         self._body_handle = (spine.joints[2] + spine.joints[3]) / 2 - 0.45 * back_of(board, spine, 3)
         base = {"handle": "Hips", "stand_off": back_of(board, spine, 0)}

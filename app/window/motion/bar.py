@@ -40,7 +40,10 @@ class MotionBar(QWidget):
             choices.setFixedWidth(self.fontMetrics().horizontalAdvance("Look around") + 44)
         self._course = row(self.rough, self.circling, spacing=8)
         choosing = row(
-            self.clips, button(actions["pause"], icon_only=True), button(actions["edit_clip"]), Line(), self._course
+            self.clips,
+            *(button(actions[key], icon_only=key == "pause") for key in ("pause", "edit_clip", "physics")),
+            Line(),
+            self._course,
         )
         self._column = stack(
             self, choosing, row(label("Speed", "quiet"), self.speed, self.pace, self.gaits, spacing=8), spacing=6

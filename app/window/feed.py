@@ -1,0 +1,72 @@
+"""Fills the grid's cells as their models arrive."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from beastwright.app.window.models import LoopKey, Urgency
+from beastwright.app.window.studio import Studio
+from beastwright.core.pool.pool import Entry
+from beastwright.viewer.card import Card
+from beastwright.viewer.grid import Cell, Grid
+
+_FILL_INTERVAL_MS = 110
+
+
+class Feed(QObject):
+    filled = Signal()
+
+    def __init__(self, studio: Studio, grid: Grid) -> None:
+        super().__init__(grid)
+        self._studio, self._grid = studio, grid
+        self.shown: list[int] = []
+        """The creature in each cell."""
+        self._cards: dict[int, Card] = {}
+        self._clip: str | None = None
+        self._playing = False
+        self._resting = QTimer(self, singleShot=True, interval=_FILL_INTERVAL_MS)
+        self._resting.timeout.connect(self._catch_up)
+        studio.models.ready.connect(self._model_arrived)
+
+    def order(self, entries: Sequence[Entry], clip: str | None, building: bool, in_view: bool, paused: bool) -> None:
+        document, models = self._studio.document, self._studio.models
+        numbers = {pick.id: number for number, pick in enumerate(document.picks, 1)}
+        self._cards = {each.id: Card(each.name, numbers.get(each.id, 0), document.note_on(each.id)) for each in entries}
+        self._clip, self._playing = clip, in_view and not paused
+        models.want(Urgency.GRID, [*map(self._studio.key, self._cards)] if building else [])
+        models.want(Urgency.MOTION, [LoopKey(creature, clip) for creature in self._cards] if clip and in_view else [])
+
+    def show(self, arriving: bool) -> None:
+        if arriving and not any(self._studio.models.get(self._studio.key(creature)) for creature in self._cards):
+            self._grid.play(False)
+            self._resting.start()  # the first model is moments away, and a frame of empty cells would delay it
+        else:
+            self._fill()
+
+    def _model_arrived(self) -> None:
+        """While the grid fills, cells appear a few at a time: each frame takes time from the workers."""
+        first = self.shown != list(self._cards) or not any(cell.model for cell in self._grid.cells)
+        if first or not self._resting.isActive() or not self._filling():
+            self._fill()
+            self._resting.start()
+
+    def _filling(self) -> bool:
+        return any(map(self._studio.models.waiting, (Urgency.GRID, Urgency.MOTION)))
+
+    def _catch_up(self) -> None:
+        shown = [cell.model for cell in self._grid.cells]
+        self._fill()
+        if shown != [cell.model for cell in self._grid.cells]:
+            self._resting.start()
+
+    def _fill(self) -> None:
+        models = self._studio.models
+        cells, ready = [], self._clip and not self._filling()  # they set off together, once the workers are free
+        for creature, card in self._cards.items():
+            key, loop = self._studio.key(creature), models.get(LoopKey(creature, self._clip or "")) if ready else None
+            shown = Card(card.name, card.pick, "cannot be built") if key in models.failed else card
+            cells.append(Cell(shown, models.get(key), loop))
+        self._grid.play(any(cell.loop for cell in cells) and self._playing)
+        self.shown = list(self._cards)
+        self._grid.show_cells(cells, len(self._studio.document.members))
+        self.filled.emit()

@@ -1,0 +1,62 @@
+"""The parts of the Physics view, side by side."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from beastwright.app.window.physics.director import Director
+from beastwright.app.window.physics.panel import PhysicsPanel
+from beastwright.app.window.studio import Studio
+from beastwright.app.window.widgets import Line, NumberField, button, check_box, label, row, stack
+from beastwright.core.animation import FRAME_RATE
+from beastwright.rig.physics.options import LIMITS
+from beastwright.viewer.physics_view import PhysicsView
+
+_CLOCK_FRAMES = 6  # between updates, each of which has a software driver redraw the whole window
+
+
+class PhysicsRoom(QWidget):
+    def __init__(self, studio: Studio, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self.view = PhysicsView()
+        self.director = director = Director(studio, self.view)
+        self.panel, self.state = PhysicsPanel(director), Line("quiet")
+        self.seconds = NumberField(*LIMITS["seconds"], 0.5, 1, " s")
+        self.seconds.setAccessibleName("Length")
+        self.seconds.setToolTip("Of the bake. If you pull the creature about, it runs this long after your last pull.")
+        self.loop = check_box("Loop", "Bake one seamless cycle of the clip.")
+        self._length = row(label("Length", "quiet"), self.seconds, spacing=6)
+        transport = button(actions["pause"], icon_only=True), button(actions["restart"])
+        bar = QWidget()
+        bar.setObjectName("panel")
+        line = row(*transport, self.state, self.loop, self._length, button(actions["bake"], "primary"), spacing=8)
+        stack(bar, line, spacing=0).setContentsMargins(8, 7, 8, 7)
+        bar.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        layout = QGridLayout(self)
+        layout.setSpacing(5)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.panel, 0, 0, 2, 1)
+        layout.addWidget(self.view, 0, 1)
+        layout.addWidget(bar, 1, 1)
+        layout.setRowStretch(0, 1)
+        self.seconds.edited.connect(lambda seconds: director.set_take(seconds=seconds))
+        self.loop.clicked.connect(lambda loop: director.set_take(loop=loop))
+        director.changed.connect(self._refresh)
+        director.advanced.connect(self._show_time)
+
+    def _refresh(self) -> None:
+        director = self.director
+        self.loop.setVisible(director.can_loop)
+        self.loop.setChecked(director.options.loop)
+        self._length.setEnabled(not (director.can_loop and director.options.loop))
+        self.seconds.show_value(director.options.seconds)
+        self._show_time()
+
+    def _show_time(self) -> None:
+        director, moment = self.director, self.view.moment
+        if director.problem or not (moment and director.layout):
+            self.state.setText("Stopped" if director.problem else "Starting…")
+        else:
+            self.state.setText(f"{moment.frame // _CLOCK_FRAMES * _CLOCK_FRAMES / FRAME_RATE:.1f} s · {moment.state}")

@@ -1,0 +1,96 @@
+"""The choices that a simulation offers."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from beastwright.core.anatomy.body import Role
+from beastwright.core.animation import FRAME_RATE, MAX_FRAMES
+from beastwright.core.errors import BeastwrightError, check_range, quoted
+from beastwright.core.vectors import Floats
+
+BEHAVIOURS = {
+    "ragdoll": "Goes limp and falls.",
+    "stand": "Keeps its balance, and falls if it cannot.",
+    "shove": "Is pushed, and recovers or falls.",
+    "track": "Follows a clip with its motors.",
+    "follow_through": "Plays a clip, with its loose parts swinging.",
+}
+CONTROLLERS = ("pd", "pid", "fuzzy")
+SCENERY = ("block", "wall", "stairs")
+PARTS = {
+    "body": (Role.SPINE,),
+    "head": (Role.NECK, Role.HEAD, Role.JAW),
+    "ears": (Role.EAR,),
+    "tail": (Role.TAIL,),
+    "legs": (Role.LEG,),
+    "arms": (Role.ARM,),
+    "wings": (Role.WING,),
+    "fins": (Role.FIN,),
+    "tentacles": (Role.TENTACLE,),
+}
+USUAL_BLENDS = {
+    "track": {part: float(part != "legs") for part in PARTS},
+    "follow_through": {part: float(part in ("ears", "tail", "wings", "fins", "tentacles")) for part in PARTS},
+}
+LIMITS = {
+    "seconds": (0.1, MAX_FRAMES // FRAME_RATE),
+    "strength": (0.05, 4),
+    "damping": (0.1, 4),
+    "root_spring": (0, 1),
+    "push": (0, 4),
+    "toward": (-7, 7),
+    "drop": (0, 100),
+}
+_MOST_OBSTACLES, _LARGEST_OBSTACLE = 100, 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhysicsOptions:
+    seconds: float = 4.0
+    strength: float = 1.0
+    damping: float = 1.0
+    controller: str = "pd"
+    root_spring: float = 0.0
+    """The most that it may pull with, as a share of the creature's weight."""
+    push: float = 1.2
+    """As a share of what would tip the creature over if it were rigid."""
+    toward: float = -math.pi / 2
+    """The push's heading: 0 is forward, and a quarter turn is the creature's left."""
+    clip: str | None = None
+    blends: Mapping[str, float] = field(default_factory=dict, hash=False)
+    """By part: from 0, which is the clip, to 1, which is physics."""
+    loop: bool = False
+    """Bake one cycle of a looping clip."""
+    drop: float = 0.0
+    obstacles: Sequence[str | Sequence[float]] = field(default=(), hash=False)
+    """Names from `SCENERY`, and boxes as their centres and sizes."""
+
+    def __post_init__(self) -> None:
+        for name, limits in LIMITS.items():
+            check_range(name.replace("_", " "), getattr(self, name), *limits)
+        _check_choice("controller", self.controller, CONTROLLERS)
+        for part, share in self.blends.items():
+            _check_choice("part", part, tuple(PARTS))
+            check_range(f"blend of {part}", share, 0, 1)
+        check_range("number of obstacles", len(self.obstacles), 0, _MOST_OBSTACLES)
+        for obstacle in self.obstacles:
+            if isinstance(obstacle, str):
+                _check_choice("obstacle", obstacle, SCENERY)
+            elif len(obstacle) != 6 or min(obstacle[3:]) <= 0 or not all(abs(n) <= _LARGEST_OBSTACLE for n in obstacle):
+                raise BeastwrightError("A box is X,Y,Z,WIDTH,HEIGHT,DEPTH, in metres up to 1,000. Give it a size.")
+
+
+class Pull(NamedTuple):
+    """By the mouse."""
+
+    joint: int
+    point: Floats
+    """Of the skin, in the bind pose."""
+    goal: Floats
+
+
+def _check_choice(what: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise BeastwrightError(f"There is no {what} {quoted(value)}. Use one of {', '.join(choices)}.")

@@ -1,0 +1,167 @@
+"""A creature in simulation, as a behaviour sees it and works it."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Body
+from beastwright.core.animation import FRAME_RATE
+from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.core.vectors import UP, Floats, Ints, cross, unit
+from beastwright.rig.motion.physique import GRAVITY
+from beastwright.rig.physics.controllers import Controller
+from beastwright.rig.physics.engine import Engine
+from beastwright.rig.physics.guide import Guide
+from beastwright.rig.physics.linkage import Linkage
+from beastwright.rig.physics.muscles import build_muscles
+from beastwright.rig.physics.options import PARTS, PhysicsOptions
+from beastwright.rig.physics.scenery import build_boxes, footing
+from beastwright.rig.physics.shapes import build_shapes
+from beastwright.rig.quaternions import IDENTITY
+from beastwright.rig.takes import Repertoire
+
+_STEPS_A_FRAME, _SMALL = 4, 0.2  # twice as many for a creature whose centre is lower than this, in metres
+_RIGID = 400.0  # the frequency of a part that only plays its animation, against that of the steps, squared
+_ARMATURE = 0.02  # of a link's load. It keeps a thin link from spinning about its length
+_TETHER_PITCH, _TETHER_DAMPING = 3.0, 0.6
+_RUN_UP = 2.0  # seconds of a loop that pass before time 0, so that it starts in full swing
+
+
+class Puppet:
+    """Arrays over joints have one entry for each hinge, in radians. `docs/physics.md` lists what is public."""
+
+    def __init__(self, body: Body, repertoire: Repertoire, options: PhysicsOptions) -> None:
+        rig, self.options, self.physique = repertoire.mover.rig, options, repertoire.mover.physique
+        self.linkage = linkage = Linkage(rig)
+        self.guide = guide = Guide(repertoire, linkage, options.clip)
+        unmoved = linkage.plain(guide.values(0))
+        unmoved[[rig.index["root"], rig.index["root_turn"]]] = 0
+        posture = rig.posture(unmoved)
+        self.moves = rig.skeleton.moves(posture)
+        self.shapes = shapes = build_shapes(body, linkage, self.moves)
+        self.mass = sum(capsule.mass for capsule in shapes.capsules)
+        self.height = sum(c.mass * float(c.start[1] + c.end[1]) / 2 for c in shapes.capsules) / self.mass
+        self.steps_a_frame = _STEPS_A_FRAME * (1 + (self.height < _SMALL))
+        self.dt = 1 / (FRAME_RATE * self.steps_a_frame)
+        self.boxes = build_boxes(options.obstacles, shapes, self.height)
+        self.engine = engine = Engine(linkage, posture, shapes, self.boxes, guide.stances, self.dt)
+        self.muscles = build_muscles(linkage, shapes, engine.origins, self.physique, self.height)
+        self._gains = np.repeat(np.array(self.muscles)[:, 1:], 3, axis=1)
+        engine.model.dof_armature[engine.dofs] = _ARMATURE * self._gains[0]
+        self.names = [f"{rig.controls[control].name}.{axis}" for control in linkage.controls for axis in "xyz"]
+        self.limits = engine.limits.reshape(2, -1)
+        self.steps = -guide.loop * math.ceil(_RUN_UP / guide.seconds) * guide.frames * self.steps_a_frame
+        guide.lift = footing(self.boxes, shapes)
+        stance, rates = guide.at(self.time)
+        self.rest = stance.angles.ravel()
+        self.targets, self.tone, self.torques = self.rest.copy(), np.ones_like(self.rest), np.zeros_like(self.rest)
+        self.blends = np.ones(len(linkage.joints))
+        """For each link, how much of the simulation shows."""
+        self.following = False
+        self._puppeted = np.zeros(len(self.rest), bool)
+        self._masses = engine.model.body_mass[engine.bodies]
+        self.let_go()
+        engine.place(stance._replace(position=stance.position + options.drop * UP), rates)
+        self.velocity: Floats = rates.position
+        self._read()
+
+    @property
+    def time(self) -> float:
+        return self.steps * self.dt
+
+    @property
+    def tilt(self) -> float:
+        """Radians by which the pelvis is off level."""
+        return math.acos(min(max(self.engine.data.xmat[1, 4], -1), 1))
+
+    def joints(self, part: str, axis: str = "xyz") -> Ints:
+        """The hinges of a part such as `legs`, or of a chain such as `leg1_L`. A part that it lacks has none."""
+        chosen = np.repeat(self._links(part)[1:], 3) & np.tile([each in axis for each in "xyz"], len(self.blends) - 1)
+        return np.flatnonzero(chosen)
+
+    def drive(self, targets: Floats, controller: Controller) -> None:
+        """An effort of 1 is what a motor gives a radian from its target, so `PD(1, 0)` is the same as setting them."""
+        self.targets = self.angles + controller(targets - self.angles, -self.rates, self.dt)
+
+    def push(self, force: Floats, part: str = "body") -> None:
+        """Newtons, for this step, shared over the part by its mass."""
+        if (masses := self._masses * self._links(part)).any():
+            self.engine.data.xfrc_applied[self.engine.bodies, :3] += np.outer(masses / masses.sum(), force)
+
+    def twist(self, torque: Floats) -> None:
+        """Newton metres on the pelvis, for this step."""
+        self.engine.data.xfrc_applied[1, 3:] += torque
+
+    def push_at(self, link: int, point: Floats, force: Floats) -> None:
+        body, data = self.engine.bodies[link], self.engine.data
+        data.xfrc_applied[body] += np.concatenate([force, cross(point - data.xipos[body], force)])
+
+    def hold_on(self, blends: Mapping[str, float], lightness: float) -> None:
+        """Start to follow the guide. `lightness` is the share of its weight that is taken off every link."""
+        self.following, self.blends = True, np.array([blends[part] for part in self.linkage.parts])
+        self._puppeted = np.repeat(self.blends[1:] == 0, 3)
+        self.engine.set_puppeted(self.blends == 0)
+        self.engine.model.body_gravcomp[1:] = lightness
+
+    def let_go(self) -> None:
+        self.hold_on(dict.fromkeys(PARTS, 1.0), 0)
+        self.following = False
+        self.engine.tether(self.linkage.rig.pivot, IDENTITY, np.zeros(2), np.zeros(2))
+
+    def follow(self) -> Floats:
+        """Draws the pelvis along the guide for this step, and gives the targets that keep up with it."""
+        (stance, rates), loads = self.guide.at(self.time + self.dt), np.array([self.mass, self.muscles.inertia[0]])
+        pitch = _TETHER_PITCH * math.sqrt(self.options.strength * GRAVITY / self.physique.stature)
+        lag = 2 * _TETHER_DAMPING * self.options.damping / pitch * bool(self.blends[0])
+        stiffness = loads * (pitch**2 if self.blends[0] else _RIGID / self.dt**2)
+        ahead = stance.position + lag * rates.position, unit(stance.rotation + lag * rates.rotation)
+        self.engine.tether(*ahead, stiffness, lag * stiffness)
+        return stance.angles.ravel() + rates.angles.ravel() * self.lags()
+
+    def lags(self) -> Floats:
+        """The seconds by which each hinge trails a moving target."""
+        stiffness, damping = self._springs()
+        return damping / stiffness
+
+    def advance(self) -> None:
+        """The springs are the engine's own, which it solves with the contacts. Torques made here would explode."""
+        engine, (stiffness, damping) = self.engine, self._springs()
+        engine.model.jnt_stiffness[engine.hinges], engine.model.dof_damping[engine.dofs] = stiffness, damping
+        engine.model.qpos_spring[engine.places], engine.data.qfrc_applied[engine.dofs] = self.targets, self.torques
+        engine.step()
+        self.steps += 1
+        before = self.centre
+        self._read()
+        self.velocity = (self.centre - before) / self.dt
+        self.torques, engine.data.xfrc_applied[:] = np.zeros_like(self.rest), 0
+
+    def efforts(self) -> Floats:
+        """For each link but the pelvis, its motors' torque against that of holding its load out level."""
+        data, dofs = self.engine.data, self.engine.dofs
+        torques = (data.qfrc_spring[dofs] + data.qfrc_damper[dofs] + data.qfrc_applied[dofs]) * ~self._puppeted
+        efforts: Floats = np.linalg.norm(torques.reshape(-1, 3), axis=1) / self.muscles.weight[1:]
+        return efforts
+
+    def _springs(self) -> tuple[Floats, Floats]:
+        (inertia, stiffness, damping, limp_stiffness, limp_damping, _), options = self._gains, self.options
+        tone = options.strength * np.maximum(self.tone, 0)
+        return (
+            np.where(
+                self._puppeted, inertia * _RIGID / self.dt**2, tone * stiffness + options.strength * limp_stiffness
+            ),
+            ~self._puppeted * options.damping * np.maximum(np.sqrt(tone) * damping, limp_damping),
+        )
+
+    def _read(self) -> None:
+        data = self.engine.data
+        self.angles: Floats = data.qpos[self.engine.places]
+        self.rates: Floats = data.qvel[self.engine.dofs]
+        self.centre: Floats = data.subtree_com[1].copy()
+
+    def _links(self, part: str) -> Floats:
+        if part not in PARTS and part not in self.linkage.chains:
+            known = ", ".join(dict.fromkeys([*PARTS, *self.linkage.chains]))
+            raise BeastwrightError(f"There is no part {quoted(part)}. Use one of {known}.")
+        chosen: Floats = (self.linkage.parts if part in PARTS else np.array(self.linkage.chains)) == part
+        return chosen
