@@ -10,10 +10,12 @@ from beastwright.rig.motion.course import Course
 from beastwright.rig.motion.gaits import RUNNING
 from beastwright.rig.motion.motion import Motion
 from beastwright.rig.motion.mover import RUN, WALK
+from beastwright.rig.motion.physique import LegTable
 from beastwright.rig.poses import Track
 from beastwright.rig.takes import Repertoire
 
 _REST_SECONDS = 0.6  # at the end of a clip that is no loop, before it starts again
+_SLACK = 0.02  # of a leg's length, by which an ankle may rise with its foot still down
 _CIRCLE = 1.6  # its radius against the creature's size
 
 
@@ -70,6 +72,15 @@ class Performance:
     def whole(self, samples: int) -> Floats:
         """From start to end, on a level floor."""
         return self._at(np.linspace(0, self.seconds, samples), Course())
+
+    def foot_heights(self, legs: LegTable, samples: int) -> Floats:
+        """(samples, legs). A leg in FK, as physics leaves it, has no goal to go by and so is measured."""
+        values = self.whole(samples)
+        heights, free = values[:, legs.goals, 1], values[:, [self.rig.limbs[name].blend for name in legs.names], 0] > 0
+        if free.any():
+            ankles = self.rig.posture(values).positions[:, legs.feet, 1]
+            heights = np.where(free, ankles - legs.ankles[:, 1] - _SLACK * legs.lengths, heights)
+        return np.maximum(heights, 0)
 
     def _at(self, seconds: Floats, course: Course) -> Floats:
         if self._track:

@@ -12,7 +12,9 @@ from PIL import Image, ImageDraw, ImageSequence
 
 from beastwright.app.workers import start_workers, usual_workers
 from beastwright.core import Creature, archetype_names, breed, generate, load_archetype
-from beastwright.rig.poses import from_pose
+from beastwright.core.animation import FRAME_RATE
+from beastwright.rig.physics import PhysicsOptions, simulate
+from beastwright.rig.poses import Track, from_pose
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.film import film
 from beastwright.viewer.model import Model
@@ -29,6 +31,14 @@ FACE = ("head", "head.muzzle", "head.jaw", "head.ear", "head.eye", "head.mandibl
 CELL = (384, 288)
 STRIPS = (("wolf", "run_loop"), ("horse", "walk_loop"), ("raptor", "run_loop"), ("ape", "walk_loop"),
           ("spider", "walk_loop"), ("dragon", "fly_loop"), ("serpent", "walk_loop"))  # fmt: skip
+# A caption, an archetype, a behaviour and its options, the camera's yaw and pitch, and the moments to show.
+BAKES = (
+    ("Ragdoll", "horse", "ragdoll", PhysicsOptions(), (0.8, 0.3), (0, 0.45, 0.65, 0.85, 1.2, 3)),
+    ("A shove", "wolf", "shove", PhysicsOptions(), (0.25, 0.2), (0.4, 0.65, 0.8, 1, 1.4, 3)),
+    ("A hard shove", "ogre", "shove", PhysicsOptions(push=4), (0.2, 0.2), (0.4, 0.7, 1, 1.3, 1.7, 3.5)),
+    ("Follow-through", "panther", "follow_through", PhysicsOptions(clip="jump"), (1.5, 0.1),
+     (0.3, 0.55, 0.75, 0.95, 1.15, 1.4)),
+)  # fmt: skip
 # A caption, an archetype, the camera's yaw, and a pose as it is stored.
 POSES = (
     ("Elbow and knee at 90°", "ogre", 1.35,
@@ -91,6 +101,21 @@ def strips(workers: Executor, frames: int = 6) -> Image.Image:
     return sheet(captions, shots, frames, 310)
 
 
+def physics(workers: Executor) -> Image.Image:
+    """The baked clips, as any program would play them."""
+    models = workers.map(partial(prepare, draft=False), [load_archetype(bake[1]).genome for bake in BAKES])
+    captions, shots = [], []
+    for model, (caption, name, behaviour, options, view, seconds) in zip(models, BAKES, strict=True):
+        assert model.rig
+        clip = simulate(load_archetype(name), behaviour, options).animation.clips[behaviour]
+        values = Track(model.rig, clip).at(FRAME_RATE * np.array(seconds))
+        posed = [pose_model(model, model.rig.posture(each)) for each in values]
+        camera = Camera(*view).framing(np.vstack([each.outline for each in posed]), 4 / 3, fill=0.9, lift=0.03)
+        captions += [f"{caption}, {seconds[0]:g} s", *(f"{second:g} s" for second in seconds[1:])]
+        shots += [(model, camera, each) for each in posed]
+    return sheet(captions, shots, 6, 310)
+
+
 def silhouettes(workers: Executor, creatures: Sequence[Creature], columns: int) -> Image.Image:
     """A low creature is seen from higher up, or its legs would hide each other."""
     width, height = CELL
@@ -135,6 +160,7 @@ def main() -> None:
             "heads": page(workers, [*map(load_archetype, HEADS)], 4, head),
             "poses": poses(workers),
             "strips": strips(workers),
+            "physics": physics(workers),
             "first-grid": page(workers, first_grid, 5, whole),
             "family": page(workers, [*parents, *children], 4, whole),
         }

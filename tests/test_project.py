@@ -14,6 +14,7 @@ import pytest
 
 from beastwright import core, rig
 from beastwright.app.cli import main
+from beastwright.rig import physics
 from tests.support.readers import broken_rules
 
 ROOT = Path(__file__).parents[1]
@@ -32,7 +33,7 @@ def test_the_python_example_runs_and_the_page_lists_every_public_name():
     (example,) = blocks("docs/python.md", "python")
     exec(example, {})
     page = (ROOT / "docs" / "python.md").read_text("utf-8")
-    assert [name for name in (*core.__all__, *rig.__all__) if f"`{name}" not in page] == []
+    assert [name for name in (*core.__all__, *rig.__all__, *physics.__all__) if f"`{name}" not in page] == []
 
 
 def test_the_file_examples_open():

@@ -64,7 +64,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     _serve_command(group)
     _simulate_command(group)
     _pool_commands(group)
-    return parser.parse_args(_with_axes_attached(arguments))
+    return parser.parse_args(_with_negatives_attached(arguments))
 
 
 def _names_a_pool(word: str) -> bool:
@@ -125,11 +125,12 @@ def _axis(text: str) -> str:
     return axis
 
 
-def _with_axes_attached(arguments: list[str]) -> list[str]:
-    """argparse would take the `-y` of `--facing -y` for a flag."""
+def _with_negatives_attached(arguments: list[str]) -> list[str]:
+    """argparse would take the `-y` of `--facing -y` for a flag, and likewise a list that starts below zero."""
     joined: list[str] = []
     for word in arguments:
-        if joined[-1:] in (["--up"], ["--facing"]) and word.lower() in AXES:
+        axis = joined[-1:] in (["--up"], ["--facing"]) and word.lower() in AXES
+        if axis or (joined[-1:] == ["--obstacle"] and "," in word):
             joined[-1] += f"={word}"
         else:
             joined.append(word)

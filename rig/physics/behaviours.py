@@ -21,6 +21,7 @@ _FADE, _FADES = 0.6, {"legs": 0.14, "head": 0.9, "wings": 0.9}
 _SLACKENING = 2.0
 _SWOON, _SWOON_TIME = 0.4, 1.2  # the push that keels it over, against its weight, and how long that lasts
 _PAST_SAVING, _SUNK = 0.75, 0.5  # radians of tilt, and a share of its height
+_HURTLING = 0.42  # a Froude speed. The faster it goes the sooner it gives up, or a braced leg would vault it
 _SHOVED_AT, _SHOVE_SECONDS, _HARDEST_TIP = 0.5, 0.15, 0.9
 _LOOSE = 0.4  # the tone of a part that follows through
 
@@ -51,12 +52,15 @@ class Falling(Behaviour):
 
     def bid(self, puppet: "Puppet") -> float:
         sunk = puppet.centre[1] < _SUNK * puppet.height
-        return 2.0 if self._fallen or sunk or puppet.tilt > _PAST_SAVING else -1.0
+        haste = math.hypot(*puppet.velocity[::2]) / math.sqrt(GRAVITY * puppet.height)
+        lost = puppet.tilt * (1 + (haste / (_HURTLING + puppet.options.root_spring)) ** 2) > _PAST_SAVING
+        return 2.0 if self._fallen or sunk or lost else -1.0
 
     def start(self, puppet: "Puppet") -> None:
         self._fallen = True
         puppet.let_go()
         puppet.targets, self._fades = puppet.angles.copy(), np.full_like(puppet.rest, _FADE)
+        puppet.tone = np.minimum(puppet.tone, 1)
         for part, fade in _FADES.items():
             self._fades[puppet.joints(part)] = fade
 

@@ -20,6 +20,7 @@ from beastwright.rig.quaternions import from_vectors, rotate
 _PULL_PITCH, _HARDEST_PULL = 1.6, 1.8  # against a pendulum of its height, and against its weight
 _LEVERAGE = 6  # no link takes more of a pull than this many times its share of the mass
 _LEAD_IN, _LONGEST_PAUSE = 12, 8  # frames
+_STATES = {"_acting": "as animated", "_swoon": "limp", "falling": "limp", "balance": "standing", "stagger": "stepping"}
 _FAN = 7  # points
 _STILL = 0.002  # radians, or shares of the height, in a frame
 
@@ -133,5 +134,6 @@ class Rehearsal:
         acting = run.behaviour
         while inner := getattr(acting, "current", None):
             acting = inner
-        moves, state = run.rig.skeleton.moves(posture), acting.name.strip("_").replace("_", " ")
+        state = _STATES.get(acting.name, acting.name.replace("_", " "))
+        moves = run.rig.skeleton.moves(posture)
         return Moment(self._frame, moves, posture.positions[0], puppet.centre, pivots, puppet.efforts(), fans, state)

@@ -8,22 +8,13 @@ from PySide6.QtCore import QPoint, Qt
 from beastwright.app.cli import main
 from beastwright.core import load_archetype, save_creature
 from tests.support.readers import Glb
+from tests.support.widgets import choose, pixels
 
 LEFT = Qt.MouseButton.LeftButton
 
 
-def pixels(widget):
-    image = widget.grabFramebuffer()
-    return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)[..., :3].astype(int)
-
-
 def frames_of(path):
     return np.array([np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(Image.open(path))], int)
-
-
-def choose(choices, data):
-    choices.setCurrentIndex(choices.findData(data))
-    choices.activated.emit(choices.currentIndex())
 
 
 @pytest.fixture

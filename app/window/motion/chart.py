@@ -49,9 +49,8 @@ class FootfallChart(QWidget):
         """Front feet are at the top, and the left above the right."""
         rows = np.argsort(np.lexsort((legs.sides, legs.pairs)))
         self._seconds = performance.seconds if performance else 1.0
-        times, heights = np.linspace(0, self._seconds, _SAMPLES), np.zeros((_SAMPLES, len(rows)))
-        if performance:
-            heights = np.maximum(performance.whole(_SAMPLES)[:, legs.goals, 1], 0)
+        times = np.linspace(0, self._seconds, _SAMPLES)
+        heights = performance.foot_heights(legs, _SAMPLES) if performance else np.zeros((_SAMPLES, len(rows)))
         changes = np.diff((heights < _PLANTED * legs.lengths).T.astype(int), prepend=0, append=0)
         (feet, starts), ends = np.nonzero(changes > 0), np.nonzero(changes < 0)[1]
         brushes = [pg.mkBrush(SIDE_COLOURS[side_of(legs.names[foot])]) for foot in feet]

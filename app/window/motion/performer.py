@@ -1,5 +1,6 @@
 """Plays a performance in the large viewport."""
 
+import math
 import time
 from dataclasses import replace
 from typing import Any
@@ -17,7 +18,7 @@ from beastwright.viewer.viewport import Viewport
 
 _TICK_MS = 16
 _LONGEST_STEP = 0.2  # seconds; after a longer gap it goes on from where it was
-_OUTLINES = 7
+_OUTLINES, _MOST_OUTLINES = 7, 24  # that framing looks at: for each second of a clip, and in all
 
 
 class Performer(QObject):
@@ -96,7 +97,8 @@ class Performer(QObject):
         if model and (performance := self.performance):
             if before:
                 performance.share, performance.distance = before.share, before.distance
-            sweep = outline_of(np.vstack([pose_travelling(model, v).outline for v in performance.whole(_OUTLINES)]))
+            moments = performance.whole(min(_OUTLINES * math.ceil(performance.seconds), _MOST_OUTLINES))
+            sweep = outline_of(np.vstack([pose_travelling(model, values).outline for values in moments]))
         self._show()
         self._viewport.make_room(sweep)
         self.changed.emit()

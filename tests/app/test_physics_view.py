@@ -1,0 +1,70 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+from beastwright.core import load_archetype
+from beastwright.rig.physics import simulate
+from tests.support.widgets import choose, pixels
+
+WOLF = load_archetype("wolf")
+
+
+@pytest.fixture
+def room(artist):
+    artist.window.studio.attempt(artist.document.add, [WOLF])
+    artist.settle()
+    artist.press("Right", "J")
+    room = artist.showcase.physics_room
+    artist.until(lambda: room.director.can_bake and room.view.posed and room.view.model.bones)
+    return room
+
+
+def clips(artist):
+    return artist.document.pool.creature(artist.document.members[0].id).animation.clips
+
+
+def test_a_run_is_watched_pulled_about_and_baked(artist, room, qtbot):
+    director, view = room.director, room.view
+    artist.press("0")
+    for box in room.panel.aids.values():
+        before = room.grab().toImage().copy(view.geometry())
+        box.click()
+        assert room.grab().toImage().copy(view.geometry()) != before
+        box.click()
+    artist.press("K")
+    assert clips(artist) == simulate(WOLF, "ragdoll").animation.clips
+    assert artist.showcase.performer.name == "ragdoll"
+
+    artist.press("J")
+    choose(room.panel.behaviours, "stand")
+    artist.until(lambda: view.moment and view.moment.state == "standing" and view.posed)
+    start, before = view.moment.centre, pixels(view)
+    grip = QPoint(*view.project(start[None])[0].astype(int).tolist())
+    qtbot.mousePress(view, Qt.MouseButton.LeftButton, pos=grip)
+    qtbot.mouseMove(view, grip + QPoint(250, -150))
+    artist.until(lambda: np.linalg.norm(view.moment.centre - start) > 0.3)
+    qtbot.mouseRelease(view, Qt.MouseButton.LeftButton, pos=grip + QPoint(250, -150))
+    assert director.touched and (pixels(view) != before).any()
+    artist.press("K")
+    assert max(np.abs(key.get("body", 0)).max() for key in clips(artist)["stand"].keys.values()) > 0.1
+    artist.press("Ctrl+Z")
+    assert list(clips(artist)) == ["ragdoll"]
+
+
+def test_a_behaviour_that_fails_or_crashes_stops_with_a_message_and_can_be_mended(artist, room):
+    file, director = Path("mine.py").resolve(), room.director
+    head = "from beastwright.rig.physics import Behaviour\nclass Mine(Behaviour):\n def step(self, puppet):\n  "
+    file.write_text(head + "raise ValueError('<b>no</b>')")
+    artist.answering(lambda dialog: dialog.selectFile(str(file)), lambda: choose(room.panel.behaviours, None))
+    artist.until(lambda: "line 4: ValueError: <b>no</b>" in room.panel.problem.text())
+    assert not artist.window.commands["bake"].isEnabled()
+    file.write_text(head + "import os; os._exit(1)")
+    artist.press("Space")
+    artist.until(lambda: "crashed" in room.panel.problem.text())
+    file.write_text(head + "puppet.tone *= 0.9")
+    artist.press("Space")
+    artist.until(lambda: director.can_bake and room.view.moment.frame > 3)
+    artist.press("K")
+    assert list(clips(artist)) == ["mine"]
