@@ -18,5 +18,9 @@ def presets_folder() -> Path:
     return home() / "ranges"
 
 
+def working_stage() -> Path:
+    return home() / "Working copy.stage"
+
+
 def settings_file() -> Path:
     return home() / "window.ini"

@@ -9,6 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from contextlib import closing
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -45,6 +46,14 @@ def in_order(
     function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], workers: Executor | None, ahead: int
 ) -> Generator[T, None, None]:
     """`function(*task)` for each task, with at most `ahead` under way so that memory stays flat."""
+    with closing(patiently(function, tasks, workers, ahead)) as steps:
+        yield from (result for result in steps if result is not None)
+
+
+def patiently(
+    function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], workers: Executor | None, ahead: int
+) -> Generator[T | None, None, None]:
+    """`in_order`, with None every so often while it waits."""
     if workers is None:
         yield from (function(*task) for task in tasks)
         return
@@ -52,7 +61,7 @@ def in_order(
     pending: deque[Future[T]] = deque(islice(futures, ahead))
     try:
         while pending:
-            yield pending.popleft().result()
+            yield from awaited(pending.popleft())
             pending.extend(islice(futures, 1))
     finally:
         for future in pending:

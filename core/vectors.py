@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
+Places = NDArray[np.complexfloating[Any, Any]]
+"""Places on the ground are z + ix, so that multiplying by e^(i yaw) turns them."""
 
 LEFT: Floats = np.array([1.0, 0.0, 0.0])
 UP: Floats = np.array([0.0, 1.0, 0.0])
@@ -56,6 +58,14 @@ def heading(pitch: Floats | float) -> Floats:
     if not isinstance(pitch, np.ndarray):
         return np.array([0, math.sin(pitch), math.cos(pitch)])
     return np.stack([np.zeros_like(pitch), np.sin(pitch), np.cos(pitch)], axis=-1)
+
+
+def places_of(points: Floats) -> Places:
+    return points[..., 2] + 1j * points[..., 0]
+
+
+def points_of(places: Places, heights: Floats | float = 0.0) -> Floats:
+    return np.stack(np.broadcast_arrays(places.imag, heights, places.real), axis=-1)
 
 
 def smoothstep(low: float, high: float, value: Floats | float) -> Floats:

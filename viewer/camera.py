@@ -8,7 +8,7 @@ import numpy as np
 
 from beastwright.core.vectors import Floats
 
-_HALF_HEIGHT = math.tan(math.radians(11))  # a long lens, as on a concept sheet
+_LONG_LENS = math.tan(math.radians(11))  # as on a concept sheet
 NEAREST, _FURTHEST = 0.55, 15.0  # a model is 1 long, so the camera stays outside it
 
 
@@ -22,6 +22,14 @@ class Camera:
     target: tuple[float, float, float] = (0.0, 0.3, 0.0)
     flat: bool = False
     """No perspective: everything is as large as it would be at the target."""
+    spread: float = _LONG_LENS
+    """Half the height of the view, against the distance."""
+    depths: tuple[float, float] | None = None
+    """The nearest and furthest that it sees, for more than one creature."""
+
+    @property
+    def eye(self) -> Floats:
+        return np.asarray(self.target + self.distance * self.axes[2])
 
     @property
     def axes(self) -> Floats:
@@ -31,8 +39,8 @@ class Camera:
     @lru_cache(maxsize=32)  # noqa: B019 - a camera is a small value
     def matrix(self, aspect: float) -> Floats:
         """From the world to clip space."""
-        near, far = max(self.distance - 4, self.distance / 20), self.distance + 6
-        lens = np.diag([1 / (_HALF_HEIGHT * aspect), 1 / _HALF_HEIGHT, (far + near) / (near - far), 0])
+        near, far = self.depths or (max(self.distance - 4, self.distance / 20), self.distance + 6)
+        lens = np.diag([1 / (self.spread * aspect), 1 / self.spread, (far + near) / (near - far), 0])
         lens[2, 3], lens[3, 2] = 2 * far * near / (near - far), -1
         if self.flat:
             lens = np.diag([lens[0, 0] / self.distance, lens[1, 1] / self.distance, -0.25, 1])
@@ -45,14 +53,14 @@ class Camera:
     def pixels(self, points: Floats, size: tuple[int, int]) -> Floats:
         """Where points (n, 3) fall (n, 2) in a view of `size`, from its top left."""
         seen = (points - self.target) @ self.axes.T
-        scale = size[1] / (2 * _HALF_HEIGHT * np.maximum(self.distance - seen[:, 2:], 1e-3))
+        scale = size[1] / (2 * self.spread * np.maximum(self.distance - seen[:, 2:], 1e-3))
         pixels: Floats = np.array(size) / 2 + seen[:, :2] * scale * (1, -1)
         return pixels
 
     def point_at(self, pixel: Floats, size: tuple[int, int], as_far_as: Floats) -> Floats:
         """The point under a pixel that is as deep in the view as another."""
         depth = float((as_far_as - self.target) @ self.axes[2])
-        across = (pixel - np.array(size) / 2) * (1, -1) * 2 * _HALF_HEIGHT * (self.distance - depth) / size[1]
+        across = (pixel - np.array(size) / 2) * (1, -1) * 2 * self.spread * (self.distance - depth) / size[1]
         point: Floats = self.target + np.append(across, depth) @ self.axes
         return point
 
@@ -63,7 +71,7 @@ class Camera:
 
     def flattened(self, height: float) -> "Camera":
         """With no perspective, and seeing so much from bottom to top."""
-        return replace(self, distance=height / (2 * _HALF_HEIGHT), flat=True)
+        return replace(self, distance=height / (2 * self.spread), flat=True)
 
     def orbited(self, yaw: float, pitch: float) -> "Camera":
         return replace(self, yaw=self.yaw + yaw, pitch=min(max(self.pitch + pitch, -1.2), 1.5))
@@ -75,7 +83,7 @@ class Camera:
 
     def panned(self, right: float, up: float) -> "Camera":
         """Move the picture by shares of the view's height."""
-        x, y, z = self.target - (right * self.axes[0] + up * self.axes[1]) * (2 * _HALF_HEIGHT * self.distance)
+        x, y, z = self.target - (right * self.axes[0] + up * self.axes[1]) * (2 * self.spread * self.distance)
         return replace(self, target=(x, y, z))
 
     def zoomed(self, factor: float, right: float = 0.0, up: float = 0.0) -> "Camera":
@@ -90,16 +98,16 @@ class Camera:
 
         `lift` raises them by a share of the view's height.
         """
-        rise = _HALF_HEIGHT * fill
+        rise = self.spread * fill
         run = rise * aspect
         sides = np.array([[1, 0, run], [-1, 0, run], [0, 1, rise], [0, -1, rise], [0, 0, 1], [0, 0, -1]]) @ self.axes
         right, left, top, bottom, near, far = (sides @ points.T).max(axis=1).tolist()
         depth = (near - far) / 2
         distance = max(max((right + left) / run, (top + bottom) / rise) / 2 - depth, at_least)
         x, y, z = (
-            np.array([(right - left) / 2, (top - bottom) / 2 - 2 * _HALF_HEIGHT * distance * lift, depth]) @ self.axes
+            np.array([(right - left) / 2, (top - bottom) / 2 - 2 * self.spread * distance * lift, depth]) @ self.axes
         )
-        return Camera(self.yaw, self.pitch, distance, (x, y, z))
+        return Camera(self.yaw, self.pitch, distance, (x, y, z), spread=self.spread)
 
 
 @lru_cache(maxsize=4)

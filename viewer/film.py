@@ -24,7 +24,7 @@ _FRAME_MS = {"gif": 40, "webp": 1000 / FRAME_RATE}  # a GIF counts in hundredths
 _TURN_SECONDS, _SHARED_SECONDS = 4.0, 2.4
 _LINE_SPACING = 0.2  # about, against the creature's size
 _HASTY_FRAMES = 36
-_MOST_PIXELS = 80_000_000  # over all frames, which the encoders hold at once
+MOST_PIXELS = 80_000_000  # over all frames, which the encoders hold at once
 
 
 def check_cast(count: int) -> None:
@@ -91,7 +91,7 @@ def film(
     columns = math.ceil(math.sqrt(len(actors)))
     names = [creature.name for creature in creatures] if len(actors) > 1 else [""]
     page = Page(names, columns, options.width)
-    most = min(_MOST_PIXELS // math.prod(page.size), _HASTY_FRAMES if hasty else math.inf)
+    most = min(MOST_PIXELS // math.prod(page.size), _HASTY_FRAMES if hasty else math.inf)
     count = int(min(max(round(1000 * seconds / _FRAME_MS[options.format]), 1), most))
 
     def frames() -> Iterator[Image.Image]:
@@ -101,10 +101,10 @@ def film(
                 shots = (actor.shot(frame / count * lap % 1) for actor, lap in zip(actors, laps, strict=True))
                 yield page.drawn(renderer, shots, hasty)
 
-    return _encoded(list(frames()), seconds, options.format, hasty)
+    return encoded(list(frames()), seconds, options.format, hasty)
 
 
-def _encoded(frames: list[Image.Image], seconds: float, kind: FilmFormat, hasty: bool) -> bytes:
+def encoded(frames: list[Image.Image], seconds: float, kind: FilmFormat, hasty: bool) -> bytes:
     """A GIF's frames share one palette, or the backdrop would flicker."""
     tick = 10 if kind == "gif" else 1
     durations = (np.diff(np.linspace(0, 1000 * seconds / tick, len(frames) + 1).round()) * tick).astype(int).tolist()

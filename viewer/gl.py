@@ -64,6 +64,10 @@ class Buffers:
         count = self._count if stop is None else 3 * (stop - start)
         GL.glDrawElements(GL.GL_TRIANGLES, count, GL.GL_UNSIGNED_INT, ctypes.c_void_p(12 * start))
 
+    def draw_copies(self, count: int) -> None:
+        GL.glBindVertexArray(self._array)
+        GL.glDrawElementsInstanced(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None, count)
+
     def release(self) -> None:
         GL.glDeleteVertexArrays(1, [self._array])
         GL.glDeleteBuffers(2, self._buffers)

@@ -27,7 +27,8 @@ AIDS = {
     "Effort": "How hard each motor works, from green to red.",
     "Centre of mass": "Where its weight is, and the point of the floor beneath.",
 }
-_FILL, _FOLLOWING = 0.66, 0.05  # of the gap that the camera closes in each frame
+_LEGENDS = {"Limits": "Red fans bend, and blue ones swing", "Effort": "Green dots are at ease, and red ones strain"}
+_FILL, _FOLLOWING = 0.66, 0.12  # of the gap that the camera closes in each frame
 _POKE, _POKE_FRAMES = 0.3, 4  # against the creature's size
 _STONE, _STUD = np.array([0.3, 0.29, 0.27]), np.array([0.35, 0.35, 0.38])
 _CAPSULES = np.array([(0.9, 0.4, 0.06), (0.1, 0.35, 0.8)])
@@ -128,7 +129,7 @@ class PhysicsView(Viewport):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.held and self._poke_ends is None:
-            self._reach = self.camera.point_at(pixel_of(event), self.view_size, self._reach)
+            self._reach = self.camera.point_at(pixel_of(event).clip(0, self.view_size), self.view_size, self._reach)
             self._layer.update()
         else:
             super().mouseMoveEvent(event)
@@ -170,7 +171,10 @@ class _Layer(Overlay):
             painter.setPen(QPen(HALO, 1))
             for pivot, effort in zip(pivots, moment.efforts.clip(0, 1), strict=True) if "Effort" in view.aids else ():
                 painter.setBrush(QColor.fromHsvF((1 - effort) / 3, 0.9, 0.9))
-                painter.drawEllipse(QPointF(*pivot), 2.5 + 5 * effort, 2.5 + 5 * effort)
+                painter.drawEllipse(QPointF(*pivot), 2 + 3 * effort, 2 + 3 * effort)
+            if legend := [text for aid, text in _LEGENDS.items() if aid in view.aids]:
+                self.paint_hint(painter, "     ".join(legend), np.array([self.width() / 2, self.height() + 10]))
+                painter.setPen(Qt.PenStyle.NoPen)
             if "Centre of mass" in view.aids:
                 self._tie(painter, np.array([moment.centre * _LEVEL, moment.centre]), QColor(255, 220, 40), 7)
             if view.held:

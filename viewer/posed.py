@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from beastwright.core.vectors import Floats
-from beastwright.rig.motion.course import Ground, places_of
+from beastwright.core.vectors import Floats, places_of
+from beastwright.rig.motion.course import Ground
 from beastwright.rig.skeleton import Posture
 from beastwright.viewer.extent import contact_of, outline_of
 from beastwright.viewer.model import Model, Posed

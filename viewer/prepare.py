@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from beastwright.rig.binding.binding import Binding
 
 _LOOP_SAMPLES = 32
-_CLUSTERS = 17  # across the creature
+_CLUSTERS, _DUMMY_CLUSTERS = 17, 7  # across the creature
 _BONE_COLOURS = {"_L": (0.1, 0.4, 1.0), "_R": (1.0, 0.16, 0.1), "": (1.0, 0.72, 0.12)}
 _BONE_CORNERS = np.array([[0, 0, 0], [1, 0.18, 0], [0, 0.18, 1], [-1, 0.18, 0], [0, 0.18, -1], [0, 1, 0]])
 _BONE_FACES = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 1], [5, 2, 1], [5, 3, 2], [5, 4, 3], [5, 1, 4]])
@@ -91,12 +91,20 @@ def _triangles(figure: Figure, middle: Floats, metres: float) -> Triangles:
     return Triangles(vertices, mesh.faces.astype(np.uint32, order="C"), markings.pattern if markings else None)
 
 
-def _clustered(surface: Triangles, owners: Ints) -> Triangles:
+def prepare_in_metres(genome: Genome, draft: bool) -> tuple[Triangles, Triangles, Floats]:
+    """For a scene of many: its surface, a dummy of it, and the colour of its markings."""
+    figure = build_figure(genome, draft=draft, inking=False)
+    surface, across = _triangles(figure, np.zeros(3), 1.0), float(np.ptp(figure.mesh.positions, axis=0).max())
+    dummy = _clustered(surface, figure.mesh.owners, _DUMMY_CLUSTERS / across)
+    return surface, replace(dummy, pattern=None), figure.markings.ink if figure.markings else np.zeros(3)
+
+
+def _clustered(surface: Triangles, owners: Ints, density: float = _CLUSTERS) -> Triangles:
     """Merge vertices that are near, on one chain, and face the same way, which keeps thin limbs from vanishing."""
     points, normals = surface.vertices[:, :3], surface.vertices[:, 3:6]
     axis = np.abs(normals).argmax(axis=1)
     facing = 2 * axis + (normals[np.arange(len(axis)), axis] > 0)
-    cells = np.floor(points * _CLUSTERS).astype(int)
+    cells = np.floor(points * density).astype(int)
     cells -= cells.min()
     keys = (cells @ (cells.max() + 1) ** np.arange(3) * 6 + facing) * (owners.max() + 1) + owners
     _, first, cluster, sizes = np.unique(keys, True, True, True)

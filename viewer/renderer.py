@@ -93,7 +93,7 @@ class Renderer:
 
     def draw(self, target: int, shots: Sequence[Shot], look: Look) -> None:
         """Draw into the framebuffer `target`, which needs a depth buffer. The cameras all face the same way."""
-        _plain_state()
+        plain_state()
         if look.smooth or look.studio:
             for shot in shots:
                 self._draw_alone(target, shot, look)
@@ -143,7 +143,7 @@ class Renderer:
         """Each pass covers every shot, because changing state costs more than a small picture does."""
         GL.glClearColor(0, 0, 0, 0)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT | (0 if look.backdrop else GL.GL_COLOR_BUFFER_BIT))
-        self._use(shaders.BACKDROP, centre=_PAPER[0], rim=_PAPER[1])
+        self.use(shaders.BACKDROP, centre=_PAPER[0], rim=_PAPER[1])
         GL.glBindVertexArray(self._no_vertices)
         for shot in shots if look.backdrop else ():
             GL.glViewport(*shot.area)
@@ -161,7 +161,7 @@ class Renderer:
             if look.grounded:
                 self._floors(placed, shots[0].camera, shadows, look)
             self._creatures(placed, shots[0].camera, shadows, look)
-        _plain_state()
+        plain_state()
 
     def _floors(self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: Look) -> None:
         """The first says how they are lined, and whether they are level."""
@@ -169,7 +169,7 @@ class Renderer:
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         GL.glBindVertexArray(self._no_vertices)
         hills = placed[0].posed.hills
-        program = self._use(
+        program = self.use(
             shaders.floor(bool(shadows), look.floor, hills is not None),
             contact=CONTACT,
             contactReach=FLOOR_REACH,
@@ -207,12 +207,10 @@ class Renderer:
         ghost, weighed = look.skeleton and all(item.model.bones for item in placed), look.weights is not None
         for item in (item for item in placed if item.posed.props):
             sources = shaders.surface(bool(shadows) and look.shadow)
-            self._use(
-                sources, opacity=1.0, firstSelected=1.0, lastSelected=0.0, matrix=item.matrix, **lights, **shadows
-            )
+            self.use(sources, opacity=1.0, firstSelected=1.0, lastSelected=0.0, matrix=item.matrix, **lights, **shadows)
             item.resident.draw_props(item.posed)
         if ghost:
-            plain = self._use(shaders.surface(), opacity=1.0, firstSelected=1.0, lastSelected=0.0, **lights)
+            plain = self.use(shaders.surface(), opacity=1.0, firstSelected=1.0, lastSelected=0.0, **lights)
             each(plain, bones=True)
         if not look.geometry:
             return
@@ -226,13 +224,13 @@ class Renderer:
             if items := [item for item in placed if _coat_of(item.triangles, weighed) == coat]:
                 sources = shaders.surface(bool(shadows) and look.shadow and not ghost, coat, weighed)
                 opacity = 1.0 if not ghost else 0.6 if weighed else 0.25
-                program = self._use(sources, opacity=opacity, pattern=PATTERN, **lights, **shadows)
+                program = self.use(sources, opacity=opacity, pattern=PATTERN, **lights, **shadows)
                 program.set(shownJoint=float(look.weights or 0))
                 each(program, items)
         if look.wireframe:
             GL.glEnable(GL.GL_BLEND)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
-            each(self._use(shaders.FLAT, moves=MOVES, ink=(0.02, 0.02, 0.04, 0.15 if ghost else 0.5)), nearer=3e-5)
+            each(self.use(shaders.FLAT, moves=MOVES, ink=(0.02, 0.02, 0.04, 0.15 if ghost else 0.5)), nearer=3e-5)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
 
     def _dress(self, program: Program, model: Model, pattern: str | None, look: Look) -> None:
@@ -243,12 +241,15 @@ class Renderer:
             chosen = [i for i, key in enumerate(model.parts) if f"{key}.".startswith(f"{look.selected}.")]
         program.set(firstSelected=min(chosen, default=1) - 0.1, lastSelected=max(chosen, default=0) + 0.1)
         if pattern:
-            GL.glActiveTexture(GL.GL_TEXTURE0 + PATTERN)
-            if pattern not in self._patterns:
-                self._patterns[pattern] = solid_texture(block(pattern))
-            GL.glBindTexture(GL.GL_TEXTURE_3D, self._patterns[pattern])
-            GL.glActiveTexture(GL.GL_TEXTURE0)
+            self.bind_pattern(pattern)
             program.set(ink=model.ink)
+
+    def bind_pattern(self, pattern: str) -> None:
+        GL.glActiveTexture(GL.GL_TEXTURE0 + PATTERN)
+        if pattern not in self._patterns:
+            self._patterns[pattern] = solid_texture(block(pattern))
+        GL.glBindTexture(GL.GL_TEXTURE_3D, self._patterns[pattern])
+        GL.glActiveTexture(GL.GL_TEXTURE0)
 
     def _cast_shadows(self, model: Model, posed: Posed, camera: Camera, look: Look) -> Floats:
         """Fill the shadow map, leave it on its texture unit, and return the light's matrix."""
@@ -265,7 +266,7 @@ class Renderer:
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         if look.shadow and look.geometry:
             GL.glEnable(GL.GL_DEPTH_TEST)
-            self._use(shaders.FLAT, moves=MOVES, matrix=light + np.outer((0, 0, 0.008, 0), (0, 0, 0, 1)))
+            self.use(shaders.FLAT, moves=MOVES, matrix=light + np.outer((0, 0, 0.008, 0), (0, 0, 0, 1)))
             self._on_gpu(model).draw(model.rough if model.bones else model.surface, posed)
             self._on_gpu(model).draw_props(posed)
             GL.glDisable(GL.GL_DEPTH_TEST)
@@ -282,7 +283,7 @@ class Renderer:
         self._resident.move_to_end(model)
         return self._resident[model]
 
-    def _use(self, sources: tuple[str, str], **uniforms: Any) -> Program:
+    def use(self, sources: tuple[str, str], **uniforms: Any) -> Program:
         if sources not in self._programs:
             self._programs[sources] = Program(sources)
         self._programs[sources].use()
@@ -306,7 +307,7 @@ def _key(camera: Camera) -> Floats:
     return unit(np.array([math.sin(yaw), 1.15, math.cos(yaw)]))
 
 
-def _plain_state() -> None:
+def plain_state() -> None:
     """The state that both this renderer and a host's own painting start from."""
     for switch in (GL.GL_BLEND, GL.GL_CULL_FACE, GL.GL_DEPTH_TEST, GL.GL_SCISSOR_TEST, GL.GL_STENCIL_TEST):
         GL.glDisable(switch)

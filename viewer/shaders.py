@@ -1,6 +1,6 @@
 """GLSL 3.30 sources, as (vertex, fragment) pairs."""
 
-_HEADER = "#version 330 core\n"
+HEADER = "#version 330 core\n"
 
 _SHADOW_LOOKUP = """
 uniform sampler2DShadow shadowMap;
@@ -105,7 +105,7 @@ void main() {
 }
 """
 
-_QUAD = "vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;"
+QUAD = "vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;"
 
 HILL_CELLS = 36
 """Along each side of an uneven floor, which is drawn as one strip of triangles for each row."""
@@ -122,7 +122,7 @@ void main() {{
 #ifdef HILLS
     vec2 corner = vec2(gl_InstanceID + (gl_VertexID & 1), gl_VertexID >> 1) / {HILL_CELLS / 2} - 1.0;
 #else
-    {_QUAD}
+    {QUAD}
 #endif
     spot = vec3(under.x + corner.x * reach, 0.0, under.z + corner.y * reach);
     mat2 yaw = mat2(travel.z, -travel.w, travel.w, travel.z);
@@ -170,29 +170,29 @@ void main() {
 
 def surface(shadowed: bool = False, coat: str = "PLAIN", weights: bool = False) -> tuple[str, str]:
     """`coat` is PLAIN, MARKED or IMPORTED."""
-    header = _HEADER + "#define WEIGHTS\n" * weights
+    header = HEADER + "#define WEIGHTS\n" * weights
     options = ("#define SHADOWS\n" + _SHADOW_LOOKUP) * shadowed + f"#define {coat}\n"
     return header + _SURFACE_VERTEX, header + options + _SURFACE_FRAGMENT
 
 
 def floor(shadowed: bool, lined: bool, hilly: bool) -> tuple[str, str]:
     options = ("#define SHADOWS\n" + _SHADOW_LOOKUP) * shadowed + "#define LINES\n" * lined
-    header = _HEADER + "#define HILLS\n" * hilly
+    header = HEADER + "#define HILLS\n" * hilly
     return header + _FLOOR_VERTEX, header + options + _FLOOR_FRAGMENT
 
 
-FLAT = (surface()[0], _HEADER + "uniform vec4 ink;\nout vec4 pixel;\nvoid main() { pixel = ink; }")
+FLAT = (surface()[0], HEADER + "uniform vec4 ink;\nout vec4 pixel;\nvoid main() { pixel = ink; }")
 BACKDROP = (
-    _HEADER
+    HEADER
     + f"""
 out vec2 spot;
 void main() {{
-    {_QUAD}
+    {QUAD}
     spot = corner;
     gl_Position = vec4(corner, 0.0, 1.0);
 }}
 """,
-    _HEADER
+    HEADER
     + """
 in vec2 spot;
 uniform vec3 centre, rim;

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
-from beastwright.app.cli import commands, crowd, meshes, physics, pools
+from beastwright.app.cli import commands, crowd, meshes, physics, pools, stage
 from beastwright.app.crowd.hosting import LOOPBACK
 from beastwright.core.crowd.terms import CLIPS, Terms
 from beastwright.core.errors import quoted
@@ -31,6 +31,7 @@ _COMMANDS = (
     "fit",
     "serve",
     "simulate",
+    "stage",
     "info",
     "pool",
 )
@@ -47,6 +48,8 @@ class _Parser(argparse.ArgumentParser):
 
 def parse(arguments: list[str]) -> argparse.Namespace:
     """The options, with the function to call on them as `run`."""
+    if len(arguments) == 1 and arguments[0].lower().endswith(".stage"):
+        arguments = ["stage", *arguments]
     if not arguments or (len(arguments) == 1 and _names_a_pool(arguments[0])):
         return argparse.Namespace(run=commands.window, pool=Path(arguments[0]) if arguments else None)
     parser = _Parser(
@@ -63,6 +66,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     _mesh_commands(group)
     _serve_command(group)
     _simulate_command(group)
+    _stage_command(group)
     _pool_commands(group)
     return parser.parse_args(_with_negatives_attached(arguments))
 
@@ -305,6 +309,16 @@ def _simulate_command(group: Any) -> None:
     obstacle = f"{', '.join(SCENERY)}, or a box as X,Y,Z,WIDTH,HEIGHT,DEPTH"
     add("--obstacle", dest="obstacles", action="append", default=[], metavar="WHAT", help=obstacle)
     add("--pool", type=Path, metavar="POOL", help="where to look the name up")
+
+
+def _stage_command(group: Any) -> None:
+    does = "Open a stage in the window, or render or export it."
+    add = _command(group, "stage", stage.stage, does, "stage valley.stage --out valley.glb").add_argument
+    add("file", type=Path, nargs="?", metavar="FILE.stage", help="(default: the example)")
+    add("--out", type=Path, metavar="FILE", help="an animated .glb, a .png, or a looping .webp or .gif")
+    add("--width", type=_at_least(1), metavar="PIXELS", help="(default 1920 for a picture, and 800 for a clip)")
+    add("--at", type=float, default=0.0, metavar="SECONDS", help="the moment of a picture (default 0)")
+    add("--jobs", type=_at_least(1), metavar="N", help="processes to use (default: one a core)")
 
 
 def _pool_commands(group: Any) -> None:

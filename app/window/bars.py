@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
 from beastwright.app.window.showcase import Showcase
+from beastwright.app.window.status import StatusLine
 from beastwright.app.window.studio import Studio
-from beastwright.app.window.widgets import Line, button, label, push_button, restyle, row
+from beastwright.app.window.widgets import Line, button, label, row
 from beastwright.viewer.renderer import floor_spacing
-
-_NEWS_MS, _LEAST_NEWS_MS = 7000, 1500
-_PATIENCE_MS = 250  # a job that is over sooner shows no progress bar
 
 
 class TopBar(QToolBar):
@@ -82,46 +80,17 @@ class TopBar(QToolBar):
             self._name.setText(showcase.viewed.name + (f",  from {' and '.join(parents)}" if parents else ""))
 
 
-class HintBar(QStatusBar):
-    """Says what to do next, what has just happened, and how far a long job has come."""
-
+class HintBar(StatusLine):
     def __init__(self, studio: Studio, showcase: Showcase) -> None:
-        super().__init__(sizeGripEnabled=False)
-        self._studio, self._showcase = studio, showcase
-        self.hint, self._facts = Line("hint"), label(name="quiet")
-        self._progress, self.cancel = (
-            QProgressBar(),
-            push_button("Cancel", "Stop this job.", self._cancel),
-        )
-        self._progress.setFixedWidth(220)
-        self._working = row(self._progress, self.cancel)
-        line = row(self.hint, self._facts, self._working, spacing=12)
-        line.setContentsMargins(0, 0, 8, 0)
-        self.addPermanentWidget(line, 1)
-        self._working.hide()
-        self._news = QTimer(self, singleShot=True, interval=_NEWS_MS)
-        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
-        self._news.timeout.connect(self._refresh)
-        self._patience.timeout.connect(self._working.show)
+        super().__init__(studio)
+        self._showcase = showcase
         showcase.changed.connect(self._refresh)
-        studio.announced.connect(self._announce)
-        studio.jobs_changed.connect(self._show_progress)
-
-    def _announce(self, news: str) -> None:
-        self._say(news, news=True)
-        self._news.start()
-
-    def _say(self, text: str, news: bool) -> None:
-        self.hint.setText(text)
-        restyle(self.hint, "news", news)
 
     def _refresh(self) -> None:
-        if self._news.remainingTime() < _NEWS_MS - _LEAST_NEWS_MS:
-            self._news.stop()
-            self._say(self._next_step(), news=False)
+        self.advise(self._advice())
         model = self._showcase.shown_viewport.model if self._showcase.close_up else None
         if model is None:
-            self._facts.clear()
+            self.facts.clear()
             return
         count = (
             f"{len(model.rig.controls):,} controls"
@@ -129,9 +98,9 @@ class HintBar(QStatusBar):
             else f"{len(model.surface.faces):,} triangles"
         )
         facts = f"{model.metres:.2g} m · floor lines {floor_spacing(model):g} m · {model.joints} joints"
-        self._facts.setText(f"{facts} · {count if model.bones else 'refining…'}")
+        self.facts.setText(f"{facts} · {count if model.bones else 'refining…'}")
 
-    def _next_step(self) -> str:
+    def _advice(self) -> str:
         document = self._studio.document
         if posing := self._showcase.poser.posing:
             if posing.clip:
@@ -169,21 +138,3 @@ class HintBar(QStatusBar):
         if document.parents:
             return "Click the best children and press Space. Double-click for a closer look; Ctrl+E exports."
         return "Click the creatures that you like, then press Space to breed them. W makes them walk; R rolls new ones."
-
-    def _show_progress(self) -> None:
-        if not self._studio.jobs:
-            self._patience.stop()
-            self._working.hide()
-            return
-        job = self._studio.jobs[0]
-        self._progress.setRange(0, job.total or 1)  # Qt's moving bar would keep a software driver redrawing the window
-        self._progress.setValue(len(job.results) if job.total else 0)
-        counting = f"{job.doing} %v of %m" if job.total else f"{job.doing}…"
-        self._progress.setFormat("Stopping…" if job.cancelled else counting)
-        if not self._patience.isActive():
-            self._patience.start()
-
-    def _cancel(self) -> None:
-        for job in self._studio.jobs[:1]:
-            job.cancel()
-        self._show_progress()

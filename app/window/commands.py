@@ -1,15 +1,12 @@
 """Every command as one record. Menus, buttons, tooltips and the list of shortcuts are all built from these."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
-
-from PySide6.QtGui import QAction, QKeySequence
 
 from beastwright.app.design import Design
 from beastwright.app.posing import Posing
-from beastwright.app.window.theme import icon
+from beastwright.app.window.actions import Command, show_help
 from beastwright.core.pool.marks import MOST_STARS
+from beastwright.core.stage.storage import EXAMPLE
 from beastwright.rig.motion.mover import IDLE, RUN, WALK
 
 if TYPE_CHECKING:
@@ -17,23 +14,7 @@ if TYPE_CHECKING:
     from beastwright.app.window.showcase import Mode
 
 
-@dataclass(frozen=True)
-class Command:
-    key: str
-    menu: str
-    title: str
-    shortcuts: tuple[str, ...]
-    tip: str
-    run: Callable[["MainWindow"], object]
-    enabled: Callable[["MainWindow"], object] = lambda window: True
-    checked: Callable[["MainWindow"], bool] | None = None
-    short_title: str = ""
-    """For a button."""
-    icon: str = ""
-    starts_group: bool = False
-
-
-def _look(key: str, title: str, shortcut: str, tip: str, starts_group: bool = False) -> Command:
+def _look(key: str, title: str, shortcut: str, tip: str, starts_group: bool = False) -> Command["MainWindow"]:
     return Command(
         key,
         "&View",
@@ -47,7 +28,7 @@ def _look(key: str, title: str, shortcut: str, tip: str, starts_group: bool = Fa
     )
 
 
-def _mode(mode: "Mode", menu: str, title: str, shortcut: str, tip: str) -> Command:
+def _mode(mode: "Mode", menu: str, title: str, shortcut: str, tip: str) -> Command["MainWindow"]:
     return Command(
         mode,
         menu,
@@ -62,7 +43,7 @@ def _mode(mode: "Mode", menu: str, title: str, shortcut: str, tip: str) -> Comma
     )
 
 
-def _stars(count: int) -> Command:
+def _stars(count: int) -> Command["MainWindow"]:
     title = f"{count} Star{'s' * (count > 1)}" if count else "No Stars"
     return Command(
         f"stars{count}",
@@ -111,7 +92,7 @@ def _handle(window: "MainWindow") -> object:
     return _posing(window) and window.showcase.pose_room.view.selected
 
 
-def _moves(clip: str, title: str, shortcuts: tuple[str, ...]) -> Command:
+def _moves(clip: str, title: str, shortcuts: tuple[str, ...]) -> Command["MainWindow"]:
     return Command(
         title.lower(),
         "&Motion",
@@ -125,7 +106,7 @@ def _moves(clip: str, title: str, shortcuts: tuple[str, ...]) -> Command:
 
 
 # fmt: off
-COMMANDS = (
+COMMANDS: tuple[Command["MainWindow"], ...] = (
     Command("new", "&File", "New Pool…", ("Ctrl+N",), "Start a new pool", lambda w: w.files.new_pool()),
     Command("open", "&File", "Open Pool…", ("Ctrl+O",), "Open another pool", lambda w: w.files.choose_pool()),
     Command("merge", "&File", "Merge Pool…", (), "Add all of another pool to this one", lambda w: w.files.merge_pool()),
@@ -258,6 +239,11 @@ COMMANDS = (
             lambda w: w.showcase.binder.creature in w.document.meshed and not w.showcase.binder.busy,
             short_title="Remove"),
 
+    Command("stage", "S&tage", "Open the Stage", ("Shift+S",), "Show the selected creature in a herd and a place",
+            lambda w: w.show_stage(), short_title="Stage", icon="stage"),
+    Command("example_stage", "S&tage", "Open the Example Stage", (), "A herd, a giant and a town",
+            lambda w: w.show_stage(EXAMPLE)),
+
     Command("view", "&View", "View Creature", ("V",), "Open the selected creature in the large viewport",
             lambda w: w.showcase.view(w.subjects()[0].id), lambda w: w.subjects(), short_title="View"),
     Command("grid", "&View", "Back to Grid", ("Esc",), "Return to the grid",
@@ -280,11 +266,12 @@ COMMANDS = (
     _look("floor", "Floor", "5", "Show the floor's lines"),
     _look("shadow", "Shadow", "6", "Cast shadows"),
 
-    Command("shortcuts", "&Help", "Keys and Mouse", ("F1",), "List every shortcut", lambda w: w.show_help()),
+    Command("shortcuts", "&Help", "Keys and Mouse", ("F1",), "List every shortcut",
+            lambda w: show_help(COMMANDS, w, MOUSE)),
 )
 # fmt: on
 
-MOUSE = (
+MOUSE: tuple[tuple[str, str], ...] = (
     ("Click", "Pick or unpick a parent"),
     ("Shift+click", "Make it a favourite parent"),
     ("Double-click, Enter", "Open a creature in the large viewport"),
@@ -300,20 +287,3 @@ MOUSE = (
     ("Arrow keys", "Move through the grid"),
     ("Left, Right", "Another creature, or frame"),
 )
-
-
-def shortcut_text(command: Command) -> str:
-    return ", ".join(QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText) for keys in command.shortcuts)
-
-
-def build_action(command: Command, window: "MainWindow") -> QAction:
-    action = QAction(command.title, window, checkable=command.checked is not None, autoRepeat=False)
-    action.setShortcuts([QKeySequence(keys) for keys in command.shortcuts])
-    action.setToolTip(f"{command.tip} ({shortcut_text(command)})".removesuffix(" ()"))
-    action.setIconText(command.short_title or command.title.rstrip("…"))
-    if command.icon:
-        action.setIcon(icon(command.icon))
-        action.setIconVisibleInMenu(False)
-    action.triggered.connect(lambda: window.perform(command))
-    window.addAction(action)
-    return action

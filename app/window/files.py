@@ -1,6 +1,6 @@
 """The window's dealings with files: opening pools, the recent ones, and what is dropped on it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -31,9 +31,15 @@ def recent_pools(settings: QSettings) -> list[Path]:
 
 class Files:
     def __init__(
-        self, window: QWidget, studio: Studio, settings: QSettings, ranges: RangesPanel, showcase: Showcase
+        self,
+        window: QWidget,
+        studio: Studio,
+        settings: QSettings,
+        ranges: RangesPanel,
+        showcase: Showcase,
+        show_stage: Callable[[Path], None],
     ) -> None:
-        self._showcase = showcase
+        self._showcase, self._show_stage = showcase, show_stage
         self._window, self._studio, self._settings, self._ranges = window, studio, settings, ranges
         self.recent_menu = QMenu("Recent Pools", window)
         self.recent_menu.aboutToShow.connect(self._list_recent)
@@ -93,11 +99,13 @@ class Files:
             self.take(paths)
 
     def take(self, paths: Sequence[Path]) -> None:
-        """Open a pool, use ranges and add creatures, as each file asks."""
+        """Open a pool or a stage, use ranges and add creatures, as each file asks."""
         creatures = []
         for path in paths:
             if path.suffix.lower() == ".pool":
                 self.open_pool(path)
+            elif path.suffix.lower() == ".stage":
+                self._show_stage(path)
             elif path.suffix.lower() == ".ranges":
                 self._ranges.use_file(path)
             else:

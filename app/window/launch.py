@@ -6,7 +6,7 @@ from pathlib import Path
 from beastwright.app.workers import start_workers, usual_workers
 
 
-def launch(pool: Path | None) -> None:
+def launch(pool: Path | None, stage: Path | None = None) -> None:
     with start_workers(usual_workers()) as workers:
         # Qt is imported only now, so that it and the workers load their libraries side by side.
         from beastwright.app.window import startup
@@ -16,4 +16,6 @@ def launch(pool: Path | None) -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # everything is already saved
         window = startup.open_window(pool, workers, usual_workers())
         if window:
+            if stage:
+                window.show_stage(stage)
             application.exec()

@@ -7,15 +7,17 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QMouseEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QMenu, QMessageBox
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
 
 from beastwright.app.design import Design
 from beastwright.app.document import Document
 from beastwright.app.posing import Posing, free_name
 from beastwright.app.window import dialogs
+from beastwright.app.window.actions import build_actions, build_menus, finish_typing, update_actions
 from beastwright.app.window.bars import HintBar, TopBar
-from beastwright.app.window.commands import COMMANDS, MOUSE, Command, build_action, shortcut_text
+from beastwright.app.window.commands import COMMANDS
 from beastwright.app.window.donors import DonorDialog, PoseDonorDialog
+from beastwright.app.window.drops import accept_files, dropped_files
 from beastwright.app.window.export_dialog import ExportDialog
 from beastwright.app.window.files import Files
 from beastwright.app.window.layout import Layout
@@ -29,7 +31,7 @@ from beastwright.app.window.selection import Selection
 from beastwright.app.window.showcase import Mode, Showcase
 from beastwright.app.window.studio import Studio
 from beastwright.app.window.theme import icon
-from beastwright.app.window.widgets import NumberField, button, message_box, spread
+from beastwright.app.window.widgets import button, message_box, spread
 from beastwright.core.extras import need_extra
 from beastwright.core.pool.pool import Entry
 from beastwright.rig.motion.mover import IDLE, RUN, WALK
@@ -51,7 +53,7 @@ class MainWindow(QMainWindow):
         self.studio, self._settings = studio, settings
         for owned in (studio, settings):
             owned.setParent(self)
-        self.commands = {command.key: build_action(command, self) for command in COMMANDS}
+        self.commands = build_actions(COMMANDS, self, self._update_commands)
         self._transport = icon("pause"), icon("play")
         self.showcase = Showcase(studio, self.commands)
         self.parents = ParentsPanel(studio, self.commands["clear"], self.commands["locks"])
@@ -60,10 +62,10 @@ class MainWindow(QMainWindow):
             key: button(self.commands[key]) for key in ("view", "like", "pick", "rename", "delete", "restore")
         }
         self.pool = PoolPanel(studio, self.marks, spread(*self._buttons.values()))
-        self.satellites = Satellites(self, studio)
+        self.satellites = Satellites(self, studio, settings)
         self.ranges = RangesPanel(studio)
         self.hints = HintBar(studio, self.showcase)
-        self.files = Files(self, studio, settings, self.ranges, self.showcase)
+        self.files = Files(self, studio, settings, self.ranges, self.showcase, self.show_stage)
         self.selection = Selection(self.showcase, (self.parents.list, self.pool.list))
 
         self.setCentralWidget(self.showcase)
@@ -100,12 +102,6 @@ class MainWindow(QMainWindow):
     def subjects_are_parents(self) -> bool:
         subjects = self.subjects()
         return bool(subjects) and all(entry.id in self.document.desk.picks for entry in subjects)
-
-    def perform(self, command: Command) -> None:
-        _finish_typing()
-        command.run(self)
-        if self.isVisible():
-            self._update_commands()
 
     def toggle_parents(self) -> None:
         ids, picks = [entry.id for entry in self.subjects()], self.document.desk.picks
@@ -201,30 +197,18 @@ class MainWindow(QMainWindow):
             self.studio.export(*dialog.choices(), poses)
         dialog.deleteLater()
 
-    def show_help(self) -> None:
-        dialogs.show_shortcuts(
-            self, [*MOUSE, *((shortcut_text(c), c.title.rstrip("…")) for c in COMMANDS if c.shortcuts)]
-        )
+    def show_stage(self, path: Path | None = None) -> None:
+        self.satellites.show_stage(path, next((entry.id for entry in (*self.subjects(), *self.document.members)), None))
 
     def _build_menus(self) -> None:
-        menus: dict[str, QMenu] = {}
-        for command in COMMANDS:
-            if command.menu not in menus:
-                menus[command.menu] = self.menuBar().addMenu(command.menu)
-            if command.starts_group:
-                menus[command.menu].addSeparator()
-            menus[command.menu].addAction(self.commands[command.key])
-            if command.key == "open":
-                menus[command.menu].addMenu(self.files.recent_menu)
+        menus = build_menus(COMMANDS, self, self.commands)
+        menus["&File"].insertMenu(self.commands["merge"], self.files.recent_menu)
         menus["&View"].addSeparator()
         menus["&View"].addActions([dock.toggleViewAction() for dock in self._layout.docks.values()])
         menus["&View"].addAction("Reset Layout", self._layout.reset)
 
     def _update_commands(self) -> None:
-        for command in COMMANDS:
-            self.commands[command.key].setEnabled(bool(command.enabled(self)))
-            if command.checked:
-                self.commands[command.key].setChecked(command.checked(self))
+        update_actions(COMMANDS, self, self.commands)
         self.marks.show_creatures([entry.id for entry in self.subjects()])
         for key, widget in self._buttons.items():
             widget.setVisible((key == "restore") == self.pool.in_trash)
@@ -248,6 +232,7 @@ class MainWindow(QMainWindow):
             "pose",
             "physics",
             "bind",
+            "stage",
             "pick",
             "favourite",
             "like",
@@ -261,7 +246,8 @@ class MainWindow(QMainWindow):
 
     def _complain(self, text: str) -> None:
         if all(box.text() != text or not box.isVisible() for box in self.findChildren(QMessageBox)):
-            box = message_box(self, text)
+            active = QApplication.activeWindow()
+            box = message_box(active if isinstance(active, QMainWindow) else self, text)
             box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             box.open()
 
@@ -287,7 +273,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self._layout.save()
         self._remember_view()
-        _finish_typing()
+        finish_typing()
         self.satellites.close()
         self.showcase.stop()
         self.studio.close()
@@ -303,20 +289,7 @@ class MainWindow(QMainWindow):
             self.commands[keys[event.button()]].trigger()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.setDropAction(Qt.DropAction.CopyAction)
-            event.accept()
+        accept_files(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
-        self.files.drop([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
-
-
-def _finish_typing() -> None:
-    """Whatever is still being typed counts from now."""
-    if isinstance(field := QApplication.focusWidget(), NumberField):
-        field.interpretText()
-        field.clearFocus()
-    elif isinstance(field, QLineEdit) and field.isModified():
-        field.editingFinished.emit()
+        self.files.drop(dropped_files(event))

@@ -50,7 +50,7 @@ class Models(QObject):
     def __init__(self, workers: ProcessPoolExecutor, count: int, creature_of: Callable[[int, bool], Creature]) -> None:
         """`creature_of` takes an id, and whether the bound mesh is wanted."""
         super().__init__()
-        self.workers, self._count, self._creature_of = workers, count, creature_of
+        self.workers, self.count, self._creature_of = workers, count, creature_of
         self.failed: set[Key | LoopKey] = set()
         self._built: OrderedDict[Key | LoopKey, Model | Loop] = OrderedDict()
         self._wanted: dict[Urgency, Sequence[Key | LoopKey]] = dict.fromkeys(Urgency, ())
@@ -80,7 +80,7 @@ class Models(QObject):
         try:
             return self.workers.submit(function, *arguments)
         except BrokenExecutor:  # the system has ended a worker, perhaps for memory
-            self.workers = start_workers(self._count)
+            self.workers = start_workers(self.count)
             return self.workers.submit(function, *arguments)
 
     def waiting(self, urgency: Urgency) -> bool:
@@ -106,7 +106,7 @@ class Models(QObject):
         for urgency, keys in self._wanted.items():
             # A spare task for each worker keeps it busy while the window draws. Thumbnails get none,
             # so that a new grid never queues behind them.
-            room = self._count * (1 if urgency is Urgency.THUMBNAIL else 2)
+            room = self.count * (1 if urgency is Urgency.THUMBNAIL else 2)
             for key in keys:
                 if len(self._building) >= room:
                     break

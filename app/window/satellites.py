@@ -1,8 +1,12 @@
 """The windows beside the main one. Each is loaded and built when it is first asked for."""
 
+import importlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.history.tree import TreeWindow
@@ -12,18 +16,20 @@ from beastwright.core.extras import need_extra
 if TYPE_CHECKING:
     from beastwright.app.window.crowd.window import CrowdWindow
     from beastwright.app.window.history.insight import InsightWindow
+    from beastwright.app.window.stage.window import StageWindow
 
 
 class Satellites(QObject):
     opened = Signal(int)
     grid_wanted = Signal()
 
-    def __init__(self, window: QWidget, studio: Studio) -> None:
+    def __init__(self, window: QWidget, studio: Studio, settings: QSettings) -> None:
         super().__init__(window)
-        self._window, self._studio = window, studio
+        self._window, self._studio, self._settings = window, studio, settings
         self.tree: TreeWindow | None = None
         self.insight: InsightWindow | None = None
         self.crowd: CrowdWindow | None = None
+        self.stage: StageWindow | None = None
 
     def show_tree(self, creature: int | None) -> None:
         if self.tree is None:
@@ -56,8 +62,34 @@ class Satellites(QObject):
         if not self.crowd.briefs.count():
             self.crowd.ask_for_brief()
 
+    def show_stage(self, path: Path | None, creature: int | None) -> None:
+        """`creature` is the one that the next herd will be of."""
+
+        def show() -> None:
+            from beastwright.app.staging import Staging
+            from beastwright.app.window.stage.window import StageWindow
+
+            pool, self.stage = (
+                self._studio.document.pool,
+                self.stage or StageWindow(self._window, self._studio, self._settings),
+            )
+            self.stage.show()
+            self.stage.activateWindow()
+            self.stage.bench.do(*(Staging.cast, pool.creature(creature)) if creature and pool.entry(creature) else ())
+            if path:
+                self.stage.files.open(path)
+
+        self._once_loaded("stage.window", show)
+
+    def _once_loaded(self, module: str, then: Callable[[], None]) -> None:
+        """Its libraries would hold up the window for most of a second."""
+        if (name := f"{__package__}.{module}") in sys.modules:
+            then()
+        else:
+            self._studio.run("Loading", map(importlib.import_module, [name]), 0, lambda _: then())
+
     def close(self) -> None:
-        for window in (self.tree, self.insight):
+        for window in (self.tree, self.insight, self.stage):
             if window:
                 window.close()
         if self.crowd:

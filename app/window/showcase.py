@@ -256,7 +256,8 @@ class Showcase(QStackedWidget):
         if self.viewed:
             self.view(self.viewed.id)
             self.performer.choose(clip)
-            self._studio.announced.emit(f"Baked the clip {clip}. E edits its keys, and J goes back to physics.")
+            alone = ", without its obstacles" * bool(self.director.options.obstacles)
+            self._studio.announced.emit(f"Baked the clip {clip}{alone}. E edits its keys, and J goes back to physics.")
 
     def frame(self) -> None:
         if self.close_up:

@@ -52,7 +52,7 @@ class Studio(QObject):
         self.preview.failed.connect(self.announced)
         self.geometry: Geometry = "mesh"
         self.jobs: list[Job] = []
-        self._worker_count, self._rng = worker_count, rng
+        self.rng = rng
         self._lock: QLockFile | None = None
         self._brooding: Job | None = None
         self._revision = 0
@@ -68,7 +68,7 @@ class Studio(QObject):
         try:
             if not lock.tryLock(0) and lock.error() == QLockFile.LockError.LockFailedError:
                 raise PoolError(f"{path} is already open in another window. Use that window, or another pool.")
-            document = Document(pool, self._rng)
+            document = Document(pool, self.rng)
         except BeastwrightError:
             lock.unlock()
             pool.close()
@@ -206,10 +206,10 @@ class Studio(QObject):
         if options is None:
             self.run("Saving", batches.save_all(creatures, folder), len(creature_ids), then)
         elif isinstance(options, PictureOptions):
-            pictures = batches.draw_all(creatures, folder, options, self.models.workers, self._worker_count)
+            pictures = batches.draw_all(creatures, folder, options, self.models.workers, self.models.count)
             self.run("Drawing", pictures, len(creature_ids), then)
         else:
-            steps = batches.export_all(creatures, folder, options, self.models.workers, self._worker_count, True)
+            steps = batches.export_all(creatures, folder, options, self.models.workers, self.models.count, True)
             self.run("Exporting", steps, len(creature_ids), then)
 
     def merge(self, path: Path) -> None:

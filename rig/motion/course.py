@@ -1,29 +1,26 @@
-"""Where a motion takes a creature: along a straight or curved path, over level or uneven ground.
-
-Places on the ground are complex numbers, z + ix, so that multiplying by e^(i yaw) turns them.
-"""
+"""Where a motion takes a creature: along a straight or curved path, over level or uneven ground."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from beastwright.core.vectors import Floats
+from beastwright.core.vectors import Floats, Places
 
-Places = NDArray[np.complexfloating]
 _HILLS = np.array(
     [(1.0, 0.25, 0.5, 0.0), (1.7, -0.9, 0.3, 2.0), (2.6, 1.3, 0.13, 4.4)]
 )  # frequency, yaw, height, phase
 _SLOPE = 0.3  # the steepest, about
 
 
-def places_of(points: Floats) -> Places:
-    return points[..., 2] + 1j * points[..., 0]
+class Footing(Protocol):
+    """Any uneven ground."""
 
+    @property
+    def height(self) -> float:
+        """About how far it strays from level, under one creature."""
 
-def points_of(places: Places, heights: Floats | float = 0.0) -> Floats:
-    return np.stack(np.broadcast_arrays(places.imag, heights, places.real), axis=-1)
+    def at(self, places: Places) -> Floats: ...
 
 
 @dataclass(frozen=True, eq=False)

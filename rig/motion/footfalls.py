@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from beastwright.core.vectors import Floats, length, smoothstep
-from beastwright.rig.motion.course import Course, places_of, points_of
+from beastwright.core.vectors import Floats, length, places_of, points_of, smoothstep
+from beastwright.rig.motion.course import Course
 from beastwright.rig.motion.gaits import Stride, reaches
 from beastwright.rig.motion.physique import LegTable, Physique
 from beastwright.rig.quaternions import from_vectors, rotate, swing

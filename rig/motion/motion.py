@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from beastwright.core.animation import FRAME_RATE
-from beastwright.core.vectors import Floats
+from beastwright.core.vectors import Floats, points_of
 from beastwright.rig.motion import terrain
-from beastwright.rig.motion.course import STRAIGHT, Course, points_of
+from beastwright.rig.motion.course import STRAIGHT, Course
 from beastwright.rig.motion.footfalls import Footfalls
 from beastwright.rig.motion.score import Score
 

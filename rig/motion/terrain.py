@@ -1,11 +1,9 @@
 """Fits values (n, controls, 3) that were made for a straight path on a level floor to a curve and to uneven ground."""
 
-import math
-
 import numpy as np
 
-from beastwright.core.vectors import Floats, length
-from beastwright.rig.motion.course import Ground, Places, places_of
+from beastwright.core.vectors import Floats, Places, length, places_of
+from beastwright.rig.motion.course import Footing
 from beastwright.rig.motion.physique import GRAVITY, LegTable, Physique
 from beastwright.rig.quaternions import from_vectors, rotate
 
@@ -13,19 +11,19 @@ _STEEPEST_BANK = 0.22
 _CROUCH = 0.35  # against the height of the hills, so that a foot can reach into a hollow
 
 
-def lean_into_curve(physique: Physique, values: Floats, curvature: float, speed: float) -> None:
+def lean_into_curve(physique: Physique, values: Floats, curvature: Floats | float, speed: float) -> None:
     """The body banks, the spine and tail lie along the path, and the head looks round it."""
     index, controls = physique.rig.index, physique.rig.controls
     values[:, index["body_turn"], 2] -= np.clip(0.6 * speed**2 * curvature / GRAVITY, -_STEEPEST_BANK, _STEEPEST_BANK)
     for name in ("spine", "neck", "tail"):
         if strand := physique.strands.get(name):
-            yaws = curvature * strand.spans[:, 2] * (1.5 if name == "neck" else 0.7)
-            values[:, strand.turns] += np.array([controls[turn].axes[:, 1] for turn in strand.turns]) * yaws[:, None]
+            yaws = np.multiply.outer(curvature, strand.spans[:, 2]) * (1.5 if name == "neck" else 0.7)
+            values[:, strand.turns] += np.array([controls[turn].axes[:, 1] for turn in strand.turns]) * yaws[..., None]
     gaze = float(physique.rig.limits[1, index["look"], 0]) / 2.5
-    values[:, index["look"], 0] += gaze * math.tanh(1.5 * curvature * physique.torso)
+    values[:, index["look"], 0] += gaze * np.tanh(1.5 * curvature * physique.torso)
 
 
-def stand_on(physique: Physique, values: Floats, ground: Ground, places: Places, yaws: Floats) -> None:
+def stand_on(physique: Physique, values: Floats, ground: Footing, places: Places, yaws: Floats) -> None:
     """The root stays level, at `places` and `yaws`. The feet go to the surface, and the body tilts to suit."""
 
     def heights(offsets: Places) -> Floats:
@@ -53,7 +51,7 @@ def stand_on(physique: Physique, values: Floats, ground: Ground, places: Places,
     _plant(physique, legs, values, ground, places, yaws)
 
 
-def _plant(physique: Physique, legs: LegTable, values: Floats, ground: Ground, places: Places, yaws: Floats) -> None:
+def _plant(physique: Physique, legs: LegTable, values: Floats, ground: Footing, places: Places, yaws: Floats) -> None:
     """Each foot lies along the slope between its heel and its toe."""
     feet = physique.rig.legs
     assert feet

@@ -7,6 +7,7 @@ from scipy.interpolate import CubicSpline
 
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.vectors import FORWARD, Floats, dot, unit
+from beastwright.rig.motion.mover import IDLE
 from beastwright.rig.physics.linkage import Linkage, Stance
 from beastwright.rig.takes import LOOP, Repertoire
 
@@ -28,9 +29,11 @@ class Guide:
         if self.clip:
             values_at, self.frames = repertoire.sampler(self.clip, root_motion=True)
             self._values = values_at(np.arange(self.frames + 1.0))
-        else:
+        elif mover.physique.legs or mover.clip(IDLE).aloft:
             self.frames, self._values = 1, np.array([mover.physique.ease] * 2)
             self._values[:, mover.rig.index["body"]] = 0
+        else:  # a serpent lies in curves
+            self.frames, self._values = 1, mover.clip(IDLE).at(np.zeros(2))
         self.travel = float(np.diff(self._values[[0, -1], self._root, 2])[0]) * self.loop
         """Metres in each cycle."""
         self.stances = stances = linkage.stance(self._values)

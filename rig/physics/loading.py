@@ -40,6 +40,11 @@ def load_behaviour(word: str) -> Behaviour:
         return found[-1]()
 
 
+def culprit_of(behaviour: Behaviour) -> str:
+    kind = type(behaviour)
+    return kind.__name__ + (f", of {sys.modules[_MODULE].__file__}" if kind.__module__ == _MODULE else "")
+
+
 @contextmanager
 def blamed(culprit: str) -> Iterator[None]:
     """The message names the last line of the user's own code that ran."""

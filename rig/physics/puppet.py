@@ -53,6 +53,8 @@ class Puppet:
         self.limits = engine.limits.reshape(2, -1)
         self.steps = -guide.loop * math.ceil(_RUN_UP / guide.seconds) * guide.frames * self.steps_a_frame
         guide.lift = footing(self.boxes, shapes)
+        if guide.lift and guide.travel:
+            raise BeastwrightError("A clip that travels would walk off the obstacle on thin air. Choose another one.")
         stance, rates = guide.at(self.time)
         self.rest = stance.angles.ravel()
         self.targets, self.tone, self.torques = self.rest.copy(), np.ones_like(self.rest), np.zeros_like(self.rest)

@@ -15,7 +15,7 @@ from beastwright.core.vectors import Floats
 from beastwright.rig.controls.rig import Rig
 from beastwright.rig.motion.mover import Mover
 from beastwright.rig.physics.behaviour import Behaviour
-from beastwright.rig.physics.loading import blamed
+from beastwright.rig.physics.loading import blamed, culprit_of
 from beastwright.rig.physics.options import PhysicsOptions
 from beastwright.rig.quaternions import from_angles, inverse, mix, multiply, rotate, to_angles
 from beastwright.rig.skeleton import build_skeleton
@@ -36,6 +36,7 @@ class Run:
         from beastwright.rig.physics.puppet import Puppet
 
         body, self.behaviour = build_body(creature.genome), behaviour
+        self._culprit = culprit_of(behaviour)
         self.rig = Rig(body, build_skeleton(body))
         options = replace(options, clip=options.clip or behaviour.clip)
         repertoire = Repertoire(Mover(body, self.rig), creature.animation)
@@ -44,7 +45,7 @@ class Run:
             self.puppet = puppet = Puppet(body, repertoire, options)
         except BeastwrightError as error:
             raise BeastwrightError(f"Cannot simulate {creature.name}: {error}") from error
-        with blamed(type(behaviour).__name__):
+        with blamed(self._culprit):
             self.name = clean_name(behaviour.name)
             behaviour.start(puppet)
         self._shown = puppet.guide.values(0)
@@ -62,7 +63,7 @@ class Run:
 
     def _step(self) -> None:
         puppet = self.puppet
-        with blamed(type(self.behaviour).__name__):
+        with blamed(self._culprit):
             self.behaviour.step(puppet)
             for name in ("targets", "tone", "torques"):
                 numbers = np.asarray(getattr(puppet, name), float)

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from beastwright.core.vectors import Floats, length, smoothstep
-from beastwright.rig.motion.course import places_of, points_of
+from beastwright.core.vectors import Floats, length, places_of, points_of, smoothstep
 from beastwright.rig.motion.physique import GRAVITY
 from beastwright.rig.physics.balance import Balance
 from beastwright.rig.physics.behaviour import Behaviour

@@ -8,10 +8,11 @@ import pytest
 from beastwright.core import load_archetype
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.catalogue import GENES
+from beastwright.core.vectors import places_of
 from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.controls.rig import Rig
 from beastwright.rig.motion.baking import keyed
-from beastwright.rig.motion.course import Course, places_of
+from beastwright.rig.motion.course import Course
 from beastwright.rig.motion.mover import EVERY_CREATURES, Mover
 from beastwright.rig.poses import Track
 from beastwright.rig.quaternions import rotate

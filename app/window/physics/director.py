@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from beastwright.rig.physics.rehearsal import Layout, Moment
 
 _TICK_MS, _MOST_AT_ONCE = 8, 4
-_PATIENCE = 20  # seconds for one answer
+_WORRY, _PATIENCE = 2, 20  # seconds without an answer, before it says so and before it gives up
 _HOLD = 15  # frames at the end, before an untouched run plays again
 _CRASHED = "The behaviour crashed its process, so nothing was baked."
 
@@ -61,6 +61,10 @@ class Director(QObject):
     @property
     def can_loop(self) -> bool:
         return bool(self.layout and self.layout.loops) and self.behaviour != "ragdoll" and not self.touched
+
+    @property
+    def stuck(self) -> bool:
+        return bool(self._asked and self.layout and time.monotonic() - self._asked[2] > _WORRY)
 
     def open(self, creature_id: int | None) -> None:
         """With None, it closes."""
@@ -103,7 +107,7 @@ class Director(QObject):
 
     def restart(self) -> None:
         """A behaviour's file is read again."""
-        if self._asked and time.monotonic() - self._asked[2] > 2 and self.layout:
+        if self.stuck:
             self._end()
         self._stale, self.problem, self.paused, self.touched = True, "", False, False
         self._ticker.start()
@@ -157,6 +161,8 @@ class Director(QObject):
         if self._asked:
             if now - self._asked[2] > _PATIENCE:
                 self._fail(f"The behaviour gave no answer for {_PATIENCE} seconds, and was stopped.")
+            elif self.stuck:
+                self.advanced.emit()
         elif self._stale:
             self._stale, creature = False, self.studio.document.pool.creature(self.creature)
             self._ask(self._begun, simulator.begin, creature, self.behaviour, self.options)

@@ -1,6 +1,7 @@
 """The choices of the Physics view. Each behaviour shows only those that it heeds."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from beastwright.app.window.sliders import SliderRow, row_title
 from beastwright.app.window.widgets import Choices, check_box, label, row, stack
 from beastwright.rig.motion.mover import WALK, clip_title
 from beastwright.rig.physics.options import BEHAVIOURS, CONTROLLERS, LIMITS, PARTS, SCENERY, USUAL_BLENDS
+from beastwright.viewer.camera import Camera
 from beastwright.viewer.physics_view import AIDS
 
 _DEGREE = math.pi / 180
@@ -31,7 +33,7 @@ _HEEDED = {
     "track": {"clip", "controller"},
     "follow_through": {"clip", "controller"},
 }
-_ALWAYS, _IN_A_FILE = {"strength", "damping", "obstacles"}, {"clip", "drop"}
+_ALWAYS, _IN_A_FILE = {"strength", "damping", "obstacles"}, {"clip", "drop", "controller", "root_spring"}
 
 
 class PhysicsPanel(QWidget):
@@ -120,6 +122,9 @@ class PhysicsPanel(QWidget):
 
     def _pick(self, key: str, _: int) -> None:
         value = self.choices[key].currentData()
+        if value == "stairs":  # they go down on its right, and would hide the fall
+            view = self._director.view
+            view.frame(replace(view.camera, yaw=-abs(Camera().yaw)))
         self._director.tune(**{key: [value] * bool(value) if key == "obstacles" else value or None})
 
     def _slide(self, key: str, values: list[float]) -> None:

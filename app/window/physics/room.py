@@ -58,5 +58,7 @@ class PhysicsRoom(QWidget):
         director, moment = self.director, self.view.moment
         if director.problem or not (moment and director.layout):
             self.state.setText("Stopped" if director.problem else "Starting…")
+        elif director.stuck:
+            self.state.setText("The behaviour is not answering. Restart stops it.")
         else:
             self.state.setText(f"{moment.frame // _CLOCK_FRAMES * _CLOCK_FRAMES / FRAME_RATE:.1f} s · {moment.state}")

@@ -24,6 +24,7 @@ class Timeline(QWidget):
         self.setObjectName("panel")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.clips, self.ruler = Choices("Clip"), Ruler()
+        self.clips.setMinimumContentsLength(5)
         self.clips.setToolTip("With a clip open, every change is a key at the playhead.")
         self.more = menu_button("Clip", "Add, rename or delete clips.", self._list_commands)
         self.length = NumberField(1, MAX_FRAMES, 1, 0, " f")

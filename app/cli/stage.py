@@ -1,0 +1,35 @@
+"""The command that opens, renders and exports a stage."""
+
+from argparse import Namespace
+
+from beastwright.app import display
+from beastwright.app.cli.commands import NO_DISPLAY_FOLDER
+from beastwright.app.cli.output import ending_of, progress, say, some_workers
+from beastwright.core.errors import BeastwrightError
+from beastwright.core.stage.storage import EXAMPLE, load_stage
+
+
+def stage(options: Namespace) -> None:
+    path, out = options.file or EXAMPLE, options.out
+    loaded = load_stage(path)
+    if out is None and (options.width or options.at):
+        raise BeastwrightError("--width and --at are for a picture. Add --out FILE.png.")
+    if out is None and display.has_display():
+        display.check_libraries()
+        from beastwright.app.window.launch import launch
+
+        launch(None, path)
+        return
+    from beastwright.app.stagework import ENDINGS, STEPS, StageJob
+
+    if out is None:
+        out = NO_DISPLAY_FOLDER / f"{path.stem}.png"
+        say("There is no display to open the window on. Rendering a picture instead.")
+    ending_of(out, "a stage's picture, clip or scene", *ENDINGS)
+    with some_workers(options.jobs, STEPS) as (workers, ahead):
+        job = StageJob(loaded, workers, ahead)
+        for _ in progress(filter(None, job.write(out, options.width, options.at)), STEPS, "Staging", "steps"):
+            pass
+    for note in job.notes:
+        say(note)
+    print(out)

@@ -1,0 +1,91 @@
+"""A command as one record, and the actions, menus and help that a window builds from its records."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic, TypeVar
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QMenu
+
+from beastwright.app.window import dialogs
+from beastwright.app.window.theme import icon
+from beastwright.app.window.widgets import NumberField
+
+W = TypeVar("W", bound=QMainWindow)
+
+
+@dataclass(frozen=True)
+class Command(Generic[W]):
+    key: str
+    menu: str
+    title: str
+    shortcuts: tuple[str, ...]
+    tip: str
+    run: Callable[[W], object]
+    enabled: Callable[[W], object] = lambda window: True
+    checked: Callable[[W], bool] | None = None
+    short_title: str = ""
+    """For a button."""
+    icon: str = ""
+    starts_group: bool = False
+
+    @property
+    def shortcut_text(self) -> str:
+        return ", ".join(QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText) for keys in self.shortcuts)
+
+
+def build_actions(commands: Sequence[Command[W]], window: W, then: Callable[[], None]) -> dict[str, QAction]:
+    """`then` is called after each command, unless that has closed the window."""
+
+    def perform(command: Command[W]) -> None:
+        finish_typing()
+        command.run(window)
+        if window.isVisible():
+            then()
+
+    actions = {}
+    for command in commands:
+        action = actions[command.key] = QAction(
+            command.title, window, checkable=bool(command.checked), autoRepeat=False
+        )
+        action.setShortcuts([QKeySequence(keys) for keys in command.shortcuts])
+        action.setToolTip(f"{command.tip} ({command.shortcut_text})".removesuffix(" ()"))
+        action.setIconText(command.short_title or command.title.rstrip("…"))
+        if command.icon:
+            action.setIcon(icon(command.icon))
+            action.setIconVisibleInMenu(False)
+        action.triggered.connect(partial(perform, command))
+        window.addAction(action)
+    return actions
+
+
+def build_menus(commands: Sequence[Command[W]], window: W, actions: Mapping[str, QAction]) -> dict[str, QMenu]:
+    menus: dict[str, QMenu] = {}
+    for command in commands:
+        if command.menu not in menus:
+            menus[command.menu] = window.menuBar().addMenu(command.menu)
+        if command.starts_group:
+            menus[command.menu].addSeparator()
+        menus[command.menu].addAction(actions[command.key])
+    return menus
+
+
+def update_actions(commands: Sequence[Command[W]], window: W, actions: Mapping[str, QAction]) -> None:
+    for command in commands:
+        actions[command.key].setEnabled(bool(command.enabled(window)))
+        if command.checked:
+            actions[command.key].setChecked(command.checked(window))
+
+
+def show_help(commands: Sequence[Command[W]], window: W, mouse: Sequence[tuple[str, str]]) -> None:
+    dialogs.show_shortcuts(window, [*mouse, *((c.shortcut_text, c.title.rstrip("…")) for c in commands if c.shortcuts)])
+
+
+def finish_typing() -> None:
+    """Whatever is still being typed counts from now."""
+    if isinstance(field := QApplication.focusWidget(), NumberField):
+        field.interpretText()
+        field.clearFocus()
+    elif isinstance(field, QLineEdit) and field.isModified():
+        field.editingFinished.emit()

@@ -1,0 +1,41 @@
+"""What the parts of the Stage window share: the stage, and news of changes to it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from beastwright.app.staging import Staging
+from beastwright.app.window.stage.crew import Crew
+from beastwright.app.window.studio import Studio
+from beastwright.core.errors import BeastwrightError
+from beastwright.core.genetics.archetypes import load_archetype
+
+
+class Bench(QObject):
+    changed = Signal()
+    refused = Signal(str)
+
+    def __init__(self, parent: QObject, studio: Studio) -> None:
+        super().__init__(parent)
+        self.studio, self.staging = studio, Staging(studio.rng, load_archetype("wolf"))
+        self.crew = Crew(self, studio.models)
+        self.erasing = self.dragging = False
+
+    def drag(self, action: Callable[..., object], *arguments: Any, **options: Any) -> None:
+        """Call a method of `Staging`, as part of a step that `do` will finish."""
+        self.dragging = True
+        self._attempt(action, *arguments, **options)
+
+    def do(self, action: Callable[..., object] = Staging.settle, *arguments: Any, **options: Any) -> None:
+        self.dragging = False
+        self._attempt(action, *arguments, **options)
+        self.staging.settle()
+
+    def _attempt(self, action: Callable[..., object], *arguments: Any, **options: Any) -> None:
+        try:
+            action(self.staging, *arguments, **options)
+        except BeastwrightError as error:
+            self.refused.emit(str(error))
+        self.crew.show(self.staging.stage)
+        self.changed.emit()

@@ -1,0 +1,202 @@
+"""The tabs beside the stage. Each has a tool, and controls for what that tool works on."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QColor
+from PySide6.QtWidgets import QColorDialog, QPushButton, QTabBar, QWidget
+
+from beastwright.app.staging import Staging
+from beastwright.app.window.panels.pool import PoolPanel
+from beastwright.app.window.sliders import SliderRow, row_title
+from beastwright.app.window.stage.bench import Bench
+from beastwright.app.window.widgets import Line, NumberField, button, label, push_button, restyle, row, spread, stack
+from beastwright.core.stage.stage import ACTIONS, CLIMATES, ERAS, KINDS, LIMITS
+
+TABS = ("Land", "Roads", "Paint", "Herds")
+_DEGREE = math.pi / 180
+_SURFACES = {"#a58a64": "Dirt", "#c9b98f": "Sand", "#8b8780": "Stone", "#45464b": "Tarmac"}
+
+
+class _Dial(NamedTuple):
+    title: str
+    tip: str
+    step: float
+    suffix: str = ""
+    unit: float = 1.0
+    """What one of the slider's units is worth."""
+    curve: float = 1.0
+    limits: tuple[float, float] | None = None
+
+
+_DIALS = {
+    "terrain.size": _Dial("Size", "Along each side, in metres.", 5, curve=0.4),
+    "terrain.height": _Dial("Height", "Of the hills, in metres.", 0.5, curve=0.4),
+    "light.turn": _Dial("Sun direction", "Turns the shadows.", 1, "°", _DEGREE, limits=(-math.pi, math.pi)),
+    "light.height": _Dial("Sun height", "A low sun is warm.", 1, "°", _DEGREE),
+    "light.haze": _Dial("Haze", "Fades what is far away.", 1, " %", 0.01),
+    "view.lens": _Dial("Lens", "In millimetres. A short one makes a giant loom.", 1, curve=0.6),
+    "road.width": _Dial("Width", "In metres.", 0.1, curve=0.5),
+    "road.depth": _Dial("Depth", "In metres. Below 0 it is a causeway.", 0.1),
+    "brush.size": _Dial("Size", "Of each one, in metres.", 0.1, curve=0.45, limits=LIMITS["prop.size"]),
+    "brush.radius": _Dial(
+        "Brush radius", "In metres. A tiny brush puts down just one.", 0.5, curve=0.45, limits=(0.5, 200)
+    ),
+    "brush.density": _Dial("Density", "At 100% they are as close as they fit.", 1, " %", 0.01, limits=(0.01, 1)),
+    "brush.turn": _Dial("Turn", "From facing the nearest road.", 5, "°", _DEGREE, limits=(-math.pi, math.pi)),
+    "herd.count": _Dial("Count", "With the leader.", 1, curve=0.45),
+    "herd.size": _Dial("Size", "Of the leader, in metres.", 0.1, curve=0.45),
+    "herd.variety": _Dial("Variety", "How much the others differ in shape, coat and size.", 1, " %", 0.01),
+    "herd.pace": _Dial("Pace", "1 is the leader's walk. At about 2 they run.", 0.1),
+}
+
+
+class StagePanel(QWidget):
+    def __init__(self, bench: Bench, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._bench, self._staging = bench, bench.staging
+        self.setObjectName("panel")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 41))
+        self.tabs = QTabBar(expanding=True, drawBase=False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for number, title in enumerate(TABS):
+            self.tabs.setTabToolTip(self.tabs.addTab(title), actions[TABS[number].lower()].toolTip())
+        self.chips: dict[tuple[str, object], QPushButton] = {}
+        self.dials = {key: self._dial(key) for key in _DIALS}
+        self.seed = NumberField(0, 99_999, 1, 0)
+        self.seed.setAccessibleName("Seed")
+        self.seed.edited.connect(lambda seed: bench.do(Staging.adjust, "Seed", "terrain", seed=int(seed)))
+        self.pool, self.note, self._heading = (
+            PoolPanel(bench.studio, tile_width=90),
+            label(name="problem"),
+            Line("title"),
+        )
+        self.note.setWordWrap(True)
+        self.pool.list.setSelectionMode(self.pool.list.SelectionMode.SingleSelection)
+        self.pool.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.pool.list.selection_changed.connect(self._cast)
+        self.pool.list.clicked.connect(self._cast)
+        self._pages = self._build_pages(actions)
+        self._filler = QWidget()
+        stack(self, self.tabs, self._heading, *self._pages, self.pool, self._filler, spacing=8, growing=self.pool)
+        self.layout().setStretchFactor(self._filler, 1)  # type: ignore[union-attr]
+        self.tabs.currentChanged.connect(lambda: bench.do(Staging.deselect))
+        bench.changed.connect(self.refresh)
+
+    @property
+    def tab(self) -> str:
+        return TABS[self.tabs.currentIndex()]
+
+    def _build_pages(self, actions: Mapping[str, QAction]) -> list[QWidget]:
+        def dials(*names: str) -> list[QWidget]:
+            return [dial for key, dial in self.dials.items() if key.partition(".")[0] in names]
+
+        def buttons(*keys: str) -> QWidget:
+            return spread(*(button(actions[key]) for key in keys))
+
+        def titled(*values: Any) -> dict[object, str]:
+            return {value: str(value).title() for value in values}
+
+        self._era = self._chips("stage.era", titled(*ERAS))
+        other_colour = push_button("Other colour…", "Choose any colour for the road.", self._choose_colour)
+        pages = (
+            (
+                *dials("terrain"),
+                row(row_title("Seed"), spread(button(actions["reseed"])), self.seed),
+                self._chips("terrain.climate", titled(*CLIMATES)),
+                label("Light and lens", "title"),
+                *dials("light", "view"),
+            ),
+            (
+                *dials("road"),
+                self._chips("road.colour", _SURFACES),
+                other_colour,
+                buttons("finish", "delete_whole"),
+                buttons("layout"),
+            ),
+            (
+                self._chips("brush.kind", {kind: f"{kind.title()}s" for kind in KINDS}),
+                self._era,
+                *dials("brush"),
+                buttons("erase", "scatter", "reset"),
+            ),
+            (
+                self._chips("herd.action", titled(*ACTIONS)),
+                *dials("herd"),
+                buttons("reseed", "delete_whole"),
+                self.note,
+            ),
+        )
+        widgets = [QWidget() for _ in pages]
+        for widget, items in zip(widgets, pages, strict=True):
+            stack(widget, *items, spacing=6).setContentsMargins(0, 0, 0, 0)
+        return widgets
+
+    def _dial(self, key: str) -> SliderRow:
+        dial, (name, field) = _DIALS[key], key.split(".")
+        low, high = dial.limits or LIMITS[key]
+        steps = math.ceil(low / dial.unit / dial.step - 1e-9), math.floor(high / dial.unit / dial.step + 1e-9)
+        slider = SliderRow(
+            dial.title, dial.tip, (steps[0] * dial.step, steps[1] * dial.step), dial.step, 1, dial.suffix
+        )
+        slider.slider.curve = dial.curve
+
+        def adjust(how: Callable[..., None], *_: object) -> None:
+            value = round(slider.slider.values[0] * dial.unit, 4)
+            how(Staging.adjust, dial.title.title(), name, **{field: int(value) if field == "count" else value})
+
+        slider.slider.moved.connect(partial(adjust, self._bench.drag))
+        slider.edited.connect(partial(adjust, self._bench.do))
+        slider.unchanged.connect(self._bench.do)
+        return slider
+
+    def _chips(self, key: str, titles: Mapping[Any, str]) -> QWidget:
+        name, field = key.split(".")
+        for value, title in titles.items():
+            choose = partial(self._bench.do, Staging.adjust, field.title(), name, **{field: value})
+            choose = partial(self._bench.do, Staging.dip, value) if key == "brush.kind" else choose
+            self.chips[key, value] = push_button(title, "", lambda _=None, choose=choose: choose())  # type: ignore[misc]
+            self.chips[key, value].setObjectName("chip")
+        return spread(*(self.chips[key, value] for value in titles))
+
+    def refresh(self) -> None:
+        staging, tab = self._staging, self.tab
+        kind, herd = staging.brush.kind, staging.record("herd")
+        for title, page in sorted(zip(TABS, self._pages, strict=True), key=lambda pair: pair[0] == tab):
+            page.setVisible(title == tab)
+        casting = tab == "Herds" or (tab == "Paint" and kind == "creature")
+        self.pool.setVisible(casting)
+        self._filler.setVisible(not casting)
+        for widget in (self._era, self.dials["brush.turn"]):
+            widget.setVisible(kind == "building")
+        self.dials["herd.pace"].setEnabled(herd.action != "idle")
+        for key, slider in self.dials.items():
+            if not slider.slider.held:
+                slider.show_values([self._value(key) / _DIALS[key].unit])
+        for (key, value), chip in self.chips.items():
+            restyle(chip, "current", self._value(key) == value)
+        self.seed.show_value(staging.stage.terrain.seed)
+        self.show_note()
+        chosen = "This" if staging.selected else "The next"
+        headings = "Terrain", f"{chosen} road", herd.creature.name if casting else "Brush"
+        self._heading.setText((*headings, f"{chosen} herd: {herd.creature.name}")[self.tabs.currentIndex()])
+
+    def show_note(self) -> None:
+        self.note.setText(self._bench.crew.blocking.notes.get(self._staging.selected.get("herd", -1), ""))
+        self.note.setVisible(bool(self.note.text()))
+
+    def _value(self, key: str) -> Any:
+        name, field = key.split(".")
+        return getattr(self._staging.record(name), field)
+
+    def _cast(self) -> None:
+        for entry in self.pool.list.selected():
+            self._bench.do(Staging.cast, self._bench.studio.document.pool.creature(entry.id))
+
+    def _choose_colour(self) -> None:
+        if (colour := QColorDialog.getColor(QColor(self._value("road.colour")), self, "Road Colour")).isValid():
+            self._bench.do(Staging.adjust, "Colour", "road", colour=colour.name())

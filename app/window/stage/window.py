@@ -1,0 +1,188 @@
+"""The Stage window: puts its parts together."""
+
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QGridLayout, QMainWindow, QWidget
+
+from beastwright.app.staging import Staging
+from beastwright.app.window.actions import build_actions, build_menus, finish_typing, update_actions
+from beastwright.app.window.drops import accept_files, dropped_files
+from beastwright.app.window.sliders import Slider
+from beastwright.app.window.stage.bench import Bench
+from beastwright.app.window.stage.commands import COMMANDS
+from beastwright.app.window.stage.files import StageFiles
+from beastwright.app.window.stage.panel import StagePanel
+from beastwright.app.window.stage.tools import HerdTool, PaintTool, RoadTool
+from beastwright.app.window.status import StatusLine
+from beastwright.app.window.studio import Studio
+from beastwright.app.window.theme import icon
+from beastwright.app.window.widgets import NumberField, button, row, stack
+from beastwright.core.errors import BeastwrightError
+from beastwright.core.stage.brush import scattered
+from beastwright.core.stage.stage import LIMITS, View, place_of
+from beastwright.viewer.stage.view import StageView, Tool
+
+_FIRST_SIZE = QSize(1500, 800)
+_HINTS = {
+    "Land": "Drag to orbit, right-drag to pan and scroll to zoom. Then draw roads, paint, and place a herd.",
+    "Roads": "Click the land to start a road. Click a road to select it, or drag one of its points.",
+    "road": "Click to add points, or the first point to close a ring. Del deletes a point, and Enter finishes.",
+    "Paint": "Drag to paint, and Ctrl-drag to erase. [ and ] size the brush. Middle-drag, or drag the sky, to orbit.",
+    "Herds": "Choose a creature, and click the land to place a herd of it. Click a herd to change it.",
+    "herd": "Drag its dot to move it and its arrow to turn it. F closes in, and Space plays.",
+}
+
+
+class StageWindow(QMainWindow):
+    bench: Bench
+    staging: Staging
+    view: StageView
+    panel: StagePanel
+    files: StageFiles
+
+    def __init__(self, parent: QWidget, studio: Studio, settings: QSettings) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self._settings, self.bench, self.view = settings, Bench(self, studio), StageView()
+        bench, view, self.staging = self.bench, self.view, self.bench.staging
+        self.commands = build_actions(COMMANDS, self, self._refresh)
+        self.panel, self.files = StagePanel(bench, self.commands), StageFiles(self, bench, settings)
+        self.hints, self._transport = StatusLine(studio), (icon("play"), icon("pause"))
+        self.time, self.length = Slider(0, 1, 0.001, 1), NumberField(*LIMITS["stage.seconds"], 1, 0, " s")
+        self._tools = {"Land": Tool(), "Roads": RoadTool(bench, view), "Paint": PaintTool(bench, view)}
+        self._tools["Herds"] = HerdTool(bench, view)
+        self._lay_out()
+        build_menus(COMMANDS, self, self.commands)
+        self.time.moved.connect(self._scrub)
+        self.length.edited.connect(lambda seconds: bench.do(Staging.adjust, "Length", "stage", seconds=seconds))
+        view.looked.connect(self._look)
+        view.advanced.connect(self._show_time)
+        bench.changed.connect(self._refresh)
+        bench.refused.connect(self.hints.announce)
+        bench.crew.changed.connect(self._show_scene)
+        bench.crew.failed.connect(self._report)
+        self.files.resume()
+        view.setFocus()
+
+    @property
+    def selection(self) -> str | None:
+        """`road` or `herd`, unless it is being dragged."""
+        return None if self.bench.dragging else next(iter(self.staging.selected), None)
+
+    def delete(self, whole: bool) -> None:
+        self.bench.do(Staging.delete, self.selection) if whole else self.bench.do(Staging.delete_point)
+
+    def toggle(self, name: str) -> None:
+        setattr(self.view, name, not getattr(self.view, name))
+        self.view.update()
+
+    def toggle_erasing(self) -> None:
+        self.bench.erasing = not self.bench.erasing
+
+    def scale_brush(self, factor: float) -> None:
+        radius = self.staging.brush.radius
+        field = self.panel.dials["brush.radius"].fields[0]
+        field.setValue(round(2 * radius * factor + np.sign(factor - 1) / 2) / 2)
+
+    def scatter(self) -> None:
+        stage, studio = self.staging.stage, self.bench.studio
+        steps = map(scattered, [stage], [self.staging.brush], studio.rng.spawn(1))
+        studio.run("Scattering", steps, 0, lambda after: self.bench.do(Staging.take_scattered, stage, after[0]))
+
+    def frame(self) -> None:
+        if self.selection != "herd":
+            self.view.overlook()
+            return
+        herd, number = self.staging.record("herd"), self.staging.selected["herd"]
+        reels = [reel for role, (_, reel) in self.bench.crew.on_stage() if role.herd == number]
+        places = np.array([reel.at(self.view.seconds)[0, ::2, 3] @ (1j, 1) for reel in reels])
+        places = places if reels else np.array([place_of(herd)])
+        self.view.close_in(complex(places.mean()), float(np.abs(places - places.mean()).max()) / 1.2 + herd.size, 0.3)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        finish_typing()
+        self._settings.setValue("stage/geometry", self.saveGeometry())
+        self.files.flush()
+        self.view.play(False)
+        self.bench.crew.stop()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        accept_files(event)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for path in dropped_files(event)[:1]:
+            self.files.open(path) if path.suffix.lower() == ".stage" else self.files.lay_out(path)
+
+    def _lay_out(self) -> None:
+        self.length.setAccessibleName("Length")
+        self.length.setToolTip("How long the clip lasts.")
+        self.time.setAccessibleName("Time")
+        bar, centre, commands = QWidget(), QWidget(), self.commands
+        bar.setObjectName("panel")
+        bar.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        views, outputs = (
+            row(*(button(commands[key]) for key in keys), spacing=2)
+            for keys in (("frame", "dummies", "roads_only"), ("png", "webp", "glb"))
+        )
+        line = row(button(commands["play"], icon_only=True), self.time, self.length, views, outputs, spacing=10)
+        stack(bar, line, spacing=0).setContentsMargins(8, 7, 8, 7)
+        layout = QGridLayout(centre)
+        layout.setSpacing(5)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.panel, 0, 0, 2, 1)
+        layout.addWidget(self.view, 0, 1)
+        layout.addWidget(bar, 1, 1)
+        layout.setRowStretch(0, 1)
+        self.setCentralWidget(centre)
+        self.setStatusBar(self.hints)
+        self.setAcceptDrops(True)
+        self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() * 0.92))
+        if isinstance(saved := self._settings.value("stage/geometry"), QByteArray):
+            self.restoreGeometry(saved)
+
+    def _refresh(self) -> None:
+        staging, view = self.staging, self.view
+        update_actions(COMMANDS, self, self.commands)
+        for key, steps in (("undo", staging.undos), ("redo", staging.redos)):
+            self.commands[key].setText(f"{key.title()} {steps[-1][0] if steps else ''}".strip())
+        self.commands["play"].setIcon(self._transport[view.playing])
+        name = (staging.path or Path("Untitled")).stem.replace("[*]", "[*][*]")
+        self.setWindowTitle(f"{name}[*] – Stage")
+        self.setWindowModified(staging.modified)
+        if (view.view, view.length) != (wanted := (staging.stage.view, staging.stage.seconds)):
+            view.view, view.length = wanted
+            view.seconds = min(view.seconds, view.length)
+            view.moved()
+        view.tool = self._tools[self.panel.tab]
+        view.layer.update()
+        self.length.show_value(view.length)
+        self.hints.advise(_HINTS[next(iter(staging.selected), self.panel.tab)])
+        self._show_time()
+
+    def _show_scene(self) -> None:
+        crew, stage = self.bench.crew, self.staging.stage
+        if crew.scene != self.view.scene or not crew.busy:
+            self.view.show_scene(crew.scene, self.bench.dragging or crew.moving)
+        props = sum(len(batch.moves) for batch in crew.scene.batches) if crew.scene else 0
+        facts = f"{stage.terrain.size:g} m · {props:,} props · {len(crew.blocking.roles)} creatures"
+        self.hints.facts.setText(facts + " · building…" * crew.busy)
+        self.panel.show_note()
+
+    def _look(self, view: View) -> None:
+        self.staging.look(view)
+
+    def _scrub(self) -> None:
+        self.view.scrub(self.time.values[0] * self.view.length)
+        self._refresh()
+
+    def _show_time(self) -> None:
+        if not self.time.held:
+            self.time.values = [self.view.seconds / self.view.length]
+        self.time.update()
+
+    def _report(self, error: Exception) -> None:
+        if not isinstance(error, BeastwrightError):
+            raise error
+        self.bench.studio.failed.emit(str(error))

@@ -1,0 +1,76 @@
+"""Which props stand on a stage, in what shapes, and where."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.stage.buildings import building
+from beastwright.core.stage.land import Land
+from beastwright.core.stage.nature import rock, tree
+from beastwright.core.stage.roads import network_of
+from beastwright.core.stage.shapes import Shape, faceted
+from beastwright.core.stage.stage import Prop, Stage, place_of
+from beastwright.core.vectors import Floats, Places, points_of
+
+_PATTERNS = {"tree": 8, "rock": 5, "building": 10}
+
+
+class Pattern(NamedTuple):
+    """One of the few shapes that all props are copies of."""
+
+    kind: str
+    number: int
+    setting: str | int
+    """A climate, or a building's era."""
+
+
+class Copies(NamedTuple):
+    points: Floats
+    turns: Floats
+    sizes: Floats
+
+
+@lru_cache(maxsize=128)
+def shape_for(pattern: Pattern, dummy: bool = False) -> Shape:
+    """1 across."""
+    kind, number, setting = pattern
+    rng, share = np.random.default_rng(number), (number + 0.5) / _PATTERNS[kind]
+    if isinstance(setting, int):
+        solids = building(rng, setting, share, dummy)
+    else:
+        solids = (tree if kind == "tree" else rock)(rng, setting, share, dummy)
+    return faceted(f"{kind}_{setting}_{number + 1}", solids)
+
+
+def discs_of(props: Sequence[Prop]) -> tuple[Places, Floats]:
+    """The ground that each takes up."""
+    return np.array([place_of(prop) for prop in props], complex), np.array([prop.radius for prop in props], float)
+
+
+def has_room(stage: Stage, places: Places, radii: Floats) -> np.ndarray:
+    """Which discs are on the land and off the roads."""
+    inside = np.maximum(np.abs(places.real), np.abs(places.imag)) + radii <= stage.terrain.size / 2
+    return np.asarray(inside & (network_of(stage.roads, stage.terrain.size).nearest(places).clearances >= radii))
+
+
+def standing(stage: Stage) -> list[Prop]:
+    """One that a road has been dragged over is only hidden, and comes back when the road moves on."""
+    room = has_room(stage, *discs_of(stage.props))
+    return [prop for prop, free in zip(stage.props, room.tolist(), strict=True) if free and prop.built <= stage.era]
+
+
+def copies_of(stage: Stage, land: Land) -> dict[Pattern, Copies]:
+    """All that stands, except creatures."""
+    groups = defaultdict(list)
+    for prop in standing(stage):
+        if not prop.creature:
+            setting = stage.era if prop.kind == "building" else stage.terrain.climate
+            groups[Pattern(prop.kind, prop.seed % _PATTERNS[prop.kind], setting)].append(prop)
+    copies = {}
+    for pattern, props in sorted(groups.items()):
+        places, radii = discs_of(props)
+        copies[pattern] = Copies(points_of(places, land.at(places)), np.array([p.turn for p in props]), 2 * radii)
+    return copies

@@ -1,0 +1,108 @@
+"""Roads as smooth, evenly sampled lines, and how near any place is to them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.interpolate import CubicHermiteSpline
+from scipy.spatial import KDTree
+
+from beastwright.core.stage.stage import Road
+from beastwright.core.vectors import Floats, Places
+
+_SAMPLES_ACROSS = 256  # the land
+_MOST_SAMPLES = 2000  # on one road
+_CURVE_SAMPLES = 16  # between two points, to measure the curve by
+
+
+class Line(NamedTuple):
+    """A road's middle."""
+
+    road: Road
+    places: Places
+    ring: bool
+
+    @property
+    def step(self) -> float:
+        return float(np.abs(np.diff(self.places)).mean())
+
+    @property
+    def length(self) -> float:
+        return self.step * (len(self.places) - 1)
+
+    @property
+    def ways(self) -> Places:
+        """Unit directions."""
+        ways: Places = np.gradient(self.places)
+        if self.ring:
+            ways[0] = ways[-1] = ways[0] + ways[-1]
+        return np.asarray(np.exp(1j * np.angle(ways)))
+
+
+class Nearest(NamedTuple):
+    clearances: Floats
+    """From the edge of the nearest road, and below 0 on it."""
+    places: Places
+    """On its middle."""
+    lines: np.ndarray
+
+
+def flat(places: Places) -> Floats:
+    """As (..., 2), for SciPy."""
+    return np.stack([places.real, places.imag], axis=-1)
+
+
+def within(places: Places, reach: float) -> Places:
+    """Brought inside a square."""
+    return np.asarray(places.real.clip(-reach, reach) + 1j * places.imag.clip(-reach, reach))
+
+
+def knots_of(road: Road, size: float) -> Places:
+    return within(np.array(road.points) @ (1j, 1), size / 2)
+
+
+@lru_cache(maxsize=512)
+def line_of(road: Road, size: float) -> Line | None:
+    """It passes through the road's points. With fewer than two that differ, there is none."""
+    knots = knots_of(road, size)
+    knots = knots[np.append(True, np.abs(np.diff(knots)) > 1e-3)]
+    if len(knots) < 2:
+        return None
+    chords, ring = np.diff(knots), len(knots) > 3 and bool(knots[0] == knots[-1])
+    ways, runs = chords / np.abs(chords), np.append(0, np.cumsum(np.abs(chords)))
+    around = np.concatenate([ways[-1:], ways, ways[:1]] if ring else [ways[:1], ways, ways[-1:]])
+    spans = np.pad(np.abs(chords), 1, "wrap" if ring else "edge")
+    # The longer side sets the direction, and an uneven pair turns tightly, so that a straight street stays straight.
+    evenness = np.sqrt(np.minimum(spans[:-1], spans[1:]) / np.maximum(spans[:-1], spans[1:]))
+    tangents = np.exp(1j * np.angle(around[:-1] * spans[:-1] + around[1:] * spans[1:])) * evenness
+    shares = np.linspace(0, len(chords), _CURVE_SAMPLES * len(chords) + 1)
+    curve = CubicHermiteSpline(runs, flat(knots), flat(tangents))(np.interp(shares, np.arange(len(knots)), runs))
+    dense = within(curve @ (1, 1j), size / 2)
+    along = np.append(0, np.cumsum(np.abs(np.diff(dense))))
+    count = min(int(along[-1] / size * _SAMPLES_ACROSS) + 3, _MOST_SAMPLES)
+    return Line(road, np.interp(np.linspace(0, along[-1], count), along, dense), ring)
+
+
+class Network:
+    def __init__(self, roads: Sequence[Road], size: float) -> None:
+        self.lines = [line for road in roads if (line := line_of(road, size))]
+        self._groups = []
+        for width in {line.road.width for line in self.lines}:
+            chosen = {index: line.places for index, line in enumerate(self.lines) if line.road.width == width}
+            places, owners = np.concatenate(list(chosen.values())), np.repeat([*chosen], [*map(len, chosen.values())])
+            self._groups.append((width, places, owners, KDTree(flat(places))))
+
+    def nearest(self, places: Places) -> Nearest:
+        found = Nearest(np.full(places.shape, np.inf), places.copy(), np.zeros(places.shape, int))
+        for width, middles, owners, tree in self._groups:
+            distances, samples = map(np.asarray, tree.query(flat(places)))
+            nearer = distances - width / 2 < found.clearances
+            for best, values in zip(found, (distances - width / 2, middles[samples], owners[samples]), strict=True):
+                best[nearer] = values[nearer]
+        return found
+
+
+@lru_cache(maxsize=2)
+def network_of(roads: tuple[Road, ...], size: float) -> Network:
+    return Network(roads, size)

@@ -1,0 +1,213 @@
+"""Draws a scene with OpenGL 3.3, into whatever context is current."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from OpenGL import GL
+
+from beastwright.core.stage.stage import View
+from beastwright.core.vectors import Floats, length
+from beastwright.viewer.camera import Camera
+from beastwright.viewer.gl import Buffers, Canvas, DepthMap, Program, Texture, picture_texture
+from beastwright.viewer.model import Triangles
+from beastwright.viewer.renderer import Renderer, plain_state
+from beastwright.viewer.resident import MOVES, PATTERN, PICTURE
+from beastwright.viewer.stage import outdoors, shaders
+from beastwright.viewer.stage.scene import Moves, Scene
+
+_SHADOW_UNITS = {"near": 5, "far": 6}
+_GRAIN = {False: (0.09, 1.0), True: (0.05, 0.5)}  # its size against the land's, and its strength, off and on a road
+
+
+@dataclass(frozen=True)
+class Grade:
+    """How well to draw."""
+
+    taps: int = 12
+    """Of the shadow maps, for each pixel. With none there are no shadows, markings or clouds."""
+    shadow_side: int = 4096
+    smooth: bool = True
+    dummies_under: float = 0.0
+    """Things that are smaller than this share of the view's height are dummies."""
+
+
+FINAL = Grade()
+FILMED = Grade(4, 2048, dummies_under=0.02)
+STILL = Grade(4, 2048, dummies_under=0.03)
+SLOW_STILL = Grade(1, 1536, False, 0.12)
+HURRIED = Grade(0, smooth=False, dummies_under=0.3)
+
+
+class _Draw(NamedTuple):
+    triangles: Triangles
+    moves: Moves
+    ink: Floats | None = None
+
+
+class StageRenderer:
+    def __init__(self, renderer: Renderer) -> None:
+        self._renderer, self._no_vertices = renderer, int(GL.glGenVertexArrays(1))
+        self._buffers: dict[Triangles, Buffers] = {}
+        self._moves: list[Texture] = []
+        self._moves_used = 0
+        self._grain = picture_texture(outdoors.grain())
+        self._shadows: dict[tuple[str, int], DepthMap] = {}
+        self._multisampled, self._picture = Canvas(samples=4), Canvas()
+
+    def picture(
+        self, size: tuple[int, int], scene: Scene, view: View, seconds: float, grade: Grade
+    ) -> NDArray[np.uint8]:
+        """RGB pixels (height, width, 3)."""
+        self._picture.bind(*size)
+        self.draw(self._picture.id, size, scene, view, seconds, grade)
+        return self._picture.read(*size)[..., :3].copy()
+
+    def draw(self, target: int, size: tuple[int, int], scene: Scene, view: View, seconds: float, grade: Grade) -> None:
+        plain_state()
+        GL.glEnable(GL.GL_DEPTH_TEST)
+        across, aspect, self._moves_used = scene.scenery.land.size, size[0] / size[1], 0
+        camera, poses = outdoors.camera_of(view, across, aspect), [reel.at(seconds) for _, reel in scene.actors]
+        uniforms = outdoors.daylight(scene.light, across) | {"eye": camera.eye, "grain": PICTURE, "moves": MOVES}
+        if grade.taps:
+            uniforms |= self._cast_shadows(scene, poses, camera, grade)
+        if grade.smooth:
+            self._multisampled.bind(*size)
+        else:
+            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
+        GL.glViewport(0, 0, *size)
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+        GL.glEnable(GL.GL_CULL_FACE)
+        _bind(PICTURE, self._grain)
+        matrix = camera.matrix(aspect)
+
+        def program(kind: str, marked: bool = False) -> Program:
+            return self._renderer.use(shaders.surface(kind, grade.taps, marked), matrix=matrix, **uniforms)
+
+        self._draw_things(program, *_in_view(scene, poses, matrix, camera, grade.dummies_under))
+        self._draw_ground(program("GROUND"), scene, not grade.taps)
+        right, up, back = camera.axes * np.array([[camera.spread * aspect], [camera.spread], [1]])
+        self._renderer.use(shaders.sky(grade.taps > 0), right=right, up=up, back=back, **uniforms)
+        GL.glBindVertexArray(self._no_vertices)
+        GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
+        if grade.smooth:
+            GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
+            GL.glBlitFramebuffer(0, 0, *size, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
+        self._forget_all_but(scene)
+        GL.glBindVertexArray(0)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, 0)
+        plain_state()
+
+    def _draw_ground(self, program: Program, scene: Scene, rough: bool) -> None:
+        """Roads are drawn a little nearer than they are, or the land would show through them from afar."""
+        scenery = scene.scenery
+        for paved, triangles in ((True, scenery.roads), (False, scenery.rough if rough else scenery.ground)):
+            if triangles:
+                size, strength = _GRAIN[paved]
+                program.set(grainSize=size * scenery.land.size, graininess=strength)
+                GL.glPolygonOffset(-(3 if rough else 1) * paved, -8 * paved)
+                GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
+                self._on_gpu(triangles).draw()
+                GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
+
+    def _draw_things(self, program_for: Callable[..., Program], props: list[_Draw], creatures: list[_Draw]) -> None:
+        for marked in (False, True):
+            if chosen := [draw for draw in creatures if bool(draw.triangles.pattern) == marked]:
+                program = program_for("SKINNED", marked)
+                for triangles, moves, ink in chosen:
+                    if triangles.pattern:
+                        self._renderer.bind_pattern(triangles.pattern)
+                        program.set(ink=ink, pattern=PATTERN)
+                    self._hold(moves)
+                    self._on_gpu(triangles).draw()
+        program_for("COPIED")
+        for triangles, moves, _ in props:
+            self._hold(moves)
+            self._on_gpu(triangles).draw_copies(len(moves))
+
+    def _cast_shadows(self, scene: Scene, poses: list[Moves], camera: Camera, grade: Grade) -> dict[str, Any]:
+        """One map covers the foreground finely, and another the whole land."""
+        land = scene.scenery.land
+        near, middle = min(1.1 * camera.distance, land.size), np.array([0, land.terrain.height / 2, 0])
+        balls = {
+            "near": (camera.eye - 0.95 * camera.distance * camera.axes[2], near),
+            "far": (middle, 0.78 * land.size),
+        }
+        GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
+        GL.glPolygonOffset(1.5, 4)
+        uniforms: dict[str, Any] = {"softness": 0.6 * grade.taps**0.5 / grade.shadow_side}
+        for name, (centre, radius) in balls.items():
+            if (name, grade.shadow_side) not in self._shadows:
+                self._shadows[name, grade.shadow_side] = DepthMap(grade.shadow_side)
+            shadows = self._shadows[name, grade.shadow_side]
+            matrix = outdoors.shadow_matrix(scene.light, centre, radius, 2 * land.size + 100)
+            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, shadows.id)
+            GL.glViewport(0, 0, shadows.side, shadows.side)
+            GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+
+            def program(kind: str, _: bool = False, matrix: Floats = matrix) -> Program:
+                return self._renderer.use(shaders.depth(kind), matrix=matrix, moves=MOVES)
+
+            self._draw_things(program, *_in_view(scene, poses, matrix, camera, grade.dummies_under))
+            program("GROUND")
+            self._on_gpu(scene.scenery.ground).draw()
+            _bind(_SHADOW_UNITS[name], shadows.texture)
+            texel = 2 * radius / shadows.side * (1.2 + 0.5 * grade.taps**0.5)
+            uniforms |= {f"{name}Light": matrix, f"{name}Shadows": _SHADOW_UNITS[name], f"{name}Texel": texel}
+        GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
+        return uniforms
+
+    def _hold(self, moves: Moves) -> None:
+        """Each draw has a texture of its own, or a software driver would finish one before it began the next."""
+        if self._moves_used == len(self._moves):
+            self._moves.append(Texture())
+        self._moves[self._moves_used].bind(MOVES, moves)
+        self._moves_used += 1
+
+    def _on_gpu(self, triangles: Triangles) -> Buffers:
+        if triangles not in self._buffers:
+            self._buffers[triangles] = Buffers(triangles)
+        return self._buffers[triangles]
+
+    def _forget_all_but(self, scene: Scene) -> None:
+        pairs = [*(batch[:2] for batch in scene.batches), *(costume[:2] for costume, _ in scene.actors)]
+        for triangles in self._buffers.keys() - {*scene.scenery[1:], *(each for pair in pairs for each in pair)}:
+            self._buffers.pop(triangles).release()
+
+
+def _bind(unit: int, texture: int) -> None:
+    GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
+    GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
+    GL.glActiveTexture(GL.GL_TEXTURE0)
+
+
+def _in_view(
+    scene: Scene, poses: list[Moves], matrix: Floats, camera: Camera, dummies_under: float
+) -> tuple[list[_Draw], list[_Draw]]:
+    """The props and the creatures that `matrix` can see, as dummies if they are small to the camera."""
+    planes, eye = matrix[3] + np.vstack([matrix[:2], -matrix[:2]]), camera.eye
+    planes /= length(planes[:, :3])[:, None]
+
+    def sorted_out(points: Floats, sizes: Floats) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        seen = (points @ planes[:, :3].T + planes[:, 3]).min(axis=1) > -sizes
+        small = sizes < dummies_under * 2 * camera.spread * length(points - eye)
+        return seen & ~small, seen & small
+
+    props = [
+        _Draw(triangles, batch.moves[chosen])
+        for batch in scene.batches
+        for triangles, chosen in zip(batch[:2], sorted_out(batch.moves[..., 3], batch.sizes), strict=True)
+        if chosen.any()
+    ]
+    roots, sizes = np.reshape([moves[0, :, 3] for moves in poses], (-1, 3)), [reel.size for _, reel in scene.actors]
+    creatures = [
+        _Draw(costume.surface if large else costume.dummy, moves, costume.ink)
+        for (costume, _), moves, large, small in zip(
+            scene.actors, poses, *sorted_out(roots, np.array(sizes)), strict=True
+        )
+        if large or small
+    ]
+    return props, creatures

@@ -1,0 +1,124 @@
+"""A stage as plain arrays, ready to draw. Workers make its parts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beastwright.core.stage.ground import build_ground
+from beastwright.core.stage.land import Land, land_of
+from beastwright.core.stage.props import Pattern, copies_of, shape_for
+from beastwright.core.stage.shapes import Shape, merged
+from beastwright.core.stage.stage import Light, Road, Stage, Terrain
+from beastwright.core.vectors import UP, Floats
+from beastwright.rig.quaternions import from_vectors, matrices
+from beastwright.rig.stage.acting import act, period_of
+from beastwright.rig.stage.blocking import Role
+from beastwright.rig.stage.casting import Genes, genome_of, mover_of
+from beastwright.viewer.model import Triangles
+from beastwright.viewer.solids import solid
+
+Moves = NDArray[np.float32]
+"""(n, 3, 4)"""
+
+
+class Scenery(NamedTuple):
+    land: Land
+    ground: Triangles
+    rough: Triangles
+    roads: Triangles | None
+
+
+class Costume(NamedTuple):
+    surface: Triangles
+    dummy: Triangles
+    ink: Floats
+
+
+class Reel(NamedTuple):
+    """A role's skin moves at evenly spaced times."""
+
+    moves: Moves
+    """(frames, j, 3, 4), from `start` to `end`."""
+    start: float
+    end: float
+    size: float
+    """Of the creature."""
+
+    def at(self, seconds: float) -> Moves:
+        """After its end it starts again."""
+        if len(self.moves) == 1:
+            return np.asarray(self.moves[0])
+        share = (seconds - self.start) / (self.end - self.start)
+        frame, part = divmod((share if share <= 1 + 1e-9 else share % 1) * (len(self.moves) - 1), 1)
+        before, after = (self.moves[min(int(frame) + step, len(self.moves) - 1)] for step in (0, 1))
+        return np.asarray(before + (after - before) * np.float32(part))
+
+
+class Batch(NamedTuple):
+    """Copies of one prop."""
+
+    whole: Triangles
+    dummy: Triangles
+    moves: Moves
+    sizes: Floats
+    """Of a ball about each one's foot that holds it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    scenery: Scenery
+    batches: Sequence[Batch]
+    actors: Sequence[tuple[Costume, Reel]]
+    light: Light
+
+
+def triangles_of(shape: Shape) -> Triangles:
+    return solid(*shape[1:])
+
+
+def prepare_scenery(terrain: Terrain, roads: tuple[Road, ...]) -> Scenery:
+    ground = build_ground(land := land_of(terrain, roads))
+    whole, rough = (triangles_of(merged(each)) for each in ([ground.terrain, ground.horizon], ground.rough))
+    paved = triangles_of(merged(ground.roads)) if ground.roads else None
+    return Scenery(land, whole, rough, paved)
+
+
+def prepare_costume(genes: Genes, draft: bool) -> Costume:
+    from beastwright.viewer.prepare import prepare_in_metres  # the window never needs the meshing libraries
+
+    return Costume(*prepare_in_metres(genome_of(genes), draft))
+
+
+def prepare_reel(role: Role, land: Land, seconds: float, times: Floats) -> Reel:
+    mover = mover_of(role.genes)
+    moves = mover.rig.skeleton.moves(act(role, land, seconds, times)).astype(np.float32)
+    return Reel(moves, float(times[0]), float(times[-1]), mover.physique.size)
+
+
+def prepare_whole_reel(role: Role, land: Land, seconds: float, rate: float) -> Reel:
+    """Until it repeats. An idle is slow, and needs fewer frames."""
+    period = period_of(role, seconds)
+    return prepare_reel(role, land, seconds, np.linspace(0, period, round(period * (rate if role.speed else 8)) + 2))
+
+
+def moves_of(points: Floats, turns: Floats, sizes: Floats) -> Moves:
+    turned = matrices(from_vectors(np.outer(turns, UP))) * sizes[:, None, None]
+    return np.concatenate([turned, points[..., None]], axis=-1, dtype=np.float32)
+
+
+def batches_of(stage: Stage, land: Land) -> list[Batch]:
+    batches = []
+    for pattern, copies in copies_of(stage, land).items():
+        whole, dummy, reach = _drawn(pattern)
+        batches.append(Batch(whole, dummy, moves_of(*copies), reach * copies.sizes))
+    return batches
+
+
+@lru_cache(maxsize=64)
+def _drawn(pattern: Pattern) -> tuple[Triangles, Triangles, float]:
+    whole, dummy = shape_for(pattern), shape_for(pattern, dummy=True)
+    return triangles_of(whole), triangles_of(dummy), float(np.linalg.norm(whole.points, axis=1).max())

@@ -1,0 +1,167 @@
+"""GLSL for the outdoors, as (vertex, fragment) pairs."""
+
+from beastwright.viewer.shaders import HEADER, QUAD
+
+_VERTEX = """
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec3 colour;
+uniform mat4 matrix;
+uniform sampler2D moves;
+#ifdef SKINNED
+layout(location = 3) in vec4 place;
+layout(location = 4) in vec4 finish;
+layout(location = 5) in vec4 joints;
+layout(location = 6) in vec4 weights;
+vec4 row(int number) {
+    vec4 sum = vec4(0.0);
+    for (int i = 0; i < 4; i++) sum += weights[i] * texelFetch(moves, ivec2(number, int(joints[i])), 0);
+    return sum;
+}
+#else
+const vec4 place = vec4(0.0), finish = vec4(0.0);
+vec4 row(int number) { return texelFetch(moves, ivec2(number, gl_InstanceID), 0); }
+#endif
+#ifdef FINE
+out vec3 point, facing, ground;
+out vec4 weave, coat;
+#else
+out vec3 shade;
+#endif
+void main() {
+#ifdef GROUND
+    vec3 at = position, n = normal;
+#else
+    mat3x4 move = mat3x4(row(0), row(1), row(2));
+    vec3 at = vec4(position, 1.0) * move, n = vec4(normal, 0.0) * move;
+#endif
+    gl_Position = matrix * vec4(at, 1.0);
+#ifdef FINE
+    point = at; facing = n; ground = colour; weave = place; coat = finish;
+#elif !defined(DEPTH)
+    shade = shown(hazed(colour * daylight(normalize(n), 1.0), at));
+#endif
+}
+"""
+
+_AIR = """
+uniform vec3 sun, sunlight, zenith, horizon, eye;
+uniform float haze;
+vec3 air(vec3 way) {
+    float toward = max(dot(way, sun), 0.0);
+    toward *= toward; toward *= toward;
+    return horizon + sunlight * 0.2 * toward;
+}
+vec3 daylight(vec3 n, float lit) {
+    vec3 sky = mix(sunlight * vec3(0.075, 0.07, 0.055) + 0.05, 0.55 * zenith + 0.33 * horizon, n.y * 0.5 + 0.5);
+    return sky + sunlight * lit * max(dot(n, sun) + 0.04, 0.0);
+}
+vec3 hazed(vec3 light, vec3 at) {
+    float far = distance(at, eye), clear = exp(-far * haze);
+    return mix(mix(0.55 * air((at - eye) / far) + 0.35 * zenith, air((at - eye) / far), (1.0 - clear) * (1.0 - clear)),
+               light, clear);
+}
+vec3 shown(vec3 light) {
+    vec3 root = sqrt(light * (1.0 + 0.1 * light) / (1.0 + 0.5 * light));
+    return root * (1.08 - 0.08 * root);
+}
+"""
+
+_FINE_FRAGMENT = """
+in vec3 point, facing, ground;
+in vec4 weave, coat;
+uniform sampler2DShadow nearShadows, farShadows;
+uniform mat4 nearLight, farLight;
+uniform float nearTexel, farTexel, softness, grainSize, graininess;
+uniform sampler2D grain;
+uniform sampler3D pattern;
+uniform vec3 ink;
+out vec4 pixel;
+float unshaded(vec3 n) {
+    vec3 near = (nearLight * vec4(point + n * nearTexel, 1.0)).xyz;
+    vec3 far = (farLight * vec4(point + n * farTexel, 1.0)).xyz;
+    bool close = max(abs(near.x), abs(near.y)) < 0.98;
+    vec3 at = (close ? near : far) * 0.5 + 0.5;
+    float total = 0.0;
+    for (int i = 0; i < TAPS; i++) {
+        float turn = 2.39996 * float(i);
+        vec3 tap = at + vec3(cos(turn), sin(turn), 0.0) * softness * sqrt(float(i) / float(TAPS));
+        total += close ? texture(nearShadows, tap) : texture(farShadows, tap);
+    }
+    return close || max(abs(far.x), max(abs(far.y), far.z)) < 0.99 ? total / float(TAPS) : 1.0;
+}
+void main() {
+    vec3 n = normalize(facing), albedo = ground, toEye = normalize(eye - point);
+#ifdef GROUND
+    vec2 spot = point.xz / grainSize;
+    vec3 mottle = texture(grain, spot).rgb + texture(grain, spot.yx * 0.137).rgb - 1.0;
+    albedo *= 1.0 + graininess * (mottle.r + mottle.g * vec3(0.45, 0.1, 0.0));
+    n = normalize(n + graininess * 0.35 * vec3(mottle.g, 0.0, mottle.b));
+#endif
+#ifdef MARKED
+    float level = max(texture(pattern, weave.xyz).r - weave.w, coat.x);
+    albedo = mix(ground, ink * coat.z, clamp(level / min(fwidth(level) + 1e-5, 0.3) + 0.5, 0.0, 1.0));
+#endif
+    float lit = unshaded(normalize(facing));
+    vec3 light = albedo * daylight(n, lit);
+#ifdef SKINNED
+    float edge = 1.0 - abs(dot(n, toEye)), gleam = max(dot(n, normalize(sun + toEye)), 0.0);
+    float gloss = (0.012 + 0.03 * coat.y) * pow(gleam, 16.0) + 0.3 * coat.y * coat.y * pow(gleam, 128.0);
+    light += sunlight * lit * coat.z * gloss;
+    light += (albedo + 0.05) * air(-toEye) * (0.14 + 0.7 * edge * edge * edge * (n.y * 0.4 + 0.6));
+#endif
+    pixel = vec4(shown(hazed(light, point)), 1.0);
+}
+"""
+
+_SKY_VERTEX = f"""
+uniform vec3 right, up, back;
+out vec3 ray;
+void main() {{
+    {QUAD}
+    ray = corner.x * right + corner.y * up - back;
+    gl_Position = vec4(corner, 1.0, 1.0);
+}}
+"""
+
+_SKY_FRAGMENT = """
+in vec3 ray;
+uniform sampler2D grain;
+out vec4 pixel;
+void main() {
+    vec3 way = normalize(ray);
+    float rise = max(way.y, 0.0), high = rise / (rise + 0.16);
+    vec3 light = mix(air(way), zenith, high);
+#ifdef FINE
+    vec2 spot = way.xz / (rise + 0.13) * 0.045;
+    float cloud = texture(grain, spot).g * 0.8 + texture(grain, spot * 3.7).b * 0.2;
+    float thinner = cloud - texture(grain, spot + sun.xz * 0.006).g * 0.8 - 0.1;
+    vec3 lit = 0.62 * air(way) + 0.25 * zenith + sunlight * clamp(0.13 + 1.3 * thinner, 0.02, 0.4);
+    light = mix(light, lit, smoothstep(0.5, 0.66, cloud) * smoothstep(0.0, 0.12, rise) * 0.9);
+    float toward = max(dot(way, sun), 0.0);
+    light += sunlight * (0.3 * pow(toward, 90.0) + 2.0 * smoothstep(0.9995, 0.9998, toward));
+#endif
+    float speck = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;  // hides banding
+    pixel = vec4(shown(light) + speck / 255.0, 1.0);
+}
+"""
+
+
+def surface(kind: str, taps: int, marked: bool = False) -> tuple[str, str]:
+    """`kind` is GROUND, COPIED or SKINNED. With no `taps` of the shadows, it is lit at its vertices alone."""
+    head = f"{HEADER}#define {kind}\n" + "#define MARKED\n" * (marked and taps > 0)
+    if not taps:
+        return (
+            head + _AIR + _VERTEX,
+            head + "in vec3 shade;\nout vec4 pixel;\nvoid main() { pixel = vec4(shade, 1.0); }",
+        )
+    head += f"#define FINE\n#define TAPS {taps}\n"
+    return head + _VERTEX, head + _AIR + _FINE_FRAGMENT
+
+
+def depth(kind: str) -> tuple[str, str]:
+    return f"{HEADER}#define {kind}\n#define DEPTH\n{_VERTEX}", HEADER + "void main() {}"
+
+
+def sky(fine: bool) -> tuple[str, str]:
+    return HEADER + _SKY_VERTEX, HEADER + "#define FINE\n" * fine + _AIR + _SKY_FRAGMENT
