@@ -50,8 +50,9 @@ class StageJob:
         width = width or (PICTURE_WIDTH if ending == "png" else CLIP_WIDTH)
         check_range("width", width, WIDTHS[0], _WIDEST_PICTURE if ending in ("png", "glb") else WIDTHS[1])
         check_range("time", at, 0, stage.seconds)
-        [(roles, notes)] = yield from self._share(block, [(stage,)], 3)
-        self.notes = [f"Herd {number + 1}: {note}" for number, note in notes.items()]
+        [blocking] = yield from self._share(block, [(stage,)], 3)
+        roles, self._stage = blocking.roles, blocking.cleared(stage)
+        self.notes = [f"Herd {number + 1}: {note}" for number, note in blocking.notes.items()]
         if ending == "glb":
             content = yield from self._glb(roles)
         elif ending == "png":

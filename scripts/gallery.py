@@ -10,9 +10,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageSequence
 
+from beastwright.app.stagework import StageJob
 from beastwright.app.workers import start_workers, usual_workers
 from beastwright.core import Creature, archetype_names, breed, generate, load_archetype
 from beastwright.core.animation import FRAME_RATE
+from beastwright.core.stage.storage import EXAMPLE, load_stage
 from beastwright.rig.physics import PhysicsOptions, simulate
 from beastwright.rig.poses import Track, from_pose
 from beastwright.viewer.camera import Camera
@@ -164,6 +166,10 @@ def main() -> None:
             "first-grid": page(workers, first_grid, 5, whole),
             "family": page(workers, [*parents, *children], 4, whole),
         }
+        for _ in StageJob(load_stage(EXAMPLE), workers, 4).write(out / "stage.png"):
+            pass
+        pictures["stage"] = Image.open(out / "stage.png").convert("RGB")
+        (out / "stage.png").unlink()
         models = list(workers.map(partial(prepare, rigged=True), [creature.genome for creature in first_grid]))
     save_lightly(film(first_grid, models, FilmOptions(format="webp", width=1100)), out / "walking.webp")
     for name, picture in pictures.items():

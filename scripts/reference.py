@@ -1,10 +1,13 @@
 """Rewrites the tables in the docs that come from declarations. Run it in the project's environment."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
-from beastwright.app.window.commands import COMMANDS, MOUSE
+from beastwright.app.window import commands
+from beastwright.app.window.actions import Command
+from beastwright.app.window.stage import commands as stage
 from beastwright.core.genetics.catalogue import GENES
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
@@ -20,15 +23,19 @@ def gene_tables() -> Iterator[str]:
             yield f"| `{gene.key}` | {gene.shown(gene.default)} | {spans} | {gene.help} |"
 
 
-def shortcut_table() -> Iterator[str]:
+def shortcut_table(listed: Sequence[Command[Any]], mouse: Sequence[tuple[str, str]]) -> Iterator[str]:
     yield "\n| Input | Does |\n|---|---|"
-    yield from (f"| {keys} | {does} |" for keys, does in MOUSE)
-    yield from (f"| {', '.join(c.shortcuts)} | {c.title.rstrip('…')} |" for c in COMMANDS if c.shortcuts)
+    yield from (f"| {keys} | {does} |" for keys, does in mouse)
+    yield from (f"| {', '.join(c.shortcuts)} | {c.title.rstrip('…')} |" for c in listed if c.shortcuts)
 
 
 def pages() -> dict[Path, str]:
     """Each page as it should be: its own text down to the mark, and then its tables."""
-    tables = {DOCS / "genes.md": gene_tables(), DOCS / "window.md": shortcut_table()}
+    tables = {
+        DOCS / "genes.md": gene_tables(),
+        DOCS / "window.md": shortcut_table(commands.COMMANDS, commands.MOUSE),
+        DOCS / "stage.md": shortcut_table(stage.COMMANDS, stage.MOUSE),
+    }
     return {
         path: path.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n".join(lines) + "\n"
         for path, lines in tables.items()

@@ -15,7 +15,7 @@ from beastwright.core.vectors import Floats, Places, points_of, smoothstep
 HORIZON = 7.0
 """How far the country reaches, against the land's size."""
 _RINGS, _SPOKES = 44, 256
-_MOUNTAINS = 4.5  # against the height of the hills
+_MOUNTAINS = 9.0  # against the height of the hills
 _LIFT = 2e-5  # of a road over the land, against its size
 _MOST_LANES = 12
 

@@ -17,7 +17,7 @@ def tree(rng: Generator, climate: str, share: float, dummy: bool) -> list[Facets
     bark, leaves = linear(palette.bark), linear(palette.leaves[rng.integers(len(palette.leaves))])
     if share < _CONIFERS[climate]:
         snow = linear(palette.dry) if climate == "snow" else None
-        return _conifer(rng, bark, leaves * (0.7, 0.8, 0.9), snow, dummy)
+        return _conifer(rng, bark, leaves * (0.42, 0.6, 0.85), snow, dummy)
     spreading = climate == "savanna"
     top = rng.uniform(0.62, 0.8) if spreading else rng.uniform(0.75, 1.05)
     squash = np.array([1, 0.3 if spreading else 0.9, 1])

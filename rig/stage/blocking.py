@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.random import Generator
 
 from beastwright.core.stage.props import discs_of, standing
 from beastwright.core.stage.roads import network_of
-from beastwright.core.stage.stage import Herd, Stage, place_of
+from beastwright.core.stage.stage import Herd, Prop, Stage, place_of
 from beastwright.core.vectors import Floats, Places
 from beastwright.rig.stage.casting import DISCS, Footprint, Genes, footprint_of, members, sized
 from beastwright.rig.stage.columns import Traffic
@@ -18,6 +19,7 @@ from beastwright.rig.stage.flocking import Flocks, flock
 
 _STEP, _LEAD = 0.1, 1.0  # seconds. They set off before the clip starts, and go on after it ends.
 _SPOTS, _WIDENING = 48, 1.25  # that are tried at a time, and how much further out the next are
+_STEPPED_OVER, _TREAD = 0.3, 0.75  # against its own size, and of the width of its footprint
 _ELBOW_ROOM = {"idle": 0.25, "flock": 0.18}  # against its length
 
 
@@ -37,6 +39,13 @@ class Blocking(NamedTuple):
     roles: list[Role]
     notes: dict[int, str]
     """What a herd cannot do, by its number."""
+    trampled: frozenset[complex] = frozenset()
+    """The places of props that a creature would pass through."""
+
+    def cleared(self, stage: Stage) -> Stage:
+        """As it is shown."""
+        kept = (prop for prop in stage.props if place_of(prop) not in self.trampled)
+        return replace(stage, props=tuple(kept)) if self.trampled else stage
 
 
 def moments_of(seconds: float) -> Floats:
@@ -46,7 +55,7 @@ def moments_of(seconds: float) -> Floats:
 def block(stage: Stage) -> Blocking:
     """Painted creatures and columns come first. Idlers stand clear of those, and flocks steer round them all."""
     times, props, network = moments_of(stage.seconds), standing(stage), network_of(stage.roads, stage.terrain.size)
-    traffic, fixed, notes = Traffic(network, times), Discs(*discs_of(props)), dict[int, str]()
+    traffic, fixed, notes = Traffic(network, times), NOTHING, dict[int, str]()
     roles = [
         Role(p.creature.name, sized(p.creature, p.size), None, *_still(place_of(p), p.turn), 0, p.seed * 0.618 % 1)
         for p in props
@@ -62,13 +71,13 @@ def block(stage: Stage) -> Blocking:
             group, room = walking, "its road. Make that longer or wider"
         else:
             passing = [_discs(walking, step) for step in range(0, len(times), 4)] if walking else []
-            taken = fixed.plus(_discs(flocking, 0), *passing)
+            taken = fixed.plus(_in_the_way(props, herd.size), _discs(flocking, 0), *passing)
             places, yaws = _gather(herd, bodies.footprints, taken, stage.terrain.size, rng)
             group, room = flocking if herd.action == "flock" else roles, "the land. Make that larger, or clear some"
             speed *= herd.action == "flock"
             notes |= {number: "There is no road for it to walk on. Draw one."} if herd.action == "walk" else {}
         if len(places) < herd.count:
-            notes[number] = f"Only {len(places)} of {herd.count} fit on {room}."
+            notes[number] = f"There is room for {len(places)} of {herd.count} on {room}."
         tracks = zip(genes, places, yaws, strict=False)
         new = [Role(herd.creature.name, each, number, way, turn, speed, rng.random()) for each, way, turn in tracks]
         group += new
@@ -76,10 +85,20 @@ def block(stage: Stage) -> Blocking:
     if flocking:
         herds, (places, yaws) = [role.herd for role in flocking], _at(flocking, 0)
         leaders, speeds = np.array([*map(herds.index, herds)]), np.array([role.speed for role in flocking])
+        fixed = fixed.plus(_in_the_way(props, min(herd.size for herd in stage.herds if herd.action == "flock")))
         flocks = Flocks(_bodies(flocking), places, yaws, speeds, leaders)
         places, yaws = flock(flocks, lambda step: fixed.plus(_discs(walking, step)), stage.terrain.size, times)
         flocking = [role._replace(places=p, yaws=y) for role, p, y in zip(flocking, places, yaws, strict=True)]
-    return Blocking(_numbered([*walking, *flocking, *roles]), notes)
+    moving, scenery = walking + flocking, Discs(*discs_of([prop for prop in props if not prop.creature]))
+    trodden = _discs([role for role in roles if role.herd is not None], 0)
+    trodden = trodden.plus(*(_discs(moving, step) for step in range(0, len(times), 5)))
+    trampled = scenery.places[pairs_within(trodden._replace(radii=_TREAD * trodden.radii), scenery, 0).others]
+    return Blocking(_numbered([*moving, *roles]), notes, frozenset(trampled.tolist()))
+
+
+def _in_the_way(props: list[Prop], size: float) -> Discs:
+    """Of a creature of this size. It tramples the rest."""
+    return Discs(*discs_of([prop for prop in props if prop.creature or prop.size > _STEPPED_OVER * size]))
 
 
 def _still(place: complex, yaw: float) -> tuple[Places, Floats]:

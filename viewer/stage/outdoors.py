@@ -13,8 +13,8 @@ from beastwright.core.stage.stage import ASPECT, Light, View
 from beastwright.core.vectors import UP, Floats, cross, smoothstep, unit
 from beastwright.viewer.camera import Camera
 
-_LOW_SUN = (3.5, 2.0, 0.85), (0.15, 0.24, 0.48), (0.88, 0.66, 0.5)  # sunlight, zenith and horizon
-_HIGH_SUN = (2.3, 2.12, 1.8), (0.14, 0.32, 0.72), (0.68, 0.78, 0.88)
+_LOW_SUN = (3.5, 2.0, 0.85), (0.06, 0.2, 0.46), (0.95, 0.7, 0.46)  # sunlight, zenith and horizon
+_HIGH_SUN = (2.3, 2.12, 1.8), (0.09, 0.29, 0.72), (0.68, 0.78, 0.88)
 _GRAIN_SIDE = 256
 
 

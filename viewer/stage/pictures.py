@@ -3,12 +3,14 @@
 import numpy as np
 from PIL import Image
 
+from beastwright.core.stage.grass import grass
 from beastwright.core.stage.stage import ASPECT, Stage
 from beastwright.core.vectors import Floats
 from beastwright.rig.stage.blocking import Role
 from beastwright.viewer.headless import headless_renderer
-from beastwright.viewer.stage.scene import Costume, Scene, batches_of, prepare_reel, prepare_scenery
+from beastwright.viewer.stage.scene import Costume, Scene, batches_of, prepare_reel, prepare_scenery, triangles_of
 
+_TALLEST_GRASS, _GRASS = 0.32, 0.14  # in metres, and against the smallest creature
 _MOST_DRAWN = 4096  # pixels across. Within that, a still is drawn at twice its size.
 
 
@@ -18,7 +20,9 @@ def draw_stage(
     """At evenly spaced times. There is a costume for each role."""
     scenery, view = prepare_scenery(stage.terrain, stage.roads), stage.view
     reels = (prepare_reel(role, scenery.land, stage.seconds, np.array(times)) for role in roles)
-    scene = Scene(scenery, batches_of(stage, scenery.land), list(zip(costumes, reels, strict=True)), stage.light)
+    actors = list(zip(costumes, reels, strict=True))
+    blades = grass(scenery.land, view, min([_TALLEST_GRASS, *(_GRASS * reel.size for _, reel in actors)]))
+    scene = Scene(scenery, batches_of(stage, scenery.land), actors, stage.light, blades and triangles_of(blades))
     scale = 2 if still and 2 * width <= _MOST_DRAWN else 1
     size = scale * width, scale * round(width / ASPECT)
     with headless_renderer() as plain:

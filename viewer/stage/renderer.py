@@ -102,16 +102,22 @@ class StageRenderer:
         plain_state()
 
     def _draw_ground(self, program: Program, scene: Scene, rough: bool) -> None:
-        """Roads are drawn a little nearer than they are, or the land would show through them from afar."""
+        """Roads are drawn a little nearer than they are, or the land would show through them from afar.
+
+        They leave no depth, so that where two cross, the later simply lies on top.
+        """
         scenery = scene.scenery
-        for paved, triangles in ((True, scenery.roads), (False, scenery.rough if rough else scenery.ground)):
+        ground = scenery.rough if rough else scenery.ground
+        for paved, triangles in ((False, scene.grass), (False, ground), (True, scenery.roads)):
             if triangles:
                 size, strength = _GRAIN[paved]
                 program.set(grainSize=size * scenery.land.size, graininess=strength)
                 GL.glPolygonOffset(-(3 if rough else 1) * paved, -8 * paved)
                 GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
+                GL.glDepthMask(not paved)
                 self._on_gpu(triangles).draw()
-                GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
+        GL.glDepthMask(True)
+        GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
 
     def _draw_things(self, program_for: Callable[..., Program], props: list[_Draw], creatures: list[_Draw]) -> None:
         for marked in (False, True):
@@ -174,7 +180,11 @@ class StageRenderer:
 
     def _forget_all_but(self, scene: Scene) -> None:
         pairs = [*(batch[:2] for batch in scene.batches), *(costume[:2] for costume, _ in scene.actors)]
-        for triangles in self._buffers.keys() - {*scene.scenery[1:], *(each for pair in pairs for each in pair)}:
+        for triangles in self._buffers.keys() - {
+            *scene.scenery[1:],
+            scene.grass,
+            *(each for pair in pairs for each in pair),
+        }:
             self._buffers.pop(triangles).release()
 
 

@@ -74,6 +74,7 @@ class Scene:
     batches: Sequence[Batch]
     actors: Sequence[tuple[Costume, Reel]]
     light: Light
+    grass: Triangles | None = None
 
 
 def triangles_of(shape: Shape) -> Triangles:

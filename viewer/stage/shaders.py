@@ -63,7 +63,8 @@ vec3 hazed(vec3 light, vec3 at) {
 }
 vec3 shown(vec3 light) {
     vec3 root = sqrt(light * (1.0 + 0.1 * light) / (1.0 + 0.5 * light));
-    return root * (1.08 - 0.08 * root);
+    root = min(root * (1.08 - 0.08 * root), 1.0);
+    return mix(root, root * root * (3.0 - 2.0 * root), 0.35);
 }
 """
 

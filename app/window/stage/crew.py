@@ -112,9 +112,9 @@ class Crew(QObject):
             if actor := (costume, reel) if costume and reel else before.get(role.name):
                 self._actors[role.name] = actor
         if scenery := self._scenery:
-            if self._batches[0] != (placing := (scenery.land, stage.props, stage.era)):
+            if self._batches[0] != (placing := (scenery.land, stage.props, stage.era, self.blocking.trampled)):
                 standing = Stage(scenery.land.terrain, scenery.land.roads, stage.props, era=stage.era)
-                self._batches = placing, scenes.batches_of(standing, scenery.land)
+                self._batches = placing, scenes.batches_of(self.blocking.cleared(standing), scenery.land)
             self.scene = Scene(scenery, self._batches[1], list(self._actors.values()), stage.light)
 
 

@@ -185,7 +185,7 @@ class HerdTool(_GroundTool):
         return np.array([place_of(herd) for herd in self._staging.stage.herds], complex)
 
     def _arrow(self, herd: Herd) -> Places:
-        return np.array([0, _ARROW * self._view.view.distance * np.exp(1j * herd.turn)], complex) + place_of(herd)
+        return np.array([place := place_of(herd), place + _ARROW * self._view.view.distance * np.exp(1j * herd.turn)])
 
     def _herd_at(self, pixel: Floats) -> int | None:
         view, crew = self._view, self._bench.crew

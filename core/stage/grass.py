@@ -1,0 +1,40 @@
+"""Grass in front of the camera, for a render."""
+
+import math
+
+import numpy as np
+
+from beastwright.core.stage.ground import natural_colours
+from beastwright.core.stage.land import Land, noise
+from beastwright.core.stage.roads import network_of
+from beastwright.core.stage.shapes import Shape
+from beastwright.core.stage.stage import View
+from beastwright.core.vectors import UP, points_of, smoothstep, unit
+
+_TUFTS, _BLADES = 26_000, 6
+_REACH = 330  # from the camera, against its height. Further off it would be thinner than a pixel.
+_ROOT, _TIP = 0.8, np.array([1.45, 1.35, 1.15])  # against the colour of the ground
+
+
+def grass(land: Land, view: View, height: float) -> Shape | None:
+    """It grows in patches, off the roads, and is lit as the ground is."""
+    rng, way = np.random.default_rng(land.terrain.seed), -np.exp(1j * view.yaw)
+    eye = complex(view.z, view.x) - way * view.distance * math.cos(view.pitch)
+    shares, widest = rng.uniform(0.01, 1, _TUFTS) ** 1.5, min(1.2 * math.atan(view.spread) + view.pitch**2, math.pi)
+    places = eye + way * _REACH * height * shares * np.exp(1j * rng.uniform(-widest, widest, _TUFTS))
+    verges = network_of(land.roads, land.size).nearest(places).clearances / height
+    vigour = smoothstep(0, 5, verges) * (0.6 + 0.55 * noise(places / height / 14, 0, 3)) * smoothstep(1, 0.6, shares)
+    growing = (vigour > 0.15) & (np.maximum(np.abs(places.real), np.abs(places.imag)) < land.size / 2)
+    if land.terrain.climate == "snow" or not growing.any():
+        return None
+    colours = natural_colours(land.terrain, places[growing]) * rng.uniform(0.8, 1.15, (int(growing.sum()), 1))
+    places, vigour, shares, colours = (
+        np.repeat(each, _BLADES, axis=0) for each in (places[growing], vigour[growing], shares[growing], colours)
+    )
+    leans, rises = rng.normal(0, 0.28, (len(places), 2)) @ (1, 1j), height * vigour * rng.uniform(0.5, 1.3, len(places))
+    roots, side = places + height * leans * (0.5 + 2 * shares), 1j * way * height * (0.035 + 0.12 * shares)
+    corners = np.stack([roots + side, roots - side, roots + leans * rises], axis=1)
+    points = points_of(corners, land.at(corners[:, 0])[:, None] + np.outer(rises, (0, 0, 1))).reshape(-1, 3)
+    shades = np.stack([_ROOT * colours, _ROOT * colours, _TIP * colours], axis=1).reshape(-1, 3).clip(0, 1)
+    normals = np.repeat(unit(UP + points_of(0.5 * leans)), 3, axis=0)
+    return Shape("grass", points, normals, shades, np.arange(len(points)).reshape(-1, 3))
