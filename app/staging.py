@@ -35,6 +35,8 @@ class Staging:
         self.stage, self.path, self.saved = stage, path, stage if saved else None
         self.undos: list[tuple[str, Stage]] = []
         self.redos: list[tuple[str, Stage]] = []
+        self.shot: View | None = None
+        """Where the camera was before it framed something."""
         self._merging = False
         self.deselect()
 

@@ -193,8 +193,11 @@ class NumberField(QDoubleSpinBox):
         return float(digits) if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)", digits) else None
 
     def event(self, event: QEvent) -> bool:
-        """Letters, Space and Undo are no use in a number, so they stay the window's shortcuts."""
+        """Letters, Space and Undo are no use in a number, so they stay the window's shortcuts. Enter is its own."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+                event.accept()
+                return True
             plain = not event.modifiers() and (event.text().isalpha() or event.text() == " ")
             if plain or event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo):
                 event.ignore()

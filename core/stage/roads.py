@@ -73,9 +73,8 @@ def line_of(road: Road, size: float) -> Line | None:
     ways, runs = chords / np.abs(chords), np.append(0, np.cumsum(np.abs(chords)))
     around = np.concatenate([ways[-1:], ways, ways[:1]] if ring else [ways[:1], ways, ways[-1:]])
     spans = np.pad(np.abs(chords), 1, "wrap" if ring else "edge")
-    # The longer side sets the direction, and an uneven pair turns tightly, so that a straight street stays straight.
-    evenness = np.sqrt(np.minimum(spans[:-1], spans[1:]) / np.maximum(spans[:-1], spans[1:]))
-    tangents = np.exp(1j * np.angle(around[:-1] * spans[:-1] + around[1:] * spans[1:])) * evenness
+    # The longer side sets the direction, so that a straight street stays straight.
+    tangents = np.exp(1j * np.angle(around[:-1] * spans[:-1] + around[1:] * spans[1:]))
     shares = np.linspace(0, len(chords), _CURVE_SAMPLES * len(chords) + 1)
     curve = CubicHermiteSpline(runs, flat(knots), flat(tangents))(np.interp(shares, np.arange(len(knots)), runs))
     dense = within(curve @ (1, 1j), size / 2)

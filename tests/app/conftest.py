@@ -3,7 +3,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from beastwright.app.window.startup import open_window
-from beastwright.app.workers import start_workers
+from tests.support.workers import SharedWorkers
 
 PATIENCE = 60_000
 
@@ -11,11 +11,11 @@ PATIENCE = 60_000
 class Artist:
     """Uses the real window through mouse and key events."""
 
-    def __init__(self, qtbot):
-        self.qtbot, self.window = qtbot, None
+    def __init__(self, qtbot, workers):
+        self.qtbot, self.workers, self.window = qtbot, workers, None
 
     def start(self, pool=None):
-        self.window = open_window(pool, start_workers(2), 2, seed=1)
+        self.window = open_window(pool, self.workers, 2, seed=1)
         self.document, self.showcase, self.grid = self.window.document, self.window.showcase, self.window.showcase.grid
         self.qtbot.waitExposed(self.window)
         self.focus()
@@ -99,9 +99,16 @@ class Artist:
         return text
 
 
+@pytest.fixture(scope="session")
+def workers(qapp):
+    workers = SharedWorkers()
+    yield workers
+    workers.real.shutdown()
+
+
 @pytest.fixture
-def artist(qtbot):
-    artist = Artist(qtbot)
+def artist(qtbot, workers):
+    artist = Artist(qtbot, workers)
     artist.start()
     yield artist
     if artist.window:

@@ -34,7 +34,7 @@ def artist(qtbot, lumpy):
     path.write_text("mtllib sculpt.mtl\nusemtl moss\n" + path.read_text())
     Path("sculpt.mtl").write_text("newmtl moss\nmap_Kd moss.png\n")
     Path("moss.png").write_bytes(png((20, 200, 20)))
-    artist = Artist(qtbot)
+    artist = Artist(qtbot, workers)
     artist.start(Path("a.pool"))
     yield artist
     artist.quit()

@@ -18,10 +18,10 @@ NAMES = archetype_names()
 
 
 @pytest.fixture
-def artist(qtbot):
+def artist(qtbot, workers):
     with Pool("a.pool", create=True) as pool:
         pool.add_generation(map(load_archetype, NAMES))
-    artist = Artist(qtbot)
+    artist = Artist(qtbot, workers)
     artist.start(Path("a.pool"))
     yield artist
     artist.quit()

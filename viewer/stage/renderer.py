@@ -18,6 +18,7 @@ from beastwright.viewer.resident import MOVES, PATTERN, PICTURE
 from beastwright.viewer.stage import outdoors, shaders
 from beastwright.viewer.stage.scene import Moves, Scene
 
+_CLEAR_AIR = 0.8  # of the way to what the camera looks at, so that a view from afar is not washed out
 _SHADOW_UNITS = {"near": 5, "far": 6}
 _GRAIN = {False: (0.09, 1.0), True: (0.05, 0.5)}  # its size against the land's, and its strength, off and on a road
 
@@ -37,7 +38,7 @@ class Grade:
 FINAL = Grade()
 FILMED = Grade(4, 2048, dummies_under=0.02)
 STILL = Grade(4, 2048, dummies_under=0.03)
-SLOW_STILL = Grade(1, 1536, False, 0.12)
+SLOW_STILL = Grade(1, 1536, False, 0.05)
 HURRIED = Grade(0, smooth=False, dummies_under=0.3)
 
 
@@ -71,6 +72,7 @@ class StageRenderer:
         across, aspect, self._moves_used = scene.scenery.land.size, size[0] / size[1], 0
         camera, poses = outdoors.camera_of(view, across, aspect), [reel.at(seconds) for _, reel in scene.actors]
         uniforms = outdoors.daylight(scene.light, across) | {"eye": camera.eye, "grain": PICTURE, "moves": MOVES}
+        uniforms["hazeFrom"] = _CLEAR_AIR * view.distance
         if grade.taps:
             uniforms |= self._cast_shadows(scene, poses, camera, grade)
         if grade.smooth:

@@ -46,7 +46,7 @@ void main() {
 
 _AIR = """
 uniform vec3 sun, sunlight, zenith, horizon, eye;
-uniform float haze;
+uniform float haze, hazeFrom;
 vec3 air(vec3 way) {
     float toward = max(dot(way, sun), 0.0);
     toward *= toward; toward *= toward;
@@ -57,7 +57,7 @@ vec3 daylight(vec3 n, float lit) {
     return sky + sunlight * lit * max(dot(n, sun) + 0.04, 0.0);
 }
 vec3 hazed(vec3 light, vec3 at) {
-    float far = distance(at, eye), clear = exp(-far * haze);
+    float far = distance(at, eye), clear = exp(-max(far - hazeFrom, 0.0) * haze);
     return mix(mix(0.55 * air((at - eye) / far) + 0.35 * zenith, air((at - eye) / far), (1.0 - clear) * (1.0 - clear)),
                light, clear);
 }

@@ -97,7 +97,7 @@ class StageView(Host):
     def overlook(self) -> None:
         if self.scene:
             land = self.scene.scenery.land
-            self.close_in(0j, 0.62 * land.size, max(self.view.pitch, 0.75))
+            self.close_in(0j, 0.56 * land.size, max(self.view.pitch, 0.75))
 
     def close_in(self, place: complex, reach: float, pitch: float) -> None:
         if self.scene:

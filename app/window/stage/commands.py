@@ -71,6 +71,8 @@ COMMANDS: tuple[Command["StageWindow"], ...] = (
             icon="play"),
     Command("frame", "&View", "Frame", ("F",), "Close in on the selected herd, or show the whole land",
             lambda w: w.frame()),
+    Command("back", "&View", "Back to the Shot", ("B",), "Put the camera where it was before Frame",
+            lambda w: w.go_back(), lambda w: w.staging.shot, short_title="Back"),
     Command("dummies", "&View", "Dummy Geometry", ("D",), "Draw quick stand-ins. Renders are not affected",
             lambda w: w.toggle("dummies"), checked=lambda w: w.view.dummies, short_title="Dummies", starts_group=True),
     Command("roads_only", "&View", "Roads Only", ("O",), "Hide the props and creatures. Renders are not affected",

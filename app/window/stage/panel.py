@@ -80,6 +80,7 @@ class StagePanel(QWidget):
         self.pool.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.pool.list.selection_changed.connect(self._cast)
         self.pool.list.clicked.connect(self._cast)
+        self.pool.refresh()
         self._pages = self._build_pages(actions)
         self._filler = QWidget()
         stack(self, self.tabs, self._heading, *self._pages, self.pool, self._filler, spacing=8, growing=self.pool)

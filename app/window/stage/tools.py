@@ -19,6 +19,7 @@ from beastwright.viewer.stage.view import StageView, Tool
 _REACH = 11  # pixels
 _ACCENT, _PLAIN, _ERASER = QColor(COLOURS["accent"]), QColor("white"), QColor(255, 110, 100)
 _CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 49))
+_EDGE = np.outer([1, 1j, -1, -1j], 1 + 1j * np.linspace(-1, 1, 33)).ravel()
 _DAB_SPACING = 0.3  # of the brush's radius
 _ARROW = 0.11  # against the camera's distance
 
@@ -35,6 +36,9 @@ class _GroundTool(Tool):
     def release(self) -> None:
         self._bench.do()
 
+    def paint(self, painter: QPainter, hovered: Floats | None) -> None:
+        self._trace(painter, _EDGE * self._staging.stage.terrain.size / 2, QColor(255, 255, 255, 130))
+
     def _under(self, places: Places, pixel: Floats | None) -> int | None:
         if pixel is None or not len(places):
             return None
@@ -44,7 +48,7 @@ class _GroundTool(Tool):
     def _trace(self, painter: QPainter, places: Places, colour: QColor) -> None:
         for hidden, run in groupby(self._view.project(places), lambda pixel: bool(np.isnan(pixel[0]))):
             line = polyline(None if hidden else np.array(list(run)))
-            for pen in (QPen(QColor(0, 0, 0, 110), 3.5), QPen(colour, 1.6)):
+            for pen in (QPen(QColor(0, 0, 0, colour.alpha() // 3), 3.5), QPen(colour, 1.6)):
                 painter.setPen(pen)
                 painter.drawPolyline(line)
 
@@ -97,6 +101,7 @@ class RoadTool(_GroundTool):
         self._bench.do(Staging.add_point, place)
 
     def paint(self, painter: QPainter, hovered: Floats | None) -> None:
+        super().paint(painter, hovered)
         staging, (places, _) = self._staging, self._knots()
         self._dot(painter, places, _PLAIN, 4)
         if "road" in staging.selected:
@@ -140,6 +145,7 @@ class PaintTool(_GroundTool):
             self._bench.drag(lambda staging: [self._dragged(staging, dab) for dab in dabs])
 
     def paint(self, painter: QPainter, hovered: Floats | None) -> None:
+        super().paint(painter, hovered)
         if hovered is not None and (place := self._view.ground_at(hovered)) is not None:
             self._trace(
                 painter, place + self._staging.brush.radius * _CIRCLE, _ERASER if self._bench.erasing else _PLAIN
@@ -168,6 +174,7 @@ class HerdTool(_GroundTool):
             self._bench.do(Staging.add_herd, place)
 
     def paint(self, painter: QPainter, hovered: Floats | None) -> None:
+        super().paint(painter, hovered)
         places, staging = self._places(), self._staging
         self._dot(painter, places, _PLAIN, 6)
         if "herd" in staging.selected:

@@ -22,7 +22,7 @@ from beastwright.app.window.theme import icon
 from beastwright.app.window.widgets import NumberField, button, row, stack
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.stage.brush import scattered
-from beastwright.core.stage.stage import LIMITS, View, place_of
+from beastwright.core.stage.stage import LIMITS, place_of
 from beastwright.viewer.stage.view import StageView, Tool
 
 _FIRST_SIZE = QSize(1500, 800)
@@ -57,7 +57,7 @@ class StageWindow(QMainWindow):
         build_menus(COMMANDS, self, self.commands)
         self.time.moved.connect(self._scrub)
         self.length.edited.connect(lambda seconds: bench.do(Staging.adjust, "Length", "stage", seconds=seconds))
-        view.looked.connect(self._look)
+        view.looked.connect(self.staging.look)
         view.advanced.connect(self._show_time)
         bench.changed.connect(self._refresh)
         bench.refused.connect(self.hints.announce)
@@ -91,7 +91,12 @@ class StageWindow(QMainWindow):
         steps = map(scattered, [stage], [self.staging.brush], studio.rng.spawn(1))
         studio.run("Scattering", steps, 0, lambda after: self.bench.do(Staging.take_scattered, stage, after[0]))
 
+    def go_back(self) -> None:
+        shot, self.staging.shot = self.staging.shot, None
+        self.bench.do(Staging.look, shot)
+
     def frame(self) -> None:
+        self.staging.shot = self.staging.shot or self.view.view
         if self.selection != "herd":
             self.view.overlook()
             return
@@ -124,7 +129,7 @@ class StageWindow(QMainWindow):
         bar.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         views, outputs = (
             row(*(button(commands[key]) for key in keys), spacing=2)
-            for keys in (("frame", "dummies", "roads_only"), ("png", "webp", "glb"))
+            for keys in (("frame", "back", "dummies", "roads_only"), ("png", "webp", "glb"))
         )
         line = row(button(commands["play"], icon_only=True), self.time, self.length, views, outputs, spacing=10)
         stack(bar, line, spacing=0).setContentsMargins(8, 7, 8, 7)
@@ -167,11 +172,8 @@ class StageWindow(QMainWindow):
             self.view.show_scene(crew.scene, self.bench.dragging or crew.moving)
         props = sum(len(batch.moves) for batch in crew.scene.batches) if crew.scene else 0
         facts = f"{stage.terrain.size:g} m · {props:,} props · {len(crew.blocking.roles)} creatures"
-        self.hints.facts.setText(facts + " · building…" * crew.busy)
+        self.hints.facts.setText(facts + (" · building…" if crew.moving else " · refining…") * crew.busy)
         self.panel.show_note()
-
-    def _look(self, view: View) -> None:
-        self.staging.look(view)
 
     def _scrub(self) -> None:
         self.view.scrub(self.time.values[0] * self.view.length)

@@ -1,0 +1,61 @@
+"""Frames a second on the stage with dummy geometry, and how the cost grows with the count."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from beastwright.app.staging import Staging
+from beastwright.app.workers import start_workers, usual_workers
+from beastwright.core import load_archetype
+from beastwright.core.stage.brush import Brush, scattered
+from beastwright.core.stage.stage import Herd, Road, Stage, Terrain, View
+from benchmarks.hand import Hand
+from benchmarks.screen import measured
+
+SECONDS = 4
+ROADS = Road(((-95, -20), (-30, 10), (30, -10), (95, 20))), Road(((0, -95), (10, 0), (-10, 95)))
+
+
+def stage_of(scale):
+    """With 50 creatures and 1,000 props at a scale of 1, and all of them in view."""
+    rng, stage = np.random.default_rng(1), Stage(Terrain(200, 12), ROADS, view=View(0, 0.8, 290, 0, 0, 15))
+    for brush, count in ((Brush("building", 7), 100), (Brush("tree", 3), 600), (Brush("rock", 1.5), 300)):
+        props = scattered(stage, brush._replace(density=0.8), rng).props[: len(stage.props) + int(count * scale)]
+        stage = replace(stage, props=tuple(prop._replace(built=1950) for prop in props))
+    herd = Herd(load_archetype("wolf"), 0, 0, 2, count=int(25 * scale), action="walk")
+    return replace(stage, herds=(herd._replace(x=-30, z=10), herd._replace(x=5, z=50)) if scale else ())
+
+
+def measure(width, height):
+    from beastwright.app.window.startup import create_application, open_window
+
+    application = create_application()
+    main = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
+    hand = Hand(main, main.showcase.viewport)
+    hand.rest(6)  # for the first grid
+    main.show_stage()
+    hand.until(lambda: hand.window.satellites.stage)
+    window = hand.window.satellites.stage
+    window.resize(width, height)
+    window.commands["dummies"].trigger()
+    frames, bare = [], None
+    window.view.frameSwapped.connect(lambda: frames.append(window.view.update()))
+    for scale in (0, 0.5, 1, 2, 4):
+        window.bench.do(Staging.begin, stage_of(scale), None)
+        hand.until(lambda: not window.bench.crew.busy)
+        window.view.play(True)
+        frames.clear()
+        hand.rest(SECONDS)
+        window.view.play(False)
+        each, scene = SECONDS / len(frames), window.view.scene
+        bare = bare or each
+        print(
+            f"{len(scene.actors)} creatures, {sum(len(batch.moves) for batch in scene.batches)} props: "
+            f"{1 / each:.1f} frames a second, {1000 * each:.0f} ms, {each / bare:.2f} x bare land"
+        )
+    main.close()
+    application.shutdown()
+
+
+if __name__ == "__main__":
+    measured(measure, __doc__)

@@ -1,0 +1,134 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QLineEdit
+
+from beastwright.app import places
+from beastwright.core.stage.stage import Stage
+from beastwright.core.stage.storage import load_stage
+from tests.support.readers import khronos_problems
+from tests.support.widgets import pixels
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class Stagehand:
+    def __init__(self, artist):
+        self.artist, self.qtbot = artist, artist.qtbot
+        artist.press("Shift+S")
+        self.window = window = artist.window.satellites.stage
+        self.view, self.panel, self.staging = window.view, window.panel, window.staging
+        window.resize(960, 560)
+        artist.until(window.isActiveWindow)
+        self.settle()
+
+    @property
+    def stage(self):
+        return self.staging.stage
+
+    def settle(self):
+        self.artist.until(lambda: not self.window.bench.crew.busy and not self.artist.window.studio.jobs)
+
+    def press(self, *shortcuts):
+        for keys in shortcuts:
+            self.qtbot.keySequence(self.window.windowHandle(), keys)
+        self.settle()
+
+    def pixel(self, x, z):
+        return QPoint(*self.view.project(np.array([complex(z, x)]))[0].round().astype(int).tolist())
+
+    def click(self, *spots):
+        for spot in spots:
+            self.qtbot.mouseClick(self.view, LEFT, pos=self.pixel(*spot))
+            self.settle()
+
+    def drag(self, start, end):
+        self.artist.drag(self.view, self.pixel(*start), (self.pixel(*end) - self.pixel(*start)).toTuple())
+        self.settle()
+
+    def set(self, key, text):
+        self.artist.enter(self.panel.dials[key].fields[0], text)
+        self.settle()
+
+    def naming(self, name, action):
+        self.artist.answering(lambda dialog: dialog.findChild(QLineEdit, "fileNameEdit").setText(str(name)), action)
+        self.window.activateWindow()
+        self.artist.until(self.window.isActiveWindow)
+        self.settle()
+
+
+def test_a_stage_is_laid_out_by_hand_undone_saved_exported_and_resumed(artist, tmp_path):
+    hand = Stagehand(artist)
+    bare = pixels(hand.view)
+    hand.set("terrain.height", "5")
+    hand.press("2")
+    hand.click((-30, 0), (0, 5), (25, -10), (-15, 3))
+    hand.drag((25, -10), (25, 10))
+    assert np.array(hand.stage.roads[0].points) == pytest.approx(
+        np.array([(-30, 0), (-15, 3), (0, 5), (25, 10)]), abs=1
+    )
+    hand.press("Del")
+    hand.set("road.width", "7")
+    assert (len(hand.stage.roads[0].points), hand.stage.roads[0].width) == (3, 7)
+
+    hand.press("3")
+    hand.drag((-20, -25), (20, -25))
+    planted = len(hand.stage.props)
+    hand.press("E")
+    hand.click((0, -25))
+    assert 0 < len(hand.stage.props) < planted
+
+    hand.press("4")
+    hand.set("herd.count", "2")
+    hand.set("herd.size", "9")
+    hand.click((0, 25))
+    hand.drag((0, 25), (10, 25))
+    [herd] = hand.stage.herds
+    assert (herd.creature.name, round(herd.x), len(hand.view.scene.actors)) == (artist.document.members[0].name, 10, 2)
+    views = [pixels(hand.view)]
+    for key in "DO":
+        hand.press(key)
+        views.append(pixels(hand.view))
+    assert all((first != second).any() for first, second in zip([bare, *views], views, strict=False))
+
+    hand.press("F")
+    assert hand.view.view != Stage().view
+    hand.press("B")
+
+    finished, steps = hand.stage, len(hand.staging.undos)
+    hand.press(*["Ctrl+Z"] * steps)
+    assert (steps, hand.stage, hand.view.scene.actors) == (12, Stage(), [])
+    hand.press(*["Ctrl+Y"] * steps)
+    hand.naming(tmp_path / "a", hand.window.commands["save"].trigger)
+    hand.naming(tmp_path / "a", hand.window.commands["glb"].trigger)
+    assert load_stage(tmp_path / "a.stage") == finished and khronos_problems([tmp_path / "a.glb"]) == {}
+
+    hand.press("1", "R")
+    unsaved = hand.stage
+    artist.quit()
+    artist.start()
+    hand = Stagehand(artist)
+    assert hand.stage == unsaved != finished and hand.window.isWindowModified() and hand.staging.path.name == "a.stage"
+
+
+def test_a_layout_is_loaded_and_scattered_and_a_damaged_working_copy_is_kept(artist, tmp_path):
+    places.working_stage().write_text("{")
+    artist.window.show_stage()
+    assert "has been kept" in artist.complaint()
+    assert [path.read_text() for path in places.home().glob("Unreadable*")] == ["{"]
+    artist.window.satellites.stage.close()
+    artist.focus()
+    hand, picture = Stagehand(artist), Image.new("L", (300, 300), 255)
+    ImageDraw.Draw(picture).line([(0, 100), (300, 200)], 0, 12)
+    picture.save("plan.png")
+    hand.naming(Path("plan.png").resolve(), hand.window.commands["layout"].trigger)
+    hand.press("3")
+    hand.panel.chips["brush.kind", "building"].click()
+    hand.window.commands["scatter"].trigger()
+    hand.settle()
+    assert len(hand.stage.roads) == 1 and {prop.kind for prop in hand.stage.props} == {"building"}
+    hand.window.commands["reset"].trigger()
+    assert hand.stage.props == ()

@@ -1,0 +1,39 @@
+"""Worker processes that outlast a window, so that each test need not start its own and build the same grid again."""
+
+import pickle  # noqa: TID251 - as the workers themselves do; nothing is stored
+from collections import OrderedDict
+from concurrent.futures import BrokenExecutor, Future
+
+from beastwright.app.workers import prepare_model, solve_loop, start_workers
+
+REMEMBERED = 150
+
+
+class SharedWorkers:
+    def __init__(self):
+        self.real, self._results, self._futures = start_workers(2), OrderedDict(), []
+
+    def submit(self, function, *arguments):
+        key = pickle.dumps((function, arguments)) if function in (prepare_model, solve_loop) else None
+        if key in self._results:
+            self._results.move_to_end(key)
+            (future := Future()).set_result(pickle.loads(self._results[key]))
+            return future
+        try:
+            future = self.real.submit(function, *arguments)
+        except BrokenExecutor:
+            self.real = start_workers(2)
+            raise
+        self._futures = [other for other in self._futures if not other.done()] + [future]
+        future.add_done_callback(lambda done: self._remember(key, done))
+        return future
+
+    def _remember(self, key, future):
+        if key and not future.cancelled() and not future.exception():
+            self._results[key] = pickle.dumps(future.result())
+            if len(self._results) > REMEMBERED:
+                self._results.popitem(last=False)
+
+    def shutdown(self, cancel_futures):
+        for future in [future for future in self._futures if not future.cancel()]:
+            future.exception()
