@@ -19,8 +19,8 @@ ROADS = Road(((-95, -20), (-30, 10), (30, -10), (95, 20))), Road(((0, -95), (10,
 def stage_of(scale):
     """With 50 creatures and 1,000 props at a scale of 1, and all of them in view."""
     rng, stage = np.random.default_rng(1), Stage(Terrain(200, 12), ROADS, view=View(0, 0.8, 290, 0, 0, 15))
-    for brush, count in ((Brush("building", 7), 100), (Brush("tree", 3), 600), (Brush("rock", 1.5), 300)):
-        props = scattered(stage, brush._replace(density=0.8), rng).props[: len(stage.props) + int(count * scale)]
+    for brush, count in ((Brush("building", 5), 100), (Brush("tree", 2.5), 600), (Brush("rock", 1.5), 300)):
+        props = scattered(stage, brush._replace(density=1), rng).props[: len(stage.props) + int(count * scale)]
         stage = replace(stage, props=tuple(prop._replace(built=1950) for prop in props))
     herd = Herd(load_archetype("wolf"), 0, 0, 2, count=int(25 * scale), action="walk")
     return replace(stage, herds=(herd._replace(x=-30, z=10), herd._replace(x=5, z=50)) if scale else ())

@@ -9,6 +9,7 @@ from hypothesis import settings
 from tests.support.screen import virtual_screen
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ["PYOPENGL_ERROR_CHECKING"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 

@@ -1,1 +1,5 @@
 """How creatures are drawn. Nothing here is public."""
+
+import os
+
+os.environ.setdefault("PYOPENGL_ERROR_CHECKING", "0")  # it doubles the cost of a call. The tests turn it on.

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from beastwright.rig.binding.binding import Binding
 
 _LOOP_SAMPLES = 32
-_CLUSTERS, _DUMMY_CLUSTERS = 17, 7  # across the creature
+_CLUSTERS, _DUMMY_CLUSTERS = 17, 5  # across the creature
 _BONE_COLOURS = {"_L": (0.1, 0.4, 1.0), "_R": (1.0, 0.16, 0.1), "": (1.0, 0.72, 0.12)}
 _BONE_CORNERS = np.array([[0, 0, 0], [1, 0.18, 0], [0, 0.18, 1], [-1, 0.18, 0], [0, 0.18, -1], [0, 1, 0]])
 _BONE_FACES = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 1], [5, 2, 1], [5, 3, 2], [5, 4, 3], [5, 1, 4]])
@@ -110,9 +110,11 @@ def _clustered(surface: Triangles, owners: Ints, density: float = _CLUSTERS) -> 
     _, first, cluster, sizes = np.unique(keys, True, True, True)
     faces = cluster[surface.faces]
     faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+    faces = np.take_along_axis(faces, (faces.argmin(axis=1)[:, None] + np.arange(3)) % 3, axis=1)
+    faces = faces[np.unique(faces @ len(sizes) ** np.arange(2, -1, -1), return_index=True)[1]]
     vertices = surface.vertices[first]
     vertices[:, :PART] = gather(cluster, surface.vertices[:, :PART], len(sizes)) / sizes[:, None]
-    return Triangles(vertices, faces[np.argsort(faces.min(axis=1))].astype(np.uint32), surface.pattern)
+    return Triangles(vertices, faces.astype(np.uint32), surface.pattern)
 
 
 def _bones(skeleton: Skeleton, middle: Floats, metres: float) -> Triangles:

@@ -92,7 +92,7 @@ def _horizon(land: Land) -> Shape:
 def _ribbon(land: Land, line: Line, number: int) -> Shape:
     """Each vertex is raised by as much as the ground bulges between it and the next."""
     road = line.road
-    across = np.linspace(-0.5, 0.5, int(np.clip(1.5 * road.width * CELLS / land.size, 4, _MOST_LANES)) + 1)
+    across = np.linspace(-0.5, 0.5, int(np.clip(1.5 * road.width * CELLS / land.size, 3, _MOST_LANES)) + 1)
     places = within(line.places[:, None] - 1j * line.ways[:, None] * across * road.width, land.size / 2)[:, ::-1]
     faces, heights = grid_faces(*places.shape)[:, ::-1], land.at(places).ravel()
     mixes = np.array([(3, 3, 0), (0, 3, 3), (3, 0, 3), (2, 2, 2)]).T / 6

@@ -11,7 +11,7 @@ from beastwright.core.stage.buildings import building
 from beastwright.core.stage.land import Land
 from beastwright.core.stage.nature import rock, tree
 from beastwright.core.stage.roads import network_of
-from beastwright.core.stage.shapes import Shape, faceted
+from beastwright.core.stage.shapes import Shape, faceted, welded
 from beastwright.core.stage.stage import Prop, Stage, place_of
 from beastwright.core.vectors import Floats, Places, points_of
 
@@ -42,7 +42,8 @@ def shape_for(pattern: Pattern, dummy: bool = False) -> Shape:
         solids = building(rng, setting, share, dummy)
     else:
         solids = (tree if kind == "tree" else rock)(rng, setting, share, dummy)
-    return faceted(f"{kind}_{setting}_{number + 1}", solids)
+    shape = faceted(f"{kind}_{setting}_{number + 1}", solids)
+    return welded(shape) if dummy and kind != "building" else shape
 
 
 def discs_of(props: Sequence[Prop]) -> tuple[Places, Floats]:

@@ -41,6 +41,12 @@ def faceted(name: str, solids: list[Facets]) -> Shape:
     return shape_of(name, corners[:, :3], faces[: len(corners) // 3], corners[:, 3:].clip(0, 1))
 
 
+def welded(shape: Shape) -> Shape:
+    """Smooth, with a quarter of the points."""
+    _, first, merged = np.unique(shape.points.round(5), axis=0, return_index=True, return_inverse=True)
+    return shape_of(shape.name, shape.points[first], merged.ravel()[shape.faces], shape.colours[first])
+
+
 def lofted(rings: Floats, colours: Floats) -> Facets:
     """`rings` (n, sides, 3) go anticlockwise as seen from above, from the lowest. `colours` may be one for each."""
     corners = np.concatenate([rings, np.broadcast_to(colours.reshape(-1, 1, 3), rings.shape)], axis=-1)

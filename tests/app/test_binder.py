@@ -26,7 +26,7 @@ def lumpy():
 
 
 @pytest.fixture
-def artist(qtbot, lumpy):
+def artist(qtbot, workers, lumpy):
     """With a wolf and a horse, and a sculpt of the wolf that has a green texture."""
     with Pool("a.pool", create=True) as pool:
         pool.add_generation([WOLF, load_archetype("horse")])

@@ -31,6 +31,7 @@ class Stagehand:
 
     def settle(self):
         self.artist.until(lambda: not self.window.bench.crew.busy and not self.artist.window.studio.jobs)
+        self.artist.until(lambda: not self.view.hurried)
 
     def press(self, *shortcuts):
         for keys in shortcuts:

@@ -122,18 +122,21 @@ class StageRenderer:
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
 
     def _draw_things(self, program_for: Callable[..., Program], props: list[_Draw], creatures: list[_Draw]) -> None:
+        firsts = self._hold([draw.moves for draw in (*creatures, *props)])
         for marked in (False, True):
-            if chosen := [draw for draw in creatures if bool(draw.triangles.pattern) == marked]:
+            if chosen := [
+                (f, draw) for f, draw in zip(firsts, creatures, strict=False) if bool(draw.triangles.pattern) == marked
+            ]:
                 program = program_for("SKINNED", marked)
-                for triangles, moves, ink in chosen:
+                for first, (triangles, _, ink) in chosen:
                     if triangles.pattern:
                         self._renderer.bind_pattern(triangles.pattern)
                         program.set(ink=ink, pattern=PATTERN)
-                    self._hold(moves)
+                    program.set(firstMove=first)
                     self._on_gpu(triangles).draw()
-        program_for("COPIED")
-        for triangles, moves, _ in props:
-            self._hold(moves)
+        program = program_for("COPIED")
+        for first, (triangles, moves, _) in zip(firsts[len(creatures) :], props, strict=False):
+            program.set(firstMove=first)
             self._on_gpu(triangles).draw_copies(len(moves))
 
     def _cast_shadows(self, scene: Scene, poses: list[Moves], camera: Camera, grade: Grade) -> dict[str, Any]:
@@ -168,12 +171,17 @@ class StageRenderer:
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
         return uniforms
 
-    def _hold(self, moves: Moves) -> None:
-        """Each draw has a texture of its own, or a software driver would finish one before it began the next."""
+    def _hold(self, moves: list[Moves]) -> list[int]:
+        """Gives where each starts. Each pass has its own texture, or a software driver would wait for the last."""
+        firsts: list[int] = np.cumsum([0, *map(len, moves)]).tolist()
+        padding = np.zeros((shaders.MOVES_ACROSS - firsts[-1] % shaders.MOVES_ACROSS, 3, 4), np.float32)
         if self._moves_used == len(self._moves):
             self._moves.append(Texture())
-        self._moves[self._moves_used].bind(MOVES, moves)
+        self._moves[self._moves_used].bind(
+            MOVES, np.concatenate([*moves, padding]).reshape(-1, 3 * shaders.MOVES_ACROSS, 4)
+        )
         self._moves_used += 1
+        return firsts
 
     def _on_gpu(self, triangles: Triangles) -> Buffers:
         if triangles not in self._buffers:

@@ -2,25 +2,34 @@
 
 from beastwright.viewer.shaders import HEADER, QUAD
 
-_VERTEX = """
+MOVES_ACROSS = 256  # in each row of their texture
+
+_VERTEX = (
+    f"#define ACROSS {MOVES_ACROSS}"
+    + """
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec3 colour;
 uniform mat4 matrix;
 uniform sampler2D moves;
+uniform int firstMove;
+mat3x4 moveAt(int number) {
+    ivec2 at = ivec2((firstMove + number) % ACROSS * 3, (firstMove + number) / ACROSS);
+    return mat3x4(texelFetch(moves, at, 0), texelFetch(moves, at + ivec2(1, 0), 0),
+                  texelFetch(moves, at + ivec2(2, 0), 0));
+}
 #ifdef SKINNED
 layout(location = 3) in vec4 place;
 layout(location = 4) in vec4 finish;
 layout(location = 5) in vec4 joints;
 layout(location = 6) in vec4 weights;
-vec4 row(int number) {
-    vec4 sum = vec4(0.0);
-    for (int i = 0; i < 4; i++) sum += weights[i] * texelFetch(moves, ivec2(number, int(joints[i])), 0);
-    return sum;
+mat3x4 ownMove() {
+    return weights.x * moveAt(int(joints.x)) + weights.y * moveAt(int(joints.y))
+         + weights.z * moveAt(int(joints.z)) + weights.w * moveAt(int(joints.w));
 }
 #else
 const vec4 place = vec4(0.0), finish = vec4(0.0);
-vec4 row(int number) { return texelFetch(moves, ivec2(number, gl_InstanceID), 0); }
+mat3x4 ownMove() { return moveAt(gl_InstanceID); }
 #endif
 #ifdef FINE
 out vec3 point, facing, ground;
@@ -32,7 +41,7 @@ void main() {
 #ifdef GROUND
     vec3 at = position, n = normal;
 #else
-    mat3x4 move = mat3x4(row(0), row(1), row(2));
+    mat3x4 move = ownMove();
     vec3 at = vec4(position, 1.0) * move, n = vec4(normal, 0.0) * move;
 #endif
     gl_Position = matrix * vec4(at, 1.0);
@@ -43,6 +52,7 @@ void main() {
 #endif
 }
 """
+)
 
 _AIR = """
 uniform vec3 sun, sunlight, zenith, horizon, eye;
