@@ -22,5 +22,9 @@ def working_stage() -> Path:
     return home() / "Working copy.stage"
 
 
+def error_log() -> Path:
+    return home() / "errors.log"
+
+
 def settings_file() -> Path:
     return home() / "window.ini"

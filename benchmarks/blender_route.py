@@ -8,10 +8,11 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-VOXELS, TRIANGLES = 300, 20_000
+VOXELS, THUMBNAIL_VOXELS, TRIANGLES = 300, 96, 20_000
 
 
-def route(proxy):
+def route(proxy, voxels):
+    """For a thumbnail it stops at the remesh."""
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene, layer = bpy.context.scene, bpy.context.view_layer
     skin = bpy.data.objects.new("skin", bpy.data.meshes.new("skin"))
@@ -28,8 +29,10 @@ def route(proxy):
 
     start = time.perf_counter()
     layer.objects.active = skin
-    skin.modifiers.new("remesh", "REMESH").voxel_size = np.ptp(proxy["positions"], axis=0).max() / VOXELS
+    skin.modifiers.new("remesh", "REMESH").voxel_size = np.ptp(proxy["positions"], axis=0).max() / voxels
     bpy.ops.object.modifier_apply(modifier="remesh")
+    if voxels == THUMBNAIL_VOXELS:
+        return time.perf_counter() - start
     skin.modifiers.new("decimate", "DECIMATE").ratio = TRIANGLES / (2 * len(skin.data.polygons))
     bpy.ops.object.modifier_apply(modifier="decimate")
     for thing in (skin, rig):
@@ -39,6 +42,6 @@ def route(proxy):
     return time.perf_counter() - start
 
 
-folder = Path(sys.argv[-1])
-seconds = {path.stem: route(np.load(path)) for path in sorted(folder.glob("*.npz"))}
+folder, voxels = Path(sys.argv[-1]), THUMBNAIL_VOXELS if "thumbnail" in sys.argv else VOXELS
+seconds = {path.stem: route(np.load(path), voxels) for path in sorted(folder.glob("*.npz"))}
 (folder / "seconds.json").write_text(json.dumps({"version": bpy.app.version_string, "seconds": seconds}))

@@ -8,28 +8,38 @@ from pathlib import Path
 import numpy as np
 
 from beastwright.core import load_archetype
-from beastwright.rig import export_creature
+from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.figure import build_figure
 from tests.support.readers import run_blender
 
 ARCHETYPES = ("wolf", "dragon", "ape", "spider", "serpent", "raptor")
 
 
-def main():
-    ours = {}
+def in_blender(genomes, *grade):
+    """Its version, and its seconds for each of these genomes by name."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        export_creature(load_archetype("bull"), folder)  # imports, which Blender's time leaves out too
-        for name in ARCHETYPES:
-            start = time.perf_counter()
-            export_creature(load_archetype(name), folder)
-            ours[name] = time.perf_counter() - start
-            proxy = build_figure(load_archetype(name).genome, "proxy")
+        for name, genome in genomes.items():
+            proxy = build_figure(genome, "proxy")
             heads = proxy.skeleton.bind[:, :3, 3]
             bones = [heads[joint : joint + 2] for joints in proxy.skeleton.chains.values() for joint in joints[:-1]]
             np.savez(folder / name, positions=proxy.mesh.positions, faces=proxy.mesh.faces, bones=bones)
-        run_blender(Path(__file__).with_name("blender_route.py"), folder)
-        report = json.loads((folder / "seconds.json").read_text())
+        run_blender(Path(__file__).with_name("blender_route.py"), *grade, folder)
+        return json.loads((folder / "seconds.json").read_text())
+
+
+def timed(name, options):
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        export_creature(load_archetype(name), folder, options)
+        return time.perf_counter() - start
+
+
+def main():
+    timed("bull", None)  # imports, which Blender's time leaves out too
+    ours = {name: timed(name, ExportOptions(clips=[])) for name in ARCHETYPES}
+    print(f"with all of their clips: {sum(timed(name, None) for name in ARCHETYPES):.2f} s")
+    report = in_blender({name: load_archetype(name).genome for name in ARCHETYPES})
     theirs = report["seconds"]
     print(f"{'':8}  ours  Blender {report['version']}")
     rows = [(name, ours[name], theirs[name]) for name in ARCHETYPES]

@@ -125,6 +125,7 @@ def measure(width, height):
 def main():
     fills, rates, empty, peak, genomes = measured(measure, __doc__)
     from beastwright.viewer.prepare import prepare
+    from benchmarks.export import in_blender
 
     start = time.perf_counter()
     for genome in genomes:
@@ -135,6 +136,12 @@ def main():
     print(f"all 25:     median {statistics.median(lasts):.2f} s, worst {max(lasts):.2f} s")
     print(
         f"            {statistics.median(lasts) / serial:.2f} of the {serial:.2f} s that one process takes to skin 25"
+    )
+    theirs = sum(
+        in_blender({str(number): each for number, each in enumerate(genomes)}, "thumbnail")["seconds"].values()
+    )
+    print(
+        f"            {theirs / statistics.median(lasts):.1f} times as fast as the {theirs:.1f} s of Blender's remesh"
     )
     rate = statistics.median(rates)
     print(f"turning:    median {rate:.1f} frames a second, worst {min(rates):.1f}")

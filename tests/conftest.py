@@ -28,6 +28,9 @@ def qapp():
 def private_home(tmp_path, monkeypatch):
     monkeypatch.setenv("BEASTWRIGHT_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
+    yield
+    log = tmp_path / "home" / "errors.log"
+    assert not log.exists(), log.read_text()
 
 
 @pytest.fixture(autouse=True)

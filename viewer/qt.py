@@ -35,7 +35,8 @@ class Offscreen:
         created, got = self._context.create(), self._context.format()
         if not created or (got.majorVersion(), got.minorVersion()) < (3, 3):
             raise BeastwrightError(
-                "Beastwright needs OpenGL 3.3, which this machine lacks. Update its graphics driver."
+                "Beastwright needs OpenGL 3.3 to draw, which this machine lacks. Update its graphics driver. "
+                "Rolling, breeding and exporting on the command line work without it."
             )
 
     @contextmanager

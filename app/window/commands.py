@@ -1,5 +1,6 @@
 """Every command as one record. Menus, buttons, tooltips and the list of shortcuts are all built from these."""
 
+import sys
 from typing import TYPE_CHECKING
 
 from beastwright.app.design import Design
@@ -268,6 +269,8 @@ COMMANDS: tuple[Command["MainWindow"], ...] = (
 
     Command("shortcuts", "&Help", "Keys and Mouse", ("F1",), "List every shortcut",
             lambda w: show_help(COMMANDS, w, MOUSE)),
+    Command("desktop", "&Help", "Add to Applications Menu", (), "Start Beastwright from the desktop, on Linux",
+            lambda w: w.files.add_to_menu(), lambda w: sys.platform == "linux"),
 )
 # fmt: on
 

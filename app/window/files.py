@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
+from beastwright.app import desktop
 from beastwright.app.meshwork import MESH_SUFFIXES
 from beastwright.app.window import dialogs
 from beastwright.app.window.mesh.fit_dialog import FitDialog
@@ -79,6 +80,10 @@ class Files:
         suggestion = self._folder() / f"{self._studio.document.pool.path.stem} {date.today()}.pool"
         if path := dialogs.file_to_save(self._window, "Back Up Pool", suggestion, "Pools"):
             self._studio.back_up(path)
+
+    def add_to_menu(self) -> None:
+        if self._studio.attempt(desktop.add_to_menu):
+            self._studio.announced.emit("Beastwright is now in the applications menu, under Graphics.")
 
     def bind_mesh(self, creature_id: int) -> None:
         for path in self._choose_mesh("Bind Mesh"):

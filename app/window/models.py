@@ -1,6 +1,5 @@
 """Has workers build the models and loops that the views want, most urgent first, and remembers recent ones."""
 
-import logging
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar, overload
 from PySide6.QtCore import QObject, Qt, Signal
 
 from beastwright.app import memory
+from beastwright.app.errorlog import log_error
 from beastwright.app.workers import prepare_model, solve_loop, start_workers
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
@@ -137,10 +137,11 @@ class Models(QObject):
         if key is None:
             return
         if error := future.exception():
-            logging.getLogger(__name__).error("Could not build %s", key, exc_info=error)
             self.failed.add(key)
             if isinstance(error, BeastwrightError):
                 self.trouble.emit(str(error))
+            else:
+                log_error(error)
         else:
             self._built[key] = future.result()
             self._trim()

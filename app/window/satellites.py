@@ -41,6 +41,9 @@ class Satellites(QObject):
         self.tree.activateWindow()
 
     def show_insight(self) -> None:
+        self._once_loaded("history.insight", self._show_insight)
+
+    def _show_insight(self) -> None:
         from beastwright.app.window.history.insight import InsightWindow
 
         if self.insight is None:
@@ -50,8 +53,10 @@ class Satellites(QObject):
         self.insight.activateWindow()
 
     def show_crowd(self) -> None:
-        if not self._studio.attempt(need_extra, "crowd"):
-            return
+        if self._studio.attempt(need_extra, "crowd"):
+            self._once_loaded("crowd.window", self._show_crowd)
+
+    def _show_crowd(self) -> None:
         from beastwright.app.window.crowd.window import CrowdWindow
 
         if self.crowd is None:

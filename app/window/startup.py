@@ -11,6 +11,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from beastwright.app import memory, places
+from beastwright.app.errorlog import log_error
 from beastwright.app.window import dialogs
 from beastwright.app.window.files import recent_pools
 from beastwright.app.window.main_window import MainWindow
@@ -27,6 +28,7 @@ def create_application() -> QApplication:
     ask_for_opengl()
     application = QApplication(["beastwright"])
     application.setApplicationName("Beastwright")
+    application.setDesktopFileName("beastwright")
     apply_theme(application)
     gc.freeze()  # or each full collection stops the window for 50 ms to look through its libraries
     return application
@@ -37,9 +39,8 @@ def report_unexpected_errors() -> None:
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)
+        text = str(error) if isinstance(error, BeastwrightError) else f"{log_error(error)} Your work is safe."
         if not isinstance(QApplication.activeModalWidget(), QMessageBox):
-            expected = isinstance(error, BeastwrightError)
-            text = str(error) if expected else f"Something unexpected went wrong ({error!r}). Your pool is safe."
             box = message_box(QApplication.activeWindow(), text)
             box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             box.open()
@@ -52,7 +53,12 @@ def open_window(
 ) -> MainWindow | None:
     """On `pool`, the last pool or the default one. None if that fails and the artist chooses no other."""
     settings = QSettings(str(places.settings_file()), QSettings.Format.IniFormat)
-    studio = Studio(workers, worker_count, np.random.default_rng(seed))
+    try:
+        studio = Studio(workers, worker_count, np.random.default_rng(seed))
+    except BeastwrightError as error:  # whoever came from the desktop has no console to read it on
+        print(f"beastwright: {error}", file=sys.stderr)
+        message_box(None, str(error)).exec()
+        raise SystemExit(1) from error
     path = pool or next(iter(recent_pools(settings)), places.default_pool())
     choice: tuple[Path, bool] | None = (
         path,

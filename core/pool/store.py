@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from beastwright.core.errors import PoolError
+from beastwright.core.files import MAX_JSON_BYTES
 from beastwright.core.pool import database
 
 
@@ -41,7 +43,11 @@ class Store:
 
     def unpack(self, packed: bytes) -> Any:
         try:
-            return json.loads(zlib.decompress(packed))
+            if len(text := zlib.decompressobj().decompress(packed, MAX_JSON_BYTES + 1)) > MAX_JSON_BYTES:
+                raise PoolError(
+                    f"{self.path} holds a creature that is over the limit of 16 MB. Restore it from a copy."
+                )
+            return json.loads(text)
         except (zlib.error, ValueError, TypeError) as error:
             raise database.damaged(self.path) from error
 

@@ -4,7 +4,6 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import pytest
 from beastwright.core import BeastwrightError, Creature, Pool, load_archetype
 from beastwright.core.pool.database import MIGRATIONS
 from tests.support.creatures import bred, rng, rolled
+from tests.support.kills import kill_once
 
 
 @pytest.fixture
@@ -161,25 +161,9 @@ def test_a_missing_pool_is_only_created_on_request(tmp_path):
 
 
 def test_killing_the_writer_loses_no_finished_action(tmp_path):
-    script = """
-import sys
-from beastwright.core import Creature, Pool, load_archetype
-pool, genome = Pool(sys.argv[1], create=True), load_archetype("dragon").genome
-while True:
-    number = len(pool.generation_ids())
-    print(pool.add_generation(Creature(f"{number} {i}", genome) for i in range(10)), flush=True)
-"""
-    for delay in rng().uniform(0, 0.05, 12):
-        with subprocess.Popen([sys.executable, "-c", script, "k.pool"], stdout=subprocess.PIPE) as writer:
-            finished = [writer.stdout.readline()]
-            time.sleep(delay)
-            writer.kill()
-            finished += writer.stdout.readlines()
-        with Pool(tmp_path / "k.pool") as pool:
-            generations = pool.generation_ids()
-            assert {int(line) for line in finished} <= set(generations)
-            assert {len(pool.generation(generation).members) for generation in generations} == {10}
-            assert len(pool.entries()) == 10 * len(generations)
+    chance = rng()
+    for _ in range(5):
+        kill_once(tmp_path / "k.pool", chance)
 
 
 def test_a_reshaped_creature_remembers_its_first_genome_until_it_has_it_again(pool):

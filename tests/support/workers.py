@@ -2,14 +2,14 @@
 
 import pickle  # noqa: TID251 - as the workers themselves do; nothing is stored
 from collections import OrderedDict
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 
 from beastwright.app.workers import prepare_model, solve_loop, start_workers
 
 REMEMBERED = 150
 
 
-class SharedWorkers:
+class SharedWorkers(Executor):
     def __init__(self):
         self.real, self._results, self._futures = start_workers(2), OrderedDict(), []
 
