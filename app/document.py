@@ -131,18 +131,18 @@ class Document:
     def redo_label(self) -> str | None:
         return self._undone[-1].label if self._undone else None
 
-    def plan_roll(self) -> Brood:
+    def plan_roll(self, source: Generator | None = None) -> Brood:
         desk = self.desk
-        rng = self.rng.spawn(1)[0]
+        rng = (source or self.rng).spawn(1)[0]
         return Brood(
             generate(rng, desk.count, ranges=desk.ranges, wildness=desk.wildness, taken=self.pool.names()),
             desk.count,
             "rolled",
         )
 
-    def plan_breeding(self) -> Brood:
+    def plan_breeding(self, source: Generator | None = None) -> Brood:
         desk, ids = self.desk, tuple(parent.id for parent in self.parents)
-        litter = desk.litter(self.pool, ids, self.rng.spawn(1)[0], self.pool.names())
+        litter = desk.litter(self.pool, ids, (source or self.rng).spawn(1)[0], self.pool.names())
         creatures = chain(map(self.pool.creature, desk.staying(ids)), iter(litter))
         return Brood(creatures, desk.count, "bred", ids, litter.surprises)
 

@@ -5,12 +5,14 @@ import importlib
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import closing
 from itertools import islice
+from multiprocessing.context import BaseContext
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from beastwright.app import memory
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _PATIENCE = 0.05  # seconds
+_LIBRARIES = "beastwright.viewer.prepare"
 _MOST_WORKERS = 6  # each takes up to 130 MB
 
 
@@ -34,9 +37,19 @@ def usual_workers() -> int:
     return min(cores, _MOST_WORKERS)
 
 
+def warm_up() -> BaseContext:
+    """On Linux, one process loads the libraries in the background, and every worker is a copy of it."""
+    if sys.platform != "linux":
+        return multiprocessing.get_context("spawn")
+    from multiprocessing import forkserver
+
+    forkserver.set_forkserver_preload([_LIBRARIES])
+    forkserver.ensure_running()
+    return multiprocessing.get_context("forkserver")
+
+
 def start_workers(count: int) -> ProcessPoolExecutor:
-    """All of them start at once, so that they import their libraries while the caller does other things."""
-    workers = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), initializer=_settle_in)
+    workers = ProcessPoolExecutor(count, warm_up(), initializer=_settle_in, initargs=(dict(os.environ),))
     for _ in range(count):
         workers.submit(int)
     return workers
@@ -125,13 +138,15 @@ def find_idle_genes(root: Part, key: str) -> frozenset[str]:
     return idle_genes(root, key)
 
 
-def _settle_in() -> None:
+def _settle_in(environment: Mapping[str, str]) -> None:
+    os.environ.clear()
+    os.environ.update(environment)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     memory.keep_heap_small()
     if hasattr(os, "nice"):
         os.nice(5)  # the window comes first
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    importlib.import_module("beastwright.viewer.prepare")
+    importlib.import_module(_LIBRARIES)
     gc.freeze()
 
 

@@ -23,7 +23,9 @@ def exported(count, jobs):
         with psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as command:
             while command.poll() is None:
                 with suppress(psutil.NoSuchProcess):
-                    peak = max(peak, sum(each.memory_info().rss for each in (command, *command.children())))
+                    peak = max(
+                        peak, sum(each.memory_info().rss for each in (command, *command.children(recursive=True)))
+                    )
                 time.sleep(0.25)
         assert len(list(out.iterdir())) == count
         return time.perf_counter() - start, peak / 1e6

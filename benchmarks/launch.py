@@ -24,7 +24,9 @@ widget.resize(900, 600), widget.show(), application.exec()
 def until_coloured(arguments, home):
     """The window and its empty cells are grey."""
     start = time.perf_counter()
-    with subprocess.Popen([sys.executable, *arguments], env=os.environ | {"BEASTWRIGHT_HOME": home}) as program:
+    with subprocess.Popen(
+        [sys.executable, *arguments], env=os.environ | {"BEASTWRIGHT_HOME": home}, stderr=subprocess.DEVNULL
+    ) as program:
         while program.poll() is None:
             time.sleep(0.08)
             seen = time.perf_counter()

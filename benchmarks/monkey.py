@@ -17,7 +17,7 @@ from tests.support.screen import virtual_screen
 
 def megabytes():
     window = psutil.Process()
-    ours = [window, *(child for child in window.children() if child.name() != "Xvfb")]
+    ours = [window, *(child for child in window.children(recursive=True) if child.name() != "Xvfb")]
     return sum(getattr(size, "pss", size.rss) for size in (process.memory_full_info() for process in ours)) / 1e6
 
 

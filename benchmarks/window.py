@@ -14,7 +14,7 @@ from beastwright.app.workers import start_workers, usual_workers
 from beastwright.rig.formats.options import ExportOptions
 from benchmarks.screen import measured
 
-GENERATIONS = 15
+GENERATIONS, PAUSE = 16, 3  # every other one is bred this many seconds after the last pick, and the rest at once
 FRAMES = 80
 
 
@@ -70,7 +70,14 @@ def watch_memory(window_id, stop, peak):
     """Runs in a process of its own, so that it sees brief peaks and does not slow the window."""
     window = psutil.Process(window_id)
     while not stop.wait(0.1):
-        ours = [window, *(child for child in window.children() if child.name() != "Xvfb" and child.pid != os.getpid())]
+        ours = [
+            window,
+            *(
+                child
+                for child in window.children(recursive=True)
+                if child.name() != "Xvfb" and child.pid != os.getpid()
+            ),
+        ]
         with suppress(psutil.NoSuchProcess):
             sizes = [process.memory_full_info() for process in ours]
             peak.value = max(peak.value, sum(getattr(size, "pss", size.rss) for size in sizes))
@@ -88,9 +95,11 @@ def measure(width, height):
     for generation in range(GENERATIONS):
         if generation % 3 == 2:  # fresh blood, so that no one family sets the figure
             watch.fill(window.commands["roll"].trigger)
+        watch.rest(1)
         for cell in (2, 11, 19):
             showcase.grid.picked.emit(cell)
-        watch.rest(1)
+        if generation % 2:
+            watch.rest(PAUSE)
         fills.append(watch.fill(window.commands["breed"].trigger))
         if generation % 3 == 0:
             watch.rest(1)
@@ -131,7 +140,8 @@ def main():
     for genome in genomes:
         prepare(genome)
     serial = time.perf_counter() - start
-    firsts, lasts = zip(*fills, strict=True)
+    firsts, lasts = zip(*fills[::2], strict=True)
+    paused = [last for _, last in fills[1::2]]
     print(f"first cell: median {statistics.median(firsts):.3f} s, worst {max(firsts):.3f} s")
     print(f"all 25:     median {statistics.median(lasts):.2f} s, worst {max(lasts):.2f} s")
     print(
@@ -143,6 +153,8 @@ def main():
     print(
         f"            {theirs / statistics.median(lasts):.1f} times as fast as the {theirs:.1f} s of Blender's remesh"
     )
+    later = statistics.median(paused)
+    print(f"after {PAUSE} s:  median {later:.2f} s, worst {max(paused):.2f} s; {theirs / later:.1f} times Blender")
     rate = statistics.median(rates)
     print(f"turning:    median {rate:.1f} frames a second, worst {min(rates):.1f}")
     print(f"            {rate / empty:.2f} of the empty grid's {empty:.0f}")

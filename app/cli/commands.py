@@ -41,7 +41,6 @@ NO_DISPLAY_FOLDER = Path("beastwright-out")
 
 def window(options: Namespace) -> None:
     if display.has_display():
-        display.check_libraries()
         from beastwright.app.window.launch import launch
 
         launch(options.pool)

@@ -15,7 +15,6 @@ def stage(options: Namespace) -> None:
     if out is None and (options.width or options.at):
         raise BeastwrightError("--width and --at are for a picture. Add --out FILE.png.")
     if out is None and display.has_display():
-        display.check_libraries()
         from beastwright.app.window.launch import launch
 
         launch(None, path)

@@ -23,7 +23,7 @@ class Feed(QObject):
         """The creature in each cell."""
         self._cards: dict[int, Card] = {}
         self._clip: str | None = None
-        self._playing = False
+        self._playing = self._in_view = False
         self._resting = QTimer(self, singleShot=True, interval=_FILL_INTERVAL_MS)
         self._resting.timeout.connect(self._catch_up)
         studio.models.ready.connect(self._model_arrived)
@@ -32,7 +32,7 @@ class Feed(QObject):
         document, models = self._studio.document, self._studio.models
         numbers = {pick.id: number for number, pick in enumerate(document.picks, 1)}
         self._cards = {each.id: Card(each.name, numbers.get(each.id, 0), document.note_on(each.id)) for each in entries}
-        self._clip, self._playing = clip, in_view and not paused
+        self._clip, self._playing, self._in_view = clip, in_view and not paused, in_view
         models.want(Urgency.GRID, [*map(self._studio.key, self._cards)] if building else [])
         models.want(Urgency.MOTION, [LoopKey(creature, clip) for creature in self._cards] if clip and in_view else [])
 
@@ -70,3 +70,5 @@ class Feed(QObject):
         self.shown = list(self._cards)
         self._grid.show_cells(cells, len(self._studio.document.members))
         self.filled.emit()
+        if self._in_view and not self._filling() and not self._studio.jobs:
+            self._studio.foresight.look_soon()

@@ -1,21 +1,23 @@
-"""Starts the workers, then the window."""
+"""Starts the workers and the window."""
 
 import signal
 from pathlib import Path
 
-from beastwright.app.workers import start_workers, usual_workers
+from beastwright.app import display
+from beastwright.app.workers import start_workers, usual_workers, warm_up
 
 
 def launch(pool: Path | None, stage: Path | None = None) -> None:
-    with start_workers(usual_workers()) as workers:
-        # Qt is imported only now, so that it and the workers load their libraries side by side.
-        from beastwright.app.window import startup
+    warm_up()
+    display.check_libraries()
+    # Qt is imported only now, so that it and the workers load their libraries side by side.
+    from beastwright.app.window import startup
 
-        application = startup.create_application()
-        startup.report_unexpected_errors()
+    application = startup.create_application()
+    startup.report_unexpected_errors()
+    with start_workers(usual_workers()) as workers:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # everything is already saved
-        window = startup.open_window(pool, workers, usual_workers())
-        if window:
+        if window := startup.open_window(pool, workers, usual_workers()):
             if stage:
                 window.show_stage(stage)
             application.exec()

@@ -45,7 +45,7 @@ class Models(QObject):
     ready = Signal(object)
     """A key whose model has arrived, or has failed."""
     trouble = Signal(str)
-    _finished = Signal(object)
+    _finished, _freed = Signal(object), Signal(object)
 
     def __init__(self, workers: ProcessPoolExecutor, count: int, creature_of: Callable[[int, bool], Creature]) -> None:
         """`creature_of` takes an id, and whether the bound mesh is wanted."""
@@ -55,8 +55,10 @@ class Models(QObject):
         self._built: OrderedDict[Key | LoopKey, Model | Loop] = OrderedDict()
         self._wanted: dict[Urgency, Sequence[Key | LoopKey]] = dict.fromkeys(Urgency, ())
         self._building: dict[Future[Any], Key | LoopKey] = {}
-        self._early: tuple[object, Future[Model]] | None = None
+        self._expected: list[tuple[Genome, Geometry]] = []
+        self._early: list[tuple[tuple[Genome, Geometry], Future[Model]]] = []
         self._finished.connect(self._collect, Qt.ConnectionType.QueuedConnection)
+        self._freed.connect(self._start_more, Qt.ConnectionType.QueuedConnection)
 
     @overload
     def get(self, key: Key) -> Model | None: ...
@@ -72,9 +74,12 @@ class Models(QObject):
         self._wanted[urgency] = keys
         self._start_more()
 
-    def anticipate(self, genome: Genome, geometry: Geometry) -> None:
-        """Start on a draft while its creature is still being saved, and so has no id to be asked for by."""
-        self._early = (genome, geometry, True, False), self.submit(prepare_model, genome, geometry, True)
+    def anticipate(self, genomes: Sequence[Genome], geometry: Geometry) -> None:
+        """With any time to spare, build drafts of creatures that are not in the pool yet."""
+        wanted = [(genome, geometry) for genome in genomes]
+        self._early = [(what, future) for what, future in self._early if what in wanted]
+        self._expected = [what for what in wanted if all(what != other for other, _ in self._early)]
+        self._start_more()
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
         try:
@@ -90,7 +95,7 @@ class Models(QObject):
         """For a change of pool, whose ids mean other creatures."""
         for collection in (self._built, self._building, self.failed):
             collection.clear()
-        self._wanted = dict.fromkeys(Urgency, ())
+        self._wanted, self._expected, self._early = dict.fromkeys(Urgency, ()), [], []
 
     def outdate(self, creature: int) -> None:
         """Its genome has changed."""
@@ -112,6 +117,10 @@ class Models(QObject):
                     break
                 if key not in self._built and key not in self.failed and key not in self._building.values():
                     self._start(key)
+        while self._expected and len(self._building) + sum(not f.done() for _, f in self._early) <= self.count:
+            what = self._expected.pop(0)
+            self._early.append((what, future := self.submit(prepare_model, *what, True)))
+            future.add_done_callback(self._freed.emit)
 
     def _start(self, key: Key | LoopKey) -> None:
         try:
@@ -125,9 +134,11 @@ class Models(QObject):
         genome = creature.genome
         if isinstance(key, LoopKey):
             future = self.submit(solve_loop, genome, key.clip)
-        elif self._early and self._early[0] == (genome, *key[1:]):
-            future, self._early = self._early[1], None
+        elif early := [each for each in self._early if (*each[0], True, False) == (genome, *key[1:])]:
+            self._early.remove(early[0])
+            future = early[0][1]
         else:
+            self._expected = [what for what in self._expected if what[0] != genome]
             future = self.submit(prepare_model, genome, *key[1:], creature.bound)
         self._building[future] = key
         future.add_done_callback(self._finished.emit)

@@ -22,19 +22,16 @@ from beastwright.app.window.physics.director import Director
 from beastwright.app.window.physics.room import PhysicsRoom
 from beastwright.app.window.pose.poser import Poser
 from beastwright.app.window.pose.room import PoseRoom
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.studio import PAGE, Studio
 from beastwright.core.animation import Pose
 from beastwright.core.pool.pool import Entry
 from beastwright.rig.formats.options import Geometry
 from beastwright.rig.motion.mover import WALK
 from beastwright.rig.poses import to_pose
-from beastwright.viewer.grid import SIDE, Grid
+from beastwright.viewer.grid import Grid
 from beastwright.viewer.model import Model
 from beastwright.viewer.viewport import Viewport
 from beastwright.viewer.workbench import Workbench
-
-PAGE = SIDE * SIDE
-
 
 Mode = Literal["view", "design", "pose", "bind", "physics"]
 

@@ -71,6 +71,7 @@ def open_window(
             print(f"beastwright: {error}", file=sys.stderr)
             choice = _another_pool(str(error))
         else:
+            studio.get_ready()
             window = MainWindow(studio, settings)
             window.show()
             window.files.opened()

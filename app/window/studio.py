@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
-from itertools import chain
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +14,7 @@ from PySide6.QtCore import QLockFile, QObject, Signal
 
 from beastwright.app import batches
 from beastwright.app.document import Brood, Document
+from beastwright.app.window.foresight import Foresight
 from beastwright.app.window.jobs import Job
 from beastwright.app.window.models import Key, Models
 from beastwright.app.window.preview import Preview
@@ -20,6 +23,7 @@ from beastwright.app.workers import alone, awaited
 from beastwright.core.animation import Pose
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, FileError, PoolError
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.pool import copying
 from beastwright.core.pool.database import writable
 from beastwright.core.pool.pool import Pool
@@ -28,6 +32,7 @@ from beastwright.rig.formats.sources import read_creature
 from beastwright.viewer.picture_options import ConceptOptions, PictureOptions
 
 T = TypeVar("T")
+PAGE = 25
 _MOST_PROBLEMS_SHOWN = 5
 _LARGE_BYTES = 8 * 2**20
 
@@ -50,6 +55,8 @@ class Studio(QObject):
         """Sliders redraw only along with the viewport: a software driver redraws the whole window for any change."""
         self.preview = Preview(self.models, worker_count)
         self.preview.failed.connect(self.announced)
+        self.foresight = Foresight(self, lambda: self.document)
+        self.foresight.foreseen.connect(self._anticipate)
         self.geometry: Geometry = "mesh"
         self.jobs: list[Job] = []
         self.rng = rng
@@ -80,6 +87,18 @@ class Studio(QObject):
     @property
     def open(self) -> bool:
         return self._lock is not None
+
+    def get_ready(self) -> None:
+        """Has the workers start on the first few creatures while the window is still being built."""
+        document, count = self.document, 2 * self.models.count
+        with suppress(BeastwrightError):  # it is reported once there is a window
+            if document.generations:
+                creatures = (document.pool.creature(entry.id) for entry in document.members)
+                self._anticipate([creature.genome for creature in islice(creatures, count)])
+            else:
+                self._anticipate(
+                    [each.genome for each in islice(document.plan_roll(deepcopy(self.rng)).creatures, count)]
+                )
 
     def begin(self) -> None:
         """With a pool newly on show: fill it if it is empty, and warn if it cannot be saved to."""
@@ -253,17 +272,19 @@ class Studio(QObject):
         if self._brooding in self.jobs:
             return
         try:
-            brood = plan()
-            first = next(brood.creatures)
+            brood = self.foresight.instead_of(plan())
         except BeastwrightError as error:
             self.failed.emit(str(error))
             return
 
         def then(creatures: list[Creature]) -> None:
+            self._anticipate([creature.genome for creature in creatures])  # saving them takes a moment
             self.attempt(self.document.add, creatures, brood.origin, brood.parents, brood.surprises)
 
-        self.models.anticipate(first.genome, self.grown_geometry)
-        self._brooding = self.run(doing, chain([first], brood.creatures), brood.count, then)
+        self._brooding = self.run(doing, brood.creatures, brood.count, then)
+
+    def _anticipate(self, genomes: list[Genome]) -> None:
+        self.models.anticipate(genomes[:PAGE], self.grown_geometry)
 
     def run(self, doing: str, steps: Iterator[Any], total: int, then: Callable[[list[Any]], None]) -> Job:
         job = Job(doing, steps, total, then)
@@ -303,6 +324,7 @@ class Studio(QObject):
             job.deleteLater()
         self.jobs.clear()
         self.jobs_changed.emit()
+        self.foresight.stop()
         self.preview.stop()
         self.models.forget()
         self.thumbnails.forget()

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import (
     QScrollArea,
     QTabWidget,
@@ -73,8 +74,9 @@ class RangesPanel(QWidget):
     def use_file(self, path: Path) -> None:
         self._studio.attempt(lambda: self._studio.document.adjust("Change Ranges", ranges=load_ranges(path)))
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._fill_tab()
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Behind another panel's tab it is shown, but not painted."""
+        QTimer.singleShot(0, self, self._fill_tab)
 
     def _fill_tab(self) -> None:
         area, tab = self.tabs.currentWidget(), _TABS[self.tabs.currentIndex()]
