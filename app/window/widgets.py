@@ -186,7 +186,9 @@ class NumberField(QDoubleSpinBox):
 
     def valueFromText(self, text: str) -> float:
         number = self._number_in(text)
-        return self.value() if number is None else min(max(number, self.minimum()), self.maximum())
+        return (
+            self.value() if number is None else min(max(round(number, self.decimals()), self.minimum()), self.maximum())
+        )
 
     def _number_in(self, text: str) -> float | None:
         digits = text.removesuffix(self.suffix()).strip().replace(",", ".")

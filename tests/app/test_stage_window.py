@@ -85,9 +85,11 @@ def test_a_stage_is_laid_out_by_hand_undone_saved_exported_and_resumed(artist, t
     hand.press("4")
     hand.set("herd.count", "2")
     hand.set("herd.size", "9")
+    hand.panel.chips["herd.action", "idle"].click()
     hand.click((0, 25))
     hand.drag((0, 25), (10, 25))
     [herd] = hand.stage.herds
+    assert herd.action == "idle"
     assert (herd.creature.name, round(herd.x), len(hand.view.scene.actors)) == (artist.document.members[0].name, 10, 2)
     views = [pixels(hand.view)]
     for key in "DO":

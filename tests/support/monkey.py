@@ -37,7 +37,8 @@ MODIFIERS = [
     Qt.KeyboardModifier.ControlModifier,
 ]
 SURFACES = QOpenGLWidget, QAbstractItemView, QGraphicsView, TreeCanvas, Ruler, Slider, QTabBar
-MODES = "view", "design", "pose", "bind", "physics", "stage", "tree", "insight", "crowd", "grid", "blend"
+SATELLITES = "stage", "tree", "insight", "crowd"
+MODES = "view", "design", "pose", "bind", "physics", *SATELLITES, "grid", "blend"
 NEVER = {"quit", "desktop"}
 WORDS = "", "0", "3", "-7", "12.5", "winged", "#a", "<b>竜'"
 ACTIONS_IN_A_VIEW = 25
@@ -87,7 +88,11 @@ class Monkey(QObject):
         self._longest = max(self._longest, self._ticked - before)
 
     def _satellites(self):
-        return [w for w in QApplication.topLevelWidgets() if w.isVisible() and w.parent() is self.window]
+        return [
+            w
+            for w in QApplication.topLevelWidgets()
+            if w.isVisible() and type(w).__name__.endswith("Window") and w.parent()
+        ]
 
     def _cancel_jobs(self):
         while self.window.studio.jobs:
@@ -95,7 +100,7 @@ class Monkey(QObject):
             self.rest(0.05)
 
     def _enter(self, mode):
-        self._doing = f"enter {mode}"
+        self._doing, self._mode = f"enter {mode}", mode
         self._cancel_jobs()
         for other in self._satellites():
             other.close()
@@ -105,6 +110,8 @@ class Monkey(QObject):
         self.window.commands[mode if cells else "roll"].trigger()
 
     def _act(self):
+        for other in self._satellites() if self._mode not in SATELLITES and self.rng.random() < 0.4 else ():
+            other.close()
         satellites = self._satellites()
         top = satellites[-1] if satellites else self.window
         self.visited[self.window.showcase.mode if top is self.window else type(top).__name__] += 1

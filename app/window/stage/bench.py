@@ -22,17 +22,17 @@ class Bench(QObject):
         self.crew = Crew(self, studio.models)
         self.erasing = self.dragging = False
 
-    def drag(self, action: Callable[..., object], *arguments: Any, **options: Any) -> None:
+    def drag(self, action: Callable[..., object], /, *arguments: Any, **options: Any) -> None:
         """Call a method of `Staging`, as part of a step that `do` will finish."""
         self.dragging = True
         self._attempt(action, *arguments, **options)
 
-    def do(self, action: Callable[..., object] = Staging.settle, *arguments: Any, **options: Any) -> None:
+    def do(self, action: Callable[..., object] = Staging.settle, /, *arguments: Any, **options: Any) -> None:
         self.dragging = False
         self._attempt(action, *arguments, **options)
         self.staging.settle()
 
-    def _attempt(self, action: Callable[..., object], *arguments: Any, **options: Any) -> None:
+    def _attempt(self, action: Callable[..., object], /, *arguments: Any, **options: Any) -> None:
         try:
             action(self.staging, *arguments, **options)
         except BeastwrightError as error:

@@ -157,10 +157,15 @@ class StagePanel(QWidget):
 
     def _chips(self, key: str, titles: Mapping[Any, str]) -> QWidget:
         name, field = key.split(".")
+
+        def choose(value: object, *_: object) -> None:
+            if key == "brush.kind":
+                self._bench.do(Staging.dip, value)
+            else:
+                self._bench.do(Staging.adjust, field.title(), name, **{field: value})
+
         for value, title in titles.items():
-            choose = partial(self._bench.do, Staging.adjust, field.title(), name, **{field: value})
-            choose = partial(self._bench.do, Staging.dip, value) if key == "brush.kind" else choose
-            self.chips[key, value] = push_button(title, "", lambda _=None, choose=choose: choose())  # type: ignore[misc]
+            self.chips[key, value] = push_button(title, "", partial(choose, value))
             self.chips[key, value].setObjectName("chip")
         return spread(*(self.chips[key, value] for value in titles))
 
