@@ -4,6 +4,7 @@ import json
 import os
 import re
 import runpy
+import shlex
 import subprocess
 import sys
 import sysconfig
@@ -14,8 +15,13 @@ import pytest
 
 from beastwright import core, rig
 from beastwright.app.cli import main
+from beastwright.app.cli.parser import parse
+from beastwright.core.stage.stage import Stage, Terrain
+from beastwright.core.stage.storage import save_stage
 from beastwright.rig import physics
+from beastwright.rig.figure import build_figure
 from tests.support.readers import broken_rules
+from tests.support.sculpts import write_obj
 
 ROOT = Path(__file__).parents[1]
 
@@ -46,6 +52,35 @@ def test_the_readme_commands_make_rigs():
     for line in blocks("README.md", "sh")[1].splitlines():
         assert main(line.split()[1:]) == 0
     assert len(list(Path("rigs").glob("*.glb"))) == 4
+
+
+def commands_of(page):
+    lines = (line for block in blocks(page, "sh") for line in block.replace(" && ", "\n").splitlines())
+    return [shlex.split(line)[1:] for line in lines if line.startswith("beastwright ")]
+
+
+@pytest.mark.parametrize("page", ["tutorial", "physics", "stage", "meshes"])
+def test_the_manuals_commands_run(page, monkeypatch):
+    monkeypatch.setattr("beastwright.app.stagework.PICTURE_WIDTH", 160)
+    monkeypatch.setattr("beastwright.app.stagework.CLIP_WIDTH", 160)
+    monkeypatch.setattr("beastwright.app.stagework._CLIP_RATE", 2)
+    core.save_creature(wolf := core.load_archetype("wolf"), "Gorax.creature")
+    save_stage(Stage(Terrain(climate="snow"), seconds=3), Path("valley.stage"))
+    mesh = build_figure(wolf.genome, draft=True).mesh
+    write_obj(Path("sculpt.obj"), mesh.positions, mesh.faces)
+    for words in [words for words in commands_of(f"docs/{page}.md") if "fox.glb" not in words]:
+        assert main(words) == 0 and Path(words[words.index("--out") + 1]).exists()
+
+
+def test_every_command_in_the_manual_parses_and_every_link_leads_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        assert all(parse(words).run for words in commands_of(page))
+        for link in re.findall(r"]\((?!http)(.*?)\)", page.read_text("utf-8")):
+            target, _, anchor = link.partition("#")
+            linked = page.parent / target if target else page
+            assert linked.exists(), f"{page.name} links to {target}"
+            headings = re.findall("^#+ (.*)", linked.read_text("utf-8").lower(), re.MULTILINE) if anchor else []
+            assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
 
 
 @pytest.mark.usefixtures("no_display")

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from PySide6.QtCore import QByteArray, QObject, QSettings, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
+from beastwright.app.window.widgets import style_as_panel
+
 _FIRST_SIZE = QSize(1560, 940)
 _PANEL_WIDTH = 340
 _SHOWN_MS = 300
@@ -49,8 +51,7 @@ class Layout(QObject):
     def _docked(self, title: str, panel: QWidget) -> QDockWidget:
         dock = QDockWidget(title, self._window)
         dock.setObjectName(title)
-        panel.setObjectName("panel")
-        panel.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        style_as_panel(panel)
         dock.setWidget(panel)
         for signal in (dock.dockLocationChanged, dock.topLevelChanged, dock.visibilityChanged):
             signal.connect(self._moved, Qt.ConnectionType.QueuedConnection)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDoubleSpinBox,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLineEdit,
@@ -55,6 +56,24 @@ def stack(parent: QWidget, *items: QWidget, spacing: int, growing: QWidget | Non
     for item in items:
         layout.addWidget(item, item is growing)
     return layout
+
+
+def style_as_panel(widget: QWidget) -> None:
+    widget.setObjectName("panel")
+    widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+
+
+def lay_out_room(room: QWidget, panel: QWidget, view: QWidget, line: QWidget) -> None:
+    """A panel on the left, and a view with a line of controls under it."""
+    bar, layout = QWidget(), QGridLayout(room)
+    style_as_panel(bar)
+    stack(bar, line, spacing=0).setContentsMargins(8, 7, 8, 7)
+    layout.setSpacing(5)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.addWidget(panel, 0, 0, 2, 1)
+    layout.addWidget(view, 0, 1)
+    layout.addWidget(bar, 1, 1)
+    layout.setRowStretch(0, 1)
 
 
 def push_button(text: str, tip: str, pressed: Callable[[], object]) -> QPushButton:

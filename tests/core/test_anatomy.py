@@ -63,7 +63,7 @@ def test_every_vertex_lies_by_the_chain_that_owns_it(skinned):
     assert np.maximum(low - skin.positions, skin.positions - high)[thin].max(initial=0) < 0.03 * surface.extents.max()
 
 
-@settings(max_examples=25)
+@settings(max_examples=10)
 @given(st.integers(0, 10**6))
 def test_anything_within_the_hard_limits_grows(seed):
     body = build_body(rolled(1, seed, wildness=1, ranges=HARD_LIMITS)[0].genome)

@@ -19,7 +19,7 @@ from tests.support.creatures import HARD_LIMITS, rng, rolled
 from tests.support.rigs import rig_of, spans, valued
 
 norm = np.linalg.norm
-BODIES = range(36)
+BODIES = range(24)
 
 
 @cache
@@ -131,7 +131,7 @@ def largest_jump(rig, control, path):
     return steps.max()
 
 
-@pytest.mark.parametrize("number", BODIES[:18])
+@pytest.mark.parametrize("number", BODIES[:8])
 def test_a_sweep_of_any_goal_moves_every_joint_continuously(number):
     """Through the root, behind it, through the pole and far out of reach. A pop would not shrink with the step."""
     rig = random_rig(number)

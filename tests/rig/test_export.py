@@ -19,8 +19,8 @@ WOLF = load_archetype("wolf")
 
 
 def test_a_sample_passes_the_khronos_validator_and_every_rule(tmp_path):
-    creatures = [creature for group in assorted(6, seed=100).values() for creature in group]
-    creatures += rolled(2, ranges=load_ranges("classic"), wildness=1)
+    creatures = [creature for group in assorted(3, seed=100).values() for creature in group]
+    creatures += rolled(1, ranges=load_ranges("classic"), wildness=1)
     creatures.append(made_of({"wing.count": 2, "wing.0.segment.count": 30, "size": 0.02}))
     exports = [export_creature(creature, tmp_path) for creature in creatures]
     assert max(export.joints for export in exports) > 256

@@ -10,7 +10,18 @@ from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
 from beastwright.app.window.mesh.binder import Binder
 from beastwright.app.window.mesh.hints import HintChoices
 from beastwright.app.window.sliders import SliderRow, row_title
-from beastwright.app.window.widgets import Choices, Line, button, check_box, label, push_button, row, spread, stack
+from beastwright.app.window.widgets import (
+    Choices,
+    Line,
+    button,
+    check_box,
+    label,
+    push_button,
+    row,
+    spread,
+    stack,
+    style_as_panel,
+)
 from beastwright.rig.binding.tools import Tool
 from beastwright.rig.motion.mover import clip_title
 
@@ -31,8 +42,7 @@ class BindPanel(QWidget):
     def __init__(self, binder: Binder, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._binder = binder
-        self.setObjectName("panel")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 44))
         self._name, self._invitation = Line("title"), label(_INVITATION, "quiet")
         self.notes = label(name="quiet")

@@ -4,13 +4,12 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.motion.performer import Performer
 from beastwright.app.window.sliders import Slider
-from beastwright.app.window.widgets import Choices, Line, button, check_box, label, row, stack
+from beastwright.app.window.widgets import Choices, Line, button, check_box, label, row, stack, style_as_panel
 from beastwright.rig.motion.mover import FROUDE_RANGE, clip_title
 from beastwright.rig.takes import LOOP
 
@@ -22,8 +21,7 @@ class MotionBar(QWidget):
     def __init__(self, performer: Performer, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._performer = performer
-        self.setObjectName("panel")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        style_as_panel(self)
         self.clips, self.gaits = Choices("Clip"), Choices("Gait")
         self.clips.setToolTip("Its generated clips, and then those that you have keyed.")
         self.gaits.setToolTip("The speed chooses a gait, unless you choose one.")

@@ -1,6 +1,5 @@
 """The bar under the viewport that morphs one creature into another."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 from beastwright.app.design import Blend
@@ -8,7 +7,7 @@ from beastwright.app.window.models import Key
 from beastwright.app.window.sliders import SliderRow
 from beastwright.app.window.studio import Studio
 from beastwright.app.window.thumbnails import SIZE
-from beastwright.app.window.widgets import plain_tip, push_button
+from beastwright.app.window.widgets import plain_tip, push_button, style_as_panel
 
 
 class BlendBar(QWidget):
@@ -16,8 +15,7 @@ class BlendBar(QWidget):
         super().__init__()
         self._studio = studio
         self.blend: Blend | None = None
-        self.setObjectName("panel")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        style_as_panel(self)
         self.row = SliderRow("Blend", "How far it is from the first creature to the second.", (0, 100), 1, suffix=" %")
         self.row.title.hide()
         self.row.paced = studio.paced

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QScrollArea, QWidget
 from beastwright.app.design import Design
 from beastwright.app.window.designer import Designer
 from beastwright.app.window.panels.part import PartPage, bound_control, layout_of
-from beastwright.app.window.widgets import Choices, button, menu_button, row, spread, stack
+from beastwright.app.window.widgets import Choices, button, menu_button, row, spread, stack, style_as_panel
 from beastwright.core.genetics.editing import Site, nearest_site
 from beastwright.core.genetics.gene import Gene, Kind
 from beastwright.core.genetics.genome import Part
@@ -21,8 +21,7 @@ class DesignPanel(QWidget):
     def __init__(self, designer: Designer, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._designer = designer
-        self.setObjectName("panel")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 44))
         self.page: PartPage | None = None
         self._layout_shown: Hashable = None

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QScrollArea, QWidget
 from beastwright.app.window import dialogs
 from beastwright.app.window.physics.director import Director
 from beastwright.app.window.sliders import SliderRow, row_title
-from beastwright.app.window.widgets import Choices, check_box, label, row, stack
+from beastwright.app.window.widgets import Choices, check_box, label, row, stack, style_as_panel
 from beastwright.rig.motion.mover import WALK, clip_title
 from beastwright.rig.physics.options import BEHAVIOURS, CONTROLLERS, LIMITS, PARTS, SCENERY, USUAL_BLENDS
 from beastwright.viewer.camera import Camera
@@ -40,8 +40,7 @@ class PhysicsPanel(QWidget):
     def __init__(self, director: Director) -> None:
         super().__init__()
         self._director = director
-        self.setObjectName("panel")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 38))
         self.behaviours, self._about, self.problem = Choices("Behaviour"), label(name="quiet"), label(name="problem")
         for name in BEHAVIOURS:

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.physics.director import Director
 from beastwright.app.window.physics.panel import PhysicsPanel
 from beastwright.app.window.studio import Studio
-from beastwright.app.window.widgets import Line, NumberField, button, check_box, label, row, stack
+from beastwright.app.window.widgets import Line, NumberField, button, check_box, label, lay_out_room, row
 from beastwright.core.animation import FRAME_RATE
 from beastwright.rig.physics.options import LIMITS
 from beastwright.viewer.physics_view import PhysicsView
@@ -29,18 +28,8 @@ class PhysicsRoom(QWidget):
         self.loop = check_box("Loop", "Bake one seamless cycle of the clip.")
         self._length = row(label("Length", "quiet"), self.seconds, spacing=6)
         transport = button(actions["pause"], icon_only=True), button(actions["restart"])
-        bar = QWidget()
-        bar.setObjectName("panel")
         line = row(*transport, self.state, self.loop, self._length, button(actions["bake"], "primary"), spacing=8)
-        stack(bar, line, spacing=0).setContentsMargins(8, 7, 8, 7)
-        bar.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        layout = QGridLayout(self)
-        layout.setSpacing(5)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.panel, 0, 0, 2, 1)
-        layout.addWidget(self.view, 0, 1)
-        layout.addWidget(bar, 1, 1)
-        layout.setRowStretch(0, 1)
+        lay_out_room(self, self.panel, self.view, line)
         self.seconds.edited.connect(lambda seconds: director.set_take(seconds=seconds))
         self.loop.clicked.connect(lambda loop: director.set_take(loop=loop))
         director.changed.connect(self._refresh)

@@ -13,15 +13,14 @@ from beastwright.app.window import dialogs
 from beastwright.app.window.pose.blocks import SheetView
 from beastwright.app.window.pose.display import Display
 from beastwright.app.window.pose.poser import Poser
-from beastwright.app.window.widgets import button, literal, menu_button, spread, stack
+from beastwright.app.window.widgets import button, literal, menu_button, spread, stack, style_as_panel
 
 
 class PosePanel(QWidget):
     def __init__(self, poser: Poser, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._poser, self._actions = poser, actions
-        self.setObjectName("panel")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 44))
         self.tabs = QTabBar(expanding=True, usesScrollButtons=False)
         self.tabs.setObjectName("inner")

@@ -12,7 +12,16 @@ from beastwright.app.window import dialogs
 from beastwright.app.window.pose.poser import Poser
 from beastwright.app.window.pose.ruler import Ruler
 from beastwright.app.window.theme import icon
-from beastwright.app.window.widgets import Choices, NumberField, button, check_box, menu_button, row, stack
+from beastwright.app.window.widgets import (
+    Choices,
+    NumberField,
+    button,
+    check_box,
+    menu_button,
+    row,
+    stack,
+    style_as_panel,
+)
 from beastwright.core.animation import FRAME_RATE, MAX_FRAMES
 from beastwright.rig.motion.mover import Mover, clip_title
 
@@ -21,8 +30,7 @@ class Timeline(QWidget):
     def __init__(self, poser: Poser, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._poser, self._actions = poser, actions
-        self.setObjectName("panel")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        style_as_panel(self)
         self.clips, self.ruler = Choices("Clip"), Ruler()
         self.clips.setMinimumWidth(self.fontMetrics().horizontalAdvance("Walk") + 32)
         self.clips.setToolTip("With a clip open, every change is a key at the playhead.")

@@ -13,7 +13,18 @@ from beastwright.app.staging import Staging
 from beastwright.app.window.panels.pool import PoolPanel
 from beastwright.app.window.sliders import SliderRow, row_title
 from beastwright.app.window.stage.bench import Bench
-from beastwright.app.window.widgets import Line, NumberField, button, label, push_button, restyle, row, spread, stack
+from beastwright.app.window.widgets import (
+    Line,
+    NumberField,
+    button,
+    label,
+    push_button,
+    restyle,
+    row,
+    spread,
+    stack,
+    style_as_panel,
+)
 from beastwright.core.stage.stage import ACTIONS, CLIMATES, ERAS, KINDS, LIMITS
 
 TABS = ("Land", "Roads", "Paint", "Herds")
@@ -58,8 +69,7 @@ class StagePanel(QWidget):
     def __init__(self, bench: Bench, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._bench, self._staging = bench, bench.staging
-        self.setObjectName("panel")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 41))
         self.tabs = QTabBar(expanding=True, drawBase=False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)

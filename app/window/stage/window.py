@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QGridLayout, QMainWindow, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from beastwright.app.staging import Staging
 from beastwright.app.window.actions import build_actions, build_menus, finish_typing, update_actions
@@ -19,7 +19,7 @@ from beastwright.app.window.stage.tools import HerdTool, PaintTool, RoadTool
 from beastwright.app.window.status import StatusLine
 from beastwright.app.window.studio import Studio
 from beastwright.app.window.theme import icon
-from beastwright.app.window.widgets import NumberField, button, row, stack
+from beastwright.app.window.widgets import NumberField, button, lay_out_room, row
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.stage.brush import scattered
 from beastwright.core.stage.stage import LIMITS, place_of
@@ -124,22 +124,13 @@ class StageWindow(QMainWindow):
         self.length.setAccessibleName("Length")
         self.length.setToolTip("How long the clip lasts.")
         self.time.setAccessibleName("Time")
-        bar, centre, commands = QWidget(), QWidget(), self.commands
-        bar.setObjectName("panel")
-        bar.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        centre, commands = QWidget(), self.commands
         views, outputs = (
             row(*(button(commands[key]) for key in keys), spacing=2)
             for keys in (("frame", "back", "dummies", "roads_only"), ("png", "webp", "glb"))
         )
         line = row(button(commands["play"], icon_only=True), self.time, self.length, views, outputs, spacing=10)
-        stack(bar, line, spacing=0).setContentsMargins(8, 7, 8, 7)
-        layout = QGridLayout(centre)
-        layout.setSpacing(5)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.panel, 0, 0, 2, 1)
-        layout.addWidget(self.view, 0, 1)
-        layout.addWidget(bar, 1, 1)
-        layout.setRowStretch(0, 1)
+        lay_out_room(centre, self.panel, self.view, line)
         self.setCentralWidget(centre)
         self.setStatusBar(self.hints)
         self.setAcceptDrops(True)

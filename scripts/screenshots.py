@@ -1,0 +1,77 @@
+"""Takes the manual's pictures of the window, by following the tutorial. It needs a display of 1440x860 or more."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from PIL import ImageQt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
+
+from beastwright.app.window.main_window import MainWindow
+from beastwright.app.window.startup import create_application, open_window
+from beastwright.app.workers import start_workers, usual_workers
+from beastwright.core.stage.storage import EXAMPLE
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+SIZE, SEED, PICKS, FAVOURITE = (1440, 810), 1, (2, 11, 19), 6
+SETTLING_MS = 9000
+
+
+def wait_for(done: Callable[[], object]) -> None:
+    while not done():
+        QTest.qWait(100)
+
+
+def take(window: QWidget, name: str) -> None:
+    QTest.qWait(SETTLING_MS)
+    (DOCS / name).parent.mkdir(exist_ok=True)
+    ImageQt.fromqpixmap(window.grab()).convert("RGB").save(DOCS / f"{name}.webp", quality=82)
+
+
+def follow_tutorial(window: MainWindow) -> None:
+    showcase, commands = window.showcase, window.commands
+    wait_for(lambda: showcase.grid.cells)
+    for cell in PICKS:
+        showcase.grid.picked.emit(cell)
+    take(window, "window")
+    commands["breed"].trigger()
+    take(window, "tutorial/children")
+    showcase.grid.set_current(FAVOURITE)
+    commands["design"].trigger()
+    showcase.designer.select("head")
+    take(window, "tutorial/design")
+    commands["pose"].trigger()
+    wait_for(lambda: showcase.poser.posing)
+    commands["key"].trigger()
+    ruler = showcase.pose_room.timeline.ruler
+    QTest.mouseClick(ruler, Qt.MouseButton.LeftButton, pos=QPoint(ruler.width() // 3, 5))
+    commands["key"].trigger()
+    take(window, "posing")
+    window.show_stage(EXAMPLE)
+    wait_for(lambda: (own := window.satellites.stage) and own.staging.stage.herds and not own.bench.crew.busy)
+    stage = window.satellites.stage
+    assert stage
+    stage.resize(*SIZE)
+    stage.commands["herds"].trigger()
+    stage.bench.do(type(stage.staging).select, "herd", 0)
+    take(stage, "stage")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["BEASTWRIGHT_HOME"] = home
+        application = create_application()
+        window = open_window(None, start_workers(usual_workers()), usual_workers(), SEED)
+        assert window
+        window.showNormal()
+        window.resize(*SIZE)
+        follow_tutorial(window)
+        window.close()
+        application.shutdown()
+
+
+if __name__ == "__main__":
+    main()
