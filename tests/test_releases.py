@@ -10,6 +10,7 @@ from beastwright.app.document import Document
 from beastwright.core import Pool, Ranges, load_creature, load_ranges
 from beastwright.core.crowd.contest import Contest
 from beastwright.core.pool.marks import Mark
+from beastwright.core.stage.storage import load_stage
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.binding.binding import open_bound
 from beastwright.rig.poses import Track
@@ -73,6 +74,17 @@ def test_a_version_4_pool_keeps_its_brief_and_ratings_and_breeds_on(tmp_path):
         assert [rating.score for rating in contest.ratings()] == [5, 4, 3, 2]
         assert (contest.creature(1).name, contest.picture(1, moving=True)) == ("Wolf", b"film")
         assert contest.turn_over(contest.heat(), rng()) and contest.heat().number == 3
+
+
+def test_a_version_1_stage_keeps_everything_on_it():
+    stage = load_stage(V1 / "sample.stage")
+    assert (stage.terrain, stage.era, stage.seconds) == ((60, 4, 7, "savanna"), 2050, 3)
+    assert (stage.light, stage.view) == ((1, 0.3, 0.5), (0.2, 0.4, 30, 1, 2, 3, 50))
+    assert stage.roads == ((((-20, 0), (0, 5), (20, 0)), 4, 0.3, "#45464b"),)
+    assert [prop.kind for prop in stage.props] == ["tree", "rock", "building", "creature"]
+    assert (stage.props[2], stage.props[3].creature.name) == (("building", 0, -15, 9, 0.5, 3, 2000, None), "Spider")
+    [herd] = stage.herds
+    assert (herd.creature.name, herd[1:]) == ("Ærin 竜", (1, 5, 2, 1.5, 3, "walk", 0.4, 1.2, 9))
 
 
 def test_version_1_ranges():

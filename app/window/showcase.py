@@ -267,7 +267,8 @@ class Showcase(QStackedWidget):
         arriving = self._generation != (document.pool, document.desk.generation)
         if arriving:
             self._generation = document.pool, document.desk.generation
-            self.page, self.grid.current = 0, None
+            self.page = 0
+            self.grid.current = next((n for n, each in enumerate(self.entries) if each.id in document.desk.picks), None)
         self.page = min(max(self.page, 0), self.pages - 1)
         self._refresh_close_up(arriving)
         self._feed.order(self.entries, self.parade, not self.binding, not self.close_up, self.paused)

@@ -34,10 +34,14 @@ class Brush(NamedTuple):
     """Of buildings, from facing the nearest road."""
     creature: Creature | None = None
 
+    def paints(self, prop: Prop) -> bool:
+        """Each species is a kind of its own."""
+        return prop.kind == self.kind and (not prop.creature or prop.creature == self.creature)
+
 
 def painted(stage: Stage, brush: Brush, centre: complex, rng: Generator) -> Stage:
     """Fill the brush's circle up to its density. An empty circle gets at least one, in the middle if it fits there."""
-    places = discs_of([prop for prop in stage.props if _paints(brush, prop)])[0]
+    places = discs_of([prop for prop in stage.props if brush.paints(prop)])[0]
     present, room = int((np.abs(places - centre) < brush.radius).sum()), math.pi * brush.radius**2
     wanted = min(max(_filling(brush, room), 1) - present, MOST_PROPS)
     spots = centre + brush.radius * np.sqrt(rng.random(count := max(wanted, 0) * _TRIES)) * _ways(rng, count)
@@ -61,11 +65,7 @@ def erased(stage: Stage, brush: Brush, centre: complex) -> Stage:
 
 def reset(stage: Stage, brush: Brush) -> Stage:
     """Without any of the brush's kind."""
-    return replace(stage, props=tuple(prop for prop in stage.props if prop.kind != brush.kind))
-
-
-def _paints(brush: Brush, prop: Prop) -> bool:
-    return prop.kind == brush.kind and (not prop.creature or prop.creature == brush.creature)
+    return replace(stage, props=tuple(prop for prop in stage.props if not brush.paints(prop)))
 
 
 def _filling(brush: Brush, area: float) -> int:

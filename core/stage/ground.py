@@ -1,5 +1,6 @@
 """The meshes of the land, the country around it, and the roads that are draped on it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,13 +34,15 @@ def build_ground(land: Land) -> Ground:
     lines = network_of(land.roads, land.size).lines
     terrain, horizon = _terrain(land), _horizon(land)
     roads = [_ribbon(land, line, number) for number, line in enumerate(lines, 1)]
-    rough = [_thinned(terrain, CELLS + 1, 2, 2), _thinned(horizon, _SPOKES + 1, 4, 4)]
+    rings = [0, *range(1, _RINGS, 4), _RINGS]  # the second is the land's edge
+    rough = [_thinned(terrain, CELLS + 1, range(0, CELLS + 1, 2)), _thinned(horizon, _SPOKES + 1, rings)]
     return Ground(land, terrain, horizon, roads, rough)
 
 
-def _thinned(shape: Shape, columns: int, down: int, across: int) -> Shape:
-    kept = np.arange(len(shape.points)).reshape(-1, columns)[::down, ::across]
-    points, normals, colours = (rows[kept.ravel()] for rows in shape[1:4])
+def _thinned(shape: Shape, columns: int, rows: Sequence[int]) -> Shape:
+    """To these rows, and every other column."""
+    kept = np.arange(len(shape.points)).reshape(-1, columns)[list(rows), ::2]
+    points, normals, colours = (each[kept.ravel()] for each in shape[1:4])
     return Shape(shape.name, points, normals, colours, grid_faces(*kept.shape))
 
 

@@ -92,13 +92,13 @@ class Light(NamedTuple):
 
 class View(NamedTuple):
     yaw: float = 0.6
-    pitch: float = 0.42
-    distance: float = 85.0
+    pitch: float = 0.28
+    distance: float = 90.0
     x: float = 0.0
     y: float = 4.0
     z: float = 0.0
     """What the camera looks at."""
-    lens: float = 35.0
+    lens: float = 28.0
     """In millimetres, on a frame 36 wide."""
 
     @property

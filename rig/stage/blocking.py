@@ -34,6 +34,9 @@ class Role(NamedTuple):
     phase: float
     """How far through its cycle it starts."""
 
+    def place_at(self, seconds: float) -> complex:
+        return complex(self.places[min(round((seconds + _LEAD) / _STEP), len(self.places) - 1)])
+
 
 class Blocking(NamedTuple):
     roles: list[Role]
@@ -55,7 +58,7 @@ def moments_of(seconds: float) -> Floats:
 def block(stage: Stage) -> Blocking:
     """Painted creatures and columns come first. Idlers stand clear of those, and flocks steer round them all."""
     times, props, network = moments_of(stage.seconds), standing(stage), network_of(stage.roads, stage.terrain.size)
-    traffic, fixed, notes = Traffic(network, times), NOTHING, dict[int, str]()
+    traffic, fixed, notes = Traffic(network, times, stage.herds), NOTHING, dict[int, str]()
     roles = [
         Role(p.creature.name, sized(p.creature, p.size), None, *_still(place_of(p), p.turn), 0, p.seed * 0.618 % 1)
         for p in props
@@ -68,7 +71,8 @@ def block(stage: Stage) -> Blocking:
         bodies, speed = Bodies([*map(footprint_of, genes)]), herd.pace * footprint_of(genes[0]).speed
         if herd.action == "walk" and network.lines:
             places, yaws, speed = traffic.march(herd, bodies, speed)
-            group, room = walking, "its road. Make that longer or wider"
+            shared = ", which another herd is on" * traffic.shares(herd)
+            group, room = walking, f"its road{shared}. Make the road longer or wider"
         else:
             passing = [_discs(walking, step) for step in range(0, len(times), 4)] if walking else []
             taken = fixed.plus(_in_the_way(props, herd.size), _discs(flocking, 0), *passing)

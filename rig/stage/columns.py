@@ -1,7 +1,8 @@
 """Herds that walk along roads."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,19 +24,23 @@ class Column(NamedTuple):
 
 
 class Traffic:
-    """Gives each herd a stretch of its nearest road that no other herd walks on."""
+    """Gives each herd a stretch of its nearest road to itself. One that is alone on a ring goes round it."""
 
-    def __init__(self, network: Network, times: Floats) -> None:
+    def __init__(self, network: Network, times: Floats, herds: Sequence[Herd]) -> None:
         self._network, self._times = network, times
+        self._users = Counter(self._road_of(herd) for herd in herds if herd.action == "walk" and network.lines)
         self._taken: dict[int, list[tuple[float, float]]] = defaultdict(list)
 
+    def shares(self, herd: Herd) -> bool:
+        return self._users[self._road_of(herd)] > 1
+
     def march(self, herd: Herd, bodies: Bodies, speed: float) -> Column:
-        index = int(self._network.nearest(np.array([place_of(herd)])).lines[0])
+        index = self._road_of(herd)
         line, seconds = self._network.lines[index], float(np.ptp(self._times))
         sample = int(np.abs(line.places - place_of(herd)).argmin())
         sign = 1 if (np.exp(1j * herd.turn) / line.ways[sample]).real >= 0 else -1
         low, high = self._free_stretch(index, sample * line.step)
-        circling = line.ring and not self._taken[index]
+        circling = line.ring and not self.shares(herd)
         for spacing in _SPACINGS:
             backs, lanes = _ranks(herd, bodies, line.road.width, spacing)
             tails = np.maximum.accumulate(backs + bodies.lengths / 2)
@@ -52,8 +57,11 @@ class Traffic:
             places, yaws = (rear + front) / 2, np.unwrap(np.angle(front - rear))
             if not _touching(bodies.first(count), places[:count], yaws[:count]):
                 break
-        self._taken[index].append((0, line.length) if circling else (middle - needed / 2, middle + needed / 2))
+        self._taken[index].append((middle - needed / 2, middle + needed / 2))
         return Column(places[:count], yaws[:count], pace)
+
+    def _road_of(self, herd: Herd) -> int:
+        return int(self._network.nearest(np.array([place_of(herd)])).lines[0])
 
     def _free_stretch(self, index: int, near: float) -> tuple[float, float]:
         """The one that holds `near`, or else the longest."""

@@ -135,3 +135,7 @@ def test_a_layout_is_loaded_and_scattered_and_a_damaged_working_copy_is_kept(art
     assert len(hand.stage.roads) == 1 and {prop.kind for prop in hand.stage.props} == {"building"}
     hand.window.commands["reset"].trigger()
     assert hand.stage.props == ()
+    hand.press("1")
+    hand.set("terrain.height", "200")
+    x, y, z = hand.view.camera.eye
+    assert y > hand.view.scene.scenery.land.at(np.array(complex(z, x))) > 30

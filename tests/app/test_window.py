@@ -63,7 +63,7 @@ def test_roll_pick_breed_rename_restart_and_export(artist, tmp_path):
 
     artist.start()
     assert (artist.document.position, artist.grid.cells[4].card.name) == (3, "<b>Gnasher</b> 竜")
-    assert artist.grid.cells[4].card.pick == 1
+    assert artist.grid.cells[4].card.pick == 1 and artist.window.commands["design"].isEnabled()
     assert len(artist.window.pool.list.entries) == 75
     assert not artist.window.findChild(QDockWidget, "Parents").isVisible()
     artist.press("Alt+Left", "Alt+Left")

@@ -80,6 +80,11 @@ def test_the_brush_fills_only_its_circle_and_erases_and_resets():
     assert {prop.kind for prop in reset(furnished(), brush).props} == {"rock", "building", "creature"}
 
 
+def test_reset_leaves_other_species():
+    props = tuple(Prop("creature", x, 0, 2, creature=each) for x, each in ((0, WOLF), (9, load_archetype("deer"))))
+    assert reset(Stage(props=props), Brush("creature", creature=WOLF)).props == props[1:]
+
+
 def test_a_road_over_a_prop_only_hides_it():
     stage = Stage(props=(Prop("tree", 0, 0, 4),))
     assert standing(stage) and not standing(replace(stage, roads=(BEND,)))

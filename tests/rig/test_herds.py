@@ -58,6 +58,13 @@ def test_a_column_stays_on_its_road_and_idlers_stand_apart():
     assert np.abs(walked[:, -1] - walked[:, 0]).min() > 3 and least_gap(stage, roles) > 0
 
 
+def test_two_herds_share_a_ring():
+    ring = Road(((-20, 0), (0, 20), (20, 0), (0, -20), (-20, 0)))
+    herds = tuple(Herd(WOLF, x, 0, 1.5, count=3, action="walk", variety=0) for x in (-20, 20))
+    blocking = block(stage := Stage(roads=(ring,), herds=herds))
+    assert (len(blocking.roles), blocking.notes) == (6, {}) and least_gap(stage, blocking.roles) > 0
+
+
 def test_a_herd_says_what_it_cannot_do():
     herds = Herd(WOLF, 0, 0, 1, count=1, action="walk"), Herd(WOLF, 0, 0, 3, count=9, variety=0)
     notes = block(Stage(Terrain(size=6), herds=herds)).notes

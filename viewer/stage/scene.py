@@ -76,6 +76,14 @@ class Scene:
     light: Light
     grass: Triangles | None = None
 
+    def encloses(self, points: Floats) -> bool:
+        """Whether any of these (n, 3) is in a prop, taken as an upright cylinder."""
+        for batch in self.batches:
+            offsets, radii = points[:, None] - batch.moves[..., 3], batch.moves[:, 1, 1] / 2
+            if ((np.hypot(offsets[..., 0], offsets[..., 2]) < radii) & (offsets[..., 1] < batch.sizes)).any():
+                return True
+        return False
+
 
 def triangles_of(shape: Shape) -> Triangles:
     return solid(*shape[1:])

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +22,7 @@ _ZOOM_PER_NOTCH, _FRAME_MS = 1.18, 16
 _OUTSIDE = QColor(16, 17, 20, 120)
 _HEADROOM = 0.02  # of the eye over the ground, against its distance
 _LOOKING_DOWN = 0.25  # radians, beyond which the camera turns about the ground that it sees
+_FRAMING_PITCHES = 0.3, 0.55, 0.8, 1.1
 _LEFT, _MODIFIER = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
 
 
@@ -70,6 +72,8 @@ class StageView(Host):
 
     def show_scene(self, scene: Scene | None, hurrying: bool) -> None:
         self.scene = scene
+        if scene and self._sunk() > _HEADROOM * self.view.distance:
+            self._look()
         self.layer.update()
         self.moved() if hurrying else self.update()
 
@@ -96,13 +100,16 @@ class StageView(Host):
 
     def overlook(self) -> None:
         if self.scene:
-            land = self.scene.scenery.land
-            self.close_in(0j, 0.56 * land.size, max(self.view.pitch, 0.75))
+            self.close_in(0j, 0.56 * self.scene.scenery.land.size, [max(self.view.pitch, 0.75)])
 
-    def close_in(self, place: complex, reach: float, pitch: float) -> None:
+    def close_in(self, place: complex, reach: float, pitches: Sequence[float] = _FRAMING_PITCHES) -> None:
+        """From the first pitch at which no prop is in the way, or else the last."""
         if self.scene:
             y = float(self.scene.scenery.land.at(np.array(place)))
-            self._look(pitch=pitch, distance=1.5 * reach / self.view.spread, x=place.imag, y=y, z=place.real)
+            for pitch in pitches:
+                self._look(pitch=pitch, distance=1.5 * reach / self.view.spread, x=place.imag, y=y, z=place.real)
+                if not self.scene.encloses(np.linspace(self.camera.eye, self.camera.target, 24)[:-3]):
+                    break
 
     def initializeGL(self) -> None:
         super().initializeGL()
@@ -196,14 +203,17 @@ class StageView(Host):
         """The camera rises over any ground that it would be inside."""
         view = self.view._replace(**changes)
         pitch, distance = np.clip(view.pitch, *LIMITS["view.pitch"]), np.clip(view.distance, *self._distances())
-        self.view = view = view._replace(pitch=float(pitch), distance=float(distance))
-        if self.scene:
-            eye = self.camera.eye
-            sunk = float(self.scene.scenery.land.at(places_of(eye))) + _HEADROOM * view.distance - float(eye[1])
-            self.view = view._replace(y=view.y + max(sunk, 0))
+        self.view = view._replace(pitch=float(pitch), distance=float(distance))
+        self.view = self.view._replace(y=view.y + max(self._sunk(), 0))
         self.looked.emit(self.view)
         self.layer.update()
         self.moved()
+
+    def _sunk(self) -> float:
+        """How far the eye is below where it may be."""
+        eye = self.camera.eye
+        ground = float(self.scene.scenery.land.at(places_of(eye))) if self.scene else -math.inf
+        return ground + _HEADROOM * self.view.distance - float(eye[1])
 
     def _tick(self) -> None:
         self.seconds = (time.monotonic() - self._started) % self.length

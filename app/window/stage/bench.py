@@ -32,6 +32,11 @@ class Bench(QObject):
         self._attempt(action, *arguments, **options)
         self.staging.settle()
 
+    def members_at(self, seconds: float) -> list[complex]:
+        """The places of the selected herd's, leader first."""
+        number = self.staging.selected.get("herd", -1)
+        return [role.place_at(seconds) for role in self.crew.blocking.roles if role.herd == number]
+
     def _attempt(self, action: Callable[..., object], /, *arguments: Any, **options: Any) -> None:
         try:
             action(self.staging, *arguments, **options)

@@ -65,7 +65,7 @@ COMMANDS: tuple[Command["StageWindow"], ...] = (
     Command("scatter", "&Tools", "Scatter", (), "Fill the whole land at this density, in place of all of this kind",
             lambda w: w.scatter(), lambda w: w.panel.tab == "Paint"),
     Command("reset", "&Tools", "Reset", (), "Remove all of this kind", lambda w: w.bench.do(Staging.reset),
-            lambda w: w.panel.tab == "Paint" and any(p.kind == w.staging.brush.kind for p in w.staging.stage.props)),
+            lambda w: w.panel.tab == "Paint" and any(map(w.staging.brush.paints, w.staging.stage.props))),
 
     Command("play", "&View", "Play or Pause", ("Space",), "Play or pause", lambda w: w.view.play(not w.view.playing),
             icon="play"),

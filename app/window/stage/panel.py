@@ -44,22 +44,20 @@ class _Dial(NamedTuple):
 
 
 _DIALS = {
-    "terrain.size": _Dial("Size", "Along each side, in metres.", 5, curve=0.4),
-    "terrain.height": _Dial("Height", "Of the hills, in metres.", 0.5, curve=0.4),
+    "terrain.size": _Dial("Size", "Along each side.", 5, " m", curve=0.4),
+    "terrain.height": _Dial("Height", "Of the hills.", 0.5, " m", curve=0.4),
     "light.turn": _Dial("Sun direction", "Turns the shadows.", 1, "°", _DEGREE, limits=(-math.pi, math.pi)),
     "light.height": _Dial("Sun height", "A low sun is warm.", 1, "°", _DEGREE),
     "light.haze": _Dial("Haze", "Fades what is far away.", 1, " %", 0.01),
-    "view.lens": _Dial("Lens", "In millimetres. A short one makes a giant loom.", 1, curve=0.6),
-    "road.width": _Dial("Width", "In metres.", 0.1, curve=0.5),
-    "road.depth": _Dial("Depth", "In metres. Below 0 it is a causeway.", 0.1),
-    "brush.size": _Dial("Size", "Of each one, in metres.", 0.1, curve=0.45, limits=LIMITS["prop.size"]),
-    "brush.radius": _Dial(
-        "Brush radius", "In metres. A tiny brush puts down just one.", 0.5, curve=0.45, limits=(0.5, 200)
-    ),
+    "view.lens": _Dial("Lens", "A short one makes a giant loom.", 1, " mm", curve=0.6),
+    "road.width": _Dial("Width", "From kerb to kerb.", 0.1, " m", curve=0.5),
+    "road.depth": _Dial("Depth", "Below 0 it is a causeway.", 0.1, " m"),
+    "brush.size": _Dial("Size", "Of each one.", 0.1, " m", curve=0.45, limits=LIMITS["prop.size"]),
+    "brush.radius": _Dial("Brush radius", "A tiny brush puts down just one.", 0.5, " m", curve=0.45, limits=(0.5, 200)),
     "brush.density": _Dial("Density", "At 100% they are as close as they fit.", 1, " %", 0.01, limits=(0.01, 1)),
     "brush.turn": _Dial("Turn", "From facing the nearest road.", 5, "°", _DEGREE, limits=(-math.pi, math.pi)),
     "herd.count": _Dial("Count", "With the leader.", 1, curve=0.45),
-    "herd.size": _Dial("Size", "Of the leader, in metres.", 0.1, curve=0.45),
+    "herd.size": _Dial("Size", "Of the leader.", 0.1, " m", curve=0.45),
     "herd.variety": _Dial("Variety", "How much the others differ in shape, coat and size.", 1, " %", 0.01),
     "herd.pace": _Dial("Pace", "1 is the leader's walk. At about 2 they run.", 0.1),
 }
@@ -112,7 +110,8 @@ class StagePanel(QWidget):
         def titled(*values: Any) -> dict[object, str]:
             return {value: str(value).title() for value in values}
 
-        self._era = self._chips("stage.era", titled(*ERAS))
+        self._era = row(row_title("Town's era"), self._chips("stage.era", titled(*ERAS)))
+        self._era.setToolTip("Rebuilds every building. In an earlier era, some plots are still empty.")
         other_colour = push_button("Other colour…", "Choose any colour for the road.", self._choose_colour)
         pages = (
             (
@@ -155,6 +154,7 @@ class StagePanel(QWidget):
             dial.title, dial.tip, (steps[0] * dial.step, steps[1] * dial.step), dial.step, 1, dial.suffix
         )
         slider.slider.curve = dial.curve
+        slider.fields[0].setFixedWidth(self.fontMetrics().horizontalAdvance("200.0 m") + 12)
 
         def adjust(how: Callable[..., None], *_: object) -> None:
             value = round(slider.slider.values[0] * dial.unit, 4)
@@ -197,6 +197,8 @@ class StagePanel(QWidget):
             restyle(chip, "current", self._value(key) == value)
         self.seed.show_value(staging.stage.terrain.seed)
         self.show_note()
+        if any(entry.name != herd.creature.name for entry in self.pool.list.selected()):
+            self.pool.list.clearSelection()
         chosen = "This" if staging.selected else "The next"
         headings = "Terrain", f"{chosen} road", herd.creature.name if casting else "Brush"
         self._heading.setText((*headings, f"{chosen} herd: {herd.creature.name}")[self.tabs.currentIndex()])

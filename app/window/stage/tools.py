@@ -18,13 +18,16 @@ from beastwright.viewer.stage.view import StageView, Tool
 
 _REACH = 11  # pixels
 _ACCENT, _PLAIN, _ERASER = QColor(COLOURS["accent"]), QColor("white"), QColor(255, 110, 100)
+_FAINT = QColor(255, 255, 255, 110)
 _CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 49))
 _EDGE = np.outer([1, 1j, -1, -1j], 1 + 1j * np.linspace(-1, 1, 33)).ravel()
 _DAB_SPACING = 0.3  # of the brush's radius
 _ARROW = 0.11  # against the camera's distance
 
 
-class _GroundTool(Tool):
+class LandTool(Tool):
+    """Outlines the land. The other tools build on it."""
+
     def __init__(self, bench: Bench, view: StageView) -> None:
         self._bench, self._view, self._staging = bench, view, bench.staging
         self._dragged: Callable[[Staging, complex], None] = Staging.move_point
@@ -37,7 +40,7 @@ class _GroundTool(Tool):
         self._bench.do()
 
     def paint(self, painter: QPainter, hovered: Floats | None) -> None:
-        self._trace(painter, _EDGE * self._staging.stage.terrain.size / 2, QColor(255, 255, 255, 130))
+        self._trace(painter, _EDGE * self._staging.stage.terrain.size / 2, _FAINT)
 
     def _under(self, places: Places, pixel: Floats | None) -> int | None:
         if pixel is None or not len(places):
@@ -61,7 +64,7 @@ class _GroundTool(Tool):
         painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
-class RoadTool(_GroundTool):
+class RoadTool(LandTool):
     _closing = False
 
     def grab(self, pixel: Floats, control: bool) -> bool:
@@ -126,7 +129,7 @@ class RoadTool(_GroundTool):
         return places, [(number, point) for number, road in roads for point in range(len(road.points))]
 
 
-class PaintTool(_GroundTool):
+class PaintTool(LandTool):
     _last = 0j
 
     def grab(self, pixel: Floats, control: bool) -> bool:
@@ -152,7 +155,7 @@ class PaintTool(_GroundTool):
             )
 
 
-class HerdTool(_GroundTool):
+class HerdTool(LandTool):
     def grab(self, pixel: Floats, control: bool) -> bool:
         staging = self._staging
         if "herd" in staging.selected and self._under(self._arrow(staging.record("herd"))[1:], pixel) is not None:
@@ -180,6 +183,8 @@ class HerdTool(_GroundTool):
         if "herd" in staging.selected:
             arrow = self._arrow(staging.record("herd"))
             barbs = arrow[1] + 0.22 * (arrow[0] - arrow[1]) * np.array([1 + 0.6j, 0, 1 - 0.6j])
+            for leader in self._bench.members_at(0)[:1]:
+                self._trace(painter, np.linspace(arrow[0], leader, 16), _FAINT)
             for line in (arrow, barbs):
                 self._trace(painter, line, _ACCENT)
             self._dot(painter, arrow[:1], _ACCENT, 7)

@@ -14,8 +14,8 @@ from beastwright.app.window.sliders import Slider
 from beastwright.app.window.stage.bench import Bench
 from beastwright.app.window.stage.commands import COMMANDS
 from beastwright.app.window.stage.files import StageFiles
-from beastwright.app.window.stage.panel import StagePanel
-from beastwright.app.window.stage.tools import HerdTool, PaintTool, RoadTool
+from beastwright.app.window.stage.panel import TABS, StagePanel
+from beastwright.app.window.stage.tools import HerdTool, LandTool, PaintTool, RoadTool
 from beastwright.app.window.status import StatusLine
 from beastwright.app.window.studio import Studio
 from beastwright.app.window.theme import icon
@@ -23,7 +23,7 @@ from beastwright.app.window.widgets import NumberField, button, lay_out_room, ro
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.stage.brush import scattered
 from beastwright.core.stage.stage import LIMITS, place_of
-from beastwright.viewer.stage.view import StageView, Tool
+from beastwright.viewer.stage.view import StageView
 
 _FIRST_SIZE = QSize(1500, 800)
 _HINTS = {
@@ -51,8 +51,8 @@ class StageWindow(QMainWindow):
         self.panel, self.files = StagePanel(bench, self.commands), StageFiles(self, bench, settings)
         self.hints, self._transport = StatusLine(studio), (icon("play"), icon("pause"))
         self.time, self.length = Slider(0, 1, 0.001, 1), NumberField(*LIMITS["stage.seconds"], 1, 0, " s")
-        self._tools = {"Land": Tool(), "Roads": RoadTool(bench, view), "Paint": PaintTool(bench, view)}
-        self._tools["Herds"] = HerdTool(bench, view)
+        tools = LandTool, RoadTool, PaintTool, HerdTool
+        self._tools = {tab: tool(bench, view) for tab, tool in zip(TABS, tools, strict=True)}
         self._lay_out()
         build_menus(COMMANDS, self, self.commands)
         self.time.moved.connect(self._scrub)
@@ -100,11 +100,9 @@ class StageWindow(QMainWindow):
         if self.selection != "herd":
             self.view.overlook()
             return
-        herd, number = self.staging.record("herd"), self.staging.selected["herd"]
-        reels = [reel for role, (_, reel) in self.bench.crew.on_stage() if role.herd == number]
-        places = np.array([reel.at(self.view.seconds)[0, ::2, 3] @ (1j, 1) for reel in reels])
-        places = places if reels else np.array([place_of(herd)])
-        self.view.close_in(complex(places.mean()), float(np.abs(places - places.mean()).max()) / 1.2 + herd.size, 0.3)
+        herd, members = self.staging.record("herd"), self.bench.members_at(self.view.seconds)
+        places = np.array(members or [place_of(herd)])
+        self.view.close_in(complex(places.mean()), float(np.abs(places - places.mean()).max()) / 1.2 + 0.8 * herd.size)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing()
