@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PIL import ImageQt
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
@@ -16,17 +16,24 @@ from beastwright.app.workers import start_workers, usual_workers
 from beastwright.core.stage.storage import EXAMPLE
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
-SIZE, SEED, PICKS, FAVOURITE = (1440, 810), 1, (2, 11, 19), 6
+SIZE, SEED, PICKS, FAVOURITE = (1440, 810), 1, (2, 11, 19), 13
 SETTLING_MS = 9000
+
+
+def pause(milliseconds: int) -> None:
+    """`QTest.qWait` keeps Python's lock, which stalls the window's threads."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
 
 
 def wait_for(done: Callable[[], object]) -> None:
     while not done():
-        QTest.qWait(100)
+        pause(100)
 
 
 def take(window: QWidget, name: str) -> None:
-    QTest.qWait(SETTLING_MS)
+    pause(SETTLING_MS)
     (DOCS / name).parent.mkdir(exist_ok=True)
     ImageQt.fromqpixmap(window.grab()).convert("RGB").save(DOCS / f"{name}.webp", quality=82)
 

@@ -6,10 +6,11 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 
 from beastwright.app.design import Design
 from beastwright.app.grips import Grip, grips, spot_of
+from beastwright.app.window.mailbox import when_done
 from beastwright.app.window.preview import Preview
 from beastwright.app.window.studio import Studio
 from beastwright.app.workers import find_idle_genes, trace_rail
@@ -26,8 +27,6 @@ class Designer(QObject):
     """Another shape of a drag is on show."""
     probed = Signal()
     """`idle` has changed."""
-    _traced = Signal(object)
-    _probed = Signal(object)
 
     def __init__(self, studio: Studio, viewport: Workbench, preview: Preview) -> None:
         super().__init__(viewport)
@@ -47,8 +46,6 @@ class Designer(QObject):
         viewport.slid.connect(self._slide)
         viewport.let_go.connect(self._let_go)
         preview.built.connect(self._model_arrived)
-        self._traced.connect(self._lay_rail, Qt.ConnectionType.QueuedConnection)
-        self._probed.connect(self._note_idle, Qt.ConnectionType.QueuedConnection)
 
     @property
     def part(self) -> Site | None:
@@ -130,7 +127,7 @@ class Designer(QObject):
             genomes = {value: Genome(grip.at(value)) for value in grip.stops()}
             future = self._studio.models.submit(trace_rail, genomes, grip.value, spot, grip.hold.along)
             self._tracing[future] = pull
-            future.add_done_callback(self._traced.emit)
+            when_done(future, self._lay_rail)
 
     def _lay_rail(self, future: Future[Rail]) -> None:
         if pull := self._tracing.pop(future, None):
@@ -146,7 +143,7 @@ class Designer(QObject):
             if self._probing:
                 self._probing.cancel()
             self._probing = self._studio.models.submit(find_idle_genes, self.design.stored, self.design.selected)
-            self._probing.add_done_callback(self._probed.emit)
+            when_done(self._probing, self._note_idle)
 
     def _note_idle(self, future: Future[frozenset[str]]) -> None:
         if self.design and future is self._probing and _succeeded(future) and future.result() != self.idle:

@@ -6,10 +6,11 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeVar, overload
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 
 from beastwright.app import memory
 from beastwright.app.errorlog import log_error
+from beastwright.app.window.mailbox import when_done
 from beastwright.app.workers import prepare_model, solve_loop, start_workers
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
@@ -45,7 +46,6 @@ class Models(QObject):
     ready = Signal(object)
     """A key whose model has arrived, or has failed."""
     trouble = Signal(str)
-    _finished, _freed = Signal(object), Signal(object)
 
     def __init__(self, workers: ProcessPoolExecutor, count: int, creature_of: Callable[[int, bool], Creature]) -> None:
         """`creature_of` takes an id, and whether the bound mesh is wanted."""
@@ -57,8 +57,6 @@ class Models(QObject):
         self._building: dict[Future[Any], Key | LoopKey] = {}
         self._expected: list[tuple[Genome, Geometry]] = []
         self._early: list[tuple[tuple[Genome, Geometry], Future[Model]]] = []
-        self._finished.connect(self._collect, Qt.ConnectionType.QueuedConnection)
-        self._freed.connect(self._start_more, Qt.ConnectionType.QueuedConnection)
 
     @overload
     def get(self, key: Key) -> Model | None: ...
@@ -107,7 +105,7 @@ class Models(QObject):
         self.forget()
         self.workers.shutdown(cancel_futures=True)
 
-    def _start_more(self) -> None:
+    def _start_more(self, _freed: object = None) -> None:
         for urgency, keys in self._wanted.items():
             # A spare task for each worker keeps it busy while the window draws. Thumbnails get none,
             # so that a new grid never queues behind them.
@@ -120,7 +118,7 @@ class Models(QObject):
         while self._expected and len(self._building) + sum(not f.done() for _, f in self._early) <= self.count:
             what = self._expected.pop(0)
             self._early.append((what, future := self.submit(prepare_model, *what, True)))
-            future.add_done_callback(self._freed.emit)
+            when_done(future, self._start_more)
 
     def _start(self, key: Key | LoopKey) -> None:
         try:
@@ -141,7 +139,7 @@ class Models(QObject):
             self._expected = [what for what in self._expected if what[0] != genome]
             future = self.submit(prepare_model, genome, *key[1:], creature.bound)
         self._building[future] = key
-        future.add_done_callback(self._finished.emit)
+        when_done(future, self._collect)
 
     def _collect(self, future: Future[Model | Loop]) -> None:
         key = self._building.pop(future, None)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from beastwright.app.window.mailbox import when_done
 from beastwright.app.window.models import Models
 from beastwright.app.workers import prepare_model
 from beastwright.core.genetics.genome import Genome
@@ -29,7 +30,6 @@ class Preview(QObject):
     built = Signal(object)
     failed = Signal(str)
     streaming = Signal(bool)
-    _finished = Signal(object)
 
     def __init__(self, models: Models, worker_count: int) -> None:
         super().__init__(models)
@@ -44,7 +44,6 @@ class Preview(QObject):
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._spacing.timeout.connect(self._start_more)
         self._pause.timeout.connect(self._start_more)
-        self._finished.connect(self._collect, Qt.ConnectionType.QueuedConnection)
 
     @property
     def done(self) -> bool:
@@ -86,7 +85,7 @@ class Preview(QObject):
     def _start(self, genome: Genome, geometry: Geometry, draft: bool) -> None:
         future = self._models.submit(prepare_model, genome, geometry, draft, self.rigged)
         self._building[future] = _Build(self._turn, draft, time.perf_counter())
-        future.add_done_callback(self._finished.emit)
+        when_done(future, self._collect)
 
     def _collect(self, future: Future[Model]) -> None:
         build = self._building.pop(future)

@@ -103,7 +103,8 @@ def test_the_panel_has_each_control_once_and_no_empty_tab(name, titles):
 
 def test_dragging_a_foot_moves_the_skin_and_the_panel_live_and_is_one_undo(stage):
     start, before = stage.mark("leg2_L").at, stage.picture()
-    stage.qtbot.mouseMove(stage.view, point(start))
+    window = stage.artist.window
+    stage.qtbot.mouseMove(window.windowHandle(), stage.view.mapTo(window, point(start)))
     assert stage.view.layer.hint == "Left front leg: foot"
     stage.qtbot.mousePress(stage.view, LEFT, pos=point(start))
     for step in (1, 2):

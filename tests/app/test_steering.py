@@ -125,8 +125,8 @@ def test_the_tree_traces_and_branches_and_insight_follows_the_mouse(artist):
 
     artist.press("Shift+Y")
     window = artist.window.satellites.insight
-    artist.until(lambda: window.satellites.insight)
-    insight = window.satellites.insight
+    artist.until(lambda: window.insight)
+    insight = window.insight
     assert window.width() < artist.window.width()
     assert insight.numbers == [1, 2, 3] and insight.diversity[2] < insight.diversity[0] / 1.5
     assert np.allclose(insight.correlations[:3, :3], np.corrcoef(insight.portraits[:, :3].T), atol=1e-4)

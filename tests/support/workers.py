@@ -1,5 +1,6 @@
 """Worker processes that outlast a window, so that each test need not start its own and build the same grid again."""
 
+import os
 import pickle  # noqa: TID251 - as the workers themselves do; nothing is stored
 from collections import OrderedDict
 from concurrent.futures import BrokenExecutor, Executor, Future
@@ -7,6 +8,12 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from beastwright.app.workers import prepare_model, solve_loop, start_workers
 
 REMEMBERED = 150
+
+
+def _from_folder(folder, function, *arguments):
+    """A window's own workers share its working folder. These outlive each test's."""
+    os.chdir(folder)
+    return function(*arguments)
 
 
 class SharedWorkers(Executor):
@@ -20,7 +27,7 @@ class SharedWorkers(Executor):
             (future := Future()).set_result(pickle.loads(self._results[key]))
             return future
         try:
-            future = self.real.submit(function, *arguments)
+            future = self.real.submit(_from_folder, os.getcwd(), function, *arguments)
         except BrokenExecutor:
             self.real = start_workers(2)
             raise

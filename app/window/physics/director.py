@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from beastwright.app import simulator
 from beastwright.app.posing import free_name
 from beastwright.app.window.jobs import Job
+from beastwright.app.window.mailbox import when_done
 from beastwright.app.window.studio import Studio
 from beastwright.app.workers import awaited
 from beastwright.core.animation import FRAME_RATE, Clip
@@ -35,7 +36,6 @@ class Director(QObject):
     advanced = Signal()
     baked = Signal(str)
     """The name that the new clip plays under."""
-    _answered = Signal(object)
 
     def __init__(self, studio: Studio, view: PhysicsView) -> None:
         super().__init__(view)
@@ -51,7 +51,6 @@ class Director(QObject):
         self._stale, self._due = False, 0.0
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._tick)
-        self._answered.connect(self._collect, Qt.ConnectionType.QueuedConnection)
         view.grabbed.connect(self._touch)
 
     @property
@@ -183,7 +182,7 @@ class Director(QObject):
             self._fail(_CRASHED)
             return
         self._asked = future, then, time.monotonic()
-        future.add_done_callback(self._answered.emit)
+        when_done(future, self._collect)
 
     def _collect(self, future: Future[Any]) -> None:
         if not self._asked or future is not self._asked[0]:

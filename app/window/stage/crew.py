@@ -5,8 +5,9 @@ from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 
+from beastwright.app.window.mailbox import when_done
 from beastwright.app.window.models import Models
 from beastwright.core.stage.stage import Stage
 from beastwright.rig.stage.blocking import Blocking, Role, block
@@ -20,13 +21,11 @@ _Task = tuple[tuple[Hashable, ...], Callable[..., Any], tuple[Any, ...]]
 class Crew(QObject):
     changed = Signal()
     failed = Signal(object)
-    _finished = Signal(object)
     _stage: Stage | None
 
     def __init__(self, parent: QObject, models: Models) -> None:
         super().__init__(parent)
         self._models = models
-        self._finished.connect(self._collect, Qt.ConnectionType.QueuedConnection)
         self._running: dict[Future[Any], tuple[Hashable, ...]] = {}
         self.stop()
 
@@ -87,7 +86,7 @@ class Crew(QObject):
                 continue
             if single or len(running) < self._models.count + (function is not scenes.prepare_costume):
                 self._running[future := self._models.submit(function, *arguments)] = key
-                future.add_done_callback(self._finished.emit)
+                when_done(future, self._collect)
         self._assemble(stage)
         self.changed.emit()
 
