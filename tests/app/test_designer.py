@@ -28,6 +28,7 @@ class Bench:
         self.id = artist.document.members[0].id
         artist.press("Right", "D")
         self.refined()
+        self.qtbot.wait(100)  # the viewport makes room for the panel, which moves what is under the mouse
 
     @property
     def design(self):

@@ -28,7 +28,8 @@ def test_the_newest_request_wins_and_only_a_settled_shape_is_refined(qapp, qtbot
     def finish(*build):
         qtbot.waitUntil(lambda: build in workers.builds)
         workers.builds[build].set_result(build)
-        qapp.processEvents()
+        for _ in ("collected", "handed over"):
+            qapp.processEvents()
 
     drag_to(1)
     drag_to(2)

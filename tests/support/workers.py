@@ -4,6 +4,7 @@ import os
 import pickle  # noqa: TID251 - as the workers themselves do; nothing is stored
 from collections import OrderedDict
 from concurrent.futures import BrokenExecutor, Executor, Future
+from pathlib import Path
 
 from beastwright.app.workers import prepare_model, solve_loop, start_workers
 
@@ -27,7 +28,7 @@ class SharedWorkers(Executor):
             (future := Future()).set_result(pickle.loads(self._results[key]))
             return future
         try:
-            future = self.real.submit(_from_folder, os.getcwd(), function, *arguments)
+            future = self.real.submit(_from_folder, Path.cwd(), function, *arguments)
         except BrokenExecutor:
             self.real = start_workers(2)
             raise
