@@ -15,7 +15,7 @@ _BEADS = 12  # along the flesh, for each link
 _WAYS = unit(np.unique(np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T, axis=0)[np.r_[:62, 63:125]].astype(float))
 _UNCOVERED = 0.007  # of the creature's size: how far skin may stand out before it gets a stud
 _MOST_STUDS = 24
-_SHARED = 0.3  # skin with this weight on a link is covered by it
+_SHARED = 0.15  # skin with this weight on a link is covered by it
 _SOLE_DEPTH = 0.3  # of the ankle's height
 
 
