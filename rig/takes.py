@@ -1,7 +1,7 @@
 """Which clips an export holds, and their postures at every frame."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -63,16 +63,23 @@ class Programme:
     """What one export is to hold. A wrong name in the options is refused at once."""
 
     def __init__(self, creature: Creature, options: ExportOptions, body: Body) -> None:
-        self._rig, self._creature, self._options = Rig(body, build_skeleton(body)), creature, options
-        self._repertoire = repertoire = Repertoire(Mover(body, self._rig), creature.animation)
-        asked: Sequence[str] = repertoire.names if options.clips is None else options.clips
+        self._body, self._creature, self._options = body, creature, options
+        asked: Sequence[str] = self._repertoire.names if options.clips is None else options.clips
         try:
             self._names = dict.fromkeys(
-                repertoire.find(name) for name in asked if name != CURRENT or not options.controls
+                self._repertoire.find(name) for name in asked if name != CURRENT or not options.controls
             )
-            self._values = from_settings(self._rig, options.controls)
+            self._values = from_settings(self._rig, options.controls) if options.controls else np.zeros((0, 3))
         except BeastwrightError as error:
             raise BeastwrightError(f"Cannot export {creature.name}: {error}") from error
+
+    @cached_property
+    def _rig(self) -> Rig:
+        return Rig(self._body, build_skeleton(self._body))
+
+    @cached_property
+    def _repertoire(self) -> Repertoire:
+        return Repertoire(Mover(self._body, self._rig), self._creature.animation)
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -41,7 +41,8 @@ def attempt(python: str, source: str, extras: str, folder: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as wheels:
         run(ROOT, sys.executable, "-m", "build", "--outdir", wheels)
-        sources = {"wheel": next(Path(wheels).glob("*.whl")).as_uri(), "git": f"git+{ROOT.as_uri()}"}
+        repository = ROOT.as_uri().replace("file://", "git+file://localhost")  # pip 23 wants a host
+        sources = {"wheel": next(Path(wheels).glob("*.whl")).as_uri(), "git": repository}
         for python, kind, extras in product(sys.argv[1:] or [sys.executable], sources, ("", "[all]")):
             with tempfile.TemporaryDirectory() as folder:
                 attempt(python, sources[kind], extras, Path(folder))
