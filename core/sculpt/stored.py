@@ -15,6 +15,7 @@ from beastwright.core.sculpt.materials import Materials, Picture
 from beastwright.core.sculpt.sculpt import Patch, Sculpt
 
 _OPTIONAL = ("normals", "tangents", "colours")
+_MOST_UNPACKED = 4 * 2**30  # more than a mesh at the limits of reading comes to
 
 
 def pack(facts: Any, arrays: Mapping[str, NDArray[Any]]) -> bytes:
@@ -31,6 +32,8 @@ def pack(facts: Any, arrays: Mapping[str, NDArray[Any]]) -> bytes:
 def unpack(packed: bytes) -> tuple[Any, dict[str, NDArray[Any]]]:
     try:
         with np.load(io.BytesIO(packed), allow_pickle=False) as archive:
+            if archive.zip and sum(entry.file_size for entry in archive.zip.infolist()) > _MOST_UNPACKED:
+                raise PoolError("A mesh in the pool unpacks to over the limit of 4 GB. Remove it from its creature.")
             return json.loads(archive["facts.json"]), {name: archive[name] for name in archive if name != "facts.json"}
     except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError, OSError) as error:
         raise PoolError("A mesh in the pool is damaged. Remove it from its creature, and bind it again.") from error

@@ -1,4 +1,5 @@
 import configparser
+import io
 import json
 import os
 import resource
@@ -7,6 +8,7 @@ import sqlite3
 import struct
 import subprocess
 import sys
+import zipfile
 import zlib
 from contextlib import closing
 from pathlib import Path
@@ -18,6 +20,7 @@ from beastwright.app import places
 from beastwright.app.cli import main
 from beastwright.app.window.startup import report_unexpected_errors
 from beastwright.core import Pool, load_archetype
+from beastwright.core.sculpt.bound import Bound
 from tests.support.creatures import rng
 from tests.support.monkey import MODES, Monkey
 
@@ -102,6 +105,16 @@ def swollen_pool():
     return ["info", "Wolf", "--pool", "a.pool"]
 
 
+def swollen_mesh():
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("facts.json", "{}")
+        archive.getinfo("facts.json").file_size = 5 * 2**30
+    with Pool("a.pool", create=True) as pool:
+        pool.add_generation([load_archetype("wolf")])
+        pool.set_mesh(pool.entries()[0].id, Bound(packed.getvalue(), packed.getvalue()))
+    return ["export", "Wolf", "--pool", "a.pool", "--out", "rigs"]
+
+
 def gltf_of(count):
     accessor = {"componentType": 5126, "count": count, "type": "VEC3"}
     mesh = {"primitives": [{"attributes": {"POSITION": 0}}]}
@@ -130,6 +143,7 @@ PAST_LIMITS = {
     "ply": (lambda: ["info", written("a.ply", PLY)], "limit"),
     "gltf": (lambda: ["info", written("a.gltf", gltf_of(3 * 10**9))], "limit"),
     "pool": (swollen_pool, "16 MB"),
+    "mesh in a pool": (swollen_mesh, "4 GB"),
 }
 
 
