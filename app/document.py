@@ -193,7 +193,10 @@ class Document:
             self._mesh = creature_id, bound
 
     def keep_as_copy(self, creature_id: int) -> Entry:
-        """A reshaped creature gets its first genome back, and stands beside a copy that has the edits."""
+        """A reshaped creature gets its first genome back, and stands beside a copy that has the edits.
+
+        The copy has the same stars, tags and note, and takes its place among the picks.
+        """
         edited = self.pool.creature(creature_id)
         first = replace(edited, genome=self.pool.original(creature_id) or edited.genome)
         reverting, restoring = (self._reshaping(creature_id, creature.genome) for creature in (first, edited))
@@ -274,6 +277,9 @@ class Document:
         pool = self.pool
         self._edit("Delete", {"picks": picks}, lambda: pool.delete(creature_ids), lambda: pool.restore(creature_ids))
 
+    def forget_edits(self) -> None:
+        self._done.clear()
+
     def undo(self) -> None:
         if self._done:
             self._apply(self._done[-1].undo)
@@ -318,10 +324,17 @@ class Document:
                 after["generation"] = made[0]
                 if picking:
                     after["picks"] = tuple(member.id for member in self.pool.generation(made[0]).members)
+                if copy_of:
+                    after.update(self._hand_on(copy_of, self.pool.generation(made[0]).members[-1].id))
 
         left = tuple(pick for pick in self.desk.picks if pick not in parents)
-        after: dict[str, Any] = {"generation": None, "picks": left}
+        after: dict[str, Any] = {"generation": None, "picks": left, "favourites": self.desk.favourites}
         self._edit(_ADDING[origin], after, forward, backward)
+
+    def _hand_on(self, original: int, copy: int) -> dict[str, tuple[int, ...]]:
+        self.pool.marks.set({copy: self.pool.marks.of(original)})
+        chosen = {"picks": self.desk.picks, "favourites": self.desk.favourites}
+        return {name: tuple(dict.fromkeys(copy if i == original else i for i in ids)) for name, ids in chosen.items()}
 
     def _edit(
         self,

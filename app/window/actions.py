@@ -79,7 +79,13 @@ def update_actions(commands: Sequence[Command[W]], window: W, actions: Mapping[s
 
 
 def show_help(commands: Sequence[Command[W]], window: W, mouse: Sequence[tuple[str, str]]) -> None:
-    dialogs.show_shortcuts(window, [*mouse, *((c.shortcut_text, c.title.rstrip("…")) for c in commands if c.shortcuts)])
+    groups = {"Mouse and keys": list(mouse)}
+    for command in commands:
+        if command.shortcuts:
+            groups.setdefault(command.menu.replace("&", ""), []).append(
+                (command.shortcut_text, command.title.rstrip("…"))
+            )
+    dialogs.show_shortcuts(window, groups)
 
 
 def finish_typing() -> None:

@@ -97,7 +97,7 @@ class HintBar(StatusLine):
             if model.rig and self._showcase.posing
             else f"{len(model.surface.faces):,} triangles"
         )
-        facts = f"{model.metres:.2g} m · floor lines {floor_spacing(model):g} m · {model.joints} joints"
+        facts = f"{model.metres:.2g} m at rest · floor lines {floor_spacing(model):g} m · {model.joints} joints"
         self.facts.setText(f"{facts} · {count if model.bones else 'refining…'}")
 
     def _advice(self) -> str:

@@ -68,7 +68,7 @@ def _posing(window: "MainWindow") -> Posing | None:
 
 
 def _breeding(window: "MainWindow") -> bool:
-    return window.showcase.mode in ("view", "design")
+    return window.showcase.mode == "view"
 
 
 def _simulating(window: "MainWindow") -> bool:
@@ -77,6 +77,10 @@ def _simulating(window: "MainWindow") -> bool:
 
 def _clip(window: "MainWindow") -> object:
     return (posing := _posing(window)) and posing.clip
+
+
+def _playable(window: "MainWindow") -> object:
+    return _clip(window) or (window.showcase.designer.design and window.showcase.can_move and window.showcase.clip)
 
 
 def _on_key(window: "MainWindow") -> object:
@@ -101,7 +105,7 @@ def _moves(clip: str, title: str, shortcuts: tuple[str, ...]) -> Command["MainWi
         shortcuts,
         f"Have them {title.lower()}, or bring them to rest again",
         lambda w: w.showcase.toggle_clip(clip),
-        lambda w: w.showcase.can_move,
+        lambda w: w.showcase.can_move or w.showcase.designer.design,
         lambda w: w.showcase.clip == clip,
     )
 
@@ -179,7 +183,7 @@ COMMANDS: tuple[Command["MainWindow"], ...] = (
             lambda w: w.showcase.designer.do(Design.remove),
             lambda w: w.showcase.designer.part and w.showcase.designer.part.removable, short_title="Remove"),
     Command("revert", "&Design", "Revert to Original", ("Ctrl+R",), "Take back every edit that this creature has had",
-            lambda w: w.showcase.designer.do(Design.revert), _edited, short_title="Revert", starts_group=True),
+            lambda w: w.revert(), _edited, short_title="Revert", starts_group=True),
     Command("copy", "&Design", "Keep as Copy", ("Ctrl+D",),
             "Make the edits a new creature, and give this one its original shape back",
             lambda w: w.showcase.designer.keep_as_copy(), _edited, short_title="Keep as copy"),
@@ -226,7 +230,7 @@ COMMANDS: tuple[Command["MainWindow"], ...] = (
     Command("delete_key", "&Pose", "Delete Key", ("Shift+K",), "Delete the key at the playhead",
             lambda w: w.showcase.poser.do(Posing.delete_key), _on_key, icon="close"),
     Command("play", "&Pose", "Play or Pause", ("Space",), "Play or pause the clip",
-            lambda w: w.showcase.poser.toggle_play(), _clip, icon="play"),
+            lambda w: w.showcase.toggle_pause(), _playable, icon="play"),
     Command("previous_key", "&Pose", "Previous Key", (",",), "Go to the key before",
             lambda w: w.showcase.poser.look(Posing.step_to_key, -1), _clip, icon="previous_key"),
     Command("next_key", "&Pose", "Next Key", (".",), "Go to the key after",
@@ -289,4 +293,5 @@ MOUSE: tuple[tuple[str, str], ...] = (
     ("Drag a key", "Move it, or with Ctrl copy it"),
     ("Arrow keys", "Move through the grid"),
     ("Left, Right", "Another creature, or frame"),
+    ("Del, in Design or Pose", "Remove the part or key"),
 )

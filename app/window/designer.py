@@ -96,7 +96,7 @@ class Designer(QObject):
     def keep_as_copy(self) -> None:
         if self.design and self._studio.attempt(self.design.keep_as_copy):
             first, copy = self._studio.document.members
-            self._studio.announced.emit(f"The edits are now {copy.name}, and {first.name} is as it was.")
+            self._studio.announced.emit(f"Your edits are now {copy.name}. {first.name} has its first shape again.")
 
     def try_out(self, root: Part, settled: bool = False) -> None:
         """Show a genome without storing it. One with too many joints is passed over, and refused if it is kept."""

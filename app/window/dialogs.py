@@ -1,6 +1,6 @@
 """The small dialogs: files, names, a confirmation and the list of shortcuts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from beastwright.app.window.widgets import label, stack
 from beastwright.core.errors import BeastwrightError
 
 POOL_FILES = "Pools (*.pool);;All files (*)"
+_LINES_OF_HELP = 36  # in a column
 
 
 def files_to_open(parent: QWidget | None, title: str, folder: Path, kinds: str, many: bool = False) -> list[Path]:
@@ -58,18 +59,23 @@ def confirm_loss(parent: QWidget, title: str, question: str) -> bool:
     return QMessageBox.question(parent, title, question, yes | no, no) == yes
 
 
-def show_shortcuts(parent: QWidget, rows: Sequence[tuple[str, str]]) -> None:
+def show_shortcuts(parent: QWidget, groups: Mapping[str, Sequence[tuple[str, str]]]) -> None:
     dialog = QDialog(parent)
     dialog.setWindowTitle("Keys and Mouse")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     area, page = QScrollArea(widgetResizable=True), QWidget()
-    table, third = QGridLayout(page), (len(rows) + 2) // 3
+    table, column, line = QGridLayout(page), 0, 0
     table.setHorizontalSpacing(18)
     table.setContentsMargins(20, 16, 20, 16)
-    for index, (keys, does) in enumerate(rows):
-        column, line = divmod(index, third)
-        table.addWidget(label(keys, "title"), line, 2 * column)
-        table.addWidget(label(does, "quiet"), line, 2 * column + 1)
+    for heading, rows in groups.items():
+        if line and line + len(rows) > _LINES_OF_HELP:
+            column, line = column + 2, 0
+        table.addWidget(label(heading, "section"), line, column, 1, 2)
+        for keys, does in rows:
+            line += 1
+            table.addWidget(label(keys, "title"), line, column)
+            table.addWidget(label(does, "quiet"), line, column + 1)
+        line += 1
     area.setWidget(page)
     stack(dialog, area, spacing=0).setContentsMargins(0, 0, 0, 0)
     dialog.resize((page.sizeHint() + QSize(24, 8)).boundedTo(parent.screen().availableSize() * 0.94))

@@ -53,6 +53,10 @@ _REMEMBERED = ("format", "texture", "max_joints", "max_triangles", "root_motion"
 _MOST_CLIPS_LISTED = 24
 
 
+def _title(clip: str) -> str:
+    return clip_title(clip)[:24] + " (yours)" * (clip not in (*EVERY_CREATURES, FLY, SWIM))
+
+
 class _Limit(QWidget):
     def __init__(self, tip: str, least: int, most: int, usual: int) -> None:
         super().__init__(toolTip=tip)
@@ -100,7 +104,7 @@ class ExportDialog(QDialog):
             (self.preset, {None: "Custom"} | {key: preset.title for key, preset in PRESETS.items()}, None),
             (self.format, _FORMATS, None),
             (self.surface, {key: text for key, text in _SURFACES.items() if meshed or key != "mesh"}, geometry),
-            (self.shows, {name: clip_title(name) for name in shown}, playing),
+            (self.shows, {name: _title(name) for name in shown}, playing),
             (self.paper, {name: f"{name.title()}, at 300 dots an inch" for name in PAPERS}, "a3"),
         ):
             for key, text in items.items():
@@ -115,7 +119,7 @@ class ExportDialog(QDialog):
         )
         self._others_clips = [name for name in (FLY, SWIM) if name not in clips]
         listed = *clips[:_MOST_CLIPS_LISTED], *self._others_clips
-        self.clips = {name: QCheckBox(literal(clip_title(name)[:24])) for name in listed}
+        self.clips = {name: QCheckBox(literal(_title(name))) for name in listed}
         self._unlisted = clips[_MOST_CLIPS_LISTED:]
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         self.folder = QLineEdit(str(settings.value("export/folder", str(Path(documents) / "Beastwright"))))

@@ -138,6 +138,15 @@ class MainWindow(QMainWindow):
         if part := self.showcase.designer.part:
             DonorDialog(self, self.studio, self.showcase.designer, part).open()
 
+    def revert(self) -> None:
+        if dialogs.confirm_loss(
+            self,
+            "Revert",
+            "Take back every edit that this creature has had? Undo can bring them back only until you quit. "
+            "Keep as copy keeps both shapes.",
+        ):
+            self.showcase.designer.do(Design.revert)
+
     def toggle_look(self, name: str) -> None:
         self._change_look(**{name: not getattr(self.showcase.viewport.look, name)})
 

@@ -38,7 +38,7 @@ class Selection(QObject):
         subjects = subjects or ([blend.kept] if blend and blend.kept else [])
         groups: list[tuple[str, Sequence[Entry]]] = [
             (subjects[0].name if len(subjects) == 1 else "The selection", subjects),
-            ("The picked parents", document.picks),
+            (f"The parent, {document.picks[0].name}" if len(document.picks) == 1 else "The parents", document.picks),
             ("This generation", document.members),
             ("The whole pool", document.pool.entries()),
         ]

@@ -228,7 +228,10 @@ class Showcase(QStackedWidget):
     def toggle_clip(self, name: str) -> None:
         """Choosing the one that is playing brings the creatures to rest."""
         clip = None if name == self.clip else name
-        if self.close_up:
+        if self.designer.design and not self.can_move:
+            self.designer.select("motion")
+            self.performer.choose(name)
+        elif self.close_up:
             self.performer.choose(clip)
         else:
             self.parade, self.paused = clip, False
@@ -237,6 +240,8 @@ class Showcase(QStackedWidget):
     def toggle_pause(self) -> None:
         if self.mode == "physics":
             self.director.toggle_pause()
+        elif self.posing:
+            self.poser.toggle_play()
         elif self.close_up:
             self.performer.toggle_play()
         else:

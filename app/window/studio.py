@@ -109,7 +109,7 @@ class Studio(QObject):
                 "Copy it to a folder that you can write to."
             )
         elif not self.document.generations:
-            self.roll()
+            self._hatch("Rolling", self.document.plan_roll, for_good=True)
 
     def close(self) -> None:
         self._close_pool()
@@ -268,7 +268,7 @@ class Studio(QObject):
                 f"Added {len(creatures)} as a generation." + f" The pool had {known} already." * bool(known)
             )
 
-    def _hatch(self, doing: str, plan: Callable[[], Brood]) -> None:
+    def _hatch(self, doing: str, plan: Callable[[], Brood], for_good: bool = False) -> None:
         if self._brooding in self.jobs:
             return
         try:
@@ -277,9 +277,14 @@ class Studio(QObject):
             self.failed.emit(str(error))
             return
 
+        def keep(creatures: list[Creature]) -> None:
+            self.document.add(creatures, brood.origin, brood.parents, brood.surprises)
+            if for_good:
+                self.document.forget_edits()
+
         def then(creatures: list[Creature]) -> None:
             self._anticipate([creature.genome for creature in creatures])  # saving them takes a moment
-            self.attempt(self.document.add, creatures, brood.origin, brood.parents, brood.surprises)
+            self.attempt(keep, creatures)
 
         self._brooding = self.run(doing, brood.creatures, brood.count, then)
 

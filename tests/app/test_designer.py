@@ -294,7 +294,9 @@ def test_a_part_is_tried_on_and_taken_and_the_edit_reverted_or_kept_as_a_copy(be
     assert edited.root == PLAIN.genome.root.with_parts(tail=dragon.many("tail"))
 
     artist.focus()
-    artist.press("Ctrl+R")
+    artist.answering(lambda box: box.button(box.StandardButton.No).click(), lambda: artist.press("Ctrl+R"))
+    assert bench.changed()
+    artist.answering(lambda box: box.button(box.StandardButton.Yes).click(), lambda: artist.press("Ctrl+R"))
     assert not bench.changed() and not artist.window.commands["copy"].isEnabled()
     artist.press("Ctrl+Z", "Ctrl+D")
     assert not bench.changed() and artist.showcase.viewed.name == "Plain 2"
@@ -329,11 +331,23 @@ def test_two_parents_morph_and_four_span_a_grid(artist, tmp_path):
     assert pool.creature(artist.document.members[0].id).parents == (middle,)
 
 
-def test_a_copy_has_the_parents_of_its_original(artist):
+def test_no_key_breeds_or_rolls_from_the_design_view_and_space_pauses_a_walk(bench):
+    artist, generations = bench.artist, len(bench.artist.document.generations)
+    artist.press("R", "Space", "Shift+W")
+    assert bench.design.selected == "motion" and artist.showcase.clip == "run_loop"
+    artist.press("Space")
+    assert artist.showcase.held_still and len(artist.document.generations) == generations
+
+
+def test_a_copy_has_the_parents_stars_and_pick_of_its_original(artist):
+    assert artist.document.undo_label is None  # the first grid cannot be undone
     artist.click(3, 8)
-    artist.press("Space", "Right", "D")
+    artist.press("Space", "Right", "D", "P", "Ctrl+5")
     pool, child = artist.document.pool, artist.showcase.viewed.id
     artist.enter(artist.showcase.design_panel.page.controls["size"].row.fields[0], "9")
     artist.press("Ctrl+D")
     copy = artist.showcase.viewed.id
     assert copy != child and pool.parent_names(copy) == pool.parent_names(child) != []
+    assert pool.marks.of(copy).stars == 5 and artist.document.desk.picks == (copy,)
+    artist.press("Ctrl+Z")
+    assert artist.document.desk.picks == (child,)

@@ -85,7 +85,8 @@ class Poser(QObject):
         self.posing = self.posing or Posing(self.studio.document, self.creature, model.rig)
         self._genome = self.studio.document.pool.creature(self.creature).genome
         if fresh:
-            self.posing.open_clip(*self._left_at.get((self.posing.document.pool.path, self.creature), (None, 0)))
+            newest = next(reversed(list(self.posing.animation.clips)), None), 0
+            self.posing.open_clip(*self._left_at.get((self.posing.document.pool.path, self.creature), newest))
         self.view.show_puppet(model, self.posing.values)
         if fresh:
             self.opened.emit()

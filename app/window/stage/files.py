@@ -113,7 +113,8 @@ class StageFiles(QObject):
 
     def _folder(self) -> Path:
         path = self._staging.path
-        return Path(str(self._settings.value("stage/folder", str(path.parent if path else Path.home()))))
+        usual = path.parent if path else self._settings.value("export/folder", Path.home())
+        return Path(str(self._settings.value("stage/folder", str(usual)))).expanduser()
 
     def _ask(self, title: str, ending: str, kind: str) -> Path | None:
         name = self._staging.path.stem if self._staging.path else "Stage"
