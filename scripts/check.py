@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from environment import ROOT, WINDOW_PACKAGES, install_project, install_system_packages, say, tool
 
@@ -34,22 +35,24 @@ def install_readers() -> None:
         subprocess.run([npm, "install", "--silent", "--no-package-lock", "--prefix", str(TOOLS), VALIDATOR], check=True)
 
 
-def main() -> int:
-    install_project(development=True)
-    install_readers()
-    steps = [
-        ["ruff", "check", "."],
-        ["ruff", "format", "--check", "."],
-        ["mypy"],
-        ["mypy", "scripts"],
-        ["lint-imports"],
-        ["pytest", "--numprocesses", "2", "--dist", "loadfile", *sys.argv[1:]],
-    ]
+def failing(*steps: list[str]) -> list[str]:
     failed = []
     for name, *arguments in steps:
         say(f"== {name} {' '.join(arguments)}")
         if subprocess.run([tool(name), *arguments], cwd=ROOT, check=False).returncode:
             failed.append(name)
+    return failed
+
+
+def main() -> int:
+    install_project(development=True)
+    with ThreadPoolExecutor(1) as background:
+        readers = background.submit(install_readers)  # only the tests need them
+        failed = failing(
+            ["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["mypy", "scripts"], ["lint-imports"]
+        )
+        readers.result()
+    failed += failing(["pytest", "--numprocesses", "2", "--dist", "loadfile", *sys.argv[1:]])
     if failed:
         say(f"Failed: {', '.join(failed)}")
     return int(bool(failed))

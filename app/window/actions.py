@@ -79,7 +79,7 @@ def update_actions(commands: Sequence[Command[W]], window: W, actions: Mapping[s
 
 
 def show_help(commands: Sequence[Command[W]], window: W, mouse: Sequence[tuple[str, str]]) -> None:
-    groups = {"Mouse and keys": list(mouse)}
+    groups = {"In the views": list(mouse)}
     for command in commands:
         if command.shortcuts:
             groups.setdefault(command.menu.replace("&", ""), []).append(

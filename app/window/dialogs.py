@@ -5,7 +5,16 @@ from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QInputDialog, QMessageBox, QScrollArea, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QInputDialog,
+    QMessageBox,
+    QScrollArea,
+    QWidget,
+)
 
 from beastwright.app.window.widgets import label, stack
 from beastwright.core.errors import BeastwrightError
@@ -64,18 +73,17 @@ def show_shortcuts(parent: QWidget, groups: Mapping[str, Sequence[tuple[str, str
     dialog.setWindowTitle("Keys and Mouse")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     area, page = QScrollArea(widgetResizable=True), QWidget()
-    table, column, line = QGridLayout(page), 0, 0
-    table.setHorizontalSpacing(18)
-    table.setContentsMargins(20, 16, 20, 16)
+    columns = QHBoxLayout(page)
+    columns.setSpacing(28)
+    columns.setContentsMargins(20, 6, 20, 16)
+    tables: list[QFormLayout] = []
     for heading, rows in groups.items():
-        if line and line + len(rows) > _LINES_OF_HELP:
-            column, line = column + 2, 0
-        table.addWidget(label(heading, "section"), line, column, 1, 2)
+        if not tables or tables[-1].rowCount() + len(rows) > _LINES_OF_HELP:
+            tables.append(QFormLayout(horizontalSpacing=14, verticalSpacing=5))
+            columns.addLayout(tables[-1])
+        tables[-1].addRow(label(heading, "section"))
         for keys, does in rows:
-            line += 1
-            table.addWidget(label(keys, "title"), line, column)
-            table.addWidget(label(does, "quiet"), line, column + 1)
-        line += 1
+            tables[-1].addRow(label(keys, "title"), label(does, "quiet"))
     area.setWidget(page)
     stack(dialog, area, spacing=0).setContentsMargins(0, 0, 0, 0)
     dialog.resize((page.sizeHint() + QSize(24, 8)).boundedTo(parent.screen().availableSize() * 0.94))
