@@ -309,6 +309,7 @@ class Document:
         picking: bool = False,
     ) -> None:
         made: list[int] = []
+        unsaved = list(creatures)
         donors = list(self.desk.locks.values()) if origin == "bred" else []
 
         def backward() -> None:
@@ -320,7 +321,7 @@ class Document:
             if made:
                 self.pool.set_undone(made[0], False)
             else:
-                made.append(self.pool.add_generation(creatures, origin, parents, copy_of, surprises, donors))
+                made.append(self.pool.add_generation(unsaved, origin, parents, copy_of, surprises, donors))
                 after["generation"] = made[0]
                 if picking:
                     after["picks"] = tuple(member.id for member in self.pool.generation(made[0]).members)
@@ -330,6 +331,7 @@ class Document:
         left = tuple(pick for pick in self.desk.picks if pick not in parents)
         after: dict[str, Any] = {"generation": None, "picks": left, "favourites": self.desk.favourites}
         self._edit(_ADDING[origin], after, forward, backward)
+        unsaved.clear()  # or the undo history would hold every genome that the pool does
 
     def _hand_on(self, original: int, copy: int) -> dict[str, tuple[int, ...]]:
         self.pool.marks.set({copy: self.pool.marks.of(original)})

@@ -1,3 +1,5 @@
+import weakref
+
 import pytest
 
 from beastwright.app.document import Document
@@ -52,6 +54,14 @@ def test_every_action_is_saved_and_can_be_undone_and_redone(document):
     for expected in states[1:]:
         document.redo()
         assert state(document) == expected
+
+
+def test_the_undo_history_holds_no_creature_that_the_pool_has(document):
+    creatures = rolled(2, 9)
+    held = weakref.ref(creatures[0])
+    document.add(creatures)
+    del creatures
+    assert document.undo_label and held() is None
 
 
 def test_picking_and_at_once_unpicking_leaves_nothing_to_undo(document):
