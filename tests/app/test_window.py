@@ -141,13 +141,14 @@ def test_other_counts_page_and_one_parent_at_zero_gives_copies(artist):
 def test_the_ranges_panel_steers_the_next_roll_and_saves_presets(artist):
     panel = artist.window.ranges
     artist.window.findChild(QDockWidget, "Ranges").raise_()
-    artist.until(lambda: "leg.count" in panel.rows)
+    artist.until(lambda: {"leg.count", "wing.count"} <= set(panel.rows))
     slider = panel.rows["leg.count"].slider
     low, target = slider.point_of(0).toPoint(), slider.point_of(7).toPoint()
     artist.drag(slider, low, (target.x() - low.x(), 0))  # the low handle stops at the high one
     artist.enter(panel.rows["wing.count"].fields[0], "2")  # and a typed minimum pushes the maximum
     artist.enter(panel.chances["arachnid"].fields[0], "100")
     panel.tabs.setCurrentIndex(1)
+    artist.until(lambda: "torso.posture" in panel.rows and panel.rows["torso.posture"].isVisible())
     artist.enter(panel.rows["torso.posture"].fields[1], "0")
     artist.press("R")
     genes = [artist.document.pool.creature(member.id).genome.genes() for member in artist.document.members]

@@ -8,11 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import (
-    QScrollArea,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QBoxLayout, QScrollArea, QTabWidget, QWidget
 
 from beastwright.app import places
 from beastwright.app.window import dialogs, widgets
@@ -34,7 +30,7 @@ _STYLE_TIPS = {
 
 
 class RangesPanel(QWidget):
-    """A tab's rows are built when it is first seen."""
+    """A tab's rows are built when it is first seen, a section at a time: all at once would hold up the window."""
 
     def __init__(self, studio: Studio) -> None:
         super().__init__()
@@ -58,9 +54,18 @@ class RangesPanel(QWidget):
         self.tabs = QTabWidget(documentMode=True, usesScrollButtons=False)
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.tabBar().setObjectName("inner")
+        self._pages: list[tuple[QBoxLayout, Iterator[tuple[str, list[SliderRow]]]]] = []
         for title in _TABS:
-            self.tabs.addTab(QScrollArea(widgetResizable=True), title)
-        self.tabs.currentChanged.connect(self._fill_tab)
+            area, page = QScrollArea(widgetResizable=True), QWidget()
+            layout = widgets.stack(page, spacing=3)
+            layout.setContentsMargins(0, 0, 4, 0)
+            layout.addStretch()
+            area.setWidget(page)
+            self.tabs.addTab(area, title)
+            self._pages.append((layout, self._count_sections() if title == "Counts" else self._size_sections(title)))
+        self._filling = QTimer(self, singleShot=True, interval=1)
+        self._filling.timeout.connect(self._add_section)
+        self.tabs.currentChanged.connect(self._add_section)
 
         top = widgets.row(
             self.presets,
@@ -76,22 +81,16 @@ class RangesPanel(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Behind another panel's tab it is shown, but not painted."""
-        QTimer.singleShot(0, self, self._fill_tab)
+        self._filling.start()
 
-    def _fill_tab(self) -> None:
-        area, tab = self.tabs.currentWidget(), _TABS[self.tabs.currentIndex()]
-        if not isinstance(area, QScrollArea) or area.widget():
-            return
-        page = QWidget()
-        layout = widgets.stack(page, spacing=3)
-        layout.setContentsMargins(0, 0, 4, 0)
-        for heading, rows in self._count_sections() if tab == "Counts" else self._size_sections(tab):
-            layout.addWidget(widgets.label(heading, "heading"))
-            for row in rows:
-                layout.addWidget(row)
-        layout.addStretch()
-        area.setWidget(page)
-        self._refresh()
+    def _add_section(self) -> None:
+        layout, sections = self._pages[self.tabs.currentIndex()]
+        if section := next(sections, None):
+            heading, rows = section
+            for widget in (widgets.label(heading, "heading"), *rows):
+                layout.insertWidget(layout.count() - 1, widget)
+            self._refresh()
+            self._filling.start()
 
     def _count_sections(self) -> Iterator[tuple[str, list[SliderRow]]]:
         counts = [gene for gene in GENES.values() if gene.whole and not gene.choices]
