@@ -4,16 +4,19 @@ import signal
 import threading
 from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from beastwright.app.cli.flags import add_command, at_least
 from beastwright.app.cli.inputs import chosen_ranges, read_before_creating
 from beastwright.app.cli.output import ending_of, say
 from beastwright.app.crowd.hosting import LOOPBACK, is_served
 from beastwright.app.workers import usual_workers
 from beastwright.core.crowd.contest import Contest
 from beastwright.core.crowd.standings import ratings_csv
-from beastwright.core.crowd.terms import Terms, clean_brief
+from beastwright.core.crowd.terms import CLIPS, Terms, clean_brief
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.extras import need_extra
 from beastwright.core.files import write_atomically
@@ -67,3 +70,32 @@ def ratings(options: Namespace) -> None:
             )
         write_atomically(options.out, ratings_csv(contest))
     print(options.out)
+
+
+def add_commands(group: Any) -> None:
+    example, usual = "serve team.pool --brief 'a friendly, heavy swamp grazer'", Terms()
+    parser = add_command(group, "serve", serve, "Have a team breed toward a brief, from their browsers.", example)
+    add = parser.add_argument
+    add("pool", type=Path, metavar="POOL", help="the .pool file to keep it all in; a missing one is created")
+    add("--brief", required=True, metavar="TEXT", help="what raters should look for; the same text resumes")
+    add("--host", default=LOOPBACK, help="0.0.0.0 opens it to the network (default %(default)s)")
+    add("--port", type=at_least(0, 65535), metavar="N", help="(default: the one that it had before, or a free one)")
+    add("--new-link", action="store_true", help="on resuming, make the old link stop working")
+    add("--start-from", nargs="+", default=[], metavar="CREATURE", help="seed the first generation")
+    add("--vary", action="append", metavar="GENES,...", help="breed only these: motion, coat, shape, legs, tail.length")
+    add("--count", type=int, metavar="N", help=f"candidates in a generation (default {usual.count})")
+    add("--min-ratings", type=int, metavar="N", help=f"that each candidate needs (default {usual.least_ratings})")
+    add("--min-seconds", type=float, metavar="S", help=f"that a generation lasts (default {usual.least_seconds})")
+    add("--mutation", type=float, metavar="PERCENT", help=f"as for breed (default {usual.mutation})")
+    add("--wildness", type=float, metavar="W", help=f"as for generate (default {usual.wildness})")
+    add("--ranges", metavar="FILE|PRESET", help="as for generate")
+    add("--clip", choices=CLIPS, help=f"what raters see them do (default {usual.clip})")
+    add("--seed", type=at_least(0), metavar="N", help="the same seed gives the same first generation")
+    add("--jobs", type=at_least(1), metavar="N", help="processes that draw (default: one a core)")
+
+
+def add_pool_commands(actions: Any) -> None:
+    table = add_command(actions, "ratings", ratings, "Write a brief's ratings.", "pool ratings a.pool --out a.csv")
+    table.add_argument("--brief", metavar="TEXT", help="(default: the newest)")
+    table.add_argument("--out", type=Path, required=True, metavar="FILE.csv", help="the table to write")
+    table.add_argument("pool", type=Path, metavar="POOL", help="a .pool file")

@@ -1,14 +1,15 @@
 """The commands that take a mesh from another program."""
 
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from beastwright.app.cli.flags import CREATURE_HELP, add_command, add_rig_flags, at_least
 from beastwright.app.cli.inputs import export_options, optional_pool, read_before_creating
 from beastwright.app.cli.output import ending_of, progress, say, some_workers
 from beastwright.core.creature import Creature, save_creature
 from beastwright.core.errors import FileError
-from beastwright.core.sculpt.axes import Hints
+from beastwright.core.sculpt.axes import AXES, UNITS, Hints
 from beastwright.rig.formats.destination import FAMILIES, Destination
 from beastwright.rig.formats.options import FORMATS
 from beastwright.rig.formats.packages import check_packages
@@ -83,3 +84,28 @@ def _read(path: Path) -> "Sculpt":
     for note in sculpt.notes:
         say(f"{path.name}: {note}")
     return sculpt
+
+
+def add_commands(group: Any) -> None:
+    binding = add_command(
+        group, "bind", bind, "Put your own mesh on a creature's rig.", "bind Gorax.creature my.obj --out my.glb"
+    )
+    binding.add_argument("creature", metavar="CREATURE", help=CREATURE_HELP)
+    binding.add_argument("--out", type=Path, required=True, metavar="FILE.glb", help="or .gltf, .usd or .obj")
+    binding.add_argument("--pool", type=Path, help="look the name up in this pool, and keep the mesh there")
+    add_rig_flags(binding)
+    fitting = add_command(group, "fit", fit, "Find the creature that matches a mesh.", "fit fox.glb --out Fox.creature")
+    fitting.add_argument("--out", type=Path, required=True, metavar="FILE.creature", help="the creature to write")
+    fitting.add_argument("--jobs", type=at_least(1), metavar="N", help="processes to use (default: one a core)")
+    for parser in (binding, fitting):
+        parser.add_argument("mesh", type=Path, metavar="MESH", help="an OBJ, glTF, GLB, STL or PLY file")
+        parser.add_argument("--up", type=_axis, metavar="AXIS", help="its up axis, such as z (default: guessed)")
+        parser.add_argument("--facing", type=_axis, metavar="AXIS", help="the way it faces, such as -y")
+        parser.add_argument("--unit", choices=UNITS, help="what its numbers measure")
+
+
+def _axis(text: str) -> str:
+    axis = text.lower() if text.startswith(("+", "-")) else f"+{text.lower()}"
+    if axis not in AXES:
+        raise ArgumentTypeError(f"use one of {', '.join(AXES)}")
+    return axis

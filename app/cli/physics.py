@@ -5,15 +5,17 @@ import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
+from beastwright.app.cli.flags import CREATURE_HELP, add_command
 from beastwright.app.cli.inputs import checked_inputs, optional_pool
 from beastwright.app.cli.output import ending_of, progress, say
 from beastwright.core.creature import save_creature
 from beastwright.core.errors import BeastwrightError, FileError, quoted
 from beastwright.core.extras import need_extra
 from beastwright.rig.formats.options import ExportOptions
-from beastwright.rig.physics.options import SCENERY, PhysicsOptions
+from beastwright.rig.physics.options import BEHAVIOURS, CONTROLLERS, SCENERY, PhysicsOptions
 from beastwright.rig.takes import keyed_clips
 
 
@@ -63,3 +65,32 @@ def _numbers(text: str) -> list[float]:
         raise BeastwrightError(
             f"{quoted(text)} should be numbers, as in --blend tail=0.5 or --obstacle 0,0,1,2,1,1."
         ) from None
+
+
+def add_commands(group: Any) -> None:
+    example, usual = "simulate Gorax.creature --behaviour ragdoll --out fall.glb", PhysicsOptions()
+    add = add_command(group, "simulate", simulate, "Bake physics to a clip.", example).add_argument
+    add("creature", metavar="CREATURE", help=CREATURE_HELP)
+    add("--behaviour", "--behavior", required=True, metavar="NAME", help=f"{', '.join(BEHAVIOURS)}, or your FILE.py")
+    add("--out", type=Path, required=True, metavar="FILE.glb", help="it may also end in .gltf, .usd or .creature")
+    add("--seconds", type=float, metavar="S", help=f"up to 60 (default {usual.seconds:g})")
+    add("--strength", type=float, metavar="FACTOR", help="of its motors (default 1)")
+    add("--damping", type=float, metavar="FACTOR", help="of its joints (default 1)")
+    add("--controller", choices=CONTROLLERS, help=f"that works the motors (default {usual.controller})")
+    spring = "help it to stand, with at most this share of its weight (0.1 if none is given)"
+    add("--root-spring", type=float, nargs="?", const=0.1, metavar="SHARE", help=spring)
+    add(
+        "--push",
+        type=float,
+        metavar="FACTOR",
+        help=f"of a shove, where 1 would tip a statue of it (default {usual.push})",
+    )
+    add("--toward", type=float, default=-90, metavar="DEGREES", help="0 is forward, and 90 its left (default -90)")
+    add("--clip", metavar="NAME", help="to follow, or for a ragdoll to fall out of (default: walk, or none)")
+    add("--blend", dest="blends", action="append", default=[], metavar="PART=SHARE,...", help="0 is clip, 1 physics")
+    add("--loop", action="store_true", help="bake one seamless cycle of the clip, as NAME_loop")
+    add("--root-motion", action="store_true", help="travel as the clip does, and do not play on the spot")
+    add("--drop", type=float, metavar="METRES", help="start this high up")
+    obstacle = f"{', '.join(SCENERY)}, or a box as X,Y,Z,WIDTH,HEIGHT,DEPTH"
+    add("--obstacle", dest="obstacles", action="append", default=[], metavar="WHAT", help=obstacle)
+    add("--pool", type=Path, metavar="POOL", help="where to look the name up")

@@ -2,7 +2,12 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
+from beastwright.app.cli import crowd
+from beastwright.app.cli.flags import Parser, add_command, add_creatures
 from beastwright.app.cli.inputs import read_before_creating
 from beastwright.app.cli.output import progress, save_all, say
 from beastwright.core.pool import copying
@@ -56,3 +61,25 @@ def merge(options: Namespace) -> None:
 def backup(options: Namespace) -> None:
     copying.back_up(options.pool, options.out)
     print(options.out)
+
+
+def add_commands(group: Any) -> None:
+    pool = add_command(group, "pool", None, "Add to, list, unpack, merge or back up a pool.", "pool list mine.pool")
+    actions = pool.add_subparsers(required=True, metavar="ACTION")
+
+    def action(name: str, run: Callable[[Namespace], None], does: str, arguments: str) -> Parser:
+        parser = add_command(actions, name, run, does, f"pool {name} mine.pool {arguments}".strip())
+        parser.add_argument("pool", type=Path, metavar="POOL", help="a .pool file")
+        return parser
+
+    add_creatures(action("add", add, "Add creatures, creating a missing pool.", "*.creature"))
+    parser = action("list", listing, "List the creatures.", "--json")
+    parser.add_argument("--search", default="", metavar="TEXT", help="such as 'winged, six legs' or '#boss'")
+    parser.add_argument("--json", action="store_true", help="print an array of objects")
+    parser = action("extract", extract, "Write every creature to a file.", "--out all")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="write DIR/NAME.creature")
+    parser = action("merge", merge, "Add all of another pool.", "theirs.pool")
+    parser.add_argument("other", type=Path, metavar="OTHER", help="the pool to take from, which is not changed")
+    parser = action("backup", backup, "Copy a pool, even one in use.", "--out safe.pool")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.pool", help="the copy to write")
+    crowd.add_pool_commands(actions)

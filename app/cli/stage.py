@@ -1,9 +1,12 @@
 """The command that opens, renders and exports a stage."""
 
 from argparse import Namespace
+from pathlib import Path
+from typing import Any
 
 from beastwright.app import display
 from beastwright.app.cli.commands import NO_DISPLAY_FOLDER
+from beastwright.app.cli.flags import add_command, at_least
 from beastwright.app.cli.output import ending_of, progress, say, some_workers
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.stage.storage import EXAMPLE, load_stage
@@ -32,3 +35,13 @@ def stage(options: Namespace) -> None:
     for note in job.notes:
         say(note)
     print(out)
+
+
+def add_commands(group: Any) -> None:
+    does = "Open a stage in the window, or render or export it."
+    add = add_command(group, "stage", stage, does, "stage valley.stage --out valley.glb").add_argument
+    add("file", type=Path, nargs="?", metavar="FILE.stage", help="(default: the example)")
+    add("--out", type=Path, metavar="FILE", help="an animated .glb, a .png, or a looping .webp or .gif")
+    add("--width", type=at_least(1), metavar="PIXELS", help="(default 1920 for a picture, and 800 for a clip)")
+    add("--at", type=float, default=0.0, metavar="SECONDS", help="the moment of a picture (default 0)")
+    add("--jobs", type=at_least(1), metavar="N", help="processes to use (default: one a core)")

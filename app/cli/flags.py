@@ -1,0 +1,47 @@
+"""The flags and argument types that several commands share."""
+
+import argparse
+import math
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+CREATURE_HELP = "a .creature file, an exported GLB, or a name in --pool"
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **options)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See '{self.prog} --help'.\n")
+
+
+def add_command(
+    group: Any, name: str, run: Callable[[argparse.Namespace], None] | None, does: str, example: str
+) -> Parser:
+    parser: Parser = group.add_parser(name, help=does, description=does, epilog=f"example:\n  beastwright {example}")
+    parser.set_defaults(run=run)
+    return parser
+
+
+def at_least(least: int, most: float = math.inf) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not least <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"use a whole number from {least}" + f" to {most}" * (most < math.inf))
+        return int(text)
+
+    return number
+
+
+def add_creatures(parser: Parser) -> None:
+    parser.add_argument("creatures", nargs="+", metavar="CREATURE", help=CREATURE_HELP)
+
+
+def add_rig_flags(parser: Parser) -> None:
+    parser.add_argument("--max-joints", type=int, metavar="N", help="merge the least important bones to fit")
+    parser.add_argument("--clips", default="all", metavar="all|none|NAME,...", help="generated and keyed (default all)")
+    parser.add_argument(
+        "--root-motion",
+        action=argparse.BooleanOptionalAction,
+        help="clips travel, and do not play on the spot",
+    )
