@@ -1,5 +1,7 @@
 """What is on the bench: one creature being designed, or two being blended. It knows nothing of Qt."""
 
+from dataclasses import replace
+
 from beastwright.app.document import Document
 from beastwright.core.genetics import editing
 from beastwright.core.genetics.editing import Site
@@ -42,7 +44,8 @@ class Design:
     def commit(self, label: str, root: Part) -> None:
         """One step of undo. A trial ends here, even if the change is refused."""
         self.trial = None
-        self.document.reshape(self.creature, label, editing.finished(root))
+        edited = replace(self.document.creature_with_mesh(self.creature), genome=editing.finished(root))
+        self.document.reshape(self.creature, label, edited)
         self.reload()
 
     def add(self, parent_key: str, kind: Kind) -> None:
@@ -74,7 +77,9 @@ class Design:
 
     def keep_as_copy(self) -> None:
         """The work goes on with the copy."""
-        self.creature = self.document.keep_as_copy(self.creature).id
+        edited = self.document.pool.creature(self.creature)
+        reverted = replace(edited, genome=self.original or edited.genome)
+        self.creature = self.document.keep_as_copy(self.creature, reverted).id
         self.reload()
 
 

@@ -21,7 +21,6 @@ from beastwright.core.genetics import blending
 from beastwright.core.genetics.generation import (
     generate,
 )
-from beastwright.core.genetics.genome import Genome
 from beastwright.core.pool.history import TASTE_SINCE
 from beastwright.core.pool.marks import Mark
 from beastwright.core.pool.pool import Entry, Generation, Origin, Pool
@@ -172,10 +171,14 @@ class Document:
         self._add([first, blending.between(first, second, share, self.rng, self.pool.names()), second], "blended", ends)
         return self.members[1]
 
-    def reshape(self, creature_id: int, label: str, genome: Genome) -> None:
-        before = self.pool.creature(creature_id).genome
-        if genome != before:
-            self._edit(label, {}, self._reshaping(creature_id, genome), self._reshaping(creature_id, before))
+    def creature_with_mesh(self, creature_id: int) -> Creature:
+        return replace(self.pool.creature(creature_id), bound=self.mesh_of(creature_id))
+
+    def reshape(self, creature_id: int, label: str, edited: Creature) -> None:
+        """Stores its genome, animation and bound mesh as one step of undo."""
+        before = self.creature_with_mesh(creature_id)
+        if edited.genome != before.genome:
+            self._edit(label, {}, self._reshaping(creature_id, edited), self._reshaping(creature_id, before))
 
     def animate(self, creature_id: int, label: str, animation: Animation) -> None:
         before, keep = self.pool.creature(creature_id).animation, self.pool.animate
@@ -192,14 +195,14 @@ class Document:
             self._edit(label, {}, partial(change, bound), partial(change, before))
             self._mesh = creature_id, bound
 
-    def keep_as_copy(self, creature_id: int) -> Entry:
-        """A reshaped creature gets its first genome back, and stands beside a copy that has the edits.
+    def keep_as_copy(self, creature_id: int, reverted: Creature) -> Entry:
+        """A reshaped creature becomes `reverted`, and stands beside a copy that has the edits.
 
         The copy has the same stars, tags and note, and takes its place among the picks.
         """
-        edited = self.pool.creature(creature_id)
-        first = replace(edited, genome=self.pool.original(creature_id) or edited.genome)
-        reverting, restoring = (self._reshaping(creature_id, creature.genome) for creature in (first, edited))
+        edited = self.creature_with_mesh(creature_id)
+        first = replace(reverted, bound=edited.bound)
+        reverting, restoring = (self._reshaping(creature_id, creature) for creature in (first, edited))
         self._add([first, edited], "designed", (), reverting, restoring, copy_of=creature_id)
         return self.members[-1]
 
@@ -290,9 +293,12 @@ class Document:
             self._apply(self._undone[-1].redo)
             self._done.append(self._undone.pop())
 
-    def _reshaping(self, creature_id: int, genome: Genome) -> Callable[[], None]:
+    def _reshaping(self, creature_id: int, creature: Creature) -> Callable[[], None]:
         def change() -> None:
-            self.pool.reshape(creature_id, genome)
+            self.pool.reshape(creature_id, creature.genome)
+            self.pool.animate(creature_id, creature.animation)
+            before, self._mesh = self.mesh_of(creature_id), None
+            self.pool.set_mesh(creature_id, creature.bound, before)
             self.reshaped.add(creature_id)
 
         return change

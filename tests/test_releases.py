@@ -100,7 +100,7 @@ def test_a_version_1_pool_opens_whole(tmp_path):
         desk = document.desk
         assert (desk.picks, desk.count, desk.mutation, desk.ranges) == ((5,), 3, 25, RANGES)
         first = pool.creature(4).genome
-        document.reshape(4, "Change", pool.creature(1).genome)
+        document.reshape(4, "Change", pool.creature(1))
         assert (pool.creature(4).genome, pool.original(4)) == (pool.creature(1).genome, first)
         pool.restore([3])
         assert pool.creature(3).genome.genes()["wing.count"] == 1

@@ -1,4 +1,5 @@
 import weakref
+from dataclasses import replace
 
 import pytest
 
@@ -37,8 +38,8 @@ def test_every_action_is_saved_and_can_be_undone_and_redone(document):
         lambda: document.delete([1, 6]),
         lambda: document.add(rolled(2, 9)),
         lambda: hatch(document, document.plan_roll()),
-        lambda: document.reshape(2, "Change", load_archetype("wolf").genome),
-        lambda: document.keep_as_copy(2),
+        lambda: document.reshape(2, "Change", load_archetype("wolf")),
+        lambda: document.keep_as_copy(2, replace(document.pool.creature(2), genome=document.pool.original(2))),
         lambda: document.keep_blend((2, 3), 0.3),
         lambda: document.set_picks([2, 3, 4, 5]),
         lambda: hatch(document, document.plan_blending()),
