@@ -1,5 +1,8 @@
 """The commands that take a mesh from another program."""
 
+import os
+import shlex
+import subprocess
 from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,7 +37,9 @@ def bind(options: Namespace) -> None:
     out, [creature] = options.out, creatures
     if choices.format in FAMILIES and not Destination(out.parent).usable(out.stem, choices.format, creature):
         raise FileError(f"{out} comes with other files of that name, which would replace yours. Choose another name.")
-    binding = bind(creature.genome, _read(options.mesh), hints).with_paint_of(creature.bound, creature.genome)
+    binding = bind(creature.genome, _read(options.mesh, options.allow_folder), hints).with_paint_of(
+        creature.bound, creature.genome
+    )
     say(f"{options.mesh.name}: {binding.placement}. --up, --facing and --unit correct that.")
     if binding.loose:
         say(f"{options.mesh.name}: {LOOSE}")
@@ -50,10 +55,11 @@ def bind(options: Namespace) -> None:
 
 def fit(options: Namespace) -> None:
     from beastwright.core.fitting import search
+    from beastwright.rig.importing.meshes import read_solid
 
     ending_of(options.out, "a creature's file", "creature")
     hints = _hints(options)
-    target = search.target_of(_read(options.mesh), hints)
+    target = search.target_of(read_solid(options.mesh, materials=False), hints)
     with some_workers(options.jobs, search.STEPS) as (workers, _):
         steps = search.fit(target, hints, workers.map if workers else map)
         for match in progress(steps, search.STEPS, "Fitting", "steps"):
@@ -69,7 +75,7 @@ def mesh_facts(path: Path) -> dict[str, Any]:
     from beastwright.core.skin.mesh import face_areas
     from beastwright.rig.importing.meshes import read_mesh
 
-    sculpt = read_mesh(path)
+    sculpt = read_mesh(path, materials=False)
     return {"triangles": len(sculpt.faces), "area": float(face_areas(sculpt.positions, sculpt.faces).sum())}
 
 
@@ -77,13 +83,31 @@ def _hints(options: Namespace) -> Hints:
     return Hints(up=options.up, facing=options.facing, unit=options.unit)
 
 
-def _read(path: Path) -> "Sculpt":
+def _read(path: Path, allowed: list[Path]) -> "Sculpt":
     from beastwright.rig.importing.meshes import read_solid
+    from beastwright.rig.importing.project import Consent, OutsideProjectError
 
-    sculpt = read_solid(path)
+    consent = Consent(allowed)
+    try:
+        sculpt = read_solid(path, consent)
+    except OutsideProjectError as error:
+        raise FileError(f"{error} Or add {_allowing(consent.withheld)}.") from error
     for note in sculpt.notes:
         say(f"{path.name}: {note}")
+    if consent.withheld:
+        say(f"{path.name} names these files outside its project, which were left out:")
+        for file in consent.withheld:
+            say(f"  {file}")
+        say(f"To put them in the export and the pool, add {_allowing(consent.withheld)}")
     return sculpt
+
+
+def _allowing(files: list[Path]) -> str:
+    """The flags that allow these files, quoted for this system's shell."""
+    words = [
+        word for folder in dict.fromkeys(file.parent for file in files) for word in ("--allow-folder", str(folder))
+    ]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def add_commands(group: Any) -> None:
@@ -93,6 +117,14 @@ def add_commands(group: Any) -> None:
     binding.add_argument("creature", metavar="CREATURE", help=CREATURE_HELP)
     binding.add_argument("--out", type=Path, required=True, metavar="FILE.glb", help="or .gltf, .usd or .obj")
     binding.add_argument("--pool", type=Path, help="look the name up in this pool, and keep the mesh there")
+    binding.add_argument(
+        "--allow-folder",
+        type=_folder,
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="also take files that the mesh names from this folder, which is outside its project (repeatable)",
+    )
     add_rig_flags(binding)
     fitting = add_command(group, "fit", fit, "Find the creature that matches a mesh.", "fit fox.glb --out Fox.creature")
     fitting.add_argument("--out", type=Path, required=True, metavar="FILE.creature", help="the creature to write")
@@ -102,6 +134,13 @@ def add_commands(group: Any) -> None:
         parser.add_argument("--up", type=_axis, metavar="AXIS", help="its up axis, such as z (default: guessed)")
         parser.add_argument("--facing", type=_axis, metavar="AXIS", help="the way it faces, such as -y")
         parser.add_argument("--unit", choices=UNITS, help="what its numbers measure")
+
+
+def _folder(text: str) -> Path:
+    folder = Path(text).expanduser()
+    if not text or not folder.is_dir():
+        raise ArgumentTypeError(f"{text!r} is not a folder")
+    return folder
 
 
 def _axis(text: str) -> str:

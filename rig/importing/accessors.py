@@ -3,7 +3,6 @@
 import base64
 import json
 import struct
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -13,15 +12,16 @@ from numpy.typing import NDArray
 from beastwright.core.errors import FileError, quoted
 from beastwright.core.files import parse_json
 from beastwright.rig.importing.limits import MAX_BYTES, check_size
-from beastwright.rig.importing.pictures import bytes_beside, find_beside
+from beastwright.rig.importing.project import OutsideProjectError, Project
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
 class Gltf:
-    def __init__(self, path: Path) -> None:
-        self.path, raw = path, path.read_bytes()
+    def __init__(self, project: Project) -> None:
+        self.project, self.path = project, project.mesh
+        path, raw = self.path, self.path.read_bytes()
         self._buffers: dict[int, memoryview] = {}
         self._chunk = memoryview(b"")
         if raw.startswith(b"glTF"):
@@ -53,9 +53,12 @@ class Gltf:
     def image(self, index: int) -> bytes | None:
         image = self.item("images", index)
         if "bufferView" in image:
-            return bytes(self._view(image["bufferView"]))
+            try:
+                return bytes(self._view(image["bufferView"]))
+            except OutsideProjectError:
+                return None
         uri = image["uri"]
-        return _embedded(uri) if uri.startswith("data:") else bytes_beside(self.path.parent, unquote(uri))
+        return _embedded(uri) if uri.startswith("data:") else self.project.read(uri_name(uri))
 
     def _rows(self, user: Any, component: int, shape: tuple[int, int]) -> NDArray[Any]:
         number = np.dtype(_COMPONENTS[component])
@@ -78,11 +81,21 @@ class Gltf:
             return self._chunk
         if uri.startswith("data:"):
             return memoryview(_embedded(uri))
-        path = find_beside(self.path.parent, unquote(uri))
+        name = uri_name(uri)
+        path = self.project.find(name)
+        if path is None and (outside := self.project.refused(name)):
+            raise OutsideProjectError(
+                f"{self.path} needs {outside}, which is outside its project. Copy that into the mesh's folder."
+            )
         if path is None:
-            raise FileError(f"{self.path} needs {quoted(unquote(uri))}, which is missing. Put it in the same folder.")
+            raise FileError(f"{self.path} needs {quoted(name)}, which is missing. Put it in the same folder.")
         with path.open("rb") as file:
             return memoryview(file.read(min(buffer["byteLength"], path.stat().st_size, MAX_BYTES)))
+
+
+def uri_name(uri: str) -> str:
+    """As `Project` takes it, which decodes a `file:` URI itself."""
+    return uri if uri.lower().startswith("file:") else unquote(uri)
 
 
 def _embedded(uri: str) -> bytes:

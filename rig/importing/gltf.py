@@ -1,20 +1,21 @@
 """Reads the meshes of a glTF scene as one. trimesh would re-encode the pictures and drop much of each material."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from beastwright.core.errors import FileError, quoted
+from beastwright.core.errors import FileError
 from beastwright.core.sculpt.materials import Materials, Picture
+from beastwright.core.sculpt.paths import file_stem, plain_name, without_paths
 from beastwright.core.sculpt.sculpt import Patch, Sculpt
 from beastwright.core.skin.mesh import sound_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints, length
-from beastwright.rig.importing.accessors import Gltf
+from beastwright.rig.importing.accessors import Gltf, uri_name
 from beastwright.rig.importing.limits import check_size
 from beastwright.rig.importing.pictures import picture_of
+from beastwright.rig.importing.project import Project
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
@@ -24,9 +25,10 @@ _MOST_UV_SETS = 8
 _Vertices = dict[str, Floats]
 
 
-def read_gltf(path: Path) -> Sculpt | None:
+def read_gltf(project: Project) -> Sculpt | None:
+    path = project.mesh
     try:
-        gltf = Gltf(path)
+        gltf = Gltf(project)
         if set(gltf.document.get("extensionsRequired", ())) & set(_COMPRESSIONS):
             raise FileError(f"{path} is compressed with Draco or meshopt. Export it again without compression.")
         return _scene(gltf)
@@ -172,17 +174,19 @@ def _joined(gltf: Gltf, blocks: list[_Vertices], faces: Ints, patches: list[Patc
 
 
 def _materials(gltf: Gltf, notes: list[str]) -> Materials:
-    """As they are written, less any use of a picture that cannot be had."""
+    """As they are written, less any paths and any use of a picture that cannot be had."""
     pictures: list[Picture] = []
     sources: dict[int, int] = {}
-    for index, image in enumerate(gltf.document.get("images", [])):
+    images = gltf.document.get("images", []) if gltf.project.materials else []
+    for index, image in enumerate(images):
         uri = image.get("uri", "data:")
-        name = str(image.get("name") or (f"picture{index}" if uri.startswith("data:") else Path(uri).stem))
+        file = None if uri.startswith("data:") else uri_name(uri)
+        name = plain_name(str(image.get("name") or (file_stem(file) if file else f"picture{index}")))
         if picture := picture_of(name, gltf.image(index)):
             sources[index] = len(pictures)
             pictures.append(picture)
         else:
-            notes.append(f"The texture {quoted(name)} is missing or cannot be read.")
+            notes.append(gltf.project.note("texture", file or name))
     textures: list[dict[str, int]] = []
     numbers: dict[int, int] = {}
     for index, texture in enumerate(gltf.document.get("textures", [])):
@@ -199,4 +203,4 @@ def _materials(gltf: Gltf, notes: list[str]) -> Materials:
         return kept
 
     each = tuple(map(renumbered, gltf.document.get("materials", [])))
-    return Materials(each, tuple(textures), tuple(gltf.document.get("samplers", [])), tuple(pictures))
+    return without_paths(Materials(each, tuple(textures), tuple(gltf.document.get("samplers", [])), tuple(pictures)))

@@ -14,13 +14,15 @@ from beastwright.rig.importing.gltf import read_gltf
 from beastwright.rig.importing.limits import MAX_BYTES, check_size
 from beastwright.rig.importing.obj import read_obj
 from beastwright.rig.importing.ply import read_ply
+from beastwright.rig.importing.project import Consent, Project
 from beastwright.rig.importing.stl import read_stl
 
 _READERS = {".obj": read_obj, ".glb": read_gltf, ".gltf": read_gltf, ".stl": read_stl, ".ply": read_ply}
 _FURTHEST, _SMALLEST = 1e15, 1e-12
 
 
-def read_mesh(path: str | PathLike[str]) -> Sculpt:
+def read_mesh(path: str | PathLike[str], consent: Consent | None = None, *, materials: bool = True) -> Sculpt:
+    """A file outside the mesh's project is read only with `consent`. Without `materials`, no picture is read at all."""
     path = Path(path)
     with explained(path, "read"), path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
@@ -31,7 +33,7 @@ def read_mesh(path: str | PathLike[str]) -> Sculpt:
     if size > MAX_BYTES:
         raise FileError(f"{path} is over the limit of {MAX_BYTES >> 30} GB. Decimate it first.")
     with explained(path, "read"), np.errstate(all="ignore"):
-        sculpt = _READERS[path.suffix.lower()](path)
+        sculpt = _READERS[path.suffix.lower()](Project(path, consent or Consent(), materials))
     if sculpt is None or not len(sculpt.faces):
         raise FileError(f"{path} holds no faces. Export it again as a polygon mesh.")
     check_size(path, len(sculpt.faces))
@@ -40,9 +42,9 @@ def read_mesh(path: str | PathLike[str]) -> Sculpt:
     return sculpt
 
 
-def read_solid(path: str | PathLike[str]) -> Sculpt:
+def read_solid(path: str | PathLike[str], consent: Consent | None = None, *, materials: bool = True) -> Sculpt:
     """A mesh that has enough to it to be bound or fitted to."""
-    sculpt = read_mesh(path)
+    sculpt = read_mesh(path, consent, materials=materials)
     if sculpt.size < _SMALLEST or face_areas(sculpt.positions / sculpt.size, sculpt.faces).sum() < 1e-6:
         raise FileError(f"{path} has no area: its faces are all points or lines. Export it again.")
     return sculpt

@@ -4,38 +4,40 @@ import io
 import math
 import re
 from collections.abc import Sequence
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 from PIL import Image, ImageStat
 
-from beastwright.core.errors import quoted
 from beastwright.core.sculpt.materials import PBR, Materials, Picture, in_order, matt
-from beastwright.rig.importing.pictures import as_png, bytes_beside, find_beside, opened, picture_of
+from beastwright.core.sculpt.paths import file_stem, plain_name
+from beastwright.rig.importing.pictures import as_png, opened, picture_of
+from beastwright.rig.importing.project import Project, contents
 from beastwright.rig.importing.text import statements
 
 _OPTIONS = re.compile(r"(?:-(?:[ost]|mm)(?:\s+[-+.\d]+){1,3}\s+|-[a-z]{2,8}\s+\S+\s+)*")
 
 
 def read_materials(
-    path: Path, libraries: Sequence[str], names: Sequence[str], coloured: bool, notes: list[str]
+    project: Project, libraries: Sequence[str], names: Sequence[str], coloured: bool, notes: list[str]
 ) -> Materials:
     """One for each name, even if its file is missing. On a mesh that is `coloured` by its vertices, they are white."""
     described: dict[str, tuple[Path, dict[str, str]]] = {}
-    for library in libraries:
-        files = _libraries(path, library)
-        notes += [f"The material file {quoted(library)} is missing."] * (not files)
+    for library in libraries if project.materials else ():
+        files = _libraries(project, library)
+        if not files:
+            notes.append(project.note("material file", _before_comment(library)))
         for file in files:
             fields: dict[str, str] = {}
-            for _, key, rest in statements(io.BytesIO(bytes_beside(file.parent, file.name) or b"")):
+            for _, key, rest in statements(io.BytesIO(contents(file) or b"")):
                 if key == "newmtl":
                     described[rest] = file.parent, (fields := {})
                     described.setdefault(_uncommented(rest), described[rest])
                 else:
                     fields[key.lower()] = rest
-    album = _Album(notes)
-    found = (described.get(name) or described.get(_uncommented(name), (path.parent, {})) for name in names)
-    each = tuple(_material(name, *entry, coloured, album) for name, entry in zip(names, found, strict=True))
+    album = _Album(project, notes)
+    found = (described.get(name) or described.get(_uncommented(name), (project.mesh.parent, {})) for name in names)
+    each = tuple(_material(plain_name(name), *entry, coloured, album) for name, entry in zip(names, found, strict=True))
     return Materials(each, in_order(tuple(album.pictures)), (), tuple(album.pictures))
 
 
@@ -43,10 +45,15 @@ def _uncommented(text: str) -> str:
     return text.partition("#")[0].strip()
 
 
-def _libraries(path: Path, line: str) -> list[Path]:
+def _before_comment(text: str) -> str:
+    """Keeps a `#` that is within a word."""
+    return re.split(r"\s#", text)[0].strip()
+
+
+def _libraries(project: Project, line: str) -> list[Path]:
     """The line is one name with spaces in it, or several. A renamed pair of files still find each other."""
-    for names in ([line], [_uncommented(line)], line.split(), [path.stem + ".mtl"]):
-        if files := [file for name in names if (file := find_beside(path.parent, name))]:
+    for names in ([line], [_uncommented(line)], line.split(), [project.mesh.stem + ".mtl"]):
+        if files := [file for name in names if (file := project.find(name))]:
             return files
     return []
 
@@ -54,19 +61,20 @@ def _libraries(path: Path, line: str) -> list[Path]:
 class _Album:
     """Reads each picture once."""
 
-    def __init__(self, notes: list[str]) -> None:
+    def __init__(self, project: Project, notes: list[str]) -> None:
         self.pictures: list[Picture] = []
         self._read: dict[tuple[Path, str], Picture | None] = {}
-        self._notes = notes
+        self._project, self._notes = project, notes
 
     def read(self, folder: Path, line: str | None) -> Picture | None:
         if not line:
             return None
         name = _OPTIONS.sub("", line, count=1)
         if (folder, name) not in self._read:
-            data = bytes_beside(folder, name) or bytes_beside(folder, _uncommented(name))
-            self._read[folder, name] = picture = picture_of(PureWindowsPath(name).stem, data)
-            self._notes += [f"The texture {quoted(name)} is missing or cannot be read."] * (picture is None)
+            data = self._project.read(name, folder) or self._project.read(_uncommented(name), folder)
+            self._read[folder, name] = picture_of(file_stem(_before_comment(name)), data)
+            if self._read[folder, name] is None:
+                self._notes.append(self._project.note("texture", _before_comment(name)))
         return self._read[folder, name]
 
     def use(self, picture: Picture) -> dict[str, int]:

@@ -16,6 +16,7 @@ from beastwright.core.vectors import Floats, Ints, length, unit
 from beastwright.rig.importing.limits import check_size
 from beastwright.rig.importing.mtl import read_materials
 from beastwright.rig.importing.polygons import triangulated
+from beastwright.rig.importing.project import Project
 from beastwright.rig.importing.text import statements
 
 _BATCH = 50_000  # lines parsed at once
@@ -113,7 +114,8 @@ def _corners(texts: list[str]) -> Ints:
     return table
 
 
-def read_obj(path: Path) -> Sculpt | None:
+def read_obj(project: Project) -> Sculpt | None:
+    path = project.mesh
     ends_mid_line = _skim(path)
     tables = {
         "v": _Table(path, "v", "three finite numbers, and no NaN", _vertices),
@@ -140,7 +142,7 @@ def read_obj(path: Path) -> Sculpt | None:
     at = np.repeat(lines, sizes)
     indices = [_resolved(path, corners[:, i], at, known, _NAMED[i]) for i, (_, known) in enumerate(values)]
     sculpt = _assembled(path.stem, [rows for rows, _ in values], indices, sizes, others["#MRGB"])
-    return _dressed(sculpt, path, np.repeat(lines, sizes - 2), others["usemtl"], others["mtllib"])
+    return _dressed(sculpt, project, np.repeat(lines, sizes - 2), others["usemtl"], others["mtllib"])
 
 
 def _skim(path: Path) -> bool:
@@ -202,7 +204,7 @@ def _colours(written: Floats, polypaint: list[tuple[int, str]], copies: Ints) ->
 
 
 def _dressed(
-    sculpt: Sculpt, path: Path, lines: Ints, uses: list[tuple[int, str]], libraries: list[tuple[int, str]]
+    sculpt: Sculpt, project: Project, lines: Ints, uses: list[tuple[int, str]], libraries: list[tuple[int, str]]
 ) -> Sculpt:
     """With its faces gathered by material. `lines` has the line of each."""
     use = np.searchsorted([number for number, _ in uses], lines) - 1
@@ -213,7 +215,7 @@ def _dressed(
     used, starts = np.unique(each[order], return_index=True)
     spans = zip(starts.tolist(), [*starts[1:].tolist(), len(each)], used.tolist(), strict=True)
     notes: list[str] = []
-    materials = read_materials(path, [name for _, name in libraries], list(names), sculpt.colours is not None, notes)
+    materials = read_materials(project, [name for _, name in libraries], list(names), sculpt.colours is not None, notes)
     mapped = used[0] >= 0 and all(materials.plain(i).colour_map is not None for i in used.tolist())
     return replace(
         sculpt,

@@ -1,43 +1,16 @@
-"""Finds and reads the files that a mesh names."""
-
-# A name may be any text, and pathlib raises on one that is too long for a file name.
-# ruff: noqa: PTH113
+"""Reads the pictures that a mesh names."""
 
 import io
-import os
-import unicodedata
 import warnings
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
 
 from PIL import Image
 
 from beastwright.core.sculpt.materials import Picture
 
-_MOST_BYTES = 512 * 2**20
 _MOST_PIXELS = 16384**2 // 2
 _KINDS = ("PNG", "JPEG", "TGA", "BMP", "TIFF", "WEBP", "GIF", "DDS", "PSD")
 _BROKEN = (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError)
-
-
-def find_beside(folder: Path, name: str) -> Path | None:
-    """Paths are often those of another machine, so the bare name is tried too, in any case of letters."""
-    written = PurePosixPath(name.strip().strip('"').replace("\\", "/"))
-    if not str(written).startswith("//") and os.path.isfile(folder / written):  # never another machine's share
-        return folder / written
-    for place in (folder, folder / written.parent.name, folder / "textures"):
-        with suppress(OSError, ValueError):
-            for path in place.iterdir():
-                if _folded(path.name) == _folded(written.name) and path.is_file():
-                    return path
-    return None
-
-
-def bytes_beside(folder: Path, name: str) -> bytes | None:
-    with suppress(OSError):
-        if (path := find_beside(folder, name)) and path.stat().st_size <= _MOST_BYTES:
-            return path.read_bytes()
-    return None
 
 
 def opened(data: bytes | None) -> Image.Image | None:
@@ -62,7 +35,3 @@ def as_png(name: str, image: Image.Image) -> Picture:
     png = io.BytesIO()
     image.save(png, "PNG", compress_level=3)
     return Picture(name, png.getvalue())
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

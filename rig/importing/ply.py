@@ -10,14 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.colour import from_srgb
-from beastwright.core.errors import FileError, quoted
+from beastwright.core.errors import FileError
 from beastwright.core.sculpt.materials import PBR, Materials, in_order, matt
+from beastwright.core.sculpt.paths import file_stem
 from beastwright.core.sculpt.sculpt import Patch, Sculpt, split_at_seams
 from beastwright.core.skin.mesh import sound_normals
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.importing.limits import check_size
-from beastwright.rig.importing.pictures import bytes_beside, picture_of
+from beastwright.rig.importing.pictures import picture_of
 from beastwright.rig.importing.polygons import triangulated
+from beastwright.rig.importing.project import Project
 
 _C_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4", "float": "f4"}
 _UV_NAMES = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
@@ -41,16 +43,18 @@ class _CutShortError(Exception):
     pass
 
 
-def read_ply(path: Path) -> Sculpt | None:
+def read_ply(project: Project) -> Sculpt | None:
+    path = project.mesh
     try:
-        return _read(path)
+        return _read(project)
     except _CutShortError:
         raise FileError(f"{path} is cut short. Copy or export it again.") from None
     except (LookupError, TypeError, ValueError, ArithmeticError) as error:
         raise FileError(f"{path} is damaged or is not a PLY file. Export it again.") from error
 
 
-def _read(path: Path) -> Sculpt | None:
+def _read(project: Project) -> Sculpt | None:
+    path = project.mesh
     with path.open("rb") as file:
         start = file.read(_LONGEST_HEADER)
         end = re.search(rb"end_header[ \t]*(\r\n|\n|\r)", start)
@@ -72,7 +76,7 @@ def _read(path: Path) -> Sculpt | None:
         return None
     sculpt = _assembled(path, {name: column.values for name, column in found["vertex"].items()}, found["face"])
     named = re.search(r"comment\s+TextureFile\s+(.*\S)", header, re.IGNORECASE)
-    return _textured(sculpt, path, named[1]) if named and sculpt.uvs else sculpt
+    return _textured(sculpt, project, named[1]) if named and sculpt.uvs and project.materials else sculpt
 
 
 def _elements(header: str, text: bool) -> dict[str, tuple[int, list[_Property]]]:
@@ -155,10 +159,10 @@ def _assembled(path: Path, vertex: dict[str, NDArray[Any]], face: dict[str, _Col
     return replace(sculpt, normals=sound_normals(normals[rows]))
 
 
-def _textured(sculpt: Sculpt, path: Path, name: str) -> Sculpt:
-    picture = picture_of(Path(name).stem, bytes_beside(path.parent, name))
+def _textured(sculpt: Sculpt, project: Project, name: str) -> Sculpt:
+    picture = picture_of(file_stem(name), project.read(name))
     if picture is None:
-        return replace(sculpt, notes=(f"The texture {quoted(name)} is missing or cannot be read.",))
+        return replace(sculpt, notes=(project.note("texture", name),))
     material = matt(sculpt.name)
     material[PBR]["baseColorTexture"] = {"index": 0}
     materials = Materials((material,), in_order((picture,)), (), (picture,))

@@ -2,21 +2,22 @@
 
 import struct
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from beastwright.core.errors import FileError
 from beastwright.core.sculpt.sculpt import Patch, Sculpt
 from beastwright.rig.importing.limits import check_size
+from beastwright.rig.importing.project import Project
 
 _HEADER, _FACE = 84, 50  # bytes
 
 
-def read_stl(path: Path) -> Sculpt | None:
+def read_stl(project: Project) -> Sculpt | None:
     """Its corners are joined, in the order in which they first appear."""
     from trimesh.exchange.stl import load_stl
 
+    path = project.mesh
     with path.open("rb") as file:
         start = file.read(512)
         (count,) = struct.unpack_from("<I", start.ljust(_HEADER, b"\xff"), _HEADER - 4)

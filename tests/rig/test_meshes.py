@@ -171,7 +171,7 @@ def test_a_gltf_scene_becomes_one_mesh_with_its_pictures_untouched():
     assert sculpt.uvs[0].tolist() == [[0, 0], [1, 0], [0, 1]] * 2
     material = sculpt.materials.plain(0)
     assert (sculpt.materials.pictures[material.colour_map].data, material.normal_map) == (picture, None)
-    assert sculpt.notes == ("The texture 'gone' is missing or cannot be read.",)
+    assert sculpt.notes == ("The texture 'gone.png' is missing or cannot be read.",)
 
 
 BOX = trimesh.creation.box()
