@@ -104,3 +104,8 @@ def test_a_version_1_pool_opens_whole(tmp_path):
         assert (pool.creature(4).genome, pool.original(4)) == (pool.creature(1).genome, first)
         pool.restore([3])
         assert pool.creature(3).genome.genes()["wing.count"] == 1
+
+
+def test_a_pool_of_release_0_1_0_keeps_an_edited_creatures_first_genome(tmp_path):
+    with Pool(shutil.copy(V1.with_name("0.1.0") / "pool" / "studio.pool", tmp_path)) as pool:
+        assert pool.original(1).genes() == pool.creature(1).genome.genes() | {"neck.length": 2}
