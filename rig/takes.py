@@ -1,6 +1,6 @@
 """Which clips an export holds, and their postures at every frame."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -15,12 +15,13 @@ from beastwright.core.naming import variants
 from beastwright.core.vectors import Floats
 from beastwright.rig.controls.rig import Rig
 from beastwright.rig.formats.options import ExportOptions
-from beastwright.rig.motion.mover import Mover
+from beastwright.rig.motion.mover import EVERY_CREATURES, Mover, clip_title
 from beastwright.rig.poses import Track, from_pose, from_settings
 from beastwright.rig.skeleton import Posture, build_skeleton
 
 CURRENT = "pose"
 LOOP = "_loop"
+_KEYED = "_keyed"
 _FRAMES_AT_ONCE = 64  # so that memory does not grow with a clip's length
 
 
@@ -34,8 +35,17 @@ class Repertoire:
     """A creature's generated clips and its own, by the names that they are exported under."""
 
     def __init__(self, mover: Mover, animation: Animation) -> None:
-        self.mover, self.keyed = mover, keyed_clips(animation)
-        self.names = list(dict.fromkeys([*mover.clips, *self.keyed]))
+        self.mover, self.keyed = mover, keyed_clips(animation, mover.clips)
+        self.names = [*mover.clips, *self.keyed]
+
+    def titles(self) -> dict[str, str]:
+        """What a list shows for each name. A keyed clip cannot be mistaken there for a generated one."""
+        titles = {name: clip_title(name) for name in self.mover.clips}
+        generated = set(titles.values())
+        for name in self.keyed:
+            title = name.removesuffix(LOOP)
+            titles[name] = f"{title} (yours)" if clip_title(title) in generated else title
+        return titles
 
     def find(self, name: str) -> str:
         """A loop answers to its name with or without the ending."""
@@ -45,7 +55,7 @@ class Repertoire:
         raise BeastwrightError(f"there is no clip {quoted(name)}. Use one of {', '.join(self.names)}.")
 
     def sampler(self, name: str, root_motion: bool = False) -> tuple[Callable[[Floats], Floats], int]:
-        """A function from frames (n,) to the rig's values, and the last frame. A keyed clip hides a generated one."""
+        """A function from frames (n,) to the rig's values, and the last frame."""
         if clip := self.keyed.get(name):
             track = Track(self.mover.rig, clip)
             return track.travelling if root_motion else track.at, clip.frames
@@ -83,7 +93,20 @@ class Programme:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (*[CURRENT] * bool(self._options.controls), *self._names)
+        return (CURRENT, *self._names) if self._options.controls else tuple(self._names)
+
+    @property
+    def animation(self) -> Animation:
+        """Those of the creature's poses and clips that were asked for, under the names that it stores them by."""
+        whole = self._creature.animation
+        if not (whole and self._names):
+            return Animation()
+        clips, poses = exported_names(whole, self._repertoire.mover.clips)
+        return Animation(
+            whole.pose if CURRENT in self._names else None,
+            {name: pose for name, pose in whole.poses.items() if poses[name] in self._names},
+            {name: clip for name, clip in whole.clips.items() if clips[name] in self._names},
+        )
 
     def warnings(self) -> Iterator[str]:
         """A line for each control that has been set beyond its limits."""
@@ -112,14 +135,41 @@ def clip_names(creature: Creature) -> list[str]:
     return Repertoire(Mover(body, Rig(body, build_skeleton(body))), creature.animation).names
 
 
-def keyed_clips(animation: Animation) -> dict[str, Clip]:
-    """A pose is a clip that holds still, and the one that the creature was left in is `CURRENT`."""
-    named = {} if animation.pose is None else {CURRENT: Clip({0: animation.pose}, 1)}
-    for name, clip in (*animation.clips.items(), *((n, Clip({0: pose}, 1)) for n, pose in animation.poses.items())):
-        stem = name.removesuffix(LOOP) if clip.loop else name + "_once" * name.endswith(LOOP)
-        free = (each + LOOP * clip.loop for each in variants(stem))
-        named[next(each for each in free if each not in named and each != CURRENT)] = clip
-    return named
+def keyed_clips(animation: Animation, generated: Collection[str] = EVERY_CREATURES) -> dict[str, Clip]:
+    """By exported name. A pose is a clip that holds still, and the one that the creature was left in is `CURRENT`."""
+    clips, poses = exported_names(animation, generated)
+    current = {} if animation.pose is None else {CURRENT: Clip({0: animation.pose}, 1)}
+    return {
+        **current,
+        **{clips[name]: clip for name, clip in animation.clips.items()},
+        **{poses[name]: Clip({0: pose}, 1) for name, pose in animation.poses.items()},
+    }
+
+
+def exported_names(animation: Animation, generated: Collection[str]) -> tuple[dict[str, str], dict[str, str]]:
+    """The name that each clip is exported under, and that of each pose, by its stored name.
+
+    No two are the same, and none is that of a generated clip: a keyed loop called `walk` becomes `walk_keyed_loop`.
+    """
+    clips, poses = dict.fromkeys(animation.clips, ""), dict.fromkeys(animation.poses, "")
+    wanted = [(clips, name, *_stem_and_ending(name, clip.loop)) for name, clip in animation.clips.items()]
+    wanted += [(poses, name, *_stem_and_ending(name, False)) for name in animation.poses]
+    taken = {CURRENT, *generated}
+    # Those that have to be renamed come last, so that they take no name that another asks for.
+    for names, name, stem, ending in sorted(wanted, key=lambda each: each[2] + each[3] in generated):
+        own = stem + _KEYED if stem + ending in generated else stem
+        names[name] = next(each + ending for each in variants(own) if each + ending not in taken)
+        taken.add(names[name])
+    return clips, poses
+
+
+def _stem_and_ending(name: str, loop: bool) -> tuple[str, str]:
+    """Only a loop's name may end in `LOOP`, because Godot loops any clip whose name does."""
+    if loop:
+        return name.removesuffix(LOOP), LOOP
+    if name.endswith(LOOP):
+        return name + "_once", ""
+    return name, ""
 
 
 def _in_frames(values_at: Callable[[Floats], Floats], frames: Floats) -> Floats:

@@ -10,6 +10,7 @@ from scipy.interpolate import PchipInterpolator
 from beastwright.core.animation import FRAME_RATE, Clip
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
+from beastwright.core.naming import variants
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.physics.behaviour import Behaviour
 from beastwright.rig.physics.loading import load_behaviour
@@ -22,7 +23,7 @@ _MOST_NUMBERS = 110_000  # in a clip's keys, which is about half of what a creat
 
 
 def simulate(creature: Creature, behaviour: str | Behaviour, options: PhysicsOptions | None = None) -> Creature:
-    """The creature with one more clip, which has the behaviour's name and replaces any other of that name."""
+    """The creature with one more clip, which has the behaviour's name, with a number if that name is taken."""
     behaviour = load_behaviour(behaviour) if isinstance(behaviour, str) else behaviour
     run = Run(creature, behaviour, options or PhysicsOptions())
     for _ in range(frames_wanted(run)):
@@ -38,8 +39,12 @@ def frames_wanted(run: Run) -> int:
 
 
 def with_bake(creature: Creature, run: Run) -> Creature:
-    clips = {**creature.animation.clips, run.name: baked(run, run.frames, run.puppet.options.loop)}
-    return replace(creature, animation=replace(creature.animation, clips=clips))
+    """It replaces nothing. `run.name` becomes the name that the clip is stored under."""
+    animation, clip = creature.animation, baked(run, run.frames, run.puppet.options.loop)
+    run.name = next(
+        name for name in variants(run.name) if animation.clips.get(name, clip) == clip and name not in animation.poses
+    )
+    return replace(creature, animation=replace(animation, clips={**animation.clips, run.name: clip}))
 
 
 def baked(run: Run, frames: Sequence[Frame], loop: bool) -> Clip:

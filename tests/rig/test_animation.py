@@ -10,11 +10,14 @@ from scipy.interpolate import PchipInterpolator
 
 from beastwright.app.cli import main
 from beastwright.core import BeastwrightError, Pool, load_archetype, load_creature, save_creature
+from beastwright.core.anatomy.build import build_body
 from beastwright.core.animation import Animation, Clip
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.figure import build_figure
-from beastwright.rig.motion.mover import EVERY_CREATURES
+from beastwright.rig.motion.mover import EVERY_CREATURES, Mover
+from beastwright.rig.physics import PhysicsOptions, simulate
 from beastwright.rig.poses import Track, from_pose
+from beastwright.rig.takes import Programme, Repertoire
 from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender
 from tests.support.rigs import rig_of, valued
 
@@ -97,6 +100,52 @@ def test_an_export_holds_every_pose_and_clip(tmp_path):
     head = [node["name"] for node in Glb(chosen).nodes].index("head")
     ours = RIG.posture(from_pose(RIG, BOW)).positions[RIG.skeleton.names.index("head")]
     assert np.allclose(Glb(chosen).animated("Nod_loop")[1][9, head, :3, 3], ours, atol=0.02)
+
+
+def test_a_keyed_clip_or_pose_leaves_the_generated_clip_of_its_name_in_place(tmp_path, capsys):
+    nod = Clip({0: {}, 4: BOW}, 8, loop=True)
+    animation = Animation(None, {"roar": BOW}, {"walk": nod, "walk_keyed": replace(nod, frames=9), "fly": nod})
+    own = ["walk_keyed 2_loop", "walk_keyed_loop", "fly_keyed_loop", "roar_keyed"]
+    bird = load_archetype("bird")
+    save_creature(replace(bird, animation=animation), "bird.creature")
+    assert main(["info", "bird.creature", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["clips"] == [*EVERY_CREATURES, "fly_loop", *own]
+    options = ExportOptions(geometry="proxy", clips=["walk", "roar", "fly"])
+    plain = Glb(export_creature(bird, tmp_path / "plain", options).path)
+    options = replace(options, clips=[*options.clips, *own])
+    both = Glb(export_creature(load_creature("bird.creature"), tmp_path, options).path)
+    for name in plain.clips:
+        assert all(map(np.array_equal, both.rotation_keys(name), plain.rotation_keys(name)))
+    assert [len(both.animated(name)[0]) for name in own] == [9, 10, 9, 2]
+
+
+def test_a_keyed_clip_keeps_a_name_that_its_creature_has_no_generated_clip_for_and_is_listed_as_the_artists():
+    animation = Animation(None, {"Walk": BOW}, {"fly": Clip({0: BOW}, 8, loop=True)})
+    titles = Repertoire(Mover(build_body(WOLF.genome), RIG), animation).titles()
+    assert [titles[name] for name in ("walk_loop", "Walk", "fly_loop")] == ["Walk", "Walk (yours)", "fly"]
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, ANIMATION),
+        ({"clips": []}, Animation()),
+        ({"clips": ["walk", "Nod", "pose 2"]}, Animation(None, {"pose": SPIN}, {"Nod": ANIMATION.clips["Nod"]})),
+        ({"clips": ["pose"]}, Animation(BOW)),
+        ({"clips": ["pose"], "controls": {"jaw": [0.1]}}, Animation()),
+        ({"controls": {"jaw": [0.1]}}, replace(ANIMATION, pose=None)),
+    ],
+)
+def test_an_export_knows_which_poses_and_clips_it_was_asked_for(options, expected):
+    assert Programme(WOLF, ExportOptions(**options), build_body(WOLF.genome)).animation == expected
+
+
+def test_a_bake_replaces_no_clip_and_takes_no_poses_name():
+    keyed = replace(WOLF, animation=Animation(None, {"ragdoll 2": BOW}, {"ragdoll": ANIMATION.clips["Spin"]}))
+    baked = simulate(keyed, "ragdoll", PhysicsOptions(seconds=0.2))
+    assert list(baked.animation.clips) == ["ragdoll", "ragdoll 3"]
+    assert baked.animation.clips["ragdoll"] == ANIMATION.clips["Spin"]
+    assert simulate(baked, "ragdoll", PhysicsOptions(seconds=0.2)) == baked
 
 
 def test_blender_plays_a_clip_as_we_do(tmp_path):

@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QWidget
 from beastwright.app.window.motion.performer import Performer
 from beastwright.app.window.sliders import Slider
 from beastwright.app.window.widgets import Choices, Line, button, check_box, label, row, stack, style_as_panel
-from beastwright.rig.motion.mover import FROUDE_RANGE, clip_title
-from beastwright.rig.takes import LOOP
+from beastwright.rig.motion.mover import FROUDE_RANGE
 
 if TYPE_CHECKING:
     from beastwright.app.window.motion.chart import FootfallChart
@@ -64,10 +63,7 @@ class MotionBar(QWidget):
             self.gaits.clear()
             return
         mover, motion = repertoire.mover, performance.motion if performance else None
-        titles = {
-            name: name.removesuffix(LOOP) if name in repertoire.keyed else clip_title(name) for name in repertoire.names
-        }
-        _fill(self.clips, "At rest", titles, performer.name)
+        _fill(self.clips, "At rest", repertoire.titles(), performer.name)
         chosen = f"Auto: {motion.title}" if motion and direction.travels and not direction.gait else "Auto"
         _fill(self.gaits, chosen, {name: name.title() for name in mover.gaits}, direction.gait)
         self.gaits.setEnabled(direction.travels and bool(mover.gaits))
