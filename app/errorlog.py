@@ -2,13 +2,25 @@
 
 import platform
 import traceback
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from datetime import datetime
 from importlib.metadata import version
 
 from beastwright.app import places
+from beastwright.core.errors import BeastwrightError
 
+WORKER_ENDED = "A worker process ended before it had finished, and gave no reason. Try again."
 _MOST_BYTES = 2**20
+
+
+def explain(error: BaseException) -> str:
+    """One line for the artist, which says only what the error shows. An unexpected one is logged."""
+    if isinstance(error, BeastwrightError):
+        return str(error)
+    if isinstance(error, BrokenExecutor):
+        return WORKER_ENDED
+    return log_error(error)
 
 
 def log_error(error: BaseException) -> str:

@@ -16,6 +16,7 @@ from multiprocessing.context import BaseContext
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from beastwright.app import memory
+from beastwright.app.errorlog import WORKER_ENDED
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import Genome, Part
 from beastwright.core.sculpt.bound import Bound
@@ -87,6 +88,8 @@ def awaited(future: Future[T]) -> Generator[T | None, None, None]:
         while not wait([future], _PATIENCE).done:
             yield None
         yield future.result()
+    except BrokenExecutor as error:
+        raise BeastwrightError(WORKER_ENDED) from error
     finally:
         future.cancel()
 
@@ -98,8 +101,6 @@ def alone(function: Callable[..., T], *arguments: Any) -> Generator[T | None, No
         future = worker.submit(function, *arguments)
         try:
             yield from awaited(future)
-        except BrokenExecutor as error:
-            raise BeastwrightError("The machine ran out of memory. Decimate the mesh, and try again.") from error
         finally:
             if not future.done():
                 os.kill(process, signal.SIGTERM)

@@ -32,8 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
         return 1
     except Exception as error:
-        from beastwright.app.errorlog import log_error
+        from beastwright.app.errorlog import explain
 
-        print("beastwright:", log_error(error), file=sys.stderr)
+        print("beastwright:", explain(error), file=sys.stderr)
         return 1
     return 0

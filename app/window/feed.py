@@ -64,7 +64,7 @@ class Feed(QObject):
         cells, ready = [], self._clip and not self._filling()  # they set off together, once the workers are free
         for creature, card in self._cards.items():
             key, loop = self._studio.key(creature), models.get(LoopKey(creature, self._clip or "")) if ready else None
-            shown = Card(card.name, card.pick, "cannot be built") if key in models.failed else card
+            shown = Card(card.name, card.pick, "was not built") if key in models.failed else card
             cells.append(Cell(shown, models.get(key), loop))
         self._grid.play(any(cell.loop for cell in cells) and self._playing)
         self.shown = list(self._cards)

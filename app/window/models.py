@@ -1,6 +1,6 @@
 """Has workers build the models and loops that the views want, most urgent first, and remembers recent ones."""
 
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from enum import IntEnum
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar, overload
 from PySide6.QtCore import QObject, Signal
 
 from beastwright.app import memory
-from beastwright.app.errorlog import log_error
+from beastwright.app.errorlog import WORKER_ENDED, log_error
 from beastwright.app.window.mailbox import when_done
 from beastwright.app.workers import prepare_model, solve_loop, start_workers
 from beastwright.core.creature import Creature
@@ -21,6 +21,7 @@ from beastwright.viewer.posed import Loop
 
 T = TypeVar("T")
 _REMEMBERED_BYTES = 12 * 2**20
+_MOST_TRIES = 3
 
 
 class Key(NamedTuple):
@@ -50,13 +51,20 @@ class Models(QObject):
     def __init__(self, workers: ProcessPoolExecutor, count: int, creature_of: Callable[[int, bool], Creature]) -> None:
         """`creature_of` takes an id, and whether the bound mesh is wanted."""
         super().__init__()
-        self.workers, self.count, self._creature_of = workers, count, creature_of
+        self._workers, self.count, self._creature_of = workers, count, creature_of
         self.failed: set[Key | LoopKey] = set()
+        self._interrupted: Counter[Key | LoopKey] = Counter()
         self._built: OrderedDict[Key | LoopKey, Model | Loop] = OrderedDict()
         self._wanted: dict[Urgency, Sequence[Key | LoopKey]] = dict.fromkeys(Urgency, ())
         self._building: dict[Future[Any], Key | LoopKey] = {}
         self._expected: list[tuple[Genome, Geometry]] = []
         self._early: list[tuple[tuple[Genome, Geometry], Future[Model]]] = []
+
+    @property
+    def workers(self) -> ProcessPoolExecutor:
+        """Ready for tasks, even if one of them has died since the last."""
+        self.submit(int)
+        return self._workers
 
     @overload
     def get(self, key: Key) -> Model | None: ...
@@ -81,17 +89,17 @@ class Models(QObject):
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
         try:
-            return self.workers.submit(function, *arguments)
-        except BrokenExecutor:  # the system has ended a worker, perhaps for memory
-            self.workers = start_workers(self.count)
-            return self.workers.submit(function, *arguments)
+            return self._workers.submit(function, *arguments)
+        except BrokenExecutor:  # one worker's death stops them all
+            self._workers = start_workers(self.count)
+            return self._workers.submit(function, *arguments)
 
     def waiting(self, urgency: Urgency) -> bool:
         return any(key not in self._built and key not in self.failed for key in self._wanted[urgency])
 
     def forget(self) -> None:
         """For a change of pool, whose ids mean other creatures."""
-        for collection in (self._built, self._building, self.failed):
+        for collection in (self._built, self._building, self.failed, self._interrupted):
             collection.clear()
         self._wanted, self._expected, self._early = dict.fromkeys(Urgency, ()), [], []
 
@@ -103,7 +111,7 @@ class Models(QObject):
 
     def close(self) -> None:
         self.forget()
-        self.workers.shutdown(cancel_futures=True)
+        self._workers.shutdown(cancel_futures=True)
 
     def _start_more(self, _freed: object = None) -> None:
         for urgency, keys in self._wanted.items():
@@ -145,7 +153,14 @@ class Models(QObject):
         key = self._building.pop(future, None)
         if key is None:
             return
-        if error := future.exception():
+        error = future.exception()
+        if isinstance(error, BrokenExecutor):  # every task under way fails with it, so each is tried again
+            self._interrupted[key] += 1
+            if self._interrupted[key] >= _MOST_TRIES:
+                if not self.failed:
+                    self.trouble.emit(WORKER_ENDED)
+                self.failed.add(key)
+        elif error:
             self.failed.add(key)
             if isinstance(error, BeastwrightError):
                 self.trouble.emit(str(error))
@@ -153,6 +168,7 @@ class Models(QObject):
                 log_error(error)
         else:
             self._built[key] = future.result()
+            del self._interrupted[key]
             self._trim()
         self._start_more()
         self.ready.emit(key)

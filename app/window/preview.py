@@ -96,7 +96,7 @@ class Preview(QObject):
             return
         if error := future.exception():
             logging.getLogger(__name__).error("Could not build a preview", exc_info=error)
-            self.failed.emit("This shape cannot be built, so the viewport still shows the last one that could.")
+            self.failed.emit("This shape was not built, so the viewport still shows the last one that was.")
         elif build.draft or build.turn == self._turn:
             self._shown = build.turn
             self.built.emit(future.result())

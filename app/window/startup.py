@@ -11,7 +11,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from beastwright.app import memory, places
-from beastwright.app.errorlog import log_error
+from beastwright.app.errorlog import explain
 from beastwright.app.window import dialogs
 from beastwright.app.window.files import recent_pools
 from beastwright.app.window.main_window import MainWindow
@@ -39,7 +39,7 @@ def report_unexpected_errors() -> None:
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)
-        text = str(error) if isinstance(error, BeastwrightError) else f"{log_error(error)} Your work is safe."
+        text = explain(error)
         if not isinstance(QApplication.activeModalWidget(), QMessageBox):
             box = message_box(QApplication.activeWindow(), text)
             box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -62,9 +62,13 @@ def test_a_behaviour_that_fails_or_crashes_stops_with_a_message_and_can_be_mende
     assert not artist.window.commands["bake"].isEnabled()
     file.write_text(head + "import os; os._exit(1)")
     artist.press("Space")
-    artist.until(lambda: "crashed" in room.panel.problem.text())
+    artist.until(lambda: "process ended" in room.panel.problem.text())
     file.write_text(head + "puppet.tone *= 0.9")
     artist.press("Space")
     artist.until(lambda: director.can_bake and room.view.moment.frame > 3)
     artist.press("K")
-    assert list(clips(artist)) == ["mine"]
+    first = clips(artist)["mine"]
+    artist.press("J")
+    artist.until(lambda: director.can_bake)
+    artist.press("K")
+    assert len(clips(artist)) == 2 and clips(artist)["mine"] == first

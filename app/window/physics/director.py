@@ -1,7 +1,7 @@
 """Keeps a simulation running in its process and on show, and bakes it."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _TICK_MS, _MOST_AT_ONCE = 8, 4
 _WORRY, _PATIENCE = 2, 20  # seconds without an answer, before it says so and before it gives up
 _HOLD = 15  # frames at the end, before an untouched run plays again
-_CRASHED = "The behaviour crashed its process, so nothing was baked."
+_ENDED = "The simulation's process ended and gave no reason, so nothing was baked."
 
 
 class Director(QObject):
@@ -124,7 +124,7 @@ class Director(QObject):
                 creature = self.studio.document.pool.creature(self.creature)
                 self._simulator.call(simulator.begin, creature, self.behaviour, self.options)
             future = self._simulator.call(simulator.take, self.options.seconds, self.options.loop and self.can_loop)
-            self._baking = self.studio.run("Baking", _taken(future), 0, self._keep)
+            self._baking = self.studio.run("Baking", awaited(future), 0, self._keep)
             self._baking.ended.connect(self._end_baking)
             self.changed.emit()
 
@@ -159,7 +159,7 @@ class Director(QObject):
             return
         if self._asked:
             if now - self._asked[2] > _PATIENCE:
-                self._fail(f"The behaviour gave no answer for {_PATIENCE} seconds, and was stopped.")
+                self._fail(f"The simulation gave no answer for {_PATIENCE} seconds, and was stopped.")
             elif self.stuck:
                 self.advanced.emit()
         elif self._stale:
@@ -179,7 +179,7 @@ class Director(QObject):
         try:
             future = self._simulator.call(task, *arguments)
         except BrokenExecutor:
-            self._fail(_CRASHED)
+            self._fail(_ENDED)
             return
         self._asked = future, then, time.monotonic()
         when_done(future, self._collect)
@@ -189,7 +189,7 @@ class Director(QObject):
             return
         (_, then, _), self._asked = self._asked, None
         if isinstance(error := future.exception(), BrokenExecutor):
-            self._fail(_CRASHED)
+            self._fail(_ENDED)
         elif self._stale:
             return
         elif isinstance(error, BeastwrightError):
@@ -221,10 +221,3 @@ class Director(QObject):
         if self._simulator:
             self._simulator.end()
             self._simulator = None
-
-
-def _taken(future: Future[tuple[str, Clip]]) -> Iterator[tuple[str, Clip] | None]:
-    try:
-        yield from awaited(future)
-    except BrokenExecutor as error:
-        raise BeastwrightError(_CRASHED) from error

@@ -48,6 +48,6 @@ class PhysicsRoom(QWidget):
         if director.problem or not (moment and director.layout):
             self.state.setText("Stopped" if director.problem else "Starting…")
         elif director.stuck:
-            self.state.setText("The behaviour is not answering. Restart stops it.")
+            self.state.setText("The simulation is not answering. Restart stops it.")
         else:
             self.state.setText(f"{moment.frame // _CLOCK_FRAMES * _CLOCK_FRAMES / FRAME_RATE:.1f} s · {moment.state}")
