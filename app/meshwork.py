@@ -30,14 +30,41 @@ class Workpiece(NamedTuple):
     automatic: "Weights"
     model: "Model"
     easel: "Easel"
+    lost_touch_ups: int = 0
+    """The painted vertices of the mesh that it replaces whose weights it could not take."""
 
 
-def bind_file(genome: Genome, path: Path, hints: Hints, before: Bound | None) -> Workpiece:
+class Answers(NamedTuple):
+    """What the artist has said of the files that a mesh names outside its project."""
+
+    allowed: tuple[Path, ...] = ()
+    declined: tuple[Path, ...] = ()
+
+
+def bind_file(
+    genome: Genome, path: Path, hints: Hints, before: Bound | None, answers: Answers
+) -> Workpiece | list[Path]:
+    """The bound mesh, or the files outside its project that the artist has to be asked about first."""
     from beastwright.rig.binding.binding import bind
+    from beastwright.rig.binding.replacing import lost_touch_ups
     from beastwright.rig.importing.meshes import read_solid
+    from beastwright.rig.importing.project import Consent, OutsideProjectError
 
-    binding = bind(genome, read_solid(path), hints).with_paint_of(before, genome)
-    return _workpiece(binding, binding.packed())
+    consent = Consent(answers.allowed)
+
+    def unanswered() -> list[Path]:
+        return [file for file in consent.withheld if file not in answers.declined]
+
+    try:
+        sculpt = read_solid(path, consent)
+    except OutsideProjectError:
+        if unanswered():
+            return unanswered()
+        raise
+    if unanswered():
+        return unanswered()
+    binding = bind(genome, sculpt, hints).with_paint_of(before, genome)
+    return _workpiece(binding, binding.packed())._replace(lost_touch_ups=lost_touch_ups(before, binding, genome))
 
 
 def bind_again(genome: Genome, bound: Bound, hints: Hints) -> Workpiece:
@@ -58,7 +85,7 @@ def read_target(path: Path, hints: Hints) -> "Target":
     from beastwright.core.fitting.search import target_of
     from beastwright.rig.importing.meshes import read_solid
 
-    return target_of(read_solid(path), hints)
+    return target_of(read_solid(path, materials=False), hints)
 
 
 def _workpiece(binding: "Binding", bound: Bound) -> Workpiece:

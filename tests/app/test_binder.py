@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from beastwright.app.window import studio
 from beastwright.core import Pool, load_archetype
+from beastwright.core.sculpt.axes import Hints
+from beastwright.core.sculpt.stored import unpack_sculpt
 from beastwright.rig.binding.tools import Tool
 from beastwright.viewer.model import JOINTS
 from tests.app.conftest import Artist
@@ -60,6 +62,35 @@ def bind(artist):
     artist.answering(pick, lambda: artist.qtbot.keySequence(artist.window.windowHandle(), "Ctrl+B"))
     artist.until(lambda: artist.showcase.binder.showing_mesh)
     return artist.showcase.binder
+
+
+def answer(artist, yes):
+    """The question on show, once it has been answered with Yes or with Enter."""
+    artist.until(lambda: isinstance(QApplication.activeModalWidget(), QMessageBox))
+    box = QApplication.activeModalWidget()
+    text = box.text()
+    if yes:
+        box.button(QMessageBox.StandardButton.Yes).click()
+    else:
+        artist.qtbot.keyClick(box, Qt.Key.Key_Return)
+    artist.focus()
+    artist.settle()
+    return text
+
+
+def test_a_picture_outside_the_project_is_used_only_after_a_yes(artist):
+    Path("job").mkdir()
+    mesh = Path("sculpt.obj").rename("job/sculpt.obj")
+    Path("job/sculpt.mtl").write_text("newmtl moss\nmap_Kd ../moss.png\n")
+    artist.click(0)
+    artist.press("G")
+    binder = artist.showcase.binder
+    for yes in (False, True):
+        artist.window.files.drop([mesh])
+        assert str(Path("moss.png").resolve()) in answer(artist, yes)
+        artist.until(lambda: binder.showing_mesh)
+        assert len(unpack_sculpt(binder.bound.sculpt).materials.pictures) == yes
+        assert (greenness(binder.view) > 0.04) == yes
 
 
 def test_a_mesh_is_bound_shown_placed_and_kept(artist, lumpy):
@@ -120,6 +151,17 @@ def test_a_stroke_of_the_brush_is_shown_undone_and_exported(artist):
     assert held() == after and view.camera != camera
     artist.answering(lambda dialog: dialog.folder.setText("out"), lambda: artist.press("Ctrl+E"))
     assert (Glb("out/Wolf.glb").attribute("JOINTS_0")[:, 0] == names.index("head")).sum() == after
+
+    painted = binder.bound
+    binder.bind(Path("sculpt.obj"), Hints(shift=(0, 0.9, 0)))
+    assert "cannot take those touch-ups" in answer(artist, False) and binder.bound == painted
+    binder.bind(Path("sculpt.obj"), Hints())
+    artist.settle()
+    assert QApplication.activeModalWidget() is None and binder.bound.paint
+    paint = binder.bound.paint
+    binder.place(size=1.3)
+    artist.settle()
+    assert (binder.piece.hints.size, binder.bound.paint) == (1.3, paint)
 
 
 def test_a_bad_file_or_a_cancelled_job_leaves_the_mesh_as_it_was(artist, monkeypatch):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +11,11 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
 from beastwright.app import meshwork
-from beastwright.app.meshwork import Workpiece
+from beastwright.app.meshwork import Answers, Workpiece
 from beastwright.app.window.jobs import Job
+from beastwright.app.window.mesh.questions import ask_about_files, ask_about_touch_ups
 from beastwright.app.window.studio import Studio
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.sculpt.axes import Hints
 from beastwright.core.sculpt.bound import Bound
 from beastwright.core.vectors import Floats
@@ -77,7 +80,17 @@ class Binder(QObject):
         if wanted != self._opened and not (self.busy and self._editing):
             self._opened, self.piece = wanted, None
             if bound:
-                self._work("Opening the mesh", None, len(bound.sculpt), meshwork.open_stored, bound)
+                then = partial(self._show_piece, self.creature, genome)
+                self._work(
+                    self.creature,
+                    "Opening the mesh",
+                    False,
+                    len(bound.sculpt),
+                    then,
+                    meshwork.open_stored,
+                    genome,
+                    bound,
+                )
         elif bound and self.piece and bound.paint != self.piece.bound.paint:
             self._take(self.piece._replace(bound=bound))
         self._show()
@@ -89,15 +102,16 @@ class Binder(QObject):
             self._show()
 
     def bind(self, path: Path, hints: Hints) -> None:
-        size = 0
-        with suppress(OSError):  # the reader says what is wrong
-            size = path.stat().st_size
-        self._work("Binding the mesh", "Bind Mesh", size, meshwork.bind_file, path, hints, self.bound)
+        if self.creature is not None:
+            self._bind(self.creature, path, hints, Answers())
 
     def place(self, **changes: Any) -> None:
-        if self.piece and (bound := self.bound):
-            hints = self.piece.hints.corrected(**changes)
-            self._work("Placing the mesh", "Place Mesh", len(bound.sculpt), meshwork.bind_again, bound, hints)
+        if (creature := self.creature) is not None and self.piece and (bound := self.bound):
+            genome, hints = self._genome(creature), self.piece.hints.corrected(**changes)
+            then = partial(self._keep_piece, creature, genome, "Place Mesh")
+            self._work(
+                creature, "Placing the mesh", True, len(bound.sculpt), then, meshwork.bind_again, genome, bound, hints
+            )
 
     def remove(self) -> None:
         self._store("Remove Mesh", None)
@@ -125,28 +139,69 @@ class Binder(QObject):
         values_at, frames = repertoire.sampler(self.clip)
         return np.asarray(values_at(np.array([self.share * frames]))[0])
 
-    def _work(self, doing: str, label: str | None, size: int, task: Callable[..., Workpiece], *arguments: Any) -> None:
-        """With a `label`, the result is an edit."""
-        creature, document = self.creature, self.studio.document
-        if creature is None:
+    def _genome(self, creature: int) -> Genome:
+        return self.studio.document.pool.creature(creature).genome
+
+    def _bind(self, creature: int, path: Path, hints: Hints, answers: Answers) -> None:
+        """It starts again with each answer, because a material file that is allowed may name more files."""
+        genome, before, size = self._genome(creature), self.studio.document.mesh_of(creature), 0
+        with suppress(OSError):  # the reader says what is wrong
+            size = path.stat().st_size
+
+        def files_answered(files: list[Path], yes: bool) -> None:
+            if yes:
+                self._bind(creature, path, hints, answers._replace(allowed=(*answers.allowed, *files)))
+            else:
+                self._bind(creature, path, hints, answers._replace(declined=(*answers.declined, *files)))
+
+        def loss_answered(piece: Workpiece, yes: bool) -> None:
+            if yes:
+                self._keep_piece(creature, genome, "Bind Mesh", piece)
+
+        def then(result: Workpiece | list[Path]) -> None:
+            if isinstance(result, list):
+                ask_about_files(self.view.window(), path, result, partial(files_answered, result))
+            elif result.lost_touch_ups:
+                ask_about_touch_ups(self.view.window(), path, result.lost_touch_ups, partial(loss_answered, result))
+            else:
+                self._keep_piece(creature, genome, "Bind Mesh", result)
+
+        self._work(
+            creature, "Binding the mesh", True, size, then, meshwork.bind_file, genome, path, hints, before, answers
+        )
+
+    def _work(
+        self,
+        creature: int,
+        doing: str,
+        editing: bool,
+        size: int,
+        then: Callable[[Any], None],
+        task: Callable[..., Any],
+        *arguments: Any,
+    ) -> None:
+        """For the creature on show, it takes the place of any work that is under way."""
+        if creature != self.creature:
+            self.studio.run_apart(doing, size, then, task, *arguments)
             return
-        genome = document.pool.creature(creature).genome
-
-        def then(piece: Workpiece) -> None:
-            if job is self._job:
-                self._opened = genome, piece.bound.sculpt, piece.bound.binding
-                self._take(piece)
-            if label and self.studio.attempt(document.set_mesh, creature, label, piece.bound):
-                self.studio.set_geometry("mesh")
-                self.studio.announced.emit(f"Bound {piece.name}: {piece.placement}.")
-
         if self._job and self.busy:
             self._job.cancel(quietly=True)
-        self._editing = label is not None
-        if self._editing and self.piece is None:
+        self._editing = editing
+        if editing and self.piece is None:
             self._opened = None  # if this comes to nothing, the stored mesh is opened after all
-        job = self._job = self.studio.run_apart(doing, size, then, task, genome, *arguments)
+        self._job = self.studio.run_apart(doing, size, then, task, *arguments)
         self.changed.emit()
+
+    def _show_piece(self, creature: int, genome: Genome, piece: Workpiece) -> None:
+        if creature == self.creature and not self.busy:
+            self._opened = genome, piece.bound.sculpt, piece.bound.binding
+            self._take(piece)
+
+    def _keep_piece(self, creature: int, genome: Genome, label: str, piece: Workpiece) -> None:
+        self._show_piece(creature, genome, piece)
+        if self.studio.attempt(self.studio.document.set_mesh, creature, label, piece.bound):
+            self.studio.set_geometry("mesh")
+            self.studio.announced.emit(f"Bound {piece.name}: {piece.placement}.")
 
     def _follow_jobs(self) -> None:
         if self._job and not self.busy and self.studio.open:
