@@ -42,8 +42,10 @@ class Staging:
 
     @property
     def modified(self) -> bool:
-        """Looking around is no change."""
-        return self.saved is None or replace(self.saved, view=self.stage.view) != self.stage
+        """Looking around is no change, but choosing another lens is."""
+        if self.saved is None or self.saved.view.lens != self.stage.view.lens:
+            return True
+        return replace(self.saved, view=self.stage.view) != self.stage
 
     def change(self, label: str, **parts: Any) -> None:
         """All changes until `settle` are one step to undo."""

@@ -1,7 +1,7 @@
 """The `.stage` file."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
@@ -35,7 +35,8 @@ def load_stage(path: Path) -> Stage:
         raise FileError(f"{path}: {error}") from error
 
 
-def save_stage(stage: Stage, path: Path) -> None:
+def save_stage(stage: Stage, path: Path, origin: Mapping[str, object] | None = None) -> None:
+    """Only a working copy has an `origin`, which says what file it is a copy of."""
     cast = stage.cast
 
     def fields(record: Terrain | Road | Prop | Herd | Light | View) -> dict[str, Any]:
@@ -53,6 +54,8 @@ def save_stage(stage: Stage, path: Path) -> None:
         **{name: list(map(fields, getattr(stage, name))) for name in ("roads", "herds", "props")},
         "creatures": [creature.to_document() for creature in cast],
     }
+    if origin:
+        document["origin"] = origin
     text = _SHORT_BLOCK.sub(_on_one_line, dump_json(document))
     if len(text) > MAX_JSON_BYTES:
         raise FileError(f"{path} would be over the limit of {MAX_JSON_BYTES >> 20} MB. Use fewer kinds of creature.")

@@ -3,12 +3,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
 from beastwright.app import places
+from beastwright.app.staging import Staging
+from beastwright.app.window.stage.working_copy import Snapshot, WorkingCopy, read_snapshot
 from beastwright.core.stage.stage import Stage
-from beastwright.core.stage.storage import load_stage
+from beastwright.core.stage.storage import load_stage, save_stage
 from tests.support.readers import khronos_problems
 from tests.support.widgets import pixels
 
@@ -107,6 +109,7 @@ def test_a_stage_is_laid_out_by_hand_undone_saved_exported_and_resumed(artist, t
     hand.press(*["Ctrl+Y"] * steps)
     hand.naming(tmp_path / "a", hand.window.commands["save"].trigger)
     hand.naming(tmp_path / "a", hand.window.commands["glb"].trigger)
+    assert b"genome" not in (tmp_path / "a.glb").read_bytes() and b"origin" not in (tmp_path / "a.stage").read_bytes()
     assert load_stage(tmp_path / "a.stage") == finished and khronos_problems([tmp_path / "a.glb"]) == {}
 
     hand.press("1", "R")
@@ -139,3 +142,75 @@ def test_a_layout_is_loaded_and_scattered_and_a_damaged_working_copy_is_kept(art
     hand.set("terrain.height", "200")
     x, y, z = hand.view.camera.eye
     assert y > hand.view.scene.scenery.land.at(np.array(complex(z, x))) > 30
+
+
+def replying(label, action):
+    """Does something that asks a question, presses a button in it, and gives the question."""
+    asked = []
+
+    def reply():
+        if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
+            asked.append(box.text())
+            timer.stop()
+            next(button for button in box.buttons() if label in button.text().replace("&", "")).click()
+
+    timer = QTimer(QApplication.instance(), interval=10)
+    timer.timeout.connect(reply)
+    timer.start()
+    action()
+    timer.stop()
+    timer.deleteLater()
+    return "".join(asked)
+
+
+def test_no_file_is_replaced_unasked_and_unsaved_work_outlasts_the_pool(artist, tmp_path, monkeypatch):
+    save_stage(Stage(seconds=3), path := tmp_path / "a.stage")
+    hand = Stagehand(artist)
+    files, bench = hand.window.files, hand.window.bench
+    files.open(path)
+    hand.settle()
+    bench.do(Staging.adjust, "Lens", "view", lens=50.0)
+    assert "Save the changes" in replying("Cancel", files.new) and hand.stage.view.lens == 50
+    artist.window.studio.open_pool(tmp_path / "other.pool", True)
+    artist.until(lambda: places.working_stage().exists() and load_stage(places.working_stage()).view.lens == 50)
+
+    save_stage(Stage(seconds=5), path)
+    assert "has changed on disk" in replying("Cancel", files.save) and load_stage(path).seconds == 5
+    replying("Replace", files.save)
+    assert load_stage(path) == hand.stage and replying("Cancel", files.save) == ""
+
+    (picture := tmp_path / "shot.v2.png").write_text("painted over")
+    monkeypatch.setattr("beastwright.app.window.dialogs.file_to_save", lambda *_: tmp_path / "shot.v2")
+    assert "shot.v2.png exists" in replying("No", lambda: files.write("png", 0))
+    hand.settle()
+    assert picture.read_text() == "painted over"
+
+    bench.do(Staging.adjust, "Length", "stage", seconds=7.0)
+    files.flush()
+    places.working_stage().unlink()
+    places.working_stage().mkdir()
+    assert "will be lost unless" in replying("Save", hand.window.close)
+    assert load_stage(tmp_path / "shot.v2.stage").seconds == 7
+
+
+def test_each_window_has_its_own_working_copy_and_unsaved_ones_come_back():
+    copies = [WorkingCopy() for _ in range(3)]
+    for seconds, copy in enumerate(copies, 2):
+        copy.write(Snapshot(Stage(seconds=seconds), modified=seconds > 2))
+        copy.release()
+    first, second, third = WorkingCopy(), WorkingCopy(), WorkingCopy()
+    assert [copy.read().stage.seconds for copy in (first, second, third)] == [3, 4, 2]
+    assert (first.others, second.others) == ([second.path], [])
+
+
+def test_a_working_copy_follows_its_saved_file_and_outlasts_it():
+    save_stage(Stage(seconds=3), path := Path("a.stage"))
+    copy, saved = WorkingCopy(), read_snapshot(path)
+    looked = copy.write(saved._replace(stage=Stage(seconds=3, view=Stage().view._replace(yaw=2.0))))
+    assert copy.read() == looked
+    save_stage(Stage(seconds=5), path)
+    assert copy.read() == read_snapshot(path)
+    path.write_text("{")
+    assert copy.read() == looked._replace(modified=True)
+    path.unlink()
+    assert copy.read() == looked._replace(modified=True)

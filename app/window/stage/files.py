@@ -7,15 +7,16 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from beastwright.app import places
 from beastwright.app.stagework import STEPS, StageJob, traced_roads
 from beastwright.app.staging import Staging
 from beastwright.app.window import dialogs
 from beastwright.app.window.jobs import Job
 from beastwright.app.window.stage.bench import Bench
+from beastwright.app.window.stage.working_copy import Snapshot, WorkingCopy, digest_of, read_snapshot
+from beastwright.app.window.widgets import message_box
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.stage.stage import Stage
-from beastwright.core.stage.storage import EXAMPLE, load_stage, save_stage
+from beastwright.core.stage.storage import EXAMPLE, save_stage
 
 _AUTOSAVE_MS = 1000
 _PICTURES = "Pictures (*.png *.jpg *.jpeg *.webp *.bmp *.gif *.tif *.tiff *.PNG *.JPG);;All files (*)"
@@ -28,37 +29,53 @@ class StageFiles(QObject):
         super().__init__(window)
         self._window, self._bench, self._settings = window, bench, settings
         self._staging, self._studio = bench.staging, bench.studio
-        self._kept: Stage | None = None
+        self._copy = copy = WorkingCopy()
+        self.destroyed.connect(lambda: copy.release())
+        self._digest: str | None = None
+        self._kept: Snapshot | None = None
         self._keeping: Job | None = None
         self._autosave = QTimer(self, singleShot=True, interval=_AUTOSAVE_MS)
         self._autosave.timeout.connect(self._keep)
-        bench.changed.connect(self._autosave.start)
+        bench.changed.connect(self.keep_soon)
 
     def resume(self) -> None:
         """As it was left. A working copy that cannot be read is set aside, and never written over."""
-        name, modified = self._settings.value("stage/path"), self._settings.value("stage/modified", True, bool)
-        path, copy = Path(str(name)) if name else None, places.working_stage()
         try:
-            self._kept = (
-                load_stage(path if path and not modified and path.is_file() else copy) if copy.exists() else Stage()
-            )
-            self._bench.do(Staging.begin, self._kept, path, not (modified and copy.exists()))
+            snapshot = self._copy.read()
         except BeastwrightError as error:
-            aside = copy.replace(copy.with_name(f"Unreadable {copy.stat().st_mtime_ns}.stage"))
-            self._studio.failed.emit(f"{error} The last stage's working copy has been kept as {aside}.")
-            self._bench.do(Staging.begin, Stage(), None)
+            snapshot = Snapshot(Stage())
+            self._studio.failed.emit(
+                f"{error} The last stage's working copy has been kept as {self._copy.set_aside()}."
+            )
+        self._begin(snapshot)
+        if others := self._copy.others:
+            self._bench.refused.emit(f"Another window left an unsaved stage in {others[0]}.")
+
+    def keep_soon(self) -> None:
+        """Further changes do not put it off, so that a long spell of painting is kept as it goes."""
+        if not self._autosave.isActive():
+            self._autosave.start()
 
     def flush(self) -> None:
-        """Write the working copy now."""
-        for _ in range(2):
-            if self._keeping:
-                self._keeping.wait()
-            self._keep()
+        """Write the working copy now. If it cannot be written, unsaved work has to be saved or given up."""
         self._autosave.stop()
+        if job := self._keeping:
+            job.wait()
+            self._keeping = self._kept = None
+        if self._kept == self._snapshot() and self._copy.path.is_file():
+            return
+        try:
+            self._kept = self._copy.write(self._snapshot())
+        except BeastwrightError as error:
+            while self._staging.modified:
+                text = f"{error}\n\nThe changes to this stage will be lost unless you save it."
+                if self._question(text, _ANSWER.Save | _ANSWER.Discard, _ANSWER.Save) == _ANSWER.Discard:
+                    break
+                self.save(asking=True)
 
     def new(self) -> None:
         if self._may_replace():
-            self._begin(Stage(), None)
+            self._begin(Snapshot(Stage()))
 
     def choose(self) -> None:
         for path in dialogs.files_to_open(
@@ -67,25 +84,41 @@ class StageFiles(QObject):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        def then(stages: list[Stage]) -> None:
-            if self._may_replace():
-                self._begin(stages[0], None if path.resolve() == EXAMPLE.resolve() else path.resolve())
+        def then(snapshots: list[Snapshot]) -> None:
+            [snapshot], digest = snapshots, self._digest
+            if not self._may_replace():
+                return
+            if snapshot.path == self._staging.path and digest != self._digest:
+                return  # the answer was Save, so the file now holds what is on show
+            self._begin(Snapshot(snapshot.stage) if snapshot.path == EXAMPLE.resolve() else snapshot)
 
-        self._studio.run("Opening", map(load_stage, [path]), 0, then)
+        self._studio.run("Opening", map(read_snapshot, [path]), 0, then)
 
     def save(self, asking: bool = False) -> bool:
-        staging = self._staging
-        if not (path := self._ask("Save Stage", "stage", "Stages") if asking or not staging.path else staging.path):
+        staging, path = self._staging, self._staging.path
+        if path and not asking and path.exists() and digest_of(path) != self._digest:
+            text = f"{path} has changed on disk since this stage was opened or saved. Save under another name?"
+            box = message_box(self._window, text)
+            save_as = box.addButton("Save As…", QMessageBox.ButtonRole.AcceptRole)
+            replace = box.addButton("Replace It", QMessageBox.ButtonRole.DestructiveRole)
+            box.addButton(_ANSWER.Cancel)
+            box.setDefaultButton(save_as)
+            box.exec()
+            box.deleteLater()
+            if box.clickedButton() not in (save_as, replace):
+                return False
+            asking = box.clickedButton() is save_as
+        if asking or not path:
+            path = self._ask("Save Stage", "stage", "Stages")
+        if not path or not self._studio.attempt(save_stage, staging.stage, path):
             return False
-        if saved := self._studio.attempt(save_stage, staging.stage, path):
-            staging.path, staging.saved = path, staging.stage
-            self._bench.do()
-            self._studio.announced.emit(f"Saved {path}")
-        return saved
+        staging.path, staging.saved, self._digest = path.resolve(), staging.stage, digest_of(path)
+        self._bench.do()
+        self._studio.announced.emit(f"Saved {path}")
+        return True
 
     def write(self, ending: str, at: float) -> None:
         if path := self._ask("Export Stage" if ending == "glb" else "Render Stage", ending, _KINDS[ending]):
-            path = path if path.suffix.lower() == f".{ending}" else path.with_name(f"{path.name}.{ending}")
             job, models = partial(StageJob, self._staging.stage), self._studio.models
             steps = job(models.workers, models.count).write(path, at=min(at, self._staging.stage.seconds))
             doing = "Exporting" if ending == "glb" else "Rendering"
@@ -100,15 +133,27 @@ class StageFiles(QObject):
         size, like = self._staging.stage.terrain.size, self._staging.record("road")
         self._studio.run_apart("Tracing", 0, then, traced_roads, path, size, like)
 
-    def _begin(self, stage: Stage, path: Path | None) -> None:
+    def _begin(self, snapshot: Snapshot) -> None:
+        self._digest = snapshot.digest
         self._bench.crew.stop()
-        self._bench.do(Staging.begin, stage, path)
+        self._bench.do(Staging.begin, snapshot.stage, snapshot.path, not snapshot.modified)
+
+    def _snapshot(self) -> Snapshot:
+        return Snapshot(self._staging.stage, self._staging.path, self._digest, self._staging.modified)
+
+    def _question(self, text: str, answers: QMessageBox.StandardButton, default: QMessageBox.StandardButton) -> int:
+        box = message_box(self._window, text)
+        box.setStandardButtons(answers)
+        box.setDefaultButton(default)
+        answer = box.exec()
+        box.deleteLater()
+        return answer
 
     def _may_replace(self) -> bool:
         if not self._staging.modified:
             return True
         answers = _ANSWER.Save | _ANSWER.Discard | _ANSWER.Cancel
-        answer = QMessageBox.question(self._window, "Stage", "Save the changes to this stage first?", answers)
+        answer = self._question("Save the changes to this stage first?", answers, _ANSWER.Save)
         return self.save() if answer == _ANSWER.Save else answer == _ANSWER.Discard
 
     def _folder(self) -> Path:
@@ -118,21 +163,22 @@ class StageFiles(QObject):
 
     def _ask(self, title: str, ending: str, kind: str) -> Path | None:
         name = self._staging.path.stem if self._staging.path else "Stage"
-        if path := dialogs.file_to_save(self._window, title, self._folder() / f"{name}.{ending}", kind):
-            self._settings.setValue("stage/folder", str(path.parent))
+        path = dialogs.file_to_save(self._window, title, self._folder() / f"{name}.{ending}", kind)
+        if path is None:
+            return None
+        self._settings.setValue("stage/folder", str(path.parent))
+        if path.suffix.lower() != f".{ending}":  # the dialog has asked about the name as it was typed
+            path = path.with_name(f"{path.name}.{ending}")
+            answers = _ANSWER.Yes | _ANSWER.No
+            if path.exists() and self._question(f"{path} exists. Replace it?", answers, _ANSWER.No) != _ANSWER.Yes:
+                return None
         return path
 
     def _keep(self) -> None:
-        staging = self._staging
-        if self._keeping and self._keeping.isRunning():
+        if self._keeping:
             self._autosave.start()
-            return
-        self._settings.setValue("stage/path", str(staging.path or ""))
-        self._settings.setValue("stage/modified", staging.modified)
-        self._settings.sync()
-        if staging.stage != self._kept:
-            self._kept = staging.stage
-            self._keeping = Job("Keeping", map(save_stage, [self._kept], [places.working_stage()]), 0, lambda _: None)
+        elif (snapshot := self._snapshot()) != self._kept:
+            self._keeping = Job("Keeping", map(self._copy.write, [snapshot]), 0, lambda _: None)
             self._keeping.setParent(self)
             self._keeping.finished.connect(self._reap)
             self._keeping.start()
@@ -141,6 +187,10 @@ class StageFiles(QObject):
         if isinstance(job := self.sender(), Job):
             job.wait()
             job.deleteLater()
-            self._keeping = None if job is self._keeping else self._keeping
+            if job is not self._keeping:
+                return
+            self._keeping = None
             if job.error:
                 self._bench.refused.emit(f"The working copy was not kept, so save the stage. {job.error}")
+            else:
+                self._kept = job.results[0]

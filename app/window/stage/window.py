@@ -58,6 +58,7 @@ class StageWindow(QMainWindow):
         self.time.moved.connect(self._scrub)
         self.length.edited.connect(lambda seconds: bench.do(Staging.adjust, "Length", "stage", seconds=seconds))
         view.looked.connect(self.staging.look)
+        view.looked.connect(self.files.keep_soon)
         view.advanced.connect(self._show_time)
         bench.changed.connect(self._refresh)
         bench.refused.connect(self.hints.announce)
