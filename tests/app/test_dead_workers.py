@@ -6,6 +6,7 @@ from concurrent.futures import BrokenExecutor
 
 import pytest
 
+from beastwright.app import places
 from beastwright.app.cli import main
 from beastwright.app.errorlog import WORKER_ENDED
 from beastwright.app.window.models import Key, Models, Urgency
@@ -37,6 +38,7 @@ def test_the_window_promises_nothing_after_an_error(qapp, monkeypatch, error, en
     monkeypatch.setattr("PySide6.QtWidgets.QMessageBox.open", lambda box: shown.append(box.text()))
     sys.excepthook(type(error), error, None)
     assert len(shown) == 1 and shown[0].endswith(ending)
+    places.error_log().unlink(missing_ok=True)
 
 
 def test_the_window_builds_again_what_a_dead_worker_interrupted(qtbot):
