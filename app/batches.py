@@ -3,46 +3,57 @@
 from collections.abc import Generator, Iterable
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from beastwright.app import memory
 from beastwright.app.workers import in_order, prepare_model
 from beastwright.core.creature import Creature, save_creature
 from beastwright.core.files import write_atomically
+from beastwright.rig.formats.contents import export_path
 from beastwright.rig.formats.destination import Destination
 from beastwright.rig.formats.options import Exported, ExportOptions
+from beastwright.rig.formats.record import work_in
 from beastwright.rig.takes import clip_names
 from beastwright.viewer.picture_options import FilmOptions, PictureOptions
 
 
-def save_all(creatures: Iterable[Creature], folder: Path) -> Generator[Path, None, None]:
-    destination = Destination(folder)
+def save_all(creatures: Iterable[Creature], destination: Destination) -> Generator[Path, None, None]:
     for creature in creatures:
-        path = destination.path(creature, "creature")
+        path = destination.path(creature.name, "creature", partial(work_in, creature))
         save_creature(creature, path)
         yield path
 
 
 def export_all(
     creatures: Iterable[Creature],
-    folder: Path,
+    destination: Destination,
     options: ExportOptions,
     workers: Executor | None,
     ahead: int,
     lenient: bool = False,
 ) -> Generator[Exported, None, None]:
     """If `lenient`, a clip that a creature lacks is passed over, and is no error."""
-    destination = Destination(folder)
-    tasks = ((c, destination.path(c, options.format, options.ending), options, lenient) for c in creatures)
-    return in_order(_export, tasks, workers, ahead)
+
+    def task(creature: Creature) -> tuple[Creature, Path, ExportOptions]:
+        own = options
+        if lenient and options.clips:
+            names = clip_names(creature)
+            own = replace(options, clips=[name for name in options.clips if name in names])
+        return creature, export_path(destination, creature, own), own
+
+    return in_order(_export, map(task, creatures), workers, ahead)
 
 
 def draw_all(
-    creatures: Iterable[Creature], folder: Path, options: PictureOptions, workers: Executor | None, ahead: int
+    creatures: Iterable[Creature],
+    destination: Destination,
+    options: PictureOptions,
+    workers: Executor | None,
+    ahead: int,
 ) -> Generator[Path, None, None]:
     """A film or a concept sheet for each."""
-    destination = Destination(folder)
-    tasks = ((creature, destination.path(creature, options.format, options.ending), options) for creature in creatures)
+    tasks = ((each, destination.path(each.name + options.ending, options.format), options) for each in creatures)
     return in_order(draw, tasks, workers, ahead)
 
 
@@ -59,13 +70,10 @@ def draw(creature: Creature, path: Path, options: PictureOptions) -> Path:
     return path
 
 
-def _export(creature: Creature, path: Path, options: ExportOptions, lenient: bool) -> Exported:
+def _export(creature: Creature, path: Path, options: ExportOptions) -> Exported:
     # Only the process that meshes pays for the import.
     from beastwright.rig.formats.export import write_export
 
-    if lenient and options.clips:
-        own = clip_names(creature)
-        options = replace(options, clips=[name for name in options.clips if name in own])
     exported = write_export(creature, path, options)
     memory.release()
     return exported

@@ -4,7 +4,7 @@ Every action is one transaction, and the document only changes once that is on d
 """
 
 import time
-from collections.abc import Callable, Container, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,6 +14,7 @@ from typing import Any
 from numpy.random import Generator
 
 from beastwright.app.desk import Desk
+from beastwright.app.undo import ChangedSinceError, Edit, Step, nothing
 from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, PoolError
@@ -21,9 +22,11 @@ from beastwright.core.genetics import blending
 from beastwright.core.genetics.generation import (
     generate,
 )
+from beastwright.core.marks import Mark
+from beastwright.core.pool.changes import ChangeLog
+from beastwright.core.pool.footprint import log_footprint
 from beastwright.core.pool.history import TASTE_SINCE
-from beastwright.core.pool.marks import Mark
-from beastwright.core.pool.pool import Entry, Generation, Origin, Pool
+from beastwright.core.pool.pool import Entry, Generation, Origin, PackedCreature, Pool
 from beastwright.core.sculpt.bound import Bound
 
 _ADDING = {"rolled": "Roll", "bred": "Breed", "added": "Add Creatures", "blended": "Blend", "designed": "Keep as Copy"}
@@ -42,35 +45,14 @@ class Brood:
     """Their names, once they have been drawn."""
 
 
-def _nothing() -> None:
-    pass
-
-
-@dataclass(frozen=True)
-class _Step:
-    """One direction of an edit: a change to the pool, and new values for some of the desk."""
-
-    desk: dict[str, Any]
-    change: Callable[[], None] = _nothing
-
-
-@dataclass(frozen=True)
-class _Edit:
-    label: str
-    redo: _Step
-    undo: _Step
-    merges: Hashable = None
-    """Edits in a row that share this are undone as one."""
-
-
 class Document:
     def __init__(self, pool: Pool, rng: Generator) -> None:
         self.pool, self.rng = pool, rng
         self.reshaped: set[int] = set()
         """Creatures whose genomes or meshes have changed. Whoever keeps pictures of them empties this."""
         self._mesh: tuple[int, Bound | None] | None = None
-        self._done: list[_Edit] = []
-        self._undone: list[_Edit] = []
+        self._done: list[Edit] = []
+        self._undone: list[Edit] = []
         saved = pool.setting("desk")
         self.desk = Desk.from_document(saved, str(pool.path)) if saved else Desk()
         self._newest = pool.setting("newest") or 0
@@ -86,6 +68,9 @@ class Document:
         self.generation: Generation | None = (
             self.pool.generation(self.desk.generation) if self.desk.generation else None
         )
+        locks = {part: donor for part, donor in self.desk.locks.items() if self.pool.state(donor) != "purged"}
+        self.desk, self.stars = replace(self.desk, locks=locks), self.pool.marks.stars()
+        self.has_trash = self.pool.has_trash()
         self.picks: list[Entry] = [entry for pick in self.desk.picks if (entry := self.pool.entry(pick))]
 
     def notice_other_programs(self) -> None:
@@ -157,9 +142,9 @@ class Document:
         origin: Origin = "added",
         parents: Sequence[int] = (),
         surprises: Container[str] = (),
-    ) -> None:
+    ) -> ChangeLog:
         """Keep a new generation and show it. Breeding uses the picks up; rolling leaves them."""
-        self._add(creatures, origin, parents, surprises=surprises)
+        return self._add(creatures, origin, parents, surprises=surprises)
 
     def keep_rated(self, creatures: Sequence[Creature], as_parents: bool) -> None:
         """Keep a crowd's winners as a generation. As parents, they take the place of the picks."""
@@ -178,12 +163,14 @@ class Document:
         """Stores its genome, animation and bound mesh as one step of undo."""
         before = self.creature_with_mesh(creature_id)
         if edited.genome != before.genome:
-            self._edit(label, {}, self._reshaping(creature_id, edited), self._reshaping(creature_id, before))
+            forward, backward = (self._reshaping(creature_id, creature) for creature in (edited, before))
+            self._edit(label, {}, forward, backward, [creature_id], partial(self._shape, creature_id))
 
     def animate(self, creature_id: int, label: str, animation: Animation) -> None:
         before, keep = self.pool.creature(creature_id).animation, self.pool.animate
         if animation != before:
-            self._edit(label, {}, lambda: keep(creature_id, animation), lambda: keep(creature_id, before))
+            forward, backward = (partial(keep, creature_id, each) for each in (animation, before))
+            self._edit(label, {}, forward, backward, [creature_id], lambda: self.pool.creature(creature_id).animation)
 
     def set_mesh(self, creature_id: int, label: str, bound: Bound | None) -> None:
         def change(after: Bound | None) -> None:
@@ -192,18 +179,31 @@ class Document:
             self.reshaped.add(creature_id)
 
         if bound != (before := self.mesh_of(creature_id)):
-            self._edit(label, {}, partial(change, bound), partial(change, before))
+            footprint = partial(self.pool.meshes.digests, creature_id)
+            self._edit(label, {}, partial(change, bound), partial(change, before), [creature_id], footprint)
             self._mesh = creature_id, bound
 
     def keep_as_copy(self, creature_id: int, reverted: Creature) -> Entry:
         """A reshaped creature becomes `reverted`, and stands beside a copy that has the edits.
 
-        The copy has the same stars, tags and note, and takes its place among the picks.
+        The copy has the same parents, stars, tags and note. It takes the bound mesh, and the place among the picks.
         """
-        edited = self.creature_with_mesh(creature_id)
-        first = replace(reverted, bound=edited.bound)
-        reverting, restoring = (self._reshaping(creature_id, creature) for creature in (first, edited))
-        self._add([first, edited], "designed", (), reverting, restoring, copy_of=creature_id)
+        edited, log = self.creature_with_mesh(creature_id), ChangeLog()
+        first = replace(reverted, bound=None)
+        copy = replace(edited, name=self.pool.free_name(edited.name), id="", mark=self.pool.marks.of(creature_id))
+        after: dict[str, Any] = {"generation": None, "picks": (), "favourites": ()}
+
+        def begin() -> None:
+            log.apply(creature_id, self._reshaping(creature_id, first), self._reshaping(creature_id, edited))
+            after["generation"] = self.pool.add_generation([first, copy], "designed", log=log)
+            new = self.pool.generation(after["generation"]).members[-1].id
+            self.pool.parentage.link(
+                new, {place: each.id for place, each in self.pool.parentage.of(creature_id).items()}
+            )
+            for name in ("picks", "favourites"):
+                after[name] = tuple(new if each == creature_id else each for each in getattr(self.desk, name))
+
+        self._logged(_ADDING["designed"], after, begin, log)
         return self.members[-1]
 
     def walk(self, steps: int) -> None:
@@ -211,7 +211,7 @@ class Document:
         if 0 <= (index := self.position - 1 + steps) < len(self.generations):
             self.desk = replace(self.desk, generation=self.generations[index])
             with suppress(PoolError):
-                self._apply(_Step({}))
+                self._apply(Edit("", Step({}), Step({})), Step({}))
             self.reload()
 
     def toggle_pick(self, creature_id: int) -> None:
@@ -236,29 +236,35 @@ class Document:
         """For its cell of the grid."""
         surprise = self.generation and creature_id in self.generation.surprises
         word = "parent" if self.pool.has_bred(creature_id) else "surprise" if surprise else ""
-        stars = self.pool.marks.of(creature_id).stars
+        stars = self.stars.get(creature_id, 0)
         return " ".join(filter(None, ("♥" * self.is_favourite(creature_id) or word, f"{stars}★" * bool(stars))))
 
     def mark(self, creature_ids: Sequence[int], label: str, change: Callable[[Mark], Mark]) -> None:
-        before = {creature: self.pool.marks.of(creature) for creature in creature_ids}
+        def marks() -> dict[int, Mark]:
+            return {each: self.pool.marks.of(each) for each in creature_ids}
+
+        before = marks()
         if (after := {creature: change(mark) for creature, mark in before.items()}) != before:
-            self._edit(label, {}, partial(self.pool.marks.set, after), partial(self.pool.marks.set, before))
+            forward, backward = (partial(self.pool.marks.set, each) for each in (after, before))
+            self._edit(label, {}, forward, backward, creature_ids, marks)
 
     def reset_taste(self) -> None:
         keep, before = partial(self.pool.set_setting, TASTE_SINCE), self.pool.setting(TASTE_SINCE)
         self._edit("Reset Taste", {}, partial(keep, time.time()), partial(keep, before))
 
     def restore(self, creature_ids: Sequence[int]) -> None:
-        self._edit("Restore", {}, partial(self.pool.restore, creature_ids), partial(self.pool.delete, creature_ids))
+        forward, backward = partial(self.pool.restore, creature_ids), partial(self.pool.delete, creature_ids)
+        self._edit("Restore", {}, forward, backward, creature_ids)
 
-    def merged(self, generation_ids: Sequence[int]) -> None:
-        """Those that a merge has added, which one undo then takes back."""
+    def merged(self, log: ChangeLog) -> None:
+        """Makes what a merge has done one step of undo."""
+        self._logged("Merge Pool", {"generation": log.generations[-1]} if log.generations else {}, nothing, log)
 
-        def hide(undone: bool) -> None:
-            for generation in generation_ids:
-                self.pool.set_undone(generation, undone)
-
-        self._edit("Merge Pool", {"generation": generation_ids[-1]}, partial(hide, False), partial(hide, True))
+    def purged(self) -> None:
+        """Call once the trash has been emptied. The steps that can no longer be undone or redone are dropped."""
+        for edits in (self._done, self._undone):
+            edits[:] = [edit for edit in edits if not self.pool.any_purged(edit.creatures)]
+        self.notice_other_programs()
 
     def set_picks(self, creature_ids: Sequence[int]) -> None:
         self._edit("Pick" if creature_ids else "Clear Parents", {"picks": tuple(dict.fromkeys(creature_ids))})
@@ -272,26 +278,39 @@ class Document:
         if entry is None:
             raise BeastwrightError("That creature has been deleted. Undo brings it back.")
         if name != entry.name:
-            rename = self.pool.rename
-            self._edit("Rename", {}, lambda: rename(creature_id, name), lambda: rename(creature_id, entry.name))
+            undo = partial(self.pool.set_names, creature_id, entry.name, self.pool.former_names(creature_id))
+            forward = partial(self.pool.rename, creature_id, name)
+            self._edit("Rename", {}, forward, undo, [creature_id], lambda: self.pool.entry(creature_id))
 
     def delete(self, creature_ids: Sequence[int]) -> None:
         picks = tuple(pick for pick in self.desk.picks if pick not in creature_ids)
-        pool = self.pool
-        self._edit("Delete", {"picks": picks}, lambda: pool.delete(creature_ids), lambda: pool.restore(creature_ids))
+        forward, backward = partial(self.pool.delete, creature_ids), partial(self.pool.restore, creature_ids)
+        self._edit("Delete", {"picks": picks}, forward, backward, creature_ids)
 
     def forget_edits(self) -> None:
         self._done.clear()
 
     def undo(self) -> None:
-        if self._done:
-            self._apply(self._done[-1].undo)
-            self._undone.append(self._done.pop())
+        self._travel("undo", self._done, self._undone)
 
     def redo(self) -> None:
-        if self._undone:
-            self._apply(self._undone[-1].redo)
-            self._done.append(self._undone.pop())
+        self._travel("redo", self._undone, self._done)
+
+    def _travel(self, verb: str, source: list[Edit], target: list[Edit]) -> None:
+        if not source:
+            return
+        edit = source[-1]
+        try:
+            self._apply(edit, edit.undo if verb == "undo" else edit.redo, verb)
+        except ChangedSinceError:
+            source.pop()
+            self.notice_other_programs()
+            raise
+        target.append(source.pop())
+
+    def _shape(self, creature_id: int) -> object:
+        creature = self.pool.creature(creature_id)
+        return creature.genome_digest, creature.animation, self.pool.meshes.digests(creature_id)
 
     def _reshaping(self, creature_id: int, creature: Creature) -> Callable[[], None]:
         def change() -> None:
@@ -308,65 +327,70 @@ class Document:
         creatures: Sequence[Creature],
         origin: Origin,
         parents: Sequence[int],
-        first: Callable[[], None] = _nothing,
-        take_back_first: Callable[[], None] = _nothing,
-        copy_of: int | None = None,
         surprises: Container[str] = (),
         picking: bool = False,
-    ) -> None:
-        made: list[int] = []
-        unsaved = list(creatures)
+    ) -> ChangeLog:
+        packed, log = list(map(PackedCreature.of, creatures)), ChangeLog()
         donors = list(self.desk.locks.values()) if origin == "bred" else []
+        after: dict[str, Any] = {"generation": None, "picks": tuple(p for p in self.desk.picks if p not in parents)}
 
-        def backward() -> None:
-            self.pool.set_undone(made[0], True)
-            take_back_first()
+        def begin() -> None:
+            after["generation"] = self.pool.add_generation(
+                packed, origin, parents, surprises, donors, log, by_id=origin == "added"
+            )
+            if picking:
+                after["picks"] = tuple(member.id for member in self.pool.generation(after["generation"]).members)
 
-        def forward() -> None:
-            first()
-            if made:
-                self.pool.set_undone(made[0], False)
-            else:
-                made.append(self.pool.add_generation(unsaved, origin, parents, copy_of, surprises, donors))
-                after["generation"] = made[0]
-                if picking:
-                    after["picks"] = tuple(member.id for member in self.pool.generation(made[0]).members)
-                if copy_of:
-                    after.update(self._hand_on(copy_of, self.pool.generation(made[0]).members[-1].id))
+        self._logged(_ADDING[origin], after, begin, log)
+        return log
 
-        left = tuple(pick for pick in self.desk.picks if pick not in parents)
-        after: dict[str, Any] = {"generation": None, "picks": left, "favourites": self.desk.favourites}
-        self._edit(_ADDING[origin], after, forward, backward)
-        unsaved.clear()  # or the undo history would hold every genome that the pool does
+    def _logged(self, label: str, after: dict[str, Any], begin: Callable[[], None], log: ChangeLog) -> None:
+        """An edit that `begin` makes, and that is undone and redone by the `log` that it fills."""
 
-    def _hand_on(self, original: int, copy: int) -> dict[str, tuple[int, ...]]:
-        self.pool.marks.set({copy: self.pool.marks.of(original)})
-        chosen = {"picks": self.desk.picks, "favourites": self.desk.favourites}
-        return {name: tuple(dict.fromkeys(copy if i == original else i for i in ids)) for name, ids in chosen.items()}
+        def then_refresh(change: Callable[[], None]) -> None:
+            change()
+            self._mesh = None
+            self.reshaped |= log.creatures.difference(log.added)
+
+        forward, backward = (partial(then_refresh, change) for change in (log.redo, log.undo))
+        footprint = partial(log_footprint, self.pool, log)
+        before = {name: getattr(self.desk, name) for name in after}
+        edit = Edit(label, Step(after, forward), Step(before, backward), footprint=footprint)
+        self._apply(edit, Step(after, partial(then_refresh, begin)))
+        edit.creatures = log.creatures
+        self._undone.clear()
+        self._done.append(edit)
 
     def _edit(
         self,
         label: str,
         after: dict[str, Any],
-        forward: Callable[[], None] = _nothing,
-        backward: Callable[[], None] = _nothing,
+        forward: Callable[[], None] = nothing,
+        backward: Callable[[], None] = nothing,
+        creatures: Collection[int] = (),
+        footprint: Callable[[], object] = nothing,
         merges: Hashable = None,
     ) -> None:
         before = {name: getattr(self.desk, name) for name in after}
-        if before == after and forward is _nothing:
+        if before == after and forward is nothing:
             return
-        self._apply(_Step(after, forward))
+        edit = Edit(label, Step(after, forward), Step(before, backward), merges, creatures, footprint)
+        self._apply(edit, edit.redo)
         self._undone.clear()
         if merges is not None and self._done and self._done[-1].merges == merges:
-            before = self._done.pop().undo.desk
-        if before != after or forward is not _nothing:
-            self._done.append(_Edit(label, _Step(after, forward), _Step(before, backward), merges))
+            edit.undo = self._done.pop().undo
+        if edit.undo.desk != after or forward is not nothing:
+            self._done.append(edit)
 
-    def _apply(self, step: _Step) -> None:
+    def _apply(self, edit: Edit, step: Step, verb: str | None = None) -> None:
+        """With the `verb` undo or redo, it first checks that what the edit affects is as the edit left it."""
         with self.pool.transaction():
+            if verb and (self.pool.any_purged(edit.creatures) or edit.footprint() != edit.expected):
+                raise ChangedSinceError(verb, edit.label)
             step.change()
             desk, newest = replace(self.desk, **step.desk), max(self.pool.generation_ids(), default=0)
             self.pool.set_setting("desk", desk.to_document())
             self.pool.set_setting("newest", newest)
-        self.desk, self._newest = desk, newest
+            expected = edit.footprint()
+        self.desk, self._newest, edit.expected = desk, newest, expected
         self.reload()

@@ -42,6 +42,12 @@ class Animation:
     def __bool__(self) -> bool:
         return self.pose is not None or bool(self.poses or self.clips)
 
+    def covers(self, other: "Animation") -> bool:
+        """Whether it has every pose and clip of the other, unchanged."""
+        named = ((self.poses, other.poses), (self.clips, other.clips))
+        same = all(ours.get(name) == item for ours, theirs in named for name, item in theirs.items())
+        return same and other.pose in (None, self.pose)
+
     def to_fields(self) -> dict[str, Any]:
         clips = {
             name: {

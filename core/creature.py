@@ -1,19 +1,25 @@
 """A creature, and the `.creature` file that holds one."""
 
+import base64
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 from beastwright.core.animation import Animation
+from beastwright.core.digests import birth_id, genome_digest
 from beastwright.core.errors import BeastwrightError, FileError
-from beastwright.core.files import dump_json, read_json, versioned, write_atomically
+from beastwright.core.files import MAX_JSON_BYTES, dump_json, read_json, versioned, write_atomically
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.marks import Mark
 from beastwright.core.naming import clean_name
 from beastwright.core.sculpt.bound import Bound
 
-VERSION = 2
-_UNANIMATED_VERSION = 1  # a creature with no poses or clips still opens in the releases that had none
+VERSION = 3
+MESH_KEY = b'"mesh":'
+"""What shows that a file holds a bound mesh, and so may be large."""
 
 
 @dataclass(frozen=True)
@@ -25,21 +31,44 @@ class Creature:
     parents: tuple[str, ...] = ()
     animation: Animation = field(default_factory=Animation, hash=False)
     bound: Bound | None = field(default=None, compare=False, repr=False)
-    """The artist's own mesh. Only a pool keeps one, and only `Pool.with_mesh` fetches it."""
+    """The artist's own mesh. `Pool.creature` leaves it out, and `Pool.with_mesh` fetches it."""
+    mark: Mark = field(default=Mark(), compare=False, repr=False)
+    """Its stars, tags and note on their way between pools. Only `Pool.whole` fetches them."""
+    id: str = field(default="", compare=False, repr=False)
+    """It stays the same through renames and edits. It is empty until the creature is stored."""
+    parent_genomes: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """The digest of each parent's genome, which tells it from its namesakes. It is empty where it is unknown."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", clean_name(self.name))
         object.__setattr__(self, "parents", tuple(map(clean_name, self.parents)))
+        if len(self.parent_genomes) != len(self.parents):
+            object.__setattr__(self, "parent_genomes", ("",) * len(self.parents))
+
+    @cached_property
+    def genome_digest(self) -> str:
+        return genome_digest(self.genome.genes())
+
+    @classmethod
+    def child_of(cls, parents: Sequence["Creature"], name: str, genome: Genome) -> Self:
+        genomes = tuple(parent.genome_digest for parent in parents)
+        return cls(name, genome, tuple(parent.name for parent in parents), parent_genomes=genomes)
 
     def to_document(self) -> dict[str, Any]:
-        return {
+        """Without its mark and its mesh. The version is the lowest that holds it, so that older releases open it."""
+        document: dict[str, Any] = {
             "format": "beastwright.creature",
-            "version": VERSION if self.animation else _UNANIMATED_VERSION,
+            "version": 2 if self.animation else 1,
             "name": self.name,
+            "id": self.id or birth_id(self.name, self.genome_digest),
             "parents": list(self.parents),
-            "genome": self.genome.genes(),
-            **(self.animation.to_fields() if self.animation else {}),
         }
+        if any(self.parent_genomes):
+            document["parent_genomes"] = list(self.parent_genomes)
+        document["genome"] = self.genome.genes()
+        if self.animation:
+            document |= self.animation.to_fields()
+        return document
 
     @classmethod
     def from_document(cls, document: Any, source: str) -> Self:
@@ -49,18 +78,52 @@ class Creature:
             raise FileError(f'{source} has no "genome" object. Restore it from a copy.')
         if not isinstance(parents, list):
             raise FileError(f'{source}: "parents" must be a list of names.')
+        own_id, genomes = fields.get("id") or "", fields.get("parent_genomes") or []
+        if not isinstance(genomes, list) or not all(isinstance(t, str) and t.isascii() for t in (own_id, *genomes)):
+            raise FileError(f'{source}: "id" and "parent_genomes" are not as they were saved. Remove them.')
         try:
-            name = fields.get("name", Path(source).stem)
-            return cls(name, Genome.from_genes(genes), tuple(parents), Animation.from_fields(fields))
+            name, genome = fields.get("name", Path(source).stem), Genome.from_genes(genes)
+            animation, mark = Animation.from_fields(fields), Mark.from_fields(fields)
+            return cls(name, genome, tuple(parents), animation, _mesh(fields.get("mesh")), mark, own_id, tuple(genomes))
         except BeastwrightError as error:
             raise FileError(f"{source}: {error}") from error
 
 
 def load_creature(path: str | PathLike[str]) -> Creature:
     """Read a `.creature` file."""
-    return Creature.from_document(read_json(Path(path)), str(path))
+    return Creature.from_document(read_json(Path(path), (MESH_KEY,)), str(path))
 
 
 def save_creature(creature: Creature, path: str | PathLike[str]) -> None:
-    """Write a `.creature` file."""
-    write_atomically(Path(path), dump_json(creature.to_document()))
+    """Write a `.creature` file, with the creature's mark and mesh if it has them."""
+    content = dump_json(creature_document(creature))
+    if len(content) > MAX_JSON_BYTES and not creature.bound:
+        raise FileError(f"{path} would be over the limit of 16 MB. Delete some of its keys or clips.")
+    write_atomically(Path(path), content)
+
+
+def creature_document(creature: Creature) -> dict[str, Any]:
+    """All that its file holds."""
+    document = creature.to_document()
+    if creature.mark:
+        document |= {"version": VERSION, **creature.mark.to_fields()}
+    if creature.bound:
+        pieces = {piece: base64.b64encode(data).decode() for piece, data in creature.bound._asdict().items()}
+        document = _with_mesh(document | {"version": VERSION}, pieces)
+    return document
+
+
+def _with_mesh(document: dict[str, Any], pieces: dict[str, str]) -> dict[str, Any]:
+    """The mesh comes straight after the genome, so that `MESH_KEY` is near the start of the file."""
+    items = list(document.items())
+    items.insert(list(document).index("genome") + 1, ("mesh", pieces))
+    return dict(items)
+
+
+def _mesh(pieces: Any) -> Bound | None:
+    if pieces is None:
+        return None
+    try:
+        return Bound(**{piece: base64.b64decode(text, validate=True) for piece, text in pieces.items()})
+    except (AttributeError, TypeError, ValueError) as error:
+        raise BeastwrightError('its "mesh" is damaged. Restore the file from a copy, or remove that key.') from error

@@ -6,16 +6,19 @@ import json
 import os
 import re
 import secrets
+import stat
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from beastwright.core.errors import FileError, quoted
 
 MAX_JSON_BYTES = 16 * 2**20
+_MAX_JSON_WITH_MESH_BYTES = 1536 * 2**20
 _MAX_STEM_BYTES = 120
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
 _ADVICE = {
@@ -41,25 +44,55 @@ def explained(path: Path, verb: str) -> Iterator[None]:
         raise FileError(f"Cannot {verb} {path}: {advice}.") from error
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Write a whole file or leave the old one as it was. Missing folders are created."""
-    scratch = path.parent / f".{secrets.token_hex(6)}.part"
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a scratch file, which takes the place of `path` once it is whole. Missing folders are created.
+
+    A link is followed, a file that is replaced keeps its permissions, and a read-only one is refused.
+    """
+    target = Path(os.path.realpath(path))
+    scratch = target.parent / f".{secrets.token_hex(6)}.part"
     with explained(path, "write"):
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if is_read_only(target):
+            raise FileError(f"{path} is read-only, and has been left as it is. Choose another name.")
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with scratch.open("xb") as file:
-                file.write(content)
-                file.flush()
+            yield scratch
+            with scratch.open("r+b") as file:
                 os.fsync(file.fileno())
-            scratch.replace(path)
+            if target.is_file():
+                scratch.chmod(stat.S_IMODE(target.stat().st_mode))
+            scratch.replace(target)
         finally:
             with suppress(OSError):
                 scratch.unlink()
 
 
-def read_json(path: Path) -> Any:
+def write_atomically(path: Path, content: bytes) -> None:
+    """Write a whole file or leave the old one as it was."""
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def is_read_only(path: Path) -> bool:
+    """The mode counts too, because root may write to anything."""
+    return path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
+
+
+def free_path(path: Path) -> Path:
+    """`path` or, if that is taken, the first of `NAME-2`, `NAME-3` and so on that is not."""
+    paths = chain([path], (path.with_stem(f"{path.stem}-{number}") for number in count(2)))
+    return next(each for each in paths if not os.path.lexists(each))
+
+
+def read_json(path: Path, large_if: tuple[bytes, ...] = ()) -> Any:
+    """A file that has one of `large_if` within the usual limit holds a mesh, and has a higher limit."""
     with explained(path, "read"), path.open("rb") as file:
-        return parse_json(file.read(MAX_JSON_BYTES + 1), str(path))
+        raw, limit = file.read(MAX_JSON_BYTES + 1), MAX_JSON_BYTES
+        if len(raw) > limit and any(sign in raw for sign in large_if):
+            limit = _MAX_JSON_WITH_MESH_BYTES
+            raw += file.read(min(path.stat().st_size, limit))
+        return parse_json(raw, str(path), limit)
 
 
 def parse_json(raw: bytes, source: str, limit: int = MAX_JSON_BYTES) -> Any:
@@ -84,7 +117,11 @@ def parse_json(raw: bytes, source: str, limit: int = MAX_JSON_BYTES) -> Any:
 
 
 def dump_json(document: Any) -> bytes:
-    return (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode()
+    """Indented, unless that would take it over the limit for reading."""
+    indented = (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode()
+    if len(indented) <= MAX_JSON_BYTES:
+        return indented
+    return json.dumps(document, separators=(",", ":"), ensure_ascii=False).encode()
 
 
 def versioned(document: Any, kind: str, newest: int, source: str) -> dict[str, Any]:

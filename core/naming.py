@@ -22,6 +22,8 @@ def clean_name(name: object) -> str:
 
 
 def variants(name: str) -> Iterator[str]:
-    """The name, and then the same with 2, 3 and so on."""
+    """The name, and then the same with 2, 3 and so on. A name that ends in a number counts on from there."""
     yield name
-    yield from (f"{name[: MAX_NAME - 8]} {number}" for number in count(2))
+    numbered = re.fullmatch(r"(.+) ([1-9][0-9]{0,2})", name)
+    stem, first = (numbered[1], int(numbered[2]) + 1) if numbered else (name, 2)
+    yield from (f"{stem[: MAX_NAME - 8]} {number}" for number in count(first))

@@ -9,7 +9,7 @@ import pytest
 from beastwright.app.document import Document
 from beastwright.core import Pool, Ranges, load_creature, load_ranges
 from beastwright.core.crowd.contest import Contest
-from beastwright.core.pool.marks import Mark
+from beastwright.core.marks import Mark
 from beastwright.core.stage.storage import load_stage
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.binding.binding import open_bound

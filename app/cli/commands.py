@@ -28,6 +28,7 @@ from beastwright.core.files import write_atomically
 from beastwright.core.genetics import generation
 from beastwright.core.pool.pool import Origin, Pool
 from beastwright.rig.controls.rig import Rig
+from beastwright.rig.formats.destination import Destination
 from beastwright.rig.formats.options import ExportOptions, Geometry
 from beastwright.rig.formats.packages import check_packages
 from beastwright.rig.formats.sources import NoCreatureError
@@ -47,8 +48,9 @@ def window(options: Namespace) -> None:
         return
     creatures = _latest_generation(options.pool) or list(generation.generate(np.random.default_rng()))
     say(f"There is no display to open the window on. Writing a contact sheet and rigs to {NO_DISPLAY_FOLDER} instead.")
-    _export(creatures, NO_DISPLAY_FOLDER, ExportOptions(), None)
-    _sheet(creatures, NO_DISPLAY_FOLDER / "sheet.png", "skin", None)
+    destination = Destination(NO_DISPLAY_FOLDER, say)
+    _export(creatures, destination, ExportOptions(), None)
+    _sheet(creatures, destination.path("sheet", "png"), "skin", None)
 
 
 def generate(options: Namespace) -> None:
@@ -69,18 +71,17 @@ def generate(options: Namespace) -> None:
 
 
 def breed(options: Namespace) -> None:
-    parents = read_before_creating(options.creatures, options.pool)
+    parents = read_before_creating(options.creatures, options.pool, meshes=options.pool is not None)
     litter = breeding.litter(options, parents, chosen_ranges(options))
     iter(litter)  # bad flags are refused before a pool is created
     with optional_pool(options.pool, create=True) as pool:
         if pool is None:
             _keep(breeding.cells(options, litter), options, None, "bred")
             return
-        with pool.transaction():
-            known = pool.adopt([*parents, *litter.locks.values()])
-            ids, donors = list(dict.fromkeys(known[: len(parents)])), known[len(parents) :]
-            litter = breeding.in_pool(options, litter, pool, ids, donors)
-            _keep(breeding.cells(options, litter), options, pool, "bred", ids, litter.surprises, donors)
+        known = pool.adopt([*parents, *litter.locks.values()])
+        ids, donors = list(dict.fromkeys(known[: len(parents)])), known[len(parents) :]
+        litter = breeding.in_pool(options, litter, pool, ids, donors)
+        _keep(breeding.cells(options, litter), options, pool, "bred", ids, litter.surprises, donors)
 
 
 def export(options: Namespace) -> None:
@@ -95,10 +96,10 @@ def export(options: Namespace) -> None:
         if choices.clips or choices.controls:
             from beastwright.core.anatomy.build import build_body
 
-            for creature in creatures:  # a wrong name stops the command before it has written anything
+            for creature in creatures.without_meshes():  # a wrong name stops the command before it has written anything
                 for line in Programme(creature, choices, build_body(creature.genome)).warnings():
                     say(line)
-        _export(creatures, options.out, choices, options.jobs)
+        _export(creatures, Destination(options.out, say, creatures.words), choices, options.jobs)
 
 
 def sheet(options: Namespace) -> None:
@@ -137,7 +138,9 @@ def info(options: Namespace) -> None:
     try:
         with optional_pool(options.pool) as pool:
             is_mesh = path.suffix.lower() in (".obj", ".stl", ".ply") and not (pool and pool.find(options.file))
-            facts = mesh_facts(path) if is_mesh else _creature_facts(next(iter(Inputs([options.file], pool))))
+            facts = (
+                mesh_facts(path) if is_mesh else _creature_facts(next(iter(Inputs([options.file], pool, meshes=False))))
+            )
     except NoCreatureError:
         facts = mesh_facts(path)
     if options.json:
@@ -171,7 +174,7 @@ def _keep(
     if pool is None:
         save_all(creatures, options.count, options.out or Path())
         return
-    made = pool.add_generation(progress(creatures, options.count, "Adding"), origin, parents, None, surprises, donors)
+    made = pool.add_generation(progress(creatures, options.count, "Adding"), origin, parents, surprises, donors)
     members = pool.generation(made).members
     if options.out:
         save_all((pool.creature(member.id) for member in members), len(members), options.out)
@@ -179,10 +182,12 @@ def _keep(
         print(*(member.name for member in members), sep="\n")
 
 
-def _export(creatures: Inputs | Collection[Creature], folder: Path, choices: ExportOptions, jobs: int | None) -> None:
+def _export(
+    creatures: Inputs | Collection[Creature], destination: Destination, choices: ExportOptions, jobs: int | None
+) -> None:
     with some_workers(jobs, len(creatures)) as (workers, ahead):
         for done in progress(
-            batches.export_all(creatures, folder, choices, workers, ahead), len(creatures), "Exporting"
+            batches.export_all(creatures, destination, choices, workers, ahead), len(creatures), "Exporting"
         ):
             tqdm.write(str(done.path))
             say(f"{done.path.name}: {done.contents}")

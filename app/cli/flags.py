@@ -40,8 +40,14 @@ def add_creatures(parser: Parser) -> None:
 def add_rig_flags(parser: Parser) -> None:
     parser.add_argument("--max-joints", type=int, metavar="N", help="merge the least important bones to fit")
     parser.add_argument("--clips", default="all", metavar="all|none|NAME,...", help="generated and keyed (default all)")
+    add_source_flag(parser)
     parser.add_argument(
         "--root-motion",
         action=argparse.BooleanOptionalAction,
         help="clips travel, and do not play on the spot",
     )
+
+
+def add_source_flag(parser: Parser) -> None:
+    does = "leave out the embedded creature, so that nobody can open or breed it from the file"
+    parser.add_argument("--no-source", dest="source", action="store_false", help=does)

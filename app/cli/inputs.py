@@ -12,14 +12,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from beastwright.app import places
+from beastwright.app import importing, places
+from beastwright.app.cli.output import say
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.generation import MAX_COUNT
 from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names
 from beastwright.core.pool.pool import Pool
 from beastwright.rig.formats.options import PRESETS, ExportOptions
-from beastwright.rig.formats.sources import read_creature
+from beastwright.rig.formats.sources import read_source
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class Inputs:
 
     words: Sequence[str]
     pool: Pool | None
+    meshes: bool = True
+    """Whether to read bound meshes, which is slow."""
+
+    def without_meshes(self) -> "Inputs":
+        return replace(self, meshes=False)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -40,9 +46,21 @@ class Inputs:
                     raise BeastwrightError(
                         f"{quoted(word)} is neither a file nor a name in {self.pool.path}. 'pool list' shows the names."
                     )
-                yield self.pool.with_mesh(entry.id)
+                yield self.pool.with_mesh(entry.id) if self.meshes else self.pool.creature(entry.id)
             else:
-                yield read_creature(word)
+                yield self._read(Path(word))
+
+    def _read(self, path: Path) -> Creature:
+        source = read_source(path)
+        creature = source.creature()
+        if not (self.meshes and source.bound):
+            return creature
+        if self.pool and (twin := importing.exported_from(self.pool, source)):
+            return replace(creature, bound=self.pool.meshes.of(twin))
+        creature, note = importing.with_recovered_mesh(source)
+        if note:
+            say(note)
+        return creature
 
 
 def checked_inputs(words: Sequence[str], pool: Pool | None) -> Inputs:
@@ -51,14 +69,19 @@ def checked_inputs(words: Sequence[str], pool: Pool | None) -> Inputs:
     if len(expanded) > MAX_COUNT:
         raise BeastwrightError(f"That is over the limit of {MAX_COUNT:,} creatures a command. Split the list.")
     inputs = Inputs(expanded, pool)
-    for _ in inputs:
+    for _ in inputs.without_meshes():
         pass
     return inputs
 
 
-def read_before_creating(words: Sequence[str], path: Path | None) -> list[Creature]:
-    with optional_pool(path if path and path.is_file() and path.stat().st_size else None) as pool:
-        return list(checked_inputs(words, pool))
+def read_before_creating(words: Sequence[str], path: Path | None, meshes: bool = True) -> list[Creature]:
+    with optional_pool(existing_pool(path)) as pool:
+        return list(replace(checked_inputs(words, pool), meshes=meshes))
+
+
+def existing_pool(path: Path | None) -> Path | None:
+    """None for a pool that is yet to be created."""
+    return path if path and path.is_file() and path.stat().st_size else None
 
 
 def chosen_ranges(options: Namespace) -> Ranges:
@@ -72,7 +95,7 @@ def chosen_ranges(options: Namespace) -> Ranges:
 def export_options(options: Namespace, **flags: Any) -> ExportOptions:
     """Those of the preset, if there is one, with every flag that was given on top."""
     clips = {"all": None, "none": ()}.get(options.clips, [name.strip() for name in options.clips.split(",")])
-    flags |= {"max_joints": options.max_joints, "root_motion": options.root_motion}
+    flags |= {"max_joints": options.max_joints, "root_motion": options.root_motion, "source": options.source}
     given = {flag: value for flag, value in flags.items() if value is not None}
     preset = PRESETS[options.preset].options if getattr(options, "preset", None) else ExportOptions()
     if given.get("static") or given.get("format") == "obj":
@@ -82,10 +105,11 @@ def export_options(options: Namespace, **flags: Any) -> ExportOptions:
 
 @contextmanager
 def optional_pool(path: Path | None, create: bool = False) -> Iterator[Pool | None]:
+    """Unless it may be created, it is only read."""
     if path is None:
         yield None
     else:
-        with Pool(path, create=create) as pool:
+        with Pool(path, create=create, read_only=not create) as pool:
             yield pool
 
 

@@ -4,16 +4,18 @@ import os
 import shlex
 import subprocess
 from argparse import ArgumentTypeError, Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from beastwright.app.cli.flags import CREATURE_HELP, add_command, add_rig_flags, at_least
-from beastwright.app.cli.inputs import export_options, optional_pool, read_before_creating
+from beastwright.app.cli.inputs import existing_pool, export_options, optional_pool, read_before_creating
 from beastwright.app.cli.output import ending_of, progress, say, some_workers
 from beastwright.core.creature import Creature, save_creature
 from beastwright.core.errors import FileError
+from beastwright.core.pool.pool import PackedCreature
 from beastwright.core.sculpt.axes import AXES, UNITS, Hints
-from beastwright.rig.formats.destination import FAMILIES, Destination
+from beastwright.core.sculpt.bound import Bound
 from beastwright.rig.formats.options import FORMATS
 from beastwright.rig.formats.packages import check_packages
 
@@ -27,28 +29,27 @@ def bind(options: Namespace) -> None:
     from beastwright.rig.binding.binding import LOOSE, bind
     from beastwright.rig.formats.export import write_export
 
-    choices, hints = export_options(options, format=ending_of(options.out, "a rig", *FORMATS)), _hints(options)
+    ending = ending_of(options.out, "a rig", *FORMATS)
+    choices, hints = export_options(options, format=ending, geometry="mesh"), _hints(options)
     check_packages(choices)
     if options.out.exists() and options.mesh.exists() and options.out.samefile(options.mesh):
         raise FileError(f"{options.out} is the mesh itself, which would be lost. Choose another name.")
     creatures = read_before_creating([options.creature], options.pool)
     if len(creatures) > 1:
         raise FileError(f"{options.creature} stands for {len(creatures)} creatures. Name one.")
-    out, [creature] = options.out, creatures
-    if choices.format in FAMILIES and not Destination(out.parent).usable(out.stem, choices.format, creature):
-        raise FileError(f"{out} comes with other files of that name, which would replace yours. Choose another name.")
-    binding = bind(creature.genome, _read(options.mesh, options.allow_folder), hints).with_paint_of(
-        creature.bound, creature.genome
-    )
+    [creature] = creatures
+    earlier = creature.bound or _mesh_in_pool(creature, options.pool)
+    sculpt = _read(options.mesh, options.allow_folder)
+    binding = bind(creature.genome, sculpt, hints).with_paint_of(earlier, creature.genome)
     say(f"{options.mesh.name}: {binding.placement}. --up, --facing and --unit correct that.")
     if binding.loose:
         say(f"{options.mesh.name}: {LOOSE}")
     with optional_pool(options.pool, create=True) as pool:
-        done = write_export(creature, out, choices, binding)
+        packed = binding.packed()
+        done = write_export(replace(creature, bound=packed), options.out, choices, binding, named=True)
         if pool:
-            packed = binding.packed()
             with pool.transaction():
-                pool.set_mesh(pool.adopt(creatures)[0], packed)
+                pool.set_mesh(pool.adopt([replace(creature, bound=None)])[0], packed)
     print(done.path)
     say(f"{done.path.name}: {done.contents}")
 
@@ -77,6 +78,12 @@ def mesh_facts(path: Path) -> dict[str, Any]:
 
     sculpt = read_mesh(path, materials=False)
     return {"triangles": len(sculpt.faces), "area": float(face_areas(sculpt.positions, sculpt.faces).sum())}
+
+
+def _mesh_in_pool(creature: Creature, path: Path | None) -> Bound | None:
+    with optional_pool(existing_pool(path)) as pool:
+        twin = pool.twin(PackedCreature.of(creature), by_id=True) if pool else None
+        return pool.meshes.of(twin) if pool and twin else None
 
 
 def _hints(options: Namespace) -> Hints:

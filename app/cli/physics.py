@@ -8,7 +8,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from beastwright.app.cli.flags import CREATURE_HELP, add_command
+from beastwright.app.cli.flags import CREATURE_HELP, add_command, add_source_flag
 from beastwright.app.cli.inputs import checked_inputs, optional_pool
 from beastwright.app.cli.output import ending_of, progress, say
 from beastwright.core.creature import save_creature
@@ -43,8 +43,8 @@ def simulate(options: Namespace) -> None:
         clips = [
             name for name, clip in keyed_clips(creature.animation).items() if clip is creature.animation.clips[run.name]
         ]
-        flags: dict[str, Any] = {"format": ending, "root_motion": options.root_motion}
-        done = write_export(creature, options.out, ExportOptions(geometry="mesh", clips=clips, **flags))
+        flags: dict[str, Any] = {"format": ending, "root_motion": options.root_motion, "source": options.source}
+        done = write_export(creature, options.out, ExportOptions(geometry="mesh", clips=clips, **flags), named=True)
         say(f"{done.path.name}: {done.contents}")
     print(options.out)
 
@@ -69,7 +69,9 @@ def _numbers(text: str) -> list[float]:
 
 def add_commands(group: Any) -> None:
     example, usual = "simulate Gorax.creature --behaviour ragdoll --out fall.glb", PhysicsOptions()
-    add = add_command(group, "simulate", simulate, "Bake physics to a clip.", example).add_argument
+    parser = add_command(group, "simulate", simulate, "Bake physics to a clip.", example)
+    add_source_flag(parser)
+    add = parser.add_argument
     add("creature", metavar="CREATURE", help=CREATURE_HELP)
     add("--behaviour", "--behavior", required=True, metavar="NAME", help=f"{', '.join(BEHAVIOURS)}, or your FILE.py")
     add("--out", type=Path, required=True, metavar="FILE.glb", help="it may also end in .gltf, .usd or .creature")

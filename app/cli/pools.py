@@ -6,25 +6,33 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from beastwright.app import importing
 from beastwright.app.cli import crowd
 from beastwright.app.cli.flags import Parser, add_command, add_creatures
 from beastwright.app.cli.inputs import read_before_creating
 from beastwright.app.cli.output import progress, save_all, say
-from beastwright.core.pool import copying
-from beastwright.core.pool.database import check_header
+from beastwright.core.pool import merge as merging
+from beastwright.core.pool import trash
+from beastwright.core.pool.backup import back_up
+from beastwright.core.pool.changes import ChangeLog
 from beastwright.core.pool.pool import Pool
 from beastwright.core.pool.search import Query, search
 
 
 def add(options: Namespace) -> None:
-    creatures = read_before_creating(options.creatures, options.pool)
+    creatures, log = read_before_creating(options.creatures, options.pool), ChangeLog()
     with Pool(options.pool, create=True) as pool:
-        for member in pool.generation(pool.add_generation(progress(creatures, len(creatures), "Adding"))).members:
+        generation = pool.add_generation(progress(creatures, len(creatures), "Adding"), log=log, by_id=True)
+        for member in pool.generation(generation).members:
             print(member.name)
+    if len(log.added) < len(creatures):
+        say(importing.summary(len(creatures), log))
+    for note in log.notes:
+        say(note)
 
 
 def listing(options: Namespace) -> None:
-    with Pool(options.pool) as pool:
+    with Pool(options.pool, read_only=True) as pool:
         entries = search(pool, Query(options.search, "oldest"))
         if not options.json:
             print(*(f"{entry.name}\n" for entry in entries), sep="", end="")
@@ -46,25 +54,39 @@ def listing(options: Namespace) -> None:
 
 
 def extract(options: Namespace) -> None:
-    with Pool(options.pool) as pool:
+    with Pool(options.pool, read_only=True) as pool:
         entries = pool.entries()
-        save_all((pool.creature(entry.id) for entry in entries), len(entries), options.out)
+        save_all((pool.whole(entry.id) for entry in entries), len(entries), options.out)
 
 
 def merge(options: Namespace) -> None:
-    check_header(options.other, create=False)
-    with Pool(options.pool, create=True) as pool:
-        added = sum(map(bool, progress(copying.merge(pool, options.other), 0, "Merging", "generations")))
-    say(f"Added {added:,} generation{'s' * (added != 1)} from {options.other}.")
+    Pool(options.other, read_only=True).close()  # a wrong name is refused before a pool is created
+    log = ChangeLog()
+    try:
+        with Pool(options.pool, create=True) as pool:
+            for _ in progress(merging.merge(pool, options.other, log), 0, "Merging", "steps"):
+                pass
+    finally:
+        for note in log.notes:
+            say(note)
+    say(merging.summary(log, str(options.other)))
 
 
 def backup(options: Namespace) -> None:
-    copying.back_up(options.pool, options.out)
+    back_up(options.pool, options.out)
     print(options.out)
 
 
+def purge(options: Namespace) -> None:
+    with Pool(options.pool) as pool:
+        count = trash.purge(pool)
+    say(f"Erased {count:,} from the trash." if count else "The trash is empty.")
+
+
 def add_commands(group: Any) -> None:
-    pool = add_command(group, "pool", None, "Add to, list, unpack, merge or back up a pool.", "pool list mine.pool")
+    pool = add_command(
+        group, "pool", None, "Add to, list, unpack, merge, back up or purge a pool.", "pool list mine.pool"
+    )
     actions = pool.add_subparsers(required=True, metavar="ACTION")
 
     def action(name: str, run: Callable[[Namespace], None], does: str, arguments: str) -> Parser:
@@ -82,4 +104,5 @@ def add_commands(group: Any) -> None:
     parser.add_argument("other", type=Path, metavar="OTHER", help="the pool to take from, which is not changed")
     parser = action("backup", backup, "Copy a pool, even one in use.", "--out safe.pool")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.pool", help="the copy to write")
+    action("purge", purge, "Empty the trash for good.", "")
     crowd.add_pool_commands(actions)

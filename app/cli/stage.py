@@ -10,6 +10,7 @@ from beastwright.app.cli.flags import add_command, at_least
 from beastwright.app.cli.output import ending_of, progress, say, some_workers
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.stage.storage import EXAMPLE, load_stage
+from beastwright.rig.formats.destination import Destination
 
 
 def stage(options: Namespace) -> None:
@@ -25,7 +26,7 @@ def stage(options: Namespace) -> None:
     from beastwright.app.stagework import ENDINGS, STEPS, StageJob
 
     if out is None:
-        out = NO_DISPLAY_FOLDER / f"{path.stem}.png"
+        out = Destination(NO_DISPLAY_FOLDER, say).path(path.stem, "png")
         say("There is no display to open the window on. Rendering a picture instead.")
     ending_of(out, "a stage's picture, clip or scene", *ENDINGS)
     with some_workers(options.jobs, STEPS) as (workers, ahead):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from beastwright.app.design import Design
 from beastwright.app.posing import Posing
 from beastwright.app.window.actions import Command, show_help
-from beastwright.core.pool.marks import MOST_STARS
+from beastwright.core.marks import MOST_STARS
 from beastwright.core.stage.storage import EXAMPLE
 from beastwright.rig.motion.mover import IDLE, RUN, WALK
 
@@ -135,6 +135,8 @@ COMMANDS: tuple[Command["MainWindow"], ...] = (
             lambda w: w.delete(), lambda w: w.subjects()),
     Command("restore", "&Edit", "Restore", (), "Bring the selected creatures back from the trash",
             lambda w: w.restore(), lambda w: w.trashed()),
+    Command("purge", "&Edit", "Empty Trash…", (), "Erase the creatures in the trash for good",
+            lambda w: w.empty_trash(), lambda w: w.document.has_trash, short_title="Empty trash"),
     *map(_stars, range(MOST_STARS + 1)),
     Command("find", "&Edit", "Search Pool", ("Ctrl+F",), "Find creatures by name", lambda w: w.search(),
             starts_group=True),

@@ -16,10 +16,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beastwright.app.window.widgets import label, stack
+from beastwright.app.window.widgets import label, message_box, stack
 from beastwright.core.errors import BeastwrightError
 
 POOL_FILES = "Pools (*.pool);;All files (*)"
+_LINES_OF_REPORT = 6
 _LINES_OF_HELP = 36  # in a column
 
 
@@ -66,6 +67,19 @@ def confirm_loss(parent: QWidget, title: str, question: str) -> bool:
     """For what cannot be undone, so Enter says no."""
     yes, no = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
     return QMessageBox.question(parent, title, question, yes | no, no) == yes
+
+
+def show_report(parent: QWidget, summary: str, notes: Sequence[str]) -> None:
+    """What a finished job has to say. A long list goes behind the details button."""
+    lines = [summary, *notes[:_LINES_OF_REPORT]]
+    if len(notes) > _LINES_OF_REPORT:
+        lines.append(f"And {len(notes) - _LINES_OF_REPORT:,} more.")
+    box = message_box(parent, "\n\n".join(lines))
+    box.setIcon(QMessageBox.Icon.Information)
+    if len(notes) > _LINES_OF_REPORT:
+        box.setDetailedText("\n".join(notes))
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
 
 
 def show_shortcuts(parent: QWidget, groups: Mapping[str, Sequence[tuple[str, str]]]) -> None:

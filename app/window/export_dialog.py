@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QLineEdit,
     QListView,
+    QScrollArea,
     QSpinBox,
     QWidget,
 )
@@ -25,7 +26,15 @@ from PySide6.QtWidgets import (
 from beastwright.app.window.widgets import Line, literal, push_button, row
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import MAX_JOINTS
-from beastwright.rig.formats.options import FEWEST_JOINTS, FEWEST_TRIANGLES, FORMATS, PRESETS, ExportOptions, Geometry
+from beastwright.rig.formats.options import (
+    FEWEST_JOINTS,
+    FEWEST_TRIANGLES,
+    FORMATS,
+    PRESETS,
+    CreatureFileOptions,
+    ExportOptions,
+    Geometry,
+)
 from beastwright.rig.motion.mover import EVERY_CREATURES, FLY, SWIM, clip_title
 from beastwright.viewer.picture_options import (
     FILM_FORMATS,
@@ -41,7 +50,7 @@ _FORMATS = {
     "gltf": "glTF: the same, as text",
     "usd": "USD: a file for each clip",
     "obj": "OBJ: the mesh, with weights beside it",
-    "creature": "Creature file: the genes, to share",
+    "creature": "Creature file: genes, poses and clips",
     "png": "Concept sheet: four views, at print size",
     "gif": "GIF: a looping picture",
     "webp": "WebP: the same, smaller and smoother",
@@ -49,8 +58,8 @@ _FORMATS = {
 _SURFACES: dict[Geometry, str] = {"mesh": "Bound mesh, or else skin", "skin": "Skin", "proxy": "Proxy"}
 _MOTIONS = ("Rig, with clips on the spot", "Rig, with root motion", "Rig, with no clips", "Current pose, with no rig")
 _ON_THE_SPOT, _ROOT_MOTION, _NO_CLIPS, _STATIC = range(4)
-_REMEMBERED = ("format", "texture", "max_joints", "max_triangles", "root_motion")
-_MOST_CLIPS_LISTED = 24
+_REMEMBERED = ("format", "texture", "max_joints", "max_triangles", "root_motion", "source")
+_MOST_CLIP_ROWS = 6
 
 
 def _title(clip: str) -> str:
@@ -112,15 +121,18 @@ class ExportDialog(QDialog):
             box.setCurrentIndex(max(box.findData(chosen), 0))
         self.texture = QCheckBox("Bake colour, occlusion and roughness (slower)")
         self.texture.setToolTip("Unwraps the creature, for tools that ignore vertex colours, as Unity does.")
+        self.source = QCheckBox("Embed the creature, so that it can be opened and bred")
+        self.source.setChecked(True)
+        self.source.setToolTip("Switch it off to hand the file on without the creature's genes.")
+        self.whole = QCheckBox("Stars, tags, notes and bound meshes")
         self.transparent = QCheckBox("Transparent")
         self.joints = _Limit("Merges the least important bones.", FEWEST_JOINTS, MAX_JOINTS, 256)
         self.triangles = _Limit(
             "Simplifies a skin or a proxy. A bound mesh stays as it is.", FEWEST_TRIANGLES, 10**6, 10_000
         )
         self._others_clips = [name for name in (FLY, SWIM) if name not in clips]
-        listed = *clips[:_MOST_CLIPS_LISTED], *self._others_clips
+        listed = *clips, *self._others_clips
         self.clips = {name: QCheckBox(literal(_title(name))) for name in listed}
-        self._unlisted = clips[_MOST_CLIPS_LISTED:]
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         self.folder = QLineEdit(str(settings.value("export/folder", str(Path(documents) / "Beastwright"))))
         self.folder.setMinimumWidth(300)
@@ -136,10 +148,10 @@ class ExportDialog(QDialog):
         self.preset.activated.connect(self._use_preset)
         self._follow()
 
-    def choices(self) -> tuple[Sequence[int], Path, ExportOptions | PictureOptions | None]:
-        """The creatures, the folder, and the options, which `.creature` files do without."""
+    def choices(self) -> tuple[Sequence[int], Path, ExportOptions | PictureOptions | CreatureFileOptions]:
+        """The creatures, the folder and the options."""
         kind, geometry = self.format.currentData(), self.surface.currentData()
-        options: ExportOptions | PictureOptions | None = None
+        options: ExportOptions | PictureOptions | CreatureFileOptions = CreatureFileOptions(self.whole.isChecked())
         if kind in FILM_FORMATS:
             options = FilmOptions(format=kind, clip=self.shows.currentData(), geometry=geometry)
         elif kind == ConceptOptions.format:
@@ -147,7 +159,7 @@ class ExportDialog(QDialog):
             options = ConceptOptions(geometry=geometry, paper=paper, transparent=transparent)
         elif kind in FORMATS:
             ticked = [name for name, box in self.clips.items() if box.isChecked()]
-            clips = None if len(ticked) == len(self.clips) else (*ticked, *self._unlisted)
+            clips = None if len(ticked) == len(self.clips) else ticked
             options = replace(self._rig_options(), geometry=geometry, clips=clips if self._animated else ())
         return self._scopes[self.scope.currentText()], Path(self.folder.text().strip()).expanduser(), options
 
@@ -171,6 +183,7 @@ class ExportDialog(QDialog):
             max_triangles=self.triangles.value,
             root_motion=self._animated and self.motion.currentIndex() == _ROOT_MOTION,
             static=self.motion.currentIndex() == _STATIC,
+            source=self.source.isChecked(),
         )
 
     def _lay_out(self) -> None:
@@ -179,12 +192,17 @@ class ExportDialog(QDialog):
         self._go.setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self._clip_list = QWidget()
-        grid = QGridLayout(self._clip_list)
+        boxes = QWidget()
+        grid = QGridLayout(boxes)
         grid.setContentsMargins(0, 0, 0, 0)
         for index, box in enumerate(self.clips.values()):
             box.setChecked(True)
             grid.addWidget(box, *divmod(index, 4))
+        self._clip_list = boxes
+        if grid.rowCount() > _MOST_CLIP_ROWS:
+            self._clip_list = area = QScrollArea()
+            area.setWidget(boxes)
+            area.setFixedSize(boxes.width() + 24, boxes.height() * _MOST_CLIP_ROWS // grid.rowCount())
         self._form = QFormLayout(self, verticalSpacing=10)
         self._form.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         for title, field in {
@@ -200,6 +218,8 @@ class ExportDialog(QDialog):
             "Texture": self.texture,
             "Triangles": self.triangles,
             "Joints": self.joints,
+            "Source": self.source,
+            "With": self.whole,
             "Folder": row(self.folder, push_button("Choose…", "Pick the folder to write to.", self._browse)),
         }.items():
             self._form.addRow(title, field)
@@ -207,7 +227,9 @@ class ExportDialog(QDialog):
 
     def _recall(self) -> None:
         with suppress(BeastwrightError, TypeError, ValueError):
-            self._show_options(ExportOptions(**json.loads(str(self._settings.value("export/options")))))
+            options = ExportOptions(**json.loads(str(self._settings.value("export/options"))))
+            self._show_options(options)
+            self.source.setChecked(options.source)
         self.format.setCurrentIndex(max(self.format.findData(self._settings.value("export/format")), 0))
 
     def _use_preset(self) -> None:
@@ -235,6 +257,8 @@ class ExportDialog(QDialog):
             (self.motion, solid),
             (self._clip_list, self._animated),
             (self.shows, kind in FILM_FORMATS),
+            (self.source, solid),
+            (self.whole, kind == "creature"),
             (self.paper, printed),
             (self.transparent, printed),
             (self.texture, solid and grown),
@@ -242,7 +266,8 @@ class ExportDialog(QDialog):
             (self.joints, solid and self.motion.currentIndex() != _STATIC),
         ):
             self._form.setRowVisible(field, shown)
-        matching = [key for key, preset in PRESETS.items() if solid and preset.options == self._rig_options()]
+        chosen = replace(self._rig_options(), source=True) if solid else None
+        matching = [key for key, preset in PRESETS.items() if preset.options == chosen]
         self.preset.setCurrentIndex(self.preset.findData(matching[0]) if matching else 0)
         self._go.setEnabled(bool(self.folder.text().strip()))
 

@@ -59,7 +59,7 @@ class MainWindow(QMainWindow):
         self.parents = ParentsPanel(studio, self.commands["clear"], self.commands["locks"])
         self.marks, self.steering = MarksBox(studio), SteeringPanel(studio)
         self._buttons = {
-            key: button(self.commands[key]) for key in ("view", "like", "pick", "rename", "delete", "restore")
+            key: button(self.commands[key]) for key in ("view", "like", "pick", "rename", "delete", "restore", "purge")
         }
         self.pool = PoolPanel(studio, self.marks, spread(*self._buttons.values()))
         self.satellites = Satellites(self, studio, settings)
@@ -84,6 +84,7 @@ class MainWindow(QMainWindow):
         self.selection.changed.connect(self._update_commands)
         self.pool.order.currentIndexChanged.connect(self._update_commands)
         studio.failed.connect(self._complain)
+        studio.reported.connect(partial(dialogs.show_report, self))
         self._recall_view()
         studio.changed.emit()
         self.showcase.grid.setFocus()
@@ -173,6 +174,14 @@ class MainWindow(QMainWindow):
     def restore(self) -> None:
         self.studio.attempt(self.document.restore, [entry.id for entry in self.trashed()])
 
+    def empty_trash(self) -> None:
+        doomed = [entry.id for entry in self.document.pool.trash()]
+        question = (
+            f"Erase everything in the trash ({len(doomed):,}), with its notes, poses and meshes? This cannot be undone."
+        )
+        if dialogs.confirm_loss(self, "Empty Trash", question):
+            self.studio.purge(doomed)
+
     def rate(self, stars: int) -> None:
         ids = [entry.id for entry in self.subjects()]
         self.studio.attempt(self.document.mark, ids, "Rate", lambda mark: replace(mark, stars=stars))
@@ -220,7 +229,7 @@ class MainWindow(QMainWindow):
         update_actions(COMMANDS, self, self.commands)
         self.marks.show_creatures([entry.id for entry in self.subjects()])
         for key, widget in self._buttons.items():
-            widget.setVisible((key == "restore") == self.pool.in_trash)
+            widget.setVisible((key in ("restore", "purge")) == self.pool.in_trash)
         self.commands["pause"].setIcon(self._transport[self.commands["pause"].isChecked()])
         self.commands["undo"].setText(f"Undo {self.document.undo_label or ''}".strip())
         self.commands["redo"].setText(f"Redo {self.document.redo_label or ''}".strip())

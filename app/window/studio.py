@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from copy import deepcopy
 from dataclasses import replace
 from itertools import islice
@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from numpy.random import Generator
-from PySide6.QtCore import QLockFile, QObject, Signal
+from PySide6.QtCore import QObject, Signal
 
-from beastwright.app import batches
+from beastwright.app import batches, importing
 from beastwright.app.document import Brood, Document
 from beastwright.app.window.foresight import Foresight
 from beastwright.app.window.jobs import Job
 from beastwright.app.window.models import Key, Models
+from beastwright.app.window.pool_lock import PoolLock
 from beastwright.app.window.preview import Preview
 from beastwright.app.window.thumbnails import Thumbnails
 from beastwright.app.workers import alone, awaited
@@ -24,11 +25,15 @@ from beastwright.core.animation import Pose
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, FileError, PoolError
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.pool import copying
+from beastwright.core.pool import merge as merging
+from beastwright.core.pool import trash
+from beastwright.core.pool.backup import back_up
+from beastwright.core.pool.changes import ChangeLog
 from beastwright.core.pool.database import writable
 from beastwright.core.pool.pool import Pool
-from beastwright.rig.formats.options import Exported, ExportOptions, Geometry
-from beastwright.rig.formats.sources import read_creature
+from beastwright.rig.formats.destination import Destination
+from beastwright.rig.formats.options import CreatureFileOptions, Exported, ExportOptions, Geometry
+from beastwright.rig.formats.sources import read_source
 from beastwright.viewer.picture_options import ConceptOptions, PictureOptions
 
 T = TypeVar("T")
@@ -42,6 +47,8 @@ class Studio(QObject):
     jobs_changed = Signal()
     failed = Signal(str)
     announced = Signal(str)
+    reported = Signal(str, list)
+    """A job's summary, with notes that the artist should read."""
 
     document: Document
 
@@ -60,7 +67,7 @@ class Studio(QObject):
         self.geometry: Geometry = "mesh"
         self.jobs: list[Job] = []
         self.rng = rng
-        self._lock: QLockFile | None = None
+        self._lock: PoolLock | None = None
         self._brooding: Job | None = None
         self._revision = 0
 
@@ -69,17 +76,14 @@ class Studio(QObject):
         path = path.resolve()
         if self._lock and path == self.document.pool.path:
             return
-        pool = Pool(path, create=create)
-        lock = QLockFile(f"{path}.lock")  # names its process, so a killed window's lock is seen to be stale
-        lock.setStaleLockTime(0)
-        try:
-            if not lock.tryLock(0) and lock.error() == QLockFile.LockError.LockFailedError:
-                raise PoolError(f"{path} is already open in another window. Use that window, or another pool.")
+        with ExitStack() as undo:
+            if create and not path.exists():
+                Pool(path, create=True).close()
+            lock = PoolLock(self, path)  # before an older pool is upgraded under another window
+            undo.callback(lock.release)
+            pool = undo.enter_context(Pool(path, create=create))
             document = Document(pool, self.rng)
-        except BeastwrightError:
-            lock.unlock()
-            pool.close()
-            raise
+            undo.pop_all()
         self._close_pool()
         self.document, self._lock, self._revision = document, lock, pool.revision()
         self.changed.emit()
@@ -182,75 +186,98 @@ class Studio(QObject):
     def add_files(self, paths: Sequence[Path]) -> None:
         """Every file that can be read is added, and the others are named in one message."""
 
-        def read(path: Path) -> Creature | str:
-            try:
-                return read_creature(path)
-            except FileError as error:
-                return str(error)
+        pool, problems, notes = self.document.pool, list[str](), list[str]()
 
-        def then(results: list[Creature | str]) -> None:
-            if creatures := [result for result in results if isinstance(result, Creature)]:
-                self._add(creatures)
-            if problems := [result for result in results if isinstance(result, str)]:
+        def steps() -> Iterator[Creature | None]:
+            for path in paths:
+                try:
+                    source = read_source(path)
+                    creature = source.creature()
+                    if source.bound and not importing.exported_from(pool, source):
+                        future = self.models.submit(importing.with_recovered_mesh, source)
+                        yield from (None for _ in awaited(future))
+                        creature, note = future.result()
+                        notes.extend(filter(None, [note]))
+                    yield creature
+                except FileError as error:
+                    problems.append(str(error))
+
+        def keep(creatures: list[Creature]) -> None:
+            log = self.document.add(creatures)
+            self._report(importing.summary(len(creatures), log), notes + log.notes)
+
+        def then(creatures: list[Creature]) -> None:
+            if creatures:
+                self.attempt(keep, creatures)
+            if problems:
                 more = len(problems) - _MOST_PROBLEMS_SHOWN
                 self.failed.emit("\n\n".join(problems[:_MOST_PROBLEMS_SHOWN] + [f"And {more} more."] * (more > 0)))
 
-        self.run("Reading", map(read, paths), len(paths), then)
+        self.run("Reading", steps(), len(paths), then)
 
     def export(
         self,
         creature_ids: Sequence[int],
         folder: Path,
-        options: ExportOptions | PictureOptions | None,
+        options: ExportOptions | PictureOptions | CreatureFileOptions,
         poses: Mapping[int, Pose],
     ) -> None:
-        """With no options, as `.creature` files. `poses` are those on show, for a static mesh or a concept sheet."""
+        """`poses` are those on show, for a static mesh or a concept sheet."""
         frozen = isinstance(options, ConceptOptions) or (isinstance(options, ExportOptions) and options.static)
 
         def fetch(creature_id: int) -> Creature:
-            creature = self._creature(creature_id, options is not None and options.geometry == "mesh")
+            if isinstance(options, CreatureFileOptions):
+                return (self.document.pool.whole if options.whole else self.document.pool.creature)(creature_id)
+            creature = self._creature(creature_id, options.geometry == "mesh")
             pose = poses.get(creature_id) if frozen else None
             return creature if pose is None else replace(creature, animation=replace(creature.animation, pose=pose))
 
         def then(results: list[Exported | Path]) -> None:
             only = results[0]
             if len(results) > 1:
-                self.announced.emit(f"Exported {len(results)} creatures to {folder}")
+                self._report(f"Exported {len(results)} creatures to {folder}", notes)
             elif isinstance(only, Exported):
-                self.announced.emit(f"Exported {only.path} ({only.contents})")
+                self._report(f"Exported {only.path} ({only.contents})", notes)
             else:
-                self.announced.emit(f"Saved {only}")
+                self._report(f"Saved {only}", notes)
 
-        creatures = map(fetch, creature_ids)
-        if options is None:
-            self.run("Saving", batches.save_all(creatures, folder), len(creature_ids), then)
+        creatures, notes = map(fetch, creature_ids), list[str]()
+        destination, workers = Destination(folder, notes.append), (self.models.workers, self.models.count)
+        if isinstance(options, CreatureFileOptions):
+            self.run("Saving", batches.save_all(creatures, destination), len(creature_ids), then)
         elif isinstance(options, PictureOptions):
-            pictures = batches.draw_all(creatures, folder, options, self.models.workers, self.models.count)
-            self.run("Drawing", pictures, len(creature_ids), then)
+            self.run("Drawing", batches.draw_all(creatures, destination, options, *workers), len(creature_ids), then)
         else:
-            steps = batches.export_all(creatures, folder, options, self.models.workers, self.models.count, True)
+            steps = batches.export_all(creatures, destination, options, *workers, lenient=True)
             self.run("Exporting", steps, len(creature_ids), then)
 
     def merge(self, path: Path) -> None:
-        added: list[int] = []
+        document, log = self.document, ChangeLog()
 
         def finish() -> None:
-            if self.open and self.document is document and added:
-                self.attempt(document.merged, added)
-                self.announced.emit(f"Merged {len(added):,} generation{'s' * (len(added) > 1)} from {path.name}.")
+            if self.open and self.document is document:
+                if log:
+                    self.attempt(document.merged, log)
+                if log or not job.error:
+                    self._report(merging.summary(log, path.name), log.notes)
 
-        def steps() -> Iterator[None]:
-            for generation in copying.merge(document.pool, path):
-                added.extend([generation] if generation else [])
-                yield None
-
-        document, nothing = self.document, f"This pool already has everything in {path.name}."
-        job = self.run("Merging", steps(), 0, lambda _: None if added else self.announced.emit(nothing))
+        job = self.run("Merging", merging.merge(document.pool, path, log), 0, lambda _: None)
         job.ended.connect(finish)  # also when it is cancelled or fails, so that what did arrive can be undone
 
     def back_up(self, path: Path) -> None:
-        steps = map(copying.back_up, [self.document.pool.path], [path])
+        steps = map(back_up, [self.document.pool.path], [path])
         self.run("Backing up", steps, 0, lambda _: self.announced.emit(f"Backed up to {path}"))
+
+    def purge(self, creature_ids: Sequence[int]) -> None:
+        """Erases those of the trash that the artist has agreed to."""
+        document = self.document
+
+        def steps() -> Iterator[int]:
+            with Pool(document.pool.path) as pool:  # a connection of its own, so that the window can still read
+                yield trash.purge(pool, creature_ids)
+
+        job = self.run("Emptying the trash", steps(), 0, lambda counts: self.announced.emit(f"Erased {counts[0]:,}."))
+        job.ended.connect(lambda: self.attempt(document.purged))
 
     def run_apart(self, doing: str, size: int, then: Callable[[T], None], task: Callable[..., T], *given: Any) -> Job:
         """One task for a worker, on `size` bytes. A large one gets a process that cancelling can end."""
@@ -260,13 +287,10 @@ class Studio(QObject):
     def _creature(self, creature_id: int, with_mesh: bool) -> Creature:
         return (self.document.pool.with_mesh if with_mesh else self.document.pool.creature)(creature_id)
 
-    def _add(self, creatures: Sequence[Creature]) -> None:
-        before = len(self.document.pool.entries())
-        if self.attempt(self.document.add, creatures):
-            known = len(creatures) - (len(self.document.pool.entries()) - before)
-            self.announced.emit(
-                f"Added {len(creatures)} as a generation." + f" The pool had {known} already." * bool(known)
-            )
+    def _report(self, summary: str, notes: list[str]) -> None:
+        self.announced.emit(summary)
+        if notes:
+            self.reported.emit(summary, notes)
 
     def _hatch(self, doing: str, plan: Callable[[], Brood], for_good: bool = False) -> None:
         if self._brooding in self.jobs:
@@ -335,5 +359,5 @@ class Studio(QObject):
         self.thumbnails.forget()
         if self._lock:
             self.document.pool.close()
-            self._lock.unlock()
+            self._lock.release()
             self._lock = None

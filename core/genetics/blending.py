@@ -14,8 +14,8 @@ SIDE = 5
 
 def between(first: Creature, second: Creature, share: float, rng: Generator, taken: Iterable[str] = ()) -> Creature:
     """The creature `share` of the way from `first` to `second`."""
-    names = (first.name, second.name)
-    return Creature(Namer(taken).name(rng, names), finished(morph(first.genome.root, second.genome.root, share)), names)
+    name = Namer(taken).name(rng, (first.name, second.name))
+    return Creature.child_of((first, second), name, finished(morph(first.genome.root, second.genome.root, share)))
 
 
 def spanning(corners: Sequence[Creature], rng: Generator, taken: Iterable[str] = ()) -> Iterator[Creature]:
@@ -28,5 +28,5 @@ def spanning(corners: Sequence[Creature], rng: Generator, taken: Iterable[str] =
             yield corners[weights.index(1)]
             continue
         root = morph(morph(roots[0], roots[1], across), morph(roots[2], roots[3], across), down)
-        names = tuple(corner.name for corner, weight in zip(corners, weights, strict=True) if weight)
-        yield Creature(namer.name(rng, names), finished(root), names)
+        parents = [corner for corner, weight in zip(corners, weights, strict=True) if weight]
+        yield Creature.child_of(parents, namer.name(rng, [parent.name for parent in parents]), finished(root))

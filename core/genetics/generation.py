@@ -110,11 +110,14 @@ class Litter:
         naming, namer = self.rng.spawn(1)[0], Namer([*self.taken, *(parent.name for parent in self.parents)])
 
         def named(child: Child, surprise: bool = False) -> Creature:
-            names = tuple(self.parents[index].name for index in child.parents)
-            name = namer.name(naming, names)
-            names += tuple(dict.fromkeys(donor.name for donor in self.locks.values() if donor.name not in names))
-            self.surprises.update([name] * surprise)
-            return Creature(name, Genome(child.root), names)
+            parents = [self.parents[index] for index in child.parents]
+            name = namer.name(naming, [parent.name for parent in parents])
+            for donor in self.locks.values():
+                if donor not in parents:
+                    parents.append(donor)
+            if surprise:
+                self.surprises.add(name)
+            return Creature.child_of(parents, name, Genome(child.root))
 
         if self.guide:
             return starmap(named, self.guide(mating, self.count, self.rng))

@@ -2,7 +2,8 @@
 
 import secrets
 
-from beastwright.core.pool.store import Store, folded
+from beastwright.core.marks import folded
+from beastwright.core.pool.store import Store
 
 
 def brief_key(text: str) -> str:

@@ -1,150 +1,55 @@
-"""The pool's SQLite file: opening it safely, its schema, and its errors in plain words."""
+"""The pool's SQLite file: opening and copying it safely, and its errors in plain words."""
 
+import json
 import os
+import secrets
 import sqlite3
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any, Literal
+from weakref import WeakSet
 
-from beastwright.core.errors import FileError, PoolError
-from beastwright.core.files import explained
+from beastwright.core.errors import FileError, PoolError, quoted
+from beastwright.core.files import explained, free_path, replacing
+from beastwright.core.pool import journal, schema
 
-APPLICATION_ID = 0x42575250  # "BWRP"
-_SQLITE_MAGIC = b"SQLite format 3\0"
-
-MIGRATIONS: tuple[tuple[str, ...], ...] = (
-    (
-        """CREATE TABLE creatures (
-            id INTEGER PRIMARY KEY,
-            name TEXT NOT NULL,
-            name_key TEXT NOT NULL,  -- the name, case-folded
-            document BLOB NOT NULL,  -- the .creature file that it arrived as, zlib-compressed
-            created REAL NOT NULL,
-            state TEXT NOT NULL DEFAULT 'kept' CHECK (state IN ('kept', 'deleted', 'undone'))
-        )""",
-        "CREATE UNIQUE INDEX kept_names ON creatures (name_key) WHERE state = 'kept'",
-        """CREATE TABLE generations (
-            id INTEGER PRIMARY KEY,
-            origin TEXT NOT NULL,  -- rolled, bred or added
-            created REAL NOT NULL,
-            undone INTEGER NOT NULL DEFAULT 0
-        )""",
-        """CREATE TABLE members (
-            generation INTEGER NOT NULL REFERENCES generations,
-            position INTEGER NOT NULL,
-            creature INTEGER NOT NULL REFERENCES creatures,
-            PRIMARY KEY (generation, position)
-        ) WITHOUT ROWID""",
-        "CREATE INDEX members_by_creature ON members (creature)",
-        """CREATE TABLE picks (  -- the parents that a generation was bred from
-            generation INTEGER NOT NULL REFERENCES generations,
-            position INTEGER NOT NULL,
-            creature INTEGER NOT NULL REFERENCES creatures,
-            PRIMARY KEY (generation, position)
-        ) WITHOUT ROWID""",
-        "CREATE INDEX picks_by_creature ON picks (creature)",
-        """CREATE TABLE parentage (
-            child INTEGER NOT NULL REFERENCES creatures,
-            position INTEGER NOT NULL,
-            parent INTEGER NOT NULL REFERENCES creatures,
-            PRIMARY KEY (child, position)
-        ) WITHOUT ROWID""",
-        "CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
-    ),
-    (
-        """CREATE TABLE meshes (
-            creature INTEGER NOT NULL REFERENCES creatures,
-            piece TEXT NOT NULL,  -- sculpt, binding or paint
-            data BLOB NOT NULL,
-            UNIQUE (creature, piece)
-        )""",
-    ),
-    (
-        """CREATE TABLE marks (
-            creature INTEGER PRIMARY KEY REFERENCES creatures,
-            stars INTEGER NOT NULL DEFAULT 0,
-            rated REAL NOT NULL DEFAULT 0,  -- when the stars were given
-            note TEXT NOT NULL DEFAULT ''
-        )""",
-        """CREATE TABLE tags (
-            creature INTEGER NOT NULL REFERENCES creatures,
-            tag_key TEXT NOT NULL,  -- the tag, case-folded
-            tag TEXT NOT NULL,
-            PRIMARY KEY (creature, tag_key)
-        ) WITHOUT ROWID""",
-        """CREATE TABLE portraits (  -- only a cache
-            creature INTEGER PRIMARY KEY REFERENCES creatures,
-            version INTEGER NOT NULL,
-            data BLOB NOT NULL
-        )""",
-        "ALTER TABLE members ADD COLUMN surprise INTEGER NOT NULL DEFAULT 0",
-        "CREATE INDEX listing ON creatures (state, id, name)",
-    ),
-    (
-        """CREATE TABLE briefs (
-            id INTEGER PRIMARY KEY AUTOINCREMENT,
-            text TEXT NOT NULL,
-            text_key TEXT NOT NULL UNIQUE,  -- the text, case-folded and with single spaces
-            terms TEXT NOT NULL,  -- JSON
-            token TEXT NOT NULL,  -- in the link
-            secret TEXT NOT NULL,  -- signs tickets
-            link TEXT NOT NULL DEFAULT '',  -- where it was last served
-            created REAL NOT NULL
-        )""",
-        """CREATE TABLE heats (  -- the generations of a brief
-            brief INTEGER NOT NULL REFERENCES briefs ON DELETE CASCADE,
-            number INTEGER NOT NULL,
-            started REAL NOT NULL,
-            hurried INTEGER NOT NULL DEFAULT 0,  -- it is to end without waiting for its minimums
-            PRIMARY KEY (brief, number)
-        ) WITHOUT ROWID""",
-        """CREATE TABLE candidates (
-            id INTEGER PRIMARY KEY,
-            brief INTEGER NOT NULL REFERENCES briefs ON DELETE CASCADE,
-            name TEXT NOT NULL,
-            document BLOB NOT NULL  -- as in creatures
-        )""",
-        "CREATE INDEX candidates_by_brief ON candidates (brief, name)",
-        """CREATE TABLE entrants (
-            candidate INTEGER NOT NULL REFERENCES candidates ON DELETE CASCADE,
-            number INTEGER NOT NULL,  -- of a heat that it is in
-            PRIMARY KEY (candidate, number)
-        ) WITHOUT ROWID""",
-        """CREATE TABLE pictures (
-            candidate INTEGER PRIMARY KEY REFERENCES candidates ON DELETE CASCADE,
-            still BLOB NOT NULL,  -- WebP; empty if it could not be drawn
-            film BLOB NOT NULL  -- WebP; emptied two heats after its last
-        )""",
-        """CREATE TABLE ratings (
-            candidate INTEGER NOT NULL REFERENCES candidates ON DELETE CASCADE,
-            ticket TEXT NOT NULL,
-            number INTEGER NOT NULL,  -- of the heat
-            score INTEGER NOT NULL CHECK (score BETWEEN 0 AND 5),
-            rater TEXT NOT NULL,
-            time REAL NOT NULL,
-            PRIMARY KEY (candidate, ticket)
-        ) WITHOUT ROWID""",
-    ),
-)
-"""Entry n takes a pool from version n to n + 1. A released entry never changes."""
+Mode = Literal["create", "write", "read", "raw"]
+"""`read` changes nothing, and sees an older pool as if it were upgraded. `raw` sees it as it is."""
+BACKUP_SETTING = "backup"
+_BUSY_SECONDS = 10
 
 
-def connect(path: Path, create: bool) -> sqlite3.Connection:
-    """A connection to a sound, current pool. Any other file is refused untouched."""
+class _Connection(sqlite3.Connection):
+    path: Path
+
+    def close(self) -> None:
+        _CONNECTIONS.discard(self)
+        super().close()
+
+
+_CONNECTIONS = WeakSet[_Connection]()
+
+
+def connect(path: Path, mode: Mode) -> sqlite3.Connection:
+    """A connection to a sound pool. Any other file is refused untouched."""
     try:
-        check_header(path, create)
+        _prepare(path, mode == "create")
+        with reported(path):
+            connection = _open(path)
+            try:
+                return _current(connection, path, mode)
+            except BaseException:
+                connection.close()
+                raise
     except FileError as error:
         raise PoolError(str(error)) from error
-    with reported(path):
-        connection = sqlite3.connect(path, isolation_level=None, timeout=2, check_same_thread=False)
-    try:
-        with reported(path):
-            if _checked_version(connection, path) < len(MIGRATIONS):
-                connection = _migrated(connection)
-    except BaseException:
-        connection.close()
-        raise
-    return connection
+
+
+def is_open_here(path: Path) -> bool:
+    """Whether a connection of this process has it open."""
+    return path.resolve() in {connection.path for connection in list(_CONNECTIONS)}
 
 
 @contextmanager
@@ -162,23 +67,50 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 @contextmanager
+def copied(connection: sqlite3.Connection, path: Path, source_name: str | None = None) -> Iterator[Path]:
+    """Yields a scratch file with the pool as of one moment, and then moves it to `path`.
+
+    Its briefs get new tokens, so that it holds no link that works. With `source_name`, it is marked as that pool's
+    backup. Its change counter is random, so that no other file's journal is taken for its own.
+    """
+    counter = secrets.randbelow(2**32)
+    with replacing(path) as scratch:
+        with reported(path):
+            connection.execute("VACUUM INTO ?", [str(scratch.absolute())])
+            with closing(sqlite3.connect(scratch, isolation_level=None)) as copy:
+                copy.execute("PRAGMA secure_delete = ON")
+                if copy.execute("SELECT 1 FROM sqlite_master WHERE name = 'briefs'").fetchone():
+                    fresh = "lower(hex(randomblob(16)))"
+                    copy.execute(f"UPDATE briefs SET token = {fresh}, secret = {fresh}, link = ''")
+                if source_name:
+                    mark = json.dumps({"of": source_name, "counter": counter})
+                    copy.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [BACKUP_SETTING, mark])
+        journal.set_change_counter(scratch, counter)
+        yield scratch
+        journal.set_foreign_journal_aside(path.resolve())
+
+
+@contextmanager
 def reported(path: Path) -> Iterator[None]:
     """Turn SQLite's errors into a `PoolError` that names the file, the cause and the fix."""
     try:
         yield
     except sqlite3.Error as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+        code = getattr(error, "sqlite_errorcode", 0)
+        if code & 0xFF == sqlite3.SQLITE_NOTADB:
+            raise _not_a_pool(path) from error
+        if code & 0xFF == sqlite3.SQLITE_CORRUPT:
             raise damaged(path) from error
-        read_only = "it or its folder is read-only. Make it writable, or copy the pool to a folder that is"
-        cause = {
+        causes = {
             sqlite3.SQLITE_FULL: "the disk is full. Free some space and try again",
-            sqlite3.SQLITE_IOERR: "the disk is full, failing or unplugged. Check it and try again",
-            sqlite3.SQLITE_READONLY: read_only,
-            sqlite3.SQLITE_CANTOPEN: read_only,
-            sqlite3.SQLITE_BUSY: "another program is writing to it. Wait a moment and try again",
-        }.get(code, str(error))
-        raise PoolError(f"Cannot save to {path}: {cause}. Everything saved before is safe.") from error
+            sqlite3.SQLITE_IOERR: "the disk did not read or write. Check that it is plugged in and has space",
+            sqlite3.SQLITE_READONLY: "it or its folder is read-only. Make it writable, or copy it to a folder that is",
+            sqlite3.SQLITE_READONLY_DBMOVED: "it was moved or replaced while it was open. Open it again",
+            sqlite3.SQLITE_CANTOPEN: "it or its journal cannot be opened. Check whether its folder is read-only",
+            sqlite3.SQLITE_BUSY: "another program is using it. Wait a moment and try again",
+        }
+        cause = causes.get(code) or causes.get(code & 0xFF) or f"SQLite reports {quoted(str(error), 200)}"
+        raise PoolError(f"Cannot use {path}: {cause}.") from error
 
 
 def damaged(path: Path) -> PoolError:
@@ -187,61 +119,84 @@ def damaged(path: Path) -> PoolError:
 
 def writable(path: Path) -> bool:
     """Saving needs the folder too, for the journal."""
-    return os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
+    effective = os.access in os.supports_effective_ids
+    return all(os.access(each, os.W_OK, effective_ids=effective) for each in (path, path.resolve().parent))
 
 
 def _not_a_pool(path: Path) -> PoolError:
     return PoolError(f"{path} is not a Beastwright pool, and has been left as it is. Choose another file.")
 
 
-def check_header(path: Path, create: bool) -> None:
+def _prepare(path: Path, create: bool) -> None:
     with explained(path, "open"):
         if create and not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-            return
-        with path.open("rb") as file:
-            start = file.read(len(_SQLITE_MAGIC))
-    if start != _SQLITE_MAGIC and (start or not create):
-        raise _not_a_pool(path)
+        elif stat.S_ISDIR(path.stat().st_mode):
+            raise PoolError(f"Cannot open {path}: it is a folder. Name a file.")
+        if not is_open_here(path):
+            journal.set_foreign_journal_aside(path.resolve())
 
 
-def _checked_version(connection: sqlite3.Connection, path: Path) -> int:
-    def ask(query: str) -> int:
-        return int(connection.execute(query).fetchone()[0])
+def _open(path: Path) -> _Connection:
+    connection = sqlite3.connect(
+        path.absolute(), _BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=_Connection
+    )
+    connection.path = path.resolve()
+    _CONNECTIONS.add(connection)
+    return connection
 
-    if ask("PRAGMA application_id") != APPLICATION_ID and ask("SELECT count(*) FROM sqlite_master"):
-        raise _not_a_pool(path)
-    version = ask("PRAGMA user_version")
-    if version > len(MIGRATIONS):
+
+def _ask(connection: sqlite3.Connection, query: str) -> Any:
+    return connection.execute(query).fetchone()[0]
+
+
+def _current(connection: sqlite3.Connection, path: Path, mode: Mode) -> sqlite3.Connection:
+    version = _checked_version(connection, path, mode == "create")
+    # The rollback journal stays, because a write-ahead log does not work on a network drive.
+    for pragma in (
+        "foreign_keys = ON",
+        "synchronous = EXTRA",  # FULL does not sync the journal's deletion, so a power cut could undo a commit
+        "fullfsync = ON",  # on macOS, a plain fsync leaves the data in the drive's cache
+        "cache_spill = OFF",  # readers are then locked out only during the commit itself
+        "secure_delete = ON",
+    ):
+        connection.execute(f"PRAGMA {pragma}")
+    if mode == "raw":
+        return connection
+    if version < schema.VERSION and version and (mode == "read" or not writable(path)):
+        connection = _upgraded_copy(connection)
+        connection.execute("PRAGMA query_only = ON")
+    elif version < schema.VERSION:
+        if version:
+            with copied(connection, free_path(path.with_stem(f"{path.stem} (format {version})"))) as scratch:
+                scratch.chmod(stat.S_IMODE(path.stat().st_mode))
+        with transaction(connection):
+            schema.migrate(connection)
+    elif mode == "read":
+        connection.execute("PRAGMA query_only = ON")
+    return connection
+
+
+def _checked_version(connection: sqlite3.Connection, path: Path, create: bool) -> int:
+    """It is 0 for an empty file that may become a pool."""
+    ours = _ask(connection, "PRAGMA application_id") == schema.APPLICATION_ID
+    if not ours and (not create or path.stat().st_size):
+        # Another program may have created the pool between those two looks.
+        ours = create and _ask(connection, "PRAGMA application_id") == schema.APPLICATION_ID
+        if not ours:
+            raise _not_a_pool(path)
+    version = int(_ask(connection, "PRAGMA user_version"))
+    if version > schema.VERSION:
         raise PoolError(f"{path} was saved by a newer Beastwright (format {version}). Update to open it.")
-    if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+    if _ask(connection, "PRAGMA quick_check(1)") != "ok":
         raise damaged(path)
-    connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA synchronous = FULL")
     return version
 
 
-def _migrated(connection: sqlite3.Connection) -> sqlite3.Connection:
-    """An older pool that cannot be written to is read through a copy in memory, which cannot be either."""
-    try:
-        _migrate(connection)
-        return connection
-    except sqlite3.OperationalError as error:
-        read_only = error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
-        if not read_only or not connection.execute("PRAGMA user_version").fetchone()[0]:
-            raise
-    copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-    connection.backup(copy)
-    connection.close()
-    _migrate(copy)
-    copy.execute("PRAGMA query_only = ON")
+def _upgraded_copy(connection: sqlite3.Connection) -> sqlite3.Connection:
+    copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)  # a temporary file
+    with closing(connection):
+        connection.backup(copy)
+    with transaction(copy):
+        schema.migrate(copy)
     return copy
-
-
-def _migrate(connection: sqlite3.Connection) -> None:
-    with transaction(connection):
-        for migration in MIGRATIONS[connection.execute("PRAGMA user_version").fetchone()[0] :]:
-            for statement in migration:
-                connection.execute(statement)
-        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

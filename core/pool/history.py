@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 import numpy as np
@@ -76,5 +78,22 @@ def family(pool: Pool, everyone: bool = True, also: int | None = None) -> Family
     for child, parent in run("SELECT child, parent FROM parentage ORDER BY child, position"):
         if child in placed and parent in placed:
             parents[child].append(parent)
-    rows = [Row(g, number, origin, members[g]) for number, (g, origin) in enumerate(origins.items(), 1) if g in members]
+    rows = [
+        Row(generation, number, origin, entries)
+        for number, (generation, origin) in enumerate(origins.items(), 1)
+        for entries in _by_descent(members.get(generation, []), parents)
+    ]
     return Family(rows, dict(parents))
+
+
+def _by_descent(entries: list[Entry], parents: dict[int, list[int]]) -> list[list[Entry]]:
+    """A family that was added all at once gets a row for each of its generations, the oldest first."""
+    by_id, depths = {entry.id: entry for entry in entries}, dict[int, int]()
+    within = {child: [parent for parent in parents.get(child, ()) if parent in by_id] for child in by_id}
+    with suppress(CycleError):
+        for child in TopologicalSorter(within).static_order():
+            depths[child] = max((depths[parent] + 1 for parent in within[child]), default=0)
+    rows = defaultdict(list)
+    for entry in entries:
+        rows[depths.get(entry.id, 0)].append(entry)
+    return [rows[depth] for depth in sorted(rows)]

@@ -1,30 +1,10 @@
-"""What an artist has said of the creatures in a pool: stars, tags and notes."""
+"""The stars, tags and notes of the creatures in a pool."""
 
 import time
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 
-from beastwright.core.errors import PoolError
-from beastwright.core.pool.store import Store, folded
-
-MOST_STARS = 5
-_LONGEST_NOTE, _LONGEST_TAG, _MOST_TAGS = 10_000, 60, 100
-
-
-@dataclass(frozen=True)
-class Mark:
-    stars: int = 0
-    tags: tuple[str, ...] = ()
-    note: str = ""
-
-
-def tags_in(text: str) -> tuple[str, ...]:
-    """Commas part them. Each is kept once, ignoring case."""
-    return distinct(" ".join(word.strip().lstrip("#").split()) for word in text.split(","))
-
-
-def distinct(tags: Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted({folded(tag): tag for tag in reversed(list(tags)) if tag}.values(), key=folded))
+from beastwright.core.marks import Mark, distinct, folded
+from beastwright.core.pool.store import Store
 
 
 class Marks:
@@ -41,11 +21,22 @@ class Marks:
         """Of every creature that has any."""
         return dict(self._store.run("SELECT creature, stars FROM marks WHERE stars"))
 
+    def rated(self, creature_id: int) -> float:
+        """When its stars were last changed, or 0."""
+        rows = self._store.run("SELECT rated FROM marks WHERE creature = ?", creature_id)
+        return float(rows[0][0]) if rows else 0.0
+
+    def restore(self, creature_id: int, mark: Mark, rated: float) -> None:
+        """Sets a mark together with the time that its stars were given."""
+        with self._store.transaction():
+            self.set({creature_id: mark})
+            self._store.run("UPDATE marks SET rated = ? WHERE creature = ?", rated, creature_id)
+
     def set(self, marks: Mapping[int, Mark]) -> None:
         run = self._store.run
         with self._store.changing():
             for creature_id, mark in marks.items():
-                _check(mark)
+                mark.check()
                 before = self.of(creature_id)
                 run("INSERT OR IGNORE INTO marks (creature) VALUES (?)", creature_id)
                 run("UPDATE marks SET note = ? WHERE creature = ?", _storable(mark.note), creature_id)
@@ -60,14 +51,3 @@ class Marks:
 
 def _storable(text: str) -> str:
     return text.encode(errors="replace").decode()
-
-
-def _check(mark: Mark) -> None:
-    if not 0 <= mark.stars <= MOST_STARS:
-        raise PoolError(f"A creature cannot have {mark.stars} stars. Give it 0 to {MOST_STARS}.")
-    if len(mark.note) > _LONGEST_NOTE:
-        raise PoolError(f"That note is over the limit of {_LONGEST_NOTE:,} characters. Shorten it.")
-    if len(mark.tags) > _MOST_TAGS or any(len(tag) > _LONGEST_TAG for tag in mark.tags):
-        raise PoolError(
-            f"A creature has at most {_MOST_TAGS} tags, of {_LONGEST_TAG} characters. Part them with commas."
-        )

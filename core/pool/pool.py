@@ -2,32 +2,43 @@
 
 import json
 import time
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
 from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
+from beastwright.core.digests import genome_digest
 from beastwright.core.errors import PoolError, quoted
 from beastwright.core.files import MAX_JSON_BYTES
 from beastwright.core.genetics import portrait
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.marks import Mark, combined, folded
 from beastwright.core.naming import clean_name, variants
 from beastwright.core.pool import database
+from beastwright.core.pool.changes import ChangeLog
 from beastwright.core.pool.marks import Marks
-from beastwright.core.pool.store import Store, folded, pack
+from beastwright.core.pool.meshes import Meshes, digests_of
+from beastwright.core.pool.parentage import Parentage
+from beastwright.core.pool.store import Store, pack
 from beastwright.core.sculpt.bound import Bound
 from beastwright.core.vectors import Floats
 
 Origin = Literal["rolled", "bred", "added", "blended", "designed", "rated"]
 _REMEMBERED = 60
-_MOST_MESH_BYTES = 900 * 2**20  # SQLite holds no value of 1,000,000,000 bytes
-_MOST_ANIMATION_BYTES = MAX_JSON_BYTES // 4  # a .creature file is indented, which takes about three times the room
+HIGHEST_PURGED = "highest_purged"
+"""The setting that keeps the ids of purged creatures from being used again."""
+_NEXT_ID = (
+    "SELECT 1 + max(coalesce((SELECT max(id) FROM creatures), 0), "
+    f"coalesce((SELECT CAST(value AS INTEGER) FROM settings WHERE key = '{HIGHEST_PURGED}'), 0))"
+)
+_MOST_ANIMATION_BYTES = MAX_JSON_BYTES - 2**20  # the rest is for the genome and the mark
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,16 +59,40 @@ class Generation:
     """The ids of the members that guidance put in to be different."""
 
 
+class PackedCreature(NamedTuple):
+    """A creature made ready to store. Packing is the slow part, so it is done before the pool is locked."""
+
+    name: str
+    uid: str
+    genes: str
+    document: bytes
+    portrait: bytes
+    parents: tuple[str, ...]
+    parent_genomes: tuple[str, ...]
+    mark: Mark
+    bound: Bound | None
+
+    @classmethod
+    def of(cls, creature: Creature, original: Genome | None = None) -> Self:
+        document = creature.to_document() | ({"original": original.genes()} if original else {})
+        row = _portrait_of(creature.genome)
+        identity = creature.name, str(document["id"]), creature.genome_digest
+        parents = creature.parents, creature.parent_genomes
+        return cls(*identity, pack(document), row, *parents, creature.mark, creature.bound)
+
+
 class Pool:
     """Each method that changes the pool is one transaction, on disk by the time that it returns.
 
     Names are unique in a pool, ignoring case. A pool may be shared between threads.
     """
 
-    def __init__(self, path: str | PathLike[str], *, create: bool = False) -> None:
+    def __init__(self, path: str | PathLike[str], *, create: bool = False, read_only: bool = False) -> None:
+        """An older pool is first copied and then upgraded. With `read_only`, the file is never changed."""
         self.path = Path(path)
-        self.store = Store(self.path, create)
-        self.marks, self._run = Marks(self.store), self.store.run
+        self.store = Store(self.path, "read" if read_only else "create" if create else "write")
+        self.marks, self.meshes, self.parentage = Marks(self.store), Meshes(self.store), Parentage(self.store)
+        self._run = self.store.run
         self._unpacked: dict[bytes, Creature] = {}
 
     def close(self) -> None:
@@ -85,13 +120,16 @@ class Pool:
     def trash(self) -> list[Entry]:
         return [Entry(*row) for row in self._run("SELECT id, name FROM creatures WHERE state = 'deleted' ORDER BY id")]
 
+    def has_trash(self) -> bool:
+        return bool(self._run("SELECT 1 FROM creatures WHERE state = 'deleted' LIMIT 1"))
+
     def portraits(self, creature_ids: Sequence[int]) -> Floats:
         """(n, aspects). Those that an earlier release did not draw are drawn now."""
         query = "SELECT creature, data FROM json_each(?) JOIN portraits ON creature = value WHERE version = ?"
         found = dict(self._run(query, json.dumps(list(creature_ids)), portrait.VERSION))
-        lacking = {i: portrait.portrait(self.creature(i).genome.root) for i in creature_ids if i not in found}
+        lacking = {i: _portrait_of(self.creature(i).genome) for i in creature_ids if i not in found}
         if lacking:
-            found |= {creature_id: row.astype("<f4").tobytes() for creature_id, row in lacking.items()}
+            found |= lacking
             with suppress(PoolError), self.transaction():  # it may be read-only
                 for creature_id, row in lacking.items():
                     self._keep_portrait(creature_id, row)
@@ -108,9 +146,14 @@ class Pool:
 
     def creature(self, creature_id: int) -> Creature:
         """With the names that it and its parents have now."""
-        name, packed = self._row("creatures", "name, document", creature_id)
+        name, uid, packed = self._row("creatures", "name, uid, document", creature_id)
         creature = self.decoded(packed)
-        return replace(creature, name=name, parents=tuple(self.parent_names(creature_id)) or creature.parents)
+        parents = dict(enumerate(zip(creature.parents, creature.parent_genomes, strict=True)))
+        parents |= {
+            position: (parent.name, parent.genes) for position, parent in self.parentage.of(creature_id).items()
+        }
+        names, genomes = (tuple(parent[column] for parent in parents.values()) for column in range(2))
+        return replace(creature, name=name, id=uid, parents=names, parent_genomes=genomes)
 
     def decoded(self, packed: bytes) -> Creature:
         known = self._unpacked.get(packed)
@@ -118,24 +161,19 @@ class Pool:
 
     def with_mesh(self, creature_id: int) -> Creature:
         """The creature with its bound mesh, which may be large."""
-        pieces = dict(self._run("SELECT piece, data FROM meshes WHERE creature = ?", creature_id))
-        bound = Bound(*(pieces.get(piece, b"") for piece in Bound._fields)) if pieces else None
-        return replace(self.creature(creature_id), bound=bound)
+        return replace(self.creature(creature_id), bound=self.meshes.of(creature_id))
+
+    def whole(self, creature_id: int) -> Creature:
+        """The creature with its bound mesh, stars, tags and note."""
+        return replace(self.with_mesh(creature_id), mark=self.marks.of(creature_id))
 
     def meshed(self) -> set[int]:
         """The ids of the creatures that have bound meshes."""
-        return {creature_id for (creature_id,) in self._run("SELECT DISTINCT creature FROM meshes")}
+        return {creature_id for (creature_id,) in self._run("SELECT DISTINCT creature FROM mesh_digests")}
 
     def set_mesh(self, creature_id: int, bound: Bound | None, before: Bound | None = None) -> None:
         """Only the pieces that differ from `before` are written."""
-        if bound and len(bound.sculpt) > _MOST_MESH_BYTES:
-            raise PoolError("This mesh and its textures are over a pool's limit of 900 MB. Use smaller textures.")
-        with self.transaction():
-            if bound is None:
-                self._run("DELETE FROM meshes WHERE creature = ?", creature_id)
-            for piece, data in bound._asdict().items() if bound else ():
-                if before is None or data != getattr(before, piece):
-                    self._run("INSERT OR REPLACE INTO meshes VALUES (?, ?, ?)", creature_id, piece, data)
+        self.meshes.set(creature_id, bound, before)
 
     def original(self, creature_id: int) -> Genome | None:
         """The genome that a reshaped creature arrived with, or None if it still has it."""
@@ -145,12 +183,20 @@ class Pool:
         return Creature.from_document({**document, "genome": document["original"]}, str(self.path)).genome
 
     def parent_names(self, creature_id: int) -> list[str]:
-        """Of a creature that was bred in this pool."""
-        query = "SELECT name FROM parentage JOIN creatures ON id = parent WHERE child = ? ORDER BY position"
-        return [name for (name,) in self._run(query, creature_id)]
+        """Of those that the pool has."""
+        return [parent.name for parent in self.parentage.of(creature_id).values()]
 
     def parent_ids(self, creature_id: int) -> list[int]:
-        return [i for (i,) in self._run("SELECT parent FROM parentage WHERE child = ? ORDER BY position", creature_id)]
+        return [parent.id for parent in self.parentage.of(creature_id).values()]
+
+    def state(self, creature_id: int) -> str:
+        """`kept`, `deleted`, `undone`, or `purged`."""
+        rows = self._run("SELECT state FROM creatures WHERE id = ?", creature_id)
+        return str(rows[0][0]) if rows else "purged"
+
+    def any_purged(self, creature_ids: Iterable[int]) -> bool:
+        query = "SELECT 1 FROM json_each(?) WHERE value NOT IN (SELECT id FROM creatures) LIMIT 1"
+        return bool(self._run(query, json.dumps(list(creature_ids))))
 
     def has_bred(self, creature_id: int) -> bool:
         query = "SELECT 1 FROM picks JOIN generations ON id = generation WHERE creature = ? AND NOT undone LIMIT 1"
@@ -177,51 +223,110 @@ class Pool:
 
     def add_generation(
         self,
-        creatures: Iterable[Creature],
+        creatures: Iterable[Creature | PackedCreature],
         origin: Origin = "added",
         parents: Sequence[int] = (),
-        copy_of: int | None = None,
         surprises: Container[str] = (),
         donors: Iterable[int] = (),
+        log: ChangeLog | None = None,
+        by_id: bool = False,
     ) -> int:
         """Keep creatures as a new generation, bred from the creatures with the ids `parents`. Returns its id.
 
-        A creature that the pool already has is not stored twice; another of the same name is numbered.
-        Copies of the creature with the id `copy_of` share its parents. `surprises` has the names of those to mark.
-        `donors` are the ids of others that they may name as parents, because they have locked parts from them.
+        A creature that the pool already has is not stored twice, but adds its mark and mesh to the pool's. Another of
+        the same name is numbered. `surprises` has the names of those to mark. `donors` are the ids of others that
+        they may name as parents, because they have locked parts from them. `by_id` is as for `twin`.
         """
+        packed = [each if isinstance(each, PackedCreature) else PackedCreature.of(each) for each in creatures]
+        changes, now = ChangeLog(), time.time()
         with self.store.changing():
-            [(generation,)] = self._run(
-                "INSERT INTO generations (origin, created) VALUES (?, ?) RETURNING id", origin, time.time()
-            )
-            shared = self.parent_ids(copy_of) if copy_of else []
-            by_name = {self._row("creatures", "name", parent)[0]: parent for parent in (*shared, *donors, *parents)}
-            for position, parent in enumerate(parents):
-                self._run("INSERT INTO picks VALUES (?, ?, ?)", generation, position, parent)
-            members = {self._keep(creature, by_name): creature.name in surprises for creature in creatures}
-            for position, member in enumerate(members.items()):
-                self._run("INSERT INTO members VALUES (?, ?, ?, ?)", generation, position, *member)
+            generation = self.begin_generation(origin, now, parents, changes)
+            by_name = {self._row("creatures", "name", parent)[0]: parent for parent in (*donors, *parents)}
+            members: dict[int, bool] = {}
+            for index, creature in enumerate(packed):
+                if (member := self.twin(creature, by_id)) is None:
+                    member = self.insert(creature, now + index * 1e-6, changes)  # a merge tells them apart by this
+                    known = {place: by_name[name] for place, name in enumerate(creature.parents) if name in by_name}
+                    self.parentage.link(member, known)
+                else:
+                    self.absorb(member, creature, changes)
+                members[member] = creature.name in surprises
+                self.parentage.await_parents(member, creature.parents, creature.parent_genomes)
+            for position, (member, surprise) in enumerate(members.items()):
+                self._run("INSERT INTO members VALUES (?, ?, ?, ?)", generation, position, member, surprise)
+                self.parentage.find_parents(member, members)
+                self.parentage.link_children(member)
+        if log is not None:
+            log.extend(changes)
+        return generation
+
+    def begin_generation(self, origin: str, created: float, parents: Iterable[int], log: ChangeLog) -> int:
+        """Within a transaction that then gives it members."""
+        query = "INSERT INTO generations (origin, created) VALUES (?, ?) RETURNING id"
+        [(generation,)] = self._run(query, origin, created)
+        for position, parent in enumerate(parents):
+            self._run("INSERT INTO picks VALUES (?, ?, ?)", generation, position, parent)
+        hide = partial(self._run, "UPDATE generations SET undone = ? WHERE id = ?")
+        log.record(partial(hide, False, generation), partial(hide, True, generation))
+        log.generations.append(generation)
         return int(generation)
 
-    def insert(self, creature: Creature, parents: Sequence[int], original: Genome | None, created: float) -> int:
+    def insert(self, creature: PackedCreature, created: float, log: ChangeLog, state: str = "kept") -> int:
         """Within a transaction that then puts it in a generation."""
-        name, creature = self._free_name(creature.name), replace(creature, bound=None)
-        packed = pack(creature.to_document() | ({"original": original.genes()} if original else {}))
-        self._remember(packed, creature)
-        query = "INSERT INTO creatures (name, name_key, document, created) VALUES (?, ?, ?, ?) RETURNING id"
-        [(child,)] = self._run(query, name, folded(name), packed, created)
-        for position, parent in enumerate(parents):
-            self._run("INSERT INTO parentage VALUES (?, ?, ?)", child, position, parent)
-        self._keep_portrait(child, portrait.portrait(creature.genome.root))
-        return int(child)
+        name = self.free_name(creature.name) if state == "kept" else creature.name
+        columns = "id, name, name_key, document, created, state, uid, genes"
+        query = f"INSERT INTO creatures ({columns}) VALUES (({_NEXT_ID}), ?, ?, ?, ?, ?, ?, ?) RETURNING id"
+        [(new,)] = self._run(query, name, folded(name), creature.document, created, state, creature.uid, creature.genes)
+        if name != creature.name:
+            self.remember_name(new, creature.name, renamed=False)
+        self._keep_portrait(new, creature.portrait)
+        if creature.mark:
+            self.marks.set({new: creature.mark})
+        if creature.bound:
+            self.meshes.set(new, creature.bound)
+        log.record(partial(self.set_state, new, state), partial(self.set_state, new, "undone"))
+        log.creatures.add(new)
+        log.added.append(new)
+        return int(new)
+
+    def absorb(self, creature_id: int, other: PackedCreature, log: ChangeLog) -> None:
+        """Gives a creature the stars, tags, note and mesh of its twin, where it lacks them."""
+        before = self.marks.of(creature_id)
+        mark, conflicts = combined(before, other.mark)
+        log.notes += [f"{self._row('creatures', 'name', creature_id)[0]}: {conflict}" for conflict in conflicts]
+        if mark != before:
+            rated = self.marks.rated(creature_id)
+            undo = partial(self.marks.restore, creature_id, before, rated)
+            log.apply(creature_id, partial(self.marks.set, {creature_id: mark}), undo)
+        if other.bound and not self.meshes.digests(creature_id):
+            bind = partial(self.meshes.set, creature_id)
+            log.apply(creature_id, partial(bind, other.bound), partial(bind, None))
 
     def adopt(self, creatures: Sequence[Creature]) -> list[int]:
         """The creatures' ids. Those that the pool lacks are first added, as a generation."""
+        packed = [PackedCreature.of(creature) for creature in creatures]
         with self.transaction():
-            strangers = [creature for creature in creatures if self.twin(creature) is None]
-            if strangers:
+            if strangers := [creature for creature in packed if self.twin(creature, by_id=True) is None]:
                 self.add_generation(strangers)
-            return [self._keep(creature, {}) for creature in creatures]
+            ids = [twin for creature in packed if (twin := self.twin(creature, by_id=True)) is not None]
+            for creature_id, creature in zip(ids, packed, strict=True):
+                self.absorb(creature_id, creature, ChangeLog())
+        return ids
+
+    def twin(self, creature: PackedCreature, by_id: bool = False) -> int | None:
+        """The id of the creature that has the same genome, and has or once had the same name.
+
+        With `by_id`, it may also have been renamed outside this pool. Poses, clips or a mesh that would be lost make
+        it another creature.
+        """
+        kept = "SELECT id FROM creatures WHERE state = 'kept' AND +genes = ?1 AND"
+        ways = ["name_key = ?2", "id IN (SELECT creature FROM former_names WHERE name_key = ?2)", "uid = ?3 AND ?4"]
+        query = " UNION ALL ".join(f"{kept} {way}" for way in ways)
+        for (candidate,) in self._run(query, creature.genes, folded(creature.name), creature.uid, by_id):
+            animated = self.creature(candidate).animation.covers(self.decoded(creature.document).animation)
+            if animated and (not creature.bound or self.meshes.digests(candidate) in ({}, digests_of(creature.bound))):
+                return int(candidate)
+        return None
 
     def rename(self, creature_id: int, name: str) -> None:
         name = clean_name(name)
@@ -229,26 +334,46 @@ class Pool:
             holder = self.find(name)
             if holder and holder.id != creature_id:
                 raise PoolError(f"This pool already has a creature called {quoted(holder.name)}. Choose another name.")
-            self._row("creatures", "id", creature_id)
+            before = self._row("creatures", "name", creature_id)[0]
+            if name != before:
+                self.remember_name(creature_id, before, renamed=True)
             self._run("UPDATE creatures SET name = ?, name_key = ? WHERE id = ?", name, folded(name), creature_id)
+
+    def former_names(self, creature_id: int) -> dict[str, bool]:
+        """Whether each was changed by the artist. The others were taken, so the pool numbered them."""
+        rows = self._run("SELECT name, renamed FROM former_names WHERE creature = ?", creature_id)
+        return {name: bool(renamed) for name, renamed in rows}
+
+    def remember_name(self, creature_id: int, name: str, renamed: bool) -> None:
+        query = "INSERT INTO former_names VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET renamed = renamed OR ?4"
+        self._run(query, creature_id, name, folded(name), renamed)
+
+    def set_names(self, creature_id: int, name: str, former: Mapping[str, bool]) -> None:
+        """Replaces its name and its former names. The name is numbered if another creature has it."""
+        with self.store.changing():
+            self._run("DELETE FROM former_names WHERE creature = ?", creature_id)
+            for each, renamed in former.items():
+                self.remember_name(creature_id, each, renamed)
+            self._set_row(creature_id, name, self.state(creature_id))
 
     def reshape(self, creature_id: int, genome: Genome) -> None:
         """Give a creature another genome. Its children keep theirs, and `original` remembers its first."""
         with self.store.changing():
-            creature = self.creature(creature_id)
+            creature = self._stored(creature_id)
             original = self.original(creature_id) or creature.genome
             self._rewrite(
                 creature_id, replace(creature, genome=genome), None if genome == original else original.genes()
             )
-            self._keep_portrait(creature_id, portrait.portrait(genome.root))
+            self._run("UPDATE creatures SET genes = ? WHERE id = ?", genome_digest(genome.genes()), creature_id)
+            self._keep_portrait(creature_id, _portrait_of(genome))
 
     def animate(self, creature_id: int, animation: Animation) -> None:
         """Replace a creature's poses and clips."""
-        if len(json.dumps(animation.to_fields())) > _MOST_ANIMATION_BYTES:
+        if len(json.dumps(animation.to_fields(), separators=(",", ":"))) > _MOST_ANIMATION_BYTES:
             raise PoolError("This creature's poses and clips would be too large for a file. Delete some keys or clips.")
         with self.transaction():
             original = self.store.unpack(self._row("creatures", "document", creature_id)[0]).get("original")
-            self._rewrite(creature_id, replace(self.creature(creature_id), animation=animation), original)
+            self._rewrite(creature_id, replace(self._stored(creature_id), animation=animation), original)
 
     def delete(self, creature_ids: Iterable[int]) -> None:
         """Hide creatures. They stay in the file, and `restore` brings them back."""
@@ -259,24 +384,11 @@ class Pool:
     def restore(self, creature_ids: Iterable[int]) -> None:
         with self.store.changing():
             for creature_id in creature_ids:
-                if not self.entry(creature_id):
-                    name = self._free_name(self._row("creatures", "name", creature_id)[0])
-                    query = "UPDATE creatures SET state = 'kept', name = ?, name_key = ? WHERE id = ?"
-                    self._run(query, name, folded(name), creature_id)
+                self.set_state(creature_id, "kept")
 
-    def set_undone(self, generation_id: int, undone: bool) -> None:
-        """Hide a generation, and the creatures that are in no other, or bring them back."""
+    def set_state(self, creature_id: int, state: str) -> None:
         with self.store.changing():
-            self._run("UPDATE generations SET undone = ? WHERE id = ?", undone, generation_id)
-            mine = "id IN (SELECT creature FROM members WHERE generation = ?)"
-            if undone:
-                shown = "SELECT 1 FROM members JOIN generations g ON g.id = generation AND NOT undone"
-                alone = f"NOT EXISTS ({shown} WHERE creature = creatures.id)"
-                query = f"UPDATE creatures SET state = 'undone' WHERE state = 'kept' AND {mine} AND {alone}"
-                self._run(query, generation_id)
-            else:
-                rows = self._run(f"SELECT id FROM creatures WHERE state = 'undone' AND {mine}", generation_id)
-                self.restore(creature_id for (creature_id,) in rows)
+            self._set_row(creature_id, self._row("creatures", "name", creature_id)[0], state)
 
     def setting(self, key: str) -> Any:
         """A JSON value kept with the pool, or None."""
@@ -293,34 +405,25 @@ class Pool:
         """A number that changes whenever another program has saved to the pool."""
         return int(self._run("PRAGMA data_version")[0][0])
 
+    def _stored(self, creature_id: int) -> Creature:
+        """As its document has it, with the names of that time."""
+        uid, packed = self._row("creatures", "uid, document", creature_id)
+        return replace(self.decoded(packed), id=uid)
+
     def _rewrite(self, creature_id: int, creature: Creature, original: Any) -> None:
         packed = pack(creature.to_document() | ({"original": original} if original else {}))
         self._remember(packed, creature)
         self._run("UPDATE creatures SET document = ? WHERE id = ?", packed, creature_id)
 
-    def twin(self, creature: Creature) -> int | None:
-        """The id of the same genome under the same name, or under that name with a number.
+    def _set_row(self, creature_id: int, name: str, state: str) -> None:
+        free = self.free_name(name, creature_id) if state == "kept" else name
+        if free != name:
+            self.remember_name(creature_id, name, renamed=False)
+        query = "UPDATE creatures SET state = ?, name = ?, name_key = ? WHERE id = ?"
+        self._run(query, state, free, folded(free), creature_id)
 
-        Poses and clips that the pool's creature does not have make it another creature, so that they are not lost.
-        """
-        for name in variants(creature.name):
-            namesake = self.find(name)
-            if namesake is None:
-                break
-            kept = self.creature(namesake.id)
-            if kept.genome == creature.genome and (not creature.animation or kept.animation == creature.animation):
-                return namesake.id
-        return None
-
-    def _keep(self, creature: Creature, parents: dict[str, int]) -> int:
-        if (twin := self.twin(creature)) is not None:
-            return twin
-        known = all(parent in parents for parent in creature.parents)
-        return self.insert(creature, [parents[name] for name in creature.parents if known], None, time.time())
-
-    def _keep_portrait(self, creature_id: int, row: Floats) -> None:
-        data = row.astype("<f4").tobytes()
-        self._run("INSERT OR REPLACE INTO portraits VALUES (?, ?, ?)", creature_id, portrait.VERSION, data)
+    def _keep_portrait(self, creature_id: int, row: bytes) -> None:
+        self._run("INSERT OR REPLACE INTO portraits VALUES (?, ?, ?)", creature_id, portrait.VERSION, row)
 
     def _remember(self, packed: bytes, creature: Creature) -> Creature:
         """Checking every gene is most of the cost of reading a creature, so keep the latest few."""
@@ -330,11 +433,15 @@ class Pool:
                 del self._unpacked[next(iter(self._unpacked))]
         return creature
 
-    def _free_name(self, name: str) -> str:
-        return next(candidate for candidate in variants(name) if not self.find(candidate))
+    def free_name(self, name: str, owner: int | None = None) -> str:
+        return next(each for each in variants(name) if (holder := self.find(each)) is None or holder.id == owner)
 
     def _row(self, table: str, columns: str, row_id: int) -> Any:
         rows = self._run(f"SELECT {columns} FROM {table} WHERE id = ?", row_id)
         if not rows:
             raise PoolError(f"{self.path} has no number {row_id} among its {table}. Use an id that it lists.")
         return rows[0]
+
+
+def _portrait_of(genome: Genome) -> bytes:
+    return portrait.portrait(genome.root).astype("<f4").tobytes()

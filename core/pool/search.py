@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from beastwright.core.genetics.portrait import COLUMNS, WEIGHTS
+from beastwright.core.marks import folded
 from beastwright.core.pool.pool import Entry, Pool
-from beastwright.core.pool.store import folded
 from beastwright.core.vectors import Floats, length
 
 ORDERS = ("newest", "oldest", "name", "stars", "largest", "smallest")

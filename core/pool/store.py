@@ -2,7 +2,6 @@
 
 import json
 import threading
-import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,9 +14,9 @@ from beastwright.core.pool import database
 
 
 class Store:
-    def __init__(self, path: Path, create: bool) -> None:
+    def __init__(self, path: Path, mode: database.Mode) -> None:
         self.path, self.lock = path, threading.RLock()
-        self._connection = database.connect(path, create)
+        self._connection = database.connect(path, mode)
         self.changes = 0
         """Goes up whenever a list of creatures may have become out of date."""
 
@@ -53,9 +52,7 @@ class Store:
 
 
 def pack(document: dict[str, Any]) -> bytes:
-    return zlib.compress(json.dumps(document, separators=(",", ":")).encode(), 3)
-
-
-def folded(name: str) -> str:
-    """For comparing without regard to case."""
-    return unicodedata.normalize("NFC", name.strip()).casefold().encode(errors="replace").decode()
+    text = json.dumps(document, separators=(",", ":"), ensure_ascii=False).encode()
+    if len(text) > MAX_JSON_BYTES:
+        raise PoolError(f"{document['name']} would be over the limit of 16 MB. Delete some of its keys or clips.")
+    return zlib.compress(text, 3)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+MOST_MESH_BYTES = 900 * 2**20  # SQLite holds no value of 1,000,000,000 bytes
+
 
 class Bound(NamedTuple):
     """Packed in three pieces, so that a stroke of the brush does not rewrite the mesh."""

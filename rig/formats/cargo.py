@@ -1,13 +1,13 @@
 """All that goes into one export, whatever its format."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from beastwright.core.creature import Creature
 from beastwright.core.sculpt.sculpt import Sculpt
 from beastwright.core.vectors import Floats, dot
+from beastwright.rig.formats.record import ExportRecord
 from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.takes import Take
 from beastwright.rig.weights import Weights
@@ -33,7 +33,10 @@ class Rigging(NamedTuple):
 
 
 class Cargo(NamedTuple):
-    creature: Creature
+    name: str
     sculpt: Sculpt
     rigging: Rigging | None
     """None for a static mesh."""
+    source: dict[str, Any] | None
+    """The creature's document, if it is to be embedded."""
+    record: ExportRecord

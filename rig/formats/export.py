@@ -5,7 +5,6 @@ from os import PathLike
 from pathlib import Path
 
 from beastwright.core.creature import Creature
-from beastwright.core.files import write_atomically
 from beastwright.core.sculpt.sculpt import Sculpt
 from beastwright.core.vectors import Floats
 from beastwright.rig.binding.binding import Binding, open_bound
@@ -13,7 +12,8 @@ from beastwright.rig.figure import Figure
 from beastwright.rig.formats import gltf, obj
 from beastwright.rig.formats.cargo import Cargo, Rigging
 from beastwright.rig.formats.coat import dressed
-from beastwright.rig.formats.destination import Destination
+from beastwright.rig.formats.contents import export_path, exported_part, record_of
+from beastwright.rig.formats.destination import Destination, write_files
 from beastwright.rig.formats.options import Exported, ExportOptions
 from beastwright.rig.formats.packages import check_packages
 from beastwright.rig.reduce import fit_posture, with_fewer_joints
@@ -24,26 +24,30 @@ from beastwright.rig.takes import Programme, Take
 def export_creature(creature: Creature, folder: str | PathLike[str], options: ExportOptions | None = None) -> Exported:
     """Skin, rig and write one creature into a folder."""
     options = options or ExportOptions()
-    return write_export(creature, Destination(Path(folder)).path(creature, options.format, options.ending), options)
+    path = export_path(Destination(Path(folder)), creature, options)
+    return write_export(creature, path, options)
 
 
-def write_export(creature: Creature, path: Path, options: ExportOptions, binding: Binding | None = None) -> Exported:
-    """With a `binding`, its mesh is written whatever the creature has."""
+def write_export(
+    creature: Creature, path: Path, options: ExportOptions, binding: Binding | None = None, named: bool = False
+) -> Exported:
+    """`binding` saves opening the creature's bound mesh. A path that the artist has `named` is always replaced."""
     check_packages(options)
     if binding is None and creature.bound and options.geometry == "mesh":
         binding = open_bound(creature.bound, creature.genome)
     whole, sculpt = (binding.figure(), binding.placed) if binding else dressed(creature, options)
-    programme = Programme(creature, options, whole.body)
+    programme, part = Programme(creature, options, whole.body), exported_part(creature, options, whole.body)
     clips = () if options.static or options.format == "obj" else programme.names
+    rigging, joints = None, 0
     if options.static:
-        cargo, joints = Cargo(creature, _frozen(sculpt, whole, programme), None), 0
+        sculpt = _frozen(sculpt, whole, programme)
     else:
         figure = whole if options.max_joints is None else with_fewer_joints(whole, options.max_joints)
         takes = (Take(name, fit_posture(each, whole.skeleton, figure.skeleton)) for name, each in programme.takes())
-        cargo = Cargo(creature, sculpt, Rigging(figure.skeleton, figure.weights, takes))
-        joints = len(figure.skeleton.names)
-    for name, content in _writer(options)(cargo, path.stem).items():
-        write_atomically(path if name == f"{path.stem}.{options.format}" else path.parent / name, content)
+        rigging, joints = Rigging(figure.skeleton, figure.weights, takes), len(figure.skeleton.names)
+    record = record_of(part, options)
+    cargo = Cargo(creature.name, sculpt, rigging, part.to_document() if options.source else None, record)
+    write_files(path, _writer(options)(cargo, path.stem), None if named else record.work)
     return Exported(path, joints, len(sculpt.faces), clips)
 
 

@@ -17,6 +17,8 @@ from beastwright.core.sculpt.materials import CLAY, matt
 from beastwright.core.sculpt.sculpt import Sculpt
 from beastwright.core.vectors import Floats
 from beastwright.rig.formats.cargo import Cargo, Rigging
+from beastwright.rig.formats.record import sealed
+from beastwright.rig.formats.sources import GENERATOR, GENERATOR_WITHOUT_SOURCE
 from beastwright.rig.skeleton import Skeleton
 
 _COMPONENTS = {"u1": 5121, "u2": 5123, "u4": 5125, "f4": 5126}
@@ -25,24 +27,28 @@ _VERTICES, _INDICES = 34962, 34963
 
 
 def glb_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
-    return {f"{stem}.glb": _filled(cargo).glb()}
+    return {f"{stem}.glb": sealed(_filled(cargo).glb())}
 
 
 def gltf_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
-    return {f"{stem}.gltf": _filled(cargo).gltf()}
+    return {f"{stem}.gltf": sealed(_filled(cargo).gltf())}
 
 
 def _filled(cargo: Cargo) -> "Gltf":
-    (creature, sculpt, rigging), file = cargo, Gltf()
+    (name, sculpt, rigging, source, record), file = cargo, Gltf()
     # No joint's name ends in _mesh, so this name is unique whatever the creature is called.
-    node = {"name": f"{creature.name}_mesh", "mesh": file.add_mesh(creature.name, sculpt, rigging)}
+    node = {"name": f"{name}_mesh", "mesh": file.add_mesh(name, sculpt, rigging)}
     if rigging:
         file.roots.append(0)
-        node["skin"] = file.add_skin(creature.name, rigging.skeleton)
+        node["skin"] = file.add_skin(name, rigging.skeleton)
         for take in rigging.takes:
             file.add_animation(take.name, [(0, rigging.skeleton, *rigging.keys(take))])
     file.roots.append(file.add("nodes", node))
-    file.extras = {"beastwright": creature.to_document()}
+    file.asset["extras"] = record.to_fields()
+    if source:
+        file.extras = {"beastwright": source}
+    else:
+        file.asset["generator"] = GENERATOR_WITHOUT_SOURCE
     return file
 
 
@@ -52,6 +58,7 @@ class Gltf:
     def __init__(self) -> None:
         self.lists: dict[str, list[Any]] = defaultdict(list)
         self.roots: list[int] = []
+        self.asset: dict[str, Any] = {"version": "2.0", "generator": GENERATOR}
         self.extras: dict[str, Any] = {}
         self._blob = bytearray()
 
@@ -126,7 +133,7 @@ class Gltf:
         used = {name for kind in ("materials", "samplers") for item in self.lists[kind] for name in _extensions(item)}
         parts = {"extensionsUsed": sorted(used), "scenes": [{"nodes": self.roots}], **self.lists, "extras": self.extras}
         return {
-            "asset": {"version": "2.0", "generator": "Beastwright"},
+            "asset": self.asset,
             "scene": 0,
             **{key: items for key, items in parts.items() if items},
             "buffers": [{"byteLength": len(self._blob)}],

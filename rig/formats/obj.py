@@ -2,7 +2,6 @@
 
 import io
 import json
-import zlib
 from typing import Any
 
 import numpy as np
@@ -13,12 +12,13 @@ from beastwright.core.files import Stems
 from beastwright.core.sculpt.sculpt import Sculpt
 from beastwright.rig.formats.cargo import Cargo
 from beastwright.rig.formats.destination import plain_word
+from beastwright.rig.formats.record import sealed
 from beastwright.rig.importing.pictures import as_png, opened
 
 
 def obj_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
     sculpt, own = cargo.sculpt, cargo.sculpt.own_count
-    lines = [f"mtllib {stem}.mtl\no {plain_word(cargo.creature.name)}\n"]
+    lines = [f"mtllib {stem}.mtl\no {plain_word(cargo.name)}\n"]
     if sculpt.colours is None:
         lines.append(_rows("v" + " %.7g" * 3, sculpt.positions[:own]))
     else:
@@ -39,8 +39,8 @@ def obj_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
         lines.append(f"usemtl {used[material]}\ns {int(sculpt.normals is not None)}\n")
         lines.append(_rows("f" + corner * 3, corners[start:stop].reshape(stop - start, -1)))
     files = _material_files(sculpt, used, stem) | {f"{stem}.obj": "".join(lines).encode()}
-    rig = _rig(cargo) | {"checksums": {name.removeprefix(stem): zlib.crc32(data) for name, data in files.items()}}
-    return files | {f"{stem}.weights.json": json.dumps(rig, separators=(",", ":")).encode()}
+    header = {"format": "beastwright.weights", "version": 1, **cargo.record.with_companions(files, stem).to_fields()}
+    return files | {f"{stem}.weights.json": sealed(json.dumps(header | _rig(cargo), separators=(",", ":")).encode())}
 
 
 def _rows(form: str, values: NDArray[Any]) -> str:
@@ -74,7 +74,7 @@ def _material_files(sculpt: Sculpt, used: dict[int | None, str], stem: str) -> d
 
 
 def _rig(cargo: Cargo) -> dict[str, Any]:
-    document = {"format": "beastwright.weights", "version": 1, "creature": cargo.creature.to_document()}
+    document = {"creature": cargo.source} if cargo.source else {}
     if cargo.rigging is None:
         return document
     (skeleton, weights, _), own = cargo.rigging, cargo.sculpt.own_count

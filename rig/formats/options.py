@@ -33,6 +33,8 @@ class ExportOptions:
     """Values for some controls, which become a clip named `pose`."""
     static: bool = False
     """Write the current pose as a mesh with no rig."""
+    source: bool = True
+    """Embed the creature, so that the file can be opened and bred from."""
 
     def __post_init__(self) -> None:
         for what, value, choices in (
@@ -62,7 +64,13 @@ class ExportOptions:
     @property
     def ending(self) -> str:
         """For the file's name, so that a static mesh does not replace a rigged one."""
-        return "_posed" * self.static
+        return "_posed" if self.static else ""
+
+
+@dataclass(frozen=True)
+class CreatureFileOptions:
+    whole: bool = False
+    """Write the stars, tags, note and bound mesh too."""
 
 
 class Preset(NamedTuple):

@@ -9,21 +9,24 @@ import numpy as np
 from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, UsdSkel, Vt
 
 from beastwright.core.animation import FRAME_RATE
+from beastwright.core.digests import digest
 from beastwright.core.files import Stems
 from beastwright.core.sculpt.materials import Plain
 from beastwright.core.sculpt.sculpt import Sculpt
 from beastwright.core.vectors import Floats
 from beastwright.rig.formats.cargo import Cargo, Rigging
 from beastwright.rig.formats.destination import plain_word
+from beastwright.rig.formats.record import ExportRecord
 from beastwright.rig.takes import Take
 
 _TYPES = Sdf.ValueTypeNames
+_SOURCE, _RECORD = "beastwright", "beastwright_export"
 
 
 def usd_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
     """`stem.usd` plays the first clip. With several, each also has a small file that lies over that one."""
-    creature, sculpt, rigging = cargo
-    root = Sdf.Path(f"/{Tf.MakeValidIdentifier(creature.name)}")
+    sculpt, rigging = cargo.sculpt, cargo.rigging
+    root = Sdf.Path(f"/{Tf.MakeValidIdentifier(cargo.name)}")
     stage = _stage(root, cargo)
     (UsdSkel.Root if rigging else UsdGeom.Xform).Define(stage, root)
     Usd.ModelAPI(stage.GetPrimAtPath(root)).SetKind("component")
@@ -47,16 +50,33 @@ def usd_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
             layer.TransferContent(over.GetRootLayer())
             layer.subLayerPaths.append(f"./{stem}.usd")
             files[f"{stem}.{stems.claim(plain_word(take.name))}.usd"] = _crate(layer)
+    _seal(stage.GetRootLayer(), cargo.record.with_companions(files, stem))
     return files | {f"{stem}.usd": _crate(stage.GetRootLayer())}
 
 
-def creature_document(path: Path) -> Any:
-    """None if it is not a file of ours."""
+def layer_data(path: Path) -> tuple[Any, Any]:
+    """The creature's document and the fields of the export's record. Each is None if the file lacks it."""
     try:
-        layer = Sdf.Layer.OpenAsAnonymous(str(path), metadataOnly=True)
-        return json.loads(layer.customLayerData["beastwright"])
-    except (Tf.ErrorException, AttributeError, KeyError, TypeError, ValueError):
-        return None
+        data = Sdf.Layer.OpenAsAnonymous(str(path), metadataOnly=True).customLayerData
+        return json.loads(data.get(_SOURCE, "null")), json.loads(data.get(_RECORD, "null"))
+    except (Tf.ErrorException, AttributeError, TypeError, ValueError):
+        return None, None
+
+
+def layer_text(path: Path) -> bytes:
+    """What the checksum is of. The file itself is compressed, so its checksum cannot be written into it afterwards."""
+    try:
+        return str(Sdf.Layer.OpenAsAnonymous(str(path)).ExportToString()).encode()
+    except (Tf.ErrorException, AttributeError):
+        return b""
+
+
+def _seal(layer: Any, record: ExportRecord) -> None:
+    def store(each: ExportRecord) -> None:
+        layer.customLayerData = layer.customLayerData | {_RECORD: json.dumps(each.to_fields())}
+
+    store(record)
+    store(record._replace(checksum=digest(layer.ExportToString().encode())))
 
 
 def _stage(root: Any, cargo: Cargo) -> Any:
@@ -66,7 +86,8 @@ def _stage(root: Any, cargo: Cargo) -> Any:
     stage.SetTimeCodesPerSecond(FRAME_RATE)
     stage.SetFramesPerSecond(FRAME_RATE)
     stage.GetRootLayer().defaultPrim = root.name
-    stage.GetRootLayer().customLayerData = {"beastwright": json.dumps(cargo.creature.to_document())}
+    if cargo.source:
+        stage.GetRootLayer().customLayerData = {_SOURCE: json.dumps(cargo.source)}
     return stage
 
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from beastwright.core import Pool, archetype_names, load_archetype
-from beastwright.core.pool.marks import Mark
+from beastwright.core.marks import Mark
 from tests.app.conftest import Artist
 from tests.support.creatures import rolled
 

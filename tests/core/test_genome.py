@@ -87,7 +87,7 @@ def test_creature_files_open_however_they_were_saved(tmp_path, encoding):
         (b"[1]", "not a Beastwright creature"),
         (b"[" * 200_000, "too deep"),
         (b" " * (16 * 2**20 + 1), "16 MB"),
-        (b'{"format": "beastwright.creature", "version": 3, "genome": 0}', "newer Beastwright"),
+        (b'{"format": "beastwright.creature", "version": 4, "genome": 0}', "newer Beastwright"),
         (b'{"format": "beastwright.creature", "version": 1}', 'no "genome"'),
         (b'{"format": "beastwright.creature", "version": 1, "genome": {}, "name": 7}', "must be text"),
     ],

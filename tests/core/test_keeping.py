@@ -8,10 +8,12 @@ import pytest
 
 from beastwright.app.cli import main
 from beastwright.core import BeastwrightError, Pool, archetype_names, load_archetype, load_creature
-from beastwright.core.pool import copying, history
-from beastwright.core.pool.marks import Mark, tags_in
+from beastwright.core.marks import Mark, tags_in
+from beastwright.core.pool import history
+from beastwright.core.pool.backup import back_up
 from beastwright.core.pool.search import Query, search
 from tests.support.creatures import bred, rolled
+from tests.support.pools import merged
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -71,7 +73,7 @@ def test_an_older_pool_can_be_searched_by_anatomy():
 
 
 def test_a_merge_brings_everything_once_and_leaves_the_other_pool_alone(pool):
-    copying.back_up(pool.path, Path("b.pool"))
+    back_up(pool.path, Path("b.pool"))
     with Pool("b.pool") as other:
         assert contents(other) == contents(pool)
         wolf, bear = other.find("Wolf").id, other.find("Bear").id
@@ -81,19 +83,19 @@ def test_a_merge_brings_everything_once_and_leaves_the_other_pool_alone(pool):
         other.delete([second.id])
     pool.add_generation(rolled(2))
     untouched = Path("b.pool").read_bytes()
-    assert [bool(added) for added in copying.merge(pool, Path("b.pool"))] == [False, True]
+    assert len(merged(pool, "b.pool").generations) == 1
     child = pool.find(first.name).id
     assert (pool.creature(child), pool.marks.of(child).stars, pool.parent_ids(child)) == (children[0], 3, [wolf, bear])
     assert pool.marks.of(wolf) == Mark(5, ("act two", "Boss", "theirs"), "Émile's 100% pick\nToo grey")
     assert ([entry.name for entry in pool.trash()], len(pool.entries())) == ([second.name], 29)
     once = contents(pool)
-    assert not any(copying.merge(pool, Path("b.pool"))) and contents(pool) == once
+    assert not merged(pool, "b.pool") and contents(pool) == once
     assert Path("b.pool").read_bytes() == untouched
 
 
 def test_a_merge_of_older_pools_keeps_meshes_and_parents(pool):
     for name in ("v1/sample.pool", "v2/meshes.pool"):
-        list(copying.merge(pool, SAMPLES / name))
+        merged(pool, SAMPLES / name)
     assert pool.creature(pool.find("First Born").id).parents and len(pool.meshed()) == 1
     assert pool.with_mesh(pool.find("Wolf").id).bound and pool.marks.of(pool.find("Wolf").id).stars == 5
 
@@ -102,7 +104,7 @@ def test_a_backup_replaces_nothing_but_a_pool(pool):
     Path("notes.pool").write_text("mine")
     for path, words in (("notes.pool", "not a Beastwright pool"), ("a.pool", "the pool itself")):
         with pytest.raises(BeastwrightError, match=words):
-            copying.back_up(pool.path, Path(path))
+            back_up(pool.path, Path(path))
     assert Path("notes.pool").read_text() == "mine"
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from beastwright.core import BeastwrightError, Creature, Pool, load_archetype
-from beastwright.core.pool.database import MIGRATIONS
+from beastwright.core.pool.changes import ChangeLog
+from beastwright.core.pool.schema import MIGRATIONS
 from tests.support.creatures import bred, rng, rolled
 from tests.support.kills import kill_once
 
@@ -58,11 +59,11 @@ def test_names_stay_unique(pool):
 
 
 def test_undoing_a_generation_spares_creatures_that_another_has(pool):
-    before = names(pool)
-    generation = pool.add_generation([pool.creature(1), load_archetype("wolf")])
-    pool.set_undone(generation, True)
+    before, log = names(pool), ChangeLog()
+    pool.add_generation([pool.creature(1), load_archetype("wolf")], log=log)
+    log.undo()
     assert (names(pool), pool.generation_ids()) == (before, [1])
-    pool.set_undone(generation, False)
+    log.redo()
     assert names(pool) == [*before, "Wolf"]
 
 

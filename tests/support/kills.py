@@ -37,7 +37,8 @@ def work(path, seed):
         elif kind == 2:
             document.mark([last], "Rate", lambda mark: replace(mark, stars=number % 5 + 1))
         elif kind == 3:
-            document.reshape(last, "Resize", type(dragon).from_genes(dragon.genes() | {"size": 1 + number / 100}))
+            genome = type(dragon).from_genes(dragon.genes() | {"size": 1 + number / 100})
+            document.reshape(last, "Resize", Creature("Resized", genome))
         else:
             document.delete([last])
 

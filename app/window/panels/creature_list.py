@@ -86,7 +86,7 @@ class _Tile(QStyledItemDelegate):
                 painter.setPen(QColor(COLOURS["window"]))
                 painter.fillRect(_cross(option.rect), QColor(COLOURS["accent"]))
                 painter.drawText(_cross(option.rect), Qt.AlignmentFlag.AlignCenter, "×")
-        stars = studio.document.pool.marks.of(entry.id).stars
+        stars = studio.document.stars.get(entry.id, 0)
         if badge := "♥" * studio.document.is_favourite(entry.id) + f"{stars}★" * bool(stars):
             painter.setPen(QColor(140, 20, 40))
             painter.drawText(box.adjusted(4, 1, 0, 0), badge)

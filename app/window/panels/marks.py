@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
 from beastwright.app.window.studio import Studio
 from beastwright.app.window.widgets import row, stack
-from beastwright.core.pool.marks import MOST_STARS, Mark, distinct, tags_in
+from beastwright.core.marks import MOST_STARS, Mark, distinct, tags_in
 
 _MOST_COMPARED = 200
 

@@ -1,0 +1,36 @@
+"""Short hashes by which files and pools recognise a genome, a creature or a piece of work.
+
+They are stored, so the same thing must give the same digest in every release.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from beastwright.core.genetics.catalogue import GENES
+
+
+def digest(content: Any) -> str:
+    """The first 64 bits of the SHA-256 of some bytes or of a JSON value, in hexadecimal."""
+    data = content if isinstance(content, bytes) else json.dumps(content, sort_keys=True).encode()
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def genome_digest(genes: Mapping[str, Any]) -> str:
+    """Genes at their defaults are left out, so that the genes of a later release do not change it."""
+    changed = {key: value for key, value in genes.items() if value != _default(key)}
+    return digest({key: value if isinstance(value, str) else float(value) for key, value in changed.items()})
+
+
+def birth_id(name: str, genome: str) -> str:
+    """The id of a creature that was first given this name and the genome with this digest."""
+    return digest([name, genome])
+
+
+@lru_cache(maxsize=2**14)
+def _default(key: str) -> Any:
+    gene = GENES[re.sub(r"\.\d+", "", key)]
+    return gene.shown(gene.default)

@@ -1,0 +1,85 @@
+"""What an artist has said of a creature: stars, tags and a note."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from beastwright.core.errors import BeastwrightError, quoted
+
+MOST_STARS = 5
+_LONGEST_NOTE, _LONGEST_TAG, _MOST_TAGS = 10_000, 60, 100
+
+
+@dataclass(frozen=True)
+class Mark:
+    stars: int = 0
+    tags: tuple[str, ...] = ()
+    note: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.stars or self.tags or self.note)
+
+    def check(self) -> None:
+        if not 0 <= self.stars <= MOST_STARS:
+            raise BeastwrightError(f"A creature cannot have {self.stars} stars. Give it 0 to {MOST_STARS}.")
+        if len(self.note) > _LONGEST_NOTE:
+            raise BeastwrightError(f"That note is over the limit of {_LONGEST_NOTE:,} characters. Shorten it.")
+        if len(self.tags) > _MOST_TAGS or any(len(tag) > _LONGEST_TAG for tag in self.tags):
+            raise BeastwrightError(
+                f"A creature has at most {_MOST_TAGS} tags, of {_LONGEST_TAG} characters. Part them with commas."
+            )
+
+    def to_fields(self) -> dict[str, Any]:
+        return {"stars": self.stars, "tags": list(self.tags), "note": self.note}
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any]) -> Self:
+        stars, tags, note = fields.get("stars") or 0, fields.get("tags") or [], fields.get("note") or ""
+        if isinstance(stars, bool) or stars not in range(MOST_STARS + 1):
+            raise BeastwrightError(f'"stars" must be a whole number from 0 to {MOST_STARS}, not {quoted(stars)}.')
+        if not isinstance(tags, list) or not all(isinstance(text, str) for text in (*tags, note)):
+            raise BeastwrightError('"tags" must be a list of texts, and "note" a text.')
+        mark = cls(int(stars), distinct(tags), note)
+        mark.check()
+        return mark
+
+
+def combined(ours: Mark, theirs: Mark) -> tuple[Mark, list[str]]:
+    """Our mark with the tags and lines of theirs that it lacks, and a sentence for each conflict.
+
+    Combining with the same mark again changes nothing.
+    """
+    conflicts = []
+    if ours.stars and theirs.stars and ours.stars != theirs.stars:
+        conflicts.append(f"Kept {ours.stars} stars, not {theirs.stars}.")
+    tags = distinct(ours.tags + theirs.tags)
+    if len(tags) > _MOST_TAGS:
+        conflicts.append(f"Kept its own tags, because both sets together are over the limit of {_MOST_TAGS}.")
+        tags = ours.tags
+    note, our_lines = ours.note, {line.strip() for line in ours.note.splitlines()}
+    their_lines = {line.strip(): line for line in theirs.note.splitlines() if line.strip()}
+    if not note:
+        note = theirs.note
+    elif new_lines := [line for text, line in their_lines.items() if text not in our_lines]:
+        note = "\n".join([note, *new_lines])
+        if len(note) > _LONGEST_NOTE:
+            conflicts.append(f"Kept its own note, because both together are over {_LONGEST_NOTE:,} characters.")
+            note = ours.note
+        elif our_lines - {"", *their_lines}:
+            conflicts.append("The notes differed, so it now has both.")
+    return Mark(ours.stars or theirs.stars, tags, note), conflicts
+
+
+def tags_in(text: str) -> tuple[str, ...]:
+    """The tags in a comma-separated text. Each is kept once, ignoring case."""
+    return distinct(" ".join(word.strip().lstrip("#").split()) for word in text.split(","))
+
+
+def distinct(tags: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({folded(tag): tag for tag in reversed(list(tags)) if tag}.values(), key=folded))
+
+
+def folded(name: str) -> str:
+    """The form of a text that is compared when case is ignored."""
+    return unicodedata.normalize("NFC", name.strip()).casefold().encode(errors="replace").decode()

@@ -1,0 +1,256 @@
+"""Merges one pool into another. A merge only adds, and doing it again changes nothing."""
+
+import sqlite3
+import tempfile
+from collections import defaultdict
+from collections.abc import Generator
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import chain, count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from beastwright.core.errors import PoolError, quoted
+from beastwright.core.marks import Mark
+from beastwright.core.pool import database
+from beastwright.core.pool.briefs import brief_key, insert_brief
+from beastwright.core.pool.changes import ChangeLog
+from beastwright.core.pool.pool import PackedCreature, Pool
+
+_AT_ONCE = 100  # creatures in one transaction, so that other programs never wait long
+
+
+def merge(pool: Pool, path: Path, log: ChangeLog) -> Generator[None, None, None]:
+    """Adds the creatures, generations and briefs of the pool at `path`, which is not changed.
+
+    It yields after each transaction, and `log` then holds all that has been saved. A merge that was cut short is
+    finished by doing it again.
+    """
+    with _snapshot(path) as other:
+        if path.samefile(pool.path):
+            raise PoolError(f"{path} is this same pool. Choose another.")
+        merger, read = _Merger(pool, other), other.store.run
+        ids = [theirs for (theirs,) in read("SELECT id FROM creatures WHERE state != 'undone' ORDER BY id")]
+        for start in range(0, len(ids), _AT_ONCE):
+            arrivals = [merger.read(theirs) for theirs in ids[start : start + _AT_ONCE]]
+            with _logged(pool, log) as changes:
+                for arrival in arrivals:
+                    merger.add_creature(arrival, changes)
+            yield None
+        for start in range(0, len(ids), _AT_ONCE):
+            with pool.store.changing():
+                for theirs in ids[start : start + _AT_ONCE]:
+                    merger.link_parents(theirs)
+            yield None
+        for row in read("SELECT id, origin, created FROM generations WHERE NOT undone ORDER BY id"):
+            with _logged(pool, log) as changes:
+                merger.add_generation(changes, *row)
+            yield None
+        for (brief,) in read("SELECT id FROM briefs ORDER BY id"):
+            with _logged(pool, log) as changes:
+                _add_brief(pool, other, brief, changes)
+            yield None
+
+
+def summary(log: ChangeLog, other: str) -> str:
+    counts = {"creature": len(log.added), "generation": len(log.generations), "brief": len(log.briefs)}
+    added = ", ".join(f"{number:,} {what if number == 1 else what + 's'}" for what, number in counts.items() if number)
+    sentences = [f"Added {added} from {other}."] if added else []
+    if updated := len(log.creatures) - len(log.added):
+        sentences.append(f"Updated {updated:,} that this pool had.")
+    return " ".join(sentences) or f"There was nothing to add from {other}."
+
+
+@contextmanager
+def _snapshot(path: Path) -> Generator[Pool, None, None]:
+    """A private copy, which no other program changes while it is read."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder) / "other.pool"
+        original = database.connect(path, "read")
+        with closing(original), database.reported(copy), closing(sqlite3.connect(copy)) as target:
+            original.backup(target)
+        try:
+            with Pool(copy, read_only=True) as other:
+                yield other
+        except PoolError as error:
+            raise PoolError(str(error).replace(str(copy), str(path))) from error
+
+
+@contextmanager
+def _logged(pool: Pool, log: ChangeLog) -> Generator[ChangeLog, None, None]:
+    """A transaction whose changes reach `log` only once they are saved."""
+    changes = ChangeLog()
+    with pool.store.changing():
+        yield changes
+    log.extend(changes)
+
+
+class _Arrival(NamedTuple):
+    id: int
+    """In the other pool."""
+    creature: PackedCreature
+    """Without its mesh, which is read only if it is needed."""
+    created: float
+    state: str
+
+
+class _Merger:
+    """Two pools that were once one know their common past by when each thing was created."""
+
+    def __init__(self, pool: Pool, other: Pool) -> None:
+        self._pool, self._other, self._ids = pool, other, dict[int, int]()
+        self._matched: set[int] = set()
+        self._born = defaultdict[float, list[int]](list)
+        for ours, created in pool.store.run("SELECT id, created FROM creatures WHERE state != 'undone' ORDER BY id"):
+            self._born[created].append(ours)
+
+    def read(self, theirs: int) -> _Arrival:
+        other = self._other
+        [(created, state)] = other.store.run("SELECT created, state FROM creatures WHERE id = ?", theirs)
+        creature = PackedCreature.of(other.creature(theirs), other.original(theirs))
+        return _Arrival(theirs, creature._replace(mark=other.marks.of(theirs)), created, state)
+
+    def add_creature(self, arrival: _Arrival, log: ChangeLog) -> None:
+        pool, other, creature = self._pool, self._other, arrival.creature
+        relatives = self._relatives(arrival)
+        ours = next((each for each in relatives if self._can_hold(each, arrival)), None)
+        if ours is None:
+            whole = creature._replace(bound=other.meshes.of(arrival.id))
+            ours = pool.insert(whole, arrival.created, log, arrival.state)
+            pool.set_names(ours, creature.name, other.former_names(arrival.id))
+            if creature.mark:
+                pool.marks.restore(ours, creature.mark, other.marks.rated(arrival.id))
+            if common := [each for each in relatives if each in self._born[arrival.created]]:
+                log.notes.append(
+                    f"{self._name(common[0])}: The two pools have changed its shape, poses or mesh differently. "
+                    f"Theirs is added as {self._name(ours)}."
+                )
+        else:
+            self._update(ours, arrival, log)
+        self._ids[arrival.id] = ours
+        self._matched.add(ours)
+
+    def link_parents(self, theirs: int) -> None:
+        parentage, ours = self._pool.parentage, self._ids[theirs]
+        linked, creature = parentage.of(ours), self._other.creature(theirs)
+        parents = {place: self._ids[parent.id] for place, parent in self._other.parentage.of(theirs).items()}
+        parentage.link(ours, {place: each for place, each in parents.items() if place not in linked and each != ours})
+        parentage.await_parents(ours, creature.parents, creature.parent_genomes)
+
+    def add_generation(self, log: ChangeLog, theirs: int, origin: str, created: float) -> None:
+        """A generation that both pools have gains the members that ours lacks."""
+        run, read = self._pool.store.run, self._other.store.run
+        listing = "SELECT creature FROM {} WHERE generation = ? ORDER BY position"
+        picks, members = (
+            [self._ids[each] for (each,) in read(listing.format(table), theirs) if each in self._ids]
+            for table in ("picks", "members")
+        )
+        same = [ours for (ours,) in run("SELECT id FROM generations WHERE created = ? AND NOT undone", created)]
+        known = {creature for ours in same for (creature,) in run(listing.format("members"), ours)}
+        if not (fresh := [member for member in dict.fromkeys(members) if member not in known]):
+            return
+        ours = same[0] if same else self._pool.begin_generation(origin, created, picks, log)
+        surprising = read("SELECT creature FROM members WHERE generation = ? AND surprise", theirs)
+        surprises = {self._ids.get(each) for (each,) in surprising}
+        [(first,)] = run("SELECT coalesce(max(position) + 1, 0) FROM members WHERE generation = ?", ours)
+        for position, member in enumerate(fresh, first):
+            run("INSERT INTO members VALUES (?, ?, ?, ?)", ours, position, member, member in surprises)
+
+    def _relatives(self, arrival: _Arrival) -> list[int]:
+        """The creatures of ours that may be the same one, likeliest first."""
+        pool, creature, born = self._pool, arrival.creature, self._born[arrival.created]
+        query = "SELECT id FROM creatures WHERE uid = ? AND state != 'undone' ORDER BY state = 'deleted', id"
+        same_id = [each for (each,) in pool.store.run(query, creature.uid)]
+        found = [*(each for each in born if each in same_id), *born, *same_id, *filter(None, [pool.twin(creature)])]
+        genes = {each: pool.store.run("SELECT genes FROM creatures WHERE id = ?", each)[0][0] for each in found}
+        return sorted(genes, key=lambda each: (genes[each] != creature.genes, each in self._matched))
+
+    def _can_hold(self, ours: int, arrival: _Arrival) -> bool:
+        """Whether ours can stand for theirs with nothing lost. If not, theirs is added beside it."""
+        pool, mine, theirs = self._pool, self._pool.creature(ours), self._other.creature(arrival.id)
+        our_mesh, their_mesh = pool.meshes.digests(ours), self._other.meshes.digests(arrival.id)
+        has_animation, has_mesh = mine.animation.covers(theirs.animation), their_mesh in ({}, our_mesh)
+        if mine.genome != theirs.genome:
+            return has_animation and has_mesh and pool.original(ours) == theirs.genome
+        return (has_animation or theirs.animation.covers(mine.animation)) and (has_mesh or not our_mesh)
+
+    def _update(self, ours: int, arrival: _Arrival, log: ChangeLog) -> None:
+        pool, other, creature, gains = self._pool, self._other, arrival.creature, ChangeLog()
+        self._follow_rename(ours, arrival, gains)
+        before, animation = pool.creature(ours).animation, other.creature(arrival.id).animation
+        if not before.covers(animation):
+            gains.apply(ours, partial(pool.animate, ours, animation), partial(pool.animate, ours, before))
+        mark, stars = creature.mark, pool.marks.of(ours).stars
+        rated_later = other.marks.rated(arrival.id) > pool.marks.rated(ours)
+        if not stars and not rated_later:  # we have taken the stars off since
+            mark = Mark(0, mark.tags, mark.note)
+        bound = None if pool.meshes.digests(ours) else other.meshes.of(arrival.id)
+        pool.absorb(ours, creature._replace(mark=mark, bound=bound), gains)
+        wanted = bool(gains) or (rated_later and mark.stars not in (0, stars))
+        if wanted and arrival.state == "kept" and pool.state(ours) == "deleted":
+            gains.apply(ours, partial(pool.set_state, ours, "kept"), partial(pool.set_state, ours, "deleted"))
+            gains.notes.append(f"{self._name(ours)}: Taken out of the trash, because the other pool has work on it.")
+        log.extend(gains)
+
+    def _follow_rename(self, ours: int, arrival: _Arrival, log: ChangeLog) -> None:
+        """Their name is taken if they have renamed it since the name that it has here."""
+        pool, mine, theirs = self._pool, self._name(ours), arrival.creature.name
+        if mine == theirs:
+            return
+        our_past, their_past = pool.former_names(ours), self._other.former_names(arrival.id)
+        we_renamed = any(our_past.values()) and mine not in their_past
+        they_renamed = any(their_past.values()) and theirs not in our_past
+        if they_renamed and not we_renamed:
+            rename = partial(pool.set_names, ours)
+            past = our_past | their_past | {mine: True}
+            log.apply(ours, partial(rename, theirs, past), partial(rename, mine, our_past))
+            log.notes.append(f"{mine}: Renamed to {self._name(ours)}, as in the other pool.")
+        elif we_renamed == they_renamed and not _numbered_apart(mine, our_past, theirs, their_past):
+            log.notes.append(f"{mine}: Kept its name. The other pool calls it {quoted(theirs, 200)}.")
+
+    def _name(self, ours: int) -> str:
+        return str(self._pool.store.run("SELECT name FROM creatures WHERE id = ?", ours)[0][0])
+
+
+def _numbered_apart(mine: str, our_past: dict[str, bool], theirs: str, their_past: dict[str, bool]) -> bool:
+    """Whether the two names differ only because a pool had to number one name that they share."""
+    ours, others = (
+        {name, *(each for each, renamed in past.items() if not renamed)}
+        for name, past in ((mine, our_past), (theirs, their_past))
+    )
+    return bool(ours & others)
+
+
+def _add_brief(pool: Pool, other: Pool, theirs: int, log: ChangeLog) -> None:
+    """Unless the pool has all of its ratings, it is added whole with a link of its own, beside any of the same text."""
+    run, read = pool.store.run, other.store.run
+    [(text, terms, created)] = read("SELECT text, terms, created FROM briefs WHERE id = ?", theirs)
+    listing = "SELECT name, ticket, score FROM ratings JOIN candidates ON id = candidate WHERE brief = ?"
+    ratings, copies = set(read(listing, theirs)), run("SELECT id FROM briefs WHERE created = ?", created)
+    if any(ratings <= set(run(listing, copy)) for (copy,) in copies):
+        return
+    heats = read("SELECT number, started, hurried FROM heats WHERE brief = ?", theirs)
+    candidates: list[tuple[Any, ...]] = []
+    for old, *row in read("SELECT id, name, document FROM candidates WHERE brief = ? ORDER BY id", theirs):
+        tables = ("entrants", "pictures", "ratings")
+        candidates.append((row, {table: read(f"SELECT * FROM {table} WHERE candidate = ?", old) for table in tables}))
+    texts = chain([text], (f"{text} ({number})" for number in count(2)))
+    free = next(each for each in texts if not run("SELECT 1 FROM briefs WHERE text_key = ?", brief_key(each)))
+    ours = insert_brief(pool.store, free, terms, created)
+    [brief] = run("SELECT * FROM briefs WHERE id = ?", ours)
+
+    def add() -> None:
+        run(f"INSERT INTO briefs VALUES (?{', ?' * (len(brief) - 1)}) ON CONFLICT (id) DO NOTHING", *brief)
+        for row in heats:
+            run("INSERT INTO heats VALUES (?, ?, ?, ?)", ours, *row)
+        for candidate, rows_by_table in candidates:
+            [(new,)] = run("INSERT INTO candidates VALUES (NULL, ?, ?, ?) RETURNING id", ours, *candidate)
+            for table, rows in rows_by_table.items():
+                for _, *row in rows:
+                    run(f"INSERT INTO {table} VALUES (?{', ?' * len(row)})", new, *row)
+
+    add()
+    log.record(add, partial(run, "DELETE FROM briefs WHERE id = ?", ours))
+    log.briefs.append(ours)
+    if free != text:
+        log.notes.append(f"Both pools have the brief {quoted(text)}. Theirs is added as {quoted(free)}.")
