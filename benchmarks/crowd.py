@@ -16,7 +16,7 @@ _BARE = """
 import fastapi, uvicorn
 app = fastapi.FastAPI()
 @app.get("/api/{route}")
-async def get(route: str): return {"ticket": "", "creatures": [{"id": 0}, {"id": 1}]}
+async def get(route: str): return {"ticket": "", "creatures": [{"id": 0}, {"id": 1}], "scores": [None, None]}
 @app.post("/api/ratings")
 async def post(): return {}
 uvicorn.run(app, port=8749, log_level="error")

@@ -1,8 +1,11 @@
 """The commands of crowd rating."""
 
+import json
 import signal
 import threading
 from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,21 +15,24 @@ import numpy as np
 from beastwright.app.cli.flags import add_command, at_least
 from beastwright.app.cli.inputs import chosen_ranges, read_before_creating
 from beastwright.app.cli.output import ending_of, say
-from beastwright.app.crowd.hosting import LOOPBACK, is_served
+from beastwright.app.crowd.hosting import LOOPBACK, serving
+from beastwright.app.crowd.provisional import provisional_pool
 from beastwright.app.workers import usual_workers
 from beastwright.core.crowd.contest import Contest
-from beastwright.core.crowd.standings import ratings_csv
+from beastwright.core.crowd.standings import Standings, ratings_csv, winners
 from beastwright.core.crowd.terms import CLIPS, Terms, clean_brief
-from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.core.errors import BeastwrightError, check_range, quoted
 from beastwright.core.extras import need_extra
 from beastwright.core.files import write_atomically
 from beastwright.core.genetics.scope import Scope
 from beastwright.core.pool.pool import Pool
 
+_LEADERS, _WINNERS = 20, 3
+
 
 def serve(options: Namespace) -> None:
     need_extra("crowd")
-    from beastwright.app.crowd import server
+    from beastwright.app.crowd import addresses, server
 
     flags = {"least_ratings": options.min_ratings, "least_seconds": options.min_seconds}
     flags |= {flag: getattr(options, flag) for flag in ("count", "mutation", "wildness", "clip")}
@@ -35,41 +41,106 @@ def serve(options: Namespace) -> None:
     given = {flag: value for flag, value in flags.items() if value is not None}
     text, terms, rng = clean_brief(options.brief), Terms(**given), np.random.default_rng(options.seed)
     seeds = read_before_creating(options.start_from, options.pool)
-    with Pool(options.pool, create=True) as pool:
-        if (contest := Contest.find(pool, text)) is None:
-            contest = Contest.begin(pool, text, terms, seeds, rng)
-            say("Drawing the first creatures.")
-        elif not is_served(contest):
+    stop, ready = threading.Event(), threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+
+    def opened(link: str) -> None:
+        print(link, flush=True)
+        ready.set()
+        if options.host == LOOPBACK:
+            say("It opens on this machine only; --host 0.0.0.0 shares it.")
+        if contest and (people := contest.brief().terms.least_ratings) > 1:
+            say(f"A generation needs {people:,} people to rate each creature. For a smaller team, lower --min-ratings.")
+        say("Ctrl+C stops, and the same command resumes.")
+
+    def take_back(new: Contest) -> None:
+        if not ready.is_set():
+            new.delete_if_unrated()
+
+    with provisional_pool(options.pool) as pool, ExitStack() as stack:
+        if contest := Contest.find(pool, text):
+            stack.enter_context(serving(contest))
+        elif not options.new_brief and (similar := Contest.similar(pool, text)):
+            raise BeastwrightError(
+                f"{pool.path} has nearly that brief already: {_listed(similar)}. "
+                "Give its exact words to resume it, or add --new-brief to start another."
+            )
+        listener = stack.enter_context(addresses.listen(options.host, options.port, pool, contest))
+        if contest:
             contest.set_terms(replace(contest.brief().terms, **given))
             if options.new_link:
                 contest.renew_token()
             rng = rng.spawn(contest.heat().number)[-1]
-            say(f"Resuming at generation {contest.heat().number}." + " --start-from has no effect now." * bool(seeds))
-
-        def opened(link: str) -> None:
-            print(link, flush=True)
-            reach = "It opens on this machine only; --host 0.0.0.0 shares it. " * (options.host == LOOPBACK)
-            say(f"{reach}Ctrl+C stops, and the same command resumes.")
-
-        stop = threading.Event()
-        signal.signal(signal.SIGTERM, lambda *_: stop.set())
-        server.serve(contest, options.host, options.port, options.jobs or usual_workers(), rng, stop, opened, say)
+            say(f"Resuming at generation {contest.heat().number}.")
+            if seeds:
+                say("--start-from has no effect on a brief that has begun.")
+        else:
+            contest = Contest.begin(pool, text, terms, seeds, rng)
+            stack.callback(take_back, contest)
+            stack.enter_context(serving(contest))
+            say("Starting a new brief, and drawing its first creatures.")
+        server.serve(contest, listener, options.jobs or usual_workers(), rng, stop, opened, say)
 
 
 def ratings(options: Namespace) -> None:
     ending_of(options.out, "a table of ratings", "csv")
     with Pool(options.pool) as pool:
-        contests = Contest.all_in(pool)
-        contest = Contest.find(pool, options.brief) if options.brief else next(iter(contests), None)
-        if contest is None:
-            known = ", ".join(quoted(each.brief().text) for each in contests)
-            raise BeastwrightError(
-                f"{pool.path} has no such brief. It has {known}."
-                if known
-                else f"{pool.path} has no briefs. See 'serve'."
-            )
-        write_atomically(options.out, ratings_csv(contest))
+        write_atomically(options.out, ratings_csv(_chosen_contest(pool, options.brief)))
     print(options.out)
+
+
+def ranking(options: Namespace) -> None:
+    with Pool(options.pool) as pool:
+        contest = _chosen_contest(pool, options.brief)
+        standings = Standings(contest)
+        if options.generation:
+            check_range("generation", options.generation, 1, standings.generations)
+        rated = [standing for standing in standings.ranking(options.generation) if standing.count]
+        best = winners(contest, rated, _WINNERS)
+    if options.json:
+        rows = [
+            {
+                "rank": rank,
+                "name": standing.name,
+                "candidate": standing.candidate,
+                "generation": standing.number,
+                "mean": standing.mean,
+                "ratings": standing.count,
+                "winner": standing in best,
+            }
+            for rank, standing in enumerate(rated, 1)
+        ]
+        print(json.dumps(rows, indent=1))
+    elif rated:
+        print("Rank  Mean  Ratings  Generation  Name")
+        for rank, standing in enumerate(rated, 1):
+            if rank <= _LEADERS or standing in best:
+                name = f"{standing.name} (winner)" if standing in best else standing.name
+                print(f"{rank:4}  {standing.mean:4.2f}  {standing.count:7,}  {standing.number:10}  {name}")
+
+
+def _chosen_contest(pool: Pool, text: str | None) -> Contest:
+    """The one with this brief, or else the newest. An unrated one is refused if a rated one may have been meant."""
+    contests = Contest.all_in(pool)
+    if not contests:
+        raise BeastwrightError(f"{pool.path} has no briefs. See 'serve'.")
+    contest = Contest.find(pool, text) if text else contests[0]
+    if contest is None:
+        raise BeastwrightError(f"{pool.path} has no such brief. It has {_listed(contests)}.")
+    if not contest.rating_count():
+        others = Contest.similar(pool, text) if text else contests
+        unrated = f"Nobody has rated {quoted(contest.brief().text)} yet."
+        if rated := [other for other in others if other.rating_count()]:
+            raise BeastwrightError(f"{unrated} Give --brief one that has ratings: {_listed(rated)}.")
+        say(unrated)
+    elif not text and len(contests) > 1:
+        say(f"This is the newest of {len(contests)} briefs: {_listed([contest])}. --brief chooses another.")
+    return contest
+
+
+def _listed(contests: Sequence[Contest]) -> str:
+    """Each brief is whole and on one line, so that it can be copied into a command."""
+    return ", ".join(f'"{" ".join(each.brief().text.split())}" ({each.rating_count():,} ratings)' for each in contests)
 
 
 def add_commands(group: Any) -> None:
@@ -78,13 +149,14 @@ def add_commands(group: Any) -> None:
     add = parser.add_argument
     add("pool", type=Path, metavar="POOL", help="the .pool file to keep it all in; a missing one is created")
     add("--brief", required=True, metavar="TEXT", help="what raters should look for; the same text resumes")
+    add("--new-brief", action="store_true", help="start it even if the pool has a brief that is nearly the same")
     add("--host", default=LOOPBACK, help="0.0.0.0 opens it to the network (default %(default)s)")
     add("--port", type=at_least(0, 65535), metavar="N", help="(default: the one that it had before, or a free one)")
     add("--new-link", action="store_true", help="on resuming, make the old link stop working")
     add("--start-from", nargs="+", default=[], metavar="CREATURE", help="seed the first generation")
     add("--vary", action="append", metavar="GENES,...", help="breed only these: motion, coat, shape, legs, tail.length")
     add("--count", type=int, metavar="N", help=f"candidates in a generation (default {usual.count})")
-    add("--min-ratings", type=int, metavar="N", help=f"that each candidate needs (default {usual.least_ratings})")
+    add("--min-ratings", type=int, metavar="N", help=f"people who rate each candidate (default {usual.least_ratings})")
     add("--min-seconds", type=float, metavar="S", help=f"that a generation lasts (default {usual.least_seconds})")
     add("--mutation", type=float, metavar="PERCENT", help=f"as for breed (default {usual.mutation})")
     add("--wildness", type=float, metavar="W", help=f"as for generate (default {usual.wildness})")
@@ -96,6 +168,10 @@ def add_commands(group: Any) -> None:
 
 def add_pool_commands(actions: Any) -> None:
     table = add_command(actions, "ratings", ratings, "Write a brief's ratings.", "pool ratings a.pool --out a.csv")
-    table.add_argument("--brief", metavar="TEXT", help="(default: the newest)")
     table.add_argument("--out", type=Path, required=True, metavar="FILE.csv", help="the table to write")
-    table.add_argument("pool", type=Path, metavar="POOL", help="a .pool file")
+    leaders = add_command(actions, "ranking", ranking, "List a brief's leaders.", "pool ranking a.pool --json")
+    leaders.add_argument("--generation", type=at_least(1), metavar="N", help="(default: all together)")
+    leaders.add_argument("--json", action="store_true", help="print every rated candidate, as an array of objects")
+    for parser in (table, leaders):
+        parser.add_argument("--brief", metavar="TEXT", help="(default: the newest)")
+        parser.add_argument("pool", type=Path, metavar="POOL", help="a .pool file")

@@ -1,1 +1,1 @@
-"""The server that people rate creatures on. Only `hosting` and `report` work without the `crowd` extra."""
+"""The server that people rate creatures on. Only `addresses`, `guard`, `routes` and `server` need the `crowd` extra."""

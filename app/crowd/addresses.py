@@ -10,18 +10,22 @@ from urllib.parse import urlsplit
 
 import psutil
 
+from beastwright.core.crowd.contest import Contest
 from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.core.pool.pool import Pool
 
 USUAL_PORT = 8750
+_USUAL_HOSTS = "Use 127.0.0.1, or 0.0.0.0 for the network"
 _VIRTUAL = ("docker", "br-", "virbr", "veth", "vmnet", "vbox", "vethernet")
 
 
-def listen(host: str, port: int | None, last_link: str, other_links: Iterable[str]) -> socket.socket:
-    """With no port it takes the one that it had before if it can, and none that another brief had, so links last."""
+def listen(host: str, port: int | None, pool: Pool, contest: Contest | None) -> socket.socket:
+    """With no port it takes the one that the brief had if it can, and none that another brief had, so links last."""
     if port is not None:
         return _listen(host, [port])
-    kept = {urlsplit(link).port for link in other_links}
-    return _listen(host, [urlsplit(last_link).port or next(n for n in count(USUAL_PORT) if n not in kept), 0])
+    before = urlsplit(contest.brief().link).port if contest else None
+    kept = {urlsplit(each.brief().link).port for each in Contest.all_in(pool)}
+    return _listen(host, [before or next(n for n in count(USUAL_PORT) if n not in kept), 0])
 
 
 def link_to(listener: socket.socket, token: str) -> str:
@@ -41,7 +45,8 @@ def _listen(host: str, ports: Iterable[int]) -> socket.socket:
             advice = {
                 errno.EADDRINUSE: "another program has that port. Choose another, or let it be chosen",
                 errno.EACCES: f"{os.strerror(errno.EACCES).lower()}. Choose a port above 1023",
-            }.get(number or 0, "that is not an address of this machine. Use 127.0.0.1, or 0.0.0.0 for the network")
+                errno.EADDRNOTAVAIL: f"that is not an address of this machine. {_USUAL_HOSTS}",
+            }.get(number or 0, f"{error}. {_USUAL_HOSTS}")
             problem = f"Cannot listen on {quoted(host)}, port {port}: {advice}."
         else:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

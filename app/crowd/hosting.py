@@ -6,11 +6,13 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 import numpy as np
 
+from beastwright.app.errorlog import log_error
 from beastwright.core.crowd.contest import Contest
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.pool import database
@@ -31,11 +33,14 @@ def serving(contest: Contest) -> Iterator[None]:
     with database.reported(contest.pool.path):
         lock = sqlite3.connect(path, timeout=1, isolation_level=None)
     with closing(lock):
-        try:
-            lock.execute("PRAGMA journal_mode = OFF")
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.Error:
-            raise BeastwrightError(f"This brief is being served already, at {contest.brief().link}") from None
+        with database.reported(path):
+            try:
+                lock.execute("PRAGMA journal_mode = OFF")
+                lock.execute("BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                raise BeastwrightError(f"This brief is being served already, at {contest.brief().link}") from None
         try:
             yield
         finally:
@@ -59,22 +64,37 @@ class Host:
         context = multiprocessing.get_context("spawn")
         self._line, theirs = context.Pipe()
         self._process = context.Process(target=_run, args=(contest.pool.path, contest.id, host, jobs, theirs))
-        self._process.start()
-        theirs.close()
-        self.stopping = False
+        self.contest, self.opened, self.stopping = contest, False, False
+        self._problem: str | None = None
+        with theirs:
+            try:
+                self._process.start()
+            except OSError as error:
+                self._problem = f"The rating server could not be started: {error.strerror}."
 
     @property
     def running(self) -> bool:
         return self._process.is_alive()
 
+    def news(self) -> list[str]:
+        """What the server has said since the last call."""
+        news = []
+        with suppress(EOFError, OSError):
+            while self._line.poll():
+                kind, text = self._line.recv()
+                if kind == "opened":
+                    self.opened = True
+                elif kind == "problem":
+                    self._problem = text
+                else:
+                    news.append(text)
+        return news
+
     def problem(self) -> str | None:
-        """Why it has ended, if it was not asked to."""
+        """Why it has ended, if it was not asked to. Read the last `news` first."""
         if self.stopping:
             return None
-        with suppress(EOFError, OSError):
-            if self._line.poll():
-                return str(self._line.recv())
-        return "The rating server stopped unexpectedly. Every rating is safe; start it again."
+        return self._problem or f"The rating server ended without saying why (exit code {self._process.exitcode})."
 
     def stop(self) -> None:
         self.stopping = True
@@ -82,23 +102,27 @@ class Host:
 
 
 def _run(path: Path, brief_id: int, host: str, jobs: int, line: Connection) -> None:
-    from beastwright.app.crowd.server import serve
-
     def watch() -> None:
         with suppress(EOFError, OSError):
             line.recv()
         stop.set()
 
+    def send(kind: str, text: str) -> None:
+        with suppress(OSError):  # the window has gone
+            line.send((kind, text))
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    stop = threading.Event()
+    stop, rng = threading.Event(), np.random.default_rng()
     threading.Thread(target=watch, daemon=True).start()
     try:
+        from beastwright.app.crowd.addresses import listen
+        from beastwright.app.crowd.server import serve
+
         with Pool(path) as pool:
-            serve(Contest(pool, brief_id), host, None, jobs, np.random.default_rng(), stop, _ignore, _ignore)
+            contest = Contest(pool, brief_id)
+            with serving(contest), listen(host, None, pool, contest) as listener:
+                serve(contest, listener, jobs, rng, stop, partial(send, "opened"), partial(send, "news"))
     except BeastwrightError as error:
-        with suppress(OSError):
-            line.send(str(error))
-
-
-def _ignore(news: str) -> None:
-    """The window reads all that it shows from the pool."""
+        send("problem", str(error))
+    except Exception as error:  # the window reports it
+        send("problem", log_error(error))

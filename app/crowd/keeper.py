@@ -41,9 +41,8 @@ class Keeper:
         self._drawing: dict[tuple[int, str], Future[tuple[bytes, bytes]]] = {}
         self._crashes, self._trouble = 0, ""
 
-    def run(self, stop: threading.Event, opened: Callable[[], None]) -> None:
-        """Calls `opened` once there is a pair to rate. A pool that is busy or full is tried again and again."""
-        unopened = True
+    def run(self, stop: threading.Event, after_step: Callable[[], None]) -> None:
+        """A pool that is busy or full is tried again and again."""
         try:
             while not stop.is_set():
                 try:
@@ -52,9 +51,7 @@ class Keeper:
                     if str(error) != self._trouble:
                         self._say(str(error))
                     self._trouble = str(error)
-                if unopened and len(self._dealer.ready()) >= 2:
-                    unopened = False
-                    opened()
+                after_step()
                 stop.wait(_TICK)
         finally:
             if self._workers:
@@ -72,7 +69,7 @@ class Keeper:
                 if future.done():
                     self._collect(candidate, future)
                     self._drawing.pop((candidate, clip), None)
-            elif (film := contest.picture(candidate, moving=True)) is not None:
+            elif film := contest.picture(candidate, moving=True):  # one that failed in an earlier run is tried again
                 dealer.show(candidate, film)
             elif len(self._drawing) <= self._jobs:
                 self._workers = self._workers or start_workers(self._jobs)
@@ -83,7 +80,7 @@ class Keeper:
                 else:
                     self._drawing[candidate, clip] = future
         if not dealer.undrawn() and len(dealer.ready()) < 2:
-            raise BeastwrightError("This generation could not be drawn. Start a new brief.")
+            raise BeastwrightError(f"Fewer than two creatures of generation {dealer.heat.number} could be drawn.")
 
     def _collect(self, candidate: int, future: Future[tuple[bytes, bytes]]) -> None:
         try:
@@ -103,7 +100,7 @@ class Keeper:
     def _restart(self) -> None:
         self._crashes += 1
         if self._crashes > _MOST_CRASHES:
-            raise BeastwrightError("The processes that draw keep being ended. Free some memory, and start again.")
+            raise BeastwrightError(f"The processes that draw ended {self._crashes} times in a row without saying why.")
         if self._workers:
             self._workers.shutdown(cancel_futures=True)
         self._workers, self._drawing = None, {}

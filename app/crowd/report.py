@@ -26,10 +26,10 @@ class Report:
     """Those that were not known before."""
 
     @property
-    def lacking(self) -> int:
-        """Ratings, before the latest generation can end."""
+    def lacking(self) -> list[int]:
+        """The ratings that each candidate needs before the latest generation can end."""
         latest = self.standings.ranking(self.heat.number)
-        return sum(max(self.brief.terms.least_ratings - standing.count, 0) for standing in latest)
+        return [max(self.brief.terms.least_ratings - standing.count, 0) for standing in latest]
 
 
 def report(contest: Contest, number: int, winner_count: int, known: Container[int]) -> Iterator[Report]:

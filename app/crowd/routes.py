@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response
-from pydantic import BaseModel, Field, StrictInt, ValidationError
+from pydantic import BaseModel, Field, StrictBool, StrictInt, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
@@ -16,7 +16,7 @@ from beastwright.app.crowd import tickets
 from beastwright.app.crowd.dealer import Dealer
 from beastwright.app.crowd.guard import Guard, refusal
 from beastwright.app.crowd.scribe import Scribe
-from beastwright.core.crowd.contest import Rating
+from beastwright.core.crowd.contest import Outcome, Rating
 from beastwright.core.crowd.terms import BEST_SCORE
 from beastwright.core.errors import PoolError
 from beastwright.core.resources import asset_path
@@ -30,13 +30,16 @@ _Score = Annotated[StrictInt, Field(ge=0, le=BEST_SCORE)]
 class _Submission(BaseModel):
     ticket: str
     scores: tuple[_Score, _Score]
+    replace: StrictBool = False
 
 
-def _page() -> tuple[str, str]:
+def _page(secret: str) -> tuple[str, str]:
     """One file with its style and script inside, and a policy that lets nothing else run or load."""
     page, hashes = asset_path("crowd", "page.html").read_text("utf-8"), {}
-    for tag, name in (("style", "page.css"), ("script", "page.js")):
-        text = asset_path("crowd", name).read_text("utf-8")
+    # The browser files its unsent ratings under this name, which lasts exactly as long as their tickets are valid.
+    page = page.replace("<body>", f'<body data-contest="{hashlib.sha256(secret.encode()).hexdigest()[:16]}">')
+    for tag, names in (("style", ["page.css"]), ("script", ["storage.js", "page.js"])):
+        text = "\n".join(asset_path("crowd", name).read_text("utf-8") for name in names)
         page = page.replace(f"<{tag}></{tag}>", f"<{tag}>{text}</{tag}>")
         hashes[tag] = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
     own = "; ".join(f"{tag}-src 'sha256-{digest}'" for tag, digest in hashes.items())
@@ -44,7 +47,7 @@ def _page() -> tuple[str, str]:
 
 
 def create_app(dealer: Dealer, scribe: Scribe) -> ASGIApp:
-    app, (html, policy) = FastAPI(openapi_url=None, redirect_slashes=False), _page()
+    app, (html, policy) = FastAPI(openapi_url=None, redirect_slashes=False), _page(dealer.brief.secret)
 
     @app.get("/")
     async def page() -> Response:
@@ -68,7 +71,13 @@ def create_app(dealer: Dealer, scribe: Scribe) -> ASGIApp:
             return refusal(503, _WAITS[reason], retry=True, waiting=reason)
         query = f"token={brief.token}&clip={brief.terms.clip}"
         creatures = [{"id": candidate, "picture": f"/pictures/{candidate}.webp?{query}"} for candidate in ticket.pair]
-        return JSONResponse({"ticket": tickets.signed(ticket, brief.secret), "creatures": creatures}, headers=_FRESH)
+        answer = {
+            "ticket": tickets.signed(ticket, brief.secret),
+            "generation": ticket.number,
+            "creatures": creatures,
+            "scores": list(map(dealer.scores_of(rater).get, ticket.pair)),
+        }
+        return JSONResponse(answer, headers=_FRESH)
 
     @app.post("/api/ratings")
     async def rate(request: Request) -> Response:
@@ -84,9 +93,12 @@ def create_app(dealer: Dealer, scribe: Scribe) -> ASGIApp:
             for candidate, score in zip(ticket.pair, submission.scores, strict=True)
         ]
         try:
-            return JSONResponse({"counted": await scribe.record(ratings)}, headers=_FRESH)
+            outcomes = await scribe.record(ratings, submission.replace)
         except PoolError:  # its message has a path, which is not for raters
             return refusal(503, "The rating could not be saved just now. Send it again.", retry=True)
+        if Outcome.LATE in outcomes:
+            return JSONResponse({"counted": False, "late": True}, headers=_FRESH)
+        return JSONResponse({"counted": Outcome.NEW in outcomes or Outcome.CHANGED in outcomes}, headers=_FRESH)
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> Response:

@@ -3,40 +3,52 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from itertools import compress
+from typing import NamedTuple
 
 from beastwright.app.crowd.dealer import Dealer
-from beastwright.core.crowd.contest import Contest, Rating
+from beastwright.core.crowd.contest import Contest, Outcome, Rating
 
 _PAUSES = 0.012, 0.25  # seconds: the least and the most
+
+
+class _Submission(NamedTuple):
+    ratings: Sequence[Rating]
+    overwrite: bool
+    saved: asyncio.Future[list[Outcome]]
 
 
 class Scribe:
     def __init__(self, contest: Contest, dealer: Dealer) -> None:
         self._contest, self._dealer = contest, dealer
-        self._waiting: list[tuple[Sequence[Rating], asyncio.Future[bool]]] = []
+        self._waiting: list[_Submission] = []
         self._task: asyncio.Task[None] | None = None
 
-    async def record(self, ratings: Sequence[Rating]) -> bool:
-        """Returns once they are on disk, with whether they were new."""
-        saved = asyncio.get_running_loop().create_future()
-        self._waiting.append((ratings, saved))
+    async def record(self, ratings: Sequence[Rating], overwrite: bool) -> list[Outcome]:
+        """Returns once they are on disk."""
+        submission = _Submission(ratings, overwrite, asyncio.get_running_loop().create_future())
+        self._waiting.append(submission)
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._write())
-        return bool(await asyncio.shield(saved))
+        return await asyncio.shield(submission.saved)
 
     async def _write(self) -> None:
         while self._waiting:
             batch, self._waiting, start = self._waiting, [], time.monotonic()
-            ratings = [rating for some, _ in batch for rating in some]
             try:
-                new = await asyncio.to_thread(self._contest.record, ratings)
+                results = await asyncio.to_thread(self._store, batch)
             except Exception as error:  # each request reports it
-                for _, saved in batch:
-                    saved.set_exception(error)
+                for submission in batch:
+                    submission.saved.set_exception(error)
             else:
-                self._dealer.count(compress(ratings, new))
-                answers = iter(new)
-                for some, saved in batch:
-                    saved.set_result(sum(next(answers) for _ in some) > 0)
+                for submission, outcomes in zip(batch, results, strict=True):
+                    for rating, outcome in zip(submission.ratings, outcomes, strict=True):
+                        if outcome is Outcome.NEW:
+                            self._dealer.count([rating])
+                        elif outcome is Outcome.CHANGED:
+                            self._dealer.correct(rating)
+                    submission.saved.set_result(outcomes)
             await asyncio.sleep(min(max(time.monotonic() - start, _PAUSES[0]), _PAUSES[1]))  # the window's turn
+
+    def _store(self, batch: Sequence[_Submission]) -> list[list[Outcome]]:
+        with self._contest.pool.transaction():
+            return [self._contest.record(submission.ratings, submission.overwrite) for submission in batch]

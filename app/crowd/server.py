@@ -1,60 +1,68 @@
 """Puts the server together, and runs it until it is stopped."""
 
+import socket
 import sys
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import uvicorn
 from numpy.random import Generator
 
 from beastwright.app.crowd import addresses
 from beastwright.app.crowd.dealer import Dealer
-from beastwright.app.crowd.hosting import serving
 from beastwright.app.crowd.keeper import Keeper
 from beastwright.app.crowd.routes import create_app
 from beastwright.app.crowd.scribe import Scribe
 from beastwright.core.crowd.contest import Contest
+from beastwright.core.errors import BeastwrightError
 
 _MOST_CONNECTIONS, _MOST_HEADER_BYTES = 900, 32 * 1024
 
 
 def serve(
     contest: Contest,
-    host: str,
-    port: int | None,
+    listener: socket.socket,
     jobs: int,
     rng: Generator,
     stop: threading.Event,
     opened: Callable[[str], None],
     say: Callable[[str], None],
 ) -> None:
-    """`opened` is given the link as soon as there is a pair to rate."""
-    before, links = contest.brief().link, [each.brief().link for each in Contest.all_in(contest.pool)]
-    with serving(contest), addresses.listen(host, port, before, links) as listener:
-        sys.setswitchinterval(0.001)  # breeding holds up a request for no longer
-        link = addresses.link_to(listener, contest.brief().token)
-        contest.set_link(link)
-        if before not in ("", link):
-            say("The link has changed. Send the raters the new one.")
-        dealer = Dealer(contest.brief(), contest.heat(), contest.ratings(), rng.spawn(1)[0])
-        config = uvicorn.Config(
-            create_app(dealer, Scribe(contest, dealer)),
-            http="h11",
-            ws="none",
-            lifespan="off",
-            log_level="error",
-            access_log=False,  # every line would hold the token
-            proxy_headers=False,
-            server_header=False,
-            limit_concurrency=_MOST_CONNECTIONS,
-            h11_max_incomplete_event_size=_MOST_HEADER_BYTES,
-            timeout_graceful_shutdown=3,
-        )
-        server = uvicorn.Server(config)
-        answering = threading.Thread(target=server.run, args=([listener],))
-        answering.start()
+    """The caller holds `serving(contest)`. `opened` is given the link as soon as there is a pair to rate."""
+    sys.setswitchinterval(0.001)  # breeding holds up a request for no longer
+    before, link = contest.brief().link, addresses.link_to(listener, contest.brief().token)
+    contest.set_link(link)
+    if before not in ("", link):
+        say("The link has changed. Send the raters the new one.")
+    dealer = Dealer(contest.brief(), contest.heat(), contest.ratings(), rng.spawn(1)[0])
+    config = uvicorn.Config(
+        create_app(dealer, Scribe(contest, dealer)),
+        http="h11",
+        ws="none",
+        lifespan="off",
+        log_level="error",
+        access_log=False,  # every line would hold the token
+        proxy_headers=False,
+        server_header=False,
+        limit_concurrency=_MOST_CONNECTIONS,
+        h11_max_incomplete_event_size=_MOST_HEADER_BYTES,
+        timeout_graceful_shutdown=3,
+    )
+    server, announced = uvicorn.Server(config), False
+
+    def check() -> None:
+        nonlocal announced
+        if answering.done():
+            answering.result()
+            raise BeastwrightError("The web server ended without saying why.")
+        if not announced and server.started and len(dealer.ready()) >= 2:
+            announced = True
+            opened(link)
+
+    with ThreadPoolExecutor(1) as thread:
         try:
-            Keeper(contest, dealer, jobs, rng, say).run(stop, lambda: opened(link))
+            answering = thread.submit(server.run, [listener])
+            Keeper(contest, dealer, jobs, rng, say).run(stop, check)
         finally:
             server.should_exit = True
-            answering.join()

@@ -7,6 +7,7 @@ import json
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from enum import Enum, auto
 from itertools import groupby
 from typing import NamedTuple, Self
 
@@ -16,7 +17,7 @@ from numpy.random import Generator
 from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
 from beastwright.core.crowd import evolution
-from beastwright.core.crowd.terms import BEST_SCORE, Terms, clean_brief
+from beastwright.core.crowd.terms import BEST_SCORE, Terms, clean_brief, nearly_same
 from beastwright.core.errors import PoolError
 from beastwright.core.naming import variants
 from beastwright.core.pool import database
@@ -36,6 +37,15 @@ class Rating(NamedTuple):
     score: int
     rater: str
     time: float
+
+
+class Outcome(Enum):
+    """What became of a rating that was sent."""
+
+    NEW = auto()
+    CHANGED = auto()
+    REPEATED = auto()
+    LATE = auto()
 
 
 class Heat(NamedTuple):
@@ -68,6 +78,11 @@ class Contest:
     def find(cls, pool: Pool, text: str) -> Self | None:
         rows = pool.store.run("SELECT id FROM briefs WHERE text_key = ?", brief_key(clean_brief(text)))
         return cls(pool, rows[0][0]) if rows else None
+
+    @classmethod
+    def similar(cls, pool: Pool, text: str) -> list[Self]:
+        """Those whose brief is this text or could be a mistyping of it, newest first."""
+        return [contest for contest in cls.all_in(pool) if nearly_same(contest.brief().text, text)]
 
     @classmethod
     def begin(cls, pool: Pool, text: str, terms: Terms, seeds: Sequence[Creature], rng: Generator) -> Self:
@@ -121,6 +136,11 @@ class Contest:
     def delete(self) -> None:
         self._run("DELETE FROM briefs WHERE id = ?", self.id)
 
+    def delete_if_unrated(self) -> None:
+        with self.pool.transaction():
+            if not self.rating_count():
+                self.delete()
+
     def heat(self) -> Heat:
         """The latest."""
         query = "SELECT number, started, hurried FROM heats WHERE brief = ? ORDER BY number DESC LIMIT 1"
@@ -147,11 +167,18 @@ class Contest:
     def set_pictures(self, candidate: int, still: bytes, film: bytes) -> None:
         self._run("INSERT OR REPLACE INTO pictures VALUES (?, ?, ?)", candidate, still, film)
 
-    def record(self, ratings: Iterable[Rating]) -> list[bool]:
-        """Whether each was new. Of two with the same candidate and ticket, the first stands."""
-        query = "INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING 1"
+    def record(self, ratings: Iterable[Rating], overwrite: bool = False) -> list[Outcome]:
+        """A candidate takes one score from a ticket, and one from a named rater in each generation.
+
+        The first score stands unless `overwrite` is set. A generation that has been bred from takes no more.
+        """
         with self.pool.transaction():
-            return [bool(self._run(query, *rating)) for rating in ratings]
+            latest = self.heat().number
+            return [self._record(rating, overwrite, latest) for rating in ratings]
+
+    def rating_count(self) -> int:
+        query = "SELECT count(*) FROM candidates JOIN ratings ON candidate = id WHERE brief = ?"
+        return int(self._run(query, self.id)[0][0])
 
     def ratings(self, number: int | None = None) -> list[Rating]:
         """Of one generation or of all, oldest first."""
@@ -166,6 +193,16 @@ class Contest:
         return self._run(
             f"SELECT entrants.number, id, name, score, count(score) FROM {_ENTRANTS} LEFT JOIN ratings "
             "USING (candidate, number) WHERE brief = ? GROUP BY entrants.number, id, score",
+            self.id,
+        )
+
+    def superseded(self) -> list[tuple[int, int, int]]:
+        """Rows of candidate, score and how often it was given by raters who rated it again in a later generation."""
+        return self._run(
+            "SELECT candidate, score, count(*) FROM ("
+            "SELECT candidate, score, number, max(number) OVER (PARTITION BY candidate, rater) AS last "
+            "FROM candidates JOIN ratings ON candidate = id WHERE brief = ? AND rater != ''"
+            ") WHERE number < last GROUP BY candidate, score",
             self.id,
         )
 
@@ -194,6 +231,27 @@ class Contest:
                 heat.number + 1 - _FILMS_KEPT,
             )
         return True
+
+    def _record(self, rating: Rating, overwrite: bool, latest: int) -> Outcome:
+        earlier = self._run(
+            "SELECT ticket, score FROM ratings WHERE candidate = ?1 "
+            "AND (ticket = ?2 OR (rater = ?3 AND rater != '' AND number = ?4)) ORDER BY ticket = ?2 DESC, time DESC",
+            rating.candidate,
+            rating.ticket,
+            rating.rater,
+            rating.number,
+        )
+        if earlier and (not overwrite or earlier[0][1] == rating.score):
+            return Outcome.REPEATED
+        if rating.number != latest:
+            return Outcome.LATE
+        if not earlier:
+            self._run("INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?)", *rating)
+            return Outcome.NEW
+        # The row keeps its ticket, because merging recognises a rating by its candidate and ticket.
+        query = "UPDATE ratings SET score = ?, time = ? WHERE candidate = ? AND ticket = ?"
+        self._run(query, rating.score, rating.time, rating.candidate, earlier[0][0])
+        return Outcome.CHANGED
 
     def _current(self) -> str:
         return json.dumps(self.heat().candidates)

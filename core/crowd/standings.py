@@ -60,21 +60,28 @@ class Standings:
     def __init__(self, contest: Contest) -> None:
         self._names: dict[int, str] = {}
         self._heats = defaultdict[int, dict[int, list[int]]](dict)
+        self._overall: dict[int, list[int]] = {}
+        superseded = contest.superseded()  # read first, so that the tallies hold every rating that it takes away
         for number, candidate, name, score, times in contest.tallies():
             self._names[candidate] = name
-            self._heats[number].setdefault(candidate, [0] * (BEST_SCORE + 1))[score or 0] += times
+            for tally in (self._heats[number], self._overall):
+                tally.setdefault(candidate, [0] * (BEST_SCORE + 1))[score or 0] += times
+        for candidate, score, times in superseded:
+            self._overall[candidate][score] -= times
         self.generations = len(self._heats)
         self.ratings = sum(sum(scores) for heat in self._heats.values() for scores in heat.values())
 
     def ranking(self, number: int | None) -> list[Standing]:
-        """Of one generation, or of all together. The best mean is first, and the unrated are last."""
-        found: dict[int, Standing] = {}
-        for each in sorted(self._heats) if number is None else [number]:
-            for candidate, scores in self._heats[each].items():
-                before = found[candidate].scores if candidate in found else [0] * len(scores)
-                together = tuple(a + b for a, b in zip(before, scores, strict=True))
-                found[candidate] = Standing(candidate, self._names[candidate], each, together)
-        return sorted(found.values(), key=lambda s: (not s.count, -(s.mean or 0), -s.count, s.candidate))
+        """Of one generation, or of all together. The best mean is first, and the unrated are last.
+
+        Over all generations, a rater counts for a candidate only in the last one in which they rated it.
+        """
+        if number is None:
+            last = {candidate: each for each in sorted(self._heats) for candidate in self._heats[each]}
+            found = [Standing(c, self._names[c], last[c], tuple(scores)) for c, scores in self._overall.items()]
+        else:
+            found = [Standing(c, self._names[c], number, tuple(scores)) for c, scores in self._heats[number].items()]
+        return sorted(found, key=lambda s: (not s.count, -(s.mean or 0), -s.count, s.candidate))
 
     def fitness(self) -> list[tuple[int, float, float]]:
         """Each rated generation's number, with the mean and the best of its candidates' means."""

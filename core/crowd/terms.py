@@ -2,17 +2,20 @@
 
 import re
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from typing import Any, Self
 
 from beastwright.core.errors import BeastwrightError, check_range, quoted
 from beastwright.core.genetics.generation import DEFAULT_WILDNESS
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.scope import Scope
+from beastwright.core.pool.briefs import brief_key
 
 BEST_SCORE = 5
 LONGEST_BRIEF = 1000
 COUNTS, LEAST_RATINGS, LEAST_SECONDS = (4, 200), (1, 1000), (0, 7 * 24 * 3600)
 CLIPS = ("walk", "run", "idle")
+_MISTYPED_SHARE, _MISTYPED_LETTERS = 0.15, 2
 
 
 def clean_brief(text: str) -> str:
@@ -23,6 +26,19 @@ def clean_brief(text: str) -> str:
     if len(text) > LONGEST_BRIEF:
         raise BeastwrightError(f"The brief is over the limit of {LONGEST_BRIEF:,} characters. Shorten it.")
     return text
+
+
+def nearly_same(first: str, second: str) -> bool:
+    """Whether two briefs differ only in case, punctuation, the order of their words, or a few letters."""
+    ours, theirs = (re.findall(r"\w+", brief_key(text)) or [brief_key(text)] for text in (first, second))
+    if sorted(ours) == sorted(theirs):
+        return True
+    shorter, longer = sorted(("".join(ours), "".join(theirs)), key=len)
+    allowed = min(max(_MISTYPED_SHARE * len(longer), _MISTYPED_LETTERS), len(longer) / 2)
+    if len(longer) - len(shorter) > allowed:
+        return False
+    blocks = SequenceMatcher(None, shorter, longer, autojunk=False).get_matching_blocks()
+    return len(longer) - sum(block.size for block in blocks) <= allowed
 
 
 @dataclass(frozen=True)

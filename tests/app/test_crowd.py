@@ -7,14 +7,14 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication
 
 from beastwright.app.cli import main
-from beastwright.app.crowd.dealer import LEASE_SECONDS, Dealer
+from beastwright.app.crowd.dealer import CORRECTION_SECONDS, LEASE_SECONDS, Dealer
 from beastwright.app.crowd.hosting import is_served
 from beastwright.core import Pool
 from beastwright.core.crowd.contest import Brief, Contest, Heat, Rating
 from beastwright.core.crowd.terms import Terms
 from tests.support.browser import DESKTOP, PHONE, chromium
 from tests.support.creatures import rng
-from tests.support.raters import Client, Crowd, Server
+from tests.support.raters import Client, Crowd, Server, ThreadServer, breed_now, painted_contest
 
 BRIEF = "<img src=x onerror=alert(1)> & a 竜 </script>"
 
@@ -28,8 +28,8 @@ class Table:
         for candidate in range(6):
             self.dealer.show(candidate, b"film")
 
-    def rate(self, ticket):
-        self.dealer.count(Rating(c, ticket.serial, ticket.number, 3, ticket.rater, 0) for c in ticket.pair)
+    def rate(self, ticket, time=0):
+        self.dealer.count(Rating(c, ticket.serial, ticket.number, 3, ticket.rater, time) for c in ticket.pair)
 
 
 def test_the_least_rated_go_out_first_and_abandoned_pairs_go_back():
@@ -47,6 +47,18 @@ def test_the_least_rated_go_out_first_and_abandoned_pairs_go_back():
     assert table.dealer.is_over()
     table.now = 99
     assert not table.dealer.is_over()
+
+
+def test_the_rating_that_completes_a_generation_can_still_be_changed_for_a_moment():
+    table = Table()
+    table.now = 500
+    for _ in range(3):
+        table.rate(table.dealer.deal("me", False), time=500)
+    table.now += CORRECTION_SECONDS - 1
+    table.rate(table.dealer.deal("another", False), time=table.now)
+    assert not table.dealer.is_over()
+    table.now += 1
+    assert table.dealer.is_over()
 
 
 def test_a_rater_sees_every_candidate_before_any_twice():
@@ -85,6 +97,31 @@ def test_a_pair_moves_and_its_ticket_counts_once(served, client):
     assert client.insist("status")["ratings"] == before + 2
     stored = {rating.candidate: rating.score for rating in served[1].ratings()[-2:]}
     assert [stored[creature["id"]] for creature in pair["creatures"]] == [5, 0]
+
+
+def test_a_named_rater_has_one_score_for_a_candidate_until_its_generation_is_bred():
+    def send(pair, scores, **more):
+        return client.insist("ratings", {"ticket": pair["ticket"], "scores": scores, **more})
+
+    with Pool("a.pool", create=True) as pool, ThreadServer(contest := painted_contest(pool, "x", 5)) as server:
+        client = Client(server.link)
+        pairs = [client.insist("pair", rater="me") for _ in range(6)]
+        for pair in pairs:
+            send(pair, [1, 1])
+        while client.insist("status", rater="me")["seen"] < 5:
+            send(client.insist("pair", rater="me"), [1, 1])
+        again, stale = client.insist("pair", rater="me", again=True), client.insist("pair", rater="slow")
+        first = contest.ratings()
+        assert again["scores"] == [1, 1] and send(again, [5, 5]) == {"counted": False}
+        assert sorted(r.candidate for r in first) == list(contest.heat().candidates) and contest.ratings() == first
+        assert send(again, [5, 4], replace=True) == {"counted": True}
+        changed = contest.ratings()
+        assert sorted(r.score for r in changed) == [1, 1, 1, 4, 5] and client.insist("status")["ratings"] == 5
+        assert {r[:2] for r in changed} == {r[:2] for r in first}
+        breed_now(contest)
+        assert send(stale, [5, 5]) == send(again, [0, 0], replace=True) == {"counted": False, "late": True}
+        assert send(pairs[0], [1, 1]) == {"counted": False} and contest.ratings() == changed
+        client.close()
 
 
 def test_bad_requests_are_refused_and_store_nothing(served, client):
@@ -147,6 +184,7 @@ def test_the_commands_explain_what_they_cannot_do(served, capsys):
         (["--brief=other", "--count=1"], "count"),
     ):
         assert main(["serve", str(contest.pool.path), *flags]) == 1 and message in capsys.readouterr().err
+    assert [each.id for each in Contest.all_in(contest.pool)] == [contest.id]
     assert main(["pool", "ratings", str(contest.pool.path), f"--brief={BRIEF}", "--out", "r.csv"]) == 0
     assert len(Path("r.csv").read_text("utf-8-sig").splitlines()) == 1 + len(contest.ratings())
 

@@ -10,7 +10,7 @@ from beastwright.core import BeastwrightError, Genome, Pool, Ranges, load_archet
 from beastwright.core.crowd.contest import Contest, Rating
 from beastwright.core.crowd.evolution import first_generation, next_generation
 from beastwright.core.crowd.standings import Standings, ratings_csv, winners
-from beastwright.core.crowd.terms import Terms
+from beastwright.core.crowd.terms import Terms, nearly_same
 from beastwright.core.fitting.trial import gene_of
 from beastwright.core.genetics.editing import finished
 from beastwright.core.genetics.scope import Scope
@@ -119,6 +119,36 @@ def test_a_brief_can_be_reworded_but_not_turned_to_genes_that_nobody_has(pool):
         with pytest.raises(BeastwrightError, match=message):
             attempt()
     assert Contest.find(pool, "z").brief().terms.count == 4
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "near"),
+    [
+        ("a friendly swamp grazer", "a freindly swamp grazer", True),
+        ("a friendly swamp grazer", "Friendly swamp-grazers!", True),
+        ("friendly, heavy", "heavy friendly", True),
+        ("a king's 'steed'", "a king\u2019s \u2018steed\u2019", True),
+        ("café cat", "cafe cat", True),
+        ("cat", "cats", True),
+        ("大きくて優しい竜", "大きく優しい竜", True),
+        ("a friendly swamp grazer", "a vicious swamp hunter", False),
+        ("a swamp grazer", "a swamp grazer with long horns", False),
+        ("cat", "dog", False),
+        ("🐉", "🐈", False),
+    ],
+)
+def test_a_mistyped_brief_is_told_from_another_one(first, second, near):
+    assert nearly_same(first, second) == nearly_same(second, first) == near
+
+
+def test_over_all_generations_a_rater_counts_once_for_a_champion(pool):
+    contest = Contest.begin(pool, "x", Terms(count=4), [], rng())
+    contest.turn_over(first := rate(contest, [5, 4], [0], [0], [0]), rng())
+    rate(contest, [2])
+    standings = Standings(contest)
+    best = [standings.ranking(number)[0] for number in (1, 2, None)]
+    assert {each.candidate for each in best} == {first.candidates[0]}
+    assert [(each.count, each.mean) for each in best] == [(2, 4.5), (1, 2), (2, 3)]
 
 
 def test_winners_are_unlike_each_other(pool):

@@ -7,6 +7,7 @@ from playwright.sync_api import sync_playwright
 
 DESKTOP = {"viewport": {"width": 1280, "height": 720}}
 PHONE = {"viewport": {"width": 375, "height": 640}, "is_mobile": True, "has_touch": True, "device_scale_factor": 2}
+PHONE_SIDEWAYS = {**PHONE, "viewport": {"width": 667, "height": 320}}
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Simulated raters."""
 
 import http.client
+import io
 import json
 import math
 import random
@@ -13,8 +14,11 @@ from contextlib import suppress
 from urllib.parse import urlencode, urlsplit
 
 import numpy as np
+from PIL import Image
 
+from beastwright.app.crowd import addresses, server
 from beastwright.core.crowd import evolution
+from beastwright.core.crowd.contest import Contest
 from beastwright.core.crowd.terms import Terms
 
 _GREEN = math.radians(142)  # in OKLCH
@@ -74,6 +78,59 @@ class Server:
             self.process.terminate()
 
 
+def paint(contest):
+    """Gives the latest generation plain pictures, so that a server has nothing to draw."""
+    for candidate in contest.heat().candidates:
+        picture = io.BytesIO()
+        Image.new("RGB", (512, 384), (40 * candidate % 256, 120, 90)).save(picture, "webp")
+        contest.set_pictures(candidate, picture.getvalue(), picture.getvalue())
+
+
+def painted_contest(pool, text, count=4):
+    contest = Contest.begin(pool, text, Terms(count=count, least_seconds=9999), [], np.random.default_rng(1))
+    paint(contest)
+    return contest
+
+
+def breed_now(contest):
+    with contest.pool.transaction():
+        contest.turn_over(contest.heat(), np.random.default_rng(1))
+        paint(contest)
+
+
+class ThreadServer:
+    """The real server on a thread of this process, where it starts and stops quickly."""
+
+    def __init__(self, contest):
+        self.contest, self._port = contest, 0
+        self.start()
+
+    def start(self, same_port=True):
+        listener = addresses.listen("127.0.0.1", self._port if same_port else 0, self.contest.pool, self.contest)
+        self._port, self._stop, opened = listener.getsockname()[1], threading.Event(), threading.Event()
+
+        def run():
+            interval, rng = sys.getswitchinterval(), np.random.default_rng(1)
+            with listener:
+                server.serve(self.contest, listener, 1, rng, self._stop, lambda _: opened.set(), print)
+            sys.setswitchinterval(interval)
+
+        self._thread = threading.Thread(target=run)
+        self._thread.start()
+        assert opened.wait(60)
+        self.link = self.contest.brief().link
+
+    def stop(self):
+        self._stop.set()
+        self._thread.join()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+
 class Client:
     """One connection, which it opens again when it has to. `times` has the seconds that each answer took."""
 
@@ -114,7 +171,10 @@ class Client:
 
 
 class Crowd:
-    """Raters on threads. Some abandon a pair, and some send a rating twice."""
+    """Raters on threads. Some abandon a pair, and some send a rating twice.
+
+    Each takes a new name when it has rated every candidate. `acknowledged` has the scores that were in time.
+    """
 
     def __init__(self, link, count, seconds, judge=lambda candidate, rng: int(rng.integers(6))):
         """Each thinks about a pair for about so many `seconds`."""
@@ -124,16 +184,20 @@ class Crowd:
         self._raters = [self._threads.submit(self._rate, number, seconds, judge) for number in range(count)]
 
     def _rate(self, number, seconds, judge):
-        rng, client, name = np.random.default_rng(number), self.clients[number], f"r{number}"
+        rng, client, names = np.random.default_rng(number), self.clients[number], 0
         while not self._stop.wait(rng.uniform(0, seconds)):
+            name = f"r{number}-{names}"
             pair = client.insist("pair", rater=name, again=True)
+            if pair["scores"] != [None, None]:
+                names += 1
+                continue
             time.sleep(rng.uniform(0, seconds))
             if rng.random() < 0.9:
                 ids = [creature["id"] for creature in pair["creatures"]]
                 body = {"ticket": pair["ticket"], "scores": [judge(candidate, rng) for candidate in ids]}
-                for _ in range(1 + (rng.random() < 0.2)):
-                    client.insist("ratings", body, rater=name)
-                self.acknowledged[pair["ticket"]] = list(zip(ids, body["scores"], strict=True))
+                answers = [client.insist("ratings", body, rater=name) for _ in range(1 + (rng.random() < 0.2))]
+                if not answers[0].get("late"):
+                    self.acknowledged[pair["ticket"]] = list(zip(ids, body["scores"], strict=True))
         client.close()
 
     def __enter__(self):

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from beastwright.app.window.widgets import Choices, NumberField, label, row
+from beastwright.app.window.widgets import Choices, NumberField, label, push_button, row
+from beastwright.core.crowd.contest import Contest
 from beastwright.core.crowd.terms import CLIPS, COUNTS, LEAST_RATINGS, LEAST_SECONDS, Terms, clean_brief
-from beastwright.core.errors import BeastwrightError
+from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.scope import SHAPE, Scope
-from beastwright.core.pool.pool import Entry
+from beastwright.core.pool.pool import Entry, Pool
 
 _SCOPES = {
     "Shape, coat and motion": "",
@@ -29,17 +30,26 @@ class BriefDialog(QDialog):
         terms: Terms,
         text: str = "",
         parents: Sequence[Entry] = (),
+        pool: Pool | None = None,
     ) -> None:
-        """It stays open for as long as `use` refuses the text, the terms and the ids of those to start from."""
+        """It stays open for as long as `use` refuses the text, the terms and the ids of those to start from.
+
+        With a `pool`, it asks for a new brief there, and offers to resume one that is nearly the same.
+        """
         super().__init__(parent)
-        self.setWindowTitle("Terms" if text else "New Brief")
-        self._use, self._terms = use, terms
+        self.setWindowTitle("New Brief" if pool else "Terms")
+        self._use, self._terms, self._pool = use, terms, pool
+        self._similar: Contest | None = None
+        self.resumed: Contest | None = None
+        """The brief that the artist chose in place of a new one."""
         self.text = QPlainTextEdit(text, placeholderText="A friendly, heavy swamp grazer", tabChangesFocus=True)
         self.text.setFixedHeight(4 * self.fontMetrics().lineSpacing())
         self.start, self.scope, self.clip = Choices("Start from"), Choices("Breed"), Choices("Show them")
         self.start.addItem("A fresh roll, within the ranges", [])
         if parents:
-            names = ", ".join(entry.name for entry in parents[:3]) + "…" * (len(parents) > 3)
+            names = ", ".join(entry.name for entry in parents[:3])
+            if len(parents) > 3:
+                names += "…"
             self.start.addItem(f"The picked parents: {names}", [entry.id for entry in parents])
             self.start.setCurrentIndex(1)
         self.start.setToolTip("To start from your own creatures, pick them as parents first.")
@@ -56,9 +66,12 @@ class BriefDialog(QDialog):
         self.problem = label(name="problem")
         self.problem.setWordWrap(True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Apply" if text else "Start")
+        buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Start" if pool else "Apply")
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
+        self.resume = push_button("Resume That Brief", "Go on with the brief that the pool has.", self._resume)
+        self.separate = push_button("Start a Separate One", "Begin again, with no ratings.", self._submit)
+        self._choice = row(self.resume, self.separate, spacing=8)
 
         self._form = form = QFormLayout(self)
         for title, field in (("Brief", self.text), ("Start from", self.start), ("Breed", self.scope), ("", self.genes)):
@@ -66,23 +79,51 @@ class BriefDialog(QDialog):
         form.addRow("Raters see them", self.clip)
         for title, number, value, unit in (
             ("A generation has", self.count, terms.count, "creatures"),
-            ("It ends after", self.ratings, terms.least_ratings, "ratings of each"),
+            ("It ends after", self.ratings, terms.least_ratings, "people have rated each"),
             ("and at least", self.minutes, terms.least_seconds / 60, "minutes"),
             ("Mutation", self.mutation, terms.mutation, "of the genes; more if few are bred"),
         ):
             number.show_value(value)
             form.addRow(title, row(number, label(unit, "quiet"), spacing=8))
         form.addRow(self.problem)
+        form.addRow(self._choice)
         form.addRow(buttons)
-        form.setRowVisible(self.start, not text)
+        form.setRowVisible(self.start, pool is not None)
         self.scope.currentIndexChanged.connect(self._show_genes)
         self.scope.activated.connect(lambda: self.genes.setFocus() if self.genes.isVisible() else None)
-        self.text.textChanged.connect(self.problem.clear)
+        self.text.textChanged.connect(self._clear_problem)
         self.genes.setToolTip("Parts as in the Steer panel, or genes' keys as in the manual, with commas between.")
         self._show_genes()
+        self._clear_problem()
         self.setMinimumWidth(500)
 
     def accept(self) -> None:
+        try:
+            if not (self._pool and self._offer_similar(self._pool, clean_brief(self.text.toPlainText()))):
+                self._submit()
+        except BeastwrightError as error:
+            self.problem.setText(str(error))
+
+    def _offer_similar(self, pool: Pool, text: str) -> bool:
+        same = Contest.find(pool, text)
+        self._similar = same or next(iter(Contest.similar(pool, text)), None)
+        if self._similar is None:
+            return False
+        known = f"{quoted(self._similar.brief().text, 200)}, with {self._similar.rating_count():,} ratings"
+        self.problem.setText(f"This pool has {'that' if same else 'nearly that'} brief already: {known}.")
+        self._form.setRowVisible(self._choice, True)
+        self.separate.setVisible(same is None)
+        return True
+
+    def _resume(self) -> None:
+        self.resumed = self._similar
+        super().accept()
+
+    def _clear_problem(self) -> None:
+        self.problem.clear()
+        self._form.setRowVisible(self._choice, False)
+
+    def _submit(self) -> None:
         words = self.genes.text() if self.scope.currentData() is None else self.scope.currentData()
         same_time = self.minutes.value() == round(self._terms.least_seconds / 60, 1)
         try:

@@ -36,8 +36,9 @@ class _Row(QStyledItemDelegate):
         if still := self._ranking.stills.get(standing.candidate):
             painter.drawPixmap(frame, still, QRectF(still.rect()))
         line = QRectF(frame.right() + 12, box.y() + 8, box.right() - frame.right() - 22, 22)
-        ratings = f"{standing.count:,} rating{'s' * (standing.count != 1)}"
-        facts = f"generation {standing.number} · " * self._ranking.mixed + ratings
+        facts = "1 rating" if standing.count == 1 else f"{standing.count:,} ratings"
+        if self._ranking.mixed:
+            facts = f"generation {standing.number} · {facts}"
         painter.drawText(line.adjusted(0, 0, -44, 0), right, facts)
         room = int(line.width()) - 120 - option.fontMetrics.horizontalAdvance(facts)
         name = option.fontMetrics.elidedText(standing.name, Qt.TextElideMode.ElideRight, room)

@@ -3,7 +3,7 @@
 import io
 from urllib.parse import urlsplit
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QWidget
 
@@ -12,9 +12,15 @@ from beastwright.app.window.studio import Studio
 from beastwright.app.window.widgets import check_box, push_button, row, stack
 from beastwright.app.workers import usual_workers
 from beastwright.core.crowd.contest import Contest
+from beastwright.core.errors import PoolError
 
 
 class Sharing(QWidget):
+    begun = Signal()
+    """A new brief has a pair to rate."""
+    withdrawn = Signal()
+    """A new brief has been deleted, because its server did not start."""
+
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self._studio, self._link = studio, ""
@@ -22,6 +28,10 @@ class Sharing(QWidget):
         self._hosts: dict[int, Host] = {}
         self._after: dict[int, Contest] = {}
         """Those to start again once they have stopped."""
+        self._new: set[int] = set()
+        """Briefs that were just written, and have not yet had a pair to rate."""
+        self._shared: set[int] = set()
+        """Briefs that the artist has chosen to share on the network."""
         self.served = False
         self.switch = push_button("Start", "Serve this brief, or stop. It resumes where it was.", self._switch)
         self.switch.setMinimumWidth(84)
@@ -30,20 +40,25 @@ class Sharing(QWidget):
         self.copy = push_button("Copy", "Copy the link, to send to the raters.", self._copy)
         self.browse = push_button("Open", "Rate in your own browser.", self._browse)
         self.code = push_button("QR code", "Show the link for phones to scan.", self._show_code)
-        self.network = check_box("Share on the network", "Let in other computers and phones that have the link.")
-        self.network.clicked.connect(self._restart)
+        self.network = check_box("Share on the network", "Let in other computers and phones that have this link.")
+        self.network.clicked.connect(self._share)
         self._picture = QLabel(self, Qt.WindowType.Popup)
         line = row(self.switch, self.link, self.copy, self.browse, self.code, self.network, spacing=6)
         stack(self, line, spacing=0).setContentsMargins(0, 0, 0, 0)
 
-    def start(self, contest: Contest) -> None:
-        address = EVERYWHERE if self.network.isChecked() else LOOPBACK
-        self._hosts[contest.id] = Host(contest, address, usual_workers())
+    def begin(self, contest: Contest) -> None:
+        """Serves a new brief, and deletes it again if that fails."""
+        self._new.add(contest.id)
+        self._start(contest)
+
+    def resume(self, contest: Contest) -> None:
+        if contest.id not in self._hosts and not is_served(contest):
+            self._start(contest)
 
     def stop_all(self) -> None:
         for host in self._hosts.values():
             host.stop()
-        self._hosts, self._after, self._contest = {}, {}, None
+        self._hosts, self._after, self._new, self._shared, self._contest = {}, {}, set(), set(), None
 
     def show_link(self, contest: Contest | None, link: str) -> None:
         if contest and self._contest and contest.id == self._contest.id and self._link not in ("", link):
@@ -52,37 +67,70 @@ class Sharing(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        for number, ended in [(number, host) for number, host in self._hosts.items() if not host.running]:
-            del self._hosts[number]
-            if problem := ended.problem():
-                self._studio.failed.emit(problem)
-            elif number in self._after:
-                self.start(self._after.pop(number))
+        for number in list(self._hosts):
+            if number in self._hosts:  # a message box may have let another refresh run
+                self._watch(self._hosts[number])
         host = self._hosts.get(self._contest.id) if self._contest else None
         self.served = self._contest is not None and is_served(self._contest) and not (host and host.stopping)
         shared = self.served and urlsplit(self._link).hostname not in (LOOPBACK, "localhost", "::1")
         theirs, stopping = self.served and not host, bool(host and host.stopping)
-        if self.link.text() != (link := self._link * self.served):
+        if self.link.text() != (link := self._link if self.served else ""):
             self.link.setText(link)
             self.link.setCursorPosition(0)
         self.link.setPlaceholderText("One moment…" if host else "Nobody can rate until you press Start.")
         self.switch.setText("Served by a command" if theirs else "Stop" if host else "Start")
         self.switch.setEnabled(self._contest is not None and not theirs and not stopping)
-        self.network.setEnabled(not theirs and not stopping)
-        if theirs:
-            self.network.setChecked(shared)
+        self.network.setEnabled(self.switch.isEnabled())
+        self.network.setChecked(shared if theirs else self._contest is not None and self._contest.id in self._shared)
         for widget, usable in ((self.copy, self.served), (self.browse, self.served), (self.code, shared)):
             widget.setEnabled(usable)
+
+    def _start(self, contest: Contest) -> None:
+        address = EVERYWHERE if contest.id in self._shared else LOOPBACK
+        self._hosts[contest.id] = Host(contest, address, usual_workers())
+
+    def _watch(self, host: Host) -> None:
+        number, running = host.contest.id, host.running
+        for news in host.news():
+            self._studio.announced.emit(news)
+        if host.opened and number in self._new:
+            self._new.remove(number)
+            self.begun.emit()
+        if running:
+            return
+        del self._hosts[number]
+        if problem := host.problem():
+            if number in self._new:
+                self._withdraw(host.contest)
+            self._studio.failed.emit(problem)
+        elif number in self._after:
+            self._start(self._after.pop(number))
+        else:
+            self._new.discard(number)
+
+    def _withdraw(self, contest: Contest) -> None:
+        self._new.remove(contest.id)
+        try:
+            contest.delete_if_unrated()
+        except PoolError as error:
+            self._studio.failed.emit(str(error))
+        self.withdrawn.emit()
 
     def _switch(self) -> None:
         if self._contest and self._contest.id in self._hosts:
             self._hosts[self._contest.id].stop()
         elif self._contest:
-            self.start(self._contest)
+            self._start(self._contest)
         self.refresh()
 
-    def _restart(self) -> None:
-        if self._contest and self._contest.id in self._hosts:
+    def _share(self, wanted: bool) -> None:
+        if self._contest is None:
+            return
+        if wanted:
+            self._shared.add(self._contest.id)
+        else:
+            self._shared.discard(self._contest.id)
+        if self._contest.id in self._hosts:
             self._after[self._contest.id] = self._contest
             self._switch()
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPixmap, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QWidget
 
+from beastwright.app.crowd.hosting import serving
 from beastwright.app.crowd.report import ALL, LATEST, Report, report
 from beastwright.app.window import dialogs
 from beastwright.app.window.crowd.dialog import BriefDialog
@@ -23,7 +24,7 @@ from beastwright.core.crowd.contest import Contest
 from beastwright.core.crowd.evolution import check_seeds
 from beastwright.core.crowd.standings import VERDICTS, Standing, ratings_csv
 from beastwright.core.crowd.terms import Terms
-from beastwright.core.errors import PoolError
+from beastwright.core.errors import PoolError, quoted
 from beastwright.core.files import safe_stem, write_atomically
 from beastwright.core.pool.pool import Pool
 
@@ -43,6 +44,8 @@ class CrowdWindow(QWidget):
         self.report: Report | None = None
         self._job: Job | None = None
         self._read: object = None
+        self._draft: tuple[str, Terms] | None = None
+        """The last new brief, until it is being served, so that a failed start costs no typing."""
         self.briefs, self.which = Choices("Brief"), Choices("Generation")
         self.sharing, self.ranking, self.sidebar, self.state = Sharing(studio), Ranking(), Sidebar(), Line("quiet")
         self.new = push_button("New Brief…", "Have the team breed toward something else.", self.ask_for_brief)
@@ -58,6 +61,8 @@ class CrowdWindow(QWidget):
         for signal in (self.briefs.activated, self.which.activated, self.count.edited, studio.changed):
             signal.connect(self._poll)
         self.ranking.itemSelectionChanged.connect(self._show_choice)
+        self.sharing.begun.connect(self._forget_draft)
+        self.sharing.withdrawn.connect(self._forget_report)
         self._polling = QTimer(self, interval=_POLL_MS)
         self._polling.timeout.connect(self._poll)
         self._polling.start()
@@ -90,21 +95,44 @@ class CrowdWindow(QWidget):
     def ask_for_brief(self) -> None:
         document = self._studio.document
         terms = replace(Terms(), ranges=document.desk.ranges, wildness=document.desk.wildness)
-        dialog = BriefDialog(self, self._begin, terms, parents=document.picks)
+        text, terms = self._draft or ("", terms)
+        dialog = BriefDialog(self, self._begin, terms, text, document.picks, self._pool)
         dialog.exec()
+        if dialog.resumed:
+            self.sharing.resume(dialog.resumed)
+            self._select(dialog.resumed)
         dialog.deleteLater()
 
     def _begin(self, text: str, terms: Terms, parents: list[int]) -> None:
+        def take_back() -> None:
+            if job.cancelled and job.results:
+                self._do(job.results[0].delete_if_unrated)
+
         seeds = list(map(self._pool.creature, parents))
-        Contest.check_unused(self._pool, text)
         check_seeds(terms, seeds)
+        self._draft = text, terms
         steps = map(Contest.begin, [self._pool], [text], [terms], [seeds], self._studio.document.rng.spawn(1))
-        self._studio.run("Rolling", steps, 0, self._begun)
+        job = self._studio.run("Rolling", steps, 0, self._begun)
+        job.ended.connect(take_back)
 
     def _begun(self, contests: list[Contest]) -> None:
-        self.sharing.start(contests[0])
-        self.briefs.clear()
+        self.sharing.begin(contests[0])
+        self._select(contests[0])
+
+    def _select(self, contest: Contest) -> None:
+        self._studio.attempt(self._list_briefs)
+        self.briefs.setCurrentIndex(max(self.briefs.findData(contest.id), 0))
         self._changed()
+
+    def _forget_draft(self) -> None:
+        self._draft = None
+
+    def _forget_report(self) -> None:
+        """A report that is being read may be of a brief that has just been deleted."""
+        if self._job and self._job in self._studio.jobs:
+            self._job.cancel(quietly=True)
+        self._read = None
+        self._show([])
 
     def _changed(self) -> None:
         self._read = None
@@ -135,7 +163,7 @@ class CrowdWindow(QWidget):
         return self.briefs.currentData(), LATEST if number is None else number, round(self.count.value())
 
     def _use(self, pool: Pool) -> None:
-        self._pool, self._read = pool, None
+        self._pool, self._read, self._draft = pool, None, None
         self.briefs.clear()
         self._show([])
 
@@ -167,13 +195,14 @@ class CrowdWindow(QWidget):
             self.which.addItem("The best of all generations", ALL)
         for widget in (self.briefs, self.more, self.which_row, self._actions):
             widget.setEnabled(found is not None)
+        self.table.setEnabled(bool(found and found.standings.ratings))
         self.sharing.show_link(found.contest if found else None, found.brief.link if found else "")
         self.sidebar.show_fitness(found.standings.fitness() if found else [])
         self.ranking.show_standings(found.ranking if found else [])
         if found:
             for number in range(self.which.count() - 1, found.heat.number + 1):
                 self.which.insertItem(2, f"Generation {number}", number)
-            following = f": {found.number}" * (self.which.currentData() == LATEST)
+            following = f": {found.number}" if self.which.currentData() == LATEST else ""
             self.which.setItemText(0, f"The latest rated generation{following}")
             self.ranking.winners = {standing.candidate for standing in found.winners}
             self.ranking.mixed = found.number == ALL
@@ -189,16 +218,13 @@ class CrowdWindow(QWidget):
         if found is None:
             self.state.setText(_WELCOME)
             return
-        count, left = len(found.heat.candidates), found.heat.started + found.brief.terms.least_seconds - time.time()
-        needs = [f"{found.lacking:,} more rating{'s' * (found.lacking > 1)}"] * bool(found.lacking)
-        needs += [f"{math.ceil(left)} s" if left < 90 else f"{round(left / 60):,} min"] * (left > 0)
-        facts = (
-            f"Generation {found.heat.number}",
-            f"{found.drawn} of {count} drawn" * (found.drawn < count),
-            f"ends after {' and '.join(needs)}" * bool(needs and served),
-            f"{found.standings.ratings:,} ratings in all",
-        )
-        self.state.setText("  ·  ".join(filter(None, facts)))
+        facts = [f"Generation {found.heat.number}"]
+        if found.drawn < len(found.heat.candidates):
+            facts.append(f"{found.drawn} of {len(found.heat.candidates)} drawn")
+        if served and (needs := _needs(found)):
+            facts.append(f"ends after {' and '.join(needs)}")
+        facts.append(f"{found.standings.ratings:,} ratings in all")
+        self.state.setText("  ·  ".join(facts))
 
     def _chosen(self) -> list[Standing]:
         return self.ranking.selected() or (self.report.winners if self.report else [])
@@ -228,9 +254,12 @@ class CrowdWindow(QWidget):
             if self._studio.attempt(self._studio.document.keep_rated, creatures, as_parents):
                 self.hide()
                 self.kept.emit()
-                names = ", ".join(creature.name for creature in creatures)
-                going_on = " Rating goes on; Shift+C shows it." * self.sharing.served
-                self._studio.announced.emit(f"Kept {names}.{' Space breeds them.' * as_parents}{going_on}")
+                news = [f"Kept {', '.join(creature.name for creature in creatures)}."]
+                if as_parents:
+                    news.append("Space breeds them.")
+                if self.sharing.served:
+                    news.append("Rating goes on; Shift+C shows it.")
+                self._studio.announced.emit(" ".join(news))
 
     def _export(self) -> None:
         if found := self.report:
@@ -244,12 +273,13 @@ class CrowdWindow(QWidget):
             idle = not self.sharing.served
             menu.addAction("Change the Brief or Its Terms…", partial(self.change_terms, found))
             for title, action in (("Make a New Link", self._renew), ("Delete This Brief…", self._delete)):
-                menu.addAction(title + " (stop first)" * (not idle), partial(self._do, action)).setEnabled(idle)
+                menu.addAction(title if idle else f"{title} (stop first)", partial(self._do, action)).setEnabled(idle)
 
     def change_terms(self, found: Report) -> None:
         def change(text: str, terms: Terms, _: object) -> None:
-            found.contest.set_terms(terms)
-            found.contest.reword(text)
+            with found.contest.pool.transaction():
+                found.contest.reword(text)
+                found.contest.set_terms(terms)
             self.briefs.setItemText(self.briefs.currentIndex(), _title(text))
 
         dialog = BriefDialog(self, change, found.brief.terms, found.brief.text)
@@ -263,10 +293,27 @@ class CrowdWindow(QWidget):
 
     def _delete(self) -> None:
         if found := self.report:
-            question = f"Delete this brief and its {found.standings.ratings:,} ratings for good? Kept creatures stay."
+            what = f"{quoted(found.brief.text)}, its candidates and its {found.contest.rating_count():,} ratings"
+            question = f"Delete {what} for good? Kept creatures stay."
             if dialogs.confirm_loss(self, "Delete Brief", question):
-                found.contest.delete()
-                self._show([])
+                with serving(found.contest):  # a command may have begun to serve it while the question was open
+                    found.contest.delete()
+                self._forget_report()
+
+
+def _needs(found: Report) -> list[str]:
+    """What the latest generation is waiting for."""
+    needs, ratings, people = [], sum(found.lacking), max(found.lacking)
+    if ratings == 1:
+        needs.append("1 more rating")
+    elif people == 1:
+        needs.append(f"{ratings:,} more ratings")
+    elif ratings:
+        needs.append(f"{ratings:,} more ratings from at least {people:,} people")
+    left = found.heat.started + found.brief.terms.least_seconds - time.time()
+    if left > 0:
+        needs.append(f"{math.ceil(left)} s" if left < 90 else f"{round(left / 60):,} min")
+    return needs
 
 
 def _title(text: str) -> str:
