@@ -139,7 +139,6 @@ def test_the_window_offers_to_resume_a_mistyped_brief_and_reports_a_death_as_une
         dialog.resume.click()
 
     contest, seen = rated_contest(artist.document.pool), []
-    contest.set_link("http://127.0.0.1:0/")
     crowd, others = crowd_window(artist), set(psutil.Process().children())
     artist.answering(mistype, crowd.new.click)
     artist.until(lambda: is_served(contest))

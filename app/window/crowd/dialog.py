@@ -66,7 +66,8 @@ class BriefDialog(QDialog):
         self.problem = label(name="problem")
         self.problem.setWordWrap(True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Start" if pool else "Apply")
+        self._ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
+        self._ok.setText("Start" if pool else "Apply")
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.resume = push_button("Resume That Brief", "Go on with the brief that the pool has.", self._resume)
@@ -113,6 +114,9 @@ class BriefDialog(QDialog):
         self.problem.setText(f"This pool has {'that' if same else 'nearly that'} brief already: {known}.")
         self._form.setRowVisible(self._choice, True)
         self.separate.setVisible(same is None)
+        self._ok.setEnabled(False)
+        self._form.activate()
+        self.resize(self.width(), self.heightForWidth(self.width()))
         return True
 
     def _resume(self) -> None:
@@ -121,6 +125,7 @@ class BriefDialog(QDialog):
 
     def _clear_problem(self) -> None:
         self.problem.clear()
+        self._ok.setEnabled(True)
         self._form.setRowVisible(self._choice, False)
 
     def _submit(self) -> None:
