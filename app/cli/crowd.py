@@ -84,13 +84,13 @@ def serve(options: Namespace) -> None:
 
 def ratings(options: Namespace) -> None:
     ending_of(options.out, "a table of ratings", "csv")
-    with Pool(options.pool) as pool:
+    with Pool(options.pool, read_only=True) as pool:
         write_atomically(options.out, ratings_csv(_chosen_contest(pool, options.brief)))
     print(options.out)
 
 
 def ranking(options: Namespace) -> None:
-    with Pool(options.pool) as pool:
+    with Pool(options.pool, read_only=True) as pool:
         contest = _chosen_contest(pool, options.brief)
         standings = Standings(contest)
         if options.generation:

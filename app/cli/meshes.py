@@ -27,6 +27,7 @@ _POOR_MATCH = 0.6
 
 def bind(options: Namespace) -> None:
     from beastwright.rig.binding.binding import LOOSE, bind
+    from beastwright.rig.binding.replacing import lost_touch_ups
     from beastwright.rig.formats.export import write_export
 
     ending = ending_of(options.out, "a rig", *FORMATS)
@@ -41,6 +42,11 @@ def bind(options: Namespace) -> None:
     earlier = creature.bound or _mesh_in_pool(creature, options.pool)
     sculpt = _read(options.mesh, options.allow_folder)
     binding = bind(creature.genome, sculpt, hints).with_paint_of(earlier, creature.genome)
+    if options.pool and not options.discard_touch_ups and (lost := lost_touch_ups(earlier, binding, creature.genome)):
+        raise FileError(
+            f"{options.mesh.name} does not lie over {lost:,} painted vertices of the mesh that it would replace. "
+            "Correct its axes, or add --discard-touch-ups."
+        )
     say(f"{options.mesh.name}: {binding.placement}. --up, --facing and --unit correct that.")
     if binding.loose:
         say(f"{options.mesh.name}: {LOOSE}")
@@ -131,6 +137,9 @@ def add_commands(group: Any) -> None:
         default=[],
         metavar="DIR",
         help="also take files that the mesh names from this folder, which is outside its project (repeatable)",
+    )
+    binding.add_argument(
+        "--discard-touch-ups", action="store_true", help="replace the pool's mesh even if painted weights are lost"
     )
     add_rig_flags(binding)
     fitting = add_command(group, "fit", fit, "Find the creature that matches a mesh.", "fit fox.glb --out Fox.creature")

@@ -17,7 +17,7 @@ from beastwright.core.sculpt.axes import AXES
 from beastwright.rig.formats.options import FORMATS, GEOMETRIES, PRESETS
 from beastwright.viewer.picture_options import PAPERS
 
-_COMMANDS = (
+COMMANDS = (
     "generate",
     "breed",
     "export",
@@ -58,7 +58,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 
 def _names_a_pool(word: str) -> bool:
     """A mistyped command must not create a pool of that name."""
-    if word in _COMMANDS or word.startswith("-"):
+    if word in COMMANDS or word.startswith("-"):
         return False
     return bool(Path(word).suffix) or Path(word).name != word or Path(word).is_file()
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from beastwright.core.errors import PoolError
 from beastwright.core.sculpt.materials import Materials, Picture
+from beastwright.core.sculpt.paths import without_paths
 from beastwright.core.sculpt.sculpt import Patch, Sculpt
 
 _OPTIONAL = ("normals", "tangents", "colours")
@@ -66,6 +67,7 @@ def unpack_sculpt(packed: bytes) -> Sculpt:
     facts, arrays = unpack(packed)
     pictures = tuple(Picture(name, arrays[f"picture{i}"].tobytes()) for i, name in enumerate(facts["pictures"]))
     normals, tangents, colours = map(arrays.get, _OPTIONAL)
+    materials = Materials(tuple(facts["materials"]), tuple(facts["textures"]), tuple(facts["samplers"]), pictures)
     return Sculpt(
         facts["name"],
         arrays["positions"],
@@ -76,6 +78,6 @@ def unpack_sculpt(packed: bytes) -> Sculpt:
         tangents,
         tuple(arrays[f"uvs{i}"] for i in range(facts["uvs"])),
         colours,
-        Materials(tuple(facts["materials"]), tuple(facts["textures"]), tuple(facts["samplers"]), pictures),
+        without_paths(materials),  # release 0.1.0 stored them with their folders
         tuple(facts["notes"]),
     )

@@ -100,12 +100,10 @@ def write_files(path: Path, files: Mapping[str, bytes], work: frozenset[str] | N
     """
     holder, targets = _holder(path), {path.parent / name: content for name, content in files.items()}
     with explained(path, "write"):
-        record = _record(holder)
-        replaceable = {path}
-        if record and (work is None or record.work <= work):
+        record, intact = _record(holder), _intact_record(holder)
+        replaceable = {path} if work is None else set()
+        if intact and (work is None or intact.work <= work):
             replaceable.add(holder)
-        elif work is not None:
-            replaceable.clear()
         earlier = [holder.parent / (path.stem + ending) for ending in record.checksums] if record else []
         earlier = [each for each in earlier if record and _is_unchanged(each, holder, path.stem, record)]
         if work is None:

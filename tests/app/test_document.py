@@ -5,7 +5,13 @@ import pytest
 
 from beastwright.app.document import Document
 from beastwright.core import BeastwrightError, Pool, Ranges, load_archetype
-from tests.support.creatures import rng, rolled
+from beastwright.core.marks import Mark
+from beastwright.core.pool.trash import purge
+from beastwright.core.sculpt.bound import Bound
+from tests.support.creatures import bred, rng, rolled
+from tests.support.pools import everything
+
+MESH = Bound(b"sculpt", b"binding")
 
 
 @pytest.fixture
@@ -97,3 +103,69 @@ def test_an_action_that_cannot_be_saved_changes_nothing(document):
         assert (state(document), document.undo_label) == (before, "Roll")
     document.walk(-1)
     assert document.position == 1
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda pool: pool.set_mesh(5, MESH),
+        lambda pool: pool.add_generation(bred([pool.creature(5)], 1), "bred", [5]),
+        lambda pool: pool.marks.set({5: Mark(note="Keep")}),
+        lambda pool: pool.rename(5, "Keeper"),
+    ],
+)
+def test_undo_leaves_a_generation_that_another_program_has_worked_on(document, work):
+    document.toggle_pick(1)
+    hatch(document, document.plan_roll())
+    with Pool(document.pool.path) as other:
+        work(other)
+    before = everything(document.pool)
+    with pytest.raises(BeastwrightError, match="Cannot undo Roll"):
+        document.undo()
+    assert everything(document.pool) == before
+    document.undo()
+    assert document.picks == []
+
+
+def test_undo_and_redo_never_overwrite_another_programs_mesh_or_note(document):
+    document.mark([1], "Rate", lambda mark: replace(mark, stars=2))
+    document.mark([2], "Write Note", lambda mark: replace(mark, note="Mine"))
+    document.set_mesh(1, "Bind", MESH)
+    with Pool(document.pool.path) as other:
+        other.set_mesh(1, theirs := MESH._replace(sculpt=b"theirs"))
+        other.marks.set({2: Mark(note="Theirs")})
+    for label in ("Bind", "Write Note"):
+        with pytest.raises(BeastwrightError, match=f"Cannot undo {label}"):
+            document.undo()
+    document.undo()
+    assert (document.mesh_of(1), document.pool.marks.of(2).note, document.stars) == (theirs, "Theirs", {})
+
+
+def test_a_copy_takes_the_mesh_the_marks_the_parents_and_the_next_number(document):
+    pool = document.pool
+    document.set_picks([1, 2])
+    hatch(document, document.plan_breeding())
+    first = replace(pool.creature(5), name="Rex 2")
+    document.rename(5, first.name)
+    document.mark([5], "Rate", lambda mark: replace(mark, stars=4))
+    document.reshape(5, "Change", replace(load_archetype("wolf"), bound=MESH))
+    before = everything(pool)
+    copy = pool.whole(document.keep_as_copy(5, first).id)
+    assert (copy.name, copy.bound, copy.mark.stars, copy.parents) == ("Rex 3", MESH, 4, first.parents)
+    assert (pool.creature(5), pool.with_mesh(5).bound) == (first, None) and copy.id != first.id
+    document.undo()
+    assert everything(pool) == before
+    document.undo()
+    document.undo()
+    document.undo()
+    document.undo()
+    assert document.position == 1
+
+
+def test_purging_drops_the_locks_and_steps_of_the_purged_alone(document):
+    document.rename(2, "Stays")
+    document.adjust("Lock", locks={"head": 1, "leg": 2})
+    document.delete([1])
+    purge(document.pool)
+    document.purged()
+    assert (document.desk.locks, document.undo_label) == ({"leg": 2}, "Lock")

@@ -1,9 +1,19 @@
-"""Helpers for tests of pools."""
+"""Helpers for tests of pools and of the files that pass between them."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from beastwright.core.pool.changes import ChangeLog
 from beastwright.core.pool.merge import merge
+from beastwright.core.sculpt.axes import Hints
+from beastwright.core.skin.budget import within_budget
+from beastwright.rig.binding.binding import bind
+from beastwright.rig.binding.paint import pack_paint
+from beastwright.rig.figure import build_figure
+from beastwright.rig.importing.meshes import read_solid
+from tests.support.sculpts import png
+
+_BOUND = {}
 
 
 def merged(pool, path):
@@ -20,3 +30,31 @@ def everything(pool):
         creatures[entry.id] = creature, creature.mark, creature.bound, pool.state(entry.id), pool.parent_ids(entry.id)
     generations = [pool.generation(number) for number in pool.generation_ids()]
     return creatures, generations, pool.store.run("SELECT text FROM briefs")
+
+
+def files_in(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()
+    }
+
+
+def bound_to(creature, path):
+    """Writes a small textured sculpt of the creature. Gives its path, and its binding with the first vertex painted."""
+    positions, faces = _coarse(creature)
+    path.with_suffix(".png").write_bytes(png("red"))
+    path.with_suffix(".mtl").write_text(f"newmtl hide\nmap_Kd {path.stem}.png\n")
+    lines = [f"mtllib {path.stem}.mtl", "usemtl hide", "vt 0.5 0.5"]
+    lines += ["v {} {} {}".format(*position) for position in positions]
+    lines += ["f {}/1 {}/1 {}/1".format(*face) for face in faces + 1]
+    path.write_text("\n".join(lines))
+    if creature.genome_digest not in _BOUND:
+        binding = bind(creature.genome, read_solid(path), Hints())
+        weights, names = binding.figure().weights, binding.skeleton.names
+        weights.joints[0], weights.amounts[0] = (names.index("head"), 0, 0, 0), (1, 0, 0, 0)
+        _BOUND[creature.genome_digest] = replace(binding, paint=pack_paint(binding.automatic, weights, names)).packed()
+    return path, _BOUND[creature.genome_digest]
+
+
+def _coarse(creature):
+    mesh = build_figure(creature.genome, draft=True, inking=False).mesh
+    return within_budget(mesh.positions, mesh.faces, 1500)
