@@ -1,0 +1,85 @@
+"""The window's side of keeping work safe: locks, reports, the trash, and what an export gives away."""
+
+import os
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QLockFile
+from PySide6.QtWidgets import QMessageBox
+
+from beastwright.app.cli import main
+from beastwright.app.window.pool_lock import PoolLock
+from beastwright.core import BeastwrightError, Pool, load_archetype, load_creature, save_creature
+from beastwright.core.marks import Mark
+from beastwright.core.pool.backup import LOCK_SECONDS, back_up
+from beastwright.rig import read_creature
+from tests.support.pools import bound_to, everything
+
+
+def aged(path):
+    os.utime(path, (then := time.time() - 2 * LOCK_SECONDS, then))
+
+
+def test_another_computers_lock_is_named_and_clears_once_it_is_old(qapp, tmp_path):
+    (lock := tmp_path / "a.pool.lock").write_text("4242\nbeastwright\nrender-07\nanother-machine\nanother-boot\n")
+    with pytest.raises(BeastwrightError, match=r"computer render-07, through a\.pool\.lock"):
+        PoolLock(qapp, tmp_path / "a.pool")
+    aged(lock)
+    held = PoolLock(qapp, tmp_path / "a.pool")
+    aged(lock)
+    with pytest.raises(BeastwrightError, match="another window"):
+        PoolLock(qapp, tmp_path / "a.pool")
+    held.touch()
+    assert time.time() - lock.stat().st_mtime < LOCK_SECONDS
+    held.release()
+    assert QLockFile(str(lock)).tryLock(0)
+
+
+def test_a_merge_is_reported_and_undone_and_the_trash_is_emptied(artist):
+    pool, (first, second, *_) = artist.document.pool, artist.document.members
+    back_up(pool.path, Path("b.pool"))
+    with Pool("b.pool") as other:
+        other.marks.set({first.id: Mark(5, note="Hero")})
+    artist.window.studio.attempt(artist.document.delete, [first.id, second.id])
+    before = everything(pool)
+    artist.window.studio.merge(Path("b.pool"))
+    assert f"{first.name}: Taken out of the trash" in artist.complaint()
+    artist.press("Ctrl+Z")
+    assert everything(pool) == before
+
+    for answer, left in ((QMessageBox.StandardButton.No, 2), (QMessageBox.StandardButton.Yes, 0)):
+        artist.answering(lambda box, answer=answer: box.button(answer).click(), artist.window.commands["purge"].trigger)
+        assert len(pool.trash()) == left
+    assert not artist.window.commands["purge"].isEnabled() and len(artist.document.members) == 23
+
+
+def test_a_bound_export_is_added_with_its_mesh_and_leaves_with_only_what_is_ticked(artist):
+    save_creature(wolf := replace(load_archetype("wolf"), mark=Mark(3, note="Private")), "wolf.creature")
+    mesh = bound_to(wolf, Path("sculpt.obj"))[0]
+    assert main(["bind", "wolf.creature", str(mesh), "--clips", "none", "--out", "out/Wolf.glb"]) == 0
+    artist.window.files.drop([Path("out/Wolf.glb"), Path("wolf.creature")])
+    artist.settle()
+    [entry] = artist.document.members
+    assert artist.document.meshed == {entry.id} and artist.document.pool.marks.of(entry.id) == wolf.mark
+
+    def export(kind, **ticks):
+        def fill(dialog):
+            dialog.format.setCurrentIndex(dialog.format.findData(kind))
+            dialog.motion.setCurrentIndex(2)
+            dialog.folder.setText("out")
+            for name, ticked in ticks.items():
+                assert getattr(dialog, name).isVisible()
+                getattr(dialog, name).setChecked(ticked)
+
+        artist.answering(fill, artist.window.export)
+
+    export("creature")
+    assert (load_creature("out/Wolf.creature").mark, load_creature("out/Wolf.creature").bound) == (Mark(), None)
+    export("creature", whole=True)
+    assert load_creature("out/Wolf.creature").mark == wolf.mark and load_creature("out/Wolf.creature").bound
+    export("glb", source=False)
+    assert "Wolf.glb holds work that would be lost, so this one is Wolf-2.glb" in artist.complaint()
+    with pytest.raises(BeastwrightError, match="holds no genome"):
+        read_creature("out/Wolf-2.glb")
