@@ -7,15 +7,20 @@ from beastwright.core.genetics import editing
 from beastwright.core.genetics.editing import Site
 from beastwright.core.genetics.gene import Kind
 from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.genetics.identity import identified
 from beastwright.core.genetics.mixing import morph
+from beastwright.core.genetics.versions import Versions
 from beastwright.core.pool.pool import Entry
+from beastwright.rig.retargeting import retargeted
 
 _LEAST_WILDNESS = 0.2  # so that a re-roll always gives something new
 
 
 class Design:
-    def __init__(self, document: Document, creature_id: int) -> None:
+    def __init__(self, document: Document, creature_id: int, versions: dict[int, Versions] | None = None) -> None:
+        """`versions` has those of the creatures that were designed before, by id, and is added to."""
         self.document, self.creature = document, creature_id
+        self._all_versions = {} if versions is None else versions
         self.selected = ""
         """A part's key. The empty key is the whole creature."""
         self.trial: Part | None = None
@@ -24,8 +29,10 @@ class Design:
 
     def reload(self) -> None:
         """Read the pool again. If the selected part has gone, the part that carried it is selected."""
-        self.stored = self.document.pool.creature(self.creature).genome.root
         self.original = self.document.pool.original(self.creature)
+        self._versions = self._all_versions.setdefault(self.creature, Versions())
+        self._versions.go_to(self.document.pool.creature(self.creature).genome, self.original)
+        self.stored = self._versions.current
         self.select(self.selected)
 
     @property
@@ -38,14 +45,26 @@ class Design:
         """The selected part as it is stored, which is what every step of a drag starts from."""
         return editing.site_of(self.stored, self.selected)
 
+    def earlier_sites(self) -> list[Site]:
+        """The selected part as it has been, from the oldest version to the stored one."""
+        sites = (editing.nearest_site(root, self.selected) for root in self._versions.so_far)
+        return [site for site in sites if site.key == self.selected]
+
     def select(self, key: str) -> None:
         self.selected = editing.nearest_site(self.stored, key).key
 
     def commit(self, label: str, root: Part) -> None:
-        """One step of undo. A trial ends here, even if the change is refused."""
+        """One step of undo, in which poses, clips and painted weights follow their limbs.
+
+        A trial ends here, even if the change is refused.
+        """
         self.trial = None
-        edited = replace(self.document.creature_with_mesh(self.creature), genome=editing.finished(root))
-        self.document.reshape(self.creature, label, edited)
+        genome = editing.finished(root)
+        if genome.root != self.stored:
+            root = identified(root, self.stored)
+            edited = retargeted(self.document.creature_with_mesh(self.creature), self.stored, root)
+            self.document.reshape(self.creature, label, replace(edited, genome=genome))
+            self._versions.add(root)
         self.reload()
 
     def add(self, parent_key: str, kind: Kind) -> None:
@@ -65,7 +84,8 @@ class Design:
     def reroll(self) -> None:
         desk, site = self.document.desk, self.site
         wildness = max(desk.wildness, _LEAST_WILDNESS)
-        self.commit(f"Re-roll {site.title}", editing.rerolled(site, desk.ranges, wildness, self.document.rng))
+        root = editing.rerolled(site, desk.ranges, wildness, self.document.rng, desk.locks)
+        self.commit(f"Re-roll {site.title}", root)
 
     def with_part_of(self, donor_id: int) -> Part:
         """The genome as it would be with another creature's part in place of the selected one."""
@@ -73,13 +93,15 @@ class Design:
 
     def revert(self) -> None:
         if self.original:
-            self.commit("Revert", self.original.root)
+            self.commit("Revert", self._versions.find(self.original))
 
     def keep_as_copy(self) -> None:
         """The work goes on with the copy."""
-        edited = self.document.pool.creature(self.creature)
-        reverted = replace(edited, genome=self.original or edited.genome)
-        self.creature = self.document.keep_as_copy(self.creature, reverted).id
+        genome = self.original or Genome(self.stored)
+        first = self._versions.find(genome)
+        reverted = retargeted(self.document.pool.creature(self.creature), self.stored, first)
+        self.creature = self.document.keep_as_copy(self.creature, replace(reverted, genome=genome)).id
+        self._versions.add(first)
         self.reload()
 
 

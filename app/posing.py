@@ -8,15 +8,19 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
+import numpy as np
+
 from beastwright.app.document import Document
 from beastwright.core.animation import MAX_FRAMES, Animation, Clip, Pose
 from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.naming import clean_name, variants
 from beastwright.core.vectors import Floats
 from beastwright.rig.controls.rig import Rig
 from beastwright.rig.motion.baking import keyed
 from beastwright.rig.motion.motion import Motion
-from beastwright.rig.poses import Track, from_pose, to_pose
+from beastwright.rig.poses import Track, from_pose, to_pose, unlimited_values
+from beastwright.rig.retargeting import of_removed_parts, transferred
 from beastwright.rig.takes import LOOP
 
 T = TypeVar("T")
@@ -38,6 +42,10 @@ class Posing:
     @property
     def clip(self) -> Clip | None:
         return self.animation.clips.get(self.clip_name or "")
+
+    @property
+    def genome(self) -> Genome:
+        return self.document.pool.creature(self.creature).genome
 
     @property
     def values(self) -> Floats:
@@ -83,12 +91,11 @@ class Posing:
         if pose == to_pose(self.rig, self.stored):
             return
         if self.clip and self.every_key:
-            shifted = {frame: from_pose(self.rig, key) + values - self.stored for frame, key in self.clip.keys.items()}
-            self._change_clip(label, keys={frame: to_pose(self.rig, key) for frame, key in shifted.items()})
+            self._change_clip(label, keys=self._shifted(self.clip, values))
         elif self.clip:
             self._change_clip(label, keys=self._keyed(self.clip, pose))
         else:
-            self._keep(label, pose=pose)
+            self._keep(label, pose={**of_removed_parts(self.animation.pose or {}), **pose})
 
     def apply(self, label: str, pose: Pose, chains: Collection[str] | None = None) -> None:
         """All of a pose, or its part for some chains."""
@@ -156,14 +163,25 @@ class Posing:
     def take_from(self, donor_id: int) -> None:
         """Add another creature's poses and clips to its own. Its present pose goes by its name."""
         donor = self.document.pool.creature(donor_id)
-        theirs = {**({donor.name: donor.animation.pose} if donor.animation.pose else {}), **donor.animation.poses}
-        poses, clips = _merged(self.animation.poses, theirs), _merged(self.animation.clips, donor.animation.clips)
+        theirs = transferred(donor.animation, donor.genome, self.genome)
+        poses = _merged(_merged(self.animation.poses, theirs.poses), {donor.name: theirs.pose} if theirs.pose else {})
+        clips = _merged(self.animation.clips, theirs.clips)
         self._keep("Take Poses and Clips", poses=poses, clips=clips)
 
     def _keyed(self, clip: Clip, pose: Pose) -> dict[int, Pose]:
         """The two ends of a loop are one moment."""
         ends = {0, clip.frames} & clip.keys.keys() if clip.loop and self.frame in (0, clip.frames) else set()
-        return {**clip.keys, **dict.fromkeys((self.frame, *ends), pose)}
+        keys = {frame: {**of_removed_parts(clip.keys.get(frame, {})), **pose} for frame in (self.frame, *ends)}
+        return {**clip.keys, **keys}
+
+    def _shifted(self, clip: Clip, values: Floats) -> dict[int, Pose]:
+        """A key is stored even where it goes past a control's limit, so that shifting back restores it."""
+        keys = {frame: unlimited_values(self.rig, key) for frame, key in clip.keys.items()}
+        change = np.where(values == self.stored, 0, values - keys.get(self.frame, self.stored))
+        return {
+            frame: {**of_removed_parts(clip.keys[frame]), **to_pose(self.rig, key + change)}
+            for frame, key in keys.items()
+        }
 
     def _add_clip(self, label: str, name: str, clip: Clip) -> None:
         self._keep(label, clips={**self.animation.clips, free_name(name, self.animation.clips): clip})

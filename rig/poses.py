@@ -25,11 +25,16 @@ def to_pose(rig: Rig, values: Floats) -> Pose:
 
 def from_pose(rig: Rig, pose: Pose) -> Floats:
     """Controls that this body lacks are passed over. Those along a chain go to the nearest that it has."""
+    return np.asarray(np.clip(unlimited_values(rig, pose), *rig.stops))
+
+
+def unlimited_values(rig: Rig, pose: Pose) -> Floats:
+    """The same as `from_pose`, but not held to the controls' limits."""
     shares = rig.rest()
     for name, numbers in pose.items():
         if (control := rig.index.get(name, None)) is not None or (control := _nearest_in_series(rig, name)) is not None:
             shares[control, : len(numbers)] += numbers
-    return np.asarray(np.clip(shares * _sizes(rig), *rig.stops))
+    return shares * _sizes(rig)
 
 
 def from_settings(rig: Rig, settings: Mapping[str, Sequence[float]]) -> Floats:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -16,6 +17,7 @@ from beastwright.app.window.studio import Studio
 from beastwright.app.workers import find_idle_genes, trace_rail
 from beastwright.core.genetics.editing import Site
 from beastwright.core.genetics.genome import MAX_JOINTS, Genome, Part, joint_count
+from beastwright.core.genetics.versions import Versions
 from beastwright.viewer.handles import Pull, Rail
 from beastwright.viewer.workbench import Workbench
 
@@ -32,6 +34,7 @@ class Designer(QObject):
         super().__init__(viewport)
         self._studio, self._viewport, self._preview = studio, viewport, preview
         self.design: Design | None = None
+        self._versions: dict[Path, dict[int, Versions]] = {}
         self.paced = studio.paced
         self.idle: frozenset[str] = frozenset()
         """The selected part's genes that make no difference to this creature, as far as is known yet."""
@@ -55,7 +58,8 @@ class Designer(QObject):
     def open(self, creature_id: int) -> None:
         """The same part stays selected from one creature to the next."""
         selected = self.design.selected if self.design else ""
-        self.design = Design(self._studio.document, creature_id)
+        document = self._studio.document
+        self.design = Design(document, creature_id, self._versions.setdefault(document.pool.path, {}))
         self.design.select(selected)
         self._worked_on = None
         self.idle, self._idle_of, self._probing = frozenset(), None, None

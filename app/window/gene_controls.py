@@ -1,7 +1,7 @@
 """Controls for genes, made from their declarations."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -52,9 +52,11 @@ class GeneControl(QWidget):
     dropped = Signal()
     """A drag has ended where it began."""
 
-    def __init__(self, gene: Gene, paced: bool, parent: QWidget) -> None:
+    def __init__(self, gene: Gene, paced: bool, earlier: Callable[[], Sequence[float]], parent: QWidget) -> None:
+        """`earlier` gives the values that it has had, oldest first. They may lie between the slider's steps."""
         super().__init__(parent)
-        self.gene = gene
+        self.gene, self._earlier = gene, earlier
+        self._dragged: float | None = None
         self.row: SliderRow | None = None
         self.choices: Choices | None = None
         self.switch: QCheckBox | None = None
@@ -77,7 +79,7 @@ class GeneControl(QWidget):
         self.row.slider.usual = (gene.usual[0] * panel_scale(gene), gene.usual[1] * panel_scale(gene))
         self.row.slider.moved.connect(self._try)
         self.row.edited.connect(self._keep)
-        self.row.unchanged.connect(self.dropped)
+        self.row.unchanged.connect(self._drop)
         layout.addWidget(self.row)
 
     def show_value(self, value: float, part: Mapping[str, float] | None = None) -> None:
@@ -108,11 +110,33 @@ class GeneControl(QWidget):
         self.chosen.emit(index)
 
     def _switch(self, on: bool) -> None:
-        self.chosen.emit((self.gene.default + self.gene.limits[1]) / 2 if on else self.gene.default)
+        """It comes back on with the amount that it last had."""
+        default = self.gene.default
+        amounts = [(default + self.gene.limits[1]) / 2, *(value for value in self._earlier() if value != default)]
+        self.chosen.emit(amounts[-1] if on else default)
 
     def _try(self) -> None:
+        """A drag to within a pixel of an earlier value gives that value exactly."""
         if self.row:
-            self.tried.emit(self.row.slider.values[0] / panel_scale(self.gene))
+            slider, scale = self.row.slider, panel_scale(self.gene)
+            shown, x = slider.values[0], slider.point_of(slider.values[0]).x()
+            near = (value for value in self._earlier() if abs(slider.point_of(value * scale).x() - x) <= 1)
+            self._dragged = next(near, self._restored(shown, self.row.fields[0].singleStep()))
+            self.tried.emit(self._dragged)
 
     def _keep(self, values: list[float]) -> None:
-        self.chosen.emit(values[0] / panel_scale(self.gene))
+        if self.row:
+            dragged, self._dragged = self._dragged, None
+            typed = self._restored(values[0], 10 ** -self.row.fields[0].decimals())
+            self.chosen.emit(typed if dragged is None else dragged)
+
+    def _drop(self) -> None:
+        self._dragged = None
+        self.dropped.emit()
+
+    def _restored(self, shown: float, step: float) -> float:
+        """The earlier value that rounds to a number in the panel's units, or else that number in the gene's."""
+        scale = panel_scale(self.gene)
+        return next(
+            (value for value in self._earlier() if abs(value * scale - shown) <= step / 2 + 1e-9), shown / scale
+        )

@@ -30,6 +30,10 @@ def arms(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:
     return [Limb(partial(_held, arm, number, len(parts), trunk, place), _GIVE) for number, (arm, place) in placed][::-1]
 
 
+def arm_bones(segments: int) -> tuple[str, ...]:
+    return ("upper", "fore", "hand") if segments == 2 else (*numbered("segment", segments), "hand")
+
+
 def _held(arm: Part, number: int, pairs: int, trunk: Trunk, place: float, *way: float) -> list[Chain]:
     """Upper pairs, and arms that share the flank with a leg, are held further out and forward."""
     folding, spreading, raising, shortening, slimming, slide = way
@@ -101,9 +105,7 @@ def _arm(
     if has_pincer(arm):
         bulb = np.array([0.62 * palm_length, *palm]) * 1.02
         masses.append(Mass(joints[-1] - steps[-1] * 0.25 * palm_length, steps[-1], bulb, 0.2 * palm[1], hand.key))
-    bones = tuple(
-        f"{stem}_{bone}" for bone in (*(("upper", "fore") if count == 2 else numbered("segment", count)), "hand")
-    )
+    bones = tuple(f"{stem}_{bone}" for bone in arm_bones(count))
     blend = (0.3 if level else 0.4) * float(radii[0].mean())
     return with_fingers(
         arm, Chain(f"{stem}_L", Role.ARM, "spine", station.segment, bones, joints, flesh, blend, tuple(masses))

@@ -105,6 +105,17 @@ def style_of(leg: Part) -> str:
     return leg.chosen("leg.style")
 
 
+def leg_bones(leg: Part, number: int, pairs: int) -> tuple[str, ...]:
+    """Of the pair with this number, from 1 at the rear."""
+    return _ARACHNID_BONES if style_of(leg) == "arachnid" else (*_plan_of(leg, number, pairs).bones, "foot")
+
+
+def _plan_of(leg: Part, number: int, pairs: int) -> _Plan:
+    if style_of(leg) == "biped":
+        return _BIPED
+    return _FORE if 2 * number > pairs + 1 else _HIND
+
+
 def supports(legs: Sequence[Part]) -> list[Support]:
     """For legs in order from the rear. Only an arachnid's abdomen looks right hanging behind its last pair."""
     asked: list[Support] = []
@@ -176,7 +187,7 @@ _Shape = tuple[tuple[str, ...], Floats, Tube, tuple[Mass, ...], tuple[Tube, ...]
 
 
 def _upright(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: float) -> _Shape:
-    plan = _BIPED if style_of(leg) == "biped" else _FORE if seat.rank > 0 else _HIND
+    plan = _plan_of(leg, seat.number, seat.pairs)
     count, segments = len(plan.bones), leg.many("segment")
     socket = station.at(plan.socket[0], plan.socket[1])
     squat = _squat(leg) * (seat.number == 1)

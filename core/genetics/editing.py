@@ -3,7 +3,7 @@
 The whole creature's key is empty. An edit may leave the ranges, but is held to the hard limits.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from numpy.random import Generator
@@ -15,6 +15,8 @@ from beastwright.core.genetics.catalogue.declare import ASYMMETRY
 from beastwright.core.genetics.gene import Gene, Kind
 from beastwright.core.genetics.generation import generate
 from beastwright.core.genetics.genome import Genome, Part, default_part
+from beastwright.core.genetics.identity import as_new
+from beastwright.core.genetics.locks import with_part_from
 from beastwright.core.genetics.mixing import position
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.variation import roomiest_place
@@ -142,16 +144,21 @@ def with_genes(site: Site, values: Mapping[str, float]) -> Part:
 
 
 def with_count(site: Site, kind: Kind, count: float) -> Part:
-    """The whole genome with `count` parts of a kind on `site`. They come and go at the end of the list."""
+    """The whole genome with `count` parts of a kind on `site`. They come and go at the end of the list.
+
+    Those that a lower count took away come back before any new one is made.
+    """
     wanted = int(held(kind.count, count)) if isinstance(kind.count, Gene) else kind.count
-    items = list(site.part.many(kind.name)[:wanted])
+    spares = site.part.tracking.spares
+    items = [*site.part.many(kind.name), *spares.get(kind.name, ())]
     while len(items) < wanted:
-        items.append(_another(kind, items))
-    return site.replaced(site.part.with_parts(**{kind.name: tuple(items)}))
+        items.append(as_new(_another(kind, items)))
+    part = site.part.with_tracking(spares={**spares, kind.name: tuple(items[wanted:])})
+    return site.replaced(part.with_parts(**{kind.name: tuple(items[:wanted])}))
 
 
 def grafted(site: Site, donor: Part) -> Part:
-    """The whole genome with the donor's nearest match in place of this part, which keeps its place.
+    """The whole genome with the donor's nearest match in place of this part, which keeps its place and identity.
 
     A head keeps its size too, because that is measured against the girth: a serpent's would dwarf a bull.
     """
@@ -162,14 +169,17 @@ def grafted(site: Site, donor: Part) -> Part:
             raise GeneError(f"That creature has no {step.kind.label.lower()} to give. Choose another.")
         source = min(matches, key=lambda match: abs(_position(match) - _position(step)))
     kept = site.part.values.keys() & {"place", "size"} if len(site.lineage()) == 2 else ()
-    return site.replaced(source.part.with_values(**{name: site.part[name] for name in kept}))
+    part = source.part.with_values(**{name: site.part[name] for name in kept})
+    return site.replaced(part.with_tracking(identity=site.part.identity))
 
 
-def rerolled(site: Site, ranges: Ranges, wildness: float, rng: Generator) -> Part:
+def rerolled(site: Site, ranges: Ranges, wildness: float, rng: Generator, locks: Collection[str] = ()) -> Part:
     """The whole genome with this part taken from a fresh roll, even if the ranges allow no such part.
 
-    Asymmetry is the artist's choice and not the dice's, so it stays.
+    Asymmetry is the artist's choice and not the dice's, so it stays. So does whatever the part carries that is locked.
     """
+    if lock := next((step for step in site.lineage() if step.kind.key in locks), None):
+        raise GeneError(f"{site.title} was not re-rolled. Unlock {lock.kind.label} in the Steer panel first.")
     counts = [step.kind.count for step in site.lineage() if isinstance(step.kind.count, Gene)]
     present = {gene.key: (1, max(ranges.of(gene)[1], 1)) for gene in counts if ranges.of(gene)[0] < 1}
     owners = [name for name in archetype_names() if sites_of_kind(load_archetype(name).genome.root, site.kind.key)]
@@ -180,6 +190,9 @@ def rerolled(site: Site, ranges: Ranges, wildness: float, rng: Generator) -> Par
     for old in site.walk():
         if (lean := old.part.values.get(ASYMMETRY.name)) and (new := nearest_site(root, old.key)).key == old.key:
             root = with_genes(new, {ASYMMETRY.name: lean})
+    for key in locks:
+        if key.startswith(f"{site.kind.key}."):
+            root = with_part_from(root, site.lineage()[0].part, key)
     return root
 
 

@@ -2,14 +2,39 @@
 
 import difflib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 from beastwright.core.errors import GeneError, quoted
 from beastwright.core.genetics.catalogue import CREATURE, GENES
 from beastwright.core.genetics.gene import Gene, Kind, Value
 
 MAX_JOINTS = 1024
+
+
+class Shift(NamedTuple):
+    """How traits have moved one gene."""
+
+    start: float
+    """Its value before the first of them."""
+    shares: float
+    """How far through its usual range they have asked it to go, which may be past a limit."""
+    end: float
+    """The value that they left. Once it has another, the shift is over."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tracking:
+    """What edits remember of a part, so that they can be reversed. It is neither stored nor inherited."""
+
+    identity: str = ""
+    shifts: Mapping[str, Shift] = field(default_factory=dict)
+    """By the gene's name."""
+    spares: Mapping[str, tuple["Part", ...]] = field(default_factory=dict)
+    """The parts that a lower count has taken off the end of each list."""
+
+
+_UNTRACKED = Tracking()
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +45,11 @@ class Part:
     parts: Mapping[str, tuple["Part", ...]]
     key: str = field(default="", compare=False)
     """What its flat genes start with, such as `leg.0.foot`. Only `labelled` sets it."""
+    tracking: Tracking = field(default=_UNTRACKED, compare=False, repr=False)
+
+    @property
+    def identity(self) -> str:
+        return self.tracking.identity
 
     def __getitem__(self, name: str) -> float:
         return self.values[name]
@@ -35,10 +65,13 @@ class Part:
         return self.parts[name]
 
     def with_values(self, **values: float) -> "Part":
-        return Part({**self.values, **values}, self.parts, self.key)
+        return Part({**self.values, **values}, self.parts, self.key, self.tracking)
 
     def with_parts(self, **parts: tuple["Part", ...]) -> "Part":
-        return Part(self.values, {**self.parts, **parts}, self.key)
+        return Part(self.values, {**self.parts, **parts}, self.key, self.tracking)
+
+    def with_tracking(self, **changes: Any) -> "Part":
+        return Part(self.values, self.parts, self.key, replace(self.tracking, **changes))
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +96,12 @@ class Genome:
 
     def genes(self) -> dict[str, Value]:
         """Every gene by its flat key."""
-        return _flatten(self.root, CREATURE, "", {})
+        return flat_genes(self.root, CREATURE)
+
+
+def flat_genes(part: Part, kind: Kind) -> dict[str, Value]:
+    """The genes of a part and of all that it carries, by their keys within it."""
+    return _flatten(part, kind, "", {})
 
 
 def default_part(kind: Kind) -> Part:

@@ -39,7 +39,7 @@ def all_but(free: Iterable[str]) -> list[str]:
 def locked(root: Part, locks: Locks) -> Part:
     """If the locked parts leave too few joints for the rest, unlocked limbs go."""
     for key in sorted(locks):
-        root = _taken(root, locks[key], key.split("."))
+        root = with_part_from(root, locks[key], key)
     for name in _SPARED_LAST:
         while locks and name not in locks and root.many(name) and joint_count(root) > MAX_JOINTS:
             root = root.with_parts(**{name: root.many(name)[:-1]})
@@ -59,8 +59,10 @@ def free_genes(root: Part, locks: Iterable[str]) -> int:
     return count(CREATURE, root)
 
 
-def _taken(part: Part, donor: Part, path: list[str]) -> Part:
-    name, *rest = path
+def with_part_from(part: Part, donor: Part, key: str) -> Part:
+    """With the donor's genes for whatever one lock's key covers."""
+    name, _, rest = key.partition(".")
     if name in (SIZE, "*"):
         return Part(donor.values, part.parts)
-    return part.with_parts(**{name: (_taken(part.one(name), donor.one(name), rest),) if rest else donor.many(name)})
+    items = (with_part_from(part.one(name), donor.one(name), rest),) if rest else donor.many(name)
+    return part.with_parts(**{name: items})

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from beastwright.core.genetics.catalogue import GENES
-from beastwright.core.genetics.editing import Site, site_of, sites_of_kind, with_genes
+from beastwright.core.genetics.editing import Site, held, site_of, sites_of_kind
 from beastwright.core.genetics.gene import Gene
-from beastwright.core.genetics.genome import Part
+from beastwright.core.genetics.genome import Part, Shift
+
+_NO_SHIFT = 1e-9  # what is left of a shift that has been reversed
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,16 +34,19 @@ class Trait:
         return gene.at_share(fmean(shares)) if shares else None
 
     def applied(self, root: Part, value: float) -> Part:
-        """Parts keep their differences: front legs that were the longer stay the longer."""
-        lead, before = GENES[self.lead], self.of(root)
-        if before is None:
+        """Parts keep their differences: front legs that were the longer stay the longer.
+
+        A gene that stops at a limit remembers how far it was asked to go, so the trait's old value restores it.
+        """
+        lead = GENES[self.lead]
+        if self.of(root) in (None, value):
             return root
-        change = lead.share(value) - lead.share(before)
+        shifts = [_shift(owner.part, lead) for owner in _owners(root, lead)]
+        change = lead.share(value) - fmean(lead.share(shift.start) + shift.shares for shift in shifts)
         for key, weight in {self.lead: 1.0, **self.followers}.items():
             gene = GENES[key]
             for owner in _owners(root, gene):
-                moved = gene.at_share(gene.share(owner.part[gene.name]) + weight * change)
-                root = with_genes(site_of(root, owner.key), {gene.name: moved})
+                root = site_of(root, owner.key).replaced(_shifted(owner.part, gene, weight * change))
         return root
 
 
@@ -72,3 +77,16 @@ TRAITS = (
 
 def _owners(root: Part, gene: Gene) -> list[Site]:
     return sites_of_kind(root, gene.key.rpartition(".")[0])
+
+
+def _shift(part: Part, gene: Gene) -> Shift:
+    value, shift = part[gene.name], part.tracking.shifts.get(gene.name)
+    return shift if shift and shift.end == value else Shift(value, 0.0, value)
+
+
+def _shifted(part: Part, gene: Gene, change: float) -> Part:
+    start, shares, _ = _shift(part, gene)
+    shares += change
+    end = start if abs(shares) < _NO_SHIFT else held(gene, gene.at_share(gene.share(start) + shares))
+    shifts = {**part.tracking.shifts, gene.name: Shift(start, shares, end)}
+    return part.with_values(**{gene.name: end}).with_tracking(shifts=shifts)

@@ -1,4 +1,4 @@
-"""The weights that an artist has touched up. They go by the joints' names, so they outlast changes to the creature."""
+"""The weights that an artist has touched up. They go by the joints' names, which `retargeting` keeps up to date."""
 
 from collections.abc import Sequence
 
@@ -15,13 +15,20 @@ def touched(automatic: Weights, weights: Weights) -> NDArray[np.bool_]:
     return np.asarray(differ.any(axis=1))
 
 
-def pack_paint(automatic: Weights, weights: Weights, names: Sequence[str]) -> bytes:
+def pack_paint(automatic: Weights, weights: Weights, names: Sequence[str], before: bytes = b"") -> bytes:
+    """The touch-ups in `before` that name a joint which is gone are kept, unless they have been painted over."""
     vertices = np.flatnonzero(touched(automatic, weights))
-    arrays = {
-        "vertices": vertices.astype("<u4"),
-        "joints": weights.joints[vertices].astype("<u2"),
-        "amounts": weights.amounts[vertices].astype("<f4"),
-    }
+    joints, amounts = weights.joints[vertices], weights.amounts[vertices]
+    if before:
+        facts, old = unpack(before)
+        gone = ~np.isin(facts["joints"], names)
+        kept = gone[old["joints"]].any(axis=1) & ~np.isin(old["vertices"], vertices)
+        if kept.any():
+            numbers = {name: number for number, name in enumerate(dict.fromkeys([*names, *facts["joints"]]))}
+            renumbered = np.array([numbers[name] for name in facts["joints"]])[old["joints"][kept]]
+            names, vertices = list(numbers), np.r_[vertices, old["vertices"][kept]]
+            joints, amounts = np.vstack([joints, renumbered]), np.vstack([amounts, old["amounts"][kept]])
+    arrays = {"vertices": vertices.astype("<u4"), "joints": joints.astype("<u2"), "amounts": amounts.astype("<f4")}
     return pack({"joints": names}, arrays) if len(vertices) else b""
 
 

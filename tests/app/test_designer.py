@@ -119,6 +119,62 @@ def test_a_dragged_trait_shows_live_is_one_step_and_reaches_grid_export_children
     assert artist.document.pool.creature(artist.document.members[3].id).genome.genes() == edited
 
 
+def test_sliders_dragged_to_their_ends_and_back_restore_the_creature(artist):
+    odd = {"torso.girth": 0.1837, "leg.1.length": 1.3, "tail.length": 1.2345678, "tail.segment.5.width": 2}
+    creature = made_of(odd | {"leg.1.place": 0.9, "leg.0.asymmetry": -0.37})
+    artist.window.studio.set_geometry("proxy")
+    bench = Bench(artist, creature, PLAIN)
+
+    def laid_out(row_of):
+        """A page is built again when its number of segments changes, so each drag looks its slider up."""
+        artist.until(lambda: row_of().isVisible() and row_of().width() < bench.panel.width())
+        return row_of().slider
+
+    def drag(row_of, *stops):
+        slider = laid_out(row_of)
+        bench.qtbot.mousePress(slider, LEFT, pos=slider.point_of(slider.values[0]).toPoint())
+        for stop in stops:
+            bench.qtbot.mouseMove(slider, stop)
+        bench.qtbot.mouseRelease(slider, LEFT, pos=stops[-1])
+
+    def there_and_back(row_of, between=lambda: None):
+        slider = laid_out(row_of)
+        start, ends = slider.point_of(slider.values[0]).toPoint(), (QPoint(0, 9), QPoint(slider.width(), 9))
+        drag(row_of, *ends, start)
+        assert bench.genes == creature.genome.genes()
+        for end in ends:
+            drag(row_of, end)
+            assert bench.genes != creature.genome.genes()
+        between()
+        drag(row_of, start)
+        assert bench.genes == creature.genome.genes()
+
+    there_and_back(lambda: bench.trait("Bulk"), lambda: artist.press("Ctrl+Z", "Ctrl+Y"))
+    there_and_back(lambda: bench.trait("Tallness"), lambda: artist.press("Right", "Left"))
+    field = bench.trait("Bulk").fields[0]
+    for typed in ("99", field.text()):
+        artist.enter(field, typed)
+    bench.select("tail")
+    there_and_back(lambda: bench.panel.page.controls["length"].row)
+    there_and_back(lambda: bench.panel.page.controls["segment.count"].row)
+    bench.select("leg.0")
+    for _ in range(2):
+        bench.panel.page.controls["asymmetry"].switch.click()
+    assert bench.genes == creature.genome.genes() and not artist.window.commands["revert"].isEnabled()
+
+
+def test_a_locked_part_is_not_rerolled(bench):
+    artist = bench.artist
+    artist.window.studio.attempt(artist.document.adjust, "Lock", None, locks={"tail": bench.id, "head.eye": bench.id})
+    bench.select("tail")
+    artist.press("Shift+R")
+    assert "Unlock Tail" in artist.complaint() and not bench.changed()
+    artist.focus()
+    bench.select("head")
+    artist.press("Shift+R")
+    assert bench.changed() and not any(key.startswith("head.eye.") for key in bench.changed())
+
+
 def test_a_click_selects_the_part_under_it_and_its_handles_follow_the_mouse(bench):
     bench.qtbot.mouseClick(bench.viewport, LEFT, pos=point(bench.pixel("tail", 0.85)))
     assert (bench.design.selected, bench.viewport.look.selected) == ("tail", "tail")

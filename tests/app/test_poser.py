@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QApplication, QDialog
 
+from beastwright.app.design import Design
 from beastwright.app.sheets import tabs_of
 from beastwright.core import load_archetype
 from beastwright.rig.controls.control import Kind
@@ -254,6 +255,24 @@ def test_named_poses_and_the_clipboard_reach_another_creature(stage):
     assert "holds no pose" in artist.window.hints.hint.text()
 
 
+def test_a_lifted_foreleg_stays_a_foreleg_when_legs_are_added_and_when_it_is_pasted_on_six(artist):
+    stage = Stage(artist, "wolf", "beetle")
+    stage.drag("leg2_L", (0, -30))
+    lifted = stage.stored.pose["leg2_L"]
+    artist.press("Ctrl+C", "D")
+    menu = artist.showcase.design_panel.add.menu()
+    menu.aboutToShow.emit()
+    next(action for action in menu.actions() if action.text() == "Legs").trigger()
+    artist.press("A")
+    stage.refined()
+    assert stage.value("leg3_L")[1] > 0 and not stage.value("leg2_L").any()
+    artist.press("Right")
+    stage.refined()
+    artist.press("Ctrl+V")
+    assert stage.posing.genome == load_archetype("beetle").genome
+    assert stage.stored.pose["leg3_L"] == pytest.approx(lifted) and "leg2_L" not in stage.stored.pose
+
+
 def test_a_clip_is_keyed_retimed_played_and_undone(stage):
     artist, ruler = stage.artist, stage.timeline.ruler
     artist.press("K")
@@ -291,7 +310,8 @@ def test_a_clip_survives_a_design_edit_and_a_restart_and_is_exported(stage, tmp_
     stage.go_to(15)
     stage.drag("leg2_L", (-30, -60))
     animation, pool = stage.stored, artist.document.pool.path
-    artist.window.studio.attempt(artist.document.reshape, creature, "Change", load_archetype("giraffe").genome)
+    design = Design(artist.document, creature)
+    artist.window.studio.attempt(design.commit, "Change", load_archetype("giraffe").genome.root)
     stage.refined()
     assert stage.view.model.metres > 4 and stage.stored == animation
     assert to_pose(stage.posing.rig, stage.posing.values)["leg2_L"] == animation.clips["Clip"].keys[15]["leg2_L"]

@@ -4,8 +4,9 @@ from beastwright.core import BeastwrightError, Creature, Genome, Ranges, breed, 
 from beastwright.core.genetics import blending, editing
 from beastwright.core.genetics.catalogue import CREATURE, GENES
 from beastwright.core.genetics.editing import Site, site_of
+from beastwright.core.genetics.locks import all_but
 from beastwright.core.genetics.traits import TRAITS
-from tests.support.creatures import made_of, rng
+from tests.support.creatures import made_of, rng, rolled
 
 KINDS = {kind.key: kind for kind in CREATURE.walk()}
 
@@ -120,6 +121,54 @@ def test_a_trait_keeps_differences_between_parts_and_is_absent_with_its_part():
     hind, front = tallness.applied(made_of({"leg.1.length": 1.2}).genome.root, 1.5).many("leg")
     assert hind["length"] > 1.3 and front["length"] / hind["length"] == pytest.approx(1.2, abs=1e-3)
     assert tallness.of(made_of({"leg.count": 0}).genome.root) is None
+
+
+@pytest.mark.parametrize("trait", TRAITS, ids=lambda trait: trait.label)
+def test_a_trait_taken_to_both_ends_and_back_restores_every_gene(trait):
+    for root in (root_of("ogre"), root_of("horse"), *(each.genome.root for each in rolled(4, wildness=1))):
+        if (start := trait.of(root)) is not None:
+            moved = root
+            for value in (*trait.gene.limits, start):
+                moved = trait.applied(moved, value)
+            assert moved == root
+
+
+def test_a_trait_is_restored_after_another_that_shares_a_gene_and_respects_a_gene_set_by_hand():
+    bulk, head = (next(trait for trait in TRAITS if trait.label == label) for label in ("Bulk", "Head size"))
+    root = root_of("bear")
+    heavy = bulk.applied(root, bulk.gene.limits[1])
+    back = head.applied(head.applied(heavy, head.gene.limits[0]), head.of(heavy))
+    assert bulk.applied(back, bulk.of(root)).one("torso") == root.one("torso")
+    by_hand = editing.with_genes(site_of(heavy, "torso"), {"muscle": 0.9})
+    assert bulk.applied(by_hand, bulk.of(heavy) - 0.005).one("torso")["muscle"] == pytest.approx(0.9, abs=0.01)
+
+
+def test_a_count_taken_down_and_up_brings_the_same_segments_back():
+    root = made_of({"tail.segment.5.width": 2, "tail.segment.6.length": 0.5}).genome.root
+    moved = root
+    for count in (1, 4, 64, 7):
+        moved = editing.with_count(site_of(moved, "tail"), KINDS["tail.segment"], count)
+    assert moved == root
+
+
+def test_a_reroll_keeps_what_is_locked_and_refuses_a_locked_part():
+    root = root_of("bull")
+
+    def reroll(key, locks):
+        return changes(root, editing.rerolled(site_of(root, key), Ranges(), 0.8, rng(), locks))
+
+    assert any(key.startswith("head.horn.") for key in reroll("head", ["leg"]))
+    kept = reroll("head", ["head.horn", "head.eye"])
+    assert kept and not any(key.startswith(("head.horn.", "head.eye.")) for key in kept)
+    only_ears = reroll("head", all_but(["head.ear"]))
+    assert only_ears and all(key.startswith("head.ear.") for key in only_ears)
+    for key, lock, label in (
+        ("leg.0.foot", "leg", "Legs"),
+        ("head.eye", "head", "Head"),
+        ("coat.main", "coat", "Coat"),
+    ):
+        with pytest.raises(BeastwrightError, match=f"not re-rolled. Unlock {label}"):
+            reroll(key, [lock])
 
 
 def test_a_grid_runs_evenly_between_its_corners():

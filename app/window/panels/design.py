@@ -27,7 +27,10 @@ class DesignPanel(QWidget):
         self._layout_shown: Hashable = None
         self._content = QWidget()
         self.traits = {
-            trait: bound_control(trait.gene, partial(_with_trait, trait), designer, self._content) for trait in TRAITS
+            trait: bound_control(
+                trait.gene, partial(_with_trait, trait), partial(_trait_of, trait), designer, self._content
+            )
+            for trait in TRAITS
         }
         self.parts = Choices("Part")
         self.parts.setToolTip("Every part of the creature. A click on the creature selects one too.")
@@ -106,6 +109,10 @@ def _listed(site: Site, selected: Site) -> Iterator[Site]:
     for child in site.ranked_children():
         if child.kind.name != "segment" or f"{selected.key}.".startswith(f"{child.key}."):
             yield from _listed(child, selected)
+
+
+def _trait_of(trait: Trait, site: Site) -> float | None:
+    return trait.of(site.lineage()[0].part)
 
 
 def _with_trait(trait: Trait, design: Design, value: float) -> Part:

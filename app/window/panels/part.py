@@ -20,11 +20,17 @@ from beastwright.core.genetics.gene import Gene, Kind
 from beastwright.core.genetics.genome import Part
 
 Edit = Callable[[Design, float], Part]
+Read = Callable[[Site], float | None]
+"""A control's value in some version of the selected part."""
 _SWATCH = QSize(16, 16)
 
 
-def bound_control(gene: Gene, edit: Edit, designer: Designer, parent: QWidget) -> GeneControl:
+def bound_control(gene: Gene, edit: Edit, read: Read, designer: Designer, parent: QWidget) -> GeneControl:
     """A drag shows what `edit` makes of each value, and letting go keeps it."""
+
+    def earlier() -> list[float]:
+        sites = designer.design.earlier_sites() if designer.design else []
+        return [value for value in map(read, sites) if value is not None]
 
     def try_out(value: float) -> None:
         if designer.design:
@@ -33,7 +39,7 @@ def bound_control(gene: Gene, edit: Edit, designer: Designer, parent: QWidget) -
     def keep(value: float) -> None:
         designer.do(lambda design: design.commit(f"Change {gene.label}", edit(design, value)))
 
-    control = GeneControl(gene, designer.paced, parent)
+    control = GeneControl(gene, designer.paced, earlier, parent)
     control.tried.connect(try_out)
     control.chosen.connect(keep)
     control.dropped.connect(designer.refresh)
@@ -80,10 +86,12 @@ class PartPage(QWidget):
         if segments and not site.kind.parts:
             layout.addWidget(self._buttons(segments, site, 8))
         for gene in sorted(site.kind.genes, key=lambda gene: gene.usual[0] == gene.usual[1]):
-            self.controls[gene.name] = bound_control(gene, partial(_with_gene, gene), designer, self)
+            self.controls[gene.name] = bound_control(
+                gene, partial(_with_gene, gene), partial(_gene_of, gene), designer, self
+            )
             layout.addWidget(self.controls[gene.name])
         if site.pair and site.pair is not site:
-            self.controls[ASYMMETRY.name] = bound_control(ASYMMETRY, _with_asymmetry, designer, self)
+            self.controls[ASYMMETRY.name] = bound_control(ASYMMETRY, _with_asymmetry, _asymmetry_of, designer, self)
             layout.addWidget(self.controls[ASYMMETRY.name])
         if _is_colour(site):
             self.colour = _bound_colour(site, designer, self)
@@ -91,7 +99,9 @@ class PartPage(QWidget):
         for kind in site.kind.parts:
             if kind.name == "segment" and isinstance(kind.count, Gene):
                 count = replace(kind.count, label="Segments")
-                self._counts[kind.name] = bound_control(count, partial(_with_count, kind), designer, self)
+                self._counts[kind.name] = bound_control(
+                    count, partial(_with_count, kind), lambda _: None, designer, self
+                )
                 self.controls["segment.count"] = self._counts[kind.name]
                 layout.addWidget(self._counts[kind.name])
         if segments and site.kind.parts:
@@ -141,9 +151,21 @@ def _neighbours(site: Site) -> list[Site]:
     return [other for other in site.parent.ranked_children() if (other.kind.name == "segment") == segment]
 
 
+def _gene_of(gene: Gene, site: Site) -> float | None:
+    return site.part.values.get(gene.name)
+
+
+def _asymmetry_of(site: Site) -> float | None:
+    return site.pair.part[ASYMMETRY.name] if site.pair else None
+
+
 def _with_gene(gene: Gene, design: Design, value: float) -> Part:
     site = design.site
-    return editing.with_genes(site, {gene.name: value}) if gene in site.kind.genes else design.stored
+    if gene not in site.kind.genes:
+        return design.stored
+    if any(_gene_of(gene, earlier) == value for earlier in design.earlier_sites()):
+        return site.replaced(site.part.with_values(**{gene.name: value}))  # with all its decimals
+    return editing.with_genes(site, {gene.name: value})
 
 
 def _with_asymmetry(design: Design, value: float) -> Part:

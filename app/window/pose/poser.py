@@ -15,14 +15,17 @@ from beastwright.core.anatomy.body import Role
 from beastwright.core.animation import FRAME_RATE, Animation
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.files import parse_json, versioned
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.vectors import Floats
 from beastwright.rig.controls import editing
 from beastwright.rig.controls.control import Kind
 from beastwright.rig.poses import to_pose
+from beastwright.rig.retargeting import transferred
 from beastwright.viewer.model import Model
 from beastwright.viewer.pose_view import PoseView
 
 _PLAYBACK_MS = 16
+_BODY_PLAN = (".count", ".place", ".style")  # the genes that decide what each limb's controls are called
 
 
 class Poser(QObject):
@@ -179,13 +182,19 @@ class Poser(QObject):
         """As text, so that it reaches other pools and other windows."""
         if self.posing:
             pose = to_pose(self.posing.rig, self.posing.stored)
-            QApplication.clipboard().setText(json.dumps({"format": "beastwright.pose", "version": 1, "pose": pose}))
+            plan = {key: value for key, value in self.posing.genome.genes().items() if key.endswith(_BODY_PLAN)}
+            document = {"format": "beastwright.pose", "version": 1, "pose": pose, "body_plan": plan}
+            QApplication.clipboard().setText(json.dumps(document))
             self.studio.announced.emit("Copied the pose. It can be pasted on another frame or another creature.")
 
     def paste(self, only_selected: bool = False) -> None:
         try:
             text = QApplication.clipboard().text().encode(errors="replace")
-            pose = Animation.from_fields(versioned(parse_json(text, ""), "pose", 1, "")).pose
+            fields = versioned(parse_json(text, ""), "pose", 1, "")
+            copied = Animation.from_fields(fields)
+            if self.posing and isinstance(plan := fields.get("body_plan"), dict):
+                copied = transferred(copied, Genome.from_genes(plan), self.posing.genome)
+            pose = copied.pose
         except BeastwrightError:
             pose = None
         if pose is None or self.posing is None:
