@@ -61,6 +61,7 @@ class MainWindow(QMainWindow):
         self._buttons = {
             key: button(self.commands[key]) for key in ("view", "like", "pick", "rename", "delete", "restore", "purge")
         }
+        self._buttons["purge"].hide()  # or the panel is laid out wide enough for every button at once
         self.pool = PoolPanel(studio, self.marks, spread(*self._buttons.values()))
         self.satellites = Satellites(self, studio, settings)
         self.ranges = RangesPanel(studio)

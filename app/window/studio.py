@@ -107,6 +107,8 @@ class Studio(QObject):
     def begin(self) -> None:
         """With a pool newly on show: fill it if it is empty, and warn if it cannot be saved to."""
         path = self.document.pool.path
+        if note := self.document.pool.store.upgrade_note:
+            self.announced.emit(note)
         if not writable(path):
             self.failed.emit(
                 f"{path} or its folder is read-only. You can look and export, but not pick or breed. "

@@ -1,6 +1,7 @@
 """The pool's SQLite file: opening and copying it safely, and its errors in plain words."""
 
 import json
+import logging
 import os
 import secrets
 import sqlite3
@@ -21,18 +22,19 @@ BACKUP_SETTING = "backup"
 _BUSY_SECONDS = 10
 
 
-class _Connection(sqlite3.Connection):
+class Connection(sqlite3.Connection):
     path: Path
+    upgrade_note = ""
 
     def close(self) -> None:
         _CONNECTIONS.discard(self)
         super().close()
 
 
-_CONNECTIONS = WeakSet[_Connection]()
+_CONNECTIONS = WeakSet[Connection]()
 
 
-def connect(path: Path, mode: Mode) -> sqlite3.Connection:
+def connect(path: Path, mode: Mode) -> Connection:
     """A connection to a sound pool. Any other file is refused untouched."""
     try:
         _prepare(path, mode == "create")
@@ -137,9 +139,9 @@ def _prepare(path: Path, create: bool) -> None:
             journal.set_foreign_journal_aside(path.resolve())
 
 
-def _open(path: Path) -> _Connection:
+def _open(path: Path) -> Connection:
     connection = sqlite3.connect(
-        path.absolute(), _BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=_Connection
+        path.absolute(), _BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=Connection
     )
     connection.path = path.resolve()
     _CONNECTIONS.add(connection)
@@ -150,7 +152,7 @@ def _ask(connection: sqlite3.Connection, query: str) -> Any:
     return connection.execute(query).fetchone()[0]
 
 
-def _current(connection: sqlite3.Connection, path: Path, mode: Mode) -> sqlite3.Connection:
+def _current(connection: Connection, path: Path, mode: Mode) -> Connection:
     version = _checked_version(connection, path, mode == "create")
     # The rollback journal stays, because a write-ahead log does not work on a network drive.
     for pragma in (
@@ -168,10 +170,14 @@ def _current(connection: sqlite3.Connection, path: Path, mode: Mode) -> sqlite3.
         connection.execute("PRAGMA query_only = ON")
     elif version < schema.VERSION:
         if version:
-            with copied(connection, free_path(path.with_stem(f"{path.stem} (format {version})"))) as scratch:
+            copy = free_path(path.with_stem(f"{path.stem} (format {version})"))
+            with copied(connection, copy) as scratch:
                 scratch.chmod(stat.S_IMODE(path.stat().st_mode))
         with transaction(connection):
             schema.migrate(connection)
+        if version:
+            connection.upgrade_note = f"{path.name} has been upgraded. For earlier releases, {copy.name} is as it was."
+            logging.getLogger(__name__).warning(connection.upgrade_note)
     elif mode == "read":
         connection.execute("PRAGMA query_only = ON")
     return connection
@@ -193,8 +199,8 @@ def _checked_version(connection: sqlite3.Connection, path: Path, create: bool) -
     return version
 
 
-def _upgraded_copy(connection: sqlite3.Connection) -> sqlite3.Connection:
-    copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)  # a temporary file
+def _upgraded_copy(connection: Connection) -> Connection:
+    copy = sqlite3.connect("", isolation_level=None, check_same_thread=False, factory=Connection)  # a temporary file
     with closing(connection):
         connection.backup(copy)
     with transaction(copy):

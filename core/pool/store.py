@@ -17,6 +17,7 @@ class Store:
     def __init__(self, path: Path, mode: database.Mode) -> None:
         self.path, self.lock = path, threading.RLock()
         self._connection = database.connect(path, mode)
+        self.upgrade_note = self._connection.upgrade_note
         self.changes = 0
         """Goes up whenever a list of creatures may have become out of date."""
 
