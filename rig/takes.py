@@ -11,11 +11,12 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.core.animation import FRAME_RATE, Animation, Clip
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.naming import variants
 from beastwright.core.vectors import Floats
 from beastwright.rig.controls.rig import Rig
 from beastwright.rig.formats.options import ExportOptions
-from beastwright.rig.motion.mover import EVERY_CREATURES, Mover, clip_title
+from beastwright.rig.motion.mover import Mover, clip_title
 from beastwright.rig.poses import Track, from_pose, from_settings
 from beastwright.rig.skeleton import Posture, build_skeleton
 
@@ -135,7 +136,11 @@ def clip_names(creature: Creature) -> list[str]:
     return Repertoire(Mover(body, Rig(body, build_skeleton(body))), creature.animation).names
 
 
-def keyed_clips(animation: Animation, generated: Collection[str] = EVERY_CREATURES) -> dict[str, Clip]:
+def generated_names(genome: Genome) -> list[str]:
+    return clip_names(Creature("Any", genome))
+
+
+def keyed_clips(animation: Animation, generated: Collection[str]) -> dict[str, Clip]:
     """By exported name. A pose is a clip that holds still, and the one that the creature was left in is `CURRENT`."""
     clips, poses = exported_names(animation, generated)
     current = {} if animation.pose is None else {CURRENT: Clip({0: animation.pose}, 1)}

@@ -16,7 +16,7 @@ from beastwright.core.errors import BeastwrightError, FileError, quoted
 from beastwright.core.extras import need_extra
 from beastwright.rig.formats.options import ExportOptions
 from beastwright.rig.physics.options import BEHAVIOURS, CONTROLLERS, SCENERY, PhysicsOptions
-from beastwright.rig.takes import keyed_clips
+from beastwright.rig.takes import generated_names, keyed_clips
 
 
 def simulate(options: Namespace) -> None:
@@ -40,9 +40,8 @@ def simulate(options: Namespace) -> None:
     if ending == "creature":
         save_creature(creature, options.out)
     else:
-        clips = [
-            name for name, clip in keyed_clips(creature.animation).items() if clip is creature.animation.clips[run.name]
-        ]
+        keyed = keyed_clips(creature.animation, generated_names(creature.genome))
+        clips = [name for name, clip in keyed.items() if clip is creature.animation.clips[run.name]]
         flags: dict[str, Any] = {"format": ending, "root_motion": options.root_motion, "source": options.source}
         done = write_export(creature, options.out, ExportOptions(geometry="mesh", clips=clips, **flags), named=True)
         say(f"{done.path.name}: {done.contents}")

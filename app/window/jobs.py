@@ -2,11 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QThread, Signal
+from PySide6.QtWidgets import QApplication, QProgressDialog
 
+T = TypeVar("T")
 _REPORT_SECONDS = 0.1
+_UNSEEN_MILLISECONDS = 100
 
 
 class Job(QThread):
@@ -45,3 +48,27 @@ class Job(QThread):
             self.error = error
         finally:
             del self._steps  # lets a generator clean up now
+
+
+def run_modally(doing: str, task: Callable[[Callable[[], bool]], T]) -> T:
+    """Gives the result of work that nothing else can go on without. If it is slow, a dialog offers to cancel it.
+
+    The task is given a function that says whether it has been cancelled.
+    """
+    job: Job = Job(doing, map(task, [lambda: job.cancelled]), 0, lambda _: None)
+    job.start()
+    if not job.wait(_UNSEEN_MILLISECONDS):
+        dialog = QProgressDialog(doing, "Cancel", 0, 0, QApplication.activeWindow())
+        dialog.setWindowTitle("Beastwright")
+        job.finished.connect(dialog.accept)
+        if not job.isFinished():
+            dialog.exec()
+        if dialog.wasCanceled():
+            job.cancel()
+        job.wait()
+        dialog.deleteLater()
+    job.deleteLater()
+    if job.error:
+        raise job.error
+    result: T = job.results[0]
+    return result

@@ -15,7 +15,7 @@ from PySide6.QtCore import QObject, Signal
 from beastwright.app import batches, importing
 from beastwright.app.document import Brood, Document
 from beastwright.app.window.foresight import Foresight
-from beastwright.app.window.jobs import Job
+from beastwright.app.window.jobs import Job, run_modally
 from beastwright.app.window.models import Key, Models
 from beastwright.app.window.pool_lock import PoolLock
 from beastwright.app.window.preview import Preview
@@ -81,7 +81,8 @@ class Studio(QObject):
                 Pool(path, create=True).close()
             lock = PoolLock(self, path)  # before an older pool is upgraded under another window
             undo.callback(lock.release)
-            pool = undo.enter_context(Pool(path, create=create))
+            pool = run_modally("Opening the pool…", lambda cancelled: Pool(path, create=create, cancelled=cancelled))
+            undo.enter_context(pool)
             document = Document(pool, self.rng)
             undo.pop_all()
         self._close_pool()

@@ -6,7 +6,7 @@ import os
 import secrets
 import sqlite3
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Literal
@@ -20,6 +20,7 @@ Mode = Literal["create", "write", "read", "raw"]
 """`read` changes nothing, and sees an older pool as if it were upgraded. `raw` sees it as it is."""
 BACKUP_SETTING = "backup"
 _BUSY_SECONDS = 10
+_STEPS_BETWEEN_CHECKS = 10_000
 
 
 class Connection(sqlite3.Connection):
@@ -34,14 +35,17 @@ class Connection(sqlite3.Connection):
 _CONNECTIONS = WeakSet[Connection]()
 
 
-def connect(path: Path, mode: Mode) -> Connection:
-    """A connection to a sound pool. Any other file is refused untouched."""
+def connect(path: Path, mode: Mode, cancelled: Callable[[], bool] | None = None) -> Connection:
+    """A connection to a sound pool. Any other file is refused untouched. Checking and upgrading can be `cancelled`."""
     try:
         _prepare(path, mode == "create")
         with reported(path):
             connection = _open(path)
             try:
-                return _current(connection, path, mode)
+                connection.set_progress_handler(cancelled, _STEPS_BETWEEN_CHECKS)
+                connection = _current(connection, path, mode)
+                connection.set_progress_handler(None, 0)
+                return connection
             except BaseException:
                 connection.close()
                 raise
@@ -109,6 +113,7 @@ def reported(path: Path) -> Iterator[None]:
             sqlite3.SQLITE_READONLY: "it or its folder is read-only. Make it writable, or copy it to a folder that is",
             sqlite3.SQLITE_READONLY_DBMOVED: "it was moved or replaced while it was open. Open it again",
             sqlite3.SQLITE_CANTOPEN: "it or its journal cannot be opened. Check whether its folder is read-only",
+            sqlite3.SQLITE_INTERRUPT: "opening it was cancelled",
             sqlite3.SQLITE_BUSY: "another program is using it. Wait a moment and try again",
         }
         cause = causes.get(code) or causes.get(code & 0xFF) or f"SQLite reports {quoted(str(error), 200)}"

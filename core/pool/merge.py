@@ -17,7 +17,7 @@ from beastwright.core.pool.briefs import brief_key, insert_brief
 from beastwright.core.pool.changes import ChangeLog
 from beastwright.core.pool.pool import PackedCreature, Pool
 
-_AT_ONCE = 100  # creatures in one transaction, so that other programs never wait long
+_AT_ONCE = 25  # creatures in one transaction, so that other programs never wait long
 
 
 def merge(pool: Pool, path: Path, log: ChangeLog) -> Generator[None, None, None]:
@@ -225,10 +225,12 @@ def _add_brief(pool: Pool, other: Pool, theirs: int, log: ChangeLog) -> None:
     """Unless the pool has all of its ratings, it is added whole with a link of its own, beside any of the same text."""
     run, read = pool.store.run, other.store.run
     [(text, terms, created)] = read("SELECT text, terms, created FROM briefs WHERE id = ?", theirs)
-    listing = "SELECT name, ticket, score FROM ratings JOIN candidates ON id = candidate WHERE brief = ?"
-    ratings, copies = set(read(listing, theirs)), run("SELECT id FROM briefs WHERE created = ?", created)
-    if any(ratings <= set(run(listing, copy)) for (copy,) in copies):
-        return
+    listing = "SELECT name, ticket, time FROM ratings JOIN candidates ON id = candidate WHERE brief = ?"
+    ratings = read(listing, theirs)
+    for (copy,) in run("SELECT id FROM briefs WHERE created = ?", created):
+        times = {(name, ticket): time for name, ticket, time in run(listing, copy)}
+        if all(times.get((name, ticket), -1) >= time for name, ticket, time in ratings):  # a score may be changed
+            return
     heats = read("SELECT number, started, hurried FROM heats WHERE brief = ?", theirs)
     candidates: list[tuple[Any, ...]] = []
     for old, *row in read("SELECT id, name, document FROM candidates WHERE brief = ? ORDER BY id", theirs):

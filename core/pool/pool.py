@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -87,10 +87,17 @@ class Pool:
     Names are unique in a pool, ignoring case. A pool may be shared between threads.
     """
 
-    def __init__(self, path: str | PathLike[str], *, create: bool = False, read_only: bool = False) -> None:
+    def __init__(
+        self,
+        path: str | PathLike[str],
+        *,
+        create: bool = False,
+        read_only: bool = False,
+        cancelled: Callable[[], bool] | None = None,
+    ) -> None:
         """An older pool is first copied and then upgraded. With `read_only`, the file is never changed."""
         self.path = Path(path)
-        self.store = Store(self.path, "read" if read_only else "create" if create else "write")
+        self.store = Store(self.path, "read" if read_only else "create" if create else "write", cancelled)
         self.marks, self.meshes, self.parentage = Marks(self.store), Meshes(self.store), Parentage(self.store)
         self._run = self.store.run
         self._unpacked: dict[bytes, Creature] = {}

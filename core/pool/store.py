@@ -3,7 +3,7 @@
 import json
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,9 @@ from beastwright.core.pool import database
 
 
 class Store:
-    def __init__(self, path: Path, mode: database.Mode) -> None:
+    def __init__(self, path: Path, mode: database.Mode, cancelled: Callable[[], bool] | None) -> None:
         self.path, self.lock = path, threading.RLock()
-        self._connection = database.connect(path, mode)
+        self._connection = database.connect(path, mode, cancelled)
         self.upgrade_note = self._connection.upgrade_note
         self.changes = 0
         """Goes up whenever a list of creatures may have become out of date."""

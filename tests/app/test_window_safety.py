@@ -1,13 +1,16 @@
 """The window's side of keeping work safe: locks, reports, the trash, and what an export gives away."""
 
 import os
+import shutil
+import sqlite3
 import time
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QLockFile
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtCore import QLockFile, QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
 
 from beastwright.app.cli import main
 from beastwright.app.window.pool_lock import PoolLock
@@ -83,3 +86,21 @@ def test_a_bound_export_is_added_with_its_mesh_and_leaves_with_only_what_is_tick
     assert "Wolf.glb holds work that would be lost, so this one is Wolf-2.glb" in artist.complaint()
     with pytest.raises(BeastwrightError, match="holds no genome"):
         read_creature("out/Wolf-2.glb")
+
+
+def test_a_slow_upgrade_shows_a_dialog_and_cancelling_it_leaves_the_pool_as_it_was(artist):
+    shutil.copy(Path(__file__).parents[1] / "samples" / "v1" / "sample.pool", "old.pool")
+    with closing(sqlite3.connect("old.pool")) as database, database:
+        rows = [(f"N{number}", number % 6 + 1) for number in range(20_000)]
+        database.executemany(
+            "INSERT INTO creatures SELECT NULL, ?1, ?1, document, 0, 'kept' FROM creatures WHERE id = ?2", rows
+        )
+    before, first = Path("old.pool").read_bytes(), artist.document.pool.path
+
+    def cancel():
+        QApplication.activeModalWidget().findChild(QPushButton).click()
+
+    QTimer.singleShot(0, cancel)
+    artist.window.files.open_pool(Path("old.pool"))
+    assert "cancelled" in artist.complaint() and artist.window.document.pool.path == first
+    assert Path("old.pool").read_bytes() == before and not Path("old.pool.lock").exists()

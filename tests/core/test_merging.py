@@ -179,3 +179,13 @@ def test_a_file_with_another_mesh_is_added_beside_the_pools(copies):
         pool.add_generation([replace(load_archetype("wolf"), bound=mesh)])
     assert [pool.with_mesh(pool.find(name).id).bound.paint for name in ("Wolf", "Wolf 2")] == [b"paint", b"other"]
     assert len(pool.entries()) == 4
+
+
+def test_a_brief_is_added_again_only_if_the_other_pool_has_newer_scores(copies):
+    ours, theirs = copies
+    merged(ours, SAMPLES / "v4" / "sample.pool")
+    merged(theirs, "a.pool")
+    ours.store.run("UPDATE ratings SET score = 0, time = time + 1 WHERE score = 5")
+    assert not merged(ours, "b.pool")
+    assert "Theirs is added as 'A friendly 竜 (2)'" in merged(theirs, "a.pool").notes[0]
+    assert not merged(ours, "b.pool") and not merged(theirs, "a.pool")

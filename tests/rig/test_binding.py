@@ -164,13 +164,13 @@ def test_uvs_materials_and_pictures_come_through_in_every_format(lumpy):
     [
         (["--out", "a.fbx"], "does not end in .glb"),
         (["--out", "a.obj"], "is the mesh itself"),
-        (["--out", "hero.obj"], "would replace yours"),
+        (["--out", "hero.obj"], "would replace hero.mtl"),
         (["--up", "z", "--facing", "-z", "--out", "b.glb"], "two different axes"),
     ],
 )
 def test_a_wrong_bind_command_is_explained(flags, words, capsys):
     save_creature(WOLF, "a.creature")
-    Path("hero.png").write_bytes(png("red"))
+    Path("hero.mtl").write_text("newmtl mine")
     write_obj(Path("a.obj"), np.eye(3), np.array([[0, 1, 2]]))
     assert main(["bind", "a.creature", "a.obj", *flags]) == 1
     assert words in capsys.readouterr().err

@@ -254,7 +254,7 @@ class Binder(QObject):
         from beastwright.rig.binding.paint import pack_paint
 
         if (piece := self.piece) and self._weights and piece.model.rig and not self.busy:
-            paint = pack_paint(piece.automatic, self._weights, piece.model.rig.skeleton.names)
+            paint = pack_paint(piece.automatic, self._weights, piece.model.rig.skeleton.names, piece.bound.paint)
             bound = piece.bound._replace(paint=paint)
             self.piece = piece._replace(bound=bound)
             self._store("Paint Weights", bound)

@@ -16,9 +16,8 @@ from beastwright.app.window.studio import Studio
 from beastwright.app.workers import awaited
 from beastwright.core.animation import FRAME_RATE, Clip
 from beastwright.core.errors import BeastwrightError
-from beastwright.rig.motion.mover import EVERY_CREATURES
 from beastwright.rig.physics.options import PhysicsOptions, Pull
-from beastwright.rig.takes import keyed_clips
+from beastwright.rig.takes import clip_names, generated_names, keyed_clips
 from beastwright.viewer.model import Model
 from beastwright.viewer.physics_view import PhysicsView
 
@@ -81,7 +80,7 @@ class Director(QObject):
             creature = self.studio.document.pool.creature(self.creature)
             if self._made_of != (made_of := (creature.genome, creature.animation.clips)):
                 self._made_of = made_of
-                if self.options.clip not in (*EVERY_CREATURES, *keyed_clips(creature.animation)):
+                if self.options.clip and self.options.clip not in clip_names(creature):
                     self.options = replace(self.options, clip=None)
                 self.restart()
 
@@ -138,12 +137,14 @@ class Director(QObject):
 
     def _keep(self, takes: list[tuple[str, Clip]]) -> None:
         if (creature := self.creature) is not None:
-            [(name, clip)], animation = takes, self.studio.document.pool.creature(creature).animation
+            [(name, clip)], stored = takes, self.studio.document.pool.creature(creature)
+            animation = stored.animation
 
             def add() -> None:
                 added = replace(animation, clips={**animation.clips, free_name(name, animation.clips): clip})
                 self.studio.document.animate(creature, "Bake Physics", added)
-                played.extend(each for each, other in keyed_clips(added).items() if other is clip)
+                keyed = keyed_clips(added, generated_names(stored.genome))
+                played.extend(each for each, other in keyed.items() if other is clip)
 
             played: list[str] = []
             if self.studio.attempt(add):
