@@ -14,8 +14,8 @@ from beastwright.core.crowd.terms import Terms, nearly_same
 from beastwright.core.fitting.trial import gene_of
 from beastwright.core.genetics.editing import finished
 from beastwright.core.genetics.scope import Scope
-from beastwright.core.pool.copying import merge
 from tests.support.creatures import rng
+from tests.support.pools import merged
 from tests.support.raters import evolved, greenness, tail_length
 
 WOLF, DRAGON = load_archetype("wolf"), load_archetype("dragon")
@@ -176,7 +176,7 @@ def test_merging_brings_briefs_along_once(pool):
     with Pool("b.pool", create=True) as other:
         Contest.begin(other, "X", Terms(count=4), [], rng(2))
         for _ in range(2):
-            list(merge(other, pool.path))
+            merged(other, pool.path)
         copy, own = Contest.all_in(other)
         assert (copy.brief().text, own.ratings()) == ("x (2)", []) and copy.brief().token != contest.brief().token
         assert [(s.name, s.scores) for s in Standings(copy).ranking(1)] == [

@@ -154,7 +154,7 @@ def test_uvs_materials_and_pictures_come_through_in_every_format(lumpy):
     assert [len(subset.GetIndicesAttr().Get()) for subset in subsets] == [(~low).sum(), low.sum()]
     assert Path("Wolf.textures/fur.png").read_bytes() == picture
     assert main(["export", "Wolf", "--pool", "a.pool", "--geometry", "skin", "--clips", "none", "--out", "."]) == 0
-    assert "images" not in Glb("Wolf.glb").json
+    assert "images" not in Glb("Wolf-2.glb").json
     with Pool("a.pool") as pool:
         assert pool.meshed() == {1}
 
