@@ -35,12 +35,12 @@ def export_all(
 ) -> Generator[Exported, None, None]:
     """If `lenient`, a clip that a creature lacks is passed over, and is no error."""
 
-    def task(creature: Creature) -> tuple[Creature, Path, ExportOptions]:
+    def task(creature: Creature) -> tuple[Creature, Path, ExportOptions, bool]:
         own = options
         if lenient and options.clips:
             names = clip_names(creature)
             own = replace(options, clips=[name for name in options.clips if name in names])
-        return creature, export_path(destination, creature, own), own
+        return creature, export_path(destination, creature, own), own, destination.replace
 
     return in_order(_export, map(task, creatures), workers, ahead)
 
@@ -70,10 +70,10 @@ def draw(creature: Creature, path: Path, options: PictureOptions) -> Path:
     return path
 
 
-def _export(creature: Creature, path: Path, options: ExportOptions) -> Exported:
+def _export(creature: Creature, path: Path, options: ExportOptions, named: bool) -> Exported:
     # Only the process that meshes pays for the import.
     from beastwright.rig.formats.export import write_export
 
-    exported = write_export(creature, path, options)
+    exported = write_export(creature, path, options, named=named)
     memory.release()
     return exported

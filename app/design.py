@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from beastwright.app.document import Document
+from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics import editing
 from beastwright.core.genetics.editing import Site
 from beastwright.core.genetics.gene import Kind
@@ -12,6 +13,7 @@ from beastwright.core.genetics.mixing import morph
 from beastwright.core.genetics.versions import Versions
 from beastwright.core.pool.pool import Entry
 from beastwright.rig.retargeting import retargeted
+from beastwright.rig.skeleton import build_skeleton
 
 _LEAST_WILDNESS = 0.2  # so that a re-roll always gives something new
 
@@ -96,10 +98,13 @@ class Design:
             self.commit("Revert", self._versions.find(self.original))
 
     def keep_as_copy(self) -> None:
-        """The work goes on with the copy."""
+        """The work goes on with the copy. The original keeps its mesh too, if that was bound to its first shape."""
         genome = self.original or Genome(self.stored)
         first = self._versions.find(genome)
-        reverted = retargeted(self.document.pool.creature(self.creature), self.stored, first)
+        reverted = retargeted(self.document.creature_with_mesh(self.creature), self.stored, first)
+        if bound := reverted.bound:
+            joints = build_skeleton(build_body(genome)).positions
+            reverted = replace(reverted, bound=bound if bound.was_bound_to(joints, genome.root["size"]) else None)
         self.creature = self.document.keep_as_copy(self.creature, replace(reverted, genome=genome)).id
         self._versions.add(first)
         self.reload()

@@ -51,6 +51,7 @@ class Document:
         self.reshaped: set[int] = set()
         """Creatures whose genomes or meshes have changed. Whoever keeps pictures of them empties this."""
         self._mesh: tuple[int, Bound | None] | None = None
+        self._shapes: dict[int, str] = {}
         self._done: list[Edit] = []
         self._undone: list[Edit] = []
         saved = pool.setting("desk")
@@ -61,6 +62,7 @@ class Document:
     def reload(self) -> None:
         """Read the pool again. A generation that another program has added becomes the current one."""
         self.generations, self.meshed = self.pool.generation_ids(), self.pool.meshed()
+        self._shapes |= self.pool.shapes(after=next(reversed(self._shapes), 0))
         newest = self.generations[-1] if self.generations else None
         if self.desk.generation not in self.generations or (newest or 0) > self._newest:
             self.desk = replace(self.desk, generation=newest)
@@ -74,10 +76,10 @@ class Document:
         self.picks: list[Entry] = [entry for pick in self.desk.picks if (entry := self.pool.entry(pick))]
 
     def notice_other_programs(self) -> None:
-        """They may have bound meshes, too."""
-        self._mesh = None
+        """They may have changed shapes and meshes, or put another file in the pool's place."""
+        self._mesh, before, self._shapes = None, self._shapes, self.pool.shapes()
         self.pool.store.changes += 1
-        self.reshaped |= self.meshed | self.pool.meshed()
+        self.reshaped |= {creature for creature, shape in before.items() if self._shapes.get(creature) != shape}
         self.reload()
 
     def mesh_of(self, creature_id: int) -> Bound | None:
@@ -186,16 +188,15 @@ class Document:
     def keep_as_copy(self, creature_id: int, reverted: Creature) -> Entry:
         """A reshaped creature becomes `reverted`, and stands beside a copy that has the edits.
 
-        The copy has the same parents, stars, tags and note. It takes the bound mesh, and the place among the picks.
+        The copy has the same parents, stars, tags, note and bound mesh, and takes its place among the picks.
         """
         edited, log = self.creature_with_mesh(creature_id), ChangeLog()
-        first = replace(reverted, bound=None)
         copy = replace(edited, name=self.pool.free_name(edited.name), id="", mark=self.pool.marks.of(creature_id))
         after: dict[str, Any] = {"generation": None, "picks": (), "favourites": ()}
 
         def begin() -> None:
-            log.apply(creature_id, self._reshaping(creature_id, first), self._reshaping(creature_id, edited))
-            after["generation"] = self.pool.add_generation([first, copy], "designed", log=log)
+            log.apply(creature_id, self._reshaping(creature_id, reverted), self._reshaping(creature_id, edited))
+            after["generation"] = self.pool.add_generation([reverted, copy], "designed", log=log)
             new = self.pool.generation(after["generation"]).members[-1].id
             self.pool.parentage.link(
                 new, {place: each.id for place, each in self.pool.parentage.of(creature_id).items()}

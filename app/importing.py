@@ -20,7 +20,7 @@ def exported_from(pool: Pool, source: SourceFile) -> int | None:
     """The id of the creature whose mesh the file was exported with, if the pool has it unchanged."""
     twin = pool.twin(PackedCreature.of(source.creature()), by_id=True)
     pieces = set(pool.meshes.digests(twin).values()) - {digest(b"")} if twin else set()
-    return twin if pieces and source.record and pieces <= source.record.work else None
+    return twin if pieces and source.record and {f"mesh:{piece}" for piece in pieces} <= source.record.work else None
 
 
 def with_recovered_mesh(source: SourceFile) -> Imported:

@@ -99,7 +99,7 @@ def export(options: Namespace) -> None:
             for creature in creatures.without_meshes():  # a wrong name stops the command before it has written anything
                 for line in Programme(creature, choices, build_body(creature.genome)).warnings():
                     say(line)
-        _export(creatures, Destination(options.out, say, creatures.words), choices, options.jobs)
+        _export(creatures, Destination(options.out, say, creatures.words, options.replace), choices, options.jobs)
 
 
 def sheet(options: Namespace) -> None:

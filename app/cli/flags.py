@@ -51,3 +51,8 @@ def add_rig_flags(parser: Parser) -> None:
 def add_source_flag(parser: Parser) -> None:
     does = "leave out the embedded creature, so that nobody can open or breed it from the file"
     parser.add_argument("--no-source", dest="source", action="store_false", help=does)
+
+
+def add_replace_flag(parser: Parser) -> None:
+    does = "replace Beastwright's earlier file of that name even if it holds other work"
+    parser.add_argument("--replace", action="store_true", help=does)

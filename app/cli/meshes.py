@@ -8,14 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from beastwright.app.cli.flags import CREATURE_HELP, add_command, add_rig_flags, at_least
+from beastwright.app.cli.flags import CREATURE_HELP, add_command, add_replace_flag, add_rig_flags, at_least
 from beastwright.app.cli.inputs import existing_pool, export_options, optional_pool, read_before_creating
 from beastwright.app.cli.output import ending_of, progress, say, some_workers
 from beastwright.core.creature import Creature, save_creature
 from beastwright.core.errors import FileError
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.pool.pool import PackedCreature
 from beastwright.core.sculpt.axes import AXES, UNITS, Hints
 from beastwright.core.sculpt.bound import Bound
+from beastwright.rig.formats.destination import check_named
 from beastwright.rig.formats.options import FORMATS
 from beastwright.rig.formats.packages import check_packages
 
@@ -65,6 +67,8 @@ def fit(options: Namespace) -> None:
     from beastwright.rig.importing.meshes import read_solid
 
     ending_of(options.out, "a creature's file", "creature")
+    if not options.replace:
+        check_named(options.out, Creature("Fitted", Genome.from_genes({})))
     hints = _hints(options)
     target = search.target_of(read_solid(options.mesh, materials=False), hints)
     with some_workers(options.jobs, search.STEPS) as (workers, _):
@@ -144,6 +148,7 @@ def add_commands(group: Any) -> None:
     add_rig_flags(binding)
     fitting = add_command(group, "fit", fit, "Find the creature that matches a mesh.", "fit fox.glb --out Fox.creature")
     fitting.add_argument("--out", type=Path, required=True, metavar="FILE.creature", help="the creature to write")
+    add_replace_flag(fitting)
     fitting.add_argument("--jobs", type=at_least(1), metavar="N", help="processes to use (default: one a core)")
     for parser in (binding, fitting):
         parser.add_argument("mesh", type=Path, metavar="MESH", help="an OBJ, glTF, GLB, STL or PLY file")

@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from beastwright.app.cli import commands, crowd, meshes, physics, pools, stage
-from beastwright.app.cli.flags import CREATURE_HELP, Parser, add_command, add_creatures, add_rig_flags, at_least
+from beastwright.app.cli.flags import (
+    CREATURE_HELP,
+    Parser,
+    add_command,
+    add_creatures,
+    add_replace_flag,
+    add_rig_flags,
+    at_least,
+)
 from beastwright.core.errors import quoted
 from beastwright.core.genetics.archetypes import archetype_names
 from beastwright.core.genetics.generation import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS
@@ -153,6 +161,7 @@ def _output_commands(group: Any) -> None:
     export.add_argument("--max-triangles", type=int, metavar="N", help="simplify a skin or proxy to fit")
     export.add_argument("--static", action="store_true", help="write the current pose, with no rig, as NAME_posed")
     add_rig_flags(export)
+    add_replace_flag(export)
     export.add_argument(
         "--set",
         type=_setting,

@@ -8,12 +8,13 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from beastwright.app.cli.flags import CREATURE_HELP, add_command, add_source_flag
+from beastwright.app.cli.flags import CREATURE_HELP, add_command, add_replace_flag, add_source_flag
 from beastwright.app.cli.inputs import checked_inputs, optional_pool
 from beastwright.app.cli.output import ending_of, progress, say
 from beastwright.core.creature import save_creature
 from beastwright.core.errors import BeastwrightError, FileError, quoted
 from beastwright.core.extras import need_extra
+from beastwright.rig.formats.destination import check_named
 from beastwright.rig.formats.options import ExportOptions
 from beastwright.rig.physics.options import BEHAVIOURS, CONTROLLERS, SCENERY, PhysicsOptions
 from beastwright.rig.takes import generated_names, keyed_clips
@@ -32,6 +33,8 @@ def simulate(options: Namespace) -> None:
         if len(creatures) > 1:
             raise FileError(f"{options.creature} stands for {len(creatures)} creatures. Name one.")
         [creature] = creatures
+    if not options.replace:
+        check_named(options.out, creature)
     with redirect_stdout(sys.stderr):  # a behaviour may print
         run = Run(creature, load_behaviour(options.behaviour), choices)
         for _ in progress(range(frames := frames_wanted(run)), frames, "Simulating", "frames"):
@@ -70,6 +73,7 @@ def add_commands(group: Any) -> None:
     example, usual = "simulate Gorax.creature --behaviour ragdoll --out fall.glb", PhysicsOptions()
     parser = add_command(group, "simulate", simulate, "Bake physics to a clip.", example)
     add_source_flag(parser)
+    add_replace_flag(parser)
     add = parser.add_argument
     add("creature", metavar="CREATURE", help=CREATURE_HELP)
     add("--behaviour", "--behavior", required=True, metavar="NAME", help=f"{', '.join(BEHAVIOURS)}, or your FILE.py")

@@ -79,8 +79,7 @@ def backup(options: Namespace) -> None:
 
 def purge(options: Namespace) -> None:
     with Pool(options.pool) as pool:
-        count = trash.purge(pool)
-    say(f"Erased {count:,} from the trash." if count else "The trash is empty.")
+        say(trash.summary(pool, *trash.purge(pool)))
 
 
 def add_commands(group: Any) -> None:

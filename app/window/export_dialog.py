@@ -124,6 +124,8 @@ class ExportDialog(QDialog):
         self.source = QCheckBox("Embed the creature, so that it can be opened and bred")
         self.source.setChecked(True)
         self.source.setToolTip("Switch it off to hand the file on without the creature's genes.")
+        self.replace = QCheckBox("Replace earlier exports, even of other shapes, clips or meshes")
+        self.replace.setToolTip("A file that has been changed in another program is still kept.")
         self.whole = QCheckBox("Stars, tags, notes and bound meshes")
         self.transparent = QCheckBox("Transparent")
         self.joints = _Limit("Merges the least important bones.", FEWEST_JOINTS, MAX_JOINTS, 256)
@@ -221,6 +223,7 @@ class ExportDialog(QDialog):
             "Source": self.source,
             "With": self.whole,
             "Folder": row(self.folder, push_button("Choose…", "Pick the folder to write to.", self._browse)),
+            "Names": self.replace,
         }.items():
             self._form.addRow(title, field)
         self._form.addRow(buttons)
@@ -258,6 +261,7 @@ class ExportDialog(QDialog):
             (self._clip_list, self._animated),
             (self.shows, kind in FILM_FORMATS),
             (self.source, solid),
+            (self.replace, solid),
             (self.whole, kind == "creature"),
             (self.paper, printed),
             (self.transparent, printed),

@@ -178,7 +178,8 @@ class MainWindow(QMainWindow):
     def empty_trash(self) -> None:
         doomed = [entry.id for entry in self.document.pool.trash()]
         question = (
-            f"Erase everything in the trash ({len(doomed):,}), with its notes, poses and meshes? This cannot be undone."
+            f"Erase the {len(doomed):,} in the trash with their notes, poses and meshes, and every creature that Undo "
+            "has taken back? This cannot be undone."
         )
         if dialogs.confirm_loss(self, "Empty Trash", question):
             self.studio.purge(doomed)
@@ -213,7 +214,7 @@ class MainWindow(QMainWindow):
         geometry, playing, poses = self.studio.shown_geometry, self.showcase.clip, self.showcase.poses_on_show()
         dialog = ExportDialog(self, scopes, document.meshed, geometry, clips, playing, self._settings)
         if dialog.exec():
-            self.studio.export(*dialog.choices(), poses)
+            self.studio.export(*dialog.choices(), poses, dialog.replace.isChecked())
         dialog.deleteLater()
 
     def show_stage(self, path: Path | None = None) -> None:

@@ -125,6 +125,7 @@ class Studio(QObject):
     def attempt(self, action: Callable[..., object], *arguments: Any, **options: Any) -> bool:
         """Do something to the document. Views refresh either way, so that a refused change springs back."""
         try:
+            self._catch_up()
             action(*arguments, **options)
         except BeastwrightError as error:
             self.failed.emit(str(error))
@@ -139,13 +140,15 @@ class Studio(QObject):
 
     def notice_other_programs(self) -> None:
         """Show what the command line has added since the last look."""
-        try:
-            revision = self.document.pool.revision()
-        except PoolError:
-            return  # the next action reports it
-        if revision != self._revision:
-            self._revision = revision
-            self.attempt(self.document.notice_other_programs)
+        with suppress(PoolError):  # the next action reports it
+            if self.document.pool.revision() != self._revision:
+                self.attempt(lambda: None)
+
+    def _catch_up(self) -> None:
+        with suppress(PoolError):
+            if (revision := self.document.pool.revision()) != self._revision:
+                self._revision = revision
+                self.document.notice_other_programs()
 
     @property
     def grown_geometry(self) -> Geometry:
@@ -224,6 +227,7 @@ class Studio(QObject):
         folder: Path,
         options: ExportOptions | PictureOptions | CreatureFileOptions,
         poses: Mapping[int, Pose],
+        replacing: bool = False,
     ) -> None:
         """`poses` are those on show, for a static mesh or a concept sheet."""
         frozen = isinstance(options, ConceptOptions) or (isinstance(options, ExportOptions) and options.static)
@@ -245,7 +249,8 @@ class Studio(QObject):
                 self._report(f"Saved {only}", notes)
 
         creatures, notes = map(fetch, creature_ids), list[str]()
-        destination, workers = Destination(folder, notes.append), (self.models.workers, self.models.count)
+        destination = Destination(folder, notes.append, replace=replacing and isinstance(options, ExportOptions))
+        workers = self.models.workers, self.models.count
         if isinstance(options, CreatureFileOptions):
             self.run("Saving", batches.save_all(creatures, destination), len(creature_ids), then)
         elif isinstance(options, PictureOptions):
@@ -275,11 +280,11 @@ class Studio(QObject):
         """Erases those of the trash that the artist has agreed to."""
         document = self.document
 
-        def steps() -> Iterator[int]:
+        def steps() -> Iterator[str]:
             with Pool(document.pool.path) as pool:  # a connection of its own, so that the window can still read
-                yield trash.purge(pool, creature_ids)
+                yield trash.summary(pool, *trash.purge(pool, creature_ids))
 
-        job = self.run("Emptying the trash", steps(), 0, lambda counts: self.announced.emit(f"Erased {counts[0]:,}."))
+        job = self.run("Emptying the trash", steps(), 0, lambda reports: self.announced.emit(reports[0]))
         job.ended.connect(lambda: self.attempt(document.purged))
 
     def run_apart(self, doing: str, size: int, then: Callable[[T], None], task: Callable[..., T], *given: Any) -> Job:

@@ -111,19 +111,21 @@ class _Merger:
         return _Arrival(theirs, creature._replace(mark=other.marks.of(theirs)), created, state)
 
     def add_creature(self, arrival: _Arrival, log: ChangeLog) -> None:
-        pool, other, creature = self._pool, self._other, arrival.creature
+        pool, other = self._pool, self._other
         relatives = self._relatives(arrival)
         ours = next((each for each in relatives if self._can_hold(each, arrival)), None)
-        if ours is None:
-            whole = creature._replace(bound=other.meshes.of(arrival.id))
-            ours = pool.insert(whole, arrival.created, log, arrival.state)
-            pool.set_names(ours, creature.name, other.former_names(arrival.id))
-            if creature.mark:
-                pool.marks.restore(ours, creature.mark, other.marks.rated(arrival.id))
-            if common := [each for each in relatives if each in self._born[arrival.created]]:
+        version = other.version(arrival.id)
+        outgrown = [each for each in relatives if version in pool.former_versions(each)]
+        if outgrown and (ours is None or (ours in outgrown and pool.version(ours) != version)):
+            ours = ours or outgrown[0]
+            log.notes.append(f"{self._name(ours)}: Kept as it is. The other pool has an earlier version of it.")
+            self._update(ours, arrival, log, marks_only=True)
+        elif ours is None:
+            ours = self._insert(arrival, log)
+            if relatives:
                 log.notes.append(
-                    f"{self._name(common[0])}: The two pools have changed its shape, poses or mesh differently. "
-                    f"Theirs is added as {self._name(ours)}."
+                    f"{self._name(relatives[0])}: The other pool has another version of its shape, poses or mesh. "
+                    f"It is added as {self._name(ours)}."
                 )
         else:
             self._update(ours, arrival, log)
@@ -156,6 +158,21 @@ class _Merger:
         for position, member in enumerate(fresh, first):
             run("INSERT INTO members VALUES (?, ?, ?, ?)", ours, position, member, member in surprises)
 
+    def _insert(self, arrival: _Arrival, log: ChangeLog) -> int:
+        pool, other, state = self._pool, self._other, arrival.state
+        creature = arrival.creature._replace(bound=other.meshes.of(arrival.id))
+        if pool.store.run("SELECT 1 FROM purged WHERE uid = ?", creature.uid):
+            if not (creature.mark or creature.bound):
+                state = "deleted"
+            where = "in the trash" if state == "deleted" else "among the creatures"
+            log.notes.append(f"{creature.name}: It had been erased here. The other pool has it, so it is back {where}.")
+        ours = pool.insert(creature, arrival.created, log, state)
+        pool.set_names(ours, creature.name, other.former_names(arrival.id))
+        pool.remember_versions(ours, other.former_versions(arrival.id))
+        if creature.mark:
+            pool.marks.restore(ours, creature.mark, other.marks.rated(arrival.id))
+        return ours
+
     def _relatives(self, arrival: _Arrival) -> list[int]:
         """The creatures of ours that may be the same one, likeliest first."""
         pool, creature, born = self._pool, arrival.creature, self._born[arrival.created]
@@ -174,18 +191,18 @@ class _Merger:
             return has_animation and has_mesh and pool.original(ours) == theirs.genome
         return (has_animation or theirs.animation.covers(mine.animation)) and (has_mesh or not our_mesh)
 
-    def _update(self, ours: int, arrival: _Arrival, log: ChangeLog) -> None:
+    def _update(self, ours: int, arrival: _Arrival, log: ChangeLog, marks_only: bool = False) -> None:
         pool, other, creature, gains = self._pool, self._other, arrival.creature, ChangeLog()
         self._follow_rename(ours, arrival, gains)
-        before, animation = pool.creature(ours).animation, other.creature(arrival.id).animation
-        if not before.covers(animation):
-            gains.apply(ours, partial(pool.animate, ours, animation), partial(pool.animate, ours, before))
         mark, stars = creature.mark, pool.marks.of(ours).stars
         rated_later = other.marks.rated(arrival.id) > pool.marks.rated(ours)
         if not stars and not rated_later:  # we have taken the stars off since
             mark = Mark(0, mark.tags, mark.note)
-        bound = None if pool.meshes.digests(ours) else other.meshes.of(arrival.id)
-        pool.absorb(ours, creature._replace(mark=mark, bound=bound), gains)
+        if marks_only:
+            pool.absorb_mark(ours, mark, gains)
+        else:
+            bound = None if pool.meshes.digests(ours) else other.meshes.of(arrival.id)
+            pool.absorb(ours, creature._replace(mark=mark, bound=bound), gains)
         wanted = bool(gains) or (rated_later and mark.stars not in (0, stars))
         if wanted and arrival.state == "kept" and pool.state(ours) == "deleted":
             gains.apply(ours, partial(pool.set_state, ours, "kept"), partial(pool.set_state, ours, "deleted"))

@@ -14,7 +14,7 @@ import numpy as np
 
 from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
-from beastwright.core.digests import genome_digest
+from beastwright.core.digests import digest, genome_digest
 from beastwright.core.errors import PoolError, quoted
 from beastwright.core.files import MAX_JSON_BYTES
 from beastwright.core.genetics import portrait
@@ -128,7 +128,26 @@ class Pool:
         return [Entry(*row) for row in self._run("SELECT id, name FROM creatures WHERE state = 'deleted' ORDER BY id")]
 
     def has_trash(self) -> bool:
-        return bool(self._run("SELECT 1 FROM creatures WHERE state = 'deleted' LIMIT 1"))
+        """Whether there is anything to purge. That includes the creatures that Undo has hidden."""
+        return bool(self._run("SELECT 1 FROM creatures WHERE state IN ('deleted', 'undone') LIMIT 1"))
+
+    def shapes(self, after: int = 0) -> dict[int, str]:
+        """For each id above `after`, in order, a text that changes whenever the creature's genome or mesh does."""
+        meshes = "SELECT group_concat(digest) FROM mesh_digests WHERE creature = id"
+        query = f"SELECT id, genes || coalesce(({meshes}), '') FROM creatures WHERE id > ? ORDER BY id"
+        return dict(self._run(query, after))
+
+    def version(self, creature_id: int) -> str:
+        """A digest of its genome, animation and mesh."""
+        creature = self._stored(creature_id)
+        return digest([creature.genome_digest, creature.animation.to_fields(), self.meshes.digests(creature_id)])
+
+    def former_versions(self, creature_id: int) -> set[str]:
+        return {each for (each,) in self._run("SELECT digest FROM former_versions WHERE creature = ?", creature_id)}
+
+    def remember_versions(self, creature_id: int, versions: Iterable[str]) -> None:
+        for version in versions:
+            self._run("INSERT OR IGNORE INTO former_versions VALUES (?, ?)", creature_id, version)
 
     def portraits(self, creature_ids: Sequence[int]) -> Floats:
         """(n, aspects). Those that an earlier release did not draw are drawn now."""
@@ -180,7 +199,9 @@ class Pool:
 
     def set_mesh(self, creature_id: int, bound: Bound | None, before: Bound | None = None) -> None:
         """Only the pieces that differ from `before` are written."""
-        self.meshes.set(creature_id, bound, before)
+        with self.transaction():
+            self.remember_versions(creature_id, [self.version(creature_id)])
+            self.meshes.set(creature_id, bound, before)
 
     def original(self, creature_id: int) -> Genome | None:
         """The genome that a reshaped creature arrived with, or None if it still has it."""
@@ -255,8 +276,10 @@ class Pool:
                     member = self.insert(creature, now + index * 1e-6, changes)  # a merge tells them apart by this
                     known = {place: by_name[name] for place, name in enumerate(creature.parents) if name in by_name}
                     self.parentage.link(member, known)
+                    if by_id:
+                        self._note_other_version(member, creature, changes)
                 else:
-                    self.absorb(member, creature, changes)
+                    self._reuse(member, creature, changes)
                 members[member] = creature.name in surprises
                 self.parentage.await_parents(member, creature.parents, creature.parent_genomes)
             for position, (member, surprise) in enumerate(members.items()):
@@ -297,17 +320,24 @@ class Pool:
         return int(new)
 
     def absorb(self, creature_id: int, other: PackedCreature, log: ChangeLog) -> None:
-        """Gives a creature the stars, tags, note and mesh of its twin, where it lacks them."""
+        """Gives a creature the stars, tags, note, animation and mesh of its twin, where it lacks them."""
+        self.absorb_mark(creature_id, other.mark, log)
+        ours, theirs = self._stored(creature_id).animation, self.decoded(other.document).animation
+        if not ours.covers(theirs) and theirs.covers(ours):
+            amend = partial(self._amend, creature_id)
+            log.apply(creature_id, partial(amend, animation=theirs), partial(amend, animation=ours))
+        if other.bound and not self.meshes.digests(creature_id):
+            bind = partial(self.meshes.set, creature_id)
+            log.apply(creature_id, partial(bind, other.bound), partial(bind, None))
+
+    def absorb_mark(self, creature_id: int, other: Mark, log: ChangeLog) -> None:
         before = self.marks.of(creature_id)
-        mark, conflicts = combined(before, other.mark)
+        mark, conflicts = combined(before, other)
         log.notes += [f"{self._row('creatures', 'name', creature_id)[0]}: {conflict}" for conflict in conflicts]
         if mark != before:
             rated = self.marks.rated(creature_id)
             undo = partial(self.marks.restore, creature_id, before, rated)
             log.apply(creature_id, partial(self.marks.set, {creature_id: mark}), undo)
-        if other.bound and not self.meshes.digests(creature_id):
-            bind = partial(self.meshes.set, creature_id)
-            log.apply(creature_id, partial(bind, other.bound), partial(bind, None))
 
     def adopt(self, creatures: Sequence[Creature]) -> list[int]:
         """The creatures' ids. Those that the pool lacks are first added, as a generation."""
@@ -317,20 +347,22 @@ class Pool:
                 self.add_generation(strangers)
             ids = [twin for creature in packed if (twin := self.twin(creature, by_id=True)) is not None]
             for creature_id, creature in zip(ids, packed, strict=True):
-                self.absorb(creature_id, creature, ChangeLog())
+                self._reuse(creature_id, creature, ChangeLog())
         return ids
 
     def twin(self, creature: PackedCreature, by_id: bool = False) -> int | None:
         """The id of the creature that has the same genome, and has or once had the same name.
 
-        With `by_id`, it may also have been renamed outside this pool. Poses, clips or a mesh that would be lost make
-        it another creature.
+        With `by_id`, it may also have been renamed outside this pool, or be in the trash. Poses, clips or a mesh that
+        would be lost make it another creature.
         """
         kept = "SELECT id FROM creatures WHERE state = 'kept' AND +genes = ?1 AND"
+        trashed = "SELECT id FROM creatures WHERE +state = 'deleted' AND +genes = ?1 AND uid = ?3 AND ?4"
         ways = ["name_key = ?2", "id IN (SELECT creature FROM former_names WHERE name_key = ?2)", "uid = ?3 AND ?4"]
-        query = " UNION ALL ".join(f"{kept} {way}" for way in ways)
+        query = " UNION ALL ".join([*(f"{kept} {way}" for way in ways), trashed])
         for (candidate,) in self._run(query, creature.genes, folded(creature.name), creature.uid, by_id):
-            animated = self.creature(candidate).animation.covers(self.decoded(creature.document).animation)
+            ours, theirs = self._stored(candidate).animation, self.decoded(creature.document).animation
+            animated = ours.covers(theirs) or theirs.covers(ours)
             if animated and (not creature.bound or self.meshes.digests(candidate) in ({}, digests_of(creature.bound))):
                 return int(candidate)
         return None
@@ -366,6 +398,7 @@ class Pool:
     def reshape(self, creature_id: int, genome: Genome) -> None:
         """Give a creature another genome. Its children keep theirs, and `original` remembers its first."""
         with self.store.changing():
+            self.remember_versions(creature_id, [self.version(creature_id)])
             creature = self._stored(creature_id)
             original = self.original(creature_id) or creature.genome
             self._rewrite(
@@ -379,8 +412,13 @@ class Pool:
         if len(json.dumps(animation.to_fields(), separators=(",", ":"))) > _MOST_ANIMATION_BYTES:
             raise PoolError("This creature's poses and clips would be too large for a file. Delete some keys or clips.")
         with self.transaction():
-            original = self.store.unpack(self._row("creatures", "document", creature_id)[0]).get("original")
-            self._rewrite(creature_id, replace(self._stored(creature_id), animation=animation), original)
+            self.remember_versions(creature_id, [self.version(creature_id)])
+            self._amend(creature_id, animation=animation)
+
+    def store_parent_names(self, creature_id: int) -> None:
+        """Writes the names that its parents have now into its document, where they outlast the parents."""
+        creature = self.creature(creature_id)
+        self._amend(creature_id, parents=creature.parents, parent_genomes=creature.parent_genomes)
 
     def delete(self, creature_ids: Iterable[int]) -> None:
         """Hide creatures. They stay in the file, and `restore` brings them back."""
@@ -412,10 +450,30 @@ class Pool:
         """A number that changes whenever another program has saved to the pool."""
         return int(self._run("PRAGMA data_version")[0][0])
 
+    def _reuse(self, creature_id: int, twin: PackedCreature, log: ChangeLog) -> None:
+        if self.state(creature_id) == "deleted":
+            log.apply(creature_id, partial(self.restore, [creature_id]), partial(self.delete, [creature_id]))
+            log.notes.append(f"{twin.name}: Taken out of the trash.")
+        if (name := self._row("creatures", "name", creature_id)[0]) != twin.name:
+            log.notes.append(f"{twin.name}: The pool has it already, as {name}.")
+        self.absorb(creature_id, twin, log)
+
+    def _note_other_version(self, creature_id: int, added: PackedCreature, log: ChangeLog) -> None:
+        query = "SELECT name FROM creatures WHERE uid = ? AND +state = 'kept' AND id != ? LIMIT 1"
+        for (other,) in self._run(query, added.uid, creature_id):
+            name = self._row("creatures", "name", creature_id)[0]
+            log.notes.append(
+                f"{other}: The file has another version of its shape, poses or mesh. It is added as {name}."
+            )
+
     def _stored(self, creature_id: int) -> Creature:
         """As its document has it, with the names of that time."""
         uid, packed = self._row("creatures", "uid, document", creature_id)
         return replace(self.decoded(packed), id=uid)
+
+    def _amend(self, creature_id: int, **fields: Any) -> None:
+        original = self.store.unpack(self._row("creatures", "document", creature_id)[0]).get("original")
+        self._rewrite(creature_id, replace(self._stored(creature_id), **fields), original)
 
     def _rewrite(self, creature_id: int, creature: Creature, original: Any) -> None:
         packed = pack(creature.to_document() | ({"original": original} if original else {}))

@@ -150,6 +150,12 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         ) WITHOUT ROWID""",
         "CREATE INDEX absent_parents_by_genes ON absent_parents (genes)",
         "CREATE INDEX parentage_by_parent ON parentage (parent)",
+        """CREATE TABLE former_versions (  -- the digest of each shape, animation and mesh that has been edited since
+            creature INTEGER NOT NULL REFERENCES creatures,
+            digest TEXT NOT NULL,
+            PRIMARY KEY (creature, digest)
+        ) WITHOUT ROWID""",
+        "CREATE TABLE purged (uid TEXT PRIMARY KEY) WITHOUT ROWID",
         # A table of its own, because SQLite reads through a row's blob to reach a later column.
         """CREATE TABLE mesh_digests (
             creature INTEGER NOT NULL REFERENCES creatures,

@@ -1,5 +1,6 @@
 """Empties a pool's trash for good."""
 
+import glob
 import json
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,16 +8,27 @@ from contextlib import suppress
 from beastwright.core.errors import PoolError
 from beastwright.core.pool.pool import HIGHEST_PURGED, Pool
 
+_AMONG = "IN (SELECT value FROM json_each(?1))"
 _REFERENCES = {
-    "creature": ("members", "picks", "meshes", "mesh_digests", "marks", "tags", "portraits", "former_names"),
+    "creature": (
+        "former_versions",
+        "members",
+        "picks",
+        "meshes",
+        "mesh_digests",
+        "marks",
+        "tags",
+        "portraits",
+        "former_names",
+    ),
     "child": ("parentage", "absent_parents"),
     "parent": ("parentage",),
     "id": ("creatures",),
 }
 
 
-def purge(pool: Pool, only: Sequence[int] | None = None) -> int:
-    """Erases the creatures in the trash, and those that Undo has hidden. Returns how many were in the trash.
+def purge(pool: Pool, only: Sequence[int] | None = None) -> tuple[int, int]:
+    """Erases the creatures in the trash, and those that Undo has hidden. Returns how many of each.
 
     With `only`, any others in the trash stay. A purged creature's children still have its name among their parents.
     """
@@ -27,12 +39,24 @@ def purge(pool: Pool, only: Sequence[int] | None = None) -> int:
             trashed &= set(only)
         doomed = [*trashed, *(hidden for (hidden,) in run("SELECT id FROM creatures WHERE state = 'undone'"))]
         if not doomed:
-            return 0
+            return 0, 0
         pool.set_setting(HIGHEST_PURGED, max(pool.setting(HIGHEST_PURGED) or 0, *doomed))
+        ids = json.dumps(doomed)
+        for (child,) in run(f"SELECT DISTINCT child FROM parentage WHERE parent {_AMONG} AND NOT child {_AMONG}", ids):
+            pool.store_parent_names(child)
+        run(f"INSERT OR IGNORE INTO purged SELECT uid FROM creatures WHERE state = 'deleted' AND id {_AMONG}", ids)
         for column, tables in _REFERENCES.items():
             for table in tables:
-                run(f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))", json.dumps(doomed))
+                run(f"DELETE FROM {table} WHERE {column} {_AMONG}", ids)
         run("UPDATE generations SET undone = 1 WHERE id NOT IN (SELECT generation FROM members)")
     with suppress(PoolError):  # their data is overwritten already, and a full disk may have no room to compact
         pool.store.run("VACUUM")
-    return len(trashed)
+    return len(trashed), len(doomed) - len(trashed)
+
+
+def summary(pool: Pool, trashed: int, undone: int) -> str:
+    if not trashed + undone:
+        return "The trash is empty."
+    copies = sorted(path.name for path in pool.path.parent.glob(f"{glob.escape(pool.path.stem)} (format *"))
+    holders = " and ".join(["Earlier backups", *copies])
+    return f"Erased {trashed:,} from the trash, and {undone:,} that had been undone. {holders} may still hold them."

@@ -1,8 +1,15 @@
 """A bound mesh as a pool keeps it."""
 
+import io
+import zipfile
 from typing import NamedTuple
 
+import numpy as np
+
+from beastwright.core.vectors import Floats
+
 MOST_MESH_BYTES = 900 * 2**20  # SQLite holds no value of 1,000,000,000 bytes
+_SAME_PLACE = 1e-3  # against the creature's size, for a joint
 
 
 class Bound(NamedTuple):
@@ -13,3 +20,12 @@ class Bound(NamedTuple):
     """Where it stands, and its automatic weights."""
     paint: bytes = b""
     """The weights that have been touched up."""
+
+    def was_bound_to(self, joint_positions: Floats, size: float) -> bool:
+        """Whether the creature had its joints in these places when the mesh was bound."""
+        try:
+            with np.load(io.BytesIO(self.binding), allow_pickle=False) as archive:
+                places = archive["places"]
+        except (zipfile.BadZipFile, ValueError, KeyError):
+            return False  # the damage is reported when the mesh is opened
+        return places.shape == joint_positions.shape and np.allclose(joint_positions, places, 0, _SAME_PLACE * size)

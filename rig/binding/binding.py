@@ -24,7 +24,6 @@ from beastwright.rig.weights import Weights, tidy
 
 LOOSE = "It is far from the creature's shape, and may bend badly. Check its axes, or fit a creature to it."
 _LOOSE_FROM = 0.03
-_SAME_PLACE = 1e-3  # against its size, for a joint
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +100,7 @@ def open_bound(bound: Bound, genome: Genome) -> Binding:
     skeleton, (axes, scale, offset) = build_skeleton(body), facts["placement"]
     placement, hints = Placement(Axes(*axes), scale, tuple(offset)), _hints(facts["hints"])
     same = list(skeleton.names) == facts["joints"]
-    if same and np.abs(skeleton.positions - arrays["places"]).max() < _SAME_PLACE * genome.root["size"]:
+    if same and bound.was_bound_to(skeleton.positions, genome.root["size"]):
         weights = tidy(arrays["joints"].astype(int), arrays["amounts"].astype(float))
         return Binding(sculpt, hints, placement, body, skeleton, weights, facts["gap"], bound.paint)
     return replace(bind(genome, sculpt, replace(hints, **placement.axes._asdict()), bound.paint), hints=hints)

@@ -32,9 +32,9 @@ def record_of(part: Creature, options: ExportOptions) -> ExportRecord:
     """`part` is what `exported_part` gives."""
     more = []
     if options.source:
-        more.append(digest("source"))
+        more.append("source:")
     if options.controls:
-        more.append(digest({name: list(map(float, numbers)) for name, numbers in options.controls.items()}))
+        more.append("pose:" + digest({name: list(map(float, numbers)) for name, numbers in options.controls.items()}))
     return ExportRecord(work_in(part).union(more), part.bound is not None)
 
 

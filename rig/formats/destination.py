@@ -16,7 +16,7 @@ from pathlib import Path
 from beastwright.core.creature import Creature, creature_document
 from beastwright.core.errors import BeastwrightError, FileError
 from beastwright.core.files import Stems, dump_json, explained, is_read_only, safe_stem, write_atomically
-from beastwright.rig.formats.record import ExportRecord, work_in
+from beastwright.rig.formats.record import ExportRecord, described, work_in
 from beastwright.rig.formats.sources import read_source
 
 FAMILIES = {"obj": (".weights.json", ".obj", ".mtl", ".png", ".jpg"), "usd": (".usd", ".textures")}
@@ -35,9 +35,17 @@ class Destination:
     """Chooses file names in one folder. `say` is told of each name that had to be numbered."""
 
     def __init__(
-        self, folder: Path, say: Callable[[str], object] = lambda _: None, inputs: Iterable[str | Path] = ()
+        self,
+        folder: Path,
+        say: Callable[[str], object] = lambda _: None,
+        inputs: Iterable[str | Path] = (),
+        replace: bool = False,
     ) -> None:
-        """`inputs` are the files that are being read, which are never replaced."""
+        """`inputs` are the files that are being read, which are never replaced.
+
+        With `replace`, an unchanged export gives up its name even if it holds other work.
+        """
+        self.replace = replace
         self.folder, self._say, self._stems = folder, say, Stems()
         self._inputs = {os.path.realpath(path) for path in inputs}
 
@@ -80,7 +88,9 @@ class Destination:
         for path in present:
             if path != holder and not _is_unchanged(path, holder, stem, record):
                 return f"{path.name} has been changed or added"
-        return None if record.work <= work() else f"{holder.name} holds work that would be lost"
+        if self.replace or not (lost := record.work - work()):
+            return None
+        return f"{holder.name} holds {described(lost)} that would be lost"
 
     def _present(self, stem: str, extension: str) -> list[Path]:
         if extension not in FAMILIES:
@@ -91,6 +101,24 @@ class Destination:
                 inside = sorted(each for each in path.rglob("[!.]*") if each.name != "Thumbs.db")
                 present += inside if path.suffix == ".textures" and path.is_dir() else [path]
         return present
+
+
+def check_named(path: Path, creature: Creature) -> None:
+    """Refuses a file that the artist has named, if it has a kind of work that the new one would lack altogether.
+
+    Writing a bake or a binding again over the one before is what a named file is for, so that is allowed.
+    """
+    try:
+        source = read_source(_holder(path))
+        before = source.creature() if path.suffix.lower() == ".creature" else None
+    except BeastwrightError:
+        return
+    lost = {"mesh"} if (source.bound or (before and before.bound)) and not creature.bound else set()
+    if before:
+        kinds = ("mark",) if before.genome == creature.genome else ("mark", "pose", "clip")
+        lost |= {item for item in work_in(before) - work_in(creature) if item.startswith(kinds)}
+    if lost:
+        raise FileError(f"{path} holds {described(lost)} that would be lost. Choose another name, or add --replace.")
 
 
 def write_files(path: Path, files: Mapping[str, bytes], work: frozenset[str] | None) -> None:

@@ -1,20 +1,28 @@
 """What an export says of itself, so that a later export can tell whether replacing it would lose anything."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Self
 
 from beastwright.core.creature import Creature
 from beastwright.core.digests import digest
-from beastwright.core.sculpt.bound import Bound
 
 BLANK = "0" * 16
 """Stands in for a file's checksum while that is worked out."""
+_KINDS = {
+    "creature": "a creature or shape",
+    "mesh": "a bound mesh or its painted weights",
+    "clip": "clips",
+    "pose": "poses",
+    "mark": "stars, tags or notes",
+    "parent": "parents",
+    "source": "the embedded creature",
+}
 
 
 class ExportRecord(NamedTuple):
     work: frozenset[str]
-    """A digest of each thing in the export that the artist made."""
+    """The kind and the digest of each thing in the export that the artist made, as in `clip:3fa2…`."""
     bound: bool = False
     """Whether its mesh is the artist's own."""
     checksum: str = BLANK
@@ -51,16 +59,19 @@ def sealed(content: bytes) -> bytes:
 def work_in(creature: Creature) -> frozenset[str]:
     """One file can replace another with nothing lost if its work includes all of the other's."""
     fields, mark = creature.animation.to_fields(), creature.mark
-    items: list[Any] = [("creature", creature.name, creature.genome_digest)]
-    items += [("parent", position) for position in range(len(creature.parents))]
-    items += [(kind, name, item) for kind in ("poses", "clips") for name, item in fields[kind].items()]
-    items += [("tag", tag) for tag in mark.tags] + [("note", line) for line in mark.note.splitlines()]
-    if mark.stars:
-        items.append(("stars", mark.stars))
-    if creature.animation.pose is not None:
-        items.append(("pose", creature.animation.pose))
-    return frozenset(map(digest, items)) | work_in_mesh(creature.bound)
+    poses = {**fields["poses"], None: fields["pose"]}
+    kinds: dict[str, Iterable[Any]] = {
+        "creature": [(creature.name, creature.genome_digest)],
+        "parent": range(len(creature.parents)),
+        "pose": (item for item in poses.items() if item[1] is not None),
+        "clip": fields["clips"].items(),
+        "mark": [*mark.tags, *mark.note.splitlines(), *filter(None, [mark.stars])],
+        "mesh": filter(None, creature.bound or ()),
+    }
+    return frozenset(f"{kind}:{digest(item)}" for kind, items in kinds.items() for item in items)
 
 
-def work_in_mesh(bound: Bound | None) -> frozenset[str]:
-    return frozenset(digest(piece) for piece in bound or () if piece)
+def described(work: Iterable[str]) -> str:
+    """What kinds of thing it has, in words."""
+    kinds = {item.partition(":")[0] for item in work}
+    return " and ".join(words for kind, words in _KINDS.items() if kind in kinds) or "work"

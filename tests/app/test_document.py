@@ -1,15 +1,17 @@
 import weakref
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+from beastwright.app.design import Design
 from beastwright.app.document import Document
 from beastwright.core import BeastwrightError, Pool, Ranges, load_archetype
 from beastwright.core.marks import Mark
 from beastwright.core.pool.trash import purge
 from beastwright.core.sculpt.bound import Bound
-from tests.support.creatures import bred, rng, rolled
-from tests.support.pools import everything
+from tests.support.creatures import bred, edited, rng, rolled
+from tests.support.pools import bound_to, everything
 
 MESH = Bound(b"sculpt", b"binding")
 
@@ -169,3 +171,15 @@ def test_purging_drops_the_locks_and_steps_of_the_purged_alone(document):
     purge(document.pool)
     document.purged()
     assert (document.desk.locks, document.undo_label) == ({"leg": 2}, "Lock")
+
+
+@pytest.mark.parametrize("bound_first", [True, False])
+def test_the_original_keeps_a_mesh_that_was_bound_to_its_first_shape(document, bound_first):
+    wolf = load_archetype("wolf")
+    longer = edited("wolf", {"neck.length": 1.5})
+    document.add([wolf])
+    design = Design(document, creature := document.members[0].id)
+    design.commit("Change", longer.genome.root)
+    document.set_mesh(creature, "Bind", bound_to(wolf if bound_first else longer, Path("sculpt.obj"))[1])
+    design.keep_as_copy()
+    assert document.meshed == ({creature, design.creature} if bound_first else {design.creature})

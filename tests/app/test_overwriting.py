@@ -126,7 +126,7 @@ def test_replacing_a_usd_export_leaves_no_clip_of_the_old_skeleton(export):
 def test_an_export_is_replaced_only_by_one_with_all_of_its_work(export, kind, first, second):
     export(first[0], kind, *first[1:])
     names, said = export(second[0], kind, *second[1:])
-    assert names == [f"Wolf-2.{kind}"] and "holds work that would be lost" in said
+    assert names == [f"Wolf-2.{kind}"] and "that would be lost" in said
     assert export(first[0], kind, *first[1:], "--max-joints", 20)[0] == [f"Wolf.{kind}"]
 
 
@@ -245,3 +245,30 @@ def test_binding_again_in_a_pool_keeps_painted_weights_or_refuses(run):
         assert pool.with_mesh(1).bound.paint and len(pool.entries()) == 1
         run(*bind, "--unit", "mm", "--discard-touch-ups")
         assert not pool.with_mesh(1).bound.paint
+
+
+def test_replace_gives_an_edited_creature_the_same_name_but_spares_an_edited_file(export):
+    export("posed.creature", "glb", "--clips", "Nod")
+    assert "Wolf.glb holds clips that would be lost" in export("plain.creature", "glb")[1]
+    assert export("plain.creature", "glb", "--replace")[0] == ["Wolf.glb"]
+    moved_vertex(Path("rigs/Wolf.glb"))
+    assert export("plain.creature", "glb", "--replace")[0] == ["Wolf-2.glb"]
+
+
+def test_a_named_file_keeps_its_mesh_marks_and_another_creatures_clips_unless_told_otherwise(run):
+    mesh, bound = bound_to(WOLF, Path("sculpt.obj"))
+    run("bind", "plain.creature", mesh, "--clips", "none", "--out", "bound.glb")
+    save_creature(replace(WOLF, bound=bound), "bound.creature")
+    save_creature(replace(WOLF, mark=Mark(note="Hero")), "marked.creature")
+    save_creature(replace(load_archetype("bear"), animation=ANIMATION), "bear.creature")
+    bake, before = ["simulate", "plain.creature", "--behaviour", "ragdoll", "--seconds", 0.1, "--out"], files_in(".")
+    for name, words in (
+        ("bound.glb", "mesh"),
+        ("bound.creature", "mesh"),
+        ("marked.creature", "notes"),
+        ("bear.creature", "clips"),
+    ):
+        assert words in run(*bake, name, status=1)[1]
+    assert "--replace" in run("fit", mesh, "--out", "posed.creature", status=1)[1] and files_in(".") == before
+    run(*bake, "bear.creature", "--replace")
+    run(*bake, "bear.creature", "--drop", 1)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QLockFile, QTimer
+from PySide6.QtCore import QLockFile, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
 
 from beastwright.app.cli import main
@@ -83,7 +83,7 @@ def test_a_bound_export_is_added_with_its_mesh_and_leaves_with_only_what_is_tick
     export("creature", whole=True)
     assert load_creature("out/Wolf.creature").mark == wolf.mark and load_creature("out/Wolf.creature").bound
     export("glb", source=False)
-    assert "Wolf.glb holds work that would be lost, so this one is Wolf-2.glb" in artist.complaint()
+    assert "and the embedded creature that would be lost, so this one is Wolf-2.glb" in artist.complaint()
     with pytest.raises(BeastwrightError, match="holds no genome"):
         read_creature("out/Wolf-2.glb")
 
@@ -104,3 +104,26 @@ def test_a_slow_upgrade_shows_a_dialog_and_cancelling_it_leaves_the_pool_as_it_w
     artist.window.files.open_pool(Path("old.pool"))
     assert "cancelled" in artist.complaint() and artist.window.document.pool.path == first
     assert Path("old.pool").read_bytes() == before and not Path("old.pool.lock").exists()
+
+
+def test_a_note_that_a_command_added_survives_typing_and_keeps_its_lines(artist):
+    artist.click(0)
+    creature, field = artist.document.members[0].id, artist.window.marks.note
+    with Pool(artist.document.pool.path) as other:
+        other.marks.set({creature: Mark(note="Theirs")})
+    artist.enter(field, "Mine")
+    artist.qtbot.keyClick(field, Qt.Key.Key_End)
+    artist.qtbot.keyClicks(field, "!\r")
+    assert artist.document.pool.marks.of(creature).note == "Theirs\nMine!"
+
+
+def test_a_backup_that_is_restored_under_the_window_leaves_no_old_pictures(artist):
+    back_up(artist.document.pool.path, Path("b.pool"))
+    artist.window.studio.attempt(artist.document.add, [load_archetype("spider")])
+    artist.settle()
+    [spider], before = artist.document.members, artist.grid.cells[0].model
+    shutil.copy("b.pool", artist.document.pool.path)
+    artist.window.studio.attempt(artist.document.add, [load_archetype("wolf")])
+    artist.settle()
+    assert artist.document.members[0].id == spider.id
+    artist.until(lambda: artist.grid.cells[0].model not in (None, before))

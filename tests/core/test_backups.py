@@ -226,6 +226,7 @@ def test_purging_erases_the_trash_and_spares_the_rest(capsys):
             pool.add_generation(bred([pool.creature(1), pool.creature(2)], 2), "bred", [1, 2])
         ).members[0]
         pool.rename(6, "Codename")
+        pool.rename(1, "Sire")
         pool.marks.set({6: Mark(5, ("embargoed",), "unannounced")})
         pool.set_mesh(6, Bound(b"a client's sculpt", b"weights"))
         pool.delete([1, 6])
@@ -236,7 +237,7 @@ def test_purging_erases_the_trash_and_spares_the_rest(capsys):
         assert (pool.trash(), [entry.id for entry in pool.entries()]) == ([], [2, 3, 4, 5])
         assert (pool.creature(child.id).parents, pool.parent_ids(child.id)) == (parents, [2])
         assert pool.generation(pool.add_generation(rolled(1, 7))).members[0].id == 7
-        assert purge(pool) == 0 and pool.store.run("PRAGMA foreign_key_check") == []
+        assert purge(pool) == (0, 0) and pool.store.run("PRAGMA foreign_key_check") == []
 
 
 def test_a_creature_whose_clips_are_too_long_to_indent_is_extracted_and_read_back():

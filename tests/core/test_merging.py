@@ -13,6 +13,7 @@ from beastwright.core.animation import Animation
 from beastwright.core.marks import Mark
 from beastwright.core.pool import history
 from beastwright.core.pool.backup import back_up
+from beastwright.core.pool.trash import purge
 from beastwright.core.sculpt.bound import Bound
 from tests.support.creatures import bred, rolled
 from tests.support.pools import everything, merged
@@ -50,7 +51,7 @@ def test_merging_back_and_forth_settles_at_once_and_says_what_conflicted(copies)
     assert merged(ours, "b.pool").notes == [
         "Wolf: Kept 5 stars, not 2.",
         "Wolf: The notes differed, so it now has both.",
-        "Bear: The two pools have changed its shape, poses or mesh differently. Theirs is added as Bear 2.",
+        "Bear: The other pool has another version of its shape, poses or mesh. It is added as Bear 2.",
         "Flit: Kept its name. The other pool calls it 'Swoop'.",
     ]
     merged(theirs, "a.pool")
@@ -189,3 +190,39 @@ def test_a_brief_is_added_again_only_if_the_other_pool_has_newer_scores(copies):
     assert not merged(ours, "b.pool")
     assert "Theirs is added as 'A friendly 竜 (2)'" in merged(theirs, "a.pool").notes[0]
     assert not merged(ours, "b.pool") and not merged(theirs, "a.pool")
+
+
+def test_our_own_earlier_versions_do_not_come_back(copies):
+    ours, theirs = copies
+    for name in ("ape", "boar"):
+        ours.reshape(1, load_archetype(name).genome)
+        ours.animate(2, POSED if name == "ape" else Animation())
+        merged(theirs, "a.pool")
+    before, log = names(ours), merged(ours, "b.pool")
+    assert (names(ours), ours.creature(2).animation) == (before, Animation())
+    assert "Bear: Kept as it is. The other pool has an earlier version of it." in log.notes
+
+
+def test_a_purged_creature_comes_back_to_the_trash_and_is_named(copies):
+    ours, _ = copies
+    ours.delete([1])
+    purge(ours)
+    assert "Wolf: It had been erased here" in merged(ours, "b.pool").notes[0]
+    assert [entry.name for entry in ours.trash()] == ["Wolf"]
+
+
+def test_a_file_adds_its_new_poses_to_its_creature_and_another_version_is_reported(capsys):
+    wolf, other = load_archetype("wolf"), Animation(poses={"Snarl": {"jaw": (0.1,)}})
+    for name, animation in (("plain", Animation()), ("posed", POSED), ("other", other)):
+        save_creature(replace(wolf, animation=animation), name)
+    add("plain")
+    with Pool("p.pool") as pool:
+        pool.delete([1])
+        add("posed")
+        assert (names(pool), pool.creature(1).animation) == (["Wolf"], POSED)
+        add("other")
+    said = capsys.readouterr().err
+    assert (
+        "Taken out of the trash" in said
+        and "another version of its shape, poses or mesh. It is added as Wolf 2" in said
+    )

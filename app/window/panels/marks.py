@@ -12,6 +12,7 @@ from beastwright.app.window.widgets import row, stack
 from beastwright.core.marks import MOST_STARS, Mark, distinct, tags_in
 
 _MOST_COMPARED = 200
+_LINE_BREAK = " ¶ "  # the field has one line
 
 
 class MarksBox(QWidget):
@@ -45,12 +46,14 @@ class MarksBox(QWidget):
         tags = tuple(tag for tag in marks[0].tags if all(tag in mark.tags for mark in marks))
         self._adding = len({mark.note for mark in marks}) > 1 or len(creature_ids) > _MOST_COMPARED
         note = "" if self._adding else marks[0].note
+        if self.note.isModified():  # the field still has the note that the typing began with
+            note = self._shown.note
         self._ids, self._shown = creature_ids, Mark(min(mark.stars for mark in marks), tags, note)
         self.note.setPlaceholderText("Add to their notes" if self._adding else "Note")
         self.setEnabled(bool(creature_ids))
         for count, star in enumerate(self.stars, 1):
             star.setText("★" if count <= self._shown.stars else "☆")
-        for field, text in ((self.tags, ", ".join(tags)), (self.note, note.replace("\n", " "))):
+        for field, text in ((self.tags, ", ".join(tags)), (self.note, note.replace("\n", _LINE_BREAK))):
             if not field.isModified() and field.text() != text:
                 field.setText(text)
                 field.setCursorPosition(0)
@@ -72,5 +75,11 @@ class MarksBox(QWidget):
     def _annotate(self) -> None:
         if self.note.isModified():
             self.note.setModified(False)
-            note, adding = self.note.text().strip(), self._adding
-            self._change("Write Note", lambda mark: replace(mark, note=f"{mark.note * adding}\n{note}".strip()))
+            typed, shown = self.note.text().replace(_LINE_BREAK, "\n").strip(), self._shown.note.splitlines()
+
+            def change(mark: Mark) -> Mark:
+                """The lines that were not on show stay: another creature's, or those that a program has added."""
+                unseen = [line for line in mark.note.splitlines() if line not in shown]
+                return replace(mark, note="\n".join([*unseen, typed]).strip())
+
+            self._change("Write Note", change)
