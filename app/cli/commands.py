@@ -190,7 +190,8 @@ def _export(
             batches.export_all(creatures, destination, choices, workers, ahead), len(creatures), "Exporting"
         ):
             tqdm.write(str(done.path))
-            say(f"{done.path.name}: {done.contents}")
+            for line in (done.contents, *done.notes):
+                say(f"{done.path.name}: {line}")
 
 
 def _sheet(creatures: Inputs | Collection[Creature], path: Path, geometry: Geometry, jobs: int | None) -> None:

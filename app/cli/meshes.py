@@ -59,7 +59,8 @@ def bind(options: Namespace) -> None:
             with pool.transaction():
                 pool.set_mesh(pool.adopt([replace(creature, bound=None)])[0], packed)
     print(done.path)
-    say(f"{done.path.name}: {done.contents}")
+    for line in (done.contents, *done.notes):
+        say(f"{done.path.name}: {line}")
 
 
 def fit(options: Namespace) -> None:

@@ -47,7 +47,8 @@ def simulate(options: Namespace) -> None:
         clips = [name for name, clip in keyed.items() if clip is creature.animation.clips[run.name]]
         flags: dict[str, Any] = {"format": ending, "root_motion": options.root_motion, "source": options.source}
         done = write_export(creature, options.out, ExportOptions(geometry="mesh", clips=clips, **flags), named=True)
-        say(f"{done.path.name}: {done.contents}")
+        for line in (done.contents, *done.notes):
+            say(f"{done.path.name}: {line}")
     print(options.out)
 
 

@@ -241,6 +241,9 @@ class Studio(QObject):
 
         def then(results: list[Exported | Path]) -> None:
             only = results[0]
+            for done in results:
+                if isinstance(done, Exported):
+                    notes.extend(f"{done.path.name}: {note}" for note in done.notes)
             if len(results) > 1:
                 self._report(f"Exported {len(results)} creatures to {folder}", notes)
             elif isinstance(only, Exported):

@@ -93,6 +93,8 @@ class Exported:
     joints: int
     triangles: int
     clips: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the format could not hold, in sentences for the user."""
 
     @property
     def contents(self) -> str:
