@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _PATIENCE = 0.05  # seconds
 _LIBRARIES = "beastwright.viewer.prepare"
+_MOST_PROCESSES = 61  # Windows waits on no more
 _MOST_WORKERS = 6  # each takes up to 130 MB
 
 
@@ -50,6 +51,7 @@ def warm_up() -> BaseContext:
 
 
 def start_workers(count: int) -> ProcessPoolExecutor:
+    count = min(count, _MOST_PROCESSES)
     workers = ProcessPoolExecutor(count, warm_up(), initializer=_settle_in, initargs=(dict(os.environ),))
     for _ in range(count):
         workers.submit(int)

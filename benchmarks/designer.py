@@ -14,7 +14,8 @@ CREATURES = ("wolf", "dragon", "spider", "ape")
 def measure(width, height):
     from PySide6.QtCore import QPointF
 
-    from beastwright.app.window.startup import create_application, open_window
+    from beastwright.app.window.application import create_application
+    from beastwright.app.window.startup import open_window
 
     application = create_application()
     window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)

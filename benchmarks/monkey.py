@@ -56,7 +56,8 @@ def main():
     sys.excepthook = lambda kind, error, trace: errors.append(traceback.print_exception(error))
     with tempfile.TemporaryDirectory() as home, virtual_screen():
         os.environ.update(BEASTWRIGHT_HOME=home, HOME=home, PYOPENGL_ERROR_CHECKING="1")
-        from beastwright.app.window.startup import create_application, open_window
+        from beastwright.app.window.application import create_application
+        from beastwright.app.window.startup import open_window
         from tests.support.monkey import Monkey
 
         application = create_application()

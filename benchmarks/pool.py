@@ -70,7 +70,7 @@ def measure(application, path):
 
 def alone(path):
     """In a process of its own, so that its memory is its own."""
-    from beastwright.app.window.startup import create_application
+    from beastwright.app.window.application import create_application
 
     os.environ["BEASTWRIGHT_HOME"] = str(path.with_suffix(""))
     with virtual_screen():

@@ -27,7 +27,8 @@ def stage_of(scale):
 
 
 def measure(width, height):
-    from beastwright.app.window.startup import create_application, open_window
+    from beastwright.app.window.application import create_application
+    from beastwright.app.window.startup import open_window
 
     application = create_application()
     main = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)

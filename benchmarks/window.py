@@ -84,7 +84,8 @@ def watch_memory(window_id, stop, peak):
 
 
 def measure(width, height):
-    from beastwright.app.window.startup import create_application, open_window
+    from beastwright.app.window.application import create_application
+    from beastwright.app.window.startup import open_window
 
     application = create_application()
     window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)

@@ -52,6 +52,7 @@ def main() -> int:
             ["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["mypy", "scripts"], ["lint-imports"]
         )
         readers.result()
+    failed += failing(["python", "scripts/wheels.py"])
     failed += failing(["pytest", "--numprocesses", "2", "--dist", "loadfile", *sys.argv[1:]])
     if failed:
         say(f"Failed: {', '.join(failed)}")

@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
+PYTHONS = ("3.11", "3.12", "3.13", "3.14")
+EXTRAS = ("usd", "crowd", "physics")
+_TESTED = ("--only-binary", ":all:", "--constraint", "constraints.txt")
 WINDOW_PACKAGES = (ROOT / "assets" / "debian-packages.txt").read_text(encoding="utf-8").split()
 
 
@@ -56,19 +60,51 @@ def install_project(development: bool) -> None:
             sys.exit(1)
         if not _succeeds([sys.executable, "-m", "venv", "--clear", str(VENV)]):
             sys.exit(f"Cannot create {VENV}. Check that the folder is writable.")
-    pip = [tool("python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    project = ["--editable", ".[dev]" if development else ".[all]"]
-    if not _succeeds([*pip, "--only-binary", "scipy,scikit-image", "--constraint", "constraints.txt", *project]):
-        say("The tested versions would not install on this Python. Trying the newest ones.")
-        if not _succeeds([*pip, *project]):
-            sys.exit("Cannot install the dependencies. Check the network and the messages above.")
+    _install_packages(development)
     _succeeds([tool("python"), "-m", "compileall", "-q", "app", "core", "rig", "viewer"])
     stamp.write_text(fingerprint)
 
 
-def _succeeds(command: Sequence[str]) -> bool:
+def _pip() -> "list[str]":
+    return [tool("python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+
+
+def _install_packages(development: bool) -> None:
+    """An extra that cannot be installed does not keep the app from starting."""
+    if development:
+        if not _install(".[dev]"):
+            sys.exit("Cannot install what the tests need. The messages above have the cause.")
+    elif not _succeeds([*_pip(), *_TESTED, "--editable", ".[all]"], quietly=True):
+        if not _install("."):
+            sys.exit(
+                "Cannot install Beastwright's libraries. The messages above have the cause. They come ready-built for "
+                f"Python {PYTHONS[0]} to {PYTHONS[-1]} on the systems that the README lists, and this is Python "
+                f"{platform.python_version()} on {platform.system()} {platform.machine()}. To use another Python, "
+                f"delete {VENV} and run this script with that one."
+            )
+        for extra in EXTRAS:
+            if not _succeeds([*_pip(), "--only-binary", ":all:", *_requirements(extra)], quietly=True):
+                say(f"The {extra} extra could not be installed. Everything else works without it.")
+
+
+def _install(project: str) -> bool:
+    if _succeeds([*_pip(), *_TESTED, "--editable", project], quietly=True):
+        return True
+    say("The tested versions would not install here. Trying the newest ones.")
+    return _succeeds([*_pip(), "--prefer-binary", "--editable", project])
+
+
+def _requirements(extra: str) -> "list[str]":
+    import tomllib
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    return list(project["optional-dependencies"][extra])
+
+
+def _succeeds(command: Sequence[str], quietly: bool = False) -> bool:
     """Its output goes to stderr, which keeps stdout for the command that the user asked for."""
-    return subprocess.run(command, cwd=ROOT, stdout=sys.stderr, check=False).returncode == 0
+    output = subprocess.DEVNULL if quietly else sys.stderr
+    return subprocess.run(command, cwd=ROOT, stdout=output, stderr=output, check=False).returncode == 0
 
 
 def _not_installed(packages: Sequence[str]) -> list[str]:

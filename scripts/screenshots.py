@@ -10,8 +10,9 @@ from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
+from beastwright.app.window.application import create_application
 from beastwright.app.window.main_window import MainWindow
-from beastwright.app.window.startup import create_application, open_window
+from beastwright.app.window.startup import open_window
 from beastwright.app.workers import start_workers, usual_workers
 from beastwright.core.stage.storage import EXAMPLE
 

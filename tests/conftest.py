@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def qapp():
-    from beastwright.app.window.startup import create_application
+    from beastwright.app.window.application import create_application
 
     with virtual_screen():
         application = create_application()

@@ -1,5 +1,7 @@
 """Qt hosts for the renderer."""
 
+import ctypes
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -22,6 +24,21 @@ def ask_for_opengl() -> None:
     """Call before the `QApplication` exists."""
     QSurfaceFormat.setDefaultFormat(_core_format())
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+
+
+def use_qts_driver() -> None:
+    """Has PyOpenGL call the driver that Qt has chosen. Call it once Qt is running, and before `OpenGL.GL` is imported.
+
+    On Windows with no usable driver, Qt draws with its own `opengl32sw.dll`, while PyOpenGL would load `opengl32.dll`.
+    """
+    if sys.platform == "win32":
+        QOpenGLContext().create()  # Qt chooses when it first needs a context
+        loaded = ctypes.WinDLL("kernel32").GetModuleHandleW
+        loaded.restype = ctypes.c_void_p
+        if handle := loaded("opengl32sw.dll"):
+            from OpenGL.platform import PLATFORM
+
+            PLATFORM.GL = PLATFORM.OpenGL = ctypes.WinDLL("opengl32sw.dll", handle=handle)
 
 
 class Offscreen:

@@ -3,6 +3,7 @@
 import errno
 import ipaddress
 import os
+import re
 import socket
 from collections.abc import Iterable
 from itertools import count
@@ -16,7 +17,19 @@ from beastwright.core.pool.pool import Pool
 
 USUAL_PORT = 8750
 _USUAL_HOSTS = "Use 127.0.0.1, or 0.0.0.0 for the network"
-_VIRTUAL = ("docker", "br-", "virbr", "veth", "vmnet", "vbox", "vethernet")
+_VIRTUAL_NAME = re.compile(
+    r"^(br-|bridge|cni|docker|feth|ham|ipsec|lxc|lxd|podman|ppp|tap|tun|utun|veth|virbr|vnic|wg|zt)"
+    r"|anyconnect|bluetooth|cisco|forti|hamachi|hyper-v|loopback|nordlynx|parallels|tailscale|vbox|virtual|vmnet|vmware"
+    r"|vpn|warp|wintun|wireguard|zerotier",
+    re.IGNORECASE,
+)
+_WIRELESS_NAME = re.compile(r"^wl|wi-?fi|wireless", re.IGNORECASE)
+_VIRTUAL_HARDWARE = (
+    *("00:05:69", "00:0c:29", "00:50:56"),  # VMware
+    *("08:00:27", "0a:00:27"),  # VirtualBox, which Windows names "Ethernet 2" like any other
+    *("00:15:5d", "00:1c:42", "52:54:00", "02:42"),  # Hyper-V, Parallels, QEMU and Docker
+    *("00:ff", "00:05:9a", "00:09:0f", "02:50:41"),  # the VPNs of OpenVPN, Cisco, Fortinet and Palo Alto
+)
 
 
 def listen(host: str, port: int | None, pool: Pool, contest: Contest | None) -> socket.socket:
@@ -55,12 +68,23 @@ def _listen(host: str, ports: Iterable[int]) -> socket.socket:
 
 
 def _address_on_the_network(family: socket.AddressFamily) -> str | None:
-    up = {name for name, facts in psutil.net_if_stats().items() if facts.isup}
-    found = [
-        (name.lower().startswith(_VIRTUAL), each.address)
-        for name, addresses in psutil.net_if_addrs().items()
-        for each in addresses
-        if name in up and each.family == family
-        if not (address := ipaddress.ip_address(each.address)).is_loopback and not address.is_link_local
-    ]
+    """The one that a phone on the same network is likeliest to reach.
+
+    The default route is no guide, because a VPN takes it over.
+    """
+    up, found = {name for name, facts in psutil.net_if_stats().items() if facts.isup}, []
+    for name, addresses in psutil.net_if_addrs().items():
+        links = [each.address.lower().replace("-", ":") for each in addresses if each.family == psutil.AF_LINK]
+        tunnel = not any(link.strip("0:") for link in links)
+        virtual = any(link.startswith(_VIRTUAL_HARDWARE) for link in links)
+        for each in addresses:
+            if name in up and each.family == family and _is_reachable(each.address):
+                gateway = each.address.endswith(".1")  # a host is the gateway of its virtual machines
+                doubts = tunnel or bool(_VIRTUAL_NAME.search(name)), virtual, gateway, not _WIRELESS_NAME.search(name)
+                found.append((doubts, each.address))
     return min(found, key=lambda each: each[0])[1] if found else None
+
+
+def _is_reachable(address: str) -> bool:
+    parsed = ipaddress.ip_address(address)
+    return not parsed.is_loopback and not parsed.is_link_local

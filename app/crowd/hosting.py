@@ -49,8 +49,10 @@ def serving(contest: Contest) -> Iterator[None]:
 
 
 def is_served(contest: Contest) -> bool:
+    if not (path := _lock_file(contest)).exists():
+        return False
     try:
-        with closing(sqlite3.connect(f"{_lock_file(contest).as_uri()}?mode=ro", timeout=0, uri=True)) as lock:
+        with closing(sqlite3.connect(path, timeout=0)) as lock:  # not by a URI, which cannot name a network share
             lock.execute("PRAGMA schema_version")
     except sqlite3.Error as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_BUSY

@@ -1,5 +1,6 @@
 """Puts the server together, and runs it until it is stopped."""
 
+import asyncio
 import socket
 import sys
 import threading
@@ -17,7 +18,8 @@ from beastwright.app.crowd.scribe import Scribe
 from beastwright.core.crowd.contest import Contest
 from beastwright.core.errors import BeastwrightError
 
-_MOST_CONNECTIONS, _MOST_HEADER_BYTES = 900, 32 * 1024
+_MOST_CONNECTIONS = 450  # on Windows, a selector takes 512 sockets at most
+_MOST_HEADER_BYTES = 32 * 1024
 
 
 def serve(
@@ -62,7 +64,13 @@ def serve(
 
     with ThreadPoolExecutor(1) as thread:
         try:
-            answering = thread.submit(server.run, [listener])
+            answering = thread.submit(_answer, server, listener)
             Keeper(contest, dealer, jobs, rng, say).run(stop, check)
         finally:
             server.should_exit = True
+
+
+def _answer(server: uvicorn.Server, listener: socket.socket) -> None:
+    """Windows' default event loop closes the listener when a client resets its connection while it is accepted."""
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        runner.run(server.serve([listener]))

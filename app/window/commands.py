@@ -131,7 +131,7 @@ COMMANDS: tuple[Command["MainWindow"], ...] = (
             lambda w: w.studio.redo(), lambda w: w.document.redo_label),
     Command("rename", "&Edit", "Rename…", ("F2",), "Rename the selected creature", lambda w: w.rename(),
             lambda w: len(w.subjects()) == 1, starts_group=True),
-    Command("delete", "&Edit", "Delete", ("Del",), "Move the selected creatures to the trash",
+    Command("delete", "&Edit", "Delete", ("Del", "Backspace"), "Move the selected creatures to the trash",
             lambda w: w.delete(), lambda w: w.subjects()),
     Command("restore", "&Edit", "Restore", (), "Bring the selected creatures back from the trash",
             lambda w: w.restore(), lambda w: w.trashed()),

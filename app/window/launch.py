@@ -1,5 +1,6 @@
 """Starts the workers and the window."""
 
+import gc
 import signal
 from pathlib import Path
 
@@ -11,9 +12,12 @@ def launch(pool: Path | None, stage: Path | None = None) -> None:
     warm_up()
     display.check_libraries()
     # Qt is imported only now, so that it and the workers load their libraries side by side.
+    from beastwright.app.window.application import create_application
+
+    application = create_application()
     from beastwright.app.window import startup
 
-    application = startup.create_application()
+    gc.freeze()  # or each full collection stops the window for 50 ms to look through its libraries
     startup.report_unexpected_errors()
     with start_workers(usual_workers()) as workers:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # everything is already saved

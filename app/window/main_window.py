@@ -232,6 +232,9 @@ class MainWindow(QMainWindow):
         self.marks.show_creatures([entry.id for entry in self.subjects()])
         for key, widget in self._buttons.items():
             widget.setVisible((key in ("restore", "purge")) == self.pool.in_trash)
+        # A Mac laptop has only Backspace, which the Design and Pose views use for their parts and handles.
+        busy = self.showcase.mode in ("design", "pose")
+        self.commands["delete"].setShortcuts(["Del"] if busy else ["Del", "Backspace"])
         self.commands["pause"].setIcon(self._transport[self.commands["pause"].isChecked()])
         self.commands["undo"].setText(f"Undo {self.document.undo_label or ''}".strip())
         self.commands["redo"].setText(f"Redo {self.document.redo_label or ''}".strip())

@@ -1,6 +1,5 @@
 """Creates the application, and opens the window on a pool."""
 
-import gc
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -10,28 +9,14 @@ import numpy as np
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from beastwright.app import memory, places
+from beastwright.app import places
 from beastwright.app.errorlog import explain
 from beastwright.app.window import dialogs
 from beastwright.app.window.files import recent_pools
 from beastwright.app.window.main_window import MainWindow
 from beastwright.app.window.studio import Studio
-from beastwright.app.window.theme import apply_theme
 from beastwright.app.window.widgets import message_box
 from beastwright.core.errors import BeastwrightError
-from beastwright.viewer.qt import ask_for_opengl
-
-
-def create_application() -> QApplication:
-    memory.keep_heap_small()
-    sys.setswitchinterval(0.002)  # a background job holds up the window for no longer
-    ask_for_opengl()
-    application = QApplication(["beastwright"])
-    application.setApplicationName("Beastwright")
-    application.setDesktopFileName("beastwright")
-    apply_theme(application)
-    gc.freeze()  # or each full collection stops the window for 50 ms to look through its libraries
-    return application
 
 
 def report_unexpected_errors() -> None:

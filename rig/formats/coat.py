@@ -13,7 +13,8 @@ from beastwright.core.skin.mesh import parted
 from beastwright.core.skin.sampling import Sampler
 from beastwright.rig.figure import Figure, build_figure
 from beastwright.rig.formats.options import ExportOptions
-from beastwright.rig.formats.texture import bake, unwrap
+from beastwright.rig.formats.texture import bake
+from beastwright.rig.formats.unwrap import unwrap
 
 _OCCLUSION = 0.4  # the colours hold all of the shade already, because Blender ignores occlusion maps
 _SHEEN = 0.4  # as faint as in the viewport

@@ -1,6 +1,4 @@
-"""Unwraps a surface, and bakes its colour, occlusion and roughness to pictures."""
-
-from typing import NamedTuple
+"""Bakes a surface's colour, occlusion and roughness to pictures."""
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -9,38 +7,13 @@ from scipy.ndimage import distance_transform_edt
 from beastwright.core.anatomy.body import roughness_of
 from beastwright.core.colour import to_srgb
 from beastwright.core.sculpt.materials import Picture
-from beastwright.core.sculpt.sculpt import split_at_seams
 from beastwright.core.skin.mesh import Mesh
 from beastwright.core.skin.sampling import Sampler
-from beastwright.core.vectors import Floats, Ints
+from beastwright.rig.formats.unwrap import Atlas
 from beastwright.rig.importing.pictures import as_png
 
-_GUTTER = 3  # pixels around each island
 _OVERLAP = 1.5  # pixels past its edge that an island's own colours carry on for
 _PIXELS_AT_ONCE = 100_000
-
-
-class Atlas(NamedTuple):
-    side: int
-    copies: Ints
-    """The vertices that are repeated along seams, after the mesh's own."""
-    faces: Ints
-    """The mesh's faces, in the same order."""
-    uvs: Floats
-    """From the picture's top left."""
-
-
-def unwrap(mesh: Mesh, side: int) -> Atlas:
-    import xatlas
-
-    atlas, packing = xatlas.Atlas(), xatlas.PackOptions()
-    packing.resolution, packing.padding = side, _GUTTER
-    enlarged = mesh.positions * (1000 / np.ptp(mesh.positions, axis=0).max())  # xatlas skips very small faces
-    atlas.add_mesh(enlarged.astype(np.float32), mesh.faces.astype(np.uint32))
-    atlas.generate(pack_options=packing)
-    _, faces, uvs = atlas[0]
-    numbers, copies, corners = split_at_seams(len(mesh.positions), mesh.faces.ravel(), faces.ravel().astype(int))
-    return Atlas(side, copies, numbers.reshape(-1, 3), uvs[faces.ravel()[corners]].astype(float).clip(0, 1))
 
 
 def bake(name: str, mesh: Mesh, atlas: Atlas, sampler: Sampler) -> tuple[Picture, Picture]:

@@ -60,7 +60,8 @@ def test_a_machine_without_opengl_33_is_told_so_in_a_dialog(qapp):
     script = """
 from PySide6.QtCore import QTimer
 from beastwright.app.window import startup
-application = startup.create_application()
+from beastwright.app.window.application import create_application
+application = create_application()
 QTimer.singleShot(0, lambda: (print((box := application.activeModalWidget()).text()), box.close()))
 startup.open_window(None, None, 1)
 """

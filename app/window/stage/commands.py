@@ -46,7 +46,8 @@ COMMANDS: tuple[Command["StageWindow"], ...] = (
             lambda w: w.bench.do(Staging.deselect), lambda w: w.selection, short_title="Finish", starts_group=True),
     Command("delete", "&Edit", "Delete", ("Del", "Backspace"), "Delete the selected point, road or herd",
             lambda w: w.delete(w.staging.point is None), lambda w: w.selection),
-    Command("delete_whole", "&Edit", "Delete Road or Herd", ("Shift+Del",), "Delete all of the selected one",
+    Command("delete_whole", "&Edit", "Delete Road or Herd", ("Shift+Del", "Shift+Backspace"),
+            "Delete all of the selected one",
             lambda w: w.delete(True), lambda w: w.selection, short_title="Delete"),
 
     *map(_tab, range(len(TABS))),
