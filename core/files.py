@@ -1,6 +1,5 @@
 """Reading and writing files safely: versioned JSON, atomic writes and portable names."""
 
-import codecs
 import errno
 import json
 import os
@@ -96,22 +95,26 @@ def read_json(path: Path, large_if: tuple[bytes, ...] = ()) -> Any:
 
 
 def parse_json(raw: bytes, source: str, limit: int = MAX_JSON_BYTES) -> Any:
-    """Parse JSON in any Unicode encoding, or in the Windows code page that old editors save."""
     if len(raw) > limit:
         raise FileError(f"{source} is over the limit of {limit >> 20} MB of JSON. Check that it is the right file.")
-    encoding = json.detect_encoding(raw)
     try:
-        text = raw.decode(encoding)
-    except UnicodeDecodeError:
-        text = raw.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
-    text = text.strip("\ufeff\x1a\0")
-    if not text.strip():
-        raise FileError(f"{source} is empty. Restore it from a copy.")
-    try:
-        return json.loads(text)
+        return json.loads(raw)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise FileError(
+            f"{source} is not {error.encoding.upper()} text: line {line} has the byte "
+            f"0x{error.object[error.start]:02X}. Open it in a text editor and save it as UTF-8."
+        ) from error
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise FileError(f"{source} is not valid JSON at {place} ({error.msg}). Fix or replace it.") from error
+        if not error.doc.strip():
+            raise FileError(f"{source} is empty. Restore it from a copy.") from error
+        fault = f"{source} is not valid JSON at line {error.lineno}, column {error.colno}"
+        if not (character := error.doc[error.pos : error.pos + 1]).isprintable() and character not in "\r\n":
+            raise FileError(
+                f"{fault}, which has the invisible character U+{ord(character):04X}. "
+                "Delete it in a text editor and save the file as UTF-8."
+            ) from error
+        raise FileError(f"{fault} ({error.msg}). Fix or replace it.") from error
     except (RecursionError, ValueError) as error:
         raise FileError(f"{source} holds JSON too deep or too large to read. Replace it.") from error
 

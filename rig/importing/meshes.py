@@ -1,6 +1,7 @@
 """Reads a mesh from another program."""
 
 import os
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from beastwright.rig.importing.obj import read_obj
 from beastwright.rig.importing.ply import read_ply
 from beastwright.rig.importing.project import Consent, Project
 from beastwright.rig.importing.stl import read_stl
+from beastwright.rig.importing.text import encoding_advice
 
 _READERS = {".obj": read_obj, ".glb": read_gltf, ".gltf": read_gltf, ".stl": read_stl, ".ply": read_ply}
 _FURTHEST, _SMALLEST = 1e15, 1e-12
@@ -35,11 +37,15 @@ def read_mesh(path: str | PathLike[str], consent: Consent | None = None, *, mate
     with explained(path, "read"), np.errstate(all="ignore"):
         sculpt = _READERS[path.suffix.lower()](Project(path, consent or Consent(), materials))
     if sculpt is None or not len(sculpt.faces):
-        raise FileError(f"{path} holds no faces. Export it again as a polygon mesh.")
+        raise FileError(f"{path} holds no faces. Export it again as a polygon mesh.{encoding_advice(path)}")
     check_size(path, len(sculpt.faces))
-    if not (np.abs(sculpt.positions) < _FURTHEST).all():
+    sound = np.abs(sculpt.positions).max(axis=1) < _FURTHEST
+    if sound.all():
+        return sculpt
+    if not sound[sculpt.faces].all():
         raise FileError(f"{path} has a vertex that is NaN, infinite or absurdly far away. Repair it and export again.")
-    return sculpt
+    # A vertex that no face uses keeps its number, and moves to where it does no harm.
+    return replace(sculpt, positions=np.where(sound[:, None], sculpt.positions, sculpt.positions[sculpt.faces[0, 0]]))
 
 
 def read_solid(path: str | PathLike[str], consent: Consent | None = None, *, materials: bool = True) -> Sculpt:

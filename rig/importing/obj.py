@@ -11,19 +11,21 @@ from numpy.typing import NDArray
 
 from beastwright.core.colour import from_srgb
 from beastwright.core.errors import FileError, quoted
-from beastwright.core.sculpt.sculpt import Patch, Sculpt, split_at_seams
+from beastwright.core.sculpt.sculpt import Sculpt, split_at_seams
 from beastwright.core.vectors import Floats, Ints, length, unit
 from beastwright.rig.importing.limits import check_size
-from beastwright.rig.importing.mtl import read_materials
-from beastwright.rig.importing.polygons import triangulated
+from beastwright.rig.importing.mtl import MaterialReader
+from beastwright.rig.importing.notes import COLOURS_UNDER_TEXTURE, SHORT_FACES, left_out
+from beastwright.rig.importing.polygons import alike, by_material, triangulated
 from beastwright.rig.importing.project import Project
-from beastwright.rig.importing.text import statements
+from beastwright.rig.importing.text import NOT_A_NUMBER, statements
 
 _BATCH = 50_000  # lines parsed at once
 _BLOCK = 2**24
 _AGAIN = "The file may be cut short or damaged. Export it again."
 _NAMED = ("vertex", "texture coordinate", "normal")
 _POLYPAINT = re.compile(r"(?:[0-9a-fA-F]{8})+")
+_UNREAD = {"l": "lines", "p": "points", "curv": "curves", "curv2": "curves", "surf": "free-form surfaces"}
 
 
 class _Table:
@@ -38,7 +40,9 @@ class _Table:
 
     def add(self, number: int, text: str) -> None:
         self._numbers.append(number)
-        self._texts.append(text.partition("#")[0] if "#" in text else text)
+        if "#" in text or "n" in text or "N" in text:
+            text = re.sub(NOT_A_NUMBER, "nan", text).partition("#")[0]
+        self._texts.append(text)
         if len(self._texts) == _BATCH:
             self._flush()
 
@@ -82,16 +86,9 @@ def _numbers(texts: list[str], least: int, most: int) -> Floats:
     return table
 
 
-def _vertices(texts: list[str]) -> Floats:
-    table = _numbers(texts, 3, 6)
-    if not np.isfinite(table[:, :3]).all():
-        raise ValueError
-    return table
-
-
 def _directions(texts: list[str], least: int, most: int) -> Floats:
-    """Exporters write NaN, in several spellings, for the normal of a face with no area."""
-    return np.nan_to_num(_numbers([text.replace("(ind)", "") for text in texts], least, most), posinf=0, neginf=0)
+    """Exporters write NaN for the normal of a face with no area."""
+    return np.nan_to_num(_numbers(texts, least, most), posinf=0, neginf=0)
 
 
 def _corners(texts: list[str]) -> Ints:
@@ -101,7 +98,7 @@ def _corners(texts: list[str]) -> Ints:
     table = np.zeros((sizes.sum(), 4), int)
     if not len(sizes):
         return table
-    if sizes.min() < 3:
+    if sizes.min() < 1:
         raise ValueError
     words = [word.replace("//", "/0/") for face in faces for word in face]
     try:
@@ -118,31 +115,45 @@ def read_obj(project: Project) -> Sculpt | None:
     path = project.mesh
     ends_mid_line = _skim(path)
     tables = {
-        "v": _Table(path, "v", "three finite numbers, and no NaN", _vertices),
+        "v": _Table(path, "v", "three numbers", lambda texts: _numbers(texts, 3, 6)),
         "vt": _Table(path, "vt", "one or two numbers", lambda texts: _directions(texts, 1, 2)),
         "vn": _Table(path, "vn", "three numbers", lambda texts: _directions(texts, 3, 3)),
         "f": _Table(path, "f", "three or more vertex numbers, from 1", _corners),
     }
     others: dict[str, list[tuple[int, str]]] = {"usemtl": [], "mtllib": [], "#MRGB": []}
     number, kind, rest = 0, "", ""
-    with path.open("rb") as file:
-        for number, kind, rest in statements(file):
-            if table := tables.get(kind):
-                table.add(number, rest)
-            elif kind in others:
-                others[kind].append((number, rest))
+    dropped: dict[str, None] = {}
+    for number, kind, rest in statements(path):
+        if table := tables.get(kind):
+            table.add(number, rest)
+        elif kind in others:
+            others[kind].append((number, rest))
+        elif kind in _UNREAD:
+            dropped[_UNREAD[kind]] = None
+        elif table := tables.get(kind.lower()):
+            table.add(number, rest)
     *values, (corners, lines) = (table.finish() for table in tables.values())
-    forms = {(word.count("/"), word.endswith("/")) for word in rest.partition("#")[0].split()}
-    if ends_mid_line and kind == "f" and len(forms) > 1:
+    words = rest.partition("#")[0].split()
+    forms = {(word.count("/"), word.endswith("/")) for word in words}
+    if ends_mid_line and kind == "f" and (len(forms) > 1 or len(words) < 3):
         raise FileError(f"{path}, line {number}: the file is cut short in the middle of a face. Export it again.")
+    sizes = corners[corners[:, 3] > 0, 3]
+    if not (whole := sizes >= 3).all():
+        corners, lines, sizes = corners[np.repeat(whole, sizes)], lines[whole], sizes[whole]
+        dropped[SHORT_FACES] = None
     if not len(corners):
         return None
-    sizes = corners[corners[:, 3] > 0, 3]
-    check_size(path, int((sizes - 2).sum()), len(values[0][0]))
+    points, point_lines = values[0]
+    check_size(path, int((sizes - 2).sum()), len(points))
     at = np.repeat(lines, sizes)
     indices = [_resolved(path, corners[:, i], at, known, _NAMED[i]) for i, (_, known) in enumerate(values)]
+    if (unsound := ~np.isfinite(points[:, :3]).all(axis=1)[indices[0]]).any():
+        line = point_lines[indices[0][unsound.argmax()]]
+        raise FileError(f"{path}, line {line}: a face uses this vertex, which is NaN or infinite. Repair the mesh.")
     sculpt = _assembled(path.stem, [rows for rows, _ in values], indices, sizes, others["#MRGB"])
-    return _dressed(sculpt, project, np.repeat(lines, sizes - 2), others["usemtl"], others["mtllib"])
+    if others["#MRGB"] and sculpt.colours is None:
+        dropped["polypaint that does not match the vertices"] = None
+    return _dressed(sculpt, project, np.repeat(lines, sizes - 2), others["usemtl"], others["mtllib"], list(dropped))
 
 
 def _skim(path: Path) -> bool:
@@ -171,7 +182,7 @@ def _assembled(
 ) -> Sculpt:
     (points, uvs, normals), (vertices, uv_at, normal_at) = values, indices
     uvs, normals = np.vstack([uvs * (1, -1) + (0, 1), (0, 0)]), np.vstack([normals, (0, 0, 0)])  # the last is for none
-    variants = _alike(uvs)[uv_at] * len(normals) + _alike(normals)[normal_at]
+    variants = alike(uvs)[uv_at] * len(normals) + alike(normals)[normal_at]  # a row may be written many times
     numbers, copies, corners = split_at_seams(len(points), vertices, np.unique(variants, return_inverse=True)[1])
     faces = numbers[triangulated(points[:, :3], vertices, sizes)]
     points = np.vstack([points, points[copies]])
@@ -181,14 +192,6 @@ def _assembled(
     sound = (length(normals) > 1e-6) & np.isfinite(length(normals))
     normals = np.where(sound[:, None], unit(normals), 0 if sound.all() else sculpt.smooth_normals())
     return replace(sculpt, normals=normals, uvs=(uvs[uv_at[corners]].clip(-1e6, 1e6),) if (uv_at >= 0).any() else ())
-
-
-def _alike(rows: Floats) -> Ints:
-    """A number for each row, which equal rows share. Some programs write a row for every corner."""
-    order = np.lexsort(rows.T)
-    numbers = np.zeros(len(rows), int)
-    numbers[order[1:]] = np.cumsum((rows[order[1:]] != rows[order[:-1]]).any(axis=1))
-    return numbers
 
 
 def _colours(written: Floats, polypaint: list[tuple[int, str]], copies: Ints) -> Floats | None:
@@ -204,25 +207,34 @@ def _colours(written: Floats, polypaint: list[tuple[int, str]], copies: Ints) ->
 
 
 def _dressed(
-    sculpt: Sculpt, project: Project, lines: Ints, uses: list[tuple[int, str]], libraries: list[tuple[int, str]]
+    sculpt: Sculpt,
+    project: Project,
+    lines: Ints,
+    uses: list[tuple[int, str]],
+    libraries: list[tuple[int, str]],
+    dropped: list[str],
 ) -> Sculpt:
     """With its faces gathered by material. `lines` has the line of each."""
     use = np.searchsorted([number for number, _ in uses], lines) - 1
-    names = dict.fromkeys(uses[i][1] for i in np.unique(use[use >= 0]).tolist())
+    names = list(dict.fromkeys(uses[i][1] for i in np.unique(use[use >= 0]).tolist()))
     numbers = {name: number for number, name in enumerate(names)}
-    each = np.array([*(numbers.get(name, -1) for _, name in uses), -1])[use]
-    order = np.argsort(each, kind="stable")
-    used, starts = np.unique(each[order], return_index=True)
-    spans = zip(starts.tolist(), [*starts[1:].tolist(), len(each)], used.tolist(), strict=True)
-    notes: list[str] = []
-    materials = read_materials(project, [name for _, name in libraries], list(names), sculpt.colours is not None, notes)
-    mapped = used[0] >= 0 and all(materials.plain(i).colour_map is not None for i in used.tolist())
+    sculpt = by_material(sculpt, np.array([*(numbers.get(name, -1) for _, name in uses), -1])[use])
+    uvs = sculpt.uvs[0] if sculpt.uvs else np.zeros((len(sculpt.positions), 2))
+    reader = MaterialReader(project, [name for _, name in libraries], sculpt.colours is not None)
+    each = np.full(len(lines), -1)
+    for start, stop, name in sculpt.patches:
+        if name is not None:
+            each[start:stop] = reader.add(names[name], uvs[sculpt.faces[start:stop]].mean(axis=1) * (1, -1) + (0, 1))
+    sculpt, materials, colours = by_material(sculpt, each), reader.materials(), sculpt.colours
+    mapped = all(materials.plain(patch.material).colour_map is not None for patch in sculpt.patches)
+    if colours is not None and mapped and sculpt.uvs:  # glTF would multiply the two
+        if np.ptp(colours, axis=0).any():
+            dropped = [*dropped, COLOURS_UNDER_TEXTURE]
+        colours = None
     return replace(
         sculpt,
-        faces=sculpt.faces[order],
-        patches=tuple(Patch(start, stop, None if material < 0 else material) for start, stop, material in spans),
-        colours=None if mapped and sculpt.uvs else sculpt.colours,  # glTF would multiply the two
-        uvs=sculpt.uvs or (np.zeros((len(sculpt.positions), 2)),) * bool(materials.pictures),
+        colours=colours,
+        uvs=(uvs,) if sculpt.uvs or materials.pictures else (),
         materials=materials,
-        notes=tuple(dict.fromkeys(notes)),
+        notes=(*dict.fromkeys(reader.notes), *left_out([*dropped, *reader.dropped])),
     )

@@ -3,10 +3,15 @@
 import io
 import warnings
 from contextlib import suppress
+from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from beastwright.core.sculpt.materials import Picture
+from beastwright.core.sculpt.paths import file_stem
+from beastwright.rig.importing.project import Project
+from beastwright.rig.importing.text import readable
 
 _MOST_PIXELS = 16384**2 // 2
 _KINDS = ("PNG", "JPEG", "TGA", "BMP", "TIFF", "WEBP", "GIF", "DDS", "PSD")
@@ -14,13 +19,26 @@ _BROKEN = (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombEr
 
 
 def opened(data: bytes | None) -> Image.Image | None:
-    """None if it is not a sound picture."""
+    """With eight bits to a channel, or None if it is not a sound picture."""
     with suppress(*_BROKEN), warnings.catch_warnings(action="ignore"):
         image = Image.open(io.BytesIO(data or b""), formats=_KINDS)
         if image.width * image.height <= _MOST_PIXELS:
             image.load()
-            return image
+            return _eight_bit(image) if image.mode.startswith(("I", "F")) else image
     return None
+
+
+def _eight_bit(grey: Image.Image) -> Image.Image:
+    """Pillow's own conversion clips deep greys at 255, where they need scaling."""
+    levels = np.nan_to_num(np.asarray(grey, np.float32)) / (1 if grey.mode == "F" else 65535)
+    image = Image.fromarray((levels.clip(0, 1) * 255).round().astype(np.uint8))
+    image.format = grey.format
+    return image
+
+
+def named_picture(project: Project, name: str, folder: Path | None = None) -> Picture | None:
+    """The picture that a file in `folder` names."""
+    return picture_of(readable(file_stem(name)), project.read(name, folder))
 
 
 def picture_of(name: str, data: bytes | None) -> Picture | None:

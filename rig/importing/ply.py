@@ -1,169 +1,198 @@
 """Reads PLY. trimesh refuses a binary one that mixes triangles and quads, and reorders the vertices at seams."""
 
-import codecs
-import re
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from beastwright.core.colour import from_srgb
 from beastwright.core.errors import FileError
-from beastwright.core.sculpt.materials import PBR, Materials, in_order, matt
-from beastwright.core.sculpt.paths import file_stem
-from beastwright.core.sculpt.sculpt import Patch, Sculpt, split_at_seams
+from beastwright.core.sculpt.materials import PBR, Materials, Picture, in_order, matt
+from beastwright.core.sculpt.sculpt import Sculpt, split_at_seams
 from beastwright.core.skin.mesh import sound_normals
-from beastwright.core.vectors import Floats, Ints
+from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.importing.limits import check_size
-from beastwright.rig.importing.pictures import picture_of
-from beastwright.rig.importing.polygons import triangulated
+from beastwright.rig.importing.notes import COLOURS_UNDER_TEXTURE, SHORT_FACES, left_out
+from beastwright.rig.importing.pictures import named_picture
+from beastwright.rig.importing.ply_elements import Column, Ply, parse_ply
+from beastwright.rig.importing.polygons import alike, by_material, triangulated
 from beastwright.rig.importing.project import Project
 
-_C_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4", "float": "f4"}
-_UV_NAMES = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
-_LONGEST_HEADER = 2**16
-
-
-class _Property(NamedTuple):
-    name: str
-    number: np.dtype[Any]
-    counter: np.dtype[Any] | None
-    """For a list."""
-
-
-class _Column(NamedTuple):
-    values: NDArray[Any]
-    sizes: Ints
-    """How many of them each row has."""
-
-
-class _CutShortError(Exception):
-    pass
+_UV_NAMES = ("s t", "u v", "texture_u texture_v", "texture_s texture_t")
+_NORMAL_NAMES = ("nx ny nz", "normal_x normal_y normal_z")
+_COLOUR_NAMES = ("red green blue", "r g b", "diffuse_red diffuse_green diffuse_blue")
+_Columns = dict[str, Column]
+"""Each column is taken out as it is used, so those that remain are what the mesh is without."""
 
 
 def read_ply(project: Project) -> Sculpt | None:
-    path = project.mesh
     try:
-        return _read(project)
-    except _CutShortError:
-        raise FileError(f"{path} is cut short. Copy or export it again.") from None
+        return _assembled(project, parse_ply(project.mesh))
     except (LookupError, TypeError, ValueError, ArithmeticError) as error:
-        raise FileError(f"{path} is damaged or is not a PLY file. Export it again.") from error
+        raise FileError(f"{project.mesh} is damaged or is not a PLY file. Export it again.") from error
 
 
-def _read(project: Project) -> Sculpt | None:
-    path = project.mesh
-    with path.open("rb") as file:
-        start = file.read(_LONGEST_HEADER)
-        end = re.search(rb"end_header[ \t]*(\r\n|\n|\r)", start)
-        if not end or not start.removeprefix(codecs.BOM_UTF8).lower().startswith(b"ply"):
-            raise ValueError
-        header = start[: end.start()].decode(errors="replace")
-        text = "format ascii" in " ".join(header.split())
-        elements = _elements(header, text)
-        check_size(path, elements.get("face", (0,))[0], elements["vertex"][0])
-        file.seek(end.end())
-        body = file.read()
-    if text:  # the same as a binary file in which every number is a double
-        body = np.fromstring(body.strip(b"\x1a\0"), sep=" ").tobytes()
-    at, found = 0, {}
-    for name, (count, properties) in elements.items():
-        if "face" not in found or "vertex" not in found:
-            found[name], at = _columns(body, at, count, properties)
-    if not elements.get("face", (0,))[0]:
+def _assembled(project: Project, ply: Ply) -> Sculpt | None:
+    path, dropped = project.mesh, list(ply.unread)
+    face = ply.elements.get("face") or _from_strips(ply.elements.get("tristrips"))
+    if not face:
         return None
-    sculpt = _assembled(path, {name: column.values for name, column in found["vertex"].items()}, found["face"])
-    named = re.search(r"comment\s+TextureFile\s+(.*\S)", header, re.IGNORECASE)
-    return _textured(sculpt, project, named[1]) if named and sculpt.uvs and project.materials else sculpt
-
-
-def _elements(header: str, text: bool) -> dict[str, tuple[int, list[_Property]]]:
-    def number(word: str) -> np.dtype[Any]:
-        kind = np.dtype(_C_TYPES.get(word, word)).newbyteorder(">" if "binary_big_endian" in header else "<")
-        if kind.kind not in "iuf":
-            raise TypeError
-        return np.dtype(float) if text else kind
-
-    elements: dict[str, tuple[int, list[_Property]]] = {}
-    properties: list[_Property] = []
-    for words in map(str.split, header.splitlines()):
-        if words[:1] == ["element"]:
-            elements[words[1]] = int(words[2]), (properties := [])
-        elif words[:1] == ["property"]:
-            properties.append(_Property(words[-1], number(words[-2]), number(words[2]) if words[1] == "list" else None))
-    return elements
-
-
-def _columns(body: bytes, at: int, count: int, properties: list[_Property]) -> tuple[dict[str, _Column], int]:
-    """An element's values, and where the next starts. Rows are taken in runs whose lists are equally long."""
-    runs: list[NDArray[Any]] = []
-    stride = 16
-    while count > 0 and properties:
-        fields: list[Any] = []
-        place = at
-        for name, number, counter in properties:
-            size = 1
-            if counter:
-                if place + counter.itemsize > len(body):
-                    raise _CutShortError
-                size = int(np.frombuffer(body, counter, 1, place)[0])
-                fields.append((f"{name} size", counter))
-                place += counter.itemsize
-            fields.append((name, number, (size,)))
-            place += number.itemsize * size
-        if place > len(body):
-            raise _CutShortError
-        rows = np.frombuffer(body, fields, min(count, stride, (len(body) - at) // (place - at)), at)
-        for name in (f"{each.name} size" for each in properties if each.counter):
-            rows = rows[: int((rows[name] != rows[name][0]).argmax()) or len(rows)]
-        runs.append(rows)
-        count, at, stride = count - len(rows), at + rows.nbytes, 4 * len(rows) + 16
-    lengths = [len(rows) for rows in runs]
-    return {
-        name: _Column(
-            np.concatenate([rows[name].ravel() for rows in runs]),
-            np.repeat([rows[name].shape[1] for rows in runs], lengths),
-        )
-        for name, _, _ in (properties if runs else ())
-    }, at
-
-
-def _assembled(path: Path, vertex: dict[str, NDArray[Any]], face: dict[str, _Column]) -> Sculpt:
-    def table(*names: str) -> Floats | None:
-        return np.column_stack([vertex[name] for name in names]).astype(float) if vertex.keys() >= {*names} else None
-
-    points = np.column_stack([vertex[axis] for axis in "xyz"]).astype(float)
-    indices, sizes = face.get("vertex_indices") or face["vertex_index"]
-    whole = np.repeat(sizes >= 3, sizes)
-    vertices, sizes = indices[whole].astype(int), sizes[sizes >= 3]
-    if not 0 <= vertices.min() <= vertices.max() < len(points):
+    vertex = ply.elements["vertex"]
+    points = np.column_stack([vertex.pop(axis).values for axis in "xyz"]).astype(float)
+    indices, sizes, _ = face.pop("vertex_indices" if "vertex_indices" in face else "vertex_index")
+    if not (whole := sizes >= 3).any():
+        return None
+    if not ((indices >= 0) & (indices < len(points)) & (indices % 1 == 0)).all():
         raise FileError(f"{path} has a face that uses a vertex that is not there. Export it again.")
-    check_size(path, int((sizes - 2).sum()))
-    numbers, copies = vertices, np.zeros(0, int)
-    uvs = next((found for names in _UV_NAMES if (found := table(*names)) is not None), None)
-    if "texcoord" in face and len(face["texcoord"].values) == 2 * len(indices):
-        uvs = face["texcoord"].values.reshape(-1, 2)[whole].astype(float)
-        variants = np.unique(uvs.view("V16")[:, 0], return_inverse=True)[1]
-        numbers, copies, corners = split_at_seams(len(points), vertices, variants)
-        uvs = uvs[corners]
-    faces, rows = numbers[triangulated(np.nan_to_num(points), vertices, sizes)], np.r_[: len(points), copies]
-    colours, normals = table("red", "green", "blue"), table("nx", "ny", "nz")
-    if colours is not None:
-        colours = from_srgb(np.nan_to_num(colours[rows] / (255 if colours.max() > 1 else 1)).clip(0, 1))
-    flipped = () if uvs is None else (np.nan_to_num(uvs).clip(-1e6, 1e6) * (1, -1) + (0, 1),)
-    sculpt = Sculpt(path.stem, points[rows], faces, (Patch(0, len(faces), None),), copies, uvs=flipped, colours=colours)
-    if normals is None or not 0 < np.abs(normals).max() < 1e6:
-        return replace(sculpt, normals=sculpt.smooth_normals())
-    return replace(sculpt, normals=sound_normals(normals[rows]))
+    check_size(path, int((sizes[whole] - 2).sum()))
+    if not whole.all():
+        dropped.append(SHORT_FACES)
+    vertices, kept = indices.astype(int), np.repeat(whole, sizes)
+    uvs, colours = _corner_uvs(vertex, face, vertices, sizes), _corner_colours(vertex, face, vertices, sizes, dropped)
+    texture = _table(face, "texnumber", "texture_index")
+    texture_of_face = np.zeros(len(sizes), int) if texture is None else np.nan_to_num(texture[:, 0]).astype(int)
+    notes: list[str] = []
+    pictures = _pictures(project, ply.textures if uvs is not None else [], texture_of_face[whole], notes)
+    if ply.textures and uvs is None:
+        dropped.append("its textures, for which it has no UVs")
+    material_of_face = np.full(len(sizes), -1)
+    for material, number in enumerate(pictures):
+        material_of_face[texture_of_face == number] = material
+    if colours is not None and pictures:  # glTF would multiply the two
+        textured = np.repeat(material_of_face >= 0, sizes)
+        if np.ptp(colours[textured], axis=0).any():
+            dropped.append(COLOURS_UNDER_TEXTURE)
+        colours = None if textured[kept].all() else np.where(textured[:, None], 1, colours)
+    sculpt = _mesh(path.stem, points, vertices, sizes, uvs, colours)
+    sculpt = by_material(sculpt, np.repeat(material_of_face[whole], sizes[whole] - 2))
+    normals = _normals(sculpt, _table(vertex, *_NORMAL_NAMES))
+    dropped += [*_unused("vertex", vertex), *_unused("face", face)]
+    materials = _materials(tuple(pictures.values()))
+    return replace(sculpt, normals=normals, materials=materials, notes=(*notes, *left_out(dropped)))
 
 
-def _textured(sculpt: Sculpt, project: Project, name: str) -> Sculpt:
-    picture = picture_of(file_stem(name), project.read(name))
-    if picture is None:
-        return replace(sculpt, notes=(project.note("texture", name),))
-    material = matt(sculpt.name)
-    material[PBR]["baseColorTexture"] = {"index": 0}
-    materials = Materials((material,), in_order((picture,)), (), (picture,))
-    return replace(sculpt, patches=(Patch(0, len(sculpt.faces), 0),), colours=None, materials=materials)
+def _table(columns: _Columns, *spellings: str) -> Floats | None:
+    for names in map(str.split, spellings):
+        if columns.keys() >= {*names}:
+            return np.column_stack([columns.pop(name).values for name in names]).astype(float)
+    return None
+
+
+def _unused(element: str, columns: _Columns) -> list[str]:
+    """A column with one value throughout, such as an alpha of 255, says nothing."""
+    varied = (name for name, column in columns.items() if (column.values != column.values[:1]).any())
+    return [f"the {element} property {name!r}" for name in varied]
+
+
+def _from_strips(strips: _Columns | None) -> _Columns:
+    """An index of -1 ends a strip."""
+    if not strips:
+        return {}
+    written, sizes, _ = strips["vertex_indices"]
+    indices = np.insert(written.astype(int), np.cumsum(sizes) - sizes, -1)
+    places = np.arange(len(indices))
+    odd = (places - np.maximum.accumulate(np.where(indices < 0, places, 0)) - 1)[:-2] % 2
+    triangles = indices[np.column_stack([places[:-2] + odd, places[:-2] + 1 - odd, places[2:]])]
+    triangles = triangles[((triangles >= 0) & (triangles != np.roll(triangles, 1, axis=1))).all(axis=1)]
+    return {"vertex_indices": Column(triangles.ravel(), np.full(len(triangles), 3), True)}
+
+
+def _corner_uvs(vertex: _Columns, face: _Columns, vertices: Ints, sizes: Ints) -> Floats | None:
+    """From the picture's top left. A face with no texture may have an empty list."""
+    uvs: Floats
+    of_vertices = _table(vertex, *_UV_NAMES)
+    if "texcoord" in face and (given := face["texcoord"].sizes == 2 * sizes).any():
+        written, uvs = face.pop("texcoord"), np.zeros((len(vertices), 2))
+        uvs[np.repeat(given, sizes)] = written.values[np.repeat(given, written.sizes)].reshape(-1, 2)
+    elif of_vertices is not None:
+        uvs = of_vertices[vertices]
+    else:
+        return None
+    return np.asarray(np.nan_to_num(uvs).clip(-1e6, 1e6) * (1, -1) + (0, 1))
+
+
+def _corner_colours(vertex: _Columns, face: _Columns, vertices: Ints, sizes: Ints, dropped: list[str]) -> Floats | None:
+    """A file may have colours for vertices, faces and corners, of which the unused ones are all alike."""
+    found = {}
+    if (colours := _colours(vertex)) is not None:
+        found["vertex colours"] = colours[vertices]
+    if "color" in face and any((face["color"].sizes == channels * sizes).all() for channels in (3, 4)):
+        written = face.pop("color")
+        found["corner colours"] = _linear(written.values.reshape(len(vertices), -1)[:, :3], written.integer)
+    if (colours := _colours(face)) is not None:
+        found["face colours"] = np.repeat(colours, sizes, axis=0)
+    varied = [kind for kind, colours in found.items() if (colours != colours[0]).any()]
+    dropped += varied[1:]
+    return found[varied[0]] if varied else next(iter(found.values()), None)
+
+
+def _colours(columns: _Columns) -> Floats | None:
+    for names in _COLOUR_NAMES:
+        red = columns.get(names.split()[0])
+        if red and (table := _table(columns, names)) is not None:
+            return _linear(table, red.integer)
+    return None
+
+
+def _linear(written: Floats, integer: bool) -> Floats:
+    """Eight-bit values are often kept in wider types, so the values decide the scale."""
+    written = np.nan_to_num(written.astype(float), posinf=0)
+    if written.max() > 255:
+        full = 65535
+    elif written.max() > 2 or (integer and not (written % 1).any()):
+        full = 255
+    else:
+        full = 1
+    return from_srgb((written / full).clip(0, 1))
+
+
+def _pictures(project: Project, names: list[str], texture_of_face: Ints, notes: list[str]) -> dict[int, Picture]:
+    """Those that faces use, by their numbers in the file."""
+    pictures = {}
+    for number in np.unique(texture_of_face[texture_of_face >= 0]).tolist() if names and project.materials else ():
+        if number >= len(names):
+            notes.append("Some faces use a texture that the header does not name.")
+            break
+        if picture := named_picture(project, names[number]):
+            pictures[number] = picture
+        else:
+            notes.append(project.note("texture", names[number]))
+    return pictures
+
+
+def _materials(pictures: tuple[Picture, ...]) -> Materials:
+    each = tuple(matt(picture.name) for picture in pictures)
+    for index, material in enumerate(each):
+        material[PBR]["baseColorTexture"] = {"index": index}
+    return Materials(each, in_order(pictures), (), pictures)
+
+
+def _mesh(name: str, points: Floats, vertices: Ints, sizes: Ints, uvs: Floats | None, colours: Floats | None) -> Sculpt:
+    """`uvs` and `colours` have a row for each corner. A vertex is copied where its corners disagree."""
+    kept = np.flatnonzero(np.repeat(sizes >= 3, sizes))
+    used, variants = vertices[kept], np.zeros(len(kept), int)
+    one_corner = np.zeros(len(points), int)
+    one_corner[used] = kept
+    seamed = [
+        rows[kept] for rows in (uvs, colours) if rows is not None and (rows[kept] != rows[one_corner[used]]).any()
+    ]
+    if seamed:
+        variants = alike(np.hstack(seamed))
+    numbers, copies, corners = split_at_seams(len(points), used, variants)
+    return Sculpt(
+        name,
+        np.vstack([points, points[copies]]),
+        numbers[triangulated(np.nan_to_num(points), used, sizes[sizes >= 3])],
+        (),
+        copies,
+        uvs=() if uvs is None else (uvs[kept[corners]],),
+        colours=None if colours is None else colours[kept[corners]],
+    )
+
+
+def _normals(sculpt: Sculpt, written: Floats | None) -> Floats:
+    """A normal that is zero or not a number is worked out from the faces."""
+    if written is None:
+        return sculpt.smooth_normals()
+    normals = written[sculpt.origins]
+    sound = (length(normals) > 0) & (length(normals) < 1e6)
+    return sound_normals(normals if sound.all() else np.where(sound[:, None], normals, sculpt.smooth_normals()))

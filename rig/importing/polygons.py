@@ -1,8 +1,11 @@
-"""Cuts polygons into triangles."""
+"""Turns the polygons of a file into the triangles of a mesh."""
+
+from dataclasses import replace
 
 import manifold3d
 import numpy as np
 
+from beastwright.core.sculpt.sculpt import Patch, Sculpt
 from beastwright.core.vectors import Floats, Ints, cross, dot
 
 
@@ -28,6 +31,23 @@ def triangulated(positions: Floats, vertices: Ints, sizes: Ints) -> Ints:
                 cuts[polygon] = _clipped(corners[polygon], normals[polygon], cuts[polygon])
         triangles[firsts[which, None] + steps] = starts[which, None, None] + cuts
     return triangles
+
+
+def alike(rows: Floats) -> Ints:
+    """A number for each row, which equal rows share."""
+    order = np.lexsort(rows.T)
+    numbers = np.zeros(len(rows), int)
+    numbers[order[1:]] = np.cumsum((rows[order[1:]] != rows[order[:-1]]).any(axis=1))
+    return numbers
+
+
+def by_material(sculpt: Sculpt, materials: Ints) -> Sculpt:
+    """With its faces gathered into patches. `materials` has a number for each face, or -1 for none."""
+    order = np.argsort(materials, kind="stable")
+    used, starts = np.unique(materials[order], return_index=True)
+    spans = zip(starts.tolist(), [*starts[1:].tolist(), len(order)], used.tolist(), strict=True)
+    patches = tuple(Patch(start, stop, None if material < 0 else material) for start, stop, material in spans)
+    return replace(sculpt, faces=sculpt.faces[order], patches=patches)
 
 
 def _clipped(corners: Floats, normal: Floats, fan: Ints) -> Ints:

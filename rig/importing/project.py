@@ -9,7 +9,6 @@ The project is the mesh's folder with all below it, and a `textures` folder besi
 
 import filecmp
 import os
-import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -18,9 +17,11 @@ from urllib.request import url2pathname
 
 from beastwright.core.errors import FileError, quoted
 from beastwright.core.sculpt.paths import file_name
+from beastwright.rig.importing.text import folded, readable, same_names
 
 _MOST_BYTES = 512 * 2**20
 _TEXTURES = "textures"
+_PICTURE_FOLDERS = (_TEXTURES, "texture", "tex", "maps", "images", "sourceimages", "materials")
 
 
 class OutsideProjectError(FileError):
@@ -44,6 +45,8 @@ class Project:
         self.mesh, self.materials, self._consent = mesh, materials, consent
         self._root = mesh.parent.resolve()
         self._refused: dict[str, Path] = {}
+        self._listings: dict[Path, list[str]] = {}
+        self._matches: dict[tuple[Path, str], list[Path]] = {}
 
     def find(self, name: str, folder: Path | None = None) -> Path | None:
         """The file that `name` stands for, as written in a file in `folder`, which is the mesh's by default.
@@ -65,7 +68,7 @@ class Project:
 
     def read(self, name: str, folder: Path | None = None) -> bytes | None:
         path = self.find(name, folder)
-        return None if path is None else contents(path)
+        return None if path is None else _contents(path)
 
     def refused(self, name: str) -> Path | None:
         """The file outside the project that `find` would not give for this name."""
@@ -73,26 +76,43 @@ class Project:
 
     def note(self, kind: str, name: str) -> str:
         """Why the mesh is without this file. A note is stored with the mesh, so it names no folder."""
+        file = file_name(name)
+        subject = f"The {kind} {quoted(readable(file))}"
         if self.refused(name):
-            return f"The {kind} {quoted(file_name(name))} is outside the mesh's project, and was left out."
-        return f"The {kind} {quoted(file_name(name))} is missing or cannot be read."
+            return f"{subject} is outside the mesh's project, and was left out."
+        if readable(file) != file:
+            return f"{subject} was not found, and its name is not UTF-8. Save the file that names it as UTF-8."
+        return f"{subject} is missing or cannot be read."
 
     def _holds(self, real: Path) -> bool:
         if real.is_relative_to(self._root):
             return True
-        return any(above.parent == self._root.parent and _folded(above.name) == _TEXTURES for above in real.parents)
+        return any(above.parent == self._root.parent and folded(above.name) == _TEXTURES for above in real.parents)
 
     def _candidates(self, folder: Path, written: PurePosixPath) -> Iterator[Path]:
         """Paths are often those of another machine, so the bare name is tried too, in any case of letters."""
         if not str(written).startswith("//") and os.path.isfile(folder / written):  # never another machine's share
             yield folder / written
-        places = [folder, folder / written.parent.name, *_named(folder, _TEXTURES)]
-        places += [self._root, *_named(self._root, _TEXTURES), *_named(self._root.parent, _TEXTURES)]
-        for place in dict.fromkeys(places):
-            yield from filter(os.path.isfile, _named(place, written.name))
+        # Folders beside the mesh's own come last. All but `textures` are outside the project, and need consent.
+        for home in dict.fromkeys([folder, self._root, self._root.parent]):
+            places = [home] if home != self._root.parent or home in (folder, self._root) else []
+            for name in (written.parent.name, *_PICTURE_FOLDERS):
+                for place in self._named(home, name):
+                    places += [place, *self._named(place, written.parent.name)]
+            for place in sorted(dict.fromkeys(places), key=lambda place: not self._holds(place.resolve())):
+                yield from filter(os.path.isfile, self._named(place, written.name))
+
+    def _named(self, folder: Path, name: str) -> list[Path]:
+        if folder not in self._listings:
+            self._listings[folder] = []
+            with suppress(OSError, ValueError):
+                self._listings[folder] = sorted(path.name for path in folder.iterdir())
+        if (folder, name) not in self._matches:
+            self._matches[folder, name] = [folder / each for each in same_names(name, self._listings[folder])]
+        return self._matches[folder, name]
 
 
-def contents(path: Path) -> bytes | None:
+def _contents(path: Path) -> bytes | None:
     with suppress(OSError):
         if path.stat().st_size <= _MOST_BYTES:
             return path.read_bytes()
@@ -109,19 +129,8 @@ def _written_path(name: str) -> PurePosixPath:
     return PurePosixPath(name)
 
 
-def _named(folder: Path, name: str) -> list[Path]:
-    try:
-        return sorted(path for path in folder.iterdir() if _folded(path.name) == _folded(name))
-    except (OSError, ValueError):
-        return []
-
-
 def _same_bytes(first: Path, second: Path) -> bool:
     try:
         return filecmp.cmp(first, second, shallow=False)
     except OSError:
         return False
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

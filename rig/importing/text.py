@@ -1,33 +1,84 @@
-"""The lines of an OBJ or MTL file, however it was saved."""
+"""The text in mesh files. Numbers and keywords are ASCII, and a name is any bytes, which are kept as they are."""
 
-import codecs
-import io
-import json
-from collections.abc import Iterator
-from typing import BinaryIO
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
-
-def _western(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", errors="replace"), error.end
+NOT_A_NUMBER = r"(?i)1[.,]#(?:ind|inf|[qs]nan|io|qo|[jr])\d*(?:e[-+]\d+)?(?!\S)|nan(?:\(\w*\)|[qs])"
+"""The spellings that C libraries print and `float` does not read."""
+_BLANK = "\ufeff\x1a\0 \t\n"
 
 
-codecs.register_error("beastwright.western", _western)
-
-
-def statements(file: BinaryIO) -> Iterator[tuple[int, str, str]]:
+def statements(path: Path) -> Iterator[tuple[int, str, str]]:
     """Each line's number, first word and the rest. A comment stays in the rest, because names may hold `#`."""
-    encoding = json.detect_encoding(file.read(4))
-    file.seek(0)
     pending = ""
-    with io.TextIOWrapper(file, encoding, errors="beastwright.western") as lines:
+    with path.open(encoding="utf-8", errors="surrogateescape") as lines:
         for number, line in enumerate(lines, 1):
-            line = pending + line.strip("\ufeff\x1a\0 \t\n")
+            line = pending + line.strip(_BLANK)
             if line.endswith("\\") and "#" not in line:
                 pending = line[:-1] + " "
                 continue
             words, pending = line.split(None, 1), ""
             if words:
                 yield number, words[0], words[1] if len(words) > 1 else ""
-    if pending.strip():
-        yield number, pending.split()[0], ""
+    if words := pending.split(None, 1):
+        yield number, words[0], "".join(words[1:]).strip()
+
+
+def plain_numbers(text: bytes) -> bytes:
+    """With decimal points for decimal commas, and one spelling of NaN."""
+    if re.search(rb"#|[nN][aA][nN]", text):
+        text = re.sub(NOT_A_NUMBER.encode(), b"nan", text)
+    return text.replace(b",", b".")
+
+
+def encoding_advice(path: Path) -> str:
+    """What to add to the message about a text file in which nothing was understood."""
+    with path.open("rb") as file:
+        if b"\0" in file.read(4):
+            return " It starts with zero bytes, as UTF-16 text does. If it is text, save it as UTF-8."
+    return ""
+
+
+def readable(name: str) -> str:
+    """A name that can be shown and stored, with U+FFFD for each byte that is not UTF-8."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", name)
+
+
+def folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def same_names(name: str, others: Iterable[str]) -> list[str]:
+    """Those that are `name` in any case of letters.
+
+    The letters that bytes other than UTF-8 stand for are unknown, so such a name is also the only one that fits it.
+    """
+    others = list(others)
+    if same := [other for other in others if folded(other) == folded(name)]:
+        return same
+    if readable(name) == name:
+        fitting = [other for other in others if readable(other) != other and _fits(other, name)]
+    else:
+        fitting = [other for other in others if _fits(name, other)]
+    return fitting if len(fitting) == 1 else []
+
+
+def _fits(odd: str, name: str) -> bool:
+    """A letter takes one byte or two, and the second of two may look like ASCII."""
+    if len(name) > len(odd) * 3 or name.isascii():
+        return False
+    ascii_parts = re.split(r"[^\0-\x7f]+", folded(odd))
+    # The places in `name` that the parts so far can reach.
+    name = unicodedata.normalize("NFC", name).lower()
+    places = {len(ascii_parts[0])} if name.startswith(ascii_parts[0]) else set()
+    for part in ascii_parts[1:]:
+        endings = [part, part[1:]] if part[:1] >= "@" else [part]
+        after_letters = set()
+        for place in places:
+            while place < len(name) and not name[place].isascii():
+                place += 1
+                after_letters.add(place)
+        places = {place + len(end) for place in after_letters for end in endings if name.startswith(end, place)}
+    return len(name) in places

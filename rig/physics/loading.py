@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 
 from beastwright.core.errors import BeastwrightError, FileError, quoted
 from beastwright.core.files import explained
@@ -29,15 +29,27 @@ def load_behaviour(word: str) -> Behaviour:
         raise FileError(f"{file} is over the limit of 1 MB for a behaviour. Choose a Python file.")
     module = sys.modules[_MODULE] = ModuleType(_MODULE)
     module.__file__ = file
+    code = _compiled(source, file)
     with blamed(file):
-        text = source.decode("utf-16") if source[:2] in (b"\xff\xfe", b"\xfe\xff") else source
-        exec(compile(text, file, "exec"), vars(module))
+        exec(code, vars(module))
     own = (each for each in vars(module).values() if isinstance(each, type) and each.__module__ == _MODULE)
     found = [each for each in own if issubclass(each, Behaviour) and wanted in ("", each.__name__)]
     if not found:
-        raise FileError(f"{file} has no class {wanted + ' ' * bool(wanted)}derived from Behaviour. Add one.")
+        missing = f"class {wanted}" if wanted else "class"
+        raise FileError(f"{file} has no {missing} derived from Behaviour. Add one.")
     with blamed(file):
         return found[-1]()
+
+
+def _compiled(source: bytes, file: str) -> CodeType:
+    with blamed(file):
+        try:
+            return compile(source, file, "exec")
+        except (SyntaxError, ValueError) as error:
+            # Python reports bytes that it cannot decode as it does any other mistake, and UTF-16 as null bytes.
+            if any(words in str(error) for words in ("'utf-8' codec", "null bytes", "Non-UTF-8")):
+                raise FileError(f"it is not UTF-8 text ({error}). Save it as UTF-8 in a text editor.") from error
+            raise
 
 
 def culprit_of(behaviour: Behaviour) -> str:

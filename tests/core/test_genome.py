@@ -69,7 +69,7 @@ def test_bad_genes_are_refused_by_name(genes, words):
         Genome.from_genes(genes)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 def test_creature_files_open_however_they_were_saved(tmp_path, encoding):
     creature = Creature("Bête", rolled(1)[0].genome, ("A", "B"))
     document = creature.to_document()
@@ -84,6 +84,9 @@ def test_creature_files_open_however_they_were_saved(tmp_path, encoding):
     [
         (b"", "is empty"),
         (b'{"format": "beastwright.creature",\n "ver', "line 2"),
+        ('{\n"name": "Ærin 竜'.encode() + b'\xe9"}', "not UTF-8 text: line 2 has the byte 0xE9.*save it as UTF-8"),
+        ('{"name": "Bête"}'.encode("cp1252"), "save it as UTF-8"),
+        (b'{"name": "Rex"}\x1a', "column 16, which has the invisible character U.001A"),
         (b"[1]", "not a Beastwright creature"),
         (b"[" * 200_000, "too deep"),
         (b" " * (16 * 2**20 + 1), "16 MB"),
