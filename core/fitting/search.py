@@ -1,7 +1,6 @@
 """The search: many archetypes a little, then the best few a lot."""
 
 import re
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -34,7 +33,7 @@ _CHIEF = re.compile(
 _UNSEEN = re.compile(r"^(coat|motion|size)|eye\.|jaw\.|finger|asymmetry|shade|claws|nose|beak|hood|beads|pincer|squat")
 _OPTIONAL = ("tail", "tail.tip", "head.horn", "head.ear", "head.tusk", "head.antenna", "head.plume", "shell", "crest")
 _ROUNDS = ((14, 1), (8, 1), (4, 2), (2, 1))  # how many go on, and for how many rounds of the chief genes
-_FINE_ROUNDS, _BATCHES = 5, 4
+_FINE_ROUNDS, _BATCHES = 4, 4
 _FINE_SLACK = 0.35
 _RARITY = 0.15  # for each pair of legs more or fewer than two, because spare limbs can hide inside a silhouette
 _MOST_EACH_WAY = 7
@@ -42,7 +41,6 @@ _WAYS_HELD: tuple[Genes, ...] = (
     {"tail.pitch": 0.0, "tail.curl": 0.0, "wing.0.lift": 0.1},
     {"tail.pitch": 1.0, "tail.curl": 0.8},
 )
-_LONGEST = 21.0  # seconds, after which no more rounds of all the genes are begun
 _USUAL_SIZES = 0.1, 30.0  # metres
 _DRAWN = 12_000  # triangles
 STEPS = 2 + sum(rounds for _, rounds in _ROUNDS) + _FINE_ROUNDS
@@ -85,8 +83,8 @@ def target_of(sculpt: Sculpt, hints: Hints) -> Target:
 
 
 def fit(target: Target, hints: Hints, mapper: Mapper = map) -> Iterator[Match]:
-    """Yields up to `STEPS` times. Short of running out of time, the result is the same however the work is shared."""
-    begun, doubts = time.monotonic(), likely_axes(target.positions, target.faces, hints)
+    """Yields `STEPS` times. The result is the same however the work is shared, and however long it takes."""
+    doubts = likely_axes(target.positions, target.faces, hints)
     starts = list(chain(*mapper(_starts, archetype_names())))
     found = chain(*mapper(partial(_first_trials, target, starts), doubts, doubts.values()))
     trials = [trial for _, trial in sorted(found, key=itemgetter(0))]
@@ -99,8 +97,6 @@ def fit(target: Target, hints: Hints, mapper: Mapper = map) -> Iterator[Match]:
     trial = _with_the_right_parts(replace(trials[0], slack=_FINE_SLACK))
     yield _match(trial, target)
     for _ in range(_FINE_ROUNDS):
-        if time.monotonic() > begun + _LONGEST:
-            return
         keys = _open_genes(trial.genes)
         batches = [batch.tolist() for batch in np.array_split(keys, _BATCHES)]
         changes = np.concatenate(list(mapper(partial(changes_by, trial.genes, trial.shape), batches)), axis=-1)

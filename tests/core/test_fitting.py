@@ -1,10 +1,14 @@
+import itertools
+import time
 from pathlib import Path
 
 import numpy as np
 import trimesh
 
 from beastwright.app.cli import main
+from beastwright.app.workers import start_workers
 from beastwright.core import breed, load_creature
+from beastwright.core.fitting import search
 from beastwright.core.fitting.search import fit, target_of
 from beastwright.core.sculpt.axes import Axes, Hints
 from beastwright.rig.figure import build_figure
@@ -30,6 +34,17 @@ def test_fit_and_then_bind_rigs_an_animal_from_elsewhere(capsys):
     frames = skinned_frames(glb, "walk_loop")[1][::3]
     assert stretched(glb.attribute("POSITION"), frames, stranger.faces) < 0.02
     assert np.ptp(frames[:, stranger.positions[:, 1] < 0.02, 2], axis=0).min() > 0.1  # every foot steps
+
+
+def test_the_result_depends_on_neither_the_clock_nor_how_the_work_is_shared(monkeypatch):
+    monkeypatch.setattr(search, "archetype_names", lambda: ["serpent"])
+    trimesh.creation.box((1, 1, 6)).export("log.stl")
+    hints = Hints(up="+y", facing="+z")
+    target = target_of(read_solid("log.stl"), hints)
+    with start_workers(2) as workers:
+        shared = [match.genome for match in fit(target, hints, workers.map)]
+    monkeypatch.setattr(time, "monotonic", itertools.count(time.monotonic(), 60).__next__)
+    assert [match.genome for match in fit(target, hints)] == shared and len(shared) == search.STEPS
 
 
 def test_even_a_flat_square_gets_a_first_match():
