@@ -48,7 +48,7 @@ def _compiled(source: bytes, file: str) -> CodeType:
         except (SyntaxError, ValueError) as error:
             # Python reports bytes that it cannot decode as it does any other mistake, and UTF-16 as null bytes.
             if any(words in str(error) for words in ("'utf-8' codec", "null bytes", "Non-UTF-8")):
-                raise FileError(f"it is not UTF-8 text ({error}). Save it as UTF-8 in a text editor.") from error
+                raise FileError(f"it cannot be read as text ({error}). Save it as UTF-8 in a text editor.") from error
             raise
 
 
