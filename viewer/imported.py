@@ -8,10 +8,12 @@ from scipy.spatial import KDTree
 
 from beastwright.core.colour import from_srgb
 from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.sculpt.textures import Texture, wrapped
 from beastwright.core.skin.budget import within_budget
 from beastwright.core.skin.mesh import vertex_normals
+from beastwright.core.vectors import Floats
 from beastwright.rig.importing.pictures import opened
-from beastwright.viewer.model import COLOUR, NORMAL, UV, Swatch, Triangles
+from beastwright.viewer.model import ALPHA, COLOUR, NORMAL, UVS, Swatch, Triangles
 
 _LARGEST_PICTURE = 2048
 _ROUGH_FROM, _ROUGH = 45_000, 20_000  # triangles
@@ -20,16 +22,22 @@ _WHITE = np.full((1, 1, 4), 255, np.uint8)
 
 def with_materials(surface: Triangles, sculpt: Sculpt) -> Triangles:
     """The viewport shows each material's colour and its picture, and none of its other maps."""
-    pictures: dict[int | None, NDArray[np.uint8]] = {None: _WHITE}
+    pictures: dict[int, NDArray[np.uint8]] = {}
     swatches = []
     for start, stop, index in sculpt.patches:
-        material = sculpt.materials.plain(index)
-        if (number := material.colour_map) not in pictures and number is not None:
-            pictures[number] = _texels(sculpt.materials.pictures[number].data)
-        tint = (1.0, 1.0, 1.0) if index is None and sculpt.colours is not None else material.colour[:3]
-        swatches.append(Swatch(start, stop, (*tint, 0.4 * material.see_through), pictures[number]))
-    if sculpt.uvs:
-        surface.vertices[:, UV] = sculpt.uvs[0]
+        material, texels, texture = sculpt.materials.plain(index), _WHITE, Texture(0)
+        if given := sculpt.textures(index).get("colour"):
+            if given.picture not in pictures:
+                pictures[given.picture] = _texels(sculpt.materials.pictures[given.picture].data)
+            # A vertex has room for two UV sets, because materials that share it may use different ones.
+            rows, column = np.unique(sculpt.faces[start:stop]), given.mapping.uv_set % len(UVS)
+            surface.vertices[rows, UVS[column]] = sculpt.uvs[given.mapping.uv_set][rows]
+            texels, texture = pictures[given.picture], given._replace(mapping=given.mapping._replace(uv_set=column))
+        blended = material.see_through and material.alpha_cutoff is None
+        swatches.append(
+            Swatch(start, stop, sculpt.factor(index), texels, texture, material.alpha_cutoff or 0.0, blended)
+        )
+    surface.vertices[:, ALPHA] = 1 if sculpt.colours is None or sculpt.colours.shape[1] < 4 else sculpt.colours[:, 3]
     if sculpt.normals is None:
         surface.vertices[:, NORMAL] = vertex_normals(sculpt.positions / sculpt.size, sculpt.faces)
     return replace(surface, swatches=tuple(swatches))
@@ -40,18 +48,27 @@ def stand_in(surface: Triangles, sculpt: Sculpt) -> Triangles:
     if len(surface.faces) < _ROUGH_FROM:
         return surface
     colours = surface.vertices[:, COLOUR].copy()
-    for start, stop, tint, texels in surface.swatches:
-        rows = np.unique(surface.faces[start:stop])
-        across, down = (surface.vertices[rows, UV] * texels.shape[1::-1]).astype(int).T
-        shown = texels[down % texels.shape[0], across % texels.shape[1], :3]
-        colours[rows] = surface.vertices[rows, COLOUR] * tint[:3] * from_srgb(shown / 255)
+    for swatch in surface.swatches:
+        rows = np.unique(surface.faces[swatch.start : swatch.stop])
+        colours[rows] = surface.vertices[rows, COLOUR] * swatch.tint[:3] * _sampled(swatch, surface.vertices[rows])
     firsts, _, faces = sculpt.welded()
     points, faces = within_budget(surface.vertices[firsts, :3].astype(float), faces, _ROUGH)
     sources = firsts[KDTree(surface.vertices[firsts, :3], balanced_tree=False).query(points)[1]]
     vertices = surface.vertices[sources]
     vertices[:, :3], vertices[:, NORMAL], vertices[:, COLOUR] = points, vertex_normals(points, faces), colours[sources]
-    plain = Swatch(0, len(faces), (1, 1, 1, 0), _WHITE)
+    plain = Swatch(0, len(faces), (1, 1, 1, 1), _WHITE)
     return Triangles(vertices, faces.astype(np.uint32, order="C"), swatches=(plain,), sources=sources)
+
+
+def _sampled(swatch: Swatch, vertices: NDArray[np.float32]) -> Floats:
+    """The linear colour of its picture at these vertices."""
+    mapping, (height, width) = swatch.texture.mapping, swatch.texels.shape[:2]
+    uvs = mapping.applied(vertices[:, UVS[mapping.uv_set]])
+    across, down = (
+        (wrapped(values, mode) * size).astype(int).clip(0, size - 1)
+        for values, mode, size in zip(uvs.T, swatch.texture.wrap, (width, height), strict=True)
+    )
+    return from_srgb(swatch.texels[down, across, :3] / 255)
 
 
 def _texels(data: bytes) -> NDArray[np.uint8]:

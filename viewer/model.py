@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from beastwright.core.sculpt.textures import Texture
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.controls.rig import Rig
 from beastwright.rig.motion.mover import Mover
@@ -16,7 +17,8 @@ LAYOUT = (3, 3, 3, 4, 4, 4, 4)
 """Position; normal; linear colour; place in the pattern and its cut; solid marking, gloss, daylight and part; four
 joints; and their weights."""
 PART, JOINTS, WEIGHTS = 16, slice(17, 21), slice(21, 25)
-NORMAL, COLOUR, UV = slice(3, 6), slice(6, 9), slice(9, 11)  # an artist's own mesh has UVs in place of a pattern
+NORMAL, COLOUR = slice(3, 6), slice(6, 9)
+UVS, ALPHA = (slice(9, 11), slice(11, 13)), 13  # an artist's own mesh has these in place of a pattern
 
 
 class Swatch(NamedTuple):
@@ -25,9 +27,14 @@ class Swatch(NamedTuple):
     start: int
     stop: int
     tint: tuple[float, ...]
-    """Linear RGB, and the alpha below which its picture is cut away."""
+    """Linear RGBA."""
     texels: NDArray[np.uint8]
     """sRGB and alpha, top row first."""
+    texture: Texture = Texture(0)
+    """How the texels lie. Its UV set is one of the two in `UVS`."""
+    cutoff: float = 0.0
+    """The alpha below which it is cut away."""
+    blended: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from OpenGL import GL
 
 from beastwright.viewer.gl import Buffers, Program, Texture, picture_texture
-from beastwright.viewer.model import Posed, Triangles
+from beastwright.viewer.model import Posed, Swatch, Triangles
 
 CONTACT, SHADOWS, PATTERN, MOVES, PICTURE = range(5)  # texture units
+_SOLID, _ANY_ALPHA = 0.98, 1e6
 
 
 class Resident:
@@ -27,17 +28,44 @@ class Resident:
             return
         culling = GL.glIsEnabled(GL.GL_CULL_FACE)
         GL.glDisable(GL.GL_CULL_FACE)
-        GL.glActiveTexture(GL.GL_TEXTURE0 + PICTURE)
-        for start, stop, tint, texels in triangles.swatches:
-            if dressing:
-                if id(texels) not in self._pictures:
-                    self._pictures[id(texels)] = picture_texture(texels)
-                GL.glBindTexture(GL.GL_TEXTURE_2D, self._pictures[id(texels)])
-                dressing.set(tint=tint, picture=PICTURE)
-            self._buffers[triangles].draw(start, stop)
-        GL.glActiveTexture(GL.GL_TEXTURE0)
+        if dressing:
+            self._draw_swatches(triangles, dressing)
+        else:
+            self._buffers[triangles].draw()
         if culling:
             GL.glEnable(GL.GL_CULL_FACE)
+
+    def _draw_swatches(self, triangles: Triangles, program: Program) -> None:
+        """Whatever is solid comes first. The rest is blended over it, and hides nothing that lies behind it."""
+        GL.glActiveTexture(GL.GL_TEXTURE0 + PICTURE)
+        for swatch in triangles.swatches:
+            self._dress(swatch, program)
+            program.set(leastAlpha=_SOLID if swatch.blended else swatch.cutoff, mostAlpha=_ANY_ALPHA, blending=0.0)
+            self._buffers[triangles].draw(swatch.start, swatch.stop)
+        if blended := [swatch for swatch in triangles.swatches if swatch.blended]:
+            was_blending = GL.glIsEnabled(GL.GL_BLEND)
+            GL.glEnable(GL.GL_BLEND)
+            GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
+            GL.glDepthMask(False)
+            program.set(leastAlpha=0.0, mostAlpha=_SOLID, blending=1.0)
+            for swatch in blended:
+                self._dress(swatch, program)
+                self._buffers[triangles].draw(swatch.start, swatch.stop)
+            GL.glDepthMask(True)
+            if not was_blending:
+                GL.glDisable(GL.GL_BLEND)
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+
+    def _dress(self, swatch: Swatch, program: Program) -> None:
+        if id(swatch.texels) not in self._pictures:
+            self._pictures[id(swatch.texels)] = picture_texture(swatch.texels)
+        flat, (_, mapping, wrap, pixelated) = GL.GL_TEXTURE_2D, swatch.texture
+        GL.glBindTexture(flat, self._pictures[id(swatch.texels)])
+        GL.glTexParameteri(flat, GL.GL_TEXTURE_WRAP_S, wrap[0])
+        GL.glTexParameteri(flat, GL.GL_TEXTURE_WRAP_T, wrap[1])
+        GL.glTexParameteri(flat, GL.GL_TEXTURE_MAG_FILTER, GL.GL_NEAREST if pixelated else GL.GL_LINEAR)
+        across, down = ((*row, shift) for row, shift in zip(mapping.matrix.tolist(), mapping.offset, strict=True))
+        program.set(tint=swatch.tint, picture=PICTURE, uvSet=float(mapping.uv_set), across=across, down=down)
 
     def draw_props(self, posed: Posed) -> None:
         if posed.props:

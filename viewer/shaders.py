@@ -67,13 +67,19 @@ uniform vec3 key, rim, toViewer, ink;
 uniform sampler3D pattern;
 uniform sampler2D picture;
 uniform vec4 tint;
+uniform vec3 across, down;
+uniform float uvSet, leastAlpha, mostAlpha, blending;
 uniform float opacity;
 out vec4 pixel;
 void main() {
     vec3 n = normalize(facing), albedo = ground;
+    float cover = opacity;
 #ifdef IMPORTED
-    vec4 texel = texture(picture, weave.xy);
-    if (texel.a < tint.a) discard;
+    vec3 uv = vec3(uvSet < 0.5 ? weave.xy : weave.zw, 1.0);
+    vec4 texel = texture(picture, vec2(dot(across, uv), dot(down, uv)));
+    float alpha = texel.a * tint.a * coat.x;
+    if (alpha < leastAlpha || alpha >= mostAlpha) discard;
+    cover *= mix(1.0, alpha, blending);
     n *= gl_FrontFacing ? 1.0 : -1.0;
 #ifndef WEIGHTS
     albedo *= tint.rgb * texel.rgb;
@@ -101,7 +107,7 @@ void main() {
     light = mix(light, vec3(1.3, 0.55, 0.08) * (0.35 + 0.65 * lit + edge), 0.22 * coat.w);
     light /= 1.0 + 0.3 * light;
     vec3 root = sqrt(light);
-    pixel = vec4(root * (1.1 - 0.1 * root), opacity);  // within 2% of the sRGB curve, at far less cost
+    pixel = vec4(root * (1.1 - 0.1 * root), cover);  // within 2% of the sRGB curve, at far less cost
 }
 """
 

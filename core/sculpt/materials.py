@@ -4,10 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from beastwright.core.sculpt.textures import Texture
+
 PBR = "pbrMetallicRoughness"
 CLAY = (0.42, 0.39, 0.36)
 """The colour of a mesh that has none."""
-_UNDER_PBR = ("baseColorTexture", "metallicRoughnessTexture")
+DIELECTRIC = 0.04
+"""The share of light that most things other than metal reflect head-on."""
+SLOTS = {
+    "colour": "baseColorTexture",
+    "normal": "normalTexture",
+    "roughness": "metallicRoughnessTexture",
+    "emission": "emissiveTexture",
+    "occlusion": "occlusionTexture",
+}
+"""The textures of a material, the most important first, with their names in glTF."""
 
 
 class Picture(NamedTuple):
@@ -38,7 +49,16 @@ class Plain(NamedTuple):
     occlusion_map: int | None
     occlusion: float
     normal_map: int | None
+    normal_scale: float
+    emission: tuple[float, ...]
+    """Linear RGB, which may be over 1."""
+    emission_map: int | None
+    reflectance: float
+    """Head-on, where it is not metal."""
     see_through: bool
+    alpha_cutoff: float | None
+    """For a mask, the alpha below which it is cut away."""
+    double_sided: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,25 +71,49 @@ class Materials:
     def plain(self, index: int | None) -> Plain:
         """With None, clay."""
         material = matt("clay", CLAY) if index is None else self.each[index]
-        surface = material.get(PBR, {})
-
-        def picture(slot: str) -> int | None:
-            use = (surface if slot in _UNDER_PBR else material).get(slot)
-            return None if use is None else int(self.textures[use["index"]]["source"])
-
+        surface, extensions = material.get(PBR, {}), material.get("extensions", {})
+        pictures = {slot: texture.picture for slot, texture in self.textures_of(index).items()}
         red, green, blue, alpha = map(float, surface.get("baseColorFactor", (1, 1, 1, 1)))
+        strength = float(extensions.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1))
+        glow_red, glow_green, glow_blue = (strength * float(each) for each in material.get("emissiveFactor", (0, 0, 0)))
+        mode = material.get("alphaMode", "OPAQUE")
         return Plain(
-            str(material.get("name", f"material{index}")),
-            (red, green, blue, alpha),
-            float(surface.get("roughnessFactor", 1)),
-            float(surface.get("metallicFactor", 1)),
-            picture("baseColorTexture"),
-            picture("metallicRoughnessTexture"),
-            picture("occlusionTexture"),
-            float(material.get("occlusionTexture", {}).get("strength", 1)),
-            picture("normalTexture"),
-            material.get("alphaMode", "OPAQUE") != "OPAQUE",
+            name=str(material.get("name", f"material{index}")),
+            colour=(red, green, blue, alpha),
+            roughness=float(surface.get("roughnessFactor", 1)),
+            metal=float(surface.get("metallicFactor", 1)),
+            colour_map=pictures.get("colour"),
+            roughness_map=pictures.get("roughness"),
+            occlusion_map=pictures.get("occlusion"),
+            occlusion=float(material.get("occlusionTexture", {}).get("strength", 1)),
+            normal_map=pictures.get("normal"),
+            normal_scale=float(material.get("normalTexture", {}).get("scale", 1)),
+            emission=(glow_red, glow_green, glow_blue),
+            emission_map=pictures.get("emission"),
+            reflectance=_reflectance(extensions),
+            see_through=mode != "OPAQUE",
+            alpha_cutoff=float(material.get("alphaCutoff", 0.5)) if mode == "MASK" else None,
+            double_sided=bool(material.get("doubleSided")),
         )
+
+    def textures_of(self, index: int | None) -> dict[str, Texture]:
+        """Those that the material has, in the order of `SLOTS`."""
+        if index is None:
+            return {}
+        fields, found = {**self.each[index], **self.each[index].get(PBR, {})}, {}
+        for slot, key in SLOTS.items():
+            if use := fields.get(key):
+                texture = self.textures[use["index"]]
+                sampler = dict(enumerate(self.samplers)).get(texture.get("sampler", -1), {})
+                found[slot] = Texture.of(use, int(texture["source"]), sampler)
+        return found
+
+
+def _reflectance(extensions: Mapping[str, Any]) -> float:
+    specular = extensions.get("KHR_materials_specular", {})
+    ior = abs(float(extensions.get("KHR_materials_ior", {}).get("ior", 1.5)))
+    tinted = ((ior - 1) / (ior + 1)) ** 2 * max(map(float, specular.get("specularColorFactor", (1,))))
+    return max(min(tinted, 1) * float(specular.get("specularFactor", 1)), 0)
 
 
 def matt(name: str, colour: tuple[float, ...] = (1, 1, 1), roughness: float = 0.7) -> dict[str, Any]:

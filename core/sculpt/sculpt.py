@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.sculpt.materials import Materials
+from beastwright.core.sculpt.textures import Texture
 from beastwright.core.skin.mesh import sound_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints
 
@@ -70,6 +71,20 @@ class Sculpt:
     @property
     def size(self) -> float:
         return float(np.ptp(self.bounds, axis=0).max())
+
+    def textures(self, material: int | None) -> dict[str, Texture]:
+        """A material's textures by slot. One that names a UV set which the mesh lacks takes the first set."""
+        found = self.materials.textures_of(material) if self.uvs else {}
+        for slot, texture in found.items():
+            if not 0 <= texture.mapping.uv_set < len(self.uvs):
+                found[slot] = texture._replace(mapping=texture.mapping._replace(uv_set=0))
+        return found
+
+    def factor(self, material: int | None) -> tuple[float, ...]:
+        """The linear RGBA that multiplies a material's colour texture and vertex colours."""
+        if material is None and self.colours is not None:
+            return (1.0, 1.0, 1.0, 1.0)
+        return self.materials.plain(material).colour
 
     def welded(self) -> Welded:
         steps = np.clip((self.positions - self.bounds[0]) / (_SAME_POINT * self.size), -5e5, 15e5) + 5e5

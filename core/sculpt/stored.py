@@ -14,6 +14,7 @@ from beastwright.core.errors import PoolError
 from beastwright.core.sculpt.materials import Materials, Picture
 from beastwright.core.sculpt.paths import without_paths
 from beastwright.core.sculpt.sculpt import Patch, Sculpt
+from beastwright.core.sculpt.specular_glossiness import as_metallic_roughness
 
 _OPTIONAL = ("normals", "tangents", "colours")
 _MOST_UNPACKED = 4 * 2**30  # more than a mesh at the limits of reading comes to
@@ -78,6 +79,6 @@ def unpack_sculpt(packed: bytes) -> Sculpt:
         tangents,
         tuple(arrays[f"uvs{i}"] for i in range(facts["uvs"])),
         colours,
-        without_paths(materials),  # release 0.1.0 stored them with their folders
+        as_metallic_roughness(without_paths(materials)),  # release 0.1.0 stored them as their file had them
         tuple(facts["notes"]),
     )

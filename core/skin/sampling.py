@@ -22,12 +22,12 @@ class Sampler:
         self._reach = _FACING * float(np.ptp(mesh.positions, axis=0).max())
 
     def looks(self, mesh: Mesh, faces: Ints, shares: Floats) -> tuple[Floats, Floats, Floats]:
-        """Colour, daylight and gloss at `shares` (n, 3) of some faces of `mesh`, which is this or a coarser one."""
+        """Colour without shade, daylight and gloss at `shares` (n, 3) of some faces of this or a coarser `mesh`."""
         origins = _mixing(mesh, faces, shares)
         if mesh.faces is not self._mesh.faces:
             origins = self._nearest(origins @ mesh.positions, unit(origins @ mesh.normals))
         finish = origins @ self._mesh.finish
-        return self._colours(origins, _INK_EDGE), finish[:, LIGHT], finish[:, GLOSS]
+        return self._colours(origins, _INK_EDGE) / finish[:, LIGHT, None], finish[:, LIGHT], finish[:, GLOSS]
 
     def resampled(self, positions: Floats, faces: Ints) -> tuple[Mesh, sparse.csr_array]:
         """Another mesh of the same surface, and each of its vertices as a mix of this one's."""

@@ -18,6 +18,7 @@ from beastwright.rig.binding.paint import pack_paint
 from beastwright.rig.binding.transfer import transfer_weights
 from beastwright.rig.figure import build_figure
 from beastwright.rig.importing.accessors import Gltf
+from beastwright.rig.importing.gltf_omissions import omissions
 from beastwright.rig.importing.meshes import read_solid
 from beastwright.rig.importing.project import Consent, Project
 from beastwright.rig.skeleton import Skeleton
@@ -69,7 +70,10 @@ def _gltf_skin(path: Path) -> _Skin | None:
     attributes = [primitive["attributes"] for primitive in gltf.item("meshes", 0)["primitives"]]
     blocks = dict.fromkeys((each["JOINTS_0"], each["WEIGHTS_0"]) for each in attributes)
     joints, amounts = (np.concatenate([gltf.numbers(block[column]) for block in blocks]) for column in range(2))
-    return read_solid(path), names, joints.astype(int), amounts.astype(float)
+    sculpt = read_solid(path)
+    rig_notes = omissions(gltf.document)  # they say that the rig is left out, and here it is recovered
+    sculpt = replace(sculpt, notes=tuple(note for note in sculpt.notes if note not in rig_notes))
+    return sculpt, names, joints.astype(int), amounts.astype(float)
 
 
 def _obj_skin(path: Path) -> _Skin | None:

@@ -16,7 +16,6 @@ from beastwright.rig.formats.options import ExportOptions
 from beastwright.rig.formats.texture import bake
 from beastwright.rig.formats.unwrap import unwrap
 
-_OCCLUSION = 0.4  # the colours hold all of the shade already, because Blender ignores occlusion maps
 _SHEEN = 0.4  # as faint as in the viewport
 _FINE_FROM = 6_000  # triangles from which the pictures are the larger size
 
@@ -41,7 +40,7 @@ def dressed(creature: Creature, options: ExportOptions) -> tuple[Figure, Sculpt]
     atlas = unwrap(mesh, 2048 if len(mesh.faces) >= _FINE_FROM else 1024)
     pictures = bake(creature.name, mesh, atlas, sampler)
     material[PBR] |= {"baseColorTexture": {"index": 0}, "metallicRoughnessTexture": {"index": 1}, "roughnessFactor": 1}
-    material["occlusionTexture"] = {"index": 1, "strength": _OCCLUSION}
+    material["occlusionTexture"] = {"index": 1}
     material["extensions"] = {"KHR_materials_specular": {"specularFactor": _SHEEN}}
     rows = np.r_[: len(mesh.positions), atlas.copies]
     mesh = mesh.taking(rows, atlas.faces)

@@ -14,6 +14,7 @@ from beastwright.rig.formats.cargo import Cargo, Rigging
 from beastwright.rig.formats.coat import dressed
 from beastwright.rig.formats.contents import export_path, exported_part, record_of
 from beastwright.rig.formats.destination import Destination, write_files
+from beastwright.rig.formats.losses import losses
 from beastwright.rig.formats.options import Exported, ExportOptions
 from beastwright.rig.formats.packages import check_packages
 from beastwright.rig.reduce import fit_posture, with_fewer_joints
@@ -48,7 +49,7 @@ def write_export(
     record = record_of(part, options)
     cargo = Cargo(creature.name, sculpt, rigging, part.to_document() if options.source else None, record)
     write_files(path, _writer(options)(cargo, path.stem), None if named else record.work)
-    return Exported(path, joints, len(sculpt.faces), clips)
+    return Exported(path, joints, len(sculpt.faces), clips, losses(sculpt, options.format))
 
 
 def _frozen(sculpt: Sculpt, figure: Figure, programme: Programme) -> Sculpt:

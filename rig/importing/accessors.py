@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from beastwright.core.errors import FileError, quoted
 from beastwright.core.files import parse_json
+from beastwright.rig.importing.compression import DRACO, MESHOPT, decode_draco, decode_meshopt
 from beastwright.rig.importing.limits import MAX_BYTES, check_size
 from beastwright.rig.importing.project import OutsideProjectError, Project
 
@@ -33,6 +34,12 @@ class Gltf:
             raw, self._chunk = raw[20 : 20 + size], memoryview(raw)[28 + size :]
         self.document: dict[str, Any] = parse_json(raw, str(path), MAX_BYTES)
         json.dumps(self.document.get("materials"), allow_nan=False)
+        self._meshopt_views: dict[int, memoryview] = {}
+        self._draco_views: dict[int, dict[int | None, NDArray[Any]]] = {}
+        self._draco_sources: dict[int, tuple[int, int | None]] = {}
+        for mesh in self.document.get("meshes", ()):
+            for primitive in mesh["primitives"]:
+                self._find_draco_accessors(primitive)
 
     def item(self, kind: str, index: int) -> Any:
         if index < 0:
@@ -44,11 +51,16 @@ class Gltf:
         accessor = self.item("accessors", index)
         check_size(self.path, vertices=accessor["count"])
         shape = accessor["count"], _WIDTHS[accessor["type"]]
-        rows = self._rows(accessor, accessor["componentType"], shape)
+        if index in self._draco_sources:
+            rows = self._draco_rows(*self._draco_sources[index]).reshape(-1, shape[1]).copy()
+        else:
+            rows = self._rows(accessor, accessor["componentType"], shape)
         if sparse := accessor.get("sparse"):
             at = self._rows(sparse["indices"], sparse["indices"]["componentType"], (sparse["count"], 1))
             rows[at[:, 0]] = self._rows(sparse["values"], accessor["componentType"], (sparse["count"], shape[1]))
-        return np.maximum(rows / np.iinfo(rows.dtype).max, -1) if accessor.get("normalized") else rows
+        if accessor.get("normalized") and rows.dtype.kind != "f":
+            return np.asarray(np.maximum(rows / np.iinfo(_COMPONENTS[accessor["componentType"]]).max, -1))
+        return rows
 
     def image(self, index: int) -> bytes | None:
         image = self.item("images", index)
@@ -59,6 +71,29 @@ class Gltf:
                 return None
         uri = image["uri"]
         return _embedded(uri) if uri.startswith("data:") else self.project.read(uri_name(uri))
+
+    def _find_draco_accessors(self, primitive: Any) -> None:
+        """Gives a compressed primitive accessors of its own, since it may share their descriptions with another."""
+        draco, accessors = primitive.get("extensions", {}).get(DRACO), self.document.get("accessors", [])
+        if draco is None:
+            return
+
+        def added(accessor: Any, attribute: int | None) -> int:
+            self._draco_sources[len(accessors)] = draco["bufferView"], attribute
+            accessors.append(accessor)
+            return len(accessors) - 1
+
+        attributes = primitive["attributes"]
+        for name in attributes.keys() & draco["attributes"].keys():
+            attributes[name] = added(self.item("accessors", attributes[name]), draco["attributes"][name])
+        count = self.item("accessors", primitive.get("indices", attributes["POSITION"]))["count"]
+        primitive["indices"] = added({"type": "SCALAR", "count": count}, None)
+        primitive.pop("mode", None)  # Draco decodes a strip to separate triangles
+
+    def _draco_rows(self, view: int, attribute: int | None) -> NDArray[Any]:
+        if view not in self._draco_views:
+            self._draco_views[view] = decode_draco(self.path, self._view(view))
+        return self._draco_views[view][attribute]
 
     def _rows(self, user: Any, component: int, shape: tuple[int, int]) -> NDArray[Any]:
         number = np.dtype(_COMPONENTS[component])
@@ -72,6 +107,14 @@ class Gltf:
 
     def _view(self, index: int) -> memoryview:
         view = self.item("bufferViews", index)
+        layout = next((layout for name, layout in view.get("extensions", {}).items() if name in MESHOPT), None)
+        if layout is None:
+            return self._slice(view)
+        if index not in self._meshopt_views:
+            self._meshopt_views[index] = decode_meshopt(self.path, self._slice(layout), layout)
+        return self._meshopt_views[index]
+
+    def _slice(self, view: Any) -> memoryview:
         if view["buffer"] not in self._buffers:
             self._buffers[view["buffer"]] = self._buffer(self.item("buffers", view["buffer"]))
         return self._buffers[view["buffer"]][view.get("byteOffset", 0) :][: view["byteLength"]]

@@ -10,28 +10,26 @@ from beastwright.core.errors import FileError
 from beastwright.core.sculpt.materials import Materials, Picture
 from beastwright.core.sculpt.paths import file_stem, plain_name, without_paths
 from beastwright.core.sculpt.sculpt import Patch, Sculpt
+from beastwright.core.sculpt.specular_glossiness import as_metallic_roughness
+from beastwright.core.sculpt.textures import with_texture_numbers
 from beastwright.core.skin.mesh import sound_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.importing.accessors import Gltf, uri_name
+from beastwright.rig.importing.gltf_omissions import ATTRIBUTES, INSTANCING, omissions
 from beastwright.rig.importing.limits import check_size
 from beastwright.rig.importing.pictures import picture_of
 from beastwright.rig.importing.project import Project
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
-_COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
 _KEPT = {"POSITION": (0, 0, 0), "NORMAL": (0, 1, 0), "TANGENT": (1, 0, 0, 1), "COLOR_0": (1, 1, 1, 1)}
 """With what stands in where a primitive lacks one."""
-_MOST_UV_SETS = 8
 _Vertices = dict[str, Floats]
 
 
 def read_gltf(project: Project) -> Sculpt | None:
     path = project.mesh
     try:
-        gltf = Gltf(project)
-        if set(gltf.document.get("extensionsRequired", ())) & set(_COMPRESSIONS):
-            raise FileError(f"{path} is compressed with Draco or meshopt. Export it again without compression.")
-        return _scene(gltf)
+        return _scene(Gltf(project))
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
         raise FileError(f"{path} is damaged or is not a glTF file. Export it again.") from error
 
@@ -39,31 +37,35 @@ def read_gltf(project: Project) -> Sculpt | None:
 def _scene(gltf: Gltf) -> Sculpt | None:
     places = dict(_nodes(gltf))
     drawn = [
-        (index, primitive)
+        (index, _instances(gltf, node), primitive)
         for index in places
         if "mesh" in (node := gltf.item("nodes", index))
         for primitive in gltf.item("meshes", node["mesh"])["primitives"]
         if primitive.get("mode", _TRIANGLES) >= _TRIANGLES and "POSITION" in primitive["attributes"]
     ]
-    counts = [gltf.item("accessors", p.get("indices", p["attributes"]["POSITION"]))["count"] for _, p in drawn]
+    counts = [
+        len(instances) * gltf.item("accessors", primitive.get("indices", primitive["attributes"]["POSITION"]))["count"]
+        for _, instances, primitive in drawn
+    ]
     check_size(gltf.path, sum(counts) // 3)
     blocks: list[_Vertices] = []
     faces: list[Ints] = []
     patches: list[Patch] = []
     shared: dict[str, tuple[int, int, bool]] = {}
     total = 0
-    for index, primitive in drawn:
-        key = repr((index, primitive["attributes"]))
-        if key not in shared:
-            vertices, mirrored = _vertices(gltf, primitive["attributes"], index, places)
-            shared[key] = total, len(vertices["POSITION"]), mirrored
-            blocks.append(vertices)
-            check_size(gltf.path, vertices=(total := total + len(vertices["POSITION"])))
-        start, count, mirrored = shared[key]
-        if len(triangles := _faces(gltf, primitive, count)):
-            faces.append(triangles[:, :: -1 if mirrored else 1] + start)
-            done = patches[-1].stop if patches else 0
-            patches.append(Patch(done, done + len(triangles), primitive.get("material")))
+    for index, instances, primitive in drawn:
+        for number, instance in enumerate(instances):
+            key = repr((index, number, primitive["attributes"]))
+            if key not in shared:
+                vertices, mirrored = _vertices(gltf, primitive["attributes"], index, instance, places)
+                shared[key] = total, len(vertices["POSITION"]), mirrored
+                blocks.append(vertices)
+                check_size(gltf.path, vertices=(total := total + len(vertices["POSITION"])))
+            start, count, mirrored = shared[key]
+            if len(triangles := _faces(gltf, primitive, count)):
+                faces.append(triangles[:, :: -1 if mirrored else 1] + start)
+                done = patches[-1].stop if patches else 0
+                patches.append(Patch(done, done + len(triangles), primitive.get("material")))
     return _joined(gltf, blocks, np.concatenate(faces), patches) if faces else None
 
 
@@ -86,14 +88,26 @@ def _nodes(gltf: Gltf) -> Iterator[tuple[int, Floats]]:
             waiting += [(child, world) for child in reversed(node.get("children", []))]
 
 
-def _vertices(gltf: Gltf, attributes: dict[str, int], node: int, places: dict[int, Floats]) -> tuple[_Vertices, bool]:
+def _instances(gltf: Gltf, node: Any) -> Floats:
+    """(n, 4, 4) where each copy of its mesh stands in the node's space."""
+    attributes = node.get("extensions", {}).get(INSTANCING, {}).get("attributes", {})
+    given = {name: gltf.numbers(index) for name, index in attributes.items()}
+    matrices = np.tile(np.eye(4), (max(map(len, given.values()), default=1), 1, 1))
+    turns = Rotation.from_quat(given.get("ROTATION", (0, 0, 0, 1))).as_matrix()
+    matrices[:, :3, :3] = turns * given.get("SCALE", np.ones((1, 3)))[:, None]
+    matrices[:, :3, 3] = given.get("TRANSLATION", 0)
+    return matrices
+
+
+def _vertices(
+    gltf: Gltf, attributes: dict[str, int], node: int, instance: Floats, places: dict[int, Floats]
+) -> tuple[_Vertices, bool]:
     """In the world, and whether that has mirrored them. A skinned mesh stands as its joints hold it."""
-    names = [*_KEPT, *(f"TEXCOORD_{number}" for number in range(_MOST_UV_SETS))]
-    found = {name: gltf.numbers(attributes[name]).astype(float) for name in names if name in attributes}
+    found = {name: gltf.numbers(attributes[name]).astype(float) for name in ATTRIBUTES if name in attributes}
     found |= {name: np.nan_to_num(found[name]).clip(-1e6, 1e6) for name in found if name != "POSITION"}
     if len({len(rows) for rows in found.values()}) > 1:
         raise ValueError
-    matrices = places[node][None, :3]
+    matrices: Floats = (places[node] @ instance)[None, :3]
     if (skin := gltf.item("nodes", node).get("skin")) is not None and {"JOINTS_0", "WEIGHTS_0"} <= attributes.keys():
         matrices = _skinning(gltf, gltf.item("skins", skin), attributes, places)
     turns = matrices[:, :, :3]
@@ -113,9 +127,11 @@ def _skinning(gltf: Gltf, skin: Any, attributes: dict[str, int], places: dict[in
     moves = np.array([places.get(joint, np.eye(4)) for joint in skin["joints"]])
     if "inverseBindMatrices" in skin:
         moves = moves @ gltf.numbers(skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)[: len(moves)]
-    joints, amounts = gltf.numbers(attributes["JOINTS_0"]), gltf.numbers(attributes["WEIGHTS_0"]) + np.float64(1e-12)
+    sets = [name.removeprefix("JOINTS") for name in attributes if name.startswith("JOINTS_")]
+    joints, amounts = (np.hstack([gltf.numbers(attributes[kind + n]) for n in sets]) for kind in ("JOINTS", "WEIGHTS"))
+    amounts = amounts + np.float64(1e-12)
     amounts /= amounts.sum(axis=1, keepdims=True)
-    return np.asarray(sum(amounts[:, slot, None, None] * moves[joints[:, slot], :3] for slot in range(4)))
+    return np.asarray(sum(amounts[:, slot, None, None] * moves[joints[:, slot], :3] for slot in range(joints.shape[1])))
 
 
 def _faces(gltf: Gltf, primitive: Any, count: int) -> Ints:
@@ -150,15 +166,13 @@ def _joined(gltf: Gltf, blocks: list[_Vertices], faces: Ints, patches: list[Patc
     if colours is not None:
         colours = colours[:, : 3 if (colours[:, 3] == 1).all() else 4].clip(0, 1)
     sets = max((int(name[-1]) + 1 for name in present if name.startswith("TEXCOORD")), default=0)
-    notes: list[str] = []
+    notes = omissions(gltf.document)
     materials = _materials(gltf, notes)
     for patch in patches:
         if patch.material is not None:
             gltf.item("materials", patch.material)
         materials.plain(patch.material)
     uvs = tuple(column(f"TEXCOORD_{number}", (0, 0)) for number in range(max(sets, bool(materials.pictures))))
-    if any("targets" in primitive for mesh in gltf.document["meshes"] for primitive in mesh["primitives"]):
-        notes.append("Its shape keys are left out.")
     return Sculpt(
         gltf.path.stem,
         kept["POSITION"],
@@ -194,13 +208,6 @@ def _materials(gltf: Gltf, notes: list[str]) -> Materials:
         if usable := [sources[source] for source in offered if source in sources]:
             numbers[index] = len(textures)
             textures.append({"source": usable[0]} | {key: texture[key] for key in ("sampler",) if key in texture})
-
-    def renumbered(fields: dict[str, Any]) -> dict[str, Any]:
-        kept = {key: renumbered(value) if isinstance(value, dict) else value for key, value in fields.items()}
-        for key in [key for key in kept if key.endswith("Texture")]:
-            if (use := kept.pop(key))["index"] in numbers:
-                kept[key] = use | {"index": numbers[use["index"]]}
-        return kept
-
-    each = tuple(map(renumbered, gltf.document.get("materials", [])))
-    return without_paths(Materials(each, tuple(textures), tuple(gltf.document.get("samplers", [])), tuple(pictures)))
+    each = tuple(with_texture_numbers(material, numbers.get) for material in gltf.document.get("materials", []))
+    materials = Materials(each, tuple(textures), tuple(gltf.document.get("samplers", [])), tuple(pictures))
+    return as_metallic_roughness(without_paths(materials))

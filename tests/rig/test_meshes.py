@@ -209,7 +209,6 @@ BOX = trimesh.creation.box()
         ("a.stl", BOX.export(file_type="stl_ascii")[:-40], "cut short"),
         ("a.glb", BOX.export(file_type="glb")[:-4], "cut short"),
         ("a.gltf", json.dumps(gltf_document() | {"buffers": [{"uri": "a.bin"}]}), "'a.bin', which is missing"),
-        ("a.gltf", json.dumps({"extensionsRequired": ["KHR_draco_mesh_compression"]}), "Draco"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )

@@ -14,6 +14,7 @@ from scipy.spatial import KDTree
 from beastwright.app.cli import main
 from beastwright.core import BeastwrightError, Creature, load_archetype, save_creature
 from beastwright.core.colour import to_srgb
+from beastwright.core.skin.mesh import LIGHT
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.figure import build_figure
 from beastwright.rig.takes import Programme
@@ -82,7 +83,9 @@ def test_textures_hold_the_coat_and_show_no_seam(tmp_path):
 
     colours = sampled(material["pbrMetallicRoughness"]["baseColorTexture"], uvs)
     inked = build_figure(PANTHER.genome).mesh
-    assert np.percentile(np.abs(colours - to_srgb(inked.colours[KDTree(inked.positions).query(points)[1]])), 90) < 0.03
+    unshaded = inked.colours / inked.finish[:, LIGHT, None]
+    assert np.percentile(np.abs(colours - to_srgb(unshaded[KDTree(inked.positions).query(points)[1]])), 90) < 0.03
+    assert material["occlusionTexture"].get("strength", 1) == 1
     one, other = KDTree(points).query_pairs(1e-7, output_type="ndarray").T
     assert len(one) > 1000 and np.percentile(np.abs(colours[one] - colours[other]), 90) < 0.03
     occlusion = sampled(material["occlusionTexture"], uvs)[:, 0]
