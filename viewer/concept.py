@@ -17,10 +17,10 @@ from beastwright.core.vectors import Floats
 from beastwright.rig.poses import from_pose
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.headless import headless_renderer
+from beastwright.viewer.lettering import lettering
 from beastwright.viewer.model import Model, Posed
 from beastwright.viewer.picture_options import PAPERS, ConceptOptions
 from beastwright.viewer.posed import pose_model
-from beastwright.viewer.sheet import font
 
 if TYPE_CHECKING:
     from beastwright.viewer.renderer import Renderer
@@ -50,10 +50,8 @@ class _Board:
     def text(
         self, x: float, y: float, words: str, size: float = 0.85, colour: Any = _QUIET, anchor: str = "la"
     ) -> None:
-        face = font(round(size * self.dots))
-        if (over := face.getlength(words) / (92 * self.dots)) > 1:
-            face = font(max(int(size * self.dots / over), 8))
-        self._pen.text((x * self.dots, y * self.dots), words, colour, face, anchor=anchor)
+        line = lettering(words, round(size * self.dots), colour, 92 * self.dots)
+        self.image.alpha_composite(line.picture, line.corner(x * self.dots, y * self.dots, anchor))
 
     def rule(self, *ends: float) -> None:
         self._pen.line([end * self.dots for end in ends], _RULE, max(round(0.06 * self.dots), 1))
@@ -76,7 +74,9 @@ def concept_png(creature: Creature, model: Model, options: ConceptOptions) -> by
     wide, tall, long = np.ptp(box, axis=0) * model.metres
     facts = [f"{_length(long)} long", f"{_length(tall)} tall", f"{_length(wide)} wide"]
     board.text(4, 3, creature.name, 3, _INK)
-    board.text(4, 7, "   ·   ".join(facts + [f"from {' and '.join(creature.parents)}"] * bool(creature.parents)), 1)
+    if creature.parents:
+        facts.append(f"from {' and '.join(creature.parents)}")
+    board.text(4, 7, "   ·   ".join(facts), 1)
     foot = board.height - 20
     for y in (9.5, foot):
         board.rule(4, y, 96, y)

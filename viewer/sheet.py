@@ -5,11 +5,12 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
 from beastwright.core.errors import BeastwrightError
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.headless import headless_renderer
+from beastwright.viewer.lettering import lettering
 from beastwright.viewer.model import Model, Posed
 
 if TYPE_CHECKING:
@@ -46,34 +47,24 @@ class Page:
     """A cell with a caption for each name. One that has no name fills the page, and has lines on its floor."""
 
     def __init__(self, names: Sequence[str], columns: int, width: int) -> None:
-        self._names, self._columns, self._gap = names, columns, _GAP * any(names)
+        self._columns, self._gap = columns, _GAP * any(names)
         across = (width - self._gap) // columns - self._gap
         self._cell = across, across * 3 // 4
         self.size = width, math.ceil(len(names) / columns) * (self._cell[1] + self._gap) + self._gap
-        self._caption = max(self._cell[1] // 10, 20)
-        self._font = font(self._caption // 2)
+        self._text_size = size = max(self._cell[1] // 20, 10)
+        self._captions = [lettering(name, size, _INK, across - 2 * size) if name else None for name in names]
 
     def drawn(self, renderer: "Renderer", shots: Shots, hasty: bool = False) -> Image.Image:
         from beastwright.viewer.renderer import Look  # OpenGL binds to its platform on import, so after the context
 
         (width, height), gap, page = self._cell, self._gap, Image.new("RGB", self.size, _PAGE)
         look = Look(studio=width > _SMALL and not (hasty and renderer.software), floor=not gap)
-        for index, (name, (model, camera, posed)) in enumerate(zip(self._names, shots, strict=True)):
+        for index, (caption, (model, camera, posed)) in enumerate(zip(self._captions, shots, strict=True)):
             cell = Image.fromarray(renderer.picture(width, height, model, camera, look, posed))
-            ImageDraw.Draw(cell).text(
-                (self._caption // 2, height - self._caption // 2), name, _INK, self._font, anchor="lm"
-            )
+            if caption:
+                corner = caption.corner(self._text_size, height - self._text_size, "lm")
+                cell.paste(caption.picture, corner, caption.picture)
             page.paste(
                 cell, (gap + index % self._columns * (width + gap), gap + index // self._columns * (height + gap))
             )
         return page
-
-
-def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """A system font if there is one, because Pillow's own only has Latin letters."""
-    for name in ("DejaVuSans.ttf", "Arial Unicode.ttf", "segoeui.ttf"):
-        try:
-            return ImageFont.truetype(name, size)
-        except OSError:
-            continue
-    return ImageFont.load_default(size)
