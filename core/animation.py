@@ -26,6 +26,10 @@ class Clip:
     loop: bool = False
     travel: float = 0.0
     """How far root motion carries it forward, in the units of a pose's `root`."""
+    altitude: float = 0.0
+    """How far root motion holds it above the floor, in the same units."""
+    obstacles: tuple[tuple[float, ...], ...] = ()
+    """The centre and size of each box that it was simulated among, in the same units."""
 
 
 @dataclass(frozen=True)
@@ -49,15 +53,7 @@ class Animation:
         return same and other.pose in (None, self.pose)
 
     def to_fields(self) -> dict[str, Any]:
-        clips = {
-            name: {
-                "frames": clip.frames,
-                "loop": clip.loop,
-                "travel": clip.travel,
-                "keys": {str(f): clip.keys[f] for f in sorted(clip.keys)},
-            }
-            for name, clip in self.clips.items()
-        }
+        clips = {name: _clip_fields(clip) for name, clip in self.clips.items()}
         return {"pose": self.pose, "poses": self.poses, "clips": clips}
 
     @classmethod
@@ -68,6 +64,15 @@ class Animation:
             {name: _pose(pose, f"the pose {quoted(name)}") for name, pose in poses.items()},
             {name: _clip(clip, f"the clip {quoted(name)}") for name, clip in clips.items()},
         )
+
+
+def _clip_fields(clip: Clip) -> dict[str, Any]:
+    fields: dict[str, Any] = {"frames": clip.frames, "loop": clip.loop, "travel": clip.travel}
+    if clip.altitude:
+        fields["altitude"] = clip.altitude
+    if clip.obstacles:
+        fields["obstacles"] = clip.obstacles
+    return fields | {"keys": {str(frame): clip.keys[frame] for frame in sorted(clip.keys)}}
 
 
 def _object(value: Any, what: str) -> dict[str, Any]:
@@ -118,6 +123,21 @@ def _clip(value: Any, what: str) -> Clip:
         raise BeastwrightError(f"{what} has no keys. Give it one, or remove it.")
     if not isinstance(loop := fields.get("loop", False), bool):
         raise BeastwrightError(f'"loop" in {what} must be true or false, not {quoted(loop)}.')
-    if not _is_number(travel := fields.get("travel", 0)):
-        raise BeastwrightError(f'"travel" in {what} must be a number, not {quoted(travel)}.')
-    return Clip(keys, max(_frame(fields.get("frames", 0), f'"frames" in {what}'), *keys, 1), loop, float(travel))
+    travel, altitude = (_number(fields.get(key, 0), f'"{key}" in {what}') for key in ("travel", "altitude"))
+    frames = max(_frame(fields.get("frames", 0), f'"frames" in {what}'), *keys, 1)
+    return Clip(keys, frames, loop, travel, altitude, _boxes(fields.get("obstacles", ()), f'"obstacles" in {what}'))
+
+
+def _number(value: Any, what: str) -> float:
+    if not _is_number(value):
+        raise BeastwrightError(f"{what} must be a number, not {quoted(value)}.")
+    return float(value)
+
+
+def _boxes(value: Any, what: str) -> tuple[tuple[float, ...], ...]:
+    def is_box(box: Any) -> bool:
+        return isinstance(box, list | tuple) and len(box) == 6 and all(map(_is_number, box)) and min(box[3:]) >= 0
+
+    if not isinstance(value, list | tuple) or not all(map(is_box, value)):
+        raise BeastwrightError(f"{what} must be a list of [X, Y, Z, WIDTH, HEIGHT, DEPTH], not {quoted(value)}.")
+    return tuple(tuple(map(float, box)) for box in value)

@@ -52,6 +52,11 @@ def from_settings(rig: Rig, settings: Mapping[str, Sequence[float]]) -> Floats:
     return changed(rig, rig.rest(), changes)
 
 
+def root_units(rig: Rig) -> Floats:
+    """The metres (3,) that a stored 1 means along each axis, for `root` and for a clip's root motion and obstacles."""
+    return np.asarray(rig.limits[1, rig.index["root"]])
+
+
 class Track:
     """A clip on one rig. Between keys each value follows a monotone cubic, so a planted foot never overshoots."""
 
@@ -74,12 +79,20 @@ class Track:
             (before + after) * rising, before * rates[1:] + after * rates[:-1], self._slopes[1:-1], where=rising > 0
         )
         self._times, self._keys, self._root = times, keys, rig.index["root"]
-        self.speed = clip.travel * float(rig.limits[1, self._root, 2]) * FRAME_RATE / clip.frames
+        units = root_units(rig)
+        self.speed = clip.travel * float(units[2]) * FRAME_RATE / clip.frames
+        self.altitude = clip.altitude * float(units[1])
+        self.boxes = np.reshape(clip.obstacles, (-1, 6)) * np.tile(units, 2)
+        """The centres and sizes (n, 6) of its obstacles, in metres."""
+
+    def root_motion(self, frames: Floats) -> Floats:
+        """How far (n, 3) that has carried the creature."""
+        return np.asarray(np.outer(frames / FRAME_RATE, (0, 0, self.speed)) + np.array([0, self.altitude, 0]))
 
     def travelling(self, frames: Floats) -> Floats:
         """With root motion."""
         values = self.at(frames)
-        values[:, self._root, 2] += self.speed * frames / FRAME_RATE
+        values[:, self._root] += self.root_motion(frames)
         return values
 
     def at(self, frames: Floats | float) -> Floats:

@@ -26,10 +26,18 @@ _KEYED = "_keyed"
 _FRAMES_AT_ONCE = 64  # so that memory does not grow with a clip's length
 
 
+class Obstacles(NamedTuple):
+    boxes: Floats
+    """(n, 6) centres and sizes."""
+    shifts: Floats
+    """(frames, 3) how far they have all moved. They pass by a creature that travels on the spot."""
+
+
 class Take(NamedTuple):
     name: str
     posture: Posture
     """With a first axis of frames, from time 0."""
+    obstacles: Obstacles | None = None
 
 
 class Repertoire:
@@ -67,7 +75,21 @@ class Repertoire:
         values_at, last = self.sampler(name, root_motion)
         batches = np.array_split(np.arange(last + 1.0), last // _FRAMES_AT_ONCE + 1)
         parts = [self.mover.rig.posture(values_at(frames)) for frames in batches]
-        return Take(name, Posture(*map(np.concatenate, zip(*parts, strict=True))))
+        return Take(name, Posture(*map(np.concatenate, zip(*parts, strict=True))), self._obstacles(name, root_motion))
+
+    def altitude(self, name: str) -> float:
+        """The metres that root motion adds to its height."""
+        if clip := self.keyed.get(name):
+            return Track(self.mover.rig, clip).altitude
+        return self.mover.clip(name).altitude
+
+    def _obstacles(self, name: str, root_motion: bool) -> Obstacles | None:
+        clip = self.keyed.get(name)
+        if clip is None or not clip.obstacles:
+            return None
+        track = Track(self.mover.rig, clip)
+        carried = track.root_motion(np.arange(clip.frames + 1.0))
+        return Obstacles(track.boxes, np.zeros_like(carried) if root_motion else -carried)
 
 
 class Programme:

@@ -30,6 +30,7 @@ from beastwright.rig.formats.options import (
     FEWEST_JOINTS,
     FEWEST_TRIANGLES,
     FORMATS,
+    GLTF_FORMATS,
     PRESETS,
     CreatureFileOptions,
     ExportOptions,
@@ -58,7 +59,7 @@ _FORMATS = {
 _SURFACES: dict[Geometry, str] = {"mesh": "Bound mesh, or else skin", "skin": "Skin", "proxy": "Proxy"}
 _MOTIONS = ("Rig, with clips on the spot", "Rig, with root motion", "Rig, with no clips", "Current pose, with no rig")
 _ON_THE_SPOT, _ROOT_MOTION, _NO_CLIPS, _STATIC = range(4)
-_REMEMBERED = ("format", "texture", "max_joints", "max_triangles", "root_motion", "source")
+_REMEMBERED = ("format", "texture", "max_joints", "max_triangles", "root_motion", "source", "for_maya", "for_godot")
 _MOST_CLIP_ROWS = 6
 
 
@@ -121,6 +122,10 @@ class ExportDialog(QDialog):
             box.setCurrentIndex(max(box.findData(chosen), 0))
         self.texture = QCheckBox("Bake colour, occlusion and roughness (slower)")
         self.texture.setToolTip("Unwraps the creature, for tools that ignore vertex colours, as Unity does.")
+        self.maya = QCheckBox("Centimetres, and joints that rest at zero rotation")
+        self.maya.setToolTip("Keeps Maya's rotation curves from jumping, and the creature at its true size.")
+        self.godot = QCheckBox("Change the names that Godot would misread")
+        self.godot.setToolTip("Godot takes some words in a name for orders, and removes _loop from a clip's name.")
         self.source = QCheckBox("Embed the creature, so that it can be opened and bred")
         self.source.setChecked(True)
         self.source.setToolTip("Switch it off to hand the file on without the creature's genes.")
@@ -145,7 +150,8 @@ class ExportDialog(QDialog):
         for limit in (self.joints, self.triangles):
             limit.box.toggled.connect(self._follow)
             limit.field.valueChanged.connect(self._follow)
-        self.texture.toggled.connect(self._follow)
+        for check in (self.texture, self.maya, self.godot):
+            check.toggled.connect(self._follow)
         self.folder.textChanged.connect(self._follow)
         self.preset.activated.connect(self._use_preset)
         self._follow()
@@ -186,6 +192,8 @@ class ExportDialog(QDialog):
             root_motion=self._animated and self.motion.currentIndex() == _ROOT_MOTION,
             static=self.motion.currentIndex() == _STATIC,
             source=self.source.isChecked(),
+            for_maya=self.maya.isChecked() and self.format.currentData() == "usd",
+            for_godot=self.godot.isChecked() and self.format.currentData() in GLTF_FORMATS,
         )
 
     def _lay_out(self) -> None:
@@ -220,6 +228,8 @@ class ExportDialog(QDialog):
             "Texture": self.texture,
             "Triangles": self.triangles,
             "Joints": self.joints,
+            "Maya": self.maya,
+            "Godot": self.godot,
             "Source": self.source,
             "With": self.whole,
             "Folder": row(self.folder, push_button("Choose…", "Pick the folder to write to.", self._browse)),
@@ -244,6 +254,8 @@ class ExportDialog(QDialog):
         self.format.setCurrentIndex(self.format.findData(options.format))
         self.motion.setCurrentIndex(_ROOT_MOTION if options.root_motion else _ON_THE_SPOT)
         self.texture.setChecked(options.texture)
+        self.maya.setChecked(options.for_maya)
+        self.godot.setChecked(options.for_godot)
         self.joints.show_value(options.max_joints)
         self.triangles.show_value(options.max_triangles)
 
@@ -260,6 +272,8 @@ class ExportDialog(QDialog):
             (self.motion, solid),
             (self._clip_list, self._animated),
             (self.shows, kind in FILM_FORMATS),
+            (self.maya, kind == "usd"),
+            (self.godot, kind in GLTF_FORMATS),
             (self.source, solid),
             (self.replace, solid),
             (self.whole, kind == "creature"),

@@ -1,6 +1,8 @@
 """Skins, rigs and writes a creature."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -14,12 +16,13 @@ from beastwright.rig.formats.cargo import Cargo, Rigging
 from beastwright.rig.formats.coat import dressed
 from beastwright.rig.formats.contents import export_path, exported_part, record_of
 from beastwright.rig.formats.destination import Destination, write_files
+from beastwright.rig.formats.godot import godot_clip_names, godot_name
 from beastwright.rig.formats.losses import losses
-from beastwright.rig.formats.options import Exported, ExportOptions
+from beastwright.rig.formats.options import GLTF_FORMATS, Exported, ExportOptions
 from beastwright.rig.formats.packages import check_packages
 from beastwright.rig.reduce import fit_posture, with_fewer_joints
 from beastwright.rig.stance import resting_pose
-from beastwright.rig.takes import Programme, Take
+from beastwright.rig.takes import Programme
 
 
 def export_creature(creature: Creature, folder: str | PathLike[str], options: ExportOptions | None = None) -> Exported:
@@ -36,20 +39,31 @@ def write_export(
     check_packages(options)
     if binding is None and creature.bound and options.geometry == "mesh":
         binding = open_bound(creature.bound, creature.genome)
-    whole, sculpt = (binding.figure(), binding.placed) if binding else dressed(creature, options)
+    for_godot = options.for_godot and options.format in GLTF_FORMATS
+    name = godot_name(creature.name) if for_godot else creature.name
+    whole, sculpt = (binding.figure(), binding.placed) if binding else dressed(replace(creature, name=name), options)
     programme, part = Programme(creature, options, whole.body), exported_part(creature, options, whole.body)
     clips = () if options.static or options.format == "obj" else programme.names
+    written = godot_clip_names(programme.names) if for_godot else {clip: clip for clip in programme.names}
     rigging, joints = None, 0
     if options.static:
         sculpt = _frozen(sculpt, whole, programme)
     else:
         figure = whole if options.max_joints is None else with_fewer_joints(whole, options.max_joints)
-        takes = (Take(name, fit_posture(each, whole.skeleton, figure.skeleton)) for name, each in programme.takes())
+        takes = (
+            take._replace(
+                name=written[take.name],
+                posture=fit_posture(take.posture, whole.skeleton, figure.skeleton),
+            )
+            for take in programme.takes()
+        )
         rigging, joints = Rigging(figure.skeleton, figure.weights, takes), len(figure.skeleton.names)
     record = record_of(part, options)
-    cargo = Cargo(creature.name, sculpt, rigging, part.to_document() if options.source else None, record)
+    cargo = Cargo(name, sculpt, rigging, part.to_document() if options.source else None, record)
     write_files(path, _writer(options)(cargo, path.stem), None if named else record.work)
-    return Exported(path, joints, len(sculpt.faces), clips, losses(sculpt, options.format))
+    return Exported(
+        path, joints, len(sculpt.faces), tuple(written[clip] for clip in clips), losses(sculpt, options.format)
+    )
 
 
 def _frozen(sculpt: Sculpt, figure: Figure, programme: Programme) -> Sculpt:
@@ -68,5 +82,5 @@ def _writer(options: ExportOptions) -> Callable[[Cargo, str], dict[str, bytes]]:
     if options.format == "usd":
         from beastwright.rig.formats.usd import usd_files
 
-        return usd_files
+        return partial(usd_files, maya=options.for_maya)
     return {"glb": gltf.glb_files, "gltf": gltf.gltf_files, "obj": obj.obj_files}[options.format]

@@ -17,9 +17,11 @@ from beastwright.core.sculpt.materials import CLAY, matt
 from beastwright.core.sculpt.sculpt import Sculpt
 from beastwright.core.vectors import Floats
 from beastwright.rig.formats.cargo import Cargo, Rigging
+from beastwright.rig.formats.obstacles import obstacle_mesh
 from beastwright.rig.formats.record import sealed
 from beastwright.rig.formats.sources import GENERATOR, GENERATOR_WITHOUT_SOURCE
 from beastwright.rig.skeleton import Skeleton
+from beastwright.rig.takes import Obstacles
 
 _COMPONENTS = {"u1": 5121, "u2": 5123, "u4": 5125, "f4": 5126}
 _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
@@ -37,13 +39,19 @@ def gltf_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
 def _filled(cargo: Cargo) -> "Gltf":
     (name, sculpt, rigging, source, record), file = cargo, Gltf()
     # No joint's name ends in _mesh, so this name is unique whatever the creature is called.
-    node = {"name": f"{name}_mesh", "mesh": file.add_mesh(name, sculpt, rigging)}
+    # The ending also keeps Godot from reading a name such as Big_col as an order.
+    node = {"name": f"{name}_mesh", "mesh": file.add_mesh(f"{name}_mesh", sculpt, rigging)}
+    obstacles = {}
     if rigging:
         file.roots.append(0)
         node["skin"] = file.add_skin(name, rigging.skeleton)
-        for take in rigging.takes:
+        for animation, take in enumerate(rigging.takes):
             file.add_animation(take.name, [(0, rigging.skeleton, *rigging.keys(take))])
+            if take.obstacles:
+                obstacles[animation] = take.obstacles
     file.roots.append(file.add("nodes", node))
+    for animation, each in obstacles.items():
+        file.add_obstacles(animation, each)
     file.asset["extras"] = record.to_fields()
     if source:
         file.extras = {"beastwright": source}
@@ -128,6 +136,24 @@ class Gltf:
                 channels.append({"sampler": len(samplers), "target": {"node": first + joint, "path": path}})
                 samplers.append({"input": ends if still else every, "output": output})
         self.add("animations", {"name": name, "samplers": samplers, "channels": channels})
+
+    def add_obstacles(self, animation: int, obstacles: Obstacles) -> None:
+        """Call it after the last animation is added. glTF cannot hide a node, so the others scale this one to zero."""
+        animations = self.lists["animations"]
+        name = f"{animations[animation]['name']}_obstacles"
+        mesh = self.add_mesh(name, obstacle_mesh(obstacles.boxes))
+        node = self.add("nodes", {"name": name, "mesh": mesh, "extras": {"beastwright": "obstacles"}})
+        self.roots.append(node)
+        if obstacles.shifts.any():
+            self._add_channel(animations[animation], node, "translation", obstacles.shifts)
+        if len(animations) > 1:
+            for index, each in enumerate(animations):
+                self._add_channel(each, node, "scale", np.full((1, 3), float(index == animation)))
+
+    def _add_channel(self, animation: dict[str, Any], node: int, path: str, values: Floats) -> None:
+        times = self._accessor(np.arange(len(values)) / FRAME_RATE, "f4", bounded=True)
+        animation["channels"].append({"sampler": len(animation["samplers"]), "target": {"node": node, "path": path}})
+        animation["samplers"].append({"input": times, "output": self._accessor(values, "f4")})
 
     def _document(self) -> dict[str, Any]:
         used = {name for kind in ("materials", "samplers") for item in self.lists[kind] for name in _extensions(item)}

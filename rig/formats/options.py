@@ -13,6 +13,7 @@ Geometry = Literal["skin", "proxy", "mesh"]
 GEOMETRIES: tuple[Geometry, ...] = get_args(Geometry)
 Format = Literal["glb", "gltf", "obj", "usd"]
 FORMATS: tuple[Format, ...] = get_args(Format)
+GLTF_FORMATS = ("glb", "gltf")
 FEWEST_JOINTS = 16
 FEWEST_TRIANGLES = 1000
 
@@ -35,6 +36,10 @@ class ExportOptions:
     """Write the current pose as a mesh with no rig."""
     source: bool = True
     """Embed the creature, so that the file can be opened and bred from."""
+    for_maya: bool = False
+    """Write USD in centimetres, with joints whose Euler angles are zero in the bind pose. Other formats ignore it."""
+    for_godot: bool = False
+    """Change the names that Godot would misread. Only GLB and glTF heed it."""
 
     def __post_init__(self) -> None:
         for what, value, choices in (
@@ -80,10 +85,11 @@ class Preset(NamedTuple):
 
 PRESETS = {
     "blender": Preset("Blender", ExportOptions(texture=True)),
-    "maya": Preset("Maya or Houdini", ExportOptions(format="usd", texture=True)),
-    "unity": Preset("Unity", ExportOptions(texture=True, root_motion=True, max_joints=256, max_triangles=30_000)),
+    "maya": Preset("Maya", ExportOptions(format="usd", texture=True, for_maya=True)),
+    "houdini": Preset("Houdini", ExportOptions(format="usd", texture=True)),
+    "unity": Preset("Unity", ExportOptions(texture=True, max_joints=256, max_triangles=30_000)),
     "unreal": Preset("Unreal", ExportOptions(texture=True, root_motion=True, max_joints=256)),
-    "godot": Preset("Godot", ExportOptions(texture=True, max_joints=256, max_triangles=30_000)),
+    "godot": Preset("Godot", ExportOptions(texture=True, max_joints=256, max_triangles=30_000, for_godot=True)),
 }
 
 

@@ -15,21 +15,28 @@ from beastwright.core.sculpt.sculpt import Sculpt
 from beastwright.core.vectors import Floats
 from beastwright.rig.formats.cargo import Cargo, Rigging
 from beastwright.rig.formats.destination import plain_word
+from beastwright.rig.formats.maya import METRES_PER_UNIT, for_maya, with_subframes
+from beastwright.rig.formats.obstacles import obstacle_mesh
 from beastwright.rig.formats.record import ExportRecord
 from beastwright.rig.formats.usd_materials import bind_materials
-from beastwright.rig.takes import Take
+from beastwright.rig.formats.usd_names import prim_name
+from beastwright.rig.takes import Obstacles, Take
 
 _TYPES = Sdf.ValueTypeNames
 _SOURCE, _RECORD = "beastwright", "beastwright_export"
+_OBSTACLES = "Obstacles"
 
 
-def usd_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
+def usd_files(cargo: Cargo, stem: str, maya: bool = False) -> dict[str, bytes]:
     """`stem.usd` plays the first clip. With several, each also has a small file that lies over that one."""
+    if maya:
+        cargo = for_maya(cargo)
     sculpt, rigging = cargo.sculpt, cargo.rigging
-    root = Sdf.Path(f"/{Tf.MakeValidIdentifier(cargo.name)}")
-    stage = _stage(root, cargo)
+    root = Sdf.Path(f"/{prim_name(cargo.name)}")
+    stage = _stage(root, cargo, maya)
     (UsdSkel.Root if rigging else UsdGeom.Xform).Define(stage, root)
     Usd.ModelAPI(stage.GetPrimAtPath(root)).SetKind("component")
+    stage.GetPrimAtPath(root).SetMetadata("displayName", cargo.name)
     mesh = _mesh(stage, root.AppendChild("Mesh"), sculpt)
     names = Stems()
     pictures = [
@@ -42,10 +49,12 @@ def usd_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
         _rig(stage, root, mesh, rigging, sculpt.own_count)
         takes, stems = list(rigging.takes), Stems()
         for take in takes[:1]:
-            _play(stage, root, rigging, take)
+            _play(stage, root, rigging, take, maya)
         for take in takes if len(takes) > 1 else ():
-            over = _stage(root, cargo)
-            _play(over, root, rigging, take)
+            over = _stage(root, cargo, maya)
+            _play(over, root, rigging, take, maya)
+            if takes[0].obstacles and not take.obstacles:
+                over.OverridePrim(root.AppendChild(_OBSTACLES)).SetActive(False)
             layer = Sdf.Layer.CreateAnonymous()  # on no stage, so that it does not look for the file beneath it
             layer.TransferContent(over.GetRootLayer())
             layer.subLayerPaths.append(f"./{stem}.usd")
@@ -79,10 +88,10 @@ def _seal(layer: Any, record: ExportRecord) -> None:
     store(record._replace(checksum=digest(layer.ExportToString().encode())))
 
 
-def _stage(root: Any, cargo: Cargo) -> Any:
+def _stage(root: Any, cargo: Cargo, maya: bool) -> Any:
     stage = Usd.Stage.CreateInMemory()
     UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.y)
-    UsdGeom.SetStageMetersPerUnit(stage, 1)
+    UsdGeom.SetStageMetersPerUnit(stage, METRES_PER_UNIT if maya else 1)
     stage.SetTimeCodesPerSecond(FRAME_RATE)
     stage.SetFramesPerSecond(FRAME_RATE)
     stage.GetRootLayer().defaultPrim = root.name
@@ -147,16 +156,32 @@ def _rig(stage: Any, root: Any, mesh: Any, rigging: Rigging, count: int) -> None
     binding.CreateJointWeightsPrimvar(False, 4).Set(Vt.FloatArray.FromNumpy(rigging.amounts[:count].ravel()))
 
 
-def _play(stage: Any, root: Any, rigging: Rigging, take: Take) -> None:
+def _play(stage: Any, root: Any, rigging: Rigging, take: Take, maya: bool) -> None:
     skeleton = stage.OverridePrim(root.AppendChild("Skeleton"))
-    animation = UsdSkel.Animation.Define(stage, skeleton.GetPath().AppendChild(Tf.MakeValidIdentifier(take.name)))
+    animation = UsdSkel.Animation.Define(stage, skeleton.GetPath().AppendChild(prim_name(take.name)))
+    animation.GetPrim().SetMetadata("displayName", take.name)
     rotations, translations = rigging.keys(take)
     translations[:, 2:] = rigging.skeleton.translations[2:]  # as in glTF, only the root and the pelvis travel
     animation.CreateJointsAttr(_joint_paths(rigging))
     animation.CreateScalesAttr(Vt.Vec3hArray([(1, 1, 1)] * rotations.shape[1]))
-    for frame, (turns, places) in enumerate(zip(rotations, translations, strict=True)):
+    frames: Floats = np.arange(float(len(rotations)))
+    if maya:
+        frames, rotations, translations = with_subframes(rotations, translations)
+    for frame, turns, places in zip(frames.tolist(), rotations, translations, strict=True):
         animation.CreateRotationsAttr().Set(_vectors(turns), frame)
         animation.CreateTranslationsAttr().Set(_vectors(places), frame)
     UsdSkel.BindingAPI.Apply(skeleton).CreateAnimationSourceRel().SetTargets([animation.GetPath()])
     stage.SetStartTimeCode(0)
-    stage.SetEndTimeCode(len(rotations) - 1)
+    stage.SetEndTimeCode(float(frames[-1]))
+    if take.obstacles:
+        _obstacles(stage, root.AppendChild(_OBSTACLES), take.obstacles)
+
+
+def _obstacles(stage: Any, path: Any, obstacles: Obstacles) -> None:
+    """The shift is written even when it is zero, so that it replaces that of the file beneath."""
+    shift = _mesh(stage, path, obstacle_mesh(obstacles.boxes)).AddTranslateOp()
+    if obstacles.shifts.any():
+        for frame, vector in enumerate(obstacles.shifts.tolist()):
+            shift.Set(Gf.Vec3d(*vector), frame)
+    else:
+        shift.Set(Gf.Vec3d(0))

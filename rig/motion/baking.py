@@ -4,7 +4,7 @@ import numpy as np
 
 from beastwright.core.animation import Clip
 from beastwright.rig.motion.motion import Motion
-from beastwright.rig.poses import to_pose
+from beastwright.rig.poses import root_units, to_pose
 
 _MOST_KEYS = 24
 
@@ -17,4 +17,5 @@ def keyed(motion: Motion) -> Clip:
     values = motion.in_place(frames / last * motion.seconds)
     rig = motion.score.rig
     keys = {frame: to_pose(rig, key) for frame, key in zip(frames.tolist(), values, strict=True)}
-    return Clip(keys, last, loop, round(motion.speed * motion.seconds / float(rig.limits[1, rig.index["root"], 2]), 7))
+    _, up, forward = root_units(rig).tolist()
+    return Clip(keys, last, loop, round(motion.speed * motion.seconds / forward, 7), round(motion.altitude / up, 7))

@@ -48,7 +48,8 @@ def fly(physique: Physique, seconds: float) -> Motion:
         score.add(control_name(name, "fold"), 0.22 * np.maximum(-falling, 0) ** 2)
     level = max(physique.pitch - _CLIMB, 0) if physique.legs else 0.0
     heave = (0.03 + 0.1 * temperament.bounce) * min(span, 1.5 * physique.torso)
-    score.add("body", y=0.5 * physique.stature + 0.8 * span + heave * score.wave(1, 0.3))
+    altitude = 0.5 * physique.stature + 0.8 * span
+    score.add("body", y=altitude + heave * score.wave(1, 0.3))
     score.add("body_turn", level + 0.05 * score.wave(1, 0.9))
     score.swing(physique.strands["neck"], score.vectors(0.3 * (1 - level) - 0.25 * level))
     secondary.stretch_neck(score, 0.6 * (1 - min(level, 1)), 0.25)
@@ -64,4 +65,5 @@ def fly(physique: Physique, seconds: float) -> Motion:
     secondary.steady_head(score, posture, 0.6)
     secondary.follow_through(score, (Role.TAIL, Role.TENTACLE, Role.EAR, Role.FIN))
     clearance.settle(score, 0.01 * physique.size)
-    return Motion(score, "fly", 2.5 * span / seconds, aloft=True)
+    score.lower(altitude)
+    return Motion(score, "fly", 2.5 * span / seconds, aloft=True, altitude=altitude)

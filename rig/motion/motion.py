@@ -21,6 +21,8 @@ class Motion:
     speed: float = 0.0
     footfalls: Footfalls | None = None
     aloft: bool = False
+    altitude: float = 0.0
+    """How far above the floor the root of a flier or a swimmer travels."""
 
     @property
     def seconds(self) -> float:
@@ -36,6 +38,7 @@ class Motion:
         values = _interpolated(self.score, times / self.seconds)
         places, yaws = course.at(values[:, index["root"], 2] + self.speed * times)
         values[:, index["root"]], values[:, index["root_turn"], 1] = points_of(places), yaws
+        values[:, index["root"], 1] = self.altitude
         if self.footfalls:
             self.footfalls.write(values, times / self.seconds, course)
         if course.curvature and self.speed:

@@ -27,6 +27,15 @@ class Score:
         if name in self.rig.index:
             self[name][:] += self.vectors(x, y, z)
 
+    def lower(self, height: float) -> None:
+        """Move the whole creature down against its root. Its gaze and the curl of its feet stay as they are."""
+        self["body"][:, 1] -= height
+        self["look"][:, 1] -= height * self["look_hold"][:, 0]
+        if (legs := self.physique.legs) and (feet := self.rig.legs):
+            before = self.values[:, legs.goals, 1]
+            self.values[:, feet.curls, 0] += feet.lifted(before) - feet.lifted(before - height)
+            self.values[:, legs.goals, 1] -= height
+
     def turn(self, controls: Ints, vectors: Floats) -> None:
         """Add rotation vectors (samples, controls, 3) in the creature's axes, as if Euler angles were the same."""
         axes = np.array([self.rig.controls[control].axes for control in controls.tolist()])

@@ -111,7 +111,8 @@ def swim(physique: Physique, seconds: float) -> Motion:
     secondary.steady_head(score, posture, 0.5 * (not physique.afloat))
     secondary.follow_through(score, (Role.EAR, Role.WING, Role.TENTACLE))
     clearance.settle(score, 0.005 * physique.size)
-    return Motion(score, "swim", 0.65 * wave_length(physique, True) / seconds, aloft=True)
+    score.lower(depth)
+    return Motion(score, "swim", 0.65 * wave_length(physique, True) / seconds, aloft=True, altitude=depth)
 
 
 def _paddle(score: Score, angle: float, cycles: int = 1) -> None:

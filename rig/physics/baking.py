@@ -16,7 +16,7 @@ from beastwright.rig.physics.behaviour import Behaviour
 from beastwright.rig.physics.loading import load_behaviour
 from beastwright.rig.physics.options import PhysicsOptions
 from beastwright.rig.physics.run import Frame, Run
-from beastwright.rig.poses import to_pose
+from beastwright.rig.poses import root_units, to_pose
 
 _CLOSE_ENOUGH = 0.002  # radians, or shares of the creature's height
 _MOST_NUMBERS = 110_000  # in a clip's keys, which is about half of what a creature may hold
@@ -52,8 +52,12 @@ def baked(run: Run, frames: Sequence[Frame], loop: bool) -> Clip:
     rig, guide, last = run.rig, run.puppet.guide, len(frames) - 1
     values, root = np.array([frame.values for frame in frames]), rig.index["root"]
     shares = np.linspace(0, 1, len(values))
-    travel = guide.travel * last / guide.frames * all(frame.guided for frame in frames)
-    values[:, root, 2] -= travel * shares + (values[0, root, 2] - guide.values(0)[root, 2])
+    travel, altitude = 0.0, 0.0
+    if all(frame.guided for frame in frames):
+        travel, altitude = guide.travel * last / guide.frames, guide.altitude
+    head_start = values[0, root, 2] - guide.values(0)[root, 2]
+    values[:, root, 2] -= travel * shares + head_start
+    values[:, root, 1] -= altitude
     values[:, rig.index["body_turn"]] = list(_unwound(values[:, rig.index["body_turn"]]))
     if loop:
         values -= (values[-1] - values[0]) * shares[:, None, None]
@@ -62,7 +66,10 @@ def baked(run: Run, frames: Sequence[Frame], loop: bool) -> Clip:
     poses = {
         key: to_pose(rig, np.where(rig.offsets[:, None], values[key], values[key].round(4))) for key in keys.tolist()
     }
-    return Clip(poses, last, loop, round(travel / float(rig.limits[1, root, 2]), 7))
+    units = root_units(rig)
+    boxes = ((run.puppet.boxes - (0, 0, head_start, 0, 0, 0)) / np.tile(units, 2)).round(7)
+    travel, altitude = round(travel / float(units[2]), 7), round(altitude / float(units[1]), 7)
+    return Clip(poses, last, loop, travel, altitude, tuple(map(tuple, boxes.tolist())))
 
 
 def _unwound(turns: Floats) -> Iterator[Floats]:

@@ -34,6 +34,7 @@ class Guide:
             self._values[:, mover.rig.index["body"]] = 0
         else:  # a serpent lies in curves
             self.frames, self._values = 1, mover.clip(IDLE).at(np.zeros(2))
+        self.altitude = repertoire.altitude(self.clip) if self.clip else 0.0
         self.travel = float(np.diff(self._values[[0, -1], self._root, 2])[0]) * self.loop
         """Metres in each cycle."""
         self.stances = stances = linkage.stance(self._values)

@@ -26,7 +26,8 @@ DRAGON, PANTHER = load_archetype("dragon"), load_archetype("panther")
 
 def our_vertices(creature, options, clip, frame):
     figure = build_figure(creature.genome)
-    moves = figure.skeleton.moves(dict(Programme(creature, options, figure.body).takes())[clip])[frame]
+    postures = {take.name: take.posture for take in Programme(creature, options, figure.body).takes()}
+    moves = figure.skeleton.moves(postures[clip])[frame]
     blends = figure.weights.blend(moves)
     return figure.mesh.positions, np.einsum("vij,vj->vi", blends[:, :, :3], figure.mesh.positions) + blends[:, :, 3]
 
@@ -124,6 +125,8 @@ def test_a_preset_sets_options_and_flags_change_them():
     files = [a.Get().resolvedPath for prim in stage.Traverse() if (a := prim.GetAttribute("inputs:file"))]
     assert len(files) == 3 and all(Image.open(file).size == (1024, 1024) for file in files)
     assert usd_problems(stage) == []
-    assert main([*common, "--preset", "unity", "--no-texture"]) == 0
+    assert main([*common, "--preset", "unreal", "--no-texture"]) == 0
     glb = Glb("Panther.glb")
     assert "images" not in glb.json and glb.animated("walk_loop")[1][-1, 0, 2, 3] > 0.3
+    assert main([*common, "--preset", "unity", "--no-texture"]) == 0
+    assert not Glb("Panther.glb").animated("walk_loop")[1][:, 0, :3, 3].any()  # glTFast would slide it and snap back

@@ -1,0 +1,62 @@
+"""What maya-usd needs of a file.
+
+Its importer leaves every joint orient at zero, splits each sample of a joint's whole local rotation into XYZ Euler
+angles, and joins those with straight lines. Older versions also take every length for centimetres.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from beastwright.core.vectors import Floats, dot
+from beastwright.rig.formats.cargo import Cargo, Rigging
+from beastwright.rig.quaternions import from_angles, mix, to_angles
+from beastwright.rig.takes import Obstacles, Take
+
+METRES_PER_UNIT = 0.01
+_MOST_ERROR = np.radians(2)
+_HALVINGS = 8
+_ZYX = np.eye(3)[::-1]  # Maya's XYZ order, outermost axis first
+
+
+def for_maya(cargo: Cargo) -> Cargo:
+    """In centimetres, with every joint's axes along the world's in the bind pose. The skin moves as it did.
+
+    A joint that points along its bone can rest half a turn from its parent, as a tail's first does. That is where
+    an Euler angle wraps, so the least sway would swing it through a whole turn. These joints all rest at zero.
+    """
+    sculpt = replace(cargo.sculpt, positions=cargo.sculpt.positions / METRES_PER_UNIT)
+    if cargo.rigging is None:
+        return cargo._replace(sculpt=sculpt)
+    skeleton, weights, takes = cargo.rigging
+    bind = np.tile(np.eye(4), (len(skeleton.names), 1, 1))
+    bind[:, :3, 3] = skeleton.positions / METRES_PER_UNIT
+    rigging = Rigging(replace(skeleton, bind=bind), weights, map(_in_centimetres, takes))
+    return cargo._replace(sculpt=sculpt, rigging=rigging)
+
+
+def with_subframes(rotations: Floats, translations: Floats) -> tuple[Floats, Floats, Floats]:
+    """Times in frames, and `Rigging.keys` with more keys wherever Euler angles would stray between two.
+
+    The angles of a creature that spins or tumbles have to wrap. This confines each wrap to 1/256 of a frame.
+    """
+    times = np.arange(float(len(rotations)))
+    for _ in range(_HALVINGS):
+        halfway = mix(rotations[:-1], rotations[1:], np.array(0.5))
+        angles = to_angles(rotations, _ZYX)
+        played = from_angles((angles[:-1] + angles[1:]) / 2, _ZYX)
+        gaps = np.flatnonzero(np.abs(dot(played, halfway)).min(axis=1) < np.cos(_MOST_ERROR / 2))
+        if not len(gaps):
+            break
+        times = np.insert(times, gaps + 1, (times[gaps] + times[gaps + 1]) / 2)
+        rotations = np.insert(rotations, gaps + 1, halfway[gaps], axis=0)
+        translations = np.insert(translations, gaps + 1, (translations[gaps] + translations[gaps + 1]) / 2, axis=0)
+    return times, rotations, translations
+
+
+def _in_centimetres(take: Take) -> Take:
+    posture = take.posture._replace(positions=take.posture.positions / METRES_PER_UNIT)
+    if take.obstacles is None:
+        return Take(take.name, posture)
+    boxes, shifts = take.obstacles
+    return Take(take.name, posture, Obstacles(boxes / METRES_PER_UNIT, shifts / METRES_PER_UNIT))
