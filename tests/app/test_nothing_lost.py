@@ -187,7 +187,7 @@ def test_the_artist_knows_every_command_that_writes():
 
 
 @pytest.mark.parametrize("seed", SLOW)
-@pytest.mark.usefixtures("no_display")
+@pytest.mark.usefixtures("qapp", "no_display")
 def test_nothing_is_lost_unless_a_command_names_it(seed, monkeypatch):
     monkeypatch.setattr("beastwright.rig.formats.coat.build_figure", drafted)
     for module in ("binding", "recovery"):

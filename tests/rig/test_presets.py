@@ -9,7 +9,7 @@ import trimesh
 from pxr import Gf, Usd, UsdGeom, UsdSkel
 from scipy.spatial.transform import Rotation
 
-from beastwright.core import BeastwrightError, load_archetype, save_creature
+from beastwright.core import BeastwrightError, Pool, load_archetype, save_creature
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.animation import Animation, Clip
 from beastwright.rig import ExportOptions, export_creature, read_creature
@@ -132,7 +132,9 @@ def test_only_root_motion_lifts_a_flier_or_a_swimmer(name, clip):
 
 
 def test_a_bake_keeps_its_obstacles_for_a_later_export(tmp_path):
-    save_creature(simulate(WOLF, "ragdoll", PhysicsOptions(seconds=0.2, obstacles=[BOX])), "a.creature")
+    with Pool(tmp_path / "a.pool", create=True) as pool:
+        pool.add_generation([simulate(WOLF, "ragdoll", PhysicsOptions(seconds=0.2, obstacles=[BOX]))])
+        save_creature(pool.creature(1), "a.creature")
     creature = read_creature("a.creature")
     path = export_creature(creature, tmp_path, ExportOptions(geometry="proxy", clips=["ragdoll", "walk"])).path
     assert khronos_problems([path]) == {} and read_creature(path) == creature
