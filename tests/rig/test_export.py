@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from beastwright.core import BeastwrightError, Creature, load_archetype, load_ranges
 from beastwright.core.colour import to_srgb
+from beastwright.core.skin.mesh import LIGHT
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.figure import build_figure
 from tests.support.creatures import assorted, bred, made_of, rng, rolled
@@ -83,7 +84,8 @@ def test_an_obj_has_its_baked_texture(tmp_path):
         export_creature(WOLF, tmp_path, ExportOptions(format="obj", texture=True)).path, process=False
     )
     same = KDTree(mesh.positions).query(loaded.vertices)[1]
-    misses = np.abs(loaded.visual.to_color().vertex_colors[:, :3] / 255 - to_srgb(mesh.colours[same]))
+    unshaded = mesh.colours / mesh.finish[:, LIGHT, None]
+    misses = np.abs(loaded.visual.to_color().vertex_colors[:, :3] / 255 - to_srgb(unshaded[same]))
     assert np.percentile(misses, 90) < 0.04
 
 
