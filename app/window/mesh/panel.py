@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -36,6 +37,7 @@ _INVITATION = (
     "It then takes this rig and all of its clips.\n\nOBJ, glTF, GLB, STL and PLY open, in any unit and any way up. "
     "You can also drop a file here."
 )
+_NOTES_SHOWN = 3
 
 
 class BindPanel(QWidget):
@@ -128,7 +130,12 @@ class BindPanel(QWidget):
         bound = binder.bound
         self._name.setText("Working…" if binder.busy else piece.name if piece else "Your own mesh")
         self._invitation.setVisible(not bound)
-        self.notes.setText(" ".join(piece.notes[:3]) if piece else "")
+        notes = piece.notes if piece else ()
+        shown = list(notes[:_NOTES_SHOWN])
+        if len(notes) > _NOTES_SHOWN:
+            shown.append(f"Point here for {len(notes) - _NOTES_SHOWN:,} more.")
+        self.notes.setText(" ".join(shown))
+        self.notes.setToolTip("".join(f"<p>{escape(note)}</p>" for note in notes))
         self.notes.setVisible(bool(self.notes.text()))
         for group in (self._placing, self._painting):
             group.setVisible(bool(bound))

@@ -1,0 +1,28 @@
+"""The window names what it leaves out of a mesh, on reading and on writing."""
+
+import json
+from pathlib import Path
+
+from beastwright.core import Pool, load_archetype
+from beastwright.rig import ExportOptions
+from tests.app.conftest import Artist
+from tests.rig.test_gltf_materials import card, textured
+
+
+def test_omissions_are_shown_in_the_bind_panel_and_after_an_export(qtbot, workers):
+    with Pool("a.pool", create=True) as pool:
+        pool.add_generation([load_archetype("wolf")])
+    document = card(textured(extensions={"KHR_materials_sheen": {}})) | {"cameras": [{}]}
+    document["images"] += [{"uri": f"gone{number}.png"} for number in range(4)]
+    Path("in.gltf").write_text(json.dumps(document))
+    artist = Artist(qtbot, workers)
+    artist.start(Path("a.pool"))
+    artist.click(0)
+    artist.press("G")
+    artist.window.files.drop([Path("in.gltf")])
+    artist.until(lambda: artist.showcase.binder.showing_mesh)
+    notes = artist.showcase.bind_room.panel.notes
+    assert "Left out: cameras." in notes.text() and "more" in notes.text() and "gone3.png" in notes.toolTip()
+    artist.window.studio.export([1], Path("out"), ExportOptions(format="obj", geometry="mesh"), {})
+    assert "KHR_materials_sheen" in artist.complaint()
+    artist.quit()
