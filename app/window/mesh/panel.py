@@ -131,10 +131,10 @@ class BindPanel(QWidget):
         self._name.setText("Working…" if binder.busy else piece.name if piece else "Your own mesh")
         self._invitation.setVisible(not bound)
         notes = piece.notes if piece else ()
-        shown = list(notes[:_NOTES_SHOWN])
+        sentences = list(notes[:_NOTES_SHOWN])
         if len(notes) > _NOTES_SHOWN:
-            shown.append(f"Point here for {len(notes) - _NOTES_SHOWN:,} more.")
-        self.notes.setText(" ".join(shown))
+            sentences.append(f"Point here for {len(notes) - _NOTES_SHOWN:,} more.")
+        self.notes.setText(" ".join(sentences))
         self.notes.setToolTip("".join(f"<p>{escape(note)}</p>" for note in notes))
         self.notes.setVisible(bool(self.notes.text()))
         for group in (self._placing, self._painting):
