@@ -77,6 +77,7 @@ class Performance:
         """(samples, legs). A leg in FK, as physics leaves it, has no goal to go by and so is measured."""
         values = self.whole(samples)
         heights, free = values[:, legs.goals, 1], values[:, [self.rig.limbs[name].blend for name in legs.names], 0] > 0
+        heights = heights + values[:, self.rig.index["root"], 1:2]
         if free.any():
             ankles = self.rig.posture(values).positions[:, legs.feet, 1]
             heights = np.where(free, ankles - legs.ankles[:, 1] - _SLACK * legs.lengths, heights)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
-from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QMouseEvent
+from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
 
 from beastwright.app.design import Design
@@ -234,7 +234,7 @@ class MainWindow(QMainWindow):
             widget.setVisible((key in ("restore", "purge")) == self.pool.in_trash)
         # A Mac laptop has only Backspace, which the Design and Pose views use for their parts and handles.
         busy = self.showcase.mode in ("design", "pose")
-        self.commands["delete"].setShortcuts(["Del"] if busy else ["Del", "Backspace"])
+        self.commands["delete"].setShortcuts(list(map(QKeySequence, ["Del"] if busy else ["Del", "Backspace"])))
         self.commands["pause"].setIcon(self._transport[self.commands["pause"].isChecked()])
         self.commands["undo"].setText(f"Undo {self.document.undo_label or ''}".strip())
         self.commands["redo"].setText(f"Redo {self.document.redo_label or ''}".strip())

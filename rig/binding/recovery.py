@@ -80,7 +80,7 @@ def _obj_skin(path: Path) -> _Skin | None:
     rig = read_json(path, (b'"beastwright.weights"',))
     if "joints" not in rig:
         return None
-    sculpt = read_solid(path.with_name(path.name.removesuffix(".weights.json") + ".obj"))
+    sculpt = read_solid(path.with_name(path.name[: -len(".weights.json")] + ".obj"))
     if sculpt.own_count != len(rig["vertex_joints"]):
         raise ValueError
     joints, amounts = (np.array(rig[key])[sculpt.origins] for key in ("vertex_joints", "vertex_weights"))

@@ -31,7 +31,8 @@ class Gltf:
                 raise FileError(f"{path} is cut short. Copy or export it again.")
             if version != 2:
                 raise FileError(f"{path} is glTF {version}. Export it as glTF 2.")
-            raw, self._chunk = raw[20 : 20 + size], memoryview(raw)[28 + size :]
+            # Some exporters pad the JSON chunk with zeros, where the specification has spaces.
+            raw, self._chunk = raw[20 : 20 + size].rstrip(b"\0"), memoryview(raw)[28 + size :]
         self.document: dict[str, Any] = parse_json(raw, str(path), MAX_BYTES)
         json.dumps(self.document.get("materials"), allow_nan=False)
         self._meshopt_views: dict[int, memoryview] = {}

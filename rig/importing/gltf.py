@@ -40,6 +40,7 @@ def _scene(gltf: Gltf) -> Sculpt | None:
         (index, _instances(gltf, node), primitive)
         for index in places
         if "mesh" in (node := gltf.item("nodes", index))
+        if node.get("extras") != {"beastwright": "obstacles"}  # a baked clip's, which are no part of the creature
         for primitive in gltf.item("meshes", node["mesh"])["primitives"]
         if primitive.get("mode", _TRIANGLES) >= _TRIANGLES and "POSITION" in primitive["attributes"]
     ]

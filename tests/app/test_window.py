@@ -182,6 +182,19 @@ def test_delete_in_the_parents_panel_only_unpicks(artist):
     assert (artist.document.picks, len(artist.document.members)) == ([artist.document.members[1]], 25)
 
 
+def test_backspace_deletes_but_not_while_typing_or_designing(artist):
+    artist.click(0)
+    artist.window.marks.note.setFocus()
+    artist.press("Backspace")
+    artist.grid.setFocus()
+    artist.window.commands["design"].trigger()
+    artist.press("Backspace")
+    assert not artist.document.pool.trash()
+    artist.showcase.show_grid()
+    artist.press("Backspace")
+    assert len(artist.document.pool.trash()) == 1
+
+
 def test_the_pool_panel_searches_picks_deletes_and_views(artist):
     panel, wanted = artist.window.pool, artist.document.members[9]
     artist.press("R", "Ctrl+F")

@@ -55,7 +55,7 @@ def test_poses_and_clips_come_back_from_files_and_pools():
     save_creature(WOLF, "wolf.creature")
     assert load_creature("wolf.creature") == WOLF
     with Pool("p.pool", create=True) as pool:
-        pool.add_generation([load_archetype("wolf")])
+        pool.add_generation([replace(WOLF, animation=Animation(poses={"Other": {}}))])
         pool.add_generation([WOLF, load_archetype("wolf"), WOLF])
         pool.reshape(2, load_archetype("horse").genome)
         pool.animate(2, replace(ANIMATION, pose=None))

@@ -13,6 +13,8 @@ from beastwright.core import BeastwrightError, Pool, load_archetype, save_creatu
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.animation import Animation, Clip
 from beastwright.rig import ExportOptions, export_creature, read_creature
+from beastwright.rig.binding.binding import open_bound
+from beastwright.rig.binding.recovery import recover_bound
 from beastwright.rig.controls.rig import Rig
 from beastwright.rig.formats.options import PRESETS
 from beastwright.rig.motion.baking import keyed
@@ -20,6 +22,7 @@ from beastwright.rig.motion.mover import Mover
 from beastwright.rig.physics import PhysicsOptions, simulate
 from beastwright.rig.skeleton import build_skeleton
 from beastwright.rig.takes import Repertoire
+from tests.support.pools import bound_to
 from tests.support.readers import Glb, khronos_problems
 
 WOLF = load_archetype("wolf")
@@ -168,3 +171,10 @@ def test_obstacles_pass_by_a_creature_that_walks_on_the_spot(tmp_path):
 def test_mangled_obstacles_are_named(obstacles):
     with pytest.raises(BeastwrightError, match=r'"obstacles" in the clip .* must be a list'):
         Animation.from_fields({"clips": {"a": {"keys": {"0": {}}, "obstacles": obstacles}}})
+
+
+def test_obstacles_are_not_taken_for_part_of_a_bound_mesh(tmp_path):
+    _, bound = bound_to(WOLF, tmp_path / "sculpt.obj")
+    creature = replace(simulate(WOLF, "ragdoll", PhysicsOptions(seconds=0.2, obstacles=[BOX])), bound=bound)
+    done = export_creature(creature, tmp_path, ExportOptions(geometry="mesh", clips=["ragdoll"]))
+    assert len(open_bound(recover_bound(done.path, WOLF.genome), WOLF.genome).placed.faces) == done.triangles
