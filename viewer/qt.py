@@ -1,6 +1,7 @@
 """Qt hosts for the renderer."""
 
 import ctypes
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,13 +33,18 @@ def use_qts_driver() -> None:
     On Windows with no usable driver, Qt draws with its own `opengl32sw.dll`, while PyOpenGL would load `opengl32.dll`.
     """
     if sys.platform == "win32":
+        # That driver can do OpenGL 3.3, but offers 3.0 unless it is told otherwise. Only Mesa reads these.
+        os.environ.setdefault("MESA_GL_VERSION_OVERRIDE", "3.3")
+        os.environ.setdefault("MESA_GLSL_VERSION_OVERRIDE", "330")
         QOpenGLContext().create()  # Qt chooses when it first needs a context
         loaded = ctypes.WinDLL("kernel32").GetModuleHandleW
         loaded.restype = ctypes.c_void_p
         if handle := loaded("opengl32sw.dll"):
-            from OpenGL.platform import PLATFORM
+            from OpenGL import platform
 
-            PLATFORM.GL = PLATFORM.OpenGL = ctypes.WinDLL("opengl32sw.dll", handle=handle)
+            software = type(platform.PLATFORM)()
+            software.GL = ctypes.WinDLL("opengl32sw.dll", handle=handle)
+            software.install(vars(platform))
 
 
 class Offscreen:

@@ -14,6 +14,7 @@ from beastwright.core.vectors import Floats, Ints, cross, length
 _GUTTER = 3  # pixels around each island
 _DIRECTIONS = np.vstack([np.eye(3), -np.eye(3)])
 _LEAST_FACING = 0.3  # the cosine between a face and the direction that it is projected along
+_LARGEST_ISLAND = 0.07  # against the root of the area. Long, bent islands would leave most of the picture empty
 _SMOOTHING_STEPS = 8
 
 
@@ -56,7 +57,9 @@ def _by_box_projection(mesh: Mesh, side: int) -> tuple[Ints, Floats]:
         smooth = smooth + neighbours @ smooth
     ways = np.where(facing, smooth @ _DIRECTIONS.T, -np.inf).argmax(axis=1)
     first, second = neighbours.coords
-    joined = ways[first] == ways[second]
+    cells = np.floor(corners.mean(axis=1) / (_LARGEST_ISLAND * np.sqrt(length(normals).sum() / 2)))
+    cells[np.arange(len(cells)), ways % 3] = 0
+    joined = (ways[first] == ways[second]) & (cells[first] == cells[second]).all(axis=1)
     graph = sparse.coo_array((np.ones(joined.sum()), (first[joined], second[joined])), shape=neighbours.shape)
     count, islands = connected_components(graph, directed=False)
 
