@@ -129,7 +129,8 @@ class Canvas:
     """An off-screen colour and depth target that grows to fit."""
 
     def __init__(self, samples: int = 0) -> None:
-        self.id, self._samples = int(GL.glGenFramebuffers(1)), samples
+        self.id = int(GL.glGenFramebuffers(1))
+        self._samples = samples if samples <= GL.glGetIntegerv(GL.GL_MAX_SAMPLES) else 0  # Qt's own driver has none
         self._buffers, self._size = GL.glGenRenderbuffers(2), (0, 0)
 
     def bind(self, width: int, height: int) -> None:
