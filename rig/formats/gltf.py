@@ -50,8 +50,8 @@ def _filled(cargo: Cargo) -> "Gltf":
             if take.obstacles:
                 obstacles[animation] = take.obstacles
     file.roots.append(file.add("nodes", node))
-    for animation, each in obstacles.items():
-        file.add_obstacles(animation, each)
+    if obstacles:
+        file.add_obstacles(obstacles)
     file.asset["extras"] = record.to_fields()
     if source:
         file.extras = {"beastwright": source}
@@ -66,6 +66,7 @@ class Gltf:
     def __init__(self) -> None:
         self.lists: dict[str, list[Any]] = defaultdict(list)
         self.roots: list[int] = []
+        self._other_scenes: list[dict[str, Any]] = []
         self.asset: dict[str, Any] = {"version": "2.0", "generator": GENERATOR}
         self.extras: dict[str, Any] = {}
         self._blob = bytearray()
@@ -137,18 +138,26 @@ class Gltf:
                 samplers.append({"input": ends if still else every, "output": output})
         self.add("animations", {"name": name, "samplers": samplers, "channels": channels})
 
-    def add_obstacles(self, animation: int, obstacles: Obstacles) -> None:
-        """Call it after the last animation is added. glTF cannot hide a node, so the others scale this one to zero."""
-        animations = self.lists["animations"]
-        name = f"{animations[animation]['name']}_obstacles"
-        mesh = self.add_mesh(name, obstacle_mesh(obstacles.boxes))
-        node = self.add("nodes", {"name": name, "mesh": mesh, "extras": {"beastwright": "obstacles"}})
-        self.roots.append(node)
-        if obstacles.shifts.any():
-            self._add_channel(animations[animation], node, "translation", obstacles.shifts)
-        if len(animations) > 1:
-            for index, each in enumerate(animations):
-                self._add_channel(each, node, "scale", np.full((1, 3), float(index == animation)))
+    def add_obstacles(self, obstacles: Mapping[int, Obstacles]) -> None:
+        """They are given by animation, after the last one is added.
+
+        glTF cannot hide a node, so unless all the clips share them, each clip's are in a scene of their own.
+        """
+        animations, first = self.lists["animations"], next(iter(obstacles.values()))
+        shared = len(obstacles) == len(animations) and all(
+            np.array_equal(each.boxes, first.boxes) for each in obstacles.values()
+        )
+        for group in [list(obstacles)] if shared else [[index] for index in obstacles]:
+            name = f"{animations[group[0]]['name']}_obstacles"
+            mesh = self.add_mesh(name, obstacle_mesh(obstacles[group[0]].boxes))
+            node = self.add("nodes", {"name": name, "mesh": mesh, "extras": {"beastwright": "obstacles"}})
+            if shared:
+                self.roots.append(node)
+            else:
+                self._other_scenes.append({"name": name, "nodes": [node]})
+            if any(obstacles[index].shifts.any() for index in group):
+                for index in group:
+                    self._add_channel(animations[index], node, "translation", obstacles[index].shifts)
 
     def _add_channel(self, animation: dict[str, Any], node: int, path: str, values: Floats) -> None:
         times = self._accessor(np.arange(len(values)) / FRAME_RATE, "f4", bounded=True)
@@ -157,7 +166,8 @@ class Gltf:
 
     def _document(self) -> dict[str, Any]:
         used = {name for kind in ("materials", "samplers") for item in self.lists[kind] for name in _extensions(item)}
-        parts = {"extensionsUsed": sorted(used), "scenes": [{"nodes": self.roots}], **self.lists, "extras": self.extras}
+        scenes = [{"nodes": self.roots}, *self._other_scenes]
+        parts = {"extensionsUsed": sorted(used), "scenes": scenes, **self.lists, "extras": self.extras}
         return {
             "asset": self.asset,
             "scene": 0,

@@ -9,26 +9,30 @@ from numpy.typing import NDArray
 
 from beastwright.core.colour import to_srgb
 from beastwright.core.files import Stems
+from beastwright.core.sculpt.sculpt import Sculpt, split_at_seams
+from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.formats.cargo import Cargo
 from beastwright.rig.formats.destination import plain_word
 from beastwright.rig.formats.mtl import mtl_files
 from beastwright.rig.formats.record import sealed
 from beastwright.rig.formats.surfaces import baked_uvs, corner_colours, main_mapping, used_materials, vertex_rgba
+from beastwright.rig.importing.polygons import alike
 
 
 def obj_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
-    sculpt, own = cargo.sculpt, cargo.sculpt.own_count
+    sculpt = cargo.sculpt
     lines = [f"mtllib {stem}.mtl\no {plain_word(cargo.name)}\n"]
+    vertices: Ints
     if sculpt.colours is None:
-        lines.append(_rows("v" + " %.7g" * 3, sculpt.positions[:own]))
+        vertices, faces = np.arange(sculpt.own_count), sculpt.origins[sculpt.faces]
+        lines.append(_rows("v" + " %.7g" * 3, sculpt.positions[vertices]))
     else:
-        colours = vertex_rgba(sculpt)
-        colours[sculpt.faces] = corner_colours(sculpt)
-        table = np.hstack([sculpt.positions, to_srgb(colours[:, :3])])[:own]  # vertex colours are sRGB, unlike Kd
+        vertices, faces, colours = _split_by_colour(sculpt)
+        table = np.hstack([sculpt.positions[vertices], colours])
         lines.append(_rows("v" + " %.7g" * 3 + " %.4f" * 3, table))
     names = Stems()
     used = {index: names.claim(plain_word(sculpt.materials.plain(index).name)) for index in used_materials(sculpt)}
-    corner, indices = " %d", [sculpt.origins[sculpt.faces]]
+    corner, indices = " %d", [faces]
     if sculpt.uvs:
         uvs, uv_faces = baked_uvs(sculpt, {index: main_mapping(sculpt, index) for index in used}, tiled=True)
         lines.append(_rows("vt %.6f %.6f", uvs))
@@ -44,7 +48,22 @@ def obj_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
         lines.append(_rows("f" + corner * 3, corners[start:stop].reshape(stop - start, -1)))
     files = mtl_files(sculpt, used, stem) | {f"{stem}.obj": "".join(lines).encode()}
     header = {"format": "beastwright.weights", "version": 1, **cargo.record.with_companions(files, stem).to_fields()}
-    return files | {f"{stem}.weights.json": sealed(json.dumps(header | _rig(cargo), separators=(",", ":")).encode())}
+    return files | {
+        f"{stem}.weights.json": sealed(json.dumps(header | _rig(cargo, vertices), separators=(",", ":")).encode())
+    }
+
+
+def _split_by_colour(sculpt: Sculpt) -> tuple[Ints, Ints, Floats]:
+    """The vertex that each `v` line stands for, the faces over those lines, and their colours in sRGB, unlike Kd.
+
+    A `v` line has one colour, so a vertex whose corners differ gets further lines after the mesh's own.
+    """
+    own, corners = sculpt.own_count, to_srgb(corner_colours(sculpt)[..., :3]).reshape(-1, 3)
+    numbers, copies, _ = split_at_seams(own, sculpt.origins[sculpt.faces].ravel(), alike(corners.round(4)))
+    vertices = np.concatenate([np.arange(own), copies])
+    colours = to_srgb(vertex_rgba(sculpt, vertices)[:, :3])
+    colours[numbers] = corners
+    return vertices, numbers.reshape(-1, 3), colours
 
 
 def _rows(form: str, values: NDArray[Any]) -> str:
@@ -53,12 +72,12 @@ def _rows(form: str, values: NDArray[Any]) -> str:
     return text.getvalue()
 
 
-def _rig(cargo: Cargo) -> dict[str, Any]:
+def _rig(cargo: Cargo, vertices: Ints) -> dict[str, Any]:
     document = {"creature": cargo.source} if cargo.source else {}
     if cargo.rigging is None:
         return document
-    (skeleton, weights, _), own = cargo.rigging, cargo.sculpt.own_count
-    amounts = weights.amounts[:own].round(6)
+    skeleton, weights, _ = cargo.rigging
+    amounts = weights.amounts[vertices].round(6)
     amounts[:, 0] = (1 - amounts[:, 1:].sum(axis=1)).round(6)
     return document | {
         "joints": [
@@ -70,6 +89,6 @@ def _rig(cargo: Cargo) -> dict[str, Any]:
             }
             for name, parent, bind in zip(skeleton.names, skeleton.parents, skeleton.bind.round(7), strict=True)
         ],
-        "vertex_joints": weights.joints[:own].tolist(),
+        "vertex_joints": weights.joints[vertices].tolist(),
         "vertex_weights": amounts.tolist(),
     }

@@ -73,10 +73,12 @@ def varying_channels(sculpt: Sculpt, material: int | None) -> tuple[bool, bool]:
 
 
 def flat_colour(sculpt: Sculpt, material: int | None) -> Floats:
-    """Linear RGBA: the material's factor times the median of its vertex colours."""
+    """Linear RGBA: the material's factor times the one of its vertex colours that is nearest to their median."""
     if sculpt.colours is None:
         return np.array(sculpt.factor(material))
-    return np.asarray(np.median(vertex_rgba(sculpt, vertices_of(sculpt, material)), axis=0) * sculpt.factor(material))
+    colours = vertex_rgba(sculpt, vertices_of(sculpt, material))
+    distances = np.abs(colours - np.median(colours, axis=0)).sum(axis=1)
+    return np.asarray(colours[distances.argmin()] * sculpt.factor(material))
 
 
 def corner_colours(sculpt: Sculpt) -> Floats:

@@ -33,7 +33,7 @@ class Gltf:
                 raise FileError(f"{path} is glTF {version}. Export it as glTF 2.")
             # Some exporters pad the JSON chunk with zeros, where the specification has spaces.
             raw, self._chunk = raw[20 : 20 + size].rstrip(b"\0"), memoryview(raw)[28 + size :]
-        self.document: dict[str, Any] = parse_json(raw, str(path), MAX_BYTES)
+        self.document: dict[str, Any] = _with_integers(parse_json(raw, str(path), MAX_BYTES))
         json.dumps(self.document.get("materials"), allow_nan=False)
         self._meshopt_views: dict[int, memoryview] = {}
         self._draco_views: dict[int, dict[int | None, NDArray[Any]]] = {}
@@ -144,3 +144,14 @@ def uri_name(uri: str) -> str:
 
 def _embedded(uri: str) -> bytes:
     return base64.b64decode(uri.partition(",")[2])
+
+
+def _with_integers(value: Any) -> Any:
+    """glTF allows a whole number to be written as `5126.0` or `1e3`."""
+    if isinstance(value, dict):
+        return {key: _with_integers(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_with_integers(each) for each in value]
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)
+    return value

@@ -29,6 +29,10 @@ _SLOTS = {
 }
 _OTHER_MAPS = ("bump", "disp", "decal", "refl")
 _UNUSED_AMOUNTS = {"ps": "sheen", "pc": "clear coat", "aniso": "anisotropy"}
+_USUAL_KS = 0.5
+_USUAL_IORS = (1.45, 1.5)  # Blender's default and glTF's
+_MOST_IOR = 10  # the limit of the MTL format
+_MOST_EMISSION = 1e6
 _MOST_PARTIAL = 0.1  # the share of a cut-out's pixels that its soft edges may take
 
 
@@ -45,6 +49,8 @@ class MaterialReader:
         """On a mesh that is `coloured` by its vertices, materials are white."""
         self.notes: list[str] = []
         self.dropped: list[str] = []
+        self.gave_colour = False
+        """Whether any material has taken its colour from `Kd`."""
         self._project, self._coloured = project, coloured
         self._textures = Textures(project, self.notes)
         self._defined: dict[str, _Definition] = {}
@@ -117,7 +123,8 @@ class MaterialReader:
         wanted = {slot: given[key] for slot, keys in _SLOTS.items() for key in reversed(keys) if key in given}
         used = {statement.file for statement in wanted.values()}
         for key, statement in given.items():
-            if statement.file not in used:
+            # Exporters repeat the colour map as map_Ka, and one map under several names for its slot.
+            if statement.file not in used or key not in {*known, "map_ka"}:
                 self.dropped.append(f"{file_name(key)} {quoted(readable(file_name(statement.file)))}")
             elif statement.numbers("mm", 0, 1) != [0, 1] or any(statement.numbers("t", 0, 0)):
                 self.dropped.append(f"the -mm or -t option of {file_name(key)}")
@@ -140,16 +147,16 @@ class MaterialReader:
 
         # Ns, and Ka as metal under illumination model 3, are read as Blender reads them.
         roughness = number("pr", 1 - math.sqrt(number("ns", 90, 1000) / 1000))
-        colour = [1.0] * 3 if self._coloured or "colour" in maps else self._numbers(fields, "kd", 0.4)
+        colour = [1.0] * 3
+        if not self._coloured and "colour" not in maps:
+            colour = self._numbers(fields, "kd", 0.4)
+            self.gave_colour |= "kd" in fields
         material = matt(name, tuple(colour), roughness)
         material[PBR]["metallicFactor"] = number("pm", number("ka", 0) if fields.get("illum") == "3" else 0)
         self._add_colour(material, self._opacity(fields), maps.get("colour"), maps.get("opacity"))
         self._add_finish(material, {slot: maps[slot] for slot in ("roughness", "metal") if slot in maps})
-        if glow := maps.get("emission"):
-            material["emissiveTexture"] = self._textures.use(glow.picture, glow.statement.tiling)
-            material["emissiveFactor"] = [1, 1, 1]
-        elif any(emission := self._numbers(fields, "ke", 0)):
-            material["emissiveFactor"] = emission
+        self._add_emission(material, self._numbers(fields, "ke", 0, _MOST_EMISSION), maps.get("emission"))
+        _add_reflectance(material, sum(self._numbers(fields, "ks", _USUAL_KS)) / 3, number("ni", 1, _MOST_IOR))
         if bumps := maps.get("normal"):
             self._add_normals(material, bumps)
         self.dropped += [what for key, what in _UNUSED_AMOUNTS.items() if number(key, 0)]
@@ -158,6 +165,17 @@ class MaterialReader:
         if len(set(self._numbers(fields, "tf", 1))) > 1:
             self.dropped.append("the tint of transparency")
         return material
+
+    def _add_emission(self, material: dict[str, Any], emission: list[float], glow: Map | None) -> None:
+        """glTF's factor stops at 1, so the rest is a strength."""
+        strength = max(*emission, 1)
+        if glow:
+            material["emissiveTexture"] = self._textures.use(glow.picture, glow.statement.tiling)
+            material["emissiveFactor"] = [1, 1, 1]
+        elif any(emission):
+            material["emissiveFactor"] = [channel / strength for channel in emission]
+        if strength > 1:
+            material.setdefault("extensions", {})["KHR_materials_emissive_strength"] = {"emissiveStrength": strength}
 
     def _opacity(self, fields: dict[str, str]) -> float:
         """Programs disagree on which end of `d` and `Tr` is solid, so either end is. Maya writes only `Tf`."""
@@ -217,6 +235,16 @@ class MaterialReader:
         material["normalTexture"] = self._textures.use(bumps.picture, bumps.statement.tiling)
         if (strength := bumps.statement.numbers("bm", 1)[0]) != 1:
             material["normalTexture"]["scale"] = strength
+
+
+def _add_reflectance(material: dict[str, Any], ks: float, ior: float) -> None:
+    """`Ks` is read as Blender reads it. Only glTF's colour factor may be over 1."""
+    if not math.isclose(ks, _USUAL_KS):
+        factor = ks / _USUAL_KS
+        specular = {"specularFactor": factor} if factor < 1 else {"specularColorFactor": [factor] * 3}
+        material.setdefault("extensions", {})["KHR_materials_specular"] = specular
+    if ior > 1 and ior not in _USUAL_IORS:
+        material.setdefault("extensions", {})["KHR_materials_ior"] = {"ior": ior}
 
 
 def _before_comment(text: str) -> str:

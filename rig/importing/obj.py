@@ -13,6 +13,7 @@ from beastwright.core.colour import from_srgb
 from beastwright.core.errors import FileError, quoted
 from beastwright.core.sculpt.sculpt import Sculpt, split_at_seams
 from beastwright.core.vectors import Floats, Ints, length, unit
+from beastwright.rig.importing.colours import full_scale
 from beastwright.rig.importing.limits import check_size
 from beastwright.rig.importing.mtl import MaterialReader
 from beastwright.rig.importing.notes import COLOURS_UNDER_TEXTURE, SHORT_FACES, left_out
@@ -197,13 +198,18 @@ def _assembled(
 def _colours(written: Floats, polypaint: list[tuple[int, str]], copies: Ints) -> Floats | None:
     """After the positions, or in ZBrush's comments."""
     if (given := np.isfinite(written.sum(axis=1))).any():
-        colours = np.where(given[:, None], written / (255 if written[given].max() > 2 else 1), 0.8)
+        colours = np.where(given[:, None], written / full_scale(written[given]), 0.8)
         return from_srgb(colours.clip(0, 1))
     digits = "".join(text for _, text in polypaint)
     if len(digits) != 8 * (len(written) - len(copies)) or not _POLYPAINT.fullmatch(digits):
         return None
     colours = np.frombuffer(bytes.fromhex(digits), np.uint8).reshape(-1, 4)[:, 1:] / 255
     return from_srgb(np.vstack([colours, colours[copies]]))
+
+
+def _is_painted(colours: Floats | None) -> bool:
+    """A layer of colours that nobody has painted is all white, or all one grey."""
+    return colours is not None and bool(np.ptp(colours) > 0)
 
 
 def _dressed(
@@ -220,13 +226,15 @@ def _dressed(
     numbers = {name: number for number, name in enumerate(names)}
     sculpt = by_material(sculpt, np.array([*(numbers.get(name, -1) for _, name in uses), -1])[use])
     uvs = sculpt.uvs[0] if sculpt.uvs else np.zeros((len(sculpt.positions), 2))
-    reader = MaterialReader(project, [name for _, name in libraries], sculpt.colours is not None)
+    reader = MaterialReader(project, [name for _, name in libraries], _is_painted(sculpt.colours))
     each = np.full(len(lines), -1)
     for start, stop, name in sculpt.patches:
         if name is not None:
             each[start:stop] = reader.add(names[name], uvs[sculpt.faces[start:stop]].mean(axis=1) * (1, -1) + (0, 1))
     sculpt, materials, colours = by_material(sculpt, each), reader.materials(), sculpt.colours
     mapped = all(materials.plain(patch.material).colour_map is not None for patch in sculpt.patches)
+    if reader.gave_colour:  # The vertex colours are unpainted, and glTF would multiply them in.
+        colours = None
     if colours is not None and mapped and sculpt.uvs:  # glTF would multiply the two
         if np.ptp(colours, axis=0).any():
             dropped = [*dropped, COLOURS_UNDER_TEXTURE]

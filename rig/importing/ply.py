@@ -10,6 +10,7 @@ from beastwright.core.sculpt.materials import PBR, Materials, Picture, in_order,
 from beastwright.core.sculpt.sculpt import Sculpt, split_at_seams
 from beastwright.core.skin.mesh import sound_normals
 from beastwright.core.vectors import Floats, Ints, length
+from beastwright.rig.importing.colours import full_scale
 from beastwright.rig.importing.limits import check_size
 from beastwright.rig.importing.notes import COLOURS_UNDER_TEXTURE, SHORT_FACES, left_out
 from beastwright.rig.importing.pictures import named_picture
@@ -136,13 +137,7 @@ def _colours(columns: _Columns) -> Floats | None:
 def _linear(written: Floats, integer: bool) -> Floats:
     """Eight-bit values are often kept in wider types, so the values decide the scale."""
     written = np.nan_to_num(written.astype(float), posinf=0)
-    if written.max() > 255:
-        full = 65535
-    elif written.max() > 2 or (integer and not (written % 1).any()):
-        full = 255
-    else:
-        full = 1
-    return from_srgb((written / full).clip(0, 1))
+    return from_srgb((written / full_scale(written, integer)).clip(0, 1))
 
 
 def _pictures(project: Project, names: list[str], texture_of_face: Ints, notes: list[str]) -> dict[int, Picture]:

@@ -27,18 +27,18 @@ def read_stl(project: Project) -> Sculpt | None:
     count = int.from_bytes(header[-4:], "little")
     # A binary file may start with "solid" too, but its count has a zero byte or agrees with its size.
     binary = b"\0" in header or path.stat().st_size == _HEADER + _TRIANGLE.itemsize * count
-    corners, dropped = _binary(path, count) if binary else (_text(path), [])
+    corners, notes = _binary(path, count) if binary else _text(path)
     if not len(corners):
         return None
     corners = corners + 0.0  # so that -0 and 0 are one point
     _, firsts, points = np.unique(corners.view("V24")[:, 0], True, True)
     faces = np.argsort(np.argsort(firsts))[points].reshape(-1, 3)
-    sculpt = Sculpt(path.stem, corners[np.sort(firsts)], faces, (Patch(0, len(faces), None),), notes=left_out(dropped))
+    sculpt = Sculpt(path.stem, corners[np.sort(firsts)], faces, (Patch(0, len(faces), None),), notes=notes)
     return replace(sculpt, normals=sculpt.smooth_normals())
 
 
-def _binary(path: Path, count: int) -> tuple[Floats, list[str]]:
-    """The corners, and what is left out. Some programs leave the count at 0."""
+def _binary(path: Path, count: int) -> tuple[Floats, tuple[str, ...]]:
+    """The corners, and notes. Some programs leave the count at 0."""
     room = (path.stat().st_size - _HEADER) // _TRIANGLE.itemsize
     if room < count:
         raise FileError(f"{path} is cut short, or is not an STL file. Copy or export it again.{encoding_advice(path)}")
@@ -50,21 +50,24 @@ def _binary(path: Path, count: int) -> tuple[Floats, list[str]]:
         dropped.append("face colours or other attributes")
     if room > count:
         dropped.append(f"the data after its {count:,} triangles")
-    return triangles["corners"].reshape(-1, 3).astype(float), dropped
+    return triangles["corners"].reshape(-1, 3).astype(float), left_out(dropped)
 
 
-def _text(path: Path) -> Floats:
+def _text(path: Path) -> tuple[Floats, tuple[str, ...]]:
     """Only the corners are read, so a name or a normal may be anything."""
     text = plain_numbers(path.read_bytes().lower())
     if b"solid" not in text:
         raise FileError(f"{path} is damaged or is not an STL file. Export it again.")
     check_size(path, count := text.count(b"endfacet"))
+    notes: tuple[str, ...] = ()
     if text.rfind(b"endsolid") < text.rfind(b"endloop") or not re.search(rb"end\s*solid", text):
-        raise FileError(f"{path} is cut short: it does not end with endsolid. Copy or export it again.")
+        if not text.rstrip().endswith(b"endfacet"):
+            raise FileError(f"{path} is cut short: it does not end with endsolid. Copy or export it again.")
+        notes = ("The file does not end with endsolid, so it may be cut short. Check that the mesh is whole.",)
     corners = np.fromiter((_facet(path, text, loop) for loop in _LOOP.finditer(text)), np.dtype((float, 9)))
     if len(corners) < count:
         raise FileError(f"{path} has a facet with no outer loop. Export it again.")
-    return np.asarray(corners, float).reshape(-1, 3)
+    return np.asarray(corners, float).reshape(-1, 3), notes
 
 
 def _facet(path: Path, text: bytes, loop: re.Match[bytes]) -> list[float]:

@@ -38,7 +38,8 @@ def _patterns(name: str, is_file: bool) -> Iterator[str]:
         yield _PAIR.sub(r"\1<u>\2<v>", name)
     if not is_file:
         stem, _, ending = name.rpartition(".")
-        yield from (f"{stem}{separator}<UDIM>.{ending}" for separator in "._")
+        for token in ("<UDIM>", "u<U>_v<V>", "u<u>_v<v>"):
+            yield from (f"{stem}{separator}{token}.{ending}" for separator in (".", "_", "-", ""))
 
 
 def _filled(pattern: str, tile: Tile) -> str:

@@ -327,4 +327,6 @@ def test_the_coats_diffuse_colour_in_an_obj_is_linear():
     written = np.array(line.split()[1:], float)
     assert np.allclose(written, np.median(build_figure(WOLF.genome).mesh.colours, axis=0), atol=0.005)
     vertices = np.array([line.split()[4:] for line in path.read_text().splitlines() if line.startswith("v ")], float)
-    assert np.allclose(written, np.median(from_srgb(vertices), axis=0), atol=0.001)
+    colours = from_srgb(vertices)
+    assert np.abs(colours - written).max(axis=1).min() < 0.001
+    assert np.allclose(written, np.median(colours, axis=0), atol=0.01)

@@ -143,8 +143,11 @@ def test_a_bake_keeps_its_obstacles_for_a_later_export(tmp_path):
     assert khronos_problems([path]) == {} and read_creature(path) == creature
     assert trimesh.load_scene(path).geometry["ragdoll_obstacles"].bounds == pytest.approx(CORNERS, abs=1e-5)
     glb = Glb(path)
-    for clip, scale in (("ragdoll", 1), ("walk_loop", 0)):
-        assert (glb.tracks(clip)[len(glb.nodes) - 1, "scale"][1] == scale).all()
+    assert all(kind != "scale" for clip in ("ragdoll", "walk_loop") for _, kind in glb.tracks(clip))
+    assert "ragdoll_obstacles" not in trimesh.load_scene(path).graph.nodes_geometry
+    assert b'{"name":"ragdoll_obstacles","nodes":[%d]}' % (len(glb.nodes) - 1) in path.read_bytes()
+    alone = export_creature(creature, tmp_path / "alone", ExportOptions(geometry="proxy", clips=["ragdoll"])).path
+    assert "ragdoll_obstacles" in trimesh.load_scene(alone).graph.nodes_geometry
 
     for clips in (["ragdoll", "walk"], ["walk", "ragdoll"]):
         path = export_creature(creature, tmp_path / clips[0], quick("maya", clips=clips)).path

@@ -1,0 +1,20 @@
+"""Finds the scale of vertex colours, which OBJ and PLY files do not state."""
+
+import numpy as np
+
+from beastwright.core.vectors import Floats
+
+_BRIGHTEST_FLOAT = 8  # colours from 0 to 1 may overshoot, but most of a mesh's stay below this
+
+
+def full_scale(written: Floats, integer: bool = False) -> int:
+    """The value that stands for white: 1, 255 or 65535. A few overbright floats do not change it."""
+    lit = written[written > 0]
+    if not len(lit):
+        return 1
+    typical = np.median(lit)
+    if not (lit % 1).any() and (integer or typical > 2):
+        return 65535 if lit.max() > 255 else 255
+    if typical > 255:
+        return 65535
+    return 255 if typical > _BRIGHTEST_FLOAT else 1
