@@ -14,6 +14,15 @@ from beastwright.core.pool.pool import Pool
 from beastwright.core.taste.guidance import guided
 from beastwright.core.taste.taste import Taste, learn
 
+SETTING = "desk"
+"""The key of the pool's setting that holds them."""
+_STORED = {
+    "generation": "generation", "picks": "picks", "ranges": "ranges", "wildness": "wildness", "mutation": "mutation",
+    "count": "count", "steps": "steps", "locks": "locks", "favourites": "favourites", "keeping": "keep_favourites",
+    "guided": "guided",
+}  # fmt: skip
+"""The field that each stored key belongs to."""
+
 
 @dataclass(frozen=True)
 class Desk:
@@ -28,21 +37,22 @@ class Desk:
     """The id of the creature to take each part from."""
     favourites: tuple[int, ...] = ()
     """Only those that are parents count."""
-    keeping: bool = True
+    keep_favourites: bool = True
     """Favourites stay in the next grid."""
     guided: bool = True
 
     def to_document(self) -> dict[str, Any]:
-        return {**vars(self), "ranges": self.ranges.to_document()}
+        return {key: getattr(self, name) for key, name in _STORED.items()} | {"ranges": self.ranges.to_document()}
 
     @classmethod
     def from_document(cls, document: dict[str, Any], source: str) -> Self:
-        lists = {name: tuple(document.get(name, ())) for name in ("picks", "favourites")}
-        return cls(**{**document, **lists, "ranges": Ranges.from_document(document["ranges"], source)})
+        values: dict[str, Any] = document | {key: tuple(document.get(key, ())) for key in ("picks", "favourites")}
+        values["ranges"] = Ranges.from_document(document["ranges"], source)
+        return cls(**{name: values[key] for key, name in _STORED.items() if key in values})
 
     def staying(self, parents: Sequence[int]) -> list[int]:
         """They take cells of the next grid, but never all of them."""
-        return [parent for parent in parents if self.keeping and parent in self.favourites][: self.count - 1]
+        return [parent for parent in parents if self.keep_favourites and parent in self.favourites][: self.count - 1]
 
     def litter(self, pool: Pool, parents: Sequence[int], rng: Generator, taken: Iterable[str]) -> Litter:
         return Litter(

@@ -13,7 +13,7 @@ from typing import Any
 
 from numpy.random import Generator
 
-from beastwright.app.desk import Desk
+from beastwright.app.desk import SETTING, Desk
 from beastwright.app.undo import ChangedSinceError, Edit, Step, nothing
 from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
@@ -54,7 +54,7 @@ class Document:
         self._shapes: dict[int, str] = {}
         self._done: list[Edit] = []
         self._undone: list[Edit] = []
-        saved = pool.setting("desk")
+        saved = pool.setting(SETTING)
         self.desk = Desk.from_document(saved, str(pool.path)) if saved else Desk()
         self._newest = pool.setting("newest") or 0
         self.reload()
@@ -390,7 +390,7 @@ class Document:
                 raise ChangedSinceError(verb, edit.label)
             step.change()
             desk, newest = replace(self.desk, **step.desk), max(self.pool.generation_ids(), default=0)
-            self.pool.set_setting("desk", desk.to_document())
+            self.pool.set_setting(SETTING, desk.to_document())
             self.pool.set_setting("newest", newest)
             expected = edit.footprint()
         self.desk, self._newest, edit.expected = desk, newest, expected

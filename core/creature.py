@@ -108,7 +108,7 @@ def creature_document(creature: Creature) -> dict[str, Any]:
     if creature.mark:
         document |= {"version": VERSION, **creature.mark.to_fields()}
     if creature.bound:
-        pieces = {piece: base64.b64encode(data).decode() for piece, data in creature.bound._asdict().items()}
+        pieces = {piece: base64.b64encode(data).decode() for piece, data in creature.bound.pieces().items()}
         document = _with_mesh(document | {"version": VERSION}, pieces)
     return document
 
@@ -124,6 +124,6 @@ def _mesh(pieces: Any) -> Bound | None:
     if pieces is None:
         return None
     try:
-        return Bound(**{piece: base64.b64decode(text, validate=True) for piece, text in pieces.items()})
+        return Bound.from_pieces({piece: base64.b64decode(text, validate=True) for piece, text in pieces.items()})
     except (AttributeError, TypeError, ValueError) as error:
         raise BeastwrightError('its "mesh" is damaged. Restore the file from a copy, or remove that key.') from error

@@ -12,7 +12,7 @@ class Meshes:
 
     def of(self, creature_id: int) -> Bound | None:
         pieces = dict(self._store.run("SELECT piece, data FROM meshes WHERE creature = ?", creature_id))
-        return Bound(*(pieces.get(piece, b"") for piece in Bound._fields)) if pieces else None
+        return Bound.from_pieces(pieces) if pieces else None
 
     def digests(self, creature_id: int) -> dict[str, str]:
         """By piece. They tell whether two meshes are the same without reading them."""
@@ -28,12 +28,12 @@ class Meshes:
                 for table in ("meshes", "mesh_digests"):
                     run(f"DELETE FROM {table} WHERE creature = ?", creature_id)
                 return
-            for piece, data in bound._asdict().items():
-                if before is None or data != getattr(before, piece):
+            for piece, data in bound.pieces().items():
+                if before is None or data != before.pieces()[piece]:
                     run("INSERT OR REPLACE INTO meshes VALUES (?, ?, ?)", creature_id, piece, data)
                     run("INSERT OR REPLACE INTO mesh_digests VALUES (?, ?, ?)", creature_id, piece, digest(data))
 
 
 def digests_of(bound: Bound | None) -> dict[str, str]:
     """What `Meshes.digests` would give for a creature that had this mesh."""
-    return {piece: digest(data) for piece, data in bound._asdict().items()} if bound else {}
+    return {piece: digest(data) for piece, data in bound.pieces().items()} if bound else {}

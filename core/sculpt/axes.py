@@ -50,6 +50,14 @@ class Hints:
         if self.up and self.facing and self.up[1] == self.facing[1]:
             raise BeastwrightError(f"A mesh cannot have {self.up} up and face {self.facing}. Use two different axes.")
 
+    def to_fields(self) -> dict[str, Any]:
+        return {"up": self.up, "facing": self.facing, "unit": self.unit, "size": self.size, "shift": self.shift}
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> "Hints":
+        up, facing, unit, size, shift = (fields[key] for key in ("up", "facing", "unit", "size", "shift"))
+        return cls(up=up, facing=facing, unit=unit, size=size, shift=tuple(shift))
+
     def corrected(self, **changes: Any) -> "Hints":
         """An axis that would clash with the one just chosen goes back to being guessed."""
         fields = vars(self) | changes

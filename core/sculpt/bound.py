@@ -2,13 +2,15 @@
 
 import io
 import zipfile
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from beastwright.core.vectors import Floats
 
 MOST_MESH_BYTES = 900 * 2**20  # SQLite holds no value of 1,000,000,000 bytes
+_STORED_KEYS = ("sculpt", "binding", "paint")
 _SAME_PLACE = 1e-3  # against the creature's size, for a joint
 
 
@@ -20,6 +22,14 @@ class Bound(NamedTuple):
     """Where it stands, and its automatic weights."""
     paint: bytes = b""
     """The weights that have been touched up."""
+
+    def pieces(self) -> dict[str, bytes]:
+        """By the keys that pools and files store them under."""
+        return dict(zip(_STORED_KEYS, self, strict=True))
+
+    @classmethod
+    def from_pieces(cls, pieces: Mapping[str, bytes]) -> Self:
+        return cls(*(pieces.get(key, b"") for key in _STORED_KEYS))
 
     def was_bound_to(self, joint_positions: Floats, size: float) -> bool:
         """Whether the creature had its joints in these places when the mesh was bound."""

@@ -1,8 +1,7 @@
 """An outside mesh on a creature's rig."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -74,7 +73,7 @@ class Binding:
     def packed(self, sculpt: bytes | None = None) -> Bound:
         """`sculpt` saves packing that again."""
         facts = {
-            "hints": asdict(self.hints),
+            "hints": self.hints.to_fields(),
             "placement": self.placement,
             "joints": self.skeleton.names,
             "gap": self.gap,
@@ -98,13 +97,9 @@ def open_bound(bound: Bound, genome: Genome) -> Binding:
     """If the creature has been reshaped since, the mesh is bound afresh, the same way round, and keeps its paint."""
     sculpt, body, (facts, arrays) = unpack_sculpt(bound.sculpt), build_body(genome), unpack(bound.binding)
     skeleton, (axes, scale, offset) = build_skeleton(body), facts["placement"]
-    placement, hints = Placement(Axes(*axes), scale, tuple(offset)), _hints(facts["hints"])
+    placement, hints = Placement(Axes(*axes), scale, tuple(offset)), Hints.from_fields(facts["hints"])
     same = list(skeleton.names) == facts["joints"]
     if same and bound.was_bound_to(skeleton.positions, genome.root["size"]):
         weights = tidy(arrays["joints"].astype(int), arrays["amounts"].astype(float))
         return Binding(sculpt, hints, placement, body, skeleton, weights, facts["gap"], bound.paint)
     return replace(bind(genome, sculpt, replace(hints, **placement.axes._asdict()), bound.paint), hints=hints)
-
-
-def _hints(fields: dict[str, Any]) -> Hints:
-    return replace(Hints(**fields), shift=tuple(fields["shift"]))

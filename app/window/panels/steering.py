@@ -39,7 +39,7 @@ class SteeringPanel(QWidget):
         self.learned.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.learned.setFixedHeight(3 * self.fontMetrics().lineSpacing())  # so that the rows below never move
         self.keeping = check_box("Favourites stay in the next grid", "Shift+click a creature to make it a favourite.")
-        self.keeping.clicked.connect(lambda on: self._adjust("Keep Favourites", keeping=on))
+        self.keeping.clicked.connect(lambda on: self._adjust("Keep Favourites", keep_favourites=on))
         self.only = menu_button("Vary only", "Lock everything else to the first parent.", self._list_parts)
         self.unlock = push_button("Unlock all", "Let every part vary.", partial(self._adjust, "Unlock All", locks={}))
         self.locks = {key: Choices(f"Lock {title}") for key, title in LOCKABLE.items()}
@@ -96,7 +96,7 @@ class SteeringPanel(QWidget):
         document = self._studio.document
         desk = document.desk
         self.guided.setChecked(desk.guided)
-        self.keeping.setChecked(desk.keeping)
+        self.keeping.setChecked(desk.keep_favourites)
         self.learned.setEnabled(desk.guided)
         self.only.setEnabled(bool(document.parents))
         self.unlock.setEnabled(bool(desk.locks))
