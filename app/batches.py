@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from beastwright.app import memory
-from beastwright.app.workers import in_order, prepare_model
+from beastwright.app.workers import build_model_task, ordered_map
 from beastwright.core.creature import Creature, save_creature
 from beastwright.core.files import write_atomically
 from beastwright.rig.formats.contents import export_path
@@ -42,7 +42,7 @@ def export_all(
             own = replace(options, clips=[name for name in options.clips if name in names])
         return creature, export_path(destination, creature, own), own, destination.replace
 
-    return in_order(_export, map(task, creatures), workers, ahead)
+    return ordered_map(_export, map(task, creatures), workers, ahead)
 
 
 def draw_all(
@@ -54,14 +54,14 @@ def draw_all(
 ) -> Generator[Path, None, None]:
     """A film or a concept sheet for each."""
     tasks = ((each, destination.path(each.name + options.ending, options.format), options) for each in creatures)
-    return in_order(draw, tasks, workers, ahead)
+    return ordered_map(draw, tasks, workers, ahead)
 
 
 def draw(creature: Creature, path: Path, options: PictureOptions) -> Path:
     from beastwright.viewer.concept import concept_png
     from beastwright.viewer.film import film
 
-    model = prepare_model(creature.genome, options.geometry, False, bound=creature.bound)
+    model = build_model_task(creature.genome, options.geometry, False, bound=creature.bound)
     if isinstance(options, FilmOptions):
         write_atomically(path, film([creature], [model], options))
     else:

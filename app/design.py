@@ -5,12 +5,12 @@ from dataclasses import replace
 from beastwright.app.document import Document
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics import editing
-from beastwright.core.genetics.editing import Site
-from beastwright.core.genetics.gene import Kind
+from beastwright.core.genetics.editing import PartCursor
+from beastwright.core.genetics.gene import PartType
 from beastwright.core.genetics.genome import Genome, Part
 from beastwright.core.genetics.identity import identified
 from beastwright.core.genetics.mixing import morph
-from beastwright.core.genetics.versions import Versions
+from beastwright.core.genetics.versions import EditHistory
 from beastwright.core.pool.pool import Entry
 from beastwright.rig.retargeting import retargeted
 from beastwright.rig.skeleton import build_skeleton
@@ -18,8 +18,8 @@ from beastwright.rig.skeleton import build_skeleton
 _LEAST_WILDNESS = 0.2  # so that a re-roll always gives something new
 
 
-class Design:
-    def __init__(self, document: Document, creature_id: int, versions: dict[int, Versions] | None = None) -> None:
+class DesignSession:
+    def __init__(self, document: Document, creature_id: int, versions: dict[int, EditHistory] | None = None) -> None:
         """`versions` has those of the creatures that were designed before, by id, and is added to."""
         self.document, self.creature = document, creature_id
         self._all_versions = {} if versions is None else versions
@@ -32,7 +32,7 @@ class Design:
     def reload(self) -> None:
         """Read the pool again. If the selected part has gone, the part that carried it is selected."""
         self.original = self.document.pool.original(self.creature)
-        self._versions = self._all_versions.setdefault(self.creature, Versions())
+        self._versions = self._all_versions.setdefault(self.creature, EditHistory())
         self._versions.go_to(self.document.pool.creature(self.creature).genome, self.original)
         self.stored = self._versions.current
         self.select(self.selected)
@@ -43,17 +43,17 @@ class Design:
         return self.trial or self.stored
 
     @property
-    def site(self) -> Site:
+    def site(self) -> PartCursor:
         """The selected part as it is stored, which is what every step of a drag starts from."""
-        return editing.site_of(self.stored, self.selected)
+        return editing.cursor_at(self.stored, self.selected)
 
-    def earlier_sites(self) -> list[Site]:
+    def earlier_sites(self) -> list[PartCursor]:
         """The selected part as it has been, from the oldest version to the stored one."""
-        sites = (editing.nearest_site(root, self.selected) for root in self._versions.so_far)
+        sites = (editing.nearest_cursor(root, self.selected) for root in self._versions.so_far)
         return [site for site in sites if site.key == self.selected]
 
     def select(self, key: str) -> None:
-        self.selected = editing.nearest_site(self.stored, key).key
+        self.selected = editing.nearest_cursor(self.stored, key).key
 
     def commit(self, label: str, root: Part) -> None:
         """One step of undo, in which poses, clips and painted weights follow their limbs.
@@ -61,7 +61,7 @@ class Design:
         A trial ends here, even if the change is refused.
         """
         self.trial = None
-        genome = editing.finished(root)
+        genome = editing.validated(root)
         if genome.root != self.stored:
             root = identified(root, self.stored)
             edited = retargeted(self.document.creature_with_mesh(self.creature), self.stored, root)
@@ -69,11 +69,13 @@ class Design:
             self._versions.add(root)
         self.reload()
 
-    def add(self, parent_key: str, kind: Kind) -> None:
+    def add(self, parent_key: str, kind: PartType) -> None:
         """Add a part, and select it."""
-        parent = editing.site_of(self.stored, parent_key)
+        parent = editing.cursor_at(self.stored, parent_key)
         self.commit(f"Add {kind.label}", editing.with_count(parent, kind, len(parent.part.many(kind.name)) + 1))
-        self.select([site for site in editing.site_of(self.stored, parent_key).children() if site.kind is kind][-1].key)
+        self.select(
+            [site for site in editing.cursor_at(self.stored, parent_key).children() if site.kind is kind][-1].key
+        )
 
     def remove(self) -> None:
         """A segment hands the selection to its neighbour, and any other part to the one that carried it."""
@@ -91,7 +93,7 @@ class Design:
 
     def with_part_of(self, donor_id: int) -> Part:
         """The genome as it would be with another creature's part in place of the selected one."""
-        return editing.grafted(self.site, self.document.pool.creature(donor_id).genome.root)
+        return editing.copy_part(self.site, self.document.pool.creature(donor_id).genome.root)
 
     def revert(self) -> None:
         if self.original:
@@ -110,7 +112,7 @@ class Design:
         self.reload()
 
 
-class Blend:
+class BlendSession:
     """A creature part of the way from one to another. It is not in the pool until it is kept."""
 
     def __init__(self, document: Document, ends: tuple[int, int]) -> None:

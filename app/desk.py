@@ -7,12 +7,12 @@ from typing import Any, Self
 
 from numpy.random import Generator
 
-from beastwright.core.genetics.generation import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS, Litter
+from beastwright.core.genetics.generation import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS, BreedingRun
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.pool import history
 from beastwright.core.pool.pool import Pool
 from beastwright.core.taste.guidance import guided
-from beastwright.core.taste.taste import Taste, learn
+from beastwright.core.taste.taste import PreferenceModel, learn
 
 SETTING = "desk"
 """The key of the pool's setting that holds them."""
@@ -25,7 +25,7 @@ _STORED = {
 
 
 @dataclass(frozen=True)
-class Desk:
+class BreedingSettings:
     generation: int | None = None
     picks: tuple[int, ...] = ()
     ranges: Ranges = field(default_factory=Ranges)
@@ -54,8 +54,8 @@ class Desk:
         """They take cells of the next grid, but never all of them."""
         return [parent for parent in parents if self.keep_favourites and parent in self.favourites][: self.count - 1]
 
-    def litter(self, pool: Pool, parents: Sequence[int], rng: Generator, taken: Iterable[str]) -> Litter:
-        return Litter(
+    def litter(self, pool: Pool, parents: Sequence[int], rng: Generator, taken: Iterable[str]) -> BreedingRun:
+        return BreedingRun(
             [pool.creature(parent) for parent in parents],
             rng,
             self.count - len(self.staying(parents)),
@@ -65,9 +65,9 @@ class Desk:
             self.steps,
             {part: pool.creature(donor) for part, donor in self.locks.items()},
             [place for place, parent in enumerate(parents) if parent in self.favourites],
-            partial(guided, learner(pool, parents)) if self.guided else None,
+            partial(guided, preference_learner(pool, parents)) if self.guided else None,
         )
 
 
-def learner(pool: Pool, picks: Sequence[int]) -> Callable[[], Taste]:
+def preference_learner(pool: Pool, picks: Sequence[int]) -> Callable[[], PreferenceModel]:
     return lambda: learn(history.evidence(pool, picks))

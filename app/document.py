@@ -13,8 +13,8 @@ from typing import Any
 
 from numpy.random import Generator
 
-from beastwright.app.desk import SETTING, Desk
-from beastwright.app.undo import ChangedSinceError, Edit, Step, nothing
+from beastwright.app.desk import SETTING, BreedingSettings
+from beastwright.app.undo import ChangedSinceError, UndoAction, UndoCommand, nothing
 from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, PoolError
@@ -24,17 +24,17 @@ from beastwright.core.genetics.generation import (
 )
 from beastwright.core.marks import Mark
 from beastwright.core.pool.changes import ChangeLog
-from beastwright.core.pool.footprint import log_footprint
+from beastwright.core.pool.footprint import change_digest
 from beastwright.core.pool.history import TASTE_SINCE
 from beastwright.core.pool.pool import Entry, Generation, Origin, PackedCreature, Pool
-from beastwright.core.sculpt.bound import Bound
+from beastwright.core.sculpt.bound import PackedBinding
 
 _ADDING = {"rolled": "Roll", "bred": "Breed", "added": "Add Creatures", "blended": "Blend", "designed": "Keep as Copy"}
 _ADDING["rated"] = "Keep Winners"
 
 
 @dataclass(frozen=True)
-class Brood:
+class PendingGeneration:
     """A generation that is yet to be made. Its creatures may be drawn on any thread."""
 
     creatures: Iterator[Creature]
@@ -50,12 +50,12 @@ class Document:
         self.pool, self.rng = pool, rng
         self.reshaped: set[int] = set()
         """Creatures whose genomes or meshes have changed. Whoever keeps pictures of them empties this."""
-        self._mesh: tuple[int, Bound | None] | None = None
+        self._mesh: tuple[int, PackedBinding | None] | None = None
         self._shapes: dict[int, str] = {}
-        self._done: list[Edit] = []
-        self._undone: list[Edit] = []
+        self._done: list[UndoCommand] = []
+        self._undone: list[UndoCommand] = []
         saved = pool.setting(SETTING)
-        self.desk = Desk.from_document(saved, str(pool.path)) if saved else Desk()
+        self.desk = BreedingSettings.from_document(saved, str(pool.path)) if saved else BreedingSettings()
         self._newest = pool.setting("newest") or 0
         self.reload()
 
@@ -82,7 +82,7 @@ class Document:
         self.reshaped |= {creature for creature, shape in before.items() if self._shapes.get(creature) != shape}
         self.reload()
 
-    def mesh_of(self, creature_id: int) -> Bound | None:
+    def mesh_of(self, creature_id: int) -> PackedBinding | None:
         """The latest is remembered, because it may be large."""
         if creature_id not in self.meshed:
             return None
@@ -117,26 +117,28 @@ class Document:
     def redo_label(self) -> str | None:
         return self._undone[-1].label if self._undone else None
 
-    def plan_roll(self, source: Generator | None = None) -> Brood:
+    def plan_roll(self, source: Generator | None = None) -> PendingGeneration:
         desk = self.desk
         rng = (source or self.rng).spawn(1)[0]
-        return Brood(
+        return PendingGeneration(
             generate(rng, desk.count, ranges=desk.ranges, wildness=desk.wildness, taken=self.pool.names()),
             desk.count,
             "rolled",
         )
 
-    def plan_breeding(self, source: Generator | None = None) -> Brood:
+    def plan_breeding(self, source: Generator | None = None) -> PendingGeneration:
         desk, ids = self.desk, tuple(parent.id for parent in self.parents)
         litter = desk.litter(self.pool, ids, (source or self.rng).spawn(1)[0], self.pool.names())
         creatures = chain(map(self.pool.creature, desk.staying(ids)), iter(litter))
-        return Brood(creatures, desk.count, "bred", ids, litter.surprises)
+        return PendingGeneration(creatures, desk.count, "bred", ids, litter.surprises)
 
-    def plan_blending(self) -> Brood:
+    def plan_blending(self) -> PendingGeneration:
         """A grid with the four parents at its corners."""
         ids = tuple(parent.id for parent in self.parents)
-        creatures = blending.spanning([self.pool.creature(i) for i in ids], self.rng.spawn(1)[0], self.pool.names())
-        return Brood(creatures, blending.SIDE**2, "blended", ids)
+        creatures = blending.bilinear_grid(
+            [self.pool.creature(i) for i in ids], self.rng.spawn(1)[0], self.pool.names()
+        )
+        return PendingGeneration(creatures, blending.SIDE**2, "blended", ids)
 
     def add(
         self,
@@ -155,7 +157,9 @@ class Document:
     def keep_blend(self, ends: tuple[int, int], share: float) -> Entry:
         """Keep a creature from between two others, in a generation with one of them on each side."""
         first, second = map(self.pool.creature, ends)
-        self._add([first, blending.between(first, second, share, self.rng, self.pool.names()), second], "blended", ends)
+        self._add(
+            [first, blending.interpolate(first, second, share, self.rng, self.pool.names()), second], "blended", ends
+        )
         return self.members[1]
 
     def creature_with_mesh(self, creature_id: int) -> Creature:
@@ -174,8 +178,8 @@ class Document:
             forward, backward = (partial(keep, creature_id, each) for each in (animation, before))
             self._edit(label, {}, forward, backward, [creature_id], lambda: self.pool.creature(creature_id).animation)
 
-    def set_mesh(self, creature_id: int, label: str, bound: Bound | None) -> None:
-        def change(after: Bound | None) -> None:
+    def set_mesh(self, creature_id: int, label: str, bound: PackedBinding | None) -> None:
+        def change(after: PackedBinding | None) -> None:
             before, self._mesh = self.mesh_of(creature_id), None
             self.pool.set_mesh(creature_id, after, before)
             self.reshaped.add(creature_id)
@@ -212,7 +216,7 @@ class Document:
         if 0 <= (index := self.position - 1 + steps) < len(self.generations):
             self.desk = replace(self.desk, generation=self.generations[index])
             with suppress(PoolError):
-                self._apply(Edit("", Step({}), Step({})), Step({}))
+                self._apply(UndoCommand("", UndoAction({}), UndoAction({})), UndoAction({}))
             self.reload()
 
     def toggle_pick(self, creature_id: int) -> None:
@@ -297,7 +301,7 @@ class Document:
     def redo(self) -> None:
         self._travel("redo", self._undone, self._done)
 
-    def _travel(self, verb: str, source: list[Edit], target: list[Edit]) -> None:
+    def _travel(self, verb: str, source: list[UndoCommand], target: list[UndoCommand]) -> None:
         if not source:
             return
         edit = source[-1]
@@ -354,10 +358,10 @@ class Document:
             self.reshaped |= log.creatures.difference(log.added)
 
         forward, backward = (partial(then_refresh, change) for change in (log.redo, log.undo))
-        footprint = partial(log_footprint, self.pool, log)
+        footprint = partial(change_digest, self.pool, log)
         before = {name: getattr(self.desk, name) for name in after}
-        edit = Edit(label, Step(after, forward), Step(before, backward), footprint=footprint)
-        self._apply(edit, Step(after, partial(then_refresh, begin)))
+        edit = UndoCommand(label, UndoAction(after, forward), UndoAction(before, backward), footprint=footprint)
+        self._apply(edit, UndoAction(after, partial(then_refresh, begin)))
         edit.creatures = log.creatures
         self._undone.clear()
         self._done.append(edit)
@@ -375,7 +379,9 @@ class Document:
         before = {name: getattr(self.desk, name) for name in after}
         if before == after and forward is nothing:
             return
-        edit = Edit(label, Step(after, forward), Step(before, backward), merges, creatures, footprint)
+        edit = UndoCommand(
+            label, UndoAction(after, forward), UndoAction(before, backward), merges, creatures, footprint
+        )
         self._apply(edit, edit.redo)
         self._undone.clear()
         if merges is not None and self._done and self._done[-1].merges == merges:
@@ -383,7 +389,7 @@ class Document:
         if edit.undo.desk != after or forward is not nothing:
             self._done.append(edit)
 
-    def _apply(self, edit: Edit, step: Step, verb: str | None = None) -> None:
+    def _apply(self, edit: UndoCommand, step: UndoAction, verb: str | None = None) -> None:
         """With the `verb` undo or redo, it first checks that what the edit affects is as the edit left it."""
         with self.pool.transaction():
             if verb and (self.pool.any_purged(edit.creatures) or edit.footprint() != edit.expected):

@@ -5,29 +5,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beastwright.core.genetics.editing import Site, site_of, with_genes
+from beastwright.core.genetics.editing import PartCursor, cursor_at, with_genes
 from beastwright.core.genetics.gene import Gene
 from beastwright.core.genetics.genome import Part
-from beastwright.viewer.handles import Hold, Pull, Spot
+from beastwright.viewer.handles import DragKind, HandleSpec, PartRef
 
 _RAIL_POINTS = 11
 # A handle takes the first entry of which the part has a gene. The number is how far along the part it holds:
 # where that gene moves it most plainly.
-_GENES: dict[Pull, dict[str, float]] = {
-    Pull.LENGTH: {"length": 1.0, "lower.length middle.length upper.length": 0.0},
-    Pull.THICKNESS: {"width breadth": 0.3, "girth": 0.3, "size": 0.5},
-    Pull.BEND: {"curl": 0.85, "crouch": 0.42, "bend": 0.8, "curve": 0.85, "arch": 0.55},
-    Pull.SWING: {"pitch": 0.62, "lift": 0.75, "sweep": 0.55, "splay": 0.6, "sprawl": 0.75, "posture": 1.0},
-    Pull.SLIDE: {"place": 0.0},
+_GENES: dict[DragKind, dict[str, float]] = {
+    DragKind.LENGTH: {"length": 1.0, "lower.length middle.length upper.length": 0.0},
+    DragKind.THICKNESS: {"width breadth": 0.3, "girth": 0.3, "size": 0.5},
+    DragKind.BEND: {"curl": 0.85, "crouch": 0.42, "bend": 0.8, "curve": 0.85, "arch": 0.55},
+    DragKind.SWING: {"pitch": 0.62, "lift": 0.75, "sweep": 0.55, "splay": 0.6, "sprawl": 0.75, "posture": 1.0},
+    DragKind.SLIDE: {"place": 0.0},
 }
 
 
 @dataclass(frozen=True, eq=False)
-class Grip:
+class GeneHandle:
     """One gene, or several that keep their ratios. Its value is that of the first."""
 
-    genes: tuple[tuple[Site, Gene], ...]
-    hold: Hold
+    genes: tuple[tuple[PartCursor, Gene], ...]
+    hold: HandleSpec
 
     @property
     def value(self) -> float:
@@ -48,7 +48,7 @@ class Grip:
         value, root = min(max(value, low), high), self.genes[0][0].lineage()[0].part
         for site, gene in self.genes:
             own = value if len(self.genes) == 1 else site.part[gene.name] * value / self.value
-            root = with_genes(site_of(root, site.key), {gene.name: own})
+            root = with_genes(cursor_at(root, site.key), {gene.name: own})
         return root
 
     def stops(self) -> list[float]:
@@ -57,7 +57,7 @@ class Grip:
         return sorted({*spacing(*self.limits, _RAIL_POINTS).tolist(), self.value})
 
 
-def grips(site: Site, idle: Collection[str] = ()) -> dict[Pull, Grip]:
+def gene_handles_of(site: PartCursor, idle: Collection[str] = ()) -> dict[DragKind, GeneHandle]:
     """No handle is given to the genes that `idle` names."""
     known = {gene.name: (site, gene) for gene in site.kind.genes if gene.name not in idle}
     known |= {f"{child.kind.name}.{gene.name}": (child, gene) for child in site.children() for gene in child.kind.genes}
@@ -65,13 +65,13 @@ def grips(site: Site, idle: Collection[str] = ()) -> dict[Pull, Grip]:
     for pull, entries in _GENES.items() if site.parent else ():
         for names, along in entries.items():
             if genes := tuple(known[name] for name in names.split() if name in known):
-                title = "Thickness" if pull is Pull.THICKNESS and len(genes) > 1 else genes[0][1].label
-                found[pull] = Grip(genes, Hold(title, along))
+                title = "Thickness" if pull is DragKind.THICKNESS and len(genes) > 1 else genes[0][1].label
+                found[pull] = GeneHandle(genes, HandleSpec(title, along))
                 break
     return found
 
 
-def spot_of(site: Site) -> Spot:
+def part_ref_of(site: PartCursor) -> PartRef:
     if site.parent and site.kind.name == "segment":
-        return Spot(site.parent.key, (site.index, len(site.siblings)))
-    return Spot(site.key)
+        return PartRef(site.parent.key, (site.index, len(site.siblings)))
+    return PartRef(site.key)

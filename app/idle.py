@@ -8,21 +8,21 @@ from dataclasses import fields, is_dataclass
 import numpy as np
 
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.genetics.editing import held, site_of, with_genes
+from beastwright.core.genetics.editing import clamp, cursor_at, with_genes
 from beastwright.core.genetics.gene import Gene
 from beastwright.core.genetics.genome import Genome, Part
-from beastwright.viewer.prepare import prepare
+from beastwright.viewer.prepare import build_model
 
 
-def idle_genes(root: Part, key: str) -> frozenset[str]:
+def inactive_genes(root: Part, key: str) -> frozenset[str]:
     """By name."""
-    site = site_of(root, key)
+    site = cursor_at(root, key)
     outcome = _painted if key.partition(".")[0] == "coat" else _shaped
     now = outcome(root)
 
     def shows(gene: Gene) -> bool:
         low, high = gene.limits
-        values = range(len(gene.choices)) if gene.choices else (high, low, held(gene, (low + high) / 2))
+        values = range(len(gene.choices)) if gene.choices else (high, low, clamp(gene, (low + high) / 2))
         others = (value for value in values if value != site.part[gene.name])
         return not all(_same(outcome(with_genes(site, {gene.name: value})), now) for value in others)
 
@@ -34,7 +34,7 @@ def _shaped(root: Part) -> object:
 
 
 def _painted(root: Part) -> object:
-    model = prepare(Genome(root))
+    model = build_model(Genome(root))
     return model.surface, model.ink
 
 

@@ -14,7 +14,7 @@ from beastwright.core.vectors import Floats, length
 MOST_POINTS, _MOST_GENERATIONS, _MOST_EACH = 2000, 400, 50
 
 
-class Insight(NamedTuple):
+class PoolStats(NamedTuple):
     numbers: list[int]
     """Of the generations that are charted."""
     drift: Floats
@@ -35,7 +35,7 @@ class Insight(NamedTuple):
     """Between the chief aspects; 0 for one that never varies."""
 
 
-def study(pool: Pool, shown: int | None) -> Iterator[Insight | None]:
+def compute_stats(pool: Pool, shown: int | None) -> Iterator[PoolStats | None]:
     """None is a chance to cancel. An empty pool gives nothing else."""
     rows = history.family(pool).rows
     if not rows:
@@ -55,7 +55,7 @@ def study(pool: Pool, shown: int | None) -> Iterator[Insight | None]:
     axes *= np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None]
     spreads = centred[:, :CHIEF].std(axis=0)
     standard = centred[:, :CHIEF] / np.where(spreads > 1e-4, spreads, np.inf)
-    yield Insight(
+    yield PoolStats(
         [row.number for row in charted],
         (np.array(means) - means[0])[:, :CHIEF],
         np.array(diversity),

@@ -5,36 +5,36 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from beastwright.app import memory
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.sculpt.axes import Hints
-from beastwright.core.sculpt.bound import Bound
+from beastwright.core.sculpt.axes import ImportOptions
+from beastwright.core.sculpt.bound import PackedBinding
 
 if TYPE_CHECKING:
     from beastwright.core.fitting.search import Target
     from beastwright.rig.binding.align import Placement
     from beastwright.rig.binding.binding import Binding
-    from beastwright.rig.binding.brush import Easel
+    from beastwright.rig.binding.brush import WeightPainter
     from beastwright.rig.weights import Weights
-    from beastwright.viewer.model import Model
+    from beastwright.viewer.model import RenderModel
 
 MESH_SUFFIXES = (".obj", ".glb", ".gltf", ".stl", ".ply")
 
 
-class Workpiece(NamedTuple):
+class BindResult(NamedTuple):
     """A bound mesh, ready to be shown and painted."""
 
-    bound: Bound
+    bound: PackedBinding
     name: str
     notes: tuple[str, ...]
-    hints: Hints
+    hints: ImportOptions
     placement: "Placement"
     automatic: "Weights"
-    model: "Model"
-    easel: "Easel"
+    model: "RenderModel"
+    easel: "WeightPainter"
     lost_touch_ups: int = 0
     """The painted vertices of the mesh that it replaces whose weights it could not take."""
 
 
-class Answers(NamedTuple):
+class BindConsent(NamedTuple):
     """What the artist has said of the files that a mesh names outside its project."""
 
     allowed: tuple[Path, ...] = ()
@@ -42,8 +42,8 @@ class Answers(NamedTuple):
 
 
 def bind_file(
-    genome: Genome, path: Path, hints: Hints, before: Bound | None, answers: Answers
-) -> Workpiece | list[Path]:
+    genome: Genome, path: Path, hints: ImportOptions, before: PackedBinding | None, answers: BindConsent
+) -> BindResult | list[Path]:
     """The bound mesh, or the files outside its project that the artist has to be asked about first."""
     from beastwright.rig.binding.binding import bind
     from beastwright.rig.binding.replacing import lost_touch_ups
@@ -67,33 +67,33 @@ def bind_file(
     return _workpiece(binding, binding.packed())._replace(lost_touch_ups=lost_touch_ups(before, binding, genome))
 
 
-def bind_again(genome: Genome, bound: Bound, hints: Hints) -> Workpiece:
-    from beastwright.core.sculpt.stored import unpack_sculpt
+def bind_again(genome: Genome, bound: PackedBinding, hints: ImportOptions) -> BindResult:
+    from beastwright.core.sculpt.stored import unpack_mesh
     from beastwright.rig.binding.binding import bind
 
-    binding = bind(genome, unpack_sculpt(bound.sculpt), hints, bound.paint)
+    binding = bind(genome, unpack_mesh(bound.sculpt), hints, bound.paint)
     return _workpiece(binding, binding.packed(bound.sculpt))
 
 
-def open_stored(genome: Genome, bound: Bound) -> Workpiece:
+def open_stored(genome: Genome, bound: PackedBinding) -> BindResult:
     from beastwright.rig.binding.binding import open_bound
 
     return _workpiece(open_bound(bound, genome), bound)
 
 
-def read_target(path: Path, hints: Hints) -> "Target":
+def read_target(path: Path, hints: ImportOptions) -> "Target":
     from beastwright.core.fitting.search import target_of
     from beastwright.rig.importing.meshes import read_solid
 
     return target_of(read_solid(path, materials=False), hints)
 
 
-def _workpiece(binding: "Binding", bound: Bound) -> Workpiece:
+def _workpiece(binding: "Binding", bound: PackedBinding) -> BindResult:
     from beastwright.rig.binding.binding import LOOSE
-    from beastwright.rig.binding.brush import Easel
-    from beastwright.viewer.prepare import prepare_bound
+    from beastwright.rig.binding.brush import WeightPainter
+    from beastwright.viewer.prepare import build_bound_model
 
-    sculpt, model, easel = binding.sculpt, prepare_bound(binding), Easel(binding.placed, binding.skeleton)
+    sculpt, model, easel = binding.sculpt, build_bound_model(binding), WeightPainter(binding.placed, binding.skeleton)
     notes = (*[LOOSE] * binding.loose, *sculpt.notes)
     memory.release()
-    return Workpiece(bound, sculpt.name, notes, binding.hints, binding.placement, binding.automatic, model, easel)
+    return BindResult(bound, sculpt.name, notes, binding.hints, binding.placement, binding.automatic, model, easel)

@@ -6,13 +6,13 @@ import numpy as np
 
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.vectors import Floats
-from beastwright.rig.motion.course import Course
+from beastwright.rig.motion.course import TravelPath
 from beastwright.rig.motion.gaits import RUNNING
-from beastwright.rig.motion.motion import Motion
+from beastwright.rig.motion.motion import ProceduralClip
 from beastwright.rig.motion.mover import RUN, WALK
 from beastwright.rig.motion.physique import LegTable
-from beastwright.rig.poses import Track
-from beastwright.rig.takes import Repertoire
+from beastwright.rig.poses import ClipSampler
+from beastwright.rig.takes import ClipLibrary
 
 _REST_SECONDS = 0.6  # at the end of a clip that is no loop, before it starts again
 _SLACK = 0.02  # of a leg's length, by which an ankle may rise with its foot still down
@@ -20,7 +20,7 @@ _CIRCLE = 1.6  # its radius against the creature's size
 
 
 @dataclass(frozen=True)
-class Direction:
+class PlaybackSettings:
     """What the artist has asked for. It carries over from one creature to the next."""
 
     clip: str | None = None
@@ -34,27 +34,27 @@ class Direction:
     def travels(self) -> bool:
         return self.clip in (WALK, RUN)
 
-    def at_speed(self, froude: float) -> "Direction":
+    def at_speed(self, froude: float) -> "PlaybackSettings":
         return replace(self, clip=WALK if froude < RUNNING else RUN, froude=froude)
 
 
-class Performance:
-    def __init__(self, repertoire: Repertoire, direction: Direction, clip: str) -> None:
+class Playback:
+    def __init__(self, repertoire: ClipLibrary, direction: PlaybackSettings, clip: str) -> None:
         mover, keyed = repertoire.mover, repertoire.keyed.get(clip)
         self.rig, self.distance, self.share = mover.rig, 0.0, 0.0
-        self.motion: Motion | None = None
-        self._track, self._course = None, Course()
+        self.motion: ProceduralClip | None = None
+        self._track, self._course = None, TravelPath()
         gait = direction.gait if direction.gait in mover.gaits else None
         if direction.travels and (direction.froude or gait):
             self.motion = mover.travel(mover.physique.speed(direction.froude or mover.usual_froude(clip)), gait)
         elif keyed:
-            self._track, self.seconds, self.loop = Track(mover.rig, keyed), keyed.frames / FRAME_RATE, keyed.loop
+            self._track, self.seconds, self.loop = ClipSampler(mover.rig, keyed), keyed.frames / FRAME_RATE, keyed.loop
         else:
             self.motion = mover.clip(clip)
         if self.motion:
             self.seconds, self.loop = self.motion.seconds, self.motion.score.loop
             curvature = direction.circling / (_CIRCLE * mover.physique.size)
-            self._course = Course(curvature, mover.rough_ground() if direction.rough else None)
+            self._course = TravelPath(curvature, mover.rough_ground() if direction.rough else None)
         self.speed = self.motion.speed if self.motion else self._track.speed if self._track else 0.0
         self.ground = self._course.ground
 
@@ -71,7 +71,7 @@ class Performance:
 
     def whole(self, samples: int) -> Floats:
         """From start to end, on a level floor."""
-        return self._at(np.linspace(0, self.seconds, samples), Course())
+        return self._at(np.linspace(0, self.seconds, samples), TravelPath())
 
     def foot_heights(self, legs: LegTable, samples: int) -> Floats:
         """(samples, legs). A leg in FK, as physics leaves it, has no goal to go by and so is measured."""
@@ -83,7 +83,7 @@ class Performance:
             heights = np.where(free, ankles - legs.ankles[:, 1] - _SLACK * legs.lengths, heights)
         return np.maximum(heights, 0)
 
-    def _at(self, seconds: Floats, course: Course) -> Floats:
+    def _at(self, seconds: Floats, course: TravelPath) -> Floats:
         if self._track:
             values = self._track.travelling(seconds * FRAME_RATE)
             values[:, self.rig.index["root"], 2] += course.start

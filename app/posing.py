@@ -16,18 +16,18 @@ from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.naming import clean_name, variants
 from beastwright.core.vectors import Floats
-from beastwright.rig.controls.rig import Rig
+from beastwright.rig.controls.rig import ControlRig
 from beastwright.rig.motion.baking import keyed
-from beastwright.rig.motion.motion import Motion
-from beastwright.rig.poses import Track, from_pose, to_pose, unlimited_values
+from beastwright.rig.motion.motion import ProceduralClip
+from beastwright.rig.poses import ClipSampler, from_pose, to_pose, unlimited_values
 from beastwright.rig.retargeting import of_removed_parts, transferred
 from beastwright.rig.takes import LOOP
 
 T = TypeVar("T")
 
 
-class Posing:
-    def __init__(self, document: Document, creature_id: int, rig: Rig) -> None:
+class PoseSession:
+    def __init__(self, document: Document, creature_id: int, rig: ControlRig) -> None:
         self.document, self.creature, self.rig = document, creature_id, rig
         self.animation = document.pool.creature(creature_id).animation
         self.clip_name: str | None = None
@@ -36,7 +36,7 @@ class Posing:
         """What a drag has made of the values so far. It is shown, but not stored."""
         self.every_key = False
         """An edit shifts the same controls by as much in every key, and makes no new one."""
-        self._track: Track | None = None
+        self._track: ClipSampler | None = None
         self.stored = self.values_at(0)
 
     @property
@@ -74,7 +74,7 @@ class Posing:
 
     def open_clip(self, name: str | None, frame: int = 0) -> None:
         self.clip_name = name if name in self.animation.clips else None
-        self._track = Track(self.rig, self.clip) if self.clip else None
+        self._track = ClipSampler(self.rig, self.clip) if self.clip else None
         self.go_to(frame)
 
     def go_to(self, frame: int) -> None:
@@ -136,7 +136,7 @@ class Posing:
         self.frame = 0
         self._add_clip("New Clip", "Clip", Clip({0: to_pose(self.rig, self.stored)}))
 
-    def bake(self, name: str, motion: Motion) -> None:
+    def bake(self, name: str, motion: ProceduralClip) -> None:
         self.frame = 0
         self._add_clip("Bake Clip", name.removesuffix(LOOP) + "_edited", keyed(motion))
 

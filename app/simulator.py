@@ -14,12 +14,12 @@ from beastwright.core.errors import BeastwrightError
 from beastwright.rig.physics.options import PhysicsOptions, Pull
 
 if TYPE_CHECKING:
-    from beastwright.rig.physics.rehearsal import Layout, Moment, Rehearsal
+    from beastwright.rig.physics.rehearsal import InteractiveSimulation, SceneLayout, Snapshot
 
-_rehearsals: list["Rehearsal"] = []  # in that process
+_rehearsals: list["InteractiveSimulation"] = []  # in that process
 
 
-class Simulator:
+class PhysicsProcess:
     def __init__(self) -> None:
         self._worker = start_workers(1)
         self._process = self._worker.submit(os.getpid)
@@ -36,15 +36,15 @@ class Simulator:
         self._worker.shutdown(wait=False, cancel_futures=True)
 
 
-def begin(creature: Creature, behaviour: str, options: PhysicsOptions) -> tuple["Layout", "Moment"]:
-    from beastwright.rig.physics.rehearsal import Rehearsal
+def begin(creature: Creature, behaviour: str, options: PhysicsOptions) -> tuple["SceneLayout", "Snapshot"]:
+    from beastwright.rig.physics.rehearsal import InteractiveSimulation
 
     _rehearsals.clear()
-    _rehearsals.append(Rehearsal(creature, behaviour, options))
+    _rehearsals.append(InteractiveSimulation(creature, behaviour, options))
     return _rehearsals[0].layout(), advance(0, None)
 
 
-def advance(frames: int, pull: Pull | None) -> "Moment":
+def advance(frames: int, pull: Pull | None) -> "Snapshot":
     return _rehearsals[0].advance(frames, pull)
 
 

@@ -9,15 +9,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from beastwright.app.workers import patiently
+from beastwright.app.workers import poll_map
 from beastwright.core.errors import check_range
 from beastwright.core.files import write_atomically
-from beastwright.core.stage.land import land_of
+from beastwright.core.stage.land import height_map_of
 from beastwright.core.stage.stage import ASPECT, Road, Stage
-from beastwright.rig.stage.blocking import Role, block
+from beastwright.rig.stage.blocking import Agent, plan_trajectories
 from beastwright.viewer.picture_options import WIDTHS, FilmFormat
 from beastwright.viewer.stage.pictures import draw_stage, looped
-from beastwright.viewer.stage.scene import Costume, prepare_costume
+from beastwright.viewer.stage.scene import CreatureMesh, build_creature_mesh
 
 T = TypeVar("T")
 ENDINGS = ("glb", "png", "webp", "gif")
@@ -37,7 +37,7 @@ def traced_roads(path: Path, size: float, like: Road) -> tuple[Road, ...]:
     return roads_in(path, size, like)
 
 
-class StageJob:
+class StageExporter:
     def __init__(self, stage: Stage, workers: Executor | None, ahead: int) -> None:
         self._stage, self._workers, self._ahead = stage, workers, ahead
         self._done = 0
@@ -50,7 +50,7 @@ class StageJob:
         width = width or (PICTURE_WIDTH if ending == "png" else CLIP_WIDTH)
         check_range("width", width, WIDTHS[0], _WIDEST_PICTURE if ending in ("png", "glb") else WIDTHS[1])
         check_range("time", at, 0, stage.seconds)
-        [blocking] = yield from self._share(block, [(stage,)], 3)
+        [blocking] = yield from self._share(plan_trajectories, [(stage,)], 3)
         roles, self._stage = blocking.roles, blocking.cleared(stage)
         self.notes = [f"Herd {number + 1}: {note}" for number, note in blocking.notes.items()]
         if ending == "glb":
@@ -65,7 +65,7 @@ class StageJob:
     def _share(self, function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], until: int) -> Steps[list[T]]:
         """`until` is the step that they bring the job to."""
         tasks, results, start = list(tasks), list[T](), self._done
-        with closing(patiently(function, tasks, self._workers, self._ahead)) as steps:
+        with closing(poll_map(function, tasks, self._workers, self._ahead)) as steps:
             for result in steps:
                 results += [] if result is None else [result]
                 due = start + (until - start) * len(results) // len(tasks)
@@ -74,27 +74,27 @@ class StageJob:
                 self._done = due
         return results
 
-    def _glb(self, roles: list[Role]) -> Steps[bytes]:
+    def _glb(self, roles: list[Agent]) -> Steps[bytes]:
         from beastwright.rig.stage import export
 
         stage, names = self._stage, {role.genes: role.name for role in reversed(roles)}
-        land = land_of(stage.terrain, stage.roads)
+        land = height_map_of(stage.terrain, stage.roads)
         bodies = yield from self._share(export.exported_body, ((name, genes) for genes, name in names.items()), 80)
         postures = yield from self._share(export.exported_posture, ((role, land, stage.seconds) for role in roles), 96)
         return export.stage_glb(stage, dict(zip(names, bodies, strict=True)), zip(roles, postures, strict=True))
 
-    def _costumes(self, roles: list[Role], until: int) -> Steps[list[Costume]]:
+    def _costumes(self, roles: list[Agent], until: int) -> Steps[list[CreatureMesh]]:
         bodies = list(dict.fromkeys(role.genes for role in roles))
-        costumes = yield from self._share(prepare_costume, ((genes, False) for genes in bodies), until)
+        costumes = yield from self._share(build_creature_mesh, ((genes, False) for genes in bodies), until)
         return [costumes[bodies.index(role.genes)] for role in roles]
 
-    def _png(self, roles: list[Role], width: int, at: float) -> Steps[bytes]:
+    def _png(self, roles: list[Agent], width: int, at: float) -> Steps[bytes]:
         costumes, file = (yield from self._costumes(roles, 70)), io.BytesIO()
         [[picture]] = yield from self._share(draw_stage, [(self._stage, roles, costumes, width, [at], True)], STEPS)
         picture.save(file, "PNG", compress_level=4)
         return file.getvalue()
 
-    def _clip(self, roles: list[Role], width: int, kind: FilmFormat) -> Steps[bytes]:
+    def _clip(self, roles: list[Agent], width: int, kind: FilmFormat) -> Steps[bytes]:
         from beastwright.viewer.film import MOST_PIXELS, encoded
 
         stage, costumes = self._stage, (yield from self._costumes(roles, 15))

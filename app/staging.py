@@ -10,7 +10,7 @@ from numpy.random import Generator
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.stage import brush as brushes
-from beastwright.core.stage.brush import USUAL_SIZES, Brush
+from beastwright.core.stage.brush import USUAL_SIZES, PropBrush
 from beastwright.core.stage.stage import LIMITS, Herd, Road, Stage, View, place_of
 
 _MOST_STEPS = 200
@@ -18,14 +18,14 @@ _SEEDS = 10_000
 _LISTS = {"road": "roads", "herd": "herds"}
 
 
-class Staging:
+class StageSession:
     selected: dict[str, int]
     """The number of a road, or of a herd."""
     point: int | None
 
     def __init__(self, rng: Generator, creature: Creature) -> None:
         self._rng = rng
-        self.brush = Brush()
+        self.brush = PropBrush()
         self._sizes = dict(USUAL_SIZES)
         self._next: dict[str, Any] = {"road": Road(()), "herd": Herd(creature, 0, 0, 1)}
         self.begin(Stage(), None)

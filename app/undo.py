@@ -12,7 +12,7 @@ def nothing() -> None:
 
 
 @dataclass(frozen=True)
-class Step:
+class UndoAction:
     """One direction of an edit: a change to the pool, and new values for some of the desk."""
 
     desk: dict[str, Any]
@@ -20,10 +20,10 @@ class Step:
 
 
 @dataclass
-class Edit:
+class UndoCommand:
     label: str
-    redo: Step
-    undo: Step
+    redo: UndoAction
+    undo: UndoAction
     merges: Hashable = None
     """Edits in a row that share this are undone as one."""
     creatures: Collection[int] = ()

@@ -19,13 +19,13 @@ from beastwright.app import memory
 from beastwright.app.errorlog import WORKER_ENDED
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import Genome, Part
-from beastwright.core.sculpt.bound import Bound
+from beastwright.core.sculpt.bound import PackedBinding
 from beastwright.rig.formats.options import Geometry
 
 if TYPE_CHECKING:
-    from beastwright.viewer.handles import Rail, Spot
-    from beastwright.viewer.model import Model
-    from beastwright.viewer.posed import Loop
+    from beastwright.viewer.handles import HandlePath, PartRef
+    from beastwright.viewer.model import RenderModel
+    from beastwright.viewer.posed import BakedClip
 
 T = TypeVar("T")
 _PATIENCE = 0.05  # seconds
@@ -58,18 +58,18 @@ def start_workers(count: int) -> ProcessPoolExecutor:
     return workers
 
 
-def in_order(
+def ordered_map(
     function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], workers: Executor | None, ahead: int
 ) -> Generator[T, None, None]:
     """`function(*task)` for each task, with at most `ahead` under way so that memory stays flat."""
-    with closing(patiently(function, tasks, workers, ahead)) as steps:
+    with closing(poll_map(function, tasks, workers, ahead)) as steps:
         yield from (result for result in steps if result is not None)
 
 
-def patiently(
+def poll_map(
     function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], workers: Executor | None, ahead: int
 ) -> Generator[T | None, None, None]:
-    """`in_order`, with None every so often while it waits."""
+    """`ordered_map`, with None every so often while it waits."""
     if workers is None:
         yield from (function(*task) for task in tasks)
         return
@@ -77,14 +77,14 @@ def patiently(
     pending: deque[Future[T]] = deque(islice(futures, ahead))
     try:
         while pending:
-            yield from awaited(pending.popleft())
+            yield from poll(pending.popleft())
             pending.extend(islice(futures, 1))
     finally:
         for future in pending:
             future.cancel()
 
 
-def awaited(future: Future[T]) -> Generator[T | None, None, None]:
+def poll(future: Future[T]) -> Generator[T | None, None, None]:
     """None every so often, and at last its result."""
     try:
         while not wait([future], _PATIENCE).done:
@@ -96,49 +96,49 @@ def awaited(future: Future[T]) -> Generator[T | None, None, None]:
         future.cancel()
 
 
-def alone(function: Callable[..., T], *arguments: Any) -> Generator[T | None, None, None]:
-    """`awaited`, in a process of its own, which is ended if the caller gives up. Its memory goes with it."""
+def run_isolated(function: Callable[..., T], *arguments: Any) -> Generator[T | None, None, None]:
+    """`poll`, in a process of its own, which is ended if the caller gives up. Its memory goes with it."""
     with start_workers(1) as worker:
         process = worker.submit(os.getpid).result()
         future = worker.submit(function, *arguments)
         try:
-            yield from awaited(future)
+            yield from poll(future)
         finally:
             if not future.done():
                 os.kill(process, signal.SIGTERM)
 
 
-def prepare_model(
-    genome: Genome, geometry: Geometry, draft: bool, rigged: bool = False, bound: Bound | None = None
-) -> "Model":
-    """Stands in for `prepare`, so that whoever submits it need not import the meshing libraries."""
-    from beastwright.viewer.prepare import prepare
+def build_model_task(
+    genome: Genome, geometry: Geometry, draft: bool, rigged: bool = False, bound: PackedBinding | None = None
+) -> "RenderModel":
+    """Stands in for `build_model`, so that whoever submits it need not import the meshing libraries."""
+    from beastwright.viewer.prepare import build_model
 
-    model = prepare(genome, geometry, draft, rigged, bound)
+    model = build_model(genome, geometry, draft, rigged, bound)
     if not draft:
         memory.release()
     return model
 
 
-def solve_loop(genome: Genome, clip: str) -> "Loop":
-    """Stands in for `prepare_loop` in the same way."""
-    from beastwright.viewer.prepare import prepare_loop
+def bake_clip_task(genome: Genome, clip: str) -> "BakedClip":
+    """Stands in for `bake_clip` in the same way."""
+    from beastwright.viewer.prepare import bake_clip
 
-    return prepare_loop(genome, clip)
+    return bake_clip(genome, clip)
 
 
-def trace_rail(genomes: Mapping[float, Genome], start: float, spot: "Spot", along: float) -> "Rail":
+def trace_handle_path(genomes: Mapping[float, Genome], start: float, spot: "PartRef", along: float) -> "HandlePath":
     """Stands in for `trace` in the same way."""
     from beastwright.viewer.rails import trace
 
     return trace(genomes, start, spot, along)
 
 
-def find_idle_genes(root: Part, key: str) -> frozenset[str]:
-    """Stands in for `idle_genes` in the same way."""
-    from beastwright.app.idle import idle_genes
+def find_inactive_genes(root: Part, key: str) -> frozenset[str]:
+    """Stands in for `inactive_genes` in the same way."""
+    from beastwright.app.idle import inactive_genes
 
-    return idle_genes(root, key)
+    return inactive_genes(root, key)
 
 
 def _settle_in(environment: Mapping[str, str]) -> None:

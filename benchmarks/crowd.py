@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from beastwright.core import Pool
-from beastwright.core.crowd.contest import Contest
+from beastwright.core.crowd.contest import Campaign
 from tests.support.raters import Client, Crowd, Server, evolved, greenness, long_tailed_and_green, tail_length
 
 _BARE = """
@@ -43,7 +43,7 @@ def bare_server():
 
 def real_server(path):
     with Server(path, "long-tailed and green", "--min-seconds", 0, "--seed", 1) as server, Pool(path) as pool:
-        [contest], start = Contest.all_in(pool), time.perf_counter()
+        [contest], start = Campaign.all_in(pool), time.perf_counter()
         known, first = {}, [contest.creature(candidate) for candidate in contest.heat().candidates]
 
         def judge(candidate, rng):

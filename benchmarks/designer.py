@@ -47,13 +47,13 @@ def measure(width, height):
 
 def main():
     results = measured(measure, __doc__)
-    from beastwright.viewer.prepare import prepare
+    from beastwright.viewer.prepare import build_model
 
     genomes = [load_archetype(name).genome for name in CREATURES]
-    prepare(genomes[0])
+    build_model(genomes[0])
     start = time.perf_counter()
     for genome in genomes * 5:
-        prepare(genome)
+        build_model(genome)
     serial = 5 * len(genomes) / (time.perf_counter() - start)
     print(f"baseline: one process that draws nothing builds {serial:.1f} drafts a second")
     for name, drags in results.items():

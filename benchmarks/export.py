@@ -9,7 +9,7 @@ import numpy as np
 
 from beastwright.core import load_archetype
 from beastwright.rig import ExportOptions, export_creature
-from beastwright.rig.figure import build_figure
+from beastwright.rig.figure import build_skinned_mesh
 from tests.support.readers import run_blender
 
 ARCHETYPES = ("wolf", "dragon", "ape", "spider", "serpent", "raptor")
@@ -20,7 +20,7 @@ def in_blender(genomes, *grade):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for name, genome in genomes.items():
-            proxy = build_figure(genome, "proxy")
+            proxy = build_skinned_mesh(genome, "proxy")
             heads = proxy.skeleton.bind[:, :3, 3]
             bones = [heads[joint : joint + 2] for joints in proxy.skeleton.chains.values() for joint in joints[:-1]]
             np.savez(folder / name, positions=proxy.mesh.positions, faces=proxy.mesh.faces, bones=bones)

@@ -14,10 +14,10 @@ import numpy as np
 from beastwright.app.workers import start_workers, usual_workers
 from beastwright.core import Creature, load_archetype
 from beastwright.core.fitting.search import fit, target_of
-from beastwright.core.sculpt.axes import Axes, Hints
+from beastwright.core.sculpt.axes import Axes, ImportOptions
 from beastwright.rig import ExportOptions
 from beastwright.rig.binding.binding import bind
-from beastwright.rig.figure import build_figure
+from beastwright.rig.figure import build_skinned_mesh
 from beastwright.rig.formats.export import write_export
 from beastwright.rig.importing.meshes import read_solid
 from tests.support.creatures import rolled
@@ -45,14 +45,14 @@ def main():
         given = [(path, None, None) for path in options.meshes]
         for path, truth, source in given or strangers(folder, options.count, options.seed):
             start, sculpt = time.perf_counter(), read_solid(path)
-            *_, match = fit(target_of(sculpt, Hints()), Hints(), workers.map)
+            *_, match = fit(target_of(sculpt, ImportOptions()), ImportOptions(), workers.map)
             seconds = time.perf_counter() - start
             turned = replace(sculpt, positions=sculpt.positions @ match.axes.matrix.T)
             before, after = (
-                silhouette_overlap(turned, build_figure(genome, inking=False).mesh)
+                silhouette_overlap(turned, build_skinned_mesh(genome, inking=False).mesh)
                 for genome in (load_archetype(match.archetype).genome, match.genome)
             )
-            binding = bind(match.genome, sculpt, Hints())
+            binding = bind(match.genome, sculpt, ImportOptions())
             write_export(Creature("a", match.genome), folder / "a.glb", ExportOptions(clips=["walk"]), binding)
             glb = Glb(folder / "a.glb")
             faces = glb.accessor(glb.primitive["indices"]).reshape(-1, 3)

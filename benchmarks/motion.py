@@ -8,7 +8,7 @@ import numpy as np
 from beastwright.app.workers import start_workers, usual_workers
 from beastwright.core.anatomy.build import build_body
 from beastwright.rig import ExportOptions
-from beastwright.rig.takes import Programme
+from beastwright.rig.takes import ExportClips
 from benchmarks.hand import Hand
 from benchmarks.screen import measured
 from tests.support.creatures import many_jointed, rolled
@@ -18,17 +18,17 @@ SECONDS, GRIDS = 4, 3
 
 def baking():
     """From the body to every joint at every frame of every clip."""
-    from beastwright.rig.figure import build_figure
+    from beastwright.rig.figure import build_skinned_mesh
 
     def seconds(creature):
         body, start = build_body(creature.genome), time.perf_counter()
-        list(Programme(creature, ExportOptions(), body).takes())
+        list(ExportClips(creature, ExportOptions(), body).takes())
         return time.perf_counter() - start
 
     creatures = rolled(25, 1)
     times, start = [seconds(creature) for creature in creatures], time.perf_counter()
     for creature in creatures[:5]:
-        build_figure(creature.genome)
+        build_skinned_mesh(creature.genome)
     skinning = (time.perf_counter() - start) / 5
     print(
         f"all clips: median {statistics.median(times):.2f} s ({statistics.median(times) / skinning:.2f} of building "
@@ -54,7 +54,7 @@ def separate_views(hand, grid, stand_ins):
     from PySide6.QtWidgets import QGridLayout, QWidget
 
     from beastwright.viewer.model import JOINTS, WEIGHTS
-    from beastwright.viewer.posed import Player
+    from beastwright.viewer.posed import ClipPlayer
 
     page, views = QWidget(), []
     layout = QGridLayout(page)
@@ -65,7 +65,7 @@ def separate_views(hand, grid, stand_ins):
         layout.addWidget(view, *divmod(index, 5))
         rough = cell.model.rough if stand_ins else cell.model.surface
         colours = np.column_stack([rough.vertices[:, 6:9], np.ones(len(rough.vertices), np.float32)])
-        views.append((view, item, Player(cell.model, cell.loop), rough, colours))
+        views.append((view, item, ClipPlayer(cell.model, cell.loop), rough, colours))
 
     def walk():
         for _, item, player, rough, colours in views:

@@ -9,16 +9,16 @@ import mujoco
 import numpy as np
 
 from beastwright.core import BeastwrightError, generate, load_archetype
-from beastwright.rig.figure import build_figure
+from beastwright.rig.figure import build_skinned_mesh
 from beastwright.rig.physics import PhysicsOptions
 from beastwright.rig.physics.baking import baked
 from beastwright.rig.physics.loading import load_behaviour
-from beastwright.rig.physics.run import Run
-from beastwright.rig.poses import Track
+from beastwright.rig.physics.run import Simulation
+from beastwright.rig.poses import ClipSampler
 
 
 def ran(creature, behaviour, seconds, **options):
-    run = Run(creature, load_behaviour(behaviour), PhysicsOptions(**options))
+    run = Simulation(creature, load_behaviour(behaviour), PhysicsOptions(**options))
     for _ in range(round(30 * seconds)):
         run.advance()
     return run
@@ -34,8 +34,8 @@ def trial(creature):
         standing, fallen = ran(creature, "stand", 10), ran(creature, "ragdoll", 6)
     except BeastwrightError:
         return None
-    figure, clip = build_figure(creature.genome, inking=False), baked(fallen, fallen.frames, False)
-    moves = figure.skeleton.moves(fallen.rig.posture(Track(fallen.rig, clip).at(np.array([170.0, 180.0]))))
+    figure, clip = build_skinned_mesh(creature.genome, inking=False), baked(fallen, fallen.frames, False)
+    moves = figure.skeleton.moves(fallen.rig.posture(ClipSampler(fallen.rig, clip).at(np.array([170.0, 180.0]))))
     blends = (figure.weights.blend(each) for each in moves)
     before, skin = (np.einsum("vij,vj->vi", b[:, :, :3], figure.mesh.positions) + b[:, :, 3] for b in blends)
     size = np.ptp(figure.mesh.positions, axis=0).max()

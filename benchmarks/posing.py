@@ -40,7 +40,7 @@ def opening(window, room):
     """Milliseconds to build and paint the panel on each tab, and to build every row at once."""
     from PySide6.QtWidgets import QWidget
 
-    from beastwright.app.window.pose.blocks import Block
+    from beastwright.app.window.pose.blocks import ControlRow
 
     def reopen():
         room.poser.opened.emit()
@@ -51,7 +51,7 @@ def opening(window, room):
         holder, rig = QWidget(window), room.poser.posing.rig
         for sheet in tabs_of(rig):
             for control in sheet.every_control():
-                Block(room.poser, rig, control, holder)
+                ControlRow(room.poser, rig, control, holder)
         holder.deleteLater()
 
     times = {}

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.app.staging import Staging
+from beastwright.app.staging import StageSession
 from beastwright.app.workers import start_workers, usual_workers
 from beastwright.core import load_archetype
-from beastwright.core.stage.brush import Brush, scattered
+from beastwright.core.stage.brush import PropBrush, scattered
 from beastwright.core.stage.stage import Herd, Road, Stage, Terrain, View
 from benchmarks.hand import Hand
 from benchmarks.screen import measured
@@ -19,7 +19,7 @@ ROADS = Road(((-95, -20), (-30, 10), (30, -10), (95, 20))), Road(((0, -95), (10,
 def stage_of(scale):
     """With 50 creatures and 1,000 props at a scale of 1, and all of them in view."""
     rng, stage = np.random.default_rng(1), Stage(Terrain(200, 12), ROADS, view=View(0, 0.8, 290, 0, 0, 15))
-    for brush, count in ((Brush("building", 5), 100), (Brush("tree", 2.5), 600), (Brush("rock", 1.5), 300)):
+    for brush, count in ((PropBrush("building", 5), 100), (PropBrush("tree", 2.5), 600), (PropBrush("rock", 1.5), 300)):
         props = scattered(stage, brush._replace(density=1), rng).props[: len(stage.props) + int(count * scale)]
         stage = replace(stage, props=tuple(prop._replace(built=1950) for prop in props))
     herd = Herd(load_archetype("wolf"), 0, 0, 2, count=int(25 * scale), action="walk")
@@ -42,7 +42,7 @@ def measure(width, height):
     frames, bare = [], None
     window.view.frameSwapped.connect(lambda: frames.append(window.view.update()))
     for scale in (0, 0.5, 1, 2, 4):
-        window.bench.do(Staging.begin, stage_of(scale), None)
+        window.bench.do(StageSession.begin, stage_of(scale), None)
         hand.until(lambda: not window.bench.crew.busy)
         window.view.play(True)
         frames.clear()

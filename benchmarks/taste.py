@@ -20,10 +20,10 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.core.fitting.blobs import blobs_of
 from beastwright.core.fitting.trial import gene_of
 from beastwright.core.genetics.generation import DEFAULT_COUNT, DEFAULT_MUTATION
-from beastwright.core.genetics.mating import Mating
-from beastwright.core.genetics.portrait import portrait
+from beastwright.core.genetics.mating import Breeder
+from beastwright.core.genetics.portrait import feature_vector
 from beastwright.core.taste.guidance import guided
-from beastwright.core.taste.taste import Evidence, Round, learn
+from beastwright.core.taste.taste import ChoiceRound, Evidence, learn
 from beastwright.core.vectors import unit
 from tests.support.creatures import rng, rolled
 
@@ -94,8 +94,10 @@ def session(artist, guiding, seed):
         if len(nearest) > (GUIDED if guiding else PLAIN):
             return nearest, statistics.median(seconds)
         picks = np.argsort(distances + dice.normal(0, NOISE * distances.std(), len(grid)))[: dice.integers(2, 4)]
-        rounds.append(Round(np.array([portrait(root) for root in grid]), np.isin(np.arange(len(grid)), picks)))
-        mating, start = Mating([grid[pick] for pick in picks], DEFAULT_MUTATION / 100), time.perf_counter()
+        rounds.append(
+            ChoiceRound(np.array([feature_vector(root) for root in grid]), np.isin(np.arange(len(grid)), picks))
+        )
+        mating, start = Breeder([grid[pick] for pick in picks], DEFAULT_MUTATION / 100), time.perf_counter()
         if guiding:
             taste = partial(learn, Evidence(rounds, none, none, rounds[0].portraits))
             grid = [child.root for child, _ in guided(taste, mating, DEFAULT_COUNT, dice)]

@@ -134,12 +134,12 @@ def measure(width, height):
 
 def main():
     fills, rates, empty, peak, genomes = measured(measure, __doc__)
-    from beastwright.viewer.prepare import prepare
+    from beastwright.viewer.prepare import build_model
     from benchmarks.export import in_blender
 
     start = time.perf_counter()
     for genome in genomes:
-        prepare(genome)
+        build_model(genome)
     serial = time.perf_counter() - start
     firsts, lasts = zip(*fills[::2], strict=True)
     paused = [last for _, last in fills[1::2]]

@@ -15,7 +15,7 @@ from beastwright.core.files import MAX_JSON_BYTES, dump_json, read_json, version
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.marks import Mark
 from beastwright.core.naming import clean_name
-from beastwright.core.sculpt.bound import Bound
+from beastwright.core.sculpt.bound import PackedBinding
 
 VERSION = 3
 MESH_KEY = b'"mesh":'
@@ -30,7 +30,7 @@ class Creature:
     genome: Genome
     parents: tuple[str, ...] = ()
     animation: Animation = field(default_factory=Animation, hash=False)
-    bound: Bound | None = field(default=None, compare=False, repr=False)
+    bound: PackedBinding | None = field(default=None, compare=False, repr=False)
     """The artist's own mesh. `Pool.creature` leaves it out, and `Pool.with_mesh` fetches it."""
     mark: Mark = field(default=Mark(), compare=False, repr=False)
     """Its stars, tags and note on their way between pools. Only `Pool.whole` fetches them."""
@@ -120,10 +120,12 @@ def _with_mesh(document: dict[str, Any], pieces: dict[str, str]) -> dict[str, An
     return dict(items)
 
 
-def _mesh(pieces: Any) -> Bound | None:
+def _mesh(pieces: Any) -> PackedBinding | None:
     if pieces is None:
         return None
     try:
-        return Bound.from_pieces({piece: base64.b64decode(text, validate=True) for piece, text in pieces.items()})
+        return PackedBinding.from_pieces(
+            {piece: base64.b64decode(text, validate=True) for piece, text in pieces.items()}
+        )
     except (AttributeError, TypeError, ValueError) as error:
         raise BeastwrightError('its "mesh" is damaged. Restore the file from a copy, or remove that key.') from error

@@ -21,7 +21,7 @@ _HEDGES: dict[str, Callable[[Floats], Floats]] = {
 _SAMPLES = 41  # over an output's range, for its centroid
 
 
-class _Claim(NamedTuple):
+class _Condition(NamedTuple):
     variable: str
     hedges: tuple[str, ...]
     name: str
@@ -45,7 +45,7 @@ class Fuzzy:
         self._rules = [self._parsed(line) for line in lines]
         self._tests = {claim for ways, _ in self._rules for way in ways for claim in way}
         self._by_peaks = defuzzify == "peaks"
-        self._outputs: dict[str, tuple[Floats, dict[_Claim, Floats]]] = {}
+        self._outputs: dict[str, tuple[Floats, dict[_Condition, Floats]]] = {}
         for _, claim in self._rules:
             corners = np.concatenate([places for places, _ in self._sets[claim.variable].values()])
             grid = np.linspace(corners.min(), corners.max(), _SAMPLES)
@@ -57,13 +57,13 @@ class Fuzzy:
             raise BeastwrightError(f"The rules need a value for {' and '.join(sorted(missing))}.")
         values = dict(zip(inputs, np.broadcast_arrays(*inputs.values()), strict=True))
         degrees = {claim: self._degree(claim, values[claim.variable]) for claim in self._tests}
-        fired: dict[_Claim, Floats] = {}
+        fired: dict[_Condition, Floats] = {}
         for ways, then in self._rules:
             strength = reduce(np.maximum, (reduce(np.minimum, map(degrees.__getitem__, way)) for way in ways))
             fired[then] = np.maximum(fired.get(then, 0.0), strength)
         return {variable: self._crisp(variable, fired) for variable in self._outputs}
 
-    def _crisp(self, variable: str, fired: Mapping[_Claim, Floats]) -> Floats:
+    def _crisp(self, variable: str, fired: Mapping[_Condition, Floats]) -> Floats:
         places, shapes = self._outputs[variable]
         if self._by_peaks:
             weights = np.stack([fired[claim] for claim in shapes], axis=-1)
@@ -73,14 +73,14 @@ class Fuzzy:
         crisp: Floats = weights @ places / (weights.sum(axis=-1) + 1e-12)
         return crisp
 
-    def _degree(self, claim: _Claim, values: Floats) -> Floats:
+    def _degree(self, claim: _Condition, values: Floats) -> Floats:
         degree: Floats = np.interp(values, *self._sets[claim.variable][claim.name])
         for hedge in reversed(claim.hedges):
             degree = _HEDGES[hedge](degree)
         return degree
 
-    def _parsed(self, rule: str) -> tuple[list[list[_Claim]], _Claim]:
-        def claim(text: str) -> _Claim:
+    def _parsed(self, rule: str) -> tuple[list[list[_Condition]], _Condition]:
+        def claim(text: str) -> _Condition:
             if not (parts := re.fullmatch(r"(\w+) is ((?:\w+ )*)(\w+)", text)):
                 raise BeastwrightError(f"In the rule {quoted(rule)}, write {quoted(text)} as VARIABLE is SET.")
             variable, hedges, name = parts[1], tuple(parts[2].split()), parts[3]
@@ -88,7 +88,7 @@ class Fuzzy:
             for word, known in words + [(hedge, [*_HEDGES]) for hedge in hedges]:
                 if word not in known:
                     raise BeastwrightError(f"In the rule {quoted(rule)}, {word} is unknown. Use {', '.join(known)}.")
-            return _Claim(variable, hedges, name)
+            return _Condition(variable, hedges, name)
 
         if not (halves := re.fullmatch(r"if (.+) then (.+)", " ".join(rule.split()))):
             raise BeastwrightError(f"The rule {quoted(rule)} is not of the form: if ... then ...")

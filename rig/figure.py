@@ -19,7 +19,7 @@ from beastwright.rig.weights import Weights, heat_weights, quick_weights, rigid_
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class SkinnedMesh:
     """A skinned, rigged creature in its bind pose."""
 
     body: Body
@@ -29,13 +29,13 @@ class Figure:
     markings: Markings | None = None
     """For a shader to draw, until they are inked."""
 
-    def inked(self) -> "Figure":
+    def inked(self) -> "SkinnedMesh":
         """With its markings cut into the mesh, as it is exported."""
         mesh, weights = self.mesh, self.weights
         if self.markings:
             mesh, origins = inked(mesh, self.markings)
             weights = weights.mixed(origins)
-        return Figure(self.body, parted(mesh), self.skeleton, weights)
+        return SkinnedMesh(self.body, parted(mesh), self.skeleton, weights)
 
     def posed(self, rotations: Floats) -> Mesh:
         """The surface with the joints at these parent-space quaternions (j, 4)."""
@@ -45,7 +45,9 @@ class Figure:
         return replace(self.mesh, positions=positions, normals=unit(np.einsum("vij,vj->vi", turns, self.mesh.normals)))
 
 
-def build_figure(genome: Genome, geometry: Geometry = "skin", *, draft: bool = False, inking: bool = True) -> Figure:
+def build_skinned_mesh(
+    genome: Genome, geometry: Geometry = "skin", *, draft: bool = False, inking: bool = True
+) -> SkinnedMesh:
     """Grow, skin, rig and weight a genome. A `draft` is for thumbnails: quick, coarse and not watertight.
 
     Without `inking` a finished skin leaves its markings to a shader, as a draft does, and has far fewer triangles.
@@ -54,11 +56,11 @@ def build_figure(genome: Genome, geometry: Geometry = "skin", *, draft: bool = F
     skeleton = build_skeleton(body)
     if geometry == "proxy":
         mesh = build_proxy(body, draft)
-        return Figure(body, mesh, skeleton, rigid_weights(body, skeleton, mesh))
+        return SkinnedMesh(body, mesh, skeleton, rigid_weights(body, skeleton, mesh))
     if draft:
         mesh = build_draft(body)
-        return Figure(body, mesh, skeleton, quick_weights(body, skeleton, mesh), mark(body, mesh))
+        return SkinnedMesh(body, mesh, skeleton, quick_weights(body, skeleton, mesh), mark(body, mesh))
     mesh = build_skin(body)
     weights = heat_weights(body, skeleton, mesh)
-    figure = Figure(body, mesh, skeleton, weights, mark(body, mesh))
+    figure = SkinnedMesh(body, mesh, skeleton, weights, mark(body, mesh))
     return figure.inked() if inking else figure

@@ -10,12 +10,12 @@ from beastwright.core.animation import FRAME_RATE, Clip, Pose
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.vectors import Floats
 from beastwright.rig.controls.editing import changed
-from beastwright.rig.controls.rig import Rig
+from beastwright.rig.controls.rig import ControlRig
 
 _SERIES = re.compile(r"(\w+?)(\d{1,3})of(\d{1,3})(_[LR]|)")  # such as tail_point2of5
 
 
-def to_pose(rig: Rig, values: Floats) -> Pose:
+def to_pose(rig: ControlRig, values: Floats) -> Pose:
     shares = (values / _sizes(rig)).round(7) + 0.0
     return {
         rig.controls[control].name: tuple(shares[control, : rig.controls[control].kind.size].tolist())
@@ -23,12 +23,12 @@ def to_pose(rig: Rig, values: Floats) -> Pose:
     }
 
 
-def from_pose(rig: Rig, pose: Pose) -> Floats:
+def from_pose(rig: ControlRig, pose: Pose) -> Floats:
     """Controls that this body lacks are passed over. Those along a chain go to the nearest that it has."""
     return np.asarray(np.clip(unlimited_values(rig, pose), *rig.stops))
 
 
-def unlimited_values(rig: Rig, pose: Pose) -> Floats:
+def unlimited_values(rig: ControlRig, pose: Pose) -> Floats:
     """The same as `from_pose`, but not held to the controls' limits."""
     shares = rig.rest()
     for name, numbers in pose.items():
@@ -37,7 +37,7 @@ def unlimited_values(rig: Rig, pose: Pose) -> Floats:
     return shares * _sizes(rig)
 
 
-def from_settings(rig: Rig, settings: Mapping[str, Sequence[float]]) -> Floats:
+def from_settings(rig: ControlRig, settings: Mapping[str, Sequence[float]]) -> Floats:
     """The rest pose with some controls set by name, in metres and radians."""
     changes = {}
     for name, numbers in settings.items():
@@ -52,15 +52,15 @@ def from_settings(rig: Rig, settings: Mapping[str, Sequence[float]]) -> Floats:
     return changed(rig, rig.rest(), changes)
 
 
-def root_units(rig: Rig) -> Floats:
+def root_units(rig: ControlRig) -> Floats:
     """The metres (3,) that a stored 1 means along each axis, for `root` and for a clip's root motion and obstacles."""
     return np.asarray(rig.limits[1, rig.index["root"]])
 
 
-class Track:
+class ClipSampler:
     """A clip on one rig. Between keys each value follows a monotone cubic, so a planted foot never overshoots."""
 
-    def __init__(self, rig: Rig, clip: Clip) -> None:
+    def __init__(self, rig: ControlRig, clip: Clip) -> None:
         frames = sorted(clip.keys)
         if clip.loop and frames[-1] - frames[0] == clip.frames:
             frames.pop()  # the end of a loop is its start
@@ -107,11 +107,11 @@ class Track:
         return values
 
 
-def _sizes(rig: Rig) -> Floats:
+def _sizes(rig: ControlRig) -> Floats:
     return np.where(rig.offsets[:, None], rig.limits[1], 1)
 
 
-def _nearest_in_series(rig: Rig, name: str) -> int | None:
+def _nearest_in_series(rig: ControlRig, name: str) -> int | None:
     if match := _SERIES.fullmatch(name):
         stem, number, count, side = match.groups()
         share = min(max((int(number) - 1) / max(int(count) - 1, 1), 0), 1)

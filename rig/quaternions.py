@@ -59,7 +59,7 @@ def rotate(turns: Floats, vectors: Floats) -> Floats:
     return turned
 
 
-def from_vectors(vectors: Floats) -> Floats:
+def from_rotvec(vectors: Floats) -> Floats:
     """From rotation vectors (..., 3): axes as long as their angles."""
     angles = np.sqrt(dot(vectors, vectors) + _TINY)[..., None]
     halves = angles / 2
@@ -74,14 +74,14 @@ def to_vectors(turns: Floats) -> Floats:
     return vectors
 
 
-def from_angles(angles: Floats, axes: Floats) -> Floats:
+def from_euler(angles: Floats, axes: Floats) -> Floats:
     """From Euler angles (..., 3) about the rows of `axes` (..., 3, 3), outermost first."""
-    each = from_vectors(angles[..., None] * axes)
+    each = from_rotvec(angles[..., None] * axes)
     return multiply(multiply(each[..., 0, :], each[..., 1, :]), each[..., 2, :])
 
 
 def to_angles(turns: Floats, axes: Floats) -> Floats:
-    """The Euler angles that `from_angles` takes."""
+    """The Euler angles that `from_euler` takes."""
     seen = axes @ matrices(turns) @ axes.swapaxes(-1, -2)
     sines = -seen[..., 1, 2], seen[..., 0, 2], -seen[..., 0, 1]
     cosines = seen[..., 2, 2], np.hypot(seen[..., 0, 0], seen[..., 0, 1]), seen[..., 0, 0]
@@ -89,9 +89,9 @@ def to_angles(turns: Floats, axes: Floats) -> Floats:
     return angles
 
 
-def mix(start: Floats, end: Floats, shares: Floats) -> Floats:
+def slerp(start: Floats, end: Floats, shares: Floats) -> Floats:
     """`shares` (...) of the way from one to the other."""
-    return multiply(from_vectors(to_vectors(multiply(end, inverse(start))) * shares[..., None]), start)
+    return multiply(from_rotvec(to_vectors(multiply(end, inverse(start))) * shares[..., None]), start)
 
 
 def accumulate(turns: Floats) -> Floats:

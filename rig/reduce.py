@@ -6,12 +6,12 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Chain, opposite
 from beastwright.core.skin.mesh import face_areas
-from beastwright.rig.figure import Figure
-from beastwright.rig.quaternions import from_vectors, multiply, rotate, swing
-from beastwright.rig.skeleton import Posture, Skeleton, build_skeleton
+from beastwright.rig.figure import SkinnedMesh
+from beastwright.rig.quaternions import from_rotvec, multiply, rotate, swing
+from beastwright.rig.skeleton import Skeleton, WorldPose, build_skeleton
 
 
-def with_fewer_joints(figure: Figure, limit: int) -> Figure:
+def with_fewer_joints(figure: SkinnedMesh, limit: int) -> SkinnedMesh:
     """Merge the bones that move the least skin into their parents, on both sides alike, until the rig fits."""
     if len(figure.skeleton.names) <= limit:
         return figure
@@ -29,10 +29,10 @@ def with_fewer_joints(figure: Figure, limit: int) -> Figure:
     starts = [joints.start for joints in skeleton.chains.values()]
     owners = np.searchsorted(starts, renumbered[[joints.start for joints in old.chains.values()]], side="right") - 1
     mesh = replace(figure.mesh, owners=owners[figure.mesh.owners])
-    return Figure(body, mesh, skeleton, figure.weights.renumbered(renumbered))
+    return SkinnedMesh(body, mesh, skeleton, figure.weights.renumbered(renumbered))
 
 
-def fit_posture(posture: Posture, whole: Skeleton, reduced: Skeleton) -> Posture:
+def fit_pose(posture: WorldPose, whole: Skeleton, reduced: Skeleton) -> WorldPose:
     """A posture of the whole rig on the reduced one. A merged bone points from its joint to the next that is left."""
     if reduced is whole:
         return posture
@@ -40,12 +40,12 @@ def fit_posture(posture: Posture, whole: Skeleton, reduced: Skeleton) -> Posture
     rotations, positions = posture.rotations[..., kept, :], posture.positions[..., kept, :]
     bones = np.array([joint for joints in reduced.chains.values() for joint in joints[:-1]])
     carried = rotate(rotations[..., bones, :], reduced.offsets[bones + 1])
-    aims = from_vectors(swing(carried, positions[..., bones + 1, :] - positions[..., bones, :]))
+    aims = from_rotvec(swing(carried, positions[..., bones + 1, :] - positions[..., bones, :]))
     rotations[..., bones, :] = multiply(aims, rotations[..., bones, :])
-    return Posture(rotations, positions)
+    return WorldPose(rotations, positions)
 
 
-def _kept_segments(figure: Figure, limit: int) -> dict[str, list[int]]:
+def _kept_segments(figure: SkinnedMesh, limit: int) -> dict[str, list[int]]:
     """The segments that stay, by chain. A chain goes altogether only once it is one bone that carries nothing."""
     body, skeleton, weights = figure.body, figure.skeleton, figure.weights
     areas = np.bincount(figure.mesh.faces.ravel(), np.repeat(face_areas(figure.mesh.positions, figure.mesh.faces), 3))

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 
-from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.joint_names import chain_names
 from beastwright.core.animation import Animation, Pose
 from beastwright.core.creature import Creature
@@ -96,10 +96,10 @@ def _control_stems(root: Part, segments: bool = True) -> _Stems:
         stems[chain.identity] = chain.name
         bones = list(chain.bones)
         for mode in ("fk", "ik"):
-            if chain.role is Role.LEG:
+            if chain.role is ChainType.LEG:
                 stems |= {f"{bone}.{mode}": f"{chain.bones[bone]}_{mode}" for bone in bones}
-            elif segments and chain.role in (Role.ARM, Role.FINGER):
-                turned = bones[:-1] if chain.role is Role.ARM else bones
+            elif segments and chain.role in (ChainType.ARM, ChainType.FINGER):
+                turned = bones[:-1] if chain.role is ChainType.ARM else bones
                 for number, bone in enumerate(turned, 1):
                     stems[f"{bone}.{mode}"] = f"{chain.name}_{mode}{number}of{len(turned)}"
     return stems

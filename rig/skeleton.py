@@ -12,7 +12,7 @@ from beastwright.core.vectors import Floats, Ints, cross, square_to, unit
 from beastwright.rig.quaternions import from_matrices, inverse, matrices, multiply, rotate
 
 
-class Posture(NamedTuple):
+class WorldPose(NamedTuple):
     """Where a pose puts the joints, in the world."""
 
     rotations: Floats
@@ -61,12 +61,12 @@ class Skeleton:
         """(j, 3) from the parents, in the world's axes."""
         return self.positions - self.positions[np.maximum(self.parents, 0)]
 
-    def moves(self, posture: Posture) -> Floats:
+    def moves(self, posture: WorldPose) -> Floats:
         """The matrices (..., j, 3, 4) that take skin from the bind pose to a posture."""
         turns = matrices(posture.rotations)
         return np.concatenate([turns, posture.positions[..., None] - turns @ self.positions[:, :, None]], axis=-1)
 
-    def local(self, posture: Posture) -> tuple[Floats, Floats]:
+    def local(self, posture: WorldPose) -> tuple[Floats, Floats]:
         """A posture as quaternions (..., j, 4) and translations (..., j, 3) in the parents' spaces."""
         rotations, translations = (
             multiply(posture.rotations, from_matrices(self.bind[:, :3, :3])),

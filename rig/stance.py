@@ -7,11 +7,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from beastwright.core.anatomy.body import Body, Chain, Role
+from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.vectors import Floats, cross, length, smoothstep, square_to
 from beastwright.rig.skeleton import Skeleton
 
-_UPPER_LIMBS = (Role.ARM, Role.WING, Role.FIN, Role.TENTACLE)
+_UPPER_LIMBS = (ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE)
 _GLANCE = 0.36  # radians that the head turns toward the viewer
 _STRIDE = 0.15  # how far a foot is set forward or back, against the height of its hip
 _SLENDER = 32  # a leg's height against the radius of its wrist
@@ -27,19 +27,19 @@ def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
     """Parent-space quaternions (j, 4). The body only turns on the level, so its feet stay on the floor."""
     yaws = np.zeros(len(skeleton.names))
     limbs = [chain for chain in body.chains if chain.side == "_L" and chain.role in _UPPER_LIMBS]
-    roomy = len(limbs) < 2 and not body.having(Role.TENTACLE)  # more are fitted too closely to be moved
+    roomy = len(limbs) < 2 and not body.having(ChainType.TENTACLE)  # more are fitted too closely to be moved
     neck = skeleton.chains["neck"][:-1]
-    glance = _GLANCE * roomy * all(leg.style != "arachnid" for leg in body.having(Role.LEG))
+    glance = _GLANCE * roomy * all(leg.style != "arachnid" for leg in body.having(ChainType.LEG))
     yaws[neck], yaws[skeleton.chains["head"][0]] = 0.45 * glance / len(neck), 0.55 * glance
-    if not body.having(Role.LEG):
+    if not body.having(ChainType.LEG):
         _coil(body, skeleton, yaws, _SPINE_SWAY * (not limbs))
     elif "tail" in skeleton.chains and roomy:
         tail = skeleton.chains["tail"][:-1]
-        reach = min(body.having(Role.TAIL)[0].flesh_length / body.chains[0].flesh_length, 1.6)
+        reach = min(body.having(ChainType.TAIL)[0].flesh_length / body.chains[0].flesh_length, 1.6)
         shares = np.linspace(0, 1, len(tail) + 1)
         yaws[tail] = np.diff(reach * (_TAIL_SWING * reach * np.sin(np.pi * shares) - _TAIL_SWEEP * shares**2))
     turns = skeleton.bind[:, 1, :3] * yaws[:, None]  # the world's up, in each joint's space
-    for jaw in body.having(Role.JAW):
+    for jaw in body.having(ChainType.JAW):
         turns[skeleton.chains[jaw.name][0], 0] = -jaw.gape
     if roomy:
         for joint, angle in _gestures(body, skeleton):
@@ -49,8 +49,8 @@ def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
 
 def _gestures(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
     """A stride, with a forefoot raised if it is a slender one, and one arm bent more than the other."""
-    legs, arms = body.having(Role.LEG), body.having(Role.ARM)
-    for leg in legs if len(legs) < 5 and not body.having(Role.FIN) else ():
+    legs, arms = body.having(ChainType.LEG), body.having(ChainType.ARM)
+    for leg in legs if len(legs) < 5 and not body.having(ChainType.FIN) else ():
         joints, slender = skeleton.chains[leg.name], leg.joints[0, 1] / leg.flesh.radii[-5].mean() > _SLENDER
         if leg.bones[0] == "leg2_shoulder" and leg.side == "_R" and len(legs) == 4 and slender and not arms:
             yield from zip(joints, _RAISED_FOOT, strict=False)
@@ -90,10 +90,10 @@ def _step(leg: Chain) -> Floats:
 
 def _coil(body: Body, skeleton: Skeleton, yaws: Floats, sway: float) -> None:
     """Lay a wave along the spine and tail, with the chest facing forward."""
-    spine = body.having(Role.SPINE)[0]
+    spine = body.having(ChainType.SPINE)[0]
     wavelength = _COIL_LENGTH * float(spine.flesh.radii[:, 0].mean())
     spans = length(np.diff(spine.joints, axis=0))
-    whole = spans.sum() + sum(length(np.diff(tail.joints, axis=0)).sum() for tail in body.having(Role.TAIL))
+    whole = spans.sum() + sum(length(np.diff(tail.joints, axis=0)).sum() for tail in body.having(ChainType.TAIL))
     suppleness = 0.45 + 0.55 * smoothstep(8, 18, whole / spine.flesh.radii.max())  # a fish only flexes
 
     def wave(behind_chest: Floats) -> Floats:
@@ -102,7 +102,7 @@ def _coil(body: Body, skeleton: Skeleton, yaws: Floats, sway: float) -> None:
 
     headings = sway * wave(spans.sum() - np.cumsum(spans))
     yaws[skeleton.chains["spine"][:-1]] = np.diff(headings, prepend=0)
-    for tail in body.having(Role.TAIL):
+    for tail in body.having(ChainType.TAIL):
         links = length(np.diff(tail.joints, axis=0))
         behind_hips = np.cumsum(links) - links / 2
         trailing = wave(spans[1:].sum() + behind_hips) * np.minimum(sway + 2 * behind_hips / wavelength, 1)

@@ -14,11 +14,11 @@ from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.naming import variants
 from beastwright.core.vectors import Floats
-from beastwright.rig.controls.rig import Rig
+from beastwright.rig.controls.rig import ControlRig
 from beastwright.rig.formats.options import ExportOptions
-from beastwright.rig.motion.mover import Mover, clip_title
-from beastwright.rig.poses import Track, from_pose, from_settings
-from beastwright.rig.skeleton import Posture, build_skeleton
+from beastwright.rig.motion.mover import ClipGenerator, clip_title
+from beastwright.rig.poses import ClipSampler, from_pose, from_settings
+from beastwright.rig.skeleton import WorldPose, build_skeleton
 
 CURRENT = "pose"
 LOOP = "_loop"
@@ -33,17 +33,17 @@ class Obstacles(NamedTuple):
     """(frames, 3) how far they have all moved. They pass by a creature that travels on the spot."""
 
 
-class Take(NamedTuple):
+class SampledClip(NamedTuple):
     name: str
-    posture: Posture
+    posture: WorldPose
     """With a first axis of frames, from time 0."""
     obstacles: Obstacles | None = None
 
 
-class Repertoire:
+class ClipLibrary:
     """A creature's generated clips and its own, by the names that they are exported under."""
 
-    def __init__(self, mover: Mover, animation: Animation) -> None:
+    def __init__(self, mover: ClipGenerator, animation: Animation) -> None:
         self.mover, self.keyed = mover, keyed_clips(animation, mover.clips)
         self.names = [*mover.clips, *self.keyed]
 
@@ -66,33 +66,35 @@ class Repertoire:
     def sampler(self, name: str, root_motion: bool = False) -> tuple[Callable[[Floats], Floats], int]:
         """A function from frames (n,) to the rig's values, and the last frame."""
         if clip := self.keyed.get(name):
-            track = Track(self.mover.rig, clip)
+            track = ClipSampler(self.mover.rig, clip)
             return track.travelling if root_motion else track.at, clip.frames
         motion = self.mover.clip(name)
         return partial(_in_frames, motion.at if root_motion else motion.in_place), motion.frames
 
-    def take(self, name: str, root_motion: bool = False) -> Take:
+    def take(self, name: str, root_motion: bool = False) -> SampledClip:
         values_at, last = self.sampler(name, root_motion)
         batches = np.array_split(np.arange(last + 1.0), last // _FRAMES_AT_ONCE + 1)
         parts = [self.mover.rig.posture(values_at(frames)) for frames in batches]
-        return Take(name, Posture(*map(np.concatenate, zip(*parts, strict=True))), self._obstacles(name, root_motion))
+        return SampledClip(
+            name, WorldPose(*map(np.concatenate, zip(*parts, strict=True))), self._obstacles(name, root_motion)
+        )
 
     def altitude(self, name: str) -> float:
         """The metres that root motion adds to its height."""
         if clip := self.keyed.get(name):
-            return Track(self.mover.rig, clip).altitude
+            return ClipSampler(self.mover.rig, clip).altitude
         return self.mover.clip(name).altitude
 
     def _obstacles(self, name: str, root_motion: bool) -> Obstacles | None:
         clip = self.keyed.get(name)
         if clip is None or not clip.obstacles:
             return None
-        track = Track(self.mover.rig, clip)
+        track = ClipSampler(self.mover.rig, clip)
         carried = track.root_motion(np.arange(clip.frames + 1.0))
         return Obstacles(track.boxes, np.zeros_like(carried) if root_motion else -carried)
 
 
-class Programme:
+class ExportClips:
     """What one export is to hold. A wrong name in the options is refused at once."""
 
     def __init__(self, creature: Creature, options: ExportOptions, body: Body) -> None:
@@ -107,12 +109,12 @@ class Programme:
             raise BeastwrightError(f"Cannot export {creature.name}: {error}") from error
 
     @cached_property
-    def _rig(self) -> Rig:
-        return Rig(self._body, build_skeleton(self._body))
+    def _rig(self) -> ControlRig:
+        return ControlRig(self._body, build_skeleton(self._body))
 
     @cached_property
-    def _repertoire(self) -> Repertoire:
-        return Repertoire(Mover(self._body, self._rig), self._creature.animation)
+    def _repertoire(self) -> ClipLibrary:
+        return ClipLibrary(ClipGenerator(self._body, self._rig), self._creature.animation)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -139,23 +141,23 @@ class Programme:
                 limit = ",".join(f"{number:.3g}" for number in held) + f" {self._rig.controls[control].kind.unit}"
                 yield f"{self._creature.name}: {name} stops at its limit, {limit.strip()}."
 
-    def current(self) -> Posture | None:
+    def current(self) -> WorldPose | None:
         """The controls that have been set, or else the pose that the creature was left in."""
         pose = self._creature.animation.pose
         if self._options.controls:
             return self._rig.posture(self._values)
         return None if pose is None else self._rig.posture(from_pose(self._rig, pose))
 
-    def takes(self) -> Iterator[Take]:
+    def takes(self) -> Iterator[SampledClip]:
         if self._options.controls:
-            yield Take(CURRENT, self._rig.posture(np.array([self._values, self._values])))
+            yield SampledClip(CURRENT, self._rig.posture(np.array([self._values, self._values])))
         for name in self._names:
             yield self._repertoire.take(name, self._options.root_motion)
 
 
 def clip_names(creature: Creature) -> list[str]:
     body = build_body(creature.genome)
-    return Repertoire(Mover(body, Rig(body, build_skeleton(body))), creature.animation).names
+    return ClipLibrary(ClipGenerator(body, ControlRig(body, build_skeleton(body))), creature.animation).names
 
 
 def generated_names(genome: Genome) -> list[str]:

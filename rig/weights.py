@@ -6,14 +6,14 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from beastwright.core.anatomy.body import Body, Chain, Role
+from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.skin.mesh import Mesh, pieces_of
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, smoothstep
 from beastwright.rig.skeleton import Skeleton
 
 INFLUENCES = 4
 _HEAT = 4.0  # how hard a bone holds the skin nearest to it, against the skin's wish to be smooth
-_MOUTH, _MOUTH_HEAT = (Role.HEAD, Role.JAW), 10.0  # held harder, or the corners of the mouth would not shut
+_MOUTH, _MOUTH_HEAT = (ChainType.HEAD, ChainType.JAW), 10.0  # held harder, or the corners of the mouth would not shut
 _MEMBRANE_HEAT = 1e-3  # so that a panel closes evenly between its ribs, and never folds over itself
 _ARM_HOLD = 0.42  # how far into the membrane a wing's arm holds it, against the arm's length
 _FAINTEST = 0.002
@@ -52,7 +52,7 @@ class Weights:
         merged = joints[self.joints]
         first = (merged[:, :, None] == merged[:, None]).argmax(axis=2)
         amounts = np.einsum("vi,vij->vj", self.amounts, first[:, :, None] == np.arange(INFLUENCES))
-        return tidy(merged, amounts)
+        return normalise(merged, amounts)
 
 
 def heat_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
@@ -93,7 +93,7 @@ def _free_membranes(body: Body, skeleton: Skeleton, mesh: Mesh, seeds: Ints) -> 
     found = [np.zeros(0, int)]
     holds: dict[int, Floats] = {}
     for owner, chain in enumerate(body.chains):
-        if chain.role is Role.WING and chain.membranes:
+        if chain.role is ChainType.WING and chain.membranes:
             mine, bones = np.flatnonzero(mesh.owners == owner), np.array(skeleton.chains[chain.name][:-1])
             gaps = _gaps(skeleton, bones, mesh.positions[mine])[0]
             nearest = gaps.argmin(axis=1)
@@ -113,10 +113,10 @@ def _limb_holds(body: Body, skeleton: Skeleton, mesh: Mesh, seeds: Ints) -> dict
     """
     holds: dict[int, Floats] = {}
     for owner, chain in enumerate(body.chains):
-        if chain.role in (Role.LEG, Role.ARM):
+        if chain.role in (ChainType.LEG, ChainType.ARM):
             hold = np.maximum(mesh.owners == owner, smoothstep(-0.15, 0.45, mesh.positions[:, 0] / chain.joints[0, 0]))
             holds |= dict.fromkeys(skeleton.chains[chain.name], hold)
-        if chain.role is Role.LEG:
+        if chain.role is ChainType.LEG:
             *upper, foot, _ = skeleton.chains[chain.name]
             ankle = max(min(chain.joints[-2, 1], 3 * chain.flesh.radii[-2:].max()), 1.5 * chain.flesh.radii[-1].min())
             freedom = smoothstep(0.3 * ankle, 1.3 * ankle, mesh.positions[:, 1])
@@ -135,7 +135,7 @@ def _strongest(vertices: Ints, bones: Ints, amounts: Floats) -> Weights:
     joints[vertices[top], ranks[top]], table[vertices[top], ranks[top]] = bones[top], amounts[top]
     table[:, 0] = np.maximum(table[:, 0], 2 * _FAINTEST)
     floor = np.clip(table[:, INFLUENCES:], _FAINTEST, 0.99 * table[:, :1])
-    return tidy(joints[:, :INFLUENCES], np.maximum(table[:, :INFLUENCES] - floor, 0))
+    return normalise(joints[:, :INFLUENCES], np.maximum(table[:, :INFLUENCES] - floor, 0))
 
 
 def quick_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
@@ -151,7 +151,7 @@ def quick_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     joints = np.column_stack([bones, parents, bones + 1, np.zeros_like(bones)])
     amounts = np.column_stack([1 - before - after, before, after, np.zeros(len(bones))])
     for owner, chain in enumerate(body.chains):
-        if chain.role is Role.WING and chain.membranes:  # its skin is stretched between the ribs
+        if chain.role is ChainType.WING and chain.membranes:  # its skin is stretched between the ribs
             mine = np.flatnonzero(mesh.owners == owner)
             choices = np.append(_own_bones(body, skeleton, chain), skeleton.parents[skeleton.chains[chain.name][0]])
             gaps = _gaps(skeleton, choices, mesh.positions[mine])[0]
@@ -159,7 +159,7 @@ def quick_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
             pulls = (np.take_along_axis(gaps, nearest, 1) / gaps.max() + 1e-4) ** -2.5
             joints[mine, : pulls.shape[1]], amounts[mine] = choices[nearest], 0
             amounts[mine, : pulls.shape[1]] = pulls
-    return tidy(joints, amounts)
+    return normalise(joints, amounts)
 
 
 def rigid_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
@@ -175,7 +175,7 @@ def rigid_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     return Weights(joints, np.tile([1.0, 0, 0, 0], (len(bones), 1)))
 
 
-def tidy(joints: Ints, amounts: Floats) -> Weights:
+def normalise(joints: Ints, amounts: Floats) -> Weights:
     order = np.argsort(-amounts, axis=1)
     joints, amounts = np.take_along_axis(joints, order, 1), np.take_along_axis(amounts, order, 1)
     amounts = np.where(amounts > 1e-4 * amounts[:, :1], amounts, 0)
@@ -195,7 +195,7 @@ def _nearest_bones(body: Body, skeleton: Skeleton, mesh: Mesh) -> tuple[Ints, Fl
 
 def _own_bones(body: Body, skeleton: Skeleton, chain: Chain) -> Ints:
     """A wing's membrane may also choose among the trailing chains."""
-    ribs = [other for other in body.chains if other.parent == chain.name] if chain.role is Role.WING else []
+    ribs = [other for other in body.chains if other.parent == chain.name] if chain.role is ChainType.WING else []
     return np.array(
         [joint for member in (chain, *(ribs if chain.membranes else [])) for joint in skeleton.chains[member.name][:-1]]
     )

@@ -10,19 +10,19 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageSequence
 
-from beastwright.app.stagework import StageJob
+from beastwright.app.stagework import StageExporter
 from beastwright.app.workers import start_workers, usual_workers
 from beastwright.core import Creature, archetype_names, breed, generate, load_archetype
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.stage.storage import EXAMPLE, load_stage
 from beastwright.rig.physics import PhysicsOptions, simulate
-from beastwright.rig.poses import Track, from_pose
+from beastwright.rig.poses import ClipSampler, from_pose
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.film import film
-from beastwright.viewer.model import Model
+from beastwright.viewer.model import RenderModel
 from beastwright.viewer.picture_options import FilmOptions
 from beastwright.viewer.posed import pose_model
-from beastwright.viewer.prepare import prepare
+from beastwright.viewer.prepare import build_model
 from beastwright.viewer.sheet import sheet
 
 GALLERY = Path(__file__).resolve().parents[1] / "docs" / "gallery"
@@ -58,19 +58,19 @@ POSES = (
 )  # fmt: skip
 
 
-def whole(model: Model) -> Camera:
+def whole(model: RenderModel) -> Camera:
     return Camera().framing(model.outline, 4 / 3, fill=0.84, lift=0.025)
 
 
-def head(model: Model) -> Camera:
+def head(model: RenderModel) -> Camera:
     on_face = np.isin(model.surface.parts, [number for number, part in enumerate(model.parts) if part in FACE])
     return Camera(yaw=0.85, pitch=0.15).framing(model.points[on_face], 4 / 3, fill=0.7)
 
 
 def page(
-    workers: Executor, creatures: Sequence[Creature], columns: int, camera: Callable[[Model], Camera]
+    workers: Executor, creatures: Sequence[Creature], columns: int, camera: Callable[[RenderModel], Camera]
 ) -> Image.Image:
-    models = workers.map(partial(prepare, draft=False), [creature.genome for creature in creatures])
+    models = workers.map(partial(build_model, draft=False), [creature.genome for creature in creatures])
     return sheet(
         [creature.name for creature in creatures], ((model, camera(model), None) for model in models), columns, CELL[0]
     )
@@ -78,7 +78,7 @@ def page(
 
 def poses(workers: Executor) -> Image.Image:
     captions, names, yaws, stored = zip(*POSES, strict=True)
-    models = workers.map(partial(prepare, draft=False), [load_archetype(name).genome for name in names])
+    models = workers.map(partial(build_model, draft=False), [load_archetype(name).genome for name in names])
     shots = []
     for model, yaw, pose in zip(models, yaws, stored, strict=True):
         assert model.rig
@@ -89,7 +89,7 @@ def poses(workers: Executor) -> Image.Image:
 
 def strips(workers: Executor, frames: int = 6) -> Image.Image:
     """A low creature is seen from higher up."""
-    models = workers.map(partial(prepare, draft=False), [load_archetype(name).genome for name, _ in STRIPS])
+    models = workers.map(partial(build_model, draft=False), [load_archetype(name).genome for name, _ in STRIPS])
     captions, shots = [], []
     for model, (name, clip) in zip(models, STRIPS, strict=True):
         assert model.mover and model.rig
@@ -105,12 +105,12 @@ def strips(workers: Executor, frames: int = 6) -> Image.Image:
 
 def physics(workers: Executor) -> Image.Image:
     """The baked clips, as any program would play them."""
-    models = workers.map(partial(prepare, draft=False), [load_archetype(bake[1]).genome for bake in BAKES])
+    models = workers.map(partial(build_model, draft=False), [load_archetype(bake[1]).genome for bake in BAKES])
     captions, shots = [], []
     for model, (caption, name, behaviour, options, view, seconds) in zip(models, BAKES, strict=True):
         assert model.rig
         clip = simulate(load_archetype(name), behaviour, options).animation.clips[behaviour]
-        values = Track(model.rig, clip).at(FRAME_RATE * np.array(seconds))
+        values = ClipSampler(model.rig, clip).at(FRAME_RATE * np.array(seconds))
         posed = [pose_model(model, model.rig.posture(each)) for each in values]
         camera = Camera(*view).framing(np.vstack([each.outline for each in posed]), 4 / 3, fill=0.9, lift=0.03)
         captions += [f"{caption}, {seconds[0]:g} s", *(f"{second:g} s" for second in seconds[1:])]
@@ -122,7 +122,7 @@ def silhouettes(workers: Executor, creatures: Sequence[Creature], columns: int) 
     """A low creature is seen from higher up, or its legs would hide each other."""
     width, height = CELL
     picture = Image.new("L", (2 * width * columns, 2 * height * -(-len(creatures) // columns)), 255)
-    for index, model in enumerate(workers.map(prepare, [creature.genome for creature in creatures])):
+    for index, model in enumerate(workers.map(build_model, [creature.genome for creature in creatures])):
         _, tall, long = np.ptp(model.outline, axis=0)
         across = np.ptp(model.outline[model.outline[:, 1] < 0.25 * tall, 0])
         camera = Camera(yaw=1.05, pitch=0.65 if across > 0.7 * tall and tall < 0.6 * long else 0.15).framing(
@@ -166,11 +166,11 @@ def main() -> None:
             "first-grid": page(workers, first_grid, 5, whole),
             "family": page(workers, [*parents, *children], 4, whole),
         }
-        for _ in StageJob(load_stage(EXAMPLE), workers, 4).write(out / "stage.png"):
+        for _ in StageExporter(load_stage(EXAMPLE), workers, 4).write(out / "stage.png"):
             pass
         pictures["stage"] = Image.open(out / "stage.png").convert("RGB")
         (out / "stage.png").unlink()
-        models = list(workers.map(partial(prepare, rigged=True), [creature.genome for creature in first_grid]))
+        models = list(workers.map(partial(build_model, rigged=True), [creature.genome for creature in first_grid]))
     save_lightly(film(first_grid, models, FilmOptions(format="webp", width=1100)), out / "walking.webp")
     for name, picture in pictures.items():
         picture.save(out / f"{name}.webp", quality=86)

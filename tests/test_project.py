@@ -19,7 +19,7 @@ from beastwright.app.cli.parser import parse
 from beastwright.core.stage.stage import Stage, Terrain
 from beastwright.core.stage.storage import save_stage
 from beastwright.rig import physics
-from beastwright.rig.figure import build_figure
+from beastwright.rig.figure import build_skinned_mesh
 from tests.support.readers import broken_rules
 from tests.support.sculpts import write_obj
 
@@ -66,7 +66,7 @@ def test_the_manuals_commands_run(page, monkeypatch):
     monkeypatch.setattr("beastwright.app.stagework._CLIP_RATE", 2)
     core.save_creature(wolf := core.load_archetype("wolf"), "Gorax.creature")
     save_stage(Stage(Terrain(climate="snow"), seconds=3), Path("valley.stage"))
-    mesh = build_figure(wolf.genome, draft=True).mesh
+    mesh = build_skinned_mesh(wolf.genome, draft=True).mesh
     write_obj(Path("sculpt.obj"), mesh.positions, mesh.faces)
     for words in [words for words in commands_of(f"docs/{page}.md") if "fox.glb" not in words]:
         assert main(words) == 0 and Path(words[words.index("--out") + 1]).exists()

@@ -8,12 +8,12 @@ import pytest
 
 from beastwright.app.document import Document
 from beastwright.core import Pool, Ranges, load_creature, load_ranges
-from beastwright.core.crowd.contest import Contest
+from beastwright.core.crowd.contest import Campaign
 from beastwright.core.marks import Mark
 from beastwright.core.stage.storage import load_stage
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.binding.binding import open_bound
-from beastwright.rig.poses import Track
+from beastwright.rig.poses import ClipSampler
 from tests.support.creatures import rng
 from tests.support.readers import Glb
 from tests.support.rigs import rig_of
@@ -44,7 +44,7 @@ def test_a_version_2_creature_keeps_its_poses_and_clips_in_a_file_and_in_a_pool(
     assert (clip.keys.keys(), clip.frames, clip.loop) == ({0, 12}, 30, True)
     assert animation.poses["Every control"].keys() <= rig.index.keys()
     foot = rig.skeleton.names.index("leg2_foot_L")
-    lift = rig.posture(Track(rig, clip).at(12.0)).positions[foot] - rig.skeleton.positions[foot]
+    lift = rig.posture(ClipSampler(rig, clip).at(12.0)).positions[foot] - rig.skeleton.positions[foot]
     assert lift[1] == pytest.approx(0.3 * rig.skeleton.positions[rig.skeleton.chains["leg2_L"][0], 1], rel=1e-2)
 
 
@@ -68,7 +68,7 @@ def test_a_version_3_pool_keeps_its_marks_locks_and_surprises(tmp_path):
 
 def test_a_version_4_pool_keeps_its_brief_and_ratings_and_breeds_on(tmp_path):
     with Pool(shutil.copy(V1.with_name("v4") / "sample.pool", tmp_path)) as pool:
-        contest = Contest.find(pool, "A friendly 竜")
+        contest = Campaign.find(pool, "A friendly 竜")
         terms = contest.brief().terms
         assert (terms.count, terms.scope.keys, terms.clip) == (4, ("coat",), "run")
         assert [rating.score for rating in contest.ratings()] == [5, 4, 3, 2]

@@ -15,7 +15,7 @@ _INK, _MARKED = QColor(24, 26, 32), QColor(140, 20, 40)
 
 
 @dataclass(frozen=True)
-class Card:
+class CellLabel:
     name: str
     pick: int = 0
     """Its number among the parents, or 0."""
@@ -24,7 +24,7 @@ class Card:
     current: bool = False
 
 
-def paint_card(card: Card, size: QSize, ratio: float, palette: QPalette, font: QFont) -> Overlay:
+def paint_card(card: CellLabel, size: QSize, ratio: float, palette: QPalette, font: QFont) -> Overlay:
     """`size` is in device pixels. It is painted apart from OpenGL, whose lines and text Qt does not smooth."""
     pixmap = QPixmap(size)
     pixmap.setDevicePixelRatio(ratio)

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy.interpolate import make_interp_spline
 
-from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.colour import linear_rgb, to_srgb
 from beastwright.core.creature import Creature
@@ -17,8 +17,8 @@ from beastwright.core.vectors import Floats
 from beastwright.rig.poses import from_pose
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.headless import headless_renderer
-from beastwright.viewer.lettering import lettering
-from beastwright.viewer.model import Model, Posed
+from beastwright.viewer.lettering import render_text
+from beastwright.viewer.model import RenderModel, RenderPose
 from beastwright.viewer.picture_options import PAPERS, ConceptOptions
 from beastwright.viewer.posed import pose_model
 
@@ -38,7 +38,7 @@ _OUTLINE = np.array([
 ]) / 1000  # fmt: skip
 
 
-class _Board:
+class _ConceptPage:
     """A page that is measured in hundredths of its width."""
 
     def __init__(self, options: ConceptOptions) -> None:
@@ -50,7 +50,7 @@ class _Board:
     def text(
         self, x: float, y: float, words: str, size: float = 0.85, colour: Any = _QUIET, anchor: str = "la"
     ) -> None:
-        line = lettering(words, round(size * self.dots), colour, 92 * self.dots)
+        line = render_text(words, round(size * self.dots), colour, 92 * self.dots)
         self.image.alpha_composite(line.picture, line.corner(x * self.dots, y * self.dots, anchor))
 
     def rule(self, *ends: float) -> None:
@@ -64,10 +64,10 @@ class _Board:
         self.image.alpha_composite(picture, (round(x * self.dots), round(y * self.dots)))
 
 
-def concept_png(creature: Creature, model: Model, options: ConceptOptions) -> bytes:
+def concept_png(creature: Creature, model: RenderModel, options: ConceptOptions) -> bytes:
     """The flat views show it square and at ease, and the three-quarter view in the pose that it was left in."""
     assert model.rig
-    board, pose = _Board(options), creature.animation.pose
+    board, pose = _ConceptPage(options), creature.animation.pose
     square = pose_model(model, model.rig.posture(model.rig.at_ease))
     points = model.surface.skinned(square.moves)
     box = np.array([points.min(axis=0), points.max(axis=0)], float)
@@ -96,16 +96,18 @@ def _length(metres: float) -> str:
     return f"{metres:.2f} m" if metres >= 1 else f"{100 * metres:.3g} cm"
 
 
-def _cutout(renderer: "Renderer", size: Floats, model: Model, camera: Camera, posed: Posed) -> Image.Image:
-    from beastwright.viewer.renderer import Look  # OpenGL binds to its platform on import, so after the context
+def _cutout(renderer: "Renderer", size: Floats, model: RenderModel, camera: Camera, posed: RenderPose) -> Image.Image:
+    from beastwright.viewer.renderer import (
+        RenderOptions,  # OpenGL binds to its platform on import, so after the context
+    )
 
     width, height = np.maximum(size.round(), 1).astype(int).tolist()
-    look = Look(studio=True, backdrop=False, grounded=not camera.flat)
+    look = RenderOptions(studio=True, backdrop=False, grounded=not camera.flat)
     pixels = renderer.cutout(width, height, model, camera, look, posed)
     return Image.frombytes("RGBa", (width, height), pixels.tobytes()).convert("RGBA")
 
 
-def _portrait(board: _Board, renderer: "Renderer", model: Model, posed: Posed, foot: float) -> None:
+def _portrait(board: _ConceptPage, renderer: "Renderer", model: RenderModel, posed: RenderPose, foot: float) -> None:
     width, height = 47, foot - 12
     camera = Camera().framing(posed.outline, width / height, fill=0.84, lift=0.03)
     picture = _cutout(renderer, np.array([width, height]) * board.dots, model, camera, posed)
@@ -116,7 +118,7 @@ def _portrait(board: _Board, renderer: "Renderer", model: Model, posed: Posed, f
 
 
 def _flat_views(
-    board: _Board, renderer: "Renderer", model: Model, posed: Posed, box: Floats, foot: float
+    board: _ConceptPage, renderer: "Renderer", model: RenderModel, posed: RenderPose, box: Floats, foot: float
 ) -> Image.Image:
     """At one scale, and lined up as a draughtsman would. Returns the side view."""
     (wide, tall, long), gap, left, top = np.ptp(box, axis=0), 3.5, 51, 13
@@ -139,7 +141,7 @@ def _flat_views(
     return pictures[0]
 
 
-def _to_scale(board: _Board, side: Image.Image, long: float, tall: float, foot: float) -> None:
+def _to_scale(board: _ConceptPage, side: Image.Image, long: float, tall: float, foot: float) -> None:
     """Beside something very small, only the person's legs fit."""
     shown, floor = max(tall, min(_PERSON, 5 * max(long, tall))), board.height - 4.5
     scale = min(12 / shown, 38 / (long + 0.45 * _PERSON))
@@ -172,7 +174,7 @@ def _coat(creature: Creature) -> list[tuple[str, tuple[int, ...]]]:
     body = build_body(creature.genome)
     coat = body.coat
     marked = coat.pattern != "plain" or max(coat.socks, coat.mask) >= NO_SOCKS_OR_MASK
-    webbed = bool(body.having(Role.WING)) or any(chain.membranes for chain in body.chains)
+    webbed = bool(body.having(ChainType.WING)) or any(chain.membranes for chain in body.chains)
     names = ["main", "belly", "accent", *["marking"] * marked, *["membrane"] * webbed, "eye"]
     return [(name, tuple((255 * to_srgb(linear_rgb(getattr(coat, name)))).round().astype(int))) for name in names]
 
@@ -185,7 +187,7 @@ def _sampled(picture: Image.Image) -> list[tuple[str, tuple[int, ...]]]:
     return [("", tuple(np.array(colour).tolist())) for _, colour in sorted(counted, reverse=True)]
 
 
-def _palette(board: _Board, colours: list[tuple[str, tuple[int, ...]]], foot: float) -> None:
+def _palette(board: _ConceptPage, colours: list[tuple[str, tuple[int, ...]]], foot: float) -> None:
     board.text(52, foot + 0.8, "PALETTE")
     step = 45 / len(colours)
     for index, (name, colour) in enumerate(colours):

@@ -11,10 +11,10 @@ from PIL import Image
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
-from beastwright.rig.takes import LOOP, Repertoire
+from beastwright.rig.takes import LOOP, ClipLibrary
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.headless import headless_renderer
-from beastwright.viewer.model import Model, Posed
+from beastwright.viewer.model import RenderModel, RenderPose
 from beastwright.viewer.picture_options import TURNTABLE, FilmFormat, FilmOptions
 from beastwright.viewer.posed import pose_travelling
 from beastwright.viewer.sheet import CLOSE_UP, Page
@@ -36,10 +36,10 @@ def needs_draft(count: int) -> bool:
     return count > CLOSE_UP
 
 
-class _Actor:
+class _AnimatedCell:
     """One creature, at any share of its clip."""
 
-    def __init__(self, creature: Creature, model: Model, clip: str) -> None:
+    def __init__(self, creature: Creature, model: RenderModel, clip: str) -> None:
         assert model.mover
         self.model, self.seconds, self.loop, self._values_at = model, _TURN_SECONDS, False, None
         outline = model.outline
@@ -48,7 +48,7 @@ class _Actor:
             ring = reach * np.exp(1j * np.linspace(0, 2 * np.pi, 16))
             outline = np.array([(z.real, y, z.imag) for z in ring for y in (0, outline[:, 1].max())])
         else:
-            repertoire = Repertoire(model.mover, creature.animation)
+            repertoire = ClipLibrary(model.mover, creature.animation)
             try:
                 name = repertoire.find(clip)
             except BeastwrightError as error:
@@ -61,21 +61,21 @@ class _Actor:
             outline = np.vstack([self.at(share)[1].outline for share in np.linspace(0, 1, 9)])
         self._camera = Camera().framing(outline, 4 / 3, fill=0.9 if clip == TURNTABLE else 0.86, lift=0.02)
 
-    def at(self, share: float) -> tuple[float, Posed]:
+    def at(self, share: float) -> tuple[float, RenderPose]:
         """How far it has been turned, and its pose."""
         if self._values_at is None:
             return 2 * math.pi * share, self.model.rest
         values = self._values_at(np.array([share * self.seconds * FRAME_RATE]))[0]
         return 0.0, replace(pose_travelling(self.model, values), spacing=self._spacing)
 
-    def shot(self, share: float) -> tuple[Model, Camera, Posed]:
+    def shot(self, share: float) -> tuple[RenderModel, Camera, RenderPose]:
         yaw, posed = self.at(share)
         return self.model, self._camera.turned_about_origin(yaw), posed
 
 
 def film(
     creatures: Sequence[Creature],
-    models: Sequence[Model],
+    models: Sequence[RenderModel],
     options: FilmOptions,
     progress: Callable[[range], Iterable[int]] = iter,
     hasty: bool = False,
@@ -84,7 +84,7 @@ def film(
 
     A `hasty` film has fewer frames, is packed less tightly, and casts no shadows on a software driver.
     """
-    actors = [_Actor(creature, model, options.clip) for creature, model in zip(creatures, models, strict=True)]
+    actors = [_AnimatedCell(creature, model, options.clip) for creature, model in zip(creatures, models, strict=True)]
     seconds = max(actor.seconds for actor in actors)
     if len(actors) > 1 and actors[0].loop:
         seconds = max(seconds, _SHARED_SECONDS)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.vectors import Floats, cross, length, square_to, unit
-from beastwright.rig.controls.control import Control, Kind
-from beastwright.rig.controls.rig import Rig, Solution
-from beastwright.rig.quaternions import IDENTITY, from_vectors, inverse, matrices, multiply, rotate
-from beastwright.viewer.knobs import Knob
+from beastwright.rig.controls.control import Control, ControlType
+from beastwright.rig.controls.rig import ControlRig, Solution
+from beastwright.rig.quaternions import IDENTITY, from_rotvec, inverse, matrices, multiply, rotate
+from beastwright.viewer.knobs import RigHandle
 
 AXIS_COLOURS = ("#f0524a", "#62c450", "#4a8df5")
 _RING, _ARROW = 46.0, (22.0, 84.0)  # pixels
@@ -21,7 +21,7 @@ _CIRCLE = np.linspace(-np.pi, np.pi, 49)
 _AIMING_STEPS = 4
 
 
-class Grip(NamedTuple):
+class GizmoAxis(NamedTuple):
     """An arrow or a ring."""
 
     turns: bool
@@ -30,25 +30,30 @@ class Grip(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Gizmo:
-    rig: Rig
-    knob: Knob
+    rig: ControlRig
+    knob: RigHandle
     centre: Floats
     """In pixels, as are the lines."""
-    lines: dict[Grip, Floats]
+    lines: dict[GizmoAxis, Floats]
     seen: Floats
     """(3, 3) from metres in the world to pixels right, down and toward the viewer, near the handle."""
     frames: Floats
     lever: Floats
     """From a joint that only turns to its handle."""
 
-    def grip_at(self, pixel: Floats) -> Grip | None:
+    def grip_at(self, pixel: Floats) -> GizmoAxis | None:
         gaps = {grip: _distance(line, pixel) - 2 * (not grip.turns) for grip, line in self.lines.items()}
         nearest = min(gaps, key=gaps.__getitem__, default=None)
         return nearest if nearest and gaps[nearest] <= _NEAR else None
 
 
 def build_gizmo(
-    rig: Rig, knob: Knob, values: Floats, solution: Solution, view: Floats, project: Callable[[Floats], Floats]
+    rig: ControlRig,
+    knob: RigHandle,
+    values: Floats,
+    solution: Solution,
+    view: Floats,
+    project: Callable[[Floats], Floats],
 ) -> Gizmo:
     """`view` has the camera's axes, and `project` takes points (n, 3) in metres to pixels."""
     place = pivot = solution.places[knob.controls[0]]
@@ -61,7 +66,7 @@ def build_gizmo(
     if knob.move is not None:
         for axis, way in enumerate((facing @ matrices(solution.frames[knob.move]))[:2].T):
             if length(way) > _END_ON:
-                lines[Grip(False, axis)] = centre + np.outer(_ARROW, unit(way))
+                lines[GizmoAxis(False, axis)] = centre + np.outer(_ARROW, unit(way))
     if knob.turn is not None:
         control = rig.controls[knob.turn]
         for axis, way in enumerate(_turn_axes(control, values[knob.turn], solution.frames[knob.turn])[0] @ facing.T):
@@ -69,7 +74,7 @@ def build_gizmo(
                 front = square_to(np.array([0.0, 0, 1]), way)
                 angles = _CIRCLE[np.cos(_CIRCLE) * front[2] > -0.45, None]  # the far side is left out
                 ring = front * np.cos(angles) + cross(way, front) * np.sin(angles)
-                lines[Grip(True, axis)] = centre + _RING * ring[:, :2]
+                lines[GizmoAxis(True, axis)] = centre + _RING * ring[:, :2]
     return Gizmo(rig, knob, centre, lines, facing * length(beside - centre) / step, solution.frames, place - pivot)
 
 
@@ -81,7 +86,7 @@ class Drag:
     plane of the view.
     """
 
-    def __init__(self, gizmo: Gizmo, grip: Grip | None, values: Floats, pixel: Floats, free: bool = False) -> None:
+    def __init__(self, gizmo: Gizmo, grip: GizmoAxis | None, values: Floats, pixel: Floats, free: bool = False) -> None:
         knob = gizmo.knob
         self._planar = not free and (knob.group == "Legs" or not (knob.side or knob.chain == "head"))
         self._turns = grip.turns if grip else knob.move is None
@@ -137,7 +142,9 @@ def _turn_axes(control: Control, value: Floats, frame: Floats) -> tuple[Floats, 
     axes, turn = np.zeros((3, 3)), frame
     for axis in control.order:
         axes[axis] = rotate(turn, control.axes[axis])
-        turn = multiply(turn, IDENTITY if control.kind is Kind.BEND else from_vectors(control.axes[axis] * value[axis]))
+        turn = multiply(
+            turn, IDENTITY if control.kind is ControlType.BEND else from_rotvec(control.axes[axis] * value[axis])
+        )
     return axes, turn
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from OpenGL import GL
 from OpenGL.GL.shaders import compileProgram, compileShader
 
-from beastwright.viewer.model import LAYOUT, Triangles
+from beastwright.viewer.model import LAYOUT, VertexData
 
 
 class Program:
@@ -44,7 +44,7 @@ class Program:
 class Buffers:
     """Triangles on the GPU."""
 
-    def __init__(self, triangles: Triangles) -> None:
+    def __init__(self, triangles: VertexData) -> None:
         self._array, self._buffers = int(GL.glGenVertexArrays(1)), GL.glGenBuffers(2)
         self._count = triangles.faces.size
         GL.glBindVertexArray(self._array)
@@ -73,7 +73,7 @@ class Buffers:
         GL.glDeleteBuffers(2, self._buffers)
 
 
-class Texture:
+class GlTexture:
     """A flat one, of grey bytes (height, width) or of floats (height, width, 4)."""
 
     def __init__(self) -> None:
@@ -125,7 +125,7 @@ class DepthMap:
         GL.glReadBuffer(GL.GL_NONE)
 
 
-class Canvas:
+class Framebuffer:
     """An off-screen colour and depth target that grows to fit."""
 
     def __init__(self, samples: int = 0) -> None:

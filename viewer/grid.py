@@ -10,11 +10,11 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, S
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
 
 from beastwright.viewer.camera import Camera
-from beastwright.viewer.card import CAPTION, Card, Overlay, paint_card
-from beastwright.viewer.host import RADIANS_PER_PIXEL, Host
-from beastwright.viewer.model import Model
-from beastwright.viewer.posed import Loop, Player
-from beastwright.viewer.renderer import Area, Look, Shot
+from beastwright.viewer.card import CAPTION, CellLabel, Overlay, paint_card
+from beastwright.viewer.host import RADIANS_PER_PIXEL, GLWidget
+from beastwright.viewer.model import RenderModel
+from beastwright.viewer.posed import BakedClip, ClipPlayer
+from beastwright.viewer.renderer import DrawItem, RenderOptions, ViewRect
 
 SIDE = 5
 _GAP = 6
@@ -26,9 +26,9 @@ _STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0,
 
 @dataclass(frozen=True)
 class Cell:
-    card: Card
-    model: Model | None
-    loop: Loop | None = None
+    card: CellLabel
+    model: RenderModel | None
+    loop: BakedClip | None = None
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,14 @@ class _Drawn:
     """The camera's distance in the first view. It comes no closer, so a creature does not swell as it turns."""
     overlay: Overlay
     framing: Camera
-    player: Player | None
+    player: ClipPlayer | None
     seconds: float
 
     def shows(self, cell: Cell, camera: Camera, seconds: float) -> bool:
         return self.cell == cell and self.camera == camera and (self.seconds == seconds or not cell.loop)
 
 
-class Grid(Host):
+class Grid(GLWidget):
     """Keeps its pixels between frames, and redraws only the cells that have changed."""
 
     picked = Signal(int)
@@ -59,7 +59,7 @@ class Grid(Host):
 
     def __init__(self) -> None:
         super().__init__(resident_models=SIDE * SIDE)
-        self.setUpdateBehavior(Host.UpdateBehavior.PartialUpdate)
+        self.setUpdateBehavior(GLWidget.UpdateBehavior.PartialUpdate)
         self.setMouseTracking(True)
         self.setMinimumSize(480, 360)
         self.camera = Camera()
@@ -152,23 +152,23 @@ class Grid(Host):
                 if time.perf_counter() > deadline:
                     QTimer.singleShot(0, self, self.update)  # Qt drops an update asked for while painting
                     break
-                self._draw({index: cells[index]}, Look())
+                self._draw({index: cells[index]}, RenderOptions())
                 stale.discard(index)
                 painted.add(index)
         if stale:
-            self._draw({index: cells[index] for index in stale}, Look(smooth=False, rough=self.hurried))
+            self._draw({index: cells[index] for index in stale}, RenderOptions(smooth=False, rough=self.hurried))
         with QPainter(self) as painter:
             for index in painted:
                 for place, piece in self._drawn[index].overlay:
                     painter.drawPixmap(self.cell_rect(index).topLeft() + place, piece)
 
-    def _draw(self, cells: dict[int, Cell], look: Look) -> None:
+    def _draw(self, cells: dict[int, Cell], look: RenderOptions) -> None:
         ratio, shots = self.devicePixelRatioF(), []
         for index, cell in cells.items():
             box, before = self._box(index), self._drawn.get(index)
-            area = Area(box.x(), self.pixels.height() - box.y() - box.height(), box.width(), box.height())
+            area = ViewRect(box.x(), self.pixels.height() - box.y() - box.height(), box.width(), box.height())
             same = before if before and (before.cell.model, before.cell.loop) == (cell.model, cell.loop) else None
-            player = same.player if same else Player(cell.model, cell.loop) if cell.model and cell.loop else None
+            player = same.player if same else ClipPlayer(cell.model, cell.loop) if cell.model and cell.loop else None
             camera, nearest = self.camera, same.nearest if same else 0.0
             if same and same.camera == camera:
                 camera = same.framing
@@ -182,7 +182,7 @@ class Grid(Host):
             else:
                 overlay = paint_card(cell.card, box.size(), ratio, self.palette(), self.font())
             shots.append(
-                Shot(area, cell.model, camera, player.at(self._seconds + _STAGGER * index) if player else None)
+                DrawItem(area, cell.model, camera, player.at(self._seconds + _STAGGER * index) if player else None)
             )
             smooth = look.smooth or not cell.model
             self._drawn[index] = _Drawn(cell, self.camera, smooth, nearest, overlay, camera, player, self._seconds)

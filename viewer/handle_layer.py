@@ -8,26 +8,30 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from beastwright.core.vectors import Floats
-from beastwright.viewer.handles import Handle, Pull
+from beastwright.viewer.handles import DragKind, Handle
 from beastwright.viewer.overlay import HALO, INK, Overlay, polyline
 
 RADIUS = 10
 _Stroke = tuple[tuple[float, float], ...]
 # Each points along x, in pixels.
-_GLYPHS: dict[Pull, tuple[_Stroke, ...]] = {
-    Pull.LENGTH: (((-5, 0), (5, 0)), ((1.5, -3.5), (5, 0), (1.5, 3.5))),
-    Pull.THICKNESS: (((0, -4.5), (0, 4.5)), ((3.5, -2.5), (6, 0), (3.5, 2.5)), ((-3.5, -2.5), (-6, 0), (-3.5, 2.5))),
-    Pull.BEND: (((-5, 3), (-4, -1), (-1.5, -3.2), (1.5, -3.2), (4, -1), (5, 3)), ((1.6, 1.2), (5, 3), (6.6, -0.4))),
-    Pull.SWING: (
+_GLYPHS: dict[DragKind, tuple[_Stroke, ...]] = {
+    DragKind.LENGTH: (((-5, 0), (5, 0)), ((1.5, -3.5), (5, 0), (1.5, 3.5))),
+    DragKind.THICKNESS: (
+        ((0, -4.5), (0, 4.5)),
+        ((3.5, -2.5), (6, 0), (3.5, 2.5)),
+        ((-3.5, -2.5), (-6, 0), (-3.5, 2.5)),
+    ),
+    DragKind.BEND: (((-5, 3), (-4, -1), (-1.5, -3.2), (1.5, -3.2), (4, -1), (5, 3)), ((1.6, 1.2), (5, 3), (6.6, -0.4))),
+    DragKind.SWING: (
         ((-5.5, 1), (-2.5, -1.5), (2.5, -1.5), (5.5, 1)),
         ((2.2, 1.6), (5.5, 1), (5.3, -2.6)),
         ((-2.2, 1.6), (-5.5, 1), (-5.3, -2.6)),
     ),
-    Pull.SLIDE: (((-6, 0), (6, 0)), ((3.5, -2.5), (6, 0), (3.5, 2.5)), ((-3.5, -2.5), (-6, 0), (-3.5, 2.5))),
+    DragKind.SLIDE: (((-6, 0), (6, 0)), ((3.5, -2.5), (6, 0), (3.5, 2.5)), ((-3.5, -2.5), (-6, 0), (-3.5, 2.5))),
 }
 
 
-class HandleLayer(Overlay):
+class DesignOverlay(Overlay):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._handles: Sequence[Handle] = ()
@@ -69,7 +73,7 @@ class HandleLayer(Overlay):
         painter.drawEllipse(at, RADIUS + active, RADIUS + active)
         painter.save()
         painter.translate(at)
-        if handle.pull is not Pull.BEND:
+        if handle.pull is not DragKind.BEND:
             painter.rotate(math.degrees(math.atan2(handle.way[1], handle.way[0])))
         painter.setPen(QPen(INK, 1.5, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
         for stroke in _GLYPHS[handle.pull]:

@@ -22,7 +22,7 @@ _RAIL_STEPS = 600
 _RELUCTANCE = 0.1  # to leave for a distant stretch of a rail that curls back on itself
 
 
-class Pull(StrEnum):
+class DragKind(StrEnum):
     LENGTH = "length"
     THICKNESS = "thickness"
     BEND = "bend"
@@ -30,7 +30,7 @@ class Pull(StrEnum):
     SLIDE = "slide"
 
 
-class Hold(NamedTuple):
+class HandleSpec(NamedTuple):
     """A handle that is on offer."""
 
     title: str
@@ -39,7 +39,7 @@ class Hold(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Spot:
+class PartRef:
     """What the handles are on: a part, or one segment of it."""
 
     part: str
@@ -63,7 +63,7 @@ class Spot:
 class Handle:
     """In pixels."""
 
-    pull: Pull
+    pull: DragKind
     at: Floats
     root: Floats
     """The point of the part that it holds."""
@@ -72,7 +72,7 @@ class Handle:
 
 
 @dataclass(frozen=True, eq=False)
-class Rail:
+class HandlePath:
     """Where a handle's point of the part goes as its gene runs from limit to limit."""
 
     values: Floats
@@ -83,7 +83,7 @@ class Rail:
     """The value that the gene has now."""
     landmarks: Sequence[Landmark]
 
-    def on(self, landmarks: Sequence[Landmark]) -> "Rail":
+    def on(self, landmarks: Sequence[Landmark]) -> "HandlePath":
         """In the space of another model of the creature."""
         scale, offset = alignment(self.landmarks, landmarks)
         return replace(self, points=self.points * scale + offset, landmarks=landmarks)
@@ -96,12 +96,16 @@ def point_along(mark: Landmark, along: float) -> Floats:
 
 
 def place_handles(
-    spot: Spot, landmarks: Sequence[Landmark], holds: Mapping[Pull, Hold], camera: Camera, size: tuple[int, int]
+    spot: PartRef,
+    landmarks: Sequence[Landmark],
+    holds: Mapping[DragKind, HandleSpec],
+    camera: Camera,
+    size: tuple[int, int],
 ) -> list[Handle]:
     mark = spot.landmark(landmarks)
     if mark is None:
         return []
-    carrier = Spot("head" if spot.part.startswith("head.") else "torso").landmark(landmarks) or mark
+    carrier = PartRef("head" if spot.part.startswith("head.") else "torso").landmark(landmarks) or mark
     spine = _direction(*camera.pixels(carrier.points[[0, -1]], size))
     line = camera.pixels(mark.points, size)
     crowding = max(_SHORTEST_PART - length(np.diff(line, axis=0)).sum(), 0)
@@ -114,11 +118,11 @@ def place_handles(
         across = np.array([along[1], -along[0]]) * (1 if along[0] + 0.3 * along[1] > 0 else -1)
         outward = _direction(*line[[0, -1]]) * (1 if hold.along else -1)
         way, aside, reach = {
-            Pull.LENGTH: (outward, outward, 8 + crowding / 2),
-            Pull.THICKNESS: (across, across, max(float(length(edge - root)), _LEAST_REACH)),
-            Pull.BEND: (across, -across, _LEAST_REACH * (crowding > 0)),
-            Pull.SWING: (across, -across, _LEAST_REACH * (crowding > 0)),
-            Pull.SLIDE: (spine, -along, crowding / 2),
+            DragKind.LENGTH: (outward, outward, 8 + crowding / 2),
+            DragKind.THICKNESS: (across, across, max(float(length(edge - root)), _LEAST_REACH)),
+            DragKind.BEND: (across, -across, _LEAST_REACH * (crowding > 0)),
+            DragKind.SWING: (across, -across, _LEAST_REACH * (crowding > 0)),
+            DragKind.SLIDE: (spine, -along, crowding / 2),
         }[pull]
         while any(length(root + aside * reach - other.at) < _LEAST_GAP for other in handles):
             reach += 3
@@ -136,10 +140,10 @@ def stretch(handle: Handle, moved: Floats) -> float:
     return max(1 + float(moved @ handle.way) / reach, 0.01)
 
 
-class Track:
+class ScreenPath:
     """A rail as it lies on the screen, passing through its handle."""
 
-    def __init__(self, rail: Rail, handle: Handle, camera: Camera, size: tuple[int, int]) -> None:
+    def __init__(self, rail: HandlePath, handle: Handle, camera: Camera, size: tuple[int, int]) -> None:
         self._values = np.union1d(np.linspace(rail.values[0], rail.values[-1], _RAIL_STEPS), rail.start)
         self._index = int(np.searchsorted(self._values, rail.start))
         pixels = sample(self._values, rail.values, _eased(camera.pixels(rail.points, size), rail, handle))
@@ -162,14 +166,14 @@ class Track:
         return float(self._values[self._index])
 
 
-def _eased(stops: Floats, rail: Rail, handle: Handle) -> Floats:
+def _eased(stops: Floats, rail: HandlePath, handle: Handle) -> Floats:
     """A rail's pixels (n, 2), carried straight on wherever they double back.
 
     They do that where a limb takes another pose for want of room, and no hand could follow them.
     """
     here, steps = int(np.searchsorted(rail.values, rail.start)), np.diff(stops, axis=0)
     setting_out = unit(steps[max(here - 2, 0) : here + 2].sum(axis=0))
-    if handle.pull is Pull.LENGTH and setting_out @ handle.way < _SHARPEST_TURN:
+    if handle.pull is DragKind.LENGTH and setting_out @ handle.way < _SHARPEST_TURN:
         setting_out = handle.way
     paces = length(steps) / np.diff(rail.values)
     for indices in (range(here, len(steps)), range(here - 1, -1, -1)):

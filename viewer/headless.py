@@ -53,10 +53,10 @@ def _egl_context() -> Iterator[None]:
 def _qt_context() -> Iterator[None]:
     from PySide6.QtGui import QGuiApplication
 
-    from beastwright.viewer.qt import Offscreen, use_qts_driver
+    from beastwright.viewer.qt import OffscreenContext, use_qts_driver
 
     application = QGuiApplication.instance() or QGuiApplication([])
     use_qts_driver()
-    with Offscreen().current():
+    with OffscreenContext().current():
         yield
     del application

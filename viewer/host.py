@@ -17,7 +17,7 @@ def pixel_of(event: QMouseEvent) -> Floats:
     return np.array([event.position().x(), event.position().y()])
 
 
-class Host(QOpenGLWidget):
+class GLWidget(QOpenGLWidget):
     """Owns a renderer, tells a drag from a click, and knows when the picture may be rough."""
 
     renderer: Renderer

@@ -7,20 +7,20 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from beastwright.core.colour import from_srgb
-from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.sculpt.sculpt import MeshAsset
 from beastwright.core.sculpt.textures import Texture, wrapped
-from beastwright.core.skin.budget import within_budget
+from beastwright.core.skin.budget import decimate
 from beastwright.core.skin.mesh import vertex_normals
 from beastwright.core.vectors import Floats
 from beastwright.rig.importing.pictures import opened
-from beastwright.viewer.model import ALPHA, COLOUR, NORMAL, UVS, Swatch, Triangles
+from beastwright.viewer.model import ALPHA, COLOUR, NORMAL, UVS, RenderSubmesh, VertexData
 
 _LARGEST_PICTURE = 2048
 _ROUGH_FROM, _ROUGH = 45_000, 20_000  # triangles
 _WHITE = np.full((1, 1, 4), 255, np.uint8)
 
 
-def with_materials(surface: Triangles, sculpt: Sculpt) -> Triangles:
+def with_materials(surface: VertexData, sculpt: MeshAsset) -> VertexData:
     """The viewport shows each material's colour and its picture, and none of its other maps."""
     pictures: dict[int, NDArray[np.uint8]] = {}
     swatches = []
@@ -35,7 +35,7 @@ def with_materials(surface: Triangles, sculpt: Sculpt) -> Triangles:
             texels, texture = pictures[given.picture], given._replace(mapping=given.mapping._replace(uv_set=column))
         blended = material.see_through and material.alpha_cutoff is None
         swatches.append(
-            Swatch(start, stop, sculpt.factor(index), texels, texture, material.alpha_cutoff or 0.0, blended)
+            RenderSubmesh(start, stop, sculpt.factor(index), texels, texture, material.alpha_cutoff or 0.0, blended)
         )
     surface.vertices[:, ALPHA] = 1 if sculpt.colours is None or sculpt.colours.shape[1] < 4 else sculpt.colours[:, 3]
     if sculpt.normals is None:
@@ -43,7 +43,7 @@ def with_materials(surface: Triangles, sculpt: Sculpt) -> Triangles:
     return replace(surface, swatches=tuple(swatches))
 
 
-def stand_in(surface: Triangles, sculpt: Sculpt) -> Triangles:
+def stand_in(surface: VertexData, sculpt: MeshAsset) -> VertexData:
     """With its pictures' colours in its vertices."""
     if len(surface.faces) < _ROUGH_FROM:
         return surface
@@ -52,15 +52,15 @@ def stand_in(surface: Triangles, sculpt: Sculpt) -> Triangles:
         rows = np.unique(surface.faces[swatch.start : swatch.stop])
         colours[rows] = surface.vertices[rows, COLOUR] * swatch.tint[:3] * _sampled(swatch, surface.vertices[rows])
     firsts, _, faces = sculpt.welded()
-    points, faces = within_budget(surface.vertices[firsts, :3].astype(float), faces, _ROUGH)
+    points, faces = decimate(surface.vertices[firsts, :3].astype(float), faces, _ROUGH)
     sources = firsts[KDTree(surface.vertices[firsts, :3], balanced_tree=False).query(points)[1]]
     vertices = surface.vertices[sources]
     vertices[:, :3], vertices[:, NORMAL], vertices[:, COLOUR] = points, vertex_normals(points, faces), colours[sources]
-    plain = Swatch(0, len(faces), (1, 1, 1, 1), _WHITE)
-    return Triangles(vertices, faces.astype(np.uint32, order="C"), swatches=(plain,), sources=sources)
+    plain = RenderSubmesh(0, len(faces), (1, 1, 1, 1), _WHITE)
+    return VertexData(vertices, faces.astype(np.uint32, order="C"), swatches=(plain,), sources=sources)
 
 
-def _sampled(swatch: Swatch, vertices: NDArray[np.float32]) -> Floats:
+def _sampled(swatch: RenderSubmesh, vertices: NDArray[np.float32]) -> Floats:
     """The linear colour of its picture at these vertices."""
     mapping, (height, width) = swatch.texture.mapping, swatch.texels.shape[:2]
     uvs = mapping.applied(vertices[:, UVS[mapping.uv_set]])

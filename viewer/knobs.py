@@ -4,33 +4,33 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import Floats
-from beastwright.rig.controls.rig import Rig
+from beastwright.rig.controls.rig import ControlRig
 
 SIDE_COLOURS = {"_L": "#3f8cff", "_R": "#ff5347", "": "#ffc933"}
 _SIDES = {"_L": "left ", "_R": "right ", "": ""}
 _GROUPS = {
-    Role.SPINE: "Spine",
-    Role.NECK: "Head",
-    Role.HEAD: "Head",
-    Role.JAW: "Head",
-    Role.EAR: "Head",
-    Role.TAIL: "Tail",
-    Role.LEG: "Legs",
-    Role.ARM: "Arms",
-    Role.FINGER: "Fingers",
-    Role.WING: "Wings",
-    Role.TRAILING: "Wing ribs",
-    Role.FIN: "Fins",
-    Role.TENTACLE: "Tentacles",
+    ChainType.SPINE: "Spine",
+    ChainType.NECK: "Head",
+    ChainType.HEAD: "Head",
+    ChainType.JAW: "Head",
+    ChainType.EAR: "Head",
+    ChainType.TAIL: "Tail",
+    ChainType.LEG: "Legs",
+    ChainType.ARM: "Arms",
+    ChainType.FINGER: "Fingers",
+    ChainType.WING: "Wings",
+    ChainType.TRAILING: "Wing ribs",
+    ChainType.FIN: "Fins",
+    ChainType.TENTACLE: "Tentacles",
 }
 _QUADRUPED = {"leg1": "hind leg", "leg2": "front leg"}
-_CARRIED = (Role.FINGER, Role.TRAILING)
+_CARRIED = (ChainType.FINGER, ChainType.TRAILING)
 
 
 @dataclass(frozen=True)
-class Knob:
+class RigHandle:
     """One handle. It has a control that moves, a control that turns, or both."""
 
     chain: str
@@ -55,7 +55,7 @@ def side_of(chain: str) -> str:
     return chain[-2:] if chain[-2:] in _SIDES else ""
 
 
-def knobs_of(rig: Rig) -> list[Knob]:
+def knobs_of(rig: ControlRig) -> list[RigHandle]:
     shared: dict[tuple[str, str], dict[bool, int]] = {}
     for number, control in enumerate(rig.controls):
         if control.handle:
@@ -64,11 +64,11 @@ def knobs_of(rig: Rig) -> list[Knob]:
     for (chain, label), controls in shared.items():
         chief = rig.controls[controls[max(controls)]]
         group = _GROUPS[rig.members[chain].role] if chain else "Body"
-        knobs.append(Knob(chain, label, group, controls.get(True), controls.get(False), chief.fine, chief.mode))
+        knobs.append(RigHandle(chain, label, group, controls.get(True), controls.get(False), chief.fine, chief.mode))
     return knobs
 
 
-def chain_title(rig: Rig, chain: str) -> str:
+def chain_title(rig: ControlRig, chain: str) -> str:
     """Such as `Left arm 2, finger 1`. A lone pair has no number."""
     side = side_of(chain)
     stem = chain.removesuffix(side).replace("trailing", "rib")
@@ -79,7 +79,7 @@ def chain_title(rig: Rig, chain: str) -> str:
     return (_SIDES[side] + re.sub(r"(\d+)", r" \1", stem).replace("_", ", ")).capitalize()
 
 
-def knob_title(rig: Rig, knob: Knob) -> str:
+def knob_title(rig: ControlRig, knob: RigHandle) -> str:
     whole = chain_title(rig, knob.chain)
     if knob.label.lower() in whole.lower():
         return whole
@@ -87,14 +87,19 @@ def knob_title(rig: Rig, knob: Knob) -> str:
 
 
 def shown_knobs(
-    rig: Rig, knobs: list[Knob], values: Floats, selected: Knob | None, hidden: Collection[str], every: bool
-) -> list[Knob]:
+    rig: ControlRig,
+    knobs: list[RigHandle],
+    values: Floats,
+    selected: RigHandle | None,
+    hidden: Collection[str],
+    every: bool,
+) -> list[RigHandle]:
     """A selected arm or wing also shows the tips of its fingers or ribs."""
 
     def limb(chain: str) -> str | None:
         return rig.members[chain].parent if chain and rig.members[chain].role in _CARRIED else chain
 
-    def shows(knob: Knob) -> bool:
+    def shows(knob: RigHandle) -> bool:
         if knob.mode and values[rig.limbs[knob.chain].blend, 0] == (knob.mode == "ik"):
             return False
         if every or not knob.fine:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, Role
-from beastwright.core.anatomy.forms import Tube
+from beastwright.core.anatomy.body import Body, Chain, ChainType
+from beastwright.core.anatomy.forms import SweptTube
 from beastwright.core.vectors import Floats, cross, length
-from beastwright.rig.figure import Figure
+from beastwright.rig.figure import SkinnedMesh
 from beastwright.rig.skeleton import Skeleton
 from beastwright.viewer.model import Landmark
 
@@ -23,7 +23,7 @@ class _Line(NamedTuple):
     """The x of the middle of the whole ornament."""
 
 
-def find_landmarks(figure: Figure, world: Floats, middle: Floats, metres: float) -> tuple[Landmark, ...]:
+def find_landmarks(figure: SkinnedMesh, world: Floats, middle: Floats, metres: float) -> tuple[Landmark, ...]:
     """The same as `posed_landmarks`, in model space."""
     marks = posed_landmarks(figure.body, figure.skeleton, world)
     return tuple(Landmark(m.part, m.side, (m.points - middle) / metres, m.radius / metres) for m in marks)
@@ -39,13 +39,13 @@ def posed_landmarks(body: Body, skeleton: Skeleton, world: Floats) -> tuple[Land
     for chain in body.chains:
         joints, part, side = skeleton.chains[chain.name], chain.part, chain.side
         posed, radius = world[joints.start : joints.stop, :3, 3], float(chain.flesh.radii.mean())
-        if chain.role is Role.TRAILING:
+        if chain.role is ChainType.TRAILING:
             wing = found[f"{part}.segment", side]
             if chain.parent_segment == len(wing.points) - 2:  # the last rib reaches the wing's tip
                 found[part, side] = Landmark(part, side, np.vstack([wing.points, posed[1:]]), wing.radius)
             part = f"{part}.segment.{chain.parent_segment}.trailing"
-        elif chain.role in (Role.WING, Role.LEG, Role.ARM):
-            segments = posed if chain.role is Role.WING else posed[:-1]
+        elif chain.role in (ChainType.WING, ChainType.LEG, ChainType.ARM):
+            segments = posed if chain.role is ChainType.WING else posed[:-1]
             found[f"{part}.segment", side] = Landmark(f"{part}.segment", side, segments, radius)
         found.setdefault((part, side), Landmark(part, side, posed, radius))
         for part, points, thickness, leftward in _lines(chain):
@@ -67,7 +67,7 @@ def _lines(chain: Chain) -> Iterator[_Line]:
                 line = flesh.points[max(rows[0] - 1, 0) : rows[-1] + 1]
                 ends = [_middle(tube)[-1] for tube in tubes if tube.part == part]
                 yield _Line(part, _extended(line, ends), float(flesh.radii[rows].mean()))
-    if chain.role is Role.NECK:  # a ruff's length is in its locks, not in the collar under them
+    if chain.role is ChainType.NECK:  # a ruff's length is in its locks, not in the collar under them
         tubes = [tube for tube in tubes if tube.points.ndim > 2]
     for tube in tubes:
         if isinstance(tube.part, str):
@@ -83,7 +83,7 @@ def _lines(chain: Chain) -> Iterator[_Line]:
             yield _Line(mass.part, np.array([top - reach, top + reach]), 0.5 * float(mass.radii[2]))
 
 
-def _middle(tube: Tube) -> Floats:
+def _middle(tube: SweptTube) -> Floats:
     """Its points, or those of the middle one of a bunch."""
     bunch = tube.points.reshape(-1, *tube.points.shape[-2:])
     return np.asarray(bunch[len(bunch) // 2])

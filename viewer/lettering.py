@@ -12,7 +12,7 @@ _FAMILIES = ["DejaVu Sans", "Segoe UI", "Helvetica Neue"]
 _SMALLEST = 0.7  # of the size that was asked for
 
 
-class Lettering(NamedTuple):
+class RenderedText(NamedTuple):
     picture: Image.Image
     """RGBA, with a margin all round for accents and overhangs."""
     margin: int
@@ -31,7 +31,7 @@ class Lettering(NamedTuple):
         return round(x - left) - self.margin, round(y - top) - self.margin
 
 
-def lettering(text: str, size: int, colour: tuple[int, int, int], most_width: float) -> Lettering:
+def render_text(text: str, size: int, colour: tuple[int, int, int], most_width: float) -> RenderedText:
     """Sizes are in pixels. Text that is too wide is set a little smaller, and then loses its middle to an ellipsis."""
     _start_qt()
     font = QFont(_FAMILIES)
@@ -52,7 +52,7 @@ def lettering(text: str, size: int, colour: tuple[int, int, int], most_width: fl
         painter.drawText(QPointF(margin, margin + metrics.ascent()), text)
     image.convertTo(QImage.Format.Format_RGBA8888)
     picture = Image.frombytes("RGBA", extent, bytes(image.constBits()))
-    return Lettering(picture, margin, width, metrics.ascent(), metrics.descent())
+    return RenderedText(picture, margin, width, metrics.ascent(), metrics.descent())
 
 
 def _start_qt() -> None:

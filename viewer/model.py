@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from beastwright.core.sculpt.textures import Texture
 from beastwright.core.vectors import Floats, Ints
-from beastwright.rig.controls.rig import Rig
-from beastwright.rig.motion.mover import Mover
+from beastwright.rig.controls.rig import ControlRig
+from beastwright.rig.motion.mover import ClipGenerator
 
 FLOOR_REACH = 0.66
 """Half the side of the square of floor that the contact shadow covers."""
@@ -21,7 +21,7 @@ NORMAL, COLOUR = slice(3, 6), slice(6, 9)
 UVS, ALPHA = (slice(9, 11), slice(11, 13)), 13  # an artist's own mesh has these in place of a pattern
 
 
-class Swatch(NamedTuple):
+class RenderSubmesh(NamedTuple):
     """A run of faces with one material."""
 
     start: int
@@ -38,7 +38,7 @@ class Swatch(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Triangles:
+class VertexData:
     """In the bind pose."""
 
     vertices: NDArray[np.float32]
@@ -46,14 +46,14 @@ class Triangles:
     faces: NDArray[np.uint32]
     pattern: str | None = None
     """The pattern that the shader must draw, if the colours do not hold it."""
-    swatches: tuple[Swatch, ...] = ()
+    swatches: tuple[RenderSubmesh, ...] = ()
     """Only an artist's own mesh has them. It is drawn from both sides."""
     sources: Ints | None = None
     """For the stand-in of one, the vertex that each of these has its weights from."""
 
     @property
     def parts(self) -> Ints:
-        """Each vertex's index into `Model.parts`."""
+        """Each vertex's index into `RenderModel.parts`."""
         return self.vertices[:, PART].astype(int)
 
     def skinned(self, moves: NDArray[np.float32], every: int = 1) -> Floats:
@@ -65,7 +65,7 @@ class Triangles:
 
 
 @dataclass(frozen=True, eq=False)
-class Posed:
+class RenderPose:
     """A posture in a model's space. The GPU moves the skin by it."""
 
     moves: NDArray[np.float32]
@@ -83,7 +83,7 @@ class Posed:
     """(3, 4) the waves of an uneven floor."""
     spacing: float | None = None
     """Of the floor's lines, where a round number of metres will not do."""
-    props: tuple[Triangles, NDArray[np.float32]] | None = None
+    props: tuple[VertexData, NDArray[np.float32]] | None = None
     """Scenery, with its own moves."""
 
 
@@ -99,15 +99,15 @@ class Landmark:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class RenderModel:
     """Shifted and scaled so that at rest it is centred over the origin, and its longest side is 1."""
 
-    surface: Triangles
-    rough: Triangles
+    surface: VertexData
+    rough: VertexData
     """A stand-in with fewer triangles, for slow drivers while the picture moves."""
-    bones: Triangles | None
+    bones: VertexData | None
     """Only a finished model has them."""
-    rest: Posed
+    rest: RenderPose
     metres: float
     """The real length of one unit."""
     middle: Floats
@@ -116,10 +116,10 @@ class Model:
     """The keys of the genome's parts that show, sorted."""
     landmarks: tuple[Landmark, ...]
     ink: Floats
-    mover: Mover | None = None
+    mover: ClipGenerator | None = None
 
     @property
-    def rig(self) -> Rig | None:
+    def rig(self) -> ControlRig | None:
         return self.mover.rig if self.mover else None
 
     @property

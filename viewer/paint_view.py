@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.viewer.host import pixel_of
-from beastwright.viewer.model import JOINTS, WEIGHTS, Model
+from beastwright.viewer.model import JOINTS, WEIGHTS, RenderModel
 from beastwright.viewer.overlay import HALO, INK, Overlay
 from beastwright.viewer.picking import vertex_seen
 from beastwright.viewer.viewport import Viewport
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _SPACING = 0.3  # of the brush's radius, between dabs
 
 
-class _Ring(Overlay):
+class _BrushOverlay(Overlay):
     box = QRectF()
 
     def place(self, box: QRectF) -> None:
@@ -35,7 +35,7 @@ class _Ring(Overlay):
                 painter.drawEllipse(self.box)
 
 
-class PaintView(Viewport):
+class WeightPaintViewport(Viewport):
     """While it has a brush, a drag that starts on the mesh paints, and one that starts beside it orbits."""
 
     dabbed = Signal(int, bool)
@@ -49,7 +49,7 @@ class PaintView(Viewport):
         self.radius: float | None = None
         """Of the brush, in the model's space."""
         self.stroking = False
-        self.ring = _Ring(self)
+        self.ring = _BrushOverlay(self)
         self._last: Floats = np.zeros(2)
         self._seen: tuple[Floats, Floats] | None = None
         self._rewritten = False
@@ -58,7 +58,7 @@ class PaintView(Viewport):
     def hurried(self) -> bool:
         return super().hurried or (self.stroking and self.renderer.software)
 
-    def swap(self, model: Model | None) -> None:
+    def swap(self, model: RenderModel | None) -> None:
         """Another surface for the same creature, which stays where it is in the view."""
         if (before := self.model) and model:
             scale, offset = before.metres / model.metres, (before.middle - model.middle) / model.metres
@@ -66,7 +66,7 @@ class PaintView(Viewport):
         else:
             self.show_model(model)
 
-    def reweigh(self, model: Model, weights: "Weights", vertices: Ints | slice = slice(None)) -> None:
+    def reweigh(self, model: RenderModel, weights: "Weights", vertices: Ints | slice = slice(None)) -> None:
         fine, rough = model.surface, model.rough
         fine.vertices[vertices, JOINTS] = weights.joints[vertices]
         fine.vertices[vertices, WEIGHTS] = weights.amounts[vertices]

@@ -11,15 +11,15 @@ from beastwright.core.vectors import Floats, length
 from beastwright.viewer import solids
 from beastwright.viewer.extent import outline_of
 from beastwright.viewer.host import pixel_of
-from beastwright.viewer.model import JOINTS, Model, Triangles
+from beastwright.viewer.model import JOINTS, RenderModel, VertexData
 from beastwright.viewer.overlay import HALO, INK, Overlay, polyline
 from beastwright.viewer.picking import vertex_at
 from beastwright.viewer.posed import posed_by
-from beastwright.viewer.renderer import Look
+from beastwright.viewer.renderer import RenderOptions
 from beastwright.viewer.viewport import Viewport
 
 if TYPE_CHECKING:
-    from beastwright.rig.physics.rehearsal import Layout, Moment
+    from beastwright.rig.physics.rehearsal import SceneLayout, Snapshot
 
 AIDS = {
     "Shapes": "The capsules that collide. Grey studs only keep the skin out of the floor.",
@@ -36,27 +36,27 @@ _FANS = QColor(215, 60, 60, 110), QColor(50, 100, 225, 80)
 _LEVEL = np.array([1.0, 0.0, 1.0])
 
 
-class PhysicsView(Viewport):
+class PhysicsViewport(Viewport):
     grabbed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.fill = _FILL
         self.aids: set[str] = set()
-        self.moment: Moment | None = None
+        self.moment: Snapshot | None = None
         self.held: tuple[int, Floats] | None = None
         """A joint, and a point of its skin in the bind pose."""
         self._reach: Floats = np.zeros(3)  # to where that is pulled, in the model's space
         self._poke_ends: int | None = None
         self._pressed: Floats = np.zeros(2)
-        self._layout: Layout | None = None
-        self._caged: Model | None = None
-        self._boxes: Triangles | None = None
+        self._layout: SceneLayout | None = None
+        self._caged: RenderModel | None = None
+        self._boxes: VertexData | None = None
         self._origin: Floats = np.zeros(3)  # the point of the floor that the model is drawn about
         self._lag: Floats = np.zeros(3)
-        self._layer = _Layer(self)
+        self._layer = _PhysicsOverlay(self)
 
-    def show_run(self, model: Model | None, layout: "Layout | None") -> None:
+    def show_run(self, model: RenderModel | None, layout: "SceneLayout | None") -> None:
         self.show_model(model)
         self._layout, self._caged, self._boxes = layout, None, None
         if model and layout:
@@ -67,7 +67,7 @@ class PhysicsView(Viewport):
             self._caged = replace(model, bones=solids.capsules(ends, radii, colours, layout.joints))
             self._boxes = solids.boxes(layout.boxes / model.metres, _STONE) if len(layout.boxes) else None
 
-    def start_at(self, moment: "Moment") -> None:
+    def start_at(self, moment: "Snapshot") -> None:
         self._lag, self.held = np.zeros(3), None
         self.show_moment(moment, playing=False)
         if self.model and self.posed:
@@ -75,7 +75,7 @@ class PhysicsView(Viewport):
             self._sweep = outline_of(np.vstack([self.posed.outline, self.model.outline, *corners]))
             self.refit()
 
-    def show_moment(self, moment: "Moment | None", playing: bool) -> None:
+    def show_moment(self, moment: "Snapshot | None", playing: bool) -> None:
         model, self.moment = self.model, moment
         if not (model and moment and len(moment.moves) == model.joints):
             self.show_frame(None, False)
@@ -107,11 +107,11 @@ class PhysicsView(Viewport):
     def view_changed(self) -> None:
         self._layer.update()
 
-    def dressed(self, look: Look) -> tuple[Model | None, Look]:
+    def dressed(self, look: RenderOptions) -> tuple[RenderModel | None, RenderOptions]:
         caged = "Shapes" in self.aids and self._caged
         return (self._caged, replace(look, skeleton=True)) if caged else (self.model, look)
 
-    def _shift(self, model: Model) -> Floats:
+    def _shift(self, model: RenderModel) -> Floats:
         return (self._origin + model.middle) / model.metres
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -151,8 +151,8 @@ class PhysicsView(Viewport):
         super().resizeEvent(event)
 
 
-class _Layer(Overlay):
-    def __init__(self, view: PhysicsView) -> None:
+class _PhysicsOverlay(Overlay):
+    def __init__(self, view: PhysicsViewport) -> None:
         super().__init__(view)
         self._view = view
 

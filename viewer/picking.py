@@ -4,12 +4,12 @@ import numpy as np
 
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.viewer.camera import Camera
-from beastwright.viewer.model import Model
+from beastwright.viewer.model import RenderModel
 
 _NEAR_MISS = 8  # pixels, so that a thin horn or tail need not be hit exactly
 
 
-def part_at(model: Model, camera: Camera, size: tuple[int, int], pixel: Floats) -> str | None:
+def part_at(model: RenderModel, camera: Camera, size: tuple[int, int], pixel: Floats) -> str | None:
     """The key of the nearest part that covers `pixel` (2,), in a view of `size`."""
     surface = model.surface
     vertex = vertex_at(model.points, surface.faces, camera, size, pixel)
@@ -40,7 +40,7 @@ def vertex_seen(pixels: Floats, nearness: Floats, faces: Ints, pixel: Floats) ->
     return int(vertex)
 
 
-def points_of(model: Model, kind: str) -> Floats:
+def points_of(model: RenderModel, kind: str) -> Floats:
     """The vertices (n, 3) of the parts of one kind, such as `leg.foot`, and of all that they carry.
 
     With no such part, the whole model's outline.

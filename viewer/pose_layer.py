@@ -9,17 +9,17 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from beastwright.core.vectors import Floats, unit
-from beastwright.viewer.gizmo import AXIS_COLOURS, Gizmo, Grip
-from beastwright.viewer.knobs import SIDE_COLOURS, Knob
+from beastwright.viewer.gizmo import AXIS_COLOURS, Gizmo, GizmoAxis
+from beastwright.viewer.knobs import SIDE_COLOURS, RigHandle
 from beastwright.viewer.overlay import INK, Overlay, polyline
 
 _DIAMOND = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)]) * 1.3
 
 
-class Mark(NamedTuple):
+class HandleMarker(NamedTuple):
     """A handle on screen."""
 
-    knob: Knob
+    knob: RigHandle
     at: Floats
     tether: Floats
     """The joint that it acts on."""
@@ -35,14 +35,14 @@ class Mark(NamedTuple):
         return (4.5 if self.knob.fine else 7.0) - self.far
 
 
-class PoseLayer(Overlay):
+class PoseOverlay(Overlay):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.marks: list[Mark] = []
+        self.marks: list[HandleMarker] = []
         self.gizmo: Gizmo | None = None
         self.bones: Floats | None = None
         """The line of the selected chain."""
-        self.lit: Knob | Grip | None = None
+        self.lit: RigHandle | GizmoAxis | None = None
         self.hint = ""
 
     def redraw(self) -> None:
@@ -71,7 +71,7 @@ class PoseLayer(Overlay):
                 if mark.knob == self.lit and self.hint:
                     self.paint_hint(painter, self.hint, mark.at)
 
-    def _paint_mark(self, painter: QPainter, mark: Mark, selected: bool) -> None:
+    def _paint_mark(self, painter: QPainter, mark: HandleMarker, selected: bool) -> None:
         """A disc moves, a square only turns, and a diamond is a pole. The root lies flat."""
         lit, colour, at = mark.knob == self.lit, QColor(SIDE_COLOURS[mark.knob.side]), QPointF(*mark.at)
         radius = mark.radius + 2 * lit + selected
@@ -91,7 +91,7 @@ class PoseLayer(Overlay):
             painter.drawEllipse(at, radius + 3, radius + 3 if mark.knob.label == "Body" else radius - 2)
         painter.setOpacity(1)
 
-    def _paint_grip(self, painter: QPainter, grip: Grip, line: Floats) -> None:
+    def _paint_grip(self, painter: QPainter, grip: GizmoAxis, line: Floats) -> None:
         colour = QColor("white") if grip == self.lit else QColor(AXIS_COLOURS[grip.axis])
         width = 3.2 if grip == self.lit else 2.2
         for pen in (QPen(QColor(0, 0, 0, 90), width + 1.6), QPen(colour, width)):

@@ -5,14 +5,14 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 
 from beastwright.core.vectors import Floats, length
-from beastwright.rig.controls.control import Kind
-from beastwright.rig.controls.rig import Rig, Solution
-from beastwright.viewer.gizmo import Drag, Grip, build_gizmo
+from beastwright.rig.controls.control import ControlType
+from beastwright.rig.controls.rig import ControlRig, Solution
+from beastwright.viewer.gizmo import Drag, GizmoAxis, build_gizmo
 from beastwright.viewer.host import pixel_of
-from beastwright.viewer.knobs import Knob, knob_title, knobs_of, shown_knobs, side_of
-from beastwright.viewer.model import JOINTS, Model
+from beastwright.viewer.knobs import RigHandle, knob_title, knobs_of, shown_knobs, side_of
+from beastwright.viewer.model import JOINTS, RenderModel
 from beastwright.viewer.picking import vertex_at
-from beastwright.viewer.pose_layer import Mark, PoseLayer
+from beastwright.viewer.pose_layer import HandleMarker, PoseOverlay
 from beastwright.viewer.posed import pose_model
 from beastwright.viewer.viewport import Viewport
 
@@ -21,7 +21,7 @@ _SLACK = 4  # pixels around a handle
 _JITTER = 3  # pixels that a click may slip
 
 
-class PoseView(Viewport):
+class PoseViewport(Viewport):
     selected_changed = Signal()
     bone_clicked = Signal(int)
     pulled = Signal(int, object)
@@ -32,9 +32,9 @@ class PoseView(Viewport):
         super().__init__()
         self.setMouseTracking(True)
         self.fill = _POSE_FILL
-        self.knobs: list[Knob] = []
-        self.selected: Knob | None = None
-        self.layer = PoseLayer(self)
+        self.knobs: list[RigHandle] = []
+        self.selected: RigHandle | None = None
+        self.layer = PoseOverlay(self)
         self._values: Floats = np.zeros((0, 3))
         self._solution: Solution | None = None
         self.hidden: set[str] = set()
@@ -42,7 +42,7 @@ class PoseView(Viewport):
         self._drag: Drag | None = None
         self._pressed: Floats | None = None
 
-    def show_puppet(self, model: Model | None, values: Floats | None = None) -> None:
+    def show_puppet(self, model: RenderModel | None, values: Floats | None = None) -> None:
         """A model with a rig. The selection stays if this rig has the same handle."""
         before, self.model, self._drag = self.model, model, None if model is None else self._drag
         self.knobs = knobs_of(model.rig) if model and model.rig else []
@@ -74,7 +74,7 @@ class PoseView(Viewport):
         self.hidden, self.every = hidden, every
         self.view_changed()
 
-    def select(self, knob: Knob | None) -> None:
+    def select(self, knob: RigHandle | None) -> None:
         if knob != self.selected:
             self.selected = knob
             self.view_changed()
@@ -84,7 +84,7 @@ class PoseView(Viewport):
     def dragging(self) -> bool:
         return self._drag is not None
 
-    def outline_of(self, model: Model) -> Floats:
+    def outline_of(self, model: RenderModel) -> Floats:
         if not (model.rig and self._solution):
             return model.outline
         look = self._solution.places[model.rig.index["look"]]
@@ -108,7 +108,7 @@ class PoseView(Viewport):
             self._lay_out(rig, solution)
         layer.redraw()
 
-    def _lay_out(self, rig: Rig, solution: Solution) -> None:
+    def _lay_out(self, rig: ControlRig, solution: Solution) -> None:
         layer = self.layer
         shown = shown_knobs(rig, self.knobs, self._values, self.selected, self.hidden, self.every)
         if self._drag:
@@ -119,14 +119,16 @@ class PoseView(Viewport):
         for knob, control, at in zip(shown, controls, self.project(solution.places[controls]), strict=True):
             declared = rig.controls[control]
             layer.marks.append(
-                Mark(knob, at, joints[declared.joint], declared.kind is Kind.POLE, side_of(knob.chain) == far)
+                HandleMarker(
+                    knob, at, joints[declared.joint], declared.kind is ControlType.POLE, side_of(knob.chain) == far
+                )
             )
         layer.marks.sort(key=lambda mark: (not mark.far, mark.knob.fine))
         if self.selected and self.selected in shown:
             layer.gizmo = build_gizmo(rig, self.selected, self._values, solution, self.camera.axes, self.project)
             layer.bones = joints[rig.skeleton.chains[self.selected.chain]] if self.selected.chain else None
 
-    def _hover(self, pixel: Floats | None) -> Knob | Grip | None:
+    def _hover(self, pixel: Floats | None) -> RigHandle | GizmoAxis | None:
         layer, lit = self.layer, None
         if pixel is not None:
             gaps = [(float(length(mark.at - pixel)), mark) for mark in layer.marks]
@@ -144,7 +146,7 @@ class PoseView(Viewport):
             )
         if lit != layer.lit:
             rig = self.model and self.model.rig
-            layer.lit, layer.hint = lit, knob_title(rig, lit) if rig and isinstance(lit, Knob) else ""
+            layer.lit, layer.hint = lit, knob_title(rig, lit) if rig and isinstance(lit, RigHandle) else ""
             self.setCursor(Qt.CursorShape.OpenHandCursor if lit else Qt.CursorShape.ArrowCursor)
             layer.redraw()
         return lit
@@ -156,14 +158,14 @@ class PoseView(Viewport):
         vertex = vertex_at(surface.skinned(self.posed.moves), surface.faces, self.camera, self.view_size, pixel)
         return None if vertex is None else int(surface.vertices[vertex, JOINTS.start])
 
-    def _knob_for(self, joint: int, pixel: Floats) -> Knob | None:
+    def _knob_for(self, joint: int, pixel: Floats) -> RigHandle | None:
         """The nearest of the chief handles on the joint's chain."""
         assert self.model and self.model.rig and self._solution
         rig, places = self.model.rig, self.project(self._solution.places)
         chain = next(name for name, joints in rig.skeleton.chains.items() if joint in joints)
         offered = shown_knobs(rig, self.knobs, self._values, None, self.hidden, every=True)
         mine = [knob for knob in offered if knob.chain == ("neck" if chain == "head" else chain)]
-        poles = {knob for knob in mine if rig.controls[knob.controls[0]].kind is Kind.POLE}
+        poles = {knob for knob in mine if rig.controls[knob.controls[0]].kind is ControlType.POLE}
         return min(mine, key=lambda k: (k.fine, k in poles, length(places[k.controls[0]] - pixel)), default=None)
 
     def clicked(self, event: QMouseEvent) -> None:
@@ -178,11 +180,14 @@ class PoseView(Viewport):
         if self._drag:
             return
         lit = self._hover(pixel_of(event)) if event.button() == Qt.MouseButton.LeftButton else None
-        if isinstance(lit, Knob):
+        if isinstance(lit, RigHandle):
             self.select(lit)
         if lit and self.layer.gizmo:
             self._pressed, self.layer.hint = pixel_of(event), ""
-            grip, free = lit if isinstance(lit, Grip) else None, event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            grip, free = (
+                lit if isinstance(lit, GizmoAxis) else None,
+                event.modifiers() & Qt.KeyboardModifier.ShiftModifier,
+            )
             self._drag = Drag(self.layer.gizmo, grip, self._values, self._pressed, bool(free))
             self.hold_still()
         else:

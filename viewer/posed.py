@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.vectors import Floats, places_of
-from beastwright.rig.motion.course import Ground
-from beastwright.rig.skeleton import Posture
+from beastwright.rig.motion.course import HeightField
+from beastwright.rig.skeleton import WorldPose
 from beastwright.viewer.extent import contact_of, outline_of
-from beastwright.viewer.model import Model, Posed
+from beastwright.viewer.model import RenderModel, RenderPose
 
 _SAMPLE = 2500  # vertices
 
 
 @dataclass(frozen=True, eq=False)
-class Loop:
+class BakedClip:
     """A clip that has been solved ahead, so that many can play at once. It is in metres, and fits any of the models."""
 
     moves: NDArray[np.float32]
@@ -28,25 +28,25 @@ class Loop:
         return self.moves.nbytes
 
 
-class Player:
+class ClipPlayer:
     """A loop on one model."""
 
-    def __init__(self, model: Model, loop: Loop) -> None:
+    def __init__(self, model: RenderModel, loop: BakedClip) -> None:
         self._moves, self.seconds = in_model_space(loop.moves, model.middle, model.metres), loop.seconds
         every = len(model.rough.vertices) // 300 + 1
         frames = self._moves[:: max(len(self._moves) // 6, 1)]
         points = np.vstack([model.rough.skinned(moves, every) for moves in frames])
-        self._still = Posed(self._moves[0], outline_of(points), contact_of(points, touching=False))
+        self._still = RenderPose(self._moves[0], outline_of(points), contact_of(points, touching=False))
 
     @property
     def outline(self) -> Floats:
         """Over the whole loop."""
         return self._still.outline
 
-    def at(self, seconds: float) -> Posed:
+    def at(self, seconds: float) -> RenderPose:
         frame, part = divmod(seconds / self.seconds * len(self._moves), 1)
         before, after = (self._moves[(int(frame) + step) % len(self._moves)] for step in (0, 1))
-        return Posed(before + (after - before) * np.float32(part), self._still.outline, self._still.contact)
+        return RenderPose(before + (after - before) * np.float32(part), self._still.outline, self._still.contact)
 
 
 def in_model_space(moves: Floats, middle: Floats, metres: float) -> NDArray[np.float32]:
@@ -54,21 +54,21 @@ def in_model_space(moves: Floats, middle: Floats, metres: float) -> NDArray[np.f
     return np.concatenate([moves[..., :3], shifts[..., None]], axis=-1).astype(np.float32)
 
 
-def pose_model(model: Model, posture: Posture, level: bool = True) -> Posed:
+def pose_model(model: RenderModel, posture: WorldPose, level: bool = True) -> RenderPose:
     """Over a floor that is not `level`, the shadow has no dark spots where the feet would meet it."""
     assert model.rig
     return posed_by(model, model.rig.skeleton.moves(posture), level)
 
 
-def posed_by(model: Model, metric_moves: Floats, level: bool = True) -> Posed:
+def posed_by(model: RenderModel, metric_moves: Floats, level: bool = True) -> RenderPose:
     moves = in_model_space(metric_moves, model.middle, model.metres)
     points = model.rough.skinned(moves, max(len(model.rough.vertices) // _SAMPLE, 1))
     outline = outline_of(points[::2])
     x, _, z = ((outline.min(axis=0) + outline.max(axis=0)) / 2).tolist()
-    return Posed(moves, outline, contact_of(points - (x, 0, z), level), (x, 0, z))
+    return RenderPose(moves, outline, contact_of(points - (x, 0, z), level), (x, 0, z))
 
 
-def pose_travelling(model: Model, values: Floats, ground: Ground | None = None) -> Posed:
+def pose_travelling(model: RenderModel, values: Floats, ground: HeightField | None = None) -> RenderPose:
     """On the spot, over a floor that has moved as the root would have."""
     assert model.rig
     values, root, turn = values.copy(), model.rig.index["root"], model.rig.index["root_turn"]

@@ -1,4 +1,4 @@
-"""Turns a genome into a `Model`. This is the slow step, so it runs in workers."""
+"""Turns a genome into a `RenderModel`. This is the slow step, so it runs in workers."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -7,19 +7,19 @@ import numpy as np
 
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.sculpt.bound import Bound
+from beastwright.core.sculpt.bound import PackedBinding
 from beastwright.core.skin.mesh import GLOSS, LIGHT, gather
 from beastwright.core.vectors import Floats, Ints, cross, length, unit
-from beastwright.rig.controls.rig import Rig
-from beastwright.rig.figure import Figure, build_figure
+from beastwright.rig.controls.rig import ControlRig
+from beastwright.rig.figure import SkinnedMesh, build_skinned_mesh
 from beastwright.rig.formats.options import Geometry
-from beastwright.rig.motion.mover import Mover
+from beastwright.rig.motion.mover import ClipGenerator
 from beastwright.rig.skeleton import Skeleton, build_skeleton
 from beastwright.rig.stance import resting_pose
 from beastwright.viewer.extent import contact_of, outline_of
 from beastwright.viewer.landmarks import find_landmarks
-from beastwright.viewer.model import JOINTS, LAYOUT, PART, WEIGHTS, Model, Posed, Triangles
-from beastwright.viewer.posed import Loop, in_model_space
+from beastwright.viewer.model import JOINTS, LAYOUT, PART, WEIGHTS, RenderModel, RenderPose, VertexData
+from beastwright.viewer.posed import BakedClip, in_model_space
 
 if TYPE_CHECKING:
     from beastwright.rig.binding.binding import Binding
@@ -31,18 +31,22 @@ _BONE_CORNERS = np.array([[0, 0, 0], [1, 0.18, 0], [0, 0.18, 1], [-1, 0.18, 0], 
 _BONE_FACES = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 1], [5, 2, 1], [5, 3, 2], [5, 4, 3], [5, 1, 4]])
 
 
-def prepare(
-    genome: Genome, geometry: Geometry = "skin", draft: bool = True, rigged: bool = False, bound: Bound | None = None
-) -> Model:
+def build_model(
+    genome: Genome,
+    geometry: Geometry = "skin",
+    draft: bool = True,
+    rigged: bool = False,
+    bound: PackedBinding | None = None,
+) -> RenderModel:
     """A finished model always has a rig, and a draft only if it is `rigged`. A bound mesh has no draft."""
     if bound and geometry == "mesh":
         from beastwright.rig.binding.binding import open_bound  # most workers never need all that this imports
 
-        return prepare_bound(open_bound(bound, genome))
-    return _model(build_figure(genome, geometry, draft=draft, inking=False), draft, rigged)
+        return build_bound_model(open_bound(bound, genome))
+    return _model(build_skinned_mesh(genome, geometry, draft=draft, inking=False), draft, rigged)
 
 
-def prepare_bound(binding: "Binding") -> Model:
+def build_bound_model(binding: "Binding") -> RenderModel:
     from beastwright.viewer.imported import stand_in, with_materials
 
     model = _model(binding.figure(), draft=False, rigged=True)
@@ -50,7 +54,7 @@ def prepare_bound(binding: "Binding") -> Model:
     return replace(model, surface=surface, rough=stand_in(surface, binding.placed))
 
 
-def _model(figure: Figure, draft: bool, rigged: bool) -> Model:
+def _model(figure: SkinnedMesh, draft: bool, rigged: bool) -> RenderModel:
     body, skeleton = figure.body, figure.skeleton
     world = skeleton.world(resting_pose(body, skeleton))
     moves = world @ skeleton.inverse_bind
@@ -61,45 +65,45 @@ def _model(figure: Figure, draft: bool, rigged: bool) -> Model:
     metres, middle = float((high - low).max()), (low + high) / 2 * (1, 0, 1)
     points = ((resting - middle) / metres).astype(np.float32)
     plain = _triangles(figure, middle, metres)
-    return Model(
+    return RenderModel(
         _triangles(figure.inked(), middle, metres) if figure.markings and not draft else plain,
         _clustered(plain, figure.mesh.owners) if draft else plain,
         None if draft else _bones(skeleton, middle, metres),
-        Posed(in_model_space(moves[:, :3], middle, metres), outline_of(points), contact_of(points)),
+        RenderPose(in_model_space(moves[:, :3], middle, metres), outline_of(points), contact_of(points)),
         metres,
         middle,
         tuple(body.parts),
         find_landmarks(figure, world, middle, metres),
         figure.markings.ink if figure.markings else np.zeros(3),
-        Mover(body, Rig(body, skeleton)) if rigged or not draft else None,
+        ClipGenerator(body, ControlRig(body, skeleton)) if rigged or not draft else None,
     )
 
 
-def prepare_loop(genome: Genome, clip: str) -> Loop:
+def bake_clip(genome: Genome, clip: str) -> BakedClip:
     body = build_body(genome)
-    rig = Rig(body, build_skeleton(body))
-    motion = Mover(body, rig).clip(clip)
+    rig = ControlRig(body, build_skeleton(body))
+    motion = ClipGenerator(body, rig).clip(clip)
     times = np.linspace(0, motion.seconds, min(2 * motion.frames, _LOOP_SAMPLES), endpoint=False)
-    return Loop(rig.skeleton.moves(rig.posture(motion.in_place(times))).astype(np.float32), motion.seconds)
+    return BakedClip(rig.skeleton.moves(rig.posture(motion.in_place(times))).astype(np.float32), motion.seconds)
 
 
-def _triangles(figure: Figure, middle: Floats, metres: float) -> Triangles:
+def _triangles(figure: SkinnedMesh, middle: Floats, metres: float) -> VertexData:
     mesh, markings, weights = figure.mesh, figure.markings, figure.weights
     marks = markings.table if markings else np.zeros((len(mesh.parts), 5))
     columns = (mesh.positions - middle) / metres, mesh.normals, mesh.colours, marks, mesh.finish[:, [GLOSS, LIGHT]]
     vertices = np.hstack([*columns, mesh.parts[:, None], weights.joints, weights.amounts], dtype=np.float32)
-    return Triangles(vertices, mesh.faces.astype(np.uint32, order="C"), markings.pattern if markings else None)
+    return VertexData(vertices, mesh.faces.astype(np.uint32, order="C"), markings.pattern if markings else None)
 
 
-def prepare_in_metres(genome: Genome, draft: bool) -> tuple[Triangles, Triangles, Floats]:
+def prepare_in_metres(genome: Genome, draft: bool) -> tuple[VertexData, VertexData, Floats]:
     """For a scene of many: its surface, a dummy of it, and the colour of its markings."""
-    figure = build_figure(genome, draft=draft, inking=False)
+    figure = build_skinned_mesh(genome, draft=draft, inking=False)
     surface, across = _triangles(figure, np.zeros(3), 1.0), float(np.ptp(figure.mesh.positions, axis=0).max())
     dummy = _clustered(surface, figure.mesh.owners, _DUMMY_CLUSTERS / across)
     return surface, replace(dummy, pattern=None), figure.markings.ink if figure.markings else np.zeros(3)
 
 
-def _clustered(surface: Triangles, owners: Ints, density: float = _CLUSTERS) -> Triangles:
+def _clustered(surface: VertexData, owners: Ints, density: float = _CLUSTERS) -> VertexData:
     """Merge vertices that are near, on one chain, and face the same way, which keeps thin limbs from vanishing."""
     points, normals = surface.vertices[:, :3], surface.vertices[:, 3:6]
     axis = np.abs(normals).argmax(axis=1)
@@ -114,10 +118,10 @@ def _clustered(surface: Triangles, owners: Ints, density: float = _CLUSTERS) -> 
     faces = faces[np.unique(faces @ len(sizes) ** np.arange(2, -1, -1), return_index=True)[1]]
     vertices = surface.vertices[first]
     vertices[:, :PART] = gather(cluster, surface.vertices[:, :PART], len(sizes)) / sizes[:, None]
-    return Triangles(vertices, faces.astype(np.uint32), surface.pattern)
+    return VertexData(vertices, faces.astype(np.uint32), surface.pattern)
 
 
-def _bones(skeleton: Skeleton, middle: Floats, metres: float) -> Triangles:
+def _bones(skeleton: Skeleton, middle: Floats, metres: float) -> VertexData:
     """An octahedron for each bone, coloured by its side."""
     world = skeleton.bind.copy()
     world[:, :3, 3] = (world[:, :3, 3] - middle) / metres
@@ -136,4 +140,4 @@ def _bones(skeleton: Skeleton, middle: Floats, metres: float) -> Triangles:
     ]
     vertices = np.hstack(columns).astype(np.float32)
     vertices[:, JOINTS.start], vertices[:, WEIGHTS.start] = np.repeat(bones, _BONE_FACES.size), 1
-    return Triangles(vertices, np.arange(len(vertices), dtype=np.uint32).reshape(-1, 3))
+    return VertexData(vertices, np.arange(len(vertices), dtype=np.uint32).reshape(-1, 3))

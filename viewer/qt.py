@@ -47,7 +47,7 @@ def use_qts_driver() -> None:
             software.install(vars(platform))
 
 
-class Offscreen:
+class OffscreenContext:
     """A context for drawing pictures that belong to no widget."""
 
     def __init__(self, owner: QObject | None = None) -> None:

@@ -8,20 +8,20 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.genome import Genome
 from beastwright.rig.skeleton import build_skeleton
 from beastwright.rig.stance import resting_pose
-from beastwright.viewer.handles import Rail, Spot, point_along
+from beastwright.viewer.handles import HandlePath, PartRef, point_along
 from beastwright.viewer.landmarks import posed_landmarks
 from beastwright.viewer.model import Landmark
 from beastwright.viewer.steady import alignment
 
 
-def trace(genomes: Mapping[float, Genome], start: float, spot: Spot, along: float) -> Rail:
+def trace(genomes: Mapping[float, Genome], start: float, spot: PartRef, along: float) -> HandlePath:
     """Of the point `along` a part. `genomes` holds the creature at rising values of a gene, of which `start` is one."""
     shapes, stops = {value: _landmarks(genome) for value, genome in genomes.items()}, {}
     for value, landmarks in shapes.items():
         if mark := spot.landmark(landmarks):
             scale, offset = alignment(landmarks, shapes[start])
             stops[value] = point_along(mark, along) * scale + offset
-    return Rail(np.array(list(stops)), np.array(list(stops.values())), start, shapes[start])
+    return HandlePath(np.array(list(stops)), np.array(list(stops.values())), start, shapes[start])
 
 
 def _landmarks(genome: Genome) -> tuple[Landmark, ...]:

@@ -14,9 +14,9 @@ from beastwright.core.skin.patterns import block
 from beastwright.core.vectors import UP, Floats, cross, unit
 from beastwright.viewer import shaders
 from beastwright.viewer.camera import Camera
-from beastwright.viewer.gl import Canvas, DepthMap, Program, solid_texture
-from beastwright.viewer.model import FLOOR_REACH, Model, Posed, Triangles
-from beastwright.viewer.resident import CONTACT, MOVES, PATTERN, SHADOWS, Resident
+from beastwright.viewer.gl import DepthMap, Framebuffer, Program, solid_texture
+from beastwright.viewer.model import FLOOR_REACH, RenderModel, RenderPose, VertexData
+from beastwright.viewer.resident import CONTACT, MOVES, PATTERN, SHADOWS, GpuModel
 
 _PAPER = (0.77, 0.775, 0.78), (0.58, 0.6, 0.64)  # the backdrop, in the middle and at the corners
 _SHADOW_MAP_SIDE = 1280
@@ -25,7 +25,7 @@ ALL_JOINTS = -1
 _SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"basic render")
 
 
-class Area(NamedTuple):
+class ViewRect(NamedTuple):
     """Device pixels of a framebuffer, from its bottom left."""
 
     x: int
@@ -34,18 +34,18 @@ class Area(NamedTuple):
     height: int
 
 
-class Shot(NamedTuple):
+class DrawItem(NamedTuple):
     """One picture to draw. With no model it is the backdrop alone."""
 
-    area: Area
-    model: Model | None
+    area: ViewRect
+    model: RenderModel | None
     camera: Camera
-    posed: Posed | None = None
+    posed: RenderPose | None = None
     """Without it, the model is at rest."""
 
 
 @dataclass(frozen=True)
-class Look:
+class RenderOptions:
     smooth: bool = True
     """Multisampled."""
     rough: bool = False
@@ -68,12 +68,12 @@ class Look:
 
 
 class _Placed(NamedTuple):
-    area: Area
-    model: Model
-    resident: Resident
+    area: ViewRect
+    model: RenderModel
+    resident: GpuModel
     matrix: Floats
-    posed: Posed
-    triangles: Triangles
+    posed: RenderPose
+    triangles: VertexData
 
 
 class Renderer:
@@ -85,13 +85,13 @@ class Renderer:
         driver = (GL.glGetString(GL.GL_RENDERER) or b"").lower()
         self.software = any(name in driver for name in _SOFTWARE_DRIVERS)
         self._programs: dict[tuple[str, str], Program] = {}
-        self._resident: OrderedDict[Model, Resident] = OrderedDict()
+        self._resident: OrderedDict[RenderModel, GpuModel] = OrderedDict()
         self._no_vertices = int(GL.glGenVertexArrays(1))
-        self._multisampled, self._picture = Canvas(samples=4), Canvas()
+        self._multisampled, self._picture = Framebuffer(samples=4), Framebuffer()
         self._patterns: dict[str, int] = {}
         self._shadows: DepthMap | None = None
 
-    def draw(self, target: int, shots: Sequence[Shot], look: Look) -> None:
+    def draw(self, target: int, shots: Sequence[DrawItem], look: RenderOptions) -> None:
         """Draw into the framebuffer `target`, which needs a depth buffer. The cameras all face the same way."""
         plain_state()
         if look.smooth or look.studio:
@@ -104,24 +104,36 @@ class Renderer:
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, 0)
 
     def picture(
-        self, width: int, height: int, model: Model, camera: Camera, look: Look, posed: Posed | None = None
+        self,
+        width: int,
+        height: int,
+        model: RenderModel,
+        camera: Camera,
+        look: RenderOptions,
+        posed: RenderPose | None = None,
     ) -> NDArray[np.uint8]:
         """RGB pixels (height, width, 3)."""
         return self.cutout(width, height, model, camera, look, posed)[..., :3].copy()
 
     def cutout(
-        self, width: int, height: int, model: Model, camera: Camera, look: Look, posed: Posed | None = None
+        self,
+        width: int,
+        height: int,
+        model: RenderModel,
+        camera: Camera,
+        look: RenderOptions,
+        posed: RenderPose | None = None,
     ) -> NDArray[np.uint8]:
         """RGBA pixels, with the colours multiplied by their alpha."""
         self._picture.bind(width, height)
-        self.draw(self._picture.id, [Shot(Area(0, 0, width, height), model, camera, posed)], look)
+        self.draw(self._picture.id, [DrawItem(ViewRect(0, 0, width, height), model, camera, posed)], look)
         return self._picture.read(width, height)
 
-    def upload_again(self, model: Model) -> None:
+    def upload_again(self, model: RenderModel) -> None:
         """Its vertices have been changed in place."""
         self._on_gpu(model).drop_vertices()
 
-    def _draw_alone(self, target: int, shot: Shot, look: Look) -> None:
+    def _draw_alone(self, target: int, shot: DrawItem, look: RenderOptions) -> None:
         light = (
             self._cast_shadows(shot.model, shot.posed or shot.model.rest, shot.camera, look)
             if shot.model and look.studio
@@ -130,7 +142,7 @@ class Renderer:
         x, y, width, height = shot.area
         if look.smooth and shot.model:
             self._multisampled.bind(width, height)
-            self._passes([shot._replace(area=Area(0, 0, width, height))], light, look)
+            self._passes([shot._replace(area=ViewRect(0, 0, width, height))], light, look)
             GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
             corners = 0, 0, width, height, x, y, x + width, y + height
             GL.glBlitFramebuffer(*corners, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
@@ -139,7 +151,7 @@ class Renderer:
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
             self._passes([shot], light, look)
 
-    def _passes(self, shots: Sequence[Shot], light: Floats | None, look: Look) -> None:
+    def _passes(self, shots: Sequence[DrawItem], light: Floats | None, look: RenderOptions) -> None:
         """Each pass covers every shot, because changing state costs more than a small picture does."""
         GL.glClearColor(0, 0, 0, 0)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT | (0 if look.backdrop else GL.GL_COLOR_BUFFER_BIT))
@@ -163,7 +175,7 @@ class Renderer:
             self._creatures(placed, shots[0].camera, shadows, look)
         plain_state()
 
-    def _floors(self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: Look) -> None:
+    def _floors(self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: RenderOptions) -> None:
         """The first says how they are lined, and whether they are level."""
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
@@ -189,7 +201,9 @@ class Renderer:
                 GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 2 * shaders.HILL_CELLS + 2, shaders.HILL_CELLS)
         GL.glDisable(GL.GL_BLEND)
 
-    def _creatures(self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: Look) -> None:
+    def _creatures(
+        self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: RenderOptions
+    ) -> None:
         def each(program: Program, items: Sequence[_Placed] = placed, bones: bool = False, nearer: float = 0.0) -> None:
             for area, model, resident, matrix, posed, triangles in items:
                 GL.glViewport(*area)
@@ -233,7 +247,7 @@ class Renderer:
             each(self.use(shaders.FLAT, moves=MOVES, ink=(0.02, 0.02, 0.04, 0.15 if ghost else 0.5)), nearer=3e-5)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
 
-    def _dress(self, program: Program, model: Model, pattern: str | None, look: Look) -> None:
+    def _dress(self, program: Program, model: RenderModel, pattern: str | None, look: RenderOptions) -> None:
         """Set the model's selected parts, and leave its pattern on its texture unit."""
         if look.selected is None:
             chosen = []
@@ -251,7 +265,7 @@ class Renderer:
         GL.glBindTexture(GL.GL_TEXTURE_3D, self._patterns[pattern])
         GL.glActiveTexture(GL.GL_TEXTURE0)
 
-    def _cast_shadows(self, model: Model, posed: Posed, camera: Camera, look: Look) -> Floats:
+    def _cast_shadows(self, model: RenderModel, posed: RenderPose, camera: Camera, look: RenderOptions) -> Floats:
         """Fill the shadow map, leave it on its texture unit, and return the light's matrix."""
         self._shadows = self._shadows or DepthMap(_SHADOW_MAP_SIDE)
         toward = _key(camera)
@@ -275,9 +289,9 @@ class Renderer:
         GL.glActiveTexture(GL.GL_TEXTURE0)
         return light
 
-    def _on_gpu(self, model: Model) -> Resident:
+    def _on_gpu(self, model: RenderModel) -> GpuModel:
         if model not in self._resident:
-            self._resident[model] = Resident()
+            self._resident[model] = GpuModel()
             if len(self._resident) > self._resident_models:
                 self._resident.popitem(last=False)[1].release()
         self._resident.move_to_end(model)
@@ -291,11 +305,11 @@ class Renderer:
         return self._programs[sources]
 
 
-def _coat_of(triangles: Triangles, weighed: bool) -> str:
+def _coat_of(triangles: VertexData, weighed: bool) -> str:
     return "IMPORTED" if triangles.swatches else "MARKED" if triangles.pattern and not weighed else "PLAIN"
 
 
-def floor_spacing(model: Model) -> float:
+def floor_spacing(model: RenderModel) -> float:
     """Metres between the floor's lines: a round number near a fifth of the creature's size."""
     decade = 10.0 ** math.floor(math.log10(model.metres / 4))
     return max(step * decade for step in (1, 2, 5) if step * decade <= model.metres / 4 * 1.001)

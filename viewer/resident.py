@@ -4,21 +4,21 @@ from dataclasses import replace
 
 from OpenGL import GL
 
-from beastwright.viewer.gl import Buffers, Program, Texture, picture_texture
-from beastwright.viewer.model import Posed, Swatch, Triangles
+from beastwright.viewer.gl import Buffers, GlTexture, Program, picture_texture
+from beastwright.viewer.model import RenderPose, RenderSubmesh, VertexData
 
 CONTACT, SHADOWS, PATTERN, MOVES, PICTURE = range(5)  # texture units
 _SOLID, _ANY_ALPHA = 0.98, 1e6
 
 
-class Resident:
+class GpuModel:
     def __init__(self) -> None:
-        self.contact, self._moves = Texture(), Texture()
-        self._buffers: dict[Triangles, Buffers] = {}
+        self.contact, self._moves = GlTexture(), GlTexture()
+        self._buffers: dict[VertexData, Buffers] = {}
         self._pictures: dict[int, int] = {}
-        self._props: Triangles | None = None
+        self._props: VertexData | None = None
 
-    def draw(self, triangles: Triangles, posed: Posed, dressing: Program | None = None) -> None:
+    def draw(self, triangles: VertexData, posed: RenderPose, dressing: Program | None = None) -> None:
         """A program that is `dressing` it is told of each swatch."""
         if triangles not in self._buffers:
             self._buffers[triangles] = Buffers(triangles)
@@ -35,7 +35,7 @@ class Resident:
         if culling:
             GL.glEnable(GL.GL_CULL_FACE)
 
-    def _draw_swatches(self, triangles: Triangles, program: Program) -> None:
+    def _draw_swatches(self, triangles: VertexData, program: Program) -> None:
         """Whatever is solid comes first. The rest is blended over it, and hides nothing that lies behind it."""
         GL.glActiveTexture(GL.GL_TEXTURE0 + PICTURE)
         for swatch in triangles.swatches:
@@ -56,7 +56,7 @@ class Resident:
                 GL.glDisable(GL.GL_BLEND)
         GL.glActiveTexture(GL.GL_TEXTURE0)
 
-    def _dress(self, swatch: Swatch, program: Program) -> None:
+    def _dress(self, swatch: RenderSubmesh, program: Program) -> None:
         if id(swatch.texels) not in self._pictures:
             self._pictures[id(swatch.texels)] = picture_texture(swatch.texels)
         flat, (_, mapping, wrap, pixelated) = GL.GL_TEXTURE_2D, swatch.texture
@@ -67,7 +67,7 @@ class Resident:
         across, down = ((*row, shift) for row, shift in zip(mapping.matrix.tolist(), mapping.offset, strict=True))
         program.set(tint=swatch.tint, picture=PICTURE, uvSet=float(mapping.uv_set), across=across, down=down)
 
-    def draw_props(self, posed: Posed) -> None:
+    def draw_props(self, posed: RenderPose) -> None:
         if posed.props:
             triangles, moves = posed.props
             if self._props in self._buffers and self._props is not triangles:

@@ -10,13 +10,13 @@ from PIL import Image
 from beastwright.core.errors import BeastwrightError
 from beastwright.viewer.camera import Camera
 from beastwright.viewer.headless import headless_renderer
-from beastwright.viewer.lettering import lettering
-from beastwright.viewer.model import Model, Posed
+from beastwright.viewer.lettering import render_text
+from beastwright.viewer.model import RenderModel, RenderPose
 
 if TYPE_CHECKING:
     from beastwright.viewer.renderer import Renderer
 
-Shots = Iterable[tuple[Model, Camera, Posed | None]]
+Shots = Iterable[tuple[RenderModel, Camera, RenderPose | None]]
 MOST_CREATURES = 400
 CLOSE_UP = 9
 """Up to this many get large cells, which need the finished skin."""
@@ -31,7 +31,7 @@ def check_count(count: int) -> None:
         raise BeastwrightError(f"{count:,} creatures is over a sheet's limit of {MOST_CREATURES}. Make several sheets.")
 
 
-def sheet_png(names: Sequence[str], models: Iterable[Model]) -> bytes:
+def sheet_png(names: Sequence[str], models: Iterable[RenderModel]) -> bytes:
     columns, png = math.ceil(math.sqrt(len(names))), io.BytesIO()
     shots = ((model, Camera().framing(model.outline, 4 / 3, fill=0.8, lift=0.03), None) for model in models)
     sheet(names, shots, columns, 720 if len(names) <= CLOSE_UP else 400).save(png, "PNG")
@@ -52,13 +52,15 @@ class Page:
         self._cell = across, across * 3 // 4
         self.size = width, math.ceil(len(names) / columns) * (self._cell[1] + self._gap) + self._gap
         self._text_size = size = max(self._cell[1] // 20, 10)
-        self._captions = [lettering(name, size, _INK, across - 2 * size) if name else None for name in names]
+        self._captions = [render_text(name, size, _INK, across - 2 * size) if name else None for name in names]
 
     def drawn(self, renderer: "Renderer", shots: Shots, hasty: bool = False) -> Image.Image:
-        from beastwright.viewer.renderer import Look  # OpenGL binds to its platform on import, so after the context
+        from beastwright.viewer.renderer import (
+            RenderOptions,  # OpenGL binds to its platform on import, so after the context
+        )
 
         (width, height), gap, page = self._cell, self._gap, Image.new("RGB", self.size, _PAGE)
-        look = Look(studio=width > _SMALL and not (hasty and renderer.software), floor=not gap)
+        look = RenderOptions(studio=width > _SMALL and not (hasty and renderer.software), floor=not gap)
         for index, (caption, (model, camera, posed)) in enumerate(zip(self._captions, shots, strict=True)):
             cell = Image.fromarray(renderer.picture(width, height, model, camera, look, posed))
             if caption:

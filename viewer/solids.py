@@ -3,21 +3,21 @@
 import numpy as np
 
 from beastwright.core.vectors import LEFT, Floats, Ints, cross, length, square_to, unit
-from beastwright.viewer.model import COLOUR, JOINTS, LAYOUT, NORMAL, PART, WEIGHTS, Triangles
+from beastwright.viewer.model import COLOUR, JOINTS, LAYOUT, NORMAL, PART, WEIGHTS, VertexData
 
 _SIDES, _RINGS = 12, 10
 _QUAD = np.array([[0, 1, 2], [0, 2, 3]])
 
 
-def solid(points: Floats, normals: Floats, colours: Floats, faces: Ints, joints: Ints | int = 0) -> Triangles:
+def solid(points: Floats, normals: Floats, colours: Floats, faces: Ints, joints: Ints | int = 0) -> VertexData:
     """Matt, with each vertex on one joint."""
     vertices = np.zeros((len(points), sum(LAYOUT)), np.float32)
     vertices[:, :3], vertices[:, NORMAL], vertices[:, COLOUR] = points, normals, colours
     vertices[:, JOINTS.start], vertices[:, [PART - 1, WEIGHTS.start]] = joints, 1
-    return Triangles(vertices, faces.astype(np.uint32))
+    return VertexData(vertices, faces.astype(np.uint32))
 
 
-def boxes(rows: Floats, colour: Floats) -> Triangles:
+def boxes(rows: Floats, colour: Floats) -> VertexData:
     """From centres and sizes (n, 6)."""
     outward = np.vstack([np.eye(3), -np.eye(3)])
     across = np.roll(outward, 1, axis=1)
@@ -27,7 +27,7 @@ def boxes(rows: Floats, colour: Floats) -> Triangles:
     return solid(points.reshape(-1, 3), np.tile(np.repeat(outward, 4, axis=0), (len(rows), 1)), colour, faces)
 
 
-def capsules(ends: Floats, radii: Floats, colours: Floats, joints: Ints) -> Triangles:
+def capsules(ends: Floats, radii: Floats, colours: Floats, joints: Ints) -> VertexData:
     """`ends` are (n, 2, 3)."""
     spans = ends[:, 1] - ends[:, 0]
     along = np.where(length(spans)[:, None] > 1e-9, unit(spans), LEFT)

@@ -8,9 +8,9 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from beastwright.core.vectors import Floats
 from beastwright.viewer.camera import NEAREST, Camera
-from beastwright.viewer.host import RADIANS_PER_PIXEL, Host
-from beastwright.viewer.model import Model, Posed
-from beastwright.viewer.renderer import Area, Look, Shot
+from beastwright.viewer.host import RADIANS_PER_PIXEL, GLWidget
+from beastwright.viewer.model import RenderModel, RenderPose
+from beastwright.viewer.renderer import DrawItem, RenderOptions, ViewRect
 from beastwright.viewer.steady import alignment
 
 FILL = 0.82
@@ -20,16 +20,16 @@ _SHRUNK = 0.88  # of the size that was framed; the camera comes in to a creature
 _PART_FILL = 0.35  # of the view, which leaves a part room to grow
 
 
-class Viewport(Host):
+class Viewport(GLWidget):
     stepped = Signal(int)
     """An arrow key asks for the previous (-1) or next (1) creature."""
 
     def __init__(self) -> None:
         super().__init__(resident_models=1)
-        self.model: Model | None = None
-        self.posed: Posed | None = None
+        self.model: RenderModel | None = None
+        self.posed: RenderPose | None = None
         self.camera = Camera()
-        self.look = Look(studio=True, floor=True)
+        self.look = RenderOptions(studio=True, floor=True)
         self.fill = FILL
         """How much of the view a framed creature takes."""
         self._framed = True  # until the artist pans or zooms, new models and new sizes are framed
@@ -50,12 +50,12 @@ class Viewport(Host):
     def view_size(self) -> tuple[int, int]:
         return self.width(), self.height()
 
-    def show_model(self, model: Model | None) -> None:
+    def show_model(self, model: RenderModel | None) -> None:
         if model is not self.model:
             self.model, self.posed = model, None
             self.refit()
 
-    def reshape(self, model: Model) -> None:
+    def reshape(self, model: RenderModel) -> None:
         """Show another shape of the creature on show, with its torso where it was."""
         if self.model is None:
             self.show_model(model)
@@ -76,7 +76,7 @@ class Viewport(Host):
             if not live:
                 self.moved()
 
-    def outline_of(self, model: Model) -> Floats:
+    def outline_of(self, model: RenderModel) -> Floats:
         """What framing has to show."""
         return (self.posed or model).outline if self._sweep is None else self._sweep
 
@@ -85,7 +85,7 @@ class Viewport(Host):
         self._sweep = sweep
         self.keep_in_view()
 
-    def show_frame(self, posed: Posed | None, playing: bool) -> None:
+    def show_frame(self, posed: RenderPose | None, playing: bool) -> None:
         """Of a clip. While it plays the picture may be rough."""
         if (posed, playing) != (self.posed, self._playing):
             self.posed, self._playing = posed, playing
@@ -102,7 +102,7 @@ class Viewport(Host):
         self.view_changed()
         super().moved()
 
-    def set_look(self, look: Look) -> None:
+    def set_look(self, look: RenderOptions) -> None:
         self.look = look
         self.update()
 
@@ -151,14 +151,14 @@ class Viewport(Host):
         self.refit()
 
     def paintGL(self) -> None:
-        area = Area(0, 0, self.pixels.width(), self.pixels.height())
+        area = ViewRect(0, 0, self.pixels.width(), self.pixels.height())
         cheap = (self._live or self._playing) and self.hurried
         rough = self.hurried and bool(self.model and self.model.bones) and not self.look.wireframe
         look = replace(self.look, smooth=not self.hurried, rough=rough, studio=self.look.studio and not cheap)
         model, look = self.dressed(look)
-        self.renderer.draw(self.defaultFramebufferObject(), [Shot(area, model, self.camera, self.posed)], look)
+        self.renderer.draw(self.defaultFramebufferObject(), [DrawItem(area, model, self.camera, self.posed)], look)
 
-    def dressed(self, look: Look) -> tuple[Model | None, Look]:
+    def dressed(self, look: RenderOptions) -> tuple[RenderModel | None, RenderOptions]:
         """What is drawn, and how."""
         return self.model, look
 

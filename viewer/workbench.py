@@ -8,8 +8,17 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 
 from beastwright.core.vectors import Floats, length
-from beastwright.viewer.handle_layer import RADIUS, HandleLayer
-from beastwright.viewer.handles import Handle, Hold, Pull, Rail, Spot, Track, place_handles, stretch
+from beastwright.viewer.handle_layer import RADIUS, DesignOverlay
+from beastwright.viewer.handles import (
+    DragKind,
+    Handle,
+    HandlePath,
+    HandleSpec,
+    PartRef,
+    ScreenPath,
+    place_handles,
+    stretch,
+)
 from beastwright.viewer.host import pixel_of
 from beastwright.viewer.model import Landmark
 from beastwright.viewer.picking import part_at
@@ -18,7 +27,7 @@ from beastwright.viewer.viewport import FILL, Viewport
 _DESIGN_FILL = 0.72  # leaves room to pull a part outward
 
 
-class Workbench(Viewport):
+class DesignViewport(Viewport):
     part_clicked = Signal(str)
     """The empty key for a click beside the creature."""
     rail_wanted = Signal(object)
@@ -33,13 +42,13 @@ class Workbench(Viewport):
         super().__init__()
         self.setMouseTracking(True)
         self.handles: list[Handle] = []
-        self.spot: Spot | None = None
-        self._holds: Mapping[Pull, Hold] = {}
-        self._rails: dict[Pull, Rail] = {}
-        self._layer = HandleLayer(self)
-        self._active: Pull | None = None
+        self.spot: PartRef | None = None
+        self._holds: Mapping[DragKind, HandleSpec] = {}
+        self._rails: dict[DragKind, HandlePath] = {}
+        self._layer = DesignOverlay(self)
+        self._active: DragKind | None = None
         self._held: Handle | None = None
-        self._track: Track | None = None
+        self._track: ScreenPath | None = None
         self._released = False  # before its rail had come
         self._pressed: Floats = np.zeros(2)
         self._mouse: Floats = self._pressed
@@ -48,7 +57,7 @@ class Workbench(Viewport):
     def dragging(self) -> bool:
         return self._held is not None
 
-    def offer(self, spot: Spot | None, holds: Mapping[Pull, Hold]) -> None:
+    def offer(self, spot: PartRef | None, holds: Mapping[DragKind, HandleSpec]) -> None:
         """Put handles on a part."""
         self.spot, self._holds = spot, holds
         self._active = self._held = self._track = None
@@ -59,7 +68,7 @@ class Workbench(Viewport):
             self.refit()
         self.view_changed()
 
-    def set_rail(self, pull: Pull, rail: Rail) -> None:
+    def set_rail(self, pull: DragKind, rail: HandlePath) -> None:
         self._rails[pull] = rail
         if self._held and self._held.pull is pull and not self._track:
             self._track = self._track_of(self._held)
@@ -97,14 +106,16 @@ class Workbench(Viewport):
         return self.spot.landmark(self.model.landmarks) if self.spot and self.model else None
 
     def _brought_to(self, held: Handle) -> Floats:
-        if held.pull is Pull.THICKNESS:
+        if held.pull is DragKind.THICKNESS:
             return held.at + held.way * float((self._mouse - self._pressed) @ held.way)
         return self._track.at if self._track else held.at
 
-    def _track_of(self, handle: Handle) -> Track | None:
+    def _track_of(self, handle: Handle) -> ScreenPath | None:
         rail = self._rails.get(handle.pull)
         return (
-            Track(rail.on(self.model.landmarks), handle, self.camera, self.view_size) if rail and self.model else None
+            ScreenPath(rail.on(self.model.landmarks), handle, self.camera, self.view_size)
+            if rail and self.model
+            else None
         )
 
     def _hover(self, pixel: Floats | None) -> Handle | None:
@@ -119,12 +130,12 @@ class Workbench(Viewport):
         return handle
 
     def _ask_for_rail(self) -> None:
-        if self._active not in (None, Pull.THICKNESS, *self._rails):
+        if self._active not in (None, DragKind.THICKNESS, *self._rails):
             self.rail_wanted.emit(self._active)
 
     def _pull(self, handle: Handle) -> None:
         moved = self._mouse - self._pressed
-        if handle.pull is Pull.THICKNESS:
+        if handle.pull is DragKind.THICKNESS:
             self.stretched.emit(stretch(handle, moved))
         elif self._track:
             self.slid.emit(handle.pull, self._track.follow(handle.at + moved))
@@ -172,7 +183,7 @@ class Workbench(Viewport):
             super().mouseReleaseEvent(event)
         elif event.button() == Qt.MouseButton.LeftButton:
             self._released = True
-            if self._track or self._held.pull is Pull.THICKNESS:
+            if self._track or self._held.pull is DragKind.THICKNESS:
                 self._finish(self._held)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

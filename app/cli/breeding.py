@@ -10,17 +10,17 @@ import numpy as np
 
 from beastwright.app.cli.inputs import read_before_creating
 from beastwright.app.cli.output import say
-from beastwright.app.desk import learner
+from beastwright.app.desk import preference_learner
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, quoted
-from beastwright.core.genetics.generation import Litter
+from beastwright.core.genetics.generation import BreedingRun
 from beastwright.core.genetics.locks import all_but, lock_key
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.pool.pool import Pool
 from beastwright.core.taste.guidance import guided
 
 
-def litter(options: Namespace, parents: Sequence[Creature], ranges: Ranges) -> Litter:
+def breeding_run_of(options: Namespace, parents: Sequence[Creature], ranges: Ranges) -> BreedingRun:
     if options.guided and options.pool is None:
         raise BeastwrightError("--guided learns from the picks in a pool. Name one with --pool.")
 
@@ -50,13 +50,15 @@ def litter(options: Namespace, parents: Sequence[Creature], ranges: Ranges) -> L
     if count < 1 <= options.count:
         raise BeastwrightError(f"The favourites alone would fill a count of {options.count}. Raise --count.")
     rng = np.random.default_rng(options.seed)
-    return Litter(parents, rng, count, options.mutation, ranges, (), options.steps, locks, favourites)
+    return BreedingRun(parents, rng, count, options.mutation, ranges, (), options.steps, locks, favourites)
 
 
-def in_pool(options: Namespace, asked: Litter, pool: Pool, ids: Sequence[int], donors: Sequence[int]) -> Litter:
+def in_pool(
+    options: Namespace, asked: BreedingRun, pool: Pool, ids: Sequence[int], donors: Sequence[int]
+) -> BreedingRun:
     """With the names that the parents have there, and guided by its past if that is wanted."""
     kept = pool.adopt([asked.parents[place] for place in asked.favourites])
-    taste = learner(pool, ids)() if options.guided else None
+    taste = preference_learner(pool, ids)() if options.guided else None
     if taste and (words := taste.words()):
         say(f"You seem to like {', '.join(words)}.")
     return replace(
@@ -69,7 +71,7 @@ def in_pool(options: Namespace, asked: Litter, pool: Pool, ids: Sequence[int], d
     )
 
 
-def cells(options: Namespace, asked: Litter) -> Iterator[Creature]:
+def cells(options: Namespace, asked: BreedingRun) -> Iterator[Creature]:
     """The favourites that stay, and then the children."""
     staying = [asked.parents[place] for place in asked.favourites if options.keep_favourites]
     return chain(staying, replace(asked, rng=np.random.default_rng(options.seed)))

@@ -22,19 +22,19 @@ from beastwright.app.cli.inputs import (
 )
 from beastwright.app.cli.meshes import mesh_facts
 from beastwright.app.cli.output import ending_of, progress, save_all, say, some_workers
-from beastwright.app.workers import in_order, prepare_model
+from beastwright.app.workers import build_model_task, ordered_map
 from beastwright.core.creature import Creature
 from beastwright.core.files import write_atomically
 from beastwright.core.genetics import generation
 from beastwright.core.pool.pool import Origin, Pool
-from beastwright.rig.controls.rig import Rig
+from beastwright.rig.controls.rig import ControlRig
 from beastwright.rig.formats.destination import Destination
 from beastwright.rig.formats.options import ExportOptions, Geometry
 from beastwright.rig.formats.packages import check_packages
 from beastwright.rig.formats.sources import NoCreatureError
-from beastwright.rig.motion.mover import Mover
+from beastwright.rig.motion.mover import ClipGenerator
 from beastwright.rig.skeleton import build_skeleton
-from beastwright.rig.takes import Programme, Repertoire
+from beastwright.rig.takes import ClipLibrary, ExportClips
 from beastwright.viewer.picture_options import FILM_FORMATS, ConceptOptions, FilmOptions
 
 NO_DISPLAY_FOLDER = Path("beastwright-out")
@@ -72,7 +72,7 @@ def generate(options: Namespace) -> None:
 
 def breed(options: Namespace) -> None:
     parents = read_before_creating(options.creatures, options.pool, meshes=options.pool is not None)
-    litter = breeding.litter(options, parents, chosen_ranges(options))
+    litter = breeding.breeding_run_of(options, parents, chosen_ranges(options))
     iter(litter)  # bad flags are refused before a pool is created
     with optional_pool(options.pool, create=True) as pool:
         if pool is None:
@@ -97,7 +97,7 @@ def export(options: Namespace) -> None:
             from beastwright.core.anatomy.build import build_body
 
             for creature in creatures.without_meshes():  # a wrong name stops the command before it has written anything
-                for line in Programme(creature, choices, build_body(creature.genome)).warnings():
+                for line in ExportClips(creature, choices, build_body(creature.genome)).warnings():
                     say(line)
         _export(creatures, Destination(options.out, say, creatures.words, options.replace), choices, options.jobs)
 
@@ -127,7 +127,7 @@ def film(options: Namespace) -> None:
         creatures = list(inputs)
     tasks = ((c.genome, options.geometry, films.needs_draft(len(creatures)), True, c.bound) for c in creatures)
     with some_workers(options.jobs, len(creatures)) as (workers, ahead):
-        models = list(progress(in_order(prepare_model, tasks, workers, ahead), len(creatures), "Building"))
+        models = list(progress(ordered_map(build_model_task, tasks, workers, ahead), len(creatures), "Building"))
     counting = partial(tqdm, desc="Drawing", leave=False, delay=0.5, unit=" frames", disable=None)
     write_atomically(options.out, films.film(creatures, models, choices, counting))
     print(options.out)
@@ -200,7 +200,7 @@ def _sheet(creatures: Inputs | Collection[Creature], path: Path, geometry: Geome
     check_count(len(creatures))
     tasks = ((c.genome, geometry, len(creatures) > CLOSE_UP, False, c.bound) for c in creatures)
     with some_workers(jobs, len(creatures)) as (workers, ahead):
-        models = progress(in_order(prepare_model, tasks, workers, ahead), len(creatures), "Drawing")
+        models = progress(ordered_map(build_model_task, tasks, workers, ahead), len(creatures), "Drawing")
         write_atomically(path, sheet_png([creature.name for creature in creatures], models))
     print(path)
 
@@ -209,7 +209,7 @@ def _creature_facts(creature: Creature) -> dict[str, Any]:
     from beastwright.core.anatomy.build import build_body
 
     body = build_body(creature.genome)
-    rig = Rig(body, build_skeleton(body))
+    rig = ControlRig(body, build_skeleton(body))
     controls = [
         {
             "name": control.name,
@@ -226,5 +226,5 @@ def _creature_facts(creature: Creature) -> dict[str, Any]:
         "genes": creature.genome.genes(),
         "joints": list(rig.skeleton.names),
         "controls": controls,
-        "clips": Repertoire(Mover(body, rig), creature.animation).names,
+        "clips": ClipLibrary(ClipGenerator(body, rig), creature.animation).names,
     }

@@ -18,13 +18,13 @@ from beastwright.app.cli.output import ending_of, say
 from beastwright.app.crowd.hosting import LOOPBACK, serving
 from beastwright.app.crowd.provisional import provisional_pool
 from beastwright.app.workers import usual_workers
-from beastwright.core.crowd.contest import Contest
-from beastwright.core.crowd.standings import Standings, ratings_csv, winners
-from beastwright.core.crowd.terms import CLIPS, Terms, clean_brief
+from beastwright.core.crowd.contest import Campaign
+from beastwright.core.crowd.standings import CampaignResults, ratings_csv, winners
+from beastwright.core.crowd.terms import CLIPS, CampaignSettings, clean_brief
 from beastwright.core.errors import BeastwrightError, check_range, quoted
 from beastwright.core.extras import need_extra
 from beastwright.core.files import write_atomically
-from beastwright.core.genetics.scope import Scope
+from beastwright.core.genetics.scope import GeneMask
 from beastwright.core.pool.pool import Pool
 
 _LEADERS, _WINNERS = 20, 3
@@ -37,9 +37,9 @@ def serve(options: Namespace) -> None:
     flags = {"least_ratings": options.min_ratings, "least_seconds": options.min_seconds}
     flags |= {flag: getattr(options, flag) for flag in ("count", "mutation", "wildness", "clip")}
     flags["ranges"] = options.ranges and chosen_ranges(options)
-    flags["scope"] = Scope.named(",".join(options.vary).split(",")) if options.vary else None
+    flags["scope"] = GeneMask.named(",".join(options.vary).split(",")) if options.vary else None
     given = {flag: value for flag, value in flags.items() if value is not None}
-    text, terms, rng = clean_brief(options.brief), Terms(**given), np.random.default_rng(options.seed)
+    text, terms, rng = clean_brief(options.brief), CampaignSettings(**given), np.random.default_rng(options.seed)
     seeds = read_before_creating(options.start_from, options.pool)
     stop, ready = threading.Event(), threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
@@ -53,14 +53,14 @@ def serve(options: Namespace) -> None:
             say(f"A generation needs {people:,} people to rate each creature. For a smaller team, lower --min-ratings.")
         say("Ctrl+C stops, and the same command resumes.")
 
-    def take_back(new: Contest) -> None:
+    def take_back(new: Campaign) -> None:
         if not ready.is_set():
             new.delete_if_unrated()
 
     with provisional_pool(options.pool) as pool, ExitStack() as stack:
-        if contest := Contest.find(pool, text):
+        if contest := Campaign.find(pool, text):
             stack.enter_context(serving(contest))
-        elif not options.new_brief and (similar := Contest.similar(pool, text)):
+        elif not options.new_brief and (similar := Campaign.similar(pool, text)):
             raise BeastwrightError(
                 f"{pool.path} has nearly that brief already: {_listed(similar)}. "
                 "Give its exact words to resume it, or add --new-brief to start another."
@@ -75,7 +75,7 @@ def serve(options: Namespace) -> None:
             if seeds:
                 say("--start-from has no effect on a brief that has begun.")
         else:
-            contest = Contest.begin(pool, text, terms, seeds, rng)
+            contest = Campaign.begin(pool, text, terms, seeds, rng)
             stack.callback(take_back, contest)
             stack.enter_context(serving(contest))
             say("Starting a new brief, and drawing its first creatures.")
@@ -92,7 +92,7 @@ def ratings(options: Namespace) -> None:
 def ranking(options: Namespace) -> None:
     with Pool(options.pool, read_only=True) as pool:
         contest = _chosen_contest(pool, options.brief)
-        standings = Standings(contest)
+        standings = CampaignResults(contest)
         if options.generation:
             check_range("generation", options.generation, 1, standings.generations)
         rated = [standing for standing in standings.ranking(options.generation) if standing.count]
@@ -119,16 +119,16 @@ def ranking(options: Namespace) -> None:
                 print(f"{rank:4}  {standing.mean:4.2f}  {standing.count:7,}  {standing.number:10}  {name}")
 
 
-def _chosen_contest(pool: Pool, text: str | None) -> Contest:
+def _chosen_contest(pool: Pool, text: str | None) -> Campaign:
     """The one with this brief, or else the newest. An unrated one is refused if a rated one may have been meant."""
-    contests = Contest.all_in(pool)
+    contests = Campaign.all_in(pool)
     if not contests:
         raise BeastwrightError(f"{pool.path} has no briefs. See 'serve'.")
-    contest = Contest.find(pool, text) if text else contests[0]
+    contest = Campaign.find(pool, text) if text else contests[0]
     if contest is None:
         raise BeastwrightError(f"{pool.path} has no such brief. It has {_listed(contests)}.")
     if not contest.rating_count():
-        others = Contest.similar(pool, text) if text else contests
+        others = Campaign.similar(pool, text) if text else contests
         unrated = f"Nobody has rated {quoted(contest.brief().text)} yet."
         if rated := [other for other in others if other.rating_count()]:
             raise BeastwrightError(f"{unrated} Give --brief one that has ratings: {_listed(rated)}.")
@@ -138,13 +138,13 @@ def _chosen_contest(pool: Pool, text: str | None) -> Contest:
     return contest
 
 
-def _listed(contests: Sequence[Contest]) -> str:
+def _listed(contests: Sequence[Campaign]) -> str:
     """Each brief is whole and on one line, so that it can be copied into a command."""
     return ", ".join(f'"{" ".join(each.brief().text.split())}" ({each.rating_count():,} ratings)' for each in contests)
 
 
 def add_commands(group: Any) -> None:
-    example, usual = "serve team.pool --brief 'a friendly, heavy swamp grazer'", Terms()
+    example, usual = "serve team.pool --brief 'a friendly, heavy swamp grazer'", CampaignSettings()
     parser = add_command(group, "serve", serve, "Have a team breed toward a brief, from their browsers.", example)
     add = parser.add_argument
     add("pool", type=Path, metavar="POOL", help="the .pool file to keep it all in; a missing one is created")

@@ -15,14 +15,14 @@ from beastwright.core.creature import Creature, save_creature
 from beastwright.core.errors import FileError
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.pool.pool import PackedCreature
-from beastwright.core.sculpt.axes import AXES, UNITS, Hints
-from beastwright.core.sculpt.bound import Bound
+from beastwright.core.sculpt.axes import AXES, UNITS, ImportOptions
+from beastwright.core.sculpt.bound import PackedBinding
 from beastwright.rig.formats.destination import check_named
 from beastwright.rig.formats.options import FORMATS
 from beastwright.rig.formats.packages import check_packages
 
 if TYPE_CHECKING:
-    from beastwright.core.sculpt.sculpt import Sculpt
+    from beastwright.core.sculpt.sculpt import MeshAsset
 
 _POOR_MATCH = 0.6
 
@@ -91,17 +91,17 @@ def mesh_facts(path: Path) -> dict[str, Any]:
     return {"triangles": len(sculpt.faces), "area": float(face_areas(sculpt.positions, sculpt.faces).sum())}
 
 
-def _mesh_in_pool(creature: Creature, path: Path | None) -> Bound | None:
+def _mesh_in_pool(creature: Creature, path: Path | None) -> PackedBinding | None:
     with optional_pool(existing_pool(path)) as pool:
         twin = pool.twin(PackedCreature.of(creature), by_id=True) if pool else None
         return pool.meshes.of(twin) if pool and twin else None
 
 
-def _hints(options: Namespace) -> Hints:
-    return Hints(up=options.up, facing=options.facing, unit=options.unit)
+def _hints(options: Namespace) -> ImportOptions:
+    return ImportOptions(up=options.up, facing=options.facing, unit=options.unit)
 
 
-def _read(path: Path, allowed: list[Path]) -> "Sculpt":
+def _read(path: Path, allowed: list[Path]) -> "MeshAsset":
     from beastwright.rig.importing.meshes import read_solid
     from beastwright.rig.importing.project import Consent, OutsideProjectError
 

@@ -25,7 +25,7 @@ def simulate(options: Namespace) -> None:
     from beastwright.rig.formats.export import write_export
     from beastwright.rig.physics.baking import frames_wanted, with_bake
     from beastwright.rig.physics.loading import load_behaviour
-    from beastwright.rig.physics.run import Run
+    from beastwright.rig.physics.run import Simulation
 
     ending, choices = ending_of(options.out, "a bake", "glb", "gltf", "usd", "creature"), _choices(options)
     with optional_pool(options.pool) as pool:
@@ -36,7 +36,7 @@ def simulate(options: Namespace) -> None:
     if not options.replace:
         check_named(options.out, creature)
     with redirect_stdout(sys.stderr):  # a behaviour may print
-        run = Run(creature, load_behaviour(options.behaviour), choices)
+        run = Simulation(creature, load_behaviour(options.behaviour), choices)
         for _ in progress(range(frames := frames_wanted(run)), frames, "Simulating", "frames"):
             run.advance()
     creature = with_bake(creature, run)

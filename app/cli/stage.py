@@ -23,14 +23,14 @@ def stage(options: Namespace) -> None:
 
         launch(None, path)
         return
-    from beastwright.app.stagework import ENDINGS, STEPS, StageJob
+    from beastwright.app.stagework import ENDINGS, STEPS, StageExporter
 
     if out is None:
         out = Destination(NO_DISPLAY_FOLDER, say).path(path.stem, "png")
         say("There is no display to open the window on. Rendering a picture instead.")
     ending_of(out, "a stage's picture, clip or scene", *ENDINGS)
     with some_workers(options.jobs, STEPS) as (workers, ahead):
-        job = StageJob(loaded, workers, ahead)
+        job = StageExporter(loaded, workers, ahead)
         for _ in progress(filter(None, job.write(out, options.width, options.at)), STEPS, "Staging", "steps"):
             pass
     for note in job.notes:

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from beastwright.core.crowd.contest import Contest
+from beastwright.core.crowd.contest import Campaign
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.pool.pool import Pool
 
@@ -32,12 +32,12 @@ _VIRTUAL_HARDWARE = (
 )
 
 
-def listen(host: str, port: int | None, pool: Pool, contest: Contest | None) -> socket.socket:
+def listen(host: str, port: int | None, pool: Pool, contest: Campaign | None) -> socket.socket:
     """With no port it takes the one that the brief had if it can, and none that another brief had, so links last."""
     if port is not None:
         return _listen(host, [port])
     before = urlsplit(contest.brief().link).port if contest else None
-    kept = {urlsplit(each.brief().link).port for each in Contest.all_in(pool)}
+    kept = {urlsplit(each.brief().link).port for each in Campaign.all_in(pool)}
     return _listen(host, [before or next(n for n in count(USUAL_PORT) if n not in kept), 0])
 
 

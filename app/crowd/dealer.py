@@ -9,7 +9,7 @@ from typing import Any
 from numpy.random import Generator
 
 from beastwright.app.crowd.tickets import Ticket, issued
-from beastwright.core.crowd.contest import Brief, Heat, Rating
+from beastwright.core.crowd.contest import Brief, Rating, Round
 
 LEASE_SECONDS = 45
 """A pair that has not come back by then counts as abandoned."""
@@ -17,11 +17,11 @@ CORRECTION_SECONDS = 8
 """After the last rating that a generation needs, its rater has this long to change it, or `least_seconds` if less."""
 
 
-class Dealer:
+class PairScheduler:
     def __init__(
         self,
         brief: Brief,
-        heat: Heat,
+        heat: Round,
         ratings: Iterable[Rating],
         rng: Generator,
         clock: Callable[[], float] = time.time,
@@ -39,7 +39,7 @@ class Dealer:
         """When the latest rating came that counted toward a minimum."""
         self.count(ratings)
 
-    def follow(self, brief: Brief, heat: Heat) -> None:
+    def follow(self, brief: Brief, heat: Round) -> None:
         """The last generation's pictures stay, for those who are still looking at them."""
         with self._lock:
             if brief.terms.clip != self.brief.terms.clip:

@@ -17,13 +17,13 @@ _PLAIN_PAGE = '<meta name="viewport" content="width=device-width"><body style="f
 _HEADERS = [(b"referrer-policy", b"no-referrer"), (b"x-content-type-options", b"nosniff")]
 
 
-class Pace(NamedTuple):
+class RateLimit(NamedTuple):
     rate: float
     """Requests a second."""
     burst: int
 
 
-BY_ADDRESS, BY_RATER = Pace(150, 200), Pace(8, 30)
+BY_ADDRESS, BY_RATER = RateLimit(150, 200), RateLimit(8, 30)
 """A whole studio may share one address."""
 
 
@@ -34,7 +34,7 @@ def refusal(status: int, message: str, retry: bool = False, **more: object) -> R
 class Throttle:
     """A token bucket for each client."""
 
-    def __init__(self, pace: Pace) -> None:
+    def __init__(self, pace: RateLimit) -> None:
         self._pace, self._buckets = pace, dict[Hashable, tuple[float, float]]()
 
     def admits(self, client: Hashable) -> bool:
@@ -47,7 +47,7 @@ class Throttle:
         return level >= 1
 
 
-class Guard:
+class AccessMiddleware:
     def __init__(self, app: ASGIApp, token: Callable[[], str]) -> None:
         self._app, self._token = app, token
         self._addresses, self._raters = Throttle(BY_ADDRESS), Throttle(BY_RATER)

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from beastwright.app.errorlog import log_error
-from beastwright.core.crowd.contest import Contest
+from beastwright.core.crowd.contest import Campaign
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.pool import database
 from beastwright.core.pool.pool import Pool
@@ -21,13 +21,13 @@ from beastwright.core.pool.pool import Pool
 LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 
 
-def _lock_file(contest: Contest) -> Path:
+def _lock_file(contest: Campaign) -> Path:
     """SQLite's locks work on every system, and go when their process does."""
     return Path(f"{contest.pool.path.resolve()}.brief{contest.id}.lock")
 
 
 @contextmanager
-def serving(contest: Contest) -> Iterator[None]:
+def serving(contest: Campaign) -> Iterator[None]:
     """Only one server at a time has a brief."""
     path = _lock_file(contest)
     with database.reported(contest.pool.path):
@@ -48,7 +48,7 @@ def serving(contest: Contest) -> Iterator[None]:
                 path.unlink()
 
 
-def is_served(contest: Contest) -> bool:
+def is_served(contest: Campaign) -> bool:
     if not (path := _lock_file(contest)).exists():
         return False
     try:
@@ -59,10 +59,10 @@ def is_served(contest: Contest) -> bool:
     return False
 
 
-class Host:
+class ServerProcess:
     """The server stops when this does, even if the window is killed."""
 
-    def __init__(self, contest: Contest, host: str, jobs: int) -> None:
+    def __init__(self, contest: Campaign, host: str, jobs: int) -> None:
         context = multiprocessing.get_context("spawn")
         self._line, theirs = context.Pipe()
         self._process = context.Process(target=_run, args=(contest.pool.path, contest.id, host, jobs, theirs))
@@ -121,7 +121,7 @@ def _run(path: Path, brief_id: int, host: str, jobs: int, line: Connection) -> N
         from beastwright.app.crowd.server import serve
 
         with Pool(path) as pool:
-            contest = Contest(pool, brief_id)
+            contest = Campaign(pool, brief_id)
             with serving(contest), listen(host, None, pool, contest) as listener:
                 serve(contest, listener, jobs, rng, stop, partial(send, "opened"), partial(send, "news"))
     except BeastwrightError as error:

@@ -9,10 +9,10 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from numpy.random import Generator
 from PIL import Image
 
-from beastwright.app.crowd.dealer import Dealer
-from beastwright.app.workers import prepare_model, start_workers
+from beastwright.app.crowd.dealer import PairScheduler
+from beastwright.app.workers import build_model_task, start_workers
 from beastwright.core.creature import Creature
-from beastwright.core.crowd.contest import Contest
+from beastwright.core.crowd.contest import Campaign
 from beastwright.core.errors import BeastwrightError, PoolError
 from beastwright.viewer.picture_options import FilmOptions
 
@@ -28,14 +28,16 @@ def draw_pictures(creature: Creature, clip: str) -> tuple[bytes, bytes]:
 
     if hasattr(os, "setpriority"):
         os.setpriority(os.PRIO_PROCESS, 0, max(os.getpriority(os.PRIO_PROCESS, 0), _LOWEST_PRIORITY))
-    model, still = prepare_model(creature.genome, "skin", draft=True, rigged=True), io.BytesIO()
+    model, still = build_model_task(creature.genome, "skin", draft=True, rigged=True), io.BytesIO()
     moving = film([creature], [model], FilmOptions(format="webp", clip=clip, width=_FILM_WIDTH), hasty=True)
     Image.open(io.BytesIO(moving)).convert("RGB").resize(_STILL_SIZE, Image.Resampling.LANCZOS).save(still, "webp")
     return still.getvalue(), moving
 
 
-class Keeper:
-    def __init__(self, contest: Contest, dealer: Dealer, jobs: int, rng: Generator, say: Callable[[str], None]) -> None:
+class GenerationLoop:
+    def __init__(
+        self, contest: Campaign, dealer: PairScheduler, jobs: int, rng: Generator, say: Callable[[str], None]
+    ) -> None:
         self._contest, self._dealer, self._jobs, self._rng, self._say = contest, dealer, jobs, rng, say
         self._workers: ProcessPoolExecutor | None = None
         self._drawing: dict[tuple[int, str], Future[tuple[bytes, bytes]]] = {}

@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
-from beastwright.core.crowd.contest import Brief, Contest, Heat
-from beastwright.core.crowd.standings import Standing, Standings, winners
+from beastwright.core.crowd.contest import Brief, Campaign, Round
+from beastwright.core.crowd.standings import CampaignResults, CandidateResult, winners
 
 LATEST, ALL = -1, 0
 """In place of a generation's number."""
@@ -12,16 +12,16 @@ _MOST_LISTED = 200
 
 
 @dataclass(frozen=True)
-class Report:
-    contest: Contest
+class RatingSummary:
+    contest: Campaign
     brief: Brief
-    heat: Heat
-    standings: Standings
+    heat: Round
+    standings: CampaignResults
     drawn: int
     number: int
     """The generation that is ranked, or `ALL`."""
-    ranking: list[Standing]
-    winners: list[Standing]
+    ranking: list[CandidateResult]
+    winners: list[CandidateResult]
     stills: dict[int, bytes]
     """Those that were not known before."""
 
@@ -32,9 +32,9 @@ class Report:
         return [max(self.brief.terms.least_ratings - standing.count, 0) for standing in latest]
 
 
-def report(contest: Contest, number: int, winner_count: int, known: Container[int]) -> Iterator[Report]:
+def report(contest: Campaign, number: int, winner_count: int, known: Container[int]) -> Iterator[RatingSummary]:
     """`LATEST` is the one before for as long as the newest has hardly been rated."""
-    heat, standings = contest.heat(), Standings(contest)
+    heat, standings = contest.heat(), CampaignResults(contest)
     if number == LATEST:
         fresh = sum(bool(standing.count) for standing in standings.ranking(heat.number)) < len(heat.candidates) / 2
         number = heat.number - (fresh and heat.number > 1)
@@ -43,4 +43,4 @@ def report(contest: Contest, number: int, winner_count: int, known: Container[in
     stills = {candidate: still for candidate in unknown if (still := contest.picture(candidate, moving=False))}
     drawn = sum(contest.picture(candidate, moving=False) is not None for candidate in heat.candidates)
     best = winners(contest, ranking, winner_count)
-    yield Report(contest, contest.brief(), heat, standings, drawn, number, ranking, best, stills)
+    yield RatingSummary(contest, contest.brief(), heat, standings, drawn, number, ranking, best, stills)

@@ -13,9 +13,9 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from beastwright.app.crowd import tickets
-from beastwright.app.crowd.dealer import Dealer
-from beastwright.app.crowd.guard import Guard, refusal
-from beastwright.app.crowd.scribe import Scribe
+from beastwright.app.crowd.dealer import PairScheduler
+from beastwright.app.crowd.guard import AccessMiddleware, refusal
+from beastwright.app.crowd.scribe import RatingWriter
 from beastwright.core.crowd.contest import Outcome, Rating
 from beastwright.core.crowd.terms import BEST_SCORE
 from beastwright.core.errors import PoolError
@@ -27,7 +27,7 @@ _Rater = Annotated[str, Query(pattern=r"^[A-Za-z0-9_-]{0,40}$")]
 _Score = Annotated[StrictInt, Field(ge=0, le=BEST_SCORE)]
 
 
-class _Submission(BaseModel):
+class _RatingRequest(BaseModel):
     ticket: str
     scores: tuple[_Score, _Score]
     replace: StrictBool = False
@@ -46,7 +46,7 @@ def _page(secret: str) -> tuple[str, str]:
     return page, f"default-src 'none'; img-src 'self' data:; connect-src 'self'; frame-ancestors 'none'; {own}"
 
 
-def create_app(dealer: Dealer, scribe: Scribe) -> ASGIApp:
+def create_app(dealer: PairScheduler, scribe: RatingWriter) -> ASGIApp:
     app, (html, policy) = FastAPI(openapi_url=None, redirect_slashes=False), _page(dealer.brief.secret)
 
     @app.get("/")
@@ -82,7 +82,7 @@ def create_app(dealer: Dealer, scribe: Scribe) -> ASGIApp:
     @app.post("/api/ratings")
     async def rate(request: Request) -> Response:
         try:
-            submission = _Submission.model_validate_json(await request.body())
+            submission = _RatingRequest.model_validate_json(await request.body())
         except ValidationError:
             form = '{"ticket": "...", "scores": [a, b]}'
             return refusal(422, f"Send JSON in the form {form}, with two whole scores from 0 to {BEST_SCORE}.")
@@ -109,4 +109,4 @@ def create_app(dealer: Dealer, scribe: Scribe) -> ASGIApp:
     async def unknown(_: Request, error: HTTPException) -> Response:
         return refusal(error.status_code, f"{error.detail}. Use GET /api/pair, POST /api/ratings or GET /api/status.")
 
-    return Guard(app, lambda: dealer.brief.token)
+    return AccessMiddleware(app, lambda: dealer.brief.token)

@@ -5,8 +5,8 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from beastwright.app.crowd.dealer import Dealer
-from beastwright.core.crowd.contest import Contest, Outcome, Rating
+from beastwright.app.crowd.dealer import PairScheduler
+from beastwright.core.crowd.contest import Campaign, Outcome, Rating
 
 _PAUSES = 0.012, 0.25  # seconds: the least and the most
 
@@ -17,8 +17,8 @@ class _Submission(NamedTuple):
     saved: asyncio.Future[list[Outcome]]
 
 
-class Scribe:
-    def __init__(self, contest: Contest, dealer: Dealer) -> None:
+class RatingWriter:
+    def __init__(self, contest: Campaign, dealer: PairScheduler) -> None:
         self._contest, self._dealer = contest, dealer
         self._waiting: list[_Submission] = []
         self._task: asyncio.Task[None] | None = None

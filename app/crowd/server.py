@@ -11,11 +11,11 @@ import uvicorn
 from numpy.random import Generator
 
 from beastwright.app.crowd import addresses
-from beastwright.app.crowd.dealer import Dealer
-from beastwright.app.crowd.keeper import Keeper
+from beastwright.app.crowd.dealer import PairScheduler
+from beastwright.app.crowd.keeper import GenerationLoop
 from beastwright.app.crowd.routes import create_app
-from beastwright.app.crowd.scribe import Scribe
-from beastwright.core.crowd.contest import Contest
+from beastwright.app.crowd.scribe import RatingWriter
+from beastwright.core.crowd.contest import Campaign
 from beastwright.core.errors import BeastwrightError
 
 _MOST_CONNECTIONS = 450  # on Windows, a selector takes 512 sockets at most
@@ -23,7 +23,7 @@ _MOST_HEADER_BYTES = 32 * 1024
 
 
 def serve(
-    contest: Contest,
+    contest: Campaign,
     listener: socket.socket,
     jobs: int,
     rng: Generator,
@@ -37,9 +37,9 @@ def serve(
     contest.set_link(link)
     if before not in ("", link):
         say("The link has changed. Send the raters the new one.")
-    dealer = Dealer(contest.brief(), contest.heat(), contest.ratings(), rng.spawn(1)[0])
+    dealer = PairScheduler(contest.brief(), contest.heat(), contest.ratings(), rng.spawn(1)[0])
     config = uvicorn.Config(
-        create_app(dealer, Scribe(contest, dealer)),
+        create_app(dealer, RatingWriter(contest, dealer)),
         http="h11",
         ws="none",
         lifespan="off",
@@ -65,7 +65,7 @@ def serve(
     with ThreadPoolExecutor(1) as thread:
         try:
             answering = thread.submit(_answer, server, listener)
-            Keeper(contest, dealer, jobs, rng, say).run(stop, check)
+            GenerationLoop(contest, dealer, jobs, rng, say).run(stop, check)
         finally:
             server.should_exit = True
 

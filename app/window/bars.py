@@ -6,20 +6,20 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
-from beastwright.app.window.showcase import Showcase
-from beastwright.app.window.status import StatusLine
-from beastwright.app.window.studio import Studio
-from beastwright.app.window.widgets import Line, button, label, row
+from beastwright.app.window.showcase import CentralView
+from beastwright.app.window.status import StatusBar
+from beastwright.app.window.studio import AppContext
+from beastwright.app.window.widgets import ElidedLabel, button, label, row
 from beastwright.viewer.renderer import floor_spacing
 
 
-class TopBar(QToolBar):
-    def __init__(self, studio: Studio, showcase: Showcase, actions: Mapping[str, QAction]) -> None:
+class MainToolBar(QToolBar):
+    def __init__(self, studio: AppContext, showcase: CentralView, actions: Mapping[str, QAction]) -> None:
         super().__init__("Toolbar", movable=False)
         self.setObjectName("toolbar")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self._studio, self._showcase = studio, showcase
-        self._generation, self._page, self._name = label(), label(), Line("title")
+        self._generation, self._page, self._name = label(), label(), ElidedLabel("title")
         self._generation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._generation.setMinimumWidth(self.fontMetrics().horizontalAdvance("Generation 00 of 00"))
 
@@ -36,7 +36,7 @@ class TopBar(QToolBar):
             row(button(actions["roll"]), breed, button(actions["blend"]), spacing=6),
             stepper("back", self._generation, "forward"),
             self._pager,
-            Line(),
+            ElidedLabel(),
             row(
                 *(button(actions[key], icon_only=key == "pause") for key in ("idle", "walk", "run", "pause")), spacing=2
             ),
@@ -80,8 +80,8 @@ class TopBar(QToolBar):
             self._name.setText(showcase.viewed.name + (f",  from {' and '.join(parents)}" if parents else ""))
 
 
-class HintBar(StatusLine):
-    def __init__(self, studio: Studio, showcase: Showcase) -> None:
+class MainStatusBar(StatusBar):
+    def __init__(self, studio: AppContext, showcase: CentralView) -> None:
         super().__init__(studio)
         self._showcase = showcase
         showcase.changed.connect(self._refresh)

@@ -3,8 +3,8 @@
 import sys
 from typing import TYPE_CHECKING
 
-from beastwright.app.design import Design
-from beastwright.app.posing import Posing
+from beastwright.app.design import DesignSession
+from beastwright.app.posing import PoseSession
 from beastwright.app.window.actions import Command, show_help
 from beastwright.core.marks import MOST_STARS
 from beastwright.core.stage.storage import EXAMPLE
@@ -63,7 +63,7 @@ def _edited(window: "MainWindow") -> object:
     return design and design.original
 
 
-def _posing(window: "MainWindow") -> Posing | None:
+def _posing(window: "MainWindow") -> PoseSession | None:
     return window.showcase.poser.posing
 
 
@@ -178,11 +178,11 @@ COMMANDS: tuple[Command["MainWindow"], ...] = (
             lambda w: w.showcase.designer.select_outer(), lambda w: w.showcase.designer.part, icon="up",
             starts_group=True),
     Command("reroll_part", "&Design", "Re-roll Part", ("Shift+R",), "Roll a new one of the selected part",
-            lambda w: w.showcase.designer.do(Design.reroll), lambda w: w.showcase.designer.part, short_title="Re-roll"),
+            lambda w: w.showcase.designer.do(DesignSession.reroll), lambda w: w.showcase.designer.part, short_title="Re-roll"),
     Command("take_part", "&Design", "Take Part From…", ("T",), "Take the selected part from another creature",
             lambda w: w.take_part(), lambda w: w.showcase.designer.part, short_title="Take from…"),
     Command("remove_part", "&Design", "Remove Part", ("Backspace",), "Remove the selected part",
-            lambda w: w.showcase.designer.do(Design.remove),
+            lambda w: w.showcase.designer.do(DesignSession.remove),
             lambda w: w.showcase.designer.part and w.showcase.designer.part.removable, short_title="Remove"),
     Command("revert", "&Design", "Revert to Original", ("Ctrl+R",), "Take back every edit that this creature has had",
             lambda w: w.revert(), _edited, short_title="Revert", starts_group=True),
@@ -228,15 +228,15 @@ COMMANDS: tuple[Command["MainWindow"], ...] = (
     Command("take_poses", "&Pose", "Take Poses and Clips From…", (), "Use another creature's poses and clips",
             lambda w: w.take_poses(), _posing),
     Command("key", "&Pose", "Add Key", ("K",), "Key this pose at the playhead, starting a clip if none is open",
-            lambda w: w.showcase.poser.do(Posing.key), _posing, short_title="Key", icon="key", starts_group=True),
+            lambda w: w.showcase.poser.do(PoseSession.key), _posing, short_title="Key", icon="key", starts_group=True),
     Command("delete_key", "&Pose", "Delete Key", ("Shift+K",), "Delete the key at the playhead",
-            lambda w: w.showcase.poser.do(Posing.delete_key), _on_key, icon="close"),
+            lambda w: w.showcase.poser.do(PoseSession.delete_key), _on_key, icon="close"),
     Command("play", "&Pose", "Play or Pause", ("Space",), "Play or pause the clip",
             lambda w: w.showcase.toggle_pause(), _playable, icon="play"),
     Command("previous_key", "&Pose", "Previous Key", (",",), "Go to the key before",
-            lambda w: w.showcase.poser.look(Posing.step_to_key, -1), _clip, icon="previous_key"),
+            lambda w: w.showcase.poser.look(PoseSession.step_to_key, -1), _clip, icon="previous_key"),
     Command("next_key", "&Pose", "Next Key", (".",), "Go to the key after",
-            lambda w: w.showcase.poser.look(Posing.step_to_key, 1), _clip, icon="next_key"),
+            lambda w: w.showcase.poser.look(PoseSession.step_to_key, 1), _clip, icon="next_key"),
 
     _mode("bind", "Me&sh", "Bind View", "G", "Put your own mesh on the selected creature's rig"),
     Command("bind_file", "Me&sh", "Bind a Mesh…", ("Ctrl+B",), "Choose a mesh for the selected creature",

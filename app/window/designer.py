@@ -9,20 +9,20 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from beastwright.app.design import Design
-from beastwright.app.grips import Grip, grips, spot_of
+from beastwright.app.design import DesignSession
+from beastwright.app.grips import GeneHandle, gene_handles_of, part_ref_of
 from beastwright.app.window.mailbox import when_done
-from beastwright.app.window.preview import Preview
-from beastwright.app.window.studio import Studio
-from beastwright.app.workers import find_idle_genes, trace_rail
-from beastwright.core.genetics.editing import Site
+from beastwright.app.window.preview import PreviewBuilder
+from beastwright.app.window.studio import AppContext
+from beastwright.app.workers import find_inactive_genes, trace_handle_path
+from beastwright.core.genetics.editing import PartCursor
 from beastwright.core.genetics.genome import MAX_JOINTS, Genome, Part, joint_count
-from beastwright.core.genetics.versions import Versions
-from beastwright.viewer.handles import Pull, Rail
-from beastwright.viewer.workbench import Workbench
+from beastwright.core.genetics.versions import EditHistory
+from beastwright.viewer.handles import DragKind, HandlePath
+from beastwright.viewer.workbench import DesignViewport
 
 
-class Designer(QObject):
+class DesignController(QObject):
     changed = Signal()
     """The selection, or the stored genome."""
     tried = Signal()
@@ -30,19 +30,19 @@ class Designer(QObject):
     probed = Signal()
     """`idle` has changed."""
 
-    def __init__(self, studio: Studio, viewport: Workbench, preview: Preview) -> None:
+    def __init__(self, studio: AppContext, viewport: DesignViewport, preview: PreviewBuilder) -> None:
         super().__init__(viewport)
         self._studio, self._viewport, self._preview = studio, viewport, preview
-        self.design: Design | None = None
-        self._versions: dict[Path, dict[int, Versions]] = {}
+        self.design: DesignSession | None = None
+        self._versions: dict[Path, dict[int, EditHistory]] = {}
         self.paced = studio.paced
         self.idle: frozenset[str] = frozenset()
         """The selected part's genes that make no difference to this creature, as far as is known yet."""
         self._idle_of: tuple[str, Part] | None = None
         self._probing: Future[frozenset[str]] | None = None
         self._worked_on: str | None = None
-        self._grips: dict[Pull, Grip] = {}
-        self._tracing: dict[Future[Rail], Pull] = {}
+        self._grips: dict[DragKind, GeneHandle] = {}
+        self._tracing: dict[Future[HandlePath], DragKind] = {}
         viewport.part_clicked.connect(self.select)
         viewport.rail_wanted.connect(self._trace)
         viewport.stretched.connect(self._stretch)
@@ -51,7 +51,7 @@ class Designer(QObject):
         preview.built.connect(self._model_arrived)
 
     @property
-    def part(self) -> Site | None:
+    def part(self) -> PartCursor | None:
         """The selection, unless it is the whole creature."""
         return self.design.site if self.design and self.design.selected else None
 
@@ -59,7 +59,7 @@ class Designer(QObject):
         """The same part stays selected from one creature to the next."""
         selected = self.design.selected if self.design else ""
         document = self._studio.document
-        self.design = Design(document, creature_id, self._versions.setdefault(document.pool.path, {}))
+        self.design = DesignSession(document, creature_id, self._versions.setdefault(document.pool.path, {}))
         self.design.select(selected)
         self._worked_on = None
         self.idle, self._idle_of, self._probing = frozenset(), None, None
@@ -88,7 +88,7 @@ class Designer(QObject):
             self._worked_on = None
             self.refresh()
 
-    def do(self, edit: Callable[[Design], object]) -> None:
+    def do(self, edit: Callable[[DesignSession], object]) -> None:
         if self.design:
             self._worked_on = self.design.selected
             self._studio.attempt(edit, self.design)
@@ -109,31 +109,31 @@ class Designer(QObject):
             self._tint()
             self._preview.show(Genome(root), self._studio.grown_geometry, settled)
 
-    def _offer(self, site: Site) -> None:
-        self._grips = grips(site, self.idle)
+    def _offer(self, site: PartCursor) -> None:
+        self._grips = gene_handles_of(site, self.idle)
         self._tracing.clear()
-        self._viewport.offer(spot_of(site), {pull: grip.hold for pull, grip in self._grips.items()})
+        self._viewport.offer(part_ref_of(site), {pull: grip.hold for pull, grip in self._grips.items()})
         self._tint()
 
     def _stretch(self, factor: float) -> None:
-        self._slide(Pull.THICKNESS, self._grips[Pull.THICKNESS].value * factor)
+        self._slide(DragKind.THICKNESS, self._grips[DragKind.THICKNESS].value * factor)
 
-    def _slide(self, pull: Pull, value: float) -> None:
+    def _slide(self, pull: DragKind, value: float) -> None:
         self.try_out(self._grips[pull].at(value))
 
-    def _let_go(self, pull: Pull) -> None:
+    def _let_go(self, pull: DragKind) -> None:
         if trial := self.design and self.design.trial:
             self.do(lambda design: design.commit(f"Change {self._grips[pull].hold.title}", trial))
 
-    def _trace(self, pull: Pull) -> None:
+    def _trace(self, pull: DragKind) -> None:
         spot, grip = self._viewport.spot, self._grips[pull]
         if spot and pull not in self._tracing.values():
             genomes = {value: Genome(grip.at(value)) for value in grip.stops()}
-            future = self._studio.models.submit(trace_rail, genomes, grip.value, spot, grip.hold.along)
+            future = self._studio.models.submit(trace_handle_path, genomes, grip.value, spot, grip.hold.along)
             self._tracing[future] = pull
             when_done(future, self._lay_rail)
 
-    def _lay_rail(self, future: Future[Rail]) -> None:
+    def _lay_rail(self, future: Future[HandlePath]) -> None:
         if pull := self._tracing.pop(future, None):
             if _succeeded(future):
                 self._viewport.set_rail(pull, future.result())
@@ -146,7 +146,7 @@ class Designer(QObject):
             self._idle_of = self.design.selected, self.design.stored
             if self._probing:
                 self._probing.cancel()
-            self._probing = self._studio.models.submit(find_idle_genes, self.design.stored, self.design.selected)
+            self._probing = self._studio.models.submit(find_inactive_genes, self.design.stored, self.design.selected)
             when_done(self._probing, self._note_idle)
 
     def _note_idle(self, future: Future[frozenset[str]]) -> None:

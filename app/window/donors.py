@@ -2,25 +2,25 @@
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
-from beastwright.app.posing import Posing
-from beastwright.app.window.designer import Designer
+from beastwright.app.posing import PoseSession
+from beastwright.app.window.designer import DesignController
 from beastwright.app.window.panels.pool import PoolPanel
-from beastwright.app.window.pose.poser import Poser
-from beastwright.app.window.studio import Studio
-from beastwright.app.window.widgets import Line, stack
+from beastwright.app.window.pose.poser import PoseController
+from beastwright.app.window.studio import AppContext
+from beastwright.app.window.widgets import ElidedLabel, stack
 from beastwright.core.errors import BeastwrightError
-from beastwright.core.genetics.editing import Site
+from beastwright.core.genetics.editing import PartCursor
 from beastwright.core.pool.pool import Entry
 
 _Button = QDialogButtonBox.StandardButton
 _TILE_WIDTH = 160
 
 
-class _Donors(QDialog):
-    def __init__(self, parent: QWidget, studio: Studio, title: str, note: str, kind: str = "") -> None:
+class _CreatureChooser(QDialog):
+    def __init__(self, parent: QWidget, studio: AppContext, title: str, note: str, kind: str = "") -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.pool, self.note = PoolPanel(studio, tile_width=_TILE_WIDTH, kind=kind), Line("quiet")
+        self.pool, self.note = PoolPanel(studio, tile_width=_TILE_WIDTH, kind=kind), ElidedLabel("quiet")
         self.note.setText(note)
         buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
         self.take = buttons.button(_Button.Ok)
@@ -61,10 +61,10 @@ class _Donors(QDialog):
         self.deleteLater()
 
 
-class DonorDialog(_Donors):
+class CopyPartDialog(_CreatureChooser):
     """Tries each creature's part on in the viewport."""
 
-    def __init__(self, parent: QWidget, studio: Studio, designer: Designer, part: Site) -> None:
+    def __init__(self, parent: QWidget, studio: AppContext, designer: DesignController, part: PartCursor) -> None:
         shown = part.kind.key.partition(".segment")[0]  # the skin does not tell segments apart
         super().__init__(parent, studio, f"Take {part.title} From", "Click a creature to try its part on.", shown)
         self._designer, self._label = designer, f"Take {part.title}"
@@ -81,8 +81,8 @@ class DonorDialog(_Donors):
             self._designer.refresh()
 
 
-class PoseDonorDialog(_Donors):
-    def __init__(self, parent: QWidget, studio: Studio, poser: Poser) -> None:
+class CopyAnimationDialog(_CreatureChooser):
+    def __init__(self, parent: QWidget, studio: AppContext, poser: PoseController) -> None:
         super().__init__(parent, studio, "Take Poses and Clips From", "Click a creature that has been posed.")
         self._poser, self._pool = poser, studio.document.pool
 
@@ -94,4 +94,4 @@ class PoseDonorDialog(_Donors):
 
     def settle(self, donor: Entry | None) -> None:
         if donor:
-            self._poser.do(Posing.take_from, donor.id)
+            self._poser.do(PoseSession.take_from, donor.id)

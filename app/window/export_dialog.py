@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beastwright.app.window.widgets import Line, literal, push_button, row
+from beastwright.app.window.widgets import ElidedLabel, literal, push_button, row
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import MAX_JOINTS
 from beastwright.rig.formats.options import (
@@ -67,7 +67,7 @@ def _title(clip: str) -> str:
     return clip_title(clip)[:24] + " (yours)" * (clip not in (*EVERY_CREATURES, FLY, SWIM))
 
 
-class _Limit(QWidget):
+class _LimitField(QWidget):
     def __init__(self, tip: str, least: int, most: int, usual: int) -> None:
         super().__init__(toolTip=tip)
         self.box, self.field = QCheckBox("At most"), QSpinBox(minimum=least, maximum=most, value=usual)
@@ -77,7 +77,7 @@ class _Limit(QWidget):
         self.box.toggled.connect(self.field.setEnabled)
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(row(self.box, self.field, Line()))
+        layout.addWidget(row(self.box, self.field, ElidedLabel()))
 
     @property
     def value(self) -> int | None:
@@ -133,8 +133,8 @@ class ExportDialog(QDialog):
         self.replace.setToolTip("A file that has been changed in another program is still kept.")
         self.whole = QCheckBox("Stars, tags, notes and bound meshes")
         self.transparent = QCheckBox("Transparent")
-        self.joints = _Limit("Merges the least important bones.", FEWEST_JOINTS, MAX_JOINTS, 256)
-        self.triangles = _Limit(
+        self.joints = _LimitField("Merges the least important bones.", FEWEST_JOINTS, MAX_JOINTS, 256)
+        self.triangles = _LimitField(
             "Simplifies a skin or a proxy. A bound mesh stays as it is.", FEWEST_TRIANGLES, 10**6, 10_000
         )
         self._others_clips = [name for name in (FLY, SWIM) if name not in clips]

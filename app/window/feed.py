@@ -4,24 +4,24 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from beastwright.app.window.models import LoopKey, Urgency
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.models import ClipKey, Priority
+from beastwright.app.window.studio import AppContext
 from beastwright.core.pool.pool import Entry
-from beastwright.viewer.card import Card
+from beastwright.viewer.card import CellLabel
 from beastwright.viewer.grid import Cell, Grid
 
 _FILL_INTERVAL_MS = 110
 
 
-class Feed(QObject):
+class GridController(QObject):
     filled = Signal()
 
-    def __init__(self, studio: Studio, grid: Grid) -> None:
+    def __init__(self, studio: AppContext, grid: Grid) -> None:
         super().__init__(grid)
         self._studio, self._grid = studio, grid
         self.shown: list[int] = []
         """The creature in each cell."""
-        self._cards: dict[int, Card] = {}
+        self._cards: dict[int, CellLabel] = {}
         self._clip: str | None = None
         self._playing = self._in_view = False
         self._resting = QTimer(self, singleShot=True, interval=_FILL_INTERVAL_MS)
@@ -31,10 +31,12 @@ class Feed(QObject):
     def order(self, entries: Sequence[Entry], clip: str | None, building: bool, in_view: bool, paused: bool) -> None:
         document, models = self._studio.document, self._studio.models
         numbers = {pick.id: number for number, pick in enumerate(document.picks, 1)}
-        self._cards = {each.id: Card(each.name, numbers.get(each.id, 0), document.note_on(each.id)) for each in entries}
+        self._cards = {
+            each.id: CellLabel(each.name, numbers.get(each.id, 0), document.note_on(each.id)) for each in entries
+        }
         self._clip, self._playing, self._in_view = clip, in_view and not paused, in_view
-        models.want(Urgency.GRID, [*map(self._studio.key, self._cards)] if building else [])
-        models.want(Urgency.MOTION, [LoopKey(creature, clip) for creature in self._cards] if clip and in_view else [])
+        models.want(Priority.GRID, [*map(self._studio.key, self._cards)] if building else [])
+        models.want(Priority.MOTION, [ClipKey(creature, clip) for creature in self._cards] if clip and in_view else [])
 
     def show(self, arriving: bool) -> None:
         if arriving and not any(self._studio.models.get(self._studio.key(creature)) for creature in self._cards):
@@ -51,7 +53,7 @@ class Feed(QObject):
             self._resting.start()
 
     def _filling(self) -> bool:
-        return any(map(self._studio.models.waiting, (Urgency.GRID, Urgency.MOTION)))
+        return any(map(self._studio.models.waiting, (Priority.GRID, Priority.MOTION)))
 
     def _catch_up(self) -> None:
         shown = [cell.model for cell in self._grid.cells]
@@ -63,8 +65,8 @@ class Feed(QObject):
         models = self._studio.models
         cells, ready = [], self._clip and not self._filling()  # they set off together, once the workers are free
         for creature, card in self._cards.items():
-            key, loop = self._studio.key(creature), models.get(LoopKey(creature, self._clip or "")) if ready else None
-            shown = Card(card.name, card.pick, "was not built") if key in models.failed else card
+            key, loop = self._studio.key(creature), models.get(ClipKey(creature, self._clip or "")) if ready else None
+            shown = CellLabel(card.name, card.pick, "was not built") if key in models.failed else card
             cells.append(Cell(shown, models.get(key), loop))
         self._grid.play(any(cell.loop for cell in cells) and self._playing)
         self.shown = list(self._cards)

@@ -13,10 +13,10 @@ from beastwright.app.meshwork import MESH_SUFFIXES
 from beastwright.app.window import dialogs
 from beastwright.app.window.mesh.fit_dialog import FitDialog
 from beastwright.app.window.panels.ranges import RangesPanel
-from beastwright.app.window.showcase import Showcase
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.showcase import CentralView
+from beastwright.app.window.studio import AppContext
 from beastwright.core.creature import Creature
-from beastwright.core.sculpt.axes import Hints
+from beastwright.core.sculpt.axes import ImportOptions
 from beastwright.rig.formats.sources import holds_creature
 
 _MOST_RECENT = 8
@@ -30,14 +30,14 @@ def recent_pools(settings: QSettings) -> list[Path]:
     return [Path(name) for name in names] if isinstance(names, list) else []
 
 
-class Files:
+class FileActions:
     def __init__(
         self,
         window: QWidget,
-        studio: Studio,
+        studio: AppContext,
         settings: QSettings,
         ranges: RangesPanel,
-        showcase: Showcase,
+        showcase: CentralView,
         show_stage: Callable[[Path], None],
     ) -> None:
         self._showcase, self._show_stage = showcase, show_stage
@@ -87,7 +87,7 @@ class Files:
 
     def bind_mesh(self, creature_id: int) -> None:
         for path in self._choose_mesh("Bind Mesh"):
-            self._bind(creature_id, path, Hints())
+            self._bind(creature_id, path, ImportOptions())
 
     def fit_mesh(self) -> None:
         for path in self._choose_mesh("Fit a Creature to a Mesh"):
@@ -97,7 +97,7 @@ class Files:
         """A mesh is bound to the creature in the Bind view. Anywhere else, a creature is fitted to it."""
         mesh = len(paths) == 1 and paths[0].suffix.lower() in MESH_SUFFIXES
         if mesh and (creature := self._showcase.binder.creature) is not None:
-            self._bind(creature, paths[0], Hints())
+            self._bind(creature, paths[0], ImportOptions())
         elif mesh and not holds_creature(paths[0]):
             self._fit(paths[0])
         else:
@@ -125,12 +125,12 @@ class Files:
             self._settings.setValue("meshes/folder", str(path.parent))
         return paths
 
-    def _bind(self, creature_id: int, path: Path, hints: Hints) -> None:
+    def _bind(self, creature_id: int, path: Path, hints: ImportOptions) -> None:
         self._showcase.view(creature_id, "bind")
         self._showcase.binder.bind(path, hints)
 
     def _fit(self, path: Path) -> None:
-        def keep(creature: Creature, hints: Hints | None) -> None:
+        def keep(creature: Creature, hints: ImportOptions | None) -> None:
             document = self._studio.document
             if self._studio.attempt(document.add, [creature]):
                 if hints:

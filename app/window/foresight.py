@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from beastwright.app.document import Brood, Document
+from beastwright.app.document import Document, PendingGeneration
 from beastwright.app.window.jobs import Job
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
@@ -14,7 +14,7 @@ from beastwright.core.errors import BeastwrightError
 _PAUSE_MS = 150
 
 
-class Foresight(QObject):
+class BreedPrefetcher(QObject):
     """It uses a copy of the random generator, so a guess changes no result, and a wrong one costs only time."""
 
     foreseen = Signal(list)
@@ -23,14 +23,14 @@ class Foresight(QObject):
         super().__init__(parent)
         self._current = current
         self._job: Job | None = None
-        self._guess: tuple[object, Brood] | None = None
+        self._guess: tuple[object, PendingGeneration] | None = None
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._look)
 
     def look_soon(self) -> None:
         self._pause.start()
 
-    def instead_of(self, brood: Brood) -> Brood:
+    def instead_of(self, brood: PendingGeneration) -> PendingGeneration:
         """The same brood, already made or under way if it was foreseen."""
         guess, job, self._guess = self._guess, self._job, None
         self._pause.stop()

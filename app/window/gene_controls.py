@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from beastwright.app.window.sliders import SliderRow, row_title
-from beastwright.app.window.widgets import Choices, check_box, row, stack
+from beastwright.app.window.widgets import ComboBox, check_box, row, stack
 from beastwright.core.colour import from_oklch, linear_rgb, to_srgb
 from beastwright.core.genetics.gene import Gene
 
@@ -58,13 +58,13 @@ class GeneControl(QWidget):
         self.gene, self._earlier = gene, earlier
         self._dragged: float | None = None
         self.row: SliderRow | None = None
-        self.choices: Choices | None = None
+        self.choices: ComboBox | None = None
         self.switch: QCheckBox | None = None
         self.setToolTip(gene.help)
         layout = stack(self, spacing=2)
         layout.setContentsMargins(0, 0, 0, 0)
         if gene.choices:
-            self.choices = Choices(gene.label)
+            self.choices = ComboBox(gene.label)
             self.choices.addItems([choice.capitalize() for choice in gene.choices])
             self.choices.activated.connect(self._choose)
             layout.addWidget(row(row_title(gene.label), self.choices))

@@ -12,7 +12,7 @@ _PANEL_WIDTH = 340
 _SHOWN_MS = 300
 
 
-class Layout(QObject):
+class DockLayout(QObject):
     def __init__(self, window: QMainWindow, panels: Mapping[str, QWidget], settings: QSettings) -> None:
         """The first panel stands above the others, which share tabs."""
         super().__init__(window)

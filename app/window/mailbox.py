@@ -26,7 +26,7 @@ def when_done(future: Future[T], receiver: Callable[[Future[T]], None]) -> None:
     future.add_done_callback(partial(_mailbox().post, WeakMethod(receiver)))
 
 
-class _Mailbox(QObject):
+class _FutureDispatcher(QObject):
     _arrived = Signal(object, object)
 
     def __init__(self) -> None:
@@ -57,4 +57,4 @@ class _Mailbox(QObject):
             method(future)
 
 
-_mailbox = cache(_Mailbox)
+_mailbox = cache(_FutureDispatcher)

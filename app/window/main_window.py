@@ -9,27 +9,27 @@ from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
 
-from beastwright.app.design import Design
+from beastwright.app.design import DesignSession
 from beastwright.app.document import Document
-from beastwright.app.posing import Posing, free_name
+from beastwright.app.posing import PoseSession, free_name
 from beastwright.app.window import dialogs
 from beastwright.app.window.actions import build_actions, build_menus, finish_typing, update_actions
-from beastwright.app.window.bars import HintBar, TopBar
+from beastwright.app.window.bars import MainStatusBar, MainToolBar
 from beastwright.app.window.commands import COMMANDS
-from beastwright.app.window.donors import DonorDialog, PoseDonorDialog
+from beastwright.app.window.donors import CopyAnimationDialog, CopyPartDialog
 from beastwright.app.window.drops import accept_files, dropped_files
 from beastwright.app.window.export_dialog import ExportDialog
-from beastwright.app.window.files import Files
-from beastwright.app.window.layout import Layout
+from beastwright.app.window.files import FileActions
+from beastwright.app.window.layout import DockLayout
 from beastwright.app.window.panels.marks import MarksBox
 from beastwright.app.window.panels.parents import ParentsPanel
 from beastwright.app.window.panels.pool import PoolPanel
 from beastwright.app.window.panels.ranges import RangesPanel
 from beastwright.app.window.panels.steering import SteeringPanel
-from beastwright.app.window.satellites import Satellites
+from beastwright.app.window.satellites import ToolWindows
 from beastwright.app.window.selection import Selection
-from beastwright.app.window.showcase import Mode, Showcase
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.showcase import CentralView, Mode
+from beastwright.app.window.studio import AppContext
 from beastwright.app.window.theme import icon
 from beastwright.app.window.widgets import button, message_box, spread
 from beastwright.core.extras import need_extra
@@ -42,12 +42,12 @@ _LOOKS = ("wireframe", "skeleton", "floor", "shadow")
 
 
 class MainWindow(QMainWindow):
-    studio: Studio
-    showcase: Showcase
-    files: Files
-    satellites: Satellites
+    studio: AppContext
+    showcase: CentralView
+    files: FileActions
+    satellites: ToolWindows
 
-    def __init__(self, studio: Studio, settings: QSettings) -> None:
+    def __init__(self, studio: AppContext, settings: QSettings) -> None:
         """The studio already has a pool open."""
         super().__init__()
         self.studio, self._settings = studio, settings
@@ -55,7 +55,7 @@ class MainWindow(QMainWindow):
             owned.setParent(self)
         self.commands = build_actions(COMMANDS, self, self._update_commands)
         self._transport = icon("pause"), icon("play")
-        self.showcase = Showcase(studio, self.commands)
+        self.showcase = CentralView(studio, self.commands)
         self.parents = ParentsPanel(studio, self.commands["clear"], self.commands["locks"])
         self.marks, self.steering = MarksBox(studio), SteeringPanel(studio)
         self._buttons = {
@@ -63,18 +63,18 @@ class MainWindow(QMainWindow):
         }
         self._buttons["purge"].hide()  # or the panel is laid out wide enough for every button at once
         self.pool = PoolPanel(studio, self.marks, spread(*self._buttons.values()))
-        self.satellites = Satellites(self, studio, settings)
+        self.satellites = ToolWindows(self, studio, settings)
         self.ranges = RangesPanel(studio)
-        self.hints = HintBar(studio, self.showcase)
-        self.files = Files(self, studio, settings, self.ranges, self.showcase, self.show_stage)
+        self.hints = MainStatusBar(studio, self.showcase)
+        self.files = FileActions(self, studio, settings, self.ranges, self.showcase, self.show_stage)
         self.selection = Selection(self.showcase, (self.parents.list, self.pool.list))
 
         self.setCentralWidget(self.showcase)
-        self.addToolBar(TopBar(studio, self.showcase, self.commands))
+        self.addToolBar(MainToolBar(studio, self.showcase, self.commands))
         self.setStatusBar(self.hints)
         self.setAcceptDrops(True)
         panels = {"Parents": self.parents, "Pool": self.pool, "Steer": self.steering, "Ranges": self.ranges}
-        self._layout = Layout(self, panels, settings)
+        self._layout = DockLayout(self, panels, settings)
         self._build_menus()
         for view in (self.parents.list, self.pool.list):
             view.opened.connect(self._open)
@@ -119,13 +119,13 @@ class MainWindow(QMainWindow):
             self.showcase.view(self.subjects()[0].id, "view" if self.working_on_subject(mode) else mode)
 
     def save_pose(self) -> None:
-        def ask(posing: Posing) -> None:
+        def ask(posing: PoseSession) -> None:
             dialogs.rename(self, free_name("Pose", posing.animation.poses), posing.save_pose, "Save Pose")
 
         self.showcase.poser.do(ask)
 
     def take_poses(self) -> None:
-        PoseDonorDialog(self, self.studio, self.showcase.poser).open()
+        CopyAnimationDialog(self, self.studio, self.showcase.poser).open()
 
     def blend(self) -> None:
         ids = [parent.id for parent in self.document.parents]
@@ -138,7 +138,7 @@ class MainWindow(QMainWindow):
 
     def take_part(self) -> None:
         if part := self.showcase.designer.part:
-            DonorDialog(self, self.studio, self.showcase.designer, part).open()
+            CopyPartDialog(self, self.studio, self.showcase.designer, part).open()
 
     def revert(self) -> None:
         if dialogs.confirm_loss(
@@ -147,7 +147,7 @@ class MainWindow(QMainWindow):
             "Take back every edit that this creature has had? Undo can bring them back only until you quit. "
             "Keep as copy keeps both shapes.",
         ):
-            self.showcase.designer.do(Design.revert)
+            self.showcase.designer.do(DesignSession.revert)
 
     def toggle_look(self, name: str) -> None:
         self._change_look(**{name: not getattr(self.showcase.viewport.look, name)})
@@ -160,8 +160,8 @@ class MainWindow(QMainWindow):
         doomed = self.subjects()
         at_work = self.showcase.designer.design or self.showcase.posing
         if at_work and not self.selection.listed:
-            self.showcase.designer.do(Design.remove)  # the selected part or key, never the creature
-            self.showcase.poser.do(Posing.delete_key)
+            self.showcase.designer.do(DesignSession.remove)  # the selected part or key, never the creature
+            self.showcase.poser.do(PoseSession.delete_key)
             return
         if self.selection.active_list is self.parents.list and self.subjects_are_parents():
             self.toggle_parents()  # out of this list, not out of the pool
@@ -225,7 +225,7 @@ class MainWindow(QMainWindow):
         menus["&File"].insertMenu(self.commands["merge"], self.files.recent_menu)
         menus["&View"].addSeparator()
         menus["&View"].addActions([dock.toggleViewAction() for dock in self._layout.docks.values()])
-        menus["&View"].addAction("Reset Layout", self._layout.reset)
+        menus["&View"].addAction("Reset DockLayout", self._layout.reset)
 
     def _update_commands(self) -> None:
         update_actions(COMMANDS, self, self.commands)

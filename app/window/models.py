@@ -11,39 +11,39 @@ from PySide6.QtCore import QObject, Signal
 from beastwright.app import memory
 from beastwright.app.errorlog import WORKER_ENDED, log_error
 from beastwright.app.window.mailbox import when_done
-from beastwright.app.workers import prepare_model, solve_loop, start_workers
+from beastwright.app.workers import bake_clip_task, build_model_task, start_workers
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import Genome
 from beastwright.rig.formats.options import Geometry
-from beastwright.viewer.model import Model
-from beastwright.viewer.posed import Loop
+from beastwright.viewer.model import RenderModel
+from beastwright.viewer.posed import BakedClip
 
 T = TypeVar("T")
 _REMEMBERED_BYTES = 12 * 2**20
 _MOST_TRIES = 3
 
 
-class Key(NamedTuple):
+class ModelKey(NamedTuple):
     creature: int
     geometry: Geometry
     draft: bool = True
     rigged: bool = False
 
 
-class LoopKey(NamedTuple):
+class ClipKey(NamedTuple):
     creature: int
     clip: str
 
 
-class Urgency(IntEnum):
+class Priority(IntEnum):
     VIEWPORT = 0
     GRID = 1
     MOTION = 2
     THUMBNAIL = 3
 
 
-class Models(QObject):
+class ModelCache(QObject):
     ready = Signal(object)
     """A key whose model has arrived, or has failed."""
     trouble = Signal(str)
@@ -52,13 +52,13 @@ class Models(QObject):
         """`creature_of` takes an id, and whether the bound mesh is wanted."""
         super().__init__()
         self._workers, self.count, self._creature_of = workers, count, creature_of
-        self.failed: set[Key | LoopKey] = set()
-        self._interrupted: Counter[Key | LoopKey] = Counter()
-        self._built: OrderedDict[Key | LoopKey, Model | Loop] = OrderedDict()
-        self._wanted: dict[Urgency, Sequence[Key | LoopKey]] = dict.fromkeys(Urgency, ())
-        self._building: dict[Future[Any], Key | LoopKey] = {}
+        self.failed: set[ModelKey | ClipKey] = set()
+        self._interrupted: Counter[ModelKey | ClipKey] = Counter()
+        self._built: OrderedDict[ModelKey | ClipKey, RenderModel | BakedClip] = OrderedDict()
+        self._wanted: dict[Priority, Sequence[ModelKey | ClipKey]] = dict.fromkeys(Priority, ())
+        self._building: dict[Future[Any], ModelKey | ClipKey] = {}
         self._expected: list[tuple[Genome, Geometry]] = []
-        self._early: list[tuple[tuple[Genome, Geometry], Future[Model]]] = []
+        self._early: list[tuple[tuple[Genome, Geometry], Future[RenderModel]]] = []
 
     @property
     def workers(self) -> ProcessPoolExecutor:
@@ -67,15 +67,15 @@ class Models(QObject):
         return self._workers
 
     @overload
-    def get(self, key: Key) -> Model | None: ...
+    def get(self, key: ModelKey) -> RenderModel | None: ...
     @overload
-    def get(self, key: LoopKey) -> Loop | None: ...
-    def get(self, key: Key | LoopKey) -> Model | Loop | None:
+    def get(self, key: ClipKey) -> BakedClip | None: ...
+    def get(self, key: ModelKey | ClipKey) -> RenderModel | BakedClip | None:
         if key in self._built:
             self._built.move_to_end(key)
         return self._built.get(key)
 
-    def want(self, urgency: Urgency, keys: Sequence[Key | LoopKey]) -> None:
+    def want(self, urgency: Priority, keys: Sequence[ModelKey | ClipKey]) -> None:
         """Replaces what was wanted at this urgency, so that work nobody waits for is never started."""
         self._wanted[urgency] = keys
         self._start_more()
@@ -94,14 +94,14 @@ class Models(QObject):
             self._workers = start_workers(self.count)
             return self._workers.submit(function, *arguments)
 
-    def waiting(self, urgency: Urgency) -> bool:
+    def waiting(self, urgency: Priority) -> bool:
         return any(key not in self._built and key not in self.failed for key in self._wanted[urgency])
 
     def forget(self) -> None:
         """For a change of pool, whose ids mean other creatures."""
         for collection in (self._built, self._building, self.failed, self._interrupted):
             collection.clear()
-        self._wanted, self._expected, self._early = dict.fromkeys(Urgency, ()), [], []
+        self._wanted, self._expected, self._early = dict.fromkeys(Priority, ()), [], []
 
     def outdate(self, creature: int) -> None:
         """Its genome has changed."""
@@ -117,7 +117,7 @@ class Models(QObject):
         for urgency, keys in self._wanted.items():
             # A spare task for each worker keeps it busy while the window draws. Thumbnails get none,
             # so that a new grid never queues behind them.
-            room = self.count * (1 if urgency is Urgency.THUMBNAIL else 2)
+            room = self.count * (1 if urgency is Priority.THUMBNAIL else 2)
             for key in keys:
                 if len(self._building) >= room:
                     break
@@ -125,12 +125,12 @@ class Models(QObject):
                     self._start(key)
         while self._expected and len(self._building) + sum(not f.done() for _, f in self._early) <= self.count:
             what = self._expected.pop(0)
-            self._early.append((what, future := self.submit(prepare_model, *what, True)))
+            self._early.append((what, future := self.submit(build_model_task, *what, True)))
             when_done(future, self._start_more)
 
-    def _start(self, key: Key | LoopKey) -> None:
+    def _start(self, key: ModelKey | ClipKey) -> None:
         try:
-            creature = self._creature_of(key.creature, isinstance(key, Key) and key.geometry == "mesh")
+            creature = self._creature_of(key.creature, isinstance(key, ModelKey) and key.geometry == "mesh")
         except BeastwrightError as error:
             if not self.failed:
                 self.trouble.emit(str(error))
@@ -138,18 +138,18 @@ class Models(QObject):
             return
         future: Future[Any]
         genome = creature.genome
-        if isinstance(key, LoopKey):
-            future = self.submit(solve_loop, genome, key.clip)
+        if isinstance(key, ClipKey):
+            future = self.submit(bake_clip_task, genome, key.clip)
         elif early := [each for each in self._early if (*each[0], True, False) == (genome, *key[1:])]:
             self._early.remove(early[0])
             future = early[0][1]
         else:
             self._expected = [what for what in self._expected if what[0] != genome]
-            future = self.submit(prepare_model, genome, *key[1:], creature.bound)
+            future = self.submit(build_model_task, genome, *key[1:], creature.bound)
         self._building[future] = key
         when_done(future, self._collect)
 
-    def _collect(self, future: Future[Model | Loop]) -> None:
+    def _collect(self, future: Future[RenderModel | BakedClip]) -> None:
         key = self._building.pop(future, None)
         if key is None:
             return
@@ -172,7 +172,7 @@ class Models(QObject):
             self._trim()
         self._start_more()
         self.ready.emit(key)
-        if not self._building or (isinstance(key, Key) and not key.draft):
+        if not self._building or (isinstance(key, ModelKey) and not key.draft):
             memory.release()
 
     def _trim(self) -> None:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from beastwright.app.window.mailbox import when_done
-from beastwright.app.window.models import Models
-from beastwright.app.workers import prepare_model
+from beastwright.app.window.models import ModelCache
+from beastwright.app.workers import build_model_task
 from beastwright.core.genetics.genome import Genome
 from beastwright.rig.formats.options import Geometry
-from beastwright.viewer.model import Model
+from beastwright.viewer.model import RenderModel
 
 _MOST_DRAFTS = 3  # under way at once
 _PAUSE_MS = 200  # before refining, which keeps a worker from the next drag
@@ -24,21 +24,21 @@ class _Build(NamedTuple):
     started: float
 
 
-class Preview(QObject):
+class PreviewBuilder(QObject):
     """The newest request wins, and an older shape never follows a newer one."""
 
     built = Signal(object)
     failed = Signal(str)
     streaming = Signal(bool)
 
-    def __init__(self, models: Models, worker_count: int) -> None:
+    def __init__(self, models: ModelCache, worker_count: int) -> None:
         super().__init__(models)
         self._models, self._room = models, min(worker_count, _MOST_DRAFTS)
         self.rigged = False
         """Whether drafts need rigs, to be seen moving."""
         self._wanted: tuple[Genome, Geometry] | None = None
         self._turn = self._drafted = self._refined = self._shown = 0
-        self._building: dict[Future[Model], _Build] = {}
+        self._building: dict[Future[RenderModel], _Build] = {}
         self.settled, self._seconds = False, 0.0
         self._spacing = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
@@ -83,11 +83,11 @@ class Preview(QObject):
             self._start(*self._wanted, draft=False)
 
     def _start(self, genome: Genome, geometry: Geometry, draft: bool) -> None:
-        future = self._models.submit(prepare_model, genome, geometry, draft, self.rigged)
+        future = self._models.submit(build_model_task, genome, geometry, draft, self.rigged)
         self._building[future] = _Build(self._turn, draft, time.perf_counter())
         when_done(future, self._collect)
 
-    def _collect(self, future: Future[Model]) -> None:
+    def _collect(self, future: Future[RenderModel]) -> None:
         build = self._building.pop(future)
         if build.draft:
             self._seconds = min((self._seconds + time.perf_counter() - build.started) / 2, 0.3)

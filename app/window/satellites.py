@@ -10,25 +10,25 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.history.tree import TreeWindow
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.studio import AppContext
 from beastwright.core.extras import need_extra
 
 if TYPE_CHECKING:
-    from beastwright.app.window.crowd.window import CrowdWindow
-    from beastwright.app.window.history.insight import InsightWindow
+    from beastwright.app.window.crowd.window import RatingWindow
+    from beastwright.app.window.history.insight import StatsWindow
     from beastwright.app.window.stage.window import StageWindow
 
 
-class Satellites(QObject):
+class ToolWindows(QObject):
     opened = Signal(int)
     grid_wanted = Signal()
 
-    def __init__(self, window: QWidget, studio: Studio, settings: QSettings) -> None:
+    def __init__(self, window: QWidget, studio: AppContext, settings: QSettings) -> None:
         super().__init__(window)
         self._window, self._studio, self._settings = window, studio, settings
         self.tree: TreeWindow | None = None
-        self.insight: InsightWindow | None = None
-        self.crowd: CrowdWindow | None = None
+        self.insight: StatsWindow | None = None
+        self.crowd: RatingWindow | None = None
         self.stage: StageWindow | None = None
 
     def show_tree(self, creature: int | None) -> None:
@@ -44,10 +44,10 @@ class Satellites(QObject):
         self._once_loaded("history.insight", self._show_insight)
 
     def _show_insight(self) -> None:
-        from beastwright.app.window.history.insight import InsightWindow
+        from beastwright.app.window.history.insight import StatsWindow
 
         if self.insight is None:
-            self.insight = InsightWindow(self._window, self._studio)
+            self.insight = StatsWindow(self._window, self._studio)
             self.insight.opened.connect(self._open)
         self.insight.show()
         self.insight.activateWindow()
@@ -57,10 +57,10 @@ class Satellites(QObject):
             self._once_loaded("crowd.window", self._show_crowd)
 
     def _show_crowd(self) -> None:
-        from beastwright.app.window.crowd.window import CrowdWindow
+        from beastwright.app.window.crowd.window import RatingWindow
 
         if self.crowd is None:
-            self.crowd = CrowdWindow(self._window, self._studio)
+            self.crowd = RatingWindow(self._window, self._studio)
             self.crowd.kept.connect(self.grid_wanted)
         self.crowd.show()
         self.crowd.activateWindow()
@@ -71,7 +71,7 @@ class Satellites(QObject):
         """`creature` is the one that the next herd will be of."""
 
         def show() -> None:
-            from beastwright.app.staging import Staging
+            from beastwright.app.staging import StageSession
             from beastwright.app.window.stage.window import StageWindow
 
             pool, self.stage = (
@@ -80,7 +80,9 @@ class Satellites(QObject):
             )
             self.stage.show()
             self.stage.activateWindow()
-            self.stage.bench.do(*(Staging.cast, pool.creature(creature)) if creature and pool.entry(creature) else ())
+            self.stage.bench.do(
+                *(StageSession.cast, pool.creature(creature)) if creature and pool.entry(creature) else ()
+            )
             if path:
                 self.stage.files.open(path)
 

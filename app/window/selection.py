@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from beastwright.app.document import Document
 from beastwright.app.window.panels.creature_list import CreatureList
-from beastwright.app.window.showcase import Showcase
+from beastwright.app.window.showcase import CentralView
 from beastwright.core.pool.pool import Entry
 
 
@@ -15,7 +15,7 @@ class Selection(QObject):
 
     changed = Signal()
 
-    def __init__(self, showcase: Showcase, lists: Sequence[CreatureList]) -> None:
+    def __init__(self, showcase: CentralView, lists: Sequence[CreatureList]) -> None:
         super().__init__(showcase)
         self._showcase, self._lists = showcase, lists
         self.active_list: CreatureList | None = None

@@ -8,30 +8,30 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QGridLayout, QStackedWidget, QWidget
 
-from beastwright.app.design import Blend
-from beastwright.app.window.designer import Designer
-from beastwright.app.window.feed import Feed
-from beastwright.app.window.mesh.binder import Binder
-from beastwright.app.window.mesh.room import BindRoom
-from beastwright.app.window.models import Key, Urgency
-from beastwright.app.window.motion.bar import MotionBar
-from beastwright.app.window.motion.performer import Performer
+from beastwright.app.design import BlendSession
+from beastwright.app.window.designer import DesignController
+from beastwright.app.window.feed import GridController
+from beastwright.app.window.mesh.binder import BindController
+from beastwright.app.window.mesh.room import BindPage
+from beastwright.app.window.models import ModelKey, Priority
+from beastwright.app.window.motion.bar import PlaybackBar
+from beastwright.app.window.motion.performer import PlaybackController
 from beastwright.app.window.panels.blend import BlendBar
 from beastwright.app.window.panels.design import DesignPanel
-from beastwright.app.window.physics.director import Director
-from beastwright.app.window.physics.room import PhysicsRoom
-from beastwright.app.window.pose.poser import Poser
-from beastwright.app.window.pose.room import PoseRoom
-from beastwright.app.window.studio import PAGE, Studio
+from beastwright.app.window.physics.director import PhysicsController
+from beastwright.app.window.physics.room import PhysicsPage
+from beastwright.app.window.pose.poser import PoseController
+from beastwright.app.window.pose.room import PosePage
+from beastwright.app.window.studio import PAGE, AppContext
 from beastwright.core.animation import Pose
 from beastwright.core.pool.pool import Entry
 from beastwright.rig.formats.options import Geometry
 from beastwright.rig.motion.mover import WALK
 from beastwright.rig.poses import to_pose
 from beastwright.viewer.grid import Grid
-from beastwright.viewer.model import Model
+from beastwright.viewer.model import RenderModel
 from beastwright.viewer.viewport import Viewport
-from beastwright.viewer.workbench import Workbench
+from beastwright.viewer.workbench import DesignViewport
 
 Mode = Literal["view", "design", "pose", "bind", "physics"]
 
@@ -39,23 +39,23 @@ Mode = Literal["view", "design", "pose", "bind", "physics"]
 class _Room(NamedTuple):
     widget: QWidget
     view: Viewport
-    host: Poser | Binder | Director
+    host: PoseController | BindController | PhysicsController
 
 
-class Showcase(QStackedWidget):
+class CentralView(QStackedWidget):
     changed = Signal()
     """The page, the current cell or the creature in close-up."""
 
-    def __init__(self, studio: Studio, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, studio: AppContext, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._studio = studio
-        self.grid, self.viewport = Grid(), Workbench()
+        self.grid, self.viewport = Grid(), DesignViewport()
         studio.preview.built.connect(self._show_preview)
         studio.preview.streaming.connect(self.viewport.set_live)
-        self.designer = Designer(studio, self.viewport, studio.preview)
+        self.designer = DesignController(studio, self.viewport, studio.preview)
         self.design_panel, self.blend_bar = DesignPanel(self.designer, actions), BlendBar(studio)
-        self.performer = Performer(studio, self.viewport)
-        self.motion_bar = MotionBar(self.performer, actions)
+        self.performer = PlaybackController(studio, self.viewport)
+        self.motion_bar = PlaybackBar(self.performer, actions)
         self.parade: str | None = None
         """The clip that the grid plays."""
         self.paused = False
@@ -68,11 +68,11 @@ class Showcase(QStackedWidget):
         layout.addWidget(self.blend_bar, 1, 1)
         layout.addWidget(self.motion_bar, 2, 1)
         layout.setRowStretch(0, 1)
-        self.pose_room = PoseRoom(studio, actions)
+        self.pose_room = PosePage(studio, actions)
         self.poser = self.pose_room.poser
-        self.bind_room = BindRoom(studio, actions)
+        self.bind_room = BindPage(studio, actions)
         self.binder = self.bind_room.binder
-        self.physics_room = PhysicsRoom(studio, actions)
+        self.physics_room = PhysicsPage(studio, actions)
         self.director = self.physics_room.director
         self._rooms: dict[Mode, _Room] = {
             "pose": _Room(self.pose_room, self.pose_room.view, self.poser),
@@ -83,7 +83,7 @@ class Showcase(QStackedWidget):
         self.page = 0
         self.viewed: Entry | None = None
         self._generation: object = None
-        self._feed = Feed(studio, self.grid)
+        self._feed = GridController(studio, self.grid)
         for widget in (self.grid, self._stage, *(room.widget for room in self._rooms.values())):
             self.addWidget(widget)
         self.grid.picked.connect(self._pick)
@@ -167,7 +167,7 @@ class Showcase(QStackedWidget):
             self.performer.choose(self.parade)
         if designing:
             self.designer.open(creature_id)
-            if self._studio.models.get(Key(creature_id, self._studio.grown_geometry, False)):
+            if self._studio.models.get(ModelKey(creature_id, self._studio.grown_geometry, False)):
                 genome = self._studio.document.pool.creature(creature_id).genome
                 self._studio.preview.start_from(genome, self._studio.grown_geometry)
         else:
@@ -179,7 +179,7 @@ class Showcase(QStackedWidget):
         self.viewport.frame(None if self.close_up else self.grid.camera)
         self._leave_close_up()
         self.viewport.show_model(None)
-        self.blend_bar.blend = Blend(self._studio.document, (first, second))
+        self.blend_bar.blend = BlendSession(self._studio.document, (first, second))
         self._refresh()
         self.viewport.setFocus()
 
@@ -301,7 +301,7 @@ class Showcase(QStackedWidget):
         self._cast()
         viewed = None if self.designer.design else self.viewed
         keys = self._keys(viewed.id, self.posing or self.binding, self.binding) if viewed else []
-        self._studio.models.want(Urgency.VIEWPORT, keys)
+        self._studio.models.want(Priority.VIEWPORT, keys)
 
     def _follow_binder(self) -> None:
         if self.binding:
@@ -329,17 +329,19 @@ class Showcase(QStackedWidget):
         self.performer.show_creature(None)
         self._studio.preview.stop()
 
-    def _keys(self, creature_id: int, rigged: bool, grown: bool) -> list[Key]:
+    def _keys(self, creature_id: int, rigged: bool, grown: bool) -> list[ModelKey]:
         """Of its draft and its finished model. If they have to be `grown`, a bound mesh will not do."""
         if grown:
-            return [Key(creature_id, self._studio.grown_geometry, draft, draft and rigged) for draft in (True, False)]
+            return [
+                ModelKey(creature_id, self._studio.grown_geometry, draft, draft and rigged) for draft in (True, False)
+            ]
         return [self._studio.key(creature_id, draft, draft and rigged) for draft in (True, False)]
 
-    def _model_of(self, creature_id: int, rigged: bool = False, grown: bool = False) -> Model | None:
+    def _model_of(self, creature_id: int, rigged: bool = False, grown: bool = False) -> RenderModel | None:
         draft, finished = map(self._studio.models.get, self._keys(creature_id, rigged, grown))
         return finished or draft
 
-    def _show_preview(self, model: Model) -> None:
+    def _show_preview(self, model: RenderModel) -> None:
         if self.designer.design:
             self.viewport.reshape(model)
         else:

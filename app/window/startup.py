@@ -14,7 +14,7 @@ from beastwright.app.errorlog import explain
 from beastwright.app.window import dialogs
 from beastwright.app.window.files import recent_pools
 from beastwright.app.window.main_window import MainWindow
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.studio import AppContext
 from beastwright.app.window.widgets import message_box
 from beastwright.core.errors import BeastwrightError
 
@@ -39,7 +39,7 @@ def open_window(
     """On `pool`, the last pool or the default one. None if that fails and the artist chooses no other."""
     settings = QSettings(str(places.settings_file()), QSettings.Format.IniFormat)
     try:
-        studio = Studio(workers, worker_count, np.random.default_rng(seed))
+        studio = AppContext(workers, worker_count, np.random.default_rng(seed))
     except BeastwrightError as error:  # whoever came from the desktop has no console to read it on
         print(f"beastwright: {error}", file=sys.stderr)
         message_box(None, str(error)).exec()

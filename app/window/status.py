@@ -3,20 +3,20 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from beastwright.app.window.studio import Studio
-from beastwright.app.window.widgets import Line, label, push_button, restyle, row
+from beastwright.app.window.studio import AppContext
+from beastwright.app.window.widgets import ElidedLabel, label, push_button, restyle, row
 
 _NEWS_MS, _LEAST_NEWS_MS = 7000, 1500
 _PATIENCE_MS = 250  # a job that is over sooner shows no progress bar
 
 
-class StatusLine(QStatusBar):
+class StatusBar(QStatusBar):
     """Says what to do next, what has just happened, and how far a long job has come."""
 
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: AppContext) -> None:
         super().__init__(sizeGripEnabled=False)
         self._studio, self._next_step = studio, ""
-        self.hint, self.facts = Line("hint"), label(name="quiet")
+        self.hint, self.facts = ElidedLabel("hint"), label(name="quiet")
         self._progress, self.cancel = QProgressBar(), push_button("Cancel", "Stop this job.", self._cancel)
         self._progress.setFixedWidth(220)
         self._working = row(self._progress, self.cancel)

@@ -13,14 +13,14 @@ from numpy.random import Generator
 from PySide6.QtCore import QObject, Signal
 
 from beastwright.app import batches, importing
-from beastwright.app.document import Brood, Document
-from beastwright.app.window.foresight import Foresight
+from beastwright.app.document import Document, PendingGeneration
+from beastwright.app.window.foresight import BreedPrefetcher
 from beastwright.app.window.jobs import Job, run_modally
-from beastwright.app.window.models import Key, Models
+from beastwright.app.window.models import ModelCache, ModelKey
 from beastwright.app.window.pool_lock import PoolLock
-from beastwright.app.window.preview import Preview
-from beastwright.app.window.thumbnails import Thumbnails
-from beastwright.app.workers import alone, awaited
+from beastwright.app.window.preview import PreviewBuilder
+from beastwright.app.window.thumbnails import ThumbnailCache
+from beastwright.app.workers import poll, run_isolated
 from beastwright.core.animation import Pose
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, FileError, PoolError
@@ -42,7 +42,7 @@ _MOST_PROBLEMS_SHOWN = 5
 _LARGE_BYTES = 8 * 2**20
 
 
-class Studio(QObject):
+class AppContext(QObject):
     changed = Signal()
     jobs_changed = Signal()
     failed = Signal(str)
@@ -54,15 +54,15 @@ class Studio(QObject):
 
     def __init__(self, workers: ProcessPoolExecutor, worker_count: int, rng: Generator) -> None:
         super().__init__()
-        self.models = Models(workers, worker_count, self._creature)
+        self.models = ModelCache(workers, worker_count, self._creature)
         self.models.setParent(self)
         self.models.trouble.connect(self.failed)
-        self.thumbnails = Thumbnails(self.models)
+        self.thumbnails = ThumbnailCache(self.models)
         self.paced = self.thumbnails.software
         """Sliders redraw only along with the viewport: a software driver redraws the whole window for any change."""
-        self.preview = Preview(self.models, worker_count)
+        self.preview = PreviewBuilder(self.models, worker_count)
         self.preview.failed.connect(self.announced)
-        self.foresight = Foresight(self, lambda: self.document)
+        self.foresight = BreedPrefetcher(self, lambda: self.document)
         self.foresight.foreseen.connect(self._anticipate)
         self.geometry: Geometry = "mesh"
         self.jobs: list[Job] = []
@@ -159,11 +159,11 @@ class Studio(QObject):
     def shown_geometry(self) -> Geometry:
         return self.geometry if self.document.meshed else self.grown_geometry
 
-    def key(self, creature: int, draft: bool = True, rigged: bool = False) -> Key:
+    def key(self, creature: int, draft: bool = True, rigged: bool = False) -> ModelKey:
         """Of the model to show. A bound mesh has only the one."""
         if self.geometry == "mesh" and creature in self.document.meshed:
-            return Key(creature, "mesh", False)
-        return Key(creature, self.grown_geometry, draft, rigged)
+            return ModelKey(creature, "mesh", False)
+        return ModelKey(creature, self.grown_geometry, draft, rigged)
 
     def set_geometry(self, geometry: Geometry) -> None:
         self.geometry = geometry
@@ -201,7 +201,7 @@ class Studio(QObject):
                     creature = source.creature()
                     if source.bound and not importing.exported_from(pool, source):
                         future = self.models.submit(importing.with_recovered_mesh, source)
-                        yield from (None for _ in awaited(future))
+                        yield from (None for _ in poll(future))
                         creature, note = future.result()
                         notes.extend(filter(None, [note]))
                     yield creature
@@ -292,7 +292,7 @@ class Studio(QObject):
 
     def run_apart(self, doing: str, size: int, then: Callable[[T], None], task: Callable[..., T], *given: Any) -> Job:
         """One task for a worker, on `size` bytes. A large one gets a process that cancelling can end."""
-        steps = alone(task, *given) if size > _LARGE_BYTES else awaited(self.models.submit(task, *given))
+        steps = run_isolated(task, *given) if size > _LARGE_BYTES else poll(self.models.submit(task, *given))
         return self.run(doing, steps, 0, lambda results: then(results[0]))
 
     def _creature(self, creature_id: int, with_mesh: bool) -> Creature:
@@ -303,7 +303,7 @@ class Studio(QObject):
         if notes:
             self.reported.emit(summary, notes)
 
-    def _hatch(self, doing: str, plan: Callable[[], Brood], for_good: bool = False) -> None:
+    def _hatch(self, doing: str, plan: Callable[[], PendingGeneration], for_good: bool = False) -> None:
         if self._brooding in self.jobs:
             return
         try:

@@ -6,42 +6,42 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, QSize, QTimer, Signal
 from PySide6.QtGui import QImage, QPixmap
 
-from beastwright.app.window.models import Key, Models, Urgency
+from beastwright.app.window.models import ModelCache, ModelKey, Priority
 from beastwright.viewer.camera import NEAREST, Camera
 from beastwright.viewer.picking import points_of
-from beastwright.viewer.qt import Offscreen
-from beastwright.viewer.renderer import Look, Renderer
+from beastwright.viewer.qt import OffscreenContext
+from beastwright.viewer.renderer import Renderer, RenderOptions
 
 SIZE = QSize(96, 72)
 _REMEMBERED = 300
 _LONGEST_QUEUE = 90  # more than the lists can show; older requests have scrolled out of sight
 
 
-class _Subject(NamedTuple):
-    key: Key
+class _ThumbnailKey(NamedTuple):
+    key: ModelKey
     ratio: float
     kind: str
 
 
-class Thumbnails(QObject):
+class ThumbnailCache(QObject):
     drawn = Signal()
 
-    def __init__(self, models: Models) -> None:
+    def __init__(self, models: ModelCache) -> None:
         super().__init__(models)
-        self._models, self._offscreen = models, Offscreen(self)
+        self._models, self._offscreen = models, OffscreenContext(self)
         with self._offscreen.current():
             self._renderer = Renderer(resident_models=1)
         self.software = self._renderer.software
-        self._pictures: OrderedDict[_Subject, QPixmap] = OrderedDict()
-        self._outdated: set[_Subject] = set()
-        self._asked: list[_Subject] = []
+        self._pictures: OrderedDict[_ThumbnailKey, QPixmap] = OrderedDict()
+        self._outdated: set[_ThumbnailKey] = set()
+        self._asked: list[_ThumbnailKey] = []
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._draw_one)
         models.ready.connect(self._resume)
 
-    def get(self, key: Key, ratio: float, kind: str = "") -> QPixmap | None:
+    def get(self, key: ModelKey, ratio: float, kind: str = "") -> QPixmap | None:
         """`ratio` times `SIZE`, and close on the parts of one `kind`, such as `leg.foot`, if the creature has any."""
-        subject = _Subject(key, ratio, kind)
+        subject = _ThumbnailKey(key, ratio, kind)
         picture = self._pictures.get(subject)
         if picture:
             self._pictures.move_to_end(subject)
@@ -64,8 +64,8 @@ class Thumbnails(QObject):
 
     def _draw_one(self) -> None:
         """One at a time, between other events, and only once the grid is full."""
-        self._models.want(Urgency.THUMBNAIL, list(dict.fromkeys(subject.key for subject in self._asked)))
-        if self._models.waiting(Urgency.GRID):
+        self._models.want(Priority.THUMBNAIL, list(dict.fromkeys(subject.key for subject in self._asked)))
+        if self._models.waiting(Priority.GRID):
             return
         for subject in self._asked:
             key, ratio, kind = subject
@@ -73,7 +73,7 @@ class Thumbnails(QObject):
                 width, height = round(SIZE.width() * ratio), round(SIZE.height() * ratio)
                 camera = Camera().framing(points_of(model, kind), width / height, fill=0.92, at_least=NEAREST)
                 with self._offscreen.current():
-                    pixels = self._renderer.picture(width, height, model, camera, Look())
+                    pixels = self._renderer.picture(width, height, model, camera, RenderOptions())
                 picture = QPixmap.fromImage(QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888))
                 picture.setDevicePixelRatio(ratio)
                 self._pictures[subject] = picture

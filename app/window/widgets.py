@@ -45,7 +45,7 @@ def row(*items: QWidget, spacing: int = 4) -> QWidget:
     layout.setSpacing(spacing)
     layout.setContentsMargins(0, 0, 0, 0)
     for item in items:
-        layout.addWidget(item, isinstance(item, Line | QComboBox | QLineEdit))
+        layout.addWidget(item, isinstance(item, ElidedLabel | QComboBox | QLineEdit))
     return group
 
 
@@ -144,7 +144,7 @@ def message_box(parent: QWidget | None, text: str) -> QMessageBox:
     return box
 
 
-class Line(QLabel):
+class ElidedLabel(QLabel):
     """One line of plain text that takes the room there is, and ends in an ellipsis where it runs out."""
 
     def __init__(self, name: str = "") -> None:
@@ -160,7 +160,7 @@ class Line(QLabel):
             painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
 
 
-class Choices(QComboBox):
+class ComboBox(QComboBox):
     """Takes the room there is, and leaves the keyboard and the wheel to the window."""
 
     def __init__(self, name: str) -> None:

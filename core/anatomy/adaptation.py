@@ -15,7 +15,7 @@ def adapted(root: Part) -> Part:
     pairs = len(root.many("leg"))
     torso = root.one("torso")
     if pairs == 0:
-        return _serpentine(root, 1 - afloat(root))
+        return _serpentine(root, 1 - fish_factor(root))
     if pairs > 1 and root.many("arm"):
         if _scuttles(root):
             return root.with_parts(torso=(torso.with_values(posture=min(torso["posture"], 0.3)),))
@@ -24,7 +24,7 @@ def adapted(root: Part) -> Part:
     return root
 
 
-def afloat(root: Part) -> float:
+def fish_factor(root: Part) -> float:
     """How much of a fish it is: legless, finned and stout."""
     finned = bool(root.many("fin")) and not root.many("leg")
     return float(smoothstep(0.1, 0.15, root.one("torso")["girth"])) * finned

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role, numbered
-from beastwright.core.anatomy.forms import Mass, Tube
+from beastwright.core.anatomy.body import Chain, ChainType, numbered
+from beastwright.core.anatomy.forms import Ellipsoid, SweptTube
 from beastwright.core.anatomy.hand import has_pincer, palm_size, with_fingers
-from beastwright.core.anatomy.room import Limb
+from beastwright.core.anatomy.room import LimbCandidate
 from beastwright.core.anatomy.shaping import FLOOR_GAP, lengths, lerp, section, section_factors, spaced, walk
-from beastwright.core.anatomy.torso import Station, Trunk
+from beastwright.core.anatomy.torso import CrossSection, TorsoFrame
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, UP, Floats, joint_shares, sample, smoothstep
 
@@ -22,19 +22,21 @@ _HIGHEST_LEAN = 2.2  # radians from hanging
 _GIVE = ((-0.2, 0.9), (0, 1.1), (-0.3, 2.0), (0.1, 0.65), (-0.1, 0.7), (-0.2, 0.5))
 
 
-def arms(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:
+def arms(parts: Sequence[Part], trunk: TorsoFrame) -> list[LimbCandidate]:
     """Numbered from the shoulders down."""
     low = 0.3 if trunk.carried == 1 else trunk.carried + 0.1
     from_rear = spaced(parts, 1.1 * trunk.girth / trunk.span, low, start=trunk.carried * (trunk.carried < 1))
     placed = enumerate(reversed(from_rear), 1)
-    return [Limb(partial(_held, arm, number, len(parts), trunk, place), _GIVE) for number, (arm, place) in placed][::-1]
+    return [
+        LimbCandidate(partial(_held, arm, number, len(parts), trunk, place), _GIVE) for number, (arm, place) in placed
+    ][::-1]
 
 
 def arm_bones(segments: int) -> tuple[str, ...]:
     return ("upper", "fore", "hand") if segments == 2 else (*numbered("segment", segments), "hand")
 
 
-def _held(arm: Part, number: int, pairs: int, trunk: Trunk, place: float, *way: float) -> list[Chain]:
+def _held(arm: Part, number: int, pairs: int, trunk: TorsoFrame, place: float, *way: float) -> list[Chain]:
     """Upper pairs, and arms that share the flank with a leg, are held further out and forward."""
     folding, spreading, raising, shortening, slimming, slide = way
     sizes = {name: arm[name] * (1 - max(slimming, 0)) for name in ("width", "breadth")}
@@ -73,7 +75,7 @@ def _held(arm: Part, number: int, pairs: int, trunk: Trunk, place: float, *way: 
 
 
 def _arm(
-    arm: Part, stem: str, trunk: Trunk, station: Station, socket: Floats, steps: Floats, hinge: Floats
+    arm: Part, stem: str, trunk: TorsoFrame, station: CrossSection, socket: Floats, steps: Floats, hinge: Floats
 ) -> list[Chain]:
     """`steps` has the direction of each segment, and then of the hand."""
     segments, hand = arm.many("segment"), arm.one("hand")
@@ -92,7 +94,7 @@ def _arm(
 
     points = np.vstack([sample(at, shares, joints[:-1]), joints[-1]])
     level = hinge is UP
-    flesh = Tube(
+    flesh = SweptTube(
         points,
         np.vstack([radii, palm]),
         hinge,
@@ -101,12 +103,12 @@ def _arm(
         part=(arm.key,) * len(radii) + (hand.key,),
     )
     size = float(radii[0].mean()) * lerp(0.9, 1.4, trunk.muscle)
-    masses = [Mass(shoulder + steps[0] * 0.35 * size, steps[0], size * np.array([1.3, 1, 1.05]), 0.3 * size)]
+    masses = [Ellipsoid(shoulder + steps[0] * 0.35 * size, steps[0], size * np.array([1.3, 1, 1.05]), 0.3 * size)]
     if has_pincer(arm):
         bulb = np.array([0.62 * palm_length, *palm]) * 1.02
-        masses.append(Mass(joints[-1] - steps[-1] * 0.25 * palm_length, steps[-1], bulb, 0.2 * palm[1], hand.key))
+        masses.append(Ellipsoid(joints[-1] - steps[-1] * 0.25 * palm_length, steps[-1], bulb, 0.2 * palm[1], hand.key))
     bones = tuple(f"{stem}_{bone}" for bone in arm_bones(count))
     blend = (0.3 if level else 0.4) * float(radii[0].mean())
     return with_fingers(
-        arm, Chain(f"{stem}_L", Role.ARM, "spine", station.segment, bones, joints, flesh, blend, tuple(masses))
+        arm, Chain(f"{stem}_L", ChainType.ARM, "spine", station.segment, bones, joints, flesh, blend, tuple(masses))
     )

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role
-from beastwright.core.anatomy.leg import Seat, grow_leg, natural_foothold
+from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.leg import LegSlot, grow_leg, natural_foothold
 from beastwright.core.anatomy.shaping import spread
-from beastwright.core.anatomy.torso import Trunk
+from beastwright.core.anatomy.torso import TorsoFrame
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import Floats
 
@@ -19,11 +19,11 @@ _REARED = 1.15
 _MARGIN = 0.12  # the first and last feet stand at least this far either side of the weight
 
 
-def stand(legs: Sequence[Part], trunk: Trunk, carried: Sequence[Chain]) -> list[tuple[Seat, float]]:
+def place_feet(legs: Sequence[Part], trunk: TorsoFrame, carried: Sequence[Chain]) -> list[tuple[LegSlot, float]]:
     """A seat and a foothold for each pair of legs, rear first, under the middle and left chains that they carry."""
     if not legs:
         return []
-    behind_arms = trunk.carried == 1 and any(chain.role is Role.ARM for chain in carried)
+    behind_arms = trunk.carried == 1 and any(chain.role is ChainType.ARM for chain in carried)
     load = _load(carried)
     weight = load[1] / load[0]
     for _ in range(2 if len(legs) == 1 else 0):  # a lone pair's own weight matters
@@ -36,7 +36,7 @@ def stand(legs: Sequence[Part], trunk: Trunk, carried: Sequence[Chain]) -> list[
     return list(zip(seats, holds if len(legs) > 1 else [weight], strict=True))
 
 
-def steadier(root: Part, trunk: Trunk, carried: Sequence[Chain]) -> Part | None:
+def rebalance(root: Part, trunk: TorsoFrame, carried: Sequence[Chain]) -> Part | None:
     """The same creature holding itself better, or None if it is fine or can do no more.
 
     A front-heavy biped rears up, where its hips would otherwise slide to mid-belly. A legless body
@@ -60,7 +60,7 @@ def steadier(root: Part, trunk: Trunk, carried: Sequence[Chain]) -> Part | None:
     return None
 
 
-def _reach(trunk: Trunk) -> float:
+def _reach(trunk: TorsoFrame) -> float:
     rear = trunk.station(float(trunk.leg_places[0]))
     return (_EASY_REACH + _UPRIGHT_REACH * math.sin(max(rear.pitch, 0))) * float(rear.centre[1])
 
@@ -72,7 +72,7 @@ def _load(chains: Sequence[Chain]) -> Floats:
     return np.array([volumes.sum(), volumes @ places])
 
 
-def _places(trunk: Trunk, weight: float) -> Floats:
+def _places(trunk: TorsoFrame, weight: float) -> Floats:
     """The legs' places, with the end pairs slid along the spine if the weight is beyond their reach."""
     places = trunk.leg_places.copy()
     reach = _reach(trunk)
@@ -83,7 +83,7 @@ def _places(trunk: Trunk, weight: float) -> Floats:
     return spread(places, float(np.diff(trunk.leg_places).min(initial=1)), high=trunk.carried)
 
 
-def _seats(places: Floats, trunk: Trunk, behind_arms: bool) -> list[Seat]:
+def _seats(places: Floats, trunk: TorsoFrame, behind_arms: bool) -> list[LegSlot]:
     gaps = np.diff(places, prepend=-np.inf, append=np.inf) * trunk.span
     rooms = np.minimum(gaps[1:], gaps[:-1])
-    return [Seat(i + 1, len(places), float(places[i]), float(rooms[i]), behind_arms) for i in range(len(places))]
+    return [LegSlot(i + 1, len(places), float(places[i]), float(rooms[i]), behind_arms) for i in range(len(places))]

@@ -7,13 +7,13 @@ from typing import Self
 
 import numpy as np
 
-from beastwright.core.anatomy.forms import NO_OFFSET, Detail, Mass, Membrane, Ornament, Tube
+from beastwright.core.anatomy.forms import NO_OFFSET, Detail, Ellipsoid, Membrane, Ornament, SweptTube
 from beastwright.core.vectors import MIRROR, Floats, length
 
 _SHOWING = 0.25  # the share of a muscle mass that stands out of the flesh
 
 
-class Role(StrEnum):
+class ChainType(StrEnum):
     """What a chain is for."""
 
     SPINE = "spine"
@@ -37,18 +37,18 @@ class Chain:
 
     name: str
     """Unique in the body. Paired chains end in `_L` or `_R`."""
-    role: Role
+    role: ChainType
     parent: str | None
     parent_segment: int
     bones: tuple[str, ...]
     """A name for each segment, without the side."""
     joints: Floats
     """(segments + 1, 3)"""
-    flesh: Tube
+    flesh: SweptTube
     """Its `across` is also the axis that the joints bend about."""
     blend: float = 0.0
     """The width of the fillet to the parent's flesh. With none, the chain is too thin to melt in."""
-    masses: tuple[Mass, ...] = ()
+    masses: tuple[Ellipsoid, ...] = ()
     ornaments: tuple[Ornament, ...] = ()
     style: str = ""
     """A leg's style, or `pincer` for a finger that is the jaw of one."""
@@ -69,9 +69,9 @@ class Chain:
         return shortest if all(key.startswith(shortest) for key in named) else shortest.rpartition(".")[0]
 
     @property
-    def tubes(self) -> list[Tube]:
+    def tubes(self) -> list[SweptTube]:
         """The ornaments that are not membranes."""
-        return [ornament for ornament in self.ornaments if isinstance(ornament, Tube)]
+        return [ornament for ornament in self.ornaments if isinstance(ornament, SweptTube)]
 
     @property
     def membranes(self) -> list[Membrane]:
@@ -126,7 +126,7 @@ class Chain:
         """The volume of its flesh and of its bulky ornaments, and their centre."""
         points, radii = self.flesh.points, self.flesh.radii
         ends = np.pi * radii[[0, -1]].prod(axis=1) * radii[[0, -1]].min(axis=1) * 2 / 3
-        ends[0] *= self.role in (Role.SPINE, Role.HEAD)  # any other root lies inside its parent
+        ends[0] *= self.role in (ChainType.SPINE, ChainType.HEAD)  # any other root lies inside its parent
         muscles = [_SHOWING * 4 / 3 * np.pi * mass.radii.prod() for mass in self.masses]
         shafts = [self.flesh.shafts(), *(tube.shafts() * (1, 1, 1, _showing(tube)) for tube in self.tubes)]
         volumes = np.concatenate([*(rows[:, 3] for rows in shafts), ends, muscles])
@@ -134,7 +134,7 @@ class Chain:
         return float(volumes.sum()), volumes @ centres / volumes.sum()
 
 
-def _showing(ornament: Tube) -> float:
+def _showing(ornament: SweptTube) -> float:
     """A shell is mostly filled by the torso, and a lock of fur lies half in the skin."""
     return 0.3 if ornament.detail is Detail.BROAD or ornament.nap is not None else 0.8
 
@@ -170,7 +170,7 @@ def roughness_of(gloss: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Temperament:
+class MotionStyle:
     """How it moves. Each is from 0 to 1."""
 
     bounce: float
@@ -188,7 +188,7 @@ class Body:
     chains: tuple[Chain, ...]
     """Both sides, parents before children."""
     coat: Coat
-    temperament: Temperament
+    temperament: MotionStyle
     symmetric: bool = True
 
     @cached_property
@@ -208,11 +208,11 @@ class Body:
         return {chain.name: i for i, chain in enumerate(self.chains)}
 
     @cached_property
-    def eye(self) -> tuple[Tube, Floats]:
+    def eye(self) -> tuple[SweptTube, Floats]:
         """The first left eyeball, and its centre."""
-        return next((tube, tube.globe) for tube in self.having(Role.HEAD)[0].tubes if tube.globe is not None)
+        return next((tube, tube.globe) for tube in self.having(ChainType.HEAD)[0].tubes if tube.globe is not None)
 
-    def having(self, role: Role) -> list[Chain]:
+    def having(self, role: ChainType) -> list[Chain]:
         return [chain for chain in self.chains if chain.role is role]
 
 

@@ -5,25 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from beastwright.core.anatomy.adaptation import adapted, afloat
+from beastwright.core.anatomy.adaptation import adapted, fish_factor
 from beastwright.core.anatomy.arm import arms
-from beastwright.core.anatomy.balance import stand, steadier
-from beastwright.core.anatomy.body import Body, Chain, Coat, Role, Temperament
+from beastwright.core.anatomy.balance import place_feet, rebalance
+from beastwright.core.anatomy.body import Body, Chain, ChainType, Coat, MotionStyle
 from beastwright.core.anatomy.crest import grow_crest
 from beastwright.core.anatomy.ear import ears
 from beastwright.core.anatomy.fin import fins
 from beastwright.core.anatomy.fur import grow_mane, shag
 from beastwright.core.anatomy.head import Head, bare_head, grow_head
-from beastwright.core.anatomy.leg import Seat, leg_limb, supports
+from beastwright.core.anatomy.leg import LegSlot, leg_limb, supports
 from beastwright.core.anatomy.neck import grow_neck
-from beastwright.core.anatomy.room import Limb, fit
+from beastwright.core.anatomy.room import LimbCandidate, fit
 from beastwright.core.anatomy.shaping import on_side
 from beastwright.core.anatomy.shell import grow_shell
 from beastwright.core.anatomy.skull import skull_section
-from beastwright.core.anatomy.solids import Solids
+from beastwright.core.anatomy.solids import SdfShapes
 from beastwright.core.anatomy.tail import grow_tail
 from beastwright.core.anatomy.tentacle import tentacles
-from beastwright.core.anatomy.torso import Trunk, grow_spine, place_trunk
+from beastwright.core.anatomy.torso import TorsoFrame, grow_spine, place_trunk
 from beastwright.core.anatomy.wing import wings
 from beastwright.core.colour import from_oklch
 from beastwright.core.genetics.genome import Genome, Part, labelled
@@ -31,15 +31,22 @@ from beastwright.core.vectors import FORWARD
 
 _USUAL_GIRTH = 0.19  # a pattern grows more slowly than the girth does
 _LIMBS = ("leg", "arm", "wing", "fin", "tentacle")
-_ORDER = (Role.EAR, Role.ARM, Role.WING, Role.LEG, Role.FIN, Role.TENTACLE)  # of the limbs in a body
+_ORDER = (
+    ChainType.EAR,
+    ChainType.ARM,
+    ChainType.WING,
+    ChainType.LEG,
+    ChainType.FIN,
+    ChainType.TENTACLE,
+)  # of the limbs in a body
 
 
 def build_body(genome: Genome) -> Body:
     """Grow the middle and the left side in torso lengths, scale them to size, and mirror."""
     root = adapted(labelled(genome.root))
-    frame = _Frame(root)
-    while better := steadier(frame.root, frame.trunk, frame.carried):
-        frame = _Frame(better)
+    frame = _PartialBody(root)
+    while better := rebalance(frame.root, frame.trunk, frame.carried):
+        frame = _PartialBody(better)
     root, trunk = frame.root, frame.trunk
     head = grow_head(root.one("head"), frame.neck, trunk.girth)
     middle = [_dressed(chain, root, trunk, head) for chain in (frame.spine, frame.neck, *head.chains, *frame.tails)]
@@ -57,17 +64,17 @@ def build_body(genome: Genome) -> Body:
     offset = -FORWARD * chains[0].joints[0, 2] * scale
     sized = tuple(chain.moved(np.full(3, scale), offset) for chain in chains)
     motion = root.one("motion")
-    temperament = Temperament(**motion.with_values(tail_sway=motion["tail_sway"] * bool(root.many("tail"))).values)
+    temperament = MotionStyle(**motion.with_values(tail_sway=motion["tail_sway"] * bool(root.many("tail"))).values)
     return Body(sized, _coat(root.one("coat"), math.sqrt(trunk.girth * _USUAL_GIRTH) * scale), temperament, symmetric)
 
 
-class _Frame:
+class _PartialBody:
     """The parts that decide how a creature balances."""
 
     def __init__(self, root: Part) -> None:
         self.root, torso = root, root.one("torso")
         self.legs = sorted(root.many("leg"), key=lambda leg: leg["place"])
-        self.trunk = trunk = place_trunk(torso, supports(self.legs), bool(root.many("tail")), afloat(root))
+        self.trunk = trunk = place_trunk(torso, supports(self.legs), bool(root.many("tail")), fish_factor(root))
         self.spine = grow_spine(torso, trunk)
         self.neck = grow_neck(root.one("neck"), trunk, skull_section(root.one("head"), trunk.girth))
         self.tails = [grow_tail(tail, trunk) for tail in root.many("tail")]
@@ -75,7 +82,7 @@ class _Frame:
         self.carried = [self.spine, self.neck, bare_head(root.one("head"), self.neck, trunk.girth), *self.tails]
         self.carried += [limb.natural[0] for limb in self._raised]
 
-    def limbs(self, side: int, stance: list[tuple[Seat, float]], head: Head) -> list[Limb]:
+    def limbs(self, side: int, stance: list[tuple[LegSlot, float]], head: Head) -> list[LimbCandidate]:
         """Those of the left (1) or the right (-1), grown on the left, in the order of their claim to room."""
         root, trunk, places = self.root, self.trunk, zip(self.legs, stance, strict=True)
         return [
@@ -86,15 +93,15 @@ class _Frame:
             *ears(_on_side(root.one("head"), "ear", side), head),
         ]
 
-    def stance(self, middle: list[Chain], head: Head) -> list[tuple[Seat, float]]:
+    def stance(self, middle: list[Chain], head: Head) -> list[tuple[LegSlot, float]]:
         """One pair of feet has little to spare, so it is placed under the limbs as they will be held."""
         carried = self.carried
         if len(self.legs) == 1:
             limbs = [*self._raised, *tentacles(self.root.many("tentacle"), self.trunk, head)]
             carried = [*middle, *(chain for limb in fit(middle, limbs)[0] for chain in limb)]
-        return stand(self.legs, self.trunk, carried)
+        return place_feet(self.legs, self.trunk, carried)
 
-    def _arms_and_wings(self, side: int) -> list[Limb]:
+    def _arms_and_wings(self, side: int) -> list[LimbCandidate]:
         return [
             *arms(_on_side(self.root, "arm", side), self.trunk),
             *wings(_on_side(self.root, "wing", side), self.trunk),
@@ -105,12 +112,12 @@ def _on_side(owner: Part, name: str, side: int) -> list[Part]:
     return [on_side(part, side) for part in owner.many(name)]
 
 
-def _dressed(chain: Chain, root: Part, trunk: Trunk, head: Head) -> Chain:
+def _dressed(chain: Chain, root: Part, trunk: TorsoFrame, head: Head) -> Chain:
     """A middle chain with its shell, crest and fur."""
-    cover, maned = None, chain.role is Role.NECK and root.many("mane")
-    if chain.role is Role.SPINE and root.many("shell"):
+    cover, maned = None, chain.role is ChainType.NECK and root.many("mane")
+    if chain.role is ChainType.SPINE and root.many("shell"):
         pieces, hull = grow_shell(root.one("shell"), trunk)
-        chain, cover = chain.wearing(*pieces), Solids.of(hull)
+        chain, cover = chain.wearing(*pieces), SdfShapes.of(hull)
     elif maned:
         chain = chain.wearing(*grow_mane(root.one("mane"), chain, head))
     else:
@@ -121,7 +128,7 @@ def _dressed(chain: Chain, root: Part, trunk: Trunk, head: Head) -> Chain:
 
 
 def _longest_side(chains: list[Chain]) -> float:
-    stout = [corners for chain in chains if not chain.side for corners in Solids.of(chain.flesh, chain.masses).boxes]
+    stout = [corners for chain in chains if not chain.side for corners in SdfShapes.of(chain.flesh, chain.masses).boxes]
     corners = np.concatenate([*stout, *(chain.balls[:, :3] for chain in chains)])
     limbs = np.concatenate([np.zeros((0, 4)), *(chain.balls for chain in chains if chain.side)])
     corners = np.concatenate([corners, limbs[:, :3] - 0.7 * limbs[:, 3:], limbs[:, :3] + 0.7 * limbs[:, 3:]])

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role
-from beastwright.core.anatomy.forms import Detail, Material, Ornament, Tube
-from beastwright.core.anatomy.growths import spike, tipped, web
+from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.forms import Detail, Material, Ornament, SweptTube
+from beastwright.core.anatomy.growths import fin_membrane, spike, tipped
 from beastwright.core.anatomy.hide import spots_on
 from beastwright.core.anatomy.shaping import section, turned
-from beastwright.core.anatomy.solids import Solids
+from beastwright.core.anatomy.solids import SdfShapes
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, smoothstep
 
@@ -19,24 +19,24 @@ _MOST = 11  # on one chain
 _PLATE = np.array([[0, 0.13, 0.3], [0.42, 0.1, 0.5], [0.75, 0.06, 0.3], [1, 0.025, 0.04]])  # height, width, breadth
 
 
-def grow_crest(crest: Part, chain: Chain, girth: float, solids: Solids | None) -> list[Ornament]:
+def grow_crest(crest: Part, chain: Chain, girth: float, solids: SdfShapes | None) -> list[Ornament]:
     """`solids` is what covers the chain, if that is not its own skin."""
     style, reach = crest.chosen("crest.style"), crest["reach"]
     onward = float(smoothstep(0.3, 1, reach))
     inset = 0.25 * (1 - min(reach / 0.3, 1))
     covered = {
-        Role.SPINE: (inset, 1 - inset),
-        Role.NECK: (0.35, 0.35 + 0.65 * onward),
-        Role.TAIL: (0.1, 0.1 + 0.75 * onward),
+        ChainType.SPINE: (inset, 1 - inset),
+        ChainType.NECK: (0.35, 0.35 + 0.65 * onward),
+        ChainType.TAIL: (0.1, 0.1 + 0.75 * onward),
     }
     start, end = covered.get(chain.role, (0, 0))
     count = min(round(chain.flesh_length * (end - start) / (_SPACING[style] * girth * crest["breadth"])), _MOST)
-    count = max(count, 4 if style == "sail" else 1) if chain.role is Role.SPINE else count
+    count = max(count, 4 if style == "sail" else 1) if chain.role is ChainType.SPINE else count
     if count < (3 if style == "sail" else 1):
         return []
     rank = (np.arange(count) + 0.5) / count
     at = start + (end - start) * rank
-    rows = 1 if style != "scutes" else 2 if chain.role is Role.SPINE else 1
+    rows = 1 if style != "scutes" else 2 if chain.role is ChainType.SPINE else 1
     angles = np.repeat([0.3, 0.8][:rows], count) if style == "scutes" else 0.0
     spots = spots_on(chain, np.tile(at, rows), angles, solids)
     scale = girth * np.minimum(spots.thickness / girth, 1.1) ** 0.6
@@ -51,17 +51,17 @@ def grow_crest(crest: Part, chain: Chain, girth: float, solids: Solids | None) -
             scale
             * crest["length"]
             * (0.15 + np.sin(np.pi * rank**1.3) ** 0.7)
-            * (1 if chain.role is Role.SPINE else 0.45)
+            * (1 if chain.role is ChainType.SPINE else 0.45)
         )
-        return [web(roots, toward, buried + sizes, 0.025 * girth * crest["width"], 1.0, crest.key, trail)]
+        return [fin_membrane(roots, toward, buried + sizes, 0.025 * girth * crest["width"], 1.0, crest.key, trail)]
     if style == "plates":
         toward = turned(spots.outward, -spots.headward, 0.5 * crest["sweep"])
-        scale *= 0.75 + 0.35 * np.sin(np.pi * rank) * (chain.role is Role.SPINE)
+        scale *= 0.75 + 0.35 * np.sin(np.pi * rank) * (chain.role is ChainType.SPINE)
         points = (
             roots[:, None] + toward[:, None] * _PLATE[:, :1] * (buried + 0.75 * scale * crest["length"])[:, None, None]
         )
         radii = _PLATE[:, 1:] * section(crest) * scale[:, None, None]
-        plates = Tube(points, radii, LEFT, Material.ACCENT, caps=0.5, detail=Detail.PLAIN, part=crest.key)
+        plates = SweptTube(points, radii, LEFT, Material.ACCENT, caps=0.5, detail=Detail.PLAIN, part=crest.key)
         return [tipped(plates, Material.MEMBRANE, 0.1, 1)]
     if style == "scutes":
         radii = section(crest) * scale[:, None] * (0.17, 0.3)

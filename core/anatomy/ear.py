@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role
-from beastwright.core.anatomy.forms import Detail, Material, Tube
-from beastwright.core.anatomy.growths import spike, web
+from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.forms import Detail, Material, SweptTube
+from beastwright.core.anatomy.growths import fin_membrane, spike
 from beastwright.core.anatomy.head import Head
-from beastwright.core.anatomy.room import Limb
+from beastwright.core.anatomy.room import LimbCandidate
 from beastwright.core.anatomy.shaping import lerp, turned, walk
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, Floats, cross, square_to
@@ -22,9 +22,9 @@ _THICKNESS = np.array([0.6, 0.36, 0.28, 0.22, 0.16, 0.08])
 _FLOP = np.array([0.0, 0.45, 0.85, 1.0, 1.0])  # how far each stretch has fallen toward hanging
 
 
-def ears(parts: Sequence[Part], head: Head) -> list[Limb]:
+def ears(parts: Sequence[Part], head: Head) -> list[LimbCandidate]:
     """An ear with no room is pricked up."""
-    return [Limb(partial(_ear, ear, head), [(0.5, 1)]) for ear in parts]
+    return [LimbCandidate(partial(_ear, ear, head), [(0.5, 1)]) for ear in parts]
 
 
 def _ear(ear: Part, head: Head, pricked: float) -> list[Chain]:
@@ -39,18 +39,18 @@ def _ear(ear: Part, head: Head, pricked: float) -> list[Chain]:
     outline = _ROUNDED + (_POINTED - _ROUNDED) * ear["point"]
     radii = np.column_stack([outline * width, _THICKNESS * ear["breadth"] * min(width, 0.4 * skull.radius)])
     points = root + toward * _SHARES[:, None] * span
-    flesh = Tube(points, radii, cross(opening, toward), underside=0.8 * opening, extremity=0.95 * _SHARES, cup=0.7)
+    flesh = SweptTube(points, radii, cross(opening, toward), underside=0.8 * opening, extremity=0.95 * _SHARES, cup=0.7)
     if shape == "floppy":
         first = max(splay, 1.0)
         steps = turned(skull.up, LEFT, first + (lerp(2.85, 1.2, pricked) - first) * _FLOP) * np.diff(_SHARES)[:, None]
         points = walk(root, steps * 1.35 * span)
-        flesh = Tube(points, radii, -skull.forward, extremity=0.95 * _SHARES, tinting=0.45, cup=0.2)
+        flesh = SweptTube(points, radii, -skull.forward, extremity=0.95 * _SHARES, tinting=0.45, cup=0.2)
     elif shape == "finned":
         toward = skull.way(math.sin(splay) + 0.3, math.cos(splay), -0.7)
         points = root + toward * _SHARES[:, None] * 1.25 * span
-        flesh = Tube(points, 0.3 * radii[:, 1:] * np.ones(2) + 0.02 * width, opening, extremity=0.95 * _SHARES)
+        flesh = SweptTube(points, 0.3 * radii[:, 1:] * np.ones(2) + 0.02 * width, opening, extremity=0.95 * _SHARES)
     flesh = replace(flesh, detail=Detail.PROMINENT, part=ear.key)
-    chain = Chain("ear_L", Role.EAR, "head", 0, ("ear",), points[[0, -1]], flesh)
+    chain = Chain("ear_L", ChainType.EAR, "head", 0, ("ear",), points[[0, -1]], flesh)
     if shape == "tufted":
         tuft = spike(points[-2], toward, opening, 0.62 * span, np.array([0.2, 0.12]) * width, -0.5, Material.ACCENT)
         chain = chain.wearing(tuft)
@@ -59,5 +59,5 @@ def _ear(ear: Part, head: Head, pricked: float) -> list[Chain]:
         rays = np.linspace(0, 1, 4)
         fan = turned(toward, down, rays * min(1.05 * ear["width"], 1.5))
         sizes = span * (1.2 - 0.4 * ear["point"] * rays**0.6)
-        chain = chain.wearing(web(root + down * 0.2 * width * rays[:, None], fan, sizes, 0.035 * width, 1.0))
+        chain = chain.wearing(fin_membrane(root + down * 0.2 * width * rays[:, None], fan, sizes, 0.035 * width, 1.0))
     return [chain]

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.forms import Detail, Mass, Material, Tube
+from beastwright.core.anatomy.forms import Detail, Ellipsoid, Material, SweptTube
 from beastwright.core.anatomy.shaping import lerp, turned
 from beastwright.core.anatomy.skull import Skull
-from beastwright.core.anatomy.solids import Solids
+from beastwright.core.anatomy.solids import SdfShapes
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import Floats, cross, smoothstep, square_to, unit
 
@@ -23,12 +23,12 @@ _LID = 1.13  # its radius, against the eyeball's
 _LID_RINGS = np.array([[1.57], [1.42], [1.0], [0.55]])  # radians from its pole
 
 
-def grow_eyes(head: Part, skull: Skull, solids: Solids) -> tuple[list[Mass], list[Tube]]:
+def grow_eyes(head: Part, skull: Skull, solids: SdfShapes) -> tuple[list[Ellipsoid], list[SweptTube]]:
     """Sockets and brows, and the eyeballs with their lids."""
     eye = head.one("eye")
     pupil, bulge = eye.chosen("head.eye.pupil"), eye["bulge"]
-    masses: list[Mass] = []
-    tubes: list[Tube] = []
+    masses: list[Ellipsoid] = []
+    tubes: list[SweptTube] = []
     for number, (size, further, higher) in enumerate(_PAIRS[: int(eye["pairs"])].tolist()):
         radius, splay = 0.225 * skull.radius * eye["size"] * size, eye["splay"] + further
         level = skull.way(math.sin(splay), 0, math.cos(splay))
@@ -51,14 +51,14 @@ def grow_eyes(head: Part, skull: Skull, solids: Solids) -> tuple[list[Mass], lis
         tubes += _lid(centre, chin, temple, 0.97 * radius, eye.key).pair()
         if bulge < 0.5:
             hollow = np.array([1.5, 1.0, 1.05]) * radius
-            masses += Mass(centre + gaze * 1.25 * radius, temple, hollow, -0.5 * radius).pair()
+            masses += Ellipsoid(centre + gaze * 1.25 * radius, temple, hollow, -0.5 * radius).pair()
         else:
-            masses += Mass(
+            masses += Ellipsoid(
                 centre - outward * 0.55 * radius - gaze * 0.3 * radius, temple, np.full(3, radius), radius
             ).pair()
         heavy = lerp(0.5, 1.25, head["brow"]) * skull.radius * (1 - 0.5 * float(smoothstep(0.4, 0.9, bulge)))
         over = centre + up * (0.62 * radius + 0.1 * heavy) - gaze * 0.05 * skull.radius
-        masses += Mass(
+        masses += Ellipsoid(
             over, unit(temple + up * slant), np.array([0.42, 0.24, 0.17]) * heavy, 0.15 * skull.radius
         ).pair()
     large = eye["size"] * (1 + bulge) > _LARGE
@@ -67,7 +67,7 @@ def grow_eyes(head: Part, skull: Skull, solids: Solids) -> tuple[list[Mass], lis
 
 def _eyeball(
     centre: Floats, gaze: Floats, temple: Floats, radius: float, pupil: tuple[float, float], part: str
-) -> Tube:
+) -> SweptTube:
     """Rings from the back to the front. Two that nearly meet make a crisp edge."""
     edge = np.array(pupil)
     radii = np.array([[0.7, 0.7], [1, 1], [_IRIS + 0.02] * 2, [_IRIS] * 2, edge + 0.03, edge, 0.5 * edge])
@@ -75,7 +75,7 @@ def _eyeball(
     depths[0] *= -1
     shading = np.array([0, 0, 0, 0.3, 0, 0, 0])
     points = centre + gaze * radius * depths[:, None]
-    return Tube(
+    return SweptTube(
         points,
         radius * radii,
         temple,
@@ -88,9 +88,9 @@ def _eyeball(
     )
 
 
-def _compound(centre: Floats, outward: Floats, radius: float, part: str) -> Tube:
+def _compound(centre: Floats, outward: Floats, radius: float, part: str) -> SweptTube:
     angles = np.array([2.4, 1.6, 1.0, 0.5])[:, None]
-    return Tube(
+    return SweptTube(
         centre + outward * radius * np.cos(angles),
         radius * np.sin(angles) * np.ones(2),
         np.array([0.0, 0.0, 1.0]),
@@ -103,9 +103,9 @@ def _compound(centre: Floats, outward: Floats, radius: float, part: str) -> Tube
     )
 
 
-def _lid(centre: Floats, pole: Floats, temple: Floats, radius: float, part: str) -> Tube:
+def _lid(centre: Floats, pole: Floats, temple: Floats, radius: float, part: str) -> SweptTube:
     """Half a globe with a dark rim, which rolls back as the eye opens."""
-    return Tube(
+    return SweptTube(
         centre + pole * _LID * radius * np.cos(_LID_RINGS),
         _LID * radius * np.sin(_LID_RINGS) * np.ones(2),
         temple,

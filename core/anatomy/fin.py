@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role
-from beastwright.core.anatomy.forms import Tube
-from beastwright.core.anatomy.growths import web
-from beastwright.core.anatomy.room import Limb
+from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.forms import SweptTube
+from beastwright.core.anatomy.growths import fin_membrane
+from beastwright.core.anatomy.room import LimbCandidate
 from beastwright.core.anatomy.shaping import spaced, turned
-from beastwright.core.anatomy.torso import Trunk
+from beastwright.core.anatomy.torso import TorsoFrame
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, cross, square_to, unit
 
@@ -19,13 +19,15 @@ _RAYS = np.linspace(0, 1, 6)
 _GIVE = ((0, 1.8), (-0.6, 0.6), (0, 0.4))  # a fin with no room moves up the flank and along it, and shrinks
 
 
-def fins(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:
+def fins(parts: Sequence[Part], trunk: TorsoFrame) -> list[LimbCandidate]:
     """Numbered from the front."""
     placed = enumerate(reversed(spaced(parts, 0.3)), 1)
-    return [Limb(partial(_fin, fin, f"fin{number}", trunk, place), _GIVE) for number, (fin, place) in placed]
+    return [LimbCandidate(partial(_fin, fin, f"fin{number}", trunk, place), _GIVE) for number, (fin, place) in placed]
 
 
-def _fin(fin: Part, stem: str, trunk: Trunk, place: float, rise: float, slide: float, shrinking: float) -> list[Chain]:
+def _fin(
+    fin: Part, stem: str, trunk: TorsoFrame, place: float, rise: float, slide: float, shrinking: float
+) -> list[Chain]:
     station, span = trunk.station(place + slide), 1.45 * trunk.girth * fin["length"] * (1 - shrinking)
     seat = rise - 0.45
     outward = turned(LEFT, station.dorsal, seat)
@@ -38,6 +40,6 @@ def _fin(fin: Part, stem: str, trunk: Trunk, place: float, rise: float, slide: f
     trail, shares = -0.35 * station.forward, np.array([[0], [0.35], [0.7], [1]])
     points = root + (toward * shares + trail * shares**2) * sizes[0]
     radii = 0.05 * span * np.array([[1.5, 2.2], [0.8, 1.1], [0.5, 0.6], [0.15, 0.15]])
-    flesh = Tube(points, radii, cross(toward, trailing), extremity=0.9 * shares[:, 0], part=fin.key)
-    chain = Chain(f"{stem}_L", Role.FIN, "spine", station.segment, (stem,), points[[0, -1]], flesh)
-    return [chain.wearing(web(roots, rays, sizes, 0.012 * span, 0.5, trail=trail))]
+    flesh = SweptTube(points, radii, cross(toward, trailing), extremity=0.9 * shares[:, 0], part=fin.key)
+    chain = Chain(f"{stem}_L", ChainType.FIN, "spine", station.segment, (stem,), points[[0, -1]], flesh)
+    return [chain.wearing(fin_membrane(roots, rays, sizes, 0.012 * span, 0.5, trail=trail))]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beastwright.core.anatomy.forms import Detail, Material, Tube
+from beastwright.core.anatomy.forms import Detail, Material, SweptTube
 from beastwright.core.anatomy.growths import spike
 from beastwright.core.anatomy.shaping import lerp, turned
 from beastwright.core.genetics.genome import Part
@@ -22,7 +22,7 @@ class Foot:
 
     points: Floats
     radii: Floats
-    toes: tuple[Tube, ...]
+    toes: tuple[SweptTube, ...]
     tip: Floats
     ankle_height: float
     middle: float
@@ -55,7 +55,7 @@ def shape_foot(foot: Part, ankle: Floats, relative_length: float, longest: float
     knuckles = (roots + ends) / 2 * (1, 0, 1) + UP * 1.25 * radius
     roots[:, 1] = np.maximum(roots[:, 1], 1.25 * radius)
     lines, outline = np.stack([roots, knuckles, ends], axis=1), np.array([[1.1, 1.2], [1.0, 1.18], [0.85, 0.85]])
-    toes = [Tube(lines, radius * outline, cross(UP, toward)[:, None], extremity=1.0, part=foot.key)]
+    toes = [SweptTube(lines, radius * outline, cross(UP, toward)[:, None], extremity=1.0, part=foot.key)]
     if foot["claws"] >= CLAWLESS:
         claw = radius * lerp(1.3, 4.0, foot["claws"])
         droop, starts = min(1.5 * radius / claw, 0.9), ends + toward * 0.25 * radius + UP * 0.2 * radius
@@ -65,11 +65,11 @@ def shape_foot(foot: Part, ankle: Floats, relative_length: float, longest: float
     return Foot(points, radii, tuple(toes), tip, ankle_height, 0.55 * span + 0.35 * reach, max(spread, 1.3 * width))
 
 
-def _hoof(foot: Part, span: float, width: float, depth: float) -> Tube:
+def _hoof(foot: Part, span: float, width: float, depth: float) -> SweptTube:
     base = np.array([0, 1e-3 * width, span])
     walls = np.array([base + UP * 1.6 * depth - FORWARD * 0.5 * span, base])
     radii = width * np.array([[0.98, 1.02], [1.22, 1.35]])
     if foot["claws"] >= _CLOVEN:
         halves = LEFT * width * np.array([[0.36], [0.6]]) + FORWARD * width * np.array([[0], [0.15]])
         walls, radii = np.array([walls + halves, walls + halves * (-1, 1, 1)]), radii * [[0.66, 1], [0.5, 1]]
-    return Tube(walls, radii, LEFT, Material.DARK_HORN, caps=0.02, detail=Detail.PROMINENT, part=foot.key)
+    return SweptTube(walls, radii, LEFT, Material.DARK_HORN, caps=0.02, detail=Detail.PROMINENT, part=foot.key)

@@ -43,7 +43,7 @@ class Detail(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Tube:
+class SweptTube:
     """An elliptical section swept through points, with rounded ends.
 
     An ornament may be a bunch of like tubes, such as a row of teeth. Its points are then (k, n, 3),
@@ -106,7 +106,7 @@ class Tube:
 
 
 @dataclass(frozen=True, eq=False)
-class Mass:
+class Ellipsoid:
     """An ellipsoid of muscle that melts into its chain's flesh."""
 
     centre: Floats
@@ -117,12 +117,12 @@ class Mass:
     """The width of its fillet. Below 0, the mass is carved out of the flesh, like an eye's socket."""
     part: str = ""
 
-    def moved(self, scale: Floats, offset: Floats) -> "Mass":
+    def moved(self, scale: Floats, offset: Floats) -> "Ellipsoid":
         size = float(scale[1])
         centre, axis = self.centre * scale + offset, self.axis * np.sign(scale)
-        return Mass(centre, axis, self.radii * size, self.blend * size, self.part)
+        return Ellipsoid(centre, axis, self.radii * size, self.blend * size, self.part)
 
-    def pair(self) -> tuple["Mass", "Mass"]:
+    def pair(self) -> tuple["Ellipsoid", "Ellipsoid"]:
         return self, self.moved(MIRROR, NO_OFFSET)
 
 
@@ -145,4 +145,4 @@ class Membrane:
         return replace(self, ribs=ribs, thickness=thickness, mirrored=self.mirrored != (scale[0] < 0))
 
 
-Ornament = Tube | Membrane
+Ornament = SweptTube | Membrane

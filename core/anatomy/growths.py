@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.forms import NO_OFFSET, Material, Membrane, Tube
+from beastwright.core.anatomy.forms import NO_OFFSET, Material, Membrane, SweptTube
 from beastwright.core.anatomy.shaping import turned, walk
 from beastwright.core.vectors import UP, Floats, cross, square_to, unit
 
@@ -33,38 +33,38 @@ def spike(
     material: Material = Material.HORN,
     points: int = 3,
     part: str = "",
-) -> Tube:
+) -> SweptTube:
     """A horn, claw or tooth: a power-law taper along a `curve`. Its second radius lies in the curve's plane."""
     taper = 0.07 + 0.93 * (1 - np.arange(points)[:, None] / (points - 1)) ** 0.8
     line, across = curve(root, toward, bend, size, curl, points), cross(toward, bend)
     across = across if across.ndim == 1 else across[:, None]
-    return Tube(line, radii[..., None, :] * taper, across, material, caps=0.6, part=part)
+    return SweptTube(line, radii[..., None, :] * taper, across, material, caps=0.6, part=part)
 
 
-def locks(
+def fur_tufts(
     roots: Floats, normals: Floats, flow: Floats, size: Floats | float, width: Floats | float, lift: float
-) -> Tube:
+) -> SweptTube:
     """Pointed locks of fur that lie along `flow`, with their tips off the skin by `lift` of their length."""
     along, out = square_to(flow, normals)[:, None], normals[:, None]
     reach = along * _LOCK_SHARES + out * (lift * _LOCK_RISE) - UP * (0.25 * lift * _LOCK_SHARES**2)
     points = roots[:, None] + reach * _each(size) - out * _each(width) * _LOCK_DEPTH
-    return Tube(points, _LOCK_OUTLINE * _each(width), cross(out, along), caps=0.8, nap=out)
+    return SweptTube(points, _LOCK_OUTLINE * _each(width), cross(out, along), caps=0.8, nap=out)
 
 
-def feathers(roots: Floats, toward: Floats, normal: Floats, size: Floats | float, width: Floats | float) -> Tube:
+def feathers(roots: Floats, toward: Floats, normal: Floats, size: Floats | float, width: Floats | float) -> SweptTube:
     """Flat blades, each turned a little about its shaft so that they overlap like slats."""
     points = roots[..., None, :] + toward[:, None] * _FEATHER_SHARES * _each(size)
     across = unit(cross(normal, toward) + 0.16 * normal)[:, None]
-    return Tube(points, _FEATHER_OUTLINE * _each(width), across, Material.MAIN, caps=0.5)
+    return SweptTube(points, _FEATHER_OUTLINE * _each(width), across, Material.MAIN, caps=0.5)
 
 
-def tipped(tube: Tube, tint: Material, root: float, tip: float) -> Tube:
+def tipped(tube: SweptTube, tint: Material, root: float, tip: float) -> SweptTube:
     """Shaded toward `tint`, by one share at its root and another at its tip."""
     shares = (np.arange(tube.points.shape[-2]) / (tube.points.shape[-2] - 1)) ** 2
     return replace(tube, tint=tint, tinting=root + (tip - root) * shares)
 
 
-def web(
+def fin_membrane(
     roots: Floats,
     toward: Floats,
     sizes: Floats,

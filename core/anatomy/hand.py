@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role, numbered
+from beastwright.core.anatomy.body import Chain, ChainType, numbered
 from beastwright.core.anatomy.foot import CLAWLESS
-from beastwright.core.anatomy.forms import Detail, Material, Tube
+from beastwright.core.anatomy.forms import Detail, Material, SweptTube
 from beastwright.core.anatomy.growths import spike
 from beastwright.core.anatomy.shaping import beyond, lengths, lerp, section, section_factors, turned, walk
 from beastwright.core.genetics.genome import Part
@@ -76,7 +76,9 @@ def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain) -> Ch
     radii = radius * (1.05 - 0.3 * shares[:, None]) * section(finger) * section_factors(segments, shares, shares)
     across = cross(toward, inward)
     buried = chain.joints[-1] + 0.6 * (root - chain.joints[-1]) - 0.25 * palm_step  # a start well inside the palm
-    flesh = Tube(np.vstack([buried, joints]), np.vstack([radii[:1], radii]), across, extremity=1.0, part=finger.key)
+    flesh = SweptTube(
+        np.vstack([buried, joints]), np.vstack([radii[:1], radii]), across, extremity=1.0, part=finger.key
+    )
     grown = _chain(chain, index, joints, flesh)
     if arm["claws"] < CLAWLESS:
         return grown
@@ -84,8 +86,14 @@ def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain) -> Ch
     return grown.wearing(spike(joints[-1], end, cross(across, end), size, radii[-1] * 0.75, 0.8))
 
 
-def _chain(arm: Chain, index: int, joints: Floats, flesh: Tube) -> Chain:
+def _chain(arm: Chain, index: int, joints: Floats, flesh: SweptTube) -> Chain:
     stem = f"{arm.name[:-2]}_finger{index + 1}"
     return Chain(
-        f"{stem}_L", Role.FINGER, arm.name, len(arm.bones) - 1, numbered(f"{stem}_", len(joints) - 1), joints, flesh
+        f"{stem}_L",
+        ChainType.FINGER,
+        arm.name,
+        len(arm.bones) - 1,
+        numbered(f"{stem}_", len(joints) - 1),
+        joints,
+        flesh,
     )

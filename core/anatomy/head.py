@@ -5,15 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role
+from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.eyes import grow_eyes
-from beastwright.core.anatomy.forms import Mass, Ornament, Tube
+from beastwright.core.anatomy.forms import Ellipsoid, Ornament, SweptTube
 from beastwright.core.anatomy.headgear import grow_antenna, grow_horns, grow_plume
 from beastwright.core.anatomy.mouth import beak, grow_jaw, grow_mandible, grow_tusk, is_beaked, nose, upper_teeth
 from beastwright.core.anatomy.room import above_floor
 from beastwright.core.anatomy.shaping import both_sides, lerp
 from beastwright.core.anatomy.skull import Muzzle, Skull, place_muzzle, place_skull
-from beastwright.core.anatomy.solids import Solids
+from beastwright.core.anatomy.solids import SdfShapes
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT
 
@@ -27,7 +27,7 @@ class Head:
     """The head and the jaw."""
     skull: Skull
     muzzle: Muzzle
-    solids: Solids
+    solids: SdfShapes
 
 
 def grow_head(head: Part, neck: Chain, girth: float) -> Head:
@@ -47,7 +47,7 @@ def bare_head(head: Part, neck: Chain, girth: float) -> Chain:
 def _head(head: Part, neck: Chain, skull: Skull) -> Head:
     snout, muzzle = head.one("muzzle"), place_muzzle(head.one("muzzle"), skull)
     chain = _flesh(head, neck, skull, muzzle)
-    solids = Solids.of(chain.flesh, chain.masses)
+    solids = SdfShapes.of(chain.flesh, chain.masses)
     masses, eyes = grow_eyes(head, skull, solids)
     ornaments: list[Ornament] = [*eyes]
     if is_beaked(head):
@@ -78,7 +78,7 @@ def _flesh(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
     count = 3
     if is_beaked(head):  # only its root is flesh
         count, points[0], radii[0] = 1, points[0] - skull.forward * 0.25 * radius, 1.02 * radii[0]
-    flesh = Tube(
+    flesh = SweptTube(
         np.vstack([skull.centre, skull.at(0, 0, 0.5), points[:count]]),
         np.vstack([[skull.width, skull.breadth * 0.95], [skull.width * 0.86, skull.breadth * 0.82], radii[:count]]),
         LEFT,
@@ -86,17 +86,17 @@ def _flesh(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
         extremity=np.array([0, 0.1, 0.35, 0.52, 0.7])[: 2 + count],
         part=(head.key, head.key, *[snout.key] * count),
     )
-    cheek = Mass(
+    cheek = Ellipsoid(
         skull.at(0.56, -0.38, 0.1),
         skull.way(-0.4, 0.15, 1),
         np.array([0.85 * skull.length, 0.42 * radius, 0.55 * skull.breadth]) * lerp(0.65, 1.25, head["cheeks"]),
         0.22 * radius,
     )
-    masses: tuple[Mass, ...] = cheek.pair()
+    masses: tuple[Ellipsoid, ...] = cheek.pair()
     if count > 1:
         width, breadth = radii[-1].tolist()
         size = np.array([1.15 * min(width, breadth), 0.68 * width, 0.8 * breadth]) * lerp(0.6, 1.2, snout["lips"])
         centre = points[-1] + LEFT * 0.36 * width - skull.up * 0.12 * breadth - skull.forward * 0.12 * size[0]
-        masses = (*masses, *Mass(centre, skull.forward, size, 0.2 * size[1]).pair())
+        masses = (*masses, *Ellipsoid(centre, skull.forward, size, 0.2 * size[1]).pair())
     joints = np.array([neck.joints[-1], muzzle.points[1]])
-    return Chain("head", Role.HEAD, "neck", len(neck.bones) - 1, ("head",), joints, flesh, 0.35 * radius, masses)
+    return Chain("head", ChainType.HEAD, "neck", len(neck.bones) - 1, ("head",), joints, flesh, 0.35 * radius, masses)

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from beastwright.core.anatomy.forms import Detail, Material, Ornament, Tube
-from beastwright.core.anatomy.growths import curve, feathers, spike, tipped, web
+from beastwright.core.anatomy.forms import Detail, Material, Ornament, SweptTube
+from beastwright.core.anatomy.growths import curve, feathers, fin_membrane, spike, tipped
 from beastwright.core.anatomy.shaping import both_sides, lerp, section, turned
 from beastwright.core.anatomy.skull import Skull
-from beastwright.core.anatomy.solids import Solids
+from beastwright.core.anatomy.solids import SdfShapes
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, Floats, cross, sample, square_to, unit
 
@@ -18,12 +18,12 @@ _SINGLE, _KNOBBED = 0.1, 0.5
 _KNOB_OUTLINE = np.array([[1.0], [0.66], [0.56], [0.62], [0.82]])
 
 
-def grow_horns(horn: Part, skull: Skull, solids: Solids, nose: Floats) -> list[Ornament]:
+def grow_horns(horn: Part, skull: Skull, solids: SdfShapes, nose: Floats) -> list[Ornament]:
     grow = partial(_horn, skull=skull, solids=solids, nose=nose)
     return [*grow(horn)] if horn["splay"] < _SINGLE else both_sides(horn, grow)
 
 
-def _horn(horn: Part, skull: Skull, solids: Solids, nose: Floats) -> list[Tube]:
+def _horn(horn: Part, skull: Skull, solids: SdfShapes, nose: Floats) -> list[SweptTube]:
     place, sweep, curl, tines = horn["place"], horn["sweep"], horn["curl"], int(horn["tines"])
     paired = horn["splay"] >= _SINGLE
     splay = horn["splay"] * paired
@@ -37,7 +37,9 @@ def _horn(horn: Part, skull: Skull, solids: Solids, nose: Floats) -> list[Tube]:
     if horn["knob"] >= _KNOBBED:
         stalk = curve(root, toward, bend, 0.3 * skull.radius + 0.5 * size / (1 + 0.25 * abs(curl)), 0.2 * curl, 5)
         outline = _KNOB_OUTLINE * [[1], [1], [1], [1], [0.5 + horn["knob"] * 0.7]]
-        tube = Tube(stalk, radii * outline, cross(toward, bend), Material.MAIN, detail=Detail.PROMINENT, part=horn.key)
+        tube = SweptTube(
+            stalk, radii * outline, cross(toward, bend), Material.MAIN, detail=Detail.PROMINENT, part=horn.key
+        )
         return [replace(tube, tint=Material.DARK_HORN, tinting=np.array([0, 0, 0.1, 0.7, 1]))]
 
     count = 6 + int(abs(curl) * 1.6)
@@ -62,7 +64,7 @@ def _horn(horn: Part, skull: Skull, solids: Solids, nose: Floats) -> list[Tube]:
     return [shade(beam, root=0.15 + 0.7 * dark), shade(replace(points, part=horn.key), root=0.1 + 0.6 * dark)]
 
 
-def grow_antenna(antenna: Part, skull: Skull, solids: Solids) -> list[Tube]:
+def grow_antenna(antenna: Part, skull: Skull, solids: SdfShapes) -> list[SweptTube]:
     outward, radius = skull.way(0.4, 1, 0.7), 0.055 * skull.radius * antenna["width"]
     root = solids.anchor(skull.at(0, 0, 0.5), outward) - outward * 3 * radius
     toward = skull.way(0.4, 1, 0.5)
@@ -71,11 +73,13 @@ def grow_antenna(antenna: Part, skull: Skull, solids: Solids) -> list[Tube]:
     outline = np.array([1.7, 1.1, 0.95, 0.85, 0.75, 0.65, 0.55, 0.35]) + antenna["knob"] * np.array(
         [0] * 6 + [1.2, 1.9]
     )
-    tube = Tube(points, radius * outline[:, None] * np.ones(2), cross(toward, bend), Material.MAIN, part=antenna.key)
+    tube = SweptTube(
+        points, radius * outline[:, None] * np.ones(2), cross(toward, bend), Material.MAIN, part=antenna.key
+    )
     return [tipped(tube, Material.ACCENT, 0.5, 1)]
 
 
-def grow_plume(plume: Part, skull: Skull, solids: Solids) -> list[Ornament]:
+def grow_plume(plume: Part, skull: Skull, solids: SdfShapes) -> list[Ornament]:
     radius = skull.radius
     if plume.chosen("head.plume.style") == "feathers":
         outward = turned(skull.up, -skull.forward, np.linspace(-0.45, 0.95, 5))
@@ -94,4 +98,4 @@ def grow_plume(plume: Part, skull: Skull, solids: Solids) -> list[Ornament]:
         roots, toward, cross(cross(toward, skull.forward), toward), 1.18 * sizes, np.full(2, 0.085 * radius), 0
     )
     ribs = tipped(replace(ribs, material=Material.MAIN, part=plume.key), Material.ACCENT, 0, 1)
-    return [web(roots, toward, sizes, 0.02 * radius, 0.7, plume.key), ribs]
+    return [fin_membrane(roots, toward, sizes, 0.02 * radius, 0.7, plume.key), ribs]

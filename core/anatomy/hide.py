@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role
+from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.shaping import turned
-from beastwright.core.anatomy.solids import Solids
+from beastwright.core.anatomy.solids import SdfShapes
 from beastwright.core.vectors import LEFT, Floats, cross, sample, shares_along, unit
 
 
 @dataclass(frozen=True, eq=False)
-class Spots:
+class Anchors:
     """(k, 3) each, but for the last."""
 
     points: Floats
@@ -21,12 +21,12 @@ class Spots:
     """(k,) the breadth of the flesh under each."""
 
 
-def spots_on(chain: Chain, at: Floats, angles: Floats | float = 0.0, solids: Solids | None = None) -> Spots:
+def spots_on(chain: Chain, at: Floats, angles: Floats | float = 0.0, solids: SdfShapes | None = None) -> Anchors:
     """At shares of the way along the flesh, and angles round it from the back toward the left."""
     flesh = chain.flesh
     table = np.hstack([flesh.points, np.gradient(flesh.points, axis=0), flesh.radii])
     rows = sample(at, shares_along(flesh.points), table)
-    headward = unit(rows[:, 3:6]) * (-1 if chain.role is Role.TAIL else 1)
+    headward = unit(rows[:, 3:6]) * (-1 if chain.role is ChainType.TAIL else 1)
     outward = turned(cross(headward, LEFT), LEFT, angles)
-    points = (solids or Solids.of(flesh, chain.masses)).surface(rows[:, :3], outward)
-    return Spots(points, outward, headward, rows[:, 7])
+    points = (solids or SdfShapes.of(flesh, chain.masses)).surface(rows[:, :3], outward)
+    return Anchors(points, outward, headward, rows[:, 7])

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from beastwright.core.anatomy.arm import arm_bones
-from beastwright.core.anatomy.body import Role, numbered
+from beastwright.core.anatomy.body import ChainType, numbered
 from beastwright.core.anatomy.leg import leg_bones
 from beastwright.core.genetics.genome import Part
 
 
 class ChainNames(NamedTuple):
-    role: Role
+    role: ChainType
     identity: str
     """Of the part that it grows from."""
     name: str
@@ -20,34 +20,34 @@ class ChainNames(NamedTuple):
 
 def chain_names(root: Part) -> Iterator[ChainNames]:
     """Every chain but the spine, the head and the jaw, whose names never change. The parts must have identities."""
-    for role in (Role.NECK, Role.TAIL):
+    for role in (ChainType.NECK, ChainType.TAIL):
         for part in root.many(role):
             yield _segmented(role, part, role.value, role.value)
     for ear in root.one("head").many("ear"):
-        yield ChainNames(Role.EAR, ear.identity, "ear", {})
+        yield ChainNames(ChainType.EAR, ear.identity, "ear", {})
     legs = _from_rear(root.many("leg"))
     for number, leg in enumerate(legs, 1):
         *upper, foot = (f"leg{number}_{bone}" for bone in leg_bones(leg, number, len(legs)))
         bones = {f"{leg.identity}.bone.{index}": bone for index, bone in enumerate(upper)}
-        yield ChainNames(Role.LEG, leg.identity, f"leg{number}", bones | {leg.one("foot").identity: foot})
+        yield ChainNames(ChainType.LEG, leg.identity, f"leg{number}", bones | {leg.one("foot").identity: foot})
     for name, arm in _from_front(root, "arm"):
         parts = (*arm.many("segment"), arm.one("hand"))
         bones = {part.identity: f"{name}_{bone}" for part, bone in zip(parts, arm_bones(len(parts) - 1), strict=True)}
-        yield ChainNames(Role.ARM, arm.identity, name, bones)
+        yield ChainNames(ChainType.ARM, arm.identity, name, bones)
         for number, finger in enumerate(arm.many("finger"), 1):
-            yield _segmented(Role.FINGER, finger, f"{name}_finger{number}", f"{name}_finger{number}_")
+            yield _segmented(ChainType.FINGER, finger, f"{name}_finger{number}", f"{name}_finger{number}_")
     for name, wing in _from_front(root, "wing"):
-        yield _segmented(Role.WING, wing, name, f"{name}_main")
+        yield _segmented(ChainType.WING, wing, name, f"{name}_main")
         for number, segment in enumerate(wing.many("segment"), 1):
             rib = f"{name}_trailing{number}"
-            yield _segmented(Role.TRAILING, segment.one("trailing"), rib, f"{rib}_")
+            yield _segmented(ChainType.TRAILING, segment.one("trailing"), rib, f"{rib}_")
     for name, fin in _from_front(root, "fin"):
-        yield ChainNames(Role.FIN, fin.identity, name, {})
+        yield ChainNames(ChainType.FIN, fin.identity, name, {})
     for name, tentacle in _from_front(root, "tentacle"):
-        yield _segmented(Role.TENTACLE, tentacle, name, f"{name}_")
+        yield _segmented(ChainType.TENTACLE, tentacle, name, f"{name}_")
 
 
-def _segmented(role: Role, part: Part, name: str, bone_stem: str) -> ChainNames:
+def _segmented(role: ChainType, part: Part, name: str, bone_stem: str) -> ChainNames:
     identities = [segment.identity for segment in part.many("segment")]
     return ChainNames(
         role, part.identity, name, dict(zip(identities, numbered(bone_stem, len(identities)), strict=True))

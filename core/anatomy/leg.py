@@ -6,18 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role
+from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.foot import shape_foot
-from beastwright.core.anatomy.forms import Mass, Tube
-from beastwright.core.anatomy.room import Limb
+from beastwright.core.anatomy.forms import Ellipsoid, SweptTube
+from beastwright.core.anatomy.room import LimbCandidate
 from beastwright.core.anatomy.shaping import beyond, lengths, lerp, section, walk
-from beastwright.core.anatomy.torso import Station, Support, Trunk
+from beastwright.core.anatomy.torso import CrossSection, Support, TorsoFrame
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, length, shares_along, smoothstep, unit
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _LegProportions:
     """The proportions of an upright leg, from the socket down to the foot."""
 
     bones: tuple[str, ...]
@@ -35,7 +35,7 @@ class _Plan:
     """The joint that has a bony point behind it."""
 
 
-_HIND = _Plan(
+_HIND = _LegProportions(
     ("thigh", "shin", "cannon", "pastern"),
     (0.37, 0.37, 0.22, 0.05),
     (0.42, -0.72, 0.04, 0.4),
@@ -46,7 +46,7 @@ _HIND = _Plan(
     1.0,
     2,
 )  # fmt: skip
-_FORE = _Plan(
+_FORE = _LegProportions(
     ("shoulder", "upper", "fore", "cannon"),
     (0.21, 0.25, 0.38, 0.17),
     (0.5, -0.62, 0.02, 0.22),
@@ -57,7 +57,7 @@ _FORE = _Plan(
     1.0,
     2,
 )  # fmt: skip
-_BIPED = _Plan(
+_BIPED = _LegProportions(
     ("thigh", "shin"),
     (0.52, 0.48),
     (0.34, -0.3),
@@ -78,7 +78,7 @@ _ARACHNID_FAN = 0.95  # radians that the first and last pairs swing toward the e
 
 
 @dataclass(frozen=True)
-class Seat:
+class LegSlot:
     """Where one pair stands among the others."""
 
     number: int
@@ -110,7 +110,7 @@ def leg_bones(leg: Part, number: int, pairs: int) -> tuple[str, ...]:
     return _ARACHNID_BONES if style_of(leg) == "arachnid" else (*_plan_of(leg, number, pairs).bones, "foot")
 
 
-def _plan_of(leg: Part, number: int, pairs: int) -> _Plan:
+def _plan_of(leg: Part, number: int, pairs: int) -> _LegProportions:
     if style_of(leg) == "biped":
         return _BIPED
     return _FORE if 2 * number > pairs + 1 else _HIND
@@ -141,7 +141,7 @@ def _squat(leg: Part) -> float:
     return 0.0 if style_of(leg) == "arachnid" else beyond(_SQUATTING, leg["squat"])
 
 
-def natural_foothold(leg: Part, seat: Seat, trunk: Trunk) -> float:
+def natural_foothold(leg: Part, seat: LegSlot, trunk: TorsoFrame) -> float:
     """The z at which the foot would stand if balance did not matter."""
     station = trunk.station(seat.place)
     z = float(station.centre[2])
@@ -150,7 +150,7 @@ def natural_foothold(leg: Part, seat: Seat, trunk: Trunk) -> float:
     return z + float(station.centre[1]) * seat.rank * (0.08 + 0.2 * leg["sprawl"] + 0.04 * (seat.pairs - 2))
 
 
-def leg_limb(leg: Part, seat: Seat, trunk: Trunk, foothold: float) -> Limb:
+def leg_limb(leg: Part, seat: LegSlot, trunk: TorsoFrame, foothold: float) -> LimbCandidate:
     """A leg with no room is slimmed, straightened, and set further in or out."""
 
     def grow(slimming: float, straightening: float, out: float) -> list[Chain]:
@@ -159,10 +159,10 @@ def leg_limb(leg: Part, seat: Seat, trunk: Trunk, foothold: float) -> Limb:
         eased = leg.with_values(**sizes, **folds, sprawl=min(max(leg["sprawl"] + out, 0), 1))
         return [grow_leg(eased, seat, trunk, foothold)]
 
-    return Limb(grow, [(0, 0.62), (0, 1), (-0.7, 1)])
+    return LimbCandidate(grow, [(0, 0.62), (0, 1), (-0.7, 1)])
 
 
-def grow_leg(leg: Part, seat: Seat, trunk: Trunk, foothold: float) -> Chain:
+def grow_leg(leg: Part, seat: LegSlot, trunk: TorsoFrame, foothold: float) -> Chain:
     """The left leg, with the middle of its sole at z = `foothold`."""
     station, style = trunk.station(seat.place), style_of(leg)
     grow = _arachnid if style == "arachnid" else _upright
@@ -170,7 +170,7 @@ def grow_leg(leg: Part, seat: Seat, trunk: Trunk, foothold: float) -> Chain:
     stem = f"leg{seat.number}"
     return Chain(
         f"{stem}_L",
-        Role.LEG,
+        ChainType.LEG,
         "spine",
         station.segment,
         tuple(f"{stem}_{bone}" for bone in bones),
@@ -183,10 +183,10 @@ def grow_leg(leg: Part, seat: Seat, trunk: Trunk, foothold: float) -> Chain:
     )
 
 
-_Shape = tuple[tuple[str, ...], Floats, Tube, tuple[Mass, ...], tuple[Tube, ...]]
+_Shape = tuple[tuple[str, ...], Floats, SweptTube, tuple[Ellipsoid, ...], tuple[SweptTube, ...]]
 
 
-def _upright(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: float) -> _Shape:
+def _upright(leg: Part, seat: LegSlot, trunk: TorsoFrame, station: CrossSection, foothold: float) -> _Shape:
     plan = _plan_of(leg, seat.number, seat.pairs)
     count, segments = len(plan.bones), leg.many("segment")
     socket = station.at(plan.socket[0], plan.socket[1])
@@ -230,7 +230,7 @@ def _upright(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: fl
 
     sole = ankle * (1, 0, 1)
     points = np.vstack([_with_midpoints(joints), sole + foot.points])
-    flesh = Tube(
+    flesh = SweptTube(
         points,
         np.vstack([radii, foot.radii]),
         LEFT,
@@ -243,7 +243,7 @@ def _upright(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: fl
     return (*plan.bones, "foot"), np.vstack([joints, sole + foot.tip]), flesh, masses, toes
 
 
-def _leg_masses(plan: _Plan, joints: Floats, radii: Floats, muscle: float) -> tuple[Mass, ...]:
+def _leg_masses(plan: _LegProportions, joints: Floats, radii: Floats, muscle: float) -> tuple[Ellipsoid, ...]:
     """The big muscle of each of the two upper segments, and the point of the heel or elbow."""
     masses = []
     for segment, behind in ((0, -0.15), (1, 0.3)):
@@ -251,25 +251,25 @@ def _leg_masses(plan: _Plan, joints: Floats, radii: Floats, muscle: float) -> tu
         axis, (width, breadth) = unit(step), radii[2 * segment + 1] * lerp(0.6, 1.08, muscle)
         centre = joints[segment] + 0.38 * step + cross(LEFT, axis) * behind * breadth + LEFT * 0.3 * width
         size = np.array([max(0.42 * float(length(step)), breadth), width, breadth])
-        masses.append(Mass(centre, axis, size, 0.4 * width))
+        masses.append(Ellipsoid(centre, axis, size, 0.4 * width))
     if plan is _FORE:  # the forearm swells under the elbow, and the wrist is a knob
         step, (width, breadth) = joints[3] - joints[2], radii[4] * lerp(0.8, 1.0, muscle)
         centre = joints[2] + 0.26 * step + (0.12 * width, 0, 0.14 * breadth)
         size = np.array([max(0.3 * float(length(step)), breadth), width, breadth])
-        masses.append(Mass(centre, unit(step), size, 0.3 * width))
+        masses.append(Ellipsoid(centre, unit(step), size, 0.3 * width))
         knob = float(radii[6].mean())
-        masses.append(Mass(joints[3] + FORWARD * 0.12 * knob, UP, knob * np.array([1.5, 1.08, 1.1]), 0.4 * knob))
+        masses.append(Ellipsoid(joints[3] + FORWARD * 0.12 * knob, UP, knob * np.array([1.5, 1.08, 1.1]), 0.4 * knob))
     width, breadth = radii[2 * plan.heel]
     point = joints[plan.heel] - FORWARD * 0.75 * breadth + UP * (-0.4 if plan is _BIPED else 0.4) * breadth
-    masses.append(Mass(point, UP, np.array([0.95, 0.62, 0.66]) * min(width, breadth), 0.6 * width))
+    masses.append(Ellipsoid(point, UP, np.array([0.95, 0.62, 0.66]) * min(width, breadth), 0.6 * width))
     return tuple(masses)
 
 
-def _arachnid_reach(leg: Part, station: Station) -> float:
+def _arachnid_reach(leg: Part, station: CrossSection) -> float:
     return max(2.25 * hip_height(leg) * lerp(0.62, 1.15, leg["sprawl"]), 0.8 * float(station.centre[1]))
 
 
-def _arachnid(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: float) -> _Shape:
+def _arachnid(leg: Part, seat: LegSlot, trunk: TorsoFrame, station: CrossSection, foothold: float) -> _Shape:
     segments, foot = leg.many("segment"), leg.one("foot")
     socket, reach = station.at(0.64, -0.36), _arachnid_reach(leg, station)
     height = float(socket[1])
@@ -292,7 +292,9 @@ def _arachnid(leg: Part, seat: Seat, trunk: Trunk, station: Station, foothold: f
         joints[-1] += FORWARD * 0.1 * reach
     across = unit(cross(UP, stride))
     parts = (leg.key,) * (len(radii) - 2) + (foot.key,) * 2
-    flesh = Tube(_with_midpoints(joints), radii, across, underside=-0.45 * UP, extremity=_ARACHNID_BANDS, part=parts)
+    flesh = SweptTube(
+        _with_midpoints(joints), radii, across, underside=-0.45 * UP, extremity=_ARACHNID_BANDS, part=parts
+    )
     return _ARACHNID_BONES, joints, flesh, (), ()
 
 

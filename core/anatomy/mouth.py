@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role
-from beastwright.core.anatomy.forms import Detail, Mass, Material, Tube
+from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.forms import Detail, Ellipsoid, Material, SweptTube
 from beastwright.core.anatomy.growths import spike, tipped
 from beastwright.core.anatomy.shaping import beyond, lerp
 from beastwright.core.anatomy.skull import Muzzle, Skull
-from beastwright.core.anatomy.solids import Solids
+from beastwright.core.anatomy.solids import SdfShapes
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, Floats, length, square_to, unit
 
@@ -38,20 +38,22 @@ def grow_jaw(head: Part, skull: Skull, muzzle: Muzzle) -> Chain:
     offsets[1] -= skull.forward * 0.12 * muzzle.radii[1].min()
     points = hinge + np.vstack([np.zeros(3), offsets * jaw["length"]]) @ _SWING
     up, forward = skull.up @ _SWING, skull.forward @ _SWING
-    flesh = Tube(points, radii, LEFT, underside=0.3 * forward - up, extremity=np.array([0, 0.35, 0.66]), part=jaw.key)
-    chain = Chain("jaw", Role.JAW, "head", 0, ("jaw",), points[[0, -1]], flesh, 0.05 * skull.radius, gape=_GAPE)
+    flesh = SweptTube(
+        points, radii, LEFT, underside=0.3 * forward - up, extremity=np.array([0, 0.35, 0.66]), part=jaw.key
+    )
+    chain = Chain("jaw", ChainType.JAW, "head", 0, ("jaw",), points[[0, -1]], flesh, 0.05 * skull.radius, gape=_GAPE)
     if beaked:
         horny = replace(flesh, material=Material.ACCENT, tint=Material.DARK, tinting=0.12, detail=Detail.PROMINENT)
         return replace(chain, flesh=horny, blend=0.0)
     line = np.array([points[0], points[1], (points[1] + 2 * points[2]) / 3])
-    chain = chain.wearing(Tube(line + up * radii[:, 1:] * 0.72, radii * (0.55, 0.42), LEFT, Material.TONGUE))
+    chain = chain.wearing(SweptTube(line + up * radii[:, 1:] * 0.72, radii * (0.55, 0.42), LEFT, Material.TONGUE))
     if jaw["fangs"] < _TOOTHLESS or head.many("mandible"):
         return chain
     centres, sections = Muzzle(points[1:], radii[1:]).at(_tooth_shares(skull, muzzle, 0.28)[:-1])
     return chain.wearing(*_teeth(jaw, skull, centres, sections, up, forward, 0.7))
 
 
-def upper_teeth(jaw: Part, skull: Skull, muzzle: Muzzle) -> tuple[Tube, ...]:
+def upper_teeth(jaw: Part, skull: Skull, muzzle: Muzzle) -> tuple[SweptTube, ...]:
     if jaw["fangs"] < _TOOTHLESS:
         return ()
     centres, sections = muzzle.at(_tooth_shares(skull, muzzle, 0.12))
@@ -76,7 +78,7 @@ def _tooth_shares(skull: Skull, muzzle: Muzzle, start: float) -> Floats:
 
 def _teeth(
     jaw: Part, skull: Skull, centres: Floats, sections: Floats, bite: Floats, forward: Floats, scale: float
-) -> tuple[Tube, ...]:
+) -> tuple[SweptTube, ...]:
     """A row along each lip, short enough to miss the other when the mouth is open. A snarl moves them outside."""
     snarl, widths, breadths = beyond(_SNARLING, jaw["snarl"]), sections[:, :1], sections[:, 1:]
     roots = centres + LEFT * widths * (0.8 if snarl else 0.42) + bite * breadths * (0.25 if snarl else 0.6)
@@ -95,7 +97,9 @@ def _teeth(
     ).pair()
 
 
-def nose(snout: Part, skull: Skull, muzzle: Muzzle, solids: Solids) -> tuple[tuple[Mass, ...], tuple[Tube, ...]]:
+def nose(
+    snout: Part, skull: Skull, muzzle: Muzzle, solids: SdfShapes
+) -> tuple[tuple[Ellipsoid, ...], tuple[SweptTube, ...]]:
     """One dark nose, or a pair of nostrils in raised rims."""
     tip, size = muzzle.points[1], float(muzzle.radii[1].min())
     if snout["nose"] < _BARE_NOSTRILS:
@@ -104,10 +108,10 @@ def nose(snout: Part, skull: Skull, muzzle: Muzzle, solids: Solids) -> tuple[tup
         centre = solids.anchor(tip, outward) - outward * radius * lerp(0.5, 0.1, flare)
         radius = max(radius, _LEAST_NOSTRIL * skull.radius)
         radii = radius * np.array([[0.5, 0.5], [1, 1.25]])
-        nostril = Tube(
+        nostril = SweptTube(
             np.array([tip, centre + outward * 0.38 * radius]), radii, LEFT, Material.DARK, caps=0.35, part=snout.key
         )
-        rim = Mass(
+        rim = Ellipsoid(
             centre - outward * 1.1 * radius + skull.up * 0.4 * radius, skull.forward, np.full(3, 1.6 * radius), radius
         )
         return rim.pair(), nostril.pair()
@@ -120,10 +124,10 @@ def nose(snout: Part, skull: Skull, muzzle: Muzzle, solids: Solids) -> tuple[tup
         + skull.forward * radius * [[0.25], [0.1], [-0.1]]
     )
     radii = radius * np.array([[0.4, 0.45], [1.0, 0.75], [1.15, 0.8]])
-    return (), (Tube(points, radii, LEFT, Material.DARK, caps=0.5, detail=Detail.PROMINENT, part=snout.key),)
+    return (), (SweptTube(points, radii, LEFT, Material.DARK, caps=0.5, detail=Detail.PROMINENT, part=snout.key),)
 
 
-def beak(snout: Part, skull: Skull, muzzle: Muzzle) -> Tube:
+def beak(snout: Part, skull: Skull, muzzle: Muzzle) -> SweptTube:
     hook = (snout["beak"] - _BEAKED) / (1 - _BEAKED)
     points, _ = muzzle.at(_BEAK_SHARES)
     ahead, breadth = np.maximum(_BEAK_SHARES, 0)[:, None], float(muzzle.radii[0, 1])
@@ -131,10 +135,10 @@ def beak(snout: Part, skull: Skull, muzzle: Muzzle) -> Tube:
     radii = muzzle.radii[0] * (0.05 + 0.95 * (1 - ahead) ** fullness)
     points = points + skull.forward * breadth * ahead * (0.3 + 0.5 * hook)
     points += skull.up * breadth * hook * (0.5 * np.sin(np.pi * ahead) - 1.7 * ahead**5)
-    return Tube(points, radii, LEFT, Material.ACCENT, detail=Detail.PROMINENT, part=snout.key)
+    return SweptTube(points, radii, LEFT, Material.ACCENT, detail=Detail.PROMINENT, part=snout.key)
 
 
-def grow_tusk(tusk: Part, skull: Skull, muzzle: Muzzle) -> list[Tube]:
+def grow_tusk(tusk: Part, skull: Skull, muzzle: Muzzle) -> list[SweptTube]:
     centre, (width, breadth) = muzzle.at(0.45)
     radii = np.full(2, min(0.15 * skull.radius * tusk["width"], 0.8 * width + 0.03 * skull.radius))
     root = centre + LEFT * 0.6 * width - skull.up * 0.1 * breadth
@@ -145,7 +149,7 @@ def grow_tusk(tusk: Part, skull: Skull, muzzle: Muzzle) -> list[Tube]:
     return [tipped(replace(tube, detail=Detail.PROMINENT), Material.HORN, 1, 0)]
 
 
-def grow_mandible(mandible: Part, skull: Skull, muzzle: Muzzle) -> list[Tube]:
+def grow_mandible(mandible: Part, skull: Skull, muzzle: Muzzle) -> list[SweptTube]:
     """A curved blade, with a tooth inside it if it is long."""
     centre, (width, _) = muzzle.at(0.6)
     hang, size = mandible["hang"], skull.radius * (0.35 + 1.25 * mandible["length"] ** 1.3)

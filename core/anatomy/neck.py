@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role, numbered
-from beastwright.core.anatomy.forms import Tube
+from beastwright.core.anatomy.body import Chain, ChainType, numbered
+from beastwright.core.anatomy.forms import SweptTube
 from beastwright.core.anatomy.shaping import beyond, hover, lengths, lerp, section, section_factors
-from beastwright.core.anatomy.torso import Trunk
+from beastwright.core.anatomy.torso import TorsoFrame
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, Floats, cross, joint_shares, sample, smoothstep, unit
 
@@ -15,7 +15,7 @@ _NAPE_THICKNESS = 0.88  # against the skull
 _HOODED = 0.4
 
 
-def grow_neck(neck: Part, trunk: Trunk, skull: Floats) -> Chain:
+def grow_neck(neck: Part, trunk: TorsoFrame, skull: Floats) -> Chain:
     """`skull` is the width and breadth of the head that it must carry."""
     chest, segments = trunk.station(1.0), neck.many("segment")
     joints = joint_shares(lengths(segments))
@@ -41,7 +41,9 @@ def grow_neck(neck: Part, trunk: Trunk, skull: Floats) -> Chain:
     pitches -= trunk.afloat * 0.22 * skull[1] / span  # the skull sits above the nape
     start = chest.at(0, lerp(0.25, 0.05, upright) * bool(len(trunk.leg_places)))
     points = hover(start, pitches, span / len(middles), heights)
-    flesh = Tube(points, radii, LEFT, underside=cross(LEFT, unit(np.gradient(points, axis=0))), part=neck.key)
+    flesh = SweptTube(points, radii, LEFT, underside=cross(LEFT, unit(np.gradient(points, axis=0))), part=neck.key)
     bones = numbered("neck", len(segments))
     joint_points = sample(joints, shares, points)
-    return Chain("neck", Role.NECK, "spine", chest.segment, bones, joint_points, flesh, blend=0.4 * float(root.min()))
+    return Chain(
+        "neck", ChainType.NECK, "spine", chest.segment, bones, joint_points, flesh, blend=0.4 * float(root.min())
+    )

@@ -6,9 +6,9 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role
+from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.shaping import FLOOR_GAP, walk
-from beastwright.core.anatomy.solids import Solids
+from beastwright.core.anatomy.solids import SdfShapes
 from beastwright.core.vectors import Floats, cross, dot, length
 
 _ELBOW_ROOM = 0.4  # the share of a limb's own radius that must stay clear of other limbs
@@ -20,7 +20,7 @@ _PIERCING = 0.05  # as bad as a limb this deep in another
 
 
 @dataclass(frozen=True, eq=False)
-class Limb:
+class LimbCandidate:
     """A left limb, which can give way in several respects. With 0 for each, it is held as its genes ask."""
 
     grow: Callable[..., list[Chain]]
@@ -41,10 +41,10 @@ class Limb:
 
 
 @dataclass(frozen=True, eq=False)
-class _Claim:
+class _Occupancy:
     """The space that a limb takes."""
 
-    solids: Solids
+    solids: SdfShapes
     beads: Floats
     """(n, 4): points on its centre lines that are out in the open, and the radius at each."""
     links: Floats
@@ -57,28 +57,28 @@ def above_floor(chains: Sequence[Chain]) -> bool:
     return _sinking(chains) <= 0
 
 
-class Room:
+class ClearanceSolver:
     """The space on one side of a body, as limbs are fitted into it one by one."""
 
     def __init__(self, middle: Sequence[Chain]) -> None:
-        solids = [Solids.of(chain.flesh) for chain in middle]
-        self._body = Solids.joined(solids)
-        tails = [_beads(chain.flesh.points, chain) for chain in middle if chain.role is Role.TAIL]
+        solids = [SdfShapes.of(chain.flesh) for chain in middle]
+        self._body = SdfShapes.joined(solids)
+        tails = [_beads(chain.flesh.points, chain) for chain in middle if chain.role is ChainType.TAIL]
         tails = [beads[solids[0].measure(beads[:, :3])[0] > -0.25 * beads[:, 3]] for beads in tails]
-        self._claims: list[_Claim] = []
+        self._claims: list[_Occupancy] = []
         self._beads = np.concatenate([np.zeros((0, 4)), *tails])
 
-    def trial(self, chains: Sequence[Chain]) -> tuple[_Claim, float]:
+    def trial(self, chains: Sequence[Chain]) -> tuple[_Occupancy, float]:
         """The space that a limb would take, and how badly it would fit."""
         claim, depth = self._claim(chains)
-        sinking = 0 if chains[0].role is Role.LEG else max(_sinking(chains), 0)
+        sinking = 0 if chains[0].role is ChainType.LEG else max(_sinking(chains), 0)
         return claim, depth + self._intrusion(claim) + 3 * sinking
 
-    def take(self, claim: _Claim) -> None:
+    def take(self, claim: _Occupancy) -> None:
         self._claims.append(claim)
         self._beads = np.concatenate([self._beads, claim.beads])
 
-    def _claim(self, chains: Sequence[Chain]) -> tuple[_Claim, float]:
+    def _claim(self, chains: Sequence[Chain]) -> tuple[_Occupancy, float]:
         """And how deep it goes into the body, or across the middle plane into its twin."""
         poses = [[chain.flesh.points for chain in chains], *_at_ease(chains)]
         lines = [_beads(points, chain) for pose in poses for points, chain in zip(pose, chains, strict=True)]
@@ -96,34 +96,34 @@ class Room:
         linked = shown.copy()
         linked[starts[1:] - 1] = False
         links = np.stack([beads[:-1, :3], beads[1:, :3]], axis=1)[linked[:-1]]
-        sheets = [rib_sheet(np.array(pose[1:])) for pose in poses if chains[0].role is Role.WING]
-        solids = Solids.of(chains[0].flesh)
-        if chains[0].role is Role.ARM:
-            solids = Solids.joined([solids, *(Solids.of(finger.flesh) for finger in chains[1:])])
-        claim = _Claim(solids, beads[shown], links, np.concatenate([np.zeros((0, 3, 3)), *sheets]))
+        sheets = [rib_sheet(np.array(pose[1:])) for pose in poses if chains[0].role is ChainType.WING]
+        solids = SdfShapes.of(chains[0].flesh)
+        if chains[0].role is ChainType.ARM:
+            solids = SdfShapes.joined([solids, *(SdfShapes.of(finger.flesh) for finger in chains[1:])])
+        claim = _Occupancy(solids, beads[shown], links, np.concatenate([np.zeros((0, 3, 3)), *sheets]))
         return claim, depth + float(needs[shown].max(initial=0))
 
-    def _intrusion(self, claim: _Claim) -> float:
+    def _intrusion(self, claim: _Occupancy) -> float:
         """How deep it and the limbs before it go into each other."""
         depth = _overlap(self._beads, claim.solids)
         if self._claims:
-            depth += _overlap(claim.beads, Solids.joined([other.solids for other in self._claims]))
+            depth += _overlap(claim.beads, SdfShapes.joined([other.solids for other in self._claims]))
         for other in self._claims:
             depth += _PIERCING * (pierces(claim.links, other.sheet) or pierces(other.links, claim.sheet))
         return depth
 
 
-def fit(middle: Sequence[Chain], *sides: Sequence[Limb]) -> list[list[list[Chain]]]:
+def fit(middle: Sequence[Chain], *sides: Sequence[LimbCandidate]) -> list[list[list[Chain]]]:
     """The limbs of each side, in turn held the first way that is clear, or else the way that comes nearest.
 
     The two of an uneven pair are always held alike.
     """
-    rooms, fitted = [Room(middle) for _ in sides], []
+    rooms, fitted = [ClearanceSolver(middle) for _ in sides], []
     for pair in zip(*sides, strict=True):
         tried = []
         for attempt in range(_TRIES):
             held = [limb.held(attempt) for limb in pair]
-            claims, depths = zip(*map(Room.trial, rooms, held), strict=True)
+            claims, depths = zip(*map(ClearanceSolver.trial, rooms, held), strict=True)
             tried.append((sum(depths), held, claims))
             if sum(depths) <= 0:
                 break
@@ -157,7 +157,7 @@ def pierces(links: Floats, sheet: Floats) -> bool:
     return bool((dot(cross(corners, corners[:, [1, 2, 0]]), normals[face, None]) >= 0).all(axis=1).any())
 
 
-def _overlap(beads: Floats, solids: Solids) -> float:
+def _overlap(beads: Floats, solids: SdfShapes) -> float:
     low, high = solids.boxes
     reach = beads[:, 3:] + _LEAST_ROOM
     beads = beads[((beads[:, :3] + reach > low.min(axis=0)) & (beads[:, :3] - reach < high.max(axis=0))).all(axis=1)]
@@ -188,7 +188,7 @@ def _at_ease(chains: Sequence[Chain]) -> list[list[Floats]]:
 
 def _beads(points: Floats, chain: Chain) -> Floats:
     """Spheres (n, 4) strung closely along the flesh."""
-    steps = 2 if chain.role is Role.TRAILING else max(_BEADS // len(points), 2)
+    steps = 2 if chain.role is ChainType.TRAILING else max(_BEADS // len(points), 2)
     rows = np.column_stack([points, chain.flesh.radii.min(axis=1)])
     return _resampling(len(rows), (len(rows) - 1) * steps + 1) @ rows
 

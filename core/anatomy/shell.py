@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.forms import Detail, Material, Tube
+from beastwright.core.anatomy.forms import Detail, Material, SweptTube
 from beastwright.core.anatomy.shaping import section, turned
-from beastwright.core.anatomy.solids import Solids
-from beastwright.core.anatomy.torso import Trunk
+from beastwright.core.anatomy.solids import SdfShapes
+from beastwright.core.anatomy.torso import TorsoFrame
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, Floats, cross, heading, length, unit
 
@@ -17,16 +17,16 @@ _BOSS_ROWS = ((0, 0.5, 0.75), (0.88, 0.48, 0.6), (1.6, 0.3, 0.9))  # radians rou
 _BOSS = np.array([[-1.0, 1.1, 1.1], [-0.1, 1.08, 1.08], [0.12, 0.55, 0.55]])  # height, width, breadth
 
 
-def grow_shell(shell: Part, trunk: Trunk) -> tuple[list[Tube], Tube]:
+def grow_shell(shell: Part, trunk: TorsoFrame) -> tuple[list[SweptTube], SweptTube]:
     """Its pieces, and a plain hull round them for a crest to stand on."""
     style = shell.chosen("shell.style")
     end = min(0.85 * shell["length"], 1) * trunk.carried
 
-    def cover(at: Floats, swell: Floats | float) -> Tube:
+    def cover(at: Floats, swell: Floats | float) -> SweptTube:
         rows = trunk.sections(at)
         dorsal, radii = heading(rows[..., 5] + np.pi / 2), rows[..., 3:5] * section(shell) * (1.16, 0.95) * swell
         points = rows[..., :3] + dorsal * np.maximum(_RAISED * radii[..., 1:], 1.12 * rows[..., 4:5] - radii[..., 1:])
-        return Tube(points, radii, LEFT, Material.SHELL, -0.55 * dorsal, detail=Detail.BROAD, part=shell.key)
+        return SweptTube(points, radii, LEFT, Material.SHELL, -0.55 * dorsal, detail=Detail.BROAD, part=shell.key)
 
     shares = np.linspace(0, 1, 5)
     hull = cover(end * shares, 1 + 0.1 * np.sin(np.pi * shares)[:, None])
@@ -47,13 +47,13 @@ def grow_shell(shell: Part, trunk: Trunk) -> tuple[list[Tube], Tube]:
     return [bands, replace(rump, tinting=0.3)], hull
 
 
-def _bosses(hull: Tube) -> list[Tube]:
+def _bosses(hull: SweptTube) -> list[SweptTube]:
     """Raised plates all over a dome: a row down the middle, one on each flank, and small ones round the rim."""
     first, last = hull.points[[0, -1]]
     ahead, radius = unit(last - first), float(hull.radii[2].mean())
     dorsal, span = cross(ahead, LEFT), float(length(last - first))
-    solids = Solids.of(hull)
-    plates: list[Tube] = []
+    solids = SdfShapes.of(hull)
+    plates: list[SweptTube] = []
     for angle, size, ends in _BOSS_ROWS:
         run = span + 2 * ends * radius
         count = min(max(round(run / (1.75 * size * radius)), 1), 9)
@@ -64,7 +64,7 @@ def _bosses(hull: Tube) -> list[Tube]:
         points = centres[:, None] + outward[:, None] * radius * size * _BOSS[:, :1]
         radii = _BOSS[:, 1:] * (size * radius, 0.55 * run / count)
         across = cross(outward, cross(turned(dorsal, LEFT, angle + np.pi / 2), outward))[:, None]
-        row = Tube(points, radii, across, Material.MAIN, caps=0.15, detail=Detail.PROMINENT, part=hull.part)
+        row = SweptTube(points, radii, across, Material.MAIN, caps=0.15, detail=Detail.PROMINENT, part=hull.part)
         row = replace(row, tint=Material.MEMBRANE, tinting=np.array([0, 0.15, 0.6]))
         plates += row.pair() if angle else [row]
     return plates

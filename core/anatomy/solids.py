@@ -7,14 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from beastwright.core.anatomy.forms import Mass, Tube
+from beastwright.core.anatomy.forms import Ellipsoid, SweptTube
 from beastwright.core.vectors import LEFT, Floats, cross, length, square_to, unit
 
 _RAY_STEPS = np.linspace(0, 1, 40) ** 2
 
 
 @dataclass(frozen=True, eq=False)
-class Solids:
+class SdfShapes:
     """Tapered elliptical cones with round ends. The flesh comes first; a mass is a cone of no length."""
 
     origins: Floats
@@ -27,7 +27,7 @@ class Solids:
     """(masses,)"""
 
     @classmethod
-    def of(cls, flesh: Tube, masses: Sequence[Mass] = ()) -> Self:
+    def of(cls, flesh: SweptTube, masses: Sequence[Ellipsoid] = ()) -> Self:
         steps = flesh.points[1:] - flesh.points[:-1]
         spans, cones = length(steps), len(steps)
         run, (widths, breadths) = np.concatenate([[0], spans.cumsum()]), flesh.radii.T
@@ -86,7 +86,7 @@ class Solids:
         nearest = each[: self.cones].argmin(axis=0), np.arange(len(points))
         distance = each[nearest]
         for mass, blend in zip(each[self.cones :], self.blends.tolist(), strict=True):
-            distance = melt(distance, mass, blend)
+            distance = smooth_union(distance, mass, blend)
         return distance, nearest[0] + shares[nearest]
 
     def surface(self, origins: Floats, directions: Floats) -> Floats:
@@ -109,7 +109,7 @@ class Solids:
 def cone_distance(along: Floats, across: Floats, other: Floats, shape: Sequence[Any]) -> tuple[Floats, Floats]:
     """Distance to a cone from points in its frame, and the share of its length that each lies beside.
 
-    `shape` is a row of `Solids.shapes`, as numbers or as arrays that broadcast with the points.
+    `shape` is a row of `SdfShapes.shapes`, as numbers or as arrays that broadcast with the points.
     """
     span, *radii = shape[:4]
     per_length = 1 / (span + 1e-9)
@@ -141,10 +141,10 @@ def ellipsoid_distance(squares: Sequence[Floats], radii: Sequence[Any]) -> Float
     return level
 
 
-def melt(one: Floats, other: Floats, width: float) -> Floats:
+def smooth_union(one: Floats, other: Floats, width: float) -> Floats:
     """The union of two distances, with a fillet of the given width. Below 0, `other` is carved out of `one`."""
     if width < 0:
-        return -melt(-one, other, -width)
+        return -smooth_union(-one, other, -width)
     overlap = np.maximum(width - np.abs(one - other), 0)
     melted: Floats = np.minimum(one, other) - overlap * overlap * (0.25 / width)
     return melted

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role, numbered
-from beastwright.core.anatomy.forms import Tube
+from beastwright.core.anatomy.body import Chain, ChainType, numbered
+from beastwright.core.anatomy.forms import SweptTube
 from beastwright.core.anatomy.shaping import FLOOR_GAP, beyond, hover, lengths, lerp, section, section_factors
 from beastwright.core.anatomy.tail_tip import grow_tip, tip_clearance
-from beastwright.core.anatomy.torso import LYING_SQUASH, Trunk
+from beastwright.core.anatomy.torso import LYING_SQUASH, TorsoFrame
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, cross, joint_shares, length, sample, smoothstep, unit
 
@@ -17,7 +17,7 @@ _BEADED = 0.4
 _MOST_BULBS = 8
 
 
-def grow_tail(tail: Part, trunk: Trunk) -> Chain:
+def grow_tail(tail: Part, trunk: TorsoFrame) -> Chain:
     hips, segments = trunk.station(0.0), tail.many("segment")
     joints = joint_shares(lengths(segments))
     beads = beyond(_BEADED, tail["beads"])
@@ -56,8 +56,10 @@ def grow_tail(tail: Part, trunk: Trunk) -> Chain:
         if not (depths > 0)[np.maximum.accumulate(depths < radii[:, 1]) & (np.gradient(depths) > 0)].any():
             break
     underside = -cross(LEFT, unit(np.gradient(points, axis=0))) * lerp(1, 0.4, max(tail["brush"], beads))
-    flesh = Tube(points, radii, LEFT, underside=underside, extremity=shares**1.5 * min(span / 0.6, 1), part=tail.key)
+    flesh = SweptTube(
+        points, radii, LEFT, underside=underside, extremity=shares**1.5 * min(span / 0.6, 1), part=tail.key
+    )
     bones = numbered("tail", len(segments))
     blend = 0.6 * float(root.min()) * slender + 0.005
-    chain = Chain("tail", Role.TAIL, "spine", 0, bones, sample(joints, shares, points), flesh, blend=blend)
+    chain = Chain("tail", ChainType.TAIL, "spine", 0, bones, sample(joints, shares, points), flesh, blend=blend)
     return chain.wearing(*(ornament for tip in tail.many("tip") for ornament in grow_tip(tip, flesh, trunk.girth)))

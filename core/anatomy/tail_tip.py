@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.forms import Detail, Material, Ornament, Tube
-from beastwright.core.anatomy.growths import feathers, spike, tipped, web
+from beastwright.core.anatomy.forms import Detail, Material, Ornament, SweptTube
+from beastwright.core.anatomy.growths import feathers, fin_membrane, spike, tipped
 from beastwright.core.anatomy.shaping import FLOOR_GAP, turned, walk
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, UP, Floats, cross, sample, shares_along, unit
@@ -25,16 +25,16 @@ def tip_clearance(tip: Part, girth: float) -> float:
     return _CLEARANCE[tip.chosen("tail.tip.style")] * girth * math.pow(max(tip["width"], tip["length"]), 0.8)
 
 
-def grow_tip(tip: Part, tail: Tube, girth: float) -> list[Ornament]:
+def grow_tip(tip: Part, tail: SweptTube, girth: float) -> list[Ornament]:
     style, end = tip.chosen("tail.tip.style"), tail.points[-1]
     along = unit(end - tail.points[-2])
     dorsal = cross(LEFT, along)
     stub = float(tail.radii[-1].mean())
     span, width = (girth + stub) * tip["length"], (girth + stub) * tip["width"]
 
-    def solid(rings: Floats, material: Material) -> Tube:
+    def solid(rings: Floats, material: Material) -> SweptTube:
         radii = np.maximum(rings[:, 1:] * width, 1.1 * stub * (rings[:, :1] <= 0))
-        return Tube(end + along * rings[:, :1] * span, radii, LEFT, material, detail=Detail.PROMINENT)
+        return SweptTube(end + along * rings[:, :1] * span, radii, LEFT, material, detail=Detail.PROMINENT)
 
     grown: list[Ornament]
     if style == "tuft":
@@ -56,13 +56,17 @@ def grow_tip(tip: Part, tail: Tube, girth: float) -> list[Ornament]:
         reach = _FLUKE[:, :1]
         lobe = end - along * 0.2 * span + LEFT * reach * width + along * span * 0.45 * reach**1.6
         grown = [
-            *tipped(Tube(lobe, _FLUKE[:, 1:] * span, dorsal, detail=Detail.PROMINENT), Material.ACCENT, 0, 1).pair()
+            *tipped(
+                SweptTube(lobe, _FLUKE[:, 1:] * span, dorsal, detail=Detail.PROMINENT), Material.ACCENT, 0, 1
+            ).pair()
         ]
     elif style == "fin":
         rays = np.linspace(-1, 1, 9)
         roots = end - along * 0.25 * span + dorsal * rays[:, None] * 0.6 * tail.radii[-1, 1]
         ways = turned(along, dorsal, rays * min(0.95 * tip["width"], 1.3))
-        grown = [web(roots, ways, span * (0.6 + 0.7 * np.abs(rays) ** 1.3), 0.02 * girth, 0.2, trail=0.45 * along)]
+        grown = [
+            fin_membrane(roots, ways, span * (0.6 + 0.7 * np.abs(rays) ** 1.3), 0.02 * girth, 0.2, trail=0.45 * along)
+        ]
     else:
         rays = np.linspace(-1, 1, 7)
         ways = unit(turned(along, LEFT, rays * 0.5 * tip["width"]) - dorsal * 0.22 * rays[:, None] ** 2)
@@ -72,7 +76,7 @@ def grow_tip(tip: Part, tail: Tube, girth: float) -> list[Ornament]:
     return [replace(ornament, part=tip.key) for ornament in grown]
 
 
-def _hair(tail: Tube, width: float, span: float) -> Tube:
+def _hair(tail: SweptTube, width: float, span: float) -> SweptTube:
     """Long locks that follow the tail, and then fall."""
     line = sample(np.array([0.25, 0.5, 0.75, 1.0]), shares_along(tail.points), tail.points)
     along = unit(line[-1] - line[-2])
@@ -84,4 +88,4 @@ def _hair(tail: Tube, width: float, span: float) -> Tube:
     points[:, -1] += (line[-1] - line[-2]) * np.array([[0.3], [-0.3], [0.1], [0.1], [-0.3]])
     radii = width * np.array([[0.4], [0.7], [0.85], [0.9], [0.8], [0.55], [0.06]]) * np.ones(2)
     points[..., 1] = np.maximum(points[..., 1], FLOOR_GAP + radii[:, 0])
-    return Tube(points, radii, LEFT, Material.ACCENT)
+    return SweptTube(points, radii, LEFT, Material.ACCENT)

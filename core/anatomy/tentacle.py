@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role, numbered
-from beastwright.core.anatomy.forms import Detail, Tube
+from beastwright.core.anatomy.body import Chain, ChainType, numbered
+from beastwright.core.anatomy.forms import Detail, SweptTube
 from beastwright.core.anatomy.head import Head
-from beastwright.core.anatomy.room import Limb
+from beastwright.core.anatomy.room import LimbCandidate
 from beastwright.core.anatomy.shaping import lengths, lerp, section_factors, spaced, turned, walk
-from beastwright.core.anatomy.torso import Trunk
+from beastwright.core.anatomy.torso import TorsoFrame
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, cross, joint_shares, sample, square_to, unit
 
@@ -19,13 +19,15 @@ from beastwright.core.vectors import LEFT, cross, joint_shares, sample, square_t
 _GIVE = ((-0.45, 1.1), (-0.9, 0.9), (0, 0.7), (-0.4, 0.4))
 
 
-def tentacles(parts: Sequence[Part], trunk: Trunk, head: Head) -> list[Limb]:
+def tentacles(parts: Sequence[Part], trunk: TorsoFrame, head: Head) -> list[LimbCandidate]:
     """Numbered from the front."""
     placed = enumerate(reversed(spaced(parts, 0.28)), 1)
-    return [Limb(partial(_tentacle, part, number, trunk, head, place), _GIVE) for number, (part, place) in placed]
+    return [
+        LimbCandidate(partial(_tentacle, part, number, trunk, head, place), _GIVE) for number, (part, place) in placed
+    ]
 
 
-def _tentacle(part: Part, number: int, trunk: Trunk, head: Head, place: float, *way: float) -> list[Chain]:
+def _tentacle(part: Part, number: int, trunk: TorsoFrame, head: Head, place: float, *way: float) -> list[Chain]:
     out, lean, drawn, place = way[0], way[1], 1 - way[2], min(max(place + way[3], 0), 1)
     if part.chosen("tentacle.site") == "face":
         skull, parent, segment = head.skull, "head", 0
@@ -49,7 +51,7 @@ def _tentacle(part: Part, number: int, trunk: Trunk, head: Head, place: float, *
     points = walk(root, turned(toward, bend, angles) * step)
     thickness = radius * part["width"] * math.sqrt(drawn) * (1.05 - 0.92 * shares[:, None] ** 0.85)
     across = cross(toward, bend)
-    flesh = Tube(
+    flesh = SweptTube(
         points,
         thickness * section_factors(segments, joints, shares),
         across,
@@ -60,4 +62,4 @@ def _tentacle(part: Part, number: int, trunk: Trunk, head: Head, place: float, *
     )
     stem = f"tentacle{number}"
     bones = numbered(f"{stem}_", len(segments))
-    return [Chain(f"{stem}_L", Role.TENTACLE, parent, segment, bones, sample(joints, shares, points), flesh)]
+    return [Chain(f"{stem}_L", ChainType.TENTACLE, parent, segment, bones, sample(joints, shares, points), flesh)]

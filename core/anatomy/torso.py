@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role
-from beastwright.core.anatomy.forms import Mass, Tube
+from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.forms import Ellipsoid, SweptTube
 from beastwright.core.anatomy.shaping import lengths, lerp, section, spaced, spread, walk
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, UP, Floats, cross, heading, joint_shares, sample, smoothstep
@@ -25,7 +25,7 @@ LYING_SQUASH = 0.94  # a lying body's middle is this share of its radius above t
 
 
 @dataclass(frozen=True, eq=False)
-class Station:
+class CrossSection:
     """A section through the torso."""
 
     centre: Floats
@@ -49,7 +49,7 @@ class Station:
 
 
 @dataclass(frozen=True, eq=False)
-class Trunk:
+class TorsoFrame:
     """The torso in place, for the other parts to grow from."""
 
     table: Floats
@@ -64,10 +64,10 @@ class Trunk:
     afloat: float
     """From 0 for a legless body that lies along the floor, to 1 for a fish's, which only its belly touches."""
 
-    def station(self, share: float) -> Station:
+    def station(self, share: float) -> CrossSection:
         row = sample(share, _SHARES, self.table)
         segment = int(np.searchsorted(self.joint_shares[1:-1], share))
-        return Station(row[:3], float(row[3]), float(row[4]), float(row[5]), segment)
+        return CrossSection(row[:3], float(row[3]), float(row[4]), float(row[5]), segment)
 
     def sections(self, shares: Floats) -> Floats:
         """Rows like those of `table`."""
@@ -88,7 +88,7 @@ class Support:
     """How much of the spine's length it needs to itself."""
 
 
-def place_trunk(torso: Part, supports: Sequence[Support], tailed: bool, afloat: float) -> Trunk:
+def place_trunk(torso: Part, supports: Sequence[Support], tailed: bool, afloat: float) -> TorsoFrame:
     """Shape the torso, and hold it where its legs, in order from the rear, want it."""
     sections = [torso.one(name) for name in _SECTIONS]
     spans, girth, pairs = lengths(sections), torso["girth"], len(supports)
@@ -125,31 +125,31 @@ def place_trunk(torso: Part, supports: Sequence[Support], tailed: bool, afloat: 
         centres += UP * LYING_SQUASH * (radii[:, 1:] + afloat * np.maximum(radii[6:9, 1].max() - radii[:, 1:], 0))
         centres -= UP * (centres[:, 1] - LYING_SQUASH * radii[:, 1]).min()
     table = np.column_stack([centres, radii, pitches])
-    return Trunk(table, joints, girth, torso["muscle"], span, carried, places, afloat)
+    return TorsoFrame(table, joints, girth, torso["muscle"], span, carried, places, afloat)
 
 
-def grow_spine(torso: Part, trunk: Trunk) -> Chain:
+def grow_spine(torso: Part, trunk: TorsoFrame) -> Chain:
     centres, radii, pitches = trunk.table[:, :3], trunk.table[:, 3:5], trunk.table[:, 5]
     thirds = np.searchsorted(trunk.joint_shares[[2, 4]], _SHARES).tolist()
     parts = tuple(torso.one(_SECTIONS[third]).key for third in thirds)
-    flesh = Tube(centres, radii, LEFT, underside=cross(LEFT, heading(pitches)), part=parts)
+    flesh = SweptTube(centres, radii, LEFT, underside=cross(LEFT, heading(pitches)), part=parts)
     joints = sample(trunk.joint_shares, _SHARES, centres)
     masses = (*_spindle(trunk), *(_chest(trunk) if len(trunk.leg_places) else ()), *_humps(torso.many("hump"), trunk))
-    return Chain("spine", Role.SPINE, None, 0, BONES, joints, flesh, blend=trunk.girth * 0.3, masses=masses)
+    return Chain("spine", ChainType.SPINE, None, 0, BONES, joints, flesh, blend=trunk.girth * 0.3, masses=masses)
 
 
-def _chest(trunk: Trunk) -> tuple[Mass, ...]:
+def _chest(trunk: TorsoFrame) -> tuple[Ellipsoid, ...]:
     """Withers over the shoulders, and a pair of chest muscles under them."""
     chest = trunk.station(0.88)
     width, breadth, out = chest.width, chest.breadth, lerp(-0.04, 0.24, trunk.muscle)
     upright = float(smoothstep(0.5, 1.1, chest.pitch))
-    withers = Mass(
+    withers = Ellipsoid(
         chest.at(0, 0.55 - 0.15 * upright + out),
         chest.forward,
         np.array([width * 1.05, width * 0.55, breadth * 0.42]),
         width * 0.3,
     )
-    breast = Mass(
+    breast = Ellipsoid(
         chest.at(0.36, -0.25 - 0.25 * upright - out) + chest.forward * width * lerp(0.62, 0.15, upright),
         chest.forward,
         np.array([width * 0.55, width * 0.5, breadth * 0.45]),
@@ -158,7 +158,7 @@ def _chest(trunk: Trunk) -> tuple[Mass, ...]:
     return (withers, *breast.pair())
 
 
-def _spindle(trunk: Trunk) -> list[Mass]:
+def _spindle(trunk: TorsoFrame) -> list[Ellipsoid]:
     """One smooth form that runs a fish's head, body and tail together."""
     if not trunk.afloat:
         return []
@@ -166,16 +166,16 @@ def _spindle(trunk: Trunk) -> list[Mass]:
     radii = np.array([0.5 * trunk.span + 1.75 * trunk.girth, middle.width, 0.97 * middle.breadth]) * lerp(
         0.6, 1, trunk.afloat
     )
-    return [Mass(trunk.station(0.68).centre, middle.forward, radii, 0.5 * middle.width)]
+    return [Ellipsoid(trunk.station(0.68).centre, middle.forward, radii, 0.5 * middle.width)]
 
 
-def _humps(humps: Sequence[Part], trunk: Trunk) -> list[Mass]:
+def _humps(humps: Sequence[Part], trunk: TorsoFrame) -> list[Ellipsoid]:
     masses = []
     for hump, place in spaced(humps, 0.42):
         station = trunk.station(place)
         size = math.sqrt(station.width * station.breadth)
         radii = size * np.array([0.78 * hump["length"], 0.62 * hump["width"], 0.45 + 0.35 * hump["breadth"]])
-        masses.append(Mass(station.at(0, 0.72), station.forward, radii, 0.4 * size, hump.key))
+        masses.append(Ellipsoid(station.at(0, 0.72), station.forward, radii, 0.4 * size, hump.key))
     return masses
 
 

@@ -7,12 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, Role, numbered
-from beastwright.core.anatomy.forms import Detail, Mass, Material, Membrane, Tube
+from beastwright.core.anatomy.body import Chain, ChainType, numbered
+from beastwright.core.anatomy.forms import Detail, Ellipsoid, Material, Membrane, SweptTube
 from beastwright.core.anatomy.growths import feathers, spike, tipped
-from beastwright.core.anatomy.room import Limb
+from beastwright.core.anatomy.room import LimbCandidate
 from beastwright.core.anatomy.shaping import lengths, lerp, section, section_factors, spaced, turned, walk
-from beastwright.core.anatomy.torso import Station, Trunk
+from beastwright.core.anatomy.torso import CrossSection, TorsoFrame
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import (
     LEFT,
@@ -47,7 +47,7 @@ _SHUT_GIVE = 0.25  # a shut wing that has to be drawn in further than this is ra
 
 
 @dataclass(frozen=True)
-class _Style:
+class _WingStyle:
     """Angles are in the wing's plane, in radians from straight out toward the head."""
 
     stretches: tuple[float, float, float]
@@ -68,17 +68,17 @@ class _Style:
 
 
 _STYLES = {
-    "membrane": _Style(
+    "membrane": _WingStyle(
         (0.38, 0.5, 0.12), (-0.2, 0.8, 0.35), (-0.42, 0.7, -0.1), (0.2, 2.3, 0.25),
         (-1.55, -1.3, -1.1, 0.05), (-1.7, -1.58, -1.48, -0.72), (-0.55, -0.45, -0.42, -0.18),
         (0.48, 0.75, 0.92, 1.18), 0.5, 1.0,
     ),
-    "feathered": _Style(
+    "feathered": _WingStyle(
         (0.3, 0.45, 0.25), (-0.15, 0.55, 0.05), (-0.25, 0.5, -0.3), (0.25, 1.75, 0.1),
         (-1.55, -1.3, -1.05, -0.15), (-1.65, -1.45, -1.25, -0.6), (-0.5, -0.42, -0.36, -0.16),
         (0.52, 0.58, 0.66, 0.8), 0.0, 1.15,
     ),
-    "insect": _Style(
+    "insect": _WingStyle(
         (0.55, 0.55, 0.42), (0.18, 0.0, -0.42), (-0.35, -0.53, -0.95), (0.3, 0.12, -0.3),
         (-1.3, -1.15, -1.05, -1.3), (-1.83, -1.68, -1.58, -1.83), (-1.18, -1.03, -0.93, -1.18),
         (0.42, 0.56, 0.52, 0.13), 0.3, 0.3,
@@ -110,13 +110,13 @@ class _Plane:
         return np.stack([self.toward(angles), np.tile(self.normal, (len(angles), 1))], axis=1)
 
 
-def wings(parts: Sequence[Part], trunk: Trunk) -> list[Limb]:
+def wings(parts: Sequence[Part], trunk: TorsoFrame) -> list[LimbCandidate]:
     """Numbered from the front. Later pairs are held lower."""
     placed = enumerate(reversed(spaced(parts, 0.3, 0.15)), 1)
-    return [Limb(partial(_wing, wing, number, trunk, place), _GIVE) for number, (wing, place) in placed]
+    return [LimbCandidate(partial(_wing, wing, number, trunk, place), _GIVE) for number, (wing, place) in placed]
 
 
-def _wing(wing: Part, number: int, trunk: Trunk, place: float, *way: float) -> list[Chain]:
+def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float) -> list[Chain]:
     place = min(max(place + way[3], 0.15), 1)
     station, segments, kind = trunk.station(place), wing.many("segment"), wing.chosen("wing.style")
     count, stem, span = len(segments), f"wing{number}", _LENGTH * wing["length"] * (1 - way[2])
@@ -156,7 +156,7 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, *way: float) -> l
         rib_radii = (
             radii[-1] * (0.62 - 0.44 * _RIB_POINTS[:, None]) * section(trailing) * (0.3 if kind == "feathered" else 1)
         )
-        flesh = Tube(
+        flesh = SweptTube(
             line,
             rib_radii * section_factors(links, link_shares, _RIB_POINTS),
             plane.normal,
@@ -165,15 +165,15 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, *way: float) -> l
         )
         name = f"{stem}_trailing{index + 1}"
         bones, rib_joints = numbered(f"{name}_", len(links)), sample(link_shares, _RIB_POINTS, line)
-        rib = Chain(f"{name}_L", Role.TRAILING, f"{stem}_L", index, bones, rib_joints, flesh)
+        rib = Chain(f"{name}_L", ChainType.TRAILING, f"{stem}_L", index, bones, rib_joints, flesh)
         stowed = folded_plane.holding(shut[index] + link_bow)
         held = stowed if style is _SHUT else plane.holding(eased[index] + link_bow)
         ribs.append(replace(rib, at_ease=held, folded=stowed))
 
-    size, flesh = float(radii[0].mean()), Tube(joints, radii, plane.normal, part=wing.key)
+    size, flesh = float(radii[0].mean()), SweptTube(joints, radii, plane.normal, part=wing.key)
     main = Chain(
         f"{stem}_L",
-        Role.WING,
+        ChainType.WING,
         "spine",
         station.segment,
         numbered(f"{stem}_main", count),
@@ -187,7 +187,9 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, *way: float) -> l
         main = replace(main, flesh=replace(flesh, material=Material.MAIN))
         return [main.wearing(_skin(root, ribs, -0.4, span, Material.GLASS)), *ribs]
     axis = unit(joints[1] - joints[0])
-    muscle = Mass(joints[0] + axis * 0.11 * span, axis, np.array([0.17 * span, size * 1.05, size * 1.05]), 0.4 * size)
+    muscle = Ellipsoid(
+        joints[0] + axis * 0.11 * span, axis, np.array([0.17 * span, size * 1.05, size * 1.05]), 0.4 * size
+    )
     main = replace(main, blend=1.3 * size, masses=(muscle,))
     if kind == "feathered":
         return [main, *_feathered(ribs, joints, angles, plane, wing["scallop"], style is _SHUT)]
@@ -200,7 +202,7 @@ def _wing(wing: Part, number: int, trunk: Trunk, place: float, *way: float) -> l
     return [main.wearing(thumb, skin), *ribs]
 
 
-def _spread_plane(lift: float, number: int, station: Station, way: Sequence[float]) -> _Plane:
+def _spread_plane(lift: float, number: int, station: CrossSection, way: Sequence[float]) -> _Plane:
     upright = float(smoothstep(0.3, 0.95, station.pitch))
     lift *= 0.55 ** (number - 1)
     dihedral = min(lerp(lift + 0.05, 0.02 + 0.35 * (number - 1), upright) + way[0], 1.3)
@@ -211,7 +213,7 @@ def _spread_plane(lift: float, number: int, station: Station, way: Sequence[floa
     return _Plane(*plane.toward(np.array([turn, turn + math.pi / 2])))
 
 
-def _folded_plane(kind: str, trunk: Trunk, station: Station, place: float, out: float) -> _Plane:
+def _folded_plane(kind: str, trunk: TorsoFrame, station: CrossSection, place: float, out: float) -> _Plane:
     """A shut wing lies down the flank, an open one stands beside it, and an insect's wings lie over the back."""
     run = trunk.station(place - 0.6).centre - station.at(0, 0.1) - 0.05 * station.forward
     backward = unit(unit(run) + LEFT * (out - 0.08))
@@ -257,7 +259,7 @@ def _feathered(
         index = min(1, len(ribs) - 1)
         toward, size = plane.toward(angles[index]), float(spans[-1])
         line = joints[index + 1] + (toward * _SHIELD[:, :1] + cross(toward, plane.normal) * _SHIELD[:, 3:]) * size
-        shield = Tube(
+        shield = SweptTube(
             line + plane.normal * 0.025 * size, _SHIELD[:, 1:3] * size, cross(toward, plane.normal), Material.MAIN
         )
         dressed[index] = dressed[index].wearing(

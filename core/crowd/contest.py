@@ -17,7 +17,7 @@ from numpy.random import Generator
 from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
 from beastwright.core.crowd import evolution
-from beastwright.core.crowd.terms import BEST_SCORE, Terms, clean_brief, nearly_same
+from beastwright.core.crowd.terms import BEST_SCORE, CampaignSettings, clean_brief, nearly_same
 from beastwright.core.errors import PoolError
 from beastwright.core.naming import variants
 from beastwright.core.pool import database
@@ -48,7 +48,7 @@ class Outcome(Enum):
     LATE = auto()
 
 
-class Heat(NamedTuple):
+class Round(NamedTuple):
     """One generation."""
 
     number: int
@@ -59,13 +59,13 @@ class Heat(NamedTuple):
 
 class Brief(NamedTuple):
     text: str
-    terms: Terms
+    terms: CampaignSettings
     token: str
     secret: str
     link: str
 
 
-class Contest:
+class Campaign:
     def __init__(self, pool: Pool, brief_id: int) -> None:
         self.pool, self.id, self._run = pool, brief_id, pool.store.run
 
@@ -85,7 +85,7 @@ class Contest:
         return [contest for contest in cls.all_in(pool) if nearly_same(contest.brief().text, text)]
 
     @classmethod
-    def begin(cls, pool: Pool, text: str, terms: Terms, seeds: Sequence[Creature], rng: Generator) -> Self:
+    def begin(cls, pool: Pool, text: str, terms: CampaignSettings, seeds: Sequence[Creature], rng: Generator) -> Self:
         named: dict[str, Creature] = {}
         for seed in seeds:
             if all(seed.genome != other.genome for other in named.values()):
@@ -109,7 +109,7 @@ class Contest:
             raise PoolError(f"That brief has been deleted from {self.pool.path}. Start another.")
         text, terms, *keys = rows[0]
         try:
-            return Brief(text, Terms.from_document(json.loads(terms), str(self.pool.path)), *keys)
+            return Brief(text, CampaignSettings.from_document(json.loads(terms), str(self.pool.path)), *keys)
         except (ValueError, TypeError, KeyError) as error:
             raise database.damaged(self.pool.path) from error
 
@@ -118,7 +118,7 @@ class Contest:
             self.check_unused(self.pool, text := clean_brief(text), self.id)
             self._run("UPDATE briefs SET text = ?, text_key = ? WHERE id = ?", text, brief_key(text), self.id)
 
-    def set_terms(self, terms: Terms) -> None:
+    def set_terms(self, terms: CampaignSettings) -> None:
         if terms.scope != self.brief().terms.scope:
             evolution.check_scope(terms.scope, [self.creature(each).genome.root for each in self.heat().candidates])
         with self.pool.transaction():
@@ -141,7 +141,7 @@ class Contest:
             if not self.rating_count():
                 self.delete()
 
-    def heat(self) -> Heat:
+    def heat(self) -> Round:
         """The latest."""
         query = "SELECT number, started, hurried FROM heats WHERE brief = ? ORDER BY number DESC LIMIT 1"
         rows = self._run(query, self.id)
@@ -149,7 +149,7 @@ class Contest:
             raise PoolError(f"That brief has been deleted from {self.pool.path}. Start another.")
         [(number, started, hurried)] = rows
         rows = self._run(f"SELECT id FROM {_ENTRANTS} WHERE brief = ? AND number = ? ORDER BY id", self.id, number)
-        return Heat(number, started, bool(hurried), tuple(candidate for (candidate,) in rows))
+        return Round(number, started, bool(hurried), tuple(candidate for (candidate,) in rows))
 
     def hurry(self, number: int) -> None:
         """Has a generation end with the ratings that it has."""
@@ -206,7 +206,7 @@ class Contest:
             self.id,
         )
 
-    def turn_over(self, heat: Heat, rng: Generator) -> bool:
+    def turn_over(self, heat: Round, rng: Generator) -> bool:
         """Breeds the generation after `heat`, unless that has been done.
 
         In one that was hurried, an unrated champion keeps its last scores, and an unrated newcomer counts as middling.
@@ -266,5 +266,5 @@ class Contest:
             self._run("INSERT INTO entrants VALUES (?, ?)", candidate, number)
 
 
-def _json(terms: Terms) -> str:
+def _json(terms: CampaignSettings) -> str:
     return json.dumps(terms.to_document())

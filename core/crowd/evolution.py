@@ -6,13 +6,13 @@ import numpy as np
 from numpy.random import Generator
 
 from beastwright.core.creature import Creature
-from beastwright.core.crowd.terms import Terms
+from beastwright.core.crowd.terms import CampaignSettings
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.generation import generate
 from beastwright.core.genetics.genome import MAX_JOINTS, Genome, Part, joint_count
-from beastwright.core.genetics.mixing import cross
-from beastwright.core.genetics.names import Namer
-from beastwright.core.genetics.scope import Scope
+from beastwright.core.genetics.mixing import crossover
+from beastwright.core.genetics.names import NameGenerator
+from beastwright.core.genetics.scope import GeneMask
 from beastwright.core.genetics.variation import STEPS, mutate, vary, within_joint_limit
 from beastwright.core.vectors import Floats
 
@@ -32,22 +32,24 @@ def wheel(fitness: Floats) -> Floats:
     return shares
 
 
-def check_scope(scope: Scope, roots: Sequence[Part]) -> None:
+def check_scope(scope: GeneMask, roots: Sequence[Part]) -> None:
     if roots and not any(any(scope.values(root)) for root in roots):
         raise BeastwrightError(f"These creatures have no {' or '.join(scope.keys)} to vary. Choose other genes.")
 
 
-def check_seeds(terms: Terms, seeds: Sequence[Creature]) -> None:
+def check_seeds(terms: CampaignSettings, seeds: Sequence[Creature]) -> None:
     if len(seeds) > terms.count:
         raise BeastwrightError(f"{len(seeds):,} creatures do not fit in a generation of {terms.count}. Choose fewer.")
     check_scope(terms.scope, [seed.genome.root for seed in seeds])
 
 
-def first_generation(terms: Terms, seeds: Sequence[Creature], rng: Generator, taken: Iterable[str]) -> list[Creature]:
+def first_generation(
+    terms: CampaignSettings, seeds: Sequence[Creature], rng: Generator, taken: Iterable[str]
+) -> list[Creature]:
     """The seeds and their children, or a fresh roll. With a narrow scope and no seeds, all share one rolled body."""
     check_seeds(terms, seeds)
     scope, ranges = terms.scope, terms.ranges
-    nursery = _Nursery(terms, rng, [*taken, *(seed.name for seed in seeds)], seeds)
+    nursery = _CandidateFactory(terms, rng, [*taken, *(seed.name for seed in seeds)], seeds)
     rolls = (c.genome.root for c in generate(rng, 10_000, ranges=ranges, wildness=terms.wildness))
     bases = [seed.genome.root for seed in seeds]
     if scope.keys and not seeds:
@@ -70,11 +72,11 @@ def first_generation(terms: Terms, seeds: Sequence[Creature], rng: Generator, ta
 
 
 def next_generation(
-    terms: Terms, candidates: Sequence[Creature], fitness: Floats, rng: Generator, taken: Iterable[str]
+    terms: CampaignSettings, candidates: Sequence[Creature], fitness: Floats, rng: Generator, taken: Iterable[str]
 ) -> list[Creature]:
     """It begins with the champions, who are some of `candidates` themselves."""
     best = np.argsort(-fitness, kind="stable")[: max(terms.count // _CHAMPIONS, 1)]
-    nursery, shares = _Nursery(terms, rng, taken, [candidates[place] for place in best]), wheel(fitness)
+    nursery, shares = _CandidateFactory(terms, rng, taken, [candidates[place] for place in best]), wheel(fitness)
     for _ in range(_TRIES * terms.count):
         if len(nursery.creatures) == terms.count:
             break
@@ -82,11 +84,13 @@ def next_generation(
     return nursery.filled()
 
 
-class _Nursery:
+class _CandidateFactory:
     """A generation as it fills. It turns twins away, so that nobody is asked to rate the same creature twice."""
 
-    def __init__(self, terms: Terms, rng: Generator, taken: Iterable[str], first: Sequence[Creature]) -> None:
-        self._terms, self._rng, self._namer, self.creatures = terms, rng, Namer(taken), list(first)
+    def __init__(
+        self, terms: CampaignSettings, rng: Generator, taken: Iterable[str], first: Sequence[Creature]
+    ) -> None:
+        self._terms, self._rng, self._namer, self.creatures = terms, rng, NameGenerator(taken), list(first)
 
     def breed(self, parents: Sequence[Creature]) -> None:
         terms, (first, second) = self._terms, (parent.genome.root for parent in parents)
@@ -94,7 +98,7 @@ class _Nursery:
         if chance:  # but parts come and go no more often
             raised = max(chance, min(_FEWEST_CHANGES / (len(list(terms.scope.values(first))) or 1), 0.7))
             chance, steps = raised, steps._replace(rebuilding=chance / raised)
-        child = mutate(cross(first, second, self._rng), chance, terms.ranges, self._rng, steps)
+        child = mutate(crossover(first, second, self._rng), chance, terms.ranges, self._rng, steps)
         self.admit(first, child, list(dict.fromkeys(parent.name for parent in parents)))
 
     def admit(self, base: Part, changed: Part, parents: Sequence[str]) -> None:

@@ -10,9 +10,9 @@ from statistics import fmean
 
 import numpy as np
 
-from beastwright.core.crowd.contest import Contest
+from beastwright.core.crowd.contest import Campaign
 from beastwright.core.crowd.terms import BEST_SCORE
-from beastwright.core.genetics.portrait import WEIGHTS, portrait
+from beastwright.core.genetics.portrait import WEIGHTS, feature_vector
 from beastwright.core.vectors import length
 
 VERDICTS = ("fail", "undecided", "pass")
@@ -23,7 +23,7 @@ _NEARLY_AS_GOOD = 1.25  # points behind the best
 
 
 @dataclass(frozen=True)
-class Standing:
+class CandidateResult:
     candidate: int
     name: str
     number: int
@@ -54,10 +54,10 @@ class Standing:
         return sum(score * times for score, times in enumerate(self.scores))
 
 
-class Standings:
+class CampaignResults:
     """As of one moment."""
 
-    def __init__(self, contest: Contest) -> None:
+    def __init__(self, contest: Campaign) -> None:
         self._names: dict[int, str] = {}
         self._heats = defaultdict[int, dict[int, list[int]]](dict)
         self._overall: dict[int, list[int]] = {}
@@ -71,16 +71,18 @@ class Standings:
         self.generations = len(self._heats)
         self.ratings = sum(sum(scores) for heat in self._heats.values() for scores in heat.values())
 
-    def ranking(self, number: int | None) -> list[Standing]:
+    def ranking(self, number: int | None) -> list[CandidateResult]:
         """Of one generation, or of all together. The best mean is first, and the unrated are last.
 
         Over all generations, a rater counts for a candidate only in the last one in which they rated it.
         """
         if number is None:
             last = {candidate: each for each in sorted(self._heats) for candidate in self._heats[each]}
-            found = [Standing(c, self._names[c], last[c], tuple(scores)) for c, scores in self._overall.items()]
+            found = [CandidateResult(c, self._names[c], last[c], tuple(scores)) for c, scores in self._overall.items()]
         else:
-            found = [Standing(c, self._names[c], number, tuple(scores)) for c, scores in self._heats[number].items()]
+            found = [
+                CandidateResult(c, self._names[c], number, tuple(scores)) for c, scores in self._heats[number].items()
+            ]
         return sorted(found, key=lambda s: (not s.count, -(s.mean or 0), -s.count, s.candidate))
 
     def fitness(self) -> list[tuple[int, float, float]]:
@@ -89,7 +91,7 @@ class Standings:
         return [(number, fmean(means), max(means)) for number, means in rows if means]
 
 
-def winners(contest: Contest, ranking: Sequence[Standing], count: int) -> list[Standing]:
+def winners(contest: Campaign, ranking: Sequence[CandidateResult], count: int) -> list[CandidateResult]:
     """The best that look unlike each other. If too few differ much it asks for less, but takes no twin or failure."""
     passable = (each for each in ranking if (each.mean or 0) >= _PASSABLE)
     best = sorted(passable, key=lambda each: -each.merit)[:_CONTENDERS]
@@ -101,7 +103,7 @@ def winners(contest: Contest, ranking: Sequence[Standing], count: int) -> list[S
         keys = sorted(set().union(*shares))
         rows = np.array([[each.get(key, 0.0) for key in keys] for each in shares])
     else:
-        rows = np.array([portrait(root) for root in roots]) * WEIGHTS
+        rows = np.array([feature_vector(root) for root in roots]) * WEIGHTS
     gaps = length(rows[:, None] - rows)
     good = max(sum(each.merit >= best[0].merit - _NEARLY_AS_GOOD for each in best), count)
     for least in np.linspace(_DISTINCT, 0, 8) * np.median(gaps):
@@ -114,7 +116,7 @@ def winners(contest: Contest, ranking: Sequence[Standing], count: int) -> list[S
     return [best[place] for place in chosen]
 
 
-def ratings_csv(contest: Contest) -> bytes:
+def ratings_csv(contest: Campaign) -> bytes:
     """A row for each rating. The byte-order mark tells Excel that it is UTF-8."""
     text, brief = io.StringIO(), _inert(contest.brief().text)
     names = {candidate: _inert(name) for _, candidate, name, _, _ in contest.tallies()}

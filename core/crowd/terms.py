@@ -8,7 +8,7 @@ from typing import Any, Self
 from beastwright.core.errors import BeastwrightError, check_range, quoted
 from beastwright.core.genetics.generation import DEFAULT_WILDNESS
 from beastwright.core.genetics.ranges import Ranges
-from beastwright.core.genetics.scope import Scope
+from beastwright.core.genetics.scope import GeneMask
 from beastwright.core.pool.briefs import brief_key
 
 BEST_SCORE = 5
@@ -42,7 +42,7 @@ def nearly_same(first: str, second: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Terms:
+class CampaignSettings:
     count: int = 20
     """Candidates in a generation."""
     least_ratings: int = 3
@@ -50,7 +50,7 @@ class Terms:
     mutation: float = 8
     wildness: float = DEFAULT_WILDNESS
     ranges: Ranges = field(default_factory=Ranges)
-    scope: Scope = field(default_factory=Scope)
+    scope: GeneMask = field(default_factory=GeneMask)
     clip: str = "walk"
 
     def __post_init__(self) -> None:
@@ -67,5 +67,5 @@ class Terms:
 
     @classmethod
     def from_document(cls, document: dict[str, Any], source: str) -> Self:
-        ranges, scope = Ranges.from_document(document["ranges"], source), Scope(tuple(document["scope"]))
+        ranges, scope = Ranges.from_document(document["ranges"], source), GeneMask(tuple(document["scope"]))
         return cls(**{**document, "ranges": ranges, "scope": scope})

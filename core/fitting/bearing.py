@@ -5,8 +5,8 @@ import math
 import numpy as np
 from scipy.spatial import KDTree
 
-from beastwright.core.sculpt.axes import Axes, Hints
-from beastwright.core.skin.budget import within_budget
+from beastwright.core.sculpt.axes import Axes, ImportOptions
+from beastwright.core.skin.budget import decimate
 from beastwright.core.skin.mesh import scattered
 from beastwright.core.vectors import MIRROR, Floats, Ints, dot, unit
 
@@ -16,7 +16,7 @@ _MOST_LOPSIDED, _MOST_DOUBTFUL = 1.6, 3.5  # against the best
 _FEATURES = 1500  # triangles, at which a face still shows and the grain of the surface does not
 
 
-def likely_axes(positions: Floats, faces: Ints, hints: Hints) -> dict[Axes, float]:
+def likely_axes(positions: Floats, faces: Ints, hints: ImportOptions) -> dict[Axes, float]:
     """With a factor of doubt for each.
 
     An animal's left mirrors its right, its weight is over its feet, and it has more features in front than behind.
@@ -43,7 +43,7 @@ def likely_axes(positions: Floats, faces: Ints, hints: Hints) -> dict[Axes, floa
 
 def _corners(positions: Floats, faces: Ints) -> tuple[Floats, Floats]:
     """The vertices of a coarse copy, and how far the angles around each are from a full turn."""
-    positions, faces = within_budget(positions, faces, _FEATURES)
+    positions, faces = decimate(positions, faces, _FEATURES)
     corners = positions[faces]
     onward, back = (unit(np.roll(corners, step, axis=1) - corners) for step in (-1, 1))
     turns = np.bincount(faces.ravel(), np.arccos(dot(onward, back).clip(-1, 1)).ravel(), len(positions))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from beastwright.core.anatomy.body import Body
-from beastwright.core.anatomy.forms import Mass, Membrane, Tube
+from beastwright.core.anatomy.forms import Ellipsoid, Membrane, SweptTube
 from beastwright.core.vectors import LEFT, Floats, cross, length, square_to, unit
 
 _OVERLAP = 0.72  # how far a blob reaches along its tube, against the step to the next
@@ -21,13 +21,13 @@ def blobs_of(body: Body) -> Floats:
     return np.concatenate(found)
 
 
-def _shows(ornament: Tube) -> bool:
+def _shows(ornament: SweptTube) -> bool:
     """Eyes, teeth and fur do not change an outline."""
     part = ornament.part if isinstance(ornament.part, str) else ""
     return ornament.globe is None and ornament.nap is None and not part.endswith(("eye", "jaw"))
 
 
-def _tube(tube: Tube, rings: int) -> Floats:
+def _tube(tube: SweptTube, rings: int) -> Floats:
     count = tube.points.shape[-2]
     mixes = np.maximum(1 - np.abs(np.linspace(0, count - 1, rings)[:, None] - np.arange(count)), 0)
     points = mixes @ tube.points.reshape(-1, count, 3)
@@ -41,7 +41,7 @@ def _tube(tube: Tube, rings: int) -> Floats:
     return np.stack([points, *axes, cross(along, across) * radii[..., 1:]], axis=2).reshape(-1, 4, 3)
 
 
-def _mass(mass: Mass) -> Floats:
+def _mass(mass: Ellipsoid) -> Floats:
     along = unit(mass.axis)
     across = square_to(LEFT, along)
     axes = np.array([along, across, cross(along, across)]) * mass.radii[:, None] * (1 if mass.blend > 0 else 0.01)

@@ -13,13 +13,13 @@ import numpy as np
 from beastwright.core.errors import GeneError
 from beastwright.core.fitting.bearing import likely_axes
 from beastwright.core.fitting.silhouettes import MAIN_VIEWS, Masks, Reference, blob_masks, overlap
-from beastwright.core.fitting.trial import Genes, Trial, changes_by, cost_of, gene_of, shape_of
+from beastwright.core.fitting.trial import FitCandidate, Genes, changes_by, cost_of, gene_of, shape_of
 from beastwright.core.genetics.archetypes import archetype_names, load_archetype
 from beastwright.core.genetics.catalogue import GENES
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.sculpt.axes import UNITS, Axes, Hints
-from beastwright.core.sculpt.sculpt import Sculpt
-from beastwright.core.skin.budget import within_budget
+from beastwright.core.sculpt.axes import UNITS, Axes, ImportOptions
+from beastwright.core.sculpt.sculpt import MeshAsset
+from beastwright.core.skin.budget import decimate
 from beastwright.core.skin.mesh import scattered
 from beastwright.core.vectors import Floats, Ints, length
 
@@ -72,17 +72,17 @@ class Match(NamedTuple):
     steps: int = STEPS
 
 
-def target_of(sculpt: Sculpt, hints: Hints) -> Target:
+def target_of(sculpt: MeshAsset, hints: ImportOptions) -> Target:
     """With no unit given, it is the first that makes a size which an animal might have."""
     welded = sculpt.welded()
     used, faces = np.unique(welded.faces, return_inverse=True)
     positions = (sculpt.positions[welded.firsts[used]] - sculpt.bounds.mean(axis=0)) / sculpt.size
     sizes = [sculpt.size * metres for name, metres in UNITS.items() if hints.unit in (None, name)]
     usual = [size for size in sizes if hints.unit or _USUAL_SIZES[0] <= size <= _USUAL_SIZES[1]]
-    return Target(*within_budget(positions, faces.reshape(-1, 3), _DRAWN), next(iter(usual), GENES["size"].default))
+    return Target(*decimate(positions, faces.reshape(-1, 3), _DRAWN), next(iter(usual), GENES["size"].default))
 
 
-def fit(target: Target, hints: Hints, mapper: Mapper = map) -> Iterator[Match]:
+def fit(target: Target, hints: ImportOptions, mapper: Mapper = map) -> Iterator[Match]:
     """Yields `STEPS` times. The result is the same however the work is shared, and however long it takes."""
     doubts = likely_axes(target.positions, target.faces, hints)
     starts = list(chain(*mapper(_starts, archetype_names())))
@@ -104,11 +104,11 @@ def fit(target: Target, hints: Hints, mapper: Mapper = map) -> Iterator[Match]:
         yield _match(trial, target)
 
 
-def _rank(trial: Trial) -> float:
+def _rank(trial: FitCandidate) -> float:
     return trial.miss * trial.doubt
 
 
-def _match(trial: Trial, target: Target) -> Match:
+def _match(trial: FitCandidate, target: Target) -> Match:
     low, high = GENES["size"].limits
     rounded = {key: round(value, 4) if isinstance(value, float) else value for key, value in trial.genes.items()}
     genome = Genome.from_genes(rounded | {"size": round(min(max(trial.scale * target.metres, low), high), 4)})
@@ -123,12 +123,14 @@ def _starts(name: str) -> list[_Start]:
     return [_Start(name, kept, shape_of(kept)) for kept in ({key: each[key] for key in genes} for each in held)]
 
 
-def _first_trials(target: Target, starts: Sequence[_Start], axes: Axes, doubt: float) -> list[tuple[float, Trial]]:
+def _first_trials(
+    target: Target, starts: Sequence[_Start], axes: Axes, doubt: float
+) -> list[tuple[float, FitCandidate]]:
     """Each archetype, with how unlike the reference it is once it has been stretched to the same box."""
     positions = target.positions @ axes.matrix.T
     positions[:, 0] -= scattered(positions, target.faces, 3000)[:, 0].mean()
     reference, floor = Reference(positions, target.faces), positions[:, 1].min()
-    best: dict[str, tuple[float, Trial]] = {}
+    best: dict[str, tuple[float, FitCandidate]] = {}
     for name, genes, shape in starts:
         reach = length(shape[:, 1:].swapaxes(1, 2))
         high, low = (shape[:, 0] + reach).max(axis=0), (shape[:, 0] - reach).min(axis=0)
@@ -140,7 +142,7 @@ def _first_trials(target: Target, starts: Sequence[_Start], axes: Axes, doubt: f
         if name not in best or unlike < best[name][0]:
             rarity = 1 + _RARITY * abs(int(genes["leg.count"]) - 2)
             offset = np.array([0, floor, -scale * middle])
-            best[name] = unlike, Trial(name, axes, reference, genes, genes, shape, scale, offset, doubt * rarity)
+            best[name] = unlike, FitCandidate(name, axes, reference, genes, genes, shape, scale, offset, doubt * rarity)
     return sorted(best.values(), key=itemgetter(0))[:_MOST_EACH_WAY]
 
 
@@ -154,7 +156,7 @@ def _open_genes(genes: Genes) -> list[str]:
     ]
 
 
-def _coarse_round(trial: Trial) -> Trial:
+def _coarse_round(trial: FitCandidate) -> FitCandidate:
     keys = [key for key in trial.genes if _CHIEF.fullmatch(key)]
     return trial.improved(keys, changes_by(trial.genes, trial.shape, keys))
 
@@ -166,7 +168,7 @@ def _with_count(genes: Genes, part: str, count: int) -> Genes:
     return Genome.from_genes(others | {f"{part}.count": count}).genes()
 
 
-def _with_the_right_parts(trial: Trial) -> Trial:
+def _with_the_right_parts(trial: FitCandidate) -> FitCandidate:
     """An ornament stays, or is added, only if the silhouettes show it."""
     for part in _OPTIONAL:
         had = bool(trial.genes.get(f"{part}.count"))

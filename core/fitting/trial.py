@@ -61,7 +61,7 @@ def changes_by(genes: Genes, shape: Floats, keys: Sequence[str]) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class FitCandidate:
     archetype: str
     axes: Axes
     reference: Reference
@@ -91,10 +91,10 @@ class Trial:
         strayed = _levels(self.genes, moved) - _levels(self.home, moved)
         return cost_of(self.reference.gaps(self.blobs), self.slack) + self._homing * float(strayed @ strayed)
 
-    def with_genes(self, genes: Genes) -> "Trial":
+    def with_genes(self, genes: Genes) -> "FitCandidate":
         return replace(self, genes=genes, shape=shape_of(genes))
 
-    def improved(self, keys: Sequence[str], changes: Floats) -> "Trial":
+    def improved(self, keys: Sequence[str], changes: Floats) -> "FitCandidate":
         """Growing a body is the slow part, so Gauss-Newton steps are taken on a linear model of its blobs."""
         ahead = np.zeros_like(self.shape)
         ahead[:, 0, 2] = 1
@@ -123,7 +123,7 @@ class Trial:
                 best = min(best, best._stepped(keys, 0.6 * step * (parts == part)), key=lambda trial: trial.miss)
         return best
 
-    def _stepped(self, keys: Sequence[str], step: Floats) -> "Trial":
+    def _stepped(self, keys: Sequence[str], step: Floats) -> "FitCandidate":
         *steps, growth, forward = step.tolist()
         trial = replace(self, scale=self.scale * (1 + growth), offset=self.offset + np.array([0, 0, forward]))
         return trial.with_genes(_moved(self.genes, keys, steps))

@@ -8,7 +8,7 @@ from numpy.random import Generator
 T = TypeVar("T")
 
 
-def dealt(cards: Sequence[T], rng: Generator) -> Iterator[T]:
+def shuffle_bag(cards: Sequence[T], rng: Generator) -> Iterator[T]:
     """The cards for ever, reshuffled each time that they run out."""
     while True:
         yield from (cards[index] for index in rng.permutation(len(cards)))

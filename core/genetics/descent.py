@@ -7,24 +7,24 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.genetics.catalogue import CREATURE
-from beastwright.core.genetics.gene import Kind
+from beastwright.core.genetics.gene import PartType
 from beastwright.core.genetics.genome import Part
 
 
-class Share(NamedTuple):
+class Contribution(NamedTuple):
     part: str
     """Its label."""
     parents: tuple[float, ...]
     """How much of it is from each. What they have in common is split as the rest is, and what is left is new."""
 
 
-def descent(child: Part, parents: Sequence[Part]) -> list[Share]:
+def contributions(child: Part, parents: Sequence[Part]) -> list[Contribution]:
     """Any parents after the first two have only given locked parts."""
     shares = []
     for kind in CREATURE.parts:
         own = child.many(kind.name)
         if own and (whole := [parent.many(kind.name) == own for parent in parents]).count(True) == 1:
-            shares.append(Share(kind.label, tuple(map(float, whole))))
+            shares.append(Contribution(kind.label, tuple(map(float, whole))))
         elif genes := list(_genes(kind, own)):
             theirs = [defaultdict[str, list[float]](list) for _ in parents]
             for values, parent in zip(theirs, parents, strict=True):
@@ -33,7 +33,7 @@ def descent(child: Part, parents: Sequence[Part]) -> list[Share]:
             sources = np.array([_sources(value, [values[key] for values in theirs]) for key, value in genes])
             votes = sources[sources.sum(axis=1) < 1.5].sum(axis=0) + 1e-12
             split = sources.any(axis=1).mean() * votes / votes.sum()
-            shares.append(Share(kind.label, tuple(split.round(6).tolist())))
+            shares.append(Contribution(kind.label, tuple(split.round(6).tolist())))
     return shares
 
 
@@ -48,7 +48,7 @@ def _sources(value: float, theirs: list[list[float]]) -> list[float]:
     return same
 
 
-def _genes(kind: Kind, parts: Sequence[Part]) -> Iterator[tuple[str, float]]:
+def _genes(kind: PartType, parts: Sequence[Part]) -> Iterator[tuple[str, float]]:
     """Without their numbers, because a limb may have had another place in its parent's list."""
     for part in parts:
         yield from ((gene.key, part[gene.name]) for gene in kind.genes)

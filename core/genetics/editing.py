@@ -12,7 +12,7 @@ from beastwright.core.errors import GeneError, quoted
 from beastwright.core.genetics.archetypes import archetype_names, load_archetype
 from beastwright.core.genetics.catalogue import CREATURE, GENES
 from beastwright.core.genetics.catalogue.declare import ASYMMETRY
-from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.core.genetics.gene import Gene, PartType
 from beastwright.core.genetics.generation import generate
 from beastwright.core.genetics.genome import Genome, Part, default_part
 from beastwright.core.genetics.identity import as_new
@@ -25,12 +25,12 @@ _DECIMALS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
+class PartCursor:
     """A part, and where it is in its genome."""
 
-    kind: Kind
+    kind: PartType
     part: Part
-    parent: "Site | None" = None
+    parent: "PartCursor | None" = None
     index: int = 0
 
     @property
@@ -64,7 +64,7 @@ class Site:
         return sorted(range(len(self.siblings)), key=lambda index: self.siblings[index]["place"]).index(self.index)
 
     @property
-    def pair(self) -> "Site | None":
+    def pair(self) -> "PartCursor | None":
         """The part whose asymmetry enlarges this one: itself, or the limb that it ends."""
         candidates = [self] if self.kind.name == "segment" else self.lineage()[-2:]
         return next((site for site in candidates if ASYMMETRY.name in site.part.values), None)
@@ -77,26 +77,26 @@ class Site:
     def removable(self) -> bool:
         return isinstance(self.kind.count, Gene) and len(self.siblings) > self.kind.count.limits[0]
 
-    def has_room_for(self, kind: Kind) -> bool:
+    def has_room_for(self, kind: PartType) -> bool:
         return isinstance(kind.count, Gene) and len(self.part.many(kind.name)) < kind.count.limits[1]
 
-    def children(self) -> list["Site"]:
+    def children(self) -> list["PartCursor"]:
         return [
-            Site(kind, part, self, index)
+            PartCursor(kind, part, self, index)
             for kind in self.kind.parts
             for index, part in enumerate(self.part.many(kind.name))
         ]
 
-    def ranked_children(self) -> list["Site"]:
+    def ranked_children(self) -> list["PartCursor"]:
         """In the order to list them."""
         return sorted(self.children(), key=lambda child: (self.kind.parts.index(child.kind), child.rank))
 
-    def walk(self) -> Iterator["Site"]:
+    def walk(self) -> Iterator["PartCursor"]:
         yield self
         for child in self.children():
             yield from child.walk()
 
-    def lineage(self) -> list["Site"]:
+    def lineage(self) -> list["PartCursor"]:
         """From the whole creature down to this part."""
         return [*self.parent.lineage(), self] if self.parent else [self]
 
@@ -108,47 +108,47 @@ class Site:
         return self.parent.replaced(self.parent.part.with_parts(**{self.kind.name: items}))
 
 
-def nearest_site(root: Part, key: str) -> Site:
+def nearest_cursor(root: Part, key: str) -> PartCursor:
     """The part with this key or, if there is none, the last one on the way to it."""
-    site = Site(CREATURE, root)
+    site = PartCursor(CREATURE, root)
     while child := next((child for child in site.children() if f"{key}.".startswith(f"{child.key}.")), None):
         site = child
     return site
 
 
-def site_of(root: Part, key: str) -> Site:
-    site = nearest_site(root, key)
+def cursor_at(root: Part, key: str) -> PartCursor:
+    site = nearest_cursor(root, key)
     if site.key != key:
         raise GeneError(f"This creature has no part {quoted(key)}. Select another part.")
     return site
 
 
-def sites_of_kind(root: Part, kind_key: str) -> list[Site]:
+def cursors_of_type(root: Part, kind_key: str) -> list[PartCursor]:
     """Every part of one kind. A kind's key has no indices: `leg.foot`."""
-    sites = [Site(CREATURE, root)]
+    sites = [PartCursor(CREATURE, root)]
     for name in filter(None, kind_key.split(".")):
         sites = [child for site in sites for child in site.children() if child.kind.name == name]
     return sites
 
 
-def held(gene: Gene, value: float) -> float:
+def clamp(gene: Gene, value: float) -> float:
     """The nearest value that the gene can take."""
     low, high = gene.limits
     return min(max(round(value) if gene.whole else round(value, _DECIMALS), low), high)
 
 
-def with_genes(site: Site, values: Mapping[str, float]) -> Part:
+def with_genes(site: PartCursor, values: Mapping[str, float]) -> Part:
     """The whole genome with some of one part's genes set, by name."""
     genes = {gene.name: gene for gene in site.kind.genes}
-    return site.replaced(site.part.with_values(**{name: held(genes[name], value) for name, value in values.items()}))
+    return site.replaced(site.part.with_values(**{name: clamp(genes[name], value) for name, value in values.items()}))
 
 
-def with_count(site: Site, kind: Kind, count: float) -> Part:
+def with_count(site: PartCursor, kind: PartType, count: float) -> Part:
     """The whole genome with `count` parts of a kind on `site`. They come and go at the end of the list.
 
     Those that a lower count took away come back before any new one is made.
     """
-    wanted = int(held(kind.count, count)) if isinstance(kind.count, Gene) else kind.count
+    wanted = int(clamp(kind.count, count)) if isinstance(kind.count, Gene) else kind.count
     spares = site.part.tracking.spares
     items = [*site.part.many(kind.name), *spares.get(kind.name, ())]
     while len(items) < wanted:
@@ -157,12 +157,12 @@ def with_count(site: Site, kind: Kind, count: float) -> Part:
     return site.replaced(part.with_parts(**{kind.name: tuple(items[:wanted])}))
 
 
-def grafted(site: Site, donor: Part) -> Part:
+def copy_part(site: PartCursor, donor: Part) -> Part:
     """The whole genome with the donor's nearest match in place of this part, which keeps its place and identity.
 
     A head keeps its size too, because that is measured against the girth: a serpent's would dwarf a bull.
     """
-    source = Site(CREATURE, donor)
+    source = PartCursor(CREATURE, donor)
     for step in site.lineage()[1:]:
         matches = [child for child in source.children() if child.kind is step.kind]
         if not matches:
@@ -173,7 +173,7 @@ def grafted(site: Site, donor: Part) -> Part:
     return site.replaced(part.with_tracking(identity=site.part.identity))
 
 
-def rerolled(site: Site, ranges: Ranges, wildness: float, rng: Generator, locks: Collection[str] = ()) -> Part:
+def rerolled(site: PartCursor, ranges: Ranges, wildness: float, rng: Generator, locks: Collection[str] = ()) -> Part:
     """The whole genome with this part taken from a fresh roll, even if the ranges allow no such part.
 
     Asymmetry is the artist's choice and not the dice's, so it stays. So does whatever the part carries that is locked.
@@ -182,13 +182,13 @@ def rerolled(site: Site, ranges: Ranges, wildness: float, rng: Generator, locks:
         raise GeneError(f"{site.title} was not re-rolled. Unlock {lock.kind.label} in the Steer panel first.")
     counts = [step.kind.count for step in site.lineage() if isinstance(step.kind.count, Gene)]
     present = {gene.key: (1, max(ranges.of(gene)[1], 1)) for gene in counts if ranges.of(gene)[0] < 1}
-    owners = [name for name in archetype_names() if sites_of_kind(load_archetype(name).genome.root, site.kind.key)]
+    owners = [name for name in archetype_names() if cursors_of_type(load_archetype(name).genome.root, site.kind.key)]
     archetype = str(rng.choice(owners)) if present and owners else None
     ranges = replace(ranges, bounds={**ranges.bounds, **present})
     donor = next(generate(rng, 1, ranges=ranges, archetype=archetype, wildness=wildness)).genome.root
-    root = grafted(site, donor)
+    root = copy_part(site, donor)
     for old in site.walk():
-        if (lean := old.part.values.get(ASYMMETRY.name)) and (new := nearest_site(root, old.key)).key == old.key:
+        if (lean := old.part.values.get(ASYMMETRY.name)) and (new := nearest_cursor(root, old.key)).key == old.key:
             root = with_genes(new, {ASYMMETRY.name: lean})
     for key in locks:
         if key.startswith(f"{site.kind.key}."):
@@ -196,10 +196,10 @@ def rerolled(site: Site, ranges: Ranges, wildness: float, rng: Generator, locks:
     return root
 
 
-def finished(root: Part) -> Genome:
+def validated(root: Part) -> Genome:
     """A genome that is fit to store. Raises if it has too many joints."""
 
-    def within_limits(kind: Kind, part: Part) -> Part:
+    def within_limits(kind: PartType, part: Part) -> Part:
         values = {gene.name: min(max(part[gene.name], gene.limits[0]), gene.limits[1]) for gene in kind.genes}
         return Part(values, {k.name: tuple(within_limits(k, item) for item in part.many(k.name)) for k in kind.parts})
 
@@ -209,11 +209,11 @@ def finished(root: Part) -> Genome:
         raise GeneError(f"That change was not made: {error}") from error
 
 
-def _position(site: Site) -> float:
+def _position(site: PartCursor) -> float:
     return position(site.kind, site.siblings, site.index)
 
 
-def _another(kind: Kind, items: list[Part]) -> Part:
+def _another(kind: PartType, items: list[Part]) -> Part:
     """A copy of a sibling, so that it suits the body, where there is most room for it."""
     if not items:
         return default_part(kind)

@@ -42,7 +42,7 @@ def features() -> tuple[Feature, ...]:
     )
 
 
-def build_of(root: Part) -> str:
+def body_type(root: Part) -> str:
     """Fish, serpent, bug or spider; upright or strider on two legs; and squat, low, hulk or beast on more."""
     legs = root.many("leg")
     if not legs:

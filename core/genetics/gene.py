@@ -88,13 +88,13 @@ class Gene:
 
 
 @dataclass(frozen=True, eq=False)
-class Kind:
+class PartType:
     """A kind of part: its genes, and the kinds of part that it carries."""
 
     key: str
     label: str
     genes: tuple[Gene, ...] = ()
-    parts: tuple["Kind", ...] = ()
+    parts: tuple["PartType", ...] = ()
     count: Gene | int = 1
     """How many of these a parent carries: a gene, or a fixed number."""
     linked: bool = False
@@ -114,7 +114,7 @@ class Kind:
         """Whether these parts are ordered by a `place` gene, and not by their turn in the list."""
         return any(gene.name == "place" for gene in self.genes)
 
-    def walk(self) -> Iterator["Kind"]:
+    def walk(self) -> Iterator["PartType"]:
         yield self
         for part in self.parts:
             yield from part.walk()

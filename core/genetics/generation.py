@@ -11,14 +11,14 @@ from beastwright.core.creature import Creature
 from beastwright.core.errors import check_range
 from beastwright.core.genetics.archetypes import load_archetype
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.genetics.likeness import has_twin, looks
+from beastwright.core.genetics.likeness import has_near_duplicate, looks
 from beastwright.core.genetics.locks import lock_key
-from beastwright.core.genetics.mating import Child, Mating
-from beastwright.core.genetics.names import Namer
+from beastwright.core.genetics.mating import Breeder, Child
+from beastwright.core.genetics.names import NameGenerator
 from beastwright.core.genetics.ranges import Ranges
-from beastwright.core.genetics.stock import Stock
+from beastwright.core.genetics.stock import ArchetypeSampler
 from beastwright.core.genetics.variation import vary, within_joint_limit
-from beastwright.core.genetics.wardrobe import Wardrobe
+from beastwright.core.genetics.wardrobe import CoatSampler
 from beastwright.core.vectors import Floats
 
 MAX_COUNT = 100_000
@@ -46,17 +46,17 @@ def generate(
     check_range("count", count, 1, MAX_COUNT)
     check_range("wildness", wildness, 0, 1)
     bounds = ranges or Ranges()
-    naming, namer = rng.spawn(1)[0], Namer(taken)
-    stock, recent = Stock(bounds, wildness, rng), deque[Floats](maxlen=DEFAULT_COUNT - 1)
+    naming, namer = rng.spawn(1)[0], NameGenerator(taken)
+    stock, recent = ArchetypeSampler(bounds, wildness, rng), deque[Floats](maxlen=DEFAULT_COUNT - 1)
     only = None if archetype is None else load_archetype(archetype).genome.root
-    wardrobe, new_coat_chance = Wardrobe(rng), wildness * (1 if only else _NEW_COAT)
+    wardrobe, new_coat_chance = CoatSampler(rng), wildness * (1 if only else _NEW_COAT)
 
     def roll() -> Creature:
         main = only or stock.next_archetype()
         for _ in range(_SECOND_THOUGHTS):
             root = vary(wardrobe.recoated(only or stock.chimera(main), new_coat_chance), wildness, bounds, rng)
             look = looks(root)
-            if only or not has_twin(look, recent):
+            if only or not has_near_duplicate(look, recent):
                 break
         recent.append(look)
         return Creature(namer.name(naming), Genome(within_joint_limit(root, bounds, rng)))
@@ -80,11 +80,11 @@ def breed(
     `mutation` is the percent chance that each gene changes. `locks` has the creature to take each of some parts from.
     """
     held = {lock_key(part): donor for part, donor in (locks or {}).items()}
-    return iter(Litter(parents, rng, count, mutation, ranges or Ranges(), taken, steps, held))
+    return iter(BreedingRun(parents, rng, count, mutation, ranges or Ranges(), taken, steps, held))
 
 
 @dataclass(frozen=True, eq=False)
-class Litter:
+class BreedingRun:
     """Yields named children. Bad choices are refused at once, and the rest of the work is done as they are drawn."""
 
     parents: Sequence[Creature]
@@ -97,17 +97,17 @@ class Litter:
     locks: Mapping[str, Creature] = field(default_factory=dict)
     favourites: Sequence[int] = ()
     """Places among the parents."""
-    guide: Callable[[Mating, int, Generator], Iterator[tuple[Child, bool]]] | None = None
+    guide: Callable[[Breeder, int, Generator], Iterator[tuple[Child, bool]]] | None = None
     """Chooses the children, and says which are surprises."""
     surprises: set[str] = field(default_factory=set)
     """Filled with their names."""
 
     def __iter__(self) -> Iterator[Creature]:
         roots, locks = [p.genome.root for p in self.parents], {k: donor.genome.root for k, donor in self.locks.items()}
-        mating = Mating(roots, self.mutation / 100, self.ranges, self.steps, locks, self.favourites)
+        mating = Breeder(roots, self.mutation / 100, self.ranges, self.steps, locks, self.favourites)
         check_range("count", self.count, 1, MAX_COUNT)
         check_range("mutation rate", self.mutation, 0, 100)
-        naming, namer = self.rng.spawn(1)[0], Namer([*self.taken, *(parent.name for parent in self.parents)])
+        naming, namer = self.rng.spawn(1)[0], NameGenerator([*self.taken, *(parent.name for parent in self.parents)])
 
         def named(child: Child, surprise: bool = False) -> Creature:
             parents = [self.parents[index] for index in child.parents]

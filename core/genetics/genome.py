@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from beastwright.core.errors import GeneError, quoted
 from beastwright.core.genetics.catalogue import CREATURE, GENES
-from beastwright.core.genetics.gene import Gene, Kind, Value
+from beastwright.core.genetics.gene import Gene, PartType, Value
 
 MAX_JOINTS = 1024
 
@@ -99,16 +99,16 @@ class Genome:
         return flat_genes(self.root, CREATURE)
 
 
-def flat_genes(part: Part, kind: Kind) -> dict[str, Value]:
+def flat_genes(part: Part, kind: PartType) -> dict[str, Value]:
     """The genes of a part and of all that it carries, by their keys within it."""
     return _flatten(part, kind, "", {})
 
 
-def default_part(kind: Kind) -> Part:
+def default_part(kind: PartType) -> Part:
     return _Reader({}).part(kind, "")
 
 
-def labelled(part: Part, kind: Kind = CREATURE, prefix: str = "") -> Part:
+def labelled(part: Part, kind: PartType = CREATURE, prefix: str = "") -> Part:
     """The same genes, with every part's `key` set."""
     parts = {}
     for inner in kind.parts:
@@ -138,11 +138,11 @@ def _too_many_joints() -> GeneError:
     return GeneError(f"the creature is over the limit of {MAX_JOINTS:,} joints; use fewer limbs or segments.")
 
 
-def _prefixes(kind: Kind, prefix: str, count: int) -> list[str]:
+def _prefixes(kind: PartType, prefix: str, count: int) -> list[str]:
     return [f"{prefix}{kind.name}.{i}." if kind.numbered else f"{prefix}{kind.name}." for i in range(count)]
 
 
-def _flatten(part: Part, kind: Kind, prefix: str, genes: dict[str, Value]) -> dict[str, Value]:
+def _flatten(part: Part, kind: PartType, prefix: str, genes: dict[str, Value]) -> dict[str, Value]:
     for gene in kind.genes:
         genes[prefix + gene.name] = gene.shown(part.values[gene.name])
     for inner in kind.parts:
@@ -161,7 +161,7 @@ class _Reader:
         self.unread = dict(genes)
         self._segments = 0
 
-    def part(self, kind: Kind, prefix: str) -> Part:
+    def part(self, kind: PartType, prefix: str) -> Part:
         self._segments += kind.name == "segment"
         if self._segments > MAX_JOINTS:
             raise _too_many_joints()

@@ -13,10 +13,10 @@ from itertools import combinations
 from uuid import uuid4
 
 from beastwright.core.genetics.catalogue import CREATURE
-from beastwright.core.genetics.gene import Kind
+from beastwright.core.genetics.gene import PartType
 from beastwright.core.genetics.genome import Genome, Part, Tracking, flat_genes
 
-Pairing = Callable[[Kind, Sequence[Part], Sequence[Part]], dict[int, int]]
+Pairing = Callable[[PartType, Sequence[Part], Sequence[Part]], dict[int, int]]
 """Given two lists of parts of one kind, it returns an index into the first by each matched index of the second."""
 
 # How unlikely each explanation is: every gene of a part changed, a slide along the whole spine, and a removal.
@@ -44,7 +44,7 @@ def as_new(part: Part) -> Part:
     return Part(part.values, parts, tracking=Tracking(uuid4().hex[:12]))
 
 
-def as_edited(kind: Kind, before: Sequence[Part], after: Sequence[Part]) -> dict[int, int]:
+def as_edited(kind: PartType, before: Sequence[Part], after: Sequence[Part]) -> dict[int, int]:
     """The likeliest pairing after edits, which keep a list in order and add only at its end."""
     if len(before) == len(after) == 1:
         return {0: 0}
@@ -65,7 +65,7 @@ def as_edited(kind: Kind, before: Sequence[Part], after: Sequence[Part]) -> dict
     return dict(enumerate(best(0, 0)[1]))
 
 
-def by_place(kind: Kind, theirs: Sequence[Part], ours: Sequence[Part]) -> dict[int, int]:
+def by_place(kind: PartType, theirs: Sequence[Part], ours: Sequence[Part]) -> dict[int, int]:
     """For two creatures. Limbs pair with the nearest along the spine without crossing, and other parts by turn."""
     count = min(len(theirs), len(ours))
     if not kind.placed:
@@ -80,7 +80,7 @@ def by_place(kind: Kind, theirs: Sequence[Part], ours: Sequence[Part]) -> dict[i
     )
 
 
-def identified(part: Part, like: Part, pairing: Pairing = as_edited, kind: Kind = CREATURE) -> Part:
+def identified(part: Part, like: Part, pairing: Pairing = as_edited, kind: PartType = CREATURE) -> Part:
     """With an identity for each part that has none: that of its counterpart in `like`, or else a new one."""
     parts = {}
     for inner in kind.parts:

@@ -36,7 +36,7 @@ def looks(root: Part) -> Floats:
     return np.array([*colour, *shape, 1.5 * torso["posture"], len(legs)])
 
 
-def has_twin(look: Floats, others: Sequence[Floats]) -> bool:
+def has_near_duplicate(look: Floats, others: Sequence[Floats]) -> bool:
     gaps = np.array(others).reshape(-1, len(look)) - look
     shapes, colours = length(gaps[:, _COLOUR.stop :]), length(gaps[:, _COLOUR])
     return bool(((shapes < _TWINS) | ((shapes < _LOOKALIKES) & (colours < 1))).any())

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from beastwright.core.errors import GeneError, quoted
 from beastwright.core.genetics.catalogue import CREATURE
-from beastwright.core.genetics.gene import Kind
+from beastwright.core.genetics.gene import PartType
 from beastwright.core.genetics.genome import MAX_JOINTS, Part, joint_count
 
 Locks = Mapping[str, Part]
@@ -51,7 +51,7 @@ def locked(root: Part, locks: Locks) -> Part:
 def free_genes(root: Part, locks: Iterable[str]) -> int:
     held = set(locks)
 
-    def count(kind: Kind, part: Part) -> int:
+    def count(kind: PartType, part: Part) -> int:
         own = 0 if (f"{kind.key}.*" if kind.key else SIZE) in held else len(part.values)
         inner = [each for each in kind.parts if each.key not in held]
         return own + sum(1 + sum(count(each, item) for item in part.many(each.name)) for each in inner)

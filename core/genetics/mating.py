@@ -8,13 +8,13 @@ from numpy.random import Generator
 
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.catalogue import CREATURE
-from beastwright.core.genetics.dealing import dealt
+from beastwright.core.genetics.dealing import shuffle_bag
 from beastwright.core.genetics.genome import Part
 from beastwright.core.genetics.locks import SIZE, Locks, free_genes, locked
-from beastwright.core.genetics.mixing import blend, cross
+from beastwright.core.genetics.mixing import blend, crossover
 from beastwright.core.genetics.portrait import parts_at
 from beastwright.core.genetics.ranges import Ranges
-from beastwright.core.genetics.variation import STEPS, aim, mutate, within_joint_limit
+from beastwright.core.genetics.variation import STEPS, directed_mutation, mutate, within_joint_limit
 
 FAVOUR = 3
 """A favourite has as many turns as so many other parents."""
@@ -24,11 +24,11 @@ _FEWEST_CHANGES = 4  # with most of a creature locked, the rate rises so that th
 class Child(NamedTuple):
     root: Part
     parents: tuple[int, ...]
-    """Their places in `Mating.parents`."""
+    """Their places in `Breeder.parents`."""
 
 
 @dataclass(frozen=True, eq=False)
-class Mating:
+class Breeder:
     parents: Sequence[Part]
     chance: float
     """That each gene mutates, from 0 to 1."""
@@ -50,13 +50,15 @@ class Mating:
         """
         count = len(self.parents)
         deck = [*range(count), *(FAVOUR - 1) * list(self.favourites)]
-        for first in dealt(deck, rng):
+        for first in shuffle_bag(deck, rng):
             pair, root = [first], self.parents[first]
             if count > 1:
                 others = sorted((other for other in deck if other != first), key=lambda other: (other - first) % count)
                 pair.append(others[int(rng.integers(1, len(others) + 1)) - 1])
                 other = self.parents[pair[1]]
-                root = _between(root, other, rng) if blending and rng.random() < blending else cross(root, other, rng)
+                root = (
+                    _between(root, other, rng) if blending and rng.random() < blending else crossover(root, other, rng)
+                )
             chance, steps = share * self.chance, STEPS[self.steps]
             if self.locks and chance:  # but parts come and go no more often, or the one that is free would often go
                 raised = max(chance, min(_FEWEST_CHANGES / (free_genes(root, self.locks) + 1), 0.7))
@@ -70,7 +72,7 @@ class Mating:
         return not held & self.locks.keys() and bool(parts_at(root, path[: -1 if key.endswith(".count") else None]))
 
     def aimed(self, root: Part, ways: Mapping[str, float], rng: Generator) -> Part:
-        return self._lawful(aim(root, ways, self.ranges, rng, STEPS[self.steps]), rng)
+        return self._lawful(directed_mutation(root, ways, self.ranges, rng, STEPS[self.steps]), rng)
 
     def _lawful(self, root: Part, rng: Generator) -> Part:
         return locked(within_joint_limit(root, self.ranges, rng), self.locks)

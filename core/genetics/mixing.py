@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from numpy.random import Generator
 
 from beastwright.core.genetics.catalogue import CREATURE, LEG_STYLE
-from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.core.genetics.gene import Gene, PartType
 from beastwright.core.genetics.genome import Part
 
 LINKAGE = 0.85
@@ -24,12 +24,12 @@ _FAINTEST = 0.55  # of its size, for a part that is about to go
 
 @dataclass(frozen=True)
 class _Rule:
-    values: Callable[[Kind, Part, Part], dict[str, float]]
-    presence: Callable[[Kind, bool], float]
+    values: Callable[[PartType, Part, Part], dict[str, float]]
+    presence: Callable[[PartType, bool], float]
     """Asked for each unpaired part, with whether it is the second genome's: how much of it stays, from 0 to 1."""
 
 
-def cross(first: Part, second: Part, rng: Generator) -> Part:
+def crossover(first: Part, second: Part, rng: Generator) -> Part:
     """A child with about half its genes from each parent.
 
     Genes travel in groups, so that one can see whose head or legs a child has: the body parts are
@@ -65,7 +65,7 @@ def morph(first: Part, second: Part, share: float) -> Part:
     one of them has shrink and linger past half way.
     """
 
-    def presence(kind: Kind, its: bool) -> float:
+    def presence(kind: PartType, its: bool) -> float:
         weight = share if its else 1 - share
         if kind.name in _STRUCTURAL:
             return float((share > 0.5) == its)
@@ -82,7 +82,7 @@ def between_colours(first: Part, second: Part, share: float) -> Part:
 def _blending(share: float, turns: Mapping[str, float] | None = None) -> _Rule:
     """`turns` has the shares at which the styles of some body parts change over, if not at half way."""
 
-    def values(kind: Kind, one: Part, other: Part) -> dict[str, float]:
+    def values(kind: PartType, one: Part, other: Part) -> dict[str, float]:
         shares = dict.fromkeys(one.values, share)
         if "hue" in shares:  # a grey has no hue to speak of, and so takes the other's
             vivid = share * (other["chroma"] + 1e-6)
@@ -105,7 +105,7 @@ def _crossing(chance_of_second: float, rng: Generator) -> _Rule:
 
     draw = draws().__next__
 
-    def values(kind: Kind, one: Part, other: Part) -> dict[str, float]:
+    def values(kind: PartType, one: Part, other: Part) -> dict[str, float]:
         if kind.linked:
             return dict((other if draw() else one).values)
         mixed = {gene.name: (other if draw() else one)[gene.name] for gene in kind.genes}
@@ -129,7 +129,7 @@ def _gene_count(part: Part) -> int:
     return len(part.values) + sum(_gene_count(item) for items in part.parts.values() for item in items)
 
 
-def _mix_list(kind: Kind, ones: Sequence[Part], others: Sequence[Part], rule: _Rule) -> tuple[Part, ...]:
+def _mix_list(kind: PartType, ones: Sequence[Part], others: Sequence[Part], rule: _Rule) -> tuple[Part, ...]:
     mixed = []
     for one, other in _pair_off(kind, ones, others):
         if one and other:
@@ -140,7 +140,7 @@ def _mix_list(kind: Kind, ones: Sequence[Part], others: Sequence[Part], rule: _R
     return tuple(mixed)
 
 
-def _faded(kind: Kind, part: Part, presence: float) -> Part:
+def _faded(kind: PartType, part: Part, presence: float) -> Part:
     if presence == 1:
         return part
     share = _FAINTEST + (1 - _FAINTEST) * presence
@@ -148,7 +148,7 @@ def _faded(kind: Kind, part: Part, presence: float) -> Part:
     return part.with_values(**{gene.name: max(part[gene.name] * share, gene.limits[0]) for gene in sizes})
 
 
-def _pair_off(kind: Kind, ones: Sequence[Part], others: Sequence[Part]) -> list[tuple[Part | None, Part | None]]:
+def _pair_off(kind: PartType, ones: Sequence[Part], others: Sequence[Part]) -> list[tuple[Part | None, Part | None]]:
     """Give every part of the shorter list the nearest partner that keeps both lists in order."""
     if len(ones) == len(others) and not kind.placed:
         return list(zip(ones, others, strict=True))
@@ -164,10 +164,10 @@ def _pair_off(kind: Kind, ones: Sequence[Part], others: Sequence[Part]) -> list[
     return [(one, partners.get(index)) for index, one in enumerate(ones)]
 
 
-def position(kind: Kind, parts: Sequence[Part], index: int) -> float:
+def position(kind: PartType, parts: Sequence[Part], index: int) -> float:
     """What one of a list is matched by: its place on the spine, or else its share of the way along the list."""
     return parts[index]["place"] if kind.placed else (index + 0.5) / len(parts)
 
 
-def _positions(kind: Kind, parts: Sequence[Part]) -> list[tuple[float, int]]:
+def _positions(kind: PartType, parts: Sequence[Part]) -> list[tuple[float, int]]:
     return sorted((position(kind, parts, index), index) for index in range(len(parts)))

@@ -13,7 +13,7 @@ _FIRST_SYLLABLE = re.compile(r"[^aeiou\W\d_]{1,3}[aeiou]", re.ASCII)
 _RUDE = re.compile("nig|neg|fag|fuk|kik|dik|kok|kum|kun|shit|jiz|naz|semen|anus|dild|porn|tit|turd|gook|sex")
 
 
-class Namer:
+class NameGenerator:
     """Makes names that differ from each other and from the names already taken."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:

@@ -17,7 +17,7 @@ _GENES_BEHIND = dict.fromkeys(("leg.biped", "leg.arachnid"), "leg.style")
 _GENES_BEHIND |= dict.fromkeys(("coat.red", "coat.yellow"), "coat.main.hue")
 
 
-class Aspect(NamedTuple):
+class Descriptor(NamedTuple):
     key: str
     label: str
     less: str
@@ -39,7 +39,7 @@ def parts_at(root: Part, path: list[str]) -> tuple[Part, ...]:
     return parts
 
 
-def _gene(key: str, label: str, less: str, more: str, weight: float) -> Aspect:
+def _gene(key: str, label: str, less: str, more: str, weight: float) -> Descriptor:
     """From 0 to 1 over its usual range, as the mean over the parts that have it. With none, it is the default's."""
     gene, (*path, name) = GENES[key], key.split(".")
 
@@ -47,36 +47,36 @@ def _gene(key: str, label: str, less: str, more: str, weight: float) -> Aspect:
         values = [part.values[name] for part in parts_at(root, path)] or [gene.default]
         return gene.share(sum(values) / len(values))
 
-    return Aspect(key, label, less, more, weight, read)
+    return Descriptor(key, label, less, more, weight, read)
 
 
-def _size(key: str, label: str, what: str, weight: float, words: str = "shorter longer") -> Aspect:
+def _size(key: str, label: str, what: str, weight: float, words: str = "shorter longer") -> Descriptor:
     less, more = words.split()
     return _gene(key, label, f"{less} {what}", f"{more} {what}", weight)
 
 
-def _count(key: str, what: str, weight: float, several: bool = False) -> Aspect:
+def _count(key: str, what: str, weight: float, several: bool = False) -> Descriptor:
     """The number itself."""
     path, less, more = key.split("."), f"fewer {what}" if several else f"no {what}", f"more {what}" if several else what
-    return Aspect(f"{key}.count", what.capitalize(), less, more, weight, lambda root: len(parts_at(root, path)))
+    return Descriptor(f"{key}.count", what.capitalize(), less, more, weight, lambda root: len(parts_at(root, path)))
 
 
-def _style(style: str, what: str) -> Aspect:
+def _style(style: str, what: str) -> Descriptor:
     def read(root: Part) -> float:
         legs = root.many("leg")
         return sum(leg["style"] == LEG_STYLES.index(style) for leg in legs) / max(len(legs), 1)
 
-    return Aspect(f"leg.{style}", what.capitalize(), f"no {what}", what, 1.1, read)
+    return Descriptor(f"leg.{style}", what.capitalize(), f"no {what}", what, 1.1, read)
 
 
-def _tint(key: str, label: str, less: str, more: str, axis: Callable[[float], float]) -> Aspect:
+def _tint(key: str, label: str, less: str, more: str, axis: Callable[[float], float]) -> Descriptor:
     """One of OKLab's two axes of colour."""
 
     def read(root: Part) -> float:
         colour = root.one("coat").one("main")
         return colour["chroma"] * axis(colour["hue"])
 
-    return Aspect(key, label, less, more, 9, read)
+    return Descriptor(key, label, less, more, 9, read)
 
 
 _THICK, _BIG = "thinner thicker", "smaller bigger"
@@ -137,7 +137,7 @@ ASPECTS = (
     _gene("wing.lift", "Wing lift", "low wings", "raised wings", 1.3),
     _tint("coat.red", "Redness", "greener coats", "redder coats", math.cos),
     _tint("coat.yellow", "Yellowness", "bluer coats", "yellower coats", math.sin),
-    Aspect("coat.pattern", "Pattern", "plain coats", "patterns", 0.7, lambda root: root.one("coat")["pattern"] > 0),
+    Descriptor("coat.pattern", "Pattern", "plain coats", "patterns", 0.7, lambda root: root.one("coat")["pattern"] > 0),
     _gene("coat.shag", "Fur", "smooth coats", "shaggy coats", 0.7),
     _gene("coat.gloss", "Gloss", "matt coats", "glossy coats", 0.5),
     _gene("motion.energy", "Energy", "calm movers", "lively movers", 0.5),
@@ -150,7 +150,7 @@ COLUMNS = {aspect.key: column for column, aspect in enumerate(ASPECTS)}
 WEIGHTS = np.array([aspect.weight for aspect in ASPECTS], np.float32)
 
 
-def portrait(root: Part) -> Floats:
+def feature_vector(root: Part) -> Floats:
     """A value for each of `ASPECTS`."""
     return np.array([aspect.read(root) for aspect in ASPECTS], np.float32)
 

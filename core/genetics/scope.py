@@ -10,7 +10,7 @@ from typing import Self
 
 from beastwright.core.errors import GeneError, quoted
 from beastwright.core.genetics.catalogue import CREATURE, GENES
-from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.core.genetics.gene import Gene, PartType
 from beastwright.core.genetics.genome import Part
 from beastwright.core.genetics.locks import SIZE, lock_key
 from beastwright.core.genetics.ranges import Ranges
@@ -21,7 +21,7 @@ _KEYS = {*GENES, *(kind.key for kind in CREATURE.walk() if kind.key)}
 
 
 @dataclass(frozen=True)
-class Scope:
+class GeneMask:
     keys: tuple[str, ...] = ()
     """Of kinds of part, and of single genes. With none, it is every gene."""
 
@@ -56,14 +56,14 @@ class Scope:
     def applied(self, base: Part, changed: Part, ranges: Ranges) -> Part:
         """`base`, with the scope's genes taken from `changed` and rounded to their steps."""
 
-        def part(kind: Kind, old: Part, new: Part) -> Part:
+        def part(kind: PartType, old: Part, new: Part) -> Part:
             values = {
                 gene.name: _stepped(gene, new[gene.name], ranges) if self.has(gene.key) else old[gene.name]
                 for gene in kind.genes
             }
             return Part(values, {inner.name: parts(inner, old, new) for inner in kind.parts})
 
-        def parts(kind: Kind, old: Part, new: Part) -> tuple[Part, ...]:
+        def parts(kind: PartType, old: Part, new: Part) -> tuple[Part, ...]:
             olds, news = old.many(kind.name), new.many(kind.name)
             count = len(news if self.has(f"{kind.key}.count") else olds)
             olds, news = olds or news, news or olds
@@ -72,7 +72,7 @@ class Scope:
         return part(CREATURE, base, changed)
 
 
-def _values(kind: Kind, part: Part) -> Iterator[tuple[Gene, float]]:
+def _values(kind: PartType, part: Part) -> Iterator[tuple[Gene, float]]:
     yield from ((gene, part[gene.name]) for gene in kind.genes)
     for inner in kind.parts:
         if isinstance(inner.count, Gene):

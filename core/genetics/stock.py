@@ -9,8 +9,8 @@ import numpy as np
 from numpy.random import Generator
 
 from beastwright.core.genetics.archetypes import archetype_names, load_archetype
-from beastwright.core.genetics.dealing import dealt
-from beastwright.core.genetics.features import Feature, build_of, features
+from beastwright.core.genetics.dealing import shuffle_bag
+from beastwright.core.genetics.features import Feature, body_type, features
 from beastwright.core.genetics.genome import Part
 from beastwright.core.genetics.mixing import blend
 from beastwright.core.genetics.ranges import Ranges
@@ -41,7 +41,7 @@ _KIN = {
 }
 
 
-class Stock:
+class ArchetypeSampler:
     def __init__(self, ranges: Ranges, wildness: float, rng: Generator) -> None:
         self._ranges, self._wildness, self._rng = ranges, wildness, rng
         self._mains, self._partners = self._archetypes(), self._deal_roots()
@@ -53,9 +53,9 @@ class Stock:
 
     def chimera(self, main: Part) -> Part:
         """`main` drawn toward a second archetype, with some of that one's parts outright and some new features."""
-        rng, build, bold = self._rng, build_of(main), self._rng.random() < boldness(self._wildness) ** 0.5
+        rng, build, bold = self._rng, body_type(main), self._rng.random() < boldness(self._wildness) ** 0.5
         kin, lent = _KIN[build]
-        partner = next(other for other in self._partners if other is not main and (bold or build_of(other) in kin))
+        partner = next(other for other in self._partners if other is not main and (bold or body_type(other) in kin))
         shares = dict.fromkeys(main.parts, rng.uniform(0.3, 1) * min(0.45, self._wildness) * (1 if lent else 0.5))
         shares["coat"] = 0.0
         for name, chance in _BORROWING.items():
@@ -91,7 +91,7 @@ class Stock:
 
     def _deal_roots(self, *styles: int) -> Iterator[Part]:
         roots = [load_archetype(name).genome.root for name in archetype_names()]
-        yield from dealt([root for root in roots if not styles or _usual_style(root) in styles], self._rng)
+        yield from shuffle_bag([root for root in roots if not styles or _usual_style(root) in styles], self._rng)
 
     def _archetypes(self) -> Iterator[Part]:
         """The leg style is drawn first, and then an archetype that it suits. The legless take their own turns."""
@@ -106,8 +106,8 @@ class Stock:
     def _unseen(self, deck: Iterator[Part]) -> Part:
         """Only a wingless beast is versatile enough to be shown twice in a grid, if there is more to deal."""
         for root in islice(deck, _PATIENCE):
-            build = build_of(root)
-            repeated = any(root is other or build == build_of(other) == "squat" for other in self._shown)
+            build = body_type(root)
+            repeated = any(root is other or build == body_type(other) == "squat" for other in self._shown)
             if not repeated or (build == "beast" and not root.many("wing")):
                 break
         self._shown.append(root)

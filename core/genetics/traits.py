@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from beastwright.core.genetics.catalogue import GENES
-from beastwright.core.genetics.editing import Site, held, site_of, sites_of_kind
+from beastwright.core.genetics.editing import PartCursor, clamp, cursor_at, cursors_of_type
 from beastwright.core.genetics.gene import Gene
 from beastwright.core.genetics.genome import Part, Shift
 
@@ -46,7 +46,7 @@ class Trait:
         for key, weight in {self.lead: 1.0, **self.followers}.items():
             gene = GENES[key]
             for owner in _owners(root, gene):
-                root = site_of(root, owner.key).replaced(_shifted(owner.part, gene, weight * change))
+                root = cursor_at(root, owner.key).replaced(_shifted(owner.part, gene, weight * change))
         return root
 
 
@@ -75,8 +75,8 @@ TRAITS = (
 )
 
 
-def _owners(root: Part, gene: Gene) -> list[Site]:
-    return sites_of_kind(root, gene.key.rpartition(".")[0])
+def _owners(root: Part, gene: Gene) -> list[PartCursor]:
+    return cursors_of_type(root, gene.key.rpartition(".")[0])
 
 
 def _shift(part: Part, gene: Gene) -> Shift:
@@ -87,6 +87,6 @@ def _shift(part: Part, gene: Gene) -> Shift:
 def _shifted(part: Part, gene: Gene, change: float) -> Part:
     start, shares, _ = _shift(part, gene)
     shares += change
-    end = start if abs(shares) < _NO_SHIFT else held(gene, gene.at_share(gene.share(start) + shares))
+    end = start if abs(shares) < _NO_SHIFT else clamp(gene, gene.at_share(gene.share(start) + shares))
     shifts = {**part.tracking.shifts, gene.name: Shift(start, shares, end)}
     return part.with_values(**{gene.name: end}).with_tracking(shifts=shifts)

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from beastwright.core.errors import GeneError
 from beastwright.core.genetics.catalogue import CREATURE, GENES, LEG_STYLE
-from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.core.genetics.gene import Gene, PartType
 from beastwright.core.genetics.genome import MAX_JOINTS, Part, default_part, joint_count
 from beastwright.core.genetics.ranges import Ranges
 
@@ -22,7 +22,7 @@ _DECIMALS = 3
 _TAME = 0.3
 
 
-class Steps(NamedTuple):
+class MutationStrength(NamedTuple):
     """Factors on a mutation."""
 
     reach: float
@@ -31,7 +31,11 @@ class Steps(NamedTuple):
     """On the rate for counts and styles, as well."""
 
 
-STEPS = {"subtle": Steps(0.35, 1, 0.1), "bold": Steps(1, 1, 1), "wild": Steps(1.6, 2, 1.5)}
+STEPS = {
+    "subtle": MutationStrength(0.35, 1, 0.1),
+    "bold": MutationStrength(1, 1, 1),
+    "wild": MutationStrength(1.6, 2, 1.5),
+}
 
 
 @dataclass(frozen=True)
@@ -44,11 +48,11 @@ class _Variation(ABC):
     @abstractmethod
     def value(self, gene: Gene, value: float) -> float: ...
 
-    def part(self, kind: Kind, part: Part) -> Part:
+    def part(self, kind: PartType, part: Part) -> Part:
         values = {gene.name: self.value(gene, part.values[gene.name]) for gene in kind.genes}
         return Part(values, {inner.name: self._list(inner, part.parts[inner.name]) for inner in kind.parts})
 
-    def _list(self, kind: Kind, parts: tuple[Part, ...]) -> tuple[Part, ...]:
+    def _list(self, kind: PartType, parts: tuple[Part, ...]) -> tuple[Part, ...]:
         items = [self.part(kind, part) for part in parts]
         count = kind.count if isinstance(kind.count, int) else int(self.value(kind.count, len(items)))
         while len(items) > count:
@@ -57,7 +61,7 @@ class _Variation(ABC):
             self._grow(kind, items)
         return tuple(items)
 
-    def _grow(self, kind: Kind, items: list[Part]) -> None:
+    def _grow(self, kind: PartType, items: list[Part]) -> None:
         """Add a part: a copy of a sibling if there is one, so that new limbs suit the body."""
         index = int(self.rng.integers(len(items))) if items else 0
         if not items:
@@ -109,7 +113,7 @@ class _Variation(ABC):
 @dataclass(frozen=True)
 class _Mutation(_Variation):
     chance: float
-    steps: Steps
+    steps: MutationStrength
 
     def value(self, gene: Gene, value: float) -> float:
         bound = self.ranges.bounds.get(gene.key)
@@ -130,12 +134,12 @@ class _Mutation(_Variation):
 
 
 @dataclass(frozen=True)
-class _Aim(_Variation):
+class _DirectedMutation(_Variation):
     """Moves a few genes, each by the same step in every part that has it."""
 
     moves: Mapping[str, float]
 
-    def part(self, kind: Kind, part: Part) -> Part:
+    def part(self, kind: PartType, part: Part) -> Part:
         wanted = not kind.key or any(key.startswith(f"{kind.key}.") for key in self.moves)
         return super().part(kind, part) if wanted else part
 
@@ -181,7 +185,7 @@ def boldness(wildness: float) -> float:
     return max((wildness - _TAME) / (1 - _TAME), 0) ** 3
 
 
-def mutate(root: Part, chance: float, ranges: Ranges, rng: Generator, steps: Steps = STEPS["bold"]) -> Part:
+def mutate(root: Part, chance: float, ranges: Ranges, rng: Generator, steps: MutationStrength = STEPS["bold"]) -> Part:
     """Change each gene and count with the given chance (0-1).
 
     A value that is passed on unchanged may lie outside the ranges, unless its range is closed. With
@@ -190,14 +194,16 @@ def mutate(root: Part, chance: float, ranges: Ranges, rng: Generator, steps: Ste
     return _Mutation(ranges, rng, chance * steps.rate, steps).part(CREATURE, root) if chance else root
 
 
-def aim(root: Part, ways: Mapping[str, float], ranges: Ranges, rng: Generator, steps: Steps) -> Part:
+def directed_mutation(
+    root: Part, ways: Mapping[str, float], ranges: Ranges, rng: Generator, steps: MutationStrength
+) -> Part:
     """Mutate just these genes, each up (1) or down (-1)."""
     moves = {
         key: way * steps.reach * rng.uniform(*MUTATION_STEPS)
         for key, way in ways.items()
         if not GENES[key].whole or rng.random() < steps.rebuilding
     }
-    return _Aim(ranges, rng, moves).part(CREATURE, root)
+    return _DirectedMutation(ranges, rng, moves).part(CREATURE, root)
 
 
 def vary(root: Part, wildness: float, ranges: Ranges, rng: Generator) -> Part:

@@ -6,7 +6,7 @@ from beastwright.core.genetics.identity import identified, with_first_identities
 _MOST = 100
 
 
-class Versions:
+class EditHistory:
     """They are in the order of the undo history, so that the tracking is found again after an undo or a redo."""
 
     def __init__(self) -> None:

@@ -4,8 +4,8 @@ from numpy.random import Generator
 
 from beastwright.core.genetics.archetypes import palettes
 from beastwright.core.genetics.catalogue.coat import PATTERNS
-from beastwright.core.genetics.dealing import dealt
-from beastwright.core.genetics.features import build_of
+from beastwright.core.genetics.dealing import shuffle_bag
+from beastwright.core.genetics.features import body_type
 from beastwright.core.genetics.genome import Part
 from beastwright.core.genetics.mixing import between_colours
 
@@ -21,13 +21,13 @@ _CANVASES = {
 _INK = (0.65, 0.9)  # how far a marking stands out from the coat, against its palette's
 
 
-class Wardrobe:
+class CoatSampler:
     def __init__(self, rng: Generator) -> None:
-        self._rng, self._palettes, self._patterns = rng, dealt(palettes(), rng), dealt(_COATS, rng)
+        self._rng, self._palettes, self._patterns = rng, shuffle_bag(palettes(), rng), shuffle_bag(_COATS, rng)
 
     def recoated(self, root: Part, chance: float) -> Part:
         """With this chance, in a new palette and pattern."""
-        rng, build = self._rng, build_of(root)
+        rng, build = self._rng, body_type(root)
         if rng.random() >= chance:
             return root
         suitable = (pattern for pattern in self._patterns if build in _CANVASES.get(pattern, (build,)))

@@ -25,7 +25,7 @@ _OF_BRIEFS = (
 )
 
 
-def log_footprint(pool: Pool, log: ChangeLog) -> str:
+def change_digest(pool: Pool, log: ChangeLog) -> str:
     """A digest of all that undoing `log` would overwrite or hide."""
     groups = (_OF_CHANGED, log.creatures), (_OF_ADDED, log.added), (_OF_BRIEFS, log.briefs)
     tables = (sorted(pool.store.run(query, json.dumps(list(ids)))) for queries, ids in groups for query in queries)

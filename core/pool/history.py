@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.pool.pool import Entry, Pool
-from beastwright.core.taste.taste import Evidence, Round
+from beastwright.core.taste.taste import ChoiceRound, Evidence
 
 TASTE_SINCE = "taste_since"
 """The setting that holds when the taste was last reset."""
@@ -37,7 +37,7 @@ def evidence(pool: Pool, picks: Sequence[int] = ()) -> Evidence:
     for home, picked in list(chosen.items())[-_MOST_ROUNDS:]:
         shown = run("SELECT creature FROM members WHERE generation = ? ORDER BY position LIMIT ?", home, _LARGEST_GRID)
         members = sorted(picked.union(creature for (creature,) in shown))
-        rounds.append(Round(pool.portraits(members), np.isin(members, list(picked))))
+        rounds.append(ChoiceRound(pool.portraits(members), np.isin(members, list(picked))))
     query = "SELECT creature, stars FROM marks WHERE stars AND rated > ? ORDER BY rated DESC LIMIT ?"
     stars = dict(run(query, since, _MOST_RATINGS))
     latest = run("SELECT id FROM creatures WHERE state = 'kept' ORDER BY id DESC LIMIT ?", _LARGEST_GRID)
@@ -45,7 +45,7 @@ def evidence(pool: Pool, picks: Sequence[int] = ()) -> Evidence:
     return Evidence(rounds, pool.portraits(list(stars)), np.array(list(stars.values()), float), usual)
 
 
-class Row(NamedTuple):
+class FamilyRow(NamedTuple):
     generation: int
     number: int
     """From 1."""
@@ -54,7 +54,7 @@ class Row(NamedTuple):
 
 
 class Family(NamedTuple):
-    rows: list[Row]
+    rows: list[FamilyRow]
     parents: dict[int, list[int]]
 
 
@@ -79,7 +79,7 @@ def family(pool: Pool, everyone: bool = True, also: int | None = None) -> Family
         if child in placed and parent in placed:
             parents[child].append(parent)
     rows = [
-        Row(generation, number, origin, entries)
+        FamilyRow(generation, number, origin, entries)
         for number, (generation, origin) in enumerate(origins.items(), 1)
         for entries in _by_descent(members.get(generation, []), parents)
     ]

@@ -3,22 +3,22 @@
 from beastwright.core.digests import digest
 from beastwright.core.errors import PoolError
 from beastwright.core.pool.store import Store
-from beastwright.core.sculpt.bound import MOST_MESH_BYTES, Bound
+from beastwright.core.sculpt.bound import MOST_MESH_BYTES, PackedBinding
 
 
 class Meshes:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def of(self, creature_id: int) -> Bound | None:
+    def of(self, creature_id: int) -> PackedBinding | None:
         pieces = dict(self._store.run("SELECT piece, data FROM meshes WHERE creature = ?", creature_id))
-        return Bound.from_pieces(pieces) if pieces else None
+        return PackedBinding.from_pieces(pieces) if pieces else None
 
     def digests(self, creature_id: int) -> dict[str, str]:
         """By piece. They tell whether two meshes are the same without reading them."""
         return dict(self._store.run("SELECT piece, digest FROM mesh_digests WHERE creature = ?", creature_id))
 
-    def set(self, creature_id: int, bound: Bound | None, before: Bound | None = None) -> None:
+    def set(self, creature_id: int, bound: PackedBinding | None, before: PackedBinding | None = None) -> None:
         """Only the pieces that differ from `before` are written."""
         if bound and len(bound.sculpt) > MOST_MESH_BYTES:
             raise PoolError("This mesh and its textures are over a pool's limit of 900 MB. Use smaller textures.")
@@ -34,6 +34,6 @@ class Meshes:
                     run("INSERT OR REPLACE INTO mesh_digests VALUES (?, ?, ?)", creature_id, piece, digest(data))
 
 
-def digests_of(bound: Bound | None) -> dict[str, str]:
+def digests_of(bound: PackedBinding | None) -> dict[str, str]:
     """What `Meshes.digests` would give for a creature that had this mesh."""
     return {piece: digest(data) for piece, data in bound.pieces().items()} if bound else {}

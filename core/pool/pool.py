@@ -27,7 +27,7 @@ from beastwright.core.pool.marks import Marks
 from beastwright.core.pool.meshes import Meshes, digests_of
 from beastwright.core.pool.parentage import Parentage
 from beastwright.core.pool.store import Store, pack
-from beastwright.core.sculpt.bound import Bound
+from beastwright.core.sculpt.bound import PackedBinding
 from beastwright.core.vectors import Floats
 
 Origin = Literal["rolled", "bred", "added", "blended", "designed", "rated"]
@@ -70,7 +70,7 @@ class PackedCreature(NamedTuple):
     parents: tuple[str, ...]
     parent_genomes: tuple[str, ...]
     mark: Mark
-    bound: Bound | None
+    bound: PackedBinding | None
 
     @classmethod
     def of(cls, creature: Creature, original: Genome | None = None) -> Self:
@@ -197,7 +197,7 @@ class Pool:
         """The ids of the creatures that have bound meshes."""
         return {creature_id for (creature_id,) in self._run("SELECT DISTINCT creature FROM mesh_digests")}
 
-    def set_mesh(self, creature_id: int, bound: Bound | None, before: Bound | None = None) -> None:
+    def set_mesh(self, creature_id: int, bound: PackedBinding | None, before: PackedBinding | None = None) -> None:
         """Only the pieces that differ from `before` are written."""
         with self.transaction():
             self.remember_versions(creature_id, [self.version(creature_id)])
@@ -309,7 +309,7 @@ class Pool:
         [(new,)] = self._run(query, name, folded(name), creature.document, created, state, creature.uid, creature.genes)
         if name != creature.name:
             self.remember_name(new, creature.name, renamed=False)
-        self._keep_portrait(new, creature.portrait)
+        self._keep_portrait(new, creature.feature_vector)
         if creature.mark:
             self.marks.set({new: creature.mark})
         if creature.bound:
@@ -509,4 +509,4 @@ class Pool:
 
 
 def _portrait_of(genome: Genome) -> bytes:
-    return portrait.portrait(genome.root).astype("<f4").tobytes()
+    return portrait.feature_vector(genome.root).astype("<f4").tobytes()

@@ -32,7 +32,7 @@ class Axes(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Hints:
+class ImportOptions:
     """What the artist has said of a mesh. Whatever is None is guessed."""
 
     up: str | None = None
@@ -54,16 +54,16 @@ class Hints:
         return {"up": self.up, "facing": self.facing, "unit": self.unit, "size": self.size, "shift": self.shift}
 
     @classmethod
-    def from_fields(cls, fields: dict[str, Any]) -> "Hints":
+    def from_fields(cls, fields: dict[str, Any]) -> "ImportOptions":
         up, facing, unit, size, shift = (fields[key] for key in ("up", "facing", "unit", "size", "shift"))
         return cls(up=up, facing=facing, unit=unit, size=size, shift=tuple(shift))
 
-    def corrected(self, **changes: Any) -> "Hints":
+    def corrected(self, **changes: Any) -> "ImportOptions":
         """An axis that would clash with the one just chosen goes back to being guessed."""
         fields = vars(self) | changes
         if fields["up"] and fields["facing"] and fields["up"][1] == fields["facing"][1]:
             fields["facing" if "up" in changes else "up"] = None
-        return Hints(**fields)
+        return ImportOptions(**fields)
 
     def candidates(self) -> list[Axes]:
         ups, facings = ([said] if said else AXES for said in (self.up, self.facing))

@@ -14,7 +14,7 @@ _STORED_KEYS = ("sculpt", "binding", "paint")
 _SAME_PLACE = 1e-3  # against the creature's size, for a joint
 
 
-class Bound(NamedTuple):
+class PackedBinding(NamedTuple):
     """Packed in three pieces, so that a stroke of the brush does not rewrite the mesh."""
 
     sculpt: bytes

@@ -21,7 +21,7 @@ SLOTS = {
 """The textures of a material, the most important first, with their names in glTF."""
 
 
-class Picture(NamedTuple):
+class TextureImage(NamedTuple):
     name: str
     data: bytes
     """A PNG or JPEG file."""
@@ -35,7 +35,7 @@ class Picture(NamedTuple):
         return ".png" if self.kind == "png" else ".jpg"
 
 
-class Plain(NamedTuple):
+class SimpleMaterial(NamedTuple):
     """What every format can say of a material. A map is an index into `Materials.pictures`."""
 
     name: str
@@ -66,9 +66,9 @@ class Materials:
     each: tuple[Mapping[str, Any], ...] = ()
     textures: tuple[Mapping[str, Any], ...] = ()
     samplers: tuple[Mapping[str, Any], ...] = ()
-    pictures: tuple[Picture, ...] = ()
+    pictures: tuple[TextureImage, ...] = ()
 
-    def plain(self, index: int | None) -> Plain:
+    def plain(self, index: int | None) -> SimpleMaterial:
         """With None, clay."""
         material = matt("clay", CLAY) if index is None else self.each[index]
         surface, extensions = material.get(PBR, {}), material.get("extensions", {})
@@ -77,7 +77,7 @@ class Materials:
         strength = float(extensions.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1))
         glow_red, glow_green, glow_blue = (strength * float(each) for each in material.get("emissiveFactor", (0, 0, 0)))
         mode = material.get("alphaMode", "OPAQUE")
-        return Plain(
+        return SimpleMaterial(
             name=str(material.get("name", f"material{index}")),
             colour=(red, green, blue, alpha),
             roughness=float(surface.get("roughnessFactor", 1)),
@@ -120,6 +120,6 @@ def matt(name: str, colour: tuple[float, ...] = (1, 1, 1), roughness: float = 0.
     return {"name": name, PBR: {"baseColorFactor": [*colour, 1], "metallicFactor": 0, "roughnessFactor": roughness}}
 
 
-def in_order(pictures: tuple[Picture, ...]) -> tuple[dict[str, int], ...]:
+def in_order(pictures: tuple[TextureImage, ...]) -> tuple[dict[str, int], ...]:
     """A texture for each picture, with the same number."""
     return tuple({"source": index} for index in range(len(pictures)))

@@ -14,7 +14,7 @@ from beastwright.core.vectors import Floats, Ints
 _SAME_POINT = 1e-6  # against its size
 
 
-class Patch(NamedTuple):
+class Submesh(NamedTuple):
     """A run of faces with one material."""
 
     start: int
@@ -34,12 +34,12 @@ class Welded(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Sculpt:
+class MeshAsset:
     name: str
     positions: Floats
     """(v, 3) in the file's order, and then the copies that its seams need."""
     faces: Ints
-    patches: tuple[Patch, ...]
+    patches: tuple[Submesh, ...]
     copies: Ints = field(default_factory=lambda: np.zeros(0, int))
     """The vertex that each of the last ones is a copy of."""
     normals: Floats | None = None
@@ -96,7 +96,7 @@ class Sculpt:
         origins = self.origins
         return sound_normals(vertex_normals(self.positions / self.size, origins[self.faces])[origins])
 
-    def moved(self, matrices: Floats) -> "Sculpt":
+    def moved(self, matrices: Floats) -> "MeshAsset":
         """By one matrix (3, 4), or by one for each vertex. None may mirror it."""
 
         def turned(vectors: Floats) -> Floats:
@@ -114,7 +114,7 @@ class Sculpt:
 def split_at_seams(count: int, vertices: Ints, variants: Ints) -> tuple[Ints, Ints, Ints]:
     """Gives each vertex one set of values, when the corners (c,) of its faces ask for several `variants` (c,).
 
-    The first `count` keep their numbers. Returns each corner's vertex, `Sculpt.copies`, and for every vertex a corner
+    The first `count` keep their numbers. Returns each corner's vertex, `MeshAsset.copies`, and for every vertex a corner
     that has its values.
     """
     _, firsts, pairs = np.unique(vertices.astype(np.int64) * (int(variants.max()) + 1) + variants, True, True)

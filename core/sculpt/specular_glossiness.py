@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from beastwright.core.colour import from_srgb, to_srgb
-from beastwright.core.sculpt.materials import DIELECTRIC, PBR, Materials, Picture
+from beastwright.core.sculpt.materials import DIELECTRIC, PBR, Materials, TextureImage
 from beastwright.core.sculpt.textures import UvMapping, with_texture_numbers
 from beastwright.core.vectors import Floats
 
@@ -35,12 +35,12 @@ def _converted(materials: Materials, index: int) -> Materials:
     specular = np.array([*given.get("specularFactor", (1, 1, 1)), given.get("glossinessFactor", 1)], float).clip(0, 1)
     diffuse_use, specular_use = given.get("diffuseTexture"), given.get("specularGlossinessTexture")
 
-    def picture_of(use: Mapping[str, Any]) -> Picture:
+    def picture_of(use: Mapping[str, Any]) -> TextureImage:
         return pictures[int(textures[use["index"]]["source"])]
 
     def added(like: Mapping[str, Any], ending: str, image: Image.Image) -> dict[str, Any]:
         image.save(png := io.BytesIO(), "PNG", compress_level=3)
-        pictures.append(Picture(f"{picture_of(like).name}_{ending}", png.getvalue()))
+        pictures.append(TextureImage(f"{picture_of(like).name}_{ending}", png.getvalue()))
         textures.append({**textures[like["index"]], "source": len(pictures) - 1})
         return {**like, "index": len(textures) - 1}
 
@@ -81,7 +81,7 @@ def _base_and_metal(diffuse: Floats, specular: Floats) -> tuple[Floats, Floats]:
 
 
 def _pictures(
-    diffuse: Picture | None, diffuse_factor: Floats, specular: Picture, specular_factor: Floats
+    diffuse: TextureImage | None, diffuse_factor: Floats, specular: TextureImage, specular_factor: Floats
 ) -> tuple[Image.Image, Image.Image]:
     """Base colour with alpha; and roughness in green with metal in blue."""
     images = [

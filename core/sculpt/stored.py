@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.errors import PoolError
-from beastwright.core.sculpt.materials import Materials, Picture
+from beastwright.core.sculpt.materials import Materials, TextureImage
 from beastwright.core.sculpt.paths import without_paths
-from beastwright.core.sculpt.sculpt import Patch, Sculpt
+from beastwright.core.sculpt.sculpt import MeshAsset, Submesh
 from beastwright.core.sculpt.specular_glossiness import as_metallic_roughness
 
 _OPTIONAL = ("normals", "tangents", "colours")
@@ -41,7 +41,7 @@ def unpack(packed: bytes) -> tuple[Any, dict[str, NDArray[Any]]]:
         raise PoolError("A mesh in the pool is damaged. Remove it from its creature, and bind it again.") from error
 
 
-def pack_sculpt(sculpt: Sculpt) -> bytes:
+def pack_mesh(sculpt: MeshAsset) -> bytes:
     materials = sculpt.materials
     facts = {
         "name": sculpt.name,
@@ -64,16 +64,16 @@ def pack_sculpt(sculpt: Sculpt) -> bytes:
     return pack(facts, arrays)
 
 
-def unpack_sculpt(packed: bytes) -> Sculpt:
+def unpack_mesh(packed: bytes) -> MeshAsset:
     facts, arrays = unpack(packed)
-    pictures = tuple(Picture(name, arrays[f"picture{i}"].tobytes()) for i, name in enumerate(facts["pictures"]))
+    pictures = tuple(TextureImage(name, arrays[f"picture{i}"].tobytes()) for i, name in enumerate(facts["pictures"]))
     normals, tangents, colours = map(arrays.get, _OPTIONAL)
     materials = Materials(tuple(facts["materials"]), tuple(facts["textures"]), tuple(facts["samplers"]), pictures)
-    return Sculpt(
+    return MeshAsset(
         facts["name"],
         arrays["positions"],
         arrays["faces"].astype(int),
-        tuple(Patch(*patch) for patch in facts["patches"]),
+        tuple(Submesh(*patch) for patch in facts["patches"]),
         arrays["copies"].astype(int),
         normals,
         tangents,

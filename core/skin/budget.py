@@ -8,7 +8,7 @@ from beastwright.core.vectors import Floats, Ints
 _SIZE = 100  # the simplifier's thresholds are absolute
 
 
-def within_budget(positions: Floats, faces: Ints, budget: int) -> tuple[Floats, Ints]:
+def decimate(positions: Floats, faces: Ints, budget: int) -> tuple[Floats, Ints]:
     scale = _SIZE / np.ptp(positions, axis=0).max()
     for haste in (5, 8, 12):
         if len(faces) > budget:

@@ -8,7 +8,7 @@ import fast_simplification
 import numpy as np
 from skimage.measure import marching_cubes
 
-from beastwright.core.skin.field import Field
+from beastwright.core.skin.field import DistanceField
 from beastwright.core.skin.mesh import Mesh, edge_uses, neighbour_mean, vertex_normals
 from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length, smoothstep, unit
 
@@ -36,7 +36,7 @@ def grid_axes(low: Floats, high: Floats, cell: float, fine_low: Floats, fine_hig
     return axes
 
 
-def half_surface(field: Field, axes: Sequence[Floats], triangles: int, closed: bool) -> tuple[Floats, Ints]:
+def half_surface(field: DistanceField, axes: Sequence[Floats], triangles: int, closed: bool) -> tuple[Floats, Ints]:
     """Positions and faces, open along x = 0. With `closed`, mirroring it is sure to give a manifold."""
     distances = field.on_grid(axes)
     clearance = 0.01 * float(axes[0][1])  # a sample right on the surface would stack several vertices on one point
@@ -53,7 +53,7 @@ def half_surface(field: Field, axes: Sequence[Floats], triangles: int, closed: b
     return positions, faces
 
 
-def settled(field: Field, positions: Floats, faces: Ints, cell: float, rounds: int) -> Floats:
+def settled(field: DistanceField, positions: Floats, faces: Ints, cell: float, rounds: int) -> Floats:
     """Even out the triangles and move them onto the field. Soles stay flat on the floor."""
     least_x = np.where(positions[:, 0] == 0, 0, 0.02 * cell)
     free = _freedom(positions)
@@ -70,7 +70,7 @@ def settled(field: Field, positions: Floats, faces: Ints, cell: float, rounds: i
     return positions
 
 
-def smooth_normals(field: Field, positions: Floats, faces: Ints, step: float | None) -> Floats:
+def smooth_normals(field: DistanceField, positions: Floats, faces: Ints, step: float | None) -> Floats:
     """From the triangles; or, with a `step` to measure it over, from the field's slope, which has no streaks."""
     free = _freedom(positions)
     rough = vertex_normals(positions, faces) * free

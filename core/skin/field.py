@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beastwright.core.anatomy.forms import Tube
-from beastwright.core.anatomy.solids import Solids, cone_distance, ellipsoid_distance, melt
+from beastwright.core.anatomy.forms import SweptTube
+from beastwright.core.anatomy.solids import SdfShapes, cone_distance, ellipsoid_distance, smooth_union
 from beastwright.core.vectors import Floats, Ints, sample
 
 _FAR = 1e3
@@ -17,20 +17,20 @@ _Box = tuple[slice, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Lump:
+class FieldComponent:
     """One chain's share of the field."""
 
     owner: int
     parent: int | None
     """The `owner` of the lump that it melts into."""
     blend: float
-    flesh: Tube
-    solids: Solids
+    flesh: SweptTube
+    solids: SdfShapes
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
-    lumps: Sequence[Lump]
+class DistanceField:
+    lumps: Sequence[FieldComponent]
     """Parents first."""
     margin: float
     """Distances are only right within this much of the surface."""
@@ -53,13 +53,15 @@ class Field:
                     parent[_box(start - parent_low, end - parent_low)],
                 )
                 view = whole[_box(start, end)]
-                np.minimum(view, melt(own, parents, lump.blend), out=view)
+                np.minimum(view, smooth_union(own, parents, lump.blend), out=view)
         return np.maximum(whole, -axes[1][:, None].astype(np.float32), out=whole)  # the floor flattens soles
 
     def distance(self, points: Floats) -> Floats:
         each = self._each(points)[0]
         rows = {lump.owner: row for lump, row in zip(self.lumps, each, strict=True)}
-        fillets = [melt(rows[lump.owner], rows[lump.parent], lump.blend) for lump in self.lumps if lump.parent in rows]
+        fillets = [
+            smooth_union(rows[lump.owner], rows[lump.parent], lump.blend) for lump in self.lumps if lump.parent in rows
+        ]
         nearest: Floats = np.maximum(np.vstack([each, *fillets]).min(axis=0), -points[:, 1])
         return nearest
 
@@ -97,12 +99,12 @@ class Field:
                 each[row, near], places[row, near] = lump.solids.measure(points[near])
         return each, places
 
-    def _fillet(self, lump: Lump) -> float:
+    def _fillet(self, lump: FieldComponent) -> float:
         """The widest fillet that this lump takes part in."""
         blends = [other.blend for other in self.lumps if other.parent == lump.owner]
         return max([lump.blend * (lump.parent is not None), *blends, *lump.solids.blends.tolist()])
 
-    def _block(self, lump: Lump, axes: Sequence[Floats]) -> tuple[Ints, Ints, Floats]:
+    def _block(self, lump: FieldComponent, axes: Sequence[Floats]) -> tuple[Ints, Ints, Floats]:
         solids = lump.solids
         reach = self.margin + 0.6 * self._fillet(lump)
         low_corners, high_corners = solids.boxes
@@ -124,7 +126,7 @@ class Field:
                 np.minimum(view, cone_distance(local[0], local[1], local[2], shape)[0], out=view)
             else:
                 distance = ellipsoid_distance(list(np.square(local, out=local)), shape[1:4])
-                view[...] = melt(view, distance, float(solids.blends[index - solids.cones]))
+                view[...] = smooth_union(view, distance, float(solids.blends[index - solids.cones]))
         return low, high, block
 
 

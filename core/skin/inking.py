@@ -28,7 +28,7 @@ _FIRST_SPLIT_SIDE = np.array([0, 0, 1, 0, 2, 2, 1, 0])  # by which sides are spl
 
 
 @dataclass
-class _Cloth:
+class _CutMesh:
     """A surface that is being cut."""
 
     table: Floats
@@ -74,7 +74,7 @@ def inked(mesh: Mesh, markings: Markings) -> tuple[Mesh, sparse.csr_array]:
     """The same surface with the markings in its colours, and each of its vertices as a mix of the old ones."""
     size = float(np.ptp(mesh.positions, axis=0).max())
     table = np.hstack([mesh.positions, markings.table])
-    cloth = _Cloth(table, mesh.faces, sparse.eye_array(len(table), format="csr"))
+    cloth = _CutMesh(table, mesh.faces, sparse.eye_array(len(table), format="csr"))
     for division in range(_DIVISIONS):
         if len(cloth.faces) < _CROWDED:
             _divide(cloth, markings, _SHORTEST * size, blind=not division)
@@ -90,7 +90,7 @@ def inked(mesh: Mesh, markings: Markings) -> tuple[Mesh, sparse.csr_array]:
     return replace(cut, positions=cloth.table[:, :3], normals=normals, colours=colours, finish=finish), origins
 
 
-def _divide(cloth: _Cloth, markings: Markings, shortest: float, blind: bool) -> None:
+def _divide(cloth: _CutMesh, markings: Markings, shortest: float, blind: bool) -> None:
     """Halve the edges that are too long for the pattern: unless `blind`, only near its outlines."""
     starts, ends = cloth.sides()
     finest, open_to_it = PATTERNS[markings.pattern].finest, cloth.table[:, 6] < 1
@@ -107,7 +107,7 @@ def _divide(cloth: _Cloth, markings: Markings, shortest: float, blind: bool) -> 
         cloth.split(wanted, which, edges, np.full(len(edges), 0.5))
 
 
-def _cut(cloth: _Cloth, markings: Markings, size: float) -> NDArray[np.bool_]:
+def _cut(cloth: _CutMesh, markings: Markings, size: float) -> NDArray[np.bool_]:
     """Make both cuts, and return which vertices are inked."""
     levels = markings.levels(cloth.table[:, 3:])
     ink = levels > 0
@@ -126,7 +126,7 @@ def _cut(cloth: _Cloth, markings: Markings, size: float) -> NDArray[np.bool_]:
     return ink
 
 
-def _crossings(cloth: _Cloth, markings: Markings, edges: Ints, levels: Floats) -> Floats:
+def _crossings(cloth: _CutMesh, markings: Markings, edges: Ints, levels: Floats) -> Floats:
     """Where the level passes 0 along each edge, by false position."""
     shares, rows = np.tile([0.0, 1.0], (len(edges), 1)), np.arange(len(edges))
     for _ in range(3):

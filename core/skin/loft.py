@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from beastwright.core.anatomy.body import Body
-from beastwright.core.anatomy.forms import Detail, Tube
+from beastwright.core.anatomy.forms import Detail, SweptTube
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.membrane import loft_membrane
 from beastwright.core.skin.mesh import Mesh, grid_faces, vertex_normals
@@ -31,7 +31,7 @@ class Lofting:
     """Rings for each step along a tube of few points."""
 
 
-def loft_thin_parts(body: Body, tubes: Sequence[tuple[Tube, int]], lofting: Lofting) -> list[Mesh]:
+def loft_thin_parts(body: Body, tubes: Sequence[tuple[SweptTube, int]], lofting: Lofting) -> list[Mesh]:
     """These (tube, owner) pairs, and the body's membranes."""
     meshes = [
         _loft_tubes(body, group, *lofting.sections[detail], lofting.smooth)
@@ -45,7 +45,7 @@ def loft_thin_parts(body: Body, tubes: Sequence[tuple[Tube, int]], lofting: Loft
     ]
 
 
-def _loft_tubes(body: Body, tubes: Sequence[tuple[Tube, int]], sides: int, cap_rings: int, smooth: int) -> Mesh:
+def _loft_tubes(body: Body, tubes: Sequence[tuple[SweptTube, int]], sides: int, cap_rings: int, smooth: int) -> Mesh:
     bunches = [_rings(body, tube, owner, smooth) for tube, owner in tubes]
     counts = np.repeat([bunch.shape[1] for bunch in bunches], [len(bunch) for bunch in bunches])
     table, last = np.concatenate([bunch.reshape(-1, bunch.shape[2]) for bunch in bunches]), np.cumsum(counts) - 1
@@ -90,7 +90,7 @@ def _painted(body: Body, positions: Floats, faces: Ints, table: Floats) -> Mesh:
     return Mesh(positions, faces, unit(normals + _NAP_PULL * naps), linear_rgb(colours), owners, parts, finish)
 
 
-def _rings(body: Body, tube: Tube, owner: int, smooth: int) -> Floats:
+def _rings(body: Body, tube: SweptTube, owner: int, smooth: int) -> Floats:
     """(tubes in the bunch, rings, columns)"""
     count = tube.points.shape[-2]
     table = np.zeros((tube.points.size // (3 * count), count, _GLOBE.stop))

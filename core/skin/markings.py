@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import map_coordinates
 from scipy.spatial.transform import Rotation
 
-from beastwright.core.anatomy.body import Body, Role
+from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.mesh import EXTREMITY, OPENNESS, Mesh
 from beastwright.core.skin.patterns import PATTERNS, SIDE, block
@@ -15,9 +15,17 @@ from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep, unit
 NO_SOCKS_OR_MASK = 0.3
 _NEVER = 1.05  # a cut that no value reaches
 _ASKEW = Rotation.from_rotvec((0.5, 0.7, 0.3)).as_matrix()  # so that spots do not fall in rows along the body
-_SOCKED = (Role.LEG, Role.ARM, Role.FINGER)
-_RINGED = (Role.SPINE, Role.NECK, Role.HEAD, Role.TAIL, Role.LEG, Role.ARM, Role.TENTACLE)
-_FACE = (Role.HEAD, Role.JAW)
+_SOCKED = (ChainType.LEG, ChainType.ARM, ChainType.FINGER)
+_RINGED = (
+    ChainType.SPINE,
+    ChainType.NECK,
+    ChainType.HEAD,
+    ChainType.TAIL,
+    ChainType.LEG,
+    ChainType.ARM,
+    ChainType.TENTACLE,
+)
+_FACE = (ChainType.HEAD, ChainType.JAW)
 _LIMB_RINGS = 1.1  # they lie this much closer on a limb than on the torso
 
 
@@ -47,14 +55,14 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
         places[:, 0] = _along_body(body, folded, mesh.owners)
     roles = np.array([chain.role for chain in body.chains])
     openness, extremity = mesh.finish[:, OPENNESS], mesh.finish[:, EXTREMITY]
-    tail = (roles == Role.TAIL)[mesh.owners]
-    head = body.having(Role.HEAD)[0].flesh
+    tail = (roles == ChainType.TAIL)[mesh.owners]
+    head = body.having(ChainType.HEAD)[0].flesh
     ahead = dot(folded - head.points[0], unit(head.points[1] - head.points[0])) / head.radii[0].mean()
     face = np.maximum(
-        smoothstep(-0.45, 0.5, ahead) * np.isin(roles, _FACE)[mesh.owners], (roles == Role.EAR)[mesh.owners]
+        smoothstep(-0.45, 0.5, ahead) * np.isin(roles, _FACE)[mesh.owners], (roles == ChainType.EAR)[mesh.owners]
     )
     slight = [
-        chain.role is Role.WING or (chain.style == "arachnid" and coat.pattern != "bands") for chain in body.chains
+        chain.role is ChainType.WING or (chain.style == "arachnid" and coat.pattern != "bands") for chain in body.chains
     ]
     face = np.maximum(face, np.take(slight, mesh.owners))  # a pattern would only break these up
     fading = 1 - np.maximum(openness, 0) * (1 - smoothstep(0.15, 1.0, extremity) * ~tail)
@@ -75,7 +83,7 @@ def _mask(body: Body, folded: Floats) -> Floats:
     """A patch round each eye that runs back toward the cheek."""
     if body.coat.mask < NO_SOCKS_OR_MASK:
         return np.full(len(folded), -1.0)
-    head = body.having(Role.HEAD)[0]
+    head = body.having(ChainType.HEAD)[0]
     eye = body.eye[1]
     skull = float(head.flesh.radii[0].mean())
     trail = head.flesh.points[0] + (1.1 * head.flesh.radii[0, 0], -0.1 * skull, 0) - eye
@@ -98,7 +106,7 @@ def _along_body(body: Body, points: Floats, owners: Ints) -> Floats:
             nearest = length(parent_line - line[0]).argmin()
             ahead = unit(np.gradient(parent_line, axis=0)[nearest])
             start = parent_run[nearest] + float(dot(line[0] - parent_line[nearest], ahead))
-        rate = -1.0 if chain.role is Role.TAIL else 1.0
+        rate = -1.0 if chain.role is ChainType.TAIL else 1.0
         if chain.side:
             rate = _LIMB_RINGS * (1 if start > runs["spine"][1].mean() else -1)
         run = start + rate * np.r_[0, np.cumsum(length(np.diff(line, axis=0)))]

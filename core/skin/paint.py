@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from beastwright.core.anatomy.body import Body, Coat, Role
+from beastwright.core.anatomy.body import Body, ChainType, Coat
 from beastwright.core.anatomy.forms import Material
-from beastwright.core.anatomy.solids import Solids
+from beastwright.core.anatomy.solids import SdfShapes
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.mesh import EXTREMITY, GLOSS, LIGHT, OPENNESS, Mesh
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep
@@ -88,7 +88,7 @@ def finished(body: Body, mesh: Mesh) -> Mesh:
 
 def _paint_eye_rings(body: Body, mesh: Mesh) -> None:
     """Most animals are paler round the eye, which is what lets a small face be read."""
-    head = body.having(Role.HEAD)[0]
+    head = body.having(ChainType.HEAD)[0]
     eye, centre = body.eye
     hide = np.flatnonzero((mesh.owners == body.index[head.name]) & (mesh.finish[:, OPENNESS] >= 0))
     points, radius = mesh.positions[hide], float(eye.radii.max())
@@ -102,14 +102,14 @@ def _paint_eye_rings(body: Body, mesh: Mesh) -> None:
 
 def _paint_mouth(body: Body, mesh: Mesh) -> None:
     """Darken the hide of the head and jaw wherever the shut mouth brings them together, which also draws the lips."""
-    head, jaw = body.having(Role.HEAD)[0], body.having(Role.JAW)[0]
+    head, jaw = body.having(ChainType.HEAD)[0], body.having(ChainType.JAW)[0]
     hinge, lip = jaw.joints[0], float(jaw.flesh.radii[1].min())
     for own, other, way in ((head, jaw, 1), (jaw, head, -1)):
         hide = np.flatnonzero((mesh.owners == body.index[own.name]) & (mesh.finish[:, OPENNESS] >= 0))
         if len(hide):
             offsets = mesh.positions[hide] - hinge
             shut = hinge + offsets @ Rotation.from_rotvec((-way * jaw.gape, 0, 0)).as_matrix()
-            gaps = Solids.of(other.flesh, other.masses).measure(shut)[0]
+            gaps = SdfShapes.of(other.flesh, other.masses).measure(shut)[0]
             ahead = smoothstep(0.3, 0.5, dot(offsets, jaw.joints[1] - hinge) / length(jaw.joints[1] - hinge) ** 2)
             inside = smoothstep(0.22 * lip, -0.1 * lip, gaps) * ahead
             mesh.colours[hide] = mix(mesh.colours[hide], _MOUTH, 0.92 * inside)

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, Role
-from beastwright.core.anatomy.forms import Detail, Tube
+from beastwright.core.anatomy.body import Body, Chain, ChainType
+from beastwright.core.anatomy.forms import Detail, SweptTube
 from beastwright.core.skin.loft import Lofting, loft_thin_parts
 from beastwright.core.skin.mesh import Mesh, join
 from beastwright.core.skin.paint import finished
@@ -22,9 +22,9 @@ def build_proxy(body: Body, draft: bool = False) -> Mesh:
     return finished(body, join(loft_thin_parts(body, tubes, Lofting(sections, (4, 4)))))
 
 
-def _primitives(chain: Chain) -> list[Tube]:
+def _primitives(chain: Chain) -> list[SweptTube]:
     flesh = chain.flesh
-    if chain.role in (Role.HEAD, Role.JAW, Role.EAR):  # one segment each, and worth their full shape
+    if chain.role in (ChainType.HEAD, ChainType.JAW, ChainType.EAR):  # one segment each, and worth their full shape
         return [replace(flesh, detail=Detail.PROMINENT)]
     table = np.zeros((len(flesh.points), 9))
     table[:, :3], table[:, 3:5], table[:, 8] = flesh.points, flesh.radii, flesh.extremity
@@ -34,7 +34,7 @@ def _primitives(chain: Chain) -> list[Tube]:
     for start, end in zip(*_segment_spans(chain, shares), strict=True):
         rows = sample(start + (end - start) * _SHARES, shares, table)
         tubes.append(
-            Tube(
+            SweptTube(
                 rows[:, :3],
                 rows[:, 3:5] * _BULGE,
                 flesh.across,
@@ -49,7 +49,7 @@ def _primitives(chain: Chain) -> list[Tube]:
 
 def _segment_spans(chain: Chain, flesh_shares: Floats) -> tuple[Floats, Floats]:
     """Where each segment starts and ends along the flesh. The last takes whatever is left."""
-    if chain.role is Role.LEG:  # its flesh has a point at every joint and one between
+    if chain.role is ChainType.LEG:  # its flesh has a point at every joint and one between
         starts = flesh_shares[: 2 * len(chain.bones) : 2]
     else:
         spans = length(np.diff(chain.joints, axis=0))

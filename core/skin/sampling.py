@@ -16,7 +16,7 @@ _INK_EDGE = 0.012  # of a marking's level, which is about a pixel
 _INSIDE = np.array([[4, 1, 1], [1, 4, 1], [1, 1, 4]]) / 6
 
 
-class Sampler:
+class SurfaceSampler:
     def __init__(self, mesh: Mesh, markings: Markings | None) -> None:
         self._mesh, self._markings = mesh, markings
         self._reach = _FACING * float(np.ptp(mesh.positions, axis=0).max())

@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, Role, opposite
-from beastwright.core.anatomy.forms import Detail, Mass, Tube
-from beastwright.core.anatomy.solids import Solids
+from beastwright.core.anatomy.body import Body, Chain, ChainType, opposite
+from beastwright.core.anatomy.forms import Detail, Ellipsoid, SweptTube
+from beastwright.core.anatomy.solids import SdfShapes
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin import contour
-from beastwright.core.skin.field import Field, Lump
+from beastwright.core.skin.field import DistanceField, FieldComponent
 from beastwright.core.skin.loft import Lofting, loft_thin_parts
 from beastwright.core.skin.mesh import LIGHT, Mesh, join
 from beastwright.core.skin.paint import coat_paint, finished
 from beastwright.core.skin.union import fuse
 from beastwright.core.vectors import LEFT, Floats, Ints, length
 
-_FINE_ROLES = (Role.HEAD, Role.JAW)
+_FINE_ROLES = (ChainType.HEAD, ChainType.JAW)
 _THINNEST_SAMPLED = 0.8  # radii against the cell: thinner flesh would fall between the samples
 _THINNEST_KEPT = 0.4
 _LOFTED_BELOW = 0.55
@@ -52,8 +52,8 @@ def build_draft(body: Body) -> Mesh:
 
 def _skin(body: Body, quality: _Quality) -> Mesh:
     cell = _cell_size([chain for chain in body.chains if chain.blend], quality)
-    thick: dict[int, Tube] = {}
-    tubes: list[tuple[Tube, int]] = []
+    thick: dict[int, SweptTube] = {}
+    tubes: list[tuple[SweptTube, int]] = []
     for owner, chain in enumerate(body.chains):
         sampled, lofted = _divide(chain, _local_cell(chain, cell))
         if sampled and not (chain.side == "_R" and body.symmetric):
@@ -64,19 +64,19 @@ def _skin(body: Body, quality: _Quality) -> Mesh:
     return finished(body, fuse(flesh, lofts) if quality.fused else join([flesh, *lofts]))
 
 
-def _flesh(body: Body, thick: dict[int, Tube], cell: float, quality: _Quality) -> Mesh:
+def _flesh(body: Body, thick: dict[int, SweptTube], cell: float, quality: _Quality) -> Mesh:
     """A lopsided body is moved clear of the middle plane, and meshed whole as if it were a left half."""
     shift = LEFT * (0 if body.symmetric else 4 * cell - 1.2 * min(body.chains[i].bounds()[0][0] for i in thick))
 
-    shapes = {owner: Solids.of(tube, _visible_masses(body.chains[owner], cell)) for owner, tube in thick.items()}
+    shapes = {owner: SdfShapes.of(tube, _visible_masses(body.chains[owner], cell)) for owner, tube in thick.items()}
 
-    def field(thinnest: float) -> Field:
+    def field(thinnest: float) -> DistanceField:
         lumps = []
         for owner, tube in thick.items():
             chain = body.chains[owner]
             solids = shapes[owner].fattened(thinnest * _local_cell(chain, cell), shift)
-            lumps.append(Lump(owner, body.index.get(chain.parent or ""), chain.blend, tube, solids))
-        return Field(lumps, 1.2 * cell)
+            lumps.append(FieldComponent(owner, body.index.get(chain.parent or ""), chain.blend, tube, solids))
+        return DistanceField(lumps, 1.2 * cell)
 
     # Thin limbs are fattened until the grid can see them, and then shrunk back onto their true surface.
     fattened, true = field(_THINNEST_SAMPLED), field(_THINNEST_KEPT)
@@ -96,7 +96,7 @@ def _flesh(body: Body, thick: dict[int, Tube], cell: float, quality: _Quality) -
     return contour.mirrored(mesh, twins) if body.symmetric else mesh
 
 
-def _visible_masses(chain: Chain, cell: float) -> list[Mass]:
+def _visible_masses(chain: Chain, cell: float) -> list[Ellipsoid]:
     return [mass for mass in chain.masses if mass.radii.max() > _THINNEST_SAMPLED * _local_cell(chain, cell)]
 
 
@@ -113,7 +113,7 @@ def _parts(body: Body, positions: Floats, owners: Ints, nodes: Ints) -> Ints:
     return parts
 
 
-def _extent(lumps: Sequence[Lump]) -> tuple[Floats, Floats]:
+def _extent(lumps: Sequence[FieldComponent]) -> tuple[Floats, Floats]:
     corners = np.concatenate([corner for lump in lumps for corner in lump.solids.boxes])
     fillet = max(lump.blend for lump in lumps) / 3
     return corners.min(axis=0) - fillet, corners.max(axis=0) + fillet
@@ -135,14 +135,14 @@ def _local_cell(chain: Chain, cell: float) -> float:
     return cell / 2 if chain.role in _FINE_ROLES else cell
 
 
-def _divide(chain: Chain, cell: float) -> tuple[Tube | None, Tube | None]:
+def _divide(chain: Chain, cell: float) -> tuple[SweptTube | None, SweptTube | None]:
     """A chain's flesh as the part for the field and the part to loft, such as a tail's tip. They overlap."""
     flesh = chain.flesh
     if not chain.blend:
         return None, flesh
     stout = np.flatnonzero(flesh.radii.min(axis=1) >= _LOFTED_BELOW * cell)
     last = max(int(stout[-1]) if len(stout) else 0, 1)
-    tapering = chain.role is Role.TAIL or chain.style == "arachnid"
+    tapering = chain.role is ChainType.TAIL or chain.style == "arachnid"
     if not tapering or last >= len(flesh.points) - 1:
         return flesh, None
     root, tip = _stretch(flesh, slice(None, last + 1)), _stretch(flesh, slice(last - 1, None))
@@ -151,7 +151,7 @@ def _divide(chain: Chain, cell: float) -> tuple[Tube | None, Tube | None]:
     return root, replace(tip, detail=Detail.PROMINENT)
 
 
-def _stretch(tube: Tube, rows: slice) -> Tube:
+def _stretch(tube: SweptTube, rows: slice) -> SweptTube:
     count = len(tube.points)
     return replace(
         tube,

@@ -24,7 +24,7 @@ _TRIES = 12  # for each prop that is wanted
 _KERB = 0.08  # between a building and its road, against its size
 
 
-class Brush(NamedTuple):
+class PropBrush(NamedTuple):
     kind: str = "tree"
     size: float = USUAL_SIZES["tree"]
     radius: float = 10.0
@@ -39,7 +39,7 @@ class Brush(NamedTuple):
         return prop.kind == self.kind and (not prop.creature or prop.creature == self.creature)
 
 
-def painted(stage: Stage, brush: Brush, centre: complex, rng: Generator) -> Stage:
+def painted(stage: Stage, brush: PropBrush, centre: complex, rng: Generator) -> Stage:
     """Fill the brush's circle up to its density. An empty circle gets at least one, in the middle if it fits there."""
     places = discs_of([prop for prop in stage.props if brush.paints(prop)])[0]
     present, room = int((np.abs(places - centre) < brush.radius).sum()), math.pi * brush.radius**2
@@ -49,26 +49,26 @@ def painted(stage: Stage, brush: Brush, centre: complex, rng: Generator) -> Stag
     return _with(stage, brush, spots, wanted, rng)
 
 
-def scattered(stage: Stage, brush: Brush, rng: Generator) -> Stage:
+def scattered(stage: Stage, brush: PropBrush, rng: Generator) -> Stage:
     """Over the whole land, in place of all that there were of its kind."""
     stage, size = reset(stage, brush), stage.terrain.size
     wanted = min(max(_filling(brush, size**2), 1), MOST_PROPS)
     return _with(stage, brush, rng.uniform(-size / 2, size / 2, (wanted * _TRIES, 2)) @ (1, 1j), wanted, rng)
 
 
-def erased(stage: Stage, brush: Brush, centre: complex) -> Stage:
+def erased(stage: Stage, brush: PropBrush, centre: complex) -> Stage:
     """Of any kind."""
     places, radii = discs_of(stage.props)
     kept = (np.abs(places - centre) > np.maximum(brush.radius, radii)).tolist()
     return replace(stage, props=tuple(prop for prop, keep in zip(stage.props, kept, strict=True) if keep))
 
 
-def reset(stage: Stage, brush: Brush) -> Stage:
+def reset(stage: Stage, brush: PropBrush) -> Stage:
     """Without any of the brush's kind."""
     return replace(stage, props=tuple(prop for prop in stage.props if not brush.paints(prop)))
 
 
-def _filling(brush: Brush, area: float) -> int:
+def _filling(brush: PropBrush, area: float) -> int:
     return round(brush.density**2 * _PACKING * area / (math.pi * brush.size**2 / 4))
 
 
@@ -76,7 +76,7 @@ def _ways(rng: Generator, count: int) -> Places:
     return np.asarray(np.exp(2j * np.pi * rng.random(count)))
 
 
-def _with(stage: Stage, brush: Brush, spots: Places, wanted: int, rng: Generator) -> Stage:
+def _with(stage: Stage, brush: PropBrush, spots: Places, wanted: int, rng: Generator) -> Stage:
     if wanted <= 0:
         return stage
     creature, most = brush.creature if brush.kind == "creature" else None, MOST_PROPS - len(stage.props)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from beastwright.core.stage.ground import natural_colours
-from beastwright.core.stage.land import Land, noise
+from beastwright.core.stage.land import HeightMap, noise
 from beastwright.core.stage.roads import network_of
 from beastwright.core.stage.shapes import Shape
 from beastwright.core.stage.stage import View
@@ -16,7 +16,7 @@ _REACH = 330  # from the camera, against its height. Further off it would be thi
 _ROOT, _TIP = 0.8, np.array([1.45, 1.35, 1.15])  # against the colour of the ground
 
 
-def grass(land: Land, view: View, height: float) -> Shape | None:
+def grass(land: HeightMap, view: View, height: float) -> Shape | None:
     """It grows in patches, off the roads, and is lit as the ground is."""
     rng, way = np.random.default_rng(land.terrain.seed), -np.exp(1j * view.yaw)
     eye = complex(view.z, view.x) - way * view.distance * math.cos(view.pitch)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.skin.mesh import grid_faces
-from beastwright.core.stage.land import CELLS, Land, grid_of, hills, noise
+from beastwright.core.stage.land import CELLS, HeightMap, grid_of, hills, noise
 from beastwright.core.stage.palettes import PALETTES, linear
-from beastwright.core.stage.roads import Line, network_of, within
+from beastwright.core.stage.roads import RoadLine, network_of, within
 from beastwright.core.stage.shapes import Shape, shape_of
 from beastwright.core.stage.stage import Terrain
 from beastwright.core.vectors import Floats, Places, points_of, smoothstep
@@ -21,8 +21,8 @@ _LIFT = 2e-5  # of a road over the land, against its size
 _MOST_LANES = 12
 
 
-class Ground(NamedTuple):
-    land: Land
+class GroundMesh(NamedTuple):
+    land: HeightMap
     terrain: Shape
     horizon: Shape
     roads: list[Shape]
@@ -30,13 +30,13 @@ class Ground(NamedTuple):
     """Stand-ins for the terrain and the horizon."""
 
 
-def build_ground(land: Land) -> Ground:
+def build_ground(land: HeightMap) -> GroundMesh:
     lines = network_of(land.roads, land.size).lines
     terrain, horizon = _terrain(land), _horizon(land)
     roads = [_ribbon(land, line, number) for number, line in enumerate(lines, 1)]
     rings = [0, *range(1, _RINGS, 4), _RINGS]  # the second is the land's edge
     rough = [_thinned(terrain, CELLS + 1, range(0, CELLS + 1, 2)), _thinned(horizon, _SPOKES + 1, rings)]
-    return Ground(land, terrain, horizon, roads, rough)
+    return GroundMesh(land, terrain, horizon, roads, rough)
 
 
 def _thinned(shape: Shape, columns: int, rows: Sequence[int]) -> Shape:
@@ -63,7 +63,7 @@ def _covered(terrain: Terrain, name: str, places: Places, heights: Floats) -> Sh
     return sheet._replace(colours=colours + bare * (linear(PALETTES[terrain.climate].stone) - colours))
 
 
-def _terrain(land: Land) -> Shape:
+def _terrain(land: HeightMap) -> Shape:
     """A road's colour spreads to its verges."""
     grid, network = grid_of(land.size), network_of(land.roads, land.size)
     sheet = _covered(land.terrain, "terrain", grid, land.heights)
@@ -75,7 +75,7 @@ def _terrain(land: Land) -> Shape:
     return sheet
 
 
-def _horizon(land: Land) -> Shape:
+def _horizon(land: HeightMap) -> Shape:
     """Squares that widen into circles. The first is under the land's edge, so that no crack shows."""
     side = np.linspace(-1, 1, _SPOKES // 4, endpoint=False)
     square = np.append(np.outer([1, -1j, -1, 1j], 1 - 1j * side), 1 + 1j) * land.size / 2
@@ -92,7 +92,7 @@ def _horizon(land: Land) -> Shape:
     return sheet
 
 
-def _ribbon(land: Land, line: Line, number: int) -> Shape:
+def _ribbon(land: HeightMap, line: RoadLine, number: int) -> Shape:
     """Each vertex is raised by as much as the ground bulges between it and the next."""
     road = line.road
     across = np.linspace(-0.5, 0.5, int(np.clip(1.5 * road.width * CELLS / land.size, 3, _MOST_LANES)) + 1)

@@ -55,7 +55,7 @@ def _extremes(seed: int) -> tuple[float, float]:
 
 
 @dataclass(frozen=True, eq=False)
-class Land:
+class HeightMap:
     terrain: Terrain
     roads: tuple[Road, ...]
     heights: Floats
@@ -90,15 +90,15 @@ class Land:
 
 
 @lru_cache(maxsize=2)
-def land_of(terrain: Terrain, roads: tuple[Road, ...]) -> Land:
+def height_map_of(terrain: Terrain, roads: tuple[Road, ...]) -> HeightMap:
     """A road's bed is level from side to side, and smoother along its length than the hills are."""
     grid, network, cell = grid_of(terrain.size), network_of(roads, terrain.size), terrain.size / CELLS
     heights = hills(terrain, grid)
     if network.lines:
         near = network.nearest(grid)
         widths, depths = np.array([(line.road.width, line.road.depth) for line in network.lines]).T[:, near.lines]
-        beds = Land(terrain, (), gaussian_filter(heights, 2, mode="nearest")).at(near.places) - depths
+        beds = HeightMap(terrain, (), gaussian_filter(heights, 2, mode="nearest")).at(near.places) - depths
         shoulders = 0.7 * widths + 2 * cell + 2 * np.abs(depths)
         shares = smoothstep(1, 0, (near.clearances - cell) / shoulders)
         heights = heights + gaussian_filter(shares * (beds - heights), 0.8, mode="nearest")
-    return Land(terrain, roads, heights)
+    return HeightMap(terrain, roads, heights)

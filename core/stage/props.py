@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.stage.buildings import building
-from beastwright.core.stage.land import Land
+from beastwright.core.stage.land import HeightMap
 from beastwright.core.stage.nature import rock, tree
 from beastwright.core.stage.roads import network_of
 from beastwright.core.stage.shapes import Shape, faceted, welded
@@ -18,7 +18,7 @@ from beastwright.core.vectors import Floats, Places, points_of
 _PATTERNS = {"tree": 8, "rock": 5, "building": 10}
 
 
-class Pattern(NamedTuple):
+class PropShapeKey(NamedTuple):
     """One of the few shapes that all props are copies of."""
 
     kind: str
@@ -27,14 +27,14 @@ class Pattern(NamedTuple):
     """A climate, or a building's era."""
 
 
-class Copies(NamedTuple):
+class PropInstances(NamedTuple):
     points: Floats
     turns: Floats
     sizes: Floats
 
 
 @lru_cache(maxsize=128)
-def shape_for(pattern: Pattern, dummy: bool = False) -> Shape:
+def shape_for(pattern: PropShapeKey, dummy: bool = False) -> Shape:
     """1 across."""
     kind, number, setting = pattern
     rng, share = np.random.default_rng(number), (number + 0.5) / _PATTERNS[kind]
@@ -63,15 +63,17 @@ def standing(stage: Stage) -> list[Prop]:
     return [prop for prop, free in zip(stage.props, room.tolist(), strict=True) if free and prop.built <= stage.era]
 
 
-def copies_of(stage: Stage, land: Land) -> dict[Pattern, Copies]:
+def copies_of(stage: Stage, land: HeightMap) -> dict[PropShapeKey, PropInstances]:
     """All that stands, except creatures."""
     groups = defaultdict(list)
     for prop in standing(stage):
         if not prop.creature:
             setting = stage.era if prop.kind == "building" else stage.terrain.climate
-            groups[Pattern(prop.kind, prop.seed % _PATTERNS[prop.kind], setting)].append(prop)
+            groups[PropShapeKey(prop.kind, prop.seed % _PATTERNS[prop.kind], setting)].append(prop)
     copies = {}
     for pattern, props in sorted(groups.items()):
         places, radii = discs_of(props)
-        copies[pattern] = Copies(points_of(places, land.at(places)), np.array([p.turn for p in props]), 2 * radii)
+        copies[pattern] = PropInstances(
+            points_of(places, land.at(places)), np.array([p.turn for p in props]), 2 * radii
+        )
     return copies

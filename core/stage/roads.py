@@ -16,7 +16,7 @@ _MOST_SAMPLES = 2000  # on one road
 _CURVE_SAMPLES = 16  # between two points, to measure the curve by
 
 
-class Line(NamedTuple):
+class RoadLine(NamedTuple):
     """A road's middle."""
 
     road: Road
@@ -40,7 +40,7 @@ class Line(NamedTuple):
         return np.asarray(np.exp(1j * np.angle(ways)))
 
 
-class Nearest(NamedTuple):
+class NearestRoad(NamedTuple):
     clearances: Floats
     """From the edge of the nearest road, and below 0 on it."""
     places: Places
@@ -63,7 +63,7 @@ def knots_of(road: Road, size: float) -> Places:
 
 
 @lru_cache(maxsize=512)
-def line_of(road: Road, size: float) -> Line | None:
+def line_of(road: Road, size: float) -> RoadLine | None:
     """It passes through the road's points. With fewer than two that differ, there is none."""
     knots = knots_of(road, size)
     knots = knots[np.append(True, np.abs(np.diff(knots)) > 1e-3)]
@@ -80,10 +80,10 @@ def line_of(road: Road, size: float) -> Line | None:
     dense = within(curve @ (1, 1j), size / 2)
     along = np.append(0, np.cumsum(np.abs(np.diff(dense))))
     count = min(int(along[-1] / size * _SAMPLES_ACROSS) + 3, _MOST_SAMPLES)
-    return Line(road, np.interp(np.linspace(0, along[-1], count), along, dense), ring)
+    return RoadLine(road, np.interp(np.linspace(0, along[-1], count), along, dense), ring)
 
 
-class Network:
+class RoadNetwork:
     def __init__(self, roads: Sequence[Road], size: float) -> None:
         self.lines = [line for road in roads if (line := line_of(road, size))]
         self._groups = []
@@ -92,8 +92,8 @@ class Network:
             places, owners = np.concatenate(list(chosen.values())), np.repeat([*chosen], [*map(len, chosen.values())])
             self._groups.append((width, places, owners, KDTree(flat(places))))
 
-    def nearest(self, places: Places) -> Nearest:
-        found = Nearest(np.full(places.shape, np.inf), places.copy(), np.zeros(places.shape, int))
+    def nearest(self, places: Places) -> NearestRoad:
+        found = NearestRoad(np.full(places.shape, np.inf), places.copy(), np.zeros(places.shape, int))
         for width, middles, owners, tree in self._groups:
             distances, samples = map(np.asarray, tree.query(flat(places)))
             nearer = distances - width / 2 < found.clearances
@@ -103,5 +103,5 @@ class Network:
 
 
 @lru_cache(maxsize=2)
-def network_of(roads: tuple[Road, ...], size: float) -> Network:
-    return Network(roads, size)
+def network_of(roads: tuple[Road, ...], size: float) -> RoadNetwork:
+    return RoadNetwork(roads, size)

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.random import Generator
 
 from beastwright.core.genetics.catalogue import GENES
-from beastwright.core.genetics.mating import Child, Mating
-from beastwright.core.genetics.portrait import ASPECTS, WEIGHTS, portrait
-from beastwright.core.taste.taste import Taste
+from beastwright.core.genetics.mating import Breeder, Child
+from beastwright.core.genetics.portrait import ASPECTS, WEIGHTS, feature_vector
+from beastwright.core.taste.taste import PreferenceModel
 from beastwright.core.vectors import Floats, length
 
 _GRID = 25
@@ -30,7 +30,9 @@ _WHOLE = np.array([GENES[aspect.gene].whole for aspect in ASPECTS])
 _WILDER = {"subtle": "bold", "bold": "wild", "wild": "wild"}
 
 
-def guided(learn: Callable[[], Taste], mating: Mating, count: int, rng: Generator) -> Iterator[tuple[Child, bool]]:
+def guided(
+    learn: Callable[[], PreferenceModel], mating: Breeder, count: int, rng: Generator
+) -> Iterator[tuple[Child, bool]]:
     """Each child, and whether it is a surprise. The first comes before any learning, to be shown at once."""
     shown = [next(mating.children(rng, 3 * _BLIND))]
     yield shown[0], False
@@ -50,10 +52,10 @@ def guided(learn: Callable[[], Taste], mating: Mating, count: int, rng: Generato
         shown = []
 
 
-def _aims(taste: Taste, mating: Mating, child: Child, rng: Generator) -> Iterator[dict[str, float]]:
+def _aims(taste: PreferenceModel, mating: Breeder, child: Child, rng: Generator) -> Iterator[dict[str, float]]:
     """For each variant of a child: which way to move some genes."""
     open_to_it = np.array([mating.can_change(child.root, aspect.gene) for aspect in ASPECTS])
-    for slopes in taste.guesses(portrait(child.root), _VARIANTS, rng):
+    for slopes in taste.guesses(feature_vector(child.root), _VARIANTS, rng):
         urges = (np.abs(slopes) * WEIGHTS * open_to_it) ** 1.5 * np.where(_WHOLE, _REBUILDING, 1)
         count = min(rng.poisson(_AIMED * mating.chance) or bool(mating.chance), np.count_nonzero(urges))
         chosen = np.argsort(-urges / rng.exponential(size=len(urges)))[:count]
@@ -61,15 +63,15 @@ def _aims(taste: Taste, mating: Mating, child: Child, rng: Generator) -> Iterato
 
 
 class _Candidates:
-    def __init__(self, mating: Mating, taste: Taste, children: list[Child]) -> None:
-        self._taste, self._parents = taste, np.array([portrait(root) for root in mating.parents])
+    def __init__(self, mating: Breeder, taste: PreferenceModel, children: list[Child]) -> None:
+        self._taste, self._parents = taste, np.array([feature_vector(root) for root in mating.parents])
         self.children: list[Child] = []
         self._portraits: Floats = self._parents[:0]
         self.add(children)
 
     def add(self, children: list[Child]) -> None:
         self.children += children
-        self._portraits = np.vstack([self._portraits, *(portrait(child.root) for child in children)])
+        self._portraits = np.vstack([self._portraits, *(feature_vector(child.root) for child in children)])
 
     def choose(self, count: int, chosen: list[int]) -> list[int]:
         return self._greedily(count, chosen, _standard(self._taste.appeal(self._portraits)), _VARIETY)

@@ -23,7 +23,7 @@ _NEWTON_STEPS = 8
 _SURE = 0.6  # standard deviations, from which a liking is put into words
 
 
-class Round(NamedTuple):
+class ChoiceRound(NamedTuple):
     """One generation that the artist has picked from."""
 
     portraits: Floats
@@ -31,7 +31,7 @@ class Round(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    rounds: Sequence[Round]
+    rounds: Sequence[ChoiceRound]
     """Oldest first."""
     rated: Floats
     """Portraits."""
@@ -41,7 +41,7 @@ class Evidence(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Taste:
+class PreferenceModel:
     centre: Floats
     """Of the latest picks."""
     usual: Floats
@@ -77,7 +77,7 @@ class Taste:
         return [ASPECTS[i].more if sureness[i] > 0 else ASPECTS[i].less for i in surest]
 
 
-def learn(evidence: Evidence) -> Taste:
+def learn(evidence: Evidence) -> PreferenceModel:
     """With no evidence it has no likings."""
     rounds, count = [each for each in evidence.rounds if 0 < each.picked.sum() < len(each.picked)], len(ASPECTS)
     usual = evidence.usual.mean(axis=0) if len(evidence.usual) else np.zeros(count)
@@ -103,7 +103,7 @@ def learn(evidence: Evidence) -> Taste:
             curvature += weight * picked.sum() * (spread.T * chances) @ spread
         step = np.linalg.solve(curvature, downhill)
         weights = min((weights + share * step for share in (1, 0.4, 0.1)), key=cost)
-    return Taste(centre, usual, weights, np.linalg.inv(curvature))
+    return PreferenceModel(centre, usual, weights, np.linalg.inv(curvature))
 
 
 def _terms(portraits: Floats, centre: Floats) -> Floats:

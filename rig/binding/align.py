@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from beastwright.core.sculpt.axes import UNITS, Axes, Hints
-from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.sculpt.axes import UNITS, Axes, ImportOptions
+from beastwright.core.sculpt.sculpt import MeshAsset
 from beastwright.core.skin.mesh import Mesh, scattered
 from beastwright.core.vectors import Floats, length
 
@@ -42,7 +42,7 @@ class Placement(NamedTuple):
 class _Pair:
     """The two surfaces as points."""
 
-    def __init__(self, sculpt: Sculpt, guide: Mesh) -> None:
+    def __init__(self, sculpt: MeshAsset, guide: Mesh) -> None:
         self.bounds, self.goal = sculpt.bounds, np.array([guide.positions.min(axis=0), guide.positions.max(axis=0)])
         self.size = float(np.ptp(self.goal, axis=0).max())
         self._trees = [KDTree(scattered(each.positions, each.faces, _POINTS), 32) for each in (sculpt, guide)]
@@ -88,7 +88,7 @@ class _Pair:
         return at
 
 
-def place(sculpt: Sculpt, guide: Mesh, hints: Hints) -> tuple[Placement, float]:
+def place(sculpt: MeshAsset, guide: Mesh, hints: ImportOptions) -> tuple[Placement, float]:
     """And the mean gap that is left. A mesh that was sculpted over an export stays exactly where it is."""
     pair, said = _Pair(sculpt, guide), UNITS.get(hints.unit or "")
     units = [
@@ -108,7 +108,7 @@ def place(sculpt: Sculpt, guide: Mesh, hints: Hints) -> tuple[Placement, float]:
     return (adjusted := _adjusted(best, hints, pair)), float(pair.gaps(adjusted).mean())
 
 
-def _adjusted(at: Placement, hints: Hints, pair: _Pair) -> Placement:
+def _adjusted(at: Placement, hints: ImportOptions, pair: _Pair) -> Placement:
     """It grows about the floor under the creature's middle."""
     pivot = pair.goal.mean(axis=0) * (1, 0, 1)
     x, y, z = (at.offset + (at.offset - pivot) * (hints.size - 1) + np.array(hints.shift) * pair.size).tolist()

@@ -9,17 +9,17 @@ from scipy.spatial import KDTree
 from beastwright.core.anatomy.body import Body
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.sculpt.axes import Axes, Hints
-from beastwright.core.sculpt.bound import Bound
-from beastwright.core.sculpt.sculpt import Sculpt
-from beastwright.core.sculpt.stored import pack, pack_sculpt, unpack, unpack_sculpt
+from beastwright.core.sculpt.axes import Axes, ImportOptions
+from beastwright.core.sculpt.bound import PackedBinding
+from beastwright.core.sculpt.sculpt import MeshAsset
+from beastwright.core.sculpt.stored import pack, pack_mesh, unpack, unpack_mesh
 from beastwright.core.skin.mesh import GLOSS, Mesh
 from beastwright.rig.binding.align import Placement, place
 from beastwright.rig.binding.paint import pack_paint, painted, touched
 from beastwright.rig.binding.transfer import transfer_weights
-from beastwright.rig.figure import Figure, build_figure
+from beastwright.rig.figure import SkinnedMesh, build_skinned_mesh
 from beastwright.rig.skeleton import Skeleton, build_skeleton
-from beastwright.rig.weights import Weights, tidy
+from beastwright.rig.weights import Weights, normalise
 
 LOOSE = "It is far from the creature's shape, and may bend badly. Check its axes, or fit a creature to it."
 _LOOSE_FROM = 0.03
@@ -27,9 +27,9 @@ _LOOSE_FROM = 0.03
 
 @dataclass(frozen=True, eq=False)
 class Binding:
-    sculpt: Sculpt
+    sculpt: MeshAsset
     """As it was read."""
-    hints: Hints
+    hints: ImportOptions
     placement: Placement
     body: Body
     skeleton: Skeleton
@@ -42,7 +42,7 @@ class Binding:
     def loose(self) -> bool:
         return self.gap > _LOOSE_FROM
 
-    def with_paint_of(self, bound: Bound | None, genome: Genome) -> "Binding":
+    def with_paint_of(self, bound: PackedBinding | None, genome: Genome) -> "Binding":
         """With the touch-ups of the mesh that it replaces, wherever the two lie together."""
         if not (bound and bound.paint):
             return self
@@ -54,10 +54,10 @@ class Binding:
         return replace(self, paint=pack_paint(self.automatic, weights, names))
 
     @cached_property
-    def placed(self) -> Sculpt:
+    def placed(self) -> MeshAsset:
         return self.sculpt.moved(self.placement.matrix)
 
-    def figure(self) -> Figure:
+    def figure(self) -> SkinnedMesh:
         """Each vertex belongs to the chain that holds it most."""
         sculpt, weights = self.placed, painted(self.automatic, self.paint, self.skeleton.names)
         starts = [joints.start for joints in self.skeleton.chains.values()]
@@ -68,9 +68,9 @@ class Binding:
         finish[:, GLOSS] = 0.2
         normals = sculpt.smooth_normals() if sculpt.normals is None else sculpt.normals
         mesh = Mesh(sculpt.positions, sculpt.faces, normals, colours, owners, parts, finish)
-        return Figure(self.body, mesh, self.skeleton, weights)
+        return SkinnedMesh(self.body, mesh, self.skeleton, weights)
 
-    def packed(self, sculpt: bytes | None = None) -> Bound:
+    def packed(self, sculpt: bytes | None = None) -> PackedBinding:
         """`sculpt` saves packing that again."""
         facts = {
             "hints": self.hints.to_fields(),
@@ -83,23 +83,23 @@ class Binding:
             "joints": self.automatic.joints.astype("<u2"),
             "amounts": self.automatic.amounts.astype("<f4"),
         }
-        return Bound(sculpt or pack_sculpt(self.sculpt), pack(facts, arrays), self.paint)
+        return PackedBinding(sculpt or pack_mesh(self.sculpt), pack(facts, arrays), self.paint)
 
 
-def bind(genome: Genome, sculpt: Sculpt, hints: Hints, paint: bytes = b"") -> Binding:
-    guide = build_figure(genome)
+def bind(genome: Genome, sculpt: MeshAsset, hints: ImportOptions, paint: bytes = b"") -> Binding:
+    guide = build_skinned_mesh(genome)
     placement, gap = place(sculpt, guide.mesh, hints)
     weights = transfer_weights(guide, sculpt.moved(placement.matrix))
     return Binding(sculpt, hints, placement, guide.body, guide.skeleton, weights, gap, paint)
 
 
-def open_bound(bound: Bound, genome: Genome) -> Binding:
+def open_bound(bound: PackedBinding, genome: Genome) -> Binding:
     """If the creature has been reshaped since, the mesh is bound afresh, the same way round, and keeps its paint."""
-    sculpt, body, (facts, arrays) = unpack_sculpt(bound.sculpt), build_body(genome), unpack(bound.binding)
+    sculpt, body, (facts, arrays) = unpack_mesh(bound.sculpt), build_body(genome), unpack(bound.binding)
     skeleton, (axes, scale, offset) = build_skeleton(body), facts["placement"]
-    placement, hints = Placement(Axes(*axes), scale, tuple(offset)), Hints.from_fields(facts["hints"])
+    placement, hints = Placement(Axes(*axes), scale, tuple(offset)), ImportOptions.from_fields(facts["hints"])
     same = list(skeleton.names) == facts["joints"]
     if same and bound.was_bound_to(skeleton.positions, genome.root["size"]):
-        weights = tidy(arrays["joints"].astype(int), arrays["amounts"].astype(float))
+        weights = normalise(arrays["joints"].astype(int), arrays["amounts"].astype(float))
         return Binding(sculpt, hints, placement, body, skeleton, weights, facts["gap"], bound.paint)
     return replace(bind(genome, sculpt, replace(hints, **placement.axes._asdict()), bound.paint), hints=hints)

@@ -5,19 +5,19 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
 from beastwright.core.anatomy.body import opposite
-from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.sculpt.sculpt import MeshAsset
 from beastwright.core.vectors import MIRROR, Floats, Ints, length, smoothstep
-from beastwright.rig.binding.tools import Brush, Tool
+from beastwright.rig.binding.tools import BrushTool, WeightBrush
 from beastwright.rig.skeleton import Skeleton
-from beastwright.rig.weights import INFLUENCES, Weights, tidy
+from beastwright.rig.weights import INFLUENCES, Weights, normalise
 
 _SMOOTHING_PASSES = 12  # at most, for a brush that is many edges wide
 
 
-class Easel:
+class WeightPainter:
     """A mesh that is ready to be painted. Vertices at one point are painted as one, so that seams stay shut."""
 
-    def __init__(self, sculpt: Sculpt, skeleton: Skeleton) -> None:
+    def __init__(self, sculpt: MeshAsset, skeleton: Skeleton) -> None:
         self._firsts, self._points, faces = sculpt.welded()
         self._places = (sculpt.positions[self._firsts] / sculpt.size).astype(np.float32)
         ends, count = (faces.ravel(), faces[:, [1, 2, 0]].ravel()), len(self._firsts)
@@ -28,7 +28,7 @@ class Easel:
         self._heirs = skeleton.parents.copy()
         self._heirs[:2] = 1, 2  # the root moves no skin, so the pelvis gives to the spine
 
-    def dab(self, weights: Weights, vertex: int, brush: Brush) -> Ints:
+    def dab(self, weights: Weights, vertex: int, brush: WeightBrush) -> Ints:
         """Changes `weights` in place, over the surface that is joined to a vertex. Returns the vertices reached."""
         centre = int(self._points[vertex])
         sides = [(centre, brush.joint)]
@@ -42,7 +42,7 @@ class Easel:
         table, rows = weights.taking(self._firsts[around]).table(len(self._twins)), np.searchsorted(around, points)
         joints = np.union1d(table.indices, [each for _, j in sides for each in (j, self._heirs[j])])
         mix, strongest = table[:, joints].toarray(), np.max(pressures, axis=0)[points, None]
-        if brush.tool is Tool.SMOOTH:
+        if brush.tool is BrushTool.SMOOTH:
             links = self._links[points][:, around].astype(float)
             for _ in range(min(len(points) // 40 + 1, _SMOOTHING_PASSES)):
                 mix[rows] += strongest * ((links @ mix + mix[rows]) / (links.sum(axis=1)[:, None] + 1) - mix[rows])
@@ -54,13 +54,13 @@ class Easel:
             )
         padded = np.pad(mix[rows], ((0, 0), (0, INFLUENCES)))
         top = np.argsort(-padded, axis=1)[:, :INFLUENCES]
-        fresh = tidy(np.pad(joints, (0, INFLUENCES))[top], np.take_along_axis(padded, top, 1))
+        fresh = normalise(np.pad(joints, (0, INFLUENCES))[top], np.take_along_axis(padded, top, 1))
         vertices = np.flatnonzero(np.isin(self._points, points, kind="table"))
         own = np.searchsorted(points, self._points[vertices])
         weights.joints[vertices], weights.amounts[vertices] = fresh.joints[own], fresh.amounts[own]
         return vertices
 
-    def _pressure(self, centre: int, brush: Brush) -> Floats:
+    def _pressure(self, centre: int, brush: WeightBrush) -> Floats:
         """Another limb that is within the radius, but not joined there, is left alone."""
         gaps = length(self._places - self._places[centre])
         near = np.flatnonzero(gaps < brush.radius)
@@ -70,9 +70,9 @@ class Easel:
         pressure[joined] = brush.strength * smoothstep(brush.radius, 0.3 * brush.radius, gaps[joined])
         return pressure
 
-    def _goal(self, mix: Floats, joints: Ints, joint: int, brush: Brush) -> Floats:
+    def _goal(self, mix: Floats, joints: Ints, joint: int, brush: WeightBrush) -> Floats:
         """The weights at full pressure. What is taken away goes to the others, or with none to the parent."""
-        if brush.tool is Tool.ADD:
+        if brush.tool is BrushTool.ADD:
             return np.broadcast_to((joints == joint).astype(float), mix.shape)
         others = mix * (joints != joint)
         others += 1e-6 * (joints == self._heirs[joint])

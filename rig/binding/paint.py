@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.sculpt.stored import pack, unpack
-from beastwright.rig.weights import Weights, tidy
+from beastwright.rig.weights import Weights, normalise
 
 
 def touched(automatic: Weights, weights: Weights) -> NDArray[np.bool_]:
@@ -39,6 +39,6 @@ def painted(automatic: Weights, paint: bytes, names: Sequence[str]) -> Weights:
         (facts, arrays), numbers = unpack(paint), {name: number for number, name in enumerate(names)}
         renumbered = np.array([numbers.get(name, -1) for name in facts["joints"]])[arrays["joints"]]
         whole = (renumbered >= 0).all(axis=1)
-        kept, vertices = tidy(renumbered[whole], arrays["amounts"][whole].astype(float)), arrays["vertices"][whole]
+        kept, vertices = normalise(renumbered[whole], arrays["amounts"][whole].astype(float)), arrays["vertices"][whole]
         joints[vertices], amounts[vertices] = kept.joints, kept.amounts
     return Weights(joints, amounts)

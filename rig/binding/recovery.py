@@ -8,28 +8,28 @@ import numpy as np
 from beastwright.core.errors import FileError
 from beastwright.core.files import read_json
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.sculpt.axes import Axes, Hints
-from beastwright.core.sculpt.bound import Bound
-from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.sculpt.axes import Axes, ImportOptions
+from beastwright.core.sculpt.bound import PackedBinding
+from beastwright.core.sculpt.sculpt import MeshAsset
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.binding.align import Placement
 from beastwright.rig.binding.binding import Binding
 from beastwright.rig.binding.paint import pack_paint
 from beastwright.rig.binding.transfer import transfer_weights
-from beastwright.rig.figure import build_figure
-from beastwright.rig.importing.accessors import Gltf
+from beastwright.rig.figure import build_skinned_mesh
+from beastwright.rig.importing.accessors import GltfDocument
 from beastwright.rig.importing.gltf_omissions import omissions
 from beastwright.rig.importing.meshes import read_solid
 from beastwright.rig.importing.project import Consent, Project
 from beastwright.rig.skeleton import Skeleton
-from beastwright.rig.weights import Weights, tidy
+from beastwright.rig.weights import Weights, normalise
 
 _PAINTED_FROM = 0.01  # the sum of a vertex's differences from its automatic weights
-_Skin = tuple[Sculpt, list[str], Ints, Floats]
+_Skin = tuple[MeshAsset, list[str], Ints, Floats]
 """A mesh, the names of its joints, and each vertex's joints and weights."""
 
 
-def recover_bound(path: Path, genome: Genome) -> Bound | None:
+def recover_bound(path: Path, genome: Genome) -> PackedBinding | None:
     """From a GLB, a glTF or a `.weights.json`. None for a static export, whose mesh is not in the bind pose."""
     try:
         skin = _obj_skin(path) if path.suffix.lower() == ".json" else _gltf_skin(path)
@@ -38,17 +38,17 @@ def recover_bound(path: Path, genome: Genome) -> Bound | None:
         raise FileError(f"The weights in {path} do not match its mesh. Bind the mesh to the creature again.") from error
 
 
-def _bound(genome: Genome, sculpt: Sculpt, names: list[str], joints: Ints, amounts: Floats) -> Bound:
-    guide = build_figure(genome)
+def _bound(genome: Genome, sculpt: MeshAsset, names: list[str], joints: Ints, amounts: Floats) -> PackedBinding:
+    guide = build_skinned_mesh(genome)
     skeleton, automatic = guide.skeleton, transfer_weights(guide, sculpt)
     numbers = np.array([skeleton.names.index(name) for name in names])
-    stored, count = tidy(numbers[joints], amounts), len(skeleton.names)
+    stored, count = normalise(numbers[joints], amounts), len(skeleton.names)
     expected = automatic.renumbered(_nearest_kept(skeleton, set(names)))
     painted = (abs(stored.table(count) - expected.table(count)).sum(axis=1) > _PAINTED_FROM)[:, None]
     weights = Weights(
         np.where(painted, stored.joints, automatic.joints), np.where(painted, stored.amounts, automatic.amounts)
     )
-    hints, placement = Hints(up="+y", facing="+z", unit="m"), Placement(Axes(), 1.0, (0.0, 0.0, 0.0))
+    hints, placement = ImportOptions(up="+y", facing="+z", unit="m"), Placement(Axes(), 1.0, (0.0, 0.0, 0.0))
     binding = Binding(sculpt, hints, placement, guide.body, skeleton, automatic, 0.0)
     return replace(binding, paint=pack_paint(automatic, weights, skeleton.names)).packed()
 
@@ -63,7 +63,7 @@ def _nearest_kept(skeleton: Skeleton, kept: set[str]) -> Ints:
 
 
 def _gltf_skin(path: Path) -> _Skin | None:
-    gltf = Gltf(Project(path, Consent(), materials=False))
+    gltf = GltfDocument(Project(path, Consent(), materials=False))
     if not gltf.document.get("skins"):
         return None
     names = [gltf.item("nodes", joint)["name"] for joint in gltf.item("skins", 0)["joints"]]

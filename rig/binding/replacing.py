@@ -4,14 +4,14 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.sculpt.bound import Bound
+from beastwright.core.sculpt.bound import PackedBinding
 from beastwright.rig.binding.binding import Binding, open_bound
 from beastwright.rig.binding.paint import painted, touched
 
 _NEAR = 0.03  # against the old mesh's size, as far as `Binding.with_paint_of` carries a touch-up
 
 
-def lost_touch_ups(before: Bound | None, after: Binding, genome: Genome) -> int:
+def lost_touch_ups(before: PackedBinding | None, after: Binding, genome: Genome) -> int:
     """How many painted vertices of the old mesh have no vertex of the new one near enough to take their weights."""
     if not (before and before.paint):
         return 0

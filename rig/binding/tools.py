@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Tool(StrEnum):
+class BrushTool(StrEnum):
     ADD = "Add"
     SUBTRACT = "Subtract"
     SMOOTH = "Smooth"
 
 
 @dataclass(frozen=True)
-class Brush:
-    tool: Tool = Tool.ADD
+class WeightBrush:
+    tool: BrushTool = BrushTool.ADD
     joint: int = 1
     radius: float = 0.05
     """Against the mesh's size."""

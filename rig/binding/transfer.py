@@ -10,12 +10,12 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from beastwright.core.anatomy.body import Role
-from beastwright.core.sculpt.sculpt import Sculpt
-from beastwright.core.skin.budget import within_budget
+from beastwright.core.anatomy.body import ChainType
+from beastwright.core.sculpt.sculpt import MeshAsset
+from beastwright.core.skin.budget import decimate
 from beastwright.core.skin.mesh import face_areas, mixing, pieces_of, scattering, vertex_normals
 from beastwright.core.vectors import LEFT, Floats, Ints, cross, dot, length, unit
-from beastwright.rig.figure import Figure
+from beastwright.rig.figure import SkinnedMesh
 from beastwright.rig.weights import Weights, diffused, laplacian
 
 # Lengths are against the creature's size.
@@ -41,18 +41,18 @@ class _Cloud(NamedTuple):
         return _Cloud(origins @ self.points, unit(origins @ self.normals))
 
 
-def transfer_weights(guide: Figure, sculpt: Sculpt) -> Weights:
+def transfer_weights(guide: SkinnedMesh, sculpt: MeshAsset) -> Weights:
     """`sculpt` already stands where `guide` does. It is solved with its seams shut, so they never open."""
     size, welded = float(np.ptp(guide.mesh.positions, axis=0).max()), sculpt.welded()
     points = sculpt.positions[welded.firsts] / size
     if len(welded.faces) <= _MOST_SOLVED:
         return _solved(guide, size, points, welded.faces).taking(welded.points)
-    coarse, faces = within_budget(points, welded.faces, _MOST_SOLVED // 2)
+    coarse, faces = decimate(points, welded.faces, _MOST_SOLVED // 2)
     known, wanted = (_Cloud(p, vertex_normals(p, f) / 8).keys for p, f in ((coarse, faces), (points, welded.faces)))
     return _solved(guide, size, coarse, faces).mixed(_between(known, wanted)).taking(welded.points)
 
 
-def _solved(guide: Figure, size: float, points: Floats, faces: Ints) -> Weights:
+def _solved(guide: SkinnedMesh, size: float, points: Floats, faces: Ints) -> Weights:
     skin = _Cloud(guide.mesh.positions / size, vertex_normals(guide.mesh.positions, guide.mesh.faces))
     pieces, (stiffness, areas) = pieces_of(faces, len(points)), laplacian(points, faces)
     gaps, nearest = map(np.asarray, KDTree(skin.points).query(points, eps=0.1))
@@ -75,9 +75,11 @@ def _solved(guide: Figure, size: float, points: Floats, faces: Ints) -> Weights:
     return _carried(weights, points, faces, loose)
 
 
-def _jaw_moves(guide: Figure, size: float, seeds: sparse.csr_array, skin: _Cloud, mesh: _Cloud) -> sparse.csr_array:
+def _jaw_moves(
+    guide: SkinnedMesh, size: float, seeds: sparse.csr_array, skin: _Cloud, mesh: _Cloud
+) -> sparse.csr_array:
     """The rig's jaw is bound open. As far as the mesh's is not, the head holds it, or closing would crush the chin."""
-    jaw = guide.body.having(Role.JAW)[0]
+    jaw = guide.body.having(ChainType.JAW)[0]
     joint = guide.skeleton.chains[jaw.name][0]
     head, (hinge, chin) = int(guide.skeleton.parents[joint]), jaw.joints / size
     along = unit(chin - hinge)

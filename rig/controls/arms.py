@@ -6,21 +6,21 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Chain
 from beastwright.core.vectors import Floats, length, unit
-from beastwright.rig.controls.control import NONE, Board, Kind, between, both_ways, padded
-from beastwright.rig.controls.limbs import Limbs
-from beastwright.rig.controls.state import State
-from beastwright.rig.quaternions import accumulate, from_vectors, rotate, swing
-from beastwright.rig.solvers.reach import Limits
+from beastwright.rig.controls.control import NONE, ControlRegistry, ControlType, between, both_ways, padded
+from beastwright.rig.controls.limbs import IkFkLimbs
+from beastwright.rig.controls.state import SolveState
+from beastwright.rig.quaternions import accumulate, from_rotvec, rotate, swing
+from beastwright.rig.solvers.reach import JointLimits
 
-_ARM_LIMITS, _FINGER_LIMITS = Limits(cone=2.45, sharpest=2.7), Limits(cone=2.2, sharpest=2.2)
+_ARM_LIMITS, _FINGER_LIMITS = JointLimits(cone=2.45, sharpest=2.7), JointLimits(cone=2.2, sharpest=2.2)
 _WORKING_SPACE = np.array([0.45, 0.25, 0.6])  # a left arm goes furthest outward, up and forward
 _FIST, _TIGHTEST_KNUCKLE, _PINCH = 2.7, 1.15, 0.3  # radians
 _SPREAD = 0.8
 
 
-class Arms:
-    def __init__(self, board: Board, chains: Sequence[Chain]) -> None:
-        self.limbs = Limbs(board, chains, "Hand", _ARM_LIMITS)
+class ArmRig:
+    def __init__(self, board: ControlRegistry, chains: Sequence[Chain]) -> None:
+        self.limbs = IkFkLimbs(board, chains, "Hand", _ARM_LIMITS)
         self._hands = self.limbs.run.last + 1
         self._turns = [
             board.turn(chain, "turn", "Hand", hand, both_ways(1.5, 1.7, 1.1))
@@ -28,10 +28,10 @@ class Arms:
         ]
         self._biases = np.array([_WORKING_SPACE * (1 if chain.side == "_L" else -1, 1, 1) for chain in chains])
 
-    def flex(self, state: State) -> None:
+    def flex(self, state: SolveState) -> None:
         """Nothing bends an arm but its own controls."""
 
-    def solve(self, state: State) -> None:
+    def solve(self, state: SolveState) -> None:
         limbs = self.limbs
         carried, shoulders = state.seat(limbs.run.first)
         goals = shoulders + rotate(carried, limbs.run.steps.sum(axis=1) + state.values[:, limbs.whole.goals])
@@ -43,31 +43,33 @@ class Arms:
         state.hinge(self._hands, state.turns[:, self._turns])
 
 
-class Fingers:
-    def __init__(self, board: Board, chains: Sequence[Chain]) -> None:
+class FingerRig:
+    def __init__(self, board: ControlRegistry, chains: Sequence[Chain]) -> None:
         hands: dict[str | None, tuple[int, int, Floats]] = {}
         for name in dict.fromkeys(chain.parent for chain in chains):
             arm = board.body.chains[board.body.index[name or ""]]
             hand, fingers = board.joints(arm)[-2], [chain for chain in chains if chain.parent == name]
-            curl = board.add(arm, "curl", Kind.AMOUNT, "Curl", hand, between(-1, 1))
-            spread = board.add(arm, "spread", Kind.AMOUNT, "Spread", hand, between(-1, 1)) if fingers[1:] else NONE
+            curl = board.add(arm, "curl", ControlType.AMOUNT, "Curl", hand, between(-1, 1))
+            spread = (
+                board.add(arm, "spread", ControlType.AMOUNT, "Spread", hand, between(-1, 1)) if fingers[1:] else NONE
+            )
             hands[name] = curl, spread, np.mean([unit(f.joints[1] - f.joints[0]) for f in fingers], axis=0)
-        self.limbs = Limbs(board, chains, "Tip", _FINGER_LIMITS)
+        self.limbs = IkFkLimbs(board, chains, "Tip", _FINGER_LIMITS)
         self._curls, self._spreads = np.array([hands[chain.parent][:2] for chain in chains]).T
         self._own_curls = [
-            board.add(c, "curl", Kind.AMOUNT, "Curl", board.joints(c)[0], between(-2, 2)) for c in chains
+            board.add(c, "curl", ControlType.AMOUNT, "Curl", board.joints(c)[0], between(-2, 2)) for c in chains
         ]
         steps = self.limbs.run.steps
         self._spreading = np.zeros_like(steps)
         self._spreading[:, 0] = _SPREAD * swing(np.array([hands[chain.parent][2] for chain in chains]), steps[:, 0])
         self._closing, self._opening = (self.limbs.hinges * padded([_grip(c)[way] for c in chains]) for way in (0, 1))
 
-    def flex(self, state: State) -> Floats:
+    def flex(self, state: SolveState) -> Floats:
         curls, spreads = state.values[:, self._curls, None, :1], state.values[:, self._spreads, None, :1]
         curls = np.clip(curls + state.values[:, self._own_curls, None, :1], -1, 1)
-        return from_vectors(curls * np.where(curls > 0, self._closing, self._opening) + spreads * self._spreading)
+        return from_rotvec(curls * np.where(curls > 0, self._closing, self._opening) + spreads * self._spreading)
 
-    def solve(self, state: State) -> None:
+    def solve(self, state: SolveState) -> None:
         limbs, flex = self.limbs, self.flex(state)
         carried, knuckles = state.seat(limbs.run.first)
         tips = rotate(accumulate(flex), limbs.run.steps).sum(axis=-2)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, Role
+from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.skeleton import Skeleton
 
@@ -20,7 +20,7 @@ _ALONG_BONE = 0.7  # where the handle of a bone that only turns is
 _UPRIGHT_ORDER, _BONE_ORDER = (1, 0, 2), (0, 2, 1)  # gimbal lock lies where a turn is least likely to go
 
 
-class Kind(StrEnum):
+class ControlType(StrEnum):
     TARGET = "target"
     POLE = "pole"
     MOVE = "move"
@@ -33,14 +33,14 @@ class Kind(StrEnum):
 
     @property
     def unit(self) -> str:
-        if self in (Kind.TARGET, Kind.POLE, Kind.MOVE):
+        if self in (ControlType.TARGET, ControlType.POLE, ControlType.MOVE):
             return "m"
-        return "" if self in (Kind.AMOUNT, Kind.BLEND) else "rad"
+        return "" if self in (ControlType.AMOUNT, ControlType.BLEND) else "rad"
 
     @property
     def size(self) -> int:
         """How many of its three numbers count."""
-        return 1 if self in (Kind.ANGLE, Kind.AMOUNT, Kind.BLEND) else 3
+        return 1 if self in (ControlType.ANGLE, ControlType.AMOUNT, ControlType.BLEND) else 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Control:
     """Its value is three numbers, which are 0 at rest."""
 
     name: str
-    kind: Kind
+    kind: ControlType
     label: str
     chain: str
     """Empty for the root and the body."""
@@ -104,18 +104,18 @@ def padded(rows: Sequence[Floats]) -> Floats:
     return whole
 
 
-class Board:
+class ControlRegistry:
     def __init__(self, body: Body, skeleton: Skeleton) -> None:
         self.body, self.skeleton = body, skeleton
         self.controls: list[Control] = []
 
     def add(
-        self, chain: Chain | None, word: str, kind: Kind, label: str, joint: int, limits: Floats, **rest: Any
+        self, chain: Chain | None, word: str, kind: ControlType, label: str, joint: int, limits: Floats, **rest: Any
     ) -> int:
         """Its name is the chain's with `word` before the side, unless one is given. The chain's parent carries it."""
         if chain:
             rest.setdefault("name", "_".join(filter(None, (chain.name.removesuffix(chain.side), word))) + chain.side)
-            rest.setdefault("carrier", TORSO if chain.role is Role.SPINE else self.parent(self.joints(chain)[0]))
+            rest.setdefault("carrier", TORSO if chain.role is ChainType.SPINE else self.parent(self.joints(chain)[0]))
         fields = {"name": word, "chain": chain.name if chain else "", **rest}
         self.controls.append(Control(kind=kind, label=label, joint=joint, limits=limits, **fields))
         return len(self.controls) - 1
@@ -123,7 +123,7 @@ class Board:
     def turn(self, chain: Chain, word: str, label: str, joint: int, limits: Floats, **rest: Any) -> int:
         """A turn of one bone about its own axes."""
         carrier = self.parent(joint) or TORSO
-        fields = {"kind": Kind.TURN, "bone_axes": self.axes(joint), "carrier": carrier, "handle": label, **rest}
+        fields = {"kind": ControlType.TURN, "bone_axes": self.axes(joint), "carrier": carrier, "handle": label, **rest}
         fields.setdefault("stand_off", _ALONG_BONE * self.skeleton.offsets[joint + 1])
         return self.add(chain, word, label=label, joint=joint, limits=limits, **fields)
 

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Role, opposite
+from beastwright.core.anatomy.body import ChainType, opposite
 from beastwright.core.animation import MAX_VALUE
 from beastwright.core.vectors import MIRROR, Floats
-from beastwright.rig.controls.control import Kind
-from beastwright.rig.controls.rig import Rig
+from beastwright.rig.controls.control import ControlType
+from beastwright.rig.controls.rig import ControlRig
 from beastwright.rig.quaternions import inverse, multiply, rotate, to_angles
 
 _UNMOVED = 1e-5  # radians, about
 
 
-def changed(rig: Rig, values: Floats, changes: Mapping[int, Floats], mirror: bool = False) -> Floats:
+def changed(rig: ControlRig, values: Floats, changes: Mapping[int, Floats], mirror: bool = False) -> Floats:
     """With new values for some controls, held to their limits. One that a snap has left beyond them may stay there."""
     result = values.copy()
     for control, value in changes.items():
@@ -23,12 +23,12 @@ def changed(rig: Rig, values: Floats, changes: Mapping[int, Floats], mirror: boo
     return mirrored(rig, result, changes) if mirror else result
 
 
-def twin(rig: Rig, control: int) -> int:
+def twin(rig: ControlRig, control: int) -> int:
     """A control in the middle is its own, as is one that the other side lacks."""
     return rig.index.get(opposite(rig.controls[control].name), control)
 
 
-def mirrored(rig: Rig, values: Floats, controls: Iterable[int]) -> Floats:
+def mirrored(rig: ControlRig, values: Floats, controls: Iterable[int]) -> Floats:
     """With the twins of `controls` made their mirror images."""
     result = values.copy()
     for control in controls:
@@ -37,7 +37,7 @@ def mirrored(rig: Rig, values: Floats, controls: Iterable[int]) -> Floats:
     return result
 
 
-def flipped(rig: Rig, values: Floats) -> Floats:
+def flipped(rig: ControlRig, values: Floats) -> Floats:
     """The whole pose as it looks in a mirror."""
     result = np.zeros_like(values)
     for control in np.flatnonzero(values.any(axis=1)).tolist():
@@ -45,7 +45,7 @@ def flipped(rig: Rig, values: Floats) -> Floats:
     return result
 
 
-def reset(rig: Rig, values: Floats, controls: Iterable[int], mirror: bool = False) -> Floats:
+def reset(rig: ControlRig, values: Floats, controls: Iterable[int], mirror: bool = False) -> Floats:
     """To how they are at ease. A limb's goal takes with it the bends that snapping has made the limb prefer."""
     chosen = {each for control in controls for each in (control, twin(rig, control) if mirror else control)}
     chosen |= {shape for limb in rig.limbs.values() if limb.goal in chosen for shape in limb.shapes}
@@ -54,7 +54,7 @@ def reset(rig: Rig, values: Floats, controls: Iterable[int], mirror: bool = Fals
     return result
 
 
-def snapped(rig: Rig, values: Floats, chain: str, fk: bool) -> Floats:
+def snapped(rig: ControlRig, values: Floats, chain: str, fk: bool) -> Floats:
     """With a limb wholly in FK, or wholly in IK, and not a joint moved."""
     limb, result = rig.limbs[chain], values.copy()
     wanted, bones = rig.posture(values), np.array(limb.bones)
@@ -67,7 +67,7 @@ def snapped(rig: Rig, values: Floats, chain: str, fk: bool) -> Floats:
         start = rig.solve(result)
         gap = wanted.positions[limb.bones.stop] - start.places[limb.goal]
         result[limb.goal] = rotate(inverse(start.frames[limb.goal]), gap)
-    is_leg = rig.members[chain].role is Role.LEG
+    is_leg = rig.members[chain].role is ChainType.LEG
     turns = multiply(inverse(wanted.rotations[rig.skeleton.parents[bones]]), wanted.rotations[bones])
     if not (fk and is_leg):
         turns = multiply(inverse(rig.flex(result, chain)), turns)
@@ -78,7 +78,7 @@ def snapped(rig: Rig, values: Floats, chain: str, fk: bool) -> Floats:
         control = next(
             i
             for i in rig.of_chains([chain])
-            if (each := rig.controls[i]).joint == foot and each.kind is Kind.TURN and (each.mode == "fk") == fk
+            if (each := rig.controls[i]).joint == foot and each.kind is ControlType.TURN and (each.mode == "fk") == fk
         )
         result[control] = 0
         unturned = rig.posture(result).rotations
@@ -90,13 +90,13 @@ def snapped(rig: Rig, values: Floats, chain: str, fk: bool) -> Floats:
     return result
 
 
-def _angles(rig: Rig, control: int, turn: Floats) -> Floats:
+def _angles(rig: ControlRig, control: int, turn: Floats) -> Floats:
     order, angles = list(rig.controls[control].order), np.zeros(3)
     angles[order] = to_angles(turn, rig.controls[control].axes[order])
     return angles
 
 
-def _reflected(rig: Rig, values: Floats, control: int) -> Floats:
+def _reflected(rig: ControlRig, values: Floats, control: int) -> Floats:
     reflected: Floats = values[control] * MIRROR
     if rig.offsets[control]:
         reflected *= rig.limits[1, twin(rig, control)] / rig.limits[1, control]

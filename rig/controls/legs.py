@@ -8,19 +8,27 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Chain
 from beastwright.core.vectors import UP, Floats, cross, dot, length, smoothstep, unit
-from beastwright.rig.controls.control import FREE, Board, Kind, between, both_ways, chain_length, padded
-from beastwright.rig.controls.limbs import Limbs, Reacher
-from beastwright.rig.controls.state import State
-from beastwright.rig.quaternions import from_vectors, inverse, mix, multiply, rotate
-from beastwright.rig.solvers.reach import Limits
+from beastwright.rig.controls.control import (
+    FREE,
+    ControlRegistry,
+    ControlType,
+    between,
+    both_ways,
+    chain_length,
+    padded,
+)
+from beastwright.rig.controls.limbs import IkChains, IkFkLimbs
+from beastwright.rig.controls.state import SolveState
+from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, slerp
+from beastwright.rig.solvers.reach import JointLimits
 
-_LIMITS, _LOWER_LIMITS = Limits(cone=2.2, sharpest=2.75), Limits(cone=2.2, sharpest=1.0)
+_LIMITS, _LOWER_LIMITS = JointLimits(cone=2.2, sharpest=2.75), JointLimits(cone=2.2, sharpest=1.0)
 _HIGHEST_HEEL, _HIGHEST_TOE = 1.3, 0.7  # radians of roll
 _TIPTOE = 1.1  # radians of roll up to which no claw or pad goes into the floor
 _TIPTOE_MARGIN = 0.35  # radians short of the roll that would bring the ankle nearest to the hip
 
 
-class _Style(NamedTuple):
+class _LegStyle(NamedTuple):
     """Radians at each joint from the knee down."""
 
     sharpest: tuple[float, ...]
@@ -31,10 +39,10 @@ class _Style(NamedTuple):
 
 
 _STYLES = {  # by the first bone and the number of bones
-    ("thigh", 3): _Style((2.75,), (0.0, 0.35)),
-    ("thigh", 5): _Style((2.7, 2.6, 1.0), (0.1, -0.35, 0.75, 0.6)),
-    ("shoulder", 5): _Style((2.3, 2.65, 2.4), (-0.1, -0.65, 1.5, 0.7), lock=2.25),
-    ("coxa", 5): _Style((1.1, 2.75, 1.7), (0.0, 0.0, 0.2, 0.7)),
+    ("thigh", 3): _LegStyle((2.75,), (0.0, 0.35)),
+    ("thigh", 5): _LegStyle((2.7, 2.6, 1.0), (0.1, -0.35, 0.75, 0.6)),
+    ("shoulder", 5): _LegStyle((2.3, 2.65, 2.4), (-0.1, -0.65, 1.5, 0.7), lock=2.25),
+    ("coxa", 5): _LegStyle((1.1, 2.75, 1.7), (0.0, 0.0, 0.2, 0.7)),
 }
 
 
@@ -48,8 +56,8 @@ class Sole(NamedTuple):
     """From the ankle to the points on the floor that it rolls over."""
 
 
-class Legs:
-    def __init__(self, board: Board, chains: Sequence[Chain]) -> None:
+class LegRig:
+    def __init__(self, board: ControlRegistry, chains: Sequence[Chain]) -> None:
         styles = [_STYLES[chain.bones[0].partition("_")[2], len(chain.bones)] for chain in chains]
         self._sharpest = padded([np.array(style.sharpest) for style in styles])
         self._locks = padded([np.eye(len(style.sharpest))[-1] * style.lock for style in styles])
@@ -57,7 +65,7 @@ class Legs:
             [length(np.diff(chain.joints[:3], axis=0)).sum() / chain_length(chain) for chain in chains]
         )
         self._locks *= smoothstep(0.27, 0.37, shoulders)[:, None]  # a short shoulder cannot do all of the folding
-        self.limbs = Limbs(board, chains, "Foot", _LIMITS)
+        self.limbs = IkFkLimbs(board, chains, "Foot", _LIMITS)
         self._feet = self.limbs.run.last + 1
         self._ankles = board.skeleton.positions[self._feet]
         self.soles = Sole(*np.array([_sole(chain) for chain in chains]).swapaxes(0, 1))
@@ -66,7 +74,9 @@ class Legs:
         self._long = [index for index, chain in enumerate(chains) if len(chain.bones) == 5]
         long = [chains[index] for index in self._long]
         self._sections = [
-            Reacher(board, long, [board.joints(chain)[start : start + 2] for chain in long], word, word.title(), limits)
+            IkChains(
+                board, long, [board.joints(chain)[start : start + 2] for chain in long], word, word.title(), limits
+            )
             for start, word, limits in ((0, "upper", _LIMITS), (2, "lower", _LOWER_LIMITS))
             if long
         ]
@@ -82,10 +92,10 @@ class Legs:
         """How far feet (..., legs) at these heights curl by themselves. Their toes stay above the floor."""
         return smoothstep(0, 1, heights / self._clearances)
 
-    def flex(self, state: State) -> Floats:
-        return from_vectors(self._flexes * self._curled(state)[..., None, None])
+    def flex(self, state: SolveState) -> Floats:
+        return from_rotvec(self._flexes * self._curled(state)[..., None, None])
 
-    def solve(self, state: State) -> None:
+    def solve(self, state: SolveState) -> None:
         limbs, root, origin = self.limbs, state.rotations[:, :1], state.positions[:, :1]
         carried, hips = state.seat(limbs.run.first)
         shape, curled = limbs.preferred(state, carried, self.flex(state)), self._curled(state)
@@ -100,16 +110,16 @@ class Legs:
         shins = solved[:, np.arange(len(self._feet)), limbs.run.last - limbs.run.first]
         limbs.write(state, carried, hips, solved)
 
-        hanging = multiply(multiply(inverse(root), shins), from_vectors(self._foot_flexes))
-        feet = multiply(turned, mix(rolls, multiply(hanging, rolls), curled))
+        hanging = multiply(multiply(inverse(root), shins), from_rotvec(self._foot_flexes))
+        feet = multiply(turned, slerp(rolls, multiply(hanging, rolls), curled))
         blends = np.clip(state.values[:, limbs.blends, 0], 0, 1)
-        state.hinge(self._feet, mix(multiply(inverse(shins), feet), state.turns[:, self.fk_feet], blends))
+        state.hinge(self._feet, slerp(multiply(inverse(shins), feet), state.turns[:, self.fk_feet], blends))
 
-    def _curled(self, state: State) -> Floats:
+    def _curled(self, state: SolveState) -> Floats:
         heights = state.values[:, self.limbs.whole.goals, 1]
         return np.clip(self.lifted(heights) + state.values[:, self.curls, 0], 0, 1)
 
-    def _rolled(self, state: State, hips: Floats, curled: Floats) -> tuple[Floats, Floats]:
+    def _rolled(self, state: SolveState, hips: Floats, curled: Floats) -> tuple[Floats, Floats]:
         """The feet's rolls, and how these shift the ankles. A heel also rises as far as it must to keep the toe down.
 
         `hips` are measured from the ankles, in the feet's axes.
@@ -124,10 +134,10 @@ class Legs:
         rise *= (1 - curled) * smoothstep(0, 0.3, above / (length(toe) * self._lengths))
         asked = state.values[:, self.rolls, 0]
         angles = asked + np.maximum(rise - np.maximum(asked, 0), 0) * smoothstep(-0.2, 0, asked)
-        rolls, pivots = from_vectors(axis * angles[..., None]), np.where(angles[..., None] > 0, toe, heel)
+        rolls, pivots = from_rotvec(axis * angles[..., None]), np.where(angles[..., None] > 0, toe, heel)
         return rolls, pivots - rotate(rolls, pivots)
 
-    def _in_sections(self, state: State, hips: Floats, solved: Floats) -> Floats:
+    def _in_sections(self, state: SolveState, hips: Floats, solved: Floats) -> Floats:
         """The upper and lower goals start from where the whole leg has put them, and each drags the other."""
         upper, lower = self._sections
         root, thighs, cannons = state.rotations[:, :1], solved[..., :2, :], solved[..., 2:, :]
@@ -144,13 +154,13 @@ class Legs:
         return np.concatenate([thighs, lower.solve(state, hocks, cannons, ankles)], axis=-2)
 
 
-def _foot_controls(board: Board, chain: Chain) -> tuple[int, int, int, int]:
+def _foot_controls(board: ControlRegistry, chain: Chain) -> tuple[int, int, int, int]:
     foot = board.joints(chain)[-2]
     return (
         board.add(
             chain,
             "turn",
-            Kind.TURN,
+            ControlType.TURN,
             "Foot",
             foot,
             both_ways(1.5, 1.5, 0.9),
@@ -159,8 +169,10 @@ def _foot_controls(board: Board, chain: Chain) -> tuple[int, int, int, int]:
             mode="ik",
             stops=FREE,
         ),
-        board.add(chain, "roll", Kind.ANGLE, "Heel roll", foot, between(-_HIGHEST_TOE, _HIGHEST_HEEL), mode="ik"),
-        board.add(chain, "curl", Kind.AMOUNT, "Curl", foot, between(-1, 1), mode="ik"),
+        board.add(
+            chain, "roll", ControlType.ANGLE, "Heel roll", foot, between(-_HIGHEST_TOE, _HIGHEST_HEEL), mode="ik"
+        ),
+        board.add(chain, "curl", ControlType.AMOUNT, "Curl", foot, between(-1, 1), mode="ik"),
         board.turn(chain, "foot_fk", "Ankle", foot, both_ways(1.6, 0.9, 0.9), mode="fk", stops=FREE),
     )
 

@@ -12,7 +12,7 @@ from beastwright.rig.skeleton import Skeleton
 _FRAMES = 3  # after the joints: the torso's, the world's and the padding
 
 
-class State:
+class SolveState:
     """Every array has a first axis for the poses that are solved together.
 
     A rotation here is how far something has turned from the bind pose, in the world's axes, so at rest all are the
@@ -50,7 +50,7 @@ class State:
         self.positions[:, joints + 1] = self.seat(joints + 1)[1]
 
 
-class Run:
+class ChainBatch:
     """The bones of several chains as one table, with a row for each. Short rows end in bones of no length."""
 
     def __init__(self, skeleton: Skeleton, rows: Sequence[range]) -> None:
@@ -59,7 +59,7 @@ class Run:
         self.first, self.last = self.bones[:, 0], self.bones.max(axis=1)
         self.steps = padded([skeleton.offsets[row.start + 1 : row.stop + 1] for row in rows])
 
-    def write(self, state: State, root: Floats, rotations: Floats) -> None:
+    def write(self, state: SolveState, root: Floats, rotations: Floats) -> None:
         """The joint after each row is left as the last bone carries it."""
         state.rotations[:, self.bones], state.positions[:, self.first] = rotations, root
         state.rotations[:, self.last + 1] = state.rotations[:, self.last]

@@ -4,39 +4,49 @@ import math
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import shares_along, smoothstep
-from beastwright.rig.controls.control import FREE, TORSO, WORLD, Board, Kind, both_ways, chain_length
-from beastwright.rig.controls.curves import Curves, back_of
-from beastwright.rig.controls.state import State
-from beastwright.rig.quaternions import from_vectors, multiply, rotate, to_vectors
+from beastwright.rig.controls.control import FREE, TORSO, WORLD, ControlRegistry, ControlType, both_ways, chain_length
+from beastwright.rig.controls.curves import SplineChains, back_of
+from beastwright.rig.controls.state import SolveState
+from beastwright.rig.quaternions import from_rotvec, multiply, rotate, to_vectors
 
 
-class Torso:
-    def __init__(self, board: Board) -> None:
-        spine, legs = board.body.having(Role.SPINE)[0], board.body.having(Role.LEG)
+class TorsoRig:
+    def __init__(self, board: ControlRegistry) -> None:
+        spine, legs = board.body.having(ChainType.SPINE)[0], board.body.having(ChainType.LEG)
         joints, size = board.joints(spine), chain_length(spine)
         stride = float(np.mean([chain_length(leg) for leg in legs] or [size]))
         stature = float(np.mean([leg.joints[0, 1] for leg in legs] or [size / 2]))
         reaches, pelvis = both_ways(stride, stature, stride), joints[0]
         self._pelvis = spine.joints[0]
         self.pivot = np.mean([leg.joints[0] * (0, 1, 1) for leg in legs] or [spine.joints[3]], axis=0)
-        self._root = board.add(None, "root", Kind.MOVE, "Root", 0, 3 * reaches, carrier=WORLD, handle="Root")
+        self._root = board.add(None, "root", ControlType.MOVE, "Root", 0, 3 * reaches, carrier=WORLD, handle="Root")
         self._root_turn = board.add(
-            None, "root_turn", Kind.TURN, "Root", 0, both_ways(2 * math.pi), carrier=WORLD, handle="Root"
+            None, "root_turn", ControlType.TURN, "Root", 0, both_ways(2 * math.pi), carrier=WORLD, handle="Root"
         )
-        self._body = board.add(None, "body", Kind.MOVE, "Body", pelvis, reaches, carrier=0, handle="Body")
+        self._body = board.add(None, "body", ControlType.MOVE, "Body", pelvis, reaches, carrier=0, handle="Body")
         self._body_turn = board.add(
-            None, "body_turn", Kind.TURN, "Body", pelvis, both_ways(math.pi), carrier=0, handle="Body", stops=FREE
+            None,
+            "body_turn",
+            ControlType.TURN,
+            "Body",
+            pelvis,
+            both_ways(math.pi),
+            carrier=0,
+            handle="Body",
+            stops=FREE,
         )
         self._body_handle = (spine.joints[2] + spine.joints[3]) / 2 - 0.45 * back_of(board, spine, 3)
         base = {"handle": "Hips", "stand_off": back_of(board, spine, 0)}
-        self._hips = board.add(spine, "", Kind.MOVE, "Hips", pelvis, both_ways(size / 2), name="hips", **base)
-        self._hips_turn = board.add(spine, "", Kind.TURN, "Hips", pelvis, both_ways(0.8), name="hips_turn", **base)
-        self._spine = Curves(board, [spine])
+        self._hips = board.add(spine, "", ControlType.MOVE, "Hips", pelvis, both_ways(size / 2), name="hips", **base)
+        self._hips_turn = board.add(
+            spine, "", ControlType.TURN, "Hips", pelvis, both_ways(0.8), name="hips_turn", **base
+        )
+        self._spine = SplineChains(board, [spine])
         self._with_hips = smoothstep(0.85, 0, shares_along(spine.joints)[:-1, None])
 
-    def solve(self, state: State) -> None:
+    def solve(self, state: SolveState) -> None:
         values, turns = state.values, state.turns
         root = state.rotations[:, 0] = turns[:, self._root_turn]
         state.positions[:, 0] = values[:, self._root]
@@ -48,6 +58,6 @@ class Torso:
         if shift.any() or values[:, self._hips_turn].any():  # the chest stays where it was
             held = rotate(shape, self._spine.run.steps).sum(axis=-2) - shift[:, None]
             tilt = to_vectors(turns[:, self._hips_turn])
-            shape = multiply(from_vectors(tilt[:, None, None] * self._with_hips), shape)
+            shape = multiply(from_rotvec(tilt[:, None, None] * self._with_hips), shape)
         pelvis = pivot + rotate(torso, self._pelvis - self.pivot + shift)
         self._spine.lay(state, torso[:, None], pelvis[:, None], shape, held)

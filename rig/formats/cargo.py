@@ -5,20 +5,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.sculpt.sculpt import MeshAsset
 from beastwright.core.vectors import Floats, dot
 from beastwright.rig.formats.record import ExportRecord
 from beastwright.rig.skeleton import Skeleton
-from beastwright.rig.takes import Take
+from beastwright.rig.takes import SampledClip
 from beastwright.rig.weights import Weights
 
 
-class Rigging(NamedTuple):
+class SkinData(NamedTuple):
     skeleton: Skeleton
     weights: Weights
-    takes: Iterable[Take]
+    takes: Iterable[SampledClip]
 
-    def keys(self, take: Take) -> tuple[Floats, Floats]:
+    def keys(self, take: SampledClip) -> tuple[Floats, Floats]:
         """Quaternions (frames, j, 4) that never change sign, and translations, in the parents' spaces."""
         rotations, translations = self.skeleton.local(take.posture)
         steps = dot(rotations, np.concatenate([self.skeleton.rotations[None], rotations[:-1]]))
@@ -32,10 +32,10 @@ class Rigging(NamedTuple):
         return rounded
 
 
-class Cargo(NamedTuple):
+class ExportData(NamedTuple):
     name: str
-    sculpt: Sculpt
-    rigging: Rigging | None
+    sculpt: MeshAsset
+    rigging: SkinData | None
     """None for a static mesh."""
     source: dict[str, Any] | None
     """The creature's document, if it is to be embedded."""

@@ -7,11 +7,11 @@ import numpy as np
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.sculpt.materials import PBR, Materials, in_order, matt
-from beastwright.core.sculpt.sculpt import Patch, Sculpt
-from beastwright.core.skin.budget import within_budget
+from beastwright.core.sculpt.sculpt import MeshAsset, Submesh
+from beastwright.core.skin.budget import decimate
 from beastwright.core.skin.mesh import parted
-from beastwright.core.skin.sampling import Sampler
-from beastwright.rig.figure import Figure, build_figure
+from beastwright.core.skin.sampling import SurfaceSampler
+from beastwright.rig.figure import SkinnedMesh, build_skinned_mesh
 from beastwright.rig.formats.options import ExportOptions
 from beastwright.rig.formats.texture import bake
 from beastwright.rig.formats.unwrap import unwrap
@@ -20,20 +20,22 @@ _SHEEN = 0.4  # as faint as in the viewport
 _FINE_FROM = 6_000  # triangles from which the pictures are the larger size
 
 
-def dressed(creature: Creature, options: ExportOptions) -> tuple[Figure, Sculpt]:
+def build_export_mesh(creature: Creature, options: ExportOptions) -> tuple[SkinnedMesh, MeshAsset]:
     """The two have the same vertices."""
-    fine = build_figure(creature.genome, options.geometry, inking=False)
+    fine = build_skinned_mesh(creature.genome, options.geometry, inking=False)
     figure, budget = fine if options.texture else fine.inked(), options.max_triangles
-    sampler = Sampler(fine.mesh, fine.markings)
+    sampler = SurfaceSampler(fine.mesh, fine.markings)
     if budget and len(figure.mesh.faces) > budget:
-        positions, faces = within_budget(fine.mesh.positions, fine.mesh.faces, budget)
+        positions, faces = decimate(fine.mesh.positions, fine.mesh.faces, budget)
         if len(faces) > budget:
             raise BeastwrightError(f"{creature.name} has too many thin parts for {budget:,} triangles. Allow more.")
         positions[:, 1] = np.maximum(positions[:, 1], 0)
         mesh, origins = sampler.resampled(positions, faces)
-        figure = Figure(fine.body, mesh, fine.skeleton, fine.weights.mixed(origins))
+        figure = SkinnedMesh(fine.body, mesh, fine.skeleton, fine.weights.mixed(origins))
     mesh, material = parted(figure.mesh), matt(f"{creature.name}_coat", roughness=fine.body.coat.roughness)
-    sculpt = Sculpt(creature.name, mesh.positions, mesh.faces, (Patch(0, len(mesh.faces), 0),), normals=mesh.normals)
+    sculpt = MeshAsset(
+        creature.name, mesh.positions, mesh.faces, (Submesh(0, len(mesh.faces), 0),), normals=mesh.normals
+    )
     if not options.texture:
         return figure, replace(sculpt, colours=mesh.colours, materials=Materials((material,)))
 
@@ -44,7 +46,7 @@ def dressed(creature: Creature, options: ExportOptions) -> tuple[Figure, Sculpt]
     material["extensions"] = {"KHR_materials_specular": {"specularFactor": _SHEEN}}
     rows = np.r_[: len(mesh.positions), atlas.copies]
     mesh = mesh.taking(rows, atlas.faces)
-    return Figure(figure.body, mesh, figure.skeleton, figure.weights.taking(rows)), replace(
+    return SkinnedMesh(figure.body, mesh, figure.skeleton, figure.weights.taking(rows)), replace(
         sculpt,  # it has no vertex colours, which glTF would multiply into the texture
         positions=mesh.positions,
         faces=mesh.faces,

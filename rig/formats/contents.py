@@ -12,7 +12,7 @@ from beastwright.core.marks import Mark
 from beastwright.rig.formats.destination import Destination
 from beastwright.rig.formats.options import ExportOptions
 from beastwright.rig.formats.record import ExportRecord, work_in
-from beastwright.rig.takes import Programme
+from beastwright.rig.takes import ExportClips
 
 
 def exported_part(creature: Creature, options: ExportOptions, body: Body | None = None) -> Creature:
@@ -23,7 +23,7 @@ def exported_part(creature: Creature, options: ExportOptions, body: Body | None 
     elif options.format == "obj":
         animation = Animation()
     elif animation and (options.clips is not None or options.controls):
-        animation = Programme(creature, options, body or build_body(creature.genome)).animation
+        animation = ExportClips(creature, options, body or build_body(creature.genome)).animation
     bound = creature.bound if options.geometry == "mesh" else None
     return replace(creature, animation=animation, bound=bound, mark=Mark())
 

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.sculpt.materials import CLAY, matt
-from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.sculpt.sculpt import MeshAsset
 from beastwright.core.vectors import Floats
-from beastwright.rig.formats.cargo import Cargo, Rigging
+from beastwright.rig.formats.cargo import ExportData, SkinData
 from beastwright.rig.formats.obstacles import obstacle_mesh
 from beastwright.rig.formats.record import sealed
 from beastwright.rig.formats.sources import GENERATOR, GENERATOR_WITHOUT_SOURCE
@@ -28,16 +28,16 @@ _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 _VERTICES, _INDICES = 34962, 34963
 
 
-def glb_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
+def glb_files(cargo: ExportData, stem: str) -> dict[str, bytes]:
     return {f"{stem}.glb": sealed(_filled(cargo).glb())}
 
 
-def gltf_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
+def gltf_files(cargo: ExportData, stem: str) -> dict[str, bytes]:
     return {f"{stem}.gltf": sealed(_filled(cargo).gltf())}
 
 
-def _filled(cargo: Cargo) -> "Gltf":
-    (name, sculpt, rigging, source, record), file = cargo, Gltf()
+def _filled(cargo: ExportData) -> "GltfWriter":
+    (name, sculpt, rigging, source, record), file = cargo, GltfWriter()
     # No joint's name ends in _mesh, so this name is unique whatever the creature is called.
     # The ending also keeps Godot from reading a name such as Big_col as an order.
     node = {"name": f"{name}_mesh", "mesh": file.add_mesh(f"{name}_mesh", sculpt, rigging)}
@@ -60,7 +60,7 @@ def _filled(cargo: Cargo) -> "Gltf":
     return file
 
 
-class Gltf:
+class GltfWriter:
     """A file as it is filled."""
 
     def __init__(self) -> None:
@@ -92,7 +92,7 @@ class Gltf:
         document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64.b64encode(self._blob).decode()
         return json.dumps(document, indent=1).encode()
 
-    def add_mesh(self, name: str, sculpt: Sculpt, rigging: Rigging | None = None) -> int:
+    def add_mesh(self, name: str, sculpt: MeshAsset, rigging: SkinData | None = None) -> int:
         """Only the first in a file may have textures, because its materials name them by number."""
         materials, first = sculpt.materials, len(self.lists["materials"])
         clay = matt("clay", CLAY if sculpt.colours is None else (1,) * 3)  # with no material, glTF draws metal
@@ -120,7 +120,7 @@ class Gltf:
         return self.add("skins", {"name": name, "joints": joints, "skeleton": first, "inverseBindMatrices": matrices})
 
     def add_animation(self, name: str, keyed: Sequence[tuple[int, Skeleton, Floats, Floats]]) -> None:
-        """For each skeleton: its first node, and what `Rigging.keys` gives.
+        """For each skeleton: its first node, and what `SkinData.keys` gives.
 
         Every bone is keyed, so that no clip inherits the pose of the one before. Only the root and the pelvis travel.
         """
@@ -192,7 +192,7 @@ class Gltf:
             accessor |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
         return self.add("accessors", accessor)
 
-    def _primitives(self, sculpt: Sculpt, rigging: Rigging | None, first_material: int) -> list[dict[str, Any]]:
+    def _primitives(self, sculpt: MeshAsset, rigging: SkinData | None, first_material: int) -> list[dict[str, Any]]:
         """Each takes its own run of the vertices if they fall into runs, and otherwise they share them all."""
         floats = {"POSITION": sculpt.positions, "NORMAL": sculpt.normals, "TANGENT": sculpt.tangents}
         floats |= {"COLOR_0": sculpt.colours} | {f"TEXCOORD_{i}": uvs for i, uvs in enumerate(sculpt.uvs)}

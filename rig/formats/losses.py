@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from beastwright.core.errors import quoted
-from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.sculpt.sculpt import MeshAsset
 from beastwright.core.sculpt.textures import CLAMP
 from beastwright.rig.formats.mtl import is_clamped
 from beastwright.rig.formats.options import Format
@@ -13,7 +13,7 @@ _SPECULAR = "KHR_materials_specular"
 _WRITTEN = (_SPECULAR, "KHR_materials_ior", "KHR_materials_emissive_strength")
 
 
-def losses(sculpt: Sculpt, file_format: Format) -> tuple[str, ...]:
+def losses(sculpt: MeshAsset, file_format: Format) -> tuple[str, ...]:
     """One note, or none."""
     if file_format not in ("obj", "usd"):
         return ()
@@ -31,7 +31,7 @@ def losses(sculpt: Sculpt, file_format: Format) -> tuple[str, ...]:
     )
 
 
-def _from_both(sculpt: Sculpt, material: int | None) -> Iterator[str]:
+def _from_both(sculpt: MeshAsset, material: int | None) -> Iterator[str]:
     textures, (colour_varies, alpha_varies) = sculpt.textures(material), varying_channels(sculpt, material)
     if "colour" in textures and colour_varies:
         yield "the blend of vertex colours with a texture"
@@ -48,7 +48,7 @@ def _from_both(sculpt: Sculpt, material: int | None) -> Iterator[str]:
     yield from (f"the material extension {quoted(name)}" for name in extensions if name not in _WRITTEN)
 
 
-def _from_obj(sculpt: Sculpt, material: int | None) -> Iterator[str]:
+def _from_obj(sculpt: MeshAsset, material: int | None) -> Iterator[str]:
     plain, mapping = sculpt.materials.plain(material), main_mapping(sculpt, material)
     for slot, texture in sculpt.textures(material).items():
         if slot == "occlusion":
@@ -69,7 +69,7 @@ def _from_obj(sculpt: Sculpt, material: int | None) -> Iterator[str]:
         yield "vertex alpha"
 
 
-def _from_usd(sculpt: Sculpt, material: int | None) -> Iterator[str]:
+def _from_usd(sculpt: MeshAsset, material: int | None) -> Iterator[str]:
     plain = sculpt.materials.plain
     if not plain(material).double_sided and any(plain(other).double_sided for other in used_materials(sculpt)):
         yield "one-sidedness (the whole mesh is double-sided)"

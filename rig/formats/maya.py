@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core.vectors import Floats, dot
-from beastwright.rig.formats.cargo import Cargo, Rigging
-from beastwright.rig.quaternions import from_angles, mix, to_angles
-from beastwright.rig.takes import Obstacles, Take
+from beastwright.rig.formats.cargo import ExportData, SkinData
+from beastwright.rig.quaternions import from_euler, slerp, to_angles
+from beastwright.rig.takes import Obstacles, SampledClip
 
 METRES_PER_UNIT = 0.01
 _MOST_ERROR = np.radians(2)
@@ -19,7 +19,7 @@ _HALVINGS = 8
 _ZYX = np.eye(3)[::-1]  # Maya's XYZ order, outermost axis first
 
 
-def for_maya(cargo: Cargo) -> Cargo:
+def for_maya(cargo: ExportData) -> ExportData:
     """In centimetres, with every joint's axes along the world's in the bind pose. The skin moves as it did.
 
     A joint that points along its bone can rest half a turn from its parent, as a tail's first does. That is where
@@ -31,20 +31,20 @@ def for_maya(cargo: Cargo) -> Cargo:
     skeleton, weights, takes = cargo.rigging
     bind = np.tile(np.eye(4), (len(skeleton.names), 1, 1))
     bind[:, :3, 3] = skeleton.positions / METRES_PER_UNIT
-    rigging = Rigging(replace(skeleton, bind=bind), weights, map(_in_centimetres, takes))
+    rigging = SkinData(replace(skeleton, bind=bind), weights, map(_in_centimetres, takes))
     return cargo._replace(sculpt=sculpt, rigging=rigging)
 
 
 def with_subframes(rotations: Floats, translations: Floats) -> tuple[Floats, Floats, Floats]:
-    """Times in frames, and `Rigging.keys` with more keys wherever Euler angles would stray between two.
+    """Times in frames, and `SkinData.keys` with more keys wherever Euler angles would stray between two.
 
     The angles of a creature that spins or tumbles have to wrap. This confines each wrap to 1/256 of a frame.
     """
     times = np.arange(float(len(rotations)))
     for _ in range(_HALVINGS):
-        halfway = mix(rotations[:-1], rotations[1:], np.array(0.5))
+        halfway = slerp(rotations[:-1], rotations[1:], np.array(0.5))
         angles = to_angles(rotations, _ZYX)
-        played = from_angles((angles[:-1] + angles[1:]) / 2, _ZYX)
+        played = from_euler((angles[:-1] + angles[1:]) / 2, _ZYX)
         gaps = np.flatnonzero(np.abs(dot(played, halfway)).min(axis=1) < np.cos(_MOST_ERROR / 2))
         if not len(gaps):
             break
@@ -54,9 +54,9 @@ def with_subframes(rotations: Floats, translations: Floats) -> tuple[Floats, Flo
     return times, rotations, translations
 
 
-def _in_centimetres(take: Take) -> Take:
+def _in_centimetres(take: SampledClip) -> SampledClip:
     posture = take.posture._replace(positions=take.posture.positions / METRES_PER_UNIT)
     if take.obstacles is None:
-        return Take(take.name, posture)
+        return SampledClip(take.name, posture)
     boxes, shifts = take.obstacles
-    return Take(take.name, posture, Obstacles(boxes / METRES_PER_UNIT, shifts / METRES_PER_UNIT))
+    return SampledClip(take.name, posture, Obstacles(boxes / METRES_PER_UNIT, shifts / METRES_PER_UNIT))

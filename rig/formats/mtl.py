@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image
 
 from beastwright.core.colour import from_srgb, to_srgb
-from beastwright.core.sculpt.materials import DIELECTRIC, Picture, Plain
-from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.sculpt.materials import DIELECTRIC, SimpleMaterial, TextureImage
+from beastwright.core.sculpt.sculpt import MeshAsset
 from beastwright.core.sculpt.textures import CLAMP, MIRROR, Texture
 from beastwright.core.vectors import Floats
 from beastwright.rig.formats.surfaces import flat_colour, leaves_picture, main_mapping, mirror_tiles
@@ -17,7 +17,7 @@ _LEVELS = np.arange(256) / 255
 _ENDINGS = {"map_Pr": ".roughness", "map_Pm": ".metal", "map_d": ".opacity"}
 
 
-def mtl_files(sculpt: Sculpt, names: dict[int | None, str], stem: str) -> dict[str, bytes]:
+def mtl_files(sculpt: MeshAsset, names: dict[int | None, str], stem: str) -> dict[str, bytes]:
     """Most programs ignore a number that has a map, so a map's factor is multiplied into its picture."""
     files: dict[str, bytes] = {}
     lines = []
@@ -43,7 +43,7 @@ def mtl_files(sculpt: Sculpt, names: dict[int | None, str], stem: str) -> dict[s
     return files | {f"{stem}.mtl": "".join(f"{line}\n" for line in lines).encode()}
 
 
-def is_clamped(sculpt: Sculpt, material: int | None, texture: Texture) -> bool:
+def is_clamped(sculpt: MeshAsset, material: int | None, texture: Texture) -> bool:
     """Whether its map is written with `-clamp on`, which holds for both directions at once."""
     return (
         texture.wrap == (CLAMP, CLAMP)
@@ -52,7 +52,7 @@ def is_clamped(sculpt: Sculpt, material: int | None, texture: Texture) -> bool:
     )
 
 
-def _numbers(material: Plain, colour: Floats, mapped: list[str]) -> Iterator[str]:
+def _numbers(material: SimpleMaterial, colour: Floats, mapped: list[str]) -> Iterator[str]:
     specular = min(0.5 * material.reflectance / DIELECTRIC, 1)
     yield _line("Kd", [1, 1, 1] if "map_Kd" in mapped else colour[:3].tolist())
     yield _line("Ks", [specular] * 3)
@@ -71,15 +71,15 @@ def _line(key: str, numbers: Sequence[float]) -> str:
     return " ".join([key, *(f"{number:.4f}" for number in numbers)])
 
 
-def _opacity(material: Plain, alpha: Floats) -> Floats:
+def _opacity(material: SimpleMaterial, alpha: Floats) -> Floats:
     if material.alpha_cutoff is not None:
         return np.asarray(alpha >= material.alpha_cutoff, float)
     return alpha if material.see_through else np.ones_like(alpha)
 
 
 def _maps(
-    material: Plain, colour: Floats, textures: dict[str, Texture], pictures: Sequence[Picture]
-) -> Iterator[tuple[str, Texture, Picture]]:
+    material: SimpleMaterial, colour: Floats, textures: dict[str, Texture], pictures: Sequence[TextureImage]
+) -> Iterator[tuple[str, Texture, TextureImage]]:
     if texture := textures.get("colour"):
         yield "map_Kd", texture, _tinted(pictures[texture.picture], colour[:3])
         if material.see_through:
@@ -97,7 +97,7 @@ def _maps(
         yield "map_Ke", texture, _tinted(pictures[texture.picture], tint)
 
 
-def _tinted(picture: Picture, tint: Floats) -> Picture:
+def _tinted(picture: TextureImage, tint: Floats) -> TextureImage:
     """It has no alpha, which Blender would multiply into the colours, and which `map_d` holds."""
     image = _rgba(picture)
     if np.allclose(tint, 1, atol=1e-3) and image.getchannel("A").getextrema() == (255, 255):
@@ -106,7 +106,7 @@ def _tinted(picture: Picture, tint: Floats) -> Picture:
     return as_png("", image.convert("RGB").point(_table(levels)))
 
 
-def _tiled(picture: Picture, tiles: tuple[int, int], wrap: tuple[int, int]) -> Picture:
+def _tiled(picture: TextureImage, tiles: tuple[int, int], wrap: tuple[int, int]) -> TextureImage:
     if tiles == (1, 1):
         return picture
     texels = np.asarray(_rgba(picture))
@@ -116,11 +116,11 @@ def _tiled(picture: Picture, tiles: tuple[int, int], wrap: tuple[int, int]) -> P
     return as_png("", Image.fromarray(texels))
 
 
-def _band(picture: Picture, name: str, levels: Floats) -> Image.Image:
+def _band(picture: TextureImage, name: str, levels: Floats) -> Image.Image:
     return _rgba(picture).getchannel(name).point(_table(levels))
 
 
-def _rgba(picture: Picture) -> Image.Image:
+def _rgba(picture: TextureImage) -> Image.Image:
     image = opened(picture.data)
     return image.convert("RGBA") if image else Image.new("RGBA", (1, 1), "white")
 

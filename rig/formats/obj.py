@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from beastwright.core.colour import to_srgb
 from beastwright.core.files import Stems
-from beastwright.core.sculpt.sculpt import Sculpt, split_at_seams
+from beastwright.core.sculpt.sculpt import MeshAsset, split_at_seams
 from beastwright.core.vectors import Floats, Ints
-from beastwright.rig.formats.cargo import Cargo
+from beastwright.rig.formats.cargo import ExportData
 from beastwright.rig.formats.destination import plain_word
 from beastwright.rig.formats.mtl import mtl_files
 from beastwright.rig.formats.record import sealed
@@ -19,7 +19,7 @@ from beastwright.rig.formats.surfaces import baked_uvs, corner_colours, main_map
 from beastwright.rig.importing.polygons import alike
 
 
-def obj_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
+def obj_files(cargo: ExportData, stem: str) -> dict[str, bytes]:
     sculpt = cargo.sculpt
     lines = [f"mtllib {stem}.mtl\no {plain_word(cargo.name)}\n"]
     vertices: Ints
@@ -53,7 +53,7 @@ def obj_files(cargo: Cargo, stem: str) -> dict[str, bytes]:
     }
 
 
-def _split_by_colour(sculpt: Sculpt) -> tuple[Ints, Ints, Floats]:
+def _split_by_colour(sculpt: MeshAsset) -> tuple[Ints, Ints, Floats]:
     """The vertex that each `v` line stands for, the faces over those lines, and their colours in sRGB, unlike Kd.
 
     A `v` line has one colour, so a vertex whose corners differ gets further lines after the mesh's own.
@@ -72,7 +72,7 @@ def _rows(form: str, values: NDArray[Any]) -> str:
     return text.getvalue()
 
 
-def _rig(cargo: Cargo, vertices: Ints) -> dict[str, Any]:
+def _rig(cargo: ExportData, vertices: Ints) -> dict[str, Any]:
     document = {"creature": cargo.source} if cargo.source else {}
     if cargo.rigging is None:
         return document

@@ -4,33 +4,33 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.sculpt.sculpt import MeshAsset
 from beastwright.core.sculpt.textures import MIRROR, UvMapping
 from beastwright.core.vectors import Floats, Ints
 
 _SAME_COLOUR = 1 / 255
 
 
-def used_materials(sculpt: Sculpt) -> list[int | None]:
+def used_materials(sculpt: MeshAsset) -> list[int | None]:
     return list(dict.fromkeys(patch.material for patch in sculpt.patches))
 
 
-def vertices_of(sculpt: Sculpt, material: int | None) -> Ints:
+def vertices_of(sculpt: MeshAsset, material: int | None) -> Ints:
     return np.unique(np.concatenate([sculpt.faces[a:b] for a, b, own in sculpt.patches if own == material]))
 
 
-def main_mapping(sculpt: Sculpt, material: int | None) -> UvMapping:
+def main_mapping(sculpt: MeshAsset, material: int | None) -> UvMapping:
     """That of its first texture, which is the colour if it has one."""
     return next((texture.mapping for texture in sculpt.textures(material).values()), UvMapping())
 
 
-def leaves_picture(sculpt: Sculpt, material: int | None, mapping: UvMapping) -> bool:
+def leaves_picture(sculpt: MeshAsset, material: int | None, mapping: UvMapping) -> bool:
     """Whether its UVs reach past the picture's edge, so that the wrap mode matters."""
     uvs = mapping.applied(sculpt.uvs[mapping.uv_set][vertices_of(sculpt, material)])
     return bool((np.abs(uvs - 0.5) > 0.501).any())
 
 
-def mirror_tiles(sculpt: Sculpt, material: int | None) -> tuple[int, int]:
+def mirror_tiles(sculpt: MeshAsset, material: int | None) -> tuple[int, int]:
     """The copies of each picture, across and down, that plain repetition needs to show mirrored tiling."""
     mapping = main_mapping(sculpt, material)
     wraps = [texture.wrap for texture in sculpt.textures(material).values() if texture.mapping == mapping]
@@ -38,7 +38,7 @@ def mirror_tiles(sculpt: Sculpt, material: int | None) -> tuple[int, int]:
     return (across, down) if across * down > 1 and leaves_picture(sculpt, material, mapping) else (1, 1)
 
 
-def baked_uvs(sculpt: Sculpt, mappings: Mapping[int | None, UvMapping], tiled: bool = False) -> tuple[Floats, Ints]:
+def baked_uvs(sculpt: MeshAsset, mappings: Mapping[int | None, UvMapping], tiled: bool = False) -> tuple[Floats, Ints]:
     """UVs (n, 2) from the picture's bottom left, and the faces (f, 3) over them, given each material's mapping.
 
     If `tiled`, they are for pictures that hold their `mirror_tiles`.
@@ -56,7 +56,7 @@ def baked_uvs(sculpt: Sculpt, mappings: Mapping[int | None, UvMapping], tiled: b
     return np.concatenate(blocks) * (1, -1) + (0, 1), faces.reshape(-1, 3)
 
 
-def vertex_rgba(sculpt: Sculpt, rows: Ints | slice = slice(None)) -> Floats:
+def vertex_rgba(sculpt: MeshAsset, rows: Ints | slice = slice(None)) -> Floats:
     """(n, 4), and white for a mesh with no vertex colours."""
     colours = np.ones((len(sculpt.positions[rows]), 4))
     if sculpt.colours is not None:
@@ -64,7 +64,7 @@ def vertex_rgba(sculpt: Sculpt, rows: Ints | slice = slice(None)) -> Floats:
     return colours
 
 
-def varying_channels(sculpt: Sculpt, material: int | None) -> tuple[bool, bool]:
+def varying_channels(sculpt: MeshAsset, material: int | None) -> tuple[bool, bool]:
     """Whether the colour, and whether the alpha, differs among the material's vertices."""
     if sculpt.colours is None:
         return False, False
@@ -72,7 +72,7 @@ def varying_channels(sculpt: Sculpt, material: int | None) -> tuple[bool, bool]:
     return bool(varies[:3].any()), bool(varies[3])
 
 
-def flat_colour(sculpt: Sculpt, material: int | None) -> Floats:
+def flat_colour(sculpt: MeshAsset, material: int | None) -> Floats:
     """Linear RGBA: the material's factor times the one of its vertex colours that is nearest to their median."""
     if sculpt.colours is None:
         return np.array(sculpt.factor(material))
@@ -81,7 +81,7 @@ def flat_colour(sculpt: Sculpt, material: int | None) -> Floats:
     return np.asarray(colours[distances.argmin()] * sculpt.factor(material))
 
 
-def corner_colours(sculpt: Sculpt) -> Floats:
+def corner_colours(sculpt: MeshAsset) -> Floats:
     """Linear RGBA (f, 3, 4): the vertex colours times the factor of each material that has no colour texture."""
     corners = vertex_rgba(sculpt)[sculpt.faces]
     for start, stop, material in sculpt.patches:

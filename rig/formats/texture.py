@@ -6,9 +6,9 @@ from scipy.ndimage import distance_transform_edt
 
 from beastwright.core.anatomy.body import roughness_of
 from beastwright.core.colour import to_srgb
-from beastwright.core.sculpt.materials import Picture
+from beastwright.core.sculpt.materials import TextureImage
 from beastwright.core.skin.mesh import Mesh
-from beastwright.core.skin.sampling import Sampler
+from beastwright.core.skin.sampling import SurfaceSampler
 from beastwright.rig.formats.unwrap import Atlas
 from beastwright.rig.importing.pictures import as_png
 
@@ -16,7 +16,7 @@ _OVERLAP = 1.5  # pixels past its edge that an island's own colours carry on for
 _PIXELS_AT_ONCE = 100_000
 
 
-def bake(name: str, mesh: Mesh, atlas: Atlas, sampler: Sampler) -> tuple[Picture, Picture]:
+def bake(name: str, mesh: Mesh, atlas: Atlas, sampler: SurfaceSampler) -> tuple[TextureImage, TextureImage]:
     """Colour; and occlusion in red with roughness in green. Gaps take the nearest colour, so that no seam shows."""
     side, corners = atlas.side, atlas.uvs[atlas.faces] * atlas.side - 0.5
     which = Image.new("I", (side, side), -1)

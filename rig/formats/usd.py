@@ -11,23 +11,23 @@ from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdSkel, Vt
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.digests import digest
 from beastwright.core.files import Stems
-from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.sculpt.sculpt import MeshAsset
 from beastwright.core.vectors import Floats
-from beastwright.rig.formats.cargo import Cargo, Rigging
+from beastwright.rig.formats.cargo import ExportData, SkinData
 from beastwright.rig.formats.destination import plain_word
 from beastwright.rig.formats.maya import METRES_PER_UNIT, for_maya, with_subframes
 from beastwright.rig.formats.obstacles import obstacle_mesh
 from beastwright.rig.formats.record import ExportRecord
 from beastwright.rig.formats.usd_materials import bind_materials
 from beastwright.rig.formats.usd_names import prim_name
-from beastwright.rig.takes import Obstacles, Take
+from beastwright.rig.takes import Obstacles, SampledClip
 
 _TYPES = Sdf.ValueTypeNames
 _SOURCE, _RECORD = "beastwright", "beastwright_export"
 _OBSTACLES = "Obstacles"
 
 
-def usd_files(cargo: Cargo, stem: str, maya: bool = False) -> dict[str, bytes]:
+def usd_files(cargo: ExportData, stem: str, maya: bool = False) -> dict[str, bytes]:
     """`stem.usd` plays the first clip. With several, each also has a small file that lies over that one."""
     if maya:
         cargo = for_maya(cargo)
@@ -88,7 +88,7 @@ def _seal(layer: Any, record: ExportRecord) -> None:
     store(record._replace(checksum=digest(layer.ExportToString().encode())))
 
 
-def _stage(root: Any, cargo: Cargo, maya: bool) -> Any:
+def _stage(root: Any, cargo: ExportData, maya: bool) -> Any:
     stage = Usd.Stage.CreateInMemory()
     UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.y)
     UsdGeom.SetStageMetersPerUnit(stage, METRES_PER_UNIT if maya else 1)
@@ -114,7 +114,7 @@ def _whole(numbers: Any) -> Any:
     return Vt.IntArray.FromNumpy(np.ravel(numbers).astype("i4"))
 
 
-def _mesh(stage: Any, path: Any, sculpt: Sculpt) -> Any:
+def _mesh(stage: Any, path: Any, sculpt: MeshAsset) -> Any:
     """Its seams are shut again: only the values at its corners differ there."""
     mesh, own = UsdGeom.Mesh.Define(stage, path), sculpt.own_count
     mesh.CreatePointsAttr(_vectors(sculpt.positions[:own]))
@@ -135,14 +135,14 @@ def _mesh(stage: Any, path: Any, sculpt: Sculpt) -> Any:
     return mesh
 
 
-def _joint_paths(rigging: Rigging) -> list[str]:
+def _joint_paths(rigging: SkinData) -> list[str]:
     paths: list[str] = []
     for name, parent in zip(rigging.skeleton.names, rigging.skeleton.parents.tolist(), strict=True):
         paths.append(name if parent < 0 else f"{paths[parent]}/{name}")
     return paths
 
 
-def _rig(stage: Any, root: Any, mesh: Any, rigging: Rigging, count: int) -> None:
+def _rig(stage: Any, root: Any, mesh: Any, rigging: SkinData, count: int) -> None:
     bones = rigging.skeleton
     skeleton = UsdSkel.Skeleton.Define(stage, root.AppendChild("Skeleton"))
     skeleton.CreateJointsAttr(_joint_paths(rigging))
@@ -156,7 +156,7 @@ def _rig(stage: Any, root: Any, mesh: Any, rigging: Rigging, count: int) -> None
     binding.CreateJointWeightsPrimvar(False, 4).Set(Vt.FloatArray.FromNumpy(rigging.amounts[:count].ravel()))
 
 
-def _play(stage: Any, root: Any, rigging: Rigging, take: Take, maya: bool) -> None:
+def _play(stage: Any, root: Any, rigging: SkinData, take: SampledClip, maya: bool) -> None:
     skeleton = stage.OverridePrim(root.AppendChild("Skeleton"))
     animation = UsdSkel.Animation.Define(stage, skeleton.GetPath().AppendChild(prim_name(take.name)))
     animation.GetPrim().SetMetadata("displayName", take.name)

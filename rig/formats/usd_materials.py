@@ -8,7 +8,7 @@ import numpy as np
 from pxr import Gf, Sdf, UsdGeom, UsdShade, Vt
 
 from beastwright.core.sculpt.materials import SLOTS
-from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.sculpt.sculpt import MeshAsset
 from beastwright.core.sculpt.textures import CLAMP, MIRROR, REPEAT, UvMapping
 from beastwright.rig.formats.surfaces import (
     baked_uvs,
@@ -26,7 +26,7 @@ _Mappings = dict[int | None, UvMapping]
 """By material."""
 
 
-def bind_materials(stage: Any, root: Any, mesh: Any, sculpt: Sculpt, pictures: list[str]) -> None:
+def bind_materials(stage: Any, root: Any, mesh: Any, sculpt: MeshAsset, pictures: list[str]) -> None:
     looks = UsdGeom.Scope.Define(stage, root.AppendChild("Materials")).GetPath()
     binding = UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim())
     used, uv_primvars = used_materials(sculpt), _bake_uvs(mesh, sculpt)
@@ -47,7 +47,7 @@ def bind_materials(stage: Any, root: Any, mesh: Any, sculpt: Sculpt, pictures: l
             UsdShade.MaterialBindingAPI.Apply(subset.GetPrim()).Bind(material)
 
 
-def _bake_uvs(mesh: Any, sculpt: Sculpt) -> dict[str, _Mappings]:
+def _bake_uvs(mesh: Any, sculpt: MeshAsset) -> dict[str, _Mappings]:
     """Puts texture transforms into the UVs, because not every program reads UsdTransform2d.
 
     Each UV set takes the transform of the material's first texture on it. A texture with another gets its own primvar.
@@ -72,7 +72,7 @@ def _bake_uvs(mesh: Any, sculpt: Sculpt) -> dict[str, _Mappings]:
     return primvars
 
 
-def _bake_colours(mesh: Any, sculpt: Sculpt) -> None:
+def _bake_colours(mesh: Any, sculpt: MeshAsset) -> None:
     """Puts the base colour factors into the vertex colours, because UsdPreviewSurface cannot multiply."""
     corners, points = corner_colours(sculpt), vertex_rgba(sculpt)[: sculpt.own_count]
     faces = sculpt.origins[sculpt.faces]
@@ -87,7 +87,7 @@ def _bake_colours(mesh: Any, sculpt: Sculpt) -> None:
 
 
 def _material(
-    stage: Any, path: Any, sculpt: Sculpt, index: int | None, pictures: list[str], uv_primvars: dict[str, _Mappings]
+    stage: Any, path: Any, sculpt: MeshAsset, index: int | None, pictures: list[str], uv_primvars: dict[str, _Mappings]
 ) -> Any:
     plain, textures, tint = sculpt.materials.plain(index), sculpt.textures(index), flat_colour(sculpt, index).tolist()
 

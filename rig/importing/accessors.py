@@ -19,7 +19,7 @@ _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 51
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
-class Gltf:
+class GltfDocument:
     def __init__(self, project: Project) -> None:
         self.project, self.path = project, project.mesh
         path, raw = self.path, self.path.read_bytes()

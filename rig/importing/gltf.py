@@ -7,14 +7,14 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from beastwright.core.errors import FileError
-from beastwright.core.sculpt.materials import Materials, Picture
+from beastwright.core.sculpt.materials import Materials, TextureImage
 from beastwright.core.sculpt.paths import file_stem, plain_name, without_paths
-from beastwright.core.sculpt.sculpt import Patch, Sculpt
+from beastwright.core.sculpt.sculpt import MeshAsset, Submesh
 from beastwright.core.sculpt.specular_glossiness import as_metallic_roughness
 from beastwright.core.sculpt.textures import with_texture_numbers
 from beastwright.core.skin.mesh import sound_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints, length
-from beastwright.rig.importing.accessors import Gltf, uri_name
+from beastwright.rig.importing.accessors import GltfDocument, uri_name
 from beastwright.rig.importing.gltf_omissions import ATTRIBUTES, INSTANCING, omissions
 from beastwright.rig.importing.limits import check_size
 from beastwright.rig.importing.pictures import picture_of
@@ -26,15 +26,15 @@ _KEPT = {"POSITION": (0, 0, 0), "NORMAL": (0, 1, 0), "TANGENT": (1, 0, 0, 1), "C
 _Vertices = dict[str, Floats]
 
 
-def read_gltf(project: Project) -> Sculpt | None:
+def read_gltf(project: Project) -> MeshAsset | None:
     path = project.mesh
     try:
-        return _scene(Gltf(project))
+        return _scene(GltfDocument(project))
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
         raise FileError(f"{path} is damaged or is not a glTF file. Export it again.") from error
 
 
-def _scene(gltf: Gltf) -> Sculpt | None:
+def _scene(gltf: GltfDocument) -> MeshAsset | None:
     places = dict(_nodes(gltf))
     drawn = [
         (index, _instances(gltf, node), primitive)
@@ -51,7 +51,7 @@ def _scene(gltf: Gltf) -> Sculpt | None:
     check_size(gltf.path, sum(counts) // 3)
     blocks: list[_Vertices] = []
     faces: list[Ints] = []
-    patches: list[Patch] = []
+    patches: list[Submesh] = []
     shared: dict[str, tuple[int, int, bool]] = {}
     total = 0
     for index, instances, primitive in drawn:
@@ -66,11 +66,11 @@ def _scene(gltf: Gltf) -> Sculpt | None:
             if len(triangles := _faces(gltf, primitive, count)):
                 faces.append(triangles[:, :: -1 if mirrored else 1] + start)
                 done = patches[-1].stop if patches else 0
-                patches.append(Patch(done, done + len(triangles), primitive.get("material")))
+                patches.append(Submesh(done, done + len(triangles), primitive.get("material")))
     return _joined(gltf, blocks, np.concatenate(faces), patches) if faces else None
 
 
-def _nodes(gltf: Gltf) -> Iterator[tuple[int, Floats]]:
+def _nodes(gltf: GltfDocument) -> Iterator[tuple[int, Floats]]:
     """Those of the scene, with their world matrices."""
     nodes, scenes = gltf.document.get("nodes", []), gltf.document.get("scenes")
     children = {child for node in nodes for child in node.get("children", ())}
@@ -89,7 +89,7 @@ def _nodes(gltf: Gltf) -> Iterator[tuple[int, Floats]]:
             waiting += [(child, world) for child in reversed(node.get("children", []))]
 
 
-def _instances(gltf: Gltf, node: Any) -> Floats:
+def _instances(gltf: GltfDocument, node: Any) -> Floats:
     """(n, 4, 4) where each copy of its mesh stands in the node's space."""
     attributes = node.get("extensions", {}).get(INSTANCING, {}).get("attributes", {})
     given = {name: gltf.numbers(index) for name, index in attributes.items()}
@@ -101,7 +101,7 @@ def _instances(gltf: Gltf, node: Any) -> Floats:
 
 
 def _vertices(
-    gltf: Gltf, attributes: dict[str, int], node: int, instance: Floats, places: dict[int, Floats]
+    gltf: GltfDocument, attributes: dict[str, int], node: int, instance: Floats, places: dict[int, Floats]
 ) -> tuple[_Vertices, bool]:
     """In the world, and whether that has mirrored them. A skinned mesh stands as its joints hold it."""
     found = {name: gltf.numbers(attributes[name]).astype(float) for name in ATTRIBUTES if name in attributes}
@@ -124,7 +124,7 @@ def _vertices(
     return found, bool(signs.mean() < 0)
 
 
-def _skinning(gltf: Gltf, skin: Any, attributes: dict[str, int], places: dict[int, Floats]) -> Floats:
+def _skinning(gltf: GltfDocument, skin: Any, attributes: dict[str, int], places: dict[int, Floats]) -> Floats:
     moves = np.array([places.get(joint, np.eye(4)) for joint in skin["joints"]])
     if "inverseBindMatrices" in skin:
         moves = moves @ gltf.numbers(skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)[: len(moves)]
@@ -135,7 +135,7 @@ def _skinning(gltf: Gltf, skin: Any, attributes: dict[str, int], places: dict[in
     return np.asarray(sum(amounts[:, slot, None, None] * moves[joints[:, slot], :3] for slot in range(joints.shape[1])))
 
 
-def _faces(gltf: Gltf, primitive: Any, count: int) -> Ints:
+def _faces(gltf: GltfDocument, primitive: Any, count: int) -> Ints:
     indices = gltf.numbers(primitive["indices"])[:, 0].astype(int) if "indices" in primitive else np.arange(count)
     if len(indices) and not 0 <= indices.min() <= indices.max() < count:
         raise FileError(f"{gltf.path} has a face that uses a vertex that is not there. Export it again.")
@@ -149,7 +149,7 @@ def _faces(gltf: Gltf, primitive: Any, count: int) -> Ints:
     return faces
 
 
-def _joined(gltf: Gltf, blocks: list[_Vertices], faces: Ints, patches: list[Patch]) -> Sculpt:
+def _joined(gltf: GltfDocument, blocks: list[_Vertices], faces: Ints, patches: list[Submesh]) -> MeshAsset:
     def column(name: str, default: tuple[float, ...]) -> Floats:
         rows = [np.tile(np.array(default, float), (len(block["POSITION"]), 1)) for block in blocks]
         for filled, block in zip(rows, blocks, strict=True):
@@ -174,7 +174,7 @@ def _joined(gltf: Gltf, blocks: list[_Vertices], faces: Ints, patches: list[Patc
             gltf.item("materials", patch.material)
         materials.plain(patch.material)
     uvs = tuple(column(f"TEXCOORD_{number}", (0, 0)) for number in range(max(sets, bool(materials.pictures))))
-    return Sculpt(
+    return MeshAsset(
         gltf.path.stem,
         kept["POSITION"],
         faces,
@@ -188,9 +188,9 @@ def _joined(gltf: Gltf, blocks: list[_Vertices], faces: Ints, patches: list[Patc
     )
 
 
-def _materials(gltf: Gltf, notes: list[str]) -> Materials:
+def _materials(gltf: GltfDocument, notes: list[str]) -> Materials:
     """As they are written, less any paths and any use of a picture that cannot be had."""
-    pictures: list[Picture] = []
+    pictures: list[TextureImage] = []
     sources: dict[int, int] = {}
     images = gltf.document.get("images", []) if gltf.project.materials else []
     for index, image in enumerate(images):

@@ -9,7 +9,7 @@ import numpy as np
 
 from beastwright.core.errors import FileError
 from beastwright.core.files import explained
-from beastwright.core.sculpt.sculpt import Sculpt
+from beastwright.core.sculpt.sculpt import MeshAsset
 from beastwright.core.skin.mesh import face_areas
 from beastwright.rig.importing.gltf import read_gltf
 from beastwright.rig.importing.limits import MAX_BYTES, check_size
@@ -23,7 +23,7 @@ _READERS = {".obj": read_obj, ".glb": read_gltf, ".gltf": read_gltf, ".stl": rea
 _FURTHEST, _SMALLEST = 1e15, 1e-12
 
 
-def read_mesh(path: str | PathLike[str], consent: Consent | None = None, *, materials: bool = True) -> Sculpt:
+def read_mesh(path: str | PathLike[str], consent: Consent | None = None, *, materials: bool = True) -> MeshAsset:
     """A file outside the mesh's project is read only with `consent`. Without `materials`, no picture is read at all."""
     path = Path(path)
     with explained(path, "read"), path.open("rb") as file:
@@ -48,7 +48,7 @@ def read_mesh(path: str | PathLike[str], consent: Consent | None = None, *, mate
     return replace(sculpt, positions=np.where(sound[:, None], sculpt.positions, sculpt.positions[sculpt.faces[0, 0]]))
 
 
-def read_solid(path: str | PathLike[str], consent: Consent | None = None, *, materials: bool = True) -> Sculpt:
+def read_solid(path: str | PathLike[str], consent: Consent | None = None, *, materials: bool = True) -> MeshAsset:
     """A mesh that has enough to it to be bound or fitted to."""
     sculpt = read_mesh(path, consent, materials=materials)
     if sculpt.size < _SMALLEST or face_areas(sculpt.positions / sculpt.size, sculpt.faces).sum() < 1e-6:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from beastwright.core.sculpt.materials import Materials, Picture
+from beastwright.core.sculpt.materials import Materials, TextureImage
 from beastwright.rig.importing.pictures import named_picture, opened
 from beastwright.rig.importing.project import Project
 from beastwright.rig.importing.udim import Tile, tile_names
@@ -46,7 +46,7 @@ class Statement(NamedTuple):
 
 
 class Map(NamedTuple):
-    picture: Picture
+    picture: TextureImage
     statement: Statement
 
     def image(self) -> Image.Image:
@@ -71,8 +71,8 @@ class Textures:
 
     def __init__(self, project: Project, notes: list[str]) -> None:
         self._project, self._notes = project, notes
-        self._read: dict[tuple[Path, str], Picture | None] = {}
-        self._pictures: dict[Picture, int] = {}
+        self._read: dict[tuple[Path, str], TextureImage | None] = {}
+        self._pictures: dict[TextureImage, int] = {}
         self._textures: dict[tuple[int, bool], int] = {}
 
     def tile_names(self, folder: Path, name: str, tiles: Sequence[Tile]) -> dict[Tile, str] | None:
@@ -88,7 +88,7 @@ class Textures:
         picture = self._read[folder, name]
         return Map(picture, statement) if picture else None
 
-    def use(self, picture: Picture, tiling: Tiling) -> dict[str, Any]:
+    def use(self, picture: TextureImage, tiling: Tiling) -> dict[str, Any]:
         """A glTF `textureInfo`."""
         source = self._pictures.setdefault(picture, len(self._pictures))
         use: dict[str, Any] = {"index": self._textures.setdefault((source, tiling.clamped), len(self._textures))}

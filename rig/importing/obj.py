@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from beastwright.core.colour import from_srgb
 from beastwright.core.errors import FileError, quoted
-from beastwright.core.sculpt.sculpt import Sculpt, split_at_seams
+from beastwright.core.sculpt.sculpt import MeshAsset, split_at_seams
 from beastwright.core.vectors import Floats, Ints, length, unit
 from beastwright.rig.importing.colours import full_scale
 from beastwright.rig.importing.limits import check_size
@@ -112,7 +112,7 @@ def _corners(texts: list[str]) -> Ints:
     return table
 
 
-def read_obj(project: Project) -> Sculpt | None:
+def read_obj(project: Project) -> MeshAsset | None:
     path = project.mesh
     ends_mid_line = _skim(path)
     tables = {
@@ -180,7 +180,7 @@ def _resolved(path: Path, written: Ints, lines: Ints, known: Ints, what: str) ->
 
 def _assembled(
     name: str, values: list[Floats], indices: list[Ints], sizes: Ints, polypaint: list[tuple[int, str]]
-) -> Sculpt:
+) -> MeshAsset:
     (points, uvs, normals), (vertices, uv_at, normal_at) = values, indices
     uvs, normals = np.vstack([uvs * (1, -1) + (0, 1), (0, 0)]), np.vstack([normals, (0, 0, 0)])  # the last is for none
     variants = alike(uvs)[uv_at] * len(normals) + alike(normals)[normal_at]  # a row may be written many times
@@ -188,7 +188,7 @@ def _assembled(
     faces = numbers[triangulated(points[:, :3], vertices, sizes)]
     points = np.vstack([points, points[copies]])
     colours = _colours(points[:, 3:], polypaint, copies)
-    sculpt = Sculpt(name, points[:, :3].copy(), faces, (), copies, colours=colours)
+    sculpt = MeshAsset(name, points[:, :3].copy(), faces, (), copies, colours=colours)
     normals = normals[normal_at[corners]]
     sound = (length(normals) > 1e-6) & np.isfinite(length(normals))
     normals = np.where(sound[:, None], unit(normals), 0 if sound.all() else sculpt.smooth_normals())
@@ -213,13 +213,13 @@ def _is_painted(colours: Floats | None) -> bool:
 
 
 def _dressed(
-    sculpt: Sculpt,
+    sculpt: MeshAsset,
     project: Project,
     lines: Ints,
     uses: list[tuple[int, str]],
     libraries: list[tuple[int, str]],
     dropped: list[str],
-) -> Sculpt:
+) -> MeshAsset:
     """With its faces gathered by material. `lines` has the line of each."""
     use = np.searchsorted([number for number, _ in uses], lines) - 1
     names = list(dict.fromkeys(uses[i][1] for i in np.unique(use[use >= 0]).tolist()))

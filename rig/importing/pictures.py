@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from beastwright.core.sculpt.materials import Picture
+from beastwright.core.sculpt.materials import TextureImage
 from beastwright.core.sculpt.paths import file_stem
 from beastwright.rig.importing.project import Project
 from beastwright.rig.importing.text import readable
@@ -36,20 +36,20 @@ def _eight_bit(grey: Image.Image) -> Image.Image:
     return image
 
 
-def named_picture(project: Project, name: str, folder: Path | None = None) -> Picture | None:
+def named_picture(project: Project, name: str, folder: Path | None = None) -> TextureImage | None:
     """The picture that a file in `folder` names."""
     return picture_of(readable(file_stem(name)), project.read(name, folder))
 
 
-def picture_of(name: str, data: bytes | None) -> Picture | None:
+def picture_of(name: str, data: bytes | None) -> TextureImage | None:
     """A PNG or JPEG is kept byte for byte, and any other kind becomes a PNG."""
     image = opened(data)
     if image is None or data is None:
         return None
-    return Picture(name, data) if image.format in ("PNG", "JPEG", "MPO") else as_png(name, image.convert("RGBA"))
+    return TextureImage(name, data) if image.format in ("PNG", "JPEG", "MPO") else as_png(name, image.convert("RGBA"))
 
 
-def as_png(name: str, image: Image.Image) -> Picture:
+def as_png(name: str, image: Image.Image) -> TextureImage:
     png = io.BytesIO()
     image.save(png, "PNG", compress_level=3)
-    return Picture(name, png.getvalue())
+    return TextureImage(name, png.getvalue())

@@ -6,8 +6,8 @@ import numpy as np
 
 from beastwright.core.colour import from_srgb
 from beastwright.core.errors import FileError
-from beastwright.core.sculpt.materials import PBR, Materials, Picture, in_order, matt
-from beastwright.core.sculpt.sculpt import Sculpt, split_at_seams
+from beastwright.core.sculpt.materials import PBR, Materials, TextureImage, in_order, matt
+from beastwright.core.sculpt.sculpt import MeshAsset, split_at_seams
 from beastwright.core.skin.mesh import sound_normals
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.importing.colours import full_scale
@@ -25,14 +25,14 @@ _Columns = dict[str, Column]
 """Each column is taken out as it is used, so those that remain are what the mesh is without."""
 
 
-def read_ply(project: Project) -> Sculpt | None:
+def read_ply(project: Project) -> MeshAsset | None:
     try:
         return _assembled(project, parse_ply(project.mesh))
     except (LookupError, TypeError, ValueError, ArithmeticError) as error:
         raise FileError(f"{project.mesh} is damaged or is not a PLY file. Export it again.") from error
 
 
-def _assembled(project: Project, ply: Ply) -> Sculpt | None:
+def _assembled(project: Project, ply: Ply) -> MeshAsset | None:
     path, dropped = project.mesh, list(ply.unread)
     face = ply.elements.get("face") or _from_strips(ply.elements.get("tristrips"))
     if not face:
@@ -140,7 +140,7 @@ def _linear(written: Floats, integer: bool) -> Floats:
     return from_srgb((written / full_scale(written, integer)).clip(0, 1))
 
 
-def _pictures(project: Project, names: list[str], texture_of_face: Ints, notes: list[str]) -> dict[int, Picture]:
+def _pictures(project: Project, names: list[str], texture_of_face: Ints, notes: list[str]) -> dict[int, TextureImage]:
     """Those that faces use, by their numbers in the file."""
     pictures = {}
     for number in np.unique(texture_of_face[texture_of_face >= 0]).tolist() if names and project.materials else ():
@@ -154,14 +154,16 @@ def _pictures(project: Project, names: list[str], texture_of_face: Ints, notes: 
     return pictures
 
 
-def _materials(pictures: tuple[Picture, ...]) -> Materials:
+def _materials(pictures: tuple[TextureImage, ...]) -> Materials:
     each = tuple(matt(picture.name) for picture in pictures)
     for index, material in enumerate(each):
         material[PBR]["baseColorTexture"] = {"index": index}
     return Materials(each, in_order(pictures), (), pictures)
 
 
-def _mesh(name: str, points: Floats, vertices: Ints, sizes: Ints, uvs: Floats | None, colours: Floats | None) -> Sculpt:
+def _mesh(
+    name: str, points: Floats, vertices: Ints, sizes: Ints, uvs: Floats | None, colours: Floats | None
+) -> MeshAsset:
     """`uvs` and `colours` have a row for each corner. A vertex is copied where its corners disagree."""
     kept = np.flatnonzero(np.repeat(sizes >= 3, sizes))
     used, variants = vertices[kept], np.zeros(len(kept), int)
@@ -173,7 +175,7 @@ def _mesh(name: str, points: Floats, vertices: Ints, sizes: Ints, uvs: Floats | 
     if seamed:
         variants = alike(np.hstack(seamed))
     numbers, copies, corners = split_at_seams(len(points), used, variants)
-    return Sculpt(
+    return MeshAsset(
         name,
         np.vstack([points, points[copies]]),
         numbers[triangulated(np.nan_to_num(points), used, sizes[sizes >= 3])],
@@ -184,7 +186,7 @@ def _mesh(name: str, points: Floats, vertices: Ints, sizes: Ints, uvs: Floats | 
     )
 
 
-def _normals(sculpt: Sculpt, written: Floats | None) -> Floats:
+def _normals(sculpt: MeshAsset, written: Floats | None) -> Floats:
     """A normal that is zero or not a number is worked out from the faces."""
     if written is None:
         return sculpt.smooth_normals()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import manifold3d
 import numpy as np
 
-from beastwright.core.sculpt.sculpt import Patch, Sculpt
+from beastwright.core.sculpt.sculpt import MeshAsset, Submesh
 from beastwright.core.vectors import Floats, Ints, cross, dot
 
 
@@ -41,12 +41,12 @@ def alike(rows: Floats) -> Ints:
     return numbers
 
 
-def by_material(sculpt: Sculpt, materials: Ints) -> Sculpt:
+def by_material(sculpt: MeshAsset, materials: Ints) -> MeshAsset:
     """With its faces gathered into patches. `materials` has a number for each face, or -1 for none."""
     order = np.argsort(materials, kind="stable")
     used, starts = np.unique(materials[order], return_index=True)
     spans = zip(starts.tolist(), [*starts[1:].tolist(), len(order)], used.tolist(), strict=True)
-    patches = tuple(Patch(start, stop, None if material < 0 else material) for start, stop, material in spans)
+    patches = tuple(Submesh(start, stop, None if material < 0 else material) for start, stop, material in spans)
     return replace(sculpt, faces=sculpt.faces[order], patches=patches)
 
 

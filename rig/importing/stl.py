@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from beastwright.core.errors import FileError, quoted
-from beastwright.core.sculpt.sculpt import Patch, Sculpt
+from beastwright.core.sculpt.sculpt import MeshAsset, Submesh
 from beastwright.core.vectors import Floats
 from beastwright.rig.importing.limits import check_size
 from beastwright.rig.importing.notes import left_out
@@ -19,7 +19,7 @@ _TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("colour
 _LOOP = re.compile(rb"outer\s+loop\s(.*?)end\s*loop", re.DOTALL)
 
 
-def read_stl(project: Project) -> Sculpt | None:
+def read_stl(project: Project) -> MeshAsset | None:
     """Its corners are joined, in the order in which they first appear."""
     path = project.mesh
     with path.open("rb") as file:
@@ -33,7 +33,7 @@ def read_stl(project: Project) -> Sculpt | None:
     corners = corners + 0.0  # so that -0 and 0 are one point
     _, firsts, points = np.unique(corners.view("V24")[:, 0], True, True)
     faces = np.argsort(np.argsort(firsts))[points].reshape(-1, 3)
-    sculpt = Sculpt(path.stem, corners[np.sort(firsts)], faces, (Patch(0, len(faces), None),), notes=notes)
+    sculpt = MeshAsset(path.stem, corners[np.sort(firsts)], faces, (Submesh(0, len(faces), None),), notes=notes)
     return replace(sculpt, normals=sculpt.smooth_normals())
 
 

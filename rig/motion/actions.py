@@ -4,20 +4,20 @@ import math
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import length, smoothstep
 from beastwright.rig.motion import secondary
 from beastwright.rig.motion.acting import begin, dip, finish, flatten_ears, gaze_at, lunge, open_jaw, pulse
 from beastwright.rig.motion.flight import open_wings
 from beastwright.rig.motion.legwork import rear, step, tuck_feet
-from beastwright.rig.motion.motion import Motion
-from beastwright.rig.motion.physique import GRAVITY, Physique, control_name
+from beastwright.rig.motion.motion import ProceduralClip
+from beastwright.rig.motion.physique import GRAVITY, BodyMetrics, control_name
 
 _JUMP_HEIGHT, _JUMP_LENGTH = 0.75, 1.3  # against its stature
 _TAKE_OFF, _LANDING = 0.36, 0.7
 
 
-def idle(physique: Physique) -> Motion:
+def idle(physique: BodyMetrics) -> ProceduralClip:
     score, temperament = begin(physique, 3.2 * physique.tempo, 24, loop=True), physique.temperament
     breath, sway = score.wave(2), score.wave(1) * (0.4 + 1.2 * temperament.swagger)
     if physique.legs or physique.afloat:
@@ -26,7 +26,7 @@ def idle(physique: Physique) -> Motion:
         score.add("body_turn", z=-0.012 * sway)
     score.bend(physique.strands["spine"], score.vectors(0.025 * score.wave(2, 0.1)))
     gaze_at(score, (0.1 + 0.25 * temperament.energy) * score.wave(1, 0.3), 0.05 * score.wave(2, 0.3))
-    for ear in physique.having(Role.EAR).values():
+    for ear in physique.having(ChainType.EAR).values():
         at = 0.3 + 0.2 * (ear.side + 1)
         score.swing(
             ear, score.vectors(0, 0.7 * ear.side, -0.3 * ear.side) * pulse(score, at - 0.07, at, at + 0.12)[:, None]
@@ -38,7 +38,7 @@ def idle(physique: Physique) -> Motion:
     return finish(score, "idle", 2 if temperament.energy > 0.6 else 1)
 
 
-def look_around(physique: Physique) -> Motion:
+def look_around(physique: BodyMetrics) -> ProceduralClip:
     score = begin(physique, 3.6 * physique.tempo, 36)
     yaw = score.eased((0.16, 1.0), (0.36, 0.9), (0.56, -1.0), (0.78, -1.1), (0.96, 0))
     gaze_at(score, yaw, score.eased((0.14, 0.2), (0.36, 0.25), (0.46, 0), (0.6, 0.15), (0.78, -0.05), (0.96, 0)))
@@ -48,12 +48,12 @@ def look_around(physique: Physique) -> Motion:
     )
     score.bend(physique.strands["spine"], late * (0.3 if physique.pairs == 1 else 0.12))
     score.add("head_turn", z=score.eased((0.2, 0), (0.3, -0.18), (0.42, 0), (0.62, 0), (0.72, 0.15), (0.86, 0)))
-    for ear in physique.having(Role.EAR).values():
+    for ear in physique.having(ChainType.EAR).values():
         score.swing(ear, 0.35 * late)
     return finish(score, "look around")
 
 
-def roar(physique: Physique) -> Motion:
+def roar(physique: BodyMetrics) -> ProceduralClip:
     score = begin(physique, 2.6 * physique.tempo, 48)
     breath, roaring = pulse(score, 0, 0.22, 0.36), score.eased((0.22, 0), (0.34, 1), (0.74, 0.9), (0.97, 0))
     neck, spine = physique.strands["neck"], physique.strands["spine"]
@@ -80,7 +80,7 @@ def roar(physique: Physique) -> Motion:
     return finish(score, "roar", 3)
 
 
-def jump(physique: Physique) -> Motion:
+def jump(physique: BodyMetrics) -> ProceduralClip:
     """It is in the air for as long as gravity allows."""
     height = _JUMP_HEIGHT * physique.stature * (0.6 + physique.temperament.bounce)
     aloft = 2 * math.sqrt(2 * height / GRAVITY)
@@ -112,7 +112,7 @@ def jump(physique: Physique) -> Motion:
     return finish(score, "jump")
 
 
-def lie_down(physique: Physique) -> Motion:
+def lie_down(physique: BodyMetrics) -> ProceduralClip:
     """The hindquarters go first, but a hoofed beast kneels. It is let down too far, and the floor holds it up."""
     score, legs = begin(physique, 2.8 * physique.tempo, 36), physique.legs
     hind, fore, resting = (smoothstep(start, start + 0.45, score.shares) for start in (0.05, 0.25, 0.55))

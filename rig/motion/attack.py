@@ -9,12 +9,12 @@ from beastwright.rig.motion import secondary
 from beastwright.rig.motion.acting import begin, dip, finish, flatten_ears, lunge, open_jaw, pulse
 from beastwright.rig.motion.flight import open_wings
 from beastwright.rig.motion.legwork import rear, step
-from beastwright.rig.motion.motion import Motion
-from beastwright.rig.motion.physique import Physique, control_name
-from beastwright.rig.motion.score import Score
+from beastwright.rig.motion.motion import ProceduralClip
+from beastwright.rig.motion.physique import BodyMetrics, control_name
+from beastwright.rig.motion.score import ControlCurves
 
 
-def attack(physique: Physique) -> Motion:
+def attack(physique: BodyMetrics) -> ProceduralClip:
     """It draws back, strikes and recovers."""
     score, legs = begin(physique, 1.4 * physique.tempo, 36), physique.legs
     winding, striking = pulse(score, 0, 0.3, 0.44), score.eased((0.3, 0), (0.44, 1), (0.58, 0.92), (0.97, 0))
@@ -40,7 +40,7 @@ def attack(physique: Physique) -> Motion:
     return finish(score, "attack")
 
 
-def _close_in(score: Score, winding: Floats, striking: Floats) -> None:
+def _close_in(score: ControlCurves, winding: Floats, striking: Floats) -> None:
     physique, reach = score.physique, lunge(score.physique)
     score.add("body", 0, -dip(physique, 0.11) * (0.7 * winding + striking), reach * (striking - 0.55 * winding))
     if physique.legs or physique.afloat:
@@ -53,7 +53,7 @@ def _close_in(score: Score, winding: Floats, striking: Floats) -> None:
         step(score, legs, -pace, np.full(len(pace), 0.72), 0.22)
 
 
-def _bite(score: Score, winding: Floats, striking: Floats) -> None:
+def _bite(score: ControlCurves, winding: Floats, striking: Floats) -> None:
     """The head stays level as the body tips."""
     tipped = score["body_turn"][:, 0].max() + (
         0.75 * max(score.physique.pitch, 0) if score.physique.legs is None else 0
@@ -68,14 +68,14 @@ def _bite(score: Score, winding: Floats, striking: Floats) -> None:
     open_jaw(score, score.eased((0.2, 0.25), (0.4, 0.9), (0.48, 0)))
 
 
-def _butt(score: Score) -> None:
+def _butt(score: ControlCurves) -> None:
     """The horns come down, and hook upward at the end of the lunge."""
     lowered = score.eased((0.3, 1), (0.44, 1), (0.58, -0.3), (0.95, 0))
     secondary.stretch_neck(score, 0.8 * np.maximum(lowered, 0), -0.25)
     score.add("head_turn", 0.75 * lowered, z=0.45 * pulse(score, 0.42, 0.58, 0.9))
 
 
-def _swipe(score: Score) -> None:
+def _swipe(score: ControlCurves) -> None:
     """One arm, and then the other."""
     upright = math.sin(max(score.physique.pitch, 0))
     for name, arm in score.physique.arms.items():

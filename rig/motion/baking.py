@@ -3,13 +3,13 @@
 import numpy as np
 
 from beastwright.core.animation import Clip
-from beastwright.rig.motion.motion import Motion
+from beastwright.rig.motion.motion import ProceduralClip
 from beastwright.rig.poses import root_units, to_pose
 
 _MOST_KEYS = 24
 
 
-def keyed(motion: Motion) -> Clip:
+def keyed(motion: ProceduralClip) -> Clip:
     """On the spot. The keys are as far apart as leaves the feet's paths much as they were."""
     last, loop = max(motion.frames, 2), motion.score.loop
     apart = max(-(-last // _MOST_KEYS), 1 + (last >= 20))

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import UP, Floats, cross, length, unit
-from beastwright.rig.motion.score import Score
+from beastwright.rig.motion.score import ControlCurves
 from beastwright.rig.quaternions import inverse, rotate
-from beastwright.rig.skeleton import Posture
+from beastwright.rig.skeleton import WorldPose
 
-_RAISED = (Role.NECK, Role.TAIL, Role.WING, Role.FIN, Role.TENTACLE)
+_RAISED = (ChainType.NECK, ChainType.TAIL, ChainType.WING, ChainType.FIN, ChainType.TENTACLE)
 _FURTHEST_SWING = 0.6  # radians in one pass
 _NEAR_ROOT = 0.2  # of a chain's length; turning it does little for skin that is closer than this
 
 
-def body_depths(score: Score, posture: Posture, gap: float) -> tuple[Floats, Floats]:
+def body_depths(score: ControlCurves, posture: WorldPose, gap: float) -> tuple[Floats, Floats]:
     """How far (samples, n) probes of the torso are short of `gap` over the floor, or those of the legs under it.
 
     Also returns their z.
@@ -29,7 +29,7 @@ def body_depths(score: Score, posture: Posture, gap: float) -> tuple[Floats, Flo
     return allowed - heights[:, chosen], probes.points[chosen, 2]
 
 
-def _lift_body(score: Score, posture: Posture, gap: float) -> Floats:
+def _lift_body(score: ControlCurves, posture: WorldPose, gap: float) -> Floats:
     """Returns how far, for each sample."""
     depths = body_depths(score, posture, gap)[0]
     if legs := score.physique.legs:  # one that can fold no further would push its foot through the floor
@@ -40,7 +40,7 @@ def _lift_body(score: Score, posture: Posture, gap: float) -> Floats:
     return rises
 
 
-def lift_loose_parts(score: Score, posture: Posture, gap: float, rises: Floats | float = 0.0) -> bool:
+def lift_loose_parts(score: ControlCurves, posture: WorldPose, gap: float, rises: Floats | float = 0.0) -> bool:
     """Swing the neck, tail and the like up, and draw the hands up. Returns whether anything had to move much.
 
     `rises` is how far the body has been raised since `posture` was solved.
@@ -54,7 +54,7 @@ def lift_loose_parts(score: Score, posture: Posture, gap: float, rises: Floats |
         score[name][:] += rotate(inverse(carrier), score.vectors(y=1.15 * lifts))
         moved = max(moved, float(lifts.max()))
     for name, strand in physique.having(*_RAISED).items():
-        if physique.legs is None and strand.role is Role.TAIL and gap <= 0:
+        if physique.legs is None and strand.role is ChainType.TAIL and gap <= 0:
             continue  # it lies on the floor
         chosen = probes.of(_family(score, name))
         if depths[:, chosen].max() <= 0:
@@ -68,13 +68,13 @@ def lift_loose_parts(score: Score, posture: Posture, gap: float, rises: Floats |
         axes = rotate(inverse(posture.rotations[:, rig.skeleton.parents[strand.joints[0]]]), unit(cross(outward, UP)))
         swings = np.minimum(_covering(score, angles.max(axis=1)), _FURTHEST_SWING)
         score.swing(strand, axes * swings[:, None])
-        if strand.role is Role.NECK:
+        if strand.role is ChainType.NECK:
             score["look"][:, 1] += 1.5 * score["look_hold"][:, 0] * swings * float(radii[worst])
         moved = max(moved, float(swings.max() * radii[worst]))
     return moved > 0.01 * physique.size
 
 
-def settle(score: Score, gap: float = 0.0) -> None:
+def settle(score: ControlCurves, gap: float = 0.0) -> None:
     """Raise the body and its loose parts, until little is left to do."""
     for _ in range(3):
         posture = score.solve()
@@ -83,7 +83,7 @@ def settle(score: Score, gap: float = 0.0) -> None:
             return
 
 
-def _family(score: Score, name: str) -> list[str]:
+def _family(score: ControlCurves, name: str) -> list[str]:
     family = [name]
     for other, member in score.rig.members.items():
         if member.parent in family:
@@ -91,7 +91,7 @@ def _family(score: Score, name: str) -> list[str]:
     return family
 
 
-def _covering(score: Score, needs: Floats) -> Floats:
+def _covering(score: ControlCurves, needs: Floats) -> Floats:
     """A smooth signal that is nowhere below `needs` or 0. In a loop it is constant, which no eye can catch."""
     needs = np.maximum(needs, 0)
     if score.loop:

@@ -24,7 +24,7 @@ class Footing(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Ground:
+class HeightField:
     """A sum of sines, which the floor's shader draws too."""
 
     waves: Floats
@@ -48,10 +48,10 @@ class Ground:
 
 
 @dataclass(frozen=True)
-class Course:
+class TravelPath:
     curvature: float = 0.0
     """Radians to the left for each metre."""
-    ground: Ground | None = None
+    ground: HeightField | None = None
     start: float = 0.0
     """How far along the path a motion begins."""
 
@@ -63,4 +63,4 @@ class Course:
         return places, yaws
 
 
-STRAIGHT = Course()
+STRAIGHT = TravelPath()

@@ -4,39 +4,43 @@ import math
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import LEFT, Floats, cross
 from beastwright.rig.motion import clearance, secondary
 from beastwright.rig.motion.legwork import tuck_feet
-from beastwright.rig.motion.motion import Motion
-from beastwright.rig.motion.physique import GRAVITY, Physique, control_name
-from beastwright.rig.motion.score import Score
+from beastwright.rig.motion.motion import ProceduralClip
+from beastwright.rig.motion.physique import GRAVITY, BodyMetrics, control_name
+from beastwright.rig.motion.score import ControlCurves
 from beastwright.rig.motion.undulation import beat_tail
 
 _SAMPLES = 20
 _CLIMB = 0.2  # radians above level that a flier holds its torso
 
 
-def wing_span(physique: Physique) -> float:
-    return max(wing.length for wing in physique.having(Role.WING).values())
+def wing_span(physique: BodyMetrics) -> float:
+    return max(wing.length for wing in physique.having(ChainType.WING).values())
 
 
-def beat_seconds(physique: Physique) -> float:
+def beat_seconds(physique: BodyMetrics) -> float:
     """A wing swings as a pendulum of its length would."""
     return 2.6 * math.sqrt(wing_span(physique) / GRAVITY) * (1.25 - 0.5 * physique.temperament.energy) + 0.1
 
 
-def open_wings(score: Score, share: Floats | float) -> None:
+def open_wings(score: ControlCurves, share: Floats | float) -> None:
     """From as they are to spread at 1, or to folded at -1."""
-    for name in score.physique.having(Role.WING):
+    for name in score.physique.having(ChainType.WING):
         folds = score[control_name(name, "fold")][:, 0]
         folds -= share * np.where(np.less(share, 0), 1 - folds, folds)
 
 
-def fly(physique: Physique, seconds: float) -> Motion:
-    score, span, temperament = Score(physique, seconds, _SAMPLES, True), wing_span(physique), physique.temperament
+def fly(physique: BodyMetrics, seconds: float) -> ProceduralClip:
+    score, span, temperament = (
+        ControlCurves(physique, seconds, _SAMPLES, True),
+        wing_span(physique),
+        physique.temperament,
+    )
     open_wings(score, 1.0)
-    for name, wing in physique.having(Role.WING).items():
+    for name, wing in physique.having(ChainType.WING).items():
         along = physique.rig.skeleton.bind[physique.rig.skeleton.parents[wing.joints[0]], :3, 1]
         reach, lag = wing.spans.sum(axis=0), 0.14 * (int(name[4]) - 1)
         raised = math.atan2(float(reach @ cross(along, LEFT)), abs(reach[0]))
@@ -63,7 +67,7 @@ def fly(physique: Physique, seconds: float) -> Motion:
     if physique.legs:
         tuck_feet(score, physique.legs, posture, 1.0)
     secondary.steady_head(score, posture, 0.6)
-    secondary.follow_through(score, (Role.TAIL, Role.TENTACLE, Role.EAR, Role.FIN))
+    secondary.follow_through(score, (ChainType.TAIL, ChainType.TENTACLE, ChainType.EAR, ChainType.FIN))
     clearance.settle(score, 0.01 * physique.size)
     score.lower(altitude)
-    return Motion(score, "fly", 2.5 * span / seconds, aloft=True, altitude=altitude)
+    return ProceduralClip(score, "fly", 2.5 * span / seconds, aloft=True, altitude=altitude)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from beastwright.core.vectors import Floats, length, places_of, points_of, smoothstep
-from beastwright.rig.motion.course import Course
+from beastwright.rig.motion.course import TravelPath
 from beastwright.rig.motion.gaits import Stride, reaches
-from beastwright.rig.motion.physique import LegTable, Physique
-from beastwright.rig.quaternions import from_vectors, rotate, swing
-from beastwright.rig.skeleton import Posture
+from beastwright.rig.motion.physique import BodyMetrics, LegTable
+from beastwright.rig.quaternions import from_rotvec, rotate, swing
+from beastwright.rig.skeleton import WorldPose
 
 _TOE_OFF, _HEEL_STRIKE = 0.6, 0.16  # radians of roll
 _LEANING = 0.75  # how much of its leg's swing a pointed foot shares
@@ -16,7 +16,7 @@ _NARROWING = 0.2  # a runner's feet come in under it by this much
 
 
 class Footfalls:
-    def __init__(self, physique: Physique, legs: LegTable, stride: Stride, froude: float, seconds: float) -> None:
+    def __init__(self, physique: BodyMetrics, legs: LegTable, stride: Stride, froude: float, seconds: float) -> None:
         assert physique.rig.legs
         self.stride, self._legs, self._feet = stride, legs, physique.rig.legs
         contact, haste = stride.duty * stride.length, min(froude / 3, 1) ** 0.6
@@ -48,7 +48,7 @@ class Footfalls:
         heights: Floats = self._lifts * np.sin(np.pi * swung**0.9).clip(0)
         return heights
 
-    def write(self, values: Floats, strides: Floats, course: Course) -> None:
+    def write(self, values: Floats, strides: Floats, course: TravelPath) -> None:
         """Set the legs' controls in `values` (n, controls, 3), for the root that the course gives at `strides` (n,)."""
         legs, feet, duty, stride = self._legs, self._feet, self.stride.duty, self.stride.length
         phases = self.phases(strides)
@@ -67,7 +67,7 @@ class Footfalls:
 
         toes, hips = feet.soles.toe, legs.hips - legs.ankles
         leans = _LEANING * legs.spindly[:, None] * swing(toes - hips, toes + offsets * (1, 0, 1) - hips)
-        offsets += rotate(from_vectors(turns), toes) - rotate(from_vectors(turns), rotate(from_vectors(leans), toes))
+        offsets += rotate(from_rotvec(turns), toes) - rotate(from_rotvec(turns), rotate(from_rotvec(leans), toes))
         turns += leans
         values[:, legs.goals], values[:, feet.turns] = offsets, turns
         pushing = smoothstep(0.55 * duty, duty + 0.12 * (1 - duty), phases) * smoothstep(0.75, 0.1, swung)
@@ -77,7 +77,7 @@ class Footfalls:
         curls = np.minimum(curls, feet.lifted(self.heights(strides)))
         values[:, feet.curls, 0] = curls - feet.lifted(offsets[..., 1])
 
-    def cramped(self, values: Floats, posture: Posture) -> Floats:
+    def cramped(self, values: Floats, posture: WorldPose) -> Floats:
         """(legs,): how far a leg that can fold no further leaves its foot too low, on the ground or near it."""
         goals = self._ankles(values)
         lows = goals[..., 1] - np.maximum(values[:, self._legs.goals, 1] - _LEAST_LIFT * self._lifts, 0)
@@ -88,7 +88,7 @@ class Footfalls:
         soles, rolls = self._feet.soles, values[:, self._feet.rolls, :1]
         pivots = np.where(rolls > 0, soles.toe, soles.heel)
         ankles: Floats = (
-            self._legs.ankles + values[:, self._legs.goals] + pivots - rotate(from_vectors(soles.axis * rolls), pivots)
+            self._legs.ankles + values[:, self._legs.goals] + pivots - rotate(from_rotvec(soles.axis * rolls), pivots)
         )
         return ankles
 

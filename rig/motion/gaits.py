@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.vectors import Floats
-from beastwright.rig.motion.physique import LegTable, Physique
+from beastwright.rig.motion.physique import BodyMetrics, LegTable
 
 _HOPPING, _PACING = 0.75, 0.75  # of the bounce and swagger genes
 RUNNING, _CANTERING, _GALLOPING = 0.42, 1.5, 2.6  # Froude numbers
@@ -58,12 +58,12 @@ class Stride(NamedTuple):
     """When each foot lands."""
 
 
-def gaits_of(physique: Physique) -> dict[str, Gait]:
+def gaits_of(physique: BodyMetrics) -> dict[str, Gait]:
     gaits = ((), _TWO_LEGGED, _FOUR_LEGGED, _MANY_LEGGED)[min(physique.pairs, 3)]
     return {gait.name: gait for gait in gaits}
 
 
-def chosen_gait(physique: Physique, froude: float) -> Gait:
+def chosen_gait(physique: BodyMetrics, froude: float) -> Gait:
     gaits, temperament = gaits_of(physique), physique.temperament
     slow, quick, *_ = gaits.values()
     hops = temperament.bounce > _HOPPING or physique.squat > 0.5
@@ -78,7 +78,7 @@ def chosen_gait(physique: Physique, froude: float) -> Gait:
     return gaits["canter" if froude < _GALLOPING else "gallop"]
 
 
-def plan_stride(physique: Physique, legs: LegTable, gait: Gait, froude: float) -> Stride:
+def plan_stride(physique: BodyMetrics, legs: LegTable, gait: Gait, froude: float) -> Stride:
     """A foot stays down for much the same distance at any speed, so speed adds time in the air."""
     eagerness = 0.7 + 0.6 * physique.temperament.stride
     wanted = 2.3 * physique.stature * froude**0.3 * eagerness
@@ -97,7 +97,7 @@ def plan_stride(physique: Physique, legs: LegTable, gait: Gait, froude: float) -
     return Stride(gait, min(wanted, contact / duty), duty, phases % 1)
 
 
-def reaches(physique: Physique, legs: LegTable) -> Floats:
+def reaches(physique: BodyMetrics, legs: LegTable) -> Floats:
     """(2, legs): the rearmost and foremost z at which each ankle can stand, with the body let down a little."""
     out, down, ahead = (legs.ankles - legs.hips).T
     drop = min(_DEEPEST_DROP * physique.stature, 0.4 * physique.belly)

@@ -4,12 +4,14 @@ import numpy as np
 
 from beastwright.core.vectors import Floats, smoothstep
 from beastwright.rig.motion.physique import LegTable
-from beastwright.rig.motion.score import Score
+from beastwright.rig.motion.score import ControlCurves
 from beastwright.rig.quaternions import rotate
-from beastwright.rig.skeleton import Posture
+from beastwright.rig.skeleton import WorldPose
 
 
-def tuck_feet(score: Score, legs: LegTable, posture: Posture, share: Floats | float, paddling: float = 0.0) -> None:
+def tuck_feet(
+    score: ControlCurves, legs: LegTable, posture: WorldPose, share: Floats | float, paddling: float = 0.0
+) -> None:
     """Draw the feet up and let them go with the hips of `posture`, with the hind ones trailing."""
     front = (legs.pairs == legs.pairs.max()) & (legs.pairs > 0)
     hanging: Floats = (legs.ankles - legs.hips) * np.where(legs.spindly[:, None], (0.7, 0.9, 0.7), (0.8, 0.5, 0.3))
@@ -23,7 +25,7 @@ def tuck_feet(score: Score, legs: LegTable, posture: Posture, share: Floats | fl
     score.values[:, legs.goals] += np.reshape(share, (-1, 1, 1)) * goals
 
 
-def rear(score: Score, legs: LegTable, share: Floats, pawing: Floats) -> None:
+def rear(score: ControlCurves, legs: LegTable, share: Floats, pawing: Floats) -> None:
     """Rise on the hind legs, with the first pair held out ahead. `pawing` (samples,) swings each of those in turn."""
     physique, front = score.physique, legs.pairs == legs.pairs.max()
     behind = float(score.rig.pivot[2] - legs.hips[:, 2].min())
@@ -45,7 +47,7 @@ def rear(score: Score, legs: LegTable, share: Floats, pawing: Floats) -> None:
     score.values[:, legs.goals[front]] += np.maximum(raised, (-np.inf, 0, -np.inf))
 
 
-def step(score: Score, legs: LegTable, offsets: Floats, starts: Floats, lasting: float) -> None:
+def step(score: ControlCurves, legs: LegTable, offsets: Floats, starts: Floats, lasting: float) -> None:
     """Move each foot by its offset (legs, 3) in one step, which begins at its share of the motion."""
     shares = np.clip(np.subtract.outer(score.shares, starts) / lasting, 0, 1)
     lifts = np.minimum(0.3 * np.hypot(offsets[:, 0], offsets[:, 2]), 0.12 * legs.lengths) * np.sin(np.pi * shares)

@@ -7,14 +7,14 @@ import numpy as np
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.vectors import Floats, points_of
 from beastwright.rig.motion import terrain
-from beastwright.rig.motion.course import STRAIGHT, Course
+from beastwright.rig.motion.course import STRAIGHT, TravelPath
 from beastwright.rig.motion.footfalls import Footfalls
-from beastwright.rig.motion.score import Score
+from beastwright.rig.motion.score import ControlCurves
 
 
 @dataclass(frozen=True, eq=False)
-class Motion:
-    score: Score
+class ProceduralClip:
+    score: ControlCurves
     """In place, on level ground, but for the root of a motion that leaps."""
     title: str
     """What it does, such as `trot`."""
@@ -32,7 +32,7 @@ class Motion:
     def frames(self) -> int:
         return round(self.seconds * FRAME_RATE)
 
-    def at(self, times: Floats, course: Course = STRAIGHT) -> Floats:
+    def at(self, times: Floats, course: TravelPath = STRAIGHT) -> Floats:
         """Values (n, controls, 3), with the root carrying all of the travel. A loop goes on for ever."""
         physique, index = self.score.physique, self.score.rig.index
         values = _interpolated(self.score, times / self.seconds)
@@ -55,7 +55,7 @@ class Motion:
         return values
 
 
-def _interpolated(score: Score, shares: Floats) -> Floats:
+def _interpolated(score: ControlCurves, shares: Floats) -> Floats:
     """By Catmull-Rom splines."""
     count = len(score.values)
     rows, parts = np.divmod(shares * count if score.loop else shares.clip(0, 1) * (count - 1), 1)

@@ -4,15 +4,15 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from beastwright.core.anatomy.body import Body, Role
+from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.animation import FRAME_RATE
-from beastwright.rig.controls.rig import Rig
+from beastwright.rig.controls.rig import ControlRig
 from beastwright.rig.motion import actions, flight, undulation
 from beastwright.rig.motion.attack import attack
-from beastwright.rig.motion.course import Ground
+from beastwright.rig.motion.course import HeightField
 from beastwright.rig.motion.gaits import Stride, chosen_gait, gaits_of
-from beastwright.rig.motion.motion import Motion
-from beastwright.rig.motion.physique import Physique
+from beastwright.rig.motion.motion import ProceduralClip
+from beastwright.rig.motion.physique import BodyMetrics
 from beastwright.rig.motion.walking import walk
 
 IDLE, WALK, RUN = "idle_loop", "walk_loop", "run_loop"
@@ -31,17 +31,17 @@ EVERY_CREATURES = (IDLE, WALK, RUN, *_ACTIONS)
 """The clips that any body has."""
 
 
-class Mover:
-    def __init__(self, body: Body, rig: Rig) -> None:
-        self.rig, self.physique = rig, Physique(body, rig)
+class ClipGenerator:
+    def __init__(self, body: Body, rig: ControlRig) -> None:
+        self.rig, self.physique = rig, BodyMetrics(body, rig)
         physique = self.physique
-        self._makers: dict[str, Callable[[Physique], Motion]] = {
+        self._makers: dict[str, Callable[[BodyMetrics], ProceduralClip]] = {
             IDLE: actions.idle,
             WALK: partial(_travel_clip, WALK),
             RUN: partial(_travel_clip, RUN),
             **_ACTIONS,
         }
-        if physique.having(Role.WING):
+        if physique.having(ChainType.WING):
             self._makers[FLY] = _fly_clip
         tail = physique.strands.get("tail")
         paddled = (
@@ -49,7 +49,7 @@ class Mover:
             if physique.legs
             else True
         )
-        if paddled or physique.having(Role.FIN):
+        if paddled or physique.having(ChainType.FIN):
             self._makers[SWIM] = _swim_clip
 
     @property
@@ -60,7 +60,7 @@ class Mover:
     def gaits(self) -> list[str]:
         return list(gaits_of(self.physique))
 
-    def clip(self, name: str) -> Motion:
+    def clip(self, name: str) -> ProceduralClip:
         """It lasts a whole number of frames."""
         return self._makers[name](self.physique)
 
@@ -68,11 +68,11 @@ class Mover:
         """Of `WALK` or `RUN`."""
         return _usual_froude(self.physique, name)
 
-    def travel(self, speed: float, gait: str | None = None) -> Motion:
+    def travel(self, speed: float, gait: str | None = None) -> ProceduralClip:
         """At exactly this speed, in the gait that suits it unless one is named."""
         return _travel(self.physique, speed, gait, lambda _, seconds: seconds)
 
-    def rough_ground(self) -> Ground:
+    def rough_ground(self) -> HeightField:
         """Hills that are as hard for this creature as they would be for any other."""
         physique = self.physique
         clear = (
@@ -80,14 +80,14 @@ class Mover:
             if physique.legs
             else physique.girth * 4
         )
-        return Ground.rough(max(5 * physique.stature, 3 * physique.torso), 0.2 * clear)
+        return HeightField.rough(max(5 * physique.stature, 3 * physique.torso), 0.2 * clear)
 
 
 def clip_title(name: str) -> str:
     return name.removesuffix("_loop").replace("_", " ").capitalize()
 
 
-def _usual_froude(physique: Physique, name: str) -> float:
+def _usual_froude(physique: BodyMetrics, name: str) -> float:
     """Giants do not gallop, and neither sprawlers nor bipeds run as fast as a quadruped does."""
     energy = 0.6 + 0.8 * physique.temperament.energy
     if name == WALK:
@@ -97,8 +97,8 @@ def _usual_froude(physique: Physique, name: str) -> float:
 
 
 def _travel(
-    physique: Physique, speed: float, gait: str | None, timing: Callable[[Stride | None, float], float]
-) -> Motion:
+    physique: BodyMetrics, speed: float, gait: str | None, timing: Callable[[Stride | None, float], float]
+) -> ProceduralClip:
     if physique.legs:
         chosen = gaits_of(physique)[gait] if gait else chosen_gait(physique, physique.froude(speed))
         return walk(physique, physique.legs, chosen, speed, timing)
@@ -106,7 +106,7 @@ def _travel(
     return go(physique, timing(None, go(physique, 1.0).speed / speed))
 
 
-def _travel_clip(name: str, physique: Physique) -> Motion:
+def _travel_clip(name: str, physique: BodyMetrics) -> ProceduralClip:
     def timing(stride: Stride | None, seconds: float) -> float:
         return _whole_frames(
             seconds, max(_FEWEST_FRAMES[name], math.ceil(_PLANTED_FRAMES / stride.duty) if stride else 0)
@@ -115,11 +115,11 @@ def _travel_clip(name: str, physique: Physique) -> Motion:
     return _travel(physique, physique.speed(_usual_froude(physique, name)), None, timing)
 
 
-def _fly_clip(physique: Physique) -> Motion:
+def _fly_clip(physique: BodyMetrics) -> ProceduralClip:
     return flight.fly(physique, _whole_frames(flight.beat_seconds(physique), 8))
 
 
-def _swim_clip(physique: Physique) -> Motion:
+def _swim_clip(physique: BodyMetrics) -> ProceduralClip:
     seconds = 0.65 * undulation.wave_length(physique, True) / physique.speed(0.5 + physique.temperament.energy)
     return undulation.swim(physique, _whole_frames(seconds, 16))
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, Role
+from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.forms import Material
 from beastwright.core.vectors import Floats, Ints, length, sample, shares_along, unit
-from beastwright.rig.controls.control import Kind, chain_length
+from beastwright.rig.controls.control import ControlType, chain_length
 from beastwright.rig.controls.legs import on_point
-from beastwright.rig.controls.rig import Rig
-from beastwright.rig.motion.probes import Probes
+from beastwright.rig.controls.rig import ControlRig
+from beastwright.rig.motion.probes import CollisionSpheres
 
 GRAVITY = 9.81
 _CARRIED_FOLD = 0.5  # how far an open wing is drawn in on the ground
@@ -42,10 +42,10 @@ class LegTable(NamedTuple):
     """1 for one whose elbow points back."""
 
 
-class Strand(NamedTuple):
+class BendChain(NamedTuple):
     """A chain that is bent through its turns. Each turn starts a span that runs to the next."""
 
-    role: Role
+    role: ChainType
     side: int
     turns: Ints
     joints: Ints
@@ -56,10 +56,10 @@ class Strand(NamedTuple):
     length: float
 
 
-class Physique:
-    def __init__(self, body: Body, rig: Rig) -> None:
-        self.rig, self.temperament, self.probes = rig, body.temperament, Probes(body, rig.skeleton)
-        spine, legs = body.chains[0], body.having(Role.LEG)
+class BodyMetrics:
+    def __init__(self, body: Body, rig: ControlRig) -> None:
+        self.rig, self.temperament, self.probes = rig, body.temperament, CollisionSpheres(body, rig.skeleton)
+        spine, legs = body.chains[0], body.having(ChainType.LEG)
         self.size = float(length(np.ptp(self.probes.points, axis=0)))
         self.torso, self.girth = chain_length(spine), float(spine.flesh.radii.max())
         run = spine.joints[-1] - spine.joints[0]
@@ -68,9 +68,9 @@ class Physique:
         self.legs = _leg_table(rig, legs) if legs else None
         self.pairs = len(legs) // 2
         self.strands = {chain.name: strand for chain in body.chains if (strand := _strand(rig, chain))}
-        self.arms = {chain.name: chain.joints[-2] - chain.joints[0] for chain in body.having(Role.ARM)}
+        self.arms = {chain.name: chain.joints[-2] - chain.joints[0] for chain in body.having(ChainType.ARM)}
         """From the shoulder to the wrist."""
-        self.afloat = not legs and bool(body.having(Role.FIN)) and self.girth > 0.13 * self.torso
+        self.afloat = not legs and bool(body.having(ChainType.FIN)) and self.girth > 0.13 * self.torso
         self.belly = max(float(self.probes.lowest(["spine"])), 0.0)
         self.stature, self.sprawl, self.squat = 0.35 * self.torso, 0.0, 0.0
         """The hip height of the Froude laws, and from 0 to 1 how far its legs are splayed and its last pair folded."""
@@ -82,7 +82,7 @@ class Physique:
             self.squat = float(np.clip(4 * (folded - 0.35), 0, 1)) * (legs[0].style != "arachnid")
         self.lankiness = float(np.clip(0.45 * self.stature / self.girth - 0.4, 0.15, 1))
         """Short, thick legs have no room for large movements, which would stretch the skin."""
-        self.horned = any(str(tube.part).startswith("head.horn") for tube in body.having(Role.HEAD)[0].tubes)
+        self.horned = any(str(tube.part).startswith("head.horn") for tube in body.having(ChainType.HEAD)[0].tubes)
         self.hoofed = self.pairs > 1 and any(
             tube.material is Material.DARK_HORN and tube.caps < 0.1 for tube in legs[-1].tubes
         )
@@ -90,12 +90,12 @@ class Physique:
         """Arms and wings that touch another limb, and so share its skin. They keep still while it walks."""
         self.ease = rig.at_ease.copy()
         """The values that every motion starts from."""
-        for name in self.having(Role.WING):
+        for name in self.having(ChainType.WING):
             fold = rig.index[control_name(name, "fold")]
             self.ease[fold, 0] = max(self.ease[fold, 0], _CARRIED_FOLD * (name not in self.hemmed_in))
         self.ease[rig.index["body"], 1] = _HOVER * self.torso * self.afloat
 
-    def having(self, *roles: Role) -> dict[str, Strand]:
+    def having(self, *roles: ChainType) -> dict[str, BendChain]:
         return {name: strand for name, strand in self.strands.items() if strand.role in roles}
 
     def froude(self, speed: float) -> float:
@@ -115,19 +115,23 @@ def control_name(chain: str, word: str) -> str:
 
 
 def _hemmed_in(body: Body) -> set[str]:
-    limbs = [chain for chain in body.chains if chain.role in (Role.ARM, Role.WING, Role.LEG, Role.FIN, Role.HEAD)]
+    limbs = [
+        chain
+        for chain in body.chains
+        if chain.role in (ChainType.ARM, ChainType.WING, ChainType.LEG, ChainType.FIN, ChainType.HEAD)
+    ]
     tables = (np.column_stack([limb.flesh.points, limb.flesh.radii.mean(axis=1)]) for limb in limbs)
     beads = np.array([sample(_BEADS, shares_along(table[:, :3]), table) for table in tables])
     hemmed = set()
     for own, limb in enumerate(limbs):
-        if limb.role in (Role.ARM, Role.WING):
+        if limb.role in (ChainType.ARM, ChainType.WING):
             others = np.delete(beads, own, axis=0).reshape(-1, 1, 4)
             if (length(others[..., :3] - beads[own, :, :3]) < _TOUCHING * (others[..., 3] + beads[own, :, 3])).any():
                 hemmed.add(limb.name)
     return hemmed
 
 
-def _leg_table(rig: Rig, legs: list[Chain]) -> LegTable:
+def _leg_table(rig: ControlRig, legs: list[Chain]) -> LegTable:
     return LegTable(
         [leg.name for leg in legs],
         np.array([rig.limbs[leg.name].goal for leg in legs]),
@@ -148,18 +152,18 @@ def _elbowed(leg: Chain) -> bool:
     return leg.style == "biped" and bool(np.diff(unit(np.diff(leg.joints[:3], axis=0))[:, 2])[0] > 0)
 
 
-def _strand(rig: Rig, chain: Chain) -> Strand | None:
-    if chain.name in rig.limbs or chain.role is Role.TRAILING:
+def _strand(rig: ControlRig, chain: Chain) -> BendChain | None:
+    if chain.name in rig.limbs or chain.role is ChainType.TRAILING:
         return None
     controls = ((i, rig.controls[i]) for i in rig.of_chains([chain.name]))
-    turns = {c.joint: i for i, c in controls if c.kind is Kind.TURN and c.bone_axes is not None}
-    if chain.role is Role.SPINE:  # the pelvis goes with the body
+    turns = {c.joint: i for i, c in controls if c.kind is ControlType.TURN and c.bone_axes is not None}
+    if chain.role is ChainType.SPINE:  # the pelvis goes with the body
         del turns[min(turns)]
     if not turns:
         return None
     own = rig.skeleton.chains[chain.name]
     joints, side = np.array([*sorted(turns), own[-1]]), {"_L": 1, "_R": -1, "": 0}[chain.side]
     spans, shares = np.diff(rig.skeleton.positions[joints], axis=0), shares_along(chain.joints)[joints - own.start]
-    return Strand(
+    return BendChain(
         chain.role, side, np.array([turns[j] for j in joints[:-1]]), joints, shares, spans, chain_length(chain)
     )

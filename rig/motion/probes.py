@@ -4,17 +4,17 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, Role
+from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.vectors import Floats, Ints, dot, length, unit
 from beastwright.rig.quaternions import matrices
-from beastwright.rig.skeleton import Posture, Skeleton
+from beastwright.rig.skeleton import Skeleton, WorldPose
 
 _WAYS = unit(
     np.array([(0, -1, 0), (0, 1, 0), (1, -1, 0), (-1, -1, 0), (0, -1, 2), (0, -1, -2), (0, 1, 1), (0, 1, -1.0)])
 )
 
 
-class Probes:
+class CollisionSpheres:
     def __init__(self, body: Body, skeleton: Skeleton) -> None:
         found = [_outermost(chain) for chain in body.chains]
         balls = np.concatenate([rows for rows, _ in found])
@@ -33,7 +33,7 @@ class Probes:
         """In the bind pose."""
         return float((self.points[:, 1] - self.radii)[self.of(chains)].min())
 
-    def posed(self, posture: Posture) -> Floats:
+    def posed(self, posture: WorldPose) -> Floats:
         """Their centres (..., probes, 3)."""
         turns = matrices(posture.rotations)[..., self.joints, :, :]
         centres: Floats = posture.positions[..., self.joints, :] + np.vecdot(turns, self._offsets[:, None])
@@ -46,7 +46,7 @@ def _outermost(chain: Chain) -> tuple[Floats, Ints]:
     if not chain.side:  # it is the depth of a belly or a tail that meets the floor, and not its width
         balls[:count, 3] = chain.flesh.radii[:, 1]
     masses = [(*mass.centre, mass.radii[1:].min()) for mass in chain.masses if mass.blend > 0]
-    balls = np.vstack([balls[: count if chain.role is Role.WING and chain.membranes else None], *masses])
+    balls = np.vstack([balls[: count if chain.role is ChainType.WING and chain.membranes else None], *masses])
     offsets, steps = balls[:, None, :3] - chain.joints[:-1], np.diff(chain.joints, axis=0)
     along = np.clip(dot(offsets, steps) / dot(steps, steps), 0, 1)
     bones = length(offsets - along[..., None] * steps).argmin(axis=1)

@@ -3,14 +3,14 @@
 import numpy as np
 
 from beastwright.core.vectors import Floats, Ints, smoothstep
-from beastwright.rig.motion.physique import Physique, Strand
-from beastwright.rig.skeleton import Posture
+from beastwright.rig.motion.physique import BendChain, BodyMetrics
+from beastwright.rig.skeleton import WorldPose
 
 Signal = Floats | float
 
 
-class Score:
-    def __init__(self, physique: Physique, seconds: float, samples: int, loop: bool) -> None:
+class ControlCurves:
+    def __init__(self, physique: BodyMetrics, seconds: float, samples: int, loop: bool) -> None:
         """A loop has no sample at its end, which is its start."""
         self.physique, self.rig, self.seconds, self.loop = physique, physique.rig, seconds, loop
         self.shares = np.linspace(0, 1, samples + (not loop), endpoint=not loop)
@@ -41,15 +41,15 @@ class Score:
         axes = np.array([self.rig.controls[control].axes for control in controls.tolist()])
         self.values[:, controls] += np.vecdot(axes, vectors[..., None, :])
 
-    def swing(self, strand: Strand, vectors: Floats) -> None:
+    def swing(self, strand: BendChain, vectors: Floats) -> None:
         """Turn a whole chain (samples, 3) at its base."""
         self.turn(strand.turns[:1], vectors[:, None])
 
-    def bend(self, strand: Strand, vectors: Floats) -> None:
+    def bend(self, strand: BendChain, vectors: Floats) -> None:
         """Share a turn (samples, 3) out along a chain."""
         self.turn(strand.turns, vectors[:, None] / len(strand.turns))
 
-    def lead(self, strand: Strand, headings: Floats) -> None:
+    def lead(self, strand: BendChain, headings: Floats) -> None:
         """Give each span of a chain its own turn (samples, spans, 3) against the chain's parent."""
         self.turn(strand.turns, np.diff(headings, axis=1, prepend=0))
 
@@ -74,6 +74,6 @@ class Score:
             return (np.roll(signal, -1, axis=0) - np.roll(signal, 1, axis=0)) / (2 * step)
         return np.asarray(np.gradient(signal, step, axis=0))
 
-    def solve(self) -> Posture:
+    def solve(self) -> WorldPose:
         np.clip(self.values, *self.rig.stops, out=self.values)
         return self.rig.posture(self.values)

@@ -2,18 +2,24 @@
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import Floats, cross, length, unit
 from beastwright.rig.motion.physique import GRAVITY
-from beastwright.rig.motion.score import Score
-from beastwright.rig.skeleton import Posture
+from beastwright.rig.motion.score import ControlCurves
+from beastwright.rig.skeleton import WorldPose
 
-_LOOSENESS = {Role.TAIL: 1.0, Role.TENTACLE: 1.0, Role.EAR: 1.6, Role.WING: 0.45, Role.FIN: 0.5}
+_LOOSENESS = {
+    ChainType.TAIL: 1.0,
+    ChainType.TENTACLE: 1.0,
+    ChainType.EAR: 1.6,
+    ChainType.WING: 0.45,
+    ChainType.FIN: 0.5,
+}
 _FURTHEST_TRAIL = 0.55  # radians
 _LAG = 0.75  # the delay at a chain's tip, against the time that a pendulum of its length takes to swing a radian
 
 
-def follow_through(score: Score, roles: tuple[Role, ...] = tuple(_LOOSENESS)) -> None:
+def follow_through(score: ControlCurves, roles: tuple[ChainType, ...] = tuple(_LOOSENESS)) -> None:
     """Each span points as its root did a moment ago, and is dragged back against the root's movement."""
     physique, turned = score.physique, score["body_turn"] + score["hips_turn"]
     for strand in physique.having(*roles).values():
@@ -30,12 +36,12 @@ def follow_through(score: Score, roles: tuple[Role, ...] = tuple(_LOOSENESS)) ->
         score.lead(strand, _FURTHEST_TRAIL * np.tanh(headings / _FURTHEST_TRAIL))
 
 
-def sway_tail(score: Score, cycles: int, strength: Floats | float = 1.0) -> None:
+def sway_tail(score: ControlCurves, cycles: int, strength: Floats | float = 1.0) -> None:
     """A wave that runs out along it. Tentacles writhe in the same time."""
     temperament, strength = score.physique.temperament, np.reshape(strength, (-1, 1))
-    for number, strand in enumerate(score.physique.having(Role.TAIL, Role.TENTACLE).values()):
+    for number, strand in enumerate(score.physique.having(ChainType.TAIL, ChainType.TENTACLE).values()):
         shares = strand.shares[1:]
-        if strand.role is Role.TAIL:
+        if strand.role is ChainType.TAIL:
             angles = temperament.tail_sway * strength * (0.15 + 0.8 * shares) * score.wave(cycles, 0.2 + 0.45 * shares)
             axes = np.array([score.rig.controls[turn].axes[2] for turn in strand.turns])
             score.values[:, strand.turns, 2] += np.diff(angles, axis=1, prepend=0) * np.where(axes[:1, 1] < 0, -1, 1)
@@ -45,14 +51,14 @@ def sway_tail(score: Score, cycles: int, strength: Floats | float = 1.0) -> None
                 score.values[:, strand.turns, axis] += np.diff(angles, axis=1, prepend=0)
 
 
-def stretch_neck(score: Score, share: Floats | float, rise: float) -> None:
+def stretch_neck(score: ControlCurves, share: Floats | float, rise: float) -> None:
     """Toward straight ahead, at `rise` radians above level."""
     neck = score.physique.strands["neck"]
     thrust = neck.length * np.array([0, np.sin(rise), np.cos(rise)]) - neck.spans.sum(axis=0)
     score["head"][:] += np.reshape(share, (-1, 1)) * thrust
 
 
-def steady_head(score: Score, posture: Posture, steadiness: float) -> None:
+def steady_head(score: ControlCurves, posture: WorldPose, steadiness: float) -> None:
     """The neck takes up some of the body's jolts, and the gaze stays level. `posture` is the score's so far."""
     rig, neck = score.rig, score.physique.strands["neck"]
     joint = rig.controls[rig.index["look"]].joint

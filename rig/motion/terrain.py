@@ -4,14 +4,14 @@ import numpy as np
 
 from beastwright.core.vectors import Floats, Places, length, places_of
 from beastwright.rig.motion.course import Footing
-from beastwright.rig.motion.physique import GRAVITY, LegTable, Physique
-from beastwright.rig.quaternions import from_vectors, rotate
+from beastwright.rig.motion.physique import GRAVITY, BodyMetrics, LegTable
+from beastwright.rig.quaternions import from_rotvec, rotate
 
 _STEEPEST_BANK = 0.22
 _CROUCH = 0.35  # against the height of the hills, so that a foot can reach into a hollow
 
 
-def lean_into_curve(physique: Physique, values: Floats, curvature: Floats | float, speed: float) -> None:
+def lean_into_curve(physique: BodyMetrics, values: Floats, curvature: Floats | float, speed: float) -> None:
     """The body banks, the spine and tail lie along the path, and the head looks round it."""
     index, controls = physique.rig.index, physique.rig.controls
     values[:, index["body_turn"], 2] -= np.clip(0.6 * speed**2 * curvature / GRAVITY, -_STEEPEST_BANK, _STEEPEST_BANK)
@@ -23,7 +23,7 @@ def lean_into_curve(physique: Physique, values: Floats, curvature: Floats | floa
     values[:, index["look"], 0] += gaze * np.tanh(1.5 * curvature * physique.torso)
 
 
-def stand_on(physique: Physique, values: Floats, ground: Footing, places: Places, yaws: Floats) -> None:
+def stand_on(physique: BodyMetrics, values: Floats, ground: Footing, places: Places, yaws: Floats) -> None:
     """The root stays level, at `places` and `yaws`. The feet go to the surface, and the body tilts to suit."""
 
     def heights(offsets: Places) -> Floats:
@@ -51,14 +51,16 @@ def stand_on(physique: Physique, values: Floats, ground: Footing, places: Places
     _plant(physique, legs, values, ground, places, yaws)
 
 
-def _plant(physique: Physique, legs: LegTable, values: Floats, ground: Footing, places: Places, yaws: Floats) -> None:
+def _plant(
+    physique: BodyMetrics, legs: LegTable, values: Floats, ground: Footing, places: Places, yaws: Floats
+) -> None:
     """Each foot lies along the slope between its heel and its toe."""
     feet = physique.rig.legs
     assert feet
     goals, heading = values[:, legs.goals], np.exp(1j * yaws)[:, None]
     ankles = places[:, None] + places_of(legs.ankles + goals) * heading
     facing = heading * np.exp(1j * values[:, feet.turns, 1])
-    toes = places_of(rotate(from_vectors(values[:, feet.turns]), feet.soles.toe)) * heading
+    toes = places_of(rotate(from_rotvec(values[:, feet.turns]), feet.soles.toe)) * heading
     span = length(feet.soles.toe * (1, 0, 1))
     under, ahead, beside = (ground.at(ankles + way) for way in (0, span * facing, 1j * span * facing))
     flat = 1 - legs.spindly
@@ -71,7 +73,7 @@ def _plant(physique: Physique, legs: LegTable, values: Floats, ground: Footing, 
     values[:, legs.goals, 1] = lifted
 
 
-def _backbone(physique: Physique) -> Floats:
+def _backbone(physique: BodyMetrics) -> Floats:
     """Points from the tip of the tail to the chest, as far back as they lie when the body is in waves."""
     tail, spine, positions = physique.strands.get("tail"), physique.strands["spine"], physique.rig.skeleton.positions
     joints = [*(tail.joints[:0:-1] if tail else ()), 1, *spine.joints]
@@ -79,7 +81,7 @@ def _backbone(physique: Physique) -> Floats:
     return points
 
 
-def _drape(physique: Physique, values: Floats, heights: Floats) -> None:
+def _drape(physique: BodyMetrics, values: Floats, heights: Floats) -> None:
     """Pitch each span of a legless body to the slope under it."""
     rig, points, tail = physique.rig, _backbone(physique), physique.strands.get("tail")
     pelvis = len(tail.turns) if tail else 0

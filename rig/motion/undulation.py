@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import UP, Floats, length, smoothstep
 from beastwright.rig.motion import clearance, secondary
 from beastwright.rig.motion.legwork import tuck_feet
-from beastwright.rig.motion.motion import Motion
-from beastwright.rig.motion.physique import Physique
-from beastwright.rig.motion.score import Score
+from beastwright.rig.motion.motion import ProceduralClip
+from beastwright.rig.motion.physique import BodyMetrics
+from beastwright.rig.motion.score import ControlCurves
 
 _SAMPLES = 20
 _SPANS_IN_A_WAVE = 6  # with fewer it would be a zigzag
@@ -19,7 +19,7 @@ _SPANS_IN_A_WAVE = 6  # with fewer it would be a zigzag
 class _Backbone:
     """The spans from the chest to the tip of the tail."""
 
-    def __init__(self, physique: Physique) -> None:
+    def __init__(self, physique: BodyMetrics) -> None:
         self.spine, self.tail = physique.strands["spine"], physique.strands.get("tail")
         pelvis = physique.rig.skeleton.offsets[2:3]
         self.spans = np.vstack([self.spine.spans[::-1], pelvis, *([-self.tail.spans] if self.tail else [])])
@@ -28,7 +28,7 @@ class _Backbone:
         self.middles = np.cumsum(self.lengths) - self.lengths / 2
         self.suppleness = 0.3 + 0.7 * float(smoothstep(6, 20, self.length / physique.girth))
 
-    def lay(self, score: Score, yaws: Floats, track: Floats | float = 0.0) -> None:
+    def lay(self, score: ControlCurves, yaws: Floats, track: Floats | float = 0.0) -> None:
         """Turn each span (samples, spans) on the level, and shift the whole to lie along `track`."""
         pelvis = yaws[:, self.pelvis]
         score.add("body_turn", y=pelvis)
@@ -49,13 +49,13 @@ class _Backbone:
         )
 
 
-def wave_length(physique: Physique, swimming: bool) -> float:
+def wave_length(physique: BodyMetrics, swimming: bool) -> float:
     backbone = _Backbone(physique)
     waves = (1.2 if swimming else 1.9) * backbone.suppleness * (1.3 - 0.6 * physique.temperament.stride)
     return max(backbone.length / max(waves, 0.75), _SPANS_IN_A_WAVE * float(np.median(backbone.lengths)))
 
 
-def coil(score: Score, cycles: Floats | float, strength: Floats | float = 1.0) -> float:
+def coil(score: ControlCurves, cycles: Floats | float, strength: Floats | float = 1.0) -> float:
     """Lay the body in a serpent's wave, so many cycles on. Returns the share of the wave's speed that is travel."""
     physique, backbone = score.physique, _Backbone(score.physique)
     wave = wave_length(physique, False)
@@ -71,21 +71,21 @@ def coil(score: Score, cycles: Floats | float, strength: Floats | float = 1.0) -
     return 1 - angle**2 / 4 + angle**4 / 64
 
 
-def slither(physique: Physique, seconds: float) -> Motion:
+def slither(physique: BodyMetrics, seconds: float) -> ProceduralClip:
     """Each part of the body passes over the same winding track."""
-    score, temperament = Score(physique, seconds, _SAMPLES, True), physique.temperament
+    score, temperament = ControlCurves(physique, seconds, _SAMPLES, True), physique.temperament
     speed = coil(score, score.shares) * wave_length(physique, False) / seconds
     low = min(0.9 * min(physique.froude(speed), 1) + 0.5 * temperament.crouch, 1.1) * max(physique.pitch, 0)
     score.bend(physique.strands["spine"], score.vectors(low * (1 + temperament.bounce**2 * score.wave(2))))
     score.swing(physique.strands["neck"], score.vectors(0.25 * temperament.bounce**2 * score.wave(2, 0.1)))
     _paddle(score, 0.25)
     secondary.steady_head(score, score.solve(), 0.5)
-    secondary.follow_through(score, (Role.EAR, Role.WING, Role.TENTACLE))
+    secondary.follow_through(score, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
     clearance.lift_loose_parts(score, score.solve(), 0)
-    return Motion(score, "slither", speed)
+    return ProceduralClip(score, "slither", speed)
 
 
-def beat_tail(score: Score, cycles: int, strength: Floats | float = 1.0) -> None:
+def beat_tail(score: ControlCurves, cycles: int, strength: Floats | float = 1.0) -> None:
     """A swimmer's wave, which grows toward the tail."""
     physique, backbone = score.physique, _Backbone(score.physique)
     shares, temperament = backbone.middles / backbone.length, physique.temperament
@@ -96,8 +96,8 @@ def beat_tail(score: Score, cycles: int, strength: Floats | float = 1.0) -> None
     _paddle(score, 0.4, cycles)
 
 
-def swim(physique: Physique, seconds: float) -> Motion:
-    score, temperament = Score(physique, seconds, _SAMPLES, True), physique.temperament
+def swim(physique: BodyMetrics, seconds: float) -> ProceduralClip:
+    score, temperament = ControlCurves(physique, seconds, _SAMPLES, True), physique.temperament
     depth = (0.15 * physique.torso + 0.4 * physique.stature * bool(physique.legs)) * (not physique.afloat)
     score.add("body", y=depth + physique.torso * (0.1 * temperament.bounce * score.wave() - 0.12 * temperament.crouch))
     if physique.legs:
@@ -109,14 +109,14 @@ def swim(physique: Physique, seconds: float) -> Motion:
     if physique.legs:
         tuck_feet(score, physique.legs, posture, 1.0, paddling=0.16)
     secondary.steady_head(score, posture, 0.5 * (not physique.afloat))
-    secondary.follow_through(score, (Role.EAR, Role.WING, Role.TENTACLE))
+    secondary.follow_through(score, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
     clearance.settle(score, 0.005 * physique.size)
     score.lower(depth)
-    return Motion(score, "swim", 0.65 * wave_length(physique, True) / seconds, aloft=True, altitude=depth)
+    return ProceduralClip(score, "swim", 0.65 * wave_length(physique, True) / seconds, aloft=True, altitude=depth)
 
 
-def _paddle(score: Score, angle: float, cycles: int = 1) -> None:
-    for name, fin in score.physique.having(Role.FIN).items():
+def _paddle(score: ControlCurves, angle: float, cycles: int = 1) -> None:
+    for name, fin in score.physique.having(ChainType.FIN).items():
         lag = 0.2 * int(name[3]) + 0.25 * fin.side
         score.swing(
             fin, angle * fin.side * score.vectors(0, score.wave(cycles, lag), 0.6 * score.wave(cycles, lag + 0.25))

@@ -5,18 +5,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import LEFT, Floats, length
 from beastwright.rig.motion import clearance, secondary
 from beastwright.rig.motion.course import STRAIGHT
 from beastwright.rig.motion.flight import open_wings
 from beastwright.rig.motion.footfalls import Footfalls
 from beastwright.rig.motion.gaits import REACH, Gait, Stride, plan_stride
-from beastwright.rig.motion.motion import Motion
-from beastwright.rig.motion.physique import GRAVITY, LegTable, Physique, control_name
-from beastwright.rig.motion.score import Score
-from beastwright.rig.quaternions import from_vectors, rotate
-from beastwright.rig.skeleton import Posture
+from beastwright.rig.motion.motion import ProceduralClip
+from beastwright.rig.motion.physique import GRAVITY, BodyMetrics, LegTable, control_name
+from beastwright.rig.motion.score import ControlCurves
+from beastwright.rig.quaternions import from_rotvec, rotate
+from beastwright.rig.skeleton import WorldPose
 
 Timing = Callable[[Stride, float], float]
 """From the seconds that a stride should take to those that it will."""
@@ -29,12 +29,17 @@ _RISING = 0.16  # against its stature
 _SHORTENING, _CALMING = 0.75, 0.6  # of a stride, and of the body's movement, that its legs turn out to be unfit for
 
 
-def walk(physique: Physique, legs: LegTable, gait: Gait, speed: float, timing: Timing | None = None) -> Motion:
+def walk(
+    physique: BodyMetrics, legs: LegTable, gait: Gait, speed: float, timing: Timing | None = None
+) -> ProceduralClip:
     froude = physique.froude(speed)
     stride = plan_stride(physique, legs, gait, froude)
     for attempt in range(4):
         seconds = timing(stride, stride.length / speed) if timing else stride.length / speed
-        score, footfalls = Score(physique, seconds, _SAMPLES, True), Footfalls(physique, legs, stride, froude, seconds)
+        score, footfalls = (
+            ControlCurves(physique, seconds, _SAMPLES, True),
+            Footfalls(physique, legs, stride, froude, seconds),
+        )
         _carry_body(score, legs, stride, froude)
         _swing_arms(score, legs, stride, froude)
         score.values += (_CALMING**attempt - 1) * (score.values - physique.ease)
@@ -42,10 +47,10 @@ def walk(physique: Physique, legs: LegTable, gait: Gait, speed: float, timing: T
         if _fit(score, legs, footfalls):
             break
         stride = stride._replace(length=_SHORTENING * stride.length)
-    return Motion(score, gait.name, footfalls.stride.length / seconds, footfalls)
+    return ProceduralClip(score, gait.name, footfalls.stride.length / seconds, footfalls)
 
 
-def _fit(score: Score, legs: LegTable, footfalls: Footfalls) -> bool:
+def _fit(score: ControlCurves, legs: LegTable, footfalls: Footfalls) -> bool:
     """Bring the body down until every planted foot can reach. Returns False if something would then drag."""
     physique, gap = score.physique, _GAP * score.physique.size
     drops = footfalls.overreach(score.shares, score.values, _level_hips(score, legs), REACH)
@@ -66,7 +71,7 @@ def _fit(score: Score, legs: LegTable, footfalls: Footfalls) -> bool:
     return conflict < 0.3 * gap
 
 
-def _make_room(score: Score, legs: LegTable, footfalls: Footfalls, posture: Posture) -> tuple[float, float]:
+def _make_room(score: ControlCurves, legs: LegTable, footfalls: Footfalls, posture: WorldPose) -> tuple[float, float]:
     """Raise and pitch the body to clear the floor and give folded legs room to lift, while every leg still reaches.
 
     Returns by how much those cannot both be had, and the most that any part of the body has risen or sunk.
@@ -87,7 +92,7 @@ def _make_room(score: Score, legs: LegTable, footfalls: Footfalls, posture: Post
     return float(least[best] - most[best]), max((rise - pitch * ahead).tolist(), key=abs)
 
 
-def _level_hips(score: Score, legs: LegTable) -> Floats:
+def _level_hips(score: ControlCurves, legs: LegTable) -> Floats:
     """Move the body so that bending the spine lifts no hip and drops none. Returns the hips (samples, legs, 3)."""
     hips, ahead = score.solve().positions[:, legs.sockets], legs.hips[:, 2] - score.rig.pivot[2]
     if score.physique.pairs > 1:
@@ -100,7 +105,7 @@ def _level_hips(score: Score, legs: LegTable) -> Floats:
     return hips
 
 
-def _lower(score: Score, legs: LegTable, drops: Floats) -> None:
+def _lower(score: ControlCurves, legs: LegTable, drops: Floats) -> None:
     """By at least so much at each hip, with a pitch if one end needs more than the other."""
     drops, ahead = np.maximum(drops, 0), legs.hips[:, 2] - score.rig.pivot[2]
     pitch = 0.0
@@ -110,7 +115,7 @@ def _lower(score: Score, legs: LegTable, drops: Floats) -> None:
     score.add("body", y=-max(float((drops - pitch * ahead).max()), 0))
 
 
-def _carry_body(score: Score, legs: LegTable, stride: Stride, froude: float) -> None:
+def _carry_body(score: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
     physique, temperament, spine = score.physique, score.physique.temperament, score.physique.strands["spine"]
     stature, haste, biped = physique.stature, min(froude / 3, 1), physique.pairs == 1
     rear, front = legs.pairs == 0, legs.pairs == physique.pairs - 1
@@ -159,11 +164,11 @@ def _carry_body(score: Score, legs: LegTable, stride: Stride, froude: float) -> 
         raised = max(droop, 0) * (0.1 + 0.65 * haste) + 0.2 * (temperament.energy - 0.5)
         score.swing(tail, score.vectors(raised * min(0.5 * tail.length / physique.girth, 1)))
     open_wings(score, (-0.4 - 0.4 * haste) * (not physique.hemmed_in))
-    for ear in physique.having(Role.EAR).values():
+    for ear in physique.having(ChainType.EAR).values():
         score.swing(ear, score.vectors(-0.45 * haste))
 
 
-def _heave(score: Score, stride: Stride, chosen: Floats) -> Floats:
+def _heave(score: ControlCurves, stride: Stride, chosen: Floats) -> Floats:
     """The rise and fall of a weight on some legs. In a run it is the path that the feet's pushes would give it."""
     physique, phases = score.physique, stride.phases[chosen.astype(bool)]
     spring = 0.3 + 1.5 * physique.temperament.bounce
@@ -187,7 +192,7 @@ def _capped(signal: Floats, limit: float) -> Floats:
     return signal * min(limit / (float(np.abs(signal).max()) + 1e-12), 1)
 
 
-def _swing_arms(score: Score, legs: LegTable, stride: Stride, froude: float) -> None:
+def _swing_arms(score: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
     """Against the foremost leg on the same side. A runner's elbows bend."""
     physique, haste = score.physique, min(froude, 1)
     for name, arm in physique.arms.items():
@@ -198,6 +203,6 @@ def _swing_arms(score: Score, legs: LegTable, stride: Stride, froude: float) -> 
         reach = (0.1 + 0.28 * hanging) * (0.6 + physique.temperament.swagger) * (1 + 0.7 * haste)
         angles = reach * score.wave(1, lead + stride.duty / 2 - 0.5) - 0.2 * haste * hanging
         closing = 1 - hanging * (0.02 + 0.2 * haste + 0.12 * np.maximum(-angles, 0))
-        score[name][:] += rotate(from_vectors(np.outer(angles, LEFT)), arm) * closing[:, None] - arm
+        score[name][:] += rotate(from_rotvec(np.outer(angles, LEFT)), arm) * closing[:, None] - arm
         score.add(control_name(name, "turn"), 0.5 * reach * score.wave(1, lead + stride.duty / 2 - 0.3))
         score.add(control_name(name, "curl"), 0.5 * haste)

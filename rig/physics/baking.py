@@ -15,7 +15,7 @@ from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.physics.behaviour import Behaviour
 from beastwright.rig.physics.loading import load_behaviour
 from beastwright.rig.physics.options import PhysicsOptions
-from beastwright.rig.physics.run import Frame, Run
+from beastwright.rig.physics.run import Simulation, SimulationFrame
 from beastwright.rig.poses import root_units, to_pose
 
 _CLOSE_ENOUGH = 0.002  # radians, or shares of the creature's height
@@ -25,20 +25,20 @@ _MOST_NUMBERS = 110_000  # in a clip's keys, which is about half of what a creat
 def simulate(creature: Creature, behaviour: str | Behaviour, options: PhysicsOptions | None = None) -> Creature:
     """The creature with one more clip, which has the behaviour's name, with a number if that name is taken."""
     behaviour = load_behaviour(behaviour) if isinstance(behaviour, str) else behaviour
-    run = Run(creature, behaviour, options or PhysicsOptions())
+    run = Simulation(creature, behaviour, options or PhysicsOptions())
     for _ in range(frames_wanted(run)):
         run.advance()
     return with_bake(creature, run)
 
 
-def frames_wanted(run: Run) -> int:
+def frames_wanted(run: Simulation) -> int:
     guide, options = run.puppet.guide, run.puppet.options
     if options.loop and not guide.loop:
         raise BeastwrightError("Only a behaviour that follows a looping clip can loop. Choose one, or do not loop.")
     return guide.frames if options.loop else round(options.seconds * FRAME_RATE)
 
 
-def with_bake(creature: Creature, run: Run) -> Creature:
+def with_bake(creature: Creature, run: Simulation) -> Creature:
     """It replaces nothing. `run.name` becomes the name that the clip is stored under."""
     animation, clip = creature.animation, baked(run, run.frames, run.puppet.options.loop)
     run.name = next(
@@ -47,7 +47,7 @@ def with_bake(creature: Creature, run: Run) -> Creature:
     return replace(creature, animation=replace(animation, clips={**animation.clips, run.name: clip}))
 
 
-def baked(run: Run, frames: Sequence[Frame], loop: bool) -> Clip:
+def baked(run: Simulation, frames: Sequence[SimulationFrame], loop: bool) -> Clip:
     """If it follows a loop throughout, it plays on the spot and has that loop's root motion."""
     rig, guide, last = run.rig, run.puppet.guide, len(frames) - 1
     values, root = np.array([frame.values for frame in frames]), rig.index["root"]

@@ -11,7 +11,7 @@ from beastwright.rig.motion.physique import GRAVITY
 from beastwright.rig.physics.balance import Balance, footprint, joint_controller
 from beastwright.rig.physics.behaviour import Behaviour, Priorities
 from beastwright.rig.physics.options import USUAL_BLENDS
-from beastwright.rig.physics.stagger import Stagger
+from beastwright.rig.physics.stagger import StepRecovery
 
 if TYPE_CHECKING:
     from beastwright.rig.physics.puppet import Puppet
@@ -70,7 +70,7 @@ class Falling(Behaviour):
         puppet.targets += (puppet.rest - puppet.targets) * passed / _SLACKENING
 
 
-class _Swoon(Falling):
+class _GoLimp(Falling):
     def bid(self, puppet: "Puppet") -> float:
         return 2.0 if puppet.time >= (puppet.guide.seconds if puppet.guide.clip else 0.2) else -1.0
 
@@ -85,7 +85,7 @@ class _Swoon(Falling):
             puppet.push(_SWOON * puppet.mass * GRAVITY * _heading(puppet.options.toward))
 
 
-class _Acting(Track):
+class _PlayClip(Track):
     """A clip or a stance, exactly."""
 
     _blends = dict.fromkeys(USUAL_BLENDS["track"], 0.0)
@@ -93,12 +93,12 @@ class _Acting(Track):
 
 class Ragdoll(Priorities):
     def __init__(self) -> None:
-        super().__init__(_Acting(), _Swoon())
+        super().__init__(_PlayClip(), _GoLimp())
 
 
 class Stand(Priorities):
     def __init__(self) -> None:
-        super().__init__(balance := Balance(), Stagger(balance), Falling())
+        super().__init__(balance := Balance(), StepRecovery(balance), Falling())
 
 
 class Shove(Stand):

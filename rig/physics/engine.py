@@ -12,10 +12,10 @@ import numpy as np
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.motion.physique import GRAVITY
-from beastwright.rig.physics.linkage import Linkage, Stance
-from beastwright.rig.physics.shapes import Shapes
+from beastwright.rig.physics.linkage import Articulation, LinkPose
+from beastwright.rig.physics.shapes import Colliders
 from beastwright.rig.quaternions import inverse, multiply, rotate
-from beastwright.rig.skeleton import Posture
+from beastwright.rig.skeleton import WorldPose
 
 _WORLD, _FLESH, _PUPPETED = 1, 2, 4  # kinds of geometry, as bits
 _HARD = (0.9995, 0.9999, 0.001, 0.5, 2)  # MuJoCo's usual contacts let a heavy body push a light foot into the floor
@@ -29,13 +29,19 @@ _TO_WXYZ, _TO_XYZW = [3, 0, 1, 2], [1, 2, 3, 0]
 mujoco.set_mju_user_warning(lambda _: None)  # `step` reports them; MuJoCo would print them and write a log file
 
 
-class BlowUp(BeastwrightError):
+class SimulationDivergedError(BeastwrightError):
     """The solver has failed, and what it gives is not motion."""
 
 
-class Engine:
+class MujocoModel:
     def __init__(
-        self, linkage: Linkage, posture: Posture, shapes: Shapes, boxes: Floats, poses: Stance, seconds: float
+        self,
+        linkage: Articulation,
+        posture: WorldPose,
+        shapes: Colliders,
+        boxes: Floats,
+        poses: LinkPose,
+        seconds: float,
     ) -> None:
         """`poses` are those that it will be asked to take. It steps `seconds` at a time."""
         low, high = poses.angles.min(axis=0) - _LEEWAY, poses.angles.max(axis=0) + _LEEWAY
@@ -61,7 +67,7 @@ class Engine:
         hinges = [model.joint(f"hinge{number}").id for number in range(len(self.order))]
         self.hinges, self.places, self.dofs = np.array(hinges), model.jnt_qposadr[hinges], model.jnt_dofadr[hinges]
 
-    def _add_links(self, spec: Any, linkage: Linkage, shapes: Shapes) -> None:
+    def _add_links(self, spec: Any, linkage: Articulation, shapes: Colliders) -> None:
         bodies = [spec.worldbody.add_body(name="link0", pos=self._pivot, gravcomp=1)]
         for axis in np.eye(3):
             bodies[0].add_joint(type=mujoco.mjtJoint.mjJNT_SLIDE, axis=axis)
@@ -81,15 +87,15 @@ class Engine:
             geom.contype, geom.conaffinity = (_FLESH, _WORLD | _FLESH | _PUPPETED) if mass else (0, _WORLD)
             geom.condim, geom.solref = 1, (3 * spec.option.timestep, 1)
 
-    def _touching(self, poses: Stance) -> set[tuple[int, int]]:
+    def _touching(self, poses: LinkPose) -> set[tuple[int, int]]:
         self.model.geom_margin[:] = _NEAR * self._size
         pairs: set[tuple[int, int]] = set()
         for row in np.unique(np.linspace(0, len(poses.angles) - 1, _POSES_TRIED).astype(int)):
-            self.place(Stance(*(each[row] for each in poses)))
+            self.place(LinkPose(*(each[row] for each in poses)))
             pairs.update(map(tuple, self.model.geom_bodyid[self.data.contact.geom].tolist()))
         return {pair for pair in pairs if min(pair)}
 
-    def place(self, stance: Stance, rates: Stance | None = None) -> None:
+    def place(self, stance: LinkPose, rates: LinkPose | None = None) -> None:
         data = self.data
         data.qpos[:3], data.qpos[3:7] = stance.position - self._pivot, stance.rotation[_TO_WXYZ]
         data.qpos[self.places] = stance.angles.ravel()
@@ -98,9 +104,9 @@ class Engine:
             data.qvel[self.dofs] = rates.angles.ravel()
         mujoco.mj_forward(self.model, data)
 
-    def stance(self) -> Stance:
+    def stance(self) -> LinkPose:
         qpos = self.data.qpos
-        return Stance(qpos[:3] + self._pivot, qpos[3:7][_TO_XYZW], qpos[self.places].reshape(-1, 3))
+        return LinkPose(qpos[:3] + self._pivot, qpos[3:7][_TO_XYZW], qpos[self.places].reshape(-1, 3))
 
     def turns(self) -> Floats:
         """How far each link has turned."""
@@ -135,7 +141,9 @@ class Engine:
         except mujoco.FatalError:
             failed = True
         if failed or not np.abs(self.data.qvel).max() * self.model.opt.timestep < max(12, self._size):
-            raise BlowUp("The simulation blew up, so nothing was baked. Use gentler forces, or more damping.")
+            raise SimulationDivergedError(
+                "The simulation blew up, so nothing was baked. Use gentler forces, or more damping."
+            )
 
 
 def _world(boxes: Floats, seconds: float) -> Any:

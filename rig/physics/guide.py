@@ -8,20 +8,20 @@ from scipy.interpolate import CubicSpline
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.vectors import FORWARD, Floats, dot, unit
 from beastwright.rig.motion.mover import IDLE
-from beastwright.rig.physics.linkage import Linkage, Stance
-from beastwright.rig.takes import LOOP, Repertoire
+from beastwright.rig.physics.linkage import Articulation, LinkPose
+from beastwright.rig.takes import LOOP, ClipLibrary
 
 
-class Cue(NamedTuple):
+class ReferenceFrame(NamedTuple):
     """One moment of a guide."""
 
-    stance: Stance
-    rates: Stance
+    stance: LinkPose
+    rates: LinkPose
     """Per second, with a quaternion's own rate for the rotation."""
 
 
-class Guide:
-    def __init__(self, repertoire: Repertoire, linkage: Linkage, clip: str | None) -> None:
+class ReferenceMotion:
+    def __init__(self, repertoire: ClipLibrary, linkage: Articulation, clip: str | None) -> None:
         """With no clip, the creature stands at ease."""
         mover, self._root = repertoire.mover, linkage.rig.index["root"]
         self.clip = clip and repertoire.find(clip)
@@ -59,10 +59,10 @@ class Guide:
         values[self._root] += (0, self.lift, laps * self.travel)
         return values
 
-    def at(self, seconds: float) -> Cue:
+    def at(self, seconds: float) -> ReferenceFrame:
         within = seconds % self.seconds if self.loop else min(max(seconds, 0), self.seconds)
         row, rate = self._spline(within), self._spline(within, 1)
         speed = self.travel / self.seconds
         position = row[:3] + np.array([0, self.lift, speed * seconds])
-        stance = Stance(position, unit(row[3:7]), row[7:].reshape(-1, 3))
-        return Cue(stance, Stance(rate[:3] + speed * FORWARD, rate[3:7], rate[7:].reshape(-1, 3)))
+        stance = LinkPose(position, unit(row[3:7]), row[7:].reshape(-1, 3))
+        return ReferenceFrame(stance, LinkPose(rate[:3] + speed * FORWARD, rate[3:7], rate[7:].reshape(-1, 3)))

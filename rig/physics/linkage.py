@@ -9,23 +9,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import Floats, Ints
-from beastwright.rig.controls.control import Kind
-from beastwright.rig.controls.rig import Rig
+from beastwright.rig.controls.control import ControlType
+from beastwright.rig.controls.rig import ControlRig
 from beastwright.rig.physics.options import PARTS
 from beastwright.rig.quaternions import inverse, multiply, rotate, to_angles
-from beastwright.rig.skeleton import Posture
+from beastwright.rig.skeleton import WorldPose
 
 _PART_OF = {role: part for part, roles in PARTS.items() for role in roles}
 _MOST_LINKS = 8  # in one arm
 _SHORT_OF_GIMBAL_LOCK = 1.35
-_SUPPLENESS = {Role.SPINE: (0.45, 0.5, 0.5), Role.NECK: (0.7, 0.6, 0.7), Role.WING: (0.5, 0.4, 0.5)}
+_SUPPLENESS = {ChainType.SPINE: (0.45, 0.5, 0.5), ChainType.NECK: (0.7, 0.6, 0.7), ChainType.WING: (0.5, 0.4, 0.5)}
 _SOCKET, _KNEE = (0.7, 0.4, 0.7), (1.0, 0.15, 0.3)
 """Shares of the rig's limits. An animator may go further than a limp body does."""
 
 
-class Stance(NamedTuple):
+class LinkPose(NamedTuple):
     """A pose of the links. Each array may have leading axes."""
 
     position: Floats
@@ -35,8 +35,8 @@ class Stance(NamedTuple):
     """(links - 1, 3) in the order of the controls' X, Y and Z."""
 
 
-class Linkage:
-    def __init__(self, rig: Rig) -> None:
+class Articulation:
+    def __init__(self, rig: ControlRig) -> None:
         skeleton, rows = rig.skeleton, [row for name in rig.members for row in _links_of(rig, name)]
         self.rig, self.chains = rig, ["spine", *(name for name, *_ in rows)]
         self.parts = np.array([_PART_OF[rig.members[name].role] for name in self.chains])
@@ -63,18 +63,18 @@ class Linkage:
         result[..., self._switches[chosen[self._switches]], 0] = 1
         return result
 
-    def stance(self, values: Floats) -> Stance:
+    def stance(self, values: Floats) -> LinkPose:
         """The nearest to the rig's values (n, controls, 3), however those were arrived at."""
         posture, folds = self.rig.posture(values), self.rig.posture(self.plain(values))
         angles = self._angles(multiply(self._turns(posture), inverse(self._turns(folds))))
         pelvis, arm = posture.rotations[:, 1], self.rig.pivot - self.rig.skeleton.positions[1]
-        return Stance(posture.positions[:, 1] + rotate(pelvis, arm), pelvis, np.unwrap(angles, axis=0))
+        return LinkPose(posture.positions[:, 1] + rotate(pelvis, arm), pelvis, np.unwrap(angles, axis=0))
 
     def angles(self, values: Floats) -> Floats:
         """A stance's angles in half the time, but wrong for a folded wing."""
         return self._angles(self._turns(self.rig.posture(values)))
 
-    def pivots(self, posture: Posture) -> Floats:
+    def pivots(self, posture: WorldPose) -> Floats:
         """What each link turns about. Where joints share a turn, that is their middle."""
         points = [self.rig.pivot]
         for link, parent in enumerate(self.parents[1:].tolist(), 1):
@@ -83,7 +83,7 @@ class Linkage:
             points.append(posture.positions[first : self.bones[link] + 1].mean(axis=0))
         return np.array(points)
 
-    def _turns(self, posture: Posture) -> Floats:
+    def _turns(self, posture: WorldPose) -> Floats:
         rotations = posture.rotations
         return multiply(inverse(rotations[:, self.bones[self.parents[1:]]]), rotations[:, self.bones[1:]])
 
@@ -95,7 +95,7 @@ class Linkage:
     def _limits(self, link: int) -> Floats:
         control, role = self.rig.controls[self.controls[link - 1]], self.rig.members[self.chains[link]].role
         shares = _SUPPLENESS.get(role, (1.0, 1.0, 1.0))
-        if role in (Role.LEG, Role.ARM):
+        if role in (ChainType.LEG, ChainType.ARM):
             shares = _KNEE if self.chains[self.parents[link]] == self.chains[link] else _SOCKET
         limits: Floats = control.limits * shares
         limits[:, control.order[1]] = limits[:, control.order[1]].clip(-_SHORT_OF_GIMBAL_LOCK, _SHORT_OF_GIMBAL_LOCK)
@@ -107,20 +107,24 @@ class Linkage:
         if not control.chain:
             return "body" * control.name.startswith("body")
         role = self.rig.members[control.chain].role
-        return "" if control.kind is Kind.AMOUNT and role in (Role.WING, Role.ARM) else _PART_OF.get(role, "")
+        return (
+            ""
+            if control.kind is ControlType.AMOUNT and role in (ChainType.WING, ChainType.ARM)
+            else _PART_OF.get(role, "")
+        )
 
 
-def _links_of(rig: Rig, chain: str) -> Iterator[tuple[str, int, int]]:
+def _links_of(rig: ControlRig, chain: str) -> Iterator[tuple[str, int, int]]:
     """The chain, control and true bone of each. Where several joints share a turn, that bone is the last of them."""
     role, joints = rig.members[chain].role, rig.skeleton.chains[chain]
     if role not in _PART_OF:
         return
     turning = (
         (rig.controls[number].joint, number)
-        for number in rig.of_chains([chain, "neck"] if role is Role.HEAD else [chain])
-        if rig.controls[number].kind in (Kind.TURN, Kind.ANGLE) and rig.controls[number].mode != "ik"
+        for number in rig.of_chains([chain, "neck"] if role is ChainType.HEAD else [chain])
+        if rig.controls[number].kind in (ControlType.TURN, ControlType.ANGLE) and rig.controls[number].mode != "ik"
     )
-    turns = sorted((joint, number) for joint, number in turning if joint in joints[role is Role.SPINE :])
+    turns = sorted((joint, number) for joint, number in turning if joint in joints[role is ChainType.SPINE :])
     if chain in rig.limbs:
         yield from ((chain, number, joint) for joint, number in turns[:: math.ceil(len(turns) / _MOST_LINKS)])
         return

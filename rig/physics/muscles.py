@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.vectors import Floats, dot, length
-from beastwright.rig.motion.physique import GRAVITY, Physique
-from beastwright.rig.physics.linkage import Linkage
-from beastwright.rig.physics.shapes import Shapes
+from beastwright.rig.motion.physique import GRAVITY, BodyMetrics
+from beastwright.rig.physics.linkage import Articulation
+from beastwright.rig.physics.shapes import Colliders
 
 _BEARING = 6  # a spine's stiffness, and that of all the legs together, in weights times heights
 _BEARING_LAG = 0.3  # damping over stiffness, in the time that the body takes to topple by a radian
@@ -16,7 +16,7 @@ _LIMP_STIFFNESS, _LIMP_DAMPING = 0.25, 0.16  # against the most that gravity ask
 _LIMP_BEARING = 0.012
 
 
-class Muscles(NamedTuple):
+class MotorGains(NamedTuple):
     """For every link. The pelvis's inertia is the whole creature's."""
 
     inertia: Floats
@@ -28,7 +28,9 @@ class Muscles(NamedTuple):
     """The torque of all that it carries, held out level."""
 
 
-def build_muscles(linkage: Linkage, shapes: Shapes, origins: Floats, physique: Physique, height: float) -> Muscles:
+def build_muscles(
+    linkage: Articulation, shapes: Colliders, origins: Floats, physique: BodyMetrics, height: float
+) -> MotorGains:
     links = shapes.capsules[: len(origins)]
     masses, centres = np.array([c.mass for c in links]), np.array([(c.start + c.end) / 2 for c in links])
     spans, radii = length(np.array([c.end - c.start for c in links])), np.array([c.radius for c in links])
@@ -47,7 +49,7 @@ def build_muscles(linkage: Linkage, shapes: Shapes, origins: Floats, physique: P
         load = masses.sum() * GRAVITY * max(height, float(legs.lengths.mean()))
         bearing = load * ((linkage.parts == "body") + (linkage.parts == "legs") / len(legs.names))
     braced, toppling = _BEARING * bearing * (1 + counts) / 3, np.sqrt(height / GRAVITY)
-    return Muscles(
+    return MotorGains(
         inertia,
         np.maximum(stiffness, braced),
         np.where(braced > stiffness, braced * _BEARING_LAG * toppling, damping),

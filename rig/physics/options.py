@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.animation import FRAME_RATE, MAX_FRAMES
 from beastwright.core.errors import BeastwrightError, check_range, quoted
 from beastwright.core.vectors import Floats
@@ -20,15 +20,15 @@ BEHAVIOURS = {
 CONTROLLERS = ("pd", "pid", "fuzzy")
 SCENERY = ("block", "wall", "stairs")
 PARTS = {
-    "body": (Role.SPINE,),
-    "head": (Role.NECK, Role.HEAD, Role.JAW),
-    "ears": (Role.EAR,),
-    "tail": (Role.TAIL,),
-    "legs": (Role.LEG,),
-    "arms": (Role.ARM,),
-    "wings": (Role.WING,),
-    "fins": (Role.FIN,),
-    "tentacles": (Role.TENTACLE,),
+    "body": (ChainType.SPINE,),
+    "head": (ChainType.NECK, ChainType.HEAD, ChainType.JAW),
+    "ears": (ChainType.EAR,),
+    "tail": (ChainType.TAIL,),
+    "legs": (ChainType.LEG,),
+    "arms": (ChainType.ARM,),
+    "wings": (ChainType.WING,),
+    "fins": (ChainType.FIN,),
+    "tentacles": (ChainType.TENTACLE,),
 }
 USUAL_BLENDS = {
     "track": {part: float(part != "legs") for part in PARTS},

@@ -11,15 +11,15 @@ from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.vectors import UP, Floats, Ints, cross, unit
 from beastwright.rig.motion.physique import GRAVITY
 from beastwright.rig.physics.controllers import Controller
-from beastwright.rig.physics.engine import Engine
-from beastwright.rig.physics.guide import Guide
-from beastwright.rig.physics.linkage import Linkage
+from beastwright.rig.physics.engine import MujocoModel
+from beastwright.rig.physics.guide import ReferenceMotion
+from beastwright.rig.physics.linkage import Articulation
 from beastwright.rig.physics.muscles import build_muscles
 from beastwright.rig.physics.options import PARTS, PhysicsOptions
 from beastwright.rig.physics.scenery import build_boxes, footing
 from beastwright.rig.physics.shapes import build_shapes
 from beastwright.rig.quaternions import IDENTITY
-from beastwright.rig.takes import Repertoire
+from beastwright.rig.takes import ClipLibrary
 
 _STEPS_A_FRAME, _SMALL = 4, 0.2  # twice as many for a creature whose centre is lower than this, in metres
 _RIGID = 400.0  # the frequency of a part that only plays its animation, against that of the steps, squared
@@ -31,10 +31,10 @@ _RUN_UP = 2.0  # seconds of a loop that pass before time 0, so that it starts in
 class Puppet:
     """Arrays over joints have one entry for each hinge, in radians. `docs/physics.md` lists what is public."""
 
-    def __init__(self, body: Body, repertoire: Repertoire, options: PhysicsOptions) -> None:
+    def __init__(self, body: Body, repertoire: ClipLibrary, options: PhysicsOptions) -> None:
         rig, self.options, self.physique = repertoire.mover.rig, options, repertoire.mover.physique
-        self.linkage = linkage = Linkage(rig)
-        self.guide = guide = Guide(repertoire, linkage, options.clip)
+        self.linkage = linkage = Articulation(rig)
+        self.guide = guide = ReferenceMotion(repertoire, linkage, options.clip)
         unmoved = linkage.plain(guide.values(0))
         unmoved[[rig.index["root"], rig.index["root_turn"]]] = 0
         posture = rig.posture(unmoved)
@@ -45,7 +45,7 @@ class Puppet:
         self.steps_a_frame = _STEPS_A_FRAME * (1 + (self.height < _SMALL))
         self.dt = 1 / (FRAME_RATE * self.steps_a_frame)
         self.boxes = build_boxes(options.obstacles, shapes, self.height)
-        self.engine = engine = Engine(linkage, posture, shapes, self.boxes, guide.stances, self.dt)
+        self.engine = engine = MujocoModel(linkage, posture, shapes, self.boxes, guide.stances, self.dt)
         self.muscles = build_muscles(linkage, shapes, engine.origins, self.physique, self.height)
         self._gains = np.repeat(np.array(self.muscles)[:, 1:], 3, axis=1)
         engine.model.dof_armature[engine.dofs] = _ARMATURE * self._gains[0]

@@ -14,8 +14,8 @@ from beastwright.rig.motion.physique import GRAVITY
 from beastwright.rig.physics.baking import baked, frames_wanted
 from beastwright.rig.physics.loading import load_behaviour
 from beastwright.rig.physics.options import PhysicsOptions, Pull
-from beastwright.rig.physics.run import Frame, Run
-from beastwright.rig.quaternions import from_vectors, rotate
+from beastwright.rig.physics.run import Simulation, SimulationFrame
+from beastwright.rig.quaternions import from_rotvec, rotate
 
 _PULL_PITCH, _HARDEST_PULL = 1.6, 1.8  # against a pendulum of its height, and against its weight
 _LEVERAGE = 6  # no link takes more of a pull than this many times its share of the mass
@@ -25,7 +25,7 @@ _FAN = 7  # points
 _STILL = 0.002  # radians, or shares of the height, in a frame
 
 
-class Layout(NamedTuple):
+class SceneLayout(NamedTuple):
     """What does not change during a run."""
 
     joints: Ints
@@ -38,7 +38,7 @@ class Layout(NamedTuple):
     loops: bool
 
 
-class Moment(NamedTuple):
+class Snapshot(NamedTuple):
     frame: int
     moves: Floats
     """(j, 3, 4)"""
@@ -51,24 +51,24 @@ class Moment(NamedTuple):
     state: str
 
 
-class Rehearsal:
+class InteractiveSimulation:
     def __init__(self, creature: Creature, behaviour: str, options: PhysicsOptions) -> None:
-        self._run = Run(creature, load_behaviour(behaviour), options)
+        self._run = Simulation(creature, load_behaviour(behaviour), options)
         self._given = creature, behaviour, options
         self._pulled: list[int] = []
         self._frame = 0
 
-    def layout(self) -> Layout:
+    def layout(self) -> SceneLayout:
         puppet = self._run.puppet
         capsules = puppet.shapes.capsules
         joints = puppet.linkage.bones[[capsule.link for capsule in capsules]]
         ends, moves = np.array([(c.start, c.end) for c in capsules]), puppet.moves[joints]
         unmoved, radii = (ends - moves[:, None, :, 3]) @ moves[:, :, :3], np.array([c.radius for c in capsules])
-        return Layout(
+        return SceneLayout(
             joints, unmoved, radii, puppet.boxes, self._run.clips, set(puppet.linkage.parts), puppet.guide.loop
         )
 
-    def advance(self, frames: int, pull: Pull | None) -> Moment:
+    def advance(self, frames: int, pull: Pull | None) -> Snapshot:
         for _ in range(frames):
             self._run.advance(lambda: self._pull(pull) if pull else None)
             self._frame += 1
@@ -81,7 +81,7 @@ class Rehearsal:
         """Untouched, it is what `simulate` gives. Otherwise it runs on after the last pull, and pauses are cut."""
         if not self._pulled:
             creature, behaviour, options = self._given
-            run = Run(creature, load_behaviour(behaviour), replace(options, seconds=seconds, loop=loop))
+            run = Simulation(creature, load_behaviour(behaviour), replace(options, seconds=seconds, loop=loop))
             for _ in range(frames_wanted(run)):
                 run.advance()
             return run.name, baked(run, run.frames, loop)
@@ -96,7 +96,7 @@ class Rehearsal:
             frames = self._without_pauses(frames)
         return run.name, baked(run, frames[-MAX_FRAMES - 1 :], loop=False)
 
-    def _without_pauses(self, frames: list[Frame]) -> list[Frame]:
+    def _without_pauses(self, frames: list[SimulationFrame]) -> list[SimulationFrame]:
         sizes = np.where(self._run.rig.offsets, self._run.puppet.height, 1)[:, None]
         steps = np.abs(np.diff([frame.values / sizes for frame in frames], axis=0))
         quiet = np.percentile(steps.max(axis=2), 97, axis=1) < _STILL  # an ear may tremble
@@ -121,7 +121,7 @@ class Rehearsal:
             point = engine.data.xipos[engine.bodies[link]]
         puppet.push(left * force)
 
-    def _moment(self) -> Moment:
+    def _moment(self) -> Snapshot:
         run, puppet, engine = self._run, self._run.puppet, self._run.puppet.engine
         posture, linkage = run.rig.posture(run.frames[-1].values), puppet.linkage
         pivots, bones = posture.positions[linkage.joints[1:]], linkage.joints[1:]
@@ -129,11 +129,11 @@ class Rehearsal:
         spans *= np.minimum(0.6, 0.06 * puppet.shapes.size / length(spans))[:, None]
         low, high = puppet.limits - puppet.angles
         turns = np.linspace(low, high, _FAN, axis=-1).reshape(-1, 3, _FAN, 1)[:, ::2]
-        swings = from_vectors(turns * engine.data.xaxis[engine.hinges].reshape(-1, 3, 1, 3)[:, ::2])
+        swings = from_rotvec(turns * engine.data.xaxis[engine.hinges].reshape(-1, 3, 1, 3)[:, ::2])
         fans = pivots[:, None, None] + rotate(swings, spans[:, None, None])
         acting = run.behaviour
         while inner := getattr(acting, "current", None):
             acting = inner
         state = _STATES.get(acting.name, acting.name.replace("_", " "))
         moves = run.rig.skeleton.moves(posture)
-        return Moment(self._frame, moves, posture.positions[0], puppet.centre, pivots, puppet.efforts(), fans, state)
+        return Snapshot(self._frame, moves, posture.positions[0], puppet.centre, pivots, puppet.efforts(), fans, state)

@@ -12,34 +12,34 @@ from beastwright.core.errors import BeastwrightError
 from beastwright.core.extras import need_extra
 from beastwright.core.naming import clean_name
 from beastwright.core.vectors import Floats
-from beastwright.rig.controls.rig import Rig
-from beastwright.rig.motion.mover import Mover
+from beastwright.rig.controls.rig import ControlRig
+from beastwright.rig.motion.mover import ClipGenerator
 from beastwright.rig.physics.behaviour import Behaviour
 from beastwright.rig.physics.loading import blamed, culprit_of
 from beastwright.rig.physics.options import PhysicsOptions
-from beastwright.rig.quaternions import from_angles, inverse, mix, multiply, rotate, to_angles
+from beastwright.rig.quaternions import from_euler, inverse, multiply, rotate, slerp, to_angles
 from beastwright.rig.skeleton import build_skeleton
-from beastwright.rig.takes import Repertoire
+from beastwright.rig.takes import ClipLibrary
 
 _YAW_PITCH_ROLL = [1, 0, 2]
 
 
-class Frame(NamedTuple):
+class SimulationFrame(NamedTuple):
     values: Floats
     """Of the rig."""
     guided: bool
 
 
-class Run:
+class Simulation:
     def __init__(self, creature: Creature, behaviour: Behaviour, options: PhysicsOptions) -> None:
         need_extra("physics")
         from beastwright.rig.physics.puppet import Puppet
 
         body, self.behaviour = build_body(creature.genome), behaviour
         self._culprit = culprit_of(behaviour)
-        self.rig = Rig(body, build_skeleton(body))
+        self.rig = ControlRig(body, build_skeleton(body))
         options = replace(options, clip=options.clip or behaviour.clip)
-        repertoire = Repertoire(Mover(body, self.rig), creature.animation)
+        repertoire = ClipLibrary(ClipGenerator(body, self.rig), creature.animation)
         self.clips = repertoire.names
         try:
             self.puppet = puppet = Puppet(body, repertoire, options)
@@ -53,7 +53,7 @@ class Run:
             self._step()
         self.frames = [self._frame()]
 
-    def advance(self, meddle: Callable[[], None] = lambda: None) -> Frame:
+    def advance(self, meddle: Callable[[], None] = lambda: None) -> SimulationFrame:
         """By one frame. `meddle` may add forces at each step."""
         for _ in range(self.puppet.steps_a_frame):
             meddle()
@@ -72,7 +72,7 @@ class Run:
                 setattr(puppet, name, numbers)
         puppet.advance()
 
-    def _frame(self) -> Frame:
+    def _frame(self) -> SimulationFrame:
         """Parts that show no physics keep the guide's own controls, so that its feet stay planted."""
         puppet, linkage, index = self.puppet, self.puppet.linkage, self.rig.index
         (position, rotation, angles), blends = puppet.engine.stance(), puppet.blends
@@ -80,13 +80,13 @@ class Run:
             self._shown = puppet.guide.values(puppet.steps // puppet.steps_a_frame)
             cue = puppet.guide.at(puppet.time).stance
             position = cue.position + (position - cue.position) * blends[0]
-            rotation = mix(cue.rotation, rotation, blends[0])
+            rotation = slerp(cue.rotation, rotation, blends[0])
             angles = cue.angles + (angles - cue.angles) * blends[1:, None]
         values, showing = linkage.plain(self._shown, set(linkage.parts[blends > 0])), blends[1:] > 0
         values[linkage.controls[showing]] = angles[showing]
         if blends[0]:
             axes = np.eye(3)[_YAW_PITCH_ROLL]
-            back = inverse(from_angles(values[index["root_turn"], _YAW_PITCH_ROLL], axes))
+            back = inverse(from_euler(values[index["root_turn"], _YAW_PITCH_ROLL], axes))
             values[index["body"]] = rotate(back, position - values[index["root"]]) - self.rig.pivot
             values[index["body_turn"], _YAW_PITCH_ROLL] = to_angles(multiply(back, rotation), axes)
-        return Frame(np.clip(values, *self.rig.stops), puppet.following)
+        return SimulationFrame(np.clip(values, *self.rig.stops), puppet.following)

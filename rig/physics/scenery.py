@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from beastwright.core.vectors import Floats
-from beastwright.rig.physics.shapes import Shapes
+from beastwright.rig.physics.shapes import Colliders
 
 _STEPS = 5
 
 
-def build_boxes(obstacles: Sequence[str | Sequence[float]], shapes: Shapes, height: float) -> Floats:
+def build_boxes(obstacles: Sequence[str | Sequence[float]], shapes: Colliders, height: float) -> Floats:
     """Rows (n, 6) of centre and size. Named ones are cut to fit the creature, and stand on its right."""
     (right, _, back), (left, top, front) = shapes.low, shapes.high
     middle, span, rows = (back + front) / 2, 1.15 * (front - back), list[Sequence[float]]()
@@ -31,7 +31,7 @@ def build_boxes(obstacles: Sequence[str | Sequence[float]], shapes: Shapes, heig
     return np.array(rows, float).reshape(-1, 6)
 
 
-def footing(boxes: Floats, shapes: Shapes) -> float:
+def footing(boxes: Floats, shapes: Colliders) -> float:
     """How far the creature has to be lifted to start clear of them all."""
     points = np.array([(*end, c.radius) for c in shapes.capsules for end in (c.start, c.end)])
     over = (np.abs(points[:, None, ::2] - boxes[:, :3:2]) < boxes[:, 3::2] / 2).all(axis=-1)

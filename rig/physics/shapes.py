@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, Role
+from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.skin.surface import build_draft
 from beastwright.core.vectors import Floats, Ints, dot, length, sample, shares_along, unit
-from beastwright.rig.physics.linkage import Linkage
+from beastwright.rig.physics.linkage import Articulation
 from beastwright.rig.weights import quick_weights
 
 _DENSITY = 1000.0
@@ -28,7 +28,7 @@ class Capsule(NamedTuple):
     """A stud has none. It keeps a horn, a flank or a sole out of the floor, and passes through the creature."""
 
 
-class Shapes(NamedTuple):
+class Colliders(NamedTuple):
     capsules: list[Capsule]
     """One for each link, in order, and then the studs."""
     low: Floats
@@ -39,7 +39,7 @@ class Shapes(NamedTuple):
         return float((self.high - self.low).max())
 
 
-def build_shapes(body: Body, linkage: Linkage, moves: Floats) -> Shapes:
+def build_shapes(body: Body, linkage: Articulation, moves: Floats) -> Colliders:
     """With the skeleton's joints moved by `moves` (j, 3, 4)."""
     skeleton, mesh = linkage.rig.skeleton, build_draft(body)
     weights = quick_weights(body, skeleton, mesh)
@@ -54,15 +54,15 @@ def build_shapes(body: Body, linkage: Linkage, moves: Floats) -> Shapes:
         else:
             riding[linkage.owners[skeleton.chains[chain.name][0]]] += _DENSITY * chain.weight()[0]
     capsules = [solid[link]._replace(mass=solid[link].mass + extra) for link, extra in enumerate(riding.tolist())]
-    feet = {int(linkage.owners[skeleton.chains[leg.name][-2]]): leg for leg in body.having(Role.LEG)}
+    feet = {int(linkage.owners[skeleton.chains[leg.name][-2]]): leg for leg in body.having(ChainType.LEG)}
     for link in range(len(riding)):
         own = skin[(owners == link).any(axis=1)]
         soles = _sole(link, own, feet[link]) if link in feet and len(feet) <= 4 else []
         capsules += soles + _studs([capsules[link], *soles], own, size, standing=link in feet)
-    return Shapes([_above_floor(capsule) for capsule in capsules], low, high)
+    return Colliders([_above_floor(capsule) for capsule in capsules], low, high)
 
 
-def _along(chain: Chain, linkage: Linkage, moves: Floats) -> list[Capsule]:
+def _along(chain: Chain, linkage: Articulation, moves: Floats) -> list[Capsule]:
     joints = linkage.rig.skeleton.chains[chain.name]
     links, flesh = np.unique(linkage.owners[joints[:-1]]), chain.flesh
     table = np.column_stack([flesh.points, flesh.radii])

@@ -24,7 +24,7 @@ _NARROWING = 0.2  # a biped rocks from foot to foot, which widens its steps by i
 _MOST_STEPS = 12
 
 
-class Stagger(Behaviour):
+class StepRecovery(Behaviour):
     def __init__(self, balance: Balance) -> None:
         self._balance, self._stepping, self._steps = balance, False, 0
 

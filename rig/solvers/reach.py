@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.vectors import Floats, cross, dot, length, smoothstep, unit
-from beastwright.rig.quaternions import from_vectors, limited, multiply, rotate, swing
+from beastwright.rig.quaternions import from_rotvec, limited, multiply, rotate, swing
 
 STRAIGHTEST = 0.9994
 """The share of its length that a chain opens to. The bend that is left keeps a knee from snapping."""
@@ -18,7 +18,7 @@ _GENTLEST = 0.05  # of the usual slope; a flatter one would let a small move of 
 _EAGERNESS = 1.25  # so that the chief joints all reach their limits, and not just their average
 
 
-class Limits(NamedTuple):
+class JointLimits(NamedTuple):
     """In radians."""
 
     cone: float
@@ -30,16 +30,16 @@ class Limits(NamedTuple):
     """The most and the least that the bends may be multiplied by."""
 
 
-class Reached(NamedTuple):
+class IkResult(NamedTuple):
     turns: Floats
     """(..., n, 4) to apply to each bone."""
     aim: Floats
     """(..., 4) how the line from root to end was swung, without its twist."""
 
 
-def reach(
-    steps: Floats, goal: Floats, limits: Limits, twist: Floats | None = None, bias: Floats | None = None
-) -> Reached:
+def solve_ik(
+    steps: Floats, goal: Floats, limits: JointLimits, twist: Floats | None = None, bias: Floats | None = None
+) -> IkResult:
     """Bring the end of a chain to `goal` (..., 3), measured from its root, or as near as the limits allow.
 
     `steps` (..., n, 3) are its bones in their preferred shape. `twist` (...) turns it about the line to its end, and
@@ -54,10 +54,10 @@ def reach(
         bends, bent_end = _bend_knee(steps, lengths, wanted, limits)
     else:
         bends, bent_end = _bend(steps, lengths, axis, wanted, limits)
-    whole = from_vectors(swing(bent_end, axis))
+    whole = from_rotvec(swing(bent_end, axis))
     if twist is not None:
-        whole = multiply(from_vectors(axis * twist[..., None]), whole)
-    return Reached(multiply(multiply(aim, whole)[..., None, :], bends), aim)
+        whole = multiply(from_rotvec(axis * twist[..., None]), whole)
+    return IkResult(multiply(multiply(aim, whole)[..., None, :], bends), aim)
 
 
 def pole_twist(offset: Floats, arm: Floats, axis: Floats, limit: float) -> Floats:
@@ -71,13 +71,13 @@ def pole_twist(offset: Floats, arm: Floats, axis: Floats, limit: float) -> Float
 
 def _aim(axis: Floats, goal: Floats, clarity: Floats, cone: float, bias: Floats | None) -> Floats:
     if bias is None:
-        return from_vectors(swing(axis, goal, cone) * clarity[..., None])
+        return from_rotvec(swing(axis, goal, cone) * clarity[..., None])
     middle = unit(axis + bias)
     before, after = swing(middle, axis), swing(middle, goal, cone)
-    return multiply(from_vectors(before + (after - before) * clarity[..., None]), from_vectors(-before))
+    return multiply(from_rotvec(before + (after - before) * clarity[..., None]), from_rotvec(-before))
 
 
-def _bend_knee(steps: Floats, lengths: Floats, wanted: Floats, limits: Limits) -> tuple[Floats, Floats]:
+def _bend_knee(steps: Floats, lengths: Floats, wanted: Floats, limits: JointLimits) -> tuple[Floats, Floats]:
     """What `_bend` does, for two bones, by the law of cosines."""
     upper, lower, first, second = steps[..., 0, :], steps[..., 1, :], lengths[..., 0], lengths[..., 1]
     corner = swing(upper, lower)
@@ -87,11 +87,11 @@ def _bend_knee(steps: Floats, lengths: Floats, wanted: Floats, limits: Limits) -
     least = np.minimum(np.maximum(straightest, limits.loosening * bend), bend)
     most = np.maximum(np.minimum(np.max(limits.sharpest), limits.tightening * bend), bend)
     turn = corner * ((np.minimum(np.maximum(needed, least), most) - bend) / (bend + 1e-12))[..., None]
-    turns = from_vectors(turn[..., None, :] * _SECOND)
+    turns = from_rotvec(turn[..., None, :] * _SECOND)
     return turns, upper + rotate(turns[..., 1, :], lower)
 
 
-def _bend(steps: Floats, lengths: Floats, axis: Floats, wanted: Floats, limits: Limits) -> tuple[Floats, Floats]:
+def _bend(steps: Floats, lengths: Floats, axis: Floats, wanted: Floats, limits: JointLimits) -> tuple[Floats, Floats]:
     """Multiply the chain's bends by one factor, so that its ends are `wanted` apart. Returns the turns and the end.
 
     The span is nearly linear in the square of that factor, so Newton's method needs few steps.
@@ -121,10 +121,10 @@ def _bend(steps: Floats, lengths: Floats, axis: Floats, wanted: Floats, limits: 
         before, squared = squared, np.minimum(np.maximum(squared + (wanted - span) / slope, least), most)
         if np.abs((squared - before) * slope / span).max() < _CLOSE_ENOUGH:
             break
-    return from_vectors(rates * (factor - 1)[..., None, None]), end
+    return from_rotvec(rates * (factor - 1)[..., None, None]), end
 
 
-def _closing(steps: Floats, lengths: Floats, leans: Floats, limits: Limits) -> tuple[Floats, Floats]:
+def _closing(steps: Floats, lengths: Floats, leans: Floats, limits: JointLimits) -> tuple[Floats, Floats]:
     """How each bone turns as the factor rises from 1, and how far it may rise. No joint passes its limit by then."""
     corners = swing(steps[..., :-1, :], steps[..., 1:, :])
     bends, before = length(corners) + 1e-9, np.cumsum(lengths, axis=-1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from beastwright.core.vectors import Floats, length, smoothstep
-from beastwright.rig.quaternions import from_vectors, swing
+from beastwright.rig.quaternions import from_rotvec, swing
 
 _WIDTH = 0.42  # the share of a chain on each side of a point that moves with it
 _CRUMPLED = 0.4  # a stretch of curve that has shrunk to this share of its bone has no clear direction
@@ -30,4 +30,4 @@ def follow(steps: Floats, spans: Floats, limit: Floats) -> Floats:
     joints = covered @ (spans / (np.maximum(chords, _CRUMPLED * lengths * last) + 1e-20)[..., None])
     laid = np.diff(joints, axis=-2, prepend=0)
     clarity = smoothstep(0, _CRUMPLED, length(laid) / (lengths + 1e-20))
-    return from_vectors(swing(steps, laid, limit) * clarity[..., None])
+    return from_rotvec(swing(steps, laid, limit) * clarity[..., None])

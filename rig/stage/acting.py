@@ -7,15 +7,15 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d
 
-from beastwright.core.stage.land import Land
+from beastwright.core.stage.land import HeightMap
 from beastwright.core.vectors import Floats, Places, length, places_of, points_of
 from beastwright.rig.motion import terrain
-from beastwright.rig.motion.course import Course
-from beastwright.rig.motion.motion import Motion
+from beastwright.rig.motion.course import TravelPath
+from beastwright.rig.motion.motion import ProceduralClip
 from beastwright.rig.motion.mover import IDLE
-from beastwright.rig.motion.physique import Physique
-from beastwright.rig.skeleton import Posture
-from beastwright.rig.stage.blocking import Role, moments_of
+from beastwright.rig.motion.physique import BodyMetrics
+from beastwright.rig.skeleton import WorldPose
+from beastwright.rig.stage.blocking import Agent, moments_of
 from beastwright.rig.stage.casting import Genes, footprint_of, mover_of
 
 _SAMPLES = 4  # of the smooth track, for each moment of the blocking
@@ -24,7 +24,7 @@ _SLACK = 0.002  # against its size: how far short of its goal a foot may stop
 
 
 @dataclass(frozen=True)
-class _Track(Course):
+class _AgentPath(TravelPath):
     """Before its start and after its end, it goes straight on."""
 
     runs: Floats = field(kw_only=True)
@@ -37,10 +37,10 @@ class _Track(Course):
 
 
 @dataclass(frozen=True)
-class _Underfoot:
+class _LocalGround:
     """The land, as measured from the root's height in each of many poses."""
 
-    land: Land
+    land: HeightMap
     levels: Floats
     height: float
 
@@ -49,16 +49,16 @@ class _Underfoot:
 
 
 @lru_cache(maxsize=32)
-def _motion(genes: Genes, speed: float) -> Motion:
+def _motion(genes: Genes, speed: float) -> ProceduralClip:
     return mover_of(genes).travel(speed) if speed else mover_of(genes).clip(IDLE)
 
 
-def period_of(role: Role, seconds: float) -> float:
+def period_of(role: Agent, seconds: float) -> float:
     """After which it repeats, or the clip ends. An idle is stretched to fit the clip a whole number of times."""
     return seconds if role.speed else seconds / max(round(seconds / _motion(role.genes, 0).seconds), 1)
 
 
-def act(role: Role, land: Land, seconds: float, times: Floats) -> Posture:
+def animate_agent(role: Agent, land: HeightMap, seconds: float, times: Floats) -> WorldPose:
     """In the stage's space, at some times of a clip that lasts `seconds`. The root is on the ground."""
     motion, footprint = _motion(role.genes, role.speed), footprint_of(role.genes)
     physique, roots = motion.score.physique, role.places - footprint.middle * np.exp(1j * role.yaws)
@@ -70,17 +70,17 @@ def act(role: Role, land: Land, seconds: float, times: Floats) -> Posture:
         steps = np.hypot(np.abs(np.diff(places)), np.diff(yaws) * physique.torso / 2) + 1e-9
         runs = np.append(0, np.cumsum(steps)) + role.phase * motion.seconds * motion.speed
         distances = np.interp(times, fine, runs)
-        values = motion.at(distances / motion.speed, _Track(runs=runs, places=places, yaws=yaws))
+        values = motion.at(distances / motion.speed, _AgentPath(runs=runs, places=places, yaws=yaws))
         bends = gaussian_filter1d(np.gradient(yaws) / np.maximum(np.gradient(runs), 1e-6), 3 * _SAMPLES)
         most = _TIGHTEST_BEND / footprint.length
         terrain.lean_into_curve(physique, values, np.interp(times, fine, bends).clip(-most, most), motion.speed)
     else:
         cycles = times / period_of(role, seconds) + role.phase
-        values = motion.at(cycles * motion.seconds, _Track(runs=np.zeros(1), places=roots, yaws=role.yaws))
+        values = motion.at(cycles * motion.seconds, _AgentPath(runs=np.zeros(1), places=roots, yaws=role.yaws))
     return _landed(physique, values, land, motion.aloft)
 
 
-def _landed(physique: Physique, values: Floats, land: Land, afloat: bool) -> Posture:
+def _landed(physique: BodyMetrics, values: Floats, land: HeightMap, afloat: bool) -> WorldPose:
     rig = physique.rig
     places, yaws = places_of(values[:, rig.index["root"]]), values[:, rig.index["root_turn"], 1]
     levels = land.at(places)
@@ -88,7 +88,7 @@ def _landed(physique: Physique, values: Floats, land: Land, afloat: bool) -> Pos
         ends = places[:, None] + np.exp(1j * yaws)[:, None] * np.linspace(-0.5, 0.8, 5) * physique.size
         values[:, rig.index["body"], 1] += land.at(ends).max(axis=1) - levels
     else:
-        terrain.stand_on(physique, values, _Underfoot(land, levels, 0.03 * physique.stature), places, yaws)
+        terrain.stand_on(physique, values, _LocalGround(land, levels, 0.03 * physique.stature), places, yaws)
     posture = rig.posture(values)
     if (legs := physique.legs) and not afloat:  # on a slope, the body comes down until the lowest foot reaches
         goals: Floats = legs.ankles + values[:, legs.goals]

@@ -23,7 +23,7 @@ _STEPPED_OVER, _TREAD = 0.3, 0.75  # against its own size, and of the width of i
 _ELBOW_ROOM = {"idle": 0.25, "flock": 0.18}  # against its length
 
 
-class Role(NamedTuple):
+class Agent(NamedTuple):
     name: str
     genes: Genes
     herd: int | None
@@ -38,8 +38,8 @@ class Role(NamedTuple):
         return complex(self.places[min(round((seconds + _LEAD) / _STEP), len(self.places) - 1)])
 
 
-class Blocking(NamedTuple):
-    roles: list[Role]
+class Trajectories(NamedTuple):
+    roles: list[Agent]
     notes: dict[int, str]
     """What a herd cannot do, by its number."""
     trampled: frozenset[complex] = frozenset()
@@ -55,17 +55,17 @@ def moments_of(seconds: float) -> Floats:
     return np.arange(-_LEAD, seconds + _LEAD + _STEP / 2, _STEP)
 
 
-def block(stage: Stage) -> Blocking:
+def plan_trajectories(stage: Stage) -> Trajectories:
     """Painted creatures and columns come first. Idlers stand clear of those, and flocks steer round them all."""
     times, props, network = moments_of(stage.seconds), standing(stage), network_of(stage.roads, stage.terrain.size)
     traffic, fixed, notes = Traffic(network, times, stage.herds), NOTHING, dict[int, str]()
     roles = [
-        Role(p.creature.name, sized(p.creature, p.size), None, *_still(place_of(p), p.turn), 0, p.seed * 0.618 % 1)
+        Agent(p.creature.name, sized(p.creature, p.size), None, *_still(place_of(p), p.turn), 0, p.seed * 0.618 % 1)
         for p in props
         if p.creature
     ]
-    walking: list[Role] = []
-    flocking: list[Role] = []
+    walking: list[Agent] = []
+    flocking: list[Agent] = []
     for number, herd in sorted(enumerate(stage.herds), key=lambda item: item[1].action != "walk"):
         genes, rng = members(herd), np.random.default_rng(herd.seed)
         bodies, speed = Bodies([*map(footprint_of, genes)]), herd.pace * footprint_of(genes[0]).speed
@@ -83,7 +83,7 @@ def block(stage: Stage) -> Blocking:
         if len(places) < herd.count:
             notes[number] = f"There is room for {len(places)} of {herd.count} on {room}."
         tracks = zip(genes, places, yaws, strict=False)
-        new = [Role(herd.creature.name, each, number, way, turn, speed, rng.random()) for each, way, turn in tracks]
+        new = [Agent(herd.creature.name, each, number, way, turn, speed, rng.random()) for each, way, turn in tracks]
         group += new
         fixed = fixed.plus(_discs(new, 0)) if group is roles else fixed
     if flocking:
@@ -97,7 +97,7 @@ def block(stage: Stage) -> Blocking:
     trodden = _discs([role for role in roles if role.herd is not None], 0)
     trodden = trodden.plus(*(_discs(moving, step) for step in range(0, len(times), 5)))
     trampled = scenery.places[pairs_within(trodden._replace(radii=_TREAD * trodden.radii), scenery, 0).others]
-    return Blocking(_numbered([*moving, *roles]), notes, frozenset(trampled.tolist()))
+    return Trajectories(_numbered([*moving, *roles]), notes, frozenset(trampled.tolist()))
 
 
 def _in_the_way(props: list[Prop], size: float) -> Discs:
@@ -109,15 +109,15 @@ def _still(place: complex, yaw: float) -> tuple[Places, Floats]:
     return np.array([place]), np.array([yaw])
 
 
-def _bodies(roles: list[Role]) -> Bodies:
+def _bodies(roles: list[Agent]) -> Bodies:
     return Bodies([footprint_of(role.genes) for role in roles])
 
 
-def _at(roles: list[Role], step: int) -> tuple[Places, Floats]:
+def _at(roles: list[Agent], step: int) -> tuple[Places, Floats]:
     return np.array([role.places[step] for role in roles], complex), np.array([role.yaws[step] for role in roles])
 
 
-def _discs(roles: list[Role], step: int) -> Discs:
+def _discs(roles: list[Agent], step: int) -> Discs:
     return _bodies(roles).discs(*_at(roles, step)) if roles else NOTHING
 
 
@@ -148,7 +148,7 @@ def _gather(herd: Herd, prints: list[Footprint], taken: Discs, size: float, rng:
     return np.array(places, complex)[:, None], np.array(yaws)[:, None]
 
 
-def _numbered(roles: list[Role]) -> list[Role]:
+def _numbered(roles: list[Agent]) -> list[Agent]:
     counts: Counter[str] = Counter()
     for index, role in enumerate(roles):
         counts[role.name] += 1

@@ -15,8 +15,8 @@ from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.variation import STEPS, mutate
 from beastwright.core.stage.stage import LIMITS, Herd
 from beastwright.core.vectors import Floats
-from beastwright.rig.controls.rig import Rig
-from beastwright.rig.motion.mover import WALK, Mover
+from beastwright.rig.controls.rig import ControlRig
+from beastwright.rig.motion.mover import WALK, ClipGenerator
 from beastwright.rig.skeleton import build_skeleton
 
 MOST_BODIES = 24
@@ -72,9 +72,9 @@ def _kin(leader: Genes, variety: float, seed: int, number: int) -> Genes:
 
 
 @lru_cache(maxsize=32)
-def mover_of(genes: Genes) -> Mover:
+def mover_of(genes: Genes) -> ClipGenerator:
     body = build_body(genome_of(genes))
-    return Mover(body, Rig(body, build_skeleton(body)))
+    return ClipGenerator(body, ControlRig(body, build_skeleton(body)))
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.stage.roads import Line, Network
+from beastwright.core.stage.roads import RoadLine, RoadNetwork
 from beastwright.core.stage.stage import Herd, place_of
 from beastwright.core.vectors import Floats, Places
 from beastwright.rig.stage.crowding import NOTHING, Bodies, neighbours
@@ -26,7 +26,7 @@ class Column(NamedTuple):
 class Traffic:
     """Gives each herd a stretch of its nearest road to itself. One that is alone on a ring goes round it."""
 
-    def __init__(self, network: Network, times: Floats, herds: Sequence[Herd]) -> None:
+    def __init__(self, network: RoadNetwork, times: Floats, herds: Sequence[Herd]) -> None:
         self._network, self._times = network, times
         self._users = Counter(self._road_of(herd) for herd in herds if herd.action == "walk" and network.lines)
         self._taken: dict[int, list[tuple[float, float]]] = defaultdict(list)
@@ -85,7 +85,7 @@ def _ranks(herd: Herd, bodies: Bodies, width: float, spacing: float) -> tuple[Fl
     return np.array(backs), width * np.array(lanes)
 
 
-def _on(line: Line, along: Floats, aside: Floats) -> Places:
+def _on(line: RoadLine, along: Floats, aside: Floats) -> Places:
     runs, along = np.arange(len(line.places)) * line.step, along % line.length if line.ring else along
     return np.asarray(np.interp(along, runs, line.places) + 1j * aside * np.interp(along, runs, line.ways))
 

@@ -8,43 +8,45 @@ import numpy as np
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.creature import Creature
 from beastwright.core.sculpt.materials import Materials, matt
-from beastwright.core.sculpt.sculpt import Patch, Sculpt
+from beastwright.core.sculpt.sculpt import MeshAsset, Submesh
 from beastwright.core.stage.ground import HORIZON, build_ground
-from beastwright.core.stage.land import Land, land_of
+from beastwright.core.stage.land import HeightMap, height_map_of
 from beastwright.core.stage.props import copies_of, shape_for
 from beastwright.core.stage.shapes import Shape
 from beastwright.core.stage.stage import ASPECT, Stage
 from beastwright.core.vectors import LEFT, UP, Floats
-from beastwright.rig.formats.cargo import Rigging
-from beastwright.rig.formats.coat import dressed
-from beastwright.rig.formats.gltf import Gltf
+from beastwright.rig.formats.cargo import SkinData
+from beastwright.rig.formats.coat import build_export_mesh
+from beastwright.rig.formats.gltf import GltfWriter
 from beastwright.rig.formats.options import ExportOptions
-from beastwright.rig.quaternions import from_vectors, multiply, rotate
-from beastwright.rig.skeleton import Posture
-from beastwright.rig.stage.acting import act
-from beastwright.rig.stage.blocking import Role
+from beastwright.rig.quaternions import from_rotvec, multiply, rotate
+from beastwright.rig.skeleton import WorldPose
+from beastwright.rig.stage.acting import animate_agent
+from beastwright.rig.stage.blocking import Agent
 from beastwright.rig.stage.casting import Genes, genome_of
-from beastwright.rig.takes import Take
+from beastwright.rig.takes import SampledClip
 
 CLIP = "stage"
 _MOST_TRIANGLES = 20_000  # in each creature
 
 
-def exported_body(name: str, genes: Genes) -> tuple[Sculpt, Rigging]:
-    figure, sculpt = dressed(Creature(name[-200:], genome_of(genes)), ExportOptions(max_triangles=_MOST_TRIANGLES))
-    return sculpt, Rigging(figure.skeleton, figure.weights, ())
+def exported_body(name: str, genes: Genes) -> tuple[MeshAsset, SkinData]:
+    figure, sculpt = build_export_mesh(
+        Creature(name[-200:], genome_of(genes)), ExportOptions(max_triangles=_MOST_TRIANGLES)
+    )
+    return sculpt, SkinData(figure.skeleton, figure.weights, ())
 
 
-def exported_posture(role: Role, land: Land, seconds: float) -> Posture:
+def exported_posture(role: Agent, land: HeightMap, seconds: float) -> WorldPose:
     frames = round(seconds * FRAME_RATE)
-    return act(role, land, seconds, np.linspace(0, seconds, frames + 1))
+    return animate_agent(role, land, seconds, np.linspace(0, seconds, frames + 1))
 
 
 def stage_glb(
-    stage: Stage, bodies: Mapping[Genes, tuple[Sculpt, Rigging]], acts: Iterable[tuple[Role, Posture]]
+    stage: Stage, bodies: Mapping[Genes, tuple[MeshAsset, SkinData]], acts: Iterable[tuple[Agent, WorldPose]]
 ) -> bytes:
     """Copies share their meshes. Each creature has a skeleton of its own, which rests as it is in the first frame."""
-    file, land = Gltf(), land_of(stage.terrain, stage.roads)
+    file, land = GltfWriter(), height_map_of(stage.terrain, stage.roads)
     ground = build_ground(land)
     for shape in (ground.terrain, ground.horizon, *ground.roads):
         file.roots.append(file.add("nodes", {"name": shape.name, "mesh": _add_shape(file, shape)}))
@@ -53,14 +55,14 @@ def stage_glb(
         mesh, group = _add_shape(file, shape_for(pattern)), groups.setdefault(pattern.kind, [])
         for point, turn, size in zip(*copies, strict=True):
             node = {"name": f"{pattern.kind}_{len(group) + 1}", "mesh": mesh, "scale": [float(size)] * 3}
-            group.append(file.add("nodes", node | _placed(point, from_vectors(turn * UP))))
+            group.append(file.add("nodes", node | _placed(point, from_rotvec(turn * UP))))
     file.roots += [file.add("nodes", {"name": f"{kind}s", "children": group}) for kind, group in groups.items()]
 
     meshes, keyed = {genes: file.add_mesh(body[0].name, *body) for genes, body in bodies.items()}, []
     for number, (role, posture) in enumerate(acts, 1):
         rigging, first = bodies[role.genes][1], len(file.lists["nodes"])
         skin = file.add_skin(role.name, rigging.skeleton, f"c{number}_")
-        rotations, translations = rigging.keys(Take(CLIP, posture))
+        rotations, translations = rigging.keys(SampledClip(CLIP, posture))
         for node, rotation, translation in zip(file.lists["nodes"][first:], rotations[0], translations[0], strict=True):
             node |= _placed(translation, rotation)
         keyed.append((first, rigging.skeleton, rotations, translations))
@@ -76,17 +78,17 @@ def _placed(point: Floats, turn: Floats) -> dict[str, list[float]]:
     return {"translation": point.round(7).tolist(), "rotation": turn.round(9).tolist()}
 
 
-def _add_shape(file: Gltf, shape: Shape) -> int:
+def _add_shape(file: GltfWriter, shape: Shape) -> int:
     name, points, normals, colours, faces = shape
-    patches, materials = (Patch(0, len(faces), 0),), Materials((matt(name, roughness=0.95),))
+    patches, materials = (Submesh(0, len(faces), 0),), Materials((matt(name, roughness=0.95),))
     return file.add_mesh(
-        name, Sculpt(name, points, faces, patches, normals=normals, colours=colours, materials=materials)
+        name, MeshAsset(name, points, faces, patches, normals=normals, colours=colours, materials=materials)
     )
 
 
-def _add_camera(file: Gltf, stage: Stage) -> None:
+def _add_camera(file: GltfWriter, stage: Stage) -> None:
     view = stage.view
-    turn = multiply(from_vectors(view.yaw * UP), from_vectors(-view.pitch * LEFT))
+    turn = multiply(from_rotvec(view.yaw * UP), from_rotvec(-view.pitch * LEFT))
     eye = np.array([view.x, view.y, view.z]) + rotate(turn, np.array([0, 0, view.distance]))
     lens = {"aspectRatio": ASPECT, "yfov": 2 * math.atan(view.spread / ASPECT), "znear": view.distance / 50}
     lens["zfar"] = view.distance + 2 * HORIZON * stage.terrain.size

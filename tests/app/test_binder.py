@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from beastwright.app.window import studio
 from beastwright.core import Pool, load_archetype
-from beastwright.core.sculpt.axes import Hints
-from beastwright.core.sculpt.stored import unpack_sculpt
-from beastwright.rig.binding.tools import Tool
+from beastwright.core.sculpt.axes import ImportOptions
+from beastwright.core.sculpt.stored import unpack_mesh
+from beastwright.rig.binding.tools import BrushTool
 from beastwright.viewer.model import JOINTS
 from tests.app.conftest import Artist
 from tests.support.readers import Glb
@@ -89,7 +89,7 @@ def test_a_picture_outside_the_project_is_used_only_after_a_yes(artist):
         artist.window.files.drop([mesh])
         assert str(Path("moss.png").resolve()) in answer(artist, yes)
         artist.until(lambda: binder.showing_mesh)
-        assert len(unpack_sculpt(binder.bound.sculpt).materials.pictures) == yes
+        assert len(unpack_mesh(binder.bound.sculpt).materials.pictures) == yes
         assert (greenness(binder.view) > 0.04) == yes
 
 
@@ -136,7 +136,7 @@ def test_a_stroke_of_the_brush_is_shown_undone_and_exported(artist):
     def held():
         return (model.surface.vertices[:, JOINTS.start] == names.index("head")).sum()
 
-    artist.qtbot.mouseClick(panel.tools[Tool.ADD], LEFT)
+    artist.qtbot.mouseClick(panel.tools[BrushTool.ADD], LEFT)
     artist.enter(panel.strength.fields[0], "100")
     artist.qtbot.mouseClick(view, LEFT, Qt.KeyboardModifier.ControlModifier, over("head") + QPoint(-6, 0))
     assert panel.bone.currentText() == "head"
@@ -153,9 +153,9 @@ def test_a_stroke_of_the_brush_is_shown_undone_and_exported(artist):
     assert (Glb("out/Wolf.glb").attribute("JOINTS_0")[:, 0] == names.index("head")).sum() == after
 
     painted = binder.bound
-    binder.bind(Path("sculpt.obj"), Hints(shift=(0, 0.9, 0)))
+    binder.bind(Path("sculpt.obj"), ImportOptions(shift=(0, 0.9, 0)))
     assert "cannot take those touch-ups" in answer(artist, False) and binder.bound == painted
-    binder.bind(Path("sculpt.obj"), Hints())
+    binder.bind(Path("sculpt.obj"), ImportOptions())
     artist.settle()
     assert QApplication.activeModalWidget() is None and binder.bound.paint
     paint = binder.bound.paint

@@ -14,7 +14,7 @@ from beastwright.app.crowd import keeper
 from beastwright.app.crowd.hosting import is_served, serving
 from beastwright.app.window.crowd import sharing
 from beastwright.core import Pool
-from beastwright.core.crowd.contest import Contest, Rating
+from beastwright.core.crowd.contest import Campaign, Rating
 from tests.support.raters import Client, Server, painted_contest
 
 BRIEF, MISTYPED = "a friendly swamp grazer", "a freindly swamp grazer"
@@ -48,7 +48,7 @@ def contest():
 
 
 def briefs(pool):
-    return [each.brief() for each in Contest.all_in(pool)]
+    return [each.brief() for each in Campaign.all_in(pool)]
 
 
 @pytest.mark.parametrize(

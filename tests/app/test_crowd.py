@@ -7,11 +7,11 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication
 
 from beastwright.app.cli import main
-from beastwright.app.crowd.dealer import CORRECTION_SECONDS, LEASE_SECONDS, Dealer
+from beastwright.app.crowd.dealer import CORRECTION_SECONDS, LEASE_SECONDS, PairScheduler
 from beastwright.app.crowd.hosting import is_served
 from beastwright.core import Pool
-from beastwright.core.crowd.contest import Brief, Contest, Heat, Rating
-from beastwright.core.crowd.terms import Terms
+from beastwright.core.crowd.contest import Brief, Campaign, Rating, Round
+from beastwright.core.crowd.terms import CampaignSettings
 from tests.support.browser import DESKTOP, PHONE, chromium
 from tests.support.creatures import rng
 from tests.support.raters import Client, Crowd, Server, ThreadServer, breed_now, painted_contest
@@ -23,8 +23,8 @@ class Table:
     """A dealer with six candidates, and a clock that is set by hand."""
 
     def __init__(self):
-        self.now, brief = 0, Brief("", Terms(least_ratings=1, least_seconds=100), "", "", "")
-        self.dealer = Dealer(brief, Heat(1, 0, False, tuple(range(6))), [], rng(), lambda: self.now)
+        self.now, brief = 0, Brief("", CampaignSettings(least_ratings=1, least_seconds=100), "", "", "")
+        self.dealer = PairScheduler(brief, Round(1, 0, False, tuple(range(6))), [], rng(), lambda: self.now)
         for candidate in range(6):
             self.dealer.show(candidate, b"film")
 
@@ -74,7 +74,7 @@ def test_a_rater_sees_every_candidate_before_any_twice():
 def served(tmp_path_factory):
     path = tmp_path_factory.mktemp("crowd") / "team.pool"
     with Server(path, BRIEF, "--count", 4, "--min-seconds", 9999, "--port", 0) as server, Pool(path) as pool:
-        yield server, Contest.find(pool, BRIEF)
+        yield server, Campaign.find(pool, BRIEF)
 
 
 @pytest.fixture
@@ -184,7 +184,7 @@ def test_the_commands_explain_what_they_cannot_do(served, capsys):
         (["--brief=other", "--count=1"], "count"),
     ):
         assert main(["serve", str(contest.pool.path), *flags]) == 1 and message in capsys.readouterr().err
-    assert [each.id for each in Contest.all_in(contest.pool)] == [contest.id]
+    assert [each.id for each in Campaign.all_in(contest.pool)] == [contest.id]
     assert main(["pool", "ratings", str(contest.pool.path), f"--brief={BRIEF}", "--out", "r.csv"]) == 0
     assert len(Path("r.csv").read_text("utf-8-sig").splitlines()) == 1 + len(contest.ratings())
 
@@ -192,7 +192,7 @@ def test_the_commands_explain_what_they_cannot_do(served, capsys):
 def test_fifty_raters_lose_nothing_when_the_server_is_killed_and_the_artist_works_on(artist):
     pool, flags = artist.document.pool, ("--count", 4, "--min-ratings", 25, "--min-seconds", 0)
     with Server(pool.path, "x", *flags) as server:
-        contest, link = Contest.find(pool, "x"), server.link
+        contest, link = Campaign.find(pool, "x"), server.link
         with Crowd(link, 50, seconds=1.2) as crowd:
             artist.until(lambda: len(crowd.acknowledged) > 60)
             server.kill()

@@ -9,15 +9,15 @@ import pytest
 from beastwright.app import places
 from beastwright.app.cli import main
 from beastwright.app.errorlog import WORKER_ENDED
-from beastwright.app.window.models import Key, Models, Urgency
+from beastwright.app.window.models import ModelCache, ModelKey, Priority
 from beastwright.app.window.startup import report_unexpected_errors
-from beastwright.app.workers import alone, start_workers
+from beastwright.app.workers import run_isolated, start_workers
 from beastwright.core import BeastwrightError, load_archetype
 
 
 def test_a_task_whose_process_dies_is_one_plain_error():
     with pytest.raises(BeastwrightError, match="ended before it had finished, and gave no reason"):
-        list(alone(os._exit, 1))
+        list(run_isolated(os._exit, 1))
 
 
 def test_a_command_whose_worker_dies_prints_one_line(monkeypatch, capsys):
@@ -42,12 +42,12 @@ def test_the_window_promises_nothing_after_an_error(qapp, monkeypatch, error, en
 
 
 def test_the_window_builds_again_what_a_dead_worker_interrupted(qtbot):
-    wolf, key = load_archetype("wolf"), Key(1, "proxy")
-    models = Models(start_workers(1), 1, lambda *_: wolf)
+    wolf, key = load_archetype("wolf"), ModelKey(1, "proxy")
+    models = ModelCache(start_workers(1), 1, lambda *_: wolf)
     try:
         models.submit(os._exit, 1)
-        models.want(Urgency.GRID, [key])
-        qtbot.waitUntil(lambda: not models.waiting(Urgency.GRID), timeout=60_000)
+        models.want(Priority.GRID, [key])
+        qtbot.waitUntil(lambda: not models.waiting(Priority.GRID), timeout=60_000)
         assert models.get(key) is not None and not models.failed
         assert isinstance(models.submit(os._exit, 1).exception(), BrokenExecutor)
         assert models.workers.submit(int, "3").result() == 3

@@ -20,7 +20,7 @@ from beastwright.app import places
 from beastwright.app.cli import main
 from beastwright.app.window.startup import report_unexpected_errors
 from beastwright.core import Pool, load_archetype
-from beastwright.core.sculpt.bound import Bound
+from beastwright.core.sculpt.bound import PackedBinding
 from tests.support.creatures import rng
 from tests.support.monkey import MODES, Monkey
 
@@ -112,7 +112,7 @@ def swollen_mesh():
         archive.getinfo("facts.json").file_size = 5 * 2**30
     with Pool("a.pool", create=True) as pool:
         pool.add_generation([load_archetype("wolf")])
-        pool.set_mesh(pool.entries()[0].id, Bound(packed.getvalue(), packed.getvalue()))
+        pool.set_mesh(pool.entries()[0].id, PackedBinding(packed.getvalue(), packed.getvalue()))
     return ["export", "Wolf", "--pool", "a.pool", "--out", "rigs"]
 
 

@@ -5,11 +5,11 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QDialog
 
 from beastwright.app.window.gene_controls import colour_of
-from beastwright.app.window.models import Key
+from beastwright.app.window.models import ModelKey
 from beastwright.core import Creature, load_archetype
 from beastwright.core.genetics.catalogue import GENES
 from beastwright.rig import read_creature
-from beastwright.viewer.handles import Pull, Spot, point_along
+from beastwright.viewer.handles import DragKind, PartRef, point_along
 from tests.support.creatures import made_of
 
 LEFT = Qt.MouseButton.LeftButton
@@ -58,7 +58,7 @@ class Bench:
         next(action for action in menu.actions() if action.text() == title).trigger()
 
     def pixel(self, key, along=0.5):
-        point = point_along(Spot(key).landmark(self.viewport.model.landmarks), along)
+        point = point_along(PartRef(key).landmark(self.viewport.model.landmarks), along)
         return self.viewport.camera.pixels(point[None], self.viewport.view_size)[0]
 
     def handle(self, pull):
@@ -78,7 +78,7 @@ def point(pixel):
 
 
 def girth(model):
-    return Spot("torso").landmark(model.landmarks).radius
+    return PartRef("torso").landmark(model.landmarks).radius
 
 
 @pytest.fixture
@@ -89,8 +89,11 @@ def bench(artist):
 def test_a_dragged_trait_shows_live_is_one_step_and_reaches_grid_export_children_and_restart(bench, tmp_path):
     artist, qtbot, slider = bench.artist, bench.qtbot, bench.trait("Bulk").slider
     thumbnails, first, cell = artist.window.studio.thumbnails, bench.viewport.model, artist.grid.cells[0].model
-    artist.until(lambda: thumbnails.get(Key(bench.id, "skin"), 1.0))
-    picture, start = thumbnails.get(Key(bench.id, "skin"), 1.0).toImage(), slider.point_of(slider.values[0]).toPoint()
+    artist.until(lambda: thumbnails.get(ModelKey(bench.id, "skin"), 1.0))
+    picture, start = (
+        thumbnails.get(ModelKey(bench.id, "skin"), 1.0).toImage(),
+        slider.point_of(slider.values[0]).toPoint(),
+    )
     torso = bench.pixel("torso")
     qtbot.mousePress(slider, LEFT, pos=start)
     for step in (12, 24, 36):
@@ -106,7 +109,7 @@ def test_a_dragged_trait_shows_live_is_one_step_and_reaches_grid_export_children
     artist.press("Ctrl+Z")
     assert not bench.changed() and slider.values == [pytest.approx(0.18)]
     artist.press("Ctrl+Y")
-    artist.until(lambda: thumbnails.get(Key(bench.id, "skin"), 1.0).toImage() != picture)
+    artist.until(lambda: thumbnails.get(ModelKey(bench.id, "skin"), 1.0).toImage() != picture)
 
     artist.answering(lambda dialog: dialog.folder.setText(str(tmp_path / "rigs")), lambda: artist.press("Ctrl+E"))
     assert read_creature(tmp_path / "rigs" / "Plain.glb").genome.genes() == edited
@@ -178,19 +181,19 @@ def test_a_locked_part_is_not_rerolled(bench):
 def test_a_click_selects_the_part_under_it_and_its_handles_follow_the_mouse(bench):
     bench.qtbot.mouseClick(bench.viewport, LEFT, pos=point(bench.pixel("tail", 0.85)))
     assert (bench.design.selected, bench.viewport.look.selected) == ("tail", "tail")
-    tip = bench.pixel("tail", 1) - bench.handle(Pull.LENGTH).way * 50
-    bench.pull(Pull.LENGTH, bench.handle(Pull.LENGTH).way * -50)
+    tip = bench.pixel("tail", 1) - bench.handle(DragKind.LENGTH).way * 50
+    bench.pull(DragKind.LENGTH, bench.handle(DragKind.LENGTH).way * -50)
     assert bench.viewport.look.selected is None
     assert bench.changed() == {"tail.length"} and bench.genes["tail.length"] < 1.4
     assert np.linalg.norm(bench.pixel("tail", 1) - tip) < 30
     height = bench.pixel("tail", 0.85)[1]
-    bench.pull(Pull.BEND, (0, -25))
+    bench.pull(DragKind.BEND, (0, -25))
     assert bench.genes["tail.curl"] > 0.9 and bench.pixel("tail", 0.85)[1] < height - 5
-    bench.pull(Pull.THICKNESS, bench.handle(Pull.THICKNESS).way * 2000)
+    bench.pull(DragKind.THICKNESS, bench.handle(DragKind.THICKNESS).way * 2000)
     assert bench.genes["tail.width"] == bench.genes["tail.breadth"] == GENES["tail.width"].limits[1]
 
     bench.qtbot.mouseClick(bench.viewport, LEFT, pos=point(bench.pixel("leg.1")))
-    bench.pull(Pull.SLIDE, (bench.pixel("torso", 0) - bench.pixel("torso", 1)) * 0.2)
+    bench.pull(DragKind.SLIDE, (bench.pixel("torso", 0) - bench.pixel("torso", 1)) * 0.2)
     assert 0.4 < bench.genes["leg.1.place"] < 0.85
     bench.artist.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert bench.changed() == {"tail.length"}
@@ -200,7 +203,7 @@ def test_a_click_selects_the_part_under_it_and_its_handles_follow_the_mouse(benc
 
 def test_a_flick_that_ends_before_the_rail_has_come_still_counts(bench):
     bench.select("neck")
-    handle = bench.handle(Pull.LENGTH)
+    handle = bench.handle(DragKind.LENGTH)
     bench.artist.drag(bench.viewport, point(handle.at), (handle.way * 40).round().astype(int).tolist())
     bench.artist.until(bench.changed)
     assert bench.changed() == {"neck.length"} and bench.genes["neck.length"] > 1 and not bench.viewport.dragging
@@ -288,7 +291,7 @@ def test_the_camera_backs_away_from_a_growing_creature_and_returns_after_undo(be
     def torso_width():
         return np.ptp(
             bench.viewport.camera.pixels(
-                Spot("torso").landmark(bench.viewport.model.landmarks).points, bench.viewport.view_size
+                PartRef("torso").landmark(bench.viewport.model.landmarks).points, bench.viewport.view_size
             )[:, 0]
         )
 

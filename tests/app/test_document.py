@@ -4,16 +4,16 @@ from pathlib import Path
 
 import pytest
 
-from beastwright.app.design import Design
+from beastwright.app.design import DesignSession
 from beastwright.app.document import Document
 from beastwright.core import BeastwrightError, Pool, Ranges, load_archetype
 from beastwright.core.marks import Mark
 from beastwright.core.pool.trash import purge
-from beastwright.core.sculpt.bound import Bound
+from beastwright.core.sculpt.bound import PackedBinding
 from tests.support.creatures import bred, edited, rng, rolled
 from tests.support.pools import bound_to, everything
 
-MESH = Bound(b"sculpt", b"binding")
+MESH = PackedBinding(b"sculpt", b"binding")
 
 
 @pytest.fixture
@@ -178,7 +178,7 @@ def test_the_original_keeps_a_mesh_that_was_bound_to_its_first_shape(document, b
     wolf = load_archetype("wolf")
     longer = edited("wolf", {"neck.length": 1.5})
     document.add([wolf])
-    design = Design(document, creature := document.members[0].id)
+    design = DesignSession(document, creature := document.members[0].id)
     design.commit("Change", longer.genome.root)
     document.set_mesh(creature, "Bind", bound_to(wolf if bound_first else longer, Path("sculpt.obj"))[1])
     design.keep_as_copy()

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from beastwright.app.grips import grips, spot_of
-from beastwright.app.idle import idle_genes
+from beastwright.app.grips import gene_handles_of, part_ref_of
+from beastwright.app.idle import inactive_genes
 from beastwright.core import Genome, load_archetype
-from beastwright.core.genetics.editing import site_of
+from beastwright.core.genetics.editing import cursor_at
 from beastwright.viewer.camera import Camera
-from beastwright.viewer.handles import Handle, Pull, Rail, Track, place_handles
-from beastwright.viewer.prepare import prepare
+from beastwright.viewer.handles import DragKind, Handle, HandlePath, ScreenPath, place_handles
+from beastwright.viewer.prepare import build_model
 from beastwright.viewer.rails import trace
 from tests.support.creatures import made_of
 
@@ -19,20 +19,20 @@ EVERYTHING = made_of({"leg.1.place": 0.9, **COUNTS}).genome
 
 
 def staged(genome):
-    model = prepare(genome)
+    model = build_model(genome)
     return model.landmarks, Camera().framing(model.outline, SIZE[0] / SIZE[1])
 
 
 def handles_of(site, landmarks, camera):
-    holds = {pull: grip.hold for pull, grip in grips(site).items()}
-    return place_handles(spot_of(site), landmarks, holds, camera, SIZE)
+    holds = {pull: grip.hold for pull, grip in gene_handles_of(site).items()}
+    return place_handles(part_ref_of(site), landmarks, holds, camera, SIZE)
 
 
 @pytest.mark.parametrize("name", ["everything", "bird", "dragon", "fish", "horse", "scorpion", "serpent"])
 def test_every_part_and_segment_has_handles_that_do_not_overlap(name):
     genome = EVERYTHING if name == "everything" else load_archetype(name).genome
     landmarks, camera = staged(genome)
-    for site in site_of(genome.root, "").walk():
+    for site in cursor_at(genome.root, "").walk():
         if site.parent and not site.key.startswith(("coat", "motion")):
             places = np.array([handle.at for handle in handles_of(site, landmarks, camera)])
             assert len(places) >= 2, site.key
@@ -44,11 +44,13 @@ def test_every_part_and_segment_has_handles_that_do_not_overlap(name):
     "key", ["leg.0", "arm.0", "wing.0", "fin.0", "tentacle.0", "torso", "neck", "head.horn.0", "tail.segment.2"]
 )
 def test_a_length_handle_pulled_outward_lengthens_and_pushed_in_shortens(key):
-    (landmarks, camera), site = staged(EVERYTHING), site_of(EVERYTHING.root, key)
-    grip, handle = grips(site)[Pull.LENGTH], handles_of(site, landmarks, camera)[0]
-    rail = trace({value: Genome(grip.at(value)) for value in grip.stops()}, grip.value, spot_of(site), grip.hold.along)
+    (landmarks, camera), site = staged(EVERYTHING), cursor_at(EVERYTHING.root, key)
+    grip, handle = gene_handles_of(site)[DragKind.LENGTH], handles_of(site, landmarks, camera)[0]
+    rail = trace(
+        {value: Genome(grip.at(value)) for value in grip.stops()}, grip.value, part_ref_of(site), grip.hold.along
+    )
     shorter, same, longer = (
-        Track(rail.on(landmarks), handle, camera, SIZE).follow(handle.at + handle.way * by) for by in (-25, 0, 25)
+        ScreenPath(rail.on(landmarks), handle, camera, SIZE).follow(handle.at + handle.way * by) for by in (-25, 0, 25)
     )
     assert shorter < same == grip.value < longer
 
@@ -56,23 +58,25 @@ def test_a_length_handle_pulled_outward_lengthens_and_pushed_in_shortens(key):
 def test_a_rail_that_doubles_back_is_followed_in_one_sweep():
     camera, way = Camera(yaw=0, pitch=0), np.array([1.0, 0.0])
     points = np.outer([0, 0.1, 0.2, 0.05, 0.15, 0.25], (1, 0, 0))
-    handle = Handle(Pull.BEND, np.zeros(2), np.zeros(2), way)
-    track = Track(Rail(np.arange(6.0), points, 0.0, ()), handle, camera, SIZE)
+    handle = Handle(DragKind.BEND, np.zeros(2), np.zeros(2), way)
+    track = ScreenPath(HandlePath(np.arange(6.0), points, 0.0, ()), handle, camera, SIZE)
     values = [track.follow(way * x) for x in range(0, 400, 5)]
     assert values[-1] == 5 and np.diff(values).min() >= 0 and np.diff(values).max() < 0.3
 
 
 def test_genes_under_one_handle_keep_their_ratios_up_to_the_first_limit():
-    torso = site_of(made_of({"torso.upper.length": 1.5}).genome.root, "torso")
-    longest = grips(torso)[Pull.LENGTH].at(100).one("torso")
+    torso = cursor_at(made_of({"torso.upper.length": 1.5}).genome.root, "torso")
+    longest = gene_handles_of(torso)[DragKind.LENGTH].at(100).one("torso")
     lower, middle, upper = (longest.one(name)["length"] for name in ("lower", "middle", "upper"))
     assert (upper, lower, middle) == (2.4, pytest.approx(1.6), pytest.approx(1.6))
 
 
 def test_idle_genes_are_found_in_shape_and_coat_and_get_no_handle():
     root = made_of({"leg.count": 0}).genome.root
-    idle = idle_genes(root, "tail")
+    idle = inactive_genes(root, "tail")
     assert "pitch" in idle and "length" not in idle
-    assert grips(site_of(root, "tail")).keys() - grips(site_of(root, "tail"), idle).keys() == {Pull.SWING}
-    assert idle_genes(root, "coat.membrane") == {"lightness", "chroma", "hue"}
-    assert idle_genes(root, "coat.main") == set()
+    assert gene_handles_of(cursor_at(root, "tail")).keys() - gene_handles_of(cursor_at(root, "tail"), idle).keys() == {
+        DragKind.SWING
+    }
+    assert inactive_genes(root, "coat.membrane") == {"lightness", "chroma", "hue"}
+    assert inactive_genes(root, "coat.main") == set()

@@ -197,7 +197,7 @@ def test_nothing_is_lost_unless_a_command_names_it(seed, monkeypatch):
 
 def drafted(genome, geometry="skin", inking=False):
     """The finished skin takes most of a command's time, and has no bearing on which files are written."""
-    return figure.build_figure(genome, geometry, draft=True, inking=False)
+    return figure.build_skinned_mesh(genome, geometry, draft=True, inking=False)
 
 
 def play(seed, slow=(), rounds=3):

@@ -5,13 +5,13 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QApplication, QDialog
 
-from beastwright.app.design import Design
+from beastwright.app.design import DesignSession
 from beastwright.app.sheets import tabs_of
 from beastwright.core import load_archetype
-from beastwright.rig.controls.control import Kind
+from beastwright.rig.controls.control import ControlType
 from beastwright.rig.motion.mover import EVERY_CREATURES
 from beastwright.rig.poses import to_pose
-from beastwright.viewer.gizmo import Grip
+from beastwright.viewer.gizmo import GizmoAxis
 from tests.support.creatures import many_jointed
 from tests.support.readers import Glb
 from tests.support.rigs import rig_of
@@ -99,7 +99,7 @@ def test_the_panel_has_each_control_once_and_no_empty_tab(name, titles):
     tabs = tabs_of(rig)
     assert [tab.title for tab in tabs] == titles
     listed = sorted(control for tab in tabs for control in tab.every_control())
-    assert listed == [number for number, control in enumerate(rig.controls) if control.kind is not Kind.SHAPE]
+    assert listed == [number for number, control in enumerate(rig.controls) if control.kind is not ControlType.SHAPE]
 
 
 def test_dragging_a_foot_moves_the_skin_and_the_panel_live_and_is_one_undo(stage):
@@ -125,7 +125,7 @@ def test_dragging_a_foot_moves_the_skin_and_the_panel_live_and_is_one_undo(stage
 
 def test_each_arrow_and_ring_changes_its_own_number_and_follows_the_mouse(stage):
     stage.select("body")
-    for grip in (Grip(False, 1), Grip(False, 2), Grip(True, 0), Grip(True, 1), Grip(True, 2)):
+    for grip in (GizmoAxis(False, 1), GizmoAxis(False, 2), GizmoAxis(True, 0), GizmoAxis(True, 1), GizmoAxis(True, 2)):
         gizmo = stage.view.layer.gizmo
         line = gizmo.lines[grip]
         path = [line[1] * 0.8 + line[0] * 0.2, line[1] * 1.2 - line[0] * 0.2]
@@ -310,7 +310,7 @@ def test_a_clip_survives_a_design_edit_and_a_restart_and_is_exported(stage, tmp_
     stage.go_to(15)
     stage.drag("leg2_L", (-30, -60))
     animation, pool = stage.stored, artist.document.pool.path
-    design = Design(artist.document, creature)
+    design = DesignSession(artist.document, creature)
     artist.window.studio.attempt(design.commit, "Change", load_archetype("giraffe").genome.root)
     stage.refined()
     assert stage.view.model.metres > 4 and stage.stored == animation

@@ -2,7 +2,7 @@ from concurrent.futures import Future
 
 from PySide6.QtCore import QObject
 
-from beastwright.app.window.preview import Preview
+from beastwright.app.window.preview import PreviewBuilder
 from tests.support.creatures import made_of
 
 
@@ -19,7 +19,7 @@ class Workers(QObject):
 
 def test_the_newest_request_wins_and_only_a_settled_shape_is_refined(qapp, qtbot):
     workers, shown = Workers(qapp), []
-    preview = Preview(workers, 2)
+    preview = PreviewBuilder(workers, 2)
     preview.built.connect(shown.append)
 
     def drag_to(size, settled=False):

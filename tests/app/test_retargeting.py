@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from beastwright.app.design import Design
+from beastwright.app.design import DesignSession
 from beastwright.app.document import Document
-from beastwright.app.grips import grips
-from beastwright.app.posing import Posing
+from beastwright.app.grips import gene_handles_of
+from beastwright.app.posing import PoseSession
 from beastwright.core import Pool, load_archetype
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.joint_names import chain_names
@@ -16,12 +16,12 @@ from beastwright.core.animation import Animation, Clip
 from beastwright.core.genetics import editing
 from beastwright.core.genetics.catalogue import CREATURE
 from beastwright.core.genetics.identity import with_first_identities
-from beastwright.core.sculpt.bound import Bound
+from beastwright.core.sculpt.bound import PackedBinding
 from beastwright.rig.binding.paint import pack_paint, painted
 from beastwright.rig.poses import from_pose, to_pose
 from beastwright.rig.skeleton import build_skeleton
 from beastwright.rig.weights import Weights
-from beastwright.viewer.handles import Pull
+from beastwright.viewer.handles import DragKind
 from tests.support.creatures import made_of, many_jointed, rng, rolled
 from tests.support.rigs import rig_of
 
@@ -45,8 +45,10 @@ class Studio:
         if joints:
             names, weights = build_skeleton(build_body(creature.genome)).names, unpainted(len(joints))
             weights.joints[:, 0] = [names.index(joint) for joint in joints]
-            document.set_mesh(self.id, "Paint", Bound(b"-", b"-", pack_paint(unpainted(len(joints)), weights, names)))
-        self.design = Design(document, self.id)
+            document.set_mesh(
+                self.id, "Paint", PackedBinding(b"-", b"-", pack_paint(unpainted(len(joints)), weights, names))
+            )
+        self.design = DesignSession(document, self.id)
 
     @property
     def creature(self):
@@ -63,7 +65,7 @@ class Studio:
         return [*map(holders.get, self.numbers.values()), *(names[joint] if joint else None for joint in joints)]
 
     def site(self, key):
-        return editing.site_of(self.design.stored, key)
+        return editing.cursor_at(self.design.stored, key)
 
     def set(self, key, **genes):
         self.design.commit("Change", editing.with_genes(self.site(key), genes))
@@ -126,7 +128,7 @@ def test_revert_finds_the_limbs_again_after_a_restart(document, edit):
     studio = Studio(document, load_archetype("wolf"), controls, joints)
     edit(studio)
     assert studio.followed() != [*controls, *joints]
-    studio.design = Design(document, studio.id)
+    studio.design = DesignSession(document, studio.id)
     studio.design.revert()
     assert studio.followed() == [*controls, *joints]
 
@@ -181,7 +183,7 @@ def test_later_keys_and_strokes_keep_a_removed_limbs_work_for_revert(document):
     studio = Studio(document, load_archetype("wolf"), ["leg1_L"], ["leg1_foot_L", "tail2"])
     studio.remove("leg.0")
     rig, bound = rig_of(studio.creature), studio.creature.bound
-    posing, names = Posing(document, studio.id, rig), rig.skeleton.names
+    posing, names = PoseSession(document, studio.id, rig), rig.skeleton.names
     for clip in (None, "B"):
         posing.open_clip(clip, 5)
         posing.commit("Open Jaw", from_pose(rig, {"jaw": (0.2,)}))
@@ -214,7 +216,7 @@ def test_work_stays_on_its_limb_through_random_edits(document, seed):
     studio, dice = Studio(document, creature, marked[:10], marked[10:]), rng(seed)
     for _ in range(14):
         kind, design = str(dice.choice(LIMBS)), studio.design
-        sites = editing.sites_of_kind(design.stored, kind)
+        sites = editing.cursors_of_type(design.stored, kind)
         site = sites[dice.integers(len(sites))] if sites else None
         action = dice.choice(["add", "add", "remove", "slide", "slide", "reroll", "undo", "revert"])
         if action == "add" and len(sites) < 3:
@@ -254,7 +256,7 @@ def test_a_grafted_limb_keeps_its_work(document):
 def test_poses_taken_from_another_creature_go_to_the_nearest_limbs(document, donor, taker, controls, expected):
     studio, taker = Studio(document, load_archetype(donor), controls), load_archetype(taker)
     document.add([taker])
-    posing = Posing(document, document.members[0].id, rig_of(taker))
+    posing = PoseSession(document, document.members[0].id, rig_of(taker))
     posing.take_from(studio.id)
     for pose in (*posing.animation.poses.values(), posing.animation.clips["B"].keys[5]):
         assert to_pose(posing.rig, from_pose(posing.rig, pose)).keys() == expected
@@ -263,7 +265,7 @@ def test_poses_taken_from_another_creature_go_to_the_nearest_limbs(document, don
 def test_all_keys_shifted_to_a_limit_and_back_are_as_they_were(document):
     wolf, keys = load_archetype("wolf"), {0: {"jaw": (0.1,)}, 9: {"jaw": (0.4,)}}
     document.add([replace(wolf, animation=Animation(clips={"Bite": Clip(keys)}))])
-    posing = Posing(document, 1, rig_of(wolf))
+    posing = PoseSession(document, 1, rig_of(wolf))
     posing.open_clip("Bite")
     posing.every_key = True
     for opening in (9, 0.1):
@@ -274,5 +276,5 @@ def test_all_keys_shifted_to_a_limit_and_back_are_as_they_were(document):
 def test_a_handle_on_several_genes_keeps_their_ratio_at_its_limit():
     root = made_of({"tail.width": 2, "tail.breadth": 0.5}).genome.root
     for width in (99, 2):
-        root = grips(editing.site_of(root, "tail"))[Pull.THICKNESS].at(width)
+        root = gene_handles_of(editing.cursor_at(root, "tail"))[DragKind.THICKNESS].at(width)
     assert (root.one("tail")["width"], root.one("tail")["breadth"]) == (2, 0.5)

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
 from beastwright.app import places
-from beastwright.app.staging import Staging
-from beastwright.app.window.stage.working_copy import Snapshot, WorkingCopy, read_snapshot
+from beastwright.app.staging import StageSession
+from beastwright.app.window.stage.working_copy import AutosavedStage, WorkingCopy, read_snapshot
 from beastwright.core.stage.stage import Stage
 from beastwright.core.stage.storage import load_stage, save_stage
 from tests.support.readers import khronos_problems
@@ -169,7 +169,7 @@ def test_no_file_is_replaced_unasked_and_unsaved_work_outlasts_the_pool(artist, 
     files, bench = hand.window.files, hand.window.bench
     files.open(path)
     hand.settle()
-    bench.do(Staging.adjust, "Lens", "view", lens=50.0)
+    bench.do(StageSession.adjust, "Lens", "view", lens=50.0)
     assert "Save the changes" in replying("Cancel", files.new) and hand.stage.view.lens == 50
     artist.window.studio.open_pool(tmp_path / "other.pool", True)
     artist.until(lambda: places.working_stage().exists() and load_stage(places.working_stage()).view.lens == 50)
@@ -185,7 +185,7 @@ def test_no_file_is_replaced_unasked_and_unsaved_work_outlasts_the_pool(artist, 
     hand.settle()
     assert picture.read_text() == "painted over"
 
-    bench.do(Staging.adjust, "Length", "stage", seconds=7.0)
+    bench.do(StageSession.adjust, "Length", "stage", seconds=7.0)
     files.flush()
     places.working_stage().unlink()
     places.working_stage().mkdir()
@@ -196,7 +196,7 @@ def test_no_file_is_replaced_unasked_and_unsaved_work_outlasts_the_pool(artist, 
 def test_each_window_has_its_own_working_copy_and_unsaved_ones_come_back():
     copies = [WorkingCopy() for _ in range(3)]
     for seconds, copy in enumerate(copies, 2):
-        copy.write(Snapshot(Stage(seconds=seconds), modified=seconds > 2))
+        copy.write(AutosavedStage(Stage(seconds=seconds), modified=seconds > 2))
         copy.release()
     first, second, third = WorkingCopy(), WorkingCopy(), WorkingCopy()
     assert [copy.read().stage.seconds for copy in (first, second, third)] == [3, 4, 2]

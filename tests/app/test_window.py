@@ -9,7 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QPixmap, QWheelEv
 from PySide6.QtWidgets import QApplication, QDockWidget
 
 from beastwright.app.cli import main
-from beastwright.app.window.models import Key
+from beastwright.app.window.models import ModelKey
 from beastwright.app.window.startup import open_window
 from beastwright.app.workers import start_workers
 from beastwright.core import Pool, load_archetype, load_ranges, save_creature
@@ -88,7 +88,7 @@ def test_every_cell_shows_a_creature_and_dragging_turns_them_all(artist):
     assert min(map(changed, before, cells())) > 0.02
     assert artist.document.picks == []
     artist.press("2")
-    assert artist.grid.cells[0].model is artist.window.studio.models.get(Key(1, "proxy"))
+    assert artist.grid.cells[0].model is artist.window.studio.models.get(ModelKey(1, "proxy"))
 
 
 def test_edges_are_smoothed_once_the_grid_stops_turning(artist):
@@ -200,7 +200,7 @@ def test_the_pool_panel_searches_picks_deletes_and_views(artist):
     artist.press("R", "Ctrl+F")
     artist.enter(panel.search, wanted.name.upper())
     assert panel.list.selected() == [wanted]
-    artist.until(lambda: artist.window.studio.thumbnails.get(Key(wanted.id, "skin"), 1.0))
+    artist.until(lambda: artist.window.studio.thumbnails.get(ModelKey(wanted.id, "skin"), 1.0))
     artist.press("P")
     assert artist.document.picks == [wanted]
     artist.press("Del")

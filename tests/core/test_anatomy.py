@@ -5,12 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beastwright.core import Genome, archetype_names, load_archetype
-from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.catalogue import GENES
 from beastwright.core.skin.proxy import build_proxy
 from beastwright.core.skin.surface import build_draft, build_skin
-from beastwright.rig.figure import build_figure
+from beastwright.rig.figure import build_skinned_mesh
 from tests.support.creatures import HARD_LIMITS, assorted, edited, made_of, rolled
 
 CREATURES = [*map(load_archetype, archetype_names()), *(c for group in assorted(3, seed=40).values() for c in group)]
@@ -38,7 +38,7 @@ def test_it_stands_on_every_foot_or_lies_on_its_belly(skinned):
     _, body, skin, surface = skinned
     assert 0 <= skin.positions[:, 1].min() < 1e-4 * surface.extents.max()
     down = {body.chains[owner] for owner in skin.owners[skin.positions[:, 1] < 1e-3 * surface.extents.max()]}
-    legs = set(body.having(Role.LEG))
+    legs = set(body.having(ChainType.LEG))
     assert down == legs if legs else body.chains[0] in down
 
 
@@ -53,7 +53,7 @@ def test_its_weight_is_over_what_touches_the_floor(skinned):
 def test_every_chain_shows_on_the_skin(skinned):
     _, body, skin, _ = skinned
     hidden = {chain.role for index, chain in enumerate(body.chains) if index not in skin.owners}
-    assert hidden <= {Role.NECK}  # a very short one lies between chest and skull
+    assert hidden <= {ChainType.NECK}  # a very short one lies between chest and skull
 
 
 def test_every_vertex_lies_by_the_chain_that_owns_it(skinned):
@@ -84,7 +84,7 @@ def test_every_gene_at_its_limit_at_once_grows(end, legs):
 
 def test_leg_styles_have_their_segments_and_shape():
     def joints(style):
-        return build_body(made_of({"leg.count": 1, "leg.0.style": style}).genome).having(Role.LEG)[0].joints
+        return build_body(made_of({"leg.count": 1, "leg.0.style": style}).genome).having(ChainType.LEG)[0].joints
 
     assert (len(joints("biped")), len(joints("digitigrade"))) == (2 + 2, 4 + 2)  # and a foot, and its tip
     assert (np.diff(joints("digitigrade")[:, 1]) < 0).all()
@@ -128,7 +128,7 @@ EVERYTHING = {
 
 
 def look(genes):
-    figure = build_figure(Genome.from_genes(genes), draft=True)
+    figure = build_skinned_mesh(Genome.from_genes(genes), draft=True)
     mesh, marks = figure.mesh, figure.markings
     arrays = mesh.positions, mesh.colours, mesh.finish, *((marks.table, marks.ink) if marks else ())
     return [array.tobytes() for array in arrays]
@@ -160,7 +160,7 @@ def test_every_gene_and_every_choice_changes_the_creature():
 
 def test_every_part_that_has_a_shape_shows_on_the_skin():
     genome = made_of(EVERYTHING | {"shell.count": 1, "shell.length": 0.8, "torso.hump.0.breadth": 2.4}).genome
-    figure = build_figure(genome)
+    figure = build_skinned_mesh(genome)
     shown = {list(figure.body.parts)[part] for part in np.unique(figure.mesh.parts)}
     assert shown >= {
         *("crest", "mane", "shell", "tail.tip", "fin.0", "tentacle.0", "wing.0", "arm.0.hand", "leg.0.foot"),

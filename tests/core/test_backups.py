@@ -13,11 +13,11 @@ import pytest
 
 from beastwright.app.cli import main
 from beastwright.core import BeastwrightError, Pool, load_archetype, save_creature
-from beastwright.core.crowd.contest import Contest
+from beastwright.core.crowd.contest import Campaign
 from beastwright.core.marks import Mark
 from beastwright.core.pool.backup import back_up
 from beastwright.core.pool.trash import purge
-from beastwright.core.sculpt.bound import Bound
+from beastwright.core.sculpt.bound import PackedBinding
 from tests.support.creatures import bred, rolled
 from tests.support.pools import everything, files_in
 
@@ -174,14 +174,14 @@ def test_commits_are_synced_as_sqlite_advises_against_power_loss():
 def test_no_backup_holds_a_rating_token():
     shutil.copy(SAMPLES / "v4" / "sample.pool", "old.pool")
     with Pool("old.pool") as pool:
-        [contest] = Contest.all_in(pool)
+        [contest] = Campaign.all_in(pool)
         brief, ratings = contest.brief(), contest.ratings()
         contest.set_link(f"http://studio:8750/{brief.token}")
     back_up(Path("old.pool"), B)
     for copy in (B, Path("old (format 4).pool")):
         assert brief.token.encode() not in copy.read_bytes() and brief.secret.encode() not in copy.read_bytes()
         with Pool(copy, read_only=True) as pool:
-            [contest] = Contest.all_in(pool)
+            [contest] = Campaign.all_in(pool)
             assert contest.ratings() == ratings and len(contest.brief().token) == 32
 
 
@@ -216,7 +216,7 @@ def test_another_program_can_read_and_write_while_a_large_generation_is_made():
         pool.add_generation(slowly())
         assert pool.marks.of(1).note == "note 2"
         with pool.transaction(), closing(sqlite3.connect(A, timeout=0)) as other:
-            pool.set_mesh(1, Bound(bytes(2**23), b"larger than the cache"))
+            pool.set_mesh(1, PackedBinding(bytes(2**23), b"larger than the cache"))
             assert other.execute("SELECT count(*) FROM creatures").fetchone() == (7,)
 
 
@@ -228,7 +228,7 @@ def test_purging_erases_the_trash_and_spares_the_rest(capsys):
         pool.rename(6, "Codename")
         pool.rename(1, "Sire")
         pool.marks.set({6: Mark(5, ("embargoed",), "unannounced")})
-        pool.set_mesh(6, Bound(b"a client's sculpt", b"weights"))
+        pool.set_mesh(6, PackedBinding(b"a client's sculpt", b"weights"))
         pool.delete([1, 6])
         parents = pool.creature(child.id).parents
     assert main(["pool", "purge", "a.pool"]) == 0 and "Erased 2" in capsys.readouterr().err

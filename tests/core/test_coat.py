@@ -4,7 +4,7 @@ import trimesh
 
 from beastwright.core.genetics.catalogue.coat import PATTERNS
 from beastwright.core.skin.mesh import LIGHT, face_areas
-from beastwright.rig.figure import build_figure
+from beastwright.rig.figure import build_skinned_mesh
 from tests.support.creatures import edited
 
 BLUE = {"coat.marking.lightness": 0.45, "coat.marking.chroma": 0.25, "coat.marking.hue": 4.6}
@@ -12,7 +12,7 @@ BLUE = {"coat.marking.lightness": 0.45, "coat.marking.chroma": 0.25, "coat.marki
 
 def inked_corners(genes):
     """A tawny cat's finished skin, and which corners of its faces have its blue marking."""
-    figure = build_figure(edited("panther", BLUE | genes).genome)
+    figure = build_skinned_mesh(edited("panther", BLUE | genes).genome)
     red, _, blue = figure.mesh.colours.T
     return figure, (blue > 3 * red)[figure.mesh.faces], face_areas(figure.mesh.positions, figure.mesh.faces)
 
@@ -43,7 +43,7 @@ def test_a_pattern_belongs_to_the_body_and_not_to_its_size():
 
 
 def test_occlusion_is_baked_where_limbs_and_belly_shade_each_other():
-    figure = build_figure(edited("horse", {}).genome)
+    figure = build_skinned_mesh(edited("horse", {}).genome)
     mesh, leg = figure.mesh, figure.mesh.owners == figure.body.index["leg1_L"]
     thigh = leg & (mesh.positions[:, 1] > 0.6 * mesh.positions[leg, 1].max())
     inner, outer = (mesh.finish[thigh & (way * mesh.normals[:, 0] > 0.7), LIGHT].mean() for way in (-1, 1))

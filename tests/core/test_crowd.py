@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from beastwright.core import BeastwrightError, Genome, Pool, Ranges, load_archetype
-from beastwright.core.crowd.contest import Contest, Rating
+from beastwright.core.crowd.contest import Campaign, Rating
 from beastwright.core.crowd.evolution import first_generation, next_generation
-from beastwright.core.crowd.standings import Standings, ratings_csv, winners
-from beastwright.core.crowd.terms import Terms, nearly_same
+from beastwright.core.crowd.standings import CampaignResults, ratings_csv, winners
+from beastwright.core.crowd.terms import CampaignSettings, nearly_same
 from beastwright.core.fitting.trial import gene_of
-from beastwright.core.genetics.editing import finished
-from beastwright.core.genetics.scope import Scope
+from beastwright.core.genetics.editing import validated
+from beastwright.core.genetics.scope import GeneMask
 from tests.support.creatures import rng
 from tests.support.pools import merged
 from tests.support.raters import evolved, greenness, tail_length
@@ -47,7 +47,7 @@ def test_noisy_raters_get_a_long_green_tail_in_ten_generations(seed):
 
 def test_the_wheel_favours_the_fit_but_shuts_nobody_middling_out():
     parents = [replace(WOLF, name=name) for name in "ABCD"]
-    children = next_generation(Terms(count=200), parents, np.array([5, 3, 3, 1.0]), rng(), [])[4:]
+    children = next_generation(CampaignSettings(count=200), parents, np.array([5, 3, 3, 1.0]), rng(), [])[4:]
     turns = [sum(child.parents[0] == name for child in children) for name in "ABCD"]
     assert turns[0] > 2 * max(turns[1:3]) and min(turns[1:3]) > 15 and turns[3] < 3
 
@@ -55,10 +55,10 @@ def test_the_wheel_favours_the_fit_but_shuts_nobody_middling_out():
 @pytest.mark.parametrize("words", ["motion", "coat", "tail.length, horns", "leg.count", "shape"])
 @pytest.mark.parametrize("seeds", [[], [DRAGON]])
 def test_only_the_genes_in_scope_change_and_they_keep_to_their_steps(words, seeds):
-    terms = Terms(count=6, scope=Scope.named(words.split(",")))
+    terms = CampaignSettings(count=6, scope=GeneMask.named(words.split(",")))
     first = first_generation(terms, seeds, rng(), [])
     everyone = [*first, *next_generation(terms, first, np.arange(len(first), dtype=float), rng(), [])]
-    genes = [finished(creature.genome.root).genes() for creature in everyone]
+    genes = [validated(creature.genome.root).genes() for creature in everyone]
     shared = set.intersection(*map(set, genes))
     differing = {key for key in shared if len({each[key] for each in genes}) > 1}
     assert differing and all(
@@ -71,54 +71,57 @@ def test_only_the_genes_in_scope_change_and_they_keep_to_their_steps(words, seed
 
 def test_the_first_generation_is_within_the_ranges_or_holds_its_seeds():
     ranges = Ranges({"neck.length": (1.234, 1.238), "leg.count": (3, 3)})
-    for creature in first_generation(Terms(ranges=ranges), [], rng(), []):
+    for creature in first_generation(CampaignSettings(ranges=ranges), [], rng(), []):
         assert 1.234 <= creature.genome.genes()["neck.length"] <= 1.238 and creature.genome.genes()["leg.count"] == 3
-    seeded = first_generation(Terms(), [WOLF, DRAGON], rng(), [])
+    seeded = first_generation(CampaignSettings(), [WOLF, DRAGON], rng(), [])
     assert seeded[:2] == [WOLF, DRAGON] and len(seeded) == 20
     assert all(set(child.parents) <= {"Wolf", "Dragon"} and child.parents for child in seeded[2:])
 
 
 def test_bad_terms_are_refused_by_name(pool):
     for attempt, message in (
-        (lambda: Scope.named(["tail.lenght"]), "tail.length"),
-        (lambda: Terms(least_seconds=math.nan), "minimum time"),
-        (lambda: Contest.begin(pool, " \n", Terms(count=4), [], rng()), "empty"),
-        (lambda: Contest.begin(pool, "x", Terms(scope=Scope.named(["wing.length"])), [WOLF], rng()), "no wing.length"),
+        (lambda: GeneMask.named(["tail.lenght"]), "tail.length"),
+        (lambda: CampaignSettings(least_seconds=math.nan), "minimum time"),
+        (lambda: Campaign.begin(pool, " \n", CampaignSettings(count=4), [], rng()), "empty"),
+        (
+            lambda: Campaign.begin(pool, "x", CampaignSettings(scope=GeneMask.named(["wing.length"])), [WOLF], rng()),
+            "no wing.length",
+        ),
     ):
         with pytest.raises(BeastwrightError, match=message):
             attempt()
-    assert Contest.all_in(pool) == []
+    assert Campaign.all_in(pool) == []
 
 
 def test_a_generation_turns_over_once_and_keeps_its_champion(pool):
-    contest = Contest.begin(pool, "Big  and\r\nblue", Terms(count=4), [], rng())
+    contest = Campaign.begin(pool, "Big  and\r\nblue", CampaignSettings(count=4), [], rng())
     heat = rate(contest, [0, 1, 2, 5], [5, 4], [3])
-    ranking = Standings(contest).ranking(1)
+    ranking = CampaignResults(contest).ranking(1)
     assert [(s.mean, s.shares) for s in ranking[::2]] == [(4.5, [0, 0, 1]), (2, [0.5, 0.25, 0.25])]
     assert [contest.turn_over(heat, rng()) for _ in range(2)] == [True, False]
-    again = Contest.find(pool, "big and blue")
+    again = Campaign.find(pool, "big and blue")
     assert again.heat().number == 2 and set(again.heat().candidates) & set(heat.candidates) == {heat.candidates[1]}
-    assert Standings(again).fitness() == [(1, pytest.approx(9.5 / 3), 4.5)] and pool.entries() == []
+    assert CampaignResults(again).fitness() == [(1, pytest.approx(9.5 / 3), 4.5)] and pool.entries() == []
 
 
 def test_a_hurried_generation_keeps_its_unrated_champion_and_failures_win_nothing(pool):
-    contest = Contest.begin(pool, "x", Terms(count=4), [], rng())
+    contest = Campaign.begin(pool, "x", CampaignSettings(count=4), [], rng())
     contest.turn_over(first := rate(contest, [5], [1], [1], [1]), rng())
     contest.turn_over(rate(contest, [], [0], [0]), rng())
     assert first.candidates[0] in contest.heat().candidates
-    assert winners(contest, Standings(contest).ranking(2), 3) == []
+    assert winners(contest, CampaignResults(contest).ranking(2), 3) == []
 
 
 def test_a_brief_can_be_reworded_but_not_turned_to_genes_that_nobody_has(pool):
-    contest, _ = (Contest.begin(pool, text, Terms(count=4, mutation=0), [WOLF], rng()) for text in "xy")
+    contest, _ = (Campaign.begin(pool, text, CampaignSettings(count=4, mutation=0), [WOLF], rng()) for text in "xy")
     contest.reword("z")
     for attempt, message in (
         (lambda: contest.reword("Y"), "already"),
-        (lambda: contest.set_terms(Terms(scope=Scope.named(["wing.length"]))), "no wing.length"),
+        (lambda: contest.set_terms(CampaignSettings(scope=GeneMask.named(["wing.length"]))), "no wing.length"),
     ):
         with pytest.raises(BeastwrightError, match=message):
             attempt()
-    assert Contest.find(pool, "z").brief().terms.count == 4
+    assert Campaign.find(pool, "z").brief().terms.count == 4
 
 
 @pytest.mark.parametrize(
@@ -142,10 +145,10 @@ def test_a_mistyped_brief_is_told_from_another_one(first, second, near):
 
 
 def test_over_all_generations_a_rater_counts_once_for_a_champion(pool):
-    contest = Contest.begin(pool, "x", Terms(count=4), [], rng())
+    contest = Campaign.begin(pool, "x", CampaignSettings(count=4), [], rng())
     contest.turn_over(first := rate(contest, [5, 4], [0], [0], [0]), rng())
     rate(contest, [2])
-    standings = Standings(contest)
+    standings = CampaignResults(contest)
     best = [standings.ranking(number)[0] for number in (1, 2, None)]
     assert {each.candidate for each in best} == {first.candidates[0]}
     assert [(each.count, each.mean) for each in best] == [(2, 4.5), (1, 2), (2, 3)]
@@ -153,14 +156,20 @@ def test_over_all_generations_a_rater_counts_once_for_a_champion(pool):
 
 def test_winners_are_unlike_each_other(pool):
     twins = [replace(WOLF, genome=Genome(WOLF.genome.root.with_values(size=size))) for size in (1.5, 1.6)]
-    contest = Contest.begin(pool, "x", Terms(count=5), [*twins, DRAGON, *map(load_archetype, ("spider", "ape"))], rng())
+    contest = Campaign.begin(
+        pool, "x", CampaignSettings(count=5), [*twins, DRAGON, *map(load_archetype, ("spider", "ape"))], rng()
+    )
     rate(contest, [5, 5, 5], [5, 5, 4], [4, 4, 5], [4, 4, 4], [1, 0])
-    assert [each.name for each in winners(contest, Standings(contest).ranking(1), 3)] == ["Wolf", "Dragon", "Spider"]
+    assert [each.name for each in winners(contest, CampaignResults(contest).ranking(1), 3)] == [
+        "Wolf",
+        "Dragon",
+        "Spider",
+    ]
 
 
 def test_no_text_in_the_table_is_a_formula(pool):
     seeds = [replace(WOLF, name='@SUM(A1),"竜"'), replace(DRAGON, name="ok;=1+1")]
-    contest = Contest.begin(pool, "=cmd|x\n+2", Terms(count=4), seeds, rng())
+    contest = Campaign.begin(pool, "=cmd|x\n+2", CampaignSettings(count=4), seeds, rng())
     rate(contest, [5], [1])
     rows = list(csv.DictReader(io.StringIO(ratings_csv(contest).decode("utf-8-sig"))))
     assert [(row["name"], row["score"], row["verdict"]) for row in rows] == [
@@ -171,16 +180,16 @@ def test_no_text_in_the_table_is_a_formula(pool):
 
 
 def test_merging_brings_briefs_along_once(pool):
-    contest = Contest.begin(pool, "x", Terms(count=4), [], rng())
+    contest = Campaign.begin(pool, "x", CampaignSettings(count=4), [], rng())
     rate(contest, [5], [1, 2])
     with Pool("b.pool", create=True) as other:
-        Contest.begin(other, "X", Terms(count=4), [], rng(2))
+        Campaign.begin(other, "X", CampaignSettings(count=4), [], rng(2))
         for _ in range(2):
             merged(other, pool.path)
-        copy, own = Contest.all_in(other)
+        copy, own = Campaign.all_in(other)
         assert (copy.brief().text, own.ratings()) == ("x (2)", []) and copy.brief().token != contest.brief().token
-        assert [(s.name, s.scores) for s in Standings(copy).ranking(1)] == [
-            (s.name, s.scores) for s in Standings(contest).ranking(1)
+        assert [(s.name, s.scores) for s in CampaignResults(copy).ranking(1)] == [
+            (s.name, s.scores) for s in CampaignResults(contest).ranking(1)
         ]
         copy.delete()
         assert other.store.run("SELECT count(*) FROM ratings") == [(0,)]

@@ -3,7 +3,7 @@ import pytest
 from beastwright.core import BeastwrightError, Creature, Genome, Ranges, breed, load_archetype
 from beastwright.core.genetics import blending, editing
 from beastwright.core.genetics.catalogue import CREATURE, GENES
-from beastwright.core.genetics.editing import Site, site_of
+from beastwright.core.genetics.editing import PartCursor, cursor_at
 from beastwright.core.genetics.locks import all_but
 from beastwright.core.genetics.traits import TRAITS
 from tests.support.creatures import made_of, rng, rolled
@@ -17,14 +17,14 @@ def root_of(name):
 
 def changes(before, after):
     """The flat genes that are new, gone or different."""
-    old, new = Genome(before).genes(), editing.finished(after).genes()
+    old, new = Genome(before).genes(), editing.validated(after).genes()
     return {key: new.get(key) for key in old.keys() | new.keys() if old.get(key) != new.get(key)}
 
 
 def with_everything():
     root = made_of({}).genome.root
     for kind in list(KINDS.values())[1:]:
-        parent = editing.sites_of_kind(root, kind.key.rpartition(".")[0])[0]
+        parent = editing.cursors_of_type(root, kind.key.rpartition(".")[0])[0]
         root = editing.with_count(parent, kind, max(len(parent.part.many(kind.name)), 1))
     return root
 
@@ -32,59 +32,64 @@ def with_everything():
 def test_keys_are_the_prefixes_of_the_flat_genes():
     root = with_everything()
     genes = Genome(root).genes()
-    sites = list(Site(CREATURE, root).walk())
+    sites = list(PartCursor(CREATURE, root).walk())
     assert {site.kind.key for site in sites} == set(KINDS)
     for site in sites:
-        assert site_of(root, site.key).part is site.part
+        assert cursor_at(root, site.key).part is site.part
         assert all(f"{site.key}.{gene.name}".removeprefix(".") in genes for gene in site.kind.genes)
-    assert editing.nearest_site(root, "head.horn.3").key == "head"
+    assert editing.nearest_cursor(root, "head.horn.3").key == "head"
     with pytest.raises(BeastwrightError, match=r"no part 'leg\.10'"):
-        site_of(root, "leg.10")
+        cursor_at(root, "leg.10")
 
 
 def test_an_edit_passes_the_usual_range_and_stops_at_the_hard_limit():
     wolf, gene = root_of("wolf"), GENES["leg.foot.width"]
-    foot, beyond = site_of(wolf, "leg.1.foot"), round(gene.usual[1] + 0.1, 2)
+    foot, beyond = cursor_at(wolf, "leg.1.foot"), round(gene.usual[1] + 0.1, 2)
     assert changes(wolf, editing.with_genes(foot, {"width": beyond})) == {"leg.1.foot.width": beyond}
     assert changes(wolf, editing.with_genes(foot, {"width": 99})) == {"leg.1.foot.width": gene.limits[1]}
 
 
 def test_new_legs_go_in_the_widest_gap_and_counts_stop_at_their_limits():
     root = made_of({"leg.0.place": 0.1, "leg.1.place": 0.9, "leg.0.width": 1.3}).genome.root
-    grown = editing.with_count(site_of(root, ""), KINDS["leg"], 3)
+    grown = editing.with_count(cursor_at(root, ""), KINDS["leg"], 3)
     assert [(leg["place"], leg["width"]) for leg in grown.many("leg")] == [(0.1, 1.3), (0.9, 1), (0.5, 1.3)]
-    legs = [site.title for site in site_of(grown, "").ranked_children() if site.kind.name == "leg"]
-    assert legs == ["Hind legs", "Middle legs", "Front legs"] and site_of(grown, "leg.2").title == "Middle legs"
-    assert len(editing.with_count(site_of(root, ""), KINDS["leg"], 50).many("leg")) == 8
-    assert site_of(grown, "leg.1").replaced().many("leg") == (grown.many("leg")[0], grown.many("leg")[2])
-    assert [site_of(root, key).removable for key in ("leg.0", "tail", "head", "leg.0.segment.1")] == [1, 1, 0, 0]
+    legs = [site.title for site in cursor_at(grown, "").ranked_children() if site.kind.name == "leg"]
+    assert legs == ["Hind legs", "Middle legs", "Front legs"] and cursor_at(grown, "leg.2").title == "Middle legs"
+    assert len(editing.with_count(cursor_at(root, ""), KINDS["leg"], 50).many("leg")) == 8
+    assert cursor_at(grown, "leg.1").replaced().many("leg") == (grown.many("leg")[0], grown.many("leg")[2])
+    assert [cursor_at(root, key).removable for key in ("leg.0", "tail", "head", "leg.0.segment.1")] == [1, 1, 0, 0]
 
 
 def test_too_many_joints_are_refused_by_name():
     root = made_of({"arm.count": 6}).genome.root
     for arm in range(6):
-        root = editing.with_count(site_of(root, f"arm.{arm}"), KINDS["arm.segment"], 64)
+        root = editing.with_count(cursor_at(root, f"arm.{arm}"), KINDS["arm.segment"], 64)
     with pytest.raises(BeastwrightError, match=r"not made.*1,024 joints"):
-        editing.finished(root)
+        editing.validated(root)
 
 
 def test_a_graft_takes_the_nearest_match_and_keeps_its_place():
     root = made_of({"leg.0.place": 0.1, "leg.1.place": 0.8}).genome.root
     donor = made_of({"leg.0.place": 1, "leg.0.width": 1.5, "leg.0.foot.toes": 1, "leg.1.width": 0.7}).genome.root
-    assert changes(root, editing.grafted(site_of(root, "leg.1"), donor)) == {"leg.1.width": 1.5, "leg.1.foot.toes": 1}
+    assert changes(root, editing.copy_part(cursor_at(root, "leg.1"), donor)) == {
+        "leg.1.width": 1.5,
+        "leg.1.foot.toes": 1,
+    }
     with pytest.raises(BeastwrightError, match="no tail to give"):
-        editing.grafted(site_of(root, "tail"), made_of({"tail.count": 0}).genome.root)
+        editing.copy_part(cursor_at(root, "tail"), made_of({"tail.count": 0}).genome.root)
 
 
 def test_a_grafted_head_keeps_its_size():
     root, donor = made_of({}).genome.root, made_of({"head.size": 1.8, "head.brow": 0.9}).genome.root
-    assert changes(root, editing.grafted(site_of(root, "head"), donor)) == {"head.brow": 0.9}
+    assert changes(root, editing.copy_part(cursor_at(root, "head"), donor)) == {"head.brow": 0.9}
 
 
 def test_children_inherit_asymmetry_and_edits_beyond_the_ranges():
     beyond = GENES["leg.width"].limits[1]
-    edited = editing.with_genes(site_of(made_of({}).genome.root, "leg.0"), {"width": beyond, "asymmetry": 0.6})
-    legs = [child.genome.root.many("leg") for child in breed([Creature("Edited", editing.finished(edited))], rng(), 20)]
+    edited = editing.with_genes(cursor_at(made_of({}).genome.root, "leg.0"), {"width": beyond, "asymmetry": 0.6})
+    legs = [
+        child.genome.root.many("leg") for child in breed([Creature("Edited", editing.validated(edited))], rng(), 20)
+    ]
     assert sum(any(leg["asymmetry"] == 0.6 and leg["width"] == beyond for leg in own) for own in legs) >= 10
     assert all(sum(leg["asymmetry"] != 0 for leg in own) <= len(own) - 1 for own in legs if len(own) > 1)
 
@@ -92,17 +97,17 @@ def test_children_inherit_asymmetry_and_edits_beyond_the_ranges():
 def test_any_part_rerolls_alone_even_where_the_ranges_allow_none():
     root, ranges = with_everything(), Ranges({"wing.count": (0, 0), "head.horn.count": (0, 0)})
     for kind in list(KINDS)[1:]:
-        site = editing.sites_of_kind(root, kind)[0]
+        site = editing.cursors_of_type(root, kind)[0]
         changed = changes(root, editing.rerolled(site, ranges, 0.3, rng()))
         assert changed and all(key.startswith(f"{site.key}.") for key in changed), kind
 
 
 def test_a_reroll_keeps_the_asymmetry_of_the_part_and_of_those_that_it_carries():
     root = made_of({"leg.0.asymmetry": 0.6, "head.ear.count": 1}).genome.root
-    ear = editing.sites_of_kind(root, "head.ear")[0]
+    ear = editing.cursors_of_type(root, "head.ear")[0]
     root, ranges = editing.with_genes(ear, {"asymmetry": -0.4}), Ranges({"head.ear.count": (1, 1)})
     for key in ("leg.0", "head"):
-        changed = changes(root, editing.rerolled(site_of(root, key), ranges, 0.3, rng()))
+        changed = changes(root, editing.rerolled(cursor_at(root, key), ranges, 0.3, rng()))
         assert changed and not changed.keys() & {"leg.0.asymmetry", f"{ear.key}.asymmetry"}
 
 
@@ -139,7 +144,7 @@ def test_a_trait_is_restored_after_another_that_shares_a_gene_and_respects_a_gen
     heavy = bulk.applied(root, bulk.gene.limits[1])
     back = head.applied(head.applied(heavy, head.gene.limits[0]), head.of(heavy))
     assert bulk.applied(back, bulk.of(root)).one("torso") == root.one("torso")
-    by_hand = editing.with_genes(site_of(heavy, "torso"), {"muscle": 0.9})
+    by_hand = editing.with_genes(cursor_at(heavy, "torso"), {"muscle": 0.9})
     assert bulk.applied(by_hand, bulk.of(heavy) - 0.005).one("torso")["muscle"] == pytest.approx(0.9, abs=0.01)
 
 
@@ -147,7 +152,7 @@ def test_a_count_taken_down_and_up_brings_the_same_segments_back():
     root = made_of({"tail.segment.5.width": 2, "tail.segment.6.length": 0.5}).genome.root
     moved = root
     for count in (1, 4, 64, 7):
-        moved = editing.with_count(site_of(moved, "tail"), KINDS["tail.segment"], count)
+        moved = editing.with_count(cursor_at(moved, "tail"), KINDS["tail.segment"], count)
     assert moved == root
 
 
@@ -155,7 +160,7 @@ def test_a_reroll_keeps_what_is_locked_and_refuses_a_locked_part():
     root = root_of("bull")
 
     def reroll(key, locks):
-        return changes(root, editing.rerolled(site_of(root, key), Ranges(), 0.8, rng(), locks))
+        return changes(root, editing.rerolled(cursor_at(root, key), Ranges(), 0.8, rng(), locks))
 
     assert any(key.startswith("head.horn.") for key in reroll("head", ["leg"]))
     kept = reroll("head", ["head.horn", "head.eye"])
@@ -176,7 +181,7 @@ def test_a_grid_runs_evenly_between_its_corners():
         Creature(f"Corner {index}", made_of({"torso.muscle": index % 2, "head.brow": index // 2}).genome)
         for index in range(4)
     ]
-    cells = list(blending.spanning(corners, rng()))
+    cells = list(blending.bilinear_grid(corners, rng()))
     assert [cells[index] for index in (0, 4, 20, 24)] == corners and len({cell.name for cell in cells}) == 25
     genes = [cell.genome.genes() for cell in cells]
     assert [(g["head.brow"], g["torso.muscle"]) for g in genes] == [(i // 5 / 4, i % 5 / 4) for i in range(25)]

@@ -10,8 +10,8 @@ from beastwright.app.workers import start_workers
 from beastwright.core import breed, load_creature
 from beastwright.core.fitting import search
 from beastwright.core.fitting.search import fit, target_of
-from beastwright.core.sculpt.axes import Axes, Hints
-from beastwright.rig.figure import build_figure
+from beastwright.core.sculpt.axes import Axes, ImportOptions
+from beastwright.rig.figure import build_skinned_mesh
 from beastwright.rig.importing.meshes import read_solid
 from tests.support.creatures import edited, rng
 from tests.support.readers import Glb
@@ -21,13 +21,13 @@ from tests.support.strides import skinned_frames
 
 def test_fit_and_then_bind_rigs_an_animal_from_elsewhere(capsys):
     changes = {"neck.length": 2.4, "torso.girth": 0.27, "leg.0.length": 0.6, "leg.1.length": 0.65, "tail.pitch": 0.5}
-    stranger = build_figure(edited("wolf", changes).genome, inking=False).mesh
+    stranger = build_skinned_mesh(edited("wolf", changes).genome, inking=False).mesh
     write_obj(Path("it.obj"), 100 * stranger.positions @ Axes("+z", "+x").matrix + 55, stranger.faces)
     assert main(["fit", "it.obj", "--out", "Stranger.creature"]) == 0
     said = capsys.readouterr().err.splitlines()
     assert int(said[-2].partition("%")[0]) > int(said[0].partition("%")[0]) + 10 and "+z up, facing +x" in said[-1]
     creature = load_creature("Stranger.creature")
-    assert silhouette_overlap(stranger, build_figure(creature.genome).mesh) > 0.8
+    assert silhouette_overlap(stranger, build_skinned_mesh(creature.genome).mesh) > 0.8
     assert abs(creature.genome.genes()["size"] - 1.7) < 0.1 and len(list(breed([creature], rng(), 3))) == 3
     assert main(["bind", "Stranger.creature", "it.obj", "--clips", "walk", "--out", "it.glb"]) == 0
     glb = Glb("it.glb")
@@ -39,7 +39,7 @@ def test_fit_and_then_bind_rigs_an_animal_from_elsewhere(capsys):
 def test_the_result_depends_on_neither_the_clock_nor_how_the_work_is_shared(monkeypatch):
     monkeypatch.setattr(search, "archetype_names", lambda: ["serpent"])
     trimesh.creation.box((1, 1, 6)).export("log.stl")
-    hints = Hints(up="+y", facing="+z")
+    hints = ImportOptions(up="+y", facing="+z")
     target = target_of(read_solid("log.stl"), hints)
     with start_workers(2) as workers:
         shared = [match.genome for match in fit(target, hints, workers.map)]
@@ -49,5 +49,5 @@ def test_the_result_depends_on_neither_the_clock_nor_how_the_work_is_shared(monk
 
 def test_even_a_flat_square_gets_a_first_match():
     trimesh.Trimesh([(0, 0, 0), (1, 0, 0), (1, 0, 1), (0, 0, 1)], [(0, 1, 2), (0, 2, 3)]).export("flat.stl")
-    match = next(fit(target_of(read_solid("flat.stl"), Hints()), Hints()))
+    match = next(fit(target_of(read_solid("flat.stl"), ImportOptions()), ImportOptions()))
     assert 0 <= match.overlap < 0.5

@@ -14,12 +14,12 @@ from beastwright.core.marks import Mark
 from beastwright.core.pool import history
 from beastwright.core.pool.backup import back_up
 from beastwright.core.pool.trash import purge
-from beastwright.core.sculpt.bound import Bound
+from beastwright.core.sculpt.bound import PackedBinding
 from tests.support.creatures import bred, rolled
 from tests.support.pools import everything, merged
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-MESH, POSED = Bound(b"sculpt", b"binding", b"paint"), Animation(poses={"Snarl": {"jaw": (0.3,)}})
+MESH, POSED = PackedBinding(b"sculpt", b"binding", b"paint"), Animation(poses={"Snarl": {"jaw": (0.3,)}})
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ import trimesh
 from scipy.spatial.distance import pdist, squareform
 
 from beastwright.core import BeastwrightError, load_archetype
-from beastwright.core.stage.brush import Brush, erased, painted, reset, scattered
+from beastwright.core.stage.brush import PropBrush, erased, painted, reset, scattered
 from beastwright.core.stage.ground import build_ground
-from beastwright.core.stage.land import land_of
+from beastwright.core.stage.land import height_map_of
 from beastwright.core.stage.props import copies_of, discs_of, shape_for, standing
 from beastwright.core.stage.roads import flat, knots_of, line_of
 from beastwright.core.stage.stage import ERAS, MOST_PROPS, Herd, Prop, Road, Stage, Terrain
@@ -22,13 +22,13 @@ WOLF = load_archetype("wolf")
 
 
 def test_terrain_has_its_size_and_height_and_follows_its_seed():
-    ground = build_ground(land_of(Terrain(80, 12, 4), ()))
+    ground = build_ground(height_map_of(Terrain(80, 12, 4), ()))
     assert np.ptp(ground.terrain.points, axis=0) == pytest.approx((80, 12, 80))
-    assert np.abs(land_of(Terrain(80, 12, 5), ()).heights - ground.land.heights).mean() > 1
+    assert np.abs(height_map_of(Terrain(80, 12, 5), ()).heights - ground.land.heights).mean() > 1
 
 
 def test_heights_are_those_of_the_triangles_that_are_exported():
-    shape = build_ground(land := land_of(Terrain(), (BEND,))).terrain
+    shape = build_ground(land := height_map_of(Terrain(), (BEND,))).terrain
     points, _ = trimesh.sample.sample_surface(trimesh.Trimesh(shape.points, shape.faces), 500, seed=1)
     assert land.at(places_of(points)) == pytest.approx(points[:, 1], abs=1e-6)
 
@@ -43,14 +43,14 @@ def test_a_road_is_smooth_evenly_sampled_and_passes_through_its_points():
 
 @pytest.mark.parametrize("points", [((1, 1),), ((1, 1), (1, 1)), ((0, 0), (9, 0), (0, 0)), ((900, 900), (0, 0))])
 def test_awkward_roads_leave_sound_ground(points):
-    ground = build_ground(land_of(Terrain(), (Road(points),)))
+    ground = build_ground(height_map_of(Terrain(), (Road(points),)))
     assert all(np.isfinite(shape.points).all() for shape in (ground.terrain, *ground.roads))
 
 
 def test_a_road_is_sunk_by_its_depth_and_lies_just_over_its_bed():
     places, level = line_of(BEND, 120).places, Terrain(height=0)
-    assert land_of(level, (BEND,)).at(places) == pytest.approx(-0.8, abs=0.02)
-    ground = build_ground(land_of(Terrain(), (BEND,)))
+    assert height_map_of(level, (BEND,)).at(places) == pytest.approx(-0.8, abs=0.02)
+    ground = build_ground(height_map_of(Terrain(), (BEND,)))
     middles = ground.roads[0].points[ground.roads[0].faces].mean(axis=1)
     gaps = middles[:, 1] - ground.land.at(places_of(middles))
     assert gaps.min() > 0 and gaps.max() < 0.05
@@ -58,9 +58,9 @@ def test_a_road_is_sunk_by_its_depth_and_lies_just_over_its_bed():
 
 def furnished():
     stage = Stage(roads=(BEND,))
-    for brush in (Brush("building", 12, density=0.6), Brush(), Brush("rock", 2, density=0.2)):
+    for brush in (PropBrush("building", 12, density=0.6), PropBrush(), PropBrush("rock", 2, density=0.2)):
         stage = scattered(stage, brush, rng())
-    return painted(stage, Brush("creature", 2, 25, 0.2, creature=WOLF), 0j, rng())
+    return painted(stage, PropBrush("creature", 2, 25, 0.2, creature=WOLF), 0j, rng())
 
 
 def test_props_keep_off_the_roads_and_out_of_each_other():
@@ -72,7 +72,7 @@ def test_props_keep_off_the_roads_and_out_of_each_other():
 
 
 def test_the_brush_fills_only_its_circle_and_erases_and_resets():
-    brush = Brush(size=3, radius=15)
+    brush = PropBrush(size=3, radius=15)
     sparse, dense = (painted(Stage(), brush._replace(density=share), 20j, rng()) for share in (0.3, 0.9))
     assert 0 < 3 * len(sparse.props) < len(dense.props) and np.abs(discs_of(dense.props)[0] - 20j).max() <= 15.01
     assert painted(sparse, brush._replace(density=0.3), 20j, rng()) == sparse
@@ -82,7 +82,7 @@ def test_the_brush_fills_only_its_circle_and_erases_and_resets():
 
 def test_reset_leaves_other_species():
     props = tuple(Prop("creature", x, 0, 2, creature=each) for x, each in ((0, WOLF), (9, load_archetype("deer"))))
-    assert reset(Stage(props=props), Brush("creature", creature=WOLF)).props == props[1:]
+    assert reset(Stage(props=props), PropBrush("creature", creature=WOLF)).props == props[1:]
 
 
 def test_a_road_over_a_prop_only_hides_it():
@@ -91,9 +91,9 @@ def test_a_road_over_a_prop_only_hides_it():
 
 
 def test_later_eras_build_more_and_higher():
-    town, counts, heights = scattered(Stage(), Brush("building", 10, density=0.9), rng()), [], []
+    town, counts, heights = scattered(Stage(), PropBrush("building", 10, density=0.9), rng()), [], []
     for era in ERAS:
-        copies = copies_of(replace(town, era=era), land_of(town.terrain, ()))
+        copies = copies_of(replace(town, era=era), height_map_of(town.terrain, ()))
         counts.append(sum(len(each.sizes) for each in copies.values()))
         heights.append(np.mean([shape_for(pattern).points[:, 1].max() for pattern in copies]))
     assert (np.diff(counts) > 0).all() and (np.diff(heights) > 0.3).all()

@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 from beastwright.core import BeastwrightError, Ranges, archetype_names, load_archetype
-from beastwright.core.genetics.descent import descent
-from beastwright.core.genetics.generation import Litter
+from beastwright.core.genetics.descent import contributions
+from beastwright.core.genetics.generation import BreedingRun
 from beastwright.core.genetics.genome import MAX_JOINTS, joint_count
 from beastwright.core.genetics.locks import LOCKABLE, all_but
-from beastwright.core.genetics.mating import Mating
-from beastwright.core.genetics.portrait import COLUMNS, WEIGHTS, portrait
+from beastwright.core.genetics.mating import Breeder
+from beastwright.core.genetics.portrait import COLUMNS, WEIGHTS, feature_vector
 from beastwright.core.taste.guidance import guided
-from beastwright.core.taste.taste import Evidence, Round, learn
+from beastwright.core.taste.taste import ChoiceRound, Evidence, learn
 from tests.support.creatures import bred, edited, made_of, many_jointed, rng, rolled
 
 WOLF, SPIDER, DRAGON = map(load_archetype, ("wolf", "spider", "dragon"))
@@ -27,7 +27,7 @@ NECK = COLUMNS["neck.length"]
 
 
 def portraits(creatures):
-    return np.array([portrait(creature.genome.root) for creature in creatures])
+    return np.array([feature_vector(creature.genome.root) for creature in creatures])
 
 
 def genes_of(creature, part):
@@ -36,7 +36,7 @@ def genes_of(creature, part):
 
 def taste_for(column, rounds=3):
     grids = [portraits(rolled(25, seed)) for seed in range(rounds)]
-    chosen = [Round(grid, grid[:, column] >= np.sort(grid[:, column])[-3]) for grid in grids]
+    chosen = [ChoiceRound(grid, grid[:, column] >= np.sort(grid[:, column])[-3]) for grid in grids]
     return learn(Evidence(chosen, NONE, NONE, np.vstack(grids)))
 
 
@@ -50,7 +50,7 @@ def test_locked_genes_are_identical_in_every_child(first, second, parts, guiding
     locks = {part: (first, second)[len(part) % 2] for part in parts}
     closed = Ranges({"leg.count": (1, 1), "head.size": (1, 1)})
     guide = partial(guided, lambda: LONG_NECKS) if guiding else None
-    for child in Litter([first, second], rng(), 6, 60, closed, steps="wild", locks=locks, guide=guide):
+    for child in BreedingRun([first, second], rng(), 6, 60, closed, steps="wild", locks=locks, guide=guide):
         assert all(genes_of(child, part) == genes_of(donor, part) for part, donor in locks.items())
         assert joint_count(child.genome.root) <= MAX_JOINTS
 
@@ -68,7 +68,7 @@ def test_unlocked_limbs_make_room_for_locked_ones_and_two_locks_may_not_fit():
 
 @pytest.mark.parametrize("part", ["head.horn", "motion", "leg"])
 def test_varying_one_part_changes_it_and_nothing_else(part):
-    children = list(Litter([DRAGON], rng(), 12, 10, Ranges(), locks=dict.fromkeys(all_but([part]), DRAGON)))
+    children = list(BreedingRun([DRAGON], rng(), 12, 10, Ranges(), locks=dict.fromkeys(all_but([part]), DRAGON)))
     for child in children:
         changed = {key for key, _ in child.genome.genes().items() ^ DRAGON.genome.genes().items()}
         assert all(key.startswith(f"{part}.") for key in changed)
@@ -86,7 +86,7 @@ def test_steps_go_from_subtle_to_wild():
 def test_a_favourite_has_more_children():
     roots = [creature.genome.root for creature in rolled(4)]
     counts = Counter(
-        p for child in islice(Mating(roots, 0, favourites=[2]).children(rng()), 120) for p in child.parents
+        p for child in islice(Breeder(roots, 0, favourites=[2]).children(rng()), 120) for p in child.parents
     )
     assert counts[2] > 1.6 * max(counts[0], counts[1], counts[3])
 
@@ -101,7 +101,7 @@ def test_taste_says_what_was_picked_from_the_first_round_or_from_stars_alone():
 
 def test_guidance_follows_the_taste_with_variety_and_a_few_surprises():
     parents = [WOLF, edited("wolf", {"tail.length": 1.4})]
-    litter = Litter(parents, rng(), 25, 10, Ranges(), guide=partial(guided, lambda: LONG_NECKS))
+    litter = BreedingRun(parents, rng(), 25, 10, Ranges(), guide=partial(guided, lambda: LONG_NECKS))
     children = list(litter)
     ours, plain = portraits(children), portraits(bred(parents, 25))
     surprising = np.array([child.name in litter.surprises for child in children])
@@ -114,6 +114,6 @@ def test_guidance_follows_the_taste_with_variety_and_a_few_surprises():
 
 def test_descent_finds_whose_head_and_legs_a_child_has():
     (child,) = bred([WOLF, SPIDER], 1, locks={"head": SPIDER, "legs": DRAGON})
-    shares = dict(descent(child.genome.root, [each.genome.root for each in (WOLF, SPIDER, DRAGON)]))
+    shares = dict(contributions(child.genome.root, [each.genome.root for each in (WOLF, SPIDER, DRAGON)]))
     assert child.parents[2:] == ("Dragon",)
     assert (shares["Head"], shares["Legs"]) == ((0, 1, 0), (0, 0, 1)) and 0.5 < sum(shares["Torso"]) <= 1

@@ -5,8 +5,8 @@ import pytest
 
 from beastwright.core import Genome, archetype_names, load_archetype
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.genetics.features import build_of, features
-from beastwright.core.genetics.likeness import has_twin, looks
+from beastwright.core.genetics.features import body_type, features
+from beastwright.core.genetics.likeness import has_near_duplicate, looks
 from beastwright.core.genetics.mixing import morph
 from beastwright.core.skin.surface import build_draft
 from tests.support.creatures import rolled
@@ -37,7 +37,7 @@ def test_a_first_grid_has_many_plans_sizes_and_coats_and_no_near_twins(seed):
     grid = rolled(25, seed)
     genes = [creature.genome.genes() for creature in grid]
     sizes = [each["size"] for each in genes]
-    assert len({build_of(creature.genome.root) for creature in grid}) >= 6
+    assert len({body_type(creature.genome.root) for creature in grid}) >= 6
     assert max(sizes) > 8 * min(sizes)
     assert len({each["coat.pattern"] for each in genes}) >= 4
     colours = np.array([build_body(creature.genome).coat.main for creature in grid])
@@ -49,11 +49,11 @@ def test_a_first_grid_has_many_plans_sizes_and_coats_and_no_near_twins(seed):
 def test_one_archetype_at_no_wildness_gives_twins():
     wolves = rolled(4, archetype="wolf", wildness=0)
     assert twins(wolves) > 0
-    assert has_twin(looks(wolves[0].genome.root), [looks(wolves[1].genome.root)])
+    assert has_near_duplicate(looks(wolves[0].genome.root), [looks(wolves[1].genome.root)])
 
 
 def test_a_feature_changes_only_its_own_genes_on_every_build_that_it_suits():
-    hosts = {build_of(root): root for root in (load_archetype(name).genome.root for name in archetype_names())}
+    hosts = {body_type(root): root for root in (load_archetype(name).genome.root for name in archetype_names())}
     for feature in features():
         for build in feature.suits:
             before, after = (Genome(root).genes() for root in (hosts[build], feature.on(hosts[build])))

@@ -13,11 +13,11 @@ from beastwright.core import BeastwrightError, Pool, load_archetype, load_creatu
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.animation import Animation, Clip
 from beastwright.rig import ExportOptions, export_creature, read_creature
-from beastwright.rig.figure import build_figure
-from beastwright.rig.motion.mover import EVERY_CREATURES, Mover
+from beastwright.rig.figure import build_skinned_mesh
+from beastwright.rig.motion.mover import EVERY_CREATURES, ClipGenerator
 from beastwright.rig.physics import PhysicsOptions, simulate
-from beastwright.rig.poses import Track, from_pose
-from beastwright.rig.takes import Programme, Repertoire
+from beastwright.rig.poses import ClipSampler, from_pose
+from beastwright.rig.takes import ClipLibrary, ExportClips
 from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender
 from tests.support.rigs import rig_of, valued
 
@@ -39,14 +39,16 @@ EXPORTED = ["pose", "Spin", "Nod_loop", "odd_loop_once", "<b>Bow & 竜", "pose 2
 
 def test_a_clip_passes_through_its_keys_on_monotone_cubics():
     frames, heights = [0, 4, 10, 13, 30], [0, 0.1, 0.5, 0.5, 0.2]
-    track = Track(RIG, Clip({frame: {"jaw": (height,)} for frame, height in zip(frames, heights, strict=True)}, 40))
+    track = ClipSampler(
+        RIG, Clip({frame: {"jaw": (height,)} for frame, height in zip(frames, heights, strict=True)}, 40)
+    )
     times = np.linspace(0, 40, 161)
     expected = PchipInterpolator([-1, *frames, 41], [0, *heights, 0.2])(times)
     assert np.allclose(track.at(times)[:, RIG.index["jaw"], 0], expected)
 
 
 def test_a_loop_runs_smoothly_through_its_seam():
-    track = Track(RIG, Clip({5: {"jaw": (0.1,)}, 15: {"jaw": (0.3,)}, 25: {"jaw": (-0.3,)}}, 30, loop=True))
+    track = ClipSampler(RIG, Clip({5: {"jaw": (0.1,)}, 15: {"jaw": (0.3,)}, 25: {"jaw": (-0.3,)}}, 30, loop=True))
     start, after, before, end = track.at(np.array([0, 0.001, 29.999, 30]))[:, RIG.index["jaw"], 0]
     assert np.isclose(start, end) and after > start and np.isclose(after - start, end - before, rtol=1e-2)
 
@@ -91,7 +93,7 @@ def test_an_export_holds_every_pose_and_clip(tmp_path):
     for name, clip in zip(EXPORTED[1:3], ANIMATION.clips.values(), strict=False):
         times, world = glb.animated(name)
         assert np.allclose(times * 30, np.arange(clip.frames + 1), atol=1e-4)
-        ours = RIG.posture(Track(RIG, clip).at(np.arange(clip.frames + 1.0))).positions
+        ours = RIG.posture(ClipSampler(RIG, clip).at(np.arange(clip.frames + 1.0))).positions
         assert np.allclose(world[..., :3, 3], ours, atol=1e-4)
         assert all(((turns[1:] * turns[:-1]).sum(axis=1) > 0).all() for turns in glb.rotation_keys(name))
     assert np.allclose(*glb.animated("Nod_loop")[1][[0, -1]], atol=1e-5)
@@ -121,7 +123,7 @@ def test_a_keyed_clip_or_pose_leaves_the_generated_clip_of_its_name_in_place(tmp
 
 def test_a_keyed_clip_keeps_a_name_that_its_creature_has_no_generated_clip_for_and_is_listed_as_the_artists():
     animation = Animation(None, {"Walk": BOW}, {"fly": Clip({0: BOW}, 8, loop=True)})
-    titles = Repertoire(Mover(build_body(WOLF.genome), RIG), animation).titles()
+    titles = ClipLibrary(ClipGenerator(build_body(WOLF.genome), RIG), animation).titles()
     assert [titles[name] for name in ("walk_loop", "Walk", "fly_loop")] == ["Walk", "Walk (yours)", "fly"]
 
 
@@ -137,7 +139,7 @@ def test_a_keyed_clip_keeps_a_name_that_its_creature_has_no_generated_clip_for_a
     ],
 )
 def test_an_export_knows_which_poses_and_clips_it_was_asked_for(options, expected):
-    assert Programme(WOLF, ExportOptions(**options), build_body(WOLF.genome)).animation == expected
+    assert ExportClips(WOLF, ExportOptions(**options), build_body(WOLF.genome)).animation == expected
 
 
 def test_a_bake_replaces_no_clip_and_takes_no_poses_name():
@@ -153,7 +155,7 @@ def test_blender_plays_a_clip_as_we_do(tmp_path):
     path = export_creature(WOLF, tmp_path, ExportOptions(clips=["Spin"])).path
     run_blender(HERE / "blender_play.py", path, 13, tmp_path / "out.npz")
     theirs = np.load(tmp_path / "out.npz")
-    ours = RIG.posture(Track(RIG, clip).at(13.0)).positions
+    ours = RIG.posture(ClipSampler(RIG, clip).at(13.0)).positions
     assert np.allclose(theirs["heads"], ours[[RIG.skeleton.names.index(name) for name in theirs["names"]]], atol=1e-3)
 
 
@@ -206,7 +208,7 @@ def test_a_wrong_setting_is_one_line_and_writes_nothing(capsys, flags, cause):
 )
 def test_a_strong_pose_neither_tears_the_skin_nor_drags_what_is_far_from_it(name, settings, moving):
     creature = load_archetype(name)
-    figure, rig = build_figure(creature.genome, inking=False), rig_of(creature)
+    figure, rig = build_skinned_mesh(creature.genome, inking=False), rig_of(creature)
     rest, posed = (
         figure.mesh.positions,
         figure.posed(rig.skeleton.local(rig.posture(valued(rig, **settings)))[0]).positions,

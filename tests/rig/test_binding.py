@@ -9,17 +9,17 @@ from pxr import Usd, UsdGeom
 
 from beastwright.app.cli import main
 from beastwright.core import Pool, load_archetype, save_creature
-from beastwright.core.sculpt.axes import Axes, Hints
-from beastwright.core.sculpt.sculpt import Patch, Sculpt
+from beastwright.core.sculpt.axes import Axes, ImportOptions
+from beastwright.core.sculpt.sculpt import MeshAsset, Submesh
 from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.binding import transfer
 from beastwright.rig.binding.binding import bind, open_bound
-from beastwright.rig.binding.brush import Easel
+from beastwright.rig.binding.brush import WeightPainter
 from beastwright.rig.binding.paint import pack_paint, painted
-from beastwright.rig.binding.tools import Brush, Tool
-from beastwright.rig.figure import build_figure
+from beastwright.rig.binding.tools import BrushTool, WeightBrush
+from beastwright.rig.figure import build_skinned_mesh
 from beastwright.rig.importing.meshes import read_mesh
-from beastwright.rig.takes import Programme
+from beastwright.rig.takes import ExportClips
 from tests.support.creatures import made_of
 from tests.support.readers import Glb, khronos_problems
 from tests.support.sculpts import Z_UP, png, resculpted, stretched, write_obj
@@ -29,7 +29,7 @@ WOLF = load_archetype("wolf")
 
 
 def sculpt_of(positions, faces):
-    return Sculpt("mine", positions, faces, (Patch(0, len(faces), None),))
+    return MeshAsset("mine", positions, faces, (Submesh(0, len(faces), None),))
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,7 @@ def lumpy():
 
 @pytest.fixture(scope="module")
 def bound(lumpy):
-    return bind(WOLF.genome, sculpt_of(*lumpy), Hints())
+    return bind(WOLF.genome, sculpt_of(*lumpy), ImportOptions())
 
 
 def table(weights, binding):
@@ -63,7 +63,7 @@ def test_our_own_obj_in_centimetres_and_z_up_deforms_like_the_original(tmp_path,
 @pytest.mark.parametrize("axes", [Axes("+y", "-x"), Axes("+z", "+y"), Axes("-x", "+z")])
 def test_a_mesh_of_any_size_anywhere_is_found_and_weighted_alike(lumpy, bound, axes):
     positions, faces = lumpy
-    found = bind(WOLF.genome, sculpt_of(37 * positions @ axes.matrix + (900, -40, 7), faces), Hints())
+    found = bind(WOLF.genome, sculpt_of(37 * positions @ axes.matrix + (900, -40, 7), faces), ImportOptions())
     assert (bound.placement, found.placement.axes) == ((Axes(), 1, (0, 0, 0)), axes)
     assert np.abs(found.placed.positions - positions).max() < 0.012 * found.placed.size
     assert np.abs(table(found.automatic, found) - table(bound.automatic, bound)).sum(axis=1).mean() < 0.2
@@ -74,11 +74,11 @@ def test_a_sculpt_stays_in_place_on_a_plinth_or_in_part(lumpy):
     plinth = trimesh.creation.box((2, 0.1, 2)).apply_translation((0, -0.05, 0))
     both = np.vstack([positions, plinth.vertices]), np.vstack([faces, plinth.faces + len(positions)])
     for mesh in (both, (positions, faces[positions[faces[:, 0], 2] > 0.6])):
-        assert bind(WOLF.genome, sculpt_of(*mesh), Hints()).placement == (Axes(), 1, (0, 0, 0))
+        assert bind(WOLF.genome, sculpt_of(*mesh), ImportOptions()).placement == (Axes(), 1, (0, 0, 0))
 
 
 def test_hints_overrule_the_guess(lumpy):
-    hints = Hints(facing="-z", unit="dm", size=1.5, shift=(0, 0.1, 0))
+    hints = ImportOptions(facing="-z", unit="dm", size=1.5, shift=(0, 0.1, 0))
     found = bind(WOLF.genome, sculpt_of(10 * lumpy[0], lumpy[1]), hints)
     assert (found.placement.axes, found.placement.scale) == (Axes("+y", "-z"), pytest.approx(0.15))
     assert found.loose and found.placed.bounds[0, 1] == pytest.approx(0.17, abs=0.02)
@@ -108,18 +108,18 @@ def test_a_broken_mesh_binds_whole_and_stays_together(lumpy):
 
 def test_a_large_mesh_gets_much_the_same_weights_through_a_coarse_copy(lumpy, bound, monkeypatch):
     monkeypatch.setattr(transfer, "_MOST_SOLVED", len(lumpy[1]) - 100)
-    weights = transfer.transfer_weights(build_figure(WOLF.genome), bound.placed)
+    weights = transfer.transfer_weights(build_skinned_mesh(WOLF.genome), bound.placed)
     assert 0 < np.abs(table(weights, bound) - table(bound.automatic, bound)).sum(axis=1).mean() < 0.15
 
 
 def test_the_jaw_only_takes_a_mouth_that_is_open(bound):
-    figure, jaw = build_figure(WOLF.genome), bound.skeleton.names.index("jaw")
-    rig = Programme(WOLF, ExportOptions(controls={"jaw": (-1,)}), figure.body)
+    figure, jaw = build_skinned_mesh(WOLF.genome), bound.skeleton.names.index("jaw")
+    rig = ExportClips(WOLF, ExportOptions(controls={"jaw": (-1,)}), figure.body)
     shut = sculpt_of(figure.mesh.positions, figure.mesh.faces).moved(
         figure.weights.blend(figure.skeleton.moves(rig.current()))
     )
     assert table(bound.automatic, bound)[:, jaw].max() > 0.85
-    assert table(bind(WOLF.genome, shut, Hints()).automatic, bound)[:, jaw].max() < 0.25
+    assert table(bind(WOLF.genome, shut, ImportOptions()).automatic, bound)[:, jaw].max() < 0.25
 
 
 def test_uvs_materials_and_pictures_come_through_in_every_format(lumpy):
@@ -178,14 +178,14 @@ def test_a_wrong_bind_command_is_explained(flags, words, capsys):
 
 def test_the_brush_adds_subtracts_smooths_and_mirrors(bound):
     names, points = bound.skeleton.names, bound.placed.positions
-    easel, weights = Easel(bound.placed, bound.skeleton), painted(bound.automatic, b"", names)
+    easel, weights = WeightPainter(bound.placed, bound.skeleton), painted(bound.automatic, b"", names)
     shin, twin = names.index("leg1_shin_L"), names.index("leg1_shin_R")
     wrist = int(np.linalg.norm(points - bound.skeleton.positions[names.index("leg2_cannon_L")], axis=1).argmin())
     across = np.linalg.norm(points - points[wrist] * (-1, 1, 1), axis=1).argmin()
-    reached = easel.dab(weights, wrist, Brush(Tool.ADD, shin, radius=0.13, strength=0.5, mirrored=False))
+    reached = easel.dab(weights, wrist, WeightBrush(BrushTool.ADD, shin, radius=0.13, strength=0.5, mirrored=False))
     assert np.linalg.norm(points[across] - points[wrist]) < 0.13 * easel.size and (points[reached, 0] > 0).all()
     assert table(weights, bound)[wrist, shin] == pytest.approx(0.5, abs=0.02)
-    easel.dab(weights, wrist, Brush(Tool.ADD, shin, radius=0.02, strength=1))
+    easel.dab(weights, wrist, WeightBrush(BrushTool.ADD, shin, radius=0.02, strength=1))
     assert table(weights, bound)[[wrist, across], [shin, twin]] == pytest.approx(1)
 
     def roughness():
@@ -193,9 +193,9 @@ def test_the_brush_adds_subtracts_smooths_and_mirrors(bound):
         return np.square(np.diff(table(weights, bound)[edges, shin])).sum()
 
     before = roughness()
-    easel.dab(weights, wrist, Brush(Tool.SMOOTH, radius=0.2, strength=1))
+    easel.dab(weights, wrist, WeightBrush(BrushTool.SMOOTH, radius=0.2, strength=1))
     assert roughness() < 0.7 * before
-    easel.dab(weights, wrist, Brush(Tool.SUBTRACT, shin, strength=1))
+    easel.dab(weights, wrist, WeightBrush(BrushTool.SUBTRACT, shin, strength=1))
     assert table(weights, bound)[[wrist, across], [shin, twin]] == pytest.approx(0)
     assert np.allclose(weights.amounts.sum(axis=1), 1) and weights.amounts.min() >= 0
 
@@ -207,7 +207,7 @@ def test_touch_ups_outlast_a_new_mesh_and_a_redesign_unless_their_bone_is_gone(b
     packed = replace(bound, paint=pack_paint(bound.automatic, weights, names)).packed()
     assert np.allclose(table(open_bound(packed, WOLF.genome).figure().weights, bound), table(weights, bound), atol=1e-6)
     reordered = sculpt_of(bound.sculpt.positions[::-1], len(weights.joints) - 1 - bound.sculpt.faces)
-    newer = bind(WOLF.genome, reordered, Hints()).with_paint_of(packed, WOLF.genome)
+    newer = bind(WOLF.genome, reordered, ImportOptions()).with_paint_of(packed, WOLF.genome)
     assert newer.figure().weights.joints[[-1, -2], 0].tolist() == weights.joints[:2, 0].tolist()
     genes = {key: value for key, value in WOLF.genome.genes().items() if not key.startswith("tail.segment")}
     again = open_bound(packed, made_of(genes | {"tail.segment.count": 4, "size": 5}).genome)

@@ -10,10 +10,10 @@ from hypothesis.extra.numpy import arrays
 from scipy.spatial.transform import Rotation
 
 from beastwright.core import archetype_names, load_archetype
-from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.body import ChainType
 from beastwright.rig import quaternions
 from beastwright.rig.controls import editing
-from beastwright.rig.controls.control import Kind
+from beastwright.rig.controls.control import ControlType
 from beastwright.rig.poses import from_pose, to_pose
 from tests.support.creatures import HARD_LIMITS, rng, rolled
 from tests.support.rigs import rig_of, spans, valued
@@ -55,13 +55,13 @@ def bends(rig, posture, bones):
 
 @given(arrays(float, (2, 3), elements=st.floats(-3, 3)))
 def test_quaternions_agree_with_scipy(vectors):
-    ours, (first, second) = quaternions.from_vectors(vectors), Rotation.from_rotvec(vectors)
+    ours, (first, second) = quaternions.from_rotvec(vectors), Rotation.from_rotvec(vectors)
     both = (first * second).as_matrix()
     assert np.allclose(quaternions.matrices(quaternions.multiply(*ours)), both)
     assert np.allclose(quaternions.matrices(quaternions.from_matrices(both)), both)
     assert np.allclose(Rotation.from_rotvec(quaternions.to_vectors(ours[0])).as_matrix(), first.as_matrix())
     axes, angles = np.eye(3)[[1, 0, 2]], vectors[0] * (1, 0.5, 1)
-    turn = quaternions.from_angles(angles, axes)
+    turn = quaternions.from_euler(angles, axes)
     assert np.allclose(quaternions.matrices(turn), Rotation.from_euler("YXZ", angles).as_matrix())
     assert np.allclose(quaternions.to_angles(turn, axes), angles)
 
@@ -96,14 +96,14 @@ def test_goals_in_reach_are_met(number):
         lengths = spans(rig, limb.bones)
         whole, axis = lengths.sum(), (end - root) / norm(end - root)
         nearest = 1 if len(lengths) == 1 else max(0.55, min(2 * lengths.max() / whole - 0.7, 1))
-        if rig.members[name].role is Role.FINGER or number % 3 == 2:  # joint limits stop these sooner
+        if rig.members[name].role is ChainType.FINGER or number % 3 == 2:  # joint limits stop these sooner
             nearest = max(nearest, 0.7)
         ways = axis + 0.98 * directions(number, count)
         goals = root + ways / norm(ways, axis=1, keepdims=True) * whole * np.linspace(nearest, 1, count)[:, None]
         values = np.tile(rig.rest(), (count, 1, 1))
         values[:, limb.goal] = goals - end
         values[:, limb.goal + 1] = 0.3 * whole * directions(1, count)
-        assert rig.controls[limb.goal + 1].kind is Kind.POLE and rig.controls[limb.goal].joint == limb.bones.stop
+        assert rig.controls[limb.goal + 1].kind is ControlType.POLE and rig.controls[limb.goal].joint == limb.bones.stop
         misses = norm(rig.posture(values).positions[:, limb.bones.stop] - goals, axis=1)
         assert misses.max() < 1e-3 * whole, name
 
@@ -244,7 +244,7 @@ def test_splines_follow_their_controls_and_the_tail_goes_with_the_hips():
     rest, chains = rig.skeleton.positions, rig.skeleton.chains
     assert sum(control.name.startswith("spine_point") for control in rig.controls) == 7
     for name, control in (
-        (c.name, c) for c in rig.controls if c.kind is Kind.MOVE and c.chain in ("spine", "neck", "tail")
+        (c.name, c) for c in rig.controls if c.kind is ControlType.MOVE and c.chain in ("spine", "neck", "tail")
     ):
         offset = np.array([0.05 * spans(rig, chains[control.chain][:-1]).sum(), 0, 0])
         moved = rig.posture(valued(rig, **{name: offset})).positions[control.joint] - rest[control.joint]

@@ -11,7 +11,7 @@ from beastwright.core import BeastwrightError, Creature, load_archetype, load_ra
 from beastwright.core.colour import to_srgb
 from beastwright.core.skin.mesh import LIGHT
 from beastwright.rig import ExportOptions, export_creature, read_creature
-from beastwright.rig.figure import build_figure
+from beastwright.rig.figure import build_skinned_mesh
 from tests.support.creatures import assorted, bred, made_of, rng, rolled
 from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender
 
@@ -53,7 +53,7 @@ def test_every_option_is_valid_and_brings_the_creature_back(tmp_path, options):
 
 def test_blender_poses_the_skin_as_we_do(tmp_path):
     (child,) = bred([load_archetype("dragon"), load_archetype("ape")], 1, seed=3)
-    figure = build_figure(child.genome)
+    figure = build_skinned_mesh(child.genome)
     skeleton, size = figure.skeleton, np.ptp(figure.mesh.positions, axis=0).max()
     turns = Rotation.from_rotvec(rng().normal(0, 0.25, (len(skeleton.names), 3)))
     np.savez("turns.npz", names=skeleton.names, quaternions=turns.as_quat())
@@ -79,7 +79,7 @@ def test_a_joint_cap_keeps_the_big_bones_and_the_mesh(tmp_path):
 
 
 def test_an_obj_has_its_baked_texture(tmp_path):
-    mesh = build_figure(WOLF.genome).mesh
+    mesh = build_skinned_mesh(WOLF.genome).mesh
     loaded = trimesh.load_mesh(
         export_creature(WOLF, tmp_path, ExportOptions(format="obj", texture=True)).path, process=False
     )

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from beastwright.core import load_archetype
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.genome import joint_count
-from beastwright.rig.figure import build_figure
+from beastwright.rig.figure import build_skinned_mesh
 from beastwright.rig.skeleton import build_skeleton
 from beastwright.rig.stance import resting_pose
 from tests.support.creatures import HARD_LIMITS, edited, rolled
@@ -17,7 +17,7 @@ from tests.support.creatures import HARD_LIMITS, edited, rolled
 
 @cache
 def figure_of(name, geometry="skin"):
-    return build_figure(load_archetype(name).genome, geometry)
+    return build_skinned_mesh(load_archetype(name).genome, geometry)
 
 
 def bent(skeleton, name, angle):
@@ -94,7 +94,7 @@ def test_the_resting_pose_shuts_the_mouth_and_keeps_to_the_floor(name):
     ("style", "lift", "share"), [("membrane", 0.7, 0.9), ("feathered", 0.3, 0.45), ("insect", 0.7, 0.9)]
 )
 def test_wings_rest_nearer_the_body_than_they_are_bound(style, lift, share):
-    figure = build_figure(edited("dragon", {"wing.0.style": style, "wing.0.lift": lift}).genome, draft=True)
+    figure = build_skinned_mesh(edited("dragon", {"wing.0.style": style, "wing.0.lift": lift}).genome, draft=True)
     wing = np.array([chain.name.startswith("wing") for chain in figure.body.chains])[figure.mesh.owners]
     resting = figure.posed(resting_pose(figure.body, figure.skeleton))
     assert np.ptp(resting.positions[wing, 0]) < share * np.ptp(figure.mesh.positions[wing, 0])

@@ -20,17 +20,17 @@ from beastwright.app.cli import main
 from beastwright.core import load_archetype, save_creature
 from beastwright.core.colour import from_srgb
 from beastwright.core.errors import FileError
-from beastwright.core.sculpt.axes import Hints
-from beastwright.core.sculpt.materials import Materials, Picture
-from beastwright.core.sculpt.stored import pack_sculpt, unpack_sculpt
+from beastwright.core.sculpt.axes import ImportOptions
+from beastwright.core.sculpt.materials import Materials, TextureImage
+from beastwright.core.sculpt.stored import pack_mesh, unpack_mesh
 from beastwright.core.sculpt.textures import CLAMP, MIRROR
 from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.binding.binding import bind
-from beastwright.rig.figure import build_figure
+from beastwright.rig.figure import build_skinned_mesh
 from beastwright.rig.formats.export import write_export
 from beastwright.rig.importing.meshes import read_mesh
 from beastwright.viewer.camera import Camera
-from beastwright.viewer.prepare import prepare_bound
+from beastwright.viewer.prepare import build_bound_model
 from tests.support.readers import Glb, khronos_problems
 
 WOLF = load_archetype("wolf")
@@ -98,7 +98,7 @@ def read(document):
 
 @cache
 def bound_card():
-    return bind(WOLF.genome, read(card({})), Hints(up="+y", facing="+z", unit="m"))
+    return bind(WOLF.genome, read(card({})), ImportOptions(up="+y", facing="+z", unit="m"))
 
 
 def binding_of(document):
@@ -139,18 +139,20 @@ class UsdCard:
 @pytest.fixture(scope="module")
 def seen(qapp):
     """The RGBA that the viewport draws in the middle of a card, on transparency."""
-    from beastwright.viewer.qt import Offscreen
-    from beastwright.viewer.renderer import Look, Renderer
+    from beastwright.viewer.qt import OffscreenContext
+    from beastwright.viewer.renderer import Renderer, RenderOptions
 
-    offscreen = Offscreen()
+    offscreen = OffscreenContext()
     with offscreen.current():
         renderer = Renderer(resident_models=1)
 
     def middle(document):
-        model = prepare_bound(binding_of(document))
+        model = build_bound_model(binding_of(document))
         camera = Camera(0, 0).framing(model.outline, 1)
         with offscreen.current():
-            return renderer.cutout(32, 32, model, camera, Look(backdrop=False, grounded=False))[16, 14].astype(int)
+            return renderer.cutout(32, 32, model, camera, RenderOptions(backdrop=False, grounded=False))[16, 14].astype(
+                int
+            )
 
     return middle
 
@@ -259,8 +261,10 @@ def test_specular_and_glossiness_become_metal_and_roughness():
 
 def test_a_stored_specular_glossiness_material_is_converted_when_it_is_opened():
     given = {"diffuseTexture": {"index": 0}, "specularFactor": [0, 0, 0], "glossinessFactor": 0.25}
-    older = Materials(({"extensions": {SPECULAR_GLOSSINESS: given}},), ({"source": 0},), (), (Picture("a", PICTURE),))
-    materials = unpack_sculpt(pack_sculpt(replace(read(card({})), materials=older))).materials
+    older = Materials(
+        ({"extensions": {SPECULAR_GLOSSINESS: given}},), ({"source": 0},), (), (TextureImage("a", PICTURE),)
+    )
+    materials = unpack_mesh(pack_mesh(replace(read(card({})), materials=older))).materials
     plain = materials.plain(0)
     assert (materials.pictures[plain.colour_map].data, plain.metal, plain.roughness) == (PICTURE, 0, 0.75)
 
@@ -325,7 +329,7 @@ def test_the_coats_diffuse_colour_in_an_obj_is_linear():
     path = export_creature(WOLF, ".", ExportOptions(format="obj")).path
     (line,) = (line for line in path.with_suffix(".mtl").read_text().splitlines() if line.startswith("Kd"))
     written = np.array(line.split()[1:], float)
-    assert np.allclose(written, np.median(build_figure(WOLF.genome).mesh.colours, axis=0), atol=0.005)
+    assert np.allclose(written, np.median(build_skinned_mesh(WOLF.genome).mesh.colours, axis=0), atol=0.005)
     vertices = np.array([line.split()[4:] for line in path.read_text().splitlines() if line.startswith("v ")], float)
     colours = from_srgb(vertices)
     assert np.abs(colours - written).max(axis=1).min() < 0.001

@@ -8,12 +8,12 @@ from scipy.spatial import KDTree
 
 from beastwright.app.cli import main
 from beastwright.core import BeastwrightError, load_archetype
-from beastwright.core.stage.land import land_of
+from beastwright.core.stage.land import height_map_of
 from beastwright.core.stage.roads import flat, line_of, network_of
 from beastwright.core.stage.stage import Herd, Prop, Road, Stage, Terrain
 from beastwright.core.stage.storage import EXAMPLE, load_stage, save_stage
-from beastwright.rig.stage.acting import act
-from beastwright.rig.stage.blocking import block
+from beastwright.rig.stage.acting import animate_agent
+from beastwright.rig.stage.blocking import plan_trajectories
 from beastwright.rig.stage.casting import genome_of, members, mover_of
 from beastwright.rig.stage.layout import roads_in
 from tests.support.readers import HERE, khronos_problems, run_blender
@@ -24,9 +24,9 @@ BEND = Road(((-50, -40), (-10, -30), (0, 0), (45, 30)), width=3)
 
 def least_gap(stage, roles):
     """Between the skins of any two, going by a sample of each."""
-    land, times, gaps = land_of(stage.terrain, stage.roads), np.linspace(0, stage.seconds, 13), []
+    land, times, gaps = height_map_of(stage.terrain, stage.roads), np.linspace(0, stage.seconds, 13), []
     probes = [mover_of(role.genes).physique.probes for role in roles]
-    skins = [p.posed(act(role, land, stage.seconds, times)) for p, role in zip(probes, roles, strict=True)]
+    skins = [p.posed(animate_agent(role, land, stage.seconds, times)) for p, role in zip(probes, roles, strict=True)]
     for first, second in zip(*np.triu_indices(len(roles), 1), strict=True):
         for own, other in zip(skins[first], skins[second], strict=True):
             distances, nearest = KDTree(own).query(other)
@@ -43,7 +43,7 @@ def test_a_herd_is_one_species_with_no_two_alike():
 
 def test_a_flock_follows_its_leader_round_a_rock_without_touching():
     stage = Stage(props=(Prop("rock", 0, 5, 3),), herds=(Herd(WOLF, 0, 0, 1.5, count=9, pace=2),))
-    roles = block(stage).roles
+    roles = plan_trajectories(stage).roles
     places = np.array([role.places for role in roles])
     assert len(roles) == 9 and np.abs(places[:, -1] - places[:, 0]).min() > 5
     assert np.abs(places[:, -1] - places[0, -1]).max() < 10 and np.abs(places - 5).min() > 1.5
@@ -52,7 +52,7 @@ def test_a_flock_follows_its_leader_round_a_rock_without_touching():
 
 def test_a_column_stays_on_its_road_and_idlers_stand_apart():
     herds = Herd(WOLF, 0, 0, 1.5, count=5, action="walk"), Herd(WOLF, 1, 1, 1.5, count=3, action="idle")
-    roles = block(stage := Stage(roads=(BEND,), herds=herds)).roles
+    roles = plan_trajectories(stage := Stage(roads=(BEND,), herds=herds)).roles
     walked = np.array([role.places for role in roles if role.herd == 0])
     assert network_of(stage.roads, 120).nearest(walked).clearances.max() < 0
     assert np.abs(walked[:, -1] - walked[:, 0]).min() > 3 and least_gap(stage, roles) > 0
@@ -61,19 +61,19 @@ def test_a_column_stays_on_its_road_and_idlers_stand_apart():
 def test_two_herds_share_a_ring():
     ring = Road(((-20, 0), (0, 20), (20, 0), (0, -20), (-20, 0)))
     herds = tuple(Herd(WOLF, x, 0, 1.5, count=3, action="walk", variety=0) for x in (-20, 20))
-    blocking = block(stage := Stage(roads=(ring,), herds=herds))
+    blocking = plan_trajectories(stage := Stage(roads=(ring,), herds=herds))
     assert (len(blocking.roles), blocking.notes) == (6, {}) and least_gap(stage, blocking.roles) > 0
 
 
 def test_a_herd_says_what_it_cannot_do():
     herds = Herd(WOLF, 0, 0, 1, count=1, action="walk"), Herd(WOLF, 0, 0, 3, count=9, variety=0)
-    notes = block(Stage(Terrain(size=6), herds=herds)).notes
+    notes = plan_trajectories(Stage(Terrain(size=6), herds=herds)).notes
     assert "no road" in notes[0] and "of 9" in notes[1]
 
 
 def test_a_giant_stands_where_it_is_put_and_tramples_what_is_under_it():
     props = Prop("building", 0, 0, 10), Prop("building", 40, 0, 10)
-    blocking = block(stage := Stage(props=props, herds=(Herd(WOLF, 0, 0, 50, count=1, action="idle"),)))
+    blocking = plan_trajectories(stage := Stage(props=props, herds=(Herd(WOLF, 0, 0, 50, count=1, action="idle"),)))
     assert blocking.roles[0].places == [0] and blocking.cleared(stage).props == props[1:]
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 from beastwright.core import BeastwrightError
 from beastwright.core.colour import from_srgb
 from beastwright.core.sculpt.materials import PBR
-from beastwright.core.sculpt.stored import pack_sculpt, unpack_sculpt
+from beastwright.core.sculpt.stored import pack_mesh, unpack_mesh
 from beastwright.rig.importing.meshes import read_mesh
 from beastwright.rig.importing.project import Consent
 from beastwright.rig.physics.loading import load_behaviour
@@ -30,7 +30,7 @@ FORMS = pytest.mark.parametrize("form", ["ascii", "binary_big_endian"])
 
 
 def stored(path, *consent):
-    return unpack_sculpt(pack_sculpt(read_mesh(path, *consent)))
+    return unpack_mesh(pack_mesh(read_mesh(path, *consent)))
 
 
 def ply(form, vertex=(), face=(), of_vertices=((),) * 4, of_faces=((), ()), comments=()):

@@ -10,7 +10,7 @@ import trimesh
 
 from beastwright.app.cli import main
 from beastwright.core import BeastwrightError, Pool, load_archetype, save_creature
-from beastwright.core.sculpt.stored import pack_sculpt, unpack, unpack_sculpt
+from beastwright.core.sculpt.stored import pack_mesh, unpack, unpack_mesh
 from beastwright.rig.importing.meshes import read_mesh
 from beastwright.rig.importing.project import Consent
 from tests.rig.test_meshes import gltf_document, saved
@@ -42,7 +42,7 @@ def pictures(sculpt):
 
 
 def stored_text(sculpt):
-    return json.dumps(unpack(pack_sculpt(sculpt))[0])
+    return json.dumps(unpack(pack_mesh(sculpt))[0])
 
 
 @KINDS
@@ -154,7 +154,7 @@ def test_bind_names_what_it_left_out_and_the_flag_that_allows_it(capsys):
     said = capsys.readouterr().err
     assert str(private) in said and f"--allow-folder '{private.parent}'" in said
     with Pool("a.pool") as pool:
-        assert pictures(unpack_sculpt(pool.with_mesh(1).bound.sculpt)) == []
+        assert pictures(unpack_mesh(pool.with_mesh(1).bound.sculpt)) == []
     assert RED not in Path("a.glb").read_bytes()
     assert main([*command, "--out", "b.glb", "--allow-folder", "my photos"]) == 0
     assert RED in Path("b.glb").read_bytes() and b"my photos" not in Path("b.glb").read_bytes()

@@ -14,7 +14,7 @@ from PIL import Image
 
 from beastwright.core import BeastwrightError
 from beastwright.core.colour import from_srgb
-from beastwright.core.sculpt.stored import pack_sculpt, unpack_sculpt
+from beastwright.core.sculpt.stored import pack_mesh, unpack_mesh
 from beastwright.rig.importing.meshes import read_mesh, read_solid
 from tests.support.sculpts import png
 
@@ -138,7 +138,7 @@ def test_obj_keeps_its_vertex_order_uvs_and_materials():
     saved("my coat.mtl", MTL)
     Path("textures").mkdir()
     Image.new("RGB", (2, 2), "red").save("textures/fur map.tga")
-    sculpt = unpack_sculpt(pack_sculpt(read_mesh(saved("a.obj", DRESSED))))
+    sculpt = unpack_mesh(pack_mesh(read_mesh(saved("a.obj", DRESSED))))
     assert sculpt.positions[:5].tolist() == [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1]]
     assert sculpt.origins[sculpt.faces].tolist() == [[0, 1, 2], [0, 2, 3], [0, 4, 1]]
     assert sculpt.uvs[0][sculpt.faces[[0, 2], 0]].tolist() == [[0, 1], [0.25, 0.5]]

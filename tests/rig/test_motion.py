@@ -10,11 +10,11 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.catalogue import GENES
 from beastwright.core.vectors import places_of
 from beastwright.rig import ExportOptions, export_creature
-from beastwright.rig.controls.rig import Rig
+from beastwright.rig.controls.rig import ControlRig
 from beastwright.rig.motion.baking import keyed
-from beastwright.rig.motion.course import Course
-from beastwright.rig.motion.mover import EVERY_CREATURES, Mover
-from beastwright.rig.poses import Track
+from beastwright.rig.motion.course import TravelPath
+from beastwright.rig.motion.mover import EVERY_CREATURES, ClipGenerator
+from beastwright.rig.poses import ClipSampler
 from beastwright.rig.quaternions import rotate
 from beastwright.rig.skeleton import build_skeleton
 from tests.support.creatures import HARD_LIMITS, edited, made_of, rolled
@@ -30,7 +30,7 @@ BODIES = {
 
 def mover_of(creature):
     body = build_body(creature.genome)
-    return Mover(body, Rig(body, build_skeleton(body)))
+    return ClipGenerator(body, ControlRig(body, build_skeleton(body)))
 
 
 def creature_named(name):
@@ -87,7 +87,7 @@ def test_an_export_has_every_clip_on_the_spot_and_above_the_floor(name, more, tm
 @pytest.mark.parametrize("seed", range(12))
 def test_any_body_has_finite_clips_that_keep_its_bones_together(seed):
     mover = mover_of(rolled(1, 700 + seed, wildness=1, **({"ranges": HARD_LIMITS} if seed % 2 else {}))[0])
-    course = Course(0.3 / mover.physique.size, mover.rough_ground())
+    course = TravelPath(0.3 / mover.physique.size, mover.rough_ground())
     for name in mover.clips:
         motion = mover.clip(name)
         posture = mover.rig.posture(motion.at(np.linspace(0, motion.seconds, 4), course))
@@ -148,7 +148,7 @@ def test_on_a_curve_over_hills_planted_toes_stay_on_the_surface_and_the_body_til
     mover = named(name)
     motion, ground, physique = mover.clip("walk_loop"), mover.rough_ground(), mover.physique
     times = np.linspace(0, 8 * motion.seconds, 400)
-    values = motion.at(times, Course(0.5 / physique.size, ground))
+    values = motion.at(times, TravelPath(0.5 / physique.size, ground))
     rotations, positions = mover.rig.posture(values)
     toes = positions[:, physique.legs.feet] + rotate(rotations[:, physique.legs.feet], mover.rig.legs.soles.toe)
     phases = motion.footfalls.phases(times / motion.seconds) / motion.footfalls.stride.duty
@@ -192,7 +192,7 @@ def test_baked_keys_play_as_the_generated_clip_did(clip):
     motion = mover.clip(clip)
     frames, baked = np.arange(motion.frames + 1.0), keyed(motion)
     gaps = (
-        mover.rig.posture(Track(mover.rig, baked).at(frames)).positions
+        mover.rig.posture(ClipSampler(mover.rig, baked).at(frames)).positions
         - mover.rig.posture(motion.in_place(frames / 30)).positions
     )
     assert len(baked.keys) <= 25 and np.percentile(norm(gaps, axis=-1), 99) < 0.01 * mover.physique.size

@@ -10,9 +10,9 @@ import pytest
 from beastwright.app.cli import main
 from beastwright.core import BeastwrightError, extras, load_archetype, load_creature, save_creature
 from beastwright.core.anatomy.build import build_body
-from beastwright.rig.motion.mover import Mover
+from beastwright.rig.motion.mover import ClipGenerator
 from beastwright.rig.physics import Behaviour, PhysicsOptions, Priorities, simulate
-from beastwright.rig.poses import Track
+from beastwright.rig.poses import ClipSampler
 from tests.support.creatures import rolled
 from tests.support.readers import Glb, khronos_problems
 from tests.support.rigs import rig_of
@@ -27,7 +27,7 @@ def joints(creature, behaviour, **options):
     """By name, where each is in every frame."""
     [clip] = simulate(creature, behaviour, PhysicsOptions(**options)).animation.clips.values()
     rig = rig_of(creature)
-    places = rig.posture(Track(rig, clip).at(np.arange(clip.frames + 1.0))).positions
+    places = rig.posture(ClipSampler(rig, clip).at(np.arange(clip.frames + 1.0))).positions
     return dict(zip(rig.skeleton.names, places.swapaxes(0, 1), strict=True))
 
 
@@ -56,7 +56,7 @@ def test_follow_through_moves_the_tail_and_leaves_the_feet_as_the_clip_has_them(
     loose, stiff = (joints(WOLF, "follow_through", clip="jump", seconds=1.5, blends=b) for b in ({}, {"tail": 0}))
     assert np.abs(loose["tail_tip"] - stiff["tail_tip"]).max() > 0.05
     rig = rig_of(WOLF)
-    clip = rig.posture(Mover(build_body(WOLF.genome), rig).clip("jump").at(np.arange(30) / 30)).positions
+    clip = rig.posture(ClipGenerator(build_body(WOLF.genome), rig).clip("jump").at(np.arange(30) / 30)).positions
     for name, made in (("leg1_foot_L", loose), ("tail_tip", stiff)):
         assert np.abs(made[name][:30, 1] - clip[:, rig.skeleton.names.index(name), 1]).max() < 0.02
 
@@ -127,7 +127,7 @@ def test_a_box_may_start_below_zero():
     flags = ["--obstacle", "-0.1,0.25,0,4,0.5,4", "--toward", "-45", "--seconds", "0.5", "--out", "up.creature"]
     assert main(["simulate", "wolf.creature", "--behaviour", "stand", *flags]) == 0
     rig = rig_of(WOLF)
-    posture = rig.posture(Track(rig, load_creature("up.creature").animation.clips["stand"]).at(15.0))
+    posture = rig.posture(ClipSampler(rig, load_creature("up.creature").animation.clips["stand"]).at(15.0))
     assert posture.positions[1:, 1].min() == pytest.approx(0.5, abs=0.05)
 
 

@@ -16,8 +16,8 @@ from beastwright.core import BeastwrightError, Creature, load_archetype, save_cr
 from beastwright.core.colour import to_srgb
 from beastwright.core.skin.mesh import LIGHT
 from beastwright.rig import ExportOptions, export_creature, read_creature
-from beastwright.rig.figure import build_figure
-from beastwright.rig.takes import Programme
+from beastwright.rig.figure import build_skinned_mesh
+from beastwright.rig.takes import ExportClips
 from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender
 from tests.support.strides import faults, measure
 
@@ -25,8 +25,8 @@ DRAGON, PANTHER = load_archetype("dragon"), load_archetype("panther")
 
 
 def our_vertices(creature, options, clip, frame):
-    figure = build_figure(creature.genome)
-    postures = {take.name: take.posture for take in Programme(creature, options, figure.body).takes()}
+    figure = build_skinned_mesh(creature.genome)
+    postures = {take.name: take.posture for take in ExportClips(creature, options, figure.body).takes()}
     moves = figure.skeleton.moves(postures[clip])[frame]
     blends = figure.weights.blend(moves)
     return figure.mesh.positions, np.einsum("vij,vj->vi", blends[:, :, :3], figure.mesh.positions) + blends[:, :, 3]
@@ -83,7 +83,7 @@ def test_textures_hold_the_coat_and_show_no_seam(tmp_path):
         return np.asarray(picture)[tuple((at * picture.width).astype(int).clip(0, picture.width - 1).T[::-1])] / 255
 
     colours = sampled(material["pbrMetallicRoughness"]["baseColorTexture"], uvs)
-    inked = build_figure(PANTHER.genome).mesh
+    inked = build_skinned_mesh(PANTHER.genome).mesh
     unshaded = inked.colours / inked.finish[:, LIGHT, None]
     assert np.percentile(np.abs(colours - to_srgb(unshaded[KDTree(inked.positions).query(points)[1]])), 90) < 0.03
     assert material["occlusionTexture"].get("strength", 1) == 1
@@ -98,7 +98,7 @@ def test_textures_hold_the_coat_and_show_no_seam(tmp_path):
 
 def test_a_budget_is_kept_and_the_creature_still_walks(tmp_path):
     done = export_creature(PANTHER, tmp_path, ExportOptions(max_triangles=5000, root_motion=True))
-    loaded, whole = trimesh.load_mesh(done.path), build_figure(PANTHER.genome).mesh
+    loaded, whole = trimesh.load_mesh(done.path), build_skinned_mesh(PANTHER.genome).mesh
     assert 4500 < len(loaded.faces) == done.triangles <= 5000
     assert loaded.volume == pytest.approx(trimesh.Trimesh(whole.positions, whole.faces).volume, rel=0.02)
     assert (khronos_problems([done.path]), broken_rules(done.path)) == ({}, [])

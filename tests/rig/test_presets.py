@@ -15,13 +15,13 @@ from beastwright.core.animation import Animation, Clip
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.binding.binding import open_bound
 from beastwright.rig.binding.recovery import recover_bound
-from beastwright.rig.controls.rig import Rig
+from beastwright.rig.controls.rig import ControlRig
 from beastwright.rig.formats.options import PRESETS
 from beastwright.rig.motion.baking import keyed
-from beastwright.rig.motion.mover import Mover
+from beastwright.rig.motion.mover import ClipGenerator
 from beastwright.rig.physics import PhysicsOptions, simulate
 from beastwright.rig.skeleton import build_skeleton
-from beastwright.rig.takes import Repertoire
+from beastwright.rig.takes import ClipLibrary
 from tests.support.pools import bound_to
 from tests.support.readers import Glb, khronos_problems
 
@@ -124,9 +124,9 @@ def test_only_root_motion_lifts_a_flier_or_a_swimmer(name, clip):
     creature = load_archetype(name)
     body = build_body(creature.genome)
     skeleton = build_skeleton(body)
-    mover = Mover(body, Rig(body, skeleton))
+    mover = ClipGenerator(body, ControlRig(body, skeleton))
     baked = simulate(creature, "follow_through", PhysicsOptions(clip=clip, seconds=0.5)).animation.clips
-    repertoire = Repertoire(mover, Animation(clips={"edited": keyed(mover.clip(clip)), **baked}))
+    repertoire = ClipLibrary(mover, Animation(clips={"edited": keyed(mover.clip(clip)), **baked}))
     for each in (clip, "edited_loop", "follow_through"):
         still, going = (repertoire.take(each, moving).posture.positions[..., 1] for moving in (False, True))
         altitude = going[0, 0]

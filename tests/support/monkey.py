@@ -22,12 +22,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beastwright.app.window.crowd.window import CrowdWindow
+from beastwright.app.window.crowd.window import RatingWindow
 from beastwright.app.window.history.canvas import TreeCanvas
-from beastwright.app.window.pose.ruler import Ruler
+from beastwright.app.window.pose.ruler import TimeSlider
 from beastwright.app.window.sliders import Slider
 from beastwright.core import load_archetype
-from beastwright.rig.figure import build_figure
+from beastwright.rig.figure import build_skinned_mesh
 from tests.support.sculpts import write_obj
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
@@ -36,7 +36,7 @@ MODIFIERS = [
     Qt.KeyboardModifier.ShiftModifier,
     Qt.KeyboardModifier.ControlModifier,
 ]
-SURFACES = QOpenGLWidget, QAbstractItemView, QGraphicsView, TreeCanvas, Ruler, Slider, QTabBar
+SURFACES = QOpenGLWidget, QAbstractItemView, QGraphicsView, TreeCanvas, TimeSlider, Slider, QTabBar
 SATELLITES = "stage", "tree", "insight", "crowd"
 MODES = "view", "design", "pose", "bind", "physics", *SATELLITES, "grid", "blend"
 NEVER = {"quit", "desktop"}
@@ -50,7 +50,7 @@ class Monkey(QObject):
         super().__init__(window)
         self.window, self.rng, self.folder, self._doing = window, rng, Path(folder), "start"
         self.done, self.visited, self.messages, self.stalls = Counter(), Counter(), Counter(), []
-        mesh = build_figure(load_archetype("wolf").genome, draft=True).mesh
+        mesh = build_skinned_mesh(load_archetype("wolf").genome, draft=True).mesh
         self._mesh = write_obj(self.folder / "sculpt.obj", mesh.positions, mesh.faces)
         self._loop, self._ticked, self._longest = QEventLoop(self), time.perf_counter(), 0.0
         self._timers = [QTimer(self, interval=ms, timerType=Qt.TimerType.PreciseTimer) for ms in (4, 150)]
@@ -117,7 +117,7 @@ class Monkey(QObject):
         self.visited[self.window.showcase.mode if top is self.window else type(top).__name__] += 1
         commands, chance = getattr(top, "commands", self.window.commands), self.rng.random()
         widgets = [w for w in top.findChildren(QWidget) if w.window() is top and w.isVisible() and w.isEnabled()]
-        if chance < 0.3 or isinstance(top, CrowdWindow):
+        if chance < 0.3 or isinstance(top, RatingWindow):
             keys = [key for key, action in commands.items() if action.isEnabled() and key not in NEVER]
             key = self.any(["undo", "undo", "redo"] if chance < 0.12 else keys)
             self._begin(key)
@@ -177,7 +177,7 @@ class Monkey(QObject):
         elif isinstance(dialog, QFileDialog):
             self._choose_file(dialog)
         elif isinstance(dialog, QDialog):
-            crowd = isinstance(dialog.parent().window(), CrowdWindow)
+            crowd = isinstance(dialog.parent().window(), RatingWindow)
             QTimer.singleShot(0, dialog, dialog.reject if crowd or self.rng.random() < 0.4 else dialog.accept)
 
     def _choose_file(self, dialog):

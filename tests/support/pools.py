@@ -5,11 +5,11 @@ from pathlib import Path
 
 from beastwright.core.pool.changes import ChangeLog
 from beastwright.core.pool.merge import merge
-from beastwright.core.sculpt.axes import Hints
-from beastwright.core.skin.budget import within_budget
+from beastwright.core.sculpt.axes import ImportOptions
+from beastwright.core.skin.budget import decimate
 from beastwright.rig.binding.binding import bind
 from beastwright.rig.binding.paint import pack_paint
-from beastwright.rig.figure import build_figure
+from beastwright.rig.figure import build_skinned_mesh
 from beastwright.rig.importing.meshes import read_solid
 from tests.support.sculpts import png
 
@@ -48,7 +48,7 @@ def bound_to(creature, path):
     lines += ["f {}/1 {}/1 {}/1".format(*face) for face in faces + 1]
     path.write_text("\n".join(lines))
     if creature.genome_digest not in _BOUND:
-        binding = bind(creature.genome, read_solid(path), Hints())
+        binding = bind(creature.genome, read_solid(path), ImportOptions())
         weights, names = binding.figure().weights, binding.skeleton.names
         weights.joints[0], weights.amounts[0] = (names.index("head"), 0, 0, 0), (1, 0, 0, 0)
         _BOUND[creature.genome_digest] = replace(binding, paint=pack_paint(binding.automatic, weights, names)).packed()
@@ -56,5 +56,5 @@ def bound_to(creature, path):
 
 
 def _coarse(creature):
-    mesh = build_figure(creature.genome, draft=True, inking=False).mesh
-    return within_budget(mesh.positions, mesh.faces, 1500)
+    mesh = build_skinned_mesh(creature.genome, draft=True, inking=False).mesh
+    return decimate(mesh.positions, mesh.faces, 1500)

@@ -18,8 +18,8 @@ from PIL import Image
 
 from beastwright.app.crowd import addresses, server
 from beastwright.core.crowd import evolution
-from beastwright.core.crowd.contest import Contest
-from beastwright.core.crowd.terms import Terms
+from beastwright.core.crowd.contest import Campaign
+from beastwright.core.crowd.terms import CampaignSettings
 
 _GREEN = math.radians(142)  # in OKLCH
 
@@ -46,7 +46,7 @@ def long_tailed_and_green(creature, rng, noise=1.0):
 
 def evolved(seed, judge=long_tailed_and_green, generations=10, terms=None):
     """The first generation and the last, each candidate having had the minimum number of ratings."""
-    rng, terms = np.random.default_rng(seed), terms or Terms()
+    rng, terms = np.random.default_rng(seed), terms or CampaignSettings()
     first = creatures = evolution.first_generation(terms, [], rng, [])
     for _ in range(generations - 1):
         fitness = np.array([np.mean([judge(c, rng) for _ in range(terms.least_ratings)]) for c in creatures])
@@ -87,7 +87,9 @@ def paint(contest):
 
 
 def painted_contest(pool, text, count=4):
-    contest = Contest.begin(pool, text, Terms(count=count, least_seconds=9999), [], np.random.default_rng(1))
+    contest = Campaign.begin(
+        pool, text, CampaignSettings(count=count, least_seconds=9999), [], np.random.default_rng(1)
+    )
     paint(contest)
     return contest
 

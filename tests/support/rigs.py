@@ -3,14 +3,14 @@
 import numpy as np
 
 from beastwright.core.anatomy.build import build_body
-from beastwright.rig.controls.rig import Rig
+from beastwright.rig.controls.rig import ControlRig
 from beastwright.rig.poses import from_settings
 from beastwright.rig.skeleton import build_skeleton
 
 
 def rig_of(creature):
     body = build_body(creature.genome)
-    return Rig(body, build_skeleton(body))
+    return ControlRig(body, build_skeleton(body))
 
 
 def valued(rig, **settings):

@@ -6,22 +6,22 @@ from unittest.mock import patch
 import numpy as np
 import trimesh
 
-from beastwright.core.anatomy.body import Role
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.room import pierces, rib_sheet
-from beastwright.core.anatomy.solids import Solids
+from beastwright.core.anatomy.solids import SdfShapes
 from beastwright.core.skin import union
-from beastwright.rig.figure import build_figure
+from beastwright.rig.figure import build_skinned_mesh
 from beastwright.rig.skeleton import build_skeleton
 from beastwright.rig.stance import resting_pose
 
 FAULTS = ("not watertight", "off the floor", "floating piece", "limb through")
-LIMBS = (Role.LEG, Role.ARM, Role.WING, Role.FIN, Role.TENTACLE)
+LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE)
 
 
 def faults(genome):
     """What is wrong with its finished skin, as {fault: where}."""
     with patch.object(union, "_without_crumbs", wraps=union._without_crumbs) as sweeping:
-        figure = build_figure(genome)
+        figure = build_skinned_mesh(genome)
     body, skin = figure.body, figure.mesh
     whole = sweeping.call_args.args[0]  # before the build drops loose crumbs, which would hide them
     surface = trimesh.Trimesh(skin.positions.astype(np.float32), skin.faces)  # welded by position, as importers do
@@ -37,7 +37,9 @@ def faults(genome):
 def _off_the_floor(body, skin):
     height = skin.positions[:, 1] / np.ptp(skin.positions, axis=0).max()
     down = {body.chains[owner] for owner in np.unique(skin.owners[height < 1e-3])}
-    return [chain.name for chain in body.having(Role.LEG) or body.chains[:1] if chain not in down or height.min() < 0]
+    return [
+        chain.name for chain in body.having(ChainType.LEG) or body.chains[:1] if chain not in down or height.min() < 0
+    ]
 
 
 def _floating(body, mesh):
@@ -73,13 +75,14 @@ def _posed(chain, moves):
 def _crossings(chains):
     named = {chain.name: chain for chain in chains}
     limb_of = {
-        chain.name: chain.parent if chain.role in (Role.FINGER, Role.TRAILING) else chain.name for chain in chains
+        chain.name: chain.parent if chain.role in (ChainType.FINGER, ChainType.TRAILING) else chain.name
+        for chain in chains
     }
     limbs = [chain for chain in chains if named[limb_of[chain.name]].role in LIMBS]
     middle = [chain for chain in chains if not chain.side]
-    solids = {chain.name: Solids.of(chain.flesh) for chain in (*middle, *limbs)}
+    solids = {chain.name: SdfShapes.of(chain.flesh) for chain in (*middle, *limbs)}
     lines = {}
-    for chain in (*limbs, *(chain for chain in middle if chain.role is Role.TAIL)):
+    for chain in (*limbs, *(chain for chain in middle if chain.role is ChainType.TAIL)):
         line = _dense(chain.flesh.points)
         if limb_of[chain.name] == chain.name:
             inside = np.min([solids[other.name].measure(line)[0] for other in middle if other is not chain], axis=0) < 0
@@ -93,7 +96,7 @@ def _crossings(chains):
     for name, solid in solids.items() if lines else ():
         hit = (solid.measure(points)[0] < 0) & (owners != limb_of[name])
         yield from (f"{limb} in {limb_of[name]}" for limb in set(owners[hit]))
-    for wing in (chain for chain in limbs if chain.role is Role.WING):
+    for wing in (chain for chain in limbs if chain.role is ChainType.WING):
         ribs = np.array([chain.flesh.points for chain in chains if chain.parent == wing.name])
         for name, line in lines.items():
             if (

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from concurrent.futures import BrokenExecutor, Executor, Future
 from pathlib import Path
 
-from beastwright.app.workers import prepare_model, solve_loop, start_workers
+from beastwright.app.workers import bake_clip_task, build_model_task, start_workers
 
 REMEMBERED = 150
 
@@ -22,7 +22,7 @@ class SharedWorkers(Executor):
         self.real, self._results, self._futures = start_workers(2), OrderedDict(), []
 
     def submit(self, function, *arguments):
-        key = pickle.dumps((function, arguments)) if function in (prepare_model, solve_loop) else None
+        key = pickle.dumps((function, arguments)) if function in (build_model_task, bake_clip_task) else None
         if key in self._results:
             self._results.move_to_end(key)
             (future := Future()).set_result(pickle.loads(self._results[key]))

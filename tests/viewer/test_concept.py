@@ -6,7 +6,7 @@ from scipy import ndimage
 from beastwright.core import load_archetype, save_creature
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.colour import linear_rgb, to_srgb
-from beastwright.rig.figure import build_figure
+from beastwright.rig.figure import build_skinned_mesh
 
 
 def test_a_concept_sheet_is_print_size_and_true_to_scale(command):
@@ -27,6 +27,6 @@ def test_a_concept_sheet_is_print_size_and_true_to_scale(command):
     ]
     person, silhouette = sorted(box for box in boxes if box[0] < 1700 and box[1] > 1800 and box[3] > 200)
     side, top, front = sorted(box for box in boxes if box[0] > 1700 and box[1] < 1700 and max(box[2:]) > 300)[:3]
-    wide, tall, long = np.ptp(build_figure(horse.genome).mesh.positions, axis=0)
+    wide, tall, long = np.ptp(build_skinned_mesh(horse.genome).mesh.positions, axis=0)
     assert silhouette[3] / person[3] == pytest.approx(tall / 1.8, rel=0.03)
     assert (side[2], front[2], front[3]) == pytest.approx(np.array([long, wide, tall]) * top[2] / long, rel=0.04)

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from beastwright.viewer.lettering import lettering
+from beastwright.viewer.lettering import render_text
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
 
 def drawn(text, most_width=1000):
-    return lettering(text, 24, (0, 0, 0), most_width)
+    return render_text(text, 24, (0, 0, 0), most_width)
 
 
 @pytest.mark.parametrize("letters", ["竜狼", "용범", "🐉🦖", "कख", "กข"])

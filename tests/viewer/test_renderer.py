@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from beastwright.core import load_archetype
 from beastwright.viewer.camera import Camera
-from beastwright.viewer.prepare import prepare
+from beastwright.viewer.prepare import build_model
 from tests.support.creatures import edited, rng
 
 
@@ -34,16 +34,16 @@ def test_zooming_holds_the_point_under_the_cursor():
 def draw(qapp):
     from OpenGL import GL
 
-    from beastwright.viewer.qt import Offscreen
-    from beastwright.viewer.renderer import Look, Renderer
+    from beastwright.viewer.qt import OffscreenContext
+    from beastwright.viewer.renderer import Renderer, RenderOptions
 
-    offscreen = Offscreen()
+    offscreen = OffscreenContext()
     with offscreen.current():
         renderer = Renderer(resident_models=1)
 
     def picture(model, **look):
         with offscreen.current():
-            pixels = renderer.picture(240, 180, model, Camera().framing(model.outline, 4 / 3), Look(**look))
+            pixels = renderer.picture(240, 180, model, Camera().framing(model.outline, 4 / 3), RenderOptions(**look))
             assert GL.glGetError() == GL.GL_NO_ERROR
         return pixels.astype(int)
 
@@ -56,7 +56,7 @@ def red_parts(pixels):
 
 def test_the_draft_and_its_stand_in_look_like_the_finished_skin(draw):
     genome = load_archetype("dragon").genome
-    finished, draft = red_parts(draw(prepare(genome, draft=False))), prepare(genome)
+    finished, draft = red_parts(draw(build_model(genome, draft=False))), build_model(genome)
     assert 0.1 < finished.mean() < 0.4
     for picture, least in ((draw(draft), 0.92), (draw(draft, rough=True), 0.8)):
         assert (red_parts(picture) & finished).sum() / (red_parts(picture) | finished).sum() > least
@@ -65,13 +65,13 @@ def test_the_draft_and_its_stand_in_look_like_the_finished_skin(draw):
 
 @pytest.mark.parametrize("view", ["wireframe", "skeleton", "floor", "shadow", "smooth"])
 def test_each_view_changes_the_picture(draw, view):
-    model = prepare(load_archetype("wolf").genome, "proxy", draft=False)
+    model = build_model(load_archetype("wolf").genome, "proxy", draft=False)
     off, on = (draw(model, studio=True, **{view: state}) for state in (False, True))
     assert (np.abs(on - off).max(axis=2) > 8).mean() > 0.005
 
 
 def test_a_model_is_drawn_the_same_after_others_have_taken_its_place(draw):
-    model = prepare(load_archetype("wolf").genome)
+    model = build_model(load_archetype("wolf").genome)
     first = draw(model)
     draw(replace(model))
     assert np.array_equal(draw(model), first)
@@ -80,11 +80,11 @@ def test_a_model_is_drawn_the_same_after_others_have_taken_its_place(draw):
 def test_the_shader_draws_a_draft_s_pattern_where_the_finished_skin_has_it(draw):
     blue = {"coat.marking.lightness": 0.45, "coat.marking.chroma": 0.25, "coat.marking.hue": 4.6}
     genome = edited("panther", blue | {"coat.pattern": "patches", "coat.scale": 1.5}).genome
-    draft, finished = (draw(prepare(genome, draft=quick)) for quick in (True, False))
+    draft, finished = (draw(build_model(genome, draft=quick)) for quick in (True, False))
     one, other = (pixels[..., 2] > pixels[..., 0] + 60 for pixels in (draft, finished))
     assert (one & other).sum() / (one | other).sum() > 0.75
 
 
 def test_a_glossy_coat_has_highlights_that_a_matte_one_lacks(draw):
-    matte, glossy = (draw(prepare(edited("bear", {"coat.gloss": gloss}).genome)) for gloss in (0, 1))
+    matte, glossy = (draw(build_model(edited("bear", {"coat.gloss": gloss}).genome)) for gloss in (0, 1))
     assert ((glossy - matte).min(axis=2) > 30).sum() > 50

@@ -6,16 +6,16 @@ from PIL import Image
 from beastwright.core.stage.grass import grass
 from beastwright.core.stage.stage import ASPECT, Stage
 from beastwright.core.vectors import Floats
-from beastwright.rig.stage.blocking import Role
+from beastwright.rig.stage.blocking import Agent
 from beastwright.viewer.headless import headless_renderer
-from beastwright.viewer.stage.scene import Costume, Scene, batches_of, prepare_reel, prepare_scenery, triangles_of
+from beastwright.viewer.stage.scene import CreatureMesh, Scene, batches_of, prepare_reel, prepare_scenery, triangles_of
 
 _TALLEST_GRASS, _GRASS = 0.32, 0.14  # in metres, and against the smallest creature
 _MOST_DRAWN = 4096  # pixels across. Within that, a still is drawn at twice its size.
 
 
 def draw_stage(
-    stage: Stage, roles: list[Role], costumes: list[Costume], width: int, times: Floats, still: bool
+    stage: Stage, roles: list[Agent], costumes: list[CreatureMesh], width: int, times: Floats, still: bool
 ) -> list[Image.Image]:
     """At evenly spaced times. There is a costume for each role."""
     scenery, view = prepare_scenery(stage.terrain, stage.roads), stage.view

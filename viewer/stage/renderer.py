@@ -11,8 +11,8 @@ from OpenGL import GL
 from beastwright.core.stage.stage import View
 from beastwright.core.vectors import Floats, length
 from beastwright.viewer.camera import Camera
-from beastwright.viewer.gl import Buffers, Canvas, DepthMap, Program, Texture, picture_texture
-from beastwright.viewer.model import Triangles
+from beastwright.viewer.gl import Buffers, DepthMap, Framebuffer, GlTexture, Program, picture_texture
+from beastwright.viewer.model import VertexData
 from beastwright.viewer.renderer import Renderer, plain_state
 from beastwright.viewer.resident import MOVES, PATTERN, PICTURE
 from beastwright.viewer.stage import outdoors, shaders
@@ -24,7 +24,7 @@ _GRAIN = {False: (0.09, 1.0), True: (0.05, 0.5)}  # its size against the land's,
 
 
 @dataclass(frozen=True)
-class Grade:
+class RenderQuality:
     """How well to draw."""
 
     taps: int = 12
@@ -35,15 +35,15 @@ class Grade:
     """Things that are smaller than this share of the view's height are dummies."""
 
 
-FINAL = Grade()
-FILMED = Grade(4, 2048, dummies_under=0.02)
-STILL = Grade(4, 2048, dummies_under=0.03)
-SLOW_STILL = Grade(1, 1536, False, 0.05)
-HURRIED = Grade(0, smooth=False, dummies_under=0.3)
+FINAL = RenderQuality()
+FILMED = RenderQuality(4, 2048, dummies_under=0.02)
+STILL = RenderQuality(4, 2048, dummies_under=0.03)
+SLOW_STILL = RenderQuality(1, 1536, False, 0.05)
+HURRIED = RenderQuality(0, smooth=False, dummies_under=0.3)
 
 
 class _Draw(NamedTuple):
-    triangles: Triangles
+    triangles: VertexData
     moves: Moves
     ink: Floats | None = None
 
@@ -51,22 +51,24 @@ class _Draw(NamedTuple):
 class StageRenderer:
     def __init__(self, renderer: Renderer) -> None:
         self._renderer, self._no_vertices = renderer, int(GL.glGenVertexArrays(1))
-        self._buffers: dict[Triangles, Buffers] = {}
-        self._moves: list[Texture] = []
+        self._buffers: dict[VertexData, Buffers] = {}
+        self._moves: list[GlTexture] = []
         self._moves_used = 0
         self._grain = picture_texture(outdoors.grain())
         self._shadows: dict[tuple[str, int], DepthMap] = {}
-        self._multisampled, self._picture = Canvas(samples=4), Canvas()
+        self._multisampled, self._picture = Framebuffer(samples=4), Framebuffer()
 
     def picture(
-        self, size: tuple[int, int], scene: Scene, view: View, seconds: float, grade: Grade
+        self, size: tuple[int, int], scene: Scene, view: View, seconds: float, grade: RenderQuality
     ) -> NDArray[np.uint8]:
         """RGB pixels (height, width, 3)."""
         self._picture.bind(*size)
         self.draw(self._picture.id, size, scene, view, seconds, grade)
         return self._picture.read(*size)[..., :3].copy()
 
-    def draw(self, target: int, size: tuple[int, int], scene: Scene, view: View, seconds: float, grade: Grade) -> None:
+    def draw(
+        self, target: int, size: tuple[int, int], scene: Scene, view: View, seconds: float, grade: RenderQuality
+    ) -> None:
         plain_state()
         GL.glEnable(GL.GL_DEPTH_TEST)
         across, aspect, self._moves_used = scene.scenery.land.size, size[0] / size[1], 0
@@ -139,7 +141,7 @@ class StageRenderer:
             program.set(firstMove=first)
             self._on_gpu(triangles).draw_copies(len(moves))
 
-    def _cast_shadows(self, scene: Scene, poses: list[Moves], camera: Camera, grade: Grade) -> dict[str, Any]:
+    def _cast_shadows(self, scene: Scene, poses: list[Moves], camera: Camera, grade: RenderQuality) -> dict[str, Any]:
         """One map covers the foreground finely, and another the whole land."""
         land = scene.scenery.land
         near, middle = min(1.1 * camera.distance, land.size), np.array([0, land.terrain.height / 2, 0])
@@ -176,14 +178,14 @@ class StageRenderer:
         firsts: list[int] = np.cumsum([0, *map(len, moves)]).tolist()
         padding = np.zeros((shaders.MOVES_ACROSS - firsts[-1] % shaders.MOVES_ACROSS, 3, 4), np.float32)
         if self._moves_used == len(self._moves):
-            self._moves.append(Texture())
+            self._moves.append(GlTexture())
         self._moves[self._moves_used].bind(
             MOVES, np.concatenate([*moves, padding]).reshape(-1, 3 * shaders.MOVES_ACROSS, 4)
         )
         self._moves_used += 1
         return firsts
 
-    def _on_gpu(self, triangles: Triangles) -> Buffers:
+    def _on_gpu(self, triangles: VertexData) -> Buffers:
         if triangles not in self._buffers:
             self._buffers[triangles] = Buffers(triangles)
         return self._buffers[triangles]

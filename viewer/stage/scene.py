@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.stage.ground import build_ground
-from beastwright.core.stage.land import Land, land_of
-from beastwright.core.stage.props import Pattern, copies_of, shape_for
+from beastwright.core.stage.land import HeightMap, height_map_of
+from beastwright.core.stage.props import PropShapeKey, copies_of, shape_for
 from beastwright.core.stage.shapes import Shape, merged
 from beastwright.core.stage.stage import Light, Road, Stage, Terrain
 from beastwright.core.vectors import UP, Floats
-from beastwright.rig.quaternions import from_vectors, matrices
-from beastwright.rig.stage.acting import act, period_of
-from beastwright.rig.stage.blocking import Role
+from beastwright.rig.quaternions import from_rotvec, matrices
+from beastwright.rig.stage.acting import animate_agent, period_of
+from beastwright.rig.stage.blocking import Agent
 from beastwright.rig.stage.casting import Genes, genome_of, mover_of
-from beastwright.viewer.model import Triangles
+from beastwright.viewer.model import VertexData
 from beastwright.viewer.solids import solid
 
 Moves = NDArray[np.float32]
@@ -26,19 +26,19 @@ Moves = NDArray[np.float32]
 
 
 class Scenery(NamedTuple):
-    land: Land
-    ground: Triangles
-    rough: Triangles
-    roads: Triangles | None
+    land: HeightMap
+    ground: VertexData
+    rough: VertexData
+    roads: VertexData | None
 
 
-class Costume(NamedTuple):
-    surface: Triangles
-    dummy: Triangles
+class CreatureMesh(NamedTuple):
+    surface: VertexData
+    dummy: VertexData
     ink: Floats
 
 
-class Reel(NamedTuple):
+class BakedAnimation(NamedTuple):
     """A role's skin moves at evenly spaced times."""
 
     moves: Moves
@@ -58,11 +58,11 @@ class Reel(NamedTuple):
         return np.asarray(before + (after - before) * np.float32(part))
 
 
-class Batch(NamedTuple):
+class InstanceBatch(NamedTuple):
     """Copies of one prop."""
 
-    whole: Triangles
-    dummy: Triangles
+    whole: VertexData
+    dummy: VertexData
     moves: Moves
     sizes: Floats
     """Of a ball about each one's foot that holds it."""
@@ -71,10 +71,10 @@ class Batch(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Scene:
     scenery: Scenery
-    batches: Sequence[Batch]
-    actors: Sequence[tuple[Costume, Reel]]
+    batches: Sequence[InstanceBatch]
+    actors: Sequence[tuple[CreatureMesh, BakedAnimation]]
     light: Light
-    grass: Triangles | None = None
+    grass: VertexData | None = None
 
     def encloses(self, points: Floats) -> bool:
         """Whether any of these (n, 3) is in a prop, taken as an upright cylinder."""
@@ -85,49 +85,49 @@ class Scene:
         return False
 
 
-def triangles_of(shape: Shape) -> Triangles:
+def triangles_of(shape: Shape) -> VertexData:
     return solid(*shape[1:])
 
 
 def prepare_scenery(terrain: Terrain, roads: tuple[Road, ...]) -> Scenery:
-    ground = build_ground(land := land_of(terrain, roads))
+    ground = build_ground(land := height_map_of(terrain, roads))
     whole, rough = (triangles_of(merged(each)) for each in ([ground.terrain, ground.horizon], ground.rough))
     paved = triangles_of(merged(ground.roads)) if ground.roads else None
     return Scenery(land, whole, rough, paved)
 
 
-def prepare_costume(genes: Genes, draft: bool) -> Costume:
+def build_creature_mesh(genes: Genes, draft: bool) -> CreatureMesh:
     from beastwright.viewer.prepare import prepare_in_metres  # the window never needs the meshing libraries
 
-    return Costume(*prepare_in_metres(genome_of(genes), draft))
+    return CreatureMesh(*prepare_in_metres(genome_of(genes), draft))
 
 
-def prepare_reel(role: Role, land: Land, seconds: float, times: Floats) -> Reel:
+def prepare_reel(role: Agent, land: HeightMap, seconds: float, times: Floats) -> BakedAnimation:
     mover = mover_of(role.genes)
-    moves = mover.rig.skeleton.moves(act(role, land, seconds, times)).astype(np.float32)
-    return Reel(moves, float(times[0]), float(times[-1]), mover.physique.size)
+    moves = mover.rig.skeleton.moves(animate_agent(role, land, seconds, times)).astype(np.float32)
+    return BakedAnimation(moves, float(times[0]), float(times[-1]), mover.physique.size)
 
 
-def prepare_whole_reel(role: Role, land: Land, seconds: float, rate: float) -> Reel:
+def prepare_whole_reel(role: Agent, land: HeightMap, seconds: float, rate: float) -> BakedAnimation:
     """Until it repeats. An idle is slow, and needs fewer frames."""
     period = period_of(role, seconds)
     return prepare_reel(role, land, seconds, np.linspace(0, period, round(period * (rate if role.speed else 8)) + 2))
 
 
 def moves_of(points: Floats, turns: Floats, sizes: Floats) -> Moves:
-    turned = matrices(from_vectors(np.outer(turns, UP))) * sizes[:, None, None]
+    turned = matrices(from_rotvec(np.outer(turns, UP))) * sizes[:, None, None]
     return np.concatenate([turned, points[..., None]], axis=-1, dtype=np.float32)
 
 
-def batches_of(stage: Stage, land: Land) -> list[Batch]:
+def batches_of(stage: Stage, land: HeightMap) -> list[InstanceBatch]:
     batches = []
     for pattern, copies in copies_of(stage, land).items():
         whole, dummy, reach = _drawn(pattern)
-        batches.append(Batch(whole, dummy, moves_of(*copies), reach * copies.sizes))
+        batches.append(InstanceBatch(whole, dummy, moves_of(*copies), reach * copies.sizes))
     return batches
 
 
 @lru_cache(maxsize=64)
-def _drawn(pattern: Pattern) -> tuple[Triangles, Triangles, float]:
+def _drawn(pattern: PropShapeKey) -> tuple[VertexData, VertexData, float]:
     whole, dummy = shape_for(pattern), shape_for(pattern, dummy=True)
     return triangles_of(whole), triangles_of(dummy), float(np.linalg.norm(whole.points, axis=1).max())

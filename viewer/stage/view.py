@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEve
 from beastwright.core.stage.stage import ASPECT, LIMITS, View
 from beastwright.core.vectors import Floats, Places, length, places_of, points_of, unit
 from beastwright.viewer.camera import Camera
-from beastwright.viewer.host import RADIANS_PER_PIXEL, Host, pixel_of
+from beastwright.viewer.host import RADIANS_PER_PIXEL, GLWidget, pixel_of
 from beastwright.viewer.overlay import Overlay
 from beastwright.viewer.stage.outdoors import camera_of
 from beastwright.viewer.stage.renderer import HURRIED, SLOW_STILL, STILL, StageRenderer
@@ -26,7 +26,7 @@ _FRAMING_PITCHES = 0.3, 0.55, 0.8, 1.1
 _LEFT, _MODIFIER = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
 
 
-class Tool:
+class MouseTool:
     """With this one, the mouse only moves the camera."""
 
     def grab(self, pixel: Floats, control: bool) -> bool:
@@ -42,7 +42,7 @@ class Tool:
     def paint(self, painter: QPainter, hovered: Floats | None) -> None: ...
 
 
-class StageView(Host):
+class StageViewport(GLWidget):
     looked = Signal(object)
     """The artist has moved the camera to this `View`."""
     advanced = Signal()
@@ -50,11 +50,11 @@ class StageView(Host):
     def __init__(self) -> None:
         super().__init__(resident_models=1)
         self.scene: Scene | None = None
-        self.view, self.tool = View(), Tool()
+        self.view, self.tool = View(), MouseTool()
         self.seconds, self.length = 0.0, 1.0
         self.dummies = self.roads_only = False
         self.hovered: Floats | None = None
-        self.layer = _Layer(self)
+        self.layer = _StageOverlay(self)
         self._pressed: Floats | None = None  # where the tool took hold, until the mouse has really moved
         self._grabbed, self._started = False, 0.0
         self._ticker = QTimer(self, interval=_FRAME_MS)
@@ -222,10 +222,10 @@ class StageView(Host):
         self.advanced.emit()
 
 
-class _Layer(Overlay):
+class _StageOverlay(Overlay):
     """What a render would leave out is dimmed."""
 
-    def __init__(self, view: StageView) -> None:
+    def __init__(self, view: StageViewport) -> None:
         super().__init__(view)
         self._view = view
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from beastwright.app.window.widgets import Choices, NumberField, label, push_button, row
-from beastwright.core.crowd.contest import Contest
-from beastwright.core.crowd.terms import CLIPS, COUNTS, LEAST_RATINGS, LEAST_SECONDS, Terms, clean_brief
+from beastwright.app.window.widgets import ComboBox, NumberField, label, push_button, row
+from beastwright.core.crowd.contest import Campaign
+from beastwright.core.crowd.terms import CLIPS, COUNTS, LEAST_RATINGS, LEAST_SECONDS, CampaignSettings, clean_brief
 from beastwright.core.errors import BeastwrightError, quoted
-from beastwright.core.genetics.scope import SHAPE, Scope
+from beastwright.core.genetics.scope import SHAPE, GeneMask
 from beastwright.core.pool.pool import Entry, Pool
 
 _SCOPES = {
@@ -26,8 +26,8 @@ class BriefDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        use: Callable[[str, Terms, list[int]], None],
-        terms: Terms,
+        use: Callable[[str, CampaignSettings, list[int]], None],
+        terms: CampaignSettings,
         text: str = "",
         parents: Sequence[Entry] = (),
         pool: Pool | None = None,
@@ -39,12 +39,12 @@ class BriefDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("New Brief" if pool else "Terms")
         self._use, self._terms, self._pool = use, terms, pool
-        self._similar: Contest | None = None
-        self.resumed: Contest | None = None
+        self._similar: Campaign | None = None
+        self.resumed: Campaign | None = None
         """The brief that the artist chose in place of a new one."""
         self.text = QPlainTextEdit(text, placeholderText="A friendly, heavy swamp grazer", tabChangesFocus=True)
         self.text.setFixedHeight(4 * self.fontMetrics().lineSpacing())
-        self.start, self.scope, self.clip = Choices("Start from"), Choices("Breed"), Choices("Show them")
+        self.start, self.scope, self.clip = ComboBox("Start from"), ComboBox("Breed"), ComboBox("Show them")
         self.start.addItem("A fresh roll, within the ranges", [])
         if parents:
             names = ", ".join(entry.name for entry in parents[:3])
@@ -56,7 +56,7 @@ class BriefDialog(QDialog):
         self.genes = QLineEdit(", ".join(terms.scope.keys), placeholderText="legs, head.horn, tail.length")
         for title, words in {**_SCOPES, "These parts and genes…": None}.items():
             self.scope.addItem(title, words)
-        scopes = [Scope.named(words.split(",")) for words in _SCOPES.values()]
+        scopes = [GeneMask.named(words.split(",")) for words in _SCOPES.values()]
         self.scope.setCurrentIndex([*scopes, terms.scope].index(terms.scope))
         self.clip.addItems([clip.title() for clip in CLIPS])
         self.clip.setCurrentIndex(CLIPS.index(terms.clip))
@@ -106,8 +106,8 @@ class BriefDialog(QDialog):
             self.problem.setText(str(error))
 
     def _offer_similar(self, pool: Pool, text: str) -> bool:
-        same = Contest.find(pool, text)
-        self._similar = same or next(iter(Contest.similar(pool, text)), None)
+        same = Campaign.find(pool, text)
+        self._similar = same or next(iter(Campaign.similar(pool, text)), None)
         if self._similar is None:
             return False
         known = f"{quoted(self._similar.brief().text, 200)}, with {self._similar.rating_count():,} ratings"
@@ -138,7 +138,7 @@ class BriefDialog(QDialog):
                 least_ratings=round(self.ratings.value()),
                 least_seconds=self._terms.least_seconds if same_time else 60 * self.minutes.value(),
                 mutation=self.mutation.value(),
-                scope=Scope.named(words.split(",")),
+                scope=GeneMask.named(words.split(",")),
                 clip=CLIPS[self.clip.currentIndex()],
             )
             self._use(clean_brief(self.text.toPlainText()), terms, self.start.currentData())

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 
 from beastwright.app.window.panels.creature_list import Index
 from beastwright.app.window.theme import COLOURS
-from beastwright.core.crowd.standings import Standing
+from beastwright.core.crowd.standings import CandidateResult
 
 VERDICT_COLOURS = ("#eb7a70", "#8d94a1", "#6fcf97")
 _HEIGHT, _STILL, _BAR = 66, (80, 60), 16
 
 
-class _Row(QStyledItemDelegate):
-    def __init__(self, ranking: "Ranking") -> None:
+class _RankingDelegate(QStyledItemDelegate):
+    def __init__(self, ranking: "RankingList") -> None:
         super().__init__(ranking)
         self._ranking = ranking
 
@@ -55,7 +55,7 @@ class _Row(QStyledItemDelegate):
         painter.drawText(line, right, "–" if standing.mean is None else f"{standing.mean:.1f}")
         painter.restore()
 
-    def _bar(self, painter: QPainter, standing: Standing, box: QRectF) -> None:
+    def _bar(self, painter: QPainter, standing: CandidateResult, box: QRectF) -> None:
         painter.fillRect(box, QColor(COLOURS["field"]))
         painter.setPen(QColor(COLOURS["window"]))
         start = box.x()
@@ -73,25 +73,25 @@ def _rounded(box: QRectF) -> QPainterPath:
     return path
 
 
-class Ranking(QListWidget):
+class RankingList(QListWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setUniformItemSizes(True)
-        self.standings: Sequence[Standing] = ()
+        self.standings: Sequence[CandidateResult] = ()
         self.winners: set[int] = set()
         self.stills: dict[int, QPixmap] = {}
         self.mixed = False
         """They are of several generations."""
-        self.setItemDelegate(_Row(self))
+        self.setItemDelegate(_RankingDelegate(self))
         self.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAccessibleName("Ranking")
 
-    def selected(self) -> list[Standing]:
+    def selected(self) -> list[CandidateResult]:
         return [self.standings[row] for row in sorted(index.row() for index in self.selectedIndexes())]
 
-    def show_standings(self, standings: Sequence[Standing]) -> None:
+    def show_standings(self, standings: Sequence[CandidateResult]) -> None:
         """The selection follows its creatures up and down."""
         selected, rows = {standing.candidate for standing in self.selected()}, self.selectionModel()
         self.blockSignals(True)

@@ -7,26 +7,26 @@ from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QWidget
 
-from beastwright.app.crowd.hosting import EVERYWHERE, LOOPBACK, Host, is_served
-from beastwright.app.window.studio import Studio
+from beastwright.app.crowd.hosting import EVERYWHERE, LOOPBACK, ServerProcess, is_served
+from beastwright.app.window.studio import AppContext
 from beastwright.app.window.widgets import check_box, push_button, row, stack
 from beastwright.app.workers import usual_workers
-from beastwright.core.crowd.contest import Contest
+from beastwright.core.crowd.contest import Campaign
 from beastwright.core.errors import PoolError
 
 
-class Sharing(QWidget):
+class ServerControls(QWidget):
     begun = Signal()
     """A new brief has a pair to rate."""
     withdrawn = Signal()
     """A new brief has been deleted, because its server did not start."""
 
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: AppContext) -> None:
         super().__init__()
         self._studio, self._link = studio, ""
-        self._contest: Contest | None = None
-        self._hosts: dict[int, Host] = {}
-        self._after: dict[int, Contest] = {}
+        self._contest: Campaign | None = None
+        self._hosts: dict[int, ServerProcess] = {}
+        self._after: dict[int, Campaign] = {}
         """Those to start again once they have stopped."""
         self._new: set[int] = set()
         """Briefs that were just written, and have not yet had a pair to rate."""
@@ -46,12 +46,12 @@ class Sharing(QWidget):
         line = row(self.switch, self.link, self.copy, self.browse, self.code, self.network, spacing=6)
         stack(self, line, spacing=0).setContentsMargins(0, 0, 0, 0)
 
-    def begin(self, contest: Contest) -> None:
+    def begin(self, contest: Campaign) -> None:
         """Serves a new brief, and deletes it again if that fails."""
         self._new.add(contest.id)
         self._start(contest)
 
-    def resume(self, contest: Contest) -> None:
+    def resume(self, contest: Campaign) -> None:
         if contest.id not in self._hosts and not is_served(contest):
             self._start(contest)
 
@@ -60,7 +60,7 @@ class Sharing(QWidget):
             host.stop()
         self._hosts, self._after, self._new, self._shared, self._contest = {}, {}, set(), set(), None
 
-    def show_link(self, contest: Contest | None, link: str) -> None:
+    def show_link(self, contest: Campaign | None, link: str) -> None:
         if contest and self._contest and contest.id == self._contest.id and self._link not in ("", link):
             self._studio.announced.emit("The link has changed. Send the raters the new one.")
         self._contest, self._link = contest, link
@@ -85,11 +85,11 @@ class Sharing(QWidget):
         for widget, usable in ((self.copy, self.served), (self.browse, self.served), (self.code, shared)):
             widget.setEnabled(usable)
 
-    def _start(self, contest: Contest) -> None:
+    def _start(self, contest: Campaign) -> None:
         address = EVERYWHERE if contest.id in self._shared else LOOPBACK
-        self._hosts[contest.id] = Host(contest, address, usual_workers())
+        self._hosts[contest.id] = ServerProcess(contest, address, usual_workers())
 
-    def _watch(self, host: Host) -> None:
+    def _watch(self, host: ServerProcess) -> None:
         number, running = host.contest.id, host.running
         for news in host.news():
             self._studio.announced.emit(news)
@@ -108,7 +108,7 @@ class Sharing(QWidget):
         else:
             self._new.discard(number)
 
-    def _withdraw(self, contest: Contest) -> None:
+    def _withdraw(self, contest: Campaign) -> None:
         self._new.remove(contest.id)
         try:
             contest.delete_if_unrated()

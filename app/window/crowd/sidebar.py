@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from beastwright.app.window.plots import new_plot
 from beastwright.app.window.theme import COLOURS
-from beastwright.app.window.widgets import Line, stack
+from beastwright.app.window.widgets import ElidedLabel, stack
 from beastwright.core.crowd.terms import BEST_SCORE
 
 _PICTURE = QSize(352, 264)
 
 
-class Sidebar(QWidget):
+class CandidateSidebar(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.caption, self._picture, self._data = Line("title"), QLabel(), b""
+        self.caption, self._picture, self._data = ElidedLabel("title"), QLabel(), b""
         self._picture.setFixedSize(_PICTURE)
         self._picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._buffer, self.movie = QBuffer(self), QMovie(self)

@@ -11,19 +11,28 @@ from PySide6.QtGui import QPixmap, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QWidget
 
 from beastwright.app.crowd.hosting import serving
-from beastwright.app.crowd.report import ALL, LATEST, Report, report
+from beastwright.app.crowd.report import ALL, LATEST, RatingSummary, report
 from beastwright.app.window import dialogs
 from beastwright.app.window.crowd.dialog import BriefDialog
-from beastwright.app.window.crowd.ranking import VERDICT_COLOURS, Ranking
-from beastwright.app.window.crowd.sharing import Sharing
-from beastwright.app.window.crowd.sidebar import Sidebar
+from beastwright.app.window.crowd.ranking import VERDICT_COLOURS, RankingList
+from beastwright.app.window.crowd.sharing import ServerControls
+from beastwright.app.window.crowd.sidebar import CandidateSidebar
 from beastwright.app.window.jobs import Job
-from beastwright.app.window.studio import Studio
-from beastwright.app.window.widgets import Choices, Line, NumberField, label, menu_button, push_button, row, stack
-from beastwright.core.crowd.contest import Contest
+from beastwright.app.window.studio import AppContext
+from beastwright.app.window.widgets import (
+    ComboBox,
+    ElidedLabel,
+    NumberField,
+    label,
+    menu_button,
+    push_button,
+    row,
+    stack,
+)
+from beastwright.core.crowd.contest import Campaign
 from beastwright.core.crowd.evolution import check_seeds
-from beastwright.core.crowd.standings import VERDICTS, Standing, ratings_csv
-from beastwright.core.crowd.terms import Terms
+from beastwright.core.crowd.standings import VERDICTS, CandidateResult, ratings_csv
+from beastwright.core.crowd.terms import CampaignSettings
 from beastwright.core.errors import PoolError, quoted
 from beastwright.core.files import safe_stem, write_atomically
 from beastwright.core.pool.pool import Pool
@@ -33,21 +42,26 @@ _MOST_STILLS = 600
 _WELCOME = "Write a brief and share a link. Your team rates creatures in their browsers, and the best are bred."
 
 
-class CrowdWindow(QWidget):
+class RatingWindow(QWidget):
     kept = Signal()
 
-    def __init__(self, parent: QWidget, studio: Studio) -> None:
+    def __init__(self, parent: QWidget, studio: AppContext) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Crowd Rating")
         self.resize((parent.size() * 0.9).boundedTo(QSize(1180, 820)))
         self._studio, self._pool = studio, studio.document.pool
-        self.report: Report | None = None
+        self.report: RatingSummary | None = None
         self._job: Job | None = None
         self._read: object = None
-        self._draft: tuple[str, Terms] | None = None
+        self._draft: tuple[str, CampaignSettings] | None = None
         """The last new brief, until it is being served, so that a failed start costs no typing."""
-        self.briefs, self.which = Choices("Brief"), Choices("Generation")
-        self.sharing, self.ranking, self.sidebar, self.state = Sharing(studio), Ranking(), Sidebar(), Line("quiet")
+        self.briefs, self.which = ComboBox("Brief"), ComboBox("Generation")
+        self.sharing, self.ranking, self.sidebar, self.state = (
+            ServerControls(studio),
+            RankingList(),
+            CandidateSidebar(),
+            ElidedLabel("quiet"),
+        )
         self.new = push_button("New Brief…", "Have the team breed toward something else.", self.ask_for_brief)
         self.more = menu_button("More", "Terms, the link, and deleting this brief.", self._list_more)
         self.hurry = push_button("Breed Now", "End this generation with the ratings that it has.", self._hurry)
@@ -70,10 +84,12 @@ class CrowdWindow(QWidget):
     def _lay_out(self) -> None:
         bands = zip(VERDICTS, ("0–1", "2–3", "4–5"), VERDICT_COLOURS, strict=True)
         key = QLabel(" &nbsp; ".join(f"<span style='color:{c}'>■</span> {name} {scores}" for name, scores, c in bands))
-        panel, self.which_row = QWidget(), row(self.which, Line(), key, spacing=12)
+        panel, self.which_row = QWidget(), row(self.which, ElidedLabel(), key, spacing=12)
         panel.setObjectName("panel")
         stack(panel, self.which_row, self.ranking, spacing=8, growing=self.ranking)
-        self._actions = row(label("Winners", "quiet"), self.count, self.keep, self.parent_them, Line(), self.table)
+        self._actions = row(
+            label("Winners", "quiet"), self.count, self.keep, self.parent_them, ElidedLabel(), self.table
+        )
         layout = QGridLayout(self)
         layout.setSpacing(10)
         lines = row(self.briefs, self.more, self.new, spacing=6), self.sharing, row(self.state, self.hurry)
@@ -94,7 +110,7 @@ class CrowdWindow(QWidget):
 
     def ask_for_brief(self) -> None:
         document = self._studio.document
-        terms = replace(Terms(), ranges=document.desk.ranges, wildness=document.desk.wildness)
+        terms = replace(CampaignSettings(), ranges=document.desk.ranges, wildness=document.desk.wildness)
         text, terms = self._draft or ("", terms)
         dialog = BriefDialog(self, self._begin, terms, text, document.picks, self._pool)
         dialog.exec()
@@ -103,7 +119,7 @@ class CrowdWindow(QWidget):
             self._select(dialog.resumed)
         dialog.deleteLater()
 
-    def _begin(self, text: str, terms: Terms, parents: list[int]) -> None:
+    def _begin(self, text: str, terms: CampaignSettings, parents: list[int]) -> None:
         def take_back() -> None:
             if job.cancelled and job.results:
                 self._do(job.results[0].delete_if_unrated)
@@ -111,15 +127,15 @@ class CrowdWindow(QWidget):
         seeds = list(map(self._pool.creature, parents))
         check_seeds(terms, seeds)
         self._draft = text, terms
-        steps = map(Contest.begin, [self._pool], [text], [terms], [seeds], self._studio.document.rng.spawn(1))
+        steps = map(Campaign.begin, [self._pool], [text], [terms], [seeds], self._studio.document.rng.spawn(1))
         job = self._studio.run("Rolling", steps, 0, self._begun)
         job.ended.connect(take_back)
 
-    def _begun(self, contests: list[Contest]) -> None:
+    def _begun(self, contests: list[Campaign]) -> None:
         self.sharing.begin(contests[0])
         self._select(contests[0])
 
-    def _select(self, contest: Contest) -> None:
+    def _select(self, contest: Campaign) -> None:
         self._studio.attempt(self._list_briefs)
         self.briefs.setCurrentIndex(max(self.briefs.findData(contest.id), 0))
         self._changed()
@@ -168,7 +184,7 @@ class CrowdWindow(QWidget):
         self._show([])
 
     def _list_briefs(self) -> None:
-        contests, before = Contest.all_in(self._pool), self.briefs.currentData()
+        contests, before = Campaign.all_in(self._pool), self.briefs.currentData()
         if [contest.id for contest in contests] != [self.briefs.itemData(i) for i in range(self.briefs.count())]:
             self.briefs.clear()
             for contest in contests:
@@ -183,10 +199,10 @@ class CrowdWindow(QWidget):
         if not self.report or self.report.contest.id != brief or len(self.ranking.stills) > _MOST_STILLS:
             self.ranking.stills.clear()
         number = number if self.report and self.report.contest.id == brief else LATEST
-        steps = report(Contest(self._pool, brief), number, count, set(self.ranking.stills))
+        steps = report(Campaign(self._pool, brief), number, count, set(self.ranking.stills))
         self._job = self._studio.run("Counting", steps, 0, self._show)
 
-    def _show(self, reports: list[Report]) -> None:
+    def _show(self, reports: list[RatingSummary]) -> None:
         before, self.report = self.report, next(iter(reports), None)
         found = self.report
         if not (before and found and before.contest.id == found.contest.id):
@@ -226,7 +242,7 @@ class CrowdWindow(QWidget):
         facts.append(f"{found.standings.ratings:,} ratings in all")
         self.state.setText("  ·  ".join(facts))
 
-    def _chosen(self) -> list[Standing]:
+    def _chosen(self) -> list[CandidateResult]:
         return self.ranking.selected() or (self.report.winners if self.report else [])
 
     def _show_choice(self) -> None:
@@ -275,8 +291,8 @@ class CrowdWindow(QWidget):
             for title, action in (("Make a New Link", self._renew), ("Delete This Brief…", self._delete)):
                 menu.addAction(title if idle else f"{title} (stop first)", partial(self._do, action)).setEnabled(idle)
 
-    def change_terms(self, found: Report) -> None:
-        def change(text: str, terms: Terms, _: object) -> None:
+    def change_terms(self, found: RatingSummary) -> None:
+        def change(text: str, terms: CampaignSettings, _: object) -> None:
             with found.contest.pool.transaction():
                 found.contest.reword(text)
                 found.contest.set_terms(terms)
@@ -301,7 +317,7 @@ class CrowdWindow(QWidget):
                 self._forget_report()
 
 
-def _needs(found: Report) -> list[str]:
+def _needs(found: RatingSummary) -> list[str]:
     """What the latest generation is waiting for."""
     needs, ratings, people = [], sum(found.lacking), max(found.lacking)
     if ratings == 1:

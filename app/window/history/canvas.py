@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.studio import AppContext
 from beastwright.app.window.theme import COLOURS
 from beastwright.app.window.thumbnails import SIZE
 from beastwright.core.pool.history import Family
@@ -21,7 +21,7 @@ class TreeCanvas(QWidget):
     selected_changed = Signal()
     opened = Signal(int)
 
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: AppContext) -> None:
         super().__init__()
         self._studio = studio
         self.family = Family([], {})

@@ -8,12 +8,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from beastwright.app.insight import Insight, study
+from beastwright.app.insight import PoolStats, compute_stats
 from beastwright.app.window.jobs import Job
 from beastwright.app.window.plots import new_plot, set_title
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.studio import AppContext
 from beastwright.app.window.theme import COLOURS
-from beastwright.app.window.widgets import Line
+from beastwright.app.window.widgets import ElidedLabel
 from beastwright.core.genetics.portrait import ASPECTS, CHIEF, COLUMNS
 from beastwright.core.pool.pool import Entry
 
@@ -22,15 +22,15 @@ _NEAR = 10  # pixels
 _LABELS = [aspect.label for aspect in ASPECTS[:CHIEF]]
 
 
-class InsightWindow(QWidget):
+class StatsWindow(QWidget):
     opened = Signal(int)
 
-    def __init__(self, parent: QWidget, studio: Studio) -> None:
+    def __init__(self, parent: QWidget, studio: AppContext) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Insight")
         self.resize(parent.size() * 0.88)
         self._studio = studio
-        self.insight: Insight | None = None
+        self.insight: PoolStats | None = None
         self.pair = COLUMNS["leg.length"], COLUMNS["neck.length"]
         self.hovered: Entry | None = None
         self._job: Job | None = None
@@ -42,7 +42,7 @@ class InsightWindow(QWidget):
         self.scatter = new_plot(self)
         self.diversity.setLabel("bottom", "Generation")
         self.map.setMouseEnabled(True, True)
-        self._picture, self.caption = QLabel(self.map), Line("quiet")
+        self._picture, self.caption = QLabel(self.map), ElidedLabel("quiet")
         self._picture.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         layout = QGridLayout(self)
         for line, plot in enumerate((self.drift, self.diversity, self.map)):
@@ -73,9 +73,9 @@ class InsightWindow(QWidget):
             if self._job and self._job in self._studio.jobs:
                 self._job.cancel(quietly=True)
             self._studied = state
-            self._job = self._studio.run("Studying the pool", study(document.pool, state[2]), 0, self._show)
+            self._job = self._studio.run("Studying the pool", compute_stats(document.pool, state[2]), 0, self._show)
 
-    def _show(self, found: list[Insight]) -> None:
+    def _show(self, found: list[PoolStats]) -> None:
         self.insight, self.hovered = next(iter(found), None), None
         for plot in (self.drift, self.diversity, self.map, self.matrix, self.scatter):
             plot.clear()
@@ -105,7 +105,7 @@ class InsightWindow(QWidget):
         self.matrix.getAxis("left").setStyle(hideOverlappingLabels=False)
         self._show_pair(insight)
 
-    def _show_map(self, insight: Insight) -> None:
+    def _show_map(self, insight: PoolStats) -> None:
         members = set(self._studio.document.members)
         ringed = insight.places[[entry in members for entry in insight.entries]]
         self.map.addItem(pg.ScatterPlotItem(pos=insight.places, size=8, pen=None, brush=_brushes(insight)))
@@ -116,7 +116,7 @@ class InsightWindow(QWidget):
             self.map.setLabel(side, f"{chief.less}  ←  →  {chief.more}")
         self.map.autoRange()
 
-    def _show_pair(self, insight: Insight) -> None:
+    def _show_pair(self, insight: PoolStats) -> None:
         across, up = self.pair
         self.scatter.clear()
         places = insight.portraits[:, [across, up]]
@@ -158,7 +158,7 @@ class InsightWindow(QWidget):
             self.opened.emit(self.hovered.id)
 
 
-def _brushes(insight: Insight) -> list[Any]:
+def _brushes(insight: PoolStats) -> list[Any]:
     """Few enough shades for the plot to keep a picture of each, and none too dark to see."""
     shades = [tuple(shade) for shade in (45 + 30 * (7 * insight.colours).round()).astype(int).tolist()]
     brushes = {shade: pg.mkBrush(*shade) for shade in set(shades)}

@@ -7,10 +7,10 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from beastwright.app.window.history.canvas import TreeCanvas
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.studio import AppContext
 from beastwright.app.window.theme import COLOURS
-from beastwright.app.window.widgets import Line, check_box, label, push_button, spread, stack
-from beastwright.core.genetics.descent import Share, descent
+from beastwright.app.window.widgets import ElidedLabel, check_box, label, push_button, spread, stack
+from beastwright.core.genetics.descent import Contribution, contributions
 from beastwright.core.pool import history
 
 _SOURCES = "#5aa9f0", "#eb6f92", "#6fcf97", "#f5a93c", "#b99aef", "#e6e06a"
@@ -18,13 +18,13 @@ _NEW = COLOURS["quiet"]
 _LINE = 21
 
 
-class _Descent(QWidget):
+class _InheritanceChart(QWidget):
     """A bar for each part, in the colours of the parents that it came from."""
 
     def __init__(self) -> None:
         super().__init__()
         self.names: list[str] = []
-        self.shares: list[Share] = []
+        self.shares: list[Contribution] = []
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.shares:
@@ -50,13 +50,13 @@ class TreeWindow(QWidget):
     opened = Signal(int)
     branched = Signal()
 
-    def __init__(self, parent: QWidget, studio: Studio) -> None:
+    def __init__(self, parent: QWidget, studio: AppContext) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Family Tree")
         self.resize(parent.size() * 0.88)
         self._studio = studio
         self._drawn: object = None
-        self.canvas, self.descent, self._name = TreeCanvas(studio), _Descent(), Line("title")
+        self.canvas, self.descent, self._name = TreeCanvas(studio), _InheritanceChart(), ElidedLabel("title")
         self.everyone = check_box("Show those passed over", "And not only parents, the starred and the latest.")
         self.branch = push_button(
             "Branch from here", "Breed a new generation from this one alone, with no locks.", self._branch
@@ -106,7 +106,7 @@ class TreeWindow(QWidget):
         parents = [pool.creature(parent) for parent in pool.parent_ids(entry.id)][: len(_SOURCES)] if entry else []
         roots = [parent.genome.root for parent in parents]
         self.descent.names = [f"From {parent.name}" for parent in parents]
-        self.descent.shares = descent(pool.creature(entry.id).genome.root, roots) if entry and parents else []
+        self.descent.shares = contributions(pool.creature(entry.id).genome.root, roots) if entry and parents else []
         self.descent.update()
 
     def _branch(self) -> None:

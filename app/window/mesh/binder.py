@@ -11,39 +11,39 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
 from beastwright.app import meshwork
-from beastwright.app.meshwork import Answers, Workpiece
+from beastwright.app.meshwork import BindConsent, BindResult
 from beastwright.app.window.jobs import Job
 from beastwright.app.window.mesh.questions import ask_about_files, ask_about_touch_ups
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.studio import AppContext
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.sculpt.axes import Hints
-from beastwright.core.sculpt.bound import Bound
+from beastwright.core.sculpt.axes import ImportOptions
+from beastwright.core.sculpt.bound import PackedBinding
 from beastwright.core.vectors import Floats
-from beastwright.rig.binding.tools import Brush, Tool
-from beastwright.rig.takes import Repertoire
-from beastwright.viewer.model import Model
-from beastwright.viewer.paint_view import PaintView
+from beastwright.rig.binding.tools import BrushTool, WeightBrush
+from beastwright.rig.takes import ClipLibrary
+from beastwright.viewer.model import RenderModel
+from beastwright.viewer.paint_view import WeightPaintViewport
 from beastwright.viewer.posed import pose_model
 
 if TYPE_CHECKING:
     from beastwright.rig.weights import Weights
 
 
-class Binder(QObject):
+class BindController(QObject):
     changed = Signal()
 
-    def __init__(self, studio: Studio, view: PaintView) -> None:
+    def __init__(self, studio: AppContext, view: WeightPaintViewport) -> None:
         super().__init__(view)
         self.studio, self.view = studio, view
         self.creature: int | None = None
-        self.piece: Workpiece | None = None
-        self.brush, self.painting = Brush(), False
+        self.piece: BindResult | None = None
+        self.brush, self.painting = WeightBrush(), False
         self.clip: str | None = None
         self.share = 0.0
         """How far through the clip the test pose is. With no clip it is the bind pose."""
-        self.repertoire: Repertoire | None = None
+        self.repertoire: ClipLibrary | None = None
         self._weights: Weights | None = None
-        self._own_model: Model | None = None
+        self._own_model: RenderModel | None = None
         self._job: Job | None = None
         self._editing = False  # whether that job's result is an edit
         self._opened: object = None
@@ -57,7 +57,7 @@ class Binder(QObject):
         return self._job in self.studio.jobs
 
     @property
-    def bound(self) -> Bound | None:
+    def bound(self) -> PackedBinding | None:
         return None if self.creature is None else self.studio.document.mesh_of(self.creature)
 
     @property
@@ -95,15 +95,15 @@ class Binder(QObject):
             self._take(self.piece._replace(bound=bound))
         self._show()
 
-    def show_own(self, model: Model | None) -> None:
+    def show_own(self, model: RenderModel | None) -> None:
         """The creature's skin or proxy, which is shown when the mesh is not."""
         if self.creature is not None and model is not self._own_model:
             self._own_model = model
             self._show()
 
-    def bind(self, path: Path, hints: Hints) -> None:
+    def bind(self, path: Path, hints: ImportOptions) -> None:
         if self.creature is not None:
-            self._bind(self.creature, path, hints, Answers())
+            self._bind(self.creature, path, hints, BindConsent())
 
     def place(self, **changes: Any) -> None:
         if (creature := self.creature) is not None and self.piece and (bound := self.bound):
@@ -133,7 +133,7 @@ class Binder(QObject):
             self.view.keep_in_view()
             self.changed.emit()
 
-    def test_values(self, repertoire: Repertoire) -> Floats:
+    def test_values(self, repertoire: ClipLibrary) -> Floats:
         if self.clip is None or self.clip not in repertoire.names:
             return repertoire.mover.rig.rest()
         values_at, frames = repertoire.sampler(self.clip)
@@ -142,7 +142,7 @@ class Binder(QObject):
     def _genome(self, creature: int) -> Genome:
         return self.studio.document.pool.creature(creature).genome
 
-    def _bind(self, creature: int, path: Path, hints: Hints, answers: Answers) -> None:
+    def _bind(self, creature: int, path: Path, hints: ImportOptions, answers: BindConsent) -> None:
         """It starts again with each answer, because a material file that is allowed may name more files."""
         genome, before, size = self._genome(creature), self.studio.document.mesh_of(creature), 0
         with suppress(OSError):  # the reader says what is wrong
@@ -154,11 +154,11 @@ class Binder(QObject):
             else:
                 self._bind(creature, path, hints, answers._replace(declined=(*answers.declined, *files)))
 
-        def loss_answered(piece: Workpiece, yes: bool) -> None:
+        def loss_answered(piece: BindResult, yes: bool) -> None:
             if yes:
                 self._keep_piece(creature, genome, "Bind Mesh", piece)
 
-        def then(result: Workpiece | list[Path]) -> None:
+        def then(result: BindResult | list[Path]) -> None:
             if isinstance(result, list):
                 ask_about_files(self.view.window(), path, result, partial(files_answered, result))
             elif result.lost_touch_ups:
@@ -192,12 +192,12 @@ class Binder(QObject):
         self._job = self.studio.run_apart(doing, size, then, task, *arguments)
         self.changed.emit()
 
-    def _show_piece(self, creature: int, genome: Genome, piece: Workpiece) -> None:
+    def _show_piece(self, creature: int, genome: Genome, piece: BindResult) -> None:
         if creature == self.creature and not self.busy:
             self._opened = genome, piece.bound.sculpt, piece.bound.binding
             self._take(piece)
 
-    def _keep_piece(self, creature: int, genome: Genome, label: str, piece: Workpiece) -> None:
+    def _keep_piece(self, creature: int, genome: Genome, label: str, piece: BindResult) -> None:
         self._show_piece(creature, genome, piece)
         if self.studio.attempt(self.studio.document.set_mesh, creature, label, piece.bound):
             self.studio.set_geometry("mesh")
@@ -208,7 +208,7 @@ class Binder(QObject):
             self._job = None
             self.refresh()
 
-    def _take(self, piece: Workpiece) -> None:
+    def _take(self, piece: BindResult) -> None:
         from beastwright.rig.binding.paint import painted
 
         assert piece.model.rig
@@ -217,7 +217,7 @@ class Binder(QObject):
         self.brush = replace(self.brush, joint=min(self.brush.joint, len(names) - 2))
         self.view.reweigh(piece.model, self._weights)
 
-    def _store(self, label: str, bound: Bound | None) -> None:
+    def _store(self, label: str, bound: PackedBinding | None) -> None:
         if self.creature is not None:
             self.studio.attempt(self.studio.document.set_mesh, self.creature, label, bound)
 
@@ -228,7 +228,7 @@ class Binder(QObject):
             view.swap(model)
             mover = model.mover if model else None
             creature = None if self.creature is None else self.studio.document.pool.creature(self.creature)
-            self.repertoire = Repertoire(mover, creature.animation) if mover and creature else None
+            self.repertoire = ClipLibrary(mover, creature.animation) if mover and creature else None
             self._show_pose()
             view.refit()
         brushing = self.painting and self.showing_mesh
@@ -247,7 +247,7 @@ class Binder(QObject):
 
     def _dab(self, vertex: int, smoothing: bool) -> None:
         if self.piece and self._weights and not self.busy:
-            brush = replace(self.brush, tool=Tool.SMOOTH) if smoothing else self.brush
+            brush = replace(self.brush, tool=BrushTool.SMOOTH) if smoothing else self.brush
             self.view.reweigh(self.piece.model, self._weights, self.piece.easel.dab(self._weights, vertex, brush))
 
     def _keep_stroke(self) -> None:

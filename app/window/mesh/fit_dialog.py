@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QProgressBar, Q
 
 from beastwright.app import meshwork
 from beastwright.app.window.jobs import Job
-from beastwright.app.window.mesh.hints import HintChoices
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.mesh.hints import ImportOptionsForm
+from beastwright.app.window.studio import AppContext
 from beastwright.app.window.theme import COLOURS
-from beastwright.app.window.widgets import Line, check_box, label, stack
+from beastwright.app.window.widgets import ElidedLabel, check_box, label, stack
 from beastwright.core.creature import Creature
-from beastwright.core.sculpt.axes import Hints
+from beastwright.core.sculpt.axes import ImportOptions
 
 if TYPE_CHECKING:
     from beastwright.core.fitting.search import Match
@@ -30,17 +30,17 @@ class FitDialog(QDialog):
     kept = Signal(object, object)
     """The creature, and the hints to bind the mesh to it with, or None."""
 
-    def __init__(self, parent: QWidget, studio: Studio, path: Path) -> None:
+    def __init__(self, parent: QWidget, studio: AppContext, path: Path) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Fit to {path.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._studio, self._path, self._hints = studio, path, Hints()
+        self._studio, self._path, self._hints = studio, path, ImportOptions()
         self.match: Match | None = None
         self._job: Job | None = None
-        self._picture, self.status, self._progress = QLabel(), Line("title"), QProgressBar(textVisible=False)
+        self._picture, self.status, self._progress = QLabel(), ElidedLabel("title"), QProgressBar(textVisible=False)
         self._picture.setFixedSize(3 * _SIDE, _SIDE)
         self._progress.setFixedHeight(6)
-        self.hints = HintChoices(self._correct)
+        self.hints = ImportOptionsForm(self._correct)
         self.binding = check_box("Bind the mesh to it", "So that the mesh itself walks.")
         self.binding.setChecked(True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -58,7 +58,7 @@ class FitDialog(QDialog):
         self._stop()
         super().done(result)
         if result and (match := self.match):
-            hints = Hints(up=match.axes.up, facing=match.axes.facing, unit=self._hints.unit)
+            hints = ImportOptions(up=match.axes.up, facing=match.axes.facing, unit=self._hints.unit)
             self.kept.emit(Creature(self._path.stem[:100], match.genome), hints if self.binding.isChecked() else None)
 
     def _correct(self, **changes: Any) -> None:

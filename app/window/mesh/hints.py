@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.sliders import row_title
-from beastwright.app.window.widgets import Choices, row, stack
-from beastwright.core.sculpt.axes import AXES, UNITS, Hints
+from beastwright.app.window.widgets import ComboBox, row, stack
+from beastwright.core.sculpt.axes import AXES, UNITS, ImportOptions
 
 _ROWS = {
     "up": ("Up axis", "Which of the file's axes points up.", AXES),
@@ -16,12 +16,12 @@ _ROWS = {
 }
 
 
-class HintChoices(QWidget):
+class ImportOptionsForm(QWidget):
     def __init__(self, chosen: Callable[..., None]) -> None:
-        """`chosen` is called with the field of `Hints` that has changed."""
+        """`chosen` is called with the field of `ImportOptions` that has changed."""
         super().__init__()
         self._chosen = chosen
-        self.choices = {name: Choices(title) for name, (title, _, _) in _ROWS.items()}
+        self.choices = {name: ComboBox(title) for name, (title, _, _) in _ROWS.items()}
         for name, (_, tip, values) in _ROWS.items():
             choice = self.choices[name]
             choice.setToolTip(tip)
@@ -32,7 +32,7 @@ class HintChoices(QWidget):
         rows = (row(row_title(title), self.choices[name]) for name, (title, _, _) in _ROWS.items())
         stack(self, *rows, spacing=3).setContentsMargins(0, 0, 0, 0)
 
-    def show_hints(self, hints: Hints, *found: str) -> None:
+    def show_hints(self, hints: ImportOptions, *found: str) -> None:
         """With what was `found` for each, if that is known."""
         for index, (name, choice) in enumerate(self.choices.items()):
             said = getattr(hints, name)

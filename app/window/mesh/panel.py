@@ -8,12 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
 
-from beastwright.app.window.mesh.binder import Binder
-from beastwright.app.window.mesh.hints import HintChoices
+from beastwright.app.window.mesh.binder import BindController
+from beastwright.app.window.mesh.hints import ImportOptionsForm
 from beastwright.app.window.sliders import SliderRow, row_title
 from beastwright.app.window.widgets import (
-    Choices,
-    Line,
+    ComboBox,
+    ElidedLabel,
     button,
     check_box,
     label,
@@ -23,14 +23,14 @@ from beastwright.app.window.widgets import (
     stack,
     style_as_panel,
 )
-from beastwright.rig.binding.tools import Tool
+from beastwright.rig.binding.tools import BrushTool
 from beastwright.rig.motion.mover import clip_title
 
 _TIPS = {
     None: "Show its materials. A drag orbits.",
-    Tool.ADD: "Give more of the mesh to the bone.",
-    Tool.SUBTRACT: "Take the mesh from the bone, and give it to the others there.",
-    Tool.SMOOTH: "Blend all of the weights. Shift does this with any tool.",
+    BrushTool.ADD: "Give more of the mesh to the bone.",
+    BrushTool.SUBTRACT: "Take the mesh from the bone, and give it to the others there.",
+    BrushTool.SMOOTH: "Blend all of the weights. Shift does this with any tool.",
 }
 _INVITATION = (
     "Export this creature as a guide, sculpt over it in another program, and bring the result back here. "
@@ -41,12 +41,12 @@ _NOTES_SHOWN = 3
 
 
 class BindPanel(QWidget):
-    def __init__(self, binder: Binder, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, binder: BindController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._binder = binder
         style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 44))
-        self._name, self._invitation = Line("title"), label(_INVITATION, "quiet")
+        self._name, self._invitation = ElidedLabel("title"), label(_INVITATION, "quiet")
         self.notes = label(name="quiet")
         for text in (self._invitation, self.notes):
             text.setWordWrap(True)
@@ -65,7 +65,7 @@ class BindPanel(QWidget):
         binder.changed.connect(self._refresh)
 
     def _placing_rows(self) -> list[QWidget]:
-        self.hints = HintChoices(self._binder.place)
+        self.hints = ImportOptionsForm(self._binder.place)
         self.size_row = SliderRow("Size", "Against the size that was found.", (50, 150), 1, suffix=" %")
         self.size_row.slider.origin = 100
         self.size_row.edited.connect(lambda values: self._binder.place(size=values[0] / 100))
@@ -80,7 +80,7 @@ class BindPanel(QWidget):
 
     def _painting_rows(self) -> list[QWidget]:
         binder = self._binder
-        self.tools: dict[Tool | None, QToolButton] = {}
+        self.tools: dict[BrushTool | None, QToolButton] = {}
         for tool, tip in _TIPS.items():
             self.tools[tool] = choice = QToolButton()
             choice.setText(tool or "Look")
@@ -88,7 +88,7 @@ class BindPanel(QWidget):
             choice.setCheckable(True)
             choice.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             choice.clicked.connect(partial(self._choose_tool, tool))
-        self.bone, self.clip = Choices("Bone"), Choices("Test pose")
+        self.bone, self.clip = ComboBox("Bone"), ComboBox("Test pose")
         self.bone.setToolTip("Red is held wholly by this bone, blue barely, grey not at all. Ctrl+click picks one.")
         self.bone.activated.connect(lambda: binder.set_brush(True, joint=self.bone.currentData()))
         self.radius = SliderRow("Radius", "Against the mesh's size.", (1, 30), 1, suffix=" %")
@@ -109,12 +109,12 @@ class BindPanel(QWidget):
             row(row_title("Bone"), self.bone),
             self.radius,
             self.strength,
-            row(self.mirror, Line(), self.clear),
+            row(self.mirror, ElidedLabel(), self.clear),
             row(row_title("Test pose"), self.clip),
             self.share,
         ]
 
-    def _choose_tool(self, tool: Tool | None) -> None:
+    def _choose_tool(self, tool: BrushTool | None) -> None:
         self._binder.set_brush(tool is not None, tool=tool or self._binder.brush.tool)
 
     def _shift(self) -> None:

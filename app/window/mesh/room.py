@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from beastwright.app.window.mesh.binder import Binder
+from beastwright.app.window.mesh.binder import BindController
 from beastwright.app.window.mesh.panel import BindPanel
-from beastwright.app.window.studio import Studio
-from beastwright.viewer.paint_view import PaintView
+from beastwright.app.window.studio import AppContext
+from beastwright.viewer.paint_view import WeightPaintViewport
 
 
-class BindRoom(QWidget):
-    def __init__(self, studio: Studio, actions: Mapping[str, QAction]) -> None:
+class BindPage(QWidget):
+    def __init__(self, studio: AppContext, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self.view = PaintView()
-        self.binder = Binder(studio, self.view)
+        self.view = WeightPaintViewport()
+        self.binder = BindController(studio, self.view)
         self.panel = BindPanel(self.binder, actions)
         layout = QHBoxLayout(self)
         layout.setSpacing(5)

@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from beastwright.app.window.motion.performer import Performer
+from beastwright.app.window.motion.performer import PlaybackController
 from beastwright.app.window.sliders import Slider
-from beastwright.app.window.widgets import Choices, Line, button, check_box, label, row, stack, style_as_panel
+from beastwright.app.window.widgets import ComboBox, ElidedLabel, button, check_box, label, row, stack, style_as_panel
 from beastwright.rig.motion.mover import FROUDE_RANGE
 
 if TYPE_CHECKING:
     from beastwright.app.window.motion.chart import FootfallChart
 
 
-class MotionBar(QWidget):
-    def __init__(self, performer: Performer, actions: Mapping[str, QAction]) -> None:
+class PlaybackBar(QWidget):
+    def __init__(self, performer: PlaybackController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._performer = performer
         style_as_panel(self)
-        self.clips, self.gaits = Choices("Clip"), Choices("Gait")
+        self.clips, self.gaits = ComboBox("Clip"), ComboBox("Gait")
         self.clips.setToolTip("Its generated clips, and then those that you have keyed.")
         self.gaits.setToolTip("The speed chooses a gait, unless you choose one.")
         self.speed = Slider(math.sqrt(FROUDE_RANGE[0]), math.sqrt(FROUDE_RANGE[1]), 0.01, 1)
@@ -39,7 +39,7 @@ class MotionBar(QWidget):
         choosing = row(
             self.clips,
             *(button(actions[key], icon_only=key == "pause") for key in ("pause", "edit_clip", "physics")),
-            Line(),
+            ElidedLabel(),
             self._course,
         )
         self._column = stack(
@@ -107,7 +107,7 @@ class MotionBar(QWidget):
         self._performer.set_speed(self.speed.values[0] ** 2)
 
 
-def _fill(choices: Choices, unnamed: str, named: Mapping[str, str], chosen: str | None) -> None:
+def _fill(choices: ComboBox, unnamed: str, named: Mapping[str, str], chosen: str | None) -> None:
     titles = dict([(None, unnamed), *named.items()])
     if list(titles.items()) != [(choices.itemData(i), choices.itemText(i)) for i in range(choices.count())]:
         choices.clear()

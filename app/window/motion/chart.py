@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
-from beastwright.app.performance import Performance
+from beastwright.app.performance import Playback
 from beastwright.app.window.theme import COLOURS
 from beastwright.app.window.widgets import stack
 from beastwright.rig.motion.physique import LegTable
@@ -45,7 +45,7 @@ class FootfallChart(QWidget):
         self._seconds = 1.0
         stack(self, self.plot, spacing=0).setContentsMargins(0, 0, 0, 0)
 
-    def show_legs(self, legs: LegTable, performance: Performance | None) -> None:
+    def show_legs(self, legs: LegTable, performance: Playback | None) -> None:
         """Front feet are at the top, and the left above the right."""
         rows = np.argsort(np.lexsort((legs.sides, legs.pairs)))
         self._seconds = performance.seconds if performance else 1.0

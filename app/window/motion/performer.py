@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from beastwright.app.performance import Direction, Performance
-from beastwright.app.posing import Posing
-from beastwright.app.window.studio import Studio
-from beastwright.rig.takes import Repertoire
+from beastwright.app.performance import Playback, PlaybackSettings
+from beastwright.app.posing import PoseSession
+from beastwright.app.window.studio import AppContext
+from beastwright.rig.takes import ClipLibrary
 from beastwright.viewer.extent import outline_of
 from beastwright.viewer.posed import pose_travelling
 from beastwright.viewer.viewport import Viewport
@@ -21,17 +21,17 @@ _LONGEST_STEP = 0.2  # seconds; after a longer gap it goes on from where it was
 _OUTLINES, _MOST_OUTLINES = 7, 24  # that framing looks at: for each second of a clip, and in all
 
 
-class Performer(QObject):
+class PlaybackController(QObject):
     changed = Signal()
     advanced = Signal()
 
-    def __init__(self, studio: Studio, viewport: Viewport) -> None:
+    def __init__(self, studio: AppContext, viewport: Viewport) -> None:
         super().__init__(viewport)
         self.studio, self._viewport = studio, viewport
         self.creature: int | None = None
-        self.direction, self.paused = Direction(), False
-        self.repertoire: Repertoire | None = None
-        self.performance: Performance | None = None
+        self.direction, self.paused = PlaybackSettings(), False
+        self.repertoire: ClipLibrary | None = None
+        self.performance: Playback | None = None
         self._made_of: object = None
         self._last = 0.0
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -75,7 +75,7 @@ class Performer(QObject):
         """Returns the name of the keyed clip that has what is on show."""
         if not (self.performance and self.repertoire and self.name) or self.creature is None:
             return None
-        posing = Posing(self.studio.document, self.creature, self.performance.rig)
+        posing = PoseSession(self.studio.document, self.creature, self.performance.rig)
         if self.performance.motion is None:
             wanted = self.repertoire.keyed[self.name]
             return next((name for name, clip in posing.animation.clips.items() if clip == wanted), "")
@@ -89,9 +89,9 @@ class Performer(QObject):
         if self._made_of == (mover, animation, self.direction) and not anyway:
             return
         self._made_of, before = (mover, animation, self.direction), self.performance
-        self.repertoire = Repertoire(mover, animation) if mover and animation is not None else None
+        self.repertoire = ClipLibrary(mover, animation) if mover and animation is not None else None
         self.performance = (
-            Performance(self.repertoire, self.direction, self.name) if self.repertoire and self.name else None
+            Playback(self.repertoire, self.direction, self.name) if self.repertoire and self.name else None
         )
         sweep = None
         if model and (performance := self.performance):

@@ -2,19 +2,19 @@
 
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
-from beastwright.app.design import Blend
-from beastwright.app.window.models import Key
+from beastwright.app.design import BlendSession
+from beastwright.app.window.models import ModelKey
 from beastwright.app.window.sliders import SliderRow
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.studio import AppContext
 from beastwright.app.window.thumbnails import SIZE
 from beastwright.app.window.widgets import plain_tip, push_button, style_as_panel
 
 
 class BlendBar(QWidget):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: AppContext) -> None:
         super().__init__()
         self._studio = studio
-        self.blend: Blend | None = None
+        self.blend: BlendSession | None = None
         style_as_panel(self)
         self.row = SliderRow("Blend", "How far it is from the first creature to the second.", (0, 100), 1, suffix=" %")
         self.row.title.hide()
@@ -45,7 +45,7 @@ class BlendBar(QWidget):
             self.blend.share = self.row.slider.values[0] / 100
             self._show_blend(self.blend)
 
-    def _show_blend(self, blend: Blend) -> None:
+    def _show_blend(self, blend: BlendSession) -> None:
         self.keep.setEnabled(0 < blend.share < 1)
         self._studio.preview.show(blend.genome, self._studio.grown_geometry, settled=not self.row.slider.held)
 
@@ -54,7 +54,7 @@ class BlendBar(QWidget):
             for label, end, creature in zip(self._pictures, self.blend.ends, self.blend.creatures, strict=True):
                 label.setToolTip(plain_tip(creature.name))
                 if picture := self._studio.thumbnails.get(
-                    Key(end, self._studio.grown_geometry), self.devicePixelRatioF()
+                    ModelKey(end, self._studio.grown_geometry), self.devicePixelRatioF()
                 ):
                     label.setPixmap(picture)
                 else:

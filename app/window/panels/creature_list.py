@@ -19,7 +19,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.studio import AppContext
 from beastwright.app.window.theme import COLOURS
 from beastwright.app.window.thumbnails import SIZE
 from beastwright.app.window.widgets import plain_tip
@@ -34,8 +34,8 @@ def _cross(tile: QRect) -> QRect:
     return QRect(tile.right() - _MARGIN - 13, tile.top() + _MARGIN, 14, 14)
 
 
-class _Entries(QAbstractListModel):
-    def __init__(self, studio: Studio) -> None:
+class _CreatureListModel(QAbstractListModel):
+    def __init__(self, studio: AppContext) -> None:
         super().__init__()
         self.entries: Sequence[Entry] = ()
         self._studio = studio
@@ -58,8 +58,8 @@ class _Entries(QAbstractListModel):
         return entry.name if role == Qt.ItemDataRole.DisplayRole else None
 
 
-class _Tile(QStyledItemDelegate):
-    def __init__(self, view: "CreatureList", studio: Studio) -> None:
+class _TileDelegate(QStyledItemDelegate):
+    def __init__(self, view: "CreatureList", studio: AppContext) -> None:
         super().__init__(view)
         self._view, self._studio = view, studio
 
@@ -102,15 +102,15 @@ class CreatureList(QListView):
     opened = Signal(int)
     selection_changed = Signal()
 
-    def __init__(self, studio: Studio, tile_width: int, unpicks: bool = False, kind: str = "") -> None:
+    def __init__(self, studio: AppContext, tile_width: int, unpicks: bool = False, kind: str = "") -> None:
         """With `unpicks`, each pick has a cross that unpicks it. With a `kind`, tiles close in on that part."""
         super().__init__()
         self.unpicks, self.kind, self._studio = unpicks, kind, studio
         self.placeholder = ""
-        self._tile_width, self._model = tile_width, _Entries(studio)
+        self._tile_width, self._model = tile_width, _CreatureListModel(studio)
         self._model.setParent(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Tile(self, studio))
+        self.setItemDelegate(_TileDelegate(self, studio))
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)

@@ -7,23 +7,23 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QScrollArea, QWidget
 
-from beastwright.app.design import Design
-from beastwright.app.window.designer import Designer
-from beastwright.app.window.panels.part import PartPage, bound_control, layout_of
-from beastwright.app.window.widgets import Choices, button, menu_button, row, spread, stack, style_as_panel
-from beastwright.core.genetics.editing import Site, nearest_site
-from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.app.design import DesignSession
+from beastwright.app.window.designer import DesignController
+from beastwright.app.window.panels.part import PartPanel, bound_control, layout_of
+from beastwright.app.window.widgets import ComboBox, button, menu_button, row, spread, stack, style_as_panel
+from beastwright.core.genetics.editing import PartCursor, nearest_cursor
+from beastwright.core.genetics.gene import Gene, PartType
 from beastwright.core.genetics.genome import Part
 from beastwright.core.genetics.traits import TRAITS, Trait
 
 
 class DesignPanel(QWidget):
-    def __init__(self, designer: Designer, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, designer: DesignController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._designer = designer
         style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 44))
-        self.page: PartPage | None = None
+        self.page: PartPanel | None = None
         self._layout_shown: Hashable = None
         self._content = QWidget()
         self.traits = {
@@ -32,7 +32,7 @@ class DesignPanel(QWidget):
             )
             for trait in TRAITS
         }
-        self.parts = Choices("Part")
+        self.parts = ComboBox("Part")
         self.parts.setToolTip("Every part of the creature. A click on the creature selects one too.")
         self.parts.activated.connect(self._choose_part)
         self.add = menu_button("Add", "Add a pair of limbs, or an ornament.", self._list_additions)
@@ -69,7 +69,7 @@ class DesignPanel(QWidget):
             if self.page:
                 self.page.hide()
                 self.page.deleteLater()
-            self.page, self._layout_shown = PartPage(site, self._designer, self._content), layout_of(site)
+            self.page, self._layout_shown = PartPanel(site, self._designer, self._content), layout_of(site)
             self._column.insertWidget(self._column.count() - 1, self.page)
             self._area.verticalScrollBar().setValue(0)
         self._show_values()
@@ -83,7 +83,7 @@ class DesignPanel(QWidget):
             control.setVisible(value is not None)
             if value is not None:
                 control.show_value(value)
-        if (site := nearest_site(design.root, design.selected)).key == design.selected:
+        if (site := nearest_cursor(design.root, design.selected)).key == design.selected:
             self.page.show_site(site)
 
     def _choose_part(self) -> None:
@@ -99,11 +99,11 @@ class DesignPanel(QWidget):
                 title = f"{kind.label} on {site.title.lower()}" if site.kind.numbered else kind.label
                 menu.addAction(title, partial(self._add, site.key, kind)).setEnabled(site.has_room_for(kind))
 
-    def _add(self, parent_key: str, kind: Kind) -> None:
+    def _add(self, parent_key: str, kind: PartType) -> None:
         self._designer.do(lambda design: design.add(parent_key, kind))
 
 
-def _listed(site: Site, selected: Site) -> Iterator[Site]:
+def _listed(site: PartCursor, selected: PartCursor) -> Iterator[PartCursor]:
     """Every part, but of the segments only one that is, or carries, the selection."""
     yield site
     for child in site.ranked_children():
@@ -111,9 +111,9 @@ def _listed(site: Site, selected: Site) -> Iterator[Site]:
             yield from _listed(child, selected)
 
 
-def _trait_of(trait: Trait, site: Site) -> float | None:
+def _trait_of(trait: Trait, site: PartCursor) -> float | None:
     return trait.of(site.lineage()[0].part)
 
 
-def _with_trait(trait: Trait, design: Design, value: float) -> Part:
+def _with_trait(trait: Trait, design: DesignSession, value: float) -> Part:
     return trait.applied(design.stored, value)

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.studio import AppContext
 from beastwright.app.window.widgets import row, stack
 from beastwright.core.marks import MOST_STARS, Mark, distinct, tags_in
 
@@ -18,7 +18,7 @@ _LINE_BREAK = " ¶ "  # the field has one line
 class MarksBox(QWidget):
     """With several creatures it shows what they share, and an edit leaves their other tags alone."""
 
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: AppContext) -> None:
         super().__init__()
         self._studio, self._shown = studio, Mark()
         self._ids: Sequence[int] = ()

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from beastwright.app.window.panels.creature_list import CreatureList
 from beastwright.app.window.sliders import SliderRow
-from beastwright.app.window.studio import Studio
-from beastwright.app.window.widgets import Choices, Line, button, row, stack
+from beastwright.app.window.studio import AppContext
+from beastwright.app.window.widgets import ComboBox, ElidedLabel, button, row, stack
 from beastwright.core.genetics.variation import STEPS
 
 MOST_CHILDREN = 200
@@ -14,20 +14,20 @@ _TILE = 62
 
 
 class ParentsPanel(QWidget):
-    def __init__(self, studio: Studio, clear: QAction, locks: QAction) -> None:
+    def __init__(self, studio: AppContext, clear: QAction, locks: QAction) -> None:
         super().__init__()
         self._studio = studio
         self.list = CreatureList(studio, _TILE, unpicks=True)
         self.list.placeholder = "Click creatures in the grid to pick them as parents."
         self.list.setMinimumHeight(self.list.tile_height(_TILE + 2))
         self.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self._summary = Line("quiet")
+        self._summary = ElidedLabel("quiet")
         self.mutation = SliderRow("Mutation", "The chance that each gene of a child changes.", (0, 100), 1, suffix=" %")
         self.count = SliderRow("Count", "Creatures in each new generation; 25 fill a page.", (1, MOST_CHILDREN), 1)
         self.mutation.edited.connect(self._set_mutation)
         self.count.edited.connect(self._set_count)
 
-        self.steps, self._locked = Choices("Steps"), button(locks, "flat")
+        self.steps, self._locked = ComboBox("Steps"), button(locks, "flat")
         self.steps.setToolTip("How far each mutation goes. Subtle seldom changes the body plan; wild often does.")
         for name in STEPS:
             self.steps.addItem(f"{name.title()} steps", name)

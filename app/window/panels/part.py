@@ -8,24 +8,24 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QSizePolicy, QWidget
 
-from beastwright.app.design import Design
+from beastwright.app.design import DesignSession
 from beastwright.app.window.colour_control import ColourControl
-from beastwright.app.window.designer import Designer
+from beastwright.app.window.designer import DesignController
 from beastwright.app.window.gene_controls import COLOUR_GENES, GeneControl, colour_of
 from beastwright.app.window.widgets import check_box, push_button, stack
 from beastwright.core.genetics import editing
 from beastwright.core.genetics.catalogue.declare import ASYMMETRY
-from beastwright.core.genetics.editing import Site
-from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.core.genetics.editing import PartCursor
+from beastwright.core.genetics.gene import Gene, PartType
 from beastwright.core.genetics.genome import Part
 
-Edit = Callable[[Design, float], Part]
-Read = Callable[[Site], float | None]
+Edit = Callable[[DesignSession, float], Part]
+Read = Callable[[PartCursor], float | None]
 """A control's value in some version of the selected part."""
 _SWATCH = QSize(16, 16)
 
 
-def bound_control(gene: Gene, edit: Edit, read: Read, designer: Designer, parent: QWidget) -> GeneControl:
+def bound_control(gene: Gene, edit: Edit, read: Read, designer: DesignController, parent: QWidget) -> GeneControl:
     """A drag shows what `edit` makes of each value, and letting go keeps it."""
 
     def earlier() -> list[float]:
@@ -46,9 +46,9 @@ def bound_control(gene: Gene, edit: Edit, read: Read, designer: Designer, parent
     return control
 
 
-def _bound_colour(site: Site, designer: Designer, parent: QWidget) -> ColourControl:
-    def recoloured(design: Design, genes: Mapping[str, float]) -> Part:
-        return editing.with_genes(editing.site_of(design.stored, site.key), genes)
+def _bound_colour(site: PartCursor, designer: DesignController, parent: QWidget) -> ColourControl:
+    def recoloured(design: DesignSession, genes: Mapping[str, float]) -> Part:
+        return editing.with_genes(editing.cursor_at(design.stored, site.key), genes)
 
     def try_out(genes: Mapping[str, float]) -> None:
         if designer.design:
@@ -64,13 +64,13 @@ def _bound_colour(site: Site, designer: Designer, parent: QWidget) -> ColourCont
     return control
 
 
-def layout_of(site: Site) -> Hashable:
+def layout_of(site: PartCursor) -> Hashable:
     """A page serves for as long as this stays the same."""
     return site.key, tuple((other.key, other.title) for other in _neighbours(site))
 
 
-class PartPage(QWidget):
-    def __init__(self, site: Site, designer: Designer, parent: QWidget) -> None:
+class PartPanel(QWidget):
+    def __init__(self, site: PartCursor, designer: DesignController, parent: QWidget) -> None:
         super().__init__(parent)
         self.controls: dict[str, GeneControl] = {}
         self.buttons: dict[str, QPushButton] = {}
@@ -112,7 +112,7 @@ class PartPage(QWidget):
             numbers.hide()
             self.singly.toggled.connect(numbers.setVisible)
 
-    def show_site(self, site: Site) -> None:
+    def show_site(self, site: PartCursor) -> None:
         for gene in site.kind.genes:
             self.controls[gene.name].show_value(site.part[gene.name], site.part.values)
             self.controls[gene.name].show_idle(gene.name in self._designer.idle)
@@ -126,7 +126,7 @@ class PartPage(QWidget):
             if other.key in self.buttons and _is_colour(other):
                 self.buttons[other.key].setIcon(_swatch(other.part))
 
-    def _buttons(self, sites: Sequence[Site], selected: Site, columns: int) -> QWidget:
+    def _buttons(self, sites: Sequence[PartCursor], selected: PartCursor, columns: int) -> QWidget:
         group = QWidget(self)
         grid = QGridLayout(group)
         grid.setSpacing(3)
@@ -143,7 +143,7 @@ class PartPage(QWidget):
         return group
 
 
-def _neighbours(site: Site) -> list[Site]:
+def _neighbours(site: PartCursor) -> list[PartCursor]:
     """The parts that it carries or, for a part that can carry none, those beside it."""
     if site.kind.parts or not site.parent:
         return site.ranked_children()
@@ -151,15 +151,15 @@ def _neighbours(site: Site) -> list[Site]:
     return [other for other in site.parent.ranked_children() if (other.kind.name == "segment") == segment]
 
 
-def _gene_of(gene: Gene, site: Site) -> float | None:
+def _gene_of(gene: Gene, site: PartCursor) -> float | None:
     return site.part.values.get(gene.name)
 
 
-def _asymmetry_of(site: Site) -> float | None:
+def _asymmetry_of(site: PartCursor) -> float | None:
     return site.pair.part[ASYMMETRY.name] if site.pair else None
 
 
-def _with_gene(gene: Gene, design: Design, value: float) -> Part:
+def _with_gene(gene: Gene, design: DesignSession, value: float) -> Part:
     site = design.site
     if gene not in site.kind.genes:
         return design.stored
@@ -168,17 +168,17 @@ def _with_gene(gene: Gene, design: Design, value: float) -> Part:
     return editing.with_genes(site, {gene.name: value})
 
 
-def _with_asymmetry(design: Design, value: float) -> Part:
+def _with_asymmetry(design: DesignSession, value: float) -> Part:
     pair = design.site.pair
     return editing.with_genes(pair, {ASYMMETRY.name: value}) if pair else design.stored
 
 
-def _with_count(kind: Kind, design: Design, value: float) -> Part:
+def _with_count(kind: PartType, design: DesignSession, value: float) -> Part:
     site = design.site
     return editing.with_count(site, kind, value) if kind in site.kind.parts else design.stored
 
 
-def _is_colour(site: Site) -> bool:
+def _is_colour(site: PartCursor) -> bool:
     return set(COLOUR_GENES) <= site.part.values.keys()
 
 

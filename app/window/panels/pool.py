@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from beastwright.app.window.panels.creature_list import CreatureList
-from beastwright.app.window.studio import Studio
-from beastwright.app.window.widgets import Choices, row, stack
+from beastwright.app.window.studio import AppContext
+from beastwright.app.window.widgets import ComboBox, row, stack
 from beastwright.core.pool.pool import Entry
 from beastwright.core.pool.search import ORDERS, Query, search
 
@@ -13,7 +13,7 @@ _TRASH = "trash"
 
 
 class PoolPanel(QWidget):
-    def __init__(self, studio: Studio, *below: QWidget, tile_width: int = 102, kind: str = "") -> None:
+    def __init__(self, studio: AppContext, *below: QWidget, tile_width: int = 102, kind: str = "") -> None:
         """With nothing `below` it, it is only for choosing from, and offers no trash."""
         super().__init__()
         self._studio = studio
@@ -21,7 +21,7 @@ class PoolPanel(QWidget):
         self.search = QLineEdit(clearButtonEnabled=True)
         self.search.setAccessibleName("Search the pool")
         self.search.setToolTip(_SEARCH_TIP)
-        self.order = Choices("Order")
+        self.order = ComboBox("Order")
         self.order.setFixedWidth(self.fontMetrics().horizontalAdvance("Smallest") + 44)
         for order in (*ORDERS, *[_TRASH] * bool(below)):
             self.order.addItem(order.title(), order)

@@ -14,7 +14,7 @@ from beastwright.app import places
 from beastwright.app.window import dialogs, widgets
 from beastwright.app.window.gene_controls import COLOUR_GENES, colour_run, gene_row, panel_scale
 from beastwright.app.window.sliders import SliderRow
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.studio import AppContext
 from beastwright.core.errors import FileError
 from beastwright.core.genetics.catalogue import CREATURE, GENES, LEG_STYLES
 from beastwright.core.genetics.gene import Gene
@@ -32,13 +32,13 @@ _STYLE_TIPS = {
 class RangesPanel(QWidget):
     """A tab's rows are built when it is first seen, a section at a time: all at once would hold up the window."""
 
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: AppContext) -> None:
         super().__init__()
         self._studio = studio
         self.rows: dict[str, SliderRow] = {}
         self.chances: dict[str, SliderRow] = {}
         self._known: dict[str, Ranges] = {}
-        self.presets = widgets.Choices("Preset")
+        self.presets = widgets.ComboBox("Preset")
         self.presets.setPlaceholderText("Custom")
         self.presets.setToolTip("Ready-made ranges, and those that you have saved.")
         self.presets.activated.connect(self._choose_preset)

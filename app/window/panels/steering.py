@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QScrollArea, QWidget
 
-from beastwright.app.desk import learner
+from beastwright.app.desk import preference_learner
 from beastwright.app.window.sliders import row_title
-from beastwright.app.window.studio import Studio
-from beastwright.app.window.widgets import Choices, Line, check_box, label, menu_button, push_button, row, stack
+from beastwright.app.window.studio import AppContext
+from beastwright.app.window.widgets import ComboBox, ElidedLabel, check_box, label, menu_button, push_button, row, stack
 from beastwright.core.genetics.genome import Part
 from beastwright.core.genetics.locks import LOCKABLE, SIZE, all_but
 from beastwright.core.genetics.portrait import parts_at
@@ -28,7 +28,7 @@ def _has(root: Part, key: str) -> bool:
 
 
 class SteeringPanel(QWidget):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: AppContext) -> None:
         super().__init__()
         self._studio = studio
         self.guided = check_box("Learn my taste", "Breed many, and show those that suit your picks and stars.")
@@ -42,7 +42,7 @@ class SteeringPanel(QWidget):
         self.keeping.clicked.connect(lambda on: self._adjust("Keep Favourites", keep_favourites=on))
         self.only = menu_button("Vary only", "Lock everything else to the first parent.", self._list_parts)
         self.unlock = push_button("Unlock all", "Let every part vary.", partial(self._adjust, "Unlock All", locks={}))
-        self.locks = {key: Choices(f"Lock {title}") for key, title in LOCKABLE.items()}
+        self.locks = {key: ComboBox(f"Lock {title}") for key, title in LOCKABLE.items()}
         for key, choice in self.locks.items():
             choice.setToolTip("Every child takes this part exactly from the creature chosen here.")
             choice.activated.connect(partial(self._lock, key))
@@ -50,10 +50,10 @@ class SteeringPanel(QWidget):
         content = QWidget()
         column = stack(
             content,
-            row(self.guided, Line(), self.reset),
+            row(self.guided, ElidedLabel(), self.reset),
             self.learned,
             self.keeping,
-            row(label("Locks", "heading"), Line(), self.only, self.unlock),
+            row(label("Locks", "heading"), ElidedLabel(), self.only, self.unlock),
             *self._rows.values(),
             spacing=4,
         )
@@ -117,7 +117,7 @@ class SteeringPanel(QWidget):
 
     def _learn(self) -> None:
         if self._studio.open:
-            taste = learner(self._studio.document.pool, self._studio.document.desk.picks)
+            taste = preference_learner(self._studio.document.pool, self._studio.document.desk.picks)
             self._studio.run("Learning", (taste().words() for _ in [None]), 0, self._say)
 
     def _say(self, found: list[list[str]]) -> None:

@@ -12,17 +12,17 @@ from beastwright.app import simulator
 from beastwright.app.posing import free_name
 from beastwright.app.window.jobs import Job
 from beastwright.app.window.mailbox import when_done
-from beastwright.app.window.studio import Studio
-from beastwright.app.workers import awaited
+from beastwright.app.window.studio import AppContext
+from beastwright.app.workers import poll
 from beastwright.core.animation import FRAME_RATE, Clip
 from beastwright.core.errors import BeastwrightError
 from beastwright.rig.physics.options import PhysicsOptions, Pull
 from beastwright.rig.takes import clip_names, generated_names, keyed_clips
-from beastwright.viewer.model import Model
-from beastwright.viewer.physics_view import PhysicsView
+from beastwright.viewer.model import RenderModel
+from beastwright.viewer.physics_view import PhysicsViewport
 
 if TYPE_CHECKING:
-    from beastwright.rig.physics.rehearsal import Layout, Moment
+    from beastwright.rig.physics.rehearsal import SceneLayout, Snapshot
 
 _TICK_MS, _MOST_AT_ONCE = 8, 4
 _WORRY, _PATIENCE = 2, 20  # seconds without an answer, before it says so and before it gives up
@@ -30,20 +30,20 @@ _HOLD = 15  # frames at the end, before an untouched run plays again
 _ENDED = "The simulation's process ended and gave no reason, so nothing was baked."
 
 
-class Director(QObject):
+class PhysicsController(QObject):
     changed = Signal()
     advanced = Signal()
     baked = Signal(str)
     """The name that the new clip plays under."""
 
-    def __init__(self, studio: Studio, view: PhysicsView) -> None:
+    def __init__(self, studio: AppContext, view: PhysicsViewport) -> None:
         super().__init__(view)
         self.studio, self.view = studio, view
         self.creature: int | None = None
         self.behaviour, self.options = "ragdoll", PhysicsOptions(loop=True)
-        self.layout: Layout | None = None
+        self.layout: SceneLayout | None = None
         self.problem, self.paused, self.touched = "", False, False
-        self._simulator: simulator.Simulator | None = None
+        self._simulator: simulator.PhysicsProcess | None = None
         self._asked: tuple[Future[Any], Callable[[Any], None], float] | None = None
         self._baking: Job | None = None
         self._made_of: object = None
@@ -84,7 +84,7 @@ class Director(QObject):
                     self.options = replace(self.options, clip=None)
                 self.restart()
 
-    def show_model(self, model: Model | None) -> None:
+    def show_model(self, model: RenderModel | None) -> None:
         if model and model is not self.view.model:
             self.view.show_run(model, self.layout)
             if self.layout and self.view.moment:
@@ -118,12 +118,12 @@ class Director(QObject):
 
     def bake(self) -> None:
         if self.can_bake and self.creature is not None:
-            self._simulator = self._simulator or simulator.Simulator()
+            self._simulator = self._simulator or simulator.PhysicsProcess()
             if self._stale:
                 creature = self.studio.document.pool.creature(self.creature)
                 self._simulator.call(simulator.begin, creature, self.behaviour, self.options)
             future = self._simulator.call(simulator.take, self.options.seconds, self.options.loop and self.can_loop)
-            self._baking = self.studio.run("Baking", awaited(future), 0, self._keep)
+            self._baking = self.studio.run("Baking", poll(future), 0, self._keep)
             self._baking.ended.connect(self._end_baking)
             self.changed.emit()
 
@@ -176,7 +176,7 @@ class Director(QObject):
             self._ask(self._show, simulator.advance, frames, self.view.held and Pull(*self.view.held, self.view.goal()))
 
     def _ask(self, then: Callable[[Any], None], task: Callable[..., Any], *arguments: Any) -> None:
-        self._simulator = self._simulator or simulator.Simulator()
+        self._simulator = self._simulator or simulator.PhysicsProcess()
         try:
             future = self._simulator.call(task, *arguments)
         except BrokenExecutor:
@@ -198,13 +198,13 @@ class Director(QObject):
         else:
             then(future.result())
 
-    def _begun(self, answer: tuple["Layout", "Moment"]) -> None:
+    def _begun(self, answer: tuple["SceneLayout", "Snapshot"]) -> None:
         self.layout, self._due = answer[0], time.monotonic()
         self.view.show_run(self.view.model, self.layout)
         self.view.start_at(answer[1])
         self.changed.emit()
 
-    def _show(self, moment: "Moment") -> None:
+    def _show(self, moment: "Snapshot") -> None:
         self.view.show_moment(moment, not self.paused)
         self.advanced.emit()
 

@@ -9,9 +9,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QScrollArea, QWidget
 
 from beastwright.app.window import dialogs
-from beastwright.app.window.physics.director import Director
+from beastwright.app.window.physics.director import PhysicsController
 from beastwright.app.window.sliders import SliderRow, row_title
-from beastwright.app.window.widgets import Choices, check_box, label, row, stack, style_as_panel
+from beastwright.app.window.widgets import ComboBox, check_box, label, row, stack, style_as_panel
 from beastwright.rig.motion.mover import WALK, clip_title
 from beastwright.rig.physics.options import BEHAVIOURS, CONTROLLERS, LIMITS, PARTS, SCENERY, USUAL_BLENDS
 from beastwright.viewer.camera import Camera
@@ -37,17 +37,17 @@ _ALWAYS, _IN_A_FILE = {"strength", "damping", "obstacles"}, {"clip", "drop", "co
 
 
 class PhysicsPanel(QWidget):
-    def __init__(self, director: Director) -> None:
+    def __init__(self, director: PhysicsController) -> None:
         super().__init__()
         self._director = director
         style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 38))
-        self.behaviours, self._about, self.problem = Choices("Behaviour"), label(name="quiet"), label(name="problem")
+        self.behaviours, self._about, self.problem = ComboBox("Behaviour"), label(name="quiet"), label(name="problem")
         for name in BEHAVIOURS:
             self.behaviours.addItem(clip_title(name), name)
         self.behaviours.addItem("From a Python file…")
         self.behaviours.activated.connect(self._choose)
-        self.choices = {key: Choices(key.title()) for key in ("clip", "controller", "obstacles")}
+        self.choices = {key: ComboBox(key.title()) for key in ("clip", "controller", "obstacles")}
         for name in CONTROLLERS:
             self.choices["controller"].addItem(name.title() if name == "fuzzy" else name.upper(), name)
         for name in ("", *SCENERY):

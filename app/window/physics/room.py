@@ -5,23 +5,23 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from beastwright.app.window.physics.director import Director
+from beastwright.app.window.physics.director import PhysicsController
 from beastwright.app.window.physics.panel import PhysicsPanel
-from beastwright.app.window.studio import Studio
-from beastwright.app.window.widgets import Line, NumberField, button, check_box, label, lay_out_room, row
+from beastwright.app.window.studio import AppContext
+from beastwright.app.window.widgets import ElidedLabel, NumberField, button, check_box, label, lay_out_room, row
 from beastwright.core.animation import FRAME_RATE
 from beastwright.rig.physics.options import LIMITS
-from beastwright.viewer.physics_view import PhysicsView
+from beastwright.viewer.physics_view import PhysicsViewport
 
 _CLOCK_FRAMES = 6  # between updates, each of which has a software driver redraw the whole window
 
 
-class PhysicsRoom(QWidget):
-    def __init__(self, studio: Studio, actions: Mapping[str, QAction]) -> None:
+class PhysicsPage(QWidget):
+    def __init__(self, studio: AppContext, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self.view = PhysicsView()
-        self.director = director = Director(studio, self.view)
-        self.panel, self.state = PhysicsPanel(director), Line("quiet")
+        self.view = PhysicsViewport()
+        self.director = director = PhysicsController(studio, self.view)
+        self.panel, self.state = PhysicsPanel(director), ElidedLabel("quiet")
         self.seconds = NumberField(*LIMITS["seconds"], 0.5, 1, " s")
         self.seconds.setAccessibleName("Length")
         self.seconds.setToolTip("Of the bake. If you pull the creature about, it runs this long after your last pull.")

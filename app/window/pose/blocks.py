@@ -8,14 +8,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QSizePolicy, QToolButton, QWidget
 
-from beastwright.app.sheets import Sheet
-from beastwright.app.window.pose.poser import Poser
+from beastwright.app.sheets import ControlGroup
+from beastwright.app.window.pose.poser import PoseController
 from beastwright.app.window.sliders import SliderRow
 from beastwright.app.window.theme import icon
-from beastwright.app.window.widgets import Line, label, push_button, restyle, row, stack
+from beastwright.app.window.widgets import ElidedLabel, label, push_button, restyle, row, stack
 from beastwright.core.vectors import Floats
-from beastwright.rig.controls.control import Control, Kind
-from beastwright.rig.controls.rig import Rig
+from beastwright.rig.controls.control import Control, ControlType
+from beastwright.rig.controls.rig import ControlRig
 from beastwright.viewer.gizmo import AXIS_COLOURS
 
 _FURTHEST_TYPED = 1000  # times a slider's reach
@@ -27,10 +27,10 @@ _TIPS = {
 }
 
 
-class Block(QWidget):
+class ControlRow(QWidget):
     """One control: a slider and a number for each of its axes, and a button that resets it."""
 
-    def __init__(self, poser: Poser, rig: Rig, number: int, parent: QWidget) -> None:
+    def __init__(self, poser: PoseController, rig: ControlRig, number: int, parent: QWidget) -> None:
         super().__init__(parent)
         self._poser, self.number, self.control = poser, number, rig.controls[number]
         self._scale = 180 / math.pi if self.control.kind.unit == "rad" else 1
@@ -47,10 +47,10 @@ class Block(QWidget):
             lines = [row(self.rows[0], self.reset, spacing=0)]
         else:
             self.heading = label(_heading(self.control))
-            lines = [row(self.heading, Line(), self.reset), *self.rows]
+            lines = [row(self.heading, ElidedLabel(), self.reset), *self.rows]
         self.heading.setObjectName("control")
         self.snaps: list[QPushButton] = []
-        if self.control.kind is Kind.BLEND:
+        if self.control.kind is ControlType.BLEND:
             for side in ("IK", "FK"):
                 snap = partial(poser.snap, self.control.chain, side == "FK")
                 self.snaps.append(push_button(f"Snap to {side}", f"Switch to {side} without moving the limb.", snap))
@@ -104,13 +104,13 @@ class Block(QWidget):
         self._poser.reset([self.number])
 
 
-class SheetView(QWidget):
-    def __init__(self, poser: Poser, rig: Rig, sheet: Sheet, parent: QWidget) -> None:
+class ControlGroupView(QWidget):
+    def __init__(self, poser: PoseController, rig: ControlRig, sheet: ControlGroup, parent: QWidget) -> None:
         super().__init__(parent)
         self._poser, self._rig, self.sheet = poser, rig, sheet
-        self.blocks: dict[int, Block] = {}
+        self.blocks: dict[int, ControlRow] = {}
         self.chips: list[QPushButton] = []
-        self.inner: SheetView | None = None
+        self.inner: ControlGroupView | None = None
         self._column = stack(self, spacing=2)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._chooser = QWidget(self)
@@ -133,7 +133,7 @@ class SheetView(QWidget):
         for order, number in enumerate(self.sheet.controls):
             heeded = self._heeded(number, values)
             if heeded and number not in self.blocks:
-                self.blocks[number] = Block(self._poser, self._rig, number, self)
+                self.blocks[number] = ControlRow(self._poser, self._rig, number, self)
                 self._column.insertWidget(
                     sum(other in self.blocks for other in self.sheet.controls[:order]), self.blocks[number]
                 )
@@ -153,13 +153,13 @@ class SheetView(QWidget):
             if self.inner:
                 self.inner.hide()
                 self.inner.deleteLater()
-            self.inner = SheetView(self._poser, self._rig, self.sheet.inner[self.sheet.chosen], self)
+            self.inner = ControlGroupView(self._poser, self._rig, self.sheet.inner[self.sheet.chosen], self)
             self._column.addWidget(self.inner)
         if self.inner:
             self.inner.show_values(values, selected)
             self.inner.show()
 
-    def block_of(self, control: int) -> Block | None:
+    def block_of(self, control: int) -> ControlRow | None:
         return self.blocks.get(control) or (self.inner.block_of(control) if self.inner else None)
 
     def _heeded(self, number: int, values: Floats) -> bool:
@@ -178,9 +178,9 @@ class SheetView(QWidget):
 
 
 def _heading(control: Control) -> str:
-    if control.kind in (Kind.TURN, Kind.MOVE, Kind.TARGET) and control.mode != "fk":
-        return f"{control.label}: {'turn' if control.kind is Kind.TURN else 'move'}"
-    return f"{control.label}: pole" if control.kind is Kind.POLE else control.label
+    if control.kind in (ControlType.TURN, ControlType.MOVE, ControlType.TARGET) and control.mode != "fk":
+        return f"{control.label}: {'turn' if control.kind is ControlType.TURN else 'move'}"
+    return f"{control.label}: pole" if control.kind is ControlType.POLE else control.label
 
 
 def _axis_titles(control: Control) -> tuple[str, ...]:
@@ -188,6 +188,6 @@ def _axis_titles(control: Control) -> tuple[str, ...]:
         return (control.label,)
     if control.kind.unit == "m":
         return "Left", "Up", "Forward"
-    if control.kind is Kind.BEND:
+    if control.kind is ControlType.BEND:
         return "Curl", "Twist", "Sway"
     return ("Pitch", "Yaw", "Roll") if control.bone_axes is None else ("Bend", "Twist", "Side")

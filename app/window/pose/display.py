@@ -8,19 +8,19 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from beastwright.app.window.widgets import Choices, check_box, label, row, stack
-from beastwright.rig.controls.rig import Rig
-from beastwright.viewer.pose_view import PoseView
+from beastwright.app.window.widgets import ComboBox, check_box, label, row, stack
+from beastwright.rig.controls.rig import ControlRig
+from beastwright.viewer.pose_view import PoseViewport
 from beastwright.viewer.renderer import ALL_JOINTS
 
 _COLUMNS = 3
 _COAT, _REGIONS, _WEIGHTS = range(3)
 
 
-class Display(QWidget):
+class DisplayOptions(QWidget):
     """The choices belong to the viewport, so they last from one creature to the next."""
 
-    def __init__(self, view: PoseView, rig: Rig, actions: Mapping[str, QAction], parent: QWidget) -> None:
+    def __init__(self, view: PoseViewport, rig: ControlRig, actions: Mapping[str, QAction], parent: QWidget) -> None:
         super().__init__(parent)
         self._view, self._skeleton = view, actions["skeleton"]
         self.groups = {
@@ -31,7 +31,7 @@ class Display(QWidget):
             "Fine handles", "Show the finer handles of every limb, and not only of the selected one."
         )
         self.geometry_box, self.bones = check_box("Geometry", "Show the skin."), check_box("Bones", "Show the bones.")
-        self.surface, self.bone = Choices("Surface"), Choices("Bone")
+        self.surface, self.bone = ComboBox("Surface"), ComboBox("Bone")
         self.surface.addItems(["Coat", "Capture regions", "Weights of"])
         self.surface.setToolTip("Colour the skin by the bones that hold it.")
         self.bone.setToolTip(

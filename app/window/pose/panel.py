@@ -7,17 +7,17 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QScrollArea, QTabBar, QWidget
 
-from beastwright.app.posing import Posing
-from beastwright.app.sheets import Sheet, tabs_of
+from beastwright.app.posing import PoseSession
+from beastwright.app.sheets import ControlGroup, tabs_of
 from beastwright.app.window import dialogs
-from beastwright.app.window.pose.blocks import SheetView
-from beastwright.app.window.pose.display import Display
-from beastwright.app.window.pose.poser import Poser
+from beastwright.app.window.pose.blocks import ControlGroupView
+from beastwright.app.window.pose.display import DisplayOptions
+from beastwright.app.window.pose.poser import PoseController
 from beastwright.app.window.widgets import button, literal, menu_button, spread, stack, style_as_panel
 
 
 class PosePanel(QWidget):
-    def __init__(self, poser: Poser, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, poser: PoseController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._poser, self._actions = poser, actions
         style_as_panel(self)
@@ -26,9 +26,9 @@ class PosePanel(QWidget):
         self.tabs.setObjectName("inner")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.currentChanged.connect(self._show_values)
-        self.display: Display | None = None
-        self._sheets: list[Sheet] = []
-        self._pages: dict[int, SheetView] = {}
+        self.display: DisplayOptions | None = None
+        self._sheets: list[ControlGroup] = []
+        self._pages: dict[int, ControlGroupView] = {}
         self._content = QWidget()
         self._column = stack(self._content, spacing=2)
         self._column.setContentsMargins(0, 0, 4, 0)
@@ -52,7 +52,7 @@ class PosePanel(QWidget):
         poser.view.selected_changed.connect(self._reveal)
 
     @property
-    def page(self) -> SheetView | None:
+    def page(self) -> ControlGroupView | None:
         return self._pages.get(self.tabs.currentIndex())
 
     def _rebuild(self) -> None:
@@ -71,7 +71,7 @@ class PosePanel(QWidget):
             for sheet in self._sheets:
                 self.tabs.addTab(sheet.title)
             self.tabs.setCurrentIndex(next((i for i, sheet in enumerate(self._sheets) if sheet.title == title), 0))
-        self.display = Display(self._poser.view, posing.rig, self._actions, self._content)
+        self.display = DisplayOptions(self._poser.view, posing.rig, self._actions, self._content)
         self._column.insertWidget(0, self.display)
         self._reveal()
 
@@ -80,7 +80,7 @@ class PosePanel(QWidget):
         if not posing or not self.display:
             return
         if tab not in self._pages:
-            self._pages[tab] = SheetView(self._poser, posing.rig, self._sheets[tab], self._content)
+            self._pages[tab] = ControlGroupView(self._poser, posing.rig, self._sheets[tab], self._content)
             self._column.insertWidget(0, self._pages[tab])
         self._pages[tab].show_values(posing.values, knob.controls if knob else [])
         for index, page in self._pages.items():
@@ -105,12 +105,12 @@ class PosePanel(QWidget):
         if posing is None:
             return
         for name, pose in (("Bind pose", {}), *posing.animation.poses.items()):
-            menu.addAction(literal(name), partial(poser.do, Posing.apply, "Apply Pose", pose))
+            menu.addAction(literal(name), partial(poser.do, PoseSession.apply, "Apply Pose", pose))
         menu.addSeparator()
         renaming, deleting = menu.addMenu("Rename"), menu.addMenu("Delete")
         for name in posing.animation.poses:
             renaming.addAction(literal(name), partial(self._rename, name))
-            deleting.addAction(literal(name), partial(poser.do, Posing.delete_pose, name))
+            deleting.addAction(literal(name), partial(poser.do, PoseSession.delete_pose, name))
         for inner in (renaming, deleting):
             inner.setEnabled(bool(posing.animation.poses))
         menu.addAction(self._actions["take_poses"])

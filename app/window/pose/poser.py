@@ -9,26 +9,26 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
-from beastwright.app.posing import Posing
-from beastwright.app.window.studio import Studio
-from beastwright.core.anatomy.body import Role
+from beastwright.app.posing import PoseSession
+from beastwright.app.window.studio import AppContext
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.animation import FRAME_RATE, Animation
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.files import parse_json, versioned
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.vectors import Floats
 from beastwright.rig.controls import editing
-from beastwright.rig.controls.control import Kind
+from beastwright.rig.controls.control import ControlType
 from beastwright.rig.poses import to_pose
 from beastwright.rig.retargeting import transferred
-from beastwright.viewer.model import Model
-from beastwright.viewer.pose_view import PoseView
+from beastwright.viewer.model import RenderModel
+from beastwright.viewer.pose_view import PoseViewport
 
 _PLAYBACK_MS = 16
 _BODY_PLAN = (".count", ".place", ".style")  # the genes that decide what each limb's controls are called
 
 
-class Poser(QObject):
+class PoseController(QObject):
     opened = Signal()
     """`posing` is another, with another rig."""
     changed = Signal()
@@ -36,11 +36,11 @@ class Poser(QObject):
     shown = Signal()
     """The values or the frame on show."""
 
-    def __init__(self, studio: Studio, view: PoseView) -> None:
+    def __init__(self, studio: AppContext, view: PoseViewport) -> None:
         super().__init__(view)
         self.studio, self.view = studio, view
         self.creature: int | None = None
-        self.posing: Posing | None = None
+        self.posing: PoseSession | None = None
         """There is none until the creature's first model has been built."""
         self.mirror = False
         self._genome: object = None
@@ -81,11 +81,11 @@ class Poser(QObject):
             self._show()
             self.changed.emit()
 
-    def show_model(self, model: Model | None) -> None:
+    def show_model(self, model: RenderModel | None) -> None:
         if self.creature is None or not model or not model.rig or model is self.view.model:
             return
         fresh = self.posing is None
-        self.posing = self.posing or Posing(self.studio.document, self.creature, model.rig)
+        self.posing = self.posing or PoseSession(self.studio.document, self.creature, model.rig)
         self._genome = self.studio.document.pool.creature(self.creature).genome
         if fresh:
             newest = next(reversed(list(self.posing.animation.clips)), None), 0
@@ -96,7 +96,7 @@ class Poser(QObject):
         self.changed.emit()
 
     def do(self, action: Callable[..., object], *arguments: Any) -> None:
-        """Call a method of `Posing` that changes what is stored."""
+        """Call a method of `PoseSession` that changes what is stored."""
         if self.posing:
             self.pause()
             self.studio.attempt(action, self.posing, *arguments)
@@ -129,7 +129,7 @@ class Poser(QObject):
         """End a drag or a scrub."""
         self.view.set_live(False)
         if self.posing and self.posing.trial is not None:
-            self.do(Posing.commit, self._label, self.posing.trial)
+            self.do(PoseSession.commit, self._label, self.posing.trial)
         else:
             self.changed.emit()
 
@@ -143,7 +143,7 @@ class Poser(QObject):
     def reset(self, controls: list[int]) -> None:
         if posing := self.posing:
             label = f"Reset {posing.rig.controls[controls[0]].label}"
-            self.do(Posing.commit, label, editing.reset(posing.rig, posing.stored, controls, self.mirror))
+            self.do(PoseSession.commit, label, editing.reset(posing.rig, posing.stored, controls, self.mirror))
 
     def reset_selected(self) -> None:
         if self.view.selected:
@@ -151,11 +151,11 @@ class Poser(QObject):
 
     def reset_all(self) -> None:
         if self.posing:
-            self.do(Posing.commit, "Reset All", self.posing.rig.at_ease)
+            self.do(PoseSession.commit, "Reset All", self.posing.rig.at_ease)
 
     def flip(self) -> None:
         if self.posing:
-            self.do(Posing.commit, "Flip Pose", editing.flipped(self.posing.rig, self.posing.stored))
+            self.do(PoseSession.commit, "Flip Pose", editing.flipped(self.posing.rig, self.posing.stored))
 
     def toggle_mirror(self) -> None:
         self.mirror = not self.mirror
@@ -170,7 +170,7 @@ class Poser(QObject):
         fk = bool(values[blend, 0] < 0.5) if fk is None else fk
         for each in {chain, rig.controls[editing.twin(rig, blend)].chain if self.mirror else chain}:
             values = editing.snapped(rig, values, each, fk)
-        self.do(Posing.commit, "Snap to FK" if fk else "Snap to IK", values)
+        self.do(PoseSession.commit, "Snap to FK" if fk else "Snap to IK", values)
         chief = rig.limbs[chain].fk[0] if fk else rig.limbs[chain].goal
         self.select_control(chief)
 
@@ -202,7 +202,7 @@ class Poser(QObject):
             return
         members, limb = self.posing.rig.members, self.chain
         chains = [limb, *(name for name in members if members[name].parent == limb and limb != "spine")]
-        self.do(Posing.apply, "Paste Pose", pose, chains if only_selected else None)
+        self.do(PoseSession.apply, "Paste Pose", pose, chains if only_selected else None)
 
     def toggle_play(self) -> None:
         if self.playing:
@@ -239,9 +239,9 @@ class Poser(QObject):
         if posing := self.posing:
             declared = posing.rig.controls[control]
             if (
-                declared.kind is Kind.TARGET
+                declared.kind is ControlType.TARGET
                 and not declared.fine
-                and posing.rig.members[declared.chain].role is Role.LEG
+                and posing.rig.members[declared.chain].role is ChainType.LEG
             ):
                 value = np.maximum(value, (-np.inf, min(posing.stored[control, 1], 0), -np.inf))
             self.try_value(control, value)

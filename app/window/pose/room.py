@@ -6,17 +6,17 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from beastwright.app.window.pose.panel import PosePanel
-from beastwright.app.window.pose.poser import Poser
+from beastwright.app.window.pose.poser import PoseController
 from beastwright.app.window.pose.timeline import Timeline
-from beastwright.app.window.studio import Studio
-from beastwright.viewer.pose_view import PoseView
+from beastwright.app.window.studio import AppContext
+from beastwright.viewer.pose_view import PoseViewport
 
 
-class PoseRoom(QWidget):
-    def __init__(self, studio: Studio, actions: Mapping[str, QAction]) -> None:
+class PosePage(QWidget):
+    def __init__(self, studio: AppContext, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self.view = PoseView()
-        self.poser = Poser(studio, self.view)
+        self.view = PoseViewport()
+        self.poser = PoseController(studio, self.view)
         self.panel, self.timeline = PosePanel(self.poser, actions), Timeline(self.poser, actions)
         layout = QGridLayout(self)
         layout.setSpacing(5)

@@ -11,7 +11,7 @@ _MARGIN, _KEY = 14, 7  # pixels
 _LABEL_GAP = 42
 
 
-class Ruler(QWidget):
+class TimeSlider(QWidget):
     scrubbed = Signal(int)
     released = Signal()
     key_dragged = Signal(int, int, bool)

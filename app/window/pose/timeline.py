@@ -7,13 +7,13 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
-from beastwright.app.posing import Posing
+from beastwright.app.posing import PoseSession
 from beastwright.app.window import dialogs
-from beastwright.app.window.pose.poser import Poser
-from beastwright.app.window.pose.ruler import Ruler
+from beastwright.app.window.pose.poser import PoseController
+from beastwright.app.window.pose.ruler import TimeSlider
 from beastwright.app.window.theme import icon
 from beastwright.app.window.widgets import (
-    Choices,
+    ComboBox,
     NumberField,
     button,
     check_box,
@@ -23,15 +23,15 @@ from beastwright.app.window.widgets import (
     style_as_panel,
 )
 from beastwright.core.animation import FRAME_RATE, MAX_FRAMES
-from beastwright.rig.motion.mover import Mover, clip_title
+from beastwright.rig.motion.mover import ClipGenerator, clip_title
 
 
 class Timeline(QWidget):
-    def __init__(self, poser: Poser, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, poser: PoseController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._poser, self._actions = poser, actions
         style_as_panel(self)
-        self.clips, self.ruler = Choices("Clip"), Ruler()
+        self.clips, self.ruler = ComboBox("Clip"), TimeSlider()
         self.clips.setMinimumWidth(self.fontMetrics().horizontalAdvance("Walk") + 32)
         self.clips.setToolTip("With a clip open, every change is a key at the playhead.")
         self.more = menu_button("Clip", "Add, rename or delete clips.", self._list_commands)
@@ -85,26 +85,26 @@ class Timeline(QWidget):
         self.ruler.show_clip(*((posing.clip, posing.frame) if posing else (None, 0)))
 
     def _open(self) -> None:
-        self._poser.look(Posing.open_clip, self.clips.currentData())
+        self._poser.look(PoseSession.open_clip, self.clips.currentData())
 
     def _set_length(self, frames: float) -> None:
-        self._poser.do(Posing.set_length, round(frames))
+        self._poser.do(PoseSession.set_length, round(frames))
         if round(frames) < self.ruler.frames:
             self._poser.studio.announced.emit("A clip cannot end before its last key. Move or delete that key first.")
 
     def _set_loop(self, loop: bool) -> None:
-        self._poser.do(Posing.set_loop, loop)
+        self._poser.do(PoseSession.set_loop, loop)
 
     def _set_every_key(self, every: bool) -> None:
         if self._poser.posing:
             self._poser.posing.every_key = every
 
-    def _bake(self, mover: Mover, name: str) -> None:
-        self._poser.do(Posing.bake, name, mover.clip(name))
+    def _bake(self, mover: ClipGenerator, name: str) -> None:
+        self._poser.do(PoseSession.bake, name, mover.clip(name))
 
     def _move_key(self, start: int, end: int, copying: bool) -> None:
         replacing = self.ruler.clip and end in self.ruler.clip.keys
-        self._poser.do(Posing.move_key, start, end, copying)
+        self._poser.do(PoseSession.move_key, start, end, copying)
         if replacing:
             self._poser.studio.announced.emit(f"Replaced the key at frame {end}. Ctrl+Z brings it back.")
 
@@ -113,14 +113,14 @@ class Timeline(QWidget):
 
     def _list_commands(self, menu: QMenu) -> None:
         do, has_clip = self._poser.do, bool(self.ruler.clip)
-        menu.addAction("New Clip", lambda: do(Posing.new_clip))
+        menu.addAction("New Clip", lambda: do(PoseSession.new_clip))
         generated, model = menu.addMenu("From Generated Clip"), self._poser.view.model
         if model and model.mover:
             for name in model.mover.clips:
                 generated.addAction(clip_title(name), partial(self._bake, model.mover, name))
-        menu.addAction("Duplicate", lambda: do(Posing.duplicate_clip)).setEnabled(has_clip)
+        menu.addAction("Duplicate", lambda: do(PoseSession.duplicate_clip)).setEnabled(has_clip)
         menu.addAction("Rename…", self._rename).setEnabled(has_clip)
-        menu.addAction("Delete Clip", lambda: do(Posing.delete_clip)).setEnabled(has_clip)
+        menu.addAction("Delete Clip", lambda: do(PoseSession.delete_clip)).setEnabled(has_clip)
         menu.addSeparator()
         menu.addAction(self._actions["take_poses"])
 

@@ -5,29 +5,29 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from beastwright.app.staging import Staging
-from beastwright.app.window.stage.crew import Crew
-from beastwright.app.window.studio import Studio
+from beastwright.app.staging import StageSession
+from beastwright.app.window.stage.crew import SceneBuilder
+from beastwright.app.window.studio import AppContext
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.archetypes import load_archetype
 
 
-class Bench(QObject):
+class StageController(QObject):
     changed = Signal()
     refused = Signal(str)
 
-    def __init__(self, parent: QObject, studio: Studio) -> None:
+    def __init__(self, parent: QObject, studio: AppContext) -> None:
         super().__init__(parent)
-        self.studio, self.staging = studio, Staging(studio.rng, load_archetype("wolf"))
-        self.crew = Crew(self, studio.models)
+        self.studio, self.staging = studio, StageSession(studio.rng, load_archetype("wolf"))
+        self.crew = SceneBuilder(self, studio.models)
         self.erasing = self.dragging = False
 
     def drag(self, action: Callable[..., object], /, *arguments: Any, **options: Any) -> None:
-        """Call a method of `Staging`, as part of a step that `do` will finish."""
+        """Call a method of `StageSession`, as part of a step that `do` will finish."""
         self.dragging = True
         self._attempt(action, *arguments, **options)
 
-    def do(self, action: Callable[..., object] = Staging.settle, /, *arguments: Any, **options: Any) -> None:
+    def do(self, action: Callable[..., object] = StageSession.settle, /, *arguments: Any, **options: Any) -> None:
         self.dragging = False
         self._attempt(action, *arguments, **options)
         self.staging.settle()

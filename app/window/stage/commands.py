@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from beastwright.app.staging import Staging
+from beastwright.app.staging import StageSession
 from beastwright.app.window.actions import Command, show_help
 from beastwright.app.window.stage.panel import TABS
 from beastwright.core.stage.storage import EXAMPLE
@@ -38,12 +38,12 @@ COMMANDS: tuple[Command["StageWindow"], ...] = (
     Command("close", "&File", "Close", ("Ctrl+W",), "It will be as you left it", lambda w: w.close(),
             starts_group=True),
 
-    Command("undo", "&Edit", "Undo", ("Ctrl+Z",), "Take back the last change", lambda w: w.bench.do(Staging.undo),
+    Command("undo", "&Edit", "Undo", ("Ctrl+Z",), "Take back the last change", lambda w: w.bench.do(StageSession.undo),
             lambda w: w.staging.undos and not w.bench.dragging),
     Command("redo", "&Edit", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), "Do again what was undone",
-            lambda w: w.bench.do(Staging.redo), lambda w: w.staging.redos and not w.bench.dragging),
+            lambda w: w.bench.do(StageSession.redo), lambda w: w.staging.redos and not w.bench.dragging),
     Command("finish", "&Edit", "Deselect", ("Esc", "Return"), "Leave this one, so that the next click starts another",
-            lambda w: w.bench.do(Staging.deselect), lambda w: w.selection, short_title="Finish", starts_group=True),
+            lambda w: w.bench.do(StageSession.deselect), lambda w: w.selection, short_title="Finish", starts_group=True),
     Command("delete", "&Edit", "Delete", ("Del", "Backspace"), "Delete the selected point, road or herd",
             lambda w: w.delete(w.staging.point is None), lambda w: w.selection),
     Command("delete_whole", "&Edit", "Delete Road or Herd", ("Shift+Del", "Shift+Backspace"),
@@ -52,7 +52,7 @@ COMMANDS: tuple[Command["StageWindow"], ...] = (
 
     *map(_tab, range(len(TABS))),
     Command("reseed", "&Tools", "Re-roll", ("R",), "Roll another land, or other members of the selected herd",
-            lambda w: w.bench.do(Staging.reseed, "Re-roll", w.selection or "terrain"),
+            lambda w: w.bench.do(StageSession.reseed, "Re-roll", w.selection or "terrain"),
             lambda w: w.panel.tab == "Land" or w.selection == "herd", icon="roll", starts_group=True),
     Command("layout", "&Tools", "Load a Layout…", (), "Replace the roads with the dark lines of a picture",
             lambda w: w.files.choose_layout(), short_title="Load a layout picture…"),
@@ -65,7 +65,7 @@ COMMANDS: tuple[Command["StageWindow"], ...] = (
             lambda w: w.panel.tab == "Paint"),
     Command("scatter", "&Tools", "Scatter", (), "Fill the whole land at this density, in place of all of this kind",
             lambda w: w.scatter(), lambda w: w.panel.tab == "Paint"),
-    Command("reset", "&Tools", "Reset", (), "Remove all of this kind", lambda w: w.bench.do(Staging.reset),
+    Command("reset", "&Tools", "Reset", (), "Remove all of this kind", lambda w: w.bench.do(StageSession.reset),
             lambda w: w.panel.tab == "Paint" and any(map(w.staging.brush.paints, w.staging.stage.props))),
 
     Command("play", "&View", "Play or Pause", ("Space",), "Play or pause", lambda w: w.view.play(not w.view.playing),

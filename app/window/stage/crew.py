@@ -8,22 +8,22 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from beastwright.app.window.mailbox import when_done
-from beastwright.app.window.models import Models
+from beastwright.app.window.models import ModelCache
 from beastwright.core.stage.stage import Stage
-from beastwright.rig.stage.blocking import Blocking, Role, block
+from beastwright.rig.stage.blocking import Agent, Trajectories, plan_trajectories
 from beastwright.viewer.stage import scene as scenes
-from beastwright.viewer.stage.scene import Batch, Costume, Reel, Scene, Scenery
+from beastwright.viewer.stage.scene import BakedAnimation, CreatureMesh, InstanceBatch, Scene, Scenery
 
 _RATES, _MOST_FRAMES = (6, 24), 20_000  # frames a second, and in all the reels together
 _Task = tuple[tuple[Hashable, ...], Callable[..., Any], tuple[Any, ...]]
 
 
-class Crew(QObject):
+class SceneBuilder(QObject):
     changed = Signal()
     failed = Signal(object)
     _stage: Stage | None
 
-    def __init__(self, parent: QObject, models: Models) -> None:
+    def __init__(self, parent: QObject, models: ModelCache) -> None:
         super().__init__(parent)
         self._models = models
         self._running: dict[Future[Any], tuple[Hashable, ...]] = {}
@@ -38,7 +38,7 @@ class Crew(QObject):
         """More is about to change than the fineness of a skin."""
         return any(key[0] != "costume" or key[2] for key in self._running.values())
 
-    def on_stage(self) -> list[tuple[Role, tuple[Costume, Reel]]]:
+    def on_stage(self) -> list[tuple[Agent, tuple[CreatureMesh, BakedAnimation]]]:
         return [(role, self._actors[role.name]) for role in self.blocking.roles if role.name in self._actors]
 
     def show(self, stage: Stage) -> None:
@@ -54,15 +54,15 @@ class Crew(QObject):
         self._stage = None
         self._made: dict[tuple[Hashable, ...], Any] = {}
         self._scenery: Scenery | None = None
-        self._batches: tuple[object, list[Batch]] = None, []
-        self._actors: dict[str, tuple[Costume, Reel]] = {}
+        self._batches: tuple[object, list[InstanceBatch]] = None, []
+        self._actors: dict[str, tuple[CreatureMesh, BakedAnimation]] = {}
         self.scene: Scene | None = None
-        self.blocking = Blocking([], {})
+        self.blocking = Trajectories([], {})
 
     def _tasks(self, stage: Stage) -> Iterator[_Task]:
         """All that the stage needs, made or not, with the most urgent first."""
         yield (ground := ("scenery", stage.terrain, stage.roads)), scenes.prepare_scenery, ground[1:]
-        yield ("blocking", self._cue), block, (stage,)
+        yield ("blocking", self._cue), plan_trajectories, (stage,)
         roles, scenery = self.blocking.roles, self._made.get(ground)
         ready = scenery and ("blocking", self._cue) in self._made
         rate = float(np.clip(_MOST_FRAMES / stage.seconds / max(len(roles), 1), *_RATES))
@@ -71,9 +71,9 @@ class Crew(QObject):
             if ready or key in self._made:
                 yield key, scenes.prepare_whole_reel, (role, scenery and scenery.land, stage.seconds, rate)
             if ("costume", role.genes, False) not in self._made:
-                yield ("costume", role.genes, True), scenes.prepare_costume, (role.genes, True)
+                yield ("costume", role.genes, True), scenes.build_creature_mesh, (role.genes, True)
         for role in roles:
-            yield ("costume", role.genes, False), scenes.prepare_costume, (role.genes, False)
+            yield ("costume", role.genes, False), scenes.build_creature_mesh, (role.genes, False)
 
     def _advance(self) -> None:
         if (stage := self._stage) is None:
@@ -84,7 +84,7 @@ class Crew(QObject):
             running, single = list(self._running.values()), key[0] in ("scenery", "blocking")
             if key in self._made or key in running or (single and any(key[0] == other[0] for other in running)):
                 continue
-            if single or len(running) < self._models.count + (function is not scenes.prepare_costume):
+            if single or len(running) < self._models.count + (function is not scenes.build_creature_mesh):
                 self._running[future := self._models.submit(function, *arguments)] = key
                 when_done(future, self._collect)
         self._assemble(stage)
@@ -97,7 +97,7 @@ class Crew(QObject):
         self._made[key] = result = None if error else future.result()
         if isinstance(result, Scenery):
             self._scenery = result
-        elif isinstance(result, Blocking):
+        elif isinstance(result, Trajectories):
             self.blocking = result
         self._advance()
         if error:
@@ -121,6 +121,6 @@ def _bearing_on_roles(stage: Stage) -> object:
     return stage.terrain.size, stage.roads, stage.props, stage.herds, stage.era, stage.seconds
 
 
-def _reel_key(role: Role, stage: Stage) -> tuple[Hashable, ...]:
+def _reel_key(role: Agent, stage: Stage) -> tuple[Hashable, ...]:
     track = role.places.tobytes(), role.yaws.tobytes(), role.speed, role.phase
     return "reel", role.genes, *track, stage.seconds, stage.terrain, hash(stage.roads)

@@ -7,12 +7,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from beastwright.app.stagework import STEPS, StageJob, traced_roads
-from beastwright.app.staging import Staging
+from beastwright.app.stagework import STEPS, StageExporter, traced_roads
+from beastwright.app.staging import StageSession
 from beastwright.app.window import dialogs
 from beastwright.app.window.jobs import Job
-from beastwright.app.window.stage.bench import Bench
-from beastwright.app.window.stage.working_copy import Snapshot, WorkingCopy, digest_of, read_snapshot
+from beastwright.app.window.stage.bench import StageController
+from beastwright.app.window.stage.working_copy import AutosavedStage, WorkingCopy, digest_of, read_snapshot
 from beastwright.app.window.widgets import message_box
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.stage.stage import Stage
@@ -24,15 +24,15 @@ _KINDS = {"png": "Pictures", "webp": "Animated WebP", "gif": "Animated GIF", "gl
 _ANSWER = QMessageBox.StandardButton
 
 
-class StageFiles(QObject):
-    def __init__(self, window: QWidget, bench: Bench, settings: QSettings) -> None:
+class StageFileActions(QObject):
+    def __init__(self, window: QWidget, bench: StageController, settings: QSettings) -> None:
         super().__init__(window)
         self._window, self._bench, self._settings = window, bench, settings
         self._staging, self._studio = bench.staging, bench.studio
         self._copy = copy = WorkingCopy()
         self.destroyed.connect(lambda: copy.release())
         self._digest: str | None = None
-        self._kept: Snapshot | None = None
+        self._kept: AutosavedStage | None = None
         self._keeping: Job | None = None
         self._autosave = QTimer(self, singleShot=True, interval=_AUTOSAVE_MS)
         self._autosave.timeout.connect(self._keep)
@@ -43,7 +43,7 @@ class StageFiles(QObject):
         try:
             snapshot = self._copy.read()
         except BeastwrightError as error:
-            snapshot = Snapshot(Stage())
+            snapshot = AutosavedStage(Stage())
             self._studio.failed.emit(
                 f"{error} The last stage's working copy has been kept as {self._copy.set_aside()}."
             )
@@ -75,7 +75,7 @@ class StageFiles(QObject):
 
     def new(self) -> None:
         if self._may_replace():
-            self._begin(Snapshot(Stage()))
+            self._begin(AutosavedStage(Stage()))
 
     def choose(self) -> None:
         for path in dialogs.files_to_open(
@@ -84,13 +84,13 @@ class StageFiles(QObject):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        def then(snapshots: list[Snapshot]) -> None:
+        def then(snapshots: list[AutosavedStage]) -> None:
             [snapshot], digest = snapshots, self._digest
             if not self._may_replace():
                 return
             if snapshot.path == self._staging.path and digest != self._digest:
                 return  # the answer was Save, so the file now holds what is on show
-            self._begin(Snapshot(snapshot.stage) if snapshot.path == EXAMPLE.resolve() else snapshot)
+            self._begin(AutosavedStage(snapshot.stage) if snapshot.path == EXAMPLE.resolve() else snapshot)
 
         self._studio.run("Opening", map(read_snapshot, [path]), 0, then)
 
@@ -119,7 +119,7 @@ class StageFiles(QObject):
 
     def write(self, ending: str, at: float) -> None:
         if path := self._ask("Export Stage" if ending == "glb" else "Render Stage", ending, _KINDS[ending]):
-            job, models = partial(StageJob, self._staging.stage), self._studio.models
+            job, models = partial(StageExporter, self._staging.stage), self._studio.models
             steps = job(models.workers, models.count).write(path, at=min(at, self._staging.stage.seconds))
             doing = "Exporting" if ending == "glb" else "Rendering"
             self._studio.run(doing, steps, STEPS, lambda _: self._studio.announced.emit(f"Saved {path}"))
@@ -129,17 +129,17 @@ class StageFiles(QObject):
             self.lay_out(path)
 
     def lay_out(self, path: Path) -> None:
-        then: Callable[[object], None] = partial(self._bench.do, Staging.lay_out)
+        then: Callable[[object], None] = partial(self._bench.do, StageSession.lay_out)
         size, like = self._staging.stage.terrain.size, self._staging.record("road")
         self._studio.run_apart("Tracing", 0, then, traced_roads, path, size, like)
 
-    def _begin(self, snapshot: Snapshot) -> None:
+    def _begin(self, snapshot: AutosavedStage) -> None:
         self._digest = snapshot.digest
         self._bench.crew.stop()
-        self._bench.do(Staging.begin, snapshot.stage, snapshot.path, not snapshot.modified)
+        self._bench.do(StageSession.begin, snapshot.stage, snapshot.path, not snapshot.modified)
 
-    def _snapshot(self) -> Snapshot:
-        return Snapshot(self._staging.stage, self._staging.path, self._digest, self._staging.modified)
+    def _snapshot(self) -> AutosavedStage:
+        return AutosavedStage(self._staging.stage, self._staging.path, self._digest, self._staging.modified)
 
     def _question(self, text: str, answers: QMessageBox.StandardButton, default: QMessageBox.StandardButton) -> int:
         box = message_box(self._window, text)

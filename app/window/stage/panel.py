@@ -9,12 +9,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QColorDialog, QPushButton, QTabBar, QWidget
 
-from beastwright.app.staging import Staging
+from beastwright.app.staging import StageSession
 from beastwright.app.window.panels.pool import PoolPanel
 from beastwright.app.window.sliders import SliderRow, row_title
-from beastwright.app.window.stage.bench import Bench
+from beastwright.app.window.stage.bench import StageController
 from beastwright.app.window.widgets import (
-    Line,
+    ElidedLabel,
     NumberField,
     button,
     label,
@@ -32,7 +32,7 @@ _DEGREE = math.pi / 180
 _SURFACES = {"#a58a64": "Dirt", "#c9b98f": "Sand", "#8b8780": "Stone", "#45464b": "Tarmac"}
 
 
-class _Dial(NamedTuple):
+class _SliderSpec(NamedTuple):
     title: str
     tip: str
     step: float
@@ -44,27 +44,29 @@ class _Dial(NamedTuple):
 
 
 _DIALS = {
-    "terrain.size": _Dial("Size", "Along each side.", 5, " m", curve=0.4),
-    "terrain.height": _Dial("Height", "Of the hills.", 0.5, " m", curve=0.4),
-    "light.turn": _Dial("Sun direction", "Turns the shadows.", 1, "°", _DEGREE, limits=(-math.pi, math.pi)),
-    "light.height": _Dial("Sun height", "A low sun is warm.", 1, "°", _DEGREE),
-    "light.haze": _Dial("Haze", "Fades what is far away.", 1, " %", 0.01),
-    "view.lens": _Dial("Lens", "A short one makes a giant loom.", 1, " mm", curve=0.6),
-    "road.width": _Dial("Width", "From kerb to kerb.", 0.1, " m", curve=0.5),
-    "road.depth": _Dial("Depth", "Below 0 it is a causeway.", 0.1, " m"),
-    "brush.size": _Dial("Size", "Of each one.", 0.1, " m", curve=0.45, limits=LIMITS["prop.size"]),
-    "brush.radius": _Dial("Brush radius", "A tiny brush puts down just one.", 0.5, " m", curve=0.45, limits=(0.5, 200)),
-    "brush.density": _Dial("Density", "At 100% they are as close as they fit.", 1, " %", 0.01, limits=(0.01, 1)),
-    "brush.turn": _Dial("Turn", "From facing the nearest road.", 5, "°", _DEGREE, limits=(-math.pi, math.pi)),
-    "herd.count": _Dial("Count", "With the leader.", 1, curve=0.45),
-    "herd.size": _Dial("Size", "Of the leader.", 0.1, " m", curve=0.45),
-    "herd.variety": _Dial("Variety", "How much the others differ in shape, coat and size.", 1, " %", 0.01),
-    "herd.pace": _Dial("Pace", "1 is the leader's walk. At about 2 they run.", 0.1),
+    "terrain.size": _SliderSpec("Size", "Along each side.", 5, " m", curve=0.4),
+    "terrain.height": _SliderSpec("Height", "Of the hills.", 0.5, " m", curve=0.4),
+    "light.turn": _SliderSpec("Sun direction", "Turns the shadows.", 1, "°", _DEGREE, limits=(-math.pi, math.pi)),
+    "light.height": _SliderSpec("Sun height", "A low sun is warm.", 1, "°", _DEGREE),
+    "light.haze": _SliderSpec("Haze", "Fades what is far away.", 1, " %", 0.01),
+    "view.lens": _SliderSpec("Lens", "A short one makes a giant loom.", 1, " mm", curve=0.6),
+    "road.width": _SliderSpec("Width", "From kerb to kerb.", 0.1, " m", curve=0.5),
+    "road.depth": _SliderSpec("Depth", "Below 0 it is a causeway.", 0.1, " m"),
+    "brush.size": _SliderSpec("Size", "Of each one.", 0.1, " m", curve=0.45, limits=LIMITS["prop.size"]),
+    "brush.radius": _SliderSpec(
+        "Brush radius", "A tiny brush puts down just one.", 0.5, " m", curve=0.45, limits=(0.5, 200)
+    ),
+    "brush.density": _SliderSpec("Density", "At 100% they are as close as they fit.", 1, " %", 0.01, limits=(0.01, 1)),
+    "brush.turn": _SliderSpec("Turn", "From facing the nearest road.", 5, "°", _DEGREE, limits=(-math.pi, math.pi)),
+    "herd.count": _SliderSpec("Count", "With the leader.", 1, curve=0.45),
+    "herd.size": _SliderSpec("Size", "Of the leader.", 0.1, " m", curve=0.45),
+    "herd.variety": _SliderSpec("Variety", "How much the others differ in shape, coat and size.", 1, " %", 0.01),
+    "herd.pace": _SliderSpec("Pace", "1 is the leader's walk. At about 2 they run.", 0.1),
 }
 
 
 class StagePanel(QWidget):
-    def __init__(self, bench: Bench, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, bench: StageController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._bench, self._staging = bench, bench.staging
         style_as_panel(self)
@@ -77,11 +79,11 @@ class StagePanel(QWidget):
         self.dials = {key: self._dial(key) for key in _DIALS}
         self.seed = NumberField(0, 99_999, 1, 0)
         self.seed.setAccessibleName("Seed")
-        self.seed.edited.connect(lambda seed: bench.do(Staging.adjust, "Seed", "terrain", seed=int(seed)))
+        self.seed.edited.connect(lambda seed: bench.do(StageSession.adjust, "Seed", "terrain", seed=int(seed)))
         self.pool, self.note, self._heading = (
             PoolPanel(bench.studio, tile_width=90),
             label(name="problem"),
-            Line("title"),
+            ElidedLabel("title"),
         )
         self.note.setWordWrap(True)
         self.pool.list.setSelectionMode(self.pool.list.SelectionMode.SingleSelection)
@@ -93,7 +95,7 @@ class StagePanel(QWidget):
         self._filler = QWidget()
         stack(self, self.tabs, self._heading, *self._pages, self.pool, self._filler, spacing=8, growing=self.pool)
         self.layout().setStretchFactor(self._filler, 1)  # type: ignore[union-attr]
-        self.tabs.currentChanged.connect(lambda: bench.do(Staging.deselect))
+        self.tabs.currentChanged.connect(lambda: bench.do(StageSession.deselect))
         bench.changed.connect(self.refresh)
 
     @property
@@ -158,7 +160,7 @@ class StagePanel(QWidget):
 
         def adjust(how: Callable[..., None], *_: object) -> None:
             value = round(slider.slider.values[0] * dial.unit, 4)
-            how(Staging.adjust, dial.title.title(), name, **{field: int(value) if field == "count" else value})
+            how(StageSession.adjust, dial.title.title(), name, **{field: int(value) if field == "count" else value})
 
         slider.slider.moved.connect(partial(adjust, self._bench.drag))
         slider.edited.connect(partial(adjust, self._bench.do))
@@ -170,9 +172,9 @@ class StagePanel(QWidget):
 
         def choose(value: object, *_: object) -> None:
             if key == "brush.kind":
-                self._bench.do(Staging.dip, value)
+                self._bench.do(StageSession.dip, value)
             else:
-                self._bench.do(Staging.adjust, field.title(), name, **{field: value})
+                self._bench.do(StageSession.adjust, field.title(), name, **{field: value})
 
         for value, title in titles.items():
             self.chips[key, value] = push_button(title, "", partial(choose, value))
@@ -213,8 +215,8 @@ class StagePanel(QWidget):
 
     def _cast(self) -> None:
         for entry in self.pool.list.selected():
-            self._bench.do(Staging.cast, self._bench.studio.document.pool.creature(entry.id))
+            self._bench.do(StageSession.cast, self._bench.studio.document.pool.creature(entry.id))
 
     def _choose_colour(self) -> None:
         if (colour := QColorDialog.getColor(QColor(self._value("road.colour")), self, "Road Colour")).isValid():
-            self._bench.do(Staging.adjust, "Colour", "road", colour=colour.name())
+            self._bench.do(StageSession.adjust, "Colour", "road", colour=colour.name())

@@ -7,14 +7,14 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from beastwright.app.staging import Staging
-from beastwright.app.window.stage.bench import Bench
+from beastwright.app.staging import StageSession
+from beastwright.app.window.stage.bench import StageController
 from beastwright.app.window.theme import COLOURS
 from beastwright.core.stage.roads import knots_of, line_of
 from beastwright.core.stage.stage import Herd, place_of
 from beastwright.core.vectors import Floats, Places, length
 from beastwright.viewer.overlay import INK, polyline
-from beastwright.viewer.stage.view import StageView, Tool
+from beastwright.viewer.stage.view import MouseTool, StageViewport
 
 _REACH = 11  # pixels
 _ACCENT, _PLAIN, _ERASER = QColor(COLOURS["accent"]), QColor("white"), QColor(255, 110, 100)
@@ -25,12 +25,12 @@ _DAB_SPACING = 0.3  # of the brush's radius
 _ARROW = 0.11  # against the camera's distance
 
 
-class LandTool(Tool):
+class LandTool(MouseTool):
     """Outlines the land. The other tools build on it."""
 
-    def __init__(self, bench: Bench, view: StageView) -> None:
+    def __init__(self, bench: StageController, view: StageViewport) -> None:
         self._bench, self._view, self._staging = bench, view, bench.staging
-        self._dragged: Callable[[Staging, complex], None] = Staging.move_point
+        self._dragged: Callable[[StageSession, complex], None] = StageSession.move_point
 
     def drag(self, pixel: Floats) -> None:
         if (place := self._view.ground_at(pixel)) is not None:
@@ -72,9 +72,9 @@ class RoadTool(LandTool):
         if (knot := self._under(places, pixel)) is None:
             return False
         self._closing = self._staging.closes_ring(*owners[knot]) and not control
-        self._bench.do(Staging.select, "road", *owners[knot])
+        self._bench.do(StageSession.select, "road", *owners[knot])
         if control:
-            self._bench.do(Staging.delete_point)
+            self._bench.do(StageSession.delete_point)
         return not control or self._ignore_drag()
 
     def drag(self, pixel: Floats) -> None:
@@ -82,26 +82,26 @@ class RoadTool(LandTool):
         super().drag(pixel)
 
     def release(self) -> None:
-        self._bench.do(Staging.close_ring if self._closing else Staging.settle)
-        self._closing, self._dragged = False, Staging.move_point
+        self._bench.do(StageSession.close_ring if self._closing else StageSession.settle)
+        self._closing, self._dragged = False, StageSession.move_point
 
     def click(self, pixel: Floats) -> None:
         """On the selected road it adds a point between two others, and on another road it selects that."""
         stage, selected = self._staging.stage, self._staging.selected.get("road")
         if (place := self._view.ground_at(pixel)) is None:
-            self._bench.do(Staging.deselect)
+            self._bench.do(StageSession.deselect)
             return
         for number, road in enumerate(stage.roads):
             line = line_of(road, stage.terrain.size) if selected in (None, number) else None
             if line and (gaps := np.abs(line.places - place)).min() < road.width / 2:
                 samples = np.abs(line.places - knots_of(road, stage.terrain.size)[:-1, None]).argmin(axis=1)
                 if selected is None:
-                    self._bench.do(Staging.select, "road", number)
+                    self._bench.do(StageSession.select, "road", number)
                     return
                 if 0 < gaps.argmin() < len(gaps) - 1:
-                    self._bench.do(Staging.add_point, place, max(int((samples <= gaps.argmin()).sum()), 1))
+                    self._bench.do(StageSession.add_point, place, max(int((samples <= gaps.argmin()).sum()), 1))
                     return
-        self._bench.do(Staging.add_point, place)
+        self._bench.do(StageSession.add_point, place)
 
     def paint(self, painter: QPainter, hovered: Floats | None) -> None:
         super().paint(painter, hovered)
@@ -134,7 +134,10 @@ class PaintTool(LandTool):
 
     def grab(self, pixel: Floats, control: bool) -> bool:
         if (place := self._view.ground_at(pixel)) is not None:
-            self._dragged, self._last = Staging.erase if control != self._bench.erasing else Staging.paint, place
+            self._dragged, self._last = (
+                StageSession.erase if control != self._bench.erasing else StageSession.paint,
+                place,
+            )
             self._bench.drag(self._dragged, place)
         return place is not None
 
@@ -159,10 +162,10 @@ class HerdTool(LandTool):
     def grab(self, pixel: Floats, control: bool) -> bool:
         staging = self._staging
         if "herd" in staging.selected and self._under(self._arrow(staging.record("herd"))[1:], pixel) is not None:
-            self._dragged = Staging.aim_herd
+            self._dragged = StageSession.aim_herd
         elif (number := self._under(self._places(), pixel)) is not None:
-            self._dragged = Staging.move_herd
-            self._bench.do(Staging.select, "herd", number)
+            self._dragged = StageSession.move_herd
+            self._bench.do(StageSession.select, "herd", number)
         else:
             return False
         return True
@@ -170,11 +173,11 @@ class HerdTool(LandTool):
     def click(self, pixel: Floats) -> None:
         """A click near a creature selects its herd."""
         if (place := self._view.ground_at(pixel)) is None:
-            self._bench.do(Staging.deselect)
+            self._bench.do(StageSession.deselect)
         elif (number := self._herd_at(pixel)) is not None:
-            self._bench.do(Staging.select, "herd", number)
+            self._bench.do(StageSession.select, "herd", number)
         else:
-            self._bench.do(Staging.add_herd, place)
+            self._bench.do(StageSession.add_herd, place)
 
     def paint(self, painter: QPainter, hovered: Floats | None) -> None:
         super().paint(painter, hovered)

@@ -7,23 +7,23 @@ from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
-from beastwright.app.staging import Staging
+from beastwright.app.staging import StageSession
 from beastwright.app.window.actions import build_actions, build_menus, finish_typing, update_actions
 from beastwright.app.window.drops import accept_files, dropped_files
 from beastwright.app.window.sliders import Slider
-from beastwright.app.window.stage.bench import Bench
+from beastwright.app.window.stage.bench import StageController
 from beastwright.app.window.stage.commands import COMMANDS
-from beastwright.app.window.stage.files import StageFiles
+from beastwright.app.window.stage.files import StageFileActions
 from beastwright.app.window.stage.panel import TABS, StagePanel
 from beastwright.app.window.stage.tools import HerdTool, LandTool, PaintTool, RoadTool
-from beastwright.app.window.status import StatusLine
-from beastwright.app.window.studio import Studio
+from beastwright.app.window.status import StatusBar
+from beastwright.app.window.studio import AppContext
 from beastwright.app.window.theme import icon
 from beastwright.app.window.widgets import NumberField, button, lay_out_room, row
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.stage.brush import scattered
 from beastwright.core.stage.stage import LIMITS, place_of
-from beastwright.viewer.stage.view import StageView
+from beastwright.viewer.stage.view import StageViewport
 
 _FIRST_SIZE = QSize(1500, 800)
 _HINTS = {
@@ -37,26 +37,26 @@ _HINTS = {
 
 
 class StageWindow(QMainWindow):
-    bench: Bench
-    staging: Staging
-    view: StageView
+    bench: StageController
+    staging: StageSession
+    view: StageViewport
     panel: StagePanel
-    files: StageFiles
+    files: StageFileActions
 
-    def __init__(self, parent: QWidget, studio: Studio, settings: QSettings) -> None:
+    def __init__(self, parent: QWidget, studio: AppContext, settings: QSettings) -> None:
         super().__init__(parent, Qt.WindowType.Window)
-        self._settings, self.bench, self.view = settings, Bench(self, studio), StageView()
+        self._settings, self.bench, self.view = settings, StageController(self, studio), StageViewport()
         bench, view, self.staging = self.bench, self.view, self.bench.staging
         self.commands = build_actions(COMMANDS, self, self._refresh)
-        self.panel, self.files = StagePanel(bench, self.commands), StageFiles(self, bench, settings)
-        self.hints, self._transport = StatusLine(studio), (icon("play"), icon("pause"))
+        self.panel, self.files = StagePanel(bench, self.commands), StageFileActions(self, bench, settings)
+        self.hints, self._transport = StatusBar(studio), (icon("play"), icon("pause"))
         self.time, self.length = Slider(0, 1, 0.001, 1), NumberField(*LIMITS["stage.seconds"], 1, 0, " s")
         tools = LandTool, RoadTool, PaintTool, HerdTool
         self._tools = {tab: tool(bench, view) for tab, tool in zip(TABS, tools, strict=True)}
         self._lay_out()
         build_menus(COMMANDS, self, self.commands)
         self.time.moved.connect(self._scrub)
-        self.length.edited.connect(lambda seconds: bench.do(Staging.adjust, "Length", "stage", seconds=seconds))
+        self.length.edited.connect(lambda seconds: bench.do(StageSession.adjust, "Length", "stage", seconds=seconds))
         view.looked.connect(self.staging.look)
         view.looked.connect(self.files.keep_soon)
         view.advanced.connect(self._show_time)
@@ -73,7 +73,7 @@ class StageWindow(QMainWindow):
         return None if self.bench.dragging else next(iter(self.staging.selected), None)
 
     def delete(self, whole: bool) -> None:
-        self.bench.do(Staging.delete, self.selection) if whole else self.bench.do(Staging.delete_point)
+        self.bench.do(StageSession.delete, self.selection) if whole else self.bench.do(StageSession.delete_point)
 
     def toggle(self, name: str) -> None:
         setattr(self.view, name, not getattr(self.view, name))
@@ -90,11 +90,11 @@ class StageWindow(QMainWindow):
     def scatter(self) -> None:
         stage, studio = self.staging.stage, self.bench.studio
         steps = map(scattered, [stage], [self.staging.brush], studio.rng.spawn(1))
-        studio.run("Scattering", steps, 0, lambda after: self.bench.do(Staging.take_scattered, stage, after[0]))
+        studio.run("Scattering", steps, 0, lambda after: self.bench.do(StageSession.take_scattered, stage, after[0]))
 
     def go_back(self) -> None:
         shot, self.staging.shot = self.staging.shot, None
-        self.bench.do(Staging.look, shot)
+        self.bench.do(StageSession.look, shot)
 
     def frame(self) -> None:
         self.staging.shot = self.staging.shot or self.view.view

@@ -15,7 +15,7 @@ from beastwright.core.stage.stage import Stage
 from beastwright.core.stage.storage import load_stage, save_stage
 
 
-class Snapshot(NamedTuple):
+class AutosavedStage(NamedTuple):
     stage: Stage
     path: Path | None = None
     """The artist's own file, which Save writes."""
@@ -33,9 +33,9 @@ def digest_of(path: Path) -> str | None:
         return None
 
 
-def read_snapshot(path: Path) -> Snapshot:
+def read_snapshot(path: Path) -> AutosavedStage:
     digest = digest_of(path)  # first, so that a change during the reading counts as a change
-    return Snapshot(load_stage(path), path.resolve(), digest)
+    return AutosavedStage(load_stage(path), path.resolve(), digest)
 
 
 class WorkingCopy:
@@ -59,13 +59,15 @@ class WorkingCopy:
         if self._lock:
             self._lock.unlock()
 
-    def read(self) -> Snapshot:
+    def read(self) -> AutosavedStage:
         """If all was saved and the artist's file has changed since, that file. If it is gone, the copy is unsaved."""
         if not self.path.exists():
-            return Snapshot(Stage())
+            return AutosavedStage(Stage())
         origin = _origin(self.path)
         path = Path(str(origin["path"])) if origin.get("path") else None
-        kept = Snapshot(load_stage(self.path), path, str(origin.get("digest")), bool(origin.get("modified", True)))
+        kept = AutosavedStage(
+            load_stage(self.path), path, str(origin.get("digest")), bool(origin.get("modified", True))
+        )
         if kept.modified or path is None or digest_of(path) == kept.digest:
             return kept
         try:
@@ -73,7 +75,7 @@ class WorkingCopy:
         except BeastwrightError:
             return kept._replace(modified=True)
 
-    def write(self, snapshot: Snapshot) -> Snapshot:
+    def write(self, snapshot: AutosavedStage) -> AutosavedStage:
         """Where the stage came from goes into the same file, so that a crash cannot pair it with another stage."""
         origin = {"path": str(snapshot.path or ""), "digest": snapshot.digest, "modified": snapshot.modified}
         save_stage(snapshot.stage, self.path, origin)

@@ -1,11 +1,11 @@
 """Every gene, declared once. Validation, breeding, the ranges panel, the designer and the docs all read this."""
 
 from beastwright.core.genetics.catalogue import coat, head, limbs, motion, trunk
-from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.core.genetics.gene import Gene, PartType
 
 LEG_STYLES = limbs.LEG_STYLES
 
-CREATURE = Kind(
+CREATURE = PartType(
     "",
     "Creature",
     (Gene("size", "Size", "The longest side of its bounding box.", 2.0, (0.4, 12), (0.02, 60), "m", 0.05),),

@@ -1,21 +1,21 @@
 """The genes of the coat: its colours, and how they are laid on."""
 
 from beastwright.core.genetics.catalogue.declare import Span, amount, choice, factor
-from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.core.genetics.gene import Gene, PartType
 
 PATTERNS = ("plain", "stripes", "spots", "rosettes", "patches", "bands", "blotches")
 
 
-def _colour(key: str, label: str, lightness: float, chroma: float, hue: float, usual: Span) -> Kind:
+def _colour(key: str, label: str, lightness: float, chroma: float, hue: float, usual: Span) -> PartType:
     genes = (
         amount("lightness", "Lightness", "From black (0) to white (1), in OKLCH.", lightness, usual),
         Gene("chroma", "Chroma", "From grey (0) to vivid, in OKLCH.", chroma, (0, 0.17), (0, 0.3), step=0.005),
         Gene("hue", "Hue", "Angle on the OKLCH colour wheel.", hue, (0, 6.283), (0, 6.283), "rad", wraps=True),
     )
-    return Kind(key, label, genes, linked=True)
+    return PartType(key, label, genes, linked=True)
 
 
-COAT = Kind(
+COAT = PartType(
     "coat",
     "Coat",
     (

@@ -1,6 +1,6 @@
 """Shorthand for the sorts of gene and part that recur."""
 
-from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.core.genetics.gene import Gene, PartType
 
 Span = tuple[float, float]
 
@@ -53,7 +53,7 @@ def slender(against: str, length: Span = (0.5, 1.8)) -> list[Gene]:
     return sizes(against, length=length)[:2]
 
 
-def segments(label: str, number: Gene | int, *parts: Kind) -> Kind:
+def segments(label: str, number: Gene | int, *parts: PartType) -> PartType:
     genes = tuple(
         Gene(
             key,
@@ -66,9 +66,9 @@ def segments(label: str, number: Gene | int, *parts: Kind) -> Kind:
         )
         for key in ("width", "length", "breadth")
     )
-    return Kind("segment", label, genes, parts, number)
+    return PartType("segment", label, genes, parts, number)
 
 
-def chain(part: str, default: int, usual: Span, *parts: Kind) -> Kind:
+def chain(part: str, default: int, usual: Span, *parts: PartType) -> PartType:
     number = count(f"{part} segments", "Bones in the chain.", default, usual, (1, MAX_SEGMENTS))
     return segments(f"{part} segment", number, *parts)

@@ -11,9 +11,9 @@ from beastwright.core.genetics.catalogue.declare import (
     sizes,
     slender,
 )
-from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.core.genetics.gene import Gene, PartType
 
-_MUZZLE = Kind(
+_MUZZLE = PartType(
     "muzzle",
     "Muzzle",
     (
@@ -26,7 +26,7 @@ _MUZZLE = Kind(
     ),
 )
 
-_JAW = Kind(
+_JAW = PartType(
     "jaw",
     "Jaw",
     (
@@ -36,7 +36,7 @@ _JAW = Kind(
     ),
 )
 
-_EYE = Kind(
+_EYE = PartType(
     "eye",
     "Eye",
     (
@@ -51,7 +51,7 @@ _EYE = Kind(
     ),
 )
 
-_EAR = Kind(
+_EAR = PartType(
     "ear",
     "Ear",
     (
@@ -64,7 +64,7 @@ _EAR = Kind(
     count=count("Ear pairs", "Whether it has ears.", 1, (0, 1), (0, 1)),
 )
 
-_HORN = Kind(
+_HORN = PartType(
     "horn",
     "Horn",
     (
@@ -82,13 +82,13 @@ _HORN = Kind(
 )
 
 
-def _curling_pair(key: str, label: str, plural: str, curl: float, usual: tuple[float, float], *more: Gene) -> Kind:
+def _curling_pair(key: str, label: str, plural: str, curl: float, usual: tuple[float, float], *more: Gene) -> PartType:
     bend = angle("curl", "Curl", "How far it curves.", curl, usual, (0, 2.6))
     pairs = ornament(f"{label} pairs", f"Whether it has {plural}.")
-    return Kind(key, label, (*slender("the skull"), bend, *more, ASYMMETRY), count=pairs)
+    return PartType(key, label, (*slender("the skull"), bend, *more, ASYMMETRY), count=pairs)
 
 
-_PLUME = Kind(
+_PLUME = PartType(
     "plume",
     "Head crest",
     (
@@ -98,7 +98,7 @@ _PLUME = Kind(
     count=ornament("Head crests", "Whether it has a crest on its head."),
 )
 
-HEAD = Kind(
+HEAD = PartType(
     "head",
     "Head",
     (

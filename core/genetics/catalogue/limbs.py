@@ -14,13 +14,13 @@ from beastwright.core.genetics.catalogue.declare import (
     sizes,
     slender,
 )
-from beastwright.core.genetics.gene import Kind
+from beastwright.core.genetics.gene import PartType
 
 LEG_STYLES = ("biped", "digitigrade", "arachnid")
 
 _CLAWS = "From none (under 0.1) to talons."
 
-_FOOT = Kind(
+_FOOT = PartType(
     "foot",
     "Foot",
     (
@@ -31,7 +31,7 @@ _FOOT = Kind(
     ),
 )
 
-LEG = Kind(
+LEG = PartType(
     "leg",
     "Legs",
     (
@@ -48,7 +48,7 @@ LEG = Kind(
     count("Leg pairs", "Pairs of legs.", 2, (0, 4), (0, 8)),
 )
 
-_HAND = Kind(
+_HAND = PartType(
     "hand",
     "Hand",
     (
@@ -57,7 +57,7 @@ _HAND = Kind(
     ),
 )
 
-_FINGER = Kind(
+_FINGER = PartType(
     "finger",
     "Finger",
     (*sizes("the hand", (0.8, 1.25), (0.8, 1.25), (0.8, 1.25)),),
@@ -65,7 +65,7 @@ _FINGER = Kind(
     count("Fingers", "Fingers on each hand.", 4, (2, 5), (0, 12)),
 )
 
-ARM = Kind(
+ARM = PartType(
     "arm",
     "Arms",
     (
@@ -81,14 +81,14 @@ ARM = Kind(
     count("Arm pairs", "Pairs of arms.", 0, (0, 2), (0, 6)),
 )
 
-_TRAILING = Kind(
+_TRAILING = PartType(
     "trailing",
     "Trailing chain",
     (*sizes("the wing's main chain", (0.8, 1.25), (0.85, 1.18), (0.8, 1.25)),),
     (chain("Trailing", 3, (2, 5)),),
 )
 
-WING = Kind(
+WING = PartType(
     "wing",
     "Wings",
     (
@@ -104,7 +104,7 @@ WING = Kind(
     count("Wing pairs", "Pairs of wings.", 0, (0, 1), (0, 3)),
 )
 
-FIN = Kind(
+FIN = PartType(
     "fin",
     "Fins",
     (
@@ -116,7 +116,7 @@ FIN = Kind(
     count=ornament("Fin pairs", "Pairs of fins. A stout body with fins and no legs is a fish's.", 2, 4),
 )
 
-TENTACLE = Kind(
+TENTACLE = PartType(
     "tentacle",
     "Tentacles",
     (

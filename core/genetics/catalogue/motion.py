@@ -1,9 +1,9 @@
 """The genes of how a creature moves."""
 
 from beastwright.core.genetics.catalogue.declare import amount
-from beastwright.core.genetics.gene import Kind
+from beastwright.core.genetics.gene import PartType
 
-MOTION = Kind(
+MOTION = PartType(
     "motion",
     "Motion",
     (

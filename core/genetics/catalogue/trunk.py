@@ -11,21 +11,21 @@ from beastwright.core.genetics.catalogue.declare import (
     sizes,
     slender,
 )
-from beastwright.core.genetics.gene import Gene, Kind
+from beastwright.core.genetics.gene import Gene, PartType
 
 _SECTIONS = tuple(
-    Kind(key, f"{key.title()} torso", (*sizes("the girth", (0.45, 1.7), (0.45, 1.6), (0.45, 1.7)),))
+    PartType(key, f"{key.title()} torso", (*sizes("the girth", (0.45, 1.7), (0.45, 1.6), (0.45, 1.7)),))
     for key in ("lower", "middle", "upper")
 )
 
-_HUMP = Kind(
+_HUMP = PartType(
     "hump",
     "Hump",
     (place(0.75, (0.15, 0.9)), *sizes("the torso", (0.7, 1.3), (0.7, 1.4), (0.5, 1.6))),
     count=ornament("Humps", "Humps on the back.", 2, 4),
 )
 
-TORSO = Kind(
+TORSO = PartType(
     "torso",
     "Torso",
     (
@@ -37,7 +37,7 @@ TORSO = Kind(
     (*_SECTIONS, _HUMP),
 )
 
-NECK = Kind(
+NECK = PartType(
     "neck",
     "Neck",
     (
@@ -49,7 +49,7 @@ NECK = Kind(
     (chain("Neck", 3, (1, 8)),),
 )
 
-_TIP = Kind(
+_TIP = PartType(
     "tip",
     "Tail tip",
     (
@@ -64,7 +64,7 @@ _TIP = Kind(
     count=ornament("Tail tips", "Whether the tail ends in an ornament."),
 )
 
-TAIL = Kind(
+TAIL = PartType(
     "tail",
     "Tail",
     (
@@ -79,7 +79,7 @@ TAIL = Kind(
     count("Tails", "Whether it has a tail.", 1, (0, 1), (0, 1)),
 )
 
-CREST = Kind(
+CREST = PartType(
     "crest",
     "Crest",
     (
@@ -91,7 +91,7 @@ CREST = Kind(
     count=ornament("Crests", "Whether spines, plates or a sail run down the back."),
 )
 
-MANE = Kind(
+MANE = PartType(
     "mane",
     "Mane",
     (
@@ -102,7 +102,7 @@ MANE = Kind(
     count=ornament("Manes", "Whether long hair grows on the neck."),
 )
 
-SHELL = Kind(
+SHELL = PartType(
     "shell",
     "Shell",
     (
