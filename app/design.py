@@ -86,9 +86,9 @@ class DesignSession:
             self.select(neighbour if site.kind.name == "segment" else site.parent.key)
 
     def reroll(self) -> None:
-        desk, site = self.document.desk, self.site
-        wildness = max(desk.wildness, _LEAST_WILDNESS)
-        root = editing.rerolled(site, desk.ranges, wildness, self.document.rng, desk.locks)
+        settings, site = self.document.settings, self.site
+        wildness = max(settings.wildness, _LEAST_WILDNESS)
+        root = editing.rerolled(site, settings.ranges, wildness, self.document.rng, settings.locks)
         self.commit(f"Re-roll {site.title}", root)
 
     def with_part_of(self, donor_id: int) -> Part:

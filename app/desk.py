@@ -54,7 +54,7 @@ class BreedingSettings:
         """They take cells of the next grid, but never all of them."""
         return [parent for parent in parents if self.keep_favourites and parent in self.favourites][: self.count - 1]
 
-    def litter(self, pool: Pool, parents: Sequence[int], rng: Generator, taken: Iterable[str]) -> BreedingRun:
+    def breeding_run(self, pool: Pool, parents: Sequence[int], rng: Generator, taken: Iterable[str]) -> BreedingRun:
         return BreedingRun(
             [pool.creature(parent) for parent in parents],
             rng,

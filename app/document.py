@@ -55,7 +55,7 @@ class Document:
         self._done: list[UndoCommand] = []
         self._undone: list[UndoCommand] = []
         saved = pool.setting(SETTING)
-        self.desk = BreedingSettings.from_document(saved, str(pool.path)) if saved else BreedingSettings()
+        self.settings = BreedingSettings.from_document(saved, str(pool.path)) if saved else BreedingSettings()
         self._newest = pool.setting("newest") or 0
         self.reload()
 
@@ -64,16 +64,16 @@ class Document:
         self.generations, self.meshed = self.pool.generation_ids(), self.pool.meshed()
         self._shapes |= self.pool.shapes(after=next(reversed(self._shapes), 0))
         newest = self.generations[-1] if self.generations else None
-        if self.desk.generation not in self.generations or (newest or 0) > self._newest:
-            self.desk = replace(self.desk, generation=newest)
+        if self.settings.generation not in self.generations or (newest or 0) > self._newest:
+            self.settings = replace(self.settings, generation=newest)
         self._newest = newest or 0
         self.generation: Generation | None = (
-            self.pool.generation(self.desk.generation) if self.desk.generation else None
+            self.pool.generation(self.settings.generation) if self.settings.generation else None
         )
-        locks = {part: donor for part, donor in self.desk.locks.items() if self.pool.state(donor) != "purged"}
-        self.desk, self.stars = replace(self.desk, locks=locks), self.pool.marks.stars()
+        locks = {part: donor for part, donor in self.settings.locks.items() if self.pool.state(donor) != "purged"}
+        self.settings, self.stars = replace(self.settings, locks=locks), self.pool.marks.stars()
         self.has_trash = self.pool.has_trash()
-        self.picks: list[Entry] = [entry for pick in self.desk.picks if (entry := self.pool.entry(pick))]
+        self.picks: list[Entry] = [entry for pick in self.settings.picks if (entry := self.pool.entry(pick))]
 
     def notice_other_programs(self) -> None:
         """They may have changed shapes and meshes, or put another file in the pool's place."""
@@ -118,19 +118,19 @@ class Document:
         return self._undone[-1].label if self._undone else None
 
     def plan_roll(self, source: Generator | None = None) -> PendingGeneration:
-        desk = self.desk
+        settings = self.settings
         rng = (source or self.rng).spawn(1)[0]
         return PendingGeneration(
-            generate(rng, desk.count, ranges=desk.ranges, wildness=desk.wildness, taken=self.pool.names()),
-            desk.count,
+            generate(rng, settings.count, ranges=settings.ranges, wildness=settings.wildness, taken=self.pool.names()),
+            settings.count,
             "rolled",
         )
 
     def plan_breeding(self, source: Generator | None = None) -> PendingGeneration:
-        desk, ids = self.desk, tuple(parent.id for parent in self.parents)
-        litter = desk.litter(self.pool, ids, (source or self.rng).spawn(1)[0], self.pool.names())
-        creatures = chain(map(self.pool.creature, desk.staying(ids)), iter(litter))
-        return PendingGeneration(creatures, desk.count, "bred", ids, litter.surprises)
+        settings, ids = self.settings, tuple(parent.id for parent in self.parents)
+        breeding_run = settings.breeding_run(self.pool, ids, (source or self.rng).spawn(1)[0], self.pool.names())
+        creatures = chain(map(self.pool.creature, settings.staying(ids)), iter(breeding_run))
+        return PendingGeneration(creatures, settings.count, "bred", ids, breeding_run.surprises)
 
     def plan_blending(self) -> PendingGeneration:
         """A grid with the four parents at its corners."""
@@ -206,7 +206,7 @@ class Document:
                 new, {place: each.id for place, each in self.pool.parentage.of(creature_id).items()}
             )
             for name in ("picks", "favourites"):
-                after[name] = tuple(new if each == creature_id else each for each in getattr(self.desk, name))
+                after[name] = tuple(new if each == creature_id else each for each in getattr(self.settings, name))
 
         self._logged(_ADDING["designed"], after, begin, log)
         return self.members[-1]
@@ -214,28 +214,30 @@ class Document:
     def walk(self, steps: int) -> None:
         """Show an earlier or later generation. This is no edit, and works even where nothing can be saved."""
         if 0 <= (index := self.position - 1 + steps) < len(self.generations):
-            self.desk = replace(self.desk, generation=self.generations[index])
+            self.settings = replace(self.settings, generation=self.generations[index])
             with suppress(PoolError):
                 self._apply(UndoCommand("", UndoAction({}), UndoAction({})), UndoAction({}))
             self.reload()
 
     def toggle_pick(self, creature_id: int) -> None:
-        picks = tuple(pick for pick in self.desk.picks if pick != creature_id)
-        favourites = tuple(other for other in self.desk.favourites if other in picks)
-        label, picks = ("Unpick", picks) if creature_id in self.desk.picks else ("Pick", (*picks, creature_id))
+        picks = tuple(pick for pick in self.settings.picks if pick != creature_id)
+        favourites = tuple(other for other in self.settings.favourites if other in picks)
+        label, picks = ("Unpick", picks) if creature_id in self.settings.picks else ("Pick", (*picks, creature_id))
         self._edit(label, {"picks": picks, "favourites": favourites}, merges=creature_id)
 
     def toggle_favourite(self, creature_id: int) -> None:
         """A favourite is a parent too."""
-        others = tuple(other for other in self.desk.favourites if other != creature_id and other in self.desk.picks)
-        if self.is_favourite(creature_id) and creature_id in self.desk.picks:
+        others = tuple(
+            other for other in self.settings.favourites if other != creature_id and other in self.settings.picks
+        )
+        if self.is_favourite(creature_id) and creature_id in self.settings.picks:
             self._edit("Unfavourite", {"favourites": others})
         else:
-            picks = tuple(dict.fromkeys((*self.desk.picks, creature_id)))
+            picks = tuple(dict.fromkeys((*self.settings.picks, creature_id)))
             self._edit("Favourite", {"favourites": (*others, creature_id), "picks": picks})
 
     def is_favourite(self, creature_id: int) -> bool:
-        return creature_id in self.desk.favourites and any(parent.id == creature_id for parent in self.parents)
+        return creature_id in self.settings.favourites and any(parent.id == creature_id for parent in self.parents)
 
     def note_on(self, creature_id: int) -> str:
         """For its cell of the grid."""
@@ -288,7 +290,7 @@ class Document:
             self._edit("Rename", {}, forward, undo, [creature_id], lambda: self.pool.entry(creature_id))
 
     def delete(self, creature_ids: Sequence[int]) -> None:
-        picks = tuple(pick for pick in self.desk.picks if pick not in creature_ids)
+        picks = tuple(pick for pick in self.settings.picks if pick not in creature_ids)
         forward, backward = partial(self.pool.delete, creature_ids), partial(self.pool.restore, creature_ids)
         self._edit("Delete", {"picks": picks}, forward, backward, creature_ids)
 
@@ -336,8 +338,8 @@ class Document:
         picking: bool = False,
     ) -> ChangeLog:
         packed, log = list(map(PackedCreature.of, creatures)), ChangeLog()
-        donors = list(self.desk.locks.values()) if origin == "bred" else []
-        after: dict[str, Any] = {"generation": None, "picks": tuple(p for p in self.desk.picks if p not in parents)}
+        donors = list(self.settings.locks.values()) if origin == "bred" else []
+        after: dict[str, Any] = {"generation": None, "picks": tuple(p for p in self.settings.picks if p not in parents)}
 
         def begin() -> None:
             after["generation"] = self.pool.add_generation(
@@ -359,7 +361,7 @@ class Document:
 
         forward, backward = (partial(then_refresh, change) for change in (log.redo, log.undo))
         footprint = partial(change_digest, self.pool, log)
-        before = {name: getattr(self.desk, name) for name in after}
+        before = {name: getattr(self.settings, name) for name in after}
         edit = UndoCommand(label, UndoAction(after, forward), UndoAction(before, backward), footprint=footprint)
         self._apply(edit, UndoAction(after, partial(then_refresh, begin)))
         edit.creatures = log.creatures
@@ -376,7 +378,7 @@ class Document:
         footprint: Callable[[], object] = nothing,
         merges: Hashable = None,
     ) -> None:
-        before = {name: getattr(self.desk, name) for name in after}
+        before = {name: getattr(self.settings, name) for name in after}
         if before == after and forward is nothing:
             return
         edit = UndoCommand(
@@ -386,7 +388,7 @@ class Document:
         self._undone.clear()
         if merges is not None and self._done and self._done[-1].merges == merges:
             edit.undo = self._done.pop().undo
-        if edit.undo.desk != after or forward is not nothing:
+        if edit.undo.settings != after or forward is not nothing:
             self._done.append(edit)
 
     def _apply(self, edit: UndoCommand, step: UndoAction, verb: str | None = None) -> None:
@@ -395,9 +397,9 @@ class Document:
             if verb and (self.pool.any_purged(edit.creatures) or edit.footprint() != edit.expected):
                 raise ChangedSinceError(verb, edit.label)
             step.change()
-            desk, newest = replace(self.desk, **step.desk), max(self.pool.generation_ids(), default=0)
-            self.pool.set_setting(SETTING, desk.to_document())
+            settings, newest = replace(self.settings, **step.settings), max(self.pool.generation_ids(), default=0)
+            self.pool.set_setting(SETTING, settings.to_document())
             self.pool.set_setting("newest", newest)
             expected = edit.footprint()
-        self.desk, self._newest, edit.expected = desk, newest, expected
+        self.settings, self._newest, edit.expected = settings, newest, expected
         self.reload()

@@ -29,7 +29,7 @@ class BindResult(NamedTuple):
     placement: "Placement"
     automatic: "Weights"
     model: "RenderModel"
-    easel: "WeightPainter"
+    painter: "WeightPainter"
     lost_touch_ups: int = 0
     """The painted vertices of the mesh that it replaces whose weights it could not take."""
 
@@ -56,29 +56,29 @@ def bind_file(
         return [file for file in consent.withheld if file not in answers.declined]
 
     try:
-        sculpt = read_solid(path, consent)
+        asset = read_solid(path, consent)
     except OutsideProjectError:
         if unanswered():
             return unanswered()
         raise
     if unanswered():
         return unanswered()
-    binding = bind(genome, sculpt, hints).with_paint_of(before, genome)
-    return _workpiece(binding, binding.packed())._replace(lost_touch_ups=lost_touch_ups(before, binding, genome))
+    binding = bind(genome, asset, hints).with_paint_of(before, genome)
+    return _bind_result(binding, binding.packed())._replace(lost_touch_ups=lost_touch_ups(before, binding, genome))
 
 
 def bind_again(genome: Genome, bound: PackedBinding, hints: ImportOptions) -> BindResult:
     from beastwright.core.sculpt.stored import unpack_mesh
     from beastwright.rig.binding.binding import bind
 
-    binding = bind(genome, unpack_mesh(bound.sculpt), hints, bound.paint)
-    return _workpiece(binding, binding.packed(bound.sculpt))
+    binding = bind(genome, unpack_mesh(bound.asset), hints, bound.paint)
+    return _bind_result(binding, binding.packed(bound.asset))
 
 
 def open_stored(genome: Genome, bound: PackedBinding) -> BindResult:
     from beastwright.rig.binding.binding import open_bound
 
-    return _workpiece(open_bound(bound, genome), bound)
+    return _bind_result(open_bound(bound, genome), bound)
 
 
 def read_target(path: Path, hints: ImportOptions) -> "Target":
@@ -88,12 +88,12 @@ def read_target(path: Path, hints: ImportOptions) -> "Target":
     return target_of(read_solid(path, materials=False), hints)
 
 
-def _workpiece(binding: "Binding", bound: PackedBinding) -> BindResult:
+def _bind_result(binding: "Binding", bound: PackedBinding) -> BindResult:
     from beastwright.rig.binding.binding import LOOSE
     from beastwright.rig.binding.brush import WeightPainter
     from beastwright.viewer.prepare import build_bound_model
 
-    sculpt, model, easel = binding.sculpt, build_bound_model(binding), WeightPainter(binding.placed, binding.skeleton)
-    notes = (*[LOOSE] * binding.loose, *sculpt.notes)
+    asset, model, painter = binding.asset, build_bound_model(binding), WeightPainter(binding.placed, binding.skeleton)
+    notes = (*[LOOSE] * binding.loose, *asset.notes)
     memory.release()
-    return BindResult(bound, sculpt.name, notes, binding.hints, binding.placement, binding.automatic, model, easel)
+    return BindResult(bound, asset.name, notes, binding.hints, binding.placement, binding.automatic, model, painter)

@@ -39,22 +39,28 @@ class PlaybackSettings:
 
 
 class Playback:
-    def __init__(self, repertoire: ClipLibrary, direction: PlaybackSettings, clip: str) -> None:
-        mover, keyed = repertoire.mover, repertoire.keyed.get(clip)
-        self.rig, self.distance, self.share = mover.rig, 0.0, 0.0
+    def __init__(self, clip_library: ClipLibrary, direction: PlaybackSettings, clip: str) -> None:
+        clip_generator, keyed = clip_library.clip_generator, clip_library.keyed.get(clip)
+        self.rig, self.distance, self.share = clip_generator.rig, 0.0, 0.0
         self.motion: ProceduralClip | None = None
         self._track, self._course = None, TravelPath()
-        gait = direction.gait if direction.gait in mover.gaits else None
+        gait = direction.gait if direction.gait in clip_generator.gaits else None
         if direction.travels and (direction.froude or gait):
-            self.motion = mover.travel(mover.physique.speed(direction.froude or mover.usual_froude(clip)), gait)
+            self.motion = clip_generator.travel(
+                clip_generator.metrics.speed(direction.froude or clip_generator.usual_froude(clip)), gait
+            )
         elif keyed:
-            self._track, self.seconds, self.loop = ClipSampler(mover.rig, keyed), keyed.frames / FRAME_RATE, keyed.loop
+            self._track, self.seconds, self.loop = (
+                ClipSampler(clip_generator.rig, keyed),
+                keyed.frames / FRAME_RATE,
+                keyed.loop,
+            )
         else:
-            self.motion = mover.clip(clip)
+            self.motion = clip_generator.clip(clip)
         if self.motion:
             self.seconds, self.loop = self.motion.seconds, self.motion.score.loop
-            curvature = direction.circling / (_CIRCLE * mover.physique.size)
-            self._course = TravelPath(curvature, mover.rough_ground() if direction.rough else None)
+            curvature = direction.circling / (_CIRCLE * clip_generator.metrics.size)
+            self._course = TravelPath(curvature, clip_generator.rough_ground() if direction.rough else None)
         self.speed = self.motion.speed if self.motion else self._track.speed if self._track else 0.0
         self.ground = self._course.ground
 
@@ -79,7 +85,7 @@ class Playback:
         heights, free = values[:, legs.goals, 1], values[:, [self.rig.limbs[name].blend for name in legs.names], 0] > 0
         heights = heights + values[:, self.rig.index["root"], 1:2]
         if free.any():
-            ankles = self.rig.posture(values).positions[:, legs.feet, 1]
+            ankles = self.rig.world_pose(values).positions[:, legs.feet, 1]
             heights = np.where(free, ankles - legs.ankles[:, 1] - _SLACK * legs.lengths, heights)
         return np.maximum(heights, 0)
 

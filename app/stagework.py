@@ -80,27 +80,33 @@ class StageExporter:
         stage, names = self._stage, {role.genes: role.name for role in reversed(roles)}
         land = height_map_of(stage.terrain, stage.roads)
         bodies = yield from self._share(export.exported_body, ((name, genes) for genes, name in names.items()), 80)
-        postures = yield from self._share(export.exported_posture, ((role, land, stage.seconds) for role in roles), 96)
-        return export.stage_glb(stage, dict(zip(names, bodies, strict=True)), zip(roles, postures, strict=True))
+        world_poses = yield from self._share(
+            export.exported_posture, ((role, land, stage.seconds) for role in roles), 96
+        )
+        return export.stage_glb(stage, dict(zip(names, bodies, strict=True)), zip(roles, world_poses, strict=True))
 
-    def _costumes(self, roles: list[Agent], until: int) -> Steps[list[CreatureMesh]]:
+    def _creature_meshes(self, roles: list[Agent], until: int) -> Steps[list[CreatureMesh]]:
         bodies = list(dict.fromkeys(role.genes for role in roles))
-        costumes = yield from self._share(build_creature_mesh, ((genes, False) for genes in bodies), until)
-        return [costumes[bodies.index(role.genes)] for role in roles]
+        creature_meshes = yield from self._share(build_creature_mesh, ((genes, False) for genes in bodies), until)
+        return [creature_meshes[bodies.index(role.genes)] for role in roles]
 
     def _png(self, roles: list[Agent], width: int, at: float) -> Steps[bytes]:
-        costumes, file = (yield from self._costumes(roles, 70)), io.BytesIO()
-        [[picture]] = yield from self._share(draw_stage, [(self._stage, roles, costumes, width, [at], True)], STEPS)
+        creature_meshes, file = (yield from self._creature_meshes(roles, 70)), io.BytesIO()
+        [[picture]] = yield from self._share(
+            draw_stage, [(self._stage, roles, creature_meshes, width, [at], True)], STEPS
+        )
         picture.save(file, "PNG", compress_level=4)
         return file.getvalue()
 
     def _clip(self, roles: list[Agent], width: int, kind: FilmFormat) -> Steps[bytes]:
         from beastwright.viewer.film import MOST_PIXELS, encoded
 
-        stage, costumes = self._stage, (yield from self._costumes(roles, 15))
+        stage, creature_meshes = self._stage, (yield from self._creature_meshes(roles, 15))
         count = min(round(stage.seconds * _CLIP_RATE), int(MOST_PIXELS * ASPECT / width**2))
         runs = np.array_split(np.linspace(0, stage.seconds, count, endpoint=False), -(-count // _FRAMES_AT_ONCE))
-        batches = yield from self._share(draw_stage, ((stage, roles, costumes, width, run, False) for run in runs), 95)
+        batches = yield from self._share(
+            draw_stage, ((stage, roles, creature_meshes, width, run, False) for run in runs), 95
+        )
         overlap = round(_DISSOLVE / stage.seconds * count) if any(role.speed for role in roles) else 0
         frames = looped([frame for batch in batches for frame in batch], overlap)
         return encoded(frames, stage.seconds * len(frames) / count, kind, False)

@@ -15,7 +15,7 @@ def nothing() -> None:
 class UndoAction:
     """One direction of an edit: a change to the pool, and new values for some of the desk."""
 
-    desk: dict[str, Any]
+    settings: dict[str, Any]
     change: Callable[[], object] = nothing
 
 

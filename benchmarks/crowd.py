@@ -43,23 +43,23 @@ def bare_server():
 
 def real_server(path):
     with Server(path, "long-tailed and green", "--min-seconds", 0, "--seed", 1) as server, Pool(path) as pool:
-        [contest], start = Campaign.all_in(pool), time.perf_counter()
-        known, first = {}, [contest.creature(candidate) for candidate in contest.heat().candidates]
+        [campaign], start = Campaign.all_in(pool), time.perf_counter()
+        known, first = {}, [campaign.creature(candidate) for candidate in campaign.heat().candidates]
 
         def judge(candidate, rng):
-            known[candidate] = known.get(candidate) or contest.creature(candidate)
+            known[candidate] = known.get(candidate) or campaign.creature(candidate)
             return long_tailed_and_green(known[candidate], rng)
 
         with Crowd(server.link, 50, 1, judge) as crowd:
             for number in (5, 10):
-                while (heat := contest.heat()).number < number:
+                while (heat := campaign.heat()).number < number:
                     time.sleep(0.5)
                 if number == 5:
                     server.kill()
                     server.start()
         print(f"{(time.perf_counter() - start) / 9:.0f} s a generation, which is the time to draw it")
-        print(f"{2 * len(crowd.acknowledged):,} ratings acknowledged, and {len(contest.ratings()):,} stored")
-        last = [contest.creature(candidate) for candidate in heat.candidates]
+        print(f"{2 * len(crowd.acknowledged):,} ratings acknowledged, and {len(campaign.ratings()):,} stored")
+        last = [campaign.creature(candidate) for candidate in heat.candidates]
         print(
             "Tail length and greenness: {:.2f} and {:.2f} at first, then {:.2f} and {:.2f}".format(
                 *traits(first), *traits(last)

@@ -44,15 +44,15 @@ def main():
         folder = Path(scratch)
         given = [(path, None, None) for path in options.meshes]
         for path, truth, source in given or strangers(folder, options.count, options.seed):
-            start, sculpt = time.perf_counter(), read_solid(path)
-            *_, match = fit(target_of(sculpt, ImportOptions()), ImportOptions(), workers.map)
+            start, asset = time.perf_counter(), read_solid(path)
+            *_, match = fit(target_of(asset, ImportOptions()), ImportOptions(), workers.map)
             seconds = time.perf_counter() - start
-            turned = replace(sculpt, positions=sculpt.positions @ match.axes.matrix.T)
+            turned = replace(asset, positions=asset.positions @ match.axes.matrix.T)
             before, after = (
                 silhouette_overlap(turned, build_skinned_mesh(genome, inking=False).mesh)
                 for genome in (load_archetype(match.archetype).genome, match.genome)
             )
-            binding = bind(match.genome, sculpt, ImportOptions())
+            binding = bind(match.genome, asset, ImportOptions())
             write_export(Creature("a", match.genome), folder / "a.glb", ExportOptions(clips=["walk"]), binding)
             glb = Glb(folder / "a.glb")
             faces = glb.accessor(glb.primitive["indices"]).reshape(-1, 3)

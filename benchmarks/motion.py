@@ -93,29 +93,29 @@ def measure(width, height):
     application = create_application()
     window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
     window.resize(width, height)
-    showcase, hand = window.showcase, Hand(window, window.showcase.viewport)
-    hand.until(lambda: not window.studio.jobs)
+    central_view, hand = window.central_view, Hand(window, window.central_view.viewport)
+    hand.until(lambda: not window.context.jobs)
     window.commands["walk"].trigger()
     for _ in range(GRIDS):
         start = time.perf_counter()
-        window.studio.roll()
-        hand.until(lambda: not window.studio.jobs and showcase.grid.playing)
+        window.context.roll()
+        hand.until(lambda: not window.context.jobs and central_view.grid.playing)
         waited = time.perf_counter() - start
         hand.rest(3)  # for the thumbnails
-        ours = rate(hand, showcase.grid)
+        ours = rate(hand, central_view.grid)
         window.commands["pause"].trigger()
         hand.rest(1)
-        drafts, stand_ins = (separate_views(hand, showcase.grid, rough) for rough in (False, True))
+        drafts, stand_ins = (separate_views(hand, central_view.grid, rough) for rough in (False, True))
         window.commands["pause"].trigger()
         print(
             f"25 walking: {ours:.1f} frames a second, {waited:.1f} s after the roll. Against 25 GLViewWidgets: "
             f"{ours / drafts:.1f} times with drafts ({drafts:.1f}), "
             f"{ours / stand_ins:.1f} with stand-ins ({stand_ins:.1f})"
         )
-    showcase.view(window.document.members[0].id)
+    central_view.view(window.document.members[0].id)
     hand.refined()
     hand.rest(1)
-    print(f"one walking in the large viewport: {rate(hand, showcase.viewport):.1f} frames a second")
+    print(f"one walking in the large viewport: {rate(hand, central_view.viewport):.1f} frames a second")
     window.close()
     application.shutdown()
 

@@ -34,11 +34,13 @@ def trial(creature):
         standing, fallen = ran(creature, "stand", 10), ran(creature, "ragdoll", 6)
     except BeastwrightError:
         return None
-    figure, clip = build_skinned_mesh(creature.genome, inking=False), baked(fallen, fallen.frames, False)
-    moves = figure.skeleton.moves(fallen.rig.posture(ClipSampler(fallen.rig, clip).at(np.array([170.0, 180.0]))))
-    blends = (figure.weights.blend(each) for each in moves)
-    before, skin = (np.einsum("vij,vj->vi", b[:, :, :3], figure.mesh.positions) + b[:, :, 3] for b in blends)
-    size = np.ptp(figure.mesh.positions, axis=0).max()
+    skinned_mesh, clip = build_skinned_mesh(creature.genome, inking=False), baked(fallen, fallen.frames, False)
+    moves = skinned_mesh.skeleton.moves(
+        fallen.rig.world_pose(ClipSampler(fallen.rig, clip).at(np.array([170.0, 180.0])))
+    )
+    blends = (skinned_mesh.weights.blend(each) for each in moves)
+    before, skin = (np.einsum("vij,vj->vi", b[:, :, :3], skinned_mesh.mesh.positions) + b[:, :, 3] for b in blends)
+    size = np.ptp(skinned_mesh.mesh.positions, axis=0).max()
     wandered = np.abs(standing.puppet.centre[::2] - standing.puppet.engine.model.body_pos[1, ::2]).max() / size
     return upright(standing) and wandered < 0.5, -skin[:, 1].min() / size, np.abs(skin - before).max() / size
 

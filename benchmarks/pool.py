@@ -50,17 +50,17 @@ def measure(application, path):
     workers.submit(int).result()
     times = {"open": timed(lambda: opened.append(open_window(path, workers, 2)))}
     [window] = opened
-    studio, bar = window.studio, window.pool.list.verticalScrollBar()
-    timed(lambda: None, lambda: all(cell.model for cell in window.showcase.grid.cells))
+    context, bar = window.context, window.pool.list.verticalScrollBar()
+    timed(lambda: None, lambda: all(cell.model for cell in window.central_view.grid.cells))
     steps = sorted(timed(lambda: bar.setValue(bar.value() + 150)) for _ in range(60))
     times |= {"scroll step": steps[30], "worst step": steps[-1]}
-    times["pick"] = timed(lambda: studio.attempt(window.document.toggle_pick, window.document.members[3].id))
-    times["breed"] = timed(studio.breed, lambda: not studio.jobs)
+    times["pick"] = timed(lambda: context.attempt(window.document.toggle_pick, window.document.members[3].id))
+    times["breed"] = timed(context.breed, lambda: not context.jobs)
     times["filter"] = timed(lambda: window.pool.search.setText("winged, four legs"))
     window.pool.search.clear()
     times["similar"] = timed(lambda: window.pool.show_like(window.document.members[0]))
     times["tree"] = timed(window.show_tree)
-    times["insight"] = timed(window.show_insight, lambda: window.satellites.insight.insight)
+    times["insight"] = timed(window.show_insight, lambda: window.tool_windows.insight.insight)
     megabytes = psutil.Process().memory_info().rss / 2**20
     window.close()
     window.deleteLater()
@@ -85,7 +85,7 @@ def guidance(pool):
     """The median seconds that a generation's genomes take with it and without, learning included."""
     document, times = Document(pool, rng()), {True: [], False: []}
     for guided in (True, False) * 9:
-        document.desk = replace(document.desk, guided=guided)
+        document.settings = replace(document.settings, guided=guided)
         start = time.perf_counter()
         list(document.plan_breeding().creatures)
         times[guided].append(time.perf_counter() - start)

@@ -33,7 +33,7 @@ def solving():
     solve, plain = median_ms(lambda: rig.solve(values), 200), median_ms(lambda: skeleton.world(skeleton.rotations), 200)
     print(f"{len(skeleton.names)} joints, {len(rig.controls)} controls")
     print(f"full solve: {solve:.1f} ms ({solve / plain:.1f} times forward kinematics alone, {plain:.2f} ms)")
-    print(f"60 poses at once: {median_ms(lambda: rig.posture(poses), 10) / 60:.2f} ms each")
+    print(f"60 poses at once: {median_ms(lambda: rig.world_pose(poses), 10) / 60:.2f} ms each")
 
 
 def opening(window, room):
@@ -43,15 +43,15 @@ def opening(window, room):
     from beastwright.app.window.pose.blocks import ControlRow
 
     def reopen():
-        room.poser.opened.emit()
+        room.pose_controller.opened.emit()
         room.panel.layout().activate()
         room.panel.grab()
 
     def every_row():
-        holder, rig = QWidget(window), room.poser.posing.rig
+        holder, rig = QWidget(window), room.pose_controller.pose_session.rig
         for sheet in tabs_of(rig):
             for control in sheet.every_control():
-                ControlRow(room.poser, rig, control, holder)
+                ControlRow(room.pose_controller, rig, control, holder)
         holder.deleteLater()
 
     times = {}
@@ -70,16 +70,16 @@ def measure(width, height):
     application = create_application()
     window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
     window.resize(width, height)
-    room = window.showcase.pose_room
+    room = window.central_view.pose_room
     hand, view = Hand(window, room.view), room.view
-    hand.until(lambda: not window.studio.jobs)
-    window.studio.attempt(window.document.add, [*map(load_archetype, CREATURES), many_jointed()])
+    hand.until(lambda: not window.context.jobs)
+    window.context.attempt(window.document.add, [*map(load_archetype, CREATURES), many_jointed()])
     hand.rest(6)  # for the thumbnails
     for entry in window.document.members:
-        window.showcase.view(entry.id, "pose")
+        window.central_view.view(entry.id, "pose")
         hand.rest(1)
         hand.refined()
-        body = next(mark for mark in view.layer.marks if mark.knob.label == "Body")
+        body = next(mark for mark in view.layer.marks if mark.rig_handle.label == "Body")
         rate = hand.drag(view, QPointF(*body.at), QPointF(15, 25))[0]
         frames = []
         view.set_live(True)

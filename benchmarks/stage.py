@@ -32,18 +32,18 @@ def measure(width, height):
 
     application = create_application()
     main = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
-    hand = Hand(main, main.showcase.viewport)
+    hand = Hand(main, main.central_view.viewport)
     hand.rest(6)  # for the first grid
     main.show_stage()
-    hand.until(lambda: hand.window.satellites.stage)
-    window = hand.window.satellites.stage
+    hand.until(lambda: hand.window.tool_windows.stage)
+    window = hand.window.tool_windows.stage
     window.resize(width, height)
     window.commands["dummies"].trigger()
     frames, bare = [], None
     window.view.frameSwapped.connect(lambda: frames.append(window.view.update()))
     for scale in (0, 0.5, 1, 2, 4):
-        window.bench.do(StageSession.begin, stage_of(scale), None)
-        hand.until(lambda: not window.bench.crew.busy)
+        window.stage_controller.do(StageSession.begin, stage_of(scale), None)
+        hand.until(lambda: not window.stage_controller.scene_builder.busy)
         window.view.play(True)
         frames.clear()
         hand.rest(SECONDS)

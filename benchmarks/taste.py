@@ -97,12 +97,12 @@ def session(artist, guiding, seed):
         rounds.append(
             ChoiceRound(np.array([feature_vector(root) for root in grid]), np.isin(np.arange(len(grid)), picks))
         )
-        mating, start = Breeder([grid[pick] for pick in picks], DEFAULT_MUTATION / 100), time.perf_counter()
+        breeder, start = Breeder([grid[pick] for pick in picks], DEFAULT_MUTATION / 100), time.perf_counter()
         if guiding:
             taste = partial(learn, Evidence(rounds, none, none, rounds[0].portraits))
-            grid = [child.root for child, _ in guided(taste, mating, DEFAULT_COUNT, dice)]
+            grid = [child.root for child, _ in guided(taste, breeder, DEFAULT_COUNT, dice)]
         else:
-            grid = [child.root for child in islice(mating.children(dice), DEFAULT_COUNT)]
+            grid = [child.root for child in islice(breeder.children(dice), DEFAULT_COUNT)]
         seconds.append(time.perf_counter() - start)
 
 

@@ -24,7 +24,7 @@ class Watch:
     def __init__(self, window):
         from PySide6.QtCore import QEventLoop
 
-        self.window, self.grid, self.loop = window, window.showcase.grid, QEventLoop()
+        self.window, self.grid, self.loop = window, window.central_view.grid, QEventLoop()
 
     def frames_until(self, done):
         def check():
@@ -90,7 +90,7 @@ def measure(width, height):
     application = create_application()
     window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
     window.resize(width, height)
-    watch, showcase = Watch(window), window.showcase
+    watch, central_view = Watch(window), window.central_view
     watch.fill(lambda: None)
     fills, rates = [], []
     for generation in range(GENERATIONS):
@@ -98,35 +98,35 @@ def measure(width, height):
             watch.fill(window.commands["roll"].trigger)
         watch.rest(1)
         for cell in (2, 11, 19):
-            showcase.grid.picked.emit(cell)
+            central_view.grid.picked.emit(cell)
         if generation % 2:
             watch.rest(PAUSE)
         fills.append(watch.fill(window.commands["breed"].trigger))
         if generation % 3 == 0:
             watch.rest(1)
             rates.append(watch.turn())
-            showcase.view(showcase.entries[0].id)
+            central_view.view(central_view.entries[0].id)
             watch.rest(2)
-            showcase.show_grid()
+            central_view.show_grid()
     context = multiprocessing.get_context("spawn")
     stop, peak = context.Event(), context.Value("d", 0)
     watcher = context.Process(target=watch_memory, args=(os.getpid(), stop, peak))
     watcher.start()
     for _ in range(3):  # the heaviest things that it does, with its caches already full
         watch.fill(window.commands["roll"].trigger)
-        window.studio.export(
-            [entry.id for entry in showcase.entries[:8]], Path(os.environ["BEASTWRIGHT_HOME"]), ExportOptions(), {}
+        window.context.export(
+            [entry.id for entry in central_view.entries[:8]], Path(os.environ["BEASTWRIGHT_HOME"]), ExportOptions(), {}
         )
-        showcase.view(showcase.entries[0].id)
+        central_view.view(central_view.entries[0].id)
         watch.rest(4)
-        showcase.show_grid()
+        central_view.show_grid()
     stop.set()
     watcher.join()
     watch.fill(window.commands["roll"].trigger)
     watch.rest(1)
-    showcase.grid.show_cells([replace(cell, model=None) for cell in showcase.grid.cells], 25)
+    central_view.grid.show_cells([replace(cell, model=None) for cell in central_view.grid.cells], 25)
     empty = watch.turn()
-    genomes = [window.document.pool.creature(entry.id).genome for entry in showcase.entries]
+    genomes = [window.document.pool.creature(entry.id).genome for entry in central_view.entries]
     window.close()
     application.shutdown()
     return fills, rates, empty, peak.value, genomes

@@ -62,5 +62,5 @@ def build_skinned_mesh(
         return SkinnedMesh(body, mesh, skeleton, quick_weights(body, skeleton, mesh), mark(body, mesh))
     mesh = build_skin(body)
     weights = heat_weights(body, skeleton, mesh)
-    figure = SkinnedMesh(body, mesh, skeleton, weights, mark(body, mesh))
-    return figure.inked() if inking else figure
+    skinned_mesh = SkinnedMesh(body, mesh, skeleton, weights, mark(body, mesh))
+    return skinned_mesh.inked() if inking else skinned_mesh

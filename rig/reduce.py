@@ -11,33 +11,33 @@ from beastwright.rig.quaternions import from_rotvec, multiply, rotate, swing
 from beastwright.rig.skeleton import Skeleton, WorldPose, build_skeleton
 
 
-def with_fewer_joints(figure: SkinnedMesh, limit: int) -> SkinnedMesh:
+def with_fewer_joints(skinned_mesh: SkinnedMesh, limit: int) -> SkinnedMesh:
     """Merge the bones that move the least skin into their parents, on both sides alike, until the rig fits."""
-    if len(figure.skeleton.names) <= limit:
-        return figure
-    kept = _kept_segments(figure, limit)
-    old = figure.skeleton
+    if len(skinned_mesh.skeleton.names) <= limit:
+        return skinned_mesh
+    kept = _kept_segments(skinned_mesh, limit)
+    old = skinned_mesh.skeleton
     heirs = np.arange(len(old.names))  # the joint that takes over each joint's skin and children
     survivors = [0, *(old.chains[name][segment] for name, segments in kept.items() for segment in segments)]
     for joint in np.setdiff1d(heirs, survivors):
         heirs[joint] = heirs[old.parents[joint]]
 
-    chains = tuple(_shortened(chain, kept) for chain in figure.body.chains if kept[chain.name])
-    body = replace(figure.body, chains=chains)
+    chains = tuple(_shortened(chain, kept) for chain in skinned_mesh.body.chains if kept[chain.name])
+    body = replace(skinned_mesh.body, chains=chains)
     skeleton = build_skeleton(body)
     renumbered = np.array([skeleton.names.index(old.names[heir]) for heir in heirs])
     starts = [joints.start for joints in skeleton.chains.values()]
     owners = np.searchsorted(starts, renumbered[[joints.start for joints in old.chains.values()]], side="right") - 1
-    mesh = replace(figure.mesh, owners=owners[figure.mesh.owners])
-    return SkinnedMesh(body, mesh, skeleton, figure.weights.renumbered(renumbered))
+    mesh = replace(skinned_mesh.mesh, owners=owners[skinned_mesh.mesh.owners])
+    return SkinnedMesh(body, mesh, skeleton, skinned_mesh.weights.renumbered(renumbered))
 
 
-def fit_pose(posture: WorldPose, whole: Skeleton, reduced: Skeleton) -> WorldPose:
+def fit_pose(world_pose: WorldPose, whole: Skeleton, reduced: Skeleton) -> WorldPose:
     """A posture of the whole rig on the reduced one. A merged bone points from its joint to the next that is left."""
     if reduced is whole:
-        return posture
+        return world_pose
     kept = [whole.names.index(name) for name in reduced.names]
-    rotations, positions = posture.rotations[..., kept, :], posture.positions[..., kept, :]
+    rotations, positions = world_pose.rotations[..., kept, :], world_pose.positions[..., kept, :]
     bones = np.array([joint for joints in reduced.chains.values() for joint in joints[:-1]])
     carried = rotate(rotations[..., bones, :], reduced.offsets[bones + 1])
     aims = from_rotvec(swing(carried, positions[..., bones + 1, :] - positions[..., bones, :]))
@@ -45,10 +45,12 @@ def fit_pose(posture: WorldPose, whole: Skeleton, reduced: Skeleton) -> WorldPos
     return WorldPose(rotations, positions)
 
 
-def _kept_segments(figure: SkinnedMesh, limit: int) -> dict[str, list[int]]:
+def _kept_segments(skinned_mesh: SkinnedMesh, limit: int) -> dict[str, list[int]]:
     """The segments that stay, by chain. A chain goes altogether only once it is one bone that carries nothing."""
-    body, skeleton, weights = figure.body, figure.skeleton, figure.weights
-    areas = np.bincount(figure.mesh.faces.ravel(), np.repeat(face_areas(figure.mesh.positions, figure.mesh.faces), 3))
+    body, skeleton, weights = skinned_mesh.body, skinned_mesh.skeleton, skinned_mesh.weights
+    areas = np.bincount(
+        skinned_mesh.mesh.faces.ravel(), np.repeat(face_areas(skinned_mesh.mesh.positions, skinned_mesh.mesh.faces), 3)
+    )
     skin = np.bincount(weights.joints.ravel(), (weights.amounts * areas[:, None]).ravel(), len(skeleton.names))
     jaw = skeleton.chains["jaw"][0]
     skin[jaw] = skin[skeleton.parents[jaw]]  # without it, the mouth would stay as open as it is bound

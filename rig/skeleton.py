@@ -61,16 +61,16 @@ class Skeleton:
         """(j, 3) from the parents, in the world's axes."""
         return self.positions - self.positions[np.maximum(self.parents, 0)]
 
-    def moves(self, posture: WorldPose) -> Floats:
+    def moves(self, world_pose: WorldPose) -> Floats:
         """The matrices (..., j, 3, 4) that take skin from the bind pose to a posture."""
-        turns = matrices(posture.rotations)
-        return np.concatenate([turns, posture.positions[..., None] - turns @ self.positions[:, :, None]], axis=-1)
+        turns = matrices(world_pose.rotations)
+        return np.concatenate([turns, world_pose.positions[..., None] - turns @ self.positions[:, :, None]], axis=-1)
 
-    def local(self, posture: WorldPose) -> tuple[Floats, Floats]:
+    def local(self, world_pose: WorldPose) -> tuple[Floats, Floats]:
         """A posture as quaternions (..., j, 4) and translations (..., j, 3) in the parents' spaces."""
         rotations, translations = (
-            multiply(posture.rotations, from_matrices(self.bind[:, :3, :3])),
-            posture.positions.copy(),
+            multiply(world_pose.rotations, from_matrices(self.bind[:, :3, :3])),
+            world_pose.positions.copy(),
         )
         back = inverse(rotations[..., self.parents[1:], :])
         rotations[..., 1:, :] = multiply(back, rotations[..., 1:, :])

@@ -35,7 +35,7 @@ class Obstacles(NamedTuple):
 
 class SampledClip(NamedTuple):
     name: str
-    posture: WorldPose
+    world_pose: WorldPose
     """With a first axis of frames, from time 0."""
     obstacles: Obstacles | None = None
 
@@ -43,13 +43,13 @@ class SampledClip(NamedTuple):
 class ClipLibrary:
     """A creature's generated clips and its own, by the names that they are exported under."""
 
-    def __init__(self, mover: ClipGenerator, animation: Animation) -> None:
-        self.mover, self.keyed = mover, keyed_clips(animation, mover.clips)
-        self.names = [*mover.clips, *self.keyed]
+    def __init__(self, clip_generator: ClipGenerator, animation: Animation) -> None:
+        self.clip_generator, self.keyed = clip_generator, keyed_clips(animation, clip_generator.clips)
+        self.names = [*clip_generator.clips, *self.keyed]
 
     def titles(self) -> dict[str, str]:
         """What a list shows for each name. A keyed clip cannot be mistaken there for a generated one."""
-        titles = {name: clip_title(name) for name in self.mover.clips}
+        titles = {name: clip_title(name) for name in self.clip_generator.clips}
         generated = set(titles.values())
         for name in self.keyed:
             title = name.removesuffix(LOOP)
@@ -66,15 +66,15 @@ class ClipLibrary:
     def sampler(self, name: str, root_motion: bool = False) -> tuple[Callable[[Floats], Floats], int]:
         """A function from frames (n,) to the rig's values, and the last frame."""
         if clip := self.keyed.get(name):
-            track = ClipSampler(self.mover.rig, clip)
+            track = ClipSampler(self.clip_generator.rig, clip)
             return track.travelling if root_motion else track.at, clip.frames
-        motion = self.mover.clip(name)
+        motion = self.clip_generator.clip(name)
         return partial(_in_frames, motion.at if root_motion else motion.in_place), motion.frames
 
     def take(self, name: str, root_motion: bool = False) -> SampledClip:
         values_at, last = self.sampler(name, root_motion)
         batches = np.array_split(np.arange(last + 1.0), last // _FRAMES_AT_ONCE + 1)
-        parts = [self.mover.rig.posture(values_at(frames)) for frames in batches]
+        parts = [self.clip_generator.rig.world_pose(values_at(frames)) for frames in batches]
         return SampledClip(
             name, WorldPose(*map(np.concatenate, zip(*parts, strict=True))), self._obstacles(name, root_motion)
         )
@@ -82,14 +82,14 @@ class ClipLibrary:
     def altitude(self, name: str) -> float:
         """The metres that root motion adds to its height."""
         if clip := self.keyed.get(name):
-            return ClipSampler(self.mover.rig, clip).altitude
-        return self.mover.clip(name).altitude
+            return ClipSampler(self.clip_generator.rig, clip).altitude
+        return self.clip_generator.clip(name).altitude
 
     def _obstacles(self, name: str, root_motion: bool) -> Obstacles | None:
         clip = self.keyed.get(name)
         if clip is None or not clip.obstacles:
             return None
-        track = ClipSampler(self.mover.rig, clip)
+        track = ClipSampler(self.clip_generator.rig, clip)
         carried = track.root_motion(np.arange(clip.frames + 1.0))
         return Obstacles(track.boxes, np.zeros_like(carried) if root_motion else -carried)
 
@@ -99,10 +99,10 @@ class ExportClips:
 
     def __init__(self, creature: Creature, options: ExportOptions, body: Body) -> None:
         self._body, self._creature, self._options = body, creature, options
-        asked: Sequence[str] = self._repertoire.names if options.clips is None else options.clips
+        asked: Sequence[str] = self._clip_library.names if options.clips is None else options.clips
         try:
             self._names = dict.fromkeys(
-                self._repertoire.find(name) for name in asked if name != CURRENT or not options.controls
+                self._clip_library.find(name) for name in asked if name != CURRENT or not options.controls
             )
             self._values = from_settings(self._rig, options.controls) if options.controls else np.zeros((0, 3))
         except BeastwrightError as error:
@@ -113,7 +113,7 @@ class ExportClips:
         return ControlRig(self._body, build_skeleton(self._body))
 
     @cached_property
-    def _repertoire(self) -> ClipLibrary:
+    def _clip_library(self) -> ClipLibrary:
         return ClipLibrary(ClipGenerator(self._body, self._rig), self._creature.animation)
 
     @property
@@ -126,7 +126,7 @@ class ExportClips:
         whole = self._creature.animation
         if not (whole and self._names):
             return Animation()
-        clips, poses = exported_names(whole, self._repertoire.mover.clips)
+        clips, poses = exported_names(whole, self._clip_library.clip_generator.clips)
         return Animation(
             whole.pose if CURRENT in self._names else None,
             {name: pose for name, pose in whole.poses.items() if poses[name] in self._names},
@@ -145,14 +145,14 @@ class ExportClips:
         """The controls that have been set, or else the pose that the creature was left in."""
         pose = self._creature.animation.pose
         if self._options.controls:
-            return self._rig.posture(self._values)
-        return None if pose is None else self._rig.posture(from_pose(self._rig, pose))
+            return self._rig.world_pose(self._values)
+        return None if pose is None else self._rig.world_pose(from_pose(self._rig, pose))
 
     def takes(self) -> Iterator[SampledClip]:
         if self._options.controls:
-            yield SampledClip(CURRENT, self._rig.posture(np.array([self._values, self._values])))
+            yield SampledClip(CURRENT, self._rig.world_pose(np.array([self._values, self._values])))
         for name in self._names:
-            yield self._repertoire.take(name, self._options.root_motion)
+            yield self._clip_library.take(name, self._options.root_motion)
 
 
 def clip_names(creature: Creature) -> list[str]:

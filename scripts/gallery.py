@@ -82,7 +82,7 @@ def poses(workers: Executor) -> Image.Image:
     shots = []
     for model, yaw, pose in zip(models, yaws, stored, strict=True):
         assert model.rig
-        posed = pose_model(model, model.rig.posture(from_pose(model.rig, pose)))
+        posed = pose_model(model, model.rig.world_pose(from_pose(model.rig, pose)))
         shots.append((model, Camera(yaw, 0.16).framing(posed.outline, 4 / 3, fill=0.8, lift=0.03), posed))
     return sheet(captions, shots, 3, 560)
 
@@ -92,10 +92,10 @@ def strips(workers: Executor, frames: int = 6) -> Image.Image:
     models = workers.map(partial(build_model, draft=False), [load_archetype(name).genome for name, _ in STRIPS])
     captions, shots = [], []
     for model, (name, clip) in zip(models, STRIPS, strict=True):
-        assert model.mover and model.rig
-        motion = model.mover.clip(clip)
+        assert model.clip_generator and model.rig
+        motion = model.clip_generator.clip(clip)
         values = motion.in_place(np.linspace(0, motion.seconds, frames, endpoint=False))
-        posed = [pose_model(model, model.rig.posture(each)) for each in values]
+        posed = [pose_model(model, model.rig.world_pose(each)) for each in values]
         camera = Camera(1.3, 0.6 if name in ("spider", "serpent") else 0.15)
         camera = camera.framing(np.vstack([each.outline for each in posed]), 4 / 3, fill=0.9, lift=0.02)
         captions += [f"{name.title()}: {motion.title}", *[""] * (frames - 1)]
@@ -111,7 +111,7 @@ def physics(workers: Executor) -> Image.Image:
         assert model.rig
         clip = simulate(load_archetype(name), behaviour, options).animation.clips[behaviour]
         values = ClipSampler(model.rig, clip).at(FRAME_RATE * np.array(seconds))
-        posed = [pose_model(model, model.rig.posture(each)) for each in values]
+        posed = [pose_model(model, model.rig.world_pose(each)) for each in values]
         camera = Camera(*view).framing(np.vstack([each.outline for each in posed]), 4 / 3, fill=0.9, lift=0.03)
         captions += [f"{caption}, {seconds[0]:g} s", *(f"{second:g} s" for second in seconds[1:])]
         shots += [(model, camera, each) for each in posed]

@@ -40,31 +40,37 @@ def take(window: QWidget, name: str) -> None:
 
 
 def follow_tutorial(window: MainWindow) -> None:
-    showcase, commands = window.showcase, window.commands
-    wait_for(lambda: showcase.grid.cells)
+    central_view, commands = window.central_view, window.commands
+    wait_for(lambda: central_view.grid.cells)
     for cell in PICKS:
-        showcase.grid.picked.emit(cell)
+        central_view.grid.picked.emit(cell)
     take(window, "window")
     commands["breed"].trigger()
     take(window, "tutorial/children")
-    showcase.grid.set_current(FAVOURITE)
+    central_view.grid.set_current(FAVOURITE)
     commands["design"].trigger()
-    showcase.designer.select("head")
+    central_view.design_controller.select("head")
     take(window, "tutorial/design")
     commands["pose"].trigger()
-    wait_for(lambda: showcase.poser.posing)
+    wait_for(lambda: central_view.pose_controller.pose_session)
     commands["key"].trigger()
-    ruler = showcase.pose_room.timeline.ruler
+    ruler = central_view.pose_room.timeline.ruler
     QTest.mouseClick(ruler, Qt.MouseButton.LeftButton, pos=QPoint(ruler.width() // 3, 5))
     commands["key"].trigger()
     take(window, "posing")
     window.show_stage(EXAMPLE)
-    wait_for(lambda: (own := window.satellites.stage) and own.staging.stage.herds and not own.bench.crew.busy)
-    stage = window.satellites.stage
+    wait_for(
+        lambda: (
+            (own := window.tool_windows.stage)
+            and own.stage_session.stage.herds
+            and not own.stage_controller.scene_builder.busy
+        )
+    )
+    stage = window.tool_windows.stage
     assert stage
     stage.resize(*SIZE)
     stage.commands["herds"].trigger()
-    stage.bench.do(type(stage.staging).select, "herd", 0)
+    stage.stage_controller.do(type(stage.stage_session).select, "herd", 0)
     take(stage, "stage")
 
 

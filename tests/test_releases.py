@@ -44,7 +44,7 @@ def test_a_version_2_creature_keeps_its_poses_and_clips_in_a_file_and_in_a_pool(
     assert (clip.keys.keys(), clip.frames, clip.loop) == ({0, 12}, 30, True)
     assert animation.poses["Every control"].keys() <= rig.index.keys()
     foot = rig.skeleton.names.index("leg2_foot_L")
-    lift = rig.posture(ClipSampler(rig, clip).at(12.0)).positions[foot] - rig.skeleton.positions[foot]
+    lift = rig.world_pose(ClipSampler(rig, clip).at(12.0)).positions[foot] - rig.skeleton.positions[foot]
     assert lift[1] == pytest.approx(0.3 * rig.skeleton.positions[rig.skeleton.chains["leg2_L"][0], 1], rel=1e-2)
 
 
@@ -52,8 +52,8 @@ def test_a_version_2_pool_keeps_its_mesh_with_its_texture_and_touch_ups(tmp_path
     with Pool(shutil.copy(V2 / "meshes.pool", tmp_path)) as pool:
         creature = pool.with_mesh(1)
     binding = open_bound(creature.bound, creature.genome)
-    assert (len(binding.sculpt.faces), str(binding.placement)) == (1000, "+z up, facing -y, in cm")
-    assert binding.skeleton.names[binding.figure().weights.joints[0, 0]] == "ear_L"
+    assert (len(binding.asset.faces), str(binding.placement)) == (1000, "+z up, facing -y, in cm")
+    assert binding.skeleton.names[binding.skinned_mesh().weights.joints[0, 0]] == "ear_L"
     glb = Glb(export_creature(creature, tmp_path, ExportOptions(geometry="mesh")).path)
     assert glb.picture(0).startswith(b"\x89PNG") and "TEXCOORD_0" in glb.primitive["attributes"]
 
@@ -62,18 +62,22 @@ def test_a_version_3_pool_keeps_its_marks_locks_and_surprises(tmp_path):
     with Pool(shutil.copy(V1.with_name("v3") / "sample.pool", tmp_path)) as pool:
         document = Document(pool, rng())
         assert pool.marks.of(1) == Mark(4, ("boss", "竜"), "Keep the neck")
-        assert (document.desk.locks, document.desk.favourites, document.desk.steps) == ({"head": 2}, (1,), "wild")
+        assert (document.settings.locks, document.settings.favourites, document.settings.steps) == (
+            {"head": 2},
+            (1,),
+            "wild",
+        )
         assert len(document.generation.surprises) == 1 and len(list(document.plan_breeding().creatures)) == 7
 
 
 def test_a_version_4_pool_keeps_its_brief_and_ratings_and_breeds_on(tmp_path):
     with Pool(shutil.copy(V1.with_name("v4") / "sample.pool", tmp_path)) as pool:
-        contest = Campaign.find(pool, "A friendly 竜")
-        terms = contest.brief().terms
+        campaign = Campaign.find(pool, "A friendly 竜")
+        terms = campaign.brief().terms
         assert (terms.count, terms.scope.keys, terms.clip) == (4, ("coat",), "run")
-        assert [rating.score for rating in contest.ratings()] == [5, 4, 3, 2]
-        assert (contest.creature(1).name, contest.picture(1, moving=True)) == ("Wolf", b"film")
-        assert contest.turn_over(contest.heat(), rng()) and contest.heat().number == 3
+        assert [rating.score for rating in campaign.ratings()] == [5, 4, 3, 2]
+        assert (campaign.creature(1).name, campaign.picture(1, moving=True)) == ("Wolf", b"film")
+        assert campaign.turn_over(campaign.heat(), rng()) and campaign.heat().number == 3
 
 
 def test_a_version_1_stage_keeps_everything_on_it():
@@ -97,8 +101,8 @@ def test_a_version_1_pool_opens_whole(tmp_path):
         assert [entry.id for entry in pool.entries()] == [1, 2, 4, 5, 6]
         assert (pool.creature(4).name, set(pool.creature(4).parents)) == ("First Born", {"Wolf", "Spider"})
         assert (document.position, [parent.name for parent in document.generation.parents]) == (2, ["Wolf", "Spider"])
-        desk = document.desk
-        assert (desk.picks, desk.count, desk.mutation, desk.ranges) == ((5,), 3, 25, RANGES)
+        settings = document.settings
+        assert (settings.picks, settings.count, settings.mutation, settings.ranges) == ((5,), 3, 25, RANGES)
         first = pool.creature(4).genome
         document.reshape(4, "Change", pool.creature(1))
         assert (pool.creature(4).genome, pool.original(4)) == (pool.creature(1).genome, first)

@@ -68,7 +68,7 @@ def concept_png(creature: Creature, model: RenderModel, options: ConceptOptions)
     """The flat views show it square and at ease, and the three-quarter view in the pose that it was left in."""
     assert model.rig
     board, pose = _ConceptPage(options), creature.animation.pose
-    square = pose_model(model, model.rig.posture(model.rig.at_ease))
+    square = pose_model(model, model.rig.world_pose(model.rig.at_ease))
     points = model.surface.skinned(square.moves)
     box = np.array([points.min(axis=0), points.max(axis=0)], float)
     wide, tall, long = np.ptp(box, axis=0) * model.metres
@@ -81,7 +81,7 @@ def concept_png(creature: Creature, model: RenderModel, options: ConceptOptions)
     for y in (9.5, foot):
         board.rule(4, y, 96, y)
     with headless_renderer() as renderer:
-        posed = model.rest if pose is None else pose_model(model, model.rig.posture(from_pose(model.rig, pose)))
+        posed = model.rest if pose is None else pose_model(model, model.rig.world_pose(from_pose(model.rig, pose)))
         _portrait(board, renderer, model, posed, foot)
         side = _flat_views(board, renderer, model, square, box, foot)
     _to_scale(board, side, long, tall, foot)
@@ -102,7 +102,7 @@ def _cutout(renderer: "Renderer", size: Floats, model: RenderModel, camera: Came
     )
 
     width, height = np.maximum(size.round(), 1).astype(int).tolist()
-    look = RenderOptions(studio=True, backdrop=False, grounded=not camera.flat)
+    look = RenderOptions(context=True, backdrop=False, grounded=not camera.flat)
     pixels = renderer.cutout(width, height, model, camera, look, posed)
     return Image.frombytes("RGBa", (width, height), pixels.tobytes()).convert("RGBA")
 

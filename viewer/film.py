@@ -40,7 +40,7 @@ class _AnimatedCell:
     """One creature, at any share of its clip."""
 
     def __init__(self, creature: Creature, model: RenderModel, clip: str) -> None:
-        assert model.mover
+        assert model.clip_generator
         self.model, self.seconds, self.loop, self._values_at = model, _TURN_SECONDS, False, None
         outline = model.outline
         if clip == TURNTABLE:
@@ -48,14 +48,14 @@ class _AnimatedCell:
             ring = reach * np.exp(1j * np.linspace(0, 2 * np.pi, 16))
             outline = np.array([(z.real, y, z.imag) for z in ring for y in (0, outline[:, 1].max())])
         else:
-            repertoire = ClipLibrary(model.mover, creature.animation)
+            clip_library = ClipLibrary(model.clip_generator, creature.animation)
             try:
-                name = repertoire.find(clip)
+                name = clip_library.find(clip)
             except BeastwrightError as error:
                 raise BeastwrightError(f"Cannot film {creature.name}: {error}") from error
-            self._values_at, frames = repertoire.sampler(name, root_motion=True)
+            self._values_at, frames = clip_library.sampler(name, root_motion=True)
             self.seconds, self.loop = frames / FRAME_RATE, name.endswith(LOOP)
-            ends = self._values_at(np.array([0.0, frames]))[:, model.mover.rig.index["root"], 2]
+            ends = self._values_at(np.array([0.0, frames]))[:, model.clip_generator.rig.index["root"], 2]
             travel = abs(float(ends[1] - ends[0])) / model.metres
             self._spacing = travel / max(round(travel / _LINE_SPACING), 1) or None  # so that the floor loops too
             outline = np.vstack([self.at(share)[1].outline for share in np.linspace(0, 1, 9)])

@@ -31,7 +31,7 @@ class GizmoAxis(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Gizmo:
     rig: ControlRig
-    knob: RigHandle
+    rig_handle: RigHandle
     centre: Floats
     """In pixels, as are the lines."""
     lines: dict[GizmoAxis, Floats]
@@ -49,33 +49,37 @@ class Gizmo:
 
 def build_gizmo(
     rig: ControlRig,
-    knob: RigHandle,
+    rig_handle: RigHandle,
     values: Floats,
     solution: Solution,
     view: Floats,
     project: Callable[[Floats], Floats],
 ) -> Gizmo:
     """`view` has the camera's axes, and `project` takes points (n, 3) in metres to pixels."""
-    place = pivot = solution.places[knob.controls[0]]
-    if knob.move is None:
-        pivot = solution.posture.positions[rig.controls[knob.controls[0]].joint]
+    place = pivot = solution.places[rig_handle.controls[0]]
+    if rig_handle.move is None:
+        pivot = solution.world_pose.positions[rig.controls[rig_handle.controls[0]].joint]
     step = 1e-3 * float(length(rig.skeleton.positions[1])) + 1e-9
     centre, beside = project(np.array([pivot, pivot + step * view[0]]))
     facing = view * ((1,), (-1,), (1,))
     lines = {}
-    if knob.move is not None:
-        for axis, way in enumerate((facing @ matrices(solution.frames[knob.move]))[:2].T):
+    if rig_handle.move is not None:
+        for axis, way in enumerate((facing @ matrices(solution.frames[rig_handle.move]))[:2].T):
             if length(way) > _END_ON:
                 lines[GizmoAxis(False, axis)] = centre + np.outer(_ARROW, unit(way))
-    if knob.turn is not None:
-        control = rig.controls[knob.turn]
-        for axis, way in enumerate(_turn_axes(control, values[knob.turn], solution.frames[knob.turn])[0] @ facing.T):
+    if rig_handle.turn is not None:
+        control = rig.controls[rig_handle.turn]
+        for axis, way in enumerate(
+            _turn_axes(control, values[rig_handle.turn], solution.frames[rig_handle.turn])[0] @ facing.T
+        ):
             if axis < control.kind.size:
                 front = square_to(np.array([0.0, 0, 1]), way)
                 angles = _CIRCLE[np.cos(_CIRCLE) * front[2] > -0.45, None]  # the far side is left out
                 ring = front * np.cos(angles) + cross(way, front) * np.sin(angles)
                 lines[GizmoAxis(True, axis)] = centre + _RING * ring[:, :2]
-    return Gizmo(rig, knob, centre, lines, facing * length(beside - centre) / step, solution.frames, place - pivot)
+    return Gizmo(
+        rig, rig_handle, centre, lines, facing * length(beside - centre) / step, solution.frames, place - pivot
+    )
 
 
 class Drag:
@@ -87,10 +91,10 @@ class Drag:
     """
 
     def __init__(self, gizmo: Gizmo, grip: GizmoAxis | None, values: Floats, pixel: Floats, free: bool = False) -> None:
-        knob = gizmo.knob
-        self._planar = not free and (knob.group == "Legs" or not (knob.side or knob.chain == "head"))
-        self._turns = grip.turns if grip else knob.move is None
-        self.control = knob.controls[-1 if self._turns else 0]
+        rig_handle = gizmo.rig_handle
+        self._planar = not free and (rig_handle.group == "Legs" or not (rig_handle.side or rig_handle.chain == "head"))
+        self._turns = grip.turns if grip else rig_handle.move is None
+        self.control = rig_handle.controls[-1 if self._turns else 0]
         self.grip, self._gizmo, self._pressed = grip, gizmo, pixel
         self._start: Floats = values[self.control].copy()
         self._value: Floats = self._start

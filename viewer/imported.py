@@ -20,30 +20,30 @@ _ROUGH_FROM, _ROUGH = 45_000, 20_000  # triangles
 _WHITE = np.full((1, 1, 4), 255, np.uint8)
 
 
-def with_materials(surface: VertexData, sculpt: MeshAsset) -> VertexData:
+def with_materials(surface: VertexData, asset: MeshAsset) -> VertexData:
     """The viewport shows each material's colour and its picture, and none of its other maps."""
     pictures: dict[int, NDArray[np.uint8]] = {}
     swatches = []
-    for start, stop, index in sculpt.patches:
-        material, texels, texture = sculpt.materials.plain(index), _WHITE, Texture(0)
-        if given := sculpt.textures(index).get("colour"):
+    for start, stop, index in asset.patches:
+        material, texels, texture = asset.materials.plain(index), _WHITE, Texture(0)
+        if given := asset.textures(index).get("colour"):
             if given.picture not in pictures:
-                pictures[given.picture] = _texels(sculpt.materials.pictures[given.picture].data)
+                pictures[given.picture] = _texels(asset.materials.pictures[given.picture].data)
             # A vertex has room for two UV sets, because materials that share it may use different ones.
-            rows, column = np.unique(sculpt.faces[start:stop]), given.mapping.uv_set % len(UVS)
-            surface.vertices[rows, UVS[column]] = sculpt.uvs[given.mapping.uv_set][rows]
+            rows, column = np.unique(asset.faces[start:stop]), given.mapping.uv_set % len(UVS)
+            surface.vertices[rows, UVS[column]] = asset.uvs[given.mapping.uv_set][rows]
             texels, texture = pictures[given.picture], given._replace(mapping=given.mapping._replace(uv_set=column))
         blended = material.see_through and material.alpha_cutoff is None
         swatches.append(
-            RenderSubmesh(start, stop, sculpt.factor(index), texels, texture, material.alpha_cutoff or 0.0, blended)
+            RenderSubmesh(start, stop, asset.factor(index), texels, texture, material.alpha_cutoff or 0.0, blended)
         )
-    surface.vertices[:, ALPHA] = 1 if sculpt.colours is None or sculpt.colours.shape[1] < 4 else sculpt.colours[:, 3]
-    if sculpt.normals is None:
-        surface.vertices[:, NORMAL] = vertex_normals(sculpt.positions / sculpt.size, sculpt.faces)
+    surface.vertices[:, ALPHA] = 1 if asset.colours is None or asset.colours.shape[1] < 4 else asset.colours[:, 3]
+    if asset.normals is None:
+        surface.vertices[:, NORMAL] = vertex_normals(asset.positions / asset.size, asset.faces)
     return replace(surface, swatches=tuple(swatches))
 
 
-def stand_in(surface: VertexData, sculpt: MeshAsset) -> VertexData:
+def stand_in(surface: VertexData, asset: MeshAsset) -> VertexData:
     """With its pictures' colours in its vertices."""
     if len(surface.faces) < _ROUGH_FROM:
         return surface
@@ -51,7 +51,7 @@ def stand_in(surface: VertexData, sculpt: MeshAsset) -> VertexData:
     for swatch in surface.swatches:
         rows = np.unique(surface.faces[swatch.start : swatch.stop])
         colours[rows] = surface.vertices[rows, COLOUR] * swatch.tint[:3] * _sampled(swatch, surface.vertices[rows])
-    firsts, _, faces = sculpt.welded()
+    firsts, _, faces = asset.welded()
     points, faces = decimate(surface.vertices[firsts, :3].astype(float), faces, _ROUGH)
     sources = firsts[KDTree(surface.vertices[firsts, :3], balanced_tree=False).query(points)[1]]
     vertices = surface.vertices[sources]

@@ -60,12 +60,14 @@ def knobs_of(rig: ControlRig) -> list[RigHandle]:
     for number, control in enumerate(rig.controls):
         if control.handle:
             shared.setdefault((control.chain, control.handle), {})[control.kind.unit == "m"] = number
-    knobs = []
+    rig_handles = []
     for (chain, label), controls in shared.items():
         chief = rig.controls[controls[max(controls)]]
         group = _GROUPS[rig.members[chain].role] if chain else "Body"
-        knobs.append(RigHandle(chain, label, group, controls.get(True), controls.get(False), chief.fine, chief.mode))
-    return knobs
+        rig_handles.append(
+            RigHandle(chain, label, group, controls.get(True), controls.get(False), chief.fine, chief.mode)
+        )
+    return rig_handles
 
 
 def chain_title(rig: ControlRig, chain: str) -> str:
@@ -79,16 +81,20 @@ def chain_title(rig: ControlRig, chain: str) -> str:
     return (_SIDES[side] + re.sub(r"(\d+)", r" \1", stem).replace("_", ", ")).capitalize()
 
 
-def knob_title(rig: ControlRig, knob: RigHandle) -> str:
-    whole = chain_title(rig, knob.chain)
-    if knob.label.lower() in whole.lower():
+def knob_title(rig: ControlRig, rig_handle: RigHandle) -> str:
+    whole = chain_title(rig, rig_handle.chain)
+    if rig_handle.label.lower() in whole.lower():
         return whole
-    return knob.label if not (knob.side or knob.fine or knob.label == "Tip") else f"{whole}: {knob.label.lower()}"
+    return (
+        rig_handle.label
+        if not (rig_handle.side or rig_handle.fine or rig_handle.label == "Tip")
+        else f"{whole}: {rig_handle.label.lower()}"
+    )
 
 
 def shown_knobs(
     rig: ControlRig,
-    knobs: list[RigHandle],
+    rig_handles: list[RigHandle],
     values: Floats,
     selected: RigHandle | None,
     hidden: Collection[str],
@@ -99,12 +105,12 @@ def shown_knobs(
     def limb(chain: str) -> str | None:
         return rig.members[chain].parent if chain and rig.members[chain].role in _CARRIED else chain
 
-    def shows(knob: RigHandle) -> bool:
-        if knob.mode and values[rig.limbs[knob.chain].blend, 0] == (knob.mode == "ik"):
+    def shows(rig_handle: RigHandle) -> bool:
+        if rig_handle.mode and values[rig.limbs[rig_handle.chain].blend, 0] == (rig_handle.mode == "ik"):
             return False
-        if every or not knob.fine:
+        if every or not rig_handle.fine:
             return True
         chosen = selected.chain if selected else ""
-        return knob.chain == chosen or (knob.label == "Tip" and limb(knob.chain) == limb(chosen))
+        return rig_handle.chain == chosen or (rig_handle.label == "Tip" and limb(rig_handle.chain) == limb(chosen))
 
-    return [knob for knob in knobs if knob.group not in hidden and shows(knob)]
+    return [rig_handle for rig_handle in rig_handles if rig_handle.group not in hidden and shows(rig_handle)]

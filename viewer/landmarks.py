@@ -23,9 +23,9 @@ class _Line(NamedTuple):
     """The x of the middle of the whole ornament."""
 
 
-def find_landmarks(figure: SkinnedMesh, world: Floats, middle: Floats, metres: float) -> tuple[Landmark, ...]:
+def find_landmarks(skinned_mesh: SkinnedMesh, world: Floats, middle: Floats, metres: float) -> tuple[Landmark, ...]:
     """The same as `posed_landmarks`, in model space."""
-    marks = posed_landmarks(figure.body, figure.skeleton, world)
+    marks = posed_landmarks(skinned_mesh.body, skinned_mesh.skeleton, world)
     return tuple(Landmark(m.part, m.side, (m.points - middle) / metres, m.radius / metres) for m in marks)
 
 

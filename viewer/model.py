@@ -116,11 +116,11 @@ class RenderModel:
     """The keys of the genome's parts that show, sorted."""
     landmarks: tuple[Landmark, ...]
     ink: Floats
-    mover: ClipGenerator | None = None
+    clip_generator: ClipGenerator | None = None
 
     @property
     def rig(self) -> ControlRig | None:
-        return self.mover.rig if self.mover else None
+        return self.clip_generator.rig if self.clip_generator else None
 
     @property
     def joints(self) -> int:

@@ -19,7 +19,7 @@ _DIAMOND = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)]) * 1.3
 class HandleMarker(NamedTuple):
     """A handle on screen."""
 
-    knob: RigHandle
+    rig_handle: RigHandle
     at: Floats
     tether: Floats
     """The joint that it acts on."""
@@ -28,11 +28,15 @@ class HandleMarker(NamedTuple):
 
     @property
     def tethered(self) -> bool:
-        return self.knob.move is not None and bool(self.knob.chain) and math.dist(self.tether, self.at) > self.radius
+        return (
+            self.rig_handle.move is not None
+            and bool(self.rig_handle.chain)
+            and math.dist(self.tether, self.at) > self.radius
+        )
 
     @property
     def radius(self) -> float:
-        return (4.5 if self.knob.fine else 7.0) - self.far
+        return (4.5 if self.rig_handle.fine else 7.0) - self.far
 
 
 class PoseOverlay(Overlay):
@@ -49,31 +53,31 @@ class PoseOverlay(Overlay):
         """Only around what is painted: on a software driver, every pixel that changes has to be uploaded."""
         lines = [*(self.gizmo.lines.values() if self.gizmo else ()), *([] if self.bones is None else [self.bones])]
         lines += [np.array([mark.at, mark.tether if mark.tethered else mark.at]) for mark in self.marks]
-        hints = [self.hint_box(self.hint, mark.at) for mark in self.marks if mark.knob == self.lit]
+        hints = [self.hint_box(self.hint, mark.at) for mark in self.marks if mark.rig_handle == self.lit]
         self.repaint_around(
             [*hints, *(QRectF(QPointF(*line.min(axis=0)), QPointF(*line.max(axis=0))) for line in lines)]
         )
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        selected = self.gizmo.knob if self.gizmo else None
+        selected = self.gizmo.rig_handle if self.gizmo else None
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(255, 255, 255, 170), 1.5))
             painter.drawPolyline(polyline(self.bones))
             for mark in self.marks:
-                if mark.knob != selected:
+                if mark.rig_handle != selected:
                     self._paint_mark(painter, mark, False)
             for grip, line in self.gizmo.lines.items() if self.gizmo else ():
                 self._paint_grip(painter, grip, line)
             for mark in self.marks:
-                if mark.knob == selected:
+                if mark.rig_handle == selected:
                     self._paint_mark(painter, mark, True)
-                if mark.knob == self.lit and self.hint:
+                if mark.rig_handle == self.lit and self.hint:
                     self.paint_hint(painter, self.hint, mark.at)
 
     def _paint_mark(self, painter: QPainter, mark: HandleMarker, selected: bool) -> None:
         """A disc moves, a square only turns, and a diamond is a pole. The root lies flat."""
-        lit, colour, at = mark.knob == self.lit, QColor(SIDE_COLOURS[mark.knob.side]), QPointF(*mark.at)
+        lit, colour, at = mark.rig_handle == self.lit, QColor(SIDE_COLOURS[mark.rig_handle.side]), QPointF(*mark.at)
         radius = mark.radius + 2 * lit + selected
         painter.setOpacity(0.7 if mark.far and not (lit or selected) else 1)
         if mark.tethered:
@@ -83,12 +87,12 @@ class PoseOverlay(Overlay):
         painter.setBrush(colour.lighter(125) if lit else colour)
         if mark.pole:
             painter.drawPolygon(polyline(mark.at + radius * _DIAMOND))
-        elif mark.knob.move is None:
+        elif mark.rig_handle.move is None:
             painter.drawRoundedRect(QRectF(at, at).adjusted(*(0.85 * radius * np.array([-1, -1, 1, 1]))), 2, 2)
-        elif mark.knob.chain:
+        elif mark.rig_handle.chain:
             painter.drawEllipse(at, radius, radius)
         else:
-            painter.drawEllipse(at, radius + 3, radius + 3 if mark.knob.label == "Body" else radius - 2)
+            painter.drawEllipse(at, radius + 3, radius + 3 if mark.rig_handle.label == "Body" else radius - 2)
         painter.setOpacity(1)
 
     def _paint_grip(self, painter: QPainter, grip: GizmoAxis, line: Floats) -> None:

@@ -32,7 +32,7 @@ class PoseViewport(Viewport):
         super().__init__()
         self.setMouseTracking(True)
         self.fill = _POSE_FILL
-        self.knobs: list[RigHandle] = []
+        self.rig_handles: list[RigHandle] = []
         self.selected: RigHandle | None = None
         self.layer = PoseOverlay(self)
         self._values: Floats = np.zeros((0, 3))
@@ -45,10 +45,10 @@ class PoseViewport(Viewport):
     def show_puppet(self, model: RenderModel | None, values: Floats | None = None) -> None:
         """A model with a rig. The selection stays if this rig has the same handle."""
         before, self.model, self._drag = self.model, model, None if model is None else self._drag
-        self.knobs = knobs_of(model.rig) if model and model.rig else []
+        self.rig_handles = knobs_of(model.rig) if model and model.rig else []
         if model and (chosen := self.selected):
             self.selected = next(
-                (k for k in self.knobs if (k.chain, k.label) == (chosen.chain, chosen.label)),
+                (k for k in self.rig_handles if (k.chain, k.label) == (chosen.chain, chosen.label)),
                 None,
             )
         self.posed = self._solution = None
@@ -66,7 +66,7 @@ class PoseViewport(Viewport):
         """With `bare` there are no handles, as while a clip plays."""
         if self.model and self.model.rig:
             self._values, self._solution, self._bare = values, self.model.rig.solve(values), bare
-            self.posed = pose_model(self.model, self._solution.posture)
+            self.posed = pose_model(self.model, self._solution.world_pose)
             self.view_changed()
             self.update()
 
@@ -74,9 +74,9 @@ class PoseViewport(Viewport):
         self.hidden, self.every = hidden, every
         self.view_changed()
 
-    def select(self, knob: RigHandle | None) -> None:
-        if knob != self.selected:
-            self.selected = knob
+    def select(self, rig_handle: RigHandle | None) -> None:
+        if rig_handle != self.selected:
+            self.selected = rig_handle
             self.view_changed()
             self.selected_changed.emit()
 
@@ -110,20 +110,24 @@ class PoseViewport(Viewport):
 
     def _lay_out(self, rig: ControlRig, solution: Solution) -> None:
         layer = self.layer
-        shown = shown_knobs(rig, self.knobs, self._values, self.selected, self.hidden, self.every)
+        shown = shown_knobs(rig, self.rig_handles, self._values, self.selected, self.hidden, self.every)
         if self._drag:
-            shown = [knob for knob in shown if self.selected and knob.chain == self.selected.chain]
-        controls = [knob.controls[0] for knob in shown]
-        joints = self.project(solution.posture.positions)
-        far = "_R" if self.camera.axes[2] @ rig.skeleton.moves(solution.posture)[0, :, 0] > 0 else "_L"
-        for knob, control, at in zip(shown, controls, self.project(solution.places[controls]), strict=True):
+            shown = [rig_handle for rig_handle in shown if self.selected and rig_handle.chain == self.selected.chain]
+        controls = [rig_handle.controls[0] for rig_handle in shown]
+        joints = self.project(solution.world_pose.positions)
+        far = "_R" if self.camera.axes[2] @ rig.skeleton.moves(solution.world_pose)[0, :, 0] > 0 else "_L"
+        for rig_handle, control, at in zip(shown, controls, self.project(solution.places[controls]), strict=True):
             declared = rig.controls[control]
             layer.marks.append(
                 HandleMarker(
-                    knob, at, joints[declared.joint], declared.kind is ControlType.POLE, side_of(knob.chain) == far
+                    rig_handle,
+                    at,
+                    joints[declared.joint],
+                    declared.kind is ControlType.POLE,
+                    side_of(rig_handle.chain) == far,
                 )
             )
-        layer.marks.sort(key=lambda mark: (not mark.far, mark.knob.fine))
+        layer.marks.sort(key=lambda mark: (not mark.far, mark.rig_handle.fine))
         if self.selected and self.selected in shown:
             layer.gizmo = build_gizmo(rig, self.selected, self._values, solution, self.camera.axes, self.project)
             layer.bones = joints[rig.skeleton.chains[self.selected.chain]] if self.selected.chain else None
@@ -133,12 +137,12 @@ class PoseViewport(Viewport):
         if pixel is not None:
             gaps = [(float(length(mark.at - pixel)), mark) for mark in layer.marks]
             near = [
-                (gap + 2 * mark.far - 2 * (mark.knob == self.selected), mark)
+                (gap + 2 * mark.far - 2 * (mark.rig_handle == self.selected), mark)
                 for gap, mark in gaps
                 if gap <= mark.radius + _SLACK
             ]
             lit = (
-                min(near, key=lambda pair: pair[0])[1].knob
+                min(near, key=lambda pair: pair[0])[1].rig_handle
                 if near
                 else layer.gizmo.grip_at(pixel)
                 if layer.gizmo
@@ -163,9 +167,9 @@ class PoseViewport(Viewport):
         assert self.model and self.model.rig and self._solution
         rig, places = self.model.rig, self.project(self._solution.places)
         chain = next(name for name, joints in rig.skeleton.chains.items() if joint in joints)
-        offered = shown_knobs(rig, self.knobs, self._values, None, self.hidden, every=True)
-        mine = [knob for knob in offered if knob.chain == ("neck" if chain == "head" else chain)]
-        poles = {knob for knob in mine if rig.controls[knob.controls[0]].kind is ControlType.POLE}
+        offered = shown_knobs(rig, self.rig_handles, self._values, None, self.hidden, every=True)
+        mine = [rig_handle for rig_handle in offered if rig_handle.chain == ("neck" if chain == "head" else chain)]
+        poles = {rig_handle for rig_handle in mine if rig.controls[rig_handle.controls[0]].kind is ControlType.POLE}
         return min(mine, key=lambda k: (k.fine, k in poles, length(places[k.controls[0]] - pixel)), default=None)
 
     def clicked(self, event: QMouseEvent) -> None:
@@ -216,7 +220,7 @@ class PoseViewport(Viewport):
             self.mousePressEvent(event)
         elif self.model and self._solution and (joint := self._joint_at(pixel_of(event))) is not None:
             self.close_in(
-                (self._solution.posture.positions[joint : joint + 2] - self.model.middle) / self.model.metres, 0.03
+                (self._solution.world_pose.positions[joint : joint + 2] - self.model.middle) / self.model.metres, 0.03
             )
         else:
             super().mouseDoubleClickEvent(event)

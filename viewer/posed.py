@@ -54,10 +54,10 @@ def in_model_space(moves: Floats, middle: Floats, metres: float) -> NDArray[np.f
     return np.concatenate([moves[..., :3], shifts[..., None]], axis=-1).astype(np.float32)
 
 
-def pose_model(model: RenderModel, posture: WorldPose, level: bool = True) -> RenderPose:
+def pose_model(model: RenderModel, world_pose: WorldPose, level: bool = True) -> RenderPose:
     """Over a floor that is not `level`, the shadow has no dark spots where the feet would meet it."""
     assert model.rig
-    return posed_by(model, model.rig.skeleton.moves(posture), level)
+    return posed_by(model, model.rig.skeleton.moves(world_pose), level)
 
 
 def posed_by(model: RenderModel, metric_moves: Floats, level: bool = True) -> RenderPose:
@@ -76,5 +76,5 @@ def pose_travelling(model: RenderModel, values: Floats, ground: HeightField | No
     origin = complex(places_of(values[root]) + places_of(model.middle) * np.exp(1j * yaw)) / model.metres
     values[root, ::2], values[turn, 1] = 0, 0
     hills = ground.waves * (model.metres, model.metres, 1, 1 / model.metres) if ground else None
-    posed = pose_model(model, model.rig.posture(values), level=ground is None)
+    posed = pose_model(model, model.rig.world_pose(values), level=ground is None)
     return replace(posed, travel=(origin.imag, origin.real, math.cos(yaw), math.sin(yaw)), hills=hills)

@@ -49,32 +49,32 @@ def build_model(
 def build_bound_model(binding: "Binding") -> RenderModel:
     from beastwright.viewer.imported import stand_in, with_materials
 
-    model = _model(binding.figure(), draft=False, rigged=True)
+    model = _model(binding.skinned_mesh(), draft=False, rigged=True)
     surface = with_materials(model.surface, binding.placed)
     return replace(model, surface=surface, rough=stand_in(surface, binding.placed))
 
 
-def _model(figure: SkinnedMesh, draft: bool, rigged: bool) -> RenderModel:
-    body, skeleton = figure.body, figure.skeleton
+def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool) -> RenderModel:
+    body, skeleton = skinned_mesh.body, skinned_mesh.skeleton
     world = skeleton.world(resting_pose(body, skeleton))
     moves = world @ skeleton.inverse_bind
-    blends = figure.weights.blend(moves)
-    resting = np.einsum("vij,vj->vi", blends[:, :, :3], figure.mesh.positions) + blends[:, :, 3]
-    resting = resting[np.bincount(figure.mesh.faces.ravel(), minlength=len(resting)) > 0]
+    blends = skinned_mesh.weights.blend(moves)
+    resting = np.einsum("vij,vj->vi", blends[:, :, :3], skinned_mesh.mesh.positions) + blends[:, :, 3]
+    resting = resting[np.bincount(skinned_mesh.mesh.faces.ravel(), minlength=len(resting)) > 0]
     low, high = resting.min(axis=0), resting.max(axis=0)
     metres, middle = float((high - low).max()), (low + high) / 2 * (1, 0, 1)
     points = ((resting - middle) / metres).astype(np.float32)
-    plain = _triangles(figure, middle, metres)
+    plain = _triangles(skinned_mesh, middle, metres)
     return RenderModel(
-        _triangles(figure.inked(), middle, metres) if figure.markings and not draft else plain,
-        _clustered(plain, figure.mesh.owners) if draft else plain,
+        _triangles(skinned_mesh.inked(), middle, metres) if skinned_mesh.markings and not draft else plain,
+        _clustered(plain, skinned_mesh.mesh.owners) if draft else plain,
         None if draft else _bones(skeleton, middle, metres),
         RenderPose(in_model_space(moves[:, :3], middle, metres), outline_of(points), contact_of(points)),
         metres,
         middle,
         tuple(body.parts),
-        find_landmarks(figure, world, middle, metres),
-        figure.markings.ink if figure.markings else np.zeros(3),
+        find_landmarks(skinned_mesh, world, middle, metres),
+        skinned_mesh.markings.ink if skinned_mesh.markings else np.zeros(3),
         ClipGenerator(body, ControlRig(body, skeleton)) if rigged or not draft else None,
     )
 
@@ -84,11 +84,11 @@ def bake_clip(genome: Genome, clip: str) -> BakedClip:
     rig = ControlRig(body, build_skeleton(body))
     motion = ClipGenerator(body, rig).clip(clip)
     times = np.linspace(0, motion.seconds, min(2 * motion.frames, _LOOP_SAMPLES), endpoint=False)
-    return BakedClip(rig.skeleton.moves(rig.posture(motion.in_place(times))).astype(np.float32), motion.seconds)
+    return BakedClip(rig.skeleton.moves(rig.world_pose(motion.in_place(times))).astype(np.float32), motion.seconds)
 
 
-def _triangles(figure: SkinnedMesh, middle: Floats, metres: float) -> VertexData:
-    mesh, markings, weights = figure.mesh, figure.markings, figure.weights
+def _triangles(skinned_mesh: SkinnedMesh, middle: Floats, metres: float) -> VertexData:
+    mesh, markings, weights = skinned_mesh.mesh, skinned_mesh.markings, skinned_mesh.weights
     marks = markings.table if markings else np.zeros((len(mesh.parts), 5))
     columns = (mesh.positions - middle) / metres, mesh.normals, mesh.colours, marks, mesh.finish[:, [GLOSS, LIGHT]]
     vertices = np.hstack([*columns, mesh.parts[:, None], weights.joints, weights.amounts], dtype=np.float32)
@@ -97,10 +97,13 @@ def _triangles(figure: SkinnedMesh, middle: Floats, metres: float) -> VertexData
 
 def prepare_in_metres(genome: Genome, draft: bool) -> tuple[VertexData, VertexData, Floats]:
     """For a scene of many: its surface, a dummy of it, and the colour of its markings."""
-    figure = build_skinned_mesh(genome, draft=draft, inking=False)
-    surface, across = _triangles(figure, np.zeros(3), 1.0), float(np.ptp(figure.mesh.positions, axis=0).max())
-    dummy = _clustered(surface, figure.mesh.owners, _DUMMY_CLUSTERS / across)
-    return surface, replace(dummy, pattern=None), figure.markings.ink if figure.markings else np.zeros(3)
+    skinned_mesh = build_skinned_mesh(genome, draft=draft, inking=False)
+    surface, across = (
+        _triangles(skinned_mesh, np.zeros(3), 1.0),
+        float(np.ptp(skinned_mesh.mesh.positions, axis=0).max()),
+    )
+    dummy = _clustered(surface, skinned_mesh.mesh.owners, _DUMMY_CLUSTERS / across)
+    return surface, replace(dummy, pattern=None), skinned_mesh.markings.ink if skinned_mesh.markings else np.zeros(3)
 
 
 def _clustered(surface: VertexData, owners: Ints, density: float = _CLUSTERS) -> VertexData:

@@ -51,7 +51,7 @@ class RenderOptions:
     rough: bool = False
     """Use the models' stand-ins."""
     shadow: bool = True
-    studio: bool = False
+    context: bool = False
     """Cast shadows and a wide floor, at about twice the cost of the contact shadow alone."""
     floor: bool = False
     wireframe: bool = False
@@ -94,7 +94,7 @@ class Renderer:
     def draw(self, target: int, shots: Sequence[DrawItem], look: RenderOptions) -> None:
         """Draw into the framebuffer `target`, which needs a depth buffer. The cameras all face the same way."""
         plain_state()
-        if look.smooth or look.studio:
+        if look.smooth or look.context:
             for shot in shots:
                 self._draw_alone(target, shot, look)
         else:
@@ -136,7 +136,7 @@ class Renderer:
     def _draw_alone(self, target: int, shot: DrawItem, look: RenderOptions) -> None:
         light = (
             self._cast_shadows(shot.model, shot.posed or shot.model.rest, shot.camera, look)
-            if shot.model and look.studio
+            if shot.model and look.context
             else None
         )
         x, y, width, height = shot.area

@@ -60,7 +60,7 @@ class Page:
         )
 
         (width, height), gap, page = self._cell, self._gap, Image.new("RGB", self.size, _PAGE)
-        look = RenderOptions(studio=width > _SMALL and not (hasty and renderer.software), floor=not gap)
+        look = RenderOptions(context=width > _SMALL and not (hasty and renderer.software), floor=not gap)
         for index, (caption, (model, camera, posed)) in enumerate(zip(self._captions, shots, strict=True)):
             cell = Image.fromarray(renderer.picture(width, height, model, camera, look, posed))
             if caption:

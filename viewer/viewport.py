@@ -29,7 +29,7 @@ class Viewport(GLWidget):
         self.model: RenderModel | None = None
         self.posed: RenderPose | None = None
         self.camera = Camera()
-        self.look = RenderOptions(studio=True, floor=True)
+        self.look = RenderOptions(context=True, floor=True)
         self.fill = FILL
         """How much of the view a framed creature takes."""
         self._framed = True  # until the artist pans or zooms, new models and new sizes are framed
@@ -154,7 +154,7 @@ class Viewport(GLWidget):
         area = ViewRect(0, 0, self.pixels.width(), self.pixels.height())
         cheap = (self._live or self._playing) and self.hurried
         rough = self.hurried and bool(self.model and self.model.bones) and not self.look.wireframe
-        look = replace(self.look, smooth=not self.hurried, rough=rough, studio=self.look.studio and not cheap)
+        look = replace(self.look, smooth=not self.hurried, rough=rough, context=self.look.context and not cheap)
         model, look = self.dressed(look)
         self.renderer.draw(self.defaultFramebufferObject(), [DrawItem(area, model, self.camera, self.posed)], look)
 

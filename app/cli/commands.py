@@ -72,16 +72,16 @@ def generate(options: Namespace) -> None:
 
 def breed(options: Namespace) -> None:
     parents = read_before_creating(options.creatures, options.pool, meshes=options.pool is not None)
-    litter = breeding.breeding_run_of(options, parents, chosen_ranges(options))
-    iter(litter)  # bad flags are refused before a pool is created
+    breeding_run = breeding.breeding_run_of(options, parents, chosen_ranges(options))
+    iter(breeding_run)  # bad flags are refused before a pool is created
     with optional_pool(options.pool, create=True) as pool:
         if pool is None:
-            _keep(breeding.cells(options, litter), options, None, "bred")
+            _keep(breeding.cells(options, breeding_run), options, None, "bred")
             return
-        known = pool.adopt([*parents, *litter.locks.values()])
+        known = pool.adopt([*parents, *breeding_run.locks.values()])
         ids, donors = list(dict.fromkeys(known[: len(parents)])), known[len(parents) :]
-        litter = breeding.in_pool(options, litter, pool, ids, donors)
-        _keep(breeding.cells(options, litter), options, pool, "bred", ids, litter.surprises, donors)
+        breeding_run = breeding.in_pool(options, breeding_run, pool, ids, donors)
+        _keep(breeding.cells(options, breeding_run), options, pool, "bred", ids, breeding_run.surprises, donors)
 
 
 def export(options: Namespace) -> None:

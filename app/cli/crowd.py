@@ -49,7 +49,7 @@ def serve(options: Namespace) -> None:
         ready.set()
         if options.host == LOOPBACK:
             say("It opens on this machine only; --host 0.0.0.0 shares it.")
-        if contest and (people := contest.brief().terms.least_ratings) > 1:
+        if campaign and (people := campaign.brief().terms.least_ratings) > 1:
             say(f"A generation needs {people:,} people to rate each creature. For a smaller team, lower --min-ratings.")
         say("Ctrl+C stops, and the same command resumes.")
 
@@ -58,28 +58,28 @@ def serve(options: Namespace) -> None:
             new.delete_if_unrated()
 
     with provisional_pool(options.pool) as pool, ExitStack() as stack:
-        if contest := Campaign.find(pool, text):
-            stack.enter_context(serving(contest))
+        if campaign := Campaign.find(pool, text):
+            stack.enter_context(serving(campaign))
         elif not options.new_brief and (similar := Campaign.similar(pool, text)):
             raise BeastwrightError(
                 f"{pool.path} has nearly that brief already: {_listed(similar)}. "
                 "Give its exact words to resume it, or add --new-brief to start another."
             )
-        listener = stack.enter_context(addresses.listen(options.host, options.port, pool, contest))
-        if contest:
-            contest.set_terms(replace(contest.brief().terms, **given))
+        listener = stack.enter_context(addresses.listen(options.host, options.port, pool, campaign))
+        if campaign:
+            campaign.set_terms(replace(campaign.brief().terms, **given))
             if options.new_link:
-                contest.renew_token()
-            rng = rng.spawn(contest.heat().number)[-1]
-            say(f"Resuming at generation {contest.heat().number}.")
+                campaign.renew_token()
+            rng = rng.spawn(campaign.heat().number)[-1]
+            say(f"Resuming at generation {campaign.heat().number}.")
             if seeds:
                 say("--start-from has no effect on a brief that has begun.")
         else:
-            contest = Campaign.begin(pool, text, terms, seeds, rng)
-            stack.callback(take_back, contest)
-            stack.enter_context(serving(contest))
+            campaign = Campaign.begin(pool, text, terms, seeds, rng)
+            stack.callback(take_back, campaign)
+            stack.enter_context(serving(campaign))
             say("Starting a new brief, and drawing its first creatures.")
-        server.serve(contest, listener, options.jobs or usual_workers(), rng, stop, opened, say)
+        server.serve(campaign, listener, options.jobs or usual_workers(), rng, stop, opened, say)
 
 
 def ratings(options: Namespace) -> None:
@@ -91,12 +91,12 @@ def ratings(options: Namespace) -> None:
 
 def ranking(options: Namespace) -> None:
     with Pool(options.pool, read_only=True) as pool:
-        contest = _chosen_contest(pool, options.brief)
-        standings = CampaignResults(contest)
+        campaign = _chosen_contest(pool, options.brief)
+        standings = CampaignResults(campaign)
         if options.generation:
             check_range("generation", options.generation, 1, standings.generations)
         rated = [standing for standing in standings.ranking(options.generation) if standing.count]
-        best = winners(contest, rated, _WINNERS)
+        best = winners(campaign, rated, _WINNERS)
     if options.json:
         rows = [
             {
@@ -121,26 +121,26 @@ def ranking(options: Namespace) -> None:
 
 def _chosen_contest(pool: Pool, text: str | None) -> Campaign:
     """The one with this brief, or else the newest. An unrated one is refused if a rated one may have been meant."""
-    contests = Campaign.all_in(pool)
-    if not contests:
+    campaigns = Campaign.all_in(pool)
+    if not campaigns:
         raise BeastwrightError(f"{pool.path} has no briefs. See 'serve'.")
-    contest = Campaign.find(pool, text) if text else contests[0]
-    if contest is None:
-        raise BeastwrightError(f"{pool.path} has no such brief. It has {_listed(contests)}.")
-    if not contest.rating_count():
-        others = Campaign.similar(pool, text) if text else contests
-        unrated = f"Nobody has rated {quoted(contest.brief().text)} yet."
+    campaign = Campaign.find(pool, text) if text else campaigns[0]
+    if campaign is None:
+        raise BeastwrightError(f"{pool.path} has no such brief. It has {_listed(campaigns)}.")
+    if not campaign.rating_count():
+        others = Campaign.similar(pool, text) if text else campaigns
+        unrated = f"Nobody has rated {quoted(campaign.brief().text)} yet."
         if rated := [other for other in others if other.rating_count()]:
             raise BeastwrightError(f"{unrated} Give --brief one that has ratings: {_listed(rated)}.")
         say(unrated)
-    elif not text and len(contests) > 1:
-        say(f"This is the newest of {len(contests)} briefs: {_listed([contest])}. --brief chooses another.")
-    return contest
+    elif not text and len(campaigns) > 1:
+        say(f"This is the newest of {len(campaigns)} briefs: {_listed([campaign])}. --brief chooses another.")
+    return campaign
 
 
-def _listed(contests: Sequence[Campaign]) -> str:
+def _listed(campaigns: Sequence[Campaign]) -> str:
     """Each brief is whole and on one line, so that it can be copied into a command."""
-    return ", ".join(f'"{" ".join(each.brief().text.split())}" ({each.rating_count():,} ratings)' for each in contests)
+    return ", ".join(f'"{" ".join(each.brief().text.split())}" ({each.rating_count():,} ratings)' for each in campaigns)
 
 
 def add_commands(group: Any) -> None:

@@ -42,8 +42,8 @@ def bind(options: Namespace) -> None:
         raise FileError(f"{options.creature} stands for {len(creatures)} creatures. Name one.")
     [creature] = creatures
     earlier = creature.bound or _mesh_in_pool(creature, options.pool)
-    sculpt = _read(options.mesh, options.allow_folder)
-    binding = bind(creature.genome, sculpt, hints).with_paint_of(earlier, creature.genome)
+    asset = _read(options.mesh, options.allow_folder)
+    binding = bind(creature.genome, asset, hints).with_paint_of(earlier, creature.genome)
     if options.pool and not options.discard_touch_ups and (lost := lost_touch_ups(earlier, binding, creature.genome)):
         raise FileError(
             f"{options.mesh.name} does not lie over {lost:,} painted vertices of the mesh that it would replace. "
@@ -87,8 +87,8 @@ def mesh_facts(path: Path) -> dict[str, Any]:
     from beastwright.core.skin.mesh import face_areas
     from beastwright.rig.importing.meshes import read_mesh
 
-    sculpt = read_mesh(path, materials=False)
-    return {"triangles": len(sculpt.faces), "area": float(face_areas(sculpt.positions, sculpt.faces).sum())}
+    asset = read_mesh(path, materials=False)
+    return {"triangles": len(asset.faces), "area": float(face_areas(asset.positions, asset.faces).sum())}
 
 
 def _mesh_in_pool(creature: Creature, path: Path | None) -> PackedBinding | None:
@@ -107,17 +107,17 @@ def _read(path: Path, allowed: list[Path]) -> "MeshAsset":
 
     consent = Consent(allowed)
     try:
-        sculpt = read_solid(path, consent)
+        asset = read_solid(path, consent)
     except OutsideProjectError as error:
         raise FileError(f"{error} Or add {_allowing(consent.withheld)}.") from error
-    for note in sculpt.notes:
+    for note in asset.notes:
         say(f"{path.name}: {note}")
     if consent.withheld:
         say(f"{path.name} names these files outside its project, which were left out:")
         for file in consent.withheld:
             say(f"  {file}")
         say(f"To put them in the export and the pool, add {_allowing(consent.withheld)}")
-    return sculpt
+    return asset
 
 
 def _allowing(files: list[Path]) -> str:

@@ -32,11 +32,11 @@ _VIRTUAL_HARDWARE = (
 )
 
 
-def listen(host: str, port: int | None, pool: Pool, contest: Campaign | None) -> socket.socket:
+def listen(host: str, port: int | None, pool: Pool, campaign: Campaign | None) -> socket.socket:
     """With no port it takes the one that the brief had if it can, and none that another brief had, so links last."""
     if port is not None:
         return _listen(host, [port])
-    before = urlsplit(contest.brief().link).port if contest else None
+    before = urlsplit(campaign.brief().link).port if campaign else None
     kept = {urlsplit(each.brief().link).port for each in Campaign.all_in(pool)}
     return _listen(host, [before or next(n for n in count(USUAL_PORT) if n not in kept), 0])
 

@@ -21,16 +21,16 @@ from beastwright.core.pool.pool import Pool
 LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 
 
-def _lock_file(contest: Campaign) -> Path:
+def _lock_file(campaign: Campaign) -> Path:
     """SQLite's locks work on every system, and go when their process does."""
-    return Path(f"{contest.pool.path.resolve()}.brief{contest.id}.lock")
+    return Path(f"{campaign.pool.path.resolve()}.brief{campaign.id}.lock")
 
 
 @contextmanager
-def serving(contest: Campaign) -> Iterator[None]:
+def serving(campaign: Campaign) -> Iterator[None]:
     """Only one server at a time has a brief."""
-    path = _lock_file(contest)
-    with database.reported(contest.pool.path):
+    path = _lock_file(campaign)
+    with database.reported(campaign.pool.path):
         lock = sqlite3.connect(path, timeout=1, isolation_level=None)
     with closing(lock):
         with database.reported(path):
@@ -40,7 +40,7 @@ def serving(contest: Campaign) -> Iterator[None]:
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                     raise
-                raise BeastwrightError(f"This brief is being served already, at {contest.brief().link}") from None
+                raise BeastwrightError(f"This brief is being served already, at {campaign.brief().link}") from None
         try:
             yield
         finally:
@@ -48,8 +48,8 @@ def serving(contest: Campaign) -> Iterator[None]:
                 path.unlink()
 
 
-def is_served(contest: Campaign) -> bool:
-    if not (path := _lock_file(contest)).exists():
+def is_served(campaign: Campaign) -> bool:
+    if not (path := _lock_file(campaign)).exists():
         return False
     try:
         with closing(sqlite3.connect(path, timeout=0)) as lock:  # not by a URI, which cannot name a network share
@@ -62,11 +62,11 @@ def is_served(contest: Campaign) -> bool:
 class ServerProcess:
     """The server stops when this does, even if the window is killed."""
 
-    def __init__(self, contest: Campaign, host: str, jobs: int) -> None:
+    def __init__(self, campaign: Campaign, host: str, jobs: int) -> None:
         context = multiprocessing.get_context("spawn")
         self._line, theirs = context.Pipe()
-        self._process = context.Process(target=_run, args=(contest.pool.path, contest.id, host, jobs, theirs))
-        self.contest, self.opened, self.stopping = contest, False, False
+        self._process = context.Process(target=_run, args=(campaign.pool.path, campaign.id, host, jobs, theirs))
+        self.campaign, self.opened, self.stopping = campaign, False, False
         self._problem: str | None = None
         with theirs:
             try:
@@ -121,9 +121,9 @@ def _run(path: Path, brief_id: int, host: str, jobs: int, line: Connection) -> N
         from beastwright.app.crowd.server import serve
 
         with Pool(path) as pool:
-            contest = Campaign(pool, brief_id)
-            with serving(contest), listen(host, None, pool, contest) as listener:
-                serve(contest, listener, jobs, rng, stop, partial(send, "opened"), partial(send, "news"))
+            campaign = Campaign(pool, brief_id)
+            with serving(campaign), listen(host, None, pool, campaign) as listener:
+                serve(campaign, listener, jobs, rng, stop, partial(send, "opened"), partial(send, "news"))
     except BeastwrightError as error:
         send("problem", str(error))
     except Exception as error:  # the window reports it

@@ -36,9 +36,9 @@ def draw_pictures(creature: Creature, clip: str) -> tuple[bytes, bytes]:
 
 class GenerationLoop:
     def __init__(
-        self, contest: Campaign, dealer: PairScheduler, jobs: int, rng: Generator, say: Callable[[str], None]
+        self, campaign: Campaign, scheduler: PairScheduler, jobs: int, rng: Generator, say: Callable[[str], None]
     ) -> None:
-        self._contest, self._dealer, self._jobs, self._rng, self._say = contest, dealer, jobs, rng, say
+        self._campaign, self._scheduler, self._jobs, self._rng, self._say = campaign, scheduler, jobs, rng, say
         self._workers: ProcessPoolExecutor | None = None
         self._drawing: dict[tuple[int, str], Future[tuple[bytes, bytes]]] = {}
         self._crashes, self._trouble = 0, ""
@@ -60,29 +60,29 @@ class GenerationLoop:
                 self._workers.shutdown(cancel_futures=True)
 
     def _step(self) -> None:
-        contest, dealer = self._contest, self._dealer
-        if dealer.is_over() and contest.turn_over(dealer.heat, self._rng):
-            self._say(f"Generation {dealer.heat.number + 1} is bred, after {dealer.total:,} ratings.")
-        dealer.follow(contest.brief(), contest.heat())
-        clip, undrawn = dealer.brief.terms.clip, dealer.undrawn()
+        campaign, scheduler = self._campaign, self._scheduler
+        if scheduler.is_over() and campaign.turn_over(scheduler.heat, self._rng):
+            self._say(f"Generation {scheduler.heat.number + 1} is bred, after {scheduler.total:,} ratings.")
+        scheduler.follow(campaign.brief(), campaign.heat())
+        clip, undrawn = scheduler.brief.terms.clip, scheduler.undrawn()
         self._drawing = {key: f for key, f in self._drawing.items() if key[0] in undrawn and key[1] == clip}
         for candidate in undrawn:
             if future := self._drawing.get((candidate, clip)):
                 if future.done():
                     self._collect(candidate, future)
                     self._drawing.pop((candidate, clip), None)
-            elif film := contest.picture(candidate, moving=True):  # one that failed in an earlier run is tried again
-                dealer.show(candidate, film)
+            elif film := campaign.picture(candidate, moving=True):  # one that failed in an earlier run is tried again
+                scheduler.show(candidate, film)
             elif len(self._drawing) <= self._jobs:
                 self._workers = self._workers or start_workers(self._jobs)
                 try:
-                    future = self._workers.submit(draw_pictures, contest.creature(candidate), clip)
+                    future = self._workers.submit(draw_pictures, campaign.creature(candidate), clip)
                 except BrokenExecutor:
                     self._restart()
                 else:
                     self._drawing[candidate, clip] = future
-        if not dealer.undrawn() and len(dealer.ready()) < 2:
-            raise BeastwrightError(f"Fewer than two creatures of generation {dealer.heat.number} could be drawn.")
+        if not scheduler.undrawn() and len(scheduler.ready()) < 2:
+            raise BeastwrightError(f"Fewer than two creatures of generation {scheduler.heat.number} could be drawn.")
 
     def _collect(self, candidate: int, future: Future[tuple[bytes, bytes]]) -> None:
         try:
@@ -94,10 +94,10 @@ class GenerationLoop:
         except BeastwrightError:
             raise
         except Exception as error:  # one creature that will not build must not stop the studio
-            self._say(f"{self._contest.creature(candidate).name} could not be drawn ({error!r}), and is left out.")
+            self._say(f"{self._campaign.creature(candidate).name} could not be drawn ({error!r}), and is left out.")
             still = film = b""
-        self._contest.set_pictures(candidate, still, film)
-        self._dealer.show(candidate, film)
+        self._campaign.set_pictures(candidate, still, film)
+        self._scheduler.show(candidate, film)
 
     def _restart(self) -> None:
         self._crashes += 1

@@ -13,7 +13,7 @@ _MOST_LISTED = 200
 
 @dataclass(frozen=True)
 class RatingSummary:
-    contest: Campaign
+    campaign: Campaign
     brief: Brief
     heat: Round
     standings: CampaignResults
@@ -32,15 +32,15 @@ class RatingSummary:
         return [max(self.brief.terms.least_ratings - standing.count, 0) for standing in latest]
 
 
-def report(contest: Campaign, number: int, winner_count: int, known: Container[int]) -> Iterator[RatingSummary]:
+def report(campaign: Campaign, number: int, winner_count: int, known: Container[int]) -> Iterator[RatingSummary]:
     """`LATEST` is the one before for as long as the newest has hardly been rated."""
-    heat, standings = contest.heat(), CampaignResults(contest)
+    heat, standings = campaign.heat(), CampaignResults(campaign)
     if number == LATEST:
         fresh = sum(bool(standing.count) for standing in standings.ranking(heat.number)) < len(heat.candidates) / 2
         number = heat.number - (fresh and heat.number > 1)
     ranking = standings.ranking(number or None)[:_MOST_LISTED]
     unknown = (standing.candidate for standing in ranking if standing.candidate not in known)
-    stills = {candidate: still for candidate in unknown if (still := contest.picture(candidate, moving=False))}
-    drawn = sum(contest.picture(candidate, moving=False) is not None for candidate in heat.candidates)
-    best = winners(contest, ranking, winner_count)
-    yield RatingSummary(contest, contest.brief(), heat, standings, drawn, number, ranking, best, stills)
+    stills = {candidate: still for candidate in unknown if (still := campaign.picture(candidate, moving=False))}
+    drawn = sum(campaign.picture(candidate, moving=False) is not None for candidate in heat.candidates)
+    best = winners(campaign, ranking, winner_count)
+    yield RatingSummary(campaign, campaign.brief(), heat, standings, drawn, number, ranking, best, stills)

@@ -46,8 +46,8 @@ def _page(secret: str) -> tuple[str, str]:
     return page, f"default-src 'none'; img-src 'self' data:; connect-src 'self'; frame-ancestors 'none'; {own}"
 
 
-def create_app(dealer: PairScheduler, scribe: RatingWriter) -> ASGIApp:
-    app, (html, policy) = FastAPI(openapi_url=None, redirect_slashes=False), _page(dealer.brief.secret)
+def create_app(scheduler: PairScheduler, writer: RatingWriter) -> ASGIApp:
+    app, (html, policy) = FastAPI(openapi_url=None, redirect_slashes=False), _page(scheduler.brief.secret)
 
     @app.get("/")
     async def page() -> Response:
@@ -55,19 +55,19 @@ def create_app(dealer: PairScheduler, scribe: RatingWriter) -> ASGIApp:
 
     @app.get("/pictures/{candidate:int}.webp")
     async def picture(candidate: int) -> Response:
-        if not (film := dealer.film(candidate)):
+        if not (film := scheduler.film(candidate)):
             return refusal(404, "That picture is gone. Ask for another pair.")
         return Response(film, media_type="image/webp", headers={"Cache-Control": "private, max-age=3600"})
 
     @app.get("/api/status")
     async def status(rater: _Rater = "") -> Response:
-        return JSONResponse(dealer.status(rater), headers=_FRESH)
+        return JSONResponse(scheduler.status(rater), headers=_FRESH)
 
     @app.get("/api/pair")
     async def pair(rater: _Rater = "", again: bool = False) -> Response:
-        brief = dealer.brief
-        if (ticket := dealer.deal(rater, again)) is None:
-            reason = dealer.wait_for(rater, again) or "drawing"
+        brief = scheduler.brief
+        if (ticket := scheduler.deal(rater, again)) is None:
+            reason = scheduler.wait_for(rater, again) or "drawing"
             return refusal(503, _WAITS[reason], retry=True, waiting=reason)
         query = f"token={brief.token}&clip={brief.terms.clip}"
         creatures = [{"id": candidate, "picture": f"/pictures/{candidate}.webp?{query}"} for candidate in ticket.pair]
@@ -75,7 +75,7 @@ def create_app(dealer: PairScheduler, scribe: RatingWriter) -> ASGIApp:
             "ticket": tickets.signed(ticket, brief.secret),
             "generation": ticket.number,
             "creatures": creatures,
-            "scores": list(map(dealer.scores_of(rater).get, ticket.pair)),
+            "scores": list(map(scheduler.scores_of(rater).get, ticket.pair)),
         }
         return JSONResponse(answer, headers=_FRESH)
 
@@ -86,14 +86,14 @@ def create_app(dealer: PairScheduler, scribe: RatingWriter) -> ASGIApp:
         except ValidationError:
             form = '{"ticket": "...", "scores": [a, b]}'
             return refusal(422, f"Send JSON in the form {form}, with two whole scores from 0 to {BEST_SCORE}.")
-        if (ticket := tickets.verified(submission.ticket, dealer.brief.secret)) is None:
+        if (ticket := tickets.verified(submission.ticket, scheduler.brief.secret)) is None:
             return refusal(400, "That ticket was not given out here. Ask for another pair.")
         ratings = [
             Rating(candidate, ticket.serial, ticket.number, score, ticket.rater, time.time())
             for candidate, score in zip(ticket.pair, submission.scores, strict=True)
         ]
         try:
-            outcomes = await scribe.record(ratings, submission.replace)
+            outcomes = await writer.record(ratings, submission.replace)
         except PoolError:  # its message has a path, which is not for raters
             return refusal(503, "The rating could not be saved just now. Send it again.", retry=True)
         if Outcome.LATE in outcomes:
@@ -109,4 +109,4 @@ def create_app(dealer: PairScheduler, scribe: RatingWriter) -> ASGIApp:
     async def unknown(_: Request, error: HTTPException) -> Response:
         return refusal(error.status_code, f"{error.detail}. Use GET /api/pair, POST /api/ratings or GET /api/status.")
 
-    return AccessMiddleware(app, lambda: dealer.brief.token)
+    return AccessMiddleware(app, lambda: scheduler.brief.token)

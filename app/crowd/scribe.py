@@ -18,8 +18,8 @@ class _Submission(NamedTuple):
 
 
 class RatingWriter:
-    def __init__(self, contest: Campaign, dealer: PairScheduler) -> None:
-        self._contest, self._dealer = contest, dealer
+    def __init__(self, campaign: Campaign, scheduler: PairScheduler) -> None:
+        self._campaign, self._scheduler = campaign, scheduler
         self._waiting: list[_Submission] = []
         self._task: asyncio.Task[None] | None = None
 
@@ -43,12 +43,12 @@ class RatingWriter:
                 for submission, outcomes in zip(batch, results, strict=True):
                     for rating, outcome in zip(submission.ratings, outcomes, strict=True):
                         if outcome is Outcome.NEW:
-                            self._dealer.count([rating])
+                            self._scheduler.count([rating])
                         elif outcome is Outcome.CHANGED:
-                            self._dealer.correct(rating)
+                            self._scheduler.correct(rating)
                     submission.saved.set_result(outcomes)
             await asyncio.sleep(min(max(time.monotonic() - start, _PAUSES[0]), _PAUSES[1]))  # the window's turn
 
     def _store(self, batch: Sequence[_Submission]) -> list[list[Outcome]]:
-        with self._contest.pool.transaction():
-            return [self._contest.record(submission.ratings, submission.overwrite) for submission in batch]
+        with self._campaign.pool.transaction():
+            return [self._campaign.record(submission.ratings, submission.overwrite) for submission in batch]

@@ -23,7 +23,7 @@ _MOST_HEADER_BYTES = 32 * 1024
 
 
 def serve(
-    contest: Campaign,
+    campaign: Campaign,
     listener: socket.socket,
     jobs: int,
     rng: Generator,
@@ -33,13 +33,13 @@ def serve(
 ) -> None:
     """The caller holds `serving(contest)`. `opened` is given the link as soon as there is a pair to rate."""
     sys.setswitchinterval(0.001)  # breeding holds up a request for no longer
-    before, link = contest.brief().link, addresses.link_to(listener, contest.brief().token)
-    contest.set_link(link)
+    before, link = campaign.brief().link, addresses.link_to(listener, campaign.brief().token)
+    campaign.set_link(link)
     if before not in ("", link):
         say("The link has changed. Send the raters the new one.")
-    dealer = PairScheduler(contest.brief(), contest.heat(), contest.ratings(), rng.spawn(1)[0])
+    scheduler = PairScheduler(campaign.brief(), campaign.heat(), campaign.ratings(), rng.spawn(1)[0])
     config = uvicorn.Config(
-        create_app(dealer, RatingWriter(contest, dealer)),
+        create_app(scheduler, RatingWriter(campaign, scheduler)),
         http="h11",
         ws="none",
         lifespan="off",
@@ -58,14 +58,14 @@ def serve(
         if answering.done():
             answering.result()
             raise BeastwrightError("The web server ended without saying why.")
-        if not announced and server.started and len(dealer.ready()) >= 2:
+        if not announced and server.started and len(scheduler.ready()) >= 2:
             announced = True
             opened(link)
 
     with ThreadPoolExecutor(1) as thread:
         try:
             answering = thread.submit(_answer, server, listener)
-            GenerationLoop(contest, dealer, jobs, rng, say).run(stop, check)
+            GenerationLoop(campaign, scheduler, jobs, rng, say).run(stop, check)
         finally:
             server.should_exit = True
 

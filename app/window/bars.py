@@ -14,11 +14,11 @@ from beastwright.viewer.renderer import floor_spacing
 
 
 class MainToolBar(QToolBar):
-    def __init__(self, studio: AppContext, showcase: CentralView, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, context: AppContext, central_view: CentralView, actions: Mapping[str, QAction]) -> None:
         super().__init__("Toolbar", movable=False)
         self.setObjectName("toolbar")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        self._studio, self._showcase = studio, showcase
+        self._context, self._central_view = context, central_view
         self._generation, self._page, self._name = label(), label(), ElidedLabel("title")
         self._generation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._generation.setMinimumWidth(self.fontMetrics().horizontalAdvance("Generation 00 of 00"))
@@ -59,72 +59,72 @@ class MainToolBar(QToolBar):
         ending = row(toggles("skin", "proxy"), self._mesh, spacing=2), self._benches, button(actions["export"])
         bar = row(self._for_grid, self._for_viewport, *ending, spacing=8)
         self.addWidget(bar)
-        showcase.changed.connect(self._refresh)
+        central_view.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        document, showcase = self._studio.document, self._showcase
-        shown, hidden = (self._for_grid, self._for_viewport)[:: -1 if showcase.close_up else 1]
+        document, central_view = self._context.document, self._central_view
+        shown, hidden = (self._for_grid, self._for_viewport)[:: -1 if central_view.close_up else 1]
         hidden.hide()  # first, or the window would widen to hold both
-        self._bind.setVisible(showcase.close_up)
+        self._bind.setVisible(central_view.close_up)
         shown.show()
         for widget in (self._pick, self._benches):
-            widget.setVisible(not showcase.blend_bar.blend)
+            widget.setVisible(not central_view.blend_bar.blend)
         self._mesh.setVisible(bool(document.meshed))
         self._generation.setText(f"Generation {document.position} of {len(document.generations)}")
-        self._page.setText(f"Page {showcase.page + 1} of {showcase.pages}")
-        self._pager.setVisible(showcase.pages > 1)
-        if blend := showcase.blend_bar.blend:
+        self._page.setText(f"Page {central_view.page + 1} of {central_view.pages}")
+        self._pager.setVisible(central_view.pages > 1)
+        if blend := central_view.blend_bar.blend:
             self._name.setText("Between " + " and ".join(creature.name for creature in blend.creatures))
-        elif showcase.viewed:
-            parents = document.pool.parent_names(showcase.viewed.id)
-            self._name.setText(showcase.viewed.name + (f",  from {' and '.join(parents)}" if parents else ""))
+        elif central_view.viewed:
+            parents = document.pool.parent_names(central_view.viewed.id)
+            self._name.setText(central_view.viewed.name + (f",  from {' and '.join(parents)}" if parents else ""))
 
 
 class MainStatusBar(StatusBar):
-    def __init__(self, studio: AppContext, showcase: CentralView) -> None:
-        super().__init__(studio)
-        self._showcase = showcase
-        showcase.changed.connect(self._refresh)
+    def __init__(self, context: AppContext, central_view: CentralView) -> None:
+        super().__init__(context)
+        self._central_view = central_view
+        central_view.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         self.advise(self._advice())
-        model = self._showcase.shown_viewport.model if self._showcase.close_up else None
+        model = self._central_view.shown_viewport.model if self._central_view.close_up else None
         if model is None:
             self.facts.clear()
             return
         count = (
             f"{len(model.rig.controls):,} controls"
-            if model.rig and self._showcase.posing
+            if model.rig and self._central_view.pose_session
             else f"{len(model.surface.faces):,} triangles"
         )
         facts = f"{model.metres:.2g} m at rest · floor lines {floor_spacing(model):g} m · {model.joints} joints"
         self.facts.setText(f"{facts} · {count if model.bones else 'refining…'}")
 
     def _advice(self) -> str:
-        document = self._studio.document
-        if posing := self._showcase.poser.posing:
-            if posing.clip:
+        document = self._context.document
+        if pose_session := self._central_view.pose_controller.pose_session:
+            if pose_session.clip:
                 return "Choose a frame and pose: each change is a key. Drag keys to retime them. Space plays."
-            if self._showcase.pose_room.view.selected:
+            if self._central_view.pose_room.view.selected:
                 return "Drag the handle, an arrow or a ring. Backspace resets it, X mirrors edits, and K starts a clip."
             return "Drag a handle, or click a limb for its finer ones. Poses are kept; Ctrl+Z takes a change back."
-        if self._showcase.mode == "physics":
+        if self._central_view.mode == "physics":
             return "Drag the creature to pull it, or click to poke it. Space restarts, K bakes, and J leaves."
-        if self._showcase.binding:
-            if self._showcase.bind_room.view.radius:
+        if self._central_view.binding:
+            if self._central_view.bind_room.view.radius:
                 return "Drag on the mesh to paint, and beside it to orbit. Shift smooths; Ctrl+click picks a bone."
-            if self._showcase.binder.piece:
+            if self._central_view.bind_controller.piece:
                 return "Check the fit with Skeleton, or against Skin. Choose a brush to touch up the weights."
-            return "One moment." if self._showcase.binder.busy else "Choose a mesh, or drop one here."
-        if self._showcase.designer.part and not self._showcase.performer.creature:
+            return "One moment." if self._central_view.bind_controller.busy else "Choose a mesh, or drop one here."
+        if self._central_view.design_controller.part and not self._central_view.playback_controller.creature:
             return "Shape the part here or in the panel. A click beside the creature goes back to its traits."
-        if self._showcase.designer.part:
+        if self._central_view.design_controller.part:
             return "These genes shape every generated clip, and are bred like any others."
-        if self._showcase.designer.design:
+        if self._central_view.design_controller.design:
             return "Drag a slider, or click a part of the creature to select it. Edits are kept; Ctrl+Z takes one back."
-        if self._showcase.blend_bar.blend:
+        if self._central_view.blend_bar.blend:
             return "Drag the slider from one creature to the other, and press Keep where you like it."
-        if self._showcase.viewed:
+        if self._central_view.viewed:
             return "Drag to orbit, Shift-drag to pan, scroll to zoom. Left and Right show the others; Esc goes back."
         if len(document.picks) == 1:
             return "Press Space for variations of this one, or click more parents to mix them."

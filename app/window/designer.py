@@ -30,12 +30,12 @@ class DesignController(QObject):
     probed = Signal()
     """`idle` has changed."""
 
-    def __init__(self, studio: AppContext, viewport: DesignViewport, preview: PreviewBuilder) -> None:
+    def __init__(self, context: AppContext, viewport: DesignViewport, preview: PreviewBuilder) -> None:
         super().__init__(viewport)
-        self._studio, self._viewport, self._preview = studio, viewport, preview
+        self._context, self._viewport, self._preview = context, viewport, preview
         self.design: DesignSession | None = None
         self._versions: dict[Path, dict[int, EditHistory]] = {}
-        self.paced = studio.paced
+        self.paced = context.paced
         self.idle: frozenset[str] = frozenset()
         """The selected part's genes that make no difference to this creature, as far as is known yet."""
         self._idle_of: tuple[str, Part] | None = None
@@ -58,7 +58,7 @@ class DesignController(QObject):
     def open(self, creature_id: int) -> None:
         """The same part stays selected from one creature to the next."""
         selected = self.design.selected if self.design else ""
-        document = self._studio.document
+        document = self._context.document
         self.design = DesignSession(document, creature_id, self._versions.setdefault(document.pool.path, {}))
         self.design.select(selected)
         self._worked_on = None
@@ -78,7 +78,7 @@ class DesignController(QObject):
             if self._idle_of and self._idle_of[0] != design.selected:
                 self.idle, self._idle_of, self._probing = frozenset(), None, None
             self._offer(design.site)
-            self._preview.show(Genome(design.stored), self._studio.grown_geometry, settled=True)
+            self._preview.show(Genome(design.stored), self._context.grown_geometry, settled=True)
             self._probe()
             self.changed.emit()
 
@@ -91,23 +91,23 @@ class DesignController(QObject):
     def do(self, edit: Callable[[DesignSession], object]) -> None:
         if self.design:
             self._worked_on = self.design.selected
-            self._studio.attempt(edit, self.design)
+            self._context.attempt(edit, self.design)
 
     def select_outer(self) -> None:
         if self.part and self.part.parent:
             self.select(self.part.parent.key)
 
     def keep_as_copy(self) -> None:
-        if self.design and self._studio.attempt(self.design.keep_as_copy):
-            first, copy = self._studio.document.members
-            self._studio.announced.emit(f"Your edits are now {copy.name}. {first.name} has its first shape again.")
+        if self.design and self._context.attempt(self.design.keep_as_copy):
+            first, copy = self._context.document.members
+            self._context.announced.emit(f"Your edits are now {copy.name}. {first.name} has its first shape again.")
 
     def try_out(self, root: Part, settled: bool = False) -> None:
         """Show a genome without storing it. One with too many joints is passed over, and refused if it is kept."""
         if self.design and joint_count(root) <= MAX_JOINTS:
             self.design.trial, self._worked_on = root, self.design.selected
             self._tint()
-            self._preview.show(Genome(root), self._studio.grown_geometry, settled)
+            self._preview.show(Genome(root), self._context.grown_geometry, settled)
 
     def _offer(self, site: PartCursor) -> None:
         self._grips = gene_handles_of(site, self.idle)
@@ -129,7 +129,7 @@ class DesignController(QObject):
         spot, grip = self._viewport.spot, self._grips[pull]
         if spot and pull not in self._tracing.values():
             genomes = {value: Genome(grip.at(value)) for value in grip.stops()}
-            future = self._studio.models.submit(trace_handle_path, genomes, grip.value, spot, grip.hold.along)
+            future = self._context.models.submit(trace_handle_path, genomes, grip.value, spot, grip.hold.along)
             self._tracing[future] = pull
             when_done(future, self._lay_rail)
 
@@ -146,7 +146,7 @@ class DesignController(QObject):
             self._idle_of = self.design.selected, self.design.stored
             if self._probing:
                 self._probing.cancel()
-            self._probing = self._studio.models.submit(find_inactive_genes, self.design.stored, self.design.selected)
+            self._probing = self._context.models.submit(find_inactive_genes, self.design.stored, self.design.selected)
             when_done(self._probing, self._note_idle)
 
     def _note_idle(self, future: Future[frozenset[str]]) -> None:

@@ -17,10 +17,10 @@ _TILE_WIDTH = 160
 
 
 class _CreatureChooser(QDialog):
-    def __init__(self, parent: QWidget, studio: AppContext, title: str, note: str, kind: str = "") -> None:
+    def __init__(self, parent: QWidget, context: AppContext, title: str, note: str, kind: str = "") -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.pool, self.note = PoolPanel(studio, tile_width=_TILE_WIDTH, kind=kind), ElidedLabel("quiet")
+        self.pool, self.note = PoolPanel(context, tile_width=_TILE_WIDTH, kind=kind), ElidedLabel("quiet")
         self.note.setText(note)
         buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
         self.take = buttons.button(_Button.Ok)
@@ -64,34 +64,36 @@ class _CreatureChooser(QDialog):
 class CopyPartDialog(_CreatureChooser):
     """Tries each creature's part on in the viewport."""
 
-    def __init__(self, parent: QWidget, studio: AppContext, designer: DesignController, part: PartCursor) -> None:
+    def __init__(
+        self, parent: QWidget, context: AppContext, design_controller: DesignController, part: PartCursor
+    ) -> None:
         shown = part.kind.key.partition(".segment")[0]  # the skin does not tell segments apart
-        super().__init__(parent, studio, f"Take {part.title} From", "Click a creature to try its part on.", shown)
-        self._designer, self._label = designer, f"Take {part.title}"
+        super().__init__(parent, context, f"Take {part.title} From", "Click a creature to try its part on.", shown)
+        self._design_controller, self._label = design_controller, f"Take {part.title}"
 
     def offer(self, donor: Entry) -> str:
-        if self._designer.design:
-            self._designer.try_out(self._designer.design.with_part_of(donor.id), settled=True)
+        if self._design_controller.design:
+            self._design_controller.try_out(self._design_controller.design.with_part_of(donor.id), settled=True)
         return f"From {donor.name}"
 
     def settle(self, donor: Entry | None) -> None:
         if donor:
-            self._designer.do(lambda design: design.commit(self._label, design.with_part_of(donor.id)))
+            self._design_controller.do(lambda design: design.commit(self._label, design.with_part_of(donor.id)))
         else:
-            self._designer.refresh()
+            self._design_controller.refresh()
 
 
 class CopyAnimationDialog(_CreatureChooser):
-    def __init__(self, parent: QWidget, studio: AppContext, poser: PoseController) -> None:
-        super().__init__(parent, studio, "Take Poses and Clips From", "Click a creature that has been posed.")
-        self._poser, self._pool = poser, studio.document.pool
+    def __init__(self, parent: QWidget, context: AppContext, pose_controller: PoseController) -> None:
+        super().__init__(parent, context, "Take Poses and Clips From", "Click a creature that has been posed.")
+        self._pose_controller, self._pool = pose_controller, context.document.pool
 
     def offer(self, donor: Entry) -> str:
         animation = self._pool.creature(donor.id).animation
-        if not animation or donor.id == self._poser.creature:
+        if not animation or donor.id == self._pose_controller.creature:
             raise BeastwrightError(f"{donor.name} has no poses or clips to give.")
         return ", ".join([*animation.clips, *animation.poses] or ["The pose that it is in"])
 
     def settle(self, donor: Entry | None) -> None:
         if donor:
-            self._poser.do(PoseSession.take_from, donor.id)
+            self._pose_controller.do(PoseSession.take_from, donor.id)

@@ -34,28 +34,28 @@ class FileActions:
     def __init__(
         self,
         window: QWidget,
-        studio: AppContext,
+        context: AppContext,
         settings: QSettings,
         ranges: RangesPanel,
-        showcase: CentralView,
+        central_view: CentralView,
         show_stage: Callable[[Path], None],
     ) -> None:
-        self._showcase, self._show_stage = showcase, show_stage
-        self._window, self._studio, self._settings, self._ranges = window, studio, settings, ranges
+        self._central_view, self._show_stage = central_view, show_stage
+        self._window, self._context, self._settings, self._ranges = window, context, settings, ranges
         self.recent_menu = QMenu("Recent Pools", window)
         self.recent_menu.aboutToShow.connect(self._list_recent)
 
     def opened(self) -> None:
         """Call once a pool is open."""
-        path = self._studio.document.pool.path
+        path = self._context.document.pool.path
         recent = [path, *(other for other in recent_pools(self._settings) if other != path)][:_MOST_RECENT]
         self._settings.setValue("pools/recent", [str(other) for other in recent])
         self._settings.sync()
         self._window.setWindowTitle(f"{path.stem.replace('[*]', '[*][*]')} – Beastwright")
-        self._studio.begin()
+        self._context.begin()
 
     def open_pool(self, path: Path, create: bool = False) -> None:
-        if self._studio.attempt(self._studio.open_pool, path, create):
+        if self._context.attempt(self._context.open_pool, path, create):
             self.opened()
 
     def new_pool(self) -> None:
@@ -74,16 +74,16 @@ class FileActions:
         for path in dialogs.files_to_open(
             self._window, "Merge a Pool into This One", self._folder(), dialogs.POOL_FILES
         ):
-            self._studio.merge(path)
+            self._context.merge(path)
 
     def back_up(self) -> None:
-        suggestion = self._folder() / f"{self._studio.document.pool.path.stem} {date.today()}.pool"
+        suggestion = self._folder() / f"{self._context.document.pool.path.stem} {date.today()}.pool"
         if path := dialogs.file_to_save(self._window, "Back Up Pool", suggestion, "Pools"):
-            self._studio.back_up(path)
+            self._context.back_up(path)
 
     def add_to_menu(self) -> None:
-        if self._studio.attempt(desktop.add_to_menu):
-            self._studio.announced.emit("Beastwright is now in the applications menu, under Graphics.")
+        if self._context.attempt(desktop.add_to_menu):
+            self._context.announced.emit("Beastwright is now in the applications menu, under Graphics.")
 
     def bind_mesh(self, creature_id: int) -> None:
         for path in self._choose_mesh("Bind Mesh"):
@@ -96,7 +96,7 @@ class FileActions:
     def drop(self, paths: Sequence[Path]) -> None:
         """A mesh is bound to the creature in the Bind view. Anywhere else, a creature is fitted to it."""
         mesh = len(paths) == 1 and paths[0].suffix.lower() in MESH_SUFFIXES
-        if mesh and (creature := self._showcase.binder.creature) is not None:
+        if mesh and (creature := self._central_view.bind_controller.creature) is not None:
             self._bind(creature, paths[0], ImportOptions())
         elif mesh and not holds_creature(paths[0]):
             self._fit(paths[0])
@@ -116,7 +116,7 @@ class FileActions:
             else:
                 creatures += sorted(path.glob("*.creature")) or [path] if path.is_dir() else [path]
         if creatures:
-            self._studio.add_files(creatures)
+            self._context.add_files(creatures)
 
     def _choose_mesh(self, title: str) -> list[Path]:
         folder = self._settings.value("meshes/folder") or self._settings.value("export/folder", str(Path.home()))
@@ -126,27 +126,27 @@ class FileActions:
         return paths
 
     def _bind(self, creature_id: int, path: Path, hints: ImportOptions) -> None:
-        self._showcase.view(creature_id, "bind")
-        self._showcase.binder.bind(path, hints)
+        self._central_view.view(creature_id, "bind")
+        self._central_view.bind_controller.bind(path, hints)
 
     def _fit(self, path: Path) -> None:
         def keep(creature: Creature, hints: ImportOptions | None) -> None:
-            document = self._studio.document
-            if self._studio.attempt(document.add, [creature]):
+            document = self._context.document
+            if self._context.attempt(document.add, [creature]):
                 if hints:
                     self._bind(document.members[0].id, path, hints)
                 else:
-                    self._showcase.view(document.members[0].id)
+                    self._central_view.view(document.members[0].id)
 
-        dialog = FitDialog(self._window, self._studio, path)
+        dialog = FitDialog(self._window, self._context, path)
         dialog.kept.connect(keep)
         dialog.open()
 
     def _folder(self) -> Path:
-        return self._studio.document.pool.path.parent
+        return self._context.document.pool.path.parent
 
     def _list_recent(self) -> None:
         self.recent_menu.clear()
         for path in recent_pools(self._settings):
             action = self.recent_menu.addAction(str(path).replace("&", "&&"), partial(self.open_pool, path))
-            action.setEnabled(path != self._studio.document.pool.path)
+            action.setEnabled(path != self._context.document.pool.path)

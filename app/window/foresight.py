@@ -30,15 +30,15 @@ class BreedPrefetcher(QObject):
     def look_soon(self) -> None:
         self._pause.start()
 
-    def instead_of(self, brood: PendingGeneration) -> PendingGeneration:
+    def instead_of(self, pending: PendingGeneration) -> PendingGeneration:
         """The same brood, already made or under way if it was foreseen."""
         guess, job, self._guess = self._guess, self._job, None
         self._pause.stop()
-        if guess and job and guess[0] == self._state() and guess[1].origin == brood.origin:
+        if guess and job and guess[0] == self._state() and guess[1].origin == pending.origin:
             return replace(guess[1], creatures=_made_by(job))
         if job:
             job.cancel()
-        return brood
+        return pending
 
     def stop(self) -> None:
         self._pause.stop()
@@ -50,7 +50,7 @@ class BreedPrefetcher(QObject):
 
     def _state(self) -> object:
         document = self._current()
-        return document, document.revision, document.desk
+        return document, document.revision, document.settings
 
     def _look(self) -> None:
         """With picks it expects them to be bred, and after a roll another roll."""
@@ -64,10 +64,10 @@ class BreedPrefetcher(QObject):
             return
         self.stop()
         try:
-            brood = (document.plan_breeding if document.picks else document.plan_roll)(deepcopy(document.rng))
+            pending = (document.plan_breeding if document.picks else document.plan_roll)(deepcopy(document.rng))
         except BeastwrightError:
             return  # the artist is told if they ask for it
-        self._guess, self._job = (self._state(), brood), Job("Foreseeing", brood.creatures, 0, lambda _: None)
+        self._guess, self._job = (self._state(), pending), Job("Foreseeing", pending.creatures, 0, lambda _: None)
         self._job.setParent(self)
         self._job.finished.connect(self._finish)
         self._job.start()

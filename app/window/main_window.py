@@ -42,35 +42,35 @@ _LOOKS = ("wireframe", "skeleton", "floor", "shadow")
 
 
 class MainWindow(QMainWindow):
-    studio: AppContext
-    showcase: CentralView
+    context: AppContext
+    central_view: CentralView
     files: FileActions
-    satellites: ToolWindows
+    tool_windows: ToolWindows
 
-    def __init__(self, studio: AppContext, settings: QSettings) -> None:
+    def __init__(self, context: AppContext, settings: QSettings) -> None:
         """The studio already has a pool open."""
         super().__init__()
-        self.studio, self._settings = studio, settings
-        for owned in (studio, settings):
+        self.context, self._settings = context, settings
+        for owned in (context, settings):
             owned.setParent(self)
         self.commands = build_actions(COMMANDS, self, self._update_commands)
         self._transport = icon("pause"), icon("play")
-        self.showcase = CentralView(studio, self.commands)
-        self.parents = ParentsPanel(studio, self.commands["clear"], self.commands["locks"])
-        self.marks, self.steering = MarksBox(studio), SteeringPanel(studio)
+        self.central_view = CentralView(context, self.commands)
+        self.parents = ParentsPanel(context, self.commands["clear"], self.commands["locks"])
+        self.marks, self.steering = MarksBox(context), SteeringPanel(context)
         self._buttons = {
             key: button(self.commands[key]) for key in ("view", "like", "pick", "rename", "delete", "restore", "purge")
         }
         self._buttons["purge"].hide()  # or the panel is laid out wide enough for every button at once
-        self.pool = PoolPanel(studio, self.marks, spread(*self._buttons.values()))
-        self.satellites = ToolWindows(self, studio, settings)
-        self.ranges = RangesPanel(studio)
-        self.hints = MainStatusBar(studio, self.showcase)
-        self.files = FileActions(self, studio, settings, self.ranges, self.showcase, self.show_stage)
-        self.selection = Selection(self.showcase, (self.parents.list, self.pool.list))
+        self.pool = PoolPanel(context, self.marks, spread(*self._buttons.values()))
+        self.tool_windows = ToolWindows(self, context, settings)
+        self.ranges = RangesPanel(context)
+        self.hints = MainStatusBar(context, self.central_view)
+        self.files = FileActions(self, context, settings, self.ranges, self.central_view, self.show_stage)
+        self.selection = Selection(self.central_view, (self.parents.list, self.pool.list))
 
-        self.setCentralWidget(self.showcase)
-        self.addToolBar(MainToolBar(studio, self.showcase, self.commands))
+        self.setCentralWidget(self.central_view)
+        self.addToolBar(MainToolBar(context, self.central_view, self.commands))
         self.setStatusBar(self.hints)
         self.setAcceptDrops(True)
         panels = {"Parents": self.parents, "Pool": self.pool, "Steer": self.steering, "Ranges": self.ranges}
@@ -79,20 +79,20 @@ class MainWindow(QMainWindow):
         for view in (self.parents.list, self.pool.list):
             view.opened.connect(self._open)
             view.customContextMenuRequested.connect(self._list_menu)
-        self.satellites.opened.connect(self._open)
-        self.satellites.grid_wanted.connect(self.showcase.show_grid)
-        self.showcase.grid.menu_wanted.connect(self._creature_menu)
+        self.tool_windows.opened.connect(self._open)
+        self.tool_windows.grid_wanted.connect(self.central_view.show_grid)
+        self.central_view.grid.menu_wanted.connect(self._creature_menu)
         self.selection.changed.connect(self._update_commands)
         self.pool.order.currentIndexChanged.connect(self._update_commands)
-        studio.failed.connect(self._complain)
-        studio.reported.connect(partial(dialogs.show_report, self))
+        context.failed.connect(self._complain)
+        context.reported.connect(partial(dialogs.show_report, self))
         self._recall_view()
-        studio.changed.emit()
-        self.showcase.grid.setFocus()
+        context.changed.emit()
+        self.central_view.grid.setFocus()
 
     @property
     def document(self) -> Document:
-        return self.studio.document
+        return self.context.document
 
     def subjects(self) -> list[Entry]:
         """What a command acts on. Those in the trash can only be restored."""
@@ -103,42 +103,42 @@ class MainWindow(QMainWindow):
 
     def subjects_are_parents(self) -> bool:
         subjects = self.subjects()
-        return bool(subjects) and all(entry.id in self.document.desk.picks for entry in subjects)
+        return bool(subjects) and all(entry.id in self.document.settings.picks for entry in subjects)
 
     def toggle_parents(self) -> None:
-        ids, picks = [entry.id for entry in self.subjects()], self.document.desk.picks
+        ids, picks = [entry.id for entry in self.subjects()], self.document.settings.picks
         wanted = [pick for pick in picks if pick not in ids] if self.subjects_are_parents() else [*picks, *ids]
-        self.studio.attempt(self.document.set_picks, wanted)
+        self.context.attempt(self.document.set_picks, wanted)
 
     def working_on_subject(self, mode: Mode) -> bool:
-        viewed = self.showcase.viewed
-        return self.showcase.mode == mode and all(viewed and entry.id == viewed.id for entry in self.subjects()[:1])
+        viewed = self.central_view.viewed
+        return self.central_view.mode == mode and all(viewed and entry.id == viewed.id for entry in self.subjects()[:1])
 
     def toggle_mode(self, mode: Mode) -> None:
-        if mode != "physics" or self.studio.attempt(need_extra, "physics"):
-            self.showcase.view(self.subjects()[0].id, "view" if self.working_on_subject(mode) else mode)
+        if mode != "physics" or self.context.attempt(need_extra, "physics"):
+            self.central_view.view(self.subjects()[0].id, "view" if self.working_on_subject(mode) else mode)
 
     def save_pose(self) -> None:
-        def ask(posing: PoseSession) -> None:
-            dialogs.rename(self, free_name("Pose", posing.animation.poses), posing.save_pose, "Save Pose")
+        def ask(pose_session: PoseSession) -> None:
+            dialogs.rename(self, free_name("Pose", pose_session.animation.poses), pose_session.save_pose, "Save Pose")
 
-        self.showcase.poser.do(ask)
+        self.central_view.pose_controller.do(ask)
 
     def take_poses(self) -> None:
-        CopyAnimationDialog(self, self.studio, self.showcase.poser).open()
+        CopyAnimationDialog(self, self.context, self.central_view.pose_controller).open()
 
     def blend(self) -> None:
         ids = [parent.id for parent in self.document.parents]
         if len(ids) == 2:
-            self.showcase.blend(*ids)
+            self.central_view.blend(*ids)
         elif len(ids) == 4:
-            self.studio.blend_grid()
+            self.context.blend_grid()
         else:
-            self.studio.announced.emit("Pick two creatures to morph between, or four for the corners of a grid.")
+            self.context.announced.emit("Pick two creatures to morph between, or four for the corners of a grid.")
 
     def take_part(self) -> None:
-        if part := self.showcase.designer.part:
-            CopyPartDialog(self, self.studio, self.showcase.designer, part).open()
+        if part := self.central_view.design_controller.part:
+            CopyPartDialog(self, self.context, self.central_view.design_controller, part).open()
 
     def revert(self) -> None:
         if dialogs.confirm_loss(
@@ -147,33 +147,33 @@ class MainWindow(QMainWindow):
             "Take back every edit that this creature has had? Undo can bring them back only until you quit. "
             "Keep as copy keeps both shapes.",
         ):
-            self.showcase.designer.do(DesignSession.revert)
+            self.central_view.design_controller.do(DesignSession.revert)
 
     def toggle_look(self, name: str) -> None:
-        self._change_look(**{name: not getattr(self.showcase.viewport.look, name)})
+        self._change_look(**{name: not getattr(self.central_view.viewport.look, name)})
 
     def rename(self) -> None:
         entry = self.subjects()[0]
-        self.studio.attempt(dialogs.rename, self, entry.name, partial(self.document.rename, entry.id))
+        self.context.attempt(dialogs.rename, self, entry.name, partial(self.document.rename, entry.id))
 
     def delete(self) -> None:
         doomed = self.subjects()
-        at_work = self.showcase.designer.design or self.showcase.posing
+        at_work = self.central_view.design_controller.design or self.central_view.pose_session
         if at_work and not self.selection.listed:
-            self.showcase.designer.do(DesignSession.remove)  # the selected part or key, never the creature
-            self.showcase.poser.do(PoseSession.delete_key)
+            self.central_view.design_controller.do(DesignSession.remove)  # the selected part or key, never the creature
+            self.central_view.pose_controller.do(PoseSession.delete_key)
             return
         if self.selection.active_list is self.parents.list and self.subjects_are_parents():
             self.toggle_parents()  # out of this list, not out of the pool
             return
         if len(doomed) > _MOST_DELETED_UNASKED and not dialogs.confirm_deleting(self, len(doomed)):
             return
-        if self.studio.attempt(self.document.delete, [entry.id for entry in doomed]):
+        if self.context.attempt(self.document.delete, [entry.id for entry in doomed]):
             what = doomed[0].name if len(doomed) == 1 else f"{len(doomed)} creatures"
-            self.studio.announced.emit(f"Moved {what} to the trash, which is last among the Pool panel's orders.")
+            self.context.announced.emit(f"Moved {what} to the trash, which is last among the Pool panel's orders.")
 
     def restore(self) -> None:
-        self.studio.attempt(self.document.restore, [entry.id for entry in self.trashed()])
+        self.context.attempt(self.document.restore, [entry.id for entry in self.trashed()])
 
     def empty_trash(self) -> None:
         doomed = [entry.id for entry in self.document.pool.trash()]
@@ -182,11 +182,11 @@ class MainWindow(QMainWindow):
             "has taken back? This cannot be undone."
         )
         if dialogs.confirm_loss(self, "Empty Trash", question):
-            self.studio.purge(doomed)
+            self.context.purge(doomed)
 
     def rate(self, stars: int) -> None:
         ids = [entry.id for entry in self.subjects()]
-        self.studio.attempt(self.document.mark, ids, "Rate", lambda mark: replace(mark, stars=stars))
+        self.context.attempt(self.document.mark, ids, "Rate", lambda mark: replace(mark, stars=stars))
 
     def show_like(self) -> None:
         entry = self.subjects()[0]
@@ -198,7 +198,7 @@ class MainWindow(QMainWindow):
 
     def _open(self, creature_id: int) -> None:
         if self.document.pool.entry(creature_id):
-            self.showcase.view(creature_id)
+            self.central_view.view(creature_id)
 
     def search(self) -> None:
         self._layout.reveal("Pool")
@@ -208,17 +208,23 @@ class MainWindow(QMainWindow):
     def export(self) -> None:
         document, scopes = self.document, self.selection.scopes(self.document, self.subjects())
         if not scopes:
-            self.studio.announced.emit("There is nothing to export. Press R to roll some creatures.")
+            self.context.announced.emit("There is nothing to export. Press R to roll some creatures.")
             return
         clips = clip_names(document.pool.creature(next(iter(scopes.values()))[0]))
-        geometry, playing, poses = self.studio.shown_geometry, self.showcase.clip, self.showcase.poses_on_show()
+        geometry, playing, poses = (
+            self.context.shown_geometry,
+            self.central_view.clip,
+            self.central_view.poses_on_show(),
+        )
         dialog = ExportDialog(self, scopes, document.meshed, geometry, clips, playing, self._settings)
         if dialog.exec():
-            self.studio.export(*dialog.choices(), poses, dialog.replace.isChecked())
+            self.context.export(*dialog.choices(), poses, dialog.replace.isChecked())
         dialog.deleteLater()
 
     def show_stage(self, path: Path | None = None) -> None:
-        self.satellites.show_stage(path, next((entry.id for entry in (*self.subjects(), *self.document.members)), None))
+        self.tool_windows.show_stage(
+            path, next((entry.id for entry in (*self.subjects(), *self.document.members)), None)
+        )
 
     def _build_menus(self) -> None:
         menus = build_menus(COMMANDS, self, self.commands)
@@ -233,7 +239,7 @@ class MainWindow(QMainWindow):
         for key, widget in self._buttons.items():
             widget.setVisible((key in ("restore", "purge")) == self.pool.in_trash)
         # A Mac laptop has only Backspace, which the Design and Pose views use for their parts and handles.
-        busy = self.showcase.mode in ("design", "pose")
+        busy = self.central_view.mode in ("design", "pose")
         self.commands["delete"].setShortcuts(list(map(QKeySequence, ["Del"] if busy else ["Del", "Backspace"])))
         self.commands["pause"].setIcon(self._transport[self.commands["pause"].isChecked()])
         self.commands["undo"].setText(f"Undo {self.document.undo_label or ''}".strip())
@@ -275,35 +281,35 @@ class MainWindow(QMainWindow):
             box.open()
 
     def _change_look(self, **changes: Any) -> None:
-        for viewport in self.showcase.viewports:
+        for viewport in self.central_view.viewports:
             viewport.set_look(replace(viewport.look, **changes))
 
     def _recall_view(self) -> None:
-        look = self.showcase.viewport.look
-        self.studio.geometry = "proxy" if self._settings.value("view/geometry") == "proxy" else "mesh"
+        look = self.central_view.viewport.look
+        self.context.geometry = "proxy" if self._settings.value("view/geometry") == "proxy" else "mesh"
         saved = {name: bool(self._settings.value(f"view/{name}", getattr(look, name), bool)) for name in _LOOKS}
         self._change_look(**saved)
-        parade = self._settings.value("view/parade", "" if self.studio.paced else WALK)  # a slow driver walks roughly
-        self.showcase.parade = str(parade) if parade in (IDLE, WALK, RUN) else None
+        parade = self._settings.value("view/parade", "" if self.context.paced else WALK)  # a slow driver walks roughly
+        self.central_view.parade = str(parade) if parade in (IDLE, WALK, RUN) else None
 
     def _remember_view(self) -> None:
-        self._settings.setValue("view/geometry", self.studio.geometry)
-        self._settings.setValue("view/parade", self.showcase.parade or "")
+        self._settings.setValue("view/geometry", self.context.geometry)
+        self._settings.setValue("view/parade", self.central_view.parade or "")
         for name in _LOOKS:
-            self._settings.setValue(f"view/{name}", getattr(self.showcase.viewport.look, name))
+            self._settings.setValue(f"view/{name}", getattr(self.central_view.viewport.look, name))
         self._settings.sync()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._layout.save()
         self._remember_view()
         finish_typing()
-        self.satellites.close()
-        self.showcase.stop()
-        self.studio.close()
+        self.tool_windows.close()
+        self.central_view.stop()
+        self.context.close()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.isVisible():
-            self.studio.notice_other_programs()
+            self.context.notice_other_programs()
         super().changeEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -75,9 +75,9 @@ class ModelCache(QObject):
             self._built.move_to_end(key)
         return self._built.get(key)
 
-    def want(self, urgency: Priority, keys: Sequence[ModelKey | ClipKey]) -> None:
+    def want(self, priority: Priority, keys: Sequence[ModelKey | ClipKey]) -> None:
         """Replaces what was wanted at this urgency, so that work nobody waits for is never started."""
-        self._wanted[urgency] = keys
+        self._wanted[priority] = keys
         self._start_more()
 
     def anticipate(self, genomes: Sequence[Genome], geometry: Geometry) -> None:
@@ -94,8 +94,8 @@ class ModelCache(QObject):
             self._workers = start_workers(self.count)
             return self._workers.submit(function, *arguments)
 
-    def waiting(self, urgency: Priority) -> bool:
-        return any(key not in self._built and key not in self.failed for key in self._wanted[urgency])
+    def waiting(self, priority: Priority) -> bool:
+        return any(key not in self._built and key not in self.failed for key in self._wanted[priority])
 
     def forget(self) -> None:
         """For a change of pool, whose ids mean other creatures."""
@@ -114,10 +114,10 @@ class ModelCache(QObject):
         self._workers.shutdown(cancel_futures=True)
 
     def _start_more(self, _freed: object = None) -> None:
-        for urgency, keys in self._wanted.items():
+        for priority, keys in self._wanted.items():
             # A spare task for each worker keeps it busy while the window draws. Thumbnails get none,
             # so that a new grid never queues behind them.
-            room = self.count * (1 if urgency is Priority.THUMBNAIL else 2)
+            room = self.count * (1 if priority is Priority.THUMBNAIL else 2)
             for key in keys:
                 if len(self._building) >= room:
                     break

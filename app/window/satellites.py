@@ -23,9 +23,9 @@ class ToolWindows(QObject):
     opened = Signal(int)
     grid_wanted = Signal()
 
-    def __init__(self, window: QWidget, studio: AppContext, settings: QSettings) -> None:
+    def __init__(self, window: QWidget, context: AppContext, settings: QSettings) -> None:
         super().__init__(window)
-        self._window, self._studio, self._settings = window, studio, settings
+        self._window, self._context, self._settings = window, context, settings
         self.tree: TreeWindow | None = None
         self.insight: StatsWindow | None = None
         self.crowd: RatingWindow | None = None
@@ -33,7 +33,7 @@ class ToolWindows(QObject):
 
     def show_tree(self, creature: int | None) -> None:
         if self.tree is None:
-            self.tree = TreeWindow(self._window, self._studio)
+            self.tree = TreeWindow(self._window, self._context)
             self.tree.opened.connect(self._open)
             self.tree.branched.connect(self.grid_wanted)
             self.tree.branched.connect(self.tree.hide)  # it would cover the grid
@@ -47,20 +47,20 @@ class ToolWindows(QObject):
         from beastwright.app.window.history.insight import StatsWindow
 
         if self.insight is None:
-            self.insight = StatsWindow(self._window, self._studio)
+            self.insight = StatsWindow(self._window, self._context)
             self.insight.opened.connect(self._open)
         self.insight.show()
         self.insight.activateWindow()
 
     def show_crowd(self) -> None:
-        if self._studio.attempt(need_extra, "crowd"):
+        if self._context.attempt(need_extra, "crowd"):
             self._once_loaded("crowd.window", self._show_crowd)
 
     def _show_crowd(self) -> None:
         from beastwright.app.window.crowd.window import RatingWindow
 
         if self.crowd is None:
-            self.crowd = RatingWindow(self._window, self._studio)
+            self.crowd = RatingWindow(self._window, self._context)
             self.crowd.kept.connect(self.grid_wanted)
         self.crowd.show()
         self.crowd.activateWindow()
@@ -75,12 +75,12 @@ class ToolWindows(QObject):
             from beastwright.app.window.stage.window import StageWindow
 
             pool, self.stage = (
-                self._studio.document.pool,
-                self.stage or StageWindow(self._window, self._studio, self._settings),
+                self._context.document.pool,
+                self.stage or StageWindow(self._window, self._context, self._settings),
             )
             self.stage.show()
             self.stage.activateWindow()
-            self.stage.bench.do(
+            self.stage.stage_controller.do(
                 *(StageSession.cast, pool.creature(creature)) if creature and pool.entry(creature) else ()
             )
             if path:
@@ -93,7 +93,7 @@ class ToolWindows(QObject):
         if (name := f"{__package__}.{module}") in sys.modules:
             then()
         else:
-            self._studio.run("Loading", map(importlib.import_module, [name]), 0, lambda _: then())
+            self._context.run("Loading", map(importlib.import_module, [name]), 0, lambda _: then())
 
     def close(self) -> None:
         for window in (self.tree, self.insight, self.stage):
@@ -103,6 +103,6 @@ class ToolWindows(QObject):
             self.crowd.shut_down()
 
     def _open(self, creature_id: int) -> None:
-        if self._studio.document.pool.entry(creature_id) and isinstance(source := self.sender(), QWidget):
+        if self._context.document.pool.entry(creature_id) and isinstance(source := self.sender(), QWidget):
             source.hide()
             self.opened.emit(creature_id)

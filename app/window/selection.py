@@ -15,14 +15,14 @@ class Selection(QObject):
 
     changed = Signal()
 
-    def __init__(self, showcase: CentralView, lists: Sequence[CreatureList]) -> None:
-        super().__init__(showcase)
-        self._showcase, self._lists = showcase, lists
+    def __init__(self, central_view: CentralView, lists: Sequence[CreatureList]) -> None:
+        super().__init__(central_view)
+        self._central_view, self._lists = central_view, lists
         self.active_list: CreatureList | None = None
         for view in lists:
             view.selection_changed.connect(self._follow_list)
-        showcase.changed.connect(self._follow_showcase)
-        showcase.grid.current_changed.connect(self._leave_lists)
+        central_view.changed.connect(self._follow_showcase)
+        central_view.grid.current_changed.connect(self._leave_lists)
 
     @property
     def listed(self) -> list[Entry]:
@@ -30,11 +30,11 @@ class Selection(QObject):
 
     @property
     def entries(self) -> list[Entry]:
-        return self.listed or [entry for entry in [self._showcase.subject] if entry]
+        return self.listed or [entry for entry in [self._central_view.subject] if entry]
 
     def scopes(self, document: Document, subjects: Sequence[Entry]) -> dict[str, list[int]]:
         """The groups that an export might be of, likeliest first."""
-        blend = self._showcase.blend_bar.blend
+        blend = self._central_view.blend_bar.blend
         subjects = subjects or ([blend.kept] if blend and blend.kept else [])
         groups: list[tuple[str, Sequence[Entry]]] = [
             (subjects[0].name if len(subjects) == 1 else "The selection", subjects),
@@ -42,8 +42,8 @@ class Selection(QObject):
             ("This generation", document.members),
             ("The whole pool", document.pool.entries()),
         ]
-        picked = bool(subjects) and all(entry.id in document.desk.picks for entry in subjects)
-        if picked and not self.active_list and not self._showcase.viewed:
+        picked = bool(subjects) and all(entry.id in document.settings.picks for entry in subjects)
+        if picked and not self.active_list and not self._central_view.viewed:
             groups.insert(0, groups.pop(1))  # the current cell is only the last of the picks
         return {
             f"{title} ({len(group):,})" if len(group) > 1 else title: [entry.id for entry in group]
@@ -58,12 +58,12 @@ class Selection(QObject):
             for other in self._lists:
                 if other is not view:
                     other.clearSelection()
-            self._showcase.grid.current = None
-            self._showcase.grid.update()
+            self._central_view.grid.current = None
+            self._central_view.grid.update()
         self.changed.emit()
 
     def _follow_showcase(self) -> None:
-        if self._showcase.close_up and self._showcase.shown_viewport.hasFocus():
+        if self._central_view.close_up and self._central_view.shown_viewport.hasFocus():
             self._leave_lists()
         self.changed.emit()
 

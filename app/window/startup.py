@@ -39,7 +39,7 @@ def open_window(
     """On `pool`, the last pool or the default one. None if that fails and the artist chooses no other."""
     settings = QSettings(str(places.settings_file()), QSettings.Format.IniFormat)
     try:
-        studio = AppContext(workers, worker_count, np.random.default_rng(seed))
+        context = AppContext(workers, worker_count, np.random.default_rng(seed))
     except BeastwrightError as error:  # whoever came from the desktop has no console to read it on
         print(f"beastwright: {error}", file=sys.stderr)
         message_box(None, str(error)).exec()
@@ -51,18 +51,18 @@ def open_window(
     )
     while choice:
         try:
-            studio.open_pool(*choice)
+            context.open_pool(*choice)
         except BeastwrightError as error:
             print(f"beastwright: {error}", file=sys.stderr)
             choice = _another_pool(str(error))
         else:
-            studio.get_ready()
-            window = MainWindow(studio, settings)
+            context.get_ready()
+            window = MainWindow(context, settings)
             window.show()
             window.files.opened()
             return window
-    studio.close()
-    studio.deleteLater()
+    context.close()
+    context.deleteLater()
     return None
 
 

@@ -13,9 +13,9 @@ _PATIENCE_MS = 250  # a job that is over sooner shows no progress bar
 class StatusBar(QStatusBar):
     """Says what to do next, what has just happened, and how far a long job has come."""
 
-    def __init__(self, studio: AppContext) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._studio, self._next_step = studio, ""
+        self._context, self._next_step = context, ""
         self.hint, self.facts = ElidedLabel("hint"), label(name="quiet")
         self._progress, self.cancel = QProgressBar(), push_button("Cancel", "Stop this job.", self._cancel)
         self._progress.setFixedWidth(220)
@@ -28,8 +28,8 @@ class StatusBar(QStatusBar):
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._news.timeout.connect(self._show_next_step)
         self._patience.timeout.connect(self._working.show)
-        studio.announced.connect(self.announce)
-        studio.jobs_changed.connect(self._show_progress)
+        context.announced.connect(self.announce)
+        context.jobs_changed.connect(self._show_progress)
 
     def advise(self, next_step: str) -> None:
         """News that is only a moment old stays up."""
@@ -50,11 +50,11 @@ class StatusBar(QStatusBar):
         restyle(self.hint, "news", news)
 
     def _show_progress(self) -> None:
-        if not self._studio.jobs:
+        if not self._context.jobs:
             self._patience.stop()
             self._working.hide()
             return
-        job = self._studio.jobs[0]
+        job = self._context.jobs[0]
         self._progress.setRange(0, job.total or 1)  # Qt's moving bar would keep a software driver redrawing the window
         self._progress.setValue(len(job.results) if job.total else 0)
         counting = f"{job.doing} %v of %m" if job.total else f"{job.doing}…"
@@ -63,6 +63,6 @@ class StatusBar(QStatusBar):
             self._patience.start()
 
     def _cancel(self) -> None:
-        for job in self._studio.jobs[:1]:
+        for job in self._context.jobs[:1]:
             job.cancel()
         self._show_progress()

@@ -62,8 +62,8 @@ class AppContext(QObject):
         """Sliders redraw only along with the viewport: a software driver redraws the whole window for any change."""
         self.preview = PreviewBuilder(self.models, worker_count)
         self.preview.failed.connect(self.announced)
-        self.foresight = BreedPrefetcher(self, lambda: self.document)
-        self.foresight.foreseen.connect(self._anticipate)
+        self.prefetcher = BreedPrefetcher(self, lambda: self.document)
+        self.prefetcher.foreseen.connect(self._anticipate)
         self.geometry: Geometry = "mesh"
         self.jobs: list[Job] = []
         self.rng = rng
@@ -307,13 +307,13 @@ class AppContext(QObject):
         if self._brooding in self.jobs:
             return
         try:
-            brood = self.foresight.instead_of(plan())
+            pending = self.prefetcher.instead_of(plan())
         except BeastwrightError as error:
             self.failed.emit(str(error))
             return
 
         def keep(creatures: list[Creature]) -> None:
-            self.document.add(creatures, brood.origin, brood.parents, brood.surprises)
+            self.document.add(creatures, pending.origin, pending.parents, pending.surprises)
             if for_good:
                 self.document.forget_edits()
 
@@ -321,7 +321,7 @@ class AppContext(QObject):
             self._anticipate([creature.genome for creature in creatures])  # saving them takes a moment
             self.attempt(keep, creatures)
 
-        self._brooding = self.run(doing, brood.creatures, brood.count, then)
+        self._brooding = self.run(doing, pending.creatures, pending.count, then)
 
     def _anticipate(self, genomes: list[Genome]) -> None:
         self.models.anticipate(genomes[:PAGE], self.grown_geometry)
@@ -364,7 +364,7 @@ class AppContext(QObject):
             job.deleteLater()
         self.jobs.clear()
         self.jobs_changed.emit()
-        self.foresight.stop()
+        self.prefetcher.stop()
         self.preview.stop()
         self.models.forget()
         self.thumbnails.forget()

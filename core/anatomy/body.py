@@ -188,7 +188,7 @@ class Body:
     chains: tuple[Chain, ...]
     """Both sides, parents before children."""
     coat: Coat
-    temperament: MotionStyle
+    motion_style: MotionStyle
     symmetric: bool = True
 
     @cached_property

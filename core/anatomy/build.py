@@ -64,8 +64,8 @@ def build_body(genome: Genome) -> Body:
     offset = -FORWARD * chains[0].joints[0, 2] * scale
     sized = tuple(chain.moved(np.full(3, scale), offset) for chain in chains)
     motion = root.one("motion")
-    temperament = MotionStyle(**motion.with_values(tail_sway=motion["tail_sway"] * bool(root.many("tail"))).values)
-    return Body(sized, _coat(root.one("coat"), math.sqrt(trunk.girth * _USUAL_GIRTH) * scale), temperament, symmetric)
+    motion_style = MotionStyle(**motion.with_values(tail_sway=motion["tail_sway"] * bool(root.many("tail"))).values)
+    return Body(sized, _coat(root.one("coat"), math.sqrt(trunk.girth * _USUAL_GIRTH) * scale), motion_style, symmetric)
 
 
 class _PartialBody:

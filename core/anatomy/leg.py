@@ -257,8 +257,12 @@ def _leg_masses(plan: _LegProportions, joints: Floats, radii: Floats, muscle: fl
         centre = joints[2] + 0.26 * step + (0.12 * width, 0, 0.14 * breadth)
         size = np.array([max(0.3 * float(length(step)), breadth), width, breadth])
         masses.append(Ellipsoid(centre, unit(step), size, 0.3 * width))
-        knob = float(radii[6].mean())
-        masses.append(Ellipsoid(joints[3] + FORWARD * 0.12 * knob, UP, knob * np.array([1.5, 1.08, 1.1]), 0.4 * knob))
+        rig_handle = float(radii[6].mean())
+        masses.append(
+            Ellipsoid(
+                joints[3] + FORWARD * 0.12 * rig_handle, UP, rig_handle * np.array([1.5, 1.08, 1.1]), 0.4 * rig_handle
+            )
+        )
     width, breadth = radii[2 * plan.heel]
     point = joints[plan.heel] - FORWARD * 0.75 * breadth + UP * (-0.4 if plan is _BIPED else 0.4) * breadth
     masses.append(Ellipsoid(point, UP, np.array([0.95, 0.62, 0.66]) * min(width, breadth), 0.6 * width))

@@ -82,7 +82,7 @@ class Campaign:
     @classmethod
     def similar(cls, pool: Pool, text: str) -> list[Self]:
         """Those whose brief is this text or could be a mistyping of it, newest first."""
-        return [contest for contest in cls.all_in(pool) if nearly_same(contest.brief().text, text)]
+        return [campaign for campaign in cls.all_in(pool) if nearly_same(campaign.brief().text, text)]
 
     @classmethod
     def begin(cls, pool: Pool, text: str, terms: CampaignSettings, seeds: Sequence[Creature], rng: Generator) -> Self:
@@ -94,9 +94,9 @@ class Campaign:
         creatures = evolution.first_generation(terms, list(named.values()), rng, pool.names())
         with pool.transaction():
             cls.check_unused(pool, text)
-            contest = cls(pool, insert_brief(pool.store, clean_brief(text), _json(terms), time.time()))
-            contest._add_heat(1, creatures, {})
-        return contest
+            campaign = cls(pool, insert_brief(pool.store, clean_brief(text), _json(terms), time.time()))
+            campaign._add_heat(1, creatures, {})
+        return campaign
 
     @classmethod
     def check_unused(cls, pool: Pool, text: str, own: int | None = None) -> None:

@@ -90,7 +90,7 @@ class _CandidateFactory:
     def __init__(
         self, terms: CampaignSettings, rng: Generator, taken: Iterable[str], first: Sequence[Creature]
     ) -> None:
-        self._terms, self._rng, self._namer, self.creatures = terms, rng, NameGenerator(taken), list(first)
+        self._terms, self._rng, self._name_generator, self.creatures = terms, rng, NameGenerator(taken), list(first)
 
     def breed(self, parents: Sequence[Creature]) -> None:
         terms, (first, second) = self._terms, (parent.genome.root for parent in parents)
@@ -105,10 +105,10 @@ class _CandidateFactory:
         ranges = self._terms.ranges
         root = self._terms.scope.applied(base, within_joint_limit(changed, ranges, self._rng), ranges)
         if joint_count(root) <= MAX_JOINTS and all(root != other.genome.root for other in self.creatures):
-            self.creatures.append(Creature(self._namer.name(self._rng, parents), Genome(root), tuple(parents)))
+            self.creatures.append(Creature(self._name_generator.name(self._rng, parents), Genome(root), tuple(parents)))
 
     def filled(self) -> list[Creature]:
         """It is short if there are not enough different creatures, but always holds a pair."""
         only = self.creatures[0]
-        twin = [Creature(self._namer.name(self._rng), only.genome, only.parents)] * (len(self.creatures) < 2)
+        twin = [Creature(self._name_generator.name(self._rng), only.genome, only.parents)] * (len(self.creatures) < 2)
         return [*self.creatures, *twin]

@@ -57,12 +57,12 @@ class CandidateResult:
 class CampaignResults:
     """As of one moment."""
 
-    def __init__(self, contest: Campaign) -> None:
+    def __init__(self, campaign: Campaign) -> None:
         self._names: dict[int, str] = {}
         self._heats = defaultdict[int, dict[int, list[int]]](dict)
         self._overall: dict[int, list[int]] = {}
-        superseded = contest.superseded()  # read first, so that the tallies hold every rating that it takes away
-        for number, candidate, name, score, times in contest.tallies():
+        superseded = campaign.superseded()  # read first, so that the tallies hold every rating that it takes away
+        for number, candidate, name, score, times in campaign.tallies():
             self._names[candidate] = name
             for tally in (self._heats[number], self._overall):
                 tally.setdefault(candidate, [0] * (BEST_SCORE + 1))[score or 0] += times
@@ -91,13 +91,13 @@ class CampaignResults:
         return [(number, fmean(means), max(means)) for number, means in rows if means]
 
 
-def winners(contest: Campaign, ranking: Sequence[CandidateResult], count: int) -> list[CandidateResult]:
+def winners(campaign: Campaign, ranking: Sequence[CandidateResult], count: int) -> list[CandidateResult]:
     """The best that look unlike each other. If too few differ much it asks for less, but takes no twin or failure."""
     passable = (each for each in ranking if (each.mean or 0) >= _PASSABLE)
     best = sorted(passable, key=lambda each: -each.merit)[:_CONTENDERS]
     if len(best) < 2:
         return best
-    scope, roots = contest.brief().terms.scope, [contest.creature(each.candidate).genome.root for each in best]
+    scope, roots = campaign.brief().terms.scope, [campaign.creature(each.candidate).genome.root for each in best]
     if scope.keys:
         shares = [scope.shares(root) for root in roots]
         keys = sorted(set().union(*shares))
@@ -116,13 +116,13 @@ def winners(contest: Campaign, ranking: Sequence[CandidateResult], count: int) -
     return [best[place] for place in chosen]
 
 
-def ratings_csv(contest: Campaign) -> bytes:
+def ratings_csv(campaign: Campaign) -> bytes:
     """A row for each rating. The byte-order mark tells Excel that it is UTF-8."""
-    text, brief = io.StringIO(), _inert(contest.brief().text)
-    names = {candidate: _inert(name) for _, candidate, name, _, _ in contest.tallies()}
+    text, brief = io.StringIO(), _inert(campaign.brief().text)
+    names = {candidate: _inert(name) for _, candidate, name, _, _ in campaign.tallies()}
     writer, raters = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC), {"": 0}
     writer.writerow(["time", "brief", "generation", "candidate", "name", "score", "verdict", "rater"])
-    for rating in contest.ratings():
+    for rating in campaign.ratings():
         when = datetime.fromtimestamp(rating.time, UTC).isoformat(timespec="seconds")
         rater = raters.setdefault(rating.rater, len(raters)) or ""
         about = rating.number, rating.candidate, names.get(rating.candidate, "")

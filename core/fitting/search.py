@@ -72,12 +72,12 @@ class Match(NamedTuple):
     steps: int = STEPS
 
 
-def target_of(sculpt: MeshAsset, hints: ImportOptions) -> Target:
+def target_of(asset: MeshAsset, hints: ImportOptions) -> Target:
     """With no unit given, it is the first that makes a size which an animal might have."""
-    welded = sculpt.welded()
+    welded = asset.welded()
     used, faces = np.unique(welded.faces, return_inverse=True)
-    positions = (sculpt.positions[welded.firsts[used]] - sculpt.bounds.mean(axis=0)) / sculpt.size
-    sizes = [sculpt.size * metres for name, metres in UNITS.items() if hints.unit in (None, name)]
+    positions = (asset.positions[welded.firsts[used]] - asset.bounds.mean(axis=0)) / asset.size
+    sizes = [asset.size * metres for name, metres in UNITS.items() if hints.unit in (None, name)]
     usual = [size for size in sizes if hints.unit or _USUAL_SIZES[0] <= size <= _USUAL_SIZES[1]]
     return Target(*decimate(positions, faces.reshape(-1, 3), _DRAWN), next(iter(usual), GENES["size"].default))
 

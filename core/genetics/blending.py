@@ -20,7 +20,7 @@ def interpolate(first: Creature, second: Creature, share: float, rng: Generator,
 
 def bilinear_grid(corners: Sequence[Creature], rng: Generator, taken: Iterable[str] = ()) -> Iterator[Creature]:
     """A square of creatures, row by row, with the four given at its corners in the same order."""
-    namer, roots = NameGenerator(taken), [corner.genome.root for corner in corners]
+    name_generator, roots = NameGenerator(taken), [corner.genome.root for corner in corners]
     for cell in range(SIDE * SIDE):
         down, across = (step / (SIDE - 1) for step in divmod(cell, SIDE))
         weights = [row * column for row in (1 - down, down) for column in (1 - across, across)]
@@ -29,4 +29,4 @@ def bilinear_grid(corners: Sequence[Creature], rng: Generator, taken: Iterable[s
             continue
         root = morph(morph(roots[0], roots[1], across), morph(roots[2], roots[3], across), down)
         parents = [corner for corner, weight in zip(corners, weights, strict=True) if weight]
-        yield Creature.child_of(parents, namer.name(rng, [parent.name for parent in parents]), validated(root))
+        yield Creature.child_of(parents, name_generator.name(rng, [parent.name for parent in parents]), validated(root))

@@ -46,20 +46,20 @@ def generate(
     check_range("count", count, 1, MAX_COUNT)
     check_range("wildness", wildness, 0, 1)
     bounds = ranges or Ranges()
-    naming, namer = rng.spawn(1)[0], NameGenerator(taken)
+    naming, name_generator = rng.spawn(1)[0], NameGenerator(taken)
     stock, recent = ArchetypeSampler(bounds, wildness, rng), deque[Floats](maxlen=DEFAULT_COUNT - 1)
     only = None if archetype is None else load_archetype(archetype).genome.root
-    wardrobe, new_coat_chance = CoatSampler(rng), wildness * (1 if only else _NEW_COAT)
+    coat_sampler, new_coat_chance = CoatSampler(rng), wildness * (1 if only else _NEW_COAT)
 
     def roll() -> Creature:
         main = only or stock.next_archetype()
         for _ in range(_SECOND_THOUGHTS):
-            root = vary(wardrobe.recoated(only or stock.chimera(main), new_coat_chance), wildness, bounds, rng)
+            root = vary(coat_sampler.recoated(only or stock.chimera(main), new_coat_chance), wildness, bounds, rng)
             look = looks(root)
             if only or not has_near_duplicate(look, recent):
                 break
         recent.append(look)
-        return Creature(namer.name(naming), Genome(within_joint_limit(root, bounds, rng)))
+        return Creature(name_generator.name(naming), Genome(within_joint_limit(root, bounds, rng)))
 
     return (roll() for _ in range(count))
 
@@ -104,14 +104,17 @@ class BreedingRun:
 
     def __iter__(self) -> Iterator[Creature]:
         roots, locks = [p.genome.root for p in self.parents], {k: donor.genome.root for k, donor in self.locks.items()}
-        mating = Breeder(roots, self.mutation / 100, self.ranges, self.steps, locks, self.favourites)
+        breeder = Breeder(roots, self.mutation / 100, self.ranges, self.steps, locks, self.favourites)
         check_range("count", self.count, 1, MAX_COUNT)
         check_range("mutation rate", self.mutation, 0, 100)
-        naming, namer = self.rng.spawn(1)[0], NameGenerator([*self.taken, *(parent.name for parent in self.parents)])
+        naming, name_generator = (
+            self.rng.spawn(1)[0],
+            NameGenerator([*self.taken, *(parent.name for parent in self.parents)]),
+        )
 
         def named(child: Child, surprise: bool = False) -> Creature:
             parents = [self.parents[index] for index in child.parents]
-            name = namer.name(naming, [parent.name for parent in parents])
+            name = name_generator.name(naming, [parent.name for parent in parents])
             for donor in self.locks.values():
                 if donor not in parents:
                     parents.append(donor)
@@ -120,5 +123,5 @@ class BreedingRun:
             return Creature.child_of(parents, name, Genome(child.root))
 
         if self.guide:
-            return starmap(named, self.guide(mating, self.count, self.rng))
-        return map(named, islice(mating.children(self.rng), self.count))
+            return starmap(named, self.guide(breeder, self.count, self.rng))
+        return map(named, islice(breeder.children(self.rng), self.count))

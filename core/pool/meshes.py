@@ -20,7 +20,7 @@ class Meshes:
 
     def set(self, creature_id: int, bound: PackedBinding | None, before: PackedBinding | None = None) -> None:
         """Only the pieces that differ from `before` are written."""
-        if bound and len(bound.sculpt) > MOST_MESH_BYTES:
+        if bound and len(bound.asset) > MOST_MESH_BYTES:
             raise PoolError("This mesh and its textures are over a pool's limit of 900 MB. Use smaller textures.")
         run = self._store.run
         with self._store.transaction():

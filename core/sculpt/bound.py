@@ -17,7 +17,7 @@ _SAME_PLACE = 1e-3  # against the creature's size, for a joint
 class PackedBinding(NamedTuple):
     """Packed in three pieces, so that a stroke of the brush does not rewrite the mesh."""
 
-    sculpt: bytes
+    asset: bytes
     binding: bytes
     """Where it stands, and its automatic weights."""
     paint: bytes = b""

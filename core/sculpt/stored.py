@@ -41,23 +41,23 @@ def unpack(packed: bytes) -> tuple[Any, dict[str, NDArray[Any]]]:
         raise PoolError("A mesh in the pool is damaged. Remove it from its creature, and bind it again.") from error
 
 
-def pack_mesh(sculpt: MeshAsset) -> bytes:
-    materials = sculpt.materials
+def pack_mesh(asset: MeshAsset) -> bytes:
+    materials = asset.materials
     facts = {
-        "name": sculpt.name,
-        "notes": sculpt.notes,
-        "patches": sculpt.patches,
-        "uvs": len(sculpt.uvs),
+        "name": asset.name,
+        "notes": asset.notes,
+        "patches": asset.patches,
+        "uvs": len(asset.uvs),
         "materials": materials.each,
         "textures": materials.textures,
         "samplers": materials.samplers,
         "pictures": [picture.name for picture in materials.pictures],
     }
-    floats = {name: getattr(sculpt, name) for name in _OPTIONAL} | {f"uvs{i}": uvs for i, uvs in enumerate(sculpt.uvs)}
+    floats = {name: getattr(asset, name) for name in _OPTIONAL} | {f"uvs{i}": uvs for i, uvs in enumerate(asset.uvs)}
     arrays = {
-        "positions": sculpt.positions,
-        "faces": sculpt.faces.astype("<u4"),
-        "copies": sculpt.copies.astype("<u4"),
+        "positions": asset.positions,
+        "faces": asset.faces.astype("<u4"),
+        "copies": asset.copies.astype("<u4"),
         **{name: values.astype("<f4") for name, values in floats.items() if values is not None},
         **{f"picture{i}": np.frombuffer(picture.data, np.uint8) for i, picture in enumerate(materials.pictures)},
     }

@@ -31,20 +31,23 @@ _WILDER = {"subtle": "bold", "bold": "wild", "wild": "wild"}
 
 
 def guided(
-    learn: Callable[[], PreferenceModel], mating: Breeder, count: int, rng: Generator
+    learn: Callable[[], PreferenceModel], breeder: Breeder, count: int, rng: Generator
 ) -> Iterator[tuple[Child, bool]]:
     """Each child, and whether it is a surprise. The first comes before any learning, to be shown at once."""
-    shown = [next(mating.children(rng, 3 * _BLIND))]
+    shown = [next(breeder.children(rng, 3 * _BLIND))]
     yield shown[0], False
-    taste, crosses = learn(), mating.children(rng, _BLIND, _BLENDING)
-    wild = replace(mating, steps=_WILDER[mating.steps]).children(rng, 0.5)
+    taste, crosses = learn(), breeder.children(rng, _BLIND, _BLENDING)
+    wild = replace(breeder, steps=_WILDER[breeder.steps]).children(rng, 0.5)
     for start in range(0, count, _GRID):
-        room, candidates = min(_GRID, count - start), _Candidates(mating, taste, shown)
+        room, candidates = min(_GRID, count - start), _Candidates(breeder, taste, shown)
         for child in islice(crosses, _CROSSES):
             candidates.add(
-                [child._replace(root=mating.aimed(child.root, aims, rng)) for aims in _aims(taste, mating, child, rng)]
+                [
+                    child._replace(root=breeder.aimed(child.root, aims, rng))
+                    for aims in _aims(taste, breeder, child, rng)
+                ]
             )
-        surprises = round(_SURPRISES * room / _GRID) if mating.chance else 0
+        surprises = round(_SURPRISES * room / _GRID) if breeder.chance else 0
         chosen = candidates.choose(room - surprises, list(range(len(shown))))
         yield from ((candidates.children[i], False) for i in chosen[len(shown) :])
         candidates.add(list(islice(wild, _WILD * bool(surprises))))
@@ -52,19 +55,19 @@ def guided(
         shown = []
 
 
-def _aims(taste: PreferenceModel, mating: Breeder, child: Child, rng: Generator) -> Iterator[dict[str, float]]:
+def _aims(taste: PreferenceModel, breeder: Breeder, child: Child, rng: Generator) -> Iterator[dict[str, float]]:
     """For each variant of a child: which way to move some genes."""
-    open_to_it = np.array([mating.can_change(child.root, aspect.gene) for aspect in ASPECTS])
+    open_to_it = np.array([breeder.can_change(child.root, aspect.gene) for aspect in ASPECTS])
     for slopes in taste.guesses(feature_vector(child.root), _VARIANTS, rng):
         urges = (np.abs(slopes) * WEIGHTS * open_to_it) ** 1.5 * np.where(_WHOLE, _REBUILDING, 1)
-        count = min(rng.poisson(_AIMED * mating.chance) or bool(mating.chance), np.count_nonzero(urges))
+        count = min(rng.poisson(_AIMED * breeder.chance) or bool(breeder.chance), np.count_nonzero(urges))
         chosen = np.argsort(-urges / rng.exponential(size=len(urges)))[:count]
         yield {ASPECTS[i].gene: float(np.sign(slopes[i])) for i in chosen.tolist()}
 
 
 class _Candidates:
-    def __init__(self, mating: Breeder, taste: PreferenceModel, children: list[Child]) -> None:
-        self._taste, self._parents = taste, np.array([feature_vector(root) for root in mating.parents])
+    def __init__(self, breeder: Breeder, taste: PreferenceModel, children: list[Child]) -> None:
+        self._taste, self._parents = taste, np.array([feature_vector(root) for root in breeder.parents])
         self.children: list[Child] = []
         self._portraits: Floats = self._parents[:0]
         self.add(children)

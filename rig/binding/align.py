@@ -42,12 +42,12 @@ class Placement(NamedTuple):
 class _Pair:
     """The two surfaces as points."""
 
-    def __init__(self, sculpt: MeshAsset, guide: Mesh) -> None:
-        self.bounds, self.goal = sculpt.bounds, np.array([guide.positions.min(axis=0), guide.positions.max(axis=0)])
+    def __init__(self, asset: MeshAsset, guide: Mesh) -> None:
+        self.bounds, self.goal = asset.bounds, np.array([guide.positions.min(axis=0), guide.positions.max(axis=0)])
         self.size = float(np.ptp(self.goal, axis=0).max())
-        self._trees = [KDTree(scattered(each.positions, each.faces, _POINTS), 32) for each in (sculpt, guide)]
+        self._trees = [KDTree(scattered(each.positions, each.faces, _POINTS), 32) for each in (asset, guide)]
         self._gaps: dict[Placement, Floats] = {}
-        self._probes = [scattered(each.positions, each.faces, _PROBES) for each in (sculpt, guide)]
+        self._probes = [scattered(each.positions, each.faces, _PROBES) for each in (asset, guide)]
 
     def matches(self, at: Placement) -> tuple[Floats, Floats]:
         """Points of the mesh, unmoved, and those of the guide that are near them: from each side in turn."""
@@ -88,11 +88,11 @@ class _Pair:
         return at
 
 
-def place(sculpt: MeshAsset, guide: Mesh, hints: ImportOptions) -> tuple[Placement, float]:
+def place(asset: MeshAsset, guide: Mesh, hints: ImportOptions) -> tuple[Placement, float]:
     """And the mean gap that is left. A mesh that was sculpted over an export stays exactly where it is."""
-    pair, said = _Pair(sculpt, guide), UNITS.get(hints.unit or "")
+    pair, said = _Pair(asset, guide), UNITS.get(hints.unit or "")
     units = [
-        metres for metres in UNITS.values() if _SMALLEST_PART < metres * sculpt.size / pair.size < 1 / _SMALLEST_PART
+        metres for metres in UNITS.values() if _SMALLEST_PART < metres * asset.size / pair.size < 1 / _SMALLEST_PART
     ]
     options: list[tuple[float, Placement]] = []
     for boxed in sorted((pair.boxed(axes, said) for axes in hints.candidates()), key=pair.miss)[:_FINALISTS]:

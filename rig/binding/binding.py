@@ -27,7 +27,7 @@ _LOOSE_FROM = 0.03
 
 @dataclass(frozen=True, eq=False)
 class Binding:
-    sculpt: MeshAsset
+    asset: MeshAsset
     """As it was read."""
     hints: ImportOptions
     placement: Placement
@@ -55,23 +55,23 @@ class Binding:
 
     @cached_property
     def placed(self) -> MeshAsset:
-        return self.sculpt.moved(self.placement.matrix)
+        return self.asset.moved(self.placement.matrix)
 
-    def figure(self) -> SkinnedMesh:
+    def skinned_mesh(self) -> SkinnedMesh:
         """Each vertex belongs to the chain that holds it most."""
-        sculpt, weights = self.placed, painted(self.automatic, self.paint, self.skeleton.names)
+        asset, weights = self.placed, painted(self.automatic, self.paint, self.skeleton.names)
         starts = [joints.start for joints in self.skeleton.chains.values()]
         owners = np.maximum(np.searchsorted(starts, weights.joints[:, 0], side="right") - 1, 0)
         parts = np.array([self.body.parts[chain.part] for chain in self.body.chains])[owners]
-        colours = np.ones((len(owners), 3)) if sculpt.colours is None else sculpt.colours[:, :3]
+        colours = np.ones((len(owners), 3)) if asset.colours is None else asset.colours[:, :3]
         finish = np.ones((len(owners), 4), np.float32)
         finish[:, GLOSS] = 0.2
-        normals = sculpt.smooth_normals() if sculpt.normals is None else sculpt.normals
-        mesh = Mesh(sculpt.positions, sculpt.faces, normals, colours, owners, parts, finish)
+        normals = asset.smooth_normals() if asset.normals is None else asset.normals
+        mesh = Mesh(asset.positions, asset.faces, normals, colours, owners, parts, finish)
         return SkinnedMesh(self.body, mesh, self.skeleton, weights)
 
-    def packed(self, sculpt: bytes | None = None) -> PackedBinding:
-        """`sculpt` saves packing that again."""
+    def packed(self, asset: bytes | None = None) -> PackedBinding:
+        """`asset` saves packing that again."""
         facts = {
             "hints": self.hints.to_fields(),
             "placement": self.placement,
@@ -83,23 +83,23 @@ class Binding:
             "joints": self.automatic.joints.astype("<u2"),
             "amounts": self.automatic.amounts.astype("<f4"),
         }
-        return PackedBinding(sculpt or pack_mesh(self.sculpt), pack(facts, arrays), self.paint)
+        return PackedBinding(asset or pack_mesh(self.asset), pack(facts, arrays), self.paint)
 
 
-def bind(genome: Genome, sculpt: MeshAsset, hints: ImportOptions, paint: bytes = b"") -> Binding:
+def bind(genome: Genome, asset: MeshAsset, hints: ImportOptions, paint: bytes = b"") -> Binding:
     guide = build_skinned_mesh(genome)
-    placement, gap = place(sculpt, guide.mesh, hints)
-    weights = transfer_weights(guide, sculpt.moved(placement.matrix))
-    return Binding(sculpt, hints, placement, guide.body, guide.skeleton, weights, gap, paint)
+    placement, gap = place(asset, guide.mesh, hints)
+    weights = transfer_weights(guide, asset.moved(placement.matrix))
+    return Binding(asset, hints, placement, guide.body, guide.skeleton, weights, gap, paint)
 
 
 def open_bound(bound: PackedBinding, genome: Genome) -> Binding:
     """If the creature has been reshaped since, the mesh is bound afresh, the same way round, and keeps its paint."""
-    sculpt, body, (facts, arrays) = unpack_mesh(bound.sculpt), build_body(genome), unpack(bound.binding)
+    asset, body, (facts, arrays) = unpack_mesh(bound.asset), build_body(genome), unpack(bound.binding)
     skeleton, (axes, scale, offset) = build_skeleton(body), facts["placement"]
     placement, hints = Placement(Axes(*axes), scale, tuple(offset)), ImportOptions.from_fields(facts["hints"])
     same = list(skeleton.names) == facts["joints"]
     if same and bound.was_bound_to(skeleton.positions, genome.root["size"]):
         weights = normalise(arrays["joints"].astype(int), arrays["amounts"].astype(float))
-        return Binding(sculpt, hints, placement, body, skeleton, weights, facts["gap"], bound.paint)
-    return replace(bind(genome, sculpt, replace(hints, **placement.axes._asdict()), bound.paint), hints=hints)
+        return Binding(asset, hints, placement, body, skeleton, weights, facts["gap"], bound.paint)
+    return replace(bind(genome, asset, replace(hints, **placement.axes._asdict()), bound.paint), hints=hints)

@@ -17,13 +17,13 @@ _SMOOTHING_PASSES = 12  # at most, for a brush that is many edges wide
 class WeightPainter:
     """A mesh that is ready to be painted. Vertices at one point are painted as one, so that seams stay shut."""
 
-    def __init__(self, sculpt: MeshAsset, skeleton: Skeleton) -> None:
-        self._firsts, self._points, faces = sculpt.welded()
-        self._places = (sculpt.positions[self._firsts] / sculpt.size).astype(np.float32)
+    def __init__(self, asset: MeshAsset, skeleton: Skeleton) -> None:
+        self._firsts, self._points, faces = asset.welded()
+        self._places = (asset.positions[self._firsts] / asset.size).astype(np.float32)
         ends, count = (faces.ravel(), faces[:, [1, 2, 0]].ravel()), len(self._firsts)
         half = sparse.csr_array((np.ones(faces.size, bool), ends), shape=(count, count))
         self._links = sparse.csr_array(half + half.T)
-        self.size = sculpt.size
+        self.size = asset.size
         self._twins = np.array([skeleton.names.index(opposite(name)) for name in skeleton.names])
         self._heirs = skeleton.parents.copy()
         self._heirs[:2] = 1, 2  # the root moves no skin, so the pelvis gives to the spine

@@ -38,9 +38,9 @@ def recover_bound(path: Path, genome: Genome) -> PackedBinding | None:
         raise FileError(f"The weights in {path} do not match its mesh. Bind the mesh to the creature again.") from error
 
 
-def _bound(genome: Genome, sculpt: MeshAsset, names: list[str], joints: Ints, amounts: Floats) -> PackedBinding:
+def _bound(genome: Genome, asset: MeshAsset, names: list[str], joints: Ints, amounts: Floats) -> PackedBinding:
     guide = build_skinned_mesh(genome)
-    skeleton, automatic = guide.skeleton, transfer_weights(guide, sculpt)
+    skeleton, automatic = guide.skeleton, transfer_weights(guide, asset)
     numbers = np.array([skeleton.names.index(name) for name in names])
     stored, count = normalise(numbers[joints], amounts), len(skeleton.names)
     expected = automatic.renumbered(_nearest_kept(skeleton, set(names)))
@@ -49,7 +49,7 @@ def _bound(genome: Genome, sculpt: MeshAsset, names: list[str], joints: Ints, am
         np.where(painted, stored.joints, automatic.joints), np.where(painted, stored.amounts, automatic.amounts)
     )
     hints, placement = ImportOptions(up="+y", facing="+z", unit="m"), Placement(Axes(), 1.0, (0.0, 0.0, 0.0))
-    binding = Binding(sculpt, hints, placement, guide.body, skeleton, automatic, 0.0)
+    binding = Binding(asset, hints, placement, guide.body, skeleton, automatic, 0.0)
     return replace(binding, paint=pack_paint(automatic, weights, skeleton.names)).packed()
 
 
@@ -70,18 +70,18 @@ def _gltf_skin(path: Path) -> _Skin | None:
     attributes = [primitive["attributes"] for primitive in gltf.item("meshes", 0)["primitives"]]
     blocks = dict.fromkeys((each["JOINTS_0"], each["WEIGHTS_0"]) for each in attributes)
     joints, amounts = (np.concatenate([gltf.numbers(block[column]) for block in blocks]) for column in range(2))
-    sculpt = read_solid(path)
+    asset = read_solid(path)
     rig_notes = omissions(gltf.document)  # they say that the rig is left out, and here it is recovered
-    sculpt = replace(sculpt, notes=tuple(note for note in sculpt.notes if note not in rig_notes))
-    return sculpt, names, joints.astype(int), amounts.astype(float)
+    asset = replace(asset, notes=tuple(note for note in asset.notes if note not in rig_notes))
+    return asset, names, joints.astype(int), amounts.astype(float)
 
 
 def _obj_skin(path: Path) -> _Skin | None:
     rig = read_json(path, (b'"beastwright.weights"',))
     if "joints" not in rig:
         return None
-    sculpt = read_solid(path.with_name(path.name[: -len(".weights.json")] + ".obj"))
-    if sculpt.own_count != len(rig["vertex_joints"]):
+    asset = read_solid(path.with_name(path.name[: -len(".weights.json")] + ".obj"))
+    if asset.own_count != len(rig["vertex_joints"]):
         raise ValueError
-    joints, amounts = (np.array(rig[key])[sculpt.origins] for key in ("vertex_joints", "vertex_weights"))
-    return sculpt, [joint["name"] for joint in rig["joints"]], joints, amounts.astype(float)
+    joints, amounts = (np.array(rig[key])[asset.origins] for key in ("vertex_joints", "vertex_weights"))
+    return asset, [joint["name"] for joint in rig["joints"]], joints, amounts.astype(float)

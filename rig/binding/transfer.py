@@ -41,10 +41,10 @@ class _Cloud(NamedTuple):
         return _Cloud(origins @ self.points, unit(origins @ self.normals))
 
 
-def transfer_weights(guide: SkinnedMesh, sculpt: MeshAsset) -> Weights:
-    """`sculpt` already stands where `guide` does. It is solved with its seams shut, so they never open."""
-    size, welded = float(np.ptp(guide.mesh.positions, axis=0).max()), sculpt.welded()
-    points = sculpt.positions[welded.firsts] / size
+def transfer_weights(guide: SkinnedMesh, asset: MeshAsset) -> Weights:
+    """`asset` already stands where `guide` does. It is solved with its seams shut, so they never open."""
+    size, welded = float(np.ptp(guide.mesh.positions, axis=0).max()), asset.welded()
+    points = asset.positions[welded.firsts] / size
     if len(welded.faces) <= _MOST_SOLVED:
         return _solved(guide, size, points, welded.faces).taking(welded.points)
     coarse, faces = decimate(points, welded.faces, _MOST_SOLVED // 2)

@@ -57,9 +57,9 @@ def reset(rig: ControlRig, values: Floats, controls: Iterable[int], mirror: bool
 def snapped(rig: ControlRig, values: Floats, chain: str, fk: bool) -> Floats:
     """With a limb wholly in FK, or wholly in IK, and not a joint moved."""
     limb, result = rig.limbs[chain], values.copy()
-    wanted, bones = rig.posture(values), np.array(limb.bones)
+    wanted, bones = rig.world_pose(values), np.array(limb.bones)
     result[limb.blend, 0] = fk
-    if np.abs(multiply(inverse(rig.posture(result).rotations), wanted.rotations)[:, :3]).max() < _UNMOVED:
+    if np.abs(multiply(inverse(rig.world_pose(result).rotations), wanted.rotations)[:, :3]).max() < _UNMOVED:
         return result
     if not fk:
         others = [i for i in rig.of_chains([chain]) if rig.controls[i].mode == "ik"]
@@ -81,7 +81,7 @@ def snapped(rig: ControlRig, values: Floats, chain: str, fk: bool) -> Floats:
             if (each := rig.controls[i]).joint == foot and each.kind is ControlType.TURN and (each.mode == "fk") == fk
         )
         result[control] = 0
-        unturned = rig.posture(result).rotations
+        unturned = rig.world_pose(result).rotations
         carrier, missing = (
             unturned[rig.controls[control].carrier],
             multiply(wanted.rotations[foot], inverse(unturned[foot])),

@@ -32,7 +32,7 @@ class ChainInfo(NamedTuple):
 
 
 class Solution(NamedTuple):
-    posture: WorldPose
+    world_pose: WorldPose
     places: Floats
     """(controls, 3) where their handles are."""
     frames: Floats
@@ -87,7 +87,7 @@ class ControlRig:
         wanted = set(names)
         return [number for number, control in enumerate(self.controls) if control.chain in wanted]
 
-    def posture(self, values: Floats) -> WorldPose:
+    def world_pose(self, values: Floats) -> WorldPose:
         """Many poses are solved for little more than the cost of one."""
         state, joints = self._solved(values), len(self.skeleton.names)
         shape = *values.shape[:-2], joints, -1

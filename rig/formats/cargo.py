@@ -20,7 +20,7 @@ class SkinData(NamedTuple):
 
     def keys(self, take: SampledClip) -> tuple[Floats, Floats]:
         """Quaternions (frames, j, 4) that never change sign, and translations, in the parents' spaces."""
-        rotations, translations = self.skeleton.local(take.posture)
+        rotations, translations = self.skeleton.local(take.world_pose)
         steps = dot(rotations, np.concatenate([self.skeleton.rotations[None], rotations[:-1]]))
         return rotations * np.cumprod(np.where(steps < 0, -1, 1), axis=0)[..., None], translations
 
@@ -34,8 +34,8 @@ class SkinData(NamedTuple):
 
 class ExportData(NamedTuple):
     name: str
-    sculpt: MeshAsset
-    rigging: SkinData | None
+    asset: MeshAsset
+    skin_data: SkinData | None
     """None for a static mesh."""
     source: dict[str, Any] | None
     """The creature's document, if it is to be embedded."""

@@ -23,21 +23,21 @@ _FINE_FROM = 6_000  # triangles from which the pictures are the larger size
 def build_export_mesh(creature: Creature, options: ExportOptions) -> tuple[SkinnedMesh, MeshAsset]:
     """The two have the same vertices."""
     fine = build_skinned_mesh(creature.genome, options.geometry, inking=False)
-    figure, budget = fine if options.texture else fine.inked(), options.max_triangles
+    skinned_mesh, budget = fine if options.texture else fine.inked(), options.max_triangles
     sampler = SurfaceSampler(fine.mesh, fine.markings)
-    if budget and len(figure.mesh.faces) > budget:
+    if budget and len(skinned_mesh.mesh.faces) > budget:
         positions, faces = decimate(fine.mesh.positions, fine.mesh.faces, budget)
         if len(faces) > budget:
             raise BeastwrightError(f"{creature.name} has too many thin parts for {budget:,} triangles. Allow more.")
         positions[:, 1] = np.maximum(positions[:, 1], 0)
         mesh, origins = sampler.resampled(positions, faces)
-        figure = SkinnedMesh(fine.body, mesh, fine.skeleton, fine.weights.mixed(origins))
-    mesh, material = parted(figure.mesh), matt(f"{creature.name}_coat", roughness=fine.body.coat.roughness)
-    sculpt = MeshAsset(
+        skinned_mesh = SkinnedMesh(fine.body, mesh, fine.skeleton, fine.weights.mixed(origins))
+    mesh, material = parted(skinned_mesh.mesh), matt(f"{creature.name}_coat", roughness=fine.body.coat.roughness)
+    asset = MeshAsset(
         creature.name, mesh.positions, mesh.faces, (Submesh(0, len(mesh.faces), 0),), normals=mesh.normals
     )
     if not options.texture:
-        return figure, replace(sculpt, colours=mesh.colours, materials=Materials((material,)))
+        return skinned_mesh, replace(asset, colours=mesh.colours, materials=Materials((material,)))
 
     atlas = unwrap(mesh, 2048 if len(mesh.faces) >= _FINE_FROM else 1024)
     pictures = bake(creature.name, mesh, atlas, sampler)
@@ -46,8 +46,8 @@ def build_export_mesh(creature: Creature, options: ExportOptions) -> tuple[Skinn
     material["extensions"] = {"KHR_materials_specular": {"specularFactor": _SHEEN}}
     rows = np.r_[: len(mesh.positions), atlas.copies]
     mesh = mesh.taking(rows, atlas.faces)
-    return SkinnedMesh(figure.body, mesh, figure.skeleton, figure.weights.taking(rows)), replace(
-        sculpt,  # it has no vertex colours, which glTF would multiply into the texture
+    return SkinnedMesh(skinned_mesh.body, mesh, skinned_mesh.skeleton, skinned_mesh.weights.taking(rows)), replace(
+        asset,  # it has no vertex colours, which glTF would multiply into the texture
         positions=mesh.positions,
         faces=mesh.faces,
         copies=atlas.copies,

@@ -41,42 +41,47 @@ def write_export(
         binding = open_bound(creature.bound, creature.genome)
     for_godot = options.for_godot and options.format in GLTF_FORMATS
     name = godot_name(creature.name) if for_godot else creature.name
-    whole, sculpt = (
-        (binding.figure(), binding.placed) if binding else build_export_mesh(replace(creature, name=name), options)
+    whole, asset = (
+        (binding.skinned_mesh(), binding.placed)
+        if binding
+        else build_export_mesh(replace(creature, name=name), options)
     )
-    programme, part = ExportClips(creature, options, whole.body), exported_part(creature, options, whole.body)
-    clips = () if options.static or options.format == "obj" else programme.names
-    written = godot_clip_names(programme.names) if for_godot else {clip: clip for clip in programme.names}
-    rigging, joints = None, 0
+    export_clips, part = ExportClips(creature, options, whole.body), exported_part(creature, options, whole.body)
+    clips = () if options.static or options.format == "obj" else export_clips.names
+    written = godot_clip_names(export_clips.names) if for_godot else {clip: clip for clip in export_clips.names}
+    skin_data, joints = None, 0
     if options.static:
-        sculpt = _frozen(sculpt, whole, programme)
+        asset = _frozen(asset, whole, export_clips)
     else:
-        figure = whole if options.max_joints is None else with_fewer_joints(whole, options.max_joints)
+        skinned_mesh = whole if options.max_joints is None else with_fewer_joints(whole, options.max_joints)
         takes = (
             take._replace(
                 name=written[take.name],
-                posture=fit_pose(take.posture, whole.skeleton, figure.skeleton),
+                world_pose=fit_pose(take.world_pose, whole.skeleton, skinned_mesh.skeleton),
             )
-            for take in programme.takes()
+            for take in export_clips.takes()
         )
-        rigging, joints = SkinData(figure.skeleton, figure.weights, takes), len(figure.skeleton.names)
+        skin_data, joints = (
+            SkinData(skinned_mesh.skeleton, skinned_mesh.weights, takes),
+            len(skinned_mesh.skeleton.names),
+        )
     record = record_of(part, options)
-    cargo = ExportData(name, sculpt, rigging, part.to_document() if options.source else None, record)
-    write_files(path, _writer(options)(cargo, path.stem), None if named else record.work)
+    export_data = ExportData(name, asset, skin_data, part.to_document() if options.source else None, record)
+    write_files(path, _writer(options)(export_data, path.stem), None if named else record.work)
     return Exported(
-        path, joints, len(sculpt.faces), tuple(written[clip] for clip in clips), losses(sculpt, options.format)
+        path, joints, len(asset.faces), tuple(written[clip] for clip in clips), losses(asset, options.format)
     )
 
 
-def _frozen(sculpt: MeshAsset, figure: SkinnedMesh, programme: ExportClips) -> MeshAsset:
+def _frozen(asset: MeshAsset, skinned_mesh: SkinnedMesh, export_clips: ExportClips) -> MeshAsset:
     """A creature that has never been posed stands as it does in the grid."""
-    skeleton, posture = figure.skeleton, programme.current()
+    skeleton, world_pose = skinned_mesh.skeleton, export_clips.current()
     moves: Floats = (
-        skeleton.moves(posture)
-        if posture
-        else skeleton.world(resting_pose(figure.body, skeleton)) @ skeleton.inverse_bind
+        skeleton.moves(world_pose)
+        if world_pose
+        else skeleton.world(resting_pose(skinned_mesh.body, skeleton)) @ skeleton.inverse_bind
     )
-    return sculpt.moved(figure.weights.blend(moves))
+    return asset.moved(skinned_mesh.weights.blend(moves))
 
 
 def _writer(options: ExportOptions) -> Callable[[ExportData, str], dict[str, bytes]]:

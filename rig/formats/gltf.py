@@ -28,25 +28,25 @@ _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 _VERTICES, _INDICES = 34962, 34963
 
 
-def glb_files(cargo: ExportData, stem: str) -> dict[str, bytes]:
-    return {f"{stem}.glb": sealed(_filled(cargo).glb())}
+def glb_files(export_data: ExportData, stem: str) -> dict[str, bytes]:
+    return {f"{stem}.glb": sealed(_filled(export_data).glb())}
 
 
-def gltf_files(cargo: ExportData, stem: str) -> dict[str, bytes]:
-    return {f"{stem}.gltf": sealed(_filled(cargo).gltf())}
+def gltf_files(export_data: ExportData, stem: str) -> dict[str, bytes]:
+    return {f"{stem}.gltf": sealed(_filled(export_data).gltf())}
 
 
-def _filled(cargo: ExportData) -> "GltfWriter":
-    (name, sculpt, rigging, source, record), file = cargo, GltfWriter()
+def _filled(export_data: ExportData) -> "GltfWriter":
+    (name, asset, skin_data, source, record), file = export_data, GltfWriter()
     # No joint's name ends in _mesh, so this name is unique whatever the creature is called.
     # The ending also keeps Godot from reading a name such as Big_col as an order.
-    node = {"name": f"{name}_mesh", "mesh": file.add_mesh(f"{name}_mesh", sculpt, rigging)}
+    node = {"name": f"{name}_mesh", "mesh": file.add_mesh(f"{name}_mesh", asset, skin_data)}
     obstacles = {}
-    if rigging:
+    if skin_data:
         file.roots.append(0)
-        node["skin"] = file.add_skin(name, rigging.skeleton)
-        for animation, take in enumerate(rigging.takes):
-            file.add_animation(take.name, [(0, rigging.skeleton, *rigging.keys(take))])
+        node["skin"] = file.add_skin(name, skin_data.skeleton)
+        for animation, take in enumerate(skin_data.takes):
+            file.add_animation(take.name, [(0, skin_data.skeleton, *skin_data.keys(take))])
             if take.obstacles:
                 obstacles[animation] = take.obstacles
     file.roots.append(file.add("nodes", node))
@@ -92,14 +92,14 @@ class GltfWriter:
         document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64.b64encode(self._blob).decode()
         return json.dumps(document, indent=1).encode()
 
-    def add_mesh(self, name: str, sculpt: MeshAsset, rigging: SkinData | None = None) -> int:
+    def add_mesh(self, name: str, asset: MeshAsset, skin_data: SkinData | None = None) -> int:
         """Only the first in a file may have textures, because its materials name them by number."""
-        materials, first = sculpt.materials, len(self.lists["materials"])
-        clay = matt("clay", CLAY if sculpt.colours is None else (1,) * 3)  # with no material, glTF draws metal
-        self.lists["materials"] += [*materials.each, *[clay] * any(p.material is None for p in sculpt.patches)]
+        materials, first = asset.materials, len(self.lists["materials"])
+        clay = matt("clay", CLAY if asset.colours is None else (1,) * 3)  # with no material, glTF draws metal
+        self.lists["materials"] += [*materials.each, *[clay] * any(p.material is None for p in asset.patches)]
         self.lists["textures"] += materials.textures
         self.lists["samplers"] += materials.samplers
-        mesh = self.add("meshes", {"name": name, "primitives": self._primitives(sculpt, rigging, first)})
+        mesh = self.add("meshes", {"name": name, "primitives": self._primitives(asset, skin_data, first)})
         for picture in materials.pictures:
             view = self._view(picture.data)
             self.add("images", {"name": picture.name, "mimeType": f"image/{picture.kind}", "bufferView": view})
@@ -192,16 +192,16 @@ class GltfWriter:
             accessor |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
         return self.add("accessors", accessor)
 
-    def _primitives(self, sculpt: MeshAsset, rigging: SkinData | None, first_material: int) -> list[dict[str, Any]]:
+    def _primitives(self, asset: MeshAsset, skin_data: SkinData | None, first_material: int) -> list[dict[str, Any]]:
         """Each takes its own run of the vertices if they fall into runs, and otherwise they share them all."""
-        floats = {"POSITION": sculpt.positions, "NORMAL": sculpt.normals, "TANGENT": sculpt.tangents}
-        floats |= {"COLOR_0": sculpt.colours} | {f"TEXCOORD_{i}": uvs for i, uvs in enumerate(sculpt.uvs)}
+        floats = {"POSITION": asset.positions, "NORMAL": asset.normals, "TANGENT": asset.tangents}
+        floats |= {"COLOR_0": asset.colours} | {f"TEXCOORD_{i}": uvs for i, uvs in enumerate(asset.uvs)}
         columns: dict[str, tuple[NDArray[Any], str]] = {
             k: (rows, "f4") for k, rows in floats.items() if rows is not None
         }
-        if rigging:
-            columns["JOINTS_0"] = rigging.weights.joints, "u1" if len(rigging.skeleton.names) <= 256 else "u2"
-            columns["WEIGHTS_0"] = rigging.amounts, "f4"
+        if skin_data:
+            columns["JOINTS_0"] = skin_data.weights.joints, "u1" if len(skin_data.skeleton.names) <= 256 else "u2"
+            columns["WEIGHTS_0"] = skin_data.amounts, "f4"
 
         @cache
         def attributes(start: int, stop: int) -> dict[str, int]:
@@ -210,7 +210,7 @@ class GltfWriter:
                 for name, (rows, component) in columns.items()
             }
 
-        faces, count = [sculpt.faces[patch.start : patch.stop] for patch in sculpt.patches], len(sculpt.positions)
+        faces, count = [asset.faces[patch.start : patch.stop] for patch in asset.patches], len(asset.positions)
         in_runs = all(before.max() < after.min() for before, after in pairwise(faces))
         cuts = [0, *(int(each.min()) for each in faces[1:]), count]
         runs = list(pairwise(cuts)) if in_runs else [(0, count)] * len(faces)
@@ -218,9 +218,9 @@ class GltfWriter:
             {
                 "attributes": attributes(start, stop),
                 "indices": self._accessor(each.ravel() - start, "u2" if stop - start < 2**16 - 1 else "u4", _INDICES),
-                "material": first_material + (len(sculpt.materials.each) if patch.material is None else patch.material),
+                "material": first_material + (len(asset.materials.each) if patch.material is None else patch.material),
             }
-            for patch, each, (start, stop) in zip(sculpt.patches, faces, runs, strict=True)
+            for patch, each, (start, stop) in zip(asset.patches, faces, runs, strict=True)
         ]
 
 

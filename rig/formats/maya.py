@@ -19,20 +19,20 @@ _HALVINGS = 8
 _ZYX = np.eye(3)[::-1]  # Maya's XYZ order, outermost axis first
 
 
-def for_maya(cargo: ExportData) -> ExportData:
+def for_maya(export_data: ExportData) -> ExportData:
     """In centimetres, with every joint's axes along the world's in the bind pose. The skin moves as it did.
 
     A joint that points along its bone can rest half a turn from its parent, as a tail's first does. That is where
     an Euler angle wraps, so the least sway would swing it through a whole turn. These joints all rest at zero.
     """
-    sculpt = replace(cargo.sculpt, positions=cargo.sculpt.positions / METRES_PER_UNIT)
-    if cargo.rigging is None:
-        return cargo._replace(sculpt=sculpt)
-    skeleton, weights, takes = cargo.rigging
+    asset = replace(export_data.asset, positions=export_data.asset.positions / METRES_PER_UNIT)
+    if export_data.skin_data is None:
+        return export_data._replace(asset=asset)
+    skeleton, weights, takes = export_data.skin_data
     bind = np.tile(np.eye(4), (len(skeleton.names), 1, 1))
     bind[:, :3, 3] = skeleton.positions / METRES_PER_UNIT
-    rigging = SkinData(replace(skeleton, bind=bind), weights, map(_in_centimetres, takes))
-    return cargo._replace(sculpt=sculpt, rigging=rigging)
+    skin_data = SkinData(replace(skeleton, bind=bind), weights, map(_in_centimetres, takes))
+    return export_data._replace(asset=asset, skin_data=skin_data)
 
 
 def with_subframes(rotations: Floats, translations: Floats) -> tuple[Floats, Floats, Floats]:
@@ -55,8 +55,8 @@ def with_subframes(rotations: Floats, translations: Floats) -> tuple[Floats, Flo
 
 
 def _in_centimetres(take: SampledClip) -> SampledClip:
-    posture = take.posture._replace(positions=take.posture.positions / METRES_PER_UNIT)
+    world_pose = take.world_pose._replace(positions=take.world_pose.positions / METRES_PER_UNIT)
     if take.obstacles is None:
-        return SampledClip(take.name, posture)
+        return SampledClip(take.name, world_pose)
     boxes, shifts = take.obstacles
-    return SampledClip(take.name, posture, Obstacles(boxes / METRES_PER_UNIT, shifts / METRES_PER_UNIT))
+    return SampledClip(take.name, world_pose, Obstacles(boxes / METRES_PER_UNIT, shifts / METRES_PER_UNIT))

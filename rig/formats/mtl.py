@@ -17,15 +17,15 @@ _LEVELS = np.arange(256) / 255
 _ENDINGS = {"map_Pr": ".roughness", "map_Pm": ".metal", "map_d": ".opacity"}
 
 
-def mtl_files(sculpt: MeshAsset, names: dict[int | None, str], stem: str) -> dict[str, bytes]:
+def mtl_files(asset: MeshAsset, names: dict[int | None, str], stem: str) -> dict[str, bytes]:
     """Most programs ignore a number that has a map, so a map's factor is multiplied into its picture."""
     files: dict[str, bytes] = {}
     lines = []
     for index, name in names.items():
-        material, colour = sculpt.materials.plain(index), flat_colour(sculpt, index)
-        mapping, tiles = main_mapping(sculpt, index), mirror_tiles(sculpt, index)
-        textures = {slot: each for slot, each in sculpt.textures(index).items() if each.mapping == mapping}
-        maps = list(_maps(material, colour, textures, sculpt.materials.pictures))
+        material, colour = asset.materials.plain(index), flat_colour(asset, index)
+        mapping, tiles = main_mapping(asset, index), mirror_tiles(asset, index)
+        textures = {slot: each for slot, each in asset.textures(index).items() if each.mapping == mapping}
+        maps = list(_maps(material, colour, textures, asset.materials.pictures))
         lines += [f"newmtl {name}", *_numbers(material, colour, [key for key, _, _ in maps])]
         for key, texture, single in maps:
             picture = _tiled(single, tiles, texture.wrap)
@@ -35,7 +35,7 @@ def mtl_files(sculpt: MeshAsset, names: dict[int | None, str], stem: str) -> dic
                 file = f"{base}.{len(files)}{picture.suffix}"
             files[file] = picture.data
             words = [key]
-            if is_clamped(sculpt, index, texture):
+            if is_clamped(asset, index, texture):
                 words.append("-clamp on")
             if key == "map_Bump" and material.normal_scale != 1:
                 words.append(f"-bm {material.normal_scale:.4f}")
@@ -43,12 +43,12 @@ def mtl_files(sculpt: MeshAsset, names: dict[int | None, str], stem: str) -> dic
     return files | {f"{stem}.mtl": "".join(f"{line}\n" for line in lines).encode()}
 
 
-def is_clamped(sculpt: MeshAsset, material: int | None, texture: Texture) -> bool:
+def is_clamped(asset: MeshAsset, material: int | None, texture: Texture) -> bool:
     """Whether its map is written with `-clamp on`, which holds for both directions at once."""
     return (
         texture.wrap == (CLAMP, CLAMP)
-        and mirror_tiles(sculpt, material) == (1, 1)
-        and leaves_picture(sculpt, material, texture.mapping)
+        and mirror_tiles(asset, material) == (1, 1)
+        and leaves_picture(asset, material, texture.mapping)
     )
 
 

@@ -19,49 +19,53 @@ from beastwright.rig.formats.surfaces import baked_uvs, corner_colours, main_map
 from beastwright.rig.importing.polygons import alike
 
 
-def obj_files(cargo: ExportData, stem: str) -> dict[str, bytes]:
-    sculpt = cargo.sculpt
-    lines = [f"mtllib {stem}.mtl\no {plain_word(cargo.name)}\n"]
+def obj_files(export_data: ExportData, stem: str) -> dict[str, bytes]:
+    asset = export_data.asset
+    lines = [f"mtllib {stem}.mtl\no {plain_word(export_data.name)}\n"]
     vertices: Ints
-    if sculpt.colours is None:
-        vertices, faces = np.arange(sculpt.own_count), sculpt.origins[sculpt.faces]
-        lines.append(_rows("v" + " %.7g" * 3, sculpt.positions[vertices]))
+    if asset.colours is None:
+        vertices, faces = np.arange(asset.own_count), asset.origins[asset.faces]
+        lines.append(_rows("v" + " %.7g" * 3, asset.positions[vertices]))
     else:
-        vertices, faces, colours = _split_by_colour(sculpt)
-        table = np.hstack([sculpt.positions[vertices], colours])
+        vertices, faces, colours = _split_by_colour(asset)
+        table = np.hstack([asset.positions[vertices], colours])
         lines.append(_rows("v" + " %.7g" * 3 + " %.4f" * 3, table))
     names = Stems()
-    used = {index: names.claim(plain_word(sculpt.materials.plain(index).name)) for index in used_materials(sculpt)}
+    used = {index: names.claim(plain_word(asset.materials.plain(index).name)) for index in used_materials(asset)}
     corner, indices = " %d", [faces]
-    if sculpt.uvs:
-        uvs, uv_faces = baked_uvs(sculpt, {index: main_mapping(sculpt, index) for index in used}, tiled=True)
+    if asset.uvs:
+        uvs, uv_faces = baked_uvs(asset, {index: main_mapping(asset, index) for index in used}, tiled=True)
         lines.append(_rows("vt %.6f %.6f", uvs))
         corner += "/%d"
         indices.append(uv_faces)
-    if sculpt.normals is not None:
-        lines.append(_rows("vn" + " %.4f" * 3, sculpt.normals))
-        corner += "/%d" if sculpt.uvs else "//%d"
-        indices.append(sculpt.faces)
+    if asset.normals is not None:
+        lines.append(_rows("vn" + " %.4f" * 3, asset.normals))
+        corner += "/%d" if asset.uvs else "//%d"
+        indices.append(asset.faces)
     corners = np.stack(indices, axis=-1) + 1
-    for start, stop, material in sculpt.patches:
-        lines.append(f"usemtl {used[material]}\ns {int(sculpt.normals is not None)}\n")
+    for start, stop, material in asset.patches:
+        lines.append(f"usemtl {used[material]}\ns {int(asset.normals is not None)}\n")
         lines.append(_rows("f" + corner * 3, corners[start:stop].reshape(stop - start, -1)))
-    files = mtl_files(sculpt, used, stem) | {f"{stem}.obj": "".join(lines).encode()}
-    header = {"format": "beastwright.weights", "version": 1, **cargo.record.with_companions(files, stem).to_fields()}
+    files = mtl_files(asset, used, stem) | {f"{stem}.obj": "".join(lines).encode()}
+    header = {
+        "format": "beastwright.weights",
+        "version": 1,
+        **export_data.record.with_companions(files, stem).to_fields(),
+    }
     return files | {
-        f"{stem}.weights.json": sealed(json.dumps(header | _rig(cargo, vertices), separators=(",", ":")).encode())
+        f"{stem}.weights.json": sealed(json.dumps(header | _rig(export_data, vertices), separators=(",", ":")).encode())
     }
 
 
-def _split_by_colour(sculpt: MeshAsset) -> tuple[Ints, Ints, Floats]:
+def _split_by_colour(asset: MeshAsset) -> tuple[Ints, Ints, Floats]:
     """The vertex that each `v` line stands for, the faces over those lines, and their colours in sRGB, unlike Kd.
 
     A `v` line has one colour, so a vertex whose corners differ gets further lines after the mesh's own.
     """
-    own, corners = sculpt.own_count, to_srgb(corner_colours(sculpt)[..., :3]).reshape(-1, 3)
-    numbers, copies, _ = split_at_seams(own, sculpt.origins[sculpt.faces].ravel(), alike(corners.round(4)))
+    own, corners = asset.own_count, to_srgb(corner_colours(asset)[..., :3]).reshape(-1, 3)
+    numbers, copies, _ = split_at_seams(own, asset.origins[asset.faces].ravel(), alike(corners.round(4)))
     vertices = np.concatenate([np.arange(own), copies])
-    colours = to_srgb(vertex_rgba(sculpt, vertices)[:, :3])
+    colours = to_srgb(vertex_rgba(asset, vertices)[:, :3])
     colours[numbers] = corners
     return vertices, numbers.reshape(-1, 3), colours
 
@@ -72,11 +76,11 @@ def _rows(form: str, values: NDArray[Any]) -> str:
     return text.getvalue()
 
 
-def _rig(cargo: ExportData, vertices: Ints) -> dict[str, Any]:
-    document = {"creature": cargo.source} if cargo.source else {}
-    if cargo.rigging is None:
+def _rig(export_data: ExportData, vertices: Ints) -> dict[str, Any]:
+    document = {"creature": export_data.source} if export_data.source else {}
+    if export_data.skin_data is None:
         return document
-    skeleton, weights, _ = cargo.rigging
+    skeleton, weights, _ = export_data.skin_data
     amounts = weights.amounts[vertices].round(6)
     amounts[:, 0] = (1 - amounts[:, 1:].sum(axis=1)).round(6)
     return document | {

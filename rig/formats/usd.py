@@ -27,39 +27,39 @@ _SOURCE, _RECORD = "beastwright", "beastwright_export"
 _OBSTACLES = "Obstacles"
 
 
-def usd_files(cargo: ExportData, stem: str, maya: bool = False) -> dict[str, bytes]:
+def usd_files(export_data: ExportData, stem: str, maya: bool = False) -> dict[str, bytes]:
     """`stem.usd` plays the first clip. With several, each also has a small file that lies over that one."""
     if maya:
-        cargo = for_maya(cargo)
-    sculpt, rigging = cargo.sculpt, cargo.rigging
-    root = Sdf.Path(f"/{prim_name(cargo.name)}")
-    stage = _stage(root, cargo, maya)
-    (UsdSkel.Root if rigging else UsdGeom.Xform).Define(stage, root)
+        export_data = for_maya(export_data)
+    asset, skin_data = export_data.asset, export_data.skin_data
+    root = Sdf.Path(f"/{prim_name(export_data.name)}")
+    stage = _stage(root, export_data, maya)
+    (UsdSkel.Root if skin_data else UsdGeom.Xform).Define(stage, root)
     Usd.ModelAPI(stage.GetPrimAtPath(root)).SetKind("component")
-    stage.GetPrimAtPath(root).SetMetadata("displayName", cargo.name)
-    mesh = _mesh(stage, root.AppendChild("Mesh"), sculpt)
+    stage.GetPrimAtPath(root).SetMetadata("displayName", export_data.name)
+    mesh = _mesh(stage, root.AppendChild("Mesh"), asset)
     names = Stems()
     pictures = [
         f"{stem}.textures/{names.claim(plain_word(picture.name))}{picture.suffix}"
-        for picture in sculpt.materials.pictures
+        for picture in asset.materials.pictures
     ]
-    bind_materials(stage, root, mesh, sculpt, pictures)
-    files = {name: picture.data for name, picture in zip(pictures, sculpt.materials.pictures, strict=True)}
-    if rigging:
-        _rig(stage, root, mesh, rigging, sculpt.own_count)
-        takes, stems = list(rigging.takes), Stems()
+    bind_materials(stage, root, mesh, asset, pictures)
+    files = {name: picture.data for name, picture in zip(pictures, asset.materials.pictures, strict=True)}
+    if skin_data:
+        _rig(stage, root, mesh, skin_data, asset.own_count)
+        takes, stems = list(skin_data.takes), Stems()
         for take in takes[:1]:
-            _play(stage, root, rigging, take, maya)
+            _play(stage, root, skin_data, take, maya)
         for take in takes if len(takes) > 1 else ():
-            over = _stage(root, cargo, maya)
-            _play(over, root, rigging, take, maya)
+            over = _stage(root, export_data, maya)
+            _play(over, root, skin_data, take, maya)
             if takes[0].obstacles and not take.obstacles:
                 over.OverridePrim(root.AppendChild(_OBSTACLES)).SetActive(False)
             layer = Sdf.Layer.CreateAnonymous()  # on no stage, so that it does not look for the file beneath it
             layer.TransferContent(over.GetRootLayer())
             layer.subLayerPaths.append(f"./{stem}.usd")
             files[f"{stem}.{stems.claim(plain_word(take.name))}.usd"] = _crate(layer)
-    _seal(stage.GetRootLayer(), cargo.record.with_companions(files, stem))
+    _seal(stage.GetRootLayer(), export_data.record.with_companions(files, stem))
     return files | {f"{stem}.usd": _crate(stage.GetRootLayer())}
 
 
@@ -88,15 +88,15 @@ def _seal(layer: Any, record: ExportRecord) -> None:
     store(record._replace(checksum=digest(layer.ExportToString().encode())))
 
 
-def _stage(root: Any, cargo: ExportData, maya: bool) -> Any:
+def _stage(root: Any, export_data: ExportData, maya: bool) -> Any:
     stage = Usd.Stage.CreateInMemory()
     UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.y)
     UsdGeom.SetStageMetersPerUnit(stage, METRES_PER_UNIT if maya else 1)
     stage.SetTimeCodesPerSecond(FRAME_RATE)
     stage.SetFramesPerSecond(FRAME_RATE)
     stage.GetRootLayer().defaultPrim = root.name
-    if cargo.source:
-        stage.GetRootLayer().customLayerData = {_SOURCE: json.dumps(cargo.source)}
+    if export_data.source:
+        stage.GetRootLayer().customLayerData = {_SOURCE: json.dumps(export_data.source)}
     return stage
 
 
@@ -114,55 +114,55 @@ def _whole(numbers: Any) -> Any:
     return Vt.IntArray.FromNumpy(np.ravel(numbers).astype("i4"))
 
 
-def _mesh(stage: Any, path: Any, sculpt: MeshAsset) -> Any:
+def _mesh(stage: Any, path: Any, asset: MeshAsset) -> Any:
     """Its seams are shut again: only the values at its corners differ there."""
-    mesh, own = UsdGeom.Mesh.Define(stage, path), sculpt.own_count
-    mesh.CreatePointsAttr(_vectors(sculpt.positions[:own]))
+    mesh, own = UsdGeom.Mesh.Define(stage, path), asset.own_count
+    mesh.CreatePointsAttr(_vectors(asset.positions[:own]))
     mesh.CreateExtentAttr(UsdGeom.PointBased.ComputeExtent(mesh.GetPointsAttr().Get()))
-    mesh.CreateFaceVertexCountsAttr(_whole(np.full(len(sculpt.faces), 3)))
-    mesh.CreateFaceVertexIndicesAttr(_whole(sculpt.origins[sculpt.faces]))
+    mesh.CreateFaceVertexCountsAttr(_whole(np.full(len(asset.faces), 3)))
+    mesh.CreateFaceVertexIndicesAttr(_whole(asset.origins[asset.faces]))
     mesh.CreateSubdivisionSchemeAttr(UsdGeom.Tokens.none)
-    if sculpt.normals is not None:
-        mesh.CreateNormalsAttr(_vectors(sculpt.normals[sculpt.faces.ravel()] if len(sculpt.copies) else sculpt.normals))
-        mesh.SetNormalsInterpolation(UsdGeom.Tokens.faceVarying if len(sculpt.copies) else UsdGeom.Tokens.vertex)
-    if sculpt.colours is not None:
-        mesh.CreateDisplayColorPrimvar(UsdGeom.Tokens.vertex).Set(_vectors(sculpt.colours[:own, :3]))
-    for number, uvs in enumerate(sculpt.uvs):
+    if asset.normals is not None:
+        mesh.CreateNormalsAttr(_vectors(asset.normals[asset.faces.ravel()] if len(asset.copies) else asset.normals))
+        mesh.SetNormalsInterpolation(UsdGeom.Tokens.faceVarying if len(asset.copies) else UsdGeom.Tokens.vertex)
+    if asset.colours is not None:
+        mesh.CreateDisplayColorPrimvar(UsdGeom.Tokens.vertex).Set(_vectors(asset.colours[:own, :3]))
+    for number, uvs in enumerate(asset.uvs):
         name = f"st{number or ''}"
         primvar = UsdGeom.PrimvarsAPI(mesh).CreatePrimvar(name, _TYPES.TexCoord2fArray, UsdGeom.Tokens.faceVarying)
         primvar.Set(_vectors(uvs * (1, -1) + (0, 1)))
-        primvar.SetIndices(_whole(sculpt.faces))
+        primvar.SetIndices(_whole(asset.faces))
     return mesh
 
 
-def _joint_paths(rigging: SkinData) -> list[str]:
+def _joint_paths(skin_data: SkinData) -> list[str]:
     paths: list[str] = []
-    for name, parent in zip(rigging.skeleton.names, rigging.skeleton.parents.tolist(), strict=True):
+    for name, parent in zip(skin_data.skeleton.names, skin_data.skeleton.parents.tolist(), strict=True):
         paths.append(name if parent < 0 else f"{paths[parent]}/{name}")
     return paths
 
 
-def _rig(stage: Any, root: Any, mesh: Any, rigging: SkinData, count: int) -> None:
-    bones = rigging.skeleton
+def _rig(stage: Any, root: Any, mesh: Any, skin_data: SkinData, count: int) -> None:
+    bones = skin_data.skeleton
     skeleton = UsdSkel.Skeleton.Define(stage, root.AppendChild("Skeleton"))
-    skeleton.CreateJointsAttr(_joint_paths(rigging))
+    skeleton.CreateJointsAttr(_joint_paths(skin_data))
     local = np.concatenate([bones.bind[:1], bones.inverse_bind[bones.parents[1:]] @ bones.bind[1:]])
     skeleton.CreateBindTransformsAttr(Vt.Matrix4dArray.FromNumpy(bones.bind.swapaxes(1, 2).copy()))
     skeleton.CreateRestTransformsAttr(Vt.Matrix4dArray.FromNumpy(local.swapaxes(1, 2).copy()))
     binding = UsdSkel.BindingAPI.Apply(mesh.GetPrim())
     binding.CreateSkeletonRel().SetTargets([skeleton.GetPath()])
     binding.CreateGeomBindTransformAttr(Gf.Matrix4d(1))
-    binding.CreateJointIndicesPrimvar(False, 4).Set(_whole(rigging.weights.joints[:count]))
-    binding.CreateJointWeightsPrimvar(False, 4).Set(Vt.FloatArray.FromNumpy(rigging.amounts[:count].ravel()))
+    binding.CreateJointIndicesPrimvar(False, 4).Set(_whole(skin_data.weights.joints[:count]))
+    binding.CreateJointWeightsPrimvar(False, 4).Set(Vt.FloatArray.FromNumpy(skin_data.amounts[:count].ravel()))
 
 
-def _play(stage: Any, root: Any, rigging: SkinData, take: SampledClip, maya: bool) -> None:
+def _play(stage: Any, root: Any, skin_data: SkinData, take: SampledClip, maya: bool) -> None:
     skeleton = stage.OverridePrim(root.AppendChild("Skeleton"))
     animation = UsdSkel.Animation.Define(stage, skeleton.GetPath().AppendChild(prim_name(take.name)))
     animation.GetPrim().SetMetadata("displayName", take.name)
-    rotations, translations = rigging.keys(take)
-    translations[:, 2:] = rigging.skeleton.translations[2:]  # as in glTF, only the root and the pelvis travel
-    animation.CreateJointsAttr(_joint_paths(rigging))
+    rotations, translations = skin_data.keys(take)
+    translations[:, 2:] = skin_data.skeleton.translations[2:]  # as in glTF, only the root and the pelvis travel
+    animation.CreateJointsAttr(_joint_paths(skin_data))
     animation.CreateScalesAttr(Vt.Vec3hArray([(1, 1, 1)] * rotations.shape[1]))
     frames: Floats = np.arange(float(len(rotations)))
     if maya:

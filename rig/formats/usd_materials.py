@@ -26,35 +26,35 @@ _Mappings = dict[int | None, UvMapping]
 """By material."""
 
 
-def bind_materials(stage: Any, root: Any, mesh: Any, sculpt: MeshAsset, pictures: list[str]) -> None:
+def bind_materials(stage: Any, root: Any, mesh: Any, asset: MeshAsset, pictures: list[str]) -> None:
     looks = UsdGeom.Scope.Define(stage, root.AppendChild("Materials")).GetPath()
     binding = UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim())
-    used, uv_primvars = used_materials(sculpt), _bake_uvs(mesh, sculpt)
-    if sculpt.colours is not None:
-        _bake_colours(mesh, sculpt)
-    if any(sculpt.materials.plain(index).double_sided for index in used):
+    used, uv_primvars = used_materials(asset), _bake_uvs(mesh, asset)
+    if asset.colours is not None:
+        _bake_colours(mesh, asset)
+    if any(asset.materials.plain(index).double_sided for index in used):
         mesh.CreateDoubleSidedAttr(True)
     for index in used:
-        name = prim_name(sculpt.materials.plain(index).name)
+        name = prim_name(asset.materials.plain(index).name)
         while stage.GetPrimAtPath(looks.AppendChild(name)):
             name += "_"
-        material = _material(stage, looks.AppendChild(name), sculpt, index, pictures, uv_primvars)
+        material = _material(stage, looks.AppendChild(name), asset, index, pictures, uv_primvars)
         if len(used) == 1:
             binding.Bind(material)
         else:
-            faces = np.concatenate([np.arange(start, stop) for start, stop, own in sculpt.patches if own == index])
+            faces = np.concatenate([np.arange(start, stop) for start, stop, own in asset.patches if own == index])
             subset = binding.CreateMaterialBindSubset(name, Vt.IntArray.FromNumpy(faces.astype("i4")))
             UsdShade.MaterialBindingAPI.Apply(subset.GetPrim()).Bind(material)
 
 
-def _bake_uvs(mesh: Any, sculpt: MeshAsset) -> dict[str, _Mappings]:
+def _bake_uvs(mesh: Any, asset: MeshAsset) -> dict[str, _Mappings]:
     """Puts texture transforms into the UVs, because not every program reads UsdTransform2d.
 
     Each UV set takes the transform of the material's first texture on it. A texture with another gets its own primvar.
     """
-    textures = {index: sculpt.textures(index) for index in used_materials(sculpt)}
+    textures = {index: asset.textures(index) for index in used_materials(asset)}
     primvars: dict[str, _Mappings] = {}
-    for number in range(len(sculpt.uvs)):
+    for number in range(len(asset.uvs)):
         primvars[f"st{number or ''}"] = {
             index: next((t.mapping for t in own.values() if t.mapping.uv_set == number), UvMapping(number))
             for index, own in textures.items()
@@ -65,31 +65,31 @@ def _bake_uvs(mesh: Any, sculpt: MeshAsset) -> dict[str, _Mappings]:
             primvars[f"st_{slot}"] = primvars["st"] | wanted
     for name, mappings in primvars.items():
         if name.startswith("st_") or any(mapping != UvMapping(mapping.uv_set) for mapping in mappings.values()):
-            uvs, faces = baked_uvs(sculpt, mappings)
+            uvs, faces = baked_uvs(asset, mappings)
             primvar = UsdGeom.PrimvarsAPI(mesh).CreatePrimvar(name, _TYPES.TexCoord2fArray, UsdGeom.Tokens.faceVarying)
             primvar.Set(Vt.Vec2fArray.FromNumpy(uvs.astype("f4")))
             primvar.SetIndices(Vt.IntArray.FromNumpy(faces.ravel().astype("i4")))
     return primvars
 
 
-def _bake_colours(mesh: Any, sculpt: MeshAsset) -> None:
+def _bake_colours(mesh: Any, asset: MeshAsset) -> None:
     """Puts the base colour factors into the vertex colours, because UsdPreviewSurface cannot multiply."""
-    corners, points = corner_colours(sculpt), vertex_rgba(sculpt)[: sculpt.own_count]
-    faces = sculpt.origins[sculpt.faces]
+    corners, points = corner_colours(asset), vertex_rgba(asset)[: asset.own_count]
+    faces = asset.origins[asset.faces]
     points[faces] = corners
     if np.allclose(points[faces], corners):
         colours, interpolation = points, UsdGeom.Tokens.vertex
     else:
         colours, interpolation = corners.reshape(-1, 4), UsdGeom.Tokens.faceVarying
     mesh.CreateDisplayColorPrimvar(interpolation).Set(Vt.Vec3fArray.FromNumpy(colours[:, :3].astype("f4", order="C")))
-    if any(sculpt.materials.plain(index).see_through for index in used_materials(sculpt)):
+    if any(asset.materials.plain(index).see_through for index in used_materials(asset)):
         mesh.CreateDisplayOpacityPrimvar(interpolation).Set(Vt.FloatArray.FromNumpy(colours[:, 3].astype("f4")))
 
 
 def _material(
-    stage: Any, path: Any, sculpt: MeshAsset, index: int | None, pictures: list[str], uv_primvars: dict[str, _Mappings]
+    stage: Any, path: Any, asset: MeshAsset, index: int | None, pictures: list[str], uv_primvars: dict[str, _Mappings]
 ) -> Any:
-    plain, textures, tint = sculpt.materials.plain(index), sculpt.textures(index), flat_colour(sculpt, index).tolist()
+    plain, textures, tint = asset.materials.plain(index), asset.textures(index), flat_colour(asset, index).tolist()
 
     def shader(name: str, kind: str, **inputs: tuple[Any, Any]) -> Any:
         node = UsdShade.Shader.Define(stage, path.AppendChild(name))
@@ -128,12 +128,12 @@ def _material(
     amounts = {"roughness": plain.roughness, "metallic": plain.metal, "ior": (1 + amplitude) / (1 - amplitude)}
     if "colour" in textures:
         colours["diffuseColor"] = sampled("colour", "rgb", tint)
-    elif sculpt.colours is not None:
+    elif asset.colours is not None:
         colours["diffuseColor"] = primvar("displayColor", "float3", _TYPES.Float3)
     if plain.see_through:
         if "colour" in textures:
             amounts["opacity"] = sampled("colour", "a", tint)
-        elif varying_channels(sculpt, index)[1]:
+        elif varying_channels(asset, index)[1]:
             amounts["opacity"] = primvar("displayOpacity", "float", _TYPES.Float)
         else:
             amounts["opacity"] = tint[3]

@@ -35,22 +35,22 @@ def read_mesh(path: str | PathLike[str], consent: Consent | None = None, *, mate
     if size > MAX_BYTES:
         raise FileError(f"{path} is over the limit of {MAX_BYTES >> 30} GB. Decimate it first.")
     with explained(path, "read"), np.errstate(all="ignore"):
-        sculpt = _READERS[path.suffix.lower()](Project(path, consent or Consent(), materials))
-    if sculpt is None or not len(sculpt.faces):
+        asset = _READERS[path.suffix.lower()](Project(path, consent or Consent(), materials))
+    if asset is None or not len(asset.faces):
         raise FileError(f"{path} holds no faces. Export it again as a polygon mesh.{encoding_advice(path)}")
-    check_size(path, len(sculpt.faces))
-    sound = np.abs(sculpt.positions).max(axis=1) < _FURTHEST
+    check_size(path, len(asset.faces))
+    sound = np.abs(asset.positions).max(axis=1) < _FURTHEST
     if sound.all():
-        return sculpt
-    if not sound[sculpt.faces].all():
+        return asset
+    if not sound[asset.faces].all():
         raise FileError(f"{path} has a vertex that is NaN, infinite or absurdly far away. Repair it and export again.")
     # A vertex that no face uses keeps its number, and moves to where it does no harm.
-    return replace(sculpt, positions=np.where(sound[:, None], sculpt.positions, sculpt.positions[sculpt.faces[0, 0]]))
+    return replace(asset, positions=np.where(sound[:, None], asset.positions, asset.positions[asset.faces[0, 0]]))
 
 
 def read_solid(path: str | PathLike[str], consent: Consent | None = None, *, materials: bool = True) -> MeshAsset:
     """A mesh that has enough to it to be bound or fitted to."""
-    sculpt = read_mesh(path, consent, materials=materials)
-    if sculpt.size < _SMALLEST or face_areas(sculpt.positions / sculpt.size, sculpt.faces).sum() < 1e-6:
+    asset = read_mesh(path, consent, materials=materials)
+    if asset.size < _SMALLEST or face_areas(asset.positions / asset.size, asset.faces).sum() < 1e-6:
         raise FileError(f"{path} has no area: its faces are all points or lines. Export it again.")
-    return sculpt
+    return asset

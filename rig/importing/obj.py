@@ -151,10 +151,10 @@ def read_obj(project: Project) -> MeshAsset | None:
     if (unsound := ~np.isfinite(points[:, :3]).all(axis=1)[indices[0]]).any():
         line = point_lines[indices[0][unsound.argmax()]]
         raise FileError(f"{path}, line {line}: a face uses this vertex, which is NaN or infinite. Repair the mesh.")
-    sculpt = _assembled(path.stem, [rows for rows, _ in values], indices, sizes, others["#MRGB"])
-    if others["#MRGB"] and sculpt.colours is None:
+    asset = _assembled(path.stem, [rows for rows, _ in values], indices, sizes, others["#MRGB"])
+    if others["#MRGB"] and asset.colours is None:
         dropped["polypaint that does not match the vertices"] = None
-    return _dressed(sculpt, project, np.repeat(lines, sizes - 2), others["usemtl"], others["mtllib"], list(dropped))
+    return _dressed(asset, project, np.repeat(lines, sizes - 2), others["usemtl"], others["mtllib"], list(dropped))
 
 
 def _skim(path: Path) -> bool:
@@ -188,11 +188,11 @@ def _assembled(
     faces = numbers[triangulated(points[:, :3], vertices, sizes)]
     points = np.vstack([points, points[copies]])
     colours = _colours(points[:, 3:], polypaint, copies)
-    sculpt = MeshAsset(name, points[:, :3].copy(), faces, (), copies, colours=colours)
+    asset = MeshAsset(name, points[:, :3].copy(), faces, (), copies, colours=colours)
     normals = normals[normal_at[corners]]
     sound = (length(normals) > 1e-6) & np.isfinite(length(normals))
-    normals = np.where(sound[:, None], unit(normals), 0 if sound.all() else sculpt.smooth_normals())
-    return replace(sculpt, normals=normals, uvs=(uvs[uv_at[corners]].clip(-1e6, 1e6),) if (uv_at >= 0).any() else ())
+    normals = np.where(sound[:, None], unit(normals), 0 if sound.all() else asset.smooth_normals())
+    return replace(asset, normals=normals, uvs=(uvs[uv_at[corners]].clip(-1e6, 1e6),) if (uv_at >= 0).any() else ())
 
 
 def _colours(written: Floats, polypaint: list[tuple[int, str]], copies: Ints) -> Floats | None:
@@ -213,7 +213,7 @@ def _is_painted(colours: Floats | None) -> bool:
 
 
 def _dressed(
-    sculpt: MeshAsset,
+    asset: MeshAsset,
     project: Project,
     lines: Ints,
     uses: list[tuple[int, str]],
@@ -224,25 +224,25 @@ def _dressed(
     use = np.searchsorted([number for number, _ in uses], lines) - 1
     names = list(dict.fromkeys(uses[i][1] for i in np.unique(use[use >= 0]).tolist()))
     numbers = {name: number for number, name in enumerate(names)}
-    sculpt = by_material(sculpt, np.array([*(numbers.get(name, -1) for _, name in uses), -1])[use])
-    uvs = sculpt.uvs[0] if sculpt.uvs else np.zeros((len(sculpt.positions), 2))
-    reader = MaterialReader(project, [name for _, name in libraries], _is_painted(sculpt.colours))
+    asset = by_material(asset, np.array([*(numbers.get(name, -1) for _, name in uses), -1])[use])
+    uvs = asset.uvs[0] if asset.uvs else np.zeros((len(asset.positions), 2))
+    reader = MaterialReader(project, [name for _, name in libraries], _is_painted(asset.colours))
     each = np.full(len(lines), -1)
-    for start, stop, name in sculpt.patches:
+    for start, stop, name in asset.patches:
         if name is not None:
-            each[start:stop] = reader.add(names[name], uvs[sculpt.faces[start:stop]].mean(axis=1) * (1, -1) + (0, 1))
-    sculpt, materials, colours = by_material(sculpt, each), reader.materials(), sculpt.colours
-    mapped = all(materials.plain(patch.material).colour_map is not None for patch in sculpt.patches)
+            each[start:stop] = reader.add(names[name], uvs[asset.faces[start:stop]].mean(axis=1) * (1, -1) + (0, 1))
+    asset, materials, colours = by_material(asset, each), reader.materials(), asset.colours
+    mapped = all(materials.plain(patch.material).colour_map is not None for patch in asset.patches)
     if reader.gave_colour:  # The vertex colours are unpainted, and glTF would multiply them in.
         colours = None
-    if colours is not None and mapped and sculpt.uvs:  # glTF would multiply the two
+    if colours is not None and mapped and asset.uvs:  # glTF would multiply the two
         if np.ptp(colours, axis=0).any():
             dropped = [*dropped, COLOURS_UNDER_TEXTURE]
         colours = None
     return replace(
-        sculpt,
+        asset,
         colours=colours,
-        uvs=(uvs,) if sculpt.uvs or materials.pictures else (),
+        uvs=(uvs,) if asset.uvs or materials.pictures else (),
         materials=materials,
         notes=(*dict.fromkeys(reader.notes), *left_out([*dropped, *reader.dropped])),
     )

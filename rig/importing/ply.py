@@ -63,12 +63,12 @@ def _assembled(project: Project, ply: Ply) -> MeshAsset | None:
         if np.ptp(colours[textured], axis=0).any():
             dropped.append(COLOURS_UNDER_TEXTURE)
         colours = None if textured[kept].all() else np.where(textured[:, None], 1, colours)
-    sculpt = _mesh(path.stem, points, vertices, sizes, uvs, colours)
-    sculpt = by_material(sculpt, np.repeat(material_of_face[whole], sizes[whole] - 2))
-    normals = _normals(sculpt, _table(vertex, *_NORMAL_NAMES))
+    asset = _mesh(path.stem, points, vertices, sizes, uvs, colours)
+    asset = by_material(asset, np.repeat(material_of_face[whole], sizes[whole] - 2))
+    normals = _normals(asset, _table(vertex, *_NORMAL_NAMES))
     dropped += [*_unused("vertex", vertex), *_unused("face", face)]
     materials = _materials(tuple(pictures.values()))
-    return replace(sculpt, normals=normals, materials=materials, notes=(*notes, *left_out(dropped)))
+    return replace(asset, normals=normals, materials=materials, notes=(*notes, *left_out(dropped)))
 
 
 def _table(columns: _Columns, *spellings: str) -> Floats | None:
@@ -186,10 +186,10 @@ def _mesh(
     )
 
 
-def _normals(sculpt: MeshAsset, written: Floats | None) -> Floats:
+def _normals(asset: MeshAsset, written: Floats | None) -> Floats:
     """A normal that is zero or not a number is worked out from the faces."""
     if written is None:
-        return sculpt.smooth_normals()
-    normals = written[sculpt.origins]
+        return asset.smooth_normals()
+    normals = written[asset.origins]
     sound = (length(normals) > 0) & (length(normals) < 1e6)
-    return sound_normals(normals if sound.all() else np.where(sound[:, None], normals, sculpt.smooth_normals()))
+    return sound_normals(normals if sound.all() else np.where(sound[:, None], normals, asset.smooth_normals()))

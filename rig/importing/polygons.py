@@ -41,13 +41,13 @@ def alike(rows: Floats) -> Ints:
     return numbers
 
 
-def by_material(sculpt: MeshAsset, materials: Ints) -> MeshAsset:
+def by_material(asset: MeshAsset, materials: Ints) -> MeshAsset:
     """With its faces gathered into patches. `materials` has a number for each face, or -1 for none."""
     order = np.argsort(materials, kind="stable")
     used, starts = np.unique(materials[order], return_index=True)
     spans = zip(starts.tolist(), [*starts[1:].tolist(), len(order)], used.tolist(), strict=True)
     patches = tuple(Submesh(start, stop, None if material < 0 else material) for start, stop, material in spans)
-    return replace(sculpt, faces=sculpt.faces[order], patches=patches)
+    return replace(asset, faces=asset.faces[order], patches=patches)
 
 
 def _clipped(corners: Floats, normal: Floats, fan: Ints) -> Ints:

@@ -33,8 +33,8 @@ def read_stl(project: Project) -> MeshAsset | None:
     corners = corners + 0.0  # so that -0 and 0 are one point
     _, firsts, points = np.unique(corners.view("V24")[:, 0], True, True)
     faces = np.argsort(np.argsort(firsts))[points].reshape(-1, 3)
-    sculpt = MeshAsset(path.stem, corners[np.sort(firsts)], faces, (Submesh(0, len(faces), None),), notes=notes)
-    return replace(sculpt, normals=sculpt.smooth_normals())
+    asset = MeshAsset(path.stem, corners[np.sort(firsts)], faces, (Submesh(0, len(faces), None),), notes=notes)
+    return replace(asset, normals=asset.smooth_normals())
 
 
 def _binary(path: Path, count: int) -> tuple[Floats, tuple[str, ...]]:

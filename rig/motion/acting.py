@@ -11,20 +11,20 @@ from beastwright.rig.motion.physique import BodyMetrics
 from beastwright.rig.motion.score import ControlCurves
 
 
-def begin(physique: BodyMetrics, seconds: float, samples: int, loop: bool = False) -> ControlCurves:
-    score = ControlCurves(physique, round(seconds * FRAME_RATE) / FRAME_RATE, samples, loop)
-    if physique.legs:
-        score.add("body", y=-dip(physique, 0.015 + 0.18 * physique.temperament.crouch))
-    elif not physique.afloat:
+def begin(metrics: BodyMetrics, seconds: float, samples: int, loop: bool = False) -> ControlCurves:
+    score = ControlCurves(metrics, round(seconds * FRAME_RATE) / FRAME_RATE, samples, loop)
+    if metrics.legs:
+        score.add("body", y=-dip(metrics, 0.015 + 0.18 * metrics.motion_style.crouch))
+    elif not metrics.afloat:
         undulation.coil(score, 0.03 * score.wave())
     return score
 
 
 def finish(score: ControlCurves, title: str, tail_cycles: int = 1) -> ProceduralClip:
-    physique, ending = score.physique, 1.0 if score.loop else pulse(score, 0, 0.5, 1) ** 0.4
-    if physique.afloat:
+    metrics, ending = score.metrics, 1.0 if score.loop else pulse(score, 0, 0.5, 1) ** 0.4
+    if metrics.afloat:
         undulation.beat_tail(score, max(tail_cycles, 2), 0.35 * ending)
-    lying = physique.legs is None and not physique.afloat
+    lying = metrics.legs is None and not metrics.afloat
     secondary.sway_tail(score, tail_cycles, 0.8 * ending * (0.15 if lying else 1))
     secondary.follow_through(
         score, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE, ChainType.FIN, *[ChainType.TAIL] * (not lying))
@@ -33,20 +33,20 @@ def finish(score: ControlCurves, title: str, tail_cycles: int = 1) -> Procedural
         clearance.lift_loose_parts(score, score.solve(), 0)
     else:
         clearance.settle(score)
-    return ProceduralClip(score, title, aloft=physique.afloat)
+    return ProceduralClip(score, title, aloft=metrics.afloat)
 
 
 def pulse(score: ControlCurves, start: float, peak: float, end: float) -> Floats:
     return smoothstep(start, peak, score.shares) * smoothstep(end, peak, score.shares)
 
 
-def dip(physique: BodyMetrics, share: float) -> float:
+def dip(metrics: BodyMetrics, share: float) -> float:
     """So much of its stature, if its belly has the room."""
-    return min(share * physique.stature, 2 * share * (physique.belly + 0.3 * physique.torso * physique.afloat))
+    return min(share * metrics.stature, 2 * share * (metrics.belly + 0.3 * metrics.torso * metrics.afloat))
 
 
-def lunge(physique: BodyMetrics) -> float:
-    return 0.26 * (min(physique.stature, float(physique.legs.lengths.min())) if physique.legs else physique.torso)
+def lunge(metrics: BodyMetrics) -> float:
+    return 0.26 * (min(metrics.stature, float(metrics.legs.lengths.min())) if metrics.legs else metrics.torso)
 
 
 def gaze_at(score: ControlCurves, yaw: Floats, pitch: Floats) -> None:
@@ -60,12 +60,10 @@ def gaze_at(score: ControlCurves, yaw: Floats, pitch: Floats) -> None:
 def open_jaw(score: ControlCurves, share: Floats) -> None:
     score.add(
         "jaw",
-        (0.5 if score.physique.hoofed else 0.85)
-        * float(np.ptp(score.rig.limits[:, score.rig.index["jaw"], 0]))
-        * share,
+        (0.5 if score.metrics.hoofed else 0.85) * float(np.ptp(score.rig.limits[:, score.rig.index["jaw"], 0])) * share,
     )
 
 
 def flatten_ears(score: ControlCurves, share: Floats) -> None:
-    for ear in score.physique.having(ChainType.EAR).values():
+    for ear in score.metrics.having(ChainType.EAR).values():
         score.swing(ear, score.vectors(-0.7 * share))

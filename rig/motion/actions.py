@@ -17,52 +17,52 @@ _JUMP_HEIGHT, _JUMP_LENGTH = 0.75, 1.3  # against its stature
 _TAKE_OFF, _LANDING = 0.36, 0.7
 
 
-def idle(physique: BodyMetrics) -> ProceduralClip:
-    score, temperament = begin(physique, 3.2 * physique.tempo, 24, loop=True), physique.temperament
-    breath, sway = score.wave(2), score.wave(1) * (0.4 + 1.2 * temperament.swagger)
-    if physique.legs or physique.afloat:
-        drop = dip(physique, 0.008 + 0.02 * temperament.bounce)
-        score.add("body", 0.018 * physique.stature * sway, drop * (breath - 1))
+def idle(metrics: BodyMetrics) -> ProceduralClip:
+    score, motion_style = begin(metrics, 3.2 * metrics.tempo, 24, loop=True), metrics.motion_style
+    breath, sway = score.wave(2), score.wave(1) * (0.4 + 1.2 * motion_style.swagger)
+    if metrics.legs or metrics.afloat:
+        drop = dip(metrics, 0.008 + 0.02 * motion_style.bounce)
+        score.add("body", 0.018 * metrics.stature * sway, drop * (breath - 1))
         score.add("body_turn", z=-0.012 * sway)
-    score.bend(physique.strands["spine"], score.vectors(0.025 * score.wave(2, 0.1)))
-    gaze_at(score, (0.1 + 0.25 * temperament.energy) * score.wave(1, 0.3), 0.05 * score.wave(2, 0.3))
-    for ear in physique.having(ChainType.EAR).values():
+    score.bend(metrics.strands["spine"], score.vectors(0.025 * score.wave(2, 0.1)))
+    gaze_at(score, (0.1 + 0.25 * motion_style.energy) * score.wave(1, 0.3), 0.05 * score.wave(2, 0.3))
+    for ear in metrics.having(ChainType.EAR).values():
         at = 0.3 + 0.2 * (ear.side + 1)
         score.swing(
             ear, score.vectors(0, 0.7 * ear.side, -0.3 * ear.side) * pulse(score, at - 0.07, at, at + 0.12)[:, None]
         )
-    for name, arm in physique.arms.items():
+    for name, arm in metrics.arms.items():
         score.add(name, y=0.025 * float(length(arm)) * (1 + breath))
         score.add(control_name(name, "curl"), 0.15 + 0.15 * score.wave(1, 0.2 if name.endswith("_L") else 0.6))
     open_wings(score, 0.05 * (1 + score.wave(2, 0.15)))
-    return finish(score, "idle", 2 if temperament.energy > 0.6 else 1)
+    return finish(score, "idle", 2 if motion_style.energy > 0.6 else 1)
 
 
-def look_around(physique: BodyMetrics) -> ProceduralClip:
-    score = begin(physique, 3.6 * physique.tempo, 36)
+def look_around(metrics: BodyMetrics) -> ProceduralClip:
+    score = begin(metrics, 3.6 * metrics.tempo, 36)
     yaw = score.eased((0.16, 1.0), (0.36, 0.9), (0.56, -1.0), (0.78, -1.1), (0.96, 0))
     gaze_at(score, yaw, score.eased((0.14, 0.2), (0.36, 0.25), (0.46, 0), (0.6, 0.15), (0.78, -0.05), (0.96, 0)))
     late = (
         score.delayed(score.vectors(y=yaw), np.array([0.05 * score.seconds]))[:, 0]
         * smoothstep(1, 0.9, score.shares)[:, None]
     )
-    score.bend(physique.strands["spine"], late * (0.3 if physique.pairs == 1 else 0.12))
+    score.bend(metrics.strands["spine"], late * (0.3 if metrics.pairs == 1 else 0.12))
     score.add("head_turn", z=score.eased((0.2, 0), (0.3, -0.18), (0.42, 0), (0.62, 0), (0.72, 0.15), (0.86, 0)))
-    for ear in physique.having(ChainType.EAR).values():
+    for ear in metrics.having(ChainType.EAR).values():
         score.swing(ear, 0.35 * late)
     return finish(score, "look around")
 
 
-def roar(physique: BodyMetrics) -> ProceduralClip:
-    score = begin(physique, 2.6 * physique.tempo, 48)
+def roar(metrics: BodyMetrics) -> ProceduralClip:
+    score = begin(metrics, 2.6 * metrics.tempo, 48)
     breath, roaring = pulse(score, 0, 0.22, 0.36), score.eased((0.22, 0), (0.34, 1), (0.74, 0.9), (0.97, 0))
-    neck, spine = physique.strands["neck"], physique.strands["spine"]
-    if physique.legs and physique.legs.spindly.all():
-        rear(score, physique.legs, roaring, 0.15 * score.wave(6))
-    elif physique.legs:
-        reach = lunge(physique)
-        score.add("body", 0, -dip(physique, 0.1) * (roaring + 0.3 * breath), reach * (0.35 * roaring - 0.3 * breath))
-    score.bend(spine, score.vectors(0.08 * breath - (0.25 if physique.pairs < 2 else 0.1) * roaring))
+    neck, spine = metrics.strands["neck"], metrics.strands["spine"]
+    if metrics.legs and metrics.legs.spindly.all():
+        rear(score, metrics.legs, roaring, 0.15 * score.wave(6))
+    elif metrics.legs:
+        reach = lunge(metrics)
+        score.add("body", 0, -dip(metrics, 0.1) * (roaring + 0.3 * breath), reach * (0.35 * roaring - 0.3 * breath))
+    score.bend(spine, score.vectors(0.08 * breath - (0.25 if metrics.pairs < 2 else 0.1) * roaring))
     score["head"][:] += neck.length * (np.outer(breath, (0, -0.05, -0.25)) + np.outer(roaring, (0, 0.12, 0.15)))
     sweep = score.eased((0.3, 0), (0.42, 0.3), (0.7, -0.3), (0.95, 0))
     gaze_at(score, sweep, 0.55 * roaring - 0.3 * breath)
@@ -70,68 +70,68 @@ def roar(physique: BodyMetrics) -> ProceduralClip:
     open_jaw(score, 0.15 * breath + roaring * (0.93 + 0.05 * score.wave(12)))
     flatten_ears(score, roaring)
     open_wings(score, roaring)
-    for name, arm in physique.arms.items():
+    for name, arm in metrics.arms.items():
         out = float(length(arm)) * np.array([0.75 if name.endswith("_L") else -0.75, -0.05, 0.3])
         score[name][:] += np.outer(0.8 * roaring, out - arm) - np.outer(0.2 * breath, arm)
         score.add(control_name(name, "curl"), 0.8 * breath - 0.35 * roaring)
         score.add(control_name(name, "spread"), roaring)
-    if (tail := physique.strands.get("tail")) and physique.legs:
+    if (tail := metrics.strands.get("tail")) and metrics.legs:
         score.swing(tail, score.vectors(0.4 * roaring))
     return finish(score, "roar", 3)
 
 
-def jump(physique: BodyMetrics) -> ProceduralClip:
+def jump(metrics: BodyMetrics) -> ProceduralClip:
     """It is in the air for as long as gravity allows."""
-    height = _JUMP_HEIGHT * physique.stature * (0.6 + physique.temperament.bounce)
+    height = _JUMP_HEIGHT * metrics.stature * (0.6 + metrics.motion_style.bounce)
     aloft = 2 * math.sqrt(2 * height / GRAVITY)
-    score = begin(physique, min(max(aloft / (_LANDING - _TAKE_OFF), 1.0), 3.2), 40)
+    score = begin(metrics, min(max(aloft / (_LANDING - _TAKE_OFF), 1.0), 3.2), 40)
     flown = np.clip((score.shares - _TAKE_OFF) / (_LANDING - _TAKE_OFF), 0, 1)
     crouch = score.eased((0.24, 1), (_TAKE_OFF, -0.15), (_LANDING - 0.02, -0.1), (_LANDING + 0.08, 0.85), (0.98, 0))
     airborne, rise = np.sin(np.pi * flown), 4 * height * flown * (1 - flown)
-    score.add("body", y=rise - dip(physique, 0.3 - 0.14 * physique.hoofed) * crouch)
-    score.add("root", z=_JUMP_LENGTH * physique.stature * flown)
-    if not (physique.legs or physique.afloat):  # it leads with its head, and the rest follows over the arch
+    score.add("body", y=rise - dip(metrics, 0.3 - 0.14 * metrics.hoofed) * crouch)
+    score.add("root", z=_JUMP_LENGTH * metrics.stature * flown)
+    if not (metrics.legs or metrics.afloat):  # it leads with its head, and the rest follows over the arch
         arch = score.eased((0.28, 0), (0.42, -0.6), (0.62, 1), (0.74, 0))
         score.add("body_turn", 0.25 * np.maximum(arch, 0) * airborne)
-        score.bend(physique.strands["spine"], score.vectors(0.9 * max(physique.pitch, 0) * crouch + 0.6 * arch))
-        if tail := physique.strands.get("tail"):
+        score.bend(metrics.strands["spine"], score.vectors(0.9 * max(metrics.pitch, 0) * crouch + 0.6 * arch))
+        if tail := metrics.strands.get("tail"):
             score.bend(tail, score.vectors(-min(1.2 * height / tail.length, 0.9) * airborne**2))
-    elif physique.pairs == 1:
+    elif metrics.pairs == 1:
         score.add("body_turn", 0.35 * np.maximum(crouch, 0))
     else:
-        tipping = score.eased((0.26, 0), (0.42, -1), (0.64, 0.7), (0.76, 0)) * min(physique.stature / physique.torso, 1)
-        score.add("body_turn", 0.3 * tipping * smoothstep(0, 0.5, airborne + 0.25 * bool(physique.legs)))
+        tipping = score.eased((0.26, 0), (0.42, -1), (0.64, 0.7), (0.76, 0)) * min(metrics.stature / metrics.torso, 1)
+        score.add("body_turn", 0.3 * tipping * smoothstep(0, 0.5, airborne + 0.25 * bool(metrics.legs)))
     open_wings(score, smoothstep(0, 0.6, airborne))
-    for name, arm in physique.arms.items():
+    for name, arm in metrics.arms.items():
         score.add(
             name, 0, *(float(length(arm)) * np.array([0.1 * crouch + 0.6 * airborne, 0.4 * airborne - 0.3 * crouch]))
         )
-    if legs := physique.legs:
+    if legs := metrics.legs:
         tuck_feet(score, legs, score.solve(), smoothstep(0, 0.85, airborne))
         score.values[:, legs.goals, 1] = np.maximum(score.values[:, legs.goals, 1], 0.85 * rise[:, None])
     return finish(score, "jump")
 
 
-def lie_down(physique: BodyMetrics) -> ProceduralClip:
+def lie_down(metrics: BodyMetrics) -> ProceduralClip:
     """The hindquarters go first, but a hoofed beast kneels. It is let down too far, and the floor holds it up."""
-    score, legs = begin(physique, 2.8 * physique.tempo, 36), physique.legs
+    score, legs = begin(metrics, 2.8 * metrics.tempo, 36), metrics.legs
     hind, fore, resting = (smoothstep(start, start + 0.45, score.shares) for start in (0.05, 0.25, 0.55))
-    level, kneels = max(physique.pitch - 0.12, 0), physique.hoofed
+    level, kneels = max(metrics.pitch - 0.12, 0), metrics.hoofed
     if kneels:
         hind, fore = fore, hind
     if legs is None:
-        score.bend(physique.strands["spine"], score.vectors(1.25 * level * fore * (not physique.afloat)))
+        score.bend(metrics.strands["spine"], score.vectors(1.25 * level * fore * (not metrics.afloat)))
         score["body"][:, 1] *= 1 - fore
     else:
-        prone = physique.pairs == 1 and physique.pitch > 0.6
-        heights = legs.hips[:, 1] - 0.75 * physique.girth
-        rear, front = (max(float(heights[legs.pairs == pair].mean()), 0) for pair in (0, physique.pairs - 1))
-        if physique.pairs == 1:
+        prone = metrics.pairs == 1 and metrics.pitch > 0.6
+        heights = legs.hips[:, 1] - 0.75 * metrics.girth
+        rear, front = (max(float(heights[legs.pairs == pair].mean()), 0) for pair in (0, metrics.pairs - 1))
+        if metrics.pairs == 1:
             score.add("body", y=-rear * (hind + fore) / 2)
             score.add("body_turn", level * fore)
         else:
             score.add("body", y=-(rear * hind + front * fore) / 2)
-            score.swing(physique.strands["neck"], score.vectors(-0.6 * kneels * (fore - hind)))
+            score.swing(metrics.strands["neck"], score.vectors(-0.6 * kneels * (fore - hind)))
             score.add("body_turn", np.arctan((front * fore - rear * hind) / (np.ptp(legs.hips[:, 2]) + 1e-9)))
         ahead = legs.hips[:, 2] + legs.lengths * (
             -0.85 if prone else np.where(legs.fore, 0.16 if kneels else 0.55, 0.24)
@@ -139,25 +139,25 @@ def lie_down(physique: BodyMetrics) -> ProceduralClip:
         offsets = np.column_stack(
             [0.12 * legs.lengths * legs.sides * (1 - 0.7 * legs.fore), 0 * ahead, ahead - legs.ankles[:, 2]]
         )
-        offsets[:, 2] *= (1 - legs.spindly) * (1 - physique.sprawl) * (1 - physique.squat * (legs.pairs == 0))
+        offsets[:, 2] *= (1 - legs.spindly) * (1 - metrics.sprawl) * (1 - metrics.squat * (legs.pairs == 0))
         step(score, legs, offsets, 0.08 + 0.25 * (np.abs(legs.fore - kneels) + prone) + 0.07 * legs.sides, 0.22)
-        if kneels and physique.rig.legs:
-            score.values[:, physique.rig.legs.curls, 0] += np.outer(smoothstep(0, 0.6, fore), legs.fore)
-        if prone and physique.rig.legs:
-            score.values[:, physique.rig.legs.rolls, 0] += 1.1 * fore[:, None]
-    for name, arm in physique.arms.items():
+        if kneels and metrics.rig.legs:
+            score.values[:, metrics.rig.legs.curls, 0] += np.outer(smoothstep(0, 0.6, fore), legs.fore)
+        if prone and metrics.rig.legs:
+            score.values[:, metrics.rig.legs.rolls, 0] += 1.1 * fore[:, None]
+    for name, arm in metrics.arms.items():
         out = float(length(arm)) * np.array([0.5 if name.endswith("_L") else -0.5, 0.6 * math.sin(level), 0.55])
         score[name][:] += np.outer(fore * min(level + 0.3, 1), out - arm)
     score.swing(
-        physique.strands["neck"], score.vectors(0.45 * resting * (not kneels) - 0.45 * level * fore * bool(legs))
+        metrics.strands["neck"], score.vectors(0.45 * resting * (not kneels) - 0.45 * level * fore * bool(legs))
     )
     secondary.stretch_neck(score, resting * (legs is None), 0.15 + 1.25 * level)
     score.add("head_turn", -0.3 * resting - 0.45 * level * fore * bool(legs))
     open_wings(score, -fore)
-    if (tail := physique.strands.get("tail")) and legs:
+    if (tail := metrics.strands.get("tail")) and legs:
         lifted = math.atan2(tail.spans[-1, 1], -tail.spans[-1, 2]) - math.atan2(tail.spans[0, 1], -tail.spans[0, 2])
         score.bend(
-            tail, score.vectors(-min(max(lifted, 0), 1.2) * hind, -min(tail.length / physique.torso, 1.5) * resting)
+            tail, score.vectors(-min(max(lifted, 0), 1.2) * hind, -min(tail.length / metrics.torso, 1.5) * resting)
         )
         score.swing(tail, score.vectors(-0.3 * resting))
     return finish(score, "lie down")

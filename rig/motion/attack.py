@@ -14,12 +14,12 @@ from beastwright.rig.motion.physique import BodyMetrics, control_name
 from beastwright.rig.motion.score import ControlCurves
 
 
-def attack(physique: BodyMetrics) -> ProceduralClip:
+def attack(metrics: BodyMetrics) -> ProceduralClip:
     """It draws back, strikes and recovers."""
-    score, legs = begin(physique, 1.4 * physique.tempo, 36), physique.legs
+    score, legs = begin(metrics, 1.4 * metrics.tempo, 36), metrics.legs
     winding, striking = pulse(score, 0, 0.3, 0.44), score.eased((0.3, 0), (0.44, 1), (0.58, 0.92), (0.97, 0))
-    butts = physique.horned and physique.hoofed
-    if legs and physique.pairs > 1 and not (physique.arms or butts) and (physique.hoofed or legs.spindly.all()):
+    butts = metrics.horned and metrics.hoofed
+    if legs and metrics.pairs > 1 and not (metrics.arms or butts) and (metrics.hoofed or legs.spindly.all()):
         rear(score, legs, score.eased((0.32, 1), (0.5, 0.95), (0.68, 0)), score.wave(3))
         winding, striking = pulse(score, 0, 0.4, 0.66), 0.6 * pulse(score, 0.52, 0.7, 0.98)
     else:
@@ -31,7 +31,7 @@ def attack(physique: BodyMetrics) -> ProceduralClip:
     _swipe(score)
     flatten_ears(score, np.maximum(winding, striking))
     open_wings(score, 0.6 * np.maximum(winding, striking))
-    if (tail := physique.strands.get("tail")) and legs:
+    if (tail := metrics.strands.get("tail")) and legs:
         if tail.spans[-1, 2] > 0 and tail.spans[:, 1].sum() > 0.3 * tail.length:  # arched over its back
             sting = tail.length * np.array([0, 0.4, 0.8]) - tail.spans.sum(axis=0)
             score["tail"][:] += np.outer(striking - 0.25 * winding, sting)
@@ -41,13 +41,13 @@ def attack(physique: BodyMetrics) -> ProceduralClip:
 
 
 def _close_in(score: ControlCurves, winding: Floats, striking: Floats) -> None:
-    physique, reach = score.physique, lunge(score.physique)
-    score.add("body", 0, -dip(physique, 0.11) * (0.7 * winding + striking), reach * (striking - 0.55 * winding))
-    if physique.legs or physique.afloat:
-        score.add("body_turn", (0.03 + 0.3 * math.sin(max(physique.pitch, 0)) ** 2) * striking - 0.07 * winding)
+    metrics, reach = score.metrics, lunge(score.metrics)
+    score.add("body", 0, -dip(metrics, 0.11) * (0.7 * winding + striking), reach * (striking - 0.55 * winding))
+    if metrics.legs or metrics.afloat:
+        score.add("body_turn", (0.03 + 0.3 * math.sin(max(metrics.pitch, 0)) ** 2) * striking - 0.07 * winding)
     else:
-        score.bend(physique.strands["spine"], score.vectors(0.75 * max(physique.pitch, 0) * striking - 0.45 * winding))
-    if (legs := physique.legs) and physique.pairs < 3:
+        score.bend(metrics.strands["spine"], score.vectors(0.75 * max(metrics.pitch, 0) * striking - 0.45 * winding))
+    if (legs := metrics.legs) and metrics.pairs < 3:
         pace = np.outer((legs.pairs == legs.pairs.max()) & (legs.sides > 0), (0, 0, 1.5 * reach))
         step(score, legs, pace, np.full(len(pace), 0.28), 0.17)
         step(score, legs, -pace, np.full(len(pace), 0.72), 0.22)
@@ -55,11 +55,9 @@ def _close_in(score: ControlCurves, winding: Floats, striking: Floats) -> None:
 
 def _bite(score: ControlCurves, winding: Floats, striking: Floats) -> None:
     """The head stays level as the body tips."""
-    tipped = score["body_turn"][:, 0].max() + (
-        0.75 * max(score.physique.pitch, 0) if score.physique.legs is None else 0
-    )
+    tipped = score["body_turn"][:, 0].max() + (0.75 * max(score.metrics.pitch, 0) if score.metrics.legs is None else 0)
     secondary.stretch_neck(score, 0.75 * striking, 0.3 + float(tipped))
-    score["head"][:] += np.outer(winding, score.physique.strands["neck"].length * np.array([0, 0.1, -0.25]))
+    score["head"][:] += np.outer(winding, score.metrics.strands["neck"].length * np.array([0, 0.1, -0.25]))
     score.add(
         "head_turn",
         -0.25 * winding - (0.2 + 0.6 * tipped) * striking,
@@ -77,8 +75,8 @@ def _butt(score: ControlCurves) -> None:
 
 def _swipe(score: ControlCurves) -> None:
     """One arm, and then the other."""
-    upright = math.sin(max(score.physique.pitch, 0))
-    for name, arm in score.physique.arms.items():
+    upright = math.sin(max(score.metrics.pitch, 0))
+    for name, arm in score.metrics.arms.items():
         side, size = (1 if name.endswith("_L") else -1), float(length(arm))
         late = 0.06 * (side < 0)
         raised, swiped = pulse(score, 0, 0.3 + late, 0.46 + late), pulse(score, 0.3 + late, 0.47 + late, 0.95)

@@ -17,57 +17,57 @@ _SAMPLES = 20
 _CLIMB = 0.2  # radians above level that a flier holds its torso
 
 
-def wing_span(physique: BodyMetrics) -> float:
-    return max(wing.length for wing in physique.having(ChainType.WING).values())
+def wing_span(metrics: BodyMetrics) -> float:
+    return max(wing.length for wing in metrics.having(ChainType.WING).values())
 
 
-def beat_seconds(physique: BodyMetrics) -> float:
+def beat_seconds(metrics: BodyMetrics) -> float:
     """A wing swings as a pendulum of its length would."""
-    return 2.6 * math.sqrt(wing_span(physique) / GRAVITY) * (1.25 - 0.5 * physique.temperament.energy) + 0.1
+    return 2.6 * math.sqrt(wing_span(metrics) / GRAVITY) * (1.25 - 0.5 * metrics.motion_style.energy) + 0.1
 
 
 def open_wings(score: ControlCurves, share: Floats | float) -> None:
     """From as they are to spread at 1, or to folded at -1."""
-    for name in score.physique.having(ChainType.WING):
+    for name in score.metrics.having(ChainType.WING):
         folds = score[control_name(name, "fold")][:, 0]
         folds -= share * np.where(np.less(share, 0), 1 - folds, folds)
 
 
-def fly(physique: BodyMetrics, seconds: float) -> ProceduralClip:
-    score, span, temperament = (
-        ControlCurves(physique, seconds, _SAMPLES, True),
-        wing_span(physique),
-        physique.temperament,
+def fly(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
+    score, span, motion_style = (
+        ControlCurves(metrics, seconds, _SAMPLES, True),
+        wing_span(metrics),
+        metrics.motion_style,
     )
     open_wings(score, 1.0)
-    for name, wing in physique.having(ChainType.WING).items():
-        along = physique.rig.skeleton.bind[physique.rig.skeleton.parents[wing.joints[0]], :3, 1]
+    for name, wing in metrics.having(ChainType.WING).items():
+        along = metrics.rig.skeleton.bind[metrics.rig.skeleton.parents[wing.joints[0]], :3, 1]
         reach, lag = wing.spans.sum(axis=0), 0.14 * (int(name[4]) - 1)
         raised = math.atan2(float(reach @ cross(along, LEFT)), abs(reach[0]))
-        beat = 0.22 + (0.55 + 0.3 * temperament.stride) * score.wave(1, lag - 0.25)
+        beat = 0.22 + (0.55 + 0.3 * motion_style.stride) * score.wave(1, lag - 0.25)
         falling = score.wave(1, lag)
         score.swing(wing, np.outer(wing.side * (beat - raised), along) + np.outer(0.2 * falling, LEFT))
         if len(wing.turns) > 1:  # the hand trails behind the arm
             score.turn(wing.turns[1:], np.outer(0.55 * wing.side * falling, along)[:, None] / (len(wing.turns) - 1))
         score.add(control_name(name, "fold"), 0.22 * np.maximum(-falling, 0) ** 2)
-    level = max(physique.pitch - _CLIMB, 0) if physique.legs else 0.0
-    heave = (0.03 + 0.1 * temperament.bounce) * min(span, 1.5 * physique.torso)
-    altitude = 0.5 * physique.stature + 0.8 * span
+    level = max(metrics.pitch - _CLIMB, 0) if metrics.legs else 0.0
+    heave = (0.03 + 0.1 * motion_style.bounce) * min(span, 1.5 * metrics.torso)
+    altitude = 0.5 * metrics.stature + 0.8 * span
     score.add("body", y=altitude + heave * score.wave(1, 0.3))
     score.add("body_turn", level + 0.05 * score.wave(1, 0.9))
-    score.swing(physique.strands["neck"], score.vectors(0.3 * (1 - level) - 0.25 * level))
+    score.swing(metrics.strands["neck"], score.vectors(0.3 * (1 - level) - 0.25 * level))
     secondary.stretch_neck(score, 0.6 * (1 - min(level, 1)), 0.25)
-    if not physique.legs:
+    if not metrics.legs:
         beat_tail(score, 1, 0.6)
-    elif tail := physique.strands.get("tail"):
+    elif tail := metrics.strands.get("tail"):
         droop = math.atan2(-tail.spans[0, 1], -tail.spans[0, 2])
         score.swing(tail, score.vectors(0.8 * (droop - level)))
         secondary.sway_tail(score, 1, 0.3)
-    posture = score.solve()
-    if physique.legs:
-        tuck_feet(score, physique.legs, posture, 1.0)
-    secondary.steady_head(score, posture, 0.6)
+    world_pose = score.solve()
+    if metrics.legs:
+        tuck_feet(score, metrics.legs, world_pose, 1.0)
+    secondary.steady_head(score, world_pose, 0.6)
     secondary.follow_through(score, (ChainType.TAIL, ChainType.TENTACLE, ChainType.EAR, ChainType.FIN))
-    clearance.settle(score, 0.01 * physique.size)
+    clearance.settle(score, 0.01 * metrics.size)
     score.lower(altitude)
     return ProceduralClip(score, "fly", 2.5 * span / seconds, aloft=True, altitude=altitude)

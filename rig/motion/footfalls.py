@@ -16,25 +16,25 @@ _NARROWING = 0.2  # a runner's feet come in under it by this much
 
 
 class Footfalls:
-    def __init__(self, physique: BodyMetrics, legs: LegTable, stride: Stride, froude: float, seconds: float) -> None:
-        assert physique.rig.legs
-        self.stride, self._legs, self._feet = stride, legs, physique.rig.legs
+    def __init__(self, metrics: BodyMetrics, legs: LegTable, stride: Stride, froude: float, seconds: float) -> None:
+        assert metrics.rig.legs
+        self.stride, self._legs, self._feet = stride, legs, metrics.rig.legs
         contact, haste = stride.duty * stride.length, min(froude / 3, 1) ** 0.6
-        (rearmost, foremost), upright = reaches(physique, legs), (1 - legs.spindly) * (1 - physique.sprawl)
-        under_hips = legs.hips[:, 2] - (0.1 + 0.12 * haste * (physique.pairs == 1)) * contact
+        (rearmost, foremost), upright = reaches(metrics, legs), (1 - legs.spindly) * (1 - metrics.sprawl)
+        under_hips = legs.hips[:, 2] - (0.1 + 0.12 * haste * (metrics.pairs == 1)) * contact
         middles = legs.ankles[:, 2] + 0.6 * (1 - legs.spindly) * (under_hips - legs.ankles[:, 2])
         middles = np.minimum(np.maximum(middles, rearmost + contact / 2), foremost - contact / 2)
         self._middles = middles + 1j * legs.ankles[:, 0] * (1 - _NARROWING * haste * upright)
         # A swing that lasts only a few frames has no time for a high step or a full curl.
         self._leisure = min((1 - stride.duty) * seconds / (0.45 - 0.15 * haste), 1)
-        lift = (0.05 + 0.06 * physique.temperament.energy + 0.19 * haste * physique.lankiness) * (
+        lift = (0.05 + 0.06 * metrics.motion_style.energy + 0.19 * haste * metrics.lankiness) * (
             0.6 + 0.4 * self._leisure
         )
         self._lifts = lift * np.minimum(legs.lengths, 1.6 * legs.hips[:, 1] + 0.3 * legs.lengths * legs.spindly)
-        self._lifts = np.minimum(self._lifts, np.maximum(0.45 * stride.length, 0.03 * physique.stature))
+        self._lifts = np.minimum(self._lifts, np.maximum(0.45 * stride.length, 0.03 * metrics.stature))
         self._lifts *= 1 + (0.3 - 0.4 * haste) * legs.fore * upright
-        self._straightness = 1.2 - 0.6 * physique.lankiness
-        step = min(contact / (0.6 * physique.stature), 1)
+        self._straightness = 1.2 - 0.6 * metrics.lankiness
+        step = min(contact / (0.6 * metrics.stature), 1)
         self._rolls = _TOE_OFF * step * (1 - legs.spindly) * (0.6 + 0.4 * self._leisure)
         self._strikes = _HEEL_STRIKE * step * legs.heeled * (1 - haste)
 
@@ -77,11 +77,11 @@ class Footfalls:
         curls = np.minimum(curls, feet.lifted(self.heights(strides)))
         values[:, feet.curls, 0] = curls - feet.lifted(offsets[..., 1])
 
-    def cramped(self, values: Floats, posture: WorldPose) -> Floats:
+    def cramped(self, values: Floats, world_pose: WorldPose) -> Floats:
         """(legs,): how far a leg that can fold no further leaves its foot too low, on the ground or near it."""
         goals = self._ankles(values)
         lows = goals[..., 1] - np.maximum(values[:, self._legs.goals, 1] - _LEAST_LIFT * self._lifts, 0)
-        depths: Floats = (lows - posture.positions[:, self._legs.feet, 1]).max(axis=0)
+        depths: Floats = (lows - world_pose.positions[:, self._legs.feet, 1]).max(axis=0)
         return depths
 
     def _ankles(self, values: Floats) -> Floats:

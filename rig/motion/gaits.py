@@ -58,48 +58,48 @@ class Stride(NamedTuple):
     """When each foot lands."""
 
 
-def gaits_of(physique: BodyMetrics) -> dict[str, Gait]:
-    gaits = ((), _TWO_LEGGED, _FOUR_LEGGED, _MANY_LEGGED)[min(physique.pairs, 3)]
+def gaits_of(metrics: BodyMetrics) -> dict[str, Gait]:
+    gaits = ((), _TWO_LEGGED, _FOUR_LEGGED, _MANY_LEGGED)[min(metrics.pairs, 3)]
     return {gait.name: gait for gait in gaits}
 
 
-def chosen_gait(physique: BodyMetrics, froude: float) -> Gait:
-    gaits, temperament = gaits_of(physique), physique.temperament
+def chosen_gait(metrics: BodyMetrics, froude: float) -> Gait:
+    gaits, motion_style = gaits_of(metrics), metrics.motion_style
     slow, quick, *_ = gaits.values()
-    hops = temperament.bounce > _HOPPING or physique.squat > 0.5
+    hops = motion_style.bounce > _HOPPING or metrics.squat > 0.5
     if froude < RUNNING:
         return slow
-    if physique.pairs != 2:
-        return gaits["hop"] if hops and physique.pairs == 1 else quick
-    if hops and (froude > _CANTERING or physique.squat > 0.5):
+    if metrics.pairs != 2:
+        return gaits["hop"] if hops and metrics.pairs == 1 else quick
+    if hops and (froude > _CANTERING or metrics.squat > 0.5):
         return gaits["bound"]
-    if froude < _CANTERING or physique.sprawl > 0.5:
-        return gaits["pace"] if temperament.swagger > _PACING and physique.sprawl < 0.5 else quick
+    if froude < _CANTERING or metrics.sprawl > 0.5:
+        return gaits["pace"] if motion_style.swagger > _PACING and metrics.sprawl < 0.5 else quick
     return gaits["canter" if froude < _GALLOPING else "gallop"]
 
 
-def plan_stride(physique: BodyMetrics, legs: LegTable, gait: Gait, froude: float) -> Stride:
+def plan_stride(metrics: BodyMetrics, legs: LegTable, gait: Gait, froude: float) -> Stride:
     """A foot stays down for much the same distance at any speed, so speed adds time in the air."""
-    eagerness = 0.7 + 0.6 * physique.temperament.stride
-    wanted = 2.3 * physique.stature * froude**0.3 * eagerness
-    contact = min(0.8 * physique.stature * eagerness**0.7, float(np.ptp(reaches(physique, legs), axis=0).min()))
-    if physique.pairs > 1:  # a foot must not tread on its neighbour
+    eagerness = 0.7 + 0.6 * metrics.motion_style.stride
+    wanted = 2.3 * metrics.stature * froude**0.3 * eagerness
+    contact = min(0.8 * metrics.stature * eagerness**0.7, float(np.ptp(reaches(metrics, legs), axis=0).min()))
+    if metrics.pairs > 1:  # a foot must not tread on its neighbour
         feet = legs.ankles[legs.sides > 0]
         contact = min(
-            contact, (1.0 if physique.pairs == 2 else 0.9) * float(np.hypot(*np.diff(feet, axis=0).T[::2]).min())
+            contact, (1.0 if metrics.pairs == 2 else 0.9) * float(np.hypot(*np.diff(feet, axis=0).T[::2]).min())
         )
-    contact = max(contact, 0.08 * physique.stature)
+    contact = max(contact, 0.08 * metrics.stature)
     duty = min(max(contact / wanted, gait.duty[0]), gait.duty[1])
-    ahead = 0.42 if gait.name == "wave" and physique.pairs == 4 else gait.ahead  # a spider's legs nearly alternate
+    ahead = 0.42 if gait.name == "wave" and metrics.pairs == 4 else gait.ahead  # a spider's legs nearly alternate
     if gait.name == "bound":  # a frog leaps from its hind legs, and lands on its hands just before them
-        ahead += 0.24 * physique.squat
+        ahead += 0.24 * metrics.squat
     phases = legs.pairs * ahead + (legs.sides < 0) * np.where(legs.pairs == 0, *gait.across)
     return Stride(gait, min(wanted, contact / duty), duty, phases % 1)
 
 
-def reaches(physique: BodyMetrics, legs: LegTable) -> Floats:
+def reaches(metrics: BodyMetrics, legs: LegTable) -> Floats:
     """(2, legs): the rearmost and foremost z at which each ankle can stand, with the body let down a little."""
     out, down, ahead = (legs.ankles - legs.hips).T
-    drop = min(_DEEPEST_DROP * physique.stature, 0.4 * physique.belly)
+    drop = min(_DEEPEST_DROP * metrics.stature, 0.4 * metrics.belly)
     slack = np.sqrt(np.maximum((REACH * legs.lengths) ** 2 - out**2 - (down + drop) ** 2, ahead**2))
     return np.array([legs.hips[:, 2] - 1.1 * slack, legs.hips[:, 2] + slack])

@@ -10,27 +10,27 @@ from beastwright.rig.skeleton import WorldPose
 
 
 def tuck_feet(
-    score: ControlCurves, legs: LegTable, posture: WorldPose, share: Floats | float, paddling: float = 0.0
+    score: ControlCurves, legs: LegTable, world_pose: WorldPose, share: Floats | float, paddling: float = 0.0
 ) -> None:
-    """Draw the feet up and let them go with the hips of `posture`, with the hind ones trailing."""
+    """Draw the feet up and let them go with the hips of `world_pose`, with the hind ones trailing."""
     front = (legs.pairs == legs.pairs.max()) & (legs.pairs > 0)
     hanging: Floats = (legs.ankles - legs.hips) * np.where(legs.spindly[:, None], (0.7, 0.9, 0.7), (0.8, 0.5, 0.3))
     hanging[:, 2] += legs.lengths * np.where(front, 0.05, -0.62) * (1 - 0.6 * legs.spindly)
     strokes = np.stack([score.wave(1, 0.25 * legs.sides + 0.5 * legs.pairs + lag) for lag in (0, 0, 0.25)], axis=-1)
     hanging = hanging + paddling * legs.lengths[:, None] * strokes * (0, 0.6, 1.4)
-    if score.physique.pairs > 1:
-        hanging = rotate(posture.rotations[:, 1:2], hanging)
-    goals = posture.positions[:, legs.sockets] - posture.positions[:, :1] + hanging - legs.ankles
+    if score.metrics.pairs > 1:
+        hanging = rotate(world_pose.rotations[:, 1:2], hanging)
+    goals = world_pose.positions[:, legs.sockets] - world_pose.positions[:, :1] + hanging - legs.ankles
     goals[..., 1] = np.maximum(goals[..., 1], 0)
     score.values[:, legs.goals] += np.reshape(share, (-1, 1, 1)) * goals
 
 
 def rear(score: ControlCurves, legs: LegTable, share: Floats, pawing: Floats) -> None:
     """Rise on the hind legs, with the first pair held out ahead. `pawing` (samples,) swings each of those in turn."""
-    physique, front = score.physique, legs.pairs == legs.pairs.max()
+    metrics, front = score.metrics, legs.pairs == legs.pairs.max()
     behind = float(score.rig.pivot[2] - legs.hips[:, 2].min())
     angles = share * (
-        0.6 if physique.pairs == 2 and physique.sprawl < 0.5 else min(0.3 * physique.stature / (behind + 1e-9), 0.35)
+        0.6 if metrics.pairs == 2 and metrics.sprawl < 0.5 else min(0.3 * metrics.stature / (behind + 1e-9), 0.35)
     )
     score.add("body_turn", -angles)
     score.add("body", 0, behind * np.sin(angles), behind * (np.cos(angles) - 1))

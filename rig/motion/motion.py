@@ -34,7 +34,7 @@ class ProceduralClip:
 
     def at(self, times: Floats, course: TravelPath = STRAIGHT) -> Floats:
         """Values (n, controls, 3), with the root carrying all of the travel. A loop goes on for ever."""
-        physique, index = self.score.physique, self.score.rig.index
+        metrics, index = self.score.metrics, self.score.rig.index
         values = _interpolated(self.score, times / self.seconds)
         places, yaws = course.at(values[:, index["root"], 2] + self.speed * times)
         values[:, index["root"]], values[:, index["root_turn"], 1] = points_of(places), yaws
@@ -42,11 +42,11 @@ class ProceduralClip:
         if self.footfalls:
             self.footfalls.write(values, times / self.seconds, course)
         if course.curvature and self.speed:
-            terrain.lean_into_curve(physique, values, course.curvature, self.speed)
+            terrain.lean_into_curve(metrics, values, course.curvature, self.speed)
         if course.ground and self.aloft:
             values[:, index["body"], 1] += course.ground.height
         elif course.ground:
-            terrain.stand_on(physique, values, course.ground, places, yaws)
+            terrain.stand_on(metrics, values, course.ground, places, yaws)
         return values
 
     def in_place(self, times: Floats) -> Floats:

@@ -33,23 +33,23 @@ EVERY_CREATURES = (IDLE, WALK, RUN, *_ACTIONS)
 
 class ClipGenerator:
     def __init__(self, body: Body, rig: ControlRig) -> None:
-        self.rig, self.physique = rig, BodyMetrics(body, rig)
-        physique = self.physique
+        self.rig, self.metrics = rig, BodyMetrics(body, rig)
+        metrics = self.metrics
         self._makers: dict[str, Callable[[BodyMetrics], ProceduralClip]] = {
             IDLE: actions.idle,
             WALK: partial(_travel_clip, WALK),
             RUN: partial(_travel_clip, RUN),
             **_ACTIONS,
         }
-        if physique.having(ChainType.WING):
+        if metrics.having(ChainType.WING):
             self._makers[FLY] = _fly_clip
-        tail = physique.strands.get("tail")
+        tail = metrics.strands.get("tail")
         paddled = (
-            physique.sprawl > 0.5 and tail and tail.length > physique.torso and not physique.legs.spindly.any()
-            if physique.legs
+            metrics.sprawl > 0.5 and tail and tail.length > metrics.torso and not metrics.legs.spindly.any()
+            if metrics.legs
             else True
         )
-        if paddled or physique.having(ChainType.FIN):
+        if paddled or metrics.having(ChainType.FIN):
             self._makers[SWIM] = _swim_clip
 
     @property
@@ -58,70 +58,66 @@ class ClipGenerator:
 
     @property
     def gaits(self) -> list[str]:
-        return list(gaits_of(self.physique))
+        return list(gaits_of(self.metrics))
 
     def clip(self, name: str) -> ProceduralClip:
         """It lasts a whole number of frames."""
-        return self._makers[name](self.physique)
+        return self._makers[name](self.metrics)
 
     def usual_froude(self, name: str) -> float:
         """Of `WALK` or `RUN`."""
-        return _usual_froude(self.physique, name)
+        return _usual_froude(self.metrics, name)
 
     def travel(self, speed: float, gait: str | None = None) -> ProceduralClip:
         """At exactly this speed, in the gait that suits it unless one is named."""
-        return _travel(self.physique, speed, gait, lambda _, seconds: seconds)
+        return _travel(self.metrics, speed, gait, lambda _, seconds: seconds)
 
     def rough_ground(self) -> HeightField:
         """Hills that are as hard for this creature as they would be for any other."""
-        physique = self.physique
-        clear = (
-            min(physique.stature, 2.5 * physique.belly + 0.3 * physique.stature)
-            if physique.legs
-            else physique.girth * 4
-        )
-        return HeightField.rough(max(5 * physique.stature, 3 * physique.torso), 0.2 * clear)
+        metrics = self.metrics
+        clear = min(metrics.stature, 2.5 * metrics.belly + 0.3 * metrics.stature) if metrics.legs else metrics.girth * 4
+        return HeightField.rough(max(5 * metrics.stature, 3 * metrics.torso), 0.2 * clear)
 
 
 def clip_title(name: str) -> str:
     return name.removesuffix("_loop").replace("_", " ").capitalize()
 
 
-def _usual_froude(physique: BodyMetrics, name: str) -> float:
+def _usual_froude(metrics: BodyMetrics, name: str) -> float:
     """Giants do not gallop, and neither sprawlers nor bipeds run as fast as a quadruped does."""
-    energy = 0.6 + 0.8 * physique.temperament.energy
+    energy = 0.6 + 0.8 * metrics.motion_style.energy
     if name == WALK:
         return 0.2 * energy
-    top = 3.6 if physique.pairs == 2 and physique.sprawl < 0.5 else 1.8
-    return max(top * energy / max(physique.stature / 2, 1) ** 1.5, 0.6)
+    top = 3.6 if metrics.pairs == 2 and metrics.sprawl < 0.5 else 1.8
+    return max(top * energy / max(metrics.stature / 2, 1) ** 1.5, 0.6)
 
 
 def _travel(
-    physique: BodyMetrics, speed: float, gait: str | None, timing: Callable[[Stride | None, float], float]
+    metrics: BodyMetrics, speed: float, gait: str | None, timing: Callable[[Stride | None, float], float]
 ) -> ProceduralClip:
-    if physique.legs:
-        chosen = gaits_of(physique)[gait] if gait else chosen_gait(physique, physique.froude(speed))
-        return walk(physique, physique.legs, chosen, speed, timing)
-    go = undulation.swim if physique.afloat else undulation.slither
-    return go(physique, timing(None, go(physique, 1.0).speed / speed))
+    if metrics.legs:
+        chosen = gaits_of(metrics)[gait] if gait else chosen_gait(metrics, metrics.froude(speed))
+        return walk(metrics, metrics.legs, chosen, speed, timing)
+    go = undulation.swim if metrics.afloat else undulation.slither
+    return go(metrics, timing(None, go(metrics, 1.0).speed / speed))
 
 
-def _travel_clip(name: str, physique: BodyMetrics) -> ProceduralClip:
+def _travel_clip(name: str, metrics: BodyMetrics) -> ProceduralClip:
     def timing(stride: Stride | None, seconds: float) -> float:
         return _whole_frames(
             seconds, max(_FEWEST_FRAMES[name], math.ceil(_PLANTED_FRAMES / stride.duty) if stride else 0)
         )
 
-    return _travel(physique, physique.speed(_usual_froude(physique, name)), None, timing)
+    return _travel(metrics, metrics.speed(_usual_froude(metrics, name)), None, timing)
 
 
-def _fly_clip(physique: BodyMetrics) -> ProceduralClip:
-    return flight.fly(physique, _whole_frames(flight.beat_seconds(physique), 8))
+def _fly_clip(metrics: BodyMetrics) -> ProceduralClip:
+    return flight.fly(metrics, _whole_frames(flight.beat_seconds(metrics), 8))
 
 
-def _swim_clip(physique: BodyMetrics) -> ProceduralClip:
-    seconds = 0.65 * undulation.wave_length(physique, True) / physique.speed(0.5 + physique.temperament.energy)
-    return undulation.swim(physique, _whole_frames(seconds, 16))
+def _swim_clip(metrics: BodyMetrics) -> ProceduralClip:
+    seconds = 0.65 * undulation.wave_length(metrics, True) / metrics.speed(0.5 + metrics.motion_style.energy)
+    return undulation.swim(metrics, _whole_frames(seconds, 16))
 
 
 def _whole_frames(seconds: float, fewest: int) -> float:

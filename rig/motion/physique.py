@@ -58,7 +58,7 @@ class BendChain(NamedTuple):
 
 class BodyMetrics:
     def __init__(self, body: Body, rig: ControlRig) -> None:
-        self.rig, self.temperament, self.probes = rig, body.temperament, CollisionSpheres(body, rig.skeleton)
+        self.rig, self.motion_style, self.probes = rig, body.motion_style, CollisionSpheres(body, rig.skeleton)
         spine, legs = body.chains[0], body.having(ChainType.LEG)
         self.size = float(length(np.ptp(self.probes.points, axis=0)))
         self.torso, self.girth = chain_length(spine), float(spine.flesh.radii.max())
@@ -107,7 +107,7 @@ class BodyMetrics:
     @property
     def tempo(self) -> float:
         """How long it takes over an action, against a middling creature of a metre's stature."""
-        return min(max(self.stature**0.25, 0.7), 1.4) * (1.2 - 0.4 * self.temperament.energy)
+        return min(max(self.stature**0.25, 0.7), 1.4) * (1.2 - 0.4 * self.motion_style.energy)
 
 
 def control_name(chain: str, word: str) -> str:

@@ -33,10 +33,10 @@ class CollisionSpheres:
         """In the bind pose."""
         return float((self.points[:, 1] - self.radii)[self.of(chains)].min())
 
-    def posed(self, posture: WorldPose) -> Floats:
+    def posed(self, world_pose: WorldPose) -> Floats:
         """Their centres (..., probes, 3)."""
-        turns = matrices(posture.rotations)[..., self.joints, :, :]
-        centres: Floats = posture.positions[..., self.joints, :] + np.vecdot(turns, self._offsets[:, None])
+        turns = matrices(world_pose.rotations)[..., self.joints, :, :]
+        centres: Floats = world_pose.positions[..., self.joints, :] + np.vecdot(turns, self._offsets[:, None])
         return centres
 
 

@@ -10,11 +10,11 @@ Signal = Floats | float
 
 
 class ControlCurves:
-    def __init__(self, physique: BodyMetrics, seconds: float, samples: int, loop: bool) -> None:
+    def __init__(self, metrics: BodyMetrics, seconds: float, samples: int, loop: bool) -> None:
         """A loop has no sample at its end, which is its start."""
-        self.physique, self.rig, self.seconds, self.loop = physique, physique.rig, seconds, loop
+        self.metrics, self.rig, self.seconds, self.loop = metrics, metrics.rig, seconds, loop
         self.shares = np.linspace(0, 1, samples + (not loop), endpoint=not loop)
-        self.values = np.tile(physique.ease, (len(self.shares), 1, 1))
+        self.values = np.tile(metrics.ease, (len(self.shares), 1, 1))
 
     def __getitem__(self, name: str) -> Floats:
         return self.values[:, self.rig.index[name]]
@@ -31,7 +31,7 @@ class ControlCurves:
         """Move the whole creature down against its root. Its gaze and the curl of its feet stay as they are."""
         self["body"][:, 1] -= height
         self["look"][:, 1] -= height * self["look_hold"][:, 0]
-        if (legs := self.physique.legs) and (feet := self.rig.legs):
+        if (legs := self.metrics.legs) and (feet := self.rig.legs):
             before = self.values[:, legs.goals, 1]
             self.values[:, feet.curls, 0] += feet.lifted(before) - feet.lifted(before - height)
             self.values[:, legs.goals, 1] -= height
@@ -76,4 +76,4 @@ class ControlCurves:
 
     def solve(self) -> WorldPose:
         np.clip(self.values, *self.rig.stops, out=self.values)
-        return self.rig.posture(self.values)
+        return self.rig.world_pose(self.values)

@@ -11,51 +11,49 @@ _STEEPEST_BANK = 0.22
 _CROUCH = 0.35  # against the height of the hills, so that a foot can reach into a hollow
 
 
-def lean_into_curve(physique: BodyMetrics, values: Floats, curvature: Floats | float, speed: float) -> None:
+def lean_into_curve(metrics: BodyMetrics, values: Floats, curvature: Floats | float, speed: float) -> None:
     """The body banks, the spine and tail lie along the path, and the head looks round it."""
-    index, controls = physique.rig.index, physique.rig.controls
+    index, controls = metrics.rig.index, metrics.rig.controls
     values[:, index["body_turn"], 2] -= np.clip(0.6 * speed**2 * curvature / GRAVITY, -_STEEPEST_BANK, _STEEPEST_BANK)
     for name in ("spine", "neck", "tail"):
-        if strand := physique.strands.get(name):
+        if strand := metrics.strands.get(name):
             yaws = np.multiply.outer(curvature, strand.spans[:, 2]) * (1.5 if name == "neck" else 0.7)
             values[:, strand.turns] += np.array([controls[turn].axes[:, 1] for turn in strand.turns]) * yaws[..., None]
-    gaze = float(physique.rig.limits[1, index["look"], 0]) / 2.5
-    values[:, index["look"], 0] += gaze * np.tanh(1.5 * curvature * physique.torso)
+    gaze = float(metrics.rig.limits[1, index["look"], 0]) / 2.5
+    values[:, index["look"], 0] += gaze * np.tanh(1.5 * curvature * metrics.torso)
 
 
-def stand_on(physique: BodyMetrics, values: Floats, ground: Footing, places: Places, yaws: Floats) -> None:
+def stand_on(metrics: BodyMetrics, values: Floats, ground: Footing, places: Places, yaws: Floats) -> None:
     """The root stays level, at `places` and `yaws`. The feet go to the surface, and the body tilts to suit."""
 
     def heights(offsets: Places) -> Floats:
         return ground.at(places[:, None] + offsets * np.exp(1j * yaws)[:, None])
 
-    index, pivot = physique.rig.index, places_of(physique.rig.pivot)
-    if physique.legs is None:
-        _drape(physique, values, heights(places_of(_backbone(physique))))
+    index, pivot = metrics.rig.index, places_of(metrics.rig.pivot)
+    if metrics.legs is None:
+        _drape(metrics, values, heights(places_of(_backbone(metrics))))
         return
-    legs, wide = physique.legs, physique.stature / 2
+    legs, wide = metrics.legs, metrics.stature / 2
     around = np.concatenate([places_of(legs.ankles), pivot + wide * np.array([1, -1, 1j, -1j])]) - pivot
     level, ahead, left = (
         np.linalg.pinv(np.column_stack([np.ones(len(around)), around.real, around.imag])) @ heights(around + pivot).T
     )
-    tilt = 0.4 if physique.pairs == 1 else 0.9
-    rise = level - min(_CROUCH * ground.height, 0.3 * physique.belly)
+    tilt = 0.4 if metrics.pairs == 1 else 0.9
+    rise = level - min(_CROUCH * ground.height, 0.3 * metrics.belly)
     values[:, index["body"], 1] += rise
     values[:, index["body_turn"]] += np.column_stack(
         [-tilt * np.arctan(ahead), 0 * ahead, 0.6 * tilt * np.arctan(left)]
     )
-    head = physique.rig.skeleton.positions[physique.rig.controls[index["look"]].joint, 2] - pivot.real
+    head = metrics.rig.skeleton.positions[metrics.rig.controls[index["look"]].joint, 2] - pivot.real
     values[:, index["look"], 1] += values[:, index["look_hold"], 0] * (rise + 1.3 * tilt * ahead * head)
-    if tail := physique.strands.get("tail"):
+    if tail := metrics.strands.get("tail"):
         values[:, tail.turns[0], 0] += min(ground.height / tail.length, 0.25)
-    _plant(physique, legs, values, ground, places, yaws)
+    _plant(metrics, legs, values, ground, places, yaws)
 
 
-def _plant(
-    physique: BodyMetrics, legs: LegTable, values: Floats, ground: Footing, places: Places, yaws: Floats
-) -> None:
+def _plant(metrics: BodyMetrics, legs: LegTable, values: Floats, ground: Footing, places: Places, yaws: Floats) -> None:
     """Each foot lies along the slope between its heel and its toe."""
-    feet = physique.rig.legs
+    feet = metrics.rig.legs
     assert feet
     goals, heading = values[:, legs.goals], np.exp(1j * yaws)[:, None]
     ankles = places[:, None] + places_of(legs.ankles + goals) * heading
@@ -73,21 +71,21 @@ def _plant(
     values[:, legs.goals, 1] = lifted
 
 
-def _backbone(physique: BodyMetrics) -> Floats:
+def _backbone(metrics: BodyMetrics) -> Floats:
     """Points from the tip of the tail to the chest, as far back as they lie when the body is in waves."""
-    tail, spine, positions = physique.strands.get("tail"), physique.strands["spine"], physique.rig.skeleton.positions
+    tail, spine, positions = metrics.strands.get("tail"), metrics.strands["spine"], metrics.rig.skeleton.positions
     joints = [*(tail.joints[:0:-1] if tail else ()), 1, *spine.joints]
-    points: Floats = positions[joints] * (1, 1, 1 if physique.afloat else 0.8)
+    points: Floats = positions[joints] * (1, 1, 1 if metrics.afloat else 0.8)
     return points
 
 
-def _drape(physique: BodyMetrics, values: Floats, heights: Floats) -> None:
+def _drape(metrics: BodyMetrics, values: Floats, heights: Floats) -> None:
     """Pitch each span of a legless body to the slope under it."""
-    rig, points, tail = physique.rig, _backbone(physique), physique.strands.get("tail")
+    rig, points, tail = metrics.rig, _backbone(metrics), metrics.strands.get("tail")
     pelvis = len(tail.turns) if tail else 0
     pitches = -np.diff(heights, axis=1) / length(np.diff(points, axis=0))
     values[:, rig.index["body_turn"], 0] += pitches[:, pelvis]
     values[:, rig.index["body"], 1] += heights[:, pelvis] - pitches[:, pelvis] * (rig.pivot - points[pelvis])[2]
-    values[:, physique.strands["spine"].turns, 0] += np.diff(pitches[:, pelvis:], axis=1)
+    values[:, metrics.strands["spine"].turns, 0] += np.diff(pitches[:, pelvis:], axis=1)
     if tail:
         values[:, tail.turns, 0] += np.diff(pitches[:, pelvis::-1], axis=1)

@@ -19,14 +19,14 @@ _SPANS_IN_A_WAVE = 6  # with fewer it would be a zigzag
 class _Backbone:
     """The spans from the chest to the tip of the tail."""
 
-    def __init__(self, physique: BodyMetrics) -> None:
-        self.spine, self.tail = physique.strands["spine"], physique.strands.get("tail")
-        pelvis = physique.rig.skeleton.offsets[2:3]
+    def __init__(self, metrics: BodyMetrics) -> None:
+        self.spine, self.tail = metrics.strands["spine"], metrics.strands.get("tail")
+        pelvis = metrics.rig.skeleton.offsets[2:3]
         self.spans = np.vstack([self.spine.spans[::-1], pelvis, *([-self.tail.spans] if self.tail else [])])
         self.pelvis, self.lengths = len(self.spine.spans), length(self.spans)
         self.length = float(self.lengths.sum())
         self.middles = np.cumsum(self.lengths) - self.lengths / 2
-        self.suppleness = 0.3 + 0.7 * float(smoothstep(6, 20, self.length / physique.girth))
+        self.suppleness = 0.3 + 0.7 * float(smoothstep(6, 20, self.length / metrics.girth))
 
     def lay(self, score: ControlCurves, yaws: Floats, track: Floats | float = 0.0) -> None:
         """Turn each span (samples, spans) on the level, and shift the whole to lie along `track`."""
@@ -36,7 +36,7 @@ class _Backbone:
         score.lead(self.spine, turns[:, self.pelvis - 1 :: -1])
         if self.tail:
             score.lead(self.tail, turns[:, self.pelvis + 1 :])
-        score.bend(score.physique.strands["neck"], score.vectors(y=-0.8 * yaws[:, 0]))
+        score.bend(score.metrics.strands["neck"], score.vectors(y=-0.8 * yaws[:, 0]))
         drifts = np.sin(yaws) * self.spans[:, 2]
         sideways = drifts / 2 - np.cumsum(drifts, axis=1) + drifts[:, : self.pelvis + 1].sum(axis=1, keepdims=True)
         weights = self.lengths * (1.1 - self.middles / self.length) * np.abs(self.spans[:, 2]) / self.lengths
@@ -49,20 +49,20 @@ class _Backbone:
         )
 
 
-def wave_length(physique: BodyMetrics, swimming: bool) -> float:
-    backbone = _Backbone(physique)
-    waves = (1.2 if swimming else 1.9) * backbone.suppleness * (1.3 - 0.6 * physique.temperament.stride)
+def wave_length(metrics: BodyMetrics, swimming: bool) -> float:
+    backbone = _Backbone(metrics)
+    waves = (1.2 if swimming else 1.9) * backbone.suppleness * (1.3 - 0.6 * metrics.motion_style.stride)
     return max(backbone.length / max(waves, 0.75), _SPANS_IN_A_WAVE * float(np.median(backbone.lengths)))
 
 
 def coil(score: ControlCurves, cycles: Floats | float, strength: Floats | float = 1.0) -> float:
     """Lay the body in a serpent's wave, so many cycles on. Returns the share of the wave's speed that is travel."""
-    physique, backbone = score.physique, _Backbone(score.physique)
-    wave = wave_length(physique, False)
-    angle = backbone.suppleness * (0.75 + 0.6 * physique.temperament.swagger)
+    metrics, backbone = score.metrics, _Backbone(score.metrics)
+    wave = wave_length(metrics, False)
+    angle = backbone.suppleness * (0.75 + 0.6 * metrics.motion_style.swagger)
     phases = 2 * np.pi * (backbone.middles / wave - (cycles + 0 * score.shares)[:, None])
     lying = smoothstep(0.55, 0.95, np.abs(backbone.spans[:, 2]) / backbone.lengths)
-    lash = 1 + (physique.temperament.tail_sway - 0.4) * (backbone.middles / backbone.length) ** 4
+    lash = 1 + (metrics.motion_style.tail_sway - 0.4) * (backbone.middles / backbone.length) ** 4
     envelope = (
         np.reshape(strength, (-1, 1)) * lying * lash * (0.45 + 0.55 * smoothstep(0, 0.3 * wave, backbone.middles))
     )
@@ -71,13 +71,13 @@ def coil(score: ControlCurves, cycles: Floats | float, strength: Floats | float 
     return 1 - angle**2 / 4 + angle**4 / 64
 
 
-def slither(physique: BodyMetrics, seconds: float) -> ProceduralClip:
+def slither(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     """Each part of the body passes over the same winding track."""
-    score, temperament = ControlCurves(physique, seconds, _SAMPLES, True), physique.temperament
-    speed = coil(score, score.shares) * wave_length(physique, False) / seconds
-    low = min(0.9 * min(physique.froude(speed), 1) + 0.5 * temperament.crouch, 1.1) * max(physique.pitch, 0)
-    score.bend(physique.strands["spine"], score.vectors(low * (1 + temperament.bounce**2 * score.wave(2))))
-    score.swing(physique.strands["neck"], score.vectors(0.25 * temperament.bounce**2 * score.wave(2, 0.1)))
+    score, motion_style = ControlCurves(metrics, seconds, _SAMPLES, True), metrics.motion_style
+    speed = coil(score, score.shares) * wave_length(metrics, False) / seconds
+    low = min(0.9 * min(metrics.froude(speed), 1) + 0.5 * motion_style.crouch, 1.1) * max(metrics.pitch, 0)
+    score.bend(metrics.strands["spine"], score.vectors(low * (1 + motion_style.bounce**2 * score.wave(2))))
+    score.swing(metrics.strands["neck"], score.vectors(0.25 * motion_style.bounce**2 * score.wave(2, 0.1)))
     _paddle(score, 0.25)
     secondary.steady_head(score, score.solve(), 0.5)
     secondary.follow_through(score, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
@@ -87,40 +87,40 @@ def slither(physique: BodyMetrics, seconds: float) -> ProceduralClip:
 
 def beat_tail(score: ControlCurves, cycles: int, strength: Floats | float = 1.0) -> None:
     """A swimmer's wave, which grows toward the tail."""
-    physique, backbone = score.physique, _Backbone(score.physique)
-    shares, temperament = backbone.middles / backbone.length, physique.temperament
-    angles = (0.05 + 0.15 * temperament.swagger) * (1 + shares) + (0.35 + 0.6 * temperament.tail_sway) * shares**2
-    angles *= 0.7 + 0.6 * temperament.stride
-    waves = score.wave(cycles, backbone.middles / wave_length(physique, True))
+    metrics, backbone = score.metrics, _Backbone(score.metrics)
+    shares, motion_style = backbone.middles / backbone.length, metrics.motion_style
+    angles = (0.05 + 0.15 * motion_style.swagger) * (1 + shares) + (0.35 + 0.6 * motion_style.tail_sway) * shares**2
+    angles *= 0.7 + 0.6 * motion_style.stride
+    waves = score.wave(cycles, backbone.middles / wave_length(metrics, True))
     backbone.lay(score, np.reshape(strength, (-1, 1)) * angles * waves)
     _paddle(score, 0.4, cycles)
 
 
-def swim(physique: BodyMetrics, seconds: float) -> ProceduralClip:
-    score, temperament = ControlCurves(physique, seconds, _SAMPLES, True), physique.temperament
-    depth = (0.15 * physique.torso + 0.4 * physique.stature * bool(physique.legs)) * (not physique.afloat)
-    score.add("body", y=depth + physique.torso * (0.1 * temperament.bounce * score.wave() - 0.12 * temperament.crouch))
-    if physique.legs:
-        score.add("body_turn", max(physique.pitch - 0.15, 0))
-    elif not physique.afloat:  # a raised chest comes down in line with the rest
-        score.bend(physique.strands["spine"], score.vectors(1.2 * max(physique.pitch, 0)))
+def swim(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
+    score, motion_style = ControlCurves(metrics, seconds, _SAMPLES, True), metrics.motion_style
+    depth = (0.15 * metrics.torso + 0.4 * metrics.stature * bool(metrics.legs)) * (not metrics.afloat)
+    score.add("body", y=depth + metrics.torso * (0.1 * motion_style.bounce * score.wave() - 0.12 * motion_style.crouch))
+    if metrics.legs:
+        score.add("body_turn", max(metrics.pitch - 0.15, 0))
+    elif not metrics.afloat:  # a raised chest comes down in line with the rest
+        score.bend(metrics.strands["spine"], score.vectors(1.2 * max(metrics.pitch, 0)))
     beat_tail(score, 1)
-    posture = score.solve()
-    if physique.legs:
-        tuck_feet(score, physique.legs, posture, 1.0, paddling=0.16)
-    secondary.steady_head(score, posture, 0.5 * (not physique.afloat))
+    world_pose = score.solve()
+    if metrics.legs:
+        tuck_feet(score, metrics.legs, world_pose, 1.0, paddling=0.16)
+    secondary.steady_head(score, world_pose, 0.5 * (not metrics.afloat))
     secondary.follow_through(score, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
-    clearance.settle(score, 0.005 * physique.size)
+    clearance.settle(score, 0.005 * metrics.size)
     score.lower(depth)
-    return ProceduralClip(score, "swim", 0.65 * wave_length(physique, True) / seconds, aloft=True, altitude=depth)
+    return ProceduralClip(score, "swim", 0.65 * wave_length(metrics, True) / seconds, aloft=True, altitude=depth)
 
 
 def _paddle(score: ControlCurves, angle: float, cycles: int = 1) -> None:
-    for name, fin in score.physique.having(ChainType.FIN).items():
+    for name, fin in score.metrics.having(ChainType.FIN).items():
         lag = 0.2 * int(name[3]) + 0.25 * fin.side
         score.swing(
             fin, angle * fin.side * score.vectors(0, score.wave(cycles, lag), 0.6 * score.wave(cycles, lag + 0.25))
         )
-    for name, arm in score.physique.arms.items():
+    for name, arm in score.metrics.arms.items():
         lag = 0.25 if name.endswith("_L") else 0.75
         score.add(name, 0, *(0.4 * angle * math.hypot(*arm) * score.wave(cycles, lag + late) for late in (0, 0.25)))

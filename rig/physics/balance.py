@@ -113,9 +113,9 @@ def _bearing_torques(puppet: "Puppet", links: list[int], points: Floats) -> Floa
 
 def _leaning(puppet: "Puppet") -> Floats:
     """How the hinges turn (2, hinges) for each metre that the body shifts left or forward over planted feet."""
-    rig, small = puppet.linkage.rig, 0.04 * puppet.height
-    values = np.array([puppet.physique.ease] * 4)
+    rig, small = puppet.articulation.rig, 0.04 * puppet.height
+    values = np.array([puppet.metrics.ease] * 4)
     values[:, rig.index["body"]] = np.array([(1, -0.3, 0), (0, -0.3, 1), (-1, -0.3, 0), (0, -0.3, -1)]) * small
-    angles = puppet.linkage.stance(values).angles.reshape(2, 2, -1)
+    angles = puppet.articulation.stance(values).angles.reshape(2, 2, -1)
     rates: Floats = (angles[0] - angles[1]) / (2 * small)
     return rates

@@ -81,7 +81,7 @@ class _GoLimp(Falling):
     def step(self, puppet: "Puppet") -> None:
         """Straight legs could stay locked under it, so it is tipped to one side."""
         super().step(puppet)
-        if puppet.physique.legs and puppet.time - self._since < _SWOON_TIME * math.sqrt(puppet.height / GRAVITY):
+        if puppet.metrics.legs and puppet.time - self._since < _SWOON_TIME * math.sqrt(puppet.height / GRAVITY):
             puppet.push(_SWOON * puppet.mass * GRAVITY * _heading(puppet.options.toward))
 
 

@@ -36,8 +36,8 @@ class SimulationDivergedError(BeastwrightError):
 class MujocoModel:
     def __init__(
         self,
-        linkage: Articulation,
-        posture: WorldPose,
+        articulation: Articulation,
+        world_pose: WorldPose,
         shapes: Colliders,
         boxes: Floats,
         poses: LinkPose,
@@ -45,14 +45,14 @@ class MujocoModel:
     ) -> None:
         """`poses` are those that it will be asked to take. It steps `seconds` at a time."""
         low, high = poses.angles.min(axis=0) - _LEEWAY, poses.angles.max(axis=0) + _LEEWAY
-        self.limits = np.array([np.minimum(linkage.limits[0], low), np.maximum(linkage.limits[1], high)])
-        self.order: Ints = (3 * np.arange(len(linkage.orders))[:, None] + linkage.orders).ravel()
+        self.limits = np.array([np.minimum(articulation.limits[0], low), np.maximum(articulation.limits[1], high)])
+        self.order: Ints = (3 * np.arange(len(articulation.orders))[:, None] + articulation.orders).ravel()
         """For each of MuJoCo's hinges, its place among a stance's angles."""
-        self._pivot, self._size = linkage.rig.pivot, shapes.size
-        self.origins = linkage.pivots(posture)
-        self.axes = rotate(posture.rotations[linkage.bones[linkage.parents[1:]], None], linkage.axes)
+        self._pivot, self._size = articulation.rig.pivot, shapes.size
+        self.origins = articulation.pivots(world_pose)
+        self.axes = rotate(world_pose.rotations[articulation.bones[articulation.parents[1:]], None], articulation.axes)
         spec = _world(boxes, seconds)
-        self._add_links(spec, linkage, shapes)
+        self._add_links(spec, articulation, shapes)
         self._compile(spec)
         for pair in self._touching(poses):
             spec.add_exclude(bodyname1=self.model.body(pair[0]).name, bodyname2=self.model.body(pair[1]).name)
@@ -67,15 +67,15 @@ class MujocoModel:
         hinges = [model.joint(f"hinge{number}").id for number in range(len(self.order))]
         self.hinges, self.places, self.dofs = np.array(hinges), model.jnt_qposadr[hinges], model.jnt_dofadr[hinges]
 
-    def _add_links(self, spec: Any, linkage: Articulation, shapes: Colliders) -> None:
+    def _add_links(self, spec: Any, articulation: Articulation, shapes: Colliders) -> None:
         bodies = [spec.worldbody.add_body(name="link0", pos=self._pivot, gravcomp=1)]
         for axis in np.eye(3):
             bodies[0].add_joint(type=mujoco.mjtJoint.mjJNT_SLIDE, axis=axis)
         bodies[0].add_joint(type=mujoco.mjtJoint.mjJNT_BALL)
-        for link, parent in enumerate(linkage.parents[1:].tolist(), 1):
+        for link, parent in enumerate(articulation.parents[1:].tolist(), 1):
             offset = self.origins[link] - self.origins[parent]
             bodies.append(bodies[parent].add_body(name=f"link{link}", pos=offset, gravcomp=1))
-            for axis in linkage.orders[link - 1].tolist():
+            for axis in articulation.orders[link - 1].tolist():
                 hinge = bodies[link].add_joint(name=f"hinge{3 * (link - 1) + axis}", axis=self.axes[link - 1, axis])
                 hinge.range, hinge.solimp_limit = self.limits[:, link - 1, axis], _FIRM
                 hinge.solref_limit = (1.5 * spec.option.timestep, 1)

@@ -21,23 +21,23 @@ class ReferenceFrame(NamedTuple):
 
 
 class ReferenceMotion:
-    def __init__(self, repertoire: ClipLibrary, linkage: Articulation, clip: str | None) -> None:
+    def __init__(self, clip_library: ClipLibrary, articulation: Articulation, clip: str | None) -> None:
         """With no clip, the creature stands at ease."""
-        mover, self._root = repertoire.mover, linkage.rig.index["root"]
-        self.clip = clip and repertoire.find(clip)
+        clip_generator, self._root = clip_library.clip_generator, articulation.rig.index["root"]
+        self.clip = clip and clip_library.find(clip)
         self.loop = bool(self.clip and self.clip.endswith(LOOP))
         if self.clip:
-            values_at, self.frames = repertoire.sampler(self.clip, root_motion=True)
+            values_at, self.frames = clip_library.sampler(self.clip, root_motion=True)
             self._values = values_at(np.arange(self.frames + 1.0))
-        elif mover.physique.legs or mover.clip(IDLE).aloft:
-            self.frames, self._values = 1, np.array([mover.physique.ease] * 2)
-            self._values[:, mover.rig.index["body"]] = 0
+        elif clip_generator.metrics.legs or clip_generator.clip(IDLE).aloft:
+            self.frames, self._values = 1, np.array([clip_generator.metrics.ease] * 2)
+            self._values[:, clip_generator.rig.index["body"]] = 0
         else:  # a serpent lies in curves
-            self.frames, self._values = 1, mover.clip(IDLE).at(np.zeros(2))
-        self.altitude = repertoire.altitude(self.clip) if self.clip else 0.0
+            self.frames, self._values = 1, clip_generator.clip(IDLE).at(np.zeros(2))
+        self.altitude = clip_library.altitude(self.clip) if self.clip else 0.0
         self.travel = float(np.diff(self._values[[0, -1], self._root, 2])[0]) * self.loop
         """Metres in each cycle."""
-        self.stances = stances = linkage.stance(self._values)
+        self.stances = stances = articulation.stance(self._values)
         signs = np.cumprod(np.where(dot(stances.rotation, stances.rotation[np.r_[0, : self.frames]]) < 0, -1, 1))
         shares = np.linspace(0, 1, self.frames + 1)[:, None]
         on_the_spot = stances.position - self.travel * shares * FORWARD

@@ -65,26 +65,26 @@ class Articulation:
 
     def stance(self, values: Floats) -> LinkPose:
         """The nearest to the rig's values (n, controls, 3), however those were arrived at."""
-        posture, folds = self.rig.posture(values), self.rig.posture(self.plain(values))
-        angles = self._angles(multiply(self._turns(posture), inverse(self._turns(folds))))
-        pelvis, arm = posture.rotations[:, 1], self.rig.pivot - self.rig.skeleton.positions[1]
-        return LinkPose(posture.positions[:, 1] + rotate(pelvis, arm), pelvis, np.unwrap(angles, axis=0))
+        world_pose, folds = self.rig.world_pose(values), self.rig.world_pose(self.plain(values))
+        angles = self._angles(multiply(self._turns(world_pose), inverse(self._turns(folds))))
+        pelvis, arm = world_pose.rotations[:, 1], self.rig.pivot - self.rig.skeleton.positions[1]
+        return LinkPose(world_pose.positions[:, 1] + rotate(pelvis, arm), pelvis, np.unwrap(angles, axis=0))
 
     def angles(self, values: Floats) -> Floats:
         """A stance's angles in half the time, but wrong for a folded wing."""
-        return self._angles(self._turns(self.rig.posture(values)))
+        return self._angles(self._turns(self.rig.world_pose(values)))
 
-    def pivots(self, posture: WorldPose) -> Floats:
+    def pivots(self, world_pose: WorldPose) -> Floats:
         """What each link turns about. Where joints share a turn, that is their middle."""
         points = [self.rig.pivot]
         for link, parent in enumerate(self.parents[1:].tolist(), 1):
             shared = self.chains[link] == self.chains[parent] and self.chains[link] not in self.rig.limbs
             first = self.bones[parent] + 1 if shared else self.joints[link]
-            points.append(posture.positions[first : self.bones[link] + 1].mean(axis=0))
+            points.append(world_pose.positions[first : self.bones[link] + 1].mean(axis=0))
         return np.array(points)
 
-    def _turns(self, posture: WorldPose) -> Floats:
-        rotations = posture.rotations
+    def _turns(self, world_pose: WorldPose) -> Floats:
+        rotations = world_pose.rotations
         return multiply(inverse(rotations[:, self.bones[self.parents[1:]]]), rotations[:, self.bones[1:]])
 
     def _angles(self, turns: Floats) -> Floats:

@@ -29,25 +29,25 @@ class MotorGains(NamedTuple):
 
 
 def build_muscles(
-    linkage: Articulation, shapes: Colliders, origins: Floats, physique: BodyMetrics, height: float
+    articulation: Articulation, shapes: Colliders, origins: Floats, metrics: BodyMetrics, height: float
 ) -> MotorGains:
     links = shapes.capsules[: len(origins)]
     masses, centres = np.array([c.mass for c in links]), np.array([(c.start + c.end) / 2 for c in links])
     spans, radii = length(np.array([c.end - c.start for c in links])), np.array([c.radius for c in links])
     carries = np.eye(len(links))
     for link in range(len(links) - 1, 0, -1):
-        carries[linkage.parents[link]] += carries[link]
+        carries[articulation.parents[link]] += carries[link]
     arms = centres - origins[:, None]
     inertia = (carries * (dot(arms, arms) + spans**2 / 12 + 0.4 * radii**2)) @ masses
     weight = GRAVITY * np.sqrt(inertia * (carries @ masses))
-    chains = np.array(linkage.chains)
+    chains = np.array(articulation.chains)
     together = chains[:, None] == chains
     counts, pace = together.sum(axis=1), np.sqrt(GRAVITY / np.maximum(together @ spans, 0.4 * height))
     stiffness = inertia * (_PITCH * pace) ** 2 * (1 + counts) / 2
     damping, bearing = stiffness * 2 * _DAMPING_RATIO / (_PITCH * pace), np.zeros(len(links))
-    if legs := physique.legs:
+    if legs := metrics.legs:
         load = masses.sum() * GRAVITY * max(height, float(legs.lengths.mean()))
-        bearing = load * ((linkage.parts == "body") + (linkage.parts == "legs") / len(legs.names))
+        bearing = load * ((articulation.parts == "body") + (articulation.parts == "legs") / len(legs.names))
     braced, toppling = _BEARING * bearing * (1 + counts) / 3, np.sqrt(height / GRAVITY)
     return MotorGains(
         inertia,

@@ -31,25 +31,25 @@ _RUN_UP = 2.0  # seconds of a loop that pass before time 0, so that it starts in
 class Puppet:
     """Arrays over joints have one entry for each hinge, in radians. `docs/physics.md` lists what is public."""
 
-    def __init__(self, body: Body, repertoire: ClipLibrary, options: PhysicsOptions) -> None:
-        rig, self.options, self.physique = repertoire.mover.rig, options, repertoire.mover.physique
-        self.linkage = linkage = Articulation(rig)
-        self.guide = guide = ReferenceMotion(repertoire, linkage, options.clip)
-        unmoved = linkage.plain(guide.values(0))
+    def __init__(self, body: Body, clip_library: ClipLibrary, options: PhysicsOptions) -> None:
+        rig, self.options, self.metrics = clip_library.clip_generator.rig, options, clip_library.clip_generator.metrics
+        self.articulation = articulation = Articulation(rig)
+        self.guide = guide = ReferenceMotion(clip_library, articulation, options.clip)
+        unmoved = articulation.plain(guide.values(0))
         unmoved[[rig.index["root"], rig.index["root_turn"]]] = 0
-        posture = rig.posture(unmoved)
-        self.moves = rig.skeleton.moves(posture)
-        self.shapes = shapes = build_shapes(body, linkage, self.moves)
+        world_pose = rig.world_pose(unmoved)
+        self.moves = rig.skeleton.moves(world_pose)
+        self.shapes = shapes = build_shapes(body, articulation, self.moves)
         self.mass = sum(capsule.mass for capsule in shapes.capsules)
         self.height = sum(c.mass * float(c.start[1] + c.end[1]) / 2 for c in shapes.capsules) / self.mass
         self.steps_a_frame = _STEPS_A_FRAME * (1 + (self.height < _SMALL))
         self.dt = 1 / (FRAME_RATE * self.steps_a_frame)
         self.boxes = build_boxes(options.obstacles, shapes, self.height)
-        self.engine = engine = MujocoModel(linkage, posture, shapes, self.boxes, guide.stances, self.dt)
-        self.muscles = build_muscles(linkage, shapes, engine.origins, self.physique, self.height)
+        self.engine = engine = MujocoModel(articulation, world_pose, shapes, self.boxes, guide.stances, self.dt)
+        self.muscles = build_muscles(articulation, shapes, engine.origins, self.metrics, self.height)
         self._gains = np.repeat(np.array(self.muscles)[:, 1:], 3, axis=1)
         engine.model.dof_armature[engine.dofs] = _ARMATURE * self._gains[0]
-        self.names = [f"{rig.controls[control].name}.{axis}" for control in linkage.controls for axis in "xyz"]
+        self.names = [f"{rig.controls[control].name}.{axis}" for control in articulation.controls for axis in "xyz"]
         self.limits = engine.limits.reshape(2, -1)
         self.steps = -guide.loop * math.ceil(_RUN_UP / guide.seconds) * guide.frames * self.steps_a_frame
         guide.lift = footing(self.boxes, shapes)
@@ -58,7 +58,7 @@ class Puppet:
         stance, rates = guide.at(self.time)
         self.rest = stance.angles.ravel()
         self.targets, self.tone, self.torques = self.rest.copy(), np.ones_like(self.rest), np.zeros_like(self.rest)
-        self.blends = np.ones(len(linkage.joints))
+        self.blends = np.ones(len(articulation.joints))
         """For each link, how much of the simulation shows."""
         self.following = False
         self._puppeted = np.zeros(len(self.rest), bool)
@@ -101,7 +101,7 @@ class Puppet:
 
     def hold_on(self, blends: Mapping[str, float], lightness: float) -> None:
         """Start to follow the guide. `lightness` is the share of its weight that is taken off every link."""
-        self.following, self.blends = True, np.array([blends[part] for part in self.linkage.parts])
+        self.following, self.blends = True, np.array([blends[part] for part in self.articulation.parts])
         self._puppeted = np.repeat(self.blends[1:] == 0, 3)
         self.engine.set_puppeted(self.blends == 0)
         self.engine.model.body_gravcomp[1:] = lightness
@@ -109,12 +109,12 @@ class Puppet:
     def let_go(self) -> None:
         self.hold_on(dict.fromkeys(PARTS, 1.0), 0)
         self.following = False
-        self.engine.tether(self.linkage.rig.pivot, IDENTITY, np.zeros(2), np.zeros(2))
+        self.engine.tether(self.articulation.rig.pivot, IDENTITY, np.zeros(2), np.zeros(2))
 
     def follow(self) -> Floats:
         """Draws the pelvis along the guide for this step, and gives the targets that keep up with it."""
         (stance, rates), loads = self.guide.at(self.time + self.dt), np.array([self.mass, self.muscles.inertia[0]])
-        pitch = _TETHER_PITCH * math.sqrt(self.options.strength * GRAVITY / self.physique.stature)
+        pitch = _TETHER_PITCH * math.sqrt(self.options.strength * GRAVITY / self.metrics.stature)
         lag = 2 * _TETHER_DAMPING * self.options.damping / pitch * bool(self.blends[0])
         stiffness = loads * (pitch**2 if self.blends[0] else _RIGID / self.dt**2)
         ahead = stance.position + lag * rates.position, unit(stance.rotation + lag * rates.rotation)
@@ -162,8 +162,8 @@ class Puppet:
         self.centre: Floats = data.subtree_com[1].copy()
 
     def _links(self, part: str) -> Floats:
-        if part not in PARTS and part not in self.linkage.chains:
-            known = ", ".join(dict.fromkeys([*PARTS, *self.linkage.chains]))
+        if part not in PARTS and part not in self.articulation.chains:
+            known = ", ".join(dict.fromkeys([*PARTS, *self.articulation.chains]))
             raise BeastwrightError(f"There is no part {quoted(part)}. Use one of {known}.")
-        chosen: Floats = (self.linkage.parts if part in PARTS else np.array(self.linkage.chains)) == part
+        chosen: Floats = (self.articulation.parts if part in PARTS else np.array(self.articulation.chains)) == part
         return chosen

@@ -61,11 +61,11 @@ class InteractiveSimulation:
     def layout(self) -> SceneLayout:
         puppet = self._run.puppet
         capsules = puppet.shapes.capsules
-        joints = puppet.linkage.bones[[capsule.link for capsule in capsules]]
+        joints = puppet.articulation.bones[[capsule.link for capsule in capsules]]
         ends, moves = np.array([(c.start, c.end) for c in capsules]), puppet.moves[joints]
         unmoved, radii = (ends - moves[:, None, :, 3]) @ moves[:, :, :3], np.array([c.radius for c in capsules])
         return SceneLayout(
-            joints, unmoved, radii, puppet.boxes, self._run.clips, set(puppet.linkage.parts), puppet.guide.loop
+            joints, unmoved, radii, puppet.boxes, self._run.clips, set(puppet.articulation.parts), puppet.guide.loop
         )
 
     def advance(self, frames: int, pull: Pull | None) -> Snapshot:
@@ -107,7 +107,7 @@ class InteractiveSimulation:
     def _pull(self, pull: Pull) -> None:
         """A light link could not take it all, so the rest passes down toward the pelvis."""
         puppet, engine = self._run.puppet, self._run.puppet.engine
-        link, pitch = int(puppet.linkage.owners[pull.joint]), _PULL_PITCH * math.sqrt(GRAVITY / puppet.height)
+        link, pitch = int(puppet.articulation.owners[pull.joint]), _PULL_PITCH * math.sqrt(GRAVITY / puppet.height)
         offset = puppet.moves[pull.joint] @ np.append(pull.point, 1) - engine.origins[link]
         point = engine.data.xpos[engine.bodies[link]] + rotate(engine.turns()[link], offset)
         drift = puppet.velocity - puppet.following * puppet.guide.at(puppet.time).rates.position
@@ -117,15 +117,15 @@ class InteractiveSimulation:
         while link and left:
             share = min(_LEVERAGE * puppet.shapes.capsules[link].mass / puppet.mass, left)
             puppet.push_at(link, point, share * force)
-            link, left = int(puppet.linkage.parents[link]), left - share
+            link, left = int(puppet.articulation.parents[link]), left - share
             point = engine.data.xipos[engine.bodies[link]]
         puppet.push(left * force)
 
     def _moment(self) -> Snapshot:
         run, puppet, engine = self._run, self._run.puppet, self._run.puppet.engine
-        posture, linkage = run.rig.posture(run.frames[-1].values), puppet.linkage
-        pivots, bones = posture.positions[linkage.joints[1:]], linkage.joints[1:]
-        spans = posture.positions[bones + 1] - pivots
+        world_pose, articulation = run.rig.world_pose(run.frames[-1].values), puppet.articulation
+        pivots, bones = world_pose.positions[articulation.joints[1:]], articulation.joints[1:]
+        spans = world_pose.positions[bones + 1] - pivots
         spans *= np.minimum(0.6, 0.06 * puppet.shapes.size / length(spans))[:, None]
         low, high = puppet.limits - puppet.angles
         turns = np.linspace(low, high, _FAN, axis=-1).reshape(-1, 3, _FAN, 1)[:, ::2]
@@ -135,5 +135,7 @@ class InteractiveSimulation:
         while inner := getattr(acting, "current", None):
             acting = inner
         state = _STATES.get(acting.name, acting.name.replace("_", " "))
-        moves = run.rig.skeleton.moves(posture)
-        return Snapshot(self._frame, moves, posture.positions[0], puppet.centre, pivots, puppet.efforts(), fans, state)
+        moves = run.rig.skeleton.moves(world_pose)
+        return Snapshot(
+            self._frame, moves, world_pose.positions[0], puppet.centre, pivots, puppet.efforts(), fans, state
+        )

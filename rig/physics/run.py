@@ -39,10 +39,10 @@ class Simulation:
         self._culprit = culprit_of(behaviour)
         self.rig = ControlRig(body, build_skeleton(body))
         options = replace(options, clip=options.clip or behaviour.clip)
-        repertoire = ClipLibrary(ClipGenerator(body, self.rig), creature.animation)
-        self.clips = repertoire.names
+        clip_library = ClipLibrary(ClipGenerator(body, self.rig), creature.animation)
+        self.clips = clip_library.names
         try:
-            self.puppet = puppet = Puppet(body, repertoire, options)
+            self.puppet = puppet = Puppet(body, clip_library, options)
         except BeastwrightError as error:
             raise BeastwrightError(f"Cannot simulate {creature.name}: {error}") from error
         with blamed(self._culprit):
@@ -74,7 +74,7 @@ class Simulation:
 
     def _frame(self) -> SimulationFrame:
         """Parts that show no physics keep the guide's own controls, so that its feet stay planted."""
-        puppet, linkage, index = self.puppet, self.puppet.linkage, self.rig.index
+        puppet, articulation, index = self.puppet, self.puppet.articulation, self.rig.index
         (position, rotation, angles), blends = puppet.engine.stance(), puppet.blends
         if puppet.following:
             self._shown = puppet.guide.values(puppet.steps // puppet.steps_a_frame)
@@ -82,8 +82,8 @@ class Simulation:
             position = cue.position + (position - cue.position) * blends[0]
             rotation = slerp(cue.rotation, rotation, blends[0])
             angles = cue.angles + (angles - cue.angles) * blends[1:, None]
-        values, showing = linkage.plain(self._shown, set(linkage.parts[blends > 0])), blends[1:] > 0
-        values[linkage.controls[showing]] = angles[showing]
+        values, showing = articulation.plain(self._shown, set(articulation.parts[blends > 0])), blends[1:] > 0
+        values[articulation.controls[showing]] = angles[showing]
         if blends[0]:
             axes = np.eye(3)[_YAW_PITCH_ROLL]
             back = inverse(from_euler(values[index["root_turn"], _YAW_PITCH_ROLL], axes))

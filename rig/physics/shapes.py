@@ -39,22 +39,22 @@ class Colliders(NamedTuple):
         return float((self.high - self.low).max())
 
 
-def build_shapes(body: Body, linkage: Articulation, moves: Floats) -> Colliders:
+def build_shapes(body: Body, articulation: Articulation, moves: Floats) -> Colliders:
     """With the skeleton's joints moved by `moves` (j, 3, 4)."""
-    skeleton, mesh = linkage.rig.skeleton, build_draft(body)
+    skeleton, mesh = articulation.rig.skeleton, build_draft(body)
     weights = quick_weights(body, skeleton, mesh)
     blends = weights.blend(moves)
     skin = np.einsum("vij,vj->vi", blends[:, :, :3], mesh.positions) + blends[:, :, 3]
-    owners = np.where(weights.amounts > _SHARED, linkage.owners[weights.joints], -1)
+    owners = np.where(weights.amounts > _SHARED, articulation.owners[weights.joints], -1)
     low, high = skin.min(axis=0), skin.max(axis=0)
-    size, solid, riding = float((high - low).max()), dict[int, Capsule](), np.zeros(len(linkage.joints))
+    size, solid, riding = float((high - low).max()), dict[int, Capsule](), np.zeros(len(articulation.joints))
     for chain in body.chains:
-        if chain.name in linkage.chains:
-            solid |= {capsule.link: capsule for capsule in _along(chain, linkage, moves)}
+        if chain.name in articulation.chains:
+            solid |= {capsule.link: capsule for capsule in _along(chain, articulation, moves)}
         else:
-            riding[linkage.owners[skeleton.chains[chain.name][0]]] += _DENSITY * chain.weight()[0]
+            riding[articulation.owners[skeleton.chains[chain.name][0]]] += _DENSITY * chain.weight()[0]
     capsules = [solid[link]._replace(mass=solid[link].mass + extra) for link, extra in enumerate(riding.tolist())]
-    feet = {int(linkage.owners[skeleton.chains[leg.name][-2]]): leg for leg in body.having(ChainType.LEG)}
+    feet = {int(articulation.owners[skeleton.chains[leg.name][-2]]): leg for leg in body.having(ChainType.LEG)}
     for link in range(len(riding)):
         own = skin[(owners == link).any(axis=1)]
         soles = _sole(link, own, feet[link]) if link in feet and len(feet) <= 4 else []
@@ -62,18 +62,18 @@ def build_shapes(body: Body, linkage: Articulation, moves: Floats) -> Colliders:
     return Colliders([_above_floor(capsule) for capsule in capsules], low, high)
 
 
-def _along(chain: Chain, linkage: Articulation, moves: Floats) -> list[Capsule]:
-    joints = linkage.rig.skeleton.chains[chain.name]
-    links, flesh = np.unique(linkage.owners[joints[:-1]]), chain.flesh
+def _along(chain: Chain, articulation: Articulation, moves: Floats) -> list[Capsule]:
+    joints = articulation.rig.skeleton.chains[chain.name]
+    links, flesh = np.unique(articulation.owners[joints[:-1]]), chain.flesh
     table = np.column_stack([flesh.points, flesh.radii])
     beads = sample(np.linspace(0, 1, _BEADS * len(links)), shares_along(flesh.points), table)
-    owners = linkage.owners[joints.start + _nearest_segments(beads[:, :3], chain.joints)]
+    owners = articulation.owners[joints.start + _nearest_segments(beads[:, :3], chain.joints)]
     areas, capsules = beads[:, 3] * beads[:, 4], []
     for link in links.tolist():
         own = np.flatnonzero(owners == link)
         if len(own) < 2:  # a short bone, deep in the flesh
-            own = np.argsort(length(beads[:, :3] - linkage.rig.skeleton.positions[linkage.joints[link]]))[:2]
-        radius, move = float(beads[own, 3:].min(axis=1).mean()), moves[linkage.bones[link]]
+            own = np.argsort(length(beads[:, :3] - articulation.rig.skeleton.positions[articulation.joints[link]]))[:2]
+        radius, move = float(beads[own, 3:].min(axis=1).mean()), moves[articulation.bones[link]]
         ends = beads[own[[0, -1]], :3]
         thinner = np.maximum(radius - beads[own[[0, -1]], 3:].min(axis=1), 0)  # a tapering end is drawn back
         inward = np.minimum(thinner / (length(ends[1] - ends[0]) + 1e-12), 0.45)

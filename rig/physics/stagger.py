@@ -32,13 +32,13 @@ class StepRecovery(Behaviour):
         if not self._stepping and self._balance.danger(puppet) < _STARTLED:
             self._steps = 0
             return -1.0
-        return 1.0 if puppet.physique.legs and self._steps < _MOST_STEPS else -1.0
+        return 1.0 if puppet.metrics.legs and self._steps < _MOST_STEPS else -1.0
 
     def start(self, puppet: "Puppet") -> None:
-        legs = puppet.physique.legs
+        legs = puppet.metrics.legs
         assert legs
         self._legs, self._toppling = legs, math.sqrt(puppet.height / GRAVITY)
-        self._feet = puppet.engine.bodies[puppet.linkage.owners[legs.feet]]
+        self._feet = puppet.engine.bodies[puppet.articulation.owners[legs.feet]]
         self._own = puppet.joints("legs")
         puppet.tone[np.r_[self._own, puppet.joints("body")]] = _BRACED
         self._sets = (legs.pairs + (legs.sides > 0)) % 2 == 0
@@ -60,8 +60,8 @@ class StepRecovery(Behaviour):
 
     def _plan(self, puppet: "Puppet", frame: int) -> None:
         """Planted legs hold the body level, and swinging ones are aimed from wherever it really is."""
-        legs, stature, index = self._legs, puppet.physique.stature, puppet.linkage.rig.index
-        stance, heading, pivot = puppet.engine.stance(), self._heading(puppet), puppet.linkage.rig.pivot
+        legs, stature, index = self._legs, puppet.metrics.stature, puppet.articulation.rig.index
+        stance, heading, pivot = puppet.engine.stance(), self._heading(puppet), puppet.articulation.rig.pivot
         root = places_of(stance.position) - places_of(pivot) * heading
         ankles = puppet.engine.data.xpos[self._feet]
         astray = (places_of(ankles) - root) / heading - places_of(legs.ankles)
@@ -83,13 +83,13 @@ class StepRecovery(Behaviour):
         start = (self._from - root) / heading - places_of(legs.ankles)
         moved = drift * puppet.dt * puppet.steps_a_frame / self._toppling * np.array([[0], [1]])
         swung = start - moved + (goals - start + moved) * smoothstep(0, 0.85, shares)
-        values = np.array([[puppet.physique.ease] * 2] * 2)
+        values = np.array([[puppet.metrics.ease] * 2] * 2)
         values[0][:, legs.goals] = points_of(astray)
         values[0][:, index["body"]] = (0, -_CROUCH * stature, 0)
         values[1][:, legs.goals] = points_of(swung, _LIFT * stature * np.sin(np.pi * shares))
         values[1][:, index["body"]] = (0, stance.position[1] - pivot[1] - self._floor, 0)
         values[1][:, index["body_turn"], ::2] = to_angles(stance.rotation, np.eye(3)[[1, 0, 2]])[1:]
-        planted, swinging = puppet.linkage.angles(values.reshape(4, -1, 3)).reshape(2, 2, -1)
+        planted, swinging = puppet.articulation.angles(values.reshape(4, -1, 3)).reshape(2, 2, -1)
         up = np.zeros(len(puppet.rest), bool)
         for name in np.array(legs.names)[self._swinging]:
             up[puppet.joints(name)] = True

@@ -61,43 +61,43 @@ def period_of(role: Agent, seconds: float) -> float:
 def animate_agent(role: Agent, land: HeightMap, seconds: float, times: Floats) -> WorldPose:
     """In the stage's space, at some times of a clip that lasts `seconds`. The root is on the ground."""
     motion, footprint = _motion(role.genes, role.speed), footprint_of(role.genes)
-    physique, roots = motion.score.physique, role.places - footprint.middle * np.exp(1j * role.yaws)
+    metrics, roots = motion.score.metrics, role.places - footprint.middle * np.exp(1j * role.yaws)
     if role.speed:
         moments = moments_of(seconds)
         fine = np.linspace(moments[0], moments[-1], _SAMPLES * len(moments))
         places, yaws = (CubicSpline(moments, each)(fine) for each in (roots, role.yaws))
         # The legs keep step with the distance and not the clock, so a change of pace never slides a foot.
-        steps = np.hypot(np.abs(np.diff(places)), np.diff(yaws) * physique.torso / 2) + 1e-9
+        steps = np.hypot(np.abs(np.diff(places)), np.diff(yaws) * metrics.torso / 2) + 1e-9
         runs = np.append(0, np.cumsum(steps)) + role.phase * motion.seconds * motion.speed
         distances = np.interp(times, fine, runs)
         values = motion.at(distances / motion.speed, _AgentPath(runs=runs, places=places, yaws=yaws))
         bends = gaussian_filter1d(np.gradient(yaws) / np.maximum(np.gradient(runs), 1e-6), 3 * _SAMPLES)
         most = _TIGHTEST_BEND / footprint.length
-        terrain.lean_into_curve(physique, values, np.interp(times, fine, bends).clip(-most, most), motion.speed)
+        terrain.lean_into_curve(metrics, values, np.interp(times, fine, bends).clip(-most, most), motion.speed)
     else:
         cycles = times / period_of(role, seconds) + role.phase
         values = motion.at(cycles * motion.seconds, _AgentPath(runs=np.zeros(1), places=roots, yaws=role.yaws))
-    return _landed(physique, values, land, motion.aloft)
+    return _landed(metrics, values, land, motion.aloft)
 
 
-def _landed(physique: BodyMetrics, values: Floats, land: HeightMap, afloat: bool) -> WorldPose:
-    rig = physique.rig
+def _landed(metrics: BodyMetrics, values: Floats, land: HeightMap, afloat: bool) -> WorldPose:
+    rig = metrics.rig
     places, yaws = places_of(values[:, rig.index["root"]]), values[:, rig.index["root_turn"], 1]
     levels = land.at(places)
     if afloat:
-        ends = places[:, None] + np.exp(1j * yaws)[:, None] * np.linspace(-0.5, 0.8, 5) * physique.size
+        ends = places[:, None] + np.exp(1j * yaws)[:, None] * np.linspace(-0.5, 0.8, 5) * metrics.size
         values[:, rig.index["body"], 1] += land.at(ends).max(axis=1) - levels
     else:
-        terrain.stand_on(physique, values, _LocalGround(land, levels, 0.03 * physique.stature), places, yaws)
-    posture = rig.posture(values)
-    if (legs := physique.legs) and not afloat:  # on a slope, the body comes down until the lowest foot reaches
+        terrain.stand_on(metrics, values, _LocalGround(land, levels, 0.03 * metrics.stature), places, yaws)
+    world_pose = rig.world_pose(values)
+    if (legs := metrics.legs) and not afloat:  # on a slope, the body comes down until the lowest foot reaches
         goals: Floats = legs.ankles + values[:, legs.goals]
         goals = points_of(places[:, None] + places_of(goals) * np.exp(1j * yaws)[:, None], goals[..., 1])
-        spans = posture.positions[:, legs.sockets] - goals
+        spans = world_pose.positions[:, legs.sockets] - goals
         level = np.minimum(length(spans * (1, 0, 1)), 0.9 * legs.lengths)
-        drops = (spans[..., 1] - np.sqrt(legs.lengths**2 - level**2)).max(axis=1) - _SLACK * physique.size
+        drops = (spans[..., 1] - np.sqrt(legs.lengths**2 - level**2)).max(axis=1) - _SLACK * metrics.size
         if drops.max() > 0:
-            values[:, rig.index["body"], 1] -= drops.clip(0, 0.6 * physique.belly)
-            posture = rig.posture(values)
-    posture.positions[..., 1] += levels[:, None]
-    return posture
+            values[:, rig.index["body"], 1] -= drops.clip(0, 0.6 * metrics.belly)
+            world_pose = rig.world_pose(values)
+    world_pose.positions[..., 1] += levels[:, None]
+    return world_pose

@@ -79,11 +79,11 @@ def mover_of(genes: Genes) -> ClipGenerator:
 
 @lru_cache(maxsize=1024)
 def footprint_of(genes: Genes) -> Footprint:
-    mover = mover_of(genes)
-    physique, probes = mover.physique, mover.physique.probes
-    sideways, _, ahead = probes.posed(mover.rig.posture(physique.ease)).T
+    clip_generator = mover_of(genes)
+    metrics, probes = clip_generator.metrics, clip_generator.metrics.probes
+    sideways, _, ahead = probes.posed(clip_generator.rig.world_pose(metrics.ease)).T
     rear, front = float((ahead - probes.radii).min()), float((ahead + probes.radii).max())
-    sway = _SWAY * (front - rear) * (1 if physique.legs else 2)
+    sway = _SWAY * (front - rear) * (1 if metrics.legs else 2)
     radius = max(float((np.abs(sideways) + probes.radii).max()) + sway, 0.6 * (front - rear) / DISCS)
     offsets = np.linspace(-1, 1, DISCS) * max((front - rear) / 2 - 0.6 * radius, 0)
-    return Footprint(offsets, radius, (front + rear) / 2, physique.speed(mover.usual_froude(WALK)))
+    return Footprint(offsets, radius, (front + rear) / 2, metrics.speed(clip_generator.usual_froude(WALK)))

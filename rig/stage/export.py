@@ -31,10 +31,10 @@ _MOST_TRIANGLES = 20_000  # in each creature
 
 
 def exported_body(name: str, genes: Genes) -> tuple[MeshAsset, SkinData]:
-    figure, sculpt = build_export_mesh(
+    skinned_mesh, asset = build_export_mesh(
         Creature(name[-200:], genome_of(genes)), ExportOptions(max_triangles=_MOST_TRIANGLES)
     )
-    return sculpt, SkinData(figure.skeleton, figure.weights, ())
+    return asset, SkinData(skinned_mesh.skeleton, skinned_mesh.weights, ())
 
 
 def exported_posture(role: Agent, land: HeightMap, seconds: float) -> WorldPose:
@@ -59,13 +59,13 @@ def stage_glb(
     file.roots += [file.add("nodes", {"name": f"{kind}s", "children": group}) for kind, group in groups.items()]
 
     meshes, keyed = {genes: file.add_mesh(body[0].name, *body) for genes, body in bodies.items()}, []
-    for number, (role, posture) in enumerate(acts, 1):
-        rigging, first = bodies[role.genes][1], len(file.lists["nodes"])
-        skin = file.add_skin(role.name, rigging.skeleton, f"c{number}_")
-        rotations, translations = rigging.keys(SampledClip(CLIP, posture))
+    for number, (role, world_pose) in enumerate(acts, 1):
+        skin_data, first = bodies[role.genes][1], len(file.lists["nodes"])
+        skin = file.add_skin(role.name, skin_data.skeleton, f"c{number}_")
+        rotations, translations = skin_data.keys(SampledClip(CLIP, world_pose))
         for node, rotation, translation in zip(file.lists["nodes"][first:], rotations[0], translations[0], strict=True):
             node |= _placed(translation, rotation)
-        keyed.append((first, rigging.skeleton, rotations, translations))
+        keyed.append((first, skin_data.skeleton, rotations, translations))
         file.roots.append(file.add("nodes", {"name": role.name, "children": [first]}))
         file.roots.append(file.add("nodes", {"name": f"{role.name}_mesh", "mesh": meshes[role.genes], "skin": skin}))
     if keyed:

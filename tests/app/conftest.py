@@ -16,7 +16,11 @@ class Artist:
 
     def start(self, pool=None):
         self.window = open_window(pool, self.workers, 2, seed=1)
-        self.document, self.showcase, self.grid = self.window.document, self.window.showcase, self.window.showcase.grid
+        self.document, self.central_view, self.grid = (
+            self.window.document,
+            self.window.central_view,
+            self.window.central_view.grid,
+        )
         self.qtbot.waitExposed(self.window)
         self.focus()
         self.settle()
@@ -28,7 +32,7 @@ class Artist:
     def quit(self):
         self.window.close()
         self.window.deleteLater()
-        self.window = self.document = self.showcase = self.grid = None
+        self.window = self.document = self.central_view = self.grid = None
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def until(self, condition):
@@ -40,7 +44,9 @@ class Artist:
         def shown():
             return [cell.card.name for cell in self.grid.cells if cell.model]
 
-        self.until(lambda: not self.window.studio.jobs and shown() == [entry.name for entry in self.showcase.entries])
+        self.until(
+            lambda: not self.window.context.jobs and shown() == [entry.name for entry in self.central_view.entries]
+        )
 
     def press(self, *shortcuts):
         for keys in shortcuts:

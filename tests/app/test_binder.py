@@ -60,8 +60,8 @@ def bind(artist):
 
     artist.click(0)
     artist.answering(pick, lambda: artist.qtbot.keySequence(artist.window.windowHandle(), "Ctrl+B"))
-    artist.until(lambda: artist.showcase.binder.showing_mesh)
-    return artist.showcase.binder
+    artist.until(lambda: artist.central_view.bind_controller.showing_mesh)
+    return artist.central_view.bind_controller
 
 
 def answer(artist, yes):
@@ -84,35 +84,39 @@ def test_a_picture_outside_the_project_is_used_only_after_a_yes(artist):
     Path("job/sculpt.mtl").write_text("newmtl moss\nmap_Kd ../moss.png\n")
     artist.click(0)
     artist.press("G")
-    binder = artist.showcase.binder
+    bind_controller = artist.central_view.bind_controller
     for yes in (False, True):
         artist.window.files.drop([mesh])
         assert str(Path("moss.png").resolve()) in answer(artist, yes)
-        artist.until(lambda: binder.showing_mesh)
-        assert len(unpack_mesh(binder.bound.sculpt).materials.pictures) == yes
-        assert (greenness(binder.view) > 0.04) == yes
+        artist.until(lambda: bind_controller.showing_mesh)
+        assert len(unpack_mesh(bind_controller.bound.asset).materials.pictures) == yes
+        assert (greenness(bind_controller.view) > 0.04) == yes
 
 
 def test_a_mesh_is_bound_shown_placed_and_kept(artist, lumpy):
-    binder = bind(artist)
-    panel, view = artist.showcase.bind_room.panel, binder.view
+    bind_controller = bind(artist)
+    panel, view = artist.central_view.bind_room.panel, bind_controller.view
     assert [box.currentText() for box in panel.hints.choices.values()] == ["Guess: +z", "Guess: -y", "Guess: cm"]
     assert greenness(view) > 0.04
     artist.window.resize(1280, 700)
     artist.press("Esc")
     artist.press("G")
-    artist.until(lambda: binder.showing_mesh)
+    artist.until(lambda: bind_controller.showing_mesh)
     assert artist.window.width() == 1280
     artist.press("2")
-    artist.until(lambda: view.model and not binder.showing_mesh)
+    artist.until(lambda: view.model and not bind_controller.showing_mesh)
     assert greenness(view) == 0
     artist.press("H")
     choose(panel.hints.choices["facing"], "+y")
-    artist.until(lambda: binder.piece and binder.piece.placement.axes == ("+z", "+y") and not binder.busy)
+    artist.until(
+        lambda: (
+            bind_controller.piece and bind_controller.piece.placement.axes == ("+z", "+y") and not bind_controller.busy
+        )
+    )
     artist.press("Ctrl+Z")
-    artist.until(lambda: binder.piece and binder.piece.placement.axes == ("+z", "-y"))
+    artist.until(lambda: bind_controller.piece and bind_controller.piece.placement.axes == ("+z", "-y"))
     artist.press("Ctrl+Z")
-    assert (binder.piece, artist.document.meshed) == (None, set())
+    assert (bind_controller.piece, artist.document.meshed) == (None, set())
     artist.press("Ctrl+Shift+Z")
 
     artist.quit()
@@ -125,8 +129,8 @@ def test_a_mesh_is_bound_shown_placed_and_kept(artist, lumpy):
 
 
 def test_a_stroke_of_the_brush_is_shown_undone_and_exported(artist):
-    binder = bind(artist)
-    panel, view, model = artist.showcase.bind_room.panel, binder.view, binder.piece.model
+    bind_controller = bind(artist)
+    panel, view, model = artist.central_view.bind_room.panel, bind_controller.view, bind_controller.piece.model
     names = model.rig.skeleton.names
 
     def over(joint):
@@ -152,29 +156,31 @@ def test_a_stroke_of_the_brush_is_shown_undone_and_exported(artist):
     artist.answering(lambda dialog: dialog.folder.setText("out"), lambda: artist.press("Ctrl+E"))
     assert (Glb("out/Wolf.glb").attribute("JOINTS_0")[:, 0] == names.index("head")).sum() == after
 
-    painted = binder.bound
-    binder.bind(Path("sculpt.obj"), ImportOptions(shift=(0, 0.9, 0)))
-    assert "cannot take those touch-ups" in answer(artist, False) and binder.bound == painted
-    binder.bind(Path("sculpt.obj"), ImportOptions())
+    painted = bind_controller.bound
+    bind_controller.bind(Path("sculpt.obj"), ImportOptions(shift=(0, 0.9, 0)))
+    assert "cannot take those touch-ups" in answer(artist, False) and bind_controller.bound == painted
+    bind_controller.bind(Path("sculpt.obj"), ImportOptions())
     artist.settle()
-    assert QApplication.activeModalWidget() is None and binder.bound.paint
-    paint = binder.bound.paint
-    binder.place(size=1.3)
+    assert QApplication.activeModalWidget() is None and bind_controller.bound.paint
+    paint = bind_controller.bound.paint
+    bind_controller.place(size=1.3)
     artist.settle()
-    assert (binder.piece.hints.size, binder.bound.paint) == (1.3, paint)
+    assert (bind_controller.piece.hints.size, bind_controller.bound.paint) == (1.3, paint)
 
 
 def test_a_bad_file_or_a_cancelled_job_leaves_the_mesh_as_it_was(artist, monkeypatch):
-    binder = bind(artist)
-    stored = binder.bound
+    bind_controller = bind(artist)
+    stored = bind_controller.bound
     Path("bad.obj").write_text("v 0 0 nan\n")
     artist.window.files.drop([Path("bad.obj")])
     assert "bad.obj, line 1" in artist.complaint()
     monkeypatch.setattr(studio, "_LARGE_BYTES", 0)
-    binder.place(size=1.2)
+    bind_controller.place(size=1.2)
     artist.window.hints.cancel.click()
     artist.settle()
-    assert binder.bound == stored and binder.showing_mesh and artist.document.undo_label == "Bind Mesh"
+    assert (
+        bind_controller.bound == stored and bind_controller.showing_mesh and artist.document.undo_label == "Bind Mesh"
+    )
 
 
 def test_fitting_shows_the_match_improving_and_can_be_kept_or_cancelled(artist):
@@ -190,7 +196,7 @@ def test_fitting_shows_the_match_improving_and_can_be_kept_or_cancelled(artist):
     artist.until(lambda: dialog.match.overlap > first.overlap)
     assert "overlap, from the wolf" in dialog.status.text()
     dialog.keep.click()
-    artist.until(lambda: artist.showcase.binder.showing_mesh)
+    artist.until(lambda: artist.central_view.bind_controller.showing_mesh)
     assert ([entry.name for entry in artist.document.members], artist.document.meshed) == (["sculpt"], {3})
 
 
@@ -216,9 +222,9 @@ def test_the_export_dialog_has_presets_clips_static_poses_and_sheets(artist):
         dialog.motion.setCurrentText("Current pose, with no rig")
 
     artist.double_click(1)
-    artist.until(lambda: artist.showcase.performer.repertoire)
-    artist.showcase.performer.choose("lie_down")
-    artist.showcase.performer.scrub(1)
+    artist.until(lambda: artist.central_view.playback_controller.clip_library)
+    artist.central_view.playback_controller.choose("lie_down")
+    artist.central_view.playback_controller.scrub(1)
     artist.answering(frozen, lambda: artist.press("Ctrl+E"))
     heights = [
         float(line.split()[2]) for line in Path("out/Horse_posed.obj").read_text().splitlines() if line[:2] == "v "

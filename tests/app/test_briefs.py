@@ -35,14 +35,14 @@ def busy_port():
 
 def rated_contest(pool):
     """Its first three candidates have means of 1, 4.5 and 3."""
-    contest = painted_contest(pool, BRIEF)
-    for candidate, scores in zip(contest.heat().candidates, ([1], [5, 4], [3]), strict=False):
-        contest.record(Rating(candidate, f"t{turn}", 1, score, f"r{turn}", 0) for turn, score in enumerate(scores))
-    return contest
+    campaign = painted_contest(pool, BRIEF)
+    for candidate, scores in zip(campaign.heat().candidates, ([1], [5, 4], [3]), strict=False):
+        campaign.record(Rating(candidate, f"t{turn}", 1, score, f"r{turn}", 0) for turn, score in enumerate(scores))
+    return campaign
 
 
 @pytest.fixture
-def contest():
+def campaign():
     with Pool("a.pool", create=True) as pool:
         yield rated_contest(pool)
 
@@ -60,7 +60,7 @@ def briefs(pool):
         ("interrupt", "Starting a new brief"),
     ],
 )
-def test_a_server_that_fails_to_start_leaves_nothing(cause, message, contest, busy_port, monkeypatch, capsys):
+def test_a_server_that_fails_to_start_leaves_nothing(cause, message, campaign, busy_port, monkeypatch, capsys):
     def interrupt(*_):
         raise KeyboardInterrupt
 
@@ -73,44 +73,44 @@ def test_a_server_that_fails_to_start_leaves_nothing(cause, message, contest, bu
     elif cause == "interrupt":
         monkeypatch.setattr(keeper, "start_workers", interrupt)
     Path("blank.pool").touch()
-    files, before = set(Path().iterdir()), briefs(contest.pool)
+    files, before = set(Path().iterdir()), briefs(campaign.pool)
     for path in ("new/folder/b.pool", "blank.pool", "a.pool"):
         assert main(["serve", path, *flags]) != 0 and message in capsys.readouterr().err
     assert set(Path().iterdir()) == files and Path("blank.pool").stat().st_size == 0
-    assert briefs(contest.pool) == before and contest.rating_count() == 4
+    assert briefs(campaign.pool) == before and campaign.rating_count() == 4
 
 
-def test_a_brief_that_cannot_be_resumed_keeps_its_terms_and_its_link(contest, busy_port):
-    before = contest.brief()
+def test_a_brief_that_cannot_be_resumed_keeps_its_terms_and_its_link(campaign, busy_port):
+    before = campaign.brief()
     assert main(["serve", "a.pool", f"--brief={BRIEF}", "--new-link", "--count=9", busy_port]) == 1
-    assert contest.brief() == before
+    assert campaign.brief() == before
 
 
-def test_a_generation_that_could_not_be_drawn_is_tried_again_on_resuming(contest):
-    for candidate in contest.heat().candidates[1:]:
-        contest.set_pictures(candidate, b"", b"")
+def test_a_generation_that_could_not_be_drawn_is_tried_again_on_resuming(campaign):
+    for candidate in campaign.heat().candidates[1:]:
+        campaign.set_pictures(candidate, b"", b"")
     with Server("a.pool", BRIEF, "--port=0", "--jobs=1") as server:
         client = Client(server.link)
         assert len(client.insist("pair")["creatures"]) == 2
         client.close()
 
 
-def test_a_mistyped_brief_starts_nothing_and_writes_no_empty_table(contest, capsys):
+def test_a_mistyped_brief_starts_nothing_and_writes_no_empty_table(campaign, capsys):
     assert main(["serve", "a.pool", f"--brief={MISTYPED}", "--port=0"]) == 1
-    assert f'"{BRIEF}" (4 ratings)' in capsys.readouterr().err and len(briefs(contest.pool)) == 1
+    assert f'"{BRIEF}" (4 ratings)' in capsys.readouterr().err and len(briefs(campaign.pool)) == 1
     with Server("a.pool", MISTYPED, "--new-brief", "--count=4", "--port=0", "--jobs=1"):
-        assert [brief.text for brief in briefs(contest.pool)] == [MISTYPED, BRIEF]
+        assert [brief.text for brief in briefs(campaign.pool)] == [MISTYPED, BRIEF]
     for flags in ([], [f"--brief={MISTYPED}"], [f"--brief={BRIEF}s"]):
         for action in (["ratings", "--out=r.csv"], ["ranking"]):
             assert main(["pool", *action, "a.pool", *flags]) == 1
             assert f'"{BRIEF}" (4 ratings)' in capsys.readouterr().err
     assert not Path("r.csv").exists()
-    contest.delete()
+    campaign.delete()
     assert main(["pool", "ratings", "a.pool", "--out=r.csv"]) == 0 and "Nobody has rated" in capsys.readouterr().err
 
 
-def test_the_ranking_lists_the_leaders(contest, capsys):
-    names = [contest.creature(candidate).name for candidate in contest.heat().candidates]
+def test_the_ranking_lists_the_leaders(campaign, capsys):
+    names = [campaign.creature(candidate).name for candidate in campaign.heat().candidates]
     assert main(["pool", "ranking", "a.pool", f"--brief={BRIEF.upper()}", "--json"]) == 0
     assert json.loads(capsys.readouterr().out) == [
         {"rank": 1, "name": names[1], "candidate": 2, "generation": 1, "mean": 4.5, "ratings": 2, "winner": True},
@@ -127,8 +127,8 @@ def test_the_ranking_lists_the_leaders(contest, capsys):
 
 def crowd_window(artist):
     artist.window.commands["crowd"].trigger()
-    artist.until(lambda: artist.window.satellites.crowd and artist.window.satellites.crowd.report)
-    return artist.window.satellites.crowd
+    artist.until(lambda: artist.window.tool_windows.crowd and artist.window.tool_windows.crowd.report)
+    return artist.window.tool_windows.crowd
 
 
 def test_the_window_offers_to_resume_a_mistyped_brief_and_reports_a_death_as_unexplained(artist):
@@ -138,15 +138,15 @@ def test_the_window_offers_to_resume_a_mistyped_brief_and_reports_a_death_as_une
         seen.extend([dialog.isVisible(), dialog.separate.isVisible(), BRIEF in dialog.problem.text()])
         dialog.resume.click()
 
-    contest, seen = rated_contest(artist.document.pool), []
+    campaign, seen = rated_contest(artist.document.pool), []
     crowd, others = crowd_window(artist), set(psutil.Process().children())
     artist.answering(mistype, crowd.new.click)
-    artist.until(lambda: is_served(contest))
-    assert seen == [True, True, True] and len(briefs(contest.pool)) == 1
+    artist.until(lambda: is_served(campaign))
+    assert seen == [True, True, True] and len(briefs(campaign.pool)) == 1
     [server] = set(psutil.Process().children()) - others
     os.kill(server.pid, signal.SIGKILL)
     assert artist.complaint() == "The rating server ended without saying why (exit code -9)."
-    assert contest.rating_count() == 4
+    assert campaign.rating_count() == 4
 
 
 def test_the_window_shares_no_new_brief_unasked_and_takes_back_one_that_fails_to_start(artist, monkeypatch):
@@ -160,20 +160,20 @@ def test_the_window_shares_no_new_brief_unasked_and_takes_back_one_that_fails_to
         drafts.append((dialog.text.toPlainText(), dialog.count.value()))
         dialog.text.clear()
 
-    def host(contest, address, jobs, real=sharing.Host):
-        hosts.append((contest.brief().text, address))
-        return real(contest, "127.0.0.1", jobs)
+    def host(campaign, address, jobs, real=sharing.Host):
+        hosts.append((campaign.brief().text, address))
+        return real(campaign, "127.0.0.1", jobs)
 
-    contest, hosts, drafts = rated_contest(artist.document.pool), [], []
-    contest.set_link("http://studio.example:8750/")
+    campaign, hosts, drafts = rated_contest(artist.document.pool), [], []
+    campaign.set_link("http://studio.example:8750/")
     monkeypatch.setattr(sharing, "Host", host)
-    with serving(contest):
+    with serving(campaign):
         crowd = crowd_window(artist)
         artist.until(crowd.sharing.network.isChecked)
         monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", "no-driver.json")
         artist.answering(start_separately, crowd.new.click)
         assert "Cannot draw" in artist.complaint()
-    assert hosts == [(MISTYPED, "127.0.0.1")] and [brief.text for brief in briefs(contest.pool)] == [BRIEF]
+    assert hosts == [(MISTYPED, "127.0.0.1")] and [brief.text for brief in briefs(campaign.pool)] == [BRIEF]
     artist.until(lambda: crowd.briefs.count() == 1 and crowd.report and not crowd.sharing.network.isChecked())
     artist.answering(read, crowd.new.click)
     assert drafts == [(MISTYPED, 4)]

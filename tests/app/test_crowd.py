@@ -24,50 +24,50 @@ class Table:
 
     def __init__(self):
         self.now, brief = 0, Brief("", CampaignSettings(least_ratings=1, least_seconds=100), "", "", "")
-        self.dealer = PairScheduler(brief, Round(1, 0, False, tuple(range(6))), [], rng(), lambda: self.now)
+        self.scheduler = PairScheduler(brief, Round(1, 0, False, tuple(range(6))), [], rng(), lambda: self.now)
         for candidate in range(6):
-            self.dealer.show(candidate, b"film")
+            self.scheduler.show(candidate, b"film")
 
     def rate(self, ticket, time=0):
-        self.dealer.count(Rating(c, ticket.serial, ticket.number, 3, ticket.rater, time) for c in ticket.pair)
+        self.scheduler.count(Rating(c, ticket.serial, ticket.number, 3, ticket.rater, time) for c in ticket.pair)
 
 
 def test_the_least_rated_go_out_first_and_abandoned_pairs_go_back():
     table = Table()
-    first, second, abandoned = (table.dealer.deal("", False) for _ in range(3))
+    first, second, abandoned = (table.scheduler.deal("", False) for _ in range(3))
     assert {*first.pair, *second.pair, *abandoned.pair} == set(range(6))
     table.rate(first)
     table.rate(second)
     table.now = LEASE_SECONDS + 1
-    again = table.dealer.deal("", False)
+    again = table.scheduler.deal("", False)
     assert set(again.pair) == set(abandoned.pair)
     table.now = 101
-    assert not table.dealer.is_over()
+    assert not table.scheduler.is_over()
     table.rate(again)
-    assert table.dealer.is_over()
+    assert table.scheduler.is_over()
     table.now = 99
-    assert not table.dealer.is_over()
+    assert not table.scheduler.is_over()
 
 
 def test_the_rating_that_completes_a_generation_can_still_be_changed_for_a_moment():
     table = Table()
     table.now = 500
     for _ in range(3):
-        table.rate(table.dealer.deal("me", False), time=500)
+        table.rate(table.scheduler.deal("me", False), time=500)
     table.now += CORRECTION_SECONDS - 1
-    table.rate(table.dealer.deal("another", False), time=table.now)
-    assert not table.dealer.is_over()
+    table.rate(table.scheduler.deal("another", False), time=table.now)
+    assert not table.scheduler.is_over()
     table.now += 1
-    assert table.dealer.is_over()
+    assert table.scheduler.is_over()
 
 
 def test_a_rater_sees_every_candidate_before_any_twice():
     table, seen = Table(), []
-    while ticket := table.dealer.deal("me", False):
+    while ticket := table.scheduler.deal("me", False):
         table.rate(ticket)
-        table.rate(table.dealer.deal("", False))
+        table.rate(table.scheduler.deal("", False))
         seen += ticket.pair
-    assert sorted(seen) == list(range(6)) and table.dealer.deal("me", again=True)
+    assert sorted(seen) == list(range(6)) and table.scheduler.deal("me", again=True)
 
 
 @pytest.fixture(scope="module")
@@ -103,7 +103,7 @@ def test_a_named_rater_has_one_score_for_a_candidate_until_its_generation_is_bre
     def send(pair, scores, **more):
         return client.insist("ratings", {"ticket": pair["ticket"], "scores": scores, **more})
 
-    with Pool("a.pool", create=True) as pool, ThreadServer(contest := painted_contest(pool, "x", 5)) as server:
+    with Pool("a.pool", create=True) as pool, ThreadServer(campaign := painted_contest(pool, "x", 5)) as server:
         client = Client(server.link)
         pairs = [client.insist("pair", rater="me") for _ in range(6)]
         for pair in pairs:
@@ -111,16 +111,16 @@ def test_a_named_rater_has_one_score_for_a_candidate_until_its_generation_is_bre
         while client.insist("status", rater="me")["seen"] < 5:
             send(client.insist("pair", rater="me"), [1, 1])
         again, stale = client.insist("pair", rater="me", again=True), client.insist("pair", rater="slow")
-        first = contest.ratings()
+        first = campaign.ratings()
         assert again["scores"] == [1, 1] and send(again, [5, 5]) == {"counted": False}
-        assert sorted(r.candidate for r in first) == list(contest.heat().candidates) and contest.ratings() == first
+        assert sorted(r.candidate for r in first) == list(campaign.heat().candidates) and campaign.ratings() == first
         assert send(again, [5, 4], replace=True) == {"counted": True}
-        changed = contest.ratings()
+        changed = campaign.ratings()
         assert sorted(r.score for r in changed) == [1, 1, 1, 4, 5] and client.insist("status")["ratings"] == 5
         assert {r[:2] for r in changed} == {r[:2] for r in first}
-        breed_now(contest)
+        breed_now(campaign)
         assert send(stale, [5, 5]) == send(again, [0, 0], replace=True) == {"counted": False, "late": True}
-        assert send(pairs[0], [1, 1]) == {"counted": False} and contest.ratings() == changed
+        assert send(pairs[0], [1, 1]) == {"counted": False} and campaign.ratings() == changed
         client.close()
 
 
@@ -149,7 +149,7 @@ def test_bad_requests_are_refused_and_store_nothing(served, client):
 
 
 def test_the_page_rates_by_keyboard_and_by_touch(served):
-    server, contest = served
+    server, campaign = served
     with chromium() as browser:
         for screen, scores in ((DESKTOP, [4, 1]), (PHONE, [0, 5])):
             page, requests, errors = browser.new_page(**screen), [], []
@@ -171,47 +171,47 @@ def test_the_page_rates_by_keyboard_and_by_touch(served):
                     for card, score in zip(page.locator(".card").all(), scores, strict=True):
                         card.get_by_role("button", name=str(score)).tap()
                     page.tap("#next")
-            assert {r.candidate: r.score for r in contest.ratings()[-2:]} == dict(zip(ids, scores, strict=True))
+            assert {r.candidate: r.score for r in campaign.ratings()[-2:]} == dict(zip(ids, scores, strict=True))
             assert errors == [] and all(url.startswith(server.link.partition("?")[0]) for url in requests)
 
 
 def test_the_commands_explain_what_they_cannot_do(served, capsys):
-    server, contest = served
+    server, campaign = served
     port = server.link.split(":")[2].partition("/")[0]
     for flags, message in (
         ([f"--brief={BRIEF}"], "served already"),
         (["--brief=other", "--count=4", "--port", port], "another program has that port"),
         (["--brief=other", "--count=1"], "count"),
     ):
-        assert main(["serve", str(contest.pool.path), *flags]) == 1 and message in capsys.readouterr().err
-    assert [each.id for each in Campaign.all_in(contest.pool)] == [contest.id]
-    assert main(["pool", "ratings", str(contest.pool.path), f"--brief={BRIEF}", "--out", "r.csv"]) == 0
-    assert len(Path("r.csv").read_text("utf-8-sig").splitlines()) == 1 + len(contest.ratings())
+        assert main(["serve", str(campaign.pool.path), *flags]) == 1 and message in capsys.readouterr().err
+    assert [each.id for each in Campaign.all_in(campaign.pool)] == [campaign.id]
+    assert main(["pool", "ratings", str(campaign.pool.path), f"--brief={BRIEF}", "--out", "r.csv"]) == 0
+    assert len(Path("r.csv").read_text("utf-8-sig").splitlines()) == 1 + len(campaign.ratings())
 
 
 def test_fifty_raters_lose_nothing_when_the_server_is_killed_and_the_artist_works_on(artist):
     pool, flags = artist.document.pool, ("--count", 4, "--min-ratings", 25, "--min-seconds", 0)
     with Server(pool.path, "x", *flags) as server:
-        contest, link = Campaign.find(pool, "x"), server.link
+        campaign, link = Campaign.find(pool, "x"), server.link
         with Crowd(link, 50, seconds=1.2) as crowd:
             artist.until(lambda: len(crowd.acknowledged) > 60)
             server.kill()
             server.start()
             artist.click(0, 1)
             artist.press("Space")
-            artist.until(lambda: contest.heat().number >= 3)
+            artist.until(lambda: campaign.heat().number >= 3)
         client = Client(link)
         status = client.insist("status")
         client.close()
     assert server.link == link and artist.document.position == 2 and not QApplication.activeModalWidget()
     sent = Counter((ticket.split(".")[4], *rating) for ticket, two in crowd.acknowledged.items() for rating in two)
-    assert Counter((r.ticket, r.candidate, r.score) for r in contest.ratings()) == sent
+    assert Counter((r.ticket, r.candidate, r.score) for r in campaign.ratings()) == sent
     assert status["ratings"] == sent.total()
     heats = pool.store.run("SELECT number, started FROM heats ORDER BY number")
     assert [number for number, _ in heats] == list(range(1, len(heats) + 1))
     assert pool.store.run("SELECT count(*) FROM candidates") == [(1 + 3 * len(heats),)]
     for number, started in heats[1:]:
-        counts = Counter(rating.candidate for rating in contest.ratings(number - 1) if rating.time < started)
+        counts = Counter(rating.candidate for rating in campaign.ratings(number - 1) if rating.time < started)
         assert len(counts) == 4 and min(counts.values()) >= 25
 
 
@@ -224,9 +224,9 @@ def test_the_window_starts_a_brief_ranks_it_and_breeds_from_its_winners(artist):
     artist.click(3)
     [seed] = artist.document.picks
     artist.answering(write, lambda: artist.window.commands["crowd"].trigger())
-    crowd = artist.window.satellites.crowd
+    crowd = artist.window.tool_windows.crowd
     artist.until(lambda: crowd.sharing.link.text() and crowd.report.drawn == 4)
-    client, contest = Client(crowd.sharing.link.text()), crowd.report.contest
+    client, campaign = Client(crowd.sharing.link.text()), crowd.report.campaign
     for _ in range(2):
         pair = client.insist("pair")
         client.insist("ratings", {"ticket": pair["ticket"], "scores": [c["id"] + 1 for c in pair["creatures"]]})
@@ -235,7 +235,7 @@ def test_the_window_starts_a_brief_ranks_it_and_breeds_from_its_winners(artist):
     assert crowd.briefs.currentText() == BRIEF and list(crowd.sidebar.mean.getData()[1]) == [3.5]
     assert crowd.sidebar.movie.frameCount() > 5
     artist.answering(lambda dialog: dialog.selectFile("votes.csv"), crowd.table.click)
-    assert len(contest.pool.path.with_name("votes.csv").read_text("utf-8").splitlines()) == 5
+    assert len(campaign.pool.path.with_name("votes.csv").read_text("utf-8").splitlines()) == 5
     crowd.hurry.click()
     artist.until(lambda: crowd.report.heat.number == 2)
     best = [standing.name for standing in crowd.ranking.standings[:3]]
@@ -245,6 +245,6 @@ def test_the_window_starts_a_brief_ranks_it_and_breeds_from_its_winners(artist):
     assert {key.partition(".")[0] for key in kept if kept[key] != first[key]} == {"motion"}
     artist.focus()
     artist.press("Ctrl+Z")
-    assert artist.document.picks == [seed] and is_served(contest)
+    assert artist.document.picks == [seed] and is_served(campaign)
     artist.window.files.open_pool(Path("other.pool"), create=True)
-    artist.until(lambda: not is_served(contest))
+    artist.until(lambda: not is_served(campaign))

@@ -22,8 +22,8 @@ class Bench:
 
     def __init__(self, artist, *creatures):
         self.artist, self.qtbot = artist, artist.qtbot
-        self.panel, self.viewport = artist.showcase.design_panel, artist.showcase.viewport
-        artist.window.studio.attempt(artist.document.add, creatures)
+        self.panel, self.viewport = artist.central_view.design_panel, artist.central_view.viewport
+        artist.window.context.attempt(artist.document.add, creatures)
         artist.settle()
         self.id = artist.document.members[0].id
         artist.press("Right", "D")
@@ -32,7 +32,7 @@ class Bench:
 
     @property
     def design(self):
-        return self.artist.showcase.designer.design
+        return self.artist.central_view.design_controller.design
 
     @property
     def genes(self):
@@ -82,34 +82,40 @@ def girth(model):
 
 
 @pytest.fixture
-def bench(artist):
+def stage_controller(artist):
     return Bench(artist, PLAIN, load_archetype("dragon"), Creature("<b>Stump", made_of({"tail.count": 0}).genome))
 
 
-def test_a_dragged_trait_shows_live_is_one_step_and_reaches_grid_export_children_and_restart(bench, tmp_path):
-    artist, qtbot, slider = bench.artist, bench.qtbot, bench.trait("Bulk").slider
-    thumbnails, first, cell = artist.window.studio.thumbnails, bench.viewport.model, artist.grid.cells[0].model
-    artist.until(lambda: thumbnails.get(ModelKey(bench.id, "skin"), 1.0))
+def test_a_dragged_trait_shows_live_is_one_step_and_reaches_grid_export_children_and_restart(
+    stage_controller, tmp_path
+):
+    artist, qtbot, slider = stage_controller.artist, stage_controller.qtbot, stage_controller.trait("Bulk").slider
+    thumbnails, first, cell = (
+        artist.window.context.thumbnails,
+        stage_controller.viewport.model,
+        artist.grid.cells[0].model,
+    )
+    artist.until(lambda: thumbnails.get(ModelKey(stage_controller.id, "skin"), 1.0))
     picture, start = (
-        thumbnails.get(ModelKey(bench.id, "skin"), 1.0).toImage(),
+        thumbnails.get(ModelKey(stage_controller.id, "skin"), 1.0).toImage(),
         slider.point_of(slider.values[0]).toPoint(),
     )
-    torso = bench.pixel("torso")
+    torso = stage_controller.pixel("torso")
     qtbot.mousePress(slider, LEFT, pos=start)
     for step in (12, 24, 36):
-        shown = bench.viewport.model
+        shown = stage_controller.viewport.model
         qtbot.mouseMove(slider, start + QPoint(step, 0))
-        artist.until(lambda: bench.viewport.model is not shown)  # noqa: B023
-        assert not bench.viewport.model.bones and not bench.changed()
-    assert np.abs(bench.pixel("torso") - torso).max() < 8
+        artist.until(lambda: stage_controller.viewport.model is not shown)  # noqa: B023
+        assert not stage_controller.viewport.model.bones and not stage_controller.changed()
+    assert np.abs(stage_controller.pixel("torso") - torso).max() < 8
     qtbot.mouseRelease(slider, LEFT, pos=start + QPoint(36, 0))
-    bench.refined(first)
-    assert bench.genes["torso.girth"] > 0.24 and "torso.muscle" in bench.changed()
-    edited = bench.genes
+    stage_controller.refined(first)
+    assert stage_controller.genes["torso.girth"] > 0.24 and "torso.muscle" in stage_controller.changed()
+    edited = stage_controller.genes
     artist.press("Ctrl+Z")
-    assert not bench.changed() and slider.values == [pytest.approx(0.18)]
+    assert not stage_controller.changed() and slider.values == [pytest.approx(0.18)]
     artist.press("Ctrl+Y")
-    artist.until(lambda: thumbnails.get(ModelKey(bench.id, "skin"), 1.0).toImage() != picture)
+    artist.until(lambda: thumbnails.get(ModelKey(stage_controller.id, "skin"), 1.0).toImage() != picture)
 
     artist.answering(lambda dialog: dialog.folder.setText(str(tmp_path / "rigs")), lambda: artist.press("Ctrl+E"))
     assert read_creature(tmp_path / "rigs" / "Plain.glb").genome.genes() == edited
@@ -125,212 +131,231 @@ def test_a_dragged_trait_shows_live_is_one_step_and_reaches_grid_export_children
 def test_sliders_dragged_to_their_ends_and_back_restore_the_creature(artist):
     odd = {"torso.girth": 0.1837, "leg.1.length": 1.3, "tail.length": 1.2345678, "tail.segment.5.width": 2}
     creature = made_of(odd | {"leg.1.place": 0.9, "leg.0.asymmetry": -0.37})
-    artist.window.studio.set_geometry("proxy")
-    bench = Bench(artist, creature, PLAIN)
+    artist.window.context.set_geometry("proxy")
+    stage_controller = Bench(artist, creature, PLAIN)
 
     def laid_out(row_of):
         """A page is built again when its number of segments changes, so each drag looks its slider up."""
-        artist.until(lambda: row_of().isVisible() and row_of().width() < bench.panel.width())
+        artist.until(lambda: row_of().isVisible() and row_of().width() < stage_controller.panel.width())
         return row_of().slider
 
     def drag(row_of, *stops):
         slider = laid_out(row_of)
-        bench.qtbot.mousePress(slider, LEFT, pos=slider.point_of(slider.values[0]).toPoint())
+        stage_controller.qtbot.mousePress(slider, LEFT, pos=slider.point_of(slider.values[0]).toPoint())
         for stop in stops:
-            bench.qtbot.mouseMove(slider, stop)
-        bench.qtbot.mouseRelease(slider, LEFT, pos=stops[-1])
+            stage_controller.qtbot.mouseMove(slider, stop)
+        stage_controller.qtbot.mouseRelease(slider, LEFT, pos=stops[-1])
 
     def there_and_back(row_of, between=lambda: None):
         slider = laid_out(row_of)
         start, ends = slider.point_of(slider.values[0]).toPoint(), (QPoint(0, 9), QPoint(slider.width(), 9))
         drag(row_of, *ends, start)
-        assert bench.genes == creature.genome.genes()
+        assert stage_controller.genes == creature.genome.genes()
         for end in ends:
             drag(row_of, end)
-            assert bench.genes != creature.genome.genes()
+            assert stage_controller.genes != creature.genome.genes()
         between()
         drag(row_of, start)
-        assert bench.genes == creature.genome.genes()
+        assert stage_controller.genes == creature.genome.genes()
 
-    there_and_back(lambda: bench.trait("Bulk"), lambda: artist.press("Ctrl+Z", "Ctrl+Y"))
-    there_and_back(lambda: bench.trait("Tallness"), lambda: artist.press("Right", "Left"))
-    field = bench.trait("Bulk").fields[0]
+    there_and_back(lambda: stage_controller.trait("Bulk"), lambda: artist.press("Ctrl+Z", "Ctrl+Y"))
+    there_and_back(lambda: stage_controller.trait("Tallness"), lambda: artist.press("Right", "Left"))
+    field = stage_controller.trait("Bulk").fields[0]
     for typed in ("99", field.text()):
         artist.enter(field, typed)
-    bench.select("tail")
-    there_and_back(lambda: bench.panel.page.controls["length"].row)
-    there_and_back(lambda: bench.panel.page.controls["segment.count"].row)
-    bench.select("leg.0")
+    stage_controller.select("tail")
+    there_and_back(lambda: stage_controller.panel.page.controls["length"].row)
+    there_and_back(lambda: stage_controller.panel.page.controls["segment.count"].row)
+    stage_controller.select("leg.0")
     for _ in range(2):
-        bench.panel.page.controls["asymmetry"].switch.click()
-    assert bench.genes == creature.genome.genes() and not artist.window.commands["revert"].isEnabled()
+        stage_controller.panel.page.controls["asymmetry"].switch.click()
+    assert stage_controller.genes == creature.genome.genes() and not artist.window.commands["revert"].isEnabled()
 
 
-def test_a_locked_part_is_not_rerolled(bench):
-    artist = bench.artist
-    artist.window.studio.attempt(artist.document.adjust, "Lock", None, locks={"tail": bench.id, "head.eye": bench.id})
-    bench.select("tail")
+def test_a_locked_part_is_not_rerolled(stage_controller):
+    artist = stage_controller.artist
+    artist.window.context.attempt(
+        artist.document.adjust, "Lock", None, locks={"tail": stage_controller.id, "head.eye": stage_controller.id}
+    )
+    stage_controller.select("tail")
     artist.press("Shift+R")
-    assert "Unlock Tail" in artist.complaint() and not bench.changed()
+    assert "Unlock Tail" in artist.complaint() and not stage_controller.changed()
     artist.focus()
-    bench.select("head")
+    stage_controller.select("head")
     artist.press("Shift+R")
-    assert bench.changed() and not any(key.startswith("head.eye.") for key in bench.changed())
+    assert stage_controller.changed() and not any(key.startswith("head.eye.") for key in stage_controller.changed())
 
 
-def test_a_click_selects_the_part_under_it_and_its_handles_follow_the_mouse(bench):
-    bench.qtbot.mouseClick(bench.viewport, LEFT, pos=point(bench.pixel("tail", 0.85)))
-    assert (bench.design.selected, bench.viewport.look.selected) == ("tail", "tail")
-    tip = bench.pixel("tail", 1) - bench.handle(DragKind.LENGTH).way * 50
-    bench.pull(DragKind.LENGTH, bench.handle(DragKind.LENGTH).way * -50)
-    assert bench.viewport.look.selected is None
-    assert bench.changed() == {"tail.length"} and bench.genes["tail.length"] < 1.4
-    assert np.linalg.norm(bench.pixel("tail", 1) - tip) < 30
-    height = bench.pixel("tail", 0.85)[1]
-    bench.pull(DragKind.BEND, (0, -25))
-    assert bench.genes["tail.curl"] > 0.9 and bench.pixel("tail", 0.85)[1] < height - 5
-    bench.pull(DragKind.THICKNESS, bench.handle(DragKind.THICKNESS).way * 2000)
-    assert bench.genes["tail.width"] == bench.genes["tail.breadth"] == GENES["tail.width"].limits[1]
+def test_a_click_selects_the_part_under_it_and_its_handles_follow_the_mouse(stage_controller):
+    stage_controller.qtbot.mouseClick(stage_controller.viewport, LEFT, pos=point(stage_controller.pixel("tail", 0.85)))
+    assert (stage_controller.design.selected, stage_controller.viewport.look.selected) == ("tail", "tail")
+    tip = stage_controller.pixel("tail", 1) - stage_controller.handle(DragKind.LENGTH).way * 50
+    stage_controller.pull(DragKind.LENGTH, stage_controller.handle(DragKind.LENGTH).way * -50)
+    assert stage_controller.viewport.look.selected is None
+    assert stage_controller.changed() == {"tail.length"} and stage_controller.genes["tail.length"] < 1.4
+    assert np.linalg.norm(stage_controller.pixel("tail", 1) - tip) < 30
+    height = stage_controller.pixel("tail", 0.85)[1]
+    stage_controller.pull(DragKind.BEND, (0, -25))
+    assert stage_controller.genes["tail.curl"] > 0.9 and stage_controller.pixel("tail", 0.85)[1] < height - 5
+    stage_controller.pull(DragKind.THICKNESS, stage_controller.handle(DragKind.THICKNESS).way * 2000)
+    assert (
+        stage_controller.genes["tail.width"] == stage_controller.genes["tail.breadth"] == GENES["tail.width"].limits[1]
+    )
 
-    bench.qtbot.mouseClick(bench.viewport, LEFT, pos=point(bench.pixel("leg.1")))
-    bench.pull(DragKind.SLIDE, (bench.pixel("torso", 0) - bench.pixel("torso", 1)) * 0.2)
-    assert 0.4 < bench.genes["leg.1.place"] < 0.85
-    bench.artist.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
-    assert bench.changed() == {"tail.length"}
-    bench.qtbot.mouseClick(bench.viewport, LEFT, pos=QPoint(5, 5))
-    assert (bench.design.selected, bench.viewport.handles, bench.viewport.look.selected) == ("", [], None)
+    stage_controller.qtbot.mouseClick(stage_controller.viewport, LEFT, pos=point(stage_controller.pixel("leg.1")))
+    stage_controller.pull(
+        DragKind.SLIDE, (stage_controller.pixel("torso", 0) - stage_controller.pixel("torso", 1)) * 0.2
+    )
+    assert 0.4 < stage_controller.genes["leg.1.place"] < 0.85
+    stage_controller.artist.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
+    assert stage_controller.changed() == {"tail.length"}
+    stage_controller.qtbot.mouseClick(stage_controller.viewport, LEFT, pos=QPoint(5, 5))
+    assert (
+        stage_controller.design.selected,
+        stage_controller.viewport.handles,
+        stage_controller.viewport.look.selected,
+    ) == ("", [], None)
 
 
-def test_a_flick_that_ends_before_the_rail_has_come_still_counts(bench):
-    bench.select("neck")
-    handle = bench.handle(DragKind.LENGTH)
-    bench.artist.drag(bench.viewport, point(handle.at), (handle.way * 40).round().astype(int).tolist())
-    bench.artist.until(bench.changed)
-    assert bench.changed() == {"neck.length"} and bench.genes["neck.length"] > 1 and not bench.viewport.dragging
+def test_a_flick_that_ends_before_the_rail_has_come_still_counts(stage_controller):
+    stage_controller.select("neck")
+    handle = stage_controller.handle(DragKind.LENGTH)
+    stage_controller.artist.drag(
+        stage_controller.viewport, point(handle.at), (handle.way * 40).round().astype(int).tolist()
+    )
+    stage_controller.artist.until(stage_controller.changed)
+    assert (
+        stage_controller.changed() == {"neck.length"}
+        and stage_controller.genes["neck.length"] > 1
+        and not stage_controller.viewport.dragging
+    )
 
 
-def test_a_double_click_closes_in_on_a_part_and_beside_it_backs_out(bench):
-    viewport, window = bench.viewport, bench.artist.window
+def test_a_double_click_closes_in_on_a_part_and_beside_it_backs_out(stage_controller):
+    viewport, window = stage_controller.viewport, stage_controller.artist.window
     whole = viewport.camera.distance
-    bench.qtbot.mouseDClick(window.windowHandle(), LEFT, pos=viewport.mapTo(window, point(bench.pixel("head", 0.3))))
-    assert bench.design.selected.startswith("head") and viewport.camera.distance < 0.8 * whole
-    bench.select("")
-    bench.qtbot.mouseDClick(viewport, LEFT, pos=QPoint(5, 5))
+    stage_controller.qtbot.mouseDClick(
+        window.windowHandle(), LEFT, pos=viewport.mapTo(window, point(stage_controller.pixel("head", 0.3)))
+    )
+    assert stage_controller.design.selected.startswith("head") and viewport.camera.distance < 0.8 * whole
+    stage_controller.select("")
+    stage_controller.qtbot.mouseDClick(viewport, LEFT, pos=QPoint(5, 5))
     assert viewport.camera.distance == pytest.approx(whole, rel=0.05)
 
 
-def test_a_gene_that_makes_no_difference_is_greyed_out_until_it_does(bench):
-    bench.select("head.eye")
-    pupil, lid = (bench.panel.page.controls[name] for name in ("pupil", "lid"))
+def test_a_gene_that_makes_no_difference_is_greyed_out_until_it_does(stage_controller):
+    stage_controller.select("head.eye")
+    pupil, lid = (stage_controller.panel.page.controls[name] for name in ("pupil", "lid"))
     pupil.choices.activated.emit(pupil.gene.choices.index("compound"))
-    bench.artist.until(lambda: not lid.isEnabled())
+    stage_controller.artist.until(lambda: not lid.isEnabled())
     assert pupil.isEnabled() and "no difference" in lid.row.toolTip()
-    bench.artist.press("Ctrl+Z")
-    bench.artist.until(lid.isEnabled)
+    stage_controller.artist.press("Ctrl+Z")
+    stage_controller.artist.until(lid.isEnabled)
 
 
-def test_parts_are_added_rerolled_chosen_made_uneven_and_removed(bench):
-    artist, panel = bench.artist, bench.panel
-    bench.add("Wings")
-    assert (bench.genes["wing.count"], bench.design.selected) == (1, "wing.0")
+def test_parts_are_added_rerolled_chosen_made_uneven_and_removed(stage_controller):
+    artist, panel = stage_controller.artist, stage_controller.panel
+    stage_controller.add("Wings")
+    assert (stage_controller.genes["wing.count"], stage_controller.design.selected) == (1, "wing.0")
     artist.qtbot.keyClick(panel.page.controls["style"].choices, Qt.Key.Key_Down)
-    assert bench.genes["wing.0.style"] == "feathered"
+    assert stage_controller.genes["wing.0.style"] == "feathered"
     uneven = panel.page.controls["asymmetry"]
     assert not uneven.switch.isChecked() and not uneven.row.isVisible()
     uneven.switch.click()
     artist.enter(uneven.row.fields[0], "-7")
-    assert bench.genes["wing.0.asymmetry"] == -1
+    assert stage_controller.genes["wing.0.asymmetry"] == -1
     uneven.switch.click()
-    assert bench.genes["wing.0.asymmetry"] == 0
+    assert stage_controller.genes["wing.0.asymmetry"] == 0
     artist.press("Shift+R")
-    assert "wing.0.length" in bench.changed() and bench.genes["wing.0.length"] != 1
-    assert all(key.startswith("wing.") for key in bench.changed())
+    assert "wing.0.length" in stage_controller.changed() and stage_controller.genes["wing.0.length"] != 1
+    assert all(key.startswith("wing.") for key in stage_controller.changed())
     artist.press("Del", "Del")
-    assert not bench.changed() and artist.showcase.viewed.id == bench.id
+    assert not stage_controller.changed() and artist.central_view.viewed.id == stage_controller.id
 
-    bench.select("tail")
+    stage_controller.select("tail")
     artist.enter(panel.page.controls["segment.count"].row.fields[0], "9")
     panel.page.singly.click()
     panel.page.buttons["tail.segment.8"].click()
     artist.enter(panel.page.controls["width"].row.fields[0], "2")
-    assert bench.genes["tail.segment.8.width"] == 2
+    assert stage_controller.genes["tail.segment.8.width"] == 2
     artist.press("Del", "Del")
-    assert (bench.genes["tail.segment.count"], bench.design.selected) == (7, "tail.segment.6")
+    assert (stage_controller.genes["tail.segment.count"], stage_controller.design.selected) == (7, "tail.segment.6")
     artist.press("Ctrl+Z", "Ctrl+Z")
     panel.page.buttons["tail.segment.8"].click()
     artist.press("Ctrl+Z", "Ctrl+Z")
-    assert bench.design.selected == "tail"
+    assert stage_controller.design.selected == "tail"
 
-    bench.select("leg.1.foot")
+    stage_controller.select("leg.1.foot")
     panel.page.controls["asymmetry"].switch.click()
-    assert bench.changed() == {"leg.1.asymmetry"} and panel.page.controls["asymmetry"].switch.isChecked()
+    assert stage_controller.changed() == {"leg.1.asymmetry"} and panel.page.controls["asymmetry"].switch.isChecked()
 
 
-def test_a_colour_is_typed_in_hex_or_picked(bench):
-    artist = bench.artist
-    bench.select("coat.main")
-    colour = bench.panel.page.colour
+def test_a_colour_is_typed_in_hex_or_picked(stage_controller):
+    artist = stage_controller.artist
+    stage_controller.select("coat.main")
+    colour = stage_controller.panel.page.colour
     for typed, shown in (("C8553D", "#c8553d"), ("#fff", "#ffffff"), ("teal?", "#ffffff"), (" #1b998b", "#1b998b")):
         artist.enter(colour.field, typed)
-        assert colour.field.text() == colour_of(bench.design.site.part.values).name() == shown
-    before = bench.genes
+        assert colour.field.text() == colour_of(stage_controller.design.site.part.values).name() == shown
+    before = stage_controller.genes
     for answer in (QDialog.DialogCode.Rejected, QDialog.DialogCode.Accepted):
         colour.pick.click()
         dialog = QApplication.activeModalWidget()
         dialog.setCurrentColor(QColor("#335c67"))
         artist.until(lambda: colour.field.text() == "#335c67")
-        assert bench.genes == before
+        assert stage_controller.genes == before
         dialog.done(answer)
         assert colour.field.text() == ("#335c67" if answer else "#1b998b")
     artist.focus()
     artist.press("Ctrl+Z")
-    assert bench.genes == before
+    assert stage_controller.genes == before
 
 
-def test_the_camera_backs_away_from_a_growing_creature_and_returns_after_undo(bench):
+def test_the_camera_backs_away_from_a_growing_creature_and_returns_after_undo(stage_controller):
     def torso_width():
         return np.ptp(
-            bench.viewport.camera.pixels(
-                PartRef("torso").landmark(bench.viewport.model.landmarks).points, bench.viewport.view_size
+            stage_controller.viewport.camera.pixels(
+                PartRef("torso").landmark(stage_controller.viewport.model.landmarks).points,
+                stage_controller.viewport.view_size,
             )[:, 0]
         )
 
     first = torso_width()
-    bench.artist.enter(bench.trait("Neck length").fields[0], "99")
-    bench.artist.enter(bench.trait("Tail length").fields[0], "99")
-    bench.artist.until(lambda: torso_width() < 0.8 * first)
-    bench.artist.press("Ctrl+Z", "Ctrl+Z")
-    bench.artist.until(lambda: torso_width() == pytest.approx(first, rel=0.05))
+    stage_controller.artist.enter(stage_controller.trait("Neck length").fields[0], "99")
+    stage_controller.artist.enter(stage_controller.trait("Tail length").fields[0], "99")
+    stage_controller.artist.until(lambda: torso_width() < 0.8 * first)
+    stage_controller.artist.press("Ctrl+Z", "Ctrl+Z")
+    stage_controller.artist.until(lambda: torso_width() == pytest.approx(first, rel=0.05))
 
 
-def test_every_part_has_a_page_with_a_control_for_each_gene(bench):
-    menu, added = bench.panel.add.menu(), set()
+def test_every_part_has_a_page_with_a_control_for_each_gene(stage_controller):
+    menu, added = stage_controller.panel.add.menu(), set()
     for _ in range(2):
         menu.aboutToShow.emit()
         for title in dict.fromkeys(action.text() for action in menu.actions() if action.text()):
             if title not in added:
                 added.add(title)
-                bench.add(title)
+                stage_controller.add(title)
     offered = set()
-    for key in [bench.panel.parts.itemData(index) for index in range(bench.panel.parts.count())]:
-        bench.select(key)
-        offered |= {control.gene.key for control in bench.panel.page.controls.values()}
+    for key in [stage_controller.panel.parts.itemData(index) for index in range(stage_controller.panel.parts.count())]:
+        stage_controller.select(key)
+        offered |= {control.gene.key for control in stage_controller.panel.page.controls.values()}
     assert offered >= {key for key in GENES if ".segment." not in key and not key.endswith(".count")}
 
 
 def test_too_many_joints_are_refused_and_nothing_is_lost(artist):
     genes = {"arm.count": 3, **{f"arm.{arm}.finger.count": 12 for arm in range(3)}, "leg.1.place": 0.9}
     genes |= {f"arm.{arm}.finger.{finger}.segment.count": 12 for arm in range(3) for finger in range(12)}
-    artist.window.studio.set_geometry("proxy")
-    bench = Bench(artist, made_of(genes))
-    before = bench.genes
-    bench.add("Arms")
+    artist.window.context.set_geometry("proxy")
+    stage_controller = Bench(artist, made_of(genes))
+    before = stage_controller.genes
+    stage_controller.add("Arms")
     assert "1,024 joints" in artist.complaint()
-    assert (bench.genes, artist.document.undo_label) == (before, "Add Creatures")
+    assert (stage_controller.genes, artist.document.undo_label) == (before, "Add Creatures")
 
 
-def test_a_part_is_tried_on_and_taken_and_the_edit_reverted_or_kept_as_a_copy(bench):
-    artist, dragon = bench.artist, load_archetype("dragon").genome.root
+def test_a_part_is_tried_on_and_taken_and_the_edit_reverted_or_kept_as_a_copy(stage_controller):
+    artist, dragon = stage_controller.artist, load_archetype("dragon").genome.root
 
     def try_on(name):
         dialog = QApplication.activeModalWidget()
@@ -338,32 +363,32 @@ def test_a_part_is_tried_on_and_taken_and_the_edit_reverted_or_kept_as_a_copy(be
         dialog.pool.list.setCurrentIndex(dialog.pool.list.model().index(0, 0))
         return dialog
 
-    bench.select("tail")
+    stage_controller.select("tail")
     artist.press("T")
     dialog = try_on("Stump")
     assert "no tail" in dialog.note.text() and not dialog.take.isEnabled()
     try_on("Dragon").reject()
-    assert bench.design.root == PLAIN.genome.root
+    assert stage_controller.design.root == PLAIN.genome.root
     artist.focus()
     artist.press("T")
     dialog = try_on("Dragon")
-    assert bench.design.root.many("tail") == dragon.many("tail") and not bench.changed()
+    assert stage_controller.design.root.many("tail") == dragon.many("tail") and not stage_controller.changed()
     dialog.take.click()
-    edited = artist.document.pool.creature(bench.id).genome
+    edited = artist.document.pool.creature(stage_controller.id).genome
     assert edited.root == PLAIN.genome.root.with_parts(tail=dragon.many("tail"))
 
     artist.focus()
     artist.answering(lambda box: box.button(box.StandardButton.No).click(), lambda: artist.press("Ctrl+R"))
-    assert bench.changed()
+    assert stage_controller.changed()
     artist.answering(lambda box: box.button(box.StandardButton.Yes).click(), lambda: artist.press("Ctrl+R"))
-    assert not bench.changed() and not artist.window.commands["copy"].isEnabled()
+    assert not stage_controller.changed() and not artist.window.commands["copy"].isEnabled()
     artist.press("Ctrl+Z", "Ctrl+D")
-    assert not bench.changed() and artist.showcase.viewed.name == "Plain 2"
-    assert artist.document.pool.creature(bench.design.creature).genome == edited
+    assert not stage_controller.changed() and artist.central_view.viewed.name == "Plain 2"
+    assert artist.document.pool.creature(stage_controller.design.creature).genome == edited
 
 
 def test_two_parents_morph_and_four_span_a_grid(artist, tmp_path):
-    pool, viewport, bar = artist.document.pool, artist.showcase.viewport, artist.showcase.blend_bar
+    pool, viewport, bar = artist.document.pool, artist.central_view.viewport, artist.central_view.blend_bar
     artist.press("M")
     assert "Pick two" in artist.window.hints.hint.text()
     artist.click(3, 8)
@@ -390,23 +415,23 @@ def test_two_parents_morph_and_four_span_a_grid(artist, tmp_path):
     assert pool.creature(artist.document.members[0].id).parents == (middle,)
 
 
-def test_no_key_breeds_or_rolls_from_the_design_view_and_space_pauses_a_walk(bench):
-    artist, generations = bench.artist, len(bench.artist.document.generations)
+def test_no_key_breeds_or_rolls_from_the_design_view_and_space_pauses_a_walk(stage_controller):
+    artist, generations = stage_controller.artist, len(stage_controller.artist.document.generations)
     artist.press("R", "Space", "Shift+W")
-    assert bench.design.selected == "motion" and artist.showcase.clip == "run_loop"
+    assert stage_controller.design.selected == "motion" and artist.central_view.clip == "run_loop"
     artist.press("Space")
-    assert artist.showcase.held_still and len(artist.document.generations) == generations
+    assert artist.central_view.held_still and len(artist.document.generations) == generations
 
 
 def test_a_copy_has_the_parents_stars_and_pick_of_its_original(artist):
     assert artist.document.undo_label is None  # the first grid cannot be undone
     artist.click(3, 8)
     artist.press("Space", "Right", "D", "P", "Ctrl+5")
-    pool, child = artist.document.pool, artist.showcase.viewed.id
-    artist.enter(artist.showcase.design_panel.page.controls["size"].row.fields[0], "9")
+    pool, child = artist.document.pool, artist.central_view.viewed.id
+    artist.enter(artist.central_view.design_panel.page.controls["size"].row.fields[0], "9")
     artist.press("Ctrl+D")
-    copy = artist.showcase.viewed.id
+    copy = artist.central_view.viewed.id
     assert copy != child and pool.parent_names(copy) == pool.parent_names(child) != []
-    assert pool.marks.of(copy).stars == 5 and artist.document.desk.picks == (copy,)
+    assert pool.marks.of(copy).stars == 5 and artist.document.settings.picks == (copy,)
     artist.press("Ctrl+Z")
-    assert artist.document.desk.picks == (child,)
+    assert artist.document.settings.picks == (child,)

@@ -25,14 +25,14 @@ def document(tmp_path):
         yield document
 
 
-def hatch(document, brood):
-    document.add(list(brood.creatures), brood.origin, brood.parents)
+def hatch(document, pending):
+    document.add(list(pending.creatures), pending.origin, pending.parents)
 
 
 def state(document):
     pool = document.pool
     creatures = [(entry, pool.creature(entry.id), pool.original(entry.id)) for entry in pool.entries()]
-    return document.desk, document.generations, document.generation, document.picks, creatures
+    return document.settings, document.generations, document.generation, document.picks, creatures
 
 
 def test_every_action_is_saved_and_can_be_undone_and_redone(document):
@@ -134,7 +134,7 @@ def test_undo_and_redo_never_overwrite_another_programs_mesh_or_note(document):
     document.mark([2], "Write Note", lambda mark: replace(mark, note="Mine"))
     document.set_mesh(1, "Bind", MESH)
     with Pool(document.pool.path) as other:
-        other.set_mesh(1, theirs := MESH._replace(sculpt=b"theirs"))
+        other.set_mesh(1, theirs := MESH._replace(asset=b"theirs"))
         other.marks.set({2: Mark(note="Theirs")})
     for label in ("Bind", "Write Note"):
         with pytest.raises(BeastwrightError, match=f"Cannot undo {label}"):
@@ -170,7 +170,7 @@ def test_purging_drops_the_locks_and_steps_of_the_purged_alone(document):
     document.delete([1])
     purge(document.pool)
     document.purged()
-    assert (document.desk.locks, document.undo_label) == ({"leg": 2}, "Lock")
+    assert (document.settings.locks, document.undo_label) == ({"leg": 2}, "Lock")
 
 
 @pytest.mark.parametrize("bound_first", [True, False])

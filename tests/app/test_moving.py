@@ -19,10 +19,10 @@ def frames_of(path):
 
 @pytest.fixture
 def viewing(artist):
-    artist.window.studio.attempt(artist.document.add, [load_archetype(name) for name in ("horse", "serpent")])
+    artist.window.context.attempt(artist.document.add, [load_archetype(name) for name in ("horse", "serpent")])
     artist.settle()
     artist.press("Right", "V")
-    artist.until(artist.showcase.motion_bar.isEnabled)
+    artist.until(artist.central_view.motion_bar.isEnabled)
     return artist
 
 
@@ -52,39 +52,43 @@ def test_every_cell_of_the_grid_walks_pauses_and_goes_on_after_breeding(artist, 
 
 
 def test_the_viewport_plays_clips_at_any_speed_over_any_floor_and_charts_the_feet(viewing, qtbot):
-    bar, performer, viewport = viewing.showcase.motion_bar, viewing.showcase.performer, viewing.showcase.viewport
+    bar, playback_controller, viewport = (
+        viewing.central_view.motion_bar,
+        viewing.central_view.playback_controller,
+        viewing.central_view.viewport,
+    )
     assert viewport.posed is None
     choose(bar.clips, "walk_loop")
     viewing.until(lambda: viewport.posed.travel[1] > 0.3)
-    down = (bar.chart.bars.opts["x1"] - bar.chart.bars.opts["x0"]).sum() / performer.performance.seconds / 4
-    assert down == pytest.approx(performer.performance.motion.footfalls.stride.duty, abs=0.03)
+    down = (bar.chart.bars.opts["x1"] - bar.chart.bars.opts["x0"]).sum() / playback_controller.performance.seconds / 4
+    assert down == pytest.approx(playback_controller.performance.motion.footfalls.stride.duty, abs=0.03)
     viewing.drag(bar.speed, bar.speed.point_of(bar.speed.values[0]).toPoint(), (bar.speed.width(), 0))
     assert (bar.clips.currentText(), bar.gaits.currentText()) == ("Run", "Auto: gallop")
     choose(bar.gaits, "pace")
-    assert performer.performance.motion.title == "pace"
+    assert playback_controller.performance.motion.title == "pace"
     qtbot.mouseClick(bar.chart.plot.viewport(), LEFT, pos=QPoint(bar.chart.width() // 2, 20))
-    assert performer.paused and 0.3 < performer.performance.share < 0.6
+    assert playback_controller.paused and 0.3 < playback_controller.performance.share < 0.6
     flat = pixels(viewport)
     bar.rough.click()
     bar.circling.click()
     assert (np.abs(pixels(viewport) - flat).max(axis=2) > 8).mean() > 0.1 and viewport.posed.travel[3] != 0
     viewing.press("Right")
-    viewing.until(lambda: performer.performance and performer.performance.motion.title == "slither")
+    viewing.until(lambda: playback_controller.performance and playback_controller.performance.motion.title == "slither")
     assert not bar.chart.isVisible() and not bar.gaits.isEnabled()
     choose(bar.clips, None)
     assert viewport.posed is None
 
 
 def test_a_generated_clip_is_baked_edited_on_every_key_and_exported_with_its_travel(viewing, tmp_path):
-    room, pool = viewing.showcase.pose_room, viewing.document.pool
+    room, pool = viewing.central_view.pose_room, viewing.document.pool
     viewing.press("W", "E")
-    viewing.until(lambda: room.poser.posing)
-    before = room.poser.posing.clip
+    viewing.until(lambda: room.pose_controller.pose_session)
+    before = room.pose_controller.pose_session.clip
     assert before.loop and len(before.keys) > 8
     room.timeline.every_key.click()
-    tail = next(mark for mark in room.view.layer.marks if mark.knob.chain == "tail")
+    tail = next(mark for mark in room.view.layer.marks if mark.rig_handle.chain == "tail")
     viewing.drag(room.view, QPoint(*map(round, tail.at)), (0, -80))
-    after = pool.creature(room.poser.creature).animation.clips["walk_edited"]
+    after = pool.creature(room.pose_controller.creature).animation.clips["walk_edited"]
     assert after.keys.keys() == before.keys.keys() and all(key["tail"][1] > 0.1 for key in after.keys.values())
 
     def fill(dialog):
@@ -96,20 +100,20 @@ def test_a_generated_clip_is_baked_edited_on_every_key_and_exported_with_its_tra
     generated, edited = (glb.tracks(clip)[0, "translation"][1][-1, 2] for clip in ("walk_loop", "walk_edited_loop"))
     assert generated > 1 and edited == pytest.approx(generated, rel=1e-4)
     viewing.press("Ctrl+Z", "Ctrl+Z")
-    assert not pool.creature(room.poser.creature).animation
+    assert not pool.creature(room.pose_controller.creature).animation
 
 
 def test_a_creature_walks_while_its_motion_genes_are_designed(viewing):
-    showcase = viewing.showcase
+    central_view = viewing.central_view
     viewing.press("D")
-    assert not showcase.motion_bar.isVisible()
-    choose(showcase.design_panel.parts, "motion")
-    viewing.until(lambda: showcase.performer.performance)
-    stride = showcase.performer.performance.motion.footfalls.stride.length
-    viewing.enter(showcase.design_panel.page.controls["stride"].row.fields[0], "0.05")
-    viewing.until(lambda: showcase.performer.performance.motion.footfalls.stride.length < 0.85 * stride)
-    choose(showcase.design_panel.parts, "leg.0")
-    assert showcase.viewport.posed is None and showcase.viewport.handles
+    assert not central_view.motion_bar.isVisible()
+    choose(central_view.design_panel.parts, "motion")
+    viewing.until(lambda: central_view.playback_controller.performance)
+    stride = central_view.playback_controller.performance.motion.footfalls.stride.length
+    viewing.enter(central_view.design_panel.page.controls["stride"].row.fields[0], "0.05")
+    viewing.until(lambda: central_view.playback_controller.performance.motion.footfalls.stride.length < 0.85 * stride)
+    choose(central_view.design_panel.parts, "leg.0")
+    assert central_view.viewport.posed is None and central_view.viewport.handles
 
 
 def test_the_window_exports_the_clip_on_show_as_a_looping_picture(viewing, tmp_path):
@@ -119,7 +123,7 @@ def test_the_window_exports_the_clip_on_show_as_a_looping_picture(viewing, tmp_p
 
     viewing.press("9", "0")
     viewing.answering(fill, lambda: viewing.press("Ctrl+E"))
-    assert len(frames_of(tmp_path / "Horse.webp")) == viewing.showcase.performer.performance.motion.frames
+    assert len(frames_of(tmp_path / "Horse.webp")) == viewing.central_view.playback_controller.performance.motion.frames
 
 
 @pytest.mark.parametrize(

@@ -173,15 +173,16 @@ def test_a_bound_export_brings_its_sculpt_and_painted_weights_into_a_pool_once(r
         assert run("pool", "add", name, f"Wolf.{file}")[0] == ["Wolf"]
     with Pool("b.pool") as pool:
         ours, theirs = (open_bound(each, WOLF.genome) for each in (bound, pool.with_mesh(1).bound))
-    assert theirs.placed.positions[theirs.sculpt.faces] == pytest.approx(
-        ours.placed.positions[ours.sculpt.faces], abs=1e-5
+    assert theirs.placed.positions[theirs.asset.faces] == pytest.approx(
+        ours.placed.positions[ours.asset.faces], abs=1e-5
     )
-    assert theirs.sculpt.materials.pictures[0].data == png("red")
+    assert theirs.asset.materials.pictures[0].data == png("red")
     tables = [
-        each.figure().weights.table(len(each.skeleton.names)).toarray()[each.sculpt.faces] for each in (ours, theirs)
+        each.skinned_mesh().weights.table(len(each.skeleton.names)).toarray()[each.asset.faces]
+        for each in (ours, theirs)
     ]
     assert np.abs(tables[0] - tables[1]).max() < 0.02
-    assert ours.figure().weights.joints[0, 0] == ours.skeleton.names.index("head") and theirs.paint
+    assert ours.skinned_mesh().weights.joints[0, 0] == ours.skeleton.names.index("head") and theirs.paint
 
 
 def test_a_named_file_is_replaced_through_its_link_with_its_permissions_unless_it_is_read_only(run):

@@ -13,11 +13,11 @@ WOLF = load_archetype("wolf")
 
 @pytest.fixture
 def room(artist):
-    artist.window.studio.attempt(artist.document.add, [WOLF])
+    artist.window.context.attempt(artist.document.add, [WOLF])
     artist.settle()
     artist.press("Right", "J")
-    room = artist.showcase.physics_room
-    artist.until(lambda: room.director.can_bake and room.view.posed and room.view.model.bones)
+    room = artist.central_view.physics_room
+    artist.until(lambda: room.physics_controller.can_bake and room.view.posed and room.view.model.bones)
     return room
 
 
@@ -26,7 +26,7 @@ def clips(artist):
 
 
 def test_a_run_is_watched_pulled_about_and_baked(artist, room, qtbot):
-    director, view = room.director, room.view
+    physics_controller, view = room.physics_controller, room.view
     artist.press("0")
     for box in room.panel.aids.values():
         before = room.grab().toImage().copy(view.geometry())
@@ -35,7 +35,7 @@ def test_a_run_is_watched_pulled_about_and_baked(artist, room, qtbot):
         box.click()
     artist.press("K")
     assert clips(artist) == simulate(WOLF, "ragdoll").animation.clips
-    assert artist.showcase.performer.name == "ragdoll"
+    assert artist.central_view.playback_controller.name == "ragdoll"
 
     artist.press("J")
     choose(room.panel.behaviours, "stand")
@@ -46,7 +46,7 @@ def test_a_run_is_watched_pulled_about_and_baked(artist, room, qtbot):
     qtbot.mouseMove(view, grip + QPoint(250, -150))
     artist.until(lambda: np.linalg.norm(view.moment.centre - start) > 0.3)
     qtbot.mouseRelease(view, Qt.MouseButton.LeftButton, pos=grip + QPoint(250, -150))
-    assert director.touched and (pixels(view) != before).any()
+    assert physics_controller.touched and (pixels(view) != before).any()
     artist.press("K")
     assert max(np.abs(key.get("body", 0)).max() for key in clips(artist)["stand"].keys.values()) > 0.1
     artist.press("Ctrl+Z")
@@ -54,7 +54,7 @@ def test_a_run_is_watched_pulled_about_and_baked(artist, room, qtbot):
 
 
 def test_a_behaviour_that_fails_or_crashes_stops_with_a_message_and_can_be_mended(artist, room):
-    file, director = Path("mine.py").resolve(), room.director
+    file, physics_controller = Path("mine.py").resolve(), room.physics_controller
     head = "from beastwright.rig.physics import Behaviour\nclass Mine(Behaviour):\n def step(self, puppet):\n  "
     file.write_text(head + "raise ValueError('<b>no</b>')")
     artist.answering(lambda dialog: dialog.selectFile(str(file)), lambda: choose(room.panel.behaviours, None))
@@ -65,10 +65,10 @@ def test_a_behaviour_that_fails_or_crashes_stops_with_a_message_and_can_be_mende
     artist.until(lambda: "process ended" in room.panel.problem.text())
     file.write_text(head + "puppet.tone *= 0.9")
     artist.press("Space")
-    artist.until(lambda: director.can_bake and room.view.moment.frame > 3)
+    artist.until(lambda: physics_controller.can_bake and room.view.moment.frame > 3)
     artist.press("K")
     first = clips(artist)["mine"]
     artist.press("J")
-    artist.until(lambda: director.can_bake)
+    artist.until(lambda: physics_controller.can_bake)
     artist.press("K")
     assert len(clips(artist)) == 2 and clips(artist)["mine"] == first

@@ -27,33 +27,38 @@ class Stage:
     """An artist with the first of a few creatures open in the Pose view."""
 
     def __init__(self, artist, *names):
-        self.artist, self.qtbot, room = artist, artist.qtbot, artist.showcase.pose_room
-        self.view, self.panel, self.timeline, self.poser = room.view, room.panel, room.timeline, room.poser
-        artist.window.studio.attempt(artist.document.add, [load_archetype(name) for name in names])
+        self.artist, self.qtbot, room = artist, artist.qtbot, artist.central_view.pose_room
+        self.view, self.panel, self.timeline, self.pose_controller = (
+            room.view,
+            room.panel,
+            room.timeline,
+            room.pose_controller,
+        )
+        artist.window.context.attempt(artist.document.add, [load_archetype(name) for name in names])
         artist.settle()
         artist.press("Right", "A")
         self.refined()
 
     def refined(self):
-        self.artist.until(lambda: self.poser.posing and self.view.model.bones)
+        self.artist.until(lambda: self.pose_controller.pose_session and self.view.model.bones)
 
     @property
-    def posing(self):
-        return self.poser.posing
+    def pose_session(self):
+        return self.pose_controller.pose_session
 
     @property
     def stored(self):
-        return self.artist.document.pool.creature(self.poser.creature).animation
+        return self.artist.document.pool.creature(self.pose_controller.creature).animation
 
     def value(self, name):
-        return self.posing.values[self.posing.rig.index[name]]
+        return self.pose_session.values[self.pose_session.rig.index[name]]
 
     def joints(self):
-        return self.posing.rig.posture(self.posing.values).positions
+        return self.pose_session.rig.world_pose(self.pose_session.values).positions
 
     def mark(self, name):
-        control = self.posing.rig.index[name]
-        return next((mark for mark in self.view.layer.marks if control in mark.knob.controls), None)
+        control = self.pose_session.rig.index[name]
+        return next((mark for mark in self.view.layer.marks if control in mark.rig_handle.controls), None)
 
     def drag(self, name, by):
         self.artist.drag(self.view, point(self.mark(name).at), by)
@@ -62,7 +67,7 @@ class Stage:
         self.qtbot.mouseClick(self.view, LEFT, pos=point(self.mark(name).at))
 
     def block(self, name):
-        return self.panel.page.block_of(self.posing.rig.index[name])
+        return self.panel.page.block_of(self.pose_session.rig.index[name])
 
     def go_to(self, frame):
         self.qtbot.mouseClick(self.timeline.ruler, LEFT, pos=self.timeline.ruler.key_point(frame).toPoint())
@@ -132,14 +137,14 @@ def test_each_arrow_and_ring_changes_its_own_number_and_follows_the_mouse(stage)
         if grip.turns:
             first = next(i for i in range(len(line) // 2 - 6, len(line)) if gizmo.grip_at(line[i].round()) == grip)
             path = line[[first, first + 3]]
-        nose = stage.joints()[stage.posing.rig.skeleton.chains["head"][0]] - stage.joints()[1]
+        nose = stage.joints()[stage.pose_session.rig.skeleton.chains["head"][0]] - stage.joints()[1]
         stage.artist.drag(stage.view, point(path[0]), (point(path[1]) - point(path[0])).toTuple())
         value = stage.value("body_turn" if grip.turns else "body")
         assert np.flatnonzero(np.abs(value) > 1e-6).tolist() == [grip.axis]
         if grip.turns:  # rings are drawn the way that a positive angle turns, seen in a picture with y down
             assert value[grip.axis] == pytest.approx(-np.pi / 8, abs=0.12)
             assert not np.allclose(
-                nose, stage.joints()[stage.posing.rig.skeleton.chains["head"][0]] - stage.joints()[1]
+                nose, stage.joints()[stage.pose_session.rig.skeleton.chains["head"][0]] - stage.joints()[1]
             )
         else:
             assert np.allclose(stage.view.layer.gizmo.centre - gizmo.centre, path[1] - path[0], atol=3)
@@ -203,7 +208,7 @@ def test_main_shows_and_hides_handles_geometry_and_weights(stage):
     display.surface.setCurrentIndex(1)
     assert np.ptp(stage.picture(), axis=2).mean() > 1.3 * np.ptp(coat, axis=2).mean()
     display.every.click()
-    skeleton = stage.posing.rig.skeleton
+    skeleton = stage.pose_session.rig.skeleton
     shin = point(stage.view.project(stage.joints()[skeleton.names.index("leg1_shin_L") :][:2]).mean(axis=0))
     stage.qtbot.mouseClick(stage.view, LEFT, pos=shin)
     blue, _, red = stage.picture()[shin.y(), shin.x()]
@@ -215,7 +220,7 @@ def test_main_shows_and_hides_handles_geometry_and_weights(stage):
 
 
 def test_a_click_on_the_skin_selects_that_limb_and_shows_its_finer_handles(stage):
-    skeleton = stage.posing.rig.skeleton
+    skeleton = stage.pose_session.rig.skeleton
     thigh = stage.view.project(stage.joints()[skeleton.names.index("leg1_shin_L") :][:2]).mean(axis=0)
     stage.qtbot.mouseClick(stage.view, LEFT, pos=point(thigh))
     assert stage.mark("leg1_twist_L") and stage.mark("leg1_upper_L") and not stage.mark("leg2_twist_L")
@@ -260,7 +265,7 @@ def test_a_lifted_foreleg_stays_a_foreleg_when_legs_are_added_and_when_it_is_pas
     stage.drag("leg2_L", (0, -30))
     lifted = stage.stored.pose["leg2_L"]
     artist.press("Ctrl+C", "D")
-    menu = artist.showcase.design_panel.add.menu()
+    menu = artist.central_view.design_panel.add.menu()
     menu.aboutToShow.emit()
     next(action for action in menu.actions() if action.text() == "Legs").trigger()
     artist.press("A")
@@ -269,7 +274,7 @@ def test_a_lifted_foreleg_stays_a_foreleg_when_legs_are_added_and_when_it_is_pas
     artist.press("Right")
     stage.refined()
     artist.press("Ctrl+V")
-    assert stage.posing.genome == load_archetype("beetle").genome
+    assert stage.pose_session.genome == load_archetype("beetle").genome
     assert stage.stored.pose["leg3_L"] == pytest.approx(lifted) and "leg2_L" not in stage.stored.pose
 
 
@@ -291,30 +296,33 @@ def test_a_clip_is_keyed_retimed_played_and_undone(stage):
     assert (clip.keys.keys(), clip.frames, clip.loop) == ({0, 6}, 12, True)
 
     seen = []
-    stage.poser.shown.connect(lambda: seen.append(stage.posing.frame))
+    stage.pose_controller.shown.connect(lambda: seen.append(stage.pose_session.frame))
     artist.press("Space")
     artist.until(lambda: (np.diff(seen) < 0).any())
     artist.press("Space", ",", ",", ".", "Del")
-    assert not stage.poser.playing and stage.stored.clips["Clip"].keys.keys() == {0}
+    assert not stage.pose_controller.playing and stage.stored.clips["Clip"].keys.keys() == {0}
     assert len(artist.document.generations) == 2 and artist.document.members[0].name == "Wolf"
     stage.go_to(11)
     artist.press("Ctrl+Z")
-    assert stage.posing.frame == 6 and stage.stored.clips["Clip"] == clip
+    assert stage.pose_session.frame == 6 and stage.stored.clips["Clip"] == clip
     artist.press(*["Ctrl+Z"] * 5)
     assert not stage.stored and stage.timeline.clips.count() == 1
 
 
 def test_a_clip_survives_a_design_edit_and_a_restart_and_is_exported(stage, tmp_path):
-    artist, creature = stage.artist, stage.poser.creature
+    artist, creature = stage.artist, stage.pose_controller.creature
     artist.press("K")
     stage.go_to(15)
     stage.drag("leg2_L", (-30, -60))
     animation, pool = stage.stored, artist.document.pool.path
     design = DesignSession(artist.document, creature)
-    artist.window.studio.attempt(design.commit, "Change", load_archetype("giraffe").genome.root)
+    artist.window.context.attempt(design.commit, "Change", load_archetype("giraffe").genome.root)
     stage.refined()
     assert stage.view.model.metres > 4 and stage.stored == animation
-    assert to_pose(stage.posing.rig, stage.posing.values)["leg2_L"] == animation.clips["Clip"].keys[15]["leg2_L"]
+    assert (
+        to_pose(stage.pose_session.rig, stage.pose_session.values)["leg2_L"]
+        == animation.clips["Clip"].keys[15]["leg2_L"]
+    )
     artist.quit()
     artist.start(pool)
     artist.press("Right")

@@ -63,7 +63,7 @@ def pressed(page):
 
 
 def stored(server):
-    ratings = server.contest.ratings()
+    ratings = server.campaign.ratings()
     scores = {rating.candidate: rating.score for rating in ratings}
     assert len(scores) == len(ratings), "a candidate was counted twice"
     return scores
@@ -98,7 +98,7 @@ def test_scores_survive_a_reload_whether_tapped_or_sent_while_the_server_is_down
         scores = rate(page, 2, 4)
         expect(page.locator("#trouble")).to_contain_text("This browser is keeping your scores")
         page.goto("about:blank")
-        server.contest.renew_token()
+        server.campaign.renew_token()
         server.start()
         assert stored(server) == {}
         page.goto(server.link)
@@ -178,13 +178,13 @@ def test_a_pair_from_the_last_generation_is_taken_away_and_its_scores_do_not_cou
         page.goto(server.link)
         old = pair_on(page)
         tap(page, 0, 5)
-        breed_now(server.contest)
+        breed_now(server.campaign)
         expect(page.locator("#trouble")).to_contain_text("Generation 2 has begun")
-        assert set(pair_on(page, other_than=old)) <= set(server.contest.heat().candidates)
+        assert set(pair_on(page, other_than=old)) <= set(server.campaign.heat().candidates)
         expect(pressed(page)).to_have_count(0)
         server.stop()
         rate(page, 5, 5)
-        breed_now(server.contest)
+        breed_now(server.campaign)
         server.start()
         expect(page.locator("#trouble")).to_contain_text("did not count")
         expect(page.locator("#where")).to_have_text("Generation 3 · team 0%")
@@ -216,7 +216,7 @@ def test_the_labels_show_and_a_long_brief_leaves_the_pictures_their_size(browser
         boxes = [img.bounding_box() for img in page.locator("img").all()]
         assert min(box["height"] for box in boxes) >= 140
         expect(page.locator("#more")).to_be_hidden()
-        server.contest.reword(LONG_BRIEF)
+        server.campaign.reword(LONG_BRIEF)
         expect(page.locator("#more")).to_be_visible()
         assert [img.bounding_box() for img in page.locator("img").all()] == boxes
         expect(page.locator(".ends span:visible")).to_have_text(["No", "Maybe", "Yes"] * 2)

@@ -21,18 +21,20 @@ class Stagehand:
     def __init__(self, artist):
         self.artist, self.qtbot = artist, artist.qtbot
         artist.press("Shift+S")
-        self.window = window = artist.window.satellites.stage
-        self.view, self.panel, self.staging = window.view, window.panel, window.staging
+        self.window = window = artist.window.tool_windows.stage
+        self.view, self.panel, self.stage_session = window.view, window.panel, window.stage_session
         window.resize(960, 560)
         artist.until(window.isActiveWindow)
         self.settle()
 
     @property
     def stage(self):
-        return self.staging.stage
+        return self.stage_session.stage
 
     def settle(self):
-        self.artist.until(lambda: not self.window.bench.crew.busy and not self.artist.window.studio.jobs)
+        self.artist.until(
+            lambda: not self.window.stage_controller.scene_builder.busy and not self.artist.window.context.jobs
+        )
         self.artist.until(lambda: not self.view.hurried)
 
     def press(self, *shortcuts):
@@ -103,7 +105,7 @@ def test_a_stage_is_laid_out_by_hand_undone_saved_exported_and_resumed(artist, t
     assert hand.view.view != Stage().view
     hand.press("B")
 
-    finished, steps = hand.stage, len(hand.staging.undos)
+    finished, steps = hand.stage, len(hand.stage_session.undos)
     hand.press(*["Ctrl+Z"] * steps)
     assert (steps, hand.stage, hand.view.scene.actors) == (12, Stage(), [])
     hand.press(*["Ctrl+Y"] * steps)
@@ -117,7 +119,11 @@ def test_a_stage_is_laid_out_by_hand_undone_saved_exported_and_resumed(artist, t
     artist.quit()
     artist.start()
     hand = Stagehand(artist)
-    assert hand.stage == unsaved != finished and hand.window.isWindowModified() and hand.staging.path.name == "a.stage"
+    assert (
+        hand.stage == unsaved != finished
+        and hand.window.isWindowModified()
+        and hand.stage_session.path.name == "a.stage"
+    )
 
 
 def test_a_layout_is_loaded_and_scattered_and_a_damaged_working_copy_is_kept(artist, tmp_path):
@@ -125,7 +131,7 @@ def test_a_layout_is_loaded_and_scattered_and_a_damaged_working_copy_is_kept(art
     artist.window.show_stage()
     assert "has been kept" in artist.complaint()
     assert [path.read_text() for path in places.home().glob("Unreadable*")] == ["{"]
-    artist.window.satellites.stage.close()
+    artist.window.tool_windows.stage.close()
     artist.focus()
     hand, picture = Stagehand(artist), Image.new("L", (300, 300), 255)
     ImageDraw.Draw(picture).line([(0, 100), (300, 200)], 0, 12)
@@ -166,12 +172,12 @@ def replying(label, action):
 def test_no_file_is_replaced_unasked_and_unsaved_work_outlasts_the_pool(artist, tmp_path, monkeypatch):
     save_stage(Stage(seconds=3), path := tmp_path / "a.stage")
     hand = Stagehand(artist)
-    files, bench = hand.window.files, hand.window.bench
+    files, stage_controller = hand.window.files, hand.window.stage_controller
     files.open(path)
     hand.settle()
-    bench.do(StageSession.adjust, "Lens", "view", lens=50.0)
+    stage_controller.do(StageSession.adjust, "Lens", "view", lens=50.0)
     assert "Save the changes" in replying("Cancel", files.new) and hand.stage.view.lens == 50
-    artist.window.studio.open_pool(tmp_path / "other.pool", True)
+    artist.window.context.open_pool(tmp_path / "other.pool", True)
     artist.until(lambda: places.working_stage().exists() and load_stage(places.working_stage()).view.lens == 50)
 
     save_stage(Stage(seconds=5), path)
@@ -185,7 +191,7 @@ def test_no_file_is_replaced_unasked_and_unsaved_work_outlasts_the_pool(artist, 
     hand.settle()
     assert picture.read_text() == "painted over"
 
-    bench.do(StageSession.adjust, "Length", "stage", seconds=7.0)
+    stage_controller.do(StageSession.adjust, "Length", "stage", seconds=7.0)
     files.flush()
     places.working_stage().unlink()
     places.working_stage().mkdir()

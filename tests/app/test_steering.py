@@ -89,11 +89,11 @@ def test_marks_filters_likeness_the_trash_and_a_merge(artist):
 
     with Pool("b.pool", create=True) as other:
         other.add_generation(rolled(3))
-    window.studio.merge(Path("b.pool"))
+    window.context.merge(Path("b.pool"))
     artist.settle()
     assert (len(pool.entries()), len(artist.document.members)) == (28, 3)
     artist.press("Ctrl+Z")
-    window.studio.back_up(Path("c.pool"))
+    window.context.back_up(Path("c.pool"))
     artist.settle()
     with Pool("c.pool") as backup:
         assert len(backup.entries()) == 25
@@ -105,7 +105,7 @@ def test_the_tree_traces_and_branches_and_insight_follows_the_mouse(artist):
     artist.press("Space")
     artist.click(2)
     artist.press("Y")
-    tree, wolf = artist.window.satellites.tree, artist.document.pool.find("Wolf")
+    tree, wolf = artist.window.tool_windows.tree, artist.document.pool.find("Wolf")
     canvas = tree.canvas
     assert [len(row.members) for row in canvas.family.rows] == [2, 6]
     assert set(tree.descent.names) == {"From Wolf", "From Spider"} and tree.descent.shares[0].part == "Torso"
@@ -124,7 +124,7 @@ def test_the_tree_traces_and_branches_and_insight_follows_the_mouse(artist):
     assert artist.document.pool.parent_names(artist.document.members[0].id) == ["Wolf"]
 
     artist.press("Shift+Y")
-    window = artist.window.satellites.insight
+    window = artist.window.tool_windows.insight
     artist.until(lambda: window.insight)
     insight = window.insight
     assert window.width() < artist.window.width()

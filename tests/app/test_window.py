@@ -88,7 +88,7 @@ def test_every_cell_shows_a_creature_and_dragging_turns_them_all(artist):
     assert min(map(changed, before, cells())) > 0.02
     assert artist.document.picks == []
     artist.press("2")
-    assert artist.grid.cells[0].model is artist.window.studio.models.get(ModelKey(1, "proxy"))
+    assert artist.grid.cells[0].model is artist.window.context.models.get(ModelKey(1, "proxy"))
 
 
 def test_edges_are_smoothed_once_the_grid_stops_turning(artist):
@@ -103,8 +103,8 @@ def test_edges_are_smoothed_once_the_grid_stops_turning(artist):
 
 def test_the_viewport_opens_without_picking_and_its_controls_work(artist):
     artist.double_click(6)
-    viewport = artist.showcase.viewport
-    assert (artist.showcase.viewed, artist.document.picks) == (artist.document.members[6], [])
+    viewport = artist.central_view.viewport
+    assert (artist.central_view.viewed, artist.document.picks) == (artist.document.members[6], [])
     artist.until(lambda: viewport.model and viewport.model.bones)
     for key in "3456":
         before = pixels(viewport)
@@ -131,7 +131,7 @@ def test_other_counts_page_and_one_parent_at_zero_gives_copies(artist):
     artist.click(0)
     artist.press("Space", "PgDown")
     pool = artist.document.pool
-    assert [pool.creature(entry.id).genome for entry in artist.showcase.entries] == [pool.creature(1).genome] * 5
+    assert [pool.creature(entry.id).genome for entry in artist.central_view.entries] == [pool.creature(1).genome] * 5
     artist.press("Ctrl+Z")
     assert (artist.document.position, len(artist.grid.cells), artist.grid.cells[0].card.pick) == (1, 25, 1)
     artist.press("Ctrl+Shift+Z")
@@ -159,7 +159,7 @@ def test_the_ranges_panel_steers_the_next_roll_and_saves_presets(artist):
     artist.answering(lambda dialog: dialog.selectFile("Swarm"), panel._save_file)
     assert panel.presets.currentText() == "Swarm (yours)"
     artist.qtbot.keyClicks(panel.presets, "cl")
-    assert artist.document.desk.ranges == load_ranges("classic")
+    assert artist.document.settings.ranges == load_ranges("classic")
     assert [field.value() for field in panel.rows["leg.count"].fields] == [1, 2]
     artist.press("Ctrl+Z")
     assert [field.value() for field in panel.rows["leg.count"].fields] == [4, 4]
@@ -190,7 +190,7 @@ def test_backspace_deletes_but_not_while_typing_or_designing(artist):
     artist.window.commands["design"].trigger()
     artist.press("Backspace")
     assert not artist.document.pool.trash()
-    artist.showcase.show_grid()
+    artist.central_view.show_grid()
     artist.press("Backspace")
     assert len(artist.document.pool.trash()) == 1
 
@@ -200,7 +200,7 @@ def test_the_pool_panel_searches_picks_deletes_and_views(artist):
     artist.press("R", "Ctrl+F")
     artist.enter(panel.search, wanted.name.upper())
     assert panel.list.selected() == [wanted]
-    artist.until(lambda: artist.window.studio.thumbnails.get(ModelKey(wanted.id, "skin"), 1.0))
+    artist.until(lambda: artist.window.context.thumbnails.get(ModelKey(wanted.id, "skin"), 1.0))
     artist.press("P")
     assert artist.document.picks == [wanted]
     artist.press("Del")
@@ -208,7 +208,7 @@ def test_the_pool_panel_searches_picks_deletes_and_views(artist):
     artist.press("Ctrl+Z")
     artist.qtbot.mouseClick(panel.list.viewport(), LEFT, pos=QPoint(30, 30))
     artist.press("V")
-    assert artist.showcase.viewed == wanted
+    assert artist.central_view.viewed == wanted
 
 
 def test_dropped_files_come_back_and_bad_ones_are_named(artist, tmp_path):
@@ -252,7 +252,7 @@ def test_a_second_window_on_the_same_pool_is_told_so(artist):
 
 def test_what_the_command_line_adds_appears(artist):
     assert main(["generate", "--count", "2", "--pool", str(artist.document.pool.path)]) == 0
-    artist.window.studio.notice_other_programs()
+    artist.window.context.notice_other_programs()
     artist.settle()
     assert (artist.document.position, len(artist.grid.cells)) == (2, 2)
 
@@ -269,7 +269,7 @@ def test_a_full_disk_is_reported_and_the_window_carries_on(artist):
 
 
 def test_an_export_shows_progress_and_can_be_cancelled(artist, tmp_path):
-    artist.window.studio.export(range(1, 26), tmp_path / "rigs", ExportOptions(), {})
+    artist.window.context.export(range(1, 26), tmp_path / "rigs", ExportOptions(), {})
     artist.until(artist.window.hints.cancel.isVisible)
     artist.qtbot.mouseClick(artist.window.hints.cancel, LEFT)
     artist.settle()

@@ -45,9 +45,9 @@ def test_a_merge_is_reported_and_undone_and_the_trash_is_emptied(artist):
     back_up(pool.path, Path("b.pool"))
     with Pool("b.pool") as other:
         other.marks.set({first.id: Mark(5, note="Hero")})
-    artist.window.studio.attempt(artist.document.delete, [first.id, second.id])
+    artist.window.context.attempt(artist.document.delete, [first.id, second.id])
     before = everything(pool)
-    artist.window.studio.merge(Path("b.pool"))
+    artist.window.context.merge(Path("b.pool"))
     assert f"{first.name}: Taken out of the trash" in artist.complaint()
     artist.press("Ctrl+Z")
     assert everything(pool) == before
@@ -119,11 +119,11 @@ def test_a_note_that_a_command_added_survives_typing_and_keeps_its_lines(artist)
 
 def test_a_backup_that_is_restored_under_the_window_leaves_no_old_pictures(artist):
     back_up(artist.document.pool.path, Path("b.pool"))
-    artist.window.studio.attempt(artist.document.add, [load_archetype("spider")])
+    artist.window.context.attempt(artist.document.add, [load_archetype("spider")])
     artist.settle()
     [spider], before = artist.document.members, artist.grid.cells[0].model
     shutil.copy("b.pool", artist.document.pool.path)
-    artist.window.studio.attempt(artist.document.add, [load_archetype("wolf")])
+    artist.window.context.attempt(artist.document.add, [load_archetype("wolf")])
     artist.settle()
     assert artist.document.members[0].id == spider.id
     artist.until(lambda: artist.grid.cells[0].model not in (None, before))

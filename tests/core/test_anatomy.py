@@ -128,8 +128,8 @@ EVERYTHING = {
 
 
 def look(genes):
-    figure = build_skinned_mesh(Genome.from_genes(genes), draft=True)
-    mesh, marks = figure.mesh, figure.markings
+    skinned_mesh = build_skinned_mesh(Genome.from_genes(genes), draft=True)
+    mesh, marks = skinned_mesh.mesh, skinned_mesh.markings
     arrays = mesh.positions, mesh.colours, mesh.finish, *((marks.table, marks.ink) if marks else ())
     return [array.tobytes() for array in arrays]
 
@@ -160,8 +160,8 @@ def test_every_gene_and_every_choice_changes_the_creature():
 
 def test_every_part_that_has_a_shape_shows_on_the_skin():
     genome = made_of(EVERYTHING | {"shell.count": 1, "shell.length": 0.8, "torso.hump.0.breadth": 2.4}).genome
-    figure = build_skinned_mesh(genome)
-    shown = {list(figure.body.parts)[part] for part in np.unique(figure.mesh.parts)}
+    skinned_mesh = build_skinned_mesh(genome)
+    shown = {list(skinned_mesh.body.parts)[part] for part in np.unique(skinned_mesh.mesh.parts)}
     assert shown >= {
         *("crest", "mane", "shell", "tail.tip", "fin.0", "tentacle.0", "wing.0", "arm.0.hand", "leg.0.foot"),
         *(f"head.{name}" for name in ("horn.0", "tusk", "antenna", "plume", "ear", "eye", "jaw", "muzzle")),

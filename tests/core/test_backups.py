@@ -174,15 +174,15 @@ def test_commits_are_synced_as_sqlite_advises_against_power_loss():
 def test_no_backup_holds_a_rating_token():
     shutil.copy(SAMPLES / "v4" / "sample.pool", "old.pool")
     with Pool("old.pool") as pool:
-        [contest] = Campaign.all_in(pool)
-        brief, ratings = contest.brief(), contest.ratings()
-        contest.set_link(f"http://studio:8750/{brief.token}")
+        [campaign] = Campaign.all_in(pool)
+        brief, ratings = campaign.brief(), campaign.ratings()
+        campaign.set_link(f"http://studio:8750/{brief.token}")
     back_up(Path("old.pool"), B)
     for copy in (B, Path("old (format 4).pool")):
         assert brief.token.encode() not in copy.read_bytes() and brief.secret.encode() not in copy.read_bytes()
         with Pool(copy, read_only=True) as pool:
-            [contest] = Campaign.all_in(pool)
-            assert contest.ratings() == ratings and len(contest.brief().token) == 32
+            [campaign] = Campaign.all_in(pool)
+            assert campaign.ratings() == ratings and len(campaign.brief().token) == 32
 
 
 @pytest.mark.parametrize("version", [1, 4])

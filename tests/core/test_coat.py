@@ -12,39 +12,46 @@ BLUE = {"coat.marking.lightness": 0.45, "coat.marking.chroma": 0.25, "coat.marki
 
 def inked_corners(genes):
     """A tawny cat's finished skin, and which corners of its faces have its blue marking."""
-    figure = build_skinned_mesh(edited("panther", BLUE | genes).genome)
-    red, _, blue = figure.mesh.colours.T
-    return figure, (blue > 3 * red)[figure.mesh.faces], face_areas(figure.mesh.positions, figure.mesh.faces)
+    skinned_mesh = build_skinned_mesh(edited("panther", BLUE | genes).genome)
+    red, _, blue = skinned_mesh.mesh.colours.T
+    return (
+        skinned_mesh,
+        (blue > 3 * red)[skinned_mesh.mesh.faces],
+        face_areas(skinned_mesh.mesh.positions, skinned_mesh.mesh.faces),
+    )
 
 
 @pytest.mark.parametrize("pattern", PATTERNS[1:])
 def test_a_pattern_is_crisp_in_vertex_colours_and_leaves_the_skin_whole(pattern):
-    figure, ink, areas = inked_corners({"coat.pattern": pattern})
+    skinned_mesh, ink, areas = inked_corners({"coat.pattern": pattern})
     marked, blurred = areas[ink.all(axis=1)].sum(), areas[ink.any(axis=1) & ~ink.all(axis=1)].sum()
     assert 0.05 < marked / areas.sum() < 0.6
     assert blurred < 0.2 * marked
-    assert trimesh.Trimesh(figure.mesh.positions, figure.mesh.faces, process=False).is_watertight
-    assert figure.weights.amounts.sum(axis=1) == pytest.approx(1)
+    assert trimesh.Trimesh(skinned_mesh.mesh.positions, skinned_mesh.mesh.faces, process=False).is_watertight
+    assert skinned_mesh.weights.amounts.sum(axis=1) == pytest.approx(1)
 
 
 def test_socks_cover_the_feet_and_a_mask_the_face():
     for gene, chains in (("coat.socks", {"leg1", "leg2"}), ("coat.mask", {"head"})):
-        figure, ink, _ = inked_corners({"coat.pattern": "plain", gene: 0.6})
-        owners = np.unique(figure.mesh.owners[figure.mesh.faces[ink.all(axis=1)]])
-        assert {figure.body.chains[owner].name.split("_")[0] for owner in owners} == chains
+        skinned_mesh, ink, _ = inked_corners({"coat.pattern": "plain", gene: 0.6})
+        owners = np.unique(skinned_mesh.mesh.owners[skinned_mesh.mesh.faces[ink.all(axis=1)]])
+        assert {skinned_mesh.body.chains[owner].name.split("_")[0] for owner in owners} == chains
 
 
 def test_a_pattern_belongs_to_the_body_and_not_to_its_size():
     def centre_of_ink(size):
-        figure, ink, areas = inked_corners({"coat.pattern": "blotches", "size": size})
-        return np.average(figure.mesh.positions[figure.mesh.faces].mean(axis=1), 0, areas * ink.all(axis=1)) / size
+        skinned_mesh, ink, areas = inked_corners({"coat.pattern": "blotches", "size": size})
+        return (
+            np.average(skinned_mesh.mesh.positions[skinned_mesh.mesh.faces].mean(axis=1), 0, areas * ink.all(axis=1))
+            / size
+        )
 
     assert centre_of_ink(0.5) == pytest.approx(centre_of_ink(9), abs=0.003)
 
 
 def test_occlusion_is_baked_where_limbs_and_belly_shade_each_other():
-    figure = build_skinned_mesh(edited("horse", {}).genome)
-    mesh, leg = figure.mesh, figure.mesh.owners == figure.body.index["leg1_L"]
+    skinned_mesh = build_skinned_mesh(edited("horse", {}).genome)
+    mesh, leg = skinned_mesh.mesh, skinned_mesh.mesh.owners == skinned_mesh.body.index["leg1_L"]
     thigh = leg & (mesh.positions[:, 1] > 0.6 * mesh.positions[leg, 1].max())
     inner, outer = (mesh.finish[thigh & (way * mesh.normals[:, 0] > 0.7), LIGHT].mean() for way in (-1, 1))
     assert inner < 0.85 * outer

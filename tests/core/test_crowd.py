@@ -27,10 +27,10 @@ def pool():
         yield pool
 
 
-def rate(contest, *scores):
+def rate(campaign, *scores):
     """A list of scores for each of the first candidates."""
-    heat = contest.heat()
-    contest.record(
+    heat = campaign.heat()
+    campaign.record(
         Rating(candidate, f"t{heat.number}-{turn}", heat.number, score, f"r{turn}", 1e9 + turn)
         for candidate, some in zip(heat.candidates, scores, strict=False)
         for turn, score in enumerate(some)
@@ -94,30 +94,30 @@ def test_bad_terms_are_refused_by_name(pool):
 
 
 def test_a_generation_turns_over_once_and_keeps_its_champion(pool):
-    contest = Campaign.begin(pool, "Big  and\r\nblue", CampaignSettings(count=4), [], rng())
-    heat = rate(contest, [0, 1, 2, 5], [5, 4], [3])
-    ranking = CampaignResults(contest).ranking(1)
+    campaign = Campaign.begin(pool, "Big  and\r\nblue", CampaignSettings(count=4), [], rng())
+    heat = rate(campaign, [0, 1, 2, 5], [5, 4], [3])
+    ranking = CampaignResults(campaign).ranking(1)
     assert [(s.mean, s.shares) for s in ranking[::2]] == [(4.5, [0, 0, 1]), (2, [0.5, 0.25, 0.25])]
-    assert [contest.turn_over(heat, rng()) for _ in range(2)] == [True, False]
+    assert [campaign.turn_over(heat, rng()) for _ in range(2)] == [True, False]
     again = Campaign.find(pool, "big and blue")
     assert again.heat().number == 2 and set(again.heat().candidates) & set(heat.candidates) == {heat.candidates[1]}
     assert CampaignResults(again).fitness() == [(1, pytest.approx(9.5 / 3), 4.5)] and pool.entries() == []
 
 
 def test_a_hurried_generation_keeps_its_unrated_champion_and_failures_win_nothing(pool):
-    contest = Campaign.begin(pool, "x", CampaignSettings(count=4), [], rng())
-    contest.turn_over(first := rate(contest, [5], [1], [1], [1]), rng())
-    contest.turn_over(rate(contest, [], [0], [0]), rng())
-    assert first.candidates[0] in contest.heat().candidates
-    assert winners(contest, CampaignResults(contest).ranking(2), 3) == []
+    campaign = Campaign.begin(pool, "x", CampaignSettings(count=4), [], rng())
+    campaign.turn_over(first := rate(campaign, [5], [1], [1], [1]), rng())
+    campaign.turn_over(rate(campaign, [], [0], [0]), rng())
+    assert first.candidates[0] in campaign.heat().candidates
+    assert winners(campaign, CampaignResults(campaign).ranking(2), 3) == []
 
 
 def test_a_brief_can_be_reworded_but_not_turned_to_genes_that_nobody_has(pool):
-    contest, _ = (Campaign.begin(pool, text, CampaignSettings(count=4, mutation=0), [WOLF], rng()) for text in "xy")
-    contest.reword("z")
+    campaign, _ = (Campaign.begin(pool, text, CampaignSettings(count=4, mutation=0), [WOLF], rng()) for text in "xy")
+    campaign.reword("z")
     for attempt, message in (
-        (lambda: contest.reword("Y"), "already"),
-        (lambda: contest.set_terms(CampaignSettings(scope=GeneMask.named(["wing.length"]))), "no wing.length"),
+        (lambda: campaign.reword("Y"), "already"),
+        (lambda: campaign.set_terms(CampaignSettings(scope=GeneMask.named(["wing.length"]))), "no wing.length"),
     ):
         with pytest.raises(BeastwrightError, match=message):
             attempt()
@@ -145,10 +145,10 @@ def test_a_mistyped_brief_is_told_from_another_one(first, second, near):
 
 
 def test_over_all_generations_a_rater_counts_once_for_a_champion(pool):
-    contest = Campaign.begin(pool, "x", CampaignSettings(count=4), [], rng())
-    contest.turn_over(first := rate(contest, [5, 4], [0], [0], [0]), rng())
-    rate(contest, [2])
-    standings = CampaignResults(contest)
+    campaign = Campaign.begin(pool, "x", CampaignSettings(count=4), [], rng())
+    campaign.turn_over(first := rate(campaign, [5, 4], [0], [0], [0]), rng())
+    rate(campaign, [2])
+    standings = CampaignResults(campaign)
     best = [standings.ranking(number)[0] for number in (1, 2, None)]
     assert {each.candidate for each in best} == {first.candidates[0]}
     assert [(each.count, each.mean) for each in best] == [(2, 4.5), (1, 2), (2, 3)]
@@ -156,11 +156,11 @@ def test_over_all_generations_a_rater_counts_once_for_a_champion(pool):
 
 def test_winners_are_unlike_each_other(pool):
     twins = [replace(WOLF, genome=Genome(WOLF.genome.root.with_values(size=size))) for size in (1.5, 1.6)]
-    contest = Campaign.begin(
+    campaign = Campaign.begin(
         pool, "x", CampaignSettings(count=5), [*twins, DRAGON, *map(load_archetype, ("spider", "ape"))], rng()
     )
-    rate(contest, [5, 5, 5], [5, 5, 4], [4, 4, 5], [4, 4, 4], [1, 0])
-    assert [each.name for each in winners(contest, CampaignResults(contest).ranking(1), 3)] == [
+    rate(campaign, [5, 5, 5], [5, 5, 4], [4, 4, 5], [4, 4, 4], [1, 0])
+    assert [each.name for each in winners(campaign, CampaignResults(campaign).ranking(1), 3)] == [
         "Wolf",
         "Dragon",
         "Spider",
@@ -169,9 +169,9 @@ def test_winners_are_unlike_each_other(pool):
 
 def test_no_text_in_the_table_is_a_formula(pool):
     seeds = [replace(WOLF, name='@SUM(A1),"竜"'), replace(DRAGON, name="ok;=1+1")]
-    contest = Campaign.begin(pool, "=cmd|x\n+2", CampaignSettings(count=4), seeds, rng())
-    rate(contest, [5], [1])
-    rows = list(csv.DictReader(io.StringIO(ratings_csv(contest).decode("utf-8-sig"))))
+    campaign = Campaign.begin(pool, "=cmd|x\n+2", CampaignSettings(count=4), seeds, rng())
+    rate(campaign, [5], [1])
+    rows = list(csv.DictReader(io.StringIO(ratings_csv(campaign).decode("utf-8-sig"))))
     assert [(row["name"], row["score"], row["verdict"]) for row in rows] == [
         ('\'@SUM(A1),"竜"', "5", "pass"),
         ("ok;'=1+1", "1", "fail"),
@@ -180,16 +180,16 @@ def test_no_text_in_the_table_is_a_formula(pool):
 
 
 def test_merging_brings_briefs_along_once(pool):
-    contest = Campaign.begin(pool, "x", CampaignSettings(count=4), [], rng())
-    rate(contest, [5], [1, 2])
+    campaign = Campaign.begin(pool, "x", CampaignSettings(count=4), [], rng())
+    rate(campaign, [5], [1, 2])
     with Pool("b.pool", create=True) as other:
         Campaign.begin(other, "X", CampaignSettings(count=4), [], rng(2))
         for _ in range(2):
             merged(other, pool.path)
         copy, own = Campaign.all_in(other)
-        assert (copy.brief().text, own.ratings()) == ("x (2)", []) and copy.brief().token != contest.brief().token
+        assert (copy.brief().text, own.ratings()) == ("x (2)", []) and copy.brief().token != campaign.brief().token
         assert [(s.name, s.scores) for s in CampaignResults(copy).ranking(1)] == [
-            (s.name, s.scores) for s in CampaignResults(contest).ranking(1)
+            (s.name, s.scores) for s in CampaignResults(campaign).ranking(1)
         ]
         copy.delete()
         assert other.store.run("SELECT count(*) FROM ratings") == [(0,)]

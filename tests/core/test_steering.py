@@ -101,10 +101,10 @@ def test_taste_says_what_was_picked_from_the_first_round_or_from_stars_alone():
 
 def test_guidance_follows_the_taste_with_variety_and_a_few_surprises():
     parents = [WOLF, edited("wolf", {"tail.length": 1.4})]
-    litter = BreedingRun(parents, rng(), 25, 10, Ranges(), guide=partial(guided, lambda: LONG_NECKS))
-    children = list(litter)
+    breeding_run = BreedingRun(parents, rng(), 25, 10, Ranges(), guide=partial(guided, lambda: LONG_NECKS))
+    children = list(breeding_run)
     ours, plain = portraits(children), portraits(bred(parents, 25))
-    surprising = np.array([child.name in litter.surprises for child in children])
+    surprising = np.array([child.name in breeding_run.surprises for child in children])
     assert (len(children), surprising.sum()) == (25, 3)
     assert ours[~surprising, NECK].mean() > plain[:, NECK].mean() + 0.08
     assert pdist(ours * WEIGHTS).min() > 0.5

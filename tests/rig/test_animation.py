@@ -93,14 +93,14 @@ def test_an_export_holds_every_pose_and_clip(tmp_path):
     for name, clip in zip(EXPORTED[1:3], ANIMATION.clips.values(), strict=False):
         times, world = glb.animated(name)
         assert np.allclose(times * 30, np.arange(clip.frames + 1), atol=1e-4)
-        ours = RIG.posture(ClipSampler(RIG, clip).at(np.arange(clip.frames + 1.0))).positions
+        ours = RIG.world_pose(ClipSampler(RIG, clip).at(np.arange(clip.frames + 1.0))).positions
         assert np.allclose(world[..., :3, 3], ours, atol=1e-4)
         assert all(((turns[1:] * turns[:-1]).sum(axis=1) > 0).all() for turns in glb.rotation_keys(name))
     assert np.allclose(*glb.animated("Nod_loop")[1][[0, -1]], atol=1e-5)
     chosen = export_creature(WOLF, tmp_path, ExportOptions(clips=["Nod"], max_joints=40)).path
     assert (list(Glb(chosen).clips), khronos_problems([chosen])) == (["Nod_loop"], {})
     head = [node["name"] for node in Glb(chosen).nodes].index("head")
-    ours = RIG.posture(from_pose(RIG, BOW)).positions[RIG.skeleton.names.index("head")]
+    ours = RIG.world_pose(from_pose(RIG, BOW)).positions[RIG.skeleton.names.index("head")]
     assert np.allclose(Glb(chosen).animated("Nod_loop")[1][9, head, :3, 3], ours, atol=0.02)
 
 
@@ -155,7 +155,7 @@ def test_blender_plays_a_clip_as_we_do(tmp_path):
     path = export_creature(WOLF, tmp_path, ExportOptions(clips=["Spin"])).path
     run_blender(HERE / "blender_play.py", path, 13, tmp_path / "out.npz")
     theirs = np.load(tmp_path / "out.npz")
-    ours = RIG.posture(ClipSampler(RIG, clip).at(13.0)).positions
+    ours = RIG.world_pose(ClipSampler(RIG, clip).at(13.0)).positions
     assert np.allclose(theirs["heads"], ours[[RIG.skeleton.names.index(name) for name in theirs["names"]]], atol=1e-3)
 
 
@@ -208,18 +208,18 @@ def test_a_wrong_setting_is_one_line_and_writes_nothing(capsys, flags, cause):
 )
 def test_a_strong_pose_neither_tears_the_skin_nor_drags_what_is_far_from_it(name, settings, moving):
     creature = load_archetype(name)
-    figure, rig = build_skinned_mesh(creature.genome, inking=False), rig_of(creature)
+    skinned_mesh, rig = build_skinned_mesh(creature.genome, inking=False), rig_of(creature)
     rest, posed = (
-        figure.mesh.positions,
-        figure.posed(rig.skeleton.local(rig.posture(valued(rig, **settings)))[0]).positions,
+        skinned_mesh.mesh.positions,
+        skinned_mesh.posed(rig.skeleton.local(rig.world_pose(valued(rig, **settings)))[0]).positions,
     )
     size, travel = np.ptp(rest, axis=0).max(), np.linalg.norm(posed - rest, axis=1)
     before, after = (
-        np.linalg.norm(np.diff(points[figure.mesh.faces[:, :2]], axis=1), axis=2) for points in (rest, posed)
+        np.linalg.norm(np.diff(points[skinned_mesh.mesh.faces[:, :2]], axis=1), axis=2) for points in (rest, posed)
     )
     assert travel.max() > 0.04 * size and (after > 2 * before + 2e-3 * size).mean() < 0.005
-    chains = [c for c in figure.body.chains if c.name.startswith(moving) and c.side != "_R"]
+    chains = [c for c in skinned_mesh.body.chains if c.name.startswith(moving) and c.side != "_R"]
     near = [
-        figure.body.index[n] for chain in chains for n in (chain.name, chain.parent, "neck")
+        skinned_mesh.body.index[n] for chain in chains for n in (chain.name, chain.parent, "neck")
     ]  # the throat and the breast
-    assert travel[~np.isin(figure.mesh.owners, near)].max() < 0.01 * size
+    assert travel[~np.isin(skinned_mesh.mesh.owners, near)].max() < 0.01 * size

@@ -113,10 +113,10 @@ def test_a_large_mesh_gets_much_the_same_weights_through_a_coarse_copy(lumpy, bo
 
 
 def test_the_jaw_only_takes_a_mouth_that_is_open(bound):
-    figure, jaw = build_skinned_mesh(WOLF.genome), bound.skeleton.names.index("jaw")
-    rig = ExportClips(WOLF, ExportOptions(controls={"jaw": (-1,)}), figure.body)
-    shut = sculpt_of(figure.mesh.positions, figure.mesh.faces).moved(
-        figure.weights.blend(figure.skeleton.moves(rig.current()))
+    skinned_mesh, jaw = build_skinned_mesh(WOLF.genome), bound.skeleton.names.index("jaw")
+    rig = ExportClips(WOLF, ExportOptions(controls={"jaw": (-1,)}), skinned_mesh.body)
+    shut = sculpt_of(skinned_mesh.mesh.positions, skinned_mesh.mesh.faces).moved(
+        skinned_mesh.weights.blend(skinned_mesh.skeleton.moves(rig.current()))
     )
     assert table(bound.automatic, bound)[:, jaw].max() > 0.85
     assert table(bind(WOLF.genome, shut, ImportOptions()).automatic, bound)[:, jaw].max() < 0.25
@@ -178,14 +178,14 @@ def test_a_wrong_bind_command_is_explained(flags, words, capsys):
 
 def test_the_brush_adds_subtracts_smooths_and_mirrors(bound):
     names, points = bound.skeleton.names, bound.placed.positions
-    easel, weights = WeightPainter(bound.placed, bound.skeleton), painted(bound.automatic, b"", names)
+    painter, weights = WeightPainter(bound.placed, bound.skeleton), painted(bound.automatic, b"", names)
     shin, twin = names.index("leg1_shin_L"), names.index("leg1_shin_R")
     wrist = int(np.linalg.norm(points - bound.skeleton.positions[names.index("leg2_cannon_L")], axis=1).argmin())
     across = np.linalg.norm(points - points[wrist] * (-1, 1, 1), axis=1).argmin()
-    reached = easel.dab(weights, wrist, WeightBrush(BrushTool.ADD, shin, radius=0.13, strength=0.5, mirrored=False))
-    assert np.linalg.norm(points[across] - points[wrist]) < 0.13 * easel.size and (points[reached, 0] > 0).all()
+    reached = painter.dab(weights, wrist, WeightBrush(BrushTool.ADD, shin, radius=0.13, strength=0.5, mirrored=False))
+    assert np.linalg.norm(points[across] - points[wrist]) < 0.13 * painter.size and (points[reached, 0] > 0).all()
     assert table(weights, bound)[wrist, shin] == pytest.approx(0.5, abs=0.02)
-    easel.dab(weights, wrist, WeightBrush(BrushTool.ADD, shin, radius=0.02, strength=1))
+    painter.dab(weights, wrist, WeightBrush(BrushTool.ADD, shin, radius=0.02, strength=1))
     assert table(weights, bound)[[wrist, across], [shin, twin]] == pytest.approx(1)
 
     def roughness():
@@ -193,9 +193,9 @@ def test_the_brush_adds_subtracts_smooths_and_mirrors(bound):
         return np.square(np.diff(table(weights, bound)[edges, shin])).sum()
 
     before = roughness()
-    easel.dab(weights, wrist, WeightBrush(BrushTool.SMOOTH, radius=0.2, strength=1))
+    painter.dab(weights, wrist, WeightBrush(BrushTool.SMOOTH, radius=0.2, strength=1))
     assert roughness() < 0.7 * before
-    easel.dab(weights, wrist, WeightBrush(BrushTool.SUBTRACT, shin, strength=1))
+    painter.dab(weights, wrist, WeightBrush(BrushTool.SUBTRACT, shin, strength=1))
     assert table(weights, bound)[[wrist, across], [shin, twin]] == pytest.approx(0)
     assert np.allclose(weights.amounts.sum(axis=1), 1) and weights.amounts.min() >= 0
 
@@ -205,13 +205,15 @@ def test_touch_ups_outlast_a_new_mesh_and_a_redesign_unless_their_bone_is_gone(b
     weights.joints[:2, 0], weights.joints[:2, 1:] = (names.index("head"), names.index("tail8")), 0
     weights.amounts[:2] = 1, 0, 0, 0
     packed = replace(bound, paint=pack_paint(bound.automatic, weights, names)).packed()
-    assert np.allclose(table(open_bound(packed, WOLF.genome).figure().weights, bound), table(weights, bound), atol=1e-6)
-    reordered = sculpt_of(bound.sculpt.positions[::-1], len(weights.joints) - 1 - bound.sculpt.faces)
+    assert np.allclose(
+        table(open_bound(packed, WOLF.genome).skinned_mesh().weights, bound), table(weights, bound), atol=1e-6
+    )
+    reordered = sculpt_of(bound.asset.positions[::-1], len(weights.joints) - 1 - bound.asset.faces)
     newer = bind(WOLF.genome, reordered, ImportOptions()).with_paint_of(packed, WOLF.genome)
-    assert newer.figure().weights.joints[[-1, -2], 0].tolist() == weights.joints[:2, 0].tolist()
+    assert newer.skinned_mesh().weights.joints[[-1, -2], 0].tolist() == weights.joints[:2, 0].tolist()
     genes = {key: value for key, value in WOLF.genome.genes().items() if not key.startswith("tail.segment")}
     again = open_bound(packed, made_of(genes | {"tail.segment.count": 4, "size": 5}).genome)
-    figure = again.figure()
+    skinned_mesh = again.skinned_mesh()
     assert again.placed.size == pytest.approx(5, rel=0.05)
-    assert figure.skeleton.names[figure.weights.joints[0, 0]] == "head"
-    assert np.array_equal(figure.weights.joints[1], again.automatic.joints[1])
+    assert skinned_mesh.skeleton.names[skinned_mesh.weights.joints[0, 0]] == "head"
+    assert np.array_equal(skinned_mesh.weights.joints[1], again.automatic.joints[1])

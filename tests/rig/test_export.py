@@ -53,15 +53,15 @@ def test_every_option_is_valid_and_brings_the_creature_back(tmp_path, options):
 
 def test_blender_poses_the_skin_as_we_do(tmp_path):
     (child,) = bred([load_archetype("dragon"), load_archetype("ape")], 1, seed=3)
-    figure = build_skinned_mesh(child.genome)
-    skeleton, size = figure.skeleton, np.ptp(figure.mesh.positions, axis=0).max()
+    skinned_mesh = build_skinned_mesh(child.genome)
+    skeleton, size = skinned_mesh.skeleton, np.ptp(skinned_mesh.mesh.positions, axis=0).max()
     turns = Rotation.from_rotvec(rng().normal(0, 0.25, (len(skeleton.names), 3)))
     np.savez("turns.npz", names=skeleton.names, quaternions=turns.as_quat())
     path = export_creature(child, tmp_path, ExportOptions(clips=[])).path  # Blender would take on the first clip's pose
     run_blender(HERE / "blender_pose.py", path, "turns.npz", tmp_path / "out.npz")
     theirs = np.load(tmp_path / "out.npz")
-    ours = figure.posed((Rotation.from_quat(skeleton.rotations) * turns).as_quat()).positions
-    gaps, same = KDTree(figure.mesh.positions).query(theirs["rest"])
+    ours = skinned_mesh.posed((Rotation.from_quat(skeleton.rotations) * turns).as_quat()).positions
+    gaps, same = KDTree(skinned_mesh.mesh.positions).query(theirs["rest"])
     assert gaps.max() < 1e-5 * size
     assert np.abs(theirs["posed"] - theirs["rest"]).max() > 0.1 * size
     assert np.abs(theirs["posed"] - ours[same]).max() < 1e-4 * size
@@ -138,5 +138,5 @@ def test_files_are_known_by_content_and_others_are_explained(tmp_path):
 def test_an_obj_that_the_artist_has_saved_over_is_not_replaced(tmp_path):
     options = ExportOptions(format="obj", geometry="proxy")
     path = export_creature(WOLF, tmp_path, options).path
-    path.write_text(sculpt := path.read_text().replace("v 0", "v 1"))
-    assert (export_creature(WOLF, tmp_path, options).path.name, path.read_text()) == ("Wolf-2.obj", sculpt)
+    path.write_text(asset := path.read_text().replace("v 0", "v 1"))
+    assert (export_creature(WOLF, tmp_path, options).path.name, path.read_text()) == ("Wolf-2.obj", asset)

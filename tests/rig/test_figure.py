@@ -62,42 +62,42 @@ def test_forward_kinematics_swings_descendants_about_the_joint_and_broadcasts():
     ],
 )
 def test_a_bent_joint_moves_its_own_skin_without_dragging_or_tearing(name, joint, moves, stays):
-    figure = figure_of(name)
-    mesh, posed = figure.mesh, figure.posed(bent(figure.skeleton, joint, 0.7))
+    skinned_mesh = figure_of(name)
+    mesh, posed = skinned_mesh.mesh, skinned_mesh.posed(bent(skinned_mesh.skeleton, joint, 0.7))
     shifts = np.linalg.norm(posed.positions - mesh.positions, axis=1)
-    moved, dragged = (shifts[mesh.owners == figure.body.index[chain]].max() for chain in (moves, stays))
+    moved, dragged = (shifts[mesh.owners == skinned_mesh.body.index[chain]].max() for chain in (moves, stays))
     assert moved > 0.005 * np.ptp(mesh.positions, axis=0).max()
     assert dragged < 0.02 * moved
     assert (edge_lengths(posed) > 2 * edge_lengths(mesh) + 1e-4).mean() < 0.01
 
 
 def test_a_proxy_moves_as_rigid_pieces():
-    figure = figure_of("ape", "proxy")
-    posed = figure.posed(bent(figure.skeleton, "arm1_fore_L", 1.2))
-    assert np.abs(posed.positions - figure.mesh.positions).max() > 0.1
-    assert edge_lengths(posed) == pytest.approx(edge_lengths(figure.mesh), abs=1e-9)
+    skinned_mesh = figure_of("ape", "proxy")
+    posed = skinned_mesh.posed(bent(skinned_mesh.skeleton, "arm1_fore_L", 1.2))
+    assert np.abs(posed.positions - skinned_mesh.mesh.positions).max() > 0.1
+    assert edge_lengths(posed) == pytest.approx(edge_lengths(skinned_mesh.mesh), abs=1e-9)
 
 
 @pytest.mark.parametrize("name", ["wolf", "serpent"])
 def test_the_resting_pose_shuts_the_mouth_and_keeps_to_the_floor(name):
-    figure = figure_of(name)
-    skeleton, pose = figure.skeleton, resting_pose(figure.body, figure.skeleton)
+    skinned_mesh = figure_of(name)
+    skeleton, pose = skinned_mesh.skeleton, resting_pose(skinned_mesh.body, skinned_mesh.skeleton)
     lips = [skeleton.names.index(joint) for joint in ("head_tip", "jaw_tip")]
     opened, shut = (
         np.linalg.norm(np.diff(world[lips, :3, 3], axis=0)) for world in (skeleton.bind, skeleton.world(pose))
     )
     assert shut < 0.5 * opened
-    assert figure.posed(pose).positions[:, 1].min() == pytest.approx(0, abs=1e-3)
+    assert skinned_mesh.posed(pose).positions[:, 1].min() == pytest.approx(0, abs=1e-3)
 
 
 @pytest.mark.parametrize(
     ("style", "lift", "share"), [("membrane", 0.7, 0.9), ("feathered", 0.3, 0.45), ("insect", 0.7, 0.9)]
 )
 def test_wings_rest_nearer_the_body_than_they_are_bound(style, lift, share):
-    figure = build_skinned_mesh(edited("dragon", {"wing.0.style": style, "wing.0.lift": lift}).genome, draft=True)
-    wing = np.array([chain.name.startswith("wing") for chain in figure.body.chains])[figure.mesh.owners]
-    resting = figure.posed(resting_pose(figure.body, figure.skeleton))
-    assert np.ptp(resting.positions[wing, 0]) < share * np.ptp(figure.mesh.positions[wing, 0])
+    skinned_mesh = build_skinned_mesh(edited("dragon", {"wing.0.style": style, "wing.0.lift": lift}).genome, draft=True)
+    wing = np.array([chain.name.startswith("wing") for chain in skinned_mesh.body.chains])[skinned_mesh.mesh.owners]
+    resting = skinned_mesh.posed(resting_pose(skinned_mesh.body, skinned_mesh.skeleton))
+    assert np.ptp(resting.positions[wing, 0]) < share * np.ptp(skinned_mesh.mesh.positions[wing, 0])
 
 
 def test_at_rest_the_feet_are_apart_and_level():

@@ -102,7 +102,7 @@ def bound_card():
 
 
 def binding_of(document):
-    return replace(bound_card(), sculpt=read(document))
+    return replace(bound_card(), asset=read(document))
 
 
 def exported(document, suffix):
@@ -295,9 +295,9 @@ def with_meshopt(damage=0, name="EXT_meshopt_compression"):
 
 @pytest.mark.parametrize("document", [with_draco(), with_meshopt(), with_meshopt(name="KHR_meshopt_compression")])
 def test_compressed_geometry_is_read(document):
-    sculpt = read(document)
-    assert np.allclose(sculpt.positions[sculpt.faces], POSITIONS[FACES], atol=1e-4)
-    assert np.allclose(sculpt.uvs[0][sculpt.faces], UVS[FACES], atol=1e-4)
+    asset = read(document)
+    assert np.allclose(asset.positions[asset.faces], POSITIONS[FACES], atol=1e-4)
+    assert np.allclose(asset.uvs[0][asset.faces], UVS[FACES], atol=1e-4)
 
 
 @pytest.mark.parametrize(("compressed", "package"), [(with_draco, "DracoPy"), (with_meshopt, "meshopt")])

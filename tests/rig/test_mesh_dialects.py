@@ -57,15 +57,15 @@ def dressed(lines):
     return stored(saved("a.obj", TWO_TILES))
 
 
-def colour_maps(sculpt):
+def colour_maps(asset):
     """The picture on each face, in the order of the file."""
-    maps = [sculpt.materials.plain(material).colour_map for a, b, material in sculpt.patches for _ in range(a, b)]
-    order = np.argsort(sculpt.origins[sculpt.faces].sum(axis=1))
-    return [None if maps[face] is None else sculpt.materials.pictures[maps[face]].data for face in order]
+    maps = [asset.materials.plain(material).colour_map for a, b, material in asset.patches for _ in range(a, b)]
+    order = np.argsort(asset.origins[asset.faces].sum(axis=1))
+    return [None if maps[face] is None else asset.materials.pictures[maps[face]].data for face in order]
 
 
-def pixels(sculpt, index):
-    return np.asarray(Image.open(io.BytesIO(sculpt.materials.pictures[index].data)))
+def pixels(asset, index):
+    return np.asarray(Image.open(io.BytesIO(asset.materials.pictures[index].data)))
 
 
 @FORMS
@@ -80,16 +80,16 @@ def pixels(sculpt, index):
     ],
 )
 def test_ply_colours_under_every_name_and_depth(form, kind, names, colour):
-    sculpt = stored(ply(form, [f"{kind} {name}" for name in names.split()], of_vertices=[colour] * 4))
-    assert np.allclose(sculpt.colours, from_srgb(np.array([1, 0.2, 0])), atol=1e-4) and not sculpt.notes
+    asset = stored(ply(form, [f"{kind} {name}" for name in names.split()], of_vertices=[colour] * 4))
+    assert np.allclose(asset.colours, from_srgb(np.array([1, 0.2, 0])), atol=1e-4) and not asset.notes
 
 
 @FORMS
 def test_ply_face_colours_stay_on_their_faces_beside_unused_vertex_colours(form):
     rgb = ["uchar red", "uchar green", "uchar blue"]
-    sculpt = stored(ply(form, rgb, rgb, [(255, 255, 255)] * 4, [(255, 0, 0), (0, 0, 255)]))
-    assert np.allclose(sculpt.colours[sculpt.faces], [[(1, 0, 0)] * 3, [(0, 0, 1)] * 3])
-    assert sculpt.origins[sculpt.faces].tolist() == [[0, 1, 2], [0, 2, 3]]
+    asset = stored(ply(form, rgb, rgb, [(255, 255, 255)] * 4, [(255, 0, 0), (0, 0, 255)]))
+    assert np.allclose(asset.colours[asset.faces], [[(1, 0, 0)] * 3, [(0, 0, 1)] * 3])
+    assert asset.origins[asset.faces].tolist() == [[0, 1, 2], [0, 2, 3]]
 
 
 @FORMS
@@ -99,19 +99,19 @@ def test_ply_faces_take_the_texture_that_they_name(form):
     path = ply(form, face=face, of_faces=[(*uvs, 1), (*uvs, 0)], comments=["one.png", "two.png"])
     assert colour_maps(stored(path)) == [BLUE, RED]
     Path("one.png").unlink()
-    assert colour_maps(sculpt := stored(path)) == [BLUE, None] and "'one.png' is missing" in sculpt.notes[0]
+    assert colour_maps(asset := stored(path)) == [BLUE, None] and "'one.png' is missing" in asset.notes[0]
 
 
 def test_long_ply_rows_do_not_shift_the_next():
-    sculpt = stored(ply("ascii", of_vertices=[(7,)] * 4, of_faces=[(3, 1, 1, 1), ()]))
-    assert np.array_equal(sculpt.positions, SQUARE) and sculpt.faces.tolist() == [[0, 1, 2], [0, 2, 3]]
-    assert "numbers in face rows that the header does not name" in sculpt.notes[0]
+    asset = stored(ply("ascii", of_vertices=[(7,)] * 4, of_faces=[(3, 1, 1, 1), ()]))
+    assert np.array_equal(asset.positions, SQUARE) and asset.faces.tolist() == [[0, 1, 2], [0, 2, 3]]
+    assert "numbers in face rows that the header does not name" in asset.notes[0]
 
 
 @pytest.mark.parametrize("face", [["list uchar float color"], [f"uchar {name}" for name in ("red", "green", "blue")]])
 def test_ply_corner_colours(face):
-    sculpt = stored(ply("ascii", face=face, of_faces=[(9, 1, 0, 0, 0, 1, 0, 0, 0, 1)] * 2))
-    assert np.allclose(sculpt.colours[sculpt.faces], np.eye(3))
+    asset = stored(ply("ascii", face=face, of_faces=[(9, 1, 0, 0, 0, 1, 0, 0, 0, 1)] * 2))
+    assert np.allclose(asset.colours[asset.faces], np.eye(3))
 
 
 def test_ply_triangle_strips():
@@ -121,8 +121,8 @@ def test_ply_triangle_strips():
 
 def test_ply_with_cr_line_ends_odd_bytes_and_unsound_normals():
     path = ply("ascii", ["float nx", "float ny", "float nz"], of_vertices=[("-1.#IND", "-nan(ind)", 0)] * 4)
-    sculpt = stored(saved(path, path.read_bytes().replace(b"ply\n", b"ply\ncomment caf\xe9\n").replace(b"\n", b"\r")))
-    assert np.allclose(sculpt.normals, (0, 0, 1)) and len(sculpt.faces) == 2
+    asset = stored(saved(path, path.read_bytes().replace(b"ply\n", b"ply\ncomment caf\xe9\n").replace(b"\n", b"\r")))
+    assert np.allclose(asset.normals, (0, 0, 1)) and len(asset.faces) == 2
 
 
 @FORMS
@@ -148,9 +148,9 @@ BINARY, TEXT = BOX.export(file_type="stl"), BOX.export(file_type="stl_ascii").en
     ids=range(6),
 )
 def test_stl_opens_as_programs_write_it(raw):
-    sculpt = stored(saved("a.stl", raw))
-    assert np.array_equal(sculpt.positions[sculpt.faces], BOX.triangles) and not sculpt.notes
-    assert trimesh.Trimesh(sculpt.positions, sculpt.faces, process=False).is_watertight
+    asset = stored(saved("a.stl", raw))
+    assert np.array_equal(asset.positions[asset.faces], BOX.triangles) and not asset.notes
+    assert trimesh.Trimesh(asset.positions, asset.faces, process=False).is_watertight
 
 
 def test_what_an_stl_holds_besides_is_named():
@@ -191,15 +191,15 @@ def test_a_map_of_opacity_becomes_the_alpha_of_the_colour_map(line, alphas, mode
     Image.new("RGB", (1, 1), "red").save("red.png")
     Image.fromarray(np.uint8([[0, 255]])).save("grey.png")
     Image.fromarray(np.uint8([[(0, 255, 0, 128), (0, 0, 0, 255)]])).save("clear.png")
-    sculpt = dressed(f"map_Kd red.png\n{line}")
-    assert pixels(sculpt, sculpt.materials.plain(0).colour_map).tolist() == [[[255, 0, 0, alpha] for alpha in alphas]]
-    assert sculpt.materials.each[0]["alphaMode"] == mode
+    asset = dressed(f"map_Kd red.png\n{line}")
+    assert pixels(asset, asset.materials.plain(0).colour_map).tolist() == [[[255, 0, 0, alpha] for alpha in alphas]]
+    assert asset.materials.each[0]["alphaMode"] == mode
 
 
 def test_a_colour_map_with_no_alpha_that_is_also_the_map_of_opacity_is_solid():
     saved("red.png", RED)
-    sculpt = dressed("map_Kd red.png\nmap_d red.png")
-    assert colour_maps(sculpt) == [RED] * 2 and not sculpt.materials.plain(0).see_through
+    asset = dressed("map_Kd red.png\nmap_d red.png")
+    assert colour_maps(asset) == [RED] * 2 and not asset.materials.plain(0).see_through
 
 
 @pytest.mark.parametrize(
@@ -207,17 +207,17 @@ def test_a_colour_map_with_no_alpha_that_is_also_the_map_of_opacity_is_solid():
 )
 def test_mtl_tiling_on_either_side_of_the_name(line):
     saved("2 - b.png", RED)
-    sculpt = dressed(f"map_Kd -blendu on {line}")
-    tiling = sculpt.materials.each[0][PBR]["baseColorTexture"]["extensions"]["KHR_texture_transform"]
-    from_bottom = (sculpt.uvs[0][sculpt.faces[0]] * tiling["scale"] + tiling["offset"]) * (1, -1) + (0, 1)
-    assert from_bottom.tolist() == [[0.25, 0.5], [4.25, 0.5], [4.25, 2.5]] and colour_maps(sculpt) == [RED] * 2
+    asset = dressed(f"map_Kd -blendu on {line}")
+    tiling = asset.materials.each[0][PBR]["baseColorTexture"]["extensions"]["KHR_texture_transform"]
+    from_bottom = (asset.uvs[0][asset.faces[0]] * tiling["scale"] + tiling["offset"]) * (1, -1) + (0, 1)
+    assert from_bottom.tolist() == [[0.25, 0.5], [4.25, 0.5], [4.25, 2.5]] and colour_maps(asset) == [RED] * 2
 
 
 @pytest.mark.parametrize("name", ["rough.png", "rough.tif"])
 def test_a_16_bit_map_keeps_its_levels(name):
     Image.fromarray(np.uint16([[0, 16384, 65535]])).save(name)
-    sculpt = dressed(f"map_Pr {name}")
-    assert pixels(sculpt, sculpt.materials.plain(0).roughness_map)[0, :, 1].tolist() == [0, 64, 255]
+    asset = dressed(f"map_Pr {name}")
+    assert pixels(asset, asset.materials.plain(0).roughness_map)[0, :, 1].tolist() == [0, 64, 255]
 
 
 @pytest.mark.parametrize(
@@ -232,8 +232,8 @@ def test_a_16_bit_map_keeps_its_levels(name):
 )
 def test_each_udim_tile_has_its_own_picture(name, first, second):
     saved(f"textures/{first}.png", RED), saved(f"textures/{second}.png", BLUE)
-    sculpt = dressed(f"map_Kd {name}.png")
-    assert (colour_maps(sculpt), sculpt.notes) == ([RED, BLUE], ())
+    asset = dressed(f"map_Kd {name}.png")
+    assert (colour_maps(asset), asset.notes) == ([RED, BLUE], ())
 
 
 def test_a_number_in_a_name_does_not_make_a_udim_set():
@@ -254,14 +254,14 @@ def test_a_picture_in_another_folder_beside_the_mesh_is_found_and_needs_consent(
 def test_a_name_that_is_not_utf8_finds_its_material_and_picture(name, code_page, obj_encoding):
     saved(f"{name}.png", RED), saved("Bêtise.png", BLUE), saved("Bate.png", BLUE)
     saved("a.mtl", f"newmtl {name}\nmap_Kd {name}.png".encode(code_page))
-    sculpt = stored(saved("a.obj", TWO_TILES.replace(b"skin", name.encode(obj_encoding or code_page))))
-    assert (colour_maps(sculpt), sculpt.notes) == ([RED] * 2, ())
+    asset = stored(saved("a.obj", TWO_TILES.replace(b"skin", name.encode(obj_encoding or code_page))))
+    assert (colour_maps(asset), asset.notes) == ([RED] * 2, ())
 
 
 def test_a_name_that_is_not_utf8_and_fits_two_pictures_takes_neither():
     saved("кожа.png", RED), saved("глаз.png", BLUE)
-    sculpt = dressed("map_Kd кожа.png".encode("cp1251"))
-    assert colour_maps(sculpt) == [None] * 2 and "as UTF-8" in sculpt.notes[0]
+    asset = dressed("map_Kd кожа.png".encode("cp1251"))
+    assert colour_maps(asset) == [None] * 2 and "as UTF-8" in asset.notes[0]
 
 
 def test_what_an_obj_holds_besides_is_named():

@@ -37,12 +37,12 @@ def naming(kind, name):
     return saved("job/source/in.gltf", json.dumps(gltf_document() | {"images": [{"uri": uri}]}))
 
 
-def pictures(sculpt):
-    return [picture.data for picture in sculpt.materials.pictures]
+def pictures(asset):
+    return [picture.data for picture in asset.materials.pictures]
 
 
-def stored_text(sculpt):
-    return json.dumps(unpack(pack_mesh(sculpt))[0])
+def stored_text(asset):
+    return json.dumps(unpack(pack_mesh(asset))[0])
 
 
 @KINDS
@@ -60,9 +60,9 @@ def stored_text(sculpt):
 def test_a_picture_in_the_project_loads(kind, name, place):
     saved(f"job/{place}/skin.png", RED)
     consent = Consent()
-    sculpt = read_mesh(naming(kind, name.format(here=Path.cwd())), consent)
-    assert (pictures(sculpt), sculpt.notes, consent.withheld) == ([RED], (), [])
-    assert [picture.name.lower() for picture in sculpt.materials.pictures] == ["skin"]
+    asset = read_mesh(naming(kind, name.format(here=Path.cwd())), consent)
+    assert (pictures(asset), asset.notes, consent.withheld) == ([RED], (), [])
+    assert [picture.name.lower() for picture in asset.materials.pictures] == ["skin"]
 
 
 @KINDS
@@ -89,9 +89,9 @@ def test_a_picture_outside_the_project_needs_consent(kind, name):
     Path("job/source/link.png").symlink_to(private)
     Path("job/source/linked").symlink_to(private.parent)
     consent = Consent([Path("job/ann")])
-    sculpt = read_mesh(mesh, consent)
-    assert (pictures(sculpt), pictures(read_mesh(mesh)), consent.withheld) == ([], [], [private])
-    assert "outside the mesh's project" in sculpt.notes[0] and "private" not in stored_text(sculpt)
+    asset = read_mesh(mesh, consent)
+    assert (pictures(asset), pictures(read_mesh(mesh)), consent.withheld) == ([], [], [private])
+    assert "outside the mesh's project" in asset.notes[0] and "private" not in stored_text(asset)
     allowed = read_mesh(mesh, Consent([Path("job/ann private")]))
     assert pictures(allowed) == [RED] and "private" not in stored_text(allowed)
     shape = read_mesh(mesh, consent := Consent(), materials=False)
@@ -110,8 +110,8 @@ def test_a_material_file_outside_needs_consent_and_does_not_bring_its_pictures_i
     library, picture = saved("lib/all.mtl", "newmtl fur\nKd 1 0 0\nmap_Ke glow.png\n"), saved("lib/glow.png", RED)
     mesh = saved("job/in.obj", "mtllib ../lib/all.mtl\n" + TRIANGLE)
     assert read_mesh(mesh).materials.plain(0).colour == (0.4, 0.4, 0.4, 1)
-    sculpt = read_mesh(mesh, consent := Consent([library]))
-    assert (sculpt.materials.plain(0).colour, pictures(sculpt)) == ((1, 0, 0, 1), [])
+    asset = read_mesh(mesh, consent := Consent([library]))
+    assert (asset.materials.plain(0).colour, pictures(asset)) == ((1, 0, 0, 1), [])
     assert consent.withheld == [picture.resolve()]
 
 
@@ -136,10 +136,10 @@ def test_no_folder_is_kept_in_names_extras_or_notes():
     extras = {"wet": True, "from": "C:\\Users\\ann", "layers": ["ann/a.psd", "top"], "/home/ann": 1}
     document["materials"] = [document["materials"][0] | {"name": "D:/ann/fur", "extras": extras}, {"name": "Eye/Left"}]
     document["samplers"] = [{"extras": {"note": "baked from /home/ann/a.blend"}}]
-    sculpt = read_mesh(saved("a.gltf", json.dumps(document)))
-    assert "ann" not in stored_text(sculpt).replace("cannot", "")
-    assert [material["name"] for material in sculpt.materials.each] == ["fur", "Eye/Left"]
-    assert sculpt.materials.each[0]["extras"] == {"wet": True, "layers": ["top"]}
+    asset = read_mesh(saved("a.gltf", json.dumps(document)))
+    assert "ann" not in stored_text(asset).replace("cannot", "")
+    assert [material["name"] for material in asset.materials.each] == ["fur", "Eye/Left"]
+    assert asset.materials.each[0]["extras"] == {"wet": True, "layers": ["top"]}
     text = "mtllib /home/bob/gone.mtl\n" + TRIANGLE.replace("fur", "C:\\Users\\bob\\fur.png")
     assert "bob" not in stored_text(read_mesh(saved("b.obj", text)))
 
@@ -154,7 +154,7 @@ def test_bind_names_what_it_left_out_and_the_flag_that_allows_it(capsys):
     said = capsys.readouterr().err
     assert str(private) in said and f"--allow-folder '{private.parent}'" in said
     with Pool("a.pool") as pool:
-        assert pictures(unpack_mesh(pool.with_mesh(1).bound.sculpt)) == []
+        assert pictures(unpack_mesh(pool.with_mesh(1).bound.asset)) == []
     assert RED not in Path("a.glb").read_bytes()
     assert main([*command, "--out", "b.glb", "--allow-folder", "my photos"]) == 0
     assert RED in Path("b.glb").read_bytes() and b"my photos" not in Path("b.glb").read_bytes()

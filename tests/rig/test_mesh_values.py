@@ -27,17 +27,17 @@ def test_an_obj_export_keeps_face_colours_and_weighs_every_vertex():
     channels = ["uchar red", "uchar green", "uchar blue"]
     path = ply("ascii", face=channels, of_faces=[(255, 0, 0), (0, 0, 255)])
     assert main(["bind", "w.creature", str(path), "--out", "out.obj"]) == 0
-    sculpt = read_mesh(Path("out.obj"))
-    assert sculpt.colours[sculpt.faces] == pytest.approx(np.array([[(1, 0, 0)] * 3, [(0, 0, 1)] * 3]))
+    asset = read_mesh(Path("out.obj"))
+    assert asset.colours[asset.faces] == pytest.approx(np.array([[(1, 0, 0)] * 3, [(0, 0, 1)] * 3]))
     weights = json.loads(Path("out.weights.json").read_text())["vertex_weights"]
-    assert len(weights) == sculpt.own_count == 6 and weights[4:] == [weights[0], weights[2]]
+    assert len(weights) == asset.own_count == 6 and weights[4:] == [weights[0], weights[2]]
     assert {"Kd 1.0000 0.0000 0.0000", "Kd 0.0000 0.0000 1.0000"} & {*Path("out.mtl").read_text().splitlines()}
 
 
 @pytest.mark.parametrize("unpainted", ["1 1 1", "255 255 255", "0.75 0.75 0.75"])
 def test_unpainted_vertex_colours_leave_the_material_its_colour(unpainted):
-    sculpt = with_material("Kd 1 0 0", unpainted)
-    assert sculpt.colours is None and sculpt.materials.plain(0).colour == (1, 0, 0, 1)
+    asset = with_material("Kd 1 0 0", unpainted)
+    assert asset.colours is None and asset.materials.plain(0).colour == (1, 0, 0, 1)
 
 
 def test_bright_emission_keeps_its_hue():
@@ -52,22 +52,22 @@ def test_highlights_keep_their_strength(lines, reflectance):
 
 def test_a_specular_map_is_named_and_usual_values_add_nothing():
     saved("red.png", RED)
-    sculpt = with_material("Ks 0.5 0.5 0.5\nNi 1.45\nmap_Kd red.png\nmap_Ka red.png\nmap_Ks red.png")
-    [note] = sculpt.notes
-    assert "map_ks" in note and "map_ka" not in note and "extensions" not in sculpt.materials.each[0]
+    asset = with_material("Ks 0.5 0.5 0.5\nNi 1.45\nmap_Kd red.png\nmap_Ka red.png\nmap_Ks red.png")
+    [note] = asset.notes
+    assert "map_ks" in note and "map_ka" not in note and "extensions" not in asset.materials.each[0]
 
 
 @pytest.mark.parametrize("bright", [2.5, 300])
 def test_an_overbright_float_colour_does_not_darken_the_rest(bright):
     rows = [(bright, 0.5, 0.5), *[(0.5, 0.5, 0.5)] * 3]
-    sculpt = read_mesh(ply("ascii", ["float red", "float green", "float blue"], of_vertices=rows))
-    assert sculpt.colours == pytest.approx(from_srgb(np.clip(rows, 0, 1)))
+    asset = read_mesh(ply("ascii", ["float red", "float green", "float blue"], of_vertices=rows))
+    assert asset.colours == pytest.approx(from_srgb(np.clip(rows, 0, 1)))
 
 
 def test_an_stl_with_whole_facets_needs_no_endsolid():
     text = trimesh.creation.box().export(file_type="stl_ascii").partition("endsolid")[0]
-    sculpt = read_mesh(saved("a.stl", text))
-    assert len(sculpt.faces) == 12 and "endsolid" in sculpt.notes[0]
+    asset = read_mesh(saved("a.stl", text))
+    assert len(asset.faces) == 12 and "endsolid" in asset.notes[0]
     with pytest.raises(BeastwrightError, match="cut short"):
         read_mesh(saved("a.stl", text[:-30]))
 
@@ -82,5 +82,5 @@ def test_a_udim_set_is_found_from_its_name_without_a_number(tiles):
 
 def test_a_gltf_may_write_whole_numbers_as_floats():
     files = trimesh.creation.box().scene().export(file_type="gltf", embed_buffers=True)
-    sculpt = read_mesh(saved("a.gltf", json.dumps(json.loads(files["model.gltf"], parse_int=float))))
-    assert sculpt.faces.tolist() == trimesh.creation.box().faces.tolist()
+    asset = read_mesh(saved("a.gltf", json.dumps(json.loads(files["model.gltf"], parse_int=float))))
+    assert asset.faces.tolist() == trimesh.creation.box().faces.tolist()

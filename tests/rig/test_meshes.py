@@ -59,8 +59,8 @@ def saved(name, content):
     return Path(name)
 
 
-def solid(sculpt):
-    return trimesh.Trimesh(sculpt.positions, sculpt.faces, process=False)
+def solid(asset):
+    return trimesh.Trimesh(asset.positions, asset.faces, process=False)
 
 
 def ply(form):
@@ -111,9 +111,9 @@ def gltf_document():
     ],
 )
 def test_obj_opens_as_people_save_it(raw):
-    sculpt = read_mesh(saved("my 竜 files/ell one.OBJ", raw))
-    assert (len(sculpt.faces), solid(sculpt).area) == (4, pytest.approx(3))
-    assert np.allclose(np.linalg.norm(sculpt.normals, axis=1), 1)
+    asset = read_mesh(saved("my 竜 files/ell one.OBJ", raw))
+    assert (len(asset.faces), solid(asset).area) == (4, pytest.approx(3))
+    assert np.allclose(np.linalg.norm(asset.normals, axis=1), 1)
 
 
 @pytest.mark.parametrize("turn", range(4))
@@ -138,23 +138,23 @@ def test_obj_keeps_its_vertex_order_uvs_and_materials():
     saved("my coat.mtl", MTL)
     Path("textures").mkdir()
     Image.new("RGB", (2, 2), "red").save("textures/fur map.tga")
-    sculpt = unpack_mesh(pack_mesh(read_mesh(saved("a.obj", DRESSED))))
-    assert sculpt.positions[:5].tolist() == [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1]]
-    assert sculpt.origins[sculpt.faces].tolist() == [[0, 1, 2], [0, 2, 3], [0, 4, 1]]
-    assert sculpt.uvs[0][sculpt.faces[[0, 2], 0]].tolist() == [[0, 1], [0.25, 0.5]]
-    assert sculpt.normals[sculpt.faces[0]].tolist() == [[0, 0, 1]] * 3
-    glass, fur = (sculpt.materials.plain(patch.material) for patch in sculpt.patches)
+    asset = unpack_mesh(pack_mesh(read_mesh(saved("a.obj", DRESSED))))
+    assert asset.positions[:5].tolist() == [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1]]
+    assert asset.origins[asset.faces].tolist() == [[0, 1, 2], [0, 2, 3], [0, 4, 1]]
+    assert asset.uvs[0][asset.faces[[0, 2], 0]].tolist() == [[0, 1], [0.25, 0.5]]
+    assert asset.normals[asset.faces[0]].tolist() == [[0, 0, 1]] * 3
+    glass, fur = (asset.materials.plain(patch.material) for patch in asset.patches)
     assert (glass.name, glass.colour, glass.see_through) == ("Material #25", (0.5, 0.25, 1, 0.5), True)
-    assert (fur.colour, sculpt.materials.pictures[fur.colour_map].kind, sculpt.notes) == ((1, 1, 1, 1), "png", ())
+    assert (fur.colour, asset.materials.pictures[fur.colour_map].kind, asset.notes) == ((1, 1, 1, 1), "png", ())
     Path("textures/fur map.tga").unlink()
     assert "Fur Map.TGA' is missing" in read_mesh("a.obj").notes[0]
 
 
 @pytest.mark.parametrize("form", ["ascii", "binary_little_endian", "binary_big_endian"])
 def test_ply_mixes_quads_and_triangles(form):
-    sculpt = read_mesh(saved("a.PLY", ply(form)))
-    assert sculpt.positions.tolist() == [list(row[:3]) for row in PLY_VERTICES]
-    assert (sculpt.faces.tolist(), sculpt.colours[0].tolist()) == ([[0, 1, 2], [0, 2, 3], [0, 4, 1]], [1, 0, 0])
+    asset = read_mesh(saved("a.PLY", ply(form)))
+    assert asset.positions.tolist() == [list(row[:3]) for row in PLY_VERTICES]
+    assert (asset.faces.tolist(), asset.colours[0].tolist()) == ([[0, 1, 2], [0, 2, 3], [0, 4, 1]], [1, 0, 0])
 
 
 @pytest.mark.parametrize("kind", ["stl", "stl_ascii", "ply", "glb", "obj"])
@@ -166,13 +166,13 @@ def test_what_trimesh_writes_is_read_whole(kind):
 
 def test_a_gltf_scene_becomes_one_mesh_with_its_pictures_untouched():
     saved("my fur.png", picture := png("red"))
-    sculpt = read_mesh(saved("a.gltf", json.dumps(gltf_document()).encode("utf-8-sig")))
-    assert sculpt.positions.tolist() == [[0, 0, 5], [1, 0, 5], [0, 1, 5], [0, 0, 0], [-2, 0, 0], [0, 2, 0]]
-    assert solid(sculpt).face_normals.tolist() == [[0, 0, 1]] * 2
-    assert sculpt.uvs[0].tolist() == [[0, 0], [1, 0], [0, 1]] * 2
-    material = sculpt.materials.plain(0)
-    assert (sculpt.materials.pictures[material.colour_map].data, material.normal_map) == (picture, None)
-    assert sculpt.notes == ("The texture 'gone.png' is missing or cannot be read.",)
+    asset = read_mesh(saved("a.gltf", json.dumps(gltf_document()).encode("utf-8-sig")))
+    assert asset.positions.tolist() == [[0, 0, 5], [1, 0, 5], [0, 1, 5], [0, 0, 0], [-2, 0, 0], [0, 2, 0]]
+    assert solid(asset).face_normals.tolist() == [[0, 0, 1]] * 2
+    assert asset.uvs[0].tolist() == [[0, 0], [1, 0], [0, 1]] * 2
+    material = asset.materials.plain(0)
+    assert (asset.materials.pictures[material.colour_map].data, material.normal_map) == (picture, None)
+    assert asset.notes == ("The texture 'gone.png' is missing or cannot be read.",)
 
 
 BOX = trimesh.creation.box()
@@ -224,15 +224,15 @@ def test_an_oversized_obj_is_refused_before_it_is_parsed():
 
 def opens_or_is_explained(path):
     try:
-        sculpt = read_solid(path)
+        asset = read_solid(path)
     except BeastwrightError as error:
         assert str(path) in str(error)
         return
-    rows = [sculpt.positions, *sculpt.uvs, *(each for each in (sculpt.normals, sculpt.colours) if each is not None)]
-    assert all(len(each) == len(sculpt.positions) and np.isfinite(each).all() for each in rows)
-    assert 0 <= sculpt.faces.min() <= sculpt.faces.max() < len(sculpt.positions)
-    assert sculpt.patches[-1].stop == len(sculpt.faces)
-    assert all(len(sculpt.materials.plain(patch.material).colour) == 4 for patch in sculpt.patches)
+    rows = [asset.positions, *asset.uvs, *(each for each in (asset.normals, asset.colours) if each is not None)]
+    assert all(len(each) == len(asset.positions) and np.isfinite(each).all() for each in rows)
+    assert 0 <= asset.faces.min() <= asset.faces.max() < len(asset.positions)
+    assert asset.patches[-1].stop == len(asset.faces)
+    assert all(len(asset.materials.plain(patch.material).colour) == 4 for patch in asset.patches)
 
 
 FUZZING = settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -42,12 +42,12 @@ def named(name):
     return mover_of(creature_named(name))
 
 
-def posture_of(mover, motion, samples=24):
-    return mover.rig.posture(motion.in_place(np.linspace(0, motion.seconds, samples, endpoint=False)))
+def posture_of(clip_generator, motion, samples=24):
+    return clip_generator.rig.world_pose(motion.in_place(np.linspace(0, motion.seconds, samples, endpoint=False)))
 
 
-def joint(mover, name):
-    return mover.rig.skeleton.names.index(name)
+def joint(clip_generator, name):
+    return clip_generator.rig.skeleton.names.index(name)
 
 
 @pytest.mark.parametrize("name", ["wolf", "raptor", "ape", "spider", "crocodile", "centipede", "uneven"])
@@ -86,12 +86,16 @@ def test_an_export_has_every_clip_on_the_spot_and_above_the_floor(name, more, tm
 
 @pytest.mark.parametrize("seed", range(12))
 def test_any_body_has_finite_clips_that_keep_its_bones_together(seed):
-    mover = mover_of(rolled(1, 700 + seed, wildness=1, **({"ranges": HARD_LIMITS} if seed % 2 else {}))[0])
-    course = TravelPath(0.3 / mover.physique.size, mover.rough_ground())
-    for name in mover.clips:
-        motion = mover.clip(name)
-        posture = mover.rig.posture(motion.at(np.linspace(0, motion.seconds, 4), course))
-        assert np.allclose(mover.rig.skeleton.local(posture)[1][:, 2:], mover.rig.skeleton.translations[2:], atol=1e-6)
+    clip_generator = mover_of(rolled(1, 700 + seed, wildness=1, **({"ranges": HARD_LIMITS} if seed % 2 else {}))[0])
+    course = TravelPath(0.3 / clip_generator.metrics.size, clip_generator.rough_ground())
+    for name in clip_generator.clips:
+        motion = clip_generator.clip(name)
+        world_pose = clip_generator.rig.world_pose(motion.at(np.linspace(0, motion.seconds, 4), course))
+        assert np.allclose(
+            clip_generator.rig.skeleton.local(world_pose)[1][:, 2:],
+            clip_generator.rig.skeleton.translations[2:],
+            atol=1e-6,
+        )
 
 
 @pytest.mark.parametrize(
@@ -108,9 +112,9 @@ def test_any_body_has_finite_clips_that_keep_its_bones_together(seed):
     ],
 )
 def test_speed_picks_the_gait(creature, gaits):
-    mover = mover_of(creature)
-    speeds = [mover.physique.speed(froude) for froude in (0.15, 0.9, 2, 4)]
-    motions = [mover.travel(speed) for speed in speeds]
+    clip_generator = mover_of(creature)
+    speeds = [clip_generator.metrics.speed(froude) for froude in (0.15, 0.9, 2, 4)]
+    motions = [clip_generator.travel(speed) for speed in speeds]
     assert [motion.title for motion in motions] == gaits
     assert [motion.speed for motion in motions] == pytest.approx(speeds)
     assert motions[-1].seconds < motions[0].seconds
@@ -118,16 +122,21 @@ def test_speed_picks_the_gait(creature, gaits):
 
 def test_a_giant_lumbers_where_a_small_thing_scurries():
     small, giant = (mover_of(edited("wolf", {"size": size})) for size in (0.5, 8))
-    alike = [mover.travel(mover.physique.speed(0.2)) for mover in (small, giant)]
+    alike = [clip_generator.travel(clip_generator.metrics.speed(0.2)) for clip_generator in (small, giant)]
     assert alike[1].seconds / alike[0].seconds == pytest.approx(4, rel=0.02)  # the root of their sizes
     assert (small.travel(2.5).title, giant.travel(2.5).title) == ("gallop", "walk")
 
 
 def test_a_trot_moves_diagonal_feet_together_and_a_pace_those_on_one_side():
-    mover = named("horse")
+    clip_generator = named("horse")
     for gait, partner in (("trot", "leg2_foot_R"), ("pace", "leg2_foot_L")):
-        heights = posture_of(mover, mover.travel(3, gait)).positions[..., 1]
-        assert np.corrcoef(heights[:, joint(mover, "leg1_foot_L")], heights[:, joint(mover, partner)])[0, 1] > 0.9
+        heights = posture_of(clip_generator, clip_generator.travel(3, gait)).positions[..., 1]
+        assert (
+            np.corrcoef(heights[:, joint(clip_generator, "leg1_foot_L")], heights[:, joint(clip_generator, partner)])[
+                0, 1
+            ]
+            > 0.9
+        )
 
 
 def test_the_whole_body_takes_part():
@@ -136,45 +145,45 @@ def test_the_whole_body_takes_part():
     local = wolf.rig.skeleton.local(galloping)[0]
     for name in ("spine2", "leg2_shoulder_L", "tail3", "ear_L"):
         assert np.ptp(local[:, joint(wolf, name)], axis=0).max() > 0.01, name
-    assert np.ptp(positions[:, 1, 1]) > 0.03 * wolf.physique.stature
+    assert np.ptp(positions[:, 1, 1]) > 0.03 * wolf.metrics.stature
     assert np.ptp(rotations[:, joint(wolf, "head"), 0]) < 0.6 * np.ptp(rotations[:, joint(wolf, "chest"), 0])
     rotations, positions = posture_of(ogre, ogre.clip("walk_loop"))
     hand, foot = (positions[:, joint(ogre, name), 2] for name in ("arm1_hand_L", "leg1_foot_L"))
-    assert np.corrcoef(hand, foot)[0, 1] < -0.8 and np.ptp(positions[:, 1, 0]) > 0.02 * ogre.physique.stature
+    assert np.corrcoef(hand, foot)[0, 1] < -0.8 and np.ptp(positions[:, 1, 0]) > 0.02 * ogre.metrics.stature
 
 
 @pytest.mark.parametrize("name", ["wolf", "raptor", "spider", "horse"])
 def test_on_a_curve_over_hills_planted_toes_stay_on_the_surface_and_the_body_tilts(name):
-    mover = named(name)
-    motion, ground, physique = mover.clip("walk_loop"), mover.rough_ground(), mover.physique
+    clip_generator = named(name)
+    motion, ground, metrics = clip_generator.clip("walk_loop"), clip_generator.rough_ground(), clip_generator.metrics
     times = np.linspace(0, 8 * motion.seconds, 400)
-    values = motion.at(times, TravelPath(0.5 / physique.size, ground))
-    rotations, positions = mover.rig.posture(values)
-    toes = positions[:, physique.legs.feet] + rotate(rotations[:, physique.legs.feet], mover.rig.legs.soles.toe)
+    values = motion.at(times, TravelPath(0.5 / metrics.size, ground))
+    rotations, positions = clip_generator.rig.world_pose(values)
+    toes = positions[:, metrics.legs.feet] + rotate(rotations[:, metrics.legs.feet], clip_generator.rig.legs.soles.toe)
     phases = motion.footfalls.phases(times / motion.seconds) / motion.footfalls.stride.duty
     planted = (phases > 0.2) & (phases < 0.95)
     above = toes[..., 1] - ground.at(places_of(toes))
     slips = norm(np.diff(toes, axis=0), axis=-1)[planted[1:] & planted[:-1]] / (motion.speed * times[1])
     assert (
-        np.ptp(ground.at(places_of(toes))) > 0.15 * physique.stature
-        and values[-1, mover.rig.index["root_turn"], 1] > 0.7
+        np.ptp(ground.at(places_of(toes))) > 0.15 * metrics.stature
+        and values[-1, clip_generator.rig.index["root_turn"], 1] > 0.7
     )
-    assert np.percentile(np.abs(above[planted]), 98) < 0.005 * physique.size and above.min() > -0.005 * physique.size
+    assert np.percentile(np.abs(above[planted]), 98) < 0.005 * metrics.size and above.min() > -0.005 * metrics.size
     assert slips.mean() < 0.02
     root = places_of(positions[:, 0])
-    ahead = np.exp(1j * values[:, mover.rig.index["root_turn"], 1]) * physique.stature / 2
-    middle = root + ahead * mover.rig.pivot[2] / (physique.stature / 2)
+    ahead = np.exp(1j * values[:, clip_generator.rig.index["root_turn"], 1]) * metrics.stature / 2
+    middle = root + ahead * clip_generator.rig.pivot[2] / (metrics.stature / 2)
     climb = ground.at(middle + ahead) - ground.at(middle - ahead)
-    assert np.corrcoef(climb, values[:, mover.rig.index["body_turn"], 0])[0, 1] < -0.7
+    assert np.corrcoef(climb, values[:, clip_generator.rig.index["body_turn"], 0])[0, 1] < -0.7
 
 
 def test_a_serpent_passes_over_one_winding_track():
-    mover = named("serpent")
-    motion = mover.clip("walk_loop")
-    positions = mover.rig.posture(motion.at(np.linspace(0, 4 * motion.seconds, 200))).positions
-    pelvis, tail = positions[:, 1], positions[100:, joint(mover, "tail5")]
+    clip_generator = named("serpent")
+    motion = clip_generator.clip("walk_loop")
+    positions = clip_generator.rig.world_pose(motion.at(np.linspace(0, 4 * motion.seconds, 200))).positions
+    pelvis, tail = positions[:, 1], positions[100:, joint(clip_generator, "tail5")]
     strays = np.interp(tail[:, 2], pelvis[:, 2], pelvis[:, 0]) - tail[:, 0]
-    assert np.ptp(pelvis[:, 0]) > 2 * mover.physique.girth and strays.std() < 0.55 * pelvis[:, 0].std()
+    assert np.ptp(pelvis[:, 0]) > 2 * clip_generator.metrics.girth and strays.std() < 0.55 * pelvis[:, 0].std()
 
 
 @pytest.mark.parametrize("name", ["wolf", "serpent", "fish"])
@@ -183,16 +192,16 @@ def test_each_motion_gene_changes_the_walk(name, gene):
     low, high = (mover_of(edited(name, {gene: value})) for value in (0.05, 0.7))
     walks = low.clip("walk_loop"), high.clip("walk_loop")
     gap = norm(posture_of(low, walks[0]).positions - posture_of(high, walks[1]).positions, axis=-1).max()
-    assert gap > 0.006 * low.physique.size or abs(walks[0].speed / walks[1].speed - 1) > 0.1
+    assert gap > 0.006 * low.metrics.size or abs(walks[0].speed / walks[1].speed - 1) > 0.1
 
 
 @pytest.mark.parametrize("clip", ["walk_loop", "run_loop", "jump"])
 def test_baked_keys_play_as_the_generated_clip_did(clip):
-    mover = named("dragon")
-    motion = mover.clip(clip)
+    clip_generator = named("dragon")
+    motion = clip_generator.clip(clip)
     frames, baked = np.arange(motion.frames + 1.0), keyed(motion)
     gaps = (
-        mover.rig.posture(ClipSampler(mover.rig, baked).at(frames)).positions
-        - mover.rig.posture(motion.in_place(frames / 30)).positions
+        clip_generator.rig.world_pose(ClipSampler(clip_generator.rig, baked).at(frames)).positions
+        - clip_generator.rig.world_pose(motion.in_place(frames / 30)).positions
     )
-    assert len(baked.keys) <= 25 and np.percentile(norm(gaps, axis=-1), 99) < 0.01 * mover.physique.size
+    assert len(baked.keys) <= 25 and np.percentile(norm(gaps, axis=-1), 99) < 0.01 * clip_generator.metrics.size

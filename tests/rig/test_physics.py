@@ -27,7 +27,7 @@ def joints(creature, behaviour, **options):
     """By name, where each is in every frame."""
     [clip] = simulate(creature, behaviour, PhysicsOptions(**options)).animation.clips.values()
     rig = rig_of(creature)
-    places = rig.posture(ClipSampler(rig, clip).at(np.arange(clip.frames + 1.0))).positions
+    places = rig.world_pose(ClipSampler(rig, clip).at(np.arange(clip.frames + 1.0))).positions
     return dict(zip(rig.skeleton.names, places.swapaxes(0, 1), strict=True))
 
 
@@ -56,7 +56,7 @@ def test_follow_through_moves_the_tail_and_leaves_the_feet_as_the_clip_has_them(
     loose, stiff = (joints(WOLF, "follow_through", clip="jump", seconds=1.5, blends=b) for b in ({}, {"tail": 0}))
     assert np.abs(loose["tail_tip"] - stiff["tail_tip"]).max() > 0.05
     rig = rig_of(WOLF)
-    clip = rig.posture(ClipGenerator(build_body(WOLF.genome), rig).clip("jump").at(np.arange(30) / 30)).positions
+    clip = rig.world_pose(ClipGenerator(build_body(WOLF.genome), rig).clip("jump").at(np.arange(30) / 30)).positions
     for name, made in (("leg1_foot_L", loose), ("tail_tip", stiff)):
         assert np.abs(made[name][:30, 1] - clip[:, rig.skeleton.names.index(name), 1]).max() < 0.02
 
@@ -127,8 +127,8 @@ def test_a_box_may_start_below_zero():
     flags = ["--obstacle", "-0.1,0.25,0,4,0.5,4", "--toward", "-45", "--seconds", "0.5", "--out", "up.creature"]
     assert main(["simulate", "wolf.creature", "--behaviour", "stand", *flags]) == 0
     rig = rig_of(WOLF)
-    posture = rig.posture(ClipSampler(rig, load_creature("up.creature").animation.clips["stand"]).at(15.0))
-    assert posture.positions[1:, 1].min() == pytest.approx(0.5, abs=0.05)
+    world_pose = rig.world_pose(ClipSampler(rig, load_creature("up.creature").animation.clips["stand"]).at(15.0))
+    assert world_pose.positions[1:, 1].min() == pytest.approx(0.5, abs=0.05)
 
 
 def test_without_the_extra_it_says_how_to_install_it(monkeypatch):

@@ -25,11 +25,13 @@ DRAGON, PANTHER = load_archetype("dragon"), load_archetype("panther")
 
 
 def our_vertices(creature, options, clip, frame):
-    figure = build_skinned_mesh(creature.genome)
-    postures = {take.name: take.posture for take in ExportClips(creature, options, figure.body).takes()}
-    moves = figure.skeleton.moves(postures[clip])[frame]
-    blends = figure.weights.blend(moves)
-    return figure.mesh.positions, np.einsum("vij,vj->vi", blends[:, :, :3], figure.mesh.positions) + blends[:, :, 3]
+    skinned_mesh = build_skinned_mesh(creature.genome)
+    world_poses = {take.name: take.world_pose for take in ExportClips(creature, options, skinned_mesh.body).takes()}
+    moves = skinned_mesh.skeleton.moves(world_poses[clip])[frame]
+    blends = skinned_mesh.weights.blend(moves)
+    return skinned_mesh.mesh.positions, np.einsum("vij,vj->vi", blends[:, :, :3], skinned_mesh.mesh.positions) + blends[
+        :, :, 3
+    ]
 
 
 def usd_problems(stage):

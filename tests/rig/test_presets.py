@@ -124,11 +124,11 @@ def test_only_root_motion_lifts_a_flier_or_a_swimmer(name, clip):
     creature = load_archetype(name)
     body = build_body(creature.genome)
     skeleton = build_skeleton(body)
-    mover = ClipGenerator(body, ControlRig(body, skeleton))
+    clip_generator = ClipGenerator(body, ControlRig(body, skeleton))
     baked = simulate(creature, "follow_through", PhysicsOptions(clip=clip, seconds=0.5)).animation.clips
-    repertoire = ClipLibrary(mover, Animation(clips={"edited": keyed(mover.clip(clip)), **baked}))
+    clip_library = ClipLibrary(clip_generator, Animation(clips={"edited": keyed(clip_generator.clip(clip)), **baked}))
     for each in (clip, "edited_loop", "follow_through"):
-        still, going = (repertoire.take(each, moving).posture.positions[..., 1] for moving in (False, True))
+        still, going = (clip_library.take(each, moving).world_pose.positions[..., 1] for moving in (False, True))
         altitude = going[0, 0]
         assert altitude > 0.25 and np.allclose(going, still + altitude, atol=1e-5)
         assert abs(still[:, 1].mean() - skeleton.positions[1, 1]) < 0.2 * altitude

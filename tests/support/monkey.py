@@ -87,7 +87,7 @@ class Monkey(QObject):
         before, self._ticked = self._ticked, time.perf_counter()
         self._longest = max(self._longest, self._ticked - before)
 
-    def _satellites(self):
+    def _tool_windows(self):
         return [
             w
             for w in QApplication.topLevelWidgets()
@@ -95,26 +95,26 @@ class Monkey(QObject):
         ]
 
     def _cancel_jobs(self):
-        while self.window.studio.jobs:
+        while self.window.context.jobs:
             self.window.hints.cancel.click()
             self.rest(0.05)
 
     def _enter(self, mode):
         self._doing, self._mode = f"enter {mode}", mode
         self._cancel_jobs()
-        for other in self._satellites():
+        for other in self._tool_windows():
             other.close()
-        self.window.showcase.show_grid()
-        if cells := self.window.showcase.grid.cells:
-            self.window.showcase.grid.set_current(int(self.rng.integers(len(cells))))
+        self.window.central_view.show_grid()
+        if cells := self.window.central_view.grid.cells:
+            self.window.central_view.grid.set_current(int(self.rng.integers(len(cells))))
         self.window.commands[mode if cells else "roll"].trigger()
 
     def _act(self):
-        for other in self._satellites() if self._mode not in SATELLITES and self.rng.random() < 0.4 else ():
+        for other in self._tool_windows() if self._mode not in SATELLITES and self.rng.random() < 0.4 else ():
             other.close()
-        satellites = self._satellites()
-        top = satellites[-1] if satellites else self.window
-        self.visited[self.window.showcase.mode if top is self.window else type(top).__name__] += 1
+        tool_windows = self._tool_windows()
+        top = tool_windows[-1] if tool_windows else self.window
+        self.visited[self.window.central_view.mode if top is self.window else type(top).__name__] += 1
         commands, chance = getattr(top, "commands", self.window.commands), self.rng.random()
         widgets = [w for w in top.findChildren(QWidget) if w.window() is top and w.isVisible() and w.isEnabled()]
         if chance < 0.3 or isinstance(top, RatingWindow):

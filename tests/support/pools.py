@@ -49,7 +49,7 @@ def bound_to(creature, path):
     path.write_text("\n".join(lines))
     if creature.genome_digest not in _BOUND:
         binding = bind(creature.genome, read_solid(path), ImportOptions())
-        weights, names = binding.figure().weights, binding.skeleton.names
+        weights, names = binding.skinned_mesh().weights, binding.skeleton.names
         weights.joints[0], weights.amounts[0] = (names.index("head"), 0, 0, 0), (1, 0, 0, 0)
         _BOUND[creature.genome_digest] = replace(binding, paint=pack_paint(binding.automatic, weights, names)).packed()
     return path, _BOUND[creature.genome_digest]

@@ -78,49 +78,49 @@ class Server:
             self.process.terminate()
 
 
-def paint(contest):
+def paint(campaign):
     """Gives the latest generation plain pictures, so that a server has nothing to draw."""
-    for candidate in contest.heat().candidates:
+    for candidate in campaign.heat().candidates:
         picture = io.BytesIO()
         Image.new("RGB", (512, 384), (40 * candidate % 256, 120, 90)).save(picture, "webp")
-        contest.set_pictures(candidate, picture.getvalue(), picture.getvalue())
+        campaign.set_pictures(candidate, picture.getvalue(), picture.getvalue())
 
 
 def painted_contest(pool, text, count=4):
-    contest = Campaign.begin(
+    campaign = Campaign.begin(
         pool, text, CampaignSettings(count=count, least_seconds=9999), [], np.random.default_rng(1)
     )
-    paint(contest)
-    return contest
+    paint(campaign)
+    return campaign
 
 
-def breed_now(contest):
-    with contest.pool.transaction():
-        contest.turn_over(contest.heat(), np.random.default_rng(1))
-        paint(contest)
+def breed_now(campaign):
+    with campaign.pool.transaction():
+        campaign.turn_over(campaign.heat(), np.random.default_rng(1))
+        paint(campaign)
 
 
 class ThreadServer:
     """The real server on a thread of this process, where it starts and stops quickly."""
 
-    def __init__(self, contest):
-        self.contest, self._port = contest, 0
+    def __init__(self, campaign):
+        self.campaign, self._port = campaign, 0
         self.start()
 
     def start(self, same_port=True):
-        listener = addresses.listen("127.0.0.1", self._port if same_port else 0, self.contest.pool, self.contest)
+        listener = addresses.listen("127.0.0.1", self._port if same_port else 0, self.campaign.pool, self.campaign)
         self._port, self._stop, opened = listener.getsockname()[1], threading.Event(), threading.Event()
 
         def run():
             interval, rng = sys.getswitchinterval(), np.random.default_rng(1)
             with listener:
-                server.serve(self.contest, listener, 1, rng, self._stop, lambda _: opened.set(), print)
+                server.serve(self.campaign, listener, 1, rng, self._stop, lambda _: opened.set(), print)
             sys.setswitchinterval(interval)
 
         self._thread = threading.Thread(target=run)
         self._thread.start()
         assert opened.wait(60)
-        self.link = self.contest.brief().link
+        self.link = self.campaign.brief().link
 
     def stop(self):
         self._stop.set()

@@ -21,8 +21,8 @@ LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.
 def faults(genome):
     """What is wrong with its finished skin, as {fault: where}."""
     with patch.object(union, "_without_crumbs", wraps=union._without_crumbs) as sweeping:
-        figure = build_skinned_mesh(genome)
-    body, skin = figure.body, figure.mesh
+        skinned_mesh = build_skinned_mesh(genome)
+    body, skin = skinned_mesh.body, skinned_mesh.mesh
     whole = sweeping.call_args.args[0]  # before the build drops loose crumbs, which would hide them
     surface = trimesh.Trimesh(skin.positions.astype(np.float32), skin.faces)  # welded by position, as importers do
     found = (

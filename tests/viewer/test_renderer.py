@@ -66,7 +66,7 @@ def test_the_draft_and_its_stand_in_look_like_the_finished_skin(draw):
 @pytest.mark.parametrize("view", ["wireframe", "skeleton", "floor", "shadow", "smooth"])
 def test_each_view_changes_the_picture(draw, view):
     model = build_model(load_archetype("wolf").genome, "proxy", draft=False)
-    off, on = (draw(model, studio=True, **{view: state}) for state in (False, True))
+    off, on = (draw(model, context=True, **{view: state}) for state in (False, True))
     assert (np.abs(on - off).max(axis=2) > 8).mean() > 0.005
 
 

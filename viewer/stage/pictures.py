@@ -15,12 +15,12 @@ _MOST_DRAWN = 4096  # pixels across. Within that, a still is drawn at twice its 
 
 
 def draw_stage(
-    stage: Stage, roles: list[Agent], costumes: list[CreatureMesh], width: int, times: Floats, still: bool
+    stage: Stage, roles: list[Agent], creature_meshes: list[CreatureMesh], width: int, times: Floats, still: bool
 ) -> list[Image.Image]:
     """At evenly spaced times. There is a costume for each role."""
     scenery, view = prepare_scenery(stage.terrain, stage.roads), stage.view
     reels = (prepare_reel(role, scenery.land, stage.seconds, np.array(times)) for role in roles)
-    actors = list(zip(costumes, reels, strict=True))
+    actors = list(zip(creature_meshes, reels, strict=True))
     blades = grass(scenery.land, view, min([_TALLEST_GRASS, *(_GRASS * reel.size for _, reel in actors)]))
     scene = Scene(scenery, batches_of(stage, scenery.land), actors, stage.light, blades and triangles_of(blades))
     scale = 2 if still and 2 * width <= _MOST_DRAWN else 1

@@ -191,7 +191,7 @@ class StageRenderer:
         return self._buffers[triangles]
 
     def _forget_all_but(self, scene: Scene) -> None:
-        pairs = [*(batch[:2] for batch in scene.batches), *(costume[:2] for costume, _ in scene.actors)]
+        pairs = [*(batch[:2] for batch in scene.batches), *(creature_mesh[:2] for creature_mesh, _ in scene.actors)]
         for triangles in self._buffers.keys() - {
             *scene.scenery[1:],
             scene.grass,
@@ -226,8 +226,8 @@ def _in_view(
     ]
     roots, sizes = np.reshape([moves[0, :, 3] for moves in poses], (-1, 3)), [reel.size for _, reel in scene.actors]
     creatures = [
-        _Draw(costume.surface if large else costume.dummy, moves, costume.ink)
-        for (costume, _), moves, large, small in zip(
+        _Draw(creature_mesh.surface if large else creature_mesh.dummy, moves, creature_mesh.ink)
+        for (creature_mesh, _), moves, large, small in zip(
             scene.actors, poses, *sorted_out(roots, np.array(sizes)), strict=True
         )
         if large or small

@@ -103,9 +103,9 @@ def build_creature_mesh(genes: Genes, draft: bool) -> CreatureMesh:
 
 
 def prepare_reel(role: Agent, land: HeightMap, seconds: float, times: Floats) -> BakedAnimation:
-    mover = mover_of(role.genes)
-    moves = mover.rig.skeleton.moves(animate_agent(role, land, seconds, times)).astype(np.float32)
-    return BakedAnimation(moves, float(times[0]), float(times[-1]), mover.physique.size)
+    clip_generator = mover_of(role.genes)
+    moves = clip_generator.rig.skeleton.moves(animate_agent(role, land, seconds, times)).astype(np.float32)
+    return BakedAnimation(moves, float(times[0]), float(times[-1]), clip_generator.metrics.size)
 
 
 def prepare_whole_reel(role: Agent, land: HeightMap, seconds: float, rate: float) -> BakedAnimation:

@@ -21,10 +21,10 @@ class ServerControls(QWidget):
     withdrawn = Signal()
     """A new brief has been deleted, because its server did not start."""
 
-    def __init__(self, studio: AppContext) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._studio, self._link = studio, ""
-        self._contest: Campaign | None = None
+        self._context, self._link = context, ""
+        self._campaign: Campaign | None = None
         self._hosts: dict[int, ServerProcess] = {}
         self._after: dict[int, Campaign] = {}
         """Those to start again once they have stopped."""
@@ -46,32 +46,32 @@ class ServerControls(QWidget):
         line = row(self.switch, self.link, self.copy, self.browse, self.code, self.network, spacing=6)
         stack(self, line, spacing=0).setContentsMargins(0, 0, 0, 0)
 
-    def begin(self, contest: Campaign) -> None:
+    def begin(self, campaign: Campaign) -> None:
         """Serves a new brief, and deletes it again if that fails."""
-        self._new.add(contest.id)
-        self._start(contest)
+        self._new.add(campaign.id)
+        self._start(campaign)
 
-    def resume(self, contest: Campaign) -> None:
-        if contest.id not in self._hosts and not is_served(contest):
-            self._start(contest)
+    def resume(self, campaign: Campaign) -> None:
+        if campaign.id not in self._hosts and not is_served(campaign):
+            self._start(campaign)
 
     def stop_all(self) -> None:
         for host in self._hosts.values():
             host.stop()
-        self._hosts, self._after, self._new, self._shared, self._contest = {}, {}, set(), set(), None
+        self._hosts, self._after, self._new, self._shared, self._campaign = {}, {}, set(), set(), None
 
-    def show_link(self, contest: Campaign | None, link: str) -> None:
-        if contest and self._contest and contest.id == self._contest.id and self._link not in ("", link):
-            self._studio.announced.emit("The link has changed. Send the raters the new one.")
-        self._contest, self._link = contest, link
+    def show_link(self, campaign: Campaign | None, link: str) -> None:
+        if campaign and self._campaign and campaign.id == self._campaign.id and self._link not in ("", link):
+            self._context.announced.emit("The link has changed. Send the raters the new one.")
+        self._campaign, self._link = campaign, link
         self.refresh()
 
     def refresh(self) -> None:
         for number in list(self._hosts):
             if number in self._hosts:  # a message box may have let another refresh run
                 self._watch(self._hosts[number])
-        host = self._hosts.get(self._contest.id) if self._contest else None
-        self.served = self._contest is not None and is_served(self._contest) and not (host and host.stopping)
+        host = self._hosts.get(self._campaign.id) if self._campaign else None
+        self.served = self._campaign is not None and is_served(self._campaign) and not (host and host.stopping)
         shared = self.served and urlsplit(self._link).hostname not in (LOOPBACK, "localhost", "::1")
         theirs, stopping = self.served and not host, bool(host and host.stopping)
         if self.link.text() != (link := self._link if self.served else ""):
@@ -79,20 +79,20 @@ class ServerControls(QWidget):
             self.link.setCursorPosition(0)
         self.link.setPlaceholderText("One moment…" if host else "Nobody can rate until you press Start.")
         self.switch.setText("Served by a command" if theirs else "Stop" if host else "Start")
-        self.switch.setEnabled(self._contest is not None and not theirs and not stopping)
+        self.switch.setEnabled(self._campaign is not None and not theirs and not stopping)
         self.network.setEnabled(self.switch.isEnabled())
-        self.network.setChecked(shared if theirs else self._contest is not None and self._contest.id in self._shared)
+        self.network.setChecked(shared if theirs else self._campaign is not None and self._campaign.id in self._shared)
         for widget, usable in ((self.copy, self.served), (self.browse, self.served), (self.code, shared)):
             widget.setEnabled(usable)
 
-    def _start(self, contest: Campaign) -> None:
-        address = EVERYWHERE if contest.id in self._shared else LOOPBACK
-        self._hosts[contest.id] = ServerProcess(contest, address, usual_workers())
+    def _start(self, campaign: Campaign) -> None:
+        address = EVERYWHERE if campaign.id in self._shared else LOOPBACK
+        self._hosts[campaign.id] = ServerProcess(campaign, address, usual_workers())
 
     def _watch(self, host: ServerProcess) -> None:
-        number, running = host.contest.id, host.running
+        number, running = host.campaign.id, host.running
         for news in host.news():
-            self._studio.announced.emit(news)
+            self._context.announced.emit(news)
         if host.opened and number in self._new:
             self._new.remove(number)
             self.begun.emit()
@@ -101,37 +101,37 @@ class ServerControls(QWidget):
         del self._hosts[number]
         if problem := host.problem():
             if number in self._new:
-                self._withdraw(host.contest)
-            self._studio.failed.emit(problem)
+                self._withdraw(host.campaign)
+            self._context.failed.emit(problem)
         elif number in self._after:
             self._start(self._after.pop(number))
         else:
             self._new.discard(number)
 
-    def _withdraw(self, contest: Campaign) -> None:
-        self._new.remove(contest.id)
+    def _withdraw(self, campaign: Campaign) -> None:
+        self._new.remove(campaign.id)
         try:
-            contest.delete_if_unrated()
+            campaign.delete_if_unrated()
         except PoolError as error:
-            self._studio.failed.emit(str(error))
+            self._context.failed.emit(str(error))
         self.withdrawn.emit()
 
     def _switch(self) -> None:
-        if self._contest and self._contest.id in self._hosts:
-            self._hosts[self._contest.id].stop()
-        elif self._contest:
-            self._start(self._contest)
+        if self._campaign and self._campaign.id in self._hosts:
+            self._hosts[self._campaign.id].stop()
+        elif self._campaign:
+            self._start(self._campaign)
         self.refresh()
 
     def _share(self, wanted: bool) -> None:
-        if self._contest is None:
+        if self._campaign is None:
             return
         if wanted:
-            self._shared.add(self._contest.id)
+            self._shared.add(self._campaign.id)
         else:
-            self._shared.discard(self._contest.id)
-        if self._contest.id in self._hosts:
-            self._after[self._contest.id] = self._contest
+            self._shared.discard(self._campaign.id)
+        if self._campaign.id in self._hosts:
+            self._after[self._campaign.id] = self._campaign
             self._switch()
 
     def _copy(self) -> None:

@@ -45,11 +45,11 @@ _WELCOME = "Write a brief and share a link. Your team rates creatures in their b
 class RatingWindow(QWidget):
     kept = Signal()
 
-    def __init__(self, parent: QWidget, studio: AppContext) -> None:
+    def __init__(self, parent: QWidget, context: AppContext) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Crowd Rating")
         self.resize((parent.size() * 0.9).boundedTo(QSize(1180, 820)))
-        self._studio, self._pool = studio, studio.document.pool
+        self._context, self._pool = context, context.document.pool
         self.report: RatingSummary | None = None
         self._job: Job | None = None
         self._read: object = None
@@ -57,7 +57,7 @@ class RatingWindow(QWidget):
         """The last new brief, until it is being served, so that a failed start costs no typing."""
         self.briefs, self.which = ComboBox("Brief"), ComboBox("Generation")
         self.sharing, self.ranking, self.sidebar, self.state = (
-            ServerControls(studio),
+            ServerControls(context),
             RankingList(),
             CandidateSidebar(),
             ElidedLabel("quiet"),
@@ -72,7 +72,7 @@ class RatingWindow(QWidget):
         self.parent_them = push_button("Use as Parents", "Keep them, and pick them.", partial(self._keep, True))
         self.table = push_button("Export CSV…", "Write every rating, for a spreadsheet.", self._export)
         self._lay_out()
-        for signal in (self.briefs.activated, self.which.activated, self.count.edited, studio.changed):
+        for signal in (self.briefs.activated, self.which.activated, self.count.edited, context.changed):
             signal.connect(self._poll)
         self.ranking.itemSelectionChanged.connect(self._show_choice)
         self.sharing.begun.connect(self._forget_draft)
@@ -109,8 +109,8 @@ class RatingWindow(QWidget):
         self.close()
 
     def ask_for_brief(self) -> None:
-        document = self._studio.document
-        terms = replace(CampaignSettings(), ranges=document.desk.ranges, wildness=document.desk.wildness)
+        document = self._context.document
+        terms = replace(CampaignSettings(), ranges=document.settings.ranges, wildness=document.settings.wildness)
         text, terms = self._draft or ("", terms)
         dialog = BriefDialog(self, self._begin, terms, text, document.picks, self._pool)
         dialog.exec()
@@ -127,17 +127,17 @@ class RatingWindow(QWidget):
         seeds = list(map(self._pool.creature, parents))
         check_seeds(terms, seeds)
         self._draft = text, terms
-        steps = map(Campaign.begin, [self._pool], [text], [terms], [seeds], self._studio.document.rng.spawn(1))
-        job = self._studio.run("Rolling", steps, 0, self._begun)
+        steps = map(Campaign.begin, [self._pool], [text], [terms], [seeds], self._context.document.rng.spawn(1))
+        job = self._context.run("Rolling", steps, 0, self._begun)
         job.ended.connect(take_back)
 
-    def _begun(self, contests: list[Campaign]) -> None:
-        self.sharing.begin(contests[0])
-        self._select(contests[0])
+    def _begun(self, campaigns: list[Campaign]) -> None:
+        self.sharing.begin(campaigns[0])
+        self._select(campaigns[0])
 
-    def _select(self, contest: Campaign) -> None:
-        self._studio.attempt(self._list_briefs)
-        self.briefs.setCurrentIndex(max(self.briefs.findData(contest.id), 0))
+    def _select(self, campaign: Campaign) -> None:
+        self._context.attempt(self._list_briefs)
+        self.briefs.setCurrentIndex(max(self.briefs.findData(campaign.id), 0))
         self._changed()
 
     def _forget_draft(self) -> None:
@@ -145,7 +145,7 @@ class RatingWindow(QWidget):
 
     def _forget_report(self) -> None:
         """A report that is being read may be of a brief that has just been deleted."""
-        if self._job and self._job in self._studio.jobs:
+        if self._job and self._job in self._context.jobs:
             self._job.cancel(quietly=True)
         self._read = None
         self._show([])
@@ -156,13 +156,13 @@ class RatingWindow(QWidget):
 
     def _poll(self) -> None:
         """Hidden, it only watches over the servers."""
-        if not self._studio.open:
+        if not self._context.open:
             return
-        if self._pool is not self._studio.document.pool:
+        if self._pool is not self._context.document.pool:
             self.sharing.stop_all()
-            self._use(self._studio.document.pool)
+            self._use(self._context.document.pool)
         self.sharing.refresh()
-        if not self.isVisible() or self._job in self._studio.jobs:
+        if not self.isVisible() or self._job in self._context.jobs:
             return
         try:
             revision = self._pool.revision()
@@ -184,11 +184,11 @@ class RatingWindow(QWidget):
         self._show([])
 
     def _list_briefs(self) -> None:
-        contests, before = Campaign.all_in(self._pool), self.briefs.currentData()
-        if [contest.id for contest in contests] != [self.briefs.itemData(i) for i in range(self.briefs.count())]:
+        campaigns, before = Campaign.all_in(self._pool), self.briefs.currentData()
+        if [campaign.id for campaign in campaigns] != [self.briefs.itemData(i) for i in range(self.briefs.count())]:
             self.briefs.clear()
-            for contest in contests:
-                self.briefs.addItem(_title(contest.brief().text), contest.id)
+            for campaign in campaigns:
+                self.briefs.addItem(_title(campaign.brief().text), campaign.id)
             self.briefs.setCurrentIndex(max(self.briefs.findData(before), 0))
 
     def _read_report(self) -> None:
@@ -196,23 +196,23 @@ class RatingWindow(QWidget):
         if brief is None:
             self._show([])
             return
-        if not self.report or self.report.contest.id != brief or len(self.ranking.stills) > _MOST_STILLS:
+        if not self.report or self.report.campaign.id != brief or len(self.ranking.stills) > _MOST_STILLS:
             self.ranking.stills.clear()
-        number = number if self.report and self.report.contest.id == brief else LATEST
+        number = number if self.report and self.report.campaign.id == brief else LATEST
         steps = report(Campaign(self._pool, brief), number, count, set(self.ranking.stills))
-        self._job = self._studio.run("Counting", steps, 0, self._show)
+        self._job = self._context.run("Counting", steps, 0, self._show)
 
     def _show(self, reports: list[RatingSummary]) -> None:
         before, self.report = self.report, next(iter(reports), None)
         found = self.report
-        if not (before and found and before.contest.id == found.contest.id):
+        if not (before and found and before.campaign.id == found.campaign.id):
             self.which.clear()
             self.which.addItem("", LATEST)
             self.which.addItem("The best of all generations", ALL)
         for widget in (self.briefs, self.more, self.which_row, self._actions):
             widget.setEnabled(found is not None)
         self.table.setEnabled(bool(found and found.standings.ratings))
-        self.sharing.show_link(found.contest if found else None, found.brief.link if found else "")
+        self.sharing.show_link(found.campaign if found else None, found.brief.link if found else "")
         self.sidebar.show_fitness(found.standings.fitness() if found else [])
         self.ranking.show_standings(found.ranking if found else [])
         if found:
@@ -252,22 +252,22 @@ class RatingWindow(QWidget):
             widget.setEnabled(bool(chosen))
         picture, shown = b"", next(iter(self.ranking.selected() or self.ranking.standings), None)
         if self.report and shown:
-            read = partial(self.report.contest.picture, shown.candidate)
+            read = partial(self.report.campaign.picture, shown.candidate)
             picture = read(moving=True) or read(moving=False) or b""
         self.sidebar.show_creature(shown.name if shown else "", picture)
 
     def _do(self, action: Callable[[], object]) -> None:
-        self._studio.attempt(action)
+        self._context.attempt(action)
         self._changed()
 
     def _hurry(self) -> None:
         if found := self.report:
-            self._do(partial(found.contest.hurry, found.heat.number))
+            self._do(partial(found.campaign.hurry, found.heat.number))
 
     def _keep(self, as_parents: bool) -> None:
         if found := self.report:
-            creatures = [found.contest.creature(standing.candidate) for standing in self._chosen()]
-            if self._studio.attempt(self._studio.document.keep_rated, creatures, as_parents):
+            creatures = [found.campaign.creature(standing.candidate) for standing in self._chosen()]
+            if self._context.attempt(self._context.document.keep_rated, creatures, as_parents):
                 self.hide()
                 self.kept.emit()
                 news = [f"Kept {', '.join(creature.name for creature in creatures)}."]
@@ -275,14 +275,14 @@ class RatingWindow(QWidget):
                     news.append("Space breeds them.")
                 if self.sharing.served:
                     news.append("Rating goes on; Shift+C shows it.")
-                self._studio.announced.emit(" ".join(news))
+                self._context.announced.emit(" ".join(news))
 
     def _export(self) -> None:
         if found := self.report:
             suggestion = self._pool.path.with_name(f"{safe_stem(found.brief.text[:40])}.csv")
             if path := dialogs.file_to_save(self, "Export Ratings", suggestion, "Tables"):
-                steps = map(write_atomically, [path], map(ratings_csv, [found.contest]))
-                self._studio.run("Saving", steps, 0, lambda _: self._studio.announced.emit(f"Saved {path}"))
+                steps = map(write_atomically, [path], map(ratings_csv, [found.campaign]))
+                self._context.run("Saving", steps, 0, lambda _: self._context.announced.emit(f"Saved {path}"))
 
     def _list_more(self, menu: QMenu) -> None:
         if found := self.report:
@@ -293,9 +293,9 @@ class RatingWindow(QWidget):
 
     def change_terms(self, found: RatingSummary) -> None:
         def change(text: str, terms: CampaignSettings, _: object) -> None:
-            with found.contest.pool.transaction():
-                found.contest.reword(text)
-                found.contest.set_terms(terms)
+            with found.campaign.pool.transaction():
+                found.campaign.reword(text)
+                found.campaign.set_terms(terms)
             self.briefs.setItemText(self.briefs.currentIndex(), _title(text))
 
         dialog = BriefDialog(self, change, found.brief.terms, found.brief.text)
@@ -305,15 +305,15 @@ class RatingWindow(QWidget):
 
     def _renew(self) -> None:
         if self.report and dialogs.confirm_loss(self, "New Link", "Make the link that the raters have stop working?"):
-            self.report.contest.renew_token()
+            self.report.campaign.renew_token()
 
     def _delete(self) -> None:
         if found := self.report:
-            what = f"{quoted(found.brief.text)}, its candidates and its {found.contest.rating_count():,} ratings"
+            what = f"{quoted(found.brief.text)}, its candidates and its {found.campaign.rating_count():,} ratings"
             question = f"Delete {what} for good? Kept creatures stay."
             if dialogs.confirm_loss(self, "Delete Brief", question):
-                with serving(found.contest):  # a command may have begun to serve it while the question was open
-                    found.contest.delete()
+                with serving(found.campaign):  # a command may have begun to serve it while the question was open
+                    found.campaign.delete()
                 self._forget_report()
 
 

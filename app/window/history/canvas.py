@@ -21,9 +21,9 @@ class TreeCanvas(QWidget):
     selected_changed = Signal()
     opened = Signal(int)
 
-    def __init__(self, studio: AppContext) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._studio = studio
+        self._context = context
         self.family = Family([], {})
         self.selected: Entry | None = None
         self.zoom, self.middle = 1.0, QPointF()
@@ -31,7 +31,7 @@ class TreeCanvas(QWidget):
         self._ancestors: set[int] = set()
         self._pressed: QPointF | None = None
         self._dragged = False
-        studio.thumbnails.drawn.connect(self.update)
+        context.thumbnails.drawn.connect(self.update)
 
     def show_family(self, family: Family) -> None:
         self.family = family
@@ -83,7 +83,7 @@ class TreeCanvas(QWidget):
         seats = self._within(view.adjusted(0, 0, 0, _DOWN))
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(COLOURS["field"]))
-            if not self._studio.open:
+            if not self._context.open:
                 return
             painter.save()
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
@@ -117,8 +117,8 @@ class TreeCanvas(QWidget):
                             painter.drawPath(path)
 
     def _paint_tile(self, painter: QPainter, line: int, index: int, pictured: bool) -> None:
-        entry, box, studio = self.family.rows[line].members[index], self._tile(line, index), self._studio
-        if pictured and (picture := studio.thumbnails.get(studio.key(entry.id), self.devicePixelRatioF())):
+        entry, box, context = self.family.rows[line].members[index], self._tile(line, index), self._context
+        if pictured and (picture := context.thumbnails.get(context.key(entry.id), self.devicePixelRatioF())):
             painter.drawPixmap(box, picture, QRectF(picture.rect()))
         else:
             painter.fillRect(box, QColor(COLOURS["faint" if entry.id in self._ancestors else "raised"]))

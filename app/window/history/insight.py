@@ -25,11 +25,11 @@ _LABELS = [aspect.label for aspect in ASPECTS[:CHIEF]]
 class StatsWindow(QWidget):
     opened = Signal(int)
 
-    def __init__(self, parent: QWidget, studio: AppContext) -> None:
+    def __init__(self, parent: QWidget, context: AppContext) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Insight")
         self.resize(parent.size() * 0.88)
-        self._studio = studio
+        self._context = context
         self.insight: PoolStats | None = None
         self.pair = COLUMNS["leg.length"], COLUMNS["neck.length"]
         self.hovered: Entry | None = None
@@ -59,21 +59,21 @@ class StatsWindow(QWidget):
         self.map.scene().sigMouseClicked.connect(self._open_hovered)
         self._later = QTimer(self, singleShot=True, interval=300)
         self._later.timeout.connect(self._study)
-        studio.changed.connect(self._later.start)
-        studio.thumbnails.drawn.connect(self._show_picture)
+        context.changed.connect(self._later.start)
+        context.thumbnails.drawn.connect(self._show_picture)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._study()
 
     def _study(self) -> None:
-        if not (self.isVisible() and self._studio.open):
+        if not (self.isVisible() and self._context.open):
             return
-        document = self._studio.document
-        if self._studied != (state := (document.pool, document.revision, document.desk.generation)):
-            if self._job and self._job in self._studio.jobs:
+        document = self._context.document
+        if self._studied != (state := (document.pool, document.revision, document.settings.generation)):
+            if self._job and self._job in self._context.jobs:
                 self._job.cancel(quietly=True)
             self._studied = state
-            self._job = self._studio.run("Studying the pool", compute_stats(document.pool, state[2]), 0, self._show)
+            self._job = self._context.run("Studying the pool", compute_stats(document.pool, state[2]), 0, self._show)
 
     def _show(self, found: list[PoolStats]) -> None:
         self.insight, self.hovered = next(iter(found), None), None
@@ -106,7 +106,7 @@ class StatsWindow(QWidget):
         self._show_pair(insight)
 
     def _show_map(self, insight: PoolStats) -> None:
-        members = set(self._studio.document.members)
+        members = set(self._context.document.members)
         ringed = insight.places[[entry in members for entry in insight.entries]]
         self.map.addItem(pg.ScatterPlotItem(pos=insight.places, size=8, pen=None, brush=_brushes(insight)))
         self.map.addItem(pg.ScatterPlotItem(pos=ringed, size=12, pen=COLOURS["text"], brush=None))
@@ -145,7 +145,7 @@ class StatsWindow(QWidget):
 
     def _show_picture(self) -> None:
         entry, insight = self.hovered, self.insight
-        picture = entry and self._studio.thumbnails.get(self._studio.key(entry.id), self.devicePixelRatioF())
+        picture = entry and self._context.thumbnails.get(self._context.key(entry.id), self.devicePixelRatioF())
         self._picture.setVisible(bool(picture))
         if picture:
             self._picture.setPixmap(picture)

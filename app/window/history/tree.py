@@ -50,13 +50,13 @@ class TreeWindow(QWidget):
     opened = Signal(int)
     branched = Signal()
 
-    def __init__(self, parent: QWidget, studio: AppContext) -> None:
+    def __init__(self, parent: QWidget, context: AppContext) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Family Tree")
         self.resize(parent.size() * 0.88)
-        self._studio = studio
+        self._context = context
         self._drawn: object = None
-        self.canvas, self.descent, self._name = TreeCanvas(studio), _InheritanceChart(), ElidedLabel("title")
+        self.canvas, self.descent, self._name = TreeCanvas(context), _InheritanceChart(), ElidedLabel("title")
         self.everyone = check_box("Show those passed over", "And not only parents, the starred and the latest.")
         self.branch = push_button(
             "Branch from here", "Breed a new generation from this one alone, with no locks.", self._branch
@@ -75,7 +75,7 @@ class TreeWindow(QWidget):
         self.everyone.toggled.connect(self._rearrange)
         self.canvas.selected_changed.connect(self._describe)
         self.canvas.opened.connect(self.opened)
-        studio.changed.connect(self._refresh)
+        context.changed.connect(self._refresh)
 
     def reveal(self, creature_id: int | None) -> None:
         self.show()
@@ -90,8 +90,8 @@ class TreeWindow(QWidget):
         self.canvas.show_selected()
 
     def _refresh(self) -> None:
-        document = self._studio.document
-        state = document.pool, document.revision, self.everyone.isChecked(), document.desk.generation
+        document = self._context.document
+        state = document.pool, document.revision, self.everyone.isChecked(), document.settings.generation
         if self.isVisible() and state != self._drawn:
             rows, self._drawn = len(self.canvas.family.rows), state
             self.canvas.show_family(history.family(document.pool, state[2], state[3]))
@@ -99,7 +99,7 @@ class TreeWindow(QWidget):
                 self.canvas.show_selected()
 
     def _describe(self) -> None:
-        entry, pool = self.canvas.selected, self._studio.document.pool
+        entry, pool = self.canvas.selected, self._context.document.pool
         self._name.setText(entry.name if entry else "Click a creature")
         for button in (self.branch, self.pick, self.visit):
             button.setEnabled(entry is not None)
@@ -110,21 +110,21 @@ class TreeWindow(QWidget):
         self.descent.update()
 
     def _branch(self) -> None:
-        document = self._studio.document
-        if (entry := self.canvas.selected) and self._studio.attempt(
+        document = self._context.document
+        if (entry := self.canvas.selected) and self._context.attempt(
             document.adjust, "Branch", picks=(entry.id,), favourites=(), locks={}
         ):
-            self._studio.breed()
+            self._context.breed()
             self.branched.emit()
 
     def _pick(self) -> None:
         if entry := self.canvas.selected:
-            self._studio.attempt(self._studio.document.set_picks, [*self._studio.document.desk.picks, entry.id])
+            self._context.attempt(self._context.document.set_picks, [*self._context.document.settings.picks, entry.id])
 
     def _visit(self) -> None:
-        document = self._studio.document
+        document = self._context.document
         for row in self.canvas.family.rows:
             if self.canvas.selected in row.members:
-                self._studio.attempt(document.walk, row.number - document.position)
+                self._context.attempt(document.walk, row.number - document.position)
                 self.branched.emit()
                 return

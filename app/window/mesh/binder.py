@@ -32,16 +32,16 @@ if TYPE_CHECKING:
 class BindController(QObject):
     changed = Signal()
 
-    def __init__(self, studio: AppContext, view: WeightPaintViewport) -> None:
+    def __init__(self, context: AppContext, view: WeightPaintViewport) -> None:
         super().__init__(view)
-        self.studio, self.view = studio, view
+        self.context, self.view = context, view
         self.creature: int | None = None
         self.piece: BindResult | None = None
         self.brush, self.painting = WeightBrush(), False
         self.clip: str | None = None
         self.share = 0.0
         """How far through the clip the test pose is. With no clip it is the bind pose."""
-        self.repertoire: ClipLibrary | None = None
+        self.clip_library: ClipLibrary | None = None
         self._weights: Weights | None = None
         self._own_model: RenderModel | None = None
         self._job: Job | None = None
@@ -50,15 +50,15 @@ class BindController(QObject):
         view.dabbed.connect(self._dab)
         view.lifted.connect(self._keep_stroke)
         view.bone_clicked.connect(self._pick_bone)
-        studio.jobs_changed.connect(self._follow_jobs, Qt.ConnectionType.QueuedConnection)
+        context.jobs_changed.connect(self._follow_jobs, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
-        return self._job in self.studio.jobs
+        return self._job in self.context.jobs
 
     @property
     def bound(self) -> PackedBinding | None:
-        return None if self.creature is None else self.studio.document.mesh_of(self.creature)
+        return None if self.creature is None else self.context.document.mesh_of(self.creature)
 
     @property
     def showing_mesh(self) -> bool:
@@ -75,8 +75,8 @@ class BindController(QObject):
         """Follow the pool, as after an undo."""
         if self.creature is None:
             return
-        bound, genome = self.bound, self.studio.document.pool.creature(self.creature).genome
-        wanted = bound and (genome, bound.sculpt, bound.binding)
+        bound, genome = self.bound, self.context.document.pool.creature(self.creature).genome
+        wanted = bound and (genome, bound.asset, bound.binding)
         if wanted != self._opened and not (self.busy and self._editing):
             self._opened, self.piece = wanted, None
             if bound:
@@ -85,7 +85,7 @@ class BindController(QObject):
                     self.creature,
                     "Opening the mesh",
                     False,
-                    len(bound.sculpt),
+                    len(bound.asset),
                     then,
                     meshwork.open_stored,
                     genome,
@@ -110,7 +110,7 @@ class BindController(QObject):
             genome, hints = self._genome(creature), self.piece.hints.corrected(**changes)
             then = partial(self._keep_piece, creature, genome, "Place Mesh")
             self._work(
-                creature, "Placing the mesh", True, len(bound.sculpt), then, meshwork.bind_again, genome, bound, hints
+                creature, "Placing the mesh", True, len(bound.asset), then, meshwork.bind_again, genome, bound, hints
             )
 
     def remove(self) -> None:
@@ -123,7 +123,7 @@ class BindController(QObject):
     def set_brush(self, painting: bool | None = None, **changes: Any) -> None:
         self.brush, self.painting = replace(self.brush, **changes), self.painting if painting is None else painting
         if self.painting and not self.showing_mesh:
-            self.studio.set_geometry("mesh")
+            self.context.set_geometry("mesh")
         self._show()
 
     def test_pose(self, clip: str | None, share: float, live: bool = False) -> None:
@@ -133,18 +133,18 @@ class BindController(QObject):
             self.view.keep_in_view()
             self.changed.emit()
 
-    def test_values(self, repertoire: ClipLibrary) -> Floats:
-        if self.clip is None or self.clip not in repertoire.names:
-            return repertoire.mover.rig.rest()
-        values_at, frames = repertoire.sampler(self.clip)
+    def test_values(self, clip_library: ClipLibrary) -> Floats:
+        if self.clip is None or self.clip not in clip_library.names:
+            return clip_library.clip_generator.rig.rest()
+        values_at, frames = clip_library.sampler(self.clip)
         return np.asarray(values_at(np.array([self.share * frames]))[0])
 
     def _genome(self, creature: int) -> Genome:
-        return self.studio.document.pool.creature(creature).genome
+        return self.context.document.pool.creature(creature).genome
 
     def _bind(self, creature: int, path: Path, hints: ImportOptions, answers: BindConsent) -> None:
         """It starts again with each answer, because a material file that is allowed may name more files."""
-        genome, before, size = self._genome(creature), self.studio.document.mesh_of(creature), 0
+        genome, before, size = self._genome(creature), self.context.document.mesh_of(creature), 0
         with suppress(OSError):  # the reader says what is wrong
             size = path.stat().st_size
 
@@ -182,29 +182,29 @@ class BindController(QObject):
     ) -> None:
         """For the creature on show, it takes the place of any work that is under way."""
         if creature != self.creature:
-            self.studio.run_apart(doing, size, then, task, *arguments)
+            self.context.run_apart(doing, size, then, task, *arguments)
             return
         if self._job and self.busy:
             self._job.cancel(quietly=True)
         self._editing = editing
         if editing and self.piece is None:
             self._opened = None  # if this comes to nothing, the stored mesh is opened after all
-        self._job = self.studio.run_apart(doing, size, then, task, *arguments)
+        self._job = self.context.run_apart(doing, size, then, task, *arguments)
         self.changed.emit()
 
     def _show_piece(self, creature: int, genome: Genome, piece: BindResult) -> None:
         if creature == self.creature and not self.busy:
-            self._opened = genome, piece.bound.sculpt, piece.bound.binding
+            self._opened = genome, piece.bound.asset, piece.bound.binding
             self._take(piece)
 
     def _keep_piece(self, creature: int, genome: Genome, label: str, piece: BindResult) -> None:
         self._show_piece(creature, genome, piece)
-        if self.studio.attempt(self.studio.document.set_mesh, creature, label, piece.bound):
-            self.studio.set_geometry("mesh")
-            self.studio.announced.emit(f"Bound {piece.name}: {piece.placement}.")
+        if self.context.attempt(self.context.document.set_mesh, creature, label, piece.bound):
+            self.context.set_geometry("mesh")
+            self.context.announced.emit(f"Bound {piece.name}: {piece.placement}.")
 
     def _follow_jobs(self) -> None:
-        if self._job and not self.busy and self.studio.open:
+        if self._job and not self.busy and self.context.open:
             self._job = None
             self.refresh()
 
@@ -219,27 +219,27 @@ class BindController(QObject):
 
     def _store(self, label: str, bound: PackedBinding | None) -> None:
         if self.creature is not None:
-            self.studio.attempt(self.studio.document.set_mesh, self.creature, label, bound)
+            self.context.attempt(self.context.document.set_mesh, self.creature, label, bound)
 
     def _show(self) -> None:
         view = self.view
-        model = self.piece.model if self.piece and self.studio.geometry == "mesh" else self._own_model
+        model = self.piece.model if self.piece and self.context.geometry == "mesh" else self._own_model
         if (model or self.creature is None) and model is not view.model:
             view.swap(model)
-            mover = model.mover if model else None
-            creature = None if self.creature is None else self.studio.document.pool.creature(self.creature)
-            self.repertoire = ClipLibrary(mover, creature.animation) if mover and creature else None
+            clip_generator = model.clip_generator if model else None
+            creature = None if self.creature is None else self.context.document.pool.creature(self.creature)
+            self.clip_library = ClipLibrary(clip_generator, creature.animation) if clip_generator and creature else None
             self._show_pose()
             view.refit()
         brushing = self.painting and self.showing_mesh
         view.set_look(replace(view.look, weights=self.brush.joint if brushing else None))
-        size = self.piece.easel.size / self.piece.model.metres if self.piece else 1
+        size = self.piece.painter.size / self.piece.model.metres if self.piece else 1
         view.set_radius(self.brush.radius * size if brushing else None)
         self.changed.emit()
 
     def _show_pose(self, live: bool = False) -> None:
-        if (model := self.view.model) and model.rig and self.repertoire:
-            self.view.show_frame(pose_model(model, model.rig.posture(self.test_values(self.repertoire))), live)
+        if (model := self.view.model) and model.rig and self.clip_library:
+            self.view.show_frame(pose_model(model, model.rig.world_pose(self.test_values(self.clip_library))), live)
 
     def _pick_bone(self, joint: int) -> None:
         if self.showing_mesh:
@@ -248,7 +248,7 @@ class BindController(QObject):
     def _dab(self, vertex: int, smoothing: bool) -> None:
         if self.piece and self._weights and not self.busy:
             brush = replace(self.brush, tool=BrushTool.SMOOTH) if smoothing else self.brush
-            self.view.reweigh(self.piece.model, self._weights, self.piece.easel.dab(self._weights, vertex, brush))
+            self.view.reweigh(self.piece.model, self._weights, self.piece.painter.dab(self._weights, vertex, brush))
 
     def _keep_stroke(self) -> None:
         from beastwright.rig.binding.paint import pack_paint

@@ -30,11 +30,11 @@ class FitDialog(QDialog):
     kept = Signal(object, object)
     """The creature, and the hints to bind the mesh to it with, or None."""
 
-    def __init__(self, parent: QWidget, studio: AppContext, path: Path) -> None:
+    def __init__(self, parent: QWidget, context: AppContext, path: Path) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Fit to {path.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._studio, self._path, self._hints = studio, path, ImportOptions()
+        self._context, self._path, self._hints = context, path, ImportOptions()
         self.match: Match | None = None
         self._job: Job | None = None
         self._picture, self.status, self._progress = QLabel(), ElidedLabel("title"), QProgressBar(textVisible=False)
@@ -50,11 +50,11 @@ class FitDialog(QDialog):
         buttons.rejected.connect(self.reject)
         key = label(_KEY, "quiet")
         stack(self, self.status, self._picture, self._progress, key, self.hints, self.binding, buttons, spacing=8)
-        studio.jobs_changed.connect(self._refresh)
+        context.jobs_changed.connect(self._refresh)
         self._start()
 
     def done(self, result: int) -> None:
-        self._studio.jobs_changed.disconnect(self._refresh)
+        self._context.jobs_changed.disconnect(self._refresh)
         self._stop()
         super().done(result)
         if result and (match := self.match):
@@ -66,12 +66,12 @@ class FitDialog(QDialog):
         self._start()
 
     def _stop(self) -> None:
-        if self._job and self._job in self._studio.jobs:
+        if self._job and self._job in self._context.jobs:
             self._job.cancel(quietly=True)
-            self._studio.jobs_changed.emit()
+            self._context.jobs_changed.emit()
 
     def _start(self) -> None:
-        path, hints, models = self._path, self._hints, self._studio.models
+        path, hints, models = self._path, self._hints, self._context.models
 
         def steps() -> Iterator["Match"]:
             from beastwright.core.fitting.search import fit
@@ -80,14 +80,14 @@ class FitDialog(QDialog):
 
         self._stop()
         self.match, self._job = None, None
-        self._job = self._studio.run("Fitting", steps(), 0, lambda _: None)
+        self._job = self._context.run("Fitting", steps(), 0, lambda _: None)
         self._picture.clear()
         self._refresh()
 
     def _refresh(self) -> None:
         if (job := self._job) is None:
             return
-        running = job in self._studio.jobs
+        running = job in self._context.jobs
         if job.error and not running:
             self.reject()
             return

@@ -12,11 +12,11 @@ from beastwright.viewer.paint_view import WeightPaintViewport
 
 
 class BindPage(QWidget):
-    def __init__(self, studio: AppContext, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, context: AppContext, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.view = WeightPaintViewport()
-        self.binder = BindController(studio, self.view)
-        self.panel = BindPanel(self.binder, actions)
+        self.bind_controller = BindController(context, self.view)
+        self.panel = BindPanel(self.bind_controller, actions)
         layout = QHBoxLayout(self)
         layout.setSpacing(5)
         layout.setContentsMargins(0, 0, 0, 0)

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 
 
 class PlaybackBar(QWidget):
-    def __init__(self, performer: PlaybackController, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, playback_controller: PlaybackController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._performer = performer
+        self._playback_controller = playback_controller
         style_as_panel(self)
         self.clips, self.gaits = ComboBox("Clip"), ComboBox("Gait")
         self.clips.setToolTip("Its generated clips, and then those that you have keyed.")
@@ -51,29 +51,31 @@ class PlaybackBar(QWidget):
         self.speed.moved.connect(self._set_speed)
         for box in (self.rough, self.circling):
             box.clicked.connect(self._direct)
-        performer.changed.connect(self._refresh)
-        performer.advanced.connect(self._show_share)
+        playback_controller.changed.connect(self._refresh)
+        playback_controller.advanced.connect(self._show_share)
 
     def _refresh(self) -> None:
-        performer, direction = self._performer, self._performer.direction
-        repertoire, performance = performer.repertoire, performer.performance
-        self.setEnabled(repertoire is not None)
-        if repertoire is None:
+        playback_controller, direction = self._playback_controller, self._playback_controller.direction
+        clip_library, performance = playback_controller.clip_library, playback_controller.performance
+        self.setEnabled(clip_library is not None)
+        if clip_library is None:
             self.pace.clear()
             self.gaits.clear()
             return
-        mover, motion = repertoire.mover, performance.motion if performance else None
-        _fill(self.clips, "At rest", repertoire.titles(), performer.name)
+        clip_generator, motion = clip_library.clip_generator, performance.motion if performance else None
+        _fill(self.clips, "At rest", clip_library.titles(), playback_controller.name)
         chosen = f"Auto: {motion.title}" if motion and direction.travels and not direction.gait else "Auto"
-        _fill(self.gaits, chosen, {name: name.title() for name in mover.gaits}, direction.gait)
-        self.gaits.setEnabled(direction.travels and bool(mover.gaits))
+        _fill(self.gaits, chosen, {name: name.title() for name in clip_generator.gaits}, direction.gait)
+        self.gaits.setEnabled(direction.travels and bool(clip_generator.gaits))
         self._course.setEnabled(motion is not None)
         self.circling.setEnabled(bool(motion and motion.speed))
         self.pace.setText(f"{motion.speed:.{1 + (motion.speed < 1)}f} m/s" if motion and motion.speed else "")
         if not self.speed.held:
-            self.speed.values = [math.sqrt(mover.physique.froude(motion.speed)) if motion and direction.travels else 0]
+            self.speed.values = [
+                math.sqrt(clip_generator.metrics.froude(motion.speed)) if motion and direction.travels else 0
+            ]
         self.speed.update()
-        legs = mover.physique.legs
+        legs = clip_generator.metrics.legs
         if legs and performance and self._charted is not performance:
             self._charted = performance
             self._chart().show_legs(legs, performance)
@@ -87,24 +89,24 @@ class PlaybackBar(QWidget):
 
         if self.chart is None:
             self.chart = FootfallChart(self)
-            self.chart.scrubbed.connect(self._performer.scrub)
+            self.chart.scrubbed.connect(self._playback_controller.scrub)
             self._column.addWidget(self.chart)
         return self.chart
 
     def _show_share(self) -> None:
-        if self.chart and self._performer.performance:
-            self.chart.show_share(self._performer.performance.share)
+        if self.chart and self._playback_controller.performance:
+            self.chart.show_share(self._playback_controller.performance.share)
 
     def _choose(self) -> None:
-        self._performer.choose(self.clips.currentData())
+        self._playback_controller.choose(self.clips.currentData())
 
     def _direct(self) -> None:
-        self._performer.direct(
+        self._playback_controller.direct(
             gait=self.gaits.currentData(), rough=self.rough.isChecked(), circling=self.circling.isChecked()
         )
 
     def _set_speed(self) -> None:
-        self._performer.set_speed(self.speed.values[0] ** 2)
+        self._playback_controller.set_speed(self.speed.values[0] ** 2)
 
 
 def _fill(choices: ComboBox, unnamed: str, named: Mapping[str, str], chosen: str | None) -> None:

@@ -25,12 +25,12 @@ class PlaybackController(QObject):
     changed = Signal()
     advanced = Signal()
 
-    def __init__(self, studio: AppContext, viewport: Viewport) -> None:
+    def __init__(self, context: AppContext, viewport: Viewport) -> None:
         super().__init__(viewport)
-        self.studio, self._viewport = studio, viewport
+        self.context, self._viewport = context, viewport
         self.creature: int | None = None
         self.direction, self.paused = PlaybackSettings(), False
-        self.repertoire: ClipLibrary | None = None
+        self.clip_library: ClipLibrary | None = None
         self.performance: Playback | None = None
         self._made_of: object = None
         self._last = 0.0
@@ -40,7 +40,7 @@ class PlaybackController(QObject):
     @property
     def name(self) -> str | None:
         """The clip that is asked for, unless this creature is known to lack it."""
-        return None if self.repertoire and self.direction.clip not in self.repertoire.names else self.direction.clip
+        return None if self.clip_library and self.direction.clip not in self.clip_library.names else self.direction.clip
 
     def show_creature(self, creature_id: int | None) -> None:
         self.creature = creature_id
@@ -73,25 +73,31 @@ class PlaybackController(QObject):
 
     def bake(self) -> str | None:
         """Returns the name of the keyed clip that has what is on show."""
-        if not (self.performance and self.repertoire and self.name) or self.creature is None:
+        if not (self.performance and self.clip_library and self.name) or self.creature is None:
             return None
-        posing = PoseSession(self.studio.document, self.creature, self.performance.rig)
+        pose_session = PoseSession(self.context.document, self.creature, self.performance.rig)
         if self.performance.motion is None:
-            wanted = self.repertoire.keyed[self.name]
-            return next((name for name, clip in posing.animation.clips.items() if clip == wanted), "")
-        return posing.clip_name if self.studio.attempt(posing.bake, self.name, self.performance.motion) else None
+            wanted = self.clip_library.keyed[self.name]
+            return next((name for name, clip in pose_session.animation.clips.items() if clip == wanted), "")
+        return (
+            pose_session.clip_name
+            if self.context.attempt(pose_session.bake, self.name, self.performance.motion)
+            else None
+        )
 
     def refresh(self, anyway: bool = False) -> None:
         """Follow the viewport's model, which can move once it has a rig."""
         model = self._viewport.model
-        mover = model.mover if model and self.creature is not None else None
-        animation = self.studio.document.pool.creature(self.creature).animation if self.creature and mover else None
-        if self._made_of == (mover, animation, self.direction) and not anyway:
+        clip_generator = model.clip_generator if model and self.creature is not None else None
+        animation = (
+            self.context.document.pool.creature(self.creature).animation if self.creature and clip_generator else None
+        )
+        if self._made_of == (clip_generator, animation, self.direction) and not anyway:
             return
-        self._made_of, before = (mover, animation, self.direction), self.performance
-        self.repertoire = ClipLibrary(mover, animation) if mover and animation is not None else None
+        self._made_of, before = (clip_generator, animation, self.direction), self.performance
+        self.clip_library = ClipLibrary(clip_generator, animation) if clip_generator and animation is not None else None
         self.performance = (
-            Playback(self.repertoire, self.direction, self.name) if self.repertoire and self.name else None
+            Playback(self.clip_library, self.direction, self.name) if self.clip_library and self.name else None
         )
         sweep = None
         if model and (performance := self.performance):

@@ -11,15 +11,15 @@ from beastwright.app.window.widgets import plain_tip, push_button, style_as_pane
 
 
 class BlendBar(QWidget):
-    def __init__(self, studio: AppContext) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._studio = studio
+        self._context = context
         self.blend: BlendSession | None = None
         style_as_panel(self)
         self.row = SliderRow("Blend", "How far it is from the first creature to the second.", (0, 100), 1, suffix=" %")
         self.row.title.hide()
-        self.row.paced = studio.paced
-        studio.preview.built.connect(self.row.catch_up)
+        self.row.paced = context.paced
+        context.preview.built.connect(self.row.catch_up)
         self.row.slider.moved.connect(self._follow_slider)
         self.row.edited.connect(self._follow_slider)
         self.row.unchanged.connect(self._follow_slider)
@@ -31,7 +31,7 @@ class BlendBar(QWidget):
             layout.addWidget(widget, widget is self.row)
         for picture in self._pictures:
             picture.setFixedSize(SIZE)
-        studio.thumbnails.drawn.connect(self._show_ends)
+        context.thumbnails.drawn.connect(self._show_ends)
 
     def refresh(self) -> None:
         if self.blend:
@@ -47,20 +47,20 @@ class BlendBar(QWidget):
 
     def _show_blend(self, blend: BlendSession) -> None:
         self.keep.setEnabled(0 < blend.share < 1)
-        self._studio.preview.show(blend.genome, self._studio.grown_geometry, settled=not self.row.slider.held)
+        self._context.preview.show(blend.genome, self._context.grown_geometry, settled=not self.row.slider.held)
 
     def _show_ends(self) -> None:
         if self.blend:
             for label, end, creature in zip(self._pictures, self.blend.ends, self.blend.creatures, strict=True):
                 label.setToolTip(plain_tip(creature.name))
-                if picture := self._studio.thumbnails.get(
-                    ModelKey(end, self._studio.grown_geometry), self.devicePixelRatioF()
+                if picture := self._context.thumbnails.get(
+                    ModelKey(end, self._context.grown_geometry), self.devicePixelRatioF()
                 ):
                     label.setPixmap(picture)
                 else:
                     label.clear()
 
     def _keep(self) -> None:
-        studio = self._studio
-        if self.blend and studio.attempt(self.blend.keep) and (kept := self.blend.kept):
-            studio.announced.emit(f"Kept as {kept.name}. Esc shows it between its parents.")
+        context = self._context
+        if self.blend and context.attempt(self.blend.keep) and (kept := self.blend.kept):
+            context.announced.emit(f"Kept as {kept.name}. Esc shows it between its parents.")

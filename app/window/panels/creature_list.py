@@ -35,10 +35,10 @@ def _cross(tile: QRect) -> QRect:
 
 
 class _CreatureListModel(QAbstractListModel):
-    def __init__(self, studio: AppContext) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
         self.entries: Sequence[Entry] = ()
-        self._studio = studio
+        self._context = context
 
     def rowCount(self, parent: Index = _NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self.entries)
@@ -46,8 +46,8 @@ class _CreatureListModel(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         entry = self.entries[index.row()]
         if role == Qt.ItemDataRole.ToolTipRole:
-            parents = self._studio.document.pool.parent_names(entry.id)
-            mark = self._studio.document.pool.marks.of(entry.id)
+            parents = self._context.document.pool.parent_names(entry.id)
+            mark = self._context.document.pool.marks.of(entry.id)
             lines = (
                 entry.name,
                 ("Bred from " + " and ".join(parents)) * bool(parents),
@@ -59,15 +59,15 @@ class _CreatureListModel(QAbstractListModel):
 
 
 class _TileDelegate(QStyledItemDelegate):
-    def __init__(self, view: "CreatureList", studio: AppContext) -> None:
+    def __init__(self, view: "CreatureList", context: AppContext) -> None:
         super().__init__(view)
-        self._view, self._studio = view, studio
+        self._view, self._context = view, context
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self._view.gridSize()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        entry, studio = self._view.entries[index.row()], self._studio
+        entry, context = self._view.entries[index.row()], self._context
         tile = QRectF(option.rect).adjusted(_MARGIN, _MARGIN, -_MARGIN, 0)
         box = QRectF(tile.x(), tile.y(), tile.width(), tile.width() * SIZE.height() / SIZE.width())
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
@@ -76,18 +76,18 @@ class _TileDelegate(QStyledItemDelegate):
         outline = QPainterPath()
         outline.addRoundedRect(box, 5, 5)
         painter.fillPath(outline, QColor(COLOURS["raised"]))
-        if picture := studio.thumbnails.get(studio.key(entry.id), self._view.picture_ratio, self._view.kind):
+        if picture := context.thumbnails.get(context.key(entry.id), self._view.picture_ratio, self._view.kind):
             painter.setClipPath(outline, Qt.ClipOperation.IntersectClip)
             painter.drawPixmap(box, picture, QRectF(picture.rect()))
             painter.setClipping(False)
-        if entry.id in studio.document.desk.picks:
+        if entry.id in context.document.settings.picks:
             painter.strokePath(outline, QPen(QColor(COLOURS["accent"]), 3))
             if self._view.unpicks:
                 painter.setPen(QColor(COLOURS["window"]))
                 painter.fillRect(_cross(option.rect), QColor(COLOURS["accent"]))
                 painter.drawText(_cross(option.rect), Qt.AlignmentFlag.AlignCenter, "×")
-        stars = studio.document.stars.get(entry.id, 0)
-        if badge := "♥" * studio.document.is_favourite(entry.id) + f"{stars}★" * bool(stars):
+        stars = context.document.stars.get(entry.id, 0)
+        if badge := "♥" * context.document.is_favourite(entry.id) + f"{stars}★" * bool(stars):
             painter.setPen(QColor(140, 20, 40))
             painter.drawText(box.adjusted(4, 1, 0, 0), badge)
         if selected:
@@ -102,15 +102,15 @@ class CreatureList(QListView):
     opened = Signal(int)
     selection_changed = Signal()
 
-    def __init__(self, studio: AppContext, tile_width: int, unpicks: bool = False, kind: str = "") -> None:
+    def __init__(self, context: AppContext, tile_width: int, unpicks: bool = False, kind: str = "") -> None:
         """With `unpicks`, each pick has a cross that unpicks it. With a `kind`, tiles close in on that part."""
         super().__init__()
-        self.unpicks, self.kind, self._studio = unpicks, kind, studio
+        self.unpicks, self.kind, self._context = unpicks, kind, context
         self.placeholder = ""
-        self._tile_width, self._model = tile_width, _CreatureListModel(studio)
+        self._tile_width, self._model = tile_width, _CreatureListModel(context)
         self._model.setParent(self)
         self.setModel(self._model)
-        self.setItemDelegate(_TileDelegate(self, studio))
+        self.setItemDelegate(_TileDelegate(self, context))
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
@@ -122,7 +122,7 @@ class CreatureList(QListView):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.doubleClicked.connect(self._open)
         self.selectionModel().selectionChanged.connect(self.selection_changed)
-        studio.thumbnails.drawn.connect(self.viewport().update)
+        context.thumbnails.drawn.connect(self.viewport().update)
 
     @property
     def entries(self) -> Sequence[Entry]:
@@ -173,10 +173,10 @@ class CreatureList(QListView):
                 painter.drawText(self.viewport().rect().adjusted(16, 0, -16, 0), flags, self.placeholder)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        point, document = event.position().toPoint(), self._studio.document
+        point, document = event.position().toPoint(), self._context.document
         index = self.indexAt(point)
         if self.unpicks and document.picks and index.isValid() and _cross(self.visualRect(index)).contains(point):
-            self._studio.attempt(document.toggle_pick, self.entries[index.row()].id)
+            self._context.attempt(document.toggle_pick, self.entries[index.row()].id)
         else:
             super().mousePressEvent(event)
 

@@ -18,9 +18,9 @@ _LINE_BREAK = " ¶ "  # the field has one line
 class MarksBox(QWidget):
     """With several creatures it shows what they share, and an edit leaves their other tags alone."""
 
-    def __init__(self, studio: AppContext) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._studio, self._shown = studio, Mark()
+        self._context, self._shown = context, Mark()
         self._ids: Sequence[int] = ()
         self._adding = False
         self.stars = [QToolButton() for _ in range(MOST_STARS)]
@@ -40,7 +40,7 @@ class MarksBox(QWidget):
         if creature_ids != self._ids:  # what is being typed belongs to the ones before
             self._tag()
             self._annotate()
-        marks = [self._studio.document.pool.marks.of(creature) for creature in creature_ids[:_MOST_COMPARED]] or [
+        marks = [self._context.document.pool.marks.of(creature) for creature in creature_ids[:_MOST_COMPARED]] or [
             Mark()
         ]
         tags = tuple(tag for tag in marks[0].tags if all(tag in mark.tags for mark in marks))
@@ -59,8 +59,8 @@ class MarksBox(QWidget):
                 field.setCursorPosition(0)
 
     def _change(self, label: str, change: Callable[[Mark], Mark]) -> None:
-        if self._studio.open:
-            self._studio.attempt(self._studio.document.mark, self._ids, label, change)
+        if self._context.open:
+            self._context.attempt(self._context.document.mark, self._ids, label, change)
 
     def _rate(self, count: int) -> None:
         stars = 0 if count == self._shown.stars else count

@@ -14,10 +14,10 @@ _TILE = 62
 
 
 class ParentsPanel(QWidget):
-    def __init__(self, studio: AppContext, clear: QAction, locks: QAction) -> None:
+    def __init__(self, context: AppContext, clear: QAction, locks: QAction) -> None:
         super().__init__()
-        self._studio = studio
-        self.list = CreatureList(studio, _TILE, unpicks=True)
+        self._context = context
+        self.list = CreatureList(context, _TILE, unpicks=True)
         self.list.placeholder = "Click creatures in the grid to pick them as parents."
         self.list.setMinimumHeight(self.list.tile_height(_TILE + 2))
         self.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
@@ -36,25 +36,25 @@ class ParentsPanel(QWidget):
         self.steps.setFixedWidth(self.fontMetrics().horizontalAdvance("Subtle steps") + 40)
         heading = row(self._summary, self._locked, button(clear, "flat"), self.steps)
         stack(self, self.list, heading, self.mutation, self.count, spacing=4, growing=self.list)
-        studio.changed.connect(self._refresh)
+        context.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        document = self._studio.document
+        document = self._context.document
         self.list.show_entries(document.parents)
         if document.picks:
             self._summary.setText(f"{len(document.picks)} picked")
         else:
             self._summary.setText("This grid's parents" if document.parents else "None picked")
-        self._locked.setVisible(bool(document.desk.locks))
-        self.steps.setCurrentIndex(self.steps.findData(document.desk.steps))
-        self.mutation.show_values([document.desk.mutation])
-        self.count.show_values([document.desk.count])
+        self._locked.setVisible(bool(document.settings.locks))
+        self.steps.setCurrentIndex(self.steps.findData(document.settings.steps))
+        self.mutation.show_values([document.settings.mutation])
+        self.count.show_values([document.settings.count])
 
     def _set_mutation(self, values: list[float]) -> None:
-        self._studio.attempt(self._studio.document.adjust, "Change Mutation", "mutation", mutation=values[0])
+        self._context.attempt(self._context.document.adjust, "Change Mutation", "mutation", mutation=values[0])
 
     def _set_steps(self) -> None:
-        self._studio.attempt(self._studio.document.adjust, "Change Steps", "steps", steps=self.steps.currentData())
+        self._context.attempt(self._context.document.adjust, "Change Steps", "steps", steps=self.steps.currentData())
 
     def _set_count(self, values: list[float]) -> None:
-        self._studio.attempt(self._studio.document.adjust, "Change Count", "count", count=int(values[0]))
+        self._context.attempt(self._context.document.adjust, "Change Count", "count", count=int(values[0]))

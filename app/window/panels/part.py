@@ -25,42 +25,44 @@ Read = Callable[[PartCursor], float | None]
 _SWATCH = QSize(16, 16)
 
 
-def bound_control(gene: Gene, edit: Edit, read: Read, designer: DesignController, parent: QWidget) -> GeneControl:
+def bound_control(
+    gene: Gene, edit: Edit, read: Read, design_controller: DesignController, parent: QWidget
+) -> GeneControl:
     """A drag shows what `edit` makes of each value, and letting go keeps it."""
 
     def earlier() -> list[float]:
-        sites = designer.design.earlier_sites() if designer.design else []
+        sites = design_controller.design.earlier_sites() if design_controller.design else []
         return [value for value in map(read, sites) if value is not None]
 
     def try_out(value: float) -> None:
-        if designer.design:
-            designer.try_out(edit(designer.design, value))
+        if design_controller.design:
+            design_controller.try_out(edit(design_controller.design, value))
 
     def keep(value: float) -> None:
-        designer.do(lambda design: design.commit(f"Change {gene.label}", edit(design, value)))
+        design_controller.do(lambda design: design.commit(f"Change {gene.label}", edit(design, value)))
 
-    control = GeneControl(gene, designer.paced, earlier, parent)
+    control = GeneControl(gene, design_controller.paced, earlier, parent)
     control.tried.connect(try_out)
     control.chosen.connect(keep)
-    control.dropped.connect(designer.refresh)
+    control.dropped.connect(design_controller.refresh)
     return control
 
 
-def _bound_colour(site: PartCursor, designer: DesignController, parent: QWidget) -> ColourControl:
+def _bound_colour(site: PartCursor, design_controller: DesignController, parent: QWidget) -> ColourControl:
     def recoloured(design: DesignSession, genes: Mapping[str, float]) -> Part:
         return editing.with_genes(editing.cursor_at(design.stored, site.key), genes)
 
     def try_out(genes: Mapping[str, float]) -> None:
-        if designer.design:
-            designer.try_out(recoloured(designer.design, genes), settled=True)
+        if design_controller.design:
+            design_controller.try_out(recoloured(design_controller.design, genes), settled=True)
 
     def keep(genes: Mapping[str, float]) -> None:
-        designer.do(lambda design: design.commit(f"Change {site.title}", recoloured(design, genes)))
+        design_controller.do(lambda design: design.commit(f"Change {site.title}", recoloured(design, genes)))
 
     control = ColourControl(site.title, parent)
     control.tried.connect(try_out)
     control.chosen.connect(keep)
-    control.dropped.connect(designer.refresh)
+    control.dropped.connect(design_controller.refresh)
     return control
 
 
@@ -70,13 +72,13 @@ def layout_of(site: PartCursor) -> Hashable:
 
 
 class PartPanel(QWidget):
-    def __init__(self, site: PartCursor, designer: DesignController, parent: QWidget) -> None:
+    def __init__(self, site: PartCursor, design_controller: DesignController, parent: QWidget) -> None:
         super().__init__(parent)
         self.controls: dict[str, GeneControl] = {}
         self.buttons: dict[str, QPushButton] = {}
         self.singly: QCheckBox | None = None
         self.colour: ColourControl | None = None
-        self._designer, self._counts = designer, dict[str, GeneControl]()
+        self._design_controller, self._counts = design_controller, dict[str, GeneControl]()
         neighbours = _neighbours(site)
         segments = [other for other in neighbours if other.kind.name == "segment"]
         layout = stack(self, spacing=3)
@@ -87,20 +89,22 @@ class PartPanel(QWidget):
             layout.addWidget(self._buttons(segments, site, 8))
         for gene in sorted(site.kind.genes, key=lambda gene: gene.usual[0] == gene.usual[1]):
             self.controls[gene.name] = bound_control(
-                gene, partial(_with_gene, gene), partial(_gene_of, gene), designer, self
+                gene, partial(_with_gene, gene), partial(_gene_of, gene), design_controller, self
             )
             layout.addWidget(self.controls[gene.name])
         if site.pair and site.pair is not site:
-            self.controls[ASYMMETRY.name] = bound_control(ASYMMETRY, _with_asymmetry, _asymmetry_of, designer, self)
+            self.controls[ASYMMETRY.name] = bound_control(
+                ASYMMETRY, _with_asymmetry, _asymmetry_of, design_controller, self
+            )
             layout.addWidget(self.controls[ASYMMETRY.name])
         if _is_colour(site):
-            self.colour = _bound_colour(site, designer, self)
+            self.colour = _bound_colour(site, design_controller, self)
             layout.addWidget(self.colour)
         for kind in site.kind.parts:
             if kind.name == "segment" and isinstance(kind.count, Gene):
                 count = replace(kind.count, label="Segments")
                 self._counts[kind.name] = bound_control(
-                    count, partial(_with_count, kind), lambda _: None, designer, self
+                    count, partial(_with_count, kind), lambda _: None, design_controller, self
                 )
                 self.controls["segment.count"] = self._counts[kind.name]
                 layout.addWidget(self._counts[kind.name])
@@ -115,7 +119,7 @@ class PartPanel(QWidget):
     def show_site(self, site: PartCursor) -> None:
         for gene in site.kind.genes:
             self.controls[gene.name].show_value(site.part[gene.name], site.part.values)
-            self.controls[gene.name].show_idle(gene.name in self._designer.idle)
+            self.controls[gene.name].show_idle(gene.name in self._design_controller.idle)
         if site.pair and site.pair is not site:
             self.controls[ASYMMETRY.name].show_value(site.pair.part[ASYMMETRY.name])
         if self.colour:
@@ -135,7 +139,9 @@ class PartPanel(QWidget):
             grid.setColumnStretch(column, 1)
         for index, site in enumerate(sites):
             text = str(site.index + 1) if site.kind.name == "segment" else site.title.removesuffix(" colour")
-            chip = self.buttons[site.key] = push_button(text, site.title, partial(self._designer.select, site.key))
+            chip = self.buttons[site.key] = push_button(
+                text, site.title, partial(self._design_controller.select, site.key)
+            )
             chip.setObjectName("chip")
             chip.setProperty("current", site.key == selected.key)
             chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

@@ -13,10 +13,10 @@ _TRASH = "trash"
 
 
 class PoolPanel(QWidget):
-    def __init__(self, studio: AppContext, *below: QWidget, tile_width: int = 102, kind: str = "") -> None:
+    def __init__(self, context: AppContext, *below: QWidget, tile_width: int = 102, kind: str = "") -> None:
         """With nothing `below` it, it is only for choosing from, and offers no trash."""
         super().__init__()
-        self._studio = studio
+        self._context = context
         self._listed: object = None
         self.search = QLineEdit(clearButtonEnabled=True)
         self.search.setAccessibleName("Search the pool")
@@ -25,12 +25,12 @@ class PoolPanel(QWidget):
         self.order.setFixedWidth(self.fontMetrics().horizontalAdvance("Smallest") + 44)
         for order in (*ORDERS, *[_TRASH] * bool(below)):
             self.order.addItem(order.title(), order)
-        self.list = CreatureList(studio, tile_width, kind=kind)
+        self.list = CreatureList(context, tile_width, kind=kind)
         stack(self, row(self.search, self.order), self.list, *below, spacing=6, growing=self.list)
         self.search.textChanged.connect(self.refresh)
         self.order.currentIndexChanged.connect(self._reorder)
         self.search.returnPressed.connect(self._enter_list)
-        studio.changed.connect(self.refresh)
+        context.changed.connect(self.refresh)
 
     @property
     def in_trash(self) -> bool:
@@ -42,7 +42,7 @@ class PoolPanel(QWidget):
         self.order.setCurrentIndex(self.order.count() - 1)
 
     def refresh(self) -> None:
-        document = self._studio.document
+        document = self._context.document
         if isinstance(self._listed, tuple) and self._listed[0] is not document.pool:
             self._listed = None
             self._drop_likeness()

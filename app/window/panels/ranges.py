@@ -32,9 +32,9 @@ _STYLE_TIPS = {
 class RangesPanel(QWidget):
     """A tab's rows are built when it is first seen, a section at a time: all at once would hold up the window."""
 
-    def __init__(self, studio: AppContext) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._studio = studio
+        self._context = context
         self.rows: dict[str, SliderRow] = {}
         self.chances: dict[str, SliderRow] = {}
         self._known: dict[str, Ranges] = {}
@@ -74,10 +74,10 @@ class RangesPanel(QWidget):
         )
         widgets.stack(self, top, self.wildness, self.tabs, spacing=6, growing=self.tabs)
         self._list_presets()
-        studio.changed.connect(self._refresh)
+        context.changed.connect(self._refresh)
 
     def use_file(self, path: Path) -> None:
-        self._studio.attempt(lambda: self._studio.document.adjust("Change Ranges", ranges=load_ranges(path)))
+        self._context.attempt(lambda: self._context.document.adjust("Change Ranges", ranges=load_ranges(path)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Behind another panel's tab it is shown, but not painted."""
@@ -122,34 +122,34 @@ class RangesPanel(QWidget):
         return row
 
     def _refresh(self) -> None:
-        desk = self._studio.document.desk
+        settings = self._context.document.settings
         for key, row in self.rows.items():
-            row.show_values([end * panel_scale(GENES[key]) for end in desk.ranges.of(GENES[key])])
+            row.show_values([end * panel_scale(GENES[key]) for end in settings.ranges.of(GENES[key])])
         for style, row in self.chances.items():
-            row.show_values([100 * desk.ranges.chances()[LEG_STYLES.index(style)]])
-        self.wildness.show_values([100 * desk.wildness])
-        matches = [index for index, ranges in enumerate(self._known.values()) if ranges == desk.ranges]
+            row.show_values([100 * settings.ranges.chances()[LEG_STYLES.index(style)]])
+        self.wildness.show_values([100 * settings.wildness])
+        matches = [index for index, ranges in enumerate(self._known.values()) if ranges == settings.ranges]
         if self.presets.currentIndex() not in matches:
             self.presets.setCurrentIndex(matches[0] if matches else -1)
 
     def _set_bound(self, gene: Gene, values: list[float]) -> None:
-        document, (low, high) = self._studio.document, gene.limits
+        document, (low, high) = self._context.document, gene.limits
         bound = [min(max(round(value / panel_scale(gene), 4), low), high) for value in values]
-        ranges = replace(document.desk.ranges, bounds={**document.desk.ranges.bounds, gene.key: bound})
-        self._studio.attempt(document.adjust, "Change Ranges", gene.key, ranges=ranges)
+        ranges = replace(document.settings.ranges, bounds={**document.settings.ranges.bounds, gene.key: bound})
+        self._context.attempt(document.adjust, "Change Ranges", gene.key, ranges=ranges)
 
     def _set_chance(self, style: str, values: list[float]) -> None:
         """The other styles share what is left, as they did before."""
-        document = self._studio.document
-        others = {name: weight for name, weight in document.desk.ranges.leg_styles.items() if name != style}
+        document = self._context.document
+        others = {name: weight for name, weight in document.settings.ranges.leg_styles.items() if name != style}
         total = sum(others.values())
         shares = {name: weight / total if total else 1 / len(others) for name, weight in others.items()}
         weights = {name: round((100 - values[0]) * share, 2) for name, share in shares.items()}
-        ranges = replace(document.desk.ranges, leg_styles={**weights, style: values[0]})
-        self._studio.attempt(document.adjust, "Change Ranges", style, ranges=ranges)
+        ranges = replace(document.settings.ranges, leg_styles={**weights, style: values[0]})
+        self._context.attempt(document.adjust, "Change Ranges", style, ranges=ranges)
 
     def _set_wildness(self, values: list[float]) -> None:
-        self._studio.attempt(self._studio.document.adjust, "Change Wildness", "wildness", wildness=values[0] / 100)
+        self._context.attempt(self._context.document.adjust, "Change Wildness", "wildness", wildness=values[0] / 100)
 
     def _list_presets(self) -> None:
         names = sorted(preset_names(), key=lambda name: name != "default")
@@ -162,7 +162,7 @@ class RangesPanel(QWidget):
 
     def _choose_preset(self) -> None:
         ranges = self._known[self.presets.currentText()]
-        self._studio.attempt(self._studio.document.adjust, "Change Ranges", ranges=ranges)
+        self._context.attempt(self._context.document.adjust, "Change Ranges", ranges=ranges)
 
     def _open_file(self) -> None:
         for path in dialogs.files_to_open(self, "Open Ranges", places.presets_folder(), "Ranges (*.ranges)"):
@@ -172,6 +172,6 @@ class RangesPanel(QWidget):
         with suppress(OSError):  # saving reports it
             places.presets_folder().mkdir(parents=True, exist_ok=True)
         if path := dialogs.file_to_save(self, "Save Ranges", places.presets_folder() / "Mine.ranges", "Ranges"):
-            self._studio.attempt(save_ranges, self._studio.document.desk.ranges, path)
+            self._context.attempt(save_ranges, self._context.document.settings.ranges, path)
             self._list_presets()
             self._refresh()

@@ -28,9 +28,9 @@ def _has(root: Part, key: str) -> bool:
 
 
 class SteeringPanel(QWidget):
-    def __init__(self, studio: AppContext) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._studio = studio
+        self._context = context
         self.guided = check_box("Learn my taste", "Breed many, and show those that suit your picks and stars.")
         self.guided.clicked.connect(lambda on: self._adjust("Switch Guidance", guided=on))
         self.reset = push_button("Reset", "Forget every pick and star so far.", self._forget)
@@ -65,27 +65,27 @@ class SteeringPanel(QWidget):
         stack(self, area, spacing=0, growing=area)
         self._later = QTimer(self, singleShot=True, interval=200)
         self._later.timeout.connect(self._learn)
-        studio.changed.connect(self._refresh)
+        context.changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
     def _adjust(self, title: str, **choices: object) -> None:
-        self._studio.attempt(self._studio.document.adjust, title, None, **choices)
+        self._context.attempt(self._context.document.adjust, title, None, **choices)
 
     def _forget(self) -> None:
-        self._studio.attempt(self._studio.document.reset_taste)
+        self._context.attempt(self._context.document.reset_taste)
 
     def _lock(self, key: str, index: int) -> None:
-        donor, locks = self.locks[key].itemData(index), self._studio.document.desk.locks
+        donor, locks = self.locks[key].itemData(index), self._context.document.settings.locks
         others = {part: held for part, held in locks.items() if part not in (key, f"{key}.*")}
         if donor is None and key not in locks:  # it was only locked around some part of it
             others = {part: held for part, held in others.items() if not part.startswith(f"{key}.")}
         self._adjust("Lock" if donor else "Unlock", locks=others | ({key: donor} if donor else {}))
 
     def _list_parts(self, menu: QMenu) -> None:
-        first = self._studio.document.parents[0].id
-        root = self._studio.document.pool.creature(first).genome.root
+        first = self._context.document.parents[0].id
+        root = self._context.document.pool.creature(first).genome.root
         for key in (key for key in _TITLES if _has(root, key)):
             locks = dict.fromkeys(all_but([key]), first)
             menu.addAction(_TITLES[key], partial(self._adjust, f"Vary Only {LOCKABLE[key]}", locks=locks))
@@ -93,32 +93,32 @@ class SteeringPanel(QWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        document = self._studio.document
-        desk = document.desk
-        self.guided.setChecked(desk.guided)
-        self.keeping.setChecked(desk.keep_favourites)
-        self.learned.setEnabled(desk.guided)
+        document = self._context.document
+        settings = document.settings
+        self.guided.setChecked(settings.guided)
+        self.keeping.setChecked(settings.keep_favourites)
+        self.learned.setEnabled(settings.guided)
         self.only.setEnabled(bool(document.parents))
-        self.unlock.setEnabled(bool(desk.locks))
-        ids = dict.fromkeys([*(parent.id for parent in document.parents), *desk.locks.values()])
+        self.unlock.setEnabled(bool(settings.locks))
+        ids = dict.fromkeys([*(parent.id for parent in document.parents), *settings.locks.values()])
         creatures = {creature: document.pool.creature(creature) for creature in ids}
         names = {number: creature.name for number, creature in creatures.items()}
         for key, choice in self.locks.items():
-            outer = desk.locks.get(key.partition(".")[0]) if "." in key else None
+            outer = settings.locks.get(key.partition(".")[0]) if "." in key else None
             choice.clear()
             choice.addItem(f"With {names[outer]}'s {key.partition('.')[0]}" if outer else "Varies", None)
             for creature, name in names.items():
                 choice.addItem(f"Locked to {name}", creature)
-            choice.setCurrentIndex(max(choice.findData(desk.locks.get(key, desk.locks.get(f"{key}.*"))), 0))
+            choice.setCurrentIndex(max(choice.findData(settings.locks.get(key, settings.locks.get(f"{key}.*"))), 0))
             choice.setEnabled(bool(names))
             worn = any(_has(creature.genome.root, key) for creature in creatures.values())
-            self._rows[key].setVisible(worn or key in desk.locks or "." not in key)
+            self._rows[key].setVisible(worn or key in settings.locks or "." not in key)
         self._later.start()
 
     def _learn(self) -> None:
-        if self._studio.open:
-            taste = preference_learner(self._studio.document.pool, self._studio.document.desk.picks)
-            self._studio.run("Learning", (taste().words() for _ in [None]), 0, self._say)
+        if self._context.open:
+            taste = preference_learner(self._context.document.pool, self._context.document.settings.picks)
+            self._context.run("Learning", (taste().words() for _ in [None]), 0, self._say)
 
     def _say(self, found: list[list[str]]) -> None:
         words = ", ".join(found[0])

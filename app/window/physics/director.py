@@ -36,9 +36,9 @@ class PhysicsController(QObject):
     baked = Signal(str)
     """The name that the new clip plays under."""
 
-    def __init__(self, studio: AppContext, view: PhysicsViewport) -> None:
+    def __init__(self, context: AppContext, view: PhysicsViewport) -> None:
         super().__init__(view)
-        self.studio, self.view = studio, view
+        self.context, self.view = context, view
         self.creature: int | None = None
         self.behaviour, self.options = "ragdoll", PhysicsOptions(loop=True)
         self.layout: SceneLayout | None = None
@@ -77,7 +77,7 @@ class PhysicsController(QObject):
     def refresh(self) -> None:
         """Start again if the pool has another shape or other clips."""
         if self.creature is not None:
-            creature = self.studio.document.pool.creature(self.creature)
+            creature = self.context.document.pool.creature(self.creature)
             if self._made_of != (made_of := (creature.genome, creature.animation.clips)):
                 self._made_of = made_of
                 if self.options.clip and self.options.clip not in clip_names(creature):
@@ -120,10 +120,10 @@ class PhysicsController(QObject):
         if self.can_bake and self.creature is not None:
             self._simulator = self._simulator or simulator.PhysicsProcess()
             if self._stale:
-                creature = self.studio.document.pool.creature(self.creature)
+                creature = self.context.document.pool.creature(self.creature)
                 self._simulator.call(simulator.begin, creature, self.behaviour, self.options)
             future = self._simulator.call(simulator.take, self.options.seconds, self.options.loop and self.can_loop)
-            self._baking = self.studio.run("Baking", poll(future), 0, self._keep)
+            self._baking = self.context.run("Baking", poll(future), 0, self._keep)
             self._baking.ended.connect(self._end_baking)
             self.changed.emit()
 
@@ -137,17 +137,17 @@ class PhysicsController(QObject):
 
     def _keep(self, takes: list[tuple[str, Clip]]) -> None:
         if (creature := self.creature) is not None:
-            [(name, clip)], stored = takes, self.studio.document.pool.creature(creature)
+            [(name, clip)], stored = takes, self.context.document.pool.creature(creature)
             animation = stored.animation
 
             def add() -> None:
                 added = replace(animation, clips={**animation.clips, free_name(name, animation.clips): clip})
-                self.studio.document.animate(creature, "Bake Physics", added)
+                self.context.document.animate(creature, "Bake Physics", added)
                 keyed = keyed_clips(added, generated_names(stored.genome))
                 played.extend(each for each, other in keyed.items() if other is clip)
 
             played: list[str] = []
-            if self.studio.attempt(add):
+            if self.context.attempt(add):
                 self.baked.emit(played[0])
 
     def _touch(self) -> None:
@@ -164,7 +164,7 @@ class PhysicsController(QObject):
             elif self.stuck:
                 self.advanced.emit()
         elif self._stale:
-            self._stale, creature = False, self.studio.document.pool.creature(self.creature)
+            self._stale, creature = False, self.context.document.pool.creature(self.creature)
             self._ask(self._begun, simulator.begin, creature, self.behaviour, self.options)
         elif moment and self.layout and self.view.model and not self.paused and now >= self._due:
             endless = self.touched or self.behaviour == "stand" or self.can_loop

@@ -37,9 +37,9 @@ _ALWAYS, _IN_A_FILE = {"strength", "damping", "obstacles"}, {"clip", "drop", "co
 
 
 class PhysicsPanel(QWidget):
-    def __init__(self, director: PhysicsController) -> None:
+    def __init__(self, physics_controller: PhysicsController) -> None:
         super().__init__()
-        self._director = director
+        self._physics_controller = physics_controller
         style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 38))
         self.behaviours, self._about, self.problem = ComboBox("Behaviour"), label(name="quiet"), label(name="problem")
@@ -68,7 +68,7 @@ class PhysicsPanel(QWidget):
             slider.edited.connect(partial(self._blend, part))
         for box in self.aids.values():
             box.toggled.connect(self._show_aids)
-        director.changed.connect(self._refresh)
+        physics_controller.changed.connect(self._refresh)
 
     def _lay_out(self) -> None:
         content, area, aids = QWidget(), QScrollArea(widgetResizable=True), list(self.aids.values())
@@ -84,12 +84,12 @@ class PhysicsPanel(QWidget):
         stack(self, self.behaviours, area, row(*aids[:2]), row(*aids[2:]), spacing=6, growing=area)
 
     def _refresh(self) -> None:
-        director = self._director
-        behaviour, options, layout = director.behaviour, director.options, director.layout
+        physics_controller = self._physics_controller
+        behaviour, options, layout = physics_controller.behaviour, physics_controller.options, physics_controller.layout
         _select(self.behaviours, behaviour)
         self._about.setText(BEHAVIOURS.get(behaviour, "Your own behaviour. Restart reads the file again."))
-        self.problem.setText(director.problem)
-        self.problem.setVisible(bool(director.problem))
+        self.problem.setText(physics_controller.problem)
+        self.problem.setVisible(bool(physics_controller.problem))
         heeded, usual = _ALWAYS | _HEEDED.get(behaviour, _IN_A_FILE), USUAL_BLENDS.get(behaviour, {})
         for key, widget in self._rows.items():
             widget.setVisible(key in heeded)
@@ -110,31 +110,31 @@ class PhysicsPanel(QWidget):
 
     def _choose(self) -> None:
         if (behaviour := self.behaviours.currentData()) is None:
-            folder = self._director.studio.document.pool.path.parent
+            folder = self._physics_controller.context.document.pool.path.parent
             title, kinds = "Run a Behaviour That You Trust", "Python files (*.py)"
             behaviour = next(map(str, dialogs.files_to_open(self, title, folder, kinds)), None)
             if behaviour and self.behaviours.findData(behaviour) < 0:
                 self.behaviours.insertItem(self.behaviours.count() - 1, Path(behaviour).name, behaviour)
         if behaviour:
-            self._director.choose(behaviour)
+            self._physics_controller.choose(behaviour)
         self._refresh()
 
     def _pick(self, key: str, _: int) -> None:
         value = self.choices[key].currentData()
         if value == "stairs":  # they go down on its right, and would hide the fall
-            view = self._director.view
+            view = self._physics_controller.view
             view.frame(replace(view.camera, yaw=-abs(Camera().yaw)))
-        self._director.tune(**{key: [value] * bool(value) if key == "obstacles" else value or None})
+        self._physics_controller.tune(**{key: [value] * bool(value) if key == "obstacles" else value or None})
 
     def _slide(self, key: str, values: list[float]) -> None:
         low, high = LIMITS[key]
-        self._director.tune(**{key: min(max(values[0] * _SLIDERS[key][-1], low), high)})
+        self._physics_controller.tune(**{key: min(max(values[0] * _SLIDERS[key][-1], low), high)})
 
     def _blend(self, part: str, values: list[float]) -> None:
-        self._director.tune(blends={**self._director.options.blends, part: values[0] / 100})
+        self._physics_controller.tune(blends={**self._physics_controller.options.blends, part: values[0] / 100})
 
     def _show_aids(self) -> None:
-        view = self._director.view
+        view = self._physics_controller.view
         view.aids = {name for name, box in self.aids.items() if box.isChecked()}
         view.view_changed()
         view.update()

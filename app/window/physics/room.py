@@ -17,11 +17,11 @@ _CLOCK_FRAMES = 6  # between updates, each of which has a software driver redraw
 
 
 class PhysicsPage(QWidget):
-    def __init__(self, studio: AppContext, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, context: AppContext, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.view = PhysicsViewport()
-        self.director = director = PhysicsController(studio, self.view)
-        self.panel, self.state = PhysicsPanel(director), ElidedLabel("quiet")
+        self.physics_controller = physics_controller = PhysicsController(context, self.view)
+        self.panel, self.state = PhysicsPanel(physics_controller), ElidedLabel("quiet")
         self.seconds = NumberField(*LIMITS["seconds"], 0.5, 1, " s")
         self.seconds.setAccessibleName("Length")
         self.seconds.setToolTip("Of the bake. If you pull the creature about, it runs this long after your last pull.")
@@ -30,24 +30,24 @@ class PhysicsPage(QWidget):
         transport = button(actions["pause"], icon_only=True), button(actions["restart"])
         line = row(*transport, self.state, self.loop, self._length, button(actions["bake"], "primary"), spacing=8)
         lay_out_room(self, self.panel, self.view, line)
-        self.seconds.edited.connect(lambda seconds: director.set_take(seconds=seconds))
-        self.loop.clicked.connect(lambda loop: director.set_take(loop=loop))
-        director.changed.connect(self._refresh)
-        director.advanced.connect(self._show_time)
+        self.seconds.edited.connect(lambda seconds: physics_controller.set_take(seconds=seconds))
+        self.loop.clicked.connect(lambda loop: physics_controller.set_take(loop=loop))
+        physics_controller.changed.connect(self._refresh)
+        physics_controller.advanced.connect(self._show_time)
 
     def _refresh(self) -> None:
-        director = self.director
-        self.loop.setVisible(director.can_loop)
-        self.loop.setChecked(director.options.loop)
-        self._length.setEnabled(not (director.can_loop and director.options.loop))
-        self.seconds.show_value(director.options.seconds)
+        physics_controller = self.physics_controller
+        self.loop.setVisible(physics_controller.can_loop)
+        self.loop.setChecked(physics_controller.options.loop)
+        self._length.setEnabled(not (physics_controller.can_loop and physics_controller.options.loop))
+        self.seconds.show_value(physics_controller.options.seconds)
         self._show_time()
 
     def _show_time(self) -> None:
-        director, moment = self.director, self.view.moment
-        if director.problem or not (moment and director.layout):
-            self.state.setText("Stopped" if director.problem else "Starting…")
-        elif director.stuck:
+        physics_controller, moment = self.physics_controller, self.view.moment
+        if physics_controller.problem or not (moment and physics_controller.layout):
+            self.state.setText("Stopped" if physics_controller.problem else "Starting…")
+        elif physics_controller.stuck:
             self.state.setText("The simulation is not answering. Restart stops it.")
         else:
             self.state.setText(f"{moment.frame // _CLOCK_FRAMES * _CLOCK_FRAMES / FRAME_RATE:.1f} s · {moment.state}")

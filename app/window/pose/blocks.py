@@ -30,9 +30,9 @@ _TIPS = {
 class ControlRow(QWidget):
     """One control: a slider and a number for each of its axes, and a button that resets it."""
 
-    def __init__(self, poser: PoseController, rig: ControlRig, number: int, parent: QWidget) -> None:
+    def __init__(self, pose_controller: PoseController, rig: ControlRig, number: int, parent: QWidget) -> None:
         super().__init__(parent)
-        self._poser, self.number, self.control = poser, number, rig.controls[number]
+        self._pose_controller, self.number, self.control = pose_controller, number, rig.controls[number]
         self._scale = 180 / math.pi if self.control.kind.unit == "rad" else 1
         self._value, self._at_ease = np.full(3, np.nan), rig.at_ease[number]
         self.rows = [self._row(axis, title) for axis, title in enumerate(_axis_titles(self.control))]
@@ -52,7 +52,7 @@ class ControlRow(QWidget):
         self.snaps: list[QPushButton] = []
         if self.control.kind is ControlType.BLEND:
             for side in ("IK", "FK"):
-                snap = partial(poser.snap, self.control.chain, side == "FK")
+                snap = partial(pose_controller.snap, self.control.chain, side == "FK")
                 self.snaps.append(push_button(f"Snap to {side}", f"Switch to {side} without moving the limb.", snap))
             lines.append(row(*self.snaps, spacing=3))
         stack(self, *lines, spacing=1).setContentsMargins(0, 2, 0, 2)
@@ -75,7 +75,7 @@ class ControlRow(QWidget):
         )
         tip = _TIPS.get(control.label, "In metres." if control.kind.unit == "m" else "")
         line = SliderRow(title, tip, (low, high), max(step, 1e-4), suffix="°" * (control.kind.unit == "rad"))
-        line.slider.origin, line.paced = 0, self._poser.studio.paced
+        line.slider.origin, line.paced = 0, self._pose_controller.context.paced
         line.title.setFixedWidth(line.fontMetrics().horizontalAdvance("Hold gaze") + 14)
         line.fields[0].setFixedWidth(line.fontMetrics().horizontalAdvance("-0.0000") + 8)
         line.fields[0].setAccessibleName(f"{_heading(control)} {title}")
@@ -85,29 +85,29 @@ class ControlRow(QWidget):
             line.fields[0].setRange(_FURTHEST_TYPED * low, _FURTHEST_TYPED * high)
         line.slider.moved.connect(partial(self._try, axis))
         line.edited.connect(partial(self._keep, axis))
-        line.unchanged.connect(self._poser.keep)
+        line.unchanged.connect(self._pose_controller.keep)
         return line
 
     def _try(self, axis: int) -> None:
-        if self._poser.posing:
-            value = self._poser.posing.stored[self.number].copy()
+        if self._pose_controller.pose_session:
+            value = self._pose_controller.pose_session.stored[self.number].copy()
             value[axis] = self.rows[axis].slider.values[0] / self._scale
-            self._poser.try_value(self.number, value)
-            self._poser.select_control(self.number)
+            self._pose_controller.try_value(self.number, value)
+            self._pose_controller.select_control(self.number)
 
     def _keep(self, axis: int, _: list[float]) -> None:
         self._try(axis)
         self._value = np.full(3, np.nan)  # so that a value which is refused springs back
-        self._poser.keep()
+        self._pose_controller.keep()
 
     def _reset(self) -> None:
-        self._poser.reset([self.number])
+        self._pose_controller.reset([self.number])
 
 
 class ControlGroupView(QWidget):
-    def __init__(self, poser: PoseController, rig: ControlRig, sheet: ControlGroup, parent: QWidget) -> None:
+    def __init__(self, pose_controller: PoseController, rig: ControlRig, sheet: ControlGroup, parent: QWidget) -> None:
         super().__init__(parent)
-        self._poser, self._rig, self.sheet = poser, rig, sheet
+        self._pose_controller, self._rig, self.sheet = pose_controller, rig, sheet
         self.blocks: dict[int, ControlRow] = {}
         self.chips: list[QPushButton] = []
         self.inner: ControlGroupView | None = None
@@ -133,7 +133,7 @@ class ControlGroupView(QWidget):
         for order, number in enumerate(self.sheet.controls):
             heeded = self._heeded(number, values)
             if heeded and number not in self.blocks:
-                self.blocks[number] = ControlRow(self._poser, self._rig, number, self)
+                self.blocks[number] = ControlRow(self._pose_controller, self._rig, number, self)
                 self._column.insertWidget(
                     sum(other in self.blocks for other in self.sheet.controls[:order]), self.blocks[number]
                 )
@@ -153,7 +153,7 @@ class ControlGroupView(QWidget):
             if self.inner:
                 self.inner.hide()
                 self.inner.deleteLater()
-            self.inner = ControlGroupView(self._poser, self._rig, self.sheet.inner[self.sheet.chosen], self)
+            self.inner = ControlGroupView(self._pose_controller, self._rig, self.sheet.inner[self.sheet.chosen], self)
             self._column.addWidget(self.inner)
         if self.inner:
             self.inner.show_values(values, selected)
@@ -169,12 +169,14 @@ class ControlGroupView(QWidget):
     def _pick(self, index: int) -> None:
         """Choosing a part also selects its handle."""
         self.sheet.chosen = index
-        if posing := self._poser.posing:
+        if pose_session := self._pose_controller.pose_session:
             controls = [
                 number for number in self.sheet.inner[index].every_control() if self._rig.controls[number].handle
             ]
-            self._poser.select_control(next((n for n in controls if self._heeded(n, posing.values)), -1))
-            self._poser.changed.emit()
+            self._pose_controller.select_control(
+                next((n for n in controls if self._heeded(n, pose_session.values)), -1)
+            )
+            self._pose_controller.changed.emit()
 
 
 def _heading(control: Control) -> str:

@@ -25,7 +25,7 @@ class DisplayOptions(QWidget):
         self._view, self._skeleton = view, actions["skeleton"]
         self.groups = {
             name: check_box(name, f"Show the handles for the {name.lower()}.")
-            for name in dict.fromkeys(knob.group for knob in view.knobs)
+            for name in dict.fromkeys(rig_handle.group for rig_handle in view.rig_handles)
         }
         self.every = check_box(
             "Fine handles", "Show the finer handles of every limb, and not only of the selected one."

@@ -17,9 +17,9 @@ from beastwright.app.window.widgets import button, literal, menu_button, spread,
 
 
 class PosePanel(QWidget):
-    def __init__(self, poser: PoseController, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, pose_controller: PoseController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._poser, self._actions = poser, actions
+        self._pose_controller, self._actions = pose_controller, actions
         style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 44))
         self.tabs = QTabBar(expanding=True, usesScrollButtons=False)
@@ -46,51 +46,63 @@ class PosePanel(QWidget):
             spacing=6,
             growing=self._area,
         )
-        poser.opened.connect(self._rebuild)
-        poser.changed.connect(self._show_values)
-        poser.shown.connect(self._show_values)
-        poser.view.selected_changed.connect(self._reveal)
+        pose_controller.opened.connect(self._rebuild)
+        pose_controller.changed.connect(self._show_values)
+        pose_controller.shown.connect(self._show_values)
+        pose_controller.view.selected_changed.connect(self._reveal)
 
     @property
     def page(self) -> ControlGroupView | None:
         return self._pages.get(self.tabs.currentIndex())
 
     def _rebuild(self) -> None:
-        posing = self._poser.posing
+        pose_session = self._pose_controller.pose_session
         for old in filter(None, (self.display, *self._pages.values())):
             old.hide()
             old.deleteLater()
         self._pages, self.display = {}, None
-        self.poses.setEnabled(posing is not None)
-        if posing is None:
+        self.poses.setEnabled(pose_session is not None)
+        if pose_session is None:
             return
-        title, self._sheets = self.tabs.tabText(self.tabs.currentIndex()), tabs_of(posing.rig)
+        title, self._sheets = self.tabs.tabText(self.tabs.currentIndex()), tabs_of(pose_session.rig)
         with QSignalBlocker(self.tabs):
             while self.tabs.count():
                 self.tabs.removeTab(0)
             for sheet in self._sheets:
                 self.tabs.addTab(sheet.title)
             self.tabs.setCurrentIndex(next((i for i, sheet in enumerate(self._sheets) if sheet.title == title), 0))
-        self.display = DisplayOptions(self._poser.view, posing.rig, self._actions, self._content)
+        self.display = DisplayOptions(self._pose_controller.view, pose_session.rig, self._actions, self._content)
         self._column.insertWidget(0, self.display)
         self._reveal()
 
     def _show_values(self) -> None:
-        posing, tab, knob = self._poser.posing, self.tabs.currentIndex(), self._poser.view.selected
-        if not posing or not self.display:
+        pose_session, tab, rig_handle = (
+            self._pose_controller.pose_session,
+            self.tabs.currentIndex(),
+            self._pose_controller.view.selected,
+        )
+        if not pose_session or not self.display:
             return
         if tab not in self._pages:
-            self._pages[tab] = ControlGroupView(self._poser, posing.rig, self._sheets[tab], self._content)
+            self._pages[tab] = ControlGroupView(
+                self._pose_controller, pose_session.rig, self._sheets[tab], self._content
+            )
             self._column.insertWidget(0, self._pages[tab])
-        self._pages[tab].show_values(posing.values, knob.controls if knob else [])
+        self._pages[tab].show_values(pose_session.values, rig_handle.controls if rig_handle else [])
         for index, page in self._pages.items():
             page.setVisible(index == tab)
         self.display.setVisible(tab == 0)
 
     def _reveal(self) -> None:
-        posing, knob = self._poser.posing, self._poser.view.selected
-        control = knob.controls[0] if knob and posing and posing.trial is None else None  # a slider keeps its page
-        if knob and control is not None and not (self.page and any(map(self.page.sheet.shows, knob.controls))):
+        pose_session, rig_handle = self._pose_controller.pose_session, self._pose_controller.view.selected
+        control = (
+            rig_handle.controls[0] if rig_handle and pose_session and pose_session.trial is None else None
+        )  # a slider keeps its page
+        if (
+            rig_handle
+            and control is not None
+            and not (self.page and any(map(self.page.sheet.shows, rig_handle.controls)))
+        ):
             self.tabs.setCurrentIndex(next(i for i, tab in enumerate(self._sheets) if tab.lead_to(control)))
         self._show_values()
         if control is not None:
@@ -101,19 +113,21 @@ class PosePanel(QWidget):
             self._area.ensureWidgetVisible(block, 0, 90)
 
     def _list_poses(self, menu: QMenu) -> None:
-        poser, posing = self._poser, self._poser.posing
-        if posing is None:
+        pose_controller, pose_session = self._pose_controller, self._pose_controller.pose_session
+        if pose_session is None:
             return
-        for name, pose in (("Bind pose", {}), *posing.animation.poses.items()):
-            menu.addAction(literal(name), partial(poser.do, PoseSession.apply, "Apply Pose", pose))
+        for name, pose in (("Bind pose", {}), *pose_session.animation.poses.items()):
+            menu.addAction(literal(name), partial(pose_controller.do, PoseSession.apply, "Apply Pose", pose))
         menu.addSeparator()
         renaming, deleting = menu.addMenu("Rename"), menu.addMenu("Delete")
-        for name in posing.animation.poses:
+        for name in pose_session.animation.poses:
             renaming.addAction(literal(name), partial(self._rename, name))
-            deleting.addAction(literal(name), partial(poser.do, PoseSession.delete_pose, name))
+            deleting.addAction(literal(name), partial(pose_controller.do, PoseSession.delete_pose, name))
         for inner in (renaming, deleting):
-            inner.setEnabled(bool(posing.animation.poses))
+            inner.setEnabled(bool(pose_session.animation.poses))
         menu.addAction(self._actions["take_poses"])
 
     def _rename(self, name: str) -> None:
-        self._poser.do(lambda posing: dialogs.rename(self, name, partial(posing.rename_pose, name)))
+        self._pose_controller.do(
+            lambda pose_session: dialogs.rename(self, name, partial(pose_session.rename_pose, name))
+        )

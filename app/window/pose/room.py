@@ -13,11 +13,11 @@ from beastwright.viewer.pose_view import PoseViewport
 
 
 class PosePage(QWidget):
-    def __init__(self, studio: AppContext, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, context: AppContext, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.view = PoseViewport()
-        self.poser = PoseController(studio, self.view)
-        self.panel, self.timeline = PosePanel(self.poser, actions), Timeline(self.poser, actions)
+        self.pose_controller = PoseController(context, self.view)
+        self.panel, self.timeline = PosePanel(self.pose_controller, actions), Timeline(self.pose_controller, actions)
         layout = QGridLayout(self)
         layout.setSpacing(5)
         layout.setContentsMargins(0, 0, 0, 0)

@@ -27,9 +27,9 @@ from beastwright.rig.motion.mover import ClipGenerator, clip_title
 
 
 class Timeline(QWidget):
-    def __init__(self, poser: PoseController, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, pose_controller: PoseController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._poser, self._actions = poser, actions
+        self._pose_controller, self._actions = pose_controller, actions
         style_as_panel(self)
         self.clips, self.ruler = ComboBox("Clip"), TimeSlider()
         self.clips.setMinimumWidth(self.fontMetrics().horizontalAdvance("Walk") + 32)
@@ -53,18 +53,21 @@ class Timeline(QWidget):
         self.clips.activated.connect(self._open)
         self.length.edited.connect(self._set_length)
         self.loop.clicked.connect(self._set_loop)
-        self.ruler.scrubbed.connect(poser.scrub)
-        self.ruler.released.connect(poser.keep)
+        self.ruler.scrubbed.connect(pose_controller.scrub)
+        self.ruler.released.connect(pose_controller.keep)
         self.ruler.key_dragged.connect(self._move_key)
         self.ruler.menu_wanted.connect(self._key_menu)
-        for signal in (poser.opened, poser.changed):
+        for signal in (pose_controller.opened, pose_controller.changed):
             signal.connect(self._refresh)
-        poser.shown.connect(self._show_frame)
+        pose_controller.shown.connect(self._show_frame)
 
     def _refresh(self) -> None:
-        posing = self._poser.posing
-        names, clip = list(posing.animation.clips) if posing else [], posing.clip if posing else None
-        self.setEnabled(posing is not None)
+        pose_session = self._pose_controller.pose_session
+        names, clip = (
+            list(pose_session.animation.clips) if pose_session else [],
+            pose_session.clip if pose_session else None,
+        )
+        self.setEnabled(pose_session is not None)
         self.ruler.placeholder = ("Choose a clip above, or press" if names else "Press") + " Key to start a clip."
         self.ruler.update()
         if [None, *names] != [self.clips.itemData(index) for index in range(self.clips.count())]:
@@ -72,52 +75,58 @@ class Timeline(QWidget):
             self.clips.addItem("No clip")
             for name in names:
                 self.clips.addItem(name, name)
-        self.clips.setCurrentIndex(names.index(posing.clip_name) + 1 if posing and posing.clip_name else 0)
+        self.clips.setCurrentIndex(
+            names.index(pose_session.clip_name) + 1 if pose_session and pose_session.clip_name else 0
+        )
         self._settings.setEnabled(clip is not None)
         self.length.show_value(clip.frames if clip else self.ruler.frames)
-        self.every_key.setChecked(bool(posing and posing.every_key))
+        self.every_key.setChecked(bool(pose_session and pose_session.every_key))
         self.loop.setChecked(bool(clip and clip.loop))
-        self._actions["play"].setIcon(self._icons[self._poser.playing])
+        self._actions["play"].setIcon(self._icons[self._pose_controller.playing])
         self._show_frame()
 
     def _show_frame(self) -> None:
-        posing = self._poser.posing
-        self.ruler.show_clip(*((posing.clip, posing.frame) if posing else (None, 0)))
+        pose_session = self._pose_controller.pose_session
+        self.ruler.show_clip(*((pose_session.clip, pose_session.frame) if pose_session else (None, 0)))
 
     def _open(self) -> None:
-        self._poser.look(PoseSession.open_clip, self.clips.currentData())
+        self._pose_controller.look(PoseSession.open_clip, self.clips.currentData())
 
     def _set_length(self, frames: float) -> None:
-        self._poser.do(PoseSession.set_length, round(frames))
+        self._pose_controller.do(PoseSession.set_length, round(frames))
         if round(frames) < self.ruler.frames:
-            self._poser.studio.announced.emit("A clip cannot end before its last key. Move or delete that key first.")
+            self._pose_controller.context.announced.emit(
+                "A clip cannot end before its last key. Move or delete that key first."
+            )
 
     def _set_loop(self, loop: bool) -> None:
-        self._poser.do(PoseSession.set_loop, loop)
+        self._pose_controller.do(PoseSession.set_loop, loop)
 
     def _set_every_key(self, every: bool) -> None:
-        if self._poser.posing:
-            self._poser.posing.every_key = every
+        if self._pose_controller.pose_session:
+            self._pose_controller.pose_session.every_key = every
 
-    def _bake(self, mover: ClipGenerator, name: str) -> None:
-        self._poser.do(PoseSession.bake, name, mover.clip(name))
+    def _bake(self, clip_generator: ClipGenerator, name: str) -> None:
+        self._pose_controller.do(PoseSession.bake, name, clip_generator.clip(name))
 
     def _move_key(self, start: int, end: int, copying: bool) -> None:
         replacing = self.ruler.clip and end in self.ruler.clip.keys
-        self._poser.do(PoseSession.move_key, start, end, copying)
+        self._pose_controller.do(PoseSession.move_key, start, end, copying)
         if replacing:
-            self._poser.studio.announced.emit(f"Replaced the key at frame {end}. Ctrl+Z brings it back.")
+            self._pose_controller.context.announced.emit(f"Replaced the key at frame {end}. Ctrl+Z brings it back.")
 
     def _rename(self) -> None:
-        self._poser.do(lambda posing: dialogs.rename(self, posing.clip_name, posing.rename_clip))
+        self._pose_controller.do(
+            lambda pose_session: dialogs.rename(self, pose_session.clip_name, pose_session.rename_clip)
+        )
 
     def _list_commands(self, menu: QMenu) -> None:
-        do, has_clip = self._poser.do, bool(self.ruler.clip)
+        do, has_clip = self._pose_controller.do, bool(self.ruler.clip)
         menu.addAction("New Clip", lambda: do(PoseSession.new_clip))
-        generated, model = menu.addMenu("From Generated Clip"), self._poser.view.model
-        if model and model.mover:
-            for name in model.mover.clips:
-                generated.addAction(clip_title(name), partial(self._bake, model.mover, name))
+        generated, model = menu.addMenu("From Generated Clip"), self._pose_controller.view.model
+        if model and model.clip_generator:
+            for name in model.clip_generator.clips:
+                generated.addAction(clip_title(name), partial(self._bake, model.clip_generator, name))
         menu.addAction("Duplicate", lambda: do(PoseSession.duplicate_clip)).setEnabled(has_clip)
         menu.addAction("Rename…", self._rename).setEnabled(has_clip)
         menu.addAction("Delete Clip", lambda: do(PoseSession.delete_clip)).setEnabled(has_clip)

@@ -16,10 +16,10 @@ class StageController(QObject):
     changed = Signal()
     refused = Signal(str)
 
-    def __init__(self, parent: QObject, studio: AppContext) -> None:
+    def __init__(self, parent: QObject, context: AppContext) -> None:
         super().__init__(parent)
-        self.studio, self.staging = studio, StageSession(studio.rng, load_archetype("wolf"))
-        self.crew = SceneBuilder(self, studio.models)
+        self.context, self.stage_session = context, StageSession(context.rng, load_archetype("wolf"))
+        self.scene_builder = SceneBuilder(self, context.models)
         self.erasing = self.dragging = False
 
     def drag(self, action: Callable[..., object], /, *arguments: Any, **options: Any) -> None:
@@ -30,17 +30,17 @@ class StageController(QObject):
     def do(self, action: Callable[..., object] = StageSession.settle, /, *arguments: Any, **options: Any) -> None:
         self.dragging = False
         self._attempt(action, *arguments, **options)
-        self.staging.settle()
+        self.stage_session.settle()
 
     def members_at(self, seconds: float) -> list[complex]:
         """The places of the selected herd's, leader first."""
-        number = self.staging.selected.get("herd", -1)
-        return [role.place_at(seconds) for role in self.crew.blocking.roles if role.herd == number]
+        number = self.stage_session.selected.get("herd", -1)
+        return [role.place_at(seconds) for role in self.scene_builder.blocking.roles if role.herd == number]
 
     def _attempt(self, action: Callable[..., object], /, *arguments: Any, **options: Any) -> None:
         try:
-            action(self.staging, *arguments, **options)
+            action(self.stage_session, *arguments, **options)
         except BeastwrightError as error:
             self.refused.emit(str(error))
-        self.crew.show(self.staging.stage)
+        self.scene_builder.show(self.stage_session.stage)
         self.changed.emit()

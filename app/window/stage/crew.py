@@ -106,9 +106,11 @@ class SceneBuilder(QObject):
     def _assemble(self, stage: Stage) -> None:
         before, self._actors = self._actors, {}
         for role in self.blocking.roles:
-            costume = self._made.get(("costume", role.genes, False)) or self._made.get(("costume", role.genes, True))
+            creature_mesh = self._made.get(("costume", role.genes, False)) or self._made.get(
+                ("costume", role.genes, True)
+            )
             reel = self._made.get(_reel_key(role, stage))
-            if actor := (costume, reel) if costume and reel else before.get(role.name):
+            if actor := (creature_mesh, reel) if creature_mesh and reel else before.get(role.name):
                 self._actors[role.name] = actor
         if scenery := self._scenery:
             if self._batches[0] != (placing := (scenery.land, stage.props, stage.era, self.blocking.trampled)):

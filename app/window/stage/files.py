@@ -25,10 +25,10 @@ _ANSWER = QMessageBox.StandardButton
 
 
 class StageFileActions(QObject):
-    def __init__(self, window: QWidget, bench: StageController, settings: QSettings) -> None:
+    def __init__(self, window: QWidget, stage_controller: StageController, settings: QSettings) -> None:
         super().__init__(window)
-        self._window, self._bench, self._settings = window, bench, settings
-        self._staging, self._studio = bench.staging, bench.studio
+        self._window, self._stage_controller, self._settings = window, stage_controller, settings
+        self._stage_session, self._context = stage_controller.stage_session, stage_controller.context
         self._copy = copy = WorkingCopy()
         self.destroyed.connect(lambda: copy.release())
         self._digest: str | None = None
@@ -36,7 +36,7 @@ class StageFileActions(QObject):
         self._keeping: Job | None = None
         self._autosave = QTimer(self, singleShot=True, interval=_AUTOSAVE_MS)
         self._autosave.timeout.connect(self._keep)
-        bench.changed.connect(self.keep_soon)
+        stage_controller.changed.connect(self.keep_soon)
 
     def resume(self) -> None:
         """As it was left. A working copy that cannot be read is set aside, and never written over."""
@@ -44,12 +44,12 @@ class StageFileActions(QObject):
             snapshot = self._copy.read()
         except BeastwrightError as error:
             snapshot = AutosavedStage(Stage())
-            self._studio.failed.emit(
+            self._context.failed.emit(
                 f"{error} The last stage's working copy has been kept as {self._copy.set_aside()}."
             )
         self._begin(snapshot)
         if others := self._copy.others:
-            self._bench.refused.emit(f"Another window left an unsaved stage in {others[0]}.")
+            self._stage_controller.refused.emit(f"Another window left an unsaved stage in {others[0]}.")
 
     def keep_soon(self) -> None:
         """Further changes do not put it off, so that a long spell of painting is kept as it goes."""
@@ -67,7 +67,7 @@ class StageFileActions(QObject):
         try:
             self._kept = self._copy.write(self._snapshot())
         except BeastwrightError as error:
-            while self._staging.modified:
+            while self._stage_session.modified:
                 text = f"{error}\n\nThe changes to this stage will be lost unless you save it."
                 if self._question(text, _ANSWER.Save | _ANSWER.Discard, _ANSWER.Save) == _ANSWER.Discard:
                     break
@@ -88,14 +88,14 @@ class StageFileActions(QObject):
             [snapshot], digest = snapshots, self._digest
             if not self._may_replace():
                 return
-            if snapshot.path == self._staging.path and digest != self._digest:
+            if snapshot.path == self._stage_session.path and digest != self._digest:
                 return  # the answer was Save, so the file now holds what is on show
             self._begin(AutosavedStage(snapshot.stage) if snapshot.path == EXAMPLE.resolve() else snapshot)
 
-        self._studio.run("Opening", map(read_snapshot, [path]), 0, then)
+        self._context.run("Opening", map(read_snapshot, [path]), 0, then)
 
     def save(self, asking: bool = False) -> bool:
-        staging, path = self._staging, self._staging.path
+        stage_session, path = self._stage_session, self._stage_session.path
         if path and not asking and path.exists() and digest_of(path) != self._digest:
             text = f"{path} has changed on disk since this stage was opened or saved. Save under another name?"
             box = message_box(self._window, text)
@@ -110,36 +110,38 @@ class StageFileActions(QObject):
             asking = box.clickedButton() is save_as
         if asking or not path:
             path = self._ask("Save Stage", "stage", "Stages")
-        if not path or not self._studio.attempt(save_stage, staging.stage, path):
+        if not path or not self._context.attempt(save_stage, stage_session.stage, path):
             return False
-        staging.path, staging.saved, self._digest = path.resolve(), staging.stage, digest_of(path)
-        self._bench.do()
-        self._studio.announced.emit(f"Saved {path}")
+        stage_session.path, stage_session.saved, self._digest = path.resolve(), stage_session.stage, digest_of(path)
+        self._stage_controller.do()
+        self._context.announced.emit(f"Saved {path}")
         return True
 
     def write(self, ending: str, at: float) -> None:
         if path := self._ask("Export Stage" if ending == "glb" else "Render Stage", ending, _KINDS[ending]):
-            job, models = partial(StageExporter, self._staging.stage), self._studio.models
-            steps = job(models.workers, models.count).write(path, at=min(at, self._staging.stage.seconds))
+            job, models = partial(StageExporter, self._stage_session.stage), self._context.models
+            steps = job(models.workers, models.count).write(path, at=min(at, self._stage_session.stage.seconds))
             doing = "Exporting" if ending == "glb" else "Rendering"
-            self._studio.run(doing, steps, STEPS, lambda _: self._studio.announced.emit(f"Saved {path}"))
+            self._context.run(doing, steps, STEPS, lambda _: self._context.announced.emit(f"Saved {path}"))
 
     def choose_layout(self) -> None:
         for path in dialogs.files_to_open(self._window, "Load a Layout", self._folder(), _PICTURES):
             self.lay_out(path)
 
     def lay_out(self, path: Path) -> None:
-        then: Callable[[object], None] = partial(self._bench.do, StageSession.lay_out)
-        size, like = self._staging.stage.terrain.size, self._staging.record("road")
-        self._studio.run_apart("Tracing", 0, then, traced_roads, path, size, like)
+        then: Callable[[object], None] = partial(self._stage_controller.do, StageSession.lay_out)
+        size, like = self._stage_session.stage.terrain.size, self._stage_session.record("road")
+        self._context.run_apart("Tracing", 0, then, traced_roads, path, size, like)
 
     def _begin(self, snapshot: AutosavedStage) -> None:
         self._digest = snapshot.digest
-        self._bench.crew.stop()
-        self._bench.do(StageSession.begin, snapshot.stage, snapshot.path, not snapshot.modified)
+        self._stage_controller.scene_builder.stop()
+        self._stage_controller.do(StageSession.begin, snapshot.stage, snapshot.path, not snapshot.modified)
 
     def _snapshot(self) -> AutosavedStage:
-        return AutosavedStage(self._staging.stage, self._staging.path, self._digest, self._staging.modified)
+        return AutosavedStage(
+            self._stage_session.stage, self._stage_session.path, self._digest, self._stage_session.modified
+        )
 
     def _question(self, text: str, answers: QMessageBox.StandardButton, default: QMessageBox.StandardButton) -> int:
         box = message_box(self._window, text)
@@ -150,19 +152,19 @@ class StageFileActions(QObject):
         return answer
 
     def _may_replace(self) -> bool:
-        if not self._staging.modified:
+        if not self._stage_session.modified:
             return True
         answers = _ANSWER.Save | _ANSWER.Discard | _ANSWER.Cancel
         answer = self._question("Save the changes to this stage first?", answers, _ANSWER.Save)
         return self.save() if answer == _ANSWER.Save else answer == _ANSWER.Discard
 
     def _folder(self) -> Path:
-        path = self._staging.path
+        path = self._stage_session.path
         usual = path.parent if path else self._settings.value("export/folder", Path.home())
         return Path(str(self._settings.value("stage/folder", str(usual)))).expanduser()
 
     def _ask(self, title: str, ending: str, kind: str) -> Path | None:
-        name = self._staging.path.stem if self._staging.path else "Stage"
+        name = self._stage_session.path.stem if self._stage_session.path else "Stage"
         path = dialogs.file_to_save(self._window, title, self._folder() / f"{name}.{ending}", kind)
         if path is None:
             return None
@@ -191,6 +193,6 @@ class StageFileActions(QObject):
                 return
             self._keeping = None
             if job.error:
-                self._bench.refused.emit(f"The working copy was not kept, so save the stage. {job.error}")
+                self._stage_controller.refused.emit(f"The working copy was not kept, so save the stage. {job.error}")
             else:
                 self._kept = job.results[0]

@@ -66,9 +66,9 @@ _DIALS = {
 
 
 class StagePanel(QWidget):
-    def __init__(self, bench: StageController, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, stage_controller: StageController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._bench, self._staging = bench, bench.staging
+        self._stage_controller, self._stage_session = stage_controller, stage_controller.stage_session
         style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 41))
         self.tabs = QTabBar(expanding=True, drawBase=False)
@@ -79,9 +79,11 @@ class StagePanel(QWidget):
         self.dials = {key: self._dial(key) for key in _DIALS}
         self.seed = NumberField(0, 99_999, 1, 0)
         self.seed.setAccessibleName("Seed")
-        self.seed.edited.connect(lambda seed: bench.do(StageSession.adjust, "Seed", "terrain", seed=int(seed)))
+        self.seed.edited.connect(
+            lambda seed: stage_controller.do(StageSession.adjust, "Seed", "terrain", seed=int(seed))
+        )
         self.pool, self.note, self._heading = (
-            PoolPanel(bench.studio, tile_width=90),
+            PoolPanel(stage_controller.context, tile_width=90),
             label(name="problem"),
             ElidedLabel("title"),
         )
@@ -95,8 +97,8 @@ class StagePanel(QWidget):
         self._filler = QWidget()
         stack(self, self.tabs, self._heading, *self._pages, self.pool, self._filler, spacing=8, growing=self.pool)
         self.layout().setStretchFactor(self._filler, 1)  # type: ignore[union-attr]
-        self.tabs.currentChanged.connect(lambda: bench.do(StageSession.deselect))
-        bench.changed.connect(self.refresh)
+        self.tabs.currentChanged.connect(lambda: stage_controller.do(StageSession.deselect))
+        stage_controller.changed.connect(self.refresh)
 
     @property
     def tab(self) -> str:
@@ -162,9 +164,9 @@ class StagePanel(QWidget):
             value = round(slider.slider.values[0] * dial.unit, 4)
             how(StageSession.adjust, dial.title.title(), name, **{field: int(value) if field == "count" else value})
 
-        slider.slider.moved.connect(partial(adjust, self._bench.drag))
-        slider.edited.connect(partial(adjust, self._bench.do))
-        slider.unchanged.connect(self._bench.do)
+        slider.slider.moved.connect(partial(adjust, self._stage_controller.drag))
+        slider.edited.connect(partial(adjust, self._stage_controller.do))
+        slider.unchanged.connect(self._stage_controller.do)
         return slider
 
     def _chips(self, key: str, titles: Mapping[Any, str]) -> QWidget:
@@ -172,9 +174,9 @@ class StagePanel(QWidget):
 
         def choose(value: object, *_: object) -> None:
             if key == "brush.kind":
-                self._bench.do(StageSession.dip, value)
+                self._stage_controller.do(StageSession.dip, value)
             else:
-                self._bench.do(StageSession.adjust, field.title(), name, **{field: value})
+                self._stage_controller.do(StageSession.adjust, field.title(), name, **{field: value})
 
         for value, title in titles.items():
             self.chips[key, value] = push_button(title, "", partial(choose, value))
@@ -182,8 +184,8 @@ class StagePanel(QWidget):
         return spread(*(self.chips[key, value] for value in titles))
 
     def refresh(self) -> None:
-        staging, tab = self._staging, self.tab
-        kind, herd = staging.brush.kind, staging.record("herd")
+        stage_session, tab = self._stage_session, self.tab
+        kind, herd = stage_session.brush.kind, stage_session.record("herd")
         for title, page in sorted(zip(TABS, self._pages, strict=True), key=lambda pair: pair[0] == tab):
             page.setVisible(title == tab)
         casting = tab == "Herds" or (tab == "Paint" and kind == "creature")
@@ -197,26 +199,30 @@ class StagePanel(QWidget):
                 slider.show_values([self._value(key) / _DIALS[key].unit])
         for (key, value), chip in self.chips.items():
             restyle(chip, "current", self._value(key) == value)
-        self.seed.show_value(staging.stage.terrain.seed)
+        self.seed.show_value(stage_session.stage.terrain.seed)
         self.show_note()
         if any(entry.name != herd.creature.name for entry in self.pool.list.selected()):
             self.pool.list.clearSelection()
-        chosen = "This" if staging.selected else "The next"
+        chosen = "This" if stage_session.selected else "The next"
         headings = "Terrain", f"{chosen} road", herd.creature.name if casting else "Brush"
         self._heading.setText((*headings, f"{chosen} herd: {herd.creature.name}")[self.tabs.currentIndex()])
 
     def show_note(self) -> None:
-        self.note.setText(self._bench.crew.blocking.notes.get(self._staging.selected.get("herd", -1), ""))
+        self.note.setText(
+            self._stage_controller.scene_builder.blocking.notes.get(self._stage_session.selected.get("herd", -1), "")
+        )
         self.note.setVisible(bool(self.note.text()))
 
     def _value(self, key: str) -> Any:
         name, field = key.split(".")
-        return getattr(self._staging.record(name), field)
+        return getattr(self._stage_session.record(name), field)
 
     def _cast(self) -> None:
         for entry in self.pool.list.selected():
-            self._bench.do(StageSession.cast, self._bench.studio.document.pool.creature(entry.id))
+            self._stage_controller.do(
+                StageSession.cast, self._stage_controller.context.document.pool.creature(entry.id)
+            )
 
     def _choose_colour(self) -> None:
         if (colour := QColorDialog.getColor(QColor(self._value("road.colour")), self, "Road Colour")).isValid():
-            self._bench.do(StageSession.adjust, "Colour", "road", colour=colour.name())
+            self._stage_controller.do(StageSession.adjust, "Colour", "road", colour=colour.name())

@@ -37,71 +37,84 @@ _HINTS = {
 
 
 class StageWindow(QMainWindow):
-    bench: StageController
-    staging: StageSession
+    stage_controller: StageController
+    stage_session: StageSession
     view: StageViewport
     panel: StagePanel
     files: StageFileActions
 
-    def __init__(self, parent: QWidget, studio: AppContext, settings: QSettings) -> None:
+    def __init__(self, parent: QWidget, context: AppContext, settings: QSettings) -> None:
         super().__init__(parent, Qt.WindowType.Window)
-        self._settings, self.bench, self.view = settings, StageController(self, studio), StageViewport()
-        bench, view, self.staging = self.bench, self.view, self.bench.staging
+        self._settings, self.stage_controller, self.view = settings, StageController(self, context), StageViewport()
+        stage_controller, view, self.stage_session = (
+            self.stage_controller,
+            self.view,
+            self.stage_controller.stage_session,
+        )
         self.commands = build_actions(COMMANDS, self, self._refresh)
-        self.panel, self.files = StagePanel(bench, self.commands), StageFileActions(self, bench, settings)
-        self.hints, self._transport = StatusBar(studio), (icon("play"), icon("pause"))
+        self.panel, self.files = (
+            StagePanel(stage_controller, self.commands),
+            StageFileActions(self, stage_controller, settings),
+        )
+        self.hints, self._transport = StatusBar(context), (icon("play"), icon("pause"))
         self.time, self.length = Slider(0, 1, 0.001, 1), NumberField(*LIMITS["stage.seconds"], 1, 0, " s")
         tools = LandTool, RoadTool, PaintTool, HerdTool
-        self._tools = {tab: tool(bench, view) for tab, tool in zip(TABS, tools, strict=True)}
+        self._tools = {tab: tool(stage_controller, view) for tab, tool in zip(TABS, tools, strict=True)}
         self._lay_out()
         build_menus(COMMANDS, self, self.commands)
         self.time.moved.connect(self._scrub)
-        self.length.edited.connect(lambda seconds: bench.do(StageSession.adjust, "Length", "stage", seconds=seconds))
-        view.looked.connect(self.staging.look)
+        self.length.edited.connect(
+            lambda seconds: stage_controller.do(StageSession.adjust, "Length", "stage", seconds=seconds)
+        )
+        view.looked.connect(self.stage_session.look)
         view.looked.connect(self.files.keep_soon)
         view.advanced.connect(self._show_time)
-        bench.changed.connect(self._refresh)
-        bench.refused.connect(self.hints.announce)
-        bench.crew.changed.connect(self._show_scene)
-        bench.crew.failed.connect(self._report)
+        stage_controller.changed.connect(self._refresh)
+        stage_controller.refused.connect(self.hints.announce)
+        stage_controller.scene_builder.changed.connect(self._show_scene)
+        stage_controller.scene_builder.failed.connect(self._report)
         self.files.resume()
         view.setFocus()
 
     @property
     def selection(self) -> str | None:
         """`road` or `herd`, unless it is being dragged."""
-        return None if self.bench.dragging else next(iter(self.staging.selected), None)
+        return None if self.stage_controller.dragging else next(iter(self.stage_session.selected), None)
 
     def delete(self, whole: bool) -> None:
-        self.bench.do(StageSession.delete, self.selection) if whole else self.bench.do(StageSession.delete_point)
+        self.stage_controller.do(StageSession.delete, self.selection) if whole else self.stage_controller.do(
+            StageSession.delete_point
+        )
 
     def toggle(self, name: str) -> None:
         setattr(self.view, name, not getattr(self.view, name))
         self.view.update()
 
     def toggle_erasing(self) -> None:
-        self.bench.erasing = not self.bench.erasing
+        self.stage_controller.erasing = not self.stage_controller.erasing
 
     def scale_brush(self, factor: float) -> None:
-        radius = self.staging.brush.radius
+        radius = self.stage_session.brush.radius
         field = self.panel.dials["brush.radius"].fields[0]
         field.setValue(round(2 * radius * factor + np.sign(factor - 1) / 2) / 2)
 
     def scatter(self) -> None:
-        stage, studio = self.staging.stage, self.bench.studio
-        steps = map(scattered, [stage], [self.staging.brush], studio.rng.spawn(1))
-        studio.run("Scattering", steps, 0, lambda after: self.bench.do(StageSession.take_scattered, stage, after[0]))
+        stage, context = self.stage_session.stage, self.stage_controller.context
+        steps = map(scattered, [stage], [self.stage_session.brush], context.rng.spawn(1))
+        context.run(
+            "Scattering", steps, 0, lambda after: self.stage_controller.do(StageSession.take_scattered, stage, after[0])
+        )
 
     def go_back(self) -> None:
-        shot, self.staging.shot = self.staging.shot, None
-        self.bench.do(StageSession.look, shot)
+        shot, self.stage_session.shot = self.stage_session.shot, None
+        self.stage_controller.do(StageSession.look, shot)
 
     def frame(self) -> None:
-        self.staging.shot = self.staging.shot or self.view.view
+        self.stage_session.shot = self.stage_session.shot or self.view.view
         if self.selection != "herd":
             self.view.overlook()
             return
-        herd, members = self.staging.record("herd"), self.bench.members_at(self.view.seconds)
+        herd, members = self.stage_session.record("herd"), self.stage_controller.members_at(self.view.seconds)
         places = np.array(members or [place_of(herd)])
         self.view.close_in(complex(places.mean()), float(np.abs(places - places.mean()).max()) / 1.2 + 0.8 * herd.size)
 
@@ -110,7 +123,7 @@ class StageWindow(QMainWindow):
         self._settings.setValue("stage/geometry", self.saveGeometry())
         self.files.flush()
         self.view.play(False)
-        self.bench.crew.stop()
+        self.stage_controller.scene_builder.stop()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         accept_files(event)
@@ -138,31 +151,33 @@ class StageWindow(QMainWindow):
             self.restoreGeometry(saved)
 
     def _refresh(self) -> None:
-        staging, view = self.staging, self.view
+        stage_session, view = self.stage_session, self.view
         update_actions(COMMANDS, self, self.commands)
-        for key, steps in (("undo", staging.undos), ("redo", staging.redos)):
+        for key, steps in (("undo", stage_session.undos), ("redo", stage_session.redos)):
             self.commands[key].setText(f"{key.title()} {steps[-1][0] if steps else ''}".strip())
         self.commands["play"].setIcon(self._transport[view.playing])
-        name = (staging.path or Path("Untitled")).stem.replace("[*]", "[*][*]")
+        name = (stage_session.path or Path("Untitled")).stem.replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}[*] – Stage")
-        self.setWindowModified(staging.modified)
-        if (view.view, view.length) != (wanted := (staging.stage.view, staging.stage.seconds)):
+        self.setWindowModified(stage_session.modified)
+        if (view.view, view.length) != (wanted := (stage_session.stage.view, stage_session.stage.seconds)):
             view.view, view.length = wanted
             view.seconds = min(view.seconds, view.length)
             view.moved()
         view.tool = self._tools[self.panel.tab]
         view.layer.update()
         self.length.show_value(view.length)
-        self.hints.advise(_HINTS[next(iter(staging.selected), self.panel.tab)])
+        self.hints.advise(_HINTS[next(iter(stage_session.selected), self.panel.tab)])
         self._show_time()
 
     def _show_scene(self) -> None:
-        crew, stage = self.bench.crew, self.staging.stage
-        if crew.scene != self.view.scene or not crew.busy:
-            self.view.show_scene(crew.scene, self.bench.dragging or crew.moving)
-        props = sum(len(batch.moves) for batch in crew.scene.batches) if crew.scene else 0
-        facts = f"{stage.terrain.size:g} m · {props:,} props · {len(crew.blocking.roles)} creatures"
-        self.hints.facts.setText(facts + (" · building…" if crew.moving else " · refining…") * crew.busy)
+        scene_builder, stage = self.stage_controller.scene_builder, self.stage_session.stage
+        if scene_builder.scene != self.view.scene or not scene_builder.busy:
+            self.view.show_scene(scene_builder.scene, self.stage_controller.dragging or scene_builder.moving)
+        props = sum(len(batch.moves) for batch in scene_builder.scene.batches) if scene_builder.scene else 0
+        facts = f"{stage.terrain.size:g} m · {props:,} props · {len(scene_builder.blocking.roles)} creatures"
+        self.hints.facts.setText(
+            facts + (" · building…" if scene_builder.moving else " · refining…") * scene_builder.busy
+        )
         self.panel.show_note()
 
     def _scrub(self) -> None:
@@ -177,4 +192,4 @@ class StageWindow(QMainWindow):
     def _report(self, error: Exception) -> None:
         if not isinstance(error, BeastwrightError):
             raise error
-        self.bench.studio.failed.emit(str(error))
+        self.stage_controller.context.failed.emit(str(error))
