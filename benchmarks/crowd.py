@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from beastwright.core import Pool
-from beastwright.core.crowd.contest import Campaign
+from beastwright.core.rating.campaign import Campaign
 from tests.support.raters import Client, Crowd, Server, evolved, greenness, long_tailed_and_green, tail_length
 
 _BARE = """

@@ -3,7 +3,7 @@
 import statistics
 import time
 
-from beastwright.app.workers import start_workers, usual_workers
+from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core import load_archetype
 from benchmarks.hand import Hand
 from benchmarks.screen import measured
@@ -47,7 +47,7 @@ def measure(width, height):
 
 def main():
     results = measured(measure, __doc__)
-    from beastwright.viewer.prepare import build_model
+    from beastwright.viewer.scene.build_model import build_model
 
     genomes = [load_archetype(name).genome for name in CREATURES]
     build_model(genomes[0])

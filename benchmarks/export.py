@@ -9,7 +9,7 @@ import numpy as np
 
 from beastwright.core import load_archetype
 from beastwright.rig import ExportOptions, export_creature
-from beastwright.rig.figure import build_skinned_mesh
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.readers import run_blender
 
 ARCHETYPES = ("wolf", "dragon", "ape", "spider", "serpent", "raptor")

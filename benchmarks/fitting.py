@@ -11,15 +11,15 @@ from pathlib import Path
 
 import numpy as np
 
-from beastwright.app.workers import start_workers, usual_workers
+from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core import Creature, load_archetype
 from beastwright.core.fitting.search import fit, target_of
-from beastwright.core.sculpt.axes import Axes, ImportOptions
+from beastwright.core.mesh_asset.import_options import Axes, ImportOptions
 from beastwright.rig import ExportOptions
 from beastwright.rig.binding.binding import bind
-from beastwright.rig.figure import build_skinned_mesh
-from beastwright.rig.formats.export import write_export
-from beastwright.rig.importing.meshes import read_solid
+from beastwright.rig.exporters.export import write_export
+from beastwright.rig.importers.read_mesh import read_solid
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import rolled
 from tests.support.readers import Glb
 from tests.support.sculpts import resculpted, silhouette_overlap, stretched, write_obj

@@ -6,7 +6,7 @@ import tempfile
 
 import numpy as np
 
-from beastwright.app.workers import start_workers, usual_workers
+from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.rig import ExportOptions, export_creature
 from tests.support.creatures import legged
 from tests.support.strides import faults, measure

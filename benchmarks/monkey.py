@@ -11,7 +11,7 @@ from collections import defaultdict
 import numpy as np
 import psutil
 
-from beastwright.app.workers import start_workers, usual_workers
+from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from tests.support.screen import virtual_screen
 
 

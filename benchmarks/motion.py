@@ -5,10 +5,10 @@ import time
 
 import numpy as np
 
-from beastwright.app.workers import start_workers, usual_workers
+from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core.anatomy.build import build_body
 from beastwright.rig import ExportOptions
-from beastwright.rig.takes import ExportClips
+from beastwright.rig.animation.clip_library import ExportClips
 from benchmarks.hand import Hand
 from benchmarks.screen import measured
 from tests.support.creatures import many_jointed, rolled
@@ -18,7 +18,7 @@ SECONDS, GRIDS = 4, 3
 
 def baking():
     """From the body to every joint at every frame of every clip."""
-    from beastwright.rig.figure import build_skinned_mesh
+    from beastwright.rig.skinned_mesh import build_skinned_mesh
 
     def seconds(creature):
         body, start = build_body(creature.genome), time.perf_counter()
@@ -53,8 +53,8 @@ def separate_views(hand, grid, stand_ins):
     from pyqtgraph.opengl import GLMeshItem, GLViewWidget, MeshData
     from PySide6.QtWidgets import QGridLayout, QWidget
 
-    from beastwright.viewer.model import JOINTS, WEIGHTS
-    from beastwright.viewer.posed import ClipPlayer
+    from beastwright.viewer.scene.clip_playback import ClipPlayer
+    from beastwright.viewer.scene.model import JOINTS, WEIGHTS
 
     page, views = QWidget(), []
     layout = QGridLayout(page)

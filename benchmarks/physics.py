@@ -9,12 +9,12 @@ import mujoco
 import numpy as np
 
 from beastwright.core import BeastwrightError, generate, load_archetype
-from beastwright.rig.figure import build_skinned_mesh
+from beastwright.rig.animation.poses import ClipSampler
 from beastwright.rig.physics import PhysicsOptions
-from beastwright.rig.physics.baking import baked
-from beastwright.rig.physics.loading import load_behaviour
-from beastwright.rig.physics.run import Simulation
-from beastwright.rig.poses import ClipSampler
+from beastwright.rig.physics.bake_to_keys import baked
+from beastwright.rig.physics.behaviour_loader import load_behaviour
+from beastwright.rig.physics.simulation import Simulation
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 
 
 def ran(creature, behaviour, seconds, **options):

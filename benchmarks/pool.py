@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 from PySide6.QtCore import QEvent
 
-from beastwright.app.document import Document
+from beastwright.app.state.document import Document
 from beastwright.core import Pool
 from tests.support.creatures import descendants, rng
 from tests.support.screen import virtual_screen
@@ -34,8 +34,8 @@ def grow(pool, total, stock):
 
 
 def measure(application, path):
+    from beastwright.app.tasks.process_pool import start_workers
     from beastwright.app.window.startup import open_window
-    from beastwright.app.workers import start_workers
 
     def timed(action, done=lambda: True):
         start = time.perf_counter()

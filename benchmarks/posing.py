@@ -5,8 +5,8 @@ import time
 
 import numpy as np
 
-from beastwright.app.sheets import tabs_of
-from beastwright.app.workers import start_workers, usual_workers
+from beastwright.app.state.control_groups import tabs_of
+from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core import load_archetype
 from benchmarks.hand import Hand
 from benchmarks.screen import measured
@@ -40,7 +40,7 @@ def opening(window, room):
     """Milliseconds to build and paint the panel on each tab, and to build every row at once."""
     from PySide6.QtWidgets import QWidget
 
-    from beastwright.app.window.pose.blocks import ControlRow
+    from beastwright.app.window.modes.pose.control_widgets import ControlRow
 
     def reopen():
         room.pose_controller.opened.emit()

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.app.staging import StageSession
-from beastwright.app.workers import start_workers, usual_workers
+from beastwright.app.state.stage_session import StageSession
+from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core import load_archetype
-from beastwright.core.stage.brush import PropBrush, scattered
+from beastwright.core.stage.prop_brush import PropBrush, scattered
 from beastwright.core.stage.stage import Herd, Road, Stage, Terrain, View
 from benchmarks.hand import Hand
 from benchmarks.screen import measured

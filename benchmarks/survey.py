@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections import Counter
 
-from beastwright.app.workers import start_workers, usual_workers
+from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from tests.support.creatures import surveyed
 from tests.support.soundness import FAULTS, faults
 

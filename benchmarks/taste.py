@@ -14,16 +14,16 @@ from itertools import islice
 import numpy as np
 from PIL import Image, ImageDraw
 
-from beastwright.app.workers import start_workers, usual_workers
+from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core import Genome
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.fitting.blobs import blobs_of
-from beastwright.core.fitting.trial import gene_of
-from beastwright.core.genetics.generation import DEFAULT_COUNT, DEFAULT_MUTATION
-from beastwright.core.genetics.mating import Breeder
-from beastwright.core.genetics.portrait import feature_vector
-from beastwright.core.taste.guidance import guided
-from beastwright.core.taste.taste import ChoiceRound, Evidence, learn
+from beastwright.core.fitting.candidate import gene_of
+from beastwright.core.fitting.ellipsoid_proxy import blobs_of
+from beastwright.core.genetics.analysis.feature_vector import feature_vector
+from beastwright.core.genetics.breeding.population import DEFAULT_COUNT, DEFAULT_MUTATION
+from beastwright.core.genetics.breeding.reproduction import Breeder
+from beastwright.core.preference.guided_breeding import guided
+from beastwright.core.preference.model import ChoiceRound, Evidence, learn
 from beastwright.core.vectors import unit
 from tests.support.creatures import rng, rolled
 

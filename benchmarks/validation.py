@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from beastwright.app.batches import export_all
-from beastwright.app.workers import start_workers, usual_workers
+from beastwright.app.tasks.batch_export import export_all
+from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.rig import ExportOptions
 from tests.support.creatures import assorted
 from tests.support.readers import broken_rules, khronos_problems, overhang

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import psutil
 
-from beastwright.app.workers import start_workers, usual_workers
-from beastwright.rig.formats.options import ExportOptions
+from beastwright.app.tasks.process_pool import start_workers, usual_workers
+from beastwright.rig.exporters.options import ExportOptions
 from benchmarks.screen import measured
 
 GENERATIONS, PAUSE = 16, 3  # every other one is bred this many seconds after the last pick, and the rest at once
@@ -134,7 +134,7 @@ def measure(width, height):
 
 def main():
     fills, rates, empty, peak, genomes = measured(measure, __doc__)
-    from beastwright.viewer.prepare import build_model
+    from beastwright.viewer.scene.build_model import build_model
     from benchmarks.export import in_blender
 
     start = time.perf_counter()

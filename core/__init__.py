@@ -2,10 +2,10 @@
 
 from beastwright.core.creature import Creature, load_creature, save_creature
 from beastwright.core.errors import BeastwrightError
-from beastwright.core.genetics.archetypes import archetype_names, load_archetype
-from beastwright.core.genetics.generation import breed, generate
+from beastwright.core.genetics.breeding.population import breed, generate
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names, save_ranges
+from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
 from beastwright.core.pool.pool import Pool
 
 __all__ = [

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from beastwright.core.errors import BeastwrightError, quoted
-from beastwright.core.naming import clean_name
+from beastwright.core.name_rules import clean_name
 
 FRAME_RATE = 30
 MAX_FRAMES = 60 * FRAME_RATE

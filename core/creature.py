@@ -14,8 +14,8 @@ from beastwright.core.errors import BeastwrightError, FileError
 from beastwright.core.files import MAX_JSON_BYTES, dump_json, read_json, versioned, write_atomically
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.marks import Mark
-from beastwright.core.naming import clean_name
-from beastwright.core.sculpt.bound import PackedBinding
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
+from beastwright.core.name_rules import clean_name
 
 VERSION = 3
 MESH_KEY = b'"mesh":'

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from beastwright.core.genetics.catalogue import GENES
+from beastwright.core.genetics.schema import GENES
 
 
 def digest(content: Any) -> str:

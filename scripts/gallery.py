@@ -10,20 +10,20 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageSequence
 
-from beastwright.app.stagework import StageExporter
-from beastwright.app.workers import start_workers, usual_workers
+from beastwright.app.tasks.process_pool import start_workers, usual_workers
+from beastwright.app.tasks.stage_export import StageExporter
 from beastwright.core import Creature, archetype_names, breed, generate, load_archetype
 from beastwright.core.animation import FRAME_RATE
-from beastwright.core.stage.storage import EXAMPLE, load_stage
+from beastwright.core.stage.stage_file import EXAMPLE, load_stage
+from beastwright.rig.animation.poses import ClipSampler, from_pose
 from beastwright.rig.physics import PhysicsOptions, simulate
-from beastwright.rig.poses import ClipSampler, from_pose
-from beastwright.viewer.camera import Camera
-from beastwright.viewer.film import film
-from beastwright.viewer.model import RenderModel
-from beastwright.viewer.picture_options import FilmOptions
-from beastwright.viewer.posed import pose_model
-from beastwright.viewer.prepare import build_model
-from beastwright.viewer.sheet import sheet
+from beastwright.viewer.images.animated_image import film
+from beastwright.viewer.images.contact_sheet import sheet
+from beastwright.viewer.images.options import FilmOptions
+from beastwright.viewer.scene.build_model import build_model
+from beastwright.viewer.scene.camera import Camera
+from beastwright.viewer.scene.clip_playback import pose_model
+from beastwright.viewer.scene.model import RenderModel
 
 GALLERY = Path(__file__).resolve().parents[1] / "docs" / "gallery"
 SEED = 1

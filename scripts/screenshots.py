@@ -10,11 +10,11 @@ from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
+from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.app.window.application import create_application
 from beastwright.app.window.main_window import MainWindow
 from beastwright.app.window.startup import open_window
-from beastwright.app.workers import start_workers, usual_workers
-from beastwright.core.stage.storage import EXAMPLE
+from beastwright.core.stage.stage_file import EXAMPLE
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 SIZE, SEED, PICKS, FAVOURITE = (1440, 810), 1, (2, 11, 19), 13

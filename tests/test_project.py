@@ -17,9 +17,9 @@ from beastwright import core, rig
 from beastwright.app.cli import main
 from beastwright.app.cli.parser import parse
 from beastwright.core.stage.stage import Stage, Terrain
-from beastwright.core.stage.storage import save_stage
+from beastwright.core.stage.stage_file import save_stage
 from beastwright.rig import physics
-from beastwright.rig.figure import build_skinned_mesh
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.readers import broken_rules
 from tests.support.sculpts import write_obj
 
@@ -61,9 +61,9 @@ def commands_of(page):
 
 @pytest.mark.parametrize("page", ["tutorial", "physics", "stage", "meshes"])
 def test_the_manuals_commands_run(page, monkeypatch):
-    monkeypatch.setattr("beastwright.app.stagework.PICTURE_WIDTH", 160)
-    monkeypatch.setattr("beastwright.app.stagework.CLIP_WIDTH", 160)
-    monkeypatch.setattr("beastwright.app.stagework._CLIP_RATE", 2)
+    monkeypatch.setattr("beastwright.app.tasks.stage_export.PICTURE_WIDTH", 160)
+    monkeypatch.setattr("beastwright.app.tasks.stage_export.CLIP_WIDTH", 160)
+    monkeypatch.setattr("beastwright.app.tasks.stage_export._CLIP_RATE", 2)
     core.save_creature(wolf := core.load_archetype("wolf"), "Gorax.creature")
     save_stage(Stage(Terrain(climate="snow"), seconds=3), Path("valley.stage"))
     mesh = build_skinned_mesh(wolf.genome, draft=True).mesh

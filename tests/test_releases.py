@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from beastwright.app.document import Document
+from beastwright.app.state.document import Document
 from beastwright.core import Pool, Ranges, load_creature, load_ranges
-from beastwright.core.crowd.contest import Campaign
 from beastwright.core.marks import Mark
-from beastwright.core.stage.storage import load_stage
+from beastwright.core.rating.campaign import Campaign
+from beastwright.core.stage.stage_file import load_stage
 from beastwright.rig import ExportOptions, export_creature, read_creature
+from beastwright.rig.animation.poses import ClipSampler
 from beastwright.rig.binding.binding import open_bound
-from beastwright.rig.poses import ClipSampler
 from tests.support.creatures import rng
 from tests.support.readers import Glb
 from tests.support.rigs import rig_of

@@ -14,8 +14,8 @@ import psutil
 import pytest
 from PIL import Image, ImageDraw
 
-from beastwright.app import workers
-from beastwright.app.crowd import addresses, server
+from beastwright.app.rating_server import addresses, server
+from beastwright.app.tasks import process_pool
 from beastwright.core import load_archetype
 from beastwright.rig import ExportOptions, export_creature
 from tests.support.readers import Glb, khronos_problems
@@ -53,7 +53,7 @@ def test_an_extra_that_cannot_be_installed_does_not_block_the_app(script, monkey
 
 
 def test_a_texture_is_baked_without_xatlas(monkeypatch, tmp_path):
-    monkeypatch.setattr("beastwright.rig.formats.unwrap.find_spec", lambda name: None)
+    monkeypatch.setattr("beastwright.rig.exporters.uv_unwrap.find_spec", lambda name: None)
     monkeypatch.setitem(sys.modules, "xatlas", None)
     options = ExportOptions(texture=True, clips=(), max_triangles=5000)
     path = export_creature(load_archetype("dragon"), tmp_path, options).path
@@ -74,8 +74,8 @@ def test_more_jobs_than_windows_allows_are_capped(monkeypatch):
             raise ValueError("max_workers must be <= 61")
         return SimpleNamespace(submit=lambda task: None, count=count)
 
-    monkeypatch.setattr(workers, "ProcessPoolExecutor", executor)
-    assert workers.start_workers(128).count == 61
+    monkeypatch.setattr(process_pool, "ProcessPoolExecutor", executor)
+    assert process_pool.start_workers(128).count == 61
 
 
 def test_the_rating_server_ignores_the_systems_default_event_loop(monkeypatch):

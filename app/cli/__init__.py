@@ -32,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
         return 1
     except Exception as error:
-        from beastwright.app.errorlog import explain
+        from beastwright.app.system.error_log import explain
 
         print("beastwright:", explain(error), file=sys.stderr)
         return 1

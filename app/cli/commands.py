@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from beastwright.app import batches, display
-from beastwright.app.cli import breeding
+from beastwright.app.cli import breed_flags
 from beastwright.app.cli.inputs import (
     Inputs,
     checked_inputs,
@@ -22,31 +21,33 @@ from beastwright.app.cli.inputs import (
 )
 from beastwright.app.cli.meshes import mesh_facts
 from beastwright.app.cli.output import ending_of, progress, save_all, say, some_workers
-from beastwright.app.workers import build_model_task, ordered_map
+from beastwright.app.system import display_check
+from beastwright.app.tasks import batch_export
+from beastwright.app.tasks.process_pool import build_model_task, ordered_map
 from beastwright.core.creature import Creature
 from beastwright.core.files import write_atomically
-from beastwright.core.genetics import generation
+from beastwright.core.genetics.breeding import population
 from beastwright.core.pool.pool import Origin, Pool
-from beastwright.rig.controls.rig import ControlRig
-from beastwright.rig.formats.destination import Destination
-from beastwright.rig.formats.options import ExportOptions, Geometry
-from beastwright.rig.formats.packages import check_packages
-from beastwright.rig.formats.sources import NoCreatureError
-from beastwright.rig.motion.mover import ClipGenerator
+from beastwright.rig.animation.clip_library import ClipLibrary, ExportClips
+from beastwright.rig.controls.control_rig import ControlRig
+from beastwright.rig.exporters.options import ExportOptions, Geometry
+from beastwright.rig.exporters.output_paths import Destination
+from beastwright.rig.exporters.packages import check_packages
+from beastwright.rig.importers.embedded_creature import NoCreatureError
+from beastwright.rig.motion.clip_generator import ClipGenerator
 from beastwright.rig.skeleton import build_skeleton
-from beastwright.rig.takes import ClipLibrary, ExportClips
-from beastwright.viewer.picture_options import FILM_FORMATS, ConceptOptions, FilmOptions
+from beastwright.viewer.images.options import FILM_FORMATS, ConceptOptions, FilmOptions
 
 NO_DISPLAY_FOLDER = Path("beastwright-out")
 
 
 def window(options: Namespace) -> None:
-    if display.has_display():
+    if display_check.has_display():
         from beastwright.app.window.launch import launch
 
         launch(options.pool)
         return
-    creatures = _latest_generation(options.pool) or list(generation.generate(np.random.default_rng()))
+    creatures = _latest_generation(options.pool) or list(population.generate(np.random.default_rng()))
     say(f"There is no display to open the window on. Writing a contact sheet and rigs to {NO_DISPLAY_FOLDER} instead.")
     destination = Destination(NO_DISPLAY_FOLDER, say)
     _export(creatures, destination, ExportOptions(), None)
@@ -56,7 +57,7 @@ def window(options: Namespace) -> None:
 def generate(options: Namespace) -> None:
     def roll(taken: list[str]) -> Iterator[Creature]:
         rng, wildness = np.random.default_rng(options.seed), options.wildness
-        return generation.generate(
+        return population.generate(
             rng,
             options.count,
             ranges=chosen_ranges(options),
@@ -72,16 +73,16 @@ def generate(options: Namespace) -> None:
 
 def breed(options: Namespace) -> None:
     parents = read_before_creating(options.creatures, options.pool, meshes=options.pool is not None)
-    breeding_run = breeding.breeding_run_of(options, parents, chosen_ranges(options))
+    breeding_run = breed_flags.breeding_run_of(options, parents, chosen_ranges(options))
     iter(breeding_run)  # bad flags are refused before a pool is created
     with optional_pool(options.pool, create=True) as pool:
         if pool is None:
-            _keep(breeding.cells(options, breeding_run), options, None, "bred")
+            _keep(breed_flags.cells(options, breeding_run), options, None, "bred")
             return
         known = pool.adopt([*parents, *breeding_run.locks.values()])
         ids, donors = list(dict.fromkeys(known[: len(parents)])), known[len(parents) :]
-        breeding_run = breeding.in_pool(options, breeding_run, pool, ids, donors)
-        _keep(breeding.cells(options, breeding_run), options, pool, "bred", ids, breeding_run.surprises, donors)
+        breeding_run = breed_flags.in_pool(options, breeding_run, pool, ids, donors)
+        _keep(breed_flags.cells(options, breeding_run), options, pool, "bred", ids, breeding_run.surprises, donors)
 
 
 def export(options: Namespace) -> None:
@@ -113,11 +114,11 @@ def concept(options: Namespace) -> None:
     choices = ConceptOptions(geometry=options.geometry, paper=options.paper, transparent=options.transparent)
     with optional_pool(options.pool) as pool:
         [creature] = Inputs([options.creature], pool)
-    print(batches.draw(creature, options.out, choices))
+    print(batch_export.draw(creature, options.out, choices))
 
 
 def film(options: Namespace) -> None:
-    from beastwright.viewer import film as films
+    from beastwright.viewer.images import animated_image as films
 
     kind: Any = ending_of(options.out, "a film", *FILM_FORMATS)
     choices = FilmOptions(format=kind, clip=options.clip, geometry=options.geometry, width=options.width)
@@ -158,7 +159,7 @@ def _latest_generation(path: Path | None) -> list[Creature]:
     with optional_pool(path if path and path.exists() else None) as pool:
         if pool is None or not pool.generation_ids():
             return []
-        members = pool.generation(pool.generation_ids()[-1]).members[: generation.DEFAULT_COUNT]
+        members = pool.generation(pool.generation_ids()[-1]).members[: population.DEFAULT_COUNT]
         return [pool.creature(member.id) for member in members]
 
 
@@ -187,7 +188,7 @@ def _export(
 ) -> None:
     with some_workers(jobs, len(creatures)) as (workers, ahead):
         for done in progress(
-            batches.export_all(creatures, destination, choices, workers, ahead), len(creatures), "Exporting"
+            batch_export.export_all(creatures, destination, choices, workers, ahead), len(creatures), "Exporting"
         ):
             tqdm.write(str(done.path))
             for line in (done.contents, *done.notes):
@@ -195,7 +196,7 @@ def _export(
 
 
 def _sheet(creatures: Inputs | Collection[Creature], path: Path, geometry: Geometry, jobs: int | None) -> None:
-    from beastwright.viewer.sheet import CLOSE_UP, check_count, sheet_png
+    from beastwright.viewer.images.contact_sheet import CLOSE_UP, check_count, sheet_png
 
     check_count(len(creatures))
     tasks = ((c.genome, geometry, len(creatures) > CLOSE_UP, False, c.bound) for c in creatures)

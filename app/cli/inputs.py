@@ -12,15 +12,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from beastwright.app import importing, places
 from beastwright.app.cli.output import say
+from beastwright.app.system import user_paths
+from beastwright.app.tasks import creature_import
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, quoted
-from beastwright.core.genetics.generation import MAX_COUNT
+from beastwright.core.genetics.breeding.population import MAX_COUNT
 from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names
 from beastwright.core.pool.pool import Pool
-from beastwright.rig.formats.options import PRESETS, ExportOptions
-from beastwright.rig.formats.sources import read_source
+from beastwright.rig.exporters.options import PRESETS, ExportOptions
+from beastwright.rig.importers.embedded_creature import read_source
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,9 @@ class Inputs:
         creature = source.creature()
         if not (self.meshes and source.bound):
             return creature
-        if self.pool and (twin := importing.exported_from(self.pool, source)):
+        if self.pool and (twin := creature_import.exported_from(self.pool, source)):
             return replace(creature, bound=self.pool.meshes.of(twin))
-        creature, note = importing.with_recovered_mesh(source)
+        creature, note = creature_import.with_recovered_mesh(source)
         if note:
             say(note)
         return creature
@@ -87,7 +88,7 @@ def existing_pool(path: Path | None) -> Path | None:
 def chosen_ranges(options: Namespace) -> Ranges:
     if options.ranges is None:
         return Ranges()
-    own = {path.stem.casefold(): path for path in places.presets_folder().glob("*.ranges")}
+    own = {path.stem.casefold(): path for path in user_paths.presets_folder().glob("*.ranges")}
     is_other = options.ranges.lower() in preset_names() or os.path.isfile(options.ranges)
     return load_ranges(options.ranges if is_other else own.get(options.ranges.casefold(), options.ranges))
 

@@ -14,23 +14,23 @@ from beastwright.app.cli.output import ending_of, progress, say, some_workers
 from beastwright.core.creature import Creature, save_creature
 from beastwright.core.errors import FileError
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.mesh_asset.import_options import AXES, UNITS, ImportOptions
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.pool.pool import PackedCreature
-from beastwright.core.sculpt.axes import AXES, UNITS, ImportOptions
-from beastwright.core.sculpt.bound import PackedBinding
-from beastwright.rig.formats.destination import check_named
-from beastwright.rig.formats.options import FORMATS
-from beastwright.rig.formats.packages import check_packages
+from beastwright.rig.exporters.options import FORMATS
+from beastwright.rig.exporters.output_paths import check_named
+from beastwright.rig.exporters.packages import check_packages
 
 if TYPE_CHECKING:
-    from beastwright.core.sculpt.sculpt import MeshAsset
+    from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 
 _POOR_MATCH = 0.6
 
 
 def bind(options: Namespace) -> None:
     from beastwright.rig.binding.binding import LOOSE, bind
-    from beastwright.rig.binding.replacing import lost_touch_ups
-    from beastwright.rig.formats.export import write_export
+    from beastwright.rig.binding.lost_paint import lost_touch_ups
+    from beastwright.rig.exporters.export import write_export
 
     ending = ending_of(options.out, "a rig", *FORMATS)
     choices, hints = export_options(options, format=ending, geometry="mesh"), _hints(options)
@@ -65,7 +65,7 @@ def bind(options: Namespace) -> None:
 
 def fit(options: Namespace) -> None:
     from beastwright.core.fitting import search
-    from beastwright.rig.importing.meshes import read_solid
+    from beastwright.rig.importers.read_mesh import read_solid
 
     ending_of(options.out, "a creature's file", "creature")
     if not options.replace:
@@ -85,7 +85,7 @@ def fit(options: Namespace) -> None:
 
 def mesh_facts(path: Path) -> dict[str, Any]:
     from beastwright.core.skin.mesh import face_areas
-    from beastwright.rig.importing.meshes import read_mesh
+    from beastwright.rig.importers.read_mesh import read_mesh
 
     asset = read_mesh(path, materials=False)
     return {"triangles": len(asset.faces), "area": float(face_areas(asset.positions, asset.faces).sum())}
@@ -102,8 +102,8 @@ def _hints(options: Namespace) -> ImportOptions:
 
 
 def _read(path: Path, allowed: list[Path]) -> "MeshAsset":
-    from beastwright.rig.importing.meshes import read_solid
-    from beastwright.rig.importing.project import Consent, OutsideProjectError
+    from beastwright.rig.importers.project_files import Consent, OutsideProjectError
+    from beastwright.rig.importers.read_mesh import read_solid
 
     consent = Consent(allowed)
     try:

@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-from beastwright.app import batches
-from beastwright.app.workers import start_workers, usual_workers
+from beastwright.app.tasks import batch_export
+from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core.creature import Creature
 from beastwright.core.errors import FileError
-from beastwright.rig.formats.destination import Destination
+from beastwright.rig.exporters.output_paths import Destination
 
 T = TypeVar("T")
 tqdm.monitor_interval = 0  # no watchdog thread: every step here is slow enough to refresh the bar itself
@@ -28,7 +28,7 @@ def progress(items: Iterable[T], total: int, doing: str, unit: str = "creatures"
 
 
 def save_all(creatures: Iterable[Creature], count: int, folder: Path) -> None:
-    for path in progress(batches.save_all(creatures, Destination(folder, say)), count, "Writing"):
+    for path in progress(batch_export.save_all(creatures, Destination(folder, say)), count, "Writing"):
         tqdm.write(str(path))
 
 

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from beastwright.app.cli import commands, crowd, meshes, physics, pools, stage
+from beastwright.app.cli import commands, meshes, physics, pools, rating, stage
 from beastwright.app.cli.flags import (
     CREATURE_HELP,
     Parser,
@@ -17,13 +17,13 @@ from beastwright.app.cli.flags import (
     at_least,
 )
 from beastwright.core.errors import quoted
-from beastwright.core.genetics.archetypes import archetype_names
-from beastwright.core.genetics.generation import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS
+from beastwright.core.genetics.breeding.mutation import STEPS
+from beastwright.core.genetics.breeding.population import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS
 from beastwright.core.genetics.ranges import preset_names
-from beastwright.core.genetics.variation import STEPS
-from beastwright.core.sculpt.axes import AXES
-from beastwright.rig.formats.options import FORMATS, GEOMETRIES, PRESETS
-from beastwright.viewer.picture_options import PAPERS
+from beastwright.core.genetics.sampling.archetypes import archetype_names
+from beastwright.core.mesh_asset.import_options import AXES
+from beastwright.rig.exporters.options import FORMATS, GEOMETRIES, PRESETS
+from beastwright.viewer.images.options import PAPERS
 
 COMMANDS = (
     "generate",
@@ -59,7 +59,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     group = parser.add_subparsers(required=True, metavar="COMMAND", prog="beastwright")
     _making_commands(group)
     _output_commands(group)
-    for module in (meshes, crowd, physics, stage, pools):
+    for module in (meshes, rating, physics, stage, pools):
         module.add_commands(group)
     return parser.parse_args(_with_negatives_attached(arguments))
 

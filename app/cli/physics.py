@@ -14,18 +14,18 @@ from beastwright.app.cli.output import ending_of, progress, say
 from beastwright.core.creature import save_creature
 from beastwright.core.errors import BeastwrightError, FileError, quoted
 from beastwright.core.extras import need_extra
-from beastwright.rig.formats.destination import check_named
-from beastwright.rig.formats.options import ExportOptions
+from beastwright.rig.animation.clip_library import generated_names, keyed_clips
+from beastwright.rig.exporters.options import ExportOptions
+from beastwright.rig.exporters.output_paths import check_named
 from beastwright.rig.physics.options import BEHAVIOURS, CONTROLLERS, SCENERY, PhysicsOptions
-from beastwright.rig.takes import generated_names, keyed_clips
 
 
 def simulate(options: Namespace) -> None:
     need_extra("physics")
-    from beastwright.rig.formats.export import write_export
-    from beastwright.rig.physics.baking import frames_wanted, with_bake
-    from beastwright.rig.physics.loading import load_behaviour
-    from beastwright.rig.physics.run import Simulation
+    from beastwright.rig.exporters.export import write_export
+    from beastwright.rig.physics.bake_to_keys import frames_wanted, with_bake
+    from beastwright.rig.physics.behaviour_loader import load_behaviour
+    from beastwright.rig.physics.simulation import Simulation
 
     ending, choices = ending_of(options.out, "a bake", "glb", "gltf", "usd", "creature"), _choices(options)
     with optional_pool(options.pool) as pool:

@@ -6,15 +6,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from beastwright.app import importing
-from beastwright.app.cli import crowd
+from beastwright.app.cli import rating
 from beastwright.app.cli.flags import Parser, add_command, add_creatures
 from beastwright.app.cli.inputs import read_before_creating
 from beastwright.app.cli.output import progress, save_all, say
+from beastwright.app.tasks import creature_import
 from beastwright.core.pool import merge as merging
 from beastwright.core.pool import trash
 from beastwright.core.pool.backup import back_up
-from beastwright.core.pool.changes import ChangeLog
+from beastwright.core.pool.change_log import ChangeLog
 from beastwright.core.pool.pool import Pool
 from beastwright.core.pool.search import Query, search
 
@@ -26,7 +26,7 @@ def add(options: Namespace) -> None:
         for member in pool.generation(generation).members:
             print(member.name)
     if len(log.added) < len(creatures):
-        say(importing.summary(len(creatures), log))
+        say(creature_import.summary(len(creatures), log))
     for note in log.notes:
         say(note)
 
@@ -104,4 +104,4 @@ def add_commands(group: Any) -> None:
     parser = action("backup", backup, "Copy a pool, even one in use.", "--out safe.pool")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.pool", help="the copy to write")
     action("purge", purge, "Empty the trash for good.", "")
-    crowd.add_pool_commands(actions)
+    rating.add_pool_commands(actions)

@@ -4,13 +4,13 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from beastwright.app import display
 from beastwright.app.cli.commands import NO_DISPLAY_FOLDER
 from beastwright.app.cli.flags import add_command, at_least
 from beastwright.app.cli.output import ending_of, progress, say, some_workers
+from beastwright.app.system import display_check
 from beastwright.core.errors import BeastwrightError
-from beastwright.core.stage.storage import EXAMPLE, load_stage
-from beastwright.rig.formats.destination import Destination
+from beastwright.core.stage.stage_file import EXAMPLE, load_stage
+from beastwright.rig.exporters.output_paths import Destination
 
 
 def stage(options: Namespace) -> None:
@@ -18,12 +18,12 @@ def stage(options: Namespace) -> None:
     loaded = load_stage(path)
     if out is None and (options.width or options.at):
         raise BeastwrightError("--width and --at are for a picture. Add --out FILE.png.")
-    if out is None and display.has_display():
+    if out is None and display_check.has_display():
         from beastwright.app.window.launch import launch
 
         launch(None, path)
         return
-    from beastwright.app.stagework import ENDINGS, STEPS, StageExporter
+    from beastwright.app.tasks.stage_export import ENDINGS, STEPS, StageExporter
 
     if out is None:
         out = Destination(NO_DISPLAY_FOLDER, say).path(path.stem, "png")

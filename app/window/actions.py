@@ -8,9 +8,9 @@ from typing import Generic, TypeVar
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QMenu
 
-from beastwright.app.window import dialogs
-from beastwright.app.window.theme import icon
-from beastwright.app.window.widgets import NumberField
+from beastwright.app.window.dialogs import prompts
+from beastwright.app.window.widgets.basic import NumberField
+from beastwright.app.window.widgets.theme import icon
 
 W = TypeVar("W", bound=QMainWindow)
 
@@ -85,7 +85,7 @@ def show_help(commands: Sequence[Command[W]], window: W, mouse: Sequence[tuple[s
             groups.setdefault(command.menu.replace("&", ""), []).append(
                 (command.shortcut_text, command.title.rstrip("…"))
             )
-    dialogs.show_shortcuts(window, groups)
+    prompts.show_shortcuts(window, groups)
 
 
 def finish_typing() -> None:

@@ -4,13 +4,13 @@ import sys
 
 from PySide6.QtWidgets import QApplication
 
-from beastwright.app import memory
-from beastwright.app.window.theme import apply_theme
-from beastwright.viewer.qt import ask_for_opengl, use_qts_driver
+from beastwright.app.system import malloc
+from beastwright.app.window.widgets.theme import apply_theme
+from beastwright.viewer.render.qt_context import ask_for_opengl, use_qts_driver
 
 
 def create_application() -> QApplication:
-    memory.keep_heap_small()
+    malloc.keep_heap_small()
     sys.setswitchinterval(0.002)  # a background job holds up the window for no longer
     ask_for_opengl()
     application = QApplication(["beastwright"])

@@ -3,16 +3,16 @@
 import sys
 from typing import TYPE_CHECKING
 
-from beastwright.app.design import DesignSession
-from beastwright.app.posing import PoseSession
+from beastwright.app.state.design_session import DesignSession
+from beastwright.app.state.pose_session import PoseSession
 from beastwright.app.window.actions import Command, show_help
 from beastwright.core.marks import MOST_STARS
-from beastwright.core.stage.storage import EXAMPLE
-from beastwright.rig.motion.mover import IDLE, RUN, WALK
+from beastwright.core.stage.stage_file import EXAMPLE
+from beastwright.rig.motion.clip_generator import IDLE, RUN, WALK
 
 if TYPE_CHECKING:
+    from beastwright.app.window.central_view import Mode
     from beastwright.app.window.main_window import MainWindow
-    from beastwright.app.window.showcase import Mode
 
 
 def _look(key: str, title: str, shortcut: str, tip: str, starts_group: bool = False) -> Command["MainWindow"]:

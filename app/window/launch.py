@@ -4,13 +4,13 @@ import gc
 import signal
 from pathlib import Path
 
-from beastwright.app import display
-from beastwright.app.workers import start_workers, usual_workers, warm_up
+from beastwright.app.system import display_check
+from beastwright.app.tasks.process_pool import start_workers, usual_workers, warm_up
 
 
 def launch(pool: Path | None, stage: Path | None = None) -> None:
     warm_up()
-    display.check_libraries()
+    display_check.check_libraries()
     # Qt is imported only now, so that it and the workers load their libraries side by side.
     from beastwright.app.window.application import create_application
 

@@ -9,33 +9,33 @@ from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
 
-from beastwright.app.design import DesignSession
-from beastwright.app.document import Document
-from beastwright.app.posing import PoseSession, free_name
-from beastwright.app.window import dialogs
+from beastwright.app.state.design_session import DesignSession
+from beastwright.app.state.document import Document
+from beastwright.app.state.pose_session import PoseSession, free_name
 from beastwright.app.window.actions import build_actions, build_menus, finish_typing, update_actions
-from beastwright.app.window.bars import MainStatusBar, MainToolBar
+from beastwright.app.window.central_view import CentralView, Mode
 from beastwright.app.window.commands import COMMANDS
-from beastwright.app.window.donors import CopyAnimationDialog, CopyPartDialog
-from beastwright.app.window.drops import accept_files, dropped_files
-from beastwright.app.window.export_dialog import ExportDialog
-from beastwright.app.window.files import FileActions
-from beastwright.app.window.layout import DockLayout
-from beastwright.app.window.panels.marks import MarksBox
-from beastwright.app.window.panels.parents import ParentsPanel
-from beastwright.app.window.panels.pool import PoolPanel
-from beastwright.app.window.panels.ranges import RangesPanel
-from beastwright.app.window.panels.steering import SteeringPanel
-from beastwright.app.window.satellites import ToolWindows
+from beastwright.app.window.context import AppContext
+from beastwright.app.window.dialogs import prompts
+from beastwright.app.window.dialogs.copy_from import CopyAnimationDialog, CopyPartDialog
+from beastwright.app.window.dialogs.export import ExportDialog
+from beastwright.app.window.dock_layout import DockLayout
+from beastwright.app.window.docks.marks import MarksBox
+from beastwright.app.window.docks.parents import ParentsPanel
+from beastwright.app.window.docks.pool import PoolPanel
+from beastwright.app.window.docks.ranges import RangesPanel
+from beastwright.app.window.docks.steering import SteeringPanel
+from beastwright.app.window.file_actions import FileActions
 from beastwright.app.window.selection import Selection
-from beastwright.app.window.showcase import CentralView, Mode
-from beastwright.app.window.studio import AppContext
-from beastwright.app.window.theme import icon
-from beastwright.app.window.widgets import button, message_box, spread
+from beastwright.app.window.tool_windows import ToolWindows
+from beastwright.app.window.toolbars import MainStatusBar, MainToolBar
+from beastwright.app.window.widgets.basic import button, message_box, spread
+from beastwright.app.window.widgets.file_drop import accept_files, dropped_files
+from beastwright.app.window.widgets.theme import icon
 from beastwright.core.extras import need_extra
 from beastwright.core.pool.pool import Entry
-from beastwright.rig.motion.mover import IDLE, RUN, WALK
-from beastwright.rig.takes import clip_names
+from beastwright.rig.animation.clip_library import clip_names
+from beastwright.rig.motion.clip_generator import IDLE, RUN, WALK
 
 _MOST_DELETED_UNASKED = 5
 _LOOKS = ("wireframe", "skeleton", "floor", "shadow")
@@ -85,7 +85,7 @@ class MainWindow(QMainWindow):
         self.selection.changed.connect(self._update_commands)
         self.pool.order.currentIndexChanged.connect(self._update_commands)
         context.failed.connect(self._complain)
-        context.reported.connect(partial(dialogs.show_report, self))
+        context.reported.connect(partial(prompts.show_report, self))
         self._recall_view()
         context.changed.emit()
         self.central_view.grid.setFocus()
@@ -120,7 +120,7 @@ class MainWindow(QMainWindow):
 
     def save_pose(self) -> None:
         def ask(pose_session: PoseSession) -> None:
-            dialogs.rename(self, free_name("Pose", pose_session.animation.poses), pose_session.save_pose, "Save Pose")
+            prompts.rename(self, free_name("Pose", pose_session.animation.poses), pose_session.save_pose, "Save Pose")
 
         self.central_view.pose_controller.do(ask)
 
@@ -141,7 +141,7 @@ class MainWindow(QMainWindow):
             CopyPartDialog(self, self.context, self.central_view.design_controller, part).open()
 
     def revert(self) -> None:
-        if dialogs.confirm_loss(
+        if prompts.confirm_loss(
             self,
             "Revert",
             "Take back every edit that this creature has had? Undo can bring them back only until you quit. "
@@ -154,7 +154,7 @@ class MainWindow(QMainWindow):
 
     def rename(self) -> None:
         entry = self.subjects()[0]
-        self.context.attempt(dialogs.rename, self, entry.name, partial(self.document.rename, entry.id))
+        self.context.attempt(prompts.rename, self, entry.name, partial(self.document.rename, entry.id))
 
     def delete(self) -> None:
         doomed = self.subjects()
@@ -166,7 +166,7 @@ class MainWindow(QMainWindow):
         if self.selection.active_list is self.parents.list and self.subjects_are_parents():
             self.toggle_parents()  # out of this list, not out of the pool
             return
-        if len(doomed) > _MOST_DELETED_UNASKED and not dialogs.confirm_deleting(self, len(doomed)):
+        if len(doomed) > _MOST_DELETED_UNASKED and not prompts.confirm_deleting(self, len(doomed)):
             return
         if self.context.attempt(self.document.delete, [entry.id for entry in doomed]):
             what = doomed[0].name if len(doomed) == 1 else f"{len(doomed)} creatures"
@@ -181,7 +181,7 @@ class MainWindow(QMainWindow):
             f"Erase the {len(doomed):,} in the trash with their notes, poses and meshes, and every creature that Undo "
             "has taken back? This cannot be undone."
         )
-        if dialogs.confirm_loss(self, "Empty Trash", question):
+        if prompts.confirm_loss(self, "Empty Trash", question):
             self.context.purge(doomed)
 
     def rate(self, stars: int) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Signal
 
-from beastwright.app.document import Document
-from beastwright.app.window.panels.creature_list import CreatureList
-from beastwright.app.window.showcase import CentralView
+from beastwright.app.state.document import Document
+from beastwright.app.window.central_view import CentralView
+from beastwright.app.window.widgets.creature_list import CreatureList
 from beastwright.core.pool.pool import Entry
 
 

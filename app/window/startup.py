@@ -9,13 +9,13 @@ import numpy as np
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from beastwright.app import places
-from beastwright.app.errorlog import explain
-from beastwright.app.window import dialogs
-from beastwright.app.window.files import recent_pools
+from beastwright.app.system import user_paths
+from beastwright.app.system.error_log import explain
+from beastwright.app.window.context import AppContext
+from beastwright.app.window.dialogs import prompts
+from beastwright.app.window.file_actions import recent_pools
 from beastwright.app.window.main_window import MainWindow
-from beastwright.app.window.studio import AppContext
-from beastwright.app.window.widgets import message_box
+from beastwright.app.window.widgets.basic import message_box
 from beastwright.core.errors import BeastwrightError
 
 
@@ -37,17 +37,17 @@ def open_window(
     pool: Path | None, workers: ProcessPoolExecutor, worker_count: int, seed: int | None = None
 ) -> MainWindow | None:
     """On `pool`, the last pool or the default one. None if that fails and the artist chooses no other."""
-    settings = QSettings(str(places.settings_file()), QSettings.Format.IniFormat)
+    settings = QSettings(str(user_paths.settings_file()), QSettings.Format.IniFormat)
     try:
         context = AppContext(workers, worker_count, np.random.default_rng(seed))
     except BeastwrightError as error:  # whoever came from the desktop has no console to read it on
         print(f"beastwright: {error}", file=sys.stderr)
         message_box(None, str(error)).exec()
         raise SystemExit(1) from error
-    path = pool or next(iter(recent_pools(settings)), places.default_pool())
+    path = pool or next(iter(recent_pools(settings)), user_paths.default_pool())
     choice: tuple[Path, bool] | None = (
         path,
-        pool is not None or path == places.default_pool().resolve() or not recent_pools(settings),
+        pool is not None or path == user_paths.default_pool().resolve() or not recent_pools(settings),
     )
     while choice:
         try:
@@ -75,10 +75,10 @@ def _another_pool(problem: str) -> tuple[Path, bool] | None:
         box.addButton("Quit", QMessageBox.ButtonRole.RejectRole)
         box.exec()
         if box.clickedButton() is new:
-            if path := dialogs.new_pool(None, places.home()):
+            if path := prompts.new_pool(None, user_paths.home()):
                 return path, True
         elif box.clickedButton() is other:
-            for path in dialogs.files_to_open(None, "Open Pool", places.home(), dialogs.POOL_FILES):
+            for path in prompts.files_to_open(None, "Open Pool", user_paths.home(), prompts.POOL_FILES):
                 return path, False
         else:
             return None

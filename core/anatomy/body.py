@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from beastwright.core.anatomy.forms import NO_OFFSET, Detail, Ellipsoid, Membrane, Ornament, SweptTube
+from beastwright.core.anatomy.geometry.primitives import NO_OFFSET, Detail, Ellipsoid, Membrane, Ornament, SweptTube
 from beastwright.core.vectors import MIRROR, Floats, length
 
 _SHOWING = 0.25  # the share of a muscle mass that stands out of the flesh

@@ -5,26 +5,26 @@ from typing import Any
 
 import numpy as np
 
-from beastwright.core.anatomy.adaptation import adapted, fish_factor
-from beastwright.core.anatomy.arm import arms
-from beastwright.core.anatomy.balance import place_feet, rebalance
 from beastwright.core.anatomy.body import Body, Chain, ChainType, Coat, MotionStyle
-from beastwright.core.anatomy.crest import grow_crest
-from beastwright.core.anatomy.ear import ears
-from beastwright.core.anatomy.fin import fins
-from beastwright.core.anatomy.fur import grow_mane, shag
-from beastwright.core.anatomy.head import Head, bare_head, grow_head
-from beastwright.core.anatomy.leg import LegSlot, leg_limb, supports
-from beastwright.core.anatomy.neck import grow_neck
-from beastwright.core.anatomy.room import LimbCandidate, fit
-from beastwright.core.anatomy.shaping import on_side
-from beastwright.core.anatomy.shell import grow_shell
-from beastwright.core.anatomy.skull import skull_section
-from beastwright.core.anatomy.solids import SdfShapes
-from beastwright.core.anatomy.tail import grow_tail
-from beastwright.core.anatomy.tentacle import tentacles
-from beastwright.core.anatomy.torso import TorsoFrame, grow_spine, place_trunk
-from beastwright.core.anatomy.wing import wings
+from beastwright.core.anatomy.geometry.curves import on_side
+from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.layout.balance import place_feet, rebalance
+from beastwright.core.anatomy.layout.limb_clearance import LimbCandidate, fit
+from beastwright.core.anatomy.layout.plan_adjustments import adapted, fish_factor
+from beastwright.core.anatomy.parts.arm import arms
+from beastwright.core.anatomy.parts.crest import grow_crest
+from beastwright.core.anatomy.parts.fin import fins
+from beastwright.core.anatomy.parts.fur import grow_mane, shag
+from beastwright.core.anatomy.parts.head.ear import ears
+from beastwright.core.anatomy.parts.head.head import Head, bare_head, grow_head
+from beastwright.core.anatomy.parts.head.skull import skull_section
+from beastwright.core.anatomy.parts.leg import LegSlot, leg_limb, supports
+from beastwright.core.anatomy.parts.neck import grow_neck
+from beastwright.core.anatomy.parts.shell import grow_shell
+from beastwright.core.anatomy.parts.tail import grow_tail
+from beastwright.core.anatomy.parts.tentacle import tentacles
+from beastwright.core.anatomy.parts.torso import TorsoFrame, grow_spine, place_trunk
+from beastwright.core.anatomy.parts.wing import wings
 from beastwright.core.colour import from_oklch
 from beastwright.core.genetics.genome import Genome, Part, labelled
 from beastwright.core.vectors import FORWARD

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from beastwright.core.anatomy.arm import arm_bones
 from beastwright.core.anatomy.body import ChainType, numbered
-from beastwright.core.anatomy.leg import leg_bones
+from beastwright.core.anatomy.parts.arm import arm_bones
+from beastwright.core.anatomy.parts.leg import leg_bones
 from beastwright.core.genetics.genome import Part
 
 

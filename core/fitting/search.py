@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beastwright.core.errors import GeneError
-from beastwright.core.fitting.bearing import likely_axes
+from beastwright.core.fitting.candidate import FitCandidate, Genes, changes_by, cost_of, gene_of, shape_of
+from beastwright.core.fitting.orientation import likely_axes
 from beastwright.core.fitting.silhouettes import MAIN_VIEWS, Masks, Reference, blob_masks, overlap
-from beastwright.core.fitting.trial import FitCandidate, Genes, changes_by, cost_of, gene_of, shape_of
-from beastwright.core.genetics.archetypes import archetype_names, load_archetype
-from beastwright.core.genetics.catalogue import GENES
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.sculpt.axes import UNITS, Axes, ImportOptions
-from beastwright.core.sculpt.sculpt import MeshAsset
-from beastwright.core.skin.budget import decimate
+from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
+from beastwright.core.genetics.schema import GENES
+from beastwright.core.mesh_asset.import_options import UNITS, Axes, ImportOptions
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.core.skin.decimate import decimate
 from beastwright.core.skin.mesh import scattered
 from beastwright.core.vectors import Floats, Ints, length
 

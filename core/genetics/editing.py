@@ -9,17 +9,17 @@ from dataclasses import dataclass, replace
 from numpy.random import Generator
 
 from beastwright.core.errors import GeneError, quoted
-from beastwright.core.genetics.archetypes import archetype_names, load_archetype
-from beastwright.core.genetics.catalogue import CREATURE, GENES
-from beastwright.core.genetics.catalogue.declare import ASYMMETRY
+from beastwright.core.genetics.breeding.crossover import position
+from beastwright.core.genetics.breeding.locks import with_part_from
+from beastwright.core.genetics.breeding.mutation import roomiest_place
+from beastwright.core.genetics.breeding.population import generate
 from beastwright.core.genetics.gene import Gene, PartType
-from beastwright.core.genetics.generation import generate
 from beastwright.core.genetics.genome import Genome, Part, default_part
-from beastwright.core.genetics.identity import as_new
-from beastwright.core.genetics.locks import with_part_from
-from beastwright.core.genetics.mixing import position
+from beastwright.core.genetics.part_identity import as_new
 from beastwright.core.genetics.ranges import Ranges
-from beastwright.core.genetics.variation import roomiest_place
+from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
+from beastwright.core.genetics.schema import CREATURE, GENES
+from beastwright.core.genetics.schema.builders import ASYMMETRY
 
 _DECIMALS = 4
 

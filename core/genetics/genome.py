@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from beastwright.core.errors import GeneError, quoted
-from beastwright.core.genetics.catalogue import CREATURE, GENES
 from beastwright.core.genetics.gene import Gene, PartType, Value
+from beastwright.core.genetics.schema import CREATURE, GENES
 
 MAX_JOINTS = 1024
 

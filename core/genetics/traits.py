@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 
-from beastwright.core.genetics.catalogue import GENES
 from beastwright.core.genetics.editing import PartCursor, clamp, cursor_at, cursors_of_type
 from beastwright.core.genetics.gene import Gene
 from beastwright.core.genetics.genome import Part, Shift
+from beastwright.core.genetics.schema import GENES
 
 _NO_SHIFT = 1e-9  # what is left of a shift that has been reversed
 

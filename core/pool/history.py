@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.pool.pool import Entry, Pool
-from beastwright.core.taste.taste import ChoiceRound, Evidence
+from beastwright.core.preference.model import ChoiceRound, Evidence
 
 TASTE_SINCE = "taste_since"
 """The setting that holds when the taste was last reset."""

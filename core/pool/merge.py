@@ -14,7 +14,7 @@ from beastwright.core.errors import PoolError, quoted
 from beastwright.core.marks import Mark
 from beastwright.core.pool import database
 from beastwright.core.pool.briefs import brief_key, insert_brief
-from beastwright.core.pool.changes import ChangeLog
+from beastwright.core.pool.change_log import ChangeLog
 from beastwright.core.pool.pool import PackedCreature, Pool
 
 _AT_ONCE = 25  # creatures in one transaction, so that other programs never wait long

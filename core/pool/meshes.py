@@ -2,8 +2,8 @@
 
 from beastwright.core.digests import digest
 from beastwright.core.errors import PoolError
+from beastwright.core.mesh_asset.packed_binding import MOST_MESH_BYTES, PackedBinding
 from beastwright.core.pool.store import Store
-from beastwright.core.sculpt.bound import MOST_MESH_BYTES, PackedBinding
 
 
 class Meshes:

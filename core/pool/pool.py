@@ -17,17 +17,17 @@ from beastwright.core.creature import Creature
 from beastwright.core.digests import digest, genome_digest
 from beastwright.core.errors import PoolError, quoted
 from beastwright.core.files import MAX_JSON_BYTES
-from beastwright.core.genetics import portrait
+from beastwright.core.genetics.analysis import feature_vector
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.marks import Mark, combined, folded
-from beastwright.core.naming import clean_name, variants
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
+from beastwright.core.name_rules import clean_name, variants
 from beastwright.core.pool import database
-from beastwright.core.pool.changes import ChangeLog
+from beastwright.core.pool.change_log import ChangeLog
 from beastwright.core.pool.marks import Marks
 from beastwright.core.pool.meshes import Meshes, digests_of
 from beastwright.core.pool.parentage import Parentage
 from beastwright.core.pool.store import Store, pack
-from beastwright.core.sculpt.bound import PackedBinding
 from beastwright.core.vectors import Floats
 
 Origin = Literal["rolled", "bred", "added", "blended", "designed", "rated"]
@@ -66,7 +66,7 @@ class PackedCreature(NamedTuple):
     uid: str
     genes: str
     document: bytes
-    portrait: bytes
+    feature_vector: bytes
     parents: tuple[str, ...]
     parent_genomes: tuple[str, ...]
     mark: Mark
@@ -152,14 +152,16 @@ class Pool:
     def portraits(self, creature_ids: Sequence[int]) -> Floats:
         """(n, aspects). Those that an earlier release did not draw are drawn now."""
         query = "SELECT creature, data FROM json_each(?) JOIN portraits ON creature = value WHERE version = ?"
-        found = dict(self._run(query, json.dumps(list(creature_ids)), portrait.VERSION))
+        found = dict(self._run(query, json.dumps(list(creature_ids)), feature_vector.VERSION))
         lacking = {i: _portrait_of(self.creature(i).genome) for i in creature_ids if i not in found}
         if lacking:
             found |= lacking
             with suppress(PoolError), self.transaction():  # it may be read-only
                 for creature_id, row in lacking.items():
                     self._keep_portrait(creature_id, row)
-        return np.frombuffer(b"".join(map(found.__getitem__, creature_ids)), "<f4").reshape(-1, len(portrait.ASPECTS))
+        return np.frombuffer(b"".join(map(found.__getitem__, creature_ids)), "<f4").reshape(
+            -1, len(feature_vector.ASPECTS)
+        )
 
     def find(self, name: str) -> Entry | None:
         rows = self._run("SELECT id, name FROM creatures WHERE state = 'kept' AND name_key = ?", folded(name))
@@ -488,7 +490,7 @@ class Pool:
         self._run(query, state, free, folded(free), creature_id)
 
     def _keep_portrait(self, creature_id: int, row: bytes) -> None:
-        self._run("INSERT OR REPLACE INTO portraits VALUES (?, ?, ?)", creature_id, portrait.VERSION, row)
+        self._run("INSERT OR REPLACE INTO portraits VALUES (?, ?, ?)", creature_id, feature_vector.VERSION, row)
 
     def _remember(self, packed: bytes, creature: Creature) -> Creature:
         """Checking every gene is most of the cost of reading a creature, so keep the latest few."""
@@ -509,4 +511,4 @@ class Pool:
 
 
 def _portrait_of(genome: Genome) -> bytes:
-    return portrait.feature_vector(genome.root).astype("<f4").tobytes()
+    return feature_vector.feature_vector(genome.root).astype("<f4").tobytes()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beastwright.core.genetics.portrait import COLUMNS, WEIGHTS
+from beastwright.core.genetics.analysis.feature_vector import COLUMNS, WEIGHTS
 from beastwright.core.marks import folded
 from beastwright.core.pool.pool import Entry, Pool
 from beastwright.core.vectors import Floats, length

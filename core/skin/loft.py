@@ -7,11 +7,11 @@ from functools import cache
 import numpy as np
 
 from beastwright.core.anatomy.body import Body
-from beastwright.core.anatomy.forms import Detail, SweptTube
+from beastwright.core.anatomy.geometry.primitives import Detail, SweptTube
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.membrane import loft_membrane
 from beastwright.core.skin.mesh import Mesh, grid_faces, vertex_normals
-from beastwright.core.skin.paint import coat_paint, with_materials
+from beastwright.core.skin.vertex_colour import coat_paint, with_materials
 from beastwright.core.vectors import Floats, Ints, cross, length, square_to, unit
 
 # The columns of a table of rings. Those from _MATERIAL on are never interpolated.

@@ -3,10 +3,10 @@
 import numpy as np
 
 from beastwright.core.anatomy.body import Coat
-from beastwright.core.anatomy.forms import Material, Membrane
+from beastwright.core.anatomy.geometry.primitives import Material, Membrane
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.mesh import Mesh, grid_faces, vertex_normals
-from beastwright.core.skin.paint import material_swatches, mix
+from beastwright.core.skin.vertex_colour import material_swatches, mix
 from beastwright.core.vectors import length
 
 _BILLOW = 0.05  # how far a panel bellies out, against its width

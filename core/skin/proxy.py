@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType
-from beastwright.core.anatomy.forms import Detail, SweptTube
+from beastwright.core.anatomy.geometry.primitives import Detail, SweptTube
 from beastwright.core.skin.loft import Lofting, loft_thin_parts
 from beastwright.core.skin.mesh import Mesh, join
-from beastwright.core.skin.paint import finished
+from beastwright.core.skin.vertex_colour import finished
 from beastwright.core.vectors import Floats, length, sample, shares_along
 
 _SHARES = np.array([0.04, 0.5, 0.96])  # a primitive stops short of its joints, so that neighbours share no ring

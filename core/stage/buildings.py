@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.random import Generator
 
+from beastwright.core.stage.low_poly_shapes import Facets, lofted, rings_of
 from beastwright.core.stage.palettes import linear
-from beastwright.core.stage.shapes import Facets, lofted, rings_of
 from beastwright.core.vectors import UP, Floats, length
 
 PLOT = 14.0

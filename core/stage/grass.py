@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from beastwright.core.stage.ground import natural_colours
-from beastwright.core.stage.land import HeightMap, noise
+from beastwright.core.stage.ground_mesh import natural_colours
+from beastwright.core.stage.height_map import HeightMap, noise
+from beastwright.core.stage.low_poly_shapes import Shape
 from beastwright.core.stage.roads import network_of
-from beastwright.core.stage.shapes import Shape
 from beastwright.core.stage.stage import View
 from beastwright.core.vectors import UP, points_of, smoothstep, unit
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.stage.buildings import building
-from beastwright.core.stage.land import HeightMap
-from beastwright.core.stage.nature import rock, tree
+from beastwright.core.stage.height_map import HeightMap
+from beastwright.core.stage.low_poly_shapes import Shape, faceted, welded
 from beastwright.core.stage.roads import network_of
-from beastwright.core.stage.shapes import Shape, faceted, welded
 from beastwright.core.stage.stage import Prop, Stage, place_of
+from beastwright.core.stage.trees_and_rocks import rock, tree
 from beastwright.core.vectors import Floats, Places, points_of
 
 _PATTERNS = {"tree": 8, "rock": 5, "building": 10}

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from beastwright.core.sculpt.axes import UNITS, Axes, ImportOptions
-from beastwright.core.sculpt.sculpt import MeshAsset
+from beastwright.core.mesh_asset.import_options import UNITS, Axes, ImportOptions
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.skin.mesh import Mesh, scattered
 from beastwright.core.vectors import Floats, length
 

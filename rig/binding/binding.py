@@ -9,17 +9,17 @@ from scipy.spatial import KDTree
 from beastwright.core.anatomy.body import Body
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.sculpt.axes import Axes, ImportOptions
-from beastwright.core.sculpt.bound import PackedBinding
-from beastwright.core.sculpt.sculpt import MeshAsset
-from beastwright.core.sculpt.stored import pack, pack_mesh, unpack, unpack_mesh
+from beastwright.core.mesh_asset.import_options import Axes, ImportOptions
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
+from beastwright.core.mesh_asset.serialisation import pack, pack_mesh, unpack, unpack_mesh
 from beastwright.core.skin.mesh import GLOSS, Mesh
 from beastwright.rig.binding.align import Placement, place
-from beastwright.rig.binding.paint import pack_paint, painted, touched
-from beastwright.rig.binding.transfer import transfer_weights
-from beastwright.rig.figure import SkinnedMesh, build_skinned_mesh
+from beastwright.rig.binding.painted_weights import pack_paint, painted, touched
+from beastwright.rig.binding.weight_transfer import transfer_weights
 from beastwright.rig.skeleton import Skeleton, build_skeleton
-from beastwright.rig.weights import Weights, normalise
+from beastwright.rig.skin_weights import Weights, normalise
+from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 
 LOOSE = "It is far from the creature's shape, and may bend badly. Check its axes, or fit a creature to it."
 _LOOSE_FROM = 0.03

@@ -7,10 +7,10 @@ import numpy as np
 from beastwright.core.anatomy.body import Chain
 from beastwright.core.vectors import Floats, length, unit
 from beastwright.rig.controls.control import NONE, ControlRegistry, ControlType, between, both_ways, padded
-from beastwright.rig.controls.limbs import IkFkLimbs
-from beastwright.rig.controls.state import SolveState
+from beastwright.rig.controls.ik_fk import IkFkLimbs
+from beastwright.rig.controls.solve_state import SolveState
 from beastwright.rig.quaternions import accumulate, from_rotvec, rotate, swing
-from beastwright.rig.solvers.reach import JointLimits
+from beastwright.rig.solvers.ik import JointLimits
 
 _ARM_LIMITS, _FINGER_LIMITS = JointLimits(cone=2.45, sharpest=2.7), JointLimits(cone=2.2, sharpest=2.2)
 _WORKING_SPACE = np.array([0.45, 0.25, 0.6])  # a left arm goes furthest outward, up and forward

@@ -8,7 +8,7 @@ from beastwright.core.anatomy.body import ChainType, opposite
 from beastwright.core.animation import MAX_VALUE
 from beastwright.core.vectors import MIRROR, Floats
 from beastwright.rig.controls.control import ControlType
-from beastwright.rig.controls.rig import ControlRig
+from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.quaternions import inverse, multiply, rotate, to_angles
 
 _UNMOVED = 1e-5  # radians, about

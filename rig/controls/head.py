@@ -5,7 +5,7 @@ import numpy as np
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import Floats, length, shares_along, smoothstep, unit
 from beastwright.rig.controls.control import ControlRegistry, ControlType, between, both_ways, chain_length
-from beastwright.rig.controls.state import ChainBatch, SolveState
+from beastwright.rig.controls.solve_state import ChainBatch, SolveState
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, slerp, swing
 
 _NECK_SHARE = 0.55  # of a look, which the last bone of the neck makes

@@ -17,10 +17,10 @@ from beastwright.rig.controls.control import (
     chain_length,
     padded,
 )
-from beastwright.rig.controls.limbs import IkChains, IkFkLimbs
-from beastwright.rig.controls.state import SolveState
+from beastwright.rig.controls.ik_fk import IkChains, IkFkLimbs
+from beastwright.rig.controls.solve_state import SolveState
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, slerp
-from beastwright.rig.solvers.reach import JointLimits
+from beastwright.rig.solvers.ik import JointLimits
 
 _LIMITS, _LOWER_LIMITS = JointLimits(cone=2.2, sharpest=2.75), JointLimits(cone=2.2, sharpest=1.0)
 _HIGHEST_HEEL, _HIGHEST_TOE = 1.3, 0.7  # radians of roll

@@ -7,8 +7,8 @@ import numpy as np
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import shares_along, smoothstep
 from beastwright.rig.controls.control import FREE, TORSO, WORLD, ControlRegistry, ControlType, both_ways, chain_length
-from beastwright.rig.controls.curves import SplineChains, back_of
-from beastwright.rig.controls.state import SolveState
+from beastwright.rig.controls.solve_state import SolveState
+from beastwright.rig.controls.spline_ik import SplineChains, back_of
 from beastwright.rig.quaternions import from_rotvec, multiply, rotate, to_vectors
 
 

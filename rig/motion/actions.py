@@ -6,12 +6,12 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import length, smoothstep
-from beastwright.rig.motion import secondary
-from beastwright.rig.motion.acting import begin, dip, finish, flatten_ears, gaze_at, lunge, open_jaw, pulse
+from beastwright.rig.motion import secondary_motion
+from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics, control_name
 from beastwright.rig.motion.flight import open_wings
-from beastwright.rig.motion.legwork import rear, step, tuck_feet
-from beastwright.rig.motion.motion import ProceduralClip
-from beastwright.rig.motion.physique import GRAVITY, BodyMetrics, control_name
+from beastwright.rig.motion.gestures import begin, dip, finish, flatten_ears, gaze_at, lunge, open_jaw, pulse
+from beastwright.rig.motion.leg_poses import rear, step, tuck_feet
+from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 _JUMP_HEIGHT, _JUMP_LENGTH = 0.75, 1.3  # against its stature
 _TAKE_OFF, _LANDING = 0.36, 0.7
@@ -151,7 +151,7 @@ def lie_down(metrics: BodyMetrics) -> ProceduralClip:
     score.swing(
         metrics.strands["neck"], score.vectors(0.45 * resting * (not kneels) - 0.45 * level * fore * bool(legs))
     )
-    secondary.stretch_neck(score, resting * (legs is None), 0.15 + 1.25 * level)
+    secondary_motion.stretch_neck(score, resting * (legs is None), 0.15 + 1.25 * level)
     score.add("head_turn", -0.3 * resting - 0.45 * level * fore * bool(legs))
     open_wings(score, -fore)
     if (tail := metrics.strands.get("tail")) and legs:

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from beastwright.core.vectors import Floats, length
-from beastwright.rig.motion import secondary
-from beastwright.rig.motion.acting import begin, dip, finish, flatten_ears, lunge, open_jaw, pulse
+from beastwright.rig.motion import secondary_motion
+from beastwright.rig.motion.body_metrics import BodyMetrics, control_name
+from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.flight import open_wings
-from beastwright.rig.motion.legwork import rear, step
-from beastwright.rig.motion.motion import ProceduralClip
-from beastwright.rig.motion.physique import BodyMetrics, control_name
-from beastwright.rig.motion.score import ControlCurves
+from beastwright.rig.motion.gestures import begin, dip, finish, flatten_ears, lunge, open_jaw, pulse
+from beastwright.rig.motion.leg_poses import rear, step
+from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 
 def attack(metrics: BodyMetrics) -> ProceduralClip:
@@ -56,7 +56,7 @@ def _close_in(score: ControlCurves, winding: Floats, striking: Floats) -> None:
 def _bite(score: ControlCurves, winding: Floats, striking: Floats) -> None:
     """The head stays level as the body tips."""
     tipped = score["body_turn"][:, 0].max() + (0.75 * max(score.metrics.pitch, 0) if score.metrics.legs is None else 0)
-    secondary.stretch_neck(score, 0.75 * striking, 0.3 + float(tipped))
+    secondary_motion.stretch_neck(score, 0.75 * striking, 0.3 + float(tipped))
     score["head"][:] += np.outer(winding, score.metrics.strands["neck"].length * np.array([0, 0.1, -0.25]))
     score.add(
         "head_turn",
@@ -69,7 +69,7 @@ def _bite(score: ControlCurves, winding: Floats, striking: Floats) -> None:
 def _butt(score: ControlCurves) -> None:
     """The horns come down, and hook upward at the end of the lunge."""
     lowered = score.eased((0.3, 1), (0.44, 1), (0.58, -0.3), (0.95, 0))
-    secondary.stretch_neck(score, 0.8 * np.maximum(lowered, 0), -0.25)
+    secondary_motion.stretch_neck(score, 0.8 * np.maximum(lowered, 0), -0.25)
     score.add("head_turn", 0.75 * lowered, z=0.45 * pulse(score, 0.42, 0.58, 0.9))
 
 

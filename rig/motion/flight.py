@@ -6,11 +6,11 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import LEFT, Floats, cross
-from beastwright.rig.motion import clearance, secondary
-from beastwright.rig.motion.legwork import tuck_feet
-from beastwright.rig.motion.motion import ProceduralClip
-from beastwright.rig.motion.physique import GRAVITY, BodyMetrics, control_name
-from beastwright.rig.motion.score import ControlCurves
+from beastwright.rig.motion import floor_clearance, secondary_motion
+from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics, control_name
+from beastwright.rig.motion.control_curves import ControlCurves
+from beastwright.rig.motion.leg_poses import tuck_feet
+from beastwright.rig.motion.procedural_clip import ProceduralClip
 from beastwright.rig.motion.undulation import beat_tail
 
 _SAMPLES = 20
@@ -56,18 +56,18 @@ def fly(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     score.add("body", y=altitude + heave * score.wave(1, 0.3))
     score.add("body_turn", level + 0.05 * score.wave(1, 0.9))
     score.swing(metrics.strands["neck"], score.vectors(0.3 * (1 - level) - 0.25 * level))
-    secondary.stretch_neck(score, 0.6 * (1 - min(level, 1)), 0.25)
+    secondary_motion.stretch_neck(score, 0.6 * (1 - min(level, 1)), 0.25)
     if not metrics.legs:
         beat_tail(score, 1, 0.6)
     elif tail := metrics.strands.get("tail"):
         droop = math.atan2(-tail.spans[0, 1], -tail.spans[0, 2])
         score.swing(tail, score.vectors(0.8 * (droop - level)))
-        secondary.sway_tail(score, 1, 0.3)
+        secondary_motion.sway_tail(score, 1, 0.3)
     world_pose = score.solve()
     if metrics.legs:
         tuck_feet(score, metrics.legs, world_pose, 1.0)
-    secondary.steady_head(score, world_pose, 0.6)
-    secondary.follow_through(score, (ChainType.TAIL, ChainType.TENTACLE, ChainType.EAR, ChainType.FIN))
-    clearance.settle(score, 0.01 * metrics.size)
+    secondary_motion.steady_head(score, world_pose, 0.6)
+    secondary_motion.follow_through(score, (ChainType.TAIL, ChainType.TENTACLE, ChainType.EAR, ChainType.FIN))
+    floor_clearance.settle(score, 0.01 * metrics.size)
     score.lower(altitude)
     return ProceduralClip(score, "fly", 2.5 * span / seconds, aloft=True, altitude=altitude)

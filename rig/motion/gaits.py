@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.vectors import Floats
-from beastwright.rig.motion.physique import BodyMetrics, LegTable
+from beastwright.rig.motion.body_metrics import BodyMetrics, LegTable
 
 _HOPPING, _PACING = 0.75, 0.75  # of the bounce and swagger genes
 RUNNING, _CANTERING, _GALLOPING = 0.42, 1.5, 2.6  # Froude numbers

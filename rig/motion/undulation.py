@@ -6,11 +6,11 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import UP, Floats, length, smoothstep
-from beastwright.rig.motion import clearance, secondary
-from beastwright.rig.motion.legwork import tuck_feet
-from beastwright.rig.motion.motion import ProceduralClip
-from beastwright.rig.motion.physique import BodyMetrics
-from beastwright.rig.motion.score import ControlCurves
+from beastwright.rig.motion import floor_clearance, secondary_motion
+from beastwright.rig.motion.body_metrics import BodyMetrics
+from beastwright.rig.motion.control_curves import ControlCurves
+from beastwright.rig.motion.leg_poses import tuck_feet
+from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 _SAMPLES = 20
 _SPANS_IN_A_WAVE = 6  # with fewer it would be a zigzag
@@ -79,9 +79,9 @@ def slither(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     score.bend(metrics.strands["spine"], score.vectors(low * (1 + motion_style.bounce**2 * score.wave(2))))
     score.swing(metrics.strands["neck"], score.vectors(0.25 * motion_style.bounce**2 * score.wave(2, 0.1)))
     _paddle(score, 0.25)
-    secondary.steady_head(score, score.solve(), 0.5)
-    secondary.follow_through(score, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
-    clearance.lift_loose_parts(score, score.solve(), 0)
+    secondary_motion.steady_head(score, score.solve(), 0.5)
+    secondary_motion.follow_through(score, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
+    floor_clearance.lift_loose_parts(score, score.solve(), 0)
     return ProceduralClip(score, "slither", speed)
 
 
@@ -108,9 +108,9 @@ def swim(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     world_pose = score.solve()
     if metrics.legs:
         tuck_feet(score, metrics.legs, world_pose, 1.0, paddling=0.16)
-    secondary.steady_head(score, world_pose, 0.5 * (not metrics.afloat))
-    secondary.follow_through(score, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
-    clearance.settle(score, 0.005 * metrics.size)
+    secondary_motion.steady_head(score, world_pose, 0.5 * (not metrics.afloat))
+    secondary_motion.follow_through(score, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
+    floor_clearance.settle(score, 0.005 * metrics.size)
     score.lower(depth)
     return ProceduralClip(score, "swim", 0.65 * wave_length(metrics, True) / seconds, aloft=True, altitude=depth)
 

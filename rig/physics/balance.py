@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from beastwright.core.vectors import UP, Floats, cross, length
-from beastwright.rig.motion.physique import GRAVITY
+from beastwright.rig.motion.body_metrics import GRAVITY
 from beastwright.rig.physics.behaviour import Behaviour
 from beastwright.rig.physics.controllers import PD, PID, Controller, FuzzyControl
 

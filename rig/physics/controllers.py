@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from beastwright.core.fuzzy import Fuzzy
+from beastwright.core.fuzzy_logic import Fuzzy
 from beastwright.core.vectors import Floats
 
 Controller = Callable[[Floats, Floats, float], Floats]

@@ -9,17 +9,17 @@ from beastwright.core.anatomy.body import Body
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.vectors import UP, Floats, Ints, cross, unit
-from beastwright.rig.motion.physique import GRAVITY
+from beastwright.rig.animation.clip_library import ClipLibrary
+from beastwright.rig.motion.body_metrics import GRAVITY
+from beastwright.rig.physics.articulation import Articulation
+from beastwright.rig.physics.colliders import build_shapes
 from beastwright.rig.physics.controllers import Controller
-from beastwright.rig.physics.engine import MujocoModel
-from beastwright.rig.physics.guide import ReferenceMotion
-from beastwright.rig.physics.linkage import Articulation
-from beastwright.rig.physics.muscles import build_muscles
+from beastwright.rig.physics.motor_gains import build_muscles
+from beastwright.rig.physics.mujoco_model import MujocoModel
+from beastwright.rig.physics.obstacles import build_boxes, footing
 from beastwright.rig.physics.options import PARTS, PhysicsOptions
-from beastwright.rig.physics.scenery import build_boxes, footing
-from beastwright.rig.physics.shapes import build_shapes
+from beastwright.rig.physics.reference_motion import ReferenceMotion
 from beastwright.rig.quaternions import IDENTITY
-from beastwright.rig.takes import ClipLibrary
 
 _STEPS_A_FRAME, _SMALL = 4, 0.2  # twice as many for a creature whose centre is lower than this, in metres
 _RIGID = 400.0  # the frequency of a part that only plays its animation, against that of the steps, squared

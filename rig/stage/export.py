@@ -7,24 +7,24 @@ import numpy as np
 
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.creature import Creature
-from beastwright.core.sculpt.materials import Materials, matt
-from beastwright.core.sculpt.sculpt import MeshAsset, Submesh
-from beastwright.core.stage.ground import HORIZON, build_ground
-from beastwright.core.stage.land import HeightMap, height_map_of
+from beastwright.core.mesh_asset.materials import Materials, matt
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Submesh
+from beastwright.core.stage.ground_mesh import HORIZON, build_ground
+from beastwright.core.stage.height_map import HeightMap, height_map_of
+from beastwright.core.stage.low_poly_shapes import Shape
 from beastwright.core.stage.props import copies_of, shape_for
-from beastwright.core.stage.shapes import Shape
 from beastwright.core.stage.stage import ASPECT, Stage
 from beastwright.core.vectors import LEFT, UP, Floats
-from beastwright.rig.formats.cargo import SkinData
-from beastwright.rig.formats.coat import build_export_mesh
-from beastwright.rig.formats.gltf import GltfWriter
-from beastwright.rig.formats.options import ExportOptions
+from beastwright.rig.animation.clip_library import SampledClip
+from beastwright.rig.exporters.export_data import SkinData
+from beastwright.rig.exporters.export_mesh import build_export_mesh
+from beastwright.rig.exporters.gltf import GltfWriter
+from beastwright.rig.exporters.options import ExportOptions
 from beastwright.rig.quaternions import from_rotvec, multiply, rotate
 from beastwright.rig.skeleton import WorldPose
-from beastwright.rig.stage.acting import animate_agent
-from beastwright.rig.stage.blocking import Agent
-from beastwright.rig.stage.casting import Genes, genome_of
-from beastwright.rig.takes import SampledClip
+from beastwright.rig.stage.animate_agents import animate_agent
+from beastwright.rig.stage.herd_members import Genes, genome_of
+from beastwright.rig.stage.trajectories import Agent
 
 CLIP = "stage"
 _MOST_TRIANGLES = 20_000  # in each creature

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.fuzzy import Fuzzy
+from beastwright.core.fuzzy_logic import Fuzzy
 from beastwright.core.stage.roads import within
 from beastwright.core.vectors import Floats, Ints, Places
-from beastwright.rig.stage.casting import DISCS
-from beastwright.rig.stage.crowding import Bodies, Discs, neighbours
+from beastwright.rig.stage.herd_members import DISCS
+from beastwright.rig.stage.neighbours import Bodies, Discs, neighbours
 
 _GAP = {"tight": (0, 0, 0.05, 0.35), "open": (0.05, 0.35, 1, 1)}  # in its own lengths
 _STEERING = Fuzzy(

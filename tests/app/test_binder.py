@@ -8,12 +8,12 @@ from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
-from beastwright.app.window import studio
+from beastwright.app.window import context
 from beastwright.core import Pool, load_archetype
-from beastwright.core.sculpt.axes import ImportOptions
-from beastwright.core.sculpt.stored import unpack_mesh
-from beastwright.rig.binding.tools import BrushTool
-from beastwright.viewer.model import JOINTS
+from beastwright.core.mesh_asset.import_options import ImportOptions
+from beastwright.core.mesh_asset.serialisation import unpack_mesh
+from beastwright.rig.binding.brush_settings import BrushTool
+from beastwright.viewer.scene.model import JOINTS
 from tests.app.conftest import Artist
 from tests.support.readers import Glb
 from tests.support.sculpts import Z_UP, png, resculpted, write_obj
@@ -174,7 +174,7 @@ def test_a_bad_file_or_a_cancelled_job_leaves_the_mesh_as_it_was(artist, monkeyp
     Path("bad.obj").write_text("v 0 0 nan\n")
     artist.window.files.drop([Path("bad.obj")])
     assert "bad.obj, line 1" in artist.complaint()
-    monkeypatch.setattr(studio, "_LARGE_BYTES", 0)
+    monkeypatch.setattr(context, "_LARGE_BYTES", 0)
     bind_controller.place(size=1.2)
     artist.window.hints.cancel.click()
     artist.settle()

@@ -10,11 +10,11 @@ import psutil
 import pytest
 
 from beastwright.app.cli import main
-from beastwright.app.crowd import keeper
-from beastwright.app.crowd.hosting import is_served, serving
-from beastwright.app.window.crowd import sharing
+from beastwright.app.rating_server import generation_loop
+from beastwright.app.rating_server.process import is_served, serving
+from beastwright.app.window.rating import server_controls
 from beastwright.core import Pool
-from beastwright.core.crowd.contest import Campaign, Rating
+from beastwright.core.rating.campaign import Campaign, Rating
 from tests.support.raters import Client, Server, painted_contest
 
 BRIEF, MISTYPED = "a friendly swamp grazer", "a freindly swamp grazer"
@@ -71,7 +71,7 @@ def test_a_server_that_fails_to_start_leaves_nothing(cause, message, campaign, b
     elif cause == "drawing":
         monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", "no-driver.json")
     elif cause == "interrupt":
-        monkeypatch.setattr(keeper, "start_workers", interrupt)
+        monkeypatch.setattr(generation_loop, "start_workers", interrupt)
     Path("blank.pool").touch()
     files, before = set(Path().iterdir()), briefs(campaign.pool)
     for path in ("new/folder/b.pool", "blank.pool", "a.pool"):
@@ -160,13 +160,13 @@ def test_the_window_shares_no_new_brief_unasked_and_takes_back_one_that_fails_to
         drafts.append((dialog.text.toPlainText(), dialog.count.value()))
         dialog.text.clear()
 
-    def host(campaign, address, jobs, real=sharing.Host):
+    def host(campaign, address, jobs, real=server_controls.Host):
         hosts.append((campaign.brief().text, address))
         return real(campaign, "127.0.0.1", jobs)
 
     campaign, hosts, drafts = rated_contest(artist.document.pool), [], []
     campaign.set_link("http://studio.example:8750/")
-    monkeypatch.setattr(sharing, "Host", host)
+    monkeypatch.setattr(server_controls, "ServerProcess", host)
     with serving(campaign):
         crowd = crowd_window(artist)
         artist.until(crowd.sharing.network.isChecked)

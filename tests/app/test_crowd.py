@@ -7,11 +7,11 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication
 
 from beastwright.app.cli import main
-from beastwright.app.crowd.dealer import CORRECTION_SECONDS, LEASE_SECONDS, PairScheduler
-from beastwright.app.crowd.hosting import is_served
+from beastwright.app.rating_server.pair_scheduler import CORRECTION_SECONDS, LEASE_SECONDS, PairScheduler
+from beastwright.app.rating_server.process import is_served
 from beastwright.core import Pool
-from beastwright.core.crowd.contest import Brief, Campaign, Rating, Round
-from beastwright.core.crowd.terms import CampaignSettings
+from beastwright.core.rating.campaign import Brief, Campaign, Rating, Round
+from beastwright.core.rating.settings import CampaignSettings
 from tests.support.browser import DESKTOP, PHONE, chromium
 from tests.support.creatures import rng
 from tests.support.raters import Client, Crowd, Server, ThreadServer, breed_now, painted_contest

@@ -6,12 +6,12 @@ from concurrent.futures import BrokenExecutor
 
 import pytest
 
-from beastwright.app import places
 from beastwright.app.cli import main
-from beastwright.app.errorlog import WORKER_ENDED
-from beastwright.app.window.models import ModelCache, ModelKey, Priority
+from beastwright.app.system import user_paths
+from beastwright.app.system.error_log import WORKER_ENDED
+from beastwright.app.tasks.process_pool import run_isolated, start_workers
+from beastwright.app.window.services.model_cache import ModelCache, ModelKey, Priority
 from beastwright.app.window.startup import report_unexpected_errors
-from beastwright.app.workers import run_isolated, start_workers
 from beastwright.core import BeastwrightError, load_archetype
 
 
@@ -38,7 +38,7 @@ def test_the_window_promises_nothing_after_an_error(qapp, monkeypatch, error, en
     monkeypatch.setattr("PySide6.QtWidgets.QMessageBox.open", lambda box: shown.append(box.text()))
     sys.excepthook(type(error), error, None)
     assert len(shown) == 1 and shown[0].endswith(ending)
-    places.error_log().unlink(missing_ok=True)
+    user_paths.error_log().unlink(missing_ok=True)
 
 
 def test_the_window_builds_again_what_a_dead_worker_interrupted(qtbot):

@@ -16,11 +16,11 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import QTimer
 
-from beastwright.app import places
 from beastwright.app.cli import main
+from beastwright.app.system import user_paths
 from beastwright.app.window.startup import report_unexpected_errors
 from beastwright.core import Pool, load_archetype
-from beastwright.core.sculpt.bound import PackedBinding
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from tests.support.creatures import rng
 from tests.support.monkey import MODES, Monkey
 
@@ -41,19 +41,19 @@ def test_an_unexpected_error_is_shown_and_logged_and_the_work_goes_on(artist, mo
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     report_unexpected_errors()
     QTimer.singleShot(0, lambda: 1 / 0)
-    assert str(places.error_log()) in artist.complaint()
-    assert "ZeroDivisionError" in (log := places.error_log().read_text()) and __file__ in log
-    places.error_log().unlink()
+    assert str(user_paths.error_log()) in artist.complaint()
+    assert "ZeroDivisionError" in (log := user_paths.error_log().read_text()) and __file__ in log
+    user_paths.error_log().unlink()
     artist.click(0)
     assert len(artist.document.picks) == 1
 
 
 def test_an_unexpected_error_in_a_command_is_one_line_and_a_log(monkeypatch, capsys):
-    monkeypatch.setattr("beastwright.core.genetics.generation.generate", lambda *_, **__: {}["gone"])
+    monkeypatch.setattr("beastwright.core.genetics.breeding.population.generate", lambda *_, **__: {}["gone"])
     assert main(["generate"]) == 1
     [line] = capsys.readouterr().err.splitlines()
-    assert "errors.log" in line and "Traceback" in places.error_log().read_text()
-    places.error_log().unlink()
+    assert "errors.log" in line and "Traceback" in user_paths.error_log().read_text()
+    user_paths.error_log().unlink()
 
 
 def test_a_machine_without_opengl_33_is_told_so_in_a_dialog(qapp):

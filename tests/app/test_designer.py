@@ -4,12 +4,12 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QDialog
 
-from beastwright.app.window.gene_controls import colour_of
-from beastwright.app.window.models import ModelKey
+from beastwright.app.window.services.model_cache import ModelKey
+from beastwright.app.window.widgets.gene_controls import colour_of
 from beastwright.core import Creature, load_archetype
-from beastwright.core.genetics.catalogue import GENES
+from beastwright.core.genetics.schema import GENES
 from beastwright.rig import read_creature
-from beastwright.viewer.handles import DragKind, PartRef, point_along
+from beastwright.viewer.tools.design_handles import DragKind, PartRef, point_along
 from tests.support.creatures import made_of
 
 LEFT = Qt.MouseButton.LeftButton

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from beastwright.app.design import DesignSession
-from beastwright.app.document import Document
+from beastwright.app.state.design_session import DesignSession
+from beastwright.app.state.document import Document
 from beastwright.core import BeastwrightError, Pool, Ranges, load_archetype
 from beastwright.core.marks import Mark
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.pool.trash import purge
-from beastwright.core.sculpt.bound import PackedBinding
 from tests.support.creatures import bred, edited, rng, rolled
 from tests.support.pools import bound_to, everything
 

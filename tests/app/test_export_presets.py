@@ -1,8 +1,8 @@
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
-from beastwright.app.window.export_dialog import ExportDialog
-from beastwright.rig.formats.options import PRESETS
+from beastwright.app.window.dialogs.export import ExportDialog
+from beastwright.rig.exporters.options import PRESETS
 from tests.support.widgets import choose
 
 

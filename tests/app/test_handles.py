@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from beastwright.app.grips import gene_handles_of, part_ref_of
-from beastwright.app.idle import inactive_genes
+from beastwright.app.state.gene_handles import gene_handles_of, part_ref_of
+from beastwright.app.tasks.inactive_genes import inactive_genes
 from beastwright.core import Genome, load_archetype
 from beastwright.core.genetics.editing import cursor_at
-from beastwright.viewer.camera import Camera
-from beastwright.viewer.handles import DragKind, Handle, HandlePath, ScreenPath, place_handles
-from beastwright.viewer.prepare import build_model
-from beastwright.viewer.rails import trace
+from beastwright.viewer.scene.build_model import build_model
+from beastwright.viewer.scene.camera import Camera
+from beastwright.viewer.tools.design_handles import DragKind, Handle, HandlePath, ScreenPath, place_handles
+from beastwright.viewer.tools.handle_paths import trace
 from tests.support.creatures import made_of
 
 SIZE = (800, 600)

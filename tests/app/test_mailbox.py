@@ -4,7 +4,7 @@ from concurrent.futures import Future
 from PySide6.QtCore import QObject
 from shiboken6 import delete
 
-from beastwright.app.window.mailbox import when_done
+from beastwright.app.window.services.future_callbacks import when_done
 
 
 class Receiver(QObject):

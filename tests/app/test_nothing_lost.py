@@ -16,8 +16,8 @@ from beastwright.app.cli.parser import COMMANDS
 from beastwright.core import BeastwrightError, Pool, load_archetype, load_creature, save_creature
 from beastwright.core.marks import Mark
 from beastwright.core.stage.stage import Stage, Terrain
-from beastwright.core.stage.storage import save_stage
-from beastwright.rig import figure, read_creature
+from beastwright.core.stage.stage_file import save_stage
+from beastwright.rig import read_creature, skinned_mesh
 from tests.support.pools import bound_to, files_in
 
 FOLDER, POOLS = Path("work"), ("a.pool", "b.pool")
@@ -189,15 +189,15 @@ def test_the_artist_knows_every_command_that_writes():
 @pytest.mark.parametrize("seed", SLOW)
 @pytest.mark.usefixtures("qapp", "no_display")
 def test_nothing_is_lost_unless_a_command_names_it(seed, monkeypatch):
-    monkeypatch.setattr("beastwright.rig.formats.coat.build_figure", drafted)
-    for module in ("binding", "recovery"):
-        monkeypatch.setattr(f"beastwright.rig.binding.{module}.build_figure", drafted)
+    monkeypatch.setattr("beastwright.rig.exporters.export_mesh.build_skinned_mesh", drafted)
+    for module in ("binding", "recover_from_export"):
+        monkeypatch.setattr(f"beastwright.rig.binding.{module}.build_skinned_mesh", drafted)
     play(seed, SLOW[seed])
 
 
 def drafted(genome, geometry="skin", inking=False):
     """The finished skin takes most of a command's time, and has no bearing on which files are written."""
-    return figure.build_skinned_mesh(genome, geometry, draft=True, inking=False)
+    return skinned_mesh.build_skinned_mesh(genome, geometry, draft=True, inking=False)
 
 
 def play(seed, slow=(), rounds=3):

@@ -5,13 +5,13 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QApplication, QDialog
 
-from beastwright.app.design import DesignSession
-from beastwright.app.sheets import tabs_of
+from beastwright.app.state.control_groups import tabs_of
+from beastwright.app.state.design_session import DesignSession
 from beastwright.core import load_archetype
+from beastwright.rig.animation.poses import to_pose
 from beastwright.rig.controls.control import ControlType
-from beastwright.rig.motion.mover import EVERY_CREATURES
-from beastwright.rig.poses import to_pose
-from beastwright.viewer.gizmo import GizmoAxis
+from beastwright.rig.motion.clip_generator import EVERY_CREATURES
+from beastwright.viewer.tools.gizmo import GizmoAxis
 from tests.support.creatures import many_jointed
 from tests.support.readers import Glb
 from tests.support.rigs import rig_of

@@ -2,7 +2,7 @@ from concurrent.futures import Future
 
 from PySide6.QtCore import QObject
 
-from beastwright.app.window.preview import PreviewBuilder
+from beastwright.app.window.services.preview_builder import PreviewBuilder
 from tests.support.creatures import made_of
 
 

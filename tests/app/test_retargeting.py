@@ -5,23 +5,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from beastwright.app.design import DesignSession
-from beastwright.app.document import Document
-from beastwright.app.grips import gene_handles_of
-from beastwright.app.posing import PoseSession
+from beastwright.app.state.design_session import DesignSession
+from beastwright.app.state.document import Document
+from beastwright.app.state.gene_handles import gene_handles_of
+from beastwright.app.state.pose_session import PoseSession
 from beastwright.core import Pool, load_archetype
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.joint_names import chain_names
 from beastwright.core.animation import Animation, Clip
 from beastwright.core.genetics import editing
-from beastwright.core.genetics.catalogue import CREATURE
-from beastwright.core.genetics.identity import with_first_identities
-from beastwright.core.sculpt.bound import PackedBinding
-from beastwright.rig.binding.paint import pack_paint, painted
-from beastwright.rig.poses import from_pose, to_pose
+from beastwright.core.genetics.part_identity import with_first_identities
+from beastwright.core.genetics.schema import CREATURE
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
+from beastwright.rig.animation.poses import from_pose, to_pose
+from beastwright.rig.binding.painted_weights import pack_paint, painted
 from beastwright.rig.skeleton import build_skeleton
-from beastwright.rig.weights import Weights
-from beastwright.viewer.handles import DragKind
+from beastwright.rig.skin_weights import Weights
+from beastwright.viewer.tools.design_handles import DragKind
 from tests.support.creatures import made_of, many_jointed, rng, rolled
 from tests.support.rigs import rig_of
 

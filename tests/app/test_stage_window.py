@@ -6,11 +6,11 @@ from PIL import Image, ImageDraw
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
-from beastwright.app import places
-from beastwright.app.staging import StageSession
-from beastwright.app.window.stage.working_copy import AutosavedStage, WorkingCopy, read_snapshot
+from beastwright.app.state.stage_session import StageSession
+from beastwright.app.system import user_paths
+from beastwright.app.window.stage.autosave import AutosavedStage, WorkingCopy, read_snapshot
 from beastwright.core.stage.stage import Stage
-from beastwright.core.stage.storage import load_stage, save_stage
+from beastwright.core.stage.stage_file import load_stage, save_stage
 from tests.support.readers import khronos_problems
 from tests.support.widgets import pixels
 
@@ -127,10 +127,10 @@ def test_a_stage_is_laid_out_by_hand_undone_saved_exported_and_resumed(artist, t
 
 
 def test_a_layout_is_loaded_and_scattered_and_a_damaged_working_copy_is_kept(artist, tmp_path):
-    places.working_stage().write_text("{")
+    user_paths.working_stage().write_text("{")
     artist.window.show_stage()
     assert "has been kept" in artist.complaint()
-    assert [path.read_text() for path in places.home().glob("Unreadable*")] == ["{"]
+    assert [path.read_text() for path in user_paths.home().glob("Unreadable*")] == ["{"]
     artist.window.tool_windows.stage.close()
     artist.focus()
     hand, picture = Stagehand(artist), Image.new("L", (300, 300), 255)
@@ -178,7 +178,7 @@ def test_no_file_is_replaced_unasked_and_unsaved_work_outlasts_the_pool(artist, 
     stage_controller.do(StageSession.adjust, "Lens", "view", lens=50.0)
     assert "Save the changes" in replying("Cancel", files.new) and hand.stage.view.lens == 50
     artist.window.context.open_pool(tmp_path / "other.pool", True)
-    artist.until(lambda: places.working_stage().exists() and load_stage(places.working_stage()).view.lens == 50)
+    artist.until(lambda: user_paths.working_stage().exists() and load_stage(user_paths.working_stage()).view.lens == 50)
 
     save_stage(Stage(seconds=5), path)
     assert "has changed on disk" in replying("Cancel", files.save) and load_stage(path).seconds == 5
@@ -186,15 +186,15 @@ def test_no_file_is_replaced_unasked_and_unsaved_work_outlasts_the_pool(artist, 
     assert load_stage(path) == hand.stage and replying("Cancel", files.save) == ""
 
     (picture := tmp_path / "shot.v2.png").write_text("painted over")
-    monkeypatch.setattr("beastwright.app.window.dialogs.file_to_save", lambda *_: tmp_path / "shot.v2")
+    monkeypatch.setattr("beastwright.app.window.dialogs.prompts.file_to_save", lambda *_: tmp_path / "shot.v2")
     assert "shot.v2.png exists" in replying("No", lambda: files.write("png", 0))
     hand.settle()
     assert picture.read_text() == "painted over"
 
     stage_controller.do(StageSession.adjust, "Length", "stage", seconds=7.0)
     files.flush()
-    places.working_stage().unlink()
-    places.working_stage().mkdir()
+    user_paths.working_stage().unlink()
+    user_paths.working_stage().mkdir()
     assert "will be lost unless" in replying("Save", hand.window.close)
     assert load_stage(tmp_path / "shot.v2.stage").seconds == 7
 

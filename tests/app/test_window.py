@@ -9,9 +9,9 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QPixmap, QWheelEv
 from PySide6.QtWidgets import QApplication, QDockWidget
 
 from beastwright.app.cli import main
-from beastwright.app.window.models import ModelKey
+from beastwright.app.tasks.process_pool import start_workers
+from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.startup import open_window
-from beastwright.app.workers import start_workers
 from beastwright.core import Pool, load_archetype, load_ranges, save_creature
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from tests.support.readers import broken_rules, khronos_problems

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from beastwright.core import Genome, archetype_names, load_archetype
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.genetics.catalogue import GENES
+from beastwright.core.genetics.schema import GENES
+from beastwright.core.skin.build import build_draft, build_skin
 from beastwright.core.skin.proxy import build_proxy
-from beastwright.core.skin.surface import build_draft, build_skin
-from beastwright.rig.figure import build_skinned_mesh
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import HARD_LIMITS, assorted, edited, made_of, rolled
 
 CREATURES = [*map(load_archetype, archetype_names()), *(c for group in assorted(3, seed=40).values() for c in group)]

@@ -13,11 +13,11 @@ import pytest
 
 from beastwright.app.cli import main
 from beastwright.core import BeastwrightError, Pool, load_archetype, save_creature
-from beastwright.core.crowd.contest import Campaign
 from beastwright.core.marks import Mark
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.pool.backup import back_up
 from beastwright.core.pool.trash import purge
-from beastwright.core.sculpt.bound import PackedBinding
+from beastwright.core.rating.campaign import Campaign
 from tests.support.creatures import bred, rolled
 from tests.support.pools import everything, files_in
 

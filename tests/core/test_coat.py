@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import trimesh
 
-from beastwright.core.genetics.catalogue.coat import PATTERNS
+from beastwright.core.genetics.schema.coat import PATTERNS
 from beastwright.core.skin.mesh import LIGHT, face_areas
-from beastwright.rig.figure import build_skinned_mesh
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import edited
 
 BLUE = {"coat.marking.lightness": 0.45, "coat.marking.chroma": 0.25, "coat.marking.hue": 4.6}

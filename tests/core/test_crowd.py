@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from beastwright.core import BeastwrightError, Genome, Pool, Ranges, load_archetype
-from beastwright.core.crowd.contest import Campaign, Rating
-from beastwright.core.crowd.evolution import first_generation, next_generation
-from beastwright.core.crowd.standings import CampaignResults, ratings_csv, winners
-from beastwright.core.crowd.terms import CampaignSettings, nearly_same
-from beastwright.core.fitting.trial import gene_of
+from beastwright.core.fitting.candidate import gene_of
+from beastwright.core.genetics.breeding.gene_mask import GeneMask
 from beastwright.core.genetics.editing import validated
-from beastwright.core.genetics.scope import GeneMask
+from beastwright.core.rating.campaign import Campaign, Rating
+from beastwright.core.rating.evolution import first_generation, next_generation
+from beastwright.core.rating.results import CampaignResults, ratings_csv, winners
+from beastwright.core.rating.settings import CampaignSettings, nearly_same
 from tests.support.creatures import rng
 from tests.support.pools import merged
 from tests.support.raters import evolved, greenness, tail_length

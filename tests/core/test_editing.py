@@ -1,10 +1,11 @@
 import pytest
 
 from beastwright.core import BeastwrightError, Creature, Genome, Ranges, breed, load_archetype
-from beastwright.core.genetics import blending, editing
-from beastwright.core.genetics.catalogue import CREATURE, GENES
+from beastwright.core.genetics import editing
+from beastwright.core.genetics.breeding import interpolation
+from beastwright.core.genetics.breeding.locks import all_but
 from beastwright.core.genetics.editing import PartCursor, cursor_at
-from beastwright.core.genetics.locks import all_but
+from beastwright.core.genetics.schema import CREATURE, GENES
 from beastwright.core.genetics.traits import TRAITS
 from tests.support.creatures import made_of, rng, rolled
 
@@ -181,7 +182,7 @@ def test_a_grid_runs_evenly_between_its_corners():
         Creature(f"Corner {index}", made_of({"torso.muscle": index % 2, "head.brow": index // 2}).genome)
         for index in range(4)
     ]
-    cells = list(blending.bilinear_grid(corners, rng()))
+    cells = list(interpolation.bilinear_grid(corners, rng()))
     assert [cells[index] for index in (0, 4, 20, 24)] == corners and len({cell.name for cell in cells}) == 25
     genes = [cell.genome.genes() for cell in cells]
     assert [(g["head.brow"], g["torso.muscle"]) for g in genes] == [(i // 5 / 4, i % 5 / 4) for i in range(25)]

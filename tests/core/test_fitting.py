@@ -6,13 +6,13 @@ import numpy as np
 import trimesh
 
 from beastwright.app.cli import main
-from beastwright.app.workers import start_workers
+from beastwright.app.tasks.process_pool import start_workers
 from beastwright.core import breed, load_creature
 from beastwright.core.fitting import search
 from beastwright.core.fitting.search import fit, target_of
-from beastwright.core.sculpt.axes import Axes, ImportOptions
-from beastwright.rig.figure import build_skinned_mesh
-from beastwright.rig.importing.meshes import read_solid
+from beastwright.core.mesh_asset.import_options import Axes, ImportOptions
+from beastwright.rig.importers.read_mesh import read_solid
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import edited, rng
 from tests.support.readers import Glb
 from tests.support.sculpts import silhouette_overlap, stretched, write_obj

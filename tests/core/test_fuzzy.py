@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from beastwright.core import BeastwrightError
-from beastwright.core.fuzzy import Fuzzy
+from beastwright.core.fuzzy_logic import Fuzzy
 
 SETS = {"heat": {"low": (0, 0, 10), "high": (0, 10, 10)}, "fan": {"off": (-1, 0, 1), "on": (3, 4, 5)}}
 

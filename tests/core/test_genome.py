@@ -18,7 +18,7 @@ from beastwright.core import (
     save_ranges,
 )
 from beastwright.core.files import Stems, safe_stem
-from beastwright.core.genetics.catalogue import GENES
+from beastwright.core.genetics.schema import GENES
 from tests.support.creatures import HARD_LIMITS, rolled
 
 

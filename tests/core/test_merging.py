@@ -11,10 +11,10 @@ from beastwright.app.cli import main
 from beastwright.core import Creature, Pool, load_archetype, load_creature, save_creature
 from beastwright.core.animation import Animation
 from beastwright.core.marks import Mark
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.pool import history
 from beastwright.core.pool.backup import back_up
 from beastwright.core.pool.trash import purge
-from beastwright.core.sculpt.bound import PackedBinding
 from tests.support.creatures import bred, rolled
 from tests.support.pools import everything, merged
 

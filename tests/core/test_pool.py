@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from beastwright.core import BeastwrightError, Creature, Pool, load_archetype
-from beastwright.core.pool.changes import ChangeLog
+from beastwright.core.pool.change_log import ChangeLog
 from beastwright.core.pool.schema import MIGRATIONS
 from tests.support.creatures import bred, rng, rolled
 from tests.support.kills import kill_once

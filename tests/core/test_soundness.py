@@ -8,7 +8,7 @@ import trimesh
 from beastwright.core import Genome, archetype_names, load_archetype
 from beastwright.core.anatomy import build
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.genetics.mixing import morph
+from beastwright.core.genetics.breeding.crossover import morph
 from beastwright.core.skin.mesh import Mesh, parted
 from tests.support.creatures import rng, surveyed
 from tests.support.soundness import crossings, faults
@@ -56,7 +56,7 @@ def test_the_survey_sees_a_floating_crest_and_a_lifted_foot(monkeypatch):
     up, grow_crest = np.array([0, 0.4, 0]), build.grow_crest
     monkeypatch.setattr(build, "grow_crest", lambda *args: [tube.moved(np.ones(3), up) for tube in grow_crest(*args)])
     assert faults(load_archetype("crocodile").genome) == {"floating piece": ["crest"]}
-    monkeypatch.setattr("beastwright.rig.figure.build_body", lambda _: moved("wolf", "leg1_L", (0, 0.03, 0)))
+    monkeypatch.setattr("beastwright.rig.skinned_mesh.build_body", lambda _: moved("wolf", "leg1_L", (0, 0.03, 0)))
     assert "leg1_L" in faults(None)["off the floor"]
 
 

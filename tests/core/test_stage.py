@@ -7,13 +7,13 @@ import trimesh
 from scipy.spatial.distance import pdist, squareform
 
 from beastwright.core import BeastwrightError, load_archetype
-from beastwright.core.stage.brush import PropBrush, erased, painted, reset, scattered
-from beastwright.core.stage.ground import build_ground
-from beastwright.core.stage.land import height_map_of
+from beastwright.core.stage.ground_mesh import build_ground
+from beastwright.core.stage.height_map import height_map_of
+from beastwright.core.stage.prop_brush import PropBrush, erased, painted, reset, scattered
 from beastwright.core.stage.props import copies_of, discs_of, shape_for, standing
 from beastwright.core.stage.roads import flat, knots_of, line_of
 from beastwright.core.stage.stage import ERAS, MOST_PROPS, Herd, Prop, Road, Stage, Terrain
-from beastwright.core.stage.storage import EXAMPLE, load_stage, save_stage
+from beastwright.core.stage.stage_file import EXAMPLE, load_stage, save_stage
 from beastwright.core.vectors import places_of
 from tests.support.creatures import rng
 

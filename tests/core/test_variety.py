@@ -5,10 +5,10 @@ import pytest
 
 from beastwright.core import Genome, archetype_names, load_archetype
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.genetics.features import body_type, features
-from beastwright.core.genetics.likeness import has_near_duplicate, looks
-from beastwright.core.genetics.mixing import morph
-from beastwright.core.skin.surface import build_draft
+from beastwright.core.genetics.analysis.similarity import has_near_duplicate, looks
+from beastwright.core.genetics.breeding.crossover import morph
+from beastwright.core.genetics.sampling.feature_presets import body_type, features
+from beastwright.core.skin.build import build_draft
 from tests.support.creatures import rolled
 
 

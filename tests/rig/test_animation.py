@@ -13,11 +13,11 @@ from beastwright.core import BeastwrightError, Pool, load_archetype, load_creatu
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.animation import Animation, Clip
 from beastwright.rig import ExportOptions, export_creature, read_creature
-from beastwright.rig.figure import build_skinned_mesh
-from beastwright.rig.motion.mover import EVERY_CREATURES, ClipGenerator
+from beastwright.rig.animation.clip_library import ClipLibrary, ExportClips
+from beastwright.rig.animation.poses import ClipSampler, from_pose
+from beastwright.rig.motion.clip_generator import EVERY_CREATURES, ClipGenerator
 from beastwright.rig.physics import PhysicsOptions, simulate
-from beastwright.rig.poses import ClipSampler, from_pose
-from beastwright.rig.takes import ClipLibrary, ExportClips
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender
 from tests.support.rigs import rig_of, valued
 

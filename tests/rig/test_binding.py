@@ -9,17 +9,17 @@ from pxr import Usd, UsdGeom
 
 from beastwright.app.cli import main
 from beastwright.core import Pool, load_archetype, save_creature
-from beastwright.core.sculpt.axes import Axes, ImportOptions
-from beastwright.core.sculpt.sculpt import MeshAsset, Submesh
+from beastwright.core.mesh_asset.import_options import Axes, ImportOptions
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Submesh
 from beastwright.rig import ExportOptions, export_creature
-from beastwright.rig.binding import transfer
+from beastwright.rig.animation.clip_library import ExportClips
+from beastwright.rig.binding import weight_transfer
 from beastwright.rig.binding.binding import bind, open_bound
-from beastwright.rig.binding.brush import WeightPainter
-from beastwright.rig.binding.paint import pack_paint, painted
-from beastwright.rig.binding.tools import BrushTool, WeightBrush
-from beastwright.rig.figure import build_skinned_mesh
-from beastwright.rig.importing.meshes import read_mesh
-from beastwright.rig.takes import ExportClips
+from beastwright.rig.binding.brush_settings import BrushTool, WeightBrush
+from beastwright.rig.binding.painted_weights import pack_paint, painted
+from beastwright.rig.binding.weight_painter import WeightPainter
+from beastwright.rig.importers.read_mesh import read_mesh
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import made_of
 from tests.support.readers import Glb, khronos_problems
 from tests.support.sculpts import Z_UP, png, resculpted, stretched, write_obj
@@ -107,8 +107,8 @@ def test_a_broken_mesh_binds_whole_and_stays_together(lumpy):
 
 
 def test_a_large_mesh_gets_much_the_same_weights_through_a_coarse_copy(lumpy, bound, monkeypatch):
-    monkeypatch.setattr(transfer, "_MOST_SOLVED", len(lumpy[1]) - 100)
-    weights = transfer.transfer_weights(build_skinned_mesh(WOLF.genome), bound.placed)
+    monkeypatch.setattr(weight_transfer, "_MOST_SOLVED", len(lumpy[1]) - 100)
+    weights = weight_transfer.transfer_weights(build_skinned_mesh(WOLF.genome), bound.placed)
     assert 0 < np.abs(table(weights, bound) - table(bound.automatic, bound)).sum(axis=1).mean() < 0.15
 
 

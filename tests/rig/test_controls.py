@@ -12,9 +12,9 @@ from scipy.spatial.transform import Rotation
 from beastwright.core import archetype_names, load_archetype
 from beastwright.core.anatomy.body import ChainType
 from beastwright.rig import quaternions
+from beastwright.rig.animation.poses import from_pose, to_pose
 from beastwright.rig.controls import editing
 from beastwright.rig.controls.control import ControlType
-from beastwright.rig.poses import from_pose, to_pose
 from tests.support.creatures import HARD_LIMITS, rng, rolled
 from tests.support.rigs import rig_of, spans, valued
 

@@ -11,7 +11,7 @@ from beastwright.core import BeastwrightError, Creature, load_archetype, load_ra
 from beastwright.core.colour import to_srgb
 from beastwright.core.skin.mesh import LIGHT
 from beastwright.rig import ExportOptions, export_creature, read_creature
-from beastwright.rig.figure import build_skinned_mesh
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import assorted, bred, made_of, rng, rolled
 from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender
 

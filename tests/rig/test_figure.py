@@ -9,9 +9,9 @@ from scipy.spatial.transform import Rotation
 from beastwright.core import load_archetype
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.genome import joint_count
-from beastwright.rig.figure import build_skinned_mesh
+from beastwright.rig.display_pose import resting_pose
 from beastwright.rig.skeleton import build_skeleton
-from beastwright.rig.stance import resting_pose
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import HARD_LIMITS, edited, rolled
 
 

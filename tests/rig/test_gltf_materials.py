@@ -20,17 +20,17 @@ from beastwright.app.cli import main
 from beastwright.core import load_archetype, save_creature
 from beastwright.core.colour import from_srgb
 from beastwright.core.errors import FileError
-from beastwright.core.sculpt.axes import ImportOptions
-from beastwright.core.sculpt.materials import Materials, TextureImage
-from beastwright.core.sculpt.stored import pack_mesh, unpack_mesh
-from beastwright.core.sculpt.textures import CLAMP, MIRROR
+from beastwright.core.mesh_asset.import_options import ImportOptions
+from beastwright.core.mesh_asset.materials import Materials, TextureImage
+from beastwright.core.mesh_asset.serialisation import pack_mesh, unpack_mesh
+from beastwright.core.mesh_asset.texture_mapping import CLAMP, MIRROR
 from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.binding.binding import bind
-from beastwright.rig.figure import build_skinned_mesh
-from beastwright.rig.formats.export import write_export
-from beastwright.rig.importing.meshes import read_mesh
-from beastwright.viewer.camera import Camera
-from beastwright.viewer.prepare import build_bound_model
+from beastwright.rig.exporters.export import write_export
+from beastwright.rig.importers.read_mesh import read_mesh
+from beastwright.rig.skinned_mesh import build_skinned_mesh
+from beastwright.viewer.scene.build_model import build_bound_model
+from beastwright.viewer.scene.camera import Camera
 from tests.support.readers import Glb, khronos_problems
 
 WOLF = load_archetype("wolf")
@@ -139,8 +139,8 @@ class UsdCard:
 @pytest.fixture(scope="module")
 def seen(qapp):
     """The RGBA that the viewport draws in the middle of a card, on transparency."""
-    from beastwright.viewer.qt import OffscreenContext
-    from beastwright.viewer.renderer import Renderer, RenderOptions
+    from beastwright.viewer.render.qt_context import OffscreenContext
+    from beastwright.viewer.render.renderer import Renderer, RenderOptions
 
     offscreen = OffscreenContext()
     with offscreen.current():

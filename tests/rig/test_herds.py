@@ -8,14 +8,14 @@ from scipy.spatial import KDTree
 
 from beastwright.app.cli import main
 from beastwright.core import BeastwrightError, load_archetype
-from beastwright.core.stage.land import height_map_of
+from beastwright.core.stage.height_map import height_map_of
 from beastwright.core.stage.roads import flat, line_of, network_of
 from beastwright.core.stage.stage import Herd, Prop, Road, Stage, Terrain
-from beastwright.core.stage.storage import EXAMPLE, load_stage, save_stage
-from beastwright.rig.stage.acting import animate_agent
-from beastwright.rig.stage.blocking import plan_trajectories
-from beastwright.rig.stage.casting import genome_of, members, mover_of
-from beastwright.rig.stage.layout import roads_in
+from beastwright.core.stage.stage_file import EXAMPLE, load_stage, save_stage
+from beastwright.rig.stage.animate_agents import animate_agent
+from beastwright.rig.stage.herd_members import genome_of, members, mover_of
+from beastwright.rig.stage.trace_roads import roads_in
+from beastwright.rig.stage.trajectories import plan_trajectories
 from tests.support.readers import HERE, khronos_problems, run_blender
 
 WOLF = load_archetype("wolf")

@@ -11,11 +11,11 @@ from PIL import Image
 
 from beastwright.core import BeastwrightError
 from beastwright.core.colour import from_srgb
-from beastwright.core.sculpt.materials import PBR
-from beastwright.core.sculpt.stored import pack_mesh, unpack_mesh
-from beastwright.rig.importing.meshes import read_mesh
-from beastwright.rig.importing.project import Consent
-from beastwright.rig.physics.loading import load_behaviour
+from beastwright.core.mesh_asset.materials import PBR
+from beastwright.core.mesh_asset.serialisation import pack_mesh, unpack_mesh
+from beastwright.rig.importers.project_files import Consent
+from beastwright.rig.importers.read_mesh import read_mesh
+from beastwright.rig.physics.behaviour_loader import load_behaviour
 from tests.rig.test_meshes import BOX, saved
 from tests.support.sculpts import png
 

@@ -10,9 +10,9 @@ import trimesh
 
 from beastwright.app.cli import main
 from beastwright.core import BeastwrightError, Pool, load_archetype, save_creature
-from beastwright.core.sculpt.stored import pack_mesh, unpack, unpack_mesh
-from beastwright.rig.importing.meshes import read_mesh
-from beastwright.rig.importing.project import Consent
+from beastwright.core.mesh_asset.serialisation import pack_mesh, unpack, unpack_mesh
+from beastwright.rig.importers.project_files import Consent
+from beastwright.rig.importers.read_mesh import read_mesh
 from tests.rig.test_meshes import gltf_document, saved
 from tests.support.sculpts import png
 

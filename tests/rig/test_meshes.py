@@ -14,8 +14,8 @@ from PIL import Image
 
 from beastwright.core import BeastwrightError
 from beastwright.core.colour import from_srgb
-from beastwright.core.sculpt.stored import pack_mesh, unpack_mesh
-from beastwright.rig.importing.meshes import read_mesh, read_solid
+from beastwright.core.mesh_asset.serialisation import pack_mesh, unpack_mesh
+from beastwright.rig.importers.read_mesh import read_mesh, read_solid
 from tests.support.sculpts import png
 
 ELL = "v 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nv 2 0 0\nf 1 2 3 4 5 6\n"  # concave, with an area of 3

@@ -7,14 +7,14 @@ import pytest
 
 from beastwright.core import load_archetype
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.genetics.catalogue import GENES
+from beastwright.core.genetics.schema import GENES
 from beastwright.core.vectors import places_of
 from beastwright.rig import ExportOptions, export_creature
-from beastwright.rig.controls.rig import ControlRig
-from beastwright.rig.motion.baking import keyed
-from beastwright.rig.motion.course import TravelPath
-from beastwright.rig.motion.mover import EVERY_CREATURES, ClipGenerator
-from beastwright.rig.poses import ClipSampler
+from beastwright.rig.animation.poses import ClipSampler
+from beastwright.rig.controls.control_rig import ControlRig
+from beastwright.rig.motion.bake_to_keys import keyed
+from beastwright.rig.motion.clip_generator import EVERY_CREATURES, ClipGenerator
+from beastwright.rig.motion.travel_path import TravelPath
 from beastwright.rig.quaternions import rotate
 from beastwright.rig.skeleton import build_skeleton
 from tests.support.creatures import HARD_LIMITS, edited, made_of, rolled

@@ -10,9 +10,9 @@ import pytest
 from beastwright.app.cli import main
 from beastwright.core import BeastwrightError, extras, load_archetype, load_creature, save_creature
 from beastwright.core.anatomy.build import build_body
-from beastwright.rig.motion.mover import ClipGenerator
+from beastwright.rig.animation.poses import ClipSampler
+from beastwright.rig.motion.clip_generator import ClipGenerator
 from beastwright.rig.physics import Behaviour, PhysicsOptions, Priorities, simulate
-from beastwright.rig.poses import ClipSampler
 from tests.support.creatures import rolled
 from tests.support.readers import Glb, khronos_problems
 from tests.support.rigs import rig_of

@@ -16,8 +16,8 @@ from beastwright.core import BeastwrightError, Creature, load_archetype, save_cr
 from beastwright.core.colour import to_srgb
 from beastwright.core.skin.mesh import LIGHT
 from beastwright.rig import ExportOptions, export_creature, read_creature
-from beastwright.rig.figure import build_skinned_mesh
-from beastwright.rig.takes import ExportClips
+from beastwright.rig.animation.clip_library import ExportClips
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender
 from tests.support.strides import faults, measure
 

@@ -13,15 +13,15 @@ from beastwright.core import BeastwrightError, Pool, load_archetype, save_creatu
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.animation import Animation, Clip
 from beastwright.rig import ExportOptions, export_creature, read_creature
+from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.binding.binding import open_bound
-from beastwright.rig.binding.recovery import recover_bound
-from beastwright.rig.controls.rig import ControlRig
-from beastwright.rig.formats.options import PRESETS
-from beastwright.rig.motion.baking import keyed
-from beastwright.rig.motion.mover import ClipGenerator
+from beastwright.rig.binding.recover_from_export import recover_bound
+from beastwright.rig.controls.control_rig import ControlRig
+from beastwright.rig.exporters.options import PRESETS
+from beastwright.rig.motion.bake_to_keys import keyed
+from beastwright.rig.motion.clip_generator import ClipGenerator
 from beastwright.rig.physics import PhysicsOptions, simulate
 from beastwright.rig.skeleton import build_skeleton
-from beastwright.rig.takes import ClipLibrary
 from tests.support.pools import bound_to
 from tests.support.readers import Glb, khronos_problems
 

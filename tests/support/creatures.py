@@ -3,7 +3,7 @@
 import numpy as np
 
 from beastwright.core import Creature, Genome, Ranges, breed, generate, load_archetype, load_ranges
-from beastwright.core.genetics.catalogue import GENES
+from beastwright.core.genetics.schema import GENES
 
 HARD_LIMITS = Ranges({key: gene.limits for key, gene in GENES.items() if not gene.choices})
 

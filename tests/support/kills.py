@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from beastwright.app.document import Document
+from beastwright.app.state.document import Document
 from beastwright.core import Creature, Pool, load_archetype
 
 

@@ -22,12 +22,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beastwright.app.window.crowd.window import RatingWindow
-from beastwright.app.window.history.canvas import TreeCanvas
-from beastwright.app.window.pose.ruler import TimeSlider
-from beastwright.app.window.sliders import Slider
+from beastwright.app.window.history.family_tree_canvas import TreeCanvas
+from beastwright.app.window.modes.pose.time_slider import TimeSlider
+from beastwright.app.window.rating.window import RatingWindow
+from beastwright.app.window.widgets.sliders import Slider
 from beastwright.core import load_archetype
-from beastwright.rig.figure import build_skinned_mesh
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.sculpts import write_obj
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton

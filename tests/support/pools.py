@@ -3,14 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
-from beastwright.core.pool.changes import ChangeLog
+from beastwright.core.mesh_asset.import_options import ImportOptions
+from beastwright.core.pool.change_log import ChangeLog
 from beastwright.core.pool.merge import merge
-from beastwright.core.sculpt.axes import ImportOptions
-from beastwright.core.skin.budget import decimate
+from beastwright.core.skin.decimate import decimate
 from beastwright.rig.binding.binding import bind
-from beastwright.rig.binding.paint import pack_paint
-from beastwright.rig.figure import build_skinned_mesh
-from beastwright.rig.importing.meshes import read_solid
+from beastwright.rig.binding.painted_weights import pack_paint
+from beastwright.rig.importers.read_mesh import read_solid
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.sculpts import png
 
 _BOUND = {}

@@ -16,10 +16,10 @@ from urllib.parse import urlencode, urlsplit
 import numpy as np
 from PIL import Image
 
-from beastwright.app.crowd import addresses, server
-from beastwright.core.crowd import evolution
-from beastwright.core.crowd.contest import Campaign
-from beastwright.core.crowd.terms import CampaignSettings
+from beastwright.app.rating_server import addresses, server
+from beastwright.core.rating import evolution
+from beastwright.core.rating.campaign import Campaign
+from beastwright.core.rating.settings import CampaignSettings
 
 _GREEN = math.radians(142)  # in OKLCH
 

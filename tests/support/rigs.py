@@ -3,8 +3,8 @@
 import numpy as np
 
 from beastwright.core.anatomy.build import build_body
-from beastwright.rig.controls.rig import ControlRig
-from beastwright.rig.poses import from_settings
+from beastwright.rig.animation.poses import from_settings
+from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.skeleton import build_skeleton
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from beastwright.core.skin.mesh import vertex_normals
-from beastwright.rig.figure import build_skinned_mesh
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 
 Z_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
 

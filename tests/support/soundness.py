@@ -7,12 +7,12 @@ import numpy as np
 import trimesh
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.anatomy.room import pierces, rib_sheet
-from beastwright.core.anatomy.solids import SdfShapes
+from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.layout.limb_clearance import pierces, rib_sheet
 from beastwright.core.skin import union
-from beastwright.rig.figure import build_skinned_mesh
+from beastwright.rig.display_pose import resting_pose
 from beastwright.rig.skeleton import build_skeleton
-from beastwright.rig.stance import resting_pose
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 
 FAULTS = ("not watertight", "off the floor", "floating piece", "limb through")
 LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE)

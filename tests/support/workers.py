@@ -6,7 +6,7 @@ from collections import OrderedDict
 from concurrent.futures import BrokenExecutor, Executor, Future
 from pathlib import Path
 
-from beastwright.app.workers import bake_clip_task, build_model_task, start_workers
+from beastwright.app.tasks.process_pool import bake_clip_task, build_model_task, start_workers
 
 REMEMBERED = 150
 

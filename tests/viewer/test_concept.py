@@ -6,7 +6,7 @@ from scipy import ndimage
 from beastwright.core import load_archetype, save_creature
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.colour import linear_rgb, to_srgb
-from beastwright.rig.figure import build_skinned_mesh
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 
 
 def test_a_concept_sheet_is_print_size_and_true_to_scale(command):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from beastwright.viewer.lettering import render_text
+from beastwright.viewer.images.text_rendering import render_text
 
 pytestmark = pytest.mark.usefixtures("qapp")
 

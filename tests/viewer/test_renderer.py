@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from beastwright.core import load_archetype
-from beastwright.viewer.camera import Camera
-from beastwright.viewer.prepare import build_model
+from beastwright.viewer.scene.build_model import build_model
+from beastwright.viewer.scene.camera import Camera
 from tests.support.creatures import edited, rng
 
 
@@ -34,8 +34,8 @@ def test_zooming_holds_the_point_under_the_cursor():
 def draw(qapp):
     from OpenGL import GL
 
-    from beastwright.viewer.qt import OffscreenContext
-    from beastwright.viewer.renderer import Renderer, RenderOptions
+    from beastwright.viewer.render.qt_context import OffscreenContext
+    from beastwright.viewer.render.renderer import Renderer, RenderOptions
 
     offscreen = OffscreenContext()
     with offscreen.current():

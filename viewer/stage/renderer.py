@@ -10,12 +10,12 @@ from OpenGL import GL
 
 from beastwright.core.stage.stage import View
 from beastwright.core.vectors import Floats, length
-from beastwright.viewer.camera import Camera
-from beastwright.viewer.gl import Buffers, DepthMap, Framebuffer, GlTexture, Program, picture_texture
-from beastwright.viewer.model import VertexData
-from beastwright.viewer.renderer import Renderer, plain_state
-from beastwright.viewer.resident import MOVES, PATTERN, PICTURE
-from beastwright.viewer.stage import outdoors, shaders
+from beastwright.viewer.render.gl_objects import Buffers, DepthMap, Framebuffer, GlTexture, Program, picture_texture
+from beastwright.viewer.render.gpu_model import MOVES, PATTERN, PICTURE
+from beastwright.viewer.render.renderer import Renderer, plain_state
+from beastwright.viewer.scene.camera import Camera
+from beastwright.viewer.scene.model import VertexData
+from beastwright.viewer.stage import environment, shaders
 from beastwright.viewer.stage.scene import Moves, Scene
 
 _CLEAR_AIR = 0.8  # of the way to what the camera looks at, so that a view from afar is not washed out
@@ -54,7 +54,7 @@ class StageRenderer:
         self._buffers: dict[VertexData, Buffers] = {}
         self._moves: list[GlTexture] = []
         self._moves_used = 0
-        self._grain = picture_texture(outdoors.grain())
+        self._grain = picture_texture(environment.grain())
         self._shadows: dict[tuple[str, int], DepthMap] = {}
         self._multisampled, self._picture = Framebuffer(samples=4), Framebuffer()
 
@@ -72,8 +72,8 @@ class StageRenderer:
         plain_state()
         GL.glEnable(GL.GL_DEPTH_TEST)
         across, aspect, self._moves_used = scene.scenery.land.size, size[0] / size[1], 0
-        camera, poses = outdoors.camera_of(view, across, aspect), [reel.at(seconds) for _, reel in scene.actors]
-        uniforms = outdoors.daylight(scene.light, across) | {"eye": camera.eye, "grain": PICTURE, "moves": MOVES}
+        camera, poses = environment.camera_of(view, across, aspect), [reel.at(seconds) for _, reel in scene.actors]
+        uniforms = environment.daylight(scene.light, across) | {"eye": camera.eye, "grain": PICTURE, "moves": MOVES}
         uniforms["hazeFrom"] = _CLEAR_AIR * view.distance
         if grade.taps:
             uniforms |= self._cast_shadows(scene, poses, camera, grade)
@@ -156,7 +156,7 @@ class StageRenderer:
             if (name, grade.shadow_side) not in self._shadows:
                 self._shadows[name, grade.shadow_side] = DepthMap(grade.shadow_side)
             shadows = self._shadows[name, grade.shadow_side]
-            matrix = outdoors.shadow_matrix(scene.light, centre, radius, 2 * land.size + 100)
+            matrix = environment.shadow_matrix(scene.light, centre, radius, 2 * land.size + 100)
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, shadows.id)
             GL.glViewport(0, 0, shadows.side, shadows.side)
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)

@@ -8,18 +8,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from beastwright.core.stage.ground import build_ground
-from beastwright.core.stage.land import HeightMap, height_map_of
+from beastwright.core.stage.ground_mesh import build_ground
+from beastwright.core.stage.height_map import HeightMap, height_map_of
+from beastwright.core.stage.low_poly_shapes import Shape, merged
 from beastwright.core.stage.props import PropShapeKey, copies_of, shape_for
-from beastwright.core.stage.shapes import Shape, merged
 from beastwright.core.stage.stage import Light, Road, Stage, Terrain
 from beastwright.core.vectors import UP, Floats
 from beastwright.rig.quaternions import from_rotvec, matrices
-from beastwright.rig.stage.acting import animate_agent, period_of
-from beastwright.rig.stage.blocking import Agent
-from beastwright.rig.stage.casting import Genes, genome_of, mover_of
-from beastwright.viewer.model import VertexData
-from beastwright.viewer.solids import solid
+from beastwright.rig.stage.animate_agents import animate_agent, period_of
+from beastwright.rig.stage.herd_members import Genes, genome_of, mover_of
+from beastwright.rig.stage.trajectories import Agent
+from beastwright.viewer.scene.model import VertexData
+from beastwright.viewer.scene.primitives import solid
 
 Moves = NDArray[np.float32]
 """(n, 3, 4)"""
@@ -97,7 +97,7 @@ def prepare_scenery(terrain: Terrain, roads: tuple[Road, ...]) -> Scenery:
 
 
 def build_creature_mesh(genes: Genes, draft: bool) -> CreatureMesh:
-    from beastwright.viewer.prepare import prepare_in_metres  # the window never needs the meshing libraries
+    from beastwright.viewer.scene.build_model import prepare_in_metres  # the window never needs the meshing libraries
 
     return CreatureMesh(*prepare_in_metres(genome_of(genes), draft))
 

@@ -1,6 +1,6 @@
 """GLSL for the outdoors, as (vertex, fragment) pairs."""
 
-from beastwright.viewer.shaders import HEADER, QUAD
+from beastwright.viewer.render.shaders import HEADER, QUAD
 
 MOVES_ACROSS = 256  # in each row of their texture
 

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from beastwright.app.staging import StageSession
+from beastwright.app.state.stage_session import StageSession
 from beastwright.app.window.actions import Command, show_help
 from beastwright.app.window.stage.panel import TABS
-from beastwright.core.stage.storage import EXAMPLE
+from beastwright.core.stage.stage_file import EXAMPLE
 
 if TYPE_CHECKING:
     from beastwright.app.window.stage.window import StageWindow

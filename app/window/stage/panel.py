@@ -9,11 +9,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QColorDialog, QPushButton, QTabBar, QWidget
 
-from beastwright.app.staging import StageSession
-from beastwright.app.window.panels.pool import PoolPanel
-from beastwright.app.window.sliders import SliderRow, row_title
-from beastwright.app.window.stage.bench import StageController
-from beastwright.app.window.widgets import (
+from beastwright.app.state.stage_session import StageSession
+from beastwright.app.window.docks.pool import PoolPanel
+from beastwright.app.window.stage.controller import StageController
+from beastwright.app.window.widgets.basic import (
     ElidedLabel,
     NumberField,
     button,
@@ -25,6 +24,7 @@ from beastwright.app.window.widgets import (
     stack,
     style_as_panel,
 )
+from beastwright.app.window.widgets.sliders import SliderRow, row_title
 from beastwright.core.stage.stage import ACTIONS, CLIMATES, ERAS, KINDS, LIMITS
 
 TABS = ("Land", "Roads", "Paint", "Herds")

@@ -7,23 +7,23 @@ from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
-from beastwright.app.staging import StageSession
+from beastwright.app.state.stage_session import StageSession
 from beastwright.app.window.actions import build_actions, build_menus, finish_typing, update_actions
-from beastwright.app.window.drops import accept_files, dropped_files
-from beastwright.app.window.sliders import Slider
-from beastwright.app.window.stage.bench import StageController
+from beastwright.app.window.context import AppContext
 from beastwright.app.window.stage.commands import COMMANDS
-from beastwright.app.window.stage.files import StageFileActions
+from beastwright.app.window.stage.controller import StageController
+from beastwright.app.window.stage.file_actions import StageFileActions
+from beastwright.app.window.stage.mouse_tools import HerdTool, LandTool, PaintTool, RoadTool
 from beastwright.app.window.stage.panel import TABS, StagePanel
-from beastwright.app.window.stage.tools import HerdTool, LandTool, PaintTool, RoadTool
-from beastwright.app.window.status import StatusBar
-from beastwright.app.window.studio import AppContext
-from beastwright.app.window.theme import icon
-from beastwright.app.window.widgets import NumberField, button, lay_out_room, row
+from beastwright.app.window.widgets.basic import NumberField, button, lay_out_room, row
+from beastwright.app.window.widgets.file_drop import accept_files, dropped_files
+from beastwright.app.window.widgets.sliders import Slider
+from beastwright.app.window.widgets.status_bar import StatusBar
+from beastwright.app.window.widgets.theme import icon
 from beastwright.core.errors import BeastwrightError
-from beastwright.core.stage.brush import scattered
+from beastwright.core.stage.prop_brush import scattered
 from beastwright.core.stage.stage import LIMITS, place_of
-from beastwright.viewer.stage.view import StageViewport
+from beastwright.viewer.stage.viewport import StageViewport
 
 _FIRST_SIZE = QSize(1500, 800)
 _HINTS = {

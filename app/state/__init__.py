@@ -1,0 +1,1 @@
+"""What the artist is working on, and its undo history. Nothing here imports Qt."""

@@ -1,0 +1,73 @@
+"""The artist's choices that are kept with a pool, and the litter that they ask for."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Self
+
+from numpy.random import Generator
+
+from beastwright.core.genetics.breeding.population import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS, BreedingRun
+from beastwright.core.genetics.ranges import Ranges
+from beastwright.core.pool import history
+from beastwright.core.pool.pool import Pool
+from beastwright.core.preference.guided_breeding import guided
+from beastwright.core.preference.model import PreferenceModel, learn
+
+SETTING = "desk"
+"""The key of the pool's setting that holds them."""
+_STORED = {
+    "generation": "generation", "picks": "picks", "ranges": "ranges", "wildness": "wildness", "mutation": "mutation",
+    "count": "count", "steps": "steps", "locks": "locks", "favourites": "favourites", "keeping": "keep_favourites",
+    "guided": "guided",
+}  # fmt: skip
+"""The field that each stored key belongs to."""
+
+
+@dataclass(frozen=True)
+class BreedingSettings:
+    generation: int | None = None
+    picks: tuple[int, ...] = ()
+    ranges: Ranges = field(default_factory=Ranges)
+    wildness: float = DEFAULT_WILDNESS
+    mutation: float = DEFAULT_MUTATION
+    count: int = DEFAULT_COUNT
+    steps: str = "bold"
+    locks: dict[str, int] = field(default_factory=dict)
+    """The id of the creature to take each part from."""
+    favourites: tuple[int, ...] = ()
+    """Only those that are parents count."""
+    keep_favourites: bool = True
+    """Favourites stay in the next grid."""
+    guided: bool = True
+
+    def to_document(self) -> dict[str, Any]:
+        return {key: getattr(self, name) for key, name in _STORED.items()} | {"ranges": self.ranges.to_document()}
+
+    @classmethod
+    def from_document(cls, document: dict[str, Any], source: str) -> Self:
+        values: dict[str, Any] = document | {key: tuple(document.get(key, ())) for key in ("picks", "favourites")}
+        values["ranges"] = Ranges.from_document(document["ranges"], source)
+        return cls(**{name: values[key] for key, name in _STORED.items() if key in values})
+
+    def staying(self, parents: Sequence[int]) -> list[int]:
+        """They take cells of the next grid, but never all of them."""
+        return [parent for parent in parents if self.keep_favourites and parent in self.favourites][: self.count - 1]
+
+    def breeding_run(self, pool: Pool, parents: Sequence[int], rng: Generator, taken: Iterable[str]) -> BreedingRun:
+        return BreedingRun(
+            [pool.creature(parent) for parent in parents],
+            rng,
+            self.count - len(self.staying(parents)),
+            self.mutation,
+            self.ranges,
+            taken,
+            self.steps,
+            {part: pool.creature(donor) for part, donor in self.locks.items()},
+            [place for place, parent in enumerate(parents) if parent in self.favourites],
+            partial(guided, preference_learner(pool, parents)) if self.guided else None,
+        )
+
+
+def preference_learner(pool: Pool, picks: Sequence[int]) -> Callable[[], PreferenceModel]:
+    return lambda: learn(history.evidence(pool, picks))

@@ -1,0 +1,137 @@
+"""What is on the bench: one creature being designed, or two being blended. It knows nothing of Qt."""
+
+from dataclasses import replace
+
+from beastwright.app.state.document import Document
+from beastwright.core.anatomy.build import build_body
+from beastwright.core.genetics import editing
+from beastwright.core.genetics.breeding.crossover import morph
+from beastwright.core.genetics.edit_history import EditHistory
+from beastwright.core.genetics.editing import PartCursor
+from beastwright.core.genetics.gene import PartType
+from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.genetics.part_identity import identified
+from beastwright.core.pool.pool import Entry
+from beastwright.rig.animation.retargeting import retargeted
+from beastwright.rig.skeleton import build_skeleton
+
+_LEAST_WILDNESS = 0.2  # so that a re-roll always gives something new
+
+
+class DesignSession:
+    def __init__(self, document: Document, creature_id: int, versions: dict[int, EditHistory] | None = None) -> None:
+        """`versions` has those of the creatures that were designed before, by id, and is added to."""
+        self.document, self.creature = document, creature_id
+        self._all_versions = {} if versions is None else versions
+        self.selected = ""
+        """A part's key. The empty key is the whole creature."""
+        self.trial: Part | None = None
+        """What a drag has made of the genome so far. It is shown, but not stored."""
+        self.reload()
+
+    def reload(self) -> None:
+        """Read the pool again. If the selected part has gone, the part that carried it is selected."""
+        self.original = self.document.pool.original(self.creature)
+        self._versions = self._all_versions.setdefault(self.creature, EditHistory())
+        self._versions.go_to(self.document.pool.creature(self.creature).genome, self.original)
+        self.stored = self._versions.current
+        self.select(self.selected)
+
+    @property
+    def root(self) -> Part:
+        """What is on show."""
+        return self.trial or self.stored
+
+    @property
+    def site(self) -> PartCursor:
+        """The selected part as it is stored, which is what every step of a drag starts from."""
+        return editing.cursor_at(self.stored, self.selected)
+
+    def earlier_sites(self) -> list[PartCursor]:
+        """The selected part as it has been, from the oldest version to the stored one."""
+        sites = (editing.nearest_cursor(root, self.selected) for root in self._versions.so_far)
+        return [site for site in sites if site.key == self.selected]
+
+    def select(self, key: str) -> None:
+        self.selected = editing.nearest_cursor(self.stored, key).key
+
+    def commit(self, label: str, root: Part) -> None:
+        """One step of undo, in which poses, clips and painted weights follow their limbs.
+
+        A trial ends here, even if the change is refused.
+        """
+        self.trial = None
+        genome = editing.validated(root)
+        if genome.root != self.stored:
+            root = identified(root, self.stored)
+            edited = retargeted(self.document.creature_with_mesh(self.creature), self.stored, root)
+            self.document.reshape(self.creature, label, replace(edited, genome=genome))
+            self._versions.add(root)
+        self.reload()
+
+    def add(self, parent_key: str, kind: PartType) -> None:
+        """Add a part, and select it."""
+        parent = editing.cursor_at(self.stored, parent_key)
+        self.commit(f"Add {kind.label}", editing.with_count(parent, kind, len(parent.part.many(kind.name)) + 1))
+        self.select(
+            [site for site in editing.cursor_at(self.stored, parent_key).children() if site.kind is kind][-1].key
+        )
+
+    def remove(self) -> None:
+        """A segment hands the selection to its neighbour, and any other part to the one that carried it."""
+        site = self.site
+        if site.parent and site.removable:
+            self.commit(f"Remove {site.title}", site.replaced())
+            neighbour = f"{site.parent.key}.segment.{min(site.index, len(site.siblings) - 2)}"
+            self.select(neighbour if site.kind.name == "segment" else site.parent.key)
+
+    def reroll(self) -> None:
+        settings, site = self.document.settings, self.site
+        wildness = max(settings.wildness, _LEAST_WILDNESS)
+        root = editing.rerolled(site, settings.ranges, wildness, self.document.rng, settings.locks)
+        self.commit(f"Re-roll {site.title}", root)
+
+    def with_part_of(self, donor_id: int) -> Part:
+        """The genome as it would be with another creature's part in place of the selected one."""
+        return editing.copy_part(self.site, self.document.pool.creature(donor_id).genome.root)
+
+    def revert(self) -> None:
+        if self.original:
+            self.commit("Revert", self._versions.find(self.original))
+
+    def keep_as_copy(self) -> None:
+        """The work goes on with the copy. The original keeps its mesh too, if that was bound to its first shape."""
+        genome = self.original or Genome(self.stored)
+        first = self._versions.find(genome)
+        reverted = retargeted(self.document.creature_with_mesh(self.creature), self.stored, first)
+        if bound := reverted.bound:
+            joints = build_skeleton(build_body(genome)).positions
+            reverted = replace(reverted, bound=bound if bound.was_bound_to(joints, genome.root["size"]) else None)
+        self.creature = self.document.keep_as_copy(self.creature, replace(reverted, genome=genome)).id
+        self._versions.add(first)
+        self.reload()
+
+
+class BlendSession:
+    """A creature part of the way from one to another. It is not in the pool until it is kept."""
+
+    def __init__(self, document: Document, ends: tuple[int, int]) -> None:
+        self.document, self.ends, self.share = document, ends, 0.5
+        self._kept: int | None = None
+        self.reload()
+
+    def reload(self) -> None:
+        self.creatures = [self.document.pool.creature(end) for end in self.ends]
+
+    @property
+    def genome(self) -> Genome:
+        first, second = (creature.genome.root for creature in self.creatures)
+        return Genome(morph(first, second, self.share))
+
+    @property
+    def kept(self) -> Entry | None:
+        """The blend that was last kept, for as long as the pool has it."""
+        return None if self._kept is None else self.document.pool.entry(self._kept)
+
+    def keep(self) -> None:
+        self._kept = self.document.keep_blend(self.ends, self.share).id

@@ -1,0 +1,77 @@
+"""Which genes a part's handles move, going by the names that every kind of part uses."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from beastwright.core.genetics.editing import PartCursor, cursor_at, with_genes
+from beastwright.core.genetics.gene import Gene
+from beastwright.core.genetics.genome import Part
+from beastwright.viewer.tools.design_handles import DragKind, HandleSpec, PartRef
+
+_RAIL_POINTS = 11
+# A handle takes the first entry of which the part has a gene. The number is how far along the part it holds:
+# where that gene moves it most plainly.
+_GENES: dict[DragKind, dict[str, float]] = {
+    DragKind.LENGTH: {"length": 1.0, "lower.length middle.length upper.length": 0.0},
+    DragKind.THICKNESS: {"width breadth": 0.3, "girth": 0.3, "size": 0.5},
+    DragKind.BEND: {"curl": 0.85, "crouch": 0.42, "bend": 0.8, "curve": 0.85, "arch": 0.55},
+    DragKind.SWING: {"pitch": 0.62, "lift": 0.75, "sweep": 0.55, "splay": 0.6, "sprawl": 0.75, "posture": 1.0},
+    DragKind.SLIDE: {"place": 0.0},
+}
+
+
+@dataclass(frozen=True, eq=False)
+class GeneHandle:
+    """One gene, or several that keep their ratios. Its value is that of the first."""
+
+    genes: tuple[tuple[PartCursor, Gene], ...]
+    hold: HandleSpec
+
+    @property
+    def value(self) -> float:
+        site, gene = self.genes[0]
+        return site.part[gene.name]
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """It stops when any one gene reaches a limit."""
+        if len(self.genes) == 1:
+            return self.genes[0][1].limits
+        lows, highs = np.array([np.array(gene.limits) / site.part[gene.name] for site, gene in self.genes]).T
+        return self.value * float(lows.max()), self.value * float(highs.min())
+
+    def at(self, value: float) -> Part:
+        """The whole genome."""
+        low, high = self.limits
+        value, root = min(max(value, low), high), self.genes[0][0].lineage()[0].part
+        for site, gene in self.genes:
+            own = value if len(self.genes) == 1 else site.part[gene.name] * value / self.value
+            root = with_genes(cursor_at(root, site.key), {gene.name: own})
+        return root
+
+    def stops(self) -> list[float]:
+        """The values at which to trace its rail."""
+        spacing = np.geomspace if self.genes[0][1].by_ratio else np.linspace
+        return sorted({*spacing(*self.limits, _RAIL_POINTS).tolist(), self.value})
+
+
+def gene_handles_of(site: PartCursor, idle: Collection[str] = ()) -> dict[DragKind, GeneHandle]:
+    """No handle is given to the genes that `idle` names."""
+    known = {gene.name: (site, gene) for gene in site.kind.genes if gene.name not in idle}
+    known |= {f"{child.kind.name}.{gene.name}": (child, gene) for child in site.children() for gene in child.kind.genes}
+    found = {}
+    for pull, entries in _GENES.items() if site.parent else ():
+        for names, along in entries.items():
+            if genes := tuple(known[name] for name in names.split() if name in known):
+                title = "Thickness" if pull is DragKind.THICKNESS and len(genes) > 1 else genes[0][1].label
+                found[pull] = GeneHandle(genes, HandleSpec(title, along))
+                break
+    return found
+
+
+def part_ref_of(site: PartCursor) -> PartRef:
+    if site.parent and site.kind.name == "segment":
+        return PartRef(site.parent.key, (site.index, len(site.siblings)))
+    return PartRef(site.key)

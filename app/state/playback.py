@@ -1,0 +1,98 @@
+"""One creature playing a clip: which, how fast, and over what ground. It knows nothing of Qt."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from beastwright.core.animation import FRAME_RATE
+from beastwright.core.vectors import Floats
+from beastwright.rig.animation.clip_library import ClipLibrary
+from beastwright.rig.animation.poses import ClipSampler
+from beastwright.rig.motion.body_metrics import LegTable
+from beastwright.rig.motion.clip_generator import RUN, WALK
+from beastwright.rig.motion.gaits import RUNNING
+from beastwright.rig.motion.procedural_clip import ProceduralClip
+from beastwright.rig.motion.travel_path import TravelPath
+
+_REST_SECONDS = 0.6  # at the end of a clip that is no loop, before it starts again
+_SLACK = 0.02  # of a leg's length, by which an ankle may rise with its foot still down
+_CIRCLE = 1.6  # its radius against the creature's size
+
+
+@dataclass(frozen=True)
+class PlaybackSettings:
+    """What the artist has asked for. It carries over from one creature to the next."""
+
+    clip: str | None = None
+    froude: float | None = None
+    """In place of a walk's or a run's own speed."""
+    gait: str | None = None
+    rough: bool = False
+    circling: bool = False
+
+    @property
+    def travels(self) -> bool:
+        return self.clip in (WALK, RUN)
+
+    def at_speed(self, froude: float) -> "PlaybackSettings":
+        return replace(self, clip=WALK if froude < RUNNING else RUN, froude=froude)
+
+
+class Playback:
+    def __init__(self, clip_library: ClipLibrary, direction: PlaybackSettings, clip: str) -> None:
+        clip_generator, keyed = clip_library.clip_generator, clip_library.keyed.get(clip)
+        self.rig, self.distance, self.share = clip_generator.rig, 0.0, 0.0
+        self.motion: ProceduralClip | None = None
+        self._track, self._course = None, TravelPath()
+        gait = direction.gait if direction.gait in clip_generator.gaits else None
+        if direction.travels and (direction.froude or gait):
+            self.motion = clip_generator.travel(
+                clip_generator.metrics.speed(direction.froude or clip_generator.usual_froude(clip)), gait
+            )
+        elif keyed:
+            self._track, self.seconds, self.loop = (
+                ClipSampler(clip_generator.rig, keyed),
+                keyed.frames / FRAME_RATE,
+                keyed.loop,
+            )
+        else:
+            self.motion = clip_generator.clip(clip)
+        if self.motion:
+            self.seconds, self.loop = self.motion.seconds, self.motion.score.loop
+            curvature = direction.circling / (_CIRCLE * clip_generator.metrics.size)
+            self._course = TravelPath(curvature, clip_generator.rough_ground() if direction.rough else None)
+        self.speed = self.motion.speed if self.motion else self._track.speed if self._track else 0.0
+        self.ground = self._course.ground
+
+    def advance(self, seconds: float) -> None:
+        self.distance += seconds * self.speed
+        self.share = (self.share + seconds / self.seconds) % (1 if self.loop else 1 + _REST_SECONDS / self.seconds)
+
+    def values(self) -> Floats:
+        """Now."""
+        seconds = np.array([min(self.share, 1) * self.seconds])
+        start = self.distance - float(seconds[0]) * self.speed
+        now: Floats = self._at(seconds, replace(self._course, start=start))[0]
+        return now
+
+    def whole(self, samples: int) -> Floats:
+        """From start to end, on a level floor."""
+        return self._at(np.linspace(0, self.seconds, samples), TravelPath())
+
+    def foot_heights(self, legs: LegTable, samples: int) -> Floats:
+        """(samples, legs). A leg in FK, as physics leaves it, has no goal to go by and so is measured."""
+        values = self.whole(samples)
+        heights, free = values[:, legs.goals, 1], values[:, [self.rig.limbs[name].blend for name in legs.names], 0] > 0
+        heights = heights + values[:, self.rig.index["root"], 1:2]
+        if free.any():
+            ankles = self.rig.world_pose(values).positions[:, legs.feet, 1]
+            heights = np.where(free, ankles - legs.ankles[:, 1] - _SLACK * legs.lengths, heights)
+        return np.maximum(heights, 0)
+
+    def _at(self, seconds: Floats, course: TravelPath) -> Floats:
+        if self._track:
+            values = self._track.travelling(seconds * FRAME_RATE)
+            values[:, self.rig.index["root"], 2] += course.start
+            return values
+        assert self.motion
+        return self.motion.at(seconds, course)

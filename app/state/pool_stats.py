@@ -1,0 +1,73 @@
+"""The numbers behind the Insight window. It knows nothing of Qt."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.colour import linear_rgb, to_srgb
+from beastwright.core.genetics.analysis.feature_vector import CHIEF, WEIGHTS, coat_colours
+from beastwright.core.pool import history
+from beastwright.core.pool.pool import Entry, Pool
+from beastwright.core.vectors import Floats, length
+
+MOST_POINTS, _MOST_GENERATIONS, _MOST_EACH = 2000, 400, 50
+
+
+class PoolStats(NamedTuple):
+    numbers: list[int]
+    """Of the generations that are charted."""
+    drift: Floats
+    """(generations, chief aspects): their means, against the first generation's, in plain differences."""
+    diversity: Floats
+    """How far each generation's members are from its middle, on average."""
+    total: int
+    entries: list[Entry]
+    """A sample of the pool, with all of the generation on show."""
+    portraits: Floats
+    places: Floats
+    """(n, 2) on the map, which keeps as much of their differences as two axes can."""
+    axes: Floats
+    """(2, aspects): what each axis of the map is made of."""
+    colours: Floats
+    """sRGB."""
+    correlations: Floats
+    """Between the chief aspects; 0 for one that never varies."""
+
+
+def compute_stats(pool: Pool, shown: int | None) -> Iterator[PoolStats | None]:
+    """None is a chance to cancel. An empty pool gives nothing else."""
+    rows = history.family(pool).rows
+    if not rows:
+        return
+    means, diversity, charted = [], [], [rows[i] for i in _spaced(len(rows), _MOST_GENERATIONS)]
+    for row in charted:
+        looks = pool.portraits([entry.id for entry in row.members[:_MOST_EACH]]) * WEIGHTS
+        means.append(looks.mean(axis=0))
+        diversity.append(length(looks - means[-1]).mean())
+        yield None
+    everyone = [entry for row in rows for entry in row.members]
+    current = pool.generation(shown).members[: MOST_POINTS // 4] if shown else ()
+    entries = list(dict.fromkeys([*(everyone[i] for i in _spaced(len(everyone), MOST_POINTS)), *current]))
+    portraits = pool.portraits([entry.id for entry in entries])
+    centred = (portraits - portraits.mean(axis=0)) * WEIGHTS.astype(float)
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1].T
+    axes *= np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None]
+    spreads = centred[:, :CHIEF].std(axis=0)
+    standard = centred[:, :CHIEF] / np.where(spreads > 1e-4, spreads, np.inf)
+    yield PoolStats(
+        [row.number for row in charted],
+        (np.array(means) - means[0])[:, :CHIEF],
+        np.array(diversity),
+        len(everyone),
+        entries,
+        portraits,
+        centred @ axes.T,
+        axes,
+        to_srgb(linear_rgb(coat_colours(portraits))),
+        standard.T @ standard / len(entries),
+    )
+
+
+def _spaced(count: int, most: int) -> list[int]:
+    return [round(at) for at in np.linspace(0, count - 1, min(count, most)).tolist()]

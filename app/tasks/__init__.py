@@ -1,0 +1,1 @@
+"""Slow work that runs in worker processes, for the window and the command line alike."""

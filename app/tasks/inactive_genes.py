@@ -1,0 +1,48 @@
+"""Finds the genes of a part that make no difference to this creature, such as the lids of a compound eye.
+
+It tries them, and so needs to know nothing of anatomy. It runs in workers.
+"""
+
+from dataclasses import fields, is_dataclass
+
+import numpy as np
+
+from beastwright.core.anatomy.build import build_body
+from beastwright.core.genetics.editing import clamp, cursor_at, with_genes
+from beastwright.core.genetics.gene import Gene
+from beastwright.core.genetics.genome import Genome, Part
+from beastwright.viewer.scene.build_model import build_model
+
+
+def inactive_genes(root: Part, key: str) -> frozenset[str]:
+    """By name."""
+    site = cursor_at(root, key)
+    outcome = _painted if key.partition(".")[0] == "coat" else _shaped
+    now = outcome(root)
+
+    def shows(gene: Gene) -> bool:
+        low, high = gene.limits
+        values = range(len(gene.choices)) if gene.choices else (high, low, clamp(gene, (low + high) / 2))
+        others = (value for value in values if value != site.part[gene.name])
+        return not all(_same(outcome(with_genes(site, {gene.name: value})), now) for value in others)
+
+    return frozenset(gene.name for gene in site.kind.genes if not shows(gene))
+
+
+def _shaped(root: Part) -> object:
+    return build_body(Genome(root))
+
+
+def _painted(root: Part) -> object:
+    model = build_model(Genome(root))
+    return model.surface, model.ink
+
+
+def _same(one: object, other: object) -> bool:
+    """For dataclasses and tuples of arrays, to any depth."""
+    if is_dataclass(one):
+        names = (field.name for field in fields(one))
+        return type(one) is type(other) and all(_same(getattr(one, name), getattr(other, name)) for name in names)
+    if isinstance(one, tuple) and isinstance(other, tuple):
+        return len(one) == len(other) and all(map(_same, one, other))
+    return np.array_equal(np.asarray(one), np.asarray(other))

@@ -1,0 +1,160 @@
+"""Worker processes, for the meshing that would otherwise hold Python's lock."""
+
+import gc
+import importlib
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Mapping
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from contextlib import closing
+from itertools import islice
+from multiprocessing.context import BaseContext
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from beastwright.app.system import malloc
+from beastwright.app.system.error_log import WORKER_ENDED
+from beastwright.core.errors import BeastwrightError
+from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
+from beastwright.rig.exporters.options import Geometry
+
+if TYPE_CHECKING:
+    from beastwright.viewer.scene.clip_playback import BakedClip
+    from beastwright.viewer.scene.model import RenderModel
+    from beastwright.viewer.tools.design_handles import HandlePath, PartRef
+
+T = TypeVar("T")
+_PATIENCE = 0.05  # seconds
+_LIBRARIES = "beastwright.viewer.scene.build_model"
+_MOST_PROCESSES = 61  # Windows waits on no more
+_MOST_WORKERS = 6  # each takes up to 130 MB
+
+
+def usual_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MOST_WORKERS)
+
+
+def warm_up() -> BaseContext:
+    """On Linux, one process loads the libraries in the background, and every worker is a copy of it."""
+    if sys.platform != "linux":
+        return multiprocessing.get_context("spawn")
+    from multiprocessing import forkserver
+
+    forkserver.set_forkserver_preload([_LIBRARIES])
+    forkserver.ensure_running()
+    return multiprocessing.get_context("forkserver")
+
+
+def start_workers(count: int) -> ProcessPoolExecutor:
+    count = min(count, _MOST_PROCESSES)
+    workers = ProcessPoolExecutor(count, warm_up(), initializer=_settle_in, initargs=(dict(os.environ),))
+    for _ in range(count):
+        workers.submit(int)
+    return workers
+
+
+def ordered_map(
+    function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], workers: Executor | None, ahead: int
+) -> Generator[T, None, None]:
+    """`function(*task)` for each task, with at most `ahead` under way so that memory stays flat."""
+    with closing(poll_map(function, tasks, workers, ahead)) as steps:
+        yield from (result for result in steps if result is not None)
+
+
+def poll_map(
+    function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], workers: Executor | None, ahead: int
+) -> Generator[T | None, None, None]:
+    """`ordered_map`, with None every so often while it waits."""
+    if workers is None:
+        yield from (function(*task) for task in tasks)
+        return
+    futures = (workers.submit(function, *task) for task in tasks)
+    pending: deque[Future[T]] = deque(islice(futures, ahead))
+    try:
+        while pending:
+            yield from poll(pending.popleft())
+            pending.extend(islice(futures, 1))
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def poll(future: Future[T]) -> Generator[T | None, None, None]:
+    """None every so often, and at last its result."""
+    try:
+        while not wait([future], _PATIENCE).done:
+            yield None
+        yield future.result()
+    except BrokenExecutor as error:
+        raise BeastwrightError(WORKER_ENDED) from error
+    finally:
+        future.cancel()
+
+
+def run_isolated(function: Callable[..., T], *arguments: Any) -> Generator[T | None, None, None]:
+    """`poll`, in a process of its own, which is ended if the caller gives up. Its memory goes with it."""
+    with start_workers(1) as worker:
+        process = worker.submit(os.getpid).result()
+        future = worker.submit(function, *arguments)
+        try:
+            yield from poll(future)
+        finally:
+            if not future.done():
+                os.kill(process, signal.SIGTERM)
+
+
+def build_model_task(
+    genome: Genome, geometry: Geometry, draft: bool, rigged: bool = False, bound: PackedBinding | None = None
+) -> "RenderModel":
+    """Stands in for `build_model`, so that whoever submits it need not import the meshing libraries."""
+    from beastwright.viewer.scene.build_model import build_model
+
+    model = build_model(genome, geometry, draft, rigged, bound)
+    if not draft:
+        malloc.release()
+    return model
+
+
+def bake_clip_task(genome: Genome, clip: str) -> "BakedClip":
+    """Stands in for `bake_clip` in the same way."""
+    from beastwright.viewer.scene.build_model import bake_clip
+
+    return bake_clip(genome, clip)
+
+
+def trace_handle_path(genomes: Mapping[float, Genome], start: float, spot: "PartRef", along: float) -> "HandlePath":
+    """Stands in for `trace` in the same way."""
+    from beastwright.viewer.tools.handle_paths import trace
+
+    return trace(genomes, start, spot, along)
+
+
+def find_inactive_genes(root: Part, key: str) -> frozenset[str]:
+    """Stands in for `inactive_genes` in the same way."""
+    from beastwright.app.tasks.inactive_genes import inactive_genes
+
+    return inactive_genes(root, key)
+
+
+def _settle_in(environment: Mapping[str, str]) -> None:
+    os.environ.clear()
+    os.environ.update(environment)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    malloc.keep_heap_small()
+    if hasattr(os, "nice"):
+        os.nice(5)  # the window comes first
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    importlib.import_module(_LIBRARIES)
+    gc.freeze()
+
+
+def _exit_with_parent() -> None:
+    """A killed window must not leave its workers behind."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)

@@ -1,0 +1,302 @@
+"""Asks what to export, in what form, and where to."""
+
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QGridLayout,
+    QLayout,
+    QLineEdit,
+    QListView,
+    QScrollArea,
+    QSpinBox,
+    QWidget,
+)
+
+from beastwright.app.window.widgets.basic import ElidedLabel, literal, push_button, row
+from beastwright.core.errors import BeastwrightError
+from beastwright.core.genetics.genome import MAX_JOINTS
+from beastwright.rig.exporters.options import (
+    FEWEST_JOINTS,
+    FEWEST_TRIANGLES,
+    FORMATS,
+    GLTF_FORMATS,
+    PRESETS,
+    CreatureFileOptions,
+    ExportOptions,
+    Geometry,
+)
+from beastwright.rig.motion.clip_generator import EVERY_CREATURES, FLY, SWIM, clip_title
+from beastwright.viewer.images.options import (
+    FILM_FORMATS,
+    PAPERS,
+    TURNTABLE,
+    ConceptOptions,
+    FilmOptions,
+    PictureOptions,
+)
+
+_FORMATS = {
+    "glb": "GLB: everything in one file",
+    "gltf": "glTF: the same, as text",
+    "usd": "USD: a file for each clip",
+    "obj": "OBJ: the mesh, with weights beside it",
+    "creature": "Creature file: genes, poses and clips",
+    "png": "Concept sheet: four views, at print size",
+    "gif": "GIF: a looping picture",
+    "webp": "WebP: the same, smaller and smoother",
+}
+_SURFACES: dict[Geometry, str] = {"mesh": "Bound mesh, or else skin", "skin": "Skin", "proxy": "Proxy"}
+_MOTIONS = ("Rig, with clips on the spot", "Rig, with root motion", "Rig, with no clips", "Current pose, with no rig")
+_ON_THE_SPOT, _ROOT_MOTION, _NO_CLIPS, _STATIC = range(4)
+_REMEMBERED = ("format", "texture", "max_joints", "max_triangles", "root_motion", "source", "for_maya", "for_godot")
+_MOST_CLIP_ROWS = 6
+
+
+def _title(clip: str) -> str:
+    return clip_title(clip)[:24] + " (yours)" * (clip not in (*EVERY_CREATURES, FLY, SWIM))
+
+
+class _LimitField(QWidget):
+    def __init__(self, tip: str, least: int, most: int, usual: int) -> None:
+        super().__init__(toolTip=tip)
+        self.box, self.field = QCheckBox("At most"), QSpinBox(minimum=least, maximum=most, value=usual)
+        self.field.setEnabled(False)
+        self.field.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.field.setGroupSeparatorShown(True)
+        self.box.toggled.connect(self.field.setEnabled)
+        layout = QGridLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(row(self.box, self.field, ElidedLabel()))
+
+    @property
+    def value(self) -> int | None:
+        return self.field.value() if self.box.isChecked() else None
+
+    def show_value(self, value: int | None) -> None:
+        self.box.setChecked(value is not None)
+        self.field.setValue(value or self.field.value())
+
+
+class ExportDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        scopes: Mapping[str, Sequence[int]],
+        meshed: set[int],
+        geometry: Geometry,
+        clips: Sequence[str],
+        playing: str | None,
+        settings: QSettings,
+    ) -> None:
+        """`scopes` holds the groups of creatures on offer, likeliest first, and `clips` are those of the first."""
+        super().__init__(parent)
+        self.setWindowTitle("Export")
+        self._scopes, self._meshed, self._settings = scopes, meshed, settings
+        self.scope, self.preset, self.format, self.surface, self.motion, self.shows, self.paper = (
+            QComboBox() for _ in range(7)
+        )
+        self.scope.addItems(list(scopes))
+        self.scope.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.motion.addItems(_MOTIONS)
+        shown = dict.fromkeys((TURNTABLE, *EVERY_CREATURES, *filter(None, [playing])))
+        for box, items, chosen in (
+            (self.preset, {None: "Custom"} | {key: preset.title for key, preset in PRESETS.items()}, None),
+            (self.format, _FORMATS, None),
+            (self.surface, {key: text for key, text in _SURFACES.items() if meshed or key != "mesh"}, geometry),
+            (self.shows, {name: _title(name) for name in shown}, playing),
+            (self.paper, {name: f"{name.title()}, at 300 dots an inch" for name in PAPERS}, "a3"),
+        ):
+            for key, text in items.items():
+                box.addItem(text, key)
+            box.setCurrentIndex(max(box.findData(chosen), 0))
+        self.texture = QCheckBox("Bake colour, occlusion and roughness (slower)")
+        self.texture.setToolTip("Unwraps the creature, for tools that ignore vertex colours, as Unity does.")
+        self.maya = QCheckBox("Centimetres, and joints that rest at zero rotation")
+        self.maya.setToolTip("Keeps Maya's rotation curves from jumping, and the creature at its true size.")
+        self.godot = QCheckBox("Change the names that Godot would misread")
+        self.godot.setToolTip("Godot takes some words in a name for orders, and removes _loop from a clip's name.")
+        self.source = QCheckBox("Embed the creature, so that it can be opened and bred")
+        self.source.setChecked(True)
+        self.source.setToolTip("Switch it off to hand the file on without the creature's genes.")
+        self.replace = QCheckBox("Replace earlier exports, even of other shapes, clips or meshes")
+        self.replace.setToolTip("A file that has been changed in another program is still kept.")
+        self.whole = QCheckBox("Stars, tags, notes and bound meshes")
+        self.transparent = QCheckBox("Transparent")
+        self.joints = _LimitField("Merges the least important bones.", FEWEST_JOINTS, MAX_JOINTS, 256)
+        self.triangles = _LimitField(
+            "Simplifies a skin or a proxy. A bound mesh stays as it is.", FEWEST_TRIANGLES, 10**6, 10_000
+        )
+        self._others_clips = [name for name in (FLY, SWIM) if name not in clips]
+        listed = *clips, *self._others_clips
+        self.clips = {name: QCheckBox(literal(_title(name))) for name in listed}
+        documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        self.folder = QLineEdit(str(settings.value("export/folder", str(Path(documents) / "Beastwright"))))
+        self.folder.setMinimumWidth(300)
+        self._lay_out()
+        self._recall()
+        for box in (self.scope, self.format, self.surface, self.motion):
+            box.currentIndexChanged.connect(self._follow)
+        for limit in (self.joints, self.triangles):
+            limit.box.toggled.connect(self._follow)
+            limit.field.valueChanged.connect(self._follow)
+        for check in (self.texture, self.maya, self.godot):
+            check.toggled.connect(self._follow)
+        self.folder.textChanged.connect(self._follow)
+        self.preset.activated.connect(self._use_preset)
+        self._follow()
+
+    def choices(self) -> tuple[Sequence[int], Path, ExportOptions | PictureOptions | CreatureFileOptions]:
+        """The creatures, the folder and the options."""
+        kind, geometry = self.format.currentData(), self.surface.currentData()
+        options: ExportOptions | PictureOptions | CreatureFileOptions = CreatureFileOptions(self.whole.isChecked())
+        if kind in FILM_FORMATS:
+            options = FilmOptions(format=kind, clip=self.shows.currentData(), geometry=geometry)
+        elif kind == ConceptOptions.format:
+            paper, transparent = self.paper.currentData(), self.transparent.isChecked()
+            options = ConceptOptions(geometry=geometry, paper=paper, transparent=transparent)
+        elif kind in FORMATS:
+            ticked = [name for name, box in self.clips.items() if box.isChecked()]
+            clips = None if len(ticked) == len(self.clips) else ticked
+            options = replace(self._rig_options(), geometry=geometry, clips=clips if self._animated else ())
+        return self._scopes[self.scope.currentText()], Path(self.folder.text().strip()).expanduser(), options
+
+    def accept(self) -> None:
+        self._settings.setValue("export/format", self.format.currentData())
+        self._settings.setValue("export/folder", self.folder.text().strip())
+        if self.format.currentData() in FORMATS:
+            options = asdict(self._rig_options())
+            self._settings.setValue("export/options", json.dumps({name: options[name] for name in _REMEMBERED}))
+        super().accept()
+
+    @property
+    def _animated(self) -> bool:
+        return self.format.currentData() in set(FORMATS) - {"obj"} and self.motion.currentIndex() < _NO_CLIPS
+
+    def _rig_options(self) -> ExportOptions:
+        return ExportOptions(
+            format=self.format.currentData(),
+            texture=self.texture.isChecked(),
+            max_joints=self.joints.value,
+            max_triangles=self.triangles.value,
+            root_motion=self._animated and self.motion.currentIndex() == _ROOT_MOTION,
+            static=self.motion.currentIndex() == _STATIC,
+            source=self.source.isChecked(),
+            for_maya=self.maya.isChecked() and self.format.currentData() == "usd",
+            for_godot=self.godot.isChecked() and self.format.currentData() in GLTF_FORMATS,
+        )
+
+    def _lay_out(self) -> None:
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._go = buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
+        self._go.setDefault(True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        boxes = QWidget()
+        grid = QGridLayout(boxes)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for index, box in enumerate(self.clips.values()):
+            box.setChecked(True)
+            grid.addWidget(box, *divmod(index, 4))
+        self._clip_list = boxes
+        if grid.rowCount() > _MOST_CLIP_ROWS:
+            self._clip_list = area = QScrollArea()
+            area.setWidget(boxes)
+            area.setFixedSize(boxes.width() + 24, boxes.height() * _MOST_CLIP_ROWS // grid.rowCount())
+        self._form = QFormLayout(self, verticalSpacing=10)
+        self._form.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        for title, field in {
+            "Creatures": self.scope,
+            "For": self.preset,
+            "Format": self.format,
+            "Geometry": self.surface,
+            "Holds": self.motion,
+            "Clips": self._clip_list,
+            "Shows": self.shows,
+            "Paper": self.paper,
+            "Background": self.transparent,
+            "Texture": self.texture,
+            "Triangles": self.triangles,
+            "Joints": self.joints,
+            "Maya": self.maya,
+            "Godot": self.godot,
+            "Source": self.source,
+            "With": self.whole,
+            "Folder": row(self.folder, push_button("Choose…", "Pick the folder to write to.", self._browse)),
+            "Names": self.replace,
+        }.items():
+            self._form.addRow(title, field)
+        self._form.addRow(buttons)
+
+    def _recall(self) -> None:
+        with suppress(BeastwrightError, TypeError, ValueError):
+            options = ExportOptions(**json.loads(str(self._settings.value("export/options"))))
+            self._show_options(options)
+            self.source.setChecked(options.source)
+        self.format.setCurrentIndex(max(self.format.findData(self._settings.value("export/format")), 0))
+
+    def _use_preset(self) -> None:
+        if key := self.preset.currentData():
+            self._show_options(PRESETS[key].options)
+        self._follow()
+
+    def _show_options(self, options: ExportOptions) -> None:
+        self.format.setCurrentIndex(self.format.findData(options.format))
+        self.motion.setCurrentIndex(_ROOT_MOTION if options.root_motion else _ON_THE_SPOT)
+        self.texture.setChecked(options.texture)
+        self.maya.setChecked(options.for_maya)
+        self.godot.setChecked(options.for_godot)
+        self.joints.show_value(options.max_joints)
+        self.triangles.show_value(options.max_triangles)
+
+    def _follow(self) -> None:
+        """Only the rows that count are shown, and the preset is the one that they add up to."""
+        kind, creatures = self.format.currentData(), self._scopes[self.scope.currentText()]
+        solid, printed = kind in FORMATS, kind == ConceptOptions.format
+        grown = self.surface.currentData() != "mesh" or not self._meshed.issuperset(creatures)
+        self._offer_clips(kind != "obj")
+        for name in self._others_clips:
+            self.clips[name].setVisible(len(creatures) > 1 or self.scope.currentIndex() > 0)
+        for field, shown in (
+            (self.surface, kind != "creature"),
+            (self.motion, solid),
+            (self._clip_list, self._animated),
+            (self.shows, kind in FILM_FORMATS),
+            (self.maya, kind == "usd"),
+            (self.godot, kind in GLTF_FORMATS),
+            (self.source, solid),
+            (self.replace, solid),
+            (self.whole, kind == "creature"),
+            (self.paper, printed),
+            (self.transparent, printed),
+            (self.texture, solid and grown),
+            (self.triangles, solid and grown),
+            (self.joints, solid and self.motion.currentIndex() != _STATIC),
+        ):
+            self._form.setRowVisible(field, shown)
+        chosen = replace(self._rig_options(), source=True) if solid else None
+        matching = [key for key, preset in PRESETS.items() if preset.options == chosen]
+        self.preset.setCurrentIndex(self.preset.findData(matching[0]) if matching else 0)
+        self._go.setEnabled(bool(self.folder.text().strip()))
+
+    def _offer_clips(self, offered: bool) -> None:
+        listed = self.motion.view()
+        if isinstance(listed, QListView) and listed.isRowHidden(_ON_THE_SPOT) == offered:
+            for index in (_ON_THE_SPOT, _ROOT_MOTION):
+                listed.setRowHidden(index, not offered)
+            if self.motion.currentIndex() != _STATIC:
+                self.motion.setCurrentIndex(_ON_THE_SPOT if offered else _NO_CLIPS)
+
+    def _browse(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Export To", self.folder.text()):
+            self.folder.setText(folder)

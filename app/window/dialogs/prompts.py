@@ -1,0 +1,110 @@
+"""The small dialogs: files, names, a confirmation and the list of shortcuts."""
+
+from collections.abc import Callable, Mapping, Sequence
+from html import escape
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QInputDialog,
+    QMessageBox,
+    QScrollArea,
+    QWidget,
+)
+
+from beastwright.app.window.widgets.basic import label, message_box, stack
+from beastwright.core.errors import BeastwrightError
+
+POOL_FILES = "Pools (*.pool);;All files (*)"
+_LINES_OF_REPORT = 6
+_LINES_OF_HELP = 36  # in a column
+
+
+def files_to_open(parent: QWidget | None, title: str, folder: Path, kinds: str, many: bool = False) -> list[Path]:
+    dialog = QFileDialog(parent, title, str(folder), kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile)
+    return _answer(dialog)
+
+
+def file_to_save(parent: QWidget | None, title: str, suggestion: Path, kind: str, replaces: bool = True) -> Path | None:
+    dialog = QFileDialog(parent, title, str(suggestion.parent), f"{kind} (*{suggestion.suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suggestion.suffix)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not replaces)
+    dialog.selectFile(suggestion.name)
+    return next(iter(_answer(dialog)), None)
+
+
+def new_pool(parent: QWidget | None, folder: Path) -> Path | None:
+    """Naming a pool that exists opens it: a pool is never replaced."""
+    names = (folder / f"Creatures {number}.pool" for number in range(2, 10_000))
+    return file_to_save(parent, "New Pool", next(path for path in names if not path.exists()), "Pools", replaces=False)
+
+
+def rename(parent: QWidget, name: str, use: Callable[[str], None], title: str = "Rename") -> None:
+    """Asks again, with the reason, for as long as `use` refuses the name."""
+    prompt = "Name:"
+    while True:
+        name, accepted = QInputDialog.getText(parent, title, prompt, text=name)
+        if not accepted:
+            return None
+        try:
+            return use(name)
+        except BeastwrightError as error:
+            prompt = f"<p>{escape(str(error))}</p>"
+
+
+def confirm_deleting(parent: QWidget, count: int) -> bool:
+    question = f"Move {count:,} creatures to the trash? They can be restored from there."
+    return QMessageBox.question(parent, "Delete", question) == QMessageBox.StandardButton.Yes
+
+
+def confirm_loss(parent: QWidget, title: str, question: str) -> bool:
+    """For what cannot be undone, so Enter says no."""
+    yes, no = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
+    return QMessageBox.question(parent, title, question, yes | no, no) == yes
+
+
+def show_report(parent: QWidget, summary: str, notes: Sequence[str]) -> None:
+    """What a finished job has to say. A long list goes behind the details button."""
+    lines = [summary, *notes[:_LINES_OF_REPORT]]
+    if len(notes) > _LINES_OF_REPORT:
+        lines.append(f"And {len(notes) - _LINES_OF_REPORT:,} more.")
+    box = message_box(parent, "\n\n".join(lines))
+    box.setIcon(QMessageBox.Icon.Information)
+    if len(notes) > _LINES_OF_REPORT:
+        box.setDetailedText("\n".join(notes))
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+def show_shortcuts(parent: QWidget, groups: Mapping[str, Sequence[tuple[str, str]]]) -> None:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("Keys and Mouse")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    area, page = QScrollArea(widgetResizable=True), QWidget()
+    columns = QHBoxLayout(page)
+    columns.setSpacing(28)
+    columns.setContentsMargins(20, 6, 20, 16)
+    tables: list[QFormLayout] = []
+    for heading, rows in groups.items():
+        if not tables or tables[-1].rowCount() + len(rows) > _LINES_OF_HELP:
+            tables.append(QFormLayout(horizontalSpacing=14, verticalSpacing=5))
+            columns.addLayout(tables[-1])
+        tables[-1].addRow(label(heading, "section"))
+        for keys, does in rows:
+            tables[-1].addRow(label(keys, "title"), label(does, "quiet"))
+    area.setWidget(page)
+    stack(dialog, area, spacing=0).setContentsMargins(0, 0, 0, 0)
+    dialog.resize((page.sizeHint() + QSize(24, 8)).boundedTo(parent.screen().availableSize() * 0.94))
+    dialog.open()
+
+
+def _answer(dialog: QFileDialog) -> list[Path]:
+    paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
+    dialog.deleteLater()
+    return paths

@@ -1,0 +1,87 @@
+"""Where the window and its panels are, from one run to the next."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QByteArray, QObject, QSettings, QSize, Qt, QTimer
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+
+from beastwright.app.window.widgets.basic import style_as_panel
+
+_FIRST_SIZE = QSize(1560, 940)
+_PANEL_WIDTH = 340
+_SHOWN_MS = 300
+
+
+class DockLayout(QObject):
+    def __init__(self, window: QMainWindow, panels: Mapping[str, QWidget], settings: QSettings) -> None:
+        """The first panel stands above the others, which share tabs."""
+        super().__init__(window)
+        self._window, self._settings = window, settings
+        self.docks = {title: self._docked(title, panel) for title, panel in panels.items()}
+        self._saving = QTimer(self, singleShot=True, interval=1000)
+        self._saving.timeout.connect(self.save)
+        window.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        window.setDockOptions(window.dockOptions() | QMainWindow.DockOption.GroupedDragging)  # tabs can be dragged out
+        self.reset()
+        self._restore()
+        QTimer.singleShot(_SHOWN_MS, self, self._raise_floating)
+
+    def reset(self) -> None:
+        top, front, *behind = self.docks.values()
+        for dock in self.docks.values():
+            dock.setFloating(False)
+            self._window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
+            dock.show()
+        for dock in behind:
+            self._window.tabifyDockWidget(front, dock)
+        front.raise_()
+        self._window.resizeDocks([top], [_PANEL_WIDTH], Qt.Orientation.Horizontal)
+        self._window.resizeDocks([top, front], [100, 900], Qt.Orientation.Vertical)
+
+    def reveal(self, title: str) -> None:
+        self.docks[title].show()
+        self.docks[title].raise_()
+
+    def save(self) -> None:
+        if self._window.isVisible():
+            self._settings.setValue("window/geometry", self._window.saveGeometry())
+            self._settings.setValue("window/layout", self._window.saveState())
+            self._settings.sync()
+
+    def _docked(self, title: str, panel: QWidget) -> QDockWidget:
+        dock = QDockWidget(title, self._window)
+        dock.setObjectName(title)
+        style_as_panel(panel)
+        dock.setWidget(panel)
+        for signal in (dock.dockLocationChanged, dock.topLevelChanged, dock.visibilityChanged):
+            signal.connect(self._moved, Qt.ConnectionType.QueuedConnection)
+        return dock
+
+    def _restore(self) -> None:
+        window = self._window
+        window.resize(_FIRST_SIZE.boundedTo(window.screen().availableGeometry().size() * 0.92))
+        if window.size() != _FIRST_SIZE and not self._settings.contains("window/geometry"):
+            window.setWindowState(Qt.WindowState.WindowMaximized)
+        for key, restore in (("window/geometry", window.restoreGeometry), ("window/layout", window.restoreState)):
+            if isinstance(saved := self._settings.value(key), QByteArray):
+                restore(saved)
+
+    def _moved(self) -> None:
+        """A panel that has a tab needs no title as well."""
+        for dock in self.docks.values():
+            tabbed = bool(self._window.tabifiedDockWidgets(dock)) and not dock.isFloating()
+            blank = dock.titleBarWidget()
+            if tabbed and not blank:
+                dock.setTitleBarWidget(QWidget(dock))
+            elif blank and not tabbed:
+                dock.setTitleBarWidget(None)  # type: ignore[arg-type]
+                blank.deleteLater()
+        self._saving.start()
+
+    def _raise_floating(self) -> None:
+        """They are restored before the window is on screen, and some window managers then leave them behind it."""
+        for dock in self.docks.values():
+            if dock.isVisible() and dock.window() is not self._window:
+                dock.window().hide()
+                dock.window().show()
+                self._window.activateWindow()

@@ -1,0 +1,60 @@
+"""The Parents panel: who breeds next, and how."""
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from beastwright.app.window.context import AppContext
+from beastwright.app.window.widgets.basic import ComboBox, ElidedLabel, button, row, stack
+from beastwright.app.window.widgets.creature_list import CreatureList
+from beastwright.app.window.widgets.sliders import SliderRow
+from beastwright.core.genetics.breeding.mutation import STEPS
+
+MOST_CHILDREN = 200
+_TILE = 62
+
+
+class ParentsPanel(QWidget):
+    def __init__(self, context: AppContext, clear: QAction, locks: QAction) -> None:
+        super().__init__()
+        self._context = context
+        self.list = CreatureList(context, _TILE, unpicks=True)
+        self.list.placeholder = "Click creatures in the grid to pick them as parents."
+        self.list.setMinimumHeight(self.list.tile_height(_TILE + 2))
+        self.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self._summary = ElidedLabel("quiet")
+        self.mutation = SliderRow("Mutation", "The chance that each gene of a child changes.", (0, 100), 1, suffix=" %")
+        self.count = SliderRow("Count", "Creatures in each new generation; 25 fill a page.", (1, MOST_CHILDREN), 1)
+        self.mutation.edited.connect(self._set_mutation)
+        self.count.edited.connect(self._set_count)
+
+        self.steps, self._locked = ComboBox("Steps"), button(locks, "flat")
+        self.steps.setToolTip("How far each mutation goes. Subtle seldom changes the body plan; wild often does.")
+        for name in STEPS:
+            self.steps.addItem(f"{name.title()} steps", name)
+        self.steps.activated.connect(self._set_steps)
+
+        self.steps.setFixedWidth(self.fontMetrics().horizontalAdvance("Subtle steps") + 40)
+        heading = row(self._summary, self._locked, button(clear, "flat"), self.steps)
+        stack(self, self.list, heading, self.mutation, self.count, spacing=4, growing=self.list)
+        context.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        document = self._context.document
+        self.list.show_entries(document.parents)
+        if document.picks:
+            self._summary.setText(f"{len(document.picks)} picked")
+        else:
+            self._summary.setText("This grid's parents" if document.parents else "None picked")
+        self._locked.setVisible(bool(document.settings.locks))
+        self.steps.setCurrentIndex(self.steps.findData(document.settings.steps))
+        self.mutation.show_values([document.settings.mutation])
+        self.count.show_values([document.settings.count])
+
+    def _set_mutation(self, values: list[float]) -> None:
+        self._context.attempt(self._context.document.adjust, "Change Mutation", "mutation", mutation=values[0])
+
+    def _set_steps(self) -> None:
+        self._context.attempt(self._context.document.adjust, "Change Steps", "steps", steps=self.steps.currentData())
+
+    def _set_count(self, values: list[float]) -> None:
+        self._context.attempt(self._context.document.adjust, "Change Count", "count", count=int(values[0]))

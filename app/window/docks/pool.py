@@ -1,0 +1,74 @@
+"""The Pool panel: every creature kept, to search and sort."""
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from beastwright.app.window.context import AppContext
+from beastwright.app.window.widgets.basic import ComboBox, row, stack
+from beastwright.app.window.widgets.creature_list import CreatureList
+from beastwright.core.pool.pool import Entry
+from beastwright.core.pool.search import ORDERS, Query, search
+
+_SEARCH_TIP = "Words of a name, tag or note; #tag; 4 stars; or anatomy, such as: winged, six legs, no tail"
+_TRASH = "trash"
+
+
+class PoolPanel(QWidget):
+    def __init__(self, context: AppContext, *below: QWidget, tile_width: int = 102, kind: str = "") -> None:
+        """With nothing `below` it, it is only for choosing from, and offers no trash."""
+        super().__init__()
+        self._context = context
+        self._listed: object = None
+        self.search = QLineEdit(clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the pool")
+        self.search.setToolTip(_SEARCH_TIP)
+        self.order = ComboBox("Order")
+        self.order.setFixedWidth(self.fontMetrics().horizontalAdvance("Smallest") + 44)
+        for order in (*ORDERS, *[_TRASH] * bool(below)):
+            self.order.addItem(order.title(), order)
+        self.list = CreatureList(context, tile_width, kind=kind)
+        stack(self, row(self.search, self.order), self.list, *below, spacing=6, growing=self.list)
+        self.search.textChanged.connect(self.refresh)
+        self.order.currentIndexChanged.connect(self._reorder)
+        self.search.returnPressed.connect(self._enter_list)
+        context.changed.connect(self.refresh)
+
+    @property
+    def in_trash(self) -> bool:
+        return bool(self.order.currentData() == _TRASH)
+
+    def show_like(self, entry: Entry) -> None:
+        self._drop_likeness()
+        self.order.addItem("Similar", entry.id)
+        self.order.setCurrentIndex(self.order.count() - 1)
+
+    def refresh(self) -> None:
+        document = self._context.document
+        if isinstance(self._listed, tuple) and self._listed[0] is not document.pool:
+            self._listed = None
+            self._drop_likeness()
+        text, order = self.search.text(), self.order.currentData()
+        query = Query(text, like=order) if isinstance(order, int) else Query(text, order, trash=self.in_trash)
+        if self._listed == (state := (document.pool, document.revision, query)):
+            self.list.viewport().update()
+            return
+        self._listed, entries = state, search(document.pool, query)
+        empty = "The trash is empty." if query.trash else "Everything that you roll or breed is kept here."
+        self.list.placeholder = f"Nothing matches. Try: {_SEARCH_TIP[0].lower()}{_SEARCH_TIP[1:]}." if text else empty
+        self.list.show_entries(entries)
+        if not text:
+            self.search.setPlaceholderText(f"Search {len(entries):,}: name, #tag, six legs")
+
+    def _drop_likeness(self) -> None:
+        if isinstance(self.order.itemData(last := self.order.count() - 1), int):
+            if self.order.currentIndex() == last:
+                self.order.setCurrentIndex(0)
+            self.order.removeItem(last)
+
+    def _reorder(self) -> None:
+        self.list.clearSelection()
+        self.refresh()
+        self.list.scrollToTop()
+
+    def _enter_list(self) -> None:
+        self.list.setFocus()
+        self.list.setCurrentIndex(self.list.model().index(0, 0))

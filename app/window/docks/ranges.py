@@ -1,0 +1,178 @@
+"""The Ranges panel, built from the gene declarations."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QScrollArea, QTabWidget, QWidget
+
+from beastwright.app.system import user_paths
+from beastwright.app.window.context import AppContext
+from beastwright.app.window.dialogs import prompts
+from beastwright.app.window.widgets import basic
+from beastwright.app.window.widgets.gene_controls import COLOUR_GENES, colour_run, gene_row, panel_scale
+from beastwright.app.window.widgets.sliders import SliderRow
+from beastwright.core.errors import FileError
+from beastwright.core.genetics.gene import Gene
+from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names, save_ranges
+from beastwright.core.genetics.schema import CREATURE, GENES, LEG_STYLES
+
+_TABS = ("Counts", "Body sizes", "Limb sizes", "Coat", "Motion")
+_TAB_OF_GROUP = {"Legs": "Limb sizes", "Arms": "Limb sizes", "Wings": "Limb sizes", "Coat": "Coat", "Motion": "Motion"}
+_STYLE_TIPS = {
+    "biped": "Two segments and a long foot.",
+    "digitigrade": "Four segments, standing on the toes.",
+    "arachnid": "Rising to a knee, and then descending.",
+}
+
+
+class RangesPanel(QWidget):
+    """A tab's rows are built when it is first seen, a section at a time: all at once would hold up the window."""
+
+    def __init__(self, context: AppContext) -> None:
+        super().__init__()
+        self._context = context
+        self.rows: dict[str, SliderRow] = {}
+        self.chances: dict[str, SliderRow] = {}
+        self._known: dict[str, Ranges] = {}
+        self.presets = basic.ComboBox("Preset")
+        self.presets.setPlaceholderText("Custom")
+        self.presets.setToolTip("Ready-made ranges, and those that you have saved.")
+        self.presets.activated.connect(self._choose_preset)
+        self.wildness = SliderRow(
+            "Wildness",
+            "How far a roll strays: from close to real animals, to anywhere in the ranges.",
+            (0, 100),
+            1,
+            1,
+            " %",
+        )
+        self.wildness.edited.connect(self._set_wildness)
+        self.tabs = QTabWidget(documentMode=True, usesScrollButtons=False)
+        self.tabs.tabBar().setDrawBase(False)
+        self.tabs.tabBar().setObjectName("inner")
+        self._pages: list[tuple[QBoxLayout, Iterator[tuple[str, list[SliderRow]]]]] = []
+        for title in _TABS:
+            area, page = QScrollArea(widgetResizable=True), QWidget()
+            layout = basic.stack(page, spacing=3)
+            layout.setContentsMargins(0, 0, 4, 0)
+            layout.addStretch()
+            area.setWidget(page)
+            self.tabs.addTab(area, title)
+            self._pages.append((layout, self._count_sections() if title == "Counts" else self._size_sections(title)))
+        self._filling = QTimer(self, singleShot=True, interval=1)
+        self._filling.timeout.connect(self._add_section)
+        self.tabs.currentChanged.connect(self._add_section)
+
+        top = basic.row(
+            self.presets,
+            basic.push_button("Open…", "Use the ranges in a file.", self._open_file),
+            basic.push_button("Save…", "Keep these ranges as a preset of your own.", self._save_file),
+        )
+        basic.stack(self, top, self.wildness, self.tabs, spacing=6, growing=self.tabs)
+        self._list_presets()
+        context.changed.connect(self._refresh)
+
+    def use_file(self, path: Path) -> None:
+        self._context.attempt(lambda: self._context.document.adjust("Change Ranges", ranges=load_ranges(path)))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Behind another panel's tab it is shown, but not painted."""
+        self._filling.start()
+
+    def _add_section(self) -> None:
+        layout, sections = self._pages[self.tabs.currentIndex()]
+        if section := next(sections, None):
+            heading, rows = section
+            for widget in (basic.label(heading, "heading"), *rows):
+                layout.insertWidget(layout.count() - 1, widget)
+            self._refresh()
+            self._filling.start()
+
+    def _count_sections(self) -> Iterator[tuple[str, list[SliderRow]]]:
+        counts = [gene for gene in GENES.values() if gene.whole and not gene.choices]
+        for group in ("Legs", "Arms", "Wings"):
+            yield group, [self._row(gene) for gene in counts if gene.group == group]
+            if group == "Legs":
+                yield "Chance of each leg style", [self._chance_row(style) for style in LEG_STYLES]
+        yield "Body", [self._row(gene) for gene in counts if gene.group not in _TAB_OF_GROUP]
+
+    def _size_sections(self, tab: str) -> Iterator[tuple[str, list[SliderRow]]]:
+        for kind in CREATURE.walk():
+            genes = [g for g in kind.genes if _TAB_OF_GROUP.get(g.group, "Body sizes") == tab]
+            genes = [gene for gene in genes if not gene.whole and not gene.choices]
+            if genes:
+                yield kind.label, [self._row(gene) for gene in genes]
+
+    def _row(self, gene: Gene) -> SliderRow:
+        row = gene_row(gene, f"{gene.help}\nBring the two handles together to fix it.", 2)
+        if gene.group == "Coat" and gene.name in COLOUR_GENES:
+            orange = {"lightness": 0.7, "chroma": 0.03 if gene.name == "lightness" else 0.14, "hue": 0.9}
+            row.slider.colours = colour_run(gene, orange)
+        row.edited.connect(partial(self._set_bound, gene))
+        self.rows[gene.key] = row
+        return row
+
+    def _chance_row(self, style: str) -> SliderRow:
+        row = self.chances[style] = SliderRow(style.title(), _STYLE_TIPS.get(style, ""), (0, 100), 1, suffix=" %")
+        row.edited.connect(partial(self._set_chance, style))
+        return row
+
+    def _refresh(self) -> None:
+        settings = self._context.document.settings
+        for key, row in self.rows.items():
+            row.show_values([end * panel_scale(GENES[key]) for end in settings.ranges.of(GENES[key])])
+        for style, row in self.chances.items():
+            row.show_values([100 * settings.ranges.chances()[LEG_STYLES.index(style)]])
+        self.wildness.show_values([100 * settings.wildness])
+        matches = [index for index, ranges in enumerate(self._known.values()) if ranges == settings.ranges]
+        if self.presets.currentIndex() not in matches:
+            self.presets.setCurrentIndex(matches[0] if matches else -1)
+
+    def _set_bound(self, gene: Gene, values: list[float]) -> None:
+        document, (low, high) = self._context.document, gene.limits
+        bound = [min(max(round(value / panel_scale(gene), 4), low), high) for value in values]
+        ranges = replace(document.settings.ranges, bounds={**document.settings.ranges.bounds, gene.key: bound})
+        self._context.attempt(document.adjust, "Change Ranges", gene.key, ranges=ranges)
+
+    def _set_chance(self, style: str, values: list[float]) -> None:
+        """The other styles share what is left, as they did before."""
+        document = self._context.document
+        others = {name: weight for name, weight in document.settings.ranges.leg_styles.items() if name != style}
+        total = sum(others.values())
+        shares = {name: weight / total if total else 1 / len(others) for name, weight in others.items()}
+        weights = {name: round((100 - values[0]) * share, 2) for name, share in shares.items()}
+        ranges = replace(document.settings.ranges, leg_styles={**weights, style: values[0]})
+        self._context.attempt(document.adjust, "Change Ranges", style, ranges=ranges)
+
+    def _set_wildness(self, values: list[float]) -> None:
+        self._context.attempt(self._context.document.adjust, "Change Wildness", "wildness", wildness=values[0] / 100)
+
+    def _list_presets(self) -> None:
+        names = sorted(preset_names(), key=lambda name: name != "default")
+        self._known = {name.title(): load_ranges(name) for name in names}
+        for path in sorted(user_paths.presets_folder().glob("*.ranges")):
+            with suppress(FileError):  # Open… says what is wrong with it
+                self._known[f"{path.stem} (yours)"] = load_ranges(path)
+        self.presets.clear()
+        self.presets.addItems(list(self._known))
+
+    def _choose_preset(self) -> None:
+        ranges = self._known[self.presets.currentText()]
+        self._context.attempt(self._context.document.adjust, "Change Ranges", ranges=ranges)
+
+    def _open_file(self) -> None:
+        for path in prompts.files_to_open(self, "Open Ranges", user_paths.presets_folder(), "Ranges (*.ranges)"):
+            self.use_file(path)
+
+    def _save_file(self) -> None:
+        with suppress(OSError):  # saving reports it
+            user_paths.presets_folder().mkdir(parents=True, exist_ok=True)
+        if path := prompts.file_to_save(self, "Save Ranges", user_paths.presets_folder() / "Mine.ranges", "Ranges"):
+            self._context.attempt(save_ranges, self._context.document.settings.ranges, path)
+            self._list_presets()
+            self._refresh()

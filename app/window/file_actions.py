@@ -1,0 +1,152 @@
+"""The window's dealings with files: opening pools, the recent ones, and what is dropped on it."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QMenu, QWidget
+
+from beastwright.app.system import desktop_entry
+from beastwright.app.tasks.mesh_binding import MESH_SUFFIXES
+from beastwright.app.window.central_view import CentralView
+from beastwright.app.window.context import AppContext
+from beastwright.app.window.dialogs import prompts
+from beastwright.app.window.dialogs.fit import FitDialog
+from beastwright.app.window.docks.ranges import RangesPanel
+from beastwright.core.creature import Creature
+from beastwright.core.mesh_asset.import_options import ImportOptions
+from beastwright.rig.importers.embedded_creature import holds_creature
+
+_MOST_RECENT = 8
+_MESH_FILES = f"Meshes ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in MESH_SUFFIXES)});;All files (*)"
+_CREATURE_FILES = "Creatures (*.creature *.glb *.gltf *.usd *.weights.json);;All files (*)"
+
+
+def recent_pools(settings: QSettings) -> list[Path]:
+    """Newest first."""
+    names = settings.value("pools/recent", [], list)
+    return [Path(name) for name in names] if isinstance(names, list) else []
+
+
+class FileActions:
+    def __init__(
+        self,
+        window: QWidget,
+        context: AppContext,
+        settings: QSettings,
+        ranges: RangesPanel,
+        central_view: CentralView,
+        show_stage: Callable[[Path], None],
+    ) -> None:
+        self._central_view, self._show_stage = central_view, show_stage
+        self._window, self._context, self._settings, self._ranges = window, context, settings, ranges
+        self.recent_menu = QMenu("Recent Pools", window)
+        self.recent_menu.aboutToShow.connect(self._list_recent)
+
+    def opened(self) -> None:
+        """Call once a pool is open."""
+        path = self._context.document.pool.path
+        recent = [path, *(other for other in recent_pools(self._settings) if other != path)][:_MOST_RECENT]
+        self._settings.setValue("pools/recent", [str(other) for other in recent])
+        self._settings.sync()
+        self._window.setWindowTitle(f"{path.stem.replace('[*]', '[*][*]')} – Beastwright")
+        self._context.begin()
+
+    def open_pool(self, path: Path, create: bool = False) -> None:
+        if self._context.attempt(self._context.open_pool, path, create):
+            self.opened()
+
+    def new_pool(self) -> None:
+        if path := prompts.new_pool(self._window, self._folder()):
+            self.open_pool(path, create=True)
+
+    def choose_pool(self) -> None:
+        for path in prompts.files_to_open(self._window, "Open Pool", self._folder(), prompts.POOL_FILES):
+            self.open_pool(path)
+
+    def choose_creatures(self) -> None:
+        folder = Path(str(self._settings.value("export/folder", str(Path.home()))))
+        self.take(prompts.files_to_open(self._window, "Add Creatures", folder, _CREATURE_FILES, many=True))
+
+    def merge_pool(self) -> None:
+        for path in prompts.files_to_open(
+            self._window, "Merge a Pool into This One", self._folder(), prompts.POOL_FILES
+        ):
+            self._context.merge(path)
+
+    def back_up(self) -> None:
+        suggestion = self._folder() / f"{self._context.document.pool.path.stem} {date.today()}.pool"
+        if path := prompts.file_to_save(self._window, "Back Up Pool", suggestion, "Pools"):
+            self._context.back_up(path)
+
+    def add_to_menu(self) -> None:
+        if self._context.attempt(desktop_entry.add_to_menu):
+            self._context.announced.emit("Beastwright is now in the applications menu, under Graphics.")
+
+    def bind_mesh(self, creature_id: int) -> None:
+        for path in self._choose_mesh("Bind Mesh"):
+            self._bind(creature_id, path, ImportOptions())
+
+    def fit_mesh(self) -> None:
+        for path in self._choose_mesh("Fit a Creature to a Mesh"):
+            self._fit(path)
+
+    def drop(self, paths: Sequence[Path]) -> None:
+        """A mesh is bound to the creature in the Bind view. Anywhere else, a creature is fitted to it."""
+        mesh = len(paths) == 1 and paths[0].suffix.lower() in MESH_SUFFIXES
+        if mesh and (creature := self._central_view.bind_controller.creature) is not None:
+            self._bind(creature, paths[0], ImportOptions())
+        elif mesh and not holds_creature(paths[0]):
+            self._fit(paths[0])
+        else:
+            self.take(paths)
+
+    def take(self, paths: Sequence[Path]) -> None:
+        """Open a pool or a stage, use ranges and add creatures, as each file asks."""
+        creatures = []
+        for path in paths:
+            if path.suffix.lower() == ".pool":
+                self.open_pool(path)
+            elif path.suffix.lower() == ".stage":
+                self._show_stage(path)
+            elif path.suffix.lower() == ".ranges":
+                self._ranges.use_file(path)
+            else:
+                creatures += sorted(path.glob("*.creature")) or [path] if path.is_dir() else [path]
+        if creatures:
+            self._context.add_files(creatures)
+
+    def _choose_mesh(self, title: str) -> list[Path]:
+        folder = self._settings.value("meshes/folder") or self._settings.value("export/folder", str(Path.home()))
+        paths = prompts.files_to_open(self._window, title, Path(str(folder)), _MESH_FILES)
+        for path in paths:
+            self._settings.setValue("meshes/folder", str(path.parent))
+        return paths
+
+    def _bind(self, creature_id: int, path: Path, hints: ImportOptions) -> None:
+        self._central_view.view(creature_id, "bind")
+        self._central_view.bind_controller.bind(path, hints)
+
+    def _fit(self, path: Path) -> None:
+        def keep(creature: Creature, hints: ImportOptions | None) -> None:
+            document = self._context.document
+            if self._context.attempt(document.add, [creature]):
+                if hints:
+                    self._bind(document.members[0].id, path, hints)
+                else:
+                    self._central_view.view(document.members[0].id)
+
+        dialog = FitDialog(self._window, self._context, path)
+        dialog.kept.connect(keep)
+        dialog.open()
+
+    def _folder(self) -> Path:
+        return self._context.document.pool.path.parent
+
+    def _list_recent(self) -> None:
+        self.recent_menu.clear()
+        for path in recent_pools(self._settings):
+            action = self.recent_menu.addAction(str(path).replace("&", "&&"), partial(self.open_pool, path))
+            action.setEnabled(path != self._context.document.pool.path)

@@ -1,0 +1,130 @@
+"""The Family Tree window."""
+
+from itertools import accumulate
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from beastwright.app.window.context import AppContext
+from beastwright.app.window.history.family_tree_canvas import TreeCanvas
+from beastwright.app.window.widgets.basic import ElidedLabel, check_box, label, push_button, spread, stack
+from beastwright.app.window.widgets.theme import COLOURS
+from beastwright.core.genetics.analysis.inheritance import Contribution, contributions
+from beastwright.core.pool import history
+
+_SOURCES = "#5aa9f0", "#eb6f92", "#6fcf97", "#f5a93c", "#b99aef", "#e6e06a"
+_NEW = COLOURS["quiet"]
+_LINE = 21
+
+
+class _InheritanceChart(QWidget):
+    """A bar for each part, in the colours of the parents that it came from."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: list[str] = []
+        self.shares: list[Contribution] = []
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.shares:
+            return
+        keys = [*zip(self.names, _SOURCES, strict=False), ("New, by mutation or design", _NEW)]
+        with QPainter(self) as painter:
+            painter.setPen(QColor(COLOURS["text"]))
+            for line, (name, colour) in enumerate(keys):
+                painter.fillRect(QRectF(0, line * _LINE + 4, 11, 11), QColor(colour))
+                painter.drawText(QRectF(18, line * _LINE, self.width(), _LINE), Qt.TextFlag.TextSingleLine, name)
+            painter.setPen(QColor(COLOURS["quiet"]))
+            for line, (part, parents) in enumerate(self.shares, len(keys)):
+                painter.drawText(QRectF(0, line * _LINE + 8, 72, _LINE), part)
+                bar = QRectF(76, line * _LINE + 11, self.width() - 76, 11)
+                painter.fillRect(bar, QColor(_NEW))
+                for before, share, colour in zip(accumulate(parents, initial=0.0), parents, _SOURCES, strict=False):
+                    painter.fillRect(
+                        QRectF(76 + before * bar.width(), bar.y(), share * bar.width(), 11), QColor(colour)
+                    )
+
+
+class TreeWindow(QWidget):
+    opened = Signal(int)
+    branched = Signal()
+
+    def __init__(self, parent: QWidget, context: AppContext) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle("Family Tree")
+        self.resize(parent.size() * 0.88)
+        self._context = context
+        self._drawn: object = None
+        self.canvas, self.descent, self._name = TreeCanvas(context), _InheritanceChart(), ElidedLabel("title")
+        self.everyone = check_box("Show those passed over", "And not only parents, the starred and the latest.")
+        self.branch = push_button(
+            "Branch from here", "Breed a new generation from this one alone, with no locks.", self._branch
+        )
+        self.pick = push_button("Add as parent", "Pick it, beside the parents that are picked.", self._pick)
+        self.visit = push_button("Its generation", "Show the grid that it was born in.", self._visit)
+        side, hint = QWidget(), label("Drag to move, and scroll to zoom. A double click opens a creature.", "quiet")
+        hint.setWordWrap(True)
+        side.setObjectName("panel")
+        side.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 34))
+        items = self._name, self.branch, spread(self.pick, self.visit), self.descent, self.everyone, hint
+        stack(side, *items, spacing=8, growing=self.descent)
+        layout = QHBoxLayout(self)
+        layout.addWidget(self.canvas, 1)
+        layout.addWidget(side)
+        self.everyone.toggled.connect(self._rearrange)
+        self.canvas.selected_changed.connect(self._describe)
+        self.canvas.opened.connect(self.opened)
+        context.changed.connect(self._refresh)
+
+    def reveal(self, creature_id: int | None) -> None:
+        self.show()
+        self.canvas.select(creature_id)
+        self.canvas.show_selected()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _rearrange(self) -> None:
+        self._refresh()
+        self.canvas.show_selected()
+
+    def _refresh(self) -> None:
+        document = self._context.document
+        state = document.pool, document.revision, self.everyone.isChecked(), document.settings.generation
+        if self.isVisible() and state != self._drawn:
+            rows, self._drawn = len(self.canvas.family.rows), state
+            self.canvas.show_family(history.family(document.pool, state[2], state[3]))
+            if len(self.canvas.family.rows) != rows and self.canvas.selected is None:
+                self.canvas.show_selected()
+
+    def _describe(self) -> None:
+        entry, pool = self.canvas.selected, self._context.document.pool
+        self._name.setText(entry.name if entry else "Click a creature")
+        for button in (self.branch, self.pick, self.visit):
+            button.setEnabled(entry is not None)
+        parents = [pool.creature(parent) for parent in pool.parent_ids(entry.id)][: len(_SOURCES)] if entry else []
+        roots = [parent.genome.root for parent in parents]
+        self.descent.names = [f"From {parent.name}" for parent in parents]
+        self.descent.shares = contributions(pool.creature(entry.id).genome.root, roots) if entry and parents else []
+        self.descent.update()
+
+    def _branch(self) -> None:
+        document = self._context.document
+        if (entry := self.canvas.selected) and self._context.attempt(
+            document.adjust, "Branch", picks=(entry.id,), favourites=(), locks={}
+        ):
+            self._context.breed()
+            self.branched.emit()
+
+    def _pick(self) -> None:
+        if entry := self.canvas.selected:
+            self._context.attempt(self._context.document.set_picks, [*self._context.document.settings.picks, entry.id])
+
+    def _visit(self) -> None:
+        document = self._context.document
+        for row in self.canvas.family.rows:
+            if self.canvas.selected in row.members:
+                self._context.attempt(document.walk, row.number - document.position)
+                self.branched.emit()
+                return

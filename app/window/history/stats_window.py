@@ -1,0 +1,165 @@
+"""The Insight window: drift over the generations, a map of the pool, and how its traits go together."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+
+from beastwright.app.state.pool_stats import PoolStats, compute_stats
+from beastwright.app.window.context import AppContext
+from beastwright.app.window.services.background_job import Job
+from beastwright.app.window.widgets.basic import ElidedLabel
+from beastwright.app.window.widgets.plots import new_plot, set_title
+from beastwright.app.window.widgets.theme import COLOURS
+from beastwright.core.genetics.analysis.feature_vector import ASPECTS, CHIEF, COLUMNS
+from beastwright.core.pool.pool import Entry
+
+_LINES = ("#f5a93c", "#5aa9f0", "#6fcf97", "#eb6f92", "#b99aef")
+_NEAR = 10  # pixels
+_LABELS = [aspect.label for aspect in ASPECTS[:CHIEF]]
+
+
+class StatsWindow(QWidget):
+    opened = Signal(int)
+
+    def __init__(self, parent: QWidget, context: AppContext) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle("Insight")
+        self.resize(parent.size() * 0.88)
+        self._context = context
+        self.insight: PoolStats | None = None
+        self.pair = COLUMNS["leg.length"], COLUMNS["neck.length"]
+        self.hovered: Entry | None = None
+        self._job: Job | None = None
+        self._studied: object = None
+        self.drift = new_plot(self)
+        self.diversity = new_plot(self, "Diversity within each generation")
+        self.map = new_plot(self, "The pool by likeness, with the generation on show ringed")
+        self.matrix = new_plot(self, "Traits that go together (orange) or apart (blue)")
+        self.scatter = new_plot(self)
+        self.diversity.setLabel("bottom", "Generation")
+        self.map.setMouseEnabled(True, True)
+        self._picture, self.caption = QLabel(self.map), ElidedLabel("quiet")
+        self._picture.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        layout = QGridLayout(self)
+        for line, plot in enumerate((self.drift, self.diversity, self.map)):
+            layout.addWidget(plot, line, 0)
+        layout.addWidget(self.matrix, 0, 1, 2, 1)
+        layout.addWidget(self.scatter, 2, 1)
+        layout.addWidget(self.caption, 3, 0, 1, 2)
+        for column in (0, 1):
+            layout.setColumnStretch(column, 1)
+        for line, stretch in enumerate((4, 3, 6)):
+            layout.setRowStretch(line, stretch)
+        self.matrix.scene().sigMouseMoved.connect(self._hover_matrix)
+        self.map.scene().sigMouseMoved.connect(self._hover_map)
+        self.map.scene().sigMouseClicked.connect(self._open_hovered)
+        self._later = QTimer(self, singleShot=True, interval=300)
+        self._later.timeout.connect(self._study)
+        context.changed.connect(self._later.start)
+        context.thumbnails.drawn.connect(self._show_picture)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._study()
+
+    def _study(self) -> None:
+        if not (self.isVisible() and self._context.open):
+            return
+        document = self._context.document
+        if self._studied != (state := (document.pool, document.revision, document.settings.generation)):
+            if self._job and self._job in self._context.jobs:
+                self._job.cancel(quietly=True)
+            self._studied = state
+            self._job = self._context.run("Studying the pool", compute_stats(document.pool, state[2]), 0, self._show)
+
+    def _show(self, found: list[PoolStats]) -> None:
+        self.insight, self.hovered = next(iter(found), None), None
+        for plot in (self.drift, self.diversity, self.map, self.matrix, self.scatter):
+            plot.clear()
+        self._show_picture()
+        if (insight := self.insight) is None:
+            return
+        dots = {"symbol": "o", "symbolSize": 5, "symbolPen": None} if len(insight.numbers) < 40 else {"symbol": None}
+        moved = dict(zip(np.argsort(-np.abs(insight.drift[-1])).tolist(), _LINES, strict=False))
+        key = ", ".join(f"<span style='color:{colour}'>{_LABELS[column]}</span>" for column, colour in moved.items())
+        set_title(self.drift, f"Drift: {key}")
+        for column, colour in moved.items():
+            pen, values = pg.mkPen(colour, width=2), insight.drift[:, column]
+            self.drift.plot(insight.numbers, values, pen=pen, symbolBrush=colour, **dots)
+        self.diversity.plot(insight.numbers, insight.diversity, pen=COLOURS["text"], symbolBrush="w", **dots)
+        self.diversity.setYRange(0, float(insight.diversity.max()) + 0.1)
+        for plot in (self.drift, self.diversity):
+            ticks = insight.numbers[:: len(insight.numbers) // 12 + 1]
+            plot.getAxis("bottom").setTicks([[(number, str(number)) for number in ticks]])
+        self._show_map(insight)
+        shades = pg.ColorMap([0, 0.5, 1], [QColor(name) for name in (_LINES[1], COLOURS["field"], _LINES[0])])
+        image = pg.ImageItem(insight.correlations, levels=(-1, 1), lut=shades.getLookupTable())
+        image.setRect(QRectF(-0.5, -0.5, CHIEF, CHIEF))
+        self.matrix.addItem(image)
+        self.matrix.invertY()
+        self.matrix.getAxis("left").setTicks([[(i, f"{label}  {i + 1}") for i, label in enumerate(_LABELS)]])
+        self.matrix.getAxis("bottom").setTicks([[(i, str(i + 1)) for i in range(CHIEF)]])
+        self.matrix.getAxis("left").setStyle(hideOverlappingLabels=False)
+        self._show_pair(insight)
+
+    def _show_map(self, insight: PoolStats) -> None:
+        members = set(self._context.document.members)
+        ringed = insight.places[[entry in members for entry in insight.entries]]
+        self.map.addItem(pg.ScatterPlotItem(pos=insight.places, size=8, pen=None, brush=_brushes(insight)))
+        self.map.addItem(pg.ScatterPlotItem(pos=ringed, size=12, pen=COLOURS["text"], brush=None))
+        for side, axis in zip(("bottom", "left"), insight.axes, strict=True):
+            chief = ASPECTS[int(axis.argmax())]
+            self.map.getAxis(side).setTicks([])
+            self.map.setLabel(side, f"{chief.less}  ←  →  {chief.more}")
+        self.map.autoRange()
+
+    def _show_pair(self, insight: PoolStats) -> None:
+        across, up = self.pair
+        self.scatter.clear()
+        places = insight.portraits[:, [across, up]]
+        self.scatter.addItem(pg.ScatterPlotItem(pos=places, size=6, pen=None, brush=_brushes(insight)))
+        title = f"{_LABELS[up]} against {_LABELS[across].lower()}: r = {insight.correlations[across, up]:.2f}"
+        set_title(self.scatter, title)
+        for side, column in (("bottom", across), ("left", up)):
+            self.scatter.getAxis(side).setTicks([])
+            self.scatter.setLabel(side, f"{ASPECTS[column].less}  ←  →  {ASPECTS[column].more}")
+
+    def _hover_matrix(self, point: QPointF) -> None:
+        at = self.matrix.getViewBox().mapSceneToView(point)
+        pair = round(at.x()), round(at.y())
+        if self.insight and pair != self.pair and all(0 <= index < CHIEF for index in pair):
+            self.pair = pair
+            self._show_pair(self.insight)
+
+    def _hover_map(self, point: QPointF) -> None:
+        if insight := self.insight:
+            box = self.map.getViewBox()
+            at = box.mapSceneToView(point)
+            gaps = np.hypot(*((insight.places - (at.x(), at.y())) / box.viewPixelSize()).T)
+            self.hovered = insight.entries[int(gaps.argmin())] if gaps.min() < _NEAR else None
+            self._picture.move(min(int(point.x()) + 14, self.map.width() - 100), max(int(point.y()) - 84, 0))
+            self._show_picture()
+
+    def _show_picture(self) -> None:
+        entry, insight = self.hovered, self.insight
+        picture = entry and self._context.thumbnails.get(self._context.key(entry.id), self.devicePixelRatioF())
+        self._picture.setVisible(bool(picture))
+        if picture:
+            self._picture.setPixmap(picture)
+            self._picture.adjustSize()
+        shown = f"{len(insight.entries):,} of {insight.total:,} creatures" if insight else "No creatures"
+        self.caption.setText(entry.name if entry else f"{shown}, in their own colours. A click on the map opens one.")
+
+    def _open_hovered(self) -> None:
+        if self.hovered:
+            self.opened.emit(self.hovered.id)
+
+
+def _brushes(insight: PoolStats) -> list[Any]:
+    """Few enough shades for the plot to keep a picture of each, and none too dark to see."""
+    shades = [tuple(shade) for shade in (45 + 30 * (7 * insight.colours).round()).astype(int).tolist()]
+    brushes = {shade: pg.mkBrush(*shade) for shade in set(shades)}
+    return [brushes[shade] for shade in shades]

@@ -1,0 +1,268 @@
+"""Joins a creature's bound mesh to the Bind view: binding it, placing it, and painting its weights."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, Signal
+
+from beastwright.app.tasks import mesh_binding
+from beastwright.app.tasks.mesh_binding import BindConsent, BindResult
+from beastwright.app.window.context import AppContext
+from beastwright.app.window.modes.bind.confirmations import ask_about_files, ask_about_touch_ups
+from beastwright.app.window.services.background_job import Job
+from beastwright.core.genetics.genome import Genome
+from beastwright.core.mesh_asset.import_options import ImportOptions
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
+from beastwright.core.vectors import Floats
+from beastwright.rig.animation.clip_library import ClipLibrary
+from beastwright.rig.binding.brush_settings import BrushTool, WeightBrush
+from beastwright.viewer.scene.clip_playback import pose_model
+from beastwright.viewer.scene.model import RenderModel
+from beastwright.viewer.widgets.weight_paint_viewport import WeightPaintViewport
+
+if TYPE_CHECKING:
+    from beastwright.rig.skin_weights import Weights
+
+
+class BindController(QObject):
+    changed = Signal()
+
+    def __init__(self, context: AppContext, view: WeightPaintViewport) -> None:
+        super().__init__(view)
+        self.context, self.view = context, view
+        self.creature: int | None = None
+        self.piece: BindResult | None = None
+        self.brush, self.painting = WeightBrush(), False
+        self.clip: str | None = None
+        self.share = 0.0
+        """How far through the clip the test pose is. With no clip it is the bind pose."""
+        self.clip_library: ClipLibrary | None = None
+        self._weights: Weights | None = None
+        self._own_model: RenderModel | None = None
+        self._job: Job | None = None
+        self._editing = False  # whether that job's result is an edit
+        self._opened: object = None
+        view.dabbed.connect(self._dab)
+        view.lifted.connect(self._keep_stroke)
+        view.bone_clicked.connect(self._pick_bone)
+        context.jobs_changed.connect(self._follow_jobs, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return self._job in self.context.jobs
+
+    @property
+    def bound(self) -> PackedBinding | None:
+        return None if self.creature is None else self.context.document.mesh_of(self.creature)
+
+    @property
+    def showing_mesh(self) -> bool:
+        return self.piece is not None and self.view.model is self.piece.model
+
+    def open(self, creature_id: int | None) -> None:
+        """With None, it closes. A mesh that is still being bound is kept all the same."""
+        if creature_id != self.creature:
+            self.creature, self.piece, self._own_model, self._opened, self._job = creature_id, None, None, None, None
+            self.brush, self.painting, self.clip = replace(self.brush, joint=1), False, None
+            self._show()
+
+    def refresh(self) -> None:
+        """Follow the pool, as after an undo."""
+        if self.creature is None:
+            return
+        bound, genome = self.bound, self.context.document.pool.creature(self.creature).genome
+        wanted = bound and (genome, bound.asset, bound.binding)
+        if wanted != self._opened and not (self.busy and self._editing):
+            self._opened, self.piece = wanted, None
+            if bound:
+                then = partial(self._show_piece, self.creature, genome)
+                self._work(
+                    self.creature,
+                    "Opening the mesh",
+                    False,
+                    len(bound.asset),
+                    then,
+                    mesh_binding.open_stored,
+                    genome,
+                    bound,
+                )
+        elif bound and self.piece and bound.paint != self.piece.bound.paint:
+            self._take(self.piece._replace(bound=bound))
+        self._show()
+
+    def show_own(self, model: RenderModel | None) -> None:
+        """The creature's skin or proxy, which is shown when the mesh is not."""
+        if self.creature is not None and model is not self._own_model:
+            self._own_model = model
+            self._show()
+
+    def bind(self, path: Path, hints: ImportOptions) -> None:
+        if self.creature is not None:
+            self._bind(self.creature, path, hints, BindConsent())
+
+    def place(self, **changes: Any) -> None:
+        if (creature := self.creature) is not None and self.piece and (bound := self.bound):
+            genome, hints = self._genome(creature), self.piece.hints.corrected(**changes)
+            then = partial(self._keep_piece, creature, genome, "Place Mesh")
+            self._work(
+                creature,
+                "Placing the mesh",
+                True,
+                len(bound.asset),
+                then,
+                mesh_binding.bind_again,
+                genome,
+                bound,
+                hints,
+            )
+
+    def remove(self) -> None:
+        self._store("Remove Mesh", None)
+
+    def clear_paint(self) -> None:
+        if bound := self.bound:
+            self._store("Clear Touch-ups", bound._replace(paint=b""))
+
+    def set_brush(self, painting: bool | None = None, **changes: Any) -> None:
+        self.brush, self.painting = replace(self.brush, **changes), self.painting if painting is None else painting
+        if self.painting and not self.showing_mesh:
+            self.context.set_geometry("mesh")
+        self._show()
+
+    def test_pose(self, clip: str | None, share: float, live: bool = False) -> None:
+        self.clip, self.share = clip, share
+        self._show_pose(live)
+        if not live:
+            self.view.keep_in_view()
+            self.changed.emit()
+
+    def test_values(self, clip_library: ClipLibrary) -> Floats:
+        if self.clip is None or self.clip not in clip_library.names:
+            return clip_library.clip_generator.rig.rest()
+        values_at, frames = clip_library.sampler(self.clip)
+        return np.asarray(values_at(np.array([self.share * frames]))[0])
+
+    def _genome(self, creature: int) -> Genome:
+        return self.context.document.pool.creature(creature).genome
+
+    def _bind(self, creature: int, path: Path, hints: ImportOptions, answers: BindConsent) -> None:
+        """It starts again with each answer, because a material file that is allowed may name more files."""
+        genome, before, size = self._genome(creature), self.context.document.mesh_of(creature), 0
+        with suppress(OSError):  # the reader says what is wrong
+            size = path.stat().st_size
+
+        def files_answered(files: list[Path], yes: bool) -> None:
+            if yes:
+                self._bind(creature, path, hints, answers._replace(allowed=(*answers.allowed, *files)))
+            else:
+                self._bind(creature, path, hints, answers._replace(declined=(*answers.declined, *files)))
+
+        def loss_answered(piece: BindResult, yes: bool) -> None:
+            if yes:
+                self._keep_piece(creature, genome, "Bind Mesh", piece)
+
+        def then(result: BindResult | list[Path]) -> None:
+            if isinstance(result, list):
+                ask_about_files(self.view.window(), path, result, partial(files_answered, result))
+            elif result.lost_touch_ups:
+                ask_about_touch_ups(self.view.window(), path, result.lost_touch_ups, partial(loss_answered, result))
+            else:
+                self._keep_piece(creature, genome, "Bind Mesh", result)
+
+        self._work(
+            creature, "Binding the mesh", True, size, then, mesh_binding.bind_file, genome, path, hints, before, answers
+        )
+
+    def _work(
+        self,
+        creature: int,
+        doing: str,
+        editing: bool,
+        size: int,
+        then: Callable[[Any], None],
+        task: Callable[..., Any],
+        *arguments: Any,
+    ) -> None:
+        """For the creature on show, it takes the place of any work that is under way."""
+        if creature != self.creature:
+            self.context.run_apart(doing, size, then, task, *arguments)
+            return
+        if self._job and self.busy:
+            self._job.cancel(quietly=True)
+        self._editing = editing
+        if editing and self.piece is None:
+            self._opened = None  # if this comes to nothing, the stored mesh is opened after all
+        self._job = self.context.run_apart(doing, size, then, task, *arguments)
+        self.changed.emit()
+
+    def _show_piece(self, creature: int, genome: Genome, piece: BindResult) -> None:
+        if creature == self.creature and not self.busy:
+            self._opened = genome, piece.bound.asset, piece.bound.binding
+            self._take(piece)
+
+    def _keep_piece(self, creature: int, genome: Genome, label: str, piece: BindResult) -> None:
+        self._show_piece(creature, genome, piece)
+        if self.context.attempt(self.context.document.set_mesh, creature, label, piece.bound):
+            self.context.set_geometry("mesh")
+            self.context.announced.emit(f"Bound {piece.name}: {piece.placement}.")
+
+    def _follow_jobs(self) -> None:
+        if self._job and not self.busy and self.context.open:
+            self._job = None
+            self.refresh()
+
+    def _take(self, piece: BindResult) -> None:
+        from beastwright.rig.binding.painted_weights import painted
+
+        assert piece.model.rig
+        names = piece.model.rig.skeleton.names
+        self.piece, self._weights = piece, painted(piece.automatic, piece.bound.paint, names)
+        self.brush = replace(self.brush, joint=min(self.brush.joint, len(names) - 2))
+        self.view.reweigh(piece.model, self._weights)
+
+    def _store(self, label: str, bound: PackedBinding | None) -> None:
+        if self.creature is not None:
+            self.context.attempt(self.context.document.set_mesh, self.creature, label, bound)
+
+    def _show(self) -> None:
+        view = self.view
+        model = self.piece.model if self.piece and self.context.geometry == "mesh" else self._own_model
+        if (model or self.creature is None) and model is not view.model:
+            view.swap(model)
+            clip_generator = model.clip_generator if model else None
+            creature = None if self.creature is None else self.context.document.pool.creature(self.creature)
+            self.clip_library = ClipLibrary(clip_generator, creature.animation) if clip_generator and creature else None
+            self._show_pose()
+            view.refit()
+        brushing = self.painting and self.showing_mesh
+        view.set_look(replace(view.look, weights=self.brush.joint if brushing else None))
+        size = self.piece.painter.size / self.piece.model.metres if self.piece else 1
+        view.set_radius(self.brush.radius * size if brushing else None)
+        self.changed.emit()
+
+    def _show_pose(self, live: bool = False) -> None:
+        if (model := self.view.model) and model.rig and self.clip_library:
+            self.view.show_frame(pose_model(model, model.rig.world_pose(self.test_values(self.clip_library))), live)
+
+    def _pick_bone(self, joint: int) -> None:
+        if self.showing_mesh:
+            self.set_brush(joint=joint)
+
+    def _dab(self, vertex: int, smoothing: bool) -> None:
+        if self.piece and self._weights and not self.busy:
+            brush = replace(self.brush, tool=BrushTool.SMOOTH) if smoothing else self.brush
+            self.view.reweigh(self.piece.model, self._weights, self.piece.painter.dab(self._weights, vertex, brush))
+
+    def _keep_stroke(self) -> None:
+        from beastwright.rig.binding.painted_weights import pack_paint
+
+        if (piece := self.piece) and self._weights and piece.model.rig and not self.busy:
+            paint = pack_paint(piece.automatic, self._weights, piece.model.rig.skeleton.names, piece.bound.paint)
+            bound = piece.bound._replace(paint=paint)
+            self.piece = piece._replace(bound=bound)
+            self._store("Paint Weights", bound)

@@ -1,0 +1,43 @@
+"""The choices that correct what was guessed of a mesh."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from beastwright.app.window.widgets.basic import ComboBox, row, stack
+from beastwright.app.window.widgets.sliders import row_title
+from beastwright.core.mesh_asset.import_options import AXES, UNITS, ImportOptions
+
+_ROWS = {
+    "up": ("Up axis", "Which of the file's axes points up.", AXES),
+    "facing": ("Facing", "Which of the file's axes the head points along.", AXES),
+    "unit": ("Unit", "What the file's numbers measure.", tuple(UNITS)),
+}
+
+
+class ImportOptionsForm(QWidget):
+    def __init__(self, chosen: Callable[..., None]) -> None:
+        """`chosen` is called with the field of `ImportOptions` that has changed."""
+        super().__init__()
+        self._chosen = chosen
+        self.choices = {name: ComboBox(title) for name, (title, _, _) in _ROWS.items()}
+        for name, (_, tip, values) in _ROWS.items():
+            choice = self.choices[name]
+            choice.setToolTip(tip)
+            choice.addItem("Guess", None)
+            for value in values:
+                choice.addItem(value, value)
+            choice.activated.connect(partial(self._choose, name))
+        rows = (row(row_title(title), self.choices[name]) for name, (title, _, _) in _ROWS.items())
+        stack(self, *rows, spacing=3).setContentsMargins(0, 0, 0, 0)
+
+    def show_hints(self, hints: ImportOptions, *found: str) -> None:
+        """With what was `found` for each, if that is known."""
+        for index, (name, choice) in enumerate(self.choices.items()):
+            said = getattr(hints, name)
+            choice.setItemText(0, f"Guess: {found[index]}" if found and not said else "Guess")
+            choice.setCurrentIndex(max(choice.findData(said), 0))
+
+    def _choose(self, name: str, index: int) -> None:
+        self._chosen(**{name: self.choices[name].itemData(index)})

@@ -1,0 +1,1 @@
+"""The Blend view, which interpolates between two creatures."""

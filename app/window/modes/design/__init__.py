@@ -1,0 +1,1 @@
+"""The Design view, which edits one creature's genes."""

@@ -1,0 +1,178 @@
+"""Joins a design to the viewport: clicks select, drags try edits out, and letting go keeps them."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from beastwright.app.state.design_session import DesignSession
+from beastwright.app.state.gene_handles import GeneHandle, gene_handles_of, part_ref_of
+from beastwright.app.tasks.process_pool import find_inactive_genes, trace_handle_path
+from beastwright.app.window.context import AppContext
+from beastwright.app.window.services.future_callbacks import when_done
+from beastwright.app.window.services.preview_builder import PreviewBuilder
+from beastwright.core.genetics.edit_history import EditHistory
+from beastwright.core.genetics.editing import PartCursor
+from beastwright.core.genetics.genome import MAX_JOINTS, Genome, Part, joint_count
+from beastwright.viewer.tools.design_handles import DragKind, HandlePath
+from beastwright.viewer.widgets.design_viewport import DesignViewport
+
+
+class DesignController(QObject):
+    changed = Signal()
+    """The selection, or the stored genome."""
+    tried = Signal()
+    """Another shape of a drag is on show."""
+    probed = Signal()
+    """`idle` has changed."""
+
+    def __init__(self, context: AppContext, viewport: DesignViewport, preview: PreviewBuilder) -> None:
+        super().__init__(viewport)
+        self._context, self._viewport, self._preview = context, viewport, preview
+        self.design: DesignSession | None = None
+        self._versions: dict[Path, dict[int, EditHistory]] = {}
+        self.paced = context.paced
+        self.idle: frozenset[str] = frozenset()
+        """The selected part's genes that make no difference to this creature, as far as is known yet."""
+        self._idle_of: tuple[str, Part] | None = None
+        self._probing: Future[frozenset[str]] | None = None
+        self._worked_on: str | None = None
+        self._grips: dict[DragKind, GeneHandle] = {}
+        self._tracing: dict[Future[HandlePath], DragKind] = {}
+        viewport.part_clicked.connect(self.select)
+        viewport.rail_wanted.connect(self._trace)
+        viewport.stretched.connect(self._stretch)
+        viewport.slid.connect(self._slide)
+        viewport.let_go.connect(self._let_go)
+        preview.built.connect(self._model_arrived)
+
+    @property
+    def part(self) -> PartCursor | None:
+        """The selection, unless it is the whole creature."""
+        return self.design.site if self.design and self.design.selected else None
+
+    def open(self, creature_id: int) -> None:
+        """The same part stays selected from one creature to the next."""
+        selected = self.design.selected if self.design else ""
+        document = self._context.document
+        self.design = DesignSession(document, creature_id, self._versions.setdefault(document.pool.path, {}))
+        self.design.select(selected)
+        self._worked_on = None
+        self.idle, self._idle_of, self._probing = frozenset(), None, None
+
+    def close(self) -> None:
+        if self.design:
+            self.design = None
+            self._viewport.offer(None, {})
+            self._tint()
+
+    def refresh(self) -> None:
+        """Show the design as the pool now has it. A drag that is under way is dropped."""
+        if design := self.design:
+            design.trial = None
+            design.reload()
+            if self._idle_of and self._idle_of[0] != design.selected:
+                self.idle, self._idle_of, self._probing = frozenset(), None, None
+            self._offer(design.site)
+            self._preview.show(Genome(design.stored), self._context.grown_geometry, settled=True)
+            self._probe()
+            self.changed.emit()
+
+    def select(self, key: str) -> None:
+        if self.design:
+            self.design.select(key)
+            self._worked_on = None
+            self.refresh()
+
+    def do(self, edit: Callable[[DesignSession], object]) -> None:
+        if self.design:
+            self._worked_on = self.design.selected
+            self._context.attempt(edit, self.design)
+
+    def select_outer(self) -> None:
+        if self.part and self.part.parent:
+            self.select(self.part.parent.key)
+
+    def keep_as_copy(self) -> None:
+        if self.design and self._context.attempt(self.design.keep_as_copy):
+            first, copy = self._context.document.members
+            self._context.announced.emit(f"Your edits are now {copy.name}. {first.name} has its first shape again.")
+
+    def try_out(self, root: Part, settled: bool = False) -> None:
+        """Show a genome without storing it. One with too many joints is passed over, and refused if it is kept."""
+        if self.design and joint_count(root) <= MAX_JOINTS:
+            self.design.trial, self._worked_on = root, self.design.selected
+            self._tint()
+            self._preview.show(Genome(root), self._context.grown_geometry, settled)
+
+    def _offer(self, site: PartCursor) -> None:
+        self._grips = gene_handles_of(site, self.idle)
+        self._tracing.clear()
+        self._viewport.offer(part_ref_of(site), {pull: grip.hold for pull, grip in self._grips.items()})
+        self._tint()
+
+    def _stretch(self, factor: float) -> None:
+        self._slide(DragKind.THICKNESS, self._grips[DragKind.THICKNESS].value * factor)
+
+    def _slide(self, pull: DragKind, value: float) -> None:
+        self.try_out(self._grips[pull].at(value))
+
+    def _let_go(self, pull: DragKind) -> None:
+        if trial := self.design and self.design.trial:
+            self.do(lambda design: design.commit(f"Change {self._grips[pull].hold.title}", trial))
+
+    def _trace(self, pull: DragKind) -> None:
+        spot, grip = self._viewport.spot, self._grips[pull]
+        if spot and pull not in self._tracing.values():
+            genomes = {value: Genome(grip.at(value)) for value in grip.stops()}
+            future = self._context.models.submit(trace_handle_path, genomes, grip.value, spot, grip.hold.along)
+            self._tracing[future] = pull
+            when_done(future, self._lay_rail)
+
+    def _lay_rail(self, future: Future[HandlePath]) -> None:
+        if pull := self._tracing.pop(future, None):
+            if _succeeded(future):
+                self._viewport.set_rail(pull, future.result())
+            else:
+                self.refresh()
+
+    def _probe(self) -> None:
+        """It waits for the full skin, so that a worker is always free for the next drag."""
+        if self.design and self._preview.done and self._idle_of != (self.design.selected, self.design.stored):
+            self._idle_of = self.design.selected, self.design.stored
+            if self._probing:
+                self._probing.cancel()
+            self._probing = self._context.models.submit(find_inactive_genes, self.design.stored, self.design.selected)
+            when_done(self._probing, self._note_idle)
+
+    def _note_idle(self, future: Future[frozenset[str]]) -> None:
+        if self.design and future is self._probing and _succeeded(future) and future.result() != self.idle:
+            self.idle = future.result()
+            if not self._viewport.dragging:
+                self._offer(self.design.site)
+            self.probed.emit()
+
+    def _model_arrived(self) -> None:
+        if self.design and self.design.trial:
+            self.tried.emit()
+        else:
+            self._probe()
+
+    def _tint(self) -> None:
+        """It shows what a click has selected, and goes at the first edit so that the part's colours can be judged."""
+        key = self.design.selected if self.design and self.design.selected != self._worked_on else ""
+        tinted = key.partition(".segment")[0] or None  # the skin does not tell segments apart
+        if tinted != self._viewport.look.selected:
+            self._viewport.set_look(replace(self._viewport.look, selected=tinted))
+
+
+def _succeeded(future: Future[Any]) -> bool:
+    if future.cancelled():
+        return False
+    if error := future.exception():
+        logging.getLogger(__name__).error("Could not try a part's genes", exc_info=error)
+    return error is None

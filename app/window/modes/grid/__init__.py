@@ -1,0 +1,1 @@
+"""The grid, which shows a page of the generation."""

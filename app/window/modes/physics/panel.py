@@ -1,0 +1,144 @@
+"""The choices of the Physics view. Each behaviour shows only those that it heeds."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QScrollArea, QWidget
+
+from beastwright.app.window.dialogs import prompts
+from beastwright.app.window.modes.physics.controller import PhysicsController
+from beastwright.app.window.widgets.basic import ComboBox, check_box, label, row, stack, style_as_panel
+from beastwright.app.window.widgets.sliders import SliderRow, row_title
+from beastwright.rig.motion.clip_generator import WALK, clip_title
+from beastwright.rig.physics.options import BEHAVIOURS, CONTROLLERS, LIMITS, PARTS, SCENERY, USUAL_BLENDS
+from beastwright.viewer.scene.camera import Camera
+from beastwright.viewer.widgets.physics_viewport import AIDS
+
+_DEGREE = math.pi / 180
+_SLIDERS = {  # title, tip, limits, step, suffix, and what one of its units is worth
+    "strength": ("Strength", "Of the motors, and of a limp body's stiffness.", LIMITS["strength"], 0.05, "", 1.0),
+    "damping": ("Damping", "More is sluggish, and less is springy.", LIMITS["damping"], 0.05, "", 1.0),
+    "push": ("Push", "1 would tip over a statue of it.", LIMITS["push"], 0.05, "", 1.0),
+    "toward": ("Toward", "0° is forward, and 90° is its left.", (-180, 180), 5, "°", _DEGREE),
+    "root_spring": ("Root spring", "Unseen help, up to this share of its weight.", (0, 100), 1, " %", 0.01),
+    "drop": ("Drop from", "Start this high up.", (0, 9.9), 0.1, " m", 1.0),
+}
+_HEEDED = {
+    "ragdoll": {"clip", "toward", "drop"},
+    "stand": {"controller", "root_spring", "drop"},
+    "shove": {"controller", "root_spring", "push", "toward"},
+    "track": {"clip", "controller"},
+    "follow_through": {"clip", "controller"},
+}
+_ALWAYS, _IN_A_FILE = {"strength", "damping", "obstacles"}, {"clip", "drop", "controller", "root_spring"}
+
+
+class PhysicsPanel(QWidget):
+    def __init__(self, physics_controller: PhysicsController) -> None:
+        super().__init__()
+        self._physics_controller = physics_controller
+        style_as_panel(self)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 38))
+        self.behaviours, self._about, self.problem = ComboBox("Behaviour"), label(name="quiet"), label(name="problem")
+        for name in BEHAVIOURS:
+            self.behaviours.addItem(clip_title(name), name)
+        self.behaviours.addItem("From a Python file…")
+        self.behaviours.activated.connect(self._choose)
+        self.choices = {key: ComboBox(key.title()) for key in ("clip", "controller", "obstacles")}
+        for name in CONTROLLERS:
+            self.choices["controller"].addItem(name.title() if name == "fuzzy" else name.upper(), name)
+        for name in ("", *SCENERY):
+            self.choices["obstacles"].addItem(name.title() or "None", name)
+        self.sliders = {key: SliderRow(*facts[:4], suffix=facts[4]) for key, facts in _SLIDERS.items()}
+        tip = "0% is the clip as it is, and 100% is physics."
+        self.blends = {part: SliderRow(part.title(), tip, (0, 100), 5, suffix=" %") for part in PARTS}
+        self.aids = {name: check_box(name, tip) for name, tip in AIDS.items()}
+        titled = {key: row(row_title(key.title()), choices) for key, choices in self.choices.items()}
+        self._rows = {"clip": titled["clip"], **self.sliders, **titled}
+        self._blending = label("How much is physics", "title")
+        self._lay_out()
+        for key, choices in self.choices.items():
+            choices.activated.connect(partial(self._pick, key))
+        for key, slider in self.sliders.items():
+            slider.edited.connect(partial(self._slide, key))
+        for part, slider in self.blends.items():
+            slider.edited.connect(partial(self._blend, part))
+        for box in self.aids.values():
+            box.toggled.connect(self._show_aids)
+        physics_controller.changed.connect(self._refresh)
+
+    def _lay_out(self) -> None:
+        content, area, aids = QWidget(), QScrollArea(widgetResizable=True), list(self.aids.values())
+        for text in (self._about, self.problem):
+            text.setWordWrap(True)
+        self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        items = self._about, self.problem, *self._rows.values(), self._blending, *self.blends.values()
+        column = stack(content, *items, spacing=5)
+        column.setContentsMargins(0, 0, 4, 0)
+        column.addStretch()
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        area.setWidget(content)
+        stack(self, self.behaviours, area, row(*aids[:2]), row(*aids[2:]), spacing=6, growing=area)
+
+    def _refresh(self) -> None:
+        physics_controller = self._physics_controller
+        behaviour, options, layout = physics_controller.behaviour, physics_controller.options, physics_controller.layout
+        _select(self.behaviours, behaviour)
+        self._about.setText(BEHAVIOURS.get(behaviour, "Your own behaviour. Restart reads the file again."))
+        self.problem.setText(physics_controller.problem)
+        self.problem.setVisible(bool(physics_controller.problem))
+        heeded, usual = _ALWAYS | _HEEDED.get(behaviour, _IN_A_FILE), USUAL_BLENDS.get(behaviour, {})
+        for key, widget in self._rows.items():
+            widget.setVisible(key in heeded)
+        for key, slider in self.sliders.items():
+            slider.show_values([round(getattr(options, key) / _SLIDERS[key][-1], 2)])
+        self._blending.setVisible(bool(usual))
+        for part, slider in self.blends.items():
+            slider.setVisible(bool(usual and layout and part in layout.parts))
+            slider.show_values([100 * {**usual, **options.blends}.get(part, 0)])
+        clips, names = self.choices["clip"], [""] * (not usual) + (layout.clips if layout else [])
+        if names != [clips.itemData(index) for index in range(clips.count())]:
+            clips.clear()
+            for name in names:
+                clips.addItem(clip_title(name) or "None", name)
+        _select(clips, options.clip or WALK * bool(usual))
+        _select(self.choices["controller"], options.controller)
+        _select(self.choices["obstacles"], next(iter(options.obstacles), ""))
+
+    def _choose(self) -> None:
+        if (behaviour := self.behaviours.currentData()) is None:
+            folder = self._physics_controller.context.document.pool.path.parent
+            title, kinds = "Run a Behaviour That You Trust", "Python files (*.py)"
+            behaviour = next(map(str, prompts.files_to_open(self, title, folder, kinds)), None)
+            if behaviour and self.behaviours.findData(behaviour) < 0:
+                self.behaviours.insertItem(self.behaviours.count() - 1, Path(behaviour).name, behaviour)
+        if behaviour:
+            self._physics_controller.choose(behaviour)
+        self._refresh()
+
+    def _pick(self, key: str, _: int) -> None:
+        value = self.choices[key].currentData()
+        if value == "stairs":  # they go down on its right, and would hide the fall
+            view = self._physics_controller.view
+            view.frame(replace(view.camera, yaw=-abs(Camera().yaw)))
+        self._physics_controller.tune(**{key: [value] * bool(value) if key == "obstacles" else value or None})
+
+    def _slide(self, key: str, values: list[float]) -> None:
+        low, high = LIMITS[key]
+        self._physics_controller.tune(**{key: min(max(values[0] * _SLIDERS[key][-1], low), high)})
+
+    def _blend(self, part: str, values: list[float]) -> None:
+        self._physics_controller.tune(blends={**self._physics_controller.options.blends, part: values[0] / 100})
+
+    def _show_aids(self) -> None:
+        view = self._physics_controller.view
+        view.aids = {name for name, box in self.aids.items() if box.isChecked()}
+        view.view_changed()
+        view.update()
+
+
+def _select(choices: QComboBox, value: object) -> None:
+    choices.setCurrentIndex(max(choices.findData(value), 0))

@@ -1,0 +1,129 @@
+"""Plays a performance in the large viewport."""
+
+import math
+import time
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from beastwright.app.state.playback import Playback, PlaybackSettings
+from beastwright.app.state.pose_session import PoseSession
+from beastwright.app.window.context import AppContext
+from beastwright.rig.animation.clip_library import ClipLibrary
+from beastwright.viewer.scene.bounds import outline_of
+from beastwright.viewer.scene.clip_playback import pose_travelling
+from beastwright.viewer.widgets.viewport import Viewport
+
+_TICK_MS = 16
+_LONGEST_STEP = 0.2  # seconds; after a longer gap it goes on from where it was
+_OUTLINES, _MOST_OUTLINES = 7, 24  # that framing looks at: for each second of a clip, and in all
+
+
+class PlaybackController(QObject):
+    changed = Signal()
+    advanced = Signal()
+
+    def __init__(self, context: AppContext, viewport: Viewport) -> None:
+        super().__init__(viewport)
+        self.context, self._viewport = context, viewport
+        self.creature: int | None = None
+        self.direction, self.paused = PlaybackSettings(), False
+        self.clip_library: ClipLibrary | None = None
+        self.performance: Playback | None = None
+        self._made_of: object = None
+        self._last = 0.0
+        self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._ticker.timeout.connect(self._advance)
+
+    @property
+    def name(self) -> str | None:
+        """The clip that is asked for, unless this creature is known to lack it."""
+        return None if self.clip_library and self.direction.clip not in self.clip_library.names else self.direction.clip
+
+    def show_creature(self, creature_id: int | None) -> None:
+        self.creature = creature_id
+        self.refresh()
+
+    def choose(self, clip: str | None) -> None:
+        self.paused, self.performance = False, None
+        self.direct(clip=clip, froude=None, gait=None)
+
+    def direct(self, **changes: Any) -> None:
+        self.direction = replace(self.direction, **changes)
+        self.refresh(anyway=True)
+
+    def set_speed(self, froude: float) -> None:
+        self.direction = self.direction.at_speed(froude)
+        self.refresh()
+
+    def toggle_play(self) -> None:
+        self.paused = not self.paused
+        self._show()
+        self.changed.emit()
+
+    def scrub(self, share: float) -> None:
+        if performance := self.performance:
+            share = min(max(share, 0), 0.9999)
+            performance.advance((share - performance.share) * performance.seconds)
+            self.paused = True
+            self._show()
+            self.changed.emit()
+
+    def bake(self) -> str | None:
+        """Returns the name of the keyed clip that has what is on show."""
+        if not (self.performance and self.clip_library and self.name) or self.creature is None:
+            return None
+        pose_session = PoseSession(self.context.document, self.creature, self.performance.rig)
+        if self.performance.motion is None:
+            wanted = self.clip_library.keyed[self.name]
+            return next((name for name, clip in pose_session.animation.clips.items() if clip == wanted), "")
+        return (
+            pose_session.clip_name
+            if self.context.attempt(pose_session.bake, self.name, self.performance.motion)
+            else None
+        )
+
+    def refresh(self, anyway: bool = False) -> None:
+        """Follow the viewport's model, which can move once it has a rig."""
+        model = self._viewport.model
+        clip_generator = model.clip_generator if model and self.creature is not None else None
+        animation = (
+            self.context.document.pool.creature(self.creature).animation if self.creature and clip_generator else None
+        )
+        if self._made_of == (clip_generator, animation, self.direction) and not anyway:
+            return
+        self._made_of, before = (clip_generator, animation, self.direction), self.performance
+        self.clip_library = ClipLibrary(clip_generator, animation) if clip_generator and animation is not None else None
+        self.performance = (
+            Playback(self.clip_library, self.direction, self.name) if self.clip_library and self.name else None
+        )
+        sweep = None
+        if model and (performance := self.performance):
+            if before:
+                performance.share, performance.distance = before.share, before.distance
+            moments = performance.whole(min(_OUTLINES * math.ceil(performance.seconds), _MOST_OUTLINES))
+            sweep = outline_of(np.vstack([pose_travelling(model, values).outline for values in moments]))
+        self._show()
+        self._viewport.make_room(sweep)
+        self.changed.emit()
+
+    def _advance(self) -> None:
+        if self.performance:
+            before, self._last = self._last, time.perf_counter()
+            self.performance.advance(min(self._last - before, _LONGEST_STEP))
+            self._show()
+
+    def _show(self) -> None:
+        model, performance = self._viewport.model, self.performance
+        playing = bool(performance) and not self.paused
+        if playing != self._ticker.isActive():
+            self._last = time.perf_counter()
+            self._ticker.start() if playing else self._ticker.stop()
+        fits = model and performance and model.rig is performance.rig
+        posed = (
+            pose_travelling(model, performance.values(), performance.ground) if model and performance and fits else None
+        )
+        self._viewport.show_frame(posed, playing)
+        self.advanced.emit()

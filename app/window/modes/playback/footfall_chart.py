@@ -1,0 +1,76 @@
+"""The footfall chart: a row for each foot, with a bar while it is down and the curve of its height while it is up."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QWidget
+
+from beastwright.app.state.playback import Playback
+from beastwright.app.window.widgets.basic import stack
+from beastwright.app.window.widgets.theme import COLOURS
+from beastwright.rig.motion.body_metrics import LegTable
+from beastwright.viewer.tools.rig_handles import SIDE_COLOURS, chain_title, side_of
+
+_SAMPLES = 121
+_PLANTED = 1e-3  # of a leg's length
+_ROW, _TALLEST = 21, 170  # pixels
+
+
+class FootfallChart(QWidget):
+    scrubbed = Signal(float)
+    """To this share of the clip."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setToolTip("A bar shows when a foot is down, and the curve how high it is. Drag to step through the clip.")
+        self.plot = pg.PlotWidget(self, background=COLOURS["field"], enableMenu=False)
+        self.plot.setMouseEnabled(False, False)
+        self.plot.hideButtons()
+        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plot.viewport().installEventFilter(self)
+        for side in ("left", "bottom"):
+            self.plot.getAxis(side).setPen(COLOURS["hover"])
+            self.plot.getAxis(side).setTextPen(COLOURS["quiet"])
+        self.plot.getAxis("left").setStyle(hideOverlappingLabels=False, tickLength=0)
+        self.bars = pg.BarGraphItem(x0=[], x1=[], y0=[], height=0.26, pen=None)
+        self.curves = {
+            side: self.plot.plot(pen=pg.mkPen(SIDE_COLOURS[side]), connect="finite", antialias=True)
+            for side in ("_L", "_R")
+        }
+        self.plot.addItem(self.bars)
+        self.playhead = QWidget(self.plot)  # a widget, so that moving it redraws nothing of the plot but a sliver
+        self.playhead.setStyleSheet(f"background: {COLOURS['accent']}")
+        self.playhead.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._seconds = 1.0
+        stack(self, self.plot, spacing=0).setContentsMargins(0, 0, 0, 0)
+
+    def show_legs(self, legs: LegTable, performance: Playback | None) -> None:
+        """Front feet are at the top, and the left above the right."""
+        rows = np.argsort(np.lexsort((legs.sides, legs.pairs)))
+        self._seconds = performance.seconds if performance else 1.0
+        times = np.linspace(0, self._seconds, _SAMPLES)
+        heights = performance.foot_heights(legs, _SAMPLES) if performance else np.zeros((_SAMPLES, len(rows)))
+        changes = np.diff((heights < _PLANTED * legs.lengths).T.astype(int), prepend=0, append=0)
+        (feet, starts), ends = np.nonzero(changes > 0), np.nonzero(changes < 0)[1]
+        brushes = [pg.mkBrush(SIDE_COLOURS[side_of(legs.names[foot])]) for foot in feet]
+        self.bars.setOpts(x0=times[starts], x1=times[ends - 1], y0=rows[feet] - 0.38, brushes=brushes)
+        lines = rows - 0.25 + 0.72 * heights / max(float(heights.max()), 0.1 * float(legs.lengths.min()))
+        for curve, side in zip(self.curves.values(), (1, -1), strict=True):
+            mine = np.vstack([lines, np.full(len(rows), np.nan)])[:, legs.sides == side]
+            curve.setData(np.tile(np.append(times, 0), mine.shape[1]), mine.T.ravel())
+        if performance:
+            titles = [chain_title(performance.rig, name) for name in legs.names]
+            self.plot.getAxis("left").setTicks([list(zip(rows.tolist(), titles, strict=True))[:: 1 + (len(rows) > 10)]])
+        self.plot.setRange(xRange=(0, self._seconds), yRange=(-0.55, len(rows) - 0.45), padding=0)
+        self.setFixedHeight(min(_ROW * len(rows), _TALLEST) + 26)
+
+    def show_share(self, share: float) -> None:
+        box = self.plot.getViewBox().sceneBoundingRect()
+        self.playhead.setGeometry(round(box.left() + min(share, 1) * (box.width() - 2)), 0, 2, round(box.bottom()))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QMouseEvent) and event.buttons() & Qt.MouseButton.LeftButton:
+            box = self.plot.getViewBox().sceneBoundingRect()
+            self.scrubbed.emit((event.position().x() - box.left()) / box.width())
+        return isinstance(event, QMouseEvent)

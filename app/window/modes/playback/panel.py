@@ -1,0 +1,127 @@
+"""The bar under the large viewport: the clips, the speed, the ground and the footfalls."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from beastwright.app.window.modes.playback.controller import PlaybackController
+from beastwright.app.window.widgets.basic import (
+    ComboBox,
+    ElidedLabel,
+    button,
+    check_box,
+    label,
+    row,
+    stack,
+    style_as_panel,
+)
+from beastwright.app.window.widgets.sliders import Slider
+from beastwright.rig.motion.clip_generator import FROUDE_RANGE
+
+if TYPE_CHECKING:
+    from beastwright.app.window.modes.playback.footfall_chart import FootfallChart
+
+
+class PlaybackBar(QWidget):
+    def __init__(self, playback_controller: PlaybackController, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._playback_controller = playback_controller
+        style_as_panel(self)
+        self.clips, self.gaits = ComboBox("Clip"), ComboBox("Gait")
+        self.clips.setToolTip("Its generated clips, and then those that you have keyed.")
+        self.gaits.setToolTip("The speed chooses a gait, unless you choose one.")
+        self.speed = Slider(math.sqrt(FROUDE_RANGE[0]), math.sqrt(FROUDE_RANGE[1]), 0.01, 1)
+        self.speed.setToolTip("One speed sets the gait, the stride and the cadence.")
+        self.speed.setAccessibleName("Speed")
+        self.pace = label(name="quiet")
+        self.pace.setFixedWidth(self.fontMetrics().horizontalAdvance("00.0 m/s") + 4)
+        self.rough = check_box("Rough floor", "Go over uneven ground.")
+        self.circling = check_box("Circle", "Go along a curved path.")
+        self.chart: FootfallChart | None = None
+        self._charted: object = None
+        for choices in (self.clips, self.gaits):
+            choices.setFixedWidth(self.fontMetrics().horizontalAdvance("Look around") + 44)
+        self._course = row(self.rough, self.circling, spacing=8)
+        choosing = row(
+            self.clips,
+            *(button(actions[key], icon_only=key == "pause") for key in ("pause", "edit_clip", "physics")),
+            ElidedLabel(),
+            self._course,
+        )
+        self._column = stack(
+            self, choosing, row(label("Speed", "quiet"), self.speed, self.pace, self.gaits, spacing=8), spacing=6
+        )
+        self._column.setContentsMargins(8, 7, 8, 7)
+        self.clips.activated.connect(self._choose)
+        self.gaits.activated.connect(self._direct)
+        self.speed.moved.connect(self._set_speed)
+        for box in (self.rough, self.circling):
+            box.clicked.connect(self._direct)
+        playback_controller.changed.connect(self._refresh)
+        playback_controller.advanced.connect(self._show_share)
+
+    def _refresh(self) -> None:
+        playback_controller, direction = self._playback_controller, self._playback_controller.direction
+        clip_library, performance = playback_controller.clip_library, playback_controller.performance
+        self.setEnabled(clip_library is not None)
+        if clip_library is None:
+            self.pace.clear()
+            self.gaits.clear()
+            return
+        clip_generator, motion = clip_library.clip_generator, performance.motion if performance else None
+        _fill(self.clips, "At rest", clip_library.titles(), playback_controller.name)
+        chosen = f"Auto: {motion.title}" if motion and direction.travels and not direction.gait else "Auto"
+        _fill(self.gaits, chosen, {name: name.title() for name in clip_generator.gaits}, direction.gait)
+        self.gaits.setEnabled(direction.travels and bool(clip_generator.gaits))
+        self._course.setEnabled(motion is not None)
+        self.circling.setEnabled(bool(motion and motion.speed))
+        self.pace.setText(f"{motion.speed:.{1 + (motion.speed < 1)}f} m/s" if motion and motion.speed else "")
+        if not self.speed.held:
+            self.speed.values = [
+                math.sqrt(clip_generator.metrics.froude(motion.speed)) if motion and direction.travels else 0
+            ]
+        self.speed.update()
+        legs = clip_generator.metrics.legs
+        if legs and performance and self._charted is not performance:
+            self._charted = performance
+            self._chart().show_legs(legs, performance)
+        if self.chart:
+            self.chart.setVisible(bool(legs and performance))
+        self._show_share()
+
+    def _chart(self) -> "FootfallChart":
+        """pyqtgraph takes a moment to import, so it waits until there is something to plot."""
+        from beastwright.app.window.modes.playback.footfall_chart import FootfallChart
+
+        if self.chart is None:
+            self.chart = FootfallChart(self)
+            self.chart.scrubbed.connect(self._playback_controller.scrub)
+            self._column.addWidget(self.chart)
+        return self.chart
+
+    def _show_share(self) -> None:
+        if self.chart and self._playback_controller.performance:
+            self.chart.show_share(self._playback_controller.performance.share)
+
+    def _choose(self) -> None:
+        self._playback_controller.choose(self.clips.currentData())
+
+    def _direct(self) -> None:
+        self._playback_controller.direct(
+            gait=self.gaits.currentData(), rough=self.rough.isChecked(), circling=self.circling.isChecked()
+        )
+
+    def _set_speed(self) -> None:
+        self._playback_controller.set_speed(self.speed.values[0] ** 2)
+
+
+def _fill(choices: ComboBox, unnamed: str, named: Mapping[str, str], chosen: str | None) -> None:
+    titles = dict([(None, unnamed), *named.items()])
+    if list(titles.items()) != [(choices.itemData(i), choices.itemText(i)) for i in range(choices.count())]:
+        choices.clear()
+        for name, title in titles.items():
+            choices.addItem(title, name)
+    choices.setCurrentIndex(list(titles).index(chosen) if chosen in titles else 0)

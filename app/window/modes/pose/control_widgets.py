@@ -1,0 +1,195 @@
+"""The widgets of the control panel, made from a rig's own declarations. Each is built when it is first seen."""
+
+import math
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QSizePolicy, QToolButton, QWidget
+
+from beastwright.app.state.control_groups import ControlGroup
+from beastwright.app.window.modes.pose.controller import PoseController
+from beastwright.app.window.widgets.basic import ElidedLabel, label, push_button, restyle, row, stack
+from beastwright.app.window.widgets.sliders import SliderRow
+from beastwright.app.window.widgets.theme import icon
+from beastwright.core.vectors import Floats
+from beastwright.rig.controls.control import Control, ControlType
+from beastwright.rig.controls.control_rig import ControlRig
+from beastwright.viewer.tools.gizmo import AXIS_COLOURS
+
+_FURTHEST_TYPED = 1000  # times a slider's reach
+_TIPS = {
+    "IK to FK": "At 0 the limb follows its goal, and at 1 the turns of its joints.",
+    "Heel roll": "Lifts the heel over the toe, or the toe over the heel.",
+    "Hold gaze": "At 1 the point that it looks at stays where it is while the body moves.",
+    "Twist": "The knee or elbow points at this.",
+}
+
+
+class ControlRow(QWidget):
+    """One control: a slider and a number for each of its axes, and a button that resets it."""
+
+    def __init__(self, pose_controller: PoseController, rig: ControlRig, number: int, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._pose_controller, self.number, self.control = pose_controller, number, rig.controls[number]
+        self._scale = 180 / math.pi if self.control.kind.unit == "rad" else 1
+        self._value, self._at_ease = np.full(3, np.nan), rig.at_ease[number]
+        self.rows = [self._row(axis, title) for axis, title in enumerate(_axis_titles(self.control))]
+        self.reset = QToolButton()
+        self.reset.setIcon(icon("reset"))
+        self.reset.setObjectName("flat")
+        self.reset.setToolTip(f"Reset {self.control.label.lower()}")
+        self.reset.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.reset.clicked.connect(self._reset)
+        self.heading: QLabel = self.rows[0].title
+        if len(self.rows) == 1:
+            lines = [row(self.rows[0], self.reset, spacing=0)]
+        else:
+            self.heading = label(_heading(self.control))
+            lines = [row(self.heading, ElidedLabel(), self.reset), *self.rows]
+        self.heading.setObjectName("control")
+        self.snaps: list[QPushButton] = []
+        if self.control.kind is ControlType.BLEND:
+            for side in ("IK", "FK"):
+                snap = partial(pose_controller.snap, self.control.chain, side == "FK")
+                self.snaps.append(push_button(f"Snap to {side}", f"Switch to {side} without moving the limb.", snap))
+            lines.append(row(*self.snaps, spacing=3))
+        stack(self, *lines, spacing=1).setContentsMargins(0, 2, 0, 2)
+
+    def show_value(self, value: Floats) -> None:
+        if not np.array_equal(value, self._value):
+            self._value = value.copy()
+            self.reset.setEnabled(not np.allclose(value, self._at_ease, atol=1e-6))
+            for line, number in zip(self.rows, value.tolist(), strict=False):
+                if line.slider.held:
+                    line.catch_up()
+                else:
+                    line.show_values([number * self._scale])
+
+    def _row(self, axis: int, title: str) -> SliderRow:
+        control = self.control
+        low, high = (control.limits[:, axis] * self._scale).tolist()
+        step = {"m": 10.0 ** math.floor(math.log10(control.limits[1].max() / 100 + 1e-9)), "rad": 1}.get(
+            control.kind.unit, 0.01
+        )
+        tip = _TIPS.get(control.label, "In metres." if control.kind.unit == "m" else "")
+        line = SliderRow(title, tip, (low, high), max(step, 1e-4), suffix="°" * (control.kind.unit == "rad"))
+        line.slider.origin, line.paced = 0, self._pose_controller.context.paced
+        line.title.setFixedWidth(line.fontMetrics().horizontalAdvance("Hold gaze") + 14)
+        line.fields[0].setFixedWidth(line.fontMetrics().horizontalAdvance("-0.0000") + 8)
+        line.fields[0].setAccessibleName(f"{_heading(control)} {title}")
+        if control.kind.size > 1:
+            line.slider.tint = QColor(AXIS_COLOURS[axis])
+        if control.kind.unit == "m":
+            line.fields[0].setRange(_FURTHEST_TYPED * low, _FURTHEST_TYPED * high)
+        line.slider.moved.connect(partial(self._try, axis))
+        line.edited.connect(partial(self._keep, axis))
+        line.unchanged.connect(self._pose_controller.keep)
+        return line
+
+    def _try(self, axis: int) -> None:
+        if self._pose_controller.pose_session:
+            value = self._pose_controller.pose_session.stored[self.number].copy()
+            value[axis] = self.rows[axis].slider.values[0] / self._scale
+            self._pose_controller.try_value(self.number, value)
+            self._pose_controller.select_control(self.number)
+
+    def _keep(self, axis: int, _: list[float]) -> None:
+        self._try(axis)
+        self._value = np.full(3, np.nan)  # so that a value which is refused springs back
+        self._pose_controller.keep()
+
+    def _reset(self) -> None:
+        self._pose_controller.reset([self.number])
+
+
+class ControlGroupView(QWidget):
+    def __init__(self, pose_controller: PoseController, rig: ControlRig, sheet: ControlGroup, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._pose_controller, self._rig, self.sheet = pose_controller, rig, sheet
+        self.blocks: dict[int, ControlRow] = {}
+        self.chips: list[QPushButton] = []
+        self.inner: ControlGroupView | None = None
+        self._column = stack(self, spacing=2)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._chooser = QWidget(self)
+        self._column.addWidget(self._chooser)
+        grid = QGridLayout(self._chooser)
+        grid.setSpacing(3)
+        grid.setContentsMargins(0, 8 if sheet.controls else 0, 0, 2)
+        widest = max((len(inner.title) for inner in sheet.inner), default=0)
+        columns = 8 if widest < 5 and sheet.inner and sheet.inner[-1].title.isdecimal() else 4 if widest < 11 else 2
+        for index, inner in enumerate(sheet.inner):
+            chip = push_button(inner.title, inner.tip, partial(self._pick, index))
+            chip.setObjectName("chip")
+            chip.setProperty("side", inner.side)
+            chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            grid.addWidget(chip, *divmod(index, columns if len(sheet.inner) != 5 else 5))
+            self.chips.append(chip)
+
+    def show_values(self, values: Floats, selected: list[int]) -> None:
+        """A limb's IK controls show unless it is wholly in FK, and the other way about."""
+        for order, number in enumerate(self.sheet.controls):
+            heeded = self._heeded(number, values)
+            if heeded and number not in self.blocks:
+                self.blocks[number] = ControlRow(self._pose_controller, self._rig, number, self)
+                self._column.insertWidget(
+                    sum(other in self.blocks for other in self.sheet.controls[:order]), self.blocks[number]
+                )
+            if block := self.blocks.get(number):
+                block.setVisible(heeded)
+                block.show_value(values[number])
+                restyle(block.heading, "current", number in selected)
+        offered = [
+            any(self._heeded(number, values) for number in inner.controls) or bool(inner.inner)
+            for inner in self.sheet.inner
+        ]
+        self._chooser.setVisible(any(offered))
+        for index, chip in enumerate(self.chips):
+            chip.setVisible(offered[index])
+            restyle(chip, "current", index == self.sheet.chosen)
+        if self.sheet.inner and (not self.inner or self.inner.sheet is not self.sheet.inner[self.sheet.chosen]):
+            if self.inner:
+                self.inner.hide()
+                self.inner.deleteLater()
+            self.inner = ControlGroupView(self._pose_controller, self._rig, self.sheet.inner[self.sheet.chosen], self)
+            self._column.addWidget(self.inner)
+        if self.inner:
+            self.inner.show_values(values, selected)
+            self.inner.show()
+
+    def block_of(self, control: int) -> ControlRow | None:
+        return self.blocks.get(control) or (self.inner.block_of(control) if self.inner else None)
+
+    def _heeded(self, number: int, values: Floats) -> bool:
+        control = self._rig.controls[number]
+        return not control.mode or bool(values[self._rig.limbs[control.chain].blend, 0] != (control.mode == "ik"))
+
+    def _pick(self, index: int) -> None:
+        """Choosing a part also selects its handle."""
+        self.sheet.chosen = index
+        if pose_session := self._pose_controller.pose_session:
+            controls = [
+                number for number in self.sheet.inner[index].every_control() if self._rig.controls[number].handle
+            ]
+            self._pose_controller.select_control(
+                next((n for n in controls if self._heeded(n, pose_session.values)), -1)
+            )
+            self._pose_controller.changed.emit()
+
+
+def _heading(control: Control) -> str:
+    if control.kind in (ControlType.TURN, ControlType.MOVE, ControlType.TARGET) and control.mode != "fk":
+        return f"{control.label}: {'turn' if control.kind is ControlType.TURN else 'move'}"
+    return f"{control.label}: pole" if control.kind is ControlType.POLE else control.label
+
+
+def _axis_titles(control: Control) -> tuple[str, ...]:
+    if control.kind.size == 1:
+        return (control.label,)
+    if control.kind.unit == "m":
+        return "Left", "Up", "Forward"
+    if control.kind is ControlType.BEND:
+        return "Curl", "Twist", "Sway"
+    return ("Pitch", "Yaw", "Roll") if control.bone_axes is None else ("Bend", "Twist", "Side")

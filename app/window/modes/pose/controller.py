@@ -1,0 +1,270 @@
+"""Joins a posing to its viewport: drags try values out, letting go keeps them, and a clip can play."""
+
+import json
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication
+
+from beastwright.app.state.pose_session import PoseSession
+from beastwright.app.window.context import AppContext
+from beastwright.core.anatomy.body import ChainType
+from beastwright.core.animation import FRAME_RATE, Animation
+from beastwright.core.errors import BeastwrightError
+from beastwright.core.files import parse_json, versioned
+from beastwright.core.genetics.genome import Genome
+from beastwright.core.vectors import Floats
+from beastwright.rig.animation.poses import to_pose
+from beastwright.rig.animation.retargeting import transferred
+from beastwright.rig.controls import editing
+from beastwright.rig.controls.control import ControlType
+from beastwright.viewer.scene.model import RenderModel
+from beastwright.viewer.widgets.pose_viewport import PoseViewport
+
+_PLAYBACK_MS = 16
+_BODY_PLAN = (".count", ".place", ".style")  # the genes that decide what each limb's controls are called
+
+
+class PoseController(QObject):
+    opened = Signal()
+    """`pose_session` is another, with another rig."""
+    changed = Signal()
+    """What is stored, the open clip, the selection or a mode."""
+    shown = Signal()
+    """The values or the frame on show."""
+
+    def __init__(self, context: AppContext, view: PoseViewport) -> None:
+        super().__init__(view)
+        self.context, self.view = context, view
+        self.creature: int | None = None
+        self.pose_session: PoseSession | None = None
+        """There is none until the creature's first model has been built."""
+        self.mirror = False
+        self._genome: object = None
+        self._left_at: dict[tuple[object, int], tuple[str | None, int]] = {}
+        self._label, self._started = "", 0.0
+        self._player = QTimer(self, interval=_PLAYBACK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._player.timeout.connect(self._advance)
+        view.pulled.connect(self._pull)
+        view.let_go.connect(self.keep)
+        view.selected_changed.connect(self.changed)
+
+    @property
+    def playing(self) -> bool:
+        return self._player.isActive()
+
+    @property
+    def chain(self) -> str | None:
+        return self.view.selected.chain if self.pose_session and self.view.selected else None
+
+    def open(self, creature_id: int | None) -> None:
+        """With None, it closes."""
+        if creature_id != self.creature:
+            self.creature = creature_id
+            self._forget()
+
+    def open_at(self, creature_id: int, clip: str) -> None:
+        """The clip that this creature will next open on."""
+        self._left_at[self.context.document.pool.path, creature_id] = clip, 0
+
+    def refresh(self) -> None:
+        """Show the creature as the pool now has it. A drag that is under way is dropped."""
+        if self.pose_session and self.creature is not None:
+            if self._genome != self.context.document.pool.creature(self.creature).genome:
+                self._forget()
+                return
+            self.view.drop_drag()
+            self.pose_session.reload()
+            self._show()
+            self.changed.emit()
+
+    def show_model(self, model: RenderModel | None) -> None:
+        if self.creature is None or not model or not model.rig or model is self.view.model:
+            return
+        fresh = self.pose_session is None
+        self.pose_session = self.pose_session or PoseSession(self.context.document, self.creature, model.rig)
+        self._genome = self.context.document.pool.creature(self.creature).genome
+        if fresh:
+            newest = next(reversed(list(self.pose_session.animation.clips)), None), 0
+            self.pose_session.open_clip(
+                *self._left_at.get((self.pose_session.document.pool.path, self.creature), newest)
+            )
+        self.view.show_puppet(model, self.pose_session.values)
+        if fresh:
+            self.opened.emit()
+        self.changed.emit()
+
+    def do(self, action: Callable[..., object], *arguments: Any) -> None:
+        """Call a method of `PoseSession` that changes what is stored."""
+        if self.pose_session:
+            self.pause()
+            self.context.attempt(action, self.pose_session, *arguments)
+
+    def look(self, action: Callable[..., object], *arguments: Any) -> None:
+        """Call one that only changes what is on show."""
+        if self.pose_session:
+            self.pause()
+            action(self.pose_session, *arguments)
+            self._show()
+            self.changed.emit()
+
+    def scrub(self, frame: int) -> None:
+        if self.pose_session:
+            self.pause()
+            self.pose_session.go_to(frame)
+            self.view.set_live(True)
+            self._show()
+
+    def try_value(self, control: int, value: Floats) -> None:
+        if pose_session := self.pose_session:
+            self.pause()
+            declared = pose_session.rig.controls[control]
+            self._label = f"{'Move' if declared.kind.unit == 'm' else 'Change'} {declared.label}"
+            pose_session.trial = editing.changed(pose_session.rig, pose_session.stored, {control: value}, self.mirror)
+            self.view.set_live(True)
+            self._show()
+
+    def keep(self) -> None:
+        """End a drag or a scrub."""
+        self.view.set_live(False)
+        if self.pose_session and self.pose_session.trial is not None:
+            self.do(PoseSession.commit, self._label, self.pose_session.trial)
+        else:
+            self.changed.emit()
+
+    def cancel(self) -> bool:
+        """Drop the drag of a handle, if one is under way."""
+        if dragging := self.view.dragging:
+            self.view.set_live(False)
+            self.refresh()
+        return dragging
+
+    def reset(self, controls: list[int]) -> None:
+        if pose_session := self.pose_session:
+            label = f"Reset {pose_session.rig.controls[controls[0]].label}"
+            self.do(
+                PoseSession.commit, label, editing.reset(pose_session.rig, pose_session.stored, controls, self.mirror)
+            )
+
+    def reset_selected(self) -> None:
+        if self.view.selected:
+            self.reset(self.view.selected.controls)
+
+    def reset_all(self) -> None:
+        if self.pose_session:
+            self.do(PoseSession.commit, "Reset All", self.pose_session.rig.at_ease)
+
+    def flip(self) -> None:
+        if self.pose_session:
+            self.do(PoseSession.commit, "Flip Pose", editing.flipped(self.pose_session.rig, self.pose_session.stored))
+
+    def toggle_mirror(self) -> None:
+        self.mirror = not self.mirror
+        self.changed.emit()
+
+    def snap(self, chain: str, fk: bool | None = None) -> None:
+        """Without `fk`, to whichever side the limb is further from."""
+        if not (pose_session := self.pose_session):
+            return
+        rig, values = pose_session.rig, pose_session.stored
+        blend = rig.limbs[chain].blend
+        fk = bool(values[blend, 0] < 0.5) if fk is None else fk
+        for each in {chain, rig.controls[editing.twin(rig, blend)].chain if self.mirror else chain}:
+            values = editing.snapped(rig, values, each, fk)
+        self.do(PoseSession.commit, "Snap to FK" if fk else "Snap to IK", values)
+        chief = rig.limbs[chain].fk[0] if fk else rig.limbs[chain].goal
+        self.select_control(chief)
+
+    def select_control(self, control: int) -> None:
+        if rig_handle := next(
+            (rig_handle for rig_handle in self.view.rig_handles if control in rig_handle.controls), None
+        ):
+            self.view.select(rig_handle)
+
+    def copy(self) -> None:
+        """As text, so that it reaches other pools and other windows."""
+        if self.pose_session:
+            pose = to_pose(self.pose_session.rig, self.pose_session.stored)
+            plan = {key: value for key, value in self.pose_session.genome.genes().items() if key.endswith(_BODY_PLAN)}
+            document = {"format": "beastwright.pose", "version": 1, "pose": pose, "body_plan": plan}
+            QApplication.clipboard().setText(json.dumps(document))
+            self.context.announced.emit("Copied the pose. It can be pasted on another frame or another creature.")
+
+    def paste(self, only_selected: bool = False) -> None:
+        try:
+            text = QApplication.clipboard().text().encode(errors="replace")
+            fields = versioned(parse_json(text, ""), "pose", 1, "")
+            copied = Animation.from_fields(fields)
+            if self.pose_session and isinstance(plan := fields.get("body_plan"), dict):
+                copied = transferred(copied, Genome.from_genes(plan), self.pose_session.genome)
+            pose = copied.pose
+        except BeastwrightError:
+            pose = None
+        if pose is None or self.pose_session is None:
+            self.context.announced.emit("The clipboard holds no pose. Copy one first.")
+            return
+        members, limb = self.pose_session.rig.members, self.chain
+        chains = [limb, *(name for name in members if members[name].parent == limb and limb != "spine")]
+        self.do(PoseSession.apply, "Paste Pose", pose, chains if only_selected else None)
+
+    def toggle_play(self) -> None:
+        if self.playing:
+            self.pause()
+        elif self.pose_session and (clip := self.pose_session.clip):
+            self._started = time.perf_counter() - self.pose_session.frame % clip.frames / FRAME_RATE
+            self._player.start()
+            self.view.set_live(True)
+            self.changed.emit()
+
+    def pause(self) -> None:
+        if self.playing:
+            self._player.stop()
+            self.view.set_live(False)
+            self._show()
+            self.changed.emit()
+
+    def _advance(self) -> None:
+        """By the clock, so that a slow driver drops frames and keeps time."""
+        if not (self.pose_session and (clip := self.pose_session.clip)):
+            self.pause()
+            return
+        frame = (time.perf_counter() - self._started) * FRAME_RATE
+        ended = frame >= clip.frames and not clip.loop
+        frame = clip.frames if ended else frame % clip.frames
+        self.pose_session.go_to(int(frame))
+        self.view.show_values(self.pose_session.values_at(frame), bare=True)
+        self.shown.emit()
+        if ended:
+            self.pause()
+
+    def _pull(self, control: int, value: Floats) -> None:
+        """A dragged foot stops at the floor."""
+        if pose_session := self.pose_session:
+            declared = pose_session.rig.controls[control]
+            if (
+                declared.kind is ControlType.TARGET
+                and not declared.fine
+                and pose_session.rig.members[declared.chain].role is ChainType.LEG
+            ):
+                value = np.maximum(value, (-np.inf, min(pose_session.stored[control, 1], 0), -np.inf))
+            self.try_value(control, value)
+
+    def _show(self) -> None:
+        if self.pose_session:
+            self.view.show_values(self.pose_session.values, bare=self.playing)
+            self.shown.emit()
+
+    def _forget(self) -> None:
+        self.pause()
+        if pose_session := self.pose_session:
+            self._left_at[pose_session.document.pool.path, pose_session.creature] = (
+                pose_session.clip_name,
+                pose_session.frame,
+            )
+        self.pose_session = None
+        self.view.set_live(False)
+        self.view.show_puppet(None)
+        self.opened.emit()

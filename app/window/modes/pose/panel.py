@@ -1,0 +1,133 @@
+"""The control panel: a tab for each kind of part that the creature has, and its named poses."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QScrollArea, QTabBar, QWidget
+
+from beastwright.app.state.control_groups import ControlGroup, tabs_of
+from beastwright.app.state.pose_session import PoseSession
+from beastwright.app.window.dialogs import prompts
+from beastwright.app.window.modes.pose.control_widgets import ControlGroupView
+from beastwright.app.window.modes.pose.controller import PoseController
+from beastwright.app.window.modes.pose.display_options import DisplayOptions
+from beastwright.app.window.widgets.basic import button, literal, menu_button, spread, stack, style_as_panel
+
+
+class PosePanel(QWidget):
+    def __init__(self, pose_controller: PoseController, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._pose_controller, self._actions = pose_controller, actions
+        style_as_panel(self)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 44))
+        self.tabs = QTabBar(expanding=True, usesScrollButtons=False)
+        self.tabs.setObjectName("inner")
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabs.currentChanged.connect(self._show_values)
+        self.display: DisplayOptions | None = None
+        self._sheets: list[ControlGroup] = []
+        self._pages: dict[int, ControlGroupView] = {}
+        self._content = QWidget()
+        self._column = stack(self._content, spacing=2)
+        self._column.setContentsMargins(0, 0, 4, 0)
+        self._column.addStretch()
+        self._area = QScrollArea(widgetResizable=True)
+        self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._area.setWidget(self._content)
+        self.poses = menu_button("Poses", "Save, apply and manage named poses.", self._list_poses)
+        stack(
+            self,
+            self.tabs,
+            self._area,
+            spread(*(button(actions[key]) for key in ("mirror", "flip", "copy_pose", "paste_pose"))),
+            spread(self.poses, *(button(actions[key]) for key in ("save_pose", "reset_all"))),
+            spacing=6,
+            growing=self._area,
+        )
+        pose_controller.opened.connect(self._rebuild)
+        pose_controller.changed.connect(self._show_values)
+        pose_controller.shown.connect(self._show_values)
+        pose_controller.view.selected_changed.connect(self._reveal)
+
+    @property
+    def page(self) -> ControlGroupView | None:
+        return self._pages.get(self.tabs.currentIndex())
+
+    def _rebuild(self) -> None:
+        pose_session = self._pose_controller.pose_session
+        for old in filter(None, (self.display, *self._pages.values())):
+            old.hide()
+            old.deleteLater()
+        self._pages, self.display = {}, None
+        self.poses.setEnabled(pose_session is not None)
+        if pose_session is None:
+            return
+        title, self._sheets = self.tabs.tabText(self.tabs.currentIndex()), tabs_of(pose_session.rig)
+        with QSignalBlocker(self.tabs):
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            for sheet in self._sheets:
+                self.tabs.addTab(sheet.title)
+            self.tabs.setCurrentIndex(next((i for i, sheet in enumerate(self._sheets) if sheet.title == title), 0))
+        self.display = DisplayOptions(self._pose_controller.view, pose_session.rig, self._actions, self._content)
+        self._column.insertWidget(0, self.display)
+        self._reveal()
+
+    def _show_values(self) -> None:
+        pose_session, tab, rig_handle = (
+            self._pose_controller.pose_session,
+            self.tabs.currentIndex(),
+            self._pose_controller.view.selected,
+        )
+        if not pose_session or not self.display:
+            return
+        if tab not in self._pages:
+            self._pages[tab] = ControlGroupView(
+                self._pose_controller, pose_session.rig, self._sheets[tab], self._content
+            )
+            self._column.insertWidget(0, self._pages[tab])
+        self._pages[tab].show_values(pose_session.values, rig_handle.controls if rig_handle else [])
+        for index, page in self._pages.items():
+            page.setVisible(index == tab)
+        self.display.setVisible(tab == 0)
+
+    def _reveal(self) -> None:
+        pose_session, rig_handle = self._pose_controller.pose_session, self._pose_controller.view.selected
+        control = (
+            rig_handle.controls[0] if rig_handle and pose_session and pose_session.trial is None else None
+        )  # a slider keeps its page
+        if (
+            rig_handle
+            and control is not None
+            and not (self.page and any(map(self.page.sheet.shows, rig_handle.controls)))
+        ):
+            self.tabs.setCurrentIndex(next(i for i, tab in enumerate(self._sheets) if tab.lead_to(control)))
+        self._show_values()
+        if control is not None:
+            QTimer.singleShot(0, self, partial(self._scroll_to, control))  # once the page is laid out
+
+    def _scroll_to(self, control: int) -> None:
+        if block := self.page and self.page.block_of(control):
+            self._area.ensureWidgetVisible(block, 0, 90)
+
+    def _list_poses(self, menu: QMenu) -> None:
+        pose_controller, pose_session = self._pose_controller, self._pose_controller.pose_session
+        if pose_session is None:
+            return
+        for name, pose in (("Bind pose", {}), *pose_session.animation.poses.items()):
+            menu.addAction(literal(name), partial(pose_controller.do, PoseSession.apply, "Apply Pose", pose))
+        menu.addSeparator()
+        renaming, deleting = menu.addMenu("Rename"), menu.addMenu("Delete")
+        for name in pose_session.animation.poses:
+            renaming.addAction(literal(name), partial(self._rename, name))
+            deleting.addAction(literal(name), partial(pose_controller.do, PoseSession.delete_pose, name))
+        for inner in (renaming, deleting):
+            inner.setEnabled(bool(pose_session.animation.poses))
+        menu.addAction(self._actions["take_poses"])
+
+    def _rename(self, name: str) -> None:
+        self._pose_controller.do(
+            lambda pose_session: prompts.rename(self, name, partial(pose_session.rename_pose, name))
+        )

@@ -1,0 +1,140 @@
+"""The bar under the Pose view: the clips, the transport and the keys."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QWidget
+
+from beastwright.app.state.pose_session import PoseSession
+from beastwright.app.window.dialogs import prompts
+from beastwright.app.window.modes.pose.controller import PoseController
+from beastwright.app.window.modes.pose.time_slider import TimeSlider
+from beastwright.app.window.widgets.basic import (
+    ComboBox,
+    NumberField,
+    button,
+    check_box,
+    menu_button,
+    row,
+    stack,
+    style_as_panel,
+)
+from beastwright.app.window.widgets.theme import icon
+from beastwright.core.animation import FRAME_RATE, MAX_FRAMES
+from beastwright.rig.motion.clip_generator import ClipGenerator, clip_title
+
+
+class Timeline(QWidget):
+    def __init__(self, pose_controller: PoseController, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._pose_controller, self._actions = pose_controller, actions
+        style_as_panel(self)
+        self.clips, self.ruler = ComboBox("Clip"), TimeSlider()
+        self.clips.setMinimumWidth(self.fontMetrics().horizontalAdvance("Walk") + 32)
+        self.clips.setToolTip("With a clip open, every change is a key at the playhead.")
+        self.more = menu_button("Clip", "Add, rename or delete clips.", self._list_commands)
+        self.length = NumberField(1, MAX_FRAMES, 1, 0, " f")
+        self.length.setFixedWidth(self.fontMetrics().horizontalAdvance("0000 f") + 14)
+        self.length.setAccessibleName("Length in frames")
+        self.length.setToolTip(f"The clip's length, at {FRAME_RATE} frames a second.")
+        self.loop = check_box("Loop", "Run from the last key back into the first.")
+        self.every_key = check_box(
+            "All keys", "Make each change to every key at once, as to raise the head of a whole walk."
+        )
+        self.every_key.clicked.connect(self._set_every_key)
+        self._icons = icon("play"), icon("pause")
+        transport = (button(actions[key], "flat", True) for key in ("previous_key", "play", "next_key"))
+        keys = button(actions["key"]), button(actions["delete_key"], icon_only=True)
+        self._settings = row(self.length, self.loop, self.every_key, spacing=3)
+        bar = row(self.clips, self.more, row(*transport, spacing=0), *keys, self._settings, spacing=3)
+        stack(self, bar, self.ruler, spacing=4).setContentsMargins(8, 7, 8, 7)
+        self.clips.activated.connect(self._open)
+        self.length.edited.connect(self._set_length)
+        self.loop.clicked.connect(self._set_loop)
+        self.ruler.scrubbed.connect(pose_controller.scrub)
+        self.ruler.released.connect(pose_controller.keep)
+        self.ruler.key_dragged.connect(self._move_key)
+        self.ruler.menu_wanted.connect(self._key_menu)
+        for signal in (pose_controller.opened, pose_controller.changed):
+            signal.connect(self._refresh)
+        pose_controller.shown.connect(self._show_frame)
+
+    def _refresh(self) -> None:
+        pose_session = self._pose_controller.pose_session
+        names, clip = (
+            list(pose_session.animation.clips) if pose_session else [],
+            pose_session.clip if pose_session else None,
+        )
+        self.setEnabled(pose_session is not None)
+        self.ruler.placeholder = ("Choose a clip above, or press" if names else "Press") + " Key to start a clip."
+        self.ruler.update()
+        if [None, *names] != [self.clips.itemData(index) for index in range(self.clips.count())]:
+            self.clips.clear()
+            self.clips.addItem("No clip")
+            for name in names:
+                self.clips.addItem(name, name)
+        self.clips.setCurrentIndex(
+            names.index(pose_session.clip_name) + 1 if pose_session and pose_session.clip_name else 0
+        )
+        self._settings.setEnabled(clip is not None)
+        self.length.show_value(clip.frames if clip else self.ruler.frames)
+        self.every_key.setChecked(bool(pose_session and pose_session.every_key))
+        self.loop.setChecked(bool(clip and clip.loop))
+        self._actions["play"].setIcon(self._icons[self._pose_controller.playing])
+        self._show_frame()
+
+    def _show_frame(self) -> None:
+        pose_session = self._pose_controller.pose_session
+        self.ruler.show_clip(*((pose_session.clip, pose_session.frame) if pose_session else (None, 0)))
+
+    def _open(self) -> None:
+        self._pose_controller.look(PoseSession.open_clip, self.clips.currentData())
+
+    def _set_length(self, frames: float) -> None:
+        self._pose_controller.do(PoseSession.set_length, round(frames))
+        if round(frames) < self.ruler.frames:
+            self._pose_controller.context.announced.emit(
+                "A clip cannot end before its last key. Move or delete that key first."
+            )
+
+    def _set_loop(self, loop: bool) -> None:
+        self._pose_controller.do(PoseSession.set_loop, loop)
+
+    def _set_every_key(self, every: bool) -> None:
+        if self._pose_controller.pose_session:
+            self._pose_controller.pose_session.every_key = every
+
+    def _bake(self, clip_generator: ClipGenerator, name: str) -> None:
+        self._pose_controller.do(PoseSession.bake, name, clip_generator.clip(name))
+
+    def _move_key(self, start: int, end: int, copying: bool) -> None:
+        replacing = self.ruler.clip and end in self.ruler.clip.keys
+        self._pose_controller.do(PoseSession.move_key, start, end, copying)
+        if replacing:
+            self._pose_controller.context.announced.emit(f"Replaced the key at frame {end}. Ctrl+Z brings it back.")
+
+    def _rename(self) -> None:
+        self._pose_controller.do(
+            lambda pose_session: prompts.rename(self, pose_session.clip_name, pose_session.rename_clip)
+        )
+
+    def _list_commands(self, menu: QMenu) -> None:
+        do, has_clip = self._pose_controller.do, bool(self.ruler.clip)
+        menu.addAction("New Clip", lambda: do(PoseSession.new_clip))
+        generated, model = menu.addMenu("From Generated Clip"), self._pose_controller.view.model
+        if model and model.clip_generator:
+            for name in model.clip_generator.clips:
+                generated.addAction(clip_title(name), partial(self._bake, model.clip_generator, name))
+        menu.addAction("Duplicate", lambda: do(PoseSession.duplicate_clip)).setEnabled(has_clip)
+        menu.addAction("Rename…", self._rename).setEnabled(has_clip)
+        menu.addAction("Delete Clip", lambda: do(PoseSession.delete_clip)).setEnabled(has_clip)
+        menu.addSeparator()
+        menu.addAction(self._actions["take_poses"])
+
+    def _key_menu(self, where: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions([self._actions[key] for key in ("key", "delete_key", "copy_pose", "paste_pose", "flip")])
+        menu.popup(where)

@@ -1,0 +1,336 @@
+"""The Crowd window: briefs, the link, the live ranking, and taking the winners home."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QPixmap, QShowEvent
+from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QWidget
+
+from beastwright.app.rating_server.process import serving
+from beastwright.app.rating_server.summary import ALL, LATEST, RatingSummary, report
+from beastwright.app.window.context import AppContext
+from beastwright.app.window.dialogs import prompts
+from beastwright.app.window.rating.brief_dialog import BriefDialog
+from beastwright.app.window.rating.candidate_sidebar import CandidateSidebar
+from beastwright.app.window.rating.ranking_list import VERDICT_COLOURS, RankingList
+from beastwright.app.window.rating.server_controls import ServerControls
+from beastwright.app.window.services.background_job import Job
+from beastwright.app.window.widgets.basic import (
+    ComboBox,
+    ElidedLabel,
+    NumberField,
+    label,
+    menu_button,
+    push_button,
+    row,
+    stack,
+)
+from beastwright.core.errors import PoolError, quoted
+from beastwright.core.files import safe_stem, write_atomically
+from beastwright.core.pool.pool import Pool
+from beastwright.core.rating.campaign import Campaign
+from beastwright.core.rating.evolution import check_seeds
+from beastwright.core.rating.results import VERDICTS, CandidateResult, ratings_csv
+from beastwright.core.rating.settings import CampaignSettings
+
+_POLL_MS = 700
+_MOST_STILLS = 600
+_WELCOME = "Write a brief and share a link. Your team rates creatures in their browsers, and the best are bred."
+
+
+class RatingWindow(QWidget):
+    kept = Signal()
+
+    def __init__(self, parent: QWidget, context: AppContext) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle("Crowd Rating")
+        self.resize((parent.size() * 0.9).boundedTo(QSize(1180, 820)))
+        self._context, self._pool = context, context.document.pool
+        self.report: RatingSummary | None = None
+        self._job: Job | None = None
+        self._read: object = None
+        self._draft: tuple[str, CampaignSettings] | None = None
+        """The last new brief, until it is being served, so that a failed start costs no typing."""
+        self.briefs, self.which = ComboBox("Brief"), ComboBox("Generation")
+        self.sharing, self.ranking, self.sidebar, self.state = (
+            ServerControls(context),
+            RankingList(),
+            CandidateSidebar(),
+            ElidedLabel("quiet"),
+        )
+        self.new = push_button("New Brief…", "Have the team breed toward something else.", self.ask_for_brief)
+        self.more = menu_button("More", "Terms, the link, and deleting this brief.", self._list_more)
+        self.hurry = push_button("Breed Now", "End this generation with the ratings that it has.", self._hurry)
+        self.count = NumberField(1, 25, 1, 0)
+        self.count.show_value(3)
+        self.count.setToolTip("How many winners to find. They are the best that look unlike each other.")
+        self.keep = push_button("", "Add them to the pool, as a generation.", partial(self._keep, False))
+        self.parent_them = push_button("Use as Parents", "Keep them, and pick them.", partial(self._keep, True))
+        self.table = push_button("Export CSV…", "Write every rating, for a spreadsheet.", self._export)
+        self._lay_out()
+        for signal in (self.briefs.activated, self.which.activated, self.count.edited, context.changed):
+            signal.connect(self._poll)
+        self.ranking.itemSelectionChanged.connect(self._show_choice)
+        self.sharing.begun.connect(self._forget_draft)
+        self.sharing.withdrawn.connect(self._forget_report)
+        self._polling = QTimer(self, interval=_POLL_MS)
+        self._polling.timeout.connect(self._poll)
+        self._polling.start()
+
+    def _lay_out(self) -> None:
+        bands = zip(VERDICTS, ("0–1", "2–3", "4–5"), VERDICT_COLOURS, strict=True)
+        key = QLabel(" &nbsp; ".join(f"<span style='color:{c}'>■</span> {name} {scores}" for name, scores, c in bands))
+        panel, self.which_row = QWidget(), row(self.which, ElidedLabel(), key, spacing=12)
+        panel.setObjectName("panel")
+        stack(panel, self.which_row, self.ranking, spacing=8, growing=self.ranking)
+        self._actions = row(
+            label("Winners", "quiet"), self.count, self.keep, self.parent_them, ElidedLabel(), self.table
+        )
+        layout = QGridLayout(self)
+        layout.setSpacing(10)
+        lines = row(self.briefs, self.more, self.new, spacing=6), self.sharing, row(self.state, self.hurry)
+        for number, line in enumerate(lines):
+            layout.addWidget(line, number, 0, 1, 2)
+        layout.addWidget(panel, 3, 0)
+        layout.addWidget(self.sidebar, 3, 1)
+        layout.addWidget(self._actions, 4, 0, 1, 2)
+        layout.setRowStretch(3, 1)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._poll()
+
+    def shut_down(self) -> None:
+        self._polling.stop()
+        self.sharing.stop_all()
+        self.close()
+
+    def ask_for_brief(self) -> None:
+        document = self._context.document
+        terms = replace(CampaignSettings(), ranges=document.settings.ranges, wildness=document.settings.wildness)
+        text, terms = self._draft or ("", terms)
+        dialog = BriefDialog(self, self._begin, terms, text, document.picks, self._pool)
+        dialog.exec()
+        if dialog.resumed:
+            self.sharing.resume(dialog.resumed)
+            self._select(dialog.resumed)
+        dialog.deleteLater()
+
+    def _begin(self, text: str, terms: CampaignSettings, parents: list[int]) -> None:
+        def take_back() -> None:
+            if job.cancelled and job.results:
+                self._do(job.results[0].delete_if_unrated)
+
+        seeds = list(map(self._pool.creature, parents))
+        check_seeds(terms, seeds)
+        self._draft = text, terms
+        steps = map(Campaign.begin, [self._pool], [text], [terms], [seeds], self._context.document.rng.spawn(1))
+        job = self._context.run("Rolling", steps, 0, self._begun)
+        job.ended.connect(take_back)
+
+    def _begun(self, campaigns: list[Campaign]) -> None:
+        self.sharing.begin(campaigns[0])
+        self._select(campaigns[0])
+
+    def _select(self, campaign: Campaign) -> None:
+        self._context.attempt(self._list_briefs)
+        self.briefs.setCurrentIndex(max(self.briefs.findData(campaign.id), 0))
+        self._changed()
+
+    def _forget_draft(self) -> None:
+        self._draft = None
+
+    def _forget_report(self) -> None:
+        """A report that is being read may be of a brief that has just been deleted."""
+        if self._job and self._job in self._context.jobs:
+            self._job.cancel(quietly=True)
+        self._read = None
+        self._show([])
+
+    def _changed(self) -> None:
+        self._read = None
+        self._poll()
+
+    def _poll(self) -> None:
+        """Hidden, it only watches over the servers."""
+        if not self._context.open:
+            return
+        if self._pool is not self._context.document.pool:
+            self.sharing.stop_all()
+            self._use(self._context.document.pool)
+        self.sharing.refresh()
+        if not self.isVisible() or self._job in self._context.jobs:
+            return
+        try:
+            revision = self._pool.revision()
+            if self._read != (revision, *self._wanted()):
+                self._list_briefs()
+                self._read = revision, *self._wanted()
+                self._read_report()
+        except PoolError:
+            return  # it is busy, or else the next action reports it
+        self._show_state()
+
+    def _wanted(self) -> tuple[int | None, int, int]:
+        number = self.which.currentData()
+        return self.briefs.currentData(), LATEST if number is None else number, round(self.count.value())
+
+    def _use(self, pool: Pool) -> None:
+        self._pool, self._read, self._draft = pool, None, None
+        self.briefs.clear()
+        self._show([])
+
+    def _list_briefs(self) -> None:
+        campaigns, before = Campaign.all_in(self._pool), self.briefs.currentData()
+        if [campaign.id for campaign in campaigns] != [self.briefs.itemData(i) for i in range(self.briefs.count())]:
+            self.briefs.clear()
+            for campaign in campaigns:
+                self.briefs.addItem(_title(campaign.brief().text), campaign.id)
+            self.briefs.setCurrentIndex(max(self.briefs.findData(before), 0))
+
+    def _read_report(self) -> None:
+        brief, number, count = self._wanted()
+        if brief is None:
+            self._show([])
+            return
+        if not self.report or self.report.campaign.id != brief or len(self.ranking.stills) > _MOST_STILLS:
+            self.ranking.stills.clear()
+        number = number if self.report and self.report.campaign.id == brief else LATEST
+        steps = report(Campaign(self._pool, brief), number, count, set(self.ranking.stills))
+        self._job = self._context.run("Counting", steps, 0, self._show)
+
+    def _show(self, reports: list[RatingSummary]) -> None:
+        before, self.report = self.report, next(iter(reports), None)
+        found = self.report
+        if not (before and found and before.campaign.id == found.campaign.id):
+            self.which.clear()
+            self.which.addItem("", LATEST)
+            self.which.addItem("The best of all generations", ALL)
+        for widget in (self.briefs, self.more, self.which_row, self._actions):
+            widget.setEnabled(found is not None)
+        self.table.setEnabled(bool(found and found.standings.ratings))
+        self.sharing.show_link(found.campaign if found else None, found.brief.link if found else "")
+        self.sidebar.show_fitness(found.standings.fitness() if found else [])
+        self.ranking.show_standings(found.ranking if found else [])
+        if found:
+            for number in range(self.which.count() - 1, found.heat.number + 1):
+                self.which.insertItem(2, f"Generation {number}", number)
+            following = f": {found.number}" if self.which.currentData() == LATEST else ""
+            self.which.setItemText(0, f"The latest rated generation{following}")
+            self.ranking.winners = {standing.candidate for standing in found.winners}
+            self.ranking.mixed = found.number == ALL
+            for candidate, still in found.stills.items():
+                self.ranking.stills.setdefault(candidate, QPixmap()).loadFromData(still)
+        self._show_choice()
+        self._show_state()
+
+    def _show_state(self) -> None:
+        found, served = self.report, self.sharing.served
+        rated = bool(found and any(standing.count for standing in found.standings.ranking(found.heat.number)))
+        self.hurry.setEnabled(served and rated and not (found and found.heat.hurried))
+        if found is None:
+            self.state.setText(_WELCOME)
+            return
+        facts = [f"Generation {found.heat.number}"]
+        if found.drawn < len(found.heat.candidates):
+            facts.append(f"{found.drawn} of {len(found.heat.candidates)} drawn")
+        if served and (needs := _needs(found)):
+            facts.append(f"ends after {' and '.join(needs)}")
+        facts.append(f"{found.standings.ratings:,} ratings in all")
+        self.state.setText("  ·  ".join(facts))
+
+    def _chosen(self) -> list[CandidateResult]:
+        return self.ranking.selected() or (self.report.winners if self.report else [])
+
+    def _show_choice(self) -> None:
+        chosen, selected = self._chosen(), len(self.ranking.selected())
+        self.keep.setText(f"Keep {selected} Selected" if selected else "Keep Winners")
+        for widget in (self.keep, self.parent_them):
+            widget.setEnabled(bool(chosen))
+        picture, shown = b"", next(iter(self.ranking.selected() or self.ranking.standings), None)
+        if self.report and shown:
+            read = partial(self.report.campaign.picture, shown.candidate)
+            picture = read(moving=True) or read(moving=False) or b""
+        self.sidebar.show_creature(shown.name if shown else "", picture)
+
+    def _do(self, action: Callable[[], object]) -> None:
+        self._context.attempt(action)
+        self._changed()
+
+    def _hurry(self) -> None:
+        if found := self.report:
+            self._do(partial(found.campaign.hurry, found.heat.number))
+
+    def _keep(self, as_parents: bool) -> None:
+        if found := self.report:
+            creatures = [found.campaign.creature(standing.candidate) for standing in self._chosen()]
+            if self._context.attempt(self._context.document.keep_rated, creatures, as_parents):
+                self.hide()
+                self.kept.emit()
+                news = [f"Kept {', '.join(creature.name for creature in creatures)}."]
+                if as_parents:
+                    news.append("Space breeds them.")
+                if self.sharing.served:
+                    news.append("Rating goes on; Shift+C shows it.")
+                self._context.announced.emit(" ".join(news))
+
+    def _export(self) -> None:
+        if found := self.report:
+            suggestion = self._pool.path.with_name(f"{safe_stem(found.brief.text[:40])}.csv")
+            if path := prompts.file_to_save(self, "Export Ratings", suggestion, "Tables"):
+                steps = map(write_atomically, [path], map(ratings_csv, [found.campaign]))
+                self._context.run("Saving", steps, 0, lambda _: self._context.announced.emit(f"Saved {path}"))
+
+    def _list_more(self, menu: QMenu) -> None:
+        if found := self.report:
+            idle = not self.sharing.served
+            menu.addAction("Change the Brief or Its Terms…", partial(self.change_terms, found))
+            for title, action in (("Make a New Link", self._renew), ("Delete This Brief…", self._delete)):
+                menu.addAction(title if idle else f"{title} (stop first)", partial(self._do, action)).setEnabled(idle)
+
+    def change_terms(self, found: RatingSummary) -> None:
+        def change(text: str, terms: CampaignSettings, _: object) -> None:
+            with found.campaign.pool.transaction():
+                found.campaign.reword(text)
+                found.campaign.set_terms(terms)
+            self.briefs.setItemText(self.briefs.currentIndex(), _title(text))
+
+        dialog = BriefDialog(self, change, found.brief.terms, found.brief.text)
+        dialog.exec()
+        dialog.deleteLater()
+        self._changed()
+
+    def _renew(self) -> None:
+        if self.report and prompts.confirm_loss(self, "New Link", "Make the link that the raters have stop working?"):
+            self.report.campaign.renew_token()
+
+    def _delete(self) -> None:
+        if found := self.report:
+            what = f"{quoted(found.brief.text)}, its candidates and its {found.campaign.rating_count():,} ratings"
+            question = f"Delete {what} for good? Kept creatures stay."
+            if prompts.confirm_loss(self, "Delete Brief", question):
+                with serving(found.campaign):  # a command may have begun to serve it while the question was open
+                    found.campaign.delete()
+                self._forget_report()
+
+
+def _needs(found: RatingSummary) -> list[str]:
+    """What the latest generation is waiting for."""
+    needs, ratings, people = [], sum(found.lacking), max(found.lacking)
+    if ratings == 1:
+        needs.append("1 more rating")
+    elif people == 1:
+        needs.append(f"{ratings:,} more ratings")
+    elif ratings:
+        needs.append(f"{ratings:,} more ratings from at least {people:,} people")
+    left = found.heat.started + found.brief.terms.least_seconds - time.time()
+    if left > 0:
+        needs.append(f"{math.ceil(left)} s" if left < 90 else f"{round(left / 60):,} min")
+    return needs
+
+
+def _title(text: str) -> str:
+    return " ".join(text.split())[:200]

@@ -1,0 +1,1 @@
+"""Caches and background work that the window's views share."""

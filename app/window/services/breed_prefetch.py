@@ -1,0 +1,84 @@
+"""While the artist looks at the grid, works out the generation that they are likely to ask for next."""
+
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from beastwright.app.state.document import Document, PendingGeneration
+from beastwright.app.window.services.background_job import Job
+from beastwright.core.creature import Creature
+from beastwright.core.errors import BeastwrightError
+
+_PAUSE_MS = 150
+
+
+class BreedPrefetcher(QObject):
+    """It uses a copy of the random generator, so a guess changes no result, and a wrong one costs only time."""
+
+    foreseen = Signal(list)
+
+    def __init__(self, parent: QObject, current: Callable[[], Document]) -> None:
+        super().__init__(parent)
+        self._current = current
+        self._job: Job | None = None
+        self._guess: tuple[object, PendingGeneration] | None = None
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._look)
+
+    def look_soon(self) -> None:
+        self._pause.start()
+
+    def instead_of(self, pending: PendingGeneration) -> PendingGeneration:
+        """The same brood, already made or under way if it was foreseen."""
+        guess, job, self._guess = self._guess, self._job, None
+        self._pause.stop()
+        if guess and job and guess[0] == self._state() and guess[1].origin == pending.origin:
+            return replace(guess[1], creatures=_made_by(job))
+        if job:
+            job.cancel()
+        return pending
+
+    def stop(self) -> None:
+        self._pause.stop()
+        if job := self._job:
+            self._job = self._guess = None
+            job.cancel()
+            job.wait()
+            job.deleteLater()
+
+    def _state(self) -> object:
+        document = self._current()
+        return document, document.revision, document.settings
+
+    def _look(self) -> None:
+        """With picks it expects them to be bred, and after a roll another roll."""
+        document = self._current()
+        if (self._guess and self._guess[0] == self._state()) or (document.parents and not document.picks):
+            return
+        if self._job and self._job.isRunning():
+            self._guess = None
+            self._job.cancel()
+            self.look_soon()
+            return
+        self.stop()
+        try:
+            pending = (document.plan_breeding if document.picks else document.plan_roll)(deepcopy(document.rng))
+        except BeastwrightError:
+            return  # the artist is told if they ask for it
+        self._guess, self._job = (self._state(), pending), Job("Foreseeing", pending.creatures, 0, lambda _: None)
+        self._job.setParent(self)
+        self._job.finished.connect(self._finish)
+        self._job.start()
+
+    def _finish(self) -> None:
+        if self._job and self._guess:
+            self.foreseen.emit([creature.genome for creature in self._job.results])
+
+
+def _made_by(job: Job) -> Iterator[Creature]:
+    job.wait()
+    yield from job.results
+    if job.error:
+        raise job.error

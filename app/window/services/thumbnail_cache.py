@@ -1,0 +1,86 @@
+"""Small pictures of creatures for the lists, drawn when first asked for."""
+
+from collections import OrderedDict
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, QSize, QTimer, Signal
+from PySide6.QtGui import QImage, QPixmap
+
+from beastwright.app.window.services.model_cache import ModelCache, ModelKey, Priority
+from beastwright.viewer.render.qt_context import OffscreenContext
+from beastwright.viewer.render.renderer import Renderer, RenderOptions
+from beastwright.viewer.scene.camera import NEAREST, Camera
+from beastwright.viewer.scene.picking import points_of
+
+SIZE = QSize(96, 72)
+_REMEMBERED = 300
+_LONGEST_QUEUE = 90  # more than the lists can show; older requests have scrolled out of sight
+
+
+class _ThumbnailKey(NamedTuple):
+    key: ModelKey
+    ratio: float
+    kind: str
+
+
+class ThumbnailCache(QObject):
+    drawn = Signal()
+
+    def __init__(self, models: ModelCache) -> None:
+        super().__init__(models)
+        self._models, self._offscreen = models, OffscreenContext(self)
+        with self._offscreen.current():
+            self._renderer = Renderer(resident_models=1)
+        self.software = self._renderer.software
+        self._pictures: OrderedDict[_ThumbnailKey, QPixmap] = OrderedDict()
+        self._outdated: set[_ThumbnailKey] = set()
+        self._asked: list[_ThumbnailKey] = []
+        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer.timeout.connect(self._draw_one)
+        models.ready.connect(self._resume)
+
+    def get(self, key: ModelKey, ratio: float, kind: str = "") -> QPixmap | None:
+        """`ratio` times `SIZE`, and close on the parts of one `kind`, such as `leg.foot`, if the creature has any."""
+        subject = _ThumbnailKey(key, ratio, kind)
+        picture = self._pictures.get(subject)
+        if picture:
+            self._pictures.move_to_end(subject)
+        if (not picture or subject in self._outdated) and subject not in self._asked and key not in self._models.failed:
+            self._asked = [*self._asked, subject][-_LONGEST_QUEUE:]
+            self._resume()
+        return picture
+
+    def outdate(self, creature: int) -> None:
+        """Its pictures serve until new ones are drawn, so that the lists do not blink."""
+        self._outdated |= {subject for subject in self._pictures if subject.key.creature == creature}
+
+    def forget(self) -> None:
+        self._pictures.clear()
+        self._outdated.clear()
+        self._asked.clear()
+
+    def _resume(self) -> None:
+        self._timer.start()
+
+    def _draw_one(self) -> None:
+        """One at a time, between other events, and only once the grid is full."""
+        self._models.want(Priority.THUMBNAIL, list(dict.fromkeys(subject.key for subject in self._asked)))
+        if self._models.waiting(Priority.GRID):
+            return
+        for subject in self._asked:
+            key, ratio, kind = subject
+            if model := self._models.get(key):
+                width, height = round(SIZE.width() * ratio), round(SIZE.height() * ratio)
+                camera = Camera().framing(points_of(model, kind), width / height, fill=0.92, at_least=NEAREST)
+                with self._offscreen.current():
+                    pixels = self._renderer.picture(width, height, model, camera, RenderOptions())
+                picture = QPixmap.fromImage(QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888))
+                picture.setDevicePixelRatio(ratio)
+                self._pictures[subject] = picture
+                self._outdated.discard(subject)
+                if len(self._pictures) > _REMEMBERED:
+                    self._pictures.popitem(last=False)
+                self._asked.remove(subject)
+                self.drawn.emit()
+                self._resume()
+                return

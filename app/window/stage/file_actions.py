@@ -1,0 +1,198 @@
+"""Opens, saves, renders and exports the stage, and keeps a working copy so that nothing is lost."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, QTimer
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from beastwright.app.state.stage_session import StageSession
+from beastwright.app.tasks.stage_export import STEPS, StageExporter, traced_roads
+from beastwright.app.window.dialogs import prompts
+from beastwright.app.window.services.background_job import Job
+from beastwright.app.window.stage.autosave import AutosavedStage, WorkingCopy, digest_of, read_snapshot
+from beastwright.app.window.stage.controller import StageController
+from beastwright.app.window.widgets.basic import message_box
+from beastwright.core.errors import BeastwrightError
+from beastwright.core.stage.stage import Stage
+from beastwright.core.stage.stage_file import EXAMPLE, save_stage
+
+_AUTOSAVE_MS = 1000
+_PICTURES = "Pictures (*.png *.jpg *.jpeg *.webp *.bmp *.gif *.tif *.tiff *.PNG *.JPG);;All files (*)"
+_KINDS = {"png": "Pictures", "webp": "Animated WebP", "gif": "Animated GIF", "glb": "glTF scenes"}
+_ANSWER = QMessageBox.StandardButton
+
+
+class StageFileActions(QObject):
+    def __init__(self, window: QWidget, stage_controller: StageController, settings: QSettings) -> None:
+        super().__init__(window)
+        self._window, self._stage_controller, self._settings = window, stage_controller, settings
+        self._stage_session, self._context = stage_controller.stage_session, stage_controller.context
+        self._copy = copy = WorkingCopy()
+        self.destroyed.connect(lambda: copy.release())
+        self._digest: str | None = None
+        self._kept: AutosavedStage | None = None
+        self._keeping: Job | None = None
+        self._autosave = QTimer(self, singleShot=True, interval=_AUTOSAVE_MS)
+        self._autosave.timeout.connect(self._keep)
+        stage_controller.changed.connect(self.keep_soon)
+
+    def resume(self) -> None:
+        """As it was left. A working copy that cannot be read is set aside, and never written over."""
+        try:
+            snapshot = self._copy.read()
+        except BeastwrightError as error:
+            snapshot = AutosavedStage(Stage())
+            self._context.failed.emit(
+                f"{error} The last stage's working copy has been kept as {self._copy.set_aside()}."
+            )
+        self._begin(snapshot)
+        if others := self._copy.others:
+            self._stage_controller.refused.emit(f"Another window left an unsaved stage in {others[0]}.")
+
+    def keep_soon(self) -> None:
+        """Further changes do not put it off, so that a long spell of painting is kept as it goes."""
+        if not self._autosave.isActive():
+            self._autosave.start()
+
+    def flush(self) -> None:
+        """Write the working copy now. If it cannot be written, unsaved work has to be saved or given up."""
+        self._autosave.stop()
+        if job := self._keeping:
+            job.wait()
+            self._keeping = self._kept = None
+        if self._kept == self._snapshot() and self._copy.path.is_file():
+            return
+        try:
+            self._kept = self._copy.write(self._snapshot())
+        except BeastwrightError as error:
+            while self._stage_session.modified:
+                text = f"{error}\n\nThe changes to this stage will be lost unless you save it."
+                if self._question(text, _ANSWER.Save | _ANSWER.Discard, _ANSWER.Save) == _ANSWER.Discard:
+                    break
+                self.save(asking=True)
+
+    def new(self) -> None:
+        if self._may_replace():
+            self._begin(AutosavedStage(Stage()))
+
+    def choose(self) -> None:
+        for path in prompts.files_to_open(
+            self._window, "Open Stage", self._folder(), "Stages (*.stage);;All files (*)"
+        ):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        def then(snapshots: list[AutosavedStage]) -> None:
+            [snapshot], digest = snapshots, self._digest
+            if not self._may_replace():
+                return
+            if snapshot.path == self._stage_session.path and digest != self._digest:
+                return  # the answer was Save, so the file now holds what is on show
+            self._begin(AutosavedStage(snapshot.stage) if snapshot.path == EXAMPLE.resolve() else snapshot)
+
+        self._context.run("Opening", map(read_snapshot, [path]), 0, then)
+
+    def save(self, asking: bool = False) -> bool:
+        stage_session, path = self._stage_session, self._stage_session.path
+        if path and not asking and path.exists() and digest_of(path) != self._digest:
+            text = f"{path} has changed on disk since this stage was opened or saved. Save under another name?"
+            box = message_box(self._window, text)
+            save_as = box.addButton("Save As…", QMessageBox.ButtonRole.AcceptRole)
+            replace = box.addButton("Replace It", QMessageBox.ButtonRole.DestructiveRole)
+            box.addButton(_ANSWER.Cancel)
+            box.setDefaultButton(save_as)
+            box.exec()
+            box.deleteLater()
+            if box.clickedButton() not in (save_as, replace):
+                return False
+            asking = box.clickedButton() is save_as
+        if asking or not path:
+            path = self._ask("Save Stage", "stage", "Stages")
+        if not path or not self._context.attempt(save_stage, stage_session.stage, path):
+            return False
+        stage_session.path, stage_session.saved, self._digest = path.resolve(), stage_session.stage, digest_of(path)
+        self._stage_controller.do()
+        self._context.announced.emit(f"Saved {path}")
+        return True
+
+    def write(self, ending: str, at: float) -> None:
+        if path := self._ask("Export Stage" if ending == "glb" else "Render Stage", ending, _KINDS[ending]):
+            job, models = partial(StageExporter, self._stage_session.stage), self._context.models
+            steps = job(models.workers, models.count).write(path, at=min(at, self._stage_session.stage.seconds))
+            doing = "Exporting" if ending == "glb" else "Rendering"
+            self._context.run(doing, steps, STEPS, lambda _: self._context.announced.emit(f"Saved {path}"))
+
+    def choose_layout(self) -> None:
+        for path in prompts.files_to_open(self._window, "Load a Layout", self._folder(), _PICTURES):
+            self.lay_out(path)
+
+    def lay_out(self, path: Path) -> None:
+        then: Callable[[object], None] = partial(self._stage_controller.do, StageSession.lay_out)
+        size, like = self._stage_session.stage.terrain.size, self._stage_session.record("road")
+        self._context.run_apart("Tracing", 0, then, traced_roads, path, size, like)
+
+    def _begin(self, snapshot: AutosavedStage) -> None:
+        self._digest = snapshot.digest
+        self._stage_controller.scene_builder.stop()
+        self._stage_controller.do(StageSession.begin, snapshot.stage, snapshot.path, not snapshot.modified)
+
+    def _snapshot(self) -> AutosavedStage:
+        return AutosavedStage(
+            self._stage_session.stage, self._stage_session.path, self._digest, self._stage_session.modified
+        )
+
+    def _question(self, text: str, answers: QMessageBox.StandardButton, default: QMessageBox.StandardButton) -> int:
+        box = message_box(self._window, text)
+        box.setStandardButtons(answers)
+        box.setDefaultButton(default)
+        answer = box.exec()
+        box.deleteLater()
+        return answer
+
+    def _may_replace(self) -> bool:
+        if not self._stage_session.modified:
+            return True
+        answers = _ANSWER.Save | _ANSWER.Discard | _ANSWER.Cancel
+        answer = self._question("Save the changes to this stage first?", answers, _ANSWER.Save)
+        return self.save() if answer == _ANSWER.Save else answer == _ANSWER.Discard
+
+    def _folder(self) -> Path:
+        path = self._stage_session.path
+        usual = path.parent if path else self._settings.value("export/folder", Path.home())
+        return Path(str(self._settings.value("stage/folder", str(usual)))).expanduser()
+
+    def _ask(self, title: str, ending: str, kind: str) -> Path | None:
+        name = self._stage_session.path.stem if self._stage_session.path else "Stage"
+        path = prompts.file_to_save(self._window, title, self._folder() / f"{name}.{ending}", kind)
+        if path is None:
+            return None
+        self._settings.setValue("stage/folder", str(path.parent))
+        if path.suffix.lower() != f".{ending}":  # the dialog has asked about the name as it was typed
+            path = path.with_name(f"{path.name}.{ending}")
+            answers = _ANSWER.Yes | _ANSWER.No
+            if path.exists() and self._question(f"{path} exists. Replace it?", answers, _ANSWER.No) != _ANSWER.Yes:
+                return None
+        return path
+
+    def _keep(self) -> None:
+        if self._keeping:
+            self._autosave.start()
+        elif (snapshot := self._snapshot()) != self._kept:
+            self._keeping = Job("Keeping", map(self._copy.write, [snapshot]), 0, lambda _: None)
+            self._keeping.setParent(self)
+            self._keeping.finished.connect(self._reap)
+            self._keeping.start()
+
+    def _reap(self) -> None:
+        if isinstance(job := self.sender(), Job):
+            job.wait()
+            job.deleteLater()
+            if job is not self._keeping:
+                return
+            self._keeping = None
+            if job.error:
+                self._stage_controller.refused.emit(f"The working copy was not kept, so save the stage. {job.error}")
+            else:
+                self._kept = job.results[0]

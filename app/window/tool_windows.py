@@ -1,0 +1,108 @@
+"""The windows beside the main one. Each is loaded and built when it is first asked for."""
+
+import importlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtWidgets import QWidget
+
+from beastwright.app.window.context import AppContext
+from beastwright.app.window.history.family_tree_window import TreeWindow
+from beastwright.core.extras import need_extra
+
+if TYPE_CHECKING:
+    from beastwright.app.window.history.stats_window import StatsWindow
+    from beastwright.app.window.rating.window import RatingWindow
+    from beastwright.app.window.stage.window import StageWindow
+
+
+class ToolWindows(QObject):
+    opened = Signal(int)
+    grid_wanted = Signal()
+
+    def __init__(self, window: QWidget, context: AppContext, settings: QSettings) -> None:
+        super().__init__(window)
+        self._window, self._context, self._settings = window, context, settings
+        self.tree: TreeWindow | None = None
+        self.insight: StatsWindow | None = None
+        self.crowd: RatingWindow | None = None
+        self.stage: StageWindow | None = None
+
+    def show_tree(self, creature: int | None) -> None:
+        if self.tree is None:
+            self.tree = TreeWindow(self._window, self._context)
+            self.tree.opened.connect(self._open)
+            self.tree.branched.connect(self.grid_wanted)
+            self.tree.branched.connect(self.tree.hide)  # it would cover the grid
+        self.tree.reveal(creature)
+        self.tree.activateWindow()
+
+    def show_insight(self) -> None:
+        self._once_loaded("history.insight", self._show_insight)
+
+    def _show_insight(self) -> None:
+        from beastwright.app.window.history.stats_window import StatsWindow
+
+        if self.insight is None:
+            self.insight = StatsWindow(self._window, self._context)
+            self.insight.opened.connect(self._open)
+        self.insight.show()
+        self.insight.activateWindow()
+
+    def show_crowd(self) -> None:
+        if self._context.attempt(need_extra, "crowd"):
+            self._once_loaded("crowd.window", self._show_crowd)
+
+    def _show_crowd(self) -> None:
+        from beastwright.app.window.rating.window import RatingWindow
+
+        if self.crowd is None:
+            self.crowd = RatingWindow(self._window, self._context)
+            self.crowd.kept.connect(self.grid_wanted)
+        self.crowd.show()
+        self.crowd.activateWindow()
+        if not self.crowd.briefs.count():
+            self.crowd.ask_for_brief()
+
+    def show_stage(self, path: Path | None, creature: int | None) -> None:
+        """`creature` is the one that the next herd will be of."""
+
+        def show() -> None:
+            from beastwright.app.state.stage_session import StageSession
+            from beastwright.app.window.stage.window import StageWindow
+
+            pool, self.stage = (
+                self._context.document.pool,
+                self.stage or StageWindow(self._window, self._context, self._settings),
+            )
+            self.stage.show()
+            self.stage.activateWindow()
+            self.stage.stage_controller.do(
+                *(StageSession.cast, pool.creature(creature)) if creature and pool.entry(creature) else ()
+            )
+            if path:
+                self.stage.files.open(path)
+
+        self._once_loaded("stage.window", show)
+
+    def _once_loaded(self, module: str, then: Callable[[], None]) -> None:
+        """Its libraries would hold up the window for most of a second."""
+        if (name := f"{__package__}.{module}") in sys.modules:
+            then()
+        else:
+            self._context.run("Loading", map(importlib.import_module, [name]), 0, lambda _: then())
+
+    def close(self) -> None:
+        for window in (self.tree, self.insight, self.stage):
+            if window:
+                window.close()
+        if self.crowd:
+            self.crowd.shut_down()
+
+    def _open(self, creature_id: int) -> None:
+        if self._context.document.pool.entry(creature_id) and isinstance(source := self.sender(), QWidget):
+            source.hide()
+            self.opened.emit(creature_id)

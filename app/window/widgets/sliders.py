@@ -1,0 +1,184 @@
+"""A slider with one handle or two, and the row that puts number fields beside it."""
+
+import math
+from collections.abc import Sequence
+
+from PySide6.QtCore import QLineF, QPointF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QBrush, QColor, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QWidget
+
+from beastwright.app.window.widgets.basic import NumberField, label
+from beastwright.app.window.widgets.theme import COLOURS
+
+_HANDLE = 5.5
+_LONGEST_WAIT_MS = 150
+
+
+class Slider(QWidget):
+    moved = Signal()
+    released = Signal()
+
+    def __init__(self, low: float, high: float, step: float, handles: int) -> None:
+        super().__init__()
+        self._low, self._high, self._step = low, high, step
+        self.values = [low] * handles
+        self.curve = 1.0
+        """Below 1, the low end gets more of the track."""
+        self.colours: Sequence[QColor] = ()
+        """For a track that shows what its values look like."""
+        self.usual: tuple[float, float] | None = None
+        """A stretch of the track to light, in place of the stretch up to the handle. Beyond it the handle lights up."""
+        self.origin = low
+        """Where the lit stretch up to a single handle starts."""
+        self.tint = QColor(COLOURS["accent"])
+        self._held: list[int] = []
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    @property
+    def held(self) -> bool:
+        return bool(self._held)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(60, 22)
+
+    def point_of(self, value: float) -> QPointF:
+        share = math.pow(min(max(value - self._low, 0) / (self._high - self._low), 1), self.curve)
+        return QPointF(_HANDLE + 1 + share * (self.width() - 2 * _HANDLE - 2), self.height() / 2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        start, end = self.values[0] if len(self.values) == 2 else self.origin, self.values[-1]
+        if self.usual:
+            start, end = (self._low, self._high) if self.colours else self.usual
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setOpacity(1 if self.isEnabled() else 0.3)
+            whole = QLineF(self.point_of(self._low), self.point_of(self._high))
+            track, lit = QBrush(QColor(COLOURS["hover"])), QBrush(self.tint.darker(135))
+            if self.usual:
+                lit = QBrush(QColor(COLOURS["quiet"]).darker(125))
+            if self.colours:
+                gradient = QLinearGradient(whole.p1(), whole.p2())
+                for index, colour in enumerate(self.colours):
+                    gradient.setColorAt(index / (len(self.colours) - 1), colour)
+                track = lit = QBrush(gradient)
+            painter.setPen(QPen(track, 3 if self.colours else 4, c=Qt.PenCapStyle.RoundCap))
+            painter.drawLine(whole)
+            painter.setPen(QPen(lit, 9 if self.colours else 4, c=Qt.PenCapStyle.RoundCap))
+            painter.drawLine(self.point_of(start), self.point_of(end))
+            closed = len(self.values) == 2 and self.values[0] == self.values[1]
+            unusual = self.usual and not start - self._step / 2 <= self.values[0] <= end + self._step / 2
+            painter.setPen(QPen(QColor(COLOURS["panel"]), 1.5))
+            painter.setBrush(QColor(COLOURS["accent" if closed or unusual else "text"]))
+            for value in self.values:
+                painter.drawEllipse(self.point_of(value), _HANDLE, _HANDLE)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            gaps = [abs(self.point_of(value).x() - event.position().x()) for value in self.values]
+            self._held = [handle for handle, gap in enumerate(gaps) if gap == min(gaps)]
+            if min(gaps) > _HANDLE:  # taking hold of a handle does not nudge it
+                self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._held:
+            return
+        left, right = self.point_of(self._low).x(), self.point_of(self._high).x()
+        share = math.pow(max(event.position().x() - left, 0) / (right - left), 1 / self.curve)
+        value = self._low + share * (self._high - self._low)
+        value = min(max(round(round(value / self._step) * self._step, 6), self._low), self._high)
+        if len(self._held) == 2:  # a closed range opens whichever way it is pulled
+            if value == self.values[0]:
+                return
+            self._held = [int(value > self.values[0])]
+        if len(self.values) == 2:
+            value = min(value, self.values[1]) if self._held == [0] else max(value, self.values[0])
+        if value != self.values[self._held[0]]:
+            self.values[self._held[0]] = value
+            self.moved.emit()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._held:
+            self._held = []
+            self.released.emit()
+
+
+def row_title(title: str) -> QLabel:
+    """They are all as wide, so that the controls beside them line up."""
+    name = label(title, "quiet")
+    name.setFixedWidth(name.fontMetrics().horizontalAdvance("Limb thickness") + 4)
+    name.setWordWrap(True)
+    return name
+
+
+class SliderRow(QWidget):
+    """A label, a slider and a number field for each handle. It reports when a change is finished."""
+
+    edited = Signal(list)
+    unchanged = Signal()
+
+    def __init__(
+        self,
+        title: str,
+        tip: str,
+        limits: tuple[float, float],
+        step: float,
+        handles: int = 1,
+        suffix: str = "",
+    ) -> None:
+        super().__init__()
+        self.slider = Slider(*limits, step, handles)
+        decimals = len(f"{step:g}".partition(".")[2])
+        self.fields = [NumberField(*limits, step, decimals, suffix) for _ in range(handles)]
+        self.paced = False
+        """While it is dragged, it waits for `catch_up` to redraw."""
+        self._waiting = QTimer(self, singleShot=True, interval=_LONGEST_WAIT_MS)
+        self._waiting.timeout.connect(self.catch_up)
+        self._shown: list[float] = []
+        self.setToolTip(tip)
+        self.title = row_title(title)
+        layout = QHBoxLayout(self)
+        layout.setSpacing(4)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.title, *self.fields[:-1], self.slider, self.fields[-1]):
+            layout.addWidget(widget)
+        self.slider.moved.connect(self._follow_slider)
+        self.slider.released.connect(self._report)
+        for field, end in zip(self.fields, ("minimum", "maximum") if handles == 2 else ("",), strict=True):
+            field.setAccessibleName(f"{title} {end}".strip())
+            field.edited.connect(self._typed)
+
+    def show_values(self, values: Sequence[float]) -> None:
+        if self.slider.values != values:
+            self.slider.update()
+        self._shown, self.slider.values = list(values), list(values)
+        self._fill_fields()
+
+    def catch_up(self) -> None:
+        self._waiting.stop()
+        self.slider.update()
+        self._fill_fields()
+
+    def _fill_fields(self) -> None:
+        for field, value in zip(self.fields, self.slider.values, strict=True):
+            field.show_value(value)
+
+    def _follow_slider(self) -> None:
+        if not self.paced:
+            self.catch_up()
+        elif not self._waiting.isActive():
+            self._waiting.start()
+
+    def _typed(self, value: float) -> None:
+        """A minimum typed above the maximum takes the maximum with it, and the other way about."""
+        first, last = self.slider.values[0], self.slider.values[-1]
+        values = [value, max(last, value)] if self.sender() is self.fields[0] else [min(first, value), value]
+        self.slider.values = values[: len(self.fields)]
+        self._report()
+
+    def _report(self) -> None:
+        self.catch_up()
+        if self.slider.values != self._shown:
+            self.edited.emit(list(self.slider.values))
+        else:
+            self.unchanged.emit()

@@ -1,0 +1,1 @@
+"""The shapes that body parts are built from."""

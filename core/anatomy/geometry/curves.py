@@ -1,0 +1,109 @@
+"""Tools that every kind of part is shaped with. Lengths here are in torso lengths, not metres."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from beastwright.core.anatomy.geometry.primitives import NO_OFFSET, Ornament
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import MIRROR, Floats, heading, sample
+
+FLOOR_GAP = 0.02
+"""What is left under parts that should not touch the floor."""
+
+
+def lerp(start: float, end: float, share: float) -> float:
+    return start + (end - start) * share
+
+
+def section(part: Part) -> Floats:
+    """A part's width and breadth genes."""
+    return np.array([part["width"], part["breadth"]])
+
+
+def lengths(segments: Sequence[Part]) -> Floats:
+    return np.array([segment["length"] for segment in segments])
+
+
+def section_factors(segments: Sequence[Part], joints: Floats, at: Floats) -> Floats:
+    """The segments' own width and breadth genes (len(at), 2), eased from the middle of one to the next."""
+    return sample(at, (joints[1:] + joints[:-1]) / 2, np.array([section(segment) for segment in segments]))
+
+
+def walk(start: Floats, steps: Floats) -> Floats:
+    """The points (..., n + 1, 3) reached by taking steps (..., n, 3) from `start` (..., 3)."""
+    run = np.concatenate([np.zeros_like(steps[..., :1, :]), steps.cumsum(axis=-2)], axis=-2)
+    points: Floats = start[..., None, :] + run
+    return points
+
+
+def turned(toward: Floats, bend: Floats, angles: Floats | float) -> Floats:
+    """`toward`, turned by each of the angles in the direction `bend`."""
+    if not isinstance(angles, np.ndarray):
+        return toward * math.cos(angles) + bend * math.sin(angles)
+    turns = angles[..., None]
+    ways: Floats = toward * np.cos(turns) + bend * np.sin(turns)
+    return ways
+
+
+def hover(start: Floats, pitches: Floats, step: float, heights: Floats, way: float = 1.0) -> Floats:
+    """A curve in the middle plane that holds its pitches, but levels out to stay above `heights`.
+
+    It runs forward when `way` is 1 and backward when it is -1.
+    """
+    y, taken = float(start[1]), []
+    for pitch, height in zip(pitches.tolist(), heights.tolist(), strict=True):
+        landing = math.atan2(height - y, 1.6 * step)
+        taken.append(pitch if math.sin(pitch) > math.sin(landing) else landing)
+        y += step * math.sin(taken[-1])
+    return walk(start, heading(np.array(taken)) * (step, step, step * way))
+
+
+def spread(places: Floats, gap: float, low: float = 0.0, high: float = 1.0) -> Floats:
+    """Rising places on the spine, pushed apart to at least `gap` where there is room."""
+    count = len(places)
+    steps = np.arange(count) * min(gap, (high - low) / max(count - 1, 1))
+    slack = places - steps
+    settled = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
+    result: Floats = np.clip(settled, low, high - steps[-1]) + steps
+    return result
+
+
+def spaced(parts: Sequence[Part], gap: float, low: float = 0.0, start: float = 0.0) -> list[tuple[Part, float]]:
+    """Parts from the rear, each with its place once they are `spread`. A place gene of 0 stands for `start`."""
+    if not parts:
+        return []
+    ordered = sorted(parts, key=lambda part: part["place"])
+    places = spread(np.array([lerp(start, 1, part["place"]) for part in ordered]), gap, low)
+    return list(zip(ordered, places.tolist(), strict=True))
+
+
+def beyond(threshold: float, gene: float) -> float:
+    """0 for a gene under its threshold, and from a visible start to 1 above it."""
+    return 0.0 if gene < threshold else lerp(0.15, 1, (gene - threshold) / (1 - threshold))
+
+
+def on_side(part: Part, side: int) -> Part:
+    """One of a pair, on the left (1) or the right (-1). A limb grows most at its end, like a fiddler crab's claw."""
+    lean = part["asymmetry"] * side
+    if not lean:
+        return part
+    factor = 1 + lean * (1.2 if lean > 0 else 0.25)
+    for end, power in (("hand", 0.7), ("foot", 0.35)):
+        if end in part.parts:
+            return _enlarged(part, factor**0.35).with_parts(**{end: (_enlarged(part.one(end), factor**power),)})
+    return _enlarged(part, factor)
+
+
+def both_sides(part: Part, grow: Callable[[Part], Sequence[Ornament]]) -> list[Ornament]:
+    """A pair of ornaments, from a function that grows the left one."""
+    left = grow(on_side(part, 1))
+    right = grow(on_side(part, -1)) if part["asymmetry"] else left
+    return [*left, *(ornament.moved(MIRROR, NO_OFFSET) for ornament in right)]
+
+
+def _enlarged(part: Part, factor: float) -> Part:
+    return part.with_values(
+        **{size: part[size] * factor for size in ("width", "length", "breadth") if size in part.values}
+    )

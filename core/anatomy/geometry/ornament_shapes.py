@@ -1,0 +1,83 @@
+"""The small shapes that ornaments are made of. Each function makes one, or a bunch if given several roots."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from beastwright.core.anatomy.geometry.curves import turned, walk
+from beastwright.core.anatomy.geometry.primitives import NO_OFFSET, Material, Membrane, SweptTube
+from beastwright.core.vectors import UP, Floats, cross, square_to, unit
+
+_LOCK_SHARES = np.array([[-0.22], [0.25], [0.66], [1.0]])
+_LOCK_RISE = np.array([[0.0], [0.5], [0.78], [0.85]])
+_LOCK_DEPTH = np.array([[1.15], [0.14], [0.02], [0.0]])
+_LOCK_OUTLINE = np.array([[0.75, 0.45], [1.0, 0.6], [0.7, 0.42], [0.1, 0.08]])
+_RAY = np.linspace(0, 1, 4)[:, None]
+_FEATHER_SHARES = np.array([[0.0], [0.4], [0.82], [1.0]])
+_FEATHER_OUTLINE = np.array([[0.5, 0.2], [0.95, 0.2], [0.9, 0.15], [0.22, 0.07]])
+
+
+def curve(root: Floats, toward: Floats, bend: Floats, size: Floats | float, curl: float, points: int) -> Floats:
+    """A spiral that sets out `toward`, and turns by `curl` radians in the direction `bend`, most near its tip."""
+    angles = curl * ((np.arange(points - 1) + 0.5) / (points - 1)) ** 1.3
+    return walk(root, turned(toward[..., None, :], bend[..., None, :], angles) * (_each(size) / (points - 1)))
+
+
+def spike(
+    root: Floats,
+    toward: Floats,
+    bend: Floats,
+    size: Floats | float,
+    radii: Floats,
+    curl: float,
+    material: Material = Material.HORN,
+    points: int = 3,
+    part: str = "",
+) -> SweptTube:
+    """A horn, claw or tooth: a power-law taper along a `curve`. Its second radius lies in the curve's plane."""
+    taper = 0.07 + 0.93 * (1 - np.arange(points)[:, None] / (points - 1)) ** 0.8
+    line, across = curve(root, toward, bend, size, curl, points), cross(toward, bend)
+    across = across if across.ndim == 1 else across[:, None]
+    return SweptTube(line, radii[..., None, :] * taper, across, material, caps=0.6, part=part)
+
+
+def fur_tufts(
+    roots: Floats, normals: Floats, flow: Floats, size: Floats | float, width: Floats | float, lift: float
+) -> SweptTube:
+    """Pointed locks of fur that lie along `flow`, with their tips off the skin by `lift` of their length."""
+    along, out = square_to(flow, normals)[:, None], normals[:, None]
+    reach = along * _LOCK_SHARES + out * (lift * _LOCK_RISE) - UP * (0.25 * lift * _LOCK_SHARES**2)
+    points = roots[:, None] + reach * _each(size) - out * _each(width) * _LOCK_DEPTH
+    return SweptTube(points, _LOCK_OUTLINE * _each(width), cross(out, along), caps=0.8, nap=out)
+
+
+def feathers(roots: Floats, toward: Floats, normal: Floats, size: Floats | float, width: Floats | float) -> SweptTube:
+    """Flat blades, each turned a little about its shaft so that they overlap like slats."""
+    points = roots[..., None, :] + toward[:, None] * _FEATHER_SHARES * _each(size)
+    across = unit(cross(normal, toward) + 0.16 * normal)[:, None]
+    return SweptTube(points, _FEATHER_OUTLINE * _each(width), across, Material.MAIN, caps=0.5)
+
+
+def tipped(tube: SweptTube, tint: Material, root: float, tip: float) -> SweptTube:
+    """Shaded toward `tint`, by one share at its root and another at its tip."""
+    shares = (np.arange(tube.points.shape[-2]) / (tube.points.shape[-2] - 1)) ** 2
+    return replace(tube, tint=tint, tinting=root + (tip - root) * shares)
+
+
+def fin_membrane(
+    roots: Floats,
+    toward: Floats,
+    sizes: Floats,
+    thickness: float,
+    scallop: float,
+    part: str = "",
+    trail: Floats = NO_OFFSET,
+) -> Membrane:
+    """A fin: skin over rays, whose tips are carried along `trail`."""
+    ribs = roots[:, None] + (toward[:, None] * _RAY + trail * _RAY**2) * _each(sizes)
+    return Membrane(ribs, scallop, thickness, rayed=True, part=part)
+
+
+def _each(values: Floats | float) -> Floats:
+    """A number for each tube of a bunch, ready to broadcast against its points."""
+    return np.asarray(values)[..., None, None]

@@ -1,0 +1,1 @@
+"""Balances a body, and keeps its limbs apart."""

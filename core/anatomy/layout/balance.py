@@ -1,0 +1,89 @@
+"""Keeps the weight over the feet, or over a legless belly."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.geometry.curves import spread
+from beastwright.core.anatomy.parts.leg import LegSlot, grow_leg, natural_foothold
+from beastwright.core.anatomy.parts.torso import TorsoFrame
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import Floats
+
+_EASY_REACH = 0.25  # how far a foot stands from under its hip, against the hip's height, before the hip moves
+_UPRIGHT_REACH = 0.25  # further on an upright torso, where sliding the hip would leave the rump hanging
+_FURTHEST_HIP = 0.3
+_REARED = 1.15
+_MARGIN = 0.12  # the first and last feet stand at least this far either side of the weight
+
+
+def place_feet(legs: Sequence[Part], trunk: TorsoFrame, carried: Sequence[Chain]) -> list[tuple[LegSlot, float]]:
+    """A seat and a foothold for each pair of legs, rear first, under the middle and left chains that they carry."""
+    if not legs:
+        return []
+    behind_arms = trunk.carried == 1 and any(chain.role is ChainType.ARM for chain in carried)
+    load = _load(carried)
+    weight = load[1] / load[0]
+    for _ in range(2 if len(legs) == 1 else 0):  # a lone pair's own weight matters
+        (seat,) = _seats(_places(trunk, weight), trunk, behind_arms)
+        volume, moment = load + _load([grow_leg(legs[0], seat, trunk, weight)])
+        weight = moment / volume
+    seats = _seats(_places(trunk, weight), trunk, behind_arms)
+    holds = [natural_foothold(leg, seat, trunk) for leg, seat in zip(legs, seats, strict=True)]
+    holds[0], holds[-1] = min(holds[0], weight - _MARGIN), max(holds[-1], weight + _MARGIN)
+    return list(zip(seats, holds if len(legs) > 1 else [weight], strict=True))
+
+
+def rebalance(root: Part, trunk: TorsoFrame, carried: Sequence[Chain]) -> Part | None:
+    """The same creature holding itself better, or None if it is fine or can do no more.
+
+    A front-heavy biped rears up, where its hips would otherwise slide to mid-belly. A legless body
+    that would topple forward lowers its chest, and then draws its neck back.
+    """
+    if len(trunk.leg_places) > 1:
+        return None
+    torso, neck, (volume, moment) = root.one("torso"), root.one("neck"), _load(carried)
+    posture, weight = torso["posture"], moment / volume
+    if len(trunk.leg_places) == 1:
+        excess = trunk.share_over(weight - _reach(trunk)) - _FURTHEST_HIP
+        if excess > 0.02 and posture < _REARED:
+            return root.with_parts(torso=(torso.with_values(posture=min(posture + 0.2 + 2 * excess, _REARED)),))
+    elif trunk.afloat < 0.5:
+        lying = trunk.table[trunk.table[:, 1] < trunk.table[:, 4], 2]
+        if weight > lying.max() - _MARGIN:
+            if posture > 0:
+                return root.with_parts(torso=(torso.with_values(posture=max(posture - 0.35, 0)),))
+            if neck["pitch"] < _REARED:
+                return root.with_parts(neck=(neck.with_values(pitch=1.45),))
+    return None
+
+
+def _reach(trunk: TorsoFrame) -> float:
+    rear = trunk.station(float(trunk.leg_places[0]))
+    return (_EASY_REACH + _UPRIGHT_REACH * math.sin(max(rear.pitch, 0))) * float(rear.centre[1])
+
+
+def _load(chains: Sequence[Chain]) -> Floats:
+    """Their volume, and its moment about z = 0. A left chain counts for its twin too."""
+    rows = [(volume * (2 if chain.side else 1), centre[2]) for chain in chains for volume, centre in [chain.weight()]]
+    volumes, places = np.array(rows).T
+    return np.array([volumes.sum(), volumes @ places])
+
+
+def _places(trunk: TorsoFrame, weight: float) -> Floats:
+    """The legs' places, with the end pairs slid along the spine if the weight is beyond their reach."""
+    places = trunk.leg_places.copy()
+    reach = _reach(trunk)
+    if len(places) > 1:
+        reach -= 2 * _MARGIN
+    places[0] = min(places[0], trunk.share_over(weight + reach), _FURTHEST_HIP if len(places) == 1 else 1)
+    places[-1] = max(places[-1], min(trunk.share_over(weight - reach), trunk.carried))
+    return spread(places, float(np.diff(trunk.leg_places).min(initial=1)), high=trunk.carried)
+
+
+def _seats(places: Floats, trunk: TorsoFrame, behind_arms: bool) -> list[LegSlot]:
+    gaps = np.diff(places, prepend=-np.inf, append=np.inf) * trunk.span
+    rooms = np.minimum(gaps[1:], gaps[:-1])
+    return [LegSlot(i + 1, len(places), float(places[i]), float(rooms[i]), behind_arms) for i in range(len(places))]

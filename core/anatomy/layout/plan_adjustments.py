@@ -1,0 +1,60 @@
+"""Adjusts how genes are expressed to suit the body plan, because breeding can put any part on any body."""
+
+import math
+
+from beastwright.core.anatomy.geometry.curves import lerp
+from beastwright.core.anatomy.parts.hand import has_pincer
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import smoothstep
+
+_SERPENT_GIRTH = 0.095
+_SERPENT_TAIL = 3.0
+
+
+def adapted(root: Part) -> Part:
+    pairs = len(root.many("leg"))
+    torso = root.one("torso")
+    if pairs == 0:
+        return _serpentine(root, 1 - fish_factor(root))
+    if pairs > 1 and root.many("arm"):
+        if _scuttles(root):
+            return root.with_parts(torso=(torso.with_values(posture=min(torso["posture"], 0.3)),))
+        # The arms need a chest that rises clear of the forelegs.
+        return root.with_parts(torso=(torso.with_values(posture=1.1 + torso["posture"] / 4),))
+    return root
+
+
+def fish_factor(root: Part) -> float:
+    """How much of a fish it is: legless, finned and stout."""
+    finned = bool(root.many("fin")) and not root.many("leg")
+    return float(smoothstep(0.1, 0.15, root.one("torso")["girth"])) * finned
+
+
+def _scuttles(root: Part) -> bool:
+    """One pair of pincers on a low body is held out in front, as a scorpion's is."""
+    arms = root.many("arm")
+    low = root.many("leg")[-1].chosen("leg.style") == "arachnid" and root.one("torso")["posture"] < 0.8
+    return low and len(arms) == 1 and has_pincer(arms[0])
+
+
+def _serpentine(root: Part, share: float) -> Part:
+    """Drawn toward a snake's proportions, so that it is not just an animal that has lost its legs."""
+    torso, head = root.one("torso"), root.one("head")
+    slimming = math.pow(min(_SERPENT_GIRTH / torso["girth"], 1), 0.65 * share)
+    evening = 1 - share / 2
+    sections = {
+        name: tuple(
+            part.with_values(width=part["width"] ** evening, breadth=part["breadth"] ** evening) for part in parts
+        )
+        for name, parts in torso.parts.items()
+    }
+    tails = tuple(
+        tail.with_values(brush=0, length=tail["length"] ** evening * _SERPENT_TAIL ** (1 - evening))
+        for tail in root.many("tail")
+    )
+    posture = lerp(torso["posture"] / 3, max(torso["posture"], 0.45 + torso["posture"] / 2), share)
+    return root.with_parts(
+        torso=(torso.with_values(girth=torso["girth"] * slimming, posture=posture).with_parts(**sections),),
+        head=(head.with_values(size=head["size"] / math.sqrt(slimming)),),
+        tail=tails,
+    )

@@ -1,0 +1,74 @@
+"""What runs down the neck, back and tail: spines, plates, scutes or a sail."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.geometry.curves import section, turned
+from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane, spike, tipped
+from beastwright.core.anatomy.geometry.primitives import Detail, Material, Ornament, SweptTube
+from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.geometry.surface_anchors import spots_on
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import LEFT, smoothstep
+
+_SPACING = {"spines": 0.62, "plates": 0.85, "scutes": 0.5, "sail": 0.3}  # against the girth
+_MOST = 11  # on one chain
+_PLATE = np.array([[0, 0.13, 0.3], [0.42, 0.1, 0.5], [0.75, 0.06, 0.3], [1, 0.025, 0.04]])  # height, width, breadth
+
+
+def grow_crest(crest: Part, chain: Chain, girth: float, solids: SdfShapes | None) -> list[Ornament]:
+    """`solids` is what covers the chain, if that is not its own skin."""
+    style, reach = crest.chosen("crest.style"), crest["reach"]
+    onward = float(smoothstep(0.3, 1, reach))
+    inset = 0.25 * (1 - min(reach / 0.3, 1))
+    covered = {
+        ChainType.SPINE: (inset, 1 - inset),
+        ChainType.NECK: (0.35, 0.35 + 0.65 * onward),
+        ChainType.TAIL: (0.1, 0.1 + 0.75 * onward),
+    }
+    start, end = covered.get(chain.role, (0, 0))
+    count = min(round(chain.flesh_length * (end - start) / (_SPACING[style] * girth * crest["breadth"])), _MOST)
+    count = max(count, 4 if style == "sail" else 1) if chain.role is ChainType.SPINE else count
+    if count < (3 if style == "sail" else 1):
+        return []
+    rank = (np.arange(count) + 0.5) / count
+    at = start + (end - start) * rank
+    rows = 1 if style != "scutes" else 2 if chain.role is ChainType.SPINE else 1
+    angles = np.repeat([0.3, 0.8][:rows], count) if style == "scutes" else 0.0
+    spots = spots_on(chain, np.tile(at, rows), angles, solids)
+    scale = girth * np.minimum(spots.thickness / girth, 1.1) ** 0.6
+    toward, bend = (turned(spots.outward, -spots.headward, crest["sweep"] + turn) for turn in (0, math.pi / 2))
+    buried = np.minimum(0.17 * scale * max(crest["breadth"], 1.2), spots.thickness)
+    buried += 0.3 * spots.thickness * (solids is not None)  # a shell dips between its plates
+    roots = spots.points - spots.outward * buried[:, None]
+
+    if style == "sail":
+        trail = -0.45 * crest["sweep"] * spots.headward.mean(axis=0)
+        sizes = (
+            scale
+            * crest["length"]
+            * (0.15 + np.sin(np.pi * rank**1.3) ** 0.7)
+            * (1 if chain.role is ChainType.SPINE else 0.45)
+        )
+        return [fin_membrane(roots, toward, buried + sizes, 0.025 * girth * crest["width"], 1.0, crest.key, trail)]
+    if style == "plates":
+        toward = turned(spots.outward, -spots.headward, 0.5 * crest["sweep"])
+        scale *= 0.75 + 0.35 * np.sin(np.pi * rank) * (chain.role is ChainType.SPINE)
+        points = (
+            roots[:, None] + toward[:, None] * _PLATE[:, :1] * (buried + 0.75 * scale * crest["length"])[:, None, None]
+        )
+        radii = _PLATE[:, 1:] * section(crest) * scale[:, None, None]
+        plates = SweptTube(points, radii, LEFT, Material.ACCENT, caps=0.5, detail=Detail.PLAIN, part=crest.key)
+        return [tipped(plates, Material.MEMBRANE, 0.1, 1)]
+    if style == "scutes":
+        radii = section(crest) * scale[:, None] * (0.17, 0.3)
+        sizes = buried + 0.24 * scale * crest["length"]
+        studs = spike(roots, toward, bend, sizes, radii, 0.3, Material.MAIN, 2, crest.key)
+        return [*replace(studs, tinting=0.65).pair()]
+    radii = section(crest) * scale[:, None] * (0.1, 0.25)
+    return [
+        spike(roots, toward, bend, buried + 0.6 * scale * crest["length"], radii, 0.5, Material.ACCENT, 3, crest.key)
+    ]

@@ -1,0 +1,75 @@
+"""The foot of an upright leg, with its toes and claws."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from beastwright.core.anatomy.geometry.curves import lerp, turned
+from beastwright.core.anatomy.geometry.ornament_shapes import spike
+from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross
+
+CLAWLESS = 0.1
+_CLOVEN = 0.5
+_SOLE_SQUASH = 0.7  # the pad's middle is this share of its radius above the floor, which flattens the sole
+
+
+@dataclass(frozen=True, eq=False)
+class Foot:
+    """A foot about the point on the floor under its ankle."""
+
+    points: Floats
+    radii: Floats
+    toes: tuple[SweptTube, ...]
+    tip: Floats
+    ankle_height: float
+    middle: float
+    """How far ahead of the ankle the middle of the sole is."""
+    least_offset: float
+    """How far from the middle plane it must stand to miss its twin."""
+
+
+def shape_foot(foot: Part, ankle: Floats, relative_length: float, longest: float) -> Foot:
+    size, count = float(ankle.mean()), int(foot["toes"])
+    size = min(size, math.sqrt(size * 0.14 * longest))  # a pillar of a leg ends in a stump, not a huge paw
+    width, depth = size * foot["width"] * (1.25 if count else 1.0), size * foot["breadth"] * 0.95
+    span = min(size * 1.25 * relative_length * foot["length"], longest) * (1 if count else 0.45)
+    pad = np.array([0, depth * _SOLE_SQUASH, span])
+    points = np.vstack([[0, depth * 0.85, 0.3 * span], pad])
+    radii = np.array([[lerp(size, width, 0.6), depth], [width, depth * 0.9]])
+    ankle_height = 1.1 * depth + 0.45 * size
+    if not count:
+        hoof = _hoof(foot, span, width, depth)
+        return Foot(points, radii * 0.85, (hoof,), pad + FORWARD * width, ankle_height, span, 1.6 * width)
+
+    radius = min(1.25 * width / max(count, 2.6), 0.62 * depth)
+    reach = min(0.85 * width + 0.9 * radius + 1.1 * width * (foot["reach"] - 1), 1.2 * longest)
+    reach = max(reach, 0.8 * min(width, depth))
+    fan = lerp(0.32, 0.55, min(foot["reach"] / 2.5, 1)) if count > 1 else 0.0
+    sides = np.linspace(-1, 1, count)[:, None] * (count > 1)
+    toward = turned(FORWARD, LEFT, fan * sides[:, 0])
+    roots = pad + LEFT * sides * 0.55 * width - FORWARD * 0.2 * width * sides**2
+    ends = roots * (1, 0, 1) + toward * reach + UP * 0.7 * radius
+    knuckles = (roots + ends) / 2 * (1, 0, 1) + UP * 1.25 * radius
+    roots[:, 1] = np.maximum(roots[:, 1], 1.25 * radius)
+    lines, outline = np.stack([roots, knuckles, ends], axis=1), np.array([[1.1, 1.2], [1.0, 1.18], [0.85, 0.85]])
+    toes = [SweptTube(lines, radius * outline, cross(UP, toward)[:, None], extremity=1.0, part=foot.key)]
+    if foot["claws"] >= CLAWLESS:
+        claw = radius * lerp(1.3, 4.0, foot["claws"])
+        droop, starts = min(1.5 * radius / claw, 0.9), ends + toward * 0.25 * radius + UP * 0.2 * radius
+        toes.append(spike(starts, toward, -UP, claw, radius * np.array([0.5, 0.62]), droop, part=foot.key))
+    spread = 0.55 * width + (reach + 3 * radius * foot["claws"]) * math.sin(fan) + 1.6 * radius
+    tip = np.array([0, 0.87 * radius, span + reach])
+    return Foot(points, radii, tuple(toes), tip, ankle_height, 0.55 * span + 0.35 * reach, max(spread, 1.3 * width))
+
+
+def _hoof(foot: Part, span: float, width: float, depth: float) -> SweptTube:
+    base = np.array([0, 1e-3 * width, span])
+    walls = np.array([base + UP * 1.6 * depth - FORWARD * 0.5 * span, base])
+    radii = width * np.array([[0.98, 1.02], [1.22, 1.35]])
+    if foot["claws"] >= _CLOVEN:
+        halves = LEFT * width * np.array([[0.36], [0.6]]) + FORWARD * width * np.array([[0], [0.15]])
+        walls, radii = np.array([walls + halves, walls + halves * (-1, 1, 1)]), radii * [[0.66, 1], [0.5, 1]]
+    return SweptTube(walls, radii, LEFT, Material.DARK_HORN, caps=0.02, detail=Detail.PROMINENT, part=foot.key)

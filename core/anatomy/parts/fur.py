@@ -1,0 +1,123 @@
+"""Long fur: manes, and the locks of a shaggy coat."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.geometry.curves import beyond, lerp, turned
+from beastwright.core.anatomy.geometry.ornament_shapes import fur_tufts, tipped
+from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
+from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.geometry.surface_anchors import spots_on
+from beastwright.core.anatomy.parts.head.head import Head
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import LEFT, UP, Floats, cross, sample, shares_along, unit
+
+SHAGGY = 0.3
+_THINNEST_FURRED = 0.025
+_RIDGE = 0.25
+_MOST_RIDGE_LOCKS = 16
+
+
+def grow_mane(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
+    tubes = _ruff(mane, neck, head) if mane["wrap"] >= _RIDGE else _ridge(mane, neck, head)
+    shade = mane["shade"]
+    shaded = [tipped(tube, Material.ACCENT, shade * 0.72, shade) for tube in tubes]
+    return [replace(tube, material=Material.MAIN, part=mane.key) for tube in shaded]
+
+
+def _ridge(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
+    """Blades of hair along the nape, which stand when short and stream back when long."""
+    radius, span = head.skull.radius, neck.flesh_length
+    count = min(max(round(span / (0.42 * radius)), 4), _MOST_RIDGE_LOCKS)
+    spots = spots_on(neck, np.linspace(0.15, 1, count))
+    gap, size = 0.85 * span / count, radius * (0.25 + 0.9 * mane["length"])
+    sizes = size * np.resize([1.0, 0.85, 1.1], count) * (0.65 + 0.35 * np.sin(np.linspace(0.3, 2.4, count)))
+    hair = fur_tufts(
+        spots.points, spots.outward, -spots.headward, sizes + gap, 0.25 * radius, 0.62 * size / (size + gap)
+    )
+    return [replace(hair, radii=hair.radii * (0.8 * mane["width"], 1.4 + 4 * gap / radius), nap=None)]
+
+
+def _ruff(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
+    """A collar behind the face, under rings of locks."""
+    skull, flesh = head.skull, neck.flesh
+    radius, wrap = skull.radius, beyond(_RIDGE, mane["wrap"])
+    back = max(1 - 3.2 * radius / neck.flesh_length, 0.05)
+    rows = sample(np.linspace(back, 1, 3), shares_along(flesh.points), np.hstack([flesh.points, flesh.radii]))
+    points = np.vstack([rows[:2, :3], skull.at(0, -0.12, -0.45)])
+    thick = radius * 0.32 * mane["width"]
+    radii = np.vstack([rows[:2, 3:], [skull.width, 1.1 * skull.breadth]]) + thick * np.array([[0.2], [0.9], [0.75]])
+    collar = SweptTube(points, radii * (lerp(0.8, 1, wrap), 1), LEFT, caps=0.4, detail=Detail.PROMINENT)
+    if wrap < 0.7:  # over the nape alone
+        collar = replace(collar, points=points + skull.up * thick * 1.2, radii=collar.radii - 0.9 * thick)
+    each = 5
+    at = np.repeat([0.97, 0.62, 0.25], each)
+    angles = (np.tile(np.arange(each), 3) + np.repeat([0.5, 0.25, 0.6], each)) / each * lerp(1.2, np.pi, wrap)
+    spots = spots_on(replace(neck, flesh=collar), at, angles, SdfShapes.of(collar))
+    size = radius * (0.55 + 0.75 * mane["length"]) * np.resize([1.0, 1.15, 0.9], len(at))
+    width = 0.42 * spots.thickness * lerp(0.6, 1, wrap)
+    hair = fur_tufts(
+        spots.points - spots.outward * 0.32 * width[:, None],
+        spots.outward,
+        -spots.headward - 0.35 * UP,
+        size,
+        width,
+        0.4,
+    )
+    return [collar, *hair.pair()]
+
+
+def shag(chain: Chain, coat: Part, head: Head, girth: float) -> list[SweptTube]:
+    """Locks where long fur breaks the outline: the cheeks, throat, belly, elbows and tail."""
+    long = beyond(SHAGGY, coat["shag"])
+    if not long:
+        return []
+    if chain.role is ChainType.HEAD:
+        return _cheeks(head, long)
+    if chain.role in (ChainType.LEG, ChainType.ARM):
+        return _elbows(chain, long) if chain.style != "arachnid" else []
+    if chain.role is ChainType.NECK:
+        at, angles = (
+            np.array([0.85, 0.85, 0.85, 0.65, 0.65, 0.65, 0.45]),
+            np.array([0.4, 1.4, 2.6, 0.3, 1.9, 2.85, 2.6]),
+        )
+    elif chain.role is ChainType.SPINE and long > 0.5:
+        at, angles = np.array([0.72, 0.6, 0.48]), np.array([2.55, 2.6, 2.55])
+    elif (
+        chain.role is ChainType.TAIL
+        and long > 0.3
+        and chain.flesh.radii[len(chain.flesh.radii) // 2].min() > _THINNEST_FURRED
+    ):
+        at, angles = np.array([0.3, 0.45, 0.5, 0.62, 0.72, 0.8]), np.array([2.7, 0.5, 1.9, 2.8, 0.9, 2.2])
+    else:
+        return []
+    spots = spots_on(chain, at, angles)
+    size = np.minimum(spots.thickness, math.sqrt(0.1 * girth))
+    hair = fur_tufts(spots.points, spots.outward, -spots.headward, size * lerp(0.8, 1.4, long), 0.45 * size, 0.2)
+    under = np.broadcast_to(chain.flesh.underside if chain.flesh.underside is not None else 0, chain.flesh.points.shape)
+    table = np.column_stack([under, np.broadcast_to(chain.flesh.extremity, len(under))])
+    rows = sample(at, shares_along(chain.flesh.points), table)[:, None]
+    return [*replace(hair, underside=rows[..., :3], extremity=rows[..., 3]).pair()]
+
+
+def _cheeks(head: Head, long: float) -> list[SweptTube]:
+    skull = head.skull
+    outward = turned(LEFT, skull.up, np.array([-0.05, -0.45, -0.85]))
+    roots = head.solids.surface(np.tile(skull.at(0, -0.1, 0.05), (3, 1)), outward)
+    sizes = skull.radius * lerp(0.6, 1.1, long) * np.array([0.85, 1, 0.85])
+    hair = fur_tufts(roots, outward, skull.way(0, -0.3, -1), sizes, 0.33 * skull.radius, 0.5)
+    return [*replace(hair, underside=head.chains[0].flesh.underside).pair()]
+
+
+def _elbows(limb: Chain, long: float) -> list[SweptTube]:
+    flesh = limb.flesh
+    rows = np.array([2, 3]) if limb.role is ChainType.ARM else np.array([3 if len(limb.bones) == 5 else 2])
+    rows = np.minimum(rows, len(flesh.points) - 2)
+    along: Floats = unit(flesh.points[rows + 1] - flesh.points[rows - 1])
+    behind, breadth = cross(LEFT, along), flesh.radii[rows, 1]
+    roots = flesh.points[rows] + behind * 0.8 * breadth[:, None]
+    sizes = np.minimum(breadth * lerp(1.1, 2.0, long), 0.6 * roots[:, 1])
+    return [replace(fur_tufts(roots, behind, along, sizes, 0.7 * flesh.radii[rows, 0], 0.3), underside=flesh.underside)]

@@ -1,0 +1,63 @@
+"""Ears, in four shapes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.geometry.curves import lerp, turned, walk
+from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane, spike
+from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
+from beastwright.core.anatomy.layout.limb_clearance import LimbCandidate
+from beastwright.core.anatomy.parts.head.head import Head
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import LEFT, Floats, cross, square_to
+
+_SHARES = np.array([0, 0.22, 0.45, 0.68, 0.87, 1])
+_ROUNDED, _POINTED = np.array([0.55, 0.8, 1, 0.98, 0.72, 0.3]), np.array([0.85, 1, 0.9, 0.6, 0.28, 0.06])
+_THICKNESS = np.array([0.6, 0.36, 0.28, 0.22, 0.16, 0.08])
+_FLOP = np.array([0.0, 0.45, 0.85, 1.0, 1.0])  # how far each stretch has fallen toward hanging
+
+
+def ears(parts: Sequence[Part], head: Head) -> list[LimbCandidate]:
+    """An ear with no room is pricked up."""
+    return [LimbCandidate(partial(_ear, ear, head), [(0.5, 1)]) for ear in parts]
+
+
+def _ear(ear: Part, head: Head, pricked: float) -> list[Chain]:
+    skull, shape = head.skull, ear.chosen("head.ear.shape")
+    splay = lerp(ear["splay"], 0.4, pricked)
+    seat = lerp(0.55, 1.3, min(splay / 1.5, 1))
+    outward = skull.way(math.sin(seat), math.cos(seat), 0)
+    width, span = 0.4 * skull.radius * ear["width"], skull.radius * (0.25 + 1.15 * ear["length"])
+    root = head.solids.anchor(skull.at(0, 0, -0.15), outward) - outward * 0.22 * skull.radius
+    toward = skull.way(math.sin(splay), math.cos(splay), -0.16)
+    opening = square_to(skull.forward + 0.55 * LEFT, toward)
+    outline = _ROUNDED + (_POINTED - _ROUNDED) * ear["point"]
+    radii = np.column_stack([outline * width, _THICKNESS * ear["breadth"] * min(width, 0.4 * skull.radius)])
+    points = root + toward * _SHARES[:, None] * span
+    flesh = SweptTube(points, radii, cross(opening, toward), underside=0.8 * opening, extremity=0.95 * _SHARES, cup=0.7)
+    if shape == "floppy":
+        first = max(splay, 1.0)
+        steps = turned(skull.up, LEFT, first + (lerp(2.85, 1.2, pricked) - first) * _FLOP) * np.diff(_SHARES)[:, None]
+        points = walk(root, steps * 1.35 * span)
+        flesh = SweptTube(points, radii, -skull.forward, extremity=0.95 * _SHARES, tinting=0.45, cup=0.2)
+    elif shape == "finned":
+        toward = skull.way(math.sin(splay) + 0.3, math.cos(splay), -0.7)
+        points = root + toward * _SHARES[:, None] * 1.25 * span
+        flesh = SweptTube(points, 0.3 * radii[:, 1:] * np.ones(2) + 0.02 * width, opening, extremity=0.95 * _SHARES)
+    flesh = replace(flesh, detail=Detail.PROMINENT, part=ear.key)
+    chain = Chain("ear_L", ChainType.EAR, "head", 0, ("ear",), points[[0, -1]], flesh)
+    if shape == "tufted":
+        tuft = spike(points[-2], toward, opening, 0.62 * span, np.array([0.2, 0.12]) * width, -0.5, Material.ACCENT)
+        chain = chain.wearing(tuft)
+    elif shape == "finned":
+        down: Floats = square_to(skull.way(0.5, -1, -0.4), toward)
+        rays = np.linspace(0, 1, 4)
+        fan = turned(toward, down, rays * min(1.05 * ear["width"], 1.5))
+        sizes = span * (1.2 - 0.4 * ear["point"] * rays**0.6)
+        chain = chain.wearing(fin_membrane(root + down * 0.2 * width * rays[:, None], fan, sizes, 0.035 * width, 1.0))
+    return [chain]

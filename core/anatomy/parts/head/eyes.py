@@ -1,0 +1,116 @@
+"""Eyes in their sockets, with lids and brows."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from beastwright.core.anatomy.geometry.curves import lerp, turned
+from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Material, SweptTube
+from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.parts.head.skull import Skull
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import Floats, cross, smoothstep, square_to, unit
+
+# Each pair's size, how much further round the skull it is, and how much higher.
+_PAIRS = np.array([[1.0, 0.0, 0.0], [0.66, 0.62, 0.2], [0.55, -0.12, 0.85], [0.48, 0.75, 1.2]])
+# A pupil's half width and half height, against the eyeball.
+_PUPILS = {"round": (0.46, 0.46), "slit": (0.15, 0.66), "bar": (0.62, 0.22)}
+_LARGE = 2.2  # an eye that shows this much needs more sides
+_IRIS = 0.94
+_MATERIALS = (Material.DARK,) * 3 + (Material.IRIS,) * 2 + (Material.PUPIL,) * 2
+_LID = 1.13  # its radius, against the eyeball's
+_LID_RINGS = np.array([[1.57], [1.42], [1.0], [0.55]])  # radians from its pole
+
+
+def grow_eyes(head: Part, skull: Skull, solids: SdfShapes) -> tuple[list[Ellipsoid], list[SweptTube]]:
+    """Sockets and brows, and the eyeballs with their lids."""
+    eye = head.one("eye")
+    pupil, bulge = eye.chosen("head.eye.pupil"), eye["bulge"]
+    masses: list[Ellipsoid] = []
+    tubes: list[SweptTube] = []
+    for number, (size, further, higher) in enumerate(_PAIRS[: int(eye["pairs"])].tolist()):
+        radius, splay = 0.225 * skull.radius * eye["size"] * size, eye["splay"] + further
+        level = skull.way(math.sin(splay), 0, math.cos(splay))
+        outward = unit(level + (0.36 + 0.85 * bulge**2 + higher) * skull.up)
+        surface = solids.anchor(skull.at(0.08, 0, 0.5), outward)
+        centre = surface - outward * radius * lerp(0.62, -0.1, bulge)
+        gaze = unit(level + 0.22 * skull.forward + (0.06 + 0.6 * higher) * skull.up)
+        up = square_to(skull.up, gaze)
+        temple = cross(up, gaze)
+        if pupil == "compound":
+            tubes += _compound(centre + outward * 0.15 * radius, outward, radius, eye.key).pair()
+            continue
+        slant = 0.55 * eye["lid"] - 0.14
+        crown = turned(up, -temple, slant)
+        tubes += _eyeball(centre, gaze, temple, radius, _PUPILS[pupil], eye.key).pair()
+        tubes += _lid(centre, turned(crown, -gaze, lerp(0.95, 0.2, eye["lid"])), temple, radius, eye.key).pair()
+        if number:
+            continue
+        chin = turned(turned(-up, temple, 0.5 * slant), -gaze, lerp(0.85, 0.5, eye["lid"]))
+        tubes += _lid(centre, chin, temple, 0.97 * radius, eye.key).pair()
+        if bulge < 0.5:
+            hollow = np.array([1.5, 1.0, 1.05]) * radius
+            masses += Ellipsoid(centre + gaze * 1.25 * radius, temple, hollow, -0.5 * radius).pair()
+        else:
+            masses += Ellipsoid(
+                centre - outward * 0.55 * radius - gaze * 0.3 * radius, temple, np.full(3, radius), radius
+            ).pair()
+        heavy = lerp(0.5, 1.25, head["brow"]) * skull.radius * (1 - 0.5 * float(smoothstep(0.4, 0.9, bulge)))
+        over = centre + up * (0.62 * radius + 0.1 * heavy) - gaze * 0.05 * skull.radius
+        masses += Ellipsoid(
+            over, unit(temple + up * slant), np.array([0.42, 0.24, 0.17]) * heavy, 0.15 * skull.radius
+        ).pair()
+    large = eye["size"] * (1 + bulge) > _LARGE
+    return masses, [replace(tube, detail=Detail.BROAD) for tube in tubes] if large and eye["pairs"] == 1 else tubes
+
+
+def _eyeball(
+    centre: Floats, gaze: Floats, temple: Floats, radius: float, pupil: tuple[float, float], part: str
+) -> SweptTube:
+    """Rings from the back to the front. Two that nearly meet make a crisp edge."""
+    edge = np.array(pupil)
+    radii = np.array([[0.7, 0.7], [1, 1], [_IRIS + 0.02] * 2, [_IRIS] * 2, edge + 0.03, edge, 0.5 * edge])
+    depths = np.sqrt(1 - np.minimum(radii.prod(axis=1), 1))
+    depths[0] *= -1
+    shading = np.array([0, 0, 0, 0.3, 0, 0, 0])
+    points = centre + gaze * radius * depths[:, None]
+    return SweptTube(
+        points,
+        radius * radii,
+        temple,
+        _MATERIALS,
+        tint=Material.DARK,
+        tinting=shading,
+        detail=Detail.KEEN,
+        globe=centre,
+        part=part,
+    )
+
+
+def _compound(centre: Floats, outward: Floats, radius: float, part: str) -> SweptTube:
+    angles = np.array([2.4, 1.6, 1.0, 0.5])[:, None]
+    return SweptTube(
+        centre + outward * radius * np.cos(angles),
+        radius * np.sin(angles) * np.ones(2),
+        np.array([0.0, 0.0, 1.0]),
+        Material.IRIS,
+        tint=Material.PUPIL,
+        tinting=np.array([0.8, 0.65, 0.3, 0.1]),
+        detail=Detail.KEEN,
+        globe=centre,
+        part=part,
+    )
+
+
+def _lid(centre: Floats, pole: Floats, temple: Floats, radius: float, part: str) -> SweptTube:
+    """Half a globe with a dark rim, which rolls back as the eye opens."""
+    return SweptTube(
+        centre + pole * _LID * radius * np.cos(_LID_RINGS),
+        _LID * radius * np.sin(_LID_RINGS) * np.ones(2),
+        temple,
+        (Material.DARK, Material.COAT, Material.COAT, Material.COAT),
+        caps=0.2,
+        detail=Detail.KEEN,
+        part=part,
+    )

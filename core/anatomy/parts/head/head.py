@@ -1,0 +1,110 @@
+"""The head: its flesh, and everything that grows on it put together."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.geometry.curves import both_sides, lerp
+from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Ornament, SweptTube
+from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.layout.limb_clearance import above_floor
+from beastwright.core.anatomy.parts.head.eyes import grow_eyes
+from beastwright.core.anatomy.parts.head.horns import grow_antenna, grow_horns, grow_plume
+from beastwright.core.anatomy.parts.head.mouth import (
+    beak,
+    grow_jaw,
+    grow_mandible,
+    grow_tusk,
+    is_beaked,
+    nose,
+    upper_teeth,
+)
+from beastwright.core.anatomy.parts.head.skull import Muzzle, Skull, place_muzzle, place_skull
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import LEFT
+
+_RAISINGS = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0, 1.3)  # radians that a head may be lifted by, to clear the floor
+_MUZZLE_SHARES = np.array([0, 0.55, 1])
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    chains: tuple[Chain, Chain]
+    """The head and the jaw."""
+    skull: Skull
+    muzzle: Muzzle
+    solids: SdfShapes
+
+
+def grow_head(head: Part, neck: Chain, girth: float) -> Head:
+    for raising in _RAISINGS:
+        grown = _head(head, neck, place_skull(head, neck.joints[-1], girth, head["pitch"] + raising))
+        if above_floor(grown.chains):
+            break
+    return grown
+
+
+def bare_head(head: Part, neck: Chain, girth: float) -> Chain:
+    """The flesh alone, which is enough to weigh."""
+    skull = place_skull(head, neck.joints[-1], girth, head["pitch"])
+    return _flesh(head, neck, skull, place_muzzle(head.one("muzzle"), skull))
+
+
+def _head(head: Part, neck: Chain, skull: Skull) -> Head:
+    snout, muzzle = head.one("muzzle"), place_muzzle(head.one("muzzle"), skull)
+    chain = _flesh(head, neck, skull, muzzle)
+    solids = SdfShapes.of(chain.flesh, chain.masses)
+    masses, eyes = grow_eyes(head, skull, solids)
+    ornaments: list[Ornament] = [*eyes]
+    if is_beaked(head):
+        ornaments.append(beak(snout, skull, muzzle))
+    elif not head.many("mandible"):
+        rims, nostrils = nose(snout, skull, muzzle, solids)
+        masses += rims
+        ornaments += [*nostrils, *upper_teeth(head.one("jaw"), skull, muzzle)]
+    for horn in head.many("horn"):
+        ornaments += grow_horns(horn, skull, solids, chain.flesh.points[-1])
+    for name, grow in (("tusk", grow_tusk), ("mandible", grow_mandible)):
+        for part in head.many(name):
+            ornaments += both_sides(part, partial(grow, skull=skull, muzzle=muzzle))
+    for part in head.many("antenna"):
+        ornaments += both_sides(part, partial(grow_antenna, skull=skull, solids=solids))
+    for part in head.many("plume"):
+        ornaments += grow_plume(part, skull, solids)
+    chain = replace(chain, masses=(*chain.masses, *masses), ornaments=tuple(ornaments))
+    return Head((chain, grow_jaw(head, skull, muzzle)), skull, muzzle, solids)
+
+
+def _flesh(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
+    snout, radius = head.one("muzzle"), skull.radius
+    points, radii = muzzle.at(_MUZZLE_SHARES)
+    rise = np.maximum((0.7 * skull.width, 0.68 * skull.breadth) - radii[0], 0) * snout["bridge"] * [[1], [0.4], [0]]
+    points, radii = points + skull.up * rise[:, 1:], radii + rise
+    radii[1] *= 1 - 0.12 * snout["lips"] * min(snout["length"], 1)
+    count = 3
+    if is_beaked(head):  # only its root is flesh
+        count, points[0], radii[0] = 1, points[0] - skull.forward * 0.25 * radius, 1.02 * radii[0]
+    flesh = SweptTube(
+        np.vstack([skull.centre, skull.at(0, 0, 0.5), points[:count]]),
+        np.vstack([[skull.width, skull.breadth * 0.95], [skull.width * 0.86, skull.breadth * 0.82], radii[:count]]),
+        LEFT,
+        underside=0.25 * skull.forward - skull.up,
+        extremity=np.array([0, 0.1, 0.35, 0.52, 0.7])[: 2 + count],
+        part=(head.key, head.key, *[snout.key] * count),
+    )
+    cheek = Ellipsoid(
+        skull.at(0.56, -0.38, 0.1),
+        skull.way(-0.4, 0.15, 1),
+        np.array([0.85 * skull.length, 0.42 * radius, 0.55 * skull.breadth]) * lerp(0.65, 1.25, head["cheeks"]),
+        0.22 * radius,
+    )
+    masses: tuple[Ellipsoid, ...] = cheek.pair()
+    if count > 1:
+        width, breadth = radii[-1].tolist()
+        size = np.array([1.15 * min(width, breadth), 0.68 * width, 0.8 * breadth]) * lerp(0.6, 1.2, snout["lips"])
+        centre = points[-1] + LEFT * 0.36 * width - skull.up * 0.12 * breadth - skull.forward * 0.12 * size[0]
+        masses = (*masses, *Ellipsoid(centre, skull.forward, size, 0.2 * size[1]).pair())
+    joints = np.array([neck.joints[-1], muzzle.points[1]])
+    return Chain("head", ChainType.HEAD, "neck", len(neck.bones) - 1, ("head",), joints, flesh, 0.35 * radius, masses)

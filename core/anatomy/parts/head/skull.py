@@ -1,0 +1,74 @@
+"""The frame that a head's features are placed by."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from beastwright.core.anatomy.geometry.curves import lerp, section
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import LEFT, Floats, heading, length, unit
+
+_RADIUS = 0.66  # against the torso's girth
+
+
+@dataclass(frozen=True, eq=False)
+class Skull:
+    centre: Floats
+    forward: Floats
+    up: Floats
+    width: float
+    length: float
+    breadth: float
+
+    @property
+    def radius(self) -> float:
+        return math.cbrt(self.width * self.length * self.breadth)
+
+    def way(self, out: float, up: float, forward: float) -> Floats:
+        """A direction in the head's frame."""
+        return unit(LEFT * out + self.up * up + self.forward * forward)
+
+    def at(self, out: float, up: float, forward: float) -> Floats:
+        """A point, in shares of the three radii."""
+        offset: Floats = LEFT * (out * self.width) + self.up * (up * self.breadth)
+        return self.centre + offset + self.forward * (forward * self.length)
+
+
+@dataclass(frozen=True, eq=False)
+class Muzzle:
+    """Its root and tip (2, 3), and the radii there (2, 2). The jaw shuts against it."""
+
+    points: Floats
+    radii: Floats
+
+    @property
+    def span(self) -> float:
+        return float(length(self.points[1] - self.points[0]))
+
+    def at(self, share: Floats | float) -> tuple[Floats, Floats]:
+        shares = np.asarray(share)[..., None]
+        (root, tip), (first, last) = self.points, self.radii
+        return root + (tip - root) * shares, first + (last - first) * shares
+
+
+def skull_section(head: Part, girth: float) -> Floats:
+    return section(head) * (girth * _RADIUS * head["size"])
+
+
+def place_skull(head: Part, nape: Floats, girth: float, pitch: float) -> Skull:
+    radius = girth * _RADIUS * head["size"]
+    width, breadth = skull_section(head, girth).tolist()
+    forward, up = heading(pitch), heading(pitch + math.pi / 2)
+    return Skull(
+        nape + forward * 0.5 * radius + up * 0.22 * breadth, forward, up, width, radius * head["length"], breadth
+    )
+
+
+def place_muzzle(muzzle: Part, skull: Skull) -> Muzzle:
+    span = 1.3 * skull.radius * muzzle["length"]
+    root_radii = section(muzzle) * (0.52 * skull.width, 0.43 * skull.breadth)
+    root = skull.at(0, -0.3, 0.8 + 0.45 * min(muzzle["length"], 1))
+    tip = root + (skull.forward - 0.1 * skull.up) * span
+    tip_radii = np.maximum(root_radii * lerp(1.0, 0.12, muzzle["point"]), root_radii - 0.6 * span)
+    return Muzzle(np.array([root, tip]), np.array([root_radii, tip_radii]))

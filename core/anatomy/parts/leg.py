@@ -1,0 +1,312 @@
+"""Legs in three styles. Each is fitted between its socket and a foothold on the floor."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.geometry.curves import beyond, lengths, lerp, section, walk
+from beastwright.core.anatomy.geometry.primitives import Ellipsoid, SweptTube
+from beastwright.core.anatomy.layout.limb_clearance import LimbCandidate
+from beastwright.core.anatomy.parts.foot import shape_foot
+from beastwright.core.anatomy.parts.torso import CrossSection, Support, TorsoFrame
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, length, shares_along, smoothstep, unit
+
+
+@dataclass(frozen=True)
+class _LegProportions:
+    """The proportions of an upright leg, from the socket down to the foot."""
+
+    bones: tuple[str, ...]
+    lengths: tuple[float, ...]
+    leans: tuple[float, ...]
+    """Radians forward of straight down, at middling crouch."""
+    splays: tuple[float, ...]
+    """Radians outward, at full sprawl."""
+    radii: tuple[tuple[float, float], ...]
+    """Width and breadth against the girth, at each joint and midway between them."""
+    socket: tuple[float, float]
+    """Out and up, in shares of the torso's section."""
+    foot_length: float
+    heel: int
+    """The joint that has a bony point behind it."""
+
+
+_HIND = _LegProportions(
+    ("thigh", "shin", "cannon", "pastern"),
+    (0.37, 0.37, 0.22, 0.05),
+    (0.42, -0.72, 0.04, 0.4),
+    (1.25, 0.25, 0, 0),
+    ((0.42, 0.7), (0.45, 0.8), (0.3, 0.42), (0.24, 0.35), (0.18, 0.22), (0.135, 0.155), (0.19, 0.2), (0.17, 0.18),
+     (0.18, 0.18)),
+    (0.6, 0.05),
+    1.0,
+    2,
+)  # fmt: skip
+_FORE = _LegProportions(
+    ("shoulder", "upper", "fore", "cannon"),
+    (0.21, 0.25, 0.38, 0.17),
+    (0.5, -0.62, 0.02, 0.22),
+    (0.3, 1.3, 0.15, 0),
+    ((0.26, 0.46), (0.34, 0.58), (0.38, 0.52), (0.36, 0.54), (0.27, 0.37), (0.2, 0.25), (0.175, 0.185), (0.145, 0.155),
+     (0.19, 0.19)),
+    (0.62, 0.4),
+    1.0,
+    2,
+)  # fmt: skip
+_BIPED = _LegProportions(
+    ("thigh", "shin"),
+    (0.52, 0.48),
+    (0.34, -0.3),
+    (1.0, -0.1),
+    ((0.52, 0.6), (0.48, 0.56), (0.32, 0.35), (0.27, 0.31), (0.2, 0.22)),
+    (0.55, 0.0),
+    2.0,
+    2,
+)
+_LONE_FOOT_LENGTH = 1.6  # one pair has only its feet to balance on
+_STRADDLE = 0.045  # radians that even an upright leg leans out
+_SQUATTING = 0.3
+_SQUAT_DROP = 0.58  # the share of its height that a squatting hip loses
+_ARACHNID_BONES = ("coxa", "femur", "tibia", "tarsus", "foot")
+_ARACHNID_RADII = np.array([0.28, 0.3, 0.2, 0.36, 0.19, 0.29, 0.14, 0.19, 0.11, 0.125, 0.05])
+_ARACHNID_BANDS = np.array([0, 0, 0.3, 0, 0.95, 0.2, 0.95, 0.3, 0.8, 0.9, 1])
+_ARACHNID_FAN = 0.95  # radians that the first and last pairs swing toward the ends
+
+
+@dataclass(frozen=True)
+class LegSlot:
+    """Where one pair stands among the others."""
+
+    number: int
+    """From 1 at the rear."""
+    pairs: int
+    place: float
+    room: float
+    """The distance along the spine to the nearest other pair."""
+    behind_arms: bool
+    """Arms reach out ahead of it, so an arachnid leg keeps back."""
+
+    @property
+    def fan(self) -> float:
+        """Radians that an arachnid leg swings forward."""
+        return _ARACHNID_FAN * (0.76 * self.rank - 0.2 if self.behind_arms else self.rank)
+
+    @property
+    def rank(self) -> float:
+        """From -1 for the last pair to 1 for the first."""
+        return 0.0 if self.pairs == 1 else 2 * (self.number - 1) / (self.pairs - 1) - 1
+
+
+def style_of(leg: Part) -> str:
+    return leg.chosen("leg.style")
+
+
+def leg_bones(leg: Part, number: int, pairs: int) -> tuple[str, ...]:
+    """Of the pair with this number, from 1 at the rear."""
+    return _ARACHNID_BONES if style_of(leg) == "arachnid" else (*_plan_of(leg, number, pairs).bones, "foot")
+
+
+def _plan_of(leg: Part, number: int, pairs: int) -> _LegProportions:
+    if style_of(leg) == "biped":
+        return _BIPED
+    return _FORE if 2 * number > pairs + 1 else _HIND
+
+
+def supports(legs: Sequence[Part]) -> list[Support]:
+    """For legs in order from the rear. Only an arachnid's abdomen looks right hanging behind its last pair."""
+    asked: list[Support] = []
+    for leg in legs:
+        spindly = style_of(leg) == "arachnid"
+        last_of_several = len(legs) > 1 and not asked
+        place = leg["place"] * (0.35 if last_of_several and not spindly else 1)
+        height = hip_height(leg) * (1 if asked else 1 - _SQUAT_DROP * _squat(leg))
+        asked.append(Support(place, height, 0.16 if spindly else 0.42))
+    return asked
+
+
+def hip_height(leg: Part) -> float:
+    """How high this pair would carry the middle of the torso."""
+    span = leg["length"] * float(lengths(leg.many("segment")).mean())
+    if style_of(leg) == "arachnid":
+        return 0.45 * span
+    return span * lerp(1.08, 0.84, leg["crouch"]) * lerp(1, 0.6, leg["sprawl"] ** 2)
+
+
+def _squat(leg: Part) -> float:
+    """It only shows in the last pair."""
+    return 0.0 if style_of(leg) == "arachnid" else beyond(_SQUATTING, leg["squat"])
+
+
+def natural_foothold(leg: Part, seat: LegSlot, trunk: TorsoFrame) -> float:
+    """The z at which the foot would stand if balance did not matter."""
+    station = trunk.station(seat.place)
+    z = float(station.centre[2])
+    if style_of(leg) == "arachnid":
+        return z + _arachnid_reach(leg, station) * math.sin(seat.fan)
+    return z + float(station.centre[1]) * seat.rank * (0.08 + 0.2 * leg["sprawl"] + 0.04 * (seat.pairs - 2))
+
+
+def leg_limb(leg: Part, seat: LegSlot, trunk: TorsoFrame, foothold: float) -> LimbCandidate:
+    """A leg with no room is slimmed, straightened, and set further in or out."""
+
+    def grow(slimming: float, straightening: float, out: float) -> list[Chain]:
+        sizes = {name: leg[name] * (1 - slimming) for name in ("width", "breadth")}
+        folds = {name: leg[name] * (1 - straightening) for name in ("crouch", "squat")}
+        eased = leg.with_values(**sizes, **folds, sprawl=min(max(leg["sprawl"] + out, 0), 1))
+        return [grow_leg(eased, seat, trunk, foothold)]
+
+    return LimbCandidate(grow, [(0, 0.62), (0, 1), (-0.7, 1)])
+
+
+def grow_leg(leg: Part, seat: LegSlot, trunk: TorsoFrame, foothold: float) -> Chain:
+    """The left leg, with the middle of its sole at z = `foothold`."""
+    station, style = trunk.station(seat.place), style_of(leg)
+    grow = _arachnid if style == "arachnid" else _upright
+    bones, joints, flesh, masses, toes = grow(leg, seat, trunk, station, foothold)
+    stem = f"leg{seat.number}"
+    return Chain(
+        f"{stem}_L",
+        ChainType.LEG,
+        "spine",
+        station.segment,
+        tuple(f"{stem}_{bone}" for bone in bones),
+        joints,
+        flesh,
+        blend=float(flesh.radii[1].mean()) * lerp(0.55, 0.2, trunk.muscle),
+        masses=masses,
+        ornaments=toes,
+        style=style,
+    )
+
+
+_Shape = tuple[tuple[str, ...], Floats, SweptTube, tuple[Ellipsoid, ...], tuple[SweptTube, ...]]
+
+
+def _upright(leg: Part, seat: LegSlot, trunk: TorsoFrame, station: CrossSection, foothold: float) -> _Shape:
+    plan = _plan_of(leg, seat.number, seat.pairs)
+    count, segments = len(plan.bones), leg.many("segment")
+    socket = station.at(plan.socket[0], plan.socket[1])
+    squat = _squat(leg) * (seat.number == 1)
+    height = float(socket[1])
+    stature = max(height, hip_height(leg) * squat)
+
+    own = np.array([section(segment) for segment in segments]).reshape(count, -1, 2).mean(axis=1)
+    down = np.linspace(0, 1, 2 * count + 1)[:, None]
+    thickness = section(leg) ** (1 - 0.6 * down) * math.sqrt(section(leg).prod()) ** (0.6 * down)
+    radii = np.array(plan.radii) * trunk.girth * thickness * _at_nodes(own)
+    radii *= lerp(1.95, 0.62, leg["taper"]) ** smoothstep(0.15, 0.85, down)
+    radii = np.minimum(radii, np.minimum(stature * (0.36 - 0.2 * down), 0.55 * height))
+    radii[:, 1] = np.minimum(radii[:, 1], max(0.42 * seat.room, 0.03))
+
+    foot_length = max(plan.foot_length, _LONE_FOOT_LENGTH) if seat.pairs == 1 else plan.foot_length
+    foot = shape_foot(leg.one("foot"), radii[-1], foot_length, min(0.45 * seat.room, 0.4 * stature))
+    bend = 2 * leg["crouch"] * min(max(hip_height(leg) / height, 0.6), 1.2) * min(seat.room / (0.55 * height), 1)
+    leans = np.clip(np.array(plan.leans) * (0.15 + 0.85 * bend), -1.25, 1.25)
+    if plan is _BIPED and seat.rank > 0:
+        leans = -leans  # an elbow, not a knee
+    splays = np.array(plan.splays) * leg["sprawl"] + _STRADDLE * (2 if seat.pairs == 1 else 1)
+    spans = np.array(plan.lengths) * lengths(segments).reshape(count, -1).mean(axis=1)
+    if plan is _HIND:  # a leg that is long for its body is long below the knee
+        thigh = min(max((1.45 if seat.pairs == 1 else 1.9) * trunk.girth / (plan.lengths[0] * stature), 0.5), 1)
+        spans *= (thigh, 1, 1 / thigh, 1)
+    steps = np.column_stack([np.sin(splays), -np.cos(splays) * np.cos(leans), np.cos(splays) * np.sin(leans)])
+    steps *= spans[:, None]
+    joints = walk(socket, steps * (height - foot.ankle_height) / -steps[:, 1].sum())
+    ankle = np.array([max(float(joints[-1, 0]), foot.least_offset), foot.ankle_height, foothold - foot.middle])
+    joints += shares_along(joints)[:, None] * (ankle - joints[-1])
+    if squat:  # the knee comes forward beside the belly, and the heel goes back under the hip
+        fold = min(0.62 * stature, 0.55 * seat.room)
+        joints[1] += squat * (
+            np.array([1.05 * station.width + 0.45 * fold, 1.15 * height, socket[2] + fold]) - joints[1]
+        )
+        joints[2:, 0] += squat * np.maximum(0.9 * station.width + 0.3 * fold - joints[2:, 0], 0)
+        joints[2:, 2] += squat * 0.15 * fold * (seat.pairs > 1)
+    joints[1:, 0] = np.maximum(joints[1:, 0], 1.25 * radii[2::2, 0])  # knees never knock
+    ankle = joints[-1]
+
+    sole = ankle * (1, 0, 1)
+    points = np.vstack([_with_midpoints(joints), sole + foot.points])
+    flesh = SweptTube(
+        points,
+        np.vstack([radii, foot.radii]),
+        LEFT,
+        underside=-0.6 * LEFT,
+        extremity=np.clip(1 - points[:, 1] / (0.9 * height), 0, 1) * (1 - squat * (np.arange(len(points)) < 2 * count)),
+        part=(leg.key,) * len(radii) + (leg.one("foot").key,) * len(foot.radii),
+    )
+    masses = _leg_masses(plan, joints, radii, trunk.muscle)
+    toes = tuple(toe.moved(np.ones(3), sole) for toe in foot.toes)
+    return (*plan.bones, "foot"), np.vstack([joints, sole + foot.tip]), flesh, masses, toes
+
+
+def _leg_masses(plan: _LegProportions, joints: Floats, radii: Floats, muscle: float) -> tuple[Ellipsoid, ...]:
+    """The big muscle of each of the two upper segments, and the point of the heel or elbow."""
+    masses = []
+    for segment, behind in ((0, -0.15), (1, 0.3)):
+        step = joints[segment + 1] - joints[segment]
+        axis, (width, breadth) = unit(step), radii[2 * segment + 1] * lerp(0.6, 1.08, muscle)
+        centre = joints[segment] + 0.38 * step + cross(LEFT, axis) * behind * breadth + LEFT * 0.3 * width
+        size = np.array([max(0.42 * float(length(step)), breadth), width, breadth])
+        masses.append(Ellipsoid(centre, axis, size, 0.4 * width))
+    if plan is _FORE:  # the forearm swells under the elbow, and the wrist is a knob
+        step, (width, breadth) = joints[3] - joints[2], radii[4] * lerp(0.8, 1.0, muscle)
+        centre = joints[2] + 0.26 * step + (0.12 * width, 0, 0.14 * breadth)
+        size = np.array([max(0.3 * float(length(step)), breadth), width, breadth])
+        masses.append(Ellipsoid(centre, unit(step), size, 0.3 * width))
+        rig_handle = float(radii[6].mean())
+        masses.append(
+            Ellipsoid(
+                joints[3] + FORWARD * 0.12 * rig_handle, UP, rig_handle * np.array([1.5, 1.08, 1.1]), 0.4 * rig_handle
+            )
+        )
+    width, breadth = radii[2 * plan.heel]
+    point = joints[plan.heel] - FORWARD * 0.75 * breadth + UP * (-0.4 if plan is _BIPED else 0.4) * breadth
+    masses.append(Ellipsoid(point, UP, np.array([0.95, 0.62, 0.66]) * min(width, breadth), 0.6 * width))
+    return tuple(masses)
+
+
+def _arachnid_reach(leg: Part, station: CrossSection) -> float:
+    return max(2.25 * hip_height(leg) * lerp(0.62, 1.15, leg["sprawl"]), 0.8 * float(station.centre[1]))
+
+
+def _arachnid(leg: Part, seat: LegSlot, trunk: TorsoFrame, station: CrossSection, foothold: float) -> _Shape:
+    segments, foot = leg.many("segment"), leg.one("foot")
+    socket, reach = station.at(0.64, -0.36), _arachnid_reach(leg, station)
+    height = float(socket[1])
+    ahead = foothold - float(socket[2])
+    out = math.sqrt(max(reach**2 - ahead**2, (0.5 * reach) ** 2)) + 0.3 * station.width
+    stride = np.array([out, 0, ahead])
+
+    own = np.array([section(part) for part in (*segments, foot)])
+    down = np.linspace(0, 1, len(_ARACHNID_RADII))[:, None]
+    radii = _ARACHNID_RADII[:, None] * trunk.girth * section(leg) * _at_nodes(own)
+    radii *= lerp(1.6, 0.6, leg["taper"]) ** down
+    radii = np.minimum(radii, min(0.11 * reach, 0.4 * height, max(0.55 * seat.room, 0.03)))
+
+    runs = np.array([0.12, 0.34, 0.3, 0.09, 0.15]) * lengths((*segments, foot))
+    knee = height + reach * lerp(0.16, 0.5, leg["crouch"])
+    levels = np.array([height, height + 0.03 * reach, knee, 0.55 * knee, 0.16 * knee, 0.1 * radii[-1].min()])
+    joints = socket * (1, 0, 1) + stride * np.r_[0, np.cumsum(runs) / runs.sum()][:, None] + UP * levels[:, None]
+    if seat.pairs == 1:  # two points cannot hold anything up, so a lone pair lays its feet flat
+        joints[-2] = joints[-1] - FORWARD * 0.12 * reach + UP * 0.5 * radii[-3].min()
+        joints[-1] += FORWARD * 0.1 * reach
+    across = unit(cross(UP, stride))
+    parts = (leg.key,) * (len(radii) - 2) + (foot.key,) * 2
+    flesh = SweptTube(
+        _with_midpoints(joints), radii, across, underside=-0.45 * UP, extremity=_ARACHNID_BANDS, part=parts
+    )
+    return _ARACHNID_BONES, joints, flesh, (), ()
+
+
+def _with_midpoints(joints: Floats) -> Floats:
+    doubled = np.repeat(joints, 2, axis=0)
+    return (doubled[1:] + doubled[:-1]) / 2
+
+
+def _at_nodes(per_segment: Floats) -> Floats:
+    """Values for each segment (n, k) at the joints and midpoints (2n + 1, k)."""
+    return np.vstack([per_segment[:1], _with_midpoints(per_segment), per_segment[-1:]])

@@ -1,0 +1,70 @@
+"""Armour over the back: one dome, a beetle's wing cases, or overlapping bands."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from beastwright.core.anatomy.geometry.curves import section, turned
+from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
+from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.parts.torso import TorsoFrame
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import LEFT, Floats, cross, heading, length, unit
+
+_RAISED = 0.22  # how far a shell's middle is above the torso's, against its breadth
+_BANDS = 6
+_BOSS_ROWS = ((0, 0.5, 0.75), (0.88, 0.48, 0.6), (1.6, 0.3, 0.9))  # radians round, size, radians past the ends
+_BOSS = np.array([[-1.0, 1.1, 1.1], [-0.1, 1.08, 1.08], [0.12, 0.55, 0.55]])  # height, width, breadth
+
+
+def grow_shell(shell: Part, trunk: TorsoFrame) -> tuple[list[SweptTube], SweptTube]:
+    """Its pieces, and a plain hull round them for a crest to stand on."""
+    style = shell.chosen("shell.style")
+    end = min(0.85 * shell["length"], 1) * trunk.carried
+
+    def cover(at: Floats, swell: Floats | float) -> SweptTube:
+        rows = trunk.sections(at)
+        dorsal, radii = heading(rows[..., 5] + np.pi / 2), rows[..., 3:5] * section(shell) * (1.16, 0.95) * swell
+        points = rows[..., :3] + dorsal * np.maximum(_RAISED * radii[..., 1:], 1.12 * rows[..., 4:5] - radii[..., 1:])
+        return SweptTube(points, radii, LEFT, Material.SHELL, -0.55 * dorsal, detail=Detail.BROAD, part=shell.key)
+
+    shares = np.linspace(0, 1, 5)
+    hull = cover(end * shares, 1 + 0.1 * np.sin(np.pi * shares)[:, None])
+    if style == "dome":
+        hull = cover(end * shares, 1.05 + np.sin(np.pi * (0.1 + 0.8 * shares))[:, None] * (0.15, 0.3))
+        return [replace(hull, material=Material.ACCENT), *_bosses(hull)], hull
+    if style == "cases":
+        case = cover(0.62 * end * shares, 1 + 0.1 * np.sin(np.pi * shares)[:, None])
+        case = replace(case, points=case.points + LEFT * 0.36 * case.radii[:, :1], radii=case.radii * (0.68, 1.0))
+        shield = cover(end * np.array([0.95, 1.05, 1.17]), np.array([[1.05], [1.12], [1.05]]))
+        return [
+            *replace(case, caps=1.3, tint=Material.BELLY, tinting=0.15).pair(),
+            replace(shield, caps=0.8, tinting=0.4),
+        ], hull
+    at = end * (np.arange(_BANDS)[:, None] + np.array([0, 0.3, 1.3])) / _BANDS
+    bands = replace(cover(at, np.array([[1.14], [1.13], [0.98]])), caps=0.12, tinting=np.array([0.15, 0.2, 0.8]))
+    rump = cover(np.array([0, 0.1]) * end, 1.0)
+    return [bands, replace(rump, tinting=0.3)], hull
+
+
+def _bosses(hull: SweptTube) -> list[SweptTube]:
+    """Raised plates all over a dome: a row down the middle, one on each flank, and small ones round the rim."""
+    first, last = hull.points[[0, -1]]
+    ahead, radius = unit(last - first), float(hull.radii[2].mean())
+    dorsal, span = cross(ahead, LEFT), float(length(last - first))
+    solids = SdfShapes.of(hull)
+    plates: list[SweptTube] = []
+    for angle, size, ends in _BOSS_ROWS:
+        run = span + 2 * ends * radius
+        count = min(max(round(run / (1.75 * size * radius)), 1), 9)
+        along = np.linspace(-run / 2, run / 2, count + 1)
+        axis = np.clip(along, -span / 2, span / 2)
+        outward = turned(turned(dorsal, LEFT, angle), ahead, (along - axis) / radius)
+        centres = solids.surface((first + last) / 2 + ahead * axis[:, None], outward)
+        points = centres[:, None] + outward[:, None] * radius * size * _BOSS[:, :1]
+        radii = _BOSS[:, 1:] * (size * radius, 0.55 * run / count)
+        across = cross(outward, cross(turned(dorsal, LEFT, angle + np.pi / 2), outward))[:, None]
+        row = SweptTube(points, radii, across, Material.MAIN, caps=0.15, detail=Detail.PROMINENT, part=hull.part)
+        row = replace(row, tint=Material.MEMBRANE, tinting=np.array([0, 0.15, 0.6]))
+        plates += row.pair() if angle else [row]
+    return plates

@@ -1,0 +1,281 @@
+"""Wings: a main chain, a trailing chain from the end of each of its segments, and skin or feathers on them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain, ChainType, numbered
+from beastwright.core.anatomy.geometry.curves import lengths, lerp, section, section_factors, spaced, turned, walk
+from beastwright.core.anatomy.geometry.ornament_shapes import feathers, spike, tipped
+from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Material, Membrane, SweptTube
+from beastwright.core.anatomy.layout.limb_clearance import LimbCandidate
+from beastwright.core.anatomy.parts.torso import CrossSection, TorsoFrame
+from beastwright.core.genetics.genome import Part
+from beastwright.core.vectors import (
+    LEFT,
+    Floats,
+    Ints,
+    cross,
+    joint_shares,
+    length,
+    sample,
+    shares_along,
+    smoothstep,
+    square_to,
+    unit,
+)
+
+_LENGTH = 0.85
+_RIB_POINTS = np.linspace(0, 1, 9)
+# Rings, as (how far along, width, thickness, how far up), against the longest feather.
+_SHIELD = np.array(
+    [
+        [-0.04, 0.09, 0.05, 0],
+        [0.1, 0.18, 0.075, 0.04],
+        [0.32, 0.21, 0.075, 0.06],
+        [0.58, 0.15, 0.05, 0.05],
+        [0.82, 0.02, 0.02, 0.02],
+    ]
+)
+_SHUT_BELOW = 0.45
+# With no room a wing is raised or lowered, swung back or forward, drawn in, and slid along the spine.
+_GIVE = ((-0.5, 0.9), (-0.6, 0.8), (0, 0.55), (-0.25, 0.2))
+_SHUT_GIVE = 0.25  # a shut wing that has to be drawn in further than this is raised instead
+
+
+@dataclass(frozen=True)
+class _WingStyle:
+    """Angles are in the wing's plane, in radians from straight out toward the head."""
+
+    stretches: tuple[float, float, float]
+    """The shares of its length in the upper arm, forearm and hand."""
+    spread: tuple[float, float, float]
+    """Their angles in the bind pose."""
+    eased: tuple[float, float, float]
+    folded: tuple[float, float, float]
+    """In the folded plane, from straight back."""
+    rib_angles: tuple[float, float, float, float]
+    """Of the first and last strut behind the arm, and the first and last rib of the fan from the wrist."""
+    eased_ribs: tuple[float, float, float, float]
+    folded_ribs: tuple[float, float, float, float]
+    rib_lengths: tuple[float, float, float, float]
+    rib_curve: float
+    bone: float
+    """The thickness of the main chain."""
+
+
+_STYLES = {
+    "membrane": _WingStyle(
+        (0.38, 0.5, 0.12), (-0.2, 0.8, 0.35), (-0.42, 0.7, -0.1), (0.2, 2.3, 0.25),
+        (-1.55, -1.3, -1.1, 0.05), (-1.7, -1.58, -1.48, -0.72), (-0.55, -0.45, -0.42, -0.18),
+        (0.48, 0.75, 0.92, 1.18), 0.5, 1.0,
+    ),
+    "feathered": _WingStyle(
+        (0.3, 0.45, 0.25), (-0.15, 0.55, 0.05), (-0.25, 0.5, -0.3), (0.25, 1.75, 0.1),
+        (-1.55, -1.3, -1.05, -0.15), (-1.65, -1.45, -1.25, -0.6), (-0.5, -0.42, -0.36, -0.16),
+        (0.52, 0.58, 0.66, 0.8), 0.0, 1.15,
+    ),
+    "insect": _WingStyle(
+        (0.55, 0.55, 0.42), (0.18, 0.0, -0.42), (-0.35, -0.53, -0.95), (0.3, 0.12, -0.3),
+        (-1.3, -1.15, -1.05, -1.3), (-1.83, -1.68, -1.58, -1.83), (-1.18, -1.03, -0.93, -1.18),
+        (0.42, 0.56, 0.52, 0.13), 0.3, 0.3,
+    ),
+}  # fmt: skip
+_SHUT = replace(
+    _STYLES["feathered"],
+    folded=(0.35, 2.95, 0.25),
+    rib_angles=(-1.2, -1.05, -0.95, -0.55),
+    folded_ribs=(0.16, 0.1, 0.0, -0.06),
+    rib_lengths=(0.5, 0.62, 0.78, 0.92),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Plane:
+    outward: Floats
+    headward: Floats
+
+    @property
+    def normal(self) -> Floats:
+        return cross(self.headward, self.outward)
+
+    def toward(self, angles: Floats | float) -> Floats:
+        return turned(self.outward, self.headward, angles)
+
+    def holding(self, angles: Floats) -> Floats:
+        """`Chain.at_ease` for segments at these angles."""
+        return np.stack([self.toward(angles), np.tile(self.normal, (len(angles), 1))], axis=1)
+
+
+def wings(parts: Sequence[Part], trunk: TorsoFrame) -> list[LimbCandidate]:
+    """Numbered from the front. Later pairs are held lower."""
+    placed = enumerate(reversed(spaced(parts, 0.3, 0.15)), 1)
+    return [LimbCandidate(partial(_wing, wing, number, trunk, place), _GIVE) for number, (wing, place) in placed]
+
+
+def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float) -> list[Chain]:
+    place = min(max(place + way[3], 0.15), 1)
+    station, segments, kind = trunk.station(place), wing.many("segment"), wing.chosen("wing.style")
+    count, stem, span = len(segments), f"wing{number}", _LENGTH * wing["length"] * (1 - way[2])
+    plane, style = _spread_plane(wing["lift"], number, station, way), _STYLES[kind]
+    if kind == "feathered" and wing["lift"] < _SHUT_BELOW and number == 1 and way[2] < _SHUT_GIVE:
+        style = _SHUT
+    folded_plane = _folded_plane(
+        "shut" if style is _SHUT else kind, trunk, station, place, abs(way[0]) * (style is _SHUT)
+    )
+
+    stretch = _stretch_of_each(count)
+    spans = span * lengths(segments) * np.take(style.stretches, stretch) / np.bincount(stretch)[stretch]
+    seat = (0.45, 0.78) if kind == "insect" else (0.72, 0.55) if style is _SHUT else (0.5, 0.6)
+    joints = walk(station.at(*seat), plane.toward(np.take(style.spread, stretch)) * spans[:, None])
+    shares = joint_shares(spans)
+    radii = math.sqrt(trunk.girth * 0.17) * style.bone * (0.12 + 0.2 * (1 - shares[:, None]) ** 2.5) * section(wing)
+    radii *= section_factors(segments, shares, shares)
+    folded = folded_plane.holding(np.take(style.folded, stretch))
+    if kind != "insect":  # the elbow is held out far enough to clear the flank
+        gap = (1.06 + abs(way[1]) * (style is _SHUT)) * trunk.table[:, 3].max() - joints[0, 0]
+        clearing = math.asin(min(max(gap / spans[stretch == 0].sum(), 0), 0.95))
+        folded[stretch == 0, 0] = turned(folded_plane.toward(style.folded[0] * (style is not _SHUT)), LEFT, clearing)
+    at_ease = folded if style is _SHUT else plane.holding(np.take(style.eased, stretch))
+
+    ribs = []
+    angles, eased, shut, reaches = (
+        _for_each_rib(stretch, row)
+        for row in (style.rib_angles, style.eased_ribs, style.folded_ribs, style.rib_lengths)
+    )
+    for index, segment in enumerate(segments):
+        trailing = segment.one("trailing")
+        links = trailing.many("segment")
+        rib_span = span * reaches[index] * wing["chord"] * trailing["length"] * float(lengths(links).mean())
+        link_shares = joint_shares(lengths(links))
+        bow, link_bow = (style.rib_curve * (0.3 - (at[1:] + at[:-1]) / 2) for at in (_RIB_POINTS, link_shares))
+        line = walk(joints[index + 1], plane.toward(angles[index] + bow) * rib_span / len(bow))
+        rib_radii = (
+            radii[-1] * (0.62 - 0.44 * _RIB_POINTS[:, None]) * section(trailing) * (0.3 if kind == "feathered" else 1)
+        )
+        flesh = SweptTube(
+            line,
+            rib_radii * section_factors(links, link_shares, _RIB_POINTS),
+            plane.normal,
+            Material.MAIN,
+            part=wing.key,
+        )
+        name = f"{stem}_trailing{index + 1}"
+        bones, rib_joints = numbered(f"{name}_", len(links)), sample(link_shares, _RIB_POINTS, line)
+        rib = Chain(f"{name}_L", ChainType.TRAILING, f"{stem}_L", index, bones, rib_joints, flesh)
+        stowed = folded_plane.holding(shut[index] + link_bow)
+        held = stowed if style is _SHUT else plane.holding(eased[index] + link_bow)
+        ribs.append(replace(rib, at_ease=held, folded=stowed))
+
+    size, flesh = float(radii[0].mean()), SweptTube(joints, radii, plane.normal, part=wing.key)
+    main = Chain(
+        f"{stem}_L",
+        ChainType.WING,
+        "spine",
+        station.segment,
+        numbered(f"{stem}_main", count),
+        joints,
+        flesh,
+        at_ease=at_ease,
+        folded=folded,
+    )
+    if kind == "insect":
+        root = joints[0] + plane.toward(-0.7) * _RIB_POINTS[:, None] * 0.1 * span
+        main = replace(main, flesh=replace(flesh, material=Material.MAIN))
+        return [main.wearing(_skin(root, ribs, -0.4, span, Material.GLASS)), *ribs]
+    axis = unit(joints[1] - joints[0])
+    muscle = Ellipsoid(
+        joints[0] + axis * 0.11 * span, axis, np.array([0.17 * span, size * 1.05, size * 1.05]), 0.4 * size
+    )
+    main = replace(main, blend=1.3 * size, masses=(muscle,))
+    if kind == "feathered":
+        return [main, *_feathered(ribs, joints, angles, plane, wing["scallop"], style is _SHUT)]
+    attached = min(place, 0.6 * span * wing["chord"] / trunk.span)
+    behind = [trunk.station(place - attached / 2).at(0.55, 0.55), trunk.station(place - attached).at(0.55, 0.45)]
+    flank = np.array([joints[0], behind[0], behind[1] - station.forward * 0.01])
+    wrist, lead = float(radii[-1].mean()), plane.toward(np.array([1.5, -0.07]))
+    thumb = spike(joints[-1], lead[0], lead[1], 5 * wrist, np.full(2, 0.7 * wrist), 0.8)
+    skin = _skin(sample(_RIB_POINTS, shares_along(flank), flank), ribs, wing["scallop"], span, Material.MEMBRANE)
+    return [main.wearing(thumb, skin), *ribs]
+
+
+def _spread_plane(lift: float, number: int, station: CrossSection, way: Sequence[float]) -> _Plane:
+    upright = float(smoothstep(0.3, 0.95, station.pitch))
+    lift *= 0.55 ** (number - 1)
+    dihedral = min(lerp(lift + 0.05, 0.02 + 0.35 * (number - 1), upright) + way[0], 1.3)
+    outward = turned(LEFT, station.dorsal, dihedral)
+    pitch = lerp(station.pitch, 1.3, 0.3)
+    plane = _Plane(outward, square_to(np.array([0, math.sin(pitch), math.cos(pitch)]), outward))
+    turn = lerp(-0.2, 0.7 * lift + 0.12, upright) - 0.3 * (number - 1) + way[1]
+    return _Plane(*plane.toward(np.array([turn, turn + math.pi / 2])))
+
+
+def _folded_plane(kind: str, trunk: TorsoFrame, station: CrossSection, place: float, out: float) -> _Plane:
+    """A shut wing lies down the flank, an open one stands beside it, and an insect's wings lie over the back."""
+    run = trunk.station(place - 0.6).centre - station.at(0, 0.1) - 0.05 * station.forward
+    backward = unit(unit(run) + LEFT * (out - 0.08))
+    if kind == "shut":
+        return _Plane(backward, square_to(0.3 * LEFT - station.dorsal, backward))
+    if kind == "insect":
+        backward = unit(backward + 0.3 * station.dorsal + 0.35 * LEFT)
+        return _Plane(backward, square_to(LEFT - 0.25 * station.dorsal, backward))
+    backward = unit(backward + 0.16 * LEFT)
+    return _Plane(backward, square_to(station.dorsal - 0.1 * LEFT, backward))
+
+
+def _skin(inner_edge: Floats, ribs: Sequence[Chain], scallop: float, span: float, material: Material) -> Membrane:
+    thinnest = min(float(rib.flesh.radii.min()) for rib in ribs)
+    edges = np.array([inner_edge, *(rib.flesh.points for rib in ribs)])
+    return Membrane(edges, scallop, min(0.6 * thinnest, 0.004 * span), material)
+
+
+def _feathered(
+    ribs: Sequence[Chain], joints: Floats, angles: Floats, plane: _Plane, scallop: float, shut: bool
+) -> list[Chain]:
+    """Each rib carries the flight feathers on its inner side, under a row of coverts."""
+    spans = np.array([length(rib.joints[-1] - rib.joints[0]) for rib in ribs])
+    dressed = []
+    for index, rib in enumerate(ribs):
+        before, width = max(index - 1, 0), float(spans[index]) * lerp(0.135, 0.09, scallop)
+        turn, along = angles[before] - angles[index], joints[index] - joints[index + 1]
+        along = along * ((0.4 if index else 0.1) if shut else 1)  # or they would stand above the back
+        count = min(max(round((float(length(along)) + abs(turn) * spans[index] * 0.8) / (1.35 * width)), 1), 6)
+        back = np.arange(count) / count
+        roots, toward = joints[index + 1] + along * back[:, None], plane.toward(angles[index] + turn * back)
+        sizes = 1.04 * (spans[index] + (spans[before] - spans[index]) * back)
+        flight = tipped(feathers(roots, toward, plane.normal, sizes, width), Material.MARKING, 0.3, 1)
+        coverts = feathers(roots, toward, plane.normal, 0.55 * sizes, 1.05 * width)
+        coverts = replace(
+            coverts,
+            radii=coverts.radii * (1, 2.2),
+            tint=Material.BELLY,
+            tinting=np.array([0, 0, 0.15, 0.5]),
+        )
+        dressed.append(rib.wearing(flight) if shut else rib.wearing(flight, coverts))
+    if shut:  # one smooth shield from the wrist covers the fold
+        index = min(1, len(ribs) - 1)
+        toward, size = plane.toward(angles[index]), float(spans[-1])
+        line = joints[index + 1] + (toward * _SHIELD[:, :1] + cross(toward, plane.normal) * _SHIELD[:, 3:]) * size
+        shield = SweptTube(
+            line + plane.normal * 0.025 * size, _SHIELD[:, 1:3] * size, cross(toward, plane.normal), Material.MAIN
+        )
+        dressed[index] = dressed[index].wearing(
+            tipped(replace(shield, detail=Detail.PROMINENT), Material.MARKING, 0.12, 0.5)
+        )
+    return dressed
+
+
+def _stretch_of_each(count: int) -> Ints:
+    """Which stretch of the main chain each segment belongs to."""
+    upper, fore = max(count // 5, 1), max(count // 4, 1)
+    return np.array([0] * upper + [1] * fore + [2] * count)[:count]
+
+
+def _for_each_rib(stretch: Ints, ends: tuple[float, float, float, float]) -> Floats:
+    """Values for the short struts behind the arm, and then for the fan from the wrist."""
+    fan = min(int((stretch == 2).sum()) + 1, len(stretch))
+    struts = np.linspace(ends[0], ends[1], len(stretch) - fan, endpoint=False)
+    return np.append(struts, np.linspace(ends[2], ends[3], fan) if fan > 1 else lerp(ends[2], ends[3], 0.7))

@@ -1,0 +1,140 @@
+"""One archetype on its way toward a reference."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+import numpy as np
+
+from beastwright.core.anatomy.build import build_body
+from beastwright.core.fitting.ellipsoid_proxy import blobs_of
+from beastwright.core.fitting.silhouettes import Gaps, Reference, slopes_of
+from beastwright.core.genetics.gene import Gene, Value
+from beastwright.core.genetics.genome import Genome
+from beastwright.core.genetics.schema import GENES
+from beastwright.core.mesh_asset.import_options import Axes
+from beastwright.core.vectors import Floats
+
+Genes = dict[str, Value]
+_NUDGE = 0.03  # of a gene's usual range
+_KNEE = 0.012  # of the size; a larger gap counts by its length, and not by its square
+_HOMING = 6e-6  # the cost of a gene that has strayed from the archetype by its whole range
+_STEPS = 5
+
+
+@cache
+def gene_of(key: str) -> Gene:
+    return GENES[".".join(word for word in key.split(".") if not word.isdigit())]
+
+
+def _levels(genes: Genes, keys: Sequence[str]) -> Floats:
+    return np.array([gene_of(key).share(float(genes[key])) for key in keys])
+
+
+def _moved(genes: Genes, keys: Sequence[str], steps: Iterable[float]) -> Genes:
+    changed = dict(genes)
+    for key, step in zip(keys, steps, strict=True):
+        gene = gene_of(key)
+        changed[key] = min(max(gene.at_share(gene.share(float(genes[key])) + step), gene.limits[0]), gene.limits[1])
+    return changed
+
+
+def shape_of(genes: Genes) -> Floats:
+    """Its blobs, at a size of 1."""
+    return blobs_of(build_body(Genome.from_genes(genes | {"size": 1})))
+
+
+def changes_by(genes: Genes, shape: Floats, keys: Sequence[str]) -> Floats:
+    """(n, 4, 3, keys): how the blobs change with each gene. A nudge that makes something appear or jump is no guide."""
+    changes = np.zeros((*shape.shape, len(keys)), np.float32)
+    for column, key in enumerate(keys):
+        for nudge in (_NUDGE, -_NUDGE):
+            nudged = _moved(genes, [key], [nudge])
+            step = (_levels(nudged, [key]) - _levels(genes, [key])).item()
+            if abs(step) < _NUDGE / 2:  # it is at its limit
+                continue
+            if (other := shape_of(nudged)).shape == shape.shape and np.abs(other - shape).max() < 3 * _NUDGE:
+                changes[..., column] = (other - shape) / step
+                break
+    return changes
+
+
+@dataclass(frozen=True, eq=False)
+class FitCandidate:
+    archetype: str
+    axes: Axes
+    reference: Reference
+    home: Genes
+    genes: Genes
+    shape: Floats
+    scale: float
+    offset: Floats
+    """(3,) in the reference's space. Only its z is searched for."""
+    doubt: float
+    """A factor on its miss, for how unlikely such an animal is, saved this way round."""
+    slack: float = 1.0
+    """Below 1, it minds small gaps more, and strays further from its archetype to close them."""
+
+    @property
+    def blobs(self) -> Floats:
+        return _placed(self.shape, self.scale, self.offset)
+
+    @property
+    def _homing(self) -> float:
+        return _HOMING * math.pow(self.slack, 1.5)
+
+    @cached_property
+    def miss(self) -> float:
+        """From the reference, and a little for how far it has had to go from its archetype."""
+        moved = [key for key, value in self.genes.items() if value != self.home.get(key, value)]
+        strayed = _levels(self.genes, moved) - _levels(self.home, moved)
+        return cost_of(self.reference.gaps(self.blobs), self.slack) + self._homing * float(strayed @ strayed)
+
+    def with_genes(self, genes: Genes) -> "FitCandidate":
+        return replace(self, genes=genes, shape=shape_of(genes))
+
+    def improved(self, keys: Sequence[str], changes: Floats) -> "FitCandidate":
+        """Growing a body is the slow part, so Gauss-Newton steps are taken on a linear model of its blobs."""
+        ahead = np.zeros_like(self.shape)
+        ahead[:, 0, 2] = 1
+        changes = np.concatenate([changes * self.scale, np.stack([self.shape * self.scale, ahead], axis=-1)], axis=-1)
+        genes = [gene_of(key) for key in keys]
+        now, home = _levels(self.genes, keys), _levels(self.home, keys)
+        room = np.array([[gene.share(limit) for limit in gene.limits] for gene in genes] + [[-9, 9]] * 2).T
+        low, high = np.clip(room - [*now, 0, 0], -0.35, 0.35)
+        strayed = np.r_[now - home, 0, 0]
+        homing = np.r_[np.full(len(keys), self._homing), 0, 0]
+        step = np.zeros(len(strayed))
+        damping, knee = 0.08 * self.miss, _KNEE * self.slack
+        for _ in range(_STEPS):
+            blobs = self.blobs + changes @ step
+            gaps = self.reference.gaps(blobs)
+            slopes, weights = slopes_of(gaps, blobs, changes), gaps.weights / np.hypot(1, gaps.sizes / knee)
+            curvature = (slopes.T * weights) @ slopes + np.diag(homing + damping)
+            downhill = -slopes.T @ (weights * gaps.sizes) - homing * (strayed + step) - damping * step
+            free = ~(((step <= low) & (downhill < 0)) | ((step >= high) & (downhill > 0)))
+            step[free] += np.linalg.solve(curvature[np.ix_(free, free)], downhill[free])
+            step = step.clip(low, high)
+        best = min(self, self._stepped(keys, step), self._stepped(keys, step / 2), key=lambda trial: trial.miss)
+        if best.miss > 0.97 * self.miss:  # some part does not answer as the model says, so each goes on its own
+            parts = np.array([key.partition(".")[0] for key in keys] + ["", ""])
+            for part in np.unique(parts):
+                best = min(best, best._stepped(keys, 0.6 * step * (parts == part)), key=lambda trial: trial.miss)
+        return best
+
+    def _stepped(self, keys: Sequence[str], step: Floats) -> "FitCandidate":
+        *steps, growth, forward = step.tolist()
+        trial = replace(self, scale=self.scale * (1 + growth), offset=self.offset + np.array([0, 0, forward]))
+        return trial.with_genes(_moved(self.genes, keys, steps))
+
+
+def _placed(shape: Floats, scale: float, offset: Floats) -> Floats:
+    blobs = shape * scale
+    blobs[:, 0] += offset
+    return blobs
+
+
+def cost_of(gaps: Gaps, slack: float = 1.0) -> float:
+    knee = _KNEE * slack
+    return float(gaps.weights @ (np.hypot(1, gaps.sizes / knee) - 1)) * 2 * knee**2

@@ -1,0 +1,59 @@
+"""A body as ellipsoids, whose outline from any side is quick to find and changes smoothly with the genes."""
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Body
+from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Membrane, SweptTube
+from beastwright.core.vectors import LEFT, Floats, cross, length, square_to, unit
+
+_OVERLAP = 0.72  # how far a blob reaches along its tube, against the step to the next
+_ORNAMENT_RINGS = 4
+
+
+def blobs_of(body: Body) -> Floats:
+    """(n, 4, 3): each one's centre and three semi-axes, for the middle and the left side."""
+    found = []
+    for chain in body.chains:
+        if chain.side != "_R":
+            found += [_tube(chain.flesh, 2 * len(chain.flesh.points) - 1), *map(_mass, chain.masses)]
+            found += [_tube(tube, _ORNAMENT_RINGS) for tube in chain.tubes if _shows(tube)]
+            found += map(_membrane, chain.membranes)
+    return np.concatenate(found)
+
+
+def _shows(ornament: SweptTube) -> bool:
+    """Eyes, teeth and fur do not change an outline."""
+    part = ornament.part if isinstance(ornament.part, str) else ""
+    return ornament.globe is None and ornament.nap is None and not part.endswith(("eye", "jaw"))
+
+
+def _tube(tube: SweptTube, rings: int) -> Floats:
+    count = tube.points.shape[-2]
+    mixes = np.maximum(1 - np.abs(np.linspace(0, count - 1, rings)[:, None] - np.arange(count)), 0)
+    points = mixes @ tube.points.reshape(-1, count, 3)
+    radii = mixes @ np.broadcast_to(tube.radii, (len(points), count, 2))
+    across = mixes @ np.broadcast_to(tube.across, (len(points), count, 3))
+    steps = np.gradient(points, axis=1)
+    along, reach = unit(steps), _OVERLAP * length(steps)
+    reach[:, [0, -1]] = 0
+    across = square_to(across, along)
+    axes = along * np.maximum(reach, radii.min(axis=2))[..., None], across * radii[..., :1]
+    return np.stack([points, *axes, cross(along, across) * radii[..., 1:]], axis=2).reshape(-1, 4, 3)
+
+
+def _mass(mass: Ellipsoid) -> Floats:
+    along = unit(mass.axis)
+    across = square_to(LEFT, along)
+    axes = np.array([along, across, cross(along, across)]) * mass.radii[:, None] * (1 if mass.blend > 0 else 0.01)
+    return np.vstack([mass.centre, axes])[None]
+
+
+def _membrane(membrane: Membrane) -> Floats:
+    """Two across each panel."""
+    ribs = membrane.ribs[:, ::2] if membrane.ribs.shape[1] > 4 else membrane.ribs
+    grid = np.repeat(ribs, 2, axis=0)
+    grid = (grid[1:] + grid[:-1]) / 2
+    a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, :-1], grid[1:, 1:]
+    along, across = (b - a + d - c) * 0.32, (c - a + d - b) * 0.32
+    thickness = unit(cross(along, across)) * membrane.thickness
+    return np.stack([(a + b + c + d) / 4, along, across, thickness], axis=2).reshape(-1, 4, 3)

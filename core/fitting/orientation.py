@@ -1,0 +1,50 @@
+"""Guesses from a mesh alone which ways up and ahead may be."""
+
+import math
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from beastwright.core.mesh_asset.import_options import Axes, ImportOptions
+from beastwright.core.skin.decimate import decimate
+from beastwright.core.skin.mesh import scattered
+from beastwright.core.vectors import MIRROR, Floats, Ints, dot, unit
+
+_CONVENTIONS = Axes("+y", "+z"), Axes("+z", "-y")  # glTF's and Blender's
+_ODDNESS, _UNCONVENTIONAL, _TOPPLING = 3.0, 1.2, 2.0
+_MOST_LOPSIDED, _MOST_DOUBTFUL = 1.6, 3.5  # against the best
+_FEATURES = 1500  # triangles, at which a face still shows and the grain of the surface does not
+
+
+def likely_axes(positions: Floats, faces: Ints, hints: ImportOptions) -> dict[Axes, float]:
+    """With a factor of doubt for each.
+
+    An animal's left mirrors its right, its weight is over its feet, and it has more features in front than behind.
+    """
+    points = scattered(positions, faces, 3000)
+    middle = points.mean(axis=0)
+    points -= middle
+    tree, (corners, sharpness) = KDTree(points), _corners(positions - middle, faces)
+    misses = [np.mean(tree.query(points * np.roll(MIRROR, i))[0]) / (points[:, i].std() + 1e-9) for i in range(3)]
+    doubts, lopsided = {}, {axes: misses[int(np.abs(axes.matrix[0]).argmax())] for axes in hints.candidates()}
+    for axes in (axes for axes, miss in lopsided.items() if miss <= _MOST_LOPSIDED * min(lopsided.values())):
+        (_, heights, ahead), (_, corner_heights, corners_ahead) = axes.matrix @ points.T, axes.matrix @ corners.T
+        feet, knees = (heights.min() + share * np.ptp(heights) for share in (0.08, 0.25))
+        standing, upper = ahead[heights <= feet], ahead[heights >= knees]
+        features = np.average(corners_ahead, weights=sharpness * (corner_heights >= knees) + 1e-9)
+        doubts[axes] = (
+            (1 + _ODDNESS * axes.oddness)
+            * (1 if axes in _CONVENTIONS else _UNCONVENTIONAL)
+            * (_TOPPLING if max(standing.min(), -standing.max()) > 0.05 * np.ptp(ahead) else 1)
+            * math.exp(-0.5 * np.clip((features - upper.mean()) / (upper.std() + 1e-9), -0.9, 0.9))
+        )
+    return {axes: doubt for axes, doubt in doubts.items() if doubt <= _MOST_DOUBTFUL * min(doubts.values())}
+
+
+def _corners(positions: Floats, faces: Ints) -> tuple[Floats, Floats]:
+    """The vertices of a coarse copy, and how far the angles around each are from a full turn."""
+    positions, faces = decimate(positions, faces, _FEATURES)
+    corners = positions[faces]
+    onward, back = (unit(np.roll(corners, step, axis=1) - corners) for step in (-1, 1))
+    turns = np.bincount(faces.ravel(), np.arccos(dot(onward, back).clip(-1, 1)).ravel(), len(positions))
+    return positions, np.abs(2 * np.pi - turns).clip(0, 2)

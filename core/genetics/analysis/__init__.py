@@ -1,0 +1,1 @@
+"""Measurements of genomes, for searching and comparing."""

@@ -1,0 +1,1 @@
+"""Crossover, mutation and whole generations."""

@@ -1,0 +1,68 @@
+"""Locks: parts that every child takes exactly from one creature."""
+
+from collections.abc import Iterable, Mapping
+
+from beastwright.core.errors import GeneError, quoted
+from beastwright.core.genetics.gene import PartType
+from beastwright.core.genetics.genome import MAX_JOINTS, Part, joint_count
+from beastwright.core.genetics.schema import CREATURE
+
+Locks = Mapping[str, Part]
+"""The whole genome to take each part from, by the part's key."""
+
+SIZE = "size"
+_KINDS = {kind.key: kind for kind in CREATURE.walk()}
+_INNER = (*_KINDS["head"].parts, _KINDS["torso.hump"])
+LOCKABLE = {kind.key: kind.label for kind in CREATURE.parts} | {SIZE: "Size"} | {k.key: k.label for k in _INNER}
+"""With a label for each. Those that are inside another come last."""
+_SPARED_LAST = ("tentacle", "wing", "arm", "fin", "leg", "tail")
+
+
+def lock_key(word: str) -> str:
+    """`legs` will do for `leg`, and `horns` for `head.horn`."""
+    plain = word.strip().lower()
+    for key in LOCKABLE:
+        if {plain, plain.removesuffix("s"), plain.removesuffix("e")} & {key, key.rpartition(".")[2]}:
+            return key
+    raise GeneError(f"There is no part {quoted(word)}. Use one of {', '.join(k.rpartition('.')[2] for k in LOCKABLE)}.")
+
+
+def all_but(free: Iterable[str]) -> list[str]:
+    """The locks that leave only some parts to vary. `head.*` stands for the head's own genes, without what is on it."""
+    free = set(free)
+    opened = {key.partition(".")[0] for key in free if "." in key} - free
+    inner = [kind.key for key in sorted(opened) for kind in _KINDS[key].parts]
+    outer = [key + ".*" * (key in opened) for key in LOCKABLE if "." not in key]
+    return [key for key in (*outer, *inner) if key not in free]
+
+
+def locked(root: Part, locks: Locks) -> Part:
+    """If the locked parts leave too few joints for the rest, unlocked limbs go."""
+    for key in sorted(locks):
+        root = with_part_from(root, locks[key], key)
+    for name in _SPARED_LAST:
+        while locks and name not in locks and root.many(name) and joint_count(root) > MAX_JOINTS:
+            root = root.with_parts(**{name: root.many(name)[:-1]})
+    if locks and joint_count(root) > MAX_JOINTS:
+        raise GeneError(f"The locked parts together are over the limit of {MAX_JOINTS:,} joints. Unlock one.")
+    return root
+
+
+def free_genes(root: Part, locks: Iterable[str]) -> int:
+    held = set(locks)
+
+    def count(kind: PartType, part: Part) -> int:
+        own = 0 if (f"{kind.key}.*" if kind.key else SIZE) in held else len(part.values)
+        inner = [each for each in kind.parts if each.key not in held]
+        return own + sum(1 + sum(count(each, item) for item in part.many(each.name)) for each in inner)
+
+    return count(CREATURE, root)
+
+
+def with_part_from(part: Part, donor: Part, key: str) -> Part:
+    """With the donor's genes for whatever one lock's key covers."""
+    name, _, rest = key.partition(".")
+    if name in (SIZE, "*"):
+        return Part(donor.values, part.parts)
+    items = (with_part_from(part.one(name), donor.one(name), rest),) if rest else donor.many(name)
+    return part.with_parts(**{name: items})

@@ -1,0 +1,226 @@
+"""Random change to a genome, held within the ranges: mutation, and the variation of a fresh roll."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from beastwright.core.errors import GeneError
+from beastwright.core.genetics.gene import Gene, PartType
+from beastwright.core.genetics.genome import MAX_JOINTS, Part, default_part, joint_count
+from beastwright.core.genetics.ranges import Ranges
+from beastwright.core.genetics.schema import CREATURE, GENES, LEG_STYLE
+
+MUTATION_STEPS = (0.12, 0.5)
+"""The least and most that one mutation moves a gene, as shares of its usual range. Less would not be seen."""
+_HUE_SPREAD = 0.3  # a hue reads as changed far sooner than a size does
+_DECIMALS = 3
+_TAME = 0.3
+
+
+class MutationStrength(NamedTuple):
+    """Factors on a mutation."""
+
+    reach: float
+    rate: float
+    rebuilding: float
+    """On the rate for counts and styles, as well."""
+
+
+STEPS = {
+    "subtle": MutationStrength(0.35, 1, 0.1),
+    "bold": MutationStrength(1, 1, 1),
+    "wild": MutationStrength(1.6, 2, 1.5),
+}
+
+
+@dataclass(frozen=True)
+class _Variation(ABC):
+    """Visits every gene and count of a genome. Subclasses say what becomes of each value."""
+
+    ranges: Ranges
+    rng: Generator
+
+    @abstractmethod
+    def value(self, gene: Gene, value: float) -> float: ...
+
+    def part(self, kind: PartType, part: Part) -> Part:
+        values = {gene.name: self.value(gene, part.values[gene.name]) for gene in kind.genes}
+        return Part(values, {inner.name: self._list(inner, part.parts[inner.name]) for inner in kind.parts})
+
+    def _list(self, kind: PartType, parts: tuple[Part, ...]) -> tuple[Part, ...]:
+        items = [self.part(kind, part) for part in parts]
+        count = kind.count if isinstance(kind.count, int) else int(self.value(kind.count, len(items)))
+        while len(items) > count:
+            del items[self.rng.integers(len(items))]
+        while len(items) < count:
+            self._grow(kind, items)
+        return tuple(items)
+
+    def _grow(self, kind: PartType, items: list[Part]) -> None:
+        """Add a part: a copy of a sibling if there is one, so that new limbs suit the body."""
+        index = int(self.rng.integers(len(items))) if items else 0
+        if not items:
+            new = _Roll(self.ranges, self.rng, wildness=self._novelty()).part(kind, default_part(kind))
+            if LEG_STYLE in kind.genes:
+                new = new.with_values(style=self._any(LEG_STYLE))
+        elif kind.placed:
+            low, high = self.ranges.of(GENES[f"{kind.key}.place"])
+            taken = sorted(min(max(item["place"], low), high) for item in items)
+            place = roomiest_place(taken, low, high)
+            new = items[index].with_values(place=min(max(round(place, _DECIMALS), low), high))
+        else:
+            new = items[index]
+        items.insert(index, _Roll(self.ranges, self.rng, wildness=None).part(kind, new))
+
+    def _novelty(self) -> float:
+        return 0.3
+
+    def _inside(self, gene: Gene, value: float) -> float:
+        if gene is LEG_STYLE:
+            return value if self.ranges.chances()[int(value)] else self._any(gene)
+        low, high = self.ranges.of(gene)
+        return min(max(value, low), high)
+
+    def _any(self, gene: Gene) -> float:
+        if gene is LEG_STYLE:
+            return int(self.rng.choice(len(gene.choices), p=self.ranges.chances()))
+        low, high = self.ranges.of(gene)
+        if gene.whole:
+            return int(self.rng.integers(int(low), int(high) + 1))
+        return self._inside(gene, round(self.rng.uniform(low, high), _DECIMALS))
+
+    def _nudged(self, gene: Gene, value: float, step: float) -> float:
+        """A step from `value` that bounces off the ends of the range. Sizes move by a ratio."""
+        low, high = self.ranges.of(gene)
+        start, end = gene.usual if gene.usual[0] < gene.usual[1] else gene.limits
+        if gene.wraps:
+            value = (value + step * gene.limits[1] * _HUE_SPREAD) % gene.limits[1]
+        else:
+            value = self._inside(gene, value)
+            if gene.by_ratio:
+                value *= math.pow(end / start, step)
+            else:
+                value += step * (end - start)
+            value = 2 * low - value if value < low else 2 * high - value if value > high else value
+        return self._inside(gene, round(value, _DECIMALS))
+
+
+@dataclass(frozen=True)
+class _Mutation(_Variation):
+    chance: float
+    steps: MutationStrength
+
+    def value(self, gene: Gene, value: float) -> float:
+        bound = self.ranges.bounds.get(gene.key)
+        if bound and bound[0] == bound[1]:
+            return bound[0]
+        if not bound and gene.usual[0] == gene.usual[1]:
+            return value  # only the designer sets such a gene, until the artist opens its range
+        if self.rng.random() >= self.chance * (self.steps.rebuilding if gene.whole else 1):
+            closed = gene is LEG_STYLE and max(self.ranges.chances()) == 1
+            return self._inside(gene, value) if closed else value
+        if gene.choices:
+            return self._any(gene)
+        way = 1 if self.rng.random() < 0.5 else -1
+        if gene.whole:
+            resisted = value == gene.usual[0] and not bound and self.rng.random() >= gene.novelty
+            return self._inside(gene, value if resisted else value + way)
+        return self._nudged(gene, value, way * self.steps.reach * self.rng.uniform(*MUTATION_STEPS))
+
+
+@dataclass(frozen=True)
+class _DirectedMutation(_Variation):
+    """Moves a few genes, each by the same step in every part that has it."""
+
+    moves: Mapping[str, float]
+
+    def part(self, kind: PartType, part: Part) -> Part:
+        wanted = not kind.key or any(key.startswith(f"{kind.key}.") for key in self.moves)
+        return super().part(kind, part) if wanted else part
+
+    def value(self, gene: Gene, value: float) -> float:
+        if (step := self.moves.get(gene.key)) is None:
+            return value
+        if gene.choices:
+            return self._inside(gene, (value + 1 + int(abs(step) * 1000) % (len(gene.choices) - 1)) % len(gene.choices))
+        return self._inside(gene, value + (1 if step > 0 else -1)) if gene.whole else self._nudged(gene, value, step)
+
+
+@dataclass(frozen=True)
+class _Roll(_Variation):
+    wildness: float | None
+    """None changes only the values that are out of range."""
+
+    def value(self, gene: Gene, value: float) -> float:
+        if self.wildness is None:
+            return self._inside(gene, value)
+        asked_for = gene.whole and gene.key in self.ranges.bounds  # a count whose range the artist has set
+        if self.rng.random() < (2 * self.wildness if asked_for else boldness(self.wildness)):
+            resisted = (
+                not asked_for and self.rng.random() >= 2 * gene.novelty
+            )  # or it would wear every ornament at once
+            return self._inside(gene, gene.usual[0]) if resisted else self._any(gene)
+        if gene.whole:
+            return self._inside(gene, value)
+        step = self.rng.normal(0, 0.015 + 0.2 * self.wildness)
+        return self._nudged(gene, value, step / 2 if gene.group == "Coat" else step)  # palettes stay in tune
+
+    def _novelty(self) -> float:
+        return max(0.3, self.wildness or 0)
+
+
+def roomiest_place(taken: Sequence[float], low: float, high: float) -> float:
+    """The place from `low` to `high` that is furthest from any of the rising places that are taken."""
+    gaps = [((end - start) / 2, (start + end) / 2) for start, end in pairwise(taken)]
+    return max([(taken[0] - low, low), (high - taken[-1], high), *gaps])[1]
+
+
+def boldness(wildness: float) -> float:
+    """The chance that a roll ignores what suits the animal. At the usual wildness it never does."""
+    return max((wildness - _TAME) / (1 - _TAME), 0) ** 3
+
+
+def mutate(root: Part, chance: float, ranges: Ranges, rng: Generator, steps: MutationStrength = STEPS["bold"]) -> Part:
+    """Change each gene and count with the given chance (0-1).
+
+    A value that is passed on unchanged may lie outside the ranges, unless its range is closed. With
+    a chance of 0 nothing changes at all.
+    """
+    return _Mutation(ranges, rng, chance * steps.rate, steps).part(CREATURE, root) if chance else root
+
+
+def directed_mutation(
+    root: Part, ways: Mapping[str, float], ranges: Ranges, rng: Generator, steps: MutationStrength
+) -> Part:
+    """Mutate just these genes, each up (1) or down (-1)."""
+    moves = {
+        key: way * steps.reach * rng.uniform(*MUTATION_STEPS)
+        for key, way in ways.items()
+        if not GENES[key].whole or rng.random() < steps.rebuilding
+    }
+    return _DirectedMutation(ranges, rng, moves).part(CREATURE, root)
+
+
+def vary(root: Part, wildness: float, ranges: Ranges, rng: Generator) -> Part:
+    """Move every gene, into the ranges: slightly at wildness 0, to anywhere in them at 1."""
+    return _Roll(ranges, rng, wildness).part(CREATURE, root)
+
+
+def within_joint_limit(root: Part, ranges: Ranges, rng: Generator) -> Part:
+    """Lower the counts toward their minimums until the skeleton fits the limit."""
+    share = 1.0
+    while joint_count(root) > MAX_JOINTS:
+        if share == 0:
+            raise GeneError(
+                f"The ranges ask for more than the limit of {MAX_JOINTS:,} joints. Lower some minimum counts."
+            )
+        share = share * 0.8 if share > 0.02 else 0
+        spans = {gene.key: ranges.of(gene) for gene in GENES.values() if gene.name == "count"}
+        lowered = {key: (low, low + int((high - low) * share)) for key, (low, high) in spans.items()}
+        root = _Roll(replace(ranges, bounds={**ranges.bounds, **lowered}), rng, None).part(CREATURE, root)
+    return root

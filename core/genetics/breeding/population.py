@@ -1,0 +1,127 @@
+"""Whole generations: rolled afresh, or bred from parents."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, starmap
+
+from numpy.random import Generator
+
+from beastwright.core.creature import Creature
+from beastwright.core.errors import check_range
+from beastwright.core.genetics.analysis.similarity import has_near_duplicate, looks
+from beastwright.core.genetics.breeding.locks import lock_key
+from beastwright.core.genetics.breeding.mutation import vary, within_joint_limit
+from beastwright.core.genetics.breeding.reproduction import Breeder, Child
+from beastwright.core.genetics.genome import Genome
+from beastwright.core.genetics.ranges import Ranges
+from beastwright.core.genetics.sampling.archetype_sampler import ArchetypeSampler
+from beastwright.core.genetics.sampling.archetypes import load_archetype
+from beastwright.core.genetics.sampling.coat_sampler import CoatSampler
+from beastwright.core.genetics.sampling.name_generator import NameGenerator
+from beastwright.core.vectors import Floats
+
+MAX_COUNT = 100_000
+DEFAULT_COUNT = 25
+DEFAULT_MUTATION = 10.0
+DEFAULT_WILDNESS = 0.3
+_NEW_COAT = 3.4  # its chance for each unit of wildness
+_SECOND_THOUGHTS = 4  # rolls of one archetype, in search of one unlike its neighbours
+
+
+def generate(
+    rng: Generator,
+    count: int = DEFAULT_COUNT,
+    *,
+    ranges: Ranges | None = None,
+    archetype: str | None = None,
+    wildness: float = DEFAULT_WILDNESS,
+    taken: Iterable[str] = (),
+) -> Iterator[Creature]:
+    """Roll new creatures, one at a time, with names that are not among `taken`.
+
+    Each is a blend of two archetypes (or just `archetype`) plus variation, held within the ranges.
+    `wildness` runs from close to an archetype (0) to anywhere in the ranges (1).
+    """
+    check_range("count", count, 1, MAX_COUNT)
+    check_range("wildness", wildness, 0, 1)
+    bounds = ranges or Ranges()
+    naming, name_generator = rng.spawn(1)[0], NameGenerator(taken)
+    stock, recent = ArchetypeSampler(bounds, wildness, rng), deque[Floats](maxlen=DEFAULT_COUNT - 1)
+    only = None if archetype is None else load_archetype(archetype).genome.root
+    coat_sampler, new_coat_chance = CoatSampler(rng), wildness * (1 if only else _NEW_COAT)
+
+    def roll() -> Creature:
+        main = only or stock.next_archetype()
+        for _ in range(_SECOND_THOUGHTS):
+            root = vary(coat_sampler.recoated(only or stock.chimera(main), new_coat_chance), wildness, bounds, rng)
+            look = looks(root)
+            if only or not has_near_duplicate(look, recent):
+                break
+        recent.append(look)
+        return Creature(name_generator.name(naming), Genome(within_joint_limit(root, bounds, rng)))
+
+    return (roll() for _ in range(count))
+
+
+def breed(
+    parents: Sequence[Creature],
+    rng: Generator,
+    count: int = DEFAULT_COUNT,
+    *,
+    mutation: float = DEFAULT_MUTATION,
+    ranges: Ranges | None = None,
+    taken: Iterable[str] = (),
+    steps: str = "bold",
+    locks: Mapping[str, Creature] | None = None,
+) -> Iterator[Creature]:
+    """Breed children, one at a time, each from a pair of the parents (or from the only one).
+
+    `mutation` is the percent chance that each gene changes. `locks` has the creature to take each of some parts from.
+    """
+    held = {lock_key(part): donor for part, donor in (locks or {}).items()}
+    return iter(BreedingRun(parents, rng, count, mutation, ranges or Ranges(), taken, steps, held))
+
+
+@dataclass(frozen=True, eq=False)
+class BreedingRun:
+    """Yields named children. Bad choices are refused at once, and the rest of the work is done as they are drawn."""
+
+    parents: Sequence[Creature]
+    rng: Generator
+    count: int
+    mutation: float
+    ranges: Ranges
+    taken: Iterable[str] = ()
+    steps: str = "bold"
+    locks: Mapping[str, Creature] = field(default_factory=dict)
+    favourites: Sequence[int] = ()
+    """Places among the parents."""
+    guide: Callable[[Breeder, int, Generator], Iterator[tuple[Child, bool]]] | None = None
+    """Chooses the children, and says which are surprises."""
+    surprises: set[str] = field(default_factory=set)
+    """Filled with their names."""
+
+    def __iter__(self) -> Iterator[Creature]:
+        roots, locks = [p.genome.root for p in self.parents], {k: donor.genome.root for k, donor in self.locks.items()}
+        breeder = Breeder(roots, self.mutation / 100, self.ranges, self.steps, locks, self.favourites)
+        check_range("count", self.count, 1, MAX_COUNT)
+        check_range("mutation rate", self.mutation, 0, 100)
+        naming, name_generator = (
+            self.rng.spawn(1)[0],
+            NameGenerator([*self.taken, *(parent.name for parent in self.parents)]),
+        )
+
+        def named(child: Child, surprise: bool = False) -> Creature:
+            parents = [self.parents[index] for index in child.parents]
+            name = name_generator.name(naming, [parent.name for parent in parents])
+            for donor in self.locks.values():
+                if donor not in parents:
+                    parents.append(donor)
+            if surprise:
+                self.surprises.add(name)
+            return Creature.child_of(parents, name, Genome(child.root))
+
+        if self.guide:
+            return starmap(named, self.guide(breeder, self.count, self.rng))
+        return map(named, islice(breeder.children(self.rng), self.count))

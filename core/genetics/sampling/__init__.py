@@ -1,0 +1,1 @@
+"""Where freshly rolled creatures come from."""

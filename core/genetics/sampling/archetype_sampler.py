@@ -1,0 +1,140 @@
+"""What fresh creatures start from. Everything is dealt from shuffled decks, so that each grid gets its share of all."""
+
+import math
+from collections import Counter, deque
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+from numpy.random import Generator
+
+from beastwright.core.genetics.breeding.crossover import blend
+from beastwright.core.genetics.breeding.mutation import boldness
+from beastwright.core.genetics.genome import Part
+from beastwright.core.genetics.ranges import Ranges
+from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
+from beastwright.core.genetics.sampling.feature_presets import Feature, body_type, features
+from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
+
+_STYLE_DECK = 12
+# Chances for each unit of wildness: that a part comes from the second archetype, and of each feature.
+_BORROWING = {"head": 1.9, "neck": 0.7, "tail": 1.2}
+_FEATURE_CHANCES = (3.4, 2.2)
+_FEATURES_REMEMBERED = 36  # none of them is given again, so a grid seldom shows one twice
+_ARCHETYPES_REMEMBERED, _PATIENCE = 24, 4
+_FACE_EMPHASIS = 1.12
+_LONGEST_MUZZLE = 1.25  # on a body that is not used to a longer one
+_USUAL_HEAD = 0.26  # its size times its bulk, against the torso's length
+_HEAD_LENGTHS = (0.62, 0.82)  # the least and most of its size times its length, likewise
+# For each build, the builds that it may be drawn toward, and the parts that it may take from them.
+_KIN = {
+    "beast": ({"beast", "hulk", "low", "strider"}, ("head", "neck", "tail")),
+    "hulk": ({"beast", "hulk", "low", "strider"}, ("head", "tail")),
+    "low": ({"beast", "hulk", "low", "strider", "serpent", "squat"}, ("head", "neck")),
+    "strider": ({"beast", "hulk", "low", "strider", "serpent"}, ("head", "neck")),
+    "upright": ({"beast", "hulk", "low", "upright"}, ("head",)),
+    "serpent": ({"beast", "hulk", "low", "strider"}, ("head",)),
+    "squat": ({"low", "squat", "serpent"}, ("tail",)),
+    "fish": ({"serpent"}, ()),
+    "bug": ({"bug", "spider"}, ()),
+    "spider": ({"bug", "spider"}, ()),
+}
+
+
+class ArchetypeSampler:
+    def __init__(self, ranges: Ranges, wildness: float, rng: Generator) -> None:
+        self._ranges, self._wildness, self._rng = ranges, wildness, rng
+        self._mains, self._partners = self._archetypes(), self._deal_roots()
+        self._shown: deque[Part] = deque(maxlen=_ARCHETYPES_REMEMBERED)
+        self._spent: deque[Feature] = deque(maxlen=_FEATURES_REMEMBERED)
+
+    def next_archetype(self) -> Part:
+        return next(self._mains)
+
+    def chimera(self, main: Part) -> Part:
+        """`main` drawn toward a second archetype, with some of that one's parts outright and some new features."""
+        rng, build, bold = self._rng, body_type(main), self._rng.random() < boldness(self._wildness) ** 0.5
+        kin, lent = _KIN[build]
+        partner = next(other for other in self._partners if other is not main and (bold or body_type(other) in kin))
+        shares = dict.fromkeys(main.parts, rng.uniform(0.3, 1) * min(0.45, self._wildness) * (1 if lent else 0.5))
+        shares["coat"] = 0.0
+        for name, chance in _BORROWING.items():
+            stubby = name == "neck" and partner.one("neck")["length"] < 0.6 * main.one("neck")["length"]
+            if (
+                (bold or (name in lent and not stubby))
+                and partner.many(name)
+                and rng.random() < chance * self._wildness
+            ):
+                shares[name] = rng.uniform(0.75, 1)
+        root = blend(main, partner, shares)
+        if "head" in lent:
+            root = root.with_parts(head=(_fitted(root.one("head"), main.one("head"), root.one("torso")["girth"]),))
+
+        free = {"head", *["tail"] * bool(root.many("tail")), *["back"] * (not main.many("wing") + main.many("shell"))}
+        bald = not any(root.one("head").many(name) for name in ("horn", "plume", "tusk", "mandible"))
+        for chance, sites in zip(_FEATURE_CHANCES, ({"head"} if bald else free, free), strict=True):
+            if rng.random() < chance * self._wildness and (feature := self._feature(None if bold else build, sites)):
+                root = feature.on(root)
+                free.remove(feature.site)
+        return root
+
+    def _feature(self, build: str | None, sites: set[str]) -> Feature | None:
+        """One that is for any of these sites, and suits the build if there is one."""
+        suitable = [each for each in features() if each.site in sites and (build is None or build in each.suits)]
+        choices = [each for each in suitable if each not in self._spent]
+        if not choices and "head" in sites and build not in ("bug", "spider"):  # a repeat is better than a bare animal
+            choices = [each for each in self._spent if each in suitable and each.site == "head"][:1]
+        if not choices:
+            return None
+        self._spent.append(choices[self._rng.integers(len(choices))])
+        return self._spent[-1]
+
+    def _deal_roots(self, *styles: int) -> Iterator[Part]:
+        roots = [load_archetype(name).genome.root for name in archetype_names()]
+        yield from shuffle_bag([root for root in roots if not styles or _usual_style(root) in styles], self._rng)
+
+    def _archetypes(self) -> Iterator[Part]:
+        """The leg style is drawn first, and then an archetype that it suits. The legless take their own turns."""
+        edges, everyone = np.cumsum(self._ranges.chances())[:-1], self._deal_roots()
+        decks = [self._deal_roots(style) for style in range(len(edges) + 1)]
+        while True:
+            draws = (self._rng.permutation(_STYLE_DECK) + self._rng.random()) / _STYLE_DECK
+            for style in np.searchsorted(edges, draws, side="right").tolist():
+                turn = next(everyone)
+                yield self._unseen(decks[style]) if turn.many("leg") else turn
+
+    def _unseen(self, deck: Iterator[Part]) -> Part:
+        """Only a wingless beast is versatile enough to be shown twice in a grid, if there is more to deal."""
+        for root in islice(deck, _PATIENCE):
+            build = body_type(root)
+            repeated = any(root is other or build == body_type(other) == "squat" for other in self._shown)
+            if not repeated or (build == "beast" and not root.many("wing")):
+                break
+        self._shown.append(root)
+        return root
+
+
+def _usual_style(root: Part) -> int | None:
+    styles = Counter(int(leg["style"]) for leg in root.many("leg"))
+    return styles.most_common(1)[0][0] if styles else None
+
+
+def _fitted(head: Part, own: Part, girth: float) -> Part:
+    """Sized and carried to suit a body whose own head is `own`. It errs large, as a grid is judged by its faces."""
+    muzzle, longest = head.one("muzzle"), max(own.one("muzzle")["length"], _LONGEST_MUZZLE)
+    head = head.with_parts(muzzle=(muzzle.with_values(length=min(muzzle["length"], longest)),))
+    size = _FACE_EMPHASIS * own["size"] * (_bulk(own) / _bulk(head)) ** 0.6
+    size = math.sqrt(size * _USUAL_HEAD / girth / _bulk(head))
+    shortest, longest = _HEAD_LENGTHS[0] / girth, max(_HEAD_LENGTHS[1] / girth, own["size"] * _length(own))
+    size = min(max(size, shortest / _length(head)), longest / _length(head))
+    eye = head.one("eye").with_values(size=_FACE_EMPHASIS * head.one("eye")["size"])
+    return head.with_values(size=size, pitch=max(own["pitch"], head["pitch"])).with_parts(eye=(eye,))
+
+
+def _length(head: Part) -> float:
+    return 2.2 * head["length"] + 1.3 * head.one("muzzle")["length"]
+
+
+def _bulk(head: Part) -> float:
+    """How large it looks for its size gene."""
+    return math.cbrt(head["width"] * head["breadth"] * (head["length"] + 0.5 * head.one("muzzle")["length"]))

@@ -1,0 +1,47 @@
+"""New coats for fresh creatures: a palette, and a pattern that suits the body."""
+
+from numpy.random import Generator
+
+from beastwright.core.genetics.breeding.crossover import between_colours
+from beastwright.core.genetics.genome import Part
+from beastwright.core.genetics.sampling.archetypes import palettes
+from beastwright.core.genetics.sampling.feature_presets import body_type
+from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
+from beastwright.core.genetics.schema.coat import PATTERNS
+
+_COATS = (*["plain"] * 4, "stripes", "stripes", "stripes", "spots", "spots", "rosettes", "patches", "bands", "blotches")
+# The builds that a pattern suits, if not all. A bold one hides the form of the others, and a plain fish has none.
+_CANVASES = {
+    "plain": ("beast", "hulk", "low", "squat", "strider", "upright", "serpent", "bug", "spider"),
+    "rosettes": ("beast", "hulk", "serpent"),
+    "patches": ("beast", "hulk", "serpent"),
+    "bands": ("serpent", "low"),
+    "blotches": ("serpent", "squat"),
+}
+_INK = (0.65, 0.9)  # how far a marking stands out from the coat, against its palette's
+
+
+class CoatSampler:
+    def __init__(self, rng: Generator) -> None:
+        self._rng, self._palettes, self._patterns = rng, shuffle_bag(palettes(), rng), shuffle_bag(_COATS, rng)
+
+    def recoated(self, root: Part, chance: float) -> Part:
+        """With this chance, in a new palette and pattern."""
+        rng, build = self._rng, body_type(root)
+        if rng.random() >= chance:
+            return root
+        suitable = (pattern for pattern in self._patterns if build in _CANVASES.get(pattern, (build,)))
+        pattern = next(suitable)
+        laying = rng.uniform((0.8, 0.2, 0.5, 0.7, 0.25), (1.15, 0.55, 0.68, 1.0, 0.6)).tolist()
+        values = dict(zip(("scale", "cover", "countershade", "saddle", "points"), laying, strict=True))
+        socks = rng.uniform(0.4, 0.7) * (pattern == "plain" and build == "beast" and rng.random() < 0.3)
+        colours = next(self._palettes).parts
+        marking = between_colours(colours["main"][0], colours["marking"][0], rng.uniform(*_INK))
+        if colours["accent"][0]["lightness"] > colours["main"][0]["lightness"]:
+            values["points"] *= 0.5  # or it would seem to wear gloves
+        (eye,), (membrane,) = colours["eye"], colours["membrane"]
+        bulging = root.one("head").one("eye")["bulge"] > 0.5  # a large, dark eye looks blank
+        eyes = (eye, eye.with_values(hue=membrane["hue"], chroma=0.13), eye.with_values(lightness=0.42, chroma=0.08))
+        colours = {**colours, "marking": (marking,), "eye": (eyes[rng.integers(len(eyes) - bulging)],)}
+        coat = root.one("coat").with_values(pattern=PATTERNS.index(pattern), socks=socks, mask=0, **values)
+        return root.with_parts(coat=(coat.with_parts(**colours),))

@@ -1,0 +1,127 @@
+"""A mesh with UVs and materials: what is read from other programs, and what is written for them."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.mesh_asset.materials import Materials
+from beastwright.core.mesh_asset.texture_mapping import Texture
+from beastwright.core.skin.mesh import sound_normals, vertex_normals
+from beastwright.core.vectors import Floats, Ints
+
+_SAME_POINT = 1e-6  # against its size
+
+
+class Submesh(NamedTuple):
+    """A run of faces with one material."""
+
+    start: int
+    stop: int
+    material: int | None
+
+
+class Welded(NamedTuple):
+    """A mesh with one vertex for each point, so that its seams are shut."""
+
+    firsts: Ints
+    """(w,) a vertex at each point."""
+    points: Ints
+    """(v,) the point that each vertex is at."""
+    faces: Ints
+    """Over the points, without those that have shrunk to a line."""
+
+
+@dataclass(frozen=True, eq=False)
+class MeshAsset:
+    name: str
+    positions: Floats
+    """(v, 3) in the file's order, and then the copies that its seams need."""
+    faces: Ints
+    patches: tuple[Submesh, ...]
+    copies: Ints = field(default_factory=lambda: np.zeros(0, int))
+    """The vertex that each of the last ones is a copy of."""
+    normals: Floats | None = None
+    """Without them it is shaded flat."""
+    tangents: Floats | None = None
+    uvs: tuple[Floats, ...] = ()
+    """Sets of (v, 2), from the picture's top left."""
+    colours: Floats | None = None
+    """(v, 3) or (v, 4), linear."""
+    materials: Materials = field(default_factory=Materials)
+    notes: tuple[str, ...] = ()
+    """What was wrong with its file, short of an error."""
+
+    @property
+    def own_count(self) -> int:
+        return len(self.positions) - len(self.copies)
+
+    @property
+    def origins(self) -> Ints:
+        """(v,) each vertex's number in the file."""
+        return np.concatenate([np.arange(self.own_count), self.copies])
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """(2, 3) around its faces. A stray vertex does not count."""
+        used = self.positions[np.bincount(self.faces.ravel(), minlength=len(self.positions)) > 0]
+        return np.array([used.min(axis=0), used.max(axis=0)])
+
+    @property
+    def size(self) -> float:
+        return float(np.ptp(self.bounds, axis=0).max())
+
+    def textures(self, material: int | None) -> dict[str, Texture]:
+        """A material's textures by slot. One that names a UV set which the mesh lacks takes the first set."""
+        found = self.materials.textures_of(material) if self.uvs else {}
+        for slot, texture in found.items():
+            if not 0 <= texture.mapping.uv_set < len(self.uvs):
+                found[slot] = texture._replace(mapping=texture.mapping._replace(uv_set=0))
+        return found
+
+    def factor(self, material: int | None) -> tuple[float, ...]:
+        """The linear RGBA that multiplies a material's colour texture and vertex colours."""
+        if material is None and self.colours is not None:
+            return (1.0, 1.0, 1.0, 1.0)
+        return self.materials.plain(material).colour
+
+    def welded(self) -> Welded:
+        steps = np.clip((self.positions - self.bounds[0]) / (_SAME_POINT * self.size), -5e5, 15e5) + 5e5
+        _, firsts, points = np.unique(steps.round().astype(np.int64) @ (1, 1 << 21, 1 << 42), True, True)
+        faces = points[self.faces]
+        return Welded(firsts, points, faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)])
+
+    def smooth_normals(self) -> Floats:
+        origins = self.origins
+        return sound_normals(vertex_normals(self.positions / self.size, origins[self.faces])[origins])
+
+    def moved(self, matrices: Floats) -> "MeshAsset":
+        """By one matrix (3, 4), or by one for each vertex. None may mirror it."""
+
+        def turned(vectors: Floats) -> Floats:
+            return np.asarray(np.einsum("...ij,...j->...i", matrices[..., :3], vectors))
+
+        tangents = self.tangents
+        return replace(
+            self,
+            positions=turned(self.positions) + matrices[..., 3],
+            normals=None if self.normals is None else sound_normals(turned(self.normals)),
+            tangents=None if tangents is None else np.hstack([sound_normals(turned(tangents[:, :3])), tangents[:, 3:]]),
+        )
+
+
+def split_at_seams(count: int, vertices: Ints, variants: Ints) -> tuple[Ints, Ints, Ints]:
+    """Gives each vertex one set of values, when the corners (c,) of its faces ask for several `variants` (c,).
+
+    The first `count` keep their numbers. Returns each corner's vertex, `MeshAsset.copies`, and for every vertex a
+    corner that has its values.
+    """
+    _, firsts, pairs = np.unique(vertices.astype(np.int64) * (int(variants.max()) + 1) + variants, True, True)
+    numbers = vertices[firsts]
+    repeats = np.append(False, numbers[1:] == numbers[:-1])
+    copies = numbers[repeats]
+    numbers[repeats] = count + np.arange(len(copies))
+    corners = np.zeros(count + len(copies), int)
+    corners[numbers] = firsts
+    return numbers[pairs], copies, corners

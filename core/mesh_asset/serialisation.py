@@ -1,0 +1,84 @@
+"""Packs the pieces of a bound mesh for a pool. `docs/files.md` describes the form."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beastwright.core.errors import PoolError
+from beastwright.core.mesh_asset.materials import Materials, TextureImage
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Submesh
+from beastwright.core.mesh_asset.specular_glossiness import as_metallic_roughness
+from beastwright.core.mesh_asset.strip_paths import without_paths
+
+_OPTIONAL = ("normals", "tangents", "colours")
+_MOST_UNPACKED = 4 * 2**30  # more than a mesh at the limits of reading comes to
+
+
+def pack(facts: Any, arrays: Mapping[str, NDArray[Any]]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with archive.open("facts.json", "w") as file:
+            file.write(json.dumps(facts).encode())
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as file:
+                np.save(file, array, allow_pickle=False)
+    return packed.getvalue()
+
+
+def unpack(packed: bytes) -> tuple[Any, dict[str, NDArray[Any]]]:
+    try:
+        with np.load(io.BytesIO(packed), allow_pickle=False) as archive:
+            if archive.zip and sum(entry.file_size for entry in archive.zip.infolist()) > _MOST_UNPACKED:
+                raise PoolError("A mesh in the pool unpacks to over the limit of 4 GB. Remove it from its creature.")
+            return json.loads(archive["facts.json"]), {name: archive[name] for name in archive if name != "facts.json"}
+    except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError, OSError) as error:
+        raise PoolError("A mesh in the pool is damaged. Remove it from its creature, and bind it again.") from error
+
+
+def pack_mesh(asset: MeshAsset) -> bytes:
+    materials = asset.materials
+    facts = {
+        "name": asset.name,
+        "notes": asset.notes,
+        "patches": asset.patches,
+        "uvs": len(asset.uvs),
+        "materials": materials.each,
+        "textures": materials.textures,
+        "samplers": materials.samplers,
+        "pictures": [picture.name for picture in materials.pictures],
+    }
+    floats = {name: getattr(asset, name) for name in _OPTIONAL} | {f"uvs{i}": uvs for i, uvs in enumerate(asset.uvs)}
+    arrays = {
+        "positions": asset.positions,
+        "faces": asset.faces.astype("<u4"),
+        "copies": asset.copies.astype("<u4"),
+        **{name: values.astype("<f4") for name, values in floats.items() if values is not None},
+        **{f"picture{i}": np.frombuffer(picture.data, np.uint8) for i, picture in enumerate(materials.pictures)},
+    }
+    return pack(facts, arrays)
+
+
+def unpack_mesh(packed: bytes) -> MeshAsset:
+    facts, arrays = unpack(packed)
+    pictures = tuple(TextureImage(name, arrays[f"picture{i}"].tobytes()) for i, name in enumerate(facts["pictures"]))
+    normals, tangents, colours = map(arrays.get, _OPTIONAL)
+    materials = Materials(tuple(facts["materials"]), tuple(facts["textures"]), tuple(facts["samplers"]), pictures)
+    return MeshAsset(
+        facts["name"],
+        arrays["positions"],
+        arrays["faces"].astype(int),
+        tuple(Submesh(*patch) for patch in facts["patches"]),
+        arrays["copies"].astype(int),
+        normals,
+        tangents,
+        tuple(arrays[f"uvs{i}"] for i in range(facts["uvs"])),
+        colours,
+        as_metallic_roughness(without_paths(materials)),  # release 0.1.0 stored them as their file had them
+        tuple(facts["notes"]),
+    )

@@ -1,0 +1,110 @@
+"""Breeds many more genomes than are wanted, and chooses the ones to show.
+
+Plain mutation changes many genes at once, most of them unseen, so a good change usually comes with bad ones. Here most
+of the mutation is spent on a few plain aspects of each child, aimed by one guess at the taste.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+from numpy.random import Generator
+
+from beastwright.core.genetics.analysis.feature_vector import ASPECTS, WEIGHTS, feature_vector
+from beastwright.core.genetics.breeding.reproduction import Breeder, Child
+from beastwright.core.genetics.schema import GENES
+from beastwright.core.preference.model import PreferenceModel
+from beastwright.core.vectors import Floats, length
+
+_GRID = 25
+_CROSSES, _VARIANTS, _WILD = 40, 3, 8  # for each grid
+_BLIND = 0.12  # the share of the mutation rate that still falls on any gene
+_AIMED = 50  # aspects that change at a rate of 1
+_BLENDING = 0.7  # the share of crosses that lie between their parents, where the faults of the two cancel out
+_REBUILDING = 0.15  # a part gained or lost is seldom a step toward anything, so it is tried less
+_SURPRISES = 3
+_VARIETY = 0.5  # the worth of being unlike the others, against that of appeal
+_TWINS = 0.5  # between portraits
+_WHOLE = np.array([GENES[aspect.gene].whole for aspect in ASPECTS])
+_WILDER = {"subtle": "bold", "bold": "wild", "wild": "wild"}
+
+
+def guided(
+    learn: Callable[[], PreferenceModel], breeder: Breeder, count: int, rng: Generator
+) -> Iterator[tuple[Child, bool]]:
+    """Each child, and whether it is a surprise. The first comes before any learning, to be shown at once."""
+    shown = [next(breeder.children(rng, 3 * _BLIND))]
+    yield shown[0], False
+    taste, crosses = learn(), breeder.children(rng, _BLIND, _BLENDING)
+    wild = replace(breeder, steps=_WILDER[breeder.steps]).children(rng, 0.5)
+    for start in range(0, count, _GRID):
+        room, candidates = min(_GRID, count - start), _Candidates(breeder, taste, shown)
+        for child in islice(crosses, _CROSSES):
+            candidates.add(
+                [
+                    child._replace(root=breeder.aimed(child.root, aims, rng))
+                    for aims in _aims(taste, breeder, child, rng)
+                ]
+            )
+        surprises = round(_SURPRISES * room / _GRID) if breeder.chance else 0
+        chosen = candidates.choose(room - surprises, list(range(len(shown))))
+        yield from ((candidates.children[i], False) for i in chosen[len(shown) :])
+        candidates.add(list(islice(wild, _WILD * bool(surprises))))
+        yield from ((candidates.children[i], True) for i in candidates.surprises(surprises, chosen))
+        shown = []
+
+
+def _aims(taste: PreferenceModel, breeder: Breeder, child: Child, rng: Generator) -> Iterator[dict[str, float]]:
+    """For each variant of a child: which way to move some genes."""
+    open_to_it = np.array([breeder.can_change(child.root, aspect.gene) for aspect in ASPECTS])
+    for slopes in taste.guesses(feature_vector(child.root), _VARIANTS, rng):
+        urges = (np.abs(slopes) * WEIGHTS * open_to_it) ** 1.5 * np.where(_WHOLE, _REBUILDING, 1)
+        count = min(rng.poisson(_AIMED * breeder.chance) or bool(breeder.chance), np.count_nonzero(urges))
+        chosen = np.argsort(-urges / rng.exponential(size=len(urges)))[:count]
+        yield {ASPECTS[i].gene: float(np.sign(slopes[i])) for i in chosen.tolist()}
+
+
+class _Candidates:
+    def __init__(self, breeder: Breeder, taste: PreferenceModel, children: list[Child]) -> None:
+        self._taste, self._parents = taste, np.array([feature_vector(root) for root in breeder.parents])
+        self.children: list[Child] = []
+        self._portraits: Floats = self._parents[:0]
+        self.add(children)
+
+    def add(self, children: list[Child]) -> None:
+        self.children += children
+        self._portraits = np.vstack([self._portraits, *(feature_vector(child.root) for child in children)])
+
+    def choose(self, count: int, chosen: list[int]) -> list[int]:
+        return self._greedily(count, chosen, _standard(self._taste.appeal(self._portraits)), _VARIETY)
+
+    def surprises(self, count: int, chosen: list[int]) -> list[int]:
+        """Those that are least like the rest, and that the taste knows least about without disliking them."""
+        hope = _standard(self._taste.uncertainty(self._portraits)) + _standard(self._taste.appeal(self._portraits)) / 2
+        return self._greedily(len(chosen) + count, chosen, hope, 2 * _VARIETY)[len(chosen) :]
+
+    def _greedily(self, count: int, chosen: list[int], worth: Floats, variety: float) -> list[int]:
+        """A twin of a parent or of one already chosen is only taken when there is nothing else."""
+        chosen, looks = list(chosen), self._portraits * WEIGHTS
+        gaps = _gaps(looks, looks)
+        usual = float(np.median(gaps)) + 1e-6
+        twins = min(_TWINS, usual / 3)
+        nearest = gaps[chosen].min(axis=0, initial=usual)
+        stale = _gaps(looks, self._parents * WEIGHTS).min(axis=1) < twins
+        while len(chosen) < count:
+            scores = worth + 3 * variety * nearest / usual - 100 * (stale | (nearest < twins))
+            scores -= 100 * (nearest == 0)
+            scores[chosen] = -np.inf
+            chosen.append(int(scores.argmax()))
+            nearest = np.minimum(nearest, gaps[chosen[-1]])
+        return chosen
+
+
+def _standard(values: Floats) -> Floats:
+    return np.asarray((values - values.mean()) / (values.std() + 1e-9))
+
+
+def _gaps(ones: Floats, others: Floats) -> Floats:
+    """scipy has this, but would add 40 MB to the window."""
+    return length(ones[:, None] - others)

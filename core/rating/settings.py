@@ -1,0 +1,71 @@
+"""The brief, and the choices that go with it."""
+
+import re
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from typing import Any, Self
+
+from beastwright.core.errors import BeastwrightError, check_range, quoted
+from beastwright.core.genetics.breeding.gene_mask import GeneMask
+from beastwright.core.genetics.breeding.population import DEFAULT_WILDNESS
+from beastwright.core.genetics.ranges import Ranges
+from beastwright.core.pool.briefs import brief_key
+
+BEST_SCORE = 5
+LONGEST_BRIEF = 1000
+COUNTS, LEAST_RATINGS, LEAST_SECONDS = (4, 200), (1, 1000), (0, 7 * 24 * 3600)
+CLIPS = ("walk", "run", "idle")
+_MISTYPED_SHARE, _MISTYPED_LETTERS = 0.15, 2
+
+
+def clean_brief(text: str) -> str:
+    """It may have several lines."""
+    text = re.sub("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]+", " ", "\n".join(text.splitlines())).strip()
+    if not text:
+        raise BeastwrightError("The brief is empty. Say what the raters should look for.")
+    if len(text) > LONGEST_BRIEF:
+        raise BeastwrightError(f"The brief is over the limit of {LONGEST_BRIEF:,} characters. Shorten it.")
+    return text
+
+
+def nearly_same(first: str, second: str) -> bool:
+    """Whether two briefs differ only in case, punctuation, the order of their words, or a few letters."""
+    ours, theirs = (re.findall(r"\w+", brief_key(text)) or [brief_key(text)] for text in (first, second))
+    if sorted(ours) == sorted(theirs):
+        return True
+    shorter, longer = sorted(("".join(ours), "".join(theirs)), key=len)
+    allowed = min(max(_MISTYPED_SHARE * len(longer), _MISTYPED_LETTERS), len(longer) / 2)
+    if len(longer) - len(shorter) > allowed:
+        return False
+    blocks = SequenceMatcher(None, shorter, longer, autojunk=False).get_matching_blocks()
+    return len(longer) - sum(block.size for block in blocks) <= allowed
+
+
+@dataclass(frozen=True)
+class CampaignSettings:
+    count: int = 20
+    """Candidates in a generation."""
+    least_ratings: int = 3
+    least_seconds: float = 30
+    mutation: float = 8
+    wildness: float = DEFAULT_WILDNESS
+    ranges: Ranges = field(default_factory=Ranges)
+    scope: GeneMask = field(default_factory=GeneMask)
+    clip: str = "walk"
+
+    def __post_init__(self) -> None:
+        check_range("count", self.count, *COUNTS)
+        check_range("minimum number of ratings", self.least_ratings, *LEAST_RATINGS)
+        check_range("minimum time", self.least_seconds, *LEAST_SECONDS)
+        check_range("mutation rate", self.mutation, 0, 100)
+        check_range("wildness", self.wildness, 0, 1)
+        if self.clip not in CLIPS:
+            raise BeastwrightError(f"Raters cannot be shown {quoted(self.clip)}. Use one of {', '.join(CLIPS)}.")
+
+    def to_document(self) -> dict[str, Any]:
+        return {**vars(self), "ranges": self.ranges.to_document(), "scope": self.scope.keys}
+
+    @classmethod
+    def from_document(cls, document: dict[str, Any], source: str) -> Self:
+        ranges, scope = Ranges.from_document(document["ranges"], source), GeneMask(tuple(document["scope"]))
+        return cls(**{**document, "ranges": ranges, "scope": scope})

@@ -1,0 +1,134 @@
+"""The thick body as one distance field, over the chains that it is given.
+
+Each chain melts into its parent and into nothing else, so neighbouring legs do not web.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from beastwright.core.anatomy.geometry.primitives import SweptTube
+from beastwright.core.anatomy.geometry.sdf import SdfShapes, cone_distance, ellipsoid_distance, smooth_union
+from beastwright.core.vectors import Floats, Ints, sample
+
+_FAR = 1e3
+_Box = tuple[slice, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class FieldComponent:
+    """One chain's share of the field."""
+
+    owner: int
+    parent: int | None
+    """The `owner` of the lump that it melts into."""
+    blend: float
+    flesh: SweptTube
+    solids: SdfShapes
+
+
+@dataclass(frozen=True, eq=False)
+class DistanceField:
+    lumps: Sequence[FieldComponent]
+    """Parents first."""
+    margin: float
+    """Distances are only right within this much of the surface."""
+
+    def on_grid(self, axes: Sequence[Floats]) -> Floats:
+        """Distances at every crossing of three rising axes. Each solid is only evaluated near itself."""
+        whole = np.full([len(axis) for axis in axes], _FAR, dtype=np.float32)
+        done: dict[int, tuple[Ints, Ints, Floats]] = {}
+        for lump in self.lumps:
+            low, high, block = self._block(lump, axes)
+            done[lump.owner] = low, high, block
+            view = whole[_box(low, high)]
+            np.minimum(view, block, out=view)
+            if lump.parent in done:
+                parent_low, parent_high, parent = done[lump.parent]
+                start = np.maximum(low, parent_low)
+                end = np.maximum(np.minimum(high, parent_high), start)
+                own, parents = (
+                    block[_box(start - low, end - low)],
+                    parent[_box(start - parent_low, end - parent_low)],
+                )
+                view = whole[_box(start, end)]
+                np.minimum(view, smooth_union(own, parents, lump.blend), out=view)
+        return np.maximum(whole, -axes[1][:, None].astype(np.float32), out=whole)  # the floor flattens soles
+
+    def distance(self, points: Floats) -> Floats:
+        each = self._each(points)[0]
+        rows = {lump.owner: row for lump, row in zip(self.lumps, each, strict=True)}
+        fillets = [
+            smooth_union(rows[lump.owner], rows[lump.parent], lump.blend) for lump in self.lumps if lump.parent in rows
+        ]
+        nearest: Floats = np.maximum(np.vstack([each, *fillets]).min(axis=0), -points[:, 1])
+        return nearest
+
+    def traits(self, points: Floats) -> tuple[Ints, Ints, Floats, Floats]:
+        """For points on the surface: the owning chain, the nearest point of its flesh, the underside and the extremity.
+
+        The last two fade across the fillets.
+        """
+        each, places = self._each(points)
+        softness = np.array([[0.3 * lump.blend] for lump in self.lumps])
+        shares = np.exp(np.maximum((each.min(axis=0) - each) / softness, -30))
+        total = np.zeros((len(points), 4))
+        for lump, share, place in zip(self.lumps, shares, places, strict=True):
+            near = share > 0.01
+            table = np.zeros((len(lump.flesh.points), 4))
+            table[:, :3] = 0 if lump.flesh.underside is None else lump.flesh.underside
+            table[:, 3] = lump.flesh.extremity
+            total[near] += share[near, None] * sample(place[near], np.arange(len(table), dtype=float), table)
+        total /= shares.sum(axis=0)[:, None]
+        nearest = each.argmin(axis=0)
+        nodes = places[nearest, np.arange(len(points))].round().astype(int)
+        return np.array([lump.owner for lump in self.lumps])[nearest], nodes, total[:, :3], total[:, 3]
+
+    def _each(self, points: Floats) -> tuple[Floats, Floats]:
+        """Every lump's distance (lumps, p), and the nearest place along its flesh."""
+        each = np.full((len(self.lumps), len(points)), _FAR, dtype=np.float32)
+        places = np.zeros_like(each)
+        for row, lump in enumerate(self.lumps):
+            low, high = lump.solids.boxes
+            reach = self.margin + self._fillet(lump)
+            near = np.flatnonzero(
+                ((points > low.min(axis=0) - reach) & (points < high.max(axis=0) + reach)).all(axis=1)
+            )
+            if len(near):
+                each[row, near], places[row, near] = lump.solids.measure(points[near])
+        return each, places
+
+    def _fillet(self, lump: FieldComponent) -> float:
+        """The widest fillet that this lump takes part in."""
+        blends = [other.blend for other in self.lumps if other.parent == lump.owner]
+        return max([lump.blend * (lump.parent is not None), *blends, *lump.solids.blends.tolist()])
+
+    def _block(self, lump: FieldComponent, axes: Sequence[Floats]) -> tuple[Ints, Ints, Floats]:
+        solids = lump.solids
+        reach = self.margin + 0.6 * self._fillet(lump)
+        low_corners, high_corners = solids.boxes
+        lows = np.column_stack([np.searchsorted(axis, low_corners[:, i] - reach) for i, axis in enumerate(axes)])
+        highs = np.column_stack([np.searchsorted(axis, high_corners[:, i] + reach) for i, axis in enumerate(axes)])
+        low, high = lows.min(axis=0), highs.max(axis=0)
+        axes, sizes = [axis.astype(np.float32) for axis in axes], solids.shapes.tolist()
+        block = np.full(high - low, _FAR, dtype=np.float32)
+        for index, (start, end) in enumerate(zip(lows, highs, strict=True)):
+            if start[0] == end[0]:
+                continue  # it lies across the middle plane
+            x, y, z = (
+                solids.frames[index, :, i, None] * (axis[start[i] : end[i]] - solids.origins[index, i])
+                for i, axis in enumerate(axes)
+            )
+            local = x[:, :, None, None] + (y[:, :, None] + z[:, None])[:, None]
+            view, shape = block[_box(start - low, end - low)], sizes[index]
+            if index < solids.cones:
+                np.minimum(view, cone_distance(local[0], local[1], local[2], shape)[0], out=view)
+            else:
+                distance = ellipsoid_distance(list(np.square(local, out=local)), shape[1:4])
+                view[...] = smooth_union(view, distance, float(solids.blends[index - solids.cones]))
+        return low, high, block
+
+
+def _box(low: Ints, high: Ints) -> _Box:
+    return tuple(map(slice, low.tolist(), high.tolist()))

@@ -1,0 +1,1 @@
+"""Stored poses and keyed clips on a control rig."""

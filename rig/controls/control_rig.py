@@ -1,0 +1,132 @@
+"""A creature's controls, and the solve that turns their values into a posture."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Body, ChainType
+from beastwright.core.vectors import Floats
+from beastwright.rig.controls.arms import ArmRig, FingerRig
+from beastwright.rig.controls.control import FREE, Control, ControlRegistry, ControlType
+from beastwright.rig.controls.head import HeadRig
+from beastwright.rig.controls.legs import LegRig
+from beastwright.rig.controls.solve_state import SolveState
+from beastwright.rig.controls.spline_ik import SplineChains
+from beastwright.rig.controls.torso import TorsoRig
+from beastwright.rig.quaternions import IDENTITY, from_euler, rotate
+from beastwright.rig.skeleton import Skeleton, WorldPose
+
+_CURVED = (ChainType.NECK, ChainType.TAIL, ChainType.WING, ChainType.TRAILING, ChainType.TENTACLE)
+
+
+class _RigComponent(Protocol):
+    def solve(self, state: SolveState) -> None: ...
+
+
+class ChainInfo(NamedTuple):
+    """What panels need to know of a chain."""
+
+    role: ChainType
+    parent: str | None
+
+
+class Solution(NamedTuple):
+    world_pose: WorldPose
+    places: Floats
+    """(controls, 3) where their handles are."""
+    frames: Floats
+    """(controls, 4) how their axes have turned from the bind pose."""
+
+
+class ControlRig:
+    """It holds no pose. Values are arrays (..., controls, 3), and with all at 0 the posture is the bind pose."""
+
+    def __init__(self, body: Body, skeleton: Skeleton) -> None:
+        board, curved = ControlRegistry(body, skeleton), [chain for chain in body.chains if chain.role in _CURVED]
+        torso, inner = TorsoRig(board), SplineChains(board, [chain for chain in curved if chain.parent == "spine"])
+        head = HeadRig(board)
+        self.pivot, self.gaze = torso.pivot, head.gaze
+        """The point that the body turns about, and the way from the head to what it looks at, in the bind pose."""
+        self._parts: list[_RigComponent] = [torso, inner, head]
+        if outer := [chain for chain in curved if chain.parent != "spine"]:
+            self._parts.append(SplineChains(board, outer))
+        self.legs = LegRig(board, legs) if (legs := body.having(ChainType.LEG)) else None
+        arms = ArmRig(board, chains) if (chains := body.having(ChainType.ARM)) else None
+        fingers = FingerRig(board, chains) if (chains := body.having(ChainType.FINGER)) else None
+        self._limbed = [part for part in (self.legs, arms, fingers) if part]
+        self._parts += self._limbed
+
+        self.skeleton, self.controls = skeleton, tuple(board.controls)
+        self.index = {control.name: number for number, control in enumerate(self.controls)}
+        self.members = {chain.name: ChainInfo(chain.role, chain.parent) for chain in body.chains}
+        self.limbs = {name: limb for part in self._limbed for name, limb in part.limbs.each.items()}
+        self.limits = np.array([control.limits for control in self.controls]).swapaxes(0, 1)
+        self.offsets = np.array([control.kind.unit == "m" for control in self.controls])
+        """Which controls are offsets."""
+        self.stops = np.array([_stops(control) for control in self.controls]).swapaxes(0, 1)
+        self._turning = np.array(
+            [i for i, c in enumerate(self.controls) if c.kind in (ControlType.TURN, ControlType.SHAPE)]
+        )
+        self._orders = np.array([self.controls[i].order for i in self._turning])
+        self._turn_axes = np.array(
+            [self.controls[i].axes[order] for i, order in zip(self._turning, self._orders, strict=True)]
+        )
+        self._joints, self._carriers = np.array([(control.joint, control.carrier) for control in self.controls]).T
+        self._stand_offs = np.array([control.stand_off for control in self.controls])
+        shut = [c.name for c in body.having(ChainType.WING) if np.all(c.at_ease == c.folded)]
+        self.at_ease = self.rest()
+        """The mouth shut, and wings folded if that is how they are carried."""
+        self.at_ease[self.index["jaw"]] = self.limits[0, self.index["jaw"]]
+        self.at_ease[[i for i in self.of_chains(shut) if self.controls[i].kind is ControlType.AMOUNT], 0] = 1
+
+    def rest(self) -> Floats:
+        return np.zeros((len(self.controls), 3))
+
+    def of_chains(self, names: Iterable[str]) -> list[int]:
+        wanted = set(names)
+        return [number for number, control in enumerate(self.controls) if control.chain in wanted]
+
+    def world_pose(self, values: Floats) -> WorldPose:
+        """Many poses are solved for little more than the cost of one."""
+        state, joints = self._solved(values), len(self.skeleton.names)
+        shape = *values.shape[:-2], joints, -1
+        return WorldPose(state.rotations[:, :joints].reshape(shape), state.positions[:, :joints].reshape(shape))
+
+    def solve(self, values: Floats) -> Solution:
+        """One pose, with its handles."""
+        state, joints = self._solved(values, handled=True), len(self.skeleton.names)
+        rotations, positions = state.rotations[0], state.positions[0]
+        places = np.where(np.isnan(state.places[:-1]), positions[self._joints], state.places[:-1])
+        frames = np.where(np.isnan(state.frames[:-1]), rotations[self._carriers], state.frames[:-1])
+        places += rotate(rotations[self._joints], self._stand_offs)
+        return Solution(WorldPose(rotations[:joints], positions[:joints]), places, frames)
+
+    def flex(self, values: Floats, chain: str) -> Floats:
+        """How the curl of a foot or hand bends each joint (bones, 4) of a limb."""
+        part = next(part for part in self._limbed if chain in part.limbs.each)
+        count, flexes = len(self.limbs[chain].bones), part.flex(self._start(values))
+        return (
+            np.tile(IDENTITY, (count, 1)) if flexes is None else flexes[0, list(part.limbs.each).index(chain), :count]
+        )
+
+    def _start(self, values: Floats, handled: bool = False) -> SolveState:
+        poses = values.reshape(-1, len(self.controls), 3)
+        poses = np.concatenate([poses, np.zeros((len(poses), 1, 3))], axis=1)
+        turns = np.tile(IDENTITY, (*poses.shape[:2], 1))
+        used = poses[:, self._turning].any(axis=(0, 2))
+        angles = poses[:, self._turning[used, None], self._orders[used]]
+        turns[:, self._turning[used]] = from_euler(angles, self._turn_axes[used])
+        return SolveState(self.skeleton, poses, turns, handled)
+
+    def _solved(self, values: Floats, handled: bool = False) -> SolveState:
+        state = self._start(values, handled)
+        for part in self._parts:
+            part.solve(state)
+        return state
+
+
+def _stops(control: Control) -> Floats:
+    if control.stops is not None:
+        return control.stops
+    return FREE if control.kind.unit == "m" else control.limits

@@ -1,0 +1,90 @@
+"""Folds texture transforms into UVs and colour factors into vertex colours, for the formats that are not glTF."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.core.mesh_asset.texture_mapping import MIRROR, UvMapping
+from beastwright.core.vectors import Floats, Ints
+
+_SAME_COLOUR = 1 / 255
+
+
+def used_materials(asset: MeshAsset) -> list[int | None]:
+    return list(dict.fromkeys(patch.material for patch in asset.patches))
+
+
+def vertices_of(asset: MeshAsset, material: int | None) -> Ints:
+    return np.unique(np.concatenate([asset.faces[a:b] for a, b, own in asset.patches if own == material]))
+
+
+def main_mapping(asset: MeshAsset, material: int | None) -> UvMapping:
+    """That of its first texture, which is the colour if it has one."""
+    return next((texture.mapping for texture in asset.textures(material).values()), UvMapping())
+
+
+def leaves_picture(asset: MeshAsset, material: int | None, mapping: UvMapping) -> bool:
+    """Whether its UVs reach past the picture's edge, so that the wrap mode matters."""
+    uvs = mapping.applied(asset.uvs[mapping.uv_set][vertices_of(asset, material)])
+    return bool((np.abs(uvs - 0.5) > 0.501).any())
+
+
+def mirror_tiles(asset: MeshAsset, material: int | None) -> tuple[int, int]:
+    """The copies of each picture, across and down, that plain repetition needs to show mirrored tiling."""
+    mapping = main_mapping(asset, material)
+    wraps = [texture.wrap for texture in asset.textures(material).values() if texture.mapping == mapping]
+    across, down = (2 if any(wrap[axis] == MIRROR for wrap in wraps) else 1 for axis in range(2))
+    return (across, down) if across * down > 1 and leaves_picture(asset, material, mapping) else (1, 1)
+
+
+def baked_uvs(asset: MeshAsset, mappings: Mapping[int | None, UvMapping], tiled: bool = False) -> tuple[Floats, Ints]:
+    """UVs (n, 2) from the picture's bottom left, and the faces (f, 3) over them, given each material's mapping.
+
+    If `tiled`, they are for pictures that hold their `mirror_tiles`.
+    """
+    layouts = {index: (each, mirror_tiles(asset, index) if tiled else (1, 1)) for index, each in mappings.items()}
+    distinct = list(dict.fromkeys(layouts.values()))
+    count, keys = len(asset.positions), asset.faces.astype(np.int64)
+    for start, stop, material in asset.patches:
+        keys[start:stop] += count * distinct.index(layouts[material])
+    pairs, faces = (np.arange(count), keys) if len(distinct) == 1 else np.unique(keys, return_inverse=True)
+    blocks = [
+        mapping.applied(asset.uvs[mapping.uv_set][pairs[pairs // count == number] % count]) / tiles
+        for number, (mapping, tiles) in enumerate(distinct)
+    ]
+    return np.concatenate(blocks) * (1, -1) + (0, 1), faces.reshape(-1, 3)
+
+
+def vertex_rgba(asset: MeshAsset, rows: Ints | slice = slice(None)) -> Floats:
+    """(n, 4), and white for a mesh with no vertex colours."""
+    colours = np.ones((len(asset.positions[rows]), 4))
+    if asset.colours is not None:
+        colours[:, : asset.colours.shape[1]] = asset.colours[rows]
+    return colours
+
+
+def varying_channels(asset: MeshAsset, material: int | None) -> tuple[bool, bool]:
+    """Whether the colour, and whether the alpha, differs among the material's vertices."""
+    if asset.colours is None:
+        return False, False
+    varies = np.ptp(vertex_rgba(asset, vertices_of(asset, material)), axis=0) > _SAME_COLOUR
+    return bool(varies[:3].any()), bool(varies[3])
+
+
+def flat_colour(asset: MeshAsset, material: int | None) -> Floats:
+    """Linear RGBA: the material's factor times the one of its vertex colours that is nearest to their median."""
+    if asset.colours is None:
+        return np.array(asset.factor(material))
+    colours = vertex_rgba(asset, vertices_of(asset, material))
+    distances = np.abs(colours - np.median(colours, axis=0)).sum(axis=1)
+    return np.asarray(colours[distances.argmin()] * asset.factor(material))
+
+
+def corner_colours(asset: MeshAsset) -> Floats:
+    """Linear RGBA (f, 3, 4): the vertex colours times the factor of each material that has no colour texture."""
+    corners = vertex_rgba(asset)[asset.faces]
+    for start, stop, material in asset.patches:
+        if "colour" not in asset.textures(material):
+            corners[start:stop] *= asset.factor(material)
+    return np.asarray(corners)

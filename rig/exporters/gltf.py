@@ -1,0 +1,231 @@
+"""Writes glTF 2.0, as one binary or one text file."""
+
+import base64
+import json
+import struct
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beastwright.core.animation import FRAME_RATE
+from beastwright.core.mesh_asset.materials import CLAY, matt
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.core.vectors import Floats
+from beastwright.rig.animation.clip_library import Obstacles
+from beastwright.rig.exporters.export_data import ExportData, SkinData
+from beastwright.rig.exporters.export_record import sealed
+from beastwright.rig.exporters.obstacle_mesh import obstacle_mesh
+from beastwright.rig.importers.embedded_creature import GENERATOR, GENERATOR_WITHOUT_SOURCE
+from beastwright.rig.skeleton import Skeleton
+
+_COMPONENTS = {"u1": 5121, "u2": 5123, "u4": 5125, "f4": 5126}
+_TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+_VERTICES, _INDICES = 34962, 34963
+
+
+def glb_files(export_data: ExportData, stem: str) -> dict[str, bytes]:
+    return {f"{stem}.glb": sealed(_filled(export_data).glb())}
+
+
+def gltf_files(export_data: ExportData, stem: str) -> dict[str, bytes]:
+    return {f"{stem}.gltf": sealed(_filled(export_data).gltf())}
+
+
+def _filled(export_data: ExportData) -> "GltfWriter":
+    (name, asset, skin_data, source, record), file = export_data, GltfWriter()
+    # No joint's name ends in _mesh, so this name is unique whatever the creature is called.
+    # The ending also keeps Godot from reading a name such as Big_col as an order.
+    node = {"name": f"{name}_mesh", "mesh": file.add_mesh(f"{name}_mesh", asset, skin_data)}
+    obstacles = {}
+    if skin_data:
+        file.roots.append(0)
+        node["skin"] = file.add_skin(name, skin_data.skeleton)
+        for animation, take in enumerate(skin_data.takes):
+            file.add_animation(take.name, [(0, skin_data.skeleton, *skin_data.keys(take))])
+            if take.obstacles:
+                obstacles[animation] = take.obstacles
+    file.roots.append(file.add("nodes", node))
+    if obstacles:
+        file.add_obstacles(obstacles)
+    file.asset["extras"] = record.to_fields()
+    if source:
+        file.extras = {"beastwright": source}
+    else:
+        file.asset["generator"] = GENERATOR_WITHOUT_SOURCE
+    return file
+
+
+class GltfWriter:
+    """A file as it is filled."""
+
+    def __init__(self) -> None:
+        self.lists: dict[str, list[Any]] = defaultdict(list)
+        self.roots: list[int] = []
+        self._other_scenes: list[dict[str, Any]] = []
+        self.asset: dict[str, Any] = {"version": "2.0", "generator": GENERATOR}
+        self.extras: dict[str, Any] = {}
+        self._blob = bytearray()
+
+    def add(self, kind: str, item: Mapping[str, Any]) -> int:
+        self.lists[kind].append(item)
+        return len(self.lists[kind]) - 1
+
+    def glb(self) -> bytes:
+        text = json.dumps(self._document(), separators=(",", ":")).encode()
+        text += b" " * (-len(text) % 4)
+        chunks = (
+            struct.pack("<I4s", len(text), b"JSON"),
+            text,
+            struct.pack("<I4s", len(self._blob), b"BIN\0"),
+            self._blob,
+        )
+        return b"".join([struct.pack("<4sII", b"glTF", 2, 12 + sum(map(len, chunks))), *chunks])
+
+    def gltf(self) -> bytes:
+        """The buffer is embedded, so the file stands alone."""
+        document = self._document()
+        document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64.b64encode(self._blob).decode()
+        return json.dumps(document, indent=1).encode()
+
+    def add_mesh(self, name: str, asset: MeshAsset, skin_data: SkinData | None = None) -> int:
+        """Only the first in a file may have textures, because its materials name them by number."""
+        materials, first = asset.materials, len(self.lists["materials"])
+        clay = matt("clay", CLAY if asset.colours is None else (1,) * 3)  # with no material, glTF draws metal
+        self.lists["materials"] += [*materials.each, *[clay] * any(p.material is None for p in asset.patches)]
+        self.lists["textures"] += materials.textures
+        self.lists["samplers"] += materials.samplers
+        mesh = self.add("meshes", {"name": name, "primitives": self._primitives(asset, skin_data, first)})
+        for picture in materials.pictures:
+            view = self._view(picture.data)
+            self.add("images", {"name": picture.name, "mimeType": f"image/{picture.kind}", "bufferView": view})
+        return mesh
+
+    def add_skin(self, name: str, skeleton: Skeleton, prefix: str = "") -> int:
+        """Its joints become the next nodes, in the bind pose."""
+        first = len(self.lists["nodes"])
+        nodes: list[dict[str, Any]] = [{"name": prefix + joint} for joint in skeleton.names]
+        for joint in range(1, len(nodes)):
+            nodes[joint]["translation"] = skeleton.translations[joint].round(9).tolist()
+            nodes[joint]["rotation"] = skeleton.rotations[joint].round(9).tolist()
+            nodes[skeleton.parents[joint]].setdefault("children", []).append(first + joint)
+        self.lists["nodes"] += nodes
+        inverse_bind = skeleton.inverse_bind.copy()
+        inverse_bind[:, 3] = (0, 0, 0, 1)
+        matrices, joints = self._accessor(inverse_bind.swapaxes(1, 2), "f4"), list(range(first, first + len(nodes)))
+        return self.add("skins", {"name": name, "joints": joints, "skeleton": first, "inverseBindMatrices": matrices})
+
+    def add_animation(self, name: str, keyed: Sequence[tuple[int, Skeleton, Floats, Floats]]) -> None:
+        """For each skeleton: its first node, and what `SkinData.keys` gives.
+
+        Every bone is keyed, so that no clip inherits the pose of the one before. Only the root and the pelvis travel.
+        """
+        times = np.arange(len(keyed[0][2])) / FRAME_RATE
+        every, ends = (self._accessor(keys, "f4", bounded=True) for keys in (times, times[[0, -1]]))
+        samplers: list[dict[str, int]] = []
+        channels = []
+        for first, skeleton, rotations, translations in keyed:
+            bones = [0, *(joint for joints in skeleton.chains.values() for joint in joints[:-1])]
+            tracks = [*((j, "translation", translations) for j in (0, 1)), *((j, "rotation", rotations) for j in bones)]
+            for joint, path, values in tracks:
+                still = np.ptp(values[:, joint], axis=0).max() < 1e-7
+                output = self._accessor(values[[0, 0], joint] if still else values[:, joint], "f4")
+                channels.append({"sampler": len(samplers), "target": {"node": first + joint, "path": path}})
+                samplers.append({"input": ends if still else every, "output": output})
+        self.add("animations", {"name": name, "samplers": samplers, "channels": channels})
+
+    def add_obstacles(self, obstacles: Mapping[int, Obstacles]) -> None:
+        """They are given by animation, after the last one is added.
+
+        glTF cannot hide a node, so unless all the clips share them, each clip's are in a scene of their own.
+        """
+        animations, first = self.lists["animations"], next(iter(obstacles.values()))
+        shared = len(obstacles) == len(animations) and all(
+            np.array_equal(each.boxes, first.boxes) for each in obstacles.values()
+        )
+        for group in [list(obstacles)] if shared else [[index] for index in obstacles]:
+            name = f"{animations[group[0]]['name']}_obstacles"
+            mesh = self.add_mesh(name, obstacle_mesh(obstacles[group[0]].boxes))
+            node = self.add("nodes", {"name": name, "mesh": mesh, "extras": {"beastwright": "obstacles"}})
+            if shared:
+                self.roots.append(node)
+            else:
+                self._other_scenes.append({"name": name, "nodes": [node]})
+            if any(obstacles[index].shifts.any() for index in group):
+                for index in group:
+                    self._add_channel(animations[index], node, "translation", obstacles[index].shifts)
+
+    def _add_channel(self, animation: dict[str, Any], node: int, path: str, values: Floats) -> None:
+        times = self._accessor(np.arange(len(values)) / FRAME_RATE, "f4", bounded=True)
+        animation["channels"].append({"sampler": len(animation["samplers"]), "target": {"node": node, "path": path}})
+        animation["samplers"].append({"input": times, "output": self._accessor(values, "f4")})
+
+    def _document(self) -> dict[str, Any]:
+        used = {name for kind in ("materials", "samplers") for item in self.lists[kind] for name in _extensions(item)}
+        scenes = [{"nodes": self.roots}, *self._other_scenes]
+        parts = {"extensionsUsed": sorted(used), "scenes": scenes, **self.lists, "extras": self.extras}
+        return {
+            "asset": self.asset,
+            "scene": 0,
+            **{key: items for key, items in parts.items() if items},
+            "buffers": [{"byteLength": len(self._blob)}],
+        }
+
+    def _view(self, data: bytes, target: int | None = None) -> int:
+        view = {"buffer": 0, "byteOffset": len(self._blob), "byteLength": len(data)}
+        self._blob += data + bytes(-len(data) % 4)
+        return self.add("bufferViews", view | {"target": target} if target else view)
+
+    def _accessor(self, values: NDArray[Any], component: str, target: int | None = None, bounded: bool = False) -> int:
+        rows = values.reshape(len(values), -1).astype("<" + component)
+        accessor = {
+            "bufferView": self._view(rows.tobytes(), target),
+            "componentType": _COMPONENTS[component],
+            "count": len(rows),
+            "type": _TYPES[rows.shape[1]],
+        }
+        if bounded:
+            accessor |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
+        return self.add("accessors", accessor)
+
+    def _primitives(self, asset: MeshAsset, skin_data: SkinData | None, first_material: int) -> list[dict[str, Any]]:
+        """Each takes its own run of the vertices if they fall into runs, and otherwise they share them all."""
+        floats = {"POSITION": asset.positions, "NORMAL": asset.normals, "TANGENT": asset.tangents}
+        floats |= {"COLOR_0": asset.colours} | {f"TEXCOORD_{i}": uvs for i, uvs in enumerate(asset.uvs)}
+        columns: dict[str, tuple[NDArray[Any], str]] = {
+            k: (rows, "f4") for k, rows in floats.items() if rows is not None
+        }
+        if skin_data:
+            columns["JOINTS_0"] = skin_data.weights.joints, "u1" if len(skin_data.skeleton.names) <= 256 else "u2"
+            columns["WEIGHTS_0"] = skin_data.amounts, "f4"
+
+        @cache
+        def attributes(start: int, stop: int) -> dict[str, int]:
+            return {
+                name: self._accessor(rows[start:stop], component, _VERTICES, bounded=name == "POSITION")
+                for name, (rows, component) in columns.items()
+            }
+
+        faces, count = [asset.faces[patch.start : patch.stop] for patch in asset.patches], len(asset.positions)
+        in_runs = all(before.max() < after.min() for before, after in pairwise(faces))
+        cuts = [0, *(int(each.min()) for each in faces[1:]), count]
+        runs = list(pairwise(cuts)) if in_runs else [(0, count)] * len(faces)
+        return [
+            {
+                "attributes": attributes(start, stop),
+                "indices": self._accessor(each.ravel() - start, "u2" if stop - start < 2**16 - 1 else "u4", _INDICES),
+                "material": first_material + (len(asset.materials.each) if patch.material is None else patch.material),
+            }
+            for patch, each, (start, stop) in zip(asset.patches, faces, runs, strict=True)
+        ]
+
+
+def _extensions(fields: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in fields.items():
+        if isinstance(value, dict) and key != "extras":
+            yield from value if key == "extensions" else ()
+            yield from _extensions(value)

@@ -1,0 +1,75 @@
+"""Names the parts of a mesh's materials that an OBJ or a USD file cannot hold."""
+
+from collections.abc import Iterator
+
+from beastwright.core.errors import quoted
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.core.mesh_asset.texture_mapping import CLAMP
+from beastwright.rig.exporters.flatten_materials import leaves_picture, main_mapping, used_materials, varying_channels
+from beastwright.rig.exporters.mtl import is_clamped
+from beastwright.rig.exporters.options import Format
+
+_SPECULAR = "KHR_materials_specular"
+_WRITTEN = (_SPECULAR, "KHR_materials_ior", "KHR_materials_emissive_strength")
+
+
+def losses(asset: MeshAsset, file_format: Format) -> tuple[str, ...]:
+    """One note, or none."""
+    if file_format not in ("obj", "usd"):
+        return ()
+    particular = _from_obj if file_format == "obj" else _from_usd
+    parts = dict.fromkeys(
+        part
+        for material in used_materials(asset)
+        for find in (particular, _from_both)
+        for part in find(asset, material)
+    )
+    return (
+        (f"Left out of the {file_format.upper()}: {', '.join(parts)}. A GLB keeps the materials whole.",)
+        if parts
+        else ()
+    )
+
+
+def _from_both(asset: MeshAsset, material: int | None) -> Iterator[str]:
+    textures, (colour_varies, alpha_varies) = asset.textures(material), varying_channels(asset, material)
+    if "colour" in textures and colour_varies:
+        yield "the blend of vertex colours with a texture"
+    if "colour" in textures and alpha_varies and asset.materials.plain(material).see_through:
+        yield "vertex alpha"
+    if any(texture.pixelated for texture in textures.values()):
+        yield "nearest-pixel filtering"
+    extensions = {} if material is None else asset.materials.each[material].get("extensions", {})
+    specular = extensions.get(_SPECULAR, {})
+    if any(key.endswith("Texture") for key in specular):
+        yield "specular maps"
+    if len(set(specular.get("specularColorFactor", ()))) > 1:
+        yield "specular tint"
+    yield from (f"the material extension {quoted(name)}" for name in extensions if name not in _WRITTEN)
+
+
+def _from_obj(asset: MeshAsset, material: int | None) -> Iterator[str]:
+    plain, mapping = asset.materials.plain(material), main_mapping(asset, material)
+    for slot, texture in asset.textures(material).items():
+        if slot == "occlusion":
+            yield "the occlusion map"
+        elif texture.mapping != mapping:
+            yield f"the {slot} map (it has UVs of its own)"
+        elif (
+            CLAMP in texture.wrap
+            and not is_clamped(asset, material, texture)
+            and leaves_picture(asset, material, mapping)
+        ):
+            yield "clamping of a texture that also tiles"
+    if len(asset.uvs) > 1:
+        yield "all UV sets but one"
+    if plain.double_sided:
+        yield "double-sidedness"
+    if plain.see_through and varying_channels(asset, material)[1]:
+        yield "vertex alpha"
+
+
+def _from_usd(asset: MeshAsset, material: int | None) -> Iterator[str]:
+    plain = asset.materials.plain
+    if not plain(material).double_sided and any(plain(other).double_sided for other in used_materials(asset)):
+        yield "one-sidedness (the whole mesh is double-sided)"

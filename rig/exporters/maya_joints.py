@@ -1,0 +1,62 @@
+"""What maya-usd needs of a file.
+
+Its importer leaves every joint orient at zero, splits each sample of a joint's whole local rotation into XYZ Euler
+angles, and joins those with straight lines. Older versions also take every length for centimetres.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from beastwright.core.vectors import Floats, dot
+from beastwright.rig.animation.clip_library import Obstacles, SampledClip
+from beastwright.rig.exporters.export_data import ExportData, SkinData
+from beastwright.rig.quaternions import from_euler, slerp, to_angles
+
+METRES_PER_UNIT = 0.01
+_MOST_ERROR = np.radians(2)
+_HALVINGS = 8
+_ZYX = np.eye(3)[::-1]  # Maya's XYZ order, outermost axis first
+
+
+def for_maya(export_data: ExportData) -> ExportData:
+    """In centimetres, with every joint's axes along the world's in the bind pose. The skin moves as it did.
+
+    A joint that points along its bone can rest half a turn from its parent, as a tail's first does. That is where
+    an Euler angle wraps, so the least sway would swing it through a whole turn. These joints all rest at zero.
+    """
+    asset = replace(export_data.asset, positions=export_data.asset.positions / METRES_PER_UNIT)
+    if export_data.skin_data is None:
+        return export_data._replace(asset=asset)
+    skeleton, weights, takes = export_data.skin_data
+    bind = np.tile(np.eye(4), (len(skeleton.names), 1, 1))
+    bind[:, :3, 3] = skeleton.positions / METRES_PER_UNIT
+    skin_data = SkinData(replace(skeleton, bind=bind), weights, map(_in_centimetres, takes))
+    return export_data._replace(asset=asset, skin_data=skin_data)
+
+
+def with_subframes(rotations: Floats, translations: Floats) -> tuple[Floats, Floats, Floats]:
+    """Times in frames, and `SkinData.keys` with more keys wherever Euler angles would stray between two.
+
+    The angles of a creature that spins or tumbles have to wrap. This confines each wrap to 1/256 of a frame.
+    """
+    times = np.arange(float(len(rotations)))
+    for _ in range(_HALVINGS):
+        halfway = slerp(rotations[:-1], rotations[1:], np.array(0.5))
+        angles = to_angles(rotations, _ZYX)
+        played = from_euler((angles[:-1] + angles[1:]) / 2, _ZYX)
+        gaps = np.flatnonzero(np.abs(dot(played, halfway)).min(axis=1) < np.cos(_MOST_ERROR / 2))
+        if not len(gaps):
+            break
+        times = np.insert(times, gaps + 1, (times[gaps] + times[gaps + 1]) / 2)
+        rotations = np.insert(rotations, gaps + 1, halfway[gaps], axis=0)
+        translations = np.insert(translations, gaps + 1, (translations[gaps] + translations[gaps + 1]) / 2, axis=0)
+    return times, rotations, translations
+
+
+def _in_centimetres(take: SampledClip) -> SampledClip:
+    world_pose = take.world_pose._replace(positions=take.world_pose.positions / METRES_PER_UNIT)
+    if take.obstacles is None:
+        return SampledClip(take.name, world_pose)
+    boxes, shifts = take.obstacles
+    return SampledClip(take.name, world_pose, Obstacles(boxes / METRES_PER_UNIT, shifts / METRES_PER_UNIT))

@@ -1,0 +1,104 @@
+"""Writes Wavefront OBJ, with its materials and a JSON file for the rig that OBJ cannot hold."""
+
+import io
+import json
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beastwright.core.colour import to_srgb
+from beastwright.core.files import Stems
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset, split_at_seams
+from beastwright.core.vectors import Floats, Ints
+from beastwright.rig.exporters.export_data import ExportData
+from beastwright.rig.exporters.export_record import sealed
+from beastwright.rig.exporters.flatten_materials import (
+    baked_uvs,
+    corner_colours,
+    main_mapping,
+    used_materials,
+    vertex_rgba,
+)
+from beastwright.rig.exporters.mtl import mtl_files
+from beastwright.rig.exporters.output_paths import plain_word
+from beastwright.rig.importers.triangulate import alike
+
+
+def obj_files(export_data: ExportData, stem: str) -> dict[str, bytes]:
+    asset = export_data.asset
+    lines = [f"mtllib {stem}.mtl\no {plain_word(export_data.name)}\n"]
+    vertices: Ints
+    if asset.colours is None:
+        vertices, faces = np.arange(asset.own_count), asset.origins[asset.faces]
+        lines.append(_rows("v" + " %.7g" * 3, asset.positions[vertices]))
+    else:
+        vertices, faces, colours = _split_by_colour(asset)
+        table = np.hstack([asset.positions[vertices], colours])
+        lines.append(_rows("v" + " %.7g" * 3 + " %.4f" * 3, table))
+    names = Stems()
+    used = {index: names.claim(plain_word(asset.materials.plain(index).name)) for index in used_materials(asset)}
+    corner, indices = " %d", [faces]
+    if asset.uvs:
+        uvs, uv_faces = baked_uvs(asset, {index: main_mapping(asset, index) for index in used}, tiled=True)
+        lines.append(_rows("vt %.6f %.6f", uvs))
+        corner += "/%d"
+        indices.append(uv_faces)
+    if asset.normals is not None:
+        lines.append(_rows("vn" + " %.4f" * 3, asset.normals))
+        corner += "/%d" if asset.uvs else "//%d"
+        indices.append(asset.faces)
+    corners = np.stack(indices, axis=-1) + 1
+    for start, stop, material in asset.patches:
+        lines.append(f"usemtl {used[material]}\ns {int(asset.normals is not None)}\n")
+        lines.append(_rows("f" + corner * 3, corners[start:stop].reshape(stop - start, -1)))
+    files = mtl_files(asset, used, stem) | {f"{stem}.obj": "".join(lines).encode()}
+    header = {
+        "format": "beastwright.weights",
+        "version": 1,
+        **export_data.record.with_companions(files, stem).to_fields(),
+    }
+    return files | {
+        f"{stem}.weights.json": sealed(json.dumps(header | _rig(export_data, vertices), separators=(",", ":")).encode())
+    }
+
+
+def _split_by_colour(asset: MeshAsset) -> tuple[Ints, Ints, Floats]:
+    """The vertex that each `v` line stands for, the faces over those lines, and their colours in sRGB, unlike Kd.
+
+    A `v` line has one colour, so a vertex whose corners differ gets further lines after the mesh's own.
+    """
+    own, corners = asset.own_count, to_srgb(corner_colours(asset)[..., :3]).reshape(-1, 3)
+    numbers, copies, _ = split_at_seams(own, asset.origins[asset.faces].ravel(), alike(corners.round(4)))
+    vertices = np.concatenate([np.arange(own), copies])
+    colours = to_srgb(vertex_rgba(asset, vertices)[:, :3])
+    colours[numbers] = corners
+    return vertices, numbers.reshape(-1, 3), colours
+
+
+def _rows(form: str, values: NDArray[Any]) -> str:
+    text = io.StringIO()
+    np.savetxt(text, values, fmt=form)
+    return text.getvalue()
+
+
+def _rig(export_data: ExportData, vertices: Ints) -> dict[str, Any]:
+    document = {"creature": export_data.source} if export_data.source else {}
+    if export_data.skin_data is None:
+        return document
+    skeleton, weights, _ = export_data.skin_data
+    amounts = weights.amounts[vertices].round(6)
+    amounts[:, 0] = (1 - amounts[:, 1:].sum(axis=1)).round(6)
+    return document | {
+        "joints": [
+            {
+                "name": name,
+                "parent": int(parent),
+                "position": bind[:3, 3].tolist(),
+                "axes": bind[:3, :3].T.tolist(),
+            }
+            for name, parent, bind in zip(skeleton.names, skeleton.parents, skeleton.bind.round(7), strict=True)
+        ],
+        "vertex_joints": weights.joints[vertices].tolist(),
+        "vertex_weights": amounts.tolist(),
+    }

@@ -1,0 +1,187 @@
+"""Writes USD with UsdSkel, through usd-core. A skeleton plays one clip, so each clip is a file."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdSkel, Vt
+
+from beastwright.core.animation import FRAME_RATE
+from beastwright.core.digests import digest
+from beastwright.core.files import Stems
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.core.vectors import Floats
+from beastwright.rig.animation.clip_library import Obstacles, SampledClip
+from beastwright.rig.exporters.export_data import ExportData, SkinData
+from beastwright.rig.exporters.export_record import ExportRecord
+from beastwright.rig.exporters.maya_joints import METRES_PER_UNIT, for_maya, with_subframes
+from beastwright.rig.exporters.obstacle_mesh import obstacle_mesh
+from beastwright.rig.exporters.output_paths import plain_word
+from beastwright.rig.exporters.usd_materials import bind_materials
+from beastwright.rig.exporters.usd_names import prim_name
+
+_TYPES = Sdf.ValueTypeNames
+_SOURCE, _RECORD = "beastwright", "beastwright_export"
+_OBSTACLES = "Obstacles"
+
+
+def usd_files(export_data: ExportData, stem: str, maya: bool = False) -> dict[str, bytes]:
+    """`stem.usd` plays the first clip. With several, each also has a small file that lies over that one."""
+    if maya:
+        export_data = for_maya(export_data)
+    asset, skin_data = export_data.asset, export_data.skin_data
+    root = Sdf.Path(f"/{prim_name(export_data.name)}")
+    stage = _stage(root, export_data, maya)
+    (UsdSkel.Root if skin_data else UsdGeom.Xform).Define(stage, root)
+    Usd.ModelAPI(stage.GetPrimAtPath(root)).SetKind("component")
+    stage.GetPrimAtPath(root).SetMetadata("displayName", export_data.name)
+    mesh = _mesh(stage, root.AppendChild("Mesh"), asset)
+    names = Stems()
+    pictures = [
+        f"{stem}.textures/{names.claim(plain_word(picture.name))}{picture.suffix}"
+        for picture in asset.materials.pictures
+    ]
+    bind_materials(stage, root, mesh, asset, pictures)
+    files = {name: picture.data for name, picture in zip(pictures, asset.materials.pictures, strict=True)}
+    if skin_data:
+        _rig(stage, root, mesh, skin_data, asset.own_count)
+        takes, stems = list(skin_data.takes), Stems()
+        for take in takes[:1]:
+            _play(stage, root, skin_data, take, maya)
+        for take in takes if len(takes) > 1 else ():
+            over = _stage(root, export_data, maya)
+            _play(over, root, skin_data, take, maya)
+            if takes[0].obstacles and not take.obstacles:
+                over.OverridePrim(root.AppendChild(_OBSTACLES)).SetActive(False)
+            layer = Sdf.Layer.CreateAnonymous()  # on no stage, so that it does not look for the file beneath it
+            layer.TransferContent(over.GetRootLayer())
+            layer.subLayerPaths.append(f"./{stem}.usd")
+            files[f"{stem}.{stems.claim(plain_word(take.name))}.usd"] = _crate(layer)
+    _seal(stage.GetRootLayer(), export_data.record.with_companions(files, stem))
+    return files | {f"{stem}.usd": _crate(stage.GetRootLayer())}
+
+
+def layer_data(path: Path) -> tuple[Any, Any]:
+    """The creature's document and the fields of the export's record. Each is None if the file lacks it."""
+    try:
+        data = Sdf.Layer.OpenAsAnonymous(str(path), metadataOnly=True).customLayerData
+        return json.loads(data.get(_SOURCE, "null")), json.loads(data.get(_RECORD, "null"))
+    except (Tf.ErrorException, AttributeError, TypeError, ValueError):
+        return None, None
+
+
+def layer_text(path: Path) -> bytes:
+    """What the checksum is of. The file itself is compressed, so its checksum cannot be written into it afterwards."""
+    try:
+        return str(Sdf.Layer.OpenAsAnonymous(str(path)).ExportToString()).encode()
+    except (Tf.ErrorException, AttributeError):
+        return b""
+
+
+def _seal(layer: Any, record: ExportRecord) -> None:
+    def store(each: ExportRecord) -> None:
+        layer.customLayerData = layer.customLayerData | {_RECORD: json.dumps(each.to_fields())}
+
+    store(record)
+    store(record._replace(checksum=digest(layer.ExportToString().encode())))
+
+
+def _stage(root: Any, export_data: ExportData, maya: bool) -> Any:
+    stage = Usd.Stage.CreateInMemory()
+    UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.y)
+    UsdGeom.SetStageMetersPerUnit(stage, METRES_PER_UNIT if maya else 1)
+    stage.SetTimeCodesPerSecond(FRAME_RATE)
+    stage.SetFramesPerSecond(FRAME_RATE)
+    stage.GetRootLayer().defaultPrim = root.name
+    if export_data.source:
+        stage.GetRootLayer().customLayerData = {_SOURCE: json.dumps(export_data.source)}
+    return stage
+
+
+def _crate(layer: Any) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        layer.Export(str(path := Path(folder) / "layer.usdc"))
+        return path.read_bytes()
+
+
+def _vectors(rows: Floats) -> Any:
+    return {2: Vt.Vec2fArray, 3: Vt.Vec3fArray, 4: Vt.QuatfArray}[rows.shape[1]].FromNumpy(rows.astype("f4", order="C"))
+
+
+def _whole(numbers: Any) -> Any:
+    return Vt.IntArray.FromNumpy(np.ravel(numbers).astype("i4"))
+
+
+def _mesh(stage: Any, path: Any, asset: MeshAsset) -> Any:
+    """Its seams are shut again: only the values at its corners differ there."""
+    mesh, own = UsdGeom.Mesh.Define(stage, path), asset.own_count
+    mesh.CreatePointsAttr(_vectors(asset.positions[:own]))
+    mesh.CreateExtentAttr(UsdGeom.PointBased.ComputeExtent(mesh.GetPointsAttr().Get()))
+    mesh.CreateFaceVertexCountsAttr(_whole(np.full(len(asset.faces), 3)))
+    mesh.CreateFaceVertexIndicesAttr(_whole(asset.origins[asset.faces]))
+    mesh.CreateSubdivisionSchemeAttr(UsdGeom.Tokens.none)
+    if asset.normals is not None:
+        mesh.CreateNormalsAttr(_vectors(asset.normals[asset.faces.ravel()] if len(asset.copies) else asset.normals))
+        mesh.SetNormalsInterpolation(UsdGeom.Tokens.faceVarying if len(asset.copies) else UsdGeom.Tokens.vertex)
+    if asset.colours is not None:
+        mesh.CreateDisplayColorPrimvar(UsdGeom.Tokens.vertex).Set(_vectors(asset.colours[:own, :3]))
+    for number, uvs in enumerate(asset.uvs):
+        name = f"st{number or ''}"
+        primvar = UsdGeom.PrimvarsAPI(mesh).CreatePrimvar(name, _TYPES.TexCoord2fArray, UsdGeom.Tokens.faceVarying)
+        primvar.Set(_vectors(uvs * (1, -1) + (0, 1)))
+        primvar.SetIndices(_whole(asset.faces))
+    return mesh
+
+
+def _joint_paths(skin_data: SkinData) -> list[str]:
+    paths: list[str] = []
+    for name, parent in zip(skin_data.skeleton.names, skin_data.skeleton.parents.tolist(), strict=True):
+        paths.append(name if parent < 0 else f"{paths[parent]}/{name}")
+    return paths
+
+
+def _rig(stage: Any, root: Any, mesh: Any, skin_data: SkinData, count: int) -> None:
+    bones = skin_data.skeleton
+    skeleton = UsdSkel.Skeleton.Define(stage, root.AppendChild("Skeleton"))
+    skeleton.CreateJointsAttr(_joint_paths(skin_data))
+    local = np.concatenate([bones.bind[:1], bones.inverse_bind[bones.parents[1:]] @ bones.bind[1:]])
+    skeleton.CreateBindTransformsAttr(Vt.Matrix4dArray.FromNumpy(bones.bind.swapaxes(1, 2).copy()))
+    skeleton.CreateRestTransformsAttr(Vt.Matrix4dArray.FromNumpy(local.swapaxes(1, 2).copy()))
+    binding = UsdSkel.BindingAPI.Apply(mesh.GetPrim())
+    binding.CreateSkeletonRel().SetTargets([skeleton.GetPath()])
+    binding.CreateGeomBindTransformAttr(Gf.Matrix4d(1))
+    binding.CreateJointIndicesPrimvar(False, 4).Set(_whole(skin_data.weights.joints[:count]))
+    binding.CreateJointWeightsPrimvar(False, 4).Set(Vt.FloatArray.FromNumpy(skin_data.amounts[:count].ravel()))
+
+
+def _play(stage: Any, root: Any, skin_data: SkinData, take: SampledClip, maya: bool) -> None:
+    skeleton = stage.OverridePrim(root.AppendChild("Skeleton"))
+    animation = UsdSkel.Animation.Define(stage, skeleton.GetPath().AppendChild(prim_name(take.name)))
+    animation.GetPrim().SetMetadata("displayName", take.name)
+    rotations, translations = skin_data.keys(take)
+    translations[:, 2:] = skin_data.skeleton.translations[2:]  # as in glTF, only the root and the pelvis travel
+    animation.CreateJointsAttr(_joint_paths(skin_data))
+    animation.CreateScalesAttr(Vt.Vec3hArray([(1, 1, 1)] * rotations.shape[1]))
+    frames: Floats = np.arange(float(len(rotations)))
+    if maya:
+        frames, rotations, translations = with_subframes(rotations, translations)
+    for frame, turns, places in zip(frames.tolist(), rotations, translations, strict=True):
+        animation.CreateRotationsAttr().Set(_vectors(turns), frame)
+        animation.CreateTranslationsAttr().Set(_vectors(places), frame)
+    UsdSkel.BindingAPI.Apply(skeleton).CreateAnimationSourceRel().SetTargets([animation.GetPath()])
+    stage.SetStartTimeCode(0)
+    stage.SetEndTimeCode(float(frames[-1]))
+    if take.obstacles:
+        _obstacles(stage, root.AppendChild(_OBSTACLES), take.obstacles)
+
+
+def _obstacles(stage: Any, path: Any, obstacles: Obstacles) -> None:
+    """The shift is written even when it is zero, so that it replaces that of the file beneath."""
+    shift = _mesh(stage, path, obstacle_mesh(obstacles.boxes)).AddTranslateOp()
+    if obstacles.shifts.any():
+        for frame, vector in enumerate(obstacles.shifts.tolist()):
+            shift.Set(Gf.Vec3d(*vector), frame)
+    else:
+        shift.Set(Gf.Vec3d(0))

@@ -1,0 +1,103 @@
+"""Reads a creature from any file that holds one, going by its content and not its extension."""
+
+import struct
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from beastwright.core.creature import MESH_KEY, Creature
+from beastwright.core.errors import FileError
+from beastwright.core.extras import need_extra
+from beastwright.core.files import MAX_JSON_BYTES, explained, parse_json, read_json
+from beastwright.rig.exporters.export_record import ExportRecord
+
+GENERATOR, GENERATOR_WITHOUT_SOURCE = "Beastwright", "Beastwright, without source"
+_START = 100  # a glTF of ours names its generator within so many bytes
+_LARGE_IF = (MESH_KEY, b'"Beastwright', b'"beastwright.weights"')
+_MOST_GLB_JSON = 2 * MAX_JSON_BYTES  # a creature at its limit, and the animations that are baked from it
+
+
+class NoCreatureError(FileError):
+    """A sound glTF file, but not one that holds a creature."""
+
+
+class SourceFile(NamedTuple):
+    path: Path
+    document: Any
+    """The creature's document, or None if an export has none."""
+    record: ExportRecord | None = None
+    bound: bool = False
+    """Whether it is an export of the artist's own mesh."""
+
+    def creature(self) -> Creature:
+        if self.document is None:
+            raise NoCreatureError(
+                f"{self.path} holds no genome. Use a file as Beastwright exported it, with its source."
+            )
+        return Creature.from_document(self.document, str(self.path))
+
+
+def read_creature(path: str | PathLike[str]) -> Creature:
+    """The creature in a `.creature` file, or in a GLB, glTF, USD or `.weights.json` that Beastwright exported."""
+    return read_source(Path(path)).creature()
+
+
+def read_source(path: Path) -> SourceFile:
+    with explained(path, "read"), path.open("rb") as file:
+        start = file.peek(6)[:6]
+        if start == b"SQLite":
+            raise FileError(f"{path} is a pool or another database, not a creature. Open it as a pool.")
+        if start == b"PXR-US":
+            return _from_usd(path)
+        document = _glb_document(file, str(path)) if start.startswith(b"glTF") else read_json(path, _LARGE_IF)
+    if isinstance(document, dict) and "asset" in document:
+        record = ExportRecord.from_fields(_field(document, "asset", "extras"))
+        source = _field(document, "extras", "beastwright")
+        return SourceFile(path, source, record, record.bound if record else _has_foreign_material(document, source))
+    if isinstance(document, dict) and document.get("format") == "beastwright.weights":
+        record = ExportRecord.from_fields(document)
+        return SourceFile(path, document.get("creature"), record, bool(record and record.bound))
+    return SourceFile(path, {} if document is None else document)
+
+
+def holds_creature(path: Path) -> bool:
+    """Whether it starts as a glTF or GLB of ours does."""
+    with suppress(OSError), path.open("rb") as file:
+        return f'"{GENERATOR}"'.encode() in file.read(_START)
+    return False
+
+
+def _field(document: Any, *keys: str) -> Any:
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document
+
+
+def _has_foreign_material(gltf: dict[str, Any], source: Any) -> bool:
+    """An export of release 0.1.0 has no record. A generated skin has just the one material, named for its creature."""
+    materials = gltf.get("materials")
+    if not isinstance(materials, list) or len(materials) != 1:
+        return True
+    return bool(_field(materials[0], "name") != f"{_field(source, 'name')}_coat" or "doubleSided" in materials[0])
+
+
+def _from_usd(path: Path) -> SourceFile:
+    need_extra("usd")
+    from beastwright.rig.exporters.usd import layer_data
+
+    document, fields = layer_data(path)
+    record = ExportRecord.from_fields(fields)
+    if document is None and record is None:
+        raise FileError(f"{path} holds no genome. Use a file as Beastwright exported it.")
+    return SourceFile(path, document, record, bool(record and record.bound))
+
+
+def _glb_document(file: BinaryIO, source: str) -> Any:
+    """The JSON chunk of a GLB, read from its start."""
+    header = file.read(20)
+    size = struct.unpack_from("<I", header, 12)[0] if len(header) == 20 else 1
+    text = file.read(min(size, _MOST_GLB_JSON + 1))
+    if len(text) < min(size, _MOST_GLB_JSON):
+        raise FileError(f"{source} is cut short. Copy or export it again.")
+    return parse_json(text, source, _MOST_GLB_JSON)

@@ -1,0 +1,43 @@
+"""Names the parts of a glTF file that are not read."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from beastwright.core.errors import quoted
+from beastwright.core.mesh_asset.specular_glossiness import SPECULAR_GLOSSINESS
+from beastwright.rig.importers.gltf_compression import DRACO, MESHOPT
+
+ATTRIBUTES = ("POSITION", "NORMAL", "TANGENT", "COLOR_0", *(f"TEXCOORD_{number}" for number in range(8)))
+"""Those that are read."""
+INSTANCING = "EXT_mesh_gpu_instancing"
+_READ = {DRACO, *MESHOPT, INSTANCING, "KHR_mesh_quantization", "KHR_texture_transform", "EXT_texture_webp"}
+_TITLES = {"KHR_lights_punctual": "lights", "KHR_materials_variants": "material variants"}
+_LISTS = {"skins": "its own rig", "animations": "its own clips", "cameras": "cameras"}
+_TRIANGLES = 4
+
+
+def omissions(document: dict[str, Any]) -> list[str]:
+    """One note, or none."""
+    parts = list(dict.fromkeys(_parts(document)))
+    return [f"Left out: {', '.join(parts)}."] if parts else []
+
+
+def _parts(document: dict[str, Any]) -> Iterator[str]:
+    yield from (title for key, title in _LISTS.items() if document.get(key))
+    if len(document.get("scenes", ())) > 1:
+        yield "its other scenes"
+    for primitive in (primitive for mesh in document["meshes"] for primitive in mesh["primitives"]):
+        if primitive.get("targets"):
+            yield "shape keys"
+        if primitive.get("mode", _TRIANGLES) < _TRIANGLES:
+            yield "points and lines"
+        for name in primitive["attributes"]:
+            if name not in ATTRIBUTES and not name.startswith(("JOINTS_", "WEIGHTS_")):
+                yield f"the vertex attribute {quoted(name)}"
+    for material in document.get("materials", ()):
+        if "specularGlossinessTexture" in material.get("extensions", {}).get(SPECULAR_GLOSSINESS, ()):
+            yield "the exact colours of specular maps (they become metal and roughness)"
+    kept = _READ | {name for material in document.get("materials", ()) for name in material.get("extensions", ())}
+    for name in document.get("extensionsUsed", ()):
+        if name not in kept:
+            yield _TITLES.get(name, f"the extension {quoted(name)}")

@@ -1,0 +1,55 @@
+"""Reads the pictures that a mesh names."""
+
+import io
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from beastwright.core.mesh_asset.materials import TextureImage
+from beastwright.core.mesh_asset.strip_paths import file_stem
+from beastwright.rig.importers.project_files import Project
+from beastwright.rig.importers.text_lines import readable
+
+_MOST_PIXELS = 16384**2 // 2
+_KINDS = ("PNG", "JPEG", "TGA", "BMP", "TIFF", "WEBP", "GIF", "DDS", "PSD")
+_BROKEN = (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError)
+
+
+def opened(data: bytes | None) -> Image.Image | None:
+    """With eight bits to a channel, or None if it is not a sound picture."""
+    with suppress(*_BROKEN), warnings.catch_warnings(action="ignore"):
+        image = Image.open(io.BytesIO(data or b""), formats=_KINDS)
+        if image.width * image.height <= _MOST_PIXELS:
+            image.load()
+            return _eight_bit(image) if image.mode.startswith(("I", "F")) else image
+    return None
+
+
+def _eight_bit(grey: Image.Image) -> Image.Image:
+    """Pillow's own conversion clips deep greys at 255, where they need scaling."""
+    levels = np.nan_to_num(np.asarray(grey, np.float32)) / (1 if grey.mode == "F" else 65535)
+    image = Image.fromarray((levels.clip(0, 1) * 255).round().astype(np.uint8))
+    image.format = grey.format
+    return image
+
+
+def named_picture(project: Project, name: str, folder: Path | None = None) -> TextureImage | None:
+    """The picture that a file in `folder` names."""
+    return picture_of(readable(file_stem(name)), project.read(name, folder))
+
+
+def picture_of(name: str, data: bytes | None) -> TextureImage | None:
+    """A PNG or JPEG is kept byte for byte, and any other kind becomes a PNG."""
+    image = opened(data)
+    if image is None or data is None:
+        return None
+    return TextureImage(name, data) if image.format in ("PNG", "JPEG", "MPO") else as_png(name, image.convert("RGBA"))
+
+
+def as_png(name: str, image: Image.Image) -> TextureImage:
+    png = io.BytesIO()
+    image.save(png, "PNG", compress_level=3)
+    return TextureImage(name, png.getvalue())

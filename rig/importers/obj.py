@@ -1,0 +1,248 @@
+"""Reads Wavefront OBJ. trimesh silently misreads tabs, comments, negative indices and concave faces."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beastwright.core.colour import from_srgb
+from beastwright.core.errors import FileError, quoted
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset, split_at_seams
+from beastwright.core.vectors import Floats, Ints, length, unit
+from beastwright.rig.importers.colours import full_scale
+from beastwright.rig.importers.limits import check_size
+from beastwright.rig.importers.mtl import MaterialReader
+from beastwright.rig.importers.omission_notes import COLOURS_UNDER_TEXTURE, SHORT_FACES, left_out
+from beastwright.rig.importers.project_files import Project
+from beastwright.rig.importers.text_lines import NOT_A_NUMBER, statements
+from beastwright.rig.importers.triangulate import alike, by_material, triangulated
+
+_BATCH = 50_000  # lines parsed at once
+_BLOCK = 2**24
+_AGAIN = "The file may be cut short or damaged. Export it again."
+_NAMED = ("vertex", "texture coordinate", "normal")
+_POLYPAINT = re.compile(r"(?:[0-9a-fA-F]{8})+")
+_UNREAD = {"l": "lines", "p": "points", "curv": "curves", "curv2": "curves", "surf": "free-form surfaces"}
+
+
+class _Table:
+    """The lines of one kind, which become rows of numbers a batch at a time."""
+
+    def __init__(self, path: Path, kind: str, needs: str, parse: Callable[[list[str]], NDArray[Any]]) -> None:
+        self._path, self._kind, self._needs, self._parse = path, kind, needs, parse
+        self._texts: list[str] = []
+        self._numbers: list[int] = []
+        self._batches: list[NDArray[Any]] = []
+        self._lines: list[Ints] = []
+
+    def add(self, number: int, text: str) -> None:
+        self._numbers.append(number)
+        if "#" in text or "n" in text or "N" in text:
+            text = re.sub(NOT_A_NUMBER, "nan", text).partition("#")[0]
+        self._texts.append(text)
+        if len(self._texts) == _BATCH:
+            self._flush()
+
+    def finish(self) -> tuple[NDArray[Any], Ints]:
+        """The rows, and the number of each line."""
+        self._flush()
+        return np.concatenate(self._batches), np.concatenate(self._lines)
+
+    def _flush(self) -> None:
+        try:
+            self._batches.append(self._parse(self._texts))
+        except (ValueError, OverflowError):
+            self._blame()
+        self._lines.append(np.array(self._numbers, int))
+        self._texts, self._numbers = [], []
+
+    def _blame(self) -> NoReturn:
+        low, high = 0, len(self._texts)
+        while high - low > 1:
+            middle = (low + high) // 2
+            try:
+                self._parse(self._texts[low:middle])
+                low = middle
+            except (ValueError, OverflowError):
+                high = middle
+        line = quoted(f"{self._kind} {self._texts[low]}".strip())
+        raise FileError(f"{self._path}, line {self._numbers[low]}: {line} needs {self._needs}. {_AGAIN}")
+
+
+def _numbers(texts: list[str], least: int, most: int) -> Floats:
+    """(n, most), with NaN where a line has fewer."""
+    rows = [text.replace(",", ".").split()[:most] for text in texts]
+    widths = set(map(len, rows))
+    if min(widths, default=least) < least:
+        raise ValueError
+    if len(widths) > 1:
+        rows = [row + ["nan"] * (most - len(row)) for row in rows]
+    table = np.full((len(rows), most), np.nan)
+    if rows:
+        table[:, : len(rows[0])] = np.array(rows, float)
+    return table
+
+
+def _directions(texts: list[str], least: int, most: int) -> Floats:
+    """Exporters write NaN for the normal of a face with no area."""
+    return np.nan_to_num(_numbers(texts, least, most), posinf=0, neginf=0)
+
+
+def _corners(texts: list[str]) -> Ints:
+    """(c, 4): vertex, texture coordinate and normal, with 0 for none; and at a face's first corner, its size."""
+    faces = [text.split() for text in texts]
+    sizes = np.array([len(face) for face in faces], int)
+    table = np.zeros((sizes.sum(), 4), int)
+    if not len(sizes):
+        return table
+    if sizes.min() < 1:
+        raise ValueError
+    words = [word.replace("//", "/0/") for face in faces for word in face]
+    try:
+        indices = np.loadtxt(words, np.int64, None, "/", ndmin=2)[:, :3]
+    except ValueError:  # not all in one form
+        indices = np.array([[int(part or 0) for part in [*word.split("/"), "", ""][:3]] for word in words], np.int64)
+    table[:, : indices.shape[1]], table[np.cumsum(sizes) - sizes, 3] = indices, sizes
+    if not table[:, 0].all():
+        raise ValueError
+    return table
+
+
+def read_obj(project: Project) -> MeshAsset | None:
+    path = project.mesh
+    ends_mid_line = _skim(path)
+    tables = {
+        "v": _Table(path, "v", "three numbers", lambda texts: _numbers(texts, 3, 6)),
+        "vt": _Table(path, "vt", "one or two numbers", lambda texts: _directions(texts, 1, 2)),
+        "vn": _Table(path, "vn", "three numbers", lambda texts: _directions(texts, 3, 3)),
+        "f": _Table(path, "f", "three or more vertex numbers, from 1", _corners),
+    }
+    others: dict[str, list[tuple[int, str]]] = {"usemtl": [], "mtllib": [], "#MRGB": []}
+    number, kind, rest = 0, "", ""
+    dropped: dict[str, None] = {}
+    for number, kind, rest in statements(path):
+        if table := tables.get(kind):
+            table.add(number, rest)
+        elif kind in others:
+            others[kind].append((number, rest))
+        elif kind in _UNREAD:
+            dropped[_UNREAD[kind]] = None
+        elif table := tables.get(kind.lower()):
+            table.add(number, rest)
+    *values, (corners, lines) = (table.finish() for table in tables.values())
+    words = rest.partition("#")[0].split()
+    forms = {(word.count("/"), word.endswith("/")) for word in words}
+    if ends_mid_line and kind == "f" and (len(forms) > 1 or len(words) < 3):
+        raise FileError(f"{path}, line {number}: the file is cut short in the middle of a face. Export it again.")
+    sizes = corners[corners[:, 3] > 0, 3]
+    if not (whole := sizes >= 3).all():
+        corners, lines, sizes = corners[np.repeat(whole, sizes)], lines[whole], sizes[whole]
+        dropped[SHORT_FACES] = None
+    if not len(corners):
+        return None
+    points, point_lines = values[0]
+    check_size(path, int((sizes - 2).sum()), len(points))
+    at = np.repeat(lines, sizes)
+    indices = [_resolved(path, corners[:, i], at, known, _NAMED[i]) for i, (_, known) in enumerate(values)]
+    if (unsound := ~np.isfinite(points[:, :3]).all(axis=1)[indices[0]]).any():
+        line = point_lines[indices[0][unsound.argmax()]]
+        raise FileError(f"{path}, line {line}: a face uses this vertex, which is NaN or infinite. Repair the mesh.")
+    asset = _assembled(path.stem, [rows for rows, _ in values], indices, sizes, others["#MRGB"])
+    if others["#MRGB"] and asset.colours is None:
+        dropped["polypaint that does not match the vertices"] = None
+    return _dressed(asset, project, np.repeat(lines, sizes - 2), others["usemtl"], others["mtllib"], list(dropped))
+
+
+def _skim(path: Path) -> bool:
+    """Refuses a file that is plainly too large, without holding it. Returns whether its last line is unfinished."""
+    faces, vertices, last = 0, 0, b""
+    with path.open("rb") as file:
+        while block := file.read(_BLOCK):
+            last, block = block[-1:], block.translate(bytes.maketrans(b"\r\t", b"\n "))
+            faces, vertices = faces + block.count(b"\nf "), vertices + block.count(b"\nv ")
+            check_size(path, faces, vertices)
+    return last not in b"\r\n\0"
+
+
+def _resolved(path: Path, written: Ints, lines: Ints, known: Ints, what: str) -> Ints:
+    """From 0, with -1 for none. A negative number counts back from its line. `known` has the lines of the values."""
+    if not len(known) and what != _NAMED[0]:
+        return np.full(len(written), -1)
+    indices = np.where(written < 0, np.searchsorted(known, lines) + written, written - 1)
+    if (wrong := (written != 0) & ((indices < 0) | (indices >= len(known)))).any():
+        raise FileError(f"{path}, line {lines[wrong.argmax()]}: a face uses a {what} that is not there. {_AGAIN}")
+    return indices
+
+
+def _assembled(
+    name: str, values: list[Floats], indices: list[Ints], sizes: Ints, polypaint: list[tuple[int, str]]
+) -> MeshAsset:
+    (points, uvs, normals), (vertices, uv_at, normal_at) = values, indices
+    uvs, normals = np.vstack([uvs * (1, -1) + (0, 1), (0, 0)]), np.vstack([normals, (0, 0, 0)])  # the last is for none
+    variants = alike(uvs)[uv_at] * len(normals) + alike(normals)[normal_at]  # a row may be written many times
+    numbers, copies, corners = split_at_seams(len(points), vertices, np.unique(variants, return_inverse=True)[1])
+    faces = numbers[triangulated(points[:, :3], vertices, sizes)]
+    points = np.vstack([points, points[copies]])
+    colours = _colours(points[:, 3:], polypaint, copies)
+    asset = MeshAsset(name, points[:, :3].copy(), faces, (), copies, colours=colours)
+    normals = normals[normal_at[corners]]
+    sound = (length(normals) > 1e-6) & np.isfinite(length(normals))
+    normals = np.where(sound[:, None], unit(normals), 0 if sound.all() else asset.smooth_normals())
+    return replace(asset, normals=normals, uvs=(uvs[uv_at[corners]].clip(-1e6, 1e6),) if (uv_at >= 0).any() else ())
+
+
+def _colours(written: Floats, polypaint: list[tuple[int, str]], copies: Ints) -> Floats | None:
+    """After the positions, or in ZBrush's comments."""
+    if (given := np.isfinite(written.sum(axis=1))).any():
+        colours = np.where(given[:, None], written / full_scale(written[given]), 0.8)
+        return from_srgb(colours.clip(0, 1))
+    digits = "".join(text for _, text in polypaint)
+    if len(digits) != 8 * (len(written) - len(copies)) or not _POLYPAINT.fullmatch(digits):
+        return None
+    colours = np.frombuffer(bytes.fromhex(digits), np.uint8).reshape(-1, 4)[:, 1:] / 255
+    return from_srgb(np.vstack([colours, colours[copies]]))
+
+
+def _is_painted(colours: Floats | None) -> bool:
+    """A layer of colours that nobody has painted is all white, or all one grey."""
+    return colours is not None and bool(np.ptp(colours) > 0)
+
+
+def _dressed(
+    asset: MeshAsset,
+    project: Project,
+    lines: Ints,
+    uses: list[tuple[int, str]],
+    libraries: list[tuple[int, str]],
+    dropped: list[str],
+) -> MeshAsset:
+    """With its faces gathered by material. `lines` has the line of each."""
+    use = np.searchsorted([number for number, _ in uses], lines) - 1
+    names = list(dict.fromkeys(uses[i][1] for i in np.unique(use[use >= 0]).tolist()))
+    numbers = {name: number for number, name in enumerate(names)}
+    asset = by_material(asset, np.array([*(numbers.get(name, -1) for _, name in uses), -1])[use])
+    uvs = asset.uvs[0] if asset.uvs else np.zeros((len(asset.positions), 2))
+    reader = MaterialReader(project, [name for _, name in libraries], _is_painted(asset.colours))
+    each = np.full(len(lines), -1)
+    for start, stop, name in asset.patches:
+        if name is not None:
+            each[start:stop] = reader.add(names[name], uvs[asset.faces[start:stop]].mean(axis=1) * (1, -1) + (0, 1))
+    asset, materials, colours = by_material(asset, each), reader.materials(), asset.colours
+    mapped = all(materials.plain(patch.material).colour_map is not None for patch in asset.patches)
+    if reader.gave_colour:  # The vertex colours are unpainted, and glTF would multiply them in.
+        colours = None
+    if colours is not None and mapped and asset.uvs:  # glTF would multiply the two
+        if np.ptp(colours, axis=0).any():
+            dropped = [*dropped, COLOURS_UNDER_TEXTURE]
+        colours = None
+    return replace(
+        asset,
+        colours=colours,
+        uvs=(uvs,) if asset.uvs or materials.pictures else (),
+        materials=materials,
+        notes=(*dict.fromkeys(reader.notes), *left_out([*dropped, *reader.dropped])),
+    )

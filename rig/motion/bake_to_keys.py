@@ -1,0 +1,21 @@
+"""A generated motion as keys that can be edited."""
+
+import numpy as np
+
+from beastwright.core.animation import Clip
+from beastwright.rig.animation.poses import root_units, to_pose
+from beastwright.rig.motion.procedural_clip import ProceduralClip
+
+_MOST_KEYS = 24
+
+
+def keyed(motion: ProceduralClip) -> Clip:
+    """On the spot. The keys are as far apart as leaves the feet's paths much as they were."""
+    last, loop = max(motion.frames, 2), motion.score.loop
+    apart = max(-(-last // _MOST_KEYS), 1 + (last >= 20))
+    frames = np.unique(np.linspace(0, last, -(-last // apart) + 1).round().astype(int))[: -1 if loop else None]
+    values = motion.in_place(frames / last * motion.seconds)
+    rig = motion.score.rig
+    keys = {frame: to_pose(rig, key) for frame, key in zip(frames.tolist(), values, strict=True)}
+    _, up, forward = root_units(rig).tolist()
+    return Clip(keys, last, loop, round(motion.speed * motion.seconds / forward, 7), round(motion.altitude / up, 7))

@@ -1,0 +1,79 @@
+"""A motion while it is being composed: the rig's values at evenly spaced moments."""
+
+import numpy as np
+
+from beastwright.core.vectors import Floats, Ints, smoothstep
+from beastwright.rig.motion.body_metrics import BendChain, BodyMetrics
+from beastwright.rig.skeleton import WorldPose
+
+Signal = Floats | float
+
+
+class ControlCurves:
+    def __init__(self, metrics: BodyMetrics, seconds: float, samples: int, loop: bool) -> None:
+        """A loop has no sample at its end, which is its start."""
+        self.metrics, self.rig, self.seconds, self.loop = metrics, metrics.rig, seconds, loop
+        self.shares = np.linspace(0, 1, samples + (not loop), endpoint=not loop)
+        self.values = np.tile(metrics.ease, (len(self.shares), 1, 1))
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.values[:, self.rig.index[name]]
+
+    def vectors(self, x: Signal = 0.0, y: Signal = 0.0, z: Signal = 0.0) -> Floats:
+        return np.stack(np.broadcast_arrays(x, y, z, self.shares)[:3], axis=-1)
+
+    def add(self, name: str, x: Signal = 0.0, y: Signal = 0.0, z: Signal = 0.0) -> None:
+        """Nothing happens if the creature has no such control."""
+        if name in self.rig.index:
+            self[name][:] += self.vectors(x, y, z)
+
+    def lower(self, height: float) -> None:
+        """Move the whole creature down against its root. Its gaze and the curl of its feet stay as they are."""
+        self["body"][:, 1] -= height
+        self["look"][:, 1] -= height * self["look_hold"][:, 0]
+        if (legs := self.metrics.legs) and (feet := self.rig.legs):
+            before = self.values[:, legs.goals, 1]
+            self.values[:, feet.curls, 0] += feet.lifted(before) - feet.lifted(before - height)
+            self.values[:, legs.goals, 1] -= height
+
+    def turn(self, controls: Ints, vectors: Floats) -> None:
+        """Add rotation vectors (samples, controls, 3) in the creature's axes, as if Euler angles were the same."""
+        axes = np.array([self.rig.controls[control].axes for control in controls.tolist()])
+        self.values[:, controls] += np.vecdot(axes, vectors[..., None, :])
+
+    def swing(self, strand: BendChain, vectors: Floats) -> None:
+        """Turn a whole chain (samples, 3) at its base."""
+        self.turn(strand.turns[:1], vectors[:, None])
+
+    def bend(self, strand: BendChain, vectors: Floats) -> None:
+        """Share a turn (samples, 3) out along a chain."""
+        self.turn(strand.turns, vectors[:, None] / len(strand.turns))
+
+    def lead(self, strand: BendChain, headings: Floats) -> None:
+        """Give each span of a chain its own turn (samples, spans, 3) against the chain's parent."""
+        self.turn(strand.turns, np.diff(headings, axis=1, prepend=0))
+
+    def wave(self, cycles: int = 1, lag: Signal = 0.0) -> Floats:
+        """A sine (samples, ...) that starts `lag` of a cycle late."""
+        return np.sin(2 * np.pi * np.subtract.outer(cycles * self.shares, lag))
+
+    def eased(self, *keys: tuple[float, float]) -> Floats:
+        """From 0 at the start, through (share, value) pairs, coming to rest at each."""
+        steps = zip(((0.0, 0.0), *keys), keys, strict=False)
+        return np.asarray(sum((b[1] - a[1]) * smoothstep(a[0], b[0], self.shares) for a, b in steps))
+
+    def delayed(self, signal: Floats, seconds: Floats) -> Floats:
+        """A signal (samples, 3) as it was so many seconds (n,) before, as (samples, n, 3)."""
+        shares, period = self.shares[:, None] - seconds / self.seconds, 1 if self.loop else None
+        return np.stack([np.interp(shares, self.shares, column, period=period) for column in signal.T], axis=-1)
+
+    def rate(self, signal: Floats) -> Floats:
+        """Its change in a second."""
+        step = self.seconds * float(self.shares[1])
+        if self.loop:
+            return (np.roll(signal, -1, axis=0) - np.roll(signal, 1, axis=0)) / (2 * step)
+        return np.asarray(np.gradient(signal, step, axis=0))
+
+    def solve(self) -> WorldPose:
+        np.clip(self.values, *self.rig.stops, out=self.values)
+        return self.rig.world_pose(self.values)

@@ -1,0 +1,65 @@
+"""A finished motion, which gives the rig's values at any time and on any course."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from beastwright.core.animation import FRAME_RATE
+from beastwright.core.vectors import Floats, points_of
+from beastwright.rig.motion import terrain_adaptation
+from beastwright.rig.motion.control_curves import ControlCurves
+from beastwright.rig.motion.footfalls import Footfalls
+from beastwright.rig.motion.travel_path import STRAIGHT, TravelPath
+
+
+@dataclass(frozen=True, eq=False)
+class ProceduralClip:
+    score: ControlCurves
+    """In place, on level ground, but for the root of a motion that leaps."""
+    title: str
+    """What it does, such as `trot`."""
+    speed: float = 0.0
+    footfalls: Footfalls | None = None
+    aloft: bool = False
+    altitude: float = 0.0
+    """How far above the floor the root of a flier or a swimmer travels."""
+
+    @property
+    def seconds(self) -> float:
+        return self.score.seconds
+
+    @property
+    def frames(self) -> int:
+        return round(self.seconds * FRAME_RATE)
+
+    def at(self, times: Floats, course: TravelPath = STRAIGHT) -> Floats:
+        """Values (n, controls, 3), with the root carrying all of the travel. A loop goes on for ever."""
+        metrics, index = self.score.metrics, self.score.rig.index
+        values = _interpolated(self.score, times / self.seconds)
+        places, yaws = course.at(values[:, index["root"], 2] + self.speed * times)
+        values[:, index["root"]], values[:, index["root_turn"], 1] = points_of(places), yaws
+        values[:, index["root"], 1] = self.altitude
+        if self.footfalls:
+            self.footfalls.write(values, times / self.seconds, course)
+        if course.curvature and self.speed:
+            terrain_adaptation.lean_into_curve(metrics, values, course.curvature, self.speed)
+        if course.ground and self.aloft:
+            values[:, index["body"], 1] += course.ground.height
+        elif course.ground:
+            terrain_adaptation.stand_on(metrics, values, course.ground, places, yaws)
+        return values
+
+    def in_place(self, times: Floats) -> Floats:
+        values = self.at(times)
+        values[:, self.score.rig.index["root"]] = 0
+        return values
+
+
+def _interpolated(score: ControlCurves, shares: Floats) -> Floats:
+    """By Catmull-Rom splines."""
+    count = len(score.values)
+    rows, parts = np.divmod(shares * count if score.loop else shares.clip(0, 1) * (count - 1), 1)
+    rows = rows.astype(int)[:, None] + np.arange(-1, 3)
+    weights = np.vander(parts, 4) @ np.array([[-1, 3, -3, 1], [2, -5, 4, -1], [-1, 0, 1, 0], [0, 2, 0, 0]]) / 2
+    near = score.values.reshape(count, -1)[rows % count if score.loop else rows.clip(0, count - 1)]
+    return np.asarray(np.clip((weights[:, None] @ near).reshape(len(shares), -1, 3), *score.rig.stops))

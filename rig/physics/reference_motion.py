@@ -1,0 +1,68 @@
+"""The animation that a simulation starts from and may follow, as hinges' angles at every step."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from beastwright.core.animation import FRAME_RATE
+from beastwright.core.vectors import FORWARD, Floats, dot, unit
+from beastwright.rig.animation.clip_library import LOOP, ClipLibrary
+from beastwright.rig.motion.clip_generator import IDLE
+from beastwright.rig.physics.articulation import Articulation, LinkPose
+
+
+class ReferenceFrame(NamedTuple):
+    """One moment of a guide."""
+
+    stance: LinkPose
+    rates: LinkPose
+    """Per second, with a quaternion's own rate for the rotation."""
+
+
+class ReferenceMotion:
+    def __init__(self, clip_library: ClipLibrary, articulation: Articulation, clip: str | None) -> None:
+        """With no clip, the creature stands at ease."""
+        clip_generator, self._root = clip_library.clip_generator, articulation.rig.index["root"]
+        self.clip = clip and clip_library.find(clip)
+        self.loop = bool(self.clip and self.clip.endswith(LOOP))
+        if self.clip:
+            values_at, self.frames = clip_library.sampler(self.clip, root_motion=True)
+            self._values = values_at(np.arange(self.frames + 1.0))
+        elif clip_generator.metrics.legs or clip_generator.clip(IDLE).aloft:
+            self.frames, self._values = 1, np.array([clip_generator.metrics.ease] * 2)
+            self._values[:, clip_generator.rig.index["body"]] = 0
+        else:  # a serpent lies in curves
+            self.frames, self._values = 1, clip_generator.clip(IDLE).at(np.zeros(2))
+        self.altitude = clip_library.altitude(self.clip) if self.clip else 0.0
+        self.travel = float(np.diff(self._values[[0, -1], self._root, 2])[0]) * self.loop
+        """Metres in each cycle."""
+        self.stances = stances = articulation.stance(self._values)
+        signs = np.cumprod(np.where(dot(stances.rotation, stances.rotation[np.r_[0, : self.frames]]) < 0, -1, 1))
+        shares = np.linspace(0, 1, self.frames + 1)[:, None]
+        on_the_spot = stances.position - self.travel * shares * FORWARD
+        rows = np.hstack([on_the_spot, stances.rotation * signs[:, None], stances.angles.reshape(len(shares), -1)])
+        closes = self.loop and self.frames > 1 and np.allclose(rows[0], rows[-1], atol=1e-3)
+        rows[-1] = rows[0 if closes else -1]
+        self._spline = CubicSpline(shares[:, 0] * self.seconds, rows, bc_type="periodic" if closes else "clamped")
+        self.lift = 0.0
+        """Added to every height."""
+
+    @property
+    def seconds(self) -> float:
+        return self.frames / FRAME_RATE
+
+    def values(self, frame: int) -> Floats:
+        """Of the rig. A loop goes on both ways, and any other clip holds at its ends."""
+        laps, frame = divmod(frame, self.frames) if self.loop else (0, min(max(frame, 0), self.frames))
+        values: Floats = self._values[frame].copy()
+        values[self._root] += (0, self.lift, laps * self.travel)
+        return values
+
+    def at(self, seconds: float) -> ReferenceFrame:
+        within = seconds % self.seconds if self.loop else min(max(seconds, 0), self.seconds)
+        row, rate = self._spline(within), self._spline(within, 1)
+        speed = self.travel / self.seconds
+        position = row[:3] + np.array([0, self.lift, speed * seconds])
+        stance = LinkPose(position, unit(row[3:7]), row[7:].reshape(-1, 3))
+        return ReferenceFrame(stance, LinkPose(rate[:3] + speed * FORWARD, rate[3:7], rate[7:].reshape(-1, 3)))

@@ -1,0 +1,66 @@
+"""A creature made whole: surface, skeleton and weights."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Body
+from beastwright.core.anatomy.build import build_body
+from beastwright.core.genetics.genome import Genome
+from beastwright.core.skin.build import build_draft, build_skin
+from beastwright.core.skin.cut_markings import inked
+from beastwright.core.skin.markings import Markings, mark
+from beastwright.core.skin.mesh import Mesh, parted
+from beastwright.core.skin.proxy import build_proxy
+from beastwright.core.vectors import Floats, unit
+from beastwright.rig.exporters.options import Geometry
+from beastwright.rig.skeleton import Skeleton, build_skeleton
+from beastwright.rig.skin_weights import Weights, heat_weights, quick_weights, rigid_weights
+
+
+@dataclass(frozen=True, eq=False)
+class SkinnedMesh:
+    """A skinned, rigged creature in its bind pose."""
+
+    body: Body
+    mesh: Mesh
+    skeleton: Skeleton
+    weights: Weights
+    markings: Markings | None = None
+    """For a shader to draw, until they are inked."""
+
+    def inked(self) -> "SkinnedMesh":
+        """With its markings cut into the mesh, as it is exported."""
+        mesh, weights = self.mesh, self.weights
+        if self.markings:
+            mesh, origins = inked(mesh, self.markings)
+            weights = weights.mixed(origins)
+        return SkinnedMesh(self.body, parted(mesh), self.skeleton, weights)
+
+    def posed(self, rotations: Floats) -> Mesh:
+        """The surface with the joints at these parent-space quaternions (j, 4)."""
+        matrices = self.weights.blend(self.skeleton.world(rotations) @ self.skeleton.inverse_bind)
+        turns = matrices[:, :, :3]
+        positions = np.einsum("vij,vj->vi", turns, self.mesh.positions) + matrices[:, :, 3]
+        return replace(self.mesh, positions=positions, normals=unit(np.einsum("vij,vj->vi", turns, self.mesh.normals)))
+
+
+def build_skinned_mesh(
+    genome: Genome, geometry: Geometry = "skin", *, draft: bool = False, inking: bool = True
+) -> SkinnedMesh:
+    """Grow, skin, rig and weight a genome. A `draft` is for thumbnails: quick, coarse and not watertight.
+
+    Without `inking` a finished skin leaves its markings to a shader, as a draft does, and has far fewer triangles.
+    """
+    body = build_body(genome)
+    skeleton = build_skeleton(body)
+    if geometry == "proxy":
+        mesh = build_proxy(body, draft)
+        return SkinnedMesh(body, mesh, skeleton, rigid_weights(body, skeleton, mesh))
+    if draft:
+        mesh = build_draft(body)
+        return SkinnedMesh(body, mesh, skeleton, quick_weights(body, skeleton, mesh), mark(body, mesh))
+    mesh = build_skin(body)
+    weights = heat_weights(body, skeleton, mesh)
+    skinned_mesh = SkinnedMesh(body, mesh, skeleton, weights, mark(body, mesh))
+    return skinned_mesh.inked() if inking else skinned_mesh

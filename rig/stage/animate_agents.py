@@ -1,0 +1,105 @@
+"""A role's postures: its gait laid along its track, with its feet on the land."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.ndimage import gaussian_filter1d
+
+from beastwright.core.stage.height_map import HeightMap
+from beastwright.core.vectors import Floats, Places, length, places_of, points_of
+from beastwright.rig.motion import terrain_adaptation
+from beastwright.rig.motion.body_metrics import BodyMetrics
+from beastwright.rig.motion.clip_generator import IDLE
+from beastwright.rig.motion.procedural_clip import ProceduralClip
+from beastwright.rig.motion.travel_path import TravelPath
+from beastwright.rig.skeleton import WorldPose
+from beastwright.rig.stage.herd_members import Genes, footprint_of, mover_of
+from beastwright.rig.stage.trajectories import Agent, moments_of
+
+_SAMPLES = 4  # of the smooth track, for each moment of the blocking
+_TIGHTEST_BEND = 0.7  # radians along its own length
+_SLACK = 0.002  # against its size: how far short of its goal a foot may stop
+
+
+@dataclass(frozen=True)
+class _AgentPath(TravelPath):
+    """Before its start and after its end, it goes straight on."""
+
+    runs: Floats = field(kw_only=True)
+    places: Places = field(kw_only=True)
+    yaws: Floats = field(kw_only=True)
+
+    def at(self, distances: Floats) -> tuple[Places, Floats]:
+        yaws, beyond = np.interp(distances, self.runs, self.yaws), distances - distances.clip(*self.runs[[0, -1]])
+        return np.interp(distances, self.runs, self.places) + beyond * np.exp(1j * yaws), yaws
+
+
+@dataclass(frozen=True)
+class _LocalGround:
+    """The land, as measured from the root's height in each of many poses."""
+
+    land: HeightMap
+    levels: Floats
+    height: float
+
+    def at(self, places: Places) -> Floats:
+        return self.land.at(places) - self.levels[:, None]
+
+
+@lru_cache(maxsize=32)
+def _motion(genes: Genes, speed: float) -> ProceduralClip:
+    return mover_of(genes).travel(speed) if speed else mover_of(genes).clip(IDLE)
+
+
+def period_of(role: Agent, seconds: float) -> float:
+    """After which it repeats, or the clip ends. An idle is stretched to fit the clip a whole number of times."""
+    return seconds if role.speed else seconds / max(round(seconds / _motion(role.genes, 0).seconds), 1)
+
+
+def animate_agent(role: Agent, land: HeightMap, seconds: float, times: Floats) -> WorldPose:
+    """In the stage's space, at some times of a clip that lasts `seconds`. The root is on the ground."""
+    motion, footprint = _motion(role.genes, role.speed), footprint_of(role.genes)
+    metrics, roots = motion.score.metrics, role.places - footprint.middle * np.exp(1j * role.yaws)
+    if role.speed:
+        moments = moments_of(seconds)
+        fine = np.linspace(moments[0], moments[-1], _SAMPLES * len(moments))
+        places, yaws = (CubicSpline(moments, each)(fine) for each in (roots, role.yaws))
+        # The legs keep step with the distance and not the clock, so a change of pace never slides a foot.
+        steps = np.hypot(np.abs(np.diff(places)), np.diff(yaws) * metrics.torso / 2) + 1e-9
+        runs = np.append(0, np.cumsum(steps)) + role.phase * motion.seconds * motion.speed
+        distances = np.interp(times, fine, runs)
+        values = motion.at(distances / motion.speed, _AgentPath(runs=runs, places=places, yaws=yaws))
+        bends = gaussian_filter1d(np.gradient(yaws) / np.maximum(np.gradient(runs), 1e-6), 3 * _SAMPLES)
+        most = _TIGHTEST_BEND / footprint.length
+        terrain_adaptation.lean_into_curve(
+            metrics, values, np.interp(times, fine, bends).clip(-most, most), motion.speed
+        )
+    else:
+        cycles = times / period_of(role, seconds) + role.phase
+        values = motion.at(cycles * motion.seconds, _AgentPath(runs=np.zeros(1), places=roots, yaws=role.yaws))
+    return _landed(metrics, values, land, motion.aloft)
+
+
+def _landed(metrics: BodyMetrics, values: Floats, land: HeightMap, afloat: bool) -> WorldPose:
+    rig = metrics.rig
+    places, yaws = places_of(values[:, rig.index["root"]]), values[:, rig.index["root_turn"], 1]
+    levels = land.at(places)
+    if afloat:
+        ends = places[:, None] + np.exp(1j * yaws)[:, None] * np.linspace(-0.5, 0.8, 5) * metrics.size
+        values[:, rig.index["body"], 1] += land.at(ends).max(axis=1) - levels
+    else:
+        terrain_adaptation.stand_on(metrics, values, _LocalGround(land, levels, 0.03 * metrics.stature), places, yaws)
+    world_pose = rig.world_pose(values)
+    if (legs := metrics.legs) and not afloat:  # on a slope, the body comes down until the lowest foot reaches
+        goals: Floats = legs.ankles + values[:, legs.goals]
+        goals = points_of(places[:, None] + places_of(goals) * np.exp(1j * yaws)[:, None], goals[..., 1])
+        spans = world_pose.positions[:, legs.sockets] - goals
+        level = np.minimum(length(spans * (1, 0, 1)), 0.9 * legs.lengths)
+        drops = (spans[..., 1] - np.sqrt(legs.lengths**2 - level**2)).max(axis=1) - _SLACK * metrics.size
+        if drops.max() > 0:
+            values[:, rig.index["body"], 1] -= drops.clip(0, 0.6 * metrics.belly)
+            world_pose = rig.world_pose(values)
+    world_pose.positions[..., 1] += levels[:, None]
+    return world_pose

@@ -1,0 +1,89 @@
+"""The individuals of a herd, and the ground that each one covers."""
+
+import json
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.anatomy.build import build_body
+from beastwright.core.creature import Creature
+from beastwright.core.genetics.breeding.mutation import STEPS, mutate
+from beastwright.core.genetics.genome import Genome
+from beastwright.core.genetics.ranges import Ranges
+from beastwright.core.genetics.schema import GENES
+from beastwright.core.stage.stage import LIMITS, Herd
+from beastwright.core.vectors import Floats
+from beastwright.rig.controls.control_rig import ControlRig
+from beastwright.rig.motion.clip_generator import WALK, ClipGenerator
+from beastwright.rig.skeleton import build_skeleton
+
+MOST_BODIES = 24
+"""A larger herd uses each body again, with other timing."""
+DISCS = 4
+_KINSHIP = STEPS["subtle"]._replace(rebuilding=0)  # no count or style changes, so they stay one species
+_WHOLE_RANGES = Ranges({key: g.limits for key, g in GENES.items() if not g.whole and g.usual[0] < g.usual[1]})
+_SIZE_SPREAD, _YOUNG, _YOUNG_SIZE = 0.16, 0.4, 0.62  # at full variety
+_SWAY = 0.05  # room for it to move in, against its length
+
+Genes = str
+"""A genome as JSON, which can be a key."""
+
+
+class Footprint(NamedTuple):
+    """Discs in a row that cover it as seen from above."""
+
+    offsets: Floats
+    """(`DISCS`,) ahead of its middle."""
+    radius: float
+    middle: float
+    """Ahead of its root."""
+    speed: float
+    """Of its usual walk."""
+
+    @property
+    def length(self) -> float:
+        return 2 * (float(self.offsets[-1]) + self.radius)
+
+
+def genome_of(genes: Genes) -> Genome:
+    return Genome.from_genes(json.loads(genes))
+
+
+def sized(creature: Creature, size: float) -> Genes:
+    return json.dumps(creature.genome.genes() | {"size": size})
+
+
+def members(herd: Herd) -> list[Genes]:
+    """The leader is the creature itself. Adding to a herd changes none of those that it had."""
+    leader = sized(herd.creature, herd.size)
+    bodies = [leader, *(_kin(leader, herd.variety, herd.seed, n) for n in range(1, min(herd.count, MOST_BODIES)))]
+    return [bodies[number % MOST_BODIES] for number in range(herd.count)]
+
+
+@lru_cache(maxsize=256)
+def _kin(leader: Genes, variety: float, seed: int, number: int) -> Genes:
+    rng, root = np.random.default_rng([seed, number]), genome_of(leader).root
+    young = rng.random() < _YOUNG * variety
+    size = root["size"] * math.exp(_SIZE_SPREAD * variety * (rng.normal() - 0.5)) * (_YOUNG_SIZE if young else 1)
+    root = mutate(root, variety, _WHOLE_RANGES, rng, _KINSHIP)
+    return json.dumps(Genome(root).genes() | {"size": round(float(np.clip(size, *LIMITS["herd.size"])), 3)})
+
+
+@lru_cache(maxsize=32)
+def mover_of(genes: Genes) -> ClipGenerator:
+    body = build_body(genome_of(genes))
+    return ClipGenerator(body, ControlRig(body, build_skeleton(body)))
+
+
+@lru_cache(maxsize=1024)
+def footprint_of(genes: Genes) -> Footprint:
+    clip_generator = mover_of(genes)
+    metrics, probes = clip_generator.metrics, clip_generator.metrics.probes
+    sideways, _, ahead = probes.posed(clip_generator.rig.world_pose(metrics.ease)).T
+    rear, front = float((ahead - probes.radii).min()), float((ahead + probes.radii).max())
+    sway = _SWAY * (front - rear) * (1 if metrics.legs else 2)
+    radius = max(float((np.abs(sideways) + probes.radii).max()) + sway, 0.6 * (front - rear) / DISCS)
+    offsets = np.linspace(-1, 1, DISCS) * max((front - rear) / 2 - 0.6 * radius, 0)
+    return Footprint(offsets, radius, (front + rear) / 2, metrics.speed(clip_generator.usual_froude(WALK)))

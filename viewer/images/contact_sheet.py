@@ -1,0 +1,72 @@
+"""A contact sheet: many creatures on one page, with their names."""
+
+import io
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from PIL import Image
+
+from beastwright.core.errors import BeastwrightError
+from beastwright.viewer.images.text_rendering import render_text
+from beastwright.viewer.render.headless_context import headless_renderer
+from beastwright.viewer.scene.camera import Camera
+from beastwright.viewer.scene.model import RenderModel, RenderPose
+
+if TYPE_CHECKING:
+    from beastwright.viewer.render.renderer import Renderer
+
+Shots = Iterable[tuple[RenderModel, Camera, RenderPose | None]]
+MOST_CREATURES = 400
+CLOSE_UP = 9
+"""Up to this many get large cells, which need the finished skin."""
+
+_PAGE, _INK = (30, 32, 37), (28, 30, 36)
+_GAP = 6
+_SMALL = 300  # pixels; a cell no wider than this does without cast shadows
+
+
+def check_count(count: int) -> None:
+    if count > MOST_CREATURES:
+        raise BeastwrightError(f"{count:,} creatures is over a sheet's limit of {MOST_CREATURES}. Make several sheets.")
+
+
+def sheet_png(names: Sequence[str], models: Iterable[RenderModel]) -> bytes:
+    columns, png = math.ceil(math.sqrt(len(names))), io.BytesIO()
+    shots = ((model, Camera().framing(model.outline, 4 / 3, fill=0.8, lift=0.03), None) for model in models)
+    sheet(names, shots, columns, 720 if len(names) <= CLOSE_UP else 400).save(png, "PNG")
+    return png.getvalue()
+
+
+def sheet(names: Sequence[str], shots: Shots, columns: int, cell_width: int) -> Image.Image:
+    with headless_renderer() as renderer:
+        return Page(names, columns, columns * (cell_width + _GAP) + _GAP).drawn(renderer, shots)
+
+
+class Page:
+    """A cell with a caption for each name. One that has no name fills the page, and has lines on its floor."""
+
+    def __init__(self, names: Sequence[str], columns: int, width: int) -> None:
+        self._columns, self._gap = columns, _GAP * any(names)
+        across = (width - self._gap) // columns - self._gap
+        self._cell = across, across * 3 // 4
+        self.size = width, math.ceil(len(names) / columns) * (self._cell[1] + self._gap) + self._gap
+        self._text_size = size = max(self._cell[1] // 20, 10)
+        self._captions = [render_text(name, size, _INK, across - 2 * size) if name else None for name in names]
+
+    def drawn(self, renderer: "Renderer", shots: Shots, hasty: bool = False) -> Image.Image:
+        from beastwright.viewer.render.renderer import (
+            RenderOptions,  # OpenGL binds to its platform on import, so after the context
+        )
+
+        (width, height), gap, page = self._cell, self._gap, Image.new("RGB", self.size, _PAGE)
+        look = RenderOptions(context=width > _SMALL and not (hasty and renderer.software), floor=not gap)
+        for index, (caption, (model, camera, posed)) in enumerate(zip(self._captions, shots, strict=True)):
+            cell = Image.fromarray(renderer.picture(width, height, model, camera, look, posed))
+            if caption:
+                corner = caption.corner(self._text_size, height - self._text_size, "lm")
+                cell.paste(caption.picture, corner, caption.picture)
+            page.paste(
+                cell, (gap + index % self._columns * (width + gap), gap + index // self._columns * (height + gap))
+            )
+        return page

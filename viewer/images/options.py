@@ -1,0 +1,40 @@
+"""The choices for a film or a concept sheet. They are apart from the drawing, which the window never imports."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal, get_args
+
+from beastwright.core.errors import BeastwrightError
+from beastwright.rig.exporters.options import Geometry
+
+FilmFormat = Literal["gif", "webp"]
+FILM_FORMATS: tuple[FilmFormat, ...] = get_args(FilmFormat)
+TURNTABLE = "turntable"
+WIDTHS = 160, 1600
+PAPERS = {"a4": (297, 210), "a3": (420, 297), "letter": (279.4, 215.9), "tabloid": (431.8, 279.4)}
+"""In millimetres."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FilmOptions:
+    format: FilmFormat = "gif"
+    clip: str = "walk_loop"
+    """Or `TURNTABLE`."""
+    geometry: Geometry = "skin"
+    width: int = 640
+    ending: ClassVar[str] = ""
+
+    def __post_init__(self) -> None:
+        if not WIDTHS[0] <= self.width <= WIDTHS[1]:
+            raise BeastwrightError(f"A film cannot be {self.width:,} pixels wide. Use {WIDTHS[0]} to {WIDTHS[1]:,}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConceptOptions:
+    geometry: Geometry = "skin"
+    paper: str = "a3"
+    transparent: bool = False
+    format: ClassVar[str] = "png"
+    ending: ClassVar[str] = "_sheet"
+
+
+PictureOptions = FilmOptions | ConceptOptions

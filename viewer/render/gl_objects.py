@@ -1,0 +1,161 @@
+"""Thin wrappers for OpenGL objects. Every call needs their context to be current."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from OpenGL import GL
+from OpenGL.GL.shaders import compileProgram, compileShader
+
+from beastwright.viewer.scene.model import LAYOUT, VertexData
+
+
+class Program:
+    def __init__(self, sources: tuple[str, str]) -> None:
+        vertex, fragment = sources
+        stages = compileShader(vertex, GL.GL_VERTEX_SHADER), compileShader(fragment, GL.GL_FRAGMENT_SHADER)
+        self._id = int(compileProgram(*stages, validate=False))
+        self._locations: dict[str, int] = {}
+        self._values: dict[str, Any] = {}
+
+    def use(self) -> None:
+        GL.glUseProgram(self._id)
+
+    def set(self, **uniforms: Any) -> None:
+        """While it is in use. An int is a texture unit, and a matrix is row-major."""
+        for name, value in uniforms.items():
+            if name not in self._locations:
+                self._locations[name] = GL.glGetUniformLocation(self._id, name)
+            location = self._locations[name]
+            before, self._values[name] = self._values.get(name), None if isinstance(value, np.ndarray) else value
+            if before is not None and before == self._values[name]:
+                continue  # over 25 cells, the calls add up
+            if isinstance(value, int):
+                GL.glUniform1i(location, value)
+            elif isinstance(value, float):
+                GL.glUniform1f(location, value)
+            elif np.ndim(value) == 2:
+                GL.glUniformMatrix4fv(location, 1, True, value.astype(np.float32))
+            else:
+                (GL.glUniform3f if len(value) == 3 else GL.glUniform4f)(location, *map(float, value))
+
+
+class Buffers:
+    """Triangles on the GPU."""
+
+    def __init__(self, triangles: VertexData) -> None:
+        self._array, self._buffers = int(GL.glGenVertexArrays(1)), GL.glGenBuffers(2)
+        self._count = triangles.faces.size
+        GL.glBindVertexArray(self._array)
+        targets = GL.GL_ARRAY_BUFFER, GL.GL_ELEMENT_ARRAY_BUFFER
+        for target, buffer, data in zip(targets, self._buffers, (triangles.vertices, triangles.faces), strict=True):
+            GL.glBindBuffer(target, int(buffer))
+            GL.glBufferData(target, data.nbytes, data, GL.GL_STATIC_DRAW)
+        for slot, size in enumerate(LAYOUT):
+            GL.glEnableVertexAttribArray(slot)
+            GL.glVertexAttribPointer(
+                slot, size, GL.GL_FLOAT, False, 4 * sum(LAYOUT), ctypes.c_void_p(4 * sum(LAYOUT[:slot]))
+            )
+
+    def draw(self, start: int = 0, stop: int | None = None) -> None:
+        """All of the faces, or a run of them."""
+        GL.glBindVertexArray(self._array)
+        count = self._count if stop is None else 3 * (stop - start)
+        GL.glDrawElements(GL.GL_TRIANGLES, count, GL.GL_UNSIGNED_INT, ctypes.c_void_p(12 * start))
+
+    def draw_copies(self, count: int) -> None:
+        GL.glBindVertexArray(self._array)
+        GL.glDrawElementsInstanced(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None, count)
+
+    def release(self) -> None:
+        GL.glDeleteVertexArrays(1, [self._array])
+        GL.glDeleteBuffers(2, self._buffers)
+
+
+class GlTexture:
+    """A flat one, of grey bytes (height, width) or of floats (height, width, 4)."""
+
+    def __init__(self) -> None:
+        self._id, self._held = _texture(), np.zeros(0)
+
+    def bind(self, unit: int, texels: NDArray[Any]) -> None:
+        """The texels are uploaded unless they are the array that it already holds."""
+        GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self._id)
+        if texels is not self._held:
+            self._held, (height, width) = texels, texels.shape[:2]
+            grey, floats = (GL.GL_R8, GL.GL_RED, GL.GL_UNSIGNED_BYTE), (GL.GL_RGBA32F, GL.GL_RGBA, GL.GL_FLOAT)
+            layout, channels, number = grey if texels.ndim == 2 else floats
+            GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, layout, width, height, 0, channels, number, texels.tobytes())
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+
+    def release(self) -> None:
+        GL.glDeleteTextures(1, [self._id])
+
+
+def picture_texture(texels: NDArray[np.uint8]) -> int:
+    """sRGB and alpha (height, width, 4). It repeats."""
+    flat, texture, (height, width) = GL.GL_TEXTURE_2D, _texture(wrap=GL.GL_REPEAT), texels.shape[:2]
+    GL.glTexImage2D(flat, 0, GL.GL_SRGB8_ALPHA8, width, height, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, texels.tobytes())
+    GL.glGenerateMipmap(flat)
+    GL.glTexParameteri(flat, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_NEAREST)
+    return texture
+
+
+def solid_texture(values: NDArray[np.uint8]) -> int:
+    """A cube that repeats, indexed as the array is."""
+    solid, texture = GL.GL_TEXTURE_3D, _texture(GL.GL_TEXTURE_3D, GL.GL_REPEAT)
+    side = len(values)
+    GL.glTexImage3D(solid, 0, GL.GL_R8, side, side, side, 0, GL.GL_RED, GL.GL_UNSIGNED_BYTE, values.T.tobytes())
+    return texture
+
+
+class DepthMap:
+    """A square depth texture to draw shadows into."""
+
+    def __init__(self, side: int) -> None:
+        self.side, self.texture, self.id = side, _texture(), int(GL.glGenFramebuffers(1))
+        depth = GL.GL_DEPTH_COMPONENT
+        GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_DEPTH_COMPONENT24, side, side, 0, depth, GL.GL_FLOAT, None)
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_COMPARE_MODE, GL.GL_COMPARE_REF_TO_TEXTURE)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.id)
+        GL.glFramebufferTexture2D(GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, GL.GL_TEXTURE_2D, self.texture, 0)
+        GL.glDrawBuffer(GL.GL_NONE)
+        GL.glReadBuffer(GL.GL_NONE)
+
+
+class Framebuffer:
+    """An off-screen colour and depth target that grows to fit."""
+
+    def __init__(self, samples: int = 0) -> None:
+        self.id = int(GL.glGenFramebuffers(1))
+        self._samples = samples if samples <= GL.glGetIntegerv(GL.GL_MAX_SAMPLES) else 0  # Qt's own driver has none
+        self._buffers, self._size = GL.glGenRenderbuffers(2), (0, 0)
+
+    def bind(self, width: int, height: int) -> None:
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.id)
+        if width <= self._size[0] and height <= self._size[1]:
+            return
+        self._size = max(width, self._size[0]), max(height, self._size[1])
+        slots = (GL.GL_RGBA8, GL.GL_COLOR_ATTACHMENT0), (GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_ATTACHMENT)
+        for buffer, (layout, slot) in zip(self._buffers, slots, strict=True):
+            GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, int(buffer))
+            GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, self._samples, layout, *self._size)
+            GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, slot, GL.GL_RENDERBUFFER, int(buffer))
+
+    def read(self, width: int, height: int) -> NDArray[np.uint8]:
+        """RGBA pixels (height, width, 4), top row first."""
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.id)
+        raw = GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE)
+        return np.frombuffer(raw, np.uint8).reshape(height, width, 4)[::-1]
+
+
+def _texture(kind: int = GL.GL_TEXTURE_2D, wrap: int = GL.GL_CLAMP_TO_EDGE) -> int:
+    texture = int(GL.glGenTextures(1))
+    GL.glBindTexture(kind, texture)
+    for name in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
+        GL.glTexParameteri(kind, name, GL.GL_LINEAR)
+    for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T, GL.GL_TEXTURE_WRAP_R):
+        GL.glTexParameteri(kind, name, wrap)
+    return texture

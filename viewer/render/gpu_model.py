@@ -1,0 +1,87 @@
+"""A model's copy on the GPU."""
+
+from dataclasses import replace
+
+from OpenGL import GL
+
+from beastwright.viewer.render.gl_objects import Buffers, GlTexture, Program, picture_texture
+from beastwright.viewer.scene.model import RenderPose, RenderSubmesh, VertexData
+
+CONTACT, SHADOWS, PATTERN, MOVES, PICTURE = range(5)  # texture units
+_SOLID, _ANY_ALPHA = 0.98, 1e6
+
+
+class GpuModel:
+    def __init__(self) -> None:
+        self.contact, self._moves = GlTexture(), GlTexture()
+        self._buffers: dict[VertexData, Buffers] = {}
+        self._pictures: dict[int, int] = {}
+        self._props: VertexData | None = None
+
+    def draw(self, triangles: VertexData, posed: RenderPose, dressing: Program | None = None) -> None:
+        """A program that is `dressing` it is told of each swatch."""
+        if triangles not in self._buffers:
+            self._buffers[triangles] = Buffers(triangles)
+        self._moves.bind(MOVES, posed.moves)
+        if not triangles.swatches:
+            self._buffers[triangles].draw()
+            return
+        culling = GL.glIsEnabled(GL.GL_CULL_FACE)
+        GL.glDisable(GL.GL_CULL_FACE)
+        if dressing:
+            self._draw_swatches(triangles, dressing)
+        else:
+            self._buffers[triangles].draw()
+        if culling:
+            GL.glEnable(GL.GL_CULL_FACE)
+
+    def _draw_swatches(self, triangles: VertexData, program: Program) -> None:
+        """Whatever is solid comes first. The rest is blended over it, and hides nothing that lies behind it."""
+        GL.glActiveTexture(GL.GL_TEXTURE0 + PICTURE)
+        for swatch in triangles.swatches:
+            self._dress(swatch, program)
+            program.set(leastAlpha=_SOLID if swatch.blended else swatch.cutoff, mostAlpha=_ANY_ALPHA, blending=0.0)
+            self._buffers[triangles].draw(swatch.start, swatch.stop)
+        if blended := [swatch for swatch in triangles.swatches if swatch.blended]:
+            was_blending = GL.glIsEnabled(GL.GL_BLEND)
+            GL.glEnable(GL.GL_BLEND)
+            GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
+            GL.glDepthMask(False)
+            program.set(leastAlpha=0.0, mostAlpha=_SOLID, blending=1.0)
+            for swatch in blended:
+                self._dress(swatch, program)
+                self._buffers[triangles].draw(swatch.start, swatch.stop)
+            GL.glDepthMask(True)
+            if not was_blending:
+                GL.glDisable(GL.GL_BLEND)
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+
+    def _dress(self, swatch: RenderSubmesh, program: Program) -> None:
+        if id(swatch.texels) not in self._pictures:
+            self._pictures[id(swatch.texels)] = picture_texture(swatch.texels)
+        flat, (_, mapping, wrap, pixelated) = GL.GL_TEXTURE_2D, swatch.texture
+        GL.glBindTexture(flat, self._pictures[id(swatch.texels)])
+        GL.glTexParameteri(flat, GL.GL_TEXTURE_WRAP_S, wrap[0])
+        GL.glTexParameteri(flat, GL.GL_TEXTURE_WRAP_T, wrap[1])
+        GL.glTexParameteri(flat, GL.GL_TEXTURE_MAG_FILTER, GL.GL_NEAREST if pixelated else GL.GL_LINEAR)
+        across, down = ((*row, shift) for row, shift in zip(mapping.matrix.tolist(), mapping.offset, strict=True))
+        program.set(tint=swatch.tint, picture=PICTURE, uvSet=float(mapping.uv_set), across=across, down=down)
+
+    def draw_props(self, posed: RenderPose) -> None:
+        if posed.props:
+            triangles, moves = posed.props
+            if self._props in self._buffers and self._props is not triangles:
+                self._buffers.pop(self._props).release()
+            self._props = triangles
+            self.draw(triangles, replace(posed, moves=moves))
+
+    def drop_vertices(self) -> None:
+        while self._buffers:
+            self._buffers.popitem()[1].release()
+
+    def release(self) -> None:
+        self.drop_vertices()
+        for picture in self._pictures.values():
+            GL.glDeleteTextures(1, [picture])
+        self.contact.release()
+        self._moves.release()

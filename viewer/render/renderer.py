@@ -1,0 +1,331 @@
+"""Draws models with OpenGL 3.3, into whatever context is current. It knows nothing of Qt."""
+
+import math
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from OpenGL import GL
+
+from beastwright.core.skin.patterns import block
+from beastwright.core.vectors import UP, Floats, cross, unit
+from beastwright.viewer.render import shaders
+from beastwright.viewer.render.gl_objects import DepthMap, Framebuffer, Program, solid_texture
+from beastwright.viewer.render.gpu_model import CONTACT, MOVES, PATTERN, SHADOWS, GpuModel
+from beastwright.viewer.scene.camera import Camera
+from beastwright.viewer.scene.model import FLOOR_REACH, RenderModel, RenderPose, VertexData
+
+_PAPER = (0.77, 0.775, 0.78), (0.58, 0.6, 0.64)  # the backdrop, in the middle and at the corners
+_SHADOW_MAP_SIDE = 1280
+_FLOOR_RADIUS, _HURRIED_RADIUS = 1.5, 0.8
+ALL_JOINTS = -1
+_SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"basic render")
+
+
+class ViewRect(NamedTuple):
+    """Device pixels of a framebuffer, from its bottom left."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+class DrawItem(NamedTuple):
+    """One picture to draw. With no model it is the backdrop alone."""
+
+    area: ViewRect
+    model: RenderModel | None
+    camera: Camera
+    posed: RenderPose | None = None
+    """Without it, the model is at rest."""
+
+
+@dataclass(frozen=True)
+class RenderOptions:
+    smooth: bool = True
+    """Multisampled."""
+    rough: bool = False
+    """Use the models' stand-ins."""
+    shadow: bool = True
+    context: bool = False
+    """Cast shadows and a wide floor, at about twice the cost of the contact shadow alone."""
+    floor: bool = False
+    wireframe: bool = False
+    skeleton: bool = False
+    selected: str | None = None
+    """The key of a part to tint, with all that it carries."""
+    geometry: bool = True
+    weights: int | None = None
+    """Colour the skin by the weights of one joint, or by the regions of `ALL_JOINTS`."""
+    backdrop: bool = True
+    """Without it the picture is transparent."""
+    grounded: bool = True
+    """Without it there is no floor at all, and so no shadow on one."""
+
+
+class _Placed(NamedTuple):
+    area: ViewRect
+    model: RenderModel
+    resident: GpuModel
+    matrix: Floats
+    posed: RenderPose
+    triangles: VertexData
+
+
+class Renderer:
+    """Belongs to one context, and its GPU objects go when that context does."""
+
+    def __init__(self, resident_models: int) -> None:
+        """The GPU keeps copies of the last `resident_models` models drawn, and no call may draw more."""
+        self._resident_models = resident_models
+        driver = (GL.glGetString(GL.GL_RENDERER) or b"").lower()
+        self.software = any(name in driver for name in _SOFTWARE_DRIVERS)
+        self._programs: dict[tuple[str, str], Program] = {}
+        self._resident: OrderedDict[RenderModel, GpuModel] = OrderedDict()
+        self._no_vertices = int(GL.glGenVertexArrays(1))
+        self._multisampled, self._picture = Framebuffer(samples=4), Framebuffer()
+        self._patterns: dict[str, int] = {}
+        self._shadows: DepthMap | None = None
+
+    def draw(self, target: int, shots: Sequence[DrawItem], look: RenderOptions) -> None:
+        """Draw into the framebuffer `target`, which needs a depth buffer. The cameras all face the same way."""
+        plain_state()
+        if look.smooth or look.context:
+            for shot in shots:
+                self._draw_alone(target, shot, look)
+        else:
+            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
+            self._passes(shots, None, look)
+        GL.glBindVertexArray(0)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, 0)
+
+    def picture(
+        self,
+        width: int,
+        height: int,
+        model: RenderModel,
+        camera: Camera,
+        look: RenderOptions,
+        posed: RenderPose | None = None,
+    ) -> NDArray[np.uint8]:
+        """RGB pixels (height, width, 3)."""
+        return self.cutout(width, height, model, camera, look, posed)[..., :3].copy()
+
+    def cutout(
+        self,
+        width: int,
+        height: int,
+        model: RenderModel,
+        camera: Camera,
+        look: RenderOptions,
+        posed: RenderPose | None = None,
+    ) -> NDArray[np.uint8]:
+        """RGBA pixels, with the colours multiplied by their alpha."""
+        self._picture.bind(width, height)
+        self.draw(self._picture.id, [DrawItem(ViewRect(0, 0, width, height), model, camera, posed)], look)
+        return self._picture.read(width, height)
+
+    def upload_again(self, model: RenderModel) -> None:
+        """Its vertices have been changed in place."""
+        self._on_gpu(model).drop_vertices()
+
+    def _draw_alone(self, target: int, shot: DrawItem, look: RenderOptions) -> None:
+        light = (
+            self._cast_shadows(shot.model, shot.posed or shot.model.rest, shot.camera, look)
+            if shot.model and look.context
+            else None
+        )
+        x, y, width, height = shot.area
+        if look.smooth and shot.model:
+            self._multisampled.bind(width, height)
+            self._passes([shot._replace(area=ViewRect(0, 0, width, height))], light, look)
+            GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
+            corners = 0, 0, width, height, x, y, x + width, y + height
+            GL.glBlitFramebuffer(*corners, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
+        else:
+            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
+            self._passes([shot], light, look)
+
+    def _passes(self, shots: Sequence[DrawItem], light: Floats | None, look: RenderOptions) -> None:
+        """Each pass covers every shot, because changing state costs more than a small picture does."""
+        GL.glClearColor(0, 0, 0, 0)
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT | (0 if look.backdrop else GL.GL_COLOR_BUFFER_BIT))
+        self.use(shaders.BACKDROP, centre=_PAPER[0], rim=_PAPER[1])
+        GL.glBindVertexArray(self._no_vertices)
+        for shot in shots if look.backdrop else ():
+            GL.glViewport(*shot.area)
+            GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
+        placed = []
+        for area, model, camera, posed in shots:
+            if model:
+                matrix, triangles = (
+                    camera.matrix(area.width / area.height),
+                    model.rough if look.rough else model.surface,
+                )
+                placed.append(_Placed(area, model, self._on_gpu(model), matrix, posed or model.rest, triangles))
+        if placed:
+            shadows = {} if light is None else {"lightMatrix": light, "shadowMap": SHADOWS}
+            if look.grounded:
+                self._floors(placed, shots[0].camera, shadows, look)
+            self._creatures(placed, shots[0].camera, shadows, look)
+        plain_state()
+
+    def _floors(self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: RenderOptions) -> None:
+        """The first says how they are lined, and whether they are level."""
+        GL.glEnable(GL.GL_BLEND)
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
+        GL.glBindVertexArray(self._no_vertices)
+        hills = placed[0].posed.hills
+        program = self.use(
+            shaders.floor(bool(shadows), look.floor, hills is not None),
+            contact=CONTACT,
+            contactReach=FLOOR_REACH,
+            reach=_FLOOR_RADIUS if shadows or hills is not None else _HURRIED_RADIUS if look.floor else FLOOR_REACH,
+            spacing=placed[0].posed.spacing or floor_spacing(placed[0].model) / placed[0].model.metres,
+            shade=float(look.shadow and look.geometry),
+            **shadows,
+        )
+        for area, _, resident, matrix, posed, _ in placed:
+            GL.glViewport(*area)
+            resident.contact.bind(CONTACT, posed.contact)
+            program.set(matrix=matrix, under=posed.under, travel=posed.travel)
+            if hills is None:
+                GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
+            else:
+                program.set(key=_key(camera), hill0=hills[0], hill1=hills[1], hill2=hills[2])
+                GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 2 * shaders.HILL_CELLS + 2, shaders.HILL_CELLS)
+        GL.glDisable(GL.GL_BLEND)
+
+    def _creatures(
+        self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: RenderOptions
+    ) -> None:
+        def each(program: Program, items: Sequence[_Placed] = placed, bones: bool = False, nearer: float = 0.0) -> None:
+            for area, model, resident, matrix, posed, triangles in items:
+                GL.glViewport(*area)
+                if items is not placed:
+                    self._dress(program, model, triangles.pattern, look)
+                program.set(matrix=matrix - np.outer((0, 0, nearer, 0), matrix[3]) if nearer else matrix)
+                resident.draw(
+                    model.bones if bones and model.bones else triangles, posed, None if items is placed else program
+                )
+
+        GL.glEnable(GL.GL_DEPTH_TEST)
+        GL.glEnable(GL.GL_CULL_FACE)
+        right, up, back = camera.axes
+        lights = {"key": _key(camera), "rim": unit(right + 0.5 * up - 0.5 * back), "toViewer": back, "moves": MOVES}
+        ghost, weighed = look.skeleton and all(item.model.bones for item in placed), look.weights is not None
+        for item in (item for item in placed if item.posed.props):
+            sources = shaders.surface(bool(shadows) and look.shadow)
+            self.use(sources, opacity=1.0, firstSelected=1.0, lastSelected=0.0, matrix=item.matrix, **lights, **shadows)
+            item.resident.draw_props(item.posed)
+        if ghost:
+            plain = self.use(shaders.surface(), opacity=1.0, firstSelected=1.0, lastSelected=0.0, **lights)
+            each(plain, bones=True)
+        if not look.geometry:
+            return
+        if ghost:
+            GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+            GL.glColorMask(False, False, False, False)  # depth first, so that only the nearest skin shows
+            each(plain)
+            GL.glColorMask(True, True, True, True)
+            GL.glEnable(GL.GL_BLEND)
+        for coat in ("PLAIN", "MARKED", "IMPORTED"):
+            if items := [item for item in placed if _coat_of(item.triangles, weighed) == coat]:
+                sources = shaders.surface(bool(shadows) and look.shadow and not ghost, coat, weighed)
+                opacity = 1.0 if not ghost else 0.6 if weighed else 0.25
+                program = self.use(sources, opacity=opacity, pattern=PATTERN, **lights, **shadows)
+                program.set(shownJoint=float(look.weights or 0))
+                each(program, items)
+        if look.wireframe:
+            GL.glEnable(GL.GL_BLEND)
+            GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
+            each(self.use(shaders.FLAT, moves=MOVES, ink=(0.02, 0.02, 0.04, 0.15 if ghost else 0.5)), nearer=3e-5)
+            GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
+
+    def _dress(self, program: Program, model: RenderModel, pattern: str | None, look: RenderOptions) -> None:
+        """Set the model's selected parts, and leave its pattern on its texture unit."""
+        if look.selected is None:
+            chosen = []
+        else:
+            chosen = [i for i, key in enumerate(model.parts) if f"{key}.".startswith(f"{look.selected}.")]
+        program.set(firstSelected=min(chosen, default=1) - 0.1, lastSelected=max(chosen, default=0) + 0.1)
+        if pattern:
+            self.bind_pattern(pattern)
+            program.set(ink=model.ink)
+
+    def bind_pattern(self, pattern: str) -> None:
+        GL.glActiveTexture(GL.GL_TEXTURE0 + PATTERN)
+        if pattern not in self._patterns:
+            self._patterns[pattern] = solid_texture(block(pattern))
+        GL.glBindTexture(GL.GL_TEXTURE_3D, self._patterns[pattern])
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+
+    def _cast_shadows(self, model: RenderModel, posed: RenderPose, camera: Camera, look: RenderOptions) -> Floats:
+        """Fill the shadow map, leave it on its texture unit, and return the light's matrix."""
+        self._shadows = self._shadows or DepthMap(_SHADOW_MAP_SIDE)
+        toward = _key(camera)
+        side = unit(cross(UP, toward))
+        axes = np.array([side, cross(toward, side), -toward])
+        seen = posed.outline @ axes.T
+        scale = 2 / (np.ptp(seen, axis=0) + 0.15)
+        light = np.eye(4)
+        light[:3] = np.column_stack([axes, -(seen.min(axis=0) + seen.max(axis=0)) / 2]) * scale[:, None]
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._shadows.id)
+        GL.glViewport(0, 0, self._shadows.side, self._shadows.side)
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+        if look.shadow and look.geometry:
+            GL.glEnable(GL.GL_DEPTH_TEST)
+            self.use(shaders.FLAT, moves=MOVES, matrix=light + np.outer((0, 0, 0.008, 0), (0, 0, 0, 1)))
+            self._on_gpu(model).draw(model.rough if model.bones else model.surface, posed)
+            self._on_gpu(model).draw_props(posed)
+            GL.glDisable(GL.GL_DEPTH_TEST)
+        GL.glActiveTexture(GL.GL_TEXTURE0 + SHADOWS)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self._shadows.texture)
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+        return light
+
+    def _on_gpu(self, model: RenderModel) -> GpuModel:
+        if model not in self._resident:
+            self._resident[model] = GpuModel()
+            if len(self._resident) > self._resident_models:
+                self._resident.popitem(last=False)[1].release()
+        self._resident.move_to_end(model)
+        return self._resident[model]
+
+    def use(self, sources: tuple[str, str], **uniforms: Any) -> Program:
+        if sources not in self._programs:
+            self._programs[sources] = Program(sources)
+        self._programs[sources].use()
+        self._programs[sources].set(**uniforms)
+        return self._programs[sources]
+
+
+def _coat_of(triangles: VertexData, weighed: bool) -> str:
+    return "IMPORTED" if triangles.swatches else "MARKED" if triangles.pattern and not weighed else "PLAIN"
+
+
+def floor_spacing(model: RenderModel) -> float:
+    """Metres between the floor's lines: a round number near a fifth of the creature's size."""
+    decade = 10.0 ** math.floor(math.log10(model.metres / 4))
+    return max(step * decade for step in (1, 2, 5) if step * decade <= model.metres / 4 * 1.001)
+
+
+def _key(camera: Camera) -> Floats:
+    """Toward the main light, which stands high over the viewer's left shoulder."""
+    yaw = camera.yaw - 0.75
+    return unit(np.array([math.sin(yaw), 1.15, math.cos(yaw)]))
+
+
+def plain_state() -> None:
+    """The state that both this renderer and a host's own painting start from."""
+    for switch in (GL.GL_BLEND, GL.GL_CULL_FACE, GL.GL_DEPTH_TEST, GL.GL_SCISSOR_TEST, GL.GL_STENCIL_TEST):
+        GL.glDisable(switch)
+    GL.glEnable(GL.GL_MULTISAMPLE)  # Qt's painter switches it off
+    GL.glDepthMask(True)
+    GL.glDepthFunc(GL.GL_LEQUAL)
+    GL.glActiveTexture(GL.GL_TEXTURE0)

@@ -1,0 +1,1 @@
+"""What is drawn, as plain arrays. Nothing here imports Qt or OpenGL."""

@@ -1,0 +1,146 @@
+"""Turns a genome into a `RenderModel`. This is the slow step, so it runs in workers."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from beastwright.core.anatomy.build import build_body
+from beastwright.core.genetics.genome import Genome
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
+from beastwright.core.skin.mesh import GLOSS, LIGHT, gather
+from beastwright.core.vectors import Floats, Ints, cross, length, unit
+from beastwright.rig.controls.control_rig import ControlRig
+from beastwright.rig.display_pose import resting_pose
+from beastwright.rig.exporters.options import Geometry
+from beastwright.rig.motion.clip_generator import ClipGenerator
+from beastwright.rig.skeleton import Skeleton, build_skeleton
+from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
+from beastwright.viewer.scene.bounds import contact_of, outline_of
+from beastwright.viewer.scene.clip_playback import BakedClip, in_model_space
+from beastwright.viewer.scene.model import JOINTS, LAYOUT, PART, WEIGHTS, RenderModel, RenderPose, VertexData
+from beastwright.viewer.tools.landmarks import find_landmarks
+
+if TYPE_CHECKING:
+    from beastwright.rig.binding.binding import Binding
+
+_LOOP_SAMPLES = 32
+_CLUSTERS, _DUMMY_CLUSTERS = 17, 5  # across the creature
+_BONE_COLOURS = {"_L": (0.1, 0.4, 1.0), "_R": (1.0, 0.16, 0.1), "": (1.0, 0.72, 0.12)}
+_BONE_CORNERS = np.array([[0, 0, 0], [1, 0.18, 0], [0, 0.18, 1], [-1, 0.18, 0], [0, 0.18, -1], [0, 1, 0]])
+_BONE_FACES = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 1], [5, 2, 1], [5, 3, 2], [5, 4, 3], [5, 1, 4]])
+
+
+def build_model(
+    genome: Genome,
+    geometry: Geometry = "skin",
+    draft: bool = True,
+    rigged: bool = False,
+    bound: PackedBinding | None = None,
+) -> RenderModel:
+    """A finished model always has a rig, and a draft only if it is `rigged`. A bound mesh has no draft."""
+    if bound and geometry == "mesh":
+        from beastwright.rig.binding.binding import open_bound  # most workers never need all that this imports
+
+        return build_bound_model(open_bound(bound, genome))
+    return _model(build_skinned_mesh(genome, geometry, draft=draft, inking=False), draft, rigged)
+
+
+def build_bound_model(binding: "Binding") -> RenderModel:
+    from beastwright.viewer.scene.imported_mesh import stand_in, with_materials
+
+    model = _model(binding.skinned_mesh(), draft=False, rigged=True)
+    surface = with_materials(model.surface, binding.placed)
+    return replace(model, surface=surface, rough=stand_in(surface, binding.placed))
+
+
+def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool) -> RenderModel:
+    body, skeleton = skinned_mesh.body, skinned_mesh.skeleton
+    world = skeleton.world(resting_pose(body, skeleton))
+    moves = world @ skeleton.inverse_bind
+    blends = skinned_mesh.weights.blend(moves)
+    resting = np.einsum("vij,vj->vi", blends[:, :, :3], skinned_mesh.mesh.positions) + blends[:, :, 3]
+    resting = resting[np.bincount(skinned_mesh.mesh.faces.ravel(), minlength=len(resting)) > 0]
+    low, high = resting.min(axis=0), resting.max(axis=0)
+    metres, middle = float((high - low).max()), (low + high) / 2 * (1, 0, 1)
+    points = ((resting - middle) / metres).astype(np.float32)
+    plain = _triangles(skinned_mesh, middle, metres)
+    return RenderModel(
+        _triangles(skinned_mesh.inked(), middle, metres) if skinned_mesh.markings and not draft else plain,
+        _clustered(plain, skinned_mesh.mesh.owners) if draft else plain,
+        None if draft else _bones(skeleton, middle, metres),
+        RenderPose(in_model_space(moves[:, :3], middle, metres), outline_of(points), contact_of(points)),
+        metres,
+        middle,
+        tuple(body.parts),
+        find_landmarks(skinned_mesh, world, middle, metres),
+        skinned_mesh.markings.ink if skinned_mesh.markings else np.zeros(3),
+        ClipGenerator(body, ControlRig(body, skeleton)) if rigged or not draft else None,
+    )
+
+
+def bake_clip(genome: Genome, clip: str) -> BakedClip:
+    body = build_body(genome)
+    rig = ControlRig(body, build_skeleton(body))
+    motion = ClipGenerator(body, rig).clip(clip)
+    times = np.linspace(0, motion.seconds, min(2 * motion.frames, _LOOP_SAMPLES), endpoint=False)
+    return BakedClip(rig.skeleton.moves(rig.world_pose(motion.in_place(times))).astype(np.float32), motion.seconds)
+
+
+def _triangles(skinned_mesh: SkinnedMesh, middle: Floats, metres: float) -> VertexData:
+    mesh, markings, weights = skinned_mesh.mesh, skinned_mesh.markings, skinned_mesh.weights
+    marks = markings.table if markings else np.zeros((len(mesh.parts), 5))
+    columns = (mesh.positions - middle) / metres, mesh.normals, mesh.colours, marks, mesh.finish[:, [GLOSS, LIGHT]]
+    vertices = np.hstack([*columns, mesh.parts[:, None], weights.joints, weights.amounts], dtype=np.float32)
+    return VertexData(vertices, mesh.faces.astype(np.uint32, order="C"), markings.pattern if markings else None)
+
+
+def prepare_in_metres(genome: Genome, draft: bool) -> tuple[VertexData, VertexData, Floats]:
+    """For a scene of many: its surface, a dummy of it, and the colour of its markings."""
+    skinned_mesh = build_skinned_mesh(genome, draft=draft, inking=False)
+    surface, across = (
+        _triangles(skinned_mesh, np.zeros(3), 1.0),
+        float(np.ptp(skinned_mesh.mesh.positions, axis=0).max()),
+    )
+    dummy = _clustered(surface, skinned_mesh.mesh.owners, _DUMMY_CLUSTERS / across)
+    return surface, replace(dummy, pattern=None), skinned_mesh.markings.ink if skinned_mesh.markings else np.zeros(3)
+
+
+def _clustered(surface: VertexData, owners: Ints, density: float = _CLUSTERS) -> VertexData:
+    """Merge vertices that are near, on one chain, and face the same way, which keeps thin limbs from vanishing."""
+    points, normals = surface.vertices[:, :3], surface.vertices[:, 3:6]
+    axis = np.abs(normals).argmax(axis=1)
+    facing = 2 * axis + (normals[np.arange(len(axis)), axis] > 0)
+    cells = np.floor(points * density).astype(int)
+    cells -= cells.min()
+    keys = (cells @ (cells.max() + 1) ** np.arange(3) * 6 + facing) * (owners.max() + 1) + owners
+    _, first, cluster, sizes = np.unique(keys, True, True, True)
+    faces = cluster[surface.faces]
+    faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+    faces = np.take_along_axis(faces, (faces.argmin(axis=1)[:, None] + np.arange(3)) % 3, axis=1)
+    faces = faces[np.unique(faces @ len(sizes) ** np.arange(2, -1, -1), return_index=True)[1]]
+    vertices = surface.vertices[first]
+    vertices[:, :PART] = gather(cluster, surface.vertices[:, :PART], len(sizes)) / sizes[:, None]
+    return VertexData(vertices, faces.astype(np.uint32), surface.pattern)
+
+
+def _bones(skeleton: Skeleton, middle: Floats, metres: float) -> VertexData:
+    """An octahedron for each bone, coloured by its side."""
+    world = skeleton.bind.copy()
+    world[:, :3, 3] = (world[:, :3, 3] - middle) / metres
+    bones = np.array([joint for joints in skeleton.chains.values() for joint in joints[:-1]])
+    spans = length(world[bones + 1, :3, 3] - world[bones, :3, 3])
+    widths = np.minimum(0.16 * spans, 0.012)
+    corners = _BONE_CORNERS[_BONE_FACES.ravel()] * np.column_stack([widths, spans, widths])[:, None]
+    points = (corners @ world[bones, :3, :3].swapaxes(1, 2) + world[bones, None, :3, 3]).reshape(-1, 3, 3)
+    normals = unit(cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0]))
+    colours = [_BONE_COLOURS.get(skeleton.names[bone][-2:], _BONE_COLOURS[""]) for bone in bones]
+    columns = [
+        points.reshape(-1, 3),
+        np.repeat(normals, 3, axis=0),
+        np.repeat(colours, _BONE_FACES.size, axis=0),
+        np.zeros((points.size // 3, sum(LAYOUT[3:]))),
+    ]
+    vertices = np.hstack(columns).astype(np.float32)
+    vertices[:, JOINTS.start], vertices[:, WEIGHTS.start] = np.repeat(bones, _BONE_FACES.size), 1
+    return VertexData(vertices, np.arange(len(vertices), dtype=np.uint32).reshape(-1, 3))

@@ -1,0 +1,80 @@
+"""From the rig's postures to what the renderer needs. Only a sample of the skin is moved here."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beastwright.core.vectors import Floats, places_of
+from beastwright.rig.motion.travel_path import HeightField
+from beastwright.rig.skeleton import WorldPose
+from beastwright.viewer.scene.bounds import contact_of, outline_of
+from beastwright.viewer.scene.model import RenderModel, RenderPose
+
+_SAMPLE = 2500  # vertices
+
+
+@dataclass(frozen=True, eq=False)
+class BakedClip:
+    """A clip that has been solved ahead, so that many can play at once. It is in metres, and fits any of the models."""
+
+    moves: NDArray[np.float32]
+    """(frames, j, 3, 4), without the last frame, which is the first."""
+    seconds: float
+
+    @property
+    def nbytes(self) -> int:
+        return self.moves.nbytes
+
+
+class ClipPlayer:
+    """A loop on one model."""
+
+    def __init__(self, model: RenderModel, loop: BakedClip) -> None:
+        self._moves, self.seconds = in_model_space(loop.moves, model.middle, model.metres), loop.seconds
+        every = len(model.rough.vertices) // 300 + 1
+        frames = self._moves[:: max(len(self._moves) // 6, 1)]
+        points = np.vstack([model.rough.skinned(moves, every) for moves in frames])
+        self._still = RenderPose(self._moves[0], outline_of(points), contact_of(points, touching=False))
+
+    @property
+    def outline(self) -> Floats:
+        """Over the whole loop."""
+        return self._still.outline
+
+    def at(self, seconds: float) -> RenderPose:
+        frame, part = divmod(seconds / self.seconds * len(self._moves), 1)
+        before, after = (self._moves[(int(frame) + step) % len(self._moves)] for step in (0, 1))
+        return RenderPose(before + (after - before) * np.float32(part), self._still.outline, self._still.contact)
+
+
+def in_model_space(moves: Floats, middle: Floats, metres: float) -> NDArray[np.float32]:
+    shifts = (moves[..., 3] + moves[..., :3] @ middle - middle) / metres
+    return np.concatenate([moves[..., :3], shifts[..., None]], axis=-1).astype(np.float32)
+
+
+def pose_model(model: RenderModel, world_pose: WorldPose, level: bool = True) -> RenderPose:
+    """Over a floor that is not `level`, the shadow has no dark spots where the feet would meet it."""
+    assert model.rig
+    return posed_by(model, model.rig.skeleton.moves(world_pose), level)
+
+
+def posed_by(model: RenderModel, metric_moves: Floats, level: bool = True) -> RenderPose:
+    moves = in_model_space(metric_moves, model.middle, model.metres)
+    points = model.rough.skinned(moves, max(len(model.rough.vertices) // _SAMPLE, 1))
+    outline = outline_of(points[::2])
+    x, _, z = ((outline.min(axis=0) + outline.max(axis=0)) / 2).tolist()
+    return RenderPose(moves, outline, contact_of(points - (x, 0, z), level), (x, 0, z))
+
+
+def pose_travelling(model: RenderModel, values: Floats, ground: HeightField | None = None) -> RenderPose:
+    """On the spot, over a floor that has moved as the root would have."""
+    assert model.rig
+    values, root, turn = values.copy(), model.rig.index["root"], model.rig.index["root_turn"]
+    yaw = float(values[turn, 1])
+    origin = complex(places_of(values[root]) + places_of(model.middle) * np.exp(1j * yaw)) / model.metres
+    values[root, ::2], values[turn, 1] = 0, 0
+    hills = ground.waves * (model.metres, model.metres, 1, 1 / model.metres) if ground else None
+    posed = pose_model(model, model.rig.world_pose(values), level=ground is None)
+    return replace(posed, travel=(origin.imag, origin.real, math.cos(yaw), math.sin(yaw)), hills=hills)

@@ -1,0 +1,78 @@
+"""Prepares an artist's own mesh for drawing: its materials, and a stand-in if it is large."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from beastwright.core.colour import from_srgb
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.core.mesh_asset.texture_mapping import Texture, wrapped
+from beastwright.core.skin.decimate import decimate
+from beastwright.core.skin.mesh import vertex_normals
+from beastwright.core.vectors import Floats
+from beastwright.rig.importers.images import opened
+from beastwright.viewer.scene.model import ALPHA, COLOUR, NORMAL, UVS, RenderSubmesh, VertexData
+
+_LARGEST_PICTURE = 2048
+_ROUGH_FROM, _ROUGH = 45_000, 20_000  # triangles
+_WHITE = np.full((1, 1, 4), 255, np.uint8)
+
+
+def with_materials(surface: VertexData, asset: MeshAsset) -> VertexData:
+    """The viewport shows each material's colour and its picture, and none of its other maps."""
+    pictures: dict[int, NDArray[np.uint8]] = {}
+    swatches = []
+    for start, stop, index in asset.patches:
+        material, texels, texture = asset.materials.plain(index), _WHITE, Texture(0)
+        if given := asset.textures(index).get("colour"):
+            if given.picture not in pictures:
+                pictures[given.picture] = _texels(asset.materials.pictures[given.picture].data)
+            # A vertex has room for two UV sets, because materials that share it may use different ones.
+            rows, column = np.unique(asset.faces[start:stop]), given.mapping.uv_set % len(UVS)
+            surface.vertices[rows, UVS[column]] = asset.uvs[given.mapping.uv_set][rows]
+            texels, texture = pictures[given.picture], given._replace(mapping=given.mapping._replace(uv_set=column))
+        blended = material.see_through and material.alpha_cutoff is None
+        swatches.append(
+            RenderSubmesh(start, stop, asset.factor(index), texels, texture, material.alpha_cutoff or 0.0, blended)
+        )
+    surface.vertices[:, ALPHA] = 1 if asset.colours is None or asset.colours.shape[1] < 4 else asset.colours[:, 3]
+    if asset.normals is None:
+        surface.vertices[:, NORMAL] = vertex_normals(asset.positions / asset.size, asset.faces)
+    return replace(surface, swatches=tuple(swatches))
+
+
+def stand_in(surface: VertexData, asset: MeshAsset) -> VertexData:
+    """With its pictures' colours in its vertices."""
+    if len(surface.faces) < _ROUGH_FROM:
+        return surface
+    colours = surface.vertices[:, COLOUR].copy()
+    for swatch in surface.swatches:
+        rows = np.unique(surface.faces[swatch.start : swatch.stop])
+        colours[rows] = surface.vertices[rows, COLOUR] * swatch.tint[:3] * _sampled(swatch, surface.vertices[rows])
+    firsts, _, faces = asset.welded()
+    points, faces = decimate(surface.vertices[firsts, :3].astype(float), faces, _ROUGH)
+    sources = firsts[KDTree(surface.vertices[firsts, :3], balanced_tree=False).query(points)[1]]
+    vertices = surface.vertices[sources]
+    vertices[:, :3], vertices[:, NORMAL], vertices[:, COLOUR] = points, vertex_normals(points, faces), colours[sources]
+    plain = RenderSubmesh(0, len(faces), (1, 1, 1, 1), _WHITE)
+    return VertexData(vertices, faces.astype(np.uint32, order="C"), swatches=(plain,), sources=sources)
+
+
+def _sampled(swatch: RenderSubmesh, vertices: NDArray[np.float32]) -> Floats:
+    """The linear colour of its picture at these vertices."""
+    mapping, (height, width) = swatch.texture.mapping, swatch.texels.shape[:2]
+    uvs = mapping.applied(vertices[:, UVS[mapping.uv_set]])
+    across, down = (
+        (wrapped(values, mode) * size).astype(int).clip(0, size - 1)
+        for values, mode, size in zip(uvs.T, swatch.texture.wrap, (width, height), strict=True)
+    )
+    return from_srgb(swatch.texels[down, across, :3] / 255)
+
+
+def _texels(data: bytes) -> NDArray[np.uint8]:
+    if (image := opened(data)) is None:
+        return _WHITE
+    image.thumbnail((_LARGEST_PICTURE, _LARGEST_PICTURE))
+    return np.asarray(image.convert("RGBA"))

@@ -1,0 +1,142 @@
+"""A creature as plain arrays, ready to draw. Workers make these; only the renderer touches OpenGL."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beastwright.core.mesh_asset.texture_mapping import Texture
+from beastwright.core.vectors import Floats, Ints
+from beastwright.rig.controls.control_rig import ControlRig
+from beastwright.rig.motion.clip_generator import ClipGenerator
+
+FLOOR_REACH = 0.66
+"""Half the side of the square of floor that the contact shadow covers."""
+LAYOUT = (3, 3, 3, 4, 4, 4, 4)
+"""Position; normal; linear colour; place in the pattern and its cut; solid marking, gloss, daylight and part; four
+joints; and their weights."""
+PART, JOINTS, WEIGHTS = 16, slice(17, 21), slice(21, 25)
+NORMAL, COLOUR = slice(3, 6), slice(6, 9)
+UVS, ALPHA = (slice(9, 11), slice(11, 13)), 13  # an artist's own mesh has these in place of a pattern
+
+
+class RenderSubmesh(NamedTuple):
+    """A run of faces with one material."""
+
+    start: int
+    stop: int
+    tint: tuple[float, ...]
+    """Linear RGBA."""
+    texels: NDArray[np.uint8]
+    """sRGB and alpha, top row first."""
+    texture: Texture = Texture(0)
+    """How the texels lie. Its UV set is one of the two in `UVS`."""
+    cutoff: float = 0.0
+    """The alpha below which it is cut away."""
+    blended: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class VertexData:
+    """In the bind pose."""
+
+    vertices: NDArray[np.float32]
+    """(v, 25), in the groups that `LAYOUT` gives."""
+    faces: NDArray[np.uint32]
+    pattern: str | None = None
+    """The pattern that the shader must draw, if the colours do not hold it."""
+    swatches: tuple[RenderSubmesh, ...] = ()
+    """Only an artist's own mesh has them. It is drawn from both sides."""
+    sources: Ints | None = None
+    """For the stand-in of one, the vertex that each of these has its weights from."""
+
+    @property
+    def parts(self) -> Ints:
+        """Each vertex's index into `RenderModel.parts`."""
+        return self.vertices[:, PART].astype(int)
+
+    def skinned(self, moves: NDArray[np.float32], every: int = 1) -> Floats:
+        """The posed positions of every so many vertices."""
+        rows = self.vertices[::every]
+        blends = (rows[:, None, WEIGHTS] @ moves.reshape(-1, 12)[rows[:, JOINTS].astype(int)]).reshape(-1, 3, 4)
+        positions: Floats = np.einsum("vij,vj->vi", blends[:, :, :3], rows[:, :3]) + blends[:, :, 3]
+        return positions
+
+
+@dataclass(frozen=True, eq=False)
+class RenderPose:
+    """A posture in a model's space. The GPU moves the skin by it."""
+
+    moves: NDArray[np.float32]
+    """(j, 3, 4)"""
+    outline: Floats
+    """(n, 3) its outermost points, for framing."""
+    contact: NDArray[np.uint8]
+    """How dark the floor is under it, with rows along z."""
+    under: tuple[float, float, float] = (0, 0, 0)
+    """The point of the floor that the contact shadow is centred on."""
+    travel: tuple[float, float, float, float] = (0, 0, 1, 0)
+    """A creature is drawn on the spot, and the floor moves: the x and z of the model's origin on it, and the cosine
+    and sine of its yaw."""
+    hills: Floats | None = None
+    """(3, 4) the waves of an uneven floor."""
+    spacing: float | None = None
+    """Of the floor's lines, where a round number of metres will not do."""
+    props: tuple[VertexData, NDArray[np.float32]] | None = None
+    """Scenery, with its own moves."""
+
+
+@dataclass(frozen=True, eq=False)
+class Landmark:
+    """Where a part of the genome is on the resting model."""
+
+    part: str
+    side: str
+    points: Floats
+    """(n, 3) its centre line, from its root."""
+    radius: float
+
+
+@dataclass(frozen=True, eq=False)
+class RenderModel:
+    """Shifted and scaled so that at rest it is centred over the origin, and its longest side is 1."""
+
+    surface: VertexData
+    rough: VertexData
+    """A stand-in with fewer triangles, for slow drivers while the picture moves."""
+    bones: VertexData | None
+    """Only a finished model has them."""
+    rest: RenderPose
+    metres: float
+    """The real length of one unit."""
+    middle: Floats
+    """Where the model's origin is, in metres."""
+    parts: tuple[str, ...]
+    """The keys of the genome's parts that show, sorted."""
+    landmarks: tuple[Landmark, ...]
+    ink: Floats
+    clip_generator: ClipGenerator | None = None
+
+    @property
+    def rig(self) -> ControlRig | None:
+        return self.clip_generator.rig if self.clip_generator else None
+
+    @property
+    def joints(self) -> int:
+        return len(self.rest.moves)
+
+    @property
+    def outline(self) -> Floats:
+        return self.rest.outline
+
+    @property
+    def points(self) -> Floats:
+        """The surface's vertices at rest."""
+        return self.surface.skinned(self.rest.moves)
+
+    @property
+    def nbytes(self) -> int:
+        parts = [part for part in {self.surface, self.rough, self.bones} if part]
+        pictures = {id(swatch.texels): swatch.texels.nbytes for swatch in self.surface.swatches}
+        return sum(part.vertices.nbytes + part.faces.nbytes for part in parts) + sum(pictures.values())

@@ -1,0 +1,1 @@
+"""The geometry of handles and gizmos. Nothing here imports Qt."""

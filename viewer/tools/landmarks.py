@@ -1,0 +1,95 @@
+"""Finds each part of the genome on a posed figure, for the designer's handles."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Body, Chain, ChainType
+from beastwright.core.anatomy.geometry.primitives import SweptTube
+from beastwright.core.vectors import Floats, cross, length
+from beastwright.rig.skeleton import Skeleton
+from beastwright.rig.skinned_mesh import SkinnedMesh
+from beastwright.viewer.scene.model import Landmark
+
+
+class _Line(NamedTuple):
+    """A part's centre line in the bind pose."""
+
+    part: str
+    points: Floats
+    radius: float
+    leftward: float = 0.0
+    """The x of the middle of the whole ornament."""
+
+
+def find_landmarks(skinned_mesh: SkinnedMesh, world: Floats, middle: Floats, metres: float) -> tuple[Landmark, ...]:
+    """The same as `posed_landmarks`, in model space."""
+    marks = posed_landmarks(skinned_mesh.body, skinned_mesh.skeleton, world)
+    return tuple(Landmark(m.part, m.side, (m.points - middle) / metres, m.radius / metres) for m in marks)
+
+
+def posed_landmarks(body: Body, skeleton: Skeleton, world: Floats) -> tuple[Landmark, ...]:
+    """One for each part on each side, in metres. `world` holds the posed joints' matrices.
+
+    Where a part's line is more than its segments, the joints of those have a landmark too: `leg.0.segment`.
+    """
+    moves = world @ skeleton.inverse_bind
+    found: dict[tuple[str, str], Landmark] = {}
+    for chain in body.chains:
+        joints, part, side = skeleton.chains[chain.name], chain.part, chain.side
+        posed, radius = world[joints.start : joints.stop, :3, 3], float(chain.flesh.radii.mean())
+        if chain.role is ChainType.TRAILING:
+            wing = found[f"{part}.segment", side]
+            if chain.parent_segment == len(wing.points) - 2:  # the last rib reaches the wing's tip
+                found[part, side] = Landmark(part, side, np.vstack([wing.points, posed[1:]]), wing.radius)
+            part = f"{part}.segment.{chain.parent_segment}.trailing"
+        elif chain.role in (ChainType.WING, ChainType.LEG, ChainType.ARM):
+            segments = posed if chain.role is ChainType.WING else posed[:-1]
+            found[f"{part}.segment", side] = Landmark(f"{part}.segment", side, segments, radius)
+        found.setdefault((part, side), Landmark(part, side, posed, radius))
+        for part, points, thickness, leftward in _lines(chain):
+            side = chain.side or ("" if abs(leftward) < 0.1 * thickness else "_L" if leftward > 0 else "_R")
+            if (part, side) not in found and (part, "") not in found:
+                bone = length(chain.joints[1:] + chain.joints[:-1] - 2 * points.mean(axis=0)).argmin()
+                move = moves[joints.start + bone]
+                found[part, side] = Landmark(part, side, points @ move[:3, :3].T + move[:3, 3], thickness)
+    return tuple(found.values())
+
+
+def _lines(chain: Chain) -> Iterator[_Line]:
+    """The parts that a chain carries. Of several lines for one part, the first is the best."""
+    flesh, tubes = chain.flesh, [tube for tube in chain.tubes if tube.part]
+    if isinstance(flesh.part, tuple):
+        for part in dict.fromkeys(flesh.part):
+            rows = [row for row, name in enumerate(flesh.part) if name == part]
+            if part != chain.part:
+                line = flesh.points[max(rows[0] - 1, 0) : rows[-1] + 1]
+                ends = [_middle(tube)[-1] for tube in tubes if tube.part == part]
+                yield _Line(part, _extended(line, ends), float(flesh.radii[rows].mean()))
+    if chain.role is ChainType.NECK:  # a ruff's length is in its locks, not in the collar under them
+        tubes = [tube for tube in tubes if tube.points.ndim > 2]
+    for tube in tubes:
+        if isinstance(tube.part, str):
+            yield _Line(tube.part, _middle(tube), float(tube.radii.mean()), float(tube.points[..., 0].mean()))
+    for membrane in chain.membranes:
+        if membrane.part:
+            rib = membrane.ribs[len(membrane.ribs) // 2]
+            yield _Line(membrane.part, rib, 0.2 * float(length(rib[-1] - rib[0])))
+    for mass in chain.masses:
+        if mass.part:
+            reach = mass.axis * mass.radii[0]
+            top = mass.centre + 0.5 * cross(mass.axis, flesh.across) * mass.radii[2]
+            yield _Line(mass.part, np.array([top - reach, top + reach]), 0.5 * float(mass.radii[2]))
+
+
+def _middle(tube: SweptTube) -> Floats:
+    """Its points, or those of the middle one of a bunch."""
+    bunch = tube.points.reshape(-1, *tube.points.shape[-2:])
+    return np.asarray(bunch[len(bunch) // 2])
+
+
+def _extended(line: Floats, ends: list[Floats]) -> Floats:
+    """Carried on to the furthest of `ends`, as a muzzle is by its beak and a foot by its toes."""
+    furthest = max([line[-1], *ends], key=lambda end: float(length(end - line[0])))
+    return np.vstack([line[:-1], furthest])

@@ -1,0 +1,199 @@
+"""The viewport with a designer's tools: parts to click, and handles to drag."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
+
+from beastwright.core.vectors import Floats, length
+from beastwright.viewer.scene.model import Landmark
+from beastwright.viewer.scene.picking import part_at
+from beastwright.viewer.tools.design_handles import (
+    DragKind,
+    Handle,
+    HandlePath,
+    HandleSpec,
+    PartRef,
+    ScreenPath,
+    place_handles,
+    stretch,
+)
+from beastwright.viewer.widgets.gl_widget import pixel_of
+from beastwright.viewer.widgets.overlays.design import RADIUS, DesignOverlay
+from beastwright.viewer.widgets.viewport import FILL, Viewport
+
+_DESIGN_FILL = 0.72  # leaves room to pull a part outward
+
+
+class DesignViewport(Viewport):
+    part_clicked = Signal(str)
+    """The empty key for a click beside the creature."""
+    rail_wanted = Signal(object)
+    """A pull is about to be used, and `set_rail` has not been told of it."""
+    stretched = Signal(float)
+    """The thickness handle has been pulled to so many times its distance."""
+    slid = Signal(object, float)
+    """Another pull has been taken to this value of its rail."""
+    let_go = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setMouseTracking(True)
+        self.handles: list[Handle] = []
+        self.spot: PartRef | None = None
+        self._holds: Mapping[DragKind, HandleSpec] = {}
+        self._rails: dict[DragKind, HandlePath] = {}
+        self._layer = DesignOverlay(self)
+        self._active: DragKind | None = None
+        self._held: Handle | None = None
+        self._track: ScreenPath | None = None
+        self._released = False  # before its rail had come
+        self._pressed: Floats = np.zeros(2)
+        self._mouse: Floats = self._pressed
+
+    @property
+    def dragging(self) -> bool:
+        return self._held is not None
+
+    def offer(self, spot: PartRef | None, holds: Mapping[DragKind, HandleSpec]) -> None:
+        """Put handles on a part."""
+        self.spot, self._holds = spot, holds
+        self._active = self._held = self._track = None
+        self._rails.clear()
+        self.unsetCursor()
+        if (fill := _DESIGN_FILL if spot else FILL) != self.fill:
+            self.fill = fill
+            self.refit()
+        self.view_changed()
+
+    def set_rail(self, pull: DragKind, rail: HandlePath) -> None:
+        self._rails[pull] = rail
+        if self._held and self._held.pull is pull and not self._track:
+            self._track = self._track_of(self._held)
+            if (self._mouse != self._pressed).any():
+                self._pull(self._held)
+            if self._released:
+                self._finish(self._held)
+        self._show_handles()
+
+    def view_changed(self) -> None:
+        if self.spot and not self._held:
+            side = "_L" if self.camera.axes[2, 0] >= 0 else "_R"
+            if side != self.spot.side:
+                self._rails.clear()
+            self.spot = replace(self.spot, side=side)
+        self.handles = []
+        if self.spot and self.model and not self.posed:
+            self.handles = place_handles(self.spot, self.model.landmarks, self._holds, self.camera, self.view_size)
+        self._show_handles()
+
+    def _show_handles(self) -> None:
+        active = next((handle for handle in self.handles if handle.pull is self._active), None)
+        shown, track = self.handles, self._track
+        if active and self._held:
+            active = replace(self._held, root=active.root, at=self._brought_to(self._held))
+            shown = [active]
+        elif active:
+            track = self._track_of(active)
+        mark = self._landmark() if self.spot and self.spot.segment else None
+        bone = self.camera.pixels(mark.points, self.view_size) if mark else None
+        hint = self._holds[active.pull].title if active else ""
+        self._layer.show_handles(shown, active, hint, track.pixels if track else None, bone)
+
+    def _landmark(self) -> Landmark | None:
+        return self.spot.landmark(self.model.landmarks) if self.spot and self.model else None
+
+    def _brought_to(self, held: Handle) -> Floats:
+        if held.pull is DragKind.THICKNESS:
+            return held.at + held.way * float((self._mouse - self._pressed) @ held.way)
+        return self._track.at if self._track else held.at
+
+    def _track_of(self, handle: Handle) -> ScreenPath | None:
+        rail = self._rails.get(handle.pull)
+        return (
+            ScreenPath(rail.on(self.model.landmarks), handle, self.camera, self.view_size)
+            if rail and self.model
+            else None
+        )
+
+    def _hover(self, pixel: Floats | None) -> Handle | None:
+        near = [] if pixel is None else [(float(length(handle.at - pixel)), handle) for handle in self.handles]
+        gap, handle = min(near, key=lambda pair: pair[0], default=(np.inf, None))
+        handle = handle if gap <= RADIUS + 5 else None
+        if (pull := handle.pull if handle else None) is not self._active:
+            self._active = pull
+            self.setCursor(Qt.CursorShape.OpenHandCursor if handle else Qt.CursorShape.ArrowCursor)
+            self._ask_for_rail()
+            self._show_handles()
+        return handle
+
+    def _ask_for_rail(self) -> None:
+        if self._active not in (None, DragKind.THICKNESS, *self._rails):
+            self.rail_wanted.emit(self._active)
+
+    def _pull(self, handle: Handle) -> None:
+        moved = self._mouse - self._pressed
+        if handle.pull is DragKind.THICKNESS:
+            self.stretched.emit(stretch(handle, moved))
+        elif self._track:
+            self.slid.emit(handle.pull, self._track.follow(handle.at + moved))
+
+    def _finish(self, handle: Handle) -> None:
+        self._held = self._track = None
+        self._hover(None)
+        self.let_go.emit(handle.pull)
+
+    def clicked(self, event: QMouseEvent) -> None:
+        if self.spot and self.model and event.button() == Qt.MouseButton.LeftButton:
+            self.part_clicked.emit(part_at(self.model, self.camera, self.view_size, pixel_of(event)) or "")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._held:
+            return
+        if event.button() == Qt.MouseButton.LeftButton and (handle := self._hover(pixel_of(event))):
+            self._held, self._pressed, self._mouse, self._released = handle, pixel_of(event), pixel_of(event), False
+            self.hold_still()
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+            self._ask_for_rail()
+            self._track = self._track_of(handle)
+        else:
+            super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Its first click has selected the part under the mouse, if there is one."""
+        if self._held or self._active:
+            self.mousePressEvent(event)
+        elif mark := self._landmark():
+            self.close_in(mark.points, mark.radius)
+        else:
+            super().mouseDoubleClickEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._held:
+            self._hover(None if event.buttons() else pixel_of(event))
+            super().mouseMoveEvent(event)
+        elif not self._released:
+            self._mouse = pixel_of(event)
+            self._pull(self._held)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not self._held:
+            super().mouseReleaseEvent(event)
+        elif event.button() == Qt.MouseButton.LeftButton:
+            self._released = True
+            if self._track or self._held.pull is DragKind.THICKNESS:
+                self._finish(self._held)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if not self._held:
+            super().wheelEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if not self._held:
+            self._hover(None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._layer.resize(event.size())
+        super().resizeEvent(event)

@@ -1,0 +1,253 @@
+"""Up to 25 creatures in one OpenGL widget, all turning together."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from OpenGL import GL
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
+
+from beastwright.viewer.render.renderer import DrawItem, RenderOptions, ViewRect
+from beastwright.viewer.scene.camera import Camera
+from beastwright.viewer.scene.clip_playback import BakedClip, ClipPlayer
+from beastwright.viewer.scene.model import RenderModel
+from beastwright.viewer.widgets.cell_label import CAPTION, CellLabel, Overlay, paint_card
+from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL, GLWidget
+
+SIDE = 5
+_GAP = 6
+_TICK_MS = 16
+_STAGGER = 0.37  # seconds between cells, so that a litter does not march in step
+_REFINING_SECONDS = 0.03  # of each frame, so that smoothing the picture never makes the window stick
+_STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+
+
+@dataclass(frozen=True)
+class Cell:
+    card: CellLabel
+    model: RenderModel | None
+    loop: BakedClip | None = None
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    """What one cell's pixels show."""
+
+    cell: Cell
+    camera: Camera
+    smooth: bool
+    nearest: float
+    """The camera's distance in the first view. It comes no closer, so a creature does not swell as it turns."""
+    overlay: Overlay
+    framing: Camera
+    player: ClipPlayer | None
+    seconds: float
+
+    def shows(self, cell: Cell, camera: Camera, seconds: float) -> bool:
+        return self.cell == cell and self.camera == camera and (self.seconds == seconds or not cell.loop)
+
+
+class Grid(GLWidget):
+    """Keeps its pixels between frames, and redraws only the cells that have changed."""
+
+    picked = Signal(int)
+    opened = Signal(int)
+    menu_wanted = Signal(QPoint)
+    current_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(resident_models=SIDE * SIDE)
+        self.setUpdateBehavior(GLWidget.UpdateBehavior.PartialUpdate)
+        self.setMouseTracking(True)
+        self.setMinimumSize(480, 360)
+        self.camera = Camera()
+        self.cells: Sequence[Cell] = ()
+        self.current: int | None = None
+        """The cell that keys act on."""
+        self._side = SIDE
+        self._seconds, self._started = 0.0, 0.0
+        self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._ticker.timeout.connect(self._tick)
+        self._hovered: int | None = None
+        self._last_picked: int | None = None
+        self._drawn: dict[int, _Drawn] = {}
+        drawn = self._drawn
+        self.destroyed.connect(lambda: drawn.clear())  # pixmaps must be freed on the UI thread
+
+    @property
+    def playing(self) -> bool:
+        return self._ticker.isActive()
+
+    @property
+    def hurried(self) -> bool:
+        return super().hurried or (self.playing and self.renderer.software)
+
+    def play(self, playing: bool) -> None:
+        """The cells' loops. Stopped, each keeps its pose."""
+        if playing and not self.playing:
+            self._started = time.perf_counter() - self._seconds
+            self._ticker.start()
+        elif self.playing and not playing:
+            self._ticker.stop()
+            self.update()
+
+    def _tick(self) -> None:
+        if not self.window().isMinimized():
+            self._seconds = time.perf_counter() - self._started
+            self.update()
+
+    def show_cells(self, cells: Sequence[Cell], total: int) -> None:
+        """`total` counts every page. A small generation gets larger cells."""
+        side = min(max(math.ceil(math.sqrt(total)), 1), SIDE)
+        if (cells, side) == (self.cells, self._side):
+            return
+        if side != self._side or len(cells) != len(self.cells):
+            self._drawn.clear()
+        self.cells, self._side = cells, side
+        if self.current is not None and self.current >= len(cells):
+            self.current = None
+        self.update()
+
+    def set_current(self, index: int | None) -> None:
+        self.current = index
+        self.update()
+        self.current_changed.emit()
+
+    def reset_view(self) -> None:
+        self.camera = Camera()
+        self.moved()
+
+    def cell_rect(self, index: int) -> QRectF:
+        box, ratio = self._box(index), self.devicePixelRatioF()
+        return QRectF(box.x() / ratio, box.y() / ratio, box.width() / ratio, box.height() / ratio)
+
+    def cell_at(self, point: QPointF) -> int | None:
+        return next((index for index in range(len(self.cells)) if self.cell_rect(index).contains(point)), None)
+
+    def resizeGL(self, width: int, height: int) -> None:
+        self._drawn.clear()
+        self.moved()
+
+    def paintGL(self) -> None:
+        if not self._drawn:
+            ground = self.palette().window().color()
+            GL.glClearColor(ground.redF(), ground.greenF(), ground.blueF(), 1)
+            GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+        cells = [
+            replace(cell, card=replace(cell.card, hovered=index == self._hovered, current=index == self.current))
+            for index, cell in enumerate(self.cells)
+        ]
+        stale = {
+            i
+            for i, cell in enumerate(cells)
+            if i not in self._drawn or not self._drawn[i].shows(cell, self.camera, self._seconds)
+        }
+        painted = set(stale)
+        if not self.hurried:
+            deadline = time.perf_counter() + (_REFINING_SECONDS if self.renderer.software else math.inf)
+            coarse = [index for index, drawn in self._drawn.items() if not drawn.smooth and index not in stale]
+            for index in [*(index for index in stale if cells[index].model), *coarse]:
+                if time.perf_counter() > deadline:
+                    QTimer.singleShot(0, self, self.update)  # Qt drops an update asked for while painting
+                    break
+                self._draw({index: cells[index]}, RenderOptions())
+                stale.discard(index)
+                painted.add(index)
+        if stale:
+            self._draw({index: cells[index] for index in stale}, RenderOptions(smooth=False, rough=self.hurried))
+        with QPainter(self) as painter:
+            for index in painted:
+                for place, piece in self._drawn[index].overlay:
+                    painter.drawPixmap(self.cell_rect(index).topLeft() + place, piece)
+
+    def _draw(self, cells: dict[int, Cell], look: RenderOptions) -> None:
+        ratio, shots = self.devicePixelRatioF(), []
+        for index, cell in cells.items():
+            box, before = self._box(index), self._drawn.get(index)
+            area = ViewRect(box.x(), self.pixels.height() - box.y() - box.height(), box.width(), box.height())
+            same = before if before and (before.cell.model, before.cell.loop) == (cell.model, cell.loop) else None
+            player = same.player if same else ClipPlayer(cell.model, cell.loop) if cell.model and cell.loop else None
+            camera, nearest = self.camera, same.nearest if same else 0.0
+            if same and same.camera == camera:
+                camera = same.framing
+            elif cell.model:
+                caption, outline = 0.7 * CAPTION * ratio / box.height(), (player or cell.model).outline
+                aspect, fill = box.width() / (box.height() * (1 - caption)), 0.9 * (1 - caption)
+                nearest = nearest or Camera().framing(outline, aspect, fill).distance
+                camera = camera.framing(outline, aspect, fill, nearest, lift=caption / 2)
+            if before and before.cell.card == cell.card:
+                overlay = before.overlay
+            else:
+                overlay = paint_card(cell.card, box.size(), ratio, self.palette(), self.font())
+            shots.append(
+                DrawItem(area, cell.model, camera, player.at(self._seconds + _STAGGER * index) if player else None)
+            )
+            smooth = look.smooth or not cell.model
+            self._drawn[index] = _Drawn(cell, self.camera, smooth, nearest, overlay, camera, player, self._seconds)
+        self.renderer.draw(self.defaultFramebufferObject(), shots, look)
+
+    def _box(self, index: int) -> QRect:
+        """In device pixels, so that every edge is sharp at any scale."""
+        gap, whole = round(_GAP * self.devicePixelRatioF()), self.pixels
+        width, height = (whole.width() - gap) // self._side, (whole.height() - gap) // self._side
+        row, column = divmod(index, self._side)
+        return QRect(gap + column * width, gap + row * height, width - gap, height - gap)
+
+    def dragged(self, by: QPointF, event: QMouseEvent) -> None:
+        self.camera = self.camera.orbited(-by.x() * RADIANS_PER_PIXEL, by.y() * RADIANS_PER_PIXEL)
+
+    def clicked(self, event: QMouseEvent) -> None:
+        index = self.cell_at(event.position())
+        if event.button() == Qt.MouseButton.LeftButton and index is not None:
+            self._last_picked = index
+            self.set_current(index)
+            self.picked.emit(index)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._last_picked = None
+        if event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton):
+            super().mousePressEvent(event)
+        else:
+            event.ignore()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        index = self.cell_at(event.position())
+        if event.button() != Qt.MouseButton.LeftButton or index is None:
+            self.mousePressEvent(event)
+            return
+        super().mouseDoubleClickEvent(event)
+        if index == self._last_picked:
+            self.picked.emit(index)  # takes back what the first of the two clicks did
+        self.set_current(index)
+        self.opened.emit(index)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        self._hover(None if event.buttons() else self.cell_at(event.position()))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover(None)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_key = event.reason() == QContextMenuEvent.Reason.Keyboard
+        index = self.current if by_key else self.cell_at(QPointF(event.pos()))
+        if index is not None:
+            self.set_current(index)
+            self.menu_wanted.emit(event.globalPos())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        step = _STEPS.get(Qt.Key(event.key()))
+        if step and self.cells:
+            index = 0 if self.current is None else self.current + step[0] + step[1] * self._side
+            self.set_current(index if 0 <= index < len(self.cells) else self.current)
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current is not None:
+            self.opened.emit(self.current)
+        else:
+            event.ignore()
+
+    def _hover(self, index: int | None) -> None:
+        if index != self._hovered:
+            self._hovered = index
+            self.update()

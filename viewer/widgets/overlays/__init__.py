@@ -1,0 +1,1 @@
+"""What Qt paints over a viewport."""

@@ -1,0 +1,238 @@
+"""The viewport with an animator's tools: a posed skin, handles to select, and a gizmo to drag."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
+
+from beastwright.core.vectors import Floats, length
+from beastwright.rig.controls.control import ControlType
+from beastwright.rig.controls.control_rig import ControlRig, Solution
+from beastwright.viewer.scene.clip_playback import pose_model
+from beastwright.viewer.scene.model import JOINTS, RenderModel
+from beastwright.viewer.scene.picking import vertex_at
+from beastwright.viewer.tools.gizmo import Drag, GizmoAxis, build_gizmo
+from beastwright.viewer.tools.rig_handles import RigHandle, knob_title, knobs_of, shown_knobs, side_of
+from beastwright.viewer.widgets.gl_widget import pixel_of
+from beastwright.viewer.widgets.overlays.pose import HandleMarker, PoseOverlay
+from beastwright.viewer.widgets.viewport import Viewport
+
+_POSE_FILL = 0.8  # leaves room to reach out
+_SLACK = 4  # pixels around a handle
+_JITTER = 3  # pixels that a click may slip
+
+
+class PoseViewport(Viewport):
+    selected_changed = Signal()
+    bone_clicked = Signal(int)
+    pulled = Signal(int, object)
+    """A drag has given this control this value."""
+    let_go = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setMouseTracking(True)
+        self.fill = _POSE_FILL
+        self.rig_handles: list[RigHandle] = []
+        self.selected: RigHandle | None = None
+        self.layer = PoseOverlay(self)
+        self._values: Floats = np.zeros((0, 3))
+        self._solution: Solution | None = None
+        self.hidden: set[str] = set()
+        self.every = self._bare = False
+        self._drag: Drag | None = None
+        self._pressed: Floats | None = None
+
+    def show_puppet(self, model: RenderModel | None, values: Floats | None = None) -> None:
+        """A model with a rig. The selection stays if this rig has the same handle."""
+        before, self.model, self._drag = self.model, model, None if model is None else self._drag
+        self.rig_handles = knobs_of(model.rig) if model and model.rig else []
+        if model and (chosen := self.selected):
+            self.selected = next(
+                (k for k in self.rig_handles if (k.chain, k.label) == (chosen.chain, chosen.label)),
+                None,
+            )
+        self.posed = self._solution = None
+        if values is not None:
+            self.show_values(values)
+        if before and model:
+            self.camera = self.camera.carried(
+                before.metres / model.metres, (before.middle - model.middle) / model.metres
+            )
+            self.view_changed()
+        else:
+            self.refit()
+
+    def show_values(self, values: Floats, bare: bool = False) -> None:
+        """With `bare` there are no handles, as while a clip plays."""
+        if self.model and self.model.rig:
+            self._values, self._solution, self._bare = values, self.model.rig.solve(values), bare
+            self.posed = pose_model(self.model, self._solution.world_pose)
+            self.view_changed()
+            self.update()
+
+    def show_groups(self, hidden: set[str], every: bool) -> None:
+        self.hidden, self.every = hidden, every
+        self.view_changed()
+
+    def select(self, rig_handle: RigHandle | None) -> None:
+        if rig_handle != self.selected:
+            self.selected = rig_handle
+            self.view_changed()
+            self.selected_changed.emit()
+
+    @property
+    def dragging(self) -> bool:
+        return self._drag is not None
+
+    def outline_of(self, model: RenderModel) -> Floats:
+        if not (model.rig and self._solution):
+            return model.outline
+        look = self._solution.places[model.rig.index["look"]]
+        return np.vstack([super().outline_of(model), (look - model.middle) / model.metres])
+
+    def keep_in_view(self) -> None:
+        """The camera stays where it is, so that the next handle is where the artist saw it."""
+
+    def drop_drag(self) -> None:
+        self._drag = None
+
+    def project(self, points: Floats) -> Floats:
+        """From metres to pixels."""
+        assert self.model
+        return self.camera.pixels((points - self.model.middle) / self.model.metres, self.view_size)
+
+    def view_changed(self) -> None:
+        layer, rig, solution = self.layer, self.model and self.model.rig, self._solution
+        layer.marks, layer.gizmo, layer.bones = [], None, None
+        if rig and solution and not self._bare:
+            self._lay_out(rig, solution)
+        layer.redraw()
+
+    def _lay_out(self, rig: ControlRig, solution: Solution) -> None:
+        layer = self.layer
+        shown = shown_knobs(rig, self.rig_handles, self._values, self.selected, self.hidden, self.every)
+        if self._drag:
+            shown = [rig_handle for rig_handle in shown if self.selected and rig_handle.chain == self.selected.chain]
+        controls = [rig_handle.controls[0] for rig_handle in shown]
+        joints = self.project(solution.world_pose.positions)
+        far = "_R" if self.camera.axes[2] @ rig.skeleton.moves(solution.world_pose)[0, :, 0] > 0 else "_L"
+        for rig_handle, control, at in zip(shown, controls, self.project(solution.places[controls]), strict=True):
+            declared = rig.controls[control]
+            layer.marks.append(
+                HandleMarker(
+                    rig_handle,
+                    at,
+                    joints[declared.joint],
+                    declared.kind is ControlType.POLE,
+                    side_of(rig_handle.chain) == far,
+                )
+            )
+        layer.marks.sort(key=lambda mark: (not mark.far, mark.rig_handle.fine))
+        if self.selected and self.selected in shown:
+            layer.gizmo = build_gizmo(rig, self.selected, self._values, solution, self.camera.axes, self.project)
+            layer.bones = joints[rig.skeleton.chains[self.selected.chain]] if self.selected.chain else None
+
+    def _hover(self, pixel: Floats | None) -> RigHandle | GizmoAxis | None:
+        layer, lit = self.layer, None
+        if pixel is not None:
+            gaps = [(float(length(mark.at - pixel)), mark) for mark in layer.marks]
+            near = [
+                (gap + 2 * mark.far - 2 * (mark.rig_handle == self.selected), mark)
+                for gap, mark in gaps
+                if gap <= mark.radius + _SLACK
+            ]
+            lit = (
+                min(near, key=lambda pair: pair[0])[1].rig_handle
+                if near
+                else layer.gizmo.grip_at(pixel)
+                if layer.gizmo
+                else None
+            )
+        if lit != layer.lit:
+            rig = self.model and self.model.rig
+            layer.lit, layer.hint = lit, knob_title(rig, lit) if rig and isinstance(lit, RigHandle) else ""
+            self.setCursor(Qt.CursorShape.OpenHandCursor if lit else Qt.CursorShape.ArrowCursor)
+            layer.redraw()
+        return lit
+
+    def _joint_at(self, pixel: Floats) -> int | None:
+        if not (self.model and self.posed):
+            return None
+        surface = self.model.rough if self.model.bones else self.model.surface
+        vertex = vertex_at(surface.skinned(self.posed.moves), surface.faces, self.camera, self.view_size, pixel)
+        return None if vertex is None else int(surface.vertices[vertex, JOINTS.start])
+
+    def _knob_for(self, joint: int, pixel: Floats) -> RigHandle | None:
+        """The nearest of the chief handles on the joint's chain."""
+        assert self.model and self.model.rig and self._solution
+        rig, places = self.model.rig, self.project(self._solution.places)
+        chain = next(name for name, joints in rig.skeleton.chains.items() if joint in joints)
+        offered = shown_knobs(rig, self.rig_handles, self._values, None, self.hidden, every=True)
+        mine = [rig_handle for rig_handle in offered if rig_handle.chain == ("neck" if chain == "head" else chain)]
+        poles = {rig_handle for rig_handle in mine if rig.controls[rig_handle.controls[0]].kind is ControlType.POLE}
+        return min(mine, key=lambda k: (k.fine, k in poles, length(places[k.controls[0]] - pixel)), default=None)
+
+    def clicked(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            joint = self._joint_at(pixel_of(event))
+            if joint is not None:
+                self.bone_clicked.emit(joint)
+            if self.look.weights is None:
+                self.select(None if joint is None else self._knob_for(joint, pixel_of(event)))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._drag:
+            return
+        lit = self._hover(pixel_of(event)) if event.button() == Qt.MouseButton.LeftButton else None
+        if isinstance(lit, RigHandle):
+            self.select(lit)
+        if lit and self.layer.gizmo:
+            self._pressed, self.layer.hint = pixel_of(event), ""
+            grip, free = (
+                lit if isinstance(lit, GizmoAxis) else None,
+                event.modifiers() & Qt.KeyboardModifier.ShiftModifier,
+            )
+            self._drag = Drag(self.layer.gizmo, grip, self._values, self._pressed, bool(free))
+            self.hold_still()
+        else:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._drag:
+            self._hover(None if event.buttons() else pixel_of(event))
+            super().mouseMoveEvent(event)
+        elif self._pressed is None or length(pixel_of(event) - self._pressed) > _JITTER:
+            self._pressed = None
+            self.pulled.emit(self._drag.control, self._drag.to(pixel_of(event)))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not self._drag:
+            super().mouseReleaseEvent(event)
+        elif event.button() == Qt.MouseButton.LeftButton:
+            self._drag = None
+            if self._pressed is None:
+                self.let_go.emit()
+            self._hover(None)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """On the skin, it closes in on the bone there."""
+        if self._drag or self.layer.lit:
+            self.mousePressEvent(event)
+        elif self.model and self._solution and (joint := self._joint_at(pixel_of(event))) is not None:
+            self.close_in(
+                (self._solution.world_pose.positions[joint : joint + 2] - self.model.middle) / self.model.metres, 0.03
+            )
+        else:
+            super().mouseDoubleClickEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if not self._drag:
+            super().wheelEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if not self._drag:
+            self._hover(None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.layer.resize(event.size())
+        super().resizeEvent(event)

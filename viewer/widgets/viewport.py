@@ -1,0 +1,189 @@
+"""One creature, large, with a camera to orbit, pan and zoom."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QEasingCurve, QPointF, Qt, QVariantAnimation, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+
+from beastwright.core.vectors import Floats
+from beastwright.viewer.render.renderer import DrawItem, RenderOptions, ViewRect
+from beastwright.viewer.scene.camera import NEAREST, Camera
+from beastwright.viewer.scene.model import RenderModel, RenderPose
+from beastwright.viewer.tools.align_models import alignment
+from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL, GLWidget
+
+FILL = 0.82
+_ZOOM_PER_NOTCH = 1.18
+_GLIDE_MS = 260
+_SHRUNK = 0.88  # of the size that was framed; the camera comes in to a creature smaller than this
+_PART_FILL = 0.35  # of the view, which leaves a part room to grow
+
+
+class Viewport(GLWidget):
+    stepped = Signal(int)
+    """An arrow key asks for the previous (-1) or next (1) creature."""
+
+    def __init__(self) -> None:
+        super().__init__(resident_models=1)
+        self.model: RenderModel | None = None
+        self.posed: RenderPose | None = None
+        self.camera = Camera()
+        self.look = RenderOptions(context=True, floor=True)
+        self.fill = FILL
+        """How much of the view a framed creature takes."""
+        self._framed = True  # until the artist pans or zooms, new models and new sizes are framed
+        self._fitted: Floats = np.zeros((1, 3))  # the outline that was last framed, in the space of the model on show
+        self._live = self._playing = False
+        self._sweep: Floats | None = None
+        self._glide = QVariantAnimation(self, duration=_GLIDE_MS, easingCurve=QEasingCurve(QEasingCurve.Type.OutQuad))
+        self._glide.setStartValue(0.0)
+        self._glide.setEndValue(1.0)
+        self._glide.valueChanged.connect(self._glided)
+        self._glided_share = 0.0
+
+    @property
+    def hurried(self) -> bool:
+        return super().hurried or ((self._live or self._playing) and self.renderer.software)
+
+    @property
+    def view_size(self) -> tuple[int, int]:
+        return self.width(), self.height()
+
+    def show_model(self, model: RenderModel | None) -> None:
+        if model is not self.model:
+            self.model, self.posed = model, None
+            self.refit()
+
+    def reshape(self, model: RenderModel) -> None:
+        """Show another shape of the creature on show, with its torso where it was."""
+        if self.model is None:
+            self.show_model(model)
+            return
+        scale, offset = alignment(self.model.landmarks, model.landmarks)
+        self.camera, self.model, self.posed = self.camera.carried(scale, offset), model, None
+        self._fitted = self._fitted * scale + offset
+        self.keep_in_view()
+        self.view_changed()
+        self.update()
+
+    def set_live(self, live: bool) -> None:
+        """While a drag sends a stream of shapes, the camera holds still and the picture may be rough."""
+        if live != self._live:
+            self._live = live
+            self.hold_still()
+            self.keep_in_view()
+            if not live:
+                self.moved()
+
+    def outline_of(self, model: RenderModel) -> Floats:
+        """What framing has to show."""
+        return (self.posed or model).outline if self._sweep is None else self._sweep
+
+    def make_room(self, sweep: Floats | None) -> None:
+        """For the outline of a whole clip, or with None for the creature at rest."""
+        self._sweep = sweep
+        self.keep_in_view()
+
+    def show_frame(self, posed: RenderPose | None, playing: bool) -> None:
+        """Of a clip. While it plays the picture may be rough."""
+        if (posed, playing) != (self.posed, self._playing):
+            self.posed, self._playing = posed, playing
+            self.view_changed()
+            self.update()
+
+    def hold_still(self) -> None:
+        self._glide.stop()
+
+    def view_changed(self) -> None:
+        """The model, the camera or the size of the view."""
+
+    def moved(self) -> None:
+        self.view_changed()
+        super().moved()
+
+    def set_look(self, look: RenderOptions) -> None:
+        self.look = look
+        self.update()
+
+    def frame(self, camera: Camera | None = None) -> None:
+        """Show the whole creature, from the side that `camera` is on or from where the view is."""
+        self.camera, self._framed = camera or self.camera, True
+        self.refit()
+
+    def close_in(self, points: Floats, radius: float) -> None:
+        """Bring one part, with this centre line and thickness, to the middle of the view, and near."""
+        corners = (points[:, None] + radius * np.vstack([np.eye(3), -np.eye(3)])).reshape(-1, 3)
+        self.camera = self.camera.framing(corners, self.width() / self.height(), _PART_FILL, at_least=NEAREST)
+        self._framed = False
+        self.moved()
+
+    def refit(self) -> None:
+        if self.model and self._framed:
+            self._fitted = self.outline_of(self.model)
+            self.camera = self._framing(self._fitted)
+        self.view_changed()
+        self.update()
+
+    def _framing(self, outline: Floats) -> Camera:
+        return self.camera.framing(outline, self.width() / self.height(), fill=self.fill)
+
+    def keep_in_view(self) -> None:
+        """Glide back from a creature that has outgrown the view, and in to one that has shrunk."""
+        if self.model and self._framed and not self._live and self._glide.state() != self._glide.State.Running:
+            outline = self.outline_of(self.model)
+            pixels = self.camera.pixels(outline, self.view_size)
+            shrunk = self._framing(outline).distance < _SHRUNK * self._framing(self._fitted).distance
+            if shrunk or (pixels < 0).any() or (pixels > self.view_size).any():
+                self._glided_share = 0.0
+                self._glide.start()
+
+    def _glided(self, share: float) -> None:
+        if self.model and self._framed and share > self._glided_share:
+            step, self._glided_share = (share - self._glided_share) / (1 - self._glided_share), share
+            self._fitted = self.outline_of(self.model)
+            now, goal = (np.array([c.distance, *c.target]) for c in (self.camera, self._framing(self._fitted)))
+            distance, x, y, z = (now + (goal - now) * step).tolist()
+            self.camera = replace(self.camera, distance=distance, target=(x, y, z))
+            self.moved()
+
+    def resizeGL(self, width: int, height: int) -> None:
+        self.refit()
+
+    def paintGL(self) -> None:
+        area = ViewRect(0, 0, self.pixels.width(), self.pixels.height())
+        cheap = (self._live or self._playing) and self.hurried
+        rough = self.hurried and bool(self.model and self.model.bones) and not self.look.wireframe
+        look = replace(self.look, smooth=not self.hurried, rough=rough, context=self.look.context and not cheap)
+        model, look = self.dressed(look)
+        self.renderer.draw(self.defaultFramebufferObject(), [DrawItem(area, model, self.camera, self.posed)], look)
+
+    def dressed(self, look: RenderOptions) -> tuple[RenderModel | None, RenderOptions]:
+        """What is drawn, and how."""
+        return self.model, look
+
+    def dragged(self, by: QPointF, event: QMouseEvent) -> None:
+        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if event.buttons() & Qt.MouseButton.LeftButton and not shifted:
+            self.camera = self.camera.orbited(-by.x() * RADIANS_PER_PIXEL, by.y() * RADIANS_PER_PIXEL)
+        else:
+            self.camera, self._framed = (
+                self.camera.panned(by.x() / self.height(), -by.y() / self.height()),
+                False,
+            )
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        away = (event.position() - QPointF(self.width(), self.height()) / 2) / self.height()
+        self.camera = self.camera.zoomed(_ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), away.x(), -away.y())
+        self._framed = False
+        self.moved()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        super().mouseDoubleClickEvent(event)
+        self.frame()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self.stepped.emit(-1 if event.key() == Qt.Key.Key_Left else 1)
+        else:
+            event.ignore()
