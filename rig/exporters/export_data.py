@@ -8,7 +8,8 @@ import numpy as np
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.vectors import Floats, dot
 from beastwright.rig.animation.clip_library import SampledClip
-from beastwright.rig.exporters.export_record import ExportRecord
+from beastwright.rig.exporters.options import ExportOptions
+from beastwright.rig.importers.export_record import ExportRecord
 from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skin_weights import Weights
 
@@ -40,3 +41,9 @@ class ExportData(NamedTuple):
     source: dict[str, Any] | None
     """The creature's document, if it is to be embedded."""
     record: ExportRecord
+    options: ExportOptions
+
+
+class ExportFiles(NamedTuple):
+    by_name: dict[str, bytes]
+    notes: tuple[str, ...] = ()

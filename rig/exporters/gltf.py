@@ -17,27 +17,28 @@ from beastwright.core.mesh_asset.materials import CLAY, matt
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.vectors import Floats
 from beastwright.rig.animation.clip_library import Obstacles
-from beastwright.rig.exporters.export_data import ExportData, SkinData
-from beastwright.rig.exporters.export_record import sealed
+from beastwright.rig.exporters.export_data import ExportData, ExportFiles, SkinData
 from beastwright.rig.exporters.obstacle_mesh import obstacle_mesh
 from beastwright.rig.importers.embedded_creature import GENERATOR, GENERATOR_WITHOUT_SOURCE
+from beastwright.rig.importers.export_record import sealed
+from beastwright.rig.importers.gltf_format import ACCESSOR_WIDTHS, COMPONENT_TYPES
 from beastwright.rig.skeleton import Skeleton
 
-_COMPONENTS = {"u1": 5121, "u2": 5123, "u4": 5125, "f4": 5126}
-_TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+_COMPONENTS = {dtype: code for code, dtype in COMPONENT_TYPES.items()}
+_TYPES = {width: name for name, width in ACCESSOR_WIDTHS.items()}
 _VERTICES, _INDICES = 34962, 34963
 
 
-def glb_files(export_data: ExportData, stem: str) -> dict[str, bytes]:
-    return {f"{stem}.glb": sealed(_filled(export_data).glb())}
+def glb_files(export_data: ExportData, stem: str) -> ExportFiles:
+    return ExportFiles({f"{stem}.glb": sealed(_filled(export_data).glb())})
 
 
-def gltf_files(export_data: ExportData, stem: str) -> dict[str, bytes]:
-    return {f"{stem}.gltf": sealed(_filled(export_data).gltf())}
+def gltf_files(export_data: ExportData, stem: str) -> ExportFiles:
+    return ExportFiles({f"{stem}.gltf": sealed(_filled(export_data).gltf())})
 
 
 def _filled(export_data: ExportData) -> "GltfWriter":
-    (name, asset, skin_data, source, record), file = export_data, GltfWriter()
+    (name, asset, skin_data, source, record, _), file = export_data, GltfWriter()
     # No joint's name ends in _mesh, so this name is unique whatever the creature is called.
     # The ending also keeps Godot from reading a name such as Big_col as an order.
     node = {"name": f"{name}_mesh", "mesh": file.add_mesh(f"{name}_mesh", asset, skin_data)}
@@ -78,12 +79,9 @@ class GltfWriter:
     def glb(self) -> bytes:
         text = json.dumps(self._document(), separators=(",", ":")).encode()
         text += b" " * (-len(text) % 4)
-        chunks = (
-            struct.pack("<I4s", len(text), b"JSON"),
-            text,
-            struct.pack("<I4s", len(self._blob), b"BIN\0"),
-            self._blob,
-        )
+        json_header = struct.pack("<I4s", len(text), b"JSON")
+        bin_header = struct.pack("<I4s", len(self._blob), b"BIN\0")
+        chunks = json_header, text, bin_header, self._blob
         return b"".join([struct.pack("<4sII", b"glTF", 2, 12 + sum(map(len, chunks))), *chunks])
 
     def gltf(self) -> bytes:
@@ -96,7 +94,9 @@ class GltfWriter:
         """Only the first in a file may have textures, because its materials name them by number."""
         materials, first = asset.materials, len(self.lists["materials"])
         clay = matt("clay", CLAY if asset.colours is None else (1,) * 3)  # with no material, glTF draws metal
-        self.lists["materials"] += [*materials.each, *[clay] * any(p.material is None for p in asset.patches)]
+        self.lists["materials"] += materials.each
+        if any(patch.material is None for patch in asset.patches):
+            self.add("materials", clay)
         self.lists["textures"] += materials.textures
         self.lists["samplers"] += materials.samplers
         mesh = self.add("meshes", {"name": name, "primitives": self._primitives(asset, skin_data, first)})

@@ -10,9 +10,10 @@ from beastwright.core.creature import Creature
 from beastwright.core.digests import digest
 from beastwright.core.marks import Mark
 from beastwright.rig.animation.clip_library import ExportClips
-from beastwright.rig.exporters.export_record import ExportRecord, work_in
-from beastwright.rig.exporters.options import ExportOptions
+from beastwright.rig.exporters.export_record import work_in
+from beastwright.rig.exporters.options import FORMATS, ExportOptions
 from beastwright.rig.exporters.output_paths import Destination
+from beastwright.rig.importers.export_record import ExportRecord
 
 
 def exported_part(creature: Creature, options: ExportOptions, body: Body | None = None) -> Creature:
@@ -20,7 +21,7 @@ def exported_part(creature: Creature, options: ExportOptions, body: Body | None 
     animation = creature.animation
     if options.static:
         animation = Animation(None if options.controls else animation.pose)
-    elif options.format == "obj":
+    elif not FORMATS[options.format].holds_clips:
         animation = Animation()
     elif animation and (options.clips is not None or options.controls):
         animation = ExportClips(creature, options, body or build_body(creature.genome)).animation

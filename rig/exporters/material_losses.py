@@ -1,34 +1,29 @@
 """Names the parts of a mesh's materials that an OBJ or a USD file cannot hold."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from beastwright.core.errors import quoted
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.mesh_asset.texture_mapping import CLAMP
 from beastwright.rig.exporters.flatten_materials import leaves_picture, main_mapping, used_materials, varying_channels
 from beastwright.rig.exporters.mtl import is_clamped
-from beastwright.rig.exporters.options import Format
 
 _SPECULAR = "KHR_materials_specular"
 _WRITTEN = (_SPECULAR, "KHR_materials_ior", "KHR_materials_emissive_strength")
 
 
-def losses(asset: MeshAsset, file_format: Format) -> tuple[str, ...]:
-    """One note, or none."""
-    if file_format not in ("obj", "usd"):
-        return ()
-    particular = _from_obj if file_format == "obj" else _from_usd
-    parts = dict.fromkeys(
-        part
-        for material in used_materials(asset)
-        for find in (particular, _from_both)
-        for part in find(asset, material)
-    )
-    return (
-        (f"Left out of the {file_format.upper()}: {', '.join(parts)}. A GLB keeps the materials whole.",)
-        if parts
-        else ()
-    )
+def obj_losses(asset: MeshAsset) -> tuple[str, ...]:
+    return _note(asset, "OBJ", _from_obj)
+
+
+def usd_losses(asset: MeshAsset) -> tuple[str, ...]:
+    return _note(asset, "USD", _from_usd)
+
+
+def _note(asset: MeshAsset, title: str, find: Callable[[MeshAsset, int | None], Iterator[str]]) -> tuple[str, ...]:
+    lost = [part for index in used_materials(asset) for part in (*find(asset, index), *_from_both(asset, index))]
+    parts = ", ".join(dict.fromkeys(lost))
+    return (f"Left out of the {title}: {parts}. A GLB keeps the materials whole.",) if parts else ()
 
 
 def _from_both(asset: MeshAsset, material: int | None) -> Iterator[str]:

@@ -11,7 +11,7 @@ from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.mesh_asset.texture_mapping import CLAMP, MIRROR, Texture
 from beastwright.core.vectors import Floats
 from beastwright.rig.exporters.flatten_materials import flat_colour, leaves_picture, main_mapping, mirror_tiles
-from beastwright.rig.importers.images import as_png, opened
+from beastwright.rig.importers.images import as_png, rgba_image
 
 _LEVELS = np.arange(256) / 255
 _ENDINGS = {"map_Pr": ".roughness", "map_Pm": ".metal", "map_d": ".opacity"}
@@ -99,7 +99,7 @@ def _maps(
 
 def _tinted(picture: TextureImage, tint: Floats) -> TextureImage:
     """It has no alpha, which Blender would multiply into the colours, and which `map_d` holds."""
-    image = _rgba(picture)
+    image = rgba_image(picture)
     if np.allclose(tint, 1, atol=1e-3) and image.getchannel("A").getextrema() == (255, 255):
         return picture
     levels = np.concatenate([to_srgb(from_srgb(_LEVELS) * factor) for factor in tint.clip(0, 1)])
@@ -109,7 +109,7 @@ def _tinted(picture: TextureImage, tint: Floats) -> TextureImage:
 def _tiled(picture: TextureImage, tiles: tuple[int, int], wrap: tuple[int, int]) -> TextureImage:
     if tiles == (1, 1):
         return picture
-    texels = np.asarray(_rgba(picture))
+    texels = np.asarray(rgba_image(picture))
     for axis, count, mode in zip((1, 0), tiles, wrap, strict=True):
         if count > 1:
             texels = np.concatenate([texels, np.flip(texels, axis) if mode == MIRROR else texels], axis)
@@ -117,12 +117,7 @@ def _tiled(picture: TextureImage, tiles: tuple[int, int], wrap: tuple[int, int])
 
 
 def _band(picture: TextureImage, name: str, levels: Floats) -> Image.Image:
-    return _rgba(picture).getchannel(name).point(_table(levels))
-
-
-def _rgba(picture: TextureImage) -> Image.Image:
-    image = opened(picture.data)
-    return image.convert("RGBA") if image else Image.new("RGBA", (1, 1), "white")
+    return rgba_image(picture).getchannel(name).point(_table(levels))
 
 
 def _table(levels: Floats) -> list[int]:

@@ -11,8 +11,7 @@ from beastwright.core.colour import to_srgb
 from beastwright.core.files import Stems
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, split_at_seams
 from beastwright.core.vectors import Floats, Ints
-from beastwright.rig.exporters.export_data import ExportData
-from beastwright.rig.exporters.export_record import sealed
+from beastwright.rig.exporters.export_data import ExportData, ExportFiles
 from beastwright.rig.exporters.flatten_materials import (
     baked_uvs,
     corner_colours,
@@ -20,12 +19,14 @@ from beastwright.rig.exporters.flatten_materials import (
     used_materials,
     vertex_rgba,
 )
+from beastwright.rig.exporters.material_losses import obj_losses
 from beastwright.rig.exporters.mtl import mtl_files
 from beastwright.rig.exporters.output_paths import plain_word
+from beastwright.rig.importers.export_record import sealed
 from beastwright.rig.importers.triangulate import alike
 
 
-def obj_files(export_data: ExportData, stem: str) -> dict[str, bytes]:
+def obj_files(export_data: ExportData, stem: str) -> ExportFiles:
     asset = export_data.asset
     lines = [f"mtllib {stem}.mtl\no {plain_word(export_data.name)}\n"]
     vertices: Ints
@@ -53,14 +54,10 @@ def obj_files(export_data: ExportData, stem: str) -> dict[str, bytes]:
         lines.append(f"usemtl {used[material]}\ns {int(asset.normals is not None)}\n")
         lines.append(_rows("f" + corner * 3, corners[start:stop].reshape(stop - start, -1)))
     files = mtl_files(asset, used, stem) | {f"{stem}.obj": "".join(lines).encode()}
-    header = {
-        "format": "beastwright.weights",
-        "version": 1,
-        **export_data.record.with_companions(files, stem).to_fields(),
-    }
-    return files | {
-        f"{stem}.weights.json": sealed(json.dumps(header | _rig(export_data, vertices), separators=(",", ":")).encode())
-    }
+    record = export_data.record.with_companions(files, stem)
+    document = {"format": "beastwright.weights", "version": 1, **record.to_fields(), **_rig(export_data, vertices)}
+    files[f"{stem}.weights.json"] = sealed(json.dumps(document, separators=(",", ":")).encode())
+    return ExportFiles(files, obj_losses(asset))
 
 
 def _split_by_colour(asset: MeshAsset) -> tuple[Ints, Ints, Floats]:

@@ -7,20 +7,45 @@ from typing import Literal, NamedTuple, get_args
 
 from beastwright.core.animation import MAX_VALUE
 from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.core.extras import need_extra
 
 Geometry = Literal["skin", "proxy", "mesh"]
 """`mesh` is the artist's own, and the skin of a creature that has none."""
 GEOMETRIES: tuple[Geometry, ...] = get_args(Geometry)
-Format = Literal["glb", "gltf", "obj", "usd"]
-FORMATS: tuple[Format, ...] = get_args(Format)
-GLTF_FORMATS = ("glb", "gltf")
 FEWEST_JOINTS = 16
 FEWEST_TRIANGLES = 1000
 
 
+class FileFormat(NamedTuple):
+    title: str
+    writer: str
+    """This names a function in `exporters`, which takes an `ExportData` and a file stem and returns `ExportFiles`."""
+    holds_clips: bool = True
+    extra: str | None = None
+    endings: tuple[str, ...] = ()
+    """A format of several files lists their endings here. All of the files start with one name and a dot."""
+    record_ending: str | None = None
+    """This is the ending of the file that holds the export record, if the main file does not."""
+
+
+FORMATS = {
+    "glb": FileFormat("GLB: everything in one file", "gltf.glb_files"),
+    "gltf": FileFormat("glTF: the same, as text", "gltf.gltf_files"),
+    "obj": FileFormat(
+        "OBJ: the mesh, with weights beside it",
+        "obj.obj_files",
+        holds_clips=False,
+        endings=(".weights.json", ".obj", ".mtl", ".png", ".jpg"),
+        record_ending=".weights.json",
+    ),
+    "usd": FileFormat("USD: a file for each clip", "usd.usd_files", extra="usd", endings=(".usd", ".textures")),
+}
+GLTF_FORMATS = ("glb", "gltf")
+
+
 @dataclass(frozen=True, kw_only=True)
 class ExportOptions:
-    format: Format = "glb"
+    format: str = "glb"
     geometry: Geometry = "skin"
     texture: bool = False
     """Bake colour, occlusion and roughness to pictures, in place of vertex colours."""
@@ -42,10 +67,7 @@ class ExportOptions:
     """Change the names that Godot would misread. Only GLB and glTF heed it."""
 
     def __post_init__(self) -> None:
-        for what, value, choices in (
-            ("format", self.format, FORMATS),
-            ("geometry", self.geometry, GEOMETRIES),
-        ):
+        for what, value, choices in (("format", self.format, FORMATS), ("geometry", self.geometry, GEOMETRIES)):
             if value not in choices:
                 raise BeastwrightError(f"There is no {what} {quoted(value)}. Use one of {', '.join(choices)}.")
         if self.max_joints is not None and self.max_joints < FEWEST_JOINTS:
@@ -58,13 +80,20 @@ class ExportOptions:
             raise BeastwrightError(f"The clips must be a list of names, not the text {quoted(self.clips)}.")
         if self.static and (self.clips or self.root_motion):
             raise BeastwrightError("A static mesh cannot hold a clip. Leave out one or the other.")
-        if self.format == "obj" and (self.clips or self.root_motion or (self.controls and not self.static)):
-            raise BeastwrightError("An OBJ cannot hold a pose or a clip. Export as glb, gltf or usd, or as static.")
+        animated = self.clips or self.root_motion or (self.controls and not self.static)
+        if animated and not FORMATS[self.format].holds_clips:
+            raise BeastwrightError(
+                f"{self.format.upper()} cannot hold a pose or a clip. Export as glb, gltf or usd, or as static."
+            )
         for name, numbers in self.controls.items():
             if len(numbers) not in (1, 3) or not all(abs(number) <= MAX_VALUE for number in numbers):
                 raise BeastwrightError(
                     f"The control {quoted(name)} needs one or three numbers, up to {MAX_VALUE:,.0f}."
                 )
+
+    def check_installed(self) -> None:
+        if extra := FORMATS[self.format].extra:
+            need_extra(extra)
 
     @property
     def ending(self) -> str:
@@ -105,4 +134,4 @@ class Exported:
     @property
     def contents(self) -> str:
         counts = {"joint": self.joints, "triangle": self.triangles, "clip": len(self.clips)}
-        return ", ".join(f"{count:,} {what}{'s' * (count > 1)}" for what, count in counts.items() if count)
+        return ", ".join(f"{n:,} {what}s" if n > 1 else f"1 {what}" for what, n in counts.items() if n)

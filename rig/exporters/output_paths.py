@@ -16,12 +16,11 @@ from pathlib import Path
 from beastwright.core.creature import Creature, creature_document
 from beastwright.core.errors import BeastwrightError, FileError
 from beastwright.core.files import Stems, dump_json, explained, is_read_only, safe_stem, write_atomically
-from beastwright.rig.exporters.export_record import ExportRecord, described, work_in
+from beastwright.rig.exporters.export_record import described, work_in
+from beastwright.rig.exporters.options import FORMATS
 from beastwright.rig.importers.embedded_creature import read_source
+from beastwright.rig.importers.export_record import ExportRecord
 
-FAMILIES = {"obj": (".weights.json", ".obj", ".mtl", ".png", ".jpg"), "usd": (".usd", ".textures")}
-"""The endings of the formats that are several files, which all start with one name and a dot. The first holds the
-record."""
 Work = Callable[[], frozenset[str]]
 """Gives the work in a new file. It is asked only if there is a file to replace."""
 
@@ -51,7 +50,7 @@ class Destination:
 
     def path(self, name: str, extension: str, work: Work | None = None) -> Path:
         """`NAME.extension`, or `NAME-2.extension` and so on. With no `work`, it replaces nothing."""
-        name = plain_word(name).replace(".", "_") if extension in FAMILIES else name
+        name = plain_word(name).replace(".", "_") if _endings(extension) else name
         obstacles, work = dict[str, str | None](), work and cache(work)
 
         def usable(stem: str) -> bool:
@@ -93,11 +92,11 @@ class Destination:
         return f"{holder.name} holds {described(lost)} that would be lost"
 
     def _present(self, stem: str, extension: str) -> list[Path]:
-        if extension not in FAMILIES:
+        if not _endings(extension):
             return [path for path in [self.folder / f"{stem}.{extension}"] if os.path.lexists(path)]
         present = []
         for path in self._listing.get(stem.casefold(), ()):
-            if path.name.casefold().endswith(FAMILIES[extension]):
+            if path.name.casefold().endswith(_endings(extension)):
                 inside = sorted(each for each in path.rglob("[!.]*") if each.name != "Thumbs.db")
                 present += inside if path.suffix == ".textures" and path.is_dir() else [path]
         return present
@@ -154,9 +153,14 @@ def write_files(path: Path, files: Mapping[str, bytes], work: frozenset[str] | N
                         stale.parent.rmdir()
 
 
+def _endings(extension: str) -> tuple[str, ...]:
+    return FORMATS[extension].endings if extension in FORMATS else ()
+
+
 def _holder(path: Path) -> Path:
     """The file that has the export's record."""
-    return path.with_name(f"{path.stem}.weights.json") if path.suffix.lower() == ".obj" else path
+    file_format = FORMATS.get(path.suffix.lower().removeprefix("."))
+    return path.with_name(path.stem + file_format.record_ending) if file_format and file_format.record_ending else path
 
 
 def _record(holder: Path) -> ExportRecord | None:
@@ -185,7 +189,7 @@ def _is_canonical(path: Path, document: dict[str, object], creature: Creature) -
 def _checksummed(holder: Path) -> bytes:
     if holder.suffix != ".usd":
         return holder.read_bytes()
-    from beastwright.rig.exporters.usd import layer_text
+    from beastwright.rig.importers.usd_metadata import layer_text
 
     return layer_text(holder)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdSkel, Vt
+from pxr import Gf, Sdf, Usd, UsdGeom, UsdSkel, Vt
 
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.digests import digest
@@ -14,26 +14,27 @@ from beastwright.core.files import Stems
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.vectors import Floats
 from beastwright.rig.animation.clip_library import Obstacles, SampledClip
-from beastwright.rig.exporters.export_data import ExportData, SkinData
-from beastwright.rig.exporters.export_record import ExportRecord
+from beastwright.rig.exporters.export_data import ExportData, ExportFiles, SkinData
+from beastwright.rig.exporters.material_losses import usd_losses
 from beastwright.rig.exporters.maya_joints import METRES_PER_UNIT, for_maya, with_subframes
 from beastwright.rig.exporters.obstacle_mesh import obstacle_mesh
 from beastwright.rig.exporters.output_paths import plain_word
 from beastwright.rig.exporters.usd_materials import bind_materials
 from beastwright.rig.exporters.usd_names import prim_name
+from beastwright.rig.importers.export_record import ExportRecord
+from beastwright.rig.importers.usd_metadata import RECORD_KEY, SOURCE_KEY
 
 _TYPES = Sdf.ValueTypeNames
-_SOURCE, _RECORD = "beastwright", "beastwright_export"
 _OBSTACLES = "Obstacles"
 
 
-def usd_files(export_data: ExportData, stem: str, maya: bool = False) -> dict[str, bytes]:
+def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
     """`stem.usd` plays the first clip. With several, each also has a small file that lies over that one."""
-    if maya:
+    if export_data.options.for_maya:
         export_data = for_maya(export_data)
     asset, skin_data = export_data.asset, export_data.skin_data
     root = Sdf.Path(f"/{prim_name(export_data.name)}")
-    stage = _stage(root, export_data, maya)
+    stage = _stage(root, export_data)
     (UsdSkel.Root if skin_data else UsdGeom.Xform).Define(stage, root)
     Usd.ModelAPI(stage.GetPrimAtPath(root)).SetKind("component")
     stage.GetPrimAtPath(root).SetMetadata("displayName", export_data.name)
@@ -49,10 +50,10 @@ def usd_files(export_data: ExportData, stem: str, maya: bool = False) -> dict[st
         _rig(stage, root, mesh, skin_data, asset.own_count)
         takes, stems = list(skin_data.takes), Stems()
         for take in takes[:1]:
-            _play(stage, root, skin_data, take, maya)
+            _play(stage, root, skin_data, take, export_data.options.for_maya)
         for take in takes if len(takes) > 1 else ():
-            over = _stage(root, export_data, maya)
-            _play(over, root, skin_data, take, maya)
+            over = _stage(root, export_data)
+            _play(over, root, skin_data, take, export_data.options.for_maya)
             if takes[0].obstacles and not take.obstacles:
                 over.OverridePrim(root.AppendChild(_OBSTACLES)).SetActive(False)
             layer = Sdf.Layer.CreateAnonymous()  # on no stage, so that it does not look for the file beneath it
@@ -60,43 +61,26 @@ def usd_files(export_data: ExportData, stem: str, maya: bool = False) -> dict[st
             layer.subLayerPaths.append(f"./{stem}.usd")
             files[f"{stem}.{stems.claim(plain_word(take.name))}.usd"] = _crate(layer)
     _seal(stage.GetRootLayer(), export_data.record.with_companions(files, stem))
-    return files | {f"{stem}.usd": _crate(stage.GetRootLayer())}
-
-
-def layer_data(path: Path) -> tuple[Any, Any]:
-    """The creature's document and the fields of the export's record. Each is None if the file lacks it."""
-    try:
-        data = Sdf.Layer.OpenAsAnonymous(str(path), metadataOnly=True).customLayerData
-        return json.loads(data.get(_SOURCE, "null")), json.loads(data.get(_RECORD, "null"))
-    except (Tf.ErrorException, AttributeError, TypeError, ValueError):
-        return None, None
-
-
-def layer_text(path: Path) -> bytes:
-    """What the checksum is of. The file itself is compressed, so its checksum cannot be written into it afterwards."""
-    try:
-        return str(Sdf.Layer.OpenAsAnonymous(str(path)).ExportToString()).encode()
-    except (Tf.ErrorException, AttributeError):
-        return b""
+    return ExportFiles(files | {f"{stem}.usd": _crate(stage.GetRootLayer())}, usd_losses(asset))
 
 
 def _seal(layer: Any, record: ExportRecord) -> None:
     def store(each: ExportRecord) -> None:
-        layer.customLayerData = layer.customLayerData | {_RECORD: json.dumps(each.to_fields())}
+        layer.customLayerData = layer.customLayerData | {RECORD_KEY: json.dumps(each.to_fields())}
 
     store(record)
     store(record._replace(checksum=digest(layer.ExportToString().encode())))
 
 
-def _stage(root: Any, export_data: ExportData, maya: bool) -> Any:
+def _stage(root: Any, export_data: ExportData) -> Any:
     stage = Usd.Stage.CreateInMemory()
     UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.y)
-    UsdGeom.SetStageMetersPerUnit(stage, METRES_PER_UNIT if maya else 1)
+    UsdGeom.SetStageMetersPerUnit(stage, METRES_PER_UNIT if export_data.options.for_maya else 1)
     stage.SetTimeCodesPerSecond(FRAME_RATE)
     stage.SetFramesPerSecond(FRAME_RATE)
     stage.GetRootLayer().defaultPrim = root.name
     if export_data.source:
-        stage.GetRootLayer().customLayerData = {_SOURCE: json.dumps(export_data.source)}
+        stage.GetRootLayer().customLayerData = {SOURCE_KEY: json.dumps(export_data.source)}
     return stage
 
 

@@ -2,12 +2,19 @@
 
 import numpy as np
 
+from beastwright.core.colour import from_srgb
 from beastwright.core.vectors import Floats
 
 _BRIGHTEST_FLOAT = 8  # colours from 0 to 1 may overshoot, but most of a mesh's stay below this
 
 
-def full_scale(written: Floats, integer: bool = False) -> int:
+def linear_colours(written: Floats, integer: bool = False) -> Floats:
+    """Converts sRGB values of any scale. Eight-bit values are often kept in wider types, so the values decide it."""
+    written = np.nan_to_num(written.astype(float), posinf=0)
+    return from_srgb((written / _full_scale(written, integer)).clip(0, 1))
+
+
+def _full_scale(written: Floats, integer: bool) -> int:
     """The value that stands for white: 1, 255 or 65535. A few overbright floats do not change it."""
     lit = written[written > 0]
     if not len(lit):

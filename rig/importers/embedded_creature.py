@@ -1,16 +1,16 @@
 """Reads a creature from any file that holds one, going by its content and not its extension."""
 
-import struct
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 from beastwright.core.creature import MESH_KEY, Creature
 from beastwright.core.errors import FileError
 from beastwright.core.extras import need_extra
-from beastwright.core.files import MAX_JSON_BYTES, explained, parse_json, read_json
-from beastwright.rig.exporters.export_record import ExportRecord
+from beastwright.core.files import MAX_JSON_BYTES, explained, read_json
+from beastwright.rig.importers.export_record import ExportRecord
+from beastwright.rig.importers.gltf_format import read_glb_json
 
 GENERATOR, GENERATOR_WITHOUT_SOURCE = "Beastwright", "Beastwright, without source"
 _START = 100  # a glTF of ours names its generator within so many bytes
@@ -50,7 +50,7 @@ def read_source(path: Path) -> SourceFile:
             raise FileError(f"{path} is a pool or another database, not a creature. Open it as a pool.")
         if start == b"PXR-US":
             return _from_usd(path)
-        document = _glb_document(file, str(path)) if start.startswith(b"glTF") else read_json(path, _LARGE_IF)
+        document = read_glb_json(file, path, _MOST_GLB_JSON) if start[:4] == b"glTF" else read_json(path, _LARGE_IF)
     if isinstance(document, dict) and "asset" in document:
         record = ExportRecord.from_fields(_field(document, "asset", "extras"))
         source = _field(document, "extras", "beastwright")
@@ -84,20 +84,10 @@ def _has_foreign_material(gltf: dict[str, Any], source: Any) -> bool:
 
 def _from_usd(path: Path) -> SourceFile:
     need_extra("usd")
-    from beastwright.rig.exporters.usd import layer_data
+    from beastwright.rig.importers.usd_metadata import layer_data
 
     document, fields = layer_data(path)
     record = ExportRecord.from_fields(fields)
     if document is None and record is None:
         raise FileError(f"{path} holds no genome. Use a file as Beastwright exported it.")
     return SourceFile(path, document, record, bool(record and record.bound))
-
-
-def _glb_document(file: BinaryIO, source: str) -> Any:
-    """The JSON chunk of a GLB, read from its start."""
-    header = file.read(20)
-    size = struct.unpack_from("<I", header, 12)[0] if len(header) == 20 else 1
-    text = file.read(min(size, _MOST_GLB_JSON + 1))
-    if len(text) < min(size, _MOST_GLB_JSON):
-        raise FileError(f"{source} is cut short. Copy or export it again.")
-    return parse_json(text, source, _MOST_GLB_JSON)

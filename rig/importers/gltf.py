@@ -15,12 +15,12 @@ from beastwright.core.mesh_asset.texture_mapping import with_texture_numbers
 from beastwright.core.skin.mesh import sound_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.importers.gltf_document import GltfDocument, uri_name
+from beastwright.rig.importers.gltf_format import FAN, STRIP, TRIANGLES
 from beastwright.rig.importers.gltf_omissions import ATTRIBUTES, INSTANCING, omissions
 from beastwright.rig.importers.images import picture_of
 from beastwright.rig.importers.limits import check_size
 from beastwright.rig.importers.project_files import Project
 
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _KEPT = {"POSITION": (0, 0, 0), "NORMAL": (0, 1, 0), "TANGENT": (1, 0, 0, 1), "COLOR_0": (1, 1, 1, 1)}
 """With what stands in where a primitive lacks one."""
 _Vertices = dict[str, Floats]
@@ -42,7 +42,7 @@ def _scene(gltf: GltfDocument) -> MeshAsset | None:
         if "mesh" in (node := gltf.item("nodes", index))
         if node.get("extras") != {"beastwright": "obstacles"}  # a baked clip's, which are no part of the creature
         for primitive in gltf.item("meshes", node["mesh"])["primitives"]
-        if primitive.get("mode", _TRIANGLES) >= _TRIANGLES and "POSITION" in primitive["attributes"]
+        if primitive.get("mode", TRIANGLES) >= TRIANGLES and "POSITION" in primitive["attributes"]
     ]
     counts = [
         len(instances) * gltf.item("accessors", primitive.get("indices", primitive["attributes"]["POSITION"]))["count"]
@@ -141,10 +141,10 @@ def _faces(gltf: GltfDocument, primitive: Any, count: int) -> Ints:
         raise FileError(f"{gltf.path} has a face that uses a vertex that is not there. Export it again.")
     steps = np.arange(max(len(indices) - 2, 0))
     corners = {
-        _TRIANGLES: np.arange(len(indices) // 3 * 3).reshape(-1, 3),
-        _STRIP: np.column_stack([steps, steps + 1 + steps % 2, steps + 2 - steps % 2]),
-        _FAN: np.column_stack([0 * steps, steps + 1, steps + 2]),
-    }[primitive.get("mode", _TRIANGLES)]
+        TRIANGLES: np.arange(len(indices) // 3 * 3).reshape(-1, 3),
+        STRIP: np.column_stack([steps, steps + 1 + steps % 2, steps + 2 - steps % 2]),
+        FAN: np.column_stack([0 * steps, steps + 1, steps + 2]),
+    }[primitive.get("mode", TRIANGLES)]
     faces: Ints = indices[corners]
     return faces
 
@@ -167,7 +167,7 @@ def _joined(gltf: GltfDocument, blocks: list[_Vertices], faces: Ints, patches: l
     if colours is not None:
         colours = colours[:, : 3 if (colours[:, 3] == 1).all() else 4].clip(0, 1)
     sets = max((int(name[-1]) + 1 for name in present if name.startswith("TEXCOORD")), default=0)
-    notes = omissions(gltf.document)
+    notes = list(omissions(gltf.document))
     materials = _materials(gltf, notes)
     for patch in patches:
         if patch.material is not None:

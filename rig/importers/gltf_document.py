@@ -12,28 +12,27 @@ from numpy.typing import NDArray
 from beastwright.core.errors import FileError, quoted
 from beastwright.core.files import parse_json
 from beastwright.rig.importers.gltf_compression import DRACO, MESHOPT, decode_draco, decode_meshopt
+from beastwright.rig.importers.gltf_format import ACCESSOR_WIDTHS, COMPONENT_TYPES, read_glb_json
 from beastwright.rig.importers.limits import MAX_BYTES, check_size
 from beastwright.rig.importers.project_files import OutsideProjectError, Project
-
-_COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
 class GltfDocument:
     def __init__(self, project: Project) -> None:
         self.project, self.path = project, project.mesh
-        path, raw = self.path, self.path.read_bytes()
         self._buffers: dict[int, memoryview] = {}
-        self._chunk = memoryview(b"")
-        if raw.startswith(b"glTF"):
-            _, version, total, size = struct.unpack_from("<4sIII", raw.ljust(16, b"\xff"))
-            if len(raw) < total:
-                raise FileError(f"{path} is cut short. Copy or export it again.")
-            if version != 2:
-                raise FileError(f"{path} is glTF {version}. Export it as glTF 2.")
-            # Some exporters pad the JSON chunk with zeros, where the specification has spaces.
-            raw, self._chunk = raw[20 : 20 + size].rstrip(b"\0"), memoryview(raw)[28 + size :]
-        self.document: dict[str, Any] = _with_integers(parse_json(raw, str(path), MAX_BYTES))
+        with self.path.open("rb") as file:
+            if file.peek(4).startswith(b"glTF"):
+                _, version, total = struct.unpack_from("<4sII", file.peek(12).ljust(12, b"\xff"))
+                if self.path.stat().st_size < total:
+                    raise FileError(f"{self.path} is cut short. Copy or export it again.")
+                if version != 2:
+                    raise FileError(f"{self.path} is glTF {version}. Export it as glTF 2.")
+                document = read_glb_json(file, self.path, min(self.path.stat().st_size, MAX_BYTES))
+            else:
+                document = parse_json(file.read(), str(self.path), MAX_BYTES)
+            self._chunk = memoryview(file.read())[8:]
+        self.document: dict[str, Any] = _with_integers(document)
         json.dumps(self.document.get("materials"), allow_nan=False)
         self._meshopt_views: dict[int, memoryview] = {}
         self._draco_views: dict[int, dict[int | None, NDArray[Any]]] = {}
@@ -51,7 +50,7 @@ class GltfDocument:
         """An accessor's rows."""
         accessor = self.item("accessors", index)
         check_size(self.path, vertices=accessor["count"])
-        shape = accessor["count"], _WIDTHS[accessor["type"]]
+        shape = accessor["count"], ACCESSOR_WIDTHS[accessor["type"]]
         if index in self._draco_sources:
             rows = self._draco_rows(*self._draco_sources[index]).reshape(-1, shape[1]).copy()
         else:
@@ -60,7 +59,7 @@ class GltfDocument:
             at = self._rows(sparse["indices"], sparse["indices"]["componentType"], (sparse["count"], 1))
             rows[at[:, 0]] = self._rows(sparse["values"], accessor["componentType"], (sparse["count"], shape[1]))
         if accessor.get("normalized") and rows.dtype.kind != "f":
-            return np.asarray(np.maximum(rows / np.iinfo(_COMPONENTS[accessor["componentType"]]).max, -1))
+            return np.asarray(np.maximum(rows / np.iinfo(COMPONENT_TYPES[accessor["componentType"]]).max, -1))
         return rows
 
     def image(self, index: int) -> bytes | None:
@@ -97,7 +96,7 @@ class GltfDocument:
         return self._draco_views[view][attribute]
 
     def _rows(self, user: Any, component: int, shape: tuple[int, int]) -> NDArray[Any]:
-        number = np.dtype(_COMPONENTS[component])
+        number = np.dtype("<" + COMPONENT_TYPES[component])
         if "bufferView" not in user:
             return np.zeros(shape, number)
         stride = self.item("bufferViews", user["bufferView"]).get("byteStride") or number.itemsize * shape[1]

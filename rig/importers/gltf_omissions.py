@@ -6,6 +6,8 @@ from typing import Any
 from beastwright.core.errors import quoted
 from beastwright.core.mesh_asset.specular_glossiness import SPECULAR_GLOSSINESS
 from beastwright.rig.importers.gltf_compression import DRACO, MESHOPT
+from beastwright.rig.importers.gltf_format import TRIANGLES
+from beastwright.rig.importers.omission_notes import left_out
 
 ATTRIBUTES = ("POSITION", "NORMAL", "TANGENT", "COLOR_0", *(f"TEXCOORD_{number}" for number in range(8)))
 """Those that are read."""
@@ -13,13 +15,10 @@ INSTANCING = "EXT_mesh_gpu_instancing"
 _READ = {DRACO, *MESHOPT, INSTANCING, "KHR_mesh_quantization", "KHR_texture_transform", "EXT_texture_webp"}
 _TITLES = {"KHR_lights_punctual": "lights", "KHR_materials_variants": "material variants"}
 _LISTS = {"skins": "its own rig", "animations": "its own clips", "cameras": "cameras"}
-_TRIANGLES = 4
 
 
-def omissions(document: dict[str, Any]) -> list[str]:
-    """One note, or none."""
-    parts = list(dict.fromkeys(_parts(document)))
-    return [f"Left out: {', '.join(parts)}."] if parts else []
+def omissions(document: dict[str, Any]) -> tuple[str, ...]:
+    return left_out(_parts(document))
 
 
 def _parts(document: dict[str, Any]) -> Iterator[str]:
@@ -29,7 +28,7 @@ def _parts(document: dict[str, Any]) -> Iterator[str]:
     for primitive in (primitive for mesh in document["meshes"] for primitive in mesh["primitives"]):
         if primitive.get("targets"):
             yield "shape keys"
-        if primitive.get("mode", _TRIANGLES) < _TRIANGLES:
+        if primitive.get("mode", TRIANGLES) < TRIANGLES:
             yield "points and lines"
         for name in primitive["attributes"]:
             if name not in ATTRIBUTES and not name.startswith(("JOINTS_", "WEIGHTS_")):

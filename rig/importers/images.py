@@ -28,6 +28,11 @@ def opened(data: bytes | None) -> Image.Image | None:
     return None
 
 
+def rgba_image(picture: TextureImage) -> Image.Image:
+    image = opened(picture.data)
+    return image.convert("RGBA") if image else Image.new("RGBA", (1, 1), "white")
+
+
 def _eight_bit(grey: Image.Image) -> Image.Image:
     """Pillow's own conversion clips deep greys at 255, where they need scaling."""
     levels = np.nan_to_num(np.asarray(grey, np.float32)) / (1 if grey.mode == "F" else 65535)

@@ -13,7 +13,7 @@ from beastwright.core.errors import quoted
 from beastwright.core.mesh_asset.materials import PBR, Materials, matt
 from beastwright.core.mesh_asset.strip_paths import file_name, plain_name
 from beastwright.core.vectors import Floats, Ints
-from beastwright.rig.importers.images import as_png
+from beastwright.rig.importers.images import as_png, rgba_image
 from beastwright.rig.importers.mtl_maps import Map, Statement, Textures, aligned, parsed
 from beastwright.rig.importers.project_files import Project
 from beastwright.rig.importers.text_lines import encoding_advice, readable, same_names, statements
@@ -195,12 +195,12 @@ class MaterialReader:
                 surface["baseColorTexture"] = self._textures.use(colour.picture, colour.statement.tiling)
             return
         shared = colour is not None and colour.picture == cutout.picture
-        has_alpha = np.asarray(cutout.image().getchannel("A")).min() < 255
+        has_alpha = np.asarray(rgba_image(cutout.picture).getchannel("A")).min() < 255
         alpha = cutout.channel("m" if shared or has_alpha else "l")
         if shared and "imfchan" not in cutout.statement.options:
             picture, tiling = cutout.picture, (colour or cutout).statement.tiling
         else:
-            base = colour.image().convert("RGB") if colour else Image.new("RGB", (1, 1), "white")
+            base = rgba_image(colour.picture).convert("RGB") if colour else Image.new("RGB", (1, 1), "white")
             tilings = [(colour or cutout).statement.tiling, cutout.statement.tiling]
             (base, alpha), tiling = aligned([base, alpha], tilings)
             picture = as_png(f"{material['name']}_colour", Image.merge("RGBA", (*base.split(), alpha)))
@@ -228,7 +228,7 @@ class MaterialReader:
 
     def _add_normals(self, material: dict[str, Any], bumps: Map) -> None:
         """The same keywords are used for grey maps of height, which glTF has no place for."""
-        red, _, blue, _ = ImageStat.Stat(bumps.image()).mean
+        red, _, blue, _ = ImageStat.Stat(rgba_image(bumps.picture)).mean
         if blue <= red + 40:
             self.dropped.append(f"the bump map {quoted(readable(file_name(bumps.statement.file)))}")
             return

@@ -9,7 +9,8 @@ import numpy as np
 from PIL import Image
 
 from beastwright.core.mesh_asset.materials import Materials, TextureImage
-from beastwright.rig.importers.images import named_picture, opened
+from beastwright.core.mesh_asset.texture_mapping import CLAMP
+from beastwright.rig.importers.images import named_picture, rgba_image
 from beastwright.rig.importers.project_files import Project
 from beastwright.rig.importers.udim import Tile, tile_names
 
@@ -18,7 +19,6 @@ _WORDED = "blendu|blendv|cc|clamp|imfchan|type|texres|colorspace"
 _OPTION = re.compile(
     rf"(?:^|\s)-(?:(o|s|t|mm|bm|boost)((?:\s+{_NUMBER}){{1,3}})|({_WORDED})\s+(\S+))(?=\s|$)", re.IGNORECASE
 )
-_CLAMP_TO_EDGE = 33071
 _LARGEST_TILED = 4096  # pixels
 
 
@@ -49,15 +49,10 @@ class Map(NamedTuple):
     picture: TextureImage
     statement: Statement
 
-    def image(self) -> Image.Image:
-        image = opened(self.picture.data)
-        assert image is not None  # It was opened when it was read.
-        return image.convert("RGBA")
-
     def channel(self, default: str) -> Image.Image:
         """The one that `-imfchan` names: r, g, b, m for alpha, or l for luminance."""
         band = {"r": "R", "g": "G", "b": "B", "m": "A"}.get(self.statement.options.get("imfchan", default))
-        return self.image().getchannel(band) if band else self.image().convert("L")
+        return rgba_image(self.picture).getchannel(band) if band else rgba_image(self.picture).convert("L")
 
 
 def parsed(line: str) -> Statement:
@@ -100,7 +95,7 @@ class Textures:
         textures = tuple(
             {"source": source, "sampler": 0} if clamped else {"source": source} for source, clamped in self._textures
         )
-        clamp = {"wrapS": _CLAMP_TO_EDGE, "wrapT": _CLAMP_TO_EDGE}
+        clamp = {"wrapS": CLAMP, "wrapT": CLAMP}
         samplers = (clamp,) if any("sampler" in texture for texture in textures) else ()
         return Materials(tuple(each), textures, samplers, tuple(self._pictures))
 

@@ -13,7 +13,7 @@ from beastwright.core.colour import from_srgb
 from beastwright.core.errors import FileError, quoted
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, split_at_seams
 from beastwright.core.vectors import Floats, Ints, length, unit
-from beastwright.rig.importers.colours import full_scale
+from beastwright.rig.importers.colours import linear_colours
 from beastwright.rig.importers.limits import check_size
 from beastwright.rig.importers.mtl import MaterialReader
 from beastwright.rig.importers.omission_notes import COLOURS_UNDER_TEXTURE, SHORT_FACES, left_out
@@ -198,8 +198,9 @@ def _assembled(
 def _colours(written: Floats, polypaint: list[tuple[int, str]], copies: Ints) -> Floats | None:
     """After the positions, or in ZBrush's comments."""
     if (given := np.isfinite(written.sum(axis=1))).any():
-        colours = np.where(given[:, None], written / full_scale(written[given]), 0.8)
-        return from_srgb(colours.clip(0, 1))
+        colours = from_srgb(np.full(written.shape, 0.8))
+        colours[given] = linear_colours(written[given])
+        return colours
     digits = "".join(text for _, text in polypaint)
     if len(digits) != 8 * (len(written) - len(copies)) or not _POLYPAINT.fullmatch(digits):
         return None

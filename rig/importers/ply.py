@@ -4,24 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.colour import from_srgb
 from beastwright.core.errors import FileError
 from beastwright.core.mesh_asset.materials import PBR, Materials, TextureImage, in_order, matt
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, split_at_seams
 from beastwright.core.skin.mesh import sound_normals
 from beastwright.core.vectors import Floats, Ints, length
-from beastwright.rig.importers.colours import full_scale
+from beastwright.rig.importers.colours import linear_colours
 from beastwright.rig.importers.images import named_picture
 from beastwright.rig.importers.limits import check_size
 from beastwright.rig.importers.omission_notes import COLOURS_UNDER_TEXTURE, SHORT_FACES, left_out
-from beastwright.rig.importers.ply_elements import Column, Ply, parse_ply
+from beastwright.rig.importers.ply_elements import Ply, PlyColumn, parse_ply
 from beastwright.rig.importers.project_files import Project
 from beastwright.rig.importers.triangulate import alike, by_material, triangulated
 
 _UV_NAMES = ("s t", "u v", "texture_u texture_v", "texture_s texture_t")
 _NORMAL_NAMES = ("nx ny nz", "normal_x normal_y normal_z")
 _COLOUR_NAMES = ("red green blue", "r g b", "diffuse_red diffuse_green diffuse_blue")
-_Columns = dict[str, Column]
+_Columns = dict[str, PlyColumn]
 """Each column is taken out as it is used, so those that remain are what the mesh is without."""
 
 
@@ -94,7 +93,7 @@ def _from_strips(strips: _Columns | None) -> _Columns:
     odd = (places - np.maximum.accumulate(np.where(indices < 0, places, 0)) - 1)[:-2] % 2
     triangles = indices[np.column_stack([places[:-2] + odd, places[:-2] + 1 - odd, places[2:]])]
     triangles = triangles[((triangles >= 0) & (triangles != np.roll(triangles, 1, axis=1))).all(axis=1)]
-    return {"vertex_indices": Column(triangles.ravel(), np.full(len(triangles), 3), True)}
+    return {"vertex_indices": PlyColumn(triangles.ravel(), np.full(len(triangles), 3), True)}
 
 
 def _corner_uvs(vertex: _Columns, face: _Columns, vertices: Ints, sizes: Ints) -> Floats | None:
@@ -118,7 +117,7 @@ def _corner_colours(vertex: _Columns, face: _Columns, vertices: Ints, sizes: Int
         found["vertex colours"] = colours[vertices]
     if "color" in face and any((face["color"].sizes == channels * sizes).all() for channels in (3, 4)):
         written = face.pop("color")
-        found["corner colours"] = _linear(written.values.reshape(len(vertices), -1)[:, :3], written.integer)
+        found["corner colours"] = linear_colours(written.values.reshape(len(vertices), -1)[:, :3], written.integer)
     if (colours := _colours(face)) is not None:
         found["face colours"] = np.repeat(colours, sizes, axis=0)
     varied = [kind for kind, colours in found.items() if (colours != colours[0]).any()]
@@ -130,14 +129,8 @@ def _colours(columns: _Columns) -> Floats | None:
     for names in _COLOUR_NAMES:
         red = columns.get(names.split()[0])
         if red and (table := _table(columns, names)) is not None:
-            return _linear(table, red.integer)
+            return linear_colours(table, red.integer)
     return None
-
-
-def _linear(written: Floats, integer: bool) -> Floats:
-    """Eight-bit values are often kept in wider types, so the values decide the scale."""
-    written = np.nan_to_num(written.astype(float), posinf=0)
-    return from_srgb((written / full_scale(written, integer)).clip(0, 1))
 
 
 def _pictures(project: Project, names: list[str], texture_of_face: Ints, notes: list[str]) -> dict[int, TextureImage]:

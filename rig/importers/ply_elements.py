@@ -30,7 +30,7 @@ class _Element(NamedTuple):
     properties: list[_Property]
 
 
-class Column(NamedTuple):
+class PlyColumn(NamedTuple):
     values: NDArray[Any]
     sizes: Ints
     """How many of them each row has."""
@@ -39,7 +39,7 @@ class Column(NamedTuple):
 
 
 class Ply(NamedTuple):
-    elements: dict[str, dict[str, Column]]
+    elements: dict[str, dict[str, PlyColumn]]
     """The vertices and the faces, by their names in lower case."""
     textures: list[str]
     unread: list[str]
@@ -96,7 +96,7 @@ def _declared(header: list[str]) -> tuple[str, dict[str, _Element]]:
     return form, elements
 
 
-def _text(path: Path, body: bytes, elements: dict[str, _Element], unread: list[str]) -> dict[str, dict[str, Column]]:
+def _text(path: Path, body: bytes, elements: dict[str, _Element], unread: list[str]) -> dict[str, dict[str, PlyColumn]]:
     """Each row is one line, so numbers beyond those that the header names do not shift the next row."""
     lines = [line for line in plain_numbers(body).translate(_BLANKS).split(b"\n") if line and not line.isspace()]
     found, at = {}, 0
@@ -133,7 +133,7 @@ def _numbers(path: Path, element: str, rows: list[bytes]) -> Floats:
 
 def _text_columns(
     numbers: Floats, rows: list[bytes], properties: list[_Property]
-) -> tuple[dict[str, Column], NDArray[np.bool_], bool]:
+) -> tuple[dict[str, PlyColumn], NDArray[np.bool_], bool]:
     """The columns, which rows are too short for them, and whether any is longer than they need."""
     widths = np.fromiter((len(row.split()) for row in rows), int, len(rows))
     ends = np.cumsum(widths)
@@ -142,7 +142,7 @@ def _text_columns(
         sizes, firsts = np.ones(len(rows), int), numbers.take(at, mode="clip")
         if name == "red" and (firsts == 9).all() and (ends - at == 10).all():
             # Some files declare one colour for a triangle, and hold a list of a colour for each corner.
-            columns["color"] = Column(numbers[(at[:, None] + np.arange(1, 10)).ravel()], 9 * sizes, False)
+            columns["color"] = PlyColumn(numbers[(at[:, None] + np.arange(1, 10)).ravel()], 9 * sizes, False)
             at = ends
             break
         if counter:
@@ -150,18 +150,18 @@ def _text_columns(
         if (lacking := at + sizes > ends).any():
             return {}, lacking, False
         places = np.repeat(at - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
-        columns[name], at = Column(numbers[places], sizes, number.kind != "f"), at + sizes
+        columns[name], at = PlyColumn(numbers[places], sizes, number.kind != "f"), at + sizes
     return columns, at > ends, bool((at < ends).any())
 
 
-def _binary(body: bytes, elements: dict[str, _Element]) -> dict[str, dict[str, Column]]:
+def _binary(body: bytes, elements: dict[str, _Element]) -> dict[str, dict[str, PlyColumn]]:
     found, at = {}, 0
     for name, (count, properties) in elements.items():
         found[name], at = _binary_columns(body, at, count, properties)
     return found
 
 
-def _binary_columns(body: bytes, at: int, count: int, properties: list[_Property]) -> tuple[dict[str, Column], int]:
+def _binary_columns(body: bytes, at: int, count: int, properties: list[_Property]) -> tuple[dict[str, PlyColumn], int]:
     """An element's values, and where the next starts. Rows are taken in runs whose lists are equally long."""
     runs: list[NDArray[Any]] = []
     stride = 16
@@ -187,7 +187,7 @@ def _binary_columns(body: bytes, at: int, count: int, properties: list[_Property
         count, at, stride = count - len(rows), at + rows.nbytes, 4 * len(rows) + 16
     lengths = [len(rows) for rows in runs]
     return {
-        name: Column(
+        name: PlyColumn(
             np.concatenate([rows[name].ravel() for rows in runs]),
             np.repeat([rows[name].shape[1] for rows in runs], lengths),
             number.kind != "f",

@@ -1,0 +1,26 @@
+"""Reads the creature and the export record from a USD file that Beastwright wrote. It needs the usd extra."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pxr import Sdf, Tf
+
+SOURCE_KEY, RECORD_KEY = "beastwright", "beastwright_export"
+
+
+def layer_data(path: Path) -> tuple[Any, Any]:
+    """The creature's document and the fields of the export's record. Each is None if the file lacks it."""
+    try:
+        data = Sdf.Layer.OpenAsAnonymous(str(path), metadataOnly=True).customLayerData
+        return json.loads(data.get(SOURCE_KEY, "null")), json.loads(data.get(RECORD_KEY, "null"))
+    except (Tf.ErrorException, AttributeError, TypeError, ValueError):
+        return None, None
+
+
+def layer_text(path: Path) -> bytes:
+    """What the checksum is of. The file itself is compressed, so its checksum cannot be written into it afterwards."""
+    try:
+        return str(Sdf.Layer.OpenAsAnonymous(str(path)).ExportToString()).encode()
+    except (Tf.ErrorException, AttributeError):
+        return b""
