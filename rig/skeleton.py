@@ -68,14 +68,22 @@ class Skeleton:
 
     def local(self, world_pose: WorldPose) -> tuple[Floats, Floats]:
         """A posture as quaternions (..., j, 4) and translations (..., j, 3) in the parents' spaces."""
-        rotations, translations = (
-            multiply(world_pose.rotations, from_matrices(self.bind[:, :3, :3])),
-            world_pose.positions.copy(),
-        )
+        rotations, translations = multiply(world_pose.rotations, self._bind_rotations), world_pose.positions.copy()
         back = inverse(rotations[..., self.parents[1:], :])
         rotations[..., 1:, :] = multiply(back, rotations[..., 1:, :])
         translations[..., 1:, :] = rotate(back, translations[..., 1:, :] - translations[..., self.parents[1:], :])
         return rotations, translations
+
+    def forward_kinematics(self, local_rotations: Floats) -> WorldPose:
+        """Pose the joints by quaternions (..., j, 4) in their parents' spaces. The root does not move."""
+        rotations = local_rotations.copy()
+        positions = np.tile(self.translations, (*rotations.shape[:-2], 1, 1))
+        for level in self._levels:
+            parents = self.parents[level]
+            above = rotations[..., parents, :]
+            rotations[..., level, :] = multiply(above, rotations[..., level, :])
+            positions[..., level, :] = positions[..., parents, :] + rotate(above, self.translations[level])
+        return WorldPose(multiply(rotations, inverse(self._bind_rotations)), positions)
 
     def world(self, rotations: Floats) -> Floats:
         """Forward kinematics: world matrices (..., j, 4, 4) from parent-space quaternions (..., j, 4)."""
@@ -84,6 +92,10 @@ class Skeleton:
         for level in self._levels:
             world[..., level, :, :] = world[..., self.parents[level], :, :] @ world[..., level, :, :]
         return world
+
+    @cached_property
+    def _bind_rotations(self) -> Floats:
+        return from_matrices(self.bind[:, :3, :3])
 
     @cached_property
     def _local(self) -> Floats:

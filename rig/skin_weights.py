@@ -10,6 +10,7 @@ from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.skin.mesh import Mesh, pieces_of
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, smoothstep
 from beastwright.rig.skeleton import Skeleton
+from beastwright.rig.skinning import blend_matrices, skin_points
 
 INFLUENCES = 4
 _HEAT = 4.0  # how hard a bone holds the skin nearest to it, against the skin's wish to be smooth
@@ -29,10 +30,11 @@ class Weights:
     amounts: Floats
     """(v, 4)"""
 
-    def blend(self, matrices: Floats) -> Floats:
-        """Each vertex's mix (v, 3, 4) of the joints' matrices (j, 4, 4)."""
-        rows = matrices[:, :3].reshape(-1, 12)[self.joints]
-        return (self.amounts[:, None] @ rows).reshape(-1, 3, 4)
+    def blend(self, skin_matrices: Floats) -> Floats:
+        return blend_matrices(skin_matrices[:, :3], self.joints, self.amounts)
+
+    def deform(self, points: Floats, skin_matrices: Floats) -> Floats:
+        return skin_points(points, skin_matrices, self.joints, self.amounts)
 
     def taking(self, vertices: Ints) -> "Weights":
         return Weights(self.joints[vertices], self.amounts[vertices])

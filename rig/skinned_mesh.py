@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from beastwright.core.anatomy.body import Body
-from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.skin.build import build_draft, build_skin
 from beastwright.core.skin.cut_markings import inked
@@ -14,7 +11,8 @@ from beastwright.core.skin.mesh import Mesh, parted
 from beastwright.core.skin.proxy import build_proxy
 from beastwright.core.vectors import Floats, unit
 from beastwright.rig.exporters.options import Geometry
-from beastwright.rig.skeleton import Skeleton, build_skeleton
+from beastwright.rig.rigged_body import build_rigged_body
+from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skin_weights import Weights, heat_weights, quick_weights, rigid_weights
 
 
@@ -39,10 +37,11 @@ class SkinnedMesh:
 
     def posed(self, rotations: Floats) -> Mesh:
         """The surface with the joints at these parent-space quaternions (j, 4)."""
-        matrices = self.weights.blend(self.skeleton.world(rotations) @ self.skeleton.inverse_bind)
-        turns = matrices[:, :, :3]
-        positions = np.einsum("vij,vj->vi", turns, self.mesh.positions) + matrices[:, :, 3]
-        return replace(self.mesh, positions=positions, normals=unit(np.einsum("vij,vj->vi", turns, self.mesh.normals)))
+        skin_matrices = self.skeleton.moves(self.skeleton.forward_kinematics(rotations))
+        normals = self.weights.deform(self.mesh.normals, skin_matrices * (1, 1, 1, 0))
+        return replace(
+            self.mesh, positions=self.weights.deform(self.mesh.positions, skin_matrices), normals=unit(normals)
+        )
 
 
 def build_skinned_mesh(
@@ -52,8 +51,8 @@ def build_skinned_mesh(
 
     Without `inking` a finished skin leaves its markings to a shader, as a draft does, and has far fewer triangles.
     """
-    body = build_body(genome)
-    skeleton = build_skeleton(body)
+    rigged = build_rigged_body(genome)
+    body, skeleton = rigged.body, rigged.skeleton
     if geometry == "proxy":
         mesh = build_proxy(body, draft)
         return SkinnedMesh(body, mesh, skeleton, rigid_weights(body, skeleton, mesh))

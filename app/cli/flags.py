@@ -3,7 +3,10 @@
 import argparse
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NoReturn
+
+from beastwright.rig.exporters.options import GEOMETRIES
 
 CREATURE_HELP = "a .creature file, an exported GLB, or a name in --pool"
 
@@ -27,7 +30,8 @@ def add_command(
 def at_least(least: int, most: float = math.inf) -> Callable[[str], int]:
     def number(text: str) -> int:
         if not least <= int(text) <= most:
-            raise argparse.ArgumentTypeError(f"use a whole number from {least}" + f" to {most}" * (most < math.inf))
+            upper = f" to {most}" if most < math.inf else ""
+            raise argparse.ArgumentTypeError(f"use a whole number from {least}{upper}")
         return int(text)
 
     return number
@@ -37,14 +41,23 @@ def add_creatures(parser: Parser) -> None:
     parser.add_argument("creatures", nargs="+", metavar="CREATURE", help=CREATURE_HELP)
 
 
+def add_jobs_flag(parser: Parser) -> None:
+    parser.add_argument("--jobs", type=at_least(1), metavar="N", help="processes to use (default: one a core)")
+
+
+def add_geometry_and_pool_flags(parser: Parser) -> None:
+    parser.add_argument(
+        "--geometry", choices=GEOMETRIES, default="mesh", help="(default: a bound mesh, or else the skin)"
+    )
+    parser.add_argument("--pool", type=Path, help="look names up in this pool")
+
+
 def add_rig_flags(parser: Parser) -> None:
     parser.add_argument("--max-joints", type=int, metavar="N", help="merge the least important bones to fit")
     parser.add_argument("--clips", default="all", metavar="all|none|NAME,...", help="generated and keyed (default all)")
     add_source_flag(parser)
     parser.add_argument(
-        "--root-motion",
-        action=argparse.BooleanOptionalAction,
-        help="clips travel, and do not play on the spot",
+        "--root-motion", action=argparse.BooleanOptionalAction, help="clips travel, and do not play on the spot"
     )
 
 

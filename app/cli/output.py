@@ -15,6 +15,7 @@ from beastwright.core.creature import Creature
 from beastwright.core.errors import FileError
 from beastwright.rig.exporters.output_paths import Destination
 
+NO_DISPLAY_FOLDER = Path("beastwright-out")
 T = TypeVar("T")
 tqdm.monitor_interval = 0  # no watchdog thread: every step here is slow enough to refresh the bar itself
 

@@ -4,9 +4,8 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from beastwright.app.cli.commands import NO_DISPLAY_FOLDER
 from beastwright.app.cli.flags import add_command, at_least
-from beastwright.app.cli.output import ending_of, progress, say, some_workers
+from beastwright.app.cli.output import NO_DISPLAY_FOLDER, ending_of, progress, say, some_workers
 from beastwright.app.system import display_check
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.stage.stage_file import EXAMPLE, load_stage

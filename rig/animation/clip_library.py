@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.anatomy.body import Body
-from beastwright.core.anatomy.build import build_body
 from beastwright.core.animation import FRAME_RATE, Animation, Clip
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, quoted
@@ -15,10 +14,10 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.core.name_rules import variants
 from beastwright.core.vectors import Floats
 from beastwright.rig.animation.poses import ClipSampler, from_pose, from_settings
-from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.exporters.options import ExportOptions
 from beastwright.rig.motion.clip_generator import ClipGenerator, clip_title
-from beastwright.rig.skeleton import WorldPose, build_skeleton
+from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
+from beastwright.rig.skeleton import WorldPose
 
 CURRENT = "pose"
 LOOP = "_loop"
@@ -98,23 +97,21 @@ class ExportClips:
     """What one export is to hold. A wrong name in the options is refused at once."""
 
     def __init__(self, creature: Creature, options: ExportOptions, body: Body) -> None:
-        self._body, self._creature, self._options = body, creature, options
+        self._rigged, self._creature, self._options = RiggedBody(body), creature, options
         asked: Sequence[str] = self._clip_library.names if options.clips is None else options.clips
         try:
             self._names = dict.fromkeys(
                 self._clip_library.find(name) for name in asked if name != CURRENT or not options.controls
             )
-            self._values = from_settings(self._rig, options.controls) if options.controls else np.zeros((0, 3))
+            self._values = (
+                from_settings(self._rigged.control_rig, options.controls) if options.controls else np.zeros((0, 3))
+            )
         except BeastwrightError as error:
             raise BeastwrightError(f"Cannot export {creature.name}: {error}") from error
 
     @cached_property
-    def _rig(self) -> ControlRig:
-        return ControlRig(self._body, build_skeleton(self._body))
-
-    @cached_property
     def _clip_library(self) -> ClipLibrary:
-        return ClipLibrary(ClipGenerator(self._body, self._rig), self._creature.animation)
+        return ClipLibrary(self._rigged.clip_generator, self._creature.animation)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -136,28 +133,30 @@ class ExportClips:
     def warnings(self) -> Iterator[str]:
         """A line for each control that has been set beyond its limits."""
         for name, numbers in self._options.controls.items():
-            control = self._rig.index[name]
+            control = self._rigged.control_rig.index[name]
             if not np.allclose(held := self._values[control, : len(numbers)], numbers):
-                limit = ",".join(f"{number:.3g}" for number in held) + f" {self._rig.controls[control].kind.unit}"
+                limit = (
+                    ",".join(f"{number:.3g}" for number in held)
+                    + f" {self._rigged.control_rig.controls[control].kind.unit}"
+                )
                 yield f"{self._creature.name}: {name} stops at its limit, {limit.strip()}."
 
     def current(self) -> WorldPose | None:
         """The controls that have been set, or else the pose that the creature was left in."""
         pose = self._creature.animation.pose
         if self._options.controls:
-            return self._rig.world_pose(self._values)
-        return None if pose is None else self._rig.world_pose(from_pose(self._rig, pose))
+            return self._rigged.control_rig.world_pose(self._values)
+        return None if pose is None else self._rigged.control_rig.world_pose(from_pose(self._rigged.control_rig, pose))
 
     def takes(self) -> Iterator[SampledClip]:
         if self._options.controls:
-            yield SampledClip(CURRENT, self._rig.world_pose(np.array([self._values, self._values])))
+            yield SampledClip(CURRENT, self._rigged.control_rig.world_pose(np.array([self._values, self._values])))
         for name in self._names:
             yield self._clip_library.take(name, self._options.root_motion)
 
 
 def clip_names(creature: Creature) -> list[str]:
-    body = build_body(creature.genome)
-    return ClipLibrary(ClipGenerator(body, ControlRig(body, build_skeleton(body))), creature.animation).names
+    return ClipLibrary(build_rigged_body(creature.genome).clip_generator, creature.animation).names
 
 
 def generated_names(genome: Genome) -> list[str]:

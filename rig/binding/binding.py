@@ -7,7 +7,6 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from beastwright.core.anatomy.body import Body
-from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.import_options import Axes, ImportOptions
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
@@ -17,7 +16,8 @@ from beastwright.core.skin.mesh import GLOSS, Mesh
 from beastwright.rig.binding.align import Placement, place
 from beastwright.rig.binding.painted_weights import pack_paint, painted, touched
 from beastwright.rig.binding.weight_transfer import transfer_weights
-from beastwright.rig.skeleton import Skeleton, build_skeleton
+from beastwright.rig.rigged_body import build_rigged_body
+from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skin_weights import Weights, normalise
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 
@@ -95,8 +95,8 @@ def bind(genome: Genome, asset: MeshAsset, hints: ImportOptions, paint: bytes = 
 
 def open_bound(bound: PackedBinding, genome: Genome) -> Binding:
     """If the creature has been reshaped since, the mesh is bound afresh, the same way round, and keeps its paint."""
-    asset, body, (facts, arrays) = unpack_mesh(bound.asset), build_body(genome), unpack(bound.binding)
-    skeleton, (axes, scale, offset) = build_skeleton(body), facts["placement"]
+    asset, rigged, (facts, arrays) = unpack_mesh(bound.asset), build_rigged_body(genome), unpack(bound.binding)
+    body, skeleton, (axes, scale, offset) = rigged.body, rigged.skeleton, facts["placement"]
     placement, hints = Placement(Axes(*axes), scale, tuple(offset)), ImportOptions.from_fields(facts["hints"])
     same = list(skeleton.names) == facts["joints"]
     if same and bound.was_bound_to(skeleton.positions, genome.root["size"]):

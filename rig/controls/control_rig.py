@@ -15,6 +15,7 @@ from beastwright.rig.controls.solve_state import SolveState
 from beastwright.rig.controls.spline_ik import SplineChains
 from beastwright.rig.controls.torso import TorsoRig
 from beastwright.rig.quaternions import IDENTITY, from_euler, rotate
+from beastwright.rig.rest_pose import folded_wings
 from beastwright.rig.skeleton import Skeleton, WorldPose
 
 _CURVED = (ChainType.NECK, ChainType.TAIL, ChainType.WING, ChainType.TRAILING, ChainType.TENTACLE)
@@ -74,11 +75,11 @@ class ControlRig:
         )
         self._joints, self._carriers = np.array([(control.joint, control.carrier) for control in self.controls]).T
         self._stand_offs = np.array([control.stand_off for control in self.controls])
-        shut = [c.name for c in body.having(ChainType.WING) if np.all(c.at_ease == c.folded)]
         self.at_ease = self.rest()
         """The mouth shut, and wings folded if that is how they are carried."""
         self.at_ease[self.index["jaw"]] = self.limits[0, self.index["jaw"]]
-        self.at_ease[[i for i in self.of_chains(shut) if self.controls[i].kind is ControlType.AMOUNT], 0] = 1
+        folds = [i for i in self.of_chains(folded_wings(body)) if self.controls[i].kind is ControlType.AMOUNT]
+        self.at_ease[folds, 0] = 1
 
     def rest(self) -> Floats:
         return np.zeros((len(self.controls), 3))

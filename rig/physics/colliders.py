@@ -43,8 +43,7 @@ def build_shapes(body: Body, articulation: Articulation, moves: Floats) -> Colli
     """With the skeleton's joints moved by `moves` (j, 3, 4)."""
     skeleton, mesh = articulation.rig.skeleton, build_draft(body)
     weights = quick_weights(body, skeleton, mesh)
-    blends = weights.blend(moves)
-    skin = np.einsum("vij,vj->vi", blends[:, :, :3], mesh.positions) + blends[:, :, 3]
+    skin = weights.deform(mesh.positions, moves)
     owners = np.where(weights.amounts > _SHARED, articulation.owners[weights.joints], -1)
     low, high = skin.min(axis=0), skin.max(axis=0)
     size, solid, riding = float((high - low).max()), dict[int, Capsule](), np.zeros(len(articulation.joints))

@@ -6,20 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.build import build_body
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.extras import need_extra
 from beastwright.core.name_rules import clean_name
 from beastwright.core.vectors import Floats
 from beastwright.rig.animation.clip_library import ClipLibrary
-from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.rig.motion.clip_generator import ClipGenerator
 from beastwright.rig.physics.behaviour import Behaviour
 from beastwright.rig.physics.behaviour_loader import blamed, culprit_of
 from beastwright.rig.physics.options import PhysicsOptions
 from beastwright.rig.quaternions import from_euler, inverse, multiply, rotate, slerp, to_angles
-from beastwright.rig.skeleton import build_skeleton
+from beastwright.rig.rigged_body import build_rigged_body
 
 _YAW_PITCH_ROLL = [1, 0, 2]
 
@@ -35,14 +32,14 @@ class Simulation:
         need_extra("physics")
         from beastwright.rig.physics.puppet import Puppet
 
-        body, self.behaviour = build_body(creature.genome), behaviour
+        rigged, self.behaviour = build_rigged_body(creature.genome), behaviour
         self._culprit = culprit_of(behaviour)
-        self.rig = ControlRig(body, build_skeleton(body))
+        self.rig = rigged.control_rig
         options = replace(options, clip=options.clip or behaviour.clip)
-        clip_library = ClipLibrary(ClipGenerator(body, self.rig), creature.animation)
+        clip_library = ClipLibrary(rigged.clip_generator, creature.animation)
         self.clips = clip_library.names
         try:
-            self.puppet = puppet = Puppet(body, clip_library, options)
+            self.puppet = puppet = Puppet(rigged.body, clip_library, options)
         except BeastwrightError as error:
             raise BeastwrightError(f"Cannot simulate {creature.name}: {error}") from error
         with blamed(self._culprit):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.build import build_body
 from beastwright.core.creature import Creature
 from beastwright.core.genetics.breeding.mutation import STEPS, mutate
 from beastwright.core.genetics.genome import Genome
@@ -15,9 +14,8 @@ from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.schema import GENES
 from beastwright.core.stage.stage import LIMITS, Herd
 from beastwright.core.vectors import Floats
-from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.motion.clip_generator import WALK, ClipGenerator
-from beastwright.rig.skeleton import build_skeleton
+from beastwright.rig.rigged_body import build_rigged_body
 
 MOST_BODIES = 24
 """A larger herd uses each body again, with other timing."""
@@ -73,8 +71,7 @@ def _kin(leader: Genes, variety: float, seed: int, number: int) -> Genes:
 
 @lru_cache(maxsize=32)
 def mover_of(genes: Genes) -> ClipGenerator:
-    body = build_body(genome_of(genes))
-    return ClipGenerator(body, ControlRig(body, build_skeleton(body)))
+    return build_rigged_body(genome_of(genes)).clip_generator
 
 
 @lru_cache(maxsize=1024)

@@ -5,16 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.skin.mesh import GLOSS, LIGHT, gather
 from beastwright.core.vectors import Floats, Ints, cross, length, unit
-from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.rig.display_pose import resting_pose
 from beastwright.rig.exporters.options import Geometry
-from beastwright.rig.motion.clip_generator import ClipGenerator
-from beastwright.rig.skeleton import Skeleton, build_skeleton
+from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
+from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 from beastwright.viewer.scene.bounds import contact_of, outline_of
 from beastwright.viewer.scene.clip_playback import BakedClip, in_model_space
@@ -55,11 +52,9 @@ def build_bound_model(binding: "Binding") -> RenderModel:
 
 
 def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool) -> RenderModel:
-    body, skeleton = skinned_mesh.body, skinned_mesh.skeleton
-    world = skeleton.world(resting_pose(body, skeleton))
-    moves = world @ skeleton.inverse_bind
-    blends = skinned_mesh.weights.blend(moves)
-    resting = np.einsum("vij,vj->vi", blends[:, :, :3], skinned_mesh.mesh.positions) + blends[:, :, 3]
+    body, skeleton, rigged_body = skinned_mesh.body, skinned_mesh.skeleton, RiggedBody(skinned_mesh.body)
+    moves = skeleton.moves(rigged_body.display_pose)
+    resting = skinned_mesh.weights.deform(skinned_mesh.mesh.positions, moves)
     resting = resting[np.bincount(skinned_mesh.mesh.faces.ravel(), minlength=len(resting)) > 0]
     low, high = resting.min(axis=0), resting.max(axis=0)
     metres, middle = float((high - low).max()), (low + high) / 2 * (1, 0, 1)
@@ -69,20 +64,23 @@ def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool) -> RenderModel:
         _triangles(skinned_mesh.inked(), middle, metres) if skinned_mesh.markings and not draft else plain,
         _clustered(plain, skinned_mesh.mesh.owners) if draft else plain,
         None if draft else _bones(skeleton, middle, metres),
-        RenderPose(in_model_space(moves[:, :3], middle, metres), outline_of(points), contact_of(points)),
+        RenderPose(in_model_space(moves, middle, metres), outline_of(points), contact_of(points)),
         metres,
         middle,
         tuple(body.parts),
-        find_landmarks(skinned_mesh, world, middle, metres),
+        find_landmarks(skinned_mesh, _joint_matrices(skeleton, moves), middle, metres),
         skinned_mesh.markings.ink if skinned_mesh.markings else np.zeros(3),
-        ClipGenerator(body, ControlRig(body, skeleton)) if rigged or not draft else None,
+        rigged_body.clip_generator if rigged or not draft else None,
     )
 
 
+def _joint_matrices(skeleton: Skeleton, moves: Floats) -> Floats:
+    return np.concatenate([moves @ skeleton.bind, skeleton.bind[:, 3:]], axis=1)
+
+
 def bake_clip(genome: Genome, clip: str) -> BakedClip:
-    body = build_body(genome)
-    rig = ControlRig(body, build_skeleton(body))
-    motion = ClipGenerator(body, rig).clip(clip)
+    rigged_body = build_rigged_body(genome)
+    rig, motion = rigged_body.control_rig, rigged_body.clip_generator.clip(clip)
     times = np.linspace(0, motion.seconds, min(2 * motion.frames, _LOOP_SAMPLES), endpoint=False)
     return BakedClip(rig.skeleton.moves(rig.world_pose(motion.in_place(times))).astype(np.float32), motion.seconds)
 

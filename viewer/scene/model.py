@@ -10,6 +10,7 @@ from beastwright.core.mesh_asset.texture_mapping import Texture
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.motion.clip_generator import ClipGenerator
+from beastwright.rig.skinning import skin_points
 
 FLOOR_REACH = 0.66
 """Half the side of the square of floor that the contact shadow covers."""
@@ -59,9 +60,7 @@ class VertexData:
     def skinned(self, moves: NDArray[np.float32], every: int = 1) -> Floats:
         """The posed positions of every so many vertices."""
         rows = self.vertices[::every]
-        blends = (rows[:, None, WEIGHTS] @ moves.reshape(-1, 12)[rows[:, JOINTS].astype(int)]).reshape(-1, 3, 4)
-        positions: Floats = np.einsum("vij,vj->vi", blends[:, :, :3], rows[:, :3]) + blends[:, :, 3]
-        return positions
+        return skin_points(rows[:, :3], moves, rows[:, JOINTS].astype(int), rows[:, WEIGHTS])
 
 
 @dataclass(frozen=True, eq=False)

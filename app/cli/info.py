@@ -1,0 +1,70 @@
+"""The `info` command, which describes a creature or a mesh."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from beastwright.app.cli.flags import (
+    add_command,
+)
+from beastwright.app.cli.inputs import (
+    Inputs,
+    optional_pool,
+)
+from beastwright.app.cli.meshes import mesh_facts
+from beastwright.core.creature import Creature
+from beastwright.rig.animation.clip_library import ClipLibrary
+from beastwright.rig.importers.embedded_creature import NoCreatureError
+from beastwright.rig.rigged_body import build_rigged_body
+
+
+def info(options: Namespace) -> None:
+    path = Path(options.file)
+    try:
+        with optional_pool(options.pool) as pool:
+            is_mesh = path.suffix.lower() in (".obj", ".stl", ".ply") and not (pool and pool.find(options.file))
+            facts = (
+                mesh_facts(path) if is_mesh else _creature_facts(next(iter(Inputs([options.file], pool, meshes=False))))
+            )
+    except NoCreatureError:
+        facts = mesh_facts(path)
+    if options.json:
+        print(json.dumps(facts, indent=1))
+        return
+    for key, value in facts.items():
+        if key == "parents":
+            shown = ", ".join(value) or "none"
+        else:
+            shown = str(len(value) if isinstance(value, dict | list) else value)
+        print(f"{key}: {shown}")
+
+
+def _creature_facts(creature: Creature) -> dict[str, Any]:
+    rigged = build_rigged_body(creature.genome)
+    rig = rigged.control_rig
+    controls = [
+        {
+            "name": control.name,
+            "kind": control.kind.value,
+            "joint": rig.skeleton.names[control.joint],
+            "unit": control.kind.unit,
+            "limits": None if control.kind.unit == "m" else control.limits[:, : control.kind.size].round(4).tolist(),
+        }
+        for control in rig.controls
+    ]
+    return {
+        "name": creature.name,
+        "parents": list(creature.parents),
+        "genes": creature.genome.genes(),
+        "joints": list(rig.skeleton.names),
+        "controls": controls,
+        "clips": ClipLibrary(rigged.clip_generator, creature.animation).names,
+    }
+
+
+def add_commands(group: Any) -> None:
+    info_parser = add_command(group, "info", info, "Describe a creature or a mesh.", "info Gorax.glb --json")
+    info_parser.add_argument("file", metavar="FILE", help="a creature's file, a name in --pool, or a mesh")
+    info_parser.add_argument("--json", action="store_true", help="print everything, as JSON")
+    info_parser.add_argument("--pool", type=Path, help="look names up in this pool")
