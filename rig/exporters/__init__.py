@@ -1,1 +1,1 @@
-"""The files that creatures leave in."""
+"""Writers for GLB, glTF, OBJ and USD files."""

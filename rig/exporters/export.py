@@ -21,7 +21,7 @@ from beastwright.rig.skinned_mesh import SkinnedMesh
 
 
 def export_creature(creature: Creature, folder: str | PathLike[str], options: ExportOptions | None = None) -> Exported:
-    """Skin, rig and write one creature into a folder."""
+    """Skins, rigs and writes one creature into a folder."""
     options = options or ExportOptions()
     path = export_path(Destination(Path(folder)), creature, options)
     return write_export(creature, path, options)
@@ -37,21 +37,21 @@ def write_export(
     for_godot = options.for_godot and options.format in GLTF_FORMATS
     name = godot_name(creature.name) if for_godot else creature.name
     if binding:
-        whole, asset = binding.skinned_mesh(), binding.placed
+        full, asset = binding.skinned_mesh(), binding.placed
     else:
-        whole, asset = build_export_mesh(replace(creature, name=name), options)
-    export_clips, part = ExportClips(creature, options, whole.body), exported_part(creature, options, whole.body)
+        full, asset = build_export_mesh(replace(creature, name=name), options)
+    export_clips, part = ExportClips(creature, options, full.body), exported_part(creature, options, full.body)
     clips = () if options.static or not FORMATS[options.format].holds_clips else export_clips.names
     written = godot_clip_names(export_clips.names) if for_godot else {clip: clip for clip in export_clips.names}
     skin_data, joints = None, 0
     if options.static:
-        asset = _frozen(asset, whole, export_clips)
+        asset = _posed_asset(asset, full, export_clips)
     else:
-        skinned_mesh = whole if options.max_joints is None else with_fewer_joints(whole, options.max_joints)
+        skinned_mesh = full if options.max_joints is None else with_fewer_joints(full, options.max_joints)
         skeleton = skinned_mesh.skeleton
         takes = (
-            take._replace(name=written[take.name], world_pose=fit_pose(take.world_pose, whole.skeleton, skeleton))
-            for take in export_clips.takes()
+            clip._replace(name=written[clip.name], world_pose=fit_pose(clip.world_pose, full.skeleton, skeleton))
+            for clip in export_clips.takes()
         )
         skin_data, joints = SkinData(skeleton, skinned_mesh.weights, takes), len(skeleton.names)
     record = record_of(part, options)
@@ -62,7 +62,7 @@ def write_export(
     return Exported(path, joints, len(asset.faces), tuple(written[clip] for clip in clips), files.notes)
 
 
-def _frozen(asset: MeshAsset, skinned_mesh: SkinnedMesh, export_clips: ExportClips) -> MeshAsset:
+def _posed_asset(asset: MeshAsset, skinned_mesh: SkinnedMesh, export_clips: ExportClips) -> MeshAsset:
     """A creature that has never been posed stands as it does in the grid."""
     skeleton, world_pose = skinned_mesh.skeleton, export_clips.current()
     if world_pose:

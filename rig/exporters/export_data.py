@@ -1,4 +1,4 @@
-"""All that goes into one export, whatever its format."""
+"""The data that every format's writer takes and returns."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -19,15 +19,15 @@ class SkinData(NamedTuple):
     weights: Weights
     takes: Iterable[SampledClip]
 
-    def keys(self, take: SampledClip) -> tuple[Floats, Floats]:
-        """Quaternions (frames, j, 4) that never change sign, and translations, in the parents' spaces."""
-        rotations, translations = self.skeleton.local(take.world_pose)
+    def keys(self, clip: SampledClip) -> tuple[Floats, Floats]:
+        """Returns quaternions (frames, j, 4) that never change sign, and translations, in the parents' spaces."""
+        rotations, translations = self.skeleton.local(clip.world_pose)
         steps = dot(rotations, np.concatenate([self.skeleton.rotations[None], rotations[:-1]]))
         return rotations * np.cumprod(np.where(steps < 0, -1, 1), axis=0)[..., None], translations
 
     @property
     def amounts(self) -> Floats:
-        """The weights in single precision, with the strongest taking up the rounding."""
+        """The weights are rounded to single precision, and the strongest absorbs the rounding error."""
         rounded = self.weights.amounts.astype(np.float32)
         rounded[:, 0] = 1 - rounded[:, 1:].sum(axis=1, dtype=float)
         return rounded
@@ -36,10 +36,8 @@ class SkinData(NamedTuple):
 class ExportData(NamedTuple):
     name: str
     asset: MeshAsset
-    skin_data: SkinData | None
-    """None for a static mesh."""
-    source: dict[str, Any] | None
-    """The creature's document, if it is to be embedded."""
+    skin_data: SkinData | None  # A static mesh has none.
+    source: dict[str, Any] | None  # This is the creature's document, if it is to be embedded.
     record: ExportRecord
     options: ExportOptions
 

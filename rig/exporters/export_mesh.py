@@ -1,4 +1,4 @@
-"""A creature's own surface as other programs get it: within a budget, and coloured by vertex or by texture."""
+"""Builds a creature's generated mesh for export, within a triangle budget and with vertex colours or textures."""
 
 from dataclasses import replace
 
@@ -16,12 +16,12 @@ from beastwright.rig.exporters.texture_bake import bake
 from beastwright.rig.exporters.uv_unwrap import unwrap
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 
-_SHEEN = 0.4  # as faint as in the viewport
+_SPECULAR = 0.4  # as faint as in the viewport
 _FINE_FROM = 6_000  # triangles from which the pictures are the larger size
 
 
 def build_export_mesh(creature: Creature, options: ExportOptions) -> tuple[SkinnedMesh, MeshAsset]:
-    """The two have the same vertices."""
+    """The skinned mesh and the asset have the same vertices."""
     fine = build_skinned_mesh(creature.genome, options.geometry, inking=False)
     skinned_mesh, budget = fine if options.texture else fine.inked(), options.max_triangles
     sampler = SurfaceSampler(fine.mesh, fine.markings)
@@ -43,7 +43,7 @@ def build_export_mesh(creature: Creature, options: ExportOptions) -> tuple[Skinn
     pictures = bake(creature.name, mesh, atlas, sampler)
     material[PBR] |= {"baseColorTexture": {"index": 0}, "metallicRoughnessTexture": {"index": 1}, "roughnessFactor": 1}
     material["occlusionTexture"] = {"index": 1}
-    material["extensions"] = {"KHR_materials_specular": {"specularFactor": _SHEEN}}
+    material["extensions"] = {"KHR_materials_specular": {"specularFactor": _SPECULAR}}
     rows = np.r_[: len(mesh.positions), atlas.copies]
     mesh = mesh.taking(rows, atlas.faces)
     return SkinnedMesh(skinned_mesh.body, mesh, skinned_mesh.skeleton, skinned_mesh.weights.taking(rows)), replace(

@@ -33,6 +33,5 @@ def work_in(creature: Creature) -> frozenset[str]:
 
 
 def described(work: Iterable[str]) -> str:
-    """What kinds of thing it has, in words."""
     kinds = {item.partition(":")[0] for item in work}
     return " and ".join(words for kind, words in _KINDS.items() if kind in kinds) or "work"

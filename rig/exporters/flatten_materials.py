@@ -20,18 +20,18 @@ def vertices_of(asset: MeshAsset, material: int | None) -> Ints:
 
 
 def main_mapping(asset: MeshAsset, material: int | None) -> UvMapping:
-    """That of its first texture, which is the colour if it has one."""
+    """Returns the mapping of the material's first texture, which is the colour texture if it has one."""
     return next((texture.mapping for texture in asset.textures(material).values()), UvMapping())
 
 
 def leaves_picture(asset: MeshAsset, material: int | None, mapping: UvMapping) -> bool:
-    """Whether its UVs reach past the picture's edge, so that the wrap mode matters."""
+    """The wrap mode matters only if the material's UVs reach past the picture's edge."""
     uvs = mapping.applied(asset.uvs[mapping.uv_set][vertices_of(asset, material)])
     return bool((np.abs(uvs - 0.5) > 0.501).any())
 
 
 def mirror_tiles(asset: MeshAsset, material: int | None) -> tuple[int, int]:
-    """The copies of each picture, across and down, that plain repetition needs to show mirrored tiling."""
+    """Returns the copies of each picture, across and down, that plain repetition needs to show mirrored tiling."""
     mapping = main_mapping(asset, material)
     wraps = [texture.wrap for texture in asset.textures(material).values() if texture.mapping == mapping]
     across, down = (2 if any(wrap[axis] == MIRROR for wrap in wraps) else 1 for axis in range(2))
@@ -39,7 +39,7 @@ def mirror_tiles(asset: MeshAsset, material: int | None) -> tuple[int, int]:
 
 
 def baked_uvs(asset: MeshAsset, mappings: Mapping[int | None, UvMapping], tiled: bool = False) -> tuple[Floats, Ints]:
-    """UVs (n, 2) from the picture's bottom left, and the faces (f, 3) over them, given each material's mapping.
+    """Returns UVs (n, 2) from the picture's bottom left, and the faces (f, 3) over them, given each material's mapping.
 
     If `tiled`, they are for pictures that hold their `mirror_tiles`.
     """
@@ -57,7 +57,7 @@ def baked_uvs(asset: MeshAsset, mappings: Mapping[int | None, UvMapping], tiled:
 
 
 def vertex_rgba(asset: MeshAsset, rows: Ints | slice = slice(None)) -> Floats:
-    """(n, 4), and white for a mesh with no vertex colours."""
+    """Returns colours (n, 4), which are white for a mesh with no vertex colours."""
     colours = np.ones((len(asset.positions[rows]), 4))
     if asset.colours is not None:
         colours[:, : asset.colours.shape[1]] = asset.colours[rows]
@@ -65,7 +65,7 @@ def vertex_rgba(asset: MeshAsset, rows: Ints | slice = slice(None)) -> Floats:
 
 
 def varying_channels(asset: MeshAsset, material: int | None) -> tuple[bool, bool]:
-    """Whether the colour, and whether the alpha, differs among the material's vertices."""
+    """Returns whether the colour, and whether the alpha, differs among the material's vertices."""
     if asset.colours is None:
         return False, False
     varies = np.ptp(vertex_rgba(asset, vertices_of(asset, material)), axis=0) > _SAME_COLOUR
@@ -73,7 +73,7 @@ def varying_channels(asset: MeshAsset, material: int | None) -> tuple[bool, bool
 
 
 def flat_colour(asset: MeshAsset, material: int | None) -> Floats:
-    """Linear RGBA: the material's factor times the one of its vertex colours that is nearest to their median."""
+    """Returns linear RGBA: the material's factor times the vertex colour that is nearest to the median."""
     if asset.colours is None:
         return np.array(asset.factor(material))
     colours = vertex_rgba(asset, vertices_of(asset, material))
@@ -82,7 +82,7 @@ def flat_colour(asset: MeshAsset, material: int | None) -> Floats:
 
 
 def corner_colours(asset: MeshAsset) -> Floats:
-    """Linear RGBA (f, 3, 4): the vertex colours times the factor of each material that has no colour texture."""
+    """Returns linear RGBA (f, 3, 4): the vertex colours times the factor of each material with no colour texture."""
     corners = vertex_rgba(asset)[asset.faces]
     for start, stop, material in asset.patches:
         if "colour" not in asset.textures(material):

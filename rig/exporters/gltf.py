@@ -30,26 +30,26 @@ _VERTICES, _INDICES = 34962, 34963
 
 
 def glb_files(export_data: ExportData, stem: str) -> ExportFiles:
-    return ExportFiles({f"{stem}.glb": sealed(_filled(export_data).glb())})
+    return ExportFiles({f"{stem}.glb": sealed(_build_writer(export_data).glb())})
 
 
 def gltf_files(export_data: ExportData, stem: str) -> ExportFiles:
-    return ExportFiles({f"{stem}.gltf": sealed(_filled(export_data).gltf())})
+    return ExportFiles({f"{stem}.gltf": sealed(_build_writer(export_data).gltf())})
 
 
-def _filled(export_data: ExportData) -> "GltfWriter":
+def _build_writer(export_data: ExportData) -> "GltfWriter":
     (name, asset, skin_data, source, record, _), file = export_data, GltfWriter()
     # No joint's name ends in _mesh, so this name is unique whatever the creature is called.
-    # The ending also keeps Godot from reading a name such as Big_col as an order.
+    # The ending also keeps Godot from reading a name such as Big_col as an import hint.
     node = {"name": f"{name}_mesh", "mesh": file.add_mesh(f"{name}_mesh", asset, skin_data)}
     obstacles = {}
     if skin_data:
         file.roots.append(0)
         node["skin"] = file.add_skin(name, skin_data.skeleton)
-        for animation, take in enumerate(skin_data.takes):
-            file.add_animation(take.name, [(0, skin_data.skeleton, *skin_data.keys(take))])
-            if take.obstacles:
-                obstacles[animation] = take.obstacles
+        for animation, clip in enumerate(skin_data.takes):
+            file.add_animation(clip.name, [(0, skin_data.skeleton, *skin_data.keys(clip))])
+            if clip.obstacles:
+                obstacles[animation] = clip.obstacles
     file.roots.append(file.add("nodes", node))
     if obstacles:
         file.add_obstacles(obstacles)
@@ -62,8 +62,6 @@ def _filled(export_data: ExportData) -> "GltfWriter":
 
 
 class GltfWriter:
-    """A file as it is filled."""
-
     def __init__(self) -> None:
         self.lists: dict[str, list[Any]] = defaultdict(list)
         self.roots: list[int] = []
@@ -91,11 +89,11 @@ class GltfWriter:
         return json.dumps(document, indent=1).encode()
 
     def add_mesh(self, name: str, asset: MeshAsset, skin_data: SkinData | None = None) -> int:
-        """Only the first in a file may have textures, because its materials name them by number."""
+        """Only the first mesh in a file may have textures, because its materials refer to them by number."""
         materials, first = asset.materials, len(self.lists["materials"])
         clay = matt("clay", CLAY if asset.colours is None else (1,) * 3)  # with no material, glTF draws metal
         self.lists["materials"] += materials.each
-        if any(patch.material is None for patch in asset.patches):
+        if any(submesh.material is None for submesh in asset.patches):
             self.add("materials", clay)
         self.lists["textures"] += materials.textures
         self.lists["samplers"] += materials.samplers
@@ -106,7 +104,7 @@ class GltfWriter:
         return mesh
 
     def add_skin(self, name: str, skeleton: Skeleton, prefix: str = "") -> int:
-        """Its joints become the next nodes, in the bind pose."""
+        """The joints become the next nodes, in the bind pose."""
         first = len(self.lists["nodes"])
         nodes: list[dict[str, Any]] = [{"name": prefix + joint} for joint in skeleton.names]
         for joint in range(1, len(nodes)):
@@ -120,7 +118,7 @@ class GltfWriter:
         return self.add("skins", {"name": name, "joints": joints, "skeleton": first, "inverseBindMatrices": matrices})
 
     def add_animation(self, name: str, keyed: Sequence[tuple[int, Skeleton, Floats, Floats]]) -> None:
-        """For each skeleton: its first node, and what `SkinData.keys` gives.
+        """Each item of `keyed` holds a skeleton's first node, the skeleton, and the result of `SkinData.keys`.
 
         Every bone is keyed, so that no clip inherits the pose of the one before. Only the root and the pelvis travel.
         """
@@ -132,14 +130,14 @@ class GltfWriter:
             bones = [0, *(joint for joints in skeleton.chains.values() for joint in joints[:-1])]
             tracks = [*((j, "translation", translations) for j in (0, 1)), *((j, "rotation", rotations) for j in bones)]
             for joint, path, values in tracks:
-                still = np.ptp(values[:, joint], axis=0).max() < 1e-7
-                output = self._accessor(values[[0, 0], joint] if still else values[:, joint], "f4")
+                constant = np.ptp(values[:, joint], axis=0).max() < 1e-7
+                output = self._accessor(values[[0, 0], joint] if constant else values[:, joint], "f4")
                 channels.append({"sampler": len(samplers), "target": {"node": first + joint, "path": path}})
-                samplers.append({"input": ends if still else every, "output": output})
+                samplers.append({"input": ends if constant else every, "output": output})
         self.add("animations", {"name": name, "samplers": samplers, "channels": channels})
 
     def add_obstacles(self, obstacles: Mapping[int, Obstacles]) -> None:
-        """They are given by animation, after the last one is added.
+        """`obstacles` is keyed by animation. Call this after the last animation has been added.
 
         glTF cannot hide a node, so unless all the clips share them, each clip's are in a scene of their own.
         """
@@ -193,7 +191,7 @@ class GltfWriter:
         return self.add("accessors", accessor)
 
     def _primitives(self, asset: MeshAsset, skin_data: SkinData | None, first_material: int) -> list[dict[str, Any]]:
-        """Each takes its own run of the vertices if they fall into runs, and otherwise they share them all."""
+        """Each primitive takes its own range of the vertices if no ranges overlap. Otherwise they share them all."""
         floats = {"POSITION": asset.positions, "NORMAL": asset.normals, "TANGENT": asset.tangents}
         floats |= {"COLOR_0": asset.colours} | {f"TEXCOORD_{i}": uvs for i, uvs in enumerate(asset.uvs)}
         columns: dict[str, tuple[NDArray[Any], str]] = {
@@ -210,7 +208,7 @@ class GltfWriter:
                 for name, (rows, component) in columns.items()
             }
 
-        faces, count = [asset.faces[patch.start : patch.stop] for patch in asset.patches], len(asset.positions)
+        faces, count = [asset.faces[submesh.start : submesh.stop] for submesh in asset.patches], len(asset.positions)
         in_runs = all(before.max() < after.min() for before, after in pairwise(faces))
         cuts = [0, *(int(each.min()) for each in faces[1:]), count]
         runs = list(pairwise(cuts)) if in_runs else [(0, count)] * len(faces)
@@ -218,9 +216,10 @@ class GltfWriter:
             {
                 "attributes": attributes(start, stop),
                 "indices": self._accessor(each.ravel() - start, "u2" if stop - start < 2**16 - 1 else "u4", _INDICES),
-                "material": first_material + (len(asset.materials.each) if patch.material is None else patch.material),
+                "material": first_material
+                + (len(asset.materials.each) if submesh.material is None else submesh.material),
             }
-            for patch, each, (start, stop) in zip(asset.patches, faces, runs, strict=True)
+            for submesh, each, (start, stop) in zip(asset.patches, faces, runs, strict=True)
         ]
 
 

@@ -1,4 +1,4 @@
-"""Which of a creature's work goes into an export, and so which file the export may replace."""
+"""Decides which of a creature's work goes into an export, and so which file the export may replace."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +17,7 @@ from beastwright.rig.importers.export_record import ExportRecord
 
 
 def exported_part(creature: Creature, options: ExportOptions, body: Body | None = None) -> Creature:
-    """The creature with only the poses, clips and mesh that the export holds, and without its mark."""
+    """Returns the creature with only the poses, clips and mesh that the export holds, and without its mark."""
     animation = creature.animation
     if options.static:
         animation = Animation(None if options.controls else animation.pose)
@@ -30,7 +30,6 @@ def exported_part(creature: Creature, options: ExportOptions, body: Body | None 
 
 
 def record_of(part: Creature, options: ExportOptions) -> ExportRecord:
-    """`part` is what `exported_part` gives."""
     more = []
     if options.source:
         more.append("source:")

@@ -1,4 +1,4 @@
-"""What maya-usd needs of a file.
+"""Adapts an export to maya-usd.
 
 Its importer leaves every joint orient at zero, splits each sample of a joint's whole local rotation into XYZ Euler
 angles, and joins those with straight lines. Older versions also take every length for centimetres.
@@ -20,7 +20,7 @@ _ZYX = np.eye(3)[::-1]  # Maya's XYZ order, outermost axis first
 
 
 def for_maya(export_data: ExportData) -> ExportData:
-    """In centimetres, with every joint's axes along the world's in the bind pose. The skin moves as it did.
+    """Converts to centimetres, and aligns every joint's axes with the world's in the bind pose.
 
     A joint that points along its bone can rest half a turn from its parent, as a tail's first does. That is where
     an Euler angle wraps, so the least sway would swing it through a whole turn. These joints all rest at zero.
@@ -36,7 +36,7 @@ def for_maya(export_data: ExportData) -> ExportData:
 
 
 def with_subframes(rotations: Floats, translations: Floats) -> tuple[Floats, Floats, Floats]:
-    """Times in frames, and `SkinData.keys` with more keys wherever Euler angles would stray between two.
+    """Returns times in frames, rotations and translations, with extra keys wherever Euler interpolation would stray.
 
     The angles of a creature that spins or tumbles have to wrap. This confines each wrap to 1/256 of a frame.
     """
@@ -54,9 +54,9 @@ def with_subframes(rotations: Floats, translations: Floats) -> tuple[Floats, Flo
     return times, rotations, translations
 
 
-def _in_centimetres(take: SampledClip) -> SampledClip:
-    world_pose = take.world_pose._replace(positions=take.world_pose.positions / METRES_PER_UNIT)
-    if take.obstacles is None:
-        return SampledClip(take.name, world_pose)
-    boxes, shifts = take.obstacles
-    return SampledClip(take.name, world_pose, Obstacles(boxes / METRES_PER_UNIT, shifts / METRES_PER_UNIT))
+def _in_centimetres(clip: SampledClip) -> SampledClip:
+    world_pose = clip.world_pose._replace(positions=clip.world_pose.positions / METRES_PER_UNIT)
+    if clip.obstacles is None:
+        return SampledClip(clip.name, world_pose)
+    boxes, shifts = clip.obstacles
+    return SampledClip(clip.name, world_pose, Obstacles(boxes / METRES_PER_UNIT, shifts / METRES_PER_UNIT))

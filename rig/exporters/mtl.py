@@ -44,7 +44,7 @@ def mtl_files(asset: MeshAsset, names: dict[int | None, str], stem: str) -> dict
 
 
 def is_clamped(asset: MeshAsset, material: int | None, texture: Texture) -> bool:
-    """Whether its map is written with `-clamp on`, which holds for both directions at once."""
+    """`-clamp on` applies to both directions at once, so it is written only for a texture that clamps in both."""
     return (
         texture.wrap == (CLAMP, CLAMP)
         and mirror_tiles(asset, material) == (1, 1)
@@ -98,7 +98,7 @@ def _maps(
 
 
 def _tinted(picture: TextureImage, tint: Floats) -> TextureImage:
-    """It has no alpha, which Blender would multiply into the colours, and which `map_d` holds."""
+    """The result has no alpha, because Blender would multiply that into the colours. `map_d` holds the alpha."""
     image = rgba_image(picture)
     if np.allclose(tint, 1, atol=1e-3) and image.getchannel("A").getextrema() == (255, 255):
         return picture

@@ -61,7 +61,7 @@ def obj_files(export_data: ExportData, stem: str) -> ExportFiles:
 
 
 def _split_by_colour(asset: MeshAsset) -> tuple[Ints, Ints, Floats]:
-    """The vertex that each `v` line stands for, the faces over those lines, and their colours in sRGB, unlike Kd.
+    """Returns the vertex of each `v` line, the faces over those lines, and their colours, which are sRGB unlike Kd.
 
     A `v` line has one colour, so a vertex whose corners differ gets further lines after the mesh's own.
     """
@@ -88,12 +88,7 @@ def _rig(export_data: ExportData, vertices: Ints) -> dict[str, Any]:
     amounts[:, 0] = (1 - amounts[:, 1:].sum(axis=1)).round(6)
     return document | {
         "joints": [
-            {
-                "name": name,
-                "parent": int(parent),
-                "position": bind[:3, 3].tolist(),
-                "axes": bind[:3, :3].T.tolist(),
-            }
+            {"name": name, "parent": int(parent), "position": bind[:3, 3].tolist(), "axes": bind[:3, :3].T.tolist()}
             for name, parent, bind in zip(skeleton.names, skeleton.parents, skeleton.bind.round(7), strict=True)
         ],
         "vertex_joints": weights.joints[vertices].tolist(),

@@ -1,4 +1,4 @@
-"""A baked clip's obstacles as a mesh."""
+"""Builds a mesh of a baked clip's obstacles."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _CUBE_QUADS = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), 
 
 
 def obstacle_mesh(boxes: Floats) -> MeshAsset:
-    """From centres and sizes (n, 6). It has no normals and no material, so it is drawn as flat clay."""
+    """`boxes` (n, 6) holds centres and sizes. The mesh has no normals and no material, so it is drawn as flat clay."""
     positions = boxes[:, None, :3] + _CUBE_CORNERS * boxes[:, None, 3:]
     faces = (_CUBE_QUADS[:, [0, 1, 2, 0, 2, 3]] + 8 * np.arange(len(boxes))[:, None, None]).reshape(-1, 3)
     return MeshAsset("obstacles", positions.reshape(-1, 3), faces, (Submesh(0, len(faces), None),))

@@ -1,4 +1,4 @@
-"""The choices that an export offers, and what it reports."""
+"""The table of export formats, the options and presets of an export, and its result."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -47,24 +47,20 @@ GLTF_FORMATS = ("glb", "gltf")
 class ExportOptions:
     format: str = "glb"
     geometry: Geometry = "skin"
-    texture: bool = False
-    """Bake colour, occlusion and roughness to pictures, in place of vertex colours."""
+    texture: bool = False  # Bake colour, occlusion and roughness to pictures, in place of vertex colours.
     max_joints: int | None = None
     max_triangles: int | None = None
-    clips: Sequence[str] | None = field(default=None, hash=False)
-    """The poses and clips to write, by name. None is all of them."""
-    root_motion: bool = False
-    """Generated clips carry the creature forward, and do not play on the spot."""
+    clips: Sequence[str] | None = field(
+        default=None, hash=False
+    )  # These name the poses and clips to write. None means all.
+    root_motion: bool = False  # Generated clips carry the creature forward, and do not play on the spot.
     controls: Mapping[str, Sequence[float]] = field(default_factory=dict, hash=False)
-    """Values for some controls, which become a clip named `pose`."""
-    static: bool = False
-    """Write the current pose as a mesh with no rig."""
-    source: bool = True
-    """Embed the creature, so that the file can be opened and bred from."""
+    """These control values become a clip named `pose`."""
+    static: bool = False  # Write the current pose as a mesh with no rig.
+    source: bool = True  # Embed the creature, so that the file can be opened and bred from.
     for_maya: bool = False
     """Write USD in centimetres, with joints whose Euler angles are zero in the bind pose. Other formats ignore it."""
-    for_godot: bool = False
-    """Change the names that Godot would misread. Only GLB and glTF heed it."""
+    for_godot: bool = False  # Change the names that Godot would misread. Other formats than GLB and glTF ignore it.
 
     def __post_init__(self) -> None:
         for what, value, choices in (("format", self.format, FORMATS), ("geometry", self.geometry, GEOMETRIES)):
@@ -97,14 +93,13 @@ class ExportOptions:
 
     @property
     def ending(self) -> str:
-        """For the file's name, so that a static mesh does not replace a rigged one."""
+        """This is added to the file's name, so that a static mesh does not replace a rigged one."""
         return "_posed" if self.static else ""
 
 
 @dataclass(frozen=True)
 class CreatureFileOptions:
-    whole: bool = False
-    """Write the stars, tags, note and bound mesh too."""
+    whole: bool = False  # Write the stars, tags, note and bound mesh too.
 
 
 class Preset(NamedTuple):
@@ -128,8 +123,7 @@ class Exported:
     joints: int
     triangles: int
     clips: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
-    """What the format could not hold, in sentences for the user."""
+    notes: tuple[str, ...] = ()  # These tell the user what the format could not hold.
 
     @property
     def contents(self) -> str:

@@ -1,4 +1,4 @@
-"""Which files an export is written to, and which files it may replace.
+"""Chooses the files that an export is written to, and protects the files that it must not replace.
 
 A file in a folder is replaced only if Beastwright wrote it, it has not changed since, and it holds nothing of the
 artist's that the new one lacks.
@@ -22,7 +22,7 @@ from beastwright.rig.importers.embedded_creature import read_source
 from beastwright.rig.importers.export_record import ExportRecord
 
 Work = Callable[[], frozenset[str]]
-"""Gives the work in a new file. It is asked only if there is a file to replace."""
+"""It returns the work in the new file, and is called only if there is a file to replace."""
 
 
 def plain_word(text: str) -> str:
@@ -49,47 +49,47 @@ class Destination:
         self._inputs = {os.path.realpath(path) for path in inputs}
 
     def path(self, name: str, extension: str, work: Work | None = None) -> Path:
-        """`NAME.extension`, or `NAME-2.extension` and so on. With no `work`, it replaces nothing."""
+        """Returns `NAME.extension`, or `NAME-2.extension` and so on. With no `work`, it names no existing file."""
         name = plain_word(name).replace(".", "_") if _endings(extension) else name
-        obstacles, work = dict[str, str | None](), work and cache(work)
+        conflicts, work = dict[str, str | None](), work and cache(work)
 
         def usable(stem: str) -> bool:
-            obstacles[stem] = self._obstacle(stem, extension, work)
-            return obstacles[stem] is None
+            conflicts[stem] = self._conflict(stem, extension, work)
+            return conflicts[stem] is None
 
         with explained(self.folder, "write to"):
             stem = self._stems.claim(name, usable)
         if stem != (wanted := safe_stem(name)):
-            obstacle = obstacles.get(wanted) or f"Another creature has the name {wanted}"
-            self._say(f"{obstacle}, so this one is {stem}.{extension}.")
+            conflict = conflicts.get(wanted) or f"Another creature has the name {wanted}"
+            self._say(f"{conflict}, so this one is {stem}.{extension}.")
         return self.folder / f"{stem}.{extension}"
 
     @cached_property
     def _listing(self) -> dict[str, list[Path]]:
-        """What was in the folder before, by its name up to the first dot."""
+        """Groups the files that were in the folder by their names up to the first dot."""
         found = defaultdict(list)
         for path in sorted(self.folder.iterdir()) if self.folder.is_dir() else ():
             found[path.name.casefold().partition(".")[0]].append(path)
         return found
 
-    def _obstacle(self, stem: str, extension: str, work: Work | None) -> str | None:
-        """Why the name cannot be used."""
-        holder, present = _holder(self.folder / f"{stem}.{extension}"), self._present(stem, extension)
+    def _conflict(self, stem: str, extension: str, work: Work | None) -> str | None:
+        """Returns the reason that the name cannot be used, or None."""
+        record_file, present = _record_file(self.folder / f"{stem}.{extension}"), self._present(stem, extension)
         if not present:
             return None
-        if work is None or holder not in present or not holder.is_file():
+        if work is None or record_file not in present or not record_file.is_file():
             return f"{present[0].name} is there already"
         for path in present:
             if is_read_only(path) or os.path.realpath(path) in self._inputs:
                 return f"{path.name} is {'read-only' if is_read_only(path) else 'being read'}"
-        if (record := _intact_record(holder)) is None:
-            return f"{holder.name} has been changed, or was not written by this release"
+        if (record := _intact_record(record_file)) is None:
+            return f"{record_file.name} has been changed, or was not written by this release"
         for path in present:
-            if path != holder and not _is_unchanged(path, holder, stem, record):
+            if path != record_file and not _is_unchanged(path, record_file, stem, record):
                 return f"{path.name} has been changed or added"
         if self.replace or not (lost := record.work - work()):
             return None
-        return f"{holder.name} holds {described(lost)} that would be lost"
+        return f"{record_file.name} holds {described(lost)} that would be lost"
 
     def _present(self, stem: str, extension: str) -> list[Path]:
         if not _endings(extension):
@@ -108,7 +108,7 @@ def check_named(path: Path, creature: Creature) -> None:
     Writing a bake or a binding again over the one before is what a named file is for, so that is allowed.
     """
     try:
-        source = read_source(_holder(path))
+        source = read_source(_record_file(path))
         before = source.creature() if path.suffix.lower() == ".creature" else None
     except BeastwrightError:
         return
@@ -125,25 +125,25 @@ def write_files(path: Path, files: Mapping[str, bytes], work: frozenset[str] | N
 
     With no `work`, the artist has named `path`, so that is replaced whatever it holds. The others never are.
     """
-    holder, targets = _holder(path), {path.parent / name: content for name, content in files.items()}
+    record_file, targets = _record_file(path), {path.parent / name: content for name, content in files.items()}
     with explained(path, "write"):
-        record, intact = _record(holder), _intact_record(holder)
+        record, intact = _record(record_file), _intact_record(record_file)
         replaceable = {path} if work is None else set()
         if intact and (work is None or intact.work <= work):
-            replaceable.add(holder)
-        earlier = [holder.parent / (path.stem + ending) for ending in record.checksums] if record else []
-        earlier = [each for each in earlier if record and _is_unchanged(each, holder, path.stem, record)]
+            replaceable.add(record_file)
+        earlier = [record_file.parent / (path.stem + ending) for ending in record.checksums] if record else []
+        earlier = [each for each in earlier if record and _is_unchanged(each, record_file, path.stem, record)]
         if work is None:
             targets[path] = targets.pop(path.parent / f"{path.stem}{path.suffix.lower()}")
         for target, content in targets.items():
-            spoken_for = target in replaceable or target in earlier
+            ours = target in replaceable or target in earlier
             if is_read_only(target):
                 raise FileError(f"{target} is read-only, and has been left as it is. Choose another name.")
-            if os.path.lexists(target) and not spoken_for and target.read_bytes() != content:
+            if os.path.lexists(target) and not ours and target.read_bytes() != content:
                 raise FileError(
                     f"Writing {path} would replace {target}, which may hold your work. Choose another name."
                 )
-        for target in sorted(targets, key=lambda target: target == holder):
+        for target in sorted(targets, key=lambda target: target == record_file):
             write_atomically(target, targets[target])
         for stale in earlier:
             if stale not in targets and not is_read_only(stale):
@@ -157,26 +157,25 @@ def _endings(extension: str) -> tuple[str, ...]:
     return FORMATS[extension].endings if extension in FORMATS else ()
 
 
-def _holder(path: Path) -> Path:
-    """The file that has the export's record."""
+def _record_file(path: Path) -> Path:
     file_format = FORMATS.get(path.suffix.lower().removeprefix("."))
     return path.with_name(path.stem + file_format.record_ending) if file_format and file_format.record_ending else path
 
 
-def _record(holder: Path) -> ExportRecord | None:
+def _record(record_file: Path) -> ExportRecord | None:
     with suppress(BeastwrightError):
-        return read_source(holder).record
+        return read_source(record_file).record
     return None
 
 
-def _intact_record(holder: Path) -> ExportRecord | None:
-    """None unless the file is just as Beastwright wrote it."""
+def _intact_record(record_file: Path) -> ExportRecord | None:
+    """Returns None unless the file is exactly as Beastwright wrote it."""
     with suppress(BeastwrightError):
-        source = read_source(holder)
-        if holder.suffix == ".creature":
-            creature = Creature.from_document(source.document, str(holder))
-            return ExportRecord(work_in(creature)) if _is_canonical(holder, source.document, creature) else None
-        if source.record and source.record.seals(_checksummed(holder)):
+        source = read_source(record_file)
+        if record_file.suffix == ".creature":
+            creature = Creature.from_document(source.document, str(record_file))
+            return ExportRecord(work_in(creature)) if _is_canonical(record_file, source.document, creature) else None
+        if source.record and source.record.seals(_checksummed(record_file)):
             return source.record
     return None
 
@@ -186,17 +185,17 @@ def _is_canonical(path: Path, document: dict[str, object], creature: Creature) -
     return document.keys() <= creature_document(creature).keys() and dump_json(document) == path.read_bytes()
 
 
-def _checksummed(holder: Path) -> bytes:
-    if holder.suffix != ".usd":
-        return holder.read_bytes()
+def _checksummed(record_file: Path) -> bytes:
+    if record_file.suffix != ".usd":
+        return record_file.read_bytes()
     from beastwright.rig.importers.usd_metadata import layer_text
 
-    return layer_text(holder)
+    return layer_text(record_file)
 
 
-def _is_unchanged(path: Path, holder: Path, stem: str, record: ExportRecord) -> bool:
+def _is_unchanged(path: Path, record_file: Path, stem: str, record: ExportRecord) -> bool:
     """A record can name any path, so only the export's own kinds of file count."""
-    name = Path(os.path.relpath(path, holder.parent))
+    name = Path(os.path.relpath(path, record_file.parent))
     own = len(name.parts) == 1 or (len(name.parts) == 2 and name.parts[0] == f"{stem}.textures")
     if not (own and name.parts[0].startswith(f"{stem}.") and path.is_file()):
         return False

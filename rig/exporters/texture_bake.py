@@ -17,7 +17,7 @@ _PIXELS_AT_ONCE = 100_000
 
 
 def bake(name: str, mesh: Mesh, atlas: Atlas, sampler: SurfaceSampler) -> tuple[TextureImage, TextureImage]:
-    """Colour; and occlusion in red with roughness in green. Gaps take the nearest colour, so that no seam shows."""
+    """Returns a colour map, and a map of occlusion (red) and roughness (green). Gaps are filled to hide seams."""
     side, corners = atlas.side, atlas.uvs[atlas.faces] * atlas.side - 0.5
     which = Image.new("I", (side, side), -1)
     pen = ImageDraw.Draw(which)

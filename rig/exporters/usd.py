@@ -29,7 +29,7 @@ _OBSTACLES = "Obstacles"
 
 
 def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
-    """`stem.usd` plays the first clip. With several, each also has a small file that lies over that one."""
+    """`stem.usd` plays the first clip. With several clips, each also gets a small file that overrides it."""
     if export_data.options.for_maya:
         export_data = for_maya(export_data)
     asset, skin_data = export_data.asset, export_data.skin_data
@@ -47,19 +47,19 @@ def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
     bind_materials(stage, root, mesh, asset, pictures)
     files = {name: picture.data for name, picture in zip(pictures, asset.materials.pictures, strict=True)}
     if skin_data:
-        _rig(stage, root, mesh, skin_data, asset.own_count)
+        _add_skeleton(stage, root, mesh, skin_data, asset.own_count)
         takes, stems = list(skin_data.takes), Stems()
-        for take in takes[:1]:
-            _play(stage, root, skin_data, take, export_data.options.for_maya)
-        for take in takes if len(takes) > 1 else ():
+        for clip in takes[:1]:
+            _add_animation(stage, root, skin_data, clip, export_data.options.for_maya)
+        for clip in takes if len(takes) > 1 else ():
             over = _stage(root, export_data)
-            _play(over, root, skin_data, take, export_data.options.for_maya)
-            if takes[0].obstacles and not take.obstacles:
+            _add_animation(over, root, skin_data, clip, export_data.options.for_maya)
+            if takes[0].obstacles and not clip.obstacles:
                 over.OverridePrim(root.AppendChild(_OBSTACLES)).SetActive(False)
             layer = Sdf.Layer.CreateAnonymous()  # on no stage, so that it does not look for the file beneath it
             layer.TransferContent(over.GetRootLayer())
             layer.subLayerPaths.append(f"./{stem}.usd")
-            files[f"{stem}.{stems.claim(plain_word(take.name))}.usd"] = _crate(layer)
+            files[f"{stem}.{stems.claim(plain_word(clip.name))}.usd"] = _crate(layer)
     _seal(stage.GetRootLayer(), export_data.record.with_companions(files, stem))
     return ExportFiles(files | {f"{stem}.usd": _crate(stage.GetRootLayer())}, usd_losses(asset))
 
@@ -94,17 +94,17 @@ def _vectors(rows: Floats) -> Any:
     return {2: Vt.Vec2fArray, 3: Vt.Vec3fArray, 4: Vt.QuatfArray}[rows.shape[1]].FromNumpy(rows.astype("f4", order="C"))
 
 
-def _whole(numbers: Any) -> Any:
+def _integers(numbers: Any) -> Any:
     return Vt.IntArray.FromNumpy(np.ravel(numbers).astype("i4"))
 
 
 def _mesh(stage: Any, path: Any, asset: MeshAsset) -> Any:
-    """Its seams are shut again: only the values at its corners differ there."""
+    """Vertices that were split at seams are welded again, and their normals and UVs become face-varying."""
     mesh, own = UsdGeom.Mesh.Define(stage, path), asset.own_count
     mesh.CreatePointsAttr(_vectors(asset.positions[:own]))
     mesh.CreateExtentAttr(UsdGeom.PointBased.ComputeExtent(mesh.GetPointsAttr().Get()))
-    mesh.CreateFaceVertexCountsAttr(_whole(np.full(len(asset.faces), 3)))
-    mesh.CreateFaceVertexIndicesAttr(_whole(asset.origins[asset.faces]))
+    mesh.CreateFaceVertexCountsAttr(_integers(np.full(len(asset.faces), 3)))
+    mesh.CreateFaceVertexIndicesAttr(_integers(asset.origins[asset.faces]))
     mesh.CreateSubdivisionSchemeAttr(UsdGeom.Tokens.none)
     if asset.normals is not None:
         mesh.CreateNormalsAttr(_vectors(asset.normals[asset.faces.ravel()] if len(asset.copies) else asset.normals))
@@ -115,7 +115,7 @@ def _mesh(stage: Any, path: Any, asset: MeshAsset) -> Any:
         name = f"st{number or ''}"
         primvar = UsdGeom.PrimvarsAPI(mesh).CreatePrimvar(name, _TYPES.TexCoord2fArray, UsdGeom.Tokens.faceVarying)
         primvar.Set(_vectors(uvs * (1, -1) + (0, 1)))
-        primvar.SetIndices(_whole(asset.faces))
+        primvar.SetIndices(_integers(asset.faces))
     return mesh
 
 
@@ -126,7 +126,7 @@ def _joint_paths(skin_data: SkinData) -> list[str]:
     return paths
 
 
-def _rig(stage: Any, root: Any, mesh: Any, skin_data: SkinData, count: int) -> None:
+def _add_skeleton(stage: Any, root: Any, mesh: Any, skin_data: SkinData, count: int) -> None:
     bones = skin_data.skeleton
     skeleton = UsdSkel.Skeleton.Define(stage, root.AppendChild("Skeleton"))
     skeleton.CreateJointsAttr(_joint_paths(skin_data))
@@ -136,29 +136,29 @@ def _rig(stage: Any, root: Any, mesh: Any, skin_data: SkinData, count: int) -> N
     binding = UsdSkel.BindingAPI.Apply(mesh.GetPrim())
     binding.CreateSkeletonRel().SetTargets([skeleton.GetPath()])
     binding.CreateGeomBindTransformAttr(Gf.Matrix4d(1))
-    binding.CreateJointIndicesPrimvar(False, 4).Set(_whole(skin_data.weights.joints[:count]))
+    binding.CreateJointIndicesPrimvar(False, 4).Set(_integers(skin_data.weights.joints[:count]))
     binding.CreateJointWeightsPrimvar(False, 4).Set(Vt.FloatArray.FromNumpy(skin_data.amounts[:count].ravel()))
 
 
-def _play(stage: Any, root: Any, skin_data: SkinData, take: SampledClip, maya: bool) -> None:
+def _add_animation(stage: Any, root: Any, skin_data: SkinData, clip: SampledClip, maya: bool) -> None:
     skeleton = stage.OverridePrim(root.AppendChild("Skeleton"))
-    animation = UsdSkel.Animation.Define(stage, skeleton.GetPath().AppendChild(prim_name(take.name)))
-    animation.GetPrim().SetMetadata("displayName", take.name)
-    rotations, translations = skin_data.keys(take)
+    animation = UsdSkel.Animation.Define(stage, skeleton.GetPath().AppendChild(prim_name(clip.name)))
+    animation.GetPrim().SetMetadata("displayName", clip.name)
+    rotations, translations = skin_data.keys(clip)
     translations[:, 2:] = skin_data.skeleton.translations[2:]  # as in glTF, only the root and the pelvis travel
     animation.CreateJointsAttr(_joint_paths(skin_data))
     animation.CreateScalesAttr(Vt.Vec3hArray([(1, 1, 1)] * rotations.shape[1]))
     frames: Floats = np.arange(float(len(rotations)))
     if maya:
         frames, rotations, translations = with_subframes(rotations, translations)
-    for frame, turns, places in zip(frames.tolist(), rotations, translations, strict=True):
-        animation.CreateRotationsAttr().Set(_vectors(turns), frame)
-        animation.CreateTranslationsAttr().Set(_vectors(places), frame)
+    for frame, frame_rotations, frame_translations in zip(frames.tolist(), rotations, translations, strict=True):
+        animation.CreateRotationsAttr().Set(_vectors(frame_rotations), frame)
+        animation.CreateTranslationsAttr().Set(_vectors(frame_translations), frame)
     UsdSkel.BindingAPI.Apply(skeleton).CreateAnimationSourceRel().SetTargets([animation.GetPath()])
     stage.SetStartTimeCode(0)
     stage.SetEndTimeCode(float(frames[-1]))
-    if take.obstacles:
-        _obstacles(stage, root.AppendChild(_OBSTACLES), take.obstacles)
+    if clip.obstacles:
+        _obstacles(stage, root.AppendChild(_OBSTACLES), clip.obstacles)
 
 
 def _obstacles(stage: Any, path: Any, obstacles: Obstacles) -> None:

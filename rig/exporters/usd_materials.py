@@ -22,12 +22,11 @@ from beastwright.rig.exporters.usd_names import prim_name
 
 _TYPES = Sdf.ValueTypeNames
 _WRAPS = {REPEAT: "repeat", CLAMP: "clamp", MIRROR: "mirror"}
-_Mappings = dict[int | None, UvMapping]
-"""By material."""
+_Mappings = dict[int | None, UvMapping]  # The keys are materials.
 
 
 def bind_materials(stage: Any, root: Any, mesh: Any, asset: MeshAsset, pictures: list[str]) -> None:
-    looks = UsdGeom.Scope.Define(stage, root.AppendChild("Materials")).GetPath()
+    scope = UsdGeom.Scope.Define(stage, root.AppendChild("Materials")).GetPath()
     binding = UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim())
     used, uv_primvars = used_materials(asset), _bake_uvs(mesh, asset)
     if asset.colours is not None:
@@ -36,9 +35,9 @@ def bind_materials(stage: Any, root: Any, mesh: Any, asset: MeshAsset, pictures:
         mesh.CreateDoubleSidedAttr(True)
     for index in used:
         name = prim_name(asset.materials.plain(index).name)
-        while stage.GetPrimAtPath(looks.AppendChild(name)):
+        while stage.GetPrimAtPath(scope.AppendChild(name)):
             name += "_"
-        material = _material(stage, looks.AppendChild(name), asset, index, pictures, uv_primvars)
+        material = _material(stage, scope.AppendChild(name), asset, index, pictures, uv_primvars)
         if len(used) == 1:
             binding.Bind(material)
         else:
@@ -154,10 +153,8 @@ def _material(
     inputs |= {name: (_TYPES.Float, amount) for name, amount in amounts.items()}
     if "normal" in textures:
         depth = plain.normal_scale
-        inputs["normal"] = (
-            _TYPES.Normal3f,
-            sampled("normal", "rgb", (2 * depth, 2 * depth, 2, 1), (-depth, -depth, -1, 0)),
-        )
+        scale, bias = (2 * depth, 2 * depth, 2, 1), (-depth, -depth, -1, 0)
+        inputs["normal"] = _TYPES.Normal3f, sampled("normal", "rgb", scale, bias)
     surface = shader("surface", "UsdPreviewSurface", **inputs)
     material.CreateSurfaceOutput().ConnectToSource(surface.CreateOutput("surface", _TYPES.Token))
     return material

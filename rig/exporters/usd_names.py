@@ -1,4 +1,4 @@
-"""Names for USD prims."""
+"""Makes valid names for USD prims."""
 
 import re
 
@@ -6,6 +6,6 @@ from anyascii import anyascii
 
 
 def prim_name(name: str) -> str:
-    """The name spelled in Latin letters, digits and underscores, which is all that USD took before release 24.03."""
+    """Before release 24.03, USD took only Latin letters, digits and underscores."""
     spelled = "_".join(re.findall(r"\w+", anyascii(name))) or "unnamed"
     return f"_{spelled}" if spelled[0].isdigit() else spelled

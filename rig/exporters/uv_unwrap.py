@@ -1,4 +1,4 @@
-"""Lays a surface out flat on a square picture."""
+"""Unwraps a mesh into a square UV atlas."""
 
 from importlib.util import find_spec
 from typing import NamedTuple
@@ -14,18 +14,15 @@ from beastwright.core.vectors import Floats, Ints, cross, length
 _GUTTER = 3  # pixels around each island
 _DIRECTIONS = np.vstack([np.eye(3), -np.eye(3)])
 _LEAST_FACING = 0.3  # the cosine between a face and the direction that it is projected along
-_LARGEST_ISLAND = 0.07  # against the root of the area. Long, bent islands would leave most of the picture empty
+_LARGEST_ISLAND = 0.07  # It is relative to the root of the area. Long, bent islands would waste the picture.
 _SMOOTHING_STEPS = 8
 
 
 class Atlas(NamedTuple):
     side: int
-    copies: Ints
-    """The vertices that are repeated along seams, after the mesh's own."""
-    faces: Ints
-    """The mesh's faces, in the same order."""
-    uvs: Floats
-    """From the picture's top left."""
+    copies: Ints  # These vertices are repeated along seams, after the mesh's own.
+    faces: Ints  # They are in the order of the mesh's faces.
+    uvs: Floats  # The origin is the picture's top left.
 
 
 def unwrap(mesh: Mesh, side: int) -> Atlas:
@@ -36,7 +33,7 @@ def unwrap(mesh: Mesh, side: int) -> Atlas:
 
 
 def _by_xatlas(mesh: Mesh, side: int) -> tuple[Ints, Floats]:
-    """For each corner, a number that differs across a seam, and its UV."""
+    """Returns, for each corner, a number that differs across a seam, and the UV."""
     import xatlas
 
     atlas, packing = xatlas.Atlas(), xatlas.PackOptions()
@@ -55,31 +52,34 @@ def _by_box_projection(mesh: Mesh, side: int) -> tuple[Ints, Floats]:
     smooth, facing = normals, normals @ _DIRECTIONS.T >= _LEAST_FACING * length(normals)[:, None]
     for _ in range(_SMOOTHING_STEPS):  # so that a bumpy surface does not crumble into islands
         smooth = smooth + neighbours @ smooth
-    ways = np.where(facing, smooth @ _DIRECTIONS.T, -np.inf).argmax(axis=1)
+    directions = np.where(facing, smooth @ _DIRECTIONS.T, -np.inf).argmax(axis=1)
     first, second = neighbours.coords
     cells = np.floor(corners.mean(axis=1) / (_LARGEST_ISLAND * np.sqrt(length(normals).sum() / 2)))
-    cells[np.arange(len(cells)), ways % 3] = 0
-    joined = (ways[first] == ways[second]) & (cells[first] == cells[second]).all(axis=1)
+    cells[np.arange(len(cells)), directions % 3] = 0
+    joined = (directions[first] == directions[second]) & (cells[first] == cells[second]).all(axis=1)
     graph = sparse.coo_array((np.ones(joined.sum()), (first[joined], second[joined])), shape=neighbours.shape)
     count, islands = connected_components(graph, directed=False)
 
-    across, up = _DIRECTIONS[(ways + 1) % 3], _DIRECTIONS[(ways + 2) % 3] * np.where(ways < 3, -1, 1)[:, None]
+    across, up = (
+        _DIRECTIONS[(directions + 1) % 3],
+        _DIRECTIONS[(directions + 2) % 3] * np.where(directions < 3, -1, 1)[:, None],
+    )
     flat = np.stack([np.einsum("fci,fi->fc", corners, axis) for axis in (across, up)], axis=-1).reshape(-1, 2)
     owners, low, high = np.repeat(islands, 3), np.full((count, 2), np.inf), np.full((count, 2), -np.inf)
     np.minimum.at(low, owners, flat)
     np.maximum.at(high, owners, flat)
     flat, sizes = flat - low[owners], high - low
     tall = sizes[:, 1] > sizes[:, 0]
-    turned = np.column_stack([flat[:, 1], sizes[owners, 0] - flat[:, 0]])
-    flat, sizes = np.where(tall[owners, None], turned, flat), np.where(tall[:, None], sizes[:, ::-1], sizes)
+    rotated = np.column_stack([flat[:, 1], sizes[owners, 0] - flat[:, 0]])
+    flat, sizes = np.where(tall[owners, None], rotated, flat), np.where(tall[:, None], sizes[:, ::-1], sizes)
     scale = side / np.sqrt(sizes.prod(axis=1).sum())
-    while (places := _shelved(sizes * scale + 2 * _GUTTER, side)) is None:
+    while (places := _pack_in_rows(sizes * scale + 2 * _GUTTER, side)) is None:
         scale *= 0.97
     return owners, (places[owners] + _GUTTER + flat * scale) / side
 
 
 def _face_neighbours(faces: Ints) -> sparse.coo_array:
-    """(f, f), with 1 where two faces share an edge."""
+    """Returns a matrix (f, f) with 1 where two faces share an edge."""
     edges = np.sort(np.stack([faces, np.roll(faces, -1, axis=1)], axis=-1).reshape(-1, 2), axis=1)
     order = np.lexsort(edges.T)
     shared = (edges[order[1:]] == edges[order[:-1]]).all(axis=1)
@@ -88,8 +88,8 @@ def _face_neighbours(faces: Ints) -> sparse.coo_array:
     return sparse.coo_array((np.ones(len(pairs[0])), pairs), shape=(len(faces), len(faces)))
 
 
-def _shelved(sizes: Floats, side: int) -> Floats | None:
-    """The top left corners of rectangles that are put in rows, tallest first. None if they do not fit."""
+def _pack_in_rows(sizes: Floats, side: int) -> Floats | None:
+    """Packs rectangles in rows, tallest first. Returns their top left corners, or None if they do not fit."""
     places, x, y, row_height = np.zeros_like(sizes), 0.0, 0.0, 0.0
     for index in np.argsort(-sizes[:, 1], kind="stable"):
         width, height = sizes[index]

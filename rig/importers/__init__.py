@@ -1,1 +1,1 @@
-"""Readers for meshes from other programs."""
+"""Readers for meshes from other programs, and for the creatures that exports embed."""

@@ -15,7 +15,7 @@ def linear_colours(written: Floats, integer: bool = False) -> Floats:
 
 
 def _full_scale(written: Floats, integer: bool) -> int:
-    """The value that stands for white: 1, 255 or 65535. A few overbright floats do not change it."""
+    """Returns the value that stands for white: 1, 255 or 65535. A few overbright floats do not change it."""
     lit = written[written > 0]
     if not len(lit):
         return 1

@@ -19,16 +19,14 @@ _MOST_GLB_JSON = 2 * MAX_JSON_BYTES  # a creature at its limit, and the animatio
 
 
 class NoCreatureError(FileError):
-    """A sound glTF file, but not one that holds a creature."""
+    """The file is a valid export or glTF file, but holds no creature."""
 
 
 class SourceFile(NamedTuple):
     path: Path
-    document: Any
-    """The creature's document, or None if an export has none."""
+    document: Any  # It is None if an export has no embedded creature.
     record: ExportRecord | None = None
-    bound: bool = False
-    """Whether it is an export of the artist's own mesh."""
+    bound: bool = False  # The export's mesh is the artist's own.
 
     def creature(self) -> Creature:
         if self.document is None:
@@ -39,7 +37,7 @@ class SourceFile(NamedTuple):
 
 
 def read_creature(path: str | PathLike[str]) -> Creature:
-    """The creature in a `.creature` file, or in a GLB, glTF, USD or `.weights.json` that Beastwright exported."""
+    """Reads a `.creature` file, or a GLB, glTF, USD or `.weights.json` that Beastwright exported."""
     return read_source(Path(path)).creature()
 
 
@@ -62,7 +60,7 @@ def read_source(path: Path) -> SourceFile:
 
 
 def holds_creature(path: Path) -> bool:
-    """Whether it starts as a glTF or GLB of ours does."""
+    """Checks only that the file starts as a glTF or GLB from Beastwright does."""
     with suppress(OSError), path.open("rb") as file:
         return f'"{GENERATOR}"'.encode() in file.read(_START)
     return False

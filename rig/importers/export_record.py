@@ -10,14 +10,11 @@ BLANK = "0" * 16  # the placeholder for a file's checksum while that is computed
 
 
 class ExportRecord(NamedTuple):
-    work: frozenset[str]
-    """The kind and the digest of each thing in the export that the artist made, as in `clip:3fa2…`."""
-    bound: bool = False
-    """Whether its mesh is the artist's own."""
-    checksum: str = BLANK
-    """Of the file that holds the record."""
+    work: frozenset[str]  # Each item is the kind and digest of something that the artist made, as in `clip:3fa2…`.
+    bound: bool = False  # The export's mesh is the artist's own.
+    checksum: str = BLANK  # It covers the file that holds the record.
     checksums: Mapping[str, int] = {}
-    """The CRC-32 of each of the export's other files, by what follows the export's name in its path."""
+    """This holds the CRC-32 of each of the export's other files, by what follows the export's name in its path."""
 
     def with_companions(self, files: Mapping[str, bytes], stem: str) -> Self:
         return self._replace(checksums={name.removeprefix(stem): zlib.crc32(data) for name, data in files.items()})
@@ -28,7 +25,7 @@ class ExportRecord(NamedTuple):
 
     @classmethod
     def from_fields(cls, fields: Any) -> Self | None:
-        """None for an export of release 0.1.0, which has no record, and for a record that has been mangled."""
+        """Returns None for an export of release 0.1.0, which has no record, and for a damaged record."""
         try:
             checksums = dict(fields.get("checksums", {}))
             return cls(frozenset(fields["work"]), bool(fields["bound"]), str(fields["checksum"]), checksums)
@@ -36,10 +33,9 @@ class ExportRecord(NamedTuple):
             return None
 
     def seals(self, content: bytes) -> bool:
-        """Whether this is still the content that it was written with."""
         return digest(content.replace(self.checksum.encode(), BLANK.encode(), 1)) == self.checksum
 
 
 def sealed(content: bytes) -> bytes:
-    """The file with its own checksum in place of the first `BLANK`."""
+    """Returns the file with its own checksum in place of the first `BLANK`."""
     return content.replace(BLANK.encode(), digest(content).encode(), 1)

@@ -22,7 +22,7 @@ from beastwright.rig.importers.limits import check_size
 from beastwright.rig.importers.project_files import Project
 
 _KEPT = {"POSITION": (0, 0, 0), "NORMAL": (0, 1, 0), "TANGENT": (1, 0, 0, 1), "COLOR_0": (1, 1, 1, 1)}
-"""With what stands in where a primitive lacks one."""
+"""Each value is the default for a primitive that lacks the attribute."""
 _Vertices = dict[str, Floats]
 
 
@@ -35,10 +35,10 @@ def read_gltf(project: Project) -> MeshAsset | None:
 
 
 def _scene(gltf: GltfDocument) -> MeshAsset | None:
-    places = dict(_nodes(gltf))
+    world_matrices = dict(_nodes(gltf))
     drawn = [
         (index, _instances(gltf, node), primitive)
-        for index in places
+        for index in world_matrices
         if "mesh" in (node := gltf.item("nodes", index))
         if node.get("extras") != {"beastwright": "obstacles"}  # a baked clip's, which are no part of the creature
         for primitive in gltf.item("meshes", node["mesh"])["primitives"]
@@ -58,7 +58,7 @@ def _scene(gltf: GltfDocument) -> MeshAsset | None:
         for number, instance in enumerate(instances):
             key = repr((index, number, primitive["attributes"]))
             if key not in shared:
-                vertices, mirrored = _vertices(gltf, primitive["attributes"], index, instance, places)
+                vertices, mirrored = _vertices(gltf, primitive["attributes"], index, instance, world_matrices)
                 shared[key] = total, len(vertices["POSITION"]), mirrored
                 blocks.append(vertices)
                 check_size(gltf.path, vertices=(total := total + len(vertices["POSITION"])))
@@ -71,7 +71,7 @@ def _scene(gltf: GltfDocument) -> MeshAsset | None:
 
 
 def _nodes(gltf: GltfDocument) -> Iterator[tuple[int, Floats]]:
-    """Those of the scene, with their world matrices."""
+    """Yields the nodes of the scene, with their world matrices."""
     nodes, scenes = gltf.document.get("nodes", []), gltf.document.get("scenes")
     children = {child for node in nodes for child in node.get("children", ())}
     orphans = [index for index in range(len(nodes)) if index not in children]
@@ -90,49 +90,54 @@ def _nodes(gltf: GltfDocument) -> Iterator[tuple[int, Floats]]:
 
 
 def _instances(gltf: GltfDocument, node: Any) -> Floats:
-    """(n, 4, 4) where each copy of its mesh stands in the node's space."""
+    """Returns a matrix (n, 4, 4) in the node's space for each instance of its mesh."""
     attributes = node.get("extensions", {}).get(INSTANCING, {}).get("attributes", {})
     given = {name: gltf.numbers(index) for name, index in attributes.items()}
     matrices = np.tile(np.eye(4), (max(map(len, given.values()), default=1), 1, 1))
-    turns = Rotation.from_quat(given.get("ROTATION", (0, 0, 0, 1))).as_matrix()
-    matrices[:, :3, :3] = turns * given.get("SCALE", np.ones((1, 3)))[:, None]
+    linear = Rotation.from_quat(given.get("ROTATION", (0, 0, 0, 1))).as_matrix()
+    matrices[:, :3, :3] = linear * given.get("SCALE", np.ones((1, 3)))[:, None]
     matrices[:, :3, 3] = given.get("TRANSLATION", 0)
     return matrices
 
 
 def _vertices(
-    gltf: GltfDocument, attributes: dict[str, int], node: int, instance: Floats, places: dict[int, Floats]
+    gltf: GltfDocument, attributes: dict[str, int], node: int, instance: Floats, world_matrices: dict[int, Floats]
 ) -> tuple[_Vertices, bool]:
-    """In the world, and whether that has mirrored them. A skinned mesh stands as its joints hold it."""
+    """Returns the attributes in world space, and whether they were mirrored. A skinned mesh is posed by its joints."""
     found = {name: gltf.numbers(attributes[name]).astype(float) for name in ATTRIBUTES if name in attributes}
     found |= {name: np.nan_to_num(found[name]).clip(-1e6, 1e6) for name in found if name != "POSITION"}
     if len({len(rows) for rows in found.values()}) > 1:
         raise ValueError
-    matrices: Floats = (places[node] @ instance)[None, :3]
+    matrices: Floats = (world_matrices[node] @ instance)[None, :3]
     if (skin := gltf.item("nodes", node).get("skin")) is not None and {"JOINTS_0", "WEIGHTS_0"} <= attributes.keys():
-        matrices = _skinning(gltf, gltf.item("skins", skin), attributes, places)
-    turns = matrices[:, :, :3]
-    signs = np.where(np.linalg.det(turns) < 0, -1, 1)[:, None]
-    found["POSITION"] = (turns @ found["POSITION"][..., None])[..., 0] + matrices[:, :, 3]
+        matrices = _skinning(gltf, gltf.item("skins", skin), attributes, world_matrices)
+    linear = matrices[:, :, :3]
+    signs = np.where(np.linalg.det(linear) < 0, -1, 1)[:, None]
+    found["POSITION"] = (linear @ found["POSITION"][..., None])[..., 0] + matrices[:, :, 3]
     if "NORMAL" in found:
-        cofactors = np.cross(turns[:, [1, 2, 0]], turns[:, [2, 0, 1]])
+        cofactors = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]])
         normals = (cofactors @ found["NORMAL"][..., None])[..., 0] * signs
         found["NORMAL"] = sound_normals(np.nan_to_num(normals / length(normals)[:, None]))
     if "TANGENT" in found:
-        tangents = np.nan_to_num((turns @ found["TANGENT"][:, :3, None])[..., 0])
+        tangents = np.nan_to_num((linear @ found["TANGENT"][:, :3, None])[..., 0])
         found["TANGENT"] = np.hstack([sound_normals(tangents), np.where(found["TANGENT"][:, 3:4] < 0, -signs, signs)])
     return found, bool(signs.mean() < 0)
 
 
-def _skinning(gltf: GltfDocument, skin: Any, attributes: dict[str, int], places: dict[int, Floats]) -> Floats:
-    moves = np.array([places.get(joint, np.eye(4)) for joint in skin["joints"]])
+def _skinning(gltf: GltfDocument, skin: Any, attributes: dict[str, int], world_matrices: dict[int, Floats]) -> Floats:
+    skin_matrices = np.array([world_matrices.get(joint, np.eye(4)) for joint in skin["joints"]])
     if "inverseBindMatrices" in skin:
-        moves = moves @ gltf.numbers(skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)[: len(moves)]
+        skin_matrices = (
+            skin_matrices
+            @ gltf.numbers(skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)[: len(skin_matrices)]
+        )
     sets = [name.removeprefix("JOINTS") for name in attributes if name.startswith("JOINTS_")]
     joints, amounts = (np.hstack([gltf.numbers(attributes[kind + n]) for n in sets]) for kind in ("JOINTS", "WEIGHTS"))
     amounts = amounts + np.float64(1e-12)
     amounts /= amounts.sum(axis=1, keepdims=True)
-    return np.asarray(sum(amounts[:, slot, None, None] * moves[joints[:, slot], :3] for slot in range(joints.shape[1])))
+    return np.asarray(
+        sum(amounts[:, slot, None, None] * skin_matrices[joints[:, slot], :3] for slot in range(joints.shape[1]))
+    )
 
 
 def _faces(gltf: GltfDocument, primitive: Any, count: int) -> Ints:
@@ -189,7 +194,7 @@ def _joined(gltf: GltfDocument, blocks: list[_Vertices], faces: Ints, patches: l
 
 
 def _materials(gltf: GltfDocument, notes: list[str]) -> Materials:
-    """As they are written, less any paths and any use of a picture that cannot be had."""
+    """Materials are kept as written, without file paths and without references to pictures that cannot be read."""
     pictures: list[TextureImage] = []
     sources: dict[int, int] = {}
     images = gltf.document.get("images", []) if gltf.project.materials else []

@@ -16,7 +16,7 @@ MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 
 
 def decode_draco(path: Path, data: memoryview) -> dict[int | None, NDArray[Any]]:
-    """Each attribute's rows by its id, and the indices under None."""
+    """Returns each attribute's rows by its id, and the indices under None."""
     draco = _decoder(path, "Draco", "DracoPy")
     try:
         mesh = draco.decode(bytes(data))
@@ -27,7 +27,7 @@ def decode_draco(path: Path, data: memoryview) -> dict[int | None, NDArray[Any]]
 
 
 def decode_meshopt(path: Path, data: memoryview, layout: Mapping[str, Any]) -> memoryview:
-    """The bytes of a buffer view. `layout` is its extension."""
+    """Returns the bytes of a buffer view. `layout` is the view's meshopt extension."""
     meshopt, count, stride = _decoder(path, "meshopt", "meshopt"), layout["count"], layout["byteStride"]
     if count * stride > MAX_BYTES:
         raise FileError(f"{path} unpacks to over the limit of {MAX_BYTES >> 30} GB. Decimate it first.")

@@ -1,4 +1,4 @@
-"""A glTF or GLB file's document, and the numbers and pictures that it points to."""
+"""Reads a glTF or GLB file's JSON document, and the accessors and images that it refers to."""
 
 import base64
 import json
@@ -47,7 +47,7 @@ class GltfDocument:
         return self.document[kind][index]
 
     def numbers(self, index: int) -> NDArray[Any]:
-        """An accessor's rows."""
+        """Returns an accessor's rows."""
         accessor = self.item("accessors", index)
         check_size(self.path, vertices=accessor["count"])
         shape = accessor["count"], ACCESSOR_WIDTHS[accessor["type"]]
@@ -137,7 +137,7 @@ class GltfDocument:
 
 
 def uri_name(uri: str) -> str:
-    """As `Project` takes it, which decodes a `file:` URI itself."""
+    """A `file:` URI is left encoded, because `Project` decodes that itself."""
     return uri if uri.lower().startswith("file:") else unquote(uri)
 
 

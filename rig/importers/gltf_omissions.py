@@ -10,7 +10,6 @@ from beastwright.rig.importers.gltf_format import TRIANGLES
 from beastwright.rig.importers.omission_notes import left_out
 
 ATTRIBUTES = ("POSITION", "NORMAL", "TANGENT", "COLOR_0", *(f"TEXCOORD_{number}" for number in range(8)))
-"""Those that are read."""
 INSTANCING = "EXT_mesh_gpu_instancing"
 _READ = {DRACO, *MESHOPT, INSTANCING, "KHR_mesh_quantization", "KHR_texture_transform", "EXT_texture_webp"}
 _TITLES = {"KHR_lights_punctual": "lights", "KHR_materials_variants": "material variants"}

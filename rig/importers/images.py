@@ -19,7 +19,7 @@ _BROKEN = (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombEr
 
 
 def opened(data: bytes | None) -> Image.Image | None:
-    """With eight bits to a channel, or None if it is not a sound picture."""
+    """Returns an image with eight bits to a channel, or None if the data is not a valid picture."""
     with suppress(*_BROKEN), warnings.catch_warnings(action="ignore"):
         image = Image.open(io.BytesIO(data or b""), formats=_KINDS)
         if image.width * image.height <= _MOST_PIXELS:
@@ -42,7 +42,6 @@ def _eight_bit(grey: Image.Image) -> Image.Image:
 
 
 def named_picture(project: Project, name: str, folder: Path | None = None) -> TextureImage | None:
-    """The picture that a file in `folder` names."""
     return picture_of(readable(file_stem(name)), project.read(name, folder))
 
 

@@ -1,4 +1,4 @@
-"""How large a mesh may be."""
+"""The size limits of an imported mesh."""
 
 from pathlib import Path
 

@@ -33,13 +33,12 @@ _USUAL_KS = 0.5
 _USUAL_IORS = (1.45, 1.5)  # Blender's default and glTF's
 _MOST_IOR = 10  # the limit of the MTL format
 _MOST_EMISSION = 1e6
-_MOST_PARTIAL = 0.1  # the share of a cut-out's pixels that its soft edges may take
+_MOST_PARTIAL = 0.1  # the fraction of a cut-out's pixels that its soft edges may take
 
 
 class _Definition(NamedTuple):
     folder: Path
-    fields: dict[str, str]
-    """By keyword, in lower case."""
+    fields: dict[str, str]  # The keys are keywords in lower case.
 
 
 class MaterialReader:
@@ -49,8 +48,7 @@ class MaterialReader:
         """On a mesh that is `coloured` by its vertices, materials are white."""
         self.notes: list[str] = []
         self.dropped: list[str] = []
-        self.gave_colour = False
-        """Whether any material has taken its colour from `Kd`."""
+        self.gave_colour = False  # It is set when any material takes its colour from `Kd`.
         self._project, self._coloured = project, coloured
         self._textures = Textures(project, self.notes)
         self._defined: dict[str, _Definition] = {}
@@ -64,7 +62,7 @@ class MaterialReader:
         self._all_read = project.materials and not self.notes
 
     def add(self, name: str, centres: Floats) -> Ints:
-        """The material of each face that uses `name`, from its middle (f, 2) in OBJ's UV space.
+        """Returns the material of each face that uses `name`, given the faces' centres (f, 2) in OBJ's UV space.
 
         A UDIM set gives one material for each tile. A name that no file defines gets a plain material.
         """
@@ -112,7 +110,6 @@ class MaterialReader:
         return _Definition(self._project.mesh.parent, {})
 
     def _statements(self, fields: dict[str, str]) -> dict[str, Statement]:
-        """The texture statement for each slot."""
         known = {key for keys in _SLOTS.values() for key in keys}
         given = {
             key: statement
@@ -131,15 +128,15 @@ class MaterialReader:
         return wanted
 
     def _numbers(self, fields: dict[str, str], key: str, default: float, most: float = 1.0) -> list[float]:
-        """Three of them. One that stands alone is repeated."""
+        """Returns three numbers. A single number is repeated."""
         words = fields.get(key, "").partition("#")[0].replace(",", ".").replace("-halo", "").split()
         try:
             values = [float(word) for word in words]
         except ValueError:
             values = []
             self.dropped.append(f"the value {quoted(readable(file_name(fields[key])))} of {key}")
-        held = [min(max(value, 0), most) for value in values if math.isfinite(value)]
-        return ((held or [default]) * 3)[:3]
+        clamped = [min(max(value, 0), most) for value in values if math.isfinite(value)]
+        return ((clamped or [default]) * 3)[:3]
 
     def _material(self, name: str, fields: dict[str, str], maps: dict[str, Map]) -> dict[str, Any]:
         def number(key: str, default: float, most: float = 1.0) -> float:
@@ -154,7 +151,7 @@ class MaterialReader:
         material = matt(name, tuple(colour), roughness)
         material[PBR]["metallicFactor"] = number("pm", number("ka", 0) if fields.get("illum") == "3" else 0)
         self._add_colour(material, self._opacity(fields), maps.get("colour"), maps.get("opacity"))
-        self._add_finish(material, {slot: maps[slot] for slot in ("roughness", "metal") if slot in maps})
+        self._add_roughness_metal(material, {slot: maps[slot] for slot in ("roughness", "metal") if slot in maps})
         self._add_emission(material, self._numbers(fields, "ke", 0, _MOST_EMISSION), maps.get("emission"))
         _add_reflectance(material, sum(self._numbers(fields, "ks", _USUAL_KS)) / 3, number("ni", 1, _MOST_IOR))
         if bumps := maps.get("normal"):
@@ -212,7 +209,7 @@ class MaterialReader:
         elif partial:
             material["alphaMode"] = "BLEND"
 
-    def _add_finish(self, material: dict[str, Any], maps: dict[str, Map]) -> None:
+    def _add_roughness_metal(self, material: dict[str, Any], maps: dict[str, Map]) -> None:
         """glTF keeps roughness in the green of one picture, and metal in its blue."""
         if not maps:
             return

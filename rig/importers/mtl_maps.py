@@ -1,4 +1,4 @@
-"""The texture statements of an MTL file: their options, their pictures, and how glTF holds them."""
+"""Parses the texture statements of an MTL file, and converts them to glTF textures."""
 
 import re
 from collections.abc import Sequence
@@ -50,7 +50,7 @@ class Map(NamedTuple):
     statement: Statement
 
     def channel(self, default: str) -> Image.Image:
-        """The one that `-imfchan` names: r, g, b, m for alpha, or l for luminance."""
+        """Returns the channel that `-imfchan` names: r, g, b, m for alpha, or l for luminance."""
         band = {"r": "R", "g": "G", "b": "B", "m": "A"}.get(self.statement.options.get("imfchan", default))
         return rgba_image(self.picture).getchannel(band) if band else rgba_image(self.picture).convert("L")
 
@@ -84,7 +84,7 @@ class Textures:
         return Map(picture, statement) if picture else None
 
     def use(self, picture: TextureImage, tiling: Tiling) -> dict[str, Any]:
-        """A glTF `textureInfo`."""
+        """Registers the picture, and returns a glTF `textureInfo` for it."""
         source = self._pictures.setdefault(picture, len(self._pictures))
         use: dict[str, Any] = {"index": self._textures.setdefault((source, tiling.clamped), len(self._textures))}
         if (tiling.offset, tiling.scale) != ((0, 0), (1, 1)):
@@ -101,7 +101,7 @@ class Textures:
 
 
 def aligned(images: Sequence[Image.Image], tilings: Sequence[Tiling]) -> tuple[list[Image.Image], Tiling]:
-    """Images that are to be channels of one picture, at one size and with one tiling."""
+    """Resamples images to one size and one tiling, so that they can be the channels of one picture."""
     tiling = tilings[0]
     if len(set(tilings)) > 1:
         images, tiling = list(map(_tiled, images, tilings)), Tiling()
@@ -110,7 +110,7 @@ def aligned(images: Sequence[Image.Image], tilings: Sequence[Tiling]) -> tuple[l
 
 
 def _tiled(image: Image.Image, tiling: Tiling) -> Image.Image:
-    """As it appears over the unit square of UV space."""
+    """Returns the image as it appears over the unit square of UV space."""
     pixels = np.asarray(image)
     for axis, size, offset, scale in zip((1, 0), image.size, tiling.offset, tiling.scale, strict=True):
         count = max(size, min(round(size * abs(scale)), _LARGEST_TILED))

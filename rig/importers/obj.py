@@ -30,7 +30,7 @@ _UNREAD = {"l": "lines", "p": "points", "curv": "curves", "curv2": "curves", "su
 
 
 class _Table:
-    """The lines of one kind, which become rows of numbers a batch at a time."""
+    """Collects the lines of one kind, and parses them into rows of numbers a batch at a time."""
 
     def __init__(self, path: Path, kind: str, needs: str, parse: Callable[[list[str]], NDArray[Any]]) -> None:
         self._path, self._kind, self._needs, self._parse = path, kind, needs, parse
@@ -48,7 +48,7 @@ class _Table:
             self._flush()
 
     def finish(self) -> tuple[NDArray[Any], Ints]:
-        """The rows, and the number of each line."""
+        """Returns the rows, and the line number of each line."""
         self._flush()
         return np.concatenate(self._batches), np.concatenate(self._lines)
 
@@ -56,11 +56,11 @@ class _Table:
         try:
             self._batches.append(self._parse(self._texts))
         except (ValueError, OverflowError):
-            self._blame()
+            self._raise_for_bad_line()
         self._lines.append(np.array(self._numbers, int))
         self._texts, self._numbers = [], []
 
-    def _blame(self) -> NoReturn:
+    def _raise_for_bad_line(self) -> NoReturn:
         low, high = 0, len(self._texts)
         while high - low > 1:
             middle = (low + high) // 2
@@ -74,7 +74,7 @@ class _Table:
 
 
 def _numbers(texts: list[str], least: int, most: int) -> Floats:
-    """(n, most), with NaN where a line has fewer."""
+    """Returns a table (n, most), with NaN where a line has fewer numbers."""
     rows = [text.replace(",", ".").split()[:most] for text in texts]
     widths = set(map(len, rows))
     if min(widths, default=least) < least:
@@ -93,7 +93,7 @@ def _directions(texts: list[str], least: int, most: int) -> Floats:
 
 
 def _corners(texts: list[str]) -> Ints:
-    """(c, 4): vertex, texture coordinate and normal, with 0 for none; and at a face's first corner, its size."""
+    """Returns (c, 4): vertex, texture coordinate and normal, with 0 for none, and at a face's first corner its size."""
     faces = [text.split() for text in texts]
     sizes = np.array([len(face) for face in faces], int)
     table = np.zeros((sizes.sum(), 4), int)
@@ -114,7 +114,7 @@ def _corners(texts: list[str]) -> Ints:
 
 def read_obj(project: Project) -> MeshAsset | None:
     path = project.mesh
-    ends_mid_line = _skim(path)
+    ends_mid_line = _prescan(path)
     tables = {
         "v": _Table(path, "v", "three numbers", lambda texts: _numbers(texts, 3, 6)),
         "vt": _Table(path, "vt", "one or two numbers", lambda texts: _directions(texts, 1, 2)),
@@ -148,16 +148,18 @@ def read_obj(project: Project) -> MeshAsset | None:
     check_size(path, int((sizes - 2).sum()), len(points))
     at = np.repeat(lines, sizes)
     indices = [_resolved(path, corners[:, i], at, known, _NAMED[i]) for i, (_, known) in enumerate(values)]
-    if (unsound := ~np.isfinite(points[:, :3]).all(axis=1)[indices[0]]).any():
-        line = point_lines[indices[0][unsound.argmax()]]
+    if (invalid := ~np.isfinite(points[:, :3]).all(axis=1)[indices[0]]).any():
+        line = point_lines[indices[0][invalid.argmax()]]
         raise FileError(f"{path}, line {line}: a face uses this vertex, which is NaN or infinite. Repair the mesh.")
     asset = _assembled(path.stem, [rows for rows, _ in values], indices, sizes, others["#MRGB"])
     if others["#MRGB"] and asset.colours is None:
         dropped["polypaint that does not match the vertices"] = None
-    return _dressed(asset, project, np.repeat(lines, sizes - 2), others["usemtl"], others["mtllib"], list(dropped))
+    return _with_materials(
+        asset, project, np.repeat(lines, sizes - 2), others["usemtl"], others["mtllib"], list(dropped)
+    )
 
 
-def _skim(path: Path) -> bool:
+def _prescan(path: Path) -> bool:
     """Refuses a file that is plainly too large, without holding it. Returns whether its last line is unfinished."""
     faces, vertices, last = 0, 0, b""
     with path.open("rb") as file:
@@ -169,7 +171,7 @@ def _skim(path: Path) -> bool:
 
 
 def _resolved(path: Path, written: Ints, lines: Ints, known: Ints, what: str) -> Ints:
-    """From 0, with -1 for none. A negative number counts back from its line. `known` has the lines of the values."""
+    """Returns indices from 0, or -1 for none. A negative number counts back from its line, among the `known` lines."""
     if not len(known) and what != _NAMED[0]:
         return np.full(len(written), -1)
     indices = np.where(written < 0, np.searchsorted(known, lines) + written, written - 1)
@@ -190,13 +192,13 @@ def _assembled(
     colours = _colours(points[:, 3:], polypaint, copies)
     asset = MeshAsset(name, points[:, :3].copy(), faces, (), copies, colours=colours)
     normals = normals[normal_at[corners]]
-    sound = (length(normals) > 1e-6) & np.isfinite(length(normals))
-    normals = np.where(sound[:, None], unit(normals), 0 if sound.all() else asset.smooth_normals())
+    valid = (length(normals) > 1e-6) & np.isfinite(length(normals))
+    normals = np.where(valid[:, None], unit(normals), 0 if valid.all() else asset.smooth_normals())
     return replace(asset, normals=normals, uvs=(uvs[uv_at[corners]].clip(-1e6, 1e6),) if (uv_at >= 0).any() else ())
 
 
 def _colours(written: Floats, polypaint: list[tuple[int, str]], copies: Ints) -> Floats | None:
-    """After the positions, or in ZBrush's comments."""
+    """Colours follow the positions, or are in ZBrush's comments."""
     if (given := np.isfinite(written.sum(axis=1))).any():
         colours = from_srgb(np.full(written.shape, 0.8))
         colours[given] = linear_colours(written[given])
@@ -213,7 +215,7 @@ def _is_painted(colours: Floats | None) -> bool:
     return colours is not None and bool(np.ptp(colours) > 0)
 
 
-def _dressed(
+def _with_materials(
     asset: MeshAsset,
     project: Project,
     lines: Ints,
@@ -221,7 +223,7 @@ def _dressed(
     libraries: list[tuple[int, str]],
     dropped: list[str],
 ) -> MeshAsset:
-    """With its faces gathered by material. `lines` has the line of each."""
+    """Assigns the materials, and groups the faces by them. `lines` has the line number of each face."""
     use = np.searchsorted([number for number, _ in uses], lines) - 1
     names = list(dict.fromkeys(uses[i][1] for i in np.unique(use[use >= 0]).tolist()))
     numbers = {name: number for number, name in enumerate(names)}

@@ -10,7 +10,7 @@ _MOST_NAMED = 12
 
 
 def left_out(things: Iterable[str]) -> tuple[str, ...]:
-    """One note that names them all, or none if there are none."""
+    """Returns one note that names them all, or no note if there are none."""
     names = list(dict.fromkeys(things))
     if len(names) > _MOST_NAMED:
         names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]

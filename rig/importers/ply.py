@@ -97,7 +97,7 @@ def _from_strips(strips: _Columns | None) -> _Columns:
 
 
 def _corner_uvs(vertex: _Columns, face: _Columns, vertices: Ints, sizes: Ints) -> Floats | None:
-    """From the picture's top left. A face with no texture may have an empty list."""
+    """The origin is the picture's top left. A face with no texture may have an empty list."""
     uvs: Floats
     of_vertices = _table(vertex, *_UV_NAMES)
     if "texcoord" in face and (given := face["texcoord"].sizes == 2 * sizes).any():
@@ -134,7 +134,7 @@ def _colours(columns: _Columns) -> Floats | None:
 
 
 def _pictures(project: Project, names: list[str], texture_of_face: Ints, notes: list[str]) -> dict[int, TextureImage]:
-    """Those that faces use, by their numbers in the file."""
+    """Returns the pictures that faces use, by their numbers in the file."""
     pictures = {}
     for number in np.unique(texture_of_face[texture_of_face >= 0]).tolist() if names and project.materials else ():
         if number >= len(names):
@@ -184,5 +184,5 @@ def _normals(asset: MeshAsset, written: Floats | None) -> Floats:
     if written is None:
         return asset.smooth_normals()
     normals = written[asset.origins]
-    sound = (length(normals) > 0) & (length(normals) < 1e6)
-    return sound_normals(normals if sound.all() else np.where(sound[:, None], normals, asset.smooth_normals()))
+    valid = (length(normals) > 0) & (length(normals) < 1e6)
+    return sound_normals(normals if valid.all() else np.where(valid[:, None], normals, asset.smooth_normals()))

@@ -21,8 +21,7 @@ _BLANKS = bytes.maketrans(b"\r\t\x1a\0\v\f", b"\n     ")
 class _Property(NamedTuple):
     name: str
     number: np.dtype[Any]
-    counter: np.dtype[Any] | None
-    """For a list."""
+    counter: np.dtype[Any] | None  # Only a list has one. It is the type of the list's length.
 
 
 class _Element(NamedTuple):
@@ -32,18 +31,14 @@ class _Element(NamedTuple):
 
 class PlyColumn(NamedTuple):
     values: NDArray[Any]
-    sizes: Ints
-    """How many of them each row has."""
-    integer: bool
-    """Whether the header gives it an integer type."""
+    sizes: Ints  # Each row has this many values.
+    integer: bool  # The header gives the column an integer type.
 
 
 class Ply(NamedTuple):
-    elements: dict[str, dict[str, PlyColumn]]
-    """The vertices and the faces, by their names in lower case."""
+    elements: dict[str, dict[str, PlyColumn]]  # The names are in lower case.
     textures: list[str]
-    unread: list[str]
-    """What else the file holds, in words."""
+    unread: list[str]  # These phrases describe what else the file holds.
 
 
 class _CutShortError(Exception):
@@ -134,7 +129,7 @@ def _numbers(path: Path, element: str, rows: list[bytes]) -> Floats:
 def _text_columns(
     numbers: Floats, rows: list[bytes], properties: list[_Property]
 ) -> tuple[dict[str, PlyColumn], NDArray[np.bool_], bool]:
-    """The columns, which rows are too short for them, and whether any is longer than they need."""
+    """Returns the columns, which rows are too short for them, and whether any is longer than they need."""
     widths = np.fromiter((len(row.split()) for row in rows), int, len(rows))
     ends = np.cumsum(widths)
     at, columns = ends - widths, {}
@@ -162,7 +157,7 @@ def _binary(body: bytes, elements: dict[str, _Element]) -> dict[str, dict[str, P
 
 
 def _binary_columns(body: bytes, at: int, count: int, properties: list[_Property]) -> tuple[dict[str, PlyColumn], int]:
-    """An element's values, and where the next starts. Rows are taken in runs whose lists are equally long."""
+    """Returns an element's values, and the offset of the next. Rows are read in runs whose lists are equally long."""
     runs: list[NDArray[Any]] = []
     stride = 16
     while count > 0 and properties:

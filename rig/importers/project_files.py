@@ -29,7 +29,7 @@ class OutsideProjectError(FileError):
 
 
 class Consent:
-    """The folders and files outside a project that the user has allowed, and a record of the others that were named."""
+    """Holds the places outside a project that the user has allowed, and records the others that were named."""
 
     def __init__(self, allowed: Iterable[Path] = ()) -> None:
         self._allowed = [place.resolve() for place in allowed]
@@ -49,7 +49,7 @@ class Project:
         self._matches: dict[tuple[Path, str], list[Path]] = {}
 
     def find(self, name: str, folder: Path | None = None) -> Path | None:
-        """The file that `name` stands for, as written in a file in `folder`, which is the mesh's by default.
+        """Returns the file that `name` stands for, as written in a file in `folder`, which is the mesh's by default.
 
         Where that is outside the project and not allowed, the project's own file of the same name is used.
         """
@@ -71,11 +71,11 @@ class Project:
         return None if path is None else _contents(path)
 
     def refused(self, name: str) -> Path | None:
-        """The file outside the project that `find` would not give for this name."""
+        """Returns the file outside the project that `find` would not give for this name."""
         return self._refused.get(name)
 
     def note(self, kind: str, name: str) -> str:
-        """Why the mesh is without this file. A note is stored with the mesh, so it names no folder."""
+        """Explains why the mesh lacks this file. A note is stored with the mesh, so it names no folder."""
         file = file_name(name)
         subject = f"The {kind} {quoted(readable(file))}"
         if self.refused(name):

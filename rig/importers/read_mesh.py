@@ -39,17 +39,17 @@ def read_mesh(path: str | PathLike[str], consent: Consent | None = None, *, mate
     if asset is None or not len(asset.faces):
         raise FileError(f"{path} holds no faces. Export it again as a polygon mesh.{encoding_advice(path)}")
     check_size(path, len(asset.faces))
-    sound = np.abs(asset.positions).max(axis=1) < _FURTHEST
-    if sound.all():
+    valid = np.abs(asset.positions).max(axis=1) < _FURTHEST
+    if valid.all():
         return asset
-    if not sound[asset.faces].all():
+    if not valid[asset.faces].all():
         raise FileError(f"{path} has a vertex that is NaN, infinite or absurdly far away. Repair it and export again.")
     # A vertex that no face uses keeps its number, and moves to where it does no harm.
-    return replace(asset, positions=np.where(sound[:, None], asset.positions, asset.positions[asset.faces[0, 0]]))
+    return replace(asset, positions=np.where(valid[:, None], asset.positions, asset.positions[asset.faces[0, 0]]))
 
 
 def read_solid(path: str | PathLike[str], consent: Consent | None = None, *, materials: bool = True) -> MeshAsset:
-    """A mesh that has enough to it to be bound or fitted to."""
+    """Reads a mesh, and refuses one that has too little area to be bound or fitted to."""
     asset = read_mesh(path, consent, materials=materials)
     if asset.size < _SMALLEST or face_areas(asset.positions / asset.size, asset.faces).sum() < 1e-6:
         raise FileError(f"{path} has no area: its faces are all points or lines. Export it again.")

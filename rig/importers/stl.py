@@ -1,4 +1,4 @@
-"""Reads STL, which has nothing but loose triangles."""
+"""Reads binary and text STL."""
 
 import re
 from dataclasses import replace
@@ -20,7 +20,7 @@ _LOOP = re.compile(rb"outer\s+loop\s(.*?)end\s*loop", re.DOTALL)
 
 
 def read_stl(project: Project) -> MeshAsset | None:
-    """Its corners are joined, in the order in which they first appear."""
+    """Equal corners are welded, in the order in which they first appear."""
     path = project.mesh
     with path.open("rb") as file:
         header = file.read(_HEADER)
@@ -38,17 +38,17 @@ def read_stl(project: Project) -> MeshAsset | None:
 
 
 def _binary(path: Path, count: int) -> tuple[Floats, tuple[str, ...]]:
-    """The corners, and notes. Some programs leave the count at 0."""
-    room = (path.stat().st_size - _HEADER) // _TRIANGLE.itemsize
-    if room < count:
+    """Returns the corners and notes. Some programs leave the count at 0."""
+    capacity = (path.stat().st_size - _HEADER) // _TRIANGLE.itemsize
+    if capacity < count:
         raise FileError(f"{path} is cut short, or is not an STL file. Copy or export it again.{encoding_advice(path)}")
-    count = count or room
+    count = count or capacity
     check_size(path, count)
     triangles = np.fromfile(path, _TRIANGLE, count, offset=_HEADER)
     dropped = []
     if not np.isin(triangles["colour"], (0, 0x2020)).all():  # two spaces are padding
         dropped.append("face colours or other attributes")
-    if room > count:
+    if capacity > count:
         dropped.append(f"the data after its {count:,} triangles")
     return triangles["corners"].reshape(-1, 3).astype(float), left_out(dropped)
 

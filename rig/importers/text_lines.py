@@ -1,4 +1,4 @@
-"""The text in mesh files. Numbers and keywords are ASCII, and a name is any bytes, which are kept as they are."""
+"""Reads the text in mesh files. Numbers and keywords are ASCII, and names are kept as bytes of any encoding."""
 
 import re
 import unicodedata
@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 NOT_A_NUMBER = r"(?i)1[.,]#(?:ind|inf|[qs]nan|io|qo|[jr])\d*(?:e[-+]\d+)?(?!\S)|nan(?:\(\w*\)|[qs])"
-"""The spellings that C libraries print and `float` does not read."""
+"""It matches the spellings that C libraries print and `float` does not read."""
 _BLANK = "\ufeff\x1a\0 \t\n"
 
 
 def statements(path: Path) -> Iterator[tuple[int, str, str]]:
-    """Each line's number, first word and the rest. A comment stays in the rest, because names may hold `#`."""
+    """Yields each line's number, first word and rest. A comment stays in the rest, because names may hold `#`."""
     pending = ""
     with path.open(encoding="utf-8", errors="surrogateescape") as lines:
         for number, line in enumerate(lines, 1):
@@ -27,14 +27,14 @@ def statements(path: Path) -> Iterator[tuple[int, str, str]]:
 
 
 def plain_numbers(text: bytes) -> bytes:
-    """With decimal points for decimal commas, and one spelling of NaN."""
+    """Replaces decimal commas with points, and every spelling of NaN with `nan`."""
     if re.search(rb"#|[nN][aA][nN]", text):
         text = re.sub(NOT_A_NUMBER.encode(), b"nan", text)
     return text.replace(b",", b".")
 
 
 def encoding_advice(path: Path) -> str:
-    """What to add to the message about a text file in which nothing was understood."""
+    """Returns text to add to the message about a file in which nothing was understood."""
     with path.open("rb") as file:
         if b"\0" in file.read(4):
             return " It starts with zero bytes, as UTF-16 text does. If it is text, save it as UTF-8."
@@ -42,7 +42,7 @@ def encoding_advice(path: Path) -> str:
 
 
 def readable(name: str) -> str:
-    """A name that can be shown and stored, with U+FFFD for each byte that is not UTF-8."""
+    """Replaces each byte that is not UTF-8 with U+FFFD, so that the name can be shown and stored."""
     return re.sub("[\ud800-\udfff]", "\ufffd", name)
 
 
@@ -51,7 +51,7 @@ def folded(name: str) -> str:
 
 
 def same_names(name: str, others: Iterable[str]) -> list[str]:
-    """Those that are `name` in any case of letters.
+    """Returns those of `others` that equal `name`, ignoring case.
 
     The letters that bytes other than UTF-8 stand for are unknown, so such a name is also the only one that fits it.
     """

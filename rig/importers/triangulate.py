@@ -10,7 +10,7 @@ from beastwright.core.vectors import Floats, Ints, cross, dot
 
 
 def triangulated(positions: Floats, vertices: Ints, sizes: Ints) -> Ints:
-    """Polygons of these `sizes`, whose corners are at `vertices`, as triangles (t, 3) of indices into `vertices`.
+    """Returns triangles (t, 3) of indices into `vertices`, which lists the corners of polygons of these `sizes`.
 
     The polygons keep their order, and one with n corners always gives n - 2 triangles.
     """
@@ -34,7 +34,7 @@ def triangulated(positions: Floats, vertices: Ints, sizes: Ints) -> Ints:
 
 
 def alike(rows: Floats) -> Ints:
-    """A number for each row, which equal rows share."""
+    """Numbers the rows so that equal rows get the same number."""
     order = np.lexsort(rows.T)
     numbers = np.zeros(len(rows), int)
     numbers[order[1:]] = np.cumsum((rows[order[1:]] != rows[order[:-1]]).any(axis=1))
@@ -42,7 +42,7 @@ def alike(rows: Floats) -> Ints:
 
 
 def by_material(asset: MeshAsset, materials: Ints) -> MeshAsset:
-    """With its faces gathered into patches. `materials` has a number for each face, or -1 for none."""
+    """Groups the faces into submeshes. `materials` has a number for each face, or -1 for none."""
     order = np.argsort(materials, kind="stable")
     used, starts = np.unique(materials[order], return_index=True)
     spans = zip(starts.tolist(), [*starts[1:].tolist(), len(order)], used.tolist(), strict=True)

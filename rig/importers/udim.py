@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-Tile = tuple[int, int]
-"""Along u and up v, from 0."""
+Tile = tuple[int, int]  # It counts along u and v, from 0.
 LAST_TILE = (9, 99)
 
 _TOKEN = re.compile(r"(?i:<udim>|%\(udim\)d|\$\{?udim\}?|\{udim\}|<uvtile>|<[uv]>)|_MAPID_|%04d|####")
@@ -13,7 +12,7 @@ _PAIR = re.compile(r"([uU])\d+(_[vV])\d+(?=[^/\\]*$)")
 
 
 def tile_names(name: str, tiles: Sequence[Tile], exists: Callable[[str], bool]) -> dict[Tile, str] | None:
-    """The file for each of the tiles that faces lie in, or None if `name` is one picture.
+    """Returns the file for each of the tiles, or None if `name` is a single picture.
 
     A set is named with a token such as `<UDIM>`, by one of its files, or without its number.
     """

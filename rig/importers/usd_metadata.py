@@ -10,7 +10,7 @@ SOURCE_KEY, RECORD_KEY = "beastwright", "beastwright_export"
 
 
 def layer_data(path: Path) -> tuple[Any, Any]:
-    """The creature's document and the fields of the export's record. Each is None if the file lacks it."""
+    """Returns the creature's document and the fields of the export record. Each is None if the file lacks it."""
     try:
         data = Sdf.Layer.OpenAsAnonymous(str(path), metadataOnly=True).customLayerData
         return json.loads(data.get(SOURCE_KEY, "null")), json.loads(data.get(RECORD_KEY, "null"))
@@ -19,7 +19,7 @@ def layer_data(path: Path) -> tuple[Any, Any]:
 
 
 def layer_text(path: Path) -> bytes:
-    """What the checksum is of. The file itself is compressed, so its checksum cannot be written into it afterwards."""
+    """The checksum covers this text, because it cannot be written into the compressed file afterwards."""
     try:
         return str(Sdf.Layer.OpenAsAnonymous(str(path)).ExportToString()).encode()
     except (Tf.ErrorException, AttributeError):

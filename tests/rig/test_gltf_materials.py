@@ -150,9 +150,9 @@ def seen(qapp):
         model = build_bound_model(binding_of(document))
         camera = Camera(0, 0).framing(model.outline, 1)
         with offscreen.current():
-            return renderer.cutout(32, 32, model, camera, RenderOptions(backdrop=False, grounded=False))[16, 14].astype(
-                int
-            )
+            return renderer.picture(32, 32, model, camera, RenderOptions(backdrop=False, grounded=False))[
+                16, 14
+            ].astype(int)
 
     return middle
 

@@ -22,8 +22,8 @@ from beastwright.viewer.scene.model import RenderModel, RenderPose
 MOST_FILMED = 25
 _FRAME_MS = {"gif": 40, "webp": 1000 / FRAME_RATE}  # a GIF counts in hundredths of a second
 _TURN_SECONDS, _SHARED_SECONDS = 4.0, 2.4
-_LINE_SPACING = 0.2  # about, against the creature's size
-_HASTY_FRAMES = 36
+_LINE_SPACING = 0.2  # roughly, as a fraction of the creature's size
+_FAST_FRAMES = 36
 MOST_PIXELS = 80_000_000  # over all frames, which the encoders hold at once
 
 
@@ -37,8 +37,6 @@ def needs_draft(count: int) -> bool:
 
 
 class _AnimatedCell:
-    """One creature, at any share of its clip."""
-
     def __init__(self, creature: Creature, model: RenderModel, clip: str) -> None:
         assert model.clip_generator
         self.model, self.seconds, self.loop, self._values_at = model, _TURN_SECONDS, False, None
@@ -58,18 +56,18 @@ class _AnimatedCell:
             ends = self._values_at(np.array([0.0, frames]))[:, model.clip_generator.rig.index["root"], 2]
             travel = abs(float(ends[1] - ends[0])) / model.metres
             self._spacing = travel / max(round(travel / _LINE_SPACING), 1) or None  # so that the floor loops too
-            outline = np.vstack([self.at(share)[1].outline for share in np.linspace(0, 1, 9)])
+            outline = np.vstack([self.at(fraction)[1].outline for fraction in np.linspace(0, 1, 9)])
         self._camera = Camera().framing(outline, 4 / 3, fill=0.9 if clip == TURNTABLE else 0.86, lift=0.02)
 
-    def at(self, share: float) -> tuple[float, RenderPose]:
-        """How far it has been turned, and its pose."""
+    def at(self, fraction: float) -> tuple[float, RenderPose]:
+        """Returns the turntable's yaw and the pose, at a fraction of the clip."""
         if self._values_at is None:
-            return 2 * math.pi * share, self.model.rest
-        values = self._values_at(np.array([share * self.seconds * FRAME_RATE]))[0]
+            return 2 * math.pi * fraction, self.model.rest
+        values = self._values_at(np.array([fraction * self.seconds * FRAME_RATE]))[0]
         return 0.0, replace(pose_travelling(self.model, values), spacing=self._spacing)
 
-    def shot(self, share: float) -> tuple[RenderModel, Camera, RenderPose]:
-        yaw, posed = self.at(share)
+    def shot(self, fraction: float) -> tuple[RenderModel, Camera, RenderPose]:
+        yaw, posed = self.at(fraction)
         return self.model, self._camera.turned_about_origin(yaw), posed
 
 
@@ -80,25 +78,25 @@ def film(
     progress: Callable[[range], Iterable[int]] = iter,
     hasty: bool = False,
 ) -> bytes:
-    """The models have rigs. In a grid, each loop is stretched a little so that they all end together.
+    """The models must have rigs. In a grid, each loop is stretched a little so that they all end together.
 
-    A `hasty` film has fewer frames, is packed less tightly, and casts no shadows on a software driver.
+    A `hasty` film has fewer frames, is compressed less, and casts no shadows on a software driver.
     """
-    actors = [_AnimatedCell(creature, model, options.clip) for creature, model in zip(creatures, models, strict=True)]
-    seconds = max(actor.seconds for actor in actors)
-    if len(actors) > 1 and actors[0].loop:
+    cells = [_AnimatedCell(creature, model, options.clip) for creature, model in zip(creatures, models, strict=True)]
+    seconds = max(cell.seconds for cell in cells)
+    if len(cells) > 1 and cells[0].loop:
         seconds = max(seconds, _SHARED_SECONDS)
-    columns = math.ceil(math.sqrt(len(actors)))
-    names = [creature.name for creature in creatures] if len(actors) > 1 else [""]
+    columns = math.ceil(math.sqrt(len(cells)))
+    names = [creature.name for creature in creatures] if len(cells) > 1 else [""]
     page = Page(names, columns, options.width)
-    most = min(MOST_PIXELS // math.prod(page.size), _HASTY_FRAMES if hasty else math.inf)
+    most = min(MOST_PIXELS // math.prod(page.size), _FAST_FRAMES if hasty else math.inf)
     count = int(min(max(round(1000 * seconds / _FRAME_MS[options.format]), 1), most))
 
     def frames() -> Iterator[Image.Image]:
-        with headless_renderer(len(actors)) as renderer:
+        with headless_renderer(len(cells)) as renderer:
             for frame in progress(range(count)):
-                laps = (round(seconds / actor.seconds) if actor.loop else 1 for actor in actors)
-                shots = (actor.shot(frame / count * lap % 1) for actor, lap in zip(actors, laps, strict=True))
+                repeats = (round(seconds / cell.seconds) if cell.loop else 1 for cell in cells)
+                shots = (cell.shot(frame / count * repeat % 1) for cell, repeat in zip(cells, repeats, strict=True))
                 yield page.drawn(renderer, shots, hasty)
 
     return encoded(list(frames()), seconds, options.format, hasty)

@@ -1,4 +1,4 @@
-"""A concept sheet: one creature from every side, beside a person, with its colours, at print size."""
+"""Draws a concept sheet at print size: four views of one creature, its size beside a person, and its palette."""
 
 import io
 from dataclasses import replace
@@ -39,7 +39,7 @@ _OUTLINE = np.array([
 
 
 class _ConceptPage:
-    """A page that is measured in hundredths of its width."""
+    """Coordinates are in hundredths of the page's width."""
 
     def __init__(self, options: ConceptOptions) -> None:
         width, height = (round(side / 25.4 * _DPI) for side in PAPERS[options.paper])
@@ -65,30 +65,30 @@ class _ConceptPage:
 
 
 def concept_png(creature: Creature, model: RenderModel, options: ConceptOptions) -> bytes:
-    """The flat views show it square and at ease, and the three-quarter view in the pose that it was left in."""
+    """The orthographic views show the rest pose, and the three-quarter view shows the creature's current pose."""
     assert model.rig
-    board, pose = _ConceptPage(options), creature.animation.pose
-    square = pose_model(model, model.rig.world_pose(model.rig.at_ease))
-    points = model.surface.skinned(square.moves)
+    page, pose = _ConceptPage(options), creature.animation.pose
+    rest = pose_model(model, model.rig.world_pose(model.rig.at_ease))
+    points = model.surface.skinned(rest.moves)
     box = np.array([points.min(axis=0), points.max(axis=0)], float)
     wide, tall, long = np.ptp(box, axis=0) * model.metres
     facts = [f"{_length(long)} long", f"{_length(tall)} tall", f"{_length(wide)} wide"]
-    board.text(4, 3, creature.name, 3, _INK)
+    page.text(4, 3, creature.name, 3, _INK)
     if creature.parents:
         facts.append(f"from {' and '.join(creature.parents)}")
-    board.text(4, 7, "   ·   ".join(facts), 1)
-    foot = board.height - 20
-    for y in (9.5, foot):
-        board.rule(4, y, 96, y)
+    page.text(4, 7, "   ·   ".join(facts), 1)
+    footer = page.height - 20
+    for y in (9.5, footer):
+        page.rule(4, y, 96, y)
     with headless_renderer() as renderer:
         posed = model.rest if pose is None else pose_model(model, model.rig.world_pose(from_pose(model.rig, pose)))
-        _portrait(board, renderer, model, posed, foot)
-        side = _flat_views(board, renderer, model, square, box, foot)
-    _to_scale(board, side, long, tall, foot)
-    _palette(board, _sampled(side) if model.surface.swatches else _coat(creature), foot)
+        _three_quarter_view(page, renderer, model, posed, footer)
+        side = _orthographic_views(page, renderer, model, rest, box, footer)
+    _to_scale(page, side, long, tall, footer)
+    _palette(page, _sampled(side) if model.surface.swatches else _coat(creature), footer)
     png = io.BytesIO()
-    page = board.image if options.transparent else board.image.convert("RGB")
-    page.save(png, "PNG", dpi=(_DPI, _DPI), compress_level=4)
+    image = page.image if options.transparent else page.image.convert("RGB")
+    image.save(png, "PNG", dpi=(_DPI, _DPI), compress_level=4)
     return png.getvalue()
 
 
@@ -97,101 +97,101 @@ def _length(metres: float) -> str:
 
 
 def _cutout(renderer: "Renderer", size: Floats, model: RenderModel, camera: Camera, posed: RenderPose) -> Image.Image:
-    from beastwright.viewer.render.renderer import (
-        RenderOptions,  # OpenGL binds to its platform on import, so after the context
-    )
+    from beastwright.viewer.render.renderer import RenderOptions  # Import OpenGL after making the context.
 
     width, height = np.maximum(size.round(), 1).astype(int).tolist()
     look = RenderOptions(context=True, backdrop=False, grounded=not camera.flat)
-    pixels = renderer.cutout(width, height, model, camera, look, posed)
+    pixels = renderer.picture(width, height, model, camera, look, posed)
     return Image.frombytes("RGBa", (width, height), pixels.tobytes()).convert("RGBA")
 
 
-def _portrait(board: _ConceptPage, renderer: "Renderer", model: RenderModel, posed: RenderPose, foot: float) -> None:
-    width, height = 47, foot - 12
+def _three_quarter_view(
+    page: _ConceptPage, renderer: "Renderer", model: RenderModel, posed: RenderPose, footer: float
+) -> None:
+    width, height = 47, footer - 12
     camera = Camera().framing(posed.outline, width / height, fill=0.84, lift=0.03)
-    picture = _cutout(renderer, np.array([width, height]) * board.dots, model, camera, posed)
+    picture = _cutout(renderer, np.array([width, height]) * page.dots, model, camera, posed)
     across, down = (np.interp(np.linspace(0, 1, n), (0, 0.05, 0.95, 1), (0, 1, 1, 0)) for n in picture.size)
     picture.putalpha(Image.fromarray((np.asarray(picture)[..., 3] * across * down[:, None]).astype(np.uint8)))
-    board.paste(picture, 2, 10.5)  # its shadow fades out before the edge
-    board.text(4, 10.3, "THREE-QUARTER")
+    page.paste(picture, 2, 10.5)  # The shadow fades out before the edge.
+    page.text(4, 10.3, "THREE-QUARTER")
 
 
-def _flat_views(
-    board: _ConceptPage, renderer: "Renderer", model: RenderModel, posed: RenderPose, box: Floats, foot: float
+def _orthographic_views(
+    page: _ConceptPage, renderer: "Renderer", model: RenderModel, posed: RenderPose, box: Floats, footer: float
 ) -> Image.Image:
-    """At one scale, and lined up as a draughtsman would. Returns the side view."""
+    """Draws the side, front and top views aligned at one scale, and returns the side view."""
     (wide, tall, long), gap, left, top = np.ptp(box, axis=0), 3.5, 51, 13
-    room = 96 - left - gap, foot - 2 - top - gap
-    stacked = min(room[0] / (long + wide), room[1] / (tall + wide))
-    scale = max(stacked, min((room[0] - gap) / (2 * long + wide), (room[1] + gap) / max(tall, wide)))
+    area = 96 - left - gap, footer - 2 - top - gap
+    stacked = min(area[0] / (long + wide), area[1] / (tall + wide))
+    scale = max(stacked, min((area[0] - gap) / (2 * long + wide), (area[1] + gap) / max(tall, wide)))
     space = gap / scale
-    plan = (
-        (0, tall + space) if scale == stacked else (long + wide + 2 * space, 0)
-    )  # beside a tall one, and not under it
+    # The top view goes beside a tall creature, and under any other.
+    plan = (0, tall + space) if scale == stacked else (long + wide + 2 * space, 0)
     places = np.array([(0, 0, long, tall), (long + space, 0, wide, tall), (*plan, long, wide)]) * scale
-    left, top = (np.array([left, top]) + (np.add(room, gap) - (places[:, :2] + places[:, 2:]).max(axis=0)) / 2).tolist()
-    board.rule(left - 1, top + scale * tall, left + scale * (long + wide) + gap + 1, top + scale * tall)
+    left, top = (np.array([left, top]) + (np.add(area, gap) - (places[:, :2] + places[:, 2:]).max(axis=0)) / 2).tolist()
+    page.rule(left - 1, top + scale * tall, left + scale * (long + wide) + gap + 1, top + scale * tall)
     pictures = []
     for (name, (yaw, pitch)), (x, y, width, height) in zip(_VIEWS.items(), places, strict=True):
         camera = replace(Camera(yaw, pitch), target=tuple(box.mean(axis=0))).flattened((height + 0.2) / scale)
-        pictures.append(_cutout(renderer, np.array([width + 0.2, height + 0.2]) * board.dots, model, camera, posed))
-        board.paste(pictures[-1], left + x - 0.1, top + y - 0.1)
-        board.text(left + x, top + y - 0.7, name.upper(), anchor="ls")
+        pictures.append(_cutout(renderer, np.array([width + 0.2, height + 0.2]) * page.dots, model, camera, posed))
+        page.paste(pictures[-1], left + x - 0.1, top + y - 0.1)
+        page.text(left + x, top + y - 0.7, name.upper(), anchor="ls")
     return pictures[0]
 
 
-def _to_scale(board: _ConceptPage, side: Image.Image, long: float, tall: float, foot: float) -> None:
+def _to_scale(page: _ConceptPage, side: Image.Image, long: float, tall: float, footer: float) -> None:
     """Beside something very small, only the person's legs fit."""
-    shown, floor = max(tall, min(_PERSON, 5 * max(long, tall))), board.height - 4.5
+    shown, floor = max(tall, min(_PERSON, 5 * max(long, tall))), page.height - 4.5
     scale = min(12 / shown, 38 / (long + 0.45 * _PERSON))
-    board.text(4, foot + 0.8, "SILHOUETTE AND SCALE")
-    board.rule(4, floor, 48, floor)
+    page.text(4, footer + 0.8, "SILHOUETTE AND SCALE")
+    page.rule(4, floor, 48, floor)
     outline = np.vstack([_OUTLINE, _OUTLINE[-2::-1] * (-1, 1)])
     steps = np.arange(len(outline))
     curve = make_interp_spline(steps, outline, 2)(np.linspace(0, steps[-1], 600))
-    person = Image.new("L", (round(0.34 * _PERSON * scale * board.dots * 2) + 1, round(12.5 * board.dots * 2)))
-    pixels = curve * (1, -1) * (_PERSON * scale * board.dots * 2) + (person.width / 2, person.height)
+    person = Image.new("L", (round(0.34 * _PERSON * scale * page.dots * 2) + 1, round(12.5 * page.dots * 2)))
+    pixels = curve * (1, -1) * (_PERSON * scale * page.dots * 2) + (person.width / 2, person.height)
     ImageDraw.Draw(person).polygon(pixels.ravel().tolist(), 255)
-    board.paste(_inked(person.reduce(2), _QUIET), 5, floor - 12.5)
-    size = np.maximum(np.array([long, tall]) * scale * board.dots, 1).round().astype(int).tolist()
+    page.paste(_tinted_mask(person.reduce(2), _QUIET), 5, floor - 12.5)
+    size = np.maximum(np.array([long, tall]) * scale * page.dots, 1).round().astype(int).tolist()
     left = 7 + 0.36 * _PERSON * scale
-    board.paste(_inked(side.getchannel("A").resize(size), _INK), left, floor - tall * scale)
-    board.text(
+    page.paste(_tinted_mask(side.getchannel("A").resize(size), _INK), left, floor - tall * scale)
+    page.text(
         5 + 0.17 * _PERSON * scale, floor + 0.5, f"{_PERSON} m tall" if shown >= _PERSON else "A person", anchor="ma"
     )
-    board.text(max(left + long * scale / 2, left + 4), floor + 0.5, f"{_length(tall)} tall", anchor="ma")
+    page.text(max(left + long * scale / 2, left + 4), floor + 0.5, f"{_length(tall)} tall", anchor="ma")
 
 
-def _inked(mask: Image.Image, colour: tuple[int, int, int]) -> Image.Image:
+def _tinted_mask(mask: Image.Image, colour: tuple[int, int, int]) -> Image.Image:
     picture = Image.new("RGBA", mask.size, colour)
     picture.putalpha(mask)
     return picture
 
 
 def _coat(creature: Creature) -> list[tuple[str, tuple[int, ...]]]:
-    """The colours that show on it."""
+    """Returns the coat colours that are visible on the creature."""
     body = build_body(creature.genome)
     coat = body.coat
     marked = coat.pattern != "plain" or max(coat.socks, coat.mask) >= NO_SOCKS_OR_MASK
     webbed = bool(body.having(ChainType.WING)) or any(chain.membranes for chain in body.chains)
-    names = ["main", "belly", "accent", *["marking"] * marked, *["membrane"] * webbed, "eye"]
+    visible = {"main": True, "belly": True, "accent": True, "marking": marked, "membrane": webbed, "eye": True}
+    names = [name for name in visible if visible[name]]
     return [(name, tuple((255 * to_srgb(linear_rgb(getattr(coat, name)))).round().astype(int))) for name in names]
 
 
 def _sampled(picture: Image.Image) -> list[tuple[str, tuple[int, ...]]]:
-    """The commonest colours of an artist's own mesh, as it is lit here."""
+    """Returns the commonest colours in a render of an artist's own mesh."""
     pixels = np.asarray(picture).reshape(-1, 4)
     solid = pixels[pixels[:, 3] == pixels[:, 3].max()][None, ::7, :3]
     counted = Image.fromarray(solid).quantize(5, Image.Quantize.MAXCOVERAGE, kmeans=3).convert("RGB").getcolors() or []
     return [("", tuple(np.array(colour).tolist())) for _, colour in sorted(counted, reverse=True)]
 
 
-def _palette(board: _ConceptPage, colours: list[tuple[str, tuple[int, ...]]], foot: float) -> None:
-    board.text(52, foot + 0.8, "PALETTE")
+def _palette(page: _ConceptPage, colours: list[tuple[str, tuple[int, ...]]], footer: float) -> None:
+    page.text(52, footer + 0.8, "PALETTE")
     step = 45 / len(colours)
     for index, (name, colour) in enumerate(colours):
         x = 52 + index * step
-        board.swatch(x, foot + 3.5, step - 1, 10, colour)
-        board.text(x, foot + 14.2, "#{:02X}{:02X}{:02X}".format(*colour), colour=_INK)
-        board.text(x, foot + 15.5, name.title())
+        page.swatch(x, footer + 3.5, step - 1, 10, colour)
+        page.text(x, footer + 14.2, "#{:02X}{:02X}{:02X}".format(*colour), colour=_INK)
+        page.text(x, footer + 15.5, name.title())

@@ -1,4 +1,4 @@
-"""A contact sheet: many creatures on one page, with their names."""
+"""Draws a contact sheet: many creatures on one page, with their names."""
 
 import io
 import math
@@ -18,12 +18,11 @@ if TYPE_CHECKING:
 
 Shots = Iterable[tuple[RenderModel, Camera, RenderPose | None]]
 MOST_CREATURES = 400
-CLOSE_UP = 9
-"""Up to this many get large cells, which need the finished skin."""
+CLOSE_UP = 9  # Up to this many creatures get large cells, which need the finished skin.
 
 _PAGE, _INK = (30, 32, 37), (28, 30, 36)
 _GAP = 6
-_SMALL = 300  # pixels; a cell no wider than this does without cast shadows
+_SMALL = 300  # A cell of up to this many pixels across has no cast shadows.
 
 
 def check_count(count: int) -> None:
@@ -44,10 +43,10 @@ def sheet(names: Sequence[str], shots: Shots, columns: int, cell_width: int) -> 
 
 
 class Page:
-    """A cell with a caption for each name. One that has no name fills the page, and has lines on its floor."""
+    """Lays out a captioned cell for each name. A cell with no name fills the page, and has lines on its floor."""
 
     def __init__(self, names: Sequence[str], columns: int, width: int) -> None:
-        self._columns, self._gap = columns, _GAP * any(names)
+        self._columns, self._gap = columns, _GAP if any(names) else 0
         across = (width - self._gap) // columns - self._gap
         self._cell = across, across * 3 // 4
         self.size = width, math.ceil(len(names) / columns) * (self._cell[1] + self._gap) + self._gap
@@ -55,9 +54,7 @@ class Page:
         self._captions = [render_text(name, size, _INK, across - 2 * size) if name else None for name in names]
 
     def drawn(self, renderer: "Renderer", shots: Shots, hasty: bool = False) -> Image.Image:
-        from beastwright.viewer.render.renderer import (
-            RenderOptions,  # OpenGL binds to its platform on import, so after the context
-        )
+        from beastwright.viewer.render.renderer import RenderOptions  # Import OpenGL after making the context.
 
         (width, height), gap, page = self._cell, self._gap, Image.new("RGB", self.size, _PAGE)
         look = RenderOptions(context=width > _SMALL and not (hasty and renderer.software), floor=not gap)

@@ -1,4 +1,4 @@
-"""The choices for a film or a concept sheet. They are apart from the drawing, which the window never imports."""
+"""The options of a film or a concept sheet. They are kept apart from the drawing, which the window never imports."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Literal, get_args
@@ -10,15 +10,13 @@ FilmFormat = Literal["gif", "webp"]
 FILM_FORMATS: tuple[FilmFormat, ...] = get_args(FilmFormat)
 TURNTABLE = "turntable"
 WIDTHS = 160, 1600
-PAPERS = {"a4": (297, 210), "a3": (420, 297), "letter": (279.4, 215.9), "tabloid": (431.8, 279.4)}
-"""In millimetres."""
+PAPERS = {"a4": (297, 210), "a3": (420, 297), "letter": (279.4, 215.9), "tabloid": (431.8, 279.4)}  # in millimetres
 
 
 @dataclass(frozen=True, kw_only=True)
 class FilmOptions:
     format: FilmFormat = "gif"
-    clip: str = "walk_loop"
-    """Or `TURNTABLE`."""
+    clip: str = "walk_loop"  # It may also be `TURNTABLE`.
     geometry: Geometry = "skin"
     width: int = 640
     ending: ClassVar[str] = ""

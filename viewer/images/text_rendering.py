@@ -1,4 +1,4 @@
-"""A line of text in any script, as a picture. Qt shapes it, and finds a system font for each character."""
+"""Renders a line of text in any script to a picture. Qt shapes it, and finds a system font for each character."""
 
 import math
 import sys
@@ -13,15 +13,14 @@ _SMALLEST = 0.7  # of the size that was asked for
 
 
 class RenderedText(NamedTuple):
-    picture: Image.Image
-    """RGBA, with a margin all round for accents and overhangs."""
+    picture: Image.Image  # It is RGBA, with a margin all round for accents and overhangs.
     margin: int
     width: float
     ascent: float
     descent: float
 
     def corner(self, x: float, y: float, anchor: str) -> tuple[int, int]:
-        """Where the picture goes.
+        """Returns the pixel at which to paste the picture's top left corner.
 
         `anchor` names the point of the text that is at (x, y): `l` or `m` for its left or middle, and then `a`, `m`
         or `s` for its top, middle or baseline.

@@ -23,14 +23,14 @@ class Program:
         GL.glUseProgram(self._id)
 
     def set(self, **uniforms: Any) -> None:
-        """While it is in use. An int is a texture unit, and a matrix is row-major."""
+        """The program must be in use. An int is a texture unit, and a matrix is row-major."""
         for name, value in uniforms.items():
             if name not in self._locations:
                 self._locations[name] = GL.glGetUniformLocation(self._id, name)
             location = self._locations[name]
             before, self._values[name] = self._values.get(name), None if isinstance(value, np.ndarray) else value
             if before is not None and before == self._values[name]:
-                continue  # over 25 cells, the calls add up
+                continue  # Over 25 cells, the calls add up.
             if isinstance(value, int):
                 GL.glUniform1i(location, value)
             elif isinstance(value, float):
@@ -42,8 +42,6 @@ class Program:
 
 
 class Buffers:
-    """Triangles on the GPU."""
-
     def __init__(self, triangles: VertexData) -> None:
         self._array, self._buffers = int(GL.glGenVertexArrays(1)), GL.glGenBuffers(2)
         self._count = triangles.faces.size
@@ -59,7 +57,6 @@ class Buffers:
             )
 
     def draw(self, start: int = 0, stop: int | None = None) -> None:
-        """All of the faces, or a run of them."""
         GL.glBindVertexArray(self._array)
         count = self._count if stop is None else 3 * (stop - start)
         GL.glDrawElements(GL.GL_TRIANGLES, count, GL.GL_UNSIGNED_INT, ctypes.c_void_p(12 * start))
@@ -74,17 +71,17 @@ class Buffers:
 
 
 class GlTexture:
-    """A flat one, of grey bytes (height, width) or of floats (height, width, 4)."""
+    """It is a 2D texture of grey bytes (height, width) or of floats (height, width, 4)."""
 
     def __init__(self) -> None:
-        self._id, self._held = _texture(), np.zeros(0)
+        self._id, self._texels = _texture(), np.zeros(0)
 
     def bind(self, unit: int, texels: NDArray[Any]) -> None:
         """The texels are uploaded unless they are the array that it already holds."""
         GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._id)
-        if texels is not self._held:
-            self._held, (height, width) = texels, texels.shape[:2]
+        if texels is not self._texels:
+            self._texels, (height, width) = texels, texels.shape[:2]
             grey, floats = (GL.GL_R8, GL.GL_RED, GL.GL_UNSIGNED_BYTE), (GL.GL_RGBA32F, GL.GL_RGBA, GL.GL_FLOAT)
             layout, channels, number = grey if texels.ndim == 2 else floats
             GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, layout, width, height, 0, channels, number, texels.tobytes())
@@ -95,7 +92,7 @@ class GlTexture:
 
 
 def picture_texture(texels: NDArray[np.uint8]) -> int:
-    """sRGB and alpha (height, width, 4). It repeats."""
+    """Uploads sRGB and alpha (height, width, 4) as a repeating texture with mipmaps."""
     flat, texture, (height, width) = GL.GL_TEXTURE_2D, _texture(wrap=GL.GL_REPEAT), texels.shape[:2]
     GL.glTexImage2D(flat, 0, GL.GL_SRGB8_ALPHA8, width, height, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, texels.tobytes())
     GL.glGenerateMipmap(flat)
@@ -104,7 +101,7 @@ def picture_texture(texels: NDArray[np.uint8]) -> int:
 
 
 def solid_texture(values: NDArray[np.uint8]) -> int:
-    """A cube that repeats, indexed as the array is."""
+    """Uploads a cube of values as a repeating 3D texture, which is indexed as the array is."""
     solid, texture = GL.GL_TEXTURE_3D, _texture(GL.GL_TEXTURE_3D, GL.GL_REPEAT)
     side = len(values)
     GL.glTexImage3D(solid, 0, GL.GL_R8, side, side, side, 0, GL.GL_RED, GL.GL_UNSIGNED_BYTE, values.T.tobytes())
@@ -112,7 +109,7 @@ def solid_texture(values: NDArray[np.uint8]) -> int:
 
 
 class DepthMap:
-    """A square depth texture to draw shadows into."""
+    """It is a square depth texture with a framebuffer, for shadow mapping."""
 
     def __init__(self, side: int) -> None:
         self.side, self.texture, self.id = side, _texture(), int(GL.glGenFramebuffers(1))
@@ -126,11 +123,11 @@ class DepthMap:
 
 
 class Framebuffer:
-    """An off-screen colour and depth target that grows to fit."""
+    """It is an off-screen colour and depth target that grows to fit."""
 
     def __init__(self, samples: int = 0) -> None:
         self.id = int(GL.glGenFramebuffers(1))
-        self._samples = samples if samples <= GL.glGetIntegerv(GL.GL_MAX_SAMPLES) else 0  # Qt's own driver has none
+        self._samples = samples if samples <= GL.glGetIntegerv(GL.GL_MAX_SAMPLES) else 0  # Qt's driver has none.
         self._buffers, self._size = GL.glGenRenderbuffers(2), (0, 0)
 
     def bind(self, width: int, height: int) -> None:
@@ -145,10 +142,16 @@ class Framebuffer:
             GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, slot, GL.GL_RENDERBUFFER, int(buffer))
 
     def read(self, width: int, height: int) -> NDArray[np.uint8]:
-        """RGBA pixels (height, width, 4), top row first."""
+        """Returns RGBA pixels (height, width, 4), top row first."""
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.id)
         raw = GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE)
         return np.frombuffer(raw, np.uint8).reshape(height, width, 4)[::-1]
+
+
+def bind_texture(unit: int, texture: int) -> None:
+    GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
+    GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
+    GL.glActiveTexture(GL.GL_TEXTURE0)
 
 
 def _texture(kind: int = GL.GL_TEXTURE_2D, wrap: int = GL.GL_CLAMP_TO_EDGE) -> int:

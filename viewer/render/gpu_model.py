@@ -1,4 +1,4 @@
-"""A model's copy on the GPU."""
+"""Holds a model's buffers and textures on the GPU, and draws them."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from beastwright.viewer.render.gl_objects import Buffers, GlTexture, Program, pi
 from beastwright.viewer.scene.model import RenderPose, RenderSubmesh, VertexData
 
 CONTACT, SHADOWS, PATTERN, MOVES, PICTURE = range(5)  # texture units
-_SOLID, _ANY_ALPHA = 0.98, 1e6
+_OPAQUE, _ANY_ALPHA = 0.98, 1e6
 
 
 class GpuModel:
@@ -18,8 +18,8 @@ class GpuModel:
         self._pictures: dict[int, int] = {}
         self._props: VertexData | None = None
 
-    def draw(self, triangles: VertexData, posed: RenderPose, dressing: Program | None = None) -> None:
-        """A program that is `dressing` it is told of each swatch."""
+    def draw(self, triangles: VertexData, posed: RenderPose, material_program: Program | None = None) -> None:
+        """A `material_program` is given the material of each submesh."""
         if triangles not in self._buffers:
             self._buffers[triangles] = Buffers(triangles)
         self._moves.bind(MOVES, posed.moves)
@@ -28,44 +28,44 @@ class GpuModel:
             return
         culling = GL.glIsEnabled(GL.GL_CULL_FACE)
         GL.glDisable(GL.GL_CULL_FACE)
-        if dressing:
-            self._draw_swatches(triangles, dressing)
+        if material_program:
+            self._draw_submeshes(triangles, material_program)
         else:
             self._buffers[triangles].draw()
         if culling:
             GL.glEnable(GL.GL_CULL_FACE)
 
-    def _draw_swatches(self, triangles: VertexData, program: Program) -> None:
-        """Whatever is solid comes first. The rest is blended over it, and hides nothing that lies behind it."""
+    def _draw_submeshes(self, triangles: VertexData, program: Program) -> None:
+        """Opaque fragments are drawn first. The rest are blended over them, and write no depth."""
         GL.glActiveTexture(GL.GL_TEXTURE0 + PICTURE)
-        for swatch in triangles.swatches:
-            self._dress(swatch, program)
-            program.set(leastAlpha=_SOLID if swatch.blended else swatch.cutoff, mostAlpha=_ANY_ALPHA, blending=0.0)
-            self._buffers[triangles].draw(swatch.start, swatch.stop)
-        if blended := [swatch for swatch in triangles.swatches if swatch.blended]:
+        for submesh in triangles.swatches:
+            self._set_material(submesh, program)
+            program.set(leastAlpha=_OPAQUE if submesh.blended else submesh.cutoff, mostAlpha=_ANY_ALPHA, blending=0.0)
+            self._buffers[triangles].draw(submesh.start, submesh.stop)
+        if blended := [submesh for submesh in triangles.swatches if submesh.blended]:
             was_blending = GL.glIsEnabled(GL.GL_BLEND)
             GL.glEnable(GL.GL_BLEND)
             GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
             GL.glDepthMask(False)
-            program.set(leastAlpha=0.0, mostAlpha=_SOLID, blending=1.0)
-            for swatch in blended:
-                self._dress(swatch, program)
-                self._buffers[triangles].draw(swatch.start, swatch.stop)
+            program.set(leastAlpha=0.0, mostAlpha=_OPAQUE, blending=1.0)
+            for submesh in blended:
+                self._set_material(submesh, program)
+                self._buffers[triangles].draw(submesh.start, submesh.stop)
             GL.glDepthMask(True)
             if not was_blending:
                 GL.glDisable(GL.GL_BLEND)
         GL.glActiveTexture(GL.GL_TEXTURE0)
 
-    def _dress(self, swatch: RenderSubmesh, program: Program) -> None:
-        if id(swatch.texels) not in self._pictures:
-            self._pictures[id(swatch.texels)] = picture_texture(swatch.texels)
-        flat, (_, mapping, wrap, pixelated) = GL.GL_TEXTURE_2D, swatch.texture
-        GL.glBindTexture(flat, self._pictures[id(swatch.texels)])
+    def _set_material(self, submesh: RenderSubmesh, program: Program) -> None:
+        if id(submesh.texels) not in self._pictures:
+            self._pictures[id(submesh.texels)] = picture_texture(submesh.texels)
+        flat, (_, mapping, wrap, pixelated) = GL.GL_TEXTURE_2D, submesh.texture
+        GL.glBindTexture(flat, self._pictures[id(submesh.texels)])
         GL.glTexParameteri(flat, GL.GL_TEXTURE_WRAP_S, wrap[0])
         GL.glTexParameteri(flat, GL.GL_TEXTURE_WRAP_T, wrap[1])
         GL.glTexParameteri(flat, GL.GL_TEXTURE_MAG_FILTER, GL.GL_NEAREST if pixelated else GL.GL_LINEAR)
         across, down = ((*row, shift) for row, shift in zip(mapping.matrix.tolist(), mapping.offset, strict=True))
-        program.set(tint=swatch.tint, picture=PICTURE, uvSet=float(mapping.uv_set), across=across, down=down)
+        program.set(tint=submesh.tint, picture=PICTURE, uvSet=float(mapping.uv_set), across=across, down=down)
 
     def draw_props(self, posed: RenderPose) -> None:
         if posed.props:

@@ -1,4 +1,4 @@
-"""An OpenGL context with no window."""
+"""Creates an OpenGL context with no window."""
 
 import os
 import sys
@@ -16,7 +16,7 @@ _SURFACELESS = 0x31DD  # EGL_PLATFORM_SURFACELESS_MESA
 
 @contextmanager
 def headless_renderer(resident_models: int = 1) -> Iterator["Renderer"]:
-    """A renderer whose context is current until the block ends."""
+    """The renderer's context is current until the block ends."""
     with _qt_context() if sys.platform in ("darwin", "win32") else _egl_context():
         from beastwright.viewer.render.renderer import Renderer
 

@@ -1,4 +1,4 @@
-"""Qt hosts for the renderer."""
+"""Sets up OpenGL contexts through Qt."""
 
 import ctypes
 import os
@@ -48,7 +48,7 @@ def use_qts_driver() -> None:
 
 
 class OffscreenContext:
-    """A context for drawing pictures that belong to no widget."""
+    """This context draws pictures that belong to no widget."""
 
     def __init__(self, owner: QObject | None = None) -> None:
         self._context, self._surface = QOpenGLContext(owner), QOffscreenSurface(None, owner)

@@ -13,20 +13,20 @@ from OpenGL import GL
 from beastwright.core.skin.patterns import block
 from beastwright.core.vectors import UP, Floats, cross, unit
 from beastwright.viewer.render import shaders
-from beastwright.viewer.render.gl_objects import DepthMap, Framebuffer, Program, solid_texture
+from beastwright.viewer.render.gl_objects import DepthMap, Framebuffer, Program, bind_texture, solid_texture
 from beastwright.viewer.render.gpu_model import CONTACT, MOVES, PATTERN, SHADOWS, GpuModel
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.model import FLOOR_REACH, RenderModel, RenderPose, VertexData
 
-_PAPER = (0.77, 0.775, 0.78), (0.58, 0.6, 0.64)  # the backdrop, in the middle and at the corners
+_BACKDROP = (0.77, 0.775, 0.78), (0.58, 0.6, 0.64)  # the backdrop, in the middle and at the corners
 _SHADOW_MAP_SIDE = 1280
-_FLOOR_RADIUS, _HURRIED_RADIUS = 1.5, 0.8
+_FLOOR_RADIUS, _SMALL_FLOOR_RADIUS = 1.5, 0.8
 ALL_JOINTS = -1
 _SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"basic render")
 
 
 class ViewRect(NamedTuple):
-    """Device pixels of a framebuffer, from its bottom left."""
+    """It is in device pixels of a framebuffer, from the bottom left."""
 
     x: int
     y: int
@@ -35,49 +35,41 @@ class ViewRect(NamedTuple):
 
 
 class DrawItem(NamedTuple):
-    """One picture to draw. With no model it is the backdrop alone."""
+    """With no model, only the backdrop is drawn. With no pose, the model is at rest."""
 
     area: ViewRect
     model: RenderModel | None
     camera: Camera
     posed: RenderPose | None = None
-    """Without it, the model is at rest."""
 
 
 @dataclass(frozen=True)
 class RenderOptions:
-    smooth: bool = True
-    """Multisampled."""
-    rough: bool = False
-    """Use the models' stand-ins."""
+    smooth: bool = True  # Multisample the picture.
+    rough: bool = False  # Draw the models' low level of detail.
     shadow: bool = True
-    context: bool = False
-    """Cast shadows and a wide floor, at about twice the cost of the contact shadow alone."""
+    context: bool = False  # Cast shadows and draw a wide floor, at about twice the cost of the contact shadow alone.
     floor: bool = False
     wireframe: bool = False
     skeleton: bool = False
-    selected: str | None = None
-    """The key of a part to tint, with all that it carries."""
+    selected: str | None = None  # The part with this key is tinted, with all of its children.
     geometry: bool = True
-    weights: int | None = None
-    """Colour the skin by the weights of one joint, or by the regions of `ALL_JOINTS`."""
-    backdrop: bool = True
-    """Without it the picture is transparent."""
-    grounded: bool = True
-    """Without it there is no floor at all, and so no shadow on one."""
+    weights: int | None = None  # Colour the skin by the weights of one joint, or by the regions of `ALL_JOINTS`.
+    backdrop: bool = True  # Without it the picture is transparent.
+    grounded: bool = True  # Without it there is no floor at all, and so no shadow on one.
 
 
 class _Placed(NamedTuple):
     area: ViewRect
     model: RenderModel
-    resident: GpuModel
+    gpu_model: GpuModel
     matrix: Floats
     posed: RenderPose
     triangles: VertexData
 
 
 class Renderer:
-    """Belongs to one context, and its GPU objects go when that context does."""
+    """It belongs to one context, and its GPU objects are freed with that context."""
 
     def __init__(self, resident_models: int) -> None:
         """The GPU keeps copies of the last `resident_models` models drawn, and no call may draw more."""
@@ -85,21 +77,21 @@ class Renderer:
         driver = (GL.glGetString(GL.GL_RENDERER) or b"").lower()
         self.software = any(name in driver for name in _SOFTWARE_DRIVERS)
         self._programs: dict[tuple[str, str], Program] = {}
-        self._resident: OrderedDict[RenderModel, GpuModel] = OrderedDict()
+        self._gpu_models: OrderedDict[RenderModel, GpuModel] = OrderedDict()
         self._no_vertices = int(GL.glGenVertexArrays(1))
         self._multisampled, self._picture = Framebuffer(samples=4), Framebuffer()
         self._patterns: dict[str, int] = {}
         self._shadows: DepthMap | None = None
 
-    def draw(self, target: int, shots: Sequence[DrawItem], look: RenderOptions) -> None:
-        """Draw into the framebuffer `target`, which needs a depth buffer. The cameras all face the same way."""
+    def draw(self, target: int, items: Sequence[DrawItem], look: RenderOptions) -> None:
+        """Draws into the framebuffer `target`, which needs a depth buffer. The cameras must all face the same way."""
         plain_state()
         if look.smooth or look.context:
-            for shot in shots:
-                self._draw_alone(target, shot, look)
+            for item in items:
+                self._draw_alone(target, item, look)
         else:
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
-            self._passes(shots, None, look)
+            self._passes(items, None, look)
         GL.glBindVertexArray(0)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, 0)
 
@@ -112,71 +104,56 @@ class Renderer:
         look: RenderOptions,
         posed: RenderPose | None = None,
     ) -> NDArray[np.uint8]:
-        """RGB pixels (height, width, 3)."""
-        return self.cutout(width, height, model, camera, look, posed)[..., :3].copy()
-
-    def cutout(
-        self,
-        width: int,
-        height: int,
-        model: RenderModel,
-        camera: Camera,
-        look: RenderOptions,
-        posed: RenderPose | None = None,
-    ) -> NDArray[np.uint8]:
-        """RGBA pixels, with the colours multiplied by their alpha."""
+        """Returns RGB pixels (height, width, 3). With no backdrop, it returns premultiplied RGBA."""
         self._picture.bind(width, height)
         self.draw(self._picture.id, [DrawItem(ViewRect(0, 0, width, height), model, camera, posed)], look)
-        return self._picture.read(width, height)
+        pixels = self._picture.read(width, height)
+        return pixels[..., :3].copy() if look.backdrop else pixels
 
     def upload_again(self, model: RenderModel) -> None:
-        """Its vertices have been changed in place."""
+        """Call this after the model's vertices have been changed in place."""
         self._on_gpu(model).drop_vertices()
 
-    def _draw_alone(self, target: int, shot: DrawItem, look: RenderOptions) -> None:
-        light = (
-            self._cast_shadows(shot.model, shot.posed or shot.model.rest, shot.camera, look)
-            if shot.model and look.context
-            else None
-        )
-        x, y, width, height = shot.area
-        if look.smooth and shot.model:
+    def _draw_alone(self, target: int, item: DrawItem, look: RenderOptions) -> None:
+        light = None
+        if item.model and look.context:
+            light = self._cast_shadows(item.model, item.posed or item.model.rest, item.camera, look)
+        x, y, width, height = item.area
+        if look.smooth and item.model:
             self._multisampled.bind(width, height)
-            self._passes([shot._replace(area=ViewRect(0, 0, width, height))], light, look)
+            self._passes([item._replace(area=ViewRect(0, 0, width, height))], light, look)
             GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
             corners = 0, 0, width, height, x, y, x + width, y + height
             GL.glBlitFramebuffer(*corners, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
         else:
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
-            self._passes([shot], light, look)
+            self._passes([item], light, look)
 
-    def _passes(self, shots: Sequence[DrawItem], light: Floats | None, look: RenderOptions) -> None:
+    def _passes(self, items: Sequence[DrawItem], light: Floats | None, look: RenderOptions) -> None:
         """Each pass covers every shot, because changing state costs more than a small picture does."""
         GL.glClearColor(0, 0, 0, 0)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT | (0 if look.backdrop else GL.GL_COLOR_BUFFER_BIT))
-        self.use(shaders.BACKDROP, centre=_PAPER[0], rim=_PAPER[1])
+        self.use(shaders.BACKDROP, centre=_BACKDROP[0], rim=_BACKDROP[1])
         GL.glBindVertexArray(self._no_vertices)
-        for shot in shots if look.backdrop else ():
-            GL.glViewport(*shot.area)
+        for item in items if look.backdrop else ():
+            GL.glViewport(*item.area)
             GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
         placed = []
-        for area, model, camera, posed in shots:
+        for area, model, camera, posed in items:
             if model:
-                matrix, triangles = (
-                    camera.matrix(area.width / area.height),
-                    model.rough if look.rough else model.surface,
-                )
+                matrix = camera.matrix(area.width / area.height)
+                triangles = model.rough if look.rough else model.surface
                 placed.append(_Placed(area, model, self._on_gpu(model), matrix, posed or model.rest, triangles))
         if placed:
             shadows = {} if light is None else {"lightMatrix": light, "shadowMap": SHADOWS}
             if look.grounded:
-                self._floors(placed, shots[0].camera, shadows, look)
-            self._creatures(placed, shots[0].camera, shadows, look)
+                self._floors(placed, items[0].camera, shadows, look)
+            self._creatures(placed, items[0].camera, shadows, look)
         plain_state()
 
     def _floors(self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: RenderOptions) -> None:
-        """The first says how they are lined, and whether they are level."""
+        """The first item decides the spacing of the floor's lines, and whether the floor is level."""
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         GL.glBindVertexArray(self._no_vertices)
@@ -185,19 +162,19 @@ class Renderer:
             shaders.floor(bool(shadows), look.floor, hills is not None),
             contact=CONTACT,
             contactReach=FLOOR_REACH,
-            reach=_FLOOR_RADIUS if shadows or hills is not None else _HURRIED_RADIUS if look.floor else FLOOR_REACH,
+            reach=_FLOOR_RADIUS if shadows or hills is not None else _SMALL_FLOOR_RADIUS if look.floor else FLOOR_REACH,
             spacing=placed[0].posed.spacing or floor_spacing(placed[0].model) / placed[0].model.metres,
             shade=float(look.shadow and look.geometry),
             **shadows,
         )
-        for area, _, resident, matrix, posed, _ in placed:
+        for area, _, gpu_model, matrix, posed, _ in placed:
             GL.glViewport(*area)
-            resident.contact.bind(CONTACT, posed.contact)
+            gpu_model.contact.bind(CONTACT, posed.contact)
             program.set(matrix=matrix, under=posed.under, travel=posed.travel)
             if hills is None:
                 GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
             else:
-                program.set(key=_key(camera), hill0=hills[0], hill1=hills[1], hill2=hills[2])
+                program.set(key=_key_light(camera), hill0=hills[0], hill1=hills[1], hill2=hills[2])
                 GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 2 * shaders.HILL_CELLS + 2, shaders.HILL_CELLS)
         GL.glDisable(GL.GL_BLEND)
 
@@ -205,54 +182,58 @@ class Renderer:
         self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: RenderOptions
     ) -> None:
         def each(program: Program, items: Sequence[_Placed] = placed, bones: bool = False, nearer: float = 0.0) -> None:
-            for area, model, resident, matrix, posed, triangles in items:
+            for area, model, gpu_model, matrix, posed, triangles in items:
                 GL.glViewport(*area)
                 if items is not placed:
-                    self._dress(program, model, triangles.pattern, look)
+                    self._set_model_uniforms(program, model, triangles.pattern, look)
                 program.set(matrix=matrix - np.outer((0, 0, nearer, 0), matrix[3]) if nearer else matrix)
-                resident.draw(
-                    model.bones if bones and model.bones else triangles, posed, None if items is placed else program
-                )
+                vertices = model.bones if bones and model.bones else triangles
+                gpu_model.draw(vertices, posed, None if items is placed else program)
 
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_CULL_FACE)
         right, up, back = camera.axes
-        lights = {"key": _key(camera), "rim": unit(right + 0.5 * up - 0.5 * back), "toViewer": back, "moves": MOVES}
-        ghost, weighed = look.skeleton and all(item.model.bones for item in placed), look.weights is not None
+        lights = {
+            "key": _key_light(camera),
+            "rim": unit(right + 0.5 * up - 0.5 * back),
+            "toViewer": back,
+            "moves": MOVES,
+        }
+        x_ray, show_weights = look.skeleton and all(item.model.bones for item in placed), look.weights is not None
         for item in (item for item in placed if item.posed.props):
             sources = shaders.surface(bool(shadows) and look.shadow)
             self.use(sources, opacity=1.0, firstSelected=1.0, lastSelected=0.0, matrix=item.matrix, **lights, **shadows)
-            item.resident.draw_props(item.posed)
-        if ghost:
+            item.gpu_model.draw_props(item.posed)
+        if x_ray:
             plain = self.use(shaders.surface(), opacity=1.0, firstSelected=1.0, lastSelected=0.0, **lights)
             each(plain, bones=True)
         if not look.geometry:
             return
-        if ghost:
+        if x_ray:
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
             GL.glColorMask(False, False, False, False)  # depth first, so that only the nearest skin shows
             each(plain)
             GL.glColorMask(True, True, True, True)
             GL.glEnable(GL.GL_BLEND)
         for coat in ("PLAIN", "MARKED", "IMPORTED"):
-            if items := [item for item in placed if _coat_of(item.triangles, weighed) == coat]:
-                sources = shaders.surface(bool(shadows) and look.shadow and not ghost, coat, weighed)
-                opacity = 1.0 if not ghost else 0.6 if weighed else 0.25
+            if items := [item for item in placed if _shader_variant(item.triangles, show_weights) == coat]:
+                sources = shaders.surface(bool(shadows) and look.shadow and not x_ray, coat, show_weights)
+                opacity = 1.0 if not x_ray else 0.6 if show_weights else 0.25
                 program = self.use(sources, opacity=opacity, pattern=PATTERN, **lights, **shadows)
                 program.set(shownJoint=float(look.weights or 0))
                 each(program, items)
         if look.wireframe:
             GL.glEnable(GL.GL_BLEND)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
-            each(self.use(shaders.FLAT, moves=MOVES, ink=(0.02, 0.02, 0.04, 0.15 if ghost else 0.5)), nearer=3e-5)
+            each(self.use(shaders.FLAT, moves=MOVES, ink=(0.02, 0.02, 0.04, 0.15 if x_ray else 0.5)), nearer=3e-5)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
 
-    def _dress(self, program: Program, model: RenderModel, pattern: str | None, look: RenderOptions) -> None:
-        """Set the model's selected parts, and leave its pattern on its texture unit."""
-        if look.selected is None:
-            chosen = []
-        else:
-            chosen = [i for i, key in enumerate(model.parts) if f"{key}.".startswith(f"{look.selected}.")]
+    def _set_model_uniforms(
+        self, program: Program, model: RenderModel, pattern: str | None, look: RenderOptions
+    ) -> None:
+        """Sets the model's selected parts, and leaves its pattern on its texture unit."""
+        parts = () if look.selected is None else model.parts
+        chosen = [i for i, key in enumerate(parts) if f"{key}.".startswith(f"{look.selected}.")]
         program.set(firstSelected=min(chosen, default=1) - 0.1, lastSelected=max(chosen, default=0) + 0.1)
         if pattern:
             self.bind_pattern(pattern)
@@ -266,9 +247,9 @@ class Renderer:
         GL.glActiveTexture(GL.GL_TEXTURE0)
 
     def _cast_shadows(self, model: RenderModel, posed: RenderPose, camera: Camera, look: RenderOptions) -> Floats:
-        """Fill the shadow map, leave it on its texture unit, and return the light's matrix."""
+        """Fills the shadow map, leaves it on its texture unit, and returns the light's matrix."""
         self._shadows = self._shadows or DepthMap(_SHADOW_MAP_SIDE)
-        toward = _key(camera)
+        toward = _key_light(camera)
         side = unit(cross(UP, toward))
         axes = np.array([side, cross(toward, side), -toward])
         seen = posed.outline @ axes.T
@@ -284,18 +265,16 @@ class Renderer:
             self._on_gpu(model).draw(model.rough if model.bones else model.surface, posed)
             self._on_gpu(model).draw_props(posed)
             GL.glDisable(GL.GL_DEPTH_TEST)
-        GL.glActiveTexture(GL.GL_TEXTURE0 + SHADOWS)
-        GL.glBindTexture(GL.GL_TEXTURE_2D, self._shadows.texture)
-        GL.glActiveTexture(GL.GL_TEXTURE0)
+        bind_texture(SHADOWS, self._shadows.texture)
         return light
 
     def _on_gpu(self, model: RenderModel) -> GpuModel:
-        if model not in self._resident:
-            self._resident[model] = GpuModel()
-            if len(self._resident) > self._resident_models:
-                self._resident.popitem(last=False)[1].release()
-        self._resident.move_to_end(model)
-        return self._resident[model]
+        if model not in self._gpu_models:
+            self._gpu_models[model] = GpuModel()
+            if len(self._gpu_models) > self._resident_models:
+                self._gpu_models.popitem(last=False)[1].release()
+        self._gpu_models.move_to_end(model)
+        return self._gpu_models[model]
 
     def use(self, sources: tuple[str, str], **uniforms: Any) -> Program:
         if sources not in self._programs:
@@ -305,24 +284,24 @@ class Renderer:
         return self._programs[sources]
 
 
-def _coat_of(triangles: VertexData, weighed: bool) -> str:
-    return "IMPORTED" if triangles.swatches else "MARKED" if triangles.pattern and not weighed else "PLAIN"
+def _shader_variant(triangles: VertexData, show_weights: bool) -> str:
+    return "IMPORTED" if triangles.swatches else "MARKED" if triangles.pattern and not show_weights else "PLAIN"
 
 
 def floor_spacing(model: RenderModel) -> float:
-    """Metres between the floor's lines: a round number near a fifth of the creature's size."""
+    """Returns the metres between the floor's lines: a round number near a fifth of the creature's size."""
     decade = 10.0 ** math.floor(math.log10(model.metres / 4))
     return max(step * decade for step in (1, 2, 5) if step * decade <= model.metres / 4 * 1.001)
 
 
-def _key(camera: Camera) -> Floats:
-    """Toward the main light, which stands high over the viewer's left shoulder."""
+def _key_light(camera: Camera) -> Floats:
+    """Returns the direction toward the key light, which is high over the viewer's left shoulder."""
     yaw = camera.yaw - 0.75
     return unit(np.array([math.sin(yaw), 1.15, math.cos(yaw)]))
 
 
 def plain_state() -> None:
-    """The state that both this renderer and a host's own painting start from."""
+    """Sets the OpenGL state that both this renderer and a widget's own painting start from."""
     for switch in (GL.GL_BLEND, GL.GL_CULL_FACE, GL.GL_DEPTH_TEST, GL.GL_SCISSOR_TEST, GL.GL_STENCIL_TEST):
         GL.glDisable(switch)
     GL.glEnable(GL.GL_MULTISAMPLE)  # Qt's painter switches it off

@@ -1,4 +1,4 @@
-"""A stage's camera, the colours of its daylight, and the grain of its ground and clouds."""
+"""Computes a stage's camera, its daylight, and the noise texture of its ground and clouds."""
 
 import math
 from functools import cache
@@ -19,7 +19,7 @@ _GRAIN_SIDE = 256
 
 
 def camera_of(view: View, size: float, aspect: float) -> Camera:
-    """In a view of any shape, it sees all that the picture will."""
+    """In a viewport of any shape, the camera sees everything that a render will show."""
     depths = view.distance / 60, view.distance + 1.6 * HORIZON * size
     spread = view.spread / min(aspect, ASPECT)
     return Camera(view.yaw, view.pitch, view.distance, (view.x, view.y, view.z), spread=spread, depths=depths)
@@ -31,9 +31,9 @@ def toward_sun(light: Light) -> Floats:
 
 
 def daylight(light: Light, size: float) -> dict[str, Any]:
-    """As uniforms."""
-    share = smoothstep(0.05, 0.75, light.height)
-    sunlight, zenith, horizon = np.array(_LOW_SUN) * (1 - share) + np.array(_HIGH_SUN) * share
+    """Returns the shaders' uniforms."""
+    fraction = smoothstep(0.05, 0.75, light.height)
+    sunlight, zenith, horizon = np.array(_LOW_SUN) * (1 - fraction) + np.array(_HIGH_SUN) * fraction
     haze = (0.03 + 1.3 * light.haze**2) / size
     return {"sun": toward_sun(light), "sunlight": sunlight, "zenith": zenith, "horizon": horizon, "haze": haze}
 
@@ -47,7 +47,7 @@ def shadow_matrix(light: Light, centre: Floats, radius: float, depth: float) -> 
 
 @cache
 def grain() -> NDArray[np.uint8]:
-    """Noise that tiles, as sRGB and alpha: fine in its red, and cloudy in its green and blue."""
+    """Returns tiling noise as sRGB and alpha. It is fine in the red channel, and cloudy in the green and blue."""
     steps = np.fft.fftfreq(_GRAIN_SIDE) * _GRAIN_SIDE
     rates = np.hypot(steps, steps[:, None])
     spectra = np.fft.fft2(np.random.default_rng(3).normal(size=(4, _GRAIN_SIDE, _GRAIN_SIDE)))

@@ -1,4 +1,4 @@
-"""Pictures of a stage, with no window."""
+"""Renders pictures of a stage with no window."""
 
 import numpy as np
 from PIL import Image
@@ -8,32 +8,39 @@ from beastwright.core.stage.stage import ASPECT, Stage
 from beastwright.core.vectors import Floats
 from beastwright.rig.stage.trajectories import Agent
 from beastwright.viewer.render.headless_context import headless_renderer
-from beastwright.viewer.stage.scene import CreatureMesh, Scene, batches_of, prepare_reel, prepare_scenery, triangles_of
+from beastwright.viewer.stage.scene import (
+    CreatureMesh,
+    Scene,
+    bake_animation,
+    batches_of,
+    prepare_scenery,
+    triangles_of,
+)
 
-_TALLEST_GRASS, _GRASS = 0.32, 0.14  # in metres, and against the smallest creature
+_TALLEST_GRASS, _GRASS = 0.32, 0.14  # in metres, and as a fraction of the smallest creature's size
 _MOST_DRAWN = 4096  # pixels across. Within that, a still is drawn at twice its size.
 
 
 def draw_stage(
-    stage: Stage, roles: list[Agent], creature_meshes: list[CreatureMesh], width: int, times: Floats, still: bool
+    stage: Stage, agents: list[Agent], creature_meshes: list[CreatureMesh], width: int, times: Floats, still: bool
 ) -> list[Image.Image]:
-    """At evenly spaced times. There is a costume for each role."""
+    """`times` must be evenly spaced, and there is one mesh for each agent."""
     scenery, view = prepare_scenery(stage.terrain, stage.roads), stage.view
-    reels = (prepare_reel(role, scenery.land, stage.seconds, np.array(times)) for role in roles)
-    actors = list(zip(creature_meshes, reels, strict=True))
-    blades = grass(scenery.land, view, min([_TALLEST_GRASS, *(_GRASS * reel.size for _, reel in actors)]))
+    animations = (bake_animation(agent, scenery.land, stage.seconds, np.array(times)) for agent in agents)
+    actors = list(zip(creature_meshes, animations, strict=True))
+    blades = grass(scenery.land, view, min([_TALLEST_GRASS, *(_GRASS * animation.size for _, animation in actors)]))
     scene = Scene(scenery, batches_of(stage, scenery.land), actors, stage.light, blades and triangles_of(blades))
     scale = 2 if still and 2 * width <= _MOST_DRAWN else 1
     size = scale * width, scale * round(width / ASPECT)
     with headless_renderer() as plain:
         from beastwright.viewer.stage.renderer import FILMED, FINAL, StageRenderer  # OpenGL binds on import
 
-        renderer, grade = StageRenderer(plain), FINAL if still else FILMED
-        return [Image.fromarray(renderer.picture(size, scene, view, time, grade)).reduce(scale) for time in times]
+        renderer, quality = StageRenderer(plain), FINAL if still else FILMED
+        return [Image.fromarray(renderer.picture(size, scene, view, time, quality)).reduce(scale) for time in times]
 
 
 def looped(frames: list[Image.Image], overlap: int) -> list[Image.Image]:
-    """The last few dissolve into the first few, so that creatures that have travelled do not jump back."""
+    """The last frames dissolve into the first, so that creatures that have travelled do not jump back."""
     ending = [
         Image.blend(frames[index - overlap], frames[index], (index + 1) / (overlap + 1)) for index in range(overlap)
     ]

@@ -10,7 +10,15 @@ from OpenGL import GL
 
 from beastwright.core.stage.stage import View
 from beastwright.core.vectors import Floats, length
-from beastwright.viewer.render.gl_objects import Buffers, DepthMap, Framebuffer, GlTexture, Program, picture_texture
+from beastwright.viewer.render.gl_objects import (
+    Buffers,
+    DepthMap,
+    Framebuffer,
+    GlTexture,
+    Program,
+    bind_texture,
+    picture_texture,
+)
 from beastwright.viewer.render.gpu_model import MOVES, PATTERN, PICTURE
 from beastwright.viewer.render.renderer import Renderer, plain_state
 from beastwright.viewer.scene.camera import Camera
@@ -20,26 +28,22 @@ from beastwright.viewer.stage.scene import Moves, Scene
 
 _CLEAR_AIR = 0.8  # of the way to what the camera looks at, so that a view from afar is not washed out
 _SHADOW_UNITS = {"near": 5, "far": 6}
-_GRAIN = {False: (0.09, 1.0), True: (0.05, 0.5)}  # its size against the land's, and its strength, off and on a road
+_GRAIN = {False: (0.09, 1.0), True: (0.05, 0.5)}  # relative size and strength, off and on a road
 
 
 @dataclass(frozen=True)
 class RenderQuality:
-    """How well to draw."""
-
-    taps: int = 12
-    """Of the shadow maps, for each pixel. With none there are no shadows, markings or clouds."""
+    taps: int = 12  # Each pixel samples the shadow maps so many times. At 0 there are no shadows, markings or clouds.
     shadow_side: int = 4096
     smooth: bool = True
-    dummies_under: float = 0.0
-    """Things that are smaller than this share of the view's height are dummies."""
+    dummies_under: float = 0.0  # Things under this fraction of the view's height are drawn as dummies.
 
 
 FINAL = RenderQuality()
 FILMED = RenderQuality(4, 2048, dummies_under=0.02)
 STILL = RenderQuality(4, 2048, dummies_under=0.03)
 SLOW_STILL = RenderQuality(1, 1536, False, 0.05)
-HURRIED = RenderQuality(0, smooth=False, dummies_under=0.3)
+INTERACTIVE = RenderQuality(0, smooth=False, dummies_under=0.3)
 
 
 class _Draw(NamedTuple):
@@ -59,48 +63,51 @@ class StageRenderer:
         self._multisampled, self._picture = Framebuffer(samples=4), Framebuffer()
 
     def picture(
-        self, size: tuple[int, int], scene: Scene, view: View, seconds: float, grade: RenderQuality
+        self, size: tuple[int, int], scene: Scene, view: View, seconds: float, quality: RenderQuality
     ) -> NDArray[np.uint8]:
-        """RGB pixels (height, width, 3)."""
+        """Returns rGB pixels (height, width, 3)."""
         self._picture.bind(*size)
-        self.draw(self._picture.id, size, scene, view, seconds, grade)
+        self.draw(self._picture.id, size, scene, view, seconds, quality)
         return self._picture.read(*size)[..., :3].copy()
 
     def draw(
-        self, target: int, size: tuple[int, int], scene: Scene, view: View, seconds: float, grade: RenderQuality
+        self, target: int, size: tuple[int, int], scene: Scene, view: View, seconds: float, quality: RenderQuality
     ) -> None:
         plain_state()
         GL.glEnable(GL.GL_DEPTH_TEST)
         across, aspect, self._moves_used = scene.scenery.land.size, size[0] / size[1], 0
-        camera, poses = environment.camera_of(view, across, aspect), [reel.at(seconds) for _, reel in scene.actors]
+        camera, poses = (
+            environment.camera_of(view, across, aspect),
+            [animation.at(seconds) for _, animation in scene.actors],
+        )
         uniforms = environment.daylight(scene.light, across) | {"eye": camera.eye, "grain": PICTURE, "moves": MOVES}
         uniforms["hazeFrom"] = _CLEAR_AIR * view.distance
-        if grade.taps:
-            uniforms |= self._cast_shadows(scene, poses, camera, grade)
-        if grade.smooth:
+        if quality.taps:
+            uniforms |= self._cast_shadows(scene, poses, camera, quality)
+        if quality.smooth:
             self._multisampled.bind(*size)
         else:
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
         GL.glViewport(0, 0, *size)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         GL.glEnable(GL.GL_CULL_FACE)
-        _bind(PICTURE, self._grain)
+        bind_texture(PICTURE, self._grain)
         matrix = camera.matrix(aspect)
 
         def program(kind: str, marked: bool = False) -> Program:
-            return self._renderer.use(shaders.surface(kind, grade.taps, marked), matrix=matrix, **uniforms)
+            return self._renderer.use(shaders.surface(kind, quality.taps, marked), matrix=matrix, **uniforms)
 
-        self._draw_things(program, *_in_view(scene, poses, matrix, camera, grade.dummies_under))
-        self._draw_ground(program("GROUND"), scene, not grade.taps)
+        self._draw_objects(program, *_in_view(scene, poses, matrix, camera, quality.dummies_under))
+        self._draw_ground(program("GROUND"), scene, not quality.taps)
         right, up, back = camera.axes * np.array([[camera.spread * aspect], [camera.spread], [1]])
-        self._renderer.use(shaders.sky(grade.taps > 0), right=right, up=up, back=back, **uniforms)
+        self._renderer.use(shaders.sky(quality.taps > 0), right=right, up=up, back=back, **uniforms)
         GL.glBindVertexArray(self._no_vertices)
         GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
-        if grade.smooth:
+        if quality.smooth:
             GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
             GL.glBlitFramebuffer(0, 0, *size, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
-        self._forget_all_but(scene)
+        self._release_unused(scene)
         GL.glBindVertexArray(0)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, 0)
         plain_state()
@@ -123,8 +130,8 @@ class StageRenderer:
         GL.glDepthMask(True)
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
 
-    def _draw_things(self, program_for: Callable[..., Program], props: list[_Draw], creatures: list[_Draw]) -> None:
-        firsts = self._hold([draw.moves for draw in (*creatures, *props)])
+    def _draw_objects(self, program_for: Callable[..., Program], props: list[_Draw], creatures: list[_Draw]) -> None:
+        firsts = self._upload_matrices([draw.moves for draw in (*creatures, *props)])
         for marked in (False, True):
             if chosen := [
                 (f, draw) for f, draw in zip(firsts, creatures, strict=False) if bool(draw.triangles.pattern) == marked
@@ -141,21 +148,19 @@ class StageRenderer:
             program.set(firstMove=first)
             self._on_gpu(triangles).draw_copies(len(moves))
 
-    def _cast_shadows(self, scene: Scene, poses: list[Moves], camera: Camera, grade: RenderQuality) -> dict[str, Any]:
+    def _cast_shadows(self, scene: Scene, poses: list[Moves], camera: Camera, quality: RenderQuality) -> dict[str, Any]:
         """One map covers the foreground finely, and another the whole land."""
         land = scene.scenery.land
         near, middle = min(1.1 * camera.distance, land.size), np.array([0, land.terrain.height / 2, 0])
-        balls = {
-            "near": (camera.eye - 0.95 * camera.distance * camera.axes[2], near),
-            "far": (middle, 0.78 * land.size),
-        }
+        foreground = camera.eye - 0.95 * camera.distance * camera.axes[2]
+        spheres = {"near": (foreground, near), "far": (middle, 0.78 * land.size)}
         GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
         GL.glPolygonOffset(1.5, 4)
-        uniforms: dict[str, Any] = {"softness": 0.6 * grade.taps**0.5 / grade.shadow_side}
-        for name, (centre, radius) in balls.items():
-            if (name, grade.shadow_side) not in self._shadows:
-                self._shadows[name, grade.shadow_side] = DepthMap(grade.shadow_side)
-            shadows = self._shadows[name, grade.shadow_side]
+        uniforms: dict[str, Any] = {"softness": 0.6 * quality.taps**0.5 / quality.shadow_side}
+        for name, (centre, radius) in spheres.items():
+            if (name, quality.shadow_side) not in self._shadows:
+                self._shadows[name, quality.shadow_side] = DepthMap(quality.shadow_side)
+            shadows = self._shadows[name, quality.shadow_side]
             matrix = environment.shadow_matrix(scene.light, centre, radius, 2 * land.size + 100)
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, shadows.id)
             GL.glViewport(0, 0, shadows.side, shadows.side)
@@ -164,24 +169,23 @@ class StageRenderer:
             def program(kind: str, _: bool = False, matrix: Floats = matrix) -> Program:
                 return self._renderer.use(shaders.depth(kind), matrix=matrix, moves=MOVES)
 
-            self._draw_things(program, *_in_view(scene, poses, matrix, camera, grade.dummies_under))
+            self._draw_objects(program, *_in_view(scene, poses, matrix, camera, quality.dummies_under))
             program("GROUND")
             self._on_gpu(scene.scenery.ground).draw()
-            _bind(_SHADOW_UNITS[name], shadows.texture)
-            texel = 2 * radius / shadows.side * (1.2 + 0.5 * grade.taps**0.5)
+            bind_texture(_SHADOW_UNITS[name], shadows.texture)
+            texel = 2 * radius / shadows.side * (1.2 + 0.5 * quality.taps**0.5)
             uniforms |= {f"{name}Light": matrix, f"{name}Shadows": _SHADOW_UNITS[name], f"{name}Texel": texel}
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
         return uniforms
 
-    def _hold(self, moves: list[Moves]) -> list[int]:
-        """Gives where each starts. Each pass has its own texture, or a software driver would wait for the last."""
+    def _upload_matrices(self, moves: list[Moves]) -> list[int]:
+        """Uploads matrices and returns each block's start. Each pass has its own texture, or software drivers stall."""
         firsts: list[int] = np.cumsum([0, *map(len, moves)]).tolist()
         padding = np.zeros((shaders.MOVES_ACROSS - firsts[-1] % shaders.MOVES_ACROSS, 3, 4), np.float32)
         if self._moves_used == len(self._moves):
             self._moves.append(GlTexture())
-        self._moves[self._moves_used].bind(
-            MOVES, np.concatenate([*moves, padding]).reshape(-1, 3 * shaders.MOVES_ACROSS, 4)
-        )
+        texels = np.concatenate([*moves, padding]).reshape(-1, 3 * shaders.MOVES_ACROSS, 4)
+        self._moves[self._moves_used].bind(MOVES, texels)
         self._moves_used += 1
         return firsts
 
@@ -190,30 +194,21 @@ class StageRenderer:
             self._buffers[triangles] = Buffers(triangles)
         return self._buffers[triangles]
 
-    def _forget_all_but(self, scene: Scene) -> None:
+    def _release_unused(self, scene: Scene) -> None:
         pairs = [*(batch[:2] for batch in scene.batches), *(creature_mesh[:2] for creature_mesh, _ in scene.actors)]
-        for triangles in self._buffers.keys() - {
-            *scene.scenery[1:],
-            scene.grass,
-            *(each for pair in pairs for each in pair),
-        }:
+        in_use = {*scene.scenery[1:], scene.grass, *(each for pair in pairs for each in pair)}
+        for triangles in self._buffers.keys() - in_use:
             self._buffers.pop(triangles).release()
-
-
-def _bind(unit: int, texture: int) -> None:
-    GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
-    GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
-    GL.glActiveTexture(GL.GL_TEXTURE0)
 
 
 def _in_view(
     scene: Scene, poses: list[Moves], matrix: Floats, camera: Camera, dummies_under: float
 ) -> tuple[list[_Draw], list[_Draw]]:
-    """The props and the creatures that `matrix` can see, as dummies if they are small to the camera."""
+    """Returns the props and the creatures that `matrix` can see, as dummies if they are small to the camera."""
     planes, eye = matrix[3] + np.vstack([matrix[:2], -matrix[:2]]), camera.eye
     planes /= length(planes[:, :3])[:, None]
 
-    def sorted_out(points: Floats, sizes: Floats) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    def cull(points: Floats, sizes: Floats) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         seen = (points @ planes[:, :3].T + planes[:, 3]).min(axis=1) > -sizes
         small = sizes < dummies_under * 2 * camera.spread * length(points - eye)
         return seen & ~small, seen & small
@@ -221,14 +216,17 @@ def _in_view(
     props = [
         _Draw(triangles, batch.moves[chosen])
         for batch in scene.batches
-        for triangles, chosen in zip(batch[:2], sorted_out(batch.moves[..., 3], batch.sizes), strict=True)
+        for triangles, chosen in zip(batch[:2], cull(batch.moves[..., 3], batch.sizes), strict=True)
         if chosen.any()
     ]
-    roots, sizes = np.reshape([moves[0, :, 3] for moves in poses], (-1, 3)), [reel.size for _, reel in scene.actors]
+    roots, sizes = (
+        np.reshape([moves[0, :, 3] for moves in poses], (-1, 3)),
+        [animation.size for _, animation in scene.actors],
+    )
     creatures = [
         _Draw(creature_mesh.surface if large else creature_mesh.dummy, moves, creature_mesh.ink)
         for (creature_mesh, _), moves, large, small in zip(
-            scene.actors, poses, *sorted_out(roots, np.array(sizes)), strict=True
+            scene.actors, poses, *cull(roots, np.array(sizes)), strict=True
         )
         if large or small
     ]

@@ -1,4 +1,4 @@
-"""A stage as plain arrays, ready to draw. Workers make its parts."""
+"""Converts a stage to plain arrays that are ready to draw. Workers build the parts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,8 +21,7 @@ from beastwright.rig.stage.trajectories import Agent
 from beastwright.viewer.scene.model import VertexData
 from beastwright.viewer.scene.primitives import solid
 
-Moves = NDArray[np.float32]
-"""(n, 3, 4)"""
+Moves = NDArray[np.float32]  # (n, 3, 4)
 
 
 class Scenery(NamedTuple):
@@ -39,33 +38,28 @@ class CreatureMesh(NamedTuple):
 
 
 class BakedAnimation(NamedTuple):
-    """A role's skin moves at evenly spaced times."""
+    """It holds an agent's skinning matrices at evenly spaced times."""
 
-    moves: Moves
-    """(frames, j, 3, 4), from `start` to `end`."""
+    moves: Moves  # (frames, j, 3, 4), from `start` to `end`
     start: float
     end: float
-    size: float
-    """Of the creature."""
+    size: float  # This is the creature's size.
 
     def at(self, seconds: float) -> Moves:
-        """After its end it starts again."""
+        """The animation repeats after its end."""
         if len(self.moves) == 1:
             return np.asarray(self.moves[0])
-        share = (seconds - self.start) / (self.end - self.start)
-        frame, part = divmod((share if share <= 1 + 1e-9 else share % 1) * (len(self.moves) - 1), 1)
+        fraction = (seconds - self.start) / (self.end - self.start)
+        frame, part = divmod((fraction if fraction <= 1 + 1e-9 else fraction % 1) * (len(self.moves) - 1), 1)
         before, after = (self.moves[min(int(frame) + step, len(self.moves) - 1)] for step in (0, 1))
         return np.asarray(before + (after - before) * np.float32(part))
 
 
 class InstanceBatch(NamedTuple):
-    """Copies of one prop."""
-
     whole: VertexData
     dummy: VertexData
     moves: Moves
-    sizes: Floats
-    """Of a ball about each one's foot that holds it."""
+    sizes: Floats  # Each is the radius of a bounding sphere about an instance's base.
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +71,7 @@ class Scene:
     grass: VertexData | None = None
 
     def encloses(self, points: Floats) -> bool:
-        """Whether any of these (n, 3) is in a prop, taken as an upright cylinder."""
+        """Tests whether any of the points (n, 3) is in a prop, which is taken as an upright cylinder."""
         for batch in self.batches:
             offsets, radii = points[:, None] - batch.moves[..., 3], batch.moves[:, 1, 1] / 2
             if ((np.hypot(offsets[..., 0], offsets[..., 2]) < radii) & (offsets[..., 1] < batch.sizes)).any():
@@ -102,32 +96,34 @@ def build_creature_mesh(genes: Genes, draft: bool) -> CreatureMesh:
     return CreatureMesh(*prepare_in_metres(genome_of(genes), draft))
 
 
-def prepare_reel(role: Agent, land: HeightMap, seconds: float, times: Floats) -> BakedAnimation:
-    clip_generator = mover_of(role.genes)
-    moves = clip_generator.rig.skeleton.moves(animate_agent(role, land, seconds, times)).astype(np.float32)
+def bake_animation(agent: Agent, land: HeightMap, seconds: float, times: Floats) -> BakedAnimation:
+    clip_generator = mover_of(agent.genes)
+    moves = clip_generator.rig.skeleton.moves(animate_agent(agent, land, seconds, times)).astype(np.float32)
     return BakedAnimation(moves, float(times[0]), float(times[-1]), clip_generator.metrics.size)
 
 
-def prepare_whole_reel(role: Agent, land: HeightMap, seconds: float, rate: float) -> BakedAnimation:
-    """Until it repeats. An idle is slow, and needs fewer frames."""
-    period = period_of(role, seconds)
-    return prepare_reel(role, land, seconds, np.linspace(0, period, round(period * (rate if role.speed else 8)) + 2))
+def prepare_whole_reel(agent: Agent, land: HeightMap, seconds: float, rate: float) -> BakedAnimation:
+    """Bakes one whole period. An idle is slow, and needs fewer frames."""
+    period = period_of(agent, seconds)
+    return bake_animation(
+        agent, land, seconds, np.linspace(0, period, round(period * (rate if agent.speed else 8)) + 2)
+    )
 
 
-def moves_of(points: Floats, turns: Floats, sizes: Floats) -> Moves:
-    turned = matrices(from_rotvec(np.outer(turns, UP))) * sizes[:, None, None]
-    return np.concatenate([turned, points[..., None]], axis=-1, dtype=np.float32)
+def moves_of(points: Floats, yaws: Floats, sizes: Floats) -> Moves:
+    linear = matrices(from_rotvec(np.outer(yaws, UP))) * sizes[:, None, None]
+    return np.concatenate([linear, points[..., None]], axis=-1, dtype=np.float32)
 
 
 def batches_of(stage: Stage, land: HeightMap) -> list[InstanceBatch]:
     batches = []
     for pattern, copies in copies_of(stage, land).items():
-        whole, dummy, reach = _drawn(pattern)
+        whole, dummy, reach = _prop_meshes(pattern)
         batches.append(InstanceBatch(whole, dummy, moves_of(*copies), reach * copies.sizes))
     return batches
 
 
 @lru_cache(maxsize=64)
-def _drawn(pattern: PropShapeKey) -> tuple[VertexData, VertexData, float]:
+def _prop_meshes(pattern: PropShapeKey) -> tuple[VertexData, VertexData, float]:
     whole, dummy = shape_for(pattern), shape_for(pattern, dummy=True)
     return triangles_of(whole), triangles_of(dummy), float(np.linalg.norm(whole.points, axis=1).max())

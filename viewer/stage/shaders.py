@@ -1,12 +1,10 @@
-"""GLSL for the outdoors, as (vertex, fragment) pairs."""
+"""GLSL sources for the stage, as (vertex, fragment) pairs."""
 
-from beastwright.viewer.render.shaders import HEADER, QUAD
+from beastwright.viewer.render.shaders import HEADER, QUAD, header
 
 MOVES_ACROSS = 256  # in each row of their texture
 
-_VERTEX = (
-    f"#define ACROSS {MOVES_ACROSS}"
-    + """
+_VERTEX = """
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec3 colour;
@@ -32,8 +30,8 @@ const vec4 place = vec4(0.0), finish = vec4(0.0);
 mat3x4 ownMove() { return moveAt(gl_InstanceID); }
 #endif
 #ifdef FINE
-out vec3 point, facing, ground;
-out vec4 weave, coat;
+out vec3 point, facing, baseColour;
+out vec4 patternCoords, coat;
 #else
 out vec3 shade;
 #endif
@@ -46,13 +44,12 @@ void main() {
 #endif
     gl_Position = matrix * vec4(at, 1.0);
 #ifdef FINE
-    point = at; facing = n; ground = colour; weave = place; coat = finish;
+    point = at; facing = n; baseColour = colour; patternCoords = place; coat = finish;
 #elif !defined(DEPTH)
-    shade = shown(hazed(colour * daylight(normalize(n), 1.0), at));
+    shade = toneMap(hazed(colour * daylight(normalize(n), 1.0), at));
 #endif
 }
-"""
-)
+""".replace("ACROSS", str(MOVES_ACROSS))
 
 _AIR = """
 uniform vec3 sun, sunlight, zenith, horizon, eye;
@@ -71,7 +68,7 @@ vec3 hazed(vec3 light, vec3 at) {
     return mix(mix(0.55 * air((at - eye) / far) + 0.35 * zenith, air((at - eye) / far), (1.0 - clear) * (1.0 - clear)),
                light, clear);
 }
-vec3 shown(vec3 light) {
+vec3 toneMap(vec3 light) {
     vec3 root = sqrt(light * (1.0 + 0.1 * light) / (1.0 + 0.5 * light));
     root = min(root * (1.08 - 0.08 * root), 1.0);
     return mix(root, root * root * (3.0 - 2.0 * root), 0.35);
@@ -79,8 +76,8 @@ vec3 shown(vec3 light) {
 """
 
 _FINE_FRAGMENT = """
-in vec3 point, facing, ground;
-in vec4 weave, coat;
+in vec3 point, facing, baseColour;
+in vec4 patternCoords, coat;
 uniform sampler2DShadow nearShadows, farShadows;
 uniform mat4 nearLight, farLight;
 uniform float nearTexel, farTexel, softness, grainSize, graininess;
@@ -88,21 +85,21 @@ uniform sampler2D grain;
 uniform sampler3D pattern;
 uniform vec3 ink;
 out vec4 pixel;
-float unshaded(vec3 n) {
+float visibility(vec3 n) {
     vec3 near = (nearLight * vec4(point + n * nearTexel, 1.0)).xyz;
     vec3 far = (farLight * vec4(point + n * farTexel, 1.0)).xyz;
     bool close = max(abs(near.x), abs(near.y)) < 0.98;
     vec3 at = (close ? near : far) * 0.5 + 0.5;
     float total = 0.0;
     for (int i = 0; i < TAPS; i++) {
-        float turn = 2.39996 * float(i);
-        vec3 tap = at + vec3(cos(turn), sin(turn), 0.0) * softness * sqrt(float(i) / float(TAPS));
+        float angle = 2.39996 * float(i);
+        vec3 tap = at + vec3(cos(angle), sin(angle), 0.0) * softness * sqrt(float(i) / float(TAPS));
         total += close ? texture(nearShadows, tap) : texture(farShadows, tap);
     }
     return close || max(abs(far.x), max(abs(far.y), far.z)) < 0.99 ? total / float(TAPS) : 1.0;
 }
 void main() {
-    vec3 n = normalize(facing), albedo = ground, toEye = normalize(eye - point);
+    vec3 n = normalize(facing), albedo = baseColour, toEye = normalize(eye - point);
 #ifdef GROUND
     vec2 spot = point.xz / grainSize;
     vec3 mottle = texture(grain, spot).rgb + texture(grain, spot.yx * 0.137).rgb - 1.0;
@@ -110,18 +107,18 @@ void main() {
     n = normalize(n + graininess * 0.35 * vec3(mottle.g, 0.0, mottle.b));
 #endif
 #ifdef MARKED
-    float level = max(texture(pattern, weave.xyz).r - weave.w, coat.x);
-    albedo = mix(ground, ink * coat.z, clamp(level / min(fwidth(level) + 1e-5, 0.3) + 0.5, 0.0, 1.0));
+    float level = max(texture(pattern, patternCoords.xyz).r - patternCoords.w, coat.x);
+    albedo = mix(baseColour, ink * coat.z, clamp(level / min(fwidth(level) + 1e-5, 0.3) + 0.5, 0.0, 1.0));
 #endif
-    float lit = unshaded(normalize(facing));
+    float lit = visibility(normalize(facing));
     vec3 light = albedo * daylight(n, lit);
 #ifdef SKINNED
-    float edge = 1.0 - abs(dot(n, toEye)), gleam = max(dot(n, normalize(sun + toEye)), 0.0);
-    float gloss = (0.012 + 0.03 * coat.y) * pow(gleam, 16.0) + 0.3 * coat.y * coat.y * pow(gleam, 128.0);
+    float edge = 1.0 - abs(dot(n, toEye)), specular = max(dot(n, normalize(sun + toEye)), 0.0);
+    float gloss = (0.012 + 0.03 * coat.y) * pow(specular, 16.0) + 0.3 * coat.y * coat.y * pow(specular, 128.0);
     light += sunlight * lit * coat.z * gloss;
     light += (albedo + 0.05) * air(-toEye) * (0.14 + 0.7 * edge * edge * edge * (n.y * 0.4 + 0.6));
 #endif
-    pixel = vec4(shown(hazed(light, point)), 1.0);
+    pixel = vec4(toneMap(hazed(light, point)), 1.0);
 }
 """
 
@@ -153,26 +150,24 @@ void main() {
     light += sunlight * (0.3 * pow(toward, 90.0) + 2.0 * smoothstep(0.9995, 0.9998, toward));
 #endif
     float speck = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;  // hides banding
-    pixel = vec4(shown(light) + speck / 255.0, 1.0);
+    pixel = vec4(toneMap(light) + speck / 255.0, 1.0);
 }
 """
 
 
 def surface(kind: str, taps: int, marked: bool = False) -> tuple[str, str]:
     """`kind` is GROUND, COPIED or SKINNED. With no `taps` of the shadows, it is lit at its vertices alone."""
-    head = f"{HEADER}#define {kind}\n" + "#define MARKED\n" * (marked and taps > 0)
+    head = header(kind, MARKED=marked and taps > 0)
     if not taps:
-        return (
-            head + _AIR + _VERTEX,
-            head + "in vec3 shade;\nout vec4 pixel;\nvoid main() { pixel = vec4(shade, 1.0); }",
-        )
+        fragment = "in vec3 shade;\nout vec4 pixel;\nvoid main() { pixel = vec4(shade, 1.0); }"
+        return head + _AIR + _VERTEX, head + fragment
     head += f"#define FINE\n#define TAPS {taps}\n"
     return head + _VERTEX, head + _AIR + _FINE_FRAGMENT
 
 
 def depth(kind: str) -> tuple[str, str]:
-    return f"{HEADER}#define {kind}\n#define DEPTH\n{_VERTEX}", HEADER + "void main() {}"
+    return header(kind, "DEPTH") + _VERTEX, HEADER + "void main() {}"
 
 
 def sky(fine: bool) -> tuple[str, str]:
-    return HEADER + _SKY_VERTEX, HEADER + "#define FINE\n" * fine + _AIR + _SKY_FRAGMENT
+    return HEADER + _SKY_VERTEX, header(FINE=fine) + _AIR + _SKY_FRAGMENT

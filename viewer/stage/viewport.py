@@ -1,4 +1,4 @@
-"""A stage in a window: its camera, its playback, and a tool that works on it with the mouse."""
+"""The widget that shows a stage, with its camera, its playback and the current mouse tool."""
 
 import math
 import time
@@ -13,24 +13,24 @@ from beastwright.core.stage.stage import ASPECT, LIMITS, View
 from beastwright.core.vectors import Floats, Places, length, places_of, points_of, unit
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.stage.environment import camera_of
-from beastwright.viewer.stage.renderer import HURRIED, SLOW_STILL, STILL, StageRenderer
+from beastwright.viewer.stage.renderer import INTERACTIVE, SLOW_STILL, STILL, StageRenderer
 from beastwright.viewer.stage.scene import Scene
 from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL, GLWidget, pixel_of
 from beastwright.viewer.widgets.overlays.base import Overlay
 
 _ZOOM_PER_NOTCH, _FRAME_MS = 1.18, 16
 _OUTSIDE = QColor(16, 17, 20, 120)
-_HEADROOM = 0.02  # of the eye over the ground, against its distance
+_HEADROOM = 0.02  # the eye's least height over the ground, as a fraction of its distance
 _LOOKING_DOWN = 0.25  # radians, beyond which the camera turns about the ground that it sees
 _FRAMING_PITCHES = 0.3, 0.55, 0.8, 1.1
 _LEFT, _MODIFIER = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
 
 
 class MouseTool:
-    """With this one, the mouse only moves the camera."""
+    """This base tool does nothing, so the mouse only moves the camera."""
 
     def grab(self, pixel: Floats, control: bool) -> bool:
-        """Whether the tool takes this press. If so, it gets `drag` and `release`."""
+        """Returns whether the tool takes this press. If so, it gets `drag` and `release`."""
         return False
 
     def drag(self, pixel: Floats) -> None: ...
@@ -43,8 +43,7 @@ class MouseTool:
 
 
 class StageViewport(GLWidget):
-    looked = Signal(object)
-    """The artist has moved the camera to this `View`."""
+    looked = Signal(object)  # The artist has moved the camera to this `View`.
     advanced = Signal()
 
     def __init__(self) -> None:
@@ -55,7 +54,7 @@ class StageViewport(GLWidget):
         self.dummies = self.roads_only = False
         self.hovered: Floats | None = None
         self.layer = _StageOverlay(self)
-        self._pressed: Floats | None = None  # where the tool took hold, until the mouse has really moved
+        self._pressed: Floats | None = None  # The press is kept until the mouse has moved a few pixels.
         self._grabbed, self._started = False, 0.0
         self._ticker = QTimer(self, interval=_FRAME_MS)
         self._ticker.timeout.connect(self._tick)
@@ -72,7 +71,7 @@ class StageViewport(GLWidget):
 
     def show_scene(self, scene: Scene | None, hurrying: bool) -> None:
         self.scene = scene
-        if scene and self._sunk() > _HEADROOM * self.view.distance:
+        if scene and self._depth_below_limit() > _HEADROOM * self.view.distance:
             self._look()
         self.layer.update()
         self.moved() if hurrying else self.update()
@@ -88,7 +87,7 @@ class StageViewport(GLWidget):
         self.moved()
 
     def project(self, places: Places) -> Floats:
-        """The pixels (n, 2) of places on the ground. Those behind the camera are NaN."""
+        """Returns the pixels (n, 2) of places on the ground. Those behind the camera are NaN."""
         assert self.scene
         camera, points = self.camera, points_of(places, self.scene.scenery.land.at(places))
         ahead = (camera.eye - points) @ camera.axes[2] > camera.distance / 60
@@ -103,7 +102,7 @@ class StageViewport(GLWidget):
             self.close_in(0j, 0.56 * self.scene.scenery.land.size, [max(self.view.pitch, 0.75)])
 
     def close_in(self, place: complex, reach: float, pitches: Sequence[float] = _FRAMING_PITCHES) -> None:
-        """From the first pitch at which no prop is in the way, or else the last."""
+        """Frames a place from the first pitch at which no prop is in the way, or else from the last."""
         if self.scene:
             y = float(self.scene.scenery.land.at(np.array(place)))
             for pitch in pitches:
@@ -113,16 +112,16 @@ class StageViewport(GLWidget):
 
     def initializeGL(self) -> None:
         super().initializeGL()
-        self._outdoors = StageRenderer(self.renderer)
+        self._stage_renderer = StageRenderer(self.renderer)
 
     def paintGL(self) -> None:
         if scene := self.scene:
             slow = self.renderer.software
-            grade = HURRIED if self.hurried or (slow and self.playing) else SLOW_STILL if slow else STILL
-            grade = replace(grade, dummies_under=math.inf) if self.dummies else grade
+            quality = INTERACTIVE if self.hurried or (slow and self.playing) else SLOW_STILL if slow else STILL
+            quality = replace(quality, dummies_under=math.inf) if self.dummies else quality
             scene = replace(scene, batches=(), actors=()) if self.roads_only else scene
             size = self.pixels.width(), self.pixels.height()
-            self._outdoors.draw(self.defaultFramebufferObject(), size, scene, self.view, self.seconds, grade)
+            self._stage_renderer.draw(self.defaultFramebufferObject(), size, scene, self.view, self.seconds, quality)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.layer.resize(event.size())
@@ -168,9 +167,9 @@ class StageViewport(GLWidget):
             camera = self.camera.panned(by.x() / self.height(), -by.y() / self.height())
             self._aim(np.array(camera.target), camera.distance)
         else:
-            turn = 0.6 * RADIANS_PER_PIXEL
+            rate = 0.6 * RADIANS_PER_PIXEL
             self._look(
-                yaw=math.remainder(self.view.yaw - by.x() * turn, math.tau), pitch=self.view.pitch + by.y() * turn
+                yaw=math.remainder(self.view.yaw - by.x() * rate, math.tau), pitch=self.view.pitch + by.y() * rate
             )
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -204,13 +203,13 @@ class StageViewport(GLWidget):
         view = self.view._replace(**changes)
         pitch, distance = np.clip(view.pitch, *LIMITS["view.pitch"]), np.clip(view.distance, *self._distances())
         self.view = view._replace(pitch=float(pitch), distance=float(distance))
-        self.view = self.view._replace(y=view.y + max(self._sunk(), 0))
+        self.view = self.view._replace(y=view.y + max(self._depth_below_limit(), 0))
         self.looked.emit(self.view)
         self.layer.update()
         self.moved()
 
-    def _sunk(self) -> float:
-        """How far the eye is below where it may be."""
+    def _depth_below_limit(self) -> float:
+        """Returns how far the eye is below its lowest allowed height."""
         eye = self.camera.eye
         ground = float(self.scene.scenery.land.at(places_of(eye))) if self.scene else -math.inf
         return ground + _HEADROOM * self.view.distance - float(eye[1])
@@ -223,7 +222,7 @@ class StageViewport(GLWidget):
 
 
 class _StageOverlay(Overlay):
-    """What a render would leave out is dimmed."""
+    """It dims what a render would leave out."""
 
     def __init__(self, view: StageViewport) -> None:
         super().__init__(view)

@@ -14,7 +14,7 @@ from beastwright.viewer.tools.rig_handles import RigHandle
 
 AXIS_COLOURS = ("#f0524a", "#62c450", "#4a8df5")
 _RING, _ARROW = 46.0, (22.0, 84.0)  # pixels
-_END_ON = 0.22  # an arrow that looks shorter than this share of its length is hidden
+_END_ON = 0.22  # an arrow that looks shorter than this fraction of its length is hidden
 _EDGE_ON = 0.35  # a ring that faces the viewer by less than this is dragged along its tangent
 _NEAR = 7.0
 _CIRCLE = np.linspace(-np.pi, np.pi, 49)
@@ -22,8 +22,6 @@ _AIMING_STEPS = 4
 
 
 class GizmoAxis(NamedTuple):
-    """An arrow or a ring."""
-
     turns: bool
     axis: int
 
@@ -32,14 +30,11 @@ class GizmoAxis(NamedTuple):
 class Gizmo:
     rig: ControlRig
     rig_handle: RigHandle
-    centre: Floats
-    """In pixels, as are the lines."""
+    centre: Floats  # It is in pixels, as are the lines.
     lines: dict[GizmoAxis, Floats]
-    seen: Floats
-    """(3, 3) from metres in the world to pixels right, down and toward the viewer, near the handle."""
+    seen: Floats  # (3, 3), from metres in the world to pixels right, down and toward the viewer, near the handle
     frames: Floats
-    lever: Floats
-    """From a joint that only turns to its handle."""
+    lever: Floats  # It points from a joint that only rotates to its handle.
 
     def grip_at(self, pixel: Floats) -> GizmoAxis | None:
         gaps = {grip: _distance(line, pixel) - 2 * (not grip.turns) for grip, line in self.lines.items()}
@@ -69,9 +64,8 @@ def build_gizmo(
                 lines[GizmoAxis(False, axis)] = centre + np.outer(_ARROW, unit(way))
     if rig_handle.turn is not None:
         control = rig.controls[rig_handle.turn]
-        for axis, way in enumerate(
-            _turn_axes(control, values[rig_handle.turn], solution.frames[rig_handle.turn])[0] @ facing.T
-        ):
+        axes, _ = _rotation_axes(control, values[rig_handle.turn], solution.frames[rig_handle.turn])
+        for axis, way in enumerate(axes @ facing.T):
             if axis < control.kind.size:
                 front = square_to(np.array([0.0, 0, 1]), way)
                 angles = _CIRCLE[np.cos(_CIRCLE) * front[2] > -0.45, None]  # the far side is left out
@@ -83,7 +77,7 @@ def build_gizmo(
 
 
 class Drag:
-    """From the press to the release. With no grip the handle itself follows the mouse.
+    """It lasts from the press to the release. With no axis, the handle itself follows the mouse.
 
     A foot, or a handle on the creature's middle, keeps to whichever of its planes faces the viewer most. So a drag in
     a three-quarter view neither crosses the legs nor leans the body. Others, and any that is `free`, move in the
@@ -93,17 +87,16 @@ class Drag:
     def __init__(self, gizmo: Gizmo, grip: GizmoAxis | None, values: Floats, pixel: Floats, free: bool = False) -> None:
         rig_handle = gizmo.rig_handle
         self._planar = not free and (rig_handle.group == "Legs" or not (rig_handle.side or rig_handle.chain == "head"))
-        self._turns = grip.turns if grip else rig_handle.move is None
-        self.control = rig_handle.controls[-1 if self._turns else 0]
+        self._rotates = grip.turns if grip else rig_handle.move is None
+        self.control = rig_handle.controls[-1 if self._rotates else 0]
         self.grip, self._gizmo, self._pressed = grip, gizmo, pixel
         self._start: Floats = values[self.control].copy()
         self._value: Floats = self._start
         self._frame, self._last, self._angle = gizmo.frames[self.control], pixel, 0.0
 
     def to(self, pixel: Floats) -> Floats:
-        """The control's value with the mouse here."""
         moved = pixel - self._pressed
-        if self._turns:
+        if self._rotates:
             self._value = self._around(self.grip.axis, pixel) if self.grip else self._aimed(moved)
         else:
             ways = self._gizmo.seen @ matrices(self._frame)
@@ -114,7 +107,7 @@ class Drag:
 
     def _around(self, axis: int, pixel: Floats) -> Floats:
         control, centre = self._gizmo.rig.controls[self.control], self._gizmo.centre
-        way = unit(self._gizmo.seen @ _turn_axes(control, self._start, self._frame)[0][axis])
+        way = unit(self._gizmo.seen @ _rotation_axes(control, self._start, self._frame)[0][axis])
         if abs(way[2]) < _EDGE_ON:
             self._angle = float((pixel - self._pressed) @ unit(np.array([-way[1], way[0]]))) / _RING
         else:
@@ -125,15 +118,15 @@ class Drag:
         return turned
 
     def _aimed(self, moved: Floats) -> Floats:
-        """Bend the bone, without twisting it, until its handle is under the mouse."""
+        """Bends the bone, without twisting it, until its handle is under the mouse."""
         control, seen = self._gizmo.rig.controls[self.control], self._gizmo.seen[:2]
-        bone = rotate(inverse(_turn_axes(control, self._start, self._frame)[1]), self._gizmo.lever)
+        bone = rotate(inverse(_rotation_axes(control, self._start, self._frame)[1]), self._gizmo.lever)
         goal, value = seen @ self._gizmo.lever + moved, self._value
         low, high = np.minimum(control.limits[0], self._start), np.maximum(control.limits[1], self._start)
         free = np.array([1, 0, control.kind.size > 1]) * np.minimum(high - low, 2.5) / 2.5
         damping = np.eye(2) * (0.25 * length(seen[0]) * length(bone)) ** 2
         for _ in range(_AIMING_STEPS):
-            axes, turn = _turn_axes(control, value, self._frame)
+            axes, turn = _rotation_axes(control, value, self._frame)
             lever = rotate(turn, bone)
             rates = seen @ cross(axes, lever).T * free
             change = free * (rates.T @ np.linalg.solve(rates @ rates.T + damping, goal - seen @ lever))
@@ -141,8 +134,8 @@ class Drag:
         return value
 
 
-def _turn_axes(control: Control, value: Floats, frame: Floats) -> tuple[Floats, Floats]:
-    """The axis in the world (3, 3) that each of a control's angles turns about now, and the whole turn."""
+def _rotation_axes(control: Control, value: Floats, frame: Floats) -> tuple[Floats, Floats]:
+    """Returns the world axis (3, 3) that each of a control's angles now rotates about, and the whole rotation."""
     axes, turn = np.zeros((3, 3)), frame
     for axis in control.order:
         axes[axis] = rotate(turn, control.axes[axis])
@@ -154,5 +147,5 @@ def _turn_axes(control: Control, value: Floats, frame: Floats) -> tuple[Floats, 
 
 def _distance(line: Floats, pixel: Floats) -> float:
     steps, offsets = np.diff(line, axis=0), pixel - line[:-1]
-    shares = np.clip((offsets * steps).sum(axis=1) / ((steps**2).sum(axis=1) + 1e-9), 0, 1)
-    return float(length(offsets - shares[:, None] * steps).min())
+    fractions = np.clip((offsets * steps).sum(axis=1) / ((steps**2).sum(axis=1) + 1e-9), 0, 1)
+    return float(length(offsets - fractions[:, None] * steps).min())

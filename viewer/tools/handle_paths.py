@@ -1,4 +1,4 @@
-"""Finds where a handle goes with its gene, by growing the creature at several values. It runs in workers."""
+"""Finds the path of a handle as its gene changes, by building the creature at several values. It runs in workers."""
 
 from collections.abc import Mapping
 
@@ -14,11 +14,11 @@ from beastwright.viewer.tools.design_handles import HandlePath, PartRef, point_a
 from beastwright.viewer.tools.landmarks import posed_landmarks
 
 
-def trace(genomes: Mapping[float, Genome], start: float, spot: PartRef, along: float) -> HandlePath:
-    """Of the point `along` a part. `genomes` holds the creature at rising values of a gene, of which `start` is one."""
+def trace(genomes: Mapping[float, Genome], start: float, part_ref: PartRef, along: float) -> HandlePath:
+    """Traces the point `along` a part. `genomes` holds the creature at rising values of a gene, including `start`."""
     shapes, stops = {value: _landmarks(genome) for value, genome in genomes.items()}, {}
     for value, landmarks in shapes.items():
-        if mark := spot.landmark(landmarks):
+        if mark := part_ref.landmark(landmarks):
             scale, offset = alignment(landmarks, shapes[start])
             stops[value] = point_along(mark, along) * scale + offset
     return HandlePath(np.array(list(stops)), np.array(list(stops.values())), start, shapes[start])

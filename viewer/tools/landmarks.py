@@ -1,4 +1,4 @@
-"""Finds each part of the genome on a posed figure, for the designer's handles."""
+"""Finds each part of the genome on a posed body, for the design handles."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,23 +14,22 @@ from beastwright.viewer.scene.model import Landmark
 
 
 class _Line(NamedTuple):
-    """A part's centre line in the bind pose."""
+    """It is a part's centre line in the bind pose."""
 
     part: str
     points: Floats
     radius: float
-    leftward: float = 0.0
-    """The x of the middle of the whole ornament."""
+    leftward: float = 0.0  # This is the x of the middle of the whole ornament.
 
 
 def find_landmarks(skinned_mesh: SkinnedMesh, world: Floats, middle: Floats, metres: float) -> tuple[Landmark, ...]:
-    """The same as `posed_landmarks`, in model space."""
+    """Returns `posed_landmarks` in model space."""
     marks = posed_landmarks(skinned_mesh.body, skinned_mesh.skeleton, world)
     return tuple(Landmark(m.part, m.side, (m.points - middle) / metres, m.radius / metres) for m in marks)
 
 
 def posed_landmarks(body: Body, skeleton: Skeleton, world: Floats) -> tuple[Landmark, ...]:
-    """One for each part on each side, in metres. `world` holds the posed joints' matrices.
+    """Returns a landmark for each part on each side, in metres. `world` holds the posed joints' matrices.
 
     Where a part's line is more than its segments, the joints of those have a landmark too: `leg.0.segment`.
     """
@@ -58,7 +57,7 @@ def posed_landmarks(body: Body, skeleton: Skeleton, world: Floats) -> tuple[Land
 
 
 def _lines(chain: Chain) -> Iterator[_Line]:
-    """The parts that a chain carries. Of several lines for one part, the first is the best."""
+    """Yields the parts that a chain carries. Of several lines for one part, the first is the best."""
     flesh, tubes = chain.flesh, [tube for tube in chain.tubes if tube.part]
     if isinstance(flesh.part, tuple):
         for part in dict.fromkeys(flesh.part):
@@ -67,7 +66,7 @@ def _lines(chain: Chain) -> Iterator[_Line]:
                 line = flesh.points[max(rows[0] - 1, 0) : rows[-1] + 1]
                 ends = [_middle(tube)[-1] for tube in tubes if tube.part == part]
                 yield _Line(part, _extended(line, ends), float(flesh.radii[rows].mean()))
-    if chain.role is ChainType.NECK:  # a ruff's length is in its locks, not in the collar under them
+    if chain.role is ChainType.NECK:  # A ruff's length is that of its tufts, not of the collar under them.
         tubes = [tube for tube in tubes if tube.points.ndim > 2]
     for tube in tubes:
         if isinstance(tube.part, str):
@@ -84,12 +83,12 @@ def _lines(chain: Chain) -> Iterator[_Line]:
 
 
 def _middle(tube: SweptTube) -> Floats:
-    """Its points, or those of the middle one of a bunch."""
-    bunch = tube.points.reshape(-1, *tube.points.shape[-2:])
-    return np.asarray(bunch[len(bunch) // 2])
+    """Returns a tube's points, or those of the middle tube of a batch."""
+    batch = tube.points.reshape(-1, *tube.points.shape[-2:])
+    return np.asarray(batch[len(batch) // 2])
 
 
 def _extended(line: Floats, ends: list[Floats]) -> Floats:
-    """Carried on to the furthest of `ends`, as a muzzle is by its beak and a foot by its toes."""
+    """Extends the line to the furthest of `ends`, as a muzzle is extended by its beak and a foot by its toes."""
     furthest = max([line[-1], *ends], key=lambda end: float(length(end - line[0])))
     return np.vstack([line[:-1], furthest])

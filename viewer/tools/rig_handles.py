@@ -1,4 +1,4 @@
-"""The handles of a control rig: which there are, what they are called, and when they show."""
+"""Lists and names the handles of a control rig, and decides which are visible."""
 
 import re
 from collections.abc import Collection
@@ -31,15 +31,14 @@ _CARRIED = (ChainType.FINGER, ChainType.TRAILING)
 
 @dataclass(frozen=True)
 class RigHandle:
-    """One handle. It has a control that moves, a control that turns, or both."""
+    """A handle has a control that moves, a control that rotates, or both."""
 
     chain: str
     label: str
     group: str
     move: int | None
     turn: int | None
-    fine: bool
-    """It shows only while its limb is selected."""
+    fine: bool  # It shows only while its limb is selected.
     mode: str
 
     @property
@@ -62,16 +61,16 @@ def knobs_of(rig: ControlRig) -> list[RigHandle]:
             shared.setdefault((control.chain, control.handle), {})[control.kind.unit == "m"] = number
     rig_handles = []
     for (chain, label), controls in shared.items():
-        chief = rig.controls[controls[max(controls)]]
+        main = rig.controls[controls[max(controls)]]
         group = _GROUPS[rig.members[chain].role] if chain else "Body"
         rig_handles.append(
-            RigHandle(chain, label, group, controls.get(True), controls.get(False), chief.fine, chief.mode)
+            RigHandle(chain, label, group, controls.get(True), controls.get(False), main.fine, main.mode)
         )
     return rig_handles
 
 
 def chain_title(rig: ControlRig, chain: str) -> str:
-    """Such as `Left arm 2, finger 1`. A lone pair has no number."""
+    """Returns a title such as `Left arm 2, finger 1`. A single pair has no number."""
     side = side_of(chain)
     stem = chain.removesuffix(side).replace("trailing", "rib")
     if stem in _QUADRUPED and f"leg2{side}" in rig.members and f"leg3{side}" not in rig.members:
@@ -85,11 +84,9 @@ def knob_title(rig: ControlRig, rig_handle: RigHandle) -> str:
     whole = chain_title(rig, rig_handle.chain)
     if rig_handle.label.lower() in whole.lower():
         return whole
-    return (
-        rig_handle.label
-        if not (rig_handle.side or rig_handle.fine or rig_handle.label == "Tip")
-        else f"{whole}: {rig_handle.label.lower()}"
-    )
+    if rig_handle.side or rig_handle.fine or rig_handle.label == "Tip":
+        return f"{whole}: {rig_handle.label.lower()}"
+    return rig_handle.label
 
 
 def shown_knobs(
