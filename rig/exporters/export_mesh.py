@@ -33,11 +33,10 @@ def build_export_mesh(creature: Creature, options: ExportOptions) -> tuple[Skinn
         mesh, origins = sampler.resampled(positions, faces)
         skinned_mesh = SkinnedMesh(fine.body, mesh, fine.skeleton, fine.weights.mixed(origins))
     mesh, material = parted(skinned_mesh.mesh), matt(f"{creature.name}_coat", roughness=fine.body.coat.roughness)
-    asset = MeshAsset(
-        creature.name, mesh.positions, mesh.faces, (Submesh(0, len(mesh.faces), 0),), normals=mesh.normals
-    )
+    whole = (Submesh(0, len(mesh.faces), 0),)
     if not options.texture:
-        return skinned_mesh, replace(asset, colours=mesh.colours, materials=Materials((material,)))
+        asset = MeshAsset(creature.name, mesh.positions, mesh.faces, whole, normals=mesh.normals, colours=mesh.colours)
+        return skinned_mesh, replace(asset, materials=Materials((material,)))
 
     atlas = unwrap(mesh, 2048 if len(mesh.faces) >= _FINE_FROM else 1024)
     pictures = bake(creature.name, mesh, atlas, sampler)
@@ -46,12 +45,7 @@ def build_export_mesh(creature: Creature, options: ExportOptions) -> tuple[Skinn
     material["extensions"] = {"KHR_materials_specular": {"specularFactor": _SPECULAR}}
     rows = np.r_[: len(mesh.positions), atlas.copies]
     mesh = mesh.taking(rows, atlas.faces)
-    return SkinnedMesh(skinned_mesh.body, mesh, skinned_mesh.skeleton, skinned_mesh.weights.taking(rows)), replace(
-        asset,  # it has no vertex colours, which glTF would multiply into the texture
-        positions=mesh.positions,
-        faces=mesh.faces,
-        copies=atlas.copies,
-        normals=mesh.normals,
-        uvs=(atlas.uvs,),
-        materials=Materials((material,), in_order(pictures), (), pictures),
-    )
+    # The asset has no vertex colours, because glTF would multiply them into the texture.
+    asset = MeshAsset(creature.name, mesh.positions, mesh.faces, whole, atlas.copies, normals=mesh.normals)
+    asset = replace(asset, uvs=(atlas.uvs,), materials=Materials((material,), in_order(pictures), (), pictures))
+    return SkinnedMesh(skinned_mesh.body, mesh, skinned_mesh.skeleton, skinned_mesh.weights.taking(rows)), asset

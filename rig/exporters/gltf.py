@@ -93,7 +93,7 @@ class GltfWriter:
         materials, first = asset.materials, len(self.lists["materials"])
         clay = matt("clay", CLAY if asset.colours is None else (1,) * 3)  # with no material, glTF draws metal
         self.lists["materials"] += materials.each
-        if any(submesh.material is None for submesh in asset.patches):
+        if any(patch.material is None for patch in asset.patches):
             self.add("materials", clay)
         self.lists["textures"] += materials.textures
         self.lists["samplers"] += materials.samplers
@@ -124,17 +124,15 @@ class GltfWriter:
         """
         times = np.arange(len(keyed[0][2])) / FRAME_RATE
         every, ends = (self._accessor(keys, "f4", bounded=True) for keys in (times, times[[0, -1]]))
-        samplers: list[dict[str, int]] = []
-        channels = []
+        animation: dict[str, Any] = {"name": name, "samplers": [], "channels": []}
         for first, skeleton, rotations, translations in keyed:
             bones = [0, *(joint for joints in skeleton.chains.values() for joint in joints[:-1])]
             tracks = [*((j, "translation", translations) for j in (0, 1)), *((j, "rotation", rotations) for j in bones)]
             for joint, path, values in tracks:
                 constant = np.ptp(values[:, joint], axis=0).max() < 1e-7
-                output = self._accessor(values[[0, 0], joint] if constant else values[:, joint], "f4")
-                channels.append({"sampler": len(samplers), "target": {"node": first + joint, "path": path}})
-                samplers.append({"input": ends if constant else every, "output": output})
-        self.add("animations", {"name": name, "samplers": samplers, "channels": channels})
+                keys = values[[0, 0], joint] if constant else values[:, joint]
+                self._add_channel(animation, first + joint, path, ends if constant else every, keys)
+        self.add("animations", animation)
 
     def add_obstacles(self, obstacles: Mapping[int, Obstacles]) -> None:
         """`obstacles` is keyed by animation. Call this after the last animation has been added.
@@ -142,9 +140,8 @@ class GltfWriter:
         glTF cannot hide a node, so unless all the clips share them, each clip's are in a scene of their own.
         """
         animations, first = self.lists["animations"], next(iter(obstacles.values()))
-        shared = len(obstacles) == len(animations) and all(
-            np.array_equal(each.boxes, first.boxes) for each in obstacles.values()
-        )
+        alike = all(np.array_equal(each.boxes, first.boxes) for each in obstacles.values())
+        shared = alike and len(obstacles) == len(animations)
         for group in [list(obstacles)] if shared else [[index] for index in obstacles]:
             name = f"{animations[group[0]]['name']}_obstacles"
             mesh = self.add_mesh(name, obstacle_mesh(obstacles[group[0]].boxes))
@@ -155,10 +152,10 @@ class GltfWriter:
                 self._other_scenes.append({"name": name, "nodes": [node]})
             if any(obstacles[index].shifts.any() for index in group):
                 for index in group:
-                    self._add_channel(animations[index], node, "translation", obstacles[index].shifts)
+                    times = self._accessor(np.arange(len(obstacles[index].shifts)) / FRAME_RATE, "f4", bounded=True)
+                    self._add_channel(animations[index], node, "translation", times, obstacles[index].shifts)
 
-    def _add_channel(self, animation: dict[str, Any], node: int, path: str, values: Floats) -> None:
-        times = self._accessor(np.arange(len(values)) / FRAME_RATE, "f4", bounded=True)
+    def _add_channel(self, animation: dict[str, Any], node: int, path: str, times: int, values: Floats) -> None:
         animation["channels"].append({"sampler": len(animation["samplers"]), "target": {"node": node, "path": path}})
         animation["samplers"].append({"input": times, "output": self._accessor(values, "f4")})
 
@@ -208,7 +205,7 @@ class GltfWriter:
                 for name, (rows, component) in columns.items()
             }
 
-        faces, count = [asset.faces[submesh.start : submesh.stop] for submesh in asset.patches], len(asset.positions)
+        faces, count = [asset.faces[patch.start : patch.stop] for patch in asset.patches], len(asset.positions)
         in_runs = all(before.max() < after.min() for before, after in pairwise(faces))
         cuts = [0, *(int(each.min()) for each in faces[1:]), count]
         runs = list(pairwise(cuts)) if in_runs else [(0, count)] * len(faces)
@@ -216,10 +213,9 @@ class GltfWriter:
             {
                 "attributes": attributes(start, stop),
                 "indices": self._accessor(each.ravel() - start, "u2" if stop - start < 2**16 - 1 else "u4", _INDICES),
-                "material": first_material
-                + (len(asset.materials.each) if submesh.material is None else submesh.material),
+                "material": first_material + (len(asset.materials.each) if patch.material is None else patch.material),
             }
-            for submesh, each, (start, stop) in zip(asset.patches, faces, runs, strict=True)
+            for patch, each, (start, stop) in zip(asset.patches, faces, runs, strict=True)
         ]
 
 

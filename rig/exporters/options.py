@@ -50,9 +50,7 @@ class ExportOptions:
     texture: bool = False  # Bake colour, occlusion and roughness to pictures, in place of vertex colours.
     max_joints: int | None = None
     max_triangles: int | None = None
-    clips: Sequence[str] | None = field(
-        default=None, hash=False
-    )  # These name the poses and clips to write. None means all.
+    clips: Sequence[str] | None = field(default=None, hash=False)  # None writes all of the poses and clips.
     root_motion: bool = False  # Generated clips carry the creature forward, and do not play on the spot.
     controls: Mapping[str, Sequence[float]] = field(default_factory=dict, hash=False)
     """These control values become a clip named `pose`."""

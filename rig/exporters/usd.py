@@ -19,8 +19,7 @@ from beastwright.rig.exporters.material_losses import usd_losses
 from beastwright.rig.exporters.maya_joints import METRES_PER_UNIT, for_maya, with_subframes
 from beastwright.rig.exporters.obstacle_mesh import obstacle_mesh
 from beastwright.rig.exporters.output_paths import plain_word
-from beastwright.rig.exporters.usd_materials import bind_materials
-from beastwright.rig.exporters.usd_names import prim_name
+from beastwright.rig.exporters.usd_materials import bind_materials, prim_name
 from beastwright.rig.importers.export_record import ExportRecord
 from beastwright.rig.importers.usd_metadata import RECORD_KEY, SOURCE_KEY
 

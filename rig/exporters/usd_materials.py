@@ -1,10 +1,12 @@
-"""Writes a mesh's materials as UsdPreviewSurface."""
+"""Writes a mesh's materials as UsdPreviewSurface, and makes valid names for prims."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from anyascii import anyascii
 from pxr import Gf, Sdf, UsdGeom, UsdShade, Vt
 
 from beastwright.core.mesh_asset.materials import SLOTS
@@ -18,11 +20,16 @@ from beastwright.rig.exporters.flatten_materials import (
     varying_channels,
     vertex_rgba,
 )
-from beastwright.rig.exporters.usd_names import prim_name
 
 _TYPES = Sdf.ValueTypeNames
 _WRAPS = {REPEAT: "repeat", CLAMP: "clamp", MIRROR: "mirror"}
 _Mappings = dict[int | None, UvMapping]  # The keys are materials.
+
+
+def prim_name(name: str) -> str:
+    """Before release 24.03, USD took only Latin letters, digits and underscores."""
+    spelled = "_".join(re.findall(r"\w+", anyascii(name))) or "unnamed"
+    return f"_{spelled}" if spelled[0].isdigit() else spelled
 
 
 def bind_materials(stage: Any, root: Any, mesh: Any, asset: MeshAsset, pictures: list[str]) -> None:

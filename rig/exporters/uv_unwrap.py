@@ -60,10 +60,8 @@ def _by_box_projection(mesh: Mesh, side: int) -> tuple[Ints, Floats]:
     graph = sparse.coo_array((np.ones(joined.sum()), (first[joined], second[joined])), shape=neighbours.shape)
     count, islands = connected_components(graph, directed=False)
 
-    across, up = (
-        _DIRECTIONS[(directions + 1) % 3],
-        _DIRECTIONS[(directions + 2) % 3] * np.where(directions < 3, -1, 1)[:, None],
-    )
+    across = _DIRECTIONS[(directions + 1) % 3]
+    up = _DIRECTIONS[(directions + 2) % 3] * np.where(directions < 3, -1, 1)[:, None]
     flat = np.stack([np.einsum("fci,fi->fc", corners, axis) for axis in (across, up)], axis=-1).reshape(-1, 2)
     owners, low, high = np.repeat(islands, 3), np.full((count, 2), np.inf), np.full((count, 2), -np.inf)
     np.minimum.at(low, owners, flat)

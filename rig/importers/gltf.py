@@ -40,7 +40,7 @@ def _scene(gltf: GltfDocument) -> MeshAsset | None:
         (index, _instances(gltf, node), primitive)
         for index in world_matrices
         if "mesh" in (node := gltf.item("nodes", index))
-        if node.get("extras") != {"beastwright": "obstacles"}  # a baked clip's, which are no part of the creature
+        if node.get("extras") != {"beastwright": "obstacles"}  # They belong to a baked clip, not to the creature.
         for primitive in gltf.item("meshes", node["mesh"])["primitives"]
         if primitive.get("mode", TRIANGLES) >= TRIANGLES and "POSITION" in primitive["attributes"]
     ]
@@ -125,19 +125,16 @@ def _vertices(
 
 
 def _skinning(gltf: GltfDocument, skin: Any, attributes: dict[str, int], world_matrices: dict[int, Floats]) -> Floats:
-    skin_matrices = np.array([world_matrices.get(joint, np.eye(4)) for joint in skin["joints"]])
+    matrices = np.array([world_matrices.get(joint, np.eye(4)) for joint in skin["joints"]])
     if "inverseBindMatrices" in skin:
-        skin_matrices = (
-            skin_matrices
-            @ gltf.numbers(skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)[: len(skin_matrices)]
+        matrices = (
+            matrices @ gltf.numbers(skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)[: len(matrices)]
         )
     sets = [name.removeprefix("JOINTS") for name in attributes if name.startswith("JOINTS_")]
     joints, amounts = (np.hstack([gltf.numbers(attributes[kind + n]) for n in sets]) for kind in ("JOINTS", "WEIGHTS"))
     amounts = amounts + np.float64(1e-12)
     amounts /= amounts.sum(axis=1, keepdims=True)
-    return np.asarray(
-        sum(amounts[:, slot, None, None] * skin_matrices[joints[:, slot], :3] for slot in range(joints.shape[1]))
-    )
+    return np.asarray(sum(amounts[:, i, None, None] * matrices[joints[:, i], :3] for i in range(joints.shape[1])))
 
 
 def _faces(gltf: GltfDocument, primitive: Any, count: int) -> Ints:
@@ -150,8 +147,7 @@ def _faces(gltf: GltfDocument, primitive: Any, count: int) -> Ints:
         STRIP: np.column_stack([steps, steps + 1 + steps % 2, steps + 2 - steps % 2]),
         FAN: np.column_stack([0 * steps, steps + 1, steps + 2]),
     }[primitive.get("mode", TRIANGLES)]
-    faces: Ints = indices[corners]
-    return faces
+    return np.asarray(indices[corners])
 
 
 def _joined(gltf: GltfDocument, blocks: list[_Vertices], faces: Ints, patches: list[Submesh]) -> MeshAsset:

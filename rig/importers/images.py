@@ -18,13 +18,13 @@ _KINDS = ("PNG", "JPEG", "TGA", "BMP", "TIFF", "WEBP", "GIF", "DDS", "PSD")
 _BROKEN = (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError)
 
 
-def opened(data: bytes | None) -> Image.Image | None:
-    """Returns an image with eight bits to a channel, or None if the data is not a valid picture."""
+def opened(data: bytes | None, keep_depth: bool = False) -> Image.Image | None:
+    """Returns None if the data is not a valid picture. Without `keep_depth`, deep greys are scaled to eight bits."""
     with suppress(*_BROKEN), warnings.catch_warnings(action="ignore"):
         image = Image.open(io.BytesIO(data or b""), formats=_KINDS)
         if image.width * image.height <= _MOST_PIXELS:
             image.load()
-            return _eight_bit(image) if image.mode.startswith(("I", "F")) else image
+            return _eight_bit(image) if image.mode.startswith(("I", "F")) and not keep_depth else image
     return None
 
 

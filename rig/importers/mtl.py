@@ -219,9 +219,8 @@ class MaterialReader:
         packed = Image.merge("RGB", [white, bands.get("roughness", white), bands.get("metal", white)])
         surface = material[PBR]
         surface |= {{"roughness": "roughnessFactor", "metal": "metallicFactor"}[slot]: 1 for slot in maps}
-        surface["metallicRoughnessTexture"] = self._textures.use(
-            as_png(f"{material['name']}_roughness", packed), tiling
-        )
+        picture = as_png(f"{material['name']}_roughness", packed)
+        surface["metallicRoughnessTexture"] = self._textures.use(picture, tiling)
 
     def _add_normals(self, material: dict[str, Any], bumps: Map) -> None:
         """The same keywords are used for grey maps of height, which glTF has no place for."""

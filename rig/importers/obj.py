@@ -154,9 +154,8 @@ def read_obj(project: Project) -> MeshAsset | None:
     asset = _assembled(path.stem, [rows for rows, _ in values], indices, sizes, others["#MRGB"])
     if others["#MRGB"] and asset.colours is None:
         dropped["polypaint that does not match the vertices"] = None
-    return _with_materials(
-        asset, project, np.repeat(lines, sizes - 2), others["usemtl"], others["mtllib"], list(dropped)
-    )
+    face_lines = np.repeat(lines, sizes - 2)
+    return _with_materials(asset, project, face_lines, others["usemtl"], others["mtllib"], list(dropped))
 
 
 def _prescan(path: Path) -> bool:
@@ -242,10 +241,6 @@ def _with_materials(
         if np.ptp(colours, axis=0).any():
             dropped = [*dropped, COLOURS_UNDER_TEXTURE]
         colours = None
-    return replace(
-        asset,
-        colours=colours,
-        uvs=(uvs,) if asset.uvs or materials.pictures else (),
-        materials=materials,
-        notes=(*dict.fromkeys(reader.notes), *left_out([*dropped, *reader.dropped])),
-    )
+    notes = (*dict.fromkeys(reader.notes), *left_out([*dropped, *reader.dropped]))
+    uv_sets = (uvs,) if asset.uvs or materials.pictures else ()
+    return replace(asset, colours=colours, uvs=uv_sets, materials=materials, notes=notes)

@@ -107,9 +107,8 @@ def encoded(frames: list[Image.Image], seconds: float, kind: FilmFormat, hasty: 
     tick = 10 if kind == "gif" else 1
     durations = (np.diff(np.linspace(0, 1000 * seconds / tick, len(frames) + 1).round()) * tick).astype(int).tolist()
     if kind == "gif":
-        palette = Image.fromarray(
-            np.vstack([np.asarray(f)[::2, ::2] for f in frames[:: len(frames) // 6 + 1]])
-        ).quantize(255)
+        samples = np.vstack([np.asarray(frame)[::2, ::2] for frame in frames[:: len(frames) // 6 + 1]])
+        palette = Image.fromarray(samples).quantize(255)
         frames = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
     file, effort = io.BytesIO(), {"method": 0, "kmax": 1} if hasty else {}
     frames[0].save(

@@ -156,9 +156,8 @@ def _to_scale(page: _ConceptPage, side: Image.Image, long: float, tall: float, f
     size = np.maximum(np.array([long, tall]) * scale * page.dots, 1).round().astype(int).tolist()
     left = 7 + 0.36 * _PERSON * scale
     page.paste(_tinted_mask(side.getchannel("A").resize(size), _INK), left, floor - tall * scale)
-    page.text(
-        5 + 0.17 * _PERSON * scale, floor + 0.5, f"{_PERSON} m tall" if shown >= _PERSON else "A person", anchor="ma"
-    )
+    caption = f"{_PERSON} m tall" if shown >= _PERSON else "A person"
+    page.text(5 + 0.17 * _PERSON * scale, floor + 0.5, caption, anchor="ma")
     page.text(max(left + long * scale / 2, left + 4), floor + 0.5, f"{_length(tall)} tall", anchor="ma")
 
 

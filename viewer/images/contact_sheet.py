@@ -63,7 +63,6 @@ class Page:
             if caption:
                 corner = caption.corner(self._text_size, height - self._text_size, "lm")
                 cell.paste(caption.picture, corner, caption.picture)
-            page.paste(
-                cell, (gap + index % self._columns * (width + gap), gap + index // self._columns * (height + gap))
-            )
+            row, column = divmod(index, self._columns)
+            page.paste(cell, (gap + column * (width + gap), gap + row * (height + gap)))
         return page

@@ -52,9 +52,8 @@ class Buffers:
             GL.glBufferData(target, data.nbytes, data, GL.GL_STATIC_DRAW)
         for slot, size in enumerate(LAYOUT):
             GL.glEnableVertexAttribArray(slot)
-            GL.glVertexAttribPointer(
-                slot, size, GL.GL_FLOAT, False, 4 * sum(LAYOUT), ctypes.c_void_p(4 * sum(LAYOUT[:slot]))
-            )
+            offset = ctypes.c_void_p(4 * sum(LAYOUT[:slot]))
+            GL.glVertexAttribPointer(slot, size, GL.GL_FLOAT, False, 4 * sum(LAYOUT), offset)
 
     def draw(self, start: int = 0, stop: int | None = None) -> None:
         GL.glBindVertexArray(self._array)
@@ -140,6 +139,12 @@ class Framebuffer:
             GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, int(buffer))
             GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, self._samples, layout, *self._size)
             GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, slot, GL.GL_RENDERBUFFER, int(buffer))
+
+    def copy_to(self, target: int, x: int, y: int, width: int, height: int) -> None:
+        """Resolves the picture into a rectangle of the framebuffer `target`, and leaves that bound."""
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
+        GL.glBlitFramebuffer(0, 0, width, height, x, y, x + width, y + height, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
 
     def read(self, width: int, height: int) -> NDArray[np.uint8]:
         """Returns RGBA pixels (height, width, 4), top row first."""

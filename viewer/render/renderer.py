@@ -122,10 +122,7 @@ class Renderer:
         if look.smooth and item.model:
             self._multisampled.bind(width, height)
             self._passes([item._replace(area=ViewRect(0, 0, width, height))], light, look)
-            GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
-            corners = 0, 0, width, height, x, y, x + width, y + height
-            GL.glBlitFramebuffer(*corners, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
-            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
+            self._multisampled.copy_to(target, x, y, width, height)
         else:
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
             self._passes([item], light, look)
@@ -193,12 +190,8 @@ class Renderer:
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_CULL_FACE)
         right, up, back = camera.axes
-        lights = {
-            "key": _key_light(camera),
-            "rim": unit(right + 0.5 * up - 0.5 * back),
-            "toViewer": back,
-            "moves": MOVES,
-        }
+        rim = unit(right + 0.5 * up - 0.5 * back)
+        lights = {"key": _key_light(camera), "rim": rim, "toViewer": back, "moves": MOVES}
         x_ray, show_weights = look.skeleton and all(item.model.bones for item in placed), look.weights is not None
         for item in (item for item in placed if item.posed.props):
             sources = shaders.surface(bool(shadows) and look.shadow)

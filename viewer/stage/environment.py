@@ -51,8 +51,7 @@ def grain() -> NDArray[np.uint8]:
     steps = np.fft.fftfreq(_GRAIN_SIDE) * _GRAIN_SIDE
     rates = np.hypot(steps, steps[:, None])
     spectra = np.fft.fft2(np.random.default_rng(3).normal(size=(4, _GRAIN_SIDE, _GRAIN_SIDE)))
-    layers = np.fft.ifft2(
-        spectra * (rates > 0) / np.maximum(rates, 4) ** np.reshape([0.7, 1.6, 1.2, 1], (4, 1, 1))
-    ).real
+    falloff = np.maximum(rates, 4) ** np.reshape([0.7, 1.6, 1.2, 1], (4, 1, 1))
+    layers = np.fft.ifft2(spectra * (rates > 0) / falloff).real
     layers = (0.5 + 0.13 * layers / layers.std(axis=(1, 2), keepdims=True)).clip(0, 1)
     return np.ascontiguousarray((255 * to_srgb(layers)).round().astype(np.uint8).transpose(1, 2, 0))

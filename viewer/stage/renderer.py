@@ -76,10 +76,8 @@ class StageRenderer:
         plain_state()
         GL.glEnable(GL.GL_DEPTH_TEST)
         across, aspect, self._moves_used = scene.scenery.land.size, size[0] / size[1], 0
-        camera, poses = (
-            environment.camera_of(view, across, aspect),
-            [animation.at(seconds) for _, animation in scene.actors],
-        )
+        camera = environment.camera_of(view, across, aspect)
+        poses = [animation.at(seconds) for _, animation in scene.actors]
         uniforms = environment.daylight(scene.light, across) | {"eye": camera.eye, "grain": PICTURE, "moves": MOVES}
         uniforms["hazeFrom"] = _CLEAR_AIR * view.distance
         if quality.taps:
@@ -104,9 +102,7 @@ class StageRenderer:
         GL.glBindVertexArray(self._no_vertices)
         GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
         if quality.smooth:
-            GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
-            GL.glBlitFramebuffer(0, 0, *size, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
-            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
+            self._multisampled.copy_to(target, 0, 0, *size)
         self._release_unused(scene)
         GL.glBindVertexArray(0)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, 0)
@@ -219,15 +215,11 @@ def _in_view(
         for triangles, chosen in zip(batch[:2], cull(batch.moves[..., 3], batch.sizes), strict=True)
         if chosen.any()
     ]
-    roots, sizes = (
-        np.reshape([moves[0, :, 3] for moves in poses], (-1, 3)),
-        [animation.size for _, animation in scene.actors],
-    )
+    roots = np.reshape([moves[0, :, 3] for moves in poses], (-1, 3))
+    visibility = cull(roots, np.array([animation.size for _, animation in scene.actors]))
     creatures = [
-        _Draw(creature_mesh.surface if large else creature_mesh.dummy, moves, creature_mesh.ink)
-        for (creature_mesh, _), moves, large, small in zip(
-            scene.actors, poses, *cull(roots, np.array(sizes)), strict=True
-        )
+        _Draw(mesh.surface if large else mesh.dummy, moves, mesh.ink)
+        for (mesh, _), moves, large, small in zip(scene.actors, poses, *visibility, strict=True)
         if large or small
     ]
     return props, creatures

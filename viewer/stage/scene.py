@@ -105,9 +105,8 @@ def bake_animation(agent: Agent, land: HeightMap, seconds: float, times: Floats)
 def prepare_whole_reel(agent: Agent, land: HeightMap, seconds: float, rate: float) -> BakedAnimation:
     """Bakes one whole period. An idle is slow, and needs fewer frames."""
     period = period_of(agent, seconds)
-    return bake_animation(
-        agent, land, seconds, np.linspace(0, period, round(period * (rate if agent.speed else 8)) + 2)
-    )
+    frames = round(period * (rate if agent.speed else 8)) + 2
+    return bake_animation(agent, land, seconds, np.linspace(0, period, frames))
 
 
 def moves_of(points: Floats, yaws: Floats, sizes: Floats) -> Moves:

@@ -168,15 +168,13 @@ class StageViewport(GLWidget):
             self._aim(np.array(camera.target), camera.distance)
         else:
             rate = 0.6 * RADIANS_PER_PIXEL
-            self._look(
-                yaw=math.remainder(self.view.yaw - by.x() * rate, math.tau), pitch=self.view.pitch + by.y() * rate
-            )
+            yaw = math.remainder(self.view.yaw - by.x() * rate, math.tau)
+            self._look(yaw=yaw, pitch=self.view.pitch + by.y() * rate)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         camera, pixel = self.camera, np.array([event.position().x(), event.position().y()])
-        distance = float(
-            np.clip(camera.distance / _ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), *self._distances())
-        )
+        zoom = _ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)
+        distance = float(np.clip(camera.distance / zoom, *self._distances()))
         if (about := self._hit(pixel)) is None:
             about = camera.point_at(pixel, (self.width(), self.height()), np.array(camera.target))
         self._aim(about + (camera.target - about) * distance / camera.distance, distance)

@@ -126,7 +126,7 @@ def _direction(start: Floats, end: Floats) -> Floats:
 
 
 def stretch(handle: Handle, moved: Floats) -> float:
-    """Returns the factor by which a drag has scaled the distance from the centre line. A thin part is less sensitive."""
+    """Returns how much a drag has scaled the distance from the centre line. A thin part is less sensitive."""
     reach = max(float(length(handle.at - handle.root)), _LEAST_DOUBLING)
     return max(1 + float(moved @ handle.way) / reach, 0.01)
 

@@ -9,7 +9,7 @@ import numpy as np
 from beastwright.core.vectors import Floats, cross, length, square_to, unit
 from beastwright.rig.controls.control import Control, ControlType
 from beastwright.rig.controls.control_rig import ControlRig, Solution
-from beastwright.rig.quaternions import IDENTITY, from_rotvec, inverse, matrices, multiply, rotate
+from beastwright.rig.quaternions import from_rotvec, inverse, matrices, multiply, rotate
 from beastwright.viewer.tools.rig_handles import RigHandle
 
 AXIS_COLOURS = ("#f0524a", "#62c450", "#4a8df5")
@@ -71,9 +71,8 @@ def build_gizmo(
                 angles = _CIRCLE[np.cos(_CIRCLE) * front[2] > -0.45, None]  # the far side is left out
                 ring = front * np.cos(angles) + cross(way, front) * np.sin(angles)
                 lines[GizmoAxis(True, axis)] = centre + _RING * ring[:, :2]
-    return Gizmo(
-        rig, rig_handle, centre, lines, facing * length(beside - centre) / step, solution.frames, place - pivot
-    )
+    seen = facing * length(beside - centre) / step
+    return Gizmo(rig, rig_handle, centre, lines, seen, solution.frames, place - pivot)
 
 
 class Drag:
@@ -114,8 +113,7 @@ class Drag:
             before, now = (np.append(arm, -(arm @ way[:2]) / way[2]) for arm in (self._last - centre, pixel - centre))
             self._angle -= float(np.arctan2(cross(before, now) @ way, before @ now))
             self._last = pixel
-        turned: Floats = self._start + np.eye(3)[axis] * self._angle
-        return turned
+        return np.asarray(self._start + np.eye(3)[axis] * self._angle)
 
     def _aimed(self, moved: Floats) -> Floats:
         """Bends the bone, without twisting it, until its handle is under the mouse."""
@@ -139,9 +137,8 @@ def _rotation_axes(control: Control, value: Floats, frame: Floats) -> tuple[Floa
     axes, turn = np.zeros((3, 3)), frame
     for axis in control.order:
         axes[axis] = rotate(turn, control.axes[axis])
-        turn = multiply(
-            turn, IDENTITY if control.kind is ControlType.BEND else from_rotvec(control.axes[axis] * value[axis])
-        )
+        if control.kind is not ControlType.BEND:
+            turn = multiply(turn, from_rotvec(control.axes[axis] * value[axis]))
     return axes, turn
 
 

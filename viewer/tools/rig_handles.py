@@ -63,9 +63,8 @@ def knobs_of(rig: ControlRig) -> list[RigHandle]:
     for (chain, label), controls in shared.items():
         main = rig.controls[controls[max(controls)]]
         group = _GROUPS[rig.members[chain].role] if chain else "Body"
-        rig_handles.append(
-            RigHandle(chain, label, group, controls.get(True), controls.get(False), main.fine, main.mode)
-        )
+        move, turn = controls.get(True), controls.get(False)
+        rig_handles.append(RigHandle(chain, label, group, move, turn, main.fine, main.mode))
     return rig_handles
 
 
