@@ -1,12 +1,14 @@
 """Poses and keyed clips, as they are stored with a creature. They name controls, and fit any body that has them."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Annotated, Any, Self
+
+from msgspec import Meta
 
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.name_rules import clean_name
+from beastwright.core.validation import OBJECT, Rule, number, whole_number
 
 FRAME_RATE = 30
 MAX_FRAMES = 60 * FRAME_RATE
@@ -14,7 +16,16 @@ MAX_ANIMATIONS = 200
 MAX_VALUE = 1e6
 
 Pose = Mapping[str, tuple[float, ...]]
-"""The controls that are not at rest, by name. Offsets are in shares of the part's size."""
+"""The controls that are not at rest, by name. Offsets are fractions of the part's size."""
+
+_Number = Annotated[float, Meta(ge=-MAX_VALUE, le=MAX_VALUE)]
+_Size = Annotated[float, Meta(ge=0, le=MAX_VALUE)]
+_CONTROL = f"one or three numbers up to {MAX_VALUE:,.0f}"
+_SCALAR, _VECTOR = (Rule[tuple[float, ...]](t, _CONTROL) for t in (tuple[_Number], tuple[_Number, _Number, _Number]))
+_BOXES = Rule[tuple[tuple[float, ...], ...]](
+    tuple[tuple[_Number, _Number, _Number, _Size, _Size, _Size], ...], "a list of [X, Y, Z, WIDTH, HEIGHT, DEPTH]"
+)
+_FLAG, _FRAME, _DISTANCE = Rule[bool](bool, "true or false"), whole_number(MAX_FRAMES), number(-MAX_VALUE, MAX_VALUE)
 
 
 @dataclass(frozen=True)
@@ -75,69 +86,37 @@ def _clip_fields(clip: Clip) -> dict[str, Any]:
     return fields | {"keys": {str(frame): clip.keys[frame] for frame in sorted(clip.keys)}}
 
 
-def _object(value: Any, what: str) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise BeastwrightError(f"{what} must be an object in braces, not {quoted(value)}.")
-    return value
-
-
 def _named(value: Any, key: str) -> dict[str, Any]:
-    named = {clean_name(name): item for name, item in _object(value, f'"{key}"').items()}
+    named = {clean_name(name): item for name, item in OBJECT.read(value, f'"{key}"').items()}
     if len(named) < len(value):
         raise BeastwrightError(f'two of its "{key}" have names that differ only in spacing. Rename one.')
     return named
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= MAX_VALUE
-
-
-def _pose(value: Any, what: str) -> Pose:
+def _pose(value: Any, where: str) -> Pose:
     pose = {}
-    for name, given in _object(value, what).items():
+    for name, given in OBJECT.read(value, where).items():
         numbers = given if isinstance(given, list | tuple) else [given]
-        if len(numbers) not in (1, 3) or not all(map(_is_number, numbers)):
-            raise BeastwrightError(
-                f"{quoted(name)} in {what} must be one or three numbers up to {MAX_VALUE:,.0f}, not {quoted(given)}."
-            )
-        pose[clean_name(name)] = tuple(map(float, numbers))
+        rule = _SCALAR if len(numbers) == 1 else _VECTOR
+        pose[clean_name(name)] = rule.read(numbers, f"{quoted(name)} in {where}")
     return pose
 
 
-def _frame(value: Any, what: str) -> int:
-    number = int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 10 else value
-    if not _is_number(number) or number != math.floor(number) or not 0 <= number <= MAX_FRAMES:
-        raise BeastwrightError(
-            f"{what} must be a whole number from 0 to the limit of {MAX_FRAMES:,}, not {quoted(value)}."
-        )
-    return int(number)
+def _frame(value: Any, where: str) -> int:
+    is_digits = isinstance(value, str) and value.isdecimal() and len(value) < 10  # JSON keys are always text.
+    return int(_FRAME.read(int(value) if is_digits else value, where))
 
 
-def _clip(value: Any, what: str) -> Clip:
-    fields = _object(value, what)
+def _clip(value: Any, where: str) -> Clip:
+    fields = OBJECT.read(value, where)
     keys = {
-        _frame(frame, f"a key's frame in {what}"): _pose(pose, what)
-        for frame, pose in _object(fields.get("keys"), f'"keys" in {what}').items()
+        _frame(frame, f"a key's frame in {where}"): _pose(pose, where)
+        for frame, pose in OBJECT.read(fields.get("keys"), f'"keys" in {where}').items()
     }
     if not keys:
-        raise BeastwrightError(f"{what} has no keys. Give it one, or remove it.")
-    if not isinstance(loop := fields.get("loop", False), bool):
-        raise BeastwrightError(f'"loop" in {what} must be true or false, not {quoted(loop)}.')
-    travel, altitude = (_number(fields.get(key, 0), f'"{key}" in {what}') for key in ("travel", "altitude"))
-    frames = max(_frame(fields.get("frames", 0), f'"frames" in {what}'), *keys, 1)
-    return Clip(keys, frames, loop, travel, altitude, _boxes(fields.get("obstacles", ()), f'"obstacles" in {what}'))
-
-
-def _number(value: Any, what: str) -> float:
-    if not _is_number(value):
-        raise BeastwrightError(f"{what} must be a number, not {quoted(value)}.")
-    return float(value)
-
-
-def _boxes(value: Any, what: str) -> tuple[tuple[float, ...], ...]:
-    def is_box(box: Any) -> bool:
-        return isinstance(box, list | tuple) and len(box) == 6 and all(map(_is_number, box)) and min(box[3:]) >= 0
-
-    if not isinstance(value, list | tuple) or not all(map(is_box, value)):
-        raise BeastwrightError(f"{what} must be a list of [X, Y, Z, WIDTH, HEIGHT, DEPTH], not {quoted(value)}.")
-    return tuple(tuple(map(float, box)) for box in value)
+        raise BeastwrightError(f"{where} has no keys. Give it one, or remove it.")
+    frames = max(_frame(fields.get("frames", 0), f'"frames" in {where}'), *keys, 1)
+    loop = _FLAG.read(fields.get("loop", False), f'"loop" in {where}')
+    travel, altitude = (_DISTANCE.read(fields.get(key, 0), f'"{key}" in {where}') for key in ("travel", "altitude"))
+    obstacles = _BOXES.read(fields.get("obstacles", ()), f'"obstacles" in {where}')
+    return Clip(keys, frames, loop, travel, altitude, obstacles)

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
+
+from msgspec import Meta
 
 from beastwright.core.animation import Animation
 from beastwright.core.digests import birth_id, genome_digest
@@ -16,10 +18,13 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.core.marks import Mark
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.name_rules import clean_name
+from beastwright.core.validation import OBJECT, TEXTS, Rule
 
 VERSION = 3
 MESH_KEY = b'"mesh":'
 """What shows that a file holds a bound mesh, and so may be large."""
+_Digest = Annotated[str, Meta(pattern=r"\A[\x00-\x7f]*\Z")]
+_ID, _DIGESTS = Rule[str](_Digest, "ASCII text"), Rule[tuple[str, ...]](tuple[_Digest, ...], "a list of ASCII texts")
 
 
 @dataclass(frozen=True)
@@ -73,18 +78,15 @@ class Creature:
     @classmethod
     def from_document(cls, document: Any, source: str) -> Self:
         fields = versioned(document, "creature", VERSION, source)
-        genes, parents = fields.get("genome"), fields.get("parents") or []
-        if not isinstance(genes, dict):
+        if "genome" not in fields:
             raise FileError(f'{source} has no "genome" object. Restore it from a copy.')
-        if not isinstance(parents, list):
-            raise FileError(f'{source}: "parents" must be a list of names.')
-        own_id, genomes = fields.get("id") or "", fields.get("parent_genomes") or []
-        if not isinstance(genomes, list) or not all(isinstance(t, str) and t.isascii() for t in (own_id, *genomes)):
-            raise FileError(f'{source}: "id" and "parent_genomes" are not as they were saved. Remove them.')
         try:
-            name, genome = fields.get("name", Path(source).stem), Genome.from_genes(genes)
+            genome = Genome.from_genes(OBJECT.read(fields["genome"], '"genome"'))
+            name, parents = fields.get("name", Path(source).stem), TEXTS.read(fields.get("parents") or [], '"parents"')
+            own_id = _ID.read(fields.get("id") or "", '"id"')
+            genomes = _DIGESTS.read(fields.get("parent_genomes") or [], '"parent_genomes"')
             animation, mark = Animation.from_fields(fields), Mark.from_fields(fields)
-            return cls(name, genome, tuple(parents), animation, _mesh(fields.get("mesh")), mark, own_id, tuple(genomes))
+            return cls(name, genome, parents, animation, _mesh(fields.get("mesh")), mark, own_id, genomes)
         except BeastwrightError as error:
             raise FileError(f"{source}: {error}") from error
 
@@ -109,15 +111,11 @@ def creature_document(creature: Creature) -> dict[str, Any]:
         document |= {"version": VERSION, **creature.mark.to_fields()}
     if creature.bound:
         pieces = {piece: base64.b64encode(data).decode() for piece, data in creature.bound.pieces().items()}
-        document = _with_mesh(document | {"version": VERSION}, pieces)
+        # The mesh comes straight after the genome, so that `MESH_KEY` is near the start of the file.
+        items = list((document | {"version": VERSION}).items())
+        items.insert(list(document).index("genome") + 1, ("mesh", pieces))
+        return dict(items)
     return document
-
-
-def _with_mesh(document: dict[str, Any], pieces: dict[str, str]) -> dict[str, Any]:
-    """The mesh comes straight after the genome, so that `MESH_KEY` is near the start of the file."""
-    items = list(document.items())
-    items.insert(list(document).index("genome") + 1, ("mesh", pieces))
-    return dict(items)
 
 
 def _mesh(pieces: Any) -> PackedBinding | None:

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.core.errors import BeastwrightError
+from beastwright.core.validation import TEXT, TEXTS, whole_number
 
 MOST_STARS = 5
 _LONGEST_NOTE, _LONGEST_TAG, _MOST_TAGS = 10_000, 60, 100
+_STARS = whole_number(MOST_STARS)
 
 
 @dataclass(frozen=True)
@@ -35,12 +37,8 @@ class Mark:
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> Self:
-        stars, tags, note = fields.get("stars") or 0, fields.get("tags") or [], fields.get("note") or ""
-        if isinstance(stars, bool) or stars not in range(MOST_STARS + 1):
-            raise BeastwrightError(f'"stars" must be a whole number from 0 to {MOST_STARS}, not {quoted(stars)}.')
-        if not isinstance(tags, list) or not all(isinstance(text, str) for text in (*tags, note)):
-            raise BeastwrightError('"tags" must be a list of texts, and "note" a text.')
-        mark = cls(int(stars), distinct(tags), note)
+        stars, tags = _STARS.read(fields.get("stars") or 0, '"stars"'), TEXTS.read(fields.get("tags") or [], '"tags"')
+        mark = cls(int(stars), distinct(tags), TEXT.read(fields.get("note") or "", '"note"'))
         mark.check()
         return mark
 

@@ -13,6 +13,7 @@ from beastwright.core.files import dump_json, read_json, versioned, write_atomic
 from beastwright.core.genetics.gene import Gene
 from beastwright.core.genetics.schema import GENES, LEG_STYLES
 from beastwright.core.resources import asset_names, asset_path
+from beastwright.core.validation import OBJECT
 
 VERSION = 1
 _USUAL_CHANCES = {"biped": 18.0, "digitigrade": 70.0, "arachnid": 12.0}
@@ -54,12 +55,10 @@ class Ranges:
     @classmethod
     def from_document(cls, document: Any, source: str) -> Self:
         fields = versioned(document, "ranges", VERSION, source)
-        bounds, chances = fields.get("bounds", {}), fields.get("leg_styles", _USUAL_CHANCES)
-        if not isinstance(bounds, dict) or not isinstance(chances, dict):
-            raise FileError(f'{source}: "bounds" and "leg_styles" must be JSON objects.')
         try:
-            return cls(bounds, chances)
-        except GeneError as error:
+            bounds = OBJECT.read(fields.get("bounds", {}), '"bounds"')
+            return cls(bounds, OBJECT.read(fields.get("leg_styles", _USUAL_CHANCES), '"leg_styles"'))
+        except (FileError, GeneError) as error:
             raise FileError(f"{source}: {error}") from error
 
 

@@ -10,12 +10,22 @@ from beastwright.core.genetics.breeding.gene_mask import GeneMask
 from beastwright.core.genetics.breeding.population import DEFAULT_WILDNESS
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.pool.briefs import brief_key
+from beastwright.core.validation import TEXT, TEXTS, Rule
 
 BEST_SCORE = 5
 LONGEST_BRIEF = 1000
 COUNTS, LEAST_RATINGS, LEAST_SECONDS = (4, 200), (1, 1000), (0, 7 * 24 * 3600)
 CLIPS = ("walk", "run", "idle")
 _MISTYPED_SHARE, _MISTYPED_LETTERS = 0.15, 2
+_NUMBER = Rule[float](int | float, "a number")
+_STORED: dict[str, tuple[str, Rule[Any]]] = {  # Each stored key has an attribute and a rule.
+    "count": ("count", _NUMBER),
+    "least_ratings": ("least_ratings", _NUMBER),
+    "least_seconds": ("least_seconds", _NUMBER),
+    "mutation": ("mutation", _NUMBER),
+    "wildness": ("wildness", _NUMBER),
+    "clip": ("clip", TEXT),
+}
 
 
 def clean_brief(text: str) -> str:
@@ -63,9 +73,15 @@ class CampaignSettings:
             raise BeastwrightError(f"Raters cannot be shown {quoted(self.clip)}. Use one of {', '.join(CLIPS)}.")
 
     def to_document(self) -> dict[str, Any]:
-        return {**vars(self), "ranges": self.ranges.to_document(), "scope": self.scope.keys}
+        plain = {key: getattr(self, attribute) for key, (attribute, _) in _STORED.items()}
+        return plain | {"ranges": self.ranges.to_document(), "scope": self.scope.keys}
 
     @classmethod
     def from_document(cls, document: dict[str, Any], source: str) -> Self:
-        ranges, scope = Ranges.from_document(document["ranges"], source), GeneMask(tuple(document["scope"]))
-        return cls(**{**document, "ranges": ranges, "scope": scope})
+        values = {
+            attribute: rule.read(document[key], f'{source}: "{key}" of a brief')
+            for key, (attribute, rule) in _STORED.items()
+            if key in document
+        }
+        scope = GeneMask(TEXTS.read(document["scope"], f'{source}: "scope" of a brief'))
+        return cls(ranges=Ranges.from_document(document["ranges"], source), scope=scope, **values)

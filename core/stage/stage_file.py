@@ -1,10 +1,12 @@
 """The `.stage` file."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
+
+from msgspec import Meta
 
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, FileError, quoted
@@ -12,18 +14,33 @@ from beastwright.core.files import MAX_JSON_BYTES, dump_json, read_json, version
 from beastwright.core.resources import asset_path
 from beastwright.core.stage import stage as limits
 from beastwright.core.stage.stage import LIMITS, Herd, Light, Prop, Road, Stage, Terrain, View
+from beastwright.core.validation import OBJECT, Rule, number
 
 VERSION = 1
 EXAMPLE = asset_path("stages", "herd.stage")
 R = TypeVar("R", Terrain, Road, Prop, Herd, Light, View)
-_CHOICES: dict[str, Sequence[object]] = {
-    "climate": limits.CLIMATES,
-    "kind": limits.KINDS,
-    "action": limits.ACTIONS,
-    "built": limits.ERAS,
-    "era": limits.ERAS,
-}
-_ANYWHERE, _ANY_SEED = (-100_000, 100_000), (0, 2**32 - 1)
+_Coordinate = Annotated[float, Meta(ge=-100_000, le=100_000)]
+_ANYWHERE, _SEED = number(-100_000, 100_000), number(0, 2**32 - 1)
+_COLOUR = Rule[str](Annotated[str, Meta(pattern=r"\A#[0-9a-fA-F]{6}\Z")], 'a colour such as "#a58a64"')
+_POINTS = Rule[Any](
+    Annotated[tuple[tuple[_Coordinate, _Coordinate], ...], Meta(min_length=1, max_length=limits.MOST_POINTS)],
+    f"a list of [x, z] within 100,000 of the origin, with a limit of {limits.MOST_POINTS} points",
+)
+_LIMITED = {key: number(*span) for key, span in LIMITS.items()}
+_KEYS: dict[type, dict[str, Any]] = {
+    Terrain: {"size": _LIMITED["terrain.size"], "height": _LIMITED["terrain.height"], "seed": _SEED,
+              "climate": limits.CLIMATES},
+    Road: {"points": _POINTS, "width": _LIMITED["road.width"], "depth": _LIMITED["road.depth"], "colour": _COLOUR},
+    Prop: {"kind": limits.KINDS, "x": _ANYWHERE, "z": _ANYWHERE, "size": _LIMITED["prop.size"], "turn": _ANYWHERE,
+           "seed": _SEED, "built": limits.ERAS, "creature": Creature},
+    Herd: {"creature": Creature, "x": _ANYWHERE, "z": _ANYWHERE, "size": _LIMITED["herd.size"], "turn": _ANYWHERE,
+           "count": _LIMITED["herd.count"], "action": limits.ACTIONS, "variety": _LIMITED["herd.variety"],
+           "pace": _LIMITED["herd.pace"], "seed": _SEED},
+    Light: {"turn": _ANYWHERE, "height": _LIMITED["light.height"], "haze": _LIMITED["light.haze"]},
+    View: {"yaw": _ANYWHERE, "pitch": _LIMITED["view.pitch"], "distance": _LIMITED["view.distance"], "x": _ANYWHERE,
+           "y": _ANYWHERE, "z": _ANYWHERE, "lens": _LIMITED["view.lens"]},
+}  # fmt: skip
+"""These are the stored keys in the order of each record's fields. Each has a rule, its choices or `Creature`."""
 _SHORT_BLOCK = re.compile(rb"([\[{])\n((?: +[^ \]}\n].*(?<![\[{])\n){1,10}) *([\]}])")
 
 
@@ -40,7 +57,7 @@ def save_stage(stage: Stage, path: Path, origin: Mapping[str, object] | None = N
     cast = stage.cast
 
     def fields(record: Terrain | Road | Prop | Herd | Light | View) -> dict[str, Any]:
-        values = record._asdict()
+        values: dict[str, Any] = dict(zip(_KEYS[type(record)], record, strict=True))
         if creature := values.pop("creature", None):
             values["creature"] = cast.index(creature)
         return values
@@ -87,53 +104,34 @@ def _stage(fields: dict[str, Any]) -> Stage:
         records(Road, "roads", limits.MOST_ROADS),
         props,
         records(Herd, "herds", limits.MOST_CREATURES),
-        _value("stage.era", fields.get("era", usual.era), "era", cast),
+        _value(limits.ERAS, fields.get("era", usual.era), "era", cast),
         _record(Light, fields.get("light", {}), "light", cast),
         _record(View, fields.get("view", {}), "view", cast),
-        _value("stage.seconds", fields.get("seconds", usual.seconds), "seconds", cast),
+        _LIMITED["stage.seconds"].read(fields.get("seconds", usual.seconds), "seconds"),
     )
 
 
 def _record(kind: type[R], fields: Any, where: str, cast: Sequence[Creature]) -> R:
-    if not isinstance(fields, dict):
-        raise FileError(f"{where} must be an object, not {quoted(fields)}.")
-    for name in fields.keys() - kind._fields:
-        known = get_close_matches(name[:50], kind._fields, 1) or kind._fields
-        raise FileError(f"{where} has no {quoted(name)}. Use {', '.join(known)}.")
-    for name in kind._fields:
-        if name not in fields and name not in kind._field_defaults:
-            raise FileError(f'{where} needs "{name}".')
-    make: Callable[..., R] = kind
-    return make(**{k: _value(f"{kind.__name__.lower()}.{k}", v, f"{where}.{k}", cast) for k, v in fields.items()})
+    fields, keys = OBJECT.read(fields, where), _KEYS[kind]
+    for key in fields.keys() - keys:
+        raise FileError(f"{where} has no {quoted(key)}. Use {', '.join(get_close_matches(key[:50], keys, 1) or keys)}.")
+    values = {}
+    for attribute, (key, rule) in zip(kind._fields, keys.items(), strict=True):
+        if key in fields:
+            value = _value(rule, fields[key], f"{where}.{key}", cast)
+            values[attribute] = round(value) if key in ("seed", "count") else value
+        elif attribute not in kind._field_defaults:
+            raise FileError(f'{where} needs "{key}".')
+    return kind(**values)
 
 
-def _value(key: str, value: Any, where: str, cast: Sequence[Creature]) -> Any:
-    name = key.partition(".")[2]
-    if choices := _CHOICES.get(name):
-        if value not in choices:
-            raise FileError(f"{where} is {quoted(value)}. Use one of {', '.join(map(str, choices))}.")
-        return choices[choices.index(value)]
-    if name == "colour":
-        if not isinstance(value, str) or not re.fullmatch("#[0-9a-fA-F]{6}", value):
-            raise FileError(f'{where} is {quoted(value)}. Use a colour such as "#a58a64".')
-        return value
-    if name == "points":
-        if not isinstance(value, list) or not value or any(not isinstance(p, list) or len(p) != 2 for p in value):
-            raise FileError(f"{where} must be a list of [x, z].")
-        if len(value) > limits.MOST_POINTS:
-            raise FileError(f"{where} is over the limit of {limits.MOST_POINTS} points. Use fewer.")
-        return tuple((_number(x, where, *_ANYWHERE), _number(z, where, *_ANYWHERE)) for x, z in value)
-    if name == "creature":
+def _value(rule: Any, value: Any, where: str, cast: Sequence[Creature]) -> Any:
+    if isinstance(rule, Rule):
+        return rule.read(value, where)
+    if rule is Creature:
         if value not in range(len(cast)):
             raise FileError(f'{where} is {quoted(value)}. Use a place among the {len(cast)} "creatures", from 0.')
         return cast[int(value)]
-    number = _number(value, where, *LIMITS.get(key, _ANY_SEED if name == "seed" else _ANYWHERE))
-    return round(number) if name in ("seed", "count") else number
-
-
-def _number(value: Any, where: str, low: float, high: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
-        raise FileError(
-            f"{where} is {quoted(value)}, which is beyond its limit. Use a number from {low:,} to {high:,}."
-        )
-    return float(value)
+    if value not in rule:
+        raise FileError(f"{where} is {quoted(value)}. Use one of {', '.join(map(str, rule))}.")
+    return rule[rule.index(value)]
