@@ -1,7 +1,6 @@
 """From a genome to a `Body`."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -27,18 +26,11 @@ from beastwright.core.anatomy.parts.torso import TorsoFrame, grow_spine, place_t
 from beastwright.core.anatomy.parts.wing import wings
 from beastwright.core.colour import from_oklch
 from beastwright.core.genetics.genome import Genome, Part, labelled
-from beastwright.core.vectors import FORWARD
+from beastwright.core.vectors import FORWARD, Floats
 
 _USUAL_GIRTH = 0.19  # a pattern grows more slowly than the girth does
 _LIMBS = ("leg", "arm", "wing", "fin", "tentacle")
-_ORDER = (
-    ChainType.EAR,
-    ChainType.ARM,
-    ChainType.WING,
-    ChainType.LEG,
-    ChainType.FIN,
-    ChainType.TENTACLE,
-)  # of the limbs in a body
+_ORDER = (ChainType.EAR, ChainType.ARM, ChainType.WING, ChainType.LEG, ChainType.FIN, ChainType.TENTACLE)
 
 
 def build_body(genome: Genome) -> Body:
@@ -63,9 +55,8 @@ def build_body(genome: Genome) -> Body:
     scale = root["size"] / _longest_side(chains)
     offset = -FORWARD * chains[0].joints[0, 2] * scale
     sized = tuple(chain.moved(np.full(3, scale), offset) for chain in chains)
-    motion = root.one("motion")
-    motion_style = MotionStyle(**motion.with_values(tail_sway=motion["tail_sway"] * bool(root.many("tail"))).values)
-    return Body(sized, _coat(root.one("coat"), math.sqrt(trunk.girth * _USUAL_GIRTH) * scale), motion_style, symmetric)
+    coat = _coat(root.one("coat"), math.sqrt(trunk.girth * _USUAL_GIRTH) * scale)
+    return Body(sized, coat, _motion_style(root), symmetric)
 
 
 class _PartialBody:
@@ -136,7 +127,18 @@ def _longest_side(chains: list[Chain]) -> float:
 
 
 def _coat(coat: Part, girth: float) -> Coat:
-    colours = {name: from_oklch(**coat.one(name).values) for name in coat.parts}
-    amounts = {name: coat[name] for name in ("countershade", "saddle", "points", "cover", "socks", "mask", "gloss")}
-    fields: dict[str, Any] = colours | amounts
-    return Coat(**fields, pattern=coat.chosen("coat.pattern"), grain=girth * coat["scale"])
+    def colour(name: str) -> Floats:
+        return from_oklch(*(coat.one(name)[gene] for gene in ("lightness", "chroma", "hue")))
+
+    return Coat(
+        main=colour("main"), belly=colour("belly"), accent=colour("accent"), marking=colour("marking"),
+        membrane=colour("membrane"), eye=colour("eye"), countershade=coat["countershade"], saddle=coat["saddle"],
+        points=coat["points"], pattern=coat.chosen("coat.pattern"), grain=girth * coat["scale"], cover=coat["cover"],
+        socks=coat["socks"], mask=coat["mask"], gloss=coat["gloss"],
+    )  # fmt: skip
+
+
+def _motion_style(root: Part) -> MotionStyle:
+    genes = root.one("motion")
+    tail_sway = genes["tail_sway"] if root.many("tail") else 0.0
+    return MotionStyle(genes["bounce"], genes["swagger"], genes["stride"], genes["crouch"], tail_sway, genes["energy"])

@@ -118,6 +118,10 @@ def labelled(part: Part, kind: PartType = CREATURE, prefix: str = "") -> Part:
     return Part(part.values, parts, prefix[:-1])
 
 
+def is_fish(root: Part) -> bool:
+    return bool(root.many("fin")) and not root.many("leg")
+
+
 def joint_count(root: Part) -> int:
     """How many joints the skeleton will have. Every chain has one for each segment, and a tip."""
 

@@ -9,7 +9,7 @@ from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.breeding.crossover import crossover
 from beastwright.core.genetics.breeding.gene_mask import GeneMask
-from beastwright.core.genetics.breeding.mutation import STEPS, mutate, vary, within_joint_limit
+from beastwright.core.genetics.breeding.mutation import STEPS, boosted, mutate, vary, within_joint_limit
 from beastwright.core.genetics.breeding.population import generate
 from beastwright.core.genetics.genome import MAX_JOINTS, Genome, Part, joint_count
 from beastwright.core.genetics.sampling.name_generator import NameGenerator
@@ -95,9 +95,8 @@ class _CandidateFactory:
     def breed(self, parents: Sequence[Creature]) -> None:
         terms, (first, second) = self._terms, (parent.genome.root for parent in parents)
         chance, steps = terms.mutation / 100, STEPS["bold"]
-        if chance:  # but parts come and go no more often
-            raised = max(chance, min(_FEWEST_CHANGES / (len(list(terms.scope.values(first))) or 1), 0.7))
-            chance, steps = raised, steps._replace(rebuilding=chance / raised)
+        if chance:
+            chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (len(list(terms.scope.values(first))) or 1))
         child = mutate(crossover(first, second, self._rng), chance, terms.ranges, self._rng, steps)
         self.admit(first, child, list(dict.fromkeys(parent.name for parent in parents)))
 
@@ -109,6 +108,7 @@ class _CandidateFactory:
 
     def filled(self) -> list[Creature]:
         """It is short if there are not enough different creatures, but always holds a pair."""
+        if len(self.creatures) > 1:
+            return self.creatures
         only = self.creatures[0]
-        twin = [Creature(self._name_generator.name(self._rng), only.genome, only.parents)] * (len(self.creatures) < 2)
-        return [*self.creatures, *twin]
+        return [only, Creature(self._name_generator.name(self._rng), only.genome, only.parents)]

@@ -1,13 +1,13 @@
 """Meshes the left half of the field, and mirrors it, which halves the work and makes symmetry exact."""
 
 import math
-import threading
 from collections.abc import Sequence
+from dataclasses import replace
 
-import fast_simplification
 import numpy as np
 from skimage.measure import marching_cubes
 
+from beastwright.core.skin.decimate import simplify
 from beastwright.core.skin.distance_field import DistanceField
 from beastwright.core.skin.mesh import Mesh, edge_uses, neighbour_mean, vertex_normals
 from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length, smoothstep, unit
@@ -17,7 +17,6 @@ _SOLE_GRAIN = 0.01  # against the cell
 _CREASE_SHADE = 0.5
 _TETRAHEDRON = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]])
 _DECIMATION_ATTEMPTS, _MOST_PINCHES = 5, 100
-_DECIMATOR = threading.Lock()  # fast_simplification keeps its mesh in globals
 
 
 def grid_axes(low: Floats, high: Floats, cell: float, fine_low: Floats, fine_high: Floats) -> list[Floats]:
@@ -103,10 +102,10 @@ def mirrored(half: Mesh, twins: Ints) -> Mesh:
     count = len(off_seam)
     twin = np.where(off_seam, count + np.cumsum(off_seam) - 1, np.arange(count))
     whole = half.taking(np.r_[:count, np.flatnonzero(off_seam)], np.vstack([half.faces, twin[half.faces[:, ::-1]]]))
-    whole.positions[count:] *= MIRROR
-    whole.normals[count:] *= MIRROR
-    whole.owners[count:] = twins[whole.owners[count:]]
-    return whole
+    signs = np.ones_like(whole.positions)
+    signs[count:] = MIRROR
+    owners = np.append(half.owners, twins[half.owners[off_seam]])
+    return replace(whole, positions=whole.positions * signs, normals=whole.normals * signs, owners=owners)
 
 
 def _rippled(points: Floats, period: float, way: int) -> Floats:
@@ -126,13 +125,7 @@ def _decimated(points: Floats, faces: Ints, triangles: int, closed: bool) -> tup
         return points, faces
     spared = np.zeros(len(faces), dtype=bool)
     for attempt in range(1, _DECIMATION_ATTEMPTS + 1):
-        with _DECIMATOR:
-            fewer, kept = fast_simplification.simplify(
-                points,
-                faces[~spared],
-                target_count=min(triangles, int((~spared).sum())),
-                preserve_border=closed,
-            )
+        fewer, kept = simplify(points, faces[~spared], min(triangles, int((~spared).sum())), preserve_border=closed)
         if not closed:
             return fewer, kept
         # The border of what was spared has not moved, so equal positions stitch it back in.

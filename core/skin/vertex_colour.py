@@ -79,14 +79,16 @@ def material_swatches(coat: Coat) -> Floats:
 
 def finished(body: Body, mesh: Mesh) -> Mesh:
     """Held above the floor, with a dark mouth, and with occlusion baked into its colours."""
-    mesh.positions[:, 1] = np.maximum(mesh.positions[:, 1], 0)
-    _paint_eye_rings(body, mesh)
-    _paint_mouth(body, mesh)
-    mesh.finish[:, LIGHT] *= _daylight(body, mesh.positions, mesh.normals)
-    return replace(mesh, colours=mesh.colours * mesh.finish[:, LIGHT, None])
+    positions, colours, finish = mesh.positions.copy(), mesh.colours.copy(), mesh.finish.copy()
+    positions[:, 1] = np.maximum(positions[:, 1], 0)
+    mesh = replace(mesh, positions=positions)
+    _paint_eye_rings(body, mesh, colours)
+    _paint_mouth(body, mesh, colours)
+    finish[:, LIGHT] *= _daylight(body, positions, mesh.normals)
+    return replace(mesh, colours=colours * finish[:, LIGHT, None], finish=finish)
 
 
-def _paint_eye_rings(body: Body, mesh: Mesh) -> None:
+def _paint_eye_rings(body: Body, mesh: Mesh, colours: Floats) -> None:
     """Most animals are paler round the eye, which is what lets a small face be read."""
     head = body.having(ChainType.HEAD)[0]
     eye, centre = body.eye
@@ -95,12 +97,10 @@ def _paint_eye_rings(body: Body, mesh: Mesh) -> None:
     points[:, 0] = np.abs(points[:, 0])
     ring = smoothstep(radius + 0.42 * float(head.flesh.radii[0].mean()), 1.3 * radius, length(points - centre))
     lidded = isinstance(eye.material, tuple)
-    mesh.colours[hide] = mix(
-        mesh.colours[hide], linear_rgb(body.coat.belly), 0.55 * body.coat.countershade * ring * lidded
-    )
+    colours[hide] = mix(colours[hide], linear_rgb(body.coat.belly), 0.55 * body.coat.countershade * ring * lidded)
 
 
-def _paint_mouth(body: Body, mesh: Mesh) -> None:
+def _paint_mouth(body: Body, mesh: Mesh, colours: Floats) -> None:
     """Darken the hide of the head and jaw wherever the shut mouth brings them together, which also draws the lips."""
     head, jaw = body.having(ChainType.HEAD)[0], body.having(ChainType.JAW)[0]
     hinge, lip = jaw.joints[0], float(jaw.flesh.radii[1].min())
@@ -112,7 +112,7 @@ def _paint_mouth(body: Body, mesh: Mesh) -> None:
             gaps = SdfShapes.of(other.flesh, other.masses).measure(shut)[0]
             ahead = smoothstep(0.3, 0.5, dot(offsets, jaw.joints[1] - hinge) / length(jaw.joints[1] - hinge) ** 2)
             inside = smoothstep(0.22 * lip, -0.1 * lip, gaps) * ahead
-            mesh.colours[hide] = mix(mesh.colours[hide], _MOUTH, 0.92 * inside)
+            colours[hide] = mix(colours[hide], _MOUTH, 0.92 * inside)
 
 
 def _daylight(body: Body, positions: Floats, normals: Floats) -> Floats:

@@ -29,7 +29,9 @@ def building(rng: Generator, era: int, share: float, dummy: bool) -> list[Facets
     if era == 1950:
         tiers = [(1.0, 1.0, 2 + int(2.5 * share))]
     elif era == 2000:
-        tiers = [(1.0, 1.0, 3 + int(8 * share**1.5)), *[(0.72, 0.72, 2)] * (share > 0.5)]
+        tiers = [(1.0, 1.0, 3 + int(8 * share**1.5))]
+        if share > 0.5:
+            tiers.append((0.72, 0.72, 2))
     else:
         storeys = 3 + int(8 * share**1.3)
         tiers = [(1.0, 0.93, storeys), (0.8, 0.7, storeys - 1), (0.58, 0.36, storeys - 1)]

@@ -71,7 +71,8 @@ def _terrain(land: HeightMap) -> Shape:
         near = network.nearest(grid.ravel())
         ragged = near.clearances * CELLS / land.size + noise(grid.ravel() * 40 / land.size, 0, 2)
         colours = np.array([linear(line.road.colour) for line in network.lines])[near.lines]
-        sheet.colours[:] += smoothstep(1.6, -0.8, ragged)[:, None] * (0.8 * colours - sheet.colours)
+        verges = smoothstep(1.6, -0.8, ragged)[:, None]
+        return sheet._replace(colours=sheet.colours + verges * (0.8 * colours - sheet.colours))
     return sheet
 
 

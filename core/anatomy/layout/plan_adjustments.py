@@ -4,7 +4,7 @@ import math
 
 from beastwright.core.anatomy.geometry.curves import lerp
 from beastwright.core.anatomy.parts.hand import has_pincer
-from beastwright.core.genetics.genome import Part
+from beastwright.core.genetics.genome import Part, is_fish
 from beastwright.core.vectors import smoothstep
 
 _SERPENT_GIRTH = 0.095
@@ -26,8 +26,7 @@ def adapted(root: Part) -> Part:
 
 def fish_factor(root: Part) -> float:
     """How much of a fish it is: legless, finned and stout."""
-    finned = bool(root.many("fin")) and not root.many("leg")
-    return float(smoothstep(0.1, 0.15, root.one("torso")["girth"])) * finned
+    return float(smoothstep(0.1, 0.15, root.one("torso")["girth"])) if is_fish(root) else 0.0
 
 
 def _scuttles(root: Part) -> bool:

@@ -32,7 +32,7 @@ def all_but(free: Iterable[str]) -> list[str]:
     free = set(free)
     opened = {key.partition(".")[0] for key in free if "." in key} - free
     inner = [kind.key for key in sorted(opened) for kind in _KINDS[key].parts]
-    outer = [key + ".*" * (key in opened) for key in LOCKABLE if "." not in key]
+    outer = [f"{key}.*" if key in opened else key for key in LOCKABLE if "." not in key]
     return [key for key in (*outer, *inner) if key not in free]
 
 

@@ -194,6 +194,12 @@ def mutate(root: Part, chance: float, ranges: Ranges, rng: Generator, steps: Mut
     return _Mutation(ranges, rng, chance * steps.rate, steps).part(CREATURE, root) if chance else root
 
 
+def boosted(chance: float, steps: MutationStrength, needed: float) -> tuple[float, MutationStrength]:
+    """Raise the mutation chance toward `needed` when few genes are free. Parts are gained and lost no more often."""
+    raised = max(chance, min(needed, 0.7))
+    return raised, steps._replace(rebuilding=steps.rebuilding * chance / raised)
+
+
 def directed_mutation(
     root: Part, ways: Mapping[str, float], ranges: Ranges, rng: Generator, steps: MutationStrength
 ) -> Part:

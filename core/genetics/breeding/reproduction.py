@@ -10,7 +10,7 @@ from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.analysis.feature_vector import parts_at
 from beastwright.core.genetics.breeding.crossover import blend, crossover
 from beastwright.core.genetics.breeding.locks import SIZE, Locks, free_genes, locked
-from beastwright.core.genetics.breeding.mutation import STEPS, directed_mutation, mutate, within_joint_limit
+from beastwright.core.genetics.breeding.mutation import STEPS, boosted, directed_mutation, mutate, within_joint_limit
 from beastwright.core.genetics.genome import Part
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
@@ -60,9 +60,8 @@ class Breeder:
                     _between(root, other, rng) if blending and rng.random() < blending else crossover(root, other, rng)
                 )
             chance, steps = share * self.chance, STEPS[self.steps]
-            if self.locks and chance:  # but parts come and go no more often, or the one that is free would often go
-                raised = max(chance, min(_FEWEST_CHANGES / (free_genes(root, self.locks) + 1), 0.7))
-                chance, steps = raised, steps._replace(rebuilding=steps.rebuilding * chance / raised)
+            if self.locks and chance:
+                chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (free_genes(root, self.locks) + 1))
             yield Child(self._lawful(mutate(root, chance, self.ranges, rng, steps), rng), tuple(pair))
 
     def can_change(self, root: Part, key: str) -> bool:
@@ -80,7 +79,5 @@ class Breeder:
 
 def _between(first: Part, second: Part, rng: Generator) -> Part:
     """Each part is nearer to one of them than to the other. A coat is still one's or the other's, and never mud."""
-    shares = dict(
-        zip((kind.name for kind in CREATURE.parts), rng.uniform(0.2, 0.8, len(CREATURE.parts)).tolist(), strict=True)
-    )
+    shares = {kind.name: rng.uniform(0.2, 0.8) for kind in CREATURE.parts}
     return blend(first, second, shares).with_parts(coat=(first, second)[shares["coat"] > 0.5].many("coat"))

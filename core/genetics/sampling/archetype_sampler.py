@@ -70,7 +70,9 @@ class ArchetypeSampler:
         if "head" in lent:
             root = root.with_parts(head=(_fitted(root.one("head"), main.one("head"), root.one("torso")["girth"]),))
 
-        free = {"head", *["tail"] * bool(root.many("tail")), *["back"] * (not main.many("wing") + main.many("shell"))}
+        free = {"head", "tail"} if root.many("tail") else {"head"}
+        if not main.many("wing") and not main.many("shell"):
+            free.add("back")
         bald = not any(root.one("head").many(name) for name in ("horn", "plume", "tusk", "mandible"))
         for chance, sites in zip(_FEATURE_CHANCES, ({"head"} if bald else free, free), strict=True):
             if rng.random() < chance * self._wildness and (feature := self._feature(None if bold else build, sites)):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from beastwright.core.files import read_json
-from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.genetics.genome import Genome, Part, is_fish
 from beastwright.core.resources import asset_path
 
 
@@ -46,7 +46,7 @@ def body_type(root: Part) -> str:
     """Fish, serpent, bug or spider; upright or strider on two legs; and squat, low, hulk or beast on more."""
     legs = root.many("leg")
     if not legs:
-        return "fish" if root.many("fin") else "serpent"
+        return "fish" if is_fish(root) else "serpent"
     if legs[0].chosen("leg.style") == "arachnid":
         return "spider" if len(legs) > 3 else "bug"
     if len(legs) == 1:
