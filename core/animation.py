@@ -16,7 +16,7 @@ MAX_ANIMATIONS = 200
 MAX_VALUE = 1e6
 
 Pose = Mapping[str, tuple[float, ...]]
-"""The controls that are not at rest, by name. Offsets are fractions of the part's size."""
+"""A pose maps the names of controls that are not at rest to values. Offsets are fractions of the part's size."""
 
 _Number = Annotated[float, Meta(ge=-MAX_VALUE, le=MAX_VALUE)]
 _Size = Annotated[float, Meta(ge=0, le=MAX_VALUE)]
@@ -31,22 +31,22 @@ _FLAG, _FRAME, _DISTANCE = Rule[bool](bool, "true or false"), whole_number(MAX_F
 @dataclass(frozen=True)
 class Clip:
     keys: Mapping[int, Pose]
-    """By frame."""
+    """The keys are frame numbers."""
     frames: int = 2 * FRAME_RATE
-    """Its length. No key lies beyond this."""
+    """No key lies beyond this length."""
     loop: bool = False
     travel: float = 0.0
-    """How far root motion carries it forward, in the units of a pose's `root`."""
+    """Root motion moves the creature forward by this much, in the units of a pose's `root`."""
     altitude: float = 0.0
-    """How far root motion holds it above the floor, in the same units."""
+    """Root motion holds it this far above the floor, in the same units."""
     obstacles: tuple[tuple[float, ...], ...] = ()
-    """The centre and size of each box that it was simulated among, in the same units."""
+    """Each box that it was simulated among has a centre and a size, in the same units."""
 
 
 @dataclass(frozen=True)
 class Animation:
     pose: Pose | None = None
-    """The one that it was left in."""
+    """This is the pose that the creature was left in."""
     poses: Mapping[str, Pose] = field(default_factory=dict)
     clips: Mapping[str, Clip] = field(default_factory=dict)
 
@@ -58,7 +58,7 @@ class Animation:
         return self.pose is not None or bool(self.poses or self.clips)
 
     def covers(self, other: "Animation") -> bool:
-        """Whether it has every pose and clip of the other, unchanged."""
+        """Return whether this has every pose and clip of the other, unchanged."""
         named = ((self.poses, other.poses), (self.clips, other.clips))
         same = all(ours.get(name) == item for ours, theirs in named for name, item in theirs.items())
         return same and other.pose in (None, self.pose)

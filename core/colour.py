@@ -6,7 +6,7 @@ import numpy as np
 
 from beastwright.core.vectors import Floats
 
-# Björn Ottosson's OKLab matrices.
+# These are Björn Ottosson's OKLab matrices.
 _LAB_TO_CONES = np.array([[1, 0.3963378, 0.2158038], [1, -0.1055613, -0.0638542], [1, -0.0894842, -1.2914855]])
 _CONES_TO_RGB = np.array(
     [

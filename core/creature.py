@@ -22,27 +22,27 @@ from beastwright.core.validation import OBJECT, TEXTS, Rule
 
 VERSION = 3
 MESH_KEY = b'"mesh":'
-"""What shows that a file holds a bound mesh, and so may be large."""
+"""A file that contains this holds a bound mesh, and so may be large."""
 _Digest = Annotated[str, Meta(pattern=r"\A[\x00-\x7f]*\Z")]
 _ID, _DIGESTS = Rule[str](_Digest, "ASCII text"), Rule[tuple[str, ...]](tuple[_Digest, ...], "a list of ASCII texts")
 
 
 @dataclass(frozen=True)
 class Creature:
-    """A genome with a name, the names of the creatures that it was bred from, and its poses and clips."""
+    """A creature is a genome with a name, the names of its parents, and its poses and clips."""
 
     name: str
     genome: Genome
     parents: tuple[str, ...] = ()
     animation: Animation = field(default_factory=Animation, hash=False)
     bound: PackedBinding | None = field(default=None, compare=False, repr=False)
-    """The artist's own mesh. `Pool.creature` leaves it out, and `Pool.with_mesh` fetches it."""
+    """This is the artist's own mesh. `Pool.creature` leaves it out, and `Pool.with_mesh` fetches it."""
     mark: Mark = field(default=Mark(), compare=False, repr=False)
-    """Its stars, tags and note on their way between pools. Only `Pool.whole` fetches them."""
+    """This carries stars, tags and a note between pools. Only `Pool.whole` fetches it."""
     id: str = field(default="", compare=False, repr=False)
     """It stays the same through renames and edits. It is empty until the creature is stored."""
     parent_genomes: tuple[str, ...] = field(default=(), compare=False, repr=False)
-    """The digest of each parent's genome, which tells it from its namesakes. It is empty where it is unknown."""
+    """Each parent's genome has a digest, which tells it from its namesakes. An unknown one is empty."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", clean_name(self.name))
@@ -60,7 +60,7 @@ class Creature:
         return cls(name, genome, tuple(parent.name for parent in parents), parent_genomes=genomes)
 
     def to_document(self) -> dict[str, Any]:
-        """Without its mark and its mesh. The version is the lowest that holds it, so that older releases open it."""
+        """Leave out the mark and the mesh. The version is the lowest possible, so that older releases open it."""
         document: dict[str, Any] = {
             "format": "beastwright.creature",
             "version": 2 if self.animation else 1,
@@ -105,7 +105,7 @@ def save_creature(creature: Creature, path: str | PathLike[str]) -> None:
 
 
 def creature_document(creature: Creature) -> dict[str, Any]:
-    """All that its file holds."""
+    """Return everything that the creature's file holds."""
     document = creature.to_document()
     if creature.mark:
         document |= {"version": VERSION, **creature.mark.to_fields()}

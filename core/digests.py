@@ -14,7 +14,7 @@ from beastwright.core.genetics.schema import GENES
 
 
 def digest(content: Any) -> str:
-    """The first 64 bits of the SHA-256 of some bytes or of a JSON value, in hexadecimal."""
+    """Return the first 64 bits of the SHA-256 of some bytes or of a JSON value, in hexadecimal."""
     data = content if isinstance(content, bytes) else json.dumps(content, sort_keys=True).encode()
     return hashlib.sha256(data).hexdigest()[:16]
 
@@ -26,7 +26,7 @@ def genome_digest(genes: Mapping[str, Any]) -> str:
 
 
 def birth_id(name: str, genome: str) -> str:
-    """The id of a creature that was first given this name and the genome with this digest."""
+    """Derive a creature's id from its first name and the digest of its first genome."""
     return digest([name, genome])
 
 

@@ -1,8 +1,8 @@
-"""The errors that people are meant to read."""
+"""The errors whose messages are shown to users."""
 
 
 class BeastwrightError(Exception):
-    """A problem that the user can fix. The message is one line: what, why and what to do."""
+    """The user can fix this problem. The message is one line that says what failed, why, and what to do."""
 
 
 class GeneError(BeastwrightError):
@@ -18,7 +18,7 @@ class PoolError(FileError):
 
 
 def quoted(value: object, limit: int = 60) -> str:
-    """A user's value as it should stand in a one-line message."""
+    """Format a user's value for a one-line message."""
     text = repr(value)
     return text if len(text) <= limit else text[: limit - 1] + "…"
 

@@ -45,7 +45,7 @@ def explained(path: Path, verb: str) -> Iterator[None]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields a scratch file, which takes the place of `path` once it is whole. Missing folders are created.
+    """Yield a scratch file, which replaces `path` once it is complete. Missing folders are created.
 
     A link is followed, a file that is replaced keeps its permissions, and a read-only one is refused.
     """
@@ -79,7 +79,7 @@ def is_read_only(path: Path) -> bool:
 
 
 def free_path(path: Path) -> Path:
-    """`path` or, if that is taken, the first of `NAME-2`, `NAME-3` and so on that is not."""
+    """Return `path` or, if that is taken, the first free one of `NAME-2`, `NAME-3` and so on."""
     paths = chain([path], (path.with_stem(f"{path.stem}-{number}") for number in count(2)))
     return next(each for each in paths if not os.path.lexists(each))
 
@@ -120,7 +120,7 @@ def parse_json(raw: bytes, source: str, limit: int = MAX_JSON_BYTES) -> Any:
 
 
 def dump_json(document: Any) -> bytes:
-    """Indented, unless that would take it over the limit for reading."""
+    """The JSON is indented, unless that would take it over the limit for reading."""
     indented = (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode()
     if len(indented) <= MAX_JSON_BYTES:
         return indented
@@ -128,7 +128,7 @@ def dump_json(document: Any) -> bytes:
 
 
 def versioned(document: Any, kind: str, newest: int, source: str) -> dict[str, Any]:
-    """`document`, once it is known to be a Beastwright `kind` file that this release can read."""
+    """Check that `document` is a Beastwright file of this kind that this release can read, and return it."""
     if not isinstance(document, dict) or document.get("format") != f"beastwright.{kind}":
         raise FileError(f"{source} is not a Beastwright {kind} file. Choose a .{kind} file.")
     version = document.get("version")
@@ -140,7 +140,7 @@ def versioned(document: Any, kind: str, newest: int, source: str) -> dict[str, A
 
 
 def safe_stem(name: str) -> str:
-    """A creature's name as a file name, without extension, that is harmless on every system."""
+    """Turn a creature's name into a file name, without extension, that is safe on every system."""
     stem = re.sub(r'[<>:"/\\|?*\x00-\x1f\x7f]', "_", unicodedata.normalize("NFC", name))
     stem = stem.encode()[:_MAX_STEM_BYTES].decode(errors="ignore").strip(". ").lstrip("-") or "creature"
     return f"_{stem}" if _WINDOWS_DEVICES.match(stem) else stem
@@ -154,7 +154,7 @@ class Stems:
         self._next: Counter[str] = Counter()
 
     def claim(self, name: str, usable: Callable[[str], bool] = bool) -> str:
-        """The safe form of `name`, numbered if it was handed out before or is not `usable`."""
+        """Return the safe form of `name`, with a number if it was handed out before or is not `usable`."""
         stem = safe_stem(name)
         while True:
             self._next[stem.casefold()] += 1

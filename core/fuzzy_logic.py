@@ -11,14 +11,14 @@ from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.vectors import Floats
 
 Corners = Sequence[float]
-"""Three for a triangle or four for a trapezium. With the same two at one end, it stays at 1 beyond that end."""
+"""A triangle has three corners and a trapezium four. With two equal at one end, it stays at 1 beyond that end."""
 _HEDGES: dict[str, Callable[[Floats], Floats]] = {
     "not": lambda degree: 1 - degree,
     "somewhat": np.sqrt,
     "very": np.square,
     "extremely": lambda degree: degree**3,
 }
-_SAMPLES = 41  # over an output's range, for its centroid
+_SAMPLES = 41  # An output's centroid is found from this many samples.
 
 
 class _Condition(NamedTuple):
@@ -52,7 +52,7 @@ class Fuzzy:
             self._outputs.setdefault(claim.variable, (grid, {}))[1][claim] = self._degree(claim, grid)
 
     def __call__(self, **inputs: Floats | float) -> dict[str, Floats]:
-        """Each output by name. Where no rule applies, it is 0."""
+        """Return each output by name. It is 0 where no rule applies."""
         if missing := {claim.variable for claim in self._tests} - inputs.keys():
             raise BeastwrightError(f"The rules need a value for {' and '.join(sorted(missing))}.")
         values = dict(zip(inputs, np.broadcast_arrays(*inputs.values()), strict=True))

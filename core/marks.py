@@ -1,4 +1,4 @@
-"""What an artist has said of a creature: stars, tags and a note."""
+"""The stars, tags and note that an artist gives a creature."""
 
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -44,7 +44,7 @@ class Mark:
 
 
 def combined(ours: Mark, theirs: Mark) -> tuple[Mark, list[str]]:
-    """Our mark with the tags and lines of theirs that it lacks, and a sentence for each conflict.
+    """Add the tags and lines of their mark that ours lacks, and return a sentence for each conflict.
 
     Combining with the same mark again changes nothing.
     """
@@ -70,7 +70,7 @@ def combined(ours: Mark, theirs: Mark) -> tuple[Mark, list[str]]:
 
 
 def tags_in(text: str) -> tuple[str, ...]:
-    """The tags in a comma-separated text. Each is kept once, ignoring case."""
+    """Split a comma-separated text into tags. Each is kept once, ignoring case."""
     return distinct(" ".join(word.strip().lstrip("#").split()) for word in text.split(","))
 
 
@@ -79,5 +79,5 @@ def distinct(tags: Iterable[str]) -> tuple[str, ...]:
 
 
 def folded(name: str) -> str:
-    """The form of a text that is compared when case is ignored."""
+    """Return the form of a text that is compared when case is ignored."""
     return unicodedata.normalize("NFC", name.strip()).casefold().encode(errors="replace").decode()

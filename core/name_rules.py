@@ -1,4 +1,4 @@
-"""The names that people give to creatures, poses and clips."""
+"""Rules for the names that users give to creatures, poses and clips."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ MAX_NAME = 200
 
 
 def clean_name(name: object) -> str:
-    """A name as one line of text. Any script and any punctuation is welcome."""
+    """Reduce a name to one line of text. Any script and any punctuation is allowed."""
     if not isinstance(name, str):
         raise BeastwrightError(f"A name must be text, not {quoted(name)}. Put it in quotes.")
     line = re.sub("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+", " ", name).strip()
@@ -22,7 +22,7 @@ def clean_name(name: object) -> str:
 
 
 def variants(name: str) -> Iterator[str]:
-    """The name, and then the same with 2, 3 and so on. A name that ends in a number counts on from there."""
+    """Yield the name, and then the same with 2, 3 and so on. A name that ends in a number counts on from there."""
     yield name
     numbered = re.fullmatch(r"(.+) ([1-9][0-9]{0,2})", name)
     stem, first = (numbered[1], int(numbered[2]) + 1) if numbered else (name, 2)

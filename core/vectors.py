@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Places = NDArray[np.complexfloating[Any, Any]]
-"""Places on the ground are z + ix, so that multiplying by e^(i yaw) turns them."""
+"""A position on the ground is z + ix, so multiplying it by e^(i yaw) rotates it."""
 
 LEFT: Floats = np.array([1.0, 0.0, 0.0])
 UP: Floats = np.array([0.0, 1.0, 0.0])
@@ -22,25 +22,25 @@ MIRROR: Floats = np.array([-1.0, 1.0, 1.0])
 
 
 def dot(a: Floats, b: Floats) -> Floats:
-    """Dot products along the last axis."""
+    """Take dot products along the last axis."""
     product: Floats = np.vecdot(a, b) if a.size + b.size < _FEW else np.einsum("...i,...i->...", a, b)
     return product
 
 
 def length(vectors: Floats) -> Floats:
-    """Lengths along the last axis."""
+    """Measure lengths along the last axis."""
     return np.sqrt(dot(vectors, vectors))
 
 
 def unit(vectors: Floats) -> Floats:
-    """Vectors scaled to length 1; a zero vector stays zero."""
+    """Scale vectors to length 1. A zero vector stays zero."""
     if vectors.ndim == 1:
         return vectors / (math.hypot(*vectors.tolist()) + 1e-20)
     return vectors / (length(vectors)[..., None] + 1e-20)
 
 
 def cross(a: Floats, b: Floats) -> Floats:
-    """Cross products; several times quicker than `numpy.cross` on small arrays."""
+    """This is several times quicker than `numpy.cross` on small arrays."""
     if a.ndim == b.ndim == 1:
         (x, y, z), (u, v, w) = a.tolist(), b.tolist()
         return np.array([y * w - z * v, z * u - x * w, x * v - y * u])
@@ -48,13 +48,13 @@ def cross(a: Floats, b: Floats) -> Floats:
 
 
 def square_to(hint: Floats, axis: Floats) -> Floats:
-    """The unit vectors nearest to `hint` that are square to the unit vectors `axis`."""
+    """Return the unit vectors nearest to `hint` that are perpendicular to the unit vectors `axis`."""
     nudged = hint + _NUDGE
     return unit(nudged - axis * dot(nudged, axis)[..., None])
 
 
 def heading(pitch: Floats | float) -> Floats:
-    """Unit vectors in the middle plane, `pitch` radians above forward."""
+    """Return unit vectors in the sagittal plane, `pitch` radians above forward."""
     if not isinstance(pitch, np.ndarray):
         return np.array([0, math.sin(pitch), math.cos(pitch)])
     return np.stack([np.zeros_like(pitch), np.sin(pitch), np.cos(pitch)], axis=-1)
@@ -69,14 +69,14 @@ def points_of(places: Places, heights: Floats | float = 0.0) -> Floats:
 
 
 def smoothstep(low: float, high: float, value: Floats | float) -> Floats:
-    """0 at `low` and 1 at `high`, easing between them."""
+    """Ease from 0 at `low` to 1 at `high`."""
     share = np.minimum(np.maximum((value - low) / (high - low), 0.0), 1.0)
     eased: Floats = share * share * (3 - 2 * share)
     return eased
 
 
 def sample(at: Floats | float, shares: Floats, values: Floats) -> Floats:
-    """Rows of `values` (n, k), known at the rising `shares` (n,), interpolated at `at`."""
+    """Interpolate the rows of `values` (n, k), which are known at the ascending `fractions` (n,)."""
     rows = np.empty((*np.shape(at), values.shape[1]))
     for column in range(values.shape[1]):
         rows[..., column] = np.interp(at, shares, values[:, column])
@@ -84,18 +84,18 @@ def sample(at: Floats | float, shares: Floats, values: Floats) -> Floats:
 
 
 def shares_along(points: Floats) -> Floats:
-    """How far along a polyline (n, 3) each of its points is, from 0 to 1."""
+    """Return how far along a polyline (n, 3) each of its points is, from 0 to 1."""
     return joint_shares(length(np.diff(points, axis=0)))
 
 
 def joint_shares(spans: Floats) -> Floats:
-    """Where the joints fall, from 0 to 1, between segments of the given lengths."""
+    """Return where the joints fall, from 0 to 1, between segments of the given lengths."""
     run = np.concatenate([[0.0], np.cumsum(spans)])
     shares: Floats = run / run[-1]
     return shares
 
 
-_FEW = 600  # numbers, below which the cost of the call matters more than that of the sum
+_FEW = 600  # With fewer numbers than this, the cost of a call outweighs the arithmetic.
 _NEXT = np.array([1, 2, 0])
 _LAST = np.array([2, 0, 1])
-_NUDGE = np.array([1e-9, 2e-9, 3e-9])  # gives an answer when the hint lies along the axis
+_NUDGE = np.array([1e-9, 2e-9, 3e-9])  # This gives an answer when the hint lies along the axis.

@@ -1,1 +1,1 @@
-"""Grows a Body from a genome, one module for each kind of part."""
+"""Builds a `Body` from a genome."""

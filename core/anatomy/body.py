@@ -1,4 +1,4 @@
-"""`Body`, the one description of a creature's anatomy. Surfaces and rigs derive from it alone."""
+"""`Body` describes a creature's anatomy. Skins and rigs are derived from it alone."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -10,12 +10,10 @@ import numpy as np
 from beastwright.core.anatomy.geometry.primitives import NO_OFFSET, Detail, Ellipsoid, Membrane, Ornament, SweptTube
 from beastwright.core.vectors import MIRROR, Floats, length
 
-_SHOWING = 0.25  # the share of a muscle mass that stands out of the flesh
+_SHOWING = 0.25  # This fraction of a muscle's volume lies outside the chain's tube.
 
 
 class ChainType(StrEnum):
-    """What a chain is for."""
-
     SPINE = "spine"
     NECK = "neck"
     HEAD = "head"
@@ -33,35 +31,35 @@ class ChainType(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    """A run of segments, with the flesh around it and whatever grows on it."""
+    """A chain is a run of bones, with the tube around them and the ornaments attached to it."""
 
     name: str
-    """Unique in the body. Paired chains end in `_L` or `_R`."""
+    """It is unique in the body. Paired chains end in `_L` or `_R`."""
     role: ChainType
     parent: str | None
     parent_segment: int
     bones: tuple[str, ...]
-    """A name for each segment, without the side."""
+    """Each segment has a name, which leaves out the side."""
     joints: Floats
-    """(segments + 1, 3)"""
+    """The shape is (segments + 1, 3)."""
     flesh: SweptTube
-    """Its `across` is also the axis that the joints bend about."""
+    """Its side axis is also the axis that the joints bend about."""
     blend: float = 0.0
-    """The width of the fillet to the parent's flesh. With none, the chain is too thin to melt in."""
+    """This is the width of the fillet to the parent. With 0, the chain is lofted and left out of the distance field."""
     masses: tuple[Ellipsoid, ...] = ()
     ornaments: tuple[Ornament, ...] = ()
     style: str = ""
-    """A leg's style, or `pincer` for a finger that is the jaw of one."""
+    """This is a leg's style, or `pincer` for a finger that is the jaw of a pincer."""
     gape: float = 0.0
-    """Radians that a jaw is bound open by, so that it does not fuse to the skull."""
+    """A jaw is bound open by this many radians, so that it does not fuse to the skull."""
     at_ease: Floats | None = None
-    """(segments, 2, 3): the direction and hinge of each segment at rest, for a chain that is bound spread out."""
+    """A chain that is bound spread out has the direction and hinge (segments, 2, 3) of each segment at rest."""
     folded: Floats | None = None
-    """The same, for a wing that is folded against the body."""
+    """A wing also has them for when it is folded against the body."""
 
     @property
     def part(self) -> str:
-        """The key of the genome's part that it grew from."""
+        """Return the key of the genome's part that the chain was built from."""
         named = self.flesh.part
         if isinstance(named, str):
             return named
@@ -70,7 +68,6 @@ class Chain:
 
     @property
     def tubes(self) -> list[SweptTube]:
-        """The ornaments that are not membranes."""
         return [ornament for ornament in self.ornaments if isinstance(ornament, SweptTube)]
 
     @property
@@ -79,7 +76,7 @@ class Chain:
 
     @cached_property
     def balls(self) -> Floats:
-        """Points (p, 4) all over the flesh and ornaments, each with the radius there."""
+        """Return spheres (p, 4) that cover the tube and the ornaments, each as a centre and a radius."""
         ribs = [membrane.ribs.reshape(-1, 3) for membrane in self.membranes]
         edges = [np.column_stack([points, np.zeros(len(points))]) for points in ribs]
         return np.concatenate([*(tube.balls() for tube in (self.flesh, *self.tubes)), *edges])
@@ -93,11 +90,11 @@ class Chain:
 
     @property
     def side(self) -> str:
-        """`_L`, `_R`, or nothing for a chain in the middle."""
+        """Return `_L`, `_R`, or an empty string for a chain on the midline."""
         return self.name[-2:] if self.name.endswith(("_L", "_R")) else ""
 
     def moved(self, scale: Floats, offset: Floats) -> Self:
-        """Scaled evenly about the origin, then shifted. A negative x in `scale` mirrors."""
+        """Scale the chain uniformly about the origin, then translate it. A negative x in `scale` mirrors it."""
         flip = np.sign(scale)
         return replace(
             self,
@@ -118,15 +115,15 @@ class Chain:
         )
 
     def bounds(self) -> tuple[Floats, Floats]:
-        """The corners of a box around the flesh and ornaments, to within the flesh's thickness."""
+        """Return the low and high corners of an approximate bounding box, which includes the ornaments."""
         points, reach = self.balls[:, :3], self.balls[:, 3:]
         return (points - reach).min(axis=0), (points + reach).max(axis=0)
 
     def weight(self) -> tuple[float, Floats]:
-        """The volume of its flesh and of its bulky ornaments, and their centre."""
+        """Return the volume of the tube, muscles and ornaments, and their centre of mass."""
         points, radii = self.flesh.points, self.flesh.radii
         ends = np.pi * radii[[0, -1]].prod(axis=1) * radii[[0, -1]].min(axis=1) * 2 / 3
-        ends[0] *= self.role in (ChainType.SPINE, ChainType.HEAD)  # any other root lies inside its parent
+        ends[0] *= self.role in (ChainType.SPINE, ChainType.HEAD)  # Any other root lies inside its parent.
         muscles = [_SHOWING * 4 / 3 * np.pi * mass.radii.prod() for mass in self.masses]
         shafts = [self.flesh.shafts(), *(tube.shafts() * (1, 1, 1, _showing(tube)) for tube in self.tubes)]
         volumes = np.concatenate([*(rows[:, 3] for rows in shafts), ends, muscles])
@@ -135,13 +132,13 @@ class Chain:
 
 
 def _showing(ornament: SweptTube) -> float:
-    """A shell is mostly filled by the torso, and a lock of fur lies half in the skin."""
+    """Return how much of an ornament's volume counts. A shell is mostly filled by the torso, and fur is half buried."""
     return 0.3 if ornament.detail is Detail.BROAD or ornament.nap is not None else 0.8
 
 
 @dataclass(frozen=True, eq=False)
 class Coat:
-    """The colours, in OKLab, and how they are laid on."""
+    """The coat holds the colours, in OKLab, and the settings that distribute them over the skin."""
 
     main: Floats
     belly: Floats
@@ -154,7 +151,7 @@ class Coat:
     points: float
     pattern: str
     grain: float
-    """The size of the pattern, in metres."""
+    """This is the size of the pattern, in metres."""
     cover: float
     socks: float
     mask: float
@@ -171,7 +168,7 @@ def roughness_of(gloss: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class MotionStyle:
-    """How it moves. Each is from 0 to 1."""
+    """These settings change how a creature moves. Each is from 0 to 1."""
 
     bounce: float
     swagger: float
@@ -183,24 +180,24 @@ class MotionStyle:
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """A creature in its bind pose, in metres, on the floor with its pelvis over the origin."""
+    """A body is in its bind pose and in metres. It stands on the floor with its pelvis over the origin."""
 
     chains: tuple[Chain, ...]
-    """Both sides, parents before children."""
+    """Both sides are included, and parents come before their children."""
     coat: Coat
     motion_style: MotionStyle
     symmetric: bool = True
 
     @cached_property
     def parts(self) -> dict[str, int]:
-        """A number for each part of the genome that shows, in the order of their keys."""
+        """Number the genome's visible parts in the order of their keys."""
         named = [form.part for chain in self.chains for form in (chain.flesh, *chain.ornaments, *chain.masses)]
         keys = {key for entry in named for key in ((entry,) if isinstance(entry, str) else entry) if key}
         keys.update(chain.part for chain in self.chains)
         return {key: number for number, key in enumerate(sorted(keys))}
 
     def part_numbers(self, named: str | tuple[str, ...], chain: Chain) -> int | list[int]:
-        """The numbers for the `part` of one of a chain's forms."""
+        """Return the numbers for the `part` attribute of one of a chain's shapes."""
         return self.parts[named or chain.part] if isinstance(named, str) else [self.parts[key] for key in named]
 
     @cached_property
@@ -209,7 +206,7 @@ class Body:
 
     @cached_property
     def eye(self) -> tuple[SweptTube, Floats]:
-        """The first left eyeball, and its centre."""
+        """Return the first left eyeball and its centre."""
         return next((tube, tube.globe) for tube in self.having(ChainType.HEAD)[0].tubes if tube.globe is not None)
 
     def having(self, role: ChainType) -> list[Chain]:
@@ -217,7 +214,7 @@ class Body:
 
 
 def opposite(name: str) -> str:
-    """The name of the twin on the other side; a name in the middle is its own."""
+    """Return the name for the other side. A name on the midline is returned unchanged."""
     return name[:-1] + {"L": "R", "R": "L"}[name[-1]] if name.endswith(("_L", "_R")) else name
 
 

@@ -1,4 +1,4 @@
-"""From a genome to a `Body`."""
+"""Builds a `Body` from a genome, by calling the module of each part in order."""
 
 import math
 
@@ -28,13 +28,13 @@ from beastwright.core.colour import from_oklch
 from beastwright.core.genetics.genome import Genome, Part, labelled
 from beastwright.core.vectors import FORWARD, Floats
 
-_USUAL_GIRTH = 0.19  # a pattern grows more slowly than the girth does
+_USUAL_GIRTH = 0.19  # A pattern's size is the geometric mean of this and the girth.
 _LIMBS = ("leg", "arm", "wing", "fin", "tentacle")
 _ORDER = (ChainType.EAR, ChainType.ARM, ChainType.WING, ChainType.LEG, ChainType.FIN, ChainType.TENTACLE)
 
 
 def build_body(genome: Genome) -> Body:
-    """Grow the middle and the left side in torso lengths, scale them to size, and mirror."""
+    """Build the midline and the left side in torso lengths, scale them to metres, and mirror the left side."""
     root = adapted(labelled(genome.root))
     frame = _PartialBody(root)
     while better := rebalance(frame.root, frame.trunk, frame.carried):
@@ -60,7 +60,7 @@ def build_body(genome: Genome) -> Body:
 
 
 class _PartialBody:
-    """The parts that decide how a creature balances."""
+    """Holds the parts that decide how a creature balances."""
 
     def __init__(self, root: Part) -> None:
         self.root, torso = root, root.one("torso")
@@ -74,7 +74,7 @@ class _PartialBody:
         self.carried += [limb.natural[0] for limb in self._raised]
 
     def limbs(self, side: int, stance: list[tuple[LegSlot, float]], head: Head) -> list[LimbCandidate]:
-        """Those of the left (1) or the right (-1), grown on the left, in the order of their claim to room."""
+        """Return the limbs of the left (1) or the right (-1), built on the left. Earlier limbs are placed first."""
         root, trunk, places = self.root, self.trunk, zip(self.legs, stance, strict=True)
         return [
             *(leg_limb(on_side(leg, side), seat, trunk, foothold) for leg, (seat, foothold) in places),
@@ -85,7 +85,7 @@ class _PartialBody:
         ]
 
     def stance(self, middle: list[Chain], head: Head) -> list[tuple[LegSlot, float]]:
-        """One pair of feet has little to spare, so it is placed under the limbs as they will be held."""
+        """Place the feet. A single pair has a small base, so it goes under the limbs' final positions."""
         carried = self.carried
         if len(self.legs) == 1:
             limbs = [*self._raised, *tentacles(self.root.many("tentacle"), self.trunk, head)]
@@ -104,7 +104,7 @@ def _on_side(owner: Part, name: str, side: int) -> list[Part]:
 
 
 def _dressed(chain: Chain, root: Part, trunk: TorsoFrame, head: Head) -> Chain:
-    """A middle chain with its shell, crest and fur."""
+    """Add the shell, crest, mane or fur to a midline chain."""
     cover, maned = None, chain.role is ChainType.NECK and root.many("mane")
     if chain.role is ChainType.SPINE and root.many("shell"):
         pieces, hull = grow_shell(root.one("shell"), trunk)

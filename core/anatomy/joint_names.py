@@ -1,4 +1,4 @@
-"""What the chains and bones of a genome's parts will be called, without growing a body. Names here have no side."""
+"""Predicts the names of a genome's chains and bones without building a body. The names leave out the side."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -12,14 +12,14 @@ from beastwright.core.genetics.genome import Part
 class ChainNames(NamedTuple):
     role: ChainType
     identity: str
-    """Of the part that it grows from."""
+    """This identifies the part that the chain is built from."""
     name: str
     bones: dict[str, str]
-    """Each bone's name by its identity, from the root. A hand or a foot is the last."""
+    """This maps identities to bone names, from the root outward. A hand or a foot comes last."""
 
 
 def chain_names(root: Part) -> Iterator[ChainNames]:
-    """Every chain but the spine, the head and the jaw, whose names never change. The parts must have identities."""
+    """Yield every chain but the spine, head and jaw, whose names never change. The parts must have identities."""
     for role in (ChainType.NECK, ChainType.TAIL):
         for part in root.many(role):
             yield _segmented(role, part, role.value, role.value)

@@ -1,4 +1,4 @@
-"""One archetype on its way toward a reference."""
+"""One archetype while it is being fitted to a reference, and the Gauss-Newton step that improves it."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -17,9 +17,9 @@ from beastwright.core.mesh_asset.import_options import Axes
 from beastwright.core.vectors import Floats
 
 Genes = dict[str, Value]
-_NUDGE = 0.03  # of a gene's usual range
-_KNEE = 0.012  # of the size; a larger gap counts by its length, and not by its square
-_HOMING = 6e-6  # the cost of a gene that has strayed from the archetype by its whole range
+_NUDGE = 0.03  # Finite differences use this fraction of a gene's default range.
+_KNEE = 0.012  # Gaps above this fraction of the size cost linearly instead of quadratically.
+_HOMING = 6e-6  # This is the cost of moving a gene from the archetype by its whole range.
 _STEPS = 5
 
 
@@ -41,18 +41,18 @@ def _moved(genes: Genes, keys: Sequence[str], steps: Iterable[float]) -> Genes:
 
 
 def shape_of(genes: Genes) -> Floats:
-    """Its blobs, at a size of 1."""
+    """Return the ellipsoids of the body at a size of 1."""
     return blobs_of(build_body(Genome.from_genes(genes | {"size": 1})))
 
 
 def changes_by(genes: Genes, shape: Floats, keys: Sequence[str]) -> Floats:
-    """(n, 4, 3, keys): how the blobs change with each gene. A nudge that makes something appear or jump is no guide."""
+    """Estimate the ellipsoids' Jacobian (n, 4, 3, keys) by finite differences. Discontinuous changes are ignored."""
     changes = np.zeros((*shape.shape, len(keys)), np.float32)
     for column, key in enumerate(keys):
         for nudge in (_NUDGE, -_NUDGE):
             nudged = _moved(genes, [key], [nudge])
             step = (_levels(nudged, [key]) - _levels(genes, [key])).item()
-            if abs(step) < _NUDGE / 2:  # it is at its limit
+            if abs(step) < _NUDGE / 2:  # The gene is at its limit.
                 continue
             if (other := shape_of(nudged)).shape == shape.shape and np.abs(other - shape).max() < 3 * _NUDGE:
                 changes[..., column] = (other - shape) / step
@@ -70,11 +70,11 @@ class FitCandidate:
     shape: Floats
     scale: float
     offset: Floats
-    """(3,) in the reference's space. Only its z is searched for."""
+    """The offset (3,) is in the reference's space. Only its z is optimised."""
     doubt: float
-    """A factor on its miss, for how unlikely such an animal is, saved this way round."""
+    """This multiplies the cost, and is higher for an unlikely animal or orientation."""
     slack: float = 1.0
-    """Below 1, it minds small gaps more, and strays further from its archetype to close them."""
+    """Below 1, small gaps cost more and the genes may move further from the archetype."""
 
     @property
     def blobs(self) -> Floats:
@@ -86,7 +86,7 @@ class FitCandidate:
 
     @cached_property
     def miss(self) -> float:
-        """From the reference, and a little for how far it has had to go from its archetype."""
+        """Return the cost of the gaps to the reference, plus a penalty for the distance from the archetype."""
         moved = [key for key, value in self.genes.items() if value != self.home.get(key, value)]
         strayed = _levels(self.genes, moved) - _levels(self.home, moved)
         return cost_of(self.reference.gaps(self.blobs), self.slack) + self._homing * float(strayed @ strayed)
@@ -95,7 +95,7 @@ class FitCandidate:
         return replace(self, genes=genes, shape=shape_of(genes))
 
     def improved(self, keys: Sequence[str], changes: Floats) -> "FitCandidate":
-        """Growing a body is the slow part, so Gauss-Newton steps are taken on a linear model of its blobs."""
+        """Take Gauss-Newton steps on a linear model of the ellipsoids, because building a body is slow."""
         ahead = np.zeros_like(self.shape)
         ahead[:, 0, 2] = 1
         changes = np.concatenate([changes * self.scale, np.stack([self.shape * self.scale, ahead], axis=-1)], axis=-1)
@@ -117,7 +117,7 @@ class FitCandidate:
             step[free] += np.linalg.solve(curvature[np.ix_(free, free)], downhill[free])
             step = step.clip(low, high)
         best = min(self, self._stepped(keys, step), self._stepped(keys, step / 2), key=lambda trial: trial.miss)
-        if best.miss > 0.97 * self.miss:  # some part does not answer as the model says, so each goes on its own
+        if best.miss > 0.97 * self.miss:  # The linear model is wrong for some part, so each is tried alone.
             parts = np.array([key.partition(".")[0] for key in keys] + ["", ""])
             for part in np.unique(parts):
                 best = min(best, best._stepped(keys, 0.6 * step * (parts == part)), key=lambda trial: trial.miss)

@@ -1,4 +1,4 @@
-"""A body as ellipsoids, whose outline from any side is quick to find and changes smoothly with the genes."""
+"""Approximates a body with ellipsoids, whose silhouettes are quick to find and change smoothly with the genes."""
 
 import numpy as np
 
@@ -6,12 +6,12 @@ from beastwright.core.anatomy.body import Body
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Membrane, SweptTube
 from beastwright.core.vectors import LEFT, Floats, cross, length, square_to, unit
 
-_OVERLAP = 0.72  # how far a blob reaches along its tube, against the step to the next
+_OVERLAP = 0.72  # An ellipsoid reaches along its tube by this fraction of the step to the next.
 _ORNAMENT_RINGS = 4
 
 
 def blobs_of(body: Body) -> Floats:
-    """(n, 4, 3): each one's centre and three semi-axes, for the middle and the left side."""
+    """Return the centre and three semi-axes (n, 4, 3) of each ellipsoid of the midline and the left side."""
     found = []
     for chain in body.chains:
         if chain.side != "_R":
@@ -49,7 +49,7 @@ def _mass(mass: Ellipsoid) -> Floats:
 
 
 def _membrane(membrane: Membrane) -> Floats:
-    """Two across each panel."""
+    """Each panel is two ellipsoids wide."""
     ribs = membrane.ribs[:, ::2] if membrane.ribs.shape[1] > 4 else membrane.ribs
     grid = np.repeat(ribs, 2, axis=0)
     grid = (grid[1:] + grid[:-1]) / 2

@@ -1,4 +1,4 @@
-"""Guesses from a mesh alone which ways up and ahead may be."""
+"""Estimates a mesh's up and forward axes from its shape alone."""
 
 import math
 
@@ -10,14 +10,14 @@ from beastwright.core.skin.decimate import decimate
 from beastwright.core.skin.mesh import scattered
 from beastwright.core.vectors import MIRROR, Floats, Ints, dot, unit
 
-_CONVENTIONS = Axes("+y", "+z"), Axes("+z", "-y")  # glTF's and Blender's
+_CONVENTIONS = Axes("+y", "+z"), Axes("+z", "-y")  # These are the conventions of glTF and Blender.
 _ODDNESS, _UNCONVENTIONAL, _TOPPLING = 3.0, 1.2, 2.0
-_MOST_LOPSIDED, _MOST_DOUBTFUL = 1.6, 3.5  # against the best
-_FEATURES = 1500  # triangles, at which a face still shows and the grain of the surface does not
+_MOST_LOPSIDED, _MOST_DOUBTFUL = 1.6, 3.5  # These are multiples of the best candidate's value.
+_FEATURES = 1500  # At this many triangles a face still shows, but surface detail does not.
 
 
 def likely_axes(positions: Floats, faces: Ints, hints: ImportOptions) -> dict[Axes, float]:
-    """With a factor of doubt for each.
+    """Return the plausible axes, each with a penalty factor.
 
     An animal's left mirrors its right, its weight is over its feet, and it has more features in front than behind.
     """
@@ -42,7 +42,7 @@ def likely_axes(positions: Floats, faces: Ints, hints: ImportOptions) -> dict[Ax
 
 
 def _corners(positions: Floats, faces: Ints) -> tuple[Floats, Floats]:
-    """The vertices of a coarse copy, and how far the angles around each are from a full turn."""
+    """Return the vertices of a decimated copy, and the angle defect at each."""
     positions, faces = decimate(positions, faces, _FEATURES)
     corners = positions[faces]
     onward, back = (unit(np.roll(corners, step, axis=1) - corners) for step in (-1, 1))

@@ -1,4 +1,4 @@
-"""The search: many archetypes a little, then the best few a lot."""
+"""The coarse-to-fine search. Many archetypes are improved briefly, and then the best few at length."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -24,7 +24,7 @@ from beastwright.core.skin.mesh import scattered
 from beastwright.core.vectors import Floats, Ints, length
 
 Mapper = Callable[..., Iterator[Any]]
-"""`map`, or an executor's."""
+"""A mapper is the built-in `map` or an executor's."""
 
 _CHIEF = re.compile(
     r"torso\.(posture|girth|\w+\.(width|breadth))|neck\.(length|pitch|breadth)|head\.(size|pitch|muzzle\.length)"
@@ -32,22 +32,22 @@ _CHIEF = re.compile(
 )
 _UNSEEN = re.compile(r"^(coat|motion|size)|eye\.|jaw\.|finger|asymmetry|shade|claws|nose|beak|hood|beads|pincer|squat")
 _OPTIONAL = ("tail", "tail.tip", "head.horn", "head.ear", "head.tusk", "head.antenna", "head.plume", "shell", "crest")
-_ROUNDS = ((14, 1), (8, 1), (4, 2), (2, 1))  # how many go on, and for how many rounds of the chief genes
+_ROUNDS = ((14, 1), (8, 1), (4, 2), (2, 1))  # Each stage keeps some candidates for some rounds on the main genes.
 _FINE_ROUNDS, _BATCHES = 4, 4
 _FINE_SLACK = 0.35
-_RARITY = 0.15  # for each pair of legs more or fewer than two, because spare limbs can hide inside a silhouette
+_RARITY = 0.15  # This penalises each pair of legs more or fewer than two, as limbs can hide in a silhouette.
 _MOST_EACH_WAY = 7
 _WAYS_HELD: tuple[Genes, ...] = (
     {"tail.pitch": 0.0, "tail.curl": 0.0, "wing.0.lift": 0.1},
     {"tail.pitch": 1.0, "tail.curl": 0.8},
 )
-_USUAL_SIZES = 0.1, 30.0  # metres
-_DRAWN = 12_000  # triangles
+_USUAL_SIZES = 0.1, 30.0  # These are in metres.
+_DRAWN = 12_000  # The reference is decimated to this many triangles.
 STEPS = 2 + sum(rounds for _, rounds in _ROUNDS) + _FINE_ROUNDS
 
 
 class Target(NamedTuple):
-    """A mesh made ready for fitting: centred, with a longest side of 1."""
+    """A target is a mesh that is centred and scaled to a longest side of 1."""
 
     positions: Floats
     faces: Ints
@@ -61,7 +61,7 @@ class _Start(NamedTuple):
 
 
 class Match(NamedTuple):
-    """The best so far."""
+    """A match is the best result so far."""
 
     genome: Genome
     archetype: str
@@ -73,7 +73,7 @@ class Match(NamedTuple):
 
 
 def target_of(asset: MeshAsset, hints: ImportOptions) -> Target:
-    """With no unit given, it is the first that makes a size which an animal might have."""
+    """If no unit is given, the first one that gives a plausible size for an animal is used."""
     welded = asset.welded()
     used, faces = np.unique(welded.faces, return_inverse=True)
     positions = (asset.positions[welded.firsts[used]] - asset.bounds.mean(axis=0)) / asset.size
@@ -117,7 +117,7 @@ def _match(trial: FitCandidate, target: Target) -> Match:
 
 
 def _starts(name: str) -> list[_Start]:
-    """Without fur, which a silhouette cannot tell from flesh, and in each of the ways that modellers hold an animal."""
+    """Return an archetype in each pose that modellers commonly use. Fur is removed, as it would count as body."""
     genes = _with_count(load_archetype(name).genome.genes(), "mane", 0) | {"coat.shag": 0}
     held = [genes, *(genes | way for way in _WAYS_HELD if way.keys() & genes.keys())]
     return [_Start(name, kept, shape_of(kept)) for kept in ({key: each[key] for key in genes} for each in held)]
@@ -126,7 +126,7 @@ def _starts(name: str) -> list[_Start]:
 def _first_trials(
     target: Target, starts: Sequence[_Start], axes: Axes, doubt: float
 ) -> list[tuple[float, FitCandidate]]:
-    """Each archetype, with how unlike the reference it is once it has been stretched to the same box."""
+    """Return the best archetypes, each with its cost after it is stretched to the reference's bounding box."""
     positions = target.positions @ axes.matrix.T
     positions[:, 0] -= scattered(positions, target.faces, 3000)[:, 0].mean()
     reference, floor = Reference(positions, target.faces), positions[:, 1].min()
@@ -147,7 +147,7 @@ def _first_trials(
 
 
 def _open_genes(genes: Genes) -> list[str]:
-    """Of a chain's segments, only a leg's and a wing's are worth the time."""
+    """Return the genes to optimise. Among segments, only those of legs and wings are worth the time."""
     return [
         key
         for key in genes
@@ -177,7 +177,7 @@ def _with_the_right_parts(trial: FitCandidate) -> FitCandidate:
                 genes = _with_count(trial.genes, part, int(not had))
                 other = replace(trial, home=genes | {k: v for k, v in trial.home.items() if not k.startswith(part)})
                 other = other.with_genes(genes)
-            except GeneError:  # too many joints
+            except GeneError:  # The part would exceed the joint limit.
                 continue
             if other.miss < trial.miss * (1.01 if had and part not in ("tail", "head.ear") else 0.96):
                 trial = other

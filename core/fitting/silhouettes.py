@@ -1,4 +1,4 @@
-"""A reference mesh's silhouettes as signed distance fields, and how far a body's outlines are from them."""
+"""Stores a reference's silhouettes as signed distance fields, and measures a body's distance from them."""
 
 from typing import NamedTuple
 
@@ -12,10 +12,10 @@ from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length, unit
 
 Masks = NDArray[np.bool_]
 PIXELS, REACH = 256, 0.68
-"""A silhouette's side, and half of what it covers. The reference's longest side is 1."""
-_BORDER, _INSIDE = 100, 40  # points on each outline, and within it
-_EXTREMES, _EXTENT = np.array([[1.0, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, -1]]), 0.03  # the box counts too, by so much
-_BULKY = 0.025  # the rim of a thicker blob stands for more of the outline
+"""These are a silhouette's side in pixels and half of its extent. The reference's longest side is 1."""
+_BORDER, _INSIDE = 100, 40  # This many points are sampled on each outline and inside it.
+_EXTREMES, _EXTENT = np.array([[1.0, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, -1]]), 0.03  # The box has this weight.
+_BULKY = 0.025  # The rim of an ellipsoid that is thicker than this has more weight.
 _SPOKES = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(6) * np.pi / 3 + np.pi / 2])
 
 
@@ -25,12 +25,12 @@ def _view(yaw: float, pitch: float) -> Floats:
 
 
 VIEWS = np.array([_view(np.pi / 2, 0), _view(0, 0), _view(np.pi / 2, np.pi / 2), _view(0.8, 0.3), _view(2.35, 0.3)])
-"""(views, 2, 3) rightward and upward: the side, front and top, and two from between."""
+"""Each view (views, 2, 3) has a right and an up vector. They are the side, front, top and two oblique views."""
 MAIN_VIEWS = 3
 
 
 def mesh_masks(positions: Floats, faces: Ints, views: Floats = VIEWS[:MAIN_VIEWS]) -> Masks:
-    """(views, PIXELS, PIXELS), with rows running up. They are drawn finer, because the pen takes in both edges."""
+    """Return masks (views, PIXELS, PIXELS) with rows running up. They are supersampled, as Pillow fills both edges."""
     masks, fine = [], 3
     for view in views:
         picture = Image.new("L", (fine * PIXELS,) * 2)
@@ -55,18 +55,18 @@ def blob_masks(blobs: Floats) -> Masks:
 
 
 def overlap(one: Masks, other: Masks) -> float:
-    """Intersection over union, as the mean over the views."""
+    """Return the intersection over union, averaged over the views."""
     return float(((one & other).sum(axis=(1, 2)) / np.maximum((one | other).sum(axis=(1, 2)), 1)).mean())
 
 
 class Gaps(NamedTuple):
-    """Each is how far one blob's rim should move inward, along one direction."""
+    """Each gap says how far one ellipsoid's rim should move inward along one direction."""
 
     sizes: Floats
     weights: Floats
     blobs: Ints
     directions: Floats
-    """(n, 3)"""
+    """The shape is (n, 3)."""
 
 
 class Reference:
@@ -81,10 +81,10 @@ class Reference:
             probes = np.vstack([_some(border, _BORDER), _some(np.argwhere(mask) + 0.0, _INSIDE)])
             self._fields.append((field * (2 * REACH / PIXELS)).astype(np.float32))
             self._borders.append(((probes[:, ::-1] + 0.5) * (2 * REACH / PIXELS) - REACH).astype(np.float32))
-            self._weights.append(1 / (4 + mask.sum() / (len(border) + 1)))  # a thin shape has less to spare
+            self._weights.append(1 / (4 + mask.sum() / (len(border) + 1)))  # Errors matter more on a thin shape.
 
     def gaps(self, blobs: Floats, views: int = len(VIEWS)) -> Gaps:
-        """From the reference's outlines to the body's, and from whatever of the body sticks out back to them."""
+        """Measure from the reference's outlines to the body's, and from the body's protruding rims back to them."""
         sided = np.flatnonzero(np.abs(blobs[:, 0, 0]) > 1e-3)
         whole, found = np.concatenate([blobs, blobs[sided] * MIRROR], dtype=np.float32), []
         numbers = np.r_[: len(blobs), sided]
@@ -99,7 +99,7 @@ class Reference:
 
 
 def _to_body(seen: Floats, border: Floats) -> tuple[Floats, Ints, Floats, Floats]:
-    """`seen` is blobs (n, 4, 2) in a view."""
+    """`seen` has the ellipsoids (n, 4, 2) projected into a view."""
     across, up = (border[:, None, axis] - seen[:, 0, axis] for axis in (0, 1))
     xs, ys = seen[:, 1:, 0], seen[:, 1:, 1]
     xx, xy, yy = dot(xs, xs) + 1e-6, dot(xs, ys), dot(ys, ys) + 1e-6
@@ -109,7 +109,7 @@ def _to_body(seen: Floats, border: Floats) -> tuple[Floats, Ints, Floats, Floats
     distances = (level - np.sqrt(level)) / np.sqrt(out_x * out_x + out_y * out_y + 1e-9)
     nearest = np.arange(len(border)), distances.argmin(axis=1)
     directions = unit(np.column_stack([out_x[nearest], out_y[nearest]]))
-    counts = (np.arange(len(border)) < _BORDER) | (distances[nearest] > 0)  # an inner point only has to be covered
+    counts = (np.arange(len(border)) < _BORDER) | (distances[nearest] > 0)  # An inner point only has to be covered.
     return (
         -distances[nearest],
         nearest[1],
@@ -119,7 +119,7 @@ def _to_body(seen: Floats, border: Floats) -> tuple[Floats, Ints, Floats, Floats
 
 
 def _sticking_out(seen: Floats, field: Floats) -> tuple[Floats, Ints, Floats, Floats]:
-    """Rims that fall in one small square share their weight, so that it does not matter how many blobs are there."""
+    """Rim points in one small square share their weight, so that the number of ellipsoids there does not matter."""
     spokes = unit(_SPOKES @ seen[:, 1:].swapaxes(1, 2)) @ seen[:, 1:]
     rims = (seen[:, :1] + spokes).reshape(-1, 2)
     inside = rims.clip(-0.97 * REACH, 0.97 * REACH)
@@ -134,7 +134,7 @@ def _sticking_out(seen: Floats, field: Floats) -> tuple[Floats, Ints, Floats, Fl
 
 
 def slopes_of(gaps: Gaps, blobs: Floats, changes: Floats) -> Floats:
-    """(gaps, k): how each gap grows with each of the `changes` (n, 4, 3, k) to the blobs."""
+    """Return the derivative (gaps, k) of each gap along each of the `changes` (n, 4, 3, k) to the ellipsoids."""
     leaning = unit(dot(blobs[gaps.blobs, 1:], gaps.directions[:, None]))
     pulls = (np.column_stack([np.ones(len(leaning)), leaning])[..., None] * gaps.directions[:, None]).reshape(-1, 12)
     columns = gaps.blobs[:, None] * 12 + np.arange(12)
@@ -143,7 +143,7 @@ def slopes_of(gaps: Gaps, blobs: Floats, changes: Floats) -> Floats:
 
 
 def _some(pixels: Floats, count: int) -> Floats:
-    if not len(pixels):  # a flat mesh, seen edge on
+    if not len(pixels):  # A flat mesh is seen edge on.
         return np.full((count, 2), PIXELS / 2)
     return pixels.take((np.arange(count) * 0.618034 % 1 * len(pixels)).astype(int), axis=0)
 

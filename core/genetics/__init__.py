@@ -1,1 +1,1 @@
-"""Genes, genomes, ranges, and the making of new creatures from them."""
+"""Genes, genomes and ranges, and the sampling and breeding of creatures."""

@@ -1,4 +1,4 @@
-"""The genomes that one creature has had while it was being edited, with what is tracked of their parts."""
+"""The genomes that one creature has had during editing, with the tracking data of their parts."""
 
 from beastwright.core.genetics.genome import Genome, Part
 from beastwright.core.genetics.part_identity import identified, with_first_identities
@@ -7,7 +7,7 @@ _MOST = 100
 
 
 class EditHistory:
-    """They are in the order of the undo history, so that the tracking is found again after an undo or a redo."""
+    """The genomes are in the order of the undo history, so that an undo or a redo finds their tracking again."""
 
     def __init__(self) -> None:
         self._roots: list[Part] = []
@@ -19,7 +19,7 @@ class EditHistory:
 
     @property
     def so_far(self) -> list[Part]:
-        """From the oldest to the current one."""
+        """Return the genomes from the oldest to the current one."""
         return self._roots[: self._at + 1]
 
     def go_to(self, stored: Genome, original: Genome | None) -> None:
@@ -33,7 +33,7 @@ class EditHistory:
             self._at = len(self._roots) - 1
 
     def find(self, genome: Genome) -> Part:
-        """The latest version with this genome. One that has been forgotten is taken to be the creature's first."""
+        """Return the latest version with this genome. If there is none, it is treated as the creature's first."""
         return next((root for root in reversed(self.so_far) if root == genome.root), with_first_identities(genome))
 
     def add(self, root: Part) -> None:

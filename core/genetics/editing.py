@@ -1,4 +1,4 @@
-"""Deliberate changes to a genome. A part is named by its key, the prefix of its flat genes: `leg.0.foot`.
+"""Direct edits to a genome. A part is named by its key, which is the prefix of its flat genes: `leg.0.foot`.
 
 The whole creature's key is empty. An edit may leave the ranges, but is held to the hard limits.
 """
@@ -26,7 +26,7 @@ _DECIMALS = 4
 
 @dataclass(frozen=True, eq=False)
 class PartCursor:
-    """A part, and where it is in its genome."""
+    """A cursor points to one part and knows its path from the root."""
 
     kind: PartType
     part: Part
@@ -42,12 +42,12 @@ class PartCursor:
 
     @property
     def siblings(self) -> tuple[Part, ...]:
-        """Every part of its kind on its parent, itself included."""
+        """Return every part of this type on the parent, including this one."""
         return self.parent.part.many(self.kind.name) if self.parent else (self.part,)
 
     @property
     def title(self) -> str:
-        """What to call it: the kind, and which one where there are several."""
+        """Return the part's name for the user, which says which one it is if there are several."""
         count = len(self.siblings)
         if count > 1 and self._on_spine:
             limbs, ends = self.kind.label.lower(), {0: "Hind", count - 1: "Front"}
@@ -58,14 +58,14 @@ class PartCursor:
 
     @property
     def rank(self) -> int:
-        """Its turn among its siblings, from 0. Limbs count from the hips, whatever order they were added in."""
+        """Return the part's order among its siblings, from 0. Limbs count from the hips."""
         if not self._on_spine:
             return self.index
         return sorted(range(len(self.siblings)), key=lambda index: self.siblings[index]["place"]).index(self.index)
 
     @property
     def pair(self) -> "PartCursor | None":
-        """The part whose asymmetry enlarges this one: itself, or the limb that it ends."""
+        """Return the part whose asymmetry gene enlarges this one: itself, or the limb that it ends."""
         candidates = [self] if self.kind.name == "segment" else self.lineage()[-2:]
         return next((site for site in candidates if ASYMMETRY.name in site.part.values), None)
 
@@ -88,7 +88,7 @@ class PartCursor:
         ]
 
     def ranked_children(self) -> list["PartCursor"]:
-        """In the order to list them."""
+        """Return the children in the order in which they are shown."""
         return sorted(self.children(), key=lambda child: (self.kind.parts.index(child.kind), child.rank))
 
     def walk(self) -> Iterator["PartCursor"]:
@@ -97,11 +97,11 @@ class PartCursor:
             yield from child.walk()
 
     def lineage(self) -> list["PartCursor"]:
-        """From the whole creature down to this part."""
+        """Return the cursors from the root down to this part."""
         return [*self.parent.lineage(), self] if self.parent else [self]
 
     def replaced(self, *parts: Part) -> Part:
-        """The whole genome with `parts` in place of this one."""
+        """Return the whole genome with `parts` in place of this one."""
         if self.parent is None:
             return parts[0]
         items = (*self.siblings[: self.index], *parts, *self.siblings[self.index + 1 :])
@@ -109,7 +109,7 @@ class PartCursor:
 
 
 def nearest_cursor(root: Part, key: str) -> PartCursor:
-    """The part with this key or, if there is none, the last one on the way to it."""
+    """Find the part with this key or, if there is none, its nearest existing ancestor."""
     site = PartCursor(CREATURE, root)
     while child := next((child for child in site.children() if f"{key}.".startswith(f"{child.key}.")), None):
         site = child
@@ -124,7 +124,7 @@ def cursor_at(root: Part, key: str) -> PartCursor:
 
 
 def cursors_of_type(root: Part, kind_key: str) -> list[PartCursor]:
-    """Every part of one kind. A kind's key has no indices: `leg.foot`."""
+    """Find every part of one type. A type's key has no indices, as in `leg.foot`."""
     sites = [PartCursor(CREATURE, root)]
     for name in filter(None, kind_key.split(".")):
         sites = [child for site in sites for child in site.children() if child.kind.name == name]
@@ -132,21 +132,20 @@ def cursors_of_type(root: Part, kind_key: str) -> list[PartCursor]:
 
 
 def clamp(gene: Gene, value: float) -> float:
-    """The nearest value that the gene can take."""
     low, high = gene.limits
     return min(max(round(value) if gene.whole else round(value, _DECIMALS), low), high)
 
 
 def with_genes(site: PartCursor, values: Mapping[str, float]) -> Part:
-    """The whole genome with some of one part's genes set, by name."""
+    """Return the whole genome with some of one part's genes set by name."""
     genes = {gene.name: gene for gene in site.kind.genes}
     return site.replaced(site.part.with_values(**{name: clamp(genes[name], value) for name, value in values.items()}))
 
 
 def with_count(site: PartCursor, kind: PartType, count: float) -> Part:
-    """The whole genome with `count` parts of a kind on `site`. They come and go at the end of the list.
+    """Return the whole genome with `count` parts of one type under the cursor.
 
-    Those that a lower count took away come back before any new one is made.
+    Parts are added and removed at the end of the list. Removed parts come back before any new one is made.
     """
     wanted = int(clamp(kind.count, count)) if isinstance(kind.count, Gene) else kind.count
     spares = site.part.tracking.spares
@@ -158,9 +157,9 @@ def with_count(site: PartCursor, kind: PartType, count: float) -> Part:
 
 
 def copy_part(site: PartCursor, donor: Part) -> Part:
-    """The whole genome with the donor's nearest match in place of this part, which keeps its place and identity.
+    """Return the whole genome with this part replaced by the donor's nearest match.
 
-    A head keeps its size too, because that is measured against the girth: a serpent's would dwarf a bull.
+    The part keeps its position and identity. A head also keeps its size, which is relative to the girth.
     """
     source = PartCursor(CREATURE, donor)
     for step in site.lineage()[1:]:
@@ -174,9 +173,9 @@ def copy_part(site: PartCursor, donor: Part) -> Part:
 
 
 def rerolled(site: PartCursor, ranges: Ranges, wildness: float, rng: Generator, locks: Collection[str] = ()) -> Part:
-    """The whole genome with this part taken from a fresh roll, even if the ranges allow no such part.
+    """Return the whole genome with this part sampled anew, even if the ranges allow no such part.
 
-    Asymmetry is the artist's choice and not the dice's, so it stays. So does whatever the part carries that is locked.
+    Asymmetry is kept, because only the artist sets it. Locked child parts are kept too.
     """
     if lock := next((step for step in site.lineage() if step.kind.key in locks), None):
         raise GeneError(f"{site.title} was not re-rolled. Unlock {lock.kind.label} in the Steer panel first.")
@@ -197,7 +196,7 @@ def rerolled(site: PartCursor, ranges: Ranges, wildness: float, rng: Generator, 
 
 
 def validated(root: Part) -> Genome:
-    """A genome that is fit to store. Raises if it has too many joints."""
+    """Clamp every gene to its hard limits. It raises `GeneError` if there are too many joints."""
 
     def within_limits(kind: PartType, part: Part) -> Part:
         values = {gene.name: min(max(part[gene.name], gene.limits[0]), gene.limits[1]) for gene in kind.genes}
@@ -214,7 +213,7 @@ def _position(site: PartCursor) -> float:
 
 
 def _another(kind: PartType, items: list[Part]) -> Part:
-    """A copy of a sibling, so that it suits the body, where there is most room for it."""
+    """Return a new part. It copies a sibling, so that it suits the body, and goes in the widest gap."""
     if not items:
         return default_part(kind)
     if not kind.placed:

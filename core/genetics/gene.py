@@ -1,4 +1,4 @@
-"""How genes and kinds of part are declared."""
+"""The classes that declare genes and types of part."""
 
 import math
 from collections.abc import Iterator
@@ -9,36 +9,34 @@ from typing import Self
 from beastwright.core.errors import GeneError, quoted
 
 Value = float | int | str
-"""A gene's value as files show it: a choice is its name, a count is an integer."""
+"""In files, a choice is stored as its name and a count as an integer."""
 
 
 @dataclass(frozen=True)
 class Gene:
-    """One heritable number."""
-
     key: str
     label: str
     help: str
     default: float
     usual: tuple[float, float]
-    """The default range: what is rolled unless the artist says otherwise."""
+    """Values are sampled from this range unless the artist sets another."""
     limits: tuple[float, float]
-    """The hard limits. Every value between them grows a valid creature."""
+    """Every value within these hard limits builds a valid creature."""
     unit: str = ""
-    """`×` for a factor, `m`, `rad`, or nothing for a plain amount."""
+    """The unit is `×` for a factor, `m`, `rad`, or empty for a plain amount."""
     step: float = 0.01
-    """The smallest change worth making. A step of 1 makes the gene a whole number."""
+    """This is the smallest useful change. A step of 1 makes the gene a whole number."""
     choices: tuple[str, ...] = ()
-    """Names for the values 0, 1, 2... of a gene that picks among styles."""
+    """A gene that selects a style has these names for its values 0, 1, 2 and so on."""
     wraps: bool = False
     """The two limits are the same value, as with a hue."""
     novelty: float = 1.0
-    """For a count at the bottom of its usual range: the share of the mutations that would raise it which do."""
+    """For a count at the bottom of its default range, this fraction of upward mutations takes effect."""
     group: str = ""
 
     @cached_property
     def name(self) -> str:
-        """The last word of the key, by which a part holds the value."""
+        """Return the last word of the key, under which a part holds the value."""
         return self.key.rpartition(".")[2]
 
     @cached_property
@@ -47,11 +45,11 @@ class Gene:
 
     @property
     def by_ratio(self) -> bool:
-        """Whether doubling it is as large a change as halving it."""
+        """Return whether the gene is on a logarithmic scale."""
         return self.unit in ("×", "m")
 
     def share(self, value: float) -> float:
-        """0 at the bottom of the usual range and 1 at its top. Sizes go by ratio."""
+        """Map the default range onto 0 to 1. Sizes are mapped logarithmically."""
         low, high = self._span
         return math.log(value / low, high / low) if self.by_ratio else (value - low) / (high - low)
 
@@ -69,7 +67,7 @@ class Gene:
         return int(value) if self.whole else float(value)
 
     def checked(self, value: object, key: str) -> float:
-        """A value from outside as the number that it stands for. `key` names it in errors."""
+        """Validate a value from a file or a caller, and return it as a number. `key` names it in errors."""
         if self.choices:
             choice = value.strip().lower() if isinstance(value, str) else None
             if choice not in self.choices:
@@ -89,16 +87,16 @@ class Gene:
 
 @dataclass(frozen=True, eq=False)
 class PartType:
-    """A kind of part: its genes, and the kinds of part that it carries."""
+    """A type of part declares its genes and the types of its child parts."""
 
     key: str
     label: str
     genes: tuple[Gene, ...] = ()
     parts: tuple["PartType", ...] = ()
     count: Gene | int = 1
-    """How many of these a parent carries: a gene, or a fixed number."""
+    """The number of these on a parent is a gene or a constant."""
     linked: bool = False
-    """Its genes only mean something together, so children take them all from one parent."""
+    """Linked genes only make sense together, so a child takes them all from one parent."""
 
     @cached_property
     def name(self) -> str:
@@ -106,12 +104,12 @@ class PartType:
 
     @cached_property
     def numbered(self) -> bool:
-        """Whether there can be several, so that flat keys carry an index."""
+        """Return whether there can be several, in which case flat keys have an index."""
         return (self.count if isinstance(self.count, int) else self.count.limits[1]) > 1
 
     @cached_property
     def placed(self) -> bool:
-        """Whether these parts are ordered by a `place` gene, and not by their turn in the list."""
+        """Return whether these parts are ordered by a `place` gene instead of by their index."""
         return any(gene.name == "place" for gene in self.genes)
 
     def walk(self) -> Iterator["PartType"]:
@@ -120,7 +118,7 @@ class PartType:
             yield from part.walk()
 
     def qualified(self, prefix: str = "", group: str = "") -> Self:
-        """The same declaration with every key spelled out from the root, and every gene's group set."""
+        """Return a copy in which every key is a full path from the root, and every gene has its group."""
         key = prefix + self.key
         inner = f"{key}." if key else ""
         own_group = group or self.label

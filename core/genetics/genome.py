@@ -1,4 +1,4 @@
-"""The genome: a tree of parts that holds one value for every gene."""
+"""The genome, which is a tree of parts that holds one value for every gene."""
 
 import difflib
 from collections.abc import Mapping
@@ -13,25 +13,25 @@ MAX_JOINTS = 1024
 
 
 class Shift(NamedTuple):
-    """How traits have moved one gene."""
+    """A shift records how trait sliders have moved one gene."""
 
     start: float
-    """Its value before the first of them."""
+    """This is the value before the first of those edits."""
     shares: float
-    """How far through its usual range they have asked it to go, which may be past a limit."""
+    """They asked for this change, as a fraction of the default range. It may go past a limit."""
     end: float
-    """The value that they left. Once it has another, the shift is over."""
+    """This is the resulting value. The shift no longer applies once the gene has another."""
 
 
 @dataclass(frozen=True, slots=True)
 class Tracking:
-    """What edits remember of a part, so that they can be reversed. It is neither stored nor inherited."""
+    """Tracking lets edits to a part be reversed. It is neither stored nor inherited."""
 
     identity: str = ""
     shifts: Mapping[str, Shift] = field(default_factory=dict)
-    """By the gene's name."""
+    """The keys are gene names."""
     spares: Mapping[str, tuple["Part", ...]] = field(default_factory=dict)
-    """The parts that a lower count has taken off the end of each list."""
+    """These parts were removed from the end of each list when its count was lowered."""
 
 
 _UNTRACKED = Tracking()
@@ -39,12 +39,12 @@ _UNTRACKED = Tracking()
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """One part's gene values, and the lists of parts that it carries, both by short name."""
+    """A part holds its gene values and its lists of child parts, both by short name."""
 
     values: Mapping[str, float]
     parts: Mapping[str, tuple["Part", ...]]
     key: str = field(default="", compare=False)
-    """What its flat genes start with, such as `leg.0.foot`. Only `labelled` sets it."""
+    """This is the prefix of its flat genes, such as `leg.0.foot`. Only `labelled` sets it."""
     tracking: Tracking = field(default=_UNTRACKED, compare=False, repr=False)
 
     @property
@@ -55,7 +55,7 @@ class Part:
         return self.values[name]
 
     def chosen(self, key: str) -> str:
-        """The name of this part's value for a choice gene, such as `wing.style`."""
+        """Return the name of this part's value for a choice gene, such as `wing.style`."""
         return GENES[key].choices[int(self[GENES[key].name])]
 
     def one(self, name: str) -> "Part":
@@ -76,7 +76,7 @@ class Part:
 
 @dataclass(frozen=True, slots=True)
 class Genome:
-    """Everything that a creature inherits. Make one with `from_genes`."""
+    """A genome holds everything that a creature inherits. Make one with `from_genes`."""
 
     root: Part
 
@@ -95,12 +95,12 @@ class Genome:
         return cls(root)
 
     def genes(self) -> dict[str, Value]:
-        """Every gene by its flat key."""
+        """Return every gene by its flat key."""
         return flat_genes(self.root, CREATURE)
 
 
 def flat_genes(part: Part, kind: PartType) -> dict[str, Value]:
-    """The genes of a part and of all that it carries, by their keys within it."""
+    """Return the genes of a part and its descendants, with keys relative to the part."""
     return _flatten(part, kind, "", {})
 
 
@@ -109,7 +109,7 @@ def default_part(kind: PartType) -> Part:
 
 
 def labelled(part: Part, kind: PartType = CREATURE, prefix: str = "") -> Part:
-    """The same genes, with every part's `key` set."""
+    """Return a copy in which every part's `key` is set."""
     parts = {}
     for inner in kind.parts:
         items = part.parts[inner.name]
@@ -123,7 +123,7 @@ def is_fish(root: Part) -> bool:
 
 
 def joint_count(root: Part) -> int:
-    """How many joints the skeleton will have. Every chain has one for each segment, and a tip."""
+    """Count the joints that the skeleton will have. Every chain has one for each segment, and a tip."""
 
     def chain(part: Part) -> int:
         return len(part.many("segment")) + 1

@@ -1,4 +1,4 @@
-"""Which part of an edited genome is which part of the genome before.
+"""Matches the parts of an edited genome to the parts that it had before.
 
 A part's key changes when another part is removed, and the names of its joints change when another is added or slides
 past it. Its identity stays. Identities are not stored, so those of a stored genome are worked out again from its genes.
@@ -17,11 +17,11 @@ from beastwright.core.genetics.genome import Genome, Part, Tracking, flat_genes
 from beastwright.core.genetics.schema import CREATURE
 
 Pairing = Callable[[PartType, Sequence[Part], Sequence[Part]], dict[int, int]]
-"""Given two lists of parts of one kind, it returns an index into the first by each matched index of the second."""
+"""Given two lists of parts of one type, a pairing maps matched indices of the second to indices of the first."""
 
-# How unlikely each explanation is: every gene of a part changed, a slide along the whole spine, and a removal.
+# These are the costs of changing every gene of a part, moving it along the whole spine, and removing it.
 _REROLL_COST, _SLIDE_COST, _REMOVAL_COST = 0.4, 0.2, 0.52
-_HALF_A_REROLL = 3  # changed genes that cost half as much as all of them
+_HALF_A_REROLL = 3  # This many changed genes cost half as much as changing all of them.
 
 
 def with_first_identities(genome: Genome) -> Part:
@@ -39,20 +39,20 @@ def with_first_identities(genome: Genome) -> Part:
 
 
 def as_new(part: Part) -> Part:
-    """A copy that is another part, as is everything that it carries."""
+    """Return a copy in which the part and all its descendants have new identities."""
     parts = {name: tuple(map(as_new, items)) for name, items in part.parts.items()}
     return Part(part.values, parts, tracking=Tracking(uuid4().hex[:12]))
 
 
 def as_edited(kind: PartType, before: Sequence[Part], after: Sequence[Part]) -> dict[int, int]:
-    """The likeliest pairing after edits, which keep a list in order and add only at its end."""
+    """Return the likeliest pairing after edits, which keep a list in order and add only at its end."""
     if len(before) == len(after) == 1:
         return {0: 0}
     old, new = ([flat_genes(part, kind).items() for part in parts] for parts in (before, after))
 
     @cache
     def best(first: int, second: int) -> tuple[float, tuple[int, ...]]:
-        """The least cost of the rest of the lists, and the indices of the parts that remain of the first."""
+        """Return the least cost of the rest of the lists, and the indices that are kept from the first list."""
         if first == len(before) or second == len(after):
             return _REMOVAL_COST * (len(before) - first), ()
         changed = len(old[first] - new[second])
@@ -66,7 +66,7 @@ def as_edited(kind: PartType, before: Sequence[Part], after: Sequence[Part]) -> 
 
 
 def by_place(kind: PartType, theirs: Sequence[Part], ours: Sequence[Part]) -> dict[int, int]:
-    """For two creatures. Limbs pair with the nearest along the spine without crossing, and other parts by turn."""
+    """Pair the parts of two creatures. Limbs pair by distance along the spine, in order, and other parts by index."""
     count = min(len(theirs), len(ours))
     if not kind.placed:
         return {index: index for index in range(count)}
@@ -81,7 +81,7 @@ def by_place(kind: PartType, theirs: Sequence[Part], ours: Sequence[Part]) -> di
 
 
 def identified(part: Part, like: Part, pairing: Pairing = as_edited, kind: PartType = CREATURE) -> Part:
-    """With an identity for each part that has none: that of its counterpart in `like`, or else a new one."""
+    """Give each part that has no identity that of its counterpart in `like`, or else a new one."""
     parts = {}
     for inner in kind.parts:
         items, others = part.many(inner.name), like.many(inner.name)

@@ -1,4 +1,4 @@
-"""Ranges: the artist's bounds on what is rolled and mutated."""
+"""The artist's bounds on sampling and mutation, and the `.ranges` file that holds them."""
 
 import difflib
 import math
@@ -21,7 +21,7 @@ _USUAL_CHANCES = {"biped": 18.0, "digitigrade": 70.0, "arachnid": 12.0}
 
 @dataclass(frozen=True)
 class Ranges:
-    """A minimum and maximum for each gene, and the chance of each leg style.
+    """Ranges give a minimum and maximum for each gene, and the chance of each leg style.
 
     `bounds` is keyed without indices, such as `leg.count` or `leg.width`; a gene that is left out
     keeps its usual range. `leg_styles` holds weights, and a style that is left out never appears.
@@ -40,7 +40,7 @@ class Ranges:
         return low, high
 
     def chances(self) -> list[float]:
-        """The probability of each leg style, in the order of the style gene's choices."""
+        """Return the probability of each leg style, in the order of the style gene's choices."""
         total = sum(self.leg_styles.values())
         return [self.leg_styles[style] / total for style in LEG_STYLES]
 
@@ -63,12 +63,12 @@ class Ranges:
 
 
 def preset_names() -> list[str]:
-    """The names of the range presets that ship with Beastwright."""
+    """Return the names of the range presets that ship with Beastwright."""
     return asset_names("ranges", ".ranges")
 
 
 def load_ranges(source: str | PathLike[str]) -> Ranges:
-    """Ranges from a preset's name or a `.ranges` file."""
+    """Load ranges from a preset's name or a `.ranges` file."""
     preset = source.lower() if isinstance(source, str) else None
     path = asset_path("ranges", f"{preset}.ranges") if preset in preset_names() else Path(source)
     if not path.suffix and not path.is_file():

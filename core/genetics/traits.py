@@ -1,4 +1,4 @@
-"""Traits: what an artist says about a whole creature, each of which moves several genes."""
+"""Traits such as bulk or fierceness, each of which moves several genes of a whole creature."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -9,32 +9,32 @@ from beastwright.core.genetics.gene import Gene
 from beastwright.core.genetics.genome import Part, Shift
 from beastwright.core.genetics.schema import GENES
 
-_NO_SHIFT = 1e-9  # what is left of a shift that has been reversed
+_NO_SHIFT = 1e-9  # A smaller shift than this counts as reversed.
 
 
 @dataclass(frozen=True, eq=False)
 class Trait:
-    """It is read from one gene, and so needs no storing. Keys have no indices, and stand for every such part."""
+    """A trait is read from its lead gene, so it is not stored. Its keys have no indices and cover every such part."""
 
     label: str
     help: str
     lead: str
     followers: Mapping[str, float] = field(default_factory=dict)
-    """How far each moves through its usual range while the lead crosses its own."""
+    """Each moves by this fraction of its default range while the lead crosses the whole of its own."""
 
     @property
     def gene(self) -> Gene:
-        """The lead gene under the trait's name."""
+        """Return the lead gene with the trait's label and help."""
         return replace(GENES[self.lead], label=self.label, help=self.help)
 
     def of(self, root: Part) -> float | None:
-        """None for a creature that lacks the part."""
+        """Return the trait's value, or None if the creature lacks the part."""
         gene = GENES[self.lead]
         shares = [gene.share(site.part[gene.name]) for site in _owners(root, gene)]
         return gene.at_share(fmean(shares)) if shares else None
 
     def applied(self, root: Part, value: float) -> Part:
-        """Parts keep their differences: front legs that were the longer stay the longer.
+        """Set the trait. Parts keep their differences, so front legs that were longer stay longer.
 
         A gene that stops at a limit remembers how far it was asked to go, so the trait's old value restores it.
         """

@@ -1,1 +1,1 @@
-"""Meshes as other programs have them, and as a pool keeps them."""
+"""Imported and exported meshes with their materials, and the form in which a pool stores them."""

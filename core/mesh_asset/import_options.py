@@ -1,4 +1,4 @@
-"""Which way up a mesh from elsewhere is, and what its numbers measure."""
+"""The axes and unit of an imported mesh."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -10,38 +10,38 @@ from beastwright.core.vectors import Floats, cross
 
 AXES = ("+x", "-x", "+y", "-y", "+z", "-z")
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "dm": 0.1, "in": 0.0254, "ft": 0.3048}
-"""In metres."""
+"""Each unit's length is in metres."""
 
 
 class Axes(NamedTuple):
-    """The mesh's own axes that point up and ahead."""
+    """These axes of the mesh point up and forward."""
 
     up: str = "+y"
     facing: str = "+z"
 
     @property
     def matrix(self) -> Floats:
-        """(3, 3) from the mesh's axes to ours."""
+        """Return the rotation (3, 3) from the mesh's axes to ours."""
         up, facing = (np.eye(3)["xyz".index(axis[1])] * float(axis[0] + "1") for axis in self)
         return np.array([cross(up, facing), up, facing])
 
     @property
     def oddness(self) -> float:
-        """0 for the commonest way to save a mesh, and 1 for one that no program uses."""
+        """Return 0 for the commonest convention, and 1 for one that no program uses."""
         return {"+y": 0.0, "+z": 0.15}.get(self.up, 1.0)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ImportOptions:
-    """What the artist has said of a mesh. Whatever is None is guessed."""
+    """The artist sets these for a mesh. Any that is None is guessed."""
 
     up: str | None = None
     facing: str | None = None
     unit: str | None = None
     size: float = 1.0
-    """A factor on top of the unit."""
+    """This multiplies the unit."""
     shift: tuple[float, float, float] = (0, 0, 0)
-    """On top of the place that is found, in shares of the creature's size."""
+    """This is added to the automatic placement, in fractions of the creature's size."""
 
     def __post_init__(self) -> None:
         for value, choices in ((self.up, AXES), (self.facing, AXES), (self.unit, UNITS)):

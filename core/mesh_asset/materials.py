@@ -8,9 +8,9 @@ from beastwright.core.mesh_asset.texture_mapping import Texture
 
 PBR = "pbrMetallicRoughness"
 CLAY = (0.42, 0.39, 0.36)
-"""The colour of a mesh that has none."""
+"""A mesh with no colour gets this one."""
 DIELECTRIC = 0.04
-"""The share of light that most things other than metal reflect head-on."""
+"""Most non-metals reflect this fraction of the light at normal incidence."""
 SLOTS = {
     "colour": "baseColorTexture",
     "normal": "normalTexture",
@@ -18,13 +18,13 @@ SLOTS = {
     "emission": "emissiveTexture",
     "occlusion": "occlusionTexture",
 }
-"""The textures of a material, the most important first, with their names in glTF."""
+"""These are a material's texture slots with their names in glTF. The most important come first."""
 
 
 class TextureImage(NamedTuple):
     name: str
     data: bytes
-    """A PNG or JPEG file."""
+    """These are the bytes of a PNG or JPEG file."""
 
     @property
     def kind(self) -> str:
@@ -36,28 +36,28 @@ class TextureImage(NamedTuple):
 
 
 class SimpleMaterial(NamedTuple):
-    """What every format can say of a material. A map is an index into `Materials.pictures`."""
+    """Every format can hold these properties of a material. A map is an index into `Materials.pictures`."""
 
     name: str
     colour: tuple[float, ...]
-    """Linear RGBA."""
+    """The colour is in linear RGBA."""
     roughness: float
     metal: float
     colour_map: int | None
     roughness_map: int | None
-    """In its green, with metal in its blue."""
+    """Roughness is in the green channel, and metalness in the blue."""
     occlusion_map: int | None
     occlusion: float
     normal_map: int | None
     normal_scale: float
     emission: tuple[float, ...]
-    """Linear RGB, which may be over 1."""
+    """Emission is in linear RGB, and may be over 1."""
     emission_map: int | None
     reflectance: float
-    """Head-on, where it is not metal."""
+    """This is the reflectance of non-metal at normal incidence."""
     see_through: bool
     alpha_cutoff: float | None
-    """For a mask, the alpha below which it is cut away."""
+    """A masked material is cut away below this alpha."""
     double_sided: bool
 
 
@@ -69,7 +69,7 @@ class Materials:
     pictures: tuple[TextureImage, ...] = ()
 
     def plain(self, index: int | None) -> SimpleMaterial:
-        """With None, clay."""
+        """An index of None gives the default clay material."""
         material = matt("clay", CLAY) if index is None else self.each[index]
         surface, extensions = material.get(PBR, {}), material.get("extensions", {})
         pictures = {slot: texture.picture for slot, texture in self.textures_of(index).items()}
@@ -97,7 +97,7 @@ class Materials:
         )
 
     def textures_of(self, index: int | None) -> dict[str, Texture]:
-        """Those that the material has, in the order of `SLOTS`."""
+        """Return the material's textures in the order of `SLOTS`."""
         if index is None:
             return {}
         fields, found = {**self.each[index], **self.each[index].get(PBR, {})}, {}
@@ -121,5 +121,5 @@ def matt(name: str, colour: tuple[float, ...] = (1, 1, 1), roughness: float = 0.
 
 
 def in_order(pictures: tuple[TextureImage, ...]) -> tuple[dict[str, int], ...]:
-    """A texture for each picture, with the same number."""
+    """Make one texture for each picture, with the same index."""
     return tuple({"source": index} for index in range(len(pictures)))

@@ -1,4 +1,4 @@
-"""A mesh with UVs and materials: what is read from other programs, and what is written for them."""
+"""A mesh with UVs and materials, which every importer returns and every exporter takes."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,11 +11,11 @@ from beastwright.core.mesh_asset.texture_mapping import Texture
 from beastwright.core.skin.mesh import sound_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints
 
-_SAME_POINT = 1e-6  # against its size
+_SAME_POINT = 1e-6  # This is a fraction of the mesh's size.
 
 
 class Submesh(NamedTuple):
-    """A run of faces with one material."""
+    """A submesh is a range of faces with one material."""
 
     start: int
     stop: int
@@ -23,35 +23,35 @@ class Submesh(NamedTuple):
 
 
 class Welded(NamedTuple):
-    """A mesh with one vertex for each point, so that its seams are shut."""
+    """A welded mesh has one vertex for each distinct point, so its seams are closed."""
 
     firsts: Ints
-    """(w,) a vertex at each point."""
+    """Each welded point has the index of one original vertex."""
     points: Ints
-    """(v,) the point that each vertex is at."""
+    """Each original vertex has the index of its welded point."""
     faces: Ints
-    """Over the points, without those that have shrunk to a line."""
+    """The faces index the welded points. Degenerate faces are left out."""
 
 
 @dataclass(frozen=True, eq=False)
 class MeshAsset:
     name: str
     positions: Floats
-    """(v, 3) in the file's order, and then the copies that its seams need."""
+    """Positions (v, 3) are in the file's order, followed by the copies that seams need."""
     faces: Ints
     patches: tuple[Submesh, ...]
     copies: Ints = field(default_factory=lambda: np.zeros(0, int))
-    """The vertex that each of the last ones is a copy of."""
+    """Each of those copies has the index of its original."""
     normals: Floats | None = None
     """Without them it is shaded flat."""
     tangents: Floats | None = None
     uvs: tuple[Floats, ...] = ()
-    """Sets of (v, 2), from the picture's top left."""
+    """Each UV set is (v, 2), with its origin at the picture's top left."""
     colours: Floats | None = None
-    """(v, 3) or (v, 4), linear."""
+    """Colours are linear, and (v, 3) or (v, 4)."""
     materials: Materials = field(default_factory=Materials)
     notes: tuple[str, ...] = ()
-    """What was wrong with its file, short of an error."""
+    """These are warnings about the file that it was read from."""
 
     @property
     def own_count(self) -> int:
@@ -59,12 +59,12 @@ class MeshAsset:
 
     @property
     def origins(self) -> Ints:
-        """(v,) each vertex's number in the file."""
+        """Return each vertex's index in the file."""
         return np.concatenate([np.arange(self.own_count), self.copies])
 
     @cached_property
     def bounds(self) -> Floats:
-        """(2, 3) around its faces. A stray vertex does not count."""
+        """Return the bounding box (2, 3) of the faces. Unused vertices are ignored."""
         used = self.positions[np.bincount(self.faces.ravel(), minlength=len(self.positions)) > 0]
         return np.array([used.min(axis=0), used.max(axis=0)])
 
@@ -73,7 +73,7 @@ class MeshAsset:
         return float(np.ptp(self.bounds, axis=0).max())
 
     def textures(self, material: int | None) -> dict[str, Texture]:
-        """A material's textures by slot. One that names a UV set which the mesh lacks takes the first set."""
+        """Return a material's textures by slot. One that names a missing UV set takes the first set."""
         found = self.materials.textures_of(material) if self.uvs else {}
         for slot, texture in found.items():
             if not 0 <= texture.mapping.uv_set < len(self.uvs):
@@ -81,7 +81,7 @@ class MeshAsset:
         return found
 
     def factor(self, material: int | None) -> tuple[float, ...]:
-        """The linear RGBA that multiplies a material's colour texture and vertex colours."""
+        """Return the linear RGBA that multiplies a material's colour texture and vertex colours."""
         if material is None and self.colours is not None:
             return (1.0, 1.0, 1.0, 1.0)
         return self.materials.plain(material).colour
@@ -97,7 +97,7 @@ class MeshAsset:
         return sound_normals(vertex_normals(self.positions / self.size, origins[self.faces])[origins])
 
     def moved(self, matrices: Floats) -> "MeshAsset":
-        """By one matrix (3, 4), or by one for each vertex. None may mirror it."""
+        """Transform the mesh by one matrix (3, 4), or by one for each vertex. They must not mirror it."""
 
         def turned(vectors: Floats) -> Floats:
             return np.asarray(np.einsum("...ij,...j->...i", matrices[..., :3], vectors))

@@ -1,4 +1,4 @@
-"""A bound mesh as a pool keeps it."""
+"""The form in which a pool stores a bound mesh."""
 
 import io
 import zipfile
@@ -9,22 +9,22 @@ import numpy as np
 
 from beastwright.core.vectors import Floats
 
-MOST_MESH_BYTES = 900 * 2**20  # SQLite holds no value of 1,000,000,000 bytes
+MOST_MESH_BYTES = 900 * 2**20  # SQLite holds no value of 1,000,000,000 bytes.
 _STORED_KEYS = ("sculpt", "binding", "paint")
-_SAME_PLACE = 1e-3  # against the creature's size, for a joint
+_SAME_PLACE = 1e-3  # A joint has not moved if it is within this fraction of the creature's size.
 
 
 class PackedBinding(NamedTuple):
-    """Packed in three pieces, so that a stroke of the brush does not rewrite the mesh."""
+    """The data is in three pieces, so that a brush stroke does not rewrite the mesh."""
 
     asset: bytes
     binding: bytes
-    """Where it stands, and its automatic weights."""
+    """This holds the mesh's placement and its automatic weights."""
     paint: bytes = b""
-    """The weights that have been touched up."""
+    """This holds the painted weights."""
 
     def pieces(self) -> dict[str, bytes]:
-        """By the keys that pools and files store them under."""
+        """Return the pieces by the keys that pools and files store them under."""
         return dict(zip(_STORED_KEYS, self, strict=True))
 
     @classmethod
@@ -32,10 +32,10 @@ class PackedBinding(NamedTuple):
         return cls(*(pieces.get(key, b"") for key in _STORED_KEYS))
 
     def was_bound_to(self, joint_positions: Floats, size: float) -> bool:
-        """Whether the creature had its joints in these places when the mesh was bound."""
+        """Return whether the joints were at these positions when the mesh was bound."""
         try:
             with np.load(io.BytesIO(self.binding), allow_pickle=False) as archive:
                 places = archive["places"]
         except (zipfile.BadZipFile, ValueError, KeyError):
-            return False  # the damage is reported when the mesh is opened
+            return False  # The damage is reported when the mesh is opened.
         return places.shape == joint_positions.shape and np.allclose(joint_positions, places, 0, _SAME_PLACE * size)

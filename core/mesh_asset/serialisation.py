@@ -17,7 +17,7 @@ from beastwright.core.mesh_asset.specular_glossiness import as_metallic_roughnes
 from beastwright.core.mesh_asset.strip_paths import without_paths
 
 _OPTIONAL = ("normals", "tangents", "colours")
-_MOST_UNPACKED = 4 * 2**30  # more than a mesh at the limits of reading comes to
+_MOST_UNPACKED = 4 * 2**30  # This is more than the largest mesh that can be imported.
 
 
 def pack(facts: Any, arrays: Mapping[str, NDArray[Any]]) -> bytes:
@@ -79,6 +79,6 @@ def unpack_mesh(packed: bytes) -> MeshAsset:
         tangents,
         tuple(arrays[f"uvs{i}"] for i in range(facts["uvs"])),
         colours,
-        as_metallic_roughness(without_paths(materials)),  # release 0.1.0 stored them as their file had them
+        as_metallic_roughness(without_paths(materials)),  # Release 0.1.0 stored them unconverted.
         tuple(facts["notes"]),
     )

@@ -16,7 +16,7 @@ from beastwright.core.vectors import Floats
 SPECULAR_GLOSSINESS = "KHR_materials_pbrSpecularGlossiness"
 _BRIGHTNESS = np.array([0.299, 0.587, 0.114])
 _LINEAR = from_srgb(np.arange(256) / 255)
-_LEAST_METAL = 32  # out of 255: with no more metal than this anywhere, the diffuse picture is kept as it is
+_LEAST_METAL = 32  # If no metalness exceeds this value out of 255, the diffuse picture is kept unchanged.
 _ROWS_AT_ONCE = 128
 
 
@@ -55,7 +55,7 @@ def _converted(materials: Materials, index: int) -> Materials:
         if aligned and np.asarray(finish)[..., 2].max() > _LEAST_METAL:
             surface["baseColorTexture"] = added(diffuse_use or specular_use, "colour", colour)
             surface |= {"baseColorFactor": [1, 1, 1, 1], "metallicFactor": 1}
-    elif "specularFactor" in given:  # without it, the default of white would turn every colour into a mirror
+    elif "specularFactor" in given:  # The default of white would turn every colour into a mirror.
         base, metal = _base_and_metal(diffuse[:3], specular[:3])
         if metal > 0 and not diffuse_use:
             surface |= {"baseColorFactor": [*base.tolist(), float(diffuse[3])], "metallicFactor": float(metal)}
@@ -69,7 +69,7 @@ def _converted(materials: Materials, index: int) -> Materials:
 
 
 def _base_and_metal(diffuse: Floats, specular: Floats) -> tuple[Floats, Floats]:
-    """The linear colour (..., 3) and the metalness (...) that reflect as much light as these two colours do."""
+    """Return the linear colour (..., 3) and metalness (...) that reflect as much light as these two colours."""
     scattered = diffuse * (1 - specular.max(axis=-1, keepdims=True)) / (1 - DIELECTRIC)
     dull, shiny = np.sqrt(scattered**2 @ _BRIGHTNESS), np.sqrt(specular**2 @ _BRIGHTNESS)
     linear_term, constant = dull + shiny - 2 * DIELECTRIC, DIELECTRIC - shiny
@@ -83,7 +83,7 @@ def _base_and_metal(diffuse: Floats, specular: Floats) -> tuple[Floats, Floats]:
 def _pictures(
     diffuse: TextureImage | None, diffuse_factor: Floats, specular: TextureImage, specular_factor: Floats
 ) -> tuple[Image.Image, Image.Image]:
-    """Base colour with alpha; and roughness in green with metal in blue."""
+    """Return the base colour with alpha, and a picture with roughness in green and metalness in blue."""
     images = [
         Image.open(io.BytesIO(picture.data)).convert("RGBA") if picture else Image.new("RGBA", (1, 1), "white")
         for picture in (diffuse, specular)

@@ -14,7 +14,7 @@ _PATH = re.compile(r"\\|(^|\s)[~.]*/\S|:/|/.*\.\w{2,5}$")
 
 
 def file_name(path: str) -> str:
-    """The last part of a path or a URI from any system."""
+    """Return the last component of a path or a URI from any system."""
     return _SEPARATOR.split(path.strip().strip('"'))[-1]
 
 

@@ -1,4 +1,4 @@
-"""How a material lays a picture on a mesh: the UV set, its transform, and what lies past the picture's edge."""
+"""How a texture is mapped onto a mesh: its UV set, transform and wrap modes."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -8,12 +8,12 @@ import numpy as np
 
 from beastwright.core.vectors import Floats
 
-REPEAT, CLAMP, MIRROR = 10497, 33071, 33648  # the numbers of glTF, which are also those of OpenGL
+REPEAT, CLAMP, MIRROR = 10497, 33071, 33648  # glTF and OpenGL use these numbers.
 _NEAREST = 9728
 
 
 class UvMapping(NamedTuple):
-    """A UV set, and its `KHR_texture_transform`."""
+    """A mapping is a UV set with its `KHR_texture_transform`."""
 
     uv_set: int = 0
     offset: tuple[float, float] = (0, 0)
@@ -22,7 +22,7 @@ class UvMapping(NamedTuple):
 
     @classmethod
     def of(cls, use: Mapping[str, Any]) -> "UvMapping":
-        """From a glTF `textureInfo`."""
+        """Read a glTF `textureInfo`."""
         transform = use.get("extensions", {}).get("KHR_texture_transform", {})
         right, down = map(float, transform.get("offset", (0, 0)))
         width, height = map(float, transform.get("scale", (1, 1)))
@@ -31,7 +31,7 @@ class UvMapping(NamedTuple):
 
     @property
     def matrix(self) -> Floats:
-        """(2, 2), applied before the offset."""
+        """Return the matrix (2, 2) that is applied before the offset."""
         cosine, sine = math.cos(self.rotation), math.sin(self.rotation)
         return np.asarray(np.array([[cosine, sine], [-sine, cosine]]) * self.scale)
 
@@ -41,10 +41,10 @@ class UvMapping(NamedTuple):
 
 class Texture(NamedTuple):
     picture: int
-    """An index into `Materials.pictures`."""
+    """This is an index into `Materials.pictures`."""
     mapping: UvMapping = UvMapping()
     wrap: tuple[int, int] = (REPEAT, REPEAT)
-    """Across and down."""
+    """The modes are for U and then V."""
     pixelated: bool = False
 
     @classmethod
@@ -54,7 +54,7 @@ class Texture(NamedTuple):
 
 
 def wrapped(values: Floats, mode: int) -> Floats:
-    """Texture coordinates, brought into the range from 0 to 1."""
+    """Wrap texture coordinates into the range from 0 to 1."""
     if mode == CLAMP:
         return values.clip(0, 1)
     if mode == MIRROR:
@@ -63,7 +63,7 @@ def wrapped(values: Floats, mode: int) -> Floats:
 
 
 def with_texture_numbers(fields: Mapping[str, Any], number_of: Callable[[int], int | None]) -> dict[str, Any]:
-    """A glTF material with its textures renumbered, and without those that get no number."""
+    """Renumber a glTF material's textures, and drop those that get no number."""
     kept = {}
     for key, value in fields.items():
         if key == "extras" or not isinstance(value, dict):

@@ -1,7 +1,7 @@
 """Breeds many more genomes than are wanted, and chooses the ones to show.
 
-Plain mutation changes many genes at once, most of them unseen, so a good change usually comes with bad ones. Here most
-of the mutation is spent on a few plain aspects of each child, aimed by one guess at the taste.
+Plain mutation changes many genes at once, so a good change usually comes with bad ones. Here most of the mutation goes
+to a few visible features of each child, in directions that are sampled from the preference model.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,14 +18,14 @@ from beastwright.core.preference.model import PreferenceModel
 from beastwright.core.vectors import Floats, length
 
 _GRID = 25
-_CROSSES, _VARIANTS, _WILD = 40, 3, 8  # for each grid
-_BLIND = 0.12  # the share of the mutation rate that still falls on any gene
-_AIMED = 50  # aspects that change at a rate of 1
-_BLENDING = 0.7  # the share of crosses that lie between their parents, where the faults of the two cancel out
-_REBUILDING = 0.15  # a part gained or lost is seldom a step toward anything, so it is tried less
+_CROSSES, _VARIANTS, _WILD = 40, 3, 8  # These are the numbers for each grid.
+_BLIND = 0.12  # This fraction of the mutation rate still applies to every gene.
+_AIMED = 50  # This many features change at a mutation rate of 1.
+_BLENDING = 0.7  # This fraction of crosses is interpolated, which averages out the parents' faults.
+_REBUILDING = 0.15  # Adding or removing a part seldom helps, so it has this lower weight.
 _SURPRISES = 3
-_VARIETY = 0.5  # the worth of being unlike the others, against that of appeal
-_TWINS = 0.5  # between portraits
+_VARIETY = 0.5  # This weights difference from the other children against predicted appeal.
+_TWINS = 0.5  # Feature vectors that are closer than this count as duplicates.
 _WHOLE = np.array([GENES[aspect.gene].whole for aspect in ASPECTS])
 _WILDER = {"subtle": "bold", "bold": "wild", "wild": "wild"}
 
@@ -33,7 +33,7 @@ _WILDER = {"subtle": "bold", "bold": "wild", "wild": "wild"}
 def guided(
     learn: Callable[[], PreferenceModel], breeder: Breeder, count: int, rng: Generator
 ) -> Iterator[tuple[Child, bool]]:
-    """Each child, and whether it is a surprise. The first comes before any learning, to be shown at once."""
+    """Yield each child and whether it is a surprise. The first comes before any learning, so it shows at once."""
     shown = [next(breeder.children(rng, 3 * _BLIND))]
     yield shown[0], False
     taste, crosses = learn(), breeder.children(rng, _BLIND, _BLENDING)
@@ -56,7 +56,7 @@ def guided(
 
 
 def _aims(taste: PreferenceModel, breeder: Breeder, child: Child, rng: Generator) -> Iterator[dict[str, float]]:
-    """For each variant of a child: which way to move some genes."""
+    """For each variant of a child, yield the directions in which to move some genes."""
     open_to_it = np.array([breeder.can_change(child.root, aspect.gene) for aspect in ASPECTS])
     for slopes in taste.guesses(feature_vector(child.root), _VARIANTS, rng):
         urges = (np.abs(slopes) * WEIGHTS * open_to_it) ** 1.5 * np.where(_WHOLE, _REBUILDING, 1)
@@ -80,12 +80,12 @@ class _Candidates:
         return self._greedily(count, chosen, _standard(self._taste.appeal(self._portraits)), _VARIETY)
 
     def surprises(self, count: int, chosen: list[int]) -> list[int]:
-        """Those that are least like the rest, and that the taste knows least about without disliking them."""
+        """Choose children that differ from the rest, and that the model is unsure of but does not dislike."""
         hope = _standard(self._taste.uncertainty(self._portraits)) + _standard(self._taste.appeal(self._portraits)) / 2
         return self._greedily(len(chosen) + count, chosen, hope, 2 * _VARIETY)[len(chosen) :]
 
     def _greedily(self, count: int, chosen: list[int], worth: Floats, variety: float) -> list[int]:
-        """A twin of a parent or of one already chosen is only taken when there is nothing else."""
+        """A near duplicate of a parent or of a chosen child is only taken when nothing else is left."""
         chosen, looks = list(chosen), self._portraits * WEIGHTS
         gaps = _gaps(looks, looks)
         usual = float(np.median(gaps)) + 1e-6
@@ -106,5 +106,5 @@ def _standard(values: Floats) -> Floats:
 
 
 def _gaps(ones: Floats, others: Floats) -> Floats:
-    """scipy has this, but would add 40 MB to the window."""
+    """SciPy has this function, but importing it would add 40 MB to the window's process."""
     return length(ones[:, None] - others)

@@ -1,7 +1,7 @@
-"""What an artist likes, as a Bayesian model of their choices.
+"""A Bayesian model of what an artist likes, learned from their picks and stars.
 
-Appeal rises or falls with each aspect of a portrait, and bends so that it can peak at some amount. Picks are taken as
-draws from a grid in proportion to the exponent of their appeal, and stars as rough readings of it.
+Appeal is a quadratic function of each feature, so that it can peak at some value. Picks are modelled as softmax draws
+from a grid, and stars as noisy measurements of appeal.
 """
 
 from collections.abc import Sequence
@@ -16,15 +16,15 @@ from numpy.typing import NDArray
 from beastwright.core.genetics.analysis.feature_vector import ASPECTS, WEIGHTS
 from beastwright.core.vectors import Floats, dot
 
-_SLOPE, _BEND, _USUAL_BEND = 0.35, 0.12, 0.12  # what is expected before any choice: two spreads, and a mean
-_FORGETTING = 0.93  # for each round since
-_A_STAR = 1.0  # in appeal
+_SLOPE, _BEND, _USUAL_BEND = 0.35, 0.12, 0.12  # The prior has these two deviations and a mean curvature.
+_FORGETTING = 0.93  # A round's weight is multiplied by this for each later round.
+_A_STAR = 1.0  # One star is worth this much appeal.
 _NEWTON_STEPS = 8
-_SURE = 0.6  # standard deviations, from which a liking is put into words
+_SURE = 0.6  # A preference is described once it is this many standard deviations from 0.
 
 
 class ChoiceRound(NamedTuple):
-    """One generation that the artist has picked from."""
+    """A round is one generation that the artist has picked from."""
 
     portraits: Floats
     picked: NDArray[np.bool_]
@@ -32,23 +32,22 @@ class ChoiceRound(NamedTuple):
 
 class Evidence(NamedTuple):
     rounds: Sequence[ChoiceRound]
-    """Oldest first."""
+    """The oldest round comes first."""
     rated: Floats
-    """Portraits."""
+    """These are the feature vectors of the starred creatures."""
     stars: Floats
     usual: Floats
-    """Portraits of what the artist has been seeing, for stars to be judged against."""
+    """Stars are judged against these feature vectors of what the artist has been shown."""
 
 
 @dataclass(frozen=True, eq=False)
 class PreferenceModel:
     centre: Floats
-    """Of the latest picks."""
+    """This is the mean feature vector of the latest picks."""
     usual: Floats
     weights: Floats
-    """A slope for each aspect, and then a bend for each."""
+    """There is a slope for each feature, and then a curvature for each."""
     doubt: Floats
-    """Their covariance."""
 
     def appeal(self, portraits: Floats) -> Floats:
         return _terms(portraits, self.centre) @ self.weights
@@ -58,7 +57,7 @@ class PreferenceModel:
         return np.sqrt(dot(terms @ self.doubt, terms))
 
     def guesses(self, at: Floats, count: int, rng: Generator) -> Floats:
-        """(count, aspects): ways in which appeal might rise from a portrait, drawn from all that is known."""
+        """Sample gradients of appeal (count, features) at a feature vector from the posterior."""
         weights = self.weights + rng.normal(size=(count, len(self.weights))) @ self._spread.T
         return np.asarray(weights @ self._slopes(at).T)
 
@@ -70,7 +69,7 @@ class PreferenceModel:
         return np.hstack([np.eye(len(ASPECTS)), np.diag(-2 * (at - self.centre) * WEIGHTS)])
 
     def words(self, most: int = 5) -> list[str]:
-        """The surest likings, against what the artist has usually been shown."""
+        """Describe the most certain preferences, relative to what the artist has usually been shown."""
         slopes = self._slopes(self.usual)
         sureness = slopes @ self.weights / np.sqrt(dot(slopes @ self.doubt, slopes))
         surest = [i for i in np.argsort(-np.abs(sureness))[:most].tolist() if abs(sureness[i]) >= _SURE]
@@ -78,7 +77,7 @@ class PreferenceModel:
 
 
 def learn(evidence: Evidence) -> PreferenceModel:
-    """With no evidence it has no likings."""
+    """Fit the model by Newton's method. With no evidence, every slope is 0."""
     rounds, count = [each for each in evidence.rounds if 0 < each.picked.sum() < len(each.picked)], len(ASPECTS)
     usual = evidence.usual.mean(axis=0) if len(evidence.usual) else np.zeros(count)
     centre = rounds[-1].portraits[rounds[-1].picked].mean(axis=0) if rounds else usual

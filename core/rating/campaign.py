@@ -1,4 +1,4 @@
-"""One brief in a pool, with its generations, candidates, pictures and ratings.
+"""A campaign is one brief in a pool, with its generations, candidates, pictures and ratings.
 
 Candidates are kept apart from the pool's own creatures, so that the artist's grid does not fill with them.
 """
@@ -25,7 +25,7 @@ from beastwright.core.pool.store import pack
 from beastwright.core.rating import evolution
 from beastwright.core.rating.settings import BEST_SCORE, CampaignSettings, clean_brief, nearly_same
 
-_FILMS_KEPT = 2  # generations
+_FILMS_KEPT = 2  # Films are kept for this many generations.
 _ENTRANTS = "entrants JOIN candidates ON id = entrants.candidate"
 
 
@@ -33,14 +33,14 @@ class Rating(NamedTuple):
     candidate: int
     ticket: str
     number: int
-    """Of the generation."""
+    """This is the number of the generation."""
     score: int
     rater: str
     time: float
 
 
 class Outcome(Enum):
-    """What became of a rating that was sent."""
+    """An outcome says what happened to a submitted rating."""
 
     NEW = auto()
     CHANGED = auto()
@@ -49,7 +49,7 @@ class Outcome(Enum):
 
 
 class Round(NamedTuple):
-    """One generation."""
+    """A round is one generation of candidates."""
 
     number: int
     started: float
@@ -71,7 +71,7 @@ class Campaign:
 
     @classmethod
     def all_in(cls, pool: Pool) -> list[Self]:
-        """Newest first."""
+        """The newest campaign comes first."""
         return [cls(pool, number) for (number,) in pool.store.run("SELECT id FROM briefs ORDER BY id DESC")]
 
     @classmethod
@@ -81,7 +81,7 @@ class Campaign:
 
     @classmethod
     def similar(cls, pool: Pool, text: str) -> list[Self]:
-        """Those whose brief is this text or could be a mistyping of it, newest first."""
+        """Return the campaigns whose brief is this text or a likely mistyping of it, newest first."""
         return [campaign for campaign in cls.all_in(pool) if nearly_same(campaign.brief().text, text)]
 
     @classmethod
@@ -130,7 +130,7 @@ class Campaign:
         self._run("UPDATE briefs SET link = ? WHERE id = ?", link, self.id)
 
     def renew_token(self) -> None:
-        """The links that have been given out stop working."""
+        """Make a new token, so that the links that were given out stop working."""
         self._run("UPDATE briefs SET token = ? WHERE id = ?", new_token(), self.id)
 
     def delete(self) -> None:
@@ -142,7 +142,7 @@ class Campaign:
                 self.delete()
 
     def heat(self) -> Round:
-        """The latest."""
+        """Return the latest round."""
         query = "SELECT number, started, hurried FROM heats WHERE brief = ? ORDER BY number DESC LIMIT 1"
         rows = self._run(query, self.id)
         if not rows:
@@ -152,7 +152,7 @@ class Campaign:
         return Round(number, started, bool(hurried), tuple(candidate for (candidate,) in rows))
 
     def hurry(self, number: int) -> None:
-        """Has a generation end with the ratings that it has."""
+        """Make a generation end with the ratings that it already has."""
         self._run("UPDATE heats SET hurried = 1 WHERE brief = ? AND number = ?", self.id, number)
 
     def creature(self, candidate: int) -> Creature:
@@ -160,7 +160,7 @@ class Campaign:
         return self.pool.decoded(packed)
 
     def picture(self, candidate: int, moving: bool) -> bytes | None:
-        """None until it is drawn. It is empty if it could not be, and a film also once it is old."""
+        """Return None until it is drawn. The result is empty if drawing failed, or if it is an expired film."""
         rows = self._run(f"SELECT {'film' if moving else 'still'} FROM pictures WHERE candidate = ?", candidate)
         return bytes(rows[0][0]) if rows else None
 
@@ -181,7 +181,7 @@ class Campaign:
         return int(self._run(query, self.id)[0][0])
 
     def ratings(self, number: int | None = None) -> list[Rating]:
-        """Of one generation or of all, oldest first."""
+        """Return the ratings of one generation or of all, oldest first."""
         query = (
             "SELECT ratings.* FROM candidates JOIN ratings ON candidate = id "
             "WHERE brief = ?1 AND (?2 IS NULL OR number = ?2) ORDER BY time, ticket, candidate"
@@ -189,7 +189,7 @@ class Campaign:
         return [Rating(*row) for row in self._run(query, self.id, number)]
 
     def tallies(self) -> list[tuple[int, int, str, int | None, int]]:
-        """Rows of generation, candidate, name, score and how often it was given. One with no ratings has no score."""
+        """Return rows of generation, candidate, name, score and frequency. An unrated candidate's score is None."""
         return self._run(
             f"SELECT entrants.number, id, name, score, count(score) FROM {_ENTRANTS} LEFT JOIN ratings "
             "USING (candidate, number) WHERE brief = ? GROUP BY entrants.number, id, score",
@@ -197,7 +197,7 @@ class Campaign:
         )
 
     def superseded(self) -> list[tuple[int, int, int]]:
-        """Rows of candidate, score and how often it was given by raters who rated it again in a later generation."""
+        """Return rows of candidate, score and frequency, for raters who rated it again in a later generation."""
         return self._run(
             "SELECT candidate, score, count(*) FROM ("
             "SELECT candidate, score, number, max(number) OVER (PARTITION BY candidate, rater) AS last "
@@ -207,9 +207,9 @@ class Campaign:
         )
 
     def turn_over(self, heat: Round, rng: Generator) -> bool:
-        """Breeds the generation after `heat`, unless that has been done.
+        """Breed the generation after the given one, and return False if that has already been done.
 
-        In one that was hurried, an unrated champion keeps its last scores, and an unrated newcomer counts as middling.
+        In one that was hurried, an unrated elite keeps its last scores, and an unrated newcomer counts as middling.
         """
         scores: dict[int, list[int]] = {}
         for number in (heat.number - 1, heat.number):

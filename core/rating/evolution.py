@@ -1,4 +1,4 @@
-"""The genetic algorithm: a first generation, and each next one by roulette-wheel selection."""
+"""The genetic algorithm of a campaign, with roulette-wheel selection and elitism."""
 
 from collections.abc import Iterable, Sequence
 
@@ -16,17 +16,17 @@ from beastwright.core.genetics.sampling.name_generator import NameGenerator
 from beastwright.core.rating.settings import CampaignSettings
 from beastwright.core.vectors import Floats
 
-_CHAMPIONS = 10  # one in so many goes on unchanged, so that the best is never lost
-_SLIVER = 0.05  # of a point, so that the worst still has a place on the wheel
+_CHAMPIONS = 10  # One candidate in this many is carried over unchanged, so that the best is never lost.
+_SLIVER = 0.05  # This is added to each fitness, so that the worst candidate can still be chosen.
 _PRESSURE = 2
-_FEWEST_CHANGES = 1.5  # in a narrow scope, the rate rises so that this many genes still change
-_FEW_GENES = 12  # a scope with no more is spread over its whole ranges at first
-_SEARCH = 200  # rolls, for a body that has the parts in the scope
-_TRIES = 6  # for a child that is unlike all the others
+_FEWEST_CHANGES = 1.5  # With a narrow mask, the rate rises so that about this many genes still change.
+_FEW_GENES = 12  # A mask with at most this many genes starts spread over their whole ranges.
+_SEARCH = 200  # This many bodies are sampled to find one that has the masked parts.
+_TRIES = 6  # A child that differs from all the others gets this many attempts.
 
 
 def wheel(fitness: Floats) -> Floats:
-    """Each candidate's share of the wheel. Means bunch together, so it goes by the lead over the worst, squared."""
+    """Return selection probabilities. Mean scores lie close together, so the lead over the worst is squared."""
     slices = (fitness - fitness.min() + _SLIVER) ** _PRESSURE
     shares: Floats = slices / slices.sum()
     return shares
@@ -46,7 +46,7 @@ def check_seeds(terms: CampaignSettings, seeds: Sequence[Creature]) -> None:
 def first_generation(
     terms: CampaignSettings, seeds: Sequence[Creature], rng: Generator, taken: Iterable[str]
 ) -> list[Creature]:
-    """The seeds and their children, or a fresh roll. With a narrow scope and no seeds, all share one rolled body."""
+    """Return the seeds and their children, or new creatures. With a mask and no seeds, all share one body."""
     check_seeds(terms, seeds)
     scope, ranges = terms.scope, terms.ranges
     nursery = _CandidateFactory(terms, rng, [*taken, *(seed.name for seed in seeds)], seeds)
@@ -74,7 +74,7 @@ def first_generation(
 def next_generation(
     terms: CampaignSettings, candidates: Sequence[Creature], fitness: Floats, rng: Generator, taken: Iterable[str]
 ) -> list[Creature]:
-    """It begins with the champions, who are some of `candidates` themselves."""
+    """The result begins with the elite, which are some of `candidates` themselves."""
     best = np.argsort(-fitness, kind="stable")[: max(terms.count // _CHAMPIONS, 1)]
     nursery, shares = _CandidateFactory(terms, rng, taken, [candidates[place] for place in best]), wheel(fitness)
     for _ in range(_TRIES * terms.count):
@@ -85,7 +85,7 @@ def next_generation(
 
 
 class _CandidateFactory:
-    """A generation as it fills. It turns twins away, so that nobody is asked to rate the same creature twice."""
+    """Collects a generation. It rejects duplicates, so that nobody is asked to rate the same creature twice."""
 
     def __init__(
         self, terms: CampaignSettings, rng: Generator, taken: Iterable[str], first: Sequence[Creature]
@@ -107,7 +107,7 @@ class _CandidateFactory:
             self.creatures.append(Creature(self._name_generator.name(self._rng, parents), Genome(root), tuple(parents)))
 
     def filled(self) -> list[Creature]:
-        """It is short if there are not enough different creatures, but always holds a pair."""
+        """Return the generation. It is short if too few creatures differ, but always has at least two."""
         if len(self.creatures) > 1:
             return self.creatures
         only = self.creatures[0]

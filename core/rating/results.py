@@ -1,4 +1,4 @@
-"""What the ratings add up to: rankings, fitness by generation, winners, and a table for spreadsheets."""
+"""Summarises a campaign's ratings as rankings, fitness by generation, winners and a CSV table."""
 
 import csv
 import io
@@ -16,10 +16,10 @@ from beastwright.core.rating.settings import BEST_SCORE
 from beastwright.core.vectors import length
 
 VERDICTS = ("fail", "undecided", "pass")
-_CONTENDERS = 40  # the winners come from so many of the best
-_DISTINCT = 0.7  # of the usual distance between contenders
+_CONTENDERS = 40  # The winners are chosen from this many of the best.
+_DISTINCT = 0.7  # Winners should be this fraction of the median distance apart.
 _PASSABLE = 2
-_NEARLY_AS_GOOD = 1.25  # points behind the best
+_NEARLY_AS_GOOD = 1.25  # A winner may be this many points behind the best.
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ class CandidateResult:
     candidate: int
     name: str
     number: int
-    """The last generation that it was in."""
+    """This is the last generation that the candidate was in."""
     scores: tuple[int, ...]
-    """How often it was given 0, 1, and so on."""
+    """These are the frequencies of the scores 0, 1 and so on."""
 
     @property
     def count(self) -> int:
@@ -41,12 +41,12 @@ class CandidateResult:
 
     @property
     def merit(self) -> float:
-        """The mean with one middling rating added, so that a lone 5 does not beat ten that average 4.8."""
+        """Return the mean with one middle rating added, so that a single 5 does not beat ten that average 4.8."""
         return (self._points + BEST_SCORE / 2) / (self.count + 1)
 
     @property
     def shares(self) -> list[float]:
-        """Of each of `VERDICTS`."""
+        """Return the fraction of the ratings that gave each of `VERDICTS`."""
         return [sum(self.scores[low : low + 2]) / (self.count or 1) for low in range(0, BEST_SCORE, 2)]
 
     @property
@@ -55,13 +55,13 @@ class CandidateResult:
 
 
 class CampaignResults:
-    """As of one moment."""
+    """Holds a snapshot of a campaign's tallies."""
 
     def __init__(self, campaign: Campaign) -> None:
         self._names: dict[int, str] = {}
         self._heats = defaultdict[int, dict[int, list[int]]](dict)
         self._overall: dict[int, list[int]] = {}
-        superseded = campaign.superseded()  # read first, so that the tallies hold every rating that it takes away
+        superseded = campaign.superseded()  # Reading this first means that the tallies include all of its ratings.
         for number, candidate, name, score, times in campaign.tallies():
             self._names[candidate] = name
             for tally in (self._heats[number], self._overall):
@@ -72,7 +72,7 @@ class CampaignResults:
         self.ratings = sum(sum(scores) for heat in self._heats.values() for scores in heat.values())
 
     def ranking(self, number: int | None) -> list[CandidateResult]:
-        """Of one generation, or of all together. The best mean is first, and the unrated are last.
+        """Rank one generation, or all together. The best mean comes first, and unrated candidates come last.
 
         Over all generations, a rater counts for a candidate only in the last one in which they rated it.
         """
@@ -86,13 +86,13 @@ class CampaignResults:
         return sorted(found, key=lambda s: (not s.count, -(s.mean or 0), -s.count, s.candidate))
 
     def fitness(self) -> list[tuple[int, float, float]]:
-        """Each rated generation's number, with the mean and the best of its candidates' means."""
+        """Return each rated generation's number, with the mean and the best of its candidates' means."""
         rows = ((n, [s.mean for s in self.ranking(n) if s.mean is not None]) for n in sorted(self._heats))
         return [(number, fmean(means), max(means)) for number, means in rows if means]
 
 
 def winners(campaign: Campaign, ranking: Sequence[CandidateResult], count: int) -> list[CandidateResult]:
-    """The best that look unlike each other. If too few differ much it asks for less, but takes no twin or failure."""
+    """Choose the best that look different. The required distance shrinks if needed, but duplicates stay out."""
     passable = (each for each in ranking if (each.mean or 0) >= _PASSABLE)
     best = sorted(passable, key=lambda each: -each.merit)[:_CONTENDERS]
     if len(best) < 2:
@@ -117,7 +117,7 @@ def winners(campaign: Campaign, ranking: Sequence[CandidateResult], count: int) 
 
 
 def ratings_csv(campaign: Campaign) -> bytes:
-    """A row for each rating. The byte-order mark tells Excel that it is UTF-8."""
+    """Write a row for each rating. The byte-order mark tells Excel that the file is UTF-8."""
     text, brief = io.StringIO(), _inert(campaign.brief().text)
     names = {candidate: _inert(name) for _, candidate, name, _, _ in campaign.tallies()}
     writer, raters = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC), {"": 0}
@@ -131,6 +131,6 @@ def ratings_csv(campaign: Campaign) -> bytes:
 
 
 def _inert(text: str) -> str:
-    """A spreadsheet runs a cell that starts like a sum. Where it parts cells at semicolons, one starts after each."""
+    """Escape text that a spreadsheet would run as a formula. Some split cells at semicolons, so each piece counts."""
     pieces = " ".join(text.split()).split(";")
     return ";".join(f"'{piece}" if piece.lstrip(' "').startswith(tuple("=+-@＝＋－＠")) else piece for piece in pieces)  # noqa: RUF001

@@ -1,4 +1,4 @@
-"""The brief, and the choices that go with it."""
+"""The text of a brief and the settings of its campaign."""
 
 import re
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ _STORED: dict[str, tuple[str, Rule[Any]]] = {  # Each stored key has an attribut
 
 
 def clean_brief(text: str) -> str:
-    """It may have several lines."""
+    """Remove control characters other than line breaks, and check the length."""
     text = re.sub("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]+", " ", "\n".join(text.splitlines())).strip()
     if not text:
         raise BeastwrightError("The brief is empty. Say what the raters should look for.")
@@ -39,7 +39,7 @@ def clean_brief(text: str) -> str:
 
 
 def nearly_same(first: str, second: str) -> bool:
-    """Whether two briefs differ only in case, punctuation, the order of their words, or a few letters."""
+    """Return whether two briefs differ only in case, punctuation, word order or a few letters."""
     ours, theirs = (re.findall(r"\w+", brief_key(text)) or [brief_key(text)] for text in (first, second))
     if sorted(ours) == sorted(theirs):
         return True
@@ -54,7 +54,7 @@ def nearly_same(first: str, second: str) -> bool:
 @dataclass(frozen=True)
 class CampaignSettings:
     count: int = 20
-    """Candidates in a generation."""
+    """This is the number of candidates in a generation."""
     least_ratings: int = 3
     least_seconds: float = 30
     mutation: float = 8

@@ -1,1 +1,1 @@
-"""Surfaces for a Body: the continuous skin and the proxy."""
+"""Builds meshes from a `Body`: the continuous skin and the proxy."""

@@ -1,4 +1,4 @@
-"""The skin: thick parts from a distance field, thin parts lofted, and the two joined."""
+"""Builds the skin. Thick parts are meshed from a distance field, thin parts are lofted, and the two are joined."""
 
 import math
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from beastwright.core.skin.vertex_colour import coat_paint, finished
 from beastwright.core.vectors import LEFT, Floats, Ints, length
 
 _FINE_ROLES = (ChainType.HEAD, ChainType.JAW)
-_THINNEST_SAMPLED = 0.8  # radii against the cell: thinner flesh would fall between the samples
+_THINNEST_SAMPLED = 0.8  # This radius is in cells. Thinner tubes would fall between the samples.
 _THINNEST_KEPT = 0.4
 _LOFTED_BELOW = 0.55
 
@@ -27,10 +27,10 @@ _LOFTED_BELOW = 0.55
 @dataclass(frozen=True)
 class _Quality:
     surface_cells: int
-    """How many cells of the grid the flesh's surface should cross."""
+    """The surface should cross about this many cells of the grid."""
     most_cells: int
     triangles: int
-    """For the flesh; the lofts come on top."""
+    """This is the budget for the thick parts. Lofted parts add to it."""
     settling: int
     lofting: Lofting
     fused: bool
@@ -41,12 +41,12 @@ _FINAL = _Quality(23_000, 2_000_000, 15_000, 2, Lofting(((6, 0), (14, 2), (28, 4
 
 
 def build_skin(body: Body) -> Mesh:
-    """One continuous, watertight, coloured surface."""
+    """Build one continuous, watertight, coloured surface."""
     return _skin(body, _FINAL)
 
 
 def build_draft(body: Body) -> Mesh:
-    """The skin for a thumbnail: a tenth of the work, with its pieces overlapping and not fused."""
+    """Build a skin for a thumbnail, in about a tenth of the time. Its pieces overlap and are not fused."""
     return _skin(body, _DRAFT)
 
 
@@ -65,7 +65,7 @@ def _skin(body: Body, quality: _Quality) -> Mesh:
 
 
 def _flesh(body: Body, thick: dict[int, SweptTube], cell: float, quality: _Quality) -> Mesh:
-    """A lopsided body is moved clear of the middle plane, and meshed whole as if it were a left half."""
+    """Mesh the thick parts. An asymmetric body is moved clear of x = 0 and meshed whole, as if it were a left half."""
     shift = LEFT * (0 if body.symmetric else 4 * cell - 1.2 * min(body.chains[i].bounds()[0][0] for i in thick))
 
     shapes = {owner: SdfShapes.of(tube, _visible_masses(body.chains[owner], cell)) for owner, tube in thick.items()}
@@ -78,7 +78,7 @@ def _flesh(body: Body, thick: dict[int, SweptTube], cell: float, quality: _Quali
             lumps.append(FieldComponent(owner, body.index.get(chain.parent or ""), chain.blend, tube, solids))
         return DistanceField(lumps, 1.2 * cell)
 
-    # Thin limbs are fattened until the grid can see them, and then shrunk back onto their true surface.
+    # Thin limbs are thickened until the grid resolves them, and then projected back onto their true surface.
     fattened, true = field(_THINNEST_SAMPLED), field(_THINNEST_KEPT)
     fine = [lump for lump in true.lumps if body.chains[lump.owner].role in _FINE_ROLES]
     low, high = _extent(fattened.lumps)
@@ -101,7 +101,7 @@ def _visible_masses(chain: Chain, cell: float) -> list[Ellipsoid]:
 
 
 def _parts(body: Body, positions: Floats, owners: Ints, nodes: Ints) -> Ints:
-    """Each vertex's part: that of a mass that it lies on, or else of the nearest point of its chain's flesh."""
+    """Return each vertex's part: that of an ellipsoid that it lies on, or else of the nearest point of its chain."""
     parts = np.zeros_like(owners)
     for owner in np.unique(owners).tolist():
         chain, mine = body.chains[owner], owners == owner
@@ -120,7 +120,7 @@ def _extent(lumps: Sequence[FieldComponent]) -> tuple[Floats, Floats]:
 
 
 def _cell_size(chains: Sequence[Chain], quality: _Quality) -> float:
-    """Chosen by surface area, so that a serpent gets as many samples as a boar."""
+    """The size follows the surface area, so that thin and stout bodies get as many samples."""
     area = 0.0
     for chain in chains:
         radii = chain.flesh.radii.mean(axis=1)
@@ -136,7 +136,7 @@ def _local_cell(chain: Chain, cell: float) -> float:
 
 
 def _divide(chain: Chain, cell: float) -> tuple[SweptTube | None, SweptTube | None]:
-    """A chain's flesh as the part for the field and the part to loft, such as a tail's tip. They overlap."""
+    """Split a chain's tube into a piece for the field and an overlapping piece to loft, such as a tail's tip."""
     flesh = chain.flesh
     if not chain.blend:
         return None, flesh

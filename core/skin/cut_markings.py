@@ -1,7 +1,7 @@
-"""Cuts markings into a skin, so that they are crisp in any tool that shows vertex colours, with no texture.
+"""Cuts markings into a skin, so that they are sharp in any tool that shows vertex colours, with no texture.
 
-Triangles near a marking's edge are divided until they can follow it. The edge is then cut twice, a
-hair apart, and the colour changes between the two cuts.
+Triangles near a marking's outline are subdivided until they can follow it. The outline is then cut twice, with a very
+small gap, and the colour changes between the two cuts.
 """
 
 from dataclasses import dataclass, replace
@@ -15,27 +15,25 @@ from beastwright.core.skin.mesh import LIGHT, Mesh, shared_edges
 from beastwright.core.skin.patterns import PATTERNS
 from beastwright.core.vectors import Floats, Ints, length, unit
 
-_HAIR = 6e-4  # against the creature's size
-_SHORTEST = 3e-4  # a shorter edge is left whole, lest its pieces round to one point
+_HAIR = 6e-4  # The two cuts are this fraction of the creature's size apart.
+_SHORTEST = 3e-4  # A shorter edge is not split, because its pieces could round to one point.
 _DIVISIONS = 3
-_NEAR = 0.03  # a level this close to 0 may hide an outline inside its triangle
-_CROWDED = 45_000  # triangles past which nothing more is divided
-# The pieces of a face whose first one, two or three sides are split. 3, 4 and 5 are the points on those sides.
+_NEAR = 0.03  # A level this close to 0 may hide an outline inside its triangle.
+_CROWDED = 45_000  # Subdivision stops at this many triangles.
+# These tables split a face on its first one, two or three sides. 3, 4 and 5 are the new points on those sides.
 _HALVES = np.array([[0, 3, 2], [3, 1, 2]])
 _THIRDS = np.array([[[3, 1, 4], [0, 3, 4], [0, 4, 2]], [[3, 1, 4], [0, 3, 2], [3, 4, 2]]])
 _QUARTERS = np.array([[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]])
-_FIRST_SPLIT_SIDE = np.array([0, 0, 1, 0, 2, 2, 1, 0])  # by which sides are split, as bits
+_FIRST_SPLIT_SIDE = np.array([0, 0, 1, 0, 2, 2, 1, 0])  # The index has a bit for each side that is split.
 
 
 @dataclass
 class _CutMesh:
-    """A surface that is being cut."""
-
     table: Floats
-    """(v, 8): position, then a row of `Markings.table`."""
+    """Each row (v, 8) has a position and then a row of `Markings.table`."""
     faces: Ints
     origins: sparse.csr_array
-    """Each vertex as a mix of the first ones."""
+    """This gives each vertex as a weighted sum of the original vertices."""
 
     def sides(self) -> tuple[Ints, Ints]:
         return self.faces, self.faces[:, [1, 2, 0]]
@@ -71,7 +69,7 @@ class _CutMesh:
 
 
 def inked(mesh: Mesh, markings: Markings) -> tuple[Mesh, sparse.csr_array]:
-    """The same surface with the markings in its colours, and each of its vertices as a mix of the old ones."""
+    """Return the surface with the markings in its colours, and its vertices as weighted sums of the old ones."""
     size = float(np.ptp(mesh.positions, axis=0).max())
     table = np.hstack([mesh.positions, markings.table])
     cloth = _CutMesh(table, mesh.faces, sparse.eye_array(len(table), format="csr"))
@@ -100,7 +98,7 @@ def _divide(cloth: _CutMesh, markings: Markings, shortest: float, blind: bool) -
         levels = markings.levels(cloth.table[:, 3:])[cloth.faces]
         near = (levels.min(axis=1) < _NEAR) & (levels.max(axis=1) > -_NEAR)
         corners = np.zeros(len(cloth.table), bool)
-        corners[cloth.faces[near]] = True  # by vertex, so that both faces of an edge agree
+        corners[cloth.faces[near]] = True  # Marking vertices makes both faces of an edge agree.
         wanted &= corners[starts] & corners[ends]
     if wanted.any():
         edges, which = shared_edges(starts[wanted], ends[wanted])
@@ -108,7 +106,7 @@ def _divide(cloth: _CutMesh, markings: Markings, shortest: float, blind: bool) -
 
 
 def _cut(cloth: _CutMesh, markings: Markings, size: float) -> NDArray[np.bool_]:
-    """Make both cuts, and return which vertices are inked."""
+    """Make both cuts, and return which vertices are inside a marking."""
     levels = markings.levels(cloth.table[:, 3:])
     ink = levels > 0
     for inner in (False, True):
@@ -116,7 +114,7 @@ def _cut(cloth: _CutMesh, markings: Markings, size: float) -> NDArray[np.bool_]:
         wanted = ink[starts] != ink[ends]
         wanted[wanted] = cloth.spans(starts[wanted], ends[wanted]) > _SHORTEST * size
         edges, which = shared_edges(starts[wanted], ends[wanted])
-        edges = np.where(ink[edges[:, :1]], edges[:, ::-1], edges)  # each runs into the ink
+        edges = np.where(ink[edges[:, :1]], edges[:, ::-1], edges)  # Each edge runs into the marking.
         if inner:
             shares = np.minimum(_HAIR * size / cloth.spans(*edges.T), 0.5)
         else:
@@ -127,7 +125,7 @@ def _cut(cloth: _CutMesh, markings: Markings, size: float) -> NDArray[np.bool_]:
 
 
 def _crossings(cloth: _CutMesh, markings: Markings, edges: Ints, levels: Floats) -> Floats:
-    """Where the level passes 0 along each edge, by false position."""
+    """Find where the level crosses 0 along each edge, by the method of false position."""
     shares, rows = np.tile([0.0, 1.0], (len(edges), 1)), np.arange(len(edges))
     for _ in range(3):
         guess = shares[:, 0] + (shares[:, 1] - shares[:, 0]) * levels[:, 0] / (levels[:, 0] - levels[:, 1])

@@ -1,4 +1,4 @@
-"""Fewer triangles for the same shape."""
+"""Reduces the number of triangles in a mesh."""
 
 import threading
 
@@ -7,7 +7,7 @@ import numpy as np
 
 from beastwright.core.vectors import Floats, Ints
 
-_SIZE = 100  # the simplifier's thresholds are absolute
+_SIZE = 100  # Meshes are scaled to this size, because the library's thresholds are absolute.
 _LOCK = threading.Lock()  # fast_simplification keeps its mesh in globals.
 
 

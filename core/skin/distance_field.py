@@ -1,6 +1,6 @@
-"""The thick body as one distance field, over the chains that it is given.
+"""The thick parts of a body as one signed distance field.
 
-Each chain melts into its parent and into nothing else, so neighbouring legs do not web.
+Each chain is blended only with its parent, so that neighbouring legs do not merge.
 """
 
 from collections.abc import Sequence
@@ -18,11 +18,11 @@ _Box = tuple[slice, ...]
 
 @dataclass(frozen=True, eq=False)
 class FieldComponent:
-    """One chain's share of the field."""
+    """A component is one chain's contribution to the field."""
 
     owner: int
     parent: int | None
-    """The `owner` of the lump that it melts into."""
+    """This is the `owner` of the component that it is blended with."""
     blend: float
     flesh: SweptTube
     solids: SdfShapes
@@ -31,12 +31,12 @@ class FieldComponent:
 @dataclass(frozen=True, eq=False)
 class DistanceField:
     lumps: Sequence[FieldComponent]
-    """Parents first."""
+    """Parents come before their children."""
     margin: float
-    """Distances are only right within this much of the surface."""
+    """Distances are only accurate within this much of the surface."""
 
     def on_grid(self, axes: Sequence[Floats]) -> Floats:
-        """Distances at every crossing of three rising axes. Each solid is only evaluated near itself."""
+        """Evaluate the field on the grid of three ascending axes. Each shape is only evaluated near itself."""
         whole = np.full([len(axis) for axis in axes], _FAR, dtype=np.float32)
         done: dict[int, tuple[Ints, Ints, Floats]] = {}
         for lump in self.lumps:
@@ -54,7 +54,7 @@ class DistanceField:
                 )
                 view = whole[_box(start, end)]
                 np.minimum(view, smooth_union(own, parents, lump.blend), out=view)
-        return np.maximum(whole, -axes[1][:, None].astype(np.float32), out=whole)  # the floor flattens soles
+        return np.maximum(whole, -axes[1][:, None].astype(np.float32), out=whole)  # The floor flattens soles.
 
     def distance(self, points: Floats) -> Floats:
         each = self._each(points)[0]
@@ -66,9 +66,9 @@ class DistanceField:
         return nearest
 
     def traits(self, points: Floats) -> tuple[Ints, Ints, Floats, Floats]:
-        """For points on the surface: the owning chain, the nearest point of its flesh, the underside and the extremity.
+        """Return each surface point's chain, nearest tube point, underside and extremity.
 
-        The last two fade across the fillets.
+        The last two fade at fillets.
         """
         each, places = self._each(points)
         softness = np.array([[0.3 * lump.blend] for lump in self.lumps])
@@ -86,7 +86,7 @@ class DistanceField:
         return np.array([lump.owner for lump in self.lumps])[nearest], nodes, total[:, :3], total[:, 3]
 
     def _each(self, points: Floats) -> tuple[Floats, Floats]:
-        """Every lump's distance (lumps, p), and the nearest place along its flesh."""
+        """Return every component's distance (components, p), and the nearest position along its tube."""
         each = np.full((len(self.lumps), len(points)), _FAR, dtype=np.float32)
         places = np.zeros_like(each)
         for row, lump in enumerate(self.lumps):
@@ -100,7 +100,7 @@ class DistanceField:
         return each, places
 
     def _fillet(self, lump: FieldComponent) -> float:
-        """The widest fillet that this lump takes part in."""
+        """Return the width of the widest fillet that involves this component."""
         blends = [other.blend for other in self.lumps if other.parent == lump.owner]
         return max([lump.blend * (lump.parent is not None), *blends, *lump.solids.blends.tolist()])
 
@@ -115,7 +115,7 @@ class DistanceField:
         block = np.full(high - low, _FAR, dtype=np.float32)
         for index, (start, end) in enumerate(zip(lows, highs, strict=True)):
             if start[0] == end[0]:
-                continue  # it lies across the middle plane
+                continue  # The shape is on the other side of x = 0.
             x, y, z = (
                 solids.frames[index, :, i, None] * (axis[start[i] : end[i]] - solids.origins[index, i])
                 for i, axis in enumerate(axes)

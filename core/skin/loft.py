@@ -1,4 +1,4 @@
-"""Closed meshes for thin things, which a voxel grid would lose."""
+"""Lofts closed meshes for thin parts, which a voxel grid would miss."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,25 +14,25 @@ from beastwright.core.skin.mesh import Mesh, grid_faces, vertex_normals
 from beastwright.core.skin.vertex_colour import coat_paint, with_materials
 from beastwright.core.vectors import Floats, Ints, cross, length, square_to, unit
 
-# The columns of a table of rings. Those from _MATERIAL on are never interpolated.
+# These are the columns of a table of rings. Those from _MATERIAL on are never interpolated.
 _CENTRE, _RADII, _ACROSS, _UNDERSIDE, _NAP = slice(0, 3), slice(3, 5), slice(5, 8), slice(8, 11), slice(11, 14)
 _EXTREMITY, _TINTING, _MATERIAL, _PART, _TINT, _OWNER, _CAPS, _CUP, _GLOBE_RADIUS = range(14, 23)
 _GLOBE = slice(23, 26)
-_NAP_PULL = 1.6  # how far a lock of fur is lit as the skin under it is
+_NAP_PULL = 1.6  # This weights the skin's normal in the lighting of a tuft of fur.
 
 
 @dataclass(frozen=True)
 class Lofting:
     sections: tuple[tuple[int, int], ...]
-    """The sides and cap rings of a tube, for each `Detail`."""
+    """Each `Detail` has a number of sides and of cap rings."""
     membrane: tuple[int, int]
-    """Strips between each two ribs, and along them."""
+    """These are the numbers of strips between two ribs, and along them."""
     smooth: int = 1
-    """Rings for each step along a tube of few points."""
+    """A tube with few points gets this many rings for each step."""
 
 
 def loft_thin_parts(body: Body, tubes: Sequence[tuple[SweptTube, int]], lofting: Lofting) -> list[Mesh]:
-    """These (tube, owner) pairs, and the body's membranes."""
+    """Loft these pairs of a tube and its chain's index, and all the body's membranes."""
     meshes = [
         _loft_tubes(body, group, *lofting.sections[detail], lofting.smooth)
         for detail in Detail
@@ -91,7 +91,7 @@ def _painted(body: Body, positions: Floats, faces: Ints, table: Floats) -> Mesh:
 
 
 def _rings(body: Body, tube: SweptTube, owner: int, smooth: int) -> Floats:
-    """(tubes in the bunch, rings, columns)"""
+    """Return a table of shape (tubes in the batch, rings, columns)."""
     count = tube.points.shape[-2]
     table = np.zeros((tube.points.size // (3 * count), count, _GLOBE.stop))
     table[..., _CENTRE], table[..., _RADII], table[..., _ACROSS] = tube.points, tube.radii, tube.across
@@ -116,7 +116,7 @@ def _rings(body: Body, tube: SweptTube, owner: int, smooth: int) -> Floats:
 
 @cache
 def _spline(points: int, steps: int) -> Floats:
-    """The matrix that resamples `points` rows along a Catmull-Rom curve."""
+    """Return the matrix that resamples `points` rows along a Catmull-Rom curve."""
     knots = np.eye(points)
     slopes = np.gradient(knots, axis=0)
     at = np.arange((points - 1) * steps + 1) / steps
@@ -130,7 +130,7 @@ def _spline(points: int, steps: int) -> Floats:
 
 @cache
 def _cap_layout(rings: int, cap_rings: int) -> tuple[Ints, Floats]:
-    """For a tube's rings with caps and poles added: the ring that each copies, and its latitude."""
+    """Add caps and poles to a tube's rings, and return each one's source ring and latitude."""
     cap = np.linspace(0, np.pi / 2, cap_rings + 2)[1:]
     source = np.concatenate([np.zeros(len(cap), int), np.arange(rings), np.full(len(cap), rings - 1)])
     return source, np.concatenate([-cap[::-1], np.zeros(rings), cap])
@@ -138,7 +138,7 @@ def _cap_layout(rings: int, cap_rings: int) -> tuple[Ints, Floats]:
 
 @cache
 def _tube_faces(rings: int, sides: int) -> Ints:
-    """Vertices run: one pole, the rings, the other pole."""
+    """The vertices are ordered as one pole, the rings, and the other pole."""
     here = 1 + np.arange(sides)
     beside, end = np.roll(here, -1), (rings - 1) * sides
     start_fan = np.column_stack([beside, here, np.zeros(sides, int)])

@@ -13,14 +13,14 @@ from beastwright.core.skin.mesh import Mesh, edge_uses, neighbour_mean, vertex_n
 from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length, smoothstep, unit
 
 _RIPPLE_PERIOD, _RIPPLE_HEIGHT = 10.0, 0.04
-_SOLE_GRAIN = 0.01  # against the cell
+_SOLE_GRAIN = 0.01  # This is a fraction of the cell size.
 _CREASE_SHADE = 0.5
 _TETRAHEDRON = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]])
 _DECIMATION_ATTEMPTS, _MOST_PINCHES = 5, 100
 
 
 def grid_axes(low: Floats, high: Floats, cell: float, fine_low: Floats, fine_high: Floats) -> list[Floats]:
-    """Sample positions on each axis: `cell` apart, and half that through the fine box.
+    """Return sample positions on each axis. They are `cell` apart, and half that inside the fine box.
 
     The first two x samples straddle the middle plane and the first two y samples the floor.
     """
@@ -36,9 +36,9 @@ def grid_axes(low: Floats, high: Floats, cell: float, fine_low: Floats, fine_hig
 
 
 def half_surface(field: DistanceField, axes: Sequence[Floats], triangles: int, closed: bool) -> tuple[Floats, Ints]:
-    """Positions and faces, open along x = 0. With `closed`, mirroring it is sure to give a manifold."""
+    """Return positions and faces that are open along x = 0. With `closed`, mirroring them gives a manifold."""
     distances = field.on_grid(axes)
-    clearance = 0.01 * float(axes[0][1])  # a sample right on the surface would stack several vertices on one point
+    clearance = 0.01 * float(axes[0][1])  # A sample on the surface would put several vertices on one point.
     distances[(distances < clearance) & (distances > -clearance)] = clearance
     cells, faces, _, _ = marching_cubes(distances, 0.0)
     # Decimating in grid cells and not in metres keeps more triangles where the grid is fine.
@@ -70,7 +70,7 @@ def settled(field: DistanceField, positions: Floats, faces: Ints, cell: float, r
 
 
 def smooth_normals(field: DistanceField, positions: Floats, faces: Ints, step: float | None) -> Floats:
-    """From the triangles; or, with a `step` to measure it over, from the field's slope, which has no streaks."""
+    """Compute normals from the triangles or, given a `step`, from the field's gradient, which has no streaks."""
     free = _freedom(positions)
     rough = vertex_normals(positions, faces) * free
     normals = unit((rough + 0.7 * neighbour_mean(rough, faces)) * free)
@@ -81,7 +81,7 @@ def smooth_normals(field: DistanceField, positions: Floats, faces: Ints, step: f
 
 
 def creases(positions: Floats, faces: Ints, normals: Floats) -> Floats:
-    """How much light each vertex keeps, which is less where the surface around it curves inward."""
+    """Return an occlusion factor for each vertex, which is lower where the surface is concave."""
     around = np.hstack([positions, normals])
     for _ in range(2):
         around = neighbour_mean(around, faces)
@@ -92,12 +92,12 @@ def creases(positions: Floats, faces: Ints, normals: Floats) -> Floats:
 
 
 def _freedom(positions: Floats) -> Floats:
-    """Per vertex and axis, 0 where the seam holds it to the middle plane."""
+    """Return 1 for each vertex and axis, or 0 where the vertex is constrained to x = 0."""
     return np.where(positions[:, :1] == 0, (0.0, 1.0, 1.0), 1.0)
 
 
 def mirrored(half: Mesh, twins: Ints) -> Mesh:
-    """The whole surface, welded along x = 0. `twins` gives each chain's opposite number."""
+    """Mirror the left half and weld it along x = 0. `twins` has the index of each chain's opposite."""
     off_seam = half.positions[:, 0] > 0
     count = len(off_seam)
     twin = np.where(off_seam, count + np.cumsum(off_seam) - 1, np.arange(count))
@@ -109,7 +109,7 @@ def mirrored(half: Mesh, twins: Ints) -> Mesh:
 
 
 def _rippled(points: Floats, period: float, way: int) -> Floats:
-    """Bend space a little, or with a `way` of -1 bend it back.
+    """Warp space a little, or undo the warp if `direction` is -1.
 
     Decimation would span a straight limb or a flat belly with a few long triangles, which cannot bend.
     """
@@ -132,7 +132,7 @@ def _decimated(points: Floats, faces: Ints, triangles: int, closed: bool) -> tup
         corners = np.concatenate([fewer[kept], points[faces[spared]]]).reshape(-1, 3)
         fewer, kept = _welded(corners) if spared.any() else (fewer, kept)
         _, which, copies = np.unique(np.sort(kept, axis=1), axis=0, return_inverse=True, return_counts=True)
-        used, kept = np.unique(kept[copies[which] == 1], return_inverse=True)  # back-to-back faces enclose nothing
+        used, kept = np.unique(kept[copies[which] == 1], return_inverse=True)  # Opposed faces enclose nothing.
         fewer = fewer[used]
         edges, uses = edge_uses(kept)
         pinches = fewer[edges[(uses > 2) | ((uses == 1) & (np.abs(fewer[edges, 0]).max(axis=1) > 1e-6))]]

@@ -1,4 +1,7 @@
-"""Where a body's pattern, socks and mask lie. A shader draws them on a draft, and `inking` cuts them into a skin."""
+"""Locates a body's pattern, socks and mask.
+
+A shader draws them on a draft, and `cut_markings` cuts them into a skin.
+"""
 
 from dataclasses import dataclass
 
@@ -13,8 +16,8 @@ from beastwright.core.skin.patterns import PATTERNS, SIDE, block
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep, unit
 
 NO_SOCKS_OR_MASK = 0.3
-_NEVER = 1.05  # a cut that no value reaches
-_ASKEW = Rotation.from_rotvec((0.5, 0.7, 0.3)).as_matrix()  # so that spots do not fall in rows along the body
+_NEVER = 1.05  # No value of a pattern reaches this threshold.
+_ASKEW = Rotation.from_rotvec((0.5, 0.7, 0.3)).as_matrix()  # This keeps spots from lining up along the body.
 _SOCKED = (ChainType.LEG, ChainType.ARM, ChainType.FINGER)
 _RINGED = (
     ChainType.SPINE,
@@ -26,26 +29,26 @@ _RINGED = (
     ChainType.TENTACLE,
 )
 _FACE = (ChainType.HEAD, ChainType.JAW)
-_LIMB_RINGS = 1.1  # they lie this much closer on a limb than on the torso
+_LIMB_RINGS = 1.1  # Rings are this many times denser on a limb than on the torso.
 
 
 @dataclass(frozen=True, eq=False)
 class Markings:
     pattern: str
     ink: Floats
-    """Linear RGB."""
+    """The colour is in linear RGB."""
     table: Floats
-    """(v, 5): a place in the pattern's block, the value to ink above, and a level that is inked wherever above 0."""
+    """Each row (v, 5) has coordinates in the pattern's volume, a threshold, and a level that is marked above 0."""
 
     def levels(self, table: Floats) -> Floats:
-        """Above 0 where there is ink, for rows of `table` or mixes of them."""
+        """Return values above 0 inside markings, for rows of `table` or weighted sums of them."""
         at = table[:, :3].T * SIDE - 0.5
         values = map_coordinates(block(self.pattern), at, np.float32, order=1, mode="grid-wrap") / 255
         return np.maximum(values - table[:, 3], table[:, 4])
 
 
 def mark(body: Body, mesh: Mesh) -> Markings | None:
-    """None if the coat is plain all over."""
+    """Return the markings, or None if the coat is plain all over."""
     coat, pattern = body.coat, PATTERNS[body.coat.pattern]
     if coat.pattern == "plain" and max(coat.socks, coat.mask) < NO_SOCKS_OR_MASK:
         return None
@@ -64,7 +67,7 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
     slight = [
         chain.role is ChainType.WING or (chain.style == "arachnid" and coat.pattern != "bands") for chain in body.chains
     ]
-    face = np.maximum(face, np.take(slight, mesh.owners))  # a pattern would only break these up
+    face = np.maximum(face, np.take(slight, mesh.owners))  # These are too thin for a pattern.
     fading = 1 - np.maximum(openness, 0) * (1 - smoothstep(0.15, 1.0, extremity) * ~tail)
     cut = np.interp(coat.cover, (0, 1), pattern.cuts)
     cuts = cut + (_NEVER - cut) * np.maximum(fading * pattern.fading, face)
@@ -80,7 +83,7 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
 
 
 def _mask(body: Body, folded: Floats) -> Floats:
-    """A patch round each eye that runs back toward the cheek."""
+    """Return the level of a patch around each eye, which runs back toward the cheek."""
     if body.coat.mask < NO_SOCKS_OR_MASK:
         return np.full(len(folded), -1.0)
     head = body.having(ChainType.HEAD)[0]
@@ -94,7 +97,7 @@ def _mask(body: Body, folded: Floats) -> Floats:
 
 
 def _along_body(body: Body, points: Floats, owners: Ints) -> Floats:
-    """A distance that runs from tail to nose, and on down each limb, turning smoothly where they meet."""
+    """Return a coordinate that runs from tail to nose and down each limb, and is smooth where they meet."""
     runs: dict[str, tuple[Floats, Floats]] = {}
     nodes, limbs = [], []
     for chain in body.chains:
@@ -115,7 +118,7 @@ def _along_body(body: Body, points: Floats, owners: Ints) -> Floats:
         slopes = rate * unit(steps)
         radii = np.maximum(chain.flesh.radii[1:].mean(axis=1), 0.4 * length(steps))
         table = np.column_stack([middles, slopes, (run[1:] + run[:-1]) / 2 - dot(slopes, middles), radii])
-        nodes.append(table[1:] if chain.side else table)  # a limb's root takes the torso's rings
+        nodes.append(table[1:] if chain.side else table)  # A limb's root takes the torso's rings.
         limbs += [body.index[chain.name] if chain.side else -1] * len(nodes[-1])
     table = (np.concatenate(nodes) / np.r_[[body.coat.grain] * 3, 1, 1, 1, [body.coat.grain] * 2]).astype(np.float32)
     near = (points / body.coat.grain).astype(np.float32)
@@ -123,7 +126,7 @@ def _along_body(body: Body, points: Floats, owners: Ints) -> Floats:
     pull = table[:, 7] ** 2 / (np.maximum(squared, 0) + 0.3 * table[:, 7] ** 2)
     pull *= pull * pull
     lefts = np.array([body.index[chain.name.replace("_R", "_L")] for chain in body.chains])
-    pull *= (np.array(limbs) < 0) | (lefts[owners, None] == limbs)  # a limb's rings are its own
+    pull *= (np.array(limbs) < 0) | (lefts[owners, None] == limbs)  # A limb only affects its own vertices.
     mean = pull @ table[:, 3:7] / pull.sum(axis=1, keepdims=True)
     along: Floats = (dot(mean[:, :3], near) + mean[:, 3]) * body.coat.grain
     return along

@@ -1,4 +1,4 @@
-"""A closed mesh for the skin of a wing, a fin or a sail."""
+"""Builds a closed mesh for the membrane of a wing, a fin or a sail."""
 
 import numpy as np
 
@@ -9,11 +9,11 @@ from beastwright.core.skin.mesh import Mesh, grid_faces, vertex_normals
 from beastwright.core.skin.vertex_colour import material_swatches, mix
 from beastwright.core.vectors import length
 
-_BILLOW = 0.05  # how far a panel bellies out, against its width
+_BILLOW = 0.05  # A panel bulges by this fraction of its width.
 
 
 def loft_membrane(membrane: Membrane, owner: int, part: int, coat: Coat, columns: int, rows: int) -> Mesh:
-    """A thin closed slab, with `columns` strips between each two ribs and `rows` along them."""
+    """Build a thin closed slab, with `columns` strips between each two ribs and `rows` along them."""
     ribs = membrane.ribs
     if membrane.rayed:
         columns, rows = 2, max(rows // 2, 3)
@@ -32,7 +32,7 @@ def loft_membrane(membrane: Membrane, owner: int, part: int, coat: Coat, columns
     )
     sheet = inner + (outer - inner) * share[:, None, None]
     top = grid_faces(len(across), rows + 1)
-    if membrane.mirrored:  # the right wing is cut along the same diagonals as the left, and turned over
+    if membrane.mirrored:  # The right wing uses the same diagonals as the left, with the winding reversed.
         top = top[:, ::-1]
     facing = vertex_normals(sheet.reshape(-1, 3), top)
     belly = (length(outer - inner) * slack[:, None] * np.linspace(0, 1, rows + 1)).reshape(-1, 1)

@@ -1,4 +1,4 @@
-"""A coloured triangle mesh, and the few operations that the skin needs on one."""
+"""A coloured triangle mesh, and the operations that the skin needs on one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -10,31 +10,30 @@ from scipy.spatial import KDTree
 
 from beastwright.core.vectors import UP, Floats, Ints, cross, length, unit
 
-_TOUCHING, _PARTING = 3e-7, 1e-5  # against its size: the grain of 32-bit positions, and a gap that survives it
+_TOUCHING, _PARTING = 3e-7, 1e-5  # As fractions of its size, these are float32 precision and a gap that survives it.
 
 OPENNESS, EXTREMITY, GLOSS, LIGHT = range(4)
-"""How open a vertex is to the pattern (below 0, to no marking at all), how far out on its limb it is,
-how glossy it is, and how much of the sky it sees."""
+"""The columns are the pattern's strength (below 0 for no markings at all), extremity, gloss and ambient light."""
 
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
     positions: Floats
-    """(v, 3) in metres."""
+    """Positions (v, 3) are in metres."""
     faces: Ints
-    """(f, 3), anticlockwise from outside."""
+    """Faces (f, 3) are anticlockwise as seen from outside."""
     normals: Floats
     colours: Floats
-    """(v, 3) linear RGB."""
+    """Colours (v, 3) are in linear RGB."""
     owners: Ints
-    """(v,) the index in `Body.chains` of the chain that each vertex belongs to."""
+    """Each vertex has the index of its chain in `Body.chains`."""
     parts: Ints
-    """(v,) the number in `Body.parts` of the part that shaped each vertex."""
+    """Each vertex has the number in `Body.parts` of the part that shaped it."""
     finish: Floats
-    """(v, 4), with the columns named above."""
+    """These values (v, 4) have the columns that are named above."""
 
     def taking(self, vertices: Ints, faces: Ints) -> "Mesh":
-        """New faces over copies of some of the vertices."""
+        """Return a mesh with new faces over copies of some of the vertices."""
         return replace(self, faces=faces, **{name: getattr(self, name)[vertices] for name in _PER_VERTEX})
 
 
@@ -42,14 +41,14 @@ _PER_VERTEX = [field.name for field in fields(Mesh) if field.name != "faces"]
 
 
 def join(meshes: Sequence[Mesh]) -> Mesh:
-    """One mesh that holds all of them, unconnected."""
+    """Concatenate meshes without connecting them."""
     starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
     faces = np.concatenate([mesh.faces + start for mesh, start in zip(meshes, starts, strict=False)])
     return Mesh(faces=faces, **{name: np.concatenate([getattr(mesh, name) for mesh in meshes]) for name in _PER_VERTEX})
 
 
 def gather(indices: Ints, values: Floats, count: int) -> Floats:
-    """For each of `count` slots, the sum of the rows of `values` (n, k) whose index names it."""
+    """Sum the rows of `values` (n, k) into `count` rows, by their indices."""
     return np.stack([np.bincount(indices, column, count) for column in values.T], axis=1)
 
 
@@ -59,24 +58,24 @@ def face_areas(positions: Floats, faces: Ints) -> Floats:
 
 
 def vertex_normals(positions: Floats, faces: Ints) -> Floats:
-    """Unit normals, weighted by the area of the faces around each vertex."""
+    """Return unit normals, weighted by the areas of the faces around each vertex."""
     a, b, c = positions[faces.T]
     return unit(gather(faces.ravel(), np.repeat(cross(b - a, c - a), 3, axis=0), len(positions)))
 
 
 def sound_normals(normals: Floats) -> Floats:
-    """Of length 1, even where they had none."""
+    """Normalise the vectors. Those of zero length point up."""
     return np.where(length(normals)[:, None] > 1e-12, unit(normals), UP)
 
 
 def mixing(corners: Ints, shares: Floats, count: int) -> csr_array:
-    """The matrix that makes each new point from `shares` (n, k) of some `corners` (n, k) among `count` vertices."""
+    """Return the matrix that makes each new point a weighted mean of some `corners` (n, k) among `count` vertices."""
     entries = (shares / shares.sum(axis=1, keepdims=True)).ravel(), corners.ravel()
     return csr_array((*entries, np.arange(0, shares.size + 1, shares.shape[1])), shape=(len(shares), count))
 
 
 def scattering(positions: Floats, faces: Ints, count: int) -> csr_array:
-    """A `mixing` for places that cover a surface evenly, and are the same every time."""
+    """Return a matrix of weights for points that cover a surface evenly, and are the same every time."""
     areas, turns = np.cumsum(face_areas(positions, faces)), np.arange(count) + 0.5
     across, along = np.sqrt(turns * 0.7548777 % 1), turns * 0.5698403 % 1
     shares = np.column_stack([1 - across, across * (1 - along), across * along])
@@ -89,7 +88,7 @@ def scattered(positions: Floats, faces: Ints, count: int) -> Floats:
 
 
 def neighbour_mean(values: Floats, faces: Ints) -> Floats:
-    """For each vertex, the mean of `values` (v, k) over the vertices that it shares a face with."""
+    """Average `values` (v, k) over each vertex's neighbours."""
     corners = faces.ravel()
     around = gather(corners, np.repeat(values[faces].sum(axis=1), 3, axis=0), len(values))
     uses = np.maximum(np.bincount(corners, minlength=len(values)), 1)[:, None]
@@ -98,7 +97,7 @@ def neighbour_mean(values: Floats, faces: Ints) -> Floats:
 
 
 def parted(mesh: Mesh) -> Mesh:
-    """With no two vertices on one point. Importers weld those, and the pinch then reads as a hole."""
+    """Separate coincident vertices. Importers would weld them, and then report the mesh as not manifold."""
     size = float(np.ptp(mesh.positions, axis=0).max())
     close = np.unique(KDTree(mesh.positions, balanced_tree=False).query_pairs(_TOUCHING * size, output_type="ndarray"))
     positions = mesh.positions.copy()
@@ -109,13 +108,13 @@ def parted(mesh: Mesh) -> Mesh:
 
 
 def edge_uses(faces: Ints) -> tuple[Ints, Ints]:
-    """Every edge (e, 2), and how many faces share it."""
+    """Return every edge (e, 2) and the number of faces that use it."""
     keys, uses = np.unique(_edge_keys(faces, faces[:, [1, 2, 0]]), return_counts=True)
     return _edge_ends(keys), uses
 
 
 def shared_edges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-    """The distinct edges (e, 2) among these, whichever way they run, and which of them each one is."""
+    """Return the distinct undirected edges (e, 2), and the index among them of each given edge."""
     keys, which = np.unique(_edge_keys(starts, ends), return_inverse=True)
     return _edge_ends(keys), which
 
@@ -130,14 +129,14 @@ def _edge_ends(keys: Ints) -> Ints:
 
 
 def pieces_of(faces: Ints, count: int) -> Ints:
-    """For each of `count` vertices, the number of the connected piece that it is in."""
+    """Label each of `count` vertices with its connected component."""
     ends = faces[:, :2].ravel(), faces[:, 1:].ravel()
     graph = coo_array((np.ones(len(ends[0])), ends), shape=(count, count))
     return connected_components(graph, directed=False)[1]
 
 
 def grid_faces(rows: int, columns: int, wrap: bool = False) -> Ints:
-    """Triangles over vertices laid out row by row. With `wrap`, each row is a ring."""
+    """Triangulate vertices that are laid out row by row. With `wrap`, each row is a ring."""
     here = np.arange(rows - 1)[:, None] * columns + np.arange(columns - (not wrap))
     beside = here - here % columns + (here + 1) % columns
     corners = np.stack([here, beside, beside + columns, here, beside + columns, here + columns], axis=-1)

@@ -1,4 +1,4 @@
-"""Each pattern as a solid block that repeats every way. The skin is inked where it cuts through high values."""
+"""Each pattern is a tiling 3D texture. The skin is marked where it passes through high values."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -14,15 +14,15 @@ SIDE = 48
 @dataclass(frozen=True)
 class Pattern:
     period: float
-    """The block's side, against the coat's grain."""
+    """The texture's side is this multiple of the coat's pattern size."""
     cuts: tuple[float, float]
-    """The values that are inked above, for the finest cover and the heaviest."""
+    """These are the thresholds for the lightest and the heaviest cover."""
     finest: float
-    """The longest edge that can draw it, against the period."""
+    """An edge must be shorter than this fraction of the period to resolve the pattern."""
     ringed: bool = False
-    """The block's first axis follows the spine and limbs."""
+    """If this is set, the texture's first axis follows the spine and limbs."""
     fading: float = 1.0
-    """How completely it dies out toward the belly and the extremities."""
+    """The pattern fades by this fraction toward the belly and the extremities."""
 
 
 PATTERNS = {
@@ -34,13 +34,13 @@ PATTERNS = {
     "bands": Pattern(4.2, (0.82, 0.34), 0.09, ringed=True, fading=0.3),
     "blotches": Pattern(4.6, (0.64, 0.46), 0.05, fading=0.7),
 }
-_STEPS = ((np.arange(SIDE) + 0.5) / SIDE).astype(np.float32)  # where a texture's samples lie
+_STEPS = ((np.arange(SIDE) + 0.5) / SIDE).astype(np.float32)  # These are the texel centres.
 
 
 @cache
 def block(name: str) -> NDArray[np.uint8]:
-    """(SIDE, SIDE, SIDE), with 255 for 1."""
-    rng = np.random.default_rng(7)  # part of the pattern's definition: the same for every creature
+    """Return the texture (SIDE, SIDE, SIDE), in which 255 stands for 1."""
+    rng = np.random.default_rng(7)  # The seed is part of the pattern's definition.
     if name in ("stripes", "bands"):
         count, wander, fray = (4, 1.0, 0.13) if name == "stripes" else (2, 0.22, 0.02)
         phase = 2 * np.pi * count * _STEPS[:, None, None] + wander * _noise(rng, 2)
@@ -61,7 +61,7 @@ def block(name: str) -> NDArray[np.uint8]:
 
 
 def _noise(rng: np.random.Generator, waves: int) -> Floats:
-    """Smooth, with a spread of 1 and about this many waves across the block."""
+    """Return smooth noise with a standard deviation of 1 and about this many waves across the texture."""
     numbers = np.arange(-waves, waves + 1)
     reach = np.sqrt(numbers[:, None, None] ** 2 + numbers[:, None] ** 2 + numbers**2)
     values = (np.abs(reach - 0.8 * waves) < 0.4 * waves) * np.exp(2j * np.pi * rng.random(reach.shape))
@@ -72,7 +72,7 @@ def _noise(rng: np.random.Generator, waves: int) -> Floats:
 
 
 def _cells(rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """Distances to the nearest and second nearest of some close-packed, jostled points."""
+    """Return the distances to the nearest and second nearest points of a jittered close-packed lattice."""
     lattice = np.indices((4, 4, 4)).reshape(3, -1).T
     seeds = lattice[lattice.sum(axis=1) % 2 == 0] / 4 + rng.uniform(-0.04, 0.04, (32, 3))
     nearest, second = np.ones((2, SIDE, SIDE, SIDE), np.float32)

@@ -1,4 +1,4 @@
-"""The proxy: one closed primitive for each segment, with the ornaments and membranes."""
+"""Builds the proxy mesh, which has one closed primitive for each segment, and the ornaments and membranes."""
 
 from dataclasses import replace
 
@@ -11,12 +11,12 @@ from beastwright.core.skin.mesh import Mesh, join
 from beastwright.core.skin.vertex_colour import finished
 from beastwright.core.vectors import Floats, length, sample, shares_along
 
-_SHARES = np.array([0.04, 0.5, 0.96])  # a primitive stops short of its joints, so that neighbours share no ring
+_SHARES = np.array([0.04, 0.5, 0.96])  # A primitive stops short of its joints, so neighbours share no ring.
 _BULGE = np.array([[0.95], [1.02], [0.95]])
 
 
 def build_proxy(body: Body, draft: bool = False) -> Mesh:
-    """With `draft`, fewer sides, for a thumbnail."""
+    """A draft has fewer sides, and is meant for thumbnails."""
     tubes = [(tube, owner) for owner, chain in enumerate(body.chains) for tube in (*_primitives(chain), *chain.tubes)]
     sections = ((4, 0), (8, 1), (12, 2), (8, 1)) if draft else ((8, 1), (18, 3), (24, 3), (18, 1))
     return finished(body, join(loft_thin_parts(body, tubes, Lofting(sections, (4, 4)))))
@@ -24,7 +24,7 @@ def build_proxy(body: Body, draft: bool = False) -> Mesh:
 
 def _primitives(chain: Chain) -> list[SweptTube]:
     flesh = chain.flesh
-    if chain.role in (ChainType.HEAD, ChainType.JAW, ChainType.EAR):  # one segment each, and worth their full shape
+    if chain.role in (ChainType.HEAD, ChainType.JAW, ChainType.EAR):  # These have one segment and keep their shape.
         return [replace(flesh, detail=Detail.PROMINENT)]
     table = np.zeros((len(flesh.points), 9))
     table[:, :3], table[:, 3:5], table[:, 8] = flesh.points, flesh.radii, flesh.extremity
@@ -48,11 +48,11 @@ def _primitives(chain: Chain) -> list[SweptTube]:
 
 
 def _segment_spans(chain: Chain, flesh_shares: Floats) -> tuple[Floats, Floats]:
-    """Where each segment starts and ends along the flesh. The last takes whatever is left."""
-    if chain.role is ChainType.LEG:  # its flesh has a point at every joint and one between
+    """Return where each segment starts and ends along the tube. The last one runs to the end."""
+    if chain.role is ChainType.LEG:  # A leg's tube has a point at every joint and one between.
         starts = flesh_shares[: 2 * len(chain.bones) : 2]
     else:
         spans = length(np.diff(chain.joints, axis=0))
-        buried = length(chain.joints[0] - chain.flesh.points[0])  # a finger's flesh starts inside the palm
+        buried = length(chain.joints[0] - chain.flesh.points[0])  # A finger's tube starts inside the palm.
         starts = np.append(0, buried + np.cumsum(spans[:-1])) / max(chain.flesh_length, buried + spans.sum())
     return starts, np.append(starts[1:], 1.0)

@@ -1,4 +1,4 @@
-"""Reads a finished surface at any point, for a texture or for a coarser mesh."""
+"""Samples a finished surface at any point, for a texture or a coarser mesh."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -11,8 +11,8 @@ from beastwright.core.skin.markings import Markings
 from beastwright.core.skin.mesh import GLOSS, LIGHT, Mesh, mixing, sound_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints, cross, dot, unit
 
-_FACING = 0.004  # against its size: how far off a face may be and still win by facing the right way
-_INK_EDGE = 0.012  # of a marking's level, which is about a pixel
+_FACING = 0.004  # In the search for a face, a matching normal is worth this fraction of the mesh's size.
+_INK_EDGE = 0.012  # A marking's edge is blurred over this range of levels, which is about a pixel.
 _INSIDE = np.array([[4, 1, 1], [1, 4, 1], [1, 1, 4]]) / 6
 
 
@@ -22,7 +22,7 @@ class SurfaceSampler:
         self._reach = _FACING * float(np.ptp(mesh.positions, axis=0).max())
 
     def looks(self, mesh: Mesh, faces: Ints, shares: Floats) -> tuple[Floats, Floats, Floats]:
-        """Colour without shade, daylight and gloss at `shares` (n, 3) of some faces of this or a coarser `mesh`."""
+        """Return albedo, ambient light and gloss at barycentric points (n, 3) on faces of this or a coarser `mesh`."""
         origins = _mixing(mesh, faces, shares)
         if mesh.faces is not self._mesh.faces:
             origins = self._nearest(origins @ mesh.positions, unit(origins @ mesh.normals))
@@ -30,7 +30,7 @@ class SurfaceSampler:
         return self._colours(origins, _INK_EDGE) / finish[:, LIGHT, None], finish[:, LIGHT], finish[:, GLOSS]
 
     def resampled(self, positions: Floats, faces: Ints) -> tuple[Mesh, sparse.csr_array]:
-        """Another mesh of the same surface, and each of its vertices as a mix of this one's."""
+        """Return another mesh of the same surface, and its vertices as weighted sums of this one's."""
         normals = sound_normals(vertex_normals(positions / self._reach, faces))
         origins = self._nearest(positions, normals)
         mesh = self._mesh.taking(origins.indices[origins.indptr[:-1]], faces)
@@ -47,7 +47,7 @@ class SurfaceSampler:
 
     @cached_property
     def _faces(self) -> tuple[KDTree, Floats]:
-        """A tree of three points on each face, and the matrices that give a point's shares of two of its corners."""
+        """Return a tree of three points per face, and the matrices that give two barycentric coordinates."""
         corners = self._mesh.positions[self._mesh.faces]
         sides = corners[:, 1:] - corners[:, :1]
         normals = unit(cross(sides[:, 0], sides[:, 1]))
@@ -62,5 +62,5 @@ class SurfaceSampler:
 
 
 def _mixing(mesh: Mesh, faces: Ints, shares: Floats) -> sparse.csr_array:
-    """Points on faces as mixes of the vertices. One that is off its face is brought to the edge."""
+    """Return points on faces as weighted sums of vertices. A point outside its face moves to the edge."""
     return mixing(mesh.faces[faces], np.maximum(shares, 1e-9), len(mesh.positions))

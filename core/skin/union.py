@@ -9,14 +9,14 @@ from scipy.spatial import KDTree
 from beastwright.core.skin.mesh import GLOSS, Mesh, face_areas, pieces_of
 from beastwright.core.vectors import cross, dot, length, unit
 
-_CRUMB = 3e-3  # against the creature's surface area
-_NUDGE = 1e-4  # against its size
+_CRUMB = 3e-3  # Pieces with less than this fraction of the surface area are dropped.
+_NUDGE = 1e-4  # This is a fraction of the creature's size.
 
 
 def fuse(flesh: Mesh, lofts: Sequence[Mesh]) -> Mesh:
-    """The union. Cavities that it seals off are filled, and loose crumbs are dropped."""
+    """Return the union. Sealed cavities are filled, and small loose pieces are dropped."""
     pieces = [piece for loft in lofts for piece in _solid(loft, 1).decompose()]
-    # Twins that meet on the middle plane would cross edge on edge, and leave several vertices on one point.
+    # Mirrored pieces that meet at x = 0 would cross edge on edge, and leave several vertices on one point.
     nudges = (
         _NUDGE * np.ptp(flesh.positions, axis=0).max() * (np.outer(np.arange(len(pieces)) + 1, (0.755, 0, 0.57)) % 1)
     )
@@ -41,7 +41,7 @@ def _solid(mesh: Mesh, rank: int) -> manifold3d.Manifold:
 
 
 def _welded(mesh: manifold3d.Mesh, flesh: Mesh) -> Mesh:
-    """One vertex for each point. On a seam the flesh's colour wins, so horns do not bleed into it, then an eye's."""
+    """Merge coincident vertices. On a seam the body's colour has priority, and then an eye's."""
     table = np.asarray(mesh.vert_properties, dtype=float)
     point = np.arange(len(table))
     point[np.asarray(mesh.merge_from_vert, dtype=int)] = mesh.merge_to_vert

@@ -1,4 +1,4 @@
-"""Colours a surface: countershading, accents, materials and baked occlusion. Mixing happens in OKLab."""
+"""Computes vertex colours: countershading, accents, materials and baked occlusion. Colours are mixed in OKLab."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -13,7 +13,7 @@ from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.mesh import EXTREMITY, GLOSS, LIGHT, OPENNESS, Mesh
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep
 
-# OKLab, then gloss.
+# Each row has an OKLab colour and a gloss.
 _FIXED = {
     Material.HORN: (0.85, 0.004, 0.04, 0.35),
     Material.DARK_HORN: (0.3, 0.012, 0.022, 0.45),
@@ -24,7 +24,7 @@ _FIXED = {
 }
 _SHELL_GLOSS = 0.7
 _DEEPEST_SHADE = 0.3
-_MOUTH = np.array([0.04, 0.012, 0.011])  # linear RGB
+_MOUTH = np.array([0.04, 0.012, 0.011])  # This is in linear RGB.
 
 
 def mix(one: Floats, other: Floats, share: Floats) -> Floats:
@@ -32,7 +32,7 @@ def mix(one: Floats, other: Floats, share: Floats) -> Floats:
 
 
 def coat_paint(coat: Coat, normals: Floats, undersides: Floats, extremities: Floats) -> tuple[Floats, Floats]:
-    """Fur or hide, as OKLab and `Mesh.finish`: a dark back over a pale belly, and the accent at the extremities."""
+    """Return OKLab colours and `Mesh.finish` for a dark back, a pale belly and accented extremities."""
     strength = length(undersides)
     facing = dot(normals, undersides) / (strength + 1e-6)
     strength = np.minimum(strength, 1)
@@ -50,7 +50,7 @@ def coat_paint(coat: Coat, normals: Floats, undersides: Floats, extremities: Flo
 def with_materials(
     coat: Coat, paint: tuple[Floats, Floats], materials: Ints, tints: Ints, tinting: Floats
 ) -> tuple[Floats, Floats]:
-    """The coat's paint, except where the surface is horn, eye or some other bare material."""
+    """Replace the coat's colour where the surface is horn, eye or another bare material."""
     (colours, finish), swatches = paint, material_swatches(coat)
     coated = materials <= Material.SHELL
     colours = mix(np.where(coated[:, None], colours, swatches[materials, :3]), swatches[tints, :3], tinting)
@@ -61,7 +61,7 @@ def with_materials(
 
 @lru_cache(maxsize=2)
 def material_swatches(coat: Coat) -> Floats:
-    """A row of OKLab and gloss for each material."""
+    """Return a row of OKLab and gloss for each material."""
     table = {
         **_FIXED,
         Material.COAT: (*coat.main, coat.gloss),
@@ -78,7 +78,7 @@ def material_swatches(coat: Coat) -> Floats:
 
 
 def finished(body: Body, mesh: Mesh) -> Mesh:
-    """Held above the floor, with a dark mouth, and with occlusion baked into its colours."""
+    """Return a copy that is clamped to the floor, with eye rings, a dark mouth and baked occlusion."""
     positions, colours, finish = mesh.positions.copy(), mesh.colours.copy(), mesh.finish.copy()
     positions[:, 1] = np.maximum(positions[:, 1], 0)
     mesh = replace(mesh, positions=positions)
@@ -89,7 +89,7 @@ def finished(body: Body, mesh: Mesh) -> Mesh:
 
 
 def _paint_eye_rings(body: Body, mesh: Mesh, colours: Floats) -> None:
-    """Most animals are paler round the eye, which is what lets a small face be read."""
+    """Lighten the skin around the eyes, which makes a small face easier to see."""
     head = body.having(ChainType.HEAD)[0]
     eye, centre = body.eye
     hide = np.flatnonzero((mesh.owners == body.index[head.name]) & (mesh.finish[:, OPENNESS] >= 0))
@@ -101,7 +101,7 @@ def _paint_eye_rings(body: Body, mesh: Mesh, colours: Floats) -> None:
 
 
 def _paint_mouth(body: Body, mesh: Mesh, colours: Floats) -> None:
-    """Darken the hide of the head and jaw wherever the shut mouth brings them together, which also draws the lips."""
+    """Darken the head and jaw where they touch when the mouth is closed. This also draws the lips."""
     head, jaw = body.having(ChainType.HEAD)[0], body.having(ChainType.JAW)[0]
     hinge, lip = jaw.joints[0], float(jaw.flesh.radii[1].min())
     for own, other, way in ((head, jaw, 1), (jaw, head, -1)):
@@ -116,7 +116,7 @@ def _paint_mouth(body: Body, mesh: Mesh, colours: Floats) -> None:
 
 
 def _daylight(body: Body, positions: Floats, normals: Floats) -> Floats:
-    """How much of the sky each point sees, with the thick flesh stood in for by spheres."""
+    """Estimate the ambient light at each point, with the thick parts approximated by spheres."""
     thick = [chain.flesh for chain in body.chains if chain.blend]
     size = float(np.abs(positions).max())
     centres = np.concatenate([(tube.points[1:] + tube.points[:-1])[::2] / 2 for tube in thick]) / size

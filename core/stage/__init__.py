@@ -1,1 +1,1 @@
-"""A place to show creatures in: terrain, roads, props and herds, and the file that holds them."""
+"""The stage, which is a scene of terrain, roads, props and herds, and the file that holds one."""

@@ -1,4 +1,4 @@
-"""Block buildings of three eras. Each is drawn in metres on a plot of `PLOT` across, and faces +z."""
+"""Builds block buildings of three eras. Each is modelled in metres on a plot that is `PLOT` wide, and faces +z."""
 
 import numpy as np
 from numpy.random import Generator
@@ -16,11 +16,11 @@ _WALLS = {
 }
 _GLASS = {1950: "#2c333d", 2000: "#3b5466", 2050: "#3f7f96"}
 _TILES, _CONCRETE, _GARDEN = ("#6e3b2f", "#4b4d55"), "#77777a", "#56773c"
-_WINDOWS = {1950: (0.42, 0.5), 2000: (0.8, 0.5), 2050: (0.92, 0.8)}  # of a bay's width, and of a storey's height
+_WINDOWS = {1950: (0.42, 0.5), 2000: (0.8, 0.5), 2050: (0.92, 0.8)}  # These are fractions of a bay and a storey.
 
 
 def building(rng: Generator, era: int, share: float, dummy: bool) -> list[Facets]:
-    """`share` is how grand it is, from 0 to 1. A plot that is grand in one era is grand in all."""
+    """`fraction` sets the height, from 0 to 1. A plot that is tall in one era is tall in all."""
     wall, width = linear(_WALLS[era][rng.integers(4)]), rng.uniform(8.6, 10.6)
     depth = np.sqrt((0.93 * PLOT) ** 2 - width**2)
     plan = rings_of(np.array([0.5**0.5]), np.zeros(1), 4)[0] * (width, 0, depth)
@@ -49,7 +49,7 @@ def building(rng: Generator, era: int, share: float, dummy: bool) -> list[Facets
         eaves = plan * 1.07 + level * UP
         ridge = plan * (rng.choice([0.5, 1.0]), 0, 0) + (level + 0.36 * depth) * UP
         solids.append(lofted(np.array([plan + level * UP, eaves, ridge]), linear(_TILES[rng.integers(2)])))
-    if not dummy:  # a chimney, a plant room or a mast
+    if not dummy:  # This adds a chimney, a plant room or a mast.
         scale, rise = {1950: (0.09, 4), 2000: (0.3, 2), 2050: (0.035, 9)}[era]
         extra = _stacked(plan, (scale, scale, 0), (level, level + rise, level + rise), 0.8 * wall)
         solids.append(extra + np.eye(6)[0] * 0.16 * width * (era < 2050))
@@ -61,7 +61,7 @@ def _stacked(plan: Floats, scales: tuple[float, ...], heights: tuple[float, ...]
 
 
 def _windows(bottom: Floats, top: Floats, storeys: int, era: int) -> Facets:
-    """Panes that stand a little proud of the walls between two outlines."""
+    """Build panes just outside the walls between two outlines."""
     (wide, tall), panes = _WINDOWS[era], []
     corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)]) / 2
     for side in range(len(bottom)):

@@ -1,4 +1,4 @@
-"""Grass in front of the camera, for a render."""
+"""Builds grass in front of the camera for a render."""
 
 import math
 
@@ -12,12 +12,12 @@ from beastwright.core.stage.stage import View
 from beastwright.core.vectors import UP, points_of, smoothstep, unit
 
 _TUFTS, _BLADES = 26_000, 6
-_REACH = 330  # from the camera, against its height. Further off it would be thinner than a pixel.
-_ROOT, _TIP = 0.8, np.array([1.45, 1.35, 1.15])  # against the colour of the ground
+_REACH = 330  # Grass reaches this many times its height from the camera. Further off it is under a pixel wide.
+_ROOT, _TIP = 0.8, np.array([1.45, 1.35, 1.15])  # These multiply the colour of the ground.
 
 
 def grass(land: HeightMap, view: View, height: float) -> Shape | None:
-    """It grows in patches, off the roads, and is lit as the ground is."""
+    """Grass grows in patches, avoids the roads, and is lit as the ground is."""
     rng, way = np.random.default_rng(land.terrain.seed), -np.exp(1j * view.yaw)
     eye = complex(view.z, view.x) - way * view.distance * math.cos(view.pitch)
     shares, widest = rng.uniform(0.01, 1, _TUFTS) ** 1.5, min(1.2 * math.atan(view.spread) + view.pitch**2, math.pi)

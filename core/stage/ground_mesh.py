@@ -1,4 +1,4 @@
-"""The meshes of the land, the country around it, and the roads that are draped on it."""
+"""Builds the meshes of the terrain, the surrounding landscape and the roads."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,10 +14,10 @@ from beastwright.core.stage.stage import Terrain
 from beastwright.core.vectors import Floats, Places, points_of, smoothstep
 
 HORIZON = 7.0
-"""How far the country reaches, against the land's size."""
+"""The landscape extends to this multiple of the terrain's size."""
 _RINGS, _SPOKES = 44, 256
-_MOUNTAINS = 9.0  # against the height of the hills
-_LIFT = 2e-5  # of a road over the land, against its size
+_MOUNTAINS = 9.0  # Mountains are this many times as high as the hills.
+_LIFT = 2e-5  # A road is above the terrain by this fraction of the terrain's size.
 _MOST_LANES = 12
 
 
@@ -27,20 +27,20 @@ class GroundMesh(NamedTuple):
     horizon: Shape
     roads: list[Shape]
     rough: list[Shape]
-    """Stand-ins for the terrain and the horizon."""
+    """These are low-detail versions of the terrain and the horizon."""
 
 
 def build_ground(land: HeightMap) -> GroundMesh:
     lines = network_of(land.roads, land.size).lines
     terrain, horizon = _terrain(land), _horizon(land)
     roads = [_ribbon(land, line, number) for number, line in enumerate(lines, 1)]
-    rings = [0, *range(1, _RINGS, 4), _RINGS]  # the second is the land's edge
+    rings = [0, *range(1, _RINGS, 4), _RINGS]  # The second ring is the terrain's edge.
     rough = [_thinned(terrain, CELLS + 1, range(0, CELLS + 1, 2)), _thinned(horizon, _SPOKES + 1, rings)]
     return GroundMesh(land, terrain, horizon, roads, rough)
 
 
 def _thinned(shape: Shape, columns: int, rows: Sequence[int]) -> Shape:
-    """To these rows, and every other column."""
+    """Keep only these rows, and every other column."""
     kept = np.arange(len(shape.points)).reshape(-1, columns)[list(rows), ::2]
     points, normals, colours = (each[kept.ravel()] for each in shape[1:4])
     return Shape(shape.name, points, normals, colours, grid_faces(*kept.shape))
@@ -77,7 +77,7 @@ def _terrain(land: HeightMap) -> Shape:
 
 
 def _horizon(land: HeightMap) -> Shape:
-    """Squares that widen into circles. The first is under the land's edge, so that no crack shows."""
+    """Build rings that go from squares to circles. The first is under the terrain's edge, so that no crack shows."""
     side = np.linspace(-1, 1, _SPOKES // 4, endpoint=False)
     square = np.append(np.outer([1, -1j, -1, 1j], 1 - 1j * side), 1 + 1j) * land.size / 2
     reaches = np.append(0.97, (2 * HORIZON) ** (np.linspace(0, 1, _RINGS) ** 1.3))[:, None]

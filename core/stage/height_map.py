@@ -1,4 +1,4 @@
-"""The height of the ground: layered noise, with the roads' beds cut into it."""
+"""The height of the ground, which is layered noise with the road beds cut into it."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,14 +11,14 @@ from beastwright.core.stage.stage import Road, Terrain
 from beastwright.core.vectors import Floats, Places, places_of, smoothstep
 
 CELLS = 128
-"""Along each side."""
-_HILLS_ACROSS, _LAYERS, _ROUGHNESS = 2.1, 5, 0.4  # each layer is twice as fine as the last, and this much as high
+"""The grid has this many cells along each side."""
+_HILLS_ACROSS, _LAYERS, _ROUGHNESS = 2.1, 5, 0.4  # Each layer is twice as fine as the last, and 0.4 as high.
 _LATTICE = 64
 _RAY_STEPS = 600
 
 
 def noise(places: Places, seed: int, layers: int, roughness: float = 0.5) -> Floats:
-    """Layers of Perlin's gradient noise, within about ±1. The first has one bump in each unit."""
+    """Return octaves of Perlin noise, within about ±1. The first octave has one bump per unit."""
     gradients = np.exp(2j * np.pi * np.random.default_rng(seed).random((_LATTICE, _LATTICE)))
     total = np.zeros(places.shape)
     for layer in range(layers):
@@ -33,13 +33,13 @@ def noise(places: Places, seed: int, layers: int, roughness: float = 0.5) -> Flo
 
 
 def grid_of(size: float) -> Places:
-    """The corners of the cells, with rows along x."""
+    """Return the corners of the cells, with rows along x."""
     steps = np.linspace(-size / 2, size / 2, CELLS + 1)
     return np.asarray(steps + 1j * steps[:, None])
 
 
 def hills(terrain: Terrain, places: Places) -> Floats:
-    """As they are with no roads. They go on beyond the land's edge."""
+    """Return the heights without roads. They continue beyond the terrain's edge."""
     low, high = _extremes(terrain.seed)
     return (_unscaled(places / terrain.size, terrain.seed) - low) / (high - low) * terrain.height
 
@@ -59,14 +59,17 @@ class HeightMap:
     terrain: Terrain
     roads: tuple[Road, ...]
     heights: Floats
-    """Over `grid_of`."""
+    """There is a height for each point of `grid_of`."""
 
     @property
     def size(self) -> float:
         return self.terrain.size
 
     def at(self, places: Places) -> Floats:
-        """Exactly on the triangles that are drawn and exported. Beyond the edge it is as at the edge."""
+        """Return heights on the triangles that are drawn and exported.
+
+        Outside the terrain, the edge's height is used.
+        """
         u, v = (np.clip(part / self.size + 0.5, 0, 1 - 1e-9) * CELLS for part in (places.imag, places.real))
         i, j, heights = u.astype(int), v.astype(int), self.heights
         u, v = u - i, v - j
@@ -75,7 +78,7 @@ class HeightMap:
         return np.asarray(heights[i, j] * (1 - far) + corner * (far - near) + heights[i + 1, j + 1] * near)
 
     def hit(self, start: Floats, way: Floats) -> Floats | None:
-        """Where a ray first meets the ground, if that is within the land."""
+        """Return where a ray first meets the ground, or None if it misses the terrain."""
         low, high = 0.0, float(np.linalg.norm(start)) + self.size
         for _ in range(2):
             runs = np.linspace(low, high, _RAY_STEPS)

@@ -1,4 +1,4 @@
-"""Plain, coloured meshes, and the faceted solids that props are put together from."""
+"""Simple coloured meshes, and the faceted solids that props are assembled from."""
 
 from typing import NamedTuple
 
@@ -14,12 +14,12 @@ class Shape(NamedTuple):
     points: Floats
     normals: Floats
     colours: Floats
-    """Linear, for each point."""
+    """Each point has a colour in linear RGB."""
     faces: Ints
 
 
 Facets = Floats
-"""Triangles (n, 3, 6): each corner's position and colour."""
+"""Facets are triangles (n, 3, 6) with a position and a colour at each corner."""
 
 
 def shape_of(name: str, points: Floats, faces: Ints, colours: Floats) -> Shape:
@@ -42,7 +42,7 @@ def faceted(name: str, solids: list[Facets]) -> Shape:
 
 
 def welded(shape: Shape) -> Shape:
-    """Smooth, with a quarter of the points."""
+    """Merge coincident points, which smooths the shading."""
     _, first, merged = np.unique(shape.points.round(5), axis=0, return_index=True, return_inverse=True)
     return shape_of(shape.name, shape.points[first], merged.ravel()[shape.faces], shape.colours[first])
 
@@ -55,7 +55,7 @@ def lofted(rings: Floats, colours: Floats) -> Facets:
 
 
 def rings_of(radii: Floats, heights: Floats, sides: int, twist: float = 0.0) -> Floats:
-    """About the y axis. Each is turned from the last by `twist` of a side."""
+    """Return rings about the y axis. Each is rotated from the last by `twist` of a side."""
     angles = 2 * np.pi / sides * (np.arange(sides) + 0.5 + twist * np.arange(len(radii))[:, None])
     return np.stack(
         [radii[:, None] * np.sin(angles), heights[:, None] + 0 * angles, radii[:, None] * np.cos(angles)], -1
@@ -63,7 +63,7 @@ def rings_of(radii: Floats, heights: Floats, sides: int, twist: float = 0.0) -> 
 
 
 def lump(rng: Generator, centre: Floats, radii: Floats, colour: Floats, sides: int, bands: int) -> Facets:
-    """A rough ball that is darker underneath."""
+    """Build an irregular ball that is darker underneath."""
     rises = np.linspace(-np.pi / 2, np.pi / 2, bands + 1)
     rings = rings_of(np.cos(rises), np.sin(rises), sides, 0.5)
     rings[1:-1] *= rng.uniform(0.8, 1.1, (bands - 1, sides, 1))

@@ -17,11 +17,11 @@ from beastwright.core.stage.stage import ERAS, MOST_CREATURES, MOST_PROPS, Prop,
 from beastwright.core.vectors import Floats, Places
 
 USUAL_SIZES = {"tree": 6.0, "rock": 2.0, "building": PLOT}
-_SPREADS = {"tree": 0.2, "rock": 0.45, "building": 0.04, "creature": 0.0}  # of the logarithm of the size
-_BUILT = (0.55, 0.25, 0.2)  # the share of plots that each era builds on
-_PACKING = 0.5  # of the ground that discs cover, when they are thrown until no more fit
-_TRIES = 12  # for each prop that is wanted
-_KERB = 0.08  # between a building and its road, against its size
+_SPREADS = {"tree": 0.2, "rock": 0.45, "building": 0.04, "creature": 0.0}  # These are deviations of the log size.
+_BUILT = (0.55, 0.25, 0.2)  # Each era builds on this fraction of the plots.
+_PACKING = 0.5  # Randomly placed discs can cover about this fraction of the ground.
+_TRIES = 12  # This many positions are tried for each wanted prop.
+_KERB = 0.08  # A building stands back from its road by this fraction of its size.
 
 
 class PropBrush(NamedTuple):
@@ -29,13 +29,13 @@ class PropBrush(NamedTuple):
     size: float = USUAL_SIZES["tree"]
     radius: float = 10.0
     density: float = 0.5
-    """At 1 they are as close as they fit."""
+    """At a density of 1, props are as close as they fit."""
     turn: float = 0.0
-    """Of buildings, from facing the nearest road."""
+    """Buildings are rotated by this angle from facing the nearest road."""
     creature: Creature | None = None
 
     def paints(self, prop: Prop) -> bool:
-        """Each species is a kind of its own."""
+        """Return whether a prop is of the brush's kind. Each creature counts as a kind of its own."""
         return prop.kind == self.kind and (not prop.creature or prop.creature == self.creature)
 
 
@@ -50,21 +50,21 @@ def painted(stage: Stage, brush: PropBrush, centre: complex, rng: Generator) -> 
 
 
 def scattered(stage: Stage, brush: PropBrush, rng: Generator) -> Stage:
-    """Over the whole land, in place of all that there were of its kind."""
+    """Replace all props of the brush's kind with new ones over the whole terrain."""
     stage, size = reset(stage, brush), stage.terrain.size
     wanted = min(max(_filling(brush, size**2), 1), MOST_PROPS)
     return _with(stage, brush, rng.uniform(-size / 2, size / 2, (wanted * _TRIES, 2)) @ (1, 1j), wanted, rng)
 
 
 def erased(stage: Stage, brush: PropBrush, centre: complex) -> Stage:
-    """Of any kind."""
+    """Remove the props of every kind under the brush."""
     places, radii = discs_of(stage.props)
     kept = (np.abs(places - centre) > np.maximum(brush.radius, radii)).tolist()
     return replace(stage, props=tuple(prop for prop, keep in zip(stage.props, kept, strict=True) if keep))
 
 
 def reset(stage: Stage, brush: PropBrush) -> Stage:
-    """Without any of the brush's kind."""
+    """Remove every prop of the brush's kind."""
     return replace(stage, props=tuple(prop for prop in stage.props if not brush.paints(prop)))
 
 
@@ -109,7 +109,7 @@ def _lining_roads(stage: Stage, spots: Places, sizes: Floats) -> tuple[Places, F
 
 
 def _apart(stage: Stage, spots: Places, radii: Floats, wanted: int) -> list[int]:
-    """The first of these discs that touch no road, no prop and no earlier one."""
+    """Choose the first discs that touch no road, no prop and no earlier choice."""
     free, tree, widest = has_room(stage, spots, radii), KDTree(flat(spots)), float(radii.max())
 
     def occupy(place: complex, radius: float) -> None:

@@ -1,4 +1,4 @@
-"""Which props stand on a stage, in what shapes, and where."""
+"""Works out which props are visible on a stage, with their shapes and transforms."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,12 +19,12 @@ _PATTERNS = {"tree": 8, "rock": 5, "building": 10}
 
 
 class PropShapeKey(NamedTuple):
-    """One of the few shapes that all props are copies of."""
+    """A key names one of the few shapes that all props are instances of."""
 
     kind: str
     number: int
     setting: str | int
-    """A climate, or a building's era."""
+    """This is a climate, or a building's era."""
 
 
 class PropInstances(NamedTuple):
@@ -35,7 +35,7 @@ class PropInstances(NamedTuple):
 
 @lru_cache(maxsize=128)
 def shape_for(pattern: PropShapeKey, dummy: bool = False) -> Shape:
-    """1 across."""
+    """The shape has a width of 1."""
     kind, number, setting = pattern
     rng, share = np.random.default_rng(number), (number + 0.5) / _PATTERNS[kind]
     if isinstance(setting, int):
@@ -47,24 +47,24 @@ def shape_for(pattern: PropShapeKey, dummy: bool = False) -> Shape:
 
 
 def discs_of(props: Sequence[Prop]) -> tuple[Places, Floats]:
-    """The ground that each takes up."""
+    """Return the centre and radius of the ground that each prop covers."""
     return np.array([place_of(prop) for prop in props], complex), np.array([prop.radius for prop in props], float)
 
 
 def has_room(stage: Stage, places: Places, radii: Floats) -> np.ndarray:
-    """Which discs are on the land and off the roads."""
+    """Return which discs are on the terrain and off the roads."""
     inside = np.maximum(np.abs(places.real), np.abs(places.imag)) + radii <= stage.terrain.size / 2
     return np.asarray(inside & (network_of(stage.roads, stage.terrain.size).nearest(places).clearances >= radii))
 
 
 def standing(stage: Stage) -> list[Prop]:
-    """One that a road has been dragged over is only hidden, and comes back when the road moves on."""
+    """Return the visible props. One that is under a road is only hidden, and returns when the road moves."""
     room = has_room(stage, *discs_of(stage.props))
     return [prop for prop, free in zip(stage.props, room.tolist(), strict=True) if free and prop.built <= stage.era]
 
 
 def copies_of(stage: Stage, land: HeightMap) -> dict[PropShapeKey, PropInstances]:
-    """All that stands, except creatures."""
+    """Group the visible props by shape, leaving out creatures."""
     groups = defaultdict(list)
     for prop in standing(stage):
         if not prop.creature:

@@ -1,4 +1,4 @@
-"""Roads as smooth, evenly sampled lines, and how near any place is to them."""
+"""Roads as smooth, evenly sampled lines, and the distance from any point to them."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -11,13 +11,13 @@ from scipy.spatial import KDTree
 from beastwright.core.stage.stage import Road
 from beastwright.core.vectors import Floats, Places
 
-_SAMPLES_ACROSS = 256  # the land
-_MOST_SAMPLES = 2000  # on one road
-_CURVE_SAMPLES = 16  # between two points, to measure the curve by
+_SAMPLES_ACROSS = 256  # This many samples span the terrain.
+_MOST_SAMPLES = 2000  # This is the limit for one road.
+_CURVE_SAMPLES = 16  # The curve between two points is measured with this many samples.
 
 
 class RoadLine(NamedTuple):
-    """A road's middle."""
+    """This is a road's centre line."""
 
     road: Road
     places: Places
@@ -33,7 +33,7 @@ class RoadLine(NamedTuple):
 
     @property
     def ways(self) -> Places:
-        """Unit directions."""
+        """Return the unit tangents."""
         ways: Places = np.gradient(self.places)
         if self.ring:
             ways[0] = ways[-1] = ways[0] + ways[-1]
@@ -42,19 +42,19 @@ class RoadLine(NamedTuple):
 
 class NearestRoad(NamedTuple):
     clearances: Floats
-    """From the edge of the nearest road, and below 0 on it."""
+    """These are distances from the edge of the nearest road, which are negative on it."""
     places: Places
-    """On its middle."""
+    """These are the nearest points on its centre line."""
     lines: np.ndarray
 
 
 def flat(places: Places) -> Floats:
-    """As (..., 2), for SciPy."""
+    """Convert complex positions to the real array (..., 2) that SciPy needs."""
     return np.stack([places.real, places.imag], axis=-1)
 
 
 def within(places: Places, reach: float) -> Places:
-    """Brought inside a square."""
+    """Clamp positions to a square about the origin."""
     return np.asarray(places.real.clip(-reach, reach) + 1j * places.imag.clip(-reach, reach))
 
 
@@ -64,7 +64,7 @@ def knots_of(road: Road, size: float) -> Places:
 
 @lru_cache(maxsize=512)
 def line_of(road: Road, size: float) -> RoadLine | None:
-    """It passes through the road's points. With fewer than two that differ, there is none."""
+    """Return a spline through the road's points, or None if fewer than two of them differ."""
     knots = knots_of(road, size)
     knots = knots[np.append(True, np.abs(np.diff(knots)) > 1e-3)]
     if len(knots) < 2:

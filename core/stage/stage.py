@@ -1,4 +1,4 @@
-"""What a stage is. Lengths are metres and angles radians, and the land is a square about the origin."""
+"""The records that describe a stage. Lengths are metres, angles are radians, and the land is centred on the origin."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -35,37 +35,35 @@ LIMITS: dict[str, tuple[float, float]] = {
 class Terrain(NamedTuple):
     size: float = 120.0
     height: float = 9.0
-    """From its lowest point to its highest."""
+    """This is measured from the lowest point to the highest."""
     seed: int = 1
     climate: str = CLIMATES[0]
 
 
 class Road(NamedTuple):
     points: tuple[tuple[float, float], ...]
-    """x and z. With the last on the first, it is a ring."""
+    """Each point is x and z. The road is a ring if the last point equals the first."""
     width: float = 5.0
     depth: float = 0.2
-    """How far it is sunk. Below 0 it is a causeway."""
+    """The road is sunk by this much. Below 0 it is raised."""
     colour: str = "#a58a64"
 
 
 class Prop(NamedTuple):
-    """Something that the brush has put down."""
-
     kind: str
     x: float
     z: float
     size: float
-    """Across it."""
+    """This is the prop's width."""
     turn: float = 0.0
     seed: int = 0
     built: int = ERAS[0]
-    """In earlier eras it is an empty plot."""
+    """The prop is hidden in earlier eras than this."""
     creature: Creature | None = None
 
     @property
     def radius(self) -> float:
-        return self.size * (0.62 if self.creature else 0.5)  # a creature's size is a side of its box
+        return self.size * (0.62 if self.creature else 0.5)  # A creature's size is a side of its box.
 
 
 class Herd(NamedTuple):
@@ -73,20 +71,20 @@ class Herd(NamedTuple):
     x: float
     z: float
     size: float
-    """Of its leader."""
+    """This is the size of the leader."""
     turn: float = 0.0
     count: int = 12  # type: ignore[assignment]
     action: str = "flock"
     variety: float = 0.5
     pace: float = 1.0
-    """Against its leader's walk."""
+    """This is a multiple of the leader's walking speed."""
     seed: int = 0
 
 
 class Light(NamedTuple):
     turn: float = 1.9
     height: float = 0.5
-    """Of the sun."""
+    """This is the sun's elevation."""
     haze: float = 0.35
 
 
@@ -97,13 +95,13 @@ class View(NamedTuple):
     x: float = 0.0
     y: float = 4.0
     z: float = 0.0
-    """What the camera looks at."""
+    """The camera looks at x, y and z."""
     lens: float = 28.0
-    """In millimetres, on a frame 36 wide."""
+    """The focal length is in millimetres, on a frame that is 36 wide."""
 
     @property
     def spread(self) -> float:
-        """Half the width of the picture, against the distance."""
+        """Return the tangent of half the horizontal field of view."""
         return 18 / self.lens
 
 
@@ -132,7 +130,7 @@ class Stage:
 
     @property
     def cast(self) -> list[Creature]:
-        """Each of its creatures once."""
+        """Return the distinct creatures of the herds and props."""
         cast: list[Creature] = []
         for creature in (*(herd.creature for herd in self.herds), *(prop.creature for prop in self.props)):
             if creature and creature not in cast:

@@ -1,4 +1,4 @@
-"""The `.stage` file."""
+"""Reads and writes the `.stage` file."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -53,7 +53,7 @@ def load_stage(path: Path) -> Stage:
 
 
 def save_stage(stage: Stage, path: Path, origin: Mapping[str, object] | None = None) -> None:
-    """Only a working copy has an `origin`, which says what file it is a copy of."""
+    """Only an autosaved copy has an `origin`, which says what file it is a copy of."""
     cast = stage.cast
 
     def fields(record: Terrain | Road | Prop | Herd | Light | View) -> dict[str, Any]:

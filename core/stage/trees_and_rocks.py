@@ -1,4 +1,4 @@
-"""Trees and rocks, each 1 across and standing on the origin."""
+"""Builds trees and rocks, each with a width of 1 and standing on the origin."""
 
 import numpy as np
 from numpy.random import Generator
@@ -7,12 +7,12 @@ from beastwright.core.stage.low_poly_shapes import Facets, lofted, lump, rings_o
 from beastwright.core.stage.palettes import PALETTES, linear
 from beastwright.core.vectors import UP, Floats, points_of
 
-_ROOT = -0.2 * UP  # so that no gap shows on a slope
+_ROOT = -0.2 * UP  # Trunks start underground, so that no gap shows on a slope.
 _CONIFERS = {"meadow": 0.35, "savanna": 0, "snow": 1}
 
 
 def tree(rng: Generator, climate: str, share: float, dummy: bool) -> list[Facets]:
-    """`share` says which of the climate's trees it is, from 0 to 1."""
+    """`fraction` selects one of the climate's trees, from 0 to 1."""
     palette = PALETTES[climate]
     bark, leaves = linear(palette.bark), linear(palette.leaves[rng.integers(len(palette.leaves))])
     if share < _CONIFERS[climate]:

@@ -1,4 +1,4 @@
-"""Tools that every kind of part is shaped with. Lengths here are in torso lengths, not metres."""
+"""Curves and gene helpers that all parts share. Lengths here are in torso lengths."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import MIRROR, Floats, heading, sample
 
 FLOOR_GAP = 0.02
-"""What is left under parts that should not touch the floor."""
+"""Parts that should not touch the floor stay this far above it."""
 
 
 def lerp(start: float, end: float, share: float) -> float:
@@ -18,7 +18,6 @@ def lerp(start: float, end: float, share: float) -> float:
 
 
 def section(part: Part) -> Floats:
-    """A part's width and breadth genes."""
     return np.array([part["width"], part["breadth"]])
 
 
@@ -27,19 +26,19 @@ def lengths(segments: Sequence[Part]) -> Floats:
 
 
 def section_factors(segments: Sequence[Part], joints: Floats, at: Floats) -> Floats:
-    """The segments' own width and breadth genes (len(at), 2), eased from the middle of one to the next."""
+    """Interpolate the width and breadth genes (len(at), 2) between the middles of the segments."""
     return sample(at, (joints[1:] + joints[:-1]) / 2, np.array([section(segment) for segment in segments]))
 
 
 def walk(start: Floats, steps: Floats) -> Floats:
-    """The points (..., n + 1, 3) reached by taking steps (..., n, 3) from `start` (..., 3)."""
+    """Return the points (..., n + 1, 3) that are reached by taking steps (..., n, 3) from `start` (..., 3)."""
     run = np.concatenate([np.zeros_like(steps[..., :1, :]), steps.cumsum(axis=-2)], axis=-2)
     points: Floats = start[..., None, :] + run
     return points
 
 
 def turned(toward: Floats, bend: Floats, angles: Floats | float) -> Floats:
-    """`toward`, turned by each of the angles in the direction `bend`."""
+    """Rotate `toward` in the direction of `bend` by each of the angles."""
     if not isinstance(angles, np.ndarray):
         return toward * math.cos(angles) + bend * math.sin(angles)
     turns = angles[..., None]
@@ -48,7 +47,7 @@ def turned(toward: Floats, bend: Floats, angles: Floats | float) -> Floats:
 
 
 def hover(start: Floats, pitches: Floats, step: float, heights: Floats, way: float = 1.0) -> Floats:
-    """A curve in the middle plane that holds its pitches, but levels out to stay above `heights`.
+    """Return a curve in the sagittal plane that follows `pitches`, but levels out to stay above `heights`.
 
     It runs forward when `way` is 1 and backward when it is -1.
     """
@@ -61,7 +60,7 @@ def hover(start: Floats, pitches: Floats, step: float, heights: Floats, way: flo
 
 
 def spread(places: Floats, gap: float, low: float = 0.0, high: float = 1.0) -> Floats:
-    """Rising places on the spine, pushed apart to at least `gap` where there is room."""
+    """Push ascending positions on the spine apart, to at least `gap` where the interval allows it."""
     count = len(places)
     steps = np.arange(count) * min(gap, (high - low) / max(count - 1, 1))
     slack = places - steps
@@ -71,7 +70,7 @@ def spread(places: Floats, gap: float, low: float = 0.0, high: float = 1.0) -> F
 
 
 def spaced(parts: Sequence[Part], gap: float, low: float = 0.0, start: float = 0.0) -> list[tuple[Part, float]]:
-    """Parts from the rear, each with its place once they are `spread`. A place gene of 0 stands for `start`."""
+    """Return the parts from the rear, each with its spread position. A place gene of 0 maps to `start`."""
     if not parts:
         return []
     ordered = sorted(parts, key=lambda part: part["place"])
@@ -80,12 +79,12 @@ def spaced(parts: Sequence[Part], gap: float, low: float = 0.0, start: float = 0
 
 
 def beyond(threshold: float, gene: float) -> float:
-    """0 for a gene under its threshold, and from a visible start to 1 above it."""
+    """Return 0 for a gene under its threshold. Above it, the result runs from 0.15 to 1."""
     return 0.0 if gene < threshold else lerp(0.15, 1, (gene - threshold) / (1 - threshold))
 
 
 def on_side(part: Part, side: int) -> Part:
-    """One of a pair, on the left (1) or the right (-1). A limb grows most at its end, like a fiddler crab's claw."""
+    """Apply the asymmetry gene for the left (1) or the right (-1). A limb's hand or foot changes the most."""
     lean = part["asymmetry"] * side
     if not lean:
         return part
@@ -97,7 +96,7 @@ def on_side(part: Part, side: int) -> Part:
 
 
 def both_sides(part: Part, grow: Callable[[Part], Sequence[Ornament]]) -> list[Ornament]:
-    """A pair of ornaments, from a function that grows the left one."""
+    """Build a pair of ornaments with a function that builds the left one."""
     left = grow(on_side(part, 1))
     right = grow(on_side(part, -1)) if part["asymmetry"] else left
     return [*left, *(ornament.moved(MIRROR, NO_OFFSET) for ornament in right)]

@@ -1,4 +1,4 @@
-"""The small shapes that ornaments are made of. Each function makes one, or a bunch if given several roots."""
+"""The small shapes that ornaments are made of. Given several roots, a function builds a batch of them."""
 
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ _FEATHER_OUTLINE = np.array([[0.5, 0.2], [0.95, 0.2], [0.9, 0.15], [0.22, 0.07]]
 
 
 def curve(root: Floats, toward: Floats, bend: Floats, size: Floats | float, curl: float, points: int) -> Floats:
-    """A spiral that sets out `toward`, and turns by `curl` radians in the direction `bend`, most near its tip."""
+    """Return a spiral that starts along `toward` and curls by `curl` radians toward `bend`, mostly near its tip."""
     angles = curl * ((np.arange(points - 1) + 0.5) / (points - 1)) ** 1.3
     return walk(root, turned(toward[..., None, :], bend[..., None, :], angles) * (_each(size) / (points - 1)))
 
@@ -34,7 +34,7 @@ def spike(
     points: int = 3,
     part: str = "",
 ) -> SweptTube:
-    """A horn, claw or tooth: a power-law taper along a `curve`. Its second radius lies in the curve's plane."""
+    """Build a horn, claw or tooth that tapers along a `curve`. Its second radius lies in the curve's plane."""
     taper = 0.07 + 0.93 * (1 - np.arange(points)[:, None] / (points - 1)) ** 0.8
     line, across = curve(root, toward, bend, size, curl, points), cross(toward, bend)
     across = across if across.ndim == 1 else across[:, None]
@@ -44,7 +44,7 @@ def spike(
 def fur_tufts(
     roots: Floats, normals: Floats, flow: Floats, size: Floats | float, width: Floats | float, lift: float
 ) -> SweptTube:
-    """Pointed locks of fur that lie along `flow`, with their tips off the skin by `lift` of their length."""
+    """Build pointed tufts that lie along `flow`. Their tips are off the skin by `lift` times their length."""
     along, out = square_to(flow, normals)[:, None], normals[:, None]
     reach = along * _LOCK_SHARES + out * (lift * _LOCK_RISE) - UP * (0.25 * lift * _LOCK_SHARES**2)
     points = roots[:, None] + reach * _each(size) - out * _each(width) * _LOCK_DEPTH
@@ -52,14 +52,14 @@ def fur_tufts(
 
 
 def feathers(roots: Floats, toward: Floats, normal: Floats, size: Floats | float, width: Floats | float) -> SweptTube:
-    """Flat blades, each turned a little about its shaft so that they overlap like slats."""
+    """Build flat blades, each rolled a little about its shaft so that they overlap."""
     points = roots[..., None, :] + toward[:, None] * _FEATHER_SHARES * _each(size)
     across = unit(cross(normal, toward) + 0.16 * normal)[:, None]
     return SweptTube(points, _FEATHER_OUTLINE * _each(width), across, Material.MAIN, caps=0.5)
 
 
 def tipped(tube: SweptTube, tint: Material, root: float, tip: float) -> SweptTube:
-    """Shaded toward `tint`, by one share at its root and another at its tip."""
+    """Blend a tube's colour toward `tint`, by one fraction at its root and another at its tip."""
     shares = (np.arange(tube.points.shape[-2]) / (tube.points.shape[-2] - 1)) ** 2
     return replace(tube, tint=tint, tinting=root + (tip - root) * shares)
 
@@ -73,11 +73,11 @@ def fin_membrane(
     part: str = "",
     trail: Floats = NO_OFFSET,
 ) -> Membrane:
-    """A fin: skin over rays, whose tips are carried along `trail`."""
+    """Build a membrane over rays, whose tips are displaced along `trail`."""
     ribs = roots[:, None] + (toward[:, None] * _RAY + trail * _RAY**2) * _each(sizes)
     return Membrane(ribs, scallop, thickness, rayed=True, part=part)
 
 
 def _each(values: Floats | float) -> Floats:
-    """A number for each tube of a bunch, ready to broadcast against its points."""
+    """Reshape one number per tube so that it broadcasts against the points of a batch."""
     return np.asarray(values)[..., None, None]

@@ -1,4 +1,4 @@
-"""The three forms that all anatomy is made of: tubes, masses and membranes."""
+"""The three primitives that all anatomy is made of: swept tubes, ellipsoids and membranes."""
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -14,9 +14,9 @@ NO_OFFSET = np.zeros(3)
 class Material(IntEnum):
     COAT = 0
     SHELL = 1
-    """The coat, but always glossy."""
+    """This is the coat, but always glossy."""
     MAIN = 2
-    """The coat's main colour, with no shading or markings."""
+    """This is the coat's main colour, with no shading or markings."""
     ACCENT = 3
     MARKING = 4
     MEMBRANE = 5
@@ -29,52 +29,51 @@ class Material(IntEnum):
     PUPIL = 12
     TONGUE = 13
     GLASS = 14
-    """An insect's wing."""
+    """Insect wings use this."""
 
 
 class Detail(IntEnum):
-    """How many sides a tube deserves."""
+    """The level of detail decides how many sides a tube is meshed with."""
 
     PLAIN = 0
     PROMINENT = 1
     BROAD = 2
     KEEN = 3
-    """Small, but looked at closely, like an eye."""
+    """This is for small parts that are seen closely, such as eyes."""
 
 
 @dataclass(frozen=True, eq=False)
 class SweptTube:
-    """An elliptical section swept through points, with rounded ends.
+    """An elliptical section is swept through the points, and the ends are rounded.
 
-    An ornament may be a bunch of like tubes, such as a row of teeth. Its points are then (k, n, 3),
-    and the other arrays broadcast against them.
+    An ornament may be a batch of similar tubes, such as a row of teeth. Its points are then (k, n, 3), and the other
+    arrays broadcast against them.
     """
 
     points: Floats
-    """(n, 3)"""
+    """The shape is (n, 3)."""
     radii: Floats
-    """(n, 2): along `across`, and square to it."""
+    """The two radii (n, 2) are along the side axis and perpendicular to it."""
     across: Floats
     material: Material | tuple[Material, ...] = Material.COAT
-    """One for the whole tube, or one for each point."""
     underside: Floats | None = None
-    """(3,) or (n, 3): where the belly colour faces. Shorter than 1, it is fainter."""
+    """The belly colour faces this way, as (3,) or (n, 3). A vector shorter than 1 makes it fainter."""
     extremity: Floats | float = 0.0
-    """(n,) from 0 to 1: the accent colour and socks cover the highest values first."""
+    """The accent colour and socks cover the highest of these values (n,) first. They run from 0 to 1."""
     tint: Material = Material.ACCENT
     tinting: Floats | float = 0.0
-    """(n,) how far the colour goes from `material` to `tint`."""
+    """The colour is blended from `material` to `tint` by these fractions (n,)."""
     caps: float = 1.0
-    """How far the ends bulge, against their radius."""
+    """The ends bulge by this fraction of their radius."""
     cup: float = 0.0
-    """Bends the section like a gutter, as in an ear."""
+    """This makes the section concave, as in an ear."""
     detail: Detail = Detail.PLAIN
     nap: Floats | None = None
-    """The normal of the skin that it lies on, which a lock of fur is coloured and partly lit by."""
+    """A tuft of fur is coloured and partly lit by this normal of the skin under it."""
     globe: Floats | None = None
-    """(3,) the centre of a sphere through the first ring. An eye's rings are wrapped onto it."""
+    """An eye's rings are projected onto a sphere with this centre (3,), which passes through the first ring."""
     part: str | tuple[str, ...] = ""
-    """The key of the genome's part that shaped it, or one for each point. With none, its chain's."""
+    """This is the key of the part that shaped the tube, or a key for each point. If empty, the chain's is used."""
 
     def moved(self, scale: Floats, offset: Floats) -> Self:
         flip = np.sign(scale)
@@ -92,14 +91,14 @@ class SweptTube:
         return self, self.moved(MIRROR, NO_OFFSET)
 
     def shafts(self) -> Floats:
-        """The middle of every step along it with the volume of that step, (s, 4)."""
+        """Return the midpoint and the volume of each step along the tube, as (s, 4)."""
         starts, ends = self.points[..., :-1, :], self.points[..., 1:, :]
         areas = np.broadcast_to(np.pi * self.radii.prod(axis=-1), self.points.shape[:-1])
         volumes = length(ends - starts) * (areas[..., 1:] + areas[..., :-1]) / 2
         return np.concatenate([(starts + ends) / 2, volumes[..., None]], axis=-1).reshape(-1, 4)
 
     def balls(self) -> Floats:
-        """Every point with its larger radius, (p, 4)."""
+        """Return each point with its larger radius, as (p, 4)."""
         rows = np.empty((*self.points.shape[:-1], 4))
         rows[..., :3], rows[..., 3] = self.points, np.maximum(self.radii[..., 0], self.radii[..., 1])
         return rows.reshape(-1, 4)
@@ -107,14 +106,14 @@ class SweptTube:
 
 @dataclass(frozen=True, eq=False)
 class Ellipsoid:
-    """An ellipsoid of muscle that melts into its chain's flesh."""
+    """An ellipsoid is blended into its chain's tube, usually as a muscle."""
 
     centre: Floats
     axis: Floats
     radii: Floats
-    """(3,): along `axis`, from side to side, and square to both."""
+    """The radii (3,) are along `axis`, from side to side, and perpendicular to both."""
     blend: float
-    """The width of its fillet. Below 0, the mass is carved out of the flesh, like an eye's socket."""
+    """This is the width of its fillet. Below 0, the ellipsoid is subtracted, as for an eye socket."""
     part: str = ""
 
     def moved(self, scale: Floats, offset: Floats) -> "Ellipsoid":
@@ -128,15 +127,15 @@ class Ellipsoid:
 
 @dataclass(frozen=True, eq=False)
 class Membrane:
-    """A sheet stretched between ribs, whose roots lie along its leading edge."""
+    """A membrane is a sheet between ribs, whose roots lie along its leading edge."""
 
     ribs: Floats
-    """(ribs, points, 3), from the flank outward."""
+    """The ribs (ribs, points, 3) are ordered from the flank outward."""
     scallop: float
     thickness: float
     material: Material = Material.MEMBRANE
     rayed: bool = False
-    """A fin, whose many ribs are only painted on."""
+    """In a fin, the ribs are only painted on."""
     part: str = ""
     mirrored: bool = False
 

@@ -1,4 +1,4 @@
-"""A chain's flesh and masses as a signed distance: negative inside, and about true near the surface."""
+"""The signed distance to a chain's tube and ellipsoids. It is negative inside, and accurate near the surface."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -15,16 +15,16 @@ _RAY_STEPS = np.linspace(0, 1, 40) ** 2
 
 @dataclass(frozen=True, eq=False)
 class SdfShapes:
-    """Tapered elliptical cones with round ends. The flesh comes first; a mass is a cone of no length."""
+    """Holds tapered elliptical cones with round ends. The tube's come first, and an ellipsoid is a cone of length 0."""
 
     origins: Floats
-    """(n, 3)"""
+    """The shape is (n, 3)."""
     frames: Floats
-    """(n, 3, 3): rows along, across, and square to both."""
+    """The rows of each frame (n, 3, 3) are the cone's axis, its side axis, and the normal to both."""
     shapes: Floats
-    """(n, 7): the length, the three radii at the start, and their change by the end."""
+    """Each row (n, 7) has the length, the three radii at the start, and their changes by the end."""
     blends: Floats
-    """(masses,)"""
+    """There is one fillet width for each ellipsoid."""
 
     @classmethod
     def of(cls, flesh: SweptTube, masses: Sequence[Ellipsoid] = ()) -> Self:
@@ -48,7 +48,7 @@ class SdfShapes:
         return cls(origins, frames, shapes, np.array([mass.blend for mass in masses]))
 
     def fattened(self, thinnest: float, offset: Floats) -> Self:
-        """With no radius below `thinnest`, and moved."""
+        """Return a translated copy with no radius below `thinnest`."""
         shapes = self.shapes.copy()
         shapes[:, 1:4] = np.maximum(shapes[:, 1:4], thinnest)
         shapes[:, 4:] = np.maximum(self.shapes[:, 1:4] + self.shapes[:, 4:], thinnest) - shapes[:, 1:4]
@@ -56,7 +56,7 @@ class SdfShapes:
 
     @classmethod
     def joined(cls, each: Sequence[Self]) -> Self:
-        """The plain union of several that have no masses."""
+        """Return the union of several sets of shapes, none of which may have ellipsoids."""
         return cls(*(np.concatenate([getattr(solids, field.name) for solids in each]) for field in fields(cls)))
 
     @property
@@ -65,7 +65,7 @@ class SdfShapes:
 
     @cached_property
     def boxes(self) -> tuple[Floats, Floats]:
-        """The low and high corners (n, 3) of a box around each solid."""
+        """Return the low and high corners (n, 3) of each shape's bounding box."""
         tips = self.origins + self.frames[:, 0] * self.shapes[:, :1]
         first = length((self.frames * self.shapes[:, 1:4, None]).swapaxes(1, 2))
         last = length((self.frames * (self.shapes[:, 1:4] + self.shapes[:, 4:])[..., None]).swapaxes(1, 2))
@@ -73,12 +73,12 @@ class SdfShapes:
 
     @cached_property
     def _steps(self) -> Floats:
-        """Distances to sample a ray at: as far as the surface can be, and finer near the start."""
+        """Return the distances at which a ray is sampled. They span the bounding box, and are denser near the start."""
         low, high = self.boxes
         return float(length(high.max(axis=0) - low.min(axis=0))) * _RAY_STEPS
 
     def measure(self, points: Floats) -> tuple[Floats, Floats]:
-        """For points (p, 3): the distance, and the nearest place on the flesh, counted in cones."""
+        """Return the distance of each point (p, 3), and its nearest position along the tube, counted in cones."""
         frames = self.frames.swapaxes(0, 1)
         local = (frames.reshape(-1, 3) @ points.T.astype(np.float32)).reshape(3, -1, len(points))
         local -= np.einsum("aij,ij->ai", frames, self.origins)[..., None]
@@ -90,7 +90,7 @@ class SdfShapes:
         return distance, nearest[0] + shares[nearest]
 
     def surface(self, origins: Floats, directions: Floats) -> Floats:
-        """Where rays (r, 3) that start inside first leave the surface."""
+        """Return where rays (r, 3) that start inside first leave the surface."""
         steps = self._steps
         points = origins[:, None] + directions[:, None] * steps[:, None]
         distances = self.measure(points.reshape(-1, 3))[0].reshape(len(origins), -1)
@@ -101,13 +101,13 @@ class SdfShapes:
         return hits
 
     def anchor(self, inside: Floats, outward: Floats) -> Floats:
-        """`surface` for a single ray."""
+        """Return where a single ray leaves the surface."""
         point: Floats = self.surface(inside[None], outward[None])[0]
         return point
 
 
 def cone_distance(along: Floats, across: Floats, other: Floats, shape: Sequence[Any]) -> tuple[Floats, Floats]:
-    """Distance to a cone from points in its frame, and the share of its length that each lies beside.
+    """Return the distance to a cone from points in its frame, and the nearest fraction of its length.
 
     `shape` is a row of `SdfShapes.shapes`, as numbers or as arrays that broadcast with the points.
     """
@@ -128,7 +128,7 @@ def cone_distance(along: Floats, across: Floats, other: Floats, shape: Sequence[
 
 
 def ellipsoid_distance(squares: Sequence[Floats], radii: Sequence[Any]) -> Floats:
-    """From the squares of three coordinates, which it overwrites."""
+    """Return the distance from the squares of three coordinates, which are overwritten."""
     level, steepness = np.full_like(squares[0], 1e-12), np.full_like(squares[0], 1e-12)
     for square, radius in zip(squares, radii, strict=True):
         radius = radius * radius
@@ -142,7 +142,7 @@ def ellipsoid_distance(squares: Sequence[Floats], radii: Sequence[Any]) -> Float
 
 
 def smooth_union(one: Floats, other: Floats, width: float) -> Floats:
-    """The union of two distances, with a fillet of the given width. Below 0, `other` is carved out of `one`."""
+    """Return the union of two distances, with a fillet of the given width. Below 0, `other` is subtracted."""
     if width < 0:
         return -smooth_union(-one, other, -width)
     overlap = np.maximum(width - np.abs(one - other), 0)

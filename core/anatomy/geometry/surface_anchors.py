@@ -1,4 +1,4 @@
-"""Finds places on the skin of the neck, torso and tail, for things to grow from."""
+"""Finds points on the skin of the neck, torso and tail for ornaments to attach to."""
 
 from dataclasses import dataclass
 
@@ -12,17 +12,17 @@ from beastwright.core.vectors import LEFT, Floats, cross, sample, shares_along, 
 
 @dataclass(frozen=True, eq=False)
 class Anchors:
-    """(k, 3) each, but for the last."""
+    """The points and the two directions are (k, 3) each."""
 
     points: Floats
     outward: Floats
     headward: Floats
     thickness: Floats
-    """(k,) the breadth of the flesh under each."""
+    """This is the tube's dorsal radius (k,) under each point."""
 
 
 def spots_on(chain: Chain, at: Floats, angles: Floats | float = 0.0, solids: SdfShapes | None = None) -> Anchors:
-    """At shares of the way along the flesh, and angles round it from the back toward the left."""
+    """Find anchors at fractions of the tube's length, and at angles around it from the back toward the left."""
     flesh = chain.flesh
     table = np.hstack([flesh.points, np.gradient(flesh.points, axis=0), flesh.radii])
     rows = sample(at, shares_along(flesh.points), table)

@@ -1,4 +1,4 @@
-"""Keeps the weight over the feet, or over a legless belly."""
+"""Keeps the centre of mass over the feet, or over the belly of a legless creature."""
 
 import math
 from collections.abc import Sequence
@@ -12,21 +12,21 @@ from beastwright.core.anatomy.parts.torso import TorsoFrame
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import Floats
 
-_EASY_REACH = 0.25  # how far a foot stands from under its hip, against the hip's height, before the hip moves
-_UPRIGHT_REACH = 0.25  # further on an upright torso, where sliding the hip would leave the rump hanging
+_EASY_REACH = 0.25  # A hip moves once its foot is further away than this fraction of the hip's height.
+_UPRIGHT_REACH = 0.25  # This is added for an upright torso, where moving the hip would leave the rump unsupported.
 _FURTHEST_HIP = 0.3
 _REARED = 1.15
-_MARGIN = 0.12  # the first and last feet stand at least this far either side of the weight
+_MARGIN = 0.12  # The first and last feet stand at least this far from the centre of mass.
 
 
 def place_feet(legs: Sequence[Part], trunk: TorsoFrame, carried: Sequence[Chain]) -> list[tuple[LegSlot, float]]:
-    """A seat and a foothold for each pair of legs, rear first, under the middle and left chains that they carry."""
+    """Return a slot and a foot position for each pair, rear first. `carried` has the midline and left chains."""
     if not legs:
         return []
     behind_arms = trunk.carried == 1 and any(chain.role is ChainType.ARM for chain in carried)
     load = _load(carried)
     weight = load[1] / load[0]
-    for _ in range(2 if len(legs) == 1 else 0):  # a lone pair's own weight matters
+    for _ in range(2 if len(legs) == 1 else 0):  # The weight of a single pair shifts the centre of mass.
         (seat,) = _seats(_places(trunk, weight), trunk, behind_arms)
         volume, moment = load + _load([grow_leg(legs[0], seat, trunk, weight)])
         weight = moment / volume
@@ -37,7 +37,7 @@ def place_feet(legs: Sequence[Part], trunk: TorsoFrame, carried: Sequence[Chain]
 
 
 def rebalance(root: Part, trunk: TorsoFrame, carried: Sequence[Chain]) -> Part | None:
-    """The same creature holding itself better, or None if it is fine or can do no more.
+    """Return the genome with a more stable posture, or None if it is stable or cannot be improved.
 
     A front-heavy biped rears up, where its hips would otherwise slide to mid-belly. A legless body
     that would topple forward lowers its chest, and then draws its neck back.
@@ -66,14 +66,14 @@ def _reach(trunk: TorsoFrame) -> float:
 
 
 def _load(chains: Sequence[Chain]) -> Floats:
-    """Their volume, and its moment about z = 0. A left chain counts for its twin too."""
+    """Return the chains' volume and its moment about z = 0. A left chain also counts for the right one."""
     rows = [(volume * (2 if chain.side else 1), centre[2]) for chain in chains for volume, centre in [chain.weight()]]
     volumes, places = np.array(rows).T
     return np.array([volumes.sum(), volumes @ places])
 
 
 def _places(trunk: TorsoFrame, weight: float) -> Floats:
-    """The legs' places, with the end pairs slid along the spine if the weight is beyond their reach."""
+    """Return the legs' positions on the spine. The end pairs slide if the centre of mass is beyond their reach."""
     places = trunk.leg_places.copy()
     reach = _reach(trunk)
     if len(places) > 1:

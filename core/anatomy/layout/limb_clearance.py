@@ -1,4 +1,4 @@
-"""Finds each limb a way to be held that keeps it off the floor, and out of the body and the other limbs."""
+"""Repositions limbs so that they do not intersect the floor, the body or each other."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,28 +11,28 @@ from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, walk
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.vectors import Floats, cross, dot, length
 
-_ELBOW_ROOM = 0.4  # the share of a limb's own radius that must stay clear of other limbs
+_ELBOW_ROOM = 0.4  # This fraction of a limb's radius must stay clear of other limbs.
 _BEADS = 42
 _TRIES = 60
-_STRIDES = np.sqrt([2, 3, 5, 7, 11, 13]) % 1  # steps that never repeat, and so spread the tries evenly
+_STRIDES = np.sqrt([2, 3, 5, 7, 11, 13]) % 1  # Irrational steps spread the attempts evenly.
 _LEAST_ROOM = 0.015
-_PIERCING = 0.05  # as bad as a limb this deep in another
+_PIERCING = 0.05  # Piercing a membrane costs as much as an overlap of this depth.
 
 
 @dataclass(frozen=True, eq=False)
 class LimbCandidate:
-    """A left limb, which can give way in several respects. With 0 for each, it is held as its genes ask."""
+    """A left limb is built by a function of several adjustments. With 0 for each, it follows its genes exactly."""
 
     grow: Callable[..., list[Chain]]
     give: Sequence[tuple[float, float]]
-    """The least and most of each of the arguments of `grow`."""
+    """Each argument of `grow` has a minimum and a maximum."""
 
     @cached_property
     def natural(self) -> list[Chain]:
         return self.grow(*[0.0] * len(self.give))
 
     def held(self, attempt: int) -> list[Chain]:
-        """Later attempts stray further."""
+        """Build the limb with adjustments that are larger on later attempts."""
         if not attempt:
             return self.natural
         low, high = np.array(self.give).T
@@ -42,15 +42,13 @@ class LimbCandidate:
 
 @dataclass(frozen=True, eq=False)
 class _Occupancy:
-    """The space that a limb takes."""
-
     solids: SdfShapes
     beads: Floats
-    """(n, 4): points on its centre lines that are out in the open, and the radius at each."""
+    """These are spheres (n, 4) on the parts of its centre lines that lie outside the body."""
     links: Floats
-    """(m, 2, 3): the centre lines between them."""
+    """These are the line segments (m, 2, 3) between the spheres."""
     sheet: Floats
-    """(t, 3, 3): triangles between a wing's ribs."""
+    """These are the triangles (t, 3, 3) between a wing's ribs."""
 
 
 def above_floor(chains: Sequence[Chain]) -> bool:
@@ -58,7 +56,7 @@ def above_floor(chains: Sequence[Chain]) -> bool:
 
 
 class ClearanceSolver:
-    """The space on one side of a body, as limbs are fitted into it one by one."""
+    """Tracks the occupied space on one side of a body while limbs are added one by one."""
 
     def __init__(self, middle: Sequence[Chain]) -> None:
         solids = [SdfShapes.of(chain.flesh) for chain in middle]
@@ -69,7 +67,7 @@ class ClearanceSolver:
         self._beads = np.concatenate([np.zeros((0, 4)), *tails])
 
     def trial(self, chains: Sequence[Chain]) -> tuple[_Occupancy, float]:
-        """The space that a limb would take, and how badly it would fit."""
+        """Return the space that a limb would occupy, and the depth of its intersections."""
         claim, depth = self._claim(chains)
         sinking = 0 if chains[0].role is ChainType.LEG else max(_sinking(chains), 0)
         return claim, depth + self._intrusion(claim) + 3 * sinking
@@ -79,13 +77,13 @@ class ClearanceSolver:
         self._beads = np.concatenate([self._beads, claim.beads])
 
     def _claim(self, chains: Sequence[Chain]) -> tuple[_Occupancy, float]:
-        """And how deep it goes into the body, or across the middle plane into its twin."""
+        """Return the space that a limb occupies, and how deep it enters the body or crosses the sagittal plane."""
         poses = [[chain.flesh.points for chain in chains], *_at_ease(chains)]
         lines = [_beads(points, chain) for pose in poses for points, chain in zip(pose, chains, strict=True)]
         beads, sizes = np.concatenate(lines), [len(line) for line in lines]
         gaps, starts = self._body.measure(beads[:, :3])[0], np.cumsum(sizes) - sizes
         shown, depth = np.ones(len(beads), bool), 0.0
-        for start in starts[:: len(chains)]:  # a limb's root is meant to be in the body
+        for start in starts[:: len(chains)]:  # A limb's root is meant to be inside the body.
             root = slice(start, start + sizes[0])
             shown[root] = np.maximum.accumulate(gaps[root] > -0.1 * beads[root, 3])
             gaps[root] += np.maximum(
@@ -104,7 +102,7 @@ class ClearanceSolver:
         return claim, depth + float(needs[shown].max(initial=0))
 
     def _intrusion(self, claim: _Occupancy) -> float:
-        """How deep it and the limbs before it go into each other."""
+        """Return how deeply a limb and the earlier limbs intersect."""
         depth = _overlap(self._beads, claim.solids)
         if self._claims:
             depth += _overlap(claim.beads, SdfShapes.joined([other.solids for other in self._claims]))
@@ -114,9 +112,9 @@ class ClearanceSolver:
 
 
 def fit(middle: Sequence[Chain], *sides: Sequence[LimbCandidate]) -> list[list[list[Chain]]]:
-    """The limbs of each side, in turn held the first way that is clear, or else the way that comes nearest.
+    """Give each limb of each side the first adjustment that is clear, or else the one that intersects least.
 
-    The two of an uneven pair are always held alike.
+    The two limbs of an asymmetric pair always get the same adjustment.
     """
     rooms, fitted = [ClearanceSolver(middle) for _ in sides], []
     for pair in zip(*sides, strict=True):
@@ -135,14 +133,14 @@ def fit(middle: Sequence[Chain], *sides: Sequence[LimbCandidate]) -> list[list[l
 
 
 def rib_sheet(ribs: Floats) -> Floats:
-    """Triangles (t, 3, 3) that span the ribs (r, points, 3) of a wing."""
+    """Return triangles (t, 3, 3) that span the ribs (r, points, 3) of a wing."""
     grid = ribs[:, :: ribs.shape[1] // 2]
     a, b, c, d = grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]
     return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3)
 
 
 def pierces(links: Floats, sheet: Floats) -> bool:
-    """Whether any of the lines (m, 2, 3) passes through any of the triangles (t, 3, 3)."""
+    """Return whether any of the segments (m, 2, 3) passes through any of the triangles (t, 3, 3)."""
     if not len(sheet):
         return False
     low, high = sheet.min(axis=(0, 1)), sheet.max(axis=(0, 1))
@@ -169,13 +167,13 @@ def _overlap(beads: Floats, solids: SdfShapes) -> float:
 
 def _sinking(chains: Sequence[Chain]) -> float:
     first = chains[0].flesh
-    allowed = min(FLOOR_GAP, first.points[0, 1] - 1.3 * first.radii.max())  # its root may lie on the floor
+    allowed = min(FLOOR_GAP, first.points[0, 1] - 1.3 * first.radii.max())  # The limb's root may lie on the floor.
     lowest = [(chain.balls[:, 1] - chain.balls[:, 3]).min() for chain in chains]
     return float(allowed - min(*lowest, *(points[:, 1].min() for pose in _at_ease(chains) for points in pose), np.inf))
 
 
 def _at_ease(chains: Sequence[Chain]) -> list[list[Floats]]:
-    """The centre lines of a limb that rests in another pose than it is bound in."""
+    """Return a limb's centre lines at rest, or nothing if it rests in its bind pose."""
     lines: list[Floats] = []
     for chain in chains:
         if chain.at_ease is None:
@@ -187,7 +185,7 @@ def _at_ease(chains: Sequence[Chain]) -> list[list[Floats]]:
 
 
 def _beads(points: Floats, chain: Chain) -> Floats:
-    """Spheres (n, 4) strung closely along the flesh."""
+    """Return closely spaced spheres (n, 4) along the chain's tube."""
     steps = 2 if chain.role is ChainType.TRAILING else max(_BEADS // len(points), 2)
     rows = np.column_stack([points, chain.flesh.radii.min(axis=1)])
     return _resampling(len(rows), (len(rows) - 1) * steps + 1) @ rows

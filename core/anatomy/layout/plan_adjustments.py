@@ -25,19 +25,19 @@ def adapted(root: Part) -> Part:
 
 
 def fish_factor(root: Part) -> float:
-    """How much of a fish it is: legless, finned and stout."""
+    """Return 0 for anything but a fish. A fish's value rises from 0 to 1 with its girth."""
     return float(smoothstep(0.1, 0.15, root.one("torso")["girth"])) if is_fish(root) else 0.0
 
 
 def _scuttles(root: Part) -> bool:
-    """One pair of pincers on a low body is held out in front, as a scorpion's is."""
+    """Return whether a low arachnid body has one pair of pincers, which it holds out in front."""
     arms = root.many("arm")
     low = root.many("leg")[-1].chosen("leg.style") == "arachnid" and root.one("torso")["posture"] < 0.8
     return low and len(arms) == 1 and has_pincer(arms[0])
 
 
 def _serpentine(root: Part, share: float) -> Part:
-    """Drawn toward a snake's proportions, so that it is not just an animal that has lost its legs."""
+    """Move the proportions of a legless body toward those of a snake."""
     torso, head = root.one("torso"), root.one("head")
     slimming = math.pow(min(_SERPENT_GIRTH / torso["girth"], 1), 0.65 * share)
     evening = 1 - share / 2

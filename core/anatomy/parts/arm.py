@@ -1,4 +1,4 @@
-"""Arms of any number of segments. They hang from a raised chest, or reach forward from a level one."""
+"""Builds arms of any number of segments. They hang from a raised chest, or reach forward from a level one."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -15,15 +15,15 @@ from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, UP, Floats, joint_shares, sample, smoothstep
 
 _LENGTH = 0.85
-_SHOULDER = 0.38  # its radius against the girth
-_SHORTEST = 0.7  # an arm that would reach the floor is shortened this far before it is folded
-_HIGHEST_LEAN = 2.2  # radians from hanging
-# An arm with no room is folded, held out, raised, shortened, slimmed and slid along the spine.
+_SHOULDER = 0.38  # The shoulder's radius is this fraction of the girth.
+_SHORTEST = 0.7  # An arm that would reach the floor is shortened to this fraction before it is folded.
+_HIGHEST_LEAN = 2.2  # This is in radians from straight down.
+# To avoid intersections, an arm is folded, spread, raised, shortened, thinned and moved along the spine.
 _GIVE = ((-0.2, 0.9), (0, 1.1), (-0.3, 2.0), (0.1, 0.65), (-0.1, 0.7), (-0.2, 0.5))
 
 
 def arms(parts: Sequence[Part], trunk: TorsoFrame) -> list[LimbCandidate]:
-    """Numbered from the shoulders down."""
+    """Arms are numbered from the shoulders down."""
     low = 0.3 if trunk.carried == 1 else trunk.carried + 0.1
     from_rear = spaced(parts, 1.1 * trunk.girth / trunk.span, low, start=trunk.carried * (trunk.carried < 1))
     placed = enumerate(reversed(from_rear), 1)
@@ -37,12 +37,12 @@ def arm_bones(segments: int) -> tuple[str, ...]:
 
 
 def _held(arm: Part, number: int, pairs: int, trunk: TorsoFrame, place: float, *way: float) -> list[Chain]:
-    """Upper pairs, and arms that share the flank with a leg, are held further out and forward."""
+    """Pose one arm. Upper pairs, and arms that are near a leg, are held further out and forward."""
     folding, spreading, raising, shortening, slimming, slide = way
     sizes = {name: arm[name] * (1 - max(slimming, 0)) for name in ("width", "breadth")}
     arm, place = arm.with_values(length=arm["length"] * (1 - shortening), **sizes), min(place + slide, 1)
     count, bend = len(arm.many("segment")), min(max(arm["bend"] + folding, 0), 1)
-    raising *= abs(raising) / 2  # a last resort, because it looks the least at ease
+    raising *= abs(raising) / 2  # Raising is a last resort, because it looks the least relaxed.
     turns = np.linspace(0, 1, count) if count > 1 else np.array([0.4])
     if len(trunk.leg_places) > 1 and trunk.carried == 1:
         yaws = np.append(0.95 + 0.5 * bend - (0.6 + 0.85 * bend) * turns, 0.1 - 0.45 * bend) + 0.5 * spreading
@@ -63,7 +63,7 @@ def _held(arm: Part, number: int, pairs: int, trunk: TorsoFrame, place: float, *
     above = (pairs - number) / max(pairs - 1, 1)
     out = min(0.5 + 0.25 * crowded + min(0.22 * pairs, 0.7) * above, 1.1) + spreading
     zigzag = 0.3 * (-1.0) ** np.arange(1, count + 1) * (2 < count < 7)
-    swing = 0.75 * crowded + 0.3 * above + raising + 0.25 * (1 - bend) ** 2  # a straight arm hangs ahead of the knee
+    swing = 0.75 * crowded + 0.3 * above + raising + 0.25 * (1 - bend) ** 2  # A straight arm clears the knee.
     leans = np.minimum(swing + (bend + 0.12) * (1.85 * turns - 0.45) + zigzag, _HIGHEST_LEAN)
     leans = np.append(leans, leans[-1] - (0.1 if has_pincer(arm) else 0.5) * bend)
     outs = min(out, 1.45) * np.append(1 - 0.6 * turns, 0.3)

@@ -1,4 +1,4 @@
-"""What runs down the neck, back and tail: spines, plates, scutes or a sail."""
+"""Builds the spines, plates, scutes or sail along the neck, back and tail."""
 
 import math
 from dataclasses import replace
@@ -14,13 +14,14 @@ from beastwright.core.anatomy.geometry.surface_anchors import spots_on
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, smoothstep
 
-_SPACING = {"spines": 0.62, "plates": 0.85, "scutes": 0.5, "sail": 0.3}  # against the girth
-_MOST = 11  # on one chain
-_PLATE = np.array([[0, 0.13, 0.3], [0.42, 0.1, 0.5], [0.75, 0.06, 0.3], [1, 0.025, 0.04]])  # height, width, breadth
+_SPACING = {"spines": 0.62, "plates": 0.85, "scutes": 0.5, "sail": 0.3}  # These are fractions of the girth.
+_MOST = 11  # This is the limit for one chain.
+# Rows are height, width, depth.
+_PLATE = np.array([[0, 0.13, 0.3], [0.42, 0.1, 0.5], [0.75, 0.06, 0.3], [1, 0.025, 0.04]])
 
 
 def grow_crest(crest: Part, chain: Chain, girth: float, solids: SdfShapes | None) -> list[Ornament]:
-    """`solids` is what covers the chain, if that is not its own skin."""
+    """`solids` is the shell that covers the chain, if there is one."""
     style, reach = crest.chosen("crest.style"), crest["reach"]
     onward = float(smoothstep(0.3, 1, reach))
     inset = 0.25 * (1 - min(reach / 0.3, 1))
@@ -42,7 +43,7 @@ def grow_crest(crest: Part, chain: Chain, girth: float, solids: SdfShapes | None
     scale = girth * np.minimum(spots.thickness / girth, 1.1) ** 0.6
     toward, bend = (turned(spots.outward, -spots.headward, crest["sweep"] + turn) for turn in (0, math.pi / 2))
     buried = np.minimum(0.17 * scale * max(crest["breadth"], 1.2), spots.thickness)
-    buried += 0.3 * spots.thickness * (solids is not None)  # a shell dips between its plates
+    buried += 0.3 * spots.thickness * (solids is not None)  # A shell dips between its plates.
     roots = spots.points - spots.outward * buried[:, None]
 
     if style == "sail":

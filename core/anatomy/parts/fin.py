@@ -1,4 +1,4 @@
-"""Paired fins: one bone, and skin over a fan of rays."""
+"""Builds paired fins, each with one bone and a membrane over a fan of rays."""
 
 import math
 from collections.abc import Sequence
@@ -16,11 +16,11 @@ from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, cross, square_to, unit
 
 _RAYS = np.linspace(0, 1, 6)
-_GIVE = ((0, 1.8), (-0.6, 0.6), (0, 0.4))  # a fin with no room moves up the flank and along it, and shrinks
+_GIVE = ((0, 1.8), (-0.6, 0.6), (0, 0.4))  # To avoid intersections, a fin moves up, moves along and shrinks.
 
 
 def fins(parts: Sequence[Part], trunk: TorsoFrame) -> list[LimbCandidate]:
-    """Numbered from the front."""
+    """Fins are numbered from the front."""
     placed = enumerate(reversed(spaced(parts, 0.3)), 1)
     return [LimbCandidate(partial(_fin, fin, f"fin{number}", trunk, place), _GIVE) for number, (fin, place) in placed]
 

@@ -1,4 +1,4 @@
-"""The foot of an upright leg, with its toes and claws."""
+"""Builds the foot of an upright leg, with its toes and claws."""
 
 import math
 from dataclasses import dataclass
@@ -13,12 +13,12 @@ from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross
 
 CLAWLESS = 0.1
 _CLOVEN = 0.5
-_SOLE_SQUASH = 0.7  # the pad's middle is this share of its radius above the floor, which flattens the sole
+_SOLE_SQUASH = 0.7  # The pad's centre is this fraction of its radius above the floor, which flattens the sole.
 
 
 @dataclass(frozen=True, eq=False)
 class Foot:
-    """A foot about the point on the floor under its ankle."""
+    """The origin of a foot is the point on the floor under its ankle."""
 
     points: Floats
     radii: Floats
@@ -26,14 +26,14 @@ class Foot:
     tip: Floats
     ankle_height: float
     middle: float
-    """How far ahead of the ankle the middle of the sole is."""
+    """The middle of the sole is this far ahead of the ankle."""
     least_offset: float
-    """How far from the middle plane it must stand to miss its twin."""
+    """The foot must be this far from the sagittal plane to miss the opposite foot."""
 
 
 def shape_foot(foot: Part, ankle: Floats, relative_length: float, longest: float) -> Foot:
     size, count = float(ankle.mean()), int(foot["toes"])
-    size = min(size, math.sqrt(size * 0.14 * longest))  # a pillar of a leg ends in a stump, not a huge paw
+    size = min(size, math.sqrt(size * 0.14 * longest))  # A very thick leg gets a proportionally smaller foot.
     width, depth = size * foot["width"] * (1.25 if count else 1.0), size * foot["breadth"] * 0.95
     span = min(size * 1.25 * relative_length * foot["length"], longest) * (1 if count else 0.45)
     pad = np.array([0, depth * _SOLE_SQUASH, span])

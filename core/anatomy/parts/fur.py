@@ -1,4 +1,4 @@
-"""Long fur: manes, and the locks of a shaggy coat."""
+"""Builds manes and the tufts of a shaggy coat."""
 
 import math
 from dataclasses import replace
@@ -29,7 +29,7 @@ def grow_mane(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
 
 
 def _ridge(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
-    """Blades of hair along the nape, which stand when short and stream back when long."""
+    """Build blades of hair along the nape. Short ones stand up and long ones sweep back."""
     radius, span = head.skull.radius, neck.flesh_length
     count = min(max(round(span / (0.42 * radius)), 4), _MOST_RIDGE_LOCKS)
     spots = spots_on(neck, np.linspace(0.15, 1, count))
@@ -42,7 +42,7 @@ def _ridge(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
 
 
 def _ruff(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
-    """A collar behind the face, under rings of locks."""
+    """Build a collar behind the face, covered by rings of tufts."""
     skull, flesh = head.skull, neck.flesh
     radius, wrap = skull.radius, beyond(_RIDGE, mane["wrap"])
     back = max(1 - 3.2 * radius / neck.flesh_length, 0.05)
@@ -51,7 +51,7 @@ def _ruff(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
     thick = radius * 0.32 * mane["width"]
     radii = np.vstack([rows[:2, 3:], [skull.width, 1.1 * skull.breadth]]) + thick * np.array([[0.2], [0.9], [0.75]])
     collar = SweptTube(points, radii * (lerp(0.8, 1, wrap), 1), LEFT, caps=0.4, detail=Detail.PROMINENT)
-    if wrap < 0.7:  # over the nape alone
+    if wrap < 0.7:  # The collar covers only the nape.
         collar = replace(collar, points=points + skull.up * thick * 1.2, radii=collar.radii - 0.9 * thick)
     each = 5
     at = np.repeat([0.97, 0.62, 0.25], each)
@@ -71,7 +71,7 @@ def _ruff(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
 
 
 def shag(chain: Chain, coat: Part, head: Head, girth: float) -> list[SweptTube]:
-    """Locks where long fur breaks the outline: the cheeks, throat, belly, elbows and tail."""
+    """Build tufts where long fur changes the outline: on the cheeks, throat, belly, elbows and tail."""
     long = beyond(SHAGGY, coat["shag"])
     if not long:
         return []

@@ -1,4 +1,4 @@
-"""The fingers of a hand, or the jaws of a pincer."""
+"""Builds the fingers of a hand or the jaws of a pincer."""
 
 import math
 from dataclasses import replace
@@ -23,7 +23,7 @@ def has_pincer(arm: Part) -> bool:
 
 
 def palm_size(arm: Part, wrist: float) -> tuple[Floats, float]:
-    """Its section and its length."""
+    """Return the palm's two radii and its length."""
     hand = arm.one("hand")
     if pincer := beyond(_PINCERED, hand["pincer"]):
         swell = lerp(1.0, 1.5, pincer) * wrist
@@ -32,7 +32,7 @@ def palm_size(arm: Part, wrist: float) -> tuple[Floats, float]:
 
 
 def with_fingers(arm: Part, chain: Chain) -> list[Chain]:
-    """The arm, followed by its fingers."""
+    """Return the arm's chain, followed by those of its fingers."""
     fingers, palm = arm.many("finger"), chain.flesh.radii[-1]
     if not has_pincer(arm):
         return [chain, *(_finger(finger, i, len(fingers), arm, chain) for i, finger in enumerate(fingers))]
@@ -75,7 +75,7 @@ def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain) -> Ch
     radius = min(1.25 * float(palm[0]) / max(count, 3), 0.8 * float(palm[1]))
     radii = radius * (1.05 - 0.3 * shares[:, None]) * section(finger) * section_factors(segments, shares, shares)
     across = cross(toward, inward)
-    buried = chain.joints[-1] + 0.6 * (root - chain.joints[-1]) - 0.25 * palm_step  # a start well inside the palm
+    buried = chain.joints[-1] + 0.6 * (root - chain.joints[-1]) - 0.25 * palm_step  # The tube starts in the palm.
     flesh = SweptTube(
         np.vstack([buried, joints]), np.vstack([radii[:1], radii]), across, extremity=1.0, part=finger.key
     )

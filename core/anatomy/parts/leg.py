@@ -1,4 +1,4 @@
-"""Legs in three styles. Each is fitted between its socket and a foothold on the floor."""
+"""Builds legs in three styles. Each is fitted between its socket and a foot position on the floor."""
 
 import math
 from collections.abc import Sequence
@@ -18,21 +18,21 @@ from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, length, s
 
 @dataclass(frozen=True)
 class _LegProportions:
-    """The proportions of an upright leg, from the socket down to the foot."""
+    """These describe an upright leg from the socket down to the foot."""
 
     bones: tuple[str, ...]
     lengths: tuple[float, ...]
     leans: tuple[float, ...]
-    """Radians forward of straight down, at middling crouch."""
+    """These are radians forward of straight down, at a medium crouch."""
     splays: tuple[float, ...]
-    """Radians outward, at full sprawl."""
+    """These are radians outward, at full sprawl."""
     radii: tuple[tuple[float, float], ...]
-    """Width and breadth against the girth, at each joint and midway between them."""
+    """Width and depth are fractions of the girth, given at each joint and midway between joints."""
     socket: tuple[float, float]
-    """Out and up, in shares of the torso's section."""
+    """The socket is outward and upward by these fractions of the torso's radii."""
     foot_length: float
     heel: int
-    """The joint that has a bony point behind it."""
+    """This joint has a bony point behind it."""
 
 
 _HIND = _LegProportions(
@@ -67,37 +67,37 @@ _BIPED = _LegProportions(
     2.0,
     2,
 )
-_LONE_FOOT_LENGTH = 1.6  # one pair has only its feet to balance on
-_STRADDLE = 0.045  # radians that even an upright leg leans out
+_LONE_FOOT_LENGTH = 1.6  # A single pair of legs needs longer feet to balance on.
+_STRADDLE = 0.045  # Even an upright leg leans out by this many radians.
 _SQUATTING = 0.3
-_SQUAT_DROP = 0.58  # the share of its height that a squatting hip loses
+_SQUAT_DROP = 0.58  # A squatting hip loses this fraction of its height.
 _ARACHNID_BONES = ("coxa", "femur", "tibia", "tarsus", "foot")
 _ARACHNID_RADII = np.array([0.28, 0.3, 0.2, 0.36, 0.19, 0.29, 0.14, 0.19, 0.11, 0.125, 0.05])
 _ARACHNID_BANDS = np.array([0, 0, 0.3, 0, 0.95, 0.2, 0.95, 0.3, 0.8, 0.9, 1])
-_ARACHNID_FAN = 0.95  # radians that the first and last pairs swing toward the ends
+_ARACHNID_FAN = 0.95  # The first and last pairs swing toward the ends by this many radians.
 
 
 @dataclass(frozen=True)
 class LegSlot:
-    """Where one pair stands among the others."""
+    """A slot says where one pair of legs stands among the others."""
 
     number: int
-    """From 1 at the rear."""
+    """The rear pair is number 1."""
     pairs: int
     place: float
     room: float
-    """The distance along the spine to the nearest other pair."""
+    """This is the distance along the spine to the nearest other pair."""
     behind_arms: bool
-    """Arms reach out ahead of it, so an arachnid leg keeps back."""
+    """If arms reach out ahead of it, an arachnid leg swings further back."""
 
     @property
     def fan(self) -> float:
-        """Radians that an arachnid leg swings forward."""
+        """Return the angle in radians by which an arachnid leg swings forward."""
         return _ARACHNID_FAN * (0.76 * self.rank - 0.2 if self.behind_arms else self.rank)
 
     @property
     def rank(self) -> float:
-        """From -1 for the last pair to 1 for the first."""
+        """The result runs from -1 for the rear pair to 1 for the front pair."""
         return 0.0 if self.pairs == 1 else 2 * (self.number - 1) / (self.pairs - 1) - 1
 
 
@@ -106,7 +106,7 @@ def style_of(leg: Part) -> str:
 
 
 def leg_bones(leg: Part, number: int, pairs: int) -> tuple[str, ...]:
-    """Of the pair with this number, from 1 at the rear."""
+    """The rear pair is number 1."""
     return _ARACHNID_BONES if style_of(leg) == "arachnid" else (*_plan_of(leg, number, pairs).bones, "foot")
 
 
@@ -117,7 +117,7 @@ def _plan_of(leg: Part, number: int, pairs: int) -> _LegProportions:
 
 
 def supports(legs: Sequence[Part]) -> list[Support]:
-    """For legs in order from the rear. Only an arachnid's abdomen looks right hanging behind its last pair."""
+    """The legs are ordered from the rear. Only an arachnid's abdomen may extend far behind its last pair."""
     asked: list[Support] = []
     for leg in legs:
         spindly = style_of(leg) == "arachnid"
@@ -129,7 +129,7 @@ def supports(legs: Sequence[Part]) -> list[Support]:
 
 
 def hip_height(leg: Part) -> float:
-    """How high this pair would carry the middle of the torso."""
+    """Return the height at which this pair would hold the middle of the torso."""
     span = leg["length"] * float(lengths(leg.many("segment")).mean())
     if style_of(leg) == "arachnid":
         return 0.45 * span
@@ -137,12 +137,12 @@ def hip_height(leg: Part) -> float:
 
 
 def _squat(leg: Part) -> float:
-    """It only shows in the last pair."""
+    """Squatting only affects the rear pair."""
     return 0.0 if style_of(leg) == "arachnid" else beyond(_SQUATTING, leg["squat"])
 
 
 def natural_foothold(leg: Part, seat: LegSlot, trunk: TorsoFrame) -> float:
-    """The z at which the foot would stand if balance did not matter."""
+    """Return the z at which the foot would stand if balance were ignored."""
     station = trunk.station(seat.place)
     z = float(station.centre[2])
     if style_of(leg) == "arachnid":
@@ -151,7 +151,7 @@ def natural_foothold(leg: Part, seat: LegSlot, trunk: TorsoFrame) -> float:
 
 
 def leg_limb(leg: Part, seat: LegSlot, trunk: TorsoFrame, foothold: float) -> LimbCandidate:
-    """A leg with no room is slimmed, straightened, and set further in or out."""
+    """To avoid intersections, a leg is thinned, straightened, and moved in or out."""
 
     def grow(slimming: float, straightening: float, out: float) -> list[Chain]:
         sizes = {name: leg[name] * (1 - slimming) for name in ("width", "breadth")}
@@ -163,7 +163,7 @@ def leg_limb(leg: Part, seat: LegSlot, trunk: TorsoFrame, foothold: float) -> Li
 
 
 def grow_leg(leg: Part, seat: LegSlot, trunk: TorsoFrame, foothold: float) -> Chain:
-    """The left leg, with the middle of its sole at z = `foothold`."""
+    """Build the left leg, with the middle of its sole at z = `foothold`."""
     station, style = trunk.station(seat.place), style_of(leg)
     grow = _arachnid if style == "arachnid" else _upright
     bones, joints, flesh, masses, toes = grow(leg, seat, trunk, station, foothold)
@@ -207,10 +207,10 @@ def _upright(leg: Part, seat: LegSlot, trunk: TorsoFrame, station: CrossSection,
     bend = 2 * leg["crouch"] * min(max(hip_height(leg) / height, 0.6), 1.2) * min(seat.room / (0.55 * height), 1)
     leans = np.clip(np.array(plan.leans) * (0.15 + 0.85 * bend), -1.25, 1.25)
     if plan is _BIPED and seat.rank > 0:
-        leans = -leans  # an elbow, not a knee
+        leans = -leans  # A front limb bends backward, as an elbow does.
     splays = np.array(plan.splays) * leg["sprawl"] + _STRADDLE * (2 if seat.pairs == 1 else 1)
     spans = np.array(plan.lengths) * lengths(segments).reshape(count, -1).mean(axis=1)
-    if plan is _HIND:  # a leg that is long for its body is long below the knee
+    if plan is _HIND:  # A leg that is long for its body gains its length below the knee.
         thigh = min(max((1.45 if seat.pairs == 1 else 1.9) * trunk.girth / (plan.lengths[0] * stature), 0.5), 1)
         spans *= (thigh, 1, 1 / thigh, 1)
     steps = np.column_stack([np.sin(splays), -np.cos(splays) * np.cos(leans), np.cos(splays) * np.sin(leans)])
@@ -218,14 +218,14 @@ def _upright(leg: Part, seat: LegSlot, trunk: TorsoFrame, station: CrossSection,
     joints = walk(socket, steps * (height - foot.ankle_height) / -steps[:, 1].sum())
     ankle = np.array([max(float(joints[-1, 0]), foot.least_offset), foot.ankle_height, foothold - foot.middle])
     joints += shares_along(joints)[:, None] * (ankle - joints[-1])
-    if squat:  # the knee comes forward beside the belly, and the heel goes back under the hip
+    if squat:  # The knee comes forward beside the belly, and the heel goes back under the hip.
         fold = min(0.62 * stature, 0.55 * seat.room)
         joints[1] += squat * (
             np.array([1.05 * station.width + 0.45 * fold, 1.15 * height, socket[2] + fold]) - joints[1]
         )
         joints[2:, 0] += squat * np.maximum(0.9 * station.width + 0.3 * fold - joints[2:, 0], 0)
         joints[2:, 2] += squat * 0.15 * fold * (seat.pairs > 1)
-    joints[1:, 0] = np.maximum(joints[1:, 0], 1.25 * radii[2::2, 0])  # knees never knock
+    joints[1:, 0] = np.maximum(joints[1:, 0], 1.25 * radii[2::2, 0])  # This keeps the knees apart.
     ankle = joints[-1]
 
     sole = ankle * (1, 0, 1)
@@ -244,7 +244,7 @@ def _upright(leg: Part, seat: LegSlot, trunk: TorsoFrame, station: CrossSection,
 
 
 def _leg_masses(plan: _LegProportions, joints: Floats, radii: Floats, muscle: float) -> tuple[Ellipsoid, ...]:
-    """The big muscle of each of the two upper segments, and the point of the heel or elbow."""
+    """Build the main muscle of the two upper segments, and the point of the heel or elbow."""
     masses = []
     for segment, behind in ((0, -0.15), (1, 0.3)):
         step = joints[segment + 1] - joints[segment]
@@ -252,16 +252,14 @@ def _leg_masses(plan: _LegProportions, joints: Floats, radii: Floats, muscle: fl
         centre = joints[segment] + 0.38 * step + cross(LEFT, axis) * behind * breadth + LEFT * 0.3 * width
         size = np.array([max(0.42 * float(length(step)), breadth), width, breadth])
         masses.append(Ellipsoid(centre, axis, size, 0.4 * width))
-    if plan is _FORE:  # the forearm swells under the elbow, and the wrist is a knob
+    if plan is _FORE:  # The forearm swells under the elbow, and the wrist is enlarged.
         step, (width, breadth) = joints[3] - joints[2], radii[4] * lerp(0.8, 1.0, muscle)
         centre = joints[2] + 0.26 * step + (0.12 * width, 0, 0.14 * breadth)
         size = np.array([max(0.3 * float(length(step)), breadth), width, breadth])
         masses.append(Ellipsoid(centre, unit(step), size, 0.3 * width))
-        rig_handle = float(radii[6].mean())
+        wrist = float(radii[6].mean())
         masses.append(
-            Ellipsoid(
-                joints[3] + FORWARD * 0.12 * rig_handle, UP, rig_handle * np.array([1.5, 1.08, 1.1]), 0.4 * rig_handle
-            )
+            Ellipsoid(joints[3] + FORWARD * 0.12 * wrist, UP, wrist * np.array([1.5, 1.08, 1.1]), 0.4 * wrist)
         )
     width, breadth = radii[2 * plan.heel]
     point = joints[plan.heel] - FORWARD * 0.75 * breadth + UP * (-0.4 if plan is _BIPED else 0.4) * breadth
@@ -291,7 +289,7 @@ def _arachnid(leg: Part, seat: LegSlot, trunk: TorsoFrame, station: CrossSection
     knee = height + reach * lerp(0.16, 0.5, leg["crouch"])
     levels = np.array([height, height + 0.03 * reach, knee, 0.55 * knee, 0.16 * knee, 0.1 * radii[-1].min()])
     joints = socket * (1, 0, 1) + stride * np.r_[0, np.cumsum(runs) / runs.sum()][:, None] + UP * levels[:, None]
-    if seat.pairs == 1:  # two points cannot hold anything up, so a lone pair lays its feet flat
+    if seat.pairs == 1:  # A single pair cannot balance on its tips, so its feet lie flat.
         joints[-2] = joints[-1] - FORWARD * 0.12 * reach + UP * 0.5 * radii[-3].min()
         joints[-1] += FORWARD * 0.1 * reach
     across = unit(cross(UP, stride))
@@ -308,5 +306,5 @@ def _with_midpoints(joints: Floats) -> Floats:
 
 
 def _at_nodes(per_segment: Floats) -> Floats:
-    """Values for each segment (n, k) at the joints and midpoints (2n + 1, k)."""
+    """Resample values per segment (n, k) at the joints and midpoints (2n + 1, k)."""
     return np.vstack([per_segment[:1], _with_midpoints(per_segment), per_segment[-1:]])

@@ -1,4 +1,4 @@
-"""The neck, from the chest to the back of the skull."""
+"""Builds the neck, from the chest to the back of the skull."""
 
 import numpy as np
 
@@ -10,13 +10,13 @@ from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, Floats, cross, joint_shares, sample, smoothstep, unit
 
 _LENGTH = 0.3
-_ROOT_THICKNESS = 0.72  # against the chest
-_NAPE_THICKNESS = 0.88  # against the skull
+_ROOT_THICKNESS = 0.72  # This is a fraction of the chest's radii.
+_NAPE_THICKNESS = 0.88  # This is a fraction of the skull's radii.
 _HOODED = 0.4
 
 
 def grow_neck(neck: Part, trunk: TorsoFrame, skull: Floats) -> Chain:
-    """`skull` is the width and breadth of the head that it must carry."""
+    """`skull` has the two radii of the head's cross-section."""
     chest, segments = trunk.station(1.0), neck.many("segment")
     joints = joint_shares(lengths(segments))
     shares = np.linspace(0, 1, max(9, len(segments) + 1))
@@ -25,7 +25,7 @@ def grow_neck(neck: Part, trunk: TorsoFrame, skull: Floats) -> Chain:
     chest_section = np.sqrt(np.array([chest.width, chest.breadth]) * chest_radius)
     root = np.minimum(chest_section * _ROOT_THICKNESS * section(neck), chest_section * 1.05)
     nape = np.minimum(skull * _NAPE_THICKNESS * np.sqrt(section(neck)), np.maximum(root, skull * 0.7))
-    root += trunk.afloat * (0.96 * np.array([chest.width, chest.breadth]) - root)  # a fish has no neck to see
+    root += trunk.afloat * (0.96 * np.array([chest.width, chest.breadth]) - root)  # A fish has no visible neck.
     nape += trunk.afloat * np.maximum(1.02 * skull - nape, 0)
     radii = nape + (root - nape) * (1 - shares[:, None] ** (1 + trunk.afloat)) ** lerp(1.5, 1, trunk.afloat)
     radii *= section_factors(segments, joints, shares)
@@ -38,7 +38,7 @@ def grow_neck(neck: Part, trunk: TorsoFrame, skull: Floats) -> Chain:
     swan = neck["curve"] * (1 + 0.5 * neck["curve"] ** 4) * (1.25 * np.sin(np.pi * middles**1.2) - 0.75)
     pitches = chest.pitch + (pitch + swan - chest.pitch) * smoothstep(-0.35, 0.4, middles)
     heights = radii[1:, 1] * 0.9 + skull[1] * lerp(1.2, 0.1, trunk.afloat) * middles**2
-    pitches -= trunk.afloat * 0.22 * skull[1] / span  # the skull sits above the nape
+    pitches -= trunk.afloat * 0.22 * skull[1] / span  # The skull sits above the nape.
     start = chest.at(0, lerp(0.25, 0.05, upright) * bool(len(trunk.leg_places)))
     points = hover(start, pitches, span / len(middles), heights)
     flesh = SweptTube(points, radii, LEFT, underside=cross(LEFT, unit(np.gradient(points, axis=0))), part=neck.key)

@@ -1,4 +1,4 @@
-"""Armour over the back: one dome, a beetle's wing cases, or overlapping bands."""
+"""Builds armour over the back: a dome, a beetle's wing cases, or overlapping bands."""
 
 from dataclasses import replace
 
@@ -11,14 +11,15 @@ from beastwright.core.anatomy.parts.torso import TorsoFrame
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, Floats, cross, heading, length, unit
 
-_RAISED = 0.22  # how far a shell's middle is above the torso's, against its breadth
+_RAISED = 0.22  # A shell's axis is above the torso's by this fraction of its depth.
 _BANDS = 6
-_BOSS_ROWS = ((0, 0.5, 0.75), (0.88, 0.48, 0.6), (1.6, 0.3, 0.9))  # radians round, size, radians past the ends
-_BOSS = np.array([[-1.0, 1.1, 1.1], [-0.1, 1.08, 1.08], [0.12, 0.55, 0.55]])  # height, width, breadth
+# Each row has an angle around the dome, a size, and an angle past the ends.
+_BOSS_ROWS = ((0, 0.5, 0.75), (0.88, 0.48, 0.6), (1.6, 0.3, 0.9))
+_BOSS = np.array([[-1.0, 1.1, 1.1], [-0.1, 1.08, 1.08], [0.12, 0.55, 0.55]])  # Rows are height, width, depth.
 
 
 def grow_shell(shell: Part, trunk: TorsoFrame) -> tuple[list[SweptTube], SweptTube]:
-    """Its pieces, and a plain hull round them for a crest to stand on."""
+    """Return the shell's pieces, and a simple hull around them for a crest to attach to."""
     style = shell.chosen("shell.style")
     end = min(0.85 * shell["length"], 1) * trunk.carried
 
@@ -48,7 +49,7 @@ def grow_shell(shell: Part, trunk: TorsoFrame) -> tuple[list[SweptTube], SweptTu
 
 
 def _bosses(hull: SweptTube) -> list[SweptTube]:
-    """Raised plates all over a dome: a row down the middle, one on each flank, and small ones round the rim."""
+    """Build raised plates on a dome: a row along the top, one on each flank, and small ones around the rim."""
     first, last = hull.points[[0, -1]]
     ahead, radius = unit(last - first), float(hull.radii[2].mean())
     dorsal, span = cross(ahead, LEFT), float(length(last - first))

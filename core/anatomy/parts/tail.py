@@ -1,4 +1,4 @@
-"""The tail, which carries on from the pelvis."""
+"""Builds the tail, which continues from the pelvis."""
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, cross, joint_shares, length, sample, smoothstep, unit
 
 _LENGTH = 0.8
-_ROOT_THICKNESS = 0.48  # against the hips
-_TIP_THICKNESS = 0.07  # against the root
+_ROOT_THICKNESS = 0.48  # This is a fraction of the hips' radii.
+_TIP_THICKNESS = 0.07  # This is a fraction of the root's radii.
 _BEADED = 0.4
 _MOST_BULBS = 8
 
@@ -26,7 +26,7 @@ def grow_tail(tail: Part, trunk: TorsoFrame) -> Chain:
     hip_section = np.array([hips.width, hips.breadth])
     root = np.minimum(hip_section, 1.1 * trunk.girth) * np.minimum(_ROOT_THICKNESS * section(tail), 1.02)
     legless = not len(trunk.leg_places)
-    if legless:  # the body runs on into it
+    if legless:  # The body continues into the tail without a step.
         root = np.maximum(root, hip_section)
     slender = 1 - float(np.mean(root / hip_section))
     span = _LENGTH * tail["length"] * float(lengths(segments).mean()) + float(hip_section.min()) * 0.6
@@ -38,7 +38,7 @@ def grow_tail(tail: Part, trunk: TorsoFrame) -> Chain:
     profile *= 1 + beads * (0.62 * np.abs(np.sin(np.pi * bulbs * shares)) - 0.38)
     radii = root * profile[:, None] * section_factors(segments, joints, shares)
 
-    flare = np.exp(-shares * span / (0.9 * hip_section.min()))[:, None]  # so that it grows out of the rump
+    flare = np.exp(-shares * span / (0.9 * hip_section.min()))[:, None]  # The root widens into the rump.
     radii += np.maximum(0.62 * hip_section.min() - radii, 0) * flare
 
     middles = (shares[1:] + shares[:-1]) / 2
@@ -50,7 +50,7 @@ def grow_tail(tail: Part, trunk: TorsoFrame) -> Chain:
     for tip in tail.many("tip"):
         heights = np.maximum(heights, tip_clearance(tip, trunk.girth) * smoothstep(0.45, 0.95, shares[1:]))
     start = hips.at(0, 0 if legless else 0.4 * slender) - hips.forward * 0.3 * float(hip_section.min())
-    for share in (1, 0.8, 0.6, 0.3, 0):  # it curls only as far as keeps it off the back
+    for share in (1, 0.8, 0.6, 0.3, 0):  # The curl is reduced until the tail clears the back.
         points = hover(start, np.maximum(pitches + share * curls, -1.35), span / len(middles), heights, way=-1)
         depths = (trunk.table[:, 4] - length(points[:, None] - trunk.table[:, :3])).max(axis=1) + radii[:, 1]
         if not (depths > 0)[np.maximum.accumulate(depths < radii[:, 1]) & (np.gradient(depths) > 0)].any():

@@ -1,4 +1,4 @@
-"""What a tail ends in."""
+"""Builds the ornament at the end of a tail."""
 
 import math
 from dataclasses import replace
@@ -11,9 +11,9 @@ from beastwright.core.anatomy.geometry.primitives import Detail, Material, Ornam
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, UP, Floats, cross, sample, shares_along, unit
 
-# How far above the floor the end of the tail is carried, against the ornament's size.
+# The end of the tail stays above the floor by these multiples of the ornament's size.
 _CLEARANCE = {"tuft": 1.3, "hair": 1.6, "club": 1.2, "sting": 1.2, "spade": 1.2, "fluke": 0.9, "fin": 1.05, "fan": 1.5}
-# Rings, as (how far along, width, breadth), against the ornament's size.
+# Each ring is a distance along the axis, a width and a depth, as fractions of the ornament's size.
 _TUFT = np.array([[-0.45, 0.06, 0.06], [-0.1, 0.22, 0.24], [0.25, 0.27, 0.3], [0.7, 0.15, 0.17], [1.15, 0.02, 0.02]])
 _CLUB = np.array([[-0.6, 0.12, 0.12], [-0.3, 0.45, 0.34], [0.1, 0.6, 0.44], [0.45, 0.42, 0.33]])
 _STING = np.array([[-0.15, 0.14, 0.14], [0.12, 0.33, 0.36], [0.42, 0.33, 0.36], [0.7, 0.14, 0.16]])
@@ -77,7 +77,7 @@ def grow_tip(tip: Part, tail: SweptTube, girth: float) -> list[Ornament]:
 
 
 def _hair(tail: SweptTube, width: float, span: float) -> SweptTube:
-    """Long locks that follow the tail, and then fall."""
+    """Build long strands that follow the tail and then hang down."""
     line = sample(np.array([0.25, 0.5, 0.75, 1.0]), shares_along(tail.points), tail.points)
     along = unit(line[-1] - line[-2])
     line = np.vstack([line[:-1], walk(line[-1], unit(along - UP * np.array([[0.35], [0.9], [1.8]])) * 0.55 * span)])

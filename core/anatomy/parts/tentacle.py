@@ -1,4 +1,4 @@
-"""Tentacles, which rise from the back or hang from the face."""
+"""Builds tentacles, which rise from the back or hang from the face."""
 
 import math
 from collections.abc import Sequence
@@ -15,12 +15,12 @@ from beastwright.core.anatomy.parts.torso import TorsoFrame
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, cross, joint_shares, sample, square_to, unit
 
-# With no room a tentacle leans out, leans along the body, is drawn in, and slides.
+# To avoid intersections, a tentacle leans out, leans along the body, shortens and moves along the spine.
 _GIVE = ((-0.45, 1.1), (-0.9, 0.9), (0, 0.7), (-0.4, 0.4))
 
 
 def tentacles(parts: Sequence[Part], trunk: TorsoFrame, head: Head) -> list[LimbCandidate]:
-    """Numbered from the front."""
+    """Tentacles are numbered from the front."""
     placed = enumerate(reversed(spaced(parts, 0.28)), 1)
     return [
         LimbCandidate(partial(_tentacle, part, number, trunk, head, place), _GIVE) for number, (part, place) in placed

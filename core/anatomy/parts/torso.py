@@ -1,4 +1,4 @@
-"""The torso: lower, middle and upper sections, carried at the height and slope that the legs give."""
+"""Builds the lower, middle and upper torso, at the height and slope that the legs give it."""
 
 import math
 from collections.abc import Sequence
@@ -15,19 +15,17 @@ from beastwright.core.vectors import LEFT, UP, Floats, cross, heading, joint_sha
 BONES = ("pelvis", "spine1", "spine2", "spine3", "spine4", "chest")
 _SECTIONS = ("lower", "middle", "upper")
 _SHARES = np.linspace(0, 1, 13)
-_TOPLINE = np.array([-16, -7, 0, 3, 3, 1, -2, -4, -4, -2, 1, 3, 3]) / 100  # croup, loin, back and withers, in girths
+_TOPLINE = np.array([-16, -7, 0, 3, 3, 1, -2, -4, -4, -2, 1, 3, 3]) / 100  # The back rises by these girths.
 _RIBS_AND_WAIST = np.array([0, 2, 0, -6, -9, -6, 0, 4, 6, 4, 1, -2, -4])[:, None] * (0.008, 0.011)
-_STEEPEST_BACK = 0.6  # radians; legs of unequal length tilt the back no further
-_LONGEST_CARRIED = 2.3  # more legs lengthen the torso, up to this
+_STEEPEST_BACK = 0.6  # Legs of unequal length tilt the back by at most this many radians.
+_LONGEST_CARRIED = 2.3  # More legs lengthen the torso up to this limit.
 _STEEPEST_PITCH = 1.55
-_BELLY_HANG = 0.6  # how much of a deep section's extra breadth hangs below the line of the back
-LYING_SQUASH = 0.94  # a lying body's middle is this share of its radius above the floor
+_BELLY_HANG = 0.6  # This fraction of a section's extra depth goes below the line of the back.
+LYING_SQUASH = 0.94  # A lying body's axis is this fraction of its radius above the floor.
 
 
 @dataclass(frozen=True, eq=False)
 class CrossSection:
-    """A section through the torso."""
-
     centre: Floats
     width: float
     breadth: float
@@ -43,26 +41,26 @@ class CrossSection:
         return heading(self.pitch + math.pi / 2)
 
     def at(self, out: float, dorsal: float) -> Floats:
-        """A point in the section, in shares of its two radii."""
+        """Return a point whose coordinates are fractions of the section's two radii."""
         point: Floats = self.centre + LEFT * (out * self.width) + self.dorsal * (dorsal * self.breadth)
         return point
 
 
 @dataclass(frozen=True, eq=False)
 class TorsoFrame:
-    """The torso in place, for the other parts to grow from."""
+    """The positioned torso gives the other parts their attachment points."""
 
     table: Floats
-    """A row for each of the evenly spaced sections: x, y, z, width, breadth, pitch."""
+    """Each of the evenly spaced sections has a row of x, y, z, width, depth and pitch."""
     joint_shares: Floats
     girth: float
     muscle: float
     span: float
     carried: float
-    """The share of the spine that legs may join. Beyond it the torso rises, as a centaur's does."""
+    """Legs may attach to this fraction of the spine. Beyond it the torso rises, as a centaur's does."""
     leg_places: Floats
     afloat: float
-    """From 0 for a legless body that lies along the floor, to 1 for a fish's, which only its belly touches."""
+    """This runs from 0 for a legless body that lies along the floor to 1 for a fish, which rests on its belly."""
 
     def station(self, share: float) -> CrossSection:
         row = sample(share, _SHARES, self.table)
@@ -70,26 +68,26 @@ class TorsoFrame:
         return CrossSection(row[:3], float(row[3]), float(row[4]), float(row[5]), segment)
 
     def sections(self, shares: Floats) -> Floats:
-        """Rows like those of `table`."""
+        """Interpolate the rows of `table`."""
         return sample(shares, _SHARES, self.table)
 
     def share_over(self, z: float) -> float:
-        """The place on the spine that is above the floor at `z`."""
+        """Return the fraction along the spine that lies above `z`."""
         return float(np.interp(z, np.maximum.accumulate(self.table[:, 2]), _SHARES))
 
 
 @dataclass(frozen=True)
 class Support:
-    """What one pair of legs asks of the torso."""
+    """A support is the position and height at which one pair of legs holds the torso."""
 
     place: float
     height: float
     room: float
-    """How much of the spine's length it needs to itself."""
+    """The pair needs this length of the spine to itself."""
 
 
 def place_trunk(torso: Part, supports: Sequence[Support], tailed: bool, afloat: float) -> TorsoFrame:
-    """Shape the torso, and hold it where its legs, in order from the rear, want it."""
+    """Shape the torso and position it on its supports, which are ordered from the rear."""
     sections = [torso.one(name) for name in _SECTIONS]
     spans, girth, pairs = lengths(sections), torso["girth"], len(supports)
     joints = joint_shares(np.repeat(spans, 2))
@@ -105,11 +103,11 @@ def place_trunk(torso: Part, supports: Sequence[Support], tailed: bool, afloat: 
         places = spread(places, max(room / span, 0.5 * carried * (pairs == 2)), high=carried)
         rise = 0.7 * (heights[-1] - heights[0]) / ((places[-1] - places[0]) * span)
         slope = math.asin(min(max(rise, -_STEEPEST_BACK / 3), _STEEPEST_BACK)) * (1 - 0.7 * rearing)
-    elif not pairs and not tailed:  # the rear of the torso stands in for a tail
+    elif not pairs and not tailed:  # The rear of the torso tapers in place of a tail.
         span *= 1.5
         radii *= 0.2 + 0.8 * np.sin(np.minimum(_SHARES / 0.7, 1) * np.pi / 2)[:, None]
     rising = smoothstep(carried - 0.3 + 0.22 * rearing, carried + 0.25, _SHARES)
-    if not pairs:  # a serpent rears in one long curve
+    if not pairs:  # A serpent rises in one long curve.
         rising = np.maximum((_SHARES - 0.35) / 0.65, 0) ** 1.6
     pitches = slope + max(torso["posture"] - slope, 0) * rising
     pitches = np.minimum(pitches + torso["arch"] * (0.5 - _SHARES) * bool(pairs), _STEEPEST_PITCH)
@@ -139,7 +137,7 @@ def grow_spine(torso: Part, trunk: TorsoFrame) -> Chain:
 
 
 def _chest(trunk: TorsoFrame) -> tuple[Ellipsoid, ...]:
-    """Withers over the shoulders, and a pair of chest muscles under them."""
+    """Build the withers over the shoulders, and a pair of chest muscles under them."""
     chest = trunk.station(0.88)
     width, breadth, out = chest.width, chest.breadth, lerp(-0.04, 0.24, trunk.muscle)
     upright = float(smoothstep(0.5, 1.1, chest.pitch))
@@ -159,7 +157,7 @@ def _chest(trunk: TorsoFrame) -> tuple[Ellipsoid, ...]:
 
 
 def _spindle(trunk: TorsoFrame) -> list[Ellipsoid]:
-    """One smooth form that runs a fish's head, body and tail together."""
+    """Build one ellipsoid that smooths a fish's head, body and tail together."""
     if not trunk.afloat:
         return []
     middle = trunk.station(0.62)
@@ -180,7 +178,7 @@ def _humps(humps: Sequence[Part], trunk: TorsoFrame) -> list[Ellipsoid]:
 
 
 def _eased(centres: Floats, values: Floats) -> Floats:
-    """The three sections' sizes at every share, flat at the middle of each section."""
+    """Interpolate the three sections' sizes along the spine, with zero slope at the middle of each section."""
     first, second = (smoothstep(centres[i] - 0.05, centres[i + 1] + 0.05, _SHARES)[:, None] for i in (0, 1))
     eased: Floats = values[0] + (values[1] - values[0]) * first + (values[2] - values[1]) * second
     return eased

@@ -1,4 +1,4 @@
-"""Wings: a main chain, a trailing chain from the end of each of its segments, and skin or feathers on them."""
+"""Builds wings: a main chain, a trailing chain from each of its segments, and a membrane or feathers."""
 
 import math
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ from beastwright.core.vectors import (
 
 _LENGTH = 0.85
 _RIB_POINTS = np.linspace(0, 1, 9)
-# Rings, as (how far along, width, thickness, how far up), against the longest feather.
+# Each ring is a distance along the axis, a width, a thickness and a rise, as fractions of the longest feather.
 _SHIELD = np.array(
     [
         [-0.04, 0.09, 0.05, 0],
@@ -41,9 +41,9 @@ _SHIELD = np.array(
     ]
 )
 _SHUT_BELOW = 0.45
-# With no room a wing is raised or lowered, swung back or forward, drawn in, and slid along the spine.
+# To avoid intersections, a wing is raised or lowered, swung, shortened and moved along the spine.
 _GIVE = ((-0.5, 0.9), (-0.6, 0.8), (0, 0.55), (-0.25, 0.2))
-_SHUT_GIVE = 0.25  # a shut wing that has to be drawn in further than this is raised instead
+_SHUT_GIVE = 0.25  # A folded wing that would shrink by more than this is spread instead.
 
 
 @dataclass(frozen=True)
@@ -51,20 +51,20 @@ class _WingStyle:
     """Angles are in the wing's plane, in radians from straight out toward the head."""
 
     stretches: tuple[float, float, float]
-    """The shares of its length in the upper arm, forearm and hand."""
+    """The upper arm, forearm and hand take these fractions of the length."""
     spread: tuple[float, float, float]
-    """Their angles in the bind pose."""
+    """These are their angles in the bind pose."""
     eased: tuple[float, float, float]
     folded: tuple[float, float, float]
-    """In the folded plane, from straight back."""
+    """These angles are in the folded plane, measured from straight back."""
     rib_angles: tuple[float, float, float, float]
-    """Of the first and last strut behind the arm, and the first and last rib of the fan from the wrist."""
+    """These are for the first and last strut behind the arm, then the first and last rib from the wrist."""
     eased_ribs: tuple[float, float, float, float]
     folded_ribs: tuple[float, float, float, float]
     rib_lengths: tuple[float, float, float, float]
     rib_curve: float
     bone: float
-    """The thickness of the main chain."""
+    """This scales the thickness of the main chain."""
 
 
 _STYLES = {
@@ -106,12 +106,12 @@ class _Plane:
         return turned(self.outward, self.headward, angles)
 
     def holding(self, angles: Floats) -> Floats:
-        """`Chain.at_ease` for segments at these angles."""
+        """Return the direction and hinge (segments, 2, 3) of segments at these angles."""
         return np.stack([self.toward(angles), np.tile(self.normal, (len(angles), 1))], axis=1)
 
 
 def wings(parts: Sequence[Part], trunk: TorsoFrame) -> list[LimbCandidate]:
-    """Numbered from the front. Later pairs are held lower."""
+    """Wings are numbered from the front, and later pairs are held lower."""
     placed = enumerate(reversed(spaced(parts, 0.3, 0.15)), 1)
     return [LimbCandidate(partial(_wing, wing, number, trunk, place), _GIVE) for number, (wing, place) in placed]
 
@@ -135,7 +135,7 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float)
     radii = math.sqrt(trunk.girth * 0.17) * style.bone * (0.12 + 0.2 * (1 - shares[:, None]) ** 2.5) * section(wing)
     radii *= section_factors(segments, shares, shares)
     folded = folded_plane.holding(np.take(style.folded, stretch))
-    if kind != "insect":  # the elbow is held out far enough to clear the flank
+    if kind != "insect":  # The elbow is held out far enough to clear the flank.
         gap = (1.06 + abs(way[1]) * (style is _SHUT)) * trunk.table[:, 3].max() - joints[0, 0]
         clearing = math.asin(min(max(gap / spans[stretch == 0].sum(), 0), 0.95))
         folded[stretch == 0, 0] = turned(folded_plane.toward(style.folded[0] * (style is not _SHUT)), LEFT, clearing)
@@ -241,7 +241,7 @@ def _feathered(
     for index, rib in enumerate(ribs):
         before, width = max(index - 1, 0), float(spans[index]) * lerp(0.135, 0.09, scallop)
         turn, along = angles[before] - angles[index], joints[index] - joints[index + 1]
-        along = along * ((0.4 if index else 0.1) if shut else 1)  # or they would stand above the back
+        along = along * ((0.4 if index else 0.1) if shut else 1)  # Longer offsets would stand above the back.
         count = min(max(round((float(length(along)) + abs(turn) * spans[index] * 0.8) / (1.35 * width)), 1), 6)
         back = np.arange(count) / count
         roots, toward = joints[index + 1] + along * back[:, None], plane.toward(angles[index] + turn * back)
@@ -255,7 +255,7 @@ def _feathered(
             tinting=np.array([0, 0, 0.15, 0.5]),
         )
         dressed.append(rib.wearing(flight) if shut else rib.wearing(flight, coverts))
-    if shut:  # one smooth shield from the wrist covers the fold
+    if shut:  # One smooth shape from the wrist covers the fold.
         index = min(1, len(ribs) - 1)
         toward, size = plane.toward(angles[index]), float(spans[-1])
         line = joints[index + 1] + (toward * _SHIELD[:, :1] + cross(toward, plane.normal) * _SHIELD[:, 3:]) * size
@@ -269,13 +269,13 @@ def _feathered(
 
 
 def _stretch_of_each(count: int) -> Ints:
-    """Which stretch of the main chain each segment belongs to."""
+    """Return 0, 1 or 2 for each segment, for the upper arm, forearm or hand."""
     upper, fore = max(count // 5, 1), max(count // 4, 1)
     return np.array([0] * upper + [1] * fore + [2] * count)[:count]
 
 
 def _for_each_rib(stretch: Ints, ends: tuple[float, float, float, float]) -> Floats:
-    """Values for the short struts behind the arm, and then for the fan from the wrist."""
+    """Interpolate values for the struts behind the arm, and then for the ribs that fan from the wrist."""
     fan = min(int((stretch == 2).sum()) + 1, len(stretch))
     struts = np.linspace(ends[0], ends[1], len(stretch) - fan, endpoint=False)
     return np.append(struts, np.linspace(ends[2], ends[3], fan) if fan > 1 else lerp(ends[2], ends[3], 0.7))

@@ -1,4 +1,4 @@
-"""A creature as one row of numbers that an artist would notice, whatever its body plan."""
+"""Describes a creature of any body plan as a fixed-length vector of visible features."""
 
 import math
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from beastwright.core.genetics.schema import GENES, LEG_STYLES
 from beastwright.core.vectors import Floats
 
 VERSION = 1
-"""Pools keep portraits, and draw them again when this changes."""
+"""Pools cache feature vectors, and recompute them when this changes."""
 
 _GENES_BEHIND = dict.fromkeys(("leg.biped", "leg.arachnid"), "leg.style")
 _GENES_BEHIND |= dict.fromkeys(("coat.red", "coat.yellow"), "coat.main.hue")
@@ -23,12 +23,12 @@ class Descriptor(NamedTuple):
     less: str
     more: str
     weight: float
-    """Times this, a difference of 1 is plain to see."""
+    """After multiplying by this, a difference of 1 is clearly visible."""
     read: Callable[[Part], float]
 
     @property
     def gene(self) -> str:
-        """The key of the one that changes it."""
+        """Return the key of the gene that changes this feature."""
         return _GENES_BEHIND.get(self.key, self.key)
 
 
@@ -40,7 +40,7 @@ def parts_at(root: Part, path: list[str]) -> tuple[Part, ...]:
 
 
 def _gene(key: str, label: str, less: str, more: str, weight: float) -> Descriptor:
-    """From 0 to 1 over its usual range, as the mean over the parts that have it. With none, it is the default's."""
+    """Describe a gene's normalised mean over the parts that have it. With no such part, its default is used."""
     gene, (*path, name) = GENES[key], key.split(".")
 
     def read(root: Part) -> float:
@@ -56,7 +56,6 @@ def _size(key: str, label: str, what: str, weight: float, words: str = "shorter 
 
 
 def _count(key: str, what: str, weight: float, several: bool = False) -> Descriptor:
-    """The number itself."""
     path, less, more = key.split("."), f"fewer {what}" if several else f"no {what}", f"more {what}" if several else what
     return Descriptor(f"{key}.count", what.capitalize(), less, more, weight, lambda root: len(parts_at(root, path)))
 
@@ -70,7 +69,7 @@ def _style(style: str, what: str) -> Descriptor:
 
 
 def _tint(key: str, label: str, less: str, more: str, axis: Callable[[float], float]) -> Descriptor:
-    """One of OKLab's two axes of colour."""
+    """Describe one of the two chromatic axes of OKLab."""
 
     def read(root: Part) -> float:
         colour = root.one("coat").one("main")
@@ -145,18 +144,17 @@ ASPECTS = (
     _gene("motion.swagger", "Swagger", "stiff walks", "swaggering walks", 0.5),
 )
 CHIEF = 16
-"""The first so many are the ones to chart."""
+"""This many descriptors, from the first, are shown in charts."""
 COLUMNS = {aspect.key: column for column, aspect in enumerate(ASPECTS)}
 WEIGHTS = np.array([aspect.weight for aspect in ASPECTS], np.float32)
 
 
 def feature_vector(root: Part) -> Floats:
-    """A value for each of `ASPECTS`."""
     return np.array([aspect.read(root) for aspect in ASPECTS], np.float32)
 
 
 def coat_colours(portraits: Floats) -> Floats:
-    """OKLab (n, 3)."""
+    """Return the main coat colours (n, 3) in OKLab."""
     low, high = GENES["coat.main.lightness"].usual
     lightness, red, yellow = portraits[
         :, [COLUMNS[key] for key in ("coat.main.lightness", "coat.red", "coat.yellow")]

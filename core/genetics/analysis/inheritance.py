@@ -1,4 +1,4 @@
-"""Which parent each part of a child came from, judged by its genes."""
+"""Estimates from its genes which parent each part of a child came from."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,9 +13,9 @@ from beastwright.core.genetics.schema import CREATURE
 
 class Contribution(NamedTuple):
     part: str
-    """Its label."""
+    """This is the part's label."""
     parents: tuple[float, ...]
-    """How much of it is from each. What they have in common is split as the rest is, and what is left is new."""
+    """Each parent gave this fraction. Genes that they share are split in proportion, and any remainder is new."""
 
 
 def contributions(child: Part, parents: Sequence[Part]) -> list[Contribution]:
@@ -38,7 +38,7 @@ def contributions(child: Part, parents: Sequence[Part]) -> list[Contribution]:
 
 
 def _sources(value: float, theirs: list[list[float]]) -> list[float]:
-    """1 for each parent that has the value. One that lies between the two is shared out by nearness."""
+    """Return 1 for each parent that has the value. A value between the two parents' is split by distance."""
     same = [float(value in values) for values in theirs]
     if any(same) or len(theirs) < 2 or not all(theirs[:2]):
         return same
@@ -49,7 +49,7 @@ def _sources(value: float, theirs: list[list[float]]) -> list[float]:
 
 
 def _genes(kind: PartType, parts: Sequence[Part]) -> Iterator[tuple[str, float]]:
-    """Without their numbers, because a limb may have had another place in its parent's list."""
+    """Yield keys without indices, because a limb may have had another index in the parent."""
     for part in parts:
         yield from ((gene.key, part[gene.name]) for gene in kind.genes)
         for inner in kind.parts:

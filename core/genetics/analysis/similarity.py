@@ -1,4 +1,4 @@
-"""How alike two creatures look at a glance, judged from their genes."""
+"""Detects creatures that look alike at a glance, so that a sampled grid has no near duplicates."""
 
 import math
 from collections.abc import Sequence
@@ -10,13 +10,13 @@ from beastwright.core.colour import from_oklch
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import Floats, length
 
-_TWINS = 1.3  # nearer than this in shape, and neither colour nor pattern will tell them apart
+_TWINS = 1.3  # Shapes that are closer than this are duplicates whatever their colours.
 _COLOUR = slice(0, 3)
-_LOOKALIKES = 1.9  # nearer than this, colour has to
+_LOOKALIKES = 1.9  # Shapes that are closer than this are duplicates if their colours are also close.
 
 
 def looks(root: Part) -> Floats:
-    """The main colour, and then what the silhouette depends on. A difference of 1 in any entry is plain to see."""
+    """Return the main colour followed by silhouette features. A difference of 1 in any entry is clearly visible."""
     torso, head, legs = root.one("torso"), root.one("head"), root.many("leg")
     sizes = (
         (torso["girth"], 2.5),

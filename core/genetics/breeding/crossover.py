@@ -1,7 +1,7 @@
-"""Making one genome from two, whatever their body plans.
+"""Crossover and blending of two genomes, whatever their body plans.
 
-Limbs are paired off by their place on the spine, and segments by their share of the way along the
-chain. What is paired is mixed; what only one side has is kept or dropped whole.
+Limbs are paired by their position on the spine, and segments by their fraction along the chain. Paired parts are mixed,
+and a part that only one genome has is kept or dropped whole.
 """
 
 import math
@@ -15,28 +15,28 @@ from beastwright.core.genetics.genome import Part
 from beastwright.core.genetics.schema import CREATURE, LEG_STYLE
 
 LINKAGE = 0.85
-"""The share of a body part's genes that comes from the parent that the part takes after."""
-_LINGERING = 0.32  # in a morph, the weight of its genome at which a part goes
-_STRUCTURAL = ("leg", "arm", "finger", "segment", "shell")  # the rest of the body depends on these, or they must fit it
+"""This fraction of a body part's genes comes from that part's main parent."""
+_LINGERING = 0.32  # In a morph, an unpaired part disappears when its genome's weight falls to this.
+_STRUCTURAL = ("leg", "arm", "finger", "segment", "shell")  # These switch at half way and never shrink.
 _TURNS = {"head": 0.38, "tail": 0.56, "coat": 0.62}
-_FAINTEST = 0.55  # of its size, for a part that is about to go
+_FAINTEST = 0.55  # A part shrinks to this fraction of its size before it disappears.
 
 
 @dataclass(frozen=True)
 class _Rule:
     values: Callable[[PartType, Part, Part], dict[str, float]]
     presence: Callable[[PartType, bool], float]
-    """Asked for each unpaired part, with whether it is the second genome's: how much of it stays, from 0 to 1."""
+    """Given whether an unpaired part is the second genome's, this returns how much of it stays, from 0 to 1."""
 
 
 def crossover(first: Part, second: Part, rng: Generator) -> Part:
-    """A child with about half its genes from each parent.
+    """Return a child with about half its genes from each parent.
 
-    Genes travel in groups, so that one can see whose head or legs a child has: the body parts are
-    dealt evenly between the parents, and each takes most of its genes from its own.
+    The body parts are divided evenly between the parents, and each takes most of its genes from one of them, so that
+    the origin of a child's head or legs is recognisable.
     """
     parts = {}
-    lead = 0  # genes that the second parent is ahead by
+    lead = 0  # The second parent has given this many more genes than the first.
     for index in rng.permutation(len(CREATURE.parts)):
         kind = CREATURE.parts[index]
         ones, others = first.parts[kind.name], second.parts[kind.name]
@@ -47,9 +47,9 @@ def crossover(first: Part, second: Part, rng: Generator) -> Part:
 
 
 def blend(first: Part, second: Part, shares: Mapping[str, float]) -> Part:
-    """The genome part of the way from `first` to `second`, with a share for each body part by name.
+    """Interpolate from `first` to `second`, with a fraction for each body part by name.
 
-    Past half way a part has the second's layout. The size goes with the torso.
+    Past half way, a part has the second genome's structure. The size uses the torso's fraction.
     """
     parts = {
         kind.name: _mix_list(kind, first.parts[kind.name], second.parts[kind.name], _blending(shares[kind.name]))
@@ -59,7 +59,7 @@ def blend(first: Part, second: Part, shares: Mapping[str, float]) -> Part:
 
 
 def morph(first: Part, second: Part, share: float) -> Part:
-    """The whole genome `share` of the way from `first` to `second`.
+    """Interpolate the whole genome from `first` to `second`.
 
     So that the middle is a hybrid, styles change over at different points, and most parts that only
     one of them has shrink and linger past half way.
@@ -80,11 +80,11 @@ def between_colours(first: Part, second: Part, share: float) -> Part:
 
 
 def _blending(share: float, turns: Mapping[str, float] | None = None) -> _Rule:
-    """`turns` has the shares at which the styles of some body parts change over, if not at half way."""
+    """`switch_points` has the fractions at which some body parts change style. The others change at 0.5."""
 
     def values(kind: PartType, one: Part, other: Part) -> dict[str, float]:
         shares = dict.fromkeys(one.values, share)
-        if "hue" in shares:  # a grey has no hue to speak of, and so takes the other's
+        if "hue" in shares:  # A grey's hue is arbitrary, so hues are weighted by chroma.
             vivid = share * (other["chroma"] + 1e-6)
             shares["hue"] = vivid / (vivid + (1 - share) * (one["chroma"] + 1e-6))
         turned = share > (turns or {}).get(kind.key.partition(".")[0], 0.5)
@@ -101,7 +101,7 @@ def _blending(share: float, turns: Mapping[str, float] | None = None) -> _Rule:
 def _crossing(chance_of_second: float, rng: Generator) -> _Rule:
     def draws() -> Iterator[bool]:
         while True:
-            yield from (rng.random(64) < chance_of_second).tolist()  # far quicker than one at a time
+            yield from (rng.random(64) < chance_of_second).tolist()  # Drawing in batches is much faster.
 
     draw = draws().__next__
 
@@ -109,7 +109,7 @@ def _crossing(chance_of_second: float, rng: Generator) -> _Rule:
         if kind.linked:
             return dict((other if draw() else one).values)
         mixed = {gene.name: (other if draw() else one)[gene.name] for gene in kind.genes}
-        if LEG_STYLE in kind.genes:  # every pair's from one parent, or an insect's legs would carry a bull's chest
+        if LEG_STYLE in kind.genes:  # All leg styles come from one parent, so that they suit each other.
             mixed["style"] = (other if chance_of_second > 0.5 else one)["style"]
         return mixed
 
@@ -149,7 +149,7 @@ def _faded(kind: PartType, part: Part, presence: float) -> Part:
 
 
 def _pair_off(kind: PartType, ones: Sequence[Part], others: Sequence[Part]) -> list[tuple[Part | None, Part | None]]:
-    """Give every part of the shorter list the nearest partner that keeps both lists in order."""
+    """Match each part of the shorter list to the nearest partner that keeps both lists in order."""
     if len(ones) == len(others) and not kind.placed:
         return list(zip(ones, others, strict=True))
     if len(ones) < len(others):
@@ -165,7 +165,7 @@ def _pair_off(kind: PartType, ones: Sequence[Part], others: Sequence[Part]) -> l
 
 
 def position(kind: PartType, parts: Sequence[Part], index: int) -> float:
-    """What one of a list is matched by: its place on the spine, or else its share of the way along the list."""
+    """Return a part's position on the spine or, if it has none, its fraction along the list."""
     return parts[index]["place"] if kind.placed else (index + 0.5) / len(parts)
 
 

@@ -1,4 +1,4 @@
-"""Some of the genes, for breeding that leaves all the others alone."""
+"""A subset of the genes, for breeding that leaves all the others unchanged."""
 
 import difflib
 import math
@@ -23,11 +23,11 @@ _KEYS = {*GENES, *(kind.key for kind in CREATURE.walk() if kind.key)}
 @dataclass(frozen=True)
 class GeneMask:
     keys: tuple[str, ...] = ()
-    """Of kinds of part, and of single genes. With none, it is every gene."""
+    """These are keys of part types or of single genes. An empty mask includes every gene."""
 
     @classmethod
     def named(cls, words: Iterable[str]) -> Self:
-        """From words such as `motion`, `shape`, `legs` and `tail.length`."""
+        """Make a mask from words such as `motion`, `shape`, `legs` and `tail.length`."""
         keys: list[str] = []
         for word in filter(None, (word.strip().lower() for word in words)):
             try:
@@ -42,11 +42,11 @@ class GeneMask:
         return not self.keys or any(f"{key}.".startswith(f"{mine}.") for mine in self.keys)
 
     def values(self, root: Part) -> Iterator[tuple[Gene, float]]:
-        """Every gene and count of a creature that is in the scope."""
+        """Yield every gene and count of a creature that is in the mask."""
         return (pair for pair in _values(CREATURE, root) if self.has(pair[0].key))
 
     def shares(self, root: Part) -> dict[str, float]:
-        """Each as a share of its usual range, and as the mean over the parts that have it."""
+        """Return each masked gene's normalised value, averaged over the parts that have it."""
         found = defaultdict[str, list[float]](list)
         for gene, value in self.values(root):
             share = gene.share(value)
@@ -54,7 +54,7 @@ class GeneMask:
         return {key: fmean(shares) for key, shares in found.items()}
 
     def applied(self, base: Part, changed: Part, ranges: Ranges) -> Part:
-        """`base`, with the scope's genes taken from `changed` and rounded to their steps."""
+        """Return `base` with the masked genes taken from `changed` and rounded to their steps."""
 
         def part(kind: PartType, old: Part, new: Part) -> Part:
             values = {

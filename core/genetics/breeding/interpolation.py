@@ -1,4 +1,4 @@
-"""Creatures that lie between others."""
+"""Interpolates between two or four creatures."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -13,13 +13,12 @@ SIDE = 5
 
 
 def interpolate(first: Creature, second: Creature, share: float, rng: Generator, taken: Iterable[str] = ()) -> Creature:
-    """The creature `share` of the way from `first` to `second`."""
     name = NameGenerator(taken).name(rng, (first.name, second.name))
     return Creature.child_of((first, second), name, validated(morph(first.genome.root, second.genome.root, share)))
 
 
 def bilinear_grid(corners: Sequence[Creature], rng: Generator, taken: Iterable[str] = ()) -> Iterator[Creature]:
-    """A square of creatures, row by row, with the four given at its corners in the same order."""
+    """Yield a square grid row by row, with the four given creatures at its corners in the same order."""
     name_generator, roots = NameGenerator(taken), [corner.genome.root for corner in corners]
     for cell in range(SIDE * SIDE):
         down, across = (step / (SIDE - 1) for step in divmod(cell, SIDE))

@@ -1,4 +1,4 @@
-"""Locks: parts that every child takes exactly from one creature."""
+"""Locks, which make every child copy a part exactly from one creature."""
 
 from collections.abc import Iterable, Mapping
 
@@ -8,18 +8,18 @@ from beastwright.core.genetics.genome import MAX_JOINTS, Part, joint_count
 from beastwright.core.genetics.schema import CREATURE
 
 Locks = Mapping[str, Part]
-"""The whole genome to take each part from, by the part's key."""
+"""This maps a part's key to the whole genome that the part is copied from."""
 
 SIZE = "size"
 _KINDS = {kind.key: kind for kind in CREATURE.walk()}
 _INNER = (*_KINDS["head"].parts, _KINDS["torso.hump"])
 LOCKABLE = {kind.key: kind.label for kind in CREATURE.parts} | {SIZE: "Size"} | {k.key: k.label for k in _INNER}
-"""With a label for each. Those that are inside another come last."""
+"""This maps the keys of lockable parts to their labels. Nested parts come last."""
 _SPARED_LAST = ("tentacle", "wing", "arm", "fin", "leg", "tail")
 
 
 def lock_key(word: str) -> str:
-    """`legs` will do for `leg`, and `horns` for `head.horn`."""
+    """Return the key for a word that the user typed, such as `leg` for `legs` and `head.horn` for `horns`."""
     plain = word.strip().lower()
     for key in LOCKABLE:
         if {plain, plain.removesuffix("s"), plain.removesuffix("e")} & {key, key.rpartition(".")[2]}:
@@ -28,7 +28,7 @@ def lock_key(word: str) -> str:
 
 
 def all_but(free: Iterable[str]) -> list[str]:
-    """The locks that leave only some parts to vary. `head.*` stands for the head's own genes, without what is on it."""
+    """Return the locks that leave only `free` to vary. `head.*` means the head's genes without its child parts."""
     free = set(free)
     opened = {key.partition(".")[0] for key in free if "." in key} - free
     inner = [kind.key for key in sorted(opened) for kind in _KINDS[key].parts]
@@ -37,7 +37,7 @@ def all_but(free: Iterable[str]) -> list[str]:
 
 
 def locked(root: Part, locks: Locks) -> Part:
-    """If the locked parts leave too few joints for the rest, unlocked limbs go."""
+    """Copy in the locked parts. Unlocked limbs are removed if the result has too many joints."""
     for key in sorted(locks):
         root = with_part_from(root, locks[key], key)
     for name in _SPARED_LAST:
@@ -60,7 +60,7 @@ def free_genes(root: Part, locks: Iterable[str]) -> int:
 
 
 def with_part_from(part: Part, donor: Part, key: str) -> Part:
-    """With the donor's genes for whatever one lock's key covers."""
+    """Copy from the donor the genes that one lock's key covers."""
     name, _, rest = key.partition(".")
     if name in (SIZE, "*"):
         return Part(donor.values, part.parts)

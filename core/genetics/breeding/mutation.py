@@ -1,4 +1,4 @@
-"""Random change to a genome, held within the ranges: mutation, and the variation of a fresh roll."""
+"""Random changes to a genome within the ranges: mutation, and the variation of a newly sampled creature."""
 
 import math
 from abc import ABC, abstractmethod
@@ -16,19 +16,19 @@ from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.schema import CREATURE, GENES, LEG_STYLE
 
 MUTATION_STEPS = (0.12, 0.5)
-"""The least and most that one mutation moves a gene, as shares of its usual range. Less would not be seen."""
-_HUE_SPREAD = 0.3  # a hue reads as changed far sooner than a size does
+"""A mutation moves a gene by between these fractions of its default range. Less would not be visible."""
+_HUE_SPREAD = 0.3  # A change of hue is noticed much sooner than a change of size.
 _DECIMALS = 3
 _TAME = 0.3
 
 
 class MutationStrength(NamedTuple):
-    """Factors on a mutation."""
+    """These are factors on the size and the rate of mutations."""
 
     reach: float
     rate: float
     rebuilding: float
-    """On the rate for counts and styles, as well."""
+    """This is a further factor on the rate for counts and styles."""
 
 
 STEPS = {
@@ -62,7 +62,7 @@ class _Variation(ABC):
         return tuple(items)
 
     def _grow(self, kind: PartType, items: list[Part]) -> None:
-        """Add a part: a copy of a sibling if there is one, so that new limbs suit the body."""
+        """Add a part. It is a copy of a sibling if there is one, so that new limbs suit the body."""
         index = int(self.rng.integers(len(items))) if items else 0
         if not items:
             new = _Roll(self.ranges, self.rng, wildness=self._novelty()).part(kind, default_part(kind))
@@ -95,7 +95,7 @@ class _Variation(ABC):
         return self._inside(gene, round(self.rng.uniform(low, high), _DECIMALS))
 
     def _nudged(self, gene: Gene, value: float, step: float) -> float:
-        """A step from `value` that bounces off the ends of the range. Sizes move by a ratio."""
+        """Move `value` by a step that reflects off the ends of the range. Sizes move by a ratio."""
         low, high = self.ranges.of(gene)
         start, end = gene.usual if gene.usual[0] < gene.usual[1] else gene.limits
         if gene.wraps:
@@ -120,7 +120,7 @@ class _Mutation(_Variation):
         if bound and bound[0] == bound[1]:
             return bound[0]
         if not bound and gene.usual[0] == gene.usual[1]:
-            return value  # only the designer sets such a gene, until the artist opens its range
+            return value  # Such a gene is only edited directly, unless the artist widens its range.
         if self.rng.random() >= self.chance * (self.steps.rebuilding if gene.whole else 1):
             closed = gene is LEG_STYLE and max(self.ranges.chances()) == 1
             return self._inside(gene, value) if closed else value
@@ -154,34 +154,32 @@ class _DirectedMutation(_Variation):
 @dataclass(frozen=True)
 class _Roll(_Variation):
     wildness: float | None
-    """None changes only the values that are out of range."""
+    """With None, only the values that are out of range change."""
 
     def value(self, gene: Gene, value: float) -> float:
         if self.wildness is None:
             return self._inside(gene, value)
-        asked_for = gene.whole and gene.key in self.ranges.bounds  # a count whose range the artist has set
+        asked_for = gene.whole and gene.key in self.ranges.bounds  # The artist has set this count's range.
         if self.rng.random() < (2 * self.wildness if asked_for else boldness(self.wildness)):
-            resisted = (
-                not asked_for and self.rng.random() >= 2 * gene.novelty
-            )  # or it would wear every ornament at once
+            resisted = not asked_for and self.rng.random() >= 2 * gene.novelty  # This keeps ornaments rare.
             return self._inside(gene, gene.usual[0]) if resisted else self._any(gene)
         if gene.whole:
             return self._inside(gene, value)
         step = self.rng.normal(0, 0.015 + 0.2 * self.wildness)
-        return self._nudged(gene, value, step / 2 if gene.group == "Coat" else step)  # palettes stay in tune
+        return self._nudged(gene, value, step / 2 if gene.group == "Coat" else step)  # Colours vary half as much.
 
     def _novelty(self) -> float:
         return max(0.3, self.wildness or 0)
 
 
 def roomiest_place(taken: Sequence[float], low: float, high: float) -> float:
-    """The place from `low` to `high` that is furthest from any of the rising places that are taken."""
+    """Return the position from `low` to `high` that is furthest from the ascending positions in `taken`."""
     gaps = [((end - start) / 2, (start + end) / 2) for start, end in pairwise(taken)]
     return max([(taken[0] - low, low), (high - taken[-1], high), *gaps])[1]
 
 
 def boldness(wildness: float) -> float:
-    """The chance that a roll ignores what suits the animal. At the usual wildness it never does."""
+    """Return the chance that sampling ignores what suits the archetype. It is 0 up to the default wildness."""
     return max((wildness - _TAME) / (1 - _TAME), 0) ** 3
 
 
@@ -213,7 +211,7 @@ def directed_mutation(
 
 
 def vary(root: Part, wildness: float, ranges: Ranges, rng: Generator) -> Part:
-    """Move every gene, into the ranges: slightly at wildness 0, to anywhere in them at 1."""
+    """Vary every gene within the ranges: slightly at wildness 0, and anywhere in them at 1."""
     return _Roll(ranges, rng, wildness).part(CREATURE, root)
 
 

@@ -1,4 +1,4 @@
-"""Whole generations: rolled afresh, or bred from parents."""
+"""Makes whole generations, by sampling from archetypes or by breeding from parents."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -25,8 +25,8 @@ MAX_COUNT = 100_000
 DEFAULT_COUNT = 25
 DEFAULT_MUTATION = 10.0
 DEFAULT_WILDNESS = 0.3
-_NEW_COAT = 3.4  # its chance for each unit of wildness
-_SECOND_THOUGHTS = 4  # rolls of one archetype, in search of one unlike its neighbours
+_NEW_COAT = 3.4  # The chance of a new coat is this times the wildness.
+_SECOND_THOUGHTS = 4  # An archetype is sampled up to this many times to avoid a near duplicate.
 
 
 def generate(
@@ -83,9 +83,9 @@ def breed(
     return iter(BreedingRun(parents, rng, count, mutation, ranges or Ranges(), taken, steps, held))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class BreedingRun:
-    """Yields named children. Bad choices are refused at once, and the rest of the work is done as they are drawn."""
+    """Iterating checks the settings at once, then breeds named children lazily and records the surprises."""
 
     parents: Sequence[Creature]
     rng: Generator
@@ -96,11 +96,11 @@ class BreedingRun:
     steps: str = "bold"
     locks: Mapping[str, Creature] = field(default_factory=dict)
     favourites: Sequence[int] = ()
-    """Places among the parents."""
+    """These are indices into `parents`."""
     guide: Callable[[Breeder, int, Generator], Iterator[tuple[Child, bool]]] | None = None
-    """Chooses the children, and says which are surprises."""
+    """A guide chooses the children and says which are surprises."""
     surprises: set[str] = field(default_factory=set)
-    """Filled with their names."""
+    """The name of each surprise is added as that child is yielded."""
 
     def __iter__(self) -> Iterator[Creature]:
         roots, locks = [p.genome.root for p in self.parents], {k: donor.genome.root for k, donor in self.locks.items()}

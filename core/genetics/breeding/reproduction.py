@@ -1,4 +1,4 @@
-"""How one litter is to be bred, and the making of each child's genome."""
+"""Makes each child's genome from its parents by crossover, mutation and locks."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,21 +17,21 @@ from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
 from beastwright.core.genetics.schema import CREATURE
 
 FAVOUR = 3
-"""A favourite has as many turns as so many other parents."""
-_FEWEST_CHANGES = 4  # with most of a creature locked, the rate rises so that this many genes still change
+"""A favourite is chosen this many times as often as another parent."""
+_FEWEST_CHANGES = 4  # When most genes are locked, the rate rises so that about this many still change.
 
 
 class Child(NamedTuple):
     root: Part
     parents: tuple[int, ...]
-    """Their places in `Breeder.parents`."""
+    """These are indices into `Breeder.parents`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Breeder:
     parents: Sequence[Part]
     chance: float
-    """That each gene mutates, from 0 to 1."""
+    """This is the probability that each gene mutates."""
     ranges: Ranges = field(default_factory=Ranges)
     steps: str = "bold"
     locks: Locks = field(default_factory=dict)
@@ -44,9 +44,9 @@ class Breeder:
             raise BeastwrightError(f"There are no steps called {quoted(self.steps)}. Use one of {', '.join(STEPS)}.")
 
     def children(self, rng: Generator, share: float = 1.0, blending: float = 0.0) -> Iterator[Child]:
-        """Without end, mutated at some `share` of the rate. Each is from a pair of the parents, or the only one.
+        """Yield children endlessly, each from a pair of parents or the only one, at a fraction of the mutation rate.
 
-        `blending` is the chance that one lies between its parents, and does not take each gene from one of them.
+        `blending` is the chance that a child is interpolated between its parents instead of crossed over.
         """
         count = len(self.parents)
         deck = [*range(count), *(FAVOUR - 1) * list(self.favourites)]
@@ -65,7 +65,7 @@ class Breeder:
             yield Child(self._lawful(mutate(root, chance, self.ranges, rng, steps), rng), tuple(pair))
 
     def can_change(self, root: Part, key: str) -> bool:
-        """Whether a gene is free, and the creature has a part for it to act on."""
+        """Return whether a gene is unlocked, and the creature has a part for it to act on."""
         path = key.split(".")[:-1]
         held = {".".join(path[:end]) for end in range(1, len(path) + 1)} | {".".join([*path, "*"]) if path else SIZE}
         return not held & self.locks.keys() and bool(parts_at(root, path[: -1 if key.endswith(".count") else None]))
@@ -78,6 +78,6 @@ class Breeder:
 
 
 def _between(first: Part, second: Part, rng: Generator) -> Part:
-    """Each part is nearer to one of them than to the other. A coat is still one's or the other's, and never mud."""
+    """Interpolate each part by a random fraction. The coat comes whole from one parent, as mixed colours are dull."""
     shares = {kind.name: rng.uniform(0.2, 0.8) for kind in CREATURE.parts}
     return blend(first, second, shares).with_parts(coat=(first, second)[shares["coat"] > 0.5].many("coat"))

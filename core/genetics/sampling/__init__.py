@@ -1,1 +1,1 @@
-"""Where freshly rolled creatures come from."""
+"""Samples new creatures from archetypes, features and palettes."""

@@ -1,4 +1,4 @@
-"""What fresh creatures start from. Everything is dealt from shuffled decks, so that each grid gets its share of all."""
+"""Chooses and mixes the archetypes of new creatures. Shuffle bags give each grid an even spread of them."""
 
 import math
 from collections import Counter, deque
@@ -17,16 +17,16 @@ from beastwright.core.genetics.sampling.feature_presets import Feature, body_typ
 from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
 
 _STYLE_DECK = 12
-# Chances for each unit of wildness: that a part comes from the second archetype, and of each feature.
+# Times the wildness, these are the chances of a part from the second archetype, and of each added feature.
 _BORROWING = {"head": 1.9, "neck": 0.7, "tail": 1.2}
 _FEATURE_CHANCES = (3.4, 2.2)
-_FEATURES_REMEMBERED = 36  # none of them is given again, so a grid seldom shows one twice
+_FEATURES_REMEMBERED = 36  # This many recent features are not used again, so a grid seldom shows one twice.
 _ARCHETYPES_REMEMBERED, _PATIENCE = 24, 4
 _FACE_EMPHASIS = 1.12
-_LONGEST_MUZZLE = 1.25  # on a body that is not used to a longer one
-_USUAL_HEAD = 0.26  # its size times its bulk, against the torso's length
-_HEAD_LENGTHS = (0.62, 0.82)  # the least and most of its size times its length, likewise
-# For each build, the builds that it may be drawn toward, and the parts that it may take from them.
+_LONGEST_MUZZLE = 1.25  # This is the limit unless the body's own muzzle is longer.
+_USUAL_HEAD = 0.26  # This is a head's size times its bulk, in torso lengths.
+_HEAD_LENGTHS = (0.62, 0.82)  # These bound a head's size times its length, in torso lengths.
+# Each body type has the types that it may be blended with, and the parts that it may take from them.
 _KIN = {
     "beast": ({"beast", "hulk", "low", "strider"}, ("head", "neck", "tail")),
     "hulk": ({"beast", "hulk", "low", "strider"}, ("head", "tail")),
@@ -52,7 +52,7 @@ class ArchetypeSampler:
         return next(self._mains)
 
     def chimera(self, main: Part) -> Part:
-        """`main` drawn toward a second archetype, with some of that one's parts outright and some new features."""
+        """Blend `main` with a second archetype, take some whole parts from that one, and add some features."""
         rng, build, bold = self._rng, body_type(main), self._rng.random() < boldness(self._wildness) ** 0.5
         kin, lent = _KIN[build]
         partner = next(other for other in self._partners if other is not main and (bold or body_type(other) in kin))
@@ -81,10 +81,10 @@ class ArchetypeSampler:
         return root
 
     def _feature(self, build: str | None, sites: set[str]) -> Feature | None:
-        """One that is for any of these sites, and suits the build if there is one."""
+        """Choose a feature for one of these sites. It must suit the body type, if one is given."""
         suitable = [each for each in features() if each.site in sites and (build is None or build in each.suits)]
         choices = [each for each in suitable if each not in self._spent]
-        if not choices and "head" in sites and build not in ("bug", "spider"):  # a repeat is better than a bare animal
+        if not choices and "head" in sites and build not in ("bug", "spider"):  # A repeat is better than no feature.
             choices = [each for each in self._spent if each in suitable and each.site == "head"][:1]
         if not choices:
             return None
@@ -96,7 +96,7 @@ class ArchetypeSampler:
         yield from shuffle_bag([root for root in roots if not styles or _usual_style(root) in styles], self._rng)
 
     def _archetypes(self) -> Iterator[Part]:
-        """The leg style is drawn first, and then an archetype that it suits. The legless take their own turns."""
+        """Draw a leg style and then an archetype that has it. Legless archetypes appear at their natural rate."""
         edges, everyone = np.cumsum(self._ranges.chances())[:-1], self._deal_roots()
         decks = [self._deal_roots(style) for style in range(len(edges) + 1)]
         while True:
@@ -106,7 +106,7 @@ class ArchetypeSampler:
                 yield self._unseen(decks[style]) if turn.many("leg") else turn
 
     def _unseen(self, deck: Iterator[Part]) -> Part:
-        """Only a wingless beast is versatile enough to be shown twice in a grid, if there is more to deal."""
+        """Draw an archetype that was not shown recently, if possible. Only a wingless beast varies enough to repeat."""
         for root in islice(deck, _PATIENCE):
             build = body_type(root)
             repeated = any(root is other or build == body_type(other) == "squat" for other in self._shown)
@@ -122,7 +122,7 @@ def _usual_style(root: Part) -> int | None:
 
 
 def _fitted(head: Part, own: Part, girth: float) -> Part:
-    """Sized and carried to suit a body whose own head is `own`. It errs large, as a grid is judged by its faces."""
+    """Fit a head's size and pitch to a body whose own head is `own`. It is enlarged a little, so that faces read."""
     muzzle, longest = head.one("muzzle"), max(own.one("muzzle")["length"], _LONGEST_MUZZLE)
     head = head.with_parts(muzzle=(muzzle.with_values(length=min(muzzle["length"], longest)),))
     size = _FACE_EMPHASIS * own["size"] * (_bulk(own) / _bulk(head)) ** 0.6
@@ -138,5 +138,5 @@ def _length(head: Part) -> float:
 
 
 def _bulk(head: Part) -> float:
-    """How large it looks for its size gene."""
+    """Return the apparent size of a head whose size gene is 1."""
     return math.cbrt(head["width"] * head["breadth"] * (head["length"] + 0.5 * head.one("muzzle")["length"]))

@@ -1,4 +1,4 @@
-"""The archetypes and palettes that fresh creatures start from."""
+"""Loads the archetypes and palettes that ship with Beastwright."""
 
 from functools import cache
 
@@ -10,13 +10,12 @@ from beastwright.core.resources import asset_names, asset_path
 
 
 def archetype_names() -> list[str]:
-    """The names of the archetypes that ship with Beastwright."""
     return asset_names("archetypes", ".creature")
 
 
 @cache
 def load_archetype(name: str) -> Creature:
-    """One of the archetypes, exactly as it ships."""
+    """Load an archetype by its name, in any letter case."""
     if name.lower() not in archetype_names():
         raise BeastwrightError(f"There is no archetype {quoted(name)}. Use one of {', '.join(archetype_names())}.")
     return load_creature(asset_path("archetypes", f"{name.lower()}.creature"))
@@ -24,7 +23,7 @@ def load_archetype(name: str) -> Creature:
 
 @cache
 def palettes() -> tuple[Part, ...]:
-    """Coats whose colours were chosen together."""
+    """Return each palette as a coat part."""
     coats = []
     for palette in read_json(asset_path("palettes.json")).values():
         genes = {

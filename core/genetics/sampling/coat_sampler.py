@@ -1,4 +1,4 @@
-"""New coats for fresh creatures: a palette, and a pattern that suits the body."""
+"""Samples coats for new creatures: a palette, and a pattern that suits the body type."""
 
 from numpy.random import Generator
 
@@ -10,7 +10,7 @@ from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
 from beastwright.core.genetics.schema.coat import PATTERNS
 
 _COATS = (*["plain"] * 4, "stripes", "stripes", "stripes", "spots", "spots", "rosettes", "patches", "bands", "blotches")
-# The builds that a pattern suits, if not all. A bold one hides the form of the others, and a plain fish has none.
+# These patterns suit only some body types. Bold ones hide the form of the others, and fish always get a pattern.
 _CANVASES = {
     "plain": ("beast", "hulk", "low", "squat", "strider", "upright", "serpent", "bug", "spider"),
     "rosettes": ("beast", "hulk", "serpent"),
@@ -18,7 +18,7 @@ _CANVASES = {
     "bands": ("serpent", "low"),
     "blotches": ("serpent", "squat"),
 }
-_INK = (0.65, 0.9)  # how far a marking stands out from the coat, against its palette's
+_INK = (0.65, 0.9)  # A marking's contrast with the coat is between these fractions of the palette's.
 
 
 class CoatSampler:
@@ -26,7 +26,7 @@ class CoatSampler:
         self._rng, self._palettes, self._patterns = rng, shuffle_bag(palettes(), rng), shuffle_bag(_COATS, rng)
 
     def recoated(self, root: Part, chance: float) -> Part:
-        """With this chance, in a new palette and pattern."""
+        """Replace the palette and the pattern with probability `chance`."""
         rng, build = self._rng, body_type(root)
         if rng.random() >= chance:
             return root
@@ -38,9 +38,10 @@ class CoatSampler:
         colours = next(self._palettes).parts
         marking = between_colours(colours["main"][0], colours["marking"][0], rng.uniform(*_INK))
         if colours["accent"][0]["lightness"] > colours["main"][0]["lightness"]:
-            values["points"] *= 0.5  # or it would seem to wear gloves
+            values["points"] *= 0.5  # Pale extremities would look like gloves.
         (eye,), (membrane,) = colours["eye"], colours["membrane"]
-        bulging = root.one("head").one("eye")["bulge"] > 0.5  # a large, dark eye looks blank
+        # A bulging eye is never made dark, which would look blank.
+        bulging = root.one("head").one("eye")["bulge"] > 0.5
         eyes = (eye, eye.with_values(hue=membrane["hue"], chroma=0.13), eye.with_values(lightness=0.42, chroma=0.08))
         colours = {**colours, "marking": (marking,), "eye": (eyes[rng.integers(len(eyes) - bulging)],)}
         coat = root.one("coat").with_values(pattern=PATTERNS.index(pattern), socks=socks, mask=0, **values)

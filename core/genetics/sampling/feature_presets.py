@@ -1,4 +1,4 @@
-"""Features that a fresh creature may be given, such as a ram's horns, and the builds that each suits."""
+"""Presets that a new creature may be given, such as a ram's horns, and the body types that each suits."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -14,9 +14,9 @@ class Feature:
     """A creature gets at most one feature for its head, one for its back and one for its tail."""
     suits: frozenset[str]
     model: Part
-    """A plain creature that wears it."""
+    """This is a default creature with the feature's genes set."""
     keys: frozenset[str]
-    """Its genes. A count stands for the whole list of parts."""
+    """These are the keys of its genes. A count stands for the whole list of parts."""
 
     def on(self, root: Part) -> Part:
         return self._overlaid(root, self.model, "")
@@ -43,7 +43,7 @@ def features() -> tuple[Feature, ...]:
 
 
 def body_type(root: Part) -> str:
-    """Fish, serpent, bug or spider; upright or strider on two legs; and squat, low, hulk or beast on more."""
+    """Return fish, serpent, bug or spider; upright or strider on two legs; or squat, low, hulk or beast on more."""
     legs = root.many("leg")
     if not legs:
         return "fish" if is_fish(root) else "serpent"

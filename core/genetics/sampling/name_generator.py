@@ -1,4 +1,4 @@
-"""Pronounceable names. A child's name echoes one of its parents."""
+"""Generates pronounceable names. A child's name often starts with a parent's first syllable."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Chance without droughts or gluts."""
+"""Random choice in which every item appears equally often."""
 
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
@@ -9,6 +9,6 @@ T = TypeVar("T")
 
 
 def shuffle_bag(cards: Sequence[T], rng: Generator) -> Iterator[T]:
-    """The cards for ever, reshuffled each time that they run out."""
+    """Yield the items endlessly, reshuffling them each time that they run out."""
     while True:
         yield from (cards[index] for index in rng.permutation(len(cards)))

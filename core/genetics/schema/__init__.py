@@ -1,4 +1,4 @@
-"""Every gene, declared once. Validation, breeding, the ranges panel, the designer and the docs all read this."""
+"""Declares every gene once. Validation, breeding, the Ranges panel, the Design view and the docs all read this."""
 
 from beastwright.core.genetics.gene import Gene, PartType
 from beastwright.core.genetics.schema import coat, head, limbs, motion, torso
@@ -14,12 +14,11 @@ CREATURE = PartType(
         *(limbs.LEG, limbs.ARM, limbs.WING, limbs.FIN, limbs.TENTACLE, coat.COAT, motion.MOTION),
     ),
 ).qualified()
-"""The root of the declarations."""
 
 GENES: dict[str, Gene] = {
     gene.key: gene for kind in CREATURE.walk() for gene in (kind.count, *kind.genes) if isinstance(gene, Gene)
 }
-"""Every gene by its key. These keys carry no indices: `leg.width` stands for every leg's width."""
+"""These keys have no indices, so `leg.width` stands for every leg's width."""
 
 LEG_STYLE = GENES["leg.style"]
-"""The one choice whose chances the artist sets."""
+"""This is the only choice gene whose probabilities the artist sets."""

@@ -1,11 +1,11 @@
-"""Shorthand for the sorts of gene and part that recur."""
+"""Functions that declare the common sorts of gene and part."""
 
 from beastwright.core.genetics.gene import Gene, PartType
 
 Span = tuple[float, float]
 
 MAX_SEGMENTS = 64
-_ORNAMENT_NOVELTY = 0.2  # there are many ornaments, and a child should seldom sprout more than one
+_ORNAMENT_NOVELTY = 0.2  # There are many ornaments, and a child should seldom gain more than one.
 
 ASYMMETRY = Gene("asymmetry", "Asymmetry", "Enlarges the right one (below 0) or the left.", 0, (0, 0), (-1, 1))
 
@@ -27,7 +27,7 @@ def count(label: str, help: str, default: int, usual: Span, limits: Span, key: s
 
 
 def ornament(label: str, help: str, usual: int = 1, most: int = 1) -> Gene:
-    """The count of a part that most creatures lack."""
+    """Declare the count of a part that most creatures lack."""
     return Gene("count", label, help, 0, (0, usual), (0, most), step=1, novelty=_ORNAMENT_NOVELTY)
 
 
@@ -49,7 +49,7 @@ def sizes(against: str, width: Span = (0.6, 1.6), length: Span = (0.6, 1.6), bre
 
 
 def slender(against: str, length: Span = (0.5, 1.8)) -> list[Gene]:
-    """The sizes of a part whose section has one shape."""
+    """Declare the width and length of a part whose cross-section has a fixed shape."""
     return sizes(against, length=length)[:2]
 
 

@@ -1,4 +1,4 @@
-"""Ears, in four shapes."""
+"""Builds ears in four shapes."""
 
 import math
 from collections.abc import Sequence
@@ -19,11 +19,11 @@ from beastwright.core.vectors import LEFT, Floats, cross, square_to
 _SHARES = np.array([0, 0.22, 0.45, 0.68, 0.87, 1])
 _ROUNDED, _POINTED = np.array([0.55, 0.8, 1, 0.98, 0.72, 0.3]), np.array([0.85, 1, 0.9, 0.6, 0.28, 0.06])
 _THICKNESS = np.array([0.6, 0.36, 0.28, 0.22, 0.16, 0.08])
-_FLOP = np.array([0.0, 0.45, 0.85, 1.0, 1.0])  # how far each stretch has fallen toward hanging
+_FLOP = np.array([0.0, 0.45, 0.85, 1.0, 1.0])  # Each section of a floppy ear falls this far toward hanging.
 
 
 def ears(parts: Sequence[Part], head: Head) -> list[LimbCandidate]:
-    """An ear with no room is pricked up."""
+    """To avoid intersections, an ear is raised."""
     return [LimbCandidate(partial(_ear, ear, head), [(0.5, 1)]) for ear in parts]
 
 

@@ -1,4 +1,4 @@
-"""Eyes in their sockets, with lids and brows."""
+"""Builds eyes with their sockets, lids and brows."""
 
 import math
 from dataclasses import replace
@@ -12,19 +12,19 @@ from beastwright.core.anatomy.parts.head.skull import Skull
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import Floats, cross, smoothstep, square_to, unit
 
-# Each pair's size, how much further round the skull it is, and how much higher.
+# Each row has a pair's size, and its offsets around and up the skull.
 _PAIRS = np.array([[1.0, 0.0, 0.0], [0.66, 0.62, 0.2], [0.55, -0.12, 0.85], [0.48, 0.75, 1.2]])
-# A pupil's half width and half height, against the eyeball.
+# A pupil's half width and half height are fractions of the eyeball's radius.
 _PUPILS = {"round": (0.46, 0.46), "slit": (0.15, 0.66), "bar": (0.62, 0.22)}
-_LARGE = 2.2  # an eye that shows this much needs more sides
+_LARGE = 2.2  # An eye that is larger than this needs more sides.
 _IRIS = 0.94
 _MATERIALS = (Material.DARK,) * 3 + (Material.IRIS,) * 2 + (Material.PUPIL,) * 2
-_LID = 1.13  # its radius, against the eyeball's
-_LID_RINGS = np.array([[1.57], [1.42], [1.0], [0.55]])  # radians from its pole
+_LID = 1.13  # The lid's radius is this multiple of the eyeball's.
+_LID_RINGS = np.array([[1.57], [1.42], [1.0], [0.55]])  # These are radians from the lid's pole.
 
 
 def grow_eyes(head: Part, skull: Skull, solids: SdfShapes) -> tuple[list[Ellipsoid], list[SweptTube]]:
-    """Sockets and brows, and the eyeballs with their lids."""
+    """Return ellipsoids for the sockets and brows, and tubes for the eyeballs and lids."""
     eye = head.one("eye")
     pupil, bulge = eye.chosen("head.eye.pupil"), eye["bulge"]
     masses: list[Ellipsoid] = []
@@ -68,7 +68,7 @@ def grow_eyes(head: Part, skull: Skull, solids: SdfShapes) -> tuple[list[Ellipso
 def _eyeball(
     centre: Floats, gaze: Floats, temple: Floats, radius: float, pupil: tuple[float, float], part: str
 ) -> SweptTube:
-    """Rings from the back to the front. Two that nearly meet make a crisp edge."""
+    """Build rings from the back to the front. Two rings that nearly meet make a sharp change of colour."""
     edge = np.array(pupil)
     radii = np.array([[0.7, 0.7], [1, 1], [_IRIS + 0.02] * 2, [_IRIS] * 2, edge + 0.03, edge, 0.5 * edge])
     depths = np.sqrt(1 - np.minimum(radii.prod(axis=1), 1))
@@ -104,7 +104,7 @@ def _compound(centre: Floats, outward: Floats, radius: float, part: str) -> Swep
 
 
 def _lid(centre: Floats, pole: Floats, temple: Floats, radius: float, part: str) -> SweptTube:
-    """Half a globe with a dark rim, which rolls back as the eye opens."""
+    """Build a hemisphere with a dark rim. It rotates back as the eye opens."""
     return SweptTube(
         centre + pole * _LID * radius * np.cos(_LID_RINGS),
         _LID * radius * np.sin(_LID_RINGS) * np.ones(2),

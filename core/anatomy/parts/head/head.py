@@ -1,4 +1,4 @@
-"""The head: its flesh, and everything that grows on it put together."""
+"""Builds the head's chain and attaches all of its features."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,14 +25,15 @@ from beastwright.core.anatomy.parts.head.skull import Muzzle, Skull, place_muzzl
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT
 
-_RAISINGS = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0, 1.3)  # radians that a head may be lifted by, to clear the floor
+# A head is lifted by the first of these angles that clears the floor.
+_RAISINGS = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0, 1.3)
 _MUZZLE_SHARES = np.array([0, 0.55, 1])
 
 
 @dataclass(frozen=True, eq=False)
 class Head:
     chains: tuple[Chain, Chain]
-    """The head and the jaw."""
+    """The first chain is the head and the second is the jaw."""
     skull: Skull
     muzzle: Muzzle
     solids: SdfShapes
@@ -47,7 +48,7 @@ def grow_head(head: Part, neck: Chain, girth: float) -> Head:
 
 
 def bare_head(head: Part, neck: Chain, girth: float) -> Chain:
-    """The flesh alone, which is enough to weigh."""
+    """Build the head without its features, which is enough for balancing."""
     skull = place_skull(head, neck.joints[-1], girth, head["pitch"])
     return _flesh(head, neck, skull, place_muzzle(head.one("muzzle"), skull))
 
@@ -84,7 +85,7 @@ def _flesh(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
     points, radii = points + skull.up * rise[:, 1:], radii + rise
     radii[1] *= 1 - 0.12 * snout["lips"] * min(snout["length"], 1)
     count = 3
-    if is_beaked(head):  # only its root is flesh
+    if is_beaked(head):  # Only the root of a beak belongs to the head's tube.
         count, points[0], radii[0] = 1, points[0] - skull.forward * 0.25 * radius, 1.02 * radii[0]
     flesh = SweptTube(
         np.vstack([skull.centre, skull.at(0, 0, 0.5), points[:count]]),

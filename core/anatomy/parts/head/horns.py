@@ -1,4 +1,4 @@
-"""What stands on the skull: horns, antlers, antennae and crests, each anchored to the actual surface."""
+"""Builds horns, antlers, antennae and head crests, each anchored to the surface of the skull."""
 
 import math
 from dataclasses import replace
@@ -45,7 +45,7 @@ def _horn(horn: Part, skull: Skull, solids: SdfShapes, nose: Floats) -> list[Swe
     count = 6 + int(abs(curl) * 1.6)
     shares = np.linspace(0, 1, count)
     beam = spike(root, toward, bend, size, radii, curl, points=count, part=horn.key)
-    drift = (-0.28 * splay if tines else 0.065 * abs(curl)) * paired  # antlers close in, and a coil misses its root
+    drift = (-0.28 * splay if tines else 0.065 * abs(curl)) * paired  # Antlers curve in, and a coil misses its root.
     beam = replace(beam, points=beam.points + LEFT * shares[:, None] ** 2 * size * drift, detail=Detail.PROMINENT)
     dark = horn["shade"]
     if not tines:

@@ -1,4 +1,4 @@
-"""The jaw, and what grows round it: teeth, a nose or a beak, tusks and mandibles."""
+"""Builds the jaw, teeth, nose or beak, tusks and mandibles."""
 
 import math
 from dataclasses import replace
@@ -17,7 +17,7 @@ from beastwright.core.vectors import LEFT, Floats, length, square_to, unit
 _GAPE = 0.38
 _SWING = np.array([[1, 0, 0], [0, math.cos(_GAPE), math.sin(_GAPE)], [0, -math.sin(_GAPE), math.cos(_GAPE)]])
 _TOOTHLESS, _SABRES, _SNARLING, _BEAKED, _BARE_NOSTRILS = 0.15, 0.75, 0.4, 0.5, 0.3
-_LEAST_NOSTRIL = 0.02  # against the skull
+_LEAST_NOSTRIL = 0.02  # This is a fraction of the skull's radius.
 _BEAK_SHARES = np.array([-0.12, 0.15, 0.45, 0.72, 0.9, 1.0])
 
 
@@ -26,7 +26,7 @@ def is_beaked(head: Part) -> bool:
 
 
 def grow_jaw(head: Part, skull: Skull, muzzle: Muzzle) -> Chain:
-    """Shaped shut against the muzzle, then swung open."""
+    """The jaw is shaped while closed against the muzzle, and then rotated open."""
     jaw, beaked, hinge = head.one("jaw"), is_beaked(head), _hinge(skull)
     depth = jaw["breadth"]
     radii = np.vstack([[0.6 * skull.width, 0.38 * skull.breadth * depth], muzzle.radii * (0.84, 0.58 * depth)])
@@ -58,7 +58,7 @@ def upper_teeth(jaw: Part, skull: Skull, muzzle: Muzzle) -> tuple[SweptTube, ...
         return ()
     centres, sections = muzzle.at(_tooth_shares(skull, muzzle, 0.12))
     teeth = _teeth(jaw, skull, centres, sections, -skull.up, skull.forward, 1.0)
-    if sabre := beyond(_SABRES, jaw["fangs"]):  # they pass outside the jaw
+    if sabre := beyond(_SABRES, jaw["fangs"]):  # Sabre teeth pass outside the jaw.
         width, breadth = sections[0].tolist()
         root = centres[0] + LEFT * 0.72 * width * max(jaw["width"], 1) ** 0.5 - skull.up * 0.1 * breadth
         size = 0.9 * breadth + skull.radius * lerp(0.15, 0.8, sabre)
@@ -69,7 +69,7 @@ def upper_teeth(jaw: Part, skull: Skull, muzzle: Muzzle) -> tuple[SweptTube, ...
 
 
 def _tooth_shares(skull: Skull, muzzle: Muzzle, start: float) -> Floats:
-    """From the front of the mouth back."""
+    """Return the teeth's positions along the muzzle, from front to back."""
     count = min(2 + int(2.2 * muzzle.span / skull.radius), 7)
     gap = max(0.34 * skull.radius / muzzle.span, 0.9 / count)
     shares: Floats = np.maximum(1 - start * skull.radius / muzzle.span - gap * np.arange(count), -0.4)
@@ -79,7 +79,7 @@ def _tooth_shares(skull: Skull, muzzle: Muzzle, start: float) -> Floats:
 def _teeth(
     jaw: Part, skull: Skull, centres: Floats, sections: Floats, bite: Floats, forward: Floats, scale: float
 ) -> tuple[SweptTube, ...]:
-    """A row along each lip, short enough to miss the other when the mouth is open. A snarl moves them outside."""
+    """Build a row along each lip, short enough to miss the opposite row. A snarl moves the teeth outside."""
     snarl, widths, breadths = beyond(_SNARLING, jaw["snarl"]), sections[:, :1], sections[:, 1:]
     roots = centres + LEFT * widths * (0.8 if snarl else 0.42) + bite * breadths * (0.25 if snarl else 0.6)
     showing = skull.radius * lerp(0.1, 0.34, jaw["fangs"]) * (0.62 + 0.15 * snarl) * scale
@@ -100,7 +100,7 @@ def _teeth(
 def nose(
     snout: Part, skull: Skull, muzzle: Muzzle, solids: SdfShapes
 ) -> tuple[tuple[Ellipsoid, ...], tuple[SweptTube, ...]]:
-    """One dark nose, or a pair of nostrils in raised rims."""
+    """Build one dark nose, or a pair of nostrils with raised rims."""
     tip, size = muzzle.points[1], float(muzzle.radii[1].min())
     if snout["nose"] < _BARE_NOSTRILS:
         flare = snout["nose"] / _BARE_NOSTRILS
@@ -150,7 +150,7 @@ def grow_tusk(tusk: Part, skull: Skull, muzzle: Muzzle) -> list[SweptTube]:
 
 
 def grow_mandible(mandible: Part, skull: Skull, muzzle: Muzzle) -> list[SweptTube]:
-    """A curved blade, with a tooth inside it if it is long."""
+    """Build a curved blade. A long one has a tooth on its inner side."""
     centre, (width, _) = muzzle.at(0.6)
     hang, size = mandible["hang"], skull.radius * (0.35 + 1.25 * mandible["length"] ** 1.3)
     toward = skull.way(lerp(0.75, 0.2, hang), lerp(0.05, -0.35, hang), 1)

@@ -1,4 +1,4 @@
-"""The frame that a head's features are placed by."""
+"""The coordinate frames of the skull and the muzzle, in which a head's features are placed."""
 
 import math
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from beastwright.core.anatomy.geometry.curves import lerp, section
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, Floats, heading, length, unit
 
-_RADIUS = 0.66  # against the torso's girth
+_RADIUS = 0.66  # This is a fraction of the torso's girth.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,18 +26,18 @@ class Skull:
         return math.cbrt(self.width * self.length * self.breadth)
 
     def way(self, out: float, up: float, forward: float) -> Floats:
-        """A direction in the head's frame."""
+        """Return a unit vector from its components in the head's frame."""
         return unit(LEFT * out + self.up * up + self.forward * forward)
 
     def at(self, out: float, up: float, forward: float) -> Floats:
-        """A point, in shares of the three radii."""
+        """Return a point whose coordinates are fractions of the three radii."""
         offset: Floats = LEFT * (out * self.width) + self.up * (up * self.breadth)
         return self.centre + offset + self.forward * (forward * self.length)
 
 
 @dataclass(frozen=True, eq=False)
 class Muzzle:
-    """Its root and tip (2, 3), and the radii there (2, 2). The jaw shuts against it."""
+    """A muzzle has a root and a tip (2, 3), with the radii there (2, 2). The jaw closes against it."""
 
     points: Floats
     radii: Floats
