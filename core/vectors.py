@@ -70,16 +70,16 @@ def points_of(places: Places, heights: Floats | float = 0.0) -> Floats:
 
 def smoothstep(low: float, high: float, value: Floats | float) -> Floats:
     """Ease from 0 at `low` to 1 at `high`."""
-    share = np.minimum(np.maximum((value - low) / (high - low), 0.0), 1.0)
-    eased: Floats = share * share * (3 - 2 * share)
+    fraction = np.minimum(np.maximum((value - low) / (high - low), 0.0), 1.0)
+    eased: Floats = fraction * fraction * (3 - 2 * fraction)
     return eased
 
 
-def sample(at: Floats | float, shares: Floats, values: Floats) -> Floats:
+def sample(at: Floats | float, fractions: Floats, values: Floats) -> Floats:
     """Interpolate the rows of `values` (n, k), which are known at the ascending `fractions` (n,)."""
     rows = np.empty((*np.shape(at), values.shape[1]))
     for column in range(values.shape[1]):
-        rows[..., column] = np.interp(at, shares, values[:, column])
+        rows[..., column] = np.interp(at, fractions, values[:, column])
     return rows
 
 
@@ -91,8 +91,8 @@ def shares_along(points: Floats) -> Floats:
 def joint_shares(spans: Floats) -> Floats:
     """Return where the joints fall, from 0 to 1, between segments of the given lengths."""
     run = np.concatenate([[0.0], np.cumsum(spans)])
-    shares: Floats = run / run[-1]
-    return shares
+    fractions: Floats = run / run[-1]
+    return fractions
 
 
 _FEW = 600  # With fewer numbers than this, the cost of a call outweighs the arithmetic.

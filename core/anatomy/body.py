@@ -10,7 +10,7 @@ import numpy as np
 from beastwright.core.anatomy.geometry.primitives import NO_OFFSET, Detail, Ellipsoid, Membrane, Ornament, SweptTube
 from beastwright.core.vectors import MIRROR, Floats, length
 
-_SHOWING = 0.25  # This fraction of a muscle's volume lies outside the chain's tube.
+_EXPOSED = 0.25  # This fraction of a muscle's volume lies outside the chain's tube.
 
 
 class ChainType(StrEnum):
@@ -85,7 +85,7 @@ class Chain:
     def flesh_length(self) -> float:
         return float(length(np.diff(self.flesh.points, axis=0)).sum())
 
-    def wearing(self, *ornaments: Ornament) -> Self:
+    def with_ornaments(self, *ornaments: Ornament) -> Self:
         return replace(self, ornaments=(*self.ornaments, *ornaments))
 
     @property
@@ -124,14 +124,14 @@ class Chain:
         points, radii = self.flesh.points, self.flesh.radii
         ends = np.pi * radii[[0, -1]].prod(axis=1) * radii[[0, -1]].min(axis=1) * 2 / 3
         ends[0] *= self.role in (ChainType.SPINE, ChainType.HEAD)  # Any other root lies inside its parent.
-        muscles = [_SHOWING * 4 / 3 * np.pi * mass.radii.prod() for mass in self.masses]
-        shafts = [self.flesh.shafts(), *(tube.shafts() * (1, 1, 1, _showing(tube)) for tube in self.tubes)]
+        muscles = [_EXPOSED * 4 / 3 * np.pi * mass.radii.prod() for mass in self.masses]
+        shafts = [self.flesh.shafts(), *(tube.shafts() * (1, 1, 1, _exposed_fraction(tube)) for tube in self.tubes)]
         volumes = np.concatenate([*(rows[:, 3] for rows in shafts), ends, muscles])
         centres = np.vstack([*(rows[:, :3] for rows in shafts), points[[0, -1]], *(m.centre for m in self.masses)])
         return float(volumes.sum()), volumes @ centres / volumes.sum()
 
 
-def _showing(ornament: SweptTube) -> float:
+def _exposed_fraction(ornament: SweptTube) -> float:
     """Return how much of an ornament's volume counts. A shell is mostly filled by the torso, and fur is half buried."""
     return 0.3 if ornament.detail is Detail.BROAD or ornament.nap is not None else 0.8
 

@@ -8,12 +8,12 @@ from beastwright.core.anatomy.body import Body, Chain, ChainType, Coat, MotionSt
 from beastwright.core.anatomy.geometry.curves import on_side
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.layout.balance import place_feet, rebalance
-from beastwright.core.anatomy.layout.limb_clearance import LimbCandidate, fit
+from beastwright.core.anatomy.layout.limb_clearance import LimbCandidate, place_limbs
 from beastwright.core.anatomy.layout.plan_adjustments import adapted, fish_factor
 from beastwright.core.anatomy.parts.arm import arms
 from beastwright.core.anatomy.parts.crest import grow_crest
 from beastwright.core.anatomy.parts.fin import fins
-from beastwright.core.anatomy.parts.fur import grow_mane, shag
+from beastwright.core.anatomy.parts.fur import grow_fur, grow_mane
 from beastwright.core.anatomy.parts.head.ear import ears
 from beastwright.core.anatomy.parts.head.head import Head, bare_head, grow_head
 from beastwright.core.anatomy.parts.head.skull import skull_section
@@ -22,7 +22,7 @@ from beastwright.core.anatomy.parts.neck import grow_neck
 from beastwright.core.anatomy.parts.shell import grow_shell
 from beastwright.core.anatomy.parts.tail import grow_tail
 from beastwright.core.anatomy.parts.tentacle import tentacles
-from beastwright.core.anatomy.parts.torso import TorsoFrame, grow_spine, place_trunk
+from beastwright.core.anatomy.parts.torso import TorsoFrame, grow_spine, place_torso
 from beastwright.core.anatomy.parts.wing import wings
 from beastwright.core.colour import from_oklch
 from beastwright.core.genetics.genome import Genome, Part, labelled
@@ -41,15 +41,19 @@ def build_body(genome: Genome) -> Body:
         frame = _PartialBody(better)
     root, trunk = frame.root, frame.trunk
     head = grow_head(root.one("head"), frame.neck, trunk.girth)
-    middle = [_dressed(chain, root, trunk, head) for chain in (frame.spine, frame.neck, *head.chains, *frame.tails)]
+    middle = [
+        _with_covering(chain, root, trunk, head) for chain in (frame.spine, frame.neck, *head.chains, *frame.tails)
+    ]
 
     paired = [*(part for name in _LIMBS for part in root.many(name)), *root.one("head").many("ear")]
     symmetric = not any(part["asymmetry"] for part in paired)
     stance = frame.stance(middle, head)
     sides = []
-    for limbs in fit(middle, *(frame.limbs(side, stance, head) for side in ((1,) if symmetric else (1, -1)))):
+    for limbs in place_limbs(middle, *(frame.limbs(side, stance, head) for side in ((1,) if symmetric else (1, -1)))):
         limbs.sort(key=lambda chains: (_ORDER.index(chains[0].role), chains[0].name))
-        sides.append([c.wearing(*shag(c, root.one("coat"), head, trunk.girth)) for limb in limbs for c in limb])
+        sides.append(
+            [c.with_ornaments(*grow_fur(c, root.one("coat"), head, trunk.girth)) for limb in limbs for c in limb]
+        )
     chains = [*middle, *sides[0], *(chain.mirrored() for chain in sides[-1])]
 
     scale = root["size"] / _longest_side(chains)
@@ -65,7 +69,7 @@ class _PartialBody:
     def __init__(self, root: Part) -> None:
         self.root, torso = root, root.one("torso")
         self.legs = sorted(root.many("leg"), key=lambda leg: leg["place"])
-        self.trunk = trunk = place_trunk(torso, supports(self.legs), bool(root.many("tail")), fish_factor(root))
+        self.trunk = trunk = place_torso(torso, supports(self.legs), bool(root.many("tail")), fish_factor(root))
         self.spine = grow_spine(torso, trunk)
         self.neck = grow_neck(root.one("neck"), trunk, skull_section(root.one("head"), trunk.girth))
         self.tails = [grow_tail(tail, trunk) for tail in root.many("tail")]
@@ -77,7 +81,7 @@ class _PartialBody:
         """Return the limbs of the left (1) or the right (-1), built on the left. Earlier limbs are placed first."""
         root, trunk, places = self.root, self.trunk, zip(self.legs, stance, strict=True)
         return [
-            *(leg_limb(on_side(leg, side), seat, trunk, foothold) for leg, (seat, foothold) in places),
+            *(leg_limb(on_side(leg, side), slot, trunk, foothold) for leg, (slot, foothold) in places),
             *(self._raised if side == 1 else self._arms_and_wings(side)),
             *fins(_on_side(root, "fin", side), trunk),
             *tentacles(_on_side(root, "tentacle", side), trunk, head),
@@ -89,7 +93,7 @@ class _PartialBody:
         carried = self.carried
         if len(self.legs) == 1:
             limbs = [*self._raised, *tentacles(self.root.many("tentacle"), self.trunk, head)]
-            carried = [*middle, *(chain for limb in fit(middle, limbs)[0] for chain in limb)]
+            carried = [*middle, *(chain for limb in place_limbs(middle, limbs)[0] for chain in limb)]
         return place_feet(self.legs, self.trunk, carried)
 
     def _arms_and_wings(self, side: int) -> list[LimbCandidate]:
@@ -103,18 +107,18 @@ def _on_side(owner: Part, name: str, side: int) -> list[Part]:
     return [on_side(part, side) for part in owner.many(name)]
 
 
-def _dressed(chain: Chain, root: Part, trunk: TorsoFrame, head: Head) -> Chain:
+def _with_covering(chain: Chain, root: Part, trunk: TorsoFrame, head: Head) -> Chain:
     """Add the shell, crest, mane or fur to a midline chain."""
     cover, maned = None, chain.role is ChainType.NECK and root.many("mane")
     if chain.role is ChainType.SPINE and root.many("shell"):
         pieces, hull = grow_shell(root.one("shell"), trunk)
-        chain, cover = chain.wearing(*pieces), SdfShapes.of(hull)
+        chain, cover = chain.with_ornaments(*pieces), SdfShapes.of(hull)
     elif maned:
-        chain = chain.wearing(*grow_mane(root.one("mane"), chain, head))
+        chain = chain.with_ornaments(*grow_mane(root.one("mane"), chain, head))
     else:
-        chain = chain.wearing(*shag(chain, root.one("coat"), head, trunk.girth))
+        chain = chain.with_ornaments(*grow_fur(chain, root.one("coat"), head, trunk.girth))
     if root.many("crest") and not maned:
-        chain = chain.wearing(*grow_crest(root.one("crest"), chain, trunk.girth, cover))
+        chain = chain.with_ornaments(*grow_crest(root.one("crest"), chain, trunk.girth, cover))
     return chain
 
 

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beastwright.core.errors import GeneError
-from beastwright.core.fitting.candidate import FitCandidate, Genes, changes_by, cost_of, gene_of, shape_of
+from beastwright.core.fitting.candidate import FitCandidate, Genes, cost_of, gene_of, shape_jacobian, shape_of
 from beastwright.core.fitting.orientation import likely_axes
-from beastwright.core.fitting.silhouettes import MAIN_VIEWS, Masks, Reference, blob_masks, overlap
+from beastwright.core.fitting.silhouettes import MAIN_VIEWS, Masks, Reference, ellipsoid_masks, overlap
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
 from beastwright.core.genetics.schema import GENES
@@ -26,7 +26,7 @@ from beastwright.core.vectors import Floats, Ints, length
 Mapper = Callable[..., Iterator[Any]]
 """A mapper is the built-in `map` or an executor's."""
 
-_CHIEF = re.compile(
+_MAIN_GENES = re.compile(
     r"torso\.(posture|girth|\w+\.(width|breadth))|neck\.(length|pitch|breadth)|head\.(size|pitch|muzzle\.length)"
     r"|tail\.(length|pitch|curl|width|breadth)|(leg|arm)\.\d\.(length|width)|leg\.\d\.sprawl|wing\.\d\.(length|lift|chord)"
 )
@@ -37,7 +37,7 @@ _FINE_ROUNDS, _BATCHES = 4, 4
 _FINE_SLACK = 0.35
 _RARITY = 0.15  # This penalises each pair of legs more or fewer than two, as limbs can hide in a silhouette.
 _MOST_EACH_WAY = 7
-_WAYS_HELD: tuple[Genes, ...] = (
+_START_POSES: tuple[Genes, ...] = (
     {"tail.pitch": 0.0, "tail.curl": 0.0, "wing.0.lift": 0.1},
     {"tail.pitch": 1.0, "tail.curl": 0.8},
 )
@@ -72,59 +72,61 @@ class Match(NamedTuple):
     steps: int = STEPS
 
 
-def target_of(asset: MeshAsset, hints: ImportOptions) -> Target:
+def target_of(asset: MeshAsset, options: ImportOptions) -> Target:
     """If no unit is given, the first one that gives a plausible size for an animal is used."""
     welded = asset.welded()
     used, faces = np.unique(welded.faces, return_inverse=True)
     positions = (asset.positions[welded.firsts[used]] - asset.bounds.mean(axis=0)) / asset.size
-    sizes = [asset.size * metres for name, metres in UNITS.items() if hints.unit in (None, name)]
-    usual = [size for size in sizes if hints.unit or _USUAL_SIZES[0] <= size <= _USUAL_SIZES[1]]
+    sizes = [asset.size * metres for name, metres in UNITS.items() if options.unit in (None, name)]
+    usual = [size for size in sizes if options.unit or _USUAL_SIZES[0] <= size <= _USUAL_SIZES[1]]
     return Target(*decimate(positions, faces.reshape(-1, 3), _DRAWN), next(iter(usual), GENES["size"].default))
 
 
-def fit(target: Target, hints: ImportOptions, mapper: Mapper = map) -> Iterator[Match]:
+def fit(target: Target, options: ImportOptions, mapper: Mapper = map) -> Iterator[Match]:
     """Yields `STEPS` times. The result is the same however the work is shared, and however long it takes."""
-    doubts = likely_axes(target.positions, target.faces, hints)
+    penalties = likely_axes(target.positions, target.faces, options)
     starts = list(chain(*mapper(_starts, archetype_names())))
-    found = chain(*mapper(partial(_first_trials, target, starts), doubts, doubts.values()))
-    trials = [trial for _, trial in sorted(found, key=itemgetter(0))]
-    yield _match(trials[0], target)
+    found = chain(*mapper(partial(_first_candidates, target, starts), penalties, penalties.values()))
+    candidates = [candidate for _, candidate in sorted(found, key=itemgetter(0))]
+    yield _match(candidates[0], target)
     for count, rounds in _ROUNDS:
-        trials = trials[:count]
+        candidates = candidates[:count]
         for _ in range(rounds):
-            trials = sorted(mapper(_coarse_round, trials), key=_rank)
-            yield _match(trials[0], target)
-    trial = _with_the_right_parts(replace(trials[0], slack=_FINE_SLACK))
-    yield _match(trial, target)
+            candidates = sorted(mapper(_coarse_round, candidates), key=_rank)
+            yield _match(candidates[0], target)
+    candidate = _with_the_right_parts(replace(candidates[0], slack=_FINE_SLACK))
+    yield _match(candidate, target)
     for _ in range(_FINE_ROUNDS):
-        keys = _open_genes(trial.genes)
+        keys = _open_genes(candidate.genes)
         batches = [batch.tolist() for batch in np.array_split(keys, _BATCHES)]
-        changes = np.concatenate(list(mapper(partial(changes_by, trial.genes, trial.shape), batches)), axis=-1)
-        trial = trial.improved(keys, changes)
-        yield _match(trial, target)
+        changes = np.concatenate(
+            list(mapper(partial(shape_jacobian, candidate.genes, candidate.shape), batches)), axis=-1
+        )
+        candidate = candidate.improved(keys, changes)
+        yield _match(candidate, target)
 
 
-def _rank(trial: FitCandidate) -> float:
-    return trial.miss * trial.doubt
+def _rank(candidate: FitCandidate) -> float:
+    return candidate.cost * candidate.penalty
 
 
-def _match(trial: FitCandidate, target: Target) -> Match:
+def _match(candidate: FitCandidate, target: Target) -> Match:
     low, high = GENES["size"].limits
-    rounded = {key: round(value, 4) if isinstance(value, float) else value for key, value in trial.genes.items()}
-    genome = Genome.from_genes(rounded | {"size": round(min(max(trial.scale * target.metres, low), high), 4)})
-    masks = trial.reference.masks, blob_masks(trial.blobs)
-    return Match(genome, trial.archetype, trial.axes, overlap(*masks), *masks)
+    rounded = {key: round(value, 4) if isinstance(value, float) else value for key, value in candidate.genes.items()}
+    genome = Genome.from_genes(rounded | {"size": round(min(max(candidate.scale * target.metres, low), high), 4)})
+    masks = candidate.reference.masks, ellipsoid_masks(candidate.ellipsoids)
+    return Match(genome, candidate.archetype, candidate.axes, overlap(*masks), *masks)
 
 
 def _starts(name: str) -> list[_Start]:
     """Return an archetype in each pose that modellers commonly use. Fur is removed, as it would count as body."""
     genes = _with_count(load_archetype(name).genome.genes(), "mane", 0) | {"coat.shag": 0}
-    held = [genes, *(genes | way for way in _WAYS_HELD if way.keys() & genes.keys())]
+    held = [genes, *(genes | way for way in _START_POSES if way.keys() & genes.keys())]
     return [_Start(name, kept, shape_of(kept)) for kept in ({key: each[key] for key in genes} for each in held)]
 
 
-def _first_trials(
-    target: Target, starts: Sequence[_Start], axes: Axes, doubt: float
+def _first_candidates(
+    target: Target, starts: Sequence[_Start], axes: Axes, penalty: float
 ) -> list[tuple[float, FitCandidate]]:
     """Return the best archetypes, each with its cost after it is stretched to the reference's bounding box."""
     positions = target.positions @ axes.matrix.T
@@ -138,11 +140,14 @@ def _first_trials(
         scale, stretch, middle = float(length(wanted) / length(sides)), wanted / sides, (high[2] + low[2]) / 2
         stretched = shape * stretch
         stretched[:, 0] += (0, floor, -stretch[2] * middle)
-        unlike = cost_of(reference.gaps(stretched, MAIN_VIEWS)) * (1 + 2 * float(np.log(stretch).var())) * doubt
+        unlike = cost_of(reference.gaps(stretched, MAIN_VIEWS)) * (1 + 2 * float(np.log(stretch).var())) * penalty
         if name not in best or unlike < best[name][0]:
             rarity = 1 + _RARITY * abs(int(genes["leg.count"]) - 2)
             offset = np.array([0, floor, -scale * middle])
-            best[name] = unlike, FitCandidate(name, axes, reference, genes, genes, shape, scale, offset, doubt * rarity)
+            best[name] = (
+                unlike,
+                FitCandidate(name, axes, reference, genes, genes, shape, scale, offset, penalty * rarity),
+            )
     return sorted(best.values(), key=itemgetter(0))[:_MOST_EACH_WAY]
 
 
@@ -156,9 +161,9 @@ def _open_genes(genes: Genes) -> list[str]:
     ]
 
 
-def _coarse_round(trial: FitCandidate) -> FitCandidate:
-    keys = [key for key in trial.genes if _CHIEF.fullmatch(key)]
-    return trial.improved(keys, changes_by(trial.genes, trial.shape, keys))
+def _coarse_round(candidate: FitCandidate) -> FitCandidate:
+    keys = [key for key in candidate.genes if _MAIN_GENES.fullmatch(key)]
+    return candidate.improved(keys, shape_jacobian(candidate.genes, candidate.shape, keys))
 
 
 def _with_count(genes: Genes, part: str, count: int) -> Genes:
@@ -168,17 +173,19 @@ def _with_count(genes: Genes, part: str, count: int) -> Genes:
     return Genome.from_genes(others | {f"{part}.count": count}).genes()
 
 
-def _with_the_right_parts(trial: FitCandidate) -> FitCandidate:
+def _with_the_right_parts(candidate: FitCandidate) -> FitCandidate:
     """An ornament stays, or is added, only if the silhouettes show it."""
     for part in _OPTIONAL:
-        had = bool(trial.genes.get(f"{part}.count"))
+        had = bool(candidate.genes.get(f"{part}.count"))
         if had or part in ("tail", "head.horn", "head.ear"):
             try:
-                genes = _with_count(trial.genes, part, int(not had))
-                other = replace(trial, home=genes | {k: v for k, v in trial.home.items() if not k.startswith(part)})
+                genes = _with_count(candidate.genes, part, int(not had))
+                other = replace(
+                    candidate, initial=genes | {k: v for k, v in candidate.initial.items() if not k.startswith(part)}
+                )
                 other = other.with_genes(genes)
             except GeneError:  # The part would exceed the joint limit.
                 continue
-            if other.miss < trial.miss * (1.01 if had and part not in ("tail", "head.ear") else 0.96):
-                trial = other
-    return trial
+            if other.cost < candidate.cost * (1.01 if had and part not in ("tail", "head.ear") else 0.96):
+                candidate = other
+    return candidate

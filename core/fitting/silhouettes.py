@@ -41,12 +41,12 @@ def mesh_masks(positions: Floats, faces: Ints, views: Floats = VIEWS[:MAIN_VIEWS
     return np.array(masks)
 
 
-def blob_masks(blobs: Floats) -> Masks:
-    turns = np.arange(10) * np.pi / 5
-    spokes, masks = np.column_stack([np.cos(turns), np.sin(turns)]), []
+def ellipsoid_masks(ellipsoids: Floats) -> Masks:
+    angles = np.arange(10) * np.pi / 5
+    spokes, masks = np.column_stack([np.cos(angles), np.sin(angles)]), []
     for view in VIEWS[:MAIN_VIEWS]:
         picture = Image.new("1", (2 * PIXELS,) * 2)
-        pen, seen = ImageDraw.Draw(picture), _both_sides(blobs) @ view.T
+        pen, seen = ImageDraw.Draw(picture), _both_sides(ellipsoids) @ view.T
         rims = seen[:, :1] + unit(spokes @ seen[:, 1:].swapaxes(1, 2)) @ seen[:, 1:]
         for corners in (2 * _pixels(rims) + 1).reshape(len(rims), -1).tolist():
             pen.polygon(corners, fill=1)
@@ -64,7 +64,7 @@ class Gaps(NamedTuple):
 
     sizes: Floats
     weights: Floats
-    blobs: Ints
+    ellipsoids: Ints
     directions: Floats
     """The shape is (n, 3)."""
 
@@ -83,17 +83,17 @@ class Reference:
             self._borders.append(((probes[:, ::-1] + 0.5) * (2 * REACH / PIXELS) - REACH).astype(np.float32))
             self._weights.append(1 / (4 + mask.sum() / (len(border) + 1)))  # Errors matter more on a thin shape.
 
-    def gaps(self, blobs: Floats, views: int = len(VIEWS)) -> Gaps:
+    def gaps(self, ellipsoids: Floats, views: int = len(VIEWS)) -> Gaps:
         """Measure from the reference's outlines to the body's, and from the body's protruding rims back to them."""
-        sided = np.flatnonzero(np.abs(blobs[:, 0, 0]) > 1e-3)
-        whole, found = np.concatenate([blobs, blobs[sided] * MIRROR], dtype=np.float32), []
-        numbers = np.r_[: len(blobs), sided]
+        sided = np.flatnonzero(np.abs(ellipsoids[:, 0, 0]) > 1e-3)
+        whole, found = np.concatenate([ellipsoids, ellipsoids[sided] * MIRROR], dtype=np.float32), []
+        numbers = np.r_[: len(ellipsoids), sided]
         for view, field, border, weight in zip(VIEWS[:views], self._fields, self._borders, self._weights, strict=False):
             seen = (whole.reshape(-1, 3) @ view.T.astype(np.float32)).reshape(-1, 4, 2)
-            for sizes, which, directions, share in (_to_body(seen, border), _sticking_out(seen, field)):
-                ways = directions @ view * np.where(which[:, None] < len(blobs), 1, MIRROR)
-                found.append((sizes, share * weight / sum(self._weights), numbers[which], ways))
-        reaches = blobs[:, 0] @ _EXTREMES.T + length((blobs[:, 1:] @ _EXTREMES.T).swapaxes(1, 2))
+            for sizes, which, directions, fraction in (_to_body(seen, border), _sticking_out(seen, field)):
+                ways = directions @ view * np.where(which[:, None] < len(ellipsoids), 1, MIRROR)
+                found.append((sizes, fraction * weight / sum(self._weights), numbers[which], ways))
+        reaches = ellipsoids[:, 0] @ _EXTREMES.T + length((ellipsoids[:, 1:] @ _EXTREMES.T).swapaxes(1, 2))
         found.append((reaches.max(axis=0) - self._extents, np.full(4, _EXTENT), reaches.argmax(axis=0), _EXTREMES))
         return Gaps(*map(np.concatenate, zip(*found, strict=True)))
 
@@ -133,13 +133,13 @@ def _sticking_out(seen: Floats, field: Floats) -> tuple[Floats, Ints, Floats, Fl
     return sizes[out], out // len(_SPOKES), directions, 0.6 * bulks / _BORDER / crowd[square]
 
 
-def slopes_of(gaps: Gaps, blobs: Floats, changes: Floats) -> Floats:
+def gap_jacobian(gaps: Gaps, ellipsoids: Floats, changes: Floats) -> Floats:
     """Return the derivative (gaps, k) of each gap along each of the `changes` (n, 4, 3, k) to the ellipsoids."""
-    leaning = unit(dot(blobs[gaps.blobs, 1:], gaps.directions[:, None]))
+    leaning = unit(dot(ellipsoids[gaps.ellipsoids, 1:], gaps.directions[:, None]))
     pulls = (np.column_stack([np.ones(len(leaning)), leaning])[..., None] * gaps.directions[:, None]).reshape(-1, 12)
-    columns = gaps.blobs[:, None] * 12 + np.arange(12)
+    columns = gaps.ellipsoids[:, None] * 12 + np.arange(12)
     entries = pulls.ravel(), columns.ravel(), np.arange(0, pulls.size + 1, 12)
-    return np.asarray(csr_array(entries, shape=(len(pulls), blobs.size)) @ changes.reshape(blobs.size, -1))
+    return np.asarray(csr_array(entries, shape=(len(pulls), ellipsoids.size)) @ changes.reshape(ellipsoids.size, -1))
 
 
 def _some(pixels: Floats, count: int) -> Floats:
@@ -148,8 +148,8 @@ def _some(pixels: Floats, count: int) -> Floats:
     return pixels.take((np.arange(count) * 0.618034 % 1 * len(pixels)).astype(int), axis=0)
 
 
-def _both_sides(blobs: Floats) -> Floats:
-    return np.concatenate([blobs, blobs * MIRROR])
+def _both_sides(ellipsoids: Floats) -> Floats:
+    return np.concatenate([ellipsoids, ellipsoids * MIRROR])
 
 
 def _pixels(places: Floats) -> Floats:

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from beastwright.core.errors import GeneError, quoted
 from beastwright.core.genetics.breeding.crossover import position
 from beastwright.core.genetics.breeding.locks import with_part_from
-from beastwright.core.genetics.breeding.mutation import roomiest_place
+from beastwright.core.genetics.breeding.mutation import widest_gap
 from beastwright.core.genetics.breeding.population import generate
 from beastwright.core.genetics.gene import Gene, PartType
 from beastwright.core.genetics.genome import Genome, Part, default_part
@@ -67,7 +67,7 @@ class PartCursor:
     def pair(self) -> "PartCursor | None":
         """Return the part whose asymmetry gene enlarges this one: itself, or the limb that it ends."""
         candidates = [self] if self.kind.name == "segment" else self.lineage()[-2:]
-        return next((site for site in candidates if ASYMMETRY.name in site.part.values), None)
+        return next((cursor for cursor in candidates if ASYMMETRY.name in cursor.part.values), None)
 
     @property
     def _on_spine(self) -> bool:
@@ -110,25 +110,25 @@ class PartCursor:
 
 def nearest_cursor(root: Part, key: str) -> PartCursor:
     """Find the part with this key or, if there is none, its nearest existing ancestor."""
-    site = PartCursor(CREATURE, root)
-    while child := next((child for child in site.children() if f"{key}.".startswith(f"{child.key}.")), None):
-        site = child
-    return site
+    cursor = PartCursor(CREATURE, root)
+    while child := next((child for child in cursor.children() if f"{key}.".startswith(f"{child.key}.")), None):
+        cursor = child
+    return cursor
 
 
 def cursor_at(root: Part, key: str) -> PartCursor:
-    site = nearest_cursor(root, key)
-    if site.key != key:
+    cursor = nearest_cursor(root, key)
+    if cursor.key != key:
         raise GeneError(f"This creature has no part {quoted(key)}. Select another part.")
-    return site
+    return cursor
 
 
 def cursors_of_type(root: Part, kind_key: str) -> list[PartCursor]:
     """Find every part of one type. A type's key has no indices, as in `leg.foot`."""
-    sites = [PartCursor(CREATURE, root)]
+    cursors = [PartCursor(CREATURE, root)]
     for name in filter(None, kind_key.split(".")):
-        sites = [child for site in sites for child in site.children() if child.kind.name == name]
-    return sites
+        cursors = [child for cursor in cursors for child in cursor.children() if child.kind.name == name]
+    return cursors
 
 
 def clamp(gene: Gene, value: float) -> float:
@@ -136,62 +136,64 @@ def clamp(gene: Gene, value: float) -> float:
     return min(max(round(value) if gene.whole else round(value, _DECIMALS), low), high)
 
 
-def with_genes(site: PartCursor, values: Mapping[str, float]) -> Part:
+def with_genes(cursor: PartCursor, values: Mapping[str, float]) -> Part:
     """Return the whole genome with some of one part's genes set by name."""
-    genes = {gene.name: gene for gene in site.kind.genes}
-    return site.replaced(site.part.with_values(**{name: clamp(genes[name], value) for name, value in values.items()}))
+    genes = {gene.name: gene for gene in cursor.kind.genes}
+    return cursor.replaced(
+        cursor.part.with_values(**{name: clamp(genes[name], value) for name, value in values.items()})
+    )
 
 
-def with_count(site: PartCursor, kind: PartType, count: float) -> Part:
+def with_count(cursor: PartCursor, kind: PartType, count: float) -> Part:
     """Return the whole genome with `count` parts of one type under the cursor.
 
     Parts are added and removed at the end of the list. Removed parts come back before any new one is made.
     """
     wanted = int(clamp(kind.count, count)) if isinstance(kind.count, Gene) else kind.count
-    spares = site.part.tracking.spares
-    items = [*site.part.many(kind.name), *spares.get(kind.name, ())]
+    spares = cursor.part.tracking.spares
+    items = [*cursor.part.many(kind.name), *spares.get(kind.name, ())]
     while len(items) < wanted:
         items.append(as_new(_another(kind, items)))
-    part = site.part.with_tracking(spares={**spares, kind.name: tuple(items[wanted:])})
-    return site.replaced(part.with_parts(**{kind.name: tuple(items[:wanted])}))
+    part = cursor.part.with_tracking(spares={**spares, kind.name: tuple(items[wanted:])})
+    return cursor.replaced(part.with_parts(**{kind.name: tuple(items[:wanted])}))
 
 
-def copy_part(site: PartCursor, donor: Part) -> Part:
+def copy_part(cursor: PartCursor, donor: Part) -> Part:
     """Return the whole genome with this part replaced by the donor's nearest match.
 
     The part keeps its position and identity. A head also keeps its size, which is relative to the girth.
     """
     source = PartCursor(CREATURE, donor)
-    for step in site.lineage()[1:]:
+    for step in cursor.lineage()[1:]:
         matches = [child for child in source.children() if child.kind is step.kind]
         if not matches:
             raise GeneError(f"That creature has no {step.kind.label.lower()} to give. Choose another.")
         source = min(matches, key=lambda match: abs(_position(match) - _position(step)))
-    kept = site.part.values.keys() & {"place", "size"} if len(site.lineage()) == 2 else ()
-    part = source.part.with_values(**{name: site.part[name] for name in kept})
-    return site.replaced(part.with_tracking(identity=site.part.identity))
+    kept = cursor.part.values.keys() & {"place", "size"} if len(cursor.lineage()) == 2 else ()
+    part = source.part.with_values(**{name: cursor.part[name] for name in kept})
+    return cursor.replaced(part.with_tracking(identity=cursor.part.identity))
 
 
-def rerolled(site: PartCursor, ranges: Ranges, wildness: float, rng: Generator, locks: Collection[str] = ()) -> Part:
+def rerolled(cursor: PartCursor, ranges: Ranges, wildness: float, rng: Generator, locks: Collection[str] = ()) -> Part:
     """Return the whole genome with this part sampled anew, even if the ranges allow no such part.
 
     Asymmetry is kept, because only the artist sets it. Locked child parts are kept too.
     """
-    if lock := next((step for step in site.lineage() if step.kind.key in locks), None):
-        raise GeneError(f"{site.title} was not re-rolled. Unlock {lock.kind.label} in the Steer panel first.")
-    counts = [step.kind.count for step in site.lineage() if isinstance(step.kind.count, Gene)]
+    if lock := next((step for step in cursor.lineage() if step.kind.key in locks), None):
+        raise GeneError(f"{cursor.title} was not re-rolled. Unlock {lock.kind.label} in the Steer panel first.")
+    counts = [step.kind.count for step in cursor.lineage() if isinstance(step.kind.count, Gene)]
     present = {gene.key: (1, max(ranges.of(gene)[1], 1)) for gene in counts if ranges.of(gene)[0] < 1}
-    owners = [name for name in archetype_names() if cursors_of_type(load_archetype(name).genome.root, site.kind.key)]
+    owners = [name for name in archetype_names() if cursors_of_type(load_archetype(name).genome.root, cursor.kind.key)]
     archetype = str(rng.choice(owners)) if present and owners else None
     ranges = replace(ranges, bounds={**ranges.bounds, **present})
     donor = next(generate(rng, 1, ranges=ranges, archetype=archetype, wildness=wildness)).genome.root
-    root = copy_part(site, donor)
-    for old in site.walk():
+    root = copy_part(cursor, donor)
+    for old in cursor.walk():
         if (lean := old.part.values.get(ASYMMETRY.name)) and (new := nearest_cursor(root, old.key)).key == old.key:
             root = with_genes(new, {ASYMMETRY.name: lean})
     for key in locks:
-        if key.startswith(f"{site.kind.key}."):
-            root = with_part_from(root, site.lineage()[0].part, key)
+        if key.startswith(f"{cursor.kind.key}."):
+            root = with_part_from(root, cursor.lineage()[0].part, key)
     return root
 
 
@@ -208,8 +210,8 @@ def validated(root: Part) -> Genome:
         raise GeneError(f"That change was not made: {error}") from error
 
 
-def _position(site: PartCursor) -> float:
-    return position(site.kind, site.siblings, site.index)
+def _position(cursor: PartCursor) -> float:
+    return position(cursor.kind, cursor.siblings, cursor.index)
 
 
 def _another(kind: PartType, items: list[Part]) -> Part:
@@ -218,5 +220,5 @@ def _another(kind: PartType, items: list[Part]) -> Part:
         return default_part(kind)
     if not kind.placed:
         return items[-1]
-    place = roomiest_place(sorted(item["place"] for item in items), *GENES[f"{kind.key}.place"].usual)
+    place = widest_gap(sorted(item["place"] for item in items), *GENES[f"{kind.key}.place"].usual)
     return min(items, key=lambda item: abs(item["place"] - place)).with_values(place=round(place, _DECIMALS))

@@ -53,9 +53,9 @@ class Gene:
         low, high = self._span
         return math.log(value / low, high / low) if self.by_ratio else (value - low) / (high - low)
 
-    def at_share(self, share: float) -> float:
+    def at_share(self, fraction: float) -> float:
         low, high = self._span
-        return low * math.pow(high / low, share) if self.by_ratio else low + (high - low) * share
+        return low * math.pow(high / low, fraction) if self.by_ratio else low + (high - low) * fraction
 
     @property
     def _span(self) -> tuple[float, float]:

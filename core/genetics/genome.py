@@ -17,7 +17,7 @@ class Shift(NamedTuple):
 
     start: float
     """This is the value before the first of those edits."""
-    shares: float
+    offset: float
     """They asked for this change, as a fraction of the default range. It may go past a limit."""
     end: float
     """This is the resulting value. The shift no longer applies once the gene has another."""

@@ -30,8 +30,8 @@ class Trait:
     def of(self, root: Part) -> float | None:
         """Return the trait's value, or None if the creature lacks the part."""
         gene = GENES[self.lead]
-        shares = [gene.share(site.part[gene.name]) for site in _owners(root, gene)]
-        return gene.at_share(fmean(shares)) if shares else None
+        fractions = [gene.share(cursor.part[gene.name]) for cursor in _owners(root, gene)]
+        return gene.at_share(fmean(fractions)) if fractions else None
 
     def applied(self, root: Part, value: float) -> Part:
         """Set the trait. Parts keep their differences, so front legs that were longer stay longer.
@@ -42,7 +42,7 @@ class Trait:
         if self.of(root) in (None, value):
             return root
         shifts = [_shift(owner.part, lead) for owner in _owners(root, lead)]
-        change = lead.share(value) - fmean(lead.share(shift.start) + shift.shares for shift in shifts)
+        change = lead.share(value) - fmean(lead.share(shift.start) + shift.offset for shift in shifts)
         for key, weight in {self.lead: 1.0, **self.followers}.items():
             gene = GENES[key]
             for owner in _owners(root, gene):
@@ -85,8 +85,8 @@ def _shift(part: Part, gene: Gene) -> Shift:
 
 
 def _shifted(part: Part, gene: Gene, change: float) -> Part:
-    start, shares, _ = _shift(part, gene)
-    shares += change
-    end = start if abs(shares) < _NO_SHIFT else clamp(gene, gene.at_share(gene.share(start) + shares))
-    shifts = {**part.tracking.shifts, gene.name: Shift(start, shares, end)}
+    start, fractions, _ = _shift(part, gene)
+    fractions += change
+    end = start if abs(fractions) < _NO_SHIFT else clamp(gene, gene.at_share(gene.share(start) + fractions))
+    shifts = {**part.tracking.shifts, gene.name: Shift(start, fractions, end)}
     return part.with_values(**{gene.name: end}).with_tracking(shifts=shifts)

@@ -19,14 +19,14 @@ from beastwright.core.vectors import Floats, length
 
 _GRID = 25
 _CROSSES, _VARIANTS, _WILD = 40, 3, 8  # These are the numbers for each grid.
-_BLIND = 0.12  # This fraction of the mutation rate still applies to every gene.
-_AIMED = 50  # This many features change at a mutation rate of 1.
+_UNDIRECTED = 0.12  # This fraction of the mutation rate still applies to every gene.
+_DIRECTED = 50  # This many features change at a mutation rate of 1.
 _BLENDING = 0.7  # This fraction of crosses is interpolated, which averages out the parents' faults.
-_REBUILDING = 0.15  # Adding or removing a part seldom helps, so it has this lower weight.
+_STRUCTURAL_WEIGHT = 0.15  # Adding or removing a part seldom helps, so it has this lower weight.
 _SURPRISES = 3
 _VARIETY = 0.5  # This weights difference from the other children against predicted appeal.
-_TWINS = 0.5  # Feature vectors that are closer than this count as duplicates.
-_WHOLE = np.array([GENES[aspect.gene].whole for aspect in ASPECTS])
+_DUPLICATE_DISTANCE = 0.5  # Feature vectors that are closer than this count as duplicates.
+_WHOLE = np.array([GENES[descriptor.gene].whole for descriptor in ASPECTS])
 _WILDER = {"subtle": "bold", "bold": "wild", "wild": "wild"}
 
 
@@ -34,62 +34,62 @@ def guided(
     learn: Callable[[], PreferenceModel], breeder: Breeder, count: int, rng: Generator
 ) -> Iterator[tuple[Child, bool]]:
     """Yield each child and whether it is a surprise. The first comes before any learning, so it shows at once."""
-    shown = [next(breeder.children(rng, 3 * _BLIND))]
+    shown = [next(breeder.children(rng, 3 * _UNDIRECTED))]
     yield shown[0], False
-    taste, crosses = learn(), breeder.children(rng, _BLIND, _BLENDING)
+    model, crosses = learn(), breeder.children(rng, _UNDIRECTED, _BLENDING)
     wild = replace(breeder, steps=_WILDER[breeder.steps]).children(rng, 0.5)
     for start in range(0, count, _GRID):
-        room, candidates = min(_GRID, count - start), _Candidates(breeder, taste, shown)
+        wanted, candidates = min(_GRID, count - start), _Candidates(breeder, model, shown)
         for child in islice(crosses, _CROSSES):
             candidates.add(
                 [
                     child._replace(root=breeder.aimed(child.root, aims, rng))
-                    for aims in _aims(taste, breeder, child, rng)
+                    for aims in _aims(model, breeder, child, rng)
                 ]
             )
-        surprises = round(_SURPRISES * room / _GRID) if breeder.chance else 0
-        chosen = candidates.choose(room - surprises, list(range(len(shown))))
+        surprises = round(_SURPRISES * wanted / _GRID) if breeder.chance else 0
+        chosen = candidates.choose(wanted - surprises, list(range(len(shown))))
         yield from ((candidates.children[i], False) for i in chosen[len(shown) :])
         candidates.add(list(islice(wild, _WILD * bool(surprises))))
         yield from ((candidates.children[i], True) for i in candidates.surprises(surprises, chosen))
         shown = []
 
 
-def _aims(taste: PreferenceModel, breeder: Breeder, child: Child, rng: Generator) -> Iterator[dict[str, float]]:
+def _aims(model: PreferenceModel, breeder: Breeder, child: Child, rng: Generator) -> Iterator[dict[str, float]]:
     """For each variant of a child, yield the directions in which to move some genes."""
-    open_to_it = np.array([breeder.can_change(child.root, aspect.gene) for aspect in ASPECTS])
-    for slopes in taste.guesses(feature_vector(child.root), _VARIANTS, rng):
-        urges = (np.abs(slopes) * WEIGHTS * open_to_it) ** 1.5 * np.where(_WHOLE, _REBUILDING, 1)
-        count = min(rng.poisson(_AIMED * breeder.chance) or bool(breeder.chance), np.count_nonzero(urges))
-        chosen = np.argsort(-urges / rng.exponential(size=len(urges)))[:count]
+    changeable = np.array([breeder.can_change(child.root, descriptor.gene) for descriptor in ASPECTS])
+    for slopes in model.sample_gradients(feature_vector(child.root), _VARIANTS, rng):
+        priorities = (np.abs(slopes) * WEIGHTS * changeable) ** 1.5 * np.where(_WHOLE, _STRUCTURAL_WEIGHT, 1)
+        count = min(rng.poisson(_DIRECTED * breeder.chance) or bool(breeder.chance), np.count_nonzero(priorities))
+        chosen = np.argsort(-priorities / rng.exponential(size=len(priorities)))[:count]
         yield {ASPECTS[i].gene: float(np.sign(slopes[i])) for i in chosen.tolist()}
 
 
 class _Candidates:
-    def __init__(self, breeder: Breeder, taste: PreferenceModel, children: list[Child]) -> None:
-        self._taste, self._parents = taste, np.array([feature_vector(root) for root in breeder.parents])
+    def __init__(self, breeder: Breeder, model: PreferenceModel, children: list[Child]) -> None:
+        self._model, self._parents = model, np.array([feature_vector(root) for root in breeder.parents])
         self.children: list[Child] = []
-        self._portraits: Floats = self._parents[:0]
+        self._features: Floats = self._parents[:0]
         self.add(children)
 
     def add(self, children: list[Child]) -> None:
         self.children += children
-        self._portraits = np.vstack([self._portraits, *(feature_vector(child.root) for child in children)])
+        self._features = np.vstack([self._features, *(feature_vector(child.root) for child in children)])
 
     def choose(self, count: int, chosen: list[int]) -> list[int]:
-        return self._greedily(count, chosen, _standard(self._taste.appeal(self._portraits)), _VARIETY)
+        return self._greedily(count, chosen, _standard(self._model.appeal(self._features)), _VARIETY)
 
     def surprises(self, count: int, chosen: list[int]) -> list[int]:
         """Choose children that differ from the rest, and that the model is unsure of but does not dislike."""
-        hope = _standard(self._taste.uncertainty(self._portraits)) + _standard(self._taste.appeal(self._portraits)) / 2
-        return self._greedily(len(chosen) + count, chosen, hope, 2 * _VARIETY)[len(chosen) :]
+        promise = _standard(self._model.uncertainty(self._features)) + _standard(self._model.appeal(self._features)) / 2
+        return self._greedily(len(chosen) + count, chosen, promise, 2 * _VARIETY)[len(chosen) :]
 
     def _greedily(self, count: int, chosen: list[int], worth: Floats, variety: float) -> list[int]:
         """A near duplicate of a parent or of a chosen child is only taken when nothing else is left."""
-        chosen, looks = list(chosen), self._portraits * WEIGHTS
+        chosen, looks = list(chosen), self._features * WEIGHTS
         gaps = _gaps(looks, looks)
         usual = float(np.median(gaps)) + 1e-6
-        twins = min(_TWINS, usual / 3)
+        twins = min(_DUPLICATE_DISTANCE, usual / 3)
         nearest = gaps[chosen].min(axis=0, initial=usual)
         stale = _gaps(looks, self._parents * WEIGHTS).min(axis=1) < twins
         while len(chosen) < count:

@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 from beastwright.core.genetics.analysis.feature_vector import ASPECTS, WEIGHTS
 from beastwright.core.vectors import Floats, dot
 
-_SLOPE, _BEND, _USUAL_BEND = 0.35, 0.12, 0.12  # The prior has these two deviations and a mean curvature.
+_SLOPE, _CURVATURE, _MEAN_CURVATURE = 0.35, 0.12, 0.12  # The prior has these two deviations and a mean curvature.
 _FORGETTING = 0.93  # A round's weight is multiplied by this for each later round.
 _A_STAR = 1.0  # One star is worth this much appeal.
 _NEWTON_STEPS = 8
-_SURE = 0.6  # A preference is described once it is this many standard deviations from 0.
+_LEAST_Z_SCORE = 0.6  # A preference is described once it is this many standard deviations from 0.
 
 
 class ChoiceRound(NamedTuple):
@@ -47,23 +47,23 @@ class PreferenceModel:
     usual: Floats
     weights: Floats
     """There is a slope for each feature, and then a curvature for each."""
-    doubt: Floats
+    covariance: Floats
 
-    def appeal(self, portraits: Floats) -> Floats:
-        return _terms(portraits, self.centre) @ self.weights
+    def appeal(self, features: Floats) -> Floats:
+        return _basis(features, self.centre) @ self.weights
 
-    def uncertainty(self, portraits: Floats) -> Floats:
-        terms = _terms(portraits, self.centre)
-        return np.sqrt(dot(terms @ self.doubt, terms))
+    def uncertainty(self, features: Floats) -> Floats:
+        terms = _basis(features, self.centre)
+        return np.sqrt(dot(terms @ self.covariance, terms))
 
-    def guesses(self, at: Floats, count: int, rng: Generator) -> Floats:
+    def sample_gradients(self, at: Floats, count: int, rng: Generator) -> Floats:
         """Sample gradients of appeal (count, features) at a feature vector from the posterior."""
         weights = self.weights + rng.normal(size=(count, len(self.weights))) @ self._spread.T
         return np.asarray(weights @ self._slopes(at).T)
 
     @cached_property
     def _spread(self) -> Floats:
-        return np.linalg.cholesky(self.doubt)
+        return np.linalg.cholesky(self.covariance)
 
     def _slopes(self, at: Floats) -> Floats:
         return np.hstack([np.eye(len(ASPECTS)), np.diag(-2 * (at - self.centre) * WEIGHTS)])
@@ -71,9 +71,9 @@ class PreferenceModel:
     def words(self, most: int = 5) -> list[str]:
         """Describe the most certain preferences, relative to what the artist has usually been shown."""
         slopes = self._slopes(self.usual)
-        sureness = slopes @ self.weights / np.sqrt(dot(slopes @ self.doubt, slopes))
-        surest = [i for i in np.argsort(-np.abs(sureness))[:most].tolist() if abs(sureness[i]) >= _SURE]
-        return [ASPECTS[i].more if sureness[i] > 0 else ASPECTS[i].less for i in surest]
+        z_scores = slopes @ self.weights / np.sqrt(dot(slopes @ self.covariance, slopes))
+        surest = [i for i in np.argsort(-np.abs(z_scores))[:most].tolist() if abs(z_scores[i]) >= _LEAST_Z_SCORE]
+        return [ASPECTS[i].more if z_scores[i] > 0 else ASPECTS[i].less for i in surest]
 
 
 def learn(evidence: Evidence) -> PreferenceModel:
@@ -81,32 +81,35 @@ def learn(evidence: Evidence) -> PreferenceModel:
     rounds, count = [each for each in evidence.rounds if 0 < each.picked.sum() < len(each.picked)], len(ASPECTS)
     usual = evidence.usual.mean(axis=0) if len(evidence.usual) else np.zeros(count)
     centre = rounds[-1].portraits[rounds[-1].picked].mean(axis=0) if rounds else usual
-    expected, firmness = np.repeat([0, _USUAL_BEND], count), np.diag(np.repeat([_SLOPE, _BEND], count) ** -2.0)
-    pull = firmness @ expected
+    expected, precision = (
+        np.repeat([0, _MEAN_CURVATURE], count),
+        np.diag(np.repeat([_SLOPE, _CURVATURE], count) ** -2.0),
+    )
+    pull = precision @ expected
     if len(evidence.rated):
-        rated = _terms(evidence.rated, centre) - _terms(evidence.usual, centre).mean(axis=0)
-        firmness, pull = firmness + rated.T @ rated, pull + rated.T @ (_A_STAR * (evidence.stars - 2.5))
-    weighed = [(_terms(rows, centre), picked, _FORGETTING**age) for age, (rows, picked) in enumerate(rounds[::-1])]
+        rated = _basis(evidence.rated, centre) - _basis(evidence.usual, centre).mean(axis=0)
+        precision, pull = precision + rated.T @ rated, pull + rated.T @ (_A_STAR * (evidence.stars - 2.5))
+    weighed = [(_basis(rows, centre), picked, _FORGETTING**age) for age, (rows, picked) in enumerate(rounds[::-1])]
 
     def cost(weights: Floats) -> float:
         surprise = sum(w * -np.log(_chances(terms @ weights)[picked] + 1e-300).sum() for terms, picked, w in weighed)
-        return float(weights @ (firmness @ weights / 2 - pull) + surprise)
+        return float(weights @ (precision @ weights / 2 - pull) + surprise)
 
-    weights, curvature = np.linalg.solve(firmness, pull), firmness
+    weights, curvature = np.linalg.solve(precision, pull), precision
     for _ in range(_NEWTON_STEPS):
-        downhill, curvature = pull - firmness @ weights, firmness.copy()
+        descent, curvature = pull - precision @ weights, precision.copy()
         for terms, picked, weight in weighed:
             chances = _chances(terms @ weights)
             spread = terms - chances @ terms
-            downhill += weight * spread[picked].sum(axis=0)
+            descent += weight * spread[picked].sum(axis=0)
             curvature += weight * picked.sum() * (spread.T * chances) @ spread
-        step = np.linalg.solve(curvature, downhill)
-        weights = min((weights + share * step for share in (1, 0.4, 0.1)), key=cost)
+        step = np.linalg.solve(curvature, descent)
+        weights = min((weights + fraction * step for fraction in (1, 0.4, 0.1)), key=cost)
     return PreferenceModel(centre, usual, weights, np.linalg.inv(curvature))
 
 
-def _terms(portraits: Floats, centre: Floats) -> Floats:
-    away = (portraits - centre) * WEIGHTS.astype(float)
+def _basis(features: Floats, centre: Floats) -> Floats:
+    away = (features - centre) * WEIGHTS.astype(float)
     return np.hstack([away, -(away**2)])
 
 

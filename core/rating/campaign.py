@@ -85,17 +85,19 @@ class Campaign:
         return [campaign for campaign in cls.all_in(pool) if nearly_same(campaign.brief().text, text)]
 
     @classmethod
-    def begin(cls, pool: Pool, text: str, terms: CampaignSettings, seeds: Sequence[Creature], rng: Generator) -> Self:
+    def begin(
+        cls, pool: Pool, text: str, settings: CampaignSettings, seeds: Sequence[Creature], rng: Generator
+    ) -> Self:
         named: dict[str, Creature] = {}
         for seed in seeds:
             if all(seed.genome != other.genome for other in named.values()):
                 name = next(name for name in variants(seed.name) if name not in named)
                 named[name] = replace(seed, name=name, animation=Animation())
-        creatures = evolution.first_generation(terms, list(named.values()), rng, pool.names())
+        creatures = evolution.first_generation(settings, list(named.values()), rng, pool.names())
         with pool.transaction():
             cls.check_unused(pool, text)
-            campaign = cls(pool, insert_brief(pool.store, clean_brief(text), _json(terms), time.time()))
-            campaign._add_heat(1, creatures, {})
+            campaign = cls(pool, insert_brief(pool.store, clean_brief(text), _json(settings), time.time()))
+            campaign._add_round(1, creatures, {})
         return campaign
 
     @classmethod
@@ -107,9 +109,9 @@ class Campaign:
         rows = self._run("SELECT text, terms, token, secret, link FROM briefs WHERE id = ?", self.id)
         if not rows:
             raise PoolError(f"That brief has been deleted from {self.pool.path}. Start another.")
-        text, terms, *keys = rows[0]
+        text, settings, *keys = rows[0]
         try:
-            return Brief(text, CampaignSettings.from_document(json.loads(terms), str(self.pool.path)), *keys)
+            return Brief(text, CampaignSettings.from_document(json.loads(settings), str(self.pool.path)), *keys)
         except (ValueError, TypeError, KeyError) as error:
             raise database.damaged(self.pool.path) from error
 
@@ -118,13 +120,13 @@ class Campaign:
             self.check_unused(self.pool, text := clean_brief(text), self.id)
             self._run("UPDATE briefs SET text = ?, text_key = ? WHERE id = ?", text, brief_key(text), self.id)
 
-    def set_terms(self, terms: CampaignSettings) -> None:
-        if terms.scope != self.brief().terms.scope:
-            evolution.check_scope(terms.scope, [self.creature(each).genome.root for each in self.heat().candidates])
+    def set_terms(self, settings: CampaignSettings) -> None:
+        if settings.scope != self.brief().terms.scope:
+            evolution.check_scope(settings.scope, [self.creature(each).genome.root for each in self.heat().candidates])
         with self.pool.transaction():
-            if terms.clip != self.brief().terms.clip:
+            if settings.clip != self.brief().terms.clip:
                 self._run("DELETE FROM pictures WHERE candidate IN (SELECT value FROM json_each(?))", self._current())
-            self._run("UPDATE briefs SET terms = ? WHERE id = ?", _json(terms), self.id)
+            self._run("UPDATE briefs SET terms = ? WHERE id = ?", _json(settings), self.id)
 
     def set_link(self, link: str) -> None:
         self._run("UPDATE briefs SET link = ? WHERE id = ?", link, self.id)
@@ -206,29 +208,29 @@ class Campaign:
             self.id,
         )
 
-    def turn_over(self, heat: Round, rng: Generator) -> bool:
+    def turn_over(self, current: Round, rng: Generator) -> bool:
         """Breed the generation after the given one, and return False if that has already been done.
 
         In one that was hurried, an unrated elite keeps its last scores, and an unrated newcomer counts as middling.
         """
         scores: dict[int, list[int]] = {}
-        for number in (heat.number - 1, heat.number):
+        for number in (current.number - 1, current.number):
             rated = sorted(self.ratings(number))
             scores |= {key: [each.score for each in some] for key, some in groupby(rated, lambda r: r.candidate)}
-        ids = [candidate for candidate in heat.candidates if self.picture(candidate, moving=False) != b""]
+        ids = [candidate for candidate in current.candidates if self.picture(candidate, moving=False) != b""]
         fitness = np.array([np.mean(scores.get(candidate, BEST_SCORE / 2)) for candidate in ids])
         parents = [self.creature(candidate) for candidate in ids]
         taken = [name for (name,) in self._run("SELECT name FROM candidates WHERE brief = ?", self.id)]
         creatures = evolution.next_generation(self.brief().terms, parents, fitness, rng, taken + self.pool.names())
         with self.pool.transaction():
-            if self.heat().number != heat.number:
+            if self.heat().number != current.number:
                 return False
-            self._add_heat(heat.number + 1, creatures, {p.name: i for p, i in zip(parents, ids, strict=True)})
+            self._add_round(current.number + 1, creatures, {p.name: i for p, i in zip(parents, ids, strict=True)})
             self._run(
                 f"UPDATE pictures SET film = x'' WHERE candidate IN (SELECT id FROM {_ENTRANTS} "
                 "WHERE brief = ? GROUP BY id HAVING max(number) = ?)",
                 self.id,
-                heat.number + 1 - _FILMS_KEPT,
+                current.number + 1 - _FILMS_KEPT,
             )
         return True
 
@@ -256,7 +258,7 @@ class Campaign:
     def _current(self) -> str:
         return json.dumps(self.heat().candidates)
 
-    def _add_heat(self, number: int, creatures: Sequence[Creature], known: dict[str, int]) -> None:
+    def _add_round(self, number: int, creatures: Sequence[Creature], known: dict[str, int]) -> None:
         self._run("INSERT INTO heats (brief, number, started) VALUES (?, ?, ?)", self.id, number, time.time())
         query = "INSERT INTO candidates VALUES (NULL, ?, ?, ?) RETURNING id"
         for creature in creatures:
@@ -266,5 +268,5 @@ class Campaign:
             self._run("INSERT INTO entrants VALUES (?, ?)", candidate, number)
 
 
-def _json(terms: CampaignSettings) -> str:
-    return json.dumps(terms.to_document())
+def _json(settings: CampaignSettings) -> str:
+    return json.dumps(settings.to_document())

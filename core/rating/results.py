@@ -59,17 +59,17 @@ class CampaignResults:
 
     def __init__(self, campaign: Campaign) -> None:
         self._names: dict[int, str] = {}
-        self._heats = defaultdict[int, dict[int, list[int]]](dict)
+        self._rounds = defaultdict[int, dict[int, list[int]]](dict)
         self._overall: dict[int, list[int]] = {}
         superseded = campaign.superseded()  # Reading this first means that the tallies include all of its ratings.
         for number, candidate, name, score, times in campaign.tallies():
             self._names[candidate] = name
-            for tally in (self._heats[number], self._overall):
+            for tally in (self._rounds[number], self._overall):
                 tally.setdefault(candidate, [0] * (BEST_SCORE + 1))[score or 0] += times
         for candidate, score, times in superseded:
             self._overall[candidate][score] -= times
-        self.generations = len(self._heats)
-        self.ratings = sum(sum(scores) for heat in self._heats.values() for scores in heat.values())
+        self.generations = len(self._rounds)
+        self.ratings = sum(sum(scores) for heat in self._rounds.values() for scores in heat.values())
 
     def ranking(self, number: int | None) -> list[CandidateResult]:
         """Rank one generation, or all together. The best mean comes first, and unrated candidates come last.
@@ -77,17 +77,17 @@ class CampaignResults:
         Over all generations, a rater counts for a candidate only in the last one in which they rated it.
         """
         if number is None:
-            last = {candidate: each for each in sorted(self._heats) for candidate in self._heats[each]}
+            last = {candidate: each for each in sorted(self._rounds) for candidate in self._rounds[each]}
             found = [CandidateResult(c, self._names[c], last[c], tuple(scores)) for c, scores in self._overall.items()]
         else:
             found = [
-                CandidateResult(c, self._names[c], number, tuple(scores)) for c, scores in self._heats[number].items()
+                CandidateResult(c, self._names[c], number, tuple(scores)) for c, scores in self._rounds[number].items()
             ]
         return sorted(found, key=lambda s: (not s.count, -(s.mean or 0), -s.count, s.candidate))
 
     def fitness(self) -> list[tuple[int, float, float]]:
         """Return each rated generation's number, with the mean and the best of its candidates' means."""
-        rows = ((n, [s.mean for s in self.ranking(n) if s.mean is not None]) for n in sorted(self._heats))
+        rows = ((n, [s.mean for s in self.ranking(n) if s.mean is not None]) for n in sorted(self._rounds))
         return [(number, fmean(means), max(means)) for number, means in rows if means]
 
 
@@ -99,9 +99,9 @@ def winners(campaign: Campaign, ranking: Sequence[CandidateResult], count: int) 
         return best
     scope, roots = campaign.brief().terms.scope, [campaign.creature(each.candidate).genome.root for each in best]
     if scope.keys:
-        shares = [scope.shares(root) for root in roots]
-        keys = sorted(set().union(*shares))
-        rows = np.array([[each.get(key, 0.0) for key in keys] for each in shares])
+        fractions = [scope.shares(root) for root in roots]
+        keys = sorted(set().union(*fractions))
+        rows = np.array([[each.get(key, 0.0) for key in keys] for each in fractions])
     else:
         rows = np.array([feature_vector(root) for root in roots]) * WEIGHTS
     gaps = length(rows[:, None] - rows)
@@ -118,8 +118,8 @@ def winners(campaign: Campaign, ranking: Sequence[CandidateResult], count: int) 
 
 def ratings_csv(campaign: Campaign) -> bytes:
     """Write a row for each rating. The byte-order mark tells Excel that the file is UTF-8."""
-    text, brief = io.StringIO(), _inert(campaign.brief().text)
-    names = {candidate: _inert(name) for _, candidate, name, _, _ in campaign.tallies()}
+    text, brief = io.StringIO(), _escaped(campaign.brief().text)
+    names = {candidate: _escaped(name) for _, candidate, name, _, _ in campaign.tallies()}
     writer, raters = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC), {"": 0}
     writer.writerow(["time", "brief", "generation", "candidate", "name", "score", "verdict", "rater"])
     for rating in campaign.ratings():
@@ -130,7 +130,7 @@ def ratings_csv(campaign: Campaign) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def _inert(text: str) -> str:
+def _escaped(text: str) -> str:
     """Escape text that a spreadsheet would run as a formula. Some split cells at semicolons, so each piece counts."""
     pieces = " ".join(text.split()).split(";")
     return ";".join(f"'{piece}" if piece.lstrip(' "').startswith(tuple("=+-@＝＋－＠")) else piece for piece in pieces)  # noqa: RUF001

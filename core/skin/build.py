@@ -15,10 +15,10 @@ from beastwright.core.skin.distance_field import DistanceField, FieldComponent
 from beastwright.core.skin.loft import Lofting, loft_thin_parts
 from beastwright.core.skin.mesh import LIGHT, Mesh, join
 from beastwright.core.skin.union import fuse
-from beastwright.core.skin.vertex_colour import coat_paint, finished
+from beastwright.core.skin.vertex_colour import bake_shading, coat_paint
 from beastwright.core.vectors import LEFT, Floats, Ints, length
 
-_FINE_ROLES = (ChainType.HEAD, ChainType.JAW)
+_FINE_TYPES = (ChainType.HEAD, ChainType.JAW)
 _THINNEST_SAMPLED = 0.8  # This radius is in cells. Thinner tubes would fall between the samples.
 _THINNEST_KEPT = 0.4
 _LOFTED_BELOW = 0.55
@@ -31,7 +31,7 @@ class _Quality:
     most_cells: int
     triangles: int
     """This is the budget for the thick parts. Lofted parts add to it."""
-    settling: int
+    relax_rounds: int
     lofting: Lofting
     fused: bool
 
@@ -61,7 +61,7 @@ def _skin(body: Body, quality: _Quality) -> Mesh:
         tubes += [(tube, owner) for tube in (lofted, *chain.tubes) if tube]
     flesh = _flesh(body, thick, cell, quality)
     lofts = loft_thin_parts(body, tubes, quality.lofting)
-    return finished(body, fuse(flesh, lofts) if quality.fused else join([flesh, *lofts]))
+    return bake_shading(body, fuse(flesh, lofts) if quality.fused else join([flesh, *lofts]))
 
 
 def _flesh(body: Body, thick: dict[int, SweptTube], cell: float, quality: _Quality) -> Mesh:
@@ -71,21 +71,21 @@ def _flesh(body: Body, thick: dict[int, SweptTube], cell: float, quality: _Quali
     shapes = {owner: SdfShapes.of(tube, _visible_masses(body.chains[owner], cell)) for owner, tube in thick.items()}
 
     def field(thinnest: float) -> DistanceField:
-        lumps = []
+        components = []
         for owner, tube in thick.items():
             chain = body.chains[owner]
             solids = shapes[owner].fattened(thinnest * _local_cell(chain, cell), shift)
-            lumps.append(FieldComponent(owner, body.index.get(chain.parent or ""), chain.blend, tube, solids))
-        return DistanceField(lumps, 1.2 * cell)
+            components.append(FieldComponent(owner, body.index.get(chain.parent or ""), chain.blend, tube, solids))
+        return DistanceField(components, 1.2 * cell)
 
     # Thin limbs are thickened until the grid resolves them, and then projected back onto their true surface.
     fattened, true = field(_THINNEST_SAMPLED), field(_THINNEST_KEPT)
-    fine = [lump for lump in true.lumps if body.chains[lump.owner].role in _FINE_ROLES]
-    low, high = _extent(fattened.lumps)
+    fine = [component for component in true.components if body.chains[component.owner].role in _FINE_TYPES]
+    low, high = _extent(fattened.components)
     axes = marching_cubes.grid_axes(low, high, cell, *(_extent(fine) if fine else (high, high)))
     triangles = quality.triangles // (1 + body.symmetric)
     positions, faces = marching_cubes.half_surface(fattened, axes, triangles, closed=quality.fused)
-    positions = marching_cubes.settled(true, positions, faces, cell, quality.settling)
+    positions = marching_cubes.relaxed(true, positions, faces, cell, quality.relax_rounds)
     normals = marching_cubes.smooth_normals(true, positions, faces, 0.3 * cell if quality.fused else None)
     owners, nodes, undersides, extremities = true.traits(positions)
     colours, finish = coat_paint(body.coat, normals, undersides, extremities)
@@ -113,9 +113,9 @@ def _parts(body: Body, positions: Floats, owners: Ints, nodes: Ints) -> Ints:
     return parts
 
 
-def _extent(lumps: Sequence[FieldComponent]) -> tuple[Floats, Floats]:
-    corners = np.concatenate([corner for lump in lumps for corner in lump.solids.boxes])
-    fillet = max(lump.blend for lump in lumps) / 3
+def _extent(components: Sequence[FieldComponent]) -> tuple[Floats, Floats]:
+    corners = np.concatenate([corner for component in components for corner in component.solids.boxes])
+    fillet = max(component.blend for component in components) / 3
     return corners.min(axis=0) - fillet, corners.max(axis=0) + fillet
 
 
@@ -132,7 +132,7 @@ def _cell_size(chains: Sequence[Chain], quality: _Quality) -> float:
 
 
 def _local_cell(chain: Chain, cell: float) -> float:
-    return cell / 2 if chain.role in _FINE_ROLES else cell
+    return cell / 2 if chain.role in _FINE_TYPES else cell
 
 
 def _divide(chain: Chain, cell: float) -> tuple[SweptTube | None, SweptTube | None]:

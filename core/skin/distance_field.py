@@ -30,7 +30,7 @@ class FieldComponent:
 
 @dataclass(frozen=True, eq=False)
 class DistanceField:
-    lumps: Sequence[FieldComponent]
+    components: Sequence[FieldComponent]
     """Parents come before their children."""
     margin: float
     """Distances are only accurate within this much of the surface."""
@@ -39,13 +39,13 @@ class DistanceField:
         """Evaluate the field on the grid of three ascending axes. Each shape is only evaluated near itself."""
         whole = np.full([len(axis) for axis in axes], _FAR, dtype=np.float32)
         done: dict[int, tuple[Ints, Ints, Floats]] = {}
-        for lump in self.lumps:
-            low, high, block = self._block(lump, axes)
-            done[lump.owner] = low, high, block
+        for component in self.components:
+            low, high, block = self._block(component, axes)
+            done[component.owner] = low, high, block
             view = whole[_box(low, high)]
             np.minimum(view, block, out=view)
-            if lump.parent in done:
-                parent_low, parent_high, parent = done[lump.parent]
+            if component.parent in done:
+                parent_low, parent_high, parent = done[component.parent]
                 start = np.maximum(low, parent_low)
                 end = np.maximum(np.minimum(high, parent_high), start)
                 own, parents = (
@@ -53,14 +53,16 @@ class DistanceField:
                     parent[_box(start - parent_low, end - parent_low)],
                 )
                 view = whole[_box(start, end)]
-                np.minimum(view, smooth_union(own, parents, lump.blend), out=view)
+                np.minimum(view, smooth_union(own, parents, component.blend), out=view)
         return np.maximum(whole, -axes[1][:, None].astype(np.float32), out=whole)  # The floor flattens soles.
 
     def distance(self, points: Floats) -> Floats:
         each = self._each(points)[0]
-        rows = {lump.owner: row for lump, row in zip(self.lumps, each, strict=True)}
+        rows = {component.owner: row for component, row in zip(self.components, each, strict=True)}
         fillets = [
-            smooth_union(rows[lump.owner], rows[lump.parent], lump.blend) for lump in self.lumps if lump.parent in rows
+            smooth_union(rows[component.owner], rows[component.parent], component.blend)
+            for component in self.components
+            if component.parent in rows
         ]
         nearest: Floats = np.maximum(np.vstack([each, *fillets]).min(axis=0), -points[:, 1])
         return nearest
@@ -71,42 +73,42 @@ class DistanceField:
         The last two fade at fillets.
         """
         each, places = self._each(points)
-        softness = np.array([[0.3 * lump.blend] for lump in self.lumps])
-        shares = np.exp(np.maximum((each.min(axis=0) - each) / softness, -30))
+        softness = np.array([[0.3 * component.blend] for component in self.components])
+        fractions = np.exp(np.maximum((each.min(axis=0) - each) / softness, -30))
         total = np.zeros((len(points), 4))
-        for lump, share, place in zip(self.lumps, shares, places, strict=True):
-            near = share > 0.01
-            table = np.zeros((len(lump.flesh.points), 4))
-            table[:, :3] = 0 if lump.flesh.underside is None else lump.flesh.underside
-            table[:, 3] = lump.flesh.extremity
-            total[near] += share[near, None] * sample(place[near], np.arange(len(table), dtype=float), table)
-        total /= shares.sum(axis=0)[:, None]
+        for component, fraction, place in zip(self.components, fractions, places, strict=True):
+            near = fraction > 0.01
+            table = np.zeros((len(component.flesh.points), 4))
+            table[:, :3] = 0 if component.flesh.underside is None else component.flesh.underside
+            table[:, 3] = component.flesh.extremity
+            total[near] += fraction[near, None] * sample(place[near], np.arange(len(table), dtype=float), table)
+        total /= fractions.sum(axis=0)[:, None]
         nearest = each.argmin(axis=0)
         nodes = places[nearest, np.arange(len(points))].round().astype(int)
-        return np.array([lump.owner for lump in self.lumps])[nearest], nodes, total[:, :3], total[:, 3]
+        return np.array([component.owner for component in self.components])[nearest], nodes, total[:, :3], total[:, 3]
 
     def _each(self, points: Floats) -> tuple[Floats, Floats]:
         """Return every component's distance (components, p), and the nearest position along its tube."""
-        each = np.full((len(self.lumps), len(points)), _FAR, dtype=np.float32)
+        each = np.full((len(self.components), len(points)), _FAR, dtype=np.float32)
         places = np.zeros_like(each)
-        for row, lump in enumerate(self.lumps):
-            low, high = lump.solids.boxes
-            reach = self.margin + self._fillet(lump)
+        for row, component in enumerate(self.components):
+            low, high = component.solids.boxes
+            reach = self.margin + self._fillet(component)
             near = np.flatnonzero(
                 ((points > low.min(axis=0) - reach) & (points < high.max(axis=0) + reach)).all(axis=1)
             )
             if len(near):
-                each[row, near], places[row, near] = lump.solids.measure(points[near])
+                each[row, near], places[row, near] = component.solids.measure(points[near])
         return each, places
 
-    def _fillet(self, lump: FieldComponent) -> float:
+    def _fillet(self, component: FieldComponent) -> float:
         """Return the width of the widest fillet that involves this component."""
-        blends = [other.blend for other in self.lumps if other.parent == lump.owner]
-        return max([lump.blend * (lump.parent is not None), *blends, *lump.solids.blends.tolist()])
+        blends = [other.blend for other in self.components if other.parent == component.owner]
+        return max([component.blend * (component.parent is not None), *blends, *component.solids.blends.tolist()])
 
-    def _block(self, lump: FieldComponent, axes: Sequence[Floats]) -> tuple[Ints, Ints, Floats]:
-        solids = lump.solids
-        reach = self.margin + 0.6 * self._fillet(lump)
+    def _block(self, component: FieldComponent, axes: Sequence[Floats]) -> tuple[Ints, Ints, Floats]:
+        solids = component.solids
+        reach = self.margin + 0.6 * self._fillet(component)
         low_corners, high_corners = solids.boxes
         lows = np.column_stack([np.searchsorted(axis, low_corners[:, i] - reach) for i, axis in enumerate(axes)])
         highs = np.column_stack([np.searchsorted(axis, high_corners[:, i] + reach) for i, axis in enumerate(axes)])

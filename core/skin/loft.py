@@ -18,7 +18,7 @@ from beastwright.core.vectors import Floats, Ints, cross, length, square_to, uni
 _CENTRE, _RADII, _ACROSS, _UNDERSIDE, _NAP = slice(0, 3), slice(3, 5), slice(5, 8), slice(8, 11), slice(11, 14)
 _EXTREMITY, _TINTING, _MATERIAL, _PART, _TINT, _OWNER, _CAPS, _CUP, _GLOBE_RADIUS = range(14, 23)
 _GLOBE = slice(23, 26)
-_NAP_PULL = 1.6  # This weights the skin's normal in the lighting of a tuft of fur.
+_SKIN_NORMAL_WEIGHT = 1.6  # This weights the skin's normal in the lighting of a tuft of fur.
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,9 @@ def loft_thin_parts(body: Body, tubes: Sequence[tuple[SweptTube, int]], lofting:
 
 
 def _loft_tubes(body: Body, tubes: Sequence[tuple[SweptTube, int]], sides: int, cap_rings: int, smooth: int) -> Mesh:
-    bunches = [_rings(body, tube, owner, smooth) for tube, owner in tubes]
-    counts = np.repeat([bunch.shape[1] for bunch in bunches], [len(bunch) for bunch in bunches])
-    table, last = np.concatenate([bunch.reshape(-1, bunch.shape[2]) for bunch in bunches]), np.cumsum(counts) - 1
+    batches = [_rings(body, tube, owner, smooth) for tube, owner in tubes]
+    counts = np.repeat([batch.shape[1] for batch in batches], [len(batch) for batch in batches])
+    table, last = np.concatenate([batch.reshape(-1, batch.shape[2]) for batch in batches]), np.cumsum(counts) - 1
     first = last - counts + 1
     before, after = np.arange(len(table)) - 1, np.arange(len(table)) + 1
     before[first], after[last] = first, last
@@ -87,7 +87,9 @@ def _painted(body: Body, positions: Floats, faces: Ints, table: Floats) -> Mesh:
     paint = coat_paint(body.coat, unit(normals + 20 * naps), table[:, _UNDERSIDE], table[:, _EXTREMITY])
     materials, parts, tints, owners = table[:, _MATERIAL : _OWNER + 1].astype(int).T
     colours, finish = with_materials(body.coat, paint, materials, tints, table[:, _TINTING])
-    return Mesh(positions, faces, unit(normals + _NAP_PULL * naps), linear_rgb(colours), owners, parts, finish)
+    return Mesh(
+        positions, faces, unit(normals + _SKIN_NORMAL_WEIGHT * naps), linear_rgb(colours), owners, parts, finish
+    )
 
 
 def _rings(body: Body, tube: SweptTube, owner: int, smooth: int) -> Floats:

@@ -12,7 +12,7 @@ from beastwright.core.skin.distance_field import DistanceField
 from beastwright.core.skin.mesh import Mesh, edge_uses, neighbour_mean, vertex_normals
 from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length, smoothstep, unit
 
-_RIPPLE_PERIOD, _RIPPLE_HEIGHT = 10.0, 0.04
+_WARP_PERIOD, _WARP_HEIGHT = 10.0, 0.04
 _SOLE_GRAIN = 0.01  # This is a fraction of the cell size.
 _CREASE_SHADE = 0.5
 _TETRAHEDRON = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]])
@@ -42,9 +42,9 @@ def half_surface(field: DistanceField, axes: Sequence[Floats], triangles: int, c
     distances[(distances < clearance) & (distances > -clearance)] = clearance
     cells, faces, _, _ = marching_cubes(distances, 0.0)
     # Decimating in grid cells and not in metres keeps more triangles where the grid is fine.
-    period = _RIPPLE_PERIOD * math.sqrt(max(len(faces) / triangles, 1))
-    cells, faces = _decimated(_rippled(cells, period, 1), faces, triangles, closed)
-    cells = _rippled(cells, period, -1)
+    period = _WARP_PERIOD * math.sqrt(max(len(faces) / triangles, 1))
+    cells, faces = _decimated(_warped(cells, period, 1), faces, triangles, closed)
+    cells = _warped(cells, period, -1)
     positions = np.column_stack([np.interp(cells[:, i], np.arange(len(axis)), axis) for i, axis in enumerate(axes)])
     edges, uses = edge_uses(faces)
     positions[:, 0] = np.maximum(positions[:, 0], 0.2 * axes[0][1])
@@ -52,10 +52,10 @@ def half_surface(field: DistanceField, axes: Sequence[Floats], triangles: int, c
     return positions, faces
 
 
-def settled(field: DistanceField, positions: Floats, faces: Ints, cell: float, rounds: int) -> Floats:
+def relaxed(field: DistanceField, positions: Floats, faces: Ints, cell: float, rounds: int) -> Floats:
     """Even out the triangles and move them onto the field. Soles stay flat on the floor."""
     least_x = np.where(positions[:, 0] == 0, 0, 0.02 * cell)
-    free = _freedom(positions)
+    free = _free_axes(positions)
     sole = positions[:, 1] < 0.15 * cell
     for _ in range(rounds):
         normals = unit(vertex_normals(positions, faces) * free)
@@ -71,7 +71,7 @@ def settled(field: DistanceField, positions: Floats, faces: Ints, cell: float, r
 
 def smooth_normals(field: DistanceField, positions: Floats, faces: Ints, step: float | None) -> Floats:
     """Compute normals from the triangles or, given a `step`, from the field's gradient, which has no streaks."""
-    free = _freedom(positions)
+    free = _free_axes(positions)
     rough = vertex_normals(positions, faces) * free
     normals = unit((rough + 0.7 * neighbour_mean(rough, faces)) * free)
     if step is None:
@@ -91,7 +91,7 @@ def creases(positions: Floats, faces: Ints, normals: Floats) -> Floats:
     return light
 
 
-def _freedom(positions: Floats) -> Floats:
+def _free_axes(positions: Floats) -> Floats:
     """Return 1 for each vertex and axis, or 0 where the vertex is constrained to x = 0."""
     return np.where(positions[:, :1] == 0, (0.0, 1.0, 1.0), 1.0)
 
@@ -108,14 +108,14 @@ def mirrored(half: Mesh, twins: Ints) -> Mesh:
     return replace(whole, positions=whole.positions * signs, normals=whole.normals * signs, owners=owners)
 
 
-def _rippled(points: Floats, period: float, way: int) -> Floats:
+def _warped(points: Floats, period: float, direction: int) -> Floats:
     """Warp space a little, or undo the warp if `direction` is -1.
 
     Decimation would span a straight limb or a flat belly with a few long triangles, which cannot bend.
     """
     bent = points.astype(float)
-    for moved, by in ((1, 2), (2, 1), (1, 0))[::way]:
-        bent[:, moved] += way * _RIPPLE_HEIGHT * period * np.sin(bent[:, by] * (2 * np.pi / period))
+    for moved, by in ((1, 2), (2, 1), (1, 0))[::direction]:
+        bent[:, moved] += direction * _WARP_HEIGHT * period * np.sin(bent[:, by] * (2 * np.pi / period))
     return bent
 
 

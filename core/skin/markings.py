@@ -11,13 +11,13 @@ from scipy.spatial.transform import Rotation
 
 from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.colour import linear_rgb
-from beastwright.core.skin.mesh import EXTREMITY, OPENNESS, Mesh
+from beastwright.core.skin.mesh import EXTREMITY, PATTERN_STRENGTH, Mesh
 from beastwright.core.skin.patterns import PATTERNS, SIDE, block
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep, unit
 
 NO_SOCKS_OR_MASK = 0.3
 _NEVER = 1.05  # No value of a pattern reaches this threshold.
-_ASKEW = Rotation.from_rotvec((0.5, 0.7, 0.3)).as_matrix()  # This keeps spots from lining up along the body.
+_PATTERN_ROTATION = Rotation.from_rotvec((0.5, 0.7, 0.3)).as_matrix()  # This keeps spots from lining up along the body.
 _SOCKED = (ChainType.LEG, ChainType.ARM, ChainType.FINGER)
 _RINGED = (
     ChainType.SPINE,
@@ -53,11 +53,11 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
     if coat.pattern == "plain" and max(coat.socks, coat.mask) < NO_SOCKS_OR_MASK:
         return None
     folded = np.column_stack([np.abs(mesh.positions[:, 0]), mesh.positions[:, 1:]])
-    places = folded @ _ASKEW
+    places = folded @ _PATTERN_ROTATION
     if pattern.ringed:
         places[:, 0] = _along_body(body, folded, mesh.owners)
     roles = np.array([chain.role for chain in body.chains])
-    openness, extremity = mesh.finish[:, OPENNESS], mesh.finish[:, EXTREMITY]
+    strength, extremity = mesh.finish[:, PATTERN_STRENGTH], mesh.finish[:, EXTREMITY]
     tail = (roles == ChainType.TAIL)[mesh.owners]
     head = body.having(ChainType.HEAD)[0].flesh
     ahead = dot(folded - head.points[0], unit(head.points[1] - head.points[0])) / head.radii[0].mean()
@@ -68,7 +68,7 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
         chain.role is ChainType.WING or (chain.style == "arachnid" and coat.pattern != "bands") for chain in body.chains
     ]
     face = np.maximum(face, np.take(slight, mesh.owners))  # These are too thin for a pattern.
-    fading = 1 - np.maximum(openness, 0) * (1 - smoothstep(0.15, 1.0, extremity) * ~tail)
+    fading = 1 - np.maximum(strength, 0) * (1 - smoothstep(0.15, 1.0, extremity) * ~tail)
     cut = np.interp(coat.cover, (0, 1), pattern.cuts)
     cuts = cut + (_NEVER - cut) * np.maximum(fading * pattern.fading, face)
 
@@ -76,7 +76,7 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
     if coat.socks >= NO_SOCKS_OR_MASK:
         socked = np.isin(roles, _SOCKED)[mesh.owners]
         solid[socked] = np.maximum(solid, extremity - 1.05 + 0.62 * coat.socks)[socked]
-    bare = openness < 0
+    bare = strength < 0
     cuts[bare], solid[bare] = 2 * _NEVER, -1
     table = np.column_stack([places / (pattern.period * coat.grain), cuts, solid])
     return Markings(coat.pattern, linear_rgb(coat.marking), table)
@@ -90,9 +90,9 @@ def _mask(body: Body, folded: Floats) -> Floats:
     eye = body.eye[1]
     skull = float(head.flesh.radii[0].mean())
     trail = head.flesh.points[0] + (1.1 * head.flesh.radii[0, 0], -0.1 * skull, 0) - eye
-    shares = np.clip(dot(folded - eye, trail) / dot(trail, trail), 0, 1)
-    reach = (0.2 + 0.42 * body.coat.mask) * (1 - 0.6 * shares)
-    level: Floats = reach - length(folded - eye - shares[:, None] * trail) / skull
+    fractions = np.clip(dot(folded - eye, trail) / dot(trail, trail), 0, 1)
+    reach = (0.2 + 0.42 * body.coat.mask) * (1 - 0.6 * fractions)
+    level: Floats = reach - length(folded - eye - fractions[:, None] * trail) / skull
     return level
 
 

@@ -20,8 +20,8 @@ def loft_membrane(membrane: Membrane, owner: int, part: int, coat: Coat, columns
     panels = len(ribs) - 1
     across = np.arange(panels * columns + 1) / columns
     panel = np.minimum(across.astype(int), panels - 1)
-    share = across - panel
-    slack = 4 * share * (1 - share)
+    fraction = across - panel
+    slack = 4 * fraction * (1 - fraction)
     gaps, spans = length(np.diff(ribs[:, -1], axis=0)), length(ribs[1:, -1] - ribs[1:, 0])
     reach = 0.985 - 0.36 * membrane.scallop * slack * np.minimum(gaps / spans, 1)[panel]
     along = reach[:, None] * np.linspace(0, 1, rows + 1) * (ribs.shape[1] - 1)
@@ -30,7 +30,7 @@ def loft_membrane(membrane: Membrane, owner: int, part: int, coat: Coat, columns
     inner, outer = (
         ribs[rib[:, None], node] * (1 - step) + ribs[rib[:, None], node + 1] * step for rib in (panel, panel + 1)
     )
-    sheet = inner + (outer - inner) * share[:, None, None]
+    sheet = inner + (outer - inner) * fraction[:, None, None]
     top = grid_faces(len(across), rows + 1)
     if membrane.mirrored:  # The right wing uses the same diagonals as the left, with the winding reversed.
         top = top[:, ::-1]
@@ -46,12 +46,12 @@ def loft_membrane(membrane: Membrane, owner: int, part: int, coat: Coat, columns
         rim = rim[::-1]
     following = np.roll(rim, -1)
     walls = np.stack([following, rim, rim + count, following, rim + count, following + count], axis=1).reshape(-1, 3)
-    openness = np.minimum(slack[:, None] ** 0.7 * (0.45 + 0.75 * np.linspace(0, 1, rows + 1)), 1).ravel()
+    strength = np.minimum(slack[:, None] ** 0.7 * (0.45 + 0.75 * np.linspace(0, 1, rows + 1)), 1).ravel()
     if membrane.rayed:
-        openness = ((0.68 + 0.32 * slack[:, None]) * np.linspace(0.1, 1.1, rows + 1) ** 0.6).ravel()
+        strength = ((0.68 + 0.32 * slack[:, None]) * np.linspace(0.1, 1.1, rows + 1) ** 0.6).ravel()
     swatch = material_swatches(coat)[membrane.material]
     veining = 0.35 if membrane.material is Material.GLASS else 0.7
-    colours = linear_rgb(mix(0.85 * coat.main, swatch[:3], 1 - veining * (1 - openness)))
+    colours = linear_rgb(mix(0.85 * coat.main, swatch[:3], 1 - veining * (1 - strength)))
     return Mesh(
         np.vstack([middle + facing * membrane.thickness, middle - facing * membrane.thickness]),
         np.vstack([top, top[:, ::-1] + count, walls]),

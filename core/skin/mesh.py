@@ -12,7 +12,7 @@ from beastwright.core.vectors import UP, Floats, Ints, cross, length, unit
 
 _TOUCHING, _PARTING = 3e-7, 1e-5  # As fractions of its size, these are float32 precision and a gap that survives it.
 
-OPENNESS, EXTREMITY, GLOSS, LIGHT = range(4)
+PATTERN_STRENGTH, EXTREMITY, GLOSS, LIGHT = range(4)
 """The columns are the pattern's strength (below 0 for no markings at all), extremity, gloss and ambient light."""
 
 
@@ -68,18 +68,18 @@ def sound_normals(normals: Floats) -> Floats:
     return np.where(length(normals)[:, None] > 1e-12, unit(normals), UP)
 
 
-def mixing(corners: Ints, shares: Floats, count: int) -> csr_array:
+def mixing(corners: Ints, fractions: Floats, count: int) -> csr_array:
     """Return the matrix that makes each new point a weighted mean of some `corners` (n, k) among `count` vertices."""
-    entries = (shares / shares.sum(axis=1, keepdims=True)).ravel(), corners.ravel()
-    return csr_array((*entries, np.arange(0, shares.size + 1, shares.shape[1])), shape=(len(shares), count))
+    entries = (fractions / fractions.sum(axis=1, keepdims=True)).ravel(), corners.ravel()
+    return csr_array((*entries, np.arange(0, fractions.size + 1, fractions.shape[1])), shape=(len(fractions), count))
 
 
 def scattering(positions: Floats, faces: Ints, count: int) -> csr_array:
     """Return a matrix of weights for points that cover a surface evenly, and are the same every time."""
     areas, turns = np.cumsum(face_areas(positions, faces)), np.arange(count) + 0.5
     across, along = np.sqrt(turns * 0.7548777 % 1), turns * 0.5698403 % 1
-    shares = np.column_stack([1 - across, across * (1 - along), across * along])
-    return mixing(faces[np.searchsorted(areas, turns / count * areas[-1])], shares, len(positions))
+    fractions = np.column_stack([1 - across, across * (1 - along), across * along])
+    return mixing(faces[np.searchsorted(areas, turns / count * areas[-1])], fractions, len(positions))
 
 
 def scattered(positions: Floats, faces: Ints, count: int) -> Floats:

@@ -8,7 +8,7 @@ from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.geometry.primitives import Detail, SweptTube
 from beastwright.core.skin.loft import Lofting, loft_thin_parts
 from beastwright.core.skin.mesh import Mesh, join
-from beastwright.core.skin.vertex_colour import finished
+from beastwright.core.skin.vertex_colour import bake_shading
 from beastwright.core.vectors import Floats, length, sample, shares_along
 
 _SHARES = np.array([0.04, 0.5, 0.96])  # A primitive stops short of its joints, so neighbours share no ring.
@@ -19,7 +19,7 @@ def build_proxy(body: Body, draft: bool = False) -> Mesh:
     """A draft has fewer sides, and is meant for thumbnails."""
     tubes = [(tube, owner) for owner, chain in enumerate(body.chains) for tube in (*_primitives(chain), *chain.tubes)]
     sections = ((4, 0), (8, 1), (12, 2), (8, 1)) if draft else ((8, 1), (18, 3), (24, 3), (18, 1))
-    return finished(body, join(loft_thin_parts(body, tubes, Lofting(sections, (4, 4)))))
+    return bake_shading(body, join(loft_thin_parts(body, tubes, Lofting(sections, (4, 4)))))
 
 
 def _primitives(chain: Chain) -> list[SweptTube]:
@@ -29,10 +29,10 @@ def _primitives(chain: Chain) -> list[SweptTube]:
     table = np.zeros((len(flesh.points), 9))
     table[:, :3], table[:, 3:5], table[:, 8] = flesh.points, flesh.radii, flesh.extremity
     table[:, 5:8] = 0 if flesh.underside is None else flesh.underside
-    shares = shares_along(flesh.points)
+    fractions = shares_along(flesh.points)
     tubes = []
-    for start, end in zip(*_segment_spans(chain, shares), strict=True):
-        rows = sample(start + (end - start) * _SHARES, shares, table)
+    for start, end in zip(*_segment_spans(chain, fractions), strict=True):
+        rows = sample(start + (end - start) * _SHARES, fractions, table)
         tubes.append(
             SweptTube(
                 rows[:, :3],
@@ -47,10 +47,10 @@ def _primitives(chain: Chain) -> list[SweptTube]:
     return tubes
 
 
-def _segment_spans(chain: Chain, flesh_shares: Floats) -> tuple[Floats, Floats]:
+def _segment_spans(chain: Chain, tube_fractions: Floats) -> tuple[Floats, Floats]:
     """Return where each segment starts and ends along the tube. The last one runs to the end."""
     if chain.role is ChainType.LEG:  # A leg's tube has a point at every joint and one between.
-        starts = flesh_shares[: 2 * len(chain.bones) : 2]
+        starts = tube_fractions[: 2 * len(chain.bones) : 2]
     else:
         spans = length(np.diff(chain.joints, axis=0))
         buried = length(chain.joints[0] - chain.flesh.points[0])  # A finger's tube starts inside the palm.

@@ -21,9 +21,9 @@ class SurfaceSampler:
         self._mesh, self._markings = mesh, markings
         self._reach = _FACING * float(np.ptp(mesh.positions, axis=0).max())
 
-    def looks(self, mesh: Mesh, faces: Ints, shares: Floats) -> tuple[Floats, Floats, Floats]:
+    def looks(self, mesh: Mesh, faces: Ints, fractions: Floats) -> tuple[Floats, Floats, Floats]:
         """Return albedo, ambient light and gloss at barycentric points (n, 3) on faces of this or a coarser `mesh`."""
-        origins = _mixing(mesh, faces, shares)
+        origins = _mixing(mesh, faces, fractions)
         if mesh.faces is not self._mesh.faces:
             origins = self._nearest(origins @ mesh.positions, unit(origins @ mesh.normals))
         finish = origins @ self._mesh.finish
@@ -61,6 +61,6 @@ class SurfaceSampler:
         return _mixing(mesh, faces, np.column_stack([1 - along.sum(axis=1), along]))
 
 
-def _mixing(mesh: Mesh, faces: Ints, shares: Floats) -> sparse.csr_array:
+def _mixing(mesh: Mesh, faces: Ints, fractions: Floats) -> sparse.csr_array:
     """Return points on faces as weighted sums of vertices. A point outside its face moves to the edge."""
-    return mixing(mesh.faces[faces], np.maximum(shares, 1e-9), len(mesh.positions))
+    return mixing(mesh.faces[faces], np.maximum(fractions, 1e-9), len(mesh.positions))

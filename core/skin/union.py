@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from beastwright.core.skin.mesh import GLOSS, Mesh, face_areas, pieces_of
 from beastwright.core.vectors import cross, dot, length, unit
 
-_CRUMB = 3e-3  # Pieces with less than this fraction of the surface area are dropped.
+_SMALLEST_PIECE = 3e-3  # Pieces with less than this fraction of the surface area are dropped.
 _NUDGE = 1e-4  # This is a fraction of the creature's size.
 
 
@@ -30,7 +30,9 @@ def _without_crumbs(mesh: Mesh) -> Mesh:
     a, b, c = mesh.positions[mesh.faces.T]
     areas = np.bincount(shells, face_areas(mesh.positions, mesh.faces))
     volumes = np.bincount(shells, dot(a, cross(b, c)))
-    used, faces = np.unique(mesh.faces[((volumes > 0) & (areas > _CRUMB * areas.sum()))[shells]], return_inverse=True)
+    used, faces = np.unique(
+        mesh.faces[((volumes > 0) & (areas > _SMALLEST_PIECE * areas.sum()))[shells]], return_inverse=True
+    )
     return mesh.taking(used, faces)
 
 

@@ -10,7 +10,7 @@ from beastwright.core.anatomy.body import Body, ChainType, Coat
 from beastwright.core.anatomy.geometry.primitives import Material
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.colour import linear_rgb
-from beastwright.core.skin.mesh import EXTREMITY, GLOSS, LIGHT, OPENNESS, Mesh
+from beastwright.core.skin.mesh import EXTREMITY, GLOSS, LIGHT, PATTERN_STRENGTH, Mesh
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep
 
 # Each row has an OKLab colour and a gloss.
@@ -27,8 +27,8 @@ _DEEPEST_SHADE = 0.3
 _MOUTH = np.array([0.04, 0.012, 0.011])  # This is in linear RGB.
 
 
-def mix(one: Floats, other: Floats, share: Floats) -> Floats:
-    return one + (other - one) * share[:, None]
+def mix(one: Floats, other: Floats, fraction: Floats) -> Floats:
+    return one + (other - one) * fraction[:, None]
 
 
 def coat_paint(coat: Coat, normals: Floats, undersides: Floats, extremities: Floats) -> tuple[Floats, Floats]:
@@ -41,7 +41,7 @@ def coat_paint(coat: Coat, normals: Floats, undersides: Floats, extremities: Flo
     edge = 0.95 - 1.05 * coat.countershade
     colours = mix(colours, coat.belly, smoothstep(edge - 0.25, edge + 0.25, facing) * strength)
     finish = np.ones((len(normals), 4))
-    finish[:, OPENNESS] = 1 - smoothstep(edge - 0.55, edge + 0.45, facing) * strength
+    finish[:, PATTERN_STRENGTH] = 1 - smoothstep(edge - 0.55, edge + 0.45, facing) * strength
     finish[:, EXTREMITY], finish[:, GLOSS] = extremities, coat.gloss
     edge = 1.12 - 0.72 * coat.points
     return mix(colours, coat.accent, smoothstep(edge - 0.26, edge + 0.14, extremities)), finish
@@ -54,7 +54,7 @@ def with_materials(
     (colours, finish), swatches = paint, material_swatches(coat)
     coated = materials <= Material.SHELL
     colours = mix(np.where(coated[:, None], colours, swatches[materials, :3]), swatches[tints, :3], tinting)
-    finish[:, OPENNESS] = np.where(coated, finish[:, OPENNESS] * (1 - tinting), -1)
+    finish[:, PATTERN_STRENGTH] = np.where(coated, finish[:, PATTERN_STRENGTH] * (1 - tinting), -1)
     finish[:, GLOSS] = swatches[materials, 3]
     return colours, finish
 
@@ -77,14 +77,14 @@ def material_swatches(coat: Coat) -> Floats:
     return np.array([table[material] for material in Material])
 
 
-def finished(body: Body, mesh: Mesh) -> Mesh:
+def bake_shading(body: Body, mesh: Mesh) -> Mesh:
     """Return a copy that is clamped to the floor, with eye rings, a dark mouth and baked occlusion."""
     positions, colours, finish = mesh.positions.copy(), mesh.colours.copy(), mesh.finish.copy()
     positions[:, 1] = np.maximum(positions[:, 1], 0)
     mesh = replace(mesh, positions=positions)
     _paint_eye_rings(body, mesh, colours)
     _paint_mouth(body, mesh, colours)
-    finish[:, LIGHT] *= _daylight(body, positions, mesh.normals)
+    finish[:, LIGHT] *= _ambient_light(body, positions, mesh.normals)
     return replace(mesh, colours=colours * finish[:, LIGHT, None], finish=finish)
 
 
@@ -92,12 +92,12 @@ def _paint_eye_rings(body: Body, mesh: Mesh, colours: Floats) -> None:
     """Lighten the skin around the eyes, which makes a small face easier to see."""
     head = body.having(ChainType.HEAD)[0]
     eye, centre = body.eye
-    hide = np.flatnonzero((mesh.owners == body.index[head.name]) & (mesh.finish[:, OPENNESS] >= 0))
-    points, radius = mesh.positions[hide], float(eye.radii.max())
+    coated = np.flatnonzero((mesh.owners == body.index[head.name]) & (mesh.finish[:, PATTERN_STRENGTH] >= 0))
+    points, radius = mesh.positions[coated], float(eye.radii.max())
     points[:, 0] = np.abs(points[:, 0])
     ring = smoothstep(radius + 0.42 * float(head.flesh.radii[0].mean()), 1.3 * radius, length(points - centre))
     lidded = isinstance(eye.material, tuple)
-    colours[hide] = mix(colours[hide], linear_rgb(body.coat.belly), 0.55 * body.coat.countershade * ring * lidded)
+    colours[coated] = mix(colours[coated], linear_rgb(body.coat.belly), 0.55 * body.coat.countershade * ring * lidded)
 
 
 def _paint_mouth(body: Body, mesh: Mesh, colours: Floats) -> None:
@@ -105,17 +105,17 @@ def _paint_mouth(body: Body, mesh: Mesh, colours: Floats) -> None:
     head, jaw = body.having(ChainType.HEAD)[0], body.having(ChainType.JAW)[0]
     hinge, lip = jaw.joints[0], float(jaw.flesh.radii[1].min())
     for own, other, way in ((head, jaw, 1), (jaw, head, -1)):
-        hide = np.flatnonzero((mesh.owners == body.index[own.name]) & (mesh.finish[:, OPENNESS] >= 0))
-        if len(hide):
-            offsets = mesh.positions[hide] - hinge
+        coated = np.flatnonzero((mesh.owners == body.index[own.name]) & (mesh.finish[:, PATTERN_STRENGTH] >= 0))
+        if len(coated):
+            offsets = mesh.positions[coated] - hinge
             shut = hinge + offsets @ Rotation.from_rotvec((-way * jaw.gape, 0, 0)).as_matrix()
             gaps = SdfShapes.of(other.flesh, other.masses).measure(shut)[0]
             ahead = smoothstep(0.3, 0.5, dot(offsets, jaw.joints[1] - hinge) / length(jaw.joints[1] - hinge) ** 2)
             inside = smoothstep(0.22 * lip, -0.1 * lip, gaps) * ahead
-            colours[hide] = mix(colours[hide], _MOUTH, 0.92 * inside)
+            colours[coated] = mix(colours[coated], _MOUTH, 0.92 * inside)
 
 
-def _daylight(body: Body, positions: Floats, normals: Floats) -> Floats:
+def _ambient_light(body: Body, positions: Floats, normals: Floats) -> Floats:
     """Estimate the ambient light at each point, with the thick parts approximated by spheres."""
     thick = [chain.flesh for chain in body.chains if chain.blend]
     size = float(np.abs(positions).max())

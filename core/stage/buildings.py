@@ -19,7 +19,7 @@ _TILES, _CONCRETE, _GARDEN = ("#6e3b2f", "#4b4d55"), "#77777a", "#56773c"
 _WINDOWS = {1950: (0.42, 0.5), 2000: (0.8, 0.5), 2050: (0.92, 0.8)}  # These are fractions of a bay and a storey.
 
 
-def building(rng: Generator, era: int, share: float, dummy: bool) -> list[Facets]:
+def building(rng: Generator, era: int, fraction: float, dummy: bool) -> list[Facets]:
     """`fraction` sets the height, from 0 to 1. A plot that is tall in one era is tall in all."""
     wall, width = linear(_WALLS[era][rng.integers(4)]), rng.uniform(8.6, 10.6)
     depth = np.sqrt((0.93 * PLOT) ** 2 - width**2)
@@ -27,13 +27,13 @@ def building(rng: Generator, era: int, share: float, dummy: bool) -> list[Facets
     if era == 2050 and rng.random() < 0.7:
         plan = rings_of(np.array([0.46 * PLOT]), np.zeros(1), int(rng.choice([6, 8])))[0]
     if era == 1950:
-        tiers = [(1.0, 1.0, 2 + int(2.5 * share))]
+        tiers = [(1.0, 1.0, 2 + int(2.5 * fraction))]
     elif era == 2000:
-        tiers = [(1.0, 1.0, 3 + int(8 * share**1.5))]
-        if share > 0.5:
+        tiers = [(1.0, 1.0, 3 + int(8 * fraction**1.5))]
+        if fraction > 0.5:
             tiers.append((0.72, 0.72, 2))
     else:
-        storeys = 3 + int(8 * share**1.3)
+        storeys = 3 + int(8 * fraction**1.3)
         tiers = [(1.0, 0.93, storeys), (0.8, 0.7, storeys - 1), (0.58, 0.36, storeys - 1)]
     roof = linear(_GARDEN if era == 2050 else _CONCRETE)
     solids, level = [_stacked(plan, (1, 1), (-_FOUNDATION, 0), 0.8 * wall)], 0.0

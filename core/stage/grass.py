@@ -18,21 +18,21 @@ _ROOT, _TIP = 0.8, np.array([1.45, 1.35, 1.15])  # These multiply the colour of 
 
 def grass(land: HeightMap, view: View, height: float) -> Shape | None:
     """Grass grows in patches, avoids the roads, and is lit as the ground is."""
-    rng, way = np.random.default_rng(land.terrain.seed), -np.exp(1j * view.yaw)
-    eye = complex(view.z, view.x) - way * view.distance * math.cos(view.pitch)
-    shares, widest = rng.uniform(0.01, 1, _TUFTS) ** 1.5, min(1.2 * math.atan(view.spread) + view.pitch**2, math.pi)
-    places = eye + way * _REACH * height * shares * np.exp(1j * rng.uniform(-widest, widest, _TUFTS))
+    rng, direction = np.random.default_rng(land.terrain.seed), -np.exp(1j * view.yaw)
+    eye = complex(view.z, view.x) - direction * view.distance * math.cos(view.pitch)
+    fractions, widest = rng.uniform(0.01, 1, _TUFTS) ** 1.5, min(1.2 * math.atan(view.spread) + view.pitch**2, math.pi)
+    places = eye + direction * _REACH * height * fractions * np.exp(1j * rng.uniform(-widest, widest, _TUFTS))
     verges = network_of(land.roads, land.size).nearest(places).clearances / height
-    vigour = smoothstep(0, 5, verges) * (0.6 + 0.55 * noise(places / height / 14, 0, 3)) * smoothstep(1, 0.6, shares)
+    vigour = smoothstep(0, 5, verges) * (0.6 + 0.55 * noise(places / height / 14, 0, 3)) * smoothstep(1, 0.6, fractions)
     growing = (vigour > 0.15) & (np.maximum(np.abs(places.real), np.abs(places.imag)) < land.size / 2)
     if land.terrain.climate == "snow" or not growing.any():
         return None
     colours = natural_colours(land.terrain, places[growing]) * rng.uniform(0.8, 1.15, (int(growing.sum()), 1))
-    places, vigour, shares, colours = (
-        np.repeat(each, _BLADES, axis=0) for each in (places[growing], vigour[growing], shares[growing], colours)
+    places, vigour, fractions, colours = (
+        np.repeat(each, _BLADES, axis=0) for each in (places[growing], vigour[growing], fractions[growing], colours)
     )
     leans, rises = rng.normal(0, 0.28, (len(places), 2)) @ (1, 1j), height * vigour * rng.uniform(0.5, 1.3, len(places))
-    roots, side = places + height * leans * (0.5 + 2 * shares), 1j * way * height * (0.035 + 0.12 * shares)
+    roots, side = places + height * leans * (0.5 + 2 * fractions), 1j * direction * height * (0.035 + 0.12 * fractions)
     corners = np.stack([roots + side, roots - side, roots + leans * rises], axis=1)
     points = points_of(corners, land.at(corners[:, 0])[:, None] + np.outer(rises, (0, 0, 1))).reshape(-1, 3)
     shades = np.stack([_ROOT * colours, _ROOT * colours, _TIP * colours], axis=1).reshape(-1, 3).clip(0, 1)

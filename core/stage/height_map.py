@@ -24,7 +24,7 @@ def noise(places: Places, seed: int, layers: int, roughness: float = 0.5) -> Flo
     for layer in range(layers):
         turned = (places + 17.3 + 9.1j) * 2**layer * np.exp(0.6j * layer)
         (rows, down), (columns, across) = np.divmod(turned.real, 1), np.divmod(turned.imag, 1)
-        eases = [share**3 * (10 - 15 * share + 6 * share**2) for share in (down, across)]
+        eases = [fraction**3 * (10 - 15 * fraction + 6 * fraction**2) for fraction in (down, across)]
         for i, j in np.ndindex(2, 2):
             gradient = gradients[(rows.astype(int) + i) % _LATTICE, (columns.astype(int) + j) % _LATTICE]
             weight = (eases[0] if i else 1 - eases[0]) * (eases[1] if j else 1 - eases[1])
@@ -77,12 +77,12 @@ class HeightMap:
         far, near = np.maximum(u, v), np.minimum(u, v)
         return np.asarray(heights[i, j] * (1 - far) + corner * (far - near) + heights[i + 1, j + 1] * near)
 
-    def hit(self, start: Floats, way: Floats) -> Floats | None:
+    def hit(self, start: Floats, direction: Floats) -> Floats | None:
         """Return where a ray first meets the ground, or None if it misses the terrain."""
         low, high = 0.0, float(np.linalg.norm(start)) + self.size
         for _ in range(2):
             runs = np.linspace(low, high, _RAY_STEPS)
-            points = start + runs[:, None] * way
+            points = start + runs[:, None] * direction
             under = (points[:, 1] <= self.at(places_of(points))) & (np.abs(points[:, ::2]) <= self.size / 2).all(axis=1)
             if not under.any():
                 return None
@@ -102,6 +102,6 @@ def height_map_of(terrain: Terrain, roads: tuple[Road, ...]) -> HeightMap:
         widths, depths = np.array([(line.road.width, line.road.depth) for line in network.lines]).T[:, near.lines]
         beds = HeightMap(terrain, (), gaussian_filter(heights, 2, mode="nearest")).at(near.places) - depths
         shoulders = 0.7 * widths + 2 * cell + 2 * np.abs(depths)
-        shares = smoothstep(1, 0, (near.clearances - cell) / shoulders)
-        heights = heights + gaussian_filter(shares * (beds - heights), 0.8, mode="nearest")
+        fractions = smoothstep(1, 0, (near.clearances - cell) / shoulders)
+        heights = heights + gaussian_filter(fractions * (beds - heights), 0.8, mode="nearest")
     return HeightMap(terrain, roads, heights)

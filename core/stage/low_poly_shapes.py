@@ -62,7 +62,7 @@ def rings_of(radii: Floats, heights: Floats, sides: int, twist: float = 0.0) -> 
     )
 
 
-def lump(rng: Generator, centre: Floats, radii: Floats, colour: Floats, sides: int, bands: int) -> Facets:
+def irregular_ball(rng: Generator, centre: Floats, radii: Floats, colour: Floats, sides: int, bands: int) -> Facets:
     """Build an irregular ball that is darker underneath."""
     rises = np.linspace(-np.pi / 2, np.pi / 2, bands + 1)
     rings = rings_of(np.cos(rises), np.sin(rises), sides, 0.5)

@@ -44,7 +44,7 @@ def painted(stage: Stage, brush: PropBrush, centre: complex, rng: Generator) -> 
     places = discs_of([prop for prop in stage.props if brush.paints(prop)])[0]
     present, room = int((np.abs(places - centre) < brush.radius).sum()), math.pi * brush.radius**2
     wanted = min(max(_filling(brush, room), 1) - present, MOST_PROPS)
-    spots = centre + brush.radius * np.sqrt(rng.random(count := max(wanted, 0) * _TRIES)) * _ways(rng, count)
+    spots = centre + brush.radius * np.sqrt(rng.random(count := max(wanted, 0) * _TRIES)) * _directions(rng, count)
     spots[:1] = centre
     return _with(stage, brush, spots, wanted, rng)
 
@@ -72,7 +72,7 @@ def _filling(brush: PropBrush, area: float) -> int:
     return round(brush.density**2 * _PACKING * area / (math.pi * brush.size**2 / 4))
 
 
-def _ways(rng: Generator, count: int) -> Places:
+def _directions(rng: Generator, count: int) -> Places:
     return np.asarray(np.exp(2j * np.pi * rng.random(count)))
 
 
@@ -88,7 +88,7 @@ def _with(stage: Stage, brush: PropBrush, spots: Places, wanted: int, rng: Gener
     if most <= 0:
         raise BeastwrightError(f"A stage holds {MOST_PROPS:,} props and {MOST_CREATURES} creatures. Erase some first.")
     sizes = (brush.size * np.exp(rng.normal(0, _SPREADS[brush.kind], len(spots)))).clip(0.02, 60).round(2)
-    radii, turns = sizes * Prop(brush.kind, 0, 0, 1, creature=creature).radius, np.angle(_ways(rng, len(spots)))
+    radii, turns = sizes * Prop(brush.kind, 0, 0, 1, creature=creature).radius, np.angle(_directions(rng, len(spots)))
     if brush.kind == "building":
         spots, turns = _lining_roads(stage, spots, sizes)
         turns += brush.turn

@@ -37,11 +37,11 @@ class PropInstances(NamedTuple):
 def shape_for(pattern: PropShapeKey, dummy: bool = False) -> Shape:
     """The shape has a width of 1."""
     kind, number, setting = pattern
-    rng, share = np.random.default_rng(number), (number + 0.5) / _PATTERNS[kind]
+    rng, fraction = np.random.default_rng(number), (number + 0.5) / _PATTERNS[kind]
     if isinstance(setting, int):
-        solids = building(rng, setting, share, dummy)
+        solids = building(rng, setting, fraction, dummy)
     else:
-        solids = (tree if kind == "tree" else rock)(rng, setting, share, dummy)
+        solids = (tree if kind == "tree" else rock)(rng, setting, fraction, dummy)
     shape = faceted(f"{kind}_{setting}_{number + 1}", solids)
     return welded(shape) if dummy and kind != "building" else shape
 

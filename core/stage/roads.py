@@ -75,8 +75,8 @@ def line_of(road: Road, size: float) -> RoadLine | None:
     spans = np.pad(np.abs(chords), 1, "wrap" if ring else "edge")
     # The longer side sets the direction, so that a straight street stays straight.
     tangents = np.exp(1j * np.angle(around[:-1] * spans[:-1] + around[1:] * spans[1:]))
-    shares = np.linspace(0, len(chords), _CURVE_SAMPLES * len(chords) + 1)
-    curve = CubicHermiteSpline(runs, flat(knots), flat(tangents))(np.interp(shares, np.arange(len(knots)), runs))
+    fractions = np.linspace(0, len(chords), _CURVE_SAMPLES * len(chords) + 1)
+    curve = CubicHermiteSpline(runs, flat(knots), flat(tangents))(np.interp(fractions, np.arange(len(knots)), runs))
     dense = within(curve @ (1, 1j), size / 2)
     along = np.append(0, np.cumsum(np.abs(np.diff(dense))))
     count = min(int(along[-1] / size * _SAMPLES_ACROSS) + 3, _MOST_SAMPLES)

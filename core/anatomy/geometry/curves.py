@@ -13,8 +13,8 @@ FLOOR_GAP = 0.02
 """Parts that should not touch the floor stay this far above it."""
 
 
-def lerp(start: float, end: float, share: float) -> float:
-    return start + (end - start) * share
+def lerp(start: float, end: float, fraction: float) -> float:
+    return start + (end - start) * fraction
 
 
 def section(part: Part) -> Floats:
@@ -30,33 +30,33 @@ def section_factors(segments: Sequence[Part], joints: Floats, at: Floats) -> Flo
     return sample(at, (joints[1:] + joints[:-1]) / 2, np.array([section(segment) for segment in segments]))
 
 
-def walk(start: Floats, steps: Floats) -> Floats:
+def polyline(start: Floats, steps: Floats) -> Floats:
     """Return the points (..., n + 1, 3) that are reached by taking steps (..., n, 3) from `start` (..., 3)."""
     run = np.concatenate([np.zeros_like(steps[..., :1, :]), steps.cumsum(axis=-2)], axis=-2)
     points: Floats = start[..., None, :] + run
     return points
 
 
-def turned(toward: Floats, bend: Floats, angles: Floats | float) -> Floats:
+def rotate_toward(toward: Floats, bend: Floats, angles: Floats | float) -> Floats:
     """Rotate `toward` in the direction of `bend` by each of the angles."""
     if not isinstance(angles, np.ndarray):
         return toward * math.cos(angles) + bend * math.sin(angles)
-    turns = angles[..., None]
-    ways: Floats = toward * np.cos(turns) + bend * np.sin(turns)
-    return ways
+    columns = angles[..., None]
+    directions: Floats = toward * np.cos(columns) + bend * np.sin(columns)
+    return directions
 
 
-def hover(start: Floats, pitches: Floats, step: float, heights: Floats, way: float = 1.0) -> Floats:
+def curve_above_floor(start: Floats, pitches: Floats, step: float, heights: Floats, direction: float = 1.0) -> Floats:
     """Return a curve in the sagittal plane that follows `pitches`, but levels out to stay above `heights`.
 
-    It runs forward when `way` is 1 and backward when it is -1.
+    It runs forward when `direction` is 1 and backward when it is -1.
     """
     y, taken = float(start[1]), []
     for pitch, height in zip(pitches.tolist(), heights.tolist(), strict=True):
         landing = math.atan2(height - y, 1.6 * step)
         taken.append(pitch if math.sin(pitch) > math.sin(landing) else landing)
         y += step * math.sin(taken[-1])
-    return walk(start, heading(np.array(taken)) * (step, step, step * way))
+    return polyline(start, heading(np.array(taken)) * (step, step, step * direction))
 
 
 def spread(places: Floats, gap: float, low: float = 0.0, high: float = 1.0) -> Floats:
@@ -69,7 +69,7 @@ def spread(places: Floats, gap: float, low: float = 0.0, high: float = 1.0) -> F
     return result
 
 
-def spaced(parts: Sequence[Part], gap: float, low: float = 0.0, start: float = 0.0) -> list[tuple[Part, float]]:
+def spaced_parts(parts: Sequence[Part], gap: float, low: float = 0.0, start: float = 0.0) -> list[tuple[Part, float]]:
     """Return the parts from the rear, each with its spread position. A place gene of 0 maps to `start`."""
     if not parts:
         return []
@@ -78,7 +78,7 @@ def spaced(parts: Sequence[Part], gap: float, low: float = 0.0, start: float = 0
     return list(zip(ordered, places.tolist(), strict=True))
 
 
-def beyond(threshold: float, gene: float) -> float:
+def above_threshold(threshold: float, gene: float) -> float:
     """Return 0 for a gene under its threshold. Above it, the result runs from 0.15 to 1."""
     return 0.0 if gene < threshold else lerp(0.15, 1, (gene - threshold) / (1 - threshold))
 

@@ -4,23 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.geometry.curves import turned, walk
+from beastwright.core.anatomy.geometry.curves import polyline, rotate_toward
 from beastwright.core.anatomy.geometry.primitives import NO_OFFSET, Material, Membrane, SweptTube
 from beastwright.core.vectors import UP, Floats, cross, square_to, unit
 
-_LOCK_SHARES = np.array([[-0.22], [0.25], [0.66], [1.0]])
-_LOCK_RISE = np.array([[0.0], [0.5], [0.78], [0.85]])
-_LOCK_DEPTH = np.array([[1.15], [0.14], [0.02], [0.0]])
-_LOCK_OUTLINE = np.array([[0.75, 0.45], [1.0, 0.6], [0.7, 0.42], [0.1, 0.08]])
+_TUFT_FRACTIONS = np.array([[-0.22], [0.25], [0.66], [1.0]])
+_TUFT_RISE = np.array([[0.0], [0.5], [0.78], [0.85]])
+_TUFT_DEPTH = np.array([[1.15], [0.14], [0.02], [0.0]])
+_TUFT_OUTLINE = np.array([[0.75, 0.45], [1.0, 0.6], [0.7, 0.42], [0.1, 0.08]])
 _RAY = np.linspace(0, 1, 4)[:, None]
-_FEATHER_SHARES = np.array([[0.0], [0.4], [0.82], [1.0]])
+_FEATHER_FRACTIONS = np.array([[0.0], [0.4], [0.82], [1.0]])
 _FEATHER_OUTLINE = np.array([[0.5, 0.2], [0.95, 0.2], [0.9, 0.15], [0.22, 0.07]])
 
 
 def curve(root: Floats, toward: Floats, bend: Floats, size: Floats | float, curl: float, points: int) -> Floats:
     """Return a spiral that starts along `toward` and curls by `curl` radians toward `bend`, mostly near its tip."""
     angles = curl * ((np.arange(points - 1) + 0.5) / (points - 1)) ** 1.3
-    return walk(root, turned(toward[..., None, :], bend[..., None, :], angles) * (_each(size) / (points - 1)))
+    return polyline(
+        root, rotate_toward(toward[..., None, :], bend[..., None, :], angles) * (_each(size) / (points - 1))
+    )
 
 
 def spike(
@@ -46,22 +48,22 @@ def fur_tufts(
 ) -> SweptTube:
     """Build pointed tufts that lie along `flow`. Their tips are off the skin by `lift` times their length."""
     along, out = square_to(flow, normals)[:, None], normals[:, None]
-    reach = along * _LOCK_SHARES + out * (lift * _LOCK_RISE) - UP * (0.25 * lift * _LOCK_SHARES**2)
-    points = roots[:, None] + reach * _each(size) - out * _each(width) * _LOCK_DEPTH
-    return SweptTube(points, _LOCK_OUTLINE * _each(width), cross(out, along), caps=0.8, nap=out)
+    reach = along * _TUFT_FRACTIONS + out * (lift * _TUFT_RISE) - UP * (0.25 * lift * _TUFT_FRACTIONS**2)
+    points = roots[:, None] + reach * _each(size) - out * _each(width) * _TUFT_DEPTH
+    return SweptTube(points, _TUFT_OUTLINE * _each(width), cross(out, along), caps=0.8, nap=out)
 
 
 def feathers(roots: Floats, toward: Floats, normal: Floats, size: Floats | float, width: Floats | float) -> SweptTube:
     """Build flat blades, each rolled a little about its shaft so that they overlap."""
-    points = roots[..., None, :] + toward[:, None] * _FEATHER_SHARES * _each(size)
+    points = roots[..., None, :] + toward[:, None] * _FEATHER_FRACTIONS * _each(size)
     across = unit(cross(normal, toward) + 0.16 * normal)[:, None]
     return SweptTube(points, _FEATHER_OUTLINE * _each(width), across, Material.MAIN, caps=0.5)
 
 
-def tipped(tube: SweptTube, tint: Material, root: float, tip: float) -> SweptTube:
+def tinted(tube: SweptTube, tint: Material, root: float, tip: float) -> SweptTube:
     """Blend a tube's colour toward `tint`, by one fraction at its root and another at its tip."""
-    shares = (np.arange(tube.points.shape[-2]) / (tube.points.shape[-2] - 1)) ** 2
-    return replace(tube, tint=tint, tinting=root + (tip - root) * shares)
+    fractions = (np.arange(tube.points.shape[-2]) / (tube.points.shape[-2] - 1)) ** 2
+    return replace(tube, tint=tint, tinting=root + (tip - root) * fractions)
 
 
 def fin_membrane(

@@ -30,11 +30,9 @@ class SdfShapes:
     def of(cls, flesh: SweptTube, masses: Sequence[Ellipsoid] = ()) -> Self:
         steps = flesh.points[1:] - flesh.points[:-1]
         spans, cones = length(steps), len(steps)
-        run, (widths, breadths) = np.concatenate([[0], spans.cumsum()]), flesh.radii.T
+        run, (widths, depths) = np.concatenate([[0], spans.cumsum()]), flesh.radii.T
         # Away from the ends, a flat section is swept as a fuller ellipsoid, which leaves no notch on a bend.
-        fuller = (
-            np.minimum(widths, breadths) + np.minimum(np.abs(widths - breadths), np.minimum(run, run[-1] - run)) / 2
-        )
+        fuller = np.minimum(widths, depths) + np.minimum(np.abs(widths - depths), np.minimum(run, run[-1] - run)) / 2
         origins, shapes = np.empty((cones + len(masses), 3), np.float32), np.zeros((cones + len(masses), 7), np.float32)
         frames = np.empty((len(origins), 3, 3), np.float32)
         origins[:cones], frames[:cones, 0], frames[:cones, 1] = flesh.points[:-1], steps, flesh.across
@@ -82,12 +80,12 @@ class SdfShapes:
         frames = self.frames.swapaxes(0, 1)
         local = (frames.reshape(-1, 3) @ points.T.astype(np.float32)).reshape(3, -1, len(points))
         local -= np.einsum("aij,ij->ai", frames, self.origins)[..., None]
-        each, shares = cone_distance(local[0], local[1], local[2], list(self.shapes.T[..., None]))
+        each, fractions = cone_distance(local[0], local[1], local[2], list(self.shapes.T[..., None]))
         nearest = each[: self.cones].argmin(axis=0), np.arange(len(points))
         distance = each[nearest]
         for mass, blend in zip(each[self.cones :], self.blends.tolist(), strict=True):
             distance = smooth_union(distance, mass, blend)
-        return distance, nearest[0] + shares[nearest]
+        return distance, nearest[0] + fractions[nearest]
 
     def surface(self, origins: Floats, directions: Floats) -> Floats:
         """Return where rays (r, 3) that start inside first leave the surface."""
@@ -118,13 +116,13 @@ def cone_distance(along: Floats, across: Floats, other: Floats, shape: Sequence[
     # slope of the wall. Without this, a chain of tapered cones ripples.
     middle = [radius + change / 2 for radius, change in zip(radii, shape[4:], strict=True)]
     slopes = [shape[4 + axis] * per_length * (middle[0] / middle[axis]) ** 2 for axis in (1, 2)]
-    share = wide * slopes[0] + broad * slopes[1]
-    share /= np.sqrt(wide + broad + 1e-18)
-    share += along
-    share *= per_length
-    share.clip(0, 1, out=share)
-    here = [share * change + radius for radius, change in zip(radii, shape[4:], strict=True)]
-    return ellipsoid_distance([np.square(along - share * span), wide, broad], here), share
+    fraction = wide * slopes[0] + broad * slopes[1]
+    fraction /= np.sqrt(wide + broad + 1e-18)
+    fraction += along
+    fraction *= per_length
+    fraction.clip(0, 1, out=fraction)
+    here = [fraction * change + radius for radius, change in zip(radii, shape[4:], strict=True)]
+    return ellipsoid_distance([np.square(along - fraction * span), wide, broad], here), fraction
 
 
 def ellipsoid_distance(squares: Sequence[Floats], radii: Sequence[Any]) -> Floats:

@@ -27,13 +27,13 @@ def place_feet(legs: Sequence[Part], trunk: TorsoFrame, carried: Sequence[Chain]
     load = _load(carried)
     weight = load[1] / load[0]
     for _ in range(2 if len(legs) == 1 else 0):  # The weight of a single pair shifts the centre of mass.
-        (seat,) = _seats(_places(trunk, weight), trunk, behind_arms)
-        volume, moment = load + _load([grow_leg(legs[0], seat, trunk, weight)])
+        (slot,) = _slots(_places(trunk, weight), trunk, behind_arms)
+        volume, moment = load + _load([grow_leg(legs[0], slot, trunk, weight)])
         weight = moment / volume
-    seats = _seats(_places(trunk, weight), trunk, behind_arms)
-    holds = [natural_foothold(leg, seat, trunk) for leg, seat in zip(legs, seats, strict=True)]
-    holds[0], holds[-1] = min(holds[0], weight - _MARGIN), max(holds[-1], weight + _MARGIN)
-    return list(zip(seats, holds if len(legs) > 1 else [weight], strict=True))
+    slots = _slots(_places(trunk, weight), trunk, behind_arms)
+    footholds = [natural_foothold(leg, slot, trunk) for leg, slot in zip(legs, slots, strict=True)]
+    footholds[0], footholds[-1] = min(footholds[0], weight - _MARGIN), max(footholds[-1], weight + _MARGIN)
+    return list(zip(slots, footholds if len(legs) > 1 else [weight], strict=True))
 
 
 def rebalance(root: Part, trunk: TorsoFrame, carried: Sequence[Chain]) -> Part | None:
@@ -47,10 +47,10 @@ def rebalance(root: Part, trunk: TorsoFrame, carried: Sequence[Chain]) -> Part |
     torso, neck, (volume, moment) = root.one("torso"), root.one("neck"), _load(carried)
     posture, weight = torso["posture"], moment / volume
     if len(trunk.leg_places) == 1:
-        excess = trunk.share_over(weight - _reach(trunk)) - _FURTHEST_HIP
+        excess = trunk.fraction_above(weight - _reach(trunk)) - _FURTHEST_HIP
         if excess > 0.02 and posture < _REARED:
             return root.with_parts(torso=(torso.with_values(posture=min(posture + 0.2 + 2 * excess, _REARED)),))
-    elif trunk.afloat < 0.5:
+    elif trunk.fishness < 0.5:
         lying = trunk.table[trunk.table[:, 1] < trunk.table[:, 4], 2]
         if weight > lying.max() - _MARGIN:
             if posture > 0:
@@ -78,12 +78,14 @@ def _places(trunk: TorsoFrame, weight: float) -> Floats:
     reach = _reach(trunk)
     if len(places) > 1:
         reach -= 2 * _MARGIN
-    places[0] = min(places[0], trunk.share_over(weight + reach), _FURTHEST_HIP if len(places) == 1 else 1)
-    places[-1] = max(places[-1], min(trunk.share_over(weight - reach), trunk.carried))
+    places[0] = min(places[0], trunk.fraction_above(weight + reach), _FURTHEST_HIP if len(places) == 1 else 1)
+    places[-1] = max(places[-1], min(trunk.fraction_above(weight - reach), trunk.carried))
     return spread(places, float(np.diff(trunk.leg_places).min(initial=1)), high=trunk.carried)
 
 
-def _seats(places: Floats, trunk: TorsoFrame, behind_arms: bool) -> list[LegSlot]:
+def _slots(places: Floats, trunk: TorsoFrame, behind_arms: bool) -> list[LegSlot]:
     gaps = np.diff(places, prepend=-np.inf, append=np.inf) * trunk.span
-    rooms = np.minimum(gaps[1:], gaps[:-1])
-    return [LegSlot(i + 1, len(places), float(places[i]), float(rooms[i]), behind_arms) for i in range(len(places))]
+    clearances = np.minimum(gaps[1:], gaps[:-1])
+    return [
+        LegSlot(i + 1, len(places), float(places[i]), float(clearances[i]), behind_arms) for i in range(len(places))
+    ]

@@ -17,7 +17,7 @@ def adapted(root: Part) -> Part:
     if pairs == 0:
         return _serpentine(root, 1 - fish_factor(root))
     if pairs > 1 and root.many("arm"):
-        if _scuttles(root):
+        if _is_scorpion_like(root):
             return root.with_parts(torso=(torso.with_values(posture=min(torso["posture"], 0.3)),))
         # The arms need a chest that rises clear of the forelegs.
         return root.with_parts(torso=(torso.with_values(posture=1.1 + torso["posture"] / 4),))
@@ -29,18 +29,18 @@ def fish_factor(root: Part) -> float:
     return float(smoothstep(0.1, 0.15, root.one("torso")["girth"])) if is_fish(root) else 0.0
 
 
-def _scuttles(root: Part) -> bool:
+def _is_scorpion_like(root: Part) -> bool:
     """Return whether a low arachnid body has one pair of pincers, which it holds out in front."""
     arms = root.many("arm")
     low = root.many("leg")[-1].chosen("leg.style") == "arachnid" and root.one("torso")["posture"] < 0.8
     return low and len(arms) == 1 and has_pincer(arms[0])
 
 
-def _serpentine(root: Part, share: float) -> Part:
+def _serpentine(root: Part, fraction: float) -> Part:
     """Move the proportions of a legless body toward those of a snake."""
     torso, head = root.one("torso"), root.one("head")
-    slimming = math.pow(min(_SERPENT_GIRTH / torso["girth"], 1), 0.65 * share)
-    evening = 1 - share / 2
+    slimming = math.pow(min(_SERPENT_GIRTH / torso["girth"], 1), 0.65 * fraction)
+    evening = 1 - fraction / 2
     sections = {
         name: tuple(
             part.with_values(width=part["width"] ** evening, breadth=part["breadth"] ** evening) for part in parts
@@ -51,7 +51,7 @@ def _serpentine(root: Part, share: float) -> Part:
         tail.with_values(brush=0, length=tail["length"] ** evening * _SERPENT_TAIL ** (1 - evening))
         for tail in root.many("tail")
     )
-    posture = lerp(torso["posture"] / 3, max(torso["posture"], 0.45 + torso["posture"] / 2), share)
+    posture = lerp(torso["posture"] / 3, max(torso["posture"], 0.45 + torso["posture"] / 2), fraction)
     return root.with_parts(
         torso=(torso.with_values(girth=torso["girth"] * slimming, posture=posture).with_parts(**sections),),
         head=(head.with_values(size=head["size"] / math.sqrt(slimming)),),

@@ -6,7 +6,15 @@ from functools import partial
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType, numbered
-from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, lengths, lerp, section, section_factors, spaced, walk
+from beastwright.core.anatomy.geometry.curves import (
+    FLOOR_GAP,
+    lengths,
+    lerp,
+    polyline,
+    section,
+    section_factors,
+    spaced_parts,
+)
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, SweptTube
 from beastwright.core.anatomy.layout.limb_clearance import LimbCandidate
 from beastwright.core.anatomy.parts.hand import has_pincer, palm_size, with_fingers
@@ -19,16 +27,17 @@ _SHOULDER = 0.38  # The shoulder's radius is this fraction of the girth.
 _SHORTEST = 0.7  # An arm that would reach the floor is shortened to this fraction before it is folded.
 _HIGHEST_LEAN = 2.2  # This is in radians from straight down.
 # To avoid intersections, an arm is folded, spread, raised, shortened, thinned and moved along the spine.
-_GIVE = ((-0.2, 0.9), (0, 1.1), (-0.3, 2.0), (0.1, 0.65), (-0.1, 0.7), (-0.2, 0.5))
+_ADJUSTMENTS = ((-0.2, 0.9), (0, 1.1), (-0.3, 2.0), (0.1, 0.65), (-0.1, 0.7), (-0.2, 0.5))
 
 
 def arms(parts: Sequence[Part], trunk: TorsoFrame) -> list[LimbCandidate]:
     """Arms are numbered from the shoulders down."""
     low = 0.3 if trunk.carried == 1 else trunk.carried + 0.1
-    from_rear = spaced(parts, 1.1 * trunk.girth / trunk.span, low, start=trunk.carried * (trunk.carried < 1))
+    from_rear = spaced_parts(parts, 1.1 * trunk.girth / trunk.span, low, start=trunk.carried * (trunk.carried < 1))
     placed = enumerate(reversed(from_rear), 1)
     return [
-        LimbCandidate(partial(_held, arm, number, len(parts), trunk, place), _GIVE) for number, (arm, place) in placed
+        LimbCandidate(partial(_posed_arm, arm, number, len(parts), trunk, place), _ADJUSTMENTS)
+        for number, (arm, place) in placed
     ][::-1]
 
 
@@ -36,7 +45,7 @@ def arm_bones(segments: int) -> tuple[str, ...]:
     return ("upper", "fore", "hand") if segments == 2 else (*numbered("segment", segments), "hand")
 
 
-def _held(arm: Part, number: int, pairs: int, trunk: TorsoFrame, place: float, *way: float) -> list[Chain]:
+def _posed_arm(arm: Part, number: int, pairs: int, trunk: TorsoFrame, place: float, *way: float) -> list[Chain]:
     """Pose one arm. Upper pairs, and arms that are near a leg, are held further out and forward."""
     folding, spreading, raising, shortening, slimming, slide = way
     sizes = {name: arm[name] * (1 - max(slimming, 0)) for name in ("width", "breadth")}
@@ -81,18 +90,18 @@ def _arm(
     segments, hand = arm.many("segment"), arm.one("hand")
     count = len(segments)
     spans = lengths(segments) * (_LENGTH * arm["length"] / count) * min(1 + 0.1 * (count - 2), 1.4)
-    shares, nodes = joint_shares(spans), np.arange(2 * count + 1)
-    at = np.interp(nodes / 2, np.arange(count + 1), shares)
+    fractions, nodes = joint_shares(spans), np.arange(2 * count + 1)
+    at = np.interp(nodes / 2, np.arange(count + 1), fractions)
     swell = 1 + lerp(0.12, 0.5, trunk.muscle) * (nodes % 2 - 0.3) * min(3 / count, 1)
     profile = _SHOULDER * (1 - (0.08 + 0.7 * arm["taper"]) * at) * swell * trunk.girth
-    radii = np.minimum(profile[:, None] * section(arm) * section_factors(segments, shares, at), 0.19 * spans.sum())
+    radii = np.minimum(profile[:, None] * section(arm) * section_factors(segments, fractions, at), 0.19 * spans.sum())
     palm, palm_length = palm_size(arm, min(float(radii[-1].mean()), 0.3 * trunk.girth))
     shoulder = socket + LEFT * 0.3 * radii[0, 0]
     headroom = shoulder[1] - 2 * FLOOR_GAP + min(steps[-1, 1], 0) * (palm_length + 2.6 * palm[0])
     spans *= min(max(headroom / max(-steps[:-1, 1] @ spans, 1e-3), _SHORTEST), 1)
-    joints = walk(shoulder, steps * np.append(spans, palm_length)[:, None])
+    joints = polyline(shoulder, steps * np.append(spans, palm_length)[:, None])
 
-    points = np.vstack([sample(at, shares, joints[:-1]), joints[-1]])
+    points = np.vstack([sample(at, fractions, joints[:-1]), joints[-1]])
     level = hinge is UP
     flesh = SweptTube(
         points,

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
-from beastwright.core.anatomy.geometry.curves import section, turned
-from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane, spike, tipped
+from beastwright.core.anatomy.geometry.curves import rotate_toward, section
+from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.geometry.surface_anchors import spots_on
+from beastwright.core.anatomy.geometry.surface_anchors import anchors_on
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, smoothstep
 
@@ -39,15 +39,17 @@ def grow_crest(crest: Part, chain: Chain, girth: float, solids: SdfShapes | None
     at = start + (end - start) * rank
     rows = 1 if style != "scutes" else 2 if chain.role is ChainType.SPINE else 1
     angles = np.repeat([0.3, 0.8][:rows], count) if style == "scutes" else 0.0
-    spots = spots_on(chain, np.tile(at, rows), angles, solids)
-    scale = girth * np.minimum(spots.thickness / girth, 1.1) ** 0.6
-    toward, bend = (turned(spots.outward, -spots.headward, crest["sweep"] + turn) for turn in (0, math.pi / 2))
-    buried = np.minimum(0.17 * scale * max(crest["breadth"], 1.2), spots.thickness)
-    buried += 0.3 * spots.thickness * (solids is not None)  # A shell dips between its plates.
-    roots = spots.points - spots.outward * buried[:, None]
+    anchors = anchors_on(chain, np.tile(at, rows), angles, solids)
+    scale = girth * np.minimum(anchors.thickness / girth, 1.1) ** 0.6
+    toward, bend = (
+        rotate_toward(anchors.outward, -anchors.headward, crest["sweep"] + angle) for angle in (0, math.pi / 2)
+    )
+    buried = np.minimum(0.17 * scale * max(crest["breadth"], 1.2), anchors.thickness)
+    buried += 0.3 * anchors.thickness * (solids is not None)  # A shell dips between its plates.
+    roots = anchors.points - anchors.outward * buried[:, None]
 
     if style == "sail":
-        trail = -0.45 * crest["sweep"] * spots.headward.mean(axis=0)
+        trail = -0.45 * crest["sweep"] * anchors.headward.mean(axis=0)
         sizes = (
             scale
             * crest["length"]
@@ -56,14 +58,14 @@ def grow_crest(crest: Part, chain: Chain, girth: float, solids: SdfShapes | None
         )
         return [fin_membrane(roots, toward, buried + sizes, 0.025 * girth * crest["width"], 1.0, crest.key, trail)]
     if style == "plates":
-        toward = turned(spots.outward, -spots.headward, 0.5 * crest["sweep"])
+        toward = rotate_toward(anchors.outward, -anchors.headward, 0.5 * crest["sweep"])
         scale *= 0.75 + 0.35 * np.sin(np.pi * rank) * (chain.role is ChainType.SPINE)
         points = (
             roots[:, None] + toward[:, None] * _PLATE[:, :1] * (buried + 0.75 * scale * crest["length"])[:, None, None]
         )
         radii = _PLATE[:, 1:] * section(crest) * scale[:, None, None]
         plates = SweptTube(points, radii, LEFT, Material.ACCENT, caps=0.5, detail=Detail.PLAIN, part=crest.key)
-        return [tipped(plates, Material.MEMBRANE, 0.1, 1)]
+        return [tinted(plates, Material.MEMBRANE, 0.1, 1)]
     if style == "scutes":
         radii = section(crest) * scale[:, None] * (0.17, 0.3)
         sizes = buried + 0.24 * scale * crest["length"]

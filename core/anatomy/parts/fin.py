@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
-from beastwright.core.anatomy.geometry.curves import spaced, turned
+from beastwright.core.anatomy.geometry.curves import rotate_toward, spaced_parts
 from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane
 from beastwright.core.anatomy.geometry.primitives import SweptTube
 from beastwright.core.anatomy.layout.limb_clearance import LimbCandidate
@@ -16,13 +16,15 @@ from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, cross, square_to, unit
 
 _RAYS = np.linspace(0, 1, 6)
-_GIVE = ((0, 1.8), (-0.6, 0.6), (0, 0.4))  # To avoid intersections, a fin moves up, moves along and shrinks.
+_ADJUSTMENTS = ((0, 1.8), (-0.6, 0.6), (0, 0.4))  # To avoid intersections, a fin moves up, moves along and shrinks.
 
 
 def fins(parts: Sequence[Part], trunk: TorsoFrame) -> list[LimbCandidate]:
     """Fins are numbered from the front."""
-    placed = enumerate(reversed(spaced(parts, 0.3)), 1)
-    return [LimbCandidate(partial(_fin, fin, f"fin{number}", trunk, place), _GIVE) for number, (fin, place) in placed]
+    placed = enumerate(reversed(spaced_parts(parts, 0.3)), 1)
+    return [
+        LimbCandidate(partial(_fin, fin, f"fin{number}", trunk, place), _ADJUSTMENTS) for number, (fin, place) in placed
+    ]
 
 
 def _fin(
@@ -30,16 +32,16 @@ def _fin(
 ) -> list[Chain]:
     station, span = trunk.station(place + slide), 1.45 * trunk.girth * fin["length"] * (1 - shrinking)
     seat = rise - 0.45
-    outward = turned(LEFT, station.dorsal, seat)
+    outward = rotate_toward(LEFT, station.dorsal, seat)
     root = station.at(0.8 * math.cos(seat), 0.8 * math.sin(seat))
-    toward = turned(outward, -station.forward, 0.55 * fin["sweep"])
+    toward = rotate_toward(outward, -station.forward, 0.55 * fin["sweep"])
     trailing = square_to(unit(0.75 * station.dorsal - station.forward), toward)
-    rays = turned(toward, trailing, _RAYS * min(0.8 * fin["width"], 1.3))
+    rays = rotate_toward(toward, trailing, _RAYS * min(0.8 * fin["width"], 1.3))
     roots = root + trailing * _RAYS[:, None] * 0.16 * min(span, station.width)
     sizes = span * (1.15 - 0.65 * _RAYS**0.8) + 0.2 * station.width
-    trail, shares = -0.35 * station.forward, np.array([[0], [0.35], [0.7], [1]])
-    points = root + (toward * shares + trail * shares**2) * sizes[0]
+    trail, fractions = -0.35 * station.forward, np.array([[0], [0.35], [0.7], [1]])
+    points = root + (toward * fractions + trail * fractions**2) * sizes[0]
     radii = 0.05 * span * np.array([[1.5, 2.2], [0.8, 1.1], [0.5, 0.6], [0.15, 0.15]])
-    flesh = SweptTube(points, radii, cross(toward, trailing), extremity=0.9 * shares[:, 0], part=fin.key)
+    flesh = SweptTube(points, radii, cross(toward, trailing), extremity=0.9 * fractions[:, 0], part=fin.key)
     chain = Chain(f"{stem}_L", ChainType.FIN, "spine", station.segment, (stem,), points[[0, -1]], flesh)
-    return [chain.wearing(fin_membrane(roots, rays, sizes, 0.012 * span, 0.5, trail=trail))]
+    return [chain.with_ornaments(fin_membrane(roots, rays, sizes, 0.012 * span, 0.5, trail=trail))]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beastwright.core.anatomy.geometry.curves import lerp, turned
+from beastwright.core.anatomy.geometry.curves import lerp, rotate_toward
 from beastwright.core.anatomy.geometry.ornament_shapes import spike
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
 from beastwright.core.genetics.genome import Part
@@ -49,7 +49,7 @@ def shape_foot(foot: Part, ankle: Floats, relative_length: float, longest: float
     reach = max(reach, 0.8 * min(width, depth))
     fan = lerp(0.32, 0.55, min(foot["reach"] / 2.5, 1)) if count > 1 else 0.0
     sides = np.linspace(-1, 1, count)[:, None] * (count > 1)
-    toward = turned(FORWARD, LEFT, fan * sides[:, 0])
+    toward = rotate_toward(FORWARD, LEFT, fan * sides[:, 0])
     roots = pad + LEFT * sides * 0.55 * width - FORWARD * 0.2 * width * sides**2
     ends = roots * (1, 0, 1) + toward * reach + UP * 0.7 * radius
     knuckles = (roots + ends) / 2 * (1, 0, 1) + UP * 1.25 * radius

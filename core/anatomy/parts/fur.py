@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
-from beastwright.core.anatomy.geometry.curves import beyond, lerp, turned
-from beastwright.core.anatomy.geometry.ornament_shapes import fur_tufts, tipped
+from beastwright.core.anatomy.geometry.curves import above_threshold, lerp, rotate_toward
+from beastwright.core.anatomy.geometry.ornament_shapes import fur_tufts, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.geometry.surface_anchors import spots_on
+from beastwright.core.anatomy.geometry.surface_anchors import anchors_on
 from beastwright.core.anatomy.parts.head.head import Head
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, UP, Floats, cross, sample, shares_along, unit
@@ -18,25 +18,25 @@ from beastwright.core.vectors import LEFT, UP, Floats, cross, sample, shares_alo
 SHAGGY = 0.3
 _THINNEST_FURRED = 0.025
 _RIDGE = 0.25
-_MOST_RIDGE_LOCKS = 16
+_MOST_RIDGE_TUFTS = 16
 
 
 def grow_mane(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
     tubes = _ruff(mane, neck, head) if mane["wrap"] >= _RIDGE else _ridge(mane, neck, head)
     shade = mane["shade"]
-    shaded = [tipped(tube, Material.ACCENT, shade * 0.72, shade) for tube in tubes]
+    shaded = [tinted(tube, Material.ACCENT, shade * 0.72, shade) for tube in tubes]
     return [replace(tube, material=Material.MAIN, part=mane.key) for tube in shaded]
 
 
 def _ridge(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
     """Build blades of hair along the nape. Short ones stand up and long ones sweep back."""
     radius, span = head.skull.radius, neck.flesh_length
-    count = min(max(round(span / (0.42 * radius)), 4), _MOST_RIDGE_LOCKS)
-    spots = spots_on(neck, np.linspace(0.15, 1, count))
+    count = min(max(round(span / (0.42 * radius)), 4), _MOST_RIDGE_TUFTS)
+    anchors = anchors_on(neck, np.linspace(0.15, 1, count))
     gap, size = 0.85 * span / count, radius * (0.25 + 0.9 * mane["length"])
     sizes = size * np.resize([1.0, 0.85, 1.1], count) * (0.65 + 0.35 * np.sin(np.linspace(0.3, 2.4, count)))
     hair = fur_tufts(
-        spots.points, spots.outward, -spots.headward, sizes + gap, 0.25 * radius, 0.62 * size / (size + gap)
+        anchors.points, anchors.outward, -anchors.headward, sizes + gap, 0.25 * radius, 0.62 * size / (size + gap)
     )
     return [replace(hair, radii=hair.radii * (0.8 * mane["width"], 1.4 + 4 * gap / radius), nap=None)]
 
@@ -44,25 +44,25 @@ def _ridge(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
 def _ruff(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
     """Build a collar behind the face, covered by rings of tufts."""
     skull, flesh = head.skull, neck.flesh
-    radius, wrap = skull.radius, beyond(_RIDGE, mane["wrap"])
+    radius, wrap = skull.radius, above_threshold(_RIDGE, mane["wrap"])
     back = max(1 - 3.2 * radius / neck.flesh_length, 0.05)
     rows = sample(np.linspace(back, 1, 3), shares_along(flesh.points), np.hstack([flesh.points, flesh.radii]))
     points = np.vstack([rows[:2, :3], skull.at(0, -0.12, -0.45)])
     thick = radius * 0.32 * mane["width"]
-    radii = np.vstack([rows[:2, 3:], [skull.width, 1.1 * skull.breadth]]) + thick * np.array([[0.2], [0.9], [0.75]])
+    radii = np.vstack([rows[:2, 3:], [skull.width, 1.1 * skull.depth]]) + thick * np.array([[0.2], [0.9], [0.75]])
     collar = SweptTube(points, radii * (lerp(0.8, 1, wrap), 1), LEFT, caps=0.4, detail=Detail.PROMINENT)
     if wrap < 0.7:  # The collar covers only the nape.
         collar = replace(collar, points=points + skull.up * thick * 1.2, radii=collar.radii - 0.9 * thick)
     each = 5
     at = np.repeat([0.97, 0.62, 0.25], each)
     angles = (np.tile(np.arange(each), 3) + np.repeat([0.5, 0.25, 0.6], each)) / each * lerp(1.2, np.pi, wrap)
-    spots = spots_on(replace(neck, flesh=collar), at, angles, SdfShapes.of(collar))
+    anchors = anchors_on(replace(neck, flesh=collar), at, angles, SdfShapes.of(collar))
     size = radius * (0.55 + 0.75 * mane["length"]) * np.resize([1.0, 1.15, 0.9], len(at))
-    width = 0.42 * spots.thickness * lerp(0.6, 1, wrap)
+    width = 0.42 * anchors.thickness * lerp(0.6, 1, wrap)
     hair = fur_tufts(
-        spots.points - spots.outward * 0.32 * width[:, None],
-        spots.outward,
-        -spots.headward - 0.35 * UP,
+        anchors.points - anchors.outward * 0.32 * width[:, None],
+        anchors.outward,
+        -anchors.headward - 0.35 * UP,
         size,
         width,
         0.4,
@@ -70,9 +70,9 @@ def _ruff(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
     return [collar, *hair.pair()]
 
 
-def shag(chain: Chain, coat: Part, head: Head, girth: float) -> list[SweptTube]:
+def grow_fur(chain: Chain, coat: Part, head: Head, girth: float) -> list[SweptTube]:
     """Build tufts where long fur changes the outline: on the cheeks, throat, belly, elbows and tail."""
-    long = beyond(SHAGGY, coat["shag"])
+    long = above_threshold(SHAGGY, coat["shag"])
     if not long:
         return []
     if chain.role is ChainType.HEAD:
@@ -94,9 +94,9 @@ def shag(chain: Chain, coat: Part, head: Head, girth: float) -> list[SweptTube]:
         at, angles = np.array([0.3, 0.45, 0.5, 0.62, 0.72, 0.8]), np.array([2.7, 0.5, 1.9, 2.8, 0.9, 2.2])
     else:
         return []
-    spots = spots_on(chain, at, angles)
-    size = np.minimum(spots.thickness, math.sqrt(0.1 * girth))
-    hair = fur_tufts(spots.points, spots.outward, -spots.headward, size * lerp(0.8, 1.4, long), 0.45 * size, 0.2)
+    anchors = anchors_on(chain, at, angles)
+    size = np.minimum(anchors.thickness, math.sqrt(0.1 * girth))
+    hair = fur_tufts(anchors.points, anchors.outward, -anchors.headward, size * lerp(0.8, 1.4, long), 0.45 * size, 0.2)
     under = np.broadcast_to(chain.flesh.underside if chain.flesh.underside is not None else 0, chain.flesh.points.shape)
     table = np.column_stack([under, np.broadcast_to(chain.flesh.extremity, len(under))])
     rows = sample(at, shares_along(chain.flesh.points), table)[:, None]
@@ -105,10 +105,10 @@ def shag(chain: Chain, coat: Part, head: Head, girth: float) -> list[SweptTube]:
 
 def _cheeks(head: Head, long: float) -> list[SweptTube]:
     skull = head.skull
-    outward = turned(LEFT, skull.up, np.array([-0.05, -0.45, -0.85]))
+    outward = rotate_toward(LEFT, skull.up, np.array([-0.05, -0.45, -0.85]))
     roots = head.solids.surface(np.tile(skull.at(0, -0.1, 0.05), (3, 1)), outward)
     sizes = skull.radius * lerp(0.6, 1.1, long) * np.array([0.85, 1, 0.85])
-    hair = fur_tufts(roots, outward, skull.way(0, -0.3, -1), sizes, 0.33 * skull.radius, 0.5)
+    hair = fur_tufts(roots, outward, skull.direction(0, -0.3, -1), sizes, 0.33 * skull.radius, 0.5)
     return [*replace(hair, underside=head.chains[0].flesh.underside).pair()]
 
 
@@ -117,7 +117,7 @@ def _elbows(limb: Chain, long: float) -> list[SweptTube]:
     rows = np.array([2, 3]) if limb.role is ChainType.ARM else np.array([3 if len(limb.bones) == 5 else 2])
     rows = np.minimum(rows, len(flesh.points) - 2)
     along: Floats = unit(flesh.points[rows + 1] - flesh.points[rows - 1])
-    behind, breadth = cross(LEFT, along), flesh.radii[rows, 1]
-    roots = flesh.points[rows] + behind * 0.8 * breadth[:, None]
-    sizes = np.minimum(breadth * lerp(1.1, 2.0, long), 0.6 * roots[:, 1])
+    behind, depth = cross(LEFT, along), flesh.radii[rows, 1]
+    roots = flesh.points[rows] + behind * 0.8 * depth[:, None]
+    sizes = np.minimum(depth * lerp(1.1, 2.0, long), 0.6 * roots[:, 1])
     return [replace(fur_tufts(roots, behind, along, sizes, 0.7 * flesh.radii[rows, 0], 0.3), underside=flesh.underside)]

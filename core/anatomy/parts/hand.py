@@ -6,7 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType, numbered
-from beastwright.core.anatomy.geometry.curves import beyond, lengths, lerp, section, section_factors, turned, walk
+from beastwright.core.anatomy.geometry.curves import (
+    above_threshold,
+    lengths,
+    lerp,
+    polyline,
+    rotate_toward,
+    section,
+    section_factors,
+)
 from beastwright.core.anatomy.geometry.ornament_shapes import spike
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
 from beastwright.core.anatomy.parts.foot import CLAWLESS
@@ -15,7 +23,7 @@ from beastwright.core.vectors import LEFT, UP, Floats, cross, joint_shares, samp
 
 _PINCERED = 0.3
 _FINGER_CURL = 1.15
-_JAW_SHARES = np.linspace(0, 1, 6)
+_JAW_FRACTIONS = np.linspace(0, 1, 6)
 
 
 def has_pincer(arm: Part) -> bool:
@@ -25,7 +33,7 @@ def has_pincer(arm: Part) -> bool:
 def palm_size(arm: Part, wrist: float) -> tuple[Floats, float]:
     """Return the palm's two radii and its length."""
     hand = arm.one("hand")
-    if pincer := beyond(_PINCERED, hand["pincer"]):
+    if pincer := above_threshold(_PINCERED, hand["pincer"]):
         swell = lerp(1.0, 1.5, pincer) * wrist
         return section(hand) * (1.5 * swell, 1.15 * swell), 2.2 * swell * hand["length"]
     return section(hand) * (1.55 * wrist, 0.78 * wrist), 2.1 * wrist * hand["length"]
@@ -40,20 +48,20 @@ def with_fingers(arm: Part, chain: Chain) -> list[Chain]:
     sideways, count = square_to(UP + 0.3 * LEFT, ahead), max(len(fingers), 2)
     jaws = []
     for index in range(count):
-        out = turned(sideways, cross(ahead, sideways), 2 * math.pi * index / count)
+        out = rotate_toward(sideways, cross(ahead, sideways), 2 * math.pi * index / count)
         sizes = fingers[index].values if index < len(fingers) else {"width": 1, "length": 1, "breadth": 1}
         size = (
             float(palm[0]) * 3.0 * sizes["length"] * math.sqrt(arm.one("hand")["length"]) * (1 - 0.12 * index / count)
         )
         radii = np.array([sizes["width"] * palm[1], sizes["breadth"] * palm[0] * 0.8]) * 0.72 * (2 / count) ** 0.6
-        toward, bend = turned(ahead, out, lerp(0.42, 0.8, arm["fan"]) + np.array([0, -math.pi / 2]))
+        toward, bend = rotate_toward(ahead, out, lerp(0.42, 0.8, arm["fan"]) + np.array([0, -math.pi / 2]))
         jaw = spike(
-            chain.joints[-1] + out * 0.42 * palm[0], toward, bend, size, radii, 1.45, Material.COAT, len(_JAW_SHARES)
+            chain.joints[-1] + out * 0.42 * palm[0], toward, bend, size, radii, 1.45, Material.COAT, len(_JAW_FRACTIONS)
         )
-        jaws.append(replace(jaw, extremity=0.7 + 0.4 * _JAW_SHARES, detail=Detail.PROMINENT))
-    chains = [chain.wearing(*(replace(jaw, part=arm.one("hand").key) for jaw in jaws[len(fingers) :]))]
+        jaws.append(replace(jaw, extremity=0.7 + 0.4 * _JAW_FRACTIONS, detail=Detail.PROMINENT))
+    chains = [chain.with_ornaments(*(replace(jaw, part=arm.one("hand").key) for jaw in jaws[len(fingers) :]))]
     for index, (finger, jaw) in enumerate(zip(fingers, jaws, strict=False)):
-        joints = sample(joint_shares(lengths(finger.many("segment"))), _JAW_SHARES, jaw.points)
+        joints = sample(joint_shares(lengths(finger.many("segment"))), _JAW_FRACTIONS, jaw.points)
         chains.append(replace(_chain(chain, index, joints, replace(jaw, part=finger.key)), style="pincer"))
     return chains
 
@@ -66,14 +74,20 @@ def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain) -> Ch
     inward = cross(sideways, ahead)
     side = 2 * index / (count - 1) - 1 if count > 1 else 0.0
     thumb = index == 0 and count >= 4
-    toward = turned(ahead, sideways, side * lerp(0.12, 0.7, arm["fan"]) * min(0.4 + count / 7, 1.3) - 0.4 * thumb)
+    toward = rotate_toward(
+        ahead, sideways, side * lerp(0.12, 0.7, arm["fan"]) * min(0.4 + count / 7, 1.3) - 0.4 * thumb
+    )
     root = chain.joints[-1] + sideways * side * 0.66 * palm[0] * (0.8 if thumb else 1) - palm_step * 0.35 * thumb
     span = 2.1 * float(palm[0]) * finger["length"] * math.sqrt(arm.one("hand")["length"]) * (1 - 0.18 * side**2)
     spans = lengths(segments) * span / len(segments)
-    shares = joint_shares(spans)
-    joints = walk(root, turned(toward, inward, _FINGER_CURL * (shares[1:] + shares[:-1]) / 2) * spans[:, None])
+    fractions = joint_shares(spans)
+    joints = polyline(
+        root, rotate_toward(toward, inward, _FINGER_CURL * (fractions[1:] + fractions[:-1]) / 2) * spans[:, None]
+    )
     radius = min(1.25 * float(palm[0]) / max(count, 3), 0.8 * float(palm[1]))
-    radii = radius * (1.05 - 0.3 * shares[:, None]) * section(finger) * section_factors(segments, shares, shares)
+    radii = (
+        radius * (1.05 - 0.3 * fractions[:, None]) * section(finger) * section_factors(segments, fractions, fractions)
+    )
     across = cross(toward, inward)
     buried = chain.joints[-1] + 0.6 * (root - chain.joints[-1]) - 0.25 * palm_step  # The tube starts in the palm.
     flesh = SweptTube(
@@ -83,7 +97,7 @@ def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain) -> Ch
     if arm["claws"] < CLAWLESS:
         return grown
     end, size = unit(joints[-1] - joints[-2]), radius * lerp(1.5, 4.5, arm["claws"])
-    return grown.wearing(spike(joints[-1], end, cross(across, end), size, radii[-1] * 0.75, 0.8))
+    return grown.with_ornaments(spike(joints[-1], end, cross(across, end), size, radii[-1] * 0.75, 0.8))
 
 
 def _chain(arm: Chain, index: int, joints: Floats, flesh: SweptTube) -> Chain:

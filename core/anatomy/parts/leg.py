@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
-from beastwright.core.anatomy.geometry.curves import beyond, lengths, lerp, section, walk
+from beastwright.core.anatomy.geometry.curves import above_threshold, lengths, lerp, polyline, section
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, SweptTube
 from beastwright.core.anatomy.layout.limb_clearance import LimbCandidate
 from beastwright.core.anatomy.parts.foot import shape_foot
@@ -85,7 +85,7 @@ class LegSlot:
     """The rear pair is number 1."""
     pairs: int
     place: float
-    room: float
+    clearance: float
     """This is the distance along the spine to the nearest other pair."""
     behind_arms: bool
     """If arms reach out ahead of it, an arachnid leg swings further back."""
@@ -138,36 +138,36 @@ def hip_height(leg: Part) -> float:
 
 def _squat(leg: Part) -> float:
     """Squatting only affects the rear pair."""
-    return 0.0 if style_of(leg) == "arachnid" else beyond(_SQUATTING, leg["squat"])
+    return 0.0 if style_of(leg) == "arachnid" else above_threshold(_SQUATTING, leg["squat"])
 
 
-def natural_foothold(leg: Part, seat: LegSlot, trunk: TorsoFrame) -> float:
+def natural_foothold(leg: Part, slot: LegSlot, trunk: TorsoFrame) -> float:
     """Return the z at which the foot would stand if balance were ignored."""
-    station = trunk.station(seat.place)
+    station = trunk.station(slot.place)
     z = float(station.centre[2])
     if style_of(leg) == "arachnid":
-        return z + _arachnid_reach(leg, station) * math.sin(seat.fan)
-    return z + float(station.centre[1]) * seat.rank * (0.08 + 0.2 * leg["sprawl"] + 0.04 * (seat.pairs - 2))
+        return z + _arachnid_reach(leg, station) * math.sin(slot.fan)
+    return z + float(station.centre[1]) * slot.rank * (0.08 + 0.2 * leg["sprawl"] + 0.04 * (slot.pairs - 2))
 
 
-def leg_limb(leg: Part, seat: LegSlot, trunk: TorsoFrame, foothold: float) -> LimbCandidate:
+def leg_limb(leg: Part, slot: LegSlot, trunk: TorsoFrame, foothold: float) -> LimbCandidate:
     """To avoid intersections, a leg is thinned, straightened, and moved in or out."""
 
     def grow(slimming: float, straightening: float, out: float) -> list[Chain]:
         sizes = {name: leg[name] * (1 - slimming) for name in ("width", "breadth")}
         folds = {name: leg[name] * (1 - straightening) for name in ("crouch", "squat")}
         eased = leg.with_values(**sizes, **folds, sprawl=min(max(leg["sprawl"] + out, 0), 1))
-        return [grow_leg(eased, seat, trunk, foothold)]
+        return [grow_leg(eased, slot, trunk, foothold)]
 
     return LimbCandidate(grow, [(0, 0.62), (0, 1), (-0.7, 1)])
 
 
-def grow_leg(leg: Part, seat: LegSlot, trunk: TorsoFrame, foothold: float) -> Chain:
+def grow_leg(leg: Part, slot: LegSlot, trunk: TorsoFrame, foothold: float) -> Chain:
     """Build the left leg, with the middle of its sole at z = `foothold`."""
-    station, style = trunk.station(seat.place), style_of(leg)
+    station, style = trunk.station(slot.place), style_of(leg)
     grow = _arachnid if style == "arachnid" else _upright
-    bones, joints, flesh, masses, toes = grow(leg, seat, trunk, station, foothold)
-    stem = f"leg{seat.number}"
+    bones, joints, flesh, masses, toes = grow(leg, slot, trunk, station, foothold)
+    stem = f"leg{slot.number}"
     return Chain(
         f"{stem}_L",
         ChainType.LEG,
@@ -186,11 +186,11 @@ def grow_leg(leg: Part, seat: LegSlot, trunk: TorsoFrame, foothold: float) -> Ch
 _Shape = tuple[tuple[str, ...], Floats, SweptTube, tuple[Ellipsoid, ...], tuple[SweptTube, ...]]
 
 
-def _upright(leg: Part, seat: LegSlot, trunk: TorsoFrame, station: CrossSection, foothold: float) -> _Shape:
-    plan = _plan_of(leg, seat.number, seat.pairs)
+def _upright(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection, foothold: float) -> _Shape:
+    plan = _plan_of(leg, slot.number, slot.pairs)
     count, segments = len(plan.bones), leg.many("segment")
     socket = station.at(plan.socket[0], plan.socket[1])
-    squat = _squat(leg) * (seat.number == 1)
+    squat = _squat(leg) * (slot.number == 1)
     height = float(socket[1])
     stature = max(height, hip_height(leg) * squat)
 
@@ -200,31 +200,31 @@ def _upright(leg: Part, seat: LegSlot, trunk: TorsoFrame, station: CrossSection,
     radii = np.array(plan.radii) * trunk.girth * thickness * _at_nodes(own)
     radii *= lerp(1.95, 0.62, leg["taper"]) ** smoothstep(0.15, 0.85, down)
     radii = np.minimum(radii, np.minimum(stature * (0.36 - 0.2 * down), 0.55 * height))
-    radii[:, 1] = np.minimum(radii[:, 1], max(0.42 * seat.room, 0.03))
+    radii[:, 1] = np.minimum(radii[:, 1], max(0.42 * slot.clearance, 0.03))
 
-    foot_length = max(plan.foot_length, _LONE_FOOT_LENGTH) if seat.pairs == 1 else plan.foot_length
-    foot = shape_foot(leg.one("foot"), radii[-1], foot_length, min(0.45 * seat.room, 0.4 * stature))
-    bend = 2 * leg["crouch"] * min(max(hip_height(leg) / height, 0.6), 1.2) * min(seat.room / (0.55 * height), 1)
+    foot_length = max(plan.foot_length, _LONE_FOOT_LENGTH) if slot.pairs == 1 else plan.foot_length
+    foot = shape_foot(leg.one("foot"), radii[-1], foot_length, min(0.45 * slot.clearance, 0.4 * stature))
+    bend = 2 * leg["crouch"] * min(max(hip_height(leg) / height, 0.6), 1.2) * min(slot.clearance / (0.55 * height), 1)
     leans = np.clip(np.array(plan.leans) * (0.15 + 0.85 * bend), -1.25, 1.25)
-    if plan is _BIPED and seat.rank > 0:
+    if plan is _BIPED and slot.rank > 0:
         leans = -leans  # A front limb bends backward, as an elbow does.
-    splays = np.array(plan.splays) * leg["sprawl"] + _STRADDLE * (2 if seat.pairs == 1 else 1)
+    splays = np.array(plan.splays) * leg["sprawl"] + _STRADDLE * (2 if slot.pairs == 1 else 1)
     spans = np.array(plan.lengths) * lengths(segments).reshape(count, -1).mean(axis=1)
     if plan is _HIND:  # A leg that is long for its body gains its length below the knee.
-        thigh = min(max((1.45 if seat.pairs == 1 else 1.9) * trunk.girth / (plan.lengths[0] * stature), 0.5), 1)
+        thigh = min(max((1.45 if slot.pairs == 1 else 1.9) * trunk.girth / (plan.lengths[0] * stature), 0.5), 1)
         spans *= (thigh, 1, 1 / thigh, 1)
     steps = np.column_stack([np.sin(splays), -np.cos(splays) * np.cos(leans), np.cos(splays) * np.sin(leans)])
     steps *= spans[:, None]
-    joints = walk(socket, steps * (height - foot.ankle_height) / -steps[:, 1].sum())
+    joints = polyline(socket, steps * (height - foot.ankle_height) / -steps[:, 1].sum())
     ankle = np.array([max(float(joints[-1, 0]), foot.least_offset), foot.ankle_height, foothold - foot.middle])
     joints += shares_along(joints)[:, None] * (ankle - joints[-1])
     if squat:  # The knee comes forward beside the belly, and the heel goes back under the hip.
-        fold = min(0.62 * stature, 0.55 * seat.room)
+        fold = min(0.62 * stature, 0.55 * slot.clearance)
         joints[1] += squat * (
             np.array([1.05 * station.width + 0.45 * fold, 1.15 * height, socket[2] + fold]) - joints[1]
         )
         joints[2:, 0] += squat * np.maximum(0.9 * station.width + 0.3 * fold - joints[2:, 0], 0)
-        joints[2:, 2] += squat * 0.15 * fold * (seat.pairs > 1)
+        joints[2:, 2] += squat * 0.15 * fold * (slot.pairs > 1)
     joints[1:, 0] = np.maximum(joints[1:, 0], 1.25 * radii[2::2, 0])  # This keeps the knees apart.
     ankle = joints[-1]
 
@@ -248,22 +248,22 @@ def _leg_masses(plan: _LegProportions, joints: Floats, radii: Floats, muscle: fl
     masses = []
     for segment, behind in ((0, -0.15), (1, 0.3)):
         step = joints[segment + 1] - joints[segment]
-        axis, (width, breadth) = unit(step), radii[2 * segment + 1] * lerp(0.6, 1.08, muscle)
-        centre = joints[segment] + 0.38 * step + cross(LEFT, axis) * behind * breadth + LEFT * 0.3 * width
-        size = np.array([max(0.42 * float(length(step)), breadth), width, breadth])
+        axis, (width, depth) = unit(step), radii[2 * segment + 1] * lerp(0.6, 1.08, muscle)
+        centre = joints[segment] + 0.38 * step + cross(LEFT, axis) * behind * depth + LEFT * 0.3 * width
+        size = np.array([max(0.42 * float(length(step)), depth), width, depth])
         masses.append(Ellipsoid(centre, axis, size, 0.4 * width))
     if plan is _FORE:  # The forearm swells under the elbow, and the wrist is enlarged.
-        step, (width, breadth) = joints[3] - joints[2], radii[4] * lerp(0.8, 1.0, muscle)
-        centre = joints[2] + 0.26 * step + (0.12 * width, 0, 0.14 * breadth)
-        size = np.array([max(0.3 * float(length(step)), breadth), width, breadth])
+        step, (width, depth) = joints[3] - joints[2], radii[4] * lerp(0.8, 1.0, muscle)
+        centre = joints[2] + 0.26 * step + (0.12 * width, 0, 0.14 * depth)
+        size = np.array([max(0.3 * float(length(step)), depth), width, depth])
         masses.append(Ellipsoid(centre, unit(step), size, 0.3 * width))
         wrist = float(radii[6].mean())
         masses.append(
             Ellipsoid(joints[3] + FORWARD * 0.12 * wrist, UP, wrist * np.array([1.5, 1.08, 1.1]), 0.4 * wrist)
         )
-    width, breadth = radii[2 * plan.heel]
-    point = joints[plan.heel] - FORWARD * 0.75 * breadth + UP * (-0.4 if plan is _BIPED else 0.4) * breadth
-    masses.append(Ellipsoid(point, UP, np.array([0.95, 0.62, 0.66]) * min(width, breadth), 0.6 * width))
+    width, depth = radii[2 * plan.heel]
+    point = joints[plan.heel] - FORWARD * 0.75 * depth + UP * (-0.4 if plan is _BIPED else 0.4) * depth
+    masses.append(Ellipsoid(point, UP, np.array([0.95, 0.62, 0.66]) * min(width, depth), 0.6 * width))
     return tuple(masses)
 
 
@@ -271,7 +271,7 @@ def _arachnid_reach(leg: Part, station: CrossSection) -> float:
     return max(2.25 * hip_height(leg) * lerp(0.62, 1.15, leg["sprawl"]), 0.8 * float(station.centre[1]))
 
 
-def _arachnid(leg: Part, seat: LegSlot, trunk: TorsoFrame, station: CrossSection, foothold: float) -> _Shape:
+def _arachnid(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection, foothold: float) -> _Shape:
     segments, foot = leg.many("segment"), leg.one("foot")
     socket, reach = station.at(0.64, -0.36), _arachnid_reach(leg, station)
     height = float(socket[1])
@@ -283,13 +283,13 @@ def _arachnid(leg: Part, seat: LegSlot, trunk: TorsoFrame, station: CrossSection
     down = np.linspace(0, 1, len(_ARACHNID_RADII))[:, None]
     radii = _ARACHNID_RADII[:, None] * trunk.girth * section(leg) * _at_nodes(own)
     radii *= lerp(1.6, 0.6, leg["taper"]) ** down
-    radii = np.minimum(radii, min(0.11 * reach, 0.4 * height, max(0.55 * seat.room, 0.03)))
+    radii = np.minimum(radii, min(0.11 * reach, 0.4 * height, max(0.55 * slot.clearance, 0.03)))
 
     runs = np.array([0.12, 0.34, 0.3, 0.09, 0.15]) * lengths((*segments, foot))
     knee = height + reach * lerp(0.16, 0.5, leg["crouch"])
     levels = np.array([height, height + 0.03 * reach, knee, 0.55 * knee, 0.16 * knee, 0.1 * radii[-1].min()])
     joints = socket * (1, 0, 1) + stride * np.r_[0, np.cumsum(runs) / runs.sum()][:, None] + UP * levels[:, None]
-    if seat.pairs == 1:  # A single pair cannot balance on its tips, so its feet lie flat.
+    if slot.pairs == 1:  # A single pair cannot balance on its tips, so its feet lie flat.
         joints[-2] = joints[-1] - FORWARD * 0.12 * reach + UP * 0.5 * radii[-3].min()
         joints[-1] += FORWARD * 0.1 * reach
     across = unit(cross(UP, stride))

@@ -3,7 +3,14 @@
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType, numbered
-from beastwright.core.anatomy.geometry.curves import beyond, hover, lengths, lerp, section, section_factors
+from beastwright.core.anatomy.geometry.curves import (
+    above_threshold,
+    curve_above_floor,
+    lengths,
+    lerp,
+    section,
+    section_factors,
+)
 from beastwright.core.anatomy.geometry.primitives import SweptTube
 from beastwright.core.anatomy.parts.torso import TorsoFrame
 from beastwright.core.genetics.genome import Part
@@ -19,31 +26,31 @@ def grow_neck(neck: Part, trunk: TorsoFrame, skull: Floats) -> Chain:
     """`skull` has the two radii of the head's cross-section."""
     chest, segments = trunk.station(1.0), neck.many("segment")
     joints = joint_shares(lengths(segments))
-    shares = np.linspace(0, 1, max(9, len(segments) + 1))
-    chest_radius = min(chest.width, chest.breadth)
+    fractions = np.linspace(0, 1, max(9, len(segments) + 1))
+    chest_radius = min(chest.width, chest.depth)
     span = _LENGTH * neck["length"] * float(lengths(segments).mean()) + 0.55 * chest_radius
-    chest_section = np.sqrt(np.array([chest.width, chest.breadth]) * chest_radius)
+    chest_section = np.sqrt(np.array([chest.width, chest.depth]) * chest_radius)
     root = np.minimum(chest_section * _ROOT_THICKNESS * section(neck), chest_section * 1.05)
     nape = np.minimum(skull * _NAPE_THICKNESS * np.sqrt(section(neck)), np.maximum(root, skull * 0.7))
-    root += trunk.afloat * (0.96 * np.array([chest.width, chest.breadth]) - root)  # A fish has no visible neck.
-    nape += trunk.afloat * np.maximum(1.02 * skull - nape, 0)
-    radii = nape + (root - nape) * (1 - shares[:, None] ** (1 + trunk.afloat)) ** lerp(1.5, 1, trunk.afloat)
-    radii *= section_factors(segments, joints, shares)
-    if hood := beyond(_HOODED, neck["hood"]) * float(smoothstep(2.5, 5, span / radii[4].mean())):
-        radii *= 1 + hood * np.array([2.1, -0.3]) * np.exp(-(((shares[:, None] - 0.66) / 0.25) ** 2))
+    root += trunk.fishness * (0.96 * np.array([chest.width, chest.depth]) - root)  # A fish has no visible neck.
+    nape += trunk.fishness * np.maximum(1.02 * skull - nape, 0)
+    radii = nape + (root - nape) * (1 - fractions[:, None] ** (1 + trunk.fishness)) ** lerp(1.5, 1, trunk.fishness)
+    radii *= section_factors(segments, joints, fractions)
+    if hood := above_threshold(_HOODED, neck["hood"]) * float(smoothstep(2.5, 5, span / radii[4].mean())):
+        radii *= 1 + hood * np.array([2.1, -0.3]) * np.exp(-(((fractions[:, None] - 0.66) / 0.25) ** 2))
 
     upright = float(smoothstep(0.4, 1.3, chest.pitch))
     pitch = max(neck["pitch"], lerp(neck["pitch"], chest.pitch - 0.15, upright))
-    middles = (shares[1:] + shares[:-1]) / 2
+    middles = (fractions[1:] + fractions[:-1]) / 2
     swan = neck["curve"] * (1 + 0.5 * neck["curve"] ** 4) * (1.25 * np.sin(np.pi * middles**1.2) - 0.75)
     pitches = chest.pitch + (pitch + swan - chest.pitch) * smoothstep(-0.35, 0.4, middles)
-    heights = radii[1:, 1] * 0.9 + skull[1] * lerp(1.2, 0.1, trunk.afloat) * middles**2
-    pitches -= trunk.afloat * 0.22 * skull[1] / span  # The skull sits above the nape.
+    heights = radii[1:, 1] * 0.9 + skull[1] * lerp(1.2, 0.1, trunk.fishness) * middles**2
+    pitches -= trunk.fishness * 0.22 * skull[1] / span  # The skull sits above the nape.
     start = chest.at(0, lerp(0.25, 0.05, upright) * bool(len(trunk.leg_places)))
-    points = hover(start, pitches, span / len(middles), heights)
+    points = curve_above_floor(start, pitches, span / len(middles), heights)
     flesh = SweptTube(points, radii, LEFT, underside=cross(LEFT, unit(np.gradient(points, axis=0))), part=neck.key)
     bones = numbered("neck", len(segments))
-    joint_points = sample(joints, shares, points)
+    joint_points = sample(joints, fractions, points)
     return Chain(
         "neck", ChainType.NECK, "spine", chest.segment, bones, joint_points, flesh, blend=0.4 * float(root.min())
     )

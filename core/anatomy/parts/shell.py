@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.geometry.curves import section, turned
+from beastwright.core.anatomy.geometry.curves import rotate_toward, section
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.parts.torso import TorsoFrame
@@ -29,13 +29,13 @@ def grow_shell(shell: Part, trunk: TorsoFrame) -> tuple[list[SweptTube], SweptTu
         points = rows[..., :3] + dorsal * np.maximum(_RAISED * radii[..., 1:], 1.12 * rows[..., 4:5] - radii[..., 1:])
         return SweptTube(points, radii, LEFT, Material.SHELL, -0.55 * dorsal, detail=Detail.BROAD, part=shell.key)
 
-    shares = np.linspace(0, 1, 5)
-    hull = cover(end * shares, 1 + 0.1 * np.sin(np.pi * shares)[:, None])
+    fractions = np.linspace(0, 1, 5)
+    hull = cover(end * fractions, 1 + 0.1 * np.sin(np.pi * fractions)[:, None])
     if style == "dome":
-        hull = cover(end * shares, 1.05 + np.sin(np.pi * (0.1 + 0.8 * shares))[:, None] * (0.15, 0.3))
+        hull = cover(end * fractions, 1.05 + np.sin(np.pi * (0.1 + 0.8 * fractions))[:, None] * (0.15, 0.3))
         return [replace(hull, material=Material.ACCENT), *_bosses(hull)], hull
     if style == "cases":
-        case = cover(0.62 * end * shares, 1 + 0.1 * np.sin(np.pi * shares)[:, None])
+        case = cover(0.62 * end * fractions, 1 + 0.1 * np.sin(np.pi * fractions)[:, None])
         case = replace(case, points=case.points + LEFT * 0.36 * case.radii[:, :1], radii=case.radii * (0.68, 1.0))
         shield = cover(end * np.array([0.95, 1.05, 1.17]), np.array([[1.05], [1.12], [1.05]]))
         return [
@@ -60,11 +60,11 @@ def _bosses(hull: SweptTube) -> list[SweptTube]:
         count = min(max(round(run / (1.75 * size * radius)), 1), 9)
         along = np.linspace(-run / 2, run / 2, count + 1)
         axis = np.clip(along, -span / 2, span / 2)
-        outward = turned(turned(dorsal, LEFT, angle), ahead, (along - axis) / radius)
+        outward = rotate_toward(rotate_toward(dorsal, LEFT, angle), ahead, (along - axis) / radius)
         centres = solids.surface((first + last) / 2 + ahead * axis[:, None], outward)
         points = centres[:, None] + outward[:, None] * radius * size * _BOSS[:, :1]
         radii = _BOSS[:, 1:] * (size * radius, 0.55 * run / count)
-        across = cross(outward, cross(turned(dorsal, LEFT, angle + np.pi / 2), outward))[:, None]
+        across = cross(outward, cross(rotate_toward(dorsal, LEFT, angle + np.pi / 2), outward))[:, None]
         row = SweptTube(points, radii, across, Material.MAIN, caps=0.15, detail=Detail.PROMINENT, part=hull.part)
         row = replace(row, tint=Material.MEMBRANE, tinting=np.array([0, 0.15, 0.6]))
         plates += row.pair() if angle else [row]

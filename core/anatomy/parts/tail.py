@@ -3,7 +3,15 @@
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType, numbered
-from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, beyond, hover, lengths, lerp, section, section_factors
+from beastwright.core.anatomy.geometry.curves import (
+    FLOOR_GAP,
+    above_threshold,
+    curve_above_floor,
+    lengths,
+    lerp,
+    section,
+    section_factors,
+)
 from beastwright.core.anatomy.geometry.primitives import SweptTube
 from beastwright.core.anatomy.parts.tail_tip import grow_tip, tip_clearance
 from beastwright.core.anatomy.parts.torso import LYING_SQUASH, TorsoFrame
@@ -20,10 +28,10 @@ _MOST_BULBS = 8
 def grow_tail(tail: Part, trunk: TorsoFrame) -> Chain:
     hips, segments = trunk.station(0.0), tail.many("segment")
     joints = joint_shares(lengths(segments))
-    beads = beyond(_BEADED, tail["beads"])
+    beads = above_threshold(_BEADED, tail["beads"])
     bulbs = min(len(segments), _MOST_BULBS)
-    shares = np.linspace(0, 1, max(15, len(segments) + 1, 3 * bulbs + 1 if beads else 0))
-    hip_section = np.array([hips.width, hips.breadth])
+    fractions = np.linspace(0, 1, max(15, len(segments) + 1, 3 * bulbs + 1 if beads else 0))
+    hip_section = np.array([hips.width, hips.depth])
     root = np.minimum(hip_section, 1.1 * trunk.girth) * np.minimum(_ROOT_THICKNESS * section(tail), 1.02)
     legless = not len(trunk.leg_places)
     if legless:  # The body continues into the tail without a step.
@@ -32,34 +40,38 @@ def grow_tail(tail: Part, trunk: TorsoFrame) -> Chain:
     span = _LENGTH * tail["length"] * float(lengths(segments).mean()) + float(hip_section.min()) * 0.6
 
     end = lerp(_TIP_THICKNESS, 0.72 * lerp(0.45, 1, slender), tail["blunt"])
-    taper = end + (1 - end) * (1 - shares ** lerp(lerp(1.5, 0.7, slender), 0.85, trunk.afloat))
-    plume = 0.6 * (1 - shares) + _TIP_THICKNESS + 0.8 * np.abs(np.sin(np.pi * shares**1.35)) ** 1.1
+    taper = end + (1 - end) * (1 - fractions ** lerp(lerp(1.5, 0.7, slender), 0.85, trunk.fishness))
+    plume = 0.6 * (1 - fractions) + _TIP_THICKNESS + 0.8 * np.abs(np.sin(np.pi * fractions**1.35)) ** 1.1
     profile = taper + (plume - taper) * tail["brush"]
-    profile *= 1 + beads * (0.62 * np.abs(np.sin(np.pi * bulbs * shares)) - 0.38)
-    radii = root * profile[:, None] * section_factors(segments, joints, shares)
+    profile *= 1 + beads * (0.62 * np.abs(np.sin(np.pi * bulbs * fractions)) - 0.38)
+    radii = root * profile[:, None] * section_factors(segments, joints, fractions)
 
-    flare = np.exp(-shares * span / (0.9 * hip_section.min()))[:, None]  # The root widens into the rump.
+    flare = np.exp(-fractions * span / (0.9 * hip_section.min()))[:, None]  # The root widens into the rump.
     radii += np.maximum(0.62 * hip_section.min() - radii, 0) * flare
 
-    middles = (shares[1:] + shares[:-1]) / 2
+    middles = (fractions[1:] + fractions[:-1]) / 2
     setting_out = -0.55 * hips.pitch
-    pitch = lerp(-0.5, 0.03, trunk.afloat) if legless else tail["pitch"] - 0.25 * hips.pitch
+    pitch = lerp(-0.5, 0.03, trunk.fishness) if legless else tail["pitch"] - 0.25 * hips.pitch
     pitches = setting_out + (pitch - setting_out) * smoothstep(-0.1, 0.3, middles)
-    curls = tail["curl"] * (1 - 0.75 * trunk.afloat) * middles ** (4 if legless else lerp(1.8, 1.0, beads))
+    curls = tail["curl"] * (1 - 0.75 * trunk.fishness) * middles ** (4 if legless else lerp(1.8, 1.0, beads))
     heights = radii[1:, 1] * LYING_SQUASH if legless else radii[1:].max(axis=1) + 2 * FLOOR_GAP
     for tip in tail.many("tip"):
-        heights = np.maximum(heights, tip_clearance(tip, trunk.girth) * smoothstep(0.45, 0.95, shares[1:]))
+        heights = np.maximum(heights, tip_clearance(tip, trunk.girth) * smoothstep(0.45, 0.95, fractions[1:]))
     start = hips.at(0, 0 if legless else 0.4 * slender) - hips.forward * 0.3 * float(hip_section.min())
-    for share in (1, 0.8, 0.6, 0.3, 0):  # The curl is reduced until the tail clears the back.
-        points = hover(start, np.maximum(pitches + share * curls, -1.35), span / len(middles), heights, way=-1)
+    for fraction in (1, 0.8, 0.6, 0.3, 0):  # The curl is reduced until the tail clears the back.
+        points = curve_above_floor(
+            start, np.maximum(pitches + fraction * curls, -1.35), span / len(middles), heights, direction=-1
+        )
         depths = (trunk.table[:, 4] - length(points[:, None] - trunk.table[:, :3])).max(axis=1) + radii[:, 1]
         if not (depths > 0)[np.maximum.accumulate(depths < radii[:, 1]) & (np.gradient(depths) > 0)].any():
             break
     underside = -cross(LEFT, unit(np.gradient(points, axis=0))) * lerp(1, 0.4, max(tail["brush"], beads))
     flesh = SweptTube(
-        points, radii, LEFT, underside=underside, extremity=shares**1.5 * min(span / 0.6, 1), part=tail.key
+        points, radii, LEFT, underside=underside, extremity=fractions**1.5 * min(span / 0.6, 1), part=tail.key
     )
     bones = numbered("tail", len(segments))
     blend = 0.6 * float(root.min()) * slender + 0.005
-    chain = Chain("tail", ChainType.TAIL, "spine", 0, bones, sample(joints, shares, points), flesh, blend=blend)
-    return chain.wearing(*(ornament for tip in tail.many("tip") for ornament in grow_tip(tip, flesh, trunk.girth)))
+    chain = Chain("tail", ChainType.TAIL, "spine", 0, bones, sample(joints, fractions, points), flesh, blend=blend)
+    return chain.with_ornaments(
+        *(ornament for tip in tail.many("tip") for ornament in grow_tip(tip, flesh, trunk.girth))
+    )

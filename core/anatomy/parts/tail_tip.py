@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, turned, walk
-from beastwright.core.anatomy.geometry.ornament_shapes import feathers, fin_membrane, spike, tipped
+from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, polyline, rotate_toward
+from beastwright.core.anatomy.geometry.ornament_shapes import feathers, fin_membrane, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, Ornament, SweptTube
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, UP, Floats, cross, sample, shares_along, unit
@@ -42,37 +42,48 @@ def grow_tip(tip: Part, tail: SweptTube, girth: float) -> list[Ornament]:
     elif style == "hair":
         grown = [_hair(tail, 0.3 * width, 1.1 * span)]
     elif style == "club":
-        ways = unit(turned(dorsal, LEFT, np.array([-1.5, 0, 1.5] * 2)) + along * np.repeat([[-0.2], [0.6]], 3, axis=0))
-        studs = spike(end + ways * 0.25 * width, ways, cross(ways, along), 0.75 * width, np.full(2, 0.2 * width), 0)
-        grown = [tipped(solid(_CLUB, Material.MAIN), Material.DARK_HORN, 0.2, 0.7), studs]
+        directions = unit(
+            rotate_toward(dorsal, LEFT, np.array([-1.5, 0, 1.5] * 2)) + along * np.repeat([[-0.2], [0.6]], 3, axis=0)
+        )
+        studs = spike(
+            end + directions * 0.25 * width,
+            directions,
+            cross(directions, along),
+            0.75 * width,
+            np.full(2, 0.2 * width),
+            0,
+        )
+        grown = [tinted(solid(_CLUB, Material.MAIN), Material.DARK_HORN, 0.2, 0.7), studs]
     elif style == "sting":
         barb = spike(
             end + along * 0.55 * span, along, dorsal, span, np.full(2, 0.17 * width), 1.2, Material.DARK_HORN, 5
         )
-        grown = [tipped(solid(_STING, Material.MAIN), Material.ACCENT, 0.3, 1), barb]
+        grown = [tinted(solid(_STING, Material.MAIN), Material.ACCENT, 0.3, 1), barb]
     elif style == "spade":
         grown = [solid(_SPADE, Material.ACCENT)]
     elif style == "fluke":
         reach = _FLUKE[:, :1]
         lobe = end - along * 0.2 * span + LEFT * reach * width + along * span * 0.45 * reach**1.6
         grown = [
-            *tipped(
+            *tinted(
                 SweptTube(lobe, _FLUKE[:, 1:] * span, dorsal, detail=Detail.PROMINENT), Material.ACCENT, 0, 1
             ).pair()
         ]
     elif style == "fin":
         rays = np.linspace(-1, 1, 9)
         roots = end - along * 0.25 * span + dorsal * rays[:, None] * 0.6 * tail.radii[-1, 1]
-        ways = turned(along, dorsal, rays * min(0.95 * tip["width"], 1.3))
+        directions = rotate_toward(along, dorsal, rays * min(0.95 * tip["width"], 1.3))
         grown = [
-            fin_membrane(roots, ways, span * (0.6 + 0.7 * np.abs(rays) ** 1.3), 0.02 * girth, 0.2, trail=0.45 * along)
+            fin_membrane(
+                roots, directions, span * (0.6 + 0.7 * np.abs(rays) ** 1.3), 0.02 * girth, 0.2, trail=0.45 * along
+            )
         ]
     else:
         rays = np.linspace(-1, 1, 7)
-        ways = unit(turned(along, LEFT, rays * 0.5 * tip["width"]) - dorsal * 0.22 * rays[:, None] ** 2)
-        fan = feathers(end - along * 0.3 * span, ways, dorsal, span * (1.7 - 0.3 * rays**2), 0.24 * span)
-        fan = replace(fan, across=cross(dorsal, ways)[:, None] + dorsal * 0.3 * rays[:, None, None])
-        grown = [tipped(fan, Material.MARKING, 0, 0.9)]
+        directions = unit(rotate_toward(along, LEFT, rays * 0.5 * tip["width"]) - dorsal * 0.22 * rays[:, None] ** 2)
+        fan = feathers(end - along * 0.3 * span, directions, dorsal, span * (1.7 - 0.3 * rays**2), 0.24 * span)
+        fan = replace(fan, across=cross(dorsal, directions)[:, None] + dorsal * 0.3 * rays[:, None, None])
+        grown = [tinted(fan, Material.MARKING, 0, 0.9)]
     return [replace(ornament, part=tip.key) for ornament in grown]
 
 
@@ -80,8 +91,8 @@ def _hair(tail: SweptTube, width: float, span: float) -> SweptTube:
     """Build long strands that follow the tail and then hang down."""
     line = sample(np.array([0.25, 0.5, 0.75, 1.0]), shares_along(tail.points), tail.points)
     along = unit(line[-1] - line[-2])
-    line = np.vstack([line[:-1], walk(line[-1], unit(along - UP * np.array([[0.35], [0.9], [1.8]])) * 0.55 * span)])
-    around = turned(
+    line = np.vstack([line[:-1], polyline(line[-1], unit(along - UP * np.array([[0.35], [0.9], [1.8]])) * 0.55 * span)])
+    around = rotate_toward(
         LEFT, cross(LEFT, unit(np.gradient(line, axis=0)))[None], (np.arange(5) * 0.4 + 0.5)[:, None] * np.pi
     )
     points = line + around * width * np.array([[0.1], [0.5], [0.8], [0.95], [1.0], [0.95], [0.7]])

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
-from beastwright.core.anatomy.geometry.curves import lengths, lerp, section, spaced, spread, walk
+from beastwright.core.anatomy.geometry.curves import lengths, lerp, polyline, section, spaced_parts, spread
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, SweptTube
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, UP, Floats, cross, heading, joint_shares, sample, smoothstep
 
 BONES = ("pelvis", "spine1", "spine2", "spine3", "spine4", "chest")
 _SECTIONS = ("lower", "middle", "upper")
-_SHARES = np.linspace(0, 1, 13)
+_FRACTIONS = np.linspace(0, 1, 13)
 _TOPLINE = np.array([-16, -7, 0, 3, 3, 1, -2, -4, -4, -2, 1, 3, 3]) / 100  # The back rises by these girths.
 _RIBS_AND_WAIST = np.array([0, 2, 0, -6, -9, -6, 0, 4, 6, 4, 1, -2, -4])[:, None] * (0.008, 0.011)
 _STEEPEST_BACK = 0.6  # Legs of unequal length tilt the back by at most this many radians.
@@ -28,7 +28,7 @@ LYING_SQUASH = 0.94  # A lying body's axis is this fraction of its radius above 
 class CrossSection:
     centre: Floats
     width: float
-    breadth: float
+    depth: float
     pitch: float
     segment: int
 
@@ -42,7 +42,7 @@ class CrossSection:
 
     def at(self, out: float, dorsal: float) -> Floats:
         """Return a point whose coordinates are fractions of the section's two radii."""
-        point: Floats = self.centre + LEFT * (out * self.width) + self.dorsal * (dorsal * self.breadth)
+        point: Floats = self.centre + LEFT * (out * self.width) + self.dorsal * (dorsal * self.depth)
         return point
 
 
@@ -59,21 +59,21 @@ class TorsoFrame:
     carried: float
     """Legs may attach to this fraction of the spine. Beyond it the torso rises, as a centaur's does."""
     leg_places: Floats
-    afloat: float
+    fishness: float
     """This runs from 0 for a legless body that lies along the floor to 1 for a fish, which rests on its belly."""
 
-    def station(self, share: float) -> CrossSection:
-        row = sample(share, _SHARES, self.table)
-        segment = int(np.searchsorted(self.joint_shares[1:-1], share))
+    def station(self, fraction: float) -> CrossSection:
+        row = sample(fraction, _FRACTIONS, self.table)
+        segment = int(np.searchsorted(self.joint_shares[1:-1], fraction))
         return CrossSection(row[:3], float(row[3]), float(row[4]), float(row[5]), segment)
 
-    def sections(self, shares: Floats) -> Floats:
+    def sections(self, fractions: Floats) -> Floats:
         """Interpolate the rows of `table`."""
-        return sample(shares, _SHARES, self.table)
+        return sample(fractions, _FRACTIONS, self.table)
 
-    def share_over(self, z: float) -> float:
+    def fraction_above(self, z: float) -> float:
         """Return the fraction along the spine that lies above `z`."""
-        return float(np.interp(z, np.maximum.accumulate(self.table[:, 2]), _SHARES))
+        return float(np.interp(z, np.maximum.accumulate(self.table[:, 2]), _FRACTIONS))
 
 
 @dataclass(frozen=True)
@@ -82,11 +82,11 @@ class Support:
 
     place: float
     height: float
-    room: float
+    clearance: float
     """The pair needs this length of the spine to itself."""
 
 
-def place_trunk(torso: Part, supports: Sequence[Support], tailed: bool, afloat: float) -> TorsoFrame:
+def place_torso(torso: Part, supports: Sequence[Support], tailed: bool, fishness: float) -> TorsoFrame:
     """Shape the torso and position it on its supports, which are ordered from the rear."""
     sections = [torso.one(name) for name in _SECTIONS]
     spans, girth, pairs = lengths(sections), torso["girth"], len(supports)
@@ -98,40 +98,40 @@ def place_trunk(torso: Part, supports: Sequence[Support], tailed: bool, afloat: 
     places, heights = np.array([s.place * carried for s in supports]), np.array([s.height for s in supports])
     slope = torso["posture"] if pairs == 1 else 0.0
     if pairs > 1:
-        room = float(np.mean([support.room for support in supports]))
-        span = max(span, min(room * (pairs - 1), _LONGEST_CARRIED) / carried)
-        places = spread(places, max(room / span, 0.5 * carried * (pairs == 2)), high=carried)
+        clearance = float(np.mean([support.clearance for support in supports]))
+        span = max(span, min(clearance * (pairs - 1), _LONGEST_CARRIED) / carried)
+        places = spread(places, max(clearance / span, 0.5 * carried * (pairs == 2)), high=carried)
         rise = 0.7 * (heights[-1] - heights[0]) / ((places[-1] - places[0]) * span)
         slope = math.asin(min(max(rise, -_STEEPEST_BACK / 3), _STEEPEST_BACK)) * (1 - 0.7 * rearing)
     elif not pairs and not tailed:  # The rear of the torso tapers in place of a tail.
         span *= 1.5
-        radii *= 0.2 + 0.8 * np.sin(np.minimum(_SHARES / 0.7, 1) * np.pi / 2)[:, None]
-    rising = smoothstep(carried - 0.3 + 0.22 * rearing, carried + 0.25, _SHARES)
+        radii *= 0.2 + 0.8 * np.sin(np.minimum(_FRACTIONS / 0.7, 1) * np.pi / 2)[:, None]
+    rising = smoothstep(carried - 0.3 + 0.22 * rearing, carried + 0.25, _FRACTIONS)
     if not pairs:  # A serpent rises in one long curve.
-        rising = np.maximum((_SHARES - 0.35) / 0.65, 0) ** 1.6
+        rising = np.maximum((_FRACTIONS - 0.35) / 0.65, 0) ** 1.6
     pitches = slope + max(torso["posture"] - slope, 0) * rising
-    pitches = np.minimum(pitches + torso["arch"] * (0.5 - _SHARES) * bool(pairs), _STEEPEST_PITCH)
-    centres = walk(np.zeros(3), heading((pitches[1:] + pitches[:-1]) / 2) * span / (len(_SHARES) - 1))
+    pitches = np.minimum(pitches + torso["arch"] * (0.5 - _FRACTIONS) * bool(pairs), _STEEPEST_PITCH)
+    centres = polyline(np.zeros(3), heading((pitches[1:] + pitches[:-1]) / 2) * span / (len(_FRACTIONS) - 1))
     if pairs:
         hang = np.minimum(radii[:, 1] - radii[:, 1].mean(), 0.15 * span) * _BELLY_HANG
         centres -= heading(pitches + math.pi / 2) * hang[:, None] * max(1 - float(np.ptp(radii[:, 1])) / span, 0)
         centres += UP * (_TOPLINE * girth * math.cos(min(abs(slope) + rearing, 1.5)))[:, None]
-        hips = np.interp(places, _SHARES, centres[:, 1])
+        hips = np.interp(places, _FRACTIONS, centres[:, 1])
         belly = float((centres[:, 1] - radii[:, 1]).min())
         centres += UP * max(float(np.mean(heights - hips)), 0.2 * heights.min() - belly)
     else:
-        centres += UP * LYING_SQUASH * (radii[:, 1:] + afloat * np.maximum(radii[6:9, 1].max() - radii[:, 1:], 0))
+        centres += UP * LYING_SQUASH * (radii[:, 1:] + fishness * np.maximum(radii[6:9, 1].max() - radii[:, 1:], 0))
         centres -= UP * (centres[:, 1] - LYING_SQUASH * radii[:, 1]).min()
     table = np.column_stack([centres, radii, pitches])
-    return TorsoFrame(table, joints, girth, torso["muscle"], span, carried, places, afloat)
+    return TorsoFrame(table, joints, girth, torso["muscle"], span, carried, places, fishness)
 
 
 def grow_spine(torso: Part, trunk: TorsoFrame) -> Chain:
     centres, radii, pitches = trunk.table[:, :3], trunk.table[:, 3:5], trunk.table[:, 5]
-    thirds = np.searchsorted(trunk.joint_shares[[2, 4]], _SHARES).tolist()
+    thirds = np.searchsorted(trunk.joint_shares[[2, 4]], _FRACTIONS).tolist()
     parts = tuple(torso.one(_SECTIONS[third]).key for third in thirds)
     flesh = SweptTube(centres, radii, LEFT, underside=cross(LEFT, heading(pitches)), part=parts)
-    joints = sample(trunk.joint_shares, _SHARES, centres)
+    joints = sample(trunk.joint_shares, _FRACTIONS, centres)
     masses = (*_spindle(trunk), *(_chest(trunk) if len(trunk.leg_places) else ()), *_humps(torso.many("hump"), trunk))
     return Chain("spine", ChainType.SPINE, None, 0, BONES, joints, flesh, blend=trunk.girth * 0.3, masses=masses)
 
@@ -139,18 +139,18 @@ def grow_spine(torso: Part, trunk: TorsoFrame) -> Chain:
 def _chest(trunk: TorsoFrame) -> tuple[Ellipsoid, ...]:
     """Build the withers over the shoulders, and a pair of chest muscles under them."""
     chest = trunk.station(0.88)
-    width, breadth, out = chest.width, chest.breadth, lerp(-0.04, 0.24, trunk.muscle)
+    width, depth, out = chest.width, chest.depth, lerp(-0.04, 0.24, trunk.muscle)
     upright = float(smoothstep(0.5, 1.1, chest.pitch))
     withers = Ellipsoid(
         chest.at(0, 0.55 - 0.15 * upright + out),
         chest.forward,
-        np.array([width * 1.05, width * 0.55, breadth * 0.42]),
+        np.array([width * 1.05, width * 0.55, depth * 0.42]),
         width * 0.3,
     )
     breast = Ellipsoid(
         chest.at(0.36, -0.25 - 0.25 * upright - out) + chest.forward * width * lerp(0.62, 0.15, upright),
         chest.forward,
-        np.array([width * 0.55, width * 0.5, breadth * 0.45]),
+        np.array([width * 0.55, width * 0.5, depth * 0.45]),
         width * 0.45,
     )
     return (withers, *breast.pair())
@@ -158,20 +158,20 @@ def _chest(trunk: TorsoFrame) -> tuple[Ellipsoid, ...]:
 
 def _spindle(trunk: TorsoFrame) -> list[Ellipsoid]:
     """Build one ellipsoid that smooths a fish's head, body and tail together."""
-    if not trunk.afloat:
+    if not trunk.fishness:
         return []
     middle = trunk.station(0.62)
-    radii = np.array([0.5 * trunk.span + 1.75 * trunk.girth, middle.width, 0.97 * middle.breadth]) * lerp(
-        0.6, 1, trunk.afloat
+    radii = np.array([0.5 * trunk.span + 1.75 * trunk.girth, middle.width, 0.97 * middle.depth]) * lerp(
+        0.6, 1, trunk.fishness
     )
     return [Ellipsoid(trunk.station(0.68).centre, middle.forward, radii, 0.5 * middle.width)]
 
 
 def _humps(humps: Sequence[Part], trunk: TorsoFrame) -> list[Ellipsoid]:
     masses = []
-    for hump, place in spaced(humps, 0.42):
+    for hump, place in spaced_parts(humps, 0.42):
         station = trunk.station(place)
-        size = math.sqrt(station.width * station.breadth)
+        size = math.sqrt(station.width * station.depth)
         radii = size * np.array([0.78 * hump["length"], 0.62 * hump["width"], 0.45 + 0.35 * hump["breadth"]])
         masses.append(Ellipsoid(station.at(0, 0.72), station.forward, radii, 0.4 * size, hump.key))
     return masses
@@ -179,6 +179,6 @@ def _humps(humps: Sequence[Part], trunk: TorsoFrame) -> list[Ellipsoid]:
 
 def _eased(centres: Floats, values: Floats) -> Floats:
     """Interpolate the three sections' sizes along the spine, with zero slope at the middle of each section."""
-    first, second = (smoothstep(centres[i] - 0.05, centres[i + 1] + 0.05, _SHARES)[:, None] for i in (0, 1))
+    first, second = (smoothstep(centres[i] - 0.05, centres[i + 1] + 0.05, _FRACTIONS)[:, None] for i in (0, 1))
     eased: Floats = values[0] + (values[1] - values[0]) * first + (values[2] - values[1]) * second
     return eased

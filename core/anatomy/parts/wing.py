@@ -8,8 +8,16 @@ from functools import partial
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType, numbered
-from beastwright.core.anatomy.geometry.curves import lengths, lerp, section, section_factors, spaced, turned, walk
-from beastwright.core.anatomy.geometry.ornament_shapes import feathers, spike, tipped
+from beastwright.core.anatomy.geometry.curves import (
+    lengths,
+    lerp,
+    polyline,
+    rotate_toward,
+    section,
+    section_factors,
+    spaced_parts,
+)
+from beastwright.core.anatomy.geometry.ornament_shapes import feathers, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Material, Membrane, SweptTube
 from beastwright.core.anatomy.layout.limb_clearance import LimbCandidate
 from beastwright.core.anatomy.parts.torso import CrossSection, TorsoFrame
@@ -42,8 +50,8 @@ _SHIELD = np.array(
 )
 _SHUT_BELOW = 0.45
 # To avoid intersections, a wing is raised or lowered, swung, shortened and moved along the spine.
-_GIVE = ((-0.5, 0.9), (-0.6, 0.8), (0, 0.55), (-0.25, 0.2))
-_SHUT_GIVE = 0.25  # A folded wing that would shrink by more than this is spread instead.
+_ADJUSTMENTS = ((-0.5, 0.9), (-0.6, 0.8), (0, 0.55), (-0.25, 0.2))
+_MOST_SHUT_SHRINK = 0.25  # A folded wing that would shrink by more than this is spread instead.
 
 
 @dataclass(frozen=True)
@@ -103,7 +111,7 @@ class _Plane:
         return cross(self.headward, self.outward)
 
     def toward(self, angles: Floats | float) -> Floats:
-        return turned(self.outward, self.headward, angles)
+        return rotate_toward(self.outward, self.headward, angles)
 
     def holding(self, angles: Floats) -> Floats:
         """Return the direction and hinge (segments, 2, 3) of segments at these angles."""
@@ -112,8 +120,8 @@ class _Plane:
 
 def wings(parts: Sequence[Part], trunk: TorsoFrame) -> list[LimbCandidate]:
     """Wings are numbered from the front, and later pairs are held lower."""
-    placed = enumerate(reversed(spaced(parts, 0.3, 0.15)), 1)
-    return [LimbCandidate(partial(_wing, wing, number, trunk, place), _GIVE) for number, (wing, place) in placed]
+    placed = enumerate(reversed(spaced_parts(parts, 0.3, 0.15)), 1)
+    return [LimbCandidate(partial(_wing, wing, number, trunk, place), _ADJUSTMENTS) for number, (wing, place) in placed]
 
 
 def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float) -> list[Chain]:
@@ -121,7 +129,7 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float)
     station, segments, kind = trunk.station(place), wing.many("segment"), wing.chosen("wing.style")
     count, stem, span = len(segments), f"wing{number}", _LENGTH * wing["length"] * (1 - way[2])
     plane, style = _spread_plane(wing["lift"], number, station, way), _STYLES[kind]
-    if kind == "feathered" and wing["lift"] < _SHUT_BELOW and number == 1 and way[2] < _SHUT_GIVE:
+    if kind == "feathered" and wing["lift"] < _SHUT_BELOW and number == 1 and way[2] < _MOST_SHUT_SHRINK:
         style = _SHUT
     folded_plane = _folded_plane(
         "shut" if style is _SHUT else kind, trunk, station, place, abs(way[0]) * (style is _SHUT)
@@ -130,15 +138,17 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float)
     stretch = _stretch_of_each(count)
     spans = span * lengths(segments) * np.take(style.stretches, stretch) / np.bincount(stretch)[stretch]
     seat = (0.45, 0.78) if kind == "insect" else (0.72, 0.55) if style is _SHUT else (0.5, 0.6)
-    joints = walk(station.at(*seat), plane.toward(np.take(style.spread, stretch)) * spans[:, None])
-    shares = joint_shares(spans)
-    radii = math.sqrt(trunk.girth * 0.17) * style.bone * (0.12 + 0.2 * (1 - shares[:, None]) ** 2.5) * section(wing)
-    radii *= section_factors(segments, shares, shares)
+    joints = polyline(station.at(*seat), plane.toward(np.take(style.spread, stretch)) * spans[:, None])
+    fractions = joint_shares(spans)
+    radii = math.sqrt(trunk.girth * 0.17) * style.bone * (0.12 + 0.2 * (1 - fractions[:, None]) ** 2.5) * section(wing)
+    radii *= section_factors(segments, fractions, fractions)
     folded = folded_plane.holding(np.take(style.folded, stretch))
     if kind != "insect":  # The elbow is held out far enough to clear the flank.
         gap = (1.06 + abs(way[1]) * (style is _SHUT)) * trunk.table[:, 3].max() - joints[0, 0]
         clearing = math.asin(min(max(gap / spans[stretch == 0].sum(), 0), 0.95))
-        folded[stretch == 0, 0] = turned(folded_plane.toward(style.folded[0] * (style is not _SHUT)), LEFT, clearing)
+        folded[stretch == 0, 0] = rotate_toward(
+            folded_plane.toward(style.folded[0] * (style is not _SHUT)), LEFT, clearing
+        )
     at_ease = folded if style is _SHUT else plane.holding(np.take(style.eased, stretch))
 
     ribs = []
@@ -150,21 +160,21 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float)
         trailing = segment.one("trailing")
         links = trailing.many("segment")
         rib_span = span * reaches[index] * wing["chord"] * trailing["length"] * float(lengths(links).mean())
-        link_shares = joint_shares(lengths(links))
-        bow, link_bow = (style.rib_curve * (0.3 - (at[1:] + at[:-1]) / 2) for at in (_RIB_POINTS, link_shares))
-        line = walk(joints[index + 1], plane.toward(angles[index] + bow) * rib_span / len(bow))
+        link_fractions = joint_shares(lengths(links))
+        bow, link_bow = (style.rib_curve * (0.3 - (at[1:] + at[:-1]) / 2) for at in (_RIB_POINTS, link_fractions))
+        line = polyline(joints[index + 1], plane.toward(angles[index] + bow) * rib_span / len(bow))
         rib_radii = (
             radii[-1] * (0.62 - 0.44 * _RIB_POINTS[:, None]) * section(trailing) * (0.3 if kind == "feathered" else 1)
         )
         flesh = SweptTube(
             line,
-            rib_radii * section_factors(links, link_shares, _RIB_POINTS),
+            rib_radii * section_factors(links, link_fractions, _RIB_POINTS),
             plane.normal,
             Material.MAIN,
             part=wing.key,
         )
         name = f"{stem}_trailing{index + 1}"
-        bones, rib_joints = numbered(f"{name}_", len(links)), sample(link_shares, _RIB_POINTS, line)
+        bones, rib_joints = numbered(f"{name}_", len(links)), sample(link_fractions, _RIB_POINTS, line)
         rib = Chain(f"{name}_L", ChainType.TRAILING, f"{stem}_L", index, bones, rib_joints, flesh)
         stowed = folded_plane.holding(shut[index] + link_bow)
         held = stowed if style is _SHUT else plane.holding(eased[index] + link_bow)
@@ -185,7 +195,7 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float)
     if kind == "insect":
         root = joints[0] + plane.toward(-0.7) * _RIB_POINTS[:, None] * 0.1 * span
         main = replace(main, flesh=replace(flesh, material=Material.MAIN))
-        return [main.wearing(_skin(root, ribs, -0.4, span, Material.GLASS)), *ribs]
+        return [main.with_ornaments(_skin(root, ribs, -0.4, span, Material.GLASS)), *ribs]
     axis = unit(joints[1] - joints[0])
     muscle = Ellipsoid(
         joints[0] + axis * 0.11 * span, axis, np.array([0.17 * span, size * 1.05, size * 1.05]), 0.4 * size
@@ -199,18 +209,18 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float)
     wrist, lead = float(radii[-1].mean()), plane.toward(np.array([1.5, -0.07]))
     thumb = spike(joints[-1], lead[0], lead[1], 5 * wrist, np.full(2, 0.7 * wrist), 0.8)
     skin = _skin(sample(_RIB_POINTS, shares_along(flank), flank), ribs, wing["scallop"], span, Material.MEMBRANE)
-    return [main.wearing(thumb, skin), *ribs]
+    return [main.with_ornaments(thumb, skin), *ribs]
 
 
 def _spread_plane(lift: float, number: int, station: CrossSection, way: Sequence[float]) -> _Plane:
     upright = float(smoothstep(0.3, 0.95, station.pitch))
     lift *= 0.55 ** (number - 1)
     dihedral = min(lerp(lift + 0.05, 0.02 + 0.35 * (number - 1), upright) + way[0], 1.3)
-    outward = turned(LEFT, station.dorsal, dihedral)
+    outward = rotate_toward(LEFT, station.dorsal, dihedral)
     pitch = lerp(station.pitch, 1.3, 0.3)
     plane = _Plane(outward, square_to(np.array([0, math.sin(pitch), math.cos(pitch)]), outward))
-    turn = lerp(-0.2, 0.7 * lift + 0.12, upright) - 0.3 * (number - 1) + way[1]
-    return _Plane(*plane.toward(np.array([turn, turn + math.pi / 2])))
+    angle = lerp(-0.2, 0.7 * lift + 0.12, upright) - 0.3 * (number - 1) + way[1]
+    return _Plane(*plane.toward(np.array([angle, angle + math.pi / 2])))
 
 
 def _folded_plane(kind: str, trunk: TorsoFrame, station: CrossSection, place: float, out: float) -> _Plane:
@@ -240,13 +250,13 @@ def _feathered(
     dressed = []
     for index, rib in enumerate(ribs):
         before, width = max(index - 1, 0), float(spans[index]) * lerp(0.135, 0.09, scallop)
-        turn, along = angles[before] - angles[index], joints[index] - joints[index + 1]
+        angle, along = angles[before] - angles[index], joints[index] - joints[index + 1]
         along = along * ((0.4 if index else 0.1) if shut else 1)  # Longer offsets would stand above the back.
-        count = min(max(round((float(length(along)) + abs(turn) * spans[index] * 0.8) / (1.35 * width)), 1), 6)
+        count = min(max(round((float(length(along)) + abs(angle) * spans[index] * 0.8) / (1.35 * width)), 1), 6)
         back = np.arange(count) / count
-        roots, toward = joints[index + 1] + along * back[:, None], plane.toward(angles[index] + turn * back)
+        roots, toward = joints[index + 1] + along * back[:, None], plane.toward(angles[index] + angle * back)
         sizes = 1.04 * (spans[index] + (spans[before] - spans[index]) * back)
-        flight = tipped(feathers(roots, toward, plane.normal, sizes, width), Material.MARKING, 0.3, 1)
+        flight = tinted(feathers(roots, toward, plane.normal, sizes, width), Material.MARKING, 0.3, 1)
         coverts = feathers(roots, toward, plane.normal, 0.55 * sizes, 1.05 * width)
         coverts = replace(
             coverts,
@@ -254,7 +264,7 @@ def _feathered(
             tint=Material.BELLY,
             tinting=np.array([0, 0, 0.15, 0.5]),
         )
-        dressed.append(rib.wearing(flight) if shut else rib.wearing(flight, coverts))
+        dressed.append(rib.with_ornaments(flight) if shut else rib.with_ornaments(flight, coverts))
     if shut:  # One smooth shape from the wrist covers the fold.
         index = min(1, len(ribs) - 1)
         toward, size = plane.toward(angles[index]), float(spans[-1])
@@ -262,8 +272,8 @@ def _feathered(
         shield = SweptTube(
             line + plane.normal * 0.025 * size, _SHIELD[:, 1:3] * size, cross(toward, plane.normal), Material.MAIN
         )
-        dressed[index] = dressed[index].wearing(
-            tipped(replace(shield, detail=Detail.PROMINENT), Material.MARKING, 0.12, 0.5)
+        dressed[index] = dressed[index].with_ornaments(
+            tinted(replace(shield, detail=Detail.PROMINENT), Material.MARKING, 0.12, 0.5)
         )
     return dressed
 

@@ -145,18 +145,16 @@ ASPECTS = (
 )
 CHIEF = 16
 """This many descriptors, from the first, are shown in charts."""
-COLUMNS = {aspect.key: column for column, aspect in enumerate(ASPECTS)}
-WEIGHTS = np.array([aspect.weight for aspect in ASPECTS], np.float32)
+COLUMNS = {descriptor.key: column for column, descriptor in enumerate(ASPECTS)}
+WEIGHTS = np.array([descriptor.weight for descriptor in ASPECTS], np.float32)
 
 
 def feature_vector(root: Part) -> Floats:
-    return np.array([aspect.read(root) for aspect in ASPECTS], np.float32)
+    return np.array([descriptor.read(root) for descriptor in ASPECTS], np.float32)
 
 
-def coat_colours(portraits: Floats) -> Floats:
+def coat_colours(features: Floats) -> Floats:
     """Return the main coat colours (n, 3) in OKLab."""
     low, high = GENES["coat.main.lightness"].usual
-    lightness, red, yellow = portraits[
-        :, [COLUMNS[key] for key in ("coat.main.lightness", "coat.red", "coat.yellow")]
-    ].T
+    lightness, red, yellow = features[:, [COLUMNS[key] for key in ("coat.main.lightness", "coat.red", "coat.yellow")]].T
     return np.column_stack([low + (high - low) * lightness, red, yellow])

@@ -20,11 +20,11 @@ class Contribution(NamedTuple):
 
 def contributions(child: Part, parents: Sequence[Part]) -> list[Contribution]:
     """Any parents after the first two have only given locked parts."""
-    shares = []
+    fractions = []
     for kind in CREATURE.parts:
         own = child.many(kind.name)
         if own and (whole := [parent.many(kind.name) == own for parent in parents]).count(True) == 1:
-            shares.append(Contribution(kind.label, tuple(map(float, whole))))
+            fractions.append(Contribution(kind.label, tuple(map(float, whole))))
         elif genes := list(_genes(kind, own)):
             theirs = [defaultdict[str, list[float]](list) for _ in parents]
             for values, parent in zip(theirs, parents, strict=True):
@@ -33,8 +33,8 @@ def contributions(child: Part, parents: Sequence[Part]) -> list[Contribution]:
             sources = np.array([_sources(value, [values[key] for values in theirs]) for key, value in genes])
             votes = sources[sources.sum(axis=1) < 1.5].sum(axis=0) + 1e-12
             split = sources.any(axis=1).mean() * votes / votes.sum()
-            shares.append(Contribution(kind.label, tuple(split.round(6).tolist())))
-    return shares
+            fractions.append(Contribution(kind.label, tuple(split.round(6).tolist())))
+    return fractions
 
 
 def _sources(value: float, theirs: list[list[float]]) -> list[float]:

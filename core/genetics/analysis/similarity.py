@@ -10,9 +10,9 @@ from beastwright.core.colour import from_oklch
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import Floats, length
 
-_TWINS = 1.3  # Shapes that are closer than this are duplicates whatever their colours.
+_SAME_SHAPE = 1.3  # Shapes that are closer than this are duplicates whatever their colours.
 _COLOUR = slice(0, 3)
-_LOOKALIKES = 1.9  # Shapes that are closer than this are duplicates if their colours are also close.
+_SIMILAR_SHAPE = 1.9  # Shapes that are closer than this are duplicates if their colours are also close.
 
 
 def looks(root: Part) -> Floats:
@@ -39,4 +39,4 @@ def looks(root: Part) -> Floats:
 def has_near_duplicate(look: Floats, others: Sequence[Floats]) -> bool:
     gaps = np.array(others).reshape(-1, len(look)) - look
     shapes, colours = length(gaps[:, _COLOUR.stop :]), length(gaps[:, _COLOUR])
-    return bool(((shapes < _TWINS) | ((shapes < _LOOKALIKES) & (colours < 1))).any())
+    return bool(((shapes < _SAME_SHAPE) | ((shapes < _SIMILAR_SHAPE) & (colours < 1))).any())

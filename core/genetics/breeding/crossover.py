@@ -16,10 +16,10 @@ from beastwright.core.genetics.schema import CREATURE, LEG_STYLE
 
 LINKAGE = 0.85
 """This fraction of a body part's genes comes from that part's main parent."""
-_LINGERING = 0.32  # In a morph, an unpaired part disappears when its genome's weight falls to this.
+_VANISHING_WEIGHT = 0.32  # In a morph, an unpaired part disappears when its genome's weight falls to this.
 _STRUCTURAL = ("leg", "arm", "finger", "segment", "shell")  # These switch at half way and never shrink.
-_TURNS = {"head": 0.38, "tail": 0.56, "coat": 0.62}
-_FAINTEST = 0.55  # A part shrinks to this fraction of its size before it disappears.
+_SWITCH_POINTS = {"head": 0.38, "tail": 0.56, "coat": 0.62}
+_SMALLEST = 0.55  # A part shrinks to this fraction of its size before it disappears.
 
 
 @dataclass(frozen=True)
@@ -46,56 +46,56 @@ def crossover(first: Part, second: Part, rng: Generator) -> Part:
     return Part(_crossing(0.5, rng).values(CREATURE, first, second), parts)
 
 
-def blend(first: Part, second: Part, shares: Mapping[str, float]) -> Part:
+def blend(first: Part, second: Part, fractions: Mapping[str, float]) -> Part:
     """Interpolate from `first` to `second`, with a fraction for each body part by name.
 
     Past half way, a part has the second genome's structure. The size uses the torso's fraction.
     """
     parts = {
-        kind.name: _mix_list(kind, first.parts[kind.name], second.parts[kind.name], _blending(shares[kind.name]))
+        kind.name: _mix_list(kind, first.parts[kind.name], second.parts[kind.name], _blending(fractions[kind.name]))
         for kind in CREATURE.parts
     }
-    return Part(_blending(shares["torso"]).values(CREATURE, first, second), parts)
+    return Part(_blending(fractions["torso"]).values(CREATURE, first, second), parts)
 
 
-def morph(first: Part, second: Part, share: float) -> Part:
+def morph(first: Part, second: Part, fraction: float) -> Part:
     """Interpolate the whole genome from `first` to `second`.
 
     So that the middle is a hybrid, styles change over at different points, and most parts that only
     one of them has shrink and linger past half way.
     """
 
-    def presence(kind: PartType, its: bool) -> float:
-        weight = share if its else 1 - share
+    def presence(kind: PartType, is_second: bool) -> float:
+        weight = fraction if is_second else 1 - fraction
         if kind.name in _STRUCTURAL:
-            return float((share > 0.5) == its)
-        return max((weight - _LINGERING) / (1 - _LINGERING), 0)
+            return float((fraction > 0.5) == is_second)
+        return max((weight - _VANISHING_WEIGHT) / (1 - _VANISHING_WEIGHT), 0)
 
-    return _mix_list(CREATURE, [first], [second], replace(_blending(share, _TURNS), presence=presence))[0]
+    return _mix_list(CREATURE, [first], [second], replace(_blending(fraction, _SWITCH_POINTS), presence=presence))[0]
 
 
-def between_colours(first: Part, second: Part, share: float) -> Part:
+def interpolate_colour(first: Part, second: Part, fraction: float) -> Part:
     colour = next(kind for kind in CREATURE.walk() if kind.linked)
-    return Part(_blending(share).values(colour, first, second), {})
+    return Part(_blending(fraction).values(colour, first, second), {})
 
 
-def _blending(share: float, turns: Mapping[str, float] | None = None) -> _Rule:
+def _blending(fraction: float, switch_points: Mapping[str, float] | None = None) -> _Rule:
     """`switch_points` has the fractions at which some body parts change style. The others change at 0.5."""
 
     def values(kind: PartType, one: Part, other: Part) -> dict[str, float]:
-        shares = dict.fromkeys(one.values, share)
-        if "hue" in shares:  # A grey's hue is arbitrary, so hues are weighted by chroma.
-            vivid = share * (other["chroma"] + 1e-6)
-            shares["hue"] = vivid / (vivid + (1 - share) * (one["chroma"] + 1e-6))
-        turned = share > (turns or {}).get(kind.key.partition(".")[0], 0.5)
+        fractions = dict.fromkeys(one.values, fraction)
+        if "hue" in fractions:  # A grey's hue is arbitrary, so hues are weighted by chroma.
+            vivid = fraction * (other["chroma"] + 1e-6)
+            fractions["hue"] = vivid / (vivid + (1 - fraction) * (one["chroma"] + 1e-6))
+        switched = fraction > (switch_points or {}).get(kind.key.partition(".")[0], 0.5)
         return {
-            gene.name: (other if turned else one)[gene.name]
+            gene.name: (other if switched else one)[gene.name]
             if gene.whole
-            else _between(gene, one[gene.name], other[gene.name], shares[gene.name])
+            else _between(gene, one[gene.name], other[gene.name], fractions[gene.name])
             for gene in kind.genes
         }
 
-    return _Rule(values, lambda _, its: float((share > 0.5) == its))
+    return _Rule(values, lambda _, is_second: float((fraction > 0.5) == is_second))
 
 
 def _crossing(chance_of_second: float, rng: Generator) -> _Rule:
@@ -113,16 +113,16 @@ def _crossing(chance_of_second: float, rng: Generator) -> _Rule:
             mixed["style"] = (other if chance_of_second > 0.5 else one)["style"]
         return mixed
 
-    return _Rule(values, lambda _, its: float(draw() == its))
+    return _Rule(values, lambda _, is_second: float(draw() == is_second))
 
 
-def _between(gene: Gene, one: float, other: float, share: float) -> float:
+def _between(gene: Gene, one: float, other: float, fraction: float) -> float:
     if gene.wraps:
         turn = gene.limits[1]
-        return (one + math.remainder(other - one, turn) * share) % turn
+        return (one + math.remainder(other - one, turn) * fraction) % turn
     if gene.by_ratio:
-        return one * math.pow(other / one, share)
-    return one + (other - one) * share
+        return one * math.pow(other / one, fraction)
+    return one + (other - one) * fraction
 
 
 def _gene_count(part: Part) -> int:
@@ -143,9 +143,9 @@ def _mix_list(kind: PartType, ones: Sequence[Part], others: Sequence[Part], rule
 def _faded(kind: PartType, part: Part, presence: float) -> Part:
     if presence == 1:
         return part
-    share = _FAINTEST + (1 - _FAINTEST) * presence
+    fraction = _SMALLEST + (1 - _SMALLEST) * presence
     sizes = [gene for gene in kind.genes if gene.name in ("width", "length", "breadth")]
-    return part.with_values(**{gene.name: max(part[gene.name] * share, gene.limits[0]) for gene in sizes})
+    return part.with_values(**{gene.name: max(part[gene.name] * fraction, gene.limits[0]) for gene in sizes})
 
 
 def _pair_off(kind: PartType, ones: Sequence[Part], others: Sequence[Part]) -> list[tuple[Part | None, Part | None]]:

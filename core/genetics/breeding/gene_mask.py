@@ -49,9 +49,9 @@ class GeneMask:
         """Return each masked gene's normalised value, averaged over the parts that have it."""
         found = defaultdict[str, list[float]](list)
         for gene, value in self.values(root):
-            share = gene.share(value)
-            found[gene.key].append(abs(2 * share - 1) if gene.wraps else share)
-        return {key: fmean(shares) for key, shares in found.items()}
+            fraction = gene.share(value)
+            found[gene.key].append(abs(2 * fraction - 1) if gene.wraps else fraction)
+        return {key: fmean(fractions) for key, fractions in found.items()}
 
     def applied(self, base: Part, changed: Part, ranges: Ranges) -> Part:
         """Return `base` with the masked genes taken from `changed` and rounded to their steps."""

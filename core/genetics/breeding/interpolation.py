@@ -12,9 +12,11 @@ from beastwright.core.genetics.sampling.name_generator import NameGenerator
 SIDE = 5
 
 
-def interpolate(first: Creature, second: Creature, share: float, rng: Generator, taken: Iterable[str] = ()) -> Creature:
+def interpolate(
+    first: Creature, second: Creature, fraction: float, rng: Generator, taken: Iterable[str] = ()
+) -> Creature:
     name = NameGenerator(taken).name(rng, (first.name, second.name))
-    return Creature.child_of((first, second), name, validated(morph(first.genome.root, second.genome.root, share)))
+    return Creature.child_of((first, second), name, validated(morph(first.genome.root, second.genome.root, fraction)))
 
 
 def bilinear_grid(corners: Sequence[Creature], rng: Generator, taken: Iterable[str] = ()) -> Iterator[Creature]:

@@ -15,7 +15,7 @@ _KINDS = {kind.key: kind for kind in CREATURE.walk()}
 _INNER = (*_KINDS["head"].parts, _KINDS["torso.hump"])
 LOCKABLE = {kind.key: kind.label for kind in CREATURE.parts} | {SIZE: "Size"} | {k.key: k.label for k in _INNER}
 """This maps the keys of lockable parts to their labels. Nested parts come last."""
-_SPARED_LAST = ("tentacle", "wing", "arm", "fin", "leg", "tail")
+_REMOVAL_ORDER = ("tentacle", "wing", "arm", "fin", "leg", "tail")
 
 
 def lock_key(word: str) -> str:
@@ -40,7 +40,7 @@ def locked(root: Part, locks: Locks) -> Part:
     """Copy in the locked parts. Unlocked limbs are removed if the result has too many joints."""
     for key in sorted(locks):
         root = with_part_from(root, locks[key], key)
-    for name in _SPARED_LAST:
+    for name in _REMOVAL_ORDER:
         while locks and name not in locks and root.many(name) and joint_count(root) > MAX_JOINTS:
             root = root.with_parts(**{name: root.many(name)[:-1]})
     if locks and joint_count(root) > MAX_JOINTS:
@@ -49,11 +49,11 @@ def locked(root: Part, locks: Locks) -> Part:
 
 
 def free_genes(root: Part, locks: Iterable[str]) -> int:
-    held = set(locks)
+    locked_keys = set(locks)
 
     def count(kind: PartType, part: Part) -> int:
-        own = 0 if (f"{kind.key}.*" if kind.key else SIZE) in held else len(part.values)
-        inner = [each for each in kind.parts if each.key not in held]
+        own = 0 if (f"{kind.key}.*" if kind.key else SIZE) in locked_keys else len(part.values)
+        inner = [each for each in kind.parts if each.key not in locked_keys]
         return own + sum(1 + sum(count(each, item) for item in part.many(each.name)) for each in inner)
 
     return count(CREATURE, root)

@@ -65,17 +65,17 @@ class _Variation(ABC):
         """Add a part. It is a copy of a sibling if there is one, so that new limbs suit the body."""
         index = int(self.rng.integers(len(items))) if items else 0
         if not items:
-            new = _Roll(self.ranges, self.rng, wildness=self._novelty()).part(kind, default_part(kind))
+            new = _Resampling(self.ranges, self.rng, wildness=self._novelty()).part(kind, default_part(kind))
             if LEG_STYLE in kind.genes:
                 new = new.with_values(style=self._any(LEG_STYLE))
         elif kind.placed:
             low, high = self.ranges.of(GENES[f"{kind.key}.place"])
             taken = sorted(min(max(item["place"], low), high) for item in items)
-            place = roomiest_place(taken, low, high)
+            place = widest_gap(taken, low, high)
             new = items[index].with_values(place=min(max(round(place, _DECIMALS), low), high))
         else:
             new = items[index]
-        items.insert(index, _Roll(self.ranges, self.rng, wildness=None).part(kind, new))
+        items.insert(index, _Resampling(self.ranges, self.rng, wildness=None).part(kind, new))
 
     def _novelty(self) -> float:
         return 0.3
@@ -126,11 +126,11 @@ class _Mutation(_Variation):
             return self._inside(gene, value) if closed else value
         if gene.choices:
             return self._any(gene)
-        way = 1 if self.rng.random() < 0.5 else -1
+        direction = 1 if self.rng.random() < 0.5 else -1
         if gene.whole:
             resisted = value == gene.usual[0] and not bound and self.rng.random() >= gene.novelty
-            return self._inside(gene, value if resisted else value + way)
-        return self._nudged(gene, value, way * self.steps.reach * self.rng.uniform(*MUTATION_STEPS))
+            return self._inside(gene, value if resisted else value + direction)
+        return self._nudged(gene, value, direction * self.steps.reach * self.rng.uniform(*MUTATION_STEPS))
 
 
 @dataclass(frozen=True)
@@ -152,7 +152,7 @@ class _DirectedMutation(_Variation):
 
 
 @dataclass(frozen=True)
-class _Roll(_Variation):
+class _Resampling(_Variation):
     wildness: float | None
     """With None, only the values that are out of range change."""
 
@@ -172,7 +172,7 @@ class _Roll(_Variation):
         return max(0.3, self.wildness or 0)
 
 
-def roomiest_place(taken: Sequence[float], low: float, high: float) -> float:
+def widest_gap(taken: Sequence[float], low: float, high: float) -> float:
     """Return the position from `low` to `high` that is furthest from the ascending positions in `taken`."""
     gaps = [((end - start) / 2, (start + end) / 2) for start, end in pairwise(taken)]
     return max([(taken[0] - low, low), (high - taken[-1], high), *gaps])[1]
@@ -199,12 +199,12 @@ def boosted(chance: float, steps: MutationStrength, needed: float) -> tuple[floa
 
 
 def directed_mutation(
-    root: Part, ways: Mapping[str, float], ranges: Ranges, rng: Generator, steps: MutationStrength
+    root: Part, directions: Mapping[str, float], ranges: Ranges, rng: Generator, steps: MutationStrength
 ) -> Part:
     """Mutate just these genes, each up (1) or down (-1)."""
     moves = {
-        key: way * steps.reach * rng.uniform(*MUTATION_STEPS)
-        for key, way in ways.items()
+        key: direction * steps.reach * rng.uniform(*MUTATION_STEPS)
+        for key, direction in directions.items()
         if not GENES[key].whole or rng.random() < steps.rebuilding
     }
     return _DirectedMutation(ranges, rng, moves).part(CREATURE, root)
@@ -212,19 +212,19 @@ def directed_mutation(
 
 def vary(root: Part, wildness: float, ranges: Ranges, rng: Generator) -> Part:
     """Vary every gene within the ranges: slightly at wildness 0, and anywhere in them at 1."""
-    return _Roll(ranges, rng, wildness).part(CREATURE, root)
+    return _Resampling(ranges, rng, wildness).part(CREATURE, root)
 
 
 def within_joint_limit(root: Part, ranges: Ranges, rng: Generator) -> Part:
     """Lower the counts toward their minimums until the skeleton fits the limit."""
-    share = 1.0
+    fraction = 1.0
     while joint_count(root) > MAX_JOINTS:
-        if share == 0:
+        if fraction == 0:
             raise GeneError(
                 f"The ranges ask for more than the limit of {MAX_JOINTS:,} joints. Lower some minimum counts."
             )
-        share = share * 0.8 if share > 0.02 else 0
+        fraction = fraction * 0.8 if fraction > 0.02 else 0
         spans = {gene.key: ranges.of(gene) for gene in GENES.values() if gene.name == "count"}
-        lowered = {key: (low, low + int((high - low) * share)) for key, (low, high) in spans.items()}
-        root = _Roll(replace(ranges, bounds={**ranges.bounds, **lowered}), rng, None).part(CREATURE, root)
+        lowered = {key: (low, low + int((high - low) * fraction)) for key, (low, high) in spans.items()}
+        root = _Resampling(replace(ranges, bounds={**ranges.bounds, **lowered}), rng, None).part(CREATURE, root)
     return root

@@ -26,7 +26,7 @@ DEFAULT_COUNT = 25
 DEFAULT_MUTATION = 10.0
 DEFAULT_WILDNESS = 0.3
 _NEW_COAT = 3.4  # The chance of a new coat is this times the wildness.
-_SECOND_THOUGHTS = 4  # An archetype is sampled up to this many times to avoid a near duplicate.
+_RESAMPLES = 4  # An archetype is sampled up to this many times to avoid a near duplicate.
 
 
 def generate(
@@ -47,14 +47,14 @@ def generate(
     check_range("wildness", wildness, 0, 1)
     bounds = ranges or Ranges()
     naming, name_generator = rng.spawn(1)[0], NameGenerator(taken)
-    stock, recent = ArchetypeSampler(bounds, wildness, rng), deque[Floats](maxlen=DEFAULT_COUNT - 1)
+    sampler, recent = ArchetypeSampler(bounds, wildness, rng), deque[Floats](maxlen=DEFAULT_COUNT - 1)
     only = None if archetype is None else load_archetype(archetype).genome.root
     coat_sampler, new_coat_chance = CoatSampler(rng), wildness * (1 if only else _NEW_COAT)
 
     def roll() -> Creature:
-        main = only or stock.next_archetype()
-        for _ in range(_SECOND_THOUGHTS):
-            root = vary(coat_sampler.recoated(only or stock.chimera(main), new_coat_chance), wildness, bounds, rng)
+        main = only or sampler.next_archetype()
+        for _ in range(_RESAMPLES):
+            root = vary(coat_sampler.recoated(only or sampler.hybrid(main), new_coat_chance), wildness, bounds, rng)
             look = looks(root)
             if only or not has_near_duplicate(look, recent):
                 break
@@ -79,8 +79,8 @@ def breed(
 
     `mutation` is the percent chance that each gene changes. `locks` has the creature to take each of some parts from.
     """
-    held = {lock_key(part): donor for part, donor in (locks or {}).items()}
-    return iter(BreedingRun(parents, rng, count, mutation, ranges or Ranges(), taken, steps, held))
+    donors = {lock_key(part): donor for part, donor in (locks or {}).items()}
+    return iter(BreedingRun(parents, rng, count, mutation, ranges or Ranges(), taken, steps, donors))
 
 
 @dataclass(eq=False)

@@ -43,41 +43,45 @@ class Breeder:
         if self.steps not in STEPS:
             raise BeastwrightError(f"There are no steps called {quoted(self.steps)}. Use one of {', '.join(STEPS)}.")
 
-    def children(self, rng: Generator, share: float = 1.0, blending: float = 0.0) -> Iterator[Child]:
+    def children(self, rng: Generator, fraction: float = 1.0, blending: float = 0.0) -> Iterator[Child]:
         """Yield children endlessly, each from a pair of parents or the only one, at a fraction of the mutation rate.
 
         `blending` is the chance that a child is interpolated between its parents instead of crossed over.
         """
         count = len(self.parents)
-        deck = [*range(count), *(FAVOUR - 1) * list(self.favourites)]
-        for first in shuffle_bag(deck, rng):
+        bag = [*range(count), *(FAVOUR - 1) * list(self.favourites)]
+        for first in shuffle_bag(bag, rng):
             pair, root = [first], self.parents[first]
             if count > 1:
-                others = sorted((other for other in deck if other != first), key=lambda other: (other - first) % count)
+                others = sorted((other for other in bag if other != first), key=lambda other: (other - first) % count)
                 pair.append(others[int(rng.integers(1, len(others) + 1)) - 1])
                 other = self.parents[pair[1]]
                 root = (
                     _between(root, other, rng) if blending and rng.random() < blending else crossover(root, other, rng)
                 )
-            chance, steps = share * self.chance, STEPS[self.steps]
+            chance, steps = fraction * self.chance, STEPS[self.steps]
             if self.locks and chance:
                 chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (free_genes(root, self.locks) + 1))
-            yield Child(self._lawful(mutate(root, chance, self.ranges, rng, steps), rng), tuple(pair))
+            yield Child(self._constrained(mutate(root, chance, self.ranges, rng, steps), rng), tuple(pair))
 
     def can_change(self, root: Part, key: str) -> bool:
         """Return whether a gene is unlocked, and the creature has a part for it to act on."""
         path = key.split(".")[:-1]
-        held = {".".join(path[:end]) for end in range(1, len(path) + 1)} | {".".join([*path, "*"]) if path else SIZE}
-        return not held & self.locks.keys() and bool(parts_at(root, path[: -1 if key.endswith(".count") else None]))
+        locked_keys = {".".join(path[:end]) for end in range(1, len(path) + 1)} | {
+            ".".join([*path, "*"]) if path else SIZE
+        }
+        return not locked_keys & self.locks.keys() and bool(
+            parts_at(root, path[: -1 if key.endswith(".count") else None])
+        )
 
-    def aimed(self, root: Part, ways: Mapping[str, float], rng: Generator) -> Part:
-        return self._lawful(directed_mutation(root, ways, self.ranges, rng, STEPS[self.steps]), rng)
+    def aimed(self, root: Part, directions: Mapping[str, float], rng: Generator) -> Part:
+        return self._constrained(directed_mutation(root, directions, self.ranges, rng, STEPS[self.steps]), rng)
 
-    def _lawful(self, root: Part, rng: Generator) -> Part:
+    def _constrained(self, root: Part, rng: Generator) -> Part:
         return locked(within_joint_limit(root, self.ranges, rng), self.locks)
 
 
 def _between(first: Part, second: Part, rng: Generator) -> Part:
     """Interpolate each part by a random fraction. The coat comes whole from one parent, as mixed colours are dull."""
-    shares = {kind.name: rng.uniform(0.2, 0.8) for kind in CREATURE.parts}
-    return blend(first, second, shares).with_parts(coat=(first, second)[shares["coat"] > 0.5].many("coat"))
+    fractions = {kind.name: rng.uniform(0.2, 0.8) for kind in CREATURE.parts}
+    return blend(first, second, fractions).with_parts(coat=(first, second)[fractions["coat"] > 0.5].many("coat"))

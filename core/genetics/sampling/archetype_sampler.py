@@ -16,18 +16,18 @@ from beastwright.core.genetics.sampling.archetypes import archetype_names, load_
 from beastwright.core.genetics.sampling.feature_presets import Feature, body_type, features
 from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
 
-_STYLE_DECK = 12
+_STYLE_BAG = 12
 # Times the wildness, these are the chances of a part from the second archetype, and of each added feature.
-_BORROWING = {"head": 1.9, "neck": 0.7, "tail": 1.2}
+_BORROW_CHANCES = {"head": 1.9, "neck": 0.7, "tail": 1.2}
 _FEATURE_CHANCES = (3.4, 2.2)
 _FEATURES_REMEMBERED = 36  # This many recent features are not used again, so a grid seldom shows one twice.
-_ARCHETYPES_REMEMBERED, _PATIENCE = 24, 4
+_ARCHETYPES_REMEMBERED, _MOST_DRAWS = 24, 4
 _FACE_EMPHASIS = 1.12
 _LONGEST_MUZZLE = 1.25  # This is the limit unless the body's own muzzle is longer.
 _USUAL_HEAD = 0.26  # This is a head's size times its bulk, in torso lengths.
 _HEAD_LENGTHS = (0.62, 0.82)  # These bound a head's size times its length, in torso lengths.
 # Each body type has the types that it may be blended with, and the parts that it may take from them.
-_KIN = {
+_COMPATIBLE = {
     "beast": ({"beast", "hulk", "low", "strider"}, ("head", "neck", "tail")),
     "hulk": ({"beast", "hulk", "low", "strider"}, ("head", "tail")),
     "low": ({"beast", "hulk", "low", "strider", "serpent", "squat"}, ("head", "neck")),
@@ -44,30 +44,34 @@ _KIN = {
 class ArchetypeSampler:
     def __init__(self, ranges: Ranges, wildness: float, rng: Generator) -> None:
         self._ranges, self._wildness, self._rng = ranges, wildness, rng
-        self._mains, self._partners = self._archetypes(), self._deal_roots()
+        self._mains, self._partners = self._archetypes(), self._shuffled_roots()
         self._shown: deque[Part] = deque(maxlen=_ARCHETYPES_REMEMBERED)
-        self._spent: deque[Feature] = deque(maxlen=_FEATURES_REMEMBERED)
+        self._recent_features: deque[Feature] = deque(maxlen=_FEATURES_REMEMBERED)
 
     def next_archetype(self) -> Part:
         return next(self._mains)
 
-    def chimera(self, main: Part) -> Part:
+    def hybrid(self, main: Part) -> Part:
         """Blend `main` with a second archetype, take some whole parts from that one, and add some features."""
-        rng, build, bold = self._rng, body_type(main), self._rng.random() < boldness(self._wildness) ** 0.5
-        kin, lent = _KIN[build]
-        partner = next(other for other in self._partners if other is not main and (bold or body_type(other) in kin))
-        shares = dict.fromkeys(main.parts, rng.uniform(0.3, 1) * min(0.45, self._wildness) * (1 if lent else 0.5))
-        shares["coat"] = 0.0
-        for name, chance in _BORROWING.items():
+        rng, body_kind, bold = self._rng, body_type(main), self._rng.random() < boldness(self._wildness) ** 0.5
+        compatible, borrowable = _COMPATIBLE[body_kind]
+        partner = next(
+            other for other in self._partners if other is not main and (bold or body_type(other) in compatible)
+        )
+        fractions = dict.fromkeys(
+            main.parts, rng.uniform(0.3, 1) * min(0.45, self._wildness) * (1 if borrowable else 0.5)
+        )
+        fractions["coat"] = 0.0
+        for name, chance in _BORROW_CHANCES.items():
             stubby = name == "neck" and partner.one("neck")["length"] < 0.6 * main.one("neck")["length"]
             if (
-                (bold or (name in lent and not stubby))
+                (bold or (name in borrowable and not stubby))
                 and partner.many(name)
                 and rng.random() < chance * self._wildness
             ):
-                shares[name] = rng.uniform(0.75, 1)
-        root = blend(main, partner, shares)
-        if "head" in lent:
+                fractions[name] = rng.uniform(0.75, 1)
+        root = blend(main, partner, fractions)
+        if "head" in borrowable:
             root = root.with_parts(head=(_fitted(root.one("head"), main.one("head"), root.one("torso")["girth"]),))
 
         free = {"head", "tail"} if root.many("tail") else {"head"}
@@ -75,42 +79,48 @@ class ArchetypeSampler:
             free.add("back")
         bald = not any(root.one("head").many(name) for name in ("horn", "plume", "tusk", "mandible"))
         for chance, sites in zip(_FEATURE_CHANCES, ({"head"} if bald else free, free), strict=True):
-            if rng.random() < chance * self._wildness and (feature := self._feature(None if bold else build, sites)):
+            if rng.random() < chance * self._wildness and (
+                feature := self._feature(None if bold else body_kind, sites)
+            ):
                 root = feature.on(root)
                 free.remove(feature.site)
         return root
 
-    def _feature(self, build: str | None, sites: set[str]) -> Feature | None:
+    def _feature(self, body_kind: str | None, sites: set[str]) -> Feature | None:
         """Choose a feature for one of these sites. It must suit the body type, if one is given."""
-        suitable = [each for each in features() if each.site in sites and (build is None or build in each.suits)]
-        choices = [each for each in suitable if each not in self._spent]
-        if not choices and "head" in sites and build not in ("bug", "spider"):  # A repeat is better than no feature.
-            choices = [each for each in self._spent if each in suitable and each.site == "head"][:1]
+        suitable = [
+            each for each in features() if each.site in sites and (body_kind is None or body_kind in each.suits)
+        ]
+        choices = [each for each in suitable if each not in self._recent_features]
+        if (
+            not choices and "head" in sites and body_kind not in ("bug", "spider")
+        ):  # A repeat is better than no feature.
+            choices = [each for each in self._recent_features if each in suitable and each.site == "head"][:1]
         if not choices:
             return None
-        self._spent.append(choices[self._rng.integers(len(choices))])
-        return self._spent[-1]
+        self._recent_features.append(choices[self._rng.integers(len(choices))])
+        return self._recent_features[-1]
 
-    def _deal_roots(self, *styles: int) -> Iterator[Part]:
+    def _shuffled_roots(self, *styles: int) -> Iterator[Part]:
         roots = [load_archetype(name).genome.root for name in archetype_names()]
         yield from shuffle_bag([root for root in roots if not styles or _usual_style(root) in styles], self._rng)
 
     def _archetypes(self) -> Iterator[Part]:
         """Draw a leg style and then an archetype that has it. Legless archetypes appear at their natural rate."""
-        edges, everyone = np.cumsum(self._ranges.chances())[:-1], self._deal_roots()
-        decks = [self._deal_roots(style) for style in range(len(edges) + 1)]
+        edges, everyone = np.cumsum(self._ranges.chances())[:-1], self._shuffled_roots()
+        bags = [self._shuffled_roots(style) for style in range(len(edges) + 1)]
         while True:
-            draws = (self._rng.permutation(_STYLE_DECK) + self._rng.random()) / _STYLE_DECK
+            draws = (self._rng.permutation(_STYLE_BAG) + self._rng.random()) / _STYLE_BAG
             for style in np.searchsorted(edges, draws, side="right").tolist():
                 turn = next(everyone)
-                yield self._unseen(decks[style]) if turn.many("leg") else turn
+                yield self._unseen(bags[style]) if turn.many("leg") else turn
 
-    def _unseen(self, deck: Iterator[Part]) -> Part:
+    def _unseen(self, bag: Iterator[Part]) -> Part:
         """Draw an archetype that was not shown recently, if possible. Only a wingless beast varies enough to repeat."""
-        for root in islice(deck, _PATIENCE):
-            build = body_type(root)
-            repeated = any(root is other or build == body_type(other) == "squat" for other in self._shown)
-            if not repeated or (build == "beast" and not root.many("wing")):
+        for root in islice(bag, _MOST_DRAWS):
+            body_kind = body_type(root)
+            repeated = any(root is other or body_kind == body_type(other) == "squat" for other in self._shown)
+            if not repeated or (body_kind == "beast" and not root.many("wing")):
                 break
         self._shown.append(root)
         return root

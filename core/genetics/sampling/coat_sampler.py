@@ -2,7 +2,7 @@
 
 from numpy.random import Generator
 
-from beastwright.core.genetics.breeding.crossover import between_colours
+from beastwright.core.genetics.breeding.crossover import interpolate_colour
 from beastwright.core.genetics.genome import Part
 from beastwright.core.genetics.sampling.archetypes import palettes
 from beastwright.core.genetics.sampling.feature_presets import body_type
@@ -11,14 +11,14 @@ from beastwright.core.genetics.schema.coat import PATTERNS
 
 _COATS = (*["plain"] * 4, "stripes", "stripes", "stripes", "spots", "spots", "rosettes", "patches", "bands", "blotches")
 # These patterns suit only some body types. Bold ones hide the form of the others, and fish always get a pattern.
-_CANVASES = {
+_SUITED_TYPES = {
     "plain": ("beast", "hulk", "low", "squat", "strider", "upright", "serpent", "bug", "spider"),
     "rosettes": ("beast", "hulk", "serpent"),
     "patches": ("beast", "hulk", "serpent"),
     "bands": ("serpent", "low"),
     "blotches": ("serpent", "squat"),
 }
-_INK = (0.65, 0.9)  # A marking's contrast with the coat is between these fractions of the palette's.
+_CONTRAST = (0.65, 0.9)  # A marking's contrast with the coat is between these fractions of the palette's.
 
 
 class CoatSampler:
@@ -27,16 +27,16 @@ class CoatSampler:
 
     def recoated(self, root: Part, chance: float) -> Part:
         """Replace the palette and the pattern with probability `chance`."""
-        rng, build = self._rng, body_type(root)
+        rng, body_kind = self._rng, body_type(root)
         if rng.random() >= chance:
             return root
-        suitable = (pattern for pattern in self._patterns if build in _CANVASES.get(pattern, (build,)))
+        suitable = (pattern for pattern in self._patterns if body_kind in _SUITED_TYPES.get(pattern, (body_kind,)))
         pattern = next(suitable)
-        laying = rng.uniform((0.8, 0.2, 0.5, 0.7, 0.25), (1.15, 0.55, 0.68, 1.0, 0.6)).tolist()
-        values = dict(zip(("scale", "cover", "countershade", "saddle", "points"), laying, strict=True))
-        socks = rng.uniform(0.4, 0.7) * (pattern == "plain" and build == "beast" and rng.random() < 0.3)
+        drawn = rng.uniform((0.8, 0.2, 0.5, 0.7, 0.25), (1.15, 0.55, 0.68, 1.0, 0.6)).tolist()
+        values = dict(zip(("scale", "cover", "countershade", "saddle", "points"), drawn, strict=True))
+        socks = rng.uniform(0.4, 0.7) * (pattern == "plain" and body_kind == "beast" and rng.random() < 0.3)
         colours = next(self._palettes).parts
-        marking = between_colours(colours["main"][0], colours["marking"][0], rng.uniform(*_INK))
+        marking = interpolate_colour(colours["main"][0], colours["marking"][0], rng.uniform(*_CONTRAST))
         if colours["accent"][0]["lightness"] > colours["main"][0]["lightness"]:
             values["points"] *= 0.5  # Pale extremities would look like gloves.
         (eye,), (membrane,) = colours["eye"], colours["membrane"]

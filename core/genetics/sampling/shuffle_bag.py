@@ -8,7 +8,7 @@ from numpy.random import Generator
 T = TypeVar("T")
 
 
-def shuffle_bag(cards: Sequence[T], rng: Generator) -> Iterator[T]:
+def shuffle_bag(items: Sequence[T], rng: Generator) -> Iterator[T]:
     """Yield the items endlessly, reshuffling them each time that they run out."""
     while True:
-        yield from (cards[index] for index in rng.permutation(len(cards)))
+        yield from (items[index] for index in rng.permutation(len(items)))

@@ -40,11 +40,11 @@ def place(default: float, usual: Span) -> Gene:
     return amount("place", "Place", "Where it joins the spine, from hips (0) to shoulders (1).", default, usual)
 
 
-def sizes(against: str, width: Span = (0.6, 1.6), length: Span = (0.6, 1.6), breadth: Span = (0.6, 1.6)) -> list[Gene]:
+def sizes(against: str, width: Span = (0.6, 1.6), length: Span = (0.6, 1.6), depth: Span = (0.6, 1.6)) -> list[Gene]:
     return [
         factor("width", "Width", f"Size from side to side, against {against}.", width),
         factor("length", "Length", "Size from end to end, against what is usual for the part.", length),
-        factor("breadth", "Breadth", f"Size from back to belly, against {against}.", breadth),
+        factor("breadth", "Breadth", f"Size from back to belly, against {against}.", depth),
     ]
 
 

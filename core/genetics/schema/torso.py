@@ -84,7 +84,7 @@ CREST = PartType(
     "Crest",
     (
         choice("style", "Style", "What runs down the back.", ("spines", "plates", "scutes", "sail")),
-        *sizes("the girth", length=(0.5, 2.4), breadth=(0.6, 2.0)),
+        *sizes("the girth", length=(0.5, 2.4), depth=(0.6, 2.0)),
         angle("sweep", "Sweep", "How far it leans back.", 0.5, (0, 0.9), (0, 1.1)),
         amount("reach", "Reach", "From the middle of the back alone (0) to the neck and tail as well.", 1.0),
     ),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.geometry.curves import lerp, turned
+from beastwright.core.anatomy.geometry.curves import lerp, rotate_toward
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.parts.head.skull import Skull
@@ -31,7 +31,7 @@ def grow_eyes(head: Part, skull: Skull, solids: SdfShapes) -> tuple[list[Ellipso
     tubes: list[SweptTube] = []
     for number, (size, further, higher) in enumerate(_PAIRS[: int(eye["pairs"])].tolist()):
         radius, splay = 0.225 * skull.radius * eye["size"] * size, eye["splay"] + further
-        level = skull.way(math.sin(splay), 0, math.cos(splay))
+        level = skull.direction(math.sin(splay), 0, math.cos(splay))
         outward = unit(level + (0.36 + 0.85 * bulge**2 + higher) * skull.up)
         surface = solids.anchor(skull.at(0.08, 0, 0.5), outward)
         centre = surface - outward * radius * lerp(0.62, -0.1, bulge)
@@ -42,12 +42,12 @@ def grow_eyes(head: Part, skull: Skull, solids: SdfShapes) -> tuple[list[Ellipso
             tubes += _compound(centre + outward * 0.15 * radius, outward, radius, eye.key).pair()
             continue
         slant = 0.55 * eye["lid"] - 0.14
-        crown = turned(up, -temple, slant)
+        crown = rotate_toward(up, -temple, slant)
         tubes += _eyeball(centre, gaze, temple, radius, _PUPILS[pupil], eye.key).pair()
-        tubes += _lid(centre, turned(crown, -gaze, lerp(0.95, 0.2, eye["lid"])), temple, radius, eye.key).pair()
+        tubes += _lid(centre, rotate_toward(crown, -gaze, lerp(0.95, 0.2, eye["lid"])), temple, radius, eye.key).pair()
         if number:
             continue
-        chin = turned(turned(-up, temple, 0.5 * slant), -gaze, lerp(0.85, 0.5, eye["lid"]))
+        chin = rotate_toward(rotate_toward(-up, temple, 0.5 * slant), -gaze, lerp(0.85, 0.5, eye["lid"]))
         tubes += _lid(centre, chin, temple, 0.97 * radius, eye.key).pair()
         if bulge < 0.5:
             hollow = np.array([1.5, 1.0, 1.05]) * radius

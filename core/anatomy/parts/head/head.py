@@ -27,7 +27,7 @@ from beastwright.core.vectors import LEFT
 
 # A head is lifted by the first of these angles that clears the floor.
 _RAISINGS = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0, 1.3)
-_MUZZLE_SHARES = np.array([0, 0.55, 1])
+_MUZZLE_FRACTIONS = np.array([0, 0.55, 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +80,8 @@ def _head(head: Part, neck: Chain, skull: Skull) -> Head:
 
 def _flesh(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
     snout, radius = head.one("muzzle"), skull.radius
-    points, radii = muzzle.at(_MUZZLE_SHARES)
-    rise = np.maximum((0.7 * skull.width, 0.68 * skull.breadth) - radii[0], 0) * snout["bridge"] * [[1], [0.4], [0]]
+    points, radii = muzzle.at(_MUZZLE_FRACTIONS)
+    rise = np.maximum((0.7 * skull.width, 0.68 * skull.depth) - radii[0], 0) * snout["bridge"] * [[1], [0.4], [0]]
     points, radii = points + skull.up * rise[:, 1:], radii + rise
     radii[1] *= 1 - 0.12 * snout["lips"] * min(snout["length"], 1)
     count = 3
@@ -89,7 +89,7 @@ def _flesh(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
         count, points[0], radii[0] = 1, points[0] - skull.forward * 0.25 * radius, 1.02 * radii[0]
     flesh = SweptTube(
         np.vstack([skull.centre, skull.at(0, 0, 0.5), points[:count]]),
-        np.vstack([[skull.width, skull.breadth * 0.95], [skull.width * 0.86, skull.breadth * 0.82], radii[:count]]),
+        np.vstack([[skull.width, skull.depth * 0.95], [skull.width * 0.86, skull.depth * 0.82], radii[:count]]),
         LEFT,
         underside=0.25 * skull.forward - skull.up,
         extremity=np.array([0, 0.1, 0.35, 0.52, 0.7])[: 2 + count],
@@ -97,15 +97,15 @@ def _flesh(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
     )
     cheek = Ellipsoid(
         skull.at(0.56, -0.38, 0.1),
-        skull.way(-0.4, 0.15, 1),
-        np.array([0.85 * skull.length, 0.42 * radius, 0.55 * skull.breadth]) * lerp(0.65, 1.25, head["cheeks"]),
+        skull.direction(-0.4, 0.15, 1),
+        np.array([0.85 * skull.length, 0.42 * radius, 0.55 * skull.depth]) * lerp(0.65, 1.25, head["cheeks"]),
         0.22 * radius,
     )
     masses: tuple[Ellipsoid, ...] = cheek.pair()
     if count > 1:
-        width, breadth = radii[-1].tolist()
-        size = np.array([1.15 * min(width, breadth), 0.68 * width, 0.8 * breadth]) * lerp(0.6, 1.2, snout["lips"])
-        centre = points[-1] + LEFT * 0.36 * width - skull.up * 0.12 * breadth - skull.forward * 0.12 * size[0]
+        width, depth = radii[-1].tolist()
+        size = np.array([1.15 * min(width, depth), 0.68 * width, 0.8 * depth]) * lerp(0.6, 1.2, snout["lips"])
+        centre = points[-1] + LEFT * 0.36 * width - skull.up * 0.12 * depth - skull.forward * 0.12 * size[0]
         masses = (*masses, *Ellipsoid(centre, skull.forward, size, 0.2 * size[1]).pair())
     joints = np.array([neck.joints[-1], muzzle.points[1]])
     return Chain("head", ChainType.HEAD, "neck", len(neck.bones) - 1, ("head",), joints, flesh, 0.35 * radius, masses)

@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from beastwright.core.anatomy.geometry.curves import both_sides, lerp, section, turned
-from beastwright.core.anatomy.geometry.ornament_shapes import curve, feathers, fin_membrane, spike, tipped
+from beastwright.core.anatomy.geometry.curves import both_sides, lerp, rotate_toward, section
+from beastwright.core.anatomy.geometry.ornament_shapes import curve, feathers, fin_membrane, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.parts.head.skull import Skull
@@ -28,11 +28,11 @@ def _horn(horn: Part, skull: Skull, solids: SdfShapes, nose: Floats) -> list[Swe
     paired = horn["splay"] >= _SINGLE
     splay = horn["splay"] * paired
     seat = (0.15 + 0.45 * splay + 0.2 * (1 - place)) * paired
-    outward = skull.way(math.sin(seat), math.cos(seat), 0)
+    outward = skull.direction(math.sin(seat), math.cos(seat), 0)
     radii = section(horn) * skull.radius * (lerp(0.27, 0.15, place) if paired else 0.3) * (0.62 if tines else 1)
     root = solids.anchor(skull.centre + (nose - skull.centre) * place, outward) - outward * 0.9 * radii.min()
-    rising, bend = turned(skull.up, -skull.forward, np.array([sweep, sweep + math.pi / 2]))
-    toward = turned(rising, LEFT, splay)
+    rising, bend = rotate_toward(skull.up, -skull.forward, np.array([sweep, sweep + math.pi / 2]))
+    toward = rotate_toward(rising, LEFT, splay)
     size = skull.radius * horn["length"] * lerp(2.3, 1.5, place) * (1 + 0.25 * abs(curl)) * (1 + 0.04 * tines)
     if horn["knob"] >= _KNOBBED:
         stalk = curve(root, toward, bend, 0.3 * skull.radius + 0.5 * size / (1 + 0.25 * abs(curl)), 0.2 * curl, 5)
@@ -43,32 +43,34 @@ def _horn(horn: Part, skull: Skull, solids: SdfShapes, nose: Floats) -> list[Swe
         return [replace(tube, tint=Material.DARK_HORN, tinting=np.array([0, 0, 0.1, 0.7, 1]))]
 
     count = 6 + int(abs(curl) * 1.6)
-    shares = np.linspace(0, 1, count)
+    fractions = np.linspace(0, 1, count)
     beam = spike(root, toward, bend, size, radii, curl, points=count, part=horn.key)
     drift = (-0.28 * splay if tines else 0.065 * abs(curl)) * paired  # Antlers curve in, and a coil misses its root.
-    beam = replace(beam, points=beam.points + LEFT * shares[:, None] ** 2 * size * drift, detail=Detail.PROMINENT)
+    beam = replace(beam, points=beam.points + LEFT * fractions[:, None] ** 2 * size * drift, detail=Detail.PROMINENT)
     dark = horn["shade"]
     if not tines:
-        return [tipped(beam, Material.DARK_HORN, 0.12 + 0.75 * dark, min(1.1 * dark, 1))]
-    beam = replace(beam, radii=radii * (0.1 + 0.9 * (1 - shares[:, None] ** 2.2) * (1 - 0.25 * shares[:, None])))
+        return [tinted(beam, Material.DARK_HORN, 0.12 + 0.75 * dark, min(1.1 * dark, 1))]
+    beam = replace(beam, radii=radii * (0.1 + 0.9 * (1 - fractions[:, None] ** 2.2) * (1 - 0.25 * fractions[:, None])))
     at = 0.16 + 0.68 * (np.arange(tines) + 0.4) / tines
-    along = unit(sample(at, shares, np.gradient(beam.points, axis=0)))
+    along = unit(sample(at, fractions, np.gradient(beam.points, axis=0)))
     sideways = LEFT * np.resize([-0.1, 0.35], tines)[:, None] * paired
-    away = square_to(skull.way(0, 0.7, 1) + sideways, along)
-    away[2::2] = square_to(skull.way(0.3 * paired, 0.6, -1), along[2::2])
-    branching = turned(along, away, 1.05)
+    away = square_to(skull.direction(0, 0.7, 1) + sideways, along)
+    away[2::2] = square_to(skull.direction(0.3 * paired, 0.6, -1), along[2::2])
+    branching = rotate_toward(along, away, 1.05)
     sizes = size * (0.36 - 0.14 * at)
-    thick = 0.85 * sample(at, shares, beam.radii)
-    points = spike(sample(at, shares, beam.points), branching, square_to(along, branching), sizes, thick, 0.9, points=4)
-    shade = partial(tipped, tint=Material.DARK_HORN, tip=0.3 * dark)
+    thick = 0.85 * sample(at, fractions, beam.radii)
+    points = spike(
+        sample(at, fractions, beam.points), branching, square_to(along, branching), sizes, thick, 0.9, points=4
+    )
+    shade = partial(tinted, tint=Material.DARK_HORN, tip=0.3 * dark)
     return [shade(beam, root=0.15 + 0.7 * dark), shade(replace(points, part=horn.key), root=0.1 + 0.6 * dark)]
 
 
 def grow_antenna(antenna: Part, skull: Skull, solids: SdfShapes) -> list[SweptTube]:
-    outward, radius = skull.way(0.4, 1, 0.7), 0.055 * skull.radius * antenna["width"]
+    outward, radius = skull.direction(0.4, 1, 0.7), 0.055 * skull.radius * antenna["width"]
     root = solids.anchor(skull.at(0, 0, 0.5), outward) - outward * 3 * radius
-    toward = skull.way(0.4, 1, 0.5)
-    bend = square_to(skull.way(0.8, -0.2, 0.6), toward)
+    toward = skull.direction(0.4, 1, 0.5)
+    bend = square_to(skull.direction(0.8, -0.2, 0.6), toward)
     points = curve(root, toward, bend, 2.6 * skull.radius * antenna["length"], antenna["curl"], 8)
     outline = np.array([1.7, 1.1, 0.95, 0.85, 0.75, 0.65, 0.55, 0.35]) + antenna["knob"] * np.array(
         [0] * 6 + [1.2, 1.9]
@@ -76,26 +78,26 @@ def grow_antenna(antenna: Part, skull: Skull, solids: SdfShapes) -> list[SweptTu
     tube = SweptTube(
         points, radius * outline[:, None] * np.ones(2), cross(toward, bend), Material.MAIN, part=antenna.key
     )
-    return [tipped(tube, Material.ACCENT, 0.5, 1)]
+    return [tinted(tube, Material.ACCENT, 0.5, 1)]
 
 
 def grow_plume(plume: Part, skull: Skull, solids: SdfShapes) -> list[Ornament]:
     radius = skull.radius
     if plume.chosen("head.plume.style") == "feathers":
-        outward = turned(skull.up, -skull.forward, np.linspace(-0.45, 0.95, 5))
+        outward = rotate_toward(skull.up, -skull.forward, np.linspace(-0.45, 0.95, 5))
         roots = solids.surface(np.tile(skull.centre, (5, 1)), outward) - outward * 0.2 * radius
-        toward = turned(skull.up, -skull.forward, np.linspace(0.55, 1.65, 5))
+        toward = rotate_toward(skull.up, -skull.forward, np.linspace(0.55, 1.65, 5))
         sizes = 1.7 * radius * plume["length"] * np.array([0.55, 0.85, 1.05, 1.1, 0.85])
         row = feathers(roots, toward, LEFT, sizes, 0.2 * radius * plume["width"])
         row = replace(row, across=cross(LEFT, toward)[:, None], radii=row.radii * (1, 2), part=plume.key)
-        return [tipped(row, Material.MEMBRANE, 0.2, 1)]
+        return [tinted(row, Material.MEMBRANE, 0.2, 1)]
     angles = np.linspace(-1, 1, 9) * min(1.25 + 0.55 * plume["width"], 2.2)
-    around = turned(skull.up, LEFT, angles)
+    around = rotate_toward(skull.up, LEFT, angles)
     roots = solids.surface(np.tile(skull.at(0, 0, -0.25), (9, 1)), around) - around * 0.25 * radius
     toward = unit(around - 0.6 * skull.forward)
     sizes = radius * (0.3 + 1.15 * plume["length"] * (1 - 0.07 * angles**2))
     ribs = spike(
         roots, toward, cross(cross(toward, skull.forward), toward), 1.18 * sizes, np.full(2, 0.085 * radius), 0
     )
-    ribs = tipped(replace(ribs, material=Material.MAIN, part=plume.key), Material.ACCENT, 0, 1)
+    ribs = tinted(replace(ribs, material=Material.MAIN, part=plume.key), Material.ACCENT, 0, 1)
     return [fin_membrane(roots, toward, sizes, 0.02 * radius, 0.7, plume.key), ribs]

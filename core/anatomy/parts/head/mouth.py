@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
-from beastwright.core.anatomy.geometry.curves import beyond, lerp
-from beastwright.core.anatomy.geometry.ornament_shapes import spike, tipped
+from beastwright.core.anatomy.geometry.curves import above_threshold, lerp
+from beastwright.core.anatomy.geometry.ornament_shapes import spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.parts.head.skull import Muzzle, Skull
@@ -18,7 +18,7 @@ _GAPE = 0.38
 _SWING = np.array([[1, 0, 0], [0, math.cos(_GAPE), math.sin(_GAPE)], [0, -math.sin(_GAPE), math.cos(_GAPE)]])
 _TOOTHLESS, _SABRES, _SNARLING, _BEAKED, _BARE_NOSTRILS = 0.15, 0.75, 0.4, 0.5, 0.3
 _LEAST_NOSTRIL = 0.02  # This is a fraction of the skull's radius.
-_BEAK_SHARES = np.array([-0.12, 0.15, 0.45, 0.72, 0.9, 1.0])
+_BEAK_FRACTIONS = np.array([-0.12, 0.15, 0.45, 0.72, 0.9, 1.0])
 
 
 def is_beaked(head: Part) -> bool:
@@ -29,7 +29,7 @@ def grow_jaw(head: Part, skull: Skull, muzzle: Muzzle) -> Chain:
     """The jaw is shaped while closed against the muzzle, and then rotated open."""
     jaw, beaked, hinge = head.one("jaw"), is_beaked(head), _hinge(skull)
     depth = jaw["breadth"]
-    radii = np.vstack([[0.6 * skull.width, 0.38 * skull.breadth * depth], muzzle.radii * (0.84, 0.58 * depth)])
+    radii = np.vstack([[0.6 * skull.width, 0.38 * skull.depth * depth], muzzle.radii * (0.84, 0.58 * depth)])
     radii[:, 0] *= jaw["width"]
     drops = np.array([0.22, 0.5]) * muzzle.radii[:, 1] + 0.5 * radii[1:, 1]
     if beaked:
@@ -46,48 +46,52 @@ def grow_jaw(head: Part, skull: Skull, muzzle: Muzzle) -> Chain:
         horny = replace(flesh, material=Material.ACCENT, tint=Material.DARK, tinting=0.12, detail=Detail.PROMINENT)
         return replace(chain, flesh=horny, blend=0.0)
     line = np.array([points[0], points[1], (points[1] + 2 * points[2]) / 3])
-    chain = chain.wearing(SweptTube(line + up * radii[:, 1:] * 0.72, radii * (0.55, 0.42), LEFT, Material.TONGUE))
+    chain = chain.with_ornaments(
+        SweptTube(line + up * radii[:, 1:] * 0.72, radii * (0.55, 0.42), LEFT, Material.TONGUE)
+    )
     if jaw["fangs"] < _TOOTHLESS or head.many("mandible"):
         return chain
-    centres, sections = Muzzle(points[1:], radii[1:]).at(_tooth_shares(skull, muzzle, 0.28)[:-1])
-    return chain.wearing(*_teeth(jaw, skull, centres, sections, up, forward, 0.7))
+    centres, sections = Muzzle(points[1:], radii[1:]).at(_tooth_fractions(skull, muzzle, 0.28)[:-1])
+    return chain.with_ornaments(*_teeth(jaw, skull, centres, sections, up, forward, 0.7))
 
 
 def upper_teeth(jaw: Part, skull: Skull, muzzle: Muzzle) -> tuple[SweptTube, ...]:
     if jaw["fangs"] < _TOOTHLESS:
         return ()
-    centres, sections = muzzle.at(_tooth_shares(skull, muzzle, 0.12))
+    centres, sections = muzzle.at(_tooth_fractions(skull, muzzle, 0.12))
     teeth = _teeth(jaw, skull, centres, sections, -skull.up, skull.forward, 1.0)
-    if sabre := beyond(_SABRES, jaw["fangs"]):  # Sabre teeth pass outside the jaw.
-        width, breadth = sections[0].tolist()
-        root = centres[0] + LEFT * 0.72 * width * max(jaw["width"], 1) ** 0.5 - skull.up * 0.1 * breadth
-        size = 0.9 * breadth + skull.radius * lerp(0.15, 0.8, sabre)
+    if sabre := above_threshold(_SABRES, jaw["fangs"]):  # Sabre teeth pass outside the jaw.
+        width, depth = sections[0].tolist()
+        root = centres[0] + LEFT * 0.72 * width * max(jaw["width"], 1) ** 0.5 - skull.up * 0.1 * depth
+        size = 0.9 * depth + skull.radius * lerp(0.15, 0.8, sabre)
         radii = np.array([0.75, 1.1]) * min(0.17 * size, 0.3 * width)
-        fang = spike(root, skull.way(0.16, -1, 0.1), -skull.forward, size, radii, 0.55, Material.TOOTH, 4, jaw.key)
+        fang = spike(
+            root, skull.direction(0.16, -1, 0.1), -skull.forward, size, radii, 0.55, Material.TOOTH, 4, jaw.key
+        )
         return (*teeth, *fang.pair())
     return teeth
 
 
-def _tooth_shares(skull: Skull, muzzle: Muzzle, start: float) -> Floats:
+def _tooth_fractions(skull: Skull, muzzle: Muzzle, start: float) -> Floats:
     """Return the teeth's positions along the muzzle, from front to back."""
     count = min(2 + int(2.2 * muzzle.span / skull.radius), 7)
     gap = max(0.34 * skull.radius / muzzle.span, 0.9 / count)
-    shares: Floats = np.maximum(1 - start * skull.radius / muzzle.span - gap * np.arange(count), -0.4)
-    return shares
+    fractions: Floats = np.maximum(1 - start * skull.radius / muzzle.span - gap * np.arange(count), -0.4)
+    return fractions
 
 
 def _teeth(
     jaw: Part, skull: Skull, centres: Floats, sections: Floats, bite: Floats, forward: Floats, scale: float
 ) -> tuple[SweptTube, ...]:
     """Build a row along each lip, short enough to miss the opposite row. A snarl moves the teeth outside."""
-    snarl, widths, breadths = beyond(_SNARLING, jaw["snarl"]), sections[:, :1], sections[:, 1:]
-    roots = centres + LEFT * widths * (0.8 if snarl else 0.42) + bite * breadths * (0.25 if snarl else 0.6)
+    snarl, widths, depths = above_threshold(_SNARLING, jaw["snarl"]), sections[:, :1], sections[:, 1:]
+    roots = centres + LEFT * widths * (0.8 if snarl else 0.42) + bite * depths * (0.25 if snarl else 0.6)
     showing = skull.radius * lerp(0.1, 0.34, jaw["fangs"]) * (0.62 + 0.15 * snarl) * scale
     showing = np.minimum(
         showing * np.resize([1.0, 0.62, 0.85, 0.62], len(roots)), 0.4 * _GAPE * length(roots - _hinge(skull))
     )
-    sizes = 0.5 * breadths[:, 0] + (showing if snarl else np.minimum(showing, 0.24 * breadths[:, 0]))
-    radii = np.minimum(0.26 * sizes[:, None], np.minimum(0.3 * widths, 0.45 * breadths)) * (0.85, 1.1)
+    sizes = 0.5 * depths[:, 0] + (showing if snarl else np.minimum(showing, 0.24 * depths[:, 0]))
+    radii = np.minimum(0.26 * sizes[:, None], np.minimum(0.3 * widths, 0.45 * depths)) * (0.85, 1.1)
     toward = unit(bite + LEFT * (0.36 if snarl else -0.1))
     buried = 0.45 * sections.min(axis=1) * bool(snarl)
     roots -= unit(toward + LEFT) * buried[:, None]
@@ -104,7 +108,7 @@ def nose(
     tip, size = muzzle.points[1], float(muzzle.radii[1].min())
     if snout["nose"] < _BARE_NOSTRILS:
         flare = snout["nose"] / _BARE_NOSTRILS
-        outward, radius = skull.way(0.55, 0.62, 0.8), min(size, 0.42 * skull.radius) * lerp(0.11, 0.22, flare)
+        outward, radius = skull.direction(0.55, 0.62, 0.8), min(size, 0.42 * skull.radius) * lerp(0.11, 0.22, flare)
         centre = solids.anchor(tip, outward) - outward * radius * lerp(0.5, 0.1, flare)
         radius = max(radius, _LEAST_NOSTRIL * skull.radius)
         radii = radius * np.array([[0.5, 0.5], [1, 1.25]])
@@ -116,7 +120,7 @@ def nose(
         )
         return rim.pair(), nostril.pair()
     radius = max(size * lerp(0.3, 0.66, snout["nose"]), 3 * _LEAST_NOSTRIL * skull.radius)
-    outward = skull.way(0, 0.6, 1)
+    outward = skull.direction(0, 0.6, 1)
     centre = solids.anchor(tip, outward) - outward * 0.42 * radius
     points = (
         centre
@@ -129,36 +133,36 @@ def nose(
 
 def beak(snout: Part, skull: Skull, muzzle: Muzzle) -> SweptTube:
     hook = (snout["beak"] - _BEAKED) / (1 - _BEAKED)
-    points, _ = muzzle.at(_BEAK_SHARES)
-    ahead, breadth = np.maximum(_BEAK_SHARES, 0)[:, None], float(muzzle.radii[0, 1])
+    points, _ = muzzle.at(_BEAK_FRACTIONS)
+    ahead, depth = np.maximum(_BEAK_FRACTIONS, 0)[:, None], float(muzzle.radii[0, 1])
     fullness = lerp(0.45, 0.95, snout["point"]) * (1 - 0.35 * hook)
     radii = muzzle.radii[0] * (0.05 + 0.95 * (1 - ahead) ** fullness)
-    points = points + skull.forward * breadth * ahead * (0.3 + 0.5 * hook)
-    points += skull.up * breadth * hook * (0.5 * np.sin(np.pi * ahead) - 1.7 * ahead**5)
+    points = points + skull.forward * depth * ahead * (0.3 + 0.5 * hook)
+    points += skull.up * depth * hook * (0.5 * np.sin(np.pi * ahead) - 1.7 * ahead**5)
     return SweptTube(points, radii, LEFT, Material.ACCENT, detail=Detail.PROMINENT, part=snout.key)
 
 
 def grow_tusk(tusk: Part, skull: Skull, muzzle: Muzzle) -> list[SweptTube]:
-    centre, (width, breadth) = muzzle.at(0.45)
+    centre, (width, depth) = muzzle.at(0.45)
     radii = np.full(2, min(0.15 * skull.radius * tusk["width"], 0.8 * width + 0.03 * skull.radius))
-    root = centre + LEFT * 0.6 * width - skull.up * 0.1 * breadth
-    toward = skull.way(0.85, -0.3 * tusk["length"], 0.55)
+    root = centre + LEFT * 0.6 * width - skull.up * 0.1 * depth
+    toward = skull.direction(0.85, -0.3 * tusk["length"], 0.55)
     size = skull.radius * (0.2 + 1.35 * tusk["length"] ** 1.4)
-    bend = square_to(skull.way(-0.3, 1, 0.3), toward)
+    bend = square_to(skull.direction(-0.3, 1, 0.3), toward)
     tube = spike(root, toward, bend, size, radii, 1.25 * tusk["curl"], Material.TOOTH, 6, tusk.key)
-    return [tipped(replace(tube, detail=Detail.PROMINENT), Material.HORN, 1, 0)]
+    return [tinted(replace(tube, detail=Detail.PROMINENT), Material.HORN, 1, 0)]
 
 
 def grow_mandible(mandible: Part, skull: Skull, muzzle: Muzzle) -> list[SweptTube]:
     """Build a curved blade. A long one has a tooth on its inner side."""
     centre, (width, _) = muzzle.at(0.6)
     hang, size = mandible["hang"], skull.radius * (0.35 + 1.25 * mandible["length"] ** 1.3)
-    toward = skull.way(lerp(0.75, 0.2, hang), lerp(0.05, -0.35, hang), 1)
-    bend = square_to(skull.way(lerp(-1, -0.1, hang), -hang, 0), toward)
+    toward = skull.direction(lerp(0.75, 0.2, hang), lerp(0.05, -0.35, hang), 1)
+    bend = square_to(skull.direction(lerp(-1, -0.1, hang), -hang, 0), toward)
     radii = skull.radius * mandible["width"] * np.array([lerp(0.17, 0.3, hang), lerp(0.25, 0.3, hang)])
     curl = mandible["curl"] * lerp(1.15, 0.95, hang)
     blade = spike(centre + LEFT * 0.55 * width, toward, bend, size, radii, curl, Material.MAIN, 6, mandible.key)
-    tubes = [tipped(replace(blade, detail=Detail.PROMINENT), Material.ACCENT, 0.35, 1)]
+    tubes = [tinted(replace(blade, detail=Detail.PROMINENT), Material.ACCENT, 0.35, 1)]
     if size > 1.5 * skull.radius and hang < 0.5:
         inward = unit(bend + 0.1 * toward)
         tubes.append(

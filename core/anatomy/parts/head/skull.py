@@ -19,19 +19,19 @@ class Skull:
     up: Floats
     width: float
     length: float
-    breadth: float
+    depth: float
 
     @property
     def radius(self) -> float:
-        return math.cbrt(self.width * self.length * self.breadth)
+        return math.cbrt(self.width * self.length * self.depth)
 
-    def way(self, out: float, up: float, forward: float) -> Floats:
+    def direction(self, out: float, up: float, forward: float) -> Floats:
         """Return a unit vector from its components in the head's frame."""
         return unit(LEFT * out + self.up * up + self.forward * forward)
 
     def at(self, out: float, up: float, forward: float) -> Floats:
         """Return a point whose coordinates are fractions of the three radii."""
-        offset: Floats = LEFT * (out * self.width) + self.up * (up * self.breadth)
+        offset: Floats = LEFT * (out * self.width) + self.up * (up * self.depth)
         return self.centre + offset + self.forward * (forward * self.length)
 
 
@@ -46,10 +46,10 @@ class Muzzle:
     def span(self) -> float:
         return float(length(self.points[1] - self.points[0]))
 
-    def at(self, share: Floats | float) -> tuple[Floats, Floats]:
-        shares = np.asarray(share)[..., None]
+    def at(self, fraction: Floats | float) -> tuple[Floats, Floats]:
+        fractions = np.asarray(fraction)[..., None]
         (root, tip), (first, last) = self.points, self.radii
-        return root + (tip - root) * shares, first + (last - first) * shares
+        return root + (tip - root) * fractions, first + (last - first) * fractions
 
 
 def skull_section(head: Part, girth: float) -> Floats:
@@ -58,16 +58,14 @@ def skull_section(head: Part, girth: float) -> Floats:
 
 def place_skull(head: Part, nape: Floats, girth: float, pitch: float) -> Skull:
     radius = girth * _RADIUS * head["size"]
-    width, breadth = skull_section(head, girth).tolist()
+    width, depth = skull_section(head, girth).tolist()
     forward, up = heading(pitch), heading(pitch + math.pi / 2)
-    return Skull(
-        nape + forward * 0.5 * radius + up * 0.22 * breadth, forward, up, width, radius * head["length"], breadth
-    )
+    return Skull(nape + forward * 0.5 * radius + up * 0.22 * depth, forward, up, width, radius * head["length"], depth)
 
 
 def place_muzzle(muzzle: Part, skull: Skull) -> Muzzle:
     span = 1.3 * skull.radius * muzzle["length"]
-    root_radii = section(muzzle) * (0.52 * skull.width, 0.43 * skull.breadth)
+    root_radii = section(muzzle) * (0.52 * skull.width, 0.43 * skull.depth)
     root = skull.at(0, -0.3, 0.8 + 0.45 * min(muzzle["length"], 1))
     tip = root + (skull.forward - 0.1 * skull.up) * span
     tip_radii = np.maximum(root_radii * lerp(1.0, 0.12, muzzle["point"]), root_radii - 0.6 * span)
