@@ -1,5 +1,6 @@
-"""Sets up an environment and runs lint, types and tests. Any arguments go to pytest."""
+"""Sets up an environment and runs lint, types and tests. Arguments other than --fast go to pytest."""
 
+import argparse
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,14 @@ PROGRAM_PACKAGES = {
     "npm": ["nodejs", "npm"],
     "git": ["git"],
 }
+STATIC_CHECKS = [
+    ["ruff", "check", "."],
+    ["ruff", "format", "--check", "."],
+    ["lint-imports"],
+    ["mypy"],
+    ["mypy", "scripts"],
+]
+WHEEL_CHECK = ["python", "scripts/wheels.py"]
 
 
 def install_readers() -> None:
@@ -35,25 +44,29 @@ def install_readers() -> None:
         subprocess.run([npm, "install", "--silent", "--no-package-lock", "--prefix", str(TOOLS), VALIDATOR], check=True)
 
 
-def failing(*steps: list[str]) -> list[str]:
-    failed = []
-    for name, *arguments in steps:
-        say(f"== {name} {' '.join(arguments)}")
-        if subprocess.run([tool(name), *arguments], cwd=ROOT, check=False).returncode:
-            failed.append(name)
-    return failed
+def run_captured(step: list[str]) -> subprocess.CompletedProcess[bytes]:
+    name, *arguments = step
+    command = [tool(name), *arguments]
+    return subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("--fast", action="store_true", help="leave out the slow tests and the wheel check")
+    options, pytest_arguments = parser.parse_known_args()
+    steps = STATIC_CHECKS if options.fast else [*STATIC_CHECKS, WHEEL_CHECK]
+    tier = ["-m", "not slow"] if options.fast else []
+    tests = [tool("pytest"), "--numprocesses", "2", "--dist", "worksteal", *tier, *pytest_arguments]
+
     install_project(development=True)
-    with ThreadPoolExecutor(1) as background:
-        readers = background.submit(install_readers)  # only the tests need them
-        failed = failing(
-            ["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["mypy", "scripts"], ["lint-imports"]
-        )
-        readers.result()
-    failed += failing(["python", "scripts/wheels.py"])
-    failed += failing(["pytest", "--numprocesses", "2", "--dist", "loadfile", *sys.argv[1:]])
+    with ThreadPoolExecutor(1) as background:  # these run beside the tests, and are reported after them
+        results = background.map(run_captured, steps)
+        install_readers()
+        failed = ["pytest"] if subprocess.run(tests, cwd=ROOT, check=False).returncode else []
+        for step, result in zip(steps, results, strict=True):
+            say(f"== {' '.join(step)}\n{result.stdout.decode(errors='replace').rstrip()}")
+            if result.returncode:
+                failed.append(" ".join(step))
     if failed:
         say(f"Failed: {', '.join(failed)}")
     return int(bool(failed))

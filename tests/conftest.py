@@ -1,6 +1,8 @@
+import gc
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 
 import pytest
@@ -12,6 +14,33 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["PYOPENGL_ERROR_CHECKING"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of the many subprocesses compiles the project again
+
+SLOW_FIXTURES = {"artist", "browser", "command", "served", "skinned"}
+
+
+def pytest_configure(config):
+    from tests.support import build_cache  # numpy is imported only once its thread count is set
+
+    if not hasattr(config, "workerinput"):  # xdist's workers inherit the folder
+        folder = tempfile.TemporaryDirectory(prefix="beastwright-builds-")
+        config.add_cleanup(folder.cleanup)
+        os.environ[build_cache.FOLDER_VARIABLE] = folder.name
+    build_cache.install()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks as slow whatever needs a slow fixture or a stored look, unless it is marked `smoke`."""
+    for item in items:
+        if item.get_closest_marker("smoke"):
+            continue
+        if SLOW_FIXTURES.intersection(item.fixturenames) or item.path.name == "test_same_creature.py":
+            item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # full collections then skip the imported libraries
 
 
 @pytest.fixture(scope="session")

@@ -35,6 +35,7 @@ def test_generated_tables_are_current():
         assert path.read_text("utf-8") == text, "run python scripts/reference.py"
 
 
+@pytest.mark.slow
 def test_the_python_example_runs_and_the_page_lists_every_public_name():
     (example,) = blocks("docs/python.md", "python")
     exec(example, {})
@@ -48,6 +49,7 @@ def test_the_file_examples_open():
     assert core.Ranges.from_document(ranges, "docs").bounds["neck.length"] == (2, 2)
 
 
+@pytest.mark.slow
 def test_the_readme_commands_make_rigs():
     for line in blocks("README.md", "sh")[1].splitlines():
         assert main(line.split()[1:]) == 0
@@ -59,6 +61,7 @@ def commands_of(page):
     return [shlex.split(line)[1:] for line in lines if line.startswith("beastwright ")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["tutorial", "physics", "stage", "meshes"])
 def test_the_manuals_commands_run(page, monkeypatch):
     monkeypatch.setattr("beastwright.app.tasks.stage_export.PICTURE_WIDTH", 160)
@@ -83,6 +86,7 @@ def test_every_command_in_the_manual_parses_and_every_link_leads_somewhere():
             assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("no_display")
 def test_the_wheel_does_the_main_job_outside_the_checkout(tmp_path):
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]
@@ -101,6 +105,7 @@ def test_the_wheel_does_the_main_job_outside_the_checkout(tmp_path):
     assert broken_rules(run("export", creature, "--out", "rigs")) == []
 
 
+@pytest.mark.slow
 def test_the_window_starts_without_the_libraries_that_only_workers_need():
     script = "import sys, beastwright.app.cli.parser, beastwright.app.window.startup; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

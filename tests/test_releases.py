@@ -23,6 +23,7 @@ V2 = V1.with_name("v2")
 RANGES = Ranges({"leg.count": (1, 3), "neck.length": (2, 2)}, {"biped": 50, "arachnid": 50})
 
 
+@pytest.mark.slow
 def test_a_version_1_creature_keeps_every_gene_and_exports(tmp_path):
     creature = load_creature(V1 / "sample.creature")
     assert (creature.name, set(creature.parents)) == ("Ærin 竜", {"Dragon", "Ogre"})

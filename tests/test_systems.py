@@ -52,6 +52,7 @@ def test_an_extra_that_cannot_be_installed_does_not_block_the_app(script, monkey
     assert capsys.readouterr().err == "The physics extra could not be installed. Everything else works without it.\n"
 
 
+@pytest.mark.slow
 def test_a_texture_is_baked_without_xatlas(monkeypatch, tmp_path):
     monkeypatch.setattr("beastwright.rig.exporters.uv_unwrap.find_spec", lambda name: None)
     monkeypatch.setitem(sys.modules, "xatlas", None)

@@ -51,6 +51,7 @@ def briefs(pool):
     return [each.brief() for each in Campaign.all_in(pool)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cause", "message"),
     [
@@ -86,6 +87,7 @@ def test_a_brief_that_cannot_be_resumed_keeps_its_terms_and_its_link(campaign, b
     assert campaign.brief() == before
 
 
+@pytest.mark.slow
 def test_a_generation_that_could_not_be_drawn_is_tried_again_on_resuming(campaign):
     for candidate in campaign.heat().candidates[1:]:
         campaign.set_pictures(candidate, b"", b"")
@@ -95,6 +97,7 @@ def test_a_generation_that_could_not_be_drawn_is_tried_again_on_resuming(campaig
         client.close()
 
 
+@pytest.mark.slow
 def test_a_mistyped_brief_starts_nothing_and_writes_no_empty_table(campaign, capsys):
     assert main(["serve", "a.pool", f"--brief={MISTYPED}", "--port=0"]) == 1
     assert f'"{BRIEF}" (4 ratings)' in capsys.readouterr().err and len(briefs(campaign.pool)) == 1

@@ -173,6 +173,7 @@ def test_purging_drops_the_locks_and_steps_of_the_purged_alone(document):
     assert (document.settings.locks, document.undo_label) == ({"leg": 2}, "Lock")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bound_first", [True, False])
 def test_the_original_keeps_a_mesh_that_was_bound_to_its_first_shape(document, bound_first):
     wolf = load_archetype("wolf")

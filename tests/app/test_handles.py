@@ -40,6 +40,7 @@ def test_every_part_and_segment_has_handles_that_do_not_overlap(name):
             assert gaps.min() > 20, site.key
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "key", ["leg.0", "arm.0", "wing.0", "fin.0", "tentacle.0", "torso", "neck", "head.horn.0", "tail.segment.2"]
 )

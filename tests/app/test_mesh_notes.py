@@ -3,12 +3,15 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from beastwright.core import Pool, load_archetype
 from beastwright.rig import ExportOptions
 from tests.app.conftest import Artist
 from tests.rig.test_gltf_materials import card, textured
 
 
+@pytest.mark.slow
 def test_omissions_are_shown_in_the_bind_panel_and_after_an_export(qtbot, workers):
     with Pool("a.pool", create=True) as pool:
         pool.add_generation([load_archetype("wolf")])

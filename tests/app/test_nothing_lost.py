@@ -162,7 +162,18 @@ class Artist:
             "concept": ["concept", "wolf.creature", "--paper", "a4", *small, self.named("png")],
             "film": ["film", "wolf.creature", "--width", 160, *small, self.named("gif")],
             "stage": ["stage", "empty.stage", "--jobs", 1, "--out", self.named("glb")],
-            "fit": ["fit", "sculpt.obj", "--up", "y", "--facing", "z", "--jobs", 1, "--out", self.named("creature")],
+            "fit": [
+                "fit",
+                "sculpt.obj",
+                "--up",
+                "y",
+                "--facing",
+                "z",
+                "--jobs=1",
+                "--replace",
+                "--out",
+                self.named("creature"),
+            ],
             "serve": ["serve", "a.pool", "--brief", "A wolf", "--count", 4, "--port", 0, "--jobs", 1],
             "pool ratings": ["pool", "ratings", "a.pool", "--out", self.named("csv")],
         }
@@ -186,12 +197,14 @@ def test_the_artist_knows_every_command_that_writes():
     assert set(COMMANDS) - known == {"info"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SLOW)
 @pytest.mark.usefixtures("qapp", "no_display")
 def test_nothing_is_lost_unless_a_command_names_it(seed, monkeypatch):
     monkeypatch.setattr("beastwright.rig.exporters.export_mesh.build_skinned_mesh", drafted)
     for module in ("binding", "recover_from_export"):
         monkeypatch.setattr(f"beastwright.rig.binding.{module}.build_skinned_mesh", drafted)
+    monkeypatch.setattr("beastwright.core.fitting.search.archetype_names", lambda: ["serpent"])  # the quickest to fit
     play(seed, SLOW[seed])
 
 

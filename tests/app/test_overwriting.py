@@ -48,6 +48,7 @@ def export(run):
     return export
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["glb", "gltf", "obj", "usd"])
 def test_an_untouched_export_is_replaced_and_a_read_only_one_is_not(export, kind):
     assert (
@@ -71,6 +72,7 @@ def gained_prim(path):
     stage.GetRootLayer().Save()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "name", "edit"),
     [
@@ -93,6 +95,7 @@ def test_an_export_that_has_been_edited_is_kept(export, kind, name, edit):
     assert before.items() <= files_in("rigs").items()
 
 
+@pytest.mark.slow
 def test_a_painted_usd_texture_is_kept_even_when_the_file_is_named(run):
     mesh = bound_to(WOLF, Path("sculpt.obj"))[0]
     bind = ["bind", "plain.creature", mesh, "--clips", "none", "--out", "rigs/Wolf.usd"]
@@ -113,6 +116,7 @@ def test_replacing_a_usd_export_leaves_no_clip_of_the_old_skeleton(export):
     assert set(files_in("rigs")) == {"Wolf.usd", "Wolf.idle_loop.usd", "Wolf.walk_loop.usd"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["glb", "usd"])
 @pytest.mark.parametrize(
     ("first", "second"),
@@ -130,6 +134,7 @@ def test_an_export_is_replaced_only_by_one_with_all_of_its_work(export, kind, fi
     assert export(first[0], kind, *first[1:], "--max-joints", 20)[0] == [f"Wolf.{kind}"]
 
 
+@pytest.mark.slow
 def test_a_creature_file_that_gained_a_clip_or_a_key_of_the_users_is_kept(run):
     generate = ["generate", "--seed", 1, "--count", 2, "--out", "beasts"]
     first, second = names = run(*generate)[0]
@@ -150,6 +155,7 @@ def test_a_baked_export_is_kept(run, export):
     assert read_creature("rigs/Wolf.glb").animation.clips
 
 
+@pytest.mark.slow
 def test_a_bound_export_is_kept_and_exports_again_with_its_sculpt(run):
     mesh = bound_to(WOLF, Path("sculpt.obj"))[0]
     run("bind", "plain.creature", mesh, "--clips", "none", "--out", "rigs/Wolf.glb")
@@ -161,6 +167,7 @@ def test_a_bound_export_is_kept_and_exports_again_with_its_sculpt(run):
     assert before.items() <= files_in("rigs").items()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "file", "cap"), [("glb", "glb", 999), ("gltf", "gltf", 30), ("obj", "weights.json", 999)]
 )
@@ -216,6 +223,7 @@ def test_an_export_holds_only_the_clips_that_were_asked_for_and_no_marks(export,
             assert (creature.animation, creature.mark) == (held, Mark())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["glb", "gltf", "obj", "usd"])
 def test_no_source_leaves_the_genes_out(run, export, kind):
     export("posed.creature", kind, "--no-source")
@@ -236,6 +244,7 @@ def test_with_no_display_an_earlier_sheet_is_kept(command, run):
     assert Path("beastwright-out/sheet.png").read_bytes() == png("red")
 
 
+@pytest.mark.slow
 def test_binding_again_in_a_pool_keeps_painted_weights_or_refuses(run):
     mesh, bound = bound_to(WOLF, Path("sculpt.obj"))
     with Pool("a.pool", create=True) as pool:
@@ -256,6 +265,7 @@ def test_replace_gives_an_edited_creature_the_same_name_but_spares_an_edited_fil
     assert export("plain.creature", "glb", "--replace")[0] == ["Wolf-2.glb"]
 
 
+@pytest.mark.slow
 def test_a_named_file_keeps_its_mesh_marks_and_another_creatures_clips_unless_told_otherwise(run):
     mesh, bound = bound_to(WOLF, Path("sculpt.obj"))
     run("bind", "plain.creature", mesh, "--clips", "none", "--out", "bound.glb")

@@ -22,7 +22,7 @@ from beastwright.rig.binding.painted_weights import pack_paint, painted
 from beastwright.rig.skeleton import build_skeleton
 from beastwright.rig.skin_weights import Weights
 from beastwright.viewer.tools.design_handles import DragKind
-from tests.support.creatures import made_of, many_jointed, rng, rolled
+from tests.support.creatures import made_of, many_jointed, rng, stored
 from tests.support.rigs import rig_of
 
 KINDS = {kind.key: kind for kind in CREATURE.walk()}
@@ -86,7 +86,7 @@ def document():
 
 
 def test_the_names_of_chains_and_bones_are_those_that_the_body_grows():
-    for creature in (many_jointed(), load_archetype("fish"), load_archetype("scorpion"), *rolled(8, wildness=1)):
+    for creature in (many_jointed(), load_archetype("fish"), load_archetype("scorpion"), *stored("wild")):
         grown = {chain.name.removesuffix(chain.side): chain for chain in build_body(creature.genome).chains}
         named = list(chain_names(with_first_identities(creature.genome)))
         assert {chain.name for chain in named} == grown.keys() - {"spine", "head", "jaw"}
@@ -197,6 +197,7 @@ def test_later_keys_and_strokes_keep_a_removed_limbs_work_for_revert(document):
     assert [names[joint] for joint in joints] == ["leg1_foot_L", "head"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_work_stays_on_its_limb_through_random_edits(document, seed):
     """Each limb is marked by its width, and the grown body says which chain it became."""

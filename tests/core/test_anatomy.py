@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 import trimesh
@@ -9,18 +11,19 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.schema import GENES
 from beastwright.core.skin.build import build_draft, build_skin
+from beastwright.core.skin.markings import mark
 from beastwright.core.skin.proxy import build_proxy
 from beastwright.rig.skinned_mesh import build_skinned_mesh
-from tests.support.creatures import HARD_LIMITS, assorted, edited, made_of, rolled
-
-CREATURES = [*map(load_archetype, archetype_names()), *(c for group in assorted(3, seed=40).values() for c in group)]
+from tests.support.creatures import HARD_LIMITS, edited, made_of, rolled, stored
 
 
-@pytest.fixture(scope="module", params=CREATURES, ids=lambda creature: creature.name)
+@pytest.fixture(
+    scope="module", params=[*map(load_archetype, archetype_names()), *stored("assorted")], ids=lambda c: c.name
+)
 def skinned(request):
-    body = build_body(request.param.genome)
-    skin = build_skin(body)
-    return request.param, body, skin, trimesh.Trimesh(skin.positions, skin.faces, process=False)
+    creature = request.param
+    built = build_skinned_mesh(creature.genome, inking=False)
+    return creature, built.body, built.mesh, trimesh.Trimesh(built.mesh.positions, built.mesh.faces, process=False)
 
 
 def test_the_skin_is_one_watertight_surface(skinned):
@@ -63,6 +66,7 @@ def test_every_vertex_lies_by_the_chain_that_owns_it(skinned):
     assert np.maximum(low - skin.positions, skin.positions - high)[thin].max(initial=0) < 0.03 * surface.extents.max()
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(st.integers(0, 10**6))
 def test_anything_within_the_hard_limits_grows(seed):
@@ -71,6 +75,7 @@ def test_anything_within_the_hard_limits_grows(seed):
         assert np.isfinite([mesh.positions, mesh.normals, mesh.colours]).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("end", [0, 1])
 @pytest.mark.parametrize("legs", [0, 1, 8])
 def test_every_gene_at_its_limit_at_once_grows(end, legs):
@@ -128,12 +133,19 @@ EVERYTHING = {
 
 
 def look(genes):
-    skinned_mesh = build_skinned_mesh(Genome.from_genes(genes), draft=True)
-    mesh, marks = skinned_mesh.mesh, skinned_mesh.markings
-    arrays = mesh.positions, mesh.colours, mesh.finish, *((marks.table, marks.ink) if marks else ())
-    return [array.tobytes() for array in arrays]
+    body = build_body(Genome.from_genes(genes))
+    marks = mark(body, mesh := build_draft(body))
+    return mesh.positions, mesh.colours, mesh.finish, *((marks.table, marks.ink) if marks else ())
 
 
+def alike(first, second):
+    """No vertex is a millimetre from where it was, and no colour differs by a thousandth."""
+    return len(first) == len(second) and all(
+        a.shape == b.shape and np.allclose(a, b, rtol=0, atol=1e-3) for a, b in zip(first, second, strict=True)
+    )
+
+
+@pytest.mark.slow
 def test_every_gene_and_every_choice_changes_the_creature():
     def shows(gene):
         return gene.name != "count" and gene.group != "Motion"  # the tests of motion try those
@@ -152,7 +164,7 @@ def test_every_gene_and_every_choice_changes_the_creature():
             changed = [
                 look(genes | {key: other}) for other in others or [further if gene.whole else (value + 2 * further) / 3]
             ]
-            if len({tuple(arrays) for arrays in (before, *changed)}) <= len(changed):
+            if any(alike(*pair) for pair in combinations([before, *changed], 2)):
                 idle.append(key)
     assert idle == []
     assert tried == {key for key, gene in GENES.items() if shows(gene)}
@@ -168,6 +180,7 @@ def test_every_part_that_has_a_shape_shows_on_the_skin():
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lean", [-1, 1])
 def test_asymmetry_enlarges_one_of_a_pair_and_keeps_the_skin_whole(lean):
     body = build_body(edited("scorpion", {"arm.0.asymmetry": lean}).genome)

@@ -240,17 +240,22 @@ def test_purging_erases_the_trash_and_spares_the_rest(capsys):
         assert purge(pool) == (0, 0) and pool.store.run("PRAGMA foreign_key_check") == []
 
 
-def test_a_creature_whose_clips_are_too_long_to_indent_is_extracted_and_read_back():
+@pytest.mark.slow
+def test_a_creature_whose_clips_are_too_long_to_indent_is_extracted_and_read_back(monkeypatch):
+    limit = 2**20
+    for name, module in list(sys.modules.items()):
+        if name.startswith("beastwright.") and "MAX_JSON_BYTES" in vars(module):
+            monkeypatch.setattr(module, "MAX_JSON_BYTES", limit)
     pose = {f"control{number}": [0, 0, 0] for number in range(250)}
-    clips = {"Long": {"keys": dict.fromkeys(range(1500), pose)}}
+    clips = {"Long": {"keys": dict.fromkeys(range(94), pose)}}
     document = load_archetype("wolf").to_document() | {"version": 2, "clips": clips}
     Path("long.creature").write_text(json.dumps(document, separators=(",", ":")))
-    assert len(json.dumps(document, indent=1)) > 16 * 2**20
+    assert len(json.dumps(document, indent=1)) > limit
     for line in ("pool add b.pool long.creature", "pool extract b.pool --out all", "pool add c.pool all"):
         assert main(line.split()) == 0
     with Pool("c.pool") as pool:
         creature = pool.creature(1)
-    assert len(creature.animation.clips["Long"].keys) == 1500
+    assert len(creature.animation.clips["Long"].keys) == 94
     too_many = replace(creature.animation, clips=dict.fromkeys("ab", creature.animation.clips["Long"]))
     with pytest.raises(BeastwrightError, match="over the limit"):
         save_creature(replace(creature, animation=too_many), "never.creature")

@@ -21,6 +21,7 @@ def inked_corners(genes):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pattern", PATTERNS[1:])
 def test_a_pattern_is_crisp_in_vertex_colours_and_leaves_the_skin_whole(pattern):
     skinned_mesh, ink, areas = inked_corners({"coat.pattern": pattern})
@@ -38,6 +39,7 @@ def test_socks_cover_the_feet_and_a_mask_the_face():
         assert {skinned_mesh.body.chains[owner].name.split("_")[0] for owner in owners} == chains
 
 
+@pytest.mark.slow
 def test_a_pattern_belongs_to_the_body_and_not_to_its_size():
     def centre_of_ink(size):
         skinned_mesh, ink, areas = inked_corners({"coat.pattern": "blotches", "size": size})

@@ -38,6 +38,7 @@ def rate(campaign, *scores):
     return heat
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [101, 102, 103])
 def test_noisy_raters_get_a_long_green_tail_in_ten_generations(seed):
     first, last = evolved(seed)
@@ -45,6 +46,7 @@ def test_noisy_raters_get_a_long_green_tail_in_ten_generations(seed):
     assert np.mean([tail_length(c) for c in last]) > 1.5 * np.mean([tail_length(c) for c in first])
 
 
+@pytest.mark.slow
 def test_the_wheel_favours_the_fit_but_shuts_nobody_middling_out():
     parents = [replace(WOLF, name=name) for name in "ABCD"]
     children = next_generation(CampaignSettings(count=200), parents, np.array([5, 3, 3, 1.0]), rng(), [])[4:]

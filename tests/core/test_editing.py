@@ -7,7 +7,7 @@ from beastwright.core.genetics.breeding.locks import all_but
 from beastwright.core.genetics.editing import PartCursor, cursor_at
 from beastwright.core.genetics.schema import CREATURE, GENES
 from beastwright.core.genetics.traits import TRAITS
-from tests.support.creatures import made_of, rng, rolled
+from tests.support.creatures import made_of, rng, stored
 
 KINDS = {kind.key: kind for kind in CREATURE.walk()}
 
@@ -112,6 +112,21 @@ def test_a_reroll_keeps_the_asymmetry_of_the_part_and_of_those_that_it_carries()
         assert changed and not changed.keys() & {"leg.0.asymmetry", f"{ear.key}.asymmetry"}
 
 
+TRAIT_GENES = {
+    "Bulk": {"torso.girth", "torso.muscle", "head.size"},
+    "Tallness": {"leg.length", "neck.length", "arm.length"},
+    "Posture": {"torso.posture"},
+    "Limb thickness": {"leg.width", "leg.breadth", "arm.width", "arm.breadth"},
+    "Neck length": {"neck.length"},
+    "Head size": {"head.size"},
+    "Head length": {"head.muzzle.length", "head.length"},
+    "Ear pointiness": {"head.ear.point", "head.ear.length"},
+    "Tail length": {"tail.length"},
+    "Tail thickness": {"tail.width", "tail.breadth"},
+    "Fierceness": {"head.jaw.fangs", "head.brow", "head.eye.lid", "head.eye.size", "leg.foot.claws", "arm.claws"},
+}
+
+
 @pytest.mark.parametrize("trait", TRAITS, ids=lambda trait: trait.label)
 def test_a_trait_reads_what_it_was_set_to_and_moves_its_genes(trait):
     root, (low, high) = with_everything(), trait.gene.usual
@@ -119,7 +134,7 @@ def test_a_trait_reads_what_it_was_set_to_and_moves_its_genes(trait):
     moved = trait.applied(root, value)
     assert trait.of(moved) == pytest.approx(value, abs=1e-3)
     keys = {".".join(word for word in key.split(".") if not word.isdigit()) for key in changes(root, moved)}
-    assert keys == {trait.lead, *trait.followers}
+    assert keys == TRAIT_GENES[trait.label]
 
 
 def test_a_trait_keeps_differences_between_parts_and_is_absent_with_its_part():
@@ -131,7 +146,7 @@ def test_a_trait_keeps_differences_between_parts_and_is_absent_with_its_part():
 
 @pytest.mark.parametrize("trait", TRAITS, ids=lambda trait: trait.label)
 def test_a_trait_taken_to_both_ends_and_back_restores_every_gene(trait):
-    for root in (root_of("ogre"), root_of("horse"), *(each.genome.root for each in rolled(4, wildness=1))):
+    for root in (root_of("ogre"), root_of("horse"), *(each.genome.root for each in stored("wild")[:4])):
         if (start := trait.of(root)) is not None:
             moved = root
             for value in (*trait.gene.limits, start):

@@ -3,6 +3,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pytest
 import trimesh
 
 from beastwright.app.cli import main
@@ -19,6 +20,7 @@ from tests.support.sculpts import silhouette_overlap, stretched, write_obj
 from tests.support.strides import skinned_frames
 
 
+@pytest.mark.slow
 def test_fit_and_then_bind_rigs_an_animal_from_elsewhere(capsys):
     changes = {"neck.length": 2.4, "torso.girth": 0.27, "leg.0.length": 0.6, "leg.1.length": 0.65, "tail.pitch": 0.5}
     stranger = build_skinned_mesh(edited("wolf", changes).genome, inking=False).mesh
@@ -36,6 +38,7 @@ def test_fit_and_then_bind_rigs_an_animal_from_elsewhere(capsys):
     assert np.ptp(frames[:, stranger.positions[:, 1] < 0.02, 2], axis=0).min() > 0.1  # every foot steps
 
 
+@pytest.mark.slow
 def test_the_result_depends_on_neither_the_clock_nor_how_the_work_is_shared(monkeypatch):
     monkeypatch.setattr(search, "archetype_names", lambda: ["serpent"])
     trimesh.creation.box((1, 1, 6)).export("log.stl")
@@ -47,6 +50,7 @@ def test_the_result_depends_on_neither_the_clock_nor_how_the_work_is_shared(monk
     assert [match.genome for match in fit(target, hints)] == shared and len(shared) == search.STEPS
 
 
+@pytest.mark.slow
 def test_even_a_flat_square_gets_a_first_match():
     trimesh.Trimesh([(0, 0, 0), (1, 0, 0), (1, 0, 1), (0, 0, 1)], [(0, 1, 2), (0, 2, 3)]).export("flat.stl")
     match = next(fit(target_of(read_solid("flat.stl"), ImportOptions()), ImportOptions()))

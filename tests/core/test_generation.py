@@ -34,6 +34,7 @@ def values(creatures, key):
     return [creature.genome.genes()[key] for creature in creatures]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ranges", [*map(load_ranges, preset_names()), NARROW])
 @pytest.mark.parametrize("wildness", [0, 0.3, 1])
 def test_rolled_and_mutated_values_stay_inside_the_ranges(ranges, wildness):
@@ -51,6 +52,7 @@ def test_a_closed_range_fixes_its_gene_whatever_the_parents_have():
         assert set(values(creatures, "leg.0.style")) == {"arachnid"}
 
 
+@pytest.mark.slow
 def test_classic_at_full_wildness_covers_exactly_its_counts():
     seen = {}
     for creature in rolled(150, ranges=load_ranges("classic"), wildness=1):
@@ -72,12 +74,14 @@ def test_classic_at_full_wildness_covers_exactly_its_counts():
         assert seen[f"{part}.count"] == set(range(low, high + 1)), part
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wildness", [0.3, 1])
 def test_leg_styles_come_up_by_their_chances(wildness):
     styles = Counter(values(rolled(300, ranges=load_ranges("classic"), wildness=wildness), "leg.0.style"))
     assert [styles[style] / 300 for style in LEG_STYLES] == pytest.approx([0.5, 0.25, 0.25], abs=0.07)
 
 
+@pytest.mark.slow
 def test_wildness_runs_from_the_archetype_to_uniform():
     girth = load_archetype("wolf").genome.genes()["torso.girth"]
     assert values(rolled(30, archetype="wolf", wildness=0), "torso.girth") == pytest.approx([girth] * 30, rel=0.1)
@@ -157,6 +161,7 @@ def test_every_pair_of_many_parents_gets_a_turn():
     assert pairs == {frozenset((a.name, b.name)) for a, b in combinations(parents, 2)}
 
 
+@pytest.mark.slow
 def test_names_are_pronounceable_and_unique():
     taken = [creature.name for creature in rolled(20, archetype="serpent")]
     names = [creature.name for creature in rolled(1500, archetype="serpent", taken=taken)]

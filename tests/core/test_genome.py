@@ -22,6 +22,7 @@ from beastwright.core.genetics.schema import GENES
 from tests.support.creatures import HARD_LIMITS, rolled
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**6))
 def test_flat_genes_round_trip(seed):
     (creature,) = rolled(1, seed, wildness=1, ranges=HARD_LIMITS)
@@ -131,6 +132,7 @@ def test_bad_ranges_are_refused(arguments, words):
         Ranges(*arguments)
 
 
+@pytest.mark.slow
 @given(st.text(min_size=1, max_size=200) | st.sampled_from(["../x", "CON", "nul.txt", "COM1", "..", "a/b", "竜" * 200]))
 def test_any_name_makes_a_harmless_file_name(name):
     stem = safe_stem(name)

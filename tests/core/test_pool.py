@@ -161,6 +161,7 @@ def test_a_missing_pool_is_only_created_on_request(tmp_path):
     assert not (tmp_path / "none.pool").exists()
 
 
+@pytest.mark.slow
 def test_killing_the_writer_loses_no_finished_action(tmp_path):
     chance = rng()
     for _ in range(5):

@@ -6,19 +6,23 @@ import pytest
 import trimesh
 
 from beastwright.core import Genome, archetype_names, load_archetype
-from beastwright.core.anatomy import build
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.breeding.crossover import morph
 from beastwright.core.skin.mesh import Mesh, parted
 from tests.support.creatures import rng, surveyed
-from tests.support.soundness import crossings, faults
-
-SAMPLE = [creature for group in surveyed(24, seed=70).values() for creature in group]
+from tests.support.soundness import body_faults, crossings, faults
 
 
-@pytest.mark.parametrize("creature", SAMPLE, ids=lambda creature: creature.name)
-def test_a_sample_of_the_survey_is_sound(creature):
-    assert faults(creature.genome) == {}
+@pytest.fixture(scope="module")
+def sample():
+    """It is rolled and bred afresh, because the generator is what is under test."""
+    return [creature for group in surveyed(24, seed=70).values() for creature in group]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", range(24))
+def test_a_sample_of_the_survey_is_sound(sample, number):
+    assert faults(sample[number].genome) == {}
 
 
 def test_no_archetype_has_a_limb_through_anything():
@@ -27,6 +31,7 @@ def test_no_archetype_has_a_limb_through_anything():
     } == {}
 
 
+@pytest.mark.slow
 def test_blends_of_archetypes_are_sound():
     pairs, draws = list(combinations(archetype_names(), 2)), rng(3)
     for index in draws.permutation(len(pairs))[:12]:
@@ -52,12 +57,15 @@ def test_the_survey_sees_a_leg_through_a_wing():
     assert "leg2_L in wing1_L" in crossings(moved("dragon", "leg2_L", offset))
 
 
-def test_the_survey_sees_a_floating_crest_and_a_lifted_foot(monkeypatch):
-    up, grow_crest = np.array([0, 0.4, 0]), build.grow_crest
-    monkeypatch.setattr(build, "grow_crest", lambda *args: [tube.moved(np.ones(3), up) for tube in grow_crest(*args)])
-    assert faults(load_archetype("crocodile").genome) == {"floating piece": ["crest"]}
-    monkeypatch.setattr("beastwright.rig.skinned_mesh.build_body", lambda _: moved("wolf", "leg1_L", (0, 0.03, 0)))
-    assert "leg1_L" in faults(None)["off the floor"]
+@pytest.mark.slow
+def test_the_survey_sees_a_floating_crest_and_a_lifted_foot():
+    def lifted(tube):
+        return tube.moved(np.ones(3), np.array([0, 1.0, 0])) if tube.part == "crest" else tube
+
+    body = build_body(load_archetype("crocodile").genome)
+    chains = tuple(replace(chain, ornaments=tuple(map(lifted, chain.ornaments))) for chain in body.chains)
+    assert body_faults(replace(body, chains=chains)) == {"floating piece": ["crest"]}
+    assert "leg1_L" in body_faults(moved("wolf", "leg1_L", (0, 0.03, 0)))["off the floor"]
 
 
 def test_two_solids_that_touch_along_an_edge_are_parted():

@@ -1,7 +1,7 @@
 """Locks, steps, favourites and taste."""
 
 from collections import Counter
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
 import numpy as np
@@ -19,7 +19,7 @@ from beastwright.core.genetics.breeding.reproduction import Breeder
 from beastwright.core.genetics.genome import MAX_JOINTS, joint_count
 from beastwright.core.preference.guided_breeding import guided
 from beastwright.core.preference.model import ChoiceRound, Evidence, learn
-from tests.support.creatures import bred, edited, made_of, many_jointed, rng, rolled
+from tests.support.creatures import bred, edited, made_of, many_jointed, rng, rolled, stored
 
 WOLF, SPIDER, DRAGON = map(load_archetype, ("wolf", "spider", "dragon"))
 NONE = np.zeros(0)
@@ -34,22 +34,24 @@ def genes_of(creature, part):
     return {key: value for key, value in creature.genome.genes().items() if f"{key}.".startswith(f"{part}.")}
 
 
+@cache
 def taste_for(column, rounds=3):
     grids = [portraits(rolled(25, seed)) for seed in range(rounds)]
     chosen = [ChoiceRound(grid, grid[:, column] >= np.sort(grid[:, column])[-3]) for grid in grids]
     return learn(Evidence(chosen, NONE, NONE, np.vstack(grids)))
 
 
-LONG_NECKS = taste_for(NECK)
-CREATURES = st.sampled_from([*map(load_archetype, archetype_names()), many_jointed(), *rolled(4, wildness=1)])
+CREATURES = st.sampled_from([*map(load_archetype, archetype_names()), many_jointed(), *stored("wild")[:4]])
+DONORS = st.dictionaries(st.sampled_from(sorted(LOCKABLE)), st.integers(0, 1), min_size=1, max_size=4)
 
 
-@given(CREATURES, CREATURES, st.sets(st.sampled_from(sorted(LOCKABLE)), min_size=1, max_size=4), st.booleans())
-def test_locked_genes_are_identical_in_every_child(first, second, parts, guiding):
-    parts = {part for part in parts if part.partition(".")[0] not in parts - {part}}
-    locks = {part: (first, second)[len(part) % 2] for part in parts}
+@pytest.mark.slow
+@given(CREATURES, CREATURES, DONORS, st.booleans())
+def test_locked_genes_are_identical_in_every_child(first, second, donors, guiding):
+    parts = [part for part in donors if part.partition(".")[0] not in donors.keys() - {part}]
+    locks = {part: (first, second)[donors[part]] for part in parts}
     closed = Ranges({"leg.count": (1, 1), "head.size": (1, 1)})
-    guide = partial(guided, lambda: LONG_NECKS) if guiding else None
+    guide = partial(guided, lambda: taste_for(NECK)) if guiding else None
     for child in BreedingRun([first, second], rng(), 6, 60, closed, steps="wild", locks=locks, guide=guide):
         assert all(genes_of(child, part) == genes_of(donor, part) for part, donor in locks.items())
         assert joint_count(child.genome.root) <= MAX_JOINTS
@@ -92,7 +94,7 @@ def test_a_favourite_has_more_children():
 
 
 def test_taste_says_what_was_picked_from_the_first_round_or_from_stars_alone():
-    assert LONG_NECKS.words()[0] == "longer necks" and "more legs" in taste_for(COLUMNS["leg.count"], 1).words()
+    assert taste_for(NECK).words()[0] == "longer necks" and "more legs" in taste_for(COLUMNS["leg.count"], 1).words()
     grid = portraits(rolled(30))
     winged = grid[:, COLUMNS["wing.count"]] > 0
     assert learn(Evidence([], grid, np.where(winged, 5.0, 1), grid)).words()[0] == "wings"
@@ -101,7 +103,7 @@ def test_taste_says_what_was_picked_from_the_first_round_or_from_stars_alone():
 
 def test_guidance_follows_the_taste_with_variety_and_a_few_surprises():
     parents = [WOLF, edited("wolf", {"tail.length": 1.4})]
-    breeding_run = BreedingRun(parents, rng(), 25, 10, Ranges(), guide=partial(guided, lambda: LONG_NECKS))
+    breeding_run = BreedingRun(parents, rng(), 25, 10, Ranges(), guide=partial(guided, lambda: taste_for(NECK)))
     children = list(breeding_run)
     ours, plain = portraits(children), portraits(bred(parents, 25))
     surprising = np.array([child.name in breeding_run.surprises for child in children])

@@ -32,6 +32,7 @@ def twins(creatures):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_a_first_grid_has_many_plans_sizes_and_coats_and_no_near_twins(seed):
     grid = rolled(25, seed)

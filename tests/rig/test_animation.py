@@ -85,6 +85,7 @@ def test_a_spoiled_animation_is_refused_by_name(fields, cause):
         load_creature("bad.creature")
 
 
+@pytest.mark.slow
 def test_an_export_holds_every_pose_and_clip(tmp_path):
     path = export_creature(WOLF, tmp_path).path
     glb = Glb(path)
@@ -150,6 +151,7 @@ def test_a_bake_replaces_no_clip_and_takes_no_poses_name():
     assert simulate(baked, "ragdoll", PhysicsOptions(seconds=0.2)) == baked
 
 
+@pytest.mark.slow
 def test_blender_plays_a_clip_as_we_do(tmp_path):
     clip = ANIMATION.clips["Spin"]
     path = export_creature(WOLF, tmp_path, ExportOptions(clips=["Spin"])).path
@@ -196,6 +198,7 @@ def test_a_wrong_setting_is_one_line_and_writes_nothing(capsys, flags, cause):
     assert cause in error and error.count("\n") == 1 and not Path("out").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "settings", "moving"),
     [

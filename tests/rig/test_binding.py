@@ -46,6 +46,7 @@ def table(weights, binding):
     return weights.table(len(binding.skeleton.names)).toarray()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["panther", "dragon"])
 def test_our_own_obj_in_centimetres_and_z_up_deforms_like_the_original(tmp_path, name, capsys):
     creature = load_archetype(name)
@@ -60,6 +61,7 @@ def test_our_own_obj_in_centimetres_and_z_up_deforms_like_the_original(tmp_path,
     assert misses.max() < 1e-3 * guide.size
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("axes", [Axes("+y", "-x"), Axes("+z", "+y"), Axes("-x", "+z")])
 def test_a_mesh_of_any_size_anywhere_is_found_and_weighted_alike(lumpy, bound, axes):
     positions, faces = lumpy
@@ -69,6 +71,7 @@ def test_a_mesh_of_any_size_anywhere_is_found_and_weighted_alike(lumpy, bound, a
     assert np.abs(table(found.automatic, found) - table(bound.automatic, bound)).sum(axis=1).mean() < 0.2
 
 
+@pytest.mark.slow
 def test_a_sculpt_stays_in_place_on_a_plinth_or_in_part(lumpy):
     positions, faces = lumpy
     plinth = trimesh.creation.box((2, 0.1, 2)).apply_translation((0, -0.05, 0))
@@ -77,6 +80,7 @@ def test_a_sculpt_stays_in_place_on_a_plinth_or_in_part(lumpy):
         assert bind(WOLF.genome, sculpt_of(*mesh), ImportOptions()).placement == (Axes(), 1, (0, 0, 0))
 
 
+@pytest.mark.slow
 def test_hints_overrule_the_guess(lumpy):
     hints = ImportOptions(facing="-z", unit="dm", size=1.5, shift=(0, 0.1, 0))
     found = bind(WOLF.genome, sculpt_of(10 * lumpy[0], lumpy[1]), hints)
@@ -84,6 +88,7 @@ def test_hints_overrule_the_guess(lumpy):
     assert found.loose and found.placed.bounds[0, 1] == pytest.approx(0.17, abs=0.02)
 
 
+@pytest.mark.slow
 def test_a_broken_mesh_binds_whole_and_stays_together(lumpy):
     """Holed, inside out, split at every edge, with a fin on an edge, a loose stud, a sliver and a stray vertex."""
     positions, faces = lumpy
@@ -112,6 +117,7 @@ def test_a_large_mesh_gets_much_the_same_weights_through_a_coarse_copy(lumpy, bo
     assert 0 < np.abs(table(weights, bound) - table(bound.automatic, bound)).sum(axis=1).mean() < 0.15
 
 
+@pytest.mark.slow
 def test_the_jaw_only_takes_a_mouth_that_is_open(bound):
     skinned_mesh, jaw = build_skinned_mesh(WOLF.genome), bound.skeleton.names.index("jaw")
     rig = ExportClips(WOLF, ExportOptions(controls={"jaw": (-1,)}), skinned_mesh.body)
@@ -122,6 +128,7 @@ def test_the_jaw_only_takes_a_mouth_that_is_open(bound):
     assert table(bind(WOLF.genome, shut, ImportOptions()).automatic, bound)[:, jaw].max() < 0.25
 
 
+@pytest.mark.slow
 def test_uvs_materials_and_pictures_come_through_in_every_format(lumpy):
     positions, faces = lumpy
     Path("fur.png").write_bytes(picture := png("red"))
@@ -159,6 +166,7 @@ def test_uvs_materials_and_pictures_come_through_in_every_format(lumpy):
         assert pool.meshed() == {1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
@@ -200,6 +208,7 @@ def test_the_brush_adds_subtracts_smooths_and_mirrors(bound):
     assert np.allclose(weights.amounts.sum(axis=1), 1) and weights.amounts.min() >= 0
 
 
+@pytest.mark.slow
 def test_touch_ups_outlast_a_new_mesh_and_a_redesign_unless_their_bone_is_gone(bound):
     names, weights = bound.skeleton.names, painted(bound.automatic, b"", bound.skeleton.names)
     weights.joints[:2, 0], weights.joints[:2, 1:] = (names.index("head"), names.index("tail8")), 0

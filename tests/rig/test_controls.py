@@ -15,7 +15,7 @@ from beastwright.rig import quaternions
 from beastwright.rig.animation.poses import from_pose, to_pose
 from beastwright.rig.controls import editing
 from beastwright.rig.controls.control import ControlType
-from tests.support.creatures import HARD_LIMITS, rng, rolled
+from tests.support.creatures import rng, stored
 from tests.support.rigs import rig_of, spans, valued
 
 norm = np.linalg.norm
@@ -24,9 +24,8 @@ BODIES = range(24)
 
 @cache
 def random_rig(number):
-    """Tame, wild, and out to the hard limits of every gene."""
-    options = ({}, {"wildness": 1}, {"wildness": 1, "ranges": HARD_LIMITS})[number % 3]
-    return rig_of(rolled(1, 400 + number, **options)[0])
+    """In turn they are tame, wild, and out to the hard limits of every gene."""
+    return rig_of(stored("controls")[number])
 
 
 @cache
@@ -53,6 +52,7 @@ def bends(rig, world_pose, bones):
     return np.arccos(np.clip((steps[..., 1:, :] * steps[..., :-1, :]).sum(axis=-1), -1, 1))
 
 
+@pytest.mark.slow
 @given(arrays(float, (2, 3), elements=st.floats(-3, 3)))
 def test_quaternions_agree_with_scipy(vectors):
     ours, (first, second) = quaternions.from_rotvec(vectors), Rotation.from_rotvec(vectors)
@@ -66,6 +66,7 @@ def test_quaternions_agree_with_scipy(vectors):
     assert np.allclose(quaternions.to_angles(turn, axes), angles)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", BODIES)
 def test_at_rest_the_rig_is_in_its_bind_pose_in_ik_and_in_fk(number):
     rig = random_rig(number)
@@ -87,6 +88,7 @@ def test_no_values_change_a_bone_or_part_it_from_its_parent(number):
     assert np.allclose(translations[:, 2:], rig.skeleton.translations[2:], atol=1e-7, rtol=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", BODIES)
 def test_goals_in_reach_are_met(number):
     """From 55% of a limb's length to all of it, within 80 degrees of where it points at rest, at any twist."""
@@ -131,6 +133,7 @@ def largest_jump(rig, control, path):
     return steps.max()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", BODIES[:8])
 def test_a_sweep_of_any_goal_moves_every_joint_continuously(number):
     """Through the root, behind it, through the pole and far out of reach. A pop would not shrink with the step."""
@@ -208,6 +211,7 @@ def test_a_heel_rises_to_keep_the_toe_down():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", BODIES)
 def test_snapping_either_way_moves_nothing(number):
     rig = random_rig(number)

@@ -7,21 +7,22 @@ import trimesh
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from beastwright.core import BeastwrightError, Creature, load_archetype, load_ranges
+from beastwright.core import BeastwrightError, Creature, load_archetype, load_creature
 from beastwright.core.colour import to_srgb
 from beastwright.core.skin.mesh import LIGHT
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.skinned_mesh import build_skinned_mesh
-from tests.support.creatures import assorted, bred, made_of, rng, rolled
+from tests.support.creatures import TESTS, made_of, rng, stored
 from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender
 
 PROXY = ExportOptions(geometry="proxy")
 WOLF = load_archetype("wolf")
+PANTHER = load_archetype("panther")  # every test of a full-size texture takes it, so that it is baked once
 
 
+@pytest.mark.slow
 def test_a_sample_passes_the_khronos_validator_and_every_rule(tmp_path):
-    creatures = [creature for group in assorted(3, seed=100).values() for creature in group]
-    creatures += rolled(1, ranges=load_ranges("classic"), wildness=1)
+    creatures = [*stored("assorted"), load_creature(TESTS / "samples/0.1.0/bred/wild-1.creature")]
     creatures.append(made_of({"wing.count": 2, "wing.0.segment.count": 30, "size": 0.02}))
     exports = [export_creature(creature, tmp_path) for creature in creatures]
     assert max(export.joints for export in exports) > 256
@@ -29,6 +30,7 @@ def test_a_sample_passes_the_khronos_validator_and_every_rule(tmp_path):
     assert {export.path.name: rules for export in exports if (rules := broken_rules(export.path))} == {}
 
 
+@pytest.mark.slow
 def test_the_checks_notice_a_spoiled_file(tmp_path):
     path = export_creature(WOLF, tmp_path).path
     raw = path.read_bytes()
@@ -38,21 +40,23 @@ def test_the_checks_notice_a_spoiled_file(tmp_path):
     assert broken_rules(path) == ["weights sum to 1"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [PROXY, ExportOptions(format="gltf"), ExportOptions(texture=True), ExportOptions(max_joints=16)],
     ids=["proxy", "gltf", "texture", "capped"],
 )
 def test_every_option_is_valid_and_brings_the_creature_back(tmp_path, options):
-    (child,) = bred([load_archetype("dragon"), load_archetype("ogre")], 1)
+    child = PANTHER if options.texture else stored("hybrids")[0]
     path = export_creature(child, tmp_path, options).path
     assert khronos_problems([path]) == {}
     assert read_creature(path) == child
     assert options.format == "gltf" or broken_rules(path, one_piece=options.geometry == "skin") == []
 
 
+@pytest.mark.slow
 def test_blender_poses_the_skin_as_we_do(tmp_path):
-    (child,) = bred([load_archetype("dragon"), load_archetype("ape")], 1, seed=3)
+    child = stored("hybrids")[1]
     skinned_mesh = build_skinned_mesh(child.genome)
     skeleton, size = skinned_mesh.skeleton, np.ptp(skinned_mesh.mesh.positions, axis=0).max()
     turns = Rotation.from_rotvec(rng().normal(0, 0.25, (len(skeleton.names), 3)))
@@ -69,6 +73,7 @@ def test_blender_poses_the_skin_as_we_do(tmp_path):
     assert theirs["colour_layers"] == 1
 
 
+@pytest.mark.slow
 def test_a_joint_cap_keeps_the_big_bones_and_the_mesh(tmp_path):
     full = export_creature(load_archetype("ogre"), tmp_path / "full")
     capped = export_creature(load_archetype("ogre"), tmp_path, ExportOptions(max_joints=40))
@@ -78,10 +83,11 @@ def test_a_joint_cap_keeps_the_big_bones_and_the_mesh(tmp_path):
     assert np.array_equal(Glb(full.path).attribute("POSITION"), Glb(capped.path).attribute("POSITION"))
 
 
+@pytest.mark.slow
 def test_an_obj_has_its_baked_texture(tmp_path):
-    mesh = build_skinned_mesh(WOLF.genome).mesh
+    mesh = build_skinned_mesh(PANTHER.genome).mesh
     loaded = trimesh.load_mesh(
-        export_creature(WOLF, tmp_path, ExportOptions(format="obj", texture=True)).path, process=False
+        export_creature(PANTHER, tmp_path, ExportOptions(format="obj", texture=True)).path, process=False
     )
     same = KDTree(mesh.positions).query(loaded.vertices)[1]
     unshaded = mesh.colours / mesh.finish[:, LIGHT, None]
@@ -89,6 +95,7 @@ def test_an_obj_has_its_baked_texture(tmp_path):
     assert np.percentile(misses, 90) < 0.04
 
 
+@pytest.mark.slow
 def test_obj_has_its_material_and_a_rig_that_matches_the_glb(tmp_path):
     creature = Creature("Big #1 wolf", WOLF.genome)
     path = export_creature(creature, tmp_path, ExportOptions(format="obj")).path
@@ -105,6 +112,7 @@ def test_obj_has_its_material_and_a_rig_that_matches_the_glb(tmp_path):
     assert np.allclose([joint["axes"][1] for joint in rig["joints"]], glb.world()[:, :3, 1], atol=1e-5)
 
 
+@pytest.mark.slow
 def test_awkward_names_stay_in_the_folder_and_stay_text(tmp_path):
     names = ["../x", "CON", "<b>", "root", 'a"b', "竜", "a/b", "a\\b"]
     paths = [export_creature(Creature(name, WOLF.genome), tmp_path / "out", PROXY).path for name in names]
@@ -114,6 +122,7 @@ def test_awkward_names_stay_in_the_folder_and_stay_text(tmp_path):
     assert broken_rules(paths[3], one_piece=False) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["glb", "obj", "usd"])
 def test_an_export_replaces_only_the_same_creature(tmp_path, form):
     options = ExportOptions(format=form, geometry="proxy")

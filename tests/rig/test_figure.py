@@ -30,6 +30,7 @@ def edge_lengths(mesh):
     return np.linalg.norm(mesh.positions[mesh.faces[:, 0]] - mesh.positions[mesh.faces[:, 1]], axis=1)
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**6))
 def test_any_skeleton_has_the_counted_joints_and_rests_in_its_bind_pose(seed):
     genome = rolled(1, seed, wildness=1, ranges=HARD_LIMITS)[0].genome
@@ -49,6 +50,7 @@ def test_forward_kinematics_swings_descendants_about_the_joint_and_broadcasts():
     assert moved == ["leg1_cannon_L", "leg1_pastern_L", "leg1_foot_L", "leg1_tip_L"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "joint", "moves", "stays"),
     [

@@ -325,6 +325,7 @@ def test_what_is_left_out_is_named(capsys):
     assert all(words in said for words in ("lights", "vertex colours with a texture", "KHR_materials_sheen"))
 
 
+@pytest.mark.slow
 def test_the_coats_diffuse_colour_in_an_obj_is_linear():
     path = export_creature(WOLF, ".", ExportOptions(format="obj")).path
     (line,) = (line for line in path.with_suffix(".mtl").read_text().splitlines() if line.startswith("Kd"))

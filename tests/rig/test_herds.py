@@ -84,7 +84,11 @@ def test_the_dark_lines_of_a_picture_become_roads(mode, name):
     pen.line([(0, 200), (800, 200)], "black", 32)
     pen.line([(600, 40), (600, 760)], "black", 16)
     pen.ellipse((100, 400, 400, 700), outline="black", width=16)
-    (picture if mode == "RGBA" else picture.convert("L").convert(mode)).save(name)
+    if mode == "I;16":
+        picture = Image.fromarray(257 * np.asarray(picture.convert("L"), np.uint16))
+    elif mode != "RGBA":
+        picture = picture.convert("L").convert(mode)
+    picture.save(name)
     across, down, ring = (line_of(road, 100) for road in sorted(roads_in(Path(name), 100, BEND), key=_order))
     assert across.places.real == pytest.approx(-25, abs=1.5) and across.length > 90
     assert down.places.imag == pytest.approx(25, abs=1) and down.length > 85
@@ -104,6 +108,7 @@ def test_a_picture_with_no_lines_and_a_file_that_is_no_picture_are_refused():
             roads_in(Path(name), 100, BEND)
 
 
+@pytest.mark.slow
 def test_the_example_is_valid_and_plays_in_blender_with_its_feet_on_the_ground():
     assert main(["stage", "--out", "herd.glb"]) == 0 and khronos_problems(["herd.glb"]) == {}
     run_blender(HERE / "blender_stage.py", Path("herd.glb").resolve(), Path("seen.json").resolve())

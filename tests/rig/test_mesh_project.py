@@ -144,6 +144,7 @@ def test_no_folder_is_kept_in_names_extras_or_notes():
     assert "bob" not in stored_text(read_mesh(saved("b.obj", text)))
 
 
+@pytest.mark.slow
 def test_bind_names_what_it_left_out_and_the_flag_that_allows_it(capsys):
     private = saved("my photos/skin.png", RED).resolve()
     mesh = naming("obj", private)

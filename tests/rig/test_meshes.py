@@ -239,6 +239,7 @@ FUZZING = settings(max_examples=300, suppress_health_check=[HealthCheck.function
 WORDS = [b"-1", b"0", b"9" * 30, b"1e308", b"nan", b"/", b"//", b"\\\n", b"\n", b" ", b"#", b"f ", b"v ", b"\xff\xfe"]
 
 
+@pytest.mark.slow
 @FUZZING
 @pytest.mark.parametrize(
     ("name", "raw"),
@@ -255,6 +256,7 @@ def test_a_mangled_file_opens_or_is_explained(name, raw, edits):
     opens_or_is_explained(Path("a.obj" if name.endswith("mtl") else name))
 
 
+@pytest.mark.slow
 @FUZZING
 @given(st.data())
 def test_a_mangled_gltf_opens_or_is_explained(data):

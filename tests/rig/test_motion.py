@@ -17,7 +17,7 @@ from beastwright.rig.motion.clip_generator import EVERY_CREATURES, ClipGenerator
 from beastwright.rig.motion.travel_path import TravelPath
 from beastwright.rig.quaternions import rotate
 from beastwright.rig.skeleton import build_skeleton
-from tests.support.creatures import HARD_LIMITS, edited, made_of, rolled
+from tests.support.creatures import edited, made_of, stored
 from tests.support.readers import Glb
 from tests.support.strides import faults, measure, skinned_frames
 
@@ -50,6 +50,7 @@ def joint(clip_generator, name):
     return clip_generator.rig.skeleton.names.index(name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["wolf", "raptor", "ape", "spider", "crocodile", "centipede", "uneven"])
 def test_feet_stay_planted_and_nothing_sinks_or_tears_in_the_exported_walk_and_run(name, tmp_path):
     path = export_creature(creature_named(name), tmp_path, ExportOptions(clips=["walk", "run"], root_motion=True)).path
@@ -65,6 +66,7 @@ def test_the_measure_notices_a_root_that_outruns_the_feet(tmp_path):
     assert measure(path, "walk_loop")["floor speed"] == pytest.approx(0.2, abs=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "more"), [("wolf", []), ("dragon", ["fly_loop"]), ("serpent", ["swim_loop"]), ("fish", ["swim_loop"])]
 )
@@ -84,9 +86,10 @@ def test_an_export_has_every_clip_on_the_spot_and_above_the_floor(name, more, tm
     assert heights["lie_down"][-1] < 0.85 * heights["lie_down"][0]
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_any_body_has_finite_clips_that_keep_its_bones_together(seed):
-    clip_generator = mover_of(rolled(1, 700 + seed, wildness=1, **({"ranges": HARD_LIMITS} if seed % 2 else {}))[0])
+@pytest.mark.slow
+@pytest.mark.parametrize("number", range(12))
+def test_any_body_has_finite_clips_that_keep_its_bones_together(number):
+    clip_generator = mover_of(stored("motion")[number])
     course = TravelPath(0.3 / clip_generator.metrics.size, clip_generator.rough_ground())
     for name in clip_generator.clips:
         motion = clip_generator.clip(name)

@@ -13,7 +13,7 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.rig.animation.poses import ClipSampler
 from beastwright.rig.motion.clip_generator import ClipGenerator
 from beastwright.rig.physics import Behaviour, PhysicsOptions, Priorities, simulate
-from tests.support.creatures import rolled
+from tests.support.creatures import stored
 from tests.support.readers import Glb, khronos_problems
 from tests.support.rigs import rig_of
 from tests.support.strides import skinned_frames
@@ -31,12 +31,14 @@ def joints(creature, behaviour, **options):
     return dict(zip(rig.skeleton.names, places.swapaxes(0, 1), strict=True))
 
 
-@pytest.mark.parametrize("creature", [load_archetype("ogre"), load_archetype("spider"), *rolled(4, 5)])
+@pytest.mark.slow
+@pytest.mark.parametrize("creature", [load_archetype("ogre"), load_archetype("spider"), *stored("usual")])
 def test_any_creature_stands_unaided(creature):
     pelvis = joints(creature, "stand", seconds=3)["pelvis"]
     assert np.ptp(pelvis[:, 1]) < 0.05 * pelvis[0, 1] and np.ptp(pelvis[-20:], axis=0).max() < 0.02 * pelvis[0, 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("controller", ["pd", "pid", "fuzzy"])
 def test_each_controller_recovers_from_a_light_shove_and_falls_to_a_hard_one(controller):
     light, hard = (joints(WOLF, "shove", seconds=3, push=p, controller=controller)["pelvis"] for p in (0.7, 4))
@@ -44,6 +46,7 @@ def test_each_controller_recovers_from_a_light_shove_and_falls_to_a_hard_one(con
     assert hard[-1, 0] < -0.4 and hard[-1, 1] < 0.5 * hard[0, 1]
 
 
+@pytest.mark.slow
 def test_a_wall_stops_a_fall_and_a_root_spring_saves_a_biped():
     free, walled = (joints(WOLF, "shove", push=4, seconds=2, obstacles=each)["pelvis"] for each in ((), ["wall"]))
     assert walled[:, 0].min() > 0.7 * free[:, 0].min()
@@ -61,6 +64,7 @@ def test_follow_through_moves_the_tail_and_leaves_the_feet_as_the_clip_has_them(
         assert np.abs(made[name][:30, 1] - clip[:, rig.skeleton.names.index(name), 1]).max() < 0.02
 
 
+@pytest.mark.slow
 def test_a_ragdoll_is_exported_lying_on_the_floor_and_bakes_the_same_twice():
     save_creature(WOLF, "wolf.creature")
     for name in ("a.glb", "b.glb"):
@@ -73,6 +77,7 @@ def test_a_ragdoll_is_exported_lying_on_the_floor_and_bakes_the_same_twice():
     assert skin[-1, :, 1].max() < 0.6 * skin[0, :, 1].max()
 
 
+@pytest.mark.slow
 def test_the_commands_and_the_examples_of_the_manual_run():
     save_creature(WOLF, "Gorax.creature")
     behaviour, fuzzy = re.findall("```python\n(.*?)```", PAGE, re.DOTALL)
@@ -137,6 +142,7 @@ def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
         simulate(WOLF, "stand")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rods", [1, 3])
 def test_each_controller_balances_the_pendulums_and_only_pid_stands_straight_in_the_wind(rods):
     example = runpy.run_path(str(ROOT / "scripts" / "pendulums.py"))

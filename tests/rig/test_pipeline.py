@@ -41,6 +41,7 @@ def usd_problems(stage):
     return [error.GetMessage() for error in UsdValidation.ValidationContext(validators).Validate(stage)]
 
 
+@pytest.mark.slow
 def test_blender_plays_our_glb_vertex_for_vertex(tmp_path):
     options = ExportOptions(clips=["run"], root_motion=True)
     run_blender(HERE / "blender_play.py", export_creature(DRAGON, tmp_path, options).path, 9, tmp_path / "out.npz")
@@ -50,6 +51,7 @@ def test_blender_plays_our_glb_vertex_for_vertex(tmp_path):
     assert np.linalg.norm(theirs["posed"] - posed[same], axis=1).max() < 1e-4 * np.ptp(rest, axis=0).max()
 
 
+@pytest.mark.slow
 def test_usd_core_plays_each_clip_vertex_for_vertex(tmp_path):
     creature, options = Creature("1 dragon @.竜", DRAGON.genome), ExportOptions(format="usd", clips=["run", "attack"])
     path = export_creature(creature, tmp_path, options).path
@@ -76,6 +78,7 @@ def test_without_the_extra_usd_says_how_to_get_it(tmp_path, monkeypatch):
         export_creature(DRAGON, tmp_path / "out", ExportOptions(format="usd"))
 
 
+@pytest.mark.slow
 def test_textures_hold_the_coat_and_show_no_seam(tmp_path):
     glb = Glb(export_creature(PANTHER, tmp_path, ExportOptions(texture=True, clips=[])).path)
     material, points, uvs = glb.json["materials"][0], glb.attribute("POSITION"), glb.attribute("TEXCOORD_0")
@@ -98,6 +101,7 @@ def test_textures_hold_the_coat_and_show_no_seam(tmp_path):
     assert roughness.min() < 0.3 < 0.6 < np.median(roughness)  # the eyes shine
 
 
+@pytest.mark.slow
 def test_a_budget_is_kept_and_the_creature_still_walks(tmp_path):
     done = export_creature(PANTHER, tmp_path, ExportOptions(max_triangles=5000, root_motion=True))
     loaded, whole = trimesh.load_mesh(done.path), build_skinned_mesh(PANTHER.genome).mesh
@@ -107,6 +111,7 @@ def test_a_budget_is_kept_and_the_creature_still_walks(tmp_path):
     assert faults(measure(done.path, "walk_loop"), measure(done.path, "run_loop")) == {}
 
 
+@pytest.mark.slow
 def test_a_static_mesh_is_posed_and_has_no_rig(tmp_path):
     controls = {"leg2_L": (0, 0.3, 0.1)}
     rigged = export_creature(PANTHER, tmp_path, ExportOptions(geometry="proxy")).path
@@ -119,6 +124,7 @@ def test_a_static_mesh_is_posed_and_has_no_rig(tmp_path):
     assert khronos_problems(["Panther_posed.glb"]) == {}
 
 
+@pytest.mark.slow
 def test_a_preset_sets_options_and_flags_change_them():
     save_creature(PANTHER, "a.creature")
     common = ["export", "a.creature", "--max-triangles", "1500", "--clips", "walk", "--out", "."]

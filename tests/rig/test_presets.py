@@ -57,6 +57,7 @@ def skinned_metres(path, frame):
     return np.array(points) * UsdGeom.GetStageMetersPerUnit(stage)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["wolf", "dragon", "ape", "spider", "fish", "serpent"])
 def test_no_euler_curve_jumps_in_maya(name, tmp_path):
     done = export_creature(load_archetype(name), tmp_path, quick("maya"))

@@ -1,4 +1,11 @@
-"""Creatures to test with."""
+"""Creatures to test with.
+
+A test of the generator rolls or breeds its own. Any other test takes stored ones, which never change.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -6,6 +13,14 @@ from beastwright.core import Creature, Genome, Ranges, breed, generate, load_arc
 from beastwright.core.genetics.schema import GENES
 
 HARD_LIMITS = Ranges({key: gene.limits for key, gene in GENES.items() if not gene.choices})
+TESTS = Path(__file__).parents[1]
+
+
+@cache
+def stored(group):
+    """The creatures of a file in `tests/subjects`, which has one on each line."""
+    lines = (TESTS / "subjects" / f"{group}.jsonl").read_text("utf-8").splitlines()
+    return tuple(Creature.from_document(json.loads(line), group) for line in lines)
 
 
 def rng(seed=0):

@@ -57,16 +57,19 @@ class Glb:
     def attribute(self, name):
         return self.accessor(self.primitive["attributes"][name])
 
-    def world(self, changes=None):
-        """The joints' matrices, with `changes` by (joint, path) in place of the nodes' own values."""
+    def world(self, changes=None, frames=()):
+        """The joints' matrices, with `changes` by (joint, path) in place of the nodes' own values.
+
+        `frames` is the shape of the leading axes of the changes and of the result.
+        """
         matrices = {}
         for joint in self.skin["joints"]:
             node = self.nodes[joint] | {path: value for (j, path), value in (changes or {}).items() if j == joint}
-            local = np.eye(4)
-            local[:3, :3] = Rotation.from_quat(node.get("rotation", (0, 0, 0, 1))).as_matrix()
-            local[:3, 3] = node.get("translation", 0)
+            local = np.tile(np.eye(4), (*frames, 1, 1))
+            local[..., :3, :3] = Rotation.from_quat(node.get("rotation", (0, 0, 0, 1))).as_matrix()
+            local[..., :3, 3] = node.get("translation", 0)
             matrices[joint] = matrices[self.parents[joint]] @ local if joint in self.parents else local
-        return np.array(list(matrices.values()))
+        return np.stack(list(matrices.values()), axis=-3)
 
     def tracks(self, clip):
         channels, samplers = self.clips[clip]["channels"], self.clips[clip]["samplers"]
@@ -84,11 +87,11 @@ class Glb:
         """A clip's key times, and the joints' matrices at each."""
         tracks = self.tracks(clip)
         times = np.unique(np.concatenate([keys for keys, _ in tracks.values()]))
-        frames = [
-            {at: [np.interp(t, keys[:, 0], row) for row in values.T] for at, (keys, values) in tracks.items()}
-            for t in times
-        ]
-        return times, np.array([self.world(frame) for frame in frames])
+        changes = {
+            at: np.column_stack([np.interp(times, keys[:, 0], row) for row in values.T])
+            for at, (keys, values) in tracks.items()
+        }
+        return times, self.world(changes, times.shape)
 
 
 def overhang(path):

@@ -7,12 +7,16 @@ import numpy as np
 import trimesh
 
 from beastwright.core.anatomy.body import ChainType
+from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.layout.limb_clearance import pierces, rib_sheet
 from beastwright.core.skin import union
+from beastwright.core.skin.build import build_skin
+from beastwright.core.skin.cut_markings import inked
+from beastwright.core.skin.markings import mark
+from beastwright.core.skin.mesh import parted
 from beastwright.rig.display_pose import resting_pose
 from beastwright.rig.skeleton import build_skeleton
-from beastwright.rig.skinned_mesh import build_skinned_mesh
 
 FAULTS = ("not watertight", "off the floor", "floating piece", "limb through")
 LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE)
@@ -20,9 +24,15 @@ LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.
 
 def faults(genome):
     """What is wrong with its finished skin, as {fault: where}."""
+    return body_faults(build_body(genome))
+
+
+def body_faults(body):
     with patch.object(union, "_without_crumbs", wraps=union._without_crumbs) as sweeping:
-        skinned_mesh = build_skinned_mesh(genome)
-    body, skin = skinned_mesh.body, skinned_mesh.mesh
+        skin = build_skin(body)
+    if markings := mark(body, skin):
+        skin, _ = inked(skin, markings)
+    skin = parted(skin)
     whole = sweeping.call_args.args[0]  # before the build drops loose crumbs, which would hide them
     surface = trimesh.Trimesh(skin.positions.astype(np.float32), skin.faces)  # welded by position, as importers do
     found = (

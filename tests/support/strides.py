@@ -1,6 +1,7 @@
 """Measures a clip of an exported GLB on its skin, with no code of the exporter's."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from tests.support.readers import Glb
 
@@ -16,9 +17,11 @@ def skinned_frames(glb, clip):
     moves = worlds @ glb.accessor(glb.skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)
     points = np.column_stack([glb.attribute("POSITION"), np.ones(len(glb.attribute("POSITION")))])
     joints, weights = glb.attribute("JOINTS_0"), glb.attribute("WEIGHTS_0")
-    return times, np.array(
-        [np.einsum("vk,vkij,vj->vi", weights, move[joints, :3], points, optimize=True) for move in moves]
-    )
+    # A row for each vertex holds its weighted coordinates in the four columns of each of its joints.
+    values, columns = weights[..., None] * points[:, None], 4 * joints[..., None].astype(int) + np.arange(4)
+    rows = np.arange(0, values.size + 1, values[0].size)
+    skin = csr_array((values.ravel(), columns.ravel(), rows), shape=(len(points), 4 * moves.shape[1]))
+    return times, np.array([skin @ move[:, :3].swapaxes(1, 2).reshape(-1, 3) for move in moves])
 
 
 def measure(path, clip):

@@ -7,6 +7,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from pathlib import Path
 
 from beastwright.app.tasks.process_pool import bake_clip_task, build_model_task, start_workers
+from tests.support import build_cache
 
 REMEMBERED = 150
 
@@ -14,6 +15,7 @@ REMEMBERED = 150
 def _from_folder(folder, function, *arguments):
     """A window's own workers share its working folder. These outlive each test's."""
     os.chdir(folder)
+    build_cache.install()
     return function(*arguments)
 
 
