@@ -2,6 +2,7 @@ from concurrent.futures import Future
 
 from PySide6.QtCore import QObject
 
+from beastwright.app.window.services.model_cache import ModelCache
 from beastwright.app.window.services.preview_builder import PreviewBuilder
 from tests.support.creatures import made_of
 
@@ -19,7 +20,9 @@ class Workers(QObject):
 
 def test_the_newest_request_wins_and_only_a_settled_shape_is_refined(qapp, qtbot):
     workers, shown = Workers(qapp), []
-    preview = PreviewBuilder(workers, 2)
+    models = ModelCache(workers, 2, None)
+    models.setParent(workers)
+    preview = PreviewBuilder(models, 2)
     preview.built.connect(shown.append)
 
     def drag_to(size, settled=False):

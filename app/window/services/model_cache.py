@@ -1,17 +1,19 @@
-"""Has workers build the models and loops that the views want, most urgent first, and remembers recent ones."""
+"""Builds the models and baked clips that the views want, and keeps the recent ones."""
 
-from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from enum import IntEnum
-from typing import Any, NamedTuple, TypeVar, overload
+from concurrent.futures import BrokenExecutor, Executor, Future
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, overload
 
+from cachetools import LRUCache
 from PySide6.QtCore import QObject, Signal
 
 from beastwright.app.system import malloc
 from beastwright.app.system.error_log import WORKER_ENDED, log_error
-from beastwright.app.tasks.process_pool import bake_clip_task, build_model_task, start_workers
-from beastwright.app.window.services.future_callbacks import when_done
+from beastwright.app.tasks.process_pool import bake_clip_task, build_model_task
+from beastwright.app.window.services.task_scheduler import Priority as Priority
+from beastwright.app.window.services.task_scheduler import Task, TaskGroup, TaskResult, TaskScheduler
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import Genome
@@ -19,9 +21,7 @@ from beastwright.rig.exporters.options import Geometry
 from beastwright.viewer.scene.clip_playback import BakedClip
 from beastwright.viewer.scene.model import RenderModel
 
-T = TypeVar("T")
-_REMEMBERED_BYTES = 12 * 2**20
-_MOST_TRIES = 3
+_CACHE_BYTES = 12 * 2**20
 
 
 class ModelKey(NamedTuple):
@@ -36,149 +36,125 @@ class ClipKey(NamedTuple):
     clip: str
 
 
-class Priority(IntEnum):
-    VIEWPORT = 0
-    GRID = 1
-    MOTION = 2
-    THUMBNAIL = 3
+_Key = ModelKey | ClipKey
+
+
+@dataclass(eq=False)
+class _Prefetch:
+    genome: Genome
+    geometry: Geometry
+    future: Future[RenderModel] | None = None
 
 
 class ModelCache(QObject):
     ready = Signal(object)
-    """A key whose model has arrived, or has failed."""
+    """It carries a key whose model has arrived or has failed."""
     trouble = Signal(str)
 
-    def __init__(self, workers: ProcessPoolExecutor, count: int, creature_of: Callable[[int, bool], Creature]) -> None:
+    def __init__(self, workers: Executor, count: int, creature_of: Callable[[int, bool], Creature]) -> None:
         """`creature_of` takes an id, and whether the bound mesh is wanted."""
         super().__init__()
-        self._workers, self.count, self._creature_of = workers, count, creature_of
-        self.failed: set[ModelKey | ClipKey] = set()
-        self._interrupted: Counter[ModelKey | ClipKey] = Counter()
-        self._built: OrderedDict[ModelKey | ClipKey, RenderModel | BakedClip] = OrderedDict()
-        self._wanted: dict[Priority, Sequence[ModelKey | ClipKey]] = dict.fromkeys(Priority, ())
-        self._building: dict[Future[Any], ModelKey | ClipKey] = {}
-        self._expected: list[tuple[Genome, Geometry]] = []
-        self._early: list[tuple[tuple[Genome, Geometry], Future[RenderModel]]] = []
-
-    @property
-    def workers(self) -> ProcessPoolExecutor:
-        """Ready for tasks, even if one of them has died since the last."""
-        self.submit(int)
-        return self._workers
+        self.scheduler = self.workers = scheduler = TaskScheduler(self, workers, count)
+        self.count, self.submit, self.close = count, scheduler.submit, scheduler.close
+        self._scheduler, self._creature_of = scheduler, creature_of
+        self._tasks = TaskGroup(self, scheduler)
+        self._tasks.finished.connect(self._collect)
+        self.failed: set[_Key] = set()
+        self._recent = LRUCache[_Key, RenderModel | BakedClip](_CACHE_BYTES, lambda m: min(m.nbytes, _CACHE_BYTES))
+        self._in_use: dict[_Key, RenderModel | BakedClip] = {}
+        """Wanted models are kept here too, because together they may be larger than the cache."""
+        self._wanted: dict[Priority, Sequence[_Key]] = {}
+        self._prefetches: list[_Prefetch] = []
 
     @overload
     def get(self, key: ModelKey) -> RenderModel | None: ...
     @overload
     def get(self, key: ClipKey) -> BakedClip | None: ...
-    def get(self, key: ModelKey | ClipKey) -> RenderModel | BakedClip | None:
-        if key in self._built:
-            self._built.move_to_end(key)
-        return self._built.get(key)
+    def get(self, key: _Key) -> RenderModel | BakedClip | None:
+        return self._recent.get(key) or self._in_use.get(key)
 
-    def want(self, priority: Priority, keys: Sequence[ModelKey | ClipKey]) -> None:
-        """Replaces what was wanted at this urgency, so that work nobody waits for is never started."""
+    def want(self, priority: Priority, keys: Sequence[_Key]) -> None:
+        """Replaces what was wanted at this priority, so that work nobody waits for is never started."""
         self._wanted[priority] = keys
-        self._start_more()
+        self._schedule()
 
     def anticipate(self, genomes: Sequence[Genome], geometry: Geometry) -> None:
-        """With any time to spare, build drafts of creatures that are not in the pool yet."""
-        wanted = [(genome, geometry) for genome in genomes]
-        self._early = [(what, future) for what, future in self._early if what in wanted]
-        self._expected = [what for what in wanted if all(what != other for other, _ in self._early)]
-        self._start_more()
-
-    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
-        try:
-            return self._workers.submit(function, *arguments)
-        except BrokenExecutor:  # one worker's death stops them all
-            self._workers = start_workers(self.count)
-            return self._workers.submit(function, *arguments)
+        """Has idle workers build drafts of creatures that are not in the pool yet."""
+        self._prefetches = [self._prefetch_of(genome, geometry) or _Prefetch(genome, geometry) for genome in genomes]
+        self._schedule()
 
     def waiting(self, priority: Priority) -> bool:
-        return any(key not in self._built and key not in self.failed for key in self._wanted[priority])
+        return any(map(self._is_missing, self._wanted.get(priority, ())))
 
     def forget(self) -> None:
-        """For a change of pool, whose ids mean other creatures."""
-        for collection in (self._built, self._building, self.failed, self._interrupted):
+        """Call this on a change of pool, whose ids mean other creatures."""
+        self._tasks.cancel()
+        for collection in (self._recent, self._in_use, self.failed, self._wanted, self._prefetches):
             collection.clear()
-        self._wanted, self._expected, self._early = dict.fromkeys(Priority, ()), [], []
 
     def outdate(self, creature: int) -> None:
-        """Its genome has changed."""
-        self._built = OrderedDict((key, model) for key, model in self._built.items() if key.creature != creature)
-        self._building = {future: key for future, key in self._building.items() if key.creature != creature}
+        """Drops the models of a creature whose genome has changed."""
+        self._tasks.cancel(lambda key: isinstance(key, _Key) and key.creature == creature)
+        for models in (self._recent, self._in_use):
+            for key in [key for key in models if key.creature == creature]:
+                del models[key]
         self.failed = {key for key in self.failed if key.creature != creature}
 
-    def close(self) -> None:
-        self.forget()
-        self._workers.shutdown(cancel_futures=True)
+    def _is_missing(self, key: _Key) -> bool:
+        return key not in self._in_use and key not in self.failed
 
-    def _start_more(self, _freed: object = None) -> None:
-        for priority, keys in self._wanted.items():
-            # A spare task for each worker keeps it busy while the window draws. Thumbnails get none,
-            # so that a new grid never queues behind them.
-            room = self.count * (1 if priority is Priority.THUMBNAIL else 2)
-            for key in keys:
-                if len(self._building) >= room:
-                    break
-                if key not in self._built and key not in self.failed and key not in self._building.values():
-                    self._start(key)
-        while self._expected and len(self._building) + sum(not f.done() for _, f in self._early) <= self.count:
-            what = self._expected.pop(0)
-            self._early.append((what, future := self.submit(build_model_task, *what, True)))
-            when_done(future, self._start_more)
+    def _prefetch_of(self, genome: Genome, geometry: Geometry) -> _Prefetch | None:
+        return next((each for each in self._prefetches if (each.genome, each.geometry) == (genome, geometry)), None)
 
-    def _start(self, key: ModelKey | ClipKey) -> None:
+    def _schedule(self) -> None:
+        wanted = [(key, priority) for priority, keys in self._wanted.items() for key in keys]
+        self._in_use = {key: model for key, _ in wanted if (model := self.get(key))}
+        tasks = [Task(key, priority, partial(self._start, key)) for key, priority in wanted if self._is_missing(key)]
+        unstarted = (each for each in self._prefetches if each.future is None)
+        self._tasks.want(tasks + [Task(each, Priority.PREFETCH, partial(self._prefetch, each)) for each in unstarted])
+
+    def _prefetch(self, prefetch: _Prefetch) -> Future[RenderModel] | None:
+        if prefetch not in self._prefetches:
+            return None
+        prefetch.future = self._scheduler.submit(build_model_task, prefetch.genome, prefetch.geometry, True)
+        return prefetch.future
+
+    def _start(self, key: _Key) -> Future[Any] | None:
         try:
             creature = self._creature_of(key.creature, isinstance(key, ModelKey) and key.geometry == "mesh")
         except BeastwrightError as error:
-            if not self.failed:
-                self.trouble.emit(str(error))
-            self.failed.add(key)
-            return
-        future: Future[Any]
-        genome = creature.genome
+            self._fail(key, str(error))
+            return None
         if isinstance(key, ClipKey):
-            future = self.submit(bake_clip_task, genome, key.clip)
-        elif early := [each for each in self._early if (*each[0], True, False) == (genome, *key[1:])]:
-            self._early.remove(early[0])
-            future = early[0][1]
-        else:
-            self._expected = [what for what in self._expected if what[0] != genome]
-            future = self.submit(build_model_task, genome, *key[1:], creature.bound)
-        self._building[future] = key
-        when_done(future, self._collect)
+            return self._scheduler.submit(bake_clip_task, creature.genome, key.clip)
+        if key.draft and not key.rigged and (prefetch := self._prefetch_of(creature.genome, key.geometry)):
+            self._prefetches = [each for each in self._prefetches if each is not prefetch]
+            if prefetch.future:
+                return prefetch.future
+        return self._scheduler.submit(build_model_task, creature.genome, *key[1:], creature.bound)
 
-    def _collect(self, future: Future[RenderModel | BakedClip]) -> None:
-        key = self._building.pop(future, None)
-        if key is None:
+    def _fail(self, key: _Key, message: str) -> None:
+        """Only the first failure is reported, because its cause usually stops every other model too."""
+        first = not self.failed
+        self.failed.add(key)
+        if first:
+            self.trouble.emit(message)
+
+    def _collect(self, result: TaskResult) -> None:
+        key, error = result.key, result.error
+        if isinstance(key, _Prefetch):
             return
-        error = future.exception()
-        if isinstance(error, BrokenExecutor):  # every task under way fails with it, so each is tried again
-            self._interrupted[key] += 1
-            if self._interrupted[key] >= _MOST_TRIES:
-                if not self.failed:
-                    self.trouble.emit(WORKER_ENDED)
-                self.failed.add(key)
-        elif error:
+        if error is None:
+            self._recent[key] = result.value
+        elif isinstance(error, BrokenExecutor):
+            self._fail(key, WORKER_ENDED)
+        else:
             self.failed.add(key)
             if isinstance(error, BeastwrightError):
                 self.trouble.emit(str(error))
             else:
                 log_error(error)
-        else:
-            self._built[key] = future.result()
-            del self._interrupted[key]
-            self._trim()
-        self._start_more()
+        self._schedule()
         self.ready.emit(key)
-        if not self._building or (isinstance(key, ModelKey) and not key.draft):
+        if not self._tasks.running or (isinstance(key, ModelKey) and not key.draft):
             malloc.release()
-
-    def _trim(self) -> None:
-        excess = sum(model.nbytes for model in self._built.values()) - _REMEMBERED_BYTES
-        wanted = {key for keys in self._wanted.values() for key in keys}
-        for key in [key for key in self._built if key not in wanted]:
-            if excess <= 0:
-                break
-            excess -= self._built.pop(key).nbytes

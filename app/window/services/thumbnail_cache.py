@@ -1,20 +1,21 @@
-"""Small pictures of creatures for the lists, drawn when first asked for."""
+"""Draws small pictures of creatures for the lists when they are first asked for, and keeps the recent ones."""
 
-from collections import OrderedDict
 from typing import NamedTuple
 
+from cachetools import LRUCache
 from PySide6.QtCore import QObject, QSize, QTimer, Signal
 from PySide6.QtGui import QImage, QPixmap
 
-from beastwright.app.window.services.model_cache import ModelCache, ModelKey, Priority
+from beastwright.app.window.services.model_cache import ModelCache, ModelKey
+from beastwright.app.window.services.task_scheduler import Priority
 from beastwright.viewer.render.qt_context import OffscreenContext
 from beastwright.viewer.render.renderer import Renderer, RenderOptions
 from beastwright.viewer.scene.camera import NEAREST, Camera
 from beastwright.viewer.scene.picking import points_of
 
 SIZE = QSize(96, 72)
-_REMEMBERED = 300
-_LONGEST_QUEUE = 90  # more than the lists can show; older requests have scrolled out of sight
+_CACHE_SIZE = 300
+_LONGEST_QUEUE = 90  # The lists show fewer than this, so older requests have scrolled out of sight.
 
 
 class _ThumbnailKey(NamedTuple):
@@ -32,7 +33,7 @@ class ThumbnailCache(QObject):
         with self._offscreen.current():
             self._renderer = Renderer(resident_models=1)
         self.software = self._renderer.software
-        self._pictures: OrderedDict[_ThumbnailKey, QPixmap] = OrderedDict()
+        self._pictures = LRUCache[_ThumbnailKey, QPixmap](_CACHE_SIZE)
         self._outdated: set[_ThumbnailKey] = set()
         self._asked: list[_ThumbnailKey] = []
         self._timer = QTimer(self, singleShot=True, interval=0)
@@ -40,18 +41,16 @@ class ThumbnailCache(QObject):
         models.ready.connect(self._resume)
 
     def get(self, key: ModelKey, ratio: float, kind: str = "") -> QPixmap | None:
-        """`ratio` times `SIZE`, and close on the parts of one `kind`, such as `leg.foot`, if the creature has any."""
+        """The picture is `ratio` times `SIZE`. It frames the parts of one `kind`, such as `leg.foot`, if any exist."""
         subject = _ThumbnailKey(key, ratio, kind)
         picture = self._pictures.get(subject)
-        if picture:
-            self._pictures.move_to_end(subject)
         if (not picture or subject in self._outdated) and subject not in self._asked and key not in self._models.failed:
             self._asked = [*self._asked, subject][-_LONGEST_QUEUE:]
             self._resume()
         return picture
 
     def outdate(self, creature: int) -> None:
-        """Its pictures serve until new ones are drawn, so that the lists do not blink."""
+        """The old pictures are shown until new ones are drawn, so that the lists do not blink."""
         self._outdated |= {subject for subject in self._pictures if subject.key.creature == creature}
 
     def forget(self) -> None:
@@ -63,7 +62,7 @@ class ThumbnailCache(QObject):
         self._timer.start()
 
     def _draw_one(self) -> None:
-        """One at a time, between other events, and only once the grid is full."""
+        """Pictures are drawn one at a time, between other events, and only once the grid is full."""
         self._models.want(Priority.THUMBNAIL, list(dict.fromkeys(subject.key for subject in self._asked)))
         if self._models.waiting(Priority.GRID):
             return
@@ -78,8 +77,6 @@ class ThumbnailCache(QObject):
                 picture.setDevicePixelRatio(ratio)
                 self._pictures[subject] = picture
                 self._outdated.discard(subject)
-                if len(self._pictures) > _REMEMBERED:
-                    self._pictures.popitem(last=False)
                 self._asked.remove(subject)
                 self.drawn.emit()
                 self._resume()

@@ -119,8 +119,8 @@ class StageFileActions(QObject):
 
     def write(self, ending: str, at: float) -> None:
         if path := self._ask("Export Stage" if ending == "glb" else "Render Stage", ending, _KINDS[ending]):
-            job, models = partial(StageExporter, self._stage_session.stage), self._context.models
-            steps = job(models.workers, models.count).write(path, at=min(at, self._stage_session.stage.seconds))
+            stage, scheduler = self._stage_session.stage, self._context.models.scheduler
+            steps = StageExporter(stage, scheduler, scheduler.worker_count).write(path, at=min(at, stage.seconds))
             doing = "Exporting" if ending == "glb" else "Rendering"
             self._context.run(doing, steps, STEPS, lambda _: self._context.announced.emit(f"Saved {path}"))
 

@@ -1,21 +1,19 @@
-"""Has workers turn a stage into a scene. Whatever has not changed is kept, and the old shows until the new is ready."""
+"""Turns a stage into a scene on the workers. Unchanged parts are kept, and old parts show until new ones are ready."""
 
 from collections.abc import Callable, Hashable, Iterator
-from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from beastwright.app.window.services.future_callbacks import when_done
-from beastwright.app.window.services.model_cache import ModelCache
+from beastwright.app.window.services.task_scheduler import Priority, Task, TaskGroup, TaskResult, TaskScheduler
 from beastwright.core.stage.stage import Stage
 from beastwright.rig.stage.trajectories import Agent, Trajectories, plan_trajectories
 from beastwright.viewer.stage import scene as scenes
 from beastwright.viewer.stage.scene import BakedAnimation, CreatureMesh, InstanceBatch, Scene, Scenery
 
-_RATES, _MOST_FRAMES = (6, 24), 20_000  # frames a second, and in all the reels together
-_Task = tuple[tuple[Hashable, ...], Callable[..., Any], tuple[Any, ...]]
+_RATES, _MOST_FRAMES = (6, 24), 20_000  # frames a second, and in all the animations together
 
 
 class SceneBuilder(QObject):
@@ -23,34 +21,37 @@ class SceneBuilder(QObject):
     failed = Signal(object)
     _stage: Stage | None
 
-    def __init__(self, parent: QObject, models: ModelCache) -> None:
+    def __init__(self, parent: QObject, scheduler: TaskScheduler) -> None:
         super().__init__(parent)
-        self._models = models
-        self._running: dict[Future[Any], tuple[Hashable, ...]] = {}
+        self._scheduler = scheduler
+        # A drag changes the scenery and the trajectories faster than they are built, so each is built one at a time.
+        self._groups = TaskGroup(self, scheduler, 1), TaskGroup(self, scheduler, 1), TaskGroup(self, scheduler)
+        for group in self._groups:
+            group.finished.connect(self._collect)
         self.stop()
 
     @property
     def busy(self) -> bool:
-        return bool(self._running)
+        return any(group.unfinished for group in self._groups)
 
     @property
     def moving(self) -> bool:
-        """More is about to change than the fineness of a skin."""
-        return any(key[0] != "costume" or key[2] for key in self._running.values())
+        """More is about to change than the level of detail of a skin."""
+        return any(key[0] != "fine mesh" for group in self._groups for key in group.unfinished)
 
     def on_stage(self) -> list[tuple[Agent, tuple[CreatureMesh, BakedAnimation]]]:
-        return [(role, self._actors[role.name]) for role in self.blocking.roles if role.name in self._actors]
+        return [(agent, self._actors[agent.name]) for agent in self.blocking.roles if agent.name in self._actors]
 
     def show(self, stage: Stage) -> None:
-        if self._stage is None or _bearing_on_roles(stage) != _bearing_on_roles(self._stage):
-            self._cue += 1
+        if self._stage is None or _trajectory_inputs(stage) != _trajectory_inputs(self._stage):
+            self._revision += 1
         self._stage = stage
         self._advance()
 
     def stop(self) -> None:
-        for future in self._running:
-            future.cancel()
-        self._running, self._cue = {}, 0
+        for group in self._groups:
+            group.cancel()
+        self._revision = 0
         self._stage = None
         self._made: dict[tuple[Hashable, ...], Any] = {}
         self._scenery: Scenery | None = None
@@ -59,59 +60,54 @@ class SceneBuilder(QObject):
         self.scene: Scene | None = None
         self.blocking = Trajectories([], {})
 
-    def _tasks(self, stage: Stage) -> Iterator[_Task]:
-        """All that the stage needs, made or not, with the most urgent first."""
-        yield (ground := ("scenery", stage.terrain, stage.roads)), scenes.prepare_scenery, ground[1:]
-        yield ("blocking", self._cue), plan_trajectories, (stage,)
-        roles, scenery = self.blocking.roles, self._made.get(ground)
-        ready = scenery and ("blocking", self._cue) in self._made
-        rate = float(np.clip(_MOST_FRAMES / stage.seconds / max(len(roles), 1), *_RATES))
-        for role in roles:
-            key = _reel_key(role, stage)
+    def _task(self, key: tuple[Hashable, ...], priority: Priority, function: Callable[..., Any], *given: Any) -> Task:
+        return Task(key, priority, partial(self._scheduler.submit, function, *given))
+
+    def _creature_tasks(self, stage: Stage, scenery: Scenery | None) -> Iterator[Task]:
+        """Yields a task for every animation and mesh that the stage needs, whether or not it is built already."""
+        agents, land = self.blocking.roles, scenery and scenery.land
+        ready = scenery and ("trajectories", self._revision) in self._made
+        rate = float(np.clip(_MOST_FRAMES / stage.seconds / max(len(agents), 1), *_RATES))
+        for agent in agents:
+            key, genes = _animation_key(agent, stage), agent.genes
             if ready or key in self._made:
-                yield key, scenes.prepare_whole_reel, (role, scenery and scenery.land, stage.seconds, rate)
-            if ("costume", role.genes, False) not in self._made:
-                yield ("costume", role.genes, True), scenes.build_creature_mesh, (role.genes, True)
-        for role in roles:
-            yield ("costume", role.genes, False), scenes.build_creature_mesh, (role.genes, False)
+                yield self._task(key, Priority.STAGE, scenes.prepare_whole_reel, agent, land, stage.seconds, rate)
+            if ("fine mesh", genes) not in self._made:
+                yield self._task(("draft mesh", genes), Priority.STAGE, scenes.build_creature_mesh, genes, True)
+            yield self._task(("fine mesh", genes), Priority.STAGE_DETAIL, scenes.build_creature_mesh, genes, False)
 
     def _advance(self) -> None:
         if (stage := self._stage) is None:
             return
-        tasks = list(self._tasks(stage))
-        self._made = {key: self._made[key] for key, _, _ in tasks if key in self._made}
-        for key, function, arguments in tasks:
-            running, single = list(self._running.values()), key[0] in ("scenery", "blocking")
-            if key in self._made or key in running or (single and any(key[0] == other[0] for other in running)):
-                continue
-            if single or len(running) < self._models.count + (function is not scenes.build_creature_mesh):
-                self._running[future := self._models.submit(function, *arguments)] = key
-                when_done(future, self._collect)
+        ground = "scenery", stage.terrain, stage.roads
+        needed = (
+            [self._task(ground, Priority.INTERACTIVE, scenes.prepare_scenery, stage.terrain, stage.roads)],
+            [self._task(("trajectories", self._revision), Priority.INTERACTIVE, plan_trajectories, stage)],
+            list(self._creature_tasks(stage, self._made.get(ground))),
+        )
+        self._made = {task.key: self._made[task.key] for tasks in needed for task in tasks if task.key in self._made}
+        for group, tasks in zip(self._groups, needed, strict=True):
+            group.want(task for task in tasks if task.key not in self._made)
         self._assemble(stage)
         self.changed.emit()
 
-    def _collect(self, future: Future[Any]) -> None:
-        if (key := self._running.pop(future, None)) is None:
-            return
-        error = future.exception()
-        self._made[key] = result = None if error else future.result()
+    def _collect(self, finished: TaskResult) -> None:
+        self._made[finished.key] = result = finished.value
         if isinstance(result, Scenery):
             self._scenery = result
         elif isinstance(result, Trajectories):
             self.blocking = result
         self._advance()
-        if error:
-            self.failed.emit(error)
+        if finished.error:
+            self.failed.emit(finished.error)
 
     def _assemble(self, stage: Stage) -> None:
         before, self._actors = self._actors, {}
-        for role in self.blocking.roles:
-            creature_mesh = self._made.get(("costume", role.genes, False)) or self._made.get(
-                ("costume", role.genes, True)
-            )
-            reel = self._made.get(_reel_key(role, stage))
-            if actor := (creature_mesh, reel) if creature_mesh and reel else before.get(role.name):
-                self._actors[role.name] = actor
+        for agent in self.blocking.roles:
+            mesh = self._made.get(("fine mesh", agent.genes)) or self._made.get(("draft mesh", agent.genes))
+            animation = self._made.get(_animation_key(agent, stage))
+            if actor := (mesh, animation) if mesh and animation else before.get(agent.name):
+                self._actors[agent.name] = actor
         if scenery := self._scenery:
             if self._batches[0] != (placing := (scenery.land, stage.props, stage.era, self.blocking.trampled)):
                 standing = Stage(scenery.land.terrain, scenery.land.roads, stage.props, era=stage.era)
@@ -119,10 +115,10 @@ class SceneBuilder(QObject):
             self.scene = Scene(scenery, self._batches[1], list(self._actors.values()), stage.light)
 
 
-def _bearing_on_roles(stage: Stage) -> object:
+def _trajectory_inputs(stage: Stage) -> object:
     return stage.terrain.size, stage.roads, stage.props, stage.herds, stage.era, stage.seconds
 
 
-def _reel_key(role: Agent, stage: Stage) -> tuple[Hashable, ...]:
-    track = role.places.tobytes(), role.yaws.tobytes(), role.speed, role.phase
-    return "reel", role.genes, *track, stage.seconds, stage.terrain, hash(stage.roads)
+def _animation_key(agent: Agent, stage: Stage) -> tuple[Hashable, ...]:
+    track = agent.places.tobytes(), agent.yaws.tobytes(), agent.speed, agent.phase
+    return "animation", agent.genes, *track, stage.seconds, stage.terrain, hash(stage.roads)
