@@ -1,70 +1,51 @@
-"""Whether a brief is being served, and serving it from the window in a process of its own."""
+"""Runs a rating server in a child process of the window, and allows only one server for each brief."""
 
 import multiprocessing
 import signal
-import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 import numpy as np
 
-from beastwright.app.system.error_log import log_error
+from beastwright.app.system.error_log import capture_logging, log_error
+from beastwright.app.system.file_lock import FileLock
 from beastwright.core.errors import BeastwrightError
-from beastwright.core.pool import database
 from beastwright.core.pool.pool import Pool
 from beastwright.core.rating.campaign import Campaign
 
 LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 
 
-def _lock_file(campaign: Campaign) -> Path:
-    """SQLite's locks work on every system, and go when their process does."""
-    return Path(f"{campaign.pool.path.resolve()}.brief{campaign.id}.lock")
+def _lock_of(campaign: Campaign) -> FileLock:
+    return FileLock(Path(f"{campaign.pool.path.resolve()}.brief{campaign.id}.lock"))
 
 
 @contextmanager
 def serving(campaign: Campaign) -> Iterator[None]:
-    """Only one server at a time has a brief."""
-    path = _lock_file(campaign)
-    with database.reported(campaign.pool.path):
-        lock = sqlite3.connect(path, timeout=1, isolation_level=None)
-    with closing(lock):
-        with database.reported(path):
-            try:
-                lock.execute("PRAGMA journal_mode = OFF")
-                lock.execute("BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                    raise
-                raise BeastwrightError(f"This brief is being served already, at {campaign.brief().link}") from None
-        try:
-            yield
-        finally:
-            with suppress(OSError):
-                path.unlink()
+    """Holds the brief's lock, and raises if another server has it."""
+    lock = _lock_of(campaign)
+    if not lock.acquire(wait_ms=1000):  # `is_served` takes a free lock for a moment.
+        raise BeastwrightError(f"This brief is being served already, at {campaign.brief().link}")
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def is_served(campaign: Campaign) -> bool:
-    if not (path := _lock_file(campaign)).exists():
-        return False
-    try:
-        with closing(sqlite3.connect(path, timeout=0)) as lock:  # not by a URI, which cannot name a network share
-            lock.execute("PRAGMA schema_version")
-    except sqlite3.Error as error:
-        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
-    return False
+    return _lock_of(campaign).is_held_elsewhere()
 
 
 class ServerProcess:
-    """The server stops when this does, even if the window is killed."""
+    """The server stops when its pipe to the window closes, even if the window is killed."""
 
     def __init__(self, campaign: Campaign, host: str, jobs: int) -> None:
         context = multiprocessing.get_context("spawn")
-        self._line, theirs = context.Pipe()
+        self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_run, args=(campaign.pool.path, campaign.id, host, jobs, theirs))
         self.campaign, self.opened, self.stopping = campaign, False, False
         self._problem: str | None = None
@@ -79,11 +60,11 @@ class ServerProcess:
         return self._process.is_alive()
 
     def news(self) -> list[str]:
-        """What the server has said since the last call."""
+        """Returns what the server has said since the last call."""
         news = []
         with suppress(EOFError, OSError):
-            while self._line.poll():
-                kind, text = self._line.recv()
+            while self._pipe.poll():
+                kind, text = self._pipe.recv()
                 if kind == "opened":
                     self.opened = True
                 elif kind == "problem":
@@ -93,27 +74,28 @@ class ServerProcess:
         return news
 
     def problem(self) -> str | None:
-        """Why it has ended, if it was not asked to. Read the last `news` first."""
+        """Returns why the server ended, unless it was asked to. Read the last `news` first."""
         if self.stopping:
             return None
         return self._problem or f"The rating server ended without saying why (exit code {self._process.exitcode})."
 
     def stop(self) -> None:
         self.stopping = True
-        self._line.close()
+        self._pipe.close()
 
 
-def _run(path: Path, brief_id: int, host: str, jobs: int, line: Connection) -> None:
+def _run(path: Path, brief_id: int, host: str, jobs: int, pipe: Connection) -> None:
     def watch() -> None:
         with suppress(EOFError, OSError):
-            line.recv()
+            pipe.recv()
         stop.set()
 
     def send(kind: str, text: str) -> None:
         with suppress(OSError):  # the window has gone
-            line.send((kind, text))
+            pipe.send((kind, text))
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    capture_logging()
     stop, rng = threading.Event(), np.random.default_rng()
     threading.Thread(target=watch, daemon=True).start()
     try:

@@ -1,6 +1,7 @@
 """Puts the server together, and runs it until it is stopped."""
 
 import asyncio
+import logging
 import socket
 import sys
 import threading
@@ -31,7 +32,7 @@ def serve(
     opened: Callable[[str], None],
     say: Callable[[str], None],
 ) -> None:
-    """The caller holds `serving(contest)`. `opened` is given the link as soon as there is a pair to rate."""
+    """The caller holds `serving(campaign)`. `opened` is given the link as soon as there is a pair to rate."""
     sys.setswitchinterval(0.001)  # breeding holds up a request for no longer
     before, link = campaign.brief().link, addresses.link_to(listener, campaign.brief().token)
     campaign.set_link(link)
@@ -51,6 +52,7 @@ def serve(
         h11_max_incomplete_event_size=_MOST_HEADER_BYTES,
         timeout_graceful_shutdown=3,
     )
+    logging.getLogger("uvicorn").propagate = True  # This lets its errors reach the error log.
     server, announced = uvicorn.Server(config), False
 
     def check() -> None:

@@ -1,11 +1,11 @@
-"""Keeps what went wrong unexpectedly, for a bug report."""
+"""Writes unexpected errors to errors.log, for a bug report."""
 
+import logging
 import platform
-import traceback
 from concurrent.futures import BrokenExecutor
-from contextlib import suppress
-from datetime import datetime
+from contextlib import closing, suppress
 from importlib.metadata import version
+from logging.handlers import RotatingFileHandler
 
 from beastwright.app.system import user_paths
 from beastwright.core.errors import BeastwrightError
@@ -15,7 +15,7 @@ _MOST_BYTES = 2**20
 
 
 def explain(error: BaseException) -> str:
-    """One line for the artist, which says only what the error shows. An unexpected one is logged."""
+    """Returns one line for the artist, which says only what the error shows. An unexpected error is logged."""
     if isinstance(error, BeastwrightError):
         return str(error)
     if isinstance(error, BrokenExecutor):
@@ -24,15 +24,36 @@ def explain(error: BaseException) -> str:
 
 
 def log_error(error: BaseException) -> str:
-    """Gives one line about it for the artist."""
-    path, what = user_paths.error_log(), " ".join(f"{type(error).__name__}: {error}".split())[:300]
-    heading = f"Beastwright {version('beastwright')}, Python {platform.python_version()}, {platform.platform()}"
-    entry = f"\n{datetime.now():%Y-%m-%d %H:%M:%S} {heading}\n{''.join(traceback.format_exception(error))}"
+    """Logs the error, and returns one line about it for the artist."""
+    what = " ".join(f"{type(error).__name__}: {error}".split())[:300]
     with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.exists() and path.stat().st_size > _MOST_BYTES:
-            path.replace(path.with_suffix(".old.log"))
-        with path.open("a", encoding="utf-8", errors="backslashreplace") as log:
-            log.write(entry)
-        return f"Something unexpected went wrong ({what}). The details are in {path}."
+        _write(logging.makeLogRecord({"msg": what, "exc_info": (type(error), error, error.__traceback__)}))
+        return f"Something unexpected went wrong ({what}). The details are in {user_paths.error_log()}."
     return f"Something unexpected went wrong ({what})."
+
+
+def capture_logging() -> None:
+    """Sends every `logging` error of this process to the file. Beastwright's own warnings still go to stderr."""
+    logging.getLogger().addHandler(_HANDLER)
+    if logging.lastResort:
+        logging.getLogger("beastwright").addHandler(logging.lastResort)
+
+
+class _ErrorLogHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):
+            _write(record)
+
+
+_HANDLER = _ErrorLogHandler(logging.ERROR)
+
+
+def _write(record: logging.LogRecord) -> None:
+    """The file is open only for one entry, because several processes share it and Windows cannot rotate an open one."""
+    path = user_paths.error_log()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    heading = f"Beastwright {version('beastwright')}, Python {platform.python_version()}, {platform.platform()}"
+    with closing(RotatingFileHandler(path, "a", _MOST_BYTES, 1, "utf-8", errors="backslashreplace")) as file:
+        file.namer = lambda _: str(path.with_suffix(".old.log"))
+        file.setFormatter(logging.Formatter(f"\n%(asctime)s {heading}\n%(message)s"))
+        file.emit(record)

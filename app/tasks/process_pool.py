@@ -16,7 +16,7 @@ from multiprocessing.context import BaseContext
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from beastwright.app.system import malloc
-from beastwright.app.system.error_log import WORKER_ENDED
+from beastwright.app.system.error_log import WORKER_ENDED, capture_logging
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import Genome, Part
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
@@ -146,6 +146,7 @@ def _settle_in(environment: Mapping[str, str]) -> None:
     os.environ.update(environment)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     malloc.keep_heap_small()
+    capture_logging()
     if hasattr(os, "nice"):
         os.nice(5)  # the window comes first
     threading.Thread(target=_exit_with_parent, daemon=True).start()

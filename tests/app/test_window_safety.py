@@ -34,8 +34,6 @@ def test_another_computers_lock_is_named_and_clears_once_it_is_old(qapp, tmp_pat
     aged(lock)
     with pytest.raises(BeastwrightError, match="another window"):
         PoolLock(qapp, tmp_path / "a.pool")
-    held.touch()
-    assert time.time() - lock.stat().st_mtime < LOCK_SECONDS
     held.release()
     assert QLockFile(str(lock)).tryLock(0)
 

@@ -6,9 +6,8 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QLockFile
-
 from beastwright.app.system import user_paths
+from beastwright.app.system.file_lock import FileLock
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.files import explained, read_json
 from beastwright.core.stage.stage import Stage
@@ -46,18 +45,19 @@ class WorkingCopy:
         with suppress(OSError):  # writing reports it
             first.parent.mkdir(parents=True, exist_ok=True)
         existing = sorted(first.parent.glob(f"{first.stem}*.stage"), key=lambda path: path.stem)
-        unsaved = [path for path in existing if _origin(path).get("modified", True) and _lock(path)]
+        abandoned = (path for path in existing if not _lock_of(path).is_held_elsewhere())
+        unsaved = [path for path in abandoned if _origin(path).get("modified", True)]
         numbered = (first if number == 1 else first.with_stem(f"{first.stem} {number}") for number in count(1))
-        self._lock = None
-        while self._lock is None:
+        while True:
             self.path = unsaved.pop(0) if unsaved else next(numbered)
-            self._lock = _lock(self.path)
+            self._lock = _lock_of(self.path)
+            if self._lock.acquire():
+                break
         self.others = unsaved
         """Further unsaved stages that closed windows left."""
 
     def release(self) -> None:
-        if self._lock:
-            self._lock.unlock()
+        self._lock.release()
 
     def read(self) -> AutosavedStage:
         """If all was saved and the artist's file has changed since, that file. If it is gone, the copy is unsaved."""
@@ -95,8 +95,5 @@ def _origin(path: Path) -> dict[str, object]:
     return origin if isinstance(origin, dict) else {}
 
 
-def _lock(path: Path) -> QLockFile | None:
-    """None if another window holds it. It is released when it is dropped, or when its process has died."""
-    lock = QLockFile(f"{path}.lock")
-    lock.setStaleLockTime(0)
-    return lock if lock.tryLock(0) or lock.error() != QLockFile.LockError.LockFailedError else None
+def _lock_of(path: Path) -> FileLock:
+    return FileLock(Path(f"{path}.lock"))

@@ -3,33 +3,51 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QLineF, QPointF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QBrush, QColor, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QLineF, QPointF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QFocusEvent,
+    QKeyEvent,
+    QLinearGradient,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QAbstractSlider, QHBoxLayout, QLabel, QSizePolicy, QWidget
 
 from beastwright.app.window.widgets.basic import NumberField, label
 from beastwright.app.window.widgets.theme import COLOURS
 
 _HANDLE = 5.5
 _LONGEST_WAIT_MS = 150
+_KEYS = {Qt.Key[f"Key_{name}"] for name in ("Left", "Right", "Up", "Down", "PageUp", "PageDown", "Home", "End")}
 
 
-class Slider(QWidget):
+class Slider(QAbstractSlider):
+    """Tab goes from handle to handle, and Qt's slider keys move the focused one. Its `value` counts steps."""
+
     moved = Signal()
     released = Signal()
 
     def __init__(self, low: float, high: float, step: float, handles: int) -> None:
         super().__init__()
+        self.setRange(math.floor(low / step), math.ceil(high / step))
+        self.setPageStep(max((self.maximum() - self.minimum()) // 10, 1))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._focused = 0
         self._low, self._high, self._step = low, high, step
         self.values = [low] * handles
         self.curve = 1.0
         """Below 1, the low end gets more of the track."""
         self.colours: Sequence[QColor] = ()
-        """For a track that shows what its values look like."""
+        """If there are any, the track is a gradient through them."""
         self.usual: tuple[float, float] | None = None
-        """A stretch of the track to light, in place of the stretch up to the handle. Beyond it the handle lights up."""
+        """This part of the track is lit, in place of the part up to the handle. Outside it the handle is lit."""
         self.origin = low
-        """Where the lit stretch up to a single handle starts."""
+        """With one handle, the lit part of the track starts here."""
         self.tint = QColor(COLOURS["accent"])
         self._held: list[int] = []
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -43,8 +61,8 @@ class Slider(QWidget):
         return QSize(60, 22)
 
     def point_of(self, value: float) -> QPointF:
-        share = math.pow(min(max(value - self._low, 0) / (self._high - self._low), 1), self.curve)
-        return QPointF(_HANDLE + 1 + share * (self.width() - 2 * _HANDLE - 2), self.height() / 2)
+        fraction = math.pow(min(max(value - self._low, 0) / (self._high - self._low), 1), self.curve)
+        return QPointF(_HANDLE + 1 + fraction * (self.width() - 2 * _HANDLE - 2), self.height() / 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         start, end = self.values[0] if len(self.values) == 2 else self.origin, self.values[-1]
@@ -72,6 +90,9 @@ class Slider(QWidget):
             painter.setBrush(QColor(COLOURS["accent" if closed or unusual else "text"]))
             for value in self.values:
                 painter.drawEllipse(self.point_of(value), _HANDLE, _HANDLE)
+            if self.hasFocus():
+                painter.setPen(QPen(QColor(COLOURS["accent"]), 2))
+                painter.drawEllipse(self.point_of(self.values[self._focused]), _HANDLE, _HANDLE)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -84,9 +105,11 @@ class Slider(QWidget):
         if not self._held:
             return
         left, right = self.point_of(self._low).x(), self.point_of(self._high).x()
-        share = math.pow(max(event.position().x() - left, 0) / (right - left), 1 / self.curve)
-        value = self._low + share * (self._high - self._low)
-        value = min(max(round(round(value / self._step) * self._step, 6), self._low), self._high)
+        fraction = math.pow(max(event.position().x() - left, 0) / (right - left), 1 / self.curve)
+        self._move_to(round((self._low + fraction * (self._high - self._low)) / self._step))
+
+    def _move_to(self, steps: int) -> None:
+        value = min(max(round(steps * self._step, 6), self._low), self._high)
         if len(self._held) == 2:  # a closed range opens whichever way it is pulled
             if value == self.values[0]:
                 return
@@ -98,13 +121,62 @@ class Slider(QWidget):
             self.moved.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._release()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and _is_slider_key(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not _is_slider_key(event):
+            event.ignore()
+            return
+        self.setValue(round(self.values[self._focused] / self._step))
+        super().keyPressEvent(event)
+        self._held = [self._focused]
+        self._move_to(self.value())
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _KEYS and not event.isAutoRepeat():  # Holding a key down makes one edit, as a drag does.
+            self._release()
+        event.ignore()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._focused = len(self.values) - 1 if event.reason() == Qt.FocusReason.BacktabFocusReason else 0
+        super().focusInEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._release()
+        super().focusOutEvent(event)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        if 0 <= (handle := self._focused + (1 if forward else -1)) < len(self.values):
+            self._focused = handle
+            self.update()
+            return True
+        return super().focusNextPrevChild(forward)
+
+    def _release(self) -> None:
         if self._held:
             self._held = []
             self.released.emit()
 
 
+def _is_slider_key(event: QEvent) -> bool:
+    return (
+        isinstance(event, QKeyEvent)
+        and event.key() in _KEYS
+        and not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+    )
+
+
 def row_title(title: str) -> QLabel:
-    """They are all as wide, so that the controls beside them line up."""
+    """Every title has the same width, so that the controls beside them line up."""
     name = label(title, "quiet")
     name.setFixedWidth(name.fontMetrics().horizontalAdvance("Limb thickness") + 4)
     name.setWordWrap(True)
@@ -112,7 +184,7 @@ def row_title(title: str) -> QLabel:
 
 
 class SliderRow(QWidget):
-    """A label, a slider and a number field for each handle. It reports when a change is finished."""
+    """It has a label, a slider and a number field for each handle, and reports when a change is finished."""
 
     edited = Signal(list)
     unchanged = Signal()
@@ -128,6 +200,7 @@ class SliderRow(QWidget):
     ) -> None:
         super().__init__()
         self.slider = Slider(*limits, step, handles)
+        self.slider.setAccessibleName(title)
         decimals = len(f"{step:g}".partition(".")[2])
         self.fields = [NumberField(*limits, step, decimals, suffix) for _ in range(handles)]
         self.paced = False

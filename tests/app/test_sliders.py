@@ -1,0 +1,26 @@
+"""Sliders work from the keyboard."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShortcut
+
+from beastwright.app.window.widgets.sliders import SliderRow
+
+
+def test_keys_move_each_handle_of_a_range_ahead_of_the_windows_shortcuts(qtbot):
+    row, edits, shortcuts = SliderRow("Legs", "", (0, 10), 0.5, handles=2), [], []
+    qtbot.addWidget(row)
+    row.edited.connect(edits.append)
+    row.edited.connect(row.show_values)
+    row.show_values([2, 6])
+    QShortcut(Qt.Key.Key_PageUp, row, lambda: shortcuts.append("page"))
+    with qtbot.waitActive(row):
+        row.show()
+        row.activateWindow()
+    row.slider.setFocus(Qt.FocusReason.TabFocusReason)
+    for key in ("Right", "Tab", "PageUp", "End", "Right", "Backtab", "Home", "End"):
+        qtbot.keyClick(row.slider, Qt.Key[f"Key_{key}"])
+    assert edits == [[2.5, 6], [2.5, 7], [2.5, 10], [0, 10], [10, 10]] and not shortcuts
+    assert [field.value() for field in row.fields] == [10, 10]
+    for _ in range(2):
+        qtbot.keyClick(row.slider, Qt.Key.Key_Tab)
+    assert row.fields[1].hasFocus()
