@@ -1,4 +1,4 @@
-"""How a creature is rigged and how it leaves. `docs/python.md` describes these names."""
+"""Rigging, animation, physics, import and export. `docs/python.md` describes these names."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -54,7 +54,7 @@ def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
 
 
 def _gestures(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
-    """A stride, with a forefoot raised if it is a slender one, and one arm bent more than the other."""
+    """Return a stride, with a forefoot raised if it is a slender one, and one arm bent more than the other."""
     legs, arms = body.having(ChainType.LEG), body.having(ChainType.ARM)
     for leg in legs if len(legs) < 5 and not body.having(ChainType.FIN) else ():
         joints, slender = skeleton.chains[leg.name], leg.joints[0, 1] / leg.flesh.radii[-5].mean() > _SLENDER

@@ -33,7 +33,7 @@ def with_fewer_joints(skinned_mesh: SkinnedMesh, limit: int) -> SkinnedMesh:
 
 
 def fit_pose(world_pose: WorldPose, whole: Skeleton, reduced: Skeleton) -> WorldPose:
-    """A posture of the whole rig on the reduced one. A merged bone points from its joint to the next that is left."""
+    """Fit a pose of the whole rig to the reduced one. A merged bone points from its joint to the next that is left."""
     if reduced is whole:
         return world_pose
     kept = [whole.names.index(name) for name in reduced.names]
@@ -46,7 +46,8 @@ def fit_pose(world_pose: WorldPose, whole: Skeleton, reduced: Skeleton) -> World
 
 
 def _kept_segments(skinned_mesh: SkinnedMesh, limit: int) -> dict[str, list[int]]:
-    """The segments that stay, by chain. A chain goes altogether only once it is one bone that carries nothing."""
+    """Return the segments that stay, by chain. A chain goes altogether only once it is one bone that carries
+    nothing."""
     body, skeleton, weights = skinned_mesh.body, skinned_mesh.skeleton, skinned_mesh.weights
     areas = np.bincount(
         skinned_mesh.mesh.faces.ravel(), np.repeat(face_areas(skinned_mesh.mesh.positions, skinned_mesh.mesh.faces), 3)
@@ -61,7 +62,8 @@ def _kept_segments(skinned_mesh: SkinnedMesh, limit: int) -> dict[str, list[int]
         _, name, segment = min(
             (skin[skeleton.chains[chain.name][segment]], chain.name, segment)
             for chain in half
-            for segment in kept[chain.name][1:] or kept[chain.name] * (chain.name not in carrying)
+            if len(kept[chain.name]) > 1 or chain.name not in carrying
+            for segment in kept[chain.name][1:] or kept[chain.name]
         )
         joints, earlier = skeleton.chains[name], [other for other in kept[name] if other < segment]
         skin[joints[earlier[-1]] if earlier else skeleton.parents[joints[0]]] += skin[joints[segment]]

@@ -14,7 +14,7 @@ _RETREAT = 0.6  # radians
 
 
 def _tables() -> tuple[Floats, Floats]:
-    """What each product of two components adds to a Hamilton product, and to a rotation matrix."""
+    """Return what each product of two components adds to a Hamilton product, and to a rotation matrix."""
     product = np.zeros((4, 4, 4))
     product[3], product[:, 3] = np.eye(4), np.eye(4)
     product[:3, :3, :3], product[:3, :3, 3] = cross(np.eye(3)[:, None], np.eye(3)), -np.eye(3)
@@ -27,7 +27,7 @@ _BY_ROW, _BY_COLUMN = np.repeat(np.eye(4), 4, axis=1), np.tile(np.eye(4), 4)  # 
 
 
 def multiply(outer: Floats, inner: Floats) -> Floats:
-    """`inner`, and then `outer`."""
+    """Return the rotation that applies `inner` and then `outer`."""
     pairs = outer.reshape(-1, 4).dot(_BY_ROW).reshape(*outer.shape[:-1], 16)
     pairs = pairs * inner.reshape(-1, 4).dot(_BY_COLUMN).reshape(*inner.shape[:-1], 16)
     products: Floats = pairs.reshape(-1, 16).dot(_PRODUCT).reshape(*pairs.shape[:-1], 4)
@@ -39,14 +39,13 @@ def inverse(turns: Floats) -> Floats:
 
 
 def matrices(turns: Floats) -> Floats:
-    """(..., 3, 3)"""
     rows = turns.reshape(-1, 4)
     frames: Floats = (rows.dot(_BY_ROW) * rows.dot(_BY_COLUMN)).dot(_MATRIX)
     return frames.reshape(*turns.shape[:-1], 3, 3)
 
 
 def from_matrices(frames: Floats) -> Floats:
-    """The quaternions of rotation matrices (..., 3, 3), with w never negative."""
+    """Return the quaternions of rotation matrices (..., 3, 3), with w never negative."""
     pairs: Floats = (frames.reshape(-1, 9) @ _MATRIX.T).reshape(-1, 4, 4)
     pairs = (pairs + pairs.swapaxes(1, 2)) / 2 + np.eye(4)  # four times the quaternion's outer product
     rows: Floats = pairs[np.arange(len(pairs)), pairs.diagonal(0, 1, 2).argmax(axis=1)]
@@ -60,14 +59,14 @@ def rotate(turns: Floats, vectors: Floats) -> Floats:
 
 
 def from_rotvec(vectors: Floats) -> Floats:
-    """From rotation vectors (..., 3): axes as long as their angles."""
+    """Convert rotation vectors (..., 3), which are axes scaled by their angles."""
     angles = np.sqrt(dot(vectors, vectors) + _TINY)[..., None]
     halves = angles / 2
     return np.concatenate([vectors * (np.sin(halves) / angles), np.cos(halves)], axis=-1)
 
 
 def to_vectors(turns: Floats) -> Floats:
-    """The rotation vectors of the shorter way round."""
+    """Return the rotation vectors of the shorter way round."""
     axes, cosines = turns[..., :3], turns[..., 3]
     sines = np.sqrt(dot(axes, axes) + _TINY)
     vectors: Floats = axes * np.copysign(2 * np.arctan2(sines, np.abs(cosines)) / sines, cosines)[..., None]
@@ -75,13 +74,12 @@ def to_vectors(turns: Floats) -> Floats:
 
 
 def from_euler(angles: Floats, axes: Floats) -> Floats:
-    """From Euler angles (..., 3) about the rows of `axes` (..., 3, 3), outermost first."""
+    """Convert Euler angles (..., 3) about the rows of `axes` (..., 3, 3), outermost first."""
     each = from_rotvec(angles[..., None] * axes)
     return multiply(multiply(each[..., 0, :], each[..., 1, :]), each[..., 2, :])
 
 
 def to_angles(turns: Floats, axes: Floats) -> Floats:
-    """The Euler angles that `from_euler` takes."""
     seen = axes @ matrices(turns) @ axes.swapaxes(-1, -2)
     sines = -seen[..., 1, 2], seen[..., 0, 2], -seen[..., 0, 1]
     cosines = seen[..., 2, 2], np.hypot(seen[..., 0, 0], seen[..., 0, 1]), seen[..., 0, 0]
@@ -89,13 +87,13 @@ def to_angles(turns: Floats, axes: Floats) -> Floats:
     return angles
 
 
-def slerp(start: Floats, end: Floats, shares: Floats) -> Floats:
-    """`shares` (...) of the way from one to the other."""
-    return multiply(from_rotvec(to_vectors(multiply(end, inverse(start))) * shares[..., None]), start)
+def slerp(start: Floats, end: Floats, fractions: Floats) -> Floats:
+    """Interpolate from `start` to `end` by `fractions` (...)."""
+    return multiply(from_rotvec(to_vectors(multiply(end, inverse(start))) * fractions[..., None]), start)
 
 
 def accumulate(turns: Floats) -> Floats:
-    """Down chains (..., n, 4), where each turn carries all that follow it."""
+    """Compose the rotations along chains (..., n, 4), so that each carries all that follow it."""
     gap = 1
     while gap < turns.shape[-2]:
         turns = np.concatenate([turns[..., :gap, :], multiply(turns[..., :-gap, :], turns[..., gap:, :])], axis=-2)
@@ -104,7 +102,7 @@ def accumulate(turns: Floats) -> Floats:
 
 
 def swing(start: Floats, end: Floats, limit: Floats | float | None = None) -> Floats:
-    """The least rotation vectors that take the directions `start` to `end`, or as far as `limit` lets them."""
+    """Return the least rotation vectors that take the directions `start` to `end`, or as far as `limit` lets them."""
     axes = cross(start, end)
     sines = np.sqrt(dot(axes, axes) + _TINY)
     angles = np.arctan2(sines, dot(start, end))
@@ -113,7 +111,7 @@ def swing(start: Floats, end: Floats, limit: Floats | float | None = None) -> Fl
 
 
 def limited(angles: Floats, limit: Floats | float) -> Floats:
-    """Angles from 0 to pi, held to `limit`.
+    """Clamp angles between 0 and pi to `limit`.
 
     Close to a half turn they fall back to 0. Otherwise a joint would jump from its limit on one side to its limit on
     the other, as its goal passed behind it.

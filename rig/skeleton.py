@@ -13,12 +13,10 @@ from beastwright.rig.quaternions import from_matrices, inverse, matrices, multip
 
 
 class WorldPose(NamedTuple):
-    """Where a pose puts the joints, in the world."""
+    """A pose in world space: rotations (..., j, 4) from the bind pose, and positions (..., j, 3)."""
 
     rotations: Floats
-    """(..., j, 4) how far each has turned from the bind pose."""
     positions: Floats
-    """(..., j, 3)"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +60,12 @@ class Skeleton:
         return self.positions - self.positions[np.maximum(self.parents, 0)]
 
     def moves(self, world_pose: WorldPose) -> Floats:
-        """The matrices (..., j, 3, 4) that take skin from the bind pose to a posture."""
+        """Return the matrices (..., j, 3, 4) that take skin from the bind pose to this pose."""
         turns = matrices(world_pose.rotations)
         return np.concatenate([turns, world_pose.positions[..., None] - turns @ self.positions[:, :, None]], axis=-1)
 
     def local(self, world_pose: WorldPose) -> tuple[Floats, Floats]:
-        """A posture as quaternions (..., j, 4) and translations (..., j, 3) in the parents' spaces."""
+        """Return a pose as quaternions (..., j, 4) and translations (..., j, 3) in the parents' spaces."""
         rotations, translations = multiply(world_pose.rotations, self._bind_rotations), world_pose.positions.copy()
         back = inverse(rotations[..., self.parents[1:], :])
         rotations[..., 1:, :] = multiply(back, rotations[..., 1:, :])

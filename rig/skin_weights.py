@@ -23,12 +23,11 @@ _BONES_PER_SOLVE = 16
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    """Four influences for each vertex, strongest first. They sum to 1; an unused slot is joint 0 at weight 0."""
+    """Each vertex has four influences (v, 4), strongest first. They sum to 1, and an unused one is joint 0 at weight
+    0."""
 
     joints: Ints
-    """(v, 4)"""
     amounts: Floats
-    """(v, 4)"""
 
     def blend(self, skin_matrices: Floats) -> Floats:
         return blend_matrices(skin_matrices[:, :3], self.joints, self.amounts)
@@ -40,17 +39,16 @@ class Weights:
         return Weights(self.joints[vertices], self.amounts[vertices])
 
     def table(self, joints: int | None = None) -> sparse.csr_array:
-        """(v, joints)"""
         entries = self.amounts.ravel(), self.joints.ravel(), np.arange(0, self.joints.size + 1, INFLUENCES)
         return sparse.csr_array(entries, shape=(len(self.joints), joints or int(self.joints.max()) + 1), copy=True)
 
     def mixed(self, origins: sparse.csr_array) -> "Weights":
-        """For vertices that are each a mix of the present ones, as the rows of `origins` say."""
+        """Return the weights of new vertices, each a mix of the present ones as given by a row of `origins`."""
         table = sparse.coo_array(origins @ self.table())
         return _strongest(table.coords[0], table.coords[1], table.data)
 
     def renumbered(self, joints: Ints) -> "Weights":
-        """With each joint replaced by its entry in `joints`. Influences that become the same joint add up."""
+        """Replace each joint by its entry in `joints`. Influences that become the same joint add up."""
         merged = joints[self.joints]
         first = (merged[:, :, None] == merged[:, None]).argmax(axis=2)
         amounts = np.einsum("vi,vij->vj", self.amounts, first[:, :, None] == np.arange(INFLUENCES))
@@ -71,7 +69,7 @@ def heat_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
 
 
 def diffused(stiffness: sparse.csr_array, heat: Floats, seeds: sparse.csr_array, holds: dict[int, Floats]) -> Weights:
-    """Smooth weights that keep to `seeds` (v, j) as firmly as `heat` (v,) says, and are then scaled by `holds`."""
+    """Diffuse `seeds` (v, j) over the mesh, keeping to them as firmly as `heat` (v,) says, and scale by `holds`."""
     system = sparse.csc_array(stiffness + sparse.diags_array(heat))
     solver = splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
     found = []
@@ -88,7 +86,7 @@ def diffused(stiffness: sparse.csr_array, heat: Floats, seeds: sparse.csr_array,
 
 
 def _free_membranes(body: Body, skeleton: Skeleton, mesh: Mesh, seeds: Ints) -> tuple[Ints, dict[int, Floats]]:
-    """The vertices of wings' membranes, and how firmly each main bone of those wings may hold every vertex.
+    """Return the vertices of wings' membranes, and how firmly each main bone of those wings may hold every vertex.
 
     The rest of such a wing is seeded from its own bones, and not from a rib.
     """
@@ -109,7 +107,7 @@ def _free_membranes(body: Body, skeleton: Skeleton, mesh: Mesh, seeds: Ints) -> 
 
 
 def _limb_holds(body: Body, skeleton: Skeleton, mesh: Mesh, seeds: Ints) -> dict[int, Floats]:
-    """How firmly the bones of legs and arms may hold every vertex. Soles are seeded from their feet.
+    """Return how firmly the bones of legs and arms may hold every vertex. Soles are seeded from their feet.
 
     Heat alone would let a thigh drag its twin, and a shin rock the sole into the floor.
     """
@@ -128,7 +126,7 @@ def _limb_holds(body: Body, skeleton: Skeleton, mesh: Mesh, seeds: Ints) -> dict
 
 
 def _strongest(vertices: Ints, bones: Ints, amounts: Floats) -> Weights:
-    """Each vertex's top four. Taking the fifth's weight off the others lets each fade out smoothly."""
+    """Keep each vertex's top four weights. Subtracting the fifth from the others lets each fade out smoothly."""
     order = np.argsort(vertices - 0.5 * np.clip(amounts, 0, 1))
     vertices, bones, amounts = vertices[order], bones[order], amounts[order]
     ranks = np.arange(len(vertices)) - np.searchsorted(vertices, vertices)
@@ -141,14 +139,14 @@ def _strongest(vertices: Ints, bones: Ints, amounts: Floats) -> Weights:
 
 
 def quick_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
-    """The nearest bone, eased into its neighbours along the chain. Good enough to pose a thumbnail."""
-    bones, _, shares = _nearest_bones(body, skeleton, mesh)
+    """Weight each vertex to its nearest bone, eased into the neighbouring bones. This is enough to pose a thumbnail."""
+    bones, _, fractions = _nearest_bones(body, skeleton, mesh)
     parents = skeleton.parents[bones]
     tips = np.zeros(len(skeleton.names), bool)
     tips[[joints[-1] for joints in skeleton.chains.values()]] = True
     before, after = (
-        0.5 * smoothstep(0.4, 0, shares) * (parents > 0),
-        0.5 * smoothstep(0.6, 1, shares) * ~tips[bones + 1],
+        0.5 * smoothstep(0.4, 0, fractions) * (parents > 0),
+        0.5 * smoothstep(0.6, 1, fractions) * ~tips[bones + 1],
     )
     joints = np.column_stack([bones, parents, bones + 1, np.zeros_like(bones)])
     amounts = np.column_stack([1 - before - after, before, after, np.zeros(len(bones))])
@@ -185,14 +183,18 @@ def normalise(joints: Ints, amounts: Floats) -> Weights:
 
 
 def _nearest_bones(body: Body, skeleton: Skeleton, mesh: Mesh) -> tuple[Ints, Floats, Floats]:
-    """For each vertex: the nearest bone of its own chain, how far it is, and the share along it."""
-    bones, distances, shares = np.zeros(len(mesh.owners), int), np.zeros(len(mesh.owners)), np.zeros(len(mesh.owners))
+    """Return for each vertex the nearest bone of its own chain, the distance to it, and the fraction along it."""
+    bones, distances, fractions = (
+        np.zeros(len(mesh.owners), int),
+        np.zeros(len(mesh.owners)),
+        np.zeros(len(mesh.owners)),
+    )
     for owner, chain in enumerate(body.chains):
         mine, choices = np.flatnonzero(mesh.owners == owner), _own_bones(body, skeleton, chain)
         gaps, along = _gaps(skeleton, choices, mesh.positions[mine])
         nearest = np.arange(len(mine)), gaps.argmin(axis=1)
-        bones[mine], distances[mine], shares[mine] = choices[nearest[1]], gaps[nearest], along[nearest]
-    return bones, distances, shares
+        bones[mine], distances[mine], fractions[mine] = choices[nearest[1]], gaps[nearest], along[nearest]
+    return bones, distances, fractions
 
 
 def _own_bones(body: Body, skeleton: Skeleton, chain: Chain) -> Ints:
@@ -204,7 +206,7 @@ def _own_bones(body: Body, skeleton: Skeleton, chain: Chain) -> Ints:
 
 
 def _gaps(skeleton: Skeleton, bones: Ints, points: Floats) -> tuple[Floats, Floats]:
-    """(points, bones): how far apart they are, and the share along the bone where they are nearest."""
+    """Return the distances (points, bones), and the fraction along each bone of its nearest point."""
     starts = skeleton.bind[bones, :3, 3]
     steps = skeleton.bind[bones + 1, :3, 3] - starts
     offsets = points[:, None] - starts
@@ -213,7 +215,8 @@ def _gaps(skeleton: Skeleton, bones: Ints, points: Floats) -> tuple[Floats, Floa
 
 
 def laplacian(positions: Floats, faces: Ints) -> tuple[sparse.csr_array, Floats]:
-    """The cotangent stiffness matrix, clamped so that slivers cannot make a weight negative, and vertex areas."""
+    """Return the cotangent stiffness matrix, clamped so that slivers cannot make a weight negative, and vertex
+    areas."""
     count, corners = len(positions), positions[faces]
     opposite = corners[:, [2, 0, 1]] - corners[:, [1, 2, 0]]
     doubled = length(cross(opposite[:, 0], opposite[:, 1]))

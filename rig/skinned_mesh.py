@@ -1,4 +1,4 @@
-"""A creature made whole: surface, skeleton and weights."""
+"""A creature's surface together with its skeleton and skin weights, in the bind pose."""
 
 from dataclasses import dataclass, replace
 
@@ -18,17 +18,15 @@ from beastwright.rig.skin_weights import Weights, heat_weights, quick_weights, r
 
 @dataclass(frozen=True, eq=False)
 class SkinnedMesh:
-    """A skinned, rigged creature in its bind pose."""
-
     body: Body
     mesh: Mesh
     skeleton: Skeleton
     weights: Weights
     markings: Markings | None = None
-    """For a shader to draw, until they are inked."""
+    """A shader draws these until `inked` cuts them into the mesh."""
 
     def inked(self) -> "SkinnedMesh":
-        """With its markings cut into the mesh, as it is exported."""
+        """Cut the markings into the mesh, as for an export."""
         mesh, weights = self.mesh, self.weights
         if self.markings:
             mesh, origins = inked(mesh, self.markings)
@@ -36,7 +34,7 @@ class SkinnedMesh:
         return SkinnedMesh(self.body, parted(mesh), self.skeleton, weights)
 
     def posed(self, rotations: Floats) -> Mesh:
-        """The surface with the joints at these parent-space quaternions (j, 4)."""
+        """Return the surface with the joints at these parent-space quaternions (j, 4)."""
         skin_matrices = self.skeleton.moves(self.skeleton.forward_kinematics(rotations))
         normals = self.weights.deform(self.mesh.normals, skin_matrices * (1, 1, 1, 0))
         return replace(

@@ -1,4 +1,4 @@
-"""Turns the flags of `breed` into a litter."""
+"""Turns the flags of `breed` into a `BreedingRun`."""
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,6 @@ def breeding_run_of(options: Namespace, parents: Sequence[Creature], ranges: Ran
         raise BeastwrightError("--guided learns from the picks in a pool. Name one with --pool.")
 
     def creature(word: str) -> Creature:
-        """A parent by its name or its number, or any other creature."""
         named = {parent.name.casefold(): parent for parent in parents} | {str(i): p for i, p in enumerate(parents, 1)}
         if word.strip().isdigit() and word.strip() not in named:
             raise BeastwrightError(f"There is no parent {word.strip()}. They are numbered from 1 to {len(parents)}.")
@@ -56,7 +55,7 @@ def breeding_run_of(options: Namespace, parents: Sequence[Creature], ranges: Ran
 def in_pool(
     options: Namespace, asked: BreedingRun, pool: Pool, ids: Sequence[int], donors: Sequence[int]
 ) -> BreedingRun:
-    """With the names that the parents have there, and guided by its past if that is wanted."""
+    """Give the parents the names that they have in the pool, and guide the run by its history if that was asked for."""
     kept = pool.adopt([asked.parents[place] for place in asked.favourites])
     taste = preference_learner(pool, ids)() if options.guided else None
     if taste and (words := taste.words()):
@@ -72,6 +71,5 @@ def in_pool(
 
 
 def cells(options: Namespace, asked: BreedingRun) -> Iterator[Creature]:
-    """The favourites that stay, and then the children."""
     staying = [asked.parents[place] for place in asked.favourites if options.keep_favourites]
     return chain(staying, replace(asked, rng=np.random.default_rng(options.seed)))

@@ -8,16 +8,8 @@ from typing import Any
 import numpy as np
 
 from beastwright.app.cli import breed_flags
-from beastwright.app.cli.flags import (
-    add_command,
-    add_creatures,
-    at_least,
-)
-from beastwright.app.cli.inputs import (
-    chosen_ranges,
-    optional_pool,
-    read_before_creating,
-)
+from beastwright.app.cli.flags import add_command, add_creatures, at_least
+from beastwright.app.cli.inputs import chosen_ranges, optional_pool, read_before_creating
 from beastwright.app.cli.output import progress, save_all
 from beastwright.core.creature import Creature
 from beastwright.core.genetics.breeding import population

@@ -16,12 +16,7 @@ from beastwright.app.cli.flags import (
     add_replace_flag,
     add_rig_flags,
 )
-from beastwright.app.cli.inputs import (
-    Inputs,
-    checked_inputs,
-    export_options,
-    optional_pool,
-)
+from beastwright.app.cli.inputs import Inputs, checked_inputs, export_options, optional_pool
 from beastwright.app.cli.output import progress, say, some_workers
 from beastwright.app.tasks import batch_export
 from beastwright.core.anatomy.build import build_body

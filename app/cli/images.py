@@ -15,11 +15,7 @@ from beastwright.app.cli.flags import (
     add_geometry_and_pool_flags,
     add_jobs_flag,
 )
-from beastwright.app.cli.inputs import (
-    Inputs,
-    checked_inputs,
-    optional_pool,
-)
+from beastwright.app.cli.inputs import Inputs, checked_inputs, optional_pool
 from beastwright.app.cli.output import ending_of, progress, some_workers
 from beastwright.app.tasks import batch_export
 from beastwright.app.tasks.process_pool import build_model_task, ordered_map

@@ -5,13 +5,8 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from beastwright.app.cli.flags import (
-    add_command,
-)
-from beastwright.app.cli.inputs import (
-    Inputs,
-    optional_pool,
-)
+from beastwright.app.cli.flags import add_command
+from beastwright.app.cli.inputs import Inputs, optional_pool
 from beastwright.app.cli.meshes import mesh_facts
 from beastwright.core.creature import Creature
 from beastwright.rig.animation.clip_library import ClipLibrary

@@ -26,7 +26,7 @@ from beastwright.rig.importers.embedded_creature import read_source
 
 @dataclass(frozen=True)
 class Inputs:
-    """Read afresh on each pass, so that a long list takes no memory."""
+    """The files are read again on each pass, so that a long list takes no memory."""
 
     words: Sequence[str]
     pool: Pool | None
@@ -65,7 +65,7 @@ class Inputs:
 
 
 def checked_inputs(words: Sequence[str], pool: Pool | None) -> Inputs:
-    """All are read once here, so that a bad one stops the command before it has done anything."""
+    """Read every input once, so that a bad one stops the command before it has done anything."""
     expanded = [match for word in words for match in _expanded(word, pool)]
     if len(expanded) > MAX_COUNT:
         raise BeastwrightError(f"That is over the limit of {MAX_COUNT:,} creatures a command. Split the list.")
@@ -81,7 +81,6 @@ def read_before_creating(words: Sequence[str], path: Path | None, meshes: bool =
 
 
 def existing_pool(path: Path | None) -> Path | None:
-    """None for a pool that is yet to be created."""
     return path if path and path.is_file() and path.stat().st_size else None
 
 
@@ -94,7 +93,7 @@ def chosen_ranges(options: Namespace) -> Ranges:
 
 
 def export_options(options: Namespace, **flags: Any) -> ExportOptions:
-    """Those of the preset, if there is one, with every flag that was given on top."""
+    """Start from the preset, if there is one, and override it with every flag that was given."""
     clips = {"all": None, "none": ()}.get(options.clips, [name.strip() for name in options.clips.split(",")])
     flags |= {"max_joints": options.max_joints, "root_motion": options.root_motion, "source": options.source}
     given = {flag: value for flag, value in flags.items() if value is not None}
@@ -106,7 +105,7 @@ def export_options(options: Namespace, **flags: Any) -> ExportOptions:
 
 @contextmanager
 def optional_pool(path: Path | None, create: bool = False) -> Iterator[Pool | None]:
-    """Unless it may be created, it is only read."""
+    """The pool is opened read-only unless `create` is set."""
     if path is None:
         yield None
     else:

@@ -121,7 +121,7 @@ def _read(path: Path, allowed: list[Path]) -> "MeshAsset":
 
 
 def _allowing(files: list[Path]) -> str:
-    """The flags that allow these files, quoted for this system's shell."""
+    """Return the flags that allow these files, quoted for this system's shell."""
     words = [
         word for folder in dict.fromkeys(file.parent for file in files) for word in ("--allow-folder", str(folder))
     ]

@@ -7,9 +7,7 @@ import numpy as np
 
 from beastwright.app.cli.export import export_all
 from beastwright.app.cli.images import write_sheet
-from beastwright.app.cli.inputs import (
-    optional_pool,
-)
+from beastwright.app.cli.inputs import optional_pool
 from beastwright.app.cli.output import NO_DISPLAY_FOLDER, say
 from beastwright.app.system import display_check
 from beastwright.core.creature import Creature

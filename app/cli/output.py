@@ -1,4 +1,4 @@
-"""Progress and workers, for any command."""
+"""Progress bars, messages and worker processes for the commands."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -34,7 +34,7 @@ def save_all(creatures: Iterable[Creature], count: int, folder: Path) -> None:
 
 
 def ending_of(path: Path, what: str, *endings: str) -> str:
-    """Without its dot, once it is known to be one of these."""
+    """Return the path's suffix without its dot, or raise if it is not one of `endings`."""
     if (ending := path.suffix.lower().removeprefix(".")) not in endings:
         raise FileError(f"{path} does not end in .{' or .'.join(endings)}, as {what} has to. Change the name.")
     return ending
@@ -42,7 +42,6 @@ def ending_of(path: Path, what: str, *endings: str) -> str:
 
 @contextmanager
 def some_workers(jobs: int | None, tasks: int) -> Iterator[tuple[Executor | None, int]]:
-    """Workers, if there is enough to share out, and how many tasks to keep under way."""
     count = min(jobs or usual_workers(), tasks)
     if count < 2:
         yield None, 1

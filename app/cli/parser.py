@@ -5,9 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from beastwright.app.cli import breeding, export, images, info, meshes, physics, pools, rating, stage
-from beastwright.app.cli.flags import (
-    Parser,
-)
+from beastwright.app.cli.flags import Parser
 from beastwright.app.cli.open_window import open_window
 from beastwright.core.mesh_asset.import_options import AXES
 
@@ -29,7 +27,6 @@ COMMANDS = (
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
-    """The options, with the function to call on them as `run`."""
     if len(arguments) == 1 and arguments[0].lower().endswith(".stage"):
         arguments = ["stage", *arguments]
     if not arguments or (len(arguments) == 1 and _names_a_pool(arguments[0])):

@@ -83,7 +83,7 @@ def add_commands(group: Any) -> None:
     add("--strength", type=float, metavar="FACTOR", help="of its motors (default 1)")
     add("--damping", type=float, metavar="FACTOR", help="of its joints (default 1)")
     add("--controller", choices=CONTROLLERS, help=f"that works the motors (default {usual.controller})")
-    spring = "help it to stand, with at most this share of its weight (0.1 if none is given)"
+    spring = "help it to stand, with at most this fraction of its weight (0.1 if none is given)"
     add("--root-spring", type=float, nargs="?", const=0.1, metavar="SHARE", help=spring)
     add(
         "--push",

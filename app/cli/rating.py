@@ -120,7 +120,8 @@ def ranking(options: Namespace) -> None:
 
 
 def _chosen_contest(pool: Pool, text: str | None) -> Campaign:
-    """The one with this brief, or else the newest. An unrated one is refused if a rated one may have been meant."""
+    """Return the campaign with this brief, or else the newest. An unrated one is refused if a rated one may be
+    meant."""
     campaigns = Campaign.all_in(pool)
     if not campaigns:
         raise BeastwrightError(f"{pool.path} has no briefs. See 'serve'.")
@@ -139,7 +140,6 @@ def _chosen_contest(pool: Pool, text: str | None) -> Campaign:
 
 
 def _listed(campaigns: Sequence[Campaign]) -> str:
-    """Each brief is whole and on one line, so that it can be copied into a command."""
     return ", ".join(f'"{" ".join(each.brief().text.split())}" ({each.rating_count():,} ratings)' for each in campaigns)
 
 

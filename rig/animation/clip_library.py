@@ -1,4 +1,4 @@
-"""Which clips an export holds, and their postures at every frame."""
+"""Names a creature's generated and keyed clips, and samples their poses at every frame."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, partial
@@ -29,13 +29,13 @@ class Obstacles(NamedTuple):
     boxes: Floats
     """(n, 6) centres and sizes."""
     shifts: Floats
-    """(frames, 3) how far they have all moved. They pass by a creature that travels on the spot."""
+    """The boxes' displacement at each frame (frames, 3). They pass by a creature that travels on the spot."""
 
 
 class SampledClip(NamedTuple):
     name: str
     world_pose: WorldPose
-    """With a first axis of frames, from time 0."""
+    """Its first axis is the frame, starting at time 0."""
     obstacles: Obstacles | None = None
 
 
@@ -47,7 +47,7 @@ class ClipLibrary:
         self.names = [*clip_generator.clips, *self.keyed]
 
     def titles(self) -> dict[str, str]:
-        """What a list shows for each name. A keyed clip cannot be mistaken there for a generated one."""
+        """Return the title that lists show for each name. A keyed clip's title never matches a generated one's."""
         titles = {name: clip_title(name) for name in self.clip_generator.clips}
         generated = set(titles.values())
         for name in self.keyed:
@@ -56,14 +56,13 @@ class ClipLibrary:
         return titles
 
     def find(self, name: str) -> str:
-        """A loop answers to its name with or without the ending."""
+        """A looping clip is found with or without its `_loop` ending."""
         for each in (name, name + LOOP):
             if each in self.names:
                 return each
         raise BeastwrightError(f"there is no clip {quoted(name)}. Use one of {', '.join(self.names)}.")
 
     def sampler(self, name: str, root_motion: bool = False) -> tuple[Callable[[Floats], Floats], int]:
-        """A function from frames (n,) to the rig's values, and the last frame."""
         if clip := self.keyed.get(name):
             track = ClipSampler(self.clip_generator.rig, clip)
             return track.travelling if root_motion else track.at, clip.frames
@@ -79,7 +78,7 @@ class ClipLibrary:
         )
 
     def altitude(self, name: str) -> float:
-        """The metres that root motion adds to its height."""
+        """Return the metres that root motion adds to its height."""
         if clip := self.keyed.get(name):
             return ClipSampler(self.clip_generator.rig, clip).altitude
         return self.clip_generator.clip(name).altitude
@@ -94,7 +93,7 @@ class ClipLibrary:
 
 
 class ExportClips:
-    """What one export is to hold. A wrong name in the options is refused at once."""
+    """The clips that one export holds. An unknown name in the options raises at once."""
 
     def __init__(self, creature: Creature, options: ExportOptions, body: Body) -> None:
         self._rigged, self._creature, self._options = RiggedBody(body), creature, options
@@ -119,7 +118,7 @@ class ExportClips:
 
     @property
     def animation(self) -> Animation:
-        """Those of the creature's poses and clips that were asked for, under the names that it stores them by."""
+        """Return the poses and clips that were asked for, under their stored names."""
         whole = self._creature.animation
         if not (whole and self._names):
             return Animation()
@@ -131,7 +130,7 @@ class ExportClips:
         )
 
     def warnings(self) -> Iterator[str]:
-        """A line for each control that has been set beyond its limits."""
+        """Yield a warning for each control that has been set beyond its limits."""
         for name, numbers in self._options.controls.items():
             control = self._rigged.control_rig.index[name]
             if not np.allclose(held := self._values[control, : len(numbers)], numbers):
@@ -142,7 +141,7 @@ class ExportClips:
                 yield f"{self._creature.name}: {name} stops at its limit, {limit.strip()}."
 
     def current(self) -> WorldPose | None:
-        """The controls that have been set, or else the pose that the creature was left in."""
+        """Return the pose given by the options' controls, or else the pose that the creature was left in."""
         pose = self._creature.animation.pose
         if self._options.controls:
             return self._rigged.control_rig.world_pose(self._values)
@@ -164,7 +163,7 @@ def generated_names(genome: Genome) -> list[str]:
 
 
 def keyed_clips(animation: Animation, generated: Collection[str]) -> dict[str, Clip]:
-    """By exported name. A pose is a clip that holds still, and the one that the creature was left in is `CURRENT`."""
+    """Return clips by exported name. A pose becomes a still clip, and the creature's current pose is `CURRENT`."""
     clips, poses = exported_names(animation, generated)
     current = {} if animation.pose is None else {CURRENT: Clip({0: animation.pose}, 1)}
     return {
@@ -175,7 +174,7 @@ def keyed_clips(animation: Animation, generated: Collection[str]) -> dict[str, C
 
 
 def exported_names(animation: Animation, generated: Collection[str]) -> tuple[dict[str, str], dict[str, str]]:
-    """The name that each clip is exported under, and that of each pose, by its stored name.
+    """Return the name that each clip is exported under, and that of each pose, by its stored name.
 
     No two are the same, and none is that of a generated clip: a keyed loop called `walk` becomes `walk_keyed_loop`.
     """

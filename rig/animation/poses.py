@@ -1,4 +1,4 @@
-"""Between a rig's values and the poses and clips that are stored, which outlive any one body."""
+"""Converts between a rig's control values and stored poses and clips, which do not depend on one body."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -16,34 +16,34 @@ _SERIES = re.compile(r"(\w+?)(\d{1,3})of(\d{1,3})(_[LR]|)")  # such as tail_poin
 
 
 def to_pose(rig: ControlRig, values: Floats) -> Pose:
-    shares = (values / _sizes(rig)).round(7) + 0.0
+    fractions = (values / _sizes(rig)).round(7) + 0.0
     return {
-        rig.controls[control].name: tuple(shares[control, : rig.controls[control].kind.size].tolist())
-        for control in np.flatnonzero(shares.any(axis=1)).tolist()
+        rig.controls[control].name: tuple(fractions[control, : rig.controls[control].kind.size].tolist())
+        for control in np.flatnonzero(fractions.any(axis=1)).tolist()
     }
 
 
 def from_pose(rig: ControlRig, pose: Pose) -> Floats:
-    """Controls that this body lacks are passed over. Those along a chain go to the nearest that it has."""
+    """Controls that this body lacks are skipped. Those along a chain go to the nearest control that it has."""
     return np.asarray(np.clip(unlimited_values(rig, pose), *rig.stops))
 
 
 def unlimited_values(rig: ControlRig, pose: Pose) -> Floats:
-    """The same as `from_pose`, but not held to the controls' limits."""
-    shares = rig.rest()
+    """Convert as `from_pose` does, without clamping to the controls' limits."""
+    fractions = rig.rest()
     for name, numbers in pose.items():
         if (control := rig.index.get(name, None)) is not None or (control := _nearest_in_series(rig, name)) is not None:
-            shares[control, : len(numbers)] += numbers
-    return shares * _sizes(rig)
+            fractions[control, : len(numbers)] += numbers
+    return fractions * _sizes(rig)
 
 
 def from_settings(rig: ControlRig, settings: Mapping[str, Sequence[float]]) -> Floats:
-    """The rest pose with some controls set by name, in metres and radians."""
+    """Return the bind pose with some controls set by name, in metres and radians."""
     changes = {}
     for name, numbers in settings.items():
         if name not in rig.index:
             near = " or ".join(get_close_matches(name, rig.index, 2))
-            advice = f"Did you mean {near}? " * bool(near)
+            advice = f"Did you mean {near}? " if near else ""
             raise BeastwrightError(f"there is no control {quoted(name)}. {advice}'info --json' lists the controls.")
         size = rig.controls[rig.index[name]].kind.size
         if len(numbers) < size or any(numbers[size:]):
@@ -53,12 +53,13 @@ def from_settings(rig: ControlRig, settings: Mapping[str, Sequence[float]]) -> F
 
 
 def root_units(rig: ControlRig) -> Floats:
-    """The metres (3,) that a stored 1 means along each axis, for `root` and for a clip's root motion and obstacles."""
+    """Return the metres (3,) that a stored 1 means along each axis, for `root` and for a clip's root motion and
+    obstacles."""
     return np.asarray(rig.limits[1, rig.index["root"]])
 
 
 class ClipSampler:
-    """A clip on one rig. Between keys each value follows a monotone cubic, so a planted foot never overshoots."""
+    """Samples a clip on one rig. Values follow monotone cubics between keys, so a planted foot never overshoots."""
 
     def __init__(self, rig: ControlRig, clip: Clip) -> None:
         frames = sorted(clip.keys)
@@ -86,23 +87,22 @@ class ClipSampler:
         """The centres and sizes (n, 6) of its obstacles, in metres."""
 
     def root_motion(self, frames: Floats) -> Floats:
-        """How far (n, 3) that has carried the creature."""
         return np.asarray(np.outer(frames / FRAME_RATE, (0, 0, self.speed)) + np.array([0, self.altitude, 0]))
 
     def travelling(self, frames: Floats) -> Floats:
-        """With root motion."""
         values = self.at(frames)
         values[:, self._root] += self.root_motion(frames)
         return values
 
     def at(self, frames: Floats | float) -> Floats:
-        """Values (..., controls, 3)."""
         frames = np.clip(frames, self._times[0], self._times[-1])
         key = np.minimum(np.searchsorted(self._times, frames, side="right"), len(self._times) - 1) - 1
         gap = (self._times[key + 1] - self._times[key])[..., None, None]
-        share = (frames - self._times[key])[..., None, None] / gap
-        eased = (self._keys[key + 1] - self._keys[key]) * share**2 * (3 - 2 * share)
-        carried = gap * share * (1 - share) * (self._slopes[key] * (1 - share) - self._slopes[key + 1] * share)
+        fraction = (frames - self._times[key])[..., None, None] / gap
+        eased = (self._keys[key + 1] - self._keys[key]) * fraction**2 * (3 - 2 * fraction)
+        carried = (
+            gap * fraction * (1 - fraction) * (self._slopes[key] * (1 - fraction) - self._slopes[key + 1] * fraction)
+        )
         values: Floats = self._keys[key] + eased + carried
         return values
 
@@ -114,8 +114,8 @@ def _sizes(rig: ControlRig) -> Floats:
 def _nearest_in_series(rig: ControlRig, name: str) -> int | None:
     if match := _SERIES.fullmatch(name):
         stem, number, count, side = match.groups()
-        share = min(max((int(number) - 1) / max(int(count) - 1, 1), 0), 1)
+        fraction = min(max((int(number) - 1) / max(int(count) - 1, 1), 0), 1)
         for own in range(1, 65):
             if f"{stem}1of{own}{side}" in rig.index:
-                return rig.index.get(f"{stem}{round(share * (own - 1)) + 1}of{own}{side}")
+                return rig.index.get(f"{stem}{round(fraction * (own - 1)) + 1}of{own}{side}")
     return None

@@ -23,11 +23,11 @@ from beastwright.core.genetics.part_identity import by_place, identified, with_f
 _REMOVED = "removed:"
 
 _Stems = Mapping[str, str]
-"""How the names of a part's controls or joints start, by the part's identity."""
+"""The prefix of each part's control or joint names, by the part's identity."""
 
 
 def retargeted(creature: Creature, before: Part, after: Part) -> Creature:
-    """The creature with its animation and painted weights moved from one tree of identified parts to another.
+    """Return the creature with its animation and painted weights moved from one tree of identified parts to another.
 
     Its genome is left for the caller to replace.
     """
@@ -40,7 +40,7 @@ def retargeted(creature: Creature, before: Part, after: Part) -> Creature:
 
 
 def transferred(animation: Animation, source: Genome, target: Genome) -> Animation:
-    """One creature's animation for another's limbs. What belongs to a limb with no counterpart is left out."""
+    """Return one creature's animation for another's limbs. What belongs to a limb with no counterpart is left out."""
     theirs = with_first_identities(source)
     ours = identified(target.root, theirs, by_place)
     rename = _renaming(_control_stems(theirs, segments=False), _control_stems(ours, segments=False))
@@ -67,7 +67,7 @@ def _with_poses(animation: Animation, change: Callable[[Pose], Pose]) -> Animati
 
 
 def _with_joint_names(paint: bytes, rename: Callable[[str], str]) -> bytes:
-    """Only the list of names changes. `core.sculpt.stored` is not used, because importing it loads SciPy."""
+    """Only the list of names changes. The mesh packing module is not used, because importing it loads SciPy."""
     packed = io.BytesIO()
     try:
         with zipfile.ZipFile(io.BytesIO(paint)) as old, zipfile.ZipFile(packed, "w") as new:
@@ -125,7 +125,7 @@ def _renaming(before: _Stems, after: _Stems) -> Callable[[str], str]:
 
 
 def _owner(name: str, owners: Mapping[str, str]) -> tuple[str, str] | None:
-    """The identity whose stem is the longest run of the name's first words, and the rest of the name."""
+    """Return the identity whose stem is the longest run of the name's first words, and the rest of the name."""
     stem = name
     while stem and stem not in owners:
         stem = stem.rpartition("_")[0]

@@ -1,1 +1,1 @@
-"""Puts an outside mesh on a creature's rig."""
+"""Binds an imported mesh to a creature's rig."""

@@ -11,7 +11,7 @@ from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.skin.mesh import Mesh, scattered
 from beastwright.core.vectors import Floats, length
 
-_POINTS, _PROBES = 12_000, 600
+_POINTS, _SPHERES = 12_000, 600
 _FINALISTS, _STEPS = 4, 10
 _ODDNESS = 1.0  # how much worse an unheard-of up axis counts
 _IN_PLACE, _IN_A_UNIT, _BY_ITS_BOX = 0.7, 0.88, 0.92  # an exact answer wins over a slightly closer free one
@@ -27,7 +27,6 @@ class Placement(NamedTuple):
 
     @property
     def matrix(self) -> Floats:
-        """(3, 4)"""
         return np.column_stack([self.axes.matrix * self.scale, self.offset])
 
     def __str__(self) -> str:
@@ -40,24 +39,22 @@ class Placement(NamedTuple):
 
 
 class _Pair:
-    """The two surfaces as points."""
-
     def __init__(self, asset: MeshAsset, guide: Mesh) -> None:
         self.bounds, self.goal = asset.bounds, np.array([guide.positions.min(axis=0), guide.positions.max(axis=0)])
         self.size = float(np.ptp(self.goal, axis=0).max())
         self._trees = [KDTree(scattered(each.positions, each.faces, _POINTS), 32) for each in (asset, guide)]
         self._gaps: dict[Placement, Floats] = {}
-        self._probes = [scattered(each.positions, each.faces, _PROBES) for each in (asset, guide)]
+        self._spheres = [scattered(each.positions, each.faces, _SPHERES) for each in (asset, guide)]
 
     def matches(self, at: Placement) -> tuple[Floats, Floats]:
-        """Points of the mesh, unmoved, and those of the guide that are near them: from each side in turn."""
-        turn, (own, guides) = at.axes.matrix, self._probes
+        """Return points of the mesh, unmoved, and those of the guide that are near them: from each side in turn."""
+        turn, (own, guides) = at.axes.matrix, self._spheres
         ahead = self._trees[1].query(own @ turn.T * at.scale + at.offset, eps=0.2)[1]
         back = self._trees[0].query((guides - at.offset) @ turn / at.scale, eps=0.2)[1]
         return np.vstack([own, self._trees[0].data[back]]), np.vstack([self._trees[1].data[ahead], guides])
 
     def gaps(self, at: Placement) -> Floats:
-        """From the mesh to the guide and back, against the creature's size."""
+        """Return from the mesh to the guide and back, against the creature's size."""
         if at not in self._gaps:
             own, guides = self.matches(at)
             self._gaps[at] = length(own @ at.matrix[:, :3].T + at.offset - guides).reshape(2, -1).mean(axis=1)
@@ -67,14 +64,14 @@ class _Pair:
         return float(self.gaps(at).mean()) * (1 + _ODDNESS * at.axes.oddness)
 
     def boxed(self, axes: Axes, scale: float | None) -> Placement:
-        """On the floor, with the middles of the two boxes together."""
+        """Stand the mesh on the floor, with its bounding box centred on the guide's."""
         low, high = np.sort(self.bounds @ axes.matrix.T, axis=0)
         scale = scale or self.size / float((high - low).max())
         x, _, z = (self.goal.mean(axis=0) - scale * (low + high) / 2).tolist()
         return Placement(axes, scale, (x, float(self.goal[0, 1] - scale * low[1]), z))
 
     def refined(self, at: Placement, scaling: bool) -> Placement:
-        """Iterated closest points. It stays on the floor."""
+        """Refine the placement by iterated closest points, keeping the mesh on the floor."""
         least, most = at.scale / _MOST_SCALING, at.scale * _MOST_SCALING
         lowest = float((self.bounds @ at.axes.matrix[1]).min())
         for _ in range(_STEPS):
@@ -89,7 +86,7 @@ class _Pair:
 
 
 def place(asset: MeshAsset, guide: Mesh, hints: ImportOptions) -> tuple[Placement, float]:
-    """And the mean gap that is left. A mesh that was sculpted over an export stays exactly where it is."""
+    """Return the placement and the mean gap that remains. A mesh that was sculpted over an export is not moved."""
     pair, said = _Pair(asset, guide), UNITS.get(hints.unit or "")
     units = [
         metres for metres in UNITS.values() if _SMALLEST_PART < metres * asset.size / pair.size < 1 / _SMALLEST_PART
@@ -109,7 +106,7 @@ def place(asset: MeshAsset, guide: Mesh, hints: ImportOptions) -> tuple[Placemen
 
 
 def _adjusted(at: Placement, hints: ImportOptions, pair: _Pair) -> Placement:
-    """It grows about the floor under the creature's middle."""
+    """Scaling is about the point of the floor under the creature's middle."""
     pivot = pair.goal.mean(axis=0) * (1, 0, 1)
     x, y, z = (at.offset + (at.offset - pivot) * (hints.size - 1) + np.array(hints.shift) * pair.size).tolist()
     return Placement(at.axes, at.scale * hints.size, (x, y, z))

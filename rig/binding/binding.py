@@ -1,4 +1,4 @@
-"""An outside mesh on a creature's rig."""
+"""An imported mesh with its placement and skin weights on a creature's rig."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -28,14 +28,13 @@ _LOOSE_FROM = 0.03
 @dataclass(frozen=True, eq=False)
 class Binding:
     asset: MeshAsset
-    """As it was read."""
     hints: ImportOptions
     placement: Placement
     body: Body
     skeleton: Skeleton
     automatic: Weights
     gap: float
-    """How far the mesh is from the creature's skin, on average, against its size."""
+    """The mean distance from the mesh to the creature's skin, as a fraction of the creature's size."""
     paint: bytes = b""
 
     @property
@@ -43,7 +42,7 @@ class Binding:
         return self.gap > _LOOSE_FROM
 
     def with_paint_of(self, bound: PackedBinding | None, genome: Genome) -> "Binding":
-        """With the touch-ups of the mesh that it replaces, wherever the two lie together."""
+        """Copy the painted weights of the mesh that this one replaces, wherever the two surfaces coincide."""
         if not (bound and bound.paint):
             return self
         old, names = open_bound(bound, genome), self.skeleton.names
@@ -58,7 +57,7 @@ class Binding:
         return self.asset.moved(self.placement.matrix)
 
     def skinned_mesh(self) -> SkinnedMesh:
-        """Each vertex belongs to the chain that holds it most."""
+        """Each vertex belongs to the chain that has the most weight on it."""
         asset, weights = self.placed, painted(self.automatic, self.paint, self.skeleton.names)
         starts = [joints.start for joints in self.skeleton.chains.values()]
         owners = np.maximum(np.searchsorted(starts, weights.joints[:, 0], side="right") - 1, 0)
@@ -71,7 +70,6 @@ class Binding:
         return SkinnedMesh(self.body, mesh, self.skeleton, weights)
 
     def packed(self, asset: bytes | None = None) -> PackedBinding:
-        """`asset` saves packing that again."""
         facts = {
             "hints": self.hints.to_fields(),
             "placement": self.placement,

@@ -15,6 +15,6 @@ class WeightBrush:
     tool: BrushTool = BrushTool.ADD
     joint: int = 1
     radius: float = 0.05
-    """Against the mesh's size."""
+    """The radius is a fraction of the mesh's size."""
     strength: float = 0.2
     mirrored: bool = True

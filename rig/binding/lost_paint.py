@@ -12,7 +12,8 @@ _NEAR = 0.03  # against the old mesh's size, as far as `Binding.with_paint_of` c
 
 
 def lost_touch_ups(before: PackedBinding | None, after: Binding, genome: Genome) -> int:
-    """How many painted vertices of the old mesh have no vertex of the new one near enough to take their weights."""
+    """Return how many painted vertices of the old mesh have no vertex of the new one near enough to take their
+    weights."""
     if not (before and before.paint):
         return 0
     old = open_bound(before, genome)

@@ -1,4 +1,4 @@
-"""The weights that an artist has touched up. They go by the joints' names, which `retargeting` keeps up to date."""
+"""Stores the weights that an artist has painted, by joint name. `retargeting` keeps the names up to date."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,6 @@ from beastwright.rig.skin_weights import Weights, normalise
 
 
 def touched(automatic: Weights, weights: Weights) -> NDArray[np.bool_]:
-    """(v,)"""
     differ = (weights.joints != automatic.joints) | (np.abs(weights.amounts - automatic.amounts) > 1e-5)
     return np.asarray(differ.any(axis=1))
 

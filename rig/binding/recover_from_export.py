@@ -30,7 +30,7 @@ _Skin = tuple[MeshAsset, list[str], Ints, Floats]
 
 
 def recover_bound(path: Path, genome: Genome) -> PackedBinding | None:
-    """From a GLB, a glTF or a `.weights.json`. None for a static export, whose mesh is not in the bind pose."""
+    """Read a GLB, a glTF or a `.weights.json`. Return None for a static export, whose mesh is not in the bind pose."""
     try:
         skin = _obj_skin(path) if path.suffix.lower() == ".json" else _gltf_skin(path)
         return None if skin is None else _bound(genome, *skin)

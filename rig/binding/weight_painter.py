@@ -15,7 +15,7 @@ _SMOOTHING_PASSES = 12  # at most, for a brush that is many edges wide
 
 
 class WeightPainter:
-    """A mesh that is ready to be painted. Vertices at one point are painted as one, so that seams stay shut."""
+    """Vertices at one position are painted together, so that seams stay closed."""
 
     def __init__(self, asset: MeshAsset, skeleton: Skeleton) -> None:
         self._firsts, self._points, faces = asset.welded()
@@ -71,7 +71,8 @@ class WeightPainter:
         return pressure
 
     def _goal(self, mix: Floats, joints: Ints, joint: int, brush: WeightBrush) -> Floats:
-        """The weights at full pressure. What is taken away goes to the others, or with none to the parent."""
+        """Return the weights at full pressure. Removed weight goes to the other joints, or to the parent if there are
+        none."""
         if brush.tool is BrushTool.ADD:
             return np.broadcast_to((joints == joint).astype(float), mix.shape)
         others = mix * (joints != joint)

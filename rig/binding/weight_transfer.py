@@ -1,7 +1,7 @@
-"""Weights for an outside mesh, from those of the creature's own skin.
+"""Transfers skin weights from the creature's own skin to an imported mesh.
 
-Each vertex takes the weights of the nearest skin that faces the same way, and keeps to them as firmly as that skin is
-near. Heat does the rest. So a sculpt that lies on the skin gets its weights exactly, and a loose likeness smooth ones.
+Each vertex is seeded from the nearest skin that faces the same way, more strongly the nearer it is, and heat diffusion
+fills in the rest. A mesh that lies on the skin gets its weights exactly, and a loose likeness smooth ones.
 """
 
 from typing import NamedTuple
@@ -25,7 +25,7 @@ _REACH = 0.07  # a part of the creature that is further than this from the mesh 
 _HEAT = 1.0
 _MOST_SOLVED = 160_000  # triangles; a finer mesh is solved through a coarser copy
 _LOOSE = 0.04  # of the area; a smaller piece, such as an eye or a buckle, follows what it lies on
-_SCATTERED, _PROBES = 20_000, 2500
+_SCATTERED, _SPHERES = 20_000, 2500
 _STIFFNESSES = (30, 10, 3, 1, 0.3, 0.1)
 
 
@@ -78,7 +78,7 @@ def _solved(guide: SkinnedMesh, size: float, points: Floats, faces: Ints) -> Wei
 def _jaw_moves(
     guide: SkinnedMesh, size: float, seeds: sparse.csr_array, skin: _Cloud, mesh: _Cloud
 ) -> sparse.csr_array:
-    """The rig's jaw is bound open. As far as the mesh's is not, the head holds it, or closing would crush the chin."""
+    """The rig's jaw is bound open. Where the mesh's mouth is less open, the head gets the weight to spare the chin."""
     jaw = guide.body.having(ChainType.JAW)[0]
     joint = guide.skeleton.chains[jaw.name][0]
     head, (hinge, chin) = int(guide.skeleton.parents[joint]), jaw.joints / size
@@ -91,27 +91,27 @@ def _jaw_moves(
         gaps, found = map(np.asarray, tree.query(skin.keys[lining]))
         closer = np.angle(((mesh.points[found] - hinge) @ side_view) / ((skin.points[lining] - hinge) @ side_view))
         gape -= way * float(np.median(closer)) if lining.any() and np.median(gaps) < _FACING else np.inf
-    heirs, share = np.eye(seeds.shape[1]), float(np.clip(1.05 * gape / jaw.gape, 0, 1))
-    heirs[joint, [joint, head]] = share, 1 - share
+    heirs, fraction = np.eye(seeds.shape[1]), float(np.clip(1.05 * gape / jaw.gape, 0, 1))
+    heirs[joint, [joint, head]] = fraction, 1 - fraction
     return sparse.csr_array(seeds @ sparse.csr_array(heirs))
 
 
 def _drawn_toward(mesh: _Cloud, skin: _Cloud, seeds: sparse.csr_array, parents: Ints) -> Floats:
-    """A shift (j, 3) of each bone that lays the skin on the mesh, where the mesh holds a limb another way."""
+    """Return a shift (j, 3) of each bone that lays the skin on the mesh, where the mesh holds a limb another way."""
     count = len(parents)
     links = np.eye(count)[1:] - np.eye(count)[parents[1:]]
     bending = links.T @ links + 1e-4 * np.eye(count)
-    every = len(skin.points) // (3 * _PROBES) + 1
+    every = len(skin.points) // (3 * _SPHERES) + 1
     skin, seeds = _Cloud(skin.points[::-every], skin.normals[::-every]), seeds[np.arange(seeds.shape[0])[::-every]]
-    tree, probes = KDTree(mesh.keys), np.linspace(0, len(mesh.points) - 1, _PROBES).astype(int)
+    tree, spheres = KDTree(mesh.keys), np.linspace(0, len(mesh.points) - 1, _SPHERES).astype(int)
     shifts = np.zeros((count, 3))
     for stiffness in _STIFFNESSES:
         moved = skin._replace(points=skin.points + seeds @ shifts).keys
         gaps, ahead = tree.query(moved[::3], eps=0.5)
-        rows = np.r_[np.arange(len(moved))[::3], KDTree(moved).query(mesh.keys[probes], eps=0.5)[1]]
-        trust = np.r_[0.5 * np.exp(-((gaps / _REACH) ** 2)), np.ones(_PROBES)]
+        rows = np.r_[np.arange(len(moved))[::3], KDTree(moved).query(mesh.keys[spheres], eps=0.5)[1]]
+        trust = np.r_[0.5 * np.exp(-((gaps / _REACH) ** 2)), np.ones(_SPHERES)]
         trusted = sparse.csr_array(seeds[rows].T * trust)
-        pulls = trusted @ (mesh.points[np.r_[ahead, probes]] - skin.points[rows])
+        pulls = trusted @ (mesh.points[np.r_[ahead, spheres]] - skin.points[rows])
         shifts = np.linalg.solve((trusted @ seeds[rows]).toarray() + 10 * stiffness * bending, pulls)
     return shifts
 
@@ -131,11 +131,10 @@ def _carried(weights: Weights, points: Floats, faces: Ints, loose: Ints) -> Weig
 
 
 def _after_themselves(mixes: sparse.csr_array) -> sparse.csr_array:
-    """The vertices, and then these mixes of them."""
     return sparse.csr_array(sparse.vstack([sparse.eye_array(mixes.shape[1]), mixes]))
 
 
 def _between(known: Floats, wanted: Floats, count: int = 5) -> sparse.csr_array:
-    """Each wanted point as a mix of the nearest known ones, which changes smoothly from one to the next."""
+    """Return each wanted point as a mix of the nearest known ones, which changes smoothly from one to the next."""
     gaps, nearest = map(np.asarray, KDTree(known).query(wanted, count + 1, eps=0.1))
     return mixing(nearest[:, :-1], (1.001 - gaps[:, :-1] / (gaps[:, -1:] + 1e-12)) ** 2, len(known))

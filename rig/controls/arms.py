@@ -19,11 +19,11 @@ _SPREAD = 0.8
 
 
 class ArmRig:
-    def __init__(self, board: ControlRegistry, chains: Sequence[Chain]) -> None:
-        self.limbs = IkFkLimbs(board, chains, "Hand", _ARM_LIMITS)
+    def __init__(self, registry: ControlRegistry, chains: Sequence[Chain]) -> None:
+        self.limbs = IkFkLimbs(registry, chains, "Hand", _ARM_LIMITS)
         self._hands = self.limbs.run.last + 1
         self._turns = [
-            board.turn(chain, "turn", "Hand", hand, both_ways(1.5, 1.7, 1.1))
+            registry.turn(chain, "turn", "Hand", hand, both_ways(1.5, 1.7, 1.1))
             for chain, hand in zip(chains, self._hands.tolist(), strict=True)
         ]
         self._biases = np.array([_WORKING_SPACE * (1 if chain.side == "_L" else -1, 1, 1) for chain in chains])
@@ -44,20 +44,20 @@ class ArmRig:
 
 
 class FingerRig:
-    def __init__(self, board: ControlRegistry, chains: Sequence[Chain]) -> None:
+    def __init__(self, registry: ControlRegistry, chains: Sequence[Chain]) -> None:
         hands: dict[str | None, tuple[int, int, Floats]] = {}
         for name in dict.fromkeys(chain.parent for chain in chains):
-            arm = board.body.chains[board.body.index[name or ""]]
-            hand, fingers = board.joints(arm)[-2], [chain for chain in chains if chain.parent == name]
-            curl = board.add(arm, "curl", ControlType.AMOUNT, "Curl", hand, between(-1, 1))
+            arm = registry.body.chains[registry.body.index[name or ""]]
+            hand, fingers = registry.joints(arm)[-2], [chain for chain in chains if chain.parent == name]
+            curl = registry.add(arm, "curl", ControlType.AMOUNT, "Curl", hand, between(-1, 1))
             spread = (
-                board.add(arm, "spread", ControlType.AMOUNT, "Spread", hand, between(-1, 1)) if fingers[1:] else NONE
+                registry.add(arm, "spread", ControlType.AMOUNT, "Spread", hand, between(-1, 1)) if fingers[1:] else NONE
             )
             hands[name] = curl, spread, np.mean([unit(f.joints[1] - f.joints[0]) for f in fingers], axis=0)
-        self.limbs = IkFkLimbs(board, chains, "Tip", _FINGER_LIMITS)
+        self.limbs = IkFkLimbs(registry, chains, "Tip", _FINGER_LIMITS)
         self._curls, self._spreads = np.array([hands[chain.parent][:2] for chain in chains]).T
         self._own_curls = [
-            board.add(c, "curl", ControlType.AMOUNT, "Curl", board.joints(c)[0], between(-2, 2)) for c in chains
+            registry.add(c, "curl", ControlType.AMOUNT, "Curl", registry.joints(c)[0], between(-2, 2)) for c in chains
         ]
         steps = self.limbs.run.steps
         self._spreading = np.zeros_like(steps)
@@ -80,7 +80,7 @@ class FingerRig:
 
 
 def _grip(finger: Chain) -> tuple[Floats, Floats]:
-    """Radians (bones, 1) that each joint closes by for a fist, and opens by for a flat hand."""
+    """Return radians (bones, 1) that each joint closes by for a fist, and opens by for a flat hand."""
     count, steps = len(finger.bones), np.diff(finger.joints, axis=0)
     if finger.style == "pincer":
         hinge = np.eye(count, 1)

@@ -1,4 +1,4 @@
-"""What a control is, and the board on which the parts of a rig declare theirs."""
+"""Control definitions, and the registry in which the rig's components declare them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -39,34 +39,33 @@ class ControlType(StrEnum):
 
     @property
     def size(self) -> int:
-        """How many of its three numbers count."""
+        """Return how many of the value's three numbers are used."""
         return 1 if self in (ControlType.ANGLE, ControlType.AMOUNT, ControlType.BLEND) else 3
 
 
 @dataclass(frozen=True, eq=False)
 class Control:
-    """Its value is three numbers, which are 0 at rest."""
+    """A control's value is three numbers, which are 0 in the bind pose."""
 
     name: str
     kind: ControlType
     label: str
     chain: str
-    """Empty for the root and the body."""
+    """The chain is empty for the root and the body."""
     joint: int
-    """The joint that it moves or turns."""
     carrier: int
-    """The joint or frame whose turning its axes follow."""
+    """The control's axes rotate with this joint or frame."""
     limits: Floats
     """(2, 3). An offset may go beyond them: they are the lengths that a stored pose measures it in."""
     handle: str = ""
     """A move and a turn with the same title on one chain share a handle."""
     fine: bool = False
     mode: str = ""
-    """`ik` or `fk`, if only that side of its chain's blend listens to it."""
+    """The mode is `ik` or `fk` if only that side of the chain's blend uses the control."""
     bone_axes: Floats | None = None
     """(3, 3) rows in the bind pose. Without them its axes are the creature's."""
     stand_off: Floats = field(default_factory=lambda: np.zeros(3))
-    """From the joint to the handle, in the bind pose."""
+    """The handle's offset from the joint, in the bind pose."""
     stops: Floats | None = None
     """Wider limits for a control that snapping writes, which has to hold whatever pose the limb is in."""
 
@@ -76,28 +75,27 @@ class Control:
 
     @property
     def order(self) -> tuple[int, int, int]:
-        """Of a turn's Euler angles, outermost first."""
+        """Return the order of the Euler angles, outermost first."""
         return _UPRIGHT_ORDER if self.bone_axes is None else _BONE_ORDER
 
 
 def both_ways(*sizes: float) -> Floats:
-    """Limits as wide on each side. One size serves for all three axes."""
+    """Return limits as wide on each side. One size serves for all three axes."""
     return np.outer((-1, 1), np.broadcast_to(sizes, 3))
 
 
 def between(low: float, high: float) -> Floats:
-    """The limits of a single number."""
     return np.array([[low, 0, 0], [high, 0, 0]])
 
 
 def table(rows: Sequence[Sequence[int]]) -> Ints:
-    """Rows of indices, padded with `NONE`."""
+    """Return rows of indices, padded with `NONE`."""
     width = max(map(len, rows), default=0)
     return np.array([[*row, *[NONE] * (width - len(row))] for row in rows], int).reshape(len(rows), width)
 
 
 def padded(rows: Sequence[Floats]) -> Floats:
-    """Arrays of different sizes as one, filled out with zeros."""
+    """Return arrays of different sizes as one, filled out with zeros."""
     whole = np.zeros((len(rows), *np.max([row.shape for row in rows], axis=0)))
     for slot, row in zip(whole, rows, strict=True):
         slot[tuple(map(slice, row.shape))] = row
@@ -121,7 +119,7 @@ class ControlRegistry:
         return len(self.controls) - 1
 
     def turn(self, chain: Chain, word: str, label: str, joint: int, limits: Floats, **rest: Any) -> int:
-        """A turn of one bone about its own axes."""
+        """Add a control that rotates one bone about its own axes."""
         carrier = self.parent(joint) or TORSO
         fields = {"kind": ControlType.TURN, "bone_axes": self.axes(joint), "carrier": carrier, "handle": label, **rest}
         fields.setdefault("stand_off", _ALONG_BONE * self.skeleton.offsets[joint + 1])

@@ -1,4 +1,4 @@
-"""A creature's controls, and the solve that turns their values into a posture."""
+"""A creature's controls, and the solve that turns their values into a pose."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, Protocol
@@ -26,8 +26,6 @@ class _RigComponent(Protocol):
 
 
 class ChainInfo(NamedTuple):
-    """What panels need to know of a chain."""
-
     role: ChainType
     parent: str | None
 
@@ -35,36 +33,39 @@ class ChainInfo(NamedTuple):
 class Solution(NamedTuple):
     world_pose: WorldPose
     places: Floats
-    """(controls, 3) where their handles are."""
+    """The handles' positions (controls, 3)."""
     frames: Floats
-    """(controls, 4) how their axes have turned from the bind pose."""
+    """The rotations (controls, 4) of the controls' axes from the bind pose."""
 
 
 class ControlRig:
-    """It holds no pose. Values are arrays (..., controls, 3), and with all at 0 the posture is the bind pose."""
+    """The rig holds no pose. Values are arrays (..., controls, 3), and all zeros give the bind pose."""
 
     def __init__(self, body: Body, skeleton: Skeleton) -> None:
-        board, curved = ControlRegistry(body, skeleton), [chain for chain in body.chains if chain.role in _CURVED]
-        torso, inner = TorsoRig(board), SplineChains(board, [chain for chain in curved if chain.parent == "spine"])
-        head = HeadRig(board)
+        registry, curved = ControlRegistry(body, skeleton), [chain for chain in body.chains if chain.role in _CURVED]
+        torso, inner = (
+            TorsoRig(registry),
+            SplineChains(registry, [chain for chain in curved if chain.parent == "spine"]),
+        )
+        head = HeadRig(registry)
         self.pivot, self.gaze = torso.pivot, head.gaze
         """The point that the body turns about, and the way from the head to what it looks at, in the bind pose."""
         self._parts: list[_RigComponent] = [torso, inner, head]
         if outer := [chain for chain in curved if chain.parent != "spine"]:
-            self._parts.append(SplineChains(board, outer))
-        self.legs = LegRig(board, legs) if (legs := body.having(ChainType.LEG)) else None
-        arms = ArmRig(board, chains) if (chains := body.having(ChainType.ARM)) else None
-        fingers = FingerRig(board, chains) if (chains := body.having(ChainType.FINGER)) else None
+            self._parts.append(SplineChains(registry, outer))
+        self.legs = LegRig(registry, legs) if (legs := body.having(ChainType.LEG)) else None
+        arms = ArmRig(registry, chains) if (chains := body.having(ChainType.ARM)) else None
+        fingers = FingerRig(registry, chains) if (chains := body.having(ChainType.FINGER)) else None
         self._limbed = [part for part in (self.legs, arms, fingers) if part]
         self._parts += self._limbed
 
-        self.skeleton, self.controls = skeleton, tuple(board.controls)
+        self.skeleton, self.controls = skeleton, tuple(registry.controls)
         self.index = {control.name: number for number, control in enumerate(self.controls)}
         self.members = {chain.name: ChainInfo(chain.role, chain.parent) for chain in body.chains}
         self.limbs = {name: limb for part in self._limbed for name, limb in part.limbs.each.items()}
         self.limits = np.array([control.limits for control in self.controls]).swapaxes(0, 1)
         self.offsets = np.array([control.kind.unit == "m" for control in self.controls])
-        """Which controls are offsets."""
+        """This mask marks the controls that are translations."""
         self.stops = np.array([_stops(control) for control in self.controls]).swapaxes(0, 1)
         self._turning = np.array(
             [i for i, c in enumerate(self.controls) if c.kind in (ControlType.TURN, ControlType.SHAPE)]
@@ -76,7 +77,7 @@ class ControlRig:
         self._joints, self._carriers = np.array([(control.joint, control.carrier) for control in self.controls]).T
         self._stand_offs = np.array([control.stand_off for control in self.controls])
         self.at_ease = self.rest()
-        """The mouth shut, and wings folded if that is how they are carried."""
+        """These values shut the mouth and fold the wings that rest folded."""
         self.at_ease[self.index["jaw"]] = self.limits[0, self.index["jaw"]]
         folds = [i for i in self.of_chains(folded_wings(body)) if self.controls[i].kind is ControlType.AMOUNT]
         self.at_ease[folds, 0] = 1
@@ -95,7 +96,6 @@ class ControlRig:
         return WorldPose(state.rotations[:, :joints].reshape(shape), state.positions[:, :joints].reshape(shape))
 
     def solve(self, values: Floats) -> Solution:
-        """One pose, with its handles."""
         state, joints = self._solved(values, handled=True), len(self.skeleton.names)
         rotations, positions = state.rotations[0], state.positions[0]
         places = np.where(np.isnan(state.places[:-1]), positions[self._joints], state.places[:-1])
@@ -104,7 +104,7 @@ class ControlRig:
         return Solution(WorldPose(rotations[:joints], positions[:joints]), places, frames)
 
     def flex(self, values: Floats, chain: str) -> Floats:
-        """How the curl of a foot or hand bends each joint (bones, 4) of a limb."""
+        """Return how the curl of a foot or hand bends each joint (bones, 4) of a limb."""
         part = next(part for part in self._limbed if chain in part.limbs.each)
         count, flexes = len(self.limbs[chain].bones), part.flex(self._start(values))
         return (

@@ -15,7 +15,7 @@ _UNMOVED = 1e-5  # radians, about
 
 
 def changed(rig: ControlRig, values: Floats, changes: Mapping[int, Floats], mirror: bool = False) -> Floats:
-    """With new values for some controls, held to their limits. One that a snap has left beyond them may stay there."""
+    """Set some controls, clamped to their limits. A control that snapping left beyond them may stay there."""
     result = values.copy()
     for control, value in changes.items():
         low, high = rig.limits[:, control] * (MAX_VALUE if rig.offsets[control] else 1)
@@ -24,12 +24,12 @@ def changed(rig: ControlRig, values: Floats, changes: Mapping[int, Floats], mirr
 
 
 def twin(rig: ControlRig, control: int) -> int:
-    """A control in the middle is its own, as is one that the other side lacks."""
+    """Return the control on the other side. A central control, or one that the other side lacks, is its own twin."""
     return rig.index.get(opposite(rig.controls[control].name), control)
 
 
 def mirrored(rig: ControlRig, values: Floats, controls: Iterable[int]) -> Floats:
-    """With the twins of `controls` made their mirror images."""
+    """Set the twins of `controls` to their mirror images."""
     result = values.copy()
     for control in controls:
         if (other := twin(rig, control)) != control:
@@ -38,7 +38,6 @@ def mirrored(rig: ControlRig, values: Floats, controls: Iterable[int]) -> Floats
 
 
 def flipped(rig: ControlRig, values: Floats) -> Floats:
-    """The whole pose as it looks in a mirror."""
     result = np.zeros_like(values)
     for control in np.flatnonzero(values.any(axis=1)).tolist():
         result[twin(rig, control)] = _reflected(rig, values, control)
@@ -46,7 +45,7 @@ def flipped(rig: ControlRig, values: Floats) -> Floats:
 
 
 def reset(rig: ControlRig, values: Floats, controls: Iterable[int], mirror: bool = False) -> Floats:
-    """To how they are at ease. A limb's goal takes with it the bends that snapping has made the limb prefer."""
+    """Return controls to the rest pose. Resetting a limb's goal also clears the preferred bends that snapping wrote."""
     chosen = {each for control in controls for each in (control, twin(rig, control) if mirror else control)}
     chosen |= {shape for limb in rig.limbs.values() if limb.goal in chosen for shape in limb.shapes}
     result = values.copy()
@@ -55,7 +54,7 @@ def reset(rig: ControlRig, values: Floats, controls: Iterable[int], mirror: bool
 
 
 def snapped(rig: ControlRig, values: Floats, chain: str, fk: bool) -> Floats:
-    """With a limb wholly in FK, or wholly in IK, and not a joint moved."""
+    """Switch a limb wholly to FK or wholly to IK without moving a joint."""
     limb, result = rig.limbs[chain], values.copy()
     wanted, bones = rig.world_pose(values), np.array(limb.bones)
     result[limb.blend, 0] = fk

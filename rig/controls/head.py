@@ -8,7 +8,7 @@ from beastwright.rig.controls.control import ControlRegistry, ControlType, betwe
 from beastwright.rig.controls.solve_state import ChainBatch, SolveState
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, slerp, swing
 
-_NECK_SHARE = 0.55  # of a look, which the last bone of the neck makes
+_NECK_WEIGHT = 0.55  # of a look, which the last bone of the neck makes
 _LEVELLING = 0.6  # the head undoes this much of the turn that moving it gives to the neck
 _FURTHEST_LOOK, _HEAD_LOOK = 2.0, 1.3
 _WIDEST_JAW = 1.05  # radians from shut
@@ -16,17 +16,17 @@ _FLAPS = {ChainType.EAR: ("Ear", both_ways(1.2, 1.4, 1.2)), ChainType.FIN: ("Fin
 
 
 class HeadRig:
-    def __init__(self, board: ControlRegistry) -> None:
-        body = board.body
+    def __init__(self, registry: ControlRegistry) -> None:
+        body = registry.body
         head, neck, jaw = (body.having(role)[0] for role in (ChainType.HEAD, ChainType.NECK, ChainType.JAW))
-        joint, size = board.joints(head)[0], 1.6 * chain_length(head) + 0.15 * chain_length(body.chains[0])
-        self._head, self._jaw_joint = np.array([joint]), np.array([board.joints(jaw)[0]])
-        self._move = next(number for number, control in enumerate(board.controls) if control.name == "head")
-        self._neck = ChainBatch(board.skeleton, [board.joints(neck)[:-1]])
-        self._neck_shares = _NECK_SHARE * shares_along(neck.joints)[1:, None]
-        self.gaze = size * unit(board.axes(joint)[1] * (0, 0.5, 1) + (0, 0, 1e-6))
+        joint, size = registry.joints(head)[0], 1.6 * chain_length(head) + 0.15 * chain_length(body.chains[0])
+        self._head, self._jaw_joint = np.array([joint]), np.array([registry.joints(jaw)[0]])
+        self._move = next(number for number, control in enumerate(registry.controls) if control.name == "head")
+        self._neck = ChainBatch(registry.skeleton, [registry.joints(neck)[:-1]])
+        self._neck_weights = _NECK_WEIGHT * shares_along(neck.joints)[1:, None]
+        self.gaze = size * unit(registry.axes(joint)[1] * (0, 0.5, 1) + (0, 0, 1e-6))
         self._sight = head.joints[0] + self.gaze
-        self._turn = board.add(
+        self._turn = registry.add(
             neck,
             "",
             ControlType.TURN,
@@ -37,17 +37,17 @@ class HeadRig:
             carrier=joint - 2,
             handle="Head",
         )
-        self._look = board.add(
+        self._look = registry.add(
             head, "", ControlType.MOVE, "Look at", joint, both_ways(2.5 * size), name="look", handle="Look at"
         )
-        self._hold = board.add(head, "", ControlType.AMOUNT, "Hold gaze", joint, between(0, 1), name="look_hold")
+        self._hold = registry.add(head, "", ControlType.AMOUNT, "Hold gaze", joint, between(0, 1), name="look_hold")
         opening = between(-jaw.gape, _WIDEST_JAW - jaw.gape)
-        self._jaw_axes = board.axes(self._jaw_joint[0])
-        self._jaw = board.turn(jaw, "", "Jaw", self._jaw_joint[0], opening, kind=ControlType.ANGLE)
+        self._jaw_axes = registry.axes(self._jaw_joint[0])
+        self._jaw = registry.turn(jaw, "", "Jaw", self._jaw_joint[0], opening, kind=ControlType.ANGLE)
         flaps = [chain for chain in body.chains if chain.role in _FLAPS]
-        self._flap_joints = np.array([board.joints(chain)[0] for chain in flaps], int)
+        self._flap_joints = np.array([registry.joints(chain)[0] for chain in flaps], int)
         self._flaps = [
-            board.turn(chain, "turn", _FLAPS[chain.role][0], bone, _FLAPS[chain.role][1])
+            registry.turn(chain, "turn", _FLAPS[chain.role][0], bone, _FLAPS[chain.role][1])
             for chain, bone in zip(flaps, self._flap_joints.tolist(), strict=True)
         ]
 
@@ -72,7 +72,7 @@ class HeadRig:
             return swing(self.gaze, rotate(inverse(carried), point - head), limit) * clarity[..., None]
 
         neck = self._neck
-        turns = from_rotvec(rotate(carried, toward(carried, head, _FURTHEST_LOOK))[:, :, None] * self._neck_shares)
+        turns = from_rotvec(rotate(carried, toward(carried, head, _FURTHEST_LOOK))[:, :, None] * self._neck_weights)
         neck.write(state, state.positions[:, neck.first], multiply(turns, state.rotations[:, neck.bones]))
         before, (carried, head) = head, state.seat(self._head)
         state.places[self._move] += (head - before)[0, 0]

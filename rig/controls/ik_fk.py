@@ -20,38 +20,38 @@ _STRAIGHTEST_HINGE, _OVERSTRETCH = 0.06, 0.15
 
 
 class IkChains:
-    """Goals and poles for some of the bones of several chains."""
-
     def __init__(
         self,
-        board: ControlRegistry,
+        registry: ControlRegistry,
         chains: Sequence[Chain],
         bones: Sequence[range],
         word: str,
         title: str,
         limits: JointLimits,
     ) -> None:
-        self.run, self._limits = ChainBatch(board.skeleton, bones), limits
+        self.run, self._limits = ChainBatch(registry.skeleton, bones), limits
         self._axes = unit(self.run.steps.sum(axis=1))
         goals, poles, arms = [], [], []
         for chain, row, axis in zip(chains, bones, self._axes, strict=True):
-            points = board.skeleton.positions[row.start : row.stop + 1]
+            points = registry.skeleton.positions[row.start : row.stop + 1]
             size = float(length(np.diff(points, axis=0)).sum())
             aside = points - points[0] - np.outer((points - points[0]) @ axis, axis)
             knee = aside[length(aside).argmax()]
-            arms.append(knee + _POLE_DISTANCE * size * square_to(knee + 1e-4 * size * board.axes(row[0])[2], axis))
+            arms.append(knee + _POLE_DISTANCE * size * square_to(knee + 1e-4 * size * registry.axes(row[0])[2], axis))
             shown = {"mode": "ik", "fine": bool(word) or chain.role is ChainType.FINGER}
             carrier = {"carrier": 0} if chain.role is ChainType.LEG else {}
             height = float(chain.joints[0, 1]) if chain.role is ChainType.LEG and not word else size
             reaches = both_ways(size, height, size)
             goals.append(
-                board.add(chain, word, ControlType.TARGET, title, row.stop, reaches, handle=title, **shown, **carrier)
+                registry.add(
+                    chain, word, ControlType.TARGET, title, row.stop, reaches, handle=title, **shown, **carrier
+                )
             )
             twist, reaches = f"{word} twist".strip(), both_ways(2 * float(length(arms[-1])))
             name, label = twist.replace(" ", "_"), twist.capitalize()
             joint = row.start + int(length(aside).argmax())
             poles.append(
-                board.add(chain, name, ControlType.POLE, label, joint, reaches, handle=label, mode="ik", fine=True)
+                registry.add(chain, name, ControlType.POLE, label, joint, reaches, handle=label, mode="ik", fine=True)
             )
         self.goals, self.poles, self._arms = np.array(goals), np.array(poles), np.array(arms)
 
@@ -64,7 +64,7 @@ class IkChains:
         bias: Floats | None = None,
         limits: JointLimits | None = None,
     ) -> Floats:
-        """The rotations (p, chains, bones, 4) that take the chains from their preferred `shape` to `goal`.
+        """Return the rotations (p, chains, bones, 4) that take the chains from their preferred `shape` to `goal`.
 
         A pole is carried by the line from the root to the goal, so moving a goal can never line it up with its pole.
         """
@@ -91,22 +91,24 @@ class LimbControls(NamedTuple):
 
 
 class IkFkLimbs:
-    def __init__(self, board: ControlRegistry, chains: Sequence[Chain], title: str, limits: JointLimits) -> None:
+    def __init__(self, registry: ControlRegistry, chains: Sequence[Chain], title: str, limits: JointLimits) -> None:
         """IK moves every bone of a finger, and all but the foot or hand of another limb."""
-        bones = [board.joints(chain)[: -1 if chain.role is ChainType.FINGER else -2] for chain in chains]
-        blends = [board.add(c, "fk", ControlType.BLEND, "IK to FK", board.joints(c)[0], between(0, 1)) for c in chains]
-        self.whole = IkChains(board, chains, bones, "", title, limits)
+        bones = [registry.joints(chain)[: -1 if chain.role is ChainType.FINGER else -2] for chain in chains]
+        blends = [
+            registry.add(c, "fk", ControlType.BLEND, "IK to FK", registry.joints(c)[0], between(0, 1)) for c in chains
+        ]
+        self.whole = IkChains(registry, chains, bones, "", title, limits)
         self.run, self.blends = self.whole.run, np.array(blends)
         self.each = {
-            chain.name: LimbControls(row, goal, blend, *_bone_controls(board, chain, row, float(limits.sharpest)))
+            chain.name: LimbControls(row, goal, blend, *_bone_controls(registry, chain, row, float(limits.sharpest)))
             for chain, row, goal, blend in zip(chains, bones, self.whole.goals.tolist(), blends, strict=True)
         }
         self._fk = table([limb.fk for limb in self.each.values()])
         self._shapes = table([limb.shapes for limb in self.each.values()])
-        self.hinges = padded([np.array([board.axes(bone)[0] for bone in row]) for row in bones])
+        self.hinges = padded([np.array([registry.axes(bone)[0] for bone in row]) for row in bones])
 
     def preferred(self, state: SolveState, carried: Floats, flex: Floats | None = None) -> Floats:
-        """The shape that IK starts from. `flex` (p, chains, bones, 4) bends each joint further."""
+        """Return the shape that IK starts from. `flex` (p, chains, bones, 4) bends each joint further."""
         turns = state.turns[:, self._shapes]
         return multiply(carried[..., None, :], accumulate(turns if flex is None else multiply(flex, turns)))
 
@@ -123,11 +125,13 @@ class IkFkLimbs:
         self.run.write(state, root, solved)
 
 
-def _bone_controls(board: ControlRegistry, chain: Chain, bones: range, sharpest: float) -> tuple[list[int], list[int]]:
+def _bone_controls(
+    registry: ControlRegistry, chain: Chain, bones: range, sharpest: float
+) -> tuple[list[int], list[int]]:
     fk, shapes = [], []
     for index, bone in enumerate(bones):
         ankle = chain.role is ChainType.LEG and index == 3
-        axes, limits = _hinge(board, bone, len(bones), sharpest, ankle) if index else (board.axes(bone), _SOCKET)
+        axes, limits = _hinge(registry, bone, len(bones), sharpest, ankle) if index else (registry.axes(bone), _SOCKET)
         if chain.role is ChainType.LEG:
             label = chain.bones[index].partition("_")[2]
             words, label = (f"{label}_fk", f"{label}_ik"), label.capitalize()
@@ -137,21 +141,23 @@ def _bone_controls(board: ControlRegistry, chain: Chain, bones: range, sharpest:
             label = ("Shoulder", "Elbow")[index] if plain else f"Joint {index + 1}"
         fine, stops = chain.role is ChainType.FINGER or index > 3, FREE.copy()
         if index and len(bones) == 2 and not fine:  # a relative's pose must not bend a knee or elbow backward
-            straight = int(dot(swing(board.axes(bone - 1)[1], axes[1]), axes[0]) < 0)
+            straight = int(dot(swing(registry.axes(bone - 1)[1], axes[1]), axes[0]) < 0)
             stops[straight, 0] = limits[straight, 0] + (2 * straight - 1) * _OVERSTRETCH
-        fk.append(board.turn(chain, words[0], label, bone, limits, bone_axes=axes, mode="fk", fine=fine, stops=stops))
+        fk.append(
+            registry.turn(chain, words[0], label, bone, limits, bone_axes=axes, mode="fk", fine=fine, stops=stops)
+        )
         shapes.append(
-            board.turn(
+            registry.turn(
                 chain, words[1], label, bone, limits, bone_axes=axes, kind=ControlType.SHAPE, handle="", stops=FREE
             )
         )
     return fk, shapes
 
 
-def _hinge(board: ControlRegistry, bone: int, count: int, sharpest: float, ankle: bool) -> tuple[Floats, Floats]:
+def _hinge(registry: ControlRegistry, bone: int, count: int, sharpest: float, ankle: bool) -> tuple[Floats, Floats]:
     """The axes and limits of a joint within a limb. A knee's X is square to both bones; an `ankle` goes both ways."""
-    x, y, _ = axes = board.axes(bone)
-    bend = swing(board.axes(bone - 1)[1], y)
+    x, y, _ = axes = registry.axes(bone)
+    bend = swing(registry.axes(bone - 1)[1], y)
     angle, sign = float(length(bend)), 1.0 if dot(bend, x) >= 0 else -1.0
     if angle < (_STRAIGHTEST_HINGE if count == 2 else _CLEAR_BEND) or ankle:
         most = min(2.0, 8 / count)

@@ -29,11 +29,11 @@ _TIPTOE_MARGIN = 0.35  # radians short of the roll that would bring the ankle ne
 
 
 class _LegStyle(NamedTuple):
-    """Radians at each joint from the knee down."""
+    """Angles are in radians, for each joint from the knee down."""
 
     sharpest: tuple[float, ...]
     curl: tuple[float, ...]
-    """When the foot is lifted. The last is the foot's own."""
+    """These angles apply when the foot is lifted. The last is the foot's own."""
     lock: float = 0.0
     """How much less the last joint bends under load."""
 
@@ -57,7 +57,7 @@ class Sole(NamedTuple):
 
 
 class LegRig:
-    def __init__(self, board: ControlRegistry, chains: Sequence[Chain]) -> None:
+    def __init__(self, registry: ControlRegistry, chains: Sequence[Chain]) -> None:
         styles = [_STYLES[chain.bones[0].partition("_")[2], len(chain.bones)] for chain in chains]
         self._sharpest = padded([np.array(style.sharpest) for style in styles])
         self._locks = padded([np.eye(len(style.sharpest))[-1] * style.lock for style in styles])
@@ -65,17 +65,22 @@ class LegRig:
             [length(np.diff(chain.joints[:3], axis=0)).sum() / chain_length(chain) for chain in chains]
         )
         self._locks *= smoothstep(0.27, 0.37, shoulders)[:, None]  # a short shoulder cannot do all of the folding
-        self.limbs = IkFkLimbs(board, chains, "Foot", _LIMITS)
+        self.limbs = IkFkLimbs(registry, chains, "Foot", _LIMITS)
         self._feet = self.limbs.run.last + 1
-        self._ankles = board.skeleton.positions[self._feet]
+        self._ankles = registry.skeleton.positions[self._feet]
         self.soles = Sole(*np.array([_sole(chain) for chain in chains]).swapaxes(0, 1))
-        declared = [_foot_controls(board, chain) for chain in chains]
+        declared = [_foot_controls(registry, chain) for chain in chains]
         self.turns, self.rolls, self.curls, self.fk_feet = np.array(declared).T
         self._long = [index for index, chain in enumerate(chains) if len(chain.bones) == 5]
         long = [chains[index] for index in self._long]
         self._sections = [
             IkChains(
-                board, long, [board.joints(chain)[start : start + 2] for chain in long], word, word.title(), limits
+                registry,
+                long,
+                [registry.joints(chain)[start : start + 2] for chain in long],
+                word,
+                word.title(),
+                limits,
             )
             for start, word, limits in ((0, "upper", _LIMITS), (2, "lower", _LOWER_LIMITS))
             if long
@@ -89,7 +94,7 @@ class LegRig:
         self._clearances = np.maximum(1.9 * length(self.soles.toe * (1, 0, 1)), 0.2 * heights)
 
     def lifted(self, heights: Floats) -> Floats:
-        """How far feet (..., legs) at these heights curl by themselves. Their toes stay above the floor."""
+        """Return how far feet (..., legs) at these heights curl by themselves, keeping their toes above the floor."""
         return smoothstep(0, 1, heights / self._clearances)
 
     def flex(self, state: SolveState) -> Floats:
@@ -120,7 +125,8 @@ class LegRig:
         return np.clip(self.lifted(heights) + state.values[:, self.curls, 0], 0, 1)
 
     def _rolled(self, state: SolveState, hips: Floats, curled: Floats) -> tuple[Floats, Floats]:
-        """The feet's rolls, and how these shift the ankles. A heel also rises as far as it must to keep the toe down.
+        """Return the feet's rolls, and how these shift the ankles. A heel also rises as far as it must to keep the toe
+        down.
 
         `hips` are measured from the ankles, in the feet's axes.
         """
@@ -154,10 +160,10 @@ class LegRig:
         return np.concatenate([thighs, lower.solve(state, hocks, cannons, ankles)], axis=-2)
 
 
-def _foot_controls(board: ControlRegistry, chain: Chain) -> tuple[int, int, int, int]:
-    foot = board.joints(chain)[-2]
+def _foot_controls(registry: ControlRegistry, chain: Chain) -> tuple[int, int, int, int]:
+    foot = registry.joints(chain)[-2]
     return (
-        board.add(
+        registry.add(
             chain,
             "turn",
             ControlType.TURN,
@@ -169,11 +175,11 @@ def _foot_controls(board: ControlRegistry, chain: Chain) -> tuple[int, int, int,
             mode="ik",
             stops=FREE,
         ),
-        board.add(
+        registry.add(
             chain, "roll", ControlType.ANGLE, "Heel roll", foot, between(-_HIGHEST_TOE, _HIGHEST_HEEL), mode="ik"
         ),
-        board.add(chain, "curl", ControlType.AMOUNT, "Curl", foot, between(-1, 1), mode="ik"),
-        board.turn(chain, "foot_fk", "Ankle", foot, both_ways(1.6, 0.9, 0.9), mode="fk", stops=FREE),
+        registry.add(chain, "curl", ControlType.AMOUNT, "Curl", foot, between(-1, 1), mode="ik"),
+        registry.turn(chain, "foot_fk", "Ankle", foot, both_ways(1.6, 0.9, 0.9), mode="fk", stops=FREE),
     )
 
 

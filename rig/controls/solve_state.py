@@ -21,7 +21,7 @@ class SolveState:
 
     def __init__(self, skeleton: Skeleton, values: Floats, turns: Floats, handled: bool) -> None:
         self.skeleton, self.handled = skeleton, handled
-        """Without `handled` nobody will ask where the controls are."""
+        """Handle positions are only computed if `handled` is set."""
         self.values, self.turns = values, turns
         """(p, controls + 1, 3), and the Euler angles among them as quaternions."""
         self.rotations = np.tile(IDENTITY, (len(values), len(skeleton.names) + _FRAMES, 1))
@@ -29,22 +29,22 @@ class SolveState:
         self.drawn = np.zeros_like(self.positions)
         """For the last bone of a spline: the rotation vector by which its end control has drawn it."""
         self.places, self.frames = np.full((values.shape[1], 3), np.nan), np.full((values.shape[1], 4), np.nan)
-        """Of the first pose's controls, where `place` has been told."""
+        """These hold the positions and axes that `place` has recorded for the first pose's controls."""
 
     def place(self, controls: Ints, positions: Floats, frames: Floats | None = None) -> None:
-        """Say where controls are that do not sit on their joints, and how their axes lie if no joint carries them."""
+        """Record the positions of controls that are not on their joints, and their axes if no joint carries them."""
         self.places[controls] = positions[0]
         if frames is not None:
             self.frames[controls] = frames[0]
 
     def seat(self, joints: Ints) -> tuple[Floats, Floats]:
-        """The rotations of the joints' parents, and the positions that these give the joints."""
+        """Return the rotations of the joints' parents, and the positions that these give the joints."""
         parents = self.skeleton.parents[joints]
         carried = self.rotations[:, parents]
         return carried, self.positions[:, parents] + rotate(carried, self.skeleton.offsets[joints])
 
     def hinge(self, joints: Ints, turns: Floats) -> None:
-        """Turn bones that end their chains, against their parents."""
+        """Rotate bones that end their chains, relative to their parents."""
         carried, self.positions[:, joints] = self.seat(joints)
         self.rotations[:, joints] = self.rotations[:, joints + 1] = multiply(carried, turns)
         self.positions[:, joints + 1] = self.seat(joints + 1)[1]

@@ -1,4 +1,4 @@
-"""The root, the body, and the spine with its base."""
+"""The controls of the root, the body and the spine."""
 
 import math
 
@@ -13,20 +13,20 @@ from beastwright.rig.quaternions import from_rotvec, multiply, rotate, to_vector
 
 
 class TorsoRig:
-    def __init__(self, board: ControlRegistry) -> None:
-        spine, legs = board.body.having(ChainType.SPINE)[0], board.body.having(ChainType.LEG)
-        joints, size = board.joints(spine), chain_length(spine)
+    def __init__(self, registry: ControlRegistry) -> None:
+        spine, legs = registry.body.having(ChainType.SPINE)[0], registry.body.having(ChainType.LEG)
+        joints, size = registry.joints(spine), chain_length(spine)
         stride = float(np.mean([chain_length(leg) for leg in legs] or [size]))
         stature = float(np.mean([leg.joints[0, 1] for leg in legs] or [size / 2]))
         reaches, pelvis = both_ways(stride, stature, stride), joints[0]
         self._pelvis = spine.joints[0]
         self.pivot = np.mean([leg.joints[0] * (0, 1, 1) for leg in legs] or [spine.joints[3]], axis=0)
-        self._root = board.add(None, "root", ControlType.MOVE, "Root", 0, 3 * reaches, carrier=WORLD, handle="Root")
-        self._root_turn = board.add(
+        self._root = registry.add(None, "root", ControlType.MOVE, "Root", 0, 3 * reaches, carrier=WORLD, handle="Root")
+        self._root_turn = registry.add(
             None, "root_turn", ControlType.TURN, "Root", 0, both_ways(2 * math.pi), carrier=WORLD, handle="Root"
         )
-        self._body = board.add(None, "body", ControlType.MOVE, "Body", pelvis, reaches, carrier=0, handle="Body")
-        self._body_turn = board.add(
+        self._body = registry.add(None, "body", ControlType.MOVE, "Body", pelvis, reaches, carrier=0, handle="Body")
+        self._body_turn = registry.add(
             None,
             "body_turn",
             ControlType.TURN,
@@ -37,13 +37,13 @@ class TorsoRig:
             handle="Body",
             stops=FREE,
         )
-        self._body_handle = (spine.joints[2] + spine.joints[3]) / 2 - 0.45 * back_of(board, spine, 3)
-        base = {"handle": "Hips", "stand_off": back_of(board, spine, 0)}
-        self._hips = board.add(spine, "", ControlType.MOVE, "Hips", pelvis, both_ways(size / 2), name="hips", **base)
-        self._hips_turn = board.add(
+        self._body_handle = (spine.joints[2] + spine.joints[3]) / 2 - 0.45 * back_of(registry, spine, 3)
+        base = {"handle": "Hips", "stand_off": back_of(registry, spine, 0)}
+        self._hips = registry.add(spine, "", ControlType.MOVE, "Hips", pelvis, both_ways(size / 2), name="hips", **base)
+        self._hips_turn = registry.add(
             spine, "", ControlType.TURN, "Hips", pelvis, both_ways(0.8), name="hips_turn", **base
         )
-        self._spine = SplineChains(board, [spine])
+        self._spine = SplineChains(registry, [spine])
         self._with_hips = smoothstep(0.85, 0, shares_along(spine.joints)[:-1, None])
 
     def solve(self, state: SolveState) -> None:

@@ -1,1 +1,1 @@
-"""Motion for any body: gaits, other ways of travelling, and actions, all as values of the control rig."""
+"""Procedural gaits and actions for any body, as values of the control rig."""

@@ -1,4 +1,4 @@
-"""What a creature does on the spot. Each action starts from the same stance, and all but lying down end in it."""
+"""Actions on the spot. Each starts from the same stance, and all but lying down end in it."""
 
 import math
 
@@ -18,121 +18,121 @@ _TAKE_OFF, _LANDING = 0.36, 0.7
 
 
 def idle(metrics: BodyMetrics) -> ProceduralClip:
-    score, motion_style = begin(metrics, 3.2 * metrics.tempo, 24, loop=True), metrics.motion_style
-    breath, sway = score.wave(2), score.wave(1) * (0.4 + 1.2 * motion_style.swagger)
+    curves, motion_style = begin(metrics, 3.2 * metrics.tempo, 24, loop=True), metrics.motion_style
+    breath, sway = curves.wave(2), curves.wave(1) * (0.4 + 1.2 * motion_style.swagger)
     if metrics.legs or metrics.afloat:
         drop = dip(metrics, 0.008 + 0.02 * motion_style.bounce)
-        score.add("body", 0.018 * metrics.stature * sway, drop * (breath - 1))
-        score.add("body_turn", z=-0.012 * sway)
-    score.bend(metrics.strands["spine"], score.vectors(0.025 * score.wave(2, 0.1)))
-    gaze_at(score, (0.1 + 0.25 * motion_style.energy) * score.wave(1, 0.3), 0.05 * score.wave(2, 0.3))
+        curves.add("body", 0.018 * metrics.stature * sway, drop * (breath - 1))
+        curves.add("body_turn", z=-0.012 * sway)
+    curves.bend(metrics.bend_chains["spine"], curves.vectors(0.025 * curves.wave(2, 0.1)))
+    gaze_at(curves, (0.1 + 0.25 * motion_style.energy) * curves.wave(1, 0.3), 0.05 * curves.wave(2, 0.3))
     for ear in metrics.having(ChainType.EAR).values():
         at = 0.3 + 0.2 * (ear.side + 1)
-        score.swing(
-            ear, score.vectors(0, 0.7 * ear.side, -0.3 * ear.side) * pulse(score, at - 0.07, at, at + 0.12)[:, None]
+        curves.swing(
+            ear, curves.vectors(0, 0.7 * ear.side, -0.3 * ear.side) * pulse(curves, at - 0.07, at, at + 0.12)[:, None]
         )
     for name, arm in metrics.arms.items():
-        score.add(name, y=0.025 * float(length(arm)) * (1 + breath))
-        score.add(control_name(name, "curl"), 0.15 + 0.15 * score.wave(1, 0.2 if name.endswith("_L") else 0.6))
-    open_wings(score, 0.05 * (1 + score.wave(2, 0.15)))
-    return finish(score, "idle", 2 if motion_style.energy > 0.6 else 1)
+        curves.add(name, y=0.025 * float(length(arm)) * (1 + breath))
+        curves.add(control_name(name, "curl"), 0.15 + 0.15 * curves.wave(1, 0.2 if name.endswith("_L") else 0.6))
+    open_wings(curves, 0.05 * (1 + curves.wave(2, 0.15)))
+    return finish(curves, "idle", 2 if motion_style.energy > 0.6 else 1)
 
 
 def look_around(metrics: BodyMetrics) -> ProceduralClip:
-    score = begin(metrics, 3.6 * metrics.tempo, 36)
-    yaw = score.eased((0.16, 1.0), (0.36, 0.9), (0.56, -1.0), (0.78, -1.1), (0.96, 0))
-    gaze_at(score, yaw, score.eased((0.14, 0.2), (0.36, 0.25), (0.46, 0), (0.6, 0.15), (0.78, -0.05), (0.96, 0)))
+    curves = begin(metrics, 3.6 * metrics.tempo, 36)
+    yaw = curves.eased((0.16, 1.0), (0.36, 0.9), (0.56, -1.0), (0.78, -1.1), (0.96, 0))
+    gaze_at(curves, yaw, curves.eased((0.14, 0.2), (0.36, 0.25), (0.46, 0), (0.6, 0.15), (0.78, -0.05), (0.96, 0)))
     late = (
-        score.delayed(score.vectors(y=yaw), np.array([0.05 * score.seconds]))[:, 0]
-        * smoothstep(1, 0.9, score.shares)[:, None]
+        curves.delayed(curves.vectors(y=yaw), np.array([0.05 * curves.seconds]))[:, 0]
+        * smoothstep(1, 0.9, curves.fractions)[:, None]
     )
-    score.bend(metrics.strands["spine"], late * (0.3 if metrics.pairs == 1 else 0.12))
-    score.add("head_turn", z=score.eased((0.2, 0), (0.3, -0.18), (0.42, 0), (0.62, 0), (0.72, 0.15), (0.86, 0)))
+    curves.bend(metrics.bend_chains["spine"], late * (0.3 if metrics.pairs == 1 else 0.12))
+    curves.add("head_turn", z=curves.eased((0.2, 0), (0.3, -0.18), (0.42, 0), (0.62, 0), (0.72, 0.15), (0.86, 0)))
     for ear in metrics.having(ChainType.EAR).values():
-        score.swing(ear, 0.35 * late)
-    return finish(score, "look around")
+        curves.swing(ear, 0.35 * late)
+    return finish(curves, "look around")
 
 
 def roar(metrics: BodyMetrics) -> ProceduralClip:
-    score = begin(metrics, 2.6 * metrics.tempo, 48)
-    breath, roaring = pulse(score, 0, 0.22, 0.36), score.eased((0.22, 0), (0.34, 1), (0.74, 0.9), (0.97, 0))
-    neck, spine = metrics.strands["neck"], metrics.strands["spine"]
+    curves = begin(metrics, 2.6 * metrics.tempo, 48)
+    breath, roaring = pulse(curves, 0, 0.22, 0.36), curves.eased((0.22, 0), (0.34, 1), (0.74, 0.9), (0.97, 0))
+    neck, spine = metrics.bend_chains["neck"], metrics.bend_chains["spine"]
     if metrics.legs and metrics.legs.spindly.all():
-        rear(score, metrics.legs, roaring, 0.15 * score.wave(6))
+        rear(curves, metrics.legs, roaring, 0.15 * curves.wave(6))
     elif metrics.legs:
         reach = lunge(metrics)
-        score.add("body", 0, -dip(metrics, 0.1) * (roaring + 0.3 * breath), reach * (0.35 * roaring - 0.3 * breath))
-    score.bend(spine, score.vectors(0.08 * breath - (0.25 if metrics.pairs < 2 else 0.1) * roaring))
-    score["head"][:] += neck.length * (np.outer(breath, (0, -0.05, -0.25)) + np.outer(roaring, (0, 0.12, 0.15)))
-    sweep = score.eased((0.3, 0), (0.42, 0.3), (0.7, -0.3), (0.95, 0))
-    gaze_at(score, sweep, 0.55 * roaring - 0.3 * breath)
-    score.add("head_turn", z=0.035 * roaring * score.wave(12) - 0.4 * sweep)
-    open_jaw(score, 0.15 * breath + roaring * (0.93 + 0.05 * score.wave(12)))
-    flatten_ears(score, roaring)
-    open_wings(score, roaring)
+        curves.add("body", 0, -dip(metrics, 0.1) * (roaring + 0.3 * breath), reach * (0.35 * roaring - 0.3 * breath))
+    curves.bend(spine, curves.vectors(0.08 * breath - (0.25 if metrics.pairs < 2 else 0.1) * roaring))
+    curves["head"][:] += neck.length * (np.outer(breath, (0, -0.05, -0.25)) + np.outer(roaring, (0, 0.12, 0.15)))
+    sweep = curves.eased((0.3, 0), (0.42, 0.3), (0.7, -0.3), (0.95, 0))
+    gaze_at(curves, sweep, 0.55 * roaring - 0.3 * breath)
+    curves.add("head_turn", z=0.035 * roaring * curves.wave(12) - 0.4 * sweep)
+    open_jaw(curves, 0.15 * breath + roaring * (0.93 + 0.05 * curves.wave(12)))
+    flatten_ears(curves, roaring)
+    open_wings(curves, roaring)
     for name, arm in metrics.arms.items():
         out = float(length(arm)) * np.array([0.75 if name.endswith("_L") else -0.75, -0.05, 0.3])
-        score[name][:] += np.outer(0.8 * roaring, out - arm) - np.outer(0.2 * breath, arm)
-        score.add(control_name(name, "curl"), 0.8 * breath - 0.35 * roaring)
-        score.add(control_name(name, "spread"), roaring)
-    if (tail := metrics.strands.get("tail")) and metrics.legs:
-        score.swing(tail, score.vectors(0.4 * roaring))
-    return finish(score, "roar", 3)
+        curves[name][:] += np.outer(0.8 * roaring, out - arm) - np.outer(0.2 * breath, arm)
+        curves.add(control_name(name, "curl"), 0.8 * breath - 0.35 * roaring)
+        curves.add(control_name(name, "spread"), roaring)
+    if (tail := metrics.bend_chains.get("tail")) and metrics.legs:
+        curves.swing(tail, curves.vectors(0.4 * roaring))
+    return finish(curves, "roar", 3)
 
 
 def jump(metrics: BodyMetrics) -> ProceduralClip:
     """It is in the air for as long as gravity allows."""
     height = _JUMP_HEIGHT * metrics.stature * (0.6 + metrics.motion_style.bounce)
     aloft = 2 * math.sqrt(2 * height / GRAVITY)
-    score = begin(metrics, min(max(aloft / (_LANDING - _TAKE_OFF), 1.0), 3.2), 40)
-    flown = np.clip((score.shares - _TAKE_OFF) / (_LANDING - _TAKE_OFF), 0, 1)
-    crouch = score.eased((0.24, 1), (_TAKE_OFF, -0.15), (_LANDING - 0.02, -0.1), (_LANDING + 0.08, 0.85), (0.98, 0))
+    curves = begin(metrics, min(max(aloft / (_LANDING - _TAKE_OFF), 1.0), 3.2), 40)
+    flown = np.clip((curves.fractions - _TAKE_OFF) / (_LANDING - _TAKE_OFF), 0, 1)
+    crouch = curves.eased((0.24, 1), (_TAKE_OFF, -0.15), (_LANDING - 0.02, -0.1), (_LANDING + 0.08, 0.85), (0.98, 0))
     airborne, rise = np.sin(np.pi * flown), 4 * height * flown * (1 - flown)
-    score.add("body", y=rise - dip(metrics, 0.3 - 0.14 * metrics.hoofed) * crouch)
-    score.add("root", z=_JUMP_LENGTH * metrics.stature * flown)
+    curves.add("body", y=rise - dip(metrics, 0.3 - 0.14 * metrics.hoofed) * crouch)
+    curves.add("root", z=_JUMP_LENGTH * metrics.stature * flown)
     if not (metrics.legs or metrics.afloat):  # it leads with its head, and the rest follows over the arch
-        arch = score.eased((0.28, 0), (0.42, -0.6), (0.62, 1), (0.74, 0))
-        score.add("body_turn", 0.25 * np.maximum(arch, 0) * airborne)
-        score.bend(metrics.strands["spine"], score.vectors(0.9 * max(metrics.pitch, 0) * crouch + 0.6 * arch))
-        if tail := metrics.strands.get("tail"):
-            score.bend(tail, score.vectors(-min(1.2 * height / tail.length, 0.9) * airborne**2))
+        arch = curves.eased((0.28, 0), (0.42, -0.6), (0.62, 1), (0.74, 0))
+        curves.add("body_turn", 0.25 * np.maximum(arch, 0) * airborne)
+        curves.bend(metrics.bend_chains["spine"], curves.vectors(0.9 * max(metrics.pitch, 0) * crouch + 0.6 * arch))
+        if tail := metrics.bend_chains.get("tail"):
+            curves.bend(tail, curves.vectors(-min(1.2 * height / tail.length, 0.9) * airborne**2))
     elif metrics.pairs == 1:
-        score.add("body_turn", 0.35 * np.maximum(crouch, 0))
+        curves.add("body_turn", 0.35 * np.maximum(crouch, 0))
     else:
-        tipping = score.eased((0.26, 0), (0.42, -1), (0.64, 0.7), (0.76, 0)) * min(metrics.stature / metrics.torso, 1)
-        score.add("body_turn", 0.3 * tipping * smoothstep(0, 0.5, airborne + 0.25 * bool(metrics.legs)))
-    open_wings(score, smoothstep(0, 0.6, airborne))
+        tipping = curves.eased((0.26, 0), (0.42, -1), (0.64, 0.7), (0.76, 0)) * min(metrics.stature / metrics.torso, 1)
+        curves.add("body_turn", 0.3 * tipping * smoothstep(0, 0.5, airborne + 0.25 * bool(metrics.legs)))
+    open_wings(curves, smoothstep(0, 0.6, airborne))
     for name, arm in metrics.arms.items():
-        score.add(
+        curves.add(
             name, 0, *(float(length(arm)) * np.array([0.1 * crouch + 0.6 * airborne, 0.4 * airborne - 0.3 * crouch]))
         )
     if legs := metrics.legs:
-        tuck_feet(score, legs, score.solve(), smoothstep(0, 0.85, airborne))
-        score.values[:, legs.goals, 1] = np.maximum(score.values[:, legs.goals, 1], 0.85 * rise[:, None])
-    return finish(score, "jump")
+        tuck_feet(curves, legs, curves.solve(), smoothstep(0, 0.85, airborne))
+        curves.values[:, legs.goals, 1] = np.maximum(curves.values[:, legs.goals, 1], 0.85 * rise[:, None])
+    return finish(curves, "jump")
 
 
 def lie_down(metrics: BodyMetrics) -> ProceduralClip:
-    """The hindquarters go first, but a hoofed beast kneels. It is let down too far, and the floor holds it up."""
-    score, legs = begin(metrics, 2.8 * metrics.tempo, 36), metrics.legs
-    hind, fore, resting = (smoothstep(start, start + 0.45, score.shares) for start in (0.05, 0.25, 0.55))
+    """The hindquarters go first, but a hoofed creature kneels. The body is lowered too far and then lifted clear."""
+    curves, legs = begin(metrics, 2.8 * metrics.tempo, 36), metrics.legs
+    hind, fore, resting = (smoothstep(start, start + 0.45, curves.fractions) for start in (0.05, 0.25, 0.55))
     level, kneels = max(metrics.pitch - 0.12, 0), metrics.hoofed
     if kneels:
         hind, fore = fore, hind
     if legs is None:
-        score.bend(metrics.strands["spine"], score.vectors(1.25 * level * fore * (not metrics.afloat)))
-        score["body"][:, 1] *= 1 - fore
+        curves.bend(metrics.bend_chains["spine"], curves.vectors(1.25 * level * fore * (not metrics.afloat)))
+        curves["body"][:, 1] *= 1 - fore
     else:
         prone = metrics.pairs == 1 and metrics.pitch > 0.6
         heights = legs.hips[:, 1] - 0.75 * metrics.girth
         rear, front = (max(float(heights[legs.pairs == pair].mean()), 0) for pair in (0, metrics.pairs - 1))
         if metrics.pairs == 1:
-            score.add("body", y=-rear * (hind + fore) / 2)
-            score.add("body_turn", level * fore)
+            curves.add("body", y=-rear * (hind + fore) / 2)
+            curves.add("body_turn", level * fore)
         else:
-            score.add("body", y=-(rear * hind + front * fore) / 2)
-            score.swing(metrics.strands["neck"], score.vectors(-0.6 * kneels * (fore - hind)))
-            score.add("body_turn", np.arctan((front * fore - rear * hind) / (np.ptp(legs.hips[:, 2]) + 1e-9)))
+            curves.add("body", y=-(rear * hind + front * fore) / 2)
+            curves.swing(metrics.bend_chains["neck"], curves.vectors(-0.6 * kneels * (fore - hind)))
+            curves.add("body_turn", np.arctan((front * fore - rear * hind) / (np.ptp(legs.hips[:, 2]) + 1e-9)))
         ahead = legs.hips[:, 2] + legs.lengths * (
             -0.85 if prone else np.where(legs.fore, 0.16 if kneels else 0.55, 0.24)
         )
@@ -140,24 +140,24 @@ def lie_down(metrics: BodyMetrics) -> ProceduralClip:
             [0.12 * legs.lengths * legs.sides * (1 - 0.7 * legs.fore), 0 * ahead, ahead - legs.ankles[:, 2]]
         )
         offsets[:, 2] *= (1 - legs.spindly) * (1 - metrics.sprawl) * (1 - metrics.squat * (legs.pairs == 0))
-        step(score, legs, offsets, 0.08 + 0.25 * (np.abs(legs.fore - kneels) + prone) + 0.07 * legs.sides, 0.22)
+        step(curves, legs, offsets, 0.08 + 0.25 * (np.abs(legs.fore - kneels) + prone) + 0.07 * legs.sides, 0.22)
         if kneels and metrics.rig.legs:
-            score.values[:, metrics.rig.legs.curls, 0] += np.outer(smoothstep(0, 0.6, fore), legs.fore)
+            curves.values[:, metrics.rig.legs.curls, 0] += np.outer(smoothstep(0, 0.6, fore), legs.fore)
         if prone and metrics.rig.legs:
-            score.values[:, metrics.rig.legs.rolls, 0] += 1.1 * fore[:, None]
+            curves.values[:, metrics.rig.legs.rolls, 0] += 1.1 * fore[:, None]
     for name, arm in metrics.arms.items():
         out = float(length(arm)) * np.array([0.5 if name.endswith("_L") else -0.5, 0.6 * math.sin(level), 0.55])
-        score[name][:] += np.outer(fore * min(level + 0.3, 1), out - arm)
-    score.swing(
-        metrics.strands["neck"], score.vectors(0.45 * resting * (not kneels) - 0.45 * level * fore * bool(legs))
+        curves[name][:] += np.outer(fore * min(level + 0.3, 1), out - arm)
+    curves.swing(
+        metrics.bend_chains["neck"], curves.vectors(0.45 * resting * (not kneels) - 0.45 * level * fore * bool(legs))
     )
-    secondary_motion.stretch_neck(score, resting * (legs is None), 0.15 + 1.25 * level)
-    score.add("head_turn", -0.3 * resting - 0.45 * level * fore * bool(legs))
-    open_wings(score, -fore)
-    if (tail := metrics.strands.get("tail")) and legs:
+    secondary_motion.stretch_neck(curves, resting * (legs is None), 0.15 + 1.25 * level)
+    curves.add("head_turn", -0.3 * resting - 0.45 * level * fore * bool(legs))
+    open_wings(curves, -fore)
+    if (tail := metrics.bend_chains.get("tail")) and legs:
         lifted = math.atan2(tail.spans[-1, 1], -tail.spans[-1, 2]) - math.atan2(tail.spans[0, 1], -tail.spans[0, 2])
-        score.bend(
-            tail, score.vectors(-min(max(lifted, 0), 1.2) * hind, -min(tail.length / metrics.torso, 1.5) * resting)
+        curves.bend(
+            tail, curves.vectors(-min(max(lifted, 0), 1.2) * hind, -min(tail.length / metrics.torso, 1.5) * resting)
         )
-        score.swing(tail, score.vectors(-0.3 * resting))
-    return finish(score, "lie down")
+        curves.swing(tail, curves.vectors(-0.3 * resting))
+    return finish(curves, "lie down")

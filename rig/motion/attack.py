@@ -15,72 +15,72 @@ from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 
 def attack(metrics: BodyMetrics) -> ProceduralClip:
-    """It draws back, strikes and recovers."""
-    score, legs = begin(metrics, 1.4 * metrics.tempo, 36), metrics.legs
-    winding, striking = pulse(score, 0, 0.3, 0.44), score.eased((0.3, 0), (0.44, 1), (0.58, 0.92), (0.97, 0))
+    curves, legs = begin(metrics, 1.4 * metrics.tempo, 36), metrics.legs
+    winding, striking = pulse(curves, 0, 0.3, 0.44), curves.eased((0.3, 0), (0.44, 1), (0.58, 0.92), (0.97, 0))
     butts = metrics.horned and metrics.hoofed
     if legs and metrics.pairs > 1 and not (metrics.arms or butts) and (metrics.hoofed or legs.spindly.all()):
-        rear(score, legs, score.eased((0.32, 1), (0.5, 0.95), (0.68, 0)), score.wave(3))
-        winding, striking = pulse(score, 0, 0.4, 0.66), 0.6 * pulse(score, 0.52, 0.7, 0.98)
+        rear(curves, legs, curves.eased((0.32, 1), (0.5, 0.95), (0.68, 0)), curves.wave(3))
+        winding, striking = pulse(curves, 0, 0.4, 0.66), 0.6 * pulse(curves, 0.52, 0.7, 0.98)
     else:
-        _close_in(score, winding, striking)
+        _close_in(curves, winding, striking)
     if butts:
-        _butt(score)
+        _butt(curves)
     else:
-        _bite(score, winding, striking)
-    _swipe(score)
-    flatten_ears(score, np.maximum(winding, striking))
-    open_wings(score, 0.6 * np.maximum(winding, striking))
-    if (tail := metrics.strands.get("tail")) and legs:
+        _bite(curves, winding, striking)
+    _swipe(curves)
+    flatten_ears(curves, np.maximum(winding, striking))
+    open_wings(curves, 0.6 * np.maximum(winding, striking))
+    if (tail := metrics.bend_chains.get("tail")) and legs:
         if tail.spans[-1, 2] > 0 and tail.spans[:, 1].sum() > 0.3 * tail.length:  # arched over its back
             sting = tail.length * np.array([0, 0.4, 0.8]) - tail.spans.sum(axis=0)
-            score["tail"][:] += np.outer(striking - 0.25 * winding, sting)
+            curves["tail"][:] += np.outer(striking - 0.25 * winding, sting)
         else:
-            score.swing(tail, score.vectors(0.4 * striking))
-    return finish(score, "attack")
+            curves.swing(tail, curves.vectors(0.4 * striking))
+    return finish(curves, "attack")
 
 
-def _close_in(score: ControlCurves, winding: Floats, striking: Floats) -> None:
-    metrics, reach = score.metrics, lunge(score.metrics)
-    score.add("body", 0, -dip(metrics, 0.11) * (0.7 * winding + striking), reach * (striking - 0.55 * winding))
+def _close_in(curves: ControlCurves, winding: Floats, striking: Floats) -> None:
+    metrics, reach = curves.metrics, lunge(curves.metrics)
+    curves.add("body", 0, -dip(metrics, 0.11) * (0.7 * winding + striking), reach * (striking - 0.55 * winding))
     if metrics.legs or metrics.afloat:
-        score.add("body_turn", (0.03 + 0.3 * math.sin(max(metrics.pitch, 0)) ** 2) * striking - 0.07 * winding)
+        curves.add("body_turn", (0.03 + 0.3 * math.sin(max(metrics.pitch, 0)) ** 2) * striking - 0.07 * winding)
     else:
-        score.bend(metrics.strands["spine"], score.vectors(0.75 * max(metrics.pitch, 0) * striking - 0.45 * winding))
+        curves.bend(
+            metrics.bend_chains["spine"], curves.vectors(0.75 * max(metrics.pitch, 0) * striking - 0.45 * winding)
+        )
     if (legs := metrics.legs) and metrics.pairs < 3:
         pace = np.outer((legs.pairs == legs.pairs.max()) & (legs.sides > 0), (0, 0, 1.5 * reach))
-        step(score, legs, pace, np.full(len(pace), 0.28), 0.17)
-        step(score, legs, -pace, np.full(len(pace), 0.72), 0.22)
+        step(curves, legs, pace, np.full(len(pace), 0.28), 0.17)
+        step(curves, legs, -pace, np.full(len(pace), 0.72), 0.22)
 
 
-def _bite(score: ControlCurves, winding: Floats, striking: Floats) -> None:
-    """The head stays level as the body tips."""
-    tipped = score["body_turn"][:, 0].max() + (0.75 * max(score.metrics.pitch, 0) if score.metrics.legs is None else 0)
-    secondary_motion.stretch_neck(score, 0.75 * striking, 0.3 + float(tipped))
-    score["head"][:] += np.outer(winding, score.metrics.strands["neck"].length * np.array([0, 0.1, -0.25]))
-    score.add(
+def _bite(curves: ControlCurves, winding: Floats, striking: Floats) -> None:
+    tipped = curves["body_turn"][:, 0].max() + (
+        0.75 * max(curves.metrics.pitch, 0) if curves.metrics.legs is None else 0
+    )
+    secondary_motion.stretch_neck(curves, 0.75 * striking, 0.3 + float(tipped))
+    curves["head"][:] += np.outer(winding, curves.metrics.bend_chains["neck"].length * np.array([0, 0.1, -0.25]))
+    curves.add(
         "head_turn",
         -0.25 * winding - (0.2 + 0.6 * tipped) * striking,
-        z=0.22 * score.wave(7) * pulse(score, 0.48, 0.58, 0.75),
+        z=0.22 * curves.wave(7) * pulse(curves, 0.48, 0.58, 0.75),
     )
-    open_jaw(score, score.eased((0.2, 0.25), (0.4, 0.9), (0.48, 0)))
+    open_jaw(curves, curves.eased((0.2, 0.25), (0.4, 0.9), (0.48, 0)))
 
 
-def _butt(score: ControlCurves) -> None:
-    """The horns come down, and hook upward at the end of the lunge."""
-    lowered = score.eased((0.3, 1), (0.44, 1), (0.58, -0.3), (0.95, 0))
-    secondary_motion.stretch_neck(score, 0.8 * np.maximum(lowered, 0), -0.25)
-    score.add("head_turn", 0.75 * lowered, z=0.45 * pulse(score, 0.42, 0.58, 0.9))
+def _butt(curves: ControlCurves) -> None:
+    lowered = curves.eased((0.3, 1), (0.44, 1), (0.58, -0.3), (0.95, 0))
+    secondary_motion.stretch_neck(curves, 0.8 * np.maximum(lowered, 0), -0.25)
+    curves.add("head_turn", 0.75 * lowered, z=0.45 * pulse(curves, 0.42, 0.58, 0.9))
 
 
-def _swipe(score: ControlCurves) -> None:
-    """One arm, and then the other."""
-    upright = math.sin(max(score.metrics.pitch, 0))
-    for name, arm in score.metrics.arms.items():
+def _swipe(curves: ControlCurves) -> None:
+    upright = math.sin(max(curves.metrics.pitch, 0))
+    for name, arm in curves.metrics.arms.items():
         side, size = (1 if name.endswith("_L") else -1), float(length(arm))
         late = 0.06 * (side < 0)
-        raised, swiped = pulse(score, 0, 0.3 + late, 0.46 + late), pulse(score, 0.3 + late, 0.47 + late, 0.95)
-        for share, way in ((raised, (0.6 * side, 0.3, 0.25)), (swiped, (-0.05 * side, -0.1 + 0.3 * upright, 1.0))):
-            score[name][:] += np.outer(share, size * np.array(way) - arm)
-        score.add(control_name(name, "curl"), 0.7 * swiped - 0.7 * raised)
-        score.add(control_name(name, "spread"), 0.7 * raised)
+        raised, swiped = pulse(curves, 0, 0.3 + late, 0.46 + late), pulse(curves, 0.3 + late, 0.47 + late, 0.95)
+        for fraction, way in ((raised, (0.6 * side, 0.3, 0.25)), (swiped, (-0.05 * side, -0.1 + 0.3 * upright, 1.0))):
+            curves[name][:] += np.outer(fraction, size * np.array(way) - arm)
+        curves.add(control_name(name, "curl"), 0.7 * swiped - 0.7 * raised)
+        curves.add(control_name(name, "spread"), 0.7 * raised)

@@ -1,4 +1,4 @@
-"""A generated motion as keys that can be edited."""
+"""Converts a generated clip to keys that can be edited."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _MOST_KEYS = 24
 
 
 def keyed(motion: ProceduralClip) -> Clip:
-    """On the spot. The keys are as far apart as leaves the feet's paths much as they were."""
+    """The clip plays on the spot. Keys are spaced as widely as keeps the feet close to their paths."""
     last, loop = max(motion.frames, 2), motion.score.loop
     apart = max(-(-last // _MOST_KEYS), 1 + (last >= 20))
     frames = np.unique(np.linspace(0, last, -(-last // apart) + 1).round().astype(int))[: -1 if loop else None]

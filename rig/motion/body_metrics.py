@@ -1,4 +1,4 @@
-"""What motion needs to know of a body, measured once."""
+"""The measurements of a body that the clip generators use."""
 
 import math
 from typing import NamedTuple
@@ -26,52 +26,51 @@ class LegTable(NamedTuple):
     goals: Ints
     sockets: Ints
     feet: Ints
-    """Joints."""
     hips: Floats
     ankles: Floats
     lengths: Floats
     pairs: Ints
-    """From 0 at the rear."""
+    """Pairs are numbered from 0 at the rear."""
     sides: Floats
-    """1 on the left and -1 on the right."""
+    """A side is 1 on the left and -1 on the right."""
     spindly: Floats
-    """1 for a leg that stands on its point."""
+    """This is 1 for a leg that stands on its point."""
     heeled: Floats
-    """1 for one that puts its heel down first."""
+    """This is 1 for a leg that puts its heel down first."""
     fore: Floats
-    """1 for one whose elbow points back."""
+    """This is 1 for a leg whose elbow points back."""
 
 
 class BendChain(NamedTuple):
-    """A chain that is bent through its turns. Each turn starts a span that runs to the next."""
+    """A chain that is bent by its rotation controls. Each control starts a span that runs to the next."""
 
     role: ChainType
     side: int
     turns: Ints
     joints: Ints
-    """Of the turns, and then the tip."""
-    shares: Floats
-    """Of the same."""
+    """These are the controls' joints, followed by the tip."""
+    fractions: Floats
+    """These are the same joints' positions along the chain, from 0 to 1."""
     spans: Floats
     length: float
 
 
 class BodyMetrics:
     def __init__(self, body: Body, rig: ControlRig) -> None:
-        self.rig, self.motion_style, self.probes = rig, body.motion_style, CollisionSpheres(body, rig.skeleton)
+        self.rig, self.motion_style, self.spheres = rig, body.motion_style, CollisionSpheres(body, rig.skeleton)
         spine, legs = body.chains[0], body.having(ChainType.LEG)
-        self.size = float(length(np.ptp(self.probes.points, axis=0)))
+        self.size = float(length(np.ptp(self.spheres.points, axis=0)))
         self.torso, self.girth = chain_length(spine), float(spine.flesh.radii.max())
         run = spine.joints[-1] - spine.joints[0]
         self.pitch = math.atan2(run[1], run[2])
-        """Of the torso, above level."""
+        """This is the torso's angle above the horizontal."""
         self.legs = _leg_table(rig, legs) if legs else None
         self.pairs = len(legs) // 2
-        self.strands = {chain.name: strand for chain in body.chains if (strand := _strand(rig, chain))}
+        self.bend_chains = {chain.name: bend_chain for chain in body.chains if (bend_chain := _bend_chain(rig, chain))}
         self.arms = {chain.name: chain.joints[-2] - chain.joints[0] for chain in body.having(ChainType.ARM)}
-        """From the shoulder to the wrist."""
+        """These are measured from the shoulder to the wrist."""
         self.afloat = not legs and bool(body.having(ChainType.FIN)) and self.girth > 0.13 * self.torso
-        self.belly = max(float(self.probes.lowest(["spine"])), 0.0)
+        self.belly = max(float(self.spheres.lowest(["spine"])), 0.0)
         self.stature, self.sprawl, self.squat = 0.35 * self.torso, 0.0, 0.0
         """The hip height of the Froude laws, and from 0 to 1 how far its legs are splayed and its last pair folded."""
         if table := self.legs:
@@ -86,17 +85,17 @@ class BodyMetrics:
         self.hoofed = self.pairs > 1 and any(
             tube.material is Material.DARK_HORN and tube.caps < 0.1 for tube in legs[-1].tubes
         )
-        self.hemmed_in = _hemmed_in(body)
+        self.touching_limbs = _touching_limbs(body)
         """Arms and wings that touch another limb, and so share its skin. They keep still while it walks."""
         self.ease = rig.at_ease.copy()
         """The values that every motion starts from."""
         for name in self.having(ChainType.WING):
             fold = rig.index[control_name(name, "fold")]
-            self.ease[fold, 0] = max(self.ease[fold, 0], _CARRIED_FOLD * (name not in self.hemmed_in))
+            self.ease[fold, 0] = max(self.ease[fold, 0], _CARRIED_FOLD * (name not in self.touching_limbs))
         self.ease[rig.index["body"], 1] = _HOVER * self.torso * self.afloat
 
     def having(self, *roles: ChainType) -> dict[str, BendChain]:
-        return {name: strand for name, strand in self.strands.items() if strand.role in roles}
+        return {name: bend_chain for name, bend_chain in self.bend_chains.items() if bend_chain.role in roles}
 
     def froude(self, speed: float) -> float:
         return speed**2 / (GRAVITY * self.stature)
@@ -106,7 +105,7 @@ class BodyMetrics:
 
     @property
     def tempo(self) -> float:
-        """How long it takes over an action, against a middling creature of a metre's stature."""
+        """Return how long an action takes, relative to an average creature with a stature of one metre."""
         return min(max(self.stature**0.25, 0.7), 1.4) * (1.2 - 0.4 * self.motion_style.energy)
 
 
@@ -114,7 +113,7 @@ def control_name(chain: str, word: str) -> str:
     return f"{chain[:-2]}_{word}{chain[-2:]}"
 
 
-def _hemmed_in(body: Body) -> set[str]:
+def _touching_limbs(body: Body) -> set[str]:
     limbs = [
         chain
         for chain in body.chains
@@ -152,7 +151,7 @@ def _elbowed(leg: Chain) -> bool:
     return leg.style == "biped" and bool(np.diff(unit(np.diff(leg.joints[:3], axis=0))[:, 2])[0] > 0)
 
 
-def _strand(rig: ControlRig, chain: Chain) -> BendChain | None:
+def _bend_chain(rig: ControlRig, chain: Chain) -> BendChain | None:
     if chain.name in rig.limbs or chain.role is ChainType.TRAILING:
         return None
     controls = ((i, rig.controls[i]) for i in rig.of_chains([chain.name]))
@@ -163,7 +162,7 @@ def _strand(rig: ControlRig, chain: Chain) -> BendChain | None:
         return None
     own = rig.skeleton.chains[chain.name]
     joints, side = np.array([*sorted(turns), own[-1]]), {"_L": 1, "_R": -1, "": 0}[chain.side]
-    spans, shares = np.diff(rig.skeleton.positions[joints], axis=0), shares_along(chain.joints)[joints - own.start]
+    spans, fractions = np.diff(rig.skeleton.positions[joints], axis=0), shares_along(chain.joints)[joints - own.start]
     return BendChain(
-        chain.role, side, np.array([turns[j] for j in joints[:-1]]), joints, shares, spans, chain_length(chain)
+        chain.role, side, np.array([turns[j] for j in joints[:-1]]), joints, fractions, spans, chain_length(chain)
     )

@@ -1,4 +1,4 @@
-"""Everything that one creature can do."""
+"""Generates the procedural clips of one creature."""
 
 import math
 from collections.abc import Callable
@@ -43,7 +43,7 @@ class ClipGenerator:
         }
         if metrics.having(ChainType.WING):
             self._makers[FLY] = _fly_clip
-        tail = metrics.strands.get("tail")
+        tail = metrics.bend_chains.get("tail")
         paddled = (
             metrics.sprawl > 0.5 and tail and tail.length > metrics.torso and not metrics.legs.spindly.any()
             if metrics.legs
@@ -61,19 +61,18 @@ class ClipGenerator:
         return list(gaits_of(self.metrics))
 
     def clip(self, name: str) -> ProceduralClip:
-        """It lasts a whole number of frames."""
+        """A clip lasts a whole number of frames."""
         return self._makers[name](self.metrics)
 
     def usual_froude(self, name: str) -> float:
-        """Of `WALK` or `RUN`."""
         return _usual_froude(self.metrics, name)
 
     def travel(self, speed: float, gait: str | None = None) -> ProceduralClip:
-        """At exactly this speed, in the gait that suits it unless one is named."""
+        """Generate travel at exactly this speed, in the gait that suits it unless one is named."""
         return _travel(self.metrics, speed, gait, lambda _, seconds: seconds)
 
     def rough_ground(self) -> HeightField:
-        """Hills that are as hard for this creature as they would be for any other."""
+        """Return hills that are as hard for this creature as they would be for any other."""
         metrics = self.metrics
         clear = min(metrics.stature, 2.5 * metrics.belly + 0.3 * metrics.stature) if metrics.legs else metrics.girth * 4
         return HeightField.rough(max(5 * metrics.stature, 3 * metrics.torso), 0.2 * clear)

@@ -1,4 +1,4 @@
-"""A few balls on each bone that stand in for the skin, to find what a pose brings near the floor."""
+"""Spheres on each bone that approximate the skin, to find what a pose brings near the floor."""
 
 from collections.abc import Iterable
 
@@ -30,18 +30,18 @@ class CollisionSpheres:
         return np.flatnonzero(np.isin(self.joints, joints))
 
     def lowest(self, chains: Iterable[str]) -> float:
-        """In the bind pose."""
+        """The height is measured in the bind pose."""
         return float((self.points[:, 1] - self.radii)[self.of(chains)].min())
 
     def posed(self, world_pose: WorldPose) -> Floats:
-        """Their centres (..., probes, 3)."""
+        """Return the spheres' centres (..., spheres, 3)."""
         turns = matrices(world_pose.rotations)[..., self.joints, :, :]
         centres: Floats = world_pose.positions[..., self.joints, :] + np.vecdot(turns, self._offsets[:, None])
         return centres
 
 
 def _outermost(chain: Chain) -> tuple[Floats, Ints]:
-    """Balls (n, 4), and the segment that each follows."""
+    """Return spheres (n, 4), and the segment that each follows."""
     balls, count = chain.balls.copy(), len(chain.flesh.points)
     if not chain.side:  # it is the depth of a belly or a tail that meets the floor, and not its width
         balls[:count, 3] = chain.flesh.radii[:, 1]

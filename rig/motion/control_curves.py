@@ -1,4 +1,4 @@
-"""A motion while it is being composed: the rig's values at evenly spaced moments."""
+"""A clip under construction, as the rig's values at evenly spaced times."""
 
 import numpy as np
 
@@ -13,14 +13,14 @@ class ControlCurves:
     def __init__(self, metrics: BodyMetrics, seconds: float, samples: int, loop: bool) -> None:
         """A loop has no sample at its end, which is its start."""
         self.metrics, self.rig, self.seconds, self.loop = metrics, metrics.rig, seconds, loop
-        self.shares = np.linspace(0, 1, samples + (not loop), endpoint=not loop)
-        self.values = np.tile(metrics.ease, (len(self.shares), 1, 1))
+        self.fractions = np.linspace(0, 1, samples + (not loop), endpoint=not loop)
+        self.values = np.tile(metrics.ease, (len(self.fractions), 1, 1))
 
     def __getitem__(self, name: str) -> Floats:
         return self.values[:, self.rig.index[name]]
 
     def vectors(self, x: Signal = 0.0, y: Signal = 0.0, z: Signal = 0.0) -> Floats:
-        return np.stack(np.broadcast_arrays(x, y, z, self.shares)[:3], axis=-1)
+        return np.stack(np.broadcast_arrays(x, y, z, self.fractions)[:3], axis=-1)
 
     def add(self, name: str, x: Signal = 0.0, y: Signal = 0.0, z: Signal = 0.0) -> None:
         """Nothing happens if the creature has no such control."""
@@ -41,35 +41,34 @@ class ControlCurves:
         axes = np.array([self.rig.controls[control].axes for control in controls.tolist()])
         self.values[:, controls] += np.vecdot(axes, vectors[..., None, :])
 
-    def swing(self, strand: BendChain, vectors: Floats) -> None:
-        """Turn a whole chain (samples, 3) at its base."""
-        self.turn(strand.turns[:1], vectors[:, None])
+    def swing(self, bend_chain: BendChain, vectors: Floats) -> None:
+        """Rotate a whole chain at its base, by rotation vectors (samples, 3)."""
+        self.turn(bend_chain.turns[:1], vectors[:, None])
 
-    def bend(self, strand: BendChain, vectors: Floats) -> None:
-        """Share a turn (samples, 3) out along a chain."""
-        self.turn(strand.turns, vectors[:, None] / len(strand.turns))
+    def bend(self, bend_chain: BendChain, vectors: Floats) -> None:
+        """Distribute a rotation (samples, 3) along a chain."""
+        self.turn(bend_chain.turns, vectors[:, None] / len(bend_chain.turns))
 
-    def lead(self, strand: BendChain, headings: Floats) -> None:
+    def lead(self, bend_chain: BendChain, headings: Floats) -> None:
         """Give each span of a chain its own turn (samples, spans, 3) against the chain's parent."""
-        self.turn(strand.turns, np.diff(headings, axis=1, prepend=0))
+        self.turn(bend_chain.turns, np.diff(headings, axis=1, prepend=0))
 
     def wave(self, cycles: int = 1, lag: Signal = 0.0) -> Floats:
-        """A sine (samples, ...) that starts `lag` of a cycle late."""
-        return np.sin(2 * np.pi * np.subtract.outer(cycles * self.shares, lag))
+        """Return a sine (samples, ...) that starts `lag` of a cycle late."""
+        return np.sin(2 * np.pi * np.subtract.outer(cycles * self.fractions, lag))
 
     def eased(self, *keys: tuple[float, float]) -> Floats:
-        """From 0 at the start, through (share, value) pairs, coming to rest at each."""
+        """Return a curve that starts at 0 and eases through (fraction of the clip, value) pairs."""
         steps = zip(((0.0, 0.0), *keys), keys, strict=False)
-        return np.asarray(sum((b[1] - a[1]) * smoothstep(a[0], b[0], self.shares) for a, b in steps))
+        return np.asarray(sum((b[1] - a[1]) * smoothstep(a[0], b[0], self.fractions) for a, b in steps))
 
     def delayed(self, signal: Floats, seconds: Floats) -> Floats:
-        """A signal (samples, 3) as it was so many seconds (n,) before, as (samples, n, 3)."""
-        shares, period = self.shares[:, None] - seconds / self.seconds, 1 if self.loop else None
-        return np.stack([np.interp(shares, self.shares, column, period=period) for column in signal.T], axis=-1)
+        """Return a signal (samples, 3) as it was so many seconds (n,) before, as (samples, n, 3)."""
+        fractions, period = self.fractions[:, None] - seconds / self.seconds, 1 if self.loop else None
+        return np.stack([np.interp(fractions, self.fractions, column, period=period) for column in signal.T], axis=-1)
 
     def rate(self, signal: Floats) -> Floats:
-        """Its change in a second."""
-        step = self.seconds * float(self.shares[1])
+        step = self.seconds * float(self.fractions[1])
         if self.loop:
             return (np.roll(signal, -1, axis=0) - np.roll(signal, 1, axis=0)) / (2 * step)
         return np.asarray(np.gradient(signal, step, axis=0))

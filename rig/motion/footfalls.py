@@ -39,11 +39,11 @@ class Footfalls:
         self._strikes = _HEEL_STRIKE * step * legs.heeled * (1 - haste)
 
     def phases(self, strides: Floats) -> Floats:
-        """(..., legs): how far each foot is through its own stride, which starts as it lands."""
+        """Return how far (..., legs) each foot is through its own stride, which starts as it lands."""
         return np.subtract.outer(strides, self.stride.phases) % 1
 
     def heights(self, strides: Floats) -> Floats:
-        """(..., legs) over the ground. A foot rises before it moves on, and so never scuffs."""
+        """Return heights (..., legs) above the ground. A foot rises before it moves on, so it never scuffs."""
         swung = np.maximum(self.phases(strides) - self.stride.duty, 0) / (1 - self.stride.duty)
         heights: Floats = self._lifts * np.sin(np.pi * swung**0.9).clip(0)
         return heights
@@ -78,7 +78,7 @@ class Footfalls:
         values[:, feet.curls, 0] = curls - feet.lifted(offsets[..., 1])
 
     def cramped(self, values: Floats, world_pose: WorldPose) -> Floats:
-        """(legs,): how far a leg that can fold no further leaves its foot too low, on the ground or near it."""
+        """Return how far (legs,) a leg that can fold no further leaves its foot too low, on the ground or near it."""
         goals = self._ankles(values)
         lows = goals[..., 1] - np.maximum(values[:, self._legs.goals, 1] - _LEAST_LIFT * self._lifts, 0)
         depths: Floats = (lows - world_pose.positions[:, self._legs.feet, 1]).max(axis=0)
@@ -93,7 +93,7 @@ class Footfalls:
         return ankles
 
     def overreach(self, strides: Floats, values: Floats, hips: Floats, reach: float) -> Floats:
-        """(legs,): how far each hip must come down for its leg to reach the ground. `hips` are (n, legs, 3)."""
+        """Return how far (legs,) each hip must come down for its leg to reach the ground. `hips` are (n, legs, 3)."""
         spans = self._ankles(values) - hips
         level = np.minimum(length(spans * (1, 0, 1)), 0.95 * reach * self._legs.lengths)
         needed = -spans[..., 1] - np.sqrt((reach * self._legs.lengths) ** 2 - level**2)

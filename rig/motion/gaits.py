@@ -14,7 +14,7 @@ _HOPPING, _PACING = 0.75, 0.75  # of the bounce and swagger genes
 RUNNING, _CANTERING, _GALLOPING = 0.42, 1.5, 2.6  # Froude numbers
 _DEEPEST_DROP = 0.1  # of its stature, to lengthen a step
 REACH = 0.975
-"""The share of its length that a planted leg is stretched to."""
+"""The fraction of its length that a planted leg is stretched to."""
 
 
 class Gait(NamedTuple):
@@ -24,7 +24,7 @@ class Gait(NamedTuple):
     across: tuple[float, float]
     """How much of a stride the right foot lands after the left, in the last pair and in the others."""
     ahead: float
-    """The same, for each left foot after the one behind it."""
+    """This fraction of a stride separates each left foot from the one behind it."""
     springs: bool = True
     """The body is lowest over a planted foot. In a walk it vaults, and is highest there."""
     flex: float = 0.0
@@ -98,7 +98,7 @@ def plan_stride(metrics: BodyMetrics, legs: LegTable, gait: Gait, froude: float)
 
 
 def reaches(metrics: BodyMetrics, legs: LegTable) -> Floats:
-    """(2, legs): the rearmost and foremost z at which each ankle can stand, with the body let down a little."""
+    """Return the rearmost and foremost z (2, legs) at which each ankle can stand, with the body lowered a little."""
     out, down, ahead = (legs.ankles - legs.hips).T
     drop = min(_DEEPEST_DROP * metrics.stature, 0.4 * metrics.belly)
     slack = np.sqrt(np.maximum((REACH * legs.lengths) ** 2 - out**2 - (down + drop) ** 2, ahead**2))

@@ -12,58 +12,59 @@ from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 
 def begin(metrics: BodyMetrics, seconds: float, samples: int, loop: bool = False) -> ControlCurves:
-    score = ControlCurves(metrics, round(seconds * FRAME_RATE) / FRAME_RATE, samples, loop)
+    curves = ControlCurves(metrics, round(seconds * FRAME_RATE) / FRAME_RATE, samples, loop)
     if metrics.legs:
-        score.add("body", y=-dip(metrics, 0.015 + 0.18 * metrics.motion_style.crouch))
+        curves.add("body", y=-dip(metrics, 0.015 + 0.18 * metrics.motion_style.crouch))
     elif not metrics.afloat:
-        undulation.coil(score, 0.03 * score.wave())
-    return score
+        undulation.coil(curves, 0.03 * curves.wave())
+    return curves
 
 
-def finish(score: ControlCurves, title: str, tail_cycles: int = 1) -> ProceduralClip:
-    metrics, ending = score.metrics, 1.0 if score.loop else pulse(score, 0, 0.5, 1) ** 0.4
+def finish(curves: ControlCurves, title: str, tail_cycles: int = 1) -> ProceduralClip:
+    metrics, ending = curves.metrics, 1.0 if curves.loop else pulse(curves, 0, 0.5, 1) ** 0.4
     if metrics.afloat:
-        undulation.beat_tail(score, max(tail_cycles, 2), 0.35 * ending)
+        undulation.beat_tail(curves, max(tail_cycles, 2), 0.35 * ending)
     lying = metrics.legs is None and not metrics.afloat
-    secondary_motion.sway_tail(score, tail_cycles, 0.8 * ending * (0.15 if lying else 1))
-    secondary_motion.follow_through(
-        score, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE, ChainType.FIN, *[ChainType.TAIL] * (not lying))
-    )
+    secondary_motion.sway_tail(curves, tail_cycles, 0.8 * ending * (0.15 if lying else 1))
+    loose = ChainType.EAR, ChainType.WING, ChainType.TENTACLE, ChainType.FIN
+    secondary_motion.follow_through(curves, loose if lying else (*loose, ChainType.TAIL))
     if lying:
-        floor_clearance.lift_loose_parts(score, score.solve(), 0)
+        floor_clearance.lift_loose_parts(curves, curves.solve(), 0)
     else:
-        floor_clearance.settle(score)
-    return ProceduralClip(score, title, aloft=metrics.afloat)
+        floor_clearance.settle(curves)
+    return ProceduralClip(curves, title, aloft=metrics.afloat)
 
 
-def pulse(score: ControlCurves, start: float, peak: float, end: float) -> Floats:
-    return smoothstep(start, peak, score.shares) * smoothstep(end, peak, score.shares)
+def pulse(curves: ControlCurves, start: float, peak: float, end: float) -> Floats:
+    return smoothstep(start, peak, curves.fractions) * smoothstep(end, peak, curves.fractions)
 
 
-def dip(metrics: BodyMetrics, share: float) -> float:
-    """So much of its stature, if its belly has the room."""
-    return min(share * metrics.stature, 2 * share * (metrics.belly + 0.3 * metrics.torso * metrics.afloat))
+def dip(metrics: BodyMetrics, fraction: float) -> float:
+    """Return this fraction of the stature, limited by the clearance under the belly."""
+    return min(fraction * metrics.stature, 2 * fraction * (metrics.belly + 0.3 * metrics.torso * metrics.afloat))
 
 
 def lunge(metrics: BodyMetrics) -> float:
     return 0.26 * (min(metrics.stature, float(metrics.legs.lengths.min())) if metrics.legs else metrics.torso)
 
 
-def gaze_at(score: ControlCurves, yaw: Floats, pitch: Floats) -> None:
-    """Radians to the left and up."""
-    gaze = score.rig.gaze
+def gaze_at(curves: ControlCurves, yaw: Floats, pitch: Floats) -> None:
+    """The angles are in radians, to the left and up."""
+    gaze = curves.rig.gaze
     turned = np.arctan2(gaze[1], gaze[2]) + pitch
-    ways = score.vectors(np.sin(yaw) * np.cos(turned), np.sin(turned), np.cos(yaw) * np.cos(turned))
-    score["look"][:] += float(length(gaze)) * ways - gaze
+    ways = curves.vectors(np.sin(yaw) * np.cos(turned), np.sin(turned), np.cos(yaw) * np.cos(turned))
+    curves["look"][:] += float(length(gaze)) * ways - gaze
 
 
-def open_jaw(score: ControlCurves, share: Floats) -> None:
-    score.add(
+def open_jaw(curves: ControlCurves, fraction: Floats) -> None:
+    curves.add(
         "jaw",
-        (0.5 if score.metrics.hoofed else 0.85) * float(np.ptp(score.rig.limits[:, score.rig.index["jaw"], 0])) * share,
+        (0.5 if curves.metrics.hoofed else 0.85)
+        * float(np.ptp(curves.rig.limits[:, curves.rig.index["jaw"], 0]))
+        * fraction,
     )
 
 
-def flatten_ears(score: ControlCurves, share: Floats) -> None:
-    for ear in score.metrics.having(ChainType.EAR).values():
-        score.swing(ear, score.vectors(-0.7 * share))
+def flatten_ears(curves: ControlCurves, fraction: Floats) -> None:
+    for ear in curves.metrics.having(ChainType.EAR).values():
+        curves.swing(ear, curves.vectors(-0.7 * fraction))

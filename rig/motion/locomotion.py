@@ -1,4 +1,4 @@
-"""Travelling on legs: what the rest of the body does over the footfalls."""
+"""The motion of the body, spine and arms during travel on legs."""
 
 import math
 from collections.abc import Callable
@@ -19,7 +19,7 @@ from beastwright.rig.quaternions import from_rotvec, rotate
 from beastwright.rig.skeleton import WorldPose
 
 Timing = Callable[[Stride, float], float]
-"""From the seconds that a stride should take to those that it will."""
+"""This maps a stride's ideal duration to its actual duration, in seconds."""
 _SAMPLES = 20
 _GAP = 0.012  # between the floor and whatever is not a foot, against the creature's size
 _HIGHEST_BOUNCE, _STEEPEST_ROCK = 0.085, 0.15  # against its stature, and in radians
@@ -36,101 +36,101 @@ def walk(
     stride = plan_stride(metrics, legs, gait, froude)
     for attempt in range(4):
         seconds = timing(stride, stride.length / speed) if timing else stride.length / speed
-        score, footfalls = (
+        curves, footfalls = (
             ControlCurves(metrics, seconds, _SAMPLES, True),
             Footfalls(metrics, legs, stride, froude, seconds),
         )
-        _carry_body(score, legs, stride, froude)
-        _swing_arms(score, legs, stride, froude)
-        score.values += (_CALMING**attempt - 1) * (score.values - metrics.ease)
-        footfalls.write(score.values, score.shares, STRAIGHT)
-        if _fit(score, legs, footfalls):
+        _carry_body(curves, legs, stride, froude)
+        _swing_arms(curves, legs, stride, froude)
+        curves.values += (_CALMING**attempt - 1) * (curves.values - metrics.ease)
+        footfalls.write(curves.values, curves.fractions, STRAIGHT)
+        if _fit(curves, legs, footfalls):
             break
         stride = stride._replace(length=_SHORTENING * stride.length)
-    return ProceduralClip(score, gait.name, footfalls.stride.length / seconds, footfalls)
+    return ProceduralClip(curves, gait.name, footfalls.stride.length / seconds, footfalls)
 
 
-def _fit(score: ControlCurves, legs: LegTable, footfalls: Footfalls) -> bool:
+def _fit(curves: ControlCurves, legs: LegTable, footfalls: Footfalls) -> bool:
     """Bring the body down until every planted foot can reach. Returns False if something would then drag."""
-    metrics, gap = score.metrics, _GAP * score.metrics.size
-    drops = footfalls.overreach(score.shares, score.values, _level_hips(score, legs), REACH)
+    metrics, gap = curves.metrics, _GAP * curves.metrics.size
+    drops = footfalls.overreach(curves.fractions, curves.values, _level_hips(curves, legs), REACH)
     if footfalls.stride.gait.springs:  # a runner that stands crouched rises, until it pushes off with straight legs
         spare = _RISING * metrics.stature * (1 - metrics.motion_style.crouch) * (1 - metrics.sprawl)
         rise = min(max(-float(drops.max()), 0), spare)
-        score.add("body", y=rise)
+        curves.add("body", y=rise)
         drops += rise
-    _lower(score, legs, drops)
-    secondary_motion.steady_head(score, score.solve(), 0.45 if footfalls.stride.gait.flex else 0.7)
-    secondary_motion.follow_through(score)
-    secondary_motion.sway_tail(score, 1, 0.4 if footfalls.stride.gait.flex else 0.8)
+    _lower(curves, legs, drops)
+    secondary_motion.steady_head(curves, curves.solve(), 0.45 if footfalls.stride.gait.flex else 0.7)
+    secondary_motion.follow_through(curves)
+    secondary_motion.sway_tail(curves, 1, 0.4 if footfalls.stride.gait.flex else 0.8)
     for _ in range(_PASSES):
-        world_pose = score.solve()
-        conflict, moved = _make_room(score, legs, footfalls, world_pose)
-        if not floor_clearance.lift_loose_parts(score, world_pose, gap, min(moved, 0)) and abs(moved) < 0.1 * gap:
+        world_pose = curves.solve()
+        conflict, moved = _clear_floor(curves, legs, footfalls, world_pose)
+        if not floor_clearance.lift_loose_parts(curves, world_pose, gap, min(moved, 0)) and abs(moved) < 0.1 * gap:
             break
     return conflict < 0.3 * gap
 
 
-def _make_room(
-    score: ControlCurves, legs: LegTable, footfalls: Footfalls, world_pose: WorldPose
+def _clear_floor(
+    curves: ControlCurves, legs: LegTable, footfalls: Footfalls, world_pose: WorldPose
 ) -> tuple[float, float]:
     """Raise and pitch the body to clear the floor and give folded legs room to lift, while every leg still reaches.
 
     Returns by how much those cannot both be had, and the most that any part of the body has risen or sunk.
     """
-    metrics, pivot = score.metrics, score.rig.pivot[2]
+    metrics, pivot = curves.metrics, curves.rig.pivot[2]
     gap = min(_GAP * metrics.size, 0.6 * _GAP * metrics.size + 0.3 * metrics.belly)
-    depths, places = floor_clearance.body_depths(score, world_pose, gap)
-    cramped = footfalls.cramped(score.values, world_pose)
+    depths, places = floor_clearance.body_depths(curves, world_pose, gap)
+    cramped = footfalls.cramped(curves.values, world_pose)
     needs = np.concatenate([depths.max(axis=0), np.where(cramped > 0.03 * gap, 1.2 * cramped, -np.inf)])
     ahead = np.concatenate([places, legs.hips[:, 2]]) - pivot
-    slacks = -footfalls.overreach(score.shares, score.values, world_pose.positions[:, legs.sockets], 0.995)
+    slacks = -footfalls.overreach(curves.fractions, curves.values, world_pose.positions[:, legs.sockets], 0.995)
     pitches = (_PITCHES if metrics.pairs > 1 else _PITCHES[:1])[:, None]
     least, most = (needs + pitches * ahead).max(axis=1), (slacks + pitches * (legs.hips[:, 2] - pivot)).min(axis=1)
     best = np.argmin(np.maximum(least - most, 0) + 0.02 * metrics.stature * np.abs(pitches[:, 0]))
     rise, pitch = min(max(float(least[best]), 0), float(most[best])), float(pitches[best, 0])
-    score.add("body", y=rise)
-    score.add("body_turn", pitch)
+    curves.add("body", y=rise)
+    curves.add("body_turn", pitch)
     return float(least[best] - most[best]), max((rise - pitch * ahead).tolist(), key=abs)
 
 
-def _level_hips(score: ControlCurves, legs: LegTable) -> Floats:
+def _level_hips(curves: ControlCurves, legs: LegTable) -> Floats:
     """Move the body so that bending the spine lifts no hip and drops none. Returns the hips (samples, legs, 3)."""
-    hips, ahead = score.solve().positions[:, legs.sockets], legs.hips[:, 2] - score.rig.pivot[2]
-    if score.metrics.pairs > 1:
+    hips, ahead = curves.solve().positions[:, legs.sockets], legs.hips[:, 2] - curves.rig.pivot[2]
+    if curves.metrics.pairs > 1:
         ways = np.array([np.ones_like(ahead), -ahead])
-        meant = legs.hips[:, 1] + np.column_stack([score["body"][:, 1], score["body_turn"][:, 0]]) @ ways
+        meant = legs.hips[:, 1] + np.column_stack([curves["body"][:, 1], curves["body_turn"][:, 0]]) @ ways
         rises, pitches = (changes := (meant - hips[..., 1]) @ np.linalg.pinv(ways)).T
-        score.add("body", y=rises)
-        score.add("body_turn", pitches)
+        curves.add("body", y=rises)
+        curves.add("body_turn", pitches)
         hips[..., 1] += changes @ ways
     return hips
 
 
-def _lower(score: ControlCurves, legs: LegTable, drops: Floats) -> None:
-    """By at least so much at each hip, with a pitch if one end needs more than the other."""
-    drops, ahead = np.maximum(drops, 0), legs.hips[:, 2] - score.rig.pivot[2]
+def _lower(curves: ControlCurves, legs: LegTable, drops: Floats) -> None:
+    """Lower the body by at least `drops` at each hip, pitching it if one end needs more than the other."""
+    drops, ahead = np.maximum(drops, 0), legs.hips[:, 2] - curves.rig.pivot[2]
     pitch = 0.0
-    if score.metrics.pairs > 1:
+    if curves.metrics.pairs > 1:
         pitch = min(max(0.7 * float(drops @ ahead / (ahead @ ahead + 1e-12)), -0.1), 0.1)
-    score.add("body_turn", pitch)
-    score.add("body", y=-max(float((drops - pitch * ahead).max()), 0))
+    curves.add("body_turn", pitch)
+    curves.add("body", y=-max(float((drops - pitch * ahead).max()), 0))
 
 
-def _carry_body(score: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
-    metrics, motion_style, spine = score.metrics, score.metrics.motion_style, score.metrics.strands["spine"]
+def _carry_body(curves: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
+    metrics, motion_style, spine = curves.metrics, curves.metrics.motion_style, curves.metrics.bend_chains["spine"]
     stature, haste, biped = metrics.stature, min(froude / 3, 1), metrics.pairs == 1
     rear, front = legs.pairs == 0, legs.pairs == metrics.pairs - 1
-    forward = score.wave(1, stride.phases + stride.duty / 2 - 0.5)  # (samples, legs): 1 as a foot is furthest ahead
-    loaded = score.wave(1, stride.phases + stride.duty / 2 - 0.25)
+    forward = curves.wave(1, stride.phases + stride.duty / 2 - 0.5)  # (samples, legs): 1 as a foot is furthest ahead
+    loaded = curves.wave(1, stride.phases + stride.duty / 2 - 0.25)
 
-    whole, hind, fore = (_heave(score, stride, chosen) for chosen in (rear | True, rear, front))
+    whole, hind, fore = (_heave(curves, stride, chosen) for chosen in (rear | True, rear, front))
     wheelbase = float(np.ptp(legs.hips[:, 2])) + 0.2 * stature
     rocking = _capped(0.6 * (hind - fore) / wheelbase, _STEEPEST_ROCK)
     crouch = min(0.22 * motion_style.crouch * stature, 0.45 * metrics.belly)
-    score.add("body", y=whole - crouch + 0.12 * metrics.squat * stature * stride.gait.springs)
+    curves.add("body", y=whole - crouch + 0.12 * metrics.squat * stature * stride.gait.springs)
     upright = math.sin(max(metrics.pitch, 0)) * biped
-    score.add("body_turn", rocking + upright * (0.3 * math.sqrt(haste) + 0.2 * motion_style.crouch))
+    curves.add("body_turn", rocking + upright * (0.3 * math.sqrt(haste) + 0.2 * motion_style.crouch))
 
     # Each girdle swings its stepping leg forward and lets that side drop. A sprawler's body snakes.
     swagger, stiff = 0.35 + 1.7 * motion_style.swagger, 1 - 0.8 * legs.spindly.mean()
@@ -150,41 +150,42 @@ def _carry_body(score: ControlCurves, legs: LegTable, stride: Stride, froude: fl
         * min(2 * stature / metrics.torso, 1)
         * metrics.lankiness**0.5
     )
-    behind = float(score.rig.pivot[2] - score.rig.skeleton.positions[1, 2])
+    behind = float(curves.rig.pivot[2] - curves.rig.skeleton.positions[1, 2])
     shift = 0.3 * swagger * float(np.abs(legs.ankles[:, 0]).min()) * (1 - haste) * (0.7 if biped else 0.3) * stiff
-    score.add("body", shift * (loaded * legs.sides).mean(axis=1) + 0.6 * behind * hind_yaw)
-    score.add("body_turn", -flex / 2 * biped, hind_yaw, hind_roll)
-    score.bend(spine, score.vectors(flex, fore_yaw - hind_yaw, fore_roll - hind_roll))
+    curves.add("body", shift * (loaded * legs.sides).mean(axis=1) + 0.6 * behind * hind_yaw)
+    curves.add("body_turn", -flex / 2 * biped, hind_yaw, hind_roll)
+    curves.bend(spine, curves.vectors(flex, fore_yaw - hind_yaw, fore_roll - hind_roll))
 
-    neck = metrics.strands["neck"]
+    neck = metrics.bend_chains["neck"]
     lowered = 0.3 * haste + 0.45 * motion_style.crouch + 0.2 * (0.5 - motion_style.energy)
-    nod = 0.05 * (not stride.gait.springs and metrics.pairs < 3) * score.wave(2, 2 * stride.phases[front][0] + 0.2)
-    score.swing(neck, score.vectors((lowered * (1 - upright) + nod) * min(0.7 * neck.length / metrics.girth, 1) ** 2))
-    score.add("jaw", 0.15 * haste * motion_style.energy * metrics.lankiness)
-    if tail := metrics.strands.get("tail"):  # it streams out behind
+    nod = 0.05 * (not stride.gait.springs and metrics.pairs < 3) * curves.wave(2, 2 * stride.phases[front][0] + 0.2)
+    curves.swing(neck, curves.vectors((lowered * (1 - upright) + nod) * min(0.7 * neck.length / metrics.girth, 1) ** 2))
+    curves.add("jaw", 0.15 * haste * motion_style.energy * metrics.lankiness)
+    if tail := metrics.bend_chains.get("tail"):  # it streams out behind
         droop = math.atan2(-tail.spans[:, 1].sum(), abs(tail.spans[:, 2].sum()))
         raised = max(droop, 0) * (0.1 + 0.65 * haste) + 0.2 * (motion_style.energy - 0.5)
-        score.swing(tail, score.vectors(raised * min(0.5 * tail.length / metrics.girth, 1)))
-    open_wings(score, (-0.4 - 0.4 * haste) * (not metrics.hemmed_in))
+        curves.swing(tail, curves.vectors(raised * min(0.5 * tail.length / metrics.girth, 1)))
+    open_wings(curves, (-0.4 - 0.4 * haste) * (not metrics.touching_limbs))
     for ear in metrics.having(ChainType.EAR).values():
-        score.swing(ear, score.vectors(-0.45 * haste))
+        curves.swing(ear, curves.vectors(-0.45 * haste))
 
 
-def _heave(score: ControlCurves, stride: Stride, chosen: Floats) -> Floats:
-    """The rise and fall of a weight on some legs. In a run it is the path that the feet's pushes would give it."""
-    metrics, phases = score.metrics, stride.phases[chosen.astype(bool)]
+def _heave(curves: ControlCurves, stride: Stride, chosen: Floats) -> Floats:
+    """Return the rise and fall of a weight on some legs. In a run it is the path that the feet's pushes would give
+    it."""
+    metrics, phases = curves.metrics, stride.phases[chosen.astype(bool)]
     spring = 0.3 + 1.5 * metrics.motion_style.bounce
     if not stride.gait.springs:
-        vaults: Floats = score.wave(2, 2 * phases + stride.duty - 0.25).mean(axis=1)
+        vaults: Floats = curves.wave(2, 2 * phases + stride.duty - 0.25).mean(axis=1)
         return (
             vaults
             * math.pow(spring, 1.5)
             * min(0.017 * stride.length, 0.026 * metrics.stature)
             * (1 - 0.6 * metrics.sprawl)
         )
-    pushes = np.sin(np.pi * np.minimum(np.subtract.outer(score.shares, phases) % 1 / stride.duty, 1)).sum(axis=1)
+    pushes = np.sin(np.pi * np.minimum(np.subtract.outer(curves.fractions, phases) % 1 / stride.duty, 1)).sum(axis=1)
     harmonics = np.fft.rfft(pushes / pushes.mean())
-    rates = 2 * np.pi * np.maximum(np.arange(len(harmonics)), 1) / score.seconds
+    rates = 2 * np.pi * np.maximum(np.arange(len(harmonics)), 1) / curves.seconds
     harmonics[0] = 0
     heave = _capped(np.fft.irfft(-GRAVITY * harmonics / rates**2, len(pushes)), _HIGHEST_BOUNCE * metrics.stature)
     return heave * spring * (1.8 if stride.gait.name in ("hop", "bound") else 1) * (1 - 0.5 * metrics.sprawl)
@@ -194,17 +195,17 @@ def _capped(signal: Floats, limit: float) -> Floats:
     return signal * min(limit / (float(np.abs(signal).max()) + 1e-12), 1)
 
 
-def _swing_arms(score: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
-    """Against the foremost leg on the same side. A runner's elbows bend."""
-    metrics, haste = score.metrics, min(froude, 1)
+def _swing_arms(curves: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
+    """Each arm swings opposite to the foremost leg on its side. The elbows bend in a run."""
+    metrics, haste = curves.metrics, min(froude, 1)
     for name, arm in metrics.arms.items():
-        if name in metrics.hemmed_in:
+        if name in metrics.touching_limbs:
             continue
         side, hanging = (1 if name.endswith("_L") else -1), max(-arm[1] / float(length(arm)), 0)
         lead = stride.phases[(legs.sides == side) & (legs.pairs == metrics.pairs - 1)][0] + 0.06 * int(name[3])
         reach = (0.1 + 0.28 * hanging) * (0.6 + metrics.motion_style.swagger) * (1 + 0.7 * haste)
-        angles = reach * score.wave(1, lead + stride.duty / 2 - 0.5) - 0.2 * haste * hanging
+        angles = reach * curves.wave(1, lead + stride.duty / 2 - 0.5) - 0.2 * haste * hanging
         closing = 1 - hanging * (0.02 + 0.2 * haste + 0.12 * np.maximum(-angles, 0))
-        score[name][:] += rotate(from_rotvec(np.outer(angles, LEFT)), arm) * closing[:, None] - arm
-        score.add(control_name(name, "turn"), 0.5 * reach * score.wave(1, lead + stride.duty / 2 - 0.3))
-        score.add(control_name(name, "curl"), 0.5 * haste)
+        curves[name][:] += rotate(from_rotvec(np.outer(angles, LEFT)), arm) * closing[:, None] - arm
+        curves.add(control_name(name, "turn"), 0.5 * reach * curves.wave(1, lead + stride.duty / 2 - 0.3))
+        curves.add(control_name(name, "curl"), 0.5 * haste)

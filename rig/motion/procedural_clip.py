@@ -1,4 +1,4 @@
-"""A finished motion, which gives the rig's values at any time and on any course."""
+"""A generated clip, which gives the rig's values at any time and along any path."""
 
 from dataclasses import dataclass
 
@@ -15,9 +15,9 @@ from beastwright.rig.motion.travel_path import STRAIGHT, TravelPath
 @dataclass(frozen=True, eq=False)
 class ProceduralClip:
     score: ControlCurves
-    """In place, on level ground, but for the root of a motion that leaps."""
+    """The curves are in place and on level ground, except for the root of a leap."""
     title: str
-    """What it does, such as `trot`."""
+    """The title names the motion, such as `trot`."""
     speed: float = 0.0
     footfalls: Footfalls | None = None
     aloft: bool = False
@@ -33,7 +33,7 @@ class ProceduralClip:
         return round(self.seconds * FRAME_RATE)
 
     def at(self, times: Floats, course: TravelPath = STRAIGHT) -> Floats:
-        """Values (n, controls, 3), with the root carrying all of the travel. A loop goes on for ever."""
+        """Return values (n, controls, 3) in which the root carries all of the travel. A loop repeats for ever."""
         metrics, index = self.score.metrics, self.score.rig.index
         values = _interpolated(self.score, times / self.seconds)
         places, yaws = course.at(values[:, index["root"], 2] + self.speed * times)
@@ -55,11 +55,11 @@ class ProceduralClip:
         return values
 
 
-def _interpolated(score: ControlCurves, shares: Floats) -> Floats:
-    """By Catmull-Rom splines."""
-    count = len(score.values)
-    rows, parts = np.divmod(shares * count if score.loop else shares.clip(0, 1) * (count - 1), 1)
+def _interpolated(curves: ControlCurves, fractions: Floats) -> Floats:
+    """Interpolate with Catmull-Rom splines."""
+    count = len(curves.values)
+    rows, parts = np.divmod(fractions * count if curves.loop else fractions.clip(0, 1) * (count - 1), 1)
     rows = rows.astype(int)[:, None] + np.arange(-1, 3)
     weights = np.vander(parts, 4) @ np.array([[-1, 3, -3, 1], [2, -5, 4, -1], [-1, 0, 1, 0], [0, 2, 0, 0]]) / 2
-    near = score.values.reshape(count, -1)[rows % count if score.loop else rows.clip(0, count - 1)]
-    return np.asarray(np.clip((weights[:, None] @ near).reshape(len(shares), -1, 3), *score.rig.stops))
+    near = curves.values.reshape(count, -1)[rows % count if curves.loop else rows.clip(0, count - 1)]
+    return np.asarray(np.clip((weights[:, None] @ near).reshape(len(fractions), -1, 3), *curves.rig.stops))

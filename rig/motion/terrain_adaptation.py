@@ -16,9 +16,11 @@ def lean_into_curve(metrics: BodyMetrics, values: Floats, curvature: Floats | fl
     index, controls = metrics.rig.index, metrics.rig.controls
     values[:, index["body_turn"], 2] -= np.clip(0.6 * speed**2 * curvature / GRAVITY, -_STEEPEST_BANK, _STEEPEST_BANK)
     for name in ("spine", "neck", "tail"):
-        if strand := metrics.strands.get(name):
-            yaws = np.multiply.outer(curvature, strand.spans[:, 2]) * (1.5 if name == "neck" else 0.7)
-            values[:, strand.turns] += np.array([controls[turn].axes[:, 1] for turn in strand.turns]) * yaws[..., None]
+        if bend_chain := metrics.bend_chains.get(name):
+            yaws = np.multiply.outer(curvature, bend_chain.spans[:, 2]) * (1.5 if name == "neck" else 0.7)
+            values[:, bend_chain.turns] += (
+                np.array([controls[turn].axes[:, 1] for turn in bend_chain.turns]) * yaws[..., None]
+            )
     gaze = float(metrics.rig.limits[1, index["look"], 0]) / 2.5
     values[:, index["look"], 0] += gaze * np.tanh(1.5 * curvature * metrics.torso)
 
@@ -46,7 +48,7 @@ def stand_on(metrics: BodyMetrics, values: Floats, ground: Footing, places: Plac
     )
     head = metrics.rig.skeleton.positions[metrics.rig.controls[index["look"]].joint, 2] - pivot.real
     values[:, index["look"], 1] += values[:, index["look_hold"], 0] * (rise + 1.3 * tilt * ahead * head)
-    if tail := metrics.strands.get("tail"):
+    if tail := metrics.bend_chains.get("tail"):
         values[:, tail.turns[0], 0] += min(ground.height / tail.length, 0.25)
     _plant(metrics, legs, values, ground, places, yaws)
 
@@ -72,8 +74,12 @@ def _plant(metrics: BodyMetrics, legs: LegTable, values: Floats, ground: Footing
 
 
 def _backbone(metrics: BodyMetrics) -> Floats:
-    """Points from the tip of the tail to the chest, as far back as they lie when the body is in waves."""
-    tail, spine, positions = metrics.strands.get("tail"), metrics.strands["spine"], metrics.rig.skeleton.positions
+    """Return points from the tip of the tail to the chest, as far back as they lie when the body is in waves."""
+    tail, spine, positions = (
+        metrics.bend_chains.get("tail"),
+        metrics.bend_chains["spine"],
+        metrics.rig.skeleton.positions,
+    )
     joints = [*(tail.joints[:0:-1] if tail else ()), 1, *spine.joints]
     points: Floats = positions[joints] * (1, 1, 1 if metrics.afloat else 0.8)
     return points
@@ -81,11 +87,11 @@ def _backbone(metrics: BodyMetrics) -> Floats:
 
 def _drape(metrics: BodyMetrics, values: Floats, heights: Floats) -> None:
     """Pitch each span of a legless body to the slope under it."""
-    rig, points, tail = metrics.rig, _backbone(metrics), metrics.strands.get("tail")
+    rig, points, tail = metrics.rig, _backbone(metrics), metrics.bend_chains.get("tail")
     pelvis = len(tail.turns) if tail else 0
     pitches = -np.diff(heights, axis=1) / length(np.diff(points, axis=0))
     values[:, rig.index["body_turn"], 0] += pitches[:, pelvis]
     values[:, rig.index["body"], 1] += heights[:, pelvis] - pitches[:, pelvis] * (rig.pivot - points[pelvis])[2]
-    values[:, metrics.strands["spine"].turns, 0] += np.diff(pitches[:, pelvis:], axis=1)
+    values[:, metrics.bend_chains["spine"].turns, 0] += np.diff(pitches[:, pelvis:], axis=1)
     if tail:
         values[:, tail.turns, 0] += np.diff(pitches[:, pelvis::-1], axis=1)

@@ -14,11 +14,9 @@ _SLOPE = 0.3  # the steepest, about
 
 
 class Footing(Protocol):
-    """Any uneven ground."""
-
     @property
     def height(self) -> float:
-        """About how far it strays from level, under one creature."""
+        """Return roughly how far the ground departs from level under one creature."""
 
     def at(self, places: Places) -> Floats: ...
 
@@ -56,7 +54,7 @@ class TravelPath:
     """How far along the path a motion begins."""
 
     def at(self, distances: Floats) -> tuple[Places, Floats]:
-        """Places along the path, and the yaw at each."""
+        """Return places along the path, and the yaw at each."""
         distances = distances + self.start
         yaws = self.curvature * distances
         places: Places = np.exp(0.5j * yaws).astype(complex) * distances * np.sinc(yaws / (2 * np.pi))

@@ -17,10 +17,8 @@ _SPANS_IN_A_WAVE = 6  # with fewer it would be a zigzag
 
 
 class _Backbone:
-    """The spans from the chest to the tip of the tail."""
-
     def __init__(self, metrics: BodyMetrics) -> None:
-        self.spine, self.tail = metrics.strands["spine"], metrics.strands.get("tail")
+        self.spine, self.tail = metrics.bend_chains["spine"], metrics.bend_chains.get("tail")
         pelvis = metrics.rig.skeleton.offsets[2:3]
         self.spans = np.vstack([self.spine.spans[::-1], pelvis, *([-self.tail.spans] if self.tail else [])])
         self.pelvis, self.lengths = len(self.spine.spans), length(self.spans)
@@ -28,20 +26,20 @@ class _Backbone:
         self.middles = np.cumsum(self.lengths) - self.lengths / 2
         self.suppleness = 0.3 + 0.7 * float(smoothstep(6, 20, self.length / metrics.girth))
 
-    def lay(self, score: ControlCurves, yaws: Floats, track: Floats | float = 0.0) -> None:
+    def lay(self, curves: ControlCurves, yaws: Floats, track: Floats | float = 0.0) -> None:
         """Turn each span (samples, spans) on the level, and shift the whole to lie along `track`."""
         pelvis = yaws[:, self.pelvis]
-        score.add("body_turn", y=pelvis)
+        curves.add("body_turn", y=pelvis)
         turns = (yaws - pelvis[:, None])[..., None] * UP
-        score.lead(self.spine, turns[:, self.pelvis - 1 :: -1])
+        curves.lead(self.spine, turns[:, self.pelvis - 1 :: -1])
         if self.tail:
-            score.lead(self.tail, turns[:, self.pelvis + 1 :])
-        score.bend(score.metrics.strands["neck"], score.vectors(y=-0.8 * yaws[:, 0]))
+            curves.lead(self.tail, turns[:, self.pelvis + 1 :])
+        curves.bend(curves.metrics.bend_chains["neck"], curves.vectors(y=-0.8 * yaws[:, 0]))
         drifts = np.sin(yaws) * self.spans[:, 2]
         sideways = drifts / 2 - np.cumsum(drifts, axis=1) + drifts[:, : self.pelvis + 1].sum(axis=1, keepdims=True)
         weights = self.lengths * (1.1 - self.middles / self.length) * np.abs(self.spans[:, 2]) / self.lengths
-        ahead = float(score.rig.pivot[2] - score.rig.skeleton.positions[1, 2])
-        score.add(
+        ahead = float(curves.rig.pivot[2] - curves.rig.skeleton.positions[1, 2])
+        curves.add(
             "body",
             (track - sideways) @ weights / weights.sum() + ahead * np.sin(pelvis),
             0,
@@ -55,72 +53,76 @@ def wave_length(metrics: BodyMetrics, swimming: bool) -> float:
     return max(backbone.length / max(waves, 0.75), _SPANS_IN_A_WAVE * float(np.median(backbone.lengths)))
 
 
-def coil(score: ControlCurves, cycles: Floats | float, strength: Floats | float = 1.0) -> float:
-    """Lay the body in a serpent's wave, so many cycles on. Returns the share of the wave's speed that is travel."""
-    metrics, backbone = score.metrics, _Backbone(score.metrics)
+def coil(curves: ControlCurves, cycles: Floats | float, strength: Floats | float = 1.0) -> float:
+    """Lay the body in a serpent's wave, advanced by `cycles`. Return the travel speed as a fraction of the wave's."""
+    metrics, backbone = curves.metrics, _Backbone(curves.metrics)
     wave = wave_length(metrics, False)
     angle = backbone.suppleness * (0.75 + 0.6 * metrics.motion_style.swagger)
-    phases = 2 * np.pi * (backbone.middles / wave - (cycles + 0 * score.shares)[:, None])
+    phases = 2 * np.pi * (backbone.middles / wave - (cycles + 0 * curves.fractions)[:, None])
     lying = smoothstep(0.55, 0.95, np.abs(backbone.spans[:, 2]) / backbone.lengths)
     lash = 1 + (metrics.motion_style.tail_sway - 0.4) * (backbone.middles / backbone.length) ** 4
     envelope = (
         np.reshape(strength, (-1, 1)) * lying * lash * (0.45 + 0.55 * smoothstep(0, 0.3 * wave, backbone.middles))
     )
     track = envelope * wave / (2 * np.pi) * (angle - angle**3 / 8) * np.cos(phases)
-    backbone.lay(score, angle * envelope * np.sin(phases), track)
+    backbone.lay(curves, angle * envelope * np.sin(phases), track)
     return 1 - angle**2 / 4 + angle**4 / 64
 
 
 def slither(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     """Each part of the body passes over the same winding track."""
-    score, motion_style = ControlCurves(metrics, seconds, _SAMPLES, True), metrics.motion_style
-    speed = coil(score, score.shares) * wave_length(metrics, False) / seconds
+    curves, motion_style = ControlCurves(metrics, seconds, _SAMPLES, True), metrics.motion_style
+    speed = coil(curves, curves.fractions) * wave_length(metrics, False) / seconds
     low = min(0.9 * min(metrics.froude(speed), 1) + 0.5 * motion_style.crouch, 1.1) * max(metrics.pitch, 0)
-    score.bend(metrics.strands["spine"], score.vectors(low * (1 + motion_style.bounce**2 * score.wave(2))))
-    score.swing(metrics.strands["neck"], score.vectors(0.25 * motion_style.bounce**2 * score.wave(2, 0.1)))
-    _paddle(score, 0.25)
-    secondary_motion.steady_head(score, score.solve(), 0.5)
-    secondary_motion.follow_through(score, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
-    floor_clearance.lift_loose_parts(score, score.solve(), 0)
-    return ProceduralClip(score, "slither", speed)
+    curves.bend(metrics.bend_chains["spine"], curves.vectors(low * (1 + motion_style.bounce**2 * curves.wave(2))))
+    curves.swing(metrics.bend_chains["neck"], curves.vectors(0.25 * motion_style.bounce**2 * curves.wave(2, 0.1)))
+    _paddle(curves, 0.25)
+    secondary_motion.steady_head(curves, curves.solve(), 0.5)
+    secondary_motion.follow_through(curves, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
+    floor_clearance.lift_loose_parts(curves, curves.solve(), 0)
+    return ProceduralClip(curves, "slither", speed)
 
 
-def beat_tail(score: ControlCurves, cycles: int, strength: Floats | float = 1.0) -> None:
-    """A swimmer's wave, which grows toward the tail."""
-    metrics, backbone = score.metrics, _Backbone(score.metrics)
-    shares, motion_style = backbone.middles / backbone.length, metrics.motion_style
-    angles = (0.05 + 0.15 * motion_style.swagger) * (1 + shares) + (0.35 + 0.6 * motion_style.tail_sway) * shares**2
+def beat_tail(curves: ControlCurves, cycles: int, strength: Floats | float = 1.0) -> None:
+    """Add a swimming wave, which grows toward the tail."""
+    metrics, backbone = curves.metrics, _Backbone(curves.metrics)
+    fractions, motion_style = backbone.middles / backbone.length, metrics.motion_style
+    angles = (0.05 + 0.15 * motion_style.swagger) * (1 + fractions) + (
+        0.35 + 0.6 * motion_style.tail_sway
+    ) * fractions**2
     angles *= 0.7 + 0.6 * motion_style.stride
-    waves = score.wave(cycles, backbone.middles / wave_length(metrics, True))
-    backbone.lay(score, np.reshape(strength, (-1, 1)) * angles * waves)
-    _paddle(score, 0.4, cycles)
+    waves = curves.wave(cycles, backbone.middles / wave_length(metrics, True))
+    backbone.lay(curves, np.reshape(strength, (-1, 1)) * angles * waves)
+    _paddle(curves, 0.4, cycles)
 
 
 def swim(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
-    score, motion_style = ControlCurves(metrics, seconds, _SAMPLES, True), metrics.motion_style
+    curves, motion_style = ControlCurves(metrics, seconds, _SAMPLES, True), metrics.motion_style
     depth = (0.15 * metrics.torso + 0.4 * metrics.stature * bool(metrics.legs)) * (not metrics.afloat)
-    score.add("body", y=depth + metrics.torso * (0.1 * motion_style.bounce * score.wave() - 0.12 * motion_style.crouch))
+    curves.add(
+        "body", y=depth + metrics.torso * (0.1 * motion_style.bounce * curves.wave() - 0.12 * motion_style.crouch)
+    )
     if metrics.legs:
-        score.add("body_turn", max(metrics.pitch - 0.15, 0))
+        curves.add("body_turn", max(metrics.pitch - 0.15, 0))
     elif not metrics.afloat:  # a raised chest comes down in line with the rest
-        score.bend(metrics.strands["spine"], score.vectors(1.2 * max(metrics.pitch, 0)))
-    beat_tail(score, 1)
-    world_pose = score.solve()
+        curves.bend(metrics.bend_chains["spine"], curves.vectors(1.2 * max(metrics.pitch, 0)))
+    beat_tail(curves, 1)
+    world_pose = curves.solve()
     if metrics.legs:
-        tuck_feet(score, metrics.legs, world_pose, 1.0, paddling=0.16)
-    secondary_motion.steady_head(score, world_pose, 0.5 * (not metrics.afloat))
-    secondary_motion.follow_through(score, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
-    floor_clearance.settle(score, 0.005 * metrics.size)
-    score.lower(depth)
-    return ProceduralClip(score, "swim", 0.65 * wave_length(metrics, True) / seconds, aloft=True, altitude=depth)
+        tuck_feet(curves, metrics.legs, world_pose, 1.0, paddling=0.16)
+    secondary_motion.steady_head(curves, world_pose, 0.5 * (not metrics.afloat))
+    secondary_motion.follow_through(curves, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
+    floor_clearance.settle(curves, 0.005 * metrics.size)
+    curves.lower(depth)
+    return ProceduralClip(curves, "swim", 0.65 * wave_length(metrics, True) / seconds, aloft=True, altitude=depth)
 
 
-def _paddle(score: ControlCurves, angle: float, cycles: int = 1) -> None:
-    for name, fin in score.metrics.having(ChainType.FIN).items():
+def _paddle(curves: ControlCurves, angle: float, cycles: int = 1) -> None:
+    for name, fin in curves.metrics.having(ChainType.FIN).items():
         lag = 0.2 * int(name[3]) + 0.25 * fin.side
-        score.swing(
-            fin, angle * fin.side * score.vectors(0, score.wave(cycles, lag), 0.6 * score.wave(cycles, lag + 0.25))
+        curves.swing(
+            fin, angle * fin.side * curves.vectors(0, curves.wave(cycles, lag), 0.6 * curves.wave(cycles, lag + 0.25))
         )
-    for name, arm in score.metrics.arms.items():
+    for name, arm in curves.metrics.arms.items():
         lag = 0.25 if name.endswith("_L") else 0.75
-        score.add(name, 0, *(0.4 * angle * math.hypot(*arm) * score.wave(cycles, lag + late) for late in (0, 0.25)))
+        curves.add(name, 0, *(0.4 * angle * math.hypot(*arm) * curves.wave(cycles, lag + late) for late in (0, 0.25)))

@@ -22,14 +22,14 @@ _MOST_LINKS = 8  # in one arm
 _SHORT_OF_GIMBAL_LOCK = 1.35
 _SUPPLENESS = {ChainType.SPINE: (0.45, 0.5, 0.5), ChainType.NECK: (0.7, 0.6, 0.7), ChainType.WING: (0.5, 0.4, 0.5)}
 _SOCKET, _KNEE = (0.7, 0.4, 0.7), (1.0, 0.15, 0.3)
-"""Shares of the rig's limits. An animator may go further than a limp body does."""
+"""These are fractions of the rig's limits, because an animator may go further than a limp body does."""
 
 
 class LinkPose(NamedTuple):
     """A pose of the links. Each array may have leading axes."""
 
     position: Floats
-    """Of the point that the body turns about."""
+    """This is the position of the body's pivot."""
     rotation: Floats
     angles: Floats
     """(links - 1, 3) in the order of the controls' X, Y and Z."""
@@ -57,25 +57,25 @@ class Articulation:
         self._switches = np.array([limb.blend for name, limb in rig.limbs.items() if name in self.chains], int)
 
     def plain(self, values: Floats, parts: set[str] | None = None) -> Floats:
-        """With these parts, or all, ready to take hinges' angles: in FK, and with only folds and grips left set."""
+        """Switch these parts, or all, to FK and clear all but folds and grips, so that they can take hinge angles."""
         chosen = np.isin(self._ignored, list(PARTS if parts is None else parts))
         result = np.where(chosen[:, None], 0.0, values)
         result[..., self._switches[chosen[self._switches]], 0] = 1
         return result
 
     def stance(self, values: Floats) -> LinkPose:
-        """The nearest to the rig's values (n, controls, 3), however those were arrived at."""
+        """Return the link pose that is nearest to the rig's values (n, controls, 3)."""
         world_pose, folds = self.rig.world_pose(values), self.rig.world_pose(self.plain(values))
         angles = self._angles(multiply(self._turns(world_pose), inverse(self._turns(folds))))
         pelvis, arm = world_pose.rotations[:, 1], self.rig.pivot - self.rig.skeleton.positions[1]
         return LinkPose(world_pose.positions[:, 1] + rotate(pelvis, arm), pelvis, np.unwrap(angles, axis=0))
 
     def angles(self, values: Floats) -> Floats:
-        """A stance's angles in half the time, but wrong for a folded wing."""
+        """Return a link pose's angles in half the time. They are wrong for a folded wing."""
         return self._angles(self._turns(self.rig.world_pose(values)))
 
     def pivots(self, world_pose: WorldPose) -> Floats:
-        """What each link turns about. Where joints share a turn, that is their middle."""
+        """Return what each link turns about. Where joints share a turn, that is their middle."""
         points = [self.rig.pivot]
         for link, parent in enumerate(self.parents[1:].tolist(), 1):
             shared = self.chains[link] == self.chains[parent] and self.chains[link] not in self.rig.limbs
@@ -94,18 +94,17 @@ class Articulation:
 
     def _limits(self, link: int) -> Floats:
         control, role = self.rig.controls[self.controls[link - 1]], self.rig.members[self.chains[link]].role
-        shares = _SUPPLENESS.get(role, (1.0, 1.0, 1.0))
+        fractions = _SUPPLENESS.get(role, (1.0, 1.0, 1.0))
         if role in (ChainType.LEG, ChainType.ARM):
-            shares = _KNEE if self.chains[self.parents[link]] == self.chains[link] else _SOCKET
-        limits: Floats = control.limits * shares
+            fractions = _KNEE if self.chains[self.parents[link]] == self.chains[link] else _SOCKET
+        limits: Floats = control.limits * fractions
         limits[:, control.order[1]] = limits[:, control.order[1]].clip(-_SHORT_OF_GIMBAL_LOCK, _SHORT_OF_GIMBAL_LOCK)
         return limits
 
     def _part_of(self, number: int) -> str:
-        """The part that has no use for a control once it is simulated."""
         control = self.rig.controls[number]
         if not control.chain:
-            return "body" * control.name.startswith("body")
+            return "body" if control.name.startswith("body") else ""
         role = self.rig.members[control.chain].role
         return (
             ""
@@ -115,7 +114,8 @@ class Articulation:
 
 
 def _links_of(rig: ControlRig, chain: str) -> Iterator[tuple[str, int, int]]:
-    """The chain, control and true bone of each. Where several joints share a turn, that bone is the last of them."""
+    """Return each link's chain, control and bone. Where several joints share a control, the bone is the last of
+    them."""
     role, joints = rig.members[chain].role, rig.skeleton.chains[chain]
     if role not in _PART_OF:
         return

@@ -1,4 +1,4 @@
-"""A simulation as an ordinary keyed clip."""
+"""Bakes a simulation to an ordinary keyed clip."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -23,7 +23,7 @@ _MOST_NUMBERS = 110_000  # in a clip's keys, which is about half of what a creat
 
 
 def simulate(creature: Creature, behaviour: str | Behaviour, options: PhysicsOptions | None = None) -> Creature:
-    """The creature with one more clip, which has the behaviour's name, with a number if that name is taken."""
+    """Return the creature with one more clip. It has the behaviour's name, with a number if that name is taken."""
     behaviour = load_behaviour(behaviour) if isinstance(behaviour, str) else behaviour
     run = Simulation(creature, behaviour, options or PhysicsOptions())
     for _ in range(frames_wanted(run)):
@@ -39,7 +39,7 @@ def frames_wanted(run: Simulation) -> int:
 
 
 def with_bake(creature: Creature, run: Simulation) -> Creature:
-    """It replaces nothing. `run.name` becomes the name that the clip is stored under."""
+    """No clip is replaced. `run.name` becomes the name that the clip is stored under."""
     animation, clip = creature.animation, baked(run, run.frames, run.puppet.options.loop)
     run.name = next(
         name for name in variants(run.name) if animation.clips.get(name, clip) == clip and name not in animation.poses
@@ -51,16 +51,16 @@ def baked(run: Simulation, frames: Sequence[SimulationFrame], loop: bool) -> Cli
     """If it follows a loop throughout, it plays on the spot and has that loop's root motion."""
     rig, guide, last = run.rig, run.puppet.guide, len(frames) - 1
     values, root = np.array([frame.values for frame in frames]), rig.index["root"]
-    shares = np.linspace(0, 1, len(values))
+    fractions = np.linspace(0, 1, len(values))
     travel, altitude = 0.0, 0.0
     if all(frame.guided for frame in frames):
         travel, altitude = guide.travel * last / guide.frames, guide.altitude
     head_start = values[0, root, 2] - guide.values(0)[root, 2]
-    values[:, root, 2] -= travel * shares + head_start
+    values[:, root, 2] -= travel * fractions + head_start
     values[:, root, 1] -= altitude
     values[:, rig.index["body_turn"]] = list(_unwound(values[:, rig.index["body_turn"]]))
     if loop:
-        values -= (values[-1] - values[0]) * shares[:, None, None]
+        values -= (values[-1] - values[0]) * fractions[:, None, None]
     sizes = np.where(rig.offsets, run.puppet.height, 1)[:, None]
     keys = np.arange(last) if loop else _needed_keys((values / sizes).reshape(len(values), -1))
     poses = {
@@ -73,7 +73,8 @@ def baked(run: Simulation, frames: Sequence[SimulationFrame], loop: bool) -> Cli
 
 
 def _unwound(turns: Floats) -> Iterator[Floats]:
-    """Of all the Euler angles that mean each turn, those nearest to the last, so that a tumble can be interpolated."""
+    """Return of all the Euler angles that mean each turn, those nearest to the last, so that a tumble can be
+    interpolated."""
     before = turns[0]
     for turn in turns:
         ways = np.array([turn, np.pi + turn * (-1, 1, 1)])

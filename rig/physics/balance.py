@@ -16,20 +16,20 @@ if TYPE_CHECKING:
 
 _TOUCHING = 0.004  # of the size
 _LEAN = 0.25  # the furthest that the body shifts over its feet, against its height
-_LEANING = 0.2  # the share of an imbalance that it leans away in the time that it topples in
+_LEANING = 0.2  # the fraction of an imbalance that it leans away in the time that it topples in
 _SPRING_PITCH = 2.0
 _LEVEL = np.array([1.0, 0.0, 1.0])
 
 
 def joint_controller(name: str) -> Controller:
-    """For `Puppet.drive`. The engine adds damping to each."""
+    """Return a controller for `Puppet.drive`. The engine adds damping to each."""
     if name == "fuzzy":
         return FuzzyControl(error=0.5, rate=60, most=0.7)
     return PID(1, 1.5, 0, most=2) if name == "pid" else PD(1, 0)
 
 
 def footprint(puppet: "Puppet") -> tuple[list[int], Floats]:
-    """The links that meet the floor in the pose that it was built in, and where."""
+    """Return the links that meet the floor in the pose that it was built in, and where."""
     ends = [(c.link, end - c.radius * UP) for c in puppet.shapes.capsules for end in (c.start, c.end)]
     reach = min(point[1] for _, point in ends) + _TOUCHING * puppet.shapes.size
     touching = [(link, point) for link, point in ends if point[1] < reach]
@@ -57,7 +57,7 @@ class Balance(Behaviour):
         self._margins = np.maximum(np.ptp(points, axis=0) / 2, 0.1 * puppet.height)
 
     def danger(self, puppet: "Puppet") -> float:
-        """How far toward the edge of the footprint its speed would carry its weight: 1 is the edge."""
+        """Return how far toward the edge of the footprint its speed would carry its weight: 1 is the edge."""
         if puppet is not self._puppet:
             return 0.0
         coasting = puppet.velocity @ puppet.engine.data.xmat[1].reshape(3, 3) * self._toppling
@@ -70,7 +70,7 @@ class Balance(Behaviour):
         shift = self._lean(self._error[::2], np.zeros(2), puppet.dt / self._toppling)
         puppet.drive(puppet.rest + shift @ self._leans, self._motors)
         puppet.torques += self.bearing
-        self.help_out(puppet, under)
+        self.assist_root(puppet, under)
 
     def _prints(self, puppet: "Puppet") -> Floats:
         data = puppet.engine.data
@@ -79,30 +79,30 @@ class Balance(Behaviour):
         )
         return points
 
-    def help_out(self, puppet: "Puppet", place: Floats) -> None:
-        """The root spring. Its torque is capped as its force is, on an arm as long as the creature is high."""
+    def assist_root(self, puppet: "Puppet", place: Floats) -> None:
+        """Apply the root spring. Its torque is capped as its force is, with the creature's height as the lever arm."""
         if not puppet.options.root_spring:
             return
         pitch, most = _SPRING_PITCH / self._toppling, puppet.options.root_spring * puppet.mass * GRAVITY
         force = puppet.mass * (pitch**2 * (place - puppet.centre) - 2 * pitch * puppet.velocity) * _LEVEL
-        torque = puppet.muscles.inertia[0] * pitch**2 * cross(puppet.engine.data.xmat[1, 1::3], UP)
+        torque = puppet.motor_gains.inertia[0] * pitch**2 * cross(puppet.engine.data.xmat[1, 1::3], UP)
         puppet.push(force * min(most / (float(length(force)) + 1e-12), 1))
         puppet.twist(torque * min(most * puppet.height / (float(length(torque)) + 1e-12), 1))
 
 
 def _best_place(points: Floats, centre: Floats) -> Floats:
-    """For the weight: where it is, unless that is outside the middle fifth of the footprint."""
+    """Return where the weight should be: where it is, unless that is outside the middle fifth of the footprint."""
     low, high = points.min(axis=0), points.max(axis=0)
     return np.asarray(np.clip(centre, 0.6 * low + 0.4 * high, 0.4 * low + 0.6 * high))
 
 
 def _bearing_torques(puppet: "Puppet", links: list[int], points: Floats) -> Floats:
-    """What the hinges have to give for the floor to carry it as it stands, with the load spread evenly."""
+    """Return what the hinges have to give for the floor to carry it as it stands, with the load spread evenly."""
     engine, weight = puppet.engine, puppet.mass * GRAVITY
     arms = (points - puppet.centre)[:, ::2] / puppet.height
     rows = np.vstack([np.ones(len(points)), arms.T, 0.01 * np.eye(len(points))])
-    shares, _ = nnls(rows, np.eye(len(rows))[0], maxiter=30 * len(points))
-    lifts = map(engine.generalised, links, points, np.outer(shares * weight, UP))
+    fractions, _ = nnls(rows, np.eye(len(rows))[0], maxiter=30 * len(points))
+    lifts = map(engine.generalised, links, points, np.outer(fractions * weight, UP))
     hanging = (
         engine.generalised(link, engine.data.xipos[body], -engine.model.body_mass[body] * GRAVITY * UP)
         for link, body in enumerate(engine.bodies.tolist())
@@ -112,7 +112,7 @@ def _bearing_torques(puppet: "Puppet", links: list[int], points: Floats) -> Floa
 
 
 def _leaning(puppet: "Puppet") -> Floats:
-    """How the hinges turn (2, hinges) for each metre that the body shifts left or forward over planted feet."""
+    """Return how the hinges turn (2, hinges) for each metre that the body shifts left or forward over planted feet."""
     rig, small = puppet.articulation.rig, 0.04 * puppet.height
     values = np.array([puppet.metrics.ease] * 4)
     values[:, rig.index["body"]] = np.array([(1, -0.3, 0), (0, -0.3, 1), (-1, -0.3, 0), (0, -0.3, -1)]) * small

@@ -1,4 +1,4 @@
-"""What a behaviour is, and the state machine that hands control from one to another."""
+"""The `Behaviour` base class, and the state machine that passes control between behaviours."""
 
 import re
 from typing import TYPE_CHECKING
@@ -13,17 +13,17 @@ class Behaviour:
 
     @property
     def name(self) -> str:
-        """Of the clip that it is baked to."""
+        """Return the name of the clip that the behaviour is baked to."""
         return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", type(self).__name__).lower()
 
     def start(self, puppet: "Puppet") -> None:
-        """It has been given control."""
+        """This is called when the behaviour is given control."""
 
     def step(self, puppet: "Puppet") -> None:
-        """Before every step of the simulation."""
+        """This is called before every step of the simulation."""
 
     def bid(self, puppet: "Puppet") -> float:
-        """How much it wants control, among `Priorities`."""
+        """Return how much the behaviour wants control, for `Priorities` to compare."""
         return 0.0
 
 

@@ -17,7 +17,8 @@ _MOST_BYTES = 2**20
 
 
 def load_behaviour(word: str) -> Behaviour:
-    """From a built-in name, `FILE.py` or `FILE.py:Class`. Without a class, it is the last that the file defines."""
+    """Load a built-in name, `FILE.py` or `FILE.py:Class`. Without a class, the last one that the file defines is
+    used."""
     if (name := word.strip().lower().replace("-", "_")) in BUILT_IN:
         return BUILT_IN[name]()
     file, _, wanted = (word, "", "") if word.lower().endswith(".py") else word.rpartition(":")

@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from beastwright.rig.physics.puppet import Puppet
 
 _FADE, _FADES = 0.6, {"legs": 0.14, "head": 0.9, "wings": 0.9}
-"""How soon the tone goes, in the time that it topples in. The legs give way first, or it would dive on its head."""
+"""These set how soon the tone fades, relative to the toppling time. The legs go first, or it would fall on its head."""
 _SLACKENING = 2.0
 _SWOON, _SWOON_TIME = 0.4, 1.2  # the push that keels it over, against its weight, and how long that lasts
-_PAST_SAVING, _SUNK = 0.75, 0.5  # radians of tilt, and a share of its height
+_PAST_SAVING, _SUNK = 0.75, 0.5  # radians of tilt, and a fraction of its height
 _HURTLING = 0.42  # a Froude speed. The faster it goes the sooner it gives up, or a braced leg would vault it
 _SHOVED_AT, _SHOVE_SECONDS, _HARDEST_TIP = 0.5, 0.15, 0.9
 _LOOSE = 0.4  # the tone of a part that follows through
@@ -46,8 +46,6 @@ class FollowThrough(Track):
 
 
 class Falling(Behaviour):
-    """It goes limp, once there is no standing up again."""
-
     _fallen = False
 
     def bid(self, puppet: "Puppet") -> float:
@@ -86,8 +84,6 @@ class _GoLimp(Falling):
 
 
 class _PlayClip(Track):
-    """A clip or a stance, exactly."""
-
     _blends = dict.fromkeys(USUAL_BLENDS["track"], 0.0)
 
 

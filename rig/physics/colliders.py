@@ -25,12 +25,13 @@ class Capsule(NamedTuple):
     end: Floats
     radius: float
     mass: float = 0.0
-    """A stud has none. It keeps a horn, a flank or a sole out of the floor, and passes through the creature."""
+    """A stud is a sphere without mass. It keeps a horn, flank or sole out of the floor, and passes through the
+    creature."""
 
 
 class Colliders(NamedTuple):
     capsules: list[Capsule]
-    """One for each link, in order, and then the studs."""
+    """There is one capsule for each link, in order, followed by the studs."""
     low: Floats
     high: Floats
 
@@ -39,8 +40,8 @@ class Colliders(NamedTuple):
         return float((self.high - self.low).max())
 
 
-def build_shapes(body: Body, articulation: Articulation, moves: Floats) -> Colliders:
-    """With the skeleton's joints moved by `moves` (j, 3, 4)."""
+def build_colliders(body: Body, articulation: Articulation, moves: Floats) -> Colliders:
+    """Build the colliders in the pose that the skin matrices (j, 3, 4) describe."""
     skeleton, mesh = articulation.rig.skeleton, build_draft(body)
     weights = quick_weights(body, skeleton, mesh)
     skin = weights.deform(mesh.positions, moves)
@@ -90,7 +91,7 @@ def _nearest_segments(points: Floats, joints: Floats) -> Ints:
 
 
 def _sole(link: int, skin: Floats, leg: Chain) -> list[Capsule]:
-    """A runner along each side of a foot's print, so that it stands flat."""
+    """Return a capsule along each side of a foot's print, so that the foot stands flat."""
     depth = _SOLE_DEPTH * float(max(leg.joints[-2, 1], leg.flesh.radii[-3].max()))
     low = skin[skin[:, 1] < depth]
     if len(low) < 3:
@@ -105,7 +106,7 @@ def _sole(link: int, skin: Floats, leg: Chain) -> list[Capsule]:
 
 
 def _studs(capsules: list[Capsule], skin: Floats, size: float, standing: bool) -> list[Capsule]:
-    """Balls at the points of a link's skin that a floor, from any side, would meet well before its capsules."""
+    """Return balls at the points of a link's skin that a floor, from any side, would meet well before its capsules."""
     if not len(skin):
         return []
     link, reaches, studs = capsules[0].link, skin @ _WAYS.T, list[Capsule]()

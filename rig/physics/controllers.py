@@ -30,7 +30,7 @@ if error is negative and rate is negative then effort is hard_back
 
 class PID:
     def __init__(self, p: _Gain, i: _Gain, d: _Gain, most: _Gain = np.inf) -> None:
-        """Neither the effort nor the integral's part of it goes beyond `most`."""
+        """Both the effort and its integral term are limited to `most`."""
         self._p, self._i, self._d, self._most = p, i, d, most
         self._sum: Floats = np.zeros(())
 
@@ -47,7 +47,7 @@ class PD(PID):
 
 class FuzzyControl:
     def __init__(self, error: _Gain, rate: _Gain, most: _Gain, rules: Fuzzy | None = None) -> None:
-        """The rules see `error` and `rate` as shares of these sizes, and give an `effort` as a share of `most`."""
+        """The rules see `error` and `rate` as fractions of these sizes, and give `effort` as a fraction of `most`."""
         self._sizes, self._most = (error, rate), most
         self._rules = rules or Fuzzy({"error": _SIGNS, "rate": _SIGNS, "effort": _EFFORTS}, _RULES)
 

@@ -1,4 +1,4 @@
-"""A run that somebody is watching, and may pull about."""
+"""A simulation that is shown live, and that the user can pull with the mouse."""
 
 import math
 from dataclasses import replace
@@ -26,8 +26,6 @@ _STILL = 0.002  # radians, or shares of the height, in a frame
 
 
 class SceneLayout(NamedTuple):
-    """What does not change during a run."""
-
     joints: Ints
     capsules: Floats
     """(n, 2, 3) in the bind pose, each riding on its joint."""
@@ -41,7 +39,6 @@ class SceneLayout(NamedTuple):
 class Snapshot(NamedTuple):
     frame: int
     moves: Floats
-    """(j, 3, 4)"""
     root: Floats
     centre: Floats
     pivots: Floats
@@ -78,7 +75,8 @@ class InteractiveSimulation:
         return self._moment()
 
     def take(self, seconds: float, loop: bool) -> tuple[str, Clip]:
-        """Untouched, it is what `simulate` gives. Otherwise it runs on after the last pull, and pauses are cut."""
+        """Without pulls, this gives what `simulate` does. Otherwise it runs on after the last pull, and pauses are
+        cut."""
         if not self._pulled:
             creature, behaviour, options = self._given
             run = Simulation(creature, load_behaviour(behaviour), replace(options, seconds=seconds, loop=loop))
@@ -105,7 +103,7 @@ class InteractiveSimulation:
         return [frames[number] for idle, some in runs for number in some[: _LONGEST_PAUSE if idle else None]]
 
     def _pull(self, pull: Pull) -> None:
-        """A light link could not take it all, so the rest passes down toward the pelvis."""
+        """A light link cannot bear the whole force, so the rest is passed down toward the pelvis."""
         puppet, engine = self._run.puppet, self._run.puppet.engine
         link, pitch = int(puppet.articulation.owners[pull.joint]), _PULL_PITCH * math.sqrt(GRAVITY / puppet.height)
         offset = puppet.moves[pull.joint] @ np.append(pull.point, 1) - engine.origins[link]
@@ -115,9 +113,9 @@ class InteractiveSimulation:
         force *= min(_HARDEST_PULL * puppet.mass * GRAVITY / (float(length(force)) + 1e-12), 1)
         left = 1.0
         while link and left:
-            share = min(_LEVERAGE * puppet.shapes.capsules[link].mass / puppet.mass, left)
-            puppet.push_at(link, point, share * force)
-            link, left = int(puppet.articulation.parents[link]), left - share
+            fraction = min(_LEVERAGE * puppet.shapes.capsules[link].mass / puppet.mass, left)
+            puppet.push_at(link, point, fraction * force)
+            link, left = int(puppet.articulation.parents[link]), left - fraction
             point = engine.data.xipos[engine.bodies[link]]
         puppet.push(left * force)
 

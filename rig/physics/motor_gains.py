@@ -17,7 +17,7 @@ _LIMP_BEARING = 0.012
 
 
 class MotorGains(NamedTuple):
-    """For every link. The pelvis's inertia is the whole creature's."""
+    """Each array has an entry for every link. The pelvis's inertia is that of the whole creature."""
 
     inertia: Floats
     stiffness: Floats
@@ -28,7 +28,7 @@ class MotorGains(NamedTuple):
     """The torque of all that it carries, held out level."""
 
 
-def build_muscles(
+def build_motor_gains(
     articulation: Articulation, shapes: Colliders, origins: Floats, metrics: BodyMetrics, height: float
 ) -> MotorGains:
     links = shapes.capsules[: len(origins)]

@@ -43,11 +43,11 @@ class MujocoModel:
         poses: LinkPose,
         seconds: float,
     ) -> None:
-        """`poses` are those that it will be asked to take. It steps `seconds` at a time."""
+        """`poses` are the poses that the model will be driven to. One step lasts `seconds`."""
         low, high = poses.angles.min(axis=0) - _LEEWAY, poses.angles.max(axis=0) + _LEEWAY
         self.limits = np.array([np.minimum(articulation.limits[0], low), np.maximum(articulation.limits[1], high)])
         self.order: Ints = (3 * np.arange(len(articulation.orders))[:, None] + articulation.orders).ravel()
-        """For each of MuJoCo's hinges, its place among a stance's angles."""
+        """This gives the index in a link pose's angles of each of MuJoCo's hinges."""
         self._pivot, self._size = articulation.rig.pivot, shapes.size
         self.origins = articulation.pivots(world_pose)
         self.axes = rotate(world_pose.rotations[articulation.bones[articulation.parents[1:]], None], articulation.axes)
@@ -109,19 +109,18 @@ class MujocoModel:
         return LinkPose(qpos[:3] + self._pivot, qpos[3:7][_TO_XYZW], qpos[self.places].reshape(-1, 3))
 
     def turns(self) -> Floats:
-        """How far each link has turned."""
         turns: Floats = self.data.xquat[self.bodies][:, _TO_XYZW]
         return turns
 
     def tether(self, position: Floats, rotation: Floats, stiffness: Floats, damping: Floats) -> None:
-        """Springs on the pelvis. The gains are for its shift and its turn."""
+        """Set the springs on the pelvis. The gains are for its translation and its rotation."""
         model = self.model
         model.qpos_spring[:3], model.qpos_spring[3:7] = position - self._pivot, rotation[_TO_WXYZ]
         model.jnt_stiffness[:3], model.jnt_stiffness[3] = stiffness
         model.dof_damping[:3], model.dof_damping[3:6] = damping
 
     def set_puppeted(self, links: Any) -> None:
-        """Those that only play an animation push other links aside, and pass through the world and each other."""
+        """Links that only play an animation push other links aside, and pass through the world and each other."""
         puppeted = np.isin(self.model.geom_bodyid, self.bodies[links])
         own = self.model.geom_bodyid > 0
         self.model.geom_contype[own] = (np.where(puppeted, _PUPPETED, _FLESH) * self._fleshy)[own]
@@ -129,7 +128,7 @@ class MujocoModel:
         self.model.body_contype[1:] = _FLESH | _PUPPETED
 
     def generalised(self, link: int, point: Floats, force: Floats) -> Floats:
-        """What a force at a point of a link does to every degree of freedom."""
+        """Return what a force at a point of a link does to every degree of freedom."""
         result = np.zeros(self.model.nv)
         mujoco.mj_applyFT(self.model, self.data, force, np.zeros(3), point, int(self.bodies[link]), result)
         return result

@@ -11,7 +11,7 @@ _STEPS = 5
 
 
 def build_boxes(obstacles: Sequence[str | Sequence[float]], shapes: Colliders, height: float) -> Floats:
-    """Rows (n, 6) of centre and size. Named ones are cut to fit the creature, and stand on its right."""
+    """Return rows (n, 6) of centre and size. Named ones are cut to fit the creature, and stand on its right."""
     (right, _, back), (left, top, front) = shapes.low, shapes.high
     middle, span, rows = (back + front) / 2, 1.15 * (front - back), list[Sequence[float]]()
     trunk = np.array([capsule.start for capsule in shapes.capsules if capsule.start[1] < height])[:, 0].min()
@@ -32,7 +32,7 @@ def build_boxes(obstacles: Sequence[str | Sequence[float]], shapes: Colliders, h
 
 
 def footing(boxes: Floats, shapes: Colliders) -> float:
-    """How far the creature has to be lifted to start clear of them all."""
+    """Return how far the creature has to be lifted to start clear of them all."""
     points = np.array([(*end, c.radius) for c in shapes.capsules for end in (c.start, c.end)])
     over = (np.abs(points[:, None, ::2] - boxes[:, :3:2]) < boxes[:, 3::2] / 2).all(axis=-1)
     bottoms, tops = boxes[:, 1] - boxes[:, 4] / 2, boxes[:, 1] + boxes[:, 4] / 2

@@ -1,4 +1,4 @@
-"""The choices that a simulation offers."""
+"""The options of a simulation."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -53,14 +53,14 @@ class PhysicsOptions:
     damping: float = 1.0
     controller: str = "pd"
     root_spring: float = 0.0
-    """The most that it may pull with, as a share of the creature's weight."""
+    """This limits the assist force on the root, as a fraction of the creature's weight."""
     push: float = 1.2
-    """As a share of what would tip the creature over if it were rigid."""
+    """The push is a fraction of what would tip the creature over if it were rigid."""
     toward: float = -math.pi / 2
     """The push's heading: 0 is forward, and a quarter turn is the creature's left."""
     clip: str | None = None
     blends: Mapping[str, float] = field(default_factory=dict, hash=False)
-    """By part: from 0, which is the clip, to 1, which is physics."""
+    """Each part has a blend from 0, which is the clip, to 1, which is physics."""
     loop: bool = False
     """Bake one cycle of a looping clip."""
     drop: float = 0.0
@@ -71,9 +71,9 @@ class PhysicsOptions:
         for name, limits in LIMITS.items():
             check_range(name.replace("_", " "), getattr(self, name), *limits)
         _check_choice("controller", self.controller, CONTROLLERS)
-        for part, share in self.blends.items():
+        for part, fraction in self.blends.items():
             _check_choice("part", part, tuple(PARTS))
-            check_range(f"blend of {part}", share, 0, 1)
+            check_range(f"blend of {part}", fraction, 0, 1)
         check_range("number of obstacles", len(self.obstacles), 0, _MOST_OBSTACLES)
         for obstacle in self.obstacles:
             if isinstance(obstacle, str):
@@ -83,11 +83,9 @@ class PhysicsOptions:
 
 
 class Pull(NamedTuple):
-    """By the mouse."""
-
     joint: int
     point: Floats
-    """Of the skin, in the bind pose."""
+    """This is a point of the skin, in the bind pose."""
     goal: Floats
 
 

@@ -1,4 +1,4 @@
-"""A creature in simulation, as a behaviour sees it and works it."""
+"""The simulated creature that a behaviour reads and drives."""
 
 import math
 from collections.abc import Mapping
@@ -12,9 +12,9 @@ from beastwright.core.vectors import UP, Floats, Ints, cross, unit
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.motion.body_metrics import GRAVITY
 from beastwright.rig.physics.articulation import Articulation
-from beastwright.rig.physics.colliders import build_shapes
+from beastwright.rig.physics.colliders import build_colliders
 from beastwright.rig.physics.controllers import Controller
-from beastwright.rig.physics.motor_gains import build_muscles
+from beastwright.rig.physics.motor_gains import build_motor_gains
 from beastwright.rig.physics.mujoco_model import MujocoModel
 from beastwright.rig.physics.obstacles import build_boxes, footing
 from beastwright.rig.physics.options import PARTS, PhysicsOptions
@@ -39,15 +39,15 @@ class Puppet:
         unmoved[[rig.index["root"], rig.index["root_turn"]]] = 0
         world_pose = rig.world_pose(unmoved)
         self.moves = rig.skeleton.moves(world_pose)
-        self.shapes = shapes = build_shapes(body, articulation, self.moves)
+        self.shapes = shapes = build_colliders(body, articulation, self.moves)
         self.mass = sum(capsule.mass for capsule in shapes.capsules)
         self.height = sum(c.mass * float(c.start[1] + c.end[1]) / 2 for c in shapes.capsules) / self.mass
         self.steps_a_frame = _STEPS_A_FRAME * (1 + (self.height < _SMALL))
         self.dt = 1 / (FRAME_RATE * self.steps_a_frame)
         self.boxes = build_boxes(options.obstacles, shapes, self.height)
         self.engine = engine = MujocoModel(articulation, world_pose, shapes, self.boxes, guide.stances, self.dt)
-        self.muscles = build_muscles(articulation, shapes, engine.origins, self.metrics, self.height)
-        self._gains = np.repeat(np.array(self.muscles)[:, 1:], 3, axis=1)
+        self.motor_gains = build_motor_gains(articulation, shapes, engine.origins, self.metrics, self.height)
+        self._gains = np.repeat(np.array(self.motor_gains)[:, 1:], 3, axis=1)
         engine.model.dof_armature[engine.dofs] = _ARMATURE * self._gains[0]
         self.names = [f"{rig.controls[control].name}.{axis}" for control in articulation.controls for axis in "xyz"]
         self.limits = engine.limits.reshape(2, -1)
@@ -74,11 +74,11 @@ class Puppet:
 
     @property
     def tilt(self) -> float:
-        """Radians by which the pelvis is off level."""
+        """Return radians by which the pelvis is off level."""
         return math.acos(min(max(self.engine.data.xmat[1, 4], -1), 1))
 
     def joints(self, part: str, axis: str = "xyz") -> Ints:
-        """The hinges of a part such as `legs`, or of a chain such as `leg1_L`. A part that it lacks has none."""
+        """Return the hinges of a part such as `legs`, or of a chain such as `leg1_L`. A part that it lacks has none."""
         chosen = np.repeat(self._links(part)[1:], 3) & np.tile([each in axis for each in "xyz"], len(self.blends) - 1)
         return np.flatnonzero(chosen)
 
@@ -87,12 +87,12 @@ class Puppet:
         self.targets = self.angles + controller(targets - self.angles, -self.rates, self.dt)
 
     def push(self, force: Floats, part: str = "body") -> None:
-        """Newtons, for this step, shared over the part by its mass."""
+        """Apply a force in newtons for this step, distributed over the part by mass."""
         if (masses := self._masses * self._links(part)).any():
             self.engine.data.xfrc_applied[self.engine.bodies, :3] += np.outer(masses / masses.sum(), force)
 
     def twist(self, torque: Floats) -> None:
-        """Newton metres on the pelvis, for this step."""
+        """Apply a torque in newton metres to the pelvis for this step."""
         self.engine.data.xfrc_applied[1, 3:] += torque
 
     def push_at(self, link: int, point: Floats, force: Floats) -> None:
@@ -100,7 +100,8 @@ class Puppet:
         data.xfrc_applied[body] += np.concatenate([force, cross(point - data.xipos[body], force)])
 
     def hold_on(self, blends: Mapping[str, float], lightness: float) -> None:
-        """Start to follow the guide. `lightness` is the share of its weight that is taken off every link."""
+        """Start to follow the reference motion. `lightness` is the fraction of its weight that is taken off every
+        link."""
         self.following, self.blends = True, np.array([blends[part] for part in self.articulation.parts])
         self._puppeted = np.repeat(self.blends[1:] == 0, 3)
         self.engine.set_puppeted(self.blends == 0)
@@ -112,8 +113,8 @@ class Puppet:
         self.engine.tether(self.articulation.rig.pivot, IDENTITY, np.zeros(2), np.zeros(2))
 
     def follow(self) -> Floats:
-        """Draws the pelvis along the guide for this step, and gives the targets that keep up with it."""
-        (stance, rates), loads = self.guide.at(self.time + self.dt), np.array([self.mass, self.muscles.inertia[0]])
+        """Pull the pelvis along the reference motion for this step, and return the targets that keep up with it."""
+        (stance, rates), loads = self.guide.at(self.time + self.dt), np.array([self.mass, self.motor_gains.inertia[0]])
         pitch = _TETHER_PITCH * math.sqrt(self.options.strength * GRAVITY / self.metrics.stature)
         lag = 2 * _TETHER_DAMPING * self.options.damping / pitch * bool(self.blends[0])
         stiffness = loads * (pitch**2 if self.blends[0] else _RIGID / self.dt**2)
@@ -122,7 +123,7 @@ class Puppet:
         return stance.angles.ravel() + rates.angles.ravel() * self.lags()
 
     def lags(self) -> Floats:
-        """The seconds by which each hinge trails a moving target."""
+        """Return the seconds by which each hinge trails a moving target."""
         stiffness, damping = self._springs()
         return damping / stiffness
 
@@ -139,10 +140,10 @@ class Puppet:
         self.torques, engine.data.xfrc_applied[:] = np.zeros_like(self.rest), 0
 
     def efforts(self) -> Floats:
-        """For each link but the pelvis, its motors' torque against that of holding its load out level."""
+        """Return for each link but the pelvis, its motors' torque against that of holding its load out level."""
         data, dofs = self.engine.data, self.engine.dofs
         torques = (data.qfrc_spring[dofs] + data.qfrc_damper[dofs] + data.qfrc_applied[dofs]) * ~self._puppeted
-        efforts: Floats = np.linalg.norm(torques.reshape(-1, 3), axis=1) / self.muscles.weight[1:]
+        efforts: Floats = np.linalg.norm(torques.reshape(-1, 3), axis=1) / self.motor_gains.weight[1:]
         return efforts
 
     def _springs(self) -> tuple[Floats, Floats]:

@@ -13,8 +13,6 @@ from beastwright.rig.physics.articulation import Articulation, LinkPose
 
 
 class ReferenceFrame(NamedTuple):
-    """One moment of a guide."""
-
     stance: LinkPose
     rates: LinkPose
     """Per second, with a quaternion's own rate for the rotation."""
@@ -22,7 +20,7 @@ class ReferenceFrame(NamedTuple):
 
 class ReferenceMotion:
     def __init__(self, clip_library: ClipLibrary, articulation: Articulation, clip: str | None) -> None:
-        """With no clip, the creature stands at ease."""
+        """With no clip, the creature stands in its rest pose."""
         clip_generator, self._root = clip_library.clip_generator, articulation.rig.index["root"]
         self.clip = clip and clip_library.find(clip)
         self.loop = bool(self.clip and self.clip.endswith(LOOP))
@@ -36,24 +34,24 @@ class ReferenceMotion:
             self.frames, self._values = 1, clip_generator.clip(IDLE).at(np.zeros(2))
         self.altitude = clip_library.altitude(self.clip) if self.clip else 0.0
         self.travel = float(np.diff(self._values[[0, -1], self._root, 2])[0]) * self.loop
-        """Metres in each cycle."""
+        """The travel is in metres for each cycle."""
         self.stances = stances = articulation.stance(self._values)
         signs = np.cumprod(np.where(dot(stances.rotation, stances.rotation[np.r_[0, : self.frames]]) < 0, -1, 1))
-        shares = np.linspace(0, 1, self.frames + 1)[:, None]
-        on_the_spot = stances.position - self.travel * shares * FORWARD
-        rows = np.hstack([on_the_spot, stances.rotation * signs[:, None], stances.angles.reshape(len(shares), -1)])
+        fractions = np.linspace(0, 1, self.frames + 1)[:, None]
+        on_the_spot = stances.position - self.travel * fractions * FORWARD
+        rows = np.hstack([on_the_spot, stances.rotation * signs[:, None], stances.angles.reshape(len(fractions), -1)])
         closes = self.loop and self.frames > 1 and np.allclose(rows[0], rows[-1], atol=1e-3)
         rows[-1] = rows[0 if closes else -1]
-        self._spline = CubicSpline(shares[:, 0] * self.seconds, rows, bc_type="periodic" if closes else "clamped")
+        self._spline = CubicSpline(fractions[:, 0] * self.seconds, rows, bc_type="periodic" if closes else "clamped")
         self.lift = 0.0
-        """Added to every height."""
+        """The lift is added to every height."""
 
     @property
     def seconds(self) -> float:
         return self.frames / FRAME_RATE
 
     def values(self, frame: int) -> Floats:
-        """Of the rig. A loop goes on both ways, and any other clip holds at its ends."""
+        """Return the rig's values. A loop repeats in both directions, and any other clip holds at its ends."""
         laps, frame = divmod(frame, self.frames) if self.loop else (0, min(max(frame, 0), self.frames))
         values: Floats = self._values[frame].copy()
         values[self._root] += (0, self.lift, laps * self.travel)

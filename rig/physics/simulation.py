@@ -23,7 +23,6 @@ _YAW_PITCH_ROLL = [1, 0, 2]
 
 class SimulationFrame(NamedTuple):
     values: Floats
-    """Of the rig."""
     guided: bool
 
 
@@ -50,10 +49,10 @@ class Simulation:
             self._step()
         self.frames = [self._frame()]
 
-    def advance(self, meddle: Callable[[], None] = lambda: None) -> SimulationFrame:
-        """By one frame. `meddle` may add forces at each step."""
+    def advance(self, add_forces: Callable[[], None] = lambda: None) -> SimulationFrame:
+        """Advance by one frame. `add_forces` is called before each step."""
         for _ in range(self.puppet.steps_a_frame):
-            meddle()
+            add_forces()
             self._step()
         self.frames.append(self._frame())
         return self.frames[-1]
@@ -70,7 +69,7 @@ class Simulation:
         puppet.advance()
 
     def _frame(self) -> SimulationFrame:
-        """Parts that show no physics keep the guide's own controls, so that its feet stay planted."""
+        """Parts that show no physics keep the reference motion's controls, so that its feet stay planted."""
         puppet, articulation, index = self.puppet, self.puppet.articulation, self.rig.index
         (position, rotation, angles), blends = puppet.engine.stance(), puppet.blends
         if puppet.following:

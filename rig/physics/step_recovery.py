@@ -56,7 +56,7 @@ class StepRecovery(Behaviour):
         lead = (within + 1) * puppet.dt + puppet.lags()
         puppet.targets[self._own] = (self._angles + self._rates * lead)[self._own]
         puppet.torques += self._balance.bearing * self._planted
-        self._balance.help_out(puppet, puppet.centre)
+        self._balance.assist_root(puppet, puppet.centre)
 
     def _plan(self, puppet: "Puppet", frame: int) -> None:
         """Planted legs hold the body level, and swinging ones are aimed from wherever it really is."""
@@ -74,7 +74,7 @@ class StepRecovery(Behaviour):
             self._stepping = not (calm and self._ticks) and self._steps < _MOST_STEPS - 1
             self._swinging, self._from, self._steps = ~self._swinging, places_of(ankles), self._steps + 1
             self._floor = float((ankles[:, 1] - legs.ankles[:, 1]).min())
-        shares = (frame + np.array([[0], [1]])) / self._frames
+        fractions = (frame + np.array([[0], [1]])) / self._frames
         goal = drift * min(_LONGEST * stature / (abs(drift) + 1e-9), 1)
         narrow = _NARROWING * wide * (len(wide) == 2)
         goals = goal.real + 1j * legs.sides * np.maximum(
@@ -82,11 +82,11 @@ class StepRecovery(Behaviour):
         )  # legs must not cross
         start = (self._from - root) / heading - places_of(legs.ankles)
         moved = drift * puppet.dt * puppet.steps_a_frame / self._toppling * np.array([[0], [1]])
-        swung = start - moved + (goals - start + moved) * smoothstep(0, 0.85, shares)
+        swung = start - moved + (goals - start + moved) * smoothstep(0, 0.85, fractions)
         values = np.array([[puppet.metrics.ease] * 2] * 2)
         values[0][:, legs.goals] = points_of(astray)
         values[0][:, index["body"]] = (0, -_CROUCH * stature, 0)
-        values[1][:, legs.goals] = points_of(swung, _LIFT * stature * np.sin(np.pi * shares))
+        values[1][:, legs.goals] = points_of(swung, _LIFT * stature * np.sin(np.pi * fractions))
         values[1][:, index["body"]] = (0, stance.position[1] - pivot[1] - self._floor, 0)
         values[1][:, index["body_turn"], ::2] = to_angles(stance.rotation, np.eye(3)[[1, 0, 2]])[1:]
         planted, swinging = puppet.articulation.angles(values.reshape(4, -1, 3)).reshape(2, 2, -1)

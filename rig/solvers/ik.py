@@ -8,9 +8,9 @@ from beastwright.core.vectors import Floats, cross, dot, length, smoothstep, uni
 from beastwright.rig.quaternions import from_rotvec, limited, multiply, rotate, swing
 
 STRAIGHTEST = 0.9994
-"""The share of its length that a chain opens to. The bend that is left keeps a knee from snapping."""
+"""The fraction of its length that a chain opens to. The bend that is left keeps a knee from snapping."""
 CLOSEST = 0.12
-"""A goal nearer to the root than this share of the length has no clear direction, and is not followed."""
+"""A goal nearer to the root than this fraction of the length has no clear direction, and is not followed."""
 _FURTHEST_LEAN = 2.6  # radians between a bone and the line from root to end
 _ITERATIONS, _CLOSE_ENOUGH = 7, 1e-6
 _SECOND = np.array([[0.0], [1.0]])
@@ -61,7 +61,7 @@ def solve_ik(
 
 
 def pole_twist(offset: Floats, arm: Floats, axis: Floats, limit: float) -> Floats:
-    """Radians about `axis` that follow a pole, which stands at `arm` from it and has been moved by `offset`."""
+    """Return radians about `axis` that follow a pole, which stands at `arm` from it and has been moved by `offset`."""
     pole, size = arm + offset, dot(arm, arm)
     ahead, aside = dot(pole, arm) / size, dot(pole, cross(axis, arm)) / size
     angle = limited(np.abs(np.arctan2(aside, ahead)), limit) * smoothstep(0, 0.25, np.hypot(ahead, aside))
@@ -78,7 +78,7 @@ def _aim(axis: Floats, goal: Floats, clarity: Floats, cone: float, bias: Floats 
 
 
 def _bend_knee(steps: Floats, lengths: Floats, wanted: Floats, limits: JointLimits) -> tuple[Floats, Floats]:
-    """What `_bend` does, for two bones, by the law of cosines."""
+    """Do what `_bend` does for two bones, by the law of cosines."""
     upper, lower, first, second = steps[..., 0, :], steps[..., 1, :], lengths[..., 0], lengths[..., 1]
     corner = swing(upper, lower)
     bend, squares, product = length(corner), first**2 + second**2, 2 * first * second + 1e-20
@@ -113,8 +113,8 @@ def _bend(steps: Floats, lengths: Floats, axis: Floats, wanted: Floats, limits: 
         factor = np.sqrt(squared)
         turned = (factor - 1)[..., None] * speeds
         cosines, sines = np.cos(turned), np.sin(turned)
-        shares = np.concatenate([cosines, sines, -sines * speeds, cosines * speeds], axis=-1)
-        both = shares.reshape(*wanted.shape, 2, -1) @ ways
+        fractions = np.concatenate([cosines, sines, -sines * speeds, cosines * speeds], axis=-1)
+        both = fractions.reshape(*wanted.shape, 2, -1) @ ways
         end = both[..., 0, :]
         span = length(end) + 1e-20
         slope = np.minimum(dot(end, both[..., 1, :]) / (2 * factor * span), -gentlest)
@@ -125,14 +125,17 @@ def _bend(steps: Floats, lengths: Floats, axis: Floats, wanted: Floats, limits: 
 
 
 def _closing(steps: Floats, lengths: Floats, leans: Floats, limits: JointLimits) -> tuple[Floats, Floats]:
-    """How each bone turns as the factor rises from 1, and how far it may rise. No joint passes its limit by then."""
+    """Return how each bone turns as the factor rises from 1, and how far it may rise. No joint passes its limit by
+    then."""
     corners = swing(steps[..., :-1, :], steps[..., 1:, :])
     bends, before = length(corners) + 1e-9, np.cumsum(lengths, axis=-1)
     levers = np.minimum(before, before[..., -1:] - before)[..., :-1]
     room = np.maximum(limits.sharpest - bends, 0)
     rise = np.minimum(_EAGERNESS * dot(levers, room) / (dot(levers, bends) + 1e-20), limits.tightening - 1) + 1e-9
-    shares = np.minimum(room / (bends * rise[..., None]), 1)
-    turns = np.cumsum(np.concatenate([np.zeros_like(steps[..., :1, :]), corners * shares[..., None]], axis=-2), axis=-2)
+    fractions = np.minimum(room / (bends * rise[..., None]), 1)
+    turns = np.cumsum(
+        np.concatenate([np.zeros_like(steps[..., :1, :]), corners * fractions[..., None]], axis=-2), axis=-2
+    )
     turns -= lengths[..., None, :] @ turns / before[..., -1:, None]
     turns -= steps * (dot(turns, steps) / (lengths**2 + 1e-20))[..., None]
     curling = np.maximum(_FURTHEST_LEAN - leans, 0) / (length(turns) * (lengths > 0) + 1e-9)

@@ -1,1 +1,1 @@
-"""Creatures on a stage: who they are, where they go, how they move there, and the export of it all."""
+"""The creatures on a stage: herd members, their trajectories and animation, and the export of the scene."""

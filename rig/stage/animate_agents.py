@@ -1,4 +1,4 @@
-"""A role's postures: its gait laid along its track, with its feet on the land."""
+"""Poses an agent by playing its gait along its trajectory, with its feet on the terrain."""
 
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -54,12 +54,13 @@ def _motion(genes: Genes, speed: float) -> ProceduralClip:
 
 
 def period_of(role: Agent, seconds: float) -> float:
-    """After which it repeats, or the clip ends. An idle is stretched to fit the clip a whole number of times."""
+    """Return the seconds until the agent's motion repeats or ends. An idle is stretched to fit a whole number of
+    times."""
     return seconds if role.speed else seconds / max(round(seconds / _motion(role.genes, 0).seconds), 1)
 
 
 def animate_agent(role: Agent, land: HeightMap, seconds: float, times: Floats) -> WorldPose:
-    """In the stage's space, at some times of a clip that lasts `seconds`. The root is on the ground."""
+    """Return poses in the stage's space at some times of a clip that lasts `seconds`. The root is on the ground."""
     motion, footprint = _motion(role.genes, role.speed), footprint_of(role.genes)
     metrics, roots = motion.score.metrics, role.places - footprint.middle * np.exp(1j * role.yaws)
     if role.speed:

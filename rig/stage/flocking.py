@@ -51,11 +51,11 @@ class Flocks(NamedTuple):
     yaws: Floats
     speeds: Floats
     leaders: Ints
-    """The row of each one's leader, who is its own."""
+    """This gives the row of each member's leader. A leader has its own row."""
 
 
 def flock(flocks: Flocks, obstacles: Callable[[int], Discs], size: float, times: Floats) -> tuple[Places, Floats]:
-    """Places and yaws (members, times). `obstacles` takes a step. Members that start apart stay apart."""
+    """Return places and yaws (members, times). `obstacles` takes a step. Members that start apart stay apart."""
     bodies, places, yaws, speeds, leaders = flocks
     leading, step = leaders == np.arange(len(leaders)), float(times[1] - times[0])
     spreads = np.maximum(np.abs(places - places[leaders]), bodies.lengths)
@@ -79,7 +79,7 @@ def flock(flocks: Flocks, obstacles: Callable[[int], Discs], size: float, times:
 
 
 def _senses(bodies: Bodies, places: Places, yaws: Floats, obstacles: Discs) -> dict[str, Floats]:
-    """The nearest gaps on each side and in its way, and which side of its way the thing in it is."""
+    """Return the nearest gaps on each side and in its way, and which side of its way the thing in it is."""
     pairs = neighbours(bodies.discs(places, yaws), obstacles, bodies.lengths)
     own, gaps = pairs.bodies, pairs.gaps / bodies.lengths[pairs.bodies]
     seen = pairs.towards * np.exp(-1j * yaws[own])
@@ -96,7 +96,7 @@ def _senses(bodies: Bodies, places: Places, yaws: Floats, obstacles: Discs) -> d
 def _parted(
     bodies: Bodies, before: tuple[Places, Floats], after: tuple[Places, Floats], obstacles: Discs, size: float
 ) -> tuple[Places, Floats]:
-    """The rules only make touching rare. Those that would touch step aside, or else stay where they were."""
+    """The rules only make contact rare. Members that would touch step aside, or else stay where they were."""
     places, yaws = within(after[0], size / 2), after[1]
     for _ in range(_PUSHES):
         pairs = neighbours(bodies.discs(places, yaws), obstacles, _CUSHION * bodies.lengths)

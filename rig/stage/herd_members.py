@@ -33,12 +33,12 @@ class Footprint(NamedTuple):
     """Discs in a row that cover it as seen from above."""
 
     offsets: Floats
-    """(`DISCS`,) ahead of its middle."""
+    """The discs' centres (`DISCS`,) lie this far ahead of the middle."""
     radius: float
     middle: float
-    """Ahead of its root."""
+    """The middle lies this far ahead of the root."""
     speed: float
-    """Of its usual walk."""
+    """This is the speed of the creature's usual walk."""
 
     @property
     def length(self) -> float:
@@ -77,10 +77,10 @@ def mover_of(genes: Genes) -> ClipGenerator:
 @lru_cache(maxsize=1024)
 def footprint_of(genes: Genes) -> Footprint:
     clip_generator = mover_of(genes)
-    metrics, probes = clip_generator.metrics, clip_generator.metrics.probes
-    sideways, _, ahead = probes.posed(clip_generator.rig.world_pose(metrics.ease)).T
-    rear, front = float((ahead - probes.radii).min()), float((ahead + probes.radii).max())
+    metrics, spheres = clip_generator.metrics, clip_generator.metrics.spheres
+    sideways, _, ahead = spheres.posed(clip_generator.rig.world_pose(metrics.ease)).T
+    rear, front = float((ahead - spheres.radii).min()), float((ahead + spheres.radii).max())
     sway = _SWAY * (front - rear) * (1 if metrics.legs else 2)
-    radius = max(float((np.abs(sideways) + probes.radii).max()) + sway, 0.6 * (front - rear) / DISCS)
+    radius = max(float((np.abs(sideways) + spheres.radii).max()) + sway, 0.6 * (front - rear) / DISCS)
     offsets = np.linspace(-1, 1, DISCS) * max((front - rear) / 2 - 0.6 * radius, 0)
     return Footprint(offsets, radius, (front + rear) / 2, metrics.speed(clip_generator.usual_froude(WALK)))

@@ -32,23 +32,21 @@ class Bodies:
         return Bodies(self.footprints[:count])
 
     def discs(self, places: Places, yaws: Floats) -> Discs:
-        """`DISCS` for each body, in order."""
         centres = places[:, None] + self.offsets * np.exp(1j * yaws)[:, None]
         return Discs(centres.ravel(), np.repeat(self.radii, DISCS))
 
 
 class Pairs(NamedTuple):
     bodies: Ints
-    """Each pair's own."""
+    """This is the body that each pair belongs to."""
     towards: Places
-    """From one of that body's discs to the other disc."""
+    """This is the offset from one of that body's discs to the other disc."""
     gaps: Floats
     others: Ints
-    """The other disc."""
 
 
 def pairs_within(own: Discs, others: Discs, reach: Floats | float) -> Pairs:
-    """Those whose gap is under `reach`, which may be one for each body. `own` are discs of bodies."""
+    """Return the pairs whose gap is under `reach`, which may differ for each body. `own` are the discs of bodies."""
     reaches = np.repeat(np.broadcast_to(reach, len(own.radii) // DISCS), DISCS)
     furthest = float((own.radii + reaches).max(initial=0) + others.radii.max(initial=0))
     found = KDTree(flat(own.places)).sparse_distance_matrix(
@@ -61,7 +59,7 @@ def pairs_within(own: Discs, others: Discs, reach: Floats | float) -> Pairs:
 
 
 def neighbours(own: Discs, obstacles: Discs, reach: Floats | float) -> Pairs:
-    """Among the bodies themselves, and the obstacles."""
+    """Find pairs among the bodies themselves, and between them and the obstacles."""
     pairs = pairs_within(own, own.plus(obstacles), reach)
     foreign = pairs.others // DISCS != pairs.bodies
     return Pairs._make(column[foreign] for column in pairs)

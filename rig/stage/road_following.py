@@ -18,7 +18,7 @@ _SPACINGS = (1.0, 1.15, 1.35, 1.7, 2.3)  # wider ones are tried until nobody tou
 
 class Column(NamedTuple):
     places: Places
-    """(members, times), for as many as there is room for."""
+    """The places are (members, times), for as many members as fit."""
     yaws: Floats
     speed: float
 
@@ -64,14 +64,13 @@ class Traffic:
         return int(self._network.nearest(np.array([place_of(herd)])).lines[0])
 
     def _free_stretch(self, index: int, near: float) -> tuple[float, float]:
-        """The one that holds `near`, or else the longest."""
         ends = [0.0, *(end for stretch in sorted(self._taken[index]) for end in stretch)]
         stretches = zip(ends[::2], [*ends[1::2], self._network.lines[index].length], strict=True)
         return max(stretches, key=lambda stretch: (stretch[0] <= near <= stretch[1], stretch[1] - stretch[0]))
 
 
 def _ranks(herd: Herd, bodies: Bodies, width: float, spacing: float) -> tuple[Floats, Floats]:
-    """How far each is behind the leader's nose, and to one side of the road's middle."""
+    """Return how far each is behind the leader's nose, and to one side of the road's middle."""
     rng, lane = np.random.default_rng(herd.seed), 2.1 * float(bodies.radii.max())
     count = max(math.floor(width / lane), 1)
     filled, backs, lanes = np.zeros(count), [], []

@@ -25,7 +25,7 @@ _STRAIGHT = 0.75  # the cosine within which a road carries on through a junction
 _NARROWEST = 0.012  # against the land
 
 Run = list[complex]
-"""Pixels, as row + i column."""
+"""A run is a list of pixels, each a complex number: row + i column."""
 
 
 def roads_in(path: Path, size: float, like: Road) -> tuple[Road, ...]:
@@ -73,7 +73,7 @@ def _dark(path: Path) -> NDArray[np.bool_]:
 
 
 def _runs(thin: NDArray[np.bool_]) -> list[Run]:
-    """The stretches between junctions and ends. Each reaches to the middle of the junctions that it touches."""
+    """Return the stretches between junctions and ends. Each reaches to the middle of the junctions that it touches."""
     around = np.ones((3, 3), int)
     forks = thin & (ndimage.convolve(thin.astype(int), around, mode="constant") > 3)
     labels, count = ndimage.label(ndimage.binary_dilation(forks, around, 2) & thin, around)
@@ -92,7 +92,7 @@ def _runs(thin: NDArray[np.bool_]) -> list[Run]:
                 run.append(following[0])
             run += [junctions[run[-1] + step] for step in steps if run[-1] + step in junctions][:1]
             run.reverse()
-        runs.append(run + run[:1] * (len(run) > _SHORTEST and 0 < abs(run[0] - run[-1]) < 2))
+        runs.append([*run, run[0]] if len(run) > _SHORTEST and 0 < abs(run[0] - run[-1]) < 2 else run)
     return [run for run in runs if len(run) > 1]
 
 

@@ -28,7 +28,7 @@ class Agent(NamedTuple):
     genes: Genes
     herd: int | None
     places: Places
-    """Of its middle, at `moments_of` the stage. One that idles has only one."""
+    """These are the places of its middle at `moments_of` the stage. An idle agent has only one."""
     yaws: Floats
     speed: float
     phase: float
@@ -46,7 +46,6 @@ class Trajectories(NamedTuple):
     """The places of props that a creature would pass through."""
 
     def cleared(self, stage: Stage) -> Stage:
-        """As it is shown."""
         kept = (prop for prop in stage.props if place_of(prop) not in self.trampled)
         return replace(stage, props=tuple(kept)) if self.trampled else stage
 
@@ -71,7 +70,7 @@ def plan_trajectories(stage: Stage) -> Trajectories:
         bodies, speed = Bodies([*map(footprint_of, genes)]), herd.pace * footprint_of(genes[0]).speed
         if herd.action == "walk" and network.lines:
             places, yaws, speed = traffic.march(herd, bodies, speed)
-            shared = ", which another herd is on" * traffic.shares(herd)
+            shared = ", which another herd is on" if traffic.shares(herd) else ""
             group, room = walking, f"its road{shared}. Make the road longer or wider"
         else:
             passing = [_discs(walking, step) for step in range(0, len(times), 4)] if walking else []
@@ -101,7 +100,7 @@ def plan_trajectories(stage: Stage) -> Trajectories:
 
 
 def _in_the_way(props: list[Prop], size: float) -> Discs:
-    """Of a creature of this size. It tramples the rest."""
+    """Return the props that block a creature of this size. It tramples the rest."""
     return Discs(*discs_of([prop for prop in props if prop.creature or prop.size > _STEPPED_OVER * size]))
 
 
@@ -122,7 +121,8 @@ def _discs(roles: list[Agent], step: int) -> Discs:
 
 
 def _gather(herd: Herd, prints: list[Footprint], taken: Discs, size: float, rng: Generator) -> tuple[Places, Floats]:
-    """Places and yaws (members, 1) near the herd's own, for as many as fit. A flock forms up behind its leader."""
+    """Return places and yaws (members, 1) near the herd's own, for as many as fit. A flock forms up behind its
+    leader."""
     flocks, way, reach = herd.action == "flock", np.exp(1j * herd.turn), 0.0
     centre = complex(*np.clip([herd.z, herd.x], -size / 2, size / 2))
     places: list[complex] = []

@@ -25,7 +25,7 @@ BEND = Road(((-50, -40), (-10, -30), (0, 0), (45, 30)), width=3)
 def least_gap(stage, roles):
     """Between the skins of any two, going by a sample of each."""
     land, times, gaps = height_map_of(stage.terrain, stage.roads), np.linspace(0, stage.seconds, 13), []
-    probes = [mover_of(role.genes).metrics.probes for role in roles]
+    probes = [mover_of(role.genes).metrics.spheres for role in roles]
     skins = [p.posed(animate_agent(role, land, stage.seconds, times)) for p, role in zip(probes, roles, strict=True)]
     for first, second in zip(*np.triu_indices(len(roles), 1), strict=True):
         for own, other in zip(skins[first], skins[second], strict=True):

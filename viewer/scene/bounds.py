@@ -1,4 +1,4 @@
-"""What the camera and the floor need to know of a cloud of points."""
+"""The outline and the contact shadow of a cloud of points."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +11,12 @@ _DIRECTIONS = unit(np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T.astype(np.float32
 
 
 def outline_of(points: Floats) -> Floats:
-    """The outermost of them."""
     outermost: Floats = points[np.unique((_DIRECTIONS @ points.T).argmax(axis=1))]
     return outermost.astype(float)
 
 
 def contact_of(points: Floats, touching: bool = True) -> NDArray[np.uint8]:
-    """A soft pool under the body, and with `touching` a tight dark one wherever it meets the floor."""
+    """Return a soft shadow under the body and, with `touching`, a tight dark one wherever it meets the floor."""
     cells = ((points[:, [2, 0]] / FLOOR_REACH + 1) * _CONTACT_PIXELS / 2).astype(int).clip(0, _CONTACT_PIXELS - 1)
     pixels = np.arange(_CONTACT_PIXELS)
     shade = np.zeros((_CONTACT_PIXELS, _CONTACT_PIXELS))

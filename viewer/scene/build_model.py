@@ -94,7 +94,7 @@ def _triangles(skinned_mesh: SkinnedMesh, middle: Floats, metres: float) -> Vert
 
 
 def prepare_in_metres(genome: Genome, draft: bool) -> tuple[VertexData, VertexData, Floats]:
-    """For a scene of many: its surface, a dummy of it, and the colour of its markings."""
+    """Return the surface, a coarse version of it and the colour of the markings, for a scene with many creatures."""
     skinned_mesh = build_skinned_mesh(genome, draft=draft, inking=False)
     surface, across = (
         _triangles(skinned_mesh, np.zeros(3), 1.0),
@@ -123,7 +123,6 @@ def _clustered(surface: VertexData, owners: Ints, density: float = _CLUSTERS) ->
 
 
 def _bones(skeleton: Skeleton, middle: Floats, metres: float) -> VertexData:
-    """An octahedron for each bone, coloured by its side."""
     world = skeleton.bind.copy()
     world[:, :3, 3] = (world[:, :3, 3] - middle) / metres
     bones = np.array([joint for joints in skeleton.chains.values() for joint in joints[:-1]])

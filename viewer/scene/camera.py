@@ -21,7 +21,7 @@ class Camera:
     distance: float = 3.0
     target: tuple[float, float, float] = (0.0, 0.3, 0.0)
     flat: bool = False
-    """No perspective: everything is as large as it would be at the target."""
+    """A flat camera has no perspective: everything is as large as it would be at the target."""
     spread: float = _LONG_LENS
     """Half the height of the view, against the distance."""
     depths: tuple[float, float] | None = None
@@ -51,26 +51,26 @@ class Camera:
         return lens @ view
 
     def pixels(self, points: Floats, size: tuple[int, int]) -> Floats:
-        """Where points (n, 3) fall (n, 2) in a view of `size`, from its top left."""
+        """Return where points (n, 3) fall (n, 2) in a view of `size`, from its top left."""
         seen = (points - self.target) @ self.axes.T
         scale = size[1] / (2 * self.spread * np.maximum(self.distance - seen[:, 2:], 1e-3))
         pixels: Floats = np.array(size) / 2 + seen[:, :2] * scale * (1, -1)
         return pixels
 
     def point_at(self, pixel: Floats, size: tuple[int, int], as_far_as: Floats) -> Floats:
-        """The point under a pixel that is as deep in the view as another."""
+        """Return the point under a pixel that is as deep in the view as another."""
         depth = float((as_far_as - self.target) @ self.axes[2])
         across = (pixel - np.array(size) / 2) * (1, -1) * 2 * self.spread * (self.distance - depth) / size[1]
         point: Floats = self.target + np.append(across, depth) @ self.axes
         return point
 
     def carried(self, scale: float, offset: Floats) -> "Camera":
-        """The camera that sees the same picture once the world has been scaled and then shifted."""
+        """Return the camera that sees the same picture once the world has been scaled and then shifted."""
         x, y, z = (np.array(self.target) * scale + offset).tolist()
         return replace(self, distance=self.distance * scale, target=(x, y, z))
 
     def flattened(self, height: float) -> "Camera":
-        """With no perspective, and seeing so much from bottom to top."""
+        """Return an orthographic camera that sees `height` from bottom to top."""
         return replace(self, distance=height / (2 * self.spread), flat=True)
 
     def orbited(self, yaw: float, pitch: float) -> "Camera":
@@ -82,7 +82,7 @@ class Camera:
         return replace(self, yaw=self.yaw + yaw, target=(x * cos + z * sin, y, z * cos - x * sin))
 
     def panned(self, right: float, up: float) -> "Camera":
-        """Move the picture by shares of the view's height."""
+        """Move the picture by fractions of the view's height."""
         x, y, z = self.target - (right * self.axes[0] + up * self.axes[1]) * (2 * self.spread * self.distance)
         return replace(self, target=(x, y, z))
 
@@ -94,9 +94,9 @@ class Camera:
     def framing(
         self, points: Floats, aspect: float, fill: float = 0.88, at_least: float = 0.0, lift: float = 0.0
     ) -> "Camera":
-        """From the same side, as close as still shows all of `points`, but no closer than `at_least`.
+        """Return the closest camera on the same side that shows all of `points`, but no closer than `at_least`.
 
-        `lift` raises them by a share of the view's height.
+        `lift` raises the points by a fraction of the view's height.
         """
         rise = self.spread * fill
         run = rise * aspect

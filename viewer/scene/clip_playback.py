@@ -1,4 +1,4 @@
-"""From the rig's postures to what the renderer needs. Only a sample of the skin is moved here."""
+"""Converts the rig's poses to what the renderer needs. Only a sample of the skin is moved here."""
 
 import math
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ class BakedClip:
     """A clip that has been solved ahead, so that many can play at once. It is in metres, and fits any of the models."""
 
     moves: NDArray[np.float32]
-    """(frames, j, 3, 4), without the last frame, which is the first."""
+    """The shape is (frames, j, 3, 4). The last frame is left out, because it equals the first."""
     seconds: float
 
     @property
@@ -29,8 +29,6 @@ class BakedClip:
 
 
 class ClipPlayer:
-    """A loop on one model."""
-
     def __init__(self, model: RenderModel, loop: BakedClip) -> None:
         self._moves, self.seconds = in_model_space(loop.moves, model.middle, model.metres), loop.seconds
         every = len(model.rough.vertices) // 300 + 1
@@ -40,7 +38,6 @@ class ClipPlayer:
 
     @property
     def outline(self) -> Floats:
-        """Over the whole loop."""
         return self._still.outline
 
     def at(self, seconds: float) -> RenderPose:
@@ -69,7 +66,7 @@ def posed_by(model: RenderModel, metric_moves: Floats, level: bool = True) -> Re
 
 
 def pose_travelling(model: RenderModel, values: Floats, ground: HeightField | None = None) -> RenderPose:
-    """On the spot, over a floor that has moved as the root would have."""
+    """The creature stays on the spot, and the floor moves as the root would have."""
     assert model.rig
     values, root, turn = values.copy(), model.rig.index["root"], model.rig.index["root_turn"]
     yaw = float(values[turn, 1])

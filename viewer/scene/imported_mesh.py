@@ -1,4 +1,4 @@
-"""Prepares an artist's own mesh for drawing: its materials, and a stand-in if it is large."""
+"""Prepares an imported mesh for drawing: its materials, and a low level of detail if it is large."""
 
 from dataclasses import replace
 
@@ -44,7 +44,7 @@ def with_materials(surface: VertexData, asset: MeshAsset) -> VertexData:
 
 
 def stand_in(surface: VertexData, asset: MeshAsset) -> VertexData:
-    """With its pictures' colours in its vertices."""
+    """The textures' colours are baked into the vertices."""
     if len(surface.faces) < _ROUGH_FROM:
         return surface
     colours = surface.vertices[:, COLOUR].copy()
@@ -61,7 +61,6 @@ def stand_in(surface: VertexData, asset: MeshAsset) -> VertexData:
 
 
 def _sampled(swatch: RenderSubmesh, vertices: NDArray[np.float32]) -> Floats:
-    """The linear colour of its picture at these vertices."""
     mapping, (height, width) = swatch.texture.mapping, swatch.texels.shape[:2]
     uvs = mapping.applied(vertices[:, UVS[mapping.uv_set]])
     across, down = (

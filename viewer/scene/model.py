@@ -23,8 +23,6 @@ UVS, ALPHA = (slice(9, 11), slice(11, 13)), 13  # an artist's own mesh has these
 
 
 class RenderSubmesh(NamedTuple):
-    """A run of faces with one material."""
-
     start: int
     stop: int
     tint: tuple[float, ...]
@@ -40,7 +38,7 @@ class RenderSubmesh(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class VertexData:
-    """In the bind pose."""
+    """A mesh in the bind pose, laid out for the GPU."""
 
     vertices: NDArray[np.float32]
     """(v, 25), in the groups that `LAYOUT` gives."""
@@ -50,7 +48,7 @@ class VertexData:
     swatches: tuple[RenderSubmesh, ...] = ()
     """Only an artist's own mesh has them. It is drawn from both sides."""
     sources: Ints | None = None
-    """For the stand-in of one, the vertex that each of these has its weights from."""
+    """In a low level of detail, this is the source vertex of each vertex's weights."""
 
     @property
     def parts(self) -> Ints:
@@ -58,17 +56,15 @@ class VertexData:
         return self.vertices[:, PART].astype(int)
 
     def skinned(self, moves: NDArray[np.float32], every: int = 1) -> Floats:
-        """The posed positions of every so many vertices."""
         rows = self.vertices[::every]
         return skin_points(rows[:, :3], moves, rows[:, JOINTS].astype(int), rows[:, WEIGHTS])
 
 
 @dataclass(frozen=True, eq=False)
 class RenderPose:
-    """A posture in a model's space. The GPU moves the skin by it."""
+    """A pose in a model's space, with the matrices (j, 3, 4) by which the GPU moves the skin."""
 
     moves: NDArray[np.float32]
-    """(j, 3, 4)"""
     outline: Floats
     """(n, 3) its outermost points, for framing."""
     contact: NDArray[np.uint8]
@@ -81,9 +77,9 @@ class RenderPose:
     hills: Floats | None = None
     """(3, 4) the waves of an uneven floor."""
     spacing: float | None = None
-    """Of the floor's lines, where a round number of metres will not do."""
+    """This is the spacing of the floor's lines, where a round number of metres will not do."""
     props: tuple[VertexData, NDArray[np.float32]] | None = None
-    """Scenery, with its own moves."""
+    """Scenery has its own matrices."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,11 +95,11 @@ class Landmark:
 
 @dataclass(frozen=True, eq=False)
 class RenderModel:
-    """Shifted and scaled so that at rest it is centred over the origin, and its longest side is 1."""
+    """The model is shifted and scaled so that at rest it is centred over the origin, and its longest side is 1."""
 
     surface: VertexData
     rough: VertexData
-    """A stand-in with fewer triangles, for slow drivers while the picture moves."""
+    """This has fewer triangles, and is drawn on slow drivers while the picture moves."""
     bones: VertexData | None
     """Only a finished model has them."""
     rest: RenderPose
@@ -131,7 +127,6 @@ class RenderModel:
 
     @property
     def points(self) -> Floats:
-        """The surface's vertices at rest."""
         return self.surface.skinned(self.rest.moves)
 
     @property

@@ -10,7 +10,7 @@ _NEAR_MISS = 8  # pixels, so that a thin horn or tail need not be hit exactly
 
 
 def part_at(model: RenderModel, camera: Camera, size: tuple[int, int], pixel: Floats) -> str | None:
-    """The key of the nearest part that covers `pixel` (2,), in a view of `size`."""
+    """Return the key of the nearest part that covers `pixel` (2,), in a view of `size`."""
     surface = model.surface
     vertex = vertex_at(model.points, surface.faces, camera, size, pixel)
     return None if vertex is None else model.parts[int(surface.parts[vertex])]
@@ -21,7 +21,7 @@ def vertex_at(points: Floats, faces: Ints, camera: Camera, size: tuple[int, int]
 
 
 def vertex_seen(pixels: Floats, nearness: Floats, faces: Ints, pixel: Floats) -> int | None:
-    """For vertices that are already projected. A face counts whichever way it is wound."""
+    """The vertices are already projected. A face counts whichever way it is wound."""
     seen = pixels - pixel
     quadrants = ((seen[:, 0] > 0) + 2 * (seen[:, 1] > 0)).astype(np.uint8)
     first, second, third = quadrants[faces.T]
@@ -41,7 +41,7 @@ def vertex_seen(pixels: Floats, nearness: Floats, faces: Ints, pixel: Floats) ->
 
 
 def points_of(model: RenderModel, kind: str) -> Floats:
-    """The vertices (n, 3) of the parts of one kind, such as `leg.foot`, and of all that they carry.
+    """Return the vertices (n, 3) of the parts of one kind, such as `leg.foot`, and of all that they carry.
 
     With no such part, the whole model's outline.
     """

@@ -10,7 +10,7 @@ _QUAD = np.array([[0, 1, 2], [0, 2, 3]])
 
 
 def solid(points: Floats, normals: Floats, colours: Floats, faces: Ints, joints: Ints | int = 0) -> VertexData:
-    """Matt, with each vertex on one joint."""
+    """Return a matt mesh with each vertex bound to one joint."""
     vertices = np.zeros((len(points), sum(LAYOUT)), np.float32)
     vertices[:, :3], vertices[:, NORMAL], vertices[:, COLOUR] = points, normals, colours
     vertices[:, JOINTS.start], vertices[:, [PART - 1, WEIGHTS.start]] = joints, 1
@@ -18,7 +18,7 @@ def solid(points: Floats, normals: Floats, colours: Floats, faces: Ints, joints:
 
 
 def boxes(rows: Floats, colour: Floats) -> VertexData:
-    """From centres and sizes (n, 6)."""
+    """Each row (n, 6) is a centre and a size."""
     outward = np.vstack([np.eye(3), -np.eye(3)])
     across = np.roll(outward, 1, axis=1)
     square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) @ np.stack([across, cross(outward, across)], axis=1)
