@@ -20,25 +20,31 @@ def measure(width, height):
     application = create_application()
     window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
     window.resize(width, height)
-    hand, central_view, context = Hand(window, window.central_view.viewport), window.central_view, window.context
+    hand, central_view, context = (
+        Hand(window, window.central_view.playback_page.viewport),
+        window.central_view,
+        window.context,
+    )
     hand.until(lambda: not context.jobs)
     context.attempt(window.document.add, [load_archetype(name) for name in CREATURES])
     hand.rest(6)  # for the thumbnails
     results = {"slider": [], "handle": [], "blend": []}
     members = window.document.members
     for index, entry in enumerate(members):
-        central_view.view(entry.id, "design")
+        central_view.open("design", entry.id)
         hand.rest(1)
         hand.refined()
-        slider = next(iter(central_view.design_panel.traits.values())).row.slider
+        slider = next(iter(central_view.modes["design"].panel.traits.values())).row.slider
         results["slider"].append(hand.drag(slider, slider.point_of(slider.values[0]), QPointF(35, 0)))
-        central_view.design_controller.select("leg.0")
-        handle = central_view.viewport.handles[0]
-        results["handle"].append(hand.drag(central_view.viewport, QPointF(*handle.at), QPointF(*handle.way) * 50))
-        central_view.blend(entry.id, members[index - 1].id)
+        central_view.modes["design"].controller.select("leg.0")
+        handle = central_view.playback_page.viewport.handles[0]
+        results["handle"].append(
+            hand.drag(central_view.playback_page.viewport, QPointF(*handle.at), QPointF(*handle.way) * 50)
+        )
+        central_view.open("blend", entry.id, members[index - 1].id)
         hand.rest(1)
         hand.refined()
-        slider = central_view.blend_bar.row.slider
+        slider = central_view.modes["blend"].bar.row.slider
         results["blend"].append(hand.drag(slider, slider.point_of(50), QPointF(0.45 * slider.width(), 0)))
     window.close()
     application.shutdown()

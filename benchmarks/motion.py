@@ -93,29 +93,31 @@ def measure(width, height):
     application = create_application()
     window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
     window.resize(width, height)
-    central_view, hand = window.central_view, Hand(window, window.central_view.viewport)
+    central_view, hand = window.central_view, Hand(window, window.central_view.playback_page.viewport)
     hand.until(lambda: not window.context.jobs)
     window.commands["walk"].trigger()
     for _ in range(GRIDS):
         start = time.perf_counter()
         window.context.roll()
-        hand.until(lambda: not window.context.jobs and central_view.grid.playing)
+        hand.until(lambda: not window.context.jobs and central_view.modes["grid"].viewport.playing)
         waited = time.perf_counter() - start
         hand.rest(3)  # for the thumbnails
-        ours = rate(hand, central_view.grid)
+        ours = rate(hand, central_view.modes["grid"].viewport)
         window.commands["pause"].trigger()
         hand.rest(1)
-        drafts, stand_ins = (separate_views(hand, central_view.grid, rough) for rough in (False, True))
+        drafts, stand_ins = (
+            separate_views(hand, central_view.modes["grid"].viewport, rough) for rough in (False, True)
+        )
         window.commands["pause"].trigger()
         print(
             f"25 walking: {ours:.1f} frames a second, {waited:.1f} s after the roll. Against 25 GLViewWidgets: "
             f"{ours / drafts:.1f} times with drafts ({drafts:.1f}), "
             f"{ours / stand_ins:.1f} with stand-ins ({stand_ins:.1f})"
         )
-    central_view.view(window.document.members[0].id)
+    central_view.open("view", window.document.members[0].id)
     hand.refined()
     hand.rest(1)
-    print(f"one walking in the large viewport: {rate(hand, central_view.viewport):.1f} frames a second")
+    print(f"one walking in the large viewport: {rate(hand, central_view.playback_page.viewport):.1f} frames a second")
     window.close()
     application.shutdown()
 

@@ -51,7 +51,7 @@ def measure(application, path):
     times = {"open": timed(lambda: opened.append(open_window(path, workers, 2)))}
     [window] = opened
     context, bar = window.context, window.pool.list.verticalScrollBar()
-    timed(lambda: None, lambda: all(cell.model for cell in window.central_view.grid.cells))
+    timed(lambda: None, lambda: all(cell.model for cell in window.central_view.modes["grid"].viewport.cells))
     steps = sorted(timed(lambda: bar.setValue(bar.value() + 150)) for _ in range(60))
     times |= {"scroll step": steps[30], "worst step": steps[-1]}
     times["pick"] = timed(lambda: context.attempt(window.document.toggle_pick, window.document.members[3].id))

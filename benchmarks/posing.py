@@ -43,15 +43,15 @@ def opening(window, room):
     from beastwright.app.window.modes.pose.control_widgets import ControlRow
 
     def reopen():
-        room.pose_controller.opened.emit()
+        room.controller.opened.emit()
         room.panel.layout().activate()
         room.panel.grab()
 
     def every_row():
-        holder, rig = QWidget(window), room.pose_controller.pose_session.rig
+        holder, rig = QWidget(window), room.controller.pose_session.rig
         for sheet in tabs_of(rig):
             for control in sheet.every_control():
-                ControlRow(room.pose_controller, rig, control, holder)
+                ControlRow(room.controller, rig, control, holder)
         holder.deleteLater()
 
     times = {}
@@ -70,13 +70,13 @@ def measure(width, height):
     application = create_application()
     window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
     window.resize(width, height)
-    room = window.central_view.pose_room
-    hand, view = Hand(window, room.view), room.view
+    room = window.central_view.modes["pose"]
+    hand, view = Hand(window, room.viewport), room.viewport
     hand.until(lambda: not window.context.jobs)
     window.context.attempt(window.document.add, [*map(load_archetype, CREATURES), many_jointed()])
     hand.rest(6)  # for the thumbnails
     for entry in window.document.members:
-        window.central_view.view(entry.id, "pose")
+        window.central_view.open("pose", entry.id)
         hand.rest(1)
         hand.refined()
         body = next(mark for mark in view.layer.marks if mark.rig_handle.label == "Body")

@@ -32,7 +32,7 @@ def measure(width, height):
 
     application = create_application()
     main = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
-    hand = Hand(main, main.central_view.viewport)
+    hand = Hand(main, main.central_view.playback_page.viewport)
     hand.rest(6)  # for the first grid
     main.show_stage()
     hand.until(lambda: hand.window.tool_windows.stage)

@@ -24,7 +24,7 @@ class Watch:
     def __init__(self, window):
         from PySide6.QtCore import QEventLoop
 
-        self.window, self.grid, self.loop = window, window.central_view.grid, QEventLoop()
+        self.window, self.grid, self.loop = window, window.central_view.modes["grid"].viewport, QEventLoop()
 
     def frames_until(self, done):
         def check():
@@ -98,14 +98,14 @@ def measure(width, height):
             watch.fill(window.commands["roll"].trigger)
         watch.rest(1)
         for cell in (2, 11, 19):
-            central_view.grid.picked.emit(cell)
+            central_view.modes["grid"].viewport.picked.emit(cell)
         if generation % 2:
             watch.rest(PAUSE)
         fills.append(watch.fill(window.commands["breed"].trigger))
         if generation % 3 == 0:
             watch.rest(1)
             rates.append(watch.turn())
-            central_view.view(central_view.entries[0].id)
+            central_view.open("view", central_view.modes["grid"].entries[0].id)
             watch.rest(2)
             central_view.show_grid()
     context = multiprocessing.get_context("spawn")
@@ -115,18 +115,23 @@ def measure(width, height):
     for _ in range(3):  # the heaviest things that it does, with its caches already full
         watch.fill(window.commands["roll"].trigger)
         window.context.export(
-            [entry.id for entry in central_view.entries[:8]], Path(os.environ["BEASTWRIGHT_HOME"]), ExportOptions(), {}
+            [entry.id for entry in central_view.modes["grid"].entries[:8]],
+            Path(os.environ["BEASTWRIGHT_HOME"]),
+            ExportOptions(),
+            {},
         )
-        central_view.view(central_view.entries[0].id)
+        central_view.open("view", central_view.modes["grid"].entries[0].id)
         watch.rest(4)
         central_view.show_grid()
     stop.set()
     watcher.join()
     watch.fill(window.commands["roll"].trigger)
     watch.rest(1)
-    central_view.grid.show_cells([replace(cell, model=None) for cell in central_view.grid.cells], 25)
+    central_view.modes["grid"].viewport.show_cells(
+        [replace(cell, model=None) for cell in central_view.modes["grid"].viewport.cells], 25
+    )
     empty = watch.turn()
-    genomes = [window.document.pool.creature(entry.id).genome for entry in central_view.entries]
+    genomes = [window.document.pool.creature(entry.id).genome for entry in central_view.modes["grid"].entries]
     window.close()
     application.shutdown()
     return fills, rates, empty, peak.value, genomes

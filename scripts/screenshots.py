@@ -41,20 +41,20 @@ def take(window: QWidget, name: str) -> None:
 
 def follow_tutorial(window: MainWindow) -> None:
     central_view, commands = window.central_view, window.commands
-    wait_for(lambda: central_view.grid.cells)
+    wait_for(lambda: central_view.modes["grid"].viewport.cells)
     for cell in PICKS:
-        central_view.grid.picked.emit(cell)
+        central_view.modes["grid"].viewport.picked.emit(cell)
     take(window, "window")
     commands["breed"].trigger()
     take(window, "tutorial/children")
-    central_view.grid.set_current(FAVOURITE)
+    central_view.modes["grid"].viewport.set_current(FAVOURITE)
     commands["design"].trigger()
-    central_view.design_controller.select("head")
+    central_view.modes["design"].controller.select("head")
     take(window, "tutorial/design")
     commands["pose"].trigger()
-    wait_for(lambda: central_view.pose_controller.pose_session)
+    wait_for(lambda: central_view.modes["pose"].controller.pose_session)
     commands["key"].trigger()
-    ruler = central_view.pose_room.timeline.ruler
+    ruler = central_view.modes["pose"].timeline.ruler
     QTest.mouseClick(ruler, Qt.MouseButton.LeftButton, pos=QPoint(ruler.width() // 3, 5))
     commands["key"].trigger()
     take(window, "posing")

@@ -1,9 +1,9 @@
 """A command as one record, and the actions, menus and help that a window builds from its records."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QMenu
@@ -12,23 +12,37 @@ from beastwright.app.window.dialogs import prompts
 from beastwright.app.window.widgets.basic import NumberField
 from beastwright.app.window.widgets.theme import icon
 
+T = TypeVar("T", contravariant=True)
+U = TypeVar("U")
 W = TypeVar("W", bound=QMainWindow)
 
 
 @dataclass(frozen=True)
-class Command(Generic[W]):
+class Command(Generic[T]):
+    """`run`, `enabled` and `checked` are called with the window or the mode that the command belongs to."""
+
     key: str
     menu: str
     title: str
     shortcuts: tuple[str, ...]
     tip: str
-    run: Callable[[W], object]
-    enabled: Callable[[W], object] = lambda window: True
-    checked: Callable[[W], bool] | None = None
+    run: Callable[[T], object]
+    enabled: Callable[[T], object] = lambda owner: True
+    checked: Callable[[T], bool] | None = None
     short_title: str = ""
-    """For a button."""
+    """A button shows this in place of the title."""
     icon: str = ""
     starts_group: bool = False
+    before: str = ""
+    """The key of the command that this one precedes in its menu, if it does not go at the end."""
+
+    def via(self, owner: Callable[[U], T]) -> "Command[U]":
+        """Return the command for a window, given the function that finds its owner in that window."""
+        run, enabled, checked = self.run, self.enabled, self.checked
+        changes: dict[str, Any] = {"run": lambda w: run(owner(w)), "enabled": lambda w: enabled(owner(w))}
+        if checked:
+            changes["checked"] = lambda w: checked(owner(w))
+        return cast("Command[U]", replace(self, **changes))
 
     @property
     def shortcut_text(self) -> str:
@@ -89,7 +103,7 @@ def show_help(commands: Sequence[Command[W]], window: W, mouse: Sequence[tuple[s
 
 
 def finish_typing() -> None:
-    """Whatever is still being typed counts from now."""
+    """Commit the text that is being typed into a field."""
     if isinstance(field := QApplication.focusWidget(), NumberField):
         field.interpretText()
         field.clearFocus()

@@ -1,4 +1,4 @@
-"""The window's dealings with files: opening pools, the recent ones, and what is dropped on it."""
+"""The File menu's actions, the list of recent pools, and files that are dropped on the window."""
 
 from collections.abc import Callable, Sequence
 from datetime import date
@@ -20,12 +20,11 @@ from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.rig.importers.embedded_creature import holds_creature
 
 _MOST_RECENT = 8
-_MESH_FILES = f"Meshes ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in MESH_SUFFIXES)});;All files (*)"
 _CREATURE_FILES = "Creatures (*.creature *.glb *.gltf *.usd *.weights.json);;All files (*)"
 
 
 def recent_pools(settings: QSettings) -> list[Path]:
-    """Newest first."""
+    """The newest pool comes first."""
     names = settings.value("pools/recent", [], list)
     return [Path(name) for name in names] if isinstance(names, list) else []
 
@@ -85,20 +84,16 @@ class FileActions:
         if self._context.attempt(desktop_entry.add_to_menu):
             self._context.announced.emit("Beastwright is now in the applications menu, under Graphics.")
 
-    def bind_mesh(self, creature_id: int) -> None:
-        for path in self._choose_mesh("Bind Mesh"):
-            self._bind(creature_id, path, ImportOptions())
-
     def fit_mesh(self) -> None:
-        for path in self._choose_mesh("Fit a Creature to a Mesh"):
+        for path in prompts.mesh_to_open(self._window, "Fit a Creature to a Mesh", self._settings):
             self._fit(path)
 
     def drop(self, paths: Sequence[Path]) -> None:
-        """A mesh is bound to the creature in the Bind view. Anywhere else, a creature is fitted to it."""
+        """A mesh goes to the current mode if that takes meshes. Otherwise a creature is fitted to it."""
         mesh = len(paths) == 1 and paths[0].suffix.lower() in MESH_SUFFIXES
-        if mesh and (creature := self._central_view.bind_controller.creature) is not None:
-            self._bind(creature, paths[0], ImportOptions())
-        elif mesh and not holds_creature(paths[0]):
+        if mesh and self._central_view.mode.take_mesh(paths[0], ImportOptions()):
+            return
+        if mesh and not holds_creature(paths[0]):
             self._fit(paths[0])
         else:
             self.take(paths)
@@ -118,25 +113,13 @@ class FileActions:
         if creatures:
             self._context.add_files(creatures)
 
-    def _choose_mesh(self, title: str) -> list[Path]:
-        folder = self._settings.value("meshes/folder") or self._settings.value("export/folder", str(Path.home()))
-        paths = prompts.files_to_open(self._window, title, Path(str(folder)), _MESH_FILES)
-        for path in paths:
-            self._settings.setValue("meshes/folder", str(path.parent))
-        return paths
-
-    def _bind(self, creature_id: int, path: Path, hints: ImportOptions) -> None:
-        self._central_view.view(creature_id, "bind")
-        self._central_view.bind_controller.bind(path, hints)
-
     def _fit(self, path: Path) -> None:
-        def keep(creature: Creature, hints: ImportOptions | None) -> None:
+        def keep(creature: Creature, options: ImportOptions | None) -> None:
             document = self._context.document
             if self._context.attempt(document.add, [creature]):
-                if hints:
-                    self._bind(document.members[0].id, path, hints)
-                else:
-                    self._central_view.view(document.members[0].id)
+                self._central_view.open("bind" if options else "view", document.members[0].id)
+                if options:
+                    self._central_view.mode.take_mesh(path, options)
 
         dialog = FitDialog(self._window, self._context, path)
         dialog.kept.connect(keep)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from beastwright.app.system import user_paths
 from beastwright.app.system.error_log import explain
+from beastwright.app.window.commands import COMMANDS
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.dialogs import prompts
 from beastwright.app.window.file_actions import recent_pools
@@ -57,7 +58,7 @@ def open_window(
             choice = _another_pool(str(error))
         else:
             context.get_ready()
-            window = MainWindow(context, settings)
+            window = MainWindow(context, settings, COMMANDS)
             window.show()
             window.files.opened()
             return window

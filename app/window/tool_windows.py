@@ -41,7 +41,7 @@ class ToolWindows(QObject):
         self.tree.activateWindow()
 
     def show_insight(self) -> None:
-        self._once_loaded("history.insight", self._show_insight)
+        self._once_loaded("history.stats_window", self._show_insight)
 
     def _show_insight(self) -> None:
         from beastwright.app.window.history.stats_window import StatsWindow
@@ -54,7 +54,7 @@ class ToolWindows(QObject):
 
     def show_crowd(self) -> None:
         if self._context.attempt(need_extra, "crowd"):
-            self._once_loaded("crowd.window", self._show_crowd)
+            self._once_loaded("rating.window", self._show_crowd)
 
     def _show_crowd(self) -> None:
         from beastwright.app.window.rating.window import RatingWindow
@@ -71,22 +71,14 @@ class ToolWindows(QObject):
         """`creature` is the one that the next herd will be of."""
 
         def show() -> None:
-            from beastwright.app.state.stage_session import StageSession
+            from beastwright.app.window.stage.commands import COMMANDS
             from beastwright.app.window.stage.window import StageWindow
 
-            pool, self.stage = (
-                self._context.document.pool,
-                self.stage or StageWindow(self._window, self._context, self._settings),
-            )
-            self.stage.show()
-            self.stage.activateWindow()
-            self.stage.stage_controller.do(
-                *(StageSession.cast, pool.creature(creature)) if creature and pool.entry(creature) else ()
-            )
-            if path:
-                self.stage.files.open(path)
+            pool = self._context.document.pool
+            self.stage = self.stage or StageWindow(self._window, self._context, self._settings, COMMANDS)
+            self.stage.present(path, pool.creature(creature) if creature and pool.entry(creature) else None)
 
-        self._once_loaded("stage.window", show)
+        self._once_loaded("stage.commands", show)
 
     def _once_loaded(self, module: str, then: Callable[[], None]) -> None:
         """Its libraries would hold up the window for most of a second."""

@@ -19,7 +19,7 @@ class Artist:
         self.document, self.central_view, self.grid = (
             self.window.document,
             self.window.central_view,
-            self.window.central_view.grid,
+            self.window.central_view.modes["grid"].viewport,
         )
         self.qtbot.waitExposed(self.window)
         self.focus()
@@ -45,7 +45,10 @@ class Artist:
             return [cell.card.name for cell in self.grid.cells if cell.model]
 
         self.until(
-            lambda: not self.window.context.jobs and shown() == [entry.name for entry in self.central_view.entries]
+            lambda: (
+                not self.window.context.jobs
+                and shown() == [entry.name for entry in self.central_view.modes["grid"].entries]
+            )
         )
 
     def press(self, *shortcuts):

@@ -60,8 +60,8 @@ def bind(artist):
 
     artist.click(0)
     artist.answering(pick, lambda: artist.qtbot.keySequence(artist.window.windowHandle(), "Ctrl+B"))
-    artist.until(lambda: artist.central_view.bind_controller.showing_mesh)
-    return artist.central_view.bind_controller
+    artist.until(lambda: artist.central_view.modes["bind"].controller.showing_mesh)
+    return artist.central_view.modes["bind"].controller
 
 
 def answer(artist, yes):
@@ -84,7 +84,7 @@ def test_a_picture_outside_the_project_is_used_only_after_a_yes(artist):
     Path("job/sculpt.mtl").write_text("newmtl moss\nmap_Kd ../moss.png\n")
     artist.click(0)
     artist.press("G")
-    bind_controller = artist.central_view.bind_controller
+    bind_controller = artist.central_view.modes["bind"].controller
     for yes in (False, True):
         artist.window.files.drop([mesh])
         assert str(Path("moss.png").resolve()) in answer(artist, yes)
@@ -95,7 +95,7 @@ def test_a_picture_outside_the_project_is_used_only_after_a_yes(artist):
 
 def test_a_mesh_is_bound_shown_placed_and_kept(artist, lumpy):
     bind_controller = bind(artist)
-    panel, view = artist.central_view.bind_room.panel, bind_controller.view
+    panel, view = artist.central_view.modes["bind"].panel, bind_controller.view
     assert [box.currentText() for box in panel.hints.choices.values()] == ["Guess: +z", "Guess: -y", "Guess: cm"]
     assert greenness(view) > 0.04
     artist.window.resize(1280, 700)
@@ -130,7 +130,7 @@ def test_a_mesh_is_bound_shown_placed_and_kept(artist, lumpy):
 
 def test_a_stroke_of_the_brush_is_shown_undone_and_exported(artist):
     bind_controller = bind(artist)
-    panel, view, model = artist.central_view.bind_room.panel, bind_controller.view, bind_controller.piece.model
+    panel, view, model = artist.central_view.modes["bind"].panel, bind_controller.view, bind_controller.piece.model
     names = model.rig.skeleton.names
 
     def over(joint):
@@ -196,7 +196,7 @@ def test_fitting_shows_the_match_improving_and_can_be_kept_or_cancelled(artist):
     artist.until(lambda: dialog.match.overlap > first.overlap)
     assert "overlap, from the wolf" in dialog.status.text()
     dialog.keep.click()
-    artist.until(lambda: artist.central_view.bind_controller.showing_mesh)
+    artist.until(lambda: artist.central_view.modes["bind"].controller.showing_mesh)
     assert ([entry.name for entry in artist.document.members], artist.document.meshed) == (["sculpt"], {3})
 
 
@@ -222,9 +222,9 @@ def test_the_export_dialog_has_presets_clips_static_poses_and_sheets(artist):
         dialog.motion.setCurrentText("Current pose, with no rig")
 
     artist.double_click(1)
-    artist.until(lambda: artist.central_view.playback_controller.clip_library)
-    artist.central_view.playback_controller.choose("lie_down")
-    artist.central_view.playback_controller.scrub(1)
+    artist.until(lambda: artist.central_view.playback_page.controller.clip_library)
+    artist.central_view.playback_page.controller.choose("lie_down")
+    artist.central_view.playback_page.controller.scrub(1)
     artist.answering(frozen, lambda: artist.press("Ctrl+E"))
     heights = [
         float(line.split()[2]) for line in Path("out/Horse_posed.obj").read_text().splitlines() if line[:2] == "v "

@@ -22,7 +22,10 @@ class Bench:
 
     def __init__(self, artist, *creatures):
         self.artist, self.qtbot = artist, artist.qtbot
-        self.panel, self.viewport = artist.central_view.design_panel, artist.central_view.viewport
+        self.panel, self.viewport = (
+            artist.central_view.modes["design"].panel,
+            artist.central_view.playback_page.viewport,
+        )
         artist.window.context.attempt(artist.document.add, creatures)
         artist.settle()
         self.id = artist.document.members[0].id
@@ -32,7 +35,7 @@ class Bench:
 
     @property
     def design(self):
-        return self.artist.central_view.design_controller.design
+        return self.artist.central_view.modes["design"].controller.design
 
     @property
     def genes(self):
@@ -270,7 +273,7 @@ def test_parts_are_added_rerolled_chosen_made_uneven_and_removed(stage_controlle
     assert "wing.0.length" in stage_controller.changed() and stage_controller.genes["wing.0.length"] != 1
     assert all(key.startswith("wing.") for key in stage_controller.changed())
     artist.press("Del", "Del")
-    assert not stage_controller.changed() and artist.central_view.viewed.id == stage_controller.id
+    assert not stage_controller.changed() and artist.central_view.mode.creature.id == stage_controller.id
 
     stage_controller.select("tail")
     artist.enter(panel.page.controls["segment.count"].row.fields[0], "9")
@@ -383,12 +386,16 @@ def test_a_part_is_tried_on_and_taken_and_the_edit_reverted_or_kept_as_a_copy(st
     artist.answering(lambda box: box.button(box.StandardButton.Yes).click(), lambda: artist.press("Ctrl+R"))
     assert not stage_controller.changed() and not artist.window.commands["copy"].isEnabled()
     artist.press("Ctrl+Z", "Ctrl+D")
-    assert not stage_controller.changed() and artist.central_view.viewed.name == "Plain 2"
+    assert not stage_controller.changed() and artist.central_view.mode.creature.name == "Plain 2"
     assert artist.document.pool.creature(stage_controller.design.creature).genome == edited
 
 
 def test_two_parents_morph_and_four_span_a_grid(artist, tmp_path):
-    pool, viewport, bar = artist.document.pool, artist.central_view.viewport, artist.central_view.blend_bar
+    pool, viewport, bar = (
+        artist.document.pool,
+        artist.central_view.playback_page.viewport,
+        artist.central_view.modes["blend"].bar,
+    )
     artist.press("M")
     assert "Pick two" in artist.window.hints.hint.text()
     artist.click(3, 8)
@@ -418,19 +425,19 @@ def test_two_parents_morph_and_four_span_a_grid(artist, tmp_path):
 def test_no_key_breeds_or_rolls_from_the_design_view_and_space_pauses_a_walk(stage_controller):
     artist, generations = stage_controller.artist, len(stage_controller.artist.document.generations)
     artist.press("R", "Space", "Shift+W")
-    assert stage_controller.design.selected == "motion" and artist.central_view.clip == "run_loop"
+    assert stage_controller.design.selected == "motion" and artist.central_view.mode.clip == "run_loop"
     artist.press("Space")
-    assert artist.central_view.held_still and len(artist.document.generations) == generations
+    assert artist.central_view.mode.paused and len(artist.document.generations) == generations
 
 
 def test_a_copy_has_the_parents_stars_and_pick_of_its_original(artist):
     assert artist.document.undo_label is None  # the first grid cannot be undone
     artist.click(3, 8)
     artist.press("Space", "Right", "D", "P", "Ctrl+5")
-    pool, child = artist.document.pool, artist.central_view.viewed.id
-    artist.enter(artist.central_view.design_panel.page.controls["size"].row.fields[0], "9")
+    pool, child = artist.document.pool, artist.central_view.mode.creature.id
+    artist.enter(artist.central_view.modes["design"].panel.page.controls["size"].row.fields[0], "9")
     artist.press("Ctrl+D")
-    copy = artist.central_view.viewed.id
+    copy = artist.central_view.mode.creature.id
     assert copy != child and pool.parent_names(copy) == pool.parent_names(child) != []
     assert pool.marks.of(copy).stars == 5 and artist.document.settings.picks == (copy,)
     artist.press("Ctrl+Z")

@@ -23,8 +23,8 @@ def test_omissions_are_shown_in_the_bind_panel_and_after_an_export(qtbot, worker
     artist.click(0)
     artist.press("G")
     artist.window.files.drop([Path("in.gltf")])
-    artist.until(lambda: artist.central_view.bind_controller.showing_mesh)
-    notes = artist.central_view.bind_room.panel.notes
+    artist.until(lambda: artist.central_view.modes["bind"].controller.showing_mesh)
+    notes = artist.central_view.modes["bind"].panel.notes
     assert "Left out: cameras." in notes.text() and "more" in notes.text() and "gone3.png" in notes.toolTip()
     artist.window.context.export([1], Path("out"), ExportOptions(format="obj", geometry="mesh"), {})
     assert "KHR_materials_sheen" in artist.complaint()

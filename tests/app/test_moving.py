@@ -22,7 +22,7 @@ def viewing(artist):
     artist.window.context.attempt(artist.document.add, [load_archetype(name) for name in ("horse", "serpent")])
     artist.settle()
     artist.press("Right", "V")
-    artist.until(artist.central_view.motion_bar.isEnabled)
+    artist.until(artist.central_view.playback_page.bar.isEnabled)
     return artist
 
 
@@ -53,9 +53,9 @@ def test_every_cell_of_the_grid_walks_pauses_and_goes_on_after_breeding(artist, 
 
 def test_the_viewport_plays_clips_at_any_speed_over_any_floor_and_charts_the_feet(viewing, qtbot):
     bar, playback_controller, viewport = (
-        viewing.central_view.motion_bar,
-        viewing.central_view.playback_controller,
-        viewing.central_view.viewport,
+        viewing.central_view.playback_page.bar,
+        viewing.central_view.playback_page.controller,
+        viewing.central_view.playback_page.viewport,
     )
     assert viewport.posed is None
     choose(bar.clips, "walk_loop")
@@ -80,15 +80,15 @@ def test_the_viewport_plays_clips_at_any_speed_over_any_floor_and_charts_the_fee
 
 
 def test_a_generated_clip_is_baked_edited_on_every_key_and_exported_with_its_travel(viewing, tmp_path):
-    room, pool = viewing.central_view.pose_room, viewing.document.pool
+    room, pool = viewing.central_view.modes["pose"], viewing.document.pool
     viewing.press("W", "E")
-    viewing.until(lambda: room.pose_controller.pose_session)
-    before = room.pose_controller.pose_session.clip
+    viewing.until(lambda: room.controller.pose_session)
+    before = room.controller.pose_session.clip
     assert before.loop and len(before.keys) > 8
     room.timeline.every_key.click()
-    tail = next(mark for mark in room.view.layer.marks if mark.rig_handle.chain == "tail")
-    viewing.drag(room.view, QPoint(*map(round, tail.at)), (0, -80))
-    after = pool.creature(room.pose_controller.creature).animation.clips["walk_edited"]
+    tail = next(mark for mark in room.viewport.layer.marks if mark.rig_handle.chain == "tail")
+    viewing.drag(room.viewport, QPoint(*map(round, tail.at)), (0, -80))
+    after = pool.creature(room.controller.creature).animation.clips["walk_edited"]
     assert after.keys.keys() == before.keys.keys() and all(key["tail"][1] > 0.1 for key in after.keys.values())
 
     def fill(dialog):
@@ -100,20 +100,22 @@ def test_a_generated_clip_is_baked_edited_on_every_key_and_exported_with_its_tra
     generated, edited = (glb.tracks(clip)[0, "translation"][1][-1, 2] for clip in ("walk_loop", "walk_edited_loop"))
     assert generated > 1 and edited == pytest.approx(generated, rel=1e-4)
     viewing.press("Ctrl+Z", "Ctrl+Z")
-    assert not pool.creature(room.pose_controller.creature).animation
+    assert not pool.creature(room.controller.creature).animation
 
 
 def test_a_creature_walks_while_its_motion_genes_are_designed(viewing):
     central_view = viewing.central_view
     viewing.press("D")
-    assert not central_view.motion_bar.isVisible()
-    choose(central_view.design_panel.parts, "motion")
-    viewing.until(lambda: central_view.playback_controller.performance)
-    stride = central_view.playback_controller.performance.motion.footfalls.stride.length
-    viewing.enter(central_view.design_panel.page.controls["stride"].row.fields[0], "0.05")
-    viewing.until(lambda: central_view.playback_controller.performance.motion.footfalls.stride.length < 0.85 * stride)
-    choose(central_view.design_panel.parts, "leg.0")
-    assert central_view.viewport.posed is None and central_view.viewport.handles
+    assert not central_view.playback_page.bar.isVisible()
+    choose(central_view.modes["design"].panel.parts, "motion")
+    viewing.until(lambda: central_view.playback_page.controller.performance)
+    stride = central_view.playback_page.controller.performance.motion.footfalls.stride.length
+    viewing.enter(central_view.modes["design"].panel.page.controls["stride"].row.fields[0], "0.05")
+    viewing.until(
+        lambda: central_view.playback_page.controller.performance.motion.footfalls.stride.length < 0.85 * stride
+    )
+    choose(central_view.modes["design"].panel.parts, "leg.0")
+    assert central_view.playback_page.viewport.posed is None and central_view.playback_page.viewport.handles
 
 
 def test_the_window_exports_the_clip_on_show_as_a_looping_picture(viewing, tmp_path):
@@ -123,7 +125,10 @@ def test_the_window_exports_the_clip_on_show_as_a_looping_picture(viewing, tmp_p
 
     viewing.press("9", "0")
     viewing.answering(fill, lambda: viewing.press("Ctrl+E"))
-    assert len(frames_of(tmp_path / "Horse.webp")) == viewing.central_view.playback_controller.performance.motion.frames
+    assert (
+        len(frames_of(tmp_path / "Horse.webp"))
+        == viewing.central_view.playback_page.controller.performance.motion.frames
+    )
 
 
 @pytest.mark.parametrize(

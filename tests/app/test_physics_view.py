@@ -16,8 +16,8 @@ def room(artist):
     artist.window.context.attempt(artist.document.add, [WOLF])
     artist.settle()
     artist.press("Right", "J")
-    room = artist.central_view.physics_room
-    artist.until(lambda: room.physics_controller.can_bake and room.view.posed and room.view.model.bones)
+    room = artist.central_view.modes["physics"]
+    artist.until(lambda: room.controller.can_bake and room.viewport.posed and room.viewport.model.bones)
     return room
 
 
@@ -26,19 +26,19 @@ def clips(artist):
 
 
 def test_a_run_is_watched_pulled_about_and_baked(artist, room, qtbot):
-    physics_controller, view = room.physics_controller, room.view
+    physics_controller, view = room.controller, room.viewport
     artist.press("0")
-    for box in room.panel.aids.values():
-        before = room.grab().toImage().copy(view.geometry())
+    for box in room.page.panel.aids.values():
+        before = room.page.grab().toImage().copy(view.geometry())
         box.click()
-        assert room.grab().toImage().copy(view.geometry()) != before
+        assert room.page.grab().toImage().copy(view.geometry()) != before
         box.click()
     artist.press("K")
     assert clips(artist) == simulate(WOLF, "ragdoll").animation.clips
-    assert artist.central_view.playback_controller.name == "ragdoll"
+    assert artist.central_view.playback_page.controller.name == "ragdoll"
 
     artist.press("J")
-    choose(room.panel.behaviours, "stand")
+    choose(room.page.panel.behaviours, "stand")
     artist.until(lambda: view.moment and view.moment.state == "standing" and view.posed)
     start, before = view.moment.centre, pixels(view)
     grip = QPoint(*view.project(start[None])[0].astype(int).tolist())
@@ -54,18 +54,18 @@ def test_a_run_is_watched_pulled_about_and_baked(artist, room, qtbot):
 
 
 def test_a_behaviour_that_fails_or_crashes_stops_with_a_message_and_can_be_mended(artist, room):
-    file, physics_controller = Path("mine.py").resolve(), room.physics_controller
+    file, physics_controller = Path("mine.py").resolve(), room.controller
     head = "from beastwright.rig.physics import Behaviour\nclass Mine(Behaviour):\n def step(self, puppet):\n  "
     file.write_text(head + "raise ValueError('<b>no</b>')")
-    artist.answering(lambda dialog: dialog.selectFile(str(file)), lambda: choose(room.panel.behaviours, None))
-    artist.until(lambda: "line 4: ValueError: <b>no</b>" in room.panel.problem.text())
+    artist.answering(lambda dialog: dialog.selectFile(str(file)), lambda: choose(room.page.panel.behaviours, None))
+    artist.until(lambda: "line 4: ValueError: <b>no</b>" in room.page.panel.problem.text())
     assert not artist.window.commands["bake"].isEnabled()
     file.write_text(head + "import os; os._exit(1)")
     artist.press("Space")
-    artist.until(lambda: "process ended" in room.panel.problem.text())
+    artist.until(lambda: "process ended" in room.page.panel.problem.text())
     file.write_text(head + "puppet.tone *= 0.9")
     artist.press("Space")
-    artist.until(lambda: physics_controller.can_bake and room.view.moment.frame > 3)
+    artist.until(lambda: physics_controller.can_bake and room.viewport.moment.frame > 3)
     artist.press("K")
     first = clips(artist)["mine"]
     artist.press("J")

@@ -27,12 +27,12 @@ class Stage:
     """An artist with the first of a few creatures open in the Pose view."""
 
     def __init__(self, artist, *names):
-        self.artist, self.qtbot, room = artist, artist.qtbot, artist.central_view.pose_room
+        self.artist, self.qtbot, room = artist, artist.qtbot, artist.central_view.modes["pose"]
         self.view, self.panel, self.timeline, self.pose_controller = (
-            room.view,
+            room.viewport,
             room.panel,
             room.timeline,
-            room.pose_controller,
+            room.controller,
         )
         artist.window.context.attempt(artist.document.add, [load_archetype(name) for name in names])
         artist.settle()
@@ -265,7 +265,7 @@ def test_a_lifted_foreleg_stays_a_foreleg_when_legs_are_added_and_when_it_is_pas
     stage.drag("leg2_L", (0, -30))
     lifted = stage.stored.pose["leg2_L"]
     artist.press("Ctrl+C", "D")
-    menu = artist.central_view.design_panel.add.menu()
+    menu = artist.central_view.modes["design"].panel.add.menu()
     menu.aboutToShow.emit()
     next(action for action in menu.actions() if action.text() == "Legs").trigger()
     artist.press("A")

@@ -103,8 +103,8 @@ def test_edges_are_smoothed_once_the_grid_stops_turning(artist):
 
 def test_the_viewport_opens_without_picking_and_its_controls_work(artist):
     artist.double_click(6)
-    viewport = artist.central_view.viewport
-    assert (artist.central_view.viewed, artist.document.picks) == (artist.document.members[6], [])
+    viewport = artist.central_view.playback_page.viewport
+    assert (artist.central_view.mode.creature, artist.document.picks) == (artist.document.members[6], [])
     artist.until(lambda: viewport.model and viewport.model.bones)
     for key in "3456":
         before = pixels(viewport)
@@ -131,7 +131,9 @@ def test_other_counts_page_and_one_parent_at_zero_gives_copies(artist):
     artist.click(0)
     artist.press("Space", "PgDown")
     pool = artist.document.pool
-    assert [pool.creature(entry.id).genome for entry in artist.central_view.entries] == [pool.creature(1).genome] * 5
+    assert [pool.creature(entry.id).genome for entry in artist.central_view.modes["grid"].entries] == [
+        pool.creature(1).genome
+    ] * 5
     artist.press("Ctrl+Z")
     assert (artist.document.position, len(artist.grid.cells), artist.grid.cells[0].card.pick) == (1, 25, 1)
     artist.press("Ctrl+Shift+Z")
@@ -208,7 +210,7 @@ def test_the_pool_panel_searches_picks_deletes_and_views(artist):
     artist.press("Ctrl+Z")
     artist.qtbot.mouseClick(panel.list.viewport(), LEFT, pos=QPoint(30, 30))
     artist.press("V")
-    assert artist.central_view.viewed == wanted
+    assert artist.central_view.mode.creature == wanted
 
 
 def test_dropped_files_come_back_and_bad_ones_are_named(artist, tmp_path):

@@ -74,7 +74,7 @@ def test_a_bound_export_is_added_with_its_mesh_and_leaves_with_only_what_is_tick
                 assert getattr(dialog, name).isVisible()
                 getattr(dialog, name).setChecked(ticked)
 
-        artist.answering(fill, artist.window.export)
+        artist.answering(fill, artist.window.commands["export"].trigger)
 
     export("creature")
     assert (load_creature("out/Wolf.creature").mark, load_creature("out/Wolf.creature").bound) == (Mark(), None)

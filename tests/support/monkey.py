@@ -105,8 +105,8 @@ class Monkey(QObject):
         for other in self._tool_windows():
             other.close()
         self.window.central_view.show_grid()
-        if cells := self.window.central_view.grid.cells:
-            self.window.central_view.grid.set_current(int(self.rng.integers(len(cells))))
+        if cells := self.window.central_view.modes["grid"].viewport.cells:
+            self.window.central_view.modes["grid"].viewport.set_current(int(self.rng.integers(len(cells))))
         self.window.commands[mode if cells else "roll"].trigger()
 
     def _act(self):
@@ -114,7 +114,7 @@ class Monkey(QObject):
             other.close()
         tool_windows = self._tool_windows()
         top = tool_windows[-1] if tool_windows else self.window
-        self.visited[self.window.central_view.mode if top is self.window else type(top).__name__] += 1
+        self.visited[self.window.central_view.mode.name if top is self.window else type(top).__name__] += 1
         commands, chance = getattr(top, "commands", self.window.commands), self.rng.random()
         widgets = [w for w in top.findChildren(QWidget) if w.window() is top and w.isVisible() and w.isEnabled()]
         if chance < 0.3 or isinstance(top, RatingWindow):

@@ -4,21 +4,25 @@ from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtWidgets import (
+    QApplication,
     QDialog,
     QFileDialog,
     QFormLayout,
     QHBoxLayout,
     QInputDialog,
+    QMainWindow,
     QMessageBox,
     QScrollArea,
     QWidget,
 )
 
+from beastwright.app.tasks.mesh_binding import MESH_SUFFIXES
 from beastwright.app.window.widgets.basic import label, message_box, stack
 from beastwright.core.errors import BeastwrightError
 
+_MESH_FILES = f"Meshes ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in MESH_SUFFIXES)});;All files (*)"
 POOL_FILES = "Pools (*.pool);;All files (*)"
 _LINES_OF_REPORT = 6
 _LINES_OF_HELP = 36  # in a column
@@ -108,3 +112,20 @@ def _answer(dialog: QFileDialog) -> list[Path]:
     paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
     dialog.deleteLater()
     return paths
+
+
+def mesh_to_open(parent: QWidget, title: str, settings: QSettings) -> list[Path]:
+    folder = settings.value("meshes/folder") or settings.value("export/folder", str(Path.home()))
+    paths = files_to_open(parent, title, Path(str(folder)), _MESH_FILES)
+    for path in paths:
+        settings.setValue("meshes/folder", str(path.parent))
+    return paths
+
+
+def show_error(window: QWidget, text: str) -> None:
+    """The message opens over whichever window is active, unless the same one is already on show."""
+    if all(box.text() != text or not box.isVisible() for box in window.findChildren(QMessageBox)):
+        active = QApplication.activeWindow()
+        box = message_box(active if isinstance(active, QMainWindow) else window, text)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()

@@ -1,27 +1,21 @@
 """Every command of the Stage window."""
 
-from typing import TYPE_CHECKING
-
 from beastwright.app.state.stage_session import StageSession
 from beastwright.app.window.actions import Command, show_help
 from beastwright.app.window.stage.panel import TABS
+from beastwright.app.window.stage.window import StageWindow
 from beastwright.core.stage.stage_file import EXAMPLE
-
-if TYPE_CHECKING:
-    from beastwright.app.window.stage.window import StageWindow
 
 _TAB_TIPS = "Shape the terrain and the light", "Draw roads and trails", "Paint props and creatures", "Place herds"
 
 
-def _tab(number: int) -> Command["StageWindow"]:
+def _tab(number: int) -> Command[StageWindow]:
     title, key = TABS[number], str(number + 1)
-    return Command(
-        title.lower(), "&Tools", title, (key,), _TAB_TIPS[number], lambda w: w.panel.tabs.setCurrentIndex(number)
-    )
+    return Command(title.lower(), "&Tools", title, (key,), _TAB_TIPS[number], lambda w: w.show_tab(number))
 
 
 # fmt: off
-COMMANDS: tuple[Command["StageWindow"], ...] = (
+COMMANDS: tuple[Command[StageWindow], ...] = (
     Command("new", "&File", "New Stage", ("Ctrl+N",), "Start with bare land", lambda w: w.files.new()),
     Command("open", "&File", "Open Stage…", ("Ctrl+O",), "Open a .stage file", lambda w: w.files.choose()),
     Command("example", "&File", "Open the Example", (), "A herd, a giant and a town", lambda w: w.files.open(EXAMPLE)),
@@ -38,12 +32,13 @@ COMMANDS: tuple[Command["StageWindow"], ...] = (
     Command("close", "&File", "Close", ("Ctrl+W",), "It will be as you left it", lambda w: w.close(),
             starts_group=True),
 
-    Command("undo", "&Edit", "Undo", ("Ctrl+Z",), "Take back the last change", lambda w: w.stage_controller.do(StageSession.undo),
+    Command("undo", "&Edit", "Undo", ("Ctrl+Z",), "Take back the last change", lambda w: w.do(StageSession.undo),
             lambda w: w.stage_session.undos and not w.stage_controller.dragging),
     Command("redo", "&Edit", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), "Do again what was undone",
-            lambda w: w.stage_controller.do(StageSession.redo), lambda w: w.stage_session.redos and not w.stage_controller.dragging),
+            lambda w: w.do(StageSession.redo), lambda w: w.stage_session.redos and not w.stage_controller.dragging),
     Command("finish", "&Edit", "Deselect", ("Esc", "Return"), "Leave this one, so that the next click starts another",
-            lambda w: w.stage_controller.do(StageSession.deselect), lambda w: w.selection, short_title="Finish", starts_group=True),
+            lambda w: w.do(StageSession.deselect), lambda w: w.selection, short_title="Finish",
+            starts_group=True),
     Command("delete", "&Edit", "Delete", ("Del", "Backspace"), "Delete the selected point, road or herd",
             lambda w: w.delete(w.stage_session.point is None), lambda w: w.selection),
     Command("delete_whole", "&Edit", "Delete Road or Herd", ("Shift+Del", "Shift+Backspace"),
@@ -52,7 +47,7 @@ COMMANDS: tuple[Command["StageWindow"], ...] = (
 
     *map(_tab, range(len(TABS))),
     Command("reseed", "&Tools", "Re-roll", ("R",), "Roll another land, or other members of the selected herd",
-            lambda w: w.stage_controller.do(StageSession.reseed, "Re-roll", w.selection or "terrain"),
+            lambda w: w.do(StageSession.reseed, "Re-roll", w.selection or "terrain"),
             lambda w: w.panel.tab == "Land" or w.selection == "herd", icon="roll", starts_group=True),
     Command("layout", "&Tools", "Load a Layout…", (), "Replace the roads with the dark lines of a picture",
             lambda w: w.files.choose_layout(), short_title="Load a layout picture…"),
@@ -65,8 +60,8 @@ COMMANDS: tuple[Command["StageWindow"], ...] = (
             lambda w: w.panel.tab == "Paint"),
     Command("scatter", "&Tools", "Scatter", (), "Fill the whole land at this density, in place of all of this kind",
             lambda w: w.scatter(), lambda w: w.panel.tab == "Paint"),
-    Command("reset", "&Tools", "Reset", (), "Remove all of this kind", lambda w: w.stage_controller.do(StageSession.reset),
-            lambda w: w.panel.tab == "Paint" and any(map(w.stage_session.brush.paints, w.stage_session.stage.props))),
+    Command("reset", "&Tools", "Reset", (), "Remove all of this kind", lambda w: w.do(StageSession.reset),
+            lambda w: w.can_reset),
 
     Command("play", "&View", "Play or Pause", ("Space",), "Play or pause", lambda w: w.view.play(not w.view.playing),
             icon="play"),

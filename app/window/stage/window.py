@@ -1,5 +1,6 @@
-"""The Stage window: puts its parts together."""
+"""The Stage window, which puts the stage's viewport, panel and commands together."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,8 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from beastwright.app.state.stage_session import StageSession
-from beastwright.app.window.actions import build_actions, build_menus, finish_typing, update_actions
+from beastwright.app.window.actions import Command, build_actions, build_menus, finish_typing, update_actions
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.stage.commands import COMMANDS
 from beastwright.app.window.stage.controller import StageController
 from beastwright.app.window.stage.file_actions import StageFileActions
 from beastwright.app.window.stage.mouse_tools import HerdTool, LandTool, PaintTool, RoadTool
@@ -20,6 +20,7 @@ from beastwright.app.window.widgets.file_drop import accept_files, dropped_files
 from beastwright.app.window.widgets.sliders import Slider
 from beastwright.app.window.widgets.status_bar import StatusBar
 from beastwright.app.window.widgets.theme import icon
+from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.stage.prop_brush import scattered
 from beastwright.core.stage.stage import LIMITS, place_of
@@ -37,31 +38,23 @@ _HINTS = {
 
 
 class StageWindow(QMainWindow):
-    stage_controller: StageController
-    stage_session: StageSession
-    view: StageViewport
-    panel: StagePanel
-    files: StageFileActions
-
-    def __init__(self, parent: QWidget, context: AppContext, settings: QSettings) -> None:
+    def __init__(
+        self, parent: QWidget, context: AppContext, settings: QSettings, commands: Sequence[Command["StageWindow"]]
+    ) -> None:
         super().__init__(parent, Qt.WindowType.Window)
-        self._settings, self.stage_controller, self.view = settings, StageController(self, context), StageViewport()
-        stage_controller, view, self.stage_session = (
-            self.stage_controller,
-            self.view,
-            self.stage_controller.stage_session,
-        )
-        self.commands = build_actions(COMMANDS, self, self._refresh)
-        self.panel, self.files = (
-            StagePanel(stage_controller, self.commands),
-            StageFileActions(self, stage_controller, settings),
-        )
+        self._context, self._settings, self._records = context, settings, commands
+        self.stage_controller = stage_controller = StageController(self, context)
+        self.view = view = StageViewport()
+        self.stage_session = stage_controller.stage_session
+        self.commands = build_actions(self._records, self, self._refresh)
+        self.panel = StagePanel(stage_controller, self.commands)
+        self.files = StageFileActions(self, stage_controller, settings)
         self.hints, self._transport = StatusBar(context), (icon("play"), icon("pause"))
         self.time, self.length = Slider(0, 1, 0.001, 1), NumberField(*LIMITS["stage.seconds"], 1, 0, " s")
         tools = LandTool, RoadTool, PaintTool, HerdTool
         self._tools = {tab: tool(stage_controller, view) for tab, tool in zip(TABS, tools, strict=True)}
         self._lay_out()
-        build_menus(COMMANDS, self, self.commands)
+        build_menus(self._records, self, self.commands)
         self.time.moved.connect(self._scrub)
         self.length.edited.connect(
             lambda seconds: stage_controller.do(StageSession.adjust, "Length", "stage", seconds=seconds)
@@ -78,13 +71,36 @@ class StageWindow(QMainWindow):
 
     @property
     def selection(self) -> str | None:
-        """`road` or `herd`, unless it is being dragged."""
+        """The selection is "road" or "herd". There is none during a drag."""
         return None if self.stage_controller.dragging else next(iter(self.stage_session.selected), None)
 
+    @property
+    def can_reset(self) -> bool:
+        session = self.stage_session
+        return self.panel.tab == "Paint" and any(map(session.brush.paints, session.stage.props))
+
+    def do(self, edit: Callable[..., object], *arguments: object) -> None:
+        self.stage_controller.do(edit, *arguments)
+
+    def present(self, path: Path | None, creature: Creature | None) -> None:
+        """Show the window, with `creature` as the one that the next herd will be of."""
+        self.show()
+        self.activateWindow()
+        if creature:
+            self.do(StageSession.cast, creature)
+        else:
+            self.stage_controller.do()
+        if path:
+            self.files.open(path)
+
+    def show_tab(self, number: int) -> None:
+        self.panel.tabs.setCurrentIndex(number)
+
     def delete(self, whole: bool) -> None:
-        self.stage_controller.do(StageSession.delete, self.selection) if whole else self.stage_controller.do(
-            StageSession.delete_point
-        )
+        if whole:
+            self.do(StageSession.delete, self.selection)
+        else:
+            self.do(StageSession.delete_point)
 
     def toggle(self, name: str) -> None:
         setattr(self.view, name, not getattr(self.view, name))
@@ -99,7 +115,7 @@ class StageWindow(QMainWindow):
         field.setValue(round(2 * radius * factor + np.sign(factor - 1) / 2) / 2)
 
     def scatter(self) -> None:
-        stage, context = self.stage_session.stage, self.stage_controller.context
+        stage, context = self.stage_session.stage, self._context
         steps = map(scattered, [stage], [self.stage_session.brush], context.rng.spawn(1))
         context.run(
             "Scattering", steps, 0, lambda after: self.stage_controller.do(StageSession.take_scattered, stage, after[0])
@@ -130,7 +146,10 @@ class StageWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         for path in dropped_files(event)[:1]:
-            self.files.open(path) if path.suffix.lower() == ".stage" else self.files.lay_out(path)
+            if path.suffix.lower() == ".stage":
+                self.files.open(path)
+            else:
+                self.files.lay_out(path)
 
     def _lay_out(self) -> None:
         self.length.setAccessibleName("Length")
@@ -152,7 +171,7 @@ class StageWindow(QMainWindow):
 
     def _refresh(self) -> None:
         stage_session, view = self.stage_session, self.view
-        update_actions(COMMANDS, self, self.commands)
+        update_actions(self._records, self, self.commands)
         for key, steps in (("undo", stage_session.undos), ("redo", stage_session.redos)):
             self.commands[key].setText(f"{key.title()} {steps[-1][0] if steps else ''}".strip())
         self.commands["play"].setIcon(self._transport[view.playing])
@@ -175,9 +194,9 @@ class StageWindow(QMainWindow):
             self.view.show_scene(scene_builder.scene, self.stage_controller.dragging or scene_builder.moving)
         props = sum(len(batch.moves) for batch in scene_builder.scene.batches) if scene_builder.scene else 0
         facts = f"{stage.terrain.size:g} m · {props:,} props · {len(scene_builder.blocking.roles)} creatures"
-        self.hints.facts.setText(
-            facts + (" · building…" if scene_builder.moving else " · refining…") * scene_builder.busy
-        )
+        if scene_builder.busy:
+            facts += " · building…" if scene_builder.moving else " · refining…"
+        self.hints.facts.setText(facts)
         self.panel.show_note()
 
     def _scrub(self) -> None:
@@ -192,4 +211,4 @@ class StageWindow(QMainWindow):
     def _report(self, error: Exception) -> None:
         if not isinstance(error, BeastwrightError):
             raise error
-        self.stage_controller.context.failed.emit(str(error))
+        self._context.failed.emit(str(error))

@@ -15,11 +15,13 @@ from beastwright.app.tasks.mesh_binding import BindConsent, BindResult
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.bind.confirmations import ask_about_files, ask_about_touch_ups
 from beastwright.app.window.services.background_job import Job
+from beastwright.core.animation import Pose
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.vectors import Floats
 from beastwright.rig.animation.clip_library import ClipLibrary
+from beastwright.rig.animation.poses import to_pose
 from beastwright.rig.binding.brush_settings import BrushTool, WeightBrush
 from beastwright.viewer.scene.clip_playback import pose_model
 from beastwright.viewer.scene.model import RenderModel
@@ -59,6 +61,10 @@ class BindController(QObject):
     @property
     def bound(self) -> PackedBinding | None:
         return None if self.creature is None else self.context.document.mesh_of(self.creature)
+
+    @property
+    def can_remove(self) -> bool:
+        return self.creature in self.context.document.meshed and not self.busy
 
     @property
     def showing_mesh(self) -> bool:
@@ -140,6 +146,12 @@ class BindController(QObject):
         if not live:
             self.view.keep_in_view()
             self.changed.emit()
+
+    def poses(self) -> dict[int, Pose]:
+        """Return the test pose by creature, if a clip is chosen."""
+        if self.creature is None or not (self.clip and self.clip_library):
+            return {}
+        return {self.creature: to_pose(self.clip_library.clip_generator.rig, self.test_values(self.clip_library))}
 
     def test_values(self, clip_library: ClipLibrary) -> Floats:
         if self.clip is None or self.clip not in clip_library.names:

@@ -1,11 +1,10 @@
-"""The parts of the Physics view, side by side."""
+"""The layout of the Physics view, and the bar under its viewport."""
 
 from collections.abc import Mapping
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.physics.controller import PhysicsController
 from beastwright.app.window.modes.physics.panel import PhysicsPanel
 from beastwright.app.window.widgets.basic import ElidedLabel, NumberField, button, check_box, label, lay_out_room, row
@@ -17,11 +16,12 @@ _CLOCK_FRAMES = 6  # between updates, each of which has a software driver redraw
 
 
 class PhysicsPage(QWidget):
-    def __init__(self, context: AppContext, actions: Mapping[str, QAction]) -> None:
+    def __init__(
+        self, controller: PhysicsController, viewport: PhysicsViewport, actions: Mapping[str, QAction]
+    ) -> None:
         super().__init__()
-        self.view = PhysicsViewport()
-        self.physics_controller = physics_controller = PhysicsController(context, self.view)
-        self.panel, self.state = PhysicsPanel(physics_controller), ElidedLabel("quiet")
+        self._controller, self._viewport = controller, viewport
+        self.panel, self.state = PhysicsPanel(controller), ElidedLabel("quiet")
         self.seconds = NumberField(*LIMITS["seconds"], 0.5, 1, " s")
         self.seconds.setAccessibleName("Length")
         self.seconds.setToolTip("Of the bake. If you pull the creature about, it runs this long after your last pull.")
@@ -29,25 +29,25 @@ class PhysicsPage(QWidget):
         self._length = row(label("Length", "quiet"), self.seconds, spacing=6)
         transport = button(actions["pause"], icon_only=True), button(actions["restart"])
         line = row(*transport, self.state, self.loop, self._length, button(actions["bake"], "primary"), spacing=8)
-        lay_out_room(self, self.panel, self.view, line)
-        self.seconds.edited.connect(lambda seconds: physics_controller.set_take(seconds=seconds))
-        self.loop.clicked.connect(lambda loop: physics_controller.set_take(loop=loop))
-        physics_controller.changed.connect(self._refresh)
-        physics_controller.advanced.connect(self._show_time)
+        lay_out_room(self, self.panel, viewport, line)
+        self.seconds.edited.connect(lambda seconds: controller.set_take(seconds=seconds))
+        self.loop.clicked.connect(lambda loop: controller.set_take(loop=loop))
+        controller.changed.connect(self._refresh)
+        controller.advanced.connect(self._show_time)
 
     def _refresh(self) -> None:
-        physics_controller = self.physics_controller
-        self.loop.setVisible(physics_controller.can_loop)
-        self.loop.setChecked(physics_controller.options.loop)
-        self._length.setEnabled(not (physics_controller.can_loop and physics_controller.options.loop))
-        self.seconds.show_value(physics_controller.options.seconds)
+        controller = self._controller
+        self.loop.setVisible(controller.can_loop)
+        self.loop.setChecked(controller.options.loop)
+        self._length.setEnabled(not (controller.can_loop and controller.options.loop))
+        self.seconds.show_value(controller.options.seconds)
         self._show_time()
 
     def _show_time(self) -> None:
-        physics_controller, moment = self.physics_controller, self.view.moment
-        if physics_controller.problem or not (moment and physics_controller.layout):
-            self.state.setText("Stopped" if physics_controller.problem else "Starting…")
-        elif physics_controller.stuck:
+        controller, moment = self._controller, self._viewport.moment
+        if controller.problem or not (moment and controller.layout):
+            self.state.setText("Stopped" if controller.problem else "Starting…")
+        elif controller.stuck:
             self.state.setText("The simulation is not answering. Restart stops it.")
         else:
             self.state.setText(f"{moment.frame // _CLOCK_FRAMES * _CLOCK_FRAMES / FRAME_RATE:.1f} s · {moment.state}")

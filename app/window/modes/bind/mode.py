@@ -1,0 +1,83 @@
+"""The bind mode and its commands."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from beastwright.app.window.actions import Command
+from beastwright.app.window.dialogs import prompts
+from beastwright.app.window.modes.base import ModeHost
+from beastwright.app.window.modes.bind.controller import BindController
+from beastwright.app.window.modes.bind.panel import BindPanel
+from beastwright.app.window.modes.close_up import CloseUpMode
+from beastwright.app.window.services.model_cache import ModelKey
+from beastwright.core.animation import Pose
+from beastwright.core.mesh_asset.import_options import ImportOptions
+from beastwright.viewer.widgets.weight_paint_viewport import WeightPaintViewport
+
+
+class BindMode(CloseUpMode):
+    name = "bind"
+    builds_grid = False
+    viewport: WeightPaintViewport
+
+    def __init__(self, host: ModeHost) -> None:
+        super().__init__(host)
+        self.page, self.viewport = QWidget(), WeightPaintViewport()
+        self.controller = BindController(self._context, self.viewport)
+        self.panel = BindPanel(self.controller, host.commands)
+        layout = QHBoxLayout(self.page)
+        layout.setSpacing(5)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.panel)
+        layout.addWidget(self.viewport, 1)
+        self.controller.changed.connect(self.changed)
+
+    @staticmethod
+    def commands() -> Sequence[Command["BindMode"]]:
+        return (
+            BindMode.toggle_command("Me&sh", "Bind View", "G", "Put your own mesh on the selected creature's rig"),
+            Command("bind_file", "Me&sh", "Bind a Mesh…", ("Ctrl+B",), "Choose a mesh for the selected creature",
+                    lambda m: m.choose_mesh(), lambda m: m.subjects(), short_title="Choose a mesh…"),
+            Command("unbind", "Me&sh", "Remove Mesh", (), "Take the mesh off this creature",
+                    lambda m: m.controller.remove(), lambda m: m.controller.can_remove, short_title="Remove"),
+        )  # fmt: skip
+
+    def enter(self, creature_ids: Sequence[int], clip: str | None) -> None:
+        super().enter(creature_ids, clip)
+        self.controller.open(creature_ids[0])
+
+    def leave(self) -> None:
+        super().leave()
+        self.controller.open(None)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.controller.refresh()
+
+    def show_models(self) -> None:
+        self.controller.show_own(self._best_model())
+
+    def hint(self) -> str:
+        if self.viewport.radius:
+            return "Drag on the mesh to paint, and beside it to orbit. Shift smooths; Ctrl+click picks a bone."
+        if self.controller.piece:
+            return "Check the fit with Skeleton, or against Skin. Choose a brush to touch up the weights."
+        return "One moment." if self.controller.busy else "Choose a mesh, or drop one here."
+
+    def _model_key(self, creature_id: int, draft: bool) -> ModelKey:
+        return ModelKey(creature_id, self._context.grown_geometry, draft, rigged=draft)
+
+    def poses(self) -> dict[int, Pose]:
+        return self.controller.poses()
+
+    def take_mesh(self, path: Path, options: ImportOptions) -> bool:
+        self.controller.bind(path, options)
+        return True
+
+    def choose_mesh(self) -> None:
+        creature_id = self.subjects()[0].id
+        for path in prompts.mesh_to_open(self.page.window(), "Bind Mesh", self._host.settings):
+            self._host.open(self.name, creature_id)
+            self.take_mesh(path, ImportOptions())

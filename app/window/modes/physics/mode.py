@@ -1,0 +1,73 @@
+"""The physics mode and its commands."""
+
+from collections.abc import Sequence
+
+from beastwright.app.window.actions import Command
+from beastwright.app.window.modes.base import ModeHost
+from beastwright.app.window.modes.close_up import CloseUpMode
+from beastwright.app.window.modes.physics.controller import PhysicsController
+from beastwright.app.window.modes.physics.page import PhysicsPage
+from beastwright.core.extras import need_extra
+from beastwright.viewer.widgets.physics_viewport import PhysicsViewport
+
+
+class PhysicsMode(CloseUpMode):
+    name = "physics"
+
+    def __init__(self, host: ModeHost) -> None:
+        super().__init__(host)
+        self.viewport = viewport = PhysicsViewport()
+        self.controller = PhysicsController(self._context, viewport)
+        self.page = PhysicsPage(self.controller, viewport, host.commands)
+        self.controller.changed.connect(self.changed)
+        self.controller.baked.connect(self._play_baked)
+
+    @staticmethod
+    def commands() -> Sequence[Command["PhysicsMode"]]:
+        return (
+            PhysicsMode.toggle_command("&Motion", "Physics View", "J",
+                                       "Let the selected creature fall, balance or swing its tail"),
+            Command("restart", "&Motion", "Restart Physics", ("Space",), "Run it again from the start",
+                    lambda m: m.controller.restart(), lambda m: m.creature, short_title="Restart"),
+            Command("bake", "&Motion", "Bake Physics", ("K",), "Keep this run as a clip",
+                    lambda m: m.controller.bake(), lambda m: m.controller.can_bake, short_title="Bake"),
+        )  # fmt: skip
+
+    def toggle(self) -> None:
+        if self._context.attempt(need_extra, "physics"):
+            super().toggle()
+
+    def enter(self, creature_ids: Sequence[int], clip: str | None) -> None:
+        super().enter(creature_ids, clip)
+        self.controller.open(creature_ids[0])
+
+    def leave(self) -> None:
+        super().leave()
+        self.controller.open(None)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.controller.refresh()
+
+    def show_models(self) -> None:
+        self.controller.show_model(self._best_model())
+
+    def hint(self) -> str:
+        return "Drag the creature to pull it, or click to poke it. Space restarts, K bakes, and J leaves."
+
+    @property
+    def can_pause(self) -> bool:
+        return True
+
+    @property
+    def paused(self) -> bool:
+        return self.controller.paused
+
+    def toggle_pause(self) -> None:
+        self.controller.toggle_pause()
+
+    def _play_baked(self, clip: str) -> None:
+        if self.creature:
+            self._host.open("view", self.creature.id, clip=clip)
+            what = f"{clip}, without its obstacles" if self.controller.options.obstacles else clip
+            self._context.announced.emit(f"Baked the clip {what}. E edits its keys, and J goes back to physics.")

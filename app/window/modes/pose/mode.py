@@ -1,0 +1,155 @@
+"""The pose mode and its commands."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from beastwright.app.state.pose_session import PoseSession, free_name
+from beastwright.app.window.actions import Command
+from beastwright.app.window.dialogs import prompts
+from beastwright.app.window.dialogs.copy_from import CopyAnimationDialog
+from beastwright.app.window.modes.base import ModeHost
+from beastwright.app.window.modes.close_up import CloseUpMode
+from beastwright.app.window.modes.pose.controller import PoseController
+from beastwright.app.window.modes.pose.panel import PosePanel
+from beastwright.app.window.modes.pose.timeline import Timeline
+from beastwright.app.window.services.model_cache import ModelKey
+from beastwright.core.animation import Pose
+from beastwright.rig.animation.poses import to_pose
+from beastwright.viewer.scene.model import RenderModel
+from beastwright.viewer.widgets.pose_viewport import PoseViewport
+
+
+class PoseMode(CloseUpMode):
+    name = "pose"
+    has_selection = True
+    viewport: PoseViewport
+
+    def __init__(self, host: ModeHost) -> None:
+        super().__init__(host)
+        self.page, self.viewport = QWidget(), PoseViewport()
+        self.controller = PoseController(self._context, self.viewport)
+        self.panel, self.timeline = PosePanel(self.controller, host.commands), Timeline(self.controller, host.commands)
+        layout = QGridLayout(self.page)
+        layout.setSpacing(5)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.panel, 0, 0, 2, 1)
+        layout.addWidget(self.viewport, 0, 1)
+        layout.addWidget(self.timeline, 1, 1)
+        layout.setRowStretch(0, 1)
+        self.controller.changed.connect(self.changed)
+
+    @staticmethod
+    def commands() -> Sequence[Command["PoseMode"]]:
+        return (
+            PoseMode.toggle_command("&Pose", "Pose Creature", "A", "Pose and animate the selected creature"),
+            Command("mirror", "&Pose", "Mirror Edits", ("X",), "Do to the other side whatever is done to one",
+                    lambda m: m.controller.toggle_mirror(), lambda m: m.session, lambda m: m.controller.mirror,
+                    "Mirror", starts_group=True),
+            Command("flip", "&Pose", "Flip Pose", ("Shift+X",), "Swap left and right",
+                    lambda m: m.controller.flip(), lambda m: m.session, short_title="Flip"),
+            Command("snap", "&Pose", "Switch IK and FK", ("I",), "Switch the selected limb without moving it",
+                    lambda m: m.controller.snap(m.controller.chain or ""), lambda m: m.limb_selected),
+            Command("reset", "&Pose", "Reset Handle", ("Backspace",), "Put the selected handle back",
+                    lambda m: m.controller.reset_selected(), lambda m: m.handle_selected),
+            Command("reset_all", "&Pose", "Reset All", ("Shift+Backspace",), "Put every control back",
+                    lambda m: m.controller.reset_all(), lambda m: m.session, short_title="Reset all"),
+            Command("copy_pose", "&Pose", "Copy Pose", ("Ctrl+C",), "Copy the pose, for another frame or creature",
+                    lambda m: m.controller.copy(), lambda m: m.session, short_title="Copy", starts_group=True),
+            Command("paste_pose", "&Pose", "Paste Pose", ("Ctrl+V",), "Take on the pose that was copied",
+                    lambda m: m.controller.paste(), lambda m: m.session, short_title="Paste"),
+            Command("paste_limb", "&Pose", "Paste on Selected Limb", ("Ctrl+Shift+V",),
+                    "Take on only that part of the pose", lambda m: m.controller.paste(only_selected=True),
+                    lambda m: m.handle_selected),
+            Command("save_pose", "&Pose", "Save Pose…", ("Ctrl+S",), "Keep this pose under a name",
+                    lambda m: m.save_pose(), lambda m: m.session, short_title="Save pose…"),
+            Command("take_poses", "&Pose", "Take Poses and Clips From…", (), "Use another creature's poses and clips",
+                    lambda m: m.take_poses(), lambda m: m.session),
+            Command("key", "&Pose", "Add Key", ("K",), "Key this pose at the playhead, starting a clip if none is open",
+                    lambda m: m.controller.do(PoseSession.key), lambda m: m.session, short_title="Key", icon="key",
+                    starts_group=True),
+            Command("delete_key", "&Pose", "Delete Key", ("Shift+K",), "Delete the key at the playhead",
+                    lambda m: m.delete_selected(), lambda m: m.can_delete_key, icon="close"),
+            Command("previous_key", "&Pose", "Previous Key", (",",), "Go to the key before",
+                    lambda m: m.controller.look(PoseSession.step_to_key, -1), lambda m: m.clip_open,
+                    icon="previous_key"),
+            Command("next_key", "&Pose", "Next Key", (".",), "Go to the key after",
+                    lambda m: m.controller.look(PoseSession.step_to_key, 1), lambda m: m.clip_open, icon="next_key"),
+        )  # fmt: skip
+
+    @property
+    def session(self) -> PoseSession | None:
+        return self.controller.pose_session
+
+    @property
+    def clip_open(self) -> bool:
+        return bool(self.session and self.session.clip)
+
+    @property
+    def handle_selected(self) -> bool:
+        return bool(self.session and self.viewport.selected)
+
+    @property
+    def limb_selected(self) -> bool:
+        return self.session is not None and self.controller.chain in self.session.rig.limbs
+
+    @property
+    def can_delete_key(self) -> bool:
+        session = self.session
+        return bool(session and session.clip and session.frame in session.clip.keys and len(session.clip.keys) > 1)
+
+    def enter(self, creature_ids: Sequence[int], clip: str | None) -> None:
+        super().enter(creature_ids, clip)
+        if clip is not None:
+            self.controller.open_at(creature_ids[0], clip)
+        self.controller.open(creature_ids[0])
+
+    def leave(self) -> None:
+        super().leave()
+        self.controller.open(None)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.controller.refresh()
+
+    def show_models(self) -> None:
+        self.controller.show_model(self._best_model())
+
+    def hint(self) -> str:
+        if self.clip_open:
+            return "Choose a frame and pose: each change is a key. Drag keys to retime them. Space plays."
+        if self.handle_selected:
+            return "Drag the handle, an arrow or a ring. Backspace resets it, X mirrors edits, and K starts a clip."
+        return "Drag a handle, or click a limb for its finer ones. Poses are kept; Ctrl+Z takes a change back."
+
+    def _count(self, model: RenderModel) -> str:
+        return f"{len(model.rig.controls):,} controls" if model.rig else super()._count(model)
+
+    def _model_key(self, creature_id: int, draft: bool) -> ModelKey:
+        return self._context.key(creature_id, draft, rigged=draft)
+
+    def cancel_drag(self) -> bool:
+        return self.controller.cancel()
+
+    def delete_selected(self) -> None:
+        self.controller.do(PoseSession.delete_key)
+
+    def poses(self) -> dict[int, Pose]:
+        return {self.session.creature: to_pose(self.session.rig, self.session.values)} if self.session else {}
+
+    @property
+    def space_plays(self) -> bool:
+        return self.clip_open
+
+    def toggle_pause(self) -> None:
+        self.controller.toggle_play()
+
+    def save_pose(self) -> None:
+        def ask(session: PoseSession) -> None:
+            name = free_name("Pose", session.animation.poses)
+            prompts.rename(self.page.window(), name, session.save_pose, "Save Pose")
+
+        self.controller.do(ask)
+
+    def take_poses(self) -> None:
+        CopyAnimationDialog(self.page.window(), self._context, self.controller).open()
