@@ -1,1 +1,1 @@
-"""The server that people rate creatures on. Only `addresses`, `guard`, `routes` and `server` need the `crowd` extra."""
+"""The web server for rating. Only `addresses`, `middleware`, `routes` and `server` need the `crowd` extra."""

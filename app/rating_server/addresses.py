@@ -1,4 +1,4 @@
-"""Where the server listens, and the link that leads there."""
+"""Opens the server's listening socket, and makes the link that leads to it."""
 
 import errno
 import ipaddress
@@ -68,7 +68,7 @@ def _listen(host: str, ports: Iterable[int]) -> socket.socket:
 
 
 def _address_on_the_network(family: socket.AddressFamily) -> str | None:
-    """The one that a phone on the same network is likeliest to reach.
+    """Returns the address that a phone on the same network is likeliest to reach.
 
     The default route is no guide, because a VPN takes it over.
     """

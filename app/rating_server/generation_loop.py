@@ -1,4 +1,4 @@
-"""The work between requests: drawing the candidates, and breeding when a generation is over."""
+"""Renders the candidates between requests, and breeds the next generation when one is over."""
 
 import io
 import os
@@ -23,7 +23,7 @@ _LOWEST_PRIORITY = 15  # raters' requests and the window come first
 
 
 def draw_pictures(creature: Creature, clip: str) -> tuple[bytes, bytes]:
-    """A still and a film. It runs in a worker."""
+    """Returns a still picture and an animation. It runs in a worker."""
     from beastwright.viewer.images.animated_image import film
 
     if hasattr(os, "setpriority"):
@@ -93,7 +93,7 @@ class GenerationLoop:
             return
         except BeastwrightError:
             raise
-        except Exception as error:  # one creature that will not build must not stop the studio
+        except Exception as error:  # One creature that will not build must not stop the rating.
             self._say(f"{self._campaign.creature(candidate).name} could not be drawn ({error!r}), and is left out.")
             still = film = b""
         self._campaign.set_pictures(candidate, still, film)

@@ -1,4 +1,4 @@
-"""What every request passes before it reaches a route: the token, the pace and the size."""
+"""Checks every request's token, rate and size before it reaches a route."""
 
 import asyncio
 import hmac
@@ -19,12 +19,12 @@ _HEADERS = [(b"referrer-policy", b"no-referrer"), (b"x-content-type-options", b"
 
 class RateLimit(NamedTuple):
     rate: float
-    """Requests a second."""
+    """It is in requests per second."""
     burst: int
 
 
 BY_ADDRESS, BY_RATER = RateLimit(150, 200), RateLimit(8, 30)
-"""A whole studio may share one address."""
+"""A whole office may share one address."""
 
 
 def refusal(status: int, message: str, retry: bool = False, **more: object) -> Response:
@@ -32,7 +32,7 @@ def refusal(status: int, message: str, retry: bool = False, **more: object) -> R
 
 
 class Throttle:
-    """A token bucket for each client."""
+    """It keeps a token bucket for each client."""
 
     def __init__(self, pace: RateLimit) -> None:
         self._pace, self._buckets = pace, dict[Hashable, tuple[float, float]]()
@@ -59,7 +59,7 @@ class AccessMiddleware:
             await send(message)
 
         request = Request(scope, receive)
-        checked = self._turned_away(request) or await _body(request)
+        checked = self._refusal_for(request) or await _body(request)
         if isinstance(checked, Response):
             checked.headers["connection"] = "close"  # or the rest of a large body would still have to be read
             await checked(scope, receive, sending)
@@ -70,7 +70,7 @@ class AccessMiddleware:
 
         await self._app(scope, replay, sending)
 
-    def _turned_away(self, request: Request) -> Response | None:
+    def _refusal_for(self, request: Request) -> Response | None:
         query, is_api = request.query_params, request.scope["path"].startswith("/api/")
         if not hmac.compare_digest(query.get("token", "").encode(errors="replace"), self._token().encode()):
             message = "This link is incomplete or out of date. Ask for the whole link again."

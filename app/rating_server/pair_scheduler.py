@@ -31,12 +31,12 @@ class PairScheduler:
         self._films: dict[int, bytes] = {}
         self._counts = Counter[int]()
         self._scores = defaultdict[str, dict[int, int]](dict)
-        """By rater and candidate, in this generation."""
+        """They are kept by rater and candidate, for this generation only."""
         self._leases: dict[str, tuple[float, Ticket]] = {}
-        """By rater, or else by serial, oldest first."""
+        """They are kept by rater, or by serial for a rater with no name, oldest first."""
         self._leased = Counter[int]()
         self._last_needed = 0.0
-        """When the latest rating came that counted toward a minimum."""
+        """This is the time of the latest rating that counted toward a minimum."""
         self.count(ratings)
 
     def follow(self, brief: Brief, heat: Round) -> None:
@@ -72,7 +72,7 @@ class PairScheduler:
             return dict(self._scores.get(rater, {}))
 
     def wait_for(self, rater: str, again: bool) -> str | None:
-        """Why there is no pair for this rater: `drawing`, or `others` once they have rated every candidate."""
+        """Returns why there is no pair for this rater: `drawing`, or `others` once they have rated every candidate."""
         with self._lock:
             ready, seen = self.ready(), self.scores_of(rater)
             unseen = sum(candidate not in seen for candidate in ready)
@@ -81,7 +81,7 @@ class PairScheduler:
             return None if unseen or again else "others"
 
     def deal(self, rater: str, again: bool) -> Ticket | None:
-        """The least rated, counting the pairs that are out. A rater who has a name sees all before any twice."""
+        """Picks the least rated, counting the pairs that are out. A named rater sees all before any twice."""
         with self._lock:
             now = self._clock()
             self._release(rater)
@@ -98,7 +98,7 @@ class PairScheduler:
             return ticket
 
     def count(self, ratings: Iterable[Rating]) -> None:
-        """Those that are new, once they are on disk."""
+        """Counts new ratings, once they are on disk."""
         with self._lock:
             for rating in ratings:
                 self.total += 1
@@ -113,7 +113,7 @@ class PairScheduler:
                         self._release(holder)
 
     def correct(self, rating: Rating) -> None:
-        """One that has replaced its rater's earlier score on disk."""
+        """Notes a rating that has replaced its rater's earlier score on disk."""
         with self._lock:
             if rating.rater and rating.number == self.heat.number:
                 self._scores[rating.rater][rating.candidate] = rating.score
@@ -133,9 +133,9 @@ class PairScheduler:
                 "brief": self.brief.text,
                 "clip": self.brief.terms.clip,
                 "candidates": count,
-                "rateable": len(self._standing()),
+                "rateable": len(self._rateable()),
                 "drawn": count - len(self.undrawn()),
-                "ratings_wanted": self.brief.terms.least_ratings * len(self._standing()),
+                "ratings_wanted": self.brief.terms.least_ratings * len(self._rateable()),
                 "ratings_lacking": sum(self._lacking()),
                 "raters_lacking": max(self._lacking(), default=0),
                 "seconds_left": round(self._seconds_left(), 1),
@@ -143,11 +143,11 @@ class PairScheduler:
                 "waiting": self.wait_for(rater, again=False),
             }
 
-    def _standing(self) -> list[int]:
+    def _rateable(self) -> list[int]:
         return [candidate for candidate in self.heat.candidates if self._films.get(candidate) != b""]
 
     def _lacking(self) -> list[int]:
-        return [max(self.brief.terms.least_ratings - self._counts[candidate], 0) for candidate in self._standing()]
+        return [max(self.brief.terms.least_ratings - self._counts[candidate], 0) for candidate in self._rateable()]
 
     def _seconds_left(self) -> float:
         least = self.brief.terms.least_seconds

@@ -1,4 +1,4 @@
-"""The page and the API. Raters can do nothing but look and rate."""
+"""The routes of the rating page and its API. Raters can only look and rate."""
 
 import base64
 import hashlib
@@ -34,7 +34,7 @@ class _RatingRequest(BaseModel):
 
 
 def _page(secret: str) -> tuple[str, str]:
-    """One file with its style and script inside, and a policy that lets nothing else run or load."""
+    """Returns the page with its style and script inside, and a policy that lets nothing else run or load."""
     page, hashes = asset_path("crowd", "page.html").read_text("utf-8"), {}
     # The browser files its unsent ratings under this name, which lasts exactly as long as their tickets are valid.
     page = page.replace("<body>", f'<body data-contest="{hashlib.sha256(secret.encode()).hexdigest()[:16]}">')

@@ -1,4 +1,4 @@
-"""All that the Crowd window shows, read from the pool on a job's thread."""
+"""Reads everything that the rating window shows from the pool, on a job's thread."""
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from beastwright.core.rating.campaign import Brief, Campaign, Round
 from beastwright.core.rating.results import CampaignResults, CandidateResult, winners
 
 LATEST, ALL = -1, 0
-"""In place of a generation's number."""
+"""These stand in place of a generation's number."""
 _MOST_LISTED = 200
 
 
@@ -19,27 +19,27 @@ class RatingSummary:
     standings: CampaignResults
     drawn: int
     number: int
-    """The generation that is ranked, or `ALL`."""
+    """This is the generation that is ranked, or `ALL`."""
     ranking: list[CandidateResult]
     winners: list[CandidateResult]
     stills: dict[int, bytes]
-    """Those that were not known before."""
+    """It holds only the pictures that were not known before."""
 
     @property
     def lacking(self) -> list[int]:
-        """The ratings that each candidate needs before the latest generation can end."""
+        """These are the ratings that each candidate needs before the latest generation can end."""
         latest = self.standings.ranking(self.heat.number)
-        return [max(self.brief.terms.least_ratings - standing.count, 0) for standing in latest]
+        return [max(self.brief.terms.least_ratings - result.count, 0) for result in latest]
 
 
 def report(campaign: Campaign, number: int, winner_count: int, known: Container[int]) -> Iterator[RatingSummary]:
-    """`LATEST` is the one before for as long as the newest has hardly been rated."""
+    """`LATEST` means the previous generation until half of the newest one has been rated."""
     heat, standings = campaign.heat(), CampaignResults(campaign)
     if number == LATEST:
-        fresh = sum(bool(standing.count) for standing in standings.ranking(heat.number)) < len(heat.candidates) / 2
+        fresh = sum(bool(result.count) for result in standings.ranking(heat.number)) < len(heat.candidates) / 2
         number = heat.number - (fresh and heat.number > 1)
     ranking = standings.ranking(number or None)[:_MOST_LISTED]
-    unknown = (standing.candidate for standing in ranking if standing.candidate not in known)
+    unknown = (result.candidate for result in ranking if result.candidate not in known)
     stills = {candidate: still for candidate in unknown if (still := campaign.picture(candidate, moving=False))}
     drawn = sum(campaign.picture(candidate, moving=False) is not None for candidate in heat.candidates)
     best = winners(campaign, ranking, winner_count)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 class Ticket(NamedTuple):
     number: int
-    """Of the generation."""
+    """This is the number of the generation."""
     pair: tuple[int, int]
     rater: str
     serial: str

@@ -27,7 +27,7 @@ def has_display() -> bool:
 
 
 def check_libraries() -> None:
-    """Load Qt's X11 plug-in, where there is one, while a missing library is still an ordinary error."""
+    """Loads Qt's X11 plug-in, where there is one, while a missing library is still an ordinary error."""
     spec = importlib.util.find_spec("PySide6")
     if not spec or not spec.origin or os.environ.get("WAYLAND_DISPLAY"):
         return

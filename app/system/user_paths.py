@@ -1,4 +1,4 @@
-"""Where the user's own files live. `BEASTWRIGHT_HOME` puts them all in one folder."""
+"""The paths of the user's own files. `BEASTWRIGHT_HOME` puts them all in one folder."""
 
 import os
 from pathlib import Path

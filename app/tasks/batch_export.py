@@ -1,4 +1,4 @@
-"""Work on many creatures at once. The window and the command line both call these."""
+"""Saves, exports and draws many creatures at once, for the window and the command line."""
 
 from collections.abc import Generator, Iterable
 from concurrent.futures import Executor
@@ -52,7 +52,6 @@ def draw_all(
     workers: Executor | None,
     ahead: int,
 ) -> Generator[Path, None, None]:
-    """A film or a concept sheet for each."""
     tasks = ((each, destination.path(each.name + options.ending, options.format), options) for each in creatures)
     return ordered_map(draw, tasks, workers, ahead)
 

@@ -13,11 +13,11 @@ from beastwright.rig.importers.embedded_creature import SourceFile
 class Imported(NamedTuple):
     creature: Creature
     note: str = ""
-    """What could not be brought in."""
+    """It says what could not be imported."""
 
 
 def exported_from(pool: Pool, source: SourceFile) -> int | None:
-    """The id of the creature whose mesh the file was exported with, if the pool has it unchanged."""
+    """Returns the id of the creature whose mesh the file was exported with, if the pool has it unchanged."""
     twin = pool.twin(PackedCreature.of(source.creature()), by_id=True)
     pieces = set(pool.meshes.digests(twin).values()) - {digest(b"")} if twin else set()
     return twin if pieces and source.record and {f"mesh:{piece}" for piece in pieces} <= source.record.work else None
@@ -36,7 +36,6 @@ def with_recovered_mesh(source: SourceFile) -> Imported:
 
 
 def summary(count: int, log: ChangeLog) -> str:
-    """Of adding `count` creatures to a pool."""
     if known := count - len(log.added):
         return f"Added {len(log.added):,}. The pool had {known:,} already."
     return f"Added {count:,}."

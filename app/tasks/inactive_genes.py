@@ -15,25 +15,24 @@ from beastwright.viewer.scene.build_model import build_model
 
 
 def inactive_genes(root: Part, key: str) -> frozenset[str]:
-    """By name."""
-    site = cursor_at(root, key)
-    outcome = _painted if key.partition(".")[0] == "coat" else _shaped
+    cursor = cursor_at(root, key)
+    outcome = _colours_of if key.partition(".")[0] == "coat" else _body_of
     now = outcome(root)
 
     def shows(gene: Gene) -> bool:
         low, high = gene.limits
         values = range(len(gene.choices)) if gene.choices else (high, low, clamp(gene, (low + high) / 2))
-        others = (value for value in values if value != site.part[gene.name])
-        return not all(_same(outcome(with_genes(site, {gene.name: value})), now) for value in others)
+        others = (value for value in values if value != cursor.part[gene.name])
+        return not all(_same(outcome(with_genes(cursor, {gene.name: value})), now) for value in others)
 
-    return frozenset(gene.name for gene in site.kind.genes if not shows(gene))
+    return frozenset(gene.name for gene in cursor.kind.genes if not shows(gene))
 
 
-def _shaped(root: Part) -> object:
+def _body_of(root: Part) -> object:
     return build_body(Genome(root))
 
 
-def _painted(root: Part) -> object:
+def _colours_of(root: Part) -> object:
     model = build_model(Genome(root))
     return model.surface, model.ink
 

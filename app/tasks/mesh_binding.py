@@ -1,4 +1,4 @@
-"""What workers do with an artist's own mesh. Only they import the readers and the solvers."""
+"""Worker tasks that bind an artist's mesh. Only the workers import the readers and the solvers."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,8 +20,6 @@ MESH_SUFFIXES = (".obj", ".glb", ".gltf", ".stl", ".ply")
 
 
 class BindResult(NamedTuple):
-    """A bound mesh, ready to be shown and painted."""
-
     bound: PackedBinding
     name: str
     notes: tuple[str, ...]
@@ -31,11 +29,11 @@ class BindResult(NamedTuple):
     model: "RenderModel"
     painter: "WeightPainter"
     lost_touch_ups: int = 0
-    """The painted vertices of the mesh that it replaces whose weights it could not take."""
+    """This many painted vertices of the replaced mesh could not pass their weights on."""
 
 
 class BindConsent(NamedTuple):
-    """What the artist has said of the files that a mesh names outside its project."""
+    """It holds the artist's answers about the files that a mesh names outside its project."""
 
     allowed: tuple[Path, ...] = ()
     declined: tuple[Path, ...] = ()
@@ -44,7 +42,7 @@ class BindConsent(NamedTuple):
 def bind_file(
     genome: Genome, path: Path, hints: ImportOptions, before: PackedBinding | None, answers: BindConsent
 ) -> BindResult | list[Path]:
-    """The bound mesh, or the files outside its project that the artist has to be asked about first."""
+    """Returns the bound mesh, or the files outside its project that the artist has to be asked about first."""
     from beastwright.rig.binding.binding import bind
     from beastwright.rig.binding.lost_paint import lost_touch_ups
     from beastwright.rig.importers.project_files import Consent, OutsideProjectError

@@ -1,4 +1,4 @@
-"""Physics in a process of its own, so that no behaviour can hang or crash the window."""
+"""Runs physics in a process of its own, so that no behaviour can hang or crash the window."""
 
 import os
 import signal
@@ -16,7 +16,7 @@ from beastwright.rig.physics.options import PhysicsOptions, Pull
 if TYPE_CHECKING:
     from beastwright.rig.physics.interactive import InteractiveSimulation, SceneLayout, Snapshot
 
-_rehearsals: list["InteractiveSimulation"] = []  # in that process
+_simulations: list["InteractiveSimulation"] = []  # in that process
 
 
 class PhysicsProcess:
@@ -25,11 +25,11 @@ class PhysicsProcess:
         self._process = self._worker.submit(os.getpid)
 
     def call(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
-        """`begin`, `advance` or `take`."""
+        """The task is `begin`, `advance` or `take`."""
         return self._worker.submit(task, *arguments)
 
     def end(self) -> None:
-        """At once, whatever it is doing."""
+        """Kills the process, whatever it is doing."""
         if self._process.done() and not self._process.exception():
             with suppress(OSError):
                 os.kill(self._process.result(), getattr(signal, "SIGKILL", signal.SIGTERM))
@@ -39,16 +39,16 @@ class PhysicsProcess:
 def begin(creature: Creature, behaviour: str, options: PhysicsOptions) -> tuple["SceneLayout", "Snapshot"]:
     from beastwright.rig.physics.interactive import InteractiveSimulation
 
-    _rehearsals.clear()
-    _rehearsals.append(InteractiveSimulation(creature, behaviour, options))
-    return _rehearsals[0].layout(), advance(0, None)
+    _simulations.clear()
+    _simulations.append(InteractiveSimulation(creature, behaviour, options))
+    return _simulations[0].layout(), advance(0, None)
 
 
 def advance(frames: int, pull: Pull | None) -> "Snapshot":
-    return _rehearsals[0].advance(frames, pull)
+    return _simulations[0].advance(frames, pull)
 
 
 def take(seconds: float, loop: bool) -> tuple[str, Clip]:
-    if not _rehearsals:
+    if not _simulations:
         raise BeastwrightError("The behaviour did not start, so nothing was baked.")
-    return _rehearsals[0].take(seconds, loop)
+    return _simulations[0].take(seconds, loop)

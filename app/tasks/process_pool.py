@@ -1,4 +1,4 @@
-"""Worker processes, for the meshing that would otherwise hold Python's lock."""
+"""Starts worker processes and maps work over them. Meshing on a thread would hold Python's global lock."""
 
 import gc
 import importlib
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from beastwright.viewer.tools.design_handles import HandlePath, PartRef
 
 T = TypeVar("T")
-_PATIENCE = 0.05  # seconds
+_POLL_SECONDS = 0.05
 _LIBRARIES = "beastwright.viewer.scene.build_model"
 _MOST_PROCESSES = 61  # Windows waits on no more
 _MOST_WORKERS = 6  # each takes up to 130 MB
@@ -52,7 +52,7 @@ def warm_up() -> BaseContext:
 
 def start_workers(count: int) -> ProcessPoolExecutor:
     count = min(count, _MOST_PROCESSES)
-    workers = ProcessPoolExecutor(count, warm_up(), initializer=_settle_in, initargs=(dict(os.environ),))
+    workers = ProcessPoolExecutor(count, warm_up(), initializer=_initialise_worker, initargs=(dict(os.environ),))
     for _ in range(count):
         workers.submit(int)
     return workers
@@ -61,7 +61,7 @@ def start_workers(count: int) -> ProcessPoolExecutor:
 def ordered_map(
     function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], workers: Executor | None, ahead: int
 ) -> Generator[T, None, None]:
-    """`function(*task)` for each task, with at most `ahead` under way so that memory stays flat."""
+    """Yields `function(*task)` for each task, with at most `ahead` under way so that memory stays flat."""
     with closing(poll_map(function, tasks, workers, ahead)) as steps:
         yield from (result for result in steps if result is not None)
 
@@ -69,7 +69,7 @@ def ordered_map(
 def poll_map(
     function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], workers: Executor | None, ahead: int
 ) -> Generator[T | None, None, None]:
-    """`ordered_map`, with None every so often while it waits."""
+    """Works like `ordered_map`, and also yields None at intervals while it waits."""
     if workers is None:
         yield from (function(*task) for task in tasks)
         return
@@ -85,9 +85,9 @@ def poll_map(
 
 
 def poll(future: Future[T]) -> Generator[T | None, None, None]:
-    """None every so often, and at last its result."""
+    """Yields None at intervals, and finally the result."""
     try:
-        while not wait([future], _PATIENCE).done:
+        while not wait([future], _POLL_SECONDS).done:
             yield None
         yield future.result()
     except BrokenExecutor as error:
@@ -97,7 +97,7 @@ def poll(future: Future[T]) -> Generator[T | None, None, None]:
 
 
 def run_isolated(function: Callable[..., T], *arguments: Any) -> Generator[T | None, None, None]:
-    """`poll`, in a process of its own, which is ended if the caller gives up. Its memory goes with it."""
+    """Works like `poll` in a new process, which is ended if the caller gives up. Its memory goes with it."""
     with start_workers(1) as worker:
         process = worker.submit(os.getpid).result()
         future = worker.submit(function, *arguments)
@@ -111,7 +111,7 @@ def run_isolated(function: Callable[..., T], *arguments: Any) -> Generator[T | N
 def build_model_task(
     genome: Genome, geometry: Geometry, draft: bool, rigged: bool = False, bound: PackedBinding | None = None
 ) -> "RenderModel":
-    """Stands in for `build_model`, so that whoever submits it need not import the meshing libraries."""
+    """This and the tasks below import in the worker, so that the caller need not load the meshing libraries."""
     from beastwright.viewer.scene.build_model import build_model
 
     model = build_model(genome, geometry, draft, rigged, bound)
@@ -121,27 +121,24 @@ def build_model_task(
 
 
 def bake_clip_task(genome: Genome, clip: str) -> "BakedClip":
-    """Stands in for `bake_clip` in the same way."""
     from beastwright.viewer.scene.build_model import bake_clip
 
     return bake_clip(genome, clip)
 
 
-def trace_handle_path(genomes: Mapping[float, Genome], start: float, spot: "PartRef", along: float) -> "HandlePath":
-    """Stands in for `trace` in the same way."""
+def trace_handle_path(genomes: Mapping[float, Genome], start: float, part: "PartRef", along: float) -> "HandlePath":
     from beastwright.viewer.tools.handle_paths import trace
 
-    return trace(genomes, start, spot, along)
+    return trace(genomes, start, part, along)
 
 
 def find_inactive_genes(root: Part, key: str) -> frozenset[str]:
-    """Stands in for `inactive_genes` in the same way."""
     from beastwright.app.tasks.inactive_genes import inactive_genes
 
     return inactive_genes(root, key)
 
 
-def _settle_in(environment: Mapping[str, str]) -> None:
+def _initialise_worker(environment: Mapping[str, str]) -> None:
     os.environ.clear()
     os.environ.update(environment)
     signal.signal(signal.SIGINT, signal.SIG_IGN)

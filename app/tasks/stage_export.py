@@ -1,4 +1,4 @@
-"""Exports and renders a stage, sharing the work out. The window and the command line both call these."""
+"""Exports and renders a stage on the workers, for the window and the command line."""
 
 import io
 from collections.abc import Callable, Generator, Iterable
@@ -31,7 +31,7 @@ Steps = Generator[bool | None, None, T]
 
 
 def traced_roads(path: Path, size: float, like: Road) -> tuple[Road, ...]:
-    """Stands in for `roads_in`, so that whoever submits it need not import scikit-image."""
+    """It imports in the worker, so that the caller need not load scikit-image."""
     from beastwright.rig.stage.trace_roads import roads_in
 
     return roads_in(path, size, like)
@@ -42,7 +42,7 @@ class StageExporter:
         self._stage, self._workers, self._ahead = stage, workers, ahead
         self._done = 0
         self.notes: list[str] = []
-        """What its herds could not do."""
+        """They say what the herds could not do."""
 
     def write(self, path: Path, width: int | None = None, at: float = 0.0) -> Steps[None]:
         """The path has one of `ENDINGS`. `at` is the time of a picture."""
@@ -50,63 +50,62 @@ class StageExporter:
         width = width or (PICTURE_WIDTH if ending == "png" else CLIP_WIDTH)
         check_range("width", width, WIDTHS[0], _WIDEST_PICTURE if ending in ("png", "glb") else WIDTHS[1])
         check_range("time", at, 0, stage.seconds)
-        [blocking] = yield from self._share(plan_trajectories, [(stage,)], 3)
-        roles, self._stage = blocking.roles, blocking.cleared(stage)
-        self.notes = [f"Herd {number + 1}: {note}" for number, note in blocking.notes.items()]
+        [trajectories] = yield from self._run_tasks(plan_trajectories, [(stage,)], 3)
+        agents, self._stage = trajectories.roles, trajectories.cleared(stage)
+        self.notes = [f"Herd {number + 1}: {note}" for number, note in trajectories.notes.items()]
         if ending == "glb":
-            content = yield from self._glb(roles)
+            content = yield from self._glb(agents)
         elif ending == "png":
-            content = yield from self._png(roles, width, at)
+            content = yield from self._png(agents, width, at)
         else:
-            content = yield from self._clip(roles, width, "gif" if ending == "gif" else "webp")
+            content = yield from self._clip(agents, width, "gif" if ending == "gif" else "webp")
         yield None
         write_atomically(path, content)
 
-    def _share(self, function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], until: int) -> Steps[list[T]]:
-        """`until` is the step that they bring the job to."""
+    def _run_tasks(self, function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], until: int) -> Steps[list[T]]:
+        """Runs the tasks on the workers. Progress has reached the step `until` when they are done."""
         tasks, results, start = list(tasks), list[T](), self._done
         with closing(poll_map(function, tasks, self._workers, self._ahead)) as steps:
             for result in steps:
-                results += [] if result is None else [result]
+                if result is not None:
+                    results.append(result)
                 due = start + (until - start) * len(results) // len(tasks)
                 yield from [True] * (due - self._done)
                 yield None
                 self._done = due
         return results
 
-    def _glb(self, roles: list[Agent]) -> Steps[bytes]:
+    def _glb(self, agents: list[Agent]) -> Steps[bytes]:
         from beastwright.rig.stage import export
 
-        stage, names = self._stage, {role.genes: role.name for role in reversed(roles)}
+        stage, names = self._stage, {agent.genes: agent.name for agent in reversed(agents)}
         land = height_map_of(stage.terrain, stage.roads)
-        bodies = yield from self._share(export.exported_body, ((name, genes) for genes, name in names.items()), 80)
-        world_poses = yield from self._share(
-            export.exported_posture, ((role, land, stage.seconds) for role in roles), 96
+        bodies = yield from self._run_tasks(export.exported_body, ((name, genes) for genes, name in names.items()), 80)
+        world_poses = yield from self._run_tasks(
+            export.exported_posture, ((agent, land, stage.seconds) for agent in agents), 96
         )
-        return export.stage_glb(stage, dict(zip(names, bodies, strict=True)), zip(roles, world_poses, strict=True))
+        return export.stage_glb(stage, dict(zip(names, bodies, strict=True)), zip(agents, world_poses, strict=True))
 
-    def _creature_meshes(self, roles: list[Agent], until: int) -> Steps[list[CreatureMesh]]:
-        bodies = list(dict.fromkeys(role.genes for role in roles))
-        creature_meshes = yield from self._share(build_creature_mesh, ((genes, False) for genes in bodies), until)
-        return [creature_meshes[bodies.index(role.genes)] for role in roles]
+    def _creature_meshes(self, agents: list[Agent], until: int) -> Steps[list[CreatureMesh]]:
+        bodies = list(dict.fromkeys(agent.genes for agent in agents))
+        meshes = yield from self._run_tasks(build_creature_mesh, ((genes, False) for genes in bodies), until)
+        return [meshes[bodies.index(agent.genes)] for agent in agents]
 
-    def _png(self, roles: list[Agent], width: int, at: float) -> Steps[bytes]:
-        creature_meshes, file = (yield from self._creature_meshes(roles, 70)), io.BytesIO()
-        [[picture]] = yield from self._share(
-            draw_stage, [(self._stage, roles, creature_meshes, width, [at], True)], STEPS
-        )
+    def _png(self, agents: list[Agent], width: int, at: float) -> Steps[bytes]:
+        meshes, file = (yield from self._creature_meshes(agents, 70)), io.BytesIO()
+        [[picture]] = yield from self._run_tasks(draw_stage, [(self._stage, agents, meshes, width, [at], True)], STEPS)
         picture.save(file, "PNG", compress_level=4)
         return file.getvalue()
 
-    def _clip(self, roles: list[Agent], width: int, kind: FilmFormat) -> Steps[bytes]:
+    def _clip(self, agents: list[Agent], width: int, kind: FilmFormat) -> Steps[bytes]:
         from beastwright.viewer.images.animated_image import MOST_PIXELS, encoded
 
-        stage, creature_meshes = self._stage, (yield from self._creature_meshes(roles, 15))
+        stage, meshes = self._stage, (yield from self._creature_meshes(agents, 15))
         count = min(round(stage.seconds * _CLIP_RATE), int(MOST_PIXELS * ASPECT / width**2))
         runs = np.array_split(np.linspace(0, stage.seconds, count, endpoint=False), -(-count // _FRAMES_AT_ONCE))
-        batches = yield from self._share(
-            draw_stage, ((stage, roles, creature_meshes, width, run, False) for run in runs), 95
+        batches = yield from self._run_tasks(
+            draw_stage, ((stage, agents, meshes, width, run, False) for run in runs), 95
         )
-        overlap = round(_DISSOLVE / stage.seconds * count) if any(role.speed for role in roles) else 0
+        overlap = round(_DISSOLVE / stage.seconds * count) if any(agent.speed for agent in agents) else 0
         frames = looped([frame for batch in batches for frame in batch], overlap)
         return encoded(frames, stage.seconds * len(frames) / count, kind, False)

@@ -1,12 +1,11 @@
 """The scheduler's order, limits, cancelling and retries, on workers that finish when the test says so."""
 
 from concurrent.futures import BrokenExecutor, Future
-from functools import partial
 
 import pytest
 from shiboken6 import delete
 
-from beastwright.app.window.services.task_scheduler import Priority, Task, TaskGroup, TaskScheduler
+from beastwright.app.window.services.task_scheduler import Priority, TaskGroup, TaskScheduler
 
 
 class ManualWorkers:
@@ -26,7 +25,7 @@ class ManualWorkers:
         return group
 
     def tasks(self, priority, names):
-        return [Task(name, priority, partial(self.scheduler.submit, str, name)) for name in names]
+        return [self.scheduler.task(name, priority, str, name) for name in names]
 
     def finish(self, name, error=None):
         if error:

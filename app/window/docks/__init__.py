@@ -1,1 +1,1 @@
-"""The side panels, each a small view of the studio."""
+"""The side panels of the main window."""

@@ -78,7 +78,7 @@ class MarksBox(QWidget):
             typed, shown = self.note.text().replace(_LINE_BREAK, "\n").strip(), self._shown.note.splitlines()
 
             def change(mark: Mark) -> Mark:
-                """The lines that were not on show stay: another creature's, or those that a program has added."""
+                """Lines that were not shown are kept. They are another creature's, or a program has added them."""
                 unseen = [line for line in mark.note.splitlines() if line not in shown]
                 return replace(mark, note="\n".join([*unseen, typed]).strip())
 

@@ -1,4 +1,4 @@
-"""The Parents panel: who breeds next, and how."""
+"""The Parents panel, which lists the picked creatures and has the breeding settings."""
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QWidget

@@ -1,4 +1,4 @@
-"""The Pool panel: every creature kept, to search and sort."""
+"""The Pool panel, which searches and sorts every stored creature."""
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -23,7 +23,7 @@ class PoolPanel(QWidget):
         self.search.setToolTip(_SEARCH_TIP)
         self.order = ComboBox("Order")
         self.order.setFixedWidth(self.fontMetrics().horizontalAdvance("Smallest") + 44)
-        for order in (*ORDERS, *[_TRASH] * bool(below)):
+        for order in (*ORDERS, _TRASH) if below else ORDERS:
             self.order.addItem(order.title(), order)
         self.list = CreatureList(context, tile_width, kind=kind)
         stack(self, row(self.search, self.order), self.list, *below, spacing=6, growing=self.list)

@@ -144,8 +144,8 @@ class RangesPanel(QWidget):
         document = self._context.document
         others = {name: weight for name, weight in document.settings.ranges.leg_styles.items() if name != style}
         total = sum(others.values())
-        shares = {name: weight / total if total else 1 / len(others) for name, weight in others.items()}
-        weights = {name: round((100 - values[0]) * share, 2) for name, share in shares.items()}
+        fractions = {name: weight / total if total else 1 / len(others) for name, weight in others.items()}
+        weights = {name: round((100 - values[0]) * fraction, 2) for name, fraction in fractions.items()}
         ranges = replace(document.settings.ranges, leg_styles={**weights, style: values[0]})
         self._context.attempt(document.adjust, "Change Ranges", style, ranges=ranges)
 

@@ -1,4 +1,4 @@
-"""The Steer panel: what guidance has learned, and the locks."""
+"""The Steer panel, which shows the learned preferences and the part locks."""
 
 from functools import partial
 
@@ -24,12 +24,12 @@ from beastwright.core.genetics.breeding.locks import LOCKABLE, SIZE, all_but
 from beastwright.core.genetics.genome import Part
 
 _TITLES = {
-    key: "    " * (key != outer) + title
+    key: title if key == outer else f"    {title}"
     for outer in ("leg", "tail", "coat", "head", *LOCKABLE)
     for key, title in LOCKABLE.items()
     if key.partition(".")[0] == outer
 }
-"""The likeliest first, with each part under the one that carries it."""
+"""The parts that are most often locked come first, each followed by the parts that it carries."""
 
 
 def _has(root: Part, key: str) -> bool:
@@ -87,9 +87,9 @@ class SteeringPanel(QWidget):
 
     def _lock(self, key: str, index: int) -> None:
         donor, locks = self.locks[key].itemData(index), self._context.document.settings.locks
-        others = {part: held for part, held in locks.items() if part not in (key, f"{key}.*")}
+        others = {part: source for part, source in locks.items() if part not in (key, f"{key}.*")}
         if donor is None and key not in locks:  # it was only locked around some part of it
-            others = {part: held for part, held in others.items() if not part.startswith(f"{key}.")}
+            others = {part: source for part, source in others.items() if not part.startswith(f"{key}.")}
         self._adjust("Lock" if donor else "Unlock", locks=others | ({key: donor} if donor else {}))
 
     def _list_parts(self, menu: QMenu) -> None:

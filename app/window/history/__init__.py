@@ -1,1 +1,1 @@
-"""The windows that look over a whole pool."""
+"""The windows that show a pool's family tree and statistics."""

@@ -27,7 +27,7 @@ class TreeCanvas(QWidget):
         self.family = Family([], {})
         self.selected: Entry | None = None
         self.zoom, self.middle = 1.0, QPointF()
-        self._seats: dict[int, tuple[int, int]] = {}
+        self._cells: dict[int, tuple[int, int]] = {}
         self._ancestors: set[int] = set()
         self._pressed: QPointF | None = None
         self._dragged = False
@@ -35,12 +35,12 @@ class TreeCanvas(QWidget):
 
     def show_family(self, family: Family) -> None:
         self.family = family
-        self._seats = {e.id: (line, i) for line, row in enumerate(family.rows) for i, e in enumerate(row.members)}
+        self._cells = {e.id: (line, i) for line, row in enumerate(family.rows) for i, e in enumerate(row.members)}
         self.select(self.selected.id if self.selected else None)
 
     def select(self, creature_id: int | None) -> None:
-        seat = self._seats.get(creature_id or 0)
-        self.selected = self.family.rows[seat[0]].members[seat[1]] if seat else None
+        cell = self._cells.get(creature_id or 0)
+        self.selected = self.family.rows[cell[0]].members[cell[1]] if cell else None
         self._ancestors, waiting = set(), [self.selected.id] if self.selected else []
         while waiting:
             if (creature := waiting.pop()) not in self._ancestors:
@@ -50,17 +50,17 @@ class TreeCanvas(QWidget):
         self.selected_changed.emit()
 
     def show_selected(self) -> None:
-        """Low in the view, with its ancestors above it. With none selected, the last row."""
-        seat = self._seats[self.selected.id] if self.selected else (len(self.family.rows) - 1, 0)
-        room = self.rect().size().toSizeF() / self.zoom
-        place = self._tile(*seat).center() if self.family.rows else QPointF()
-        across = place.x() - min(max(place.x(), -0.4 * room.width()), 0.4 * room.width()) if self.selected else 0
-        self.middle = QPointF(across, max(place.y() - 0.35 * room.height(), room.height() / 2 - 30))
+        """Scrolls the selected creature low into the view, under its ancestors, or else shows the last row."""
+        cell = self._cells[self.selected.id] if self.selected else (len(self.family.rows) - 1, 0)
+        size = self.rect().size().toSizeF() / self.zoom
+        place = self._tile(*cell).center() if self.family.rows else QPointF()
+        across = place.x() - min(max(place.x(), -0.4 * size.width()), 0.4 * size.width()) if self.selected else 0
+        self.middle = QPointF(across, max(place.y() - 0.35 * size.height(), size.height() / 2 - 30))
         self.update()
 
     def point_of(self, creature_id: int) -> QPoint:
         return (
-            (self._tile(*self._seats[creature_id]).center() - self.middle) * self.zoom
+            (self._tile(*self._cells[creature_id]).center() - self.middle) * self.zoom
         ).toPoint() + self.rect().center()
 
     def _tile(self, line: int, index: int) -> QRectF:
@@ -72,15 +72,15 @@ class TreeCanvas(QWidget):
         return self.middle + (point - self.rect().center().toPointF()) / self.zoom
 
     def _within(self, box: QRectF) -> list[tuple[int, int]]:
-        rows, seats = self.family.rows, []
+        rows, cells = self.family.rows, []
         for line in range(max(math.floor(box.top() / _DOWN), 0), min(math.floor(box.bottom() / _DOWN) + 1, len(rows))):
             first, last = (math.floor(x / _ACROSS + len(rows[line].members) / 2) for x in (box.left(), box.right()))
-            seats += [(line, index) for index in range(max(first, 0), min(last + 1, len(rows[line].members)))]
-        return seats
+            cells += [(line, index) for index in range(max(first, 0), min(last + 1, len(rows[line].members)))]
+        return cells
 
     def paintEvent(self, event: QPaintEvent) -> None:
         view = QRectF(self._world(QPointF()), self._world(self.rect().bottomRight().toPointF()))
-        seats = self._within(view.adjusted(0, 0, 0, _DOWN))
+        cells = self._within(view.adjusted(0, 0, 0, _DOWN))
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(COLOURS["field"]))
             if not self._context.open:
@@ -90,9 +90,9 @@ class TreeCanvas(QWidget):
             painter.translate(self.rect().center())
             painter.scale(self.zoom, self.zoom)
             painter.translate(-self.middle)
-            self._paint_lines(painter, seats)
-            for seat in seats:
-                self._paint_tile(painter, *seat, len(seats) <= _MOST_PICTURES)
+            self._paint_lines(painter, cells)
+            for cell in cells:
+                self._paint_tile(painter, *cell, len(cells) <= _MOST_PICTURES)
             painter.restore()
             every = math.ceil(22 / (_DOWN * self.zoom))
             for line in {line for line, _ in self._within(QRectF(0, view.top(), 0, view.height())) if not line % every}:
@@ -101,16 +101,17 @@ class TreeCanvas(QWidget):
                 painter.setPen(QColor(COLOURS["quiet"]))
                 painter.drawText(box, f"{row.number}  {row.origin}")
 
-    def _paint_lines(self, painter: QPainter, seats: list[tuple[int, int]]) -> None:
+    def _paint_lines(self, painter: QPainter, cells: list[tuple[int, int]]) -> None:
         """Every line of descent is faint, and those of the selected creature are lit."""
-        shown = [self.family.rows[line].members[index].id for line, index in seats] * (len(seats) <= _MOST_PICTURES)
+        few = len(cells) <= _MOST_PICTURES
+        shown = [self.family.rows[line].members[index].id for line, index in cells] if few else []
         for children, colour, width in ((shown, COLOURS["hover"], 1), (self._ancestors, COLOURS["accent"], 1.6)):
             painter.setPen(QPen(QColor(colour), max(width, 0.8 / self.zoom)))
             for child in children:
-                if (seat := self._seats[child]) and seats and seat[0] >= seats[0][0]:
-                    end = self._tile(*seat).center() - QPointF(0, SIZE.height() / 2)
-                    for above in (self._seats[parent] for parent in self.family.parents.get(child, ())):
-                        if above[0] <= seats[-1][0]:
+                if (cell := self._cells[child]) and cells and cell[0] >= cells[0][0]:
+                    end = self._tile(*cell).center() - QPointF(0, SIZE.height() / 2)
+                    for above in (self._cells[parent] for parent in self.family.parents.get(child, ())):
+                        if above[0] <= cells[-1][0]:
                             start = self._tile(*above).center() + QPointF(0, SIZE.height() / 2 + 18)
                             path, bow = QPainterPath(start), QPointF(0, 34)
                             path.cubicTo(start + bow, end - bow, end)
@@ -150,7 +151,7 @@ class TreeCanvas(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         at, self._pressed = self._world(event.position()), None
         if not self._dragged:
-            under = [seat for seat in self._within(QRectF(at, at)) if at.y() < self._tile(*seat).bottom() + 18]
+            under = [cell for cell in self._within(QRectF(at, at)) if at.y() < self._tile(*cell).bottom() + 18]
             self.select(self.family.rows[under[0][0]].members[under[0][1]].id if under else None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

@@ -19,7 +19,7 @@ _LINE = 21
 
 
 class _InheritanceChart(QWidget):
-    """A bar for each part, in the colours of the parents that it came from."""
+    """It draws a bar for each part, in the colours of the parents that it came from."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,9 +40,9 @@ class _InheritanceChart(QWidget):
                 painter.drawText(QRectF(0, line * _LINE + 8, 72, _LINE), part)
                 bar = QRectF(76, line * _LINE + 11, self.width() - 76, 11)
                 painter.fillRect(bar, QColor(_NEW))
-                for before, share, colour in zip(accumulate(parents, initial=0.0), parents, _SOURCES, strict=False):
+                for before, fraction, colour in zip(accumulate(parents, initial=0.0), parents, _SOURCES, strict=False):
                     painter.fillRect(
-                        QRectF(76 + before * bar.width(), bar.y(), share * bar.width(), 11), QColor(colour)
+                        QRectF(76 + before * bar.width(), bar.y(), fraction * bar.width(), 11), QColor(colour)
                     )
 
 

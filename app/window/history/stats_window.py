@@ -80,48 +80,48 @@ class StatsWindow(QWidget):
         for plot in (self.drift, self.diversity, self.map, self.matrix, self.scatter):
             plot.clear()
         self._show_picture()
-        if (insight := self.insight) is None:
+        if (stats := self.insight) is None:
             return
-        dots = {"symbol": "o", "symbolSize": 5, "symbolPen": None} if len(insight.numbers) < 40 else {"symbol": None}
-        moved = dict(zip(np.argsort(-np.abs(insight.drift[-1])).tolist(), _LINES, strict=False))
+        dots = {"symbol": "o", "symbolSize": 5, "symbolPen": None} if len(stats.numbers) < 40 else {"symbol": None}
+        moved = dict(zip(np.argsort(-np.abs(stats.drift[-1])).tolist(), _LINES, strict=False))
         key = ", ".join(f"<span style='color:{colour}'>{_LABELS[column]}</span>" for column, colour in moved.items())
         set_title(self.drift, f"Drift: {key}")
         for column, colour in moved.items():
-            pen, values = pg.mkPen(colour, width=2), insight.drift[:, column]
-            self.drift.plot(insight.numbers, values, pen=pen, symbolBrush=colour, **dots)
-        self.diversity.plot(insight.numbers, insight.diversity, pen=COLOURS["text"], symbolBrush="w", **dots)
-        self.diversity.setYRange(0, float(insight.diversity.max()) + 0.1)
+            pen, values = pg.mkPen(colour, width=2), stats.drift[:, column]
+            self.drift.plot(stats.numbers, values, pen=pen, symbolBrush=colour, **dots)
+        self.diversity.plot(stats.numbers, stats.diversity, pen=COLOURS["text"], symbolBrush="w", **dots)
+        self.diversity.setYRange(0, float(stats.diversity.max()) + 0.1)
         for plot in (self.drift, self.diversity):
-            ticks = insight.numbers[:: len(insight.numbers) // 12 + 1]
+            ticks = stats.numbers[:: len(stats.numbers) // 12 + 1]
             plot.getAxis("bottom").setTicks([[(number, str(number)) for number in ticks]])
-        self._show_map(insight)
+        self._show_map(stats)
         shades = pg.ColorMap([0, 0.5, 1], [QColor(name) for name in (_LINES[1], COLOURS["field"], _LINES[0])])
-        image = pg.ImageItem(insight.correlations, levels=(-1, 1), lut=shades.getLookupTable())
+        image = pg.ImageItem(stats.correlations, levels=(-1, 1), lut=shades.getLookupTable())
         image.setRect(QRectF(-0.5, -0.5, CHIEF, CHIEF))
         self.matrix.addItem(image)
         self.matrix.invertY()
         self.matrix.getAxis("left").setTicks([[(i, f"{label}  {i + 1}") for i, label in enumerate(_LABELS)]])
         self.matrix.getAxis("bottom").setTicks([[(i, str(i + 1)) for i in range(CHIEF)]])
         self.matrix.getAxis("left").setStyle(hideOverlappingLabels=False)
-        self._show_pair(insight)
+        self._show_pair(stats)
 
-    def _show_map(self, insight: PoolStats) -> None:
+    def _show_map(self, stats: PoolStats) -> None:
         members = set(self._context.document.members)
-        ringed = insight.places[[entry in members for entry in insight.entries]]
-        self.map.addItem(pg.ScatterPlotItem(pos=insight.places, size=8, pen=None, brush=_brushes(insight)))
+        ringed = stats.places[[entry in members for entry in stats.entries]]
+        self.map.addItem(pg.ScatterPlotItem(pos=stats.places, size=8, pen=None, brush=_brushes(stats)))
         self.map.addItem(pg.ScatterPlotItem(pos=ringed, size=12, pen=COLOURS["text"], brush=None))
-        for side, axis in zip(("bottom", "left"), insight.axes, strict=True):
+        for side, axis in zip(("bottom", "left"), stats.axes, strict=True):
             chief = ASPECTS[int(axis.argmax())]
             self.map.getAxis(side).setTicks([])
             self.map.setLabel(side, f"{chief.less}  ←  →  {chief.more}")
         self.map.autoRange()
 
-    def _show_pair(self, insight: PoolStats) -> None:
+    def _show_pair(self, stats: PoolStats) -> None:
         across, up = self.pair
         self.scatter.clear()
-        places = insight.portraits[:, [across, up]]
-        self.scatter.addItem(pg.ScatterPlotItem(pos=places, size=6, pen=None, brush=_brushes(insight)))
-        title = f"{_LABELS[up]} against {_LABELS[across].lower()}: r = {insight.correlations[across, up]:.2f}"
+        places = stats.portraits[:, [across, up]]
+        self.scatter.addItem(pg.ScatterPlotItem(pos=places, size=6, pen=None, brush=_brushes(stats)))
+        title = f"{_LABELS[up]} against {_LABELS[across].lower()}: r = {stats.correlations[across, up]:.2f}"
         set_title(self.scatter, title)
         for side, column in (("bottom", across), ("left", up)):
             self.scatter.getAxis(side).setTicks([])
@@ -135,22 +135,22 @@ class StatsWindow(QWidget):
             self._show_pair(self.insight)
 
     def _hover_map(self, point: QPointF) -> None:
-        if insight := self.insight:
+        if stats := self.insight:
             box = self.map.getViewBox()
             at = box.mapSceneToView(point)
-            gaps = np.hypot(*((insight.places - (at.x(), at.y())) / box.viewPixelSize()).T)
-            self.hovered = insight.entries[int(gaps.argmin())] if gaps.min() < _NEAR else None
+            gaps = np.hypot(*((stats.places - (at.x(), at.y())) / box.viewPixelSize()).T)
+            self.hovered = stats.entries[int(gaps.argmin())] if gaps.min() < _NEAR else None
             self._picture.move(min(int(point.x()) + 14, self.map.width() - 100), max(int(point.y()) - 84, 0))
             self._show_picture()
 
     def _show_picture(self) -> None:
-        entry, insight = self.hovered, self.insight
+        entry, stats = self.hovered, self.insight
         picture = entry and self._context.thumbnails.get(self._context.key(entry.id), self.devicePixelRatioF())
         self._picture.setVisible(bool(picture))
         if picture:
             self._picture.setPixmap(picture)
             self._picture.adjustSize()
-        shown = f"{len(insight.entries):,} of {insight.total:,} creatures" if insight else "No creatures"
+        shown = f"{len(stats.entries):,} of {stats.total:,} creatures" if stats else "No creatures"
         self.caption.setText(entry.name if entry else f"{shown}, in their own colours. A click on the map opens one.")
 
     def _open_hovered(self) -> None:
@@ -158,8 +158,8 @@ class StatsWindow(QWidget):
             self.opened.emit(self.hovered.id)
 
 
-def _brushes(insight: PoolStats) -> list[Any]:
-    """Few enough shades for the plot to keep a picture of each, and none too dark to see."""
-    shades = [tuple(shade) for shade in (45 + 30 * (7 * insight.colours).round()).astype(int).tolist()]
+def _brushes(stats: PoolStats) -> list[Any]:
+    """There are few enough shades for the plot to keep a picture of each, and none too dark to see."""
+    shades = [tuple(shade) for shade in (45 + 30 * (7 * stats.colours).round()).astype(int).tolist()]
     brushes = {shade: pg.mkBrush(*shade) for shade in set(shades)}
     return [brushes[shade] for shade in shades]

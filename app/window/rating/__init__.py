@@ -1,1 +1,1 @@
-"""The Crowd window."""
+"""The Crowd Rating window."""

@@ -41,7 +41,7 @@ class BriefDialog(QDialog):
         self._use, self._terms, self._pool = use, terms, pool
         self._similar: Campaign | None = None
         self.resumed: Campaign | None = None
-        """The brief that the artist chose in place of a new one."""
+        """This is the brief that the artist chose in place of a new one."""
         self.text = QPlainTextEdit(text, placeholderText="A friendly, heavy swamp grazer", tabChangesFocus=True)
         self.text.setFixedHeight(4 * self.fontMetrics().lineSpacing())
         self.start, self.scope, self.clip = ComboBox("Start from"), ComboBox("Breed"), ComboBox("Show them")

@@ -1,4 +1,4 @@
-"""The selected candidate as raters saw it, and fitness by generation."""
+"""Shows the selected candidate as raters saw it, and fitness by generation."""
 
 from collections.abc import Sequence
 

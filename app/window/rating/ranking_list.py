@@ -23,7 +23,7 @@ class _RankingDelegate(QStyledItemDelegate):
         return QSize(0, _HEIGHT)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        standing, box = self._ranking.standings[index.row()], QRectF(option.rect).adjusted(0, 1, -4, -1)
+        result, box = self._ranking.standings[index.row()], QRectF(option.rect).adjusted(0, 1, -4, -1)
         left, right = Qt.AlignmentFlag.AlignVCenter, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
         painter.save()
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
@@ -33,37 +33,37 @@ class _RankingDelegate(QStyledItemDelegate):
         painter.drawText(QRectF(box.x(), box.y(), 26, box.height()), right, str(index.row() + 1))
         frame = QRectF(box.x() + 34, box.y() + 2, *_STILL)
         painter.fillPath(_rounded(frame), QColor(COLOURS["raised"]))
-        if still := self._ranking.stills.get(standing.candidate):
+        if still := self._ranking.stills.get(result.candidate):
             painter.drawPixmap(frame, still, QRectF(still.rect()))
         line = QRectF(frame.right() + 12, box.y() + 8, box.right() - frame.right() - 22, 22)
-        facts = "1 rating" if standing.count == 1 else f"{standing.count:,} ratings"
+        facts = "1 rating" if result.count == 1 else f"{result.count:,} ratings"
         if self._ranking.mixed:
-            facts = f"generation {standing.number} · {facts}"
+            facts = f"generation {result.number} · {facts}"
         painter.drawText(line.adjusted(0, 0, -44, 0), right, facts)
-        room = int(line.width()) - 120 - option.fontMetrics.horizontalAdvance(facts)
-        name = option.fontMetrics.elidedText(standing.name, Qt.TextElideMode.ElideRight, room)
-        if standing.candidate in self._ranking.winners:
+        name_width = int(line.width()) - 120 - option.fontMetrics.horizontalAdvance(facts)
+        name = option.fontMetrics.elidedText(result.name, Qt.TextElideMode.ElideRight, name_width)
+        if result.candidate in self._ranking.winners:
             painter.setPen(QColor(COLOURS["accent"]))
             painter.drawText(line.adjusted(option.fontMetrics.horizontalAdvance(name) + 10, 0, 0, 0), left, "winner")
         painter.setPen(QColor(COLOURS["text"]))
         painter.drawText(line, left, name)
-        self._bar(painter, standing, QRectF(line.x(), line.bottom() + 6, line.width(), _BAR))
+        self._bar(painter, result, QRectF(line.x(), line.bottom() + 6, line.width(), _BAR))
         bold = painter.font()
         bold.setBold(True)
         painter.setFont(bold)
         painter.setPen(QColor(COLOURS["text"]))
-        painter.drawText(line, right, "–" if standing.mean is None else f"{standing.mean:.1f}")
+        painter.drawText(line, right, "–" if result.mean is None else f"{result.mean:.1f}")
         painter.restore()
 
-    def _bar(self, painter: QPainter, standing: CandidateResult, box: QRectF) -> None:
+    def _bar(self, painter: QPainter, result: CandidateResult, box: QRectF) -> None:
         painter.fillRect(box, QColor(COLOURS["field"]))
         painter.setPen(QColor(COLOURS["window"]))
         start = box.x()
-        for share, colour in zip(standing.shares, VERDICT_COLOURS, strict=True):
-            piece = QRectF(start, box.y(), share * box.width(), box.height())
+        for fraction, colour in zip(result.shares, VERDICT_COLOURS, strict=True):
+            piece = QRectF(start, box.y(), fraction * box.width(), box.height())
             painter.fillRect(piece, QColor(colour))
             if piece.width() > 38:
-                painter.drawText(piece, Qt.AlignmentFlag.AlignCenter, f"{share:.0%}")
+                painter.drawText(piece, Qt.AlignmentFlag.AlignCenter, f"{fraction:.0%}")
             start = piece.right()
 
 
@@ -81,7 +81,7 @@ class RankingList(QListWidget):
         self.winners: set[int] = set()
         self.stills: dict[int, QPixmap] = {}
         self.mixed = False
-        """They are of several generations."""
+        """It is true when the candidates are of several generations."""
         self.setItemDelegate(_RankingDelegate(self))
         self.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
@@ -92,17 +92,17 @@ class RankingList(QListWidget):
         return [self.standings[row] for row in sorted(index.row() for index in self.selectedIndexes())]
 
     def show_standings(self, standings: Sequence[CandidateResult]) -> None:
-        """The selection follows its creatures up and down."""
-        selected, rows = {standing.candidate for standing in self.selected()}, self.selectionModel()
+        """The selection stays on the same creatures when their order changes."""
+        selected, rows = {result.candidate for result in self.selected()}, self.selectionModel()
         self.blockSignals(True)
         while self.count() > len(standings):
             self.takeItem(self.count() - 1)
         self.standings = standings
-        for row, standing in enumerate(standings):
+        for row, result in enumerate(standings):
             if row == self.count():
                 self.addItem(QListWidgetItem())
-            self.item(row).setText(standing.name)
+            self.item(row).setText(result.name)
             flag = QItemSelectionModel.SelectionFlag
-            rows.select(self.model().index(row, 0), flag.Select if standing.candidate in selected else flag.Deselect)
+            rows.select(self.model().index(row, 0), flag.Select if result.candidate in selected else flag.Deselect)
         self.blockSignals(False)
         self.viewport().update()

@@ -27,11 +27,11 @@ class ServerControls(QWidget):
         self._campaign: Campaign | None = None
         self._hosts: dict[int, ServerProcess] = {}
         self._after: dict[int, Campaign] = {}
-        """Those to start again once they have stopped."""
+        """These are started again once they have stopped."""
         self._new: set[int] = set()
-        """Briefs that were just written, and have not yet had a pair to rate."""
+        """These briefs were just written, and have not yet had a pair to rate."""
         self._shared: set[int] = set()
-        """Briefs that the artist has chosen to share on the network."""
+        """The artist has chosen to share these briefs on the network."""
         self.served = False
         self.switch = push_button("Start", "Serve this brief, or stop. It resumes where it was.", self._switch)
         self.switch.setMinimumWidth(84)

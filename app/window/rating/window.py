@@ -1,4 +1,4 @@
-"""The Crowd window: briefs, the link, the live ranking, and taking the winners home."""
+"""The Crowd Rating window, which manages briefs, shows the live ranking and adds the winners to the pool."""
 
 import math
 import time
@@ -54,7 +54,7 @@ class RatingWindow(QWidget):
         self._job: Job | None = None
         self._read: object = None
         self._draft: tuple[str, CampaignSettings] | None = None
-        """The last new brief, until it is being served, so that a failed start costs no typing."""
+        """The last new brief is kept until it is served, so that a failed start costs no typing."""
         self.briefs, self.which = ComboBox("Brief"), ComboBox("Generation")
         self.sharing, self.ranking, self.sidebar, self.state = (
             ServerControls(context),
@@ -155,7 +155,7 @@ class RatingWindow(QWidget):
         self._poll()
 
     def _poll(self) -> None:
-        """Hidden, it only watches over the servers."""
+        """While the window is hidden, this only checks on the servers."""
         if not self._context.open:
             return
         if self._pool is not self._context.document.pool:
@@ -220,7 +220,7 @@ class RatingWindow(QWidget):
                 self.which.insertItem(2, f"Generation {number}", number)
             following = f": {found.number}" if self.which.currentData() == LATEST else ""
             self.which.setItemText(0, f"The latest rated generation{following}")
-            self.ranking.winners = {standing.candidate for standing in found.winners}
+            self.ranking.winners = {result.candidate for result in found.winners}
             self.ranking.mixed = found.number == ALL
             for candidate, still in found.stills.items():
                 self.ranking.stills.setdefault(candidate, QPixmap()).loadFromData(still)
@@ -229,7 +229,7 @@ class RatingWindow(QWidget):
 
     def _show_state(self) -> None:
         found, served = self.report, self.sharing.served
-        rated = bool(found and any(standing.count for standing in found.standings.ranking(found.heat.number)))
+        rated = bool(found and any(result.count for result in found.standings.ranking(found.heat.number)))
         self.hurry.setEnabled(served and rated and not (found and found.heat.hurried))
         if found is None:
             self.state.setText(_WELCOME)
@@ -266,7 +266,7 @@ class RatingWindow(QWidget):
 
     def _keep(self, as_parents: bool) -> None:
         if found := self.report:
-            creatures = [found.campaign.creature(standing.candidate) for standing in self._chosen()]
+            creatures = [found.campaign.creature(result.candidate) for result in self._chosen()]
             if self._context.attempt(self._context.document.keep_rated, creatures, as_parents):
                 self.hide()
                 self.kept.emit()
@@ -318,7 +318,7 @@ class RatingWindow(QWidget):
 
 
 def _needs(found: RatingSummary) -> list[str]:
-    """What the latest generation is waiting for."""
+    """Lists what the latest generation is waiting for."""
     needs, ratings, people = [], sum(found.lacking), max(found.lacking)
     if ratings == 1:
         needs.append("1 more rating")

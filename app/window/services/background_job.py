@@ -20,7 +20,7 @@ class Job(QThread):
 
     advanced = Signal()
     ended = Signal()
-    """On the UI thread, however it has ended."""
+    """It is emitted on the UI thread, however the job has ended."""
 
     def __init__(self, doing: str, steps: Iterator[Any], total: int, then: Callable[[list[Any]], None]) -> None:
         super().__init__()

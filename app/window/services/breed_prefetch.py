@@ -25,13 +25,13 @@ class BreedPrefetcher(QObject):
         self._job: Job | None = None
         self._guess: tuple[object, PendingGeneration] | None = None
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self._look)
+        self._pause.timeout.connect(self._prefetch)
 
     def look_soon(self) -> None:
         self._pause.start()
 
     def instead_of(self, pending: PendingGeneration) -> PendingGeneration:
-        """The same brood, already made or under way if it was foreseen."""
+        """Returns the same generation, which is already made or under way if it was prefetched."""
         guess, job, self._guess = self._guess, self._job, None
         self._pause.stop()
         if guess and job and guess[0] == self._state() and guess[1].origin == pending.origin:
@@ -52,7 +52,7 @@ class BreedPrefetcher(QObject):
         document = self._current()
         return document, document.revision, document.settings
 
-    def _look(self) -> None:
+    def _prefetch(self) -> None:
         """With picks it expects them to be bred, and after a roll another roll."""
         document = self._current()
         if (self._guess and self._guess[0] == self._state()) or (document.parents and not document.picks):

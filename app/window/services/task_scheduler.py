@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from enum import IntEnum, auto
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Signal
@@ -82,6 +83,10 @@ class TaskScheduler(QObject, Executor):
             except BrokenExecutor:
                 self._workers = start_workers(self.worker_count)
                 return self._workers.submit(function, *arguments, **options)
+
+    def task(self, key: Any, priority: Priority, function: Callable[..., Any], *arguments: Any) -> Task:
+        """Returns a task for `TaskGroup.want`. Nothing starts yet."""
+        return Task(key, priority, partial(self.submit, function, *arguments))
 
     def close(self) -> None:
         self._waiting, self._running = [], {}

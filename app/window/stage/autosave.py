@@ -17,14 +17,14 @@ from beastwright.core.stage.stage_file import load_stage, save_stage
 class AutosavedStage(NamedTuple):
     stage: Stage
     path: Path | None = None
-    """The artist's own file, which Save writes."""
+    """This is the artist's own file, which Save writes."""
     digest: str | None = None
-    """Of that file, as this window last read or wrote it."""
+    """This is the digest of that file as this window last read or wrote it."""
     modified: bool = False
 
 
 def digest_of(path: Path) -> str | None:
-    """None if the file is missing or cannot be read."""
+    """Returns None if the file is missing or cannot be read."""
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
@@ -54,13 +54,13 @@ class WorkingCopy:
             if self._lock.acquire():
                 break
         self.others = unsaved
-        """Further unsaved stages that closed windows left."""
+        """These are further unsaved stages that closed windows left."""
 
     def release(self) -> None:
         self._lock.release()
 
     def read(self) -> AutosavedStage:
-        """If all was saved and the artist's file has changed since, that file. If it is gone, the copy is unsaved."""
+        """Reads the artist's file if it changed after all was saved. If it is gone, the copy counts as unsaved."""
         if not self.path.exists():
             return AutosavedStage(Stage())
         origin = _origin(self.path)

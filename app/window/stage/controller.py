@@ -1,4 +1,4 @@
-"""What the parts of the Stage window share: the stage, and news of changes to it."""
+"""Applies edits to the stage, and tells the Stage window's parts about them."""
 
 from collections.abc import Callable
 from typing import Any
@@ -23,7 +23,7 @@ class StageController(QObject):
         self.erasing = self.dragging = False
 
     def drag(self, action: Callable[..., object], /, *arguments: Any, **options: Any) -> None:
-        """Call a method of `StageSession`, as part of a step that `do` will finish."""
+        """Calls a method of `StageSession`, as part of a step that `do` will finish."""
         self.dragging = True
         self._attempt(action, *arguments, **options)
 
@@ -33,9 +33,9 @@ class StageController(QObject):
         self.stage_session.settle()
 
     def members_at(self, seconds: float) -> list[complex]:
-        """The places of the selected herd's, leader first."""
+        """Returns the places of the selected herd's members, leader first."""
         number = self.stage_session.selected.get("herd", -1)
-        return [role.place_at(seconds) for role in self.scene_builder.blocking.roles if role.herd == number]
+        return [agent.place_at(seconds) for agent in self.scene_builder.blocking.roles if agent.herd == number]
 
     def _attempt(self, action: Callable[..., object], /, *arguments: Any, **options: Any) -> None:
         try:

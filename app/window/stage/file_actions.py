@@ -27,19 +27,19 @@ _ANSWER = QMessageBox.StandardButton
 class StageFileActions(QObject):
     def __init__(self, window: QWidget, stage_controller: StageController, settings: QSettings) -> None:
         super().__init__(window)
-        self._window, self._stage_controller, self._settings = window, stage_controller, settings
-        self._stage_session, self._context = stage_controller.stage_session, stage_controller.context
+        self._window, self._controller, self._settings = window, stage_controller, settings
+        self._session, self._context = stage_controller.stage_session, stage_controller.context
         self._copy = copy = WorkingCopy()
         self.destroyed.connect(lambda: copy.release())
         self._digest: str | None = None
-        self._kept: AutosavedStage | None = None
-        self._keeping: Job | None = None
+        self._autosaved: AutosavedStage | None = None
+        self._autosaving: Job | None = None
         self._autosave = QTimer(self, singleShot=True, interval=_AUTOSAVE_MS)
         self._autosave.timeout.connect(self._keep)
         stage_controller.changed.connect(self.keep_soon)
 
     def resume(self) -> None:
-        """As it was left. A working copy that cannot be read is set aside, and never written over."""
+        """Reopens the last stage. A working copy that cannot be read is set aside, and never written over."""
         try:
             snapshot = self._copy.read()
         except BeastwrightError as error:
@@ -49,7 +49,7 @@ class StageFileActions(QObject):
             )
         self._begin(snapshot)
         if others := self._copy.others:
-            self._stage_controller.refused.emit(f"Another window left an unsaved stage in {others[0]}.")
+            self._controller.refused.emit(f"Another window left an unsaved stage in {others[0]}.")
 
     def keep_soon(self) -> None:
         """Further changes do not put it off, so that a long spell of painting is kept as it goes."""
@@ -57,17 +57,17 @@ class StageFileActions(QObject):
             self._autosave.start()
 
     def flush(self) -> None:
-        """Write the working copy now. If it cannot be written, unsaved work has to be saved or given up."""
+        """Writes the working copy now. If it cannot be written, unsaved work has to be saved or given up."""
         self._autosave.stop()
-        if job := self._keeping:
+        if job := self._autosaving:
             job.wait()
-            self._keeping = self._kept = None
-        if self._kept == self._snapshot() and self._copy.path.is_file():
+            self._autosaving = self._autosaved = None
+        if self._autosaved == self._snapshot() and self._copy.path.is_file():
             return
         try:
-            self._kept = self._copy.write(self._snapshot())
+            self._autosaved = self._copy.write(self._snapshot())
         except BeastwrightError as error:
-            while self._stage_session.modified:
+            while self._session.modified:
                 text = f"{error}\n\nThe changes to this stage will be lost unless you save it."
                 if self._question(text, _ANSWER.Save | _ANSWER.Discard, _ANSWER.Save) == _ANSWER.Discard:
                     break
@@ -88,14 +88,14 @@ class StageFileActions(QObject):
             [snapshot], digest = snapshots, self._digest
             if not self._may_replace():
                 return
-            if snapshot.path == self._stage_session.path and digest != self._digest:
+            if snapshot.path == self._session.path and digest != self._digest:
                 return  # the answer was Save, so the file now holds what is on show
             self._begin(AutosavedStage(snapshot.stage) if snapshot.path == EXAMPLE.resolve() else snapshot)
 
         self._context.run("Opening", map(read_snapshot, [path]), 0, then)
 
     def save(self, asking: bool = False) -> bool:
-        stage_session, path = self._stage_session, self._stage_session.path
+        stage_session, path = self._session, self._session.path
         if path and not asking and path.exists() and digest_of(path) != self._digest:
             text = f"{path} has changed on disk since this stage was opened or saved. Save under another name?"
             box = message_box(self._window, text)
@@ -113,13 +113,13 @@ class StageFileActions(QObject):
         if not path or not self._context.attempt(save_stage, stage_session.stage, path):
             return False
         stage_session.path, stage_session.saved, self._digest = path.resolve(), stage_session.stage, digest_of(path)
-        self._stage_controller.do()
+        self._controller.do()
         self._context.announced.emit(f"Saved {path}")
         return True
 
     def write(self, ending: str, at: float) -> None:
         if path := self._ask("Export Stage" if ending == "glb" else "Render Stage", ending, _KINDS[ending]):
-            stage, scheduler = self._stage_session.stage, self._context.models.scheduler
+            stage, scheduler = self._session.stage, self._context.models.scheduler
             steps = StageExporter(stage, scheduler, scheduler.worker_count).write(path, at=min(at, stage.seconds))
             doing = "Exporting" if ending == "glb" else "Rendering"
             self._context.run(doing, steps, STEPS, lambda _: self._context.announced.emit(f"Saved {path}"))
@@ -129,19 +129,17 @@ class StageFileActions(QObject):
             self.lay_out(path)
 
     def lay_out(self, path: Path) -> None:
-        then: Callable[[object], None] = partial(self._stage_controller.do, StageSession.lay_out)
-        size, like = self._stage_session.stage.terrain.size, self._stage_session.record("road")
+        then: Callable[[object], None] = partial(self._controller.do, StageSession.lay_out)
+        size, like = self._session.stage.terrain.size, self._session.record("road")
         self._context.run_apart("Tracing", 0, then, traced_roads, path, size, like)
 
     def _begin(self, snapshot: AutosavedStage) -> None:
         self._digest = snapshot.digest
-        self._stage_controller.scene_builder.stop()
-        self._stage_controller.do(StageSession.begin, snapshot.stage, snapshot.path, not snapshot.modified)
+        self._controller.scene_builder.stop()
+        self._controller.do(StageSession.begin, snapshot.stage, snapshot.path, not snapshot.modified)
 
     def _snapshot(self) -> AutosavedStage:
-        return AutosavedStage(
-            self._stage_session.stage, self._stage_session.path, self._digest, self._stage_session.modified
-        )
+        return AutosavedStage(self._session.stage, self._session.path, self._digest, self._session.modified)
 
     def _question(self, text: str, answers: QMessageBox.StandardButton, default: QMessageBox.StandardButton) -> int:
         box = message_box(self._window, text)
@@ -152,19 +150,19 @@ class StageFileActions(QObject):
         return answer
 
     def _may_replace(self) -> bool:
-        if not self._stage_session.modified:
+        if not self._session.modified:
             return True
         answers = _ANSWER.Save | _ANSWER.Discard | _ANSWER.Cancel
         answer = self._question("Save the changes to this stage first?", answers, _ANSWER.Save)
         return self.save() if answer == _ANSWER.Save else answer == _ANSWER.Discard
 
     def _folder(self) -> Path:
-        path = self._stage_session.path
+        path = self._session.path
         usual = path.parent if path else self._settings.value("export/folder", Path.home())
         return Path(str(self._settings.value("stage/folder", str(usual)))).expanduser()
 
     def _ask(self, title: str, ending: str, kind: str) -> Path | None:
-        name = self._stage_session.path.stem if self._stage_session.path else "Stage"
+        name = self._session.path.stem if self._session.path else "Stage"
         path = prompts.file_to_save(self._window, title, self._folder() / f"{name}.{ending}", kind)
         if path is None:
             return None
@@ -177,22 +175,22 @@ class StageFileActions(QObject):
         return path
 
     def _keep(self) -> None:
-        if self._keeping:
+        if self._autosaving:
             self._autosave.start()
-        elif (snapshot := self._snapshot()) != self._kept:
-            self._keeping = Job("Keeping", map(self._copy.write, [snapshot]), 0, lambda _: None)
-            self._keeping.setParent(self)
-            self._keeping.finished.connect(self._reap)
-            self._keeping.start()
+        elif (snapshot := self._snapshot()) != self._autosaved:
+            self._autosaving = Job("Keeping", map(self._copy.write, [snapshot]), 0, lambda _: None)
+            self._autosaving.setParent(self)
+            self._autosaving.finished.connect(self._reap)
+            self._autosaving.start()
 
     def _reap(self) -> None:
         if isinstance(job := self.sender(), Job):
             job.wait()
             job.deleteLater()
-            if job is not self._keeping:
+            if job is not self._autosaving:
                 return
-            self._keeping = None
+            self._autosaving = None
             if job.error:
-                self._stage_controller.refused.emit(f"The working copy was not kept, so save the stage. {job.error}")
+                self._controller.refused.emit(f"The working copy was not kept, so save the stage. {job.error}")
             else:
-                self._kept = job.results[0]
+                self._autosaved = job.results[0]

@@ -38,7 +38,7 @@ class _SliderSpec(NamedTuple):
     step: float
     suffix: str = ""
     unit: float = 1.0
-    """What one of the slider's units is worth."""
+    """This is the value of one of the slider's units."""
     curve: float = 1.0
     limits: tuple[float, float] | None = None
 
@@ -68,7 +68,7 @@ _DIALS = {
 class StagePanel(QWidget):
     def __init__(self, stage_controller: StageController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._stage_controller, self._stage_session = stage_controller, stage_controller.stage_session
+        self._controller, self._session = stage_controller, stage_controller.stage_session
         style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 41))
         self.tabs = QTabBar(expanding=True, drawBase=False)
@@ -76,7 +76,7 @@ class StagePanel(QWidget):
         for number, title in enumerate(TABS):
             self.tabs.setTabToolTip(self.tabs.addTab(title), actions[TABS[number].lower()].toolTip())
         self.chips: dict[tuple[str, object], QPushButton] = {}
-        self.dials = {key: self._dial(key) for key in _DIALS}
+        self.dials = {key: self._slider(key) for key in _DIALS}
         self.seed = NumberField(0, 99_999, 1, 0)
         self.seed.setAccessibleName("Seed")
         self.seed.edited.connect(
@@ -106,7 +106,7 @@ class StagePanel(QWidget):
 
     def _build_pages(self, actions: Mapping[str, QAction]) -> list[QWidget]:
         def dials(*names: str) -> list[QWidget]:
-            return [dial for key, dial in self.dials.items() if key.partition(".")[0] in names]
+            return [slider for key, slider in self.dials.items() if key.partition(".")[0] in names]
 
         def buttons(*keys: str) -> QWidget:
             return spread(*(button(actions[key]) for key in keys))
@@ -150,23 +150,23 @@ class StagePanel(QWidget):
             stack(widget, *items, spacing=6).setContentsMargins(0, 0, 0, 0)
         return widgets
 
-    def _dial(self, key: str) -> SliderRow:
-        dial, (name, field) = _DIALS[key], key.split(".")
-        low, high = dial.limits or LIMITS[key]
-        steps = math.ceil(low / dial.unit / dial.step - 1e-9), math.floor(high / dial.unit / dial.step + 1e-9)
+    def _slider(self, key: str) -> SliderRow:
+        spec, (name, field) = _DIALS[key], key.split(".")
+        low, high = spec.limits or LIMITS[key]
+        steps = math.ceil(low / spec.unit / spec.step - 1e-9), math.floor(high / spec.unit / spec.step + 1e-9)
         slider = SliderRow(
-            dial.title, dial.tip, (steps[0] * dial.step, steps[1] * dial.step), dial.step, 1, dial.suffix
+            spec.title, spec.tip, (steps[0] * spec.step, steps[1] * spec.step), spec.step, 1, spec.suffix
         )
-        slider.slider.curve = dial.curve
+        slider.slider.curve = spec.curve
         slider.fields[0].setFixedWidth(self.fontMetrics().horizontalAdvance("200.0 m") + 12)
 
         def adjust(how: Callable[..., None], *_: object) -> None:
-            value = round(slider.slider.values[0] * dial.unit, 4)
-            how(StageSession.adjust, dial.title.title(), name, **{field: int(value) if field == "count" else value})
+            value = round(slider.slider.values[0] * spec.unit, 4)
+            how(StageSession.adjust, spec.title.title(), name, **{field: int(value) if field == "count" else value})
 
-        slider.slider.moved.connect(partial(adjust, self._stage_controller.drag))
-        slider.edited.connect(partial(adjust, self._stage_controller.do))
-        slider.unchanged.connect(self._stage_controller.do)
+        slider.slider.moved.connect(partial(adjust, self._controller.drag))
+        slider.edited.connect(partial(adjust, self._controller.do))
+        slider.unchanged.connect(self._controller.do)
         return slider
 
     def _chips(self, key: str, titles: Mapping[Any, str]) -> QWidget:
@@ -174,9 +174,9 @@ class StagePanel(QWidget):
 
         def choose(value: object, *_: object) -> None:
             if key == "brush.kind":
-                self._stage_controller.do(StageSession.dip, value)
+                self._controller.do(StageSession.dip, value)
             else:
-                self._stage_controller.do(StageSession.adjust, field.title(), name, **{field: value})
+                self._controller.do(StageSession.adjust, field.title(), name, **{field: value})
 
         for value, title in titles.items():
             self.chips[key, value] = push_button(title, "", partial(choose, value))
@@ -184,7 +184,7 @@ class StagePanel(QWidget):
         return spread(*(self.chips[key, value] for value in titles))
 
     def refresh(self) -> None:
-        stage_session, tab = self._stage_session, self.tab
+        stage_session, tab = self._session, self.tab
         kind, herd = stage_session.brush.kind, stage_session.record("herd")
         for title, page in sorted(zip(TABS, self._pages, strict=True), key=lambda pair: pair[0] == tab):
             page.setVisible(title == tab)
@@ -208,21 +208,17 @@ class StagePanel(QWidget):
         self._heading.setText((*headings, f"{chosen} herd: {herd.creature.name}")[self.tabs.currentIndex()])
 
     def show_note(self) -> None:
-        self.note.setText(
-            self._stage_controller.scene_builder.blocking.notes.get(self._stage_session.selected.get("herd", -1), "")
-        )
+        self.note.setText(self._controller.scene_builder.blocking.notes.get(self._session.selected.get("herd", -1), ""))
         self.note.setVisible(bool(self.note.text()))
 
     def _value(self, key: str) -> Any:
         name, field = key.split(".")
-        return getattr(self._stage_session.record(name), field)
+        return getattr(self._session.record(name), field)
 
     def _cast(self) -> None:
         for entry in self.pool.list.selected():
-            self._stage_controller.do(
-                StageSession.cast, self._stage_controller.context.document.pool.creature(entry.id)
-            )
+            self._controller.do(StageSession.cast, self._controller.context.document.pool.creature(entry.id))
 
     def _choose_colour(self) -> None:
         if (colour := QColorDialog.getColor(QColor(self._value("road.colour")), self, "Road Colour")).isValid():
-            self._stage_controller.do(StageSession.adjust, "Colour", "road", colour=colour.name())
+            self._controller.do(StageSession.adjust, "Colour", "road", colour=colour.name())

@@ -1,7 +1,6 @@
 """Turns a stage into a scene on the workers. Unchanged parts are kept, and old parts show until new ones are ready."""
 
-from collections.abc import Callable, Hashable, Iterator
-from functools import partial
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 import numpy as np
@@ -60,34 +59,31 @@ class SceneBuilder(QObject):
         self.scene: Scene | None = None
         self.blocking = Trajectories([], {})
 
-    def _task(self, key: tuple[Hashable, ...], priority: Priority, function: Callable[..., Any], *given: Any) -> Task:
-        return Task(key, priority, partial(self._scheduler.submit, function, *given))
-
     def _creature_tasks(self, stage: Stage, scenery: Scenery | None) -> Iterator[Task]:
         """Yields a task for every animation and mesh that the stage needs, whether or not it is built already."""
-        agents, land = self.blocking.roles, scenery and scenery.land
+        agents, land, task = self.blocking.roles, scenery and scenery.land, self._scheduler.task
         ready = scenery and ("trajectories", self._revision) in self._made
         rate = float(np.clip(_MOST_FRAMES / stage.seconds / max(len(agents), 1), *_RATES))
         for agent in agents:
             key, genes = _animation_key(agent, stage), agent.genes
             if ready or key in self._made:
-                yield self._task(key, Priority.STAGE, scenes.prepare_whole_reel, agent, land, stage.seconds, rate)
+                yield task(key, Priority.STAGE, scenes.prepare_whole_reel, agent, land, stage.seconds, rate)
             if ("fine mesh", genes) not in self._made:
-                yield self._task(("draft mesh", genes), Priority.STAGE, scenes.build_creature_mesh, genes, True)
-            yield self._task(("fine mesh", genes), Priority.STAGE_DETAIL, scenes.build_creature_mesh, genes, False)
+                yield task(("draft mesh", genes), Priority.STAGE, scenes.build_creature_mesh, genes, True)
+            yield task(("fine mesh", genes), Priority.STAGE_DETAIL, scenes.build_creature_mesh, genes, False)
 
     def _advance(self) -> None:
         if (stage := self._stage) is None:
             return
-        ground = "scenery", stage.terrain, stage.roads
+        ground, task = ("scenery", stage.terrain, stage.roads), self._scheduler.task
         needed = (
-            [self._task(ground, Priority.INTERACTIVE, scenes.prepare_scenery, stage.terrain, stage.roads)],
-            [self._task(("trajectories", self._revision), Priority.INTERACTIVE, plan_trajectories, stage)],
+            [task(ground, Priority.INTERACTIVE, scenes.prepare_scenery, stage.terrain, stage.roads)],
+            [task(("trajectories", self._revision), Priority.INTERACTIVE, plan_trajectories, stage)],
             list(self._creature_tasks(stage, self._made.get(ground))),
         )
-        self._made = {task.key: self._made[task.key] for tasks in needed for task in tasks if task.key in self._made}
+        self._made = {key: self._made[key] for tasks in needed for key, _, _ in tasks if key in self._made}
         for group, tasks in zip(self._groups, needed, strict=True):
-            group.want(task for task in tasks if task.key not in self._made)
+            group.want(each for each in tasks if each.key not in self._made)
         self._assemble(stage)
         self.changed.emit()
 

@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
 
 
 def label(text: str = "", name: str = "") -> QLabel:
-    """Plain text, whatever a name may look like. `name` selects a style in the theme."""
+    """The text is never read as HTML. `name` selects a style in the theme."""
     widget = QLabel(text)
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setObjectName(name)
@@ -39,7 +39,7 @@ def plain_tip(text: str) -> str:
 
 
 def row(*items: QWidget, spacing: int = 4) -> QWidget:
-    """Widgets side by side. Lines of text, lists of choices and fields take what room is left."""
+    """Lays widgets out side by side. Elided labels, combo boxes and line edits take the spare width."""
     group = QWidget()
     layout = QHBoxLayout(group)
     layout.setSpacing(spacing)
@@ -63,9 +63,9 @@ def style_as_panel(widget: QWidget) -> None:
     widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
 
 
-def lay_out_room(room: QWidget, panel: QWidget, view: QWidget, line: QWidget) -> None:
-    """A panel on the left, and a view with a line of controls under it."""
-    bar, layout = QWidget(), QGridLayout(room)
+def lay_out_room(page: QWidget, panel: QWidget, view: QWidget, line: QWidget) -> None:
+    """Puts a panel on the left, and a view with a line of controls under it."""
+    bar, layout = QWidget(), QGridLayout(page)
     style_as_panel(bar)
     stack(bar, line, spacing=0).setContentsMargins(8, 7, 8, 7)
     layout.setSpacing(5)
@@ -118,19 +118,19 @@ def menu_button(text: str, tip: str, fill: Callable[[QMenu], None]) -> QToolButt
 
 
 def spread(*buttons: QWidget) -> QWidget:
-    """Side by side, over the whole width."""
+    """Lays buttons out side by side, over the whole width."""
     for widget in buttons:
         widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
     return row(*buttons, spacing=3)
 
 
 def literal(text: str) -> str:
-    """For a menu, where an ampersand would mark a shortcut."""
+    """Escapes text for a menu, where an ampersand would mark a shortcut."""
     return text.replace("&", "&&")
 
 
 def restyle(widget: QWidget, name: str, value: bool) -> None:
-    """Set a property that the theme styles by."""
+    """Sets a property that the theme styles by."""
     if bool(widget.property(name)) != value:
         widget.setProperty(name, value)
         widget.style().polish(widget)
@@ -145,7 +145,7 @@ def message_box(parent: QWidget | None, text: str) -> QMessageBox:
 
 
 class ElidedLabel(QLabel):
-    """One line of plain text that takes the room there is, and ends in an ellipsis where it runs out."""
+    """It shows one line of plain text, which ends in an ellipsis if it is too wide."""
 
     def __init__(self, name: str = "") -> None:
         super().__init__()
@@ -161,7 +161,7 @@ class ElidedLabel(QLabel):
 
 
 class ComboBox(QComboBox):
-    """Takes the room there is, and leaves the keyboard and the wheel to the window."""
+    """It takes the available width, and leaves the keyboard and the wheel to the window."""
 
     def __init__(self, name: str) -> None:
         super().__init__(maxVisibleItems=60)

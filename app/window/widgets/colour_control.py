@@ -1,4 +1,4 @@
-"""A colour as a whole, to type in hex or to pick."""
+"""A control for a whole colour, which is typed in hex or picked."""
 
 import re
 from collections.abc import Mapping
@@ -66,7 +66,7 @@ class ColourControl(QWidget):
         return QColor(f"#{match[1]}") if match else None
 
     def _take_six_digits(self, text: str) -> None:
-        """Three may be the start of six, so they wait for Enter."""
+        """Three digits may be the start of six, so they wait for Enter."""
         if len(text.strip().removeprefix("#")) == 6:
             self._choose(self._typed())
 

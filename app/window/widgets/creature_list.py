@@ -87,7 +87,8 @@ class _TileDelegate(QStyledItemDelegate):
                 painter.fillRect(_cross(option.rect), QColor(COLOURS["accent"]))
                 painter.drawText(_cross(option.rect), Qt.AlignmentFlag.AlignCenter, "×")
         stars = context.document.stars.get(entry.id, 0)
-        if badge := "♥" * context.document.is_favourite(entry.id) + f"{stars}★" * bool(stars):
+        heart = "♥" if context.document.is_favourite(entry.id) else ""
+        if badge := f"{heart}{stars}★" if stars else heart:
             painter.setPen(QColor(140, 20, 40))
             painter.drawText(box.adjusted(4, 1, 0, 0), badge)
         if selected:
@@ -158,8 +159,8 @@ class CreatureList(QListView):
         return (width - 2 * _MARGIN) * SIZE.height() // SIZE.width() + self.fontMetrics().height() + 3 * _MARGIN
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        room = self.viewport().width() - 2
-        width = room // max(round(room / self._tile_width), 1)
+        available = self.viewport().width() - 2
+        width = available // max(round(available / self._tile_width), 1)
         self.setGridSize(QSize(width, self.tile_height(width)))
         super().resizeEvent(event)
         self.verticalScrollBar().setSingleStep(24)

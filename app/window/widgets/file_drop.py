@@ -1,4 +1,4 @@
-"""Files that are dragged onto a window."""
+"""Accepts files that are dragged onto a window."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from PySide6.QtGui import QDropEvent
 
 
 def accept_files(event: QDropEvent) -> None:
-    """As a copy, so that a file manager never removes them."""
+    """The drop is a copy, so that a file manager never removes the files."""
     if any(url.isLocalFile() for url in event.mimeData().urls()):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()

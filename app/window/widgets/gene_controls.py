@@ -18,16 +18,16 @@ _IDLE = "\nIt makes no difference to this creature as it is now."
 
 
 def panel_scale(gene: Gene) -> float:
-    """From the gene's unit to a panel's."""
+    """Returns the factor from the gene's unit to the unit that panels show."""
     return 180 / math.pi if gene.unit == "rad" else 1
 
 
 def gene_row(gene: Gene, tip: str, handles: int) -> SliderRow:
-    """From one hard limit to the other."""
+    """The slider runs from one hard limit to the other."""
     low, high = (limit * panel_scale(gene) for limit in gene.limits)
     if gene.unit == "rad":
         return SliderRow(gene.label, tip, (round(low), round(high)), 1, handles, "°")
-    widget = SliderRow(gene.label + " (m)" * (gene.unit == "m"), tip, (low, high), gene.step, handles)
+    widget = SliderRow(f"{gene.label} (m)" if gene.unit == "m" else gene.label, tip, (low, high), gene.step, handles)
     if 0 <= low < gene.usual[1] < 0.3 * high:  # or the usual range would be a blob at one end
         widget.slider.curve = 0.4
     elif gene.by_ratio:
@@ -40,12 +40,12 @@ def colour_of(genes: Mapping[str, float]) -> QColor:
 
 
 def colour_run(gene: Gene, genes: Mapping[str, float]) -> list[QColor]:
-    """A colour with one of its three genes run from limit to limit."""
+    """Returns the colours that result as one of the three colour genes runs from limit to limit."""
     return [colour_of({**genes, gene.name: value}) for value in np.linspace(*gene.limits, 13)]
 
 
 class GeneControl(QWidget):
-    """A slider, or a list for a choice. A gene that is never rolled has a box that switches its slider on."""
+    """It is a slider, or a list for a choice. A gene that is never rolled has a box that switches its slider on."""
 
     tried = Signal(float)
     chosen = Signal(float)
@@ -100,7 +100,7 @@ class GeneControl(QWidget):
             self.row.setVisible(value != self.gene.default)
 
     def show_idle(self, idle: bool) -> None:
-        """Greyed out, for a gene that makes no difference to this creature."""
+        """Greys out the control if its gene makes no difference to this creature."""
         if idle == self.isEnabled() and not (self.row and self.row.slider.held):
             self.setEnabled(not idle)
             for widget in filter(None, (self, self.row, self.switch)):
@@ -135,7 +135,7 @@ class GeneControl(QWidget):
         self.dropped.emit()
 
     def _restored(self, shown: float, step: float) -> float:
-        """The earlier value that rounds to a number in the panel's units, or else that number in the gene's."""
+        """Returns the earlier value that rounds to the shown number, or else that number in the gene's unit."""
         scale = panel_scale(self.gene)
         return next(
             (value for value in self._earlier() if abs(value * scale - shown) <= step / 2 + 1e-9), shown / scale

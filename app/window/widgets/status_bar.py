@@ -1,4 +1,4 @@
-"""The line at the foot of a window."""
+"""The status bar of the main window and the Stage window."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
@@ -7,7 +7,7 @@ from beastwright.app.window.context import AppContext
 from beastwright.app.window.widgets.basic import ElidedLabel, label, push_button, restyle, row
 
 _NEWS_MS, _LEAST_NEWS_MS = 7000, 1500
-_PATIENCE_MS = 250  # a job that is over sooner shows no progress bar
+_PROGRESS_DELAY_MS = 250  # a job that is over sooner shows no progress bar
 
 
 class StatusBar(QStatusBar):
@@ -25,9 +25,9 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(line, 1)
         self._working.hide()
         self._news = QTimer(self, singleShot=True, interval=_NEWS_MS)
-        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._progress_delay = QTimer(self, singleShot=True, interval=_PROGRESS_DELAY_MS)
         self._news.timeout.connect(self._show_next_step)
-        self._patience.timeout.connect(self._working.show)
+        self._progress_delay.timeout.connect(self._working.show)
         context.announced.connect(self.announce)
         context.jobs_changed.connect(self._show_progress)
 
@@ -51,7 +51,7 @@ class StatusBar(QStatusBar):
 
     def _show_progress(self) -> None:
         if not self._context.jobs:
-            self._patience.stop()
+            self._progress_delay.stop()
             self._working.hide()
             return
         job = self._context.jobs[0]
@@ -59,8 +59,8 @@ class StatusBar(QStatusBar):
         self._progress.setValue(len(job.results) if job.total else 0)
         counting = f"{job.doing} %v of %m" if job.total else f"{job.doing}…"
         self._progress.setFormat("Stopping…" if job.cancelled else counting)
-        if not self._patience.isActive():
-            self._patience.start()
+        if not self._progress_delay.isActive():
+            self._progress_delay.start()
 
     def _cancel(self) -> None:
         for job in self._context.jobs[:1]:
