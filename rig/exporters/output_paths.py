@@ -66,14 +66,12 @@ class Destination:
 
     @cached_property
     def _listing(self) -> dict[str, list[Path]]:
-        """Groups the files that were in the folder by their names up to the first dot."""
         found = defaultdict(list)
         for path in sorted(self.folder.iterdir()) if self.folder.is_dir() else ():
             found[path.name.casefold().partition(".")[0]].append(path)
         return found
 
     def _conflict(self, stem: str, extension: str, work: Work | None) -> str | None:
-        """Returns the reason that the name cannot be used, or None."""
         record_file, present = _record_file(self.folder / f"{stem}.{extension}"), self._present(stem, extension)
         if not present:
             return None

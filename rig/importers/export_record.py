@@ -37,5 +37,4 @@ class ExportRecord(NamedTuple):
 
 
 def sealed(content: bytes) -> bytes:
-    """Returns the file with its own checksum in place of the first `BLANK`."""
     return content.replace(BLANK.encode(), digest(content).encode(), 1)

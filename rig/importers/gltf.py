@@ -71,7 +71,6 @@ def _scene(gltf: GltfDocument) -> MeshAsset | None:
 
 
 def _nodes(gltf: GltfDocument) -> Iterator[tuple[int, Floats]]:
-    """Yields the nodes of the scene, with their world matrices."""
     nodes, scenes = gltf.document.get("nodes", []), gltf.document.get("scenes")
     children = {child for node in nodes for child in node.get("children", ())}
     orphans = [index for index in range(len(nodes)) if index not in children]

@@ -47,7 +47,6 @@ class GltfDocument:
         return self.document[kind][index]
 
     def numbers(self, index: int) -> NDArray[Any]:
-        """Returns an accessor's rows."""
         accessor = self.item("accessors", index)
         check_size(self.path, vertices=accessor["count"])
         shape = accessor["count"], ACCESSOR_WIDTHS[accessor["type"]]

@@ -84,7 +84,6 @@ class Textures:
         return Map(picture, statement) if picture else None
 
     def use(self, picture: TextureImage, tiling: Tiling) -> dict[str, Any]:
-        """Registers the picture, and returns a glTF `textureInfo` for it."""
         source = self._pictures.setdefault(picture, len(self._pictures))
         use: dict[str, Any] = {"index": self._textures.setdefault((source, tiling.clamped), len(self._textures))}
         if (tiling.offset, tiling.scale) != ((0, 0), (1, 1)):

@@ -48,7 +48,6 @@ class _Table:
             self._flush()
 
     def finish(self) -> tuple[NDArray[Any], Ints]:
-        """Returns the rows, and the line number of each line."""
         self._flush()
         return np.concatenate(self._batches), np.concatenate(self._lines)
 

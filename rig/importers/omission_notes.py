@@ -10,7 +10,6 @@ _MOST_NAMED = 12
 
 
 def left_out(things: Iterable[str]) -> tuple[str, ...]:
-    """Returns one note that names them all, or no note if there are none."""
     names = list(dict.fromkeys(things))
     if len(names) > _MOST_NAMED:
         names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]

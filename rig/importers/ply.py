@@ -134,7 +134,6 @@ def _colours(columns: _Columns) -> Floats | None:
 
 
 def _pictures(project: Project, names: list[str], texture_of_face: Ints, notes: list[str]) -> dict[int, TextureImage]:
-    """Returns the pictures that faces use, by their numbers in the file."""
     pictures = {}
     for number in np.unique(texture_of_face[texture_of_face >= 0]).tolist() if names and project.materials else ():
         if number >= len(names):

@@ -27,7 +27,6 @@ def statements(path: Path) -> Iterator[tuple[int, str, str]]:
 
 
 def plain_numbers(text: bytes) -> bytes:
-    """Replaces decimal commas with points, and every spelling of NaN with `nan`."""
     if re.search(rb"#|[nN][aA][nN]", text):
         text = re.sub(NOT_A_NUMBER.encode(), b"nan", text)
     return text.replace(b",", b".")

@@ -168,7 +168,6 @@ def _tinted_mask(mask: Image.Image, colour: tuple[int, int, int]) -> Image.Image
 
 
 def _coat(creature: Creature) -> list[tuple[str, tuple[int, ...]]]:
-    """Returns the coat colours that are visible on the creature."""
     body = build_body(creature.genome)
     coat = body.coat
     marked = coat.pattern != "plain" or max(coat.socks, coat.mask) >= NO_SOCKS_OR_MASK

@@ -108,8 +108,6 @@ def solid_texture(values: NDArray[np.uint8]) -> int:
 
 
 class DepthMap:
-    """It is a square depth texture with a framebuffer, for shadow mapping."""
-
     def __init__(self, side: int) -> None:
         self.side, self.texture, self.id = side, _texture(), int(GL.glGenFramebuffers(1))
         depth = GL.GL_DEPTH_COMPONENT
@@ -122,8 +120,6 @@ class DepthMap:
 
 
 class Framebuffer:
-    """It is an off-screen colour and depth target that grows to fit."""
-
     def __init__(self, samples: int = 0) -> None:
         self.id = int(GL.glGenFramebuffers(1))
         self._samples = samples if samples <= GL.glGetIntegerv(GL.GL_MAX_SAMPLES) else 0  # Qt's driver has none.

@@ -16,7 +16,6 @@ _SURFACELESS = 0x31DD  # EGL_PLATFORM_SURFACELESS_MESA
 
 @contextmanager
 def headless_renderer(resident_models: int = 1) -> Iterator["Renderer"]:
-    """The renderer's context is current until the block ends."""
     with _qt_context() if sys.platform in ("darwin", "win32") else _egl_context():
         from beastwright.viewer.render.renderer import Renderer
 

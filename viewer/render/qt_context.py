@@ -48,8 +48,6 @@ def use_qts_driver() -> None:
 
 
 class OffscreenContext:
-    """This context draws pictures that belong to no widget."""
-
     def __init__(self, owner: QObject | None = None) -> None:
         self._context, self._surface = QOpenGLContext(owner), QOffscreenSurface(None, owner)
         self._context.setFormat(_core_format())

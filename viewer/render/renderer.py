@@ -224,7 +224,6 @@ class Renderer:
     def _set_model_uniforms(
         self, program: Program, model: RenderModel, pattern: str | None, look: RenderOptions
     ) -> None:
-        """Sets the model's selected parts, and leaves its pattern on its texture unit."""
         parts = () if look.selected is None else model.parts
         chosen = [i for i, key in enumerate(parts) if f"{key}.".startswith(f"{look.selected}.")]
         program.set(firstSelected=min(chosen, default=1) - 0.1, lastSelected=max(chosen, default=0) + 0.1)

@@ -31,7 +31,6 @@ def toward_sun(light: Light) -> Floats:
 
 
 def daylight(light: Light, size: float) -> dict[str, Any]:
-    """Returns the shaders' uniforms."""
     fraction = smoothstep(0.05, 0.75, light.height)
     sunlight, zenith, horizon = np.array(_LOW_SUN) * (1 - fraction) + np.array(_HIGH_SUN) * fraction
     haze = (0.03 + 1.3 * light.haze**2) / size

@@ -207,7 +207,6 @@ class StageViewport(GLWidget):
         self.moved()
 
     def _depth_below_limit(self) -> float:
-        """Returns how far the eye is below its lowest allowed height."""
         eye = self.camera.eye
         ground = float(self.scene.scenery.land.at(places_of(eye))) if self.scene else -math.inf
         return ground + _HEADROOM * self.view.distance - float(eye[1])

@@ -37,8 +37,6 @@ class HandleSpec(NamedTuple):
 
 @dataclass(frozen=True)
 class PartRef:
-    """It identifies the part, or the segment of a part, that the handles are on."""
-
     part: str
     segment: tuple[int, int] | None = None  # These are the segment's index and the part's number of segments.
     side: str = "_L"

@@ -31,8 +31,6 @@ _CARRIED = (ChainType.FINGER, ChainType.TRAILING)
 
 @dataclass(frozen=True)
 class RigHandle:
-    """A handle has a control that moves, a control that rotates, or both."""
-
     chain: str
     label: str
     group: str
