@@ -29,11 +29,11 @@ class Skeleton:
 
     names: tuple[str, ...]
     parents: Ints
-    """(j,), -1 for the root."""
+    """The root's parent is -1."""
     bind: Floats
-    """(j, 4, 4) world matrices in the bind pose."""
+    """These are the world matrices (j, 4, 4) in the bind pose."""
     chains: Mapping[str, range]
-    """Each chain's joints, tip included, by the chain's name."""
+    """This gives each chain's joints, tip included, by the chain's name."""
 
     @cached_property
     def inverse_bind(self) -> Floats:
@@ -41,22 +41,22 @@ class Skeleton:
 
     @cached_property
     def translations(self) -> Floats:
-        """(j, 3) in the parent's space."""
+        """Return the translations (j, 3) in the parents' spaces."""
         return self._local[:, :3, 3]
 
     @cached_property
     def rotations(self) -> Floats:
-        """(j, 4) in the parent's space, in the bind pose."""
+        """Return the bind pose as quaternions (j, 4) in the parents' spaces."""
         return from_matrices(self._local[:, :3, :3])
 
     @cached_property
     def positions(self) -> Floats:
-        """(j, 3) in the world, in the bind pose."""
+        """Return the world positions (j, 3) in the bind pose."""
         return self.bind[:, :3, 3].copy()
 
     @cached_property
     def offsets(self) -> Floats:
-        """(j, 3) from the parents, in the world's axes."""
+        """Return the offsets (j, 3) from the parents, in the world's axes."""
         return self.positions - self.positions[np.maximum(self.parents, 0)]
 
     def moves(self, world_pose: WorldPose) -> Floats:

@@ -56,7 +56,7 @@ class Weights:
 
 
 def heat_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
-    """Bone heat (Baran and Popović), seeded from the chain that owns each vertex and not from the nearest."""
+    """Solve bone heat (Baran and Popović), seeded from the chain that owns each vertex and not from the nearest."""
     seeds, distances, _ = _nearest_bones(body, skeleton, mesh)
     slack, holds = _free_membranes(body, skeleton, mesh, seeds)
     holds |= _limb_holds(body, skeleton, mesh, seeds)
@@ -144,10 +144,8 @@ def quick_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     parents = skeleton.parents[bones]
     tips = np.zeros(len(skeleton.names), bool)
     tips[[joints[-1] for joints in skeleton.chains.values()]] = True
-    before, after = (
-        0.5 * smoothstep(0.4, 0, fractions) * (parents > 0),
-        0.5 * smoothstep(0.6, 1, fractions) * ~tips[bones + 1],
-    )
+    before = 0.5 * smoothstep(0.4, 0, fractions) * (parents > 0)
+    after = 0.5 * smoothstep(0.6, 1, fractions) * ~tips[bones + 1]
     joints = np.column_stack([bones, parents, bones + 1, np.zeros_like(bones)])
     amounts = np.column_stack([1 - before - after, before, after, np.zeros(len(bones))])
     for owner, chain in enumerate(body.chains):
@@ -184,11 +182,9 @@ def normalise(joints: Ints, amounts: Floats) -> Weights:
 
 def _nearest_bones(body: Body, skeleton: Skeleton, mesh: Mesh) -> tuple[Ints, Floats, Floats]:
     """Return for each vertex the nearest bone of its own chain, the distance to it, and the fraction along it."""
-    bones, distances, fractions = (
-        np.zeros(len(mesh.owners), int),
-        np.zeros(len(mesh.owners)),
-        np.zeros(len(mesh.owners)),
-    )
+    bones = np.zeros(len(mesh.owners), int)
+    distances = np.zeros(len(mesh.owners))
+    fractions = np.zeros(len(mesh.owners))
     for owner, chain in enumerate(body.chains):
         mine, choices = np.flatnonzero(mesh.owners == owner), _own_bones(body, skeleton, chain)
         gaps, along = _gaps(skeleton, choices, mesh.positions[mine])

@@ -14,6 +14,7 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.core.name_rules import variants
 from beastwright.core.vectors import Floats
 from beastwright.rig.animation.poses import ClipSampler, from_pose, from_settings
+from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.exporters.options import ExportOptions
 from beastwright.rig.motion.clip_generator import ClipGenerator, clip_title
 from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
@@ -27,7 +28,7 @@ _FRAMES_AT_ONCE = 64  # so that memory does not grow with a clip's length
 
 class Obstacles(NamedTuple):
     boxes: Floats
-    """(n, 6) centres and sizes."""
+    """Each row (n, 6) is a centre and a size."""
     shifts: Floats
     """The boxes' displacement at each frame (frames, 3). They pass by a creature that travels on the spot."""
 
@@ -102,11 +103,13 @@ class ExportClips:
             self._names = dict.fromkeys(
                 self._clip_library.find(name) for name in asked if name != CURRENT or not options.controls
             )
-            self._values = (
-                from_settings(self._rigged.control_rig, options.controls) if options.controls else np.zeros((0, 3))
-            )
+            self._values = from_settings(self._rig, options.controls) if options.controls else np.zeros((0, 3))
         except BeastwrightError as error:
             raise BeastwrightError(f"Cannot export {creature.name}: {error}") from error
+
+    @property
+    def _rig(self) -> ControlRig:
+        return self._rigged.control_rig
 
     @cached_property
     def _clip_library(self) -> ClipLibrary:
@@ -132,24 +135,21 @@ class ExportClips:
     def warnings(self) -> Iterator[str]:
         """Yield a warning for each control that has been set beyond its limits."""
         for name, numbers in self._options.controls.items():
-            control = self._rigged.control_rig.index[name]
+            control = self._rig.index[name]
             if not np.allclose(held := self._values[control, : len(numbers)], numbers):
-                limit = (
-                    ",".join(f"{number:.3g}" for number in held)
-                    + f" {self._rigged.control_rig.controls[control].kind.unit}"
-                )
+                limit = ",".join(f"{number:.3g}" for number in held) + f" {self._rig.controls[control].kind.unit}"
                 yield f"{self._creature.name}: {name} stops at its limit, {limit.strip()}."
 
     def current(self) -> WorldPose | None:
         """Return the pose given by the options' controls, or else the pose that the creature was left in."""
         pose = self._creature.animation.pose
         if self._options.controls:
-            return self._rigged.control_rig.world_pose(self._values)
-        return None if pose is None else self._rigged.control_rig.world_pose(from_pose(self._rigged.control_rig, pose))
+            return self._rig.world_pose(self._values)
+        return None if pose is None else self._rig.world_pose(from_pose(self._rig, pose))
 
     def takes(self) -> Iterator[SampledClip]:
         if self._options.controls:
-            yield SampledClip(CURRENT, self._rigged.control_rig.world_pose(np.array([self._values, self._values])))
+            yield SampledClip(CURRENT, self._rig.world_pose(np.array([self._values, self._values])))
         for name in self._names:
             yield self._clip_library.take(name, self._options.root_motion)
 

@@ -84,7 +84,7 @@ class ClipSampler:
         self.speed = clip.travel * float(units[2]) * FRAME_RATE / clip.frames
         self.altitude = clip.altitude * float(units[1])
         self.boxes = np.reshape(clip.obstacles, (-1, 6)) * np.tile(units, 2)
-        """The centres and sizes (n, 6) of its obstacles, in metres."""
+        """Each row (n, 6) is an obstacle's centre and size, in metres."""
 
     def root_motion(self, frames: Floats) -> Floats:
         return np.asarray(np.outer(frames / FRAME_RATE, (0, 0, self.speed)) + np.array([0, self.altitude, 0]))

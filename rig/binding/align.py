@@ -22,7 +22,7 @@ _MOST_SCALING = 1.3  # from the size of its box
 class Placement(NamedTuple):
     axes: Axes
     scale: float
-    """Metres to one of the mesh's units."""
+    """The scale is in metres for each of the mesh's units."""
     offset: tuple[float, float, float]
 
     @property

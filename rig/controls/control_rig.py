@@ -33,9 +33,9 @@ class ChainInfo(NamedTuple):
 class Solution(NamedTuple):
     world_pose: WorldPose
     places: Floats
-    """The handles' positions (controls, 3)."""
+    """These are the handles' positions (controls, 3)."""
     frames: Floats
-    """The rotations (controls, 4) of the controls' axes from the bind pose."""
+    """These are the rotations (controls, 4) of the controls' axes from the bind pose."""
 
 
 class ControlRig:
@@ -43,10 +43,8 @@ class ControlRig:
 
     def __init__(self, body: Body, skeleton: Skeleton) -> None:
         registry, curved = ControlRegistry(body, skeleton), [chain for chain in body.chains if chain.role in _CURVED]
-        torso, inner = (
-            TorsoRig(registry),
-            SplineChains(registry, [chain for chain in curved if chain.parent == "spine"]),
-        )
+        torso = TorsoRig(registry)
+        inner = SplineChains(registry, [chain for chain in curved if chain.parent == "spine"])
         head = HeadRig(registry)
         self.pivot, self.gaze = torso.pivot, head.gaze
         """The point that the body turns about, and the way from the head to what it looks at, in the bind pose."""

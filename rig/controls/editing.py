@@ -81,10 +81,8 @@ def snapped(rig: ControlRig, values: Floats, chain: str, fk: bool) -> Floats:
         )
         result[control] = 0
         unturned = rig.world_pose(result).rotations
-        carrier, missing = (
-            unturned[rig.controls[control].carrier],
-            multiply(wanted.rotations[foot], inverse(unturned[foot])),
-        )
+        carrier = unturned[rig.controls[control].carrier]
+        missing = multiply(wanted.rotations[foot], inverse(unturned[foot]))
         result[control] = _angles(rig, control, multiply(multiply(inverse(carrier), missing), carrier))
     return result
 

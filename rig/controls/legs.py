@@ -35,7 +35,7 @@ class _LegStyle(NamedTuple):
     curl: tuple[float, ...]
     """These angles apply when the foot is lifted. The last is the foot's own."""
     lock: float = 0.0
-    """How much less the last joint bends under load."""
+    """The last joint bends this much less under load."""
 
 
 _STYLES = {  # by the first bone and the number of bones
@@ -50,10 +50,10 @@ class Sole(NamedTuple):
     """Vectors (..., 3) of a foot at rest."""
 
     axis: Floats
-    """It rolls forward about this."""
+    """The foot rolls forward about this axis."""
     toe: Floats
     heel: Floats
-    """From the ankle to the points on the floor that it rolls over."""
+    """These run from the ankle to the points on the floor that the foot rolls over."""
 
 
 class LegRig:

@@ -23,7 +23,7 @@ class SolveState:
         self.skeleton, self.handled = skeleton, handled
         """Handle positions are only computed if `handled` is set."""
         self.values, self.turns = values, turns
-        """(p, controls + 1, 3), and the Euler angles among them as quaternions."""
+        """`values` is (p, controls + 1, 3), and `turns` holds the Euler angles among them as quaternions."""
         self.rotations = np.tile(IDENTITY, (len(values), len(skeleton.names) + _FRAMES, 1))
         self.positions = np.zeros((len(values), len(skeleton.names) + _FRAMES, 3))
         self.drawn = np.zeros_like(self.positions)

@@ -49,7 +49,7 @@ class _ChainParams(NamedTuple):
     arching: float
     """0 swings toward the end control stiffly from the root, and 1 in an even arc."""
     spiral: float
-    """How much more the tip takes of a bend than the root."""
+    """The tip takes this much more of a bend than the root."""
 
 
 _CHAIN_PARAMS = {

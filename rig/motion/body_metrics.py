@@ -88,7 +88,7 @@ class BodyMetrics:
         self.touching_limbs = _touching_limbs(body)
         """Arms and wings that touch another limb, and so share its skin. They keep still while it walks."""
         self.ease = rig.at_ease.copy()
-        """The values that every motion starts from."""
+        """Every clip starts from these values."""
         for name in self.having(ChainType.WING):
             fold = rig.index[control_name(name, "fold")]
             self.ease[fold, 0] = max(self.ease[fold, 0], _CARRIED_FOLD * (name not in self.touching_limbs))

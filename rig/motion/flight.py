@@ -34,11 +34,9 @@ def open_wings(curves: ControlCurves, fraction: Floats | float) -> None:
 
 
 def fly(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
-    curves, span, motion_style = (
-        ControlCurves(metrics, seconds, _SAMPLES, True),
-        wing_span(metrics),
-        metrics.motion_style,
-    )
+    curves = ControlCurves(metrics, seconds, _SAMPLES, True)
+    span = wing_span(metrics)
+    motion_style = metrics.motion_style
     open_wings(curves, 1.0)
     for name, wing in metrics.having(ChainType.WING).items():
         along = metrics.rig.skeleton.bind[metrics.rig.skeleton.parents[wing.joints[0]], :3, 1]

@@ -22,13 +22,13 @@ class Gait(NamedTuple):
     duty: tuple[float, float]
     """The least and most of a stride for which a foot is down."""
     across: tuple[float, float]
-    """How much of a stride the right foot lands after the left, in the last pair and in the others."""
+    """The right foot lands this fraction of a stride after the left, in the last pair and in the others."""
     ahead: float
     """This fraction of a stride separates each left foot from the one behind it."""
     springs: bool = True
     """The body is lowest over a planted foot. In a walk it vaults, and is highest there."""
     flex: float = 0.0
-    """Radians that the spine bends and stretches."""
+    """The spine bends and stretches by this many radians."""
 
 
 _TWO_LEGGED = (
@@ -55,7 +55,7 @@ class Stride(NamedTuple):
     length: float
     duty: float
     phases: Floats
-    """When each foot lands."""
+    """Each foot lands at this fraction of the stride."""
 
 
 def gaits_of(metrics: BodyMetrics) -> dict[str, Gait]:

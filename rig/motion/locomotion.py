@@ -36,10 +36,8 @@ def walk(
     stride = plan_stride(metrics, legs, gait, froude)
     for attempt in range(4):
         seconds = timing(stride, stride.length / speed) if timing else stride.length / speed
-        curves, footfalls = (
-            ControlCurves(metrics, seconds, _SAMPLES, True),
-            Footfalls(metrics, legs, stride, froude, seconds),
-        )
+        curves = ControlCurves(metrics, seconds, _SAMPLES, True)
+        footfalls = Footfalls(metrics, legs, stride, froude, seconds)
         _carry_body(curves, legs, stride, froude)
         _swing_arms(curves, legs, stride, froude)
         curves.values += (_CALMING**attempt - 1) * (curves.values - metrics.ease)

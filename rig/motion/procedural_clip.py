@@ -22,7 +22,7 @@ class ProceduralClip:
     footfalls: Footfalls | None = None
     aloft: bool = False
     altitude: float = 0.0
-    """How far above the floor the root of a flier or a swimmer travels."""
+    """The root of a flier or a swimmer travels this far above the floor."""
 
     @property
     def seconds(self) -> float:

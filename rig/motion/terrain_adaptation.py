@@ -75,11 +75,9 @@ def _plant(metrics: BodyMetrics, legs: LegTable, values: Floats, ground: Footing
 
 def _backbone(metrics: BodyMetrics) -> Floats:
     """Return points from the tip of the tail to the chest, as far back as they lie when the body is in waves."""
-    tail, spine, positions = (
-        metrics.bend_chains.get("tail"),
-        metrics.bend_chains["spine"],
-        metrics.rig.skeleton.positions,
-    )
+    tail = metrics.bend_chains.get("tail")
+    spine = metrics.bend_chains["spine"]
+    positions = metrics.rig.skeleton.positions
     joints = [*(tail.joints[:0:-1] if tail else ()), 1, *spine.joints]
     points: Floats = positions[joints] * (1, 1, 1 if metrics.afloat else 0.8)
     return points

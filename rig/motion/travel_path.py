@@ -26,7 +26,7 @@ class HeightField:
     """A sum of sines, which the floor's shader draws too."""
 
     waves: Floats
-    """(3, 4): the wave numbers along x and z, the phase and the height."""
+    """Each row (3, 4) holds the wave numbers along x and z, the phase and the height."""
 
     @classmethod
     def rough(cls, wavelength: float, height: float) -> Self:
@@ -48,10 +48,10 @@ class HeightField:
 @dataclass(frozen=True)
 class TravelPath:
     curvature: float = 0.0
-    """Radians to the left for each metre."""
+    """The curvature is in radians to the left for each metre."""
     ground: HeightField | None = None
     start: float = 0.0
-    """How far along the path a motion begins."""
+    """A clip begins this far along the path."""
 
     def at(self, distances: Floats) -> tuple[Places, Floats]:
         """Return places along the path, and the yaw at each."""

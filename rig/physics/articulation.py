@@ -32,7 +32,7 @@ class LinkPose(NamedTuple):
     """This is the position of the body's pivot."""
     rotation: Floats
     angles: Floats
-    """(links - 1, 3) in the order of the controls' X, Y and Z."""
+    """The angles (links - 1, 3) are in the order of the controls' X, Y and Z."""
 
 
 class Articulation:

@@ -28,7 +28,7 @@ _STILL = 0.002  # radians, or shares of the height, in a frame
 class SceneLayout(NamedTuple):
     joints: Ints
     capsules: Floats
-    """(n, 2, 3) in the bind pose, each riding on its joint."""
+    """The capsules' ends (n, 2, 3) are in the bind pose, and each follows its joint."""
     radii: Floats
     boxes: Floats
     clips: list[str]

@@ -25,7 +25,7 @@ class MotorGains(NamedTuple):
     limp_stiffness: Floats
     limp_damping: Floats
     weight: Floats
-    """The torque of all that it carries, held out level."""
+    """This is the torque needed to hold all that the link carries out level."""
 
 
 def build_motor_gains(

@@ -65,7 +65,7 @@ class PhysicsOptions:
     """Bake one cycle of a looping clip."""
     drop: float = 0.0
     obstacles: Sequence[str | Sequence[float]] = field(default=(), hash=False)
-    """Names from `SCENERY`, and boxes as their centres and sizes."""
+    """An obstacle is a name from `SCENERY`, or a box's centre and size."""
 
     def __post_init__(self) -> None:
         for name, limits in LIMITS.items():

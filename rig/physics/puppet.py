@@ -59,7 +59,7 @@ class Puppet:
         self.rest = stance.angles.ravel()
         self.targets, self.tone, self.torques = self.rest.copy(), np.ones_like(self.rest), np.zeros_like(self.rest)
         self.blends = np.ones(len(articulation.joints))
-        """For each link, how much of the simulation shows."""
+        """Each link shows this fraction of the simulation."""
         self.following = False
         self._puppeted = np.zeros(len(self.rest), bool)
         self._masses = engine.model.body_mass[engine.bodies]

@@ -15,7 +15,7 @@ from beastwright.rig.physics.articulation import Articulation, LinkPose
 class ReferenceFrame(NamedTuple):
     stance: LinkPose
     rates: LinkPose
-    """Per second, with a quaternion's own rate for the rotation."""
+    """Rates are per second. That of the rotation is the quaternion's own derivative."""
 
 
 class ReferenceMotion:

@@ -19,7 +19,7 @@ _EAGERNESS = 1.25  # so that the chief joints all reach their limits, and not ju
 
 
 class JointLimits(NamedTuple):
-    """In radians."""
+    """Angles are in radians."""
 
     cone: float
     """How far the line from root to end may swing."""
@@ -32,9 +32,9 @@ class JointLimits(NamedTuple):
 
 class IkResult(NamedTuple):
     turns: Floats
-    """(..., n, 4) to apply to each bone."""
+    """These rotations (..., n, 4) are to be applied to the bones."""
     aim: Floats
-    """(..., 4) how the line from root to end was swung, without its twist."""
+    """This rotation (..., 4) swung the line from root to end, without twisting it."""
 
 
 def solve_ik(

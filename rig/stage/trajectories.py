@@ -32,7 +32,7 @@ class Agent(NamedTuple):
     yaws: Floats
     speed: float
     phase: float
-    """How far through its cycle it starts."""
+    """The agent starts this far through its cycle."""
 
     def place_at(self, seconds: float) -> complex:
         return complex(self.places[min(round((seconds + _LEAD) / _STEP), len(self.places) - 1)])

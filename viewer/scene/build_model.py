@@ -96,10 +96,8 @@ def _triangles(skinned_mesh: SkinnedMesh, middle: Floats, metres: float) -> Vert
 def prepare_in_metres(genome: Genome, draft: bool) -> tuple[VertexData, VertexData, Floats]:
     """Return the surface, a coarse version of it and the colour of the markings, for a scene with many creatures."""
     skinned_mesh = build_skinned_mesh(genome, draft=draft, inking=False)
-    surface, across = (
-        _triangles(skinned_mesh, np.zeros(3), 1.0),
-        float(np.ptp(skinned_mesh.mesh.positions, axis=0).max()),
-    )
+    surface = _triangles(skinned_mesh, np.zeros(3), 1.0)
+    across = float(np.ptp(skinned_mesh.mesh.positions, axis=0).max())
     dummy = _clustered(surface, skinned_mesh.mesh.owners, _DUMMY_CLUSTERS / across)
     return surface, replace(dummy, pattern=None), skinned_mesh.markings.ink if skinned_mesh.markings else np.zeros(3)
 

@@ -23,9 +23,9 @@ class Camera:
     flat: bool = False
     """A flat camera has no perspective: everything is as large as it would be at the target."""
     spread: float = _LONG_LENS
-    """Half the height of the view, against the distance."""
+    """This is half the height of the view, divided by the distance."""
     depths: tuple[float, float] | None = None
-    """The nearest and furthest that it sees, for more than one creature."""
+    """These are the near and far planes, for a scene of more than one creature."""
 
     @property
     def eye(self) -> Floats:
@@ -33,12 +33,12 @@ class Camera:
 
     @property
     def axes(self) -> Floats:
-        """Rows: right, up, and toward the viewer."""
+        """The rows point right, up and toward the viewer."""
         return _axes(self.yaw, self.pitch)
 
     @lru_cache(maxsize=32)  # noqa: B019 - a camera is a small value
     def matrix(self, aspect: float) -> Floats:
-        """From the world to clip space."""
+        """Return the matrix from world space to clip space."""
         near, far = self.depths or (max(self.distance - 4, self.distance / 20), self.distance + 6)
         lens = np.diag([1 / (self.spread * aspect), 1 / self.spread, (far + near) / (near - far), 0])
         lens[2, 3], lens[3, 2] = 2 * far * near / (near - far), -1
@@ -77,7 +77,7 @@ class Camera:
         return replace(self, yaw=self.yaw + yaw, pitch=min(max(self.pitch + pitch, -1.2), 1.5))
 
     def turned_about_origin(self, yaw: float) -> "Camera":
-        """It sees the world as if that stood on a turntable."""
+        """Return the camera that sees the world as if it stood on a turntable."""
         (x, y, z), cos, sin = self.target, math.cos(yaw), math.sin(yaw)
         return replace(self, yaw=self.yaw + yaw, target=(x * cos + z * sin, y, z * cos - x * sin))
 
@@ -87,7 +87,7 @@ class Camera:
         return replace(self, target=(x, y, z))
 
     def zoomed(self, factor: float, right: float = 0.0, up: float = 0.0) -> "Camera":
-        """Magnify about a point, given from the middle of the view in shares of its height."""
+        """Magnify about a point, given from the middle of the view in fractions of its height."""
         distance = min(max(self.distance / factor, NEAREST), _FURTHEST)
         return replace(self.panned(-right, -up), distance=distance).panned(right, up)
 

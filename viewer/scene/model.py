@@ -26,9 +26,9 @@ class RenderSubmesh(NamedTuple):
     start: int
     stop: int
     tint: tuple[float, ...]
-    """Linear RGBA."""
+    """The tint is linear RGBA."""
     texels: NDArray[np.uint8]
-    """sRGB and alpha, top row first."""
+    """Texels are sRGB and alpha, with the top row first."""
     texture: Texture = Texture(0)
     """How the texels lie. Its UV set is one of the two in `UVS`."""
     cutoff: float = 0.0
@@ -41,7 +41,7 @@ class VertexData:
     """A mesh in the bind pose, laid out for the GPU."""
 
     vertices: NDArray[np.float32]
-    """(v, 25), in the groups that `LAYOUT` gives."""
+    """The columns (v, 25) are in the groups that `LAYOUT` gives."""
     faces: NDArray[np.uint32]
     pattern: str | None = None
     """The pattern that the shader must draw, if the colours do not hold it."""
@@ -52,7 +52,7 @@ class VertexData:
 
     @property
     def parts(self) -> Ints:
-        """Each vertex's index into `RenderModel.parts`."""
+        """Return each vertex's index into `RenderModel.parts`."""
         return self.vertices[:, PART].astype(int)
 
     def skinned(self, moves: NDArray[np.float32], every: int = 1) -> Floats:
@@ -66,7 +66,7 @@ class RenderPose:
 
     moves: NDArray[np.float32]
     outline: Floats
-    """(n, 3) its outermost points, for framing."""
+    """These outermost points (n, 3) are used for framing."""
     contact: NDArray[np.uint8]
     """How dark the floor is under it, with rows along z."""
     under: tuple[float, float, float] = (0, 0, 0)
@@ -75,7 +75,7 @@ class RenderPose:
     """A creature is drawn on the spot, and the floor moves: the x and z of the model's origin on it, and the cosine
     and sine of its yaw."""
     hills: Floats | None = None
-    """(3, 4) the waves of an uneven floor."""
+    """These are the waves (3, 4) of an uneven floor."""
     spacing: float | None = None
     """This is the spacing of the floor's lines, where a round number of metres will not do."""
     props: tuple[VertexData, NDArray[np.float32]] | None = None
@@ -89,7 +89,7 @@ class Landmark:
     part: str
     side: str
     points: Floats
-    """(n, 3) its centre line, from its root."""
+    """These points (n, 3) run along the part's centre line, from its root."""
     radius: float
 
 
@@ -104,7 +104,7 @@ class RenderModel:
     """Only a finished model has them."""
     rest: RenderPose
     metres: float
-    """The real length of one unit."""
+    """One unit of the model is this many metres."""
     middle: Floats
     """Where the model's origin is, in metres."""
     parts: tuple[str, ...]
