@@ -122,8 +122,7 @@ def _mesh(pieces: Any) -> PackedBinding | None:
     if pieces is None:
         return None
     try:
-        return PackedBinding.from_pieces(
-            {piece: base64.b64decode(text, validate=True) for piece, text in pieces.items()}
-        )
+        decoded = {piece: base64.b64decode(text, validate=True) for piece, text in pieces.items()}
+        return PackedBinding.from_pieces(decoded)
     except (AttributeError, TypeError, ValueError) as error:
         raise BeastwrightError('its "mesh" is damaged. Restore the file from a copy, or remove that key.') from error

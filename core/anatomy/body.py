@@ -40,8 +40,7 @@ class Chain:
     parent_segment: int
     bones: tuple[str, ...]
     """Each segment has a name, which leaves out the side."""
-    joints: Floats
-    """The shape is (segments + 1, 3)."""
+    joints: Floats  # (segments + 1, 3)
     flesh: SweptTube
     """Its side axis is also the axis that the joints bend about."""
     blend: float = 0.0
@@ -108,11 +107,8 @@ class Chain:
         )
 
     def mirrored(self) -> Self:
-        return replace(
-            self.moved(MIRROR, NO_OFFSET),
-            name=opposite(self.name),
-            parent=self.parent and opposite(self.parent),
-        )
+        parent = self.parent and opposite(self.parent)
+        return replace(self.moved(MIRROR, NO_OFFSET), name=opposite(self.name), parent=parent)
 
     def bounds(self) -> tuple[Floats, Floats]:
         """Return the low and high corners of an approximate bounding box, which includes the ornaments."""

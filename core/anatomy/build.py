@@ -41,9 +41,8 @@ def build_body(genome: Genome) -> Body:
         frame = _PartialBody(better)
     root, trunk = frame.root, frame.trunk
     head = grow_head(root.one("head"), frame.neck, trunk.girth)
-    middle = [
-        _with_covering(chain, root, trunk, head) for chain in (frame.spine, frame.neck, *head.chains, *frame.tails)
-    ]
+    midline = (frame.spine, frame.neck, *head.chains, *frame.tails)
+    middle = [_with_covering(chain, root, trunk, head) for chain in midline]
 
     paired = [*(part for name in _LIMBS for part in root.many(name)), *root.one("head").many("ear")]
     symmetric = not any(part["asymmetry"] for part in paired)
@@ -51,9 +50,8 @@ def build_body(genome: Genome) -> Body:
     sides = []
     for limbs in place_limbs(middle, *(frame.limbs(side, stance, head) for side in ((1,) if symmetric else (1, -1)))):
         limbs.sort(key=lambda chains: (_ORDER.index(chains[0].role), chains[0].name))
-        sides.append(
-            [c.with_ornaments(*grow_fur(c, root.one("coat"), head, trunk.girth)) for limb in limbs for c in limb]
-        )
+        held = (c for limb in limbs for c in limb)
+        sides.append([c.with_ornaments(*grow_fur(c, root.one("coat"), head, trunk.girth)) for c in held])
     chains = [*middle, *sides[0], *(chain.mirrored() for chain in sides[-1])]
 
     scale = root["size"] / _longest_side(chains)
@@ -97,10 +95,8 @@ class _PartialBody:
         return place_feet(self.legs, self.trunk, carried)
 
     def _arms_and_wings(self, side: int) -> list[LimbCandidate]:
-        return [
-            *arms(_on_side(self.root, "arm", side), self.trunk),
-            *wings(_on_side(self.root, "wing", side), self.trunk),
-        ]
+        arm_limbs = arms(_on_side(self.root, "arm", side), self.trunk)
+        return [*arm_limbs, *wings(_on_side(self.root, "wing", side), self.trunk)]
 
 
 def _on_side(owner: Part, name: str, side: int) -> list[Part]:
@@ -108,7 +104,6 @@ def _on_side(owner: Part, name: str, side: int) -> list[Part]:
 
 
 def _with_covering(chain: Chain, root: Part, trunk: TorsoFrame, head: Head) -> Chain:
-    """Add the shell, crest, mane or fur to a midline chain."""
     cover, maned = None, chain.role is ChainType.NECK and root.many("mane")
     if chain.role is ChainType.SPINE and root.many("shell"):
         pieces, hull = grow_shell(root.one("shell"), trunk)

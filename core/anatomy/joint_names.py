@@ -49,9 +49,8 @@ def chain_names(root: Part) -> Iterator[ChainNames]:
 
 def _segmented(role: ChainType, part: Part, name: str, bone_stem: str) -> ChainNames:
     identities = [segment.identity for segment in part.many("segment")]
-    return ChainNames(
-        role, part.identity, name, dict(zip(identities, numbered(bone_stem, len(identities)), strict=True))
-    )
+    bones = dict(zip(identities, numbered(bone_stem, len(identities)), strict=True))
+    return ChainNames(role, part.identity, name, bones)
 
 
 def _from_rear(parts: Sequence[Part]) -> list[Part]:

@@ -89,9 +89,8 @@ class FitCandidate:
         """Return the cost of the gaps to the reference, plus a penalty for the distance from the archetype."""
         moved = [key for key, value in self.genes.items() if value != self.initial.get(key, value)]
         deviation = _levels(self.genes, moved) - _levels(self.initial, moved)
-        return cost_of(self.reference.gaps(self.ellipsoids), self.slack) + self._prior_weight * float(
-            deviation @ deviation
-        )
+        prior = self._prior_weight * float(deviation @ deviation)
+        return cost_of(self.reference.gaps(self.ellipsoids), self.slack) + prior
 
     def with_genes(self, genes: Genes) -> "FitCandidate":
         return replace(self, genes=genes, shape=shape_of(genes))
@@ -122,9 +121,8 @@ class FitCandidate:
         if best.cost > 0.97 * self.cost:  # The linear model is wrong for some part, so each is tried alone.
             parts = np.array([key.partition(".")[0] for key in keys] + ["", ""])
             for part in np.unique(parts):
-                best = min(
-                    best, best._stepped(keys, 0.6 * step * (parts == part)), key=lambda candidate: candidate.cost
-                )
+                alone = best._stepped(keys, 0.6 * step * (parts == part))
+                best = min(best, alone, key=lambda candidate: candidate.cost)
         return best
 
     def _stepped(self, keys: Sequence[str], step: Floats) -> "FitCandidate":

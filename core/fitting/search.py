@@ -99,9 +99,8 @@ def fit(target: Target, options: ImportOptions, mapper: Mapper = map) -> Iterato
     for _ in range(_FINE_ROUNDS):
         keys = _open_genes(candidate.genes)
         batches = [batch.tolist() for batch in np.array_split(keys, _BATCHES)]
-        changes = np.concatenate(
-            list(mapper(partial(shape_jacobian, candidate.genes, candidate.shape), batches)), axis=-1
-        )
+        jacobians = mapper(partial(shape_jacobian, candidate.genes, candidate.shape), batches)
+        changes = np.concatenate(list(jacobians), axis=-1)
         candidate = candidate.improved(keys, changes)
         yield _match(candidate, target)
 
@@ -144,10 +143,8 @@ def _first_candidates(
         if name not in best or unlike < best[name][0]:
             rarity = 1 + _RARITY * abs(int(genes["leg.count"]) - 2)
             offset = np.array([0, floor, -scale * middle])
-            best[name] = (
-                unlike,
-                FitCandidate(name, axes, reference, genes, genes, shape, scale, offset, penalty * rarity),
-            )
+            candidate = FitCandidate(name, axes, reference, genes, genes, shape, scale, offset, penalty * rarity)
+            best[name] = (unlike, candidate)
     return sorted(best.values(), key=itemgetter(0))[:_MOST_EACH_WAY]
 
 
@@ -180,9 +177,8 @@ def _with_the_right_parts(candidate: FitCandidate) -> FitCandidate:
         if had or part in ("tail", "head.horn", "head.ear"):
             try:
                 genes = _with_count(candidate.genes, part, int(not had))
-                other = replace(
-                    candidate, initial=genes | {k: v for k, v in candidate.initial.items() if not k.startswith(part)}
-                )
+                unchanged = {k: v for k, v in candidate.initial.items() if not k.startswith(part)}
+                other = replace(candidate, initial=genes | unchanged)
                 other = other.with_genes(genes)
             except GeneError:  # The part would exceed the joint limit.
                 continue

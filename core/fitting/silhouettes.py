@@ -65,8 +65,7 @@ class Gaps(NamedTuple):
     sizes: Floats
     weights: Floats
     ellipsoids: Ints
-    directions: Floats
-    """The shape is (n, 3)."""
+    directions: Floats  # (n, 3)
 
 
 class Reference:
@@ -110,12 +109,8 @@ def _to_body(seen: Floats, border: Floats) -> tuple[Floats, Ints, Floats, Floats
     nearest = np.arange(len(border)), distances.argmin(axis=1)
     directions = unit(np.column_stack([out_x[nearest], out_y[nearest]]))
     counts = (np.arange(len(border)) < _BORDER) | (distances[nearest] > 0)  # An inner point only has to be covered.
-    return (
-        -distances[nearest],
-        nearest[1],
-        directions,
-        counts * np.repeat([1 / _BORDER, 2 / _INSIDE], [_BORDER, _INSIDE]),
-    )
+    weights = counts * np.repeat([1 / _BORDER, 2 / _INSIDE], [_BORDER, _INSIDE])
+    return (-distances[nearest], nearest[1], directions, weights)
 
 
 def _sticking_out(seen: Floats, field: Floats) -> tuple[Floats, Ints, Floats, Floats]:

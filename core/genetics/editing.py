@@ -139,9 +139,8 @@ def clamp(gene: Gene, value: float) -> float:
 def with_genes(cursor: PartCursor, values: Mapping[str, float]) -> Part:
     """Return the whole genome with some of one part's genes set by name."""
     genes = {gene.name: gene for gene in cursor.kind.genes}
-    return cursor.replaced(
-        cursor.part.with_values(**{name: clamp(genes[name], value) for name, value in values.items()})
-    )
+    clamped = {name: clamp(genes[name], value) for name, value in values.items()}
+    return cursor.replaced(cursor.part.with_values(**clamped))
 
 
 def with_count(cursor: PartCursor, kind: PartType, count: float) -> Part:

@@ -24,7 +24,6 @@ class Trait:
 
     @property
     def gene(self) -> Gene:
-        """Return the lead gene with the trait's label and help."""
         return replace(GENES[self.lead], label=self.label, help=self.help)
 
     def of(self, root: Part) -> float | None:

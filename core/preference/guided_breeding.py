@@ -41,12 +41,8 @@ def guided(
     for start in range(0, count, _GRID):
         wanted, candidates = min(_GRID, count - start), _Candidates(breeder, model, shown)
         for child in islice(crosses, _CROSSES):
-            candidates.add(
-                [
-                    child._replace(root=breeder.aimed(child.root, aims, rng))
-                    for aims in _aims(model, breeder, child, rng)
-                ]
-            )
+            variants = _aims(model, breeder, child, rng)
+            candidates.add([child._replace(root=breeder.aimed(child.root, aims, rng)) for aims in variants])
         surprises = round(_SURPRISES * wanted / _GRID) if breeder.chance else 0
         chosen = candidates.choose(wanted - surprises, list(range(len(shown))))
         yield from ((candidates.children[i], False) for i in chosen[len(shown) :])

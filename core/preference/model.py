@@ -81,10 +81,8 @@ def learn(evidence: Evidence) -> PreferenceModel:
     rounds, count = [each for each in evidence.rounds if 0 < each.picked.sum() < len(each.picked)], len(ASPECTS)
     usual = evidence.usual.mean(axis=0) if len(evidence.usual) else np.zeros(count)
     centre = rounds[-1].portraits[rounds[-1].picked].mean(axis=0) if rounds else usual
-    expected, precision = (
-        np.repeat([0, _MEAN_CURVATURE], count),
-        np.diag(np.repeat([_SLOPE, _CURVATURE], count) ** -2.0),
-    )
+    expected = np.repeat([0, _MEAN_CURVATURE], count)
+    precision = np.diag(np.repeat([_SLOPE, _CURVATURE], count) ** -2.0)
     pull = precision @ expected
     if len(evidence.rated):
         rated = _basis(evidence.rated, centre) - _basis(evidence.usual, centre).mean(axis=0)

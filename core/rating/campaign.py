@@ -40,8 +40,6 @@ class Rating(NamedTuple):
 
 
 class Outcome(Enum):
-    """An outcome says what happened to a submitted rating."""
-
     NEW = auto()
     CHANGED = auto()
     REPEATED = auto()

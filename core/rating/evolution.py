@@ -78,10 +78,8 @@ def next_generation(
 ) -> list[Creature]:
     """The result begins with the elite, which are some of `candidates` themselves."""
     best = np.argsort(-fitness, kind="stable")[: max(settings.count // _ONE_ELITE_IN, 1)]
-    factory, fractions = (
-        _CandidateFactory(settings, rng, taken, [candidates[place] for place in best]),
-        selection_chances(fitness),
-    )
+    factory = _CandidateFactory(settings, rng, taken, [candidates[place] for place in best])
+    fractions = selection_chances(fitness)
     for _ in range(_TRIES * settings.count):
         if len(factory.creatures) == settings.count:
             break
@@ -95,12 +93,8 @@ class _CandidateFactory:
     def __init__(
         self, settings: CampaignSettings, rng: Generator, taken: Iterable[str], first: Sequence[Creature]
     ) -> None:
-        self._settings, self._rng, self._name_generator, self.creatures = (
-            settings,
-            rng,
-            NameGenerator(taken),
-            list(first),
-        )
+        self._settings, self._rng = settings, rng
+        self._name_generator, self.creatures = NameGenerator(taken), list(first)
 
     def breed(self, parents: Sequence[Creature]) -> None:
         settings, (first, second) = self._settings, (parent.genome.root for parent in parents)

@@ -80,9 +80,8 @@ class CampaignResults:
             last = {candidate: each for each in sorted(self._rounds) for candidate in self._rounds[each]}
             found = [CandidateResult(c, self._names[c], last[c], tuple(scores)) for c, scores in self._overall.items()]
         else:
-            found = [
-                CandidateResult(c, self._names[c], number, tuple(scores)) for c, scores in self._rounds[number].items()
-            ]
+            tallies = self._rounds[number]
+            found = [CandidateResult(c, self._names[c], number, tuple(scores)) for c, scores in tallies.items()]
         return sorted(found, key=lambda s: (not s.count, -(s.mean or 0), -s.count, s.candidate))
 
     def fitness(self) -> list[tuple[int, float, float]]:

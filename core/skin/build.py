@@ -124,9 +124,8 @@ def _cell_size(chains: Sequence[Chain], quality: _Quality) -> float:
     area = 0.0
     for chain in chains:
         radii = chain.flesh.radii.mean(axis=1)
-        area += np.pi * float(
-            length(np.diff(chain.flesh.points, axis=0)) @ (radii[1:] + radii[:-1]) + 2 * radii[-1] ** 2
-        )
+        spans = length(np.diff(chain.flesh.points, axis=0))
+        area += np.pi * float(spans @ (radii[1:] + radii[:-1]) + 2 * radii[-1] ** 2)
     sides = np.ptp(np.concatenate([chain.bounds() for chain in chains]), axis=0)
     return max(math.sqrt(area / quality.surface_cells), math.cbrt(sides.prod() / quality.most_cells))
 

@@ -18,8 +18,6 @@ _Box = tuple[slice, ...]
 
 @dataclass(frozen=True, eq=False)
 class FieldComponent:
-    """A component is one chain's contribution to the field."""
-
     owner: int
     parent: int | None
     """This is the `owner` of the component that it is blended with."""
@@ -48,10 +46,8 @@ class DistanceField:
                 parent_low, parent_high, parent = done[component.parent]
                 start = np.maximum(low, parent_low)
                 end = np.maximum(np.minimum(high, parent_high), start)
-                own, parents = (
-                    block[_box(start - low, end - low)],
-                    parent[_box(start - parent_low, end - parent_low)],
-                )
+                own = block[_box(start - low, end - low)]
+                parents = parent[_box(start - parent_low, end - parent_low)]
                 view = whole[_box(start, end)]
                 np.minimum(view, smooth_union(own, parents, component.blend), out=view)
         return np.maximum(whole, -axes[1][:, None].astype(np.float32), out=whole)  # The floor flattens soles.
@@ -94,9 +90,8 @@ class DistanceField:
         for row, component in enumerate(self.components):
             low, high = component.solids.boxes
             reach = self.margin + self._fillet(component)
-            near = np.flatnonzero(
-                ((points > low.min(axis=0) - reach) & (points < high.max(axis=0) + reach)).all(axis=1)
-            )
+            inside = (points > low.min(axis=0) - reach) & (points < high.max(axis=0) + reach)
+            near = np.flatnonzero(inside.all(axis=1))
             if len(near):
                 each[row, near], places[row, near] = component.solids.measure(points[near])
         return each, places

@@ -87,9 +87,8 @@ def _painted(body: Body, positions: Floats, faces: Ints, table: Floats) -> Mesh:
     paint = coat_paint(body.coat, unit(normals + 20 * naps), table[:, _UNDERSIDE], table[:, _EXTREMITY])
     materials, parts, tints, owners = table[:, _MATERIAL : _OWNER + 1].astype(int).T
     colours, finish = with_materials(body.coat, paint, materials, tints, table[:, _TINTING])
-    return Mesh(
-        positions, faces, unit(normals + _SKIN_NORMAL_WEIGHT * naps), linear_rgb(colours), owners, parts, finish
-    )
+    lit_normals = unit(normals + _SKIN_NORMAL_WEIGHT * naps)
+    return Mesh(positions, faces, lit_normals, linear_rgb(colours), owners, parts, finish)
 
 
 def _rings(body: Body, tube: SweptTube, owner: int, smooth: int) -> Floats:

@@ -61,12 +61,10 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
     tail = (roles == ChainType.TAIL)[mesh.owners]
     head = body.having(ChainType.HEAD)[0].flesh
     ahead = dot(folded - head.points[0], unit(head.points[1] - head.points[0])) / head.radii[0].mean()
-    face = np.maximum(
-        smoothstep(-0.45, 0.5, ahead) * np.isin(roles, _FACE)[mesh.owners], (roles == ChainType.EAR)[mesh.owners]
-    )
-    slight = [
-        chain.role is ChainType.WING or (chain.style == "arachnid" and coat.pattern != "bands") for chain in body.chains
-    ]
+    ears = (roles == ChainType.EAR)[mesh.owners]
+    face = np.maximum(smoothstep(-0.45, 0.5, ahead) * np.isin(roles, _FACE)[mesh.owners], ears)
+    banded = coat.pattern == "bands"
+    slight = [chain.role is ChainType.WING or (chain.style == "arachnid" and not banded) for chain in body.chains]
     face = np.maximum(face, np.take(slight, mesh.owners))  # These are too thin for a pattern.
     fading = 1 - np.maximum(strength, 0) * (1 - smoothstep(0.15, 1.0, extremity) * ~tail)
     cut = np.interp(coat.cover, (0, 1), pattern.cuts)

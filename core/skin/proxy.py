@@ -33,17 +33,8 @@ def _primitives(chain: Chain) -> list[SweptTube]:
     tubes = []
     for start, end in zip(*_segment_spans(chain, fractions), strict=True):
         rows = sample(start + (end - start) * _SHARES, fractions, table)
-        tubes.append(
-            SweptTube(
-                rows[:, :3],
-                rows[:, 3:5] * _BULGE,
-                flesh.across,
-                underside=rows[:, 5:8],
-                extremity=rows[:, 8],
-                detail=Detail.PROMINENT if chain.blend else Detail.PLAIN,
-                material=flesh.material,
-            )
-        )
+        tube = SweptTube(rows[:, :3], rows[:, 3:5] * _BULGE, flesh.across, flesh.material, rows[:, 5:8], rows[:, 8])
+        tubes.append(replace(tube, detail=Detail.PROMINENT if chain.blend else Detail.PLAIN))
     return tubes
 
 

@@ -17,9 +17,8 @@ def fuse(flesh: Mesh, lofts: Sequence[Mesh]) -> Mesh:
     """Return the union. Sealed cavities are filled, and small loose pieces are dropped."""
     pieces = [piece for loft in lofts for piece in _solid(loft, 1).decompose()]
     # Mirrored pieces that meet at x = 0 would cross edge on edge, and leave several vertices on one point.
-    nudges = (
-        _NUDGE * np.ptp(flesh.positions, axis=0).max() * (np.outer(np.arange(len(pieces)) + 1, (0.755, 0, 0.57)) % 1)
-    )
+    size = np.ptp(flesh.positions, axis=0).max()
+    nudges = _NUDGE * size * (np.outer(np.arange(len(pieces)) + 1, (0.755, 0, 0.57)) % 1)
     pieces = [piece.translate(tuple(nudge)) for piece, nudge in zip(pieces, nudges.tolist(), strict=True)]
     whole = _solid(flesh, 0) + manifold3d.Manifold.batch_boolean(pieces, manifold3d.OpType.Add)
     return _without_crumbs(_welded(whole.to_mesh(), flesh))
@@ -30,9 +29,8 @@ def _without_crumbs(mesh: Mesh) -> Mesh:
     a, b, c = mesh.positions[mesh.faces.T]
     areas = np.bincount(shells, face_areas(mesh.positions, mesh.faces))
     volumes = np.bincount(shells, dot(a, cross(b, c)))
-    used, faces = np.unique(
-        mesh.faces[((volumes > 0) & (areas > _SMALLEST_PIECE * areas.sum()))[shells]], return_inverse=True
-    )
+    kept = (volumes > 0) & (areas > _SMALLEST_PIECE * areas.sum())
+    used, faces = np.unique(mesh.faces[kept[shells]], return_inverse=True)
     return mesh.taking(used, faces)
 
 

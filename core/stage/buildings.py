@@ -39,10 +39,8 @@ def building(rng: Generator, era: int, fraction: float, dummy: bool) -> list[Fac
     solids, level = [_stacked(plan, (1, 1), (-_FOUNDATION, 0), 0.8 * wall)], 0.0
     for low, high, storeys in tiers:
         top = level + storeys * _STOREY
-        solids += [
-            _stacked(plan, (low, high), (level, top + 0.5), wall),
-            _stacked(plan, (high, 0), (top + 0.5,) * 2, roof),
-        ]
+        walls = _stacked(plan, (low, high), (level, top + 0.5), wall)
+        solids += [walls, _stacked(plan, (high, 0), (top + 0.5,) * 2, roof)]
         solids += [] if dummy else [_windows(plan * low + level * UP, plan * high + top * UP, storeys, era)]
         level = top + 0.5
     if era == 1950:

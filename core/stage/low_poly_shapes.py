@@ -57,9 +57,8 @@ def lofted(rings: Floats, colours: Floats) -> Facets:
 def rings_of(radii: Floats, heights: Floats, sides: int, twist: float = 0.0) -> Floats:
     """Return rings about the y axis. Each is rotated from the last by `twist` of a side."""
     angles = 2 * np.pi / sides * (np.arange(sides) + 0.5 + twist * np.arange(len(radii))[:, None])
-    return np.stack(
-        [radii[:, None] * np.sin(angles), heights[:, None] + 0 * angles, radii[:, None] * np.cos(angles)], -1
-    )
+    levels = heights[:, None] + 0 * angles
+    return np.stack([radii[:, None] * np.sin(angles), levels, radii[:, None] * np.cos(angles)], -1)
 
 
 def irregular_ball(rng: Generator, centre: Floats, radii: Floats, colour: Floats, sides: int, bands: int) -> Facets:

@@ -73,7 +73,6 @@ def copies_of(stage: Stage, land: HeightMap) -> dict[PropShapeKey, PropInstances
     copies = {}
     for pattern, props in sorted(groups.items()):
         places, radii = discs_of(props)
-        copies[pattern] = PropInstances(
-            points_of(places, land.at(places)), np.array([p.turn for p in props]), 2 * radii
-        )
+        yaws = np.array([p.turn for p in props])
+        copies[pattern] = PropInstances(points_of(places, land.at(places)), yaws, 2 * radii)
     return copies

@@ -24,10 +24,8 @@ def tree(rng: Generator, climate: str, fraction: float, dummy: bool) -> list[Fac
     if dummy:
         return [_limb(_ROOT, top * UP, 0.04, bark, 3), irregular_ball(rng, top * UP, 0.48 * squash, leaves, 5, 3)]
     fork = top * 0.42 * UP + rng.normal(0, 0.025, 3)
-    solids = [
-        _limb(_ROOT, fork, 0.055, bark),
-        irregular_ball(rng, (top + 0.17 * squash[1]) * UP, 0.3 * squash, leaves, 7, 4),
-    ]
+    crown = irregular_ball(rng, (top + 0.17 * squash[1]) * UP, 0.3 * squash, leaves, 7, 4)
+    solids = [_limb(_ROOT, fork, 0.055, bark), crown]
     for angle in np.arange(7) * 2.4 + rng.uniform(0, 6):
         radius = rng.uniform(0.17, 0.25)
         centre = points_of(np.exp(1j * angle) * (0.49 - radius), top + squash[1] * rng.uniform(-0.26, 0.16))
@@ -40,9 +38,8 @@ def rock(rng: Generator, climate: str, fraction: float, dummy: bool) -> list[Fac
     stone, tall = linear(PALETTES[climate].stone) * rng.uniform(0.8, 1.1), 0.25 + 0.35 * fraction**2
     solids = [irregular_ball(rng, 0.06 * UP, np.array([0.42, tall, 0.34]), stone, *((4, 2) if dummy else (6, 5)))]
     for angle in () if dummy else rng.uniform(0, 2 * np.pi, 3):
-        solids.append(
-            irregular_ball(rng, points_of(0.33 * np.exp(1j * angle)), rng.uniform(0.07, 0.16, 3), stone, 5, 3)
-        )
+        centre = points_of(0.33 * np.exp(1j * angle))
+        solids.append(irregular_ball(rng, centre, rng.uniform(0.07, 0.16, 3), stone, 5, 3))
     return solids
 
 

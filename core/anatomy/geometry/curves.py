@@ -103,6 +103,5 @@ def both_sides(part: Part, grow: Callable[[Part], Sequence[Ornament]]) -> list[O
 
 
 def _enlarged(part: Part, factor: float) -> Part:
-    return part.with_values(
-        **{size: part[size] * factor for size in ("width", "length", "breadth") if size in part.values}
-    )
+    sizes = {size: part[size] * factor for size in ("width", "length", "breadth") if size in part.values}
+    return part.with_values(**sizes)

@@ -20,9 +20,8 @@ _FEATHER_OUTLINE = np.array([[0.5, 0.2], [0.95, 0.2], [0.9, 0.15], [0.22, 0.07]]
 def curve(root: Floats, toward: Floats, bend: Floats, size: Floats | float, curl: float, points: int) -> Floats:
     """Return a spiral that starts along `toward` and curls by `curl` radians toward `bend`, mostly near its tip."""
     angles = curl * ((np.arange(points - 1) + 0.5) / (points - 1)) ** 1.3
-    return polyline(
-        root, rotate_toward(toward[..., None, :], bend[..., None, :], angles) * (_each(size) / (points - 1))
-    )
+    directions = rotate_toward(toward[..., None, :], bend[..., None, :], angles)
+    return polyline(root, directions * (_each(size) / (points - 1)))
 
 
 def spike(

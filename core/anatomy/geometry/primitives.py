@@ -50,8 +50,7 @@ class SweptTube:
     arrays broadcast against them.
     """
 
-    points: Floats
-    """The shape is (n, 3)."""
+    points: Floats  # (n, 3)
     radii: Floats
     """The two radii (n, 2) are along the side axis and perpendicular to it."""
     across: Floats

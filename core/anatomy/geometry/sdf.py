@@ -17,14 +17,12 @@ _RAY_STEPS = np.linspace(0, 1, 40) ** 2
 class SdfShapes:
     """Holds tapered elliptical cones with round ends. The tube's come first, and an ellipsoid is a cone of length 0."""
 
-    origins: Floats
-    """The shape is (n, 3)."""
+    origins: Floats  # (n, 3)
     frames: Floats
     """The rows of each frame (n, 3, 3) are the cone's axis, its side axis, and the normal to both."""
     shapes: Floats
     """Each row (n, 7) has the length, the three radii at the start, and their changes by the end."""
     blends: Floats
-    """There is one fillet width for each ellipsoid."""
 
     @classmethod
     def of(cls, flesh: SweptTube, masses: Sequence[Ellipsoid] = ()) -> Self:
@@ -99,7 +97,6 @@ class SdfShapes:
         return hits
 
     def anchor(self, inside: Floats, outward: Floats) -> Floats:
-        """Return where a single ray leaves the surface."""
         point: Floats = self.surface(inside[None], outward[None])[0]
         return point
 

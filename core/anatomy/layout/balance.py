@@ -86,6 +86,5 @@ def _places(trunk: TorsoFrame, weight: float) -> Floats:
 def _slots(places: Floats, trunk: TorsoFrame, behind_arms: bool) -> list[LegSlot]:
     gaps = np.diff(places, prepend=-np.inf, append=np.inf) * trunk.span
     clearances = np.minimum(gaps[1:], gaps[:-1])
-    return [
-        LegSlot(i + 1, len(places), float(places[i]), float(clearances[i]), behind_arms) for i in range(len(places))
-    ]
+    count = len(places)
+    return [LegSlot(i + 1, count, float(places[i]), float(clearances[i]), behind_arms) for i in range(count)]

@@ -86,13 +86,11 @@ class ClearanceSolver:
         for start in starts[:: len(chains)]:  # A limb's root is meant to be inside the body.
             root = slice(start, start + sizes[0])
             shown[root] = np.maximum.accumulate(gaps[root] > -0.1 * spheres[root, 3])
-            gaps[root] += np.maximum(
-                2 * spheres[root, 3] - length(spheres[root, :3] - spheres[root, :3][shown[root].argmax()]), 0
-            )
+            emergence = spheres[root, :3][shown[root].argmax()]
+            gaps[root] += np.maximum(2 * spheres[root, 3] - length(spheres[root, :3] - emergence), 0)
             depth += 0 if shown[root].any() else _PIERCING
-        needs = np.maximum(
-            0.08 * spheres[:, 3] - gaps, np.maximum(0.75 * spheres[:, 3], _MIN_CLEARANCE) - spheres[:, 0]
-        )
+        across_midline = np.maximum(0.75 * spheres[:, 3], _MIN_CLEARANCE) - spheres[:, 0]
+        needs = np.maximum(0.08 * spheres[:, 3] - gaps, across_midline)
         linked = shown.copy()
         linked[starts[1:] - 1] = False
         links = np.stack([spheres[:-1, :3], spheres[1:, :3]], axis=1)[linked[:-1]]
@@ -160,9 +158,8 @@ def pierces(links: Floats, sheet: Floats) -> bool:
 def _overlap(spheres: Floats, solids: SdfShapes) -> float:
     low, high = solids.boxes
     reach = spheres[:, 3:] + _MIN_CLEARANCE
-    spheres = spheres[
-        ((spheres[:, :3] + reach > low.min(axis=0)) & (spheres[:, :3] - reach < high.max(axis=0))).all(axis=1)
-    ]
+    near = ((spheres[:, :3] + reach > low.min(axis=0)) & (spheres[:, :3] - reach < high.max(axis=0))).all(axis=1)
+    spheres = spheres[near]
     if not len(spheres):
         return 0.0
     needs = np.maximum(_CLEARANCE * spheres[:, 3], _MIN_CLEARANCE) - solids.measure(spheres[:, :3])[0]

@@ -47,10 +47,8 @@ def _serpentine(root: Part, fraction: float) -> Part:
         )
         for name, parts in torso.parts.items()
     }
-    tails = tuple(
-        tail.with_values(brush=0, length=tail["length"] ** evening * _SERPENT_TAIL ** (1 - evening))
-        for tail in root.many("tail")
-    )
+    stretch = _SERPENT_TAIL ** (1 - evening)
+    tails = tuple(tail.with_values(brush=0, length=tail["length"] ** evening * stretch) for tail in root.many("tail"))
     posture = lerp(torso["posture"] / 3, max(torso["posture"], 0.45 + torso["posture"] / 2), fraction)
     return root.with_parts(
         torso=(torso.with_values(girth=torso["girth"] * slimming, posture=posture).with_parts(**sections),),

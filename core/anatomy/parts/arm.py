@@ -35,10 +35,8 @@ def arms(parts: Sequence[Part], trunk: TorsoFrame) -> list[LimbCandidate]:
     low = 0.3 if trunk.carried == 1 else trunk.carried + 0.1
     from_rear = spaced_parts(parts, 1.1 * trunk.girth / trunk.span, low, start=trunk.carried * (trunk.carried < 1))
     placed = enumerate(reversed(from_rear), 1)
-    return [
-        LimbCandidate(partial(_posed_arm, arm, number, len(parts), trunk, place), _ADJUSTMENTS)
-        for number, (arm, place) in placed
-    ][::-1]
+    builders = [partial(_posed_arm, arm, number, len(parts), trunk, place) for number, (arm, place) in placed]
+    return [LimbCandidate(build, _ADJUSTMENTS) for build in reversed(builders)]
 
 
 def arm_bones(segments: int) -> tuple[str, ...]:
@@ -58,16 +56,8 @@ def _posed_arm(arm: Part, number: int, pairs: int, trunk: TorsoFrame, place: flo
         rises = np.append(0.0 - 0.1 * turns, 0.1) + 0.4 * raising
         steps = np.column_stack([np.sin(yaws) * np.cos(rises), np.sin(rises), np.cos(yaws) * np.cos(rises)])
         station = trunk.station(lerp(0.9, 1, place))
-        return _arm(
-            arm,
-            f"arm{number}",
-            trunk,
-            station,
-            station.at(0.6, min(-0.3 + 2 * abs(slide) + raising, 0.6)) + station.forward * 0.55 * station.width,
-            steps,
-            UP,
-        )
-
+        front = station.at(0.6, min(-0.3 + 2 * abs(slide) + raising, 0.6)) + station.forward * 0.55 * station.width
+        return _arm(arm, f"arm{number}", trunk, station, front, steps, UP)
     crowded = float(smoothstep(0.45, 0.2, float(np.abs(trunk.leg_places - place).min(initial=1.0))))
     above = (pairs - number) / max(pairs - 1, 1)
     out = min(0.5 + 0.25 * crowded + min(0.22 * pairs, 0.7) * above, 1.1) + spreading
@@ -78,9 +68,8 @@ def _posed_arm(arm: Part, number: int, pairs: int, trunk: TorsoFrame, place: flo
     outs = min(out, 1.45) * np.append(1 - 0.6 * turns, 0.3)
     steps = np.column_stack([np.sin(outs), -np.cos(outs) * np.cos(leans), np.cos(outs) * np.sin(leans)])
     station = trunk.station(place)
-    return _arm(
-        arm, f"arm{number}", trunk, station, station.at(0.8, 0.05 if len(trunk.leg_places) else 0.3), steps, LEFT
-    )
+    socket = station.at(0.8, 0.05 if len(trunk.leg_places) else 0.3)
+    return _arm(arm, f"arm{number}", trunk, station, socket, steps, LEFT)
 
 
 def _arm(
@@ -118,6 +107,5 @@ def _arm(
         masses.append(Ellipsoid(joints[-1] - steps[-1] * 0.25 * palm_length, steps[-1], bulb, 0.2 * palm[1], hand.key))
     bones = tuple(f"{stem}_{bone}" for bone in arm_bones(count))
     blend = (0.3 if level else 0.4) * float(radii[0].mean())
-    return with_fingers(
-        arm, Chain(f"{stem}_L", ChainType.ARM, "spine", station.segment, bones, joints, flesh, blend, tuple(masses))
-    )
+    chain = Chain(f"{stem}_L", ChainType.ARM, "spine", station.segment, bones, joints, flesh, blend, tuple(masses))
+    return with_fingers(arm, chain)

@@ -41,28 +41,22 @@ def grow_crest(crest: Part, chain: Chain, girth: float, solids: SdfShapes | None
     angles = np.repeat([0.3, 0.8][:rows], count) if style == "scutes" else 0.0
     anchors = anchors_on(chain, np.tile(at, rows), angles, solids)
     scale = girth * np.minimum(anchors.thickness / girth, 1.1) ** 0.6
-    toward, bend = (
-        rotate_toward(anchors.outward, -anchors.headward, crest["sweep"] + angle) for angle in (0, math.pi / 2)
-    )
+    tailward = -anchors.headward
+    toward, bend = (rotate_toward(anchors.outward, tailward, crest["sweep"] + angle) for angle in (0, math.pi / 2))
     buried = np.minimum(0.17 * scale * max(crest["breadth"], 1.2), anchors.thickness)
     buried += 0.3 * anchors.thickness * (solids is not None)  # A shell dips between its plates.
     roots = anchors.points - anchors.outward * buried[:, None]
 
     if style == "sail":
         trail = -0.45 * crest["sweep"] * anchors.headward.mean(axis=0)
-        sizes = (
-            scale
-            * crest["length"]
-            * (0.15 + np.sin(np.pi * rank**1.3) ** 0.7)
-            * (1 if chain.role is ChainType.SPINE else 0.45)
-        )
+        outline = 0.15 + np.sin(np.pi * rank**1.3) ** 0.7
+        sizes = scale * crest["length"] * outline * (1 if chain.role is ChainType.SPINE else 0.45)
         return [fin_membrane(roots, toward, buried + sizes, 0.025 * girth * crest["width"], 1.0, crest.key, trail)]
     if style == "plates":
         toward = rotate_toward(anchors.outward, -anchors.headward, 0.5 * crest["sweep"])
         scale *= 0.75 + 0.35 * np.sin(np.pi * rank) * (chain.role is ChainType.SPINE)
-        points = (
-            roots[:, None] + toward[:, None] * _PLATE[:, :1] * (buried + 0.75 * scale * crest["length"])[:, None, None]
-        )
+        plate_heights = buried + 0.75 * scale * crest["length"]
+        points = roots[:, None] + toward[:, None] * _PLATE[:, :1] * plate_heights[:, None, None]
         radii = _PLATE[:, 1:] * section(crest) * scale[:, None, None]
         plates = SweptTube(points, radii, LEFT, Material.ACCENT, caps=0.5, detail=Detail.PLAIN, part=crest.key)
         return [tinted(plates, Material.MEMBRANE, 0.1, 1)]
@@ -72,6 +66,5 @@ def grow_crest(crest: Part, chain: Chain, girth: float, solids: SdfShapes | None
         studs = spike(roots, toward, bend, sizes, radii, 0.3, Material.MAIN, 2, crest.key)
         return [*replace(studs, tinting=0.65).pair()]
     radii = section(crest) * scale[:, None] * (0.1, 0.25)
-    return [
-        spike(roots, toward, bend, buried + 0.6 * scale * crest["length"], radii, 0.5, Material.ACCENT, 3, crest.key)
-    ]
+    heights = buried + 0.6 * scale * crest["length"]
+    return [spike(roots, toward, bend, heights, radii, 0.5, Material.ACCENT, 3, crest.key)]

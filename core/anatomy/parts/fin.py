@@ -22,9 +22,8 @@ _ADJUSTMENTS = ((0, 1.8), (-0.6, 0.6), (0, 0.4))  # To avoid intersections, a fi
 def fins(parts: Sequence[Part], trunk: TorsoFrame) -> list[LimbCandidate]:
     """Fins are numbered from the front."""
     placed = enumerate(reversed(spaced_parts(parts, 0.3)), 1)
-    return [
-        LimbCandidate(partial(_fin, fin, f"fin{number}", trunk, place), _ADJUSTMENTS) for number, (fin, place) in placed
-    ]
+    builders = (partial(_fin, fin, f"fin{number}", trunk, place) for number, (fin, place) in placed)
+    return [LimbCandidate(build, _ADJUSTMENTS) for build in builders]
 
 
 def _fin(

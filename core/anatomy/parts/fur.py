@@ -35,9 +35,8 @@ def _ridge(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
     anchors = anchors_on(neck, np.linspace(0.15, 1, count))
     gap, size = 0.85 * span / count, radius * (0.25 + 0.9 * mane["length"])
     sizes = size * np.resize([1.0, 0.85, 1.1], count) * (0.65 + 0.35 * np.sin(np.linspace(0.3, 2.4, count)))
-    hair = fur_tufts(
-        anchors.points, anchors.outward, -anchors.headward, sizes + gap, 0.25 * radius, 0.62 * size / (size + gap)
-    )
+    lift = 0.62 * size / (size + gap)
+    hair = fur_tufts(anchors.points, anchors.outward, -anchors.headward, sizes + gap, 0.25 * radius, lift)
     return [replace(hair, radii=hair.radii * (0.8 * mane["width"], 1.4 + 4 * gap / radius), nap=None)]
 
 
@@ -59,14 +58,8 @@ def _ruff(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
     anchors = anchors_on(replace(neck, flesh=collar), at, angles, SdfShapes.of(collar))
     size = radius * (0.55 + 0.75 * mane["length"]) * np.resize([1.0, 1.15, 0.9], len(at))
     width = 0.42 * anchors.thickness * lerp(0.6, 1, wrap)
-    hair = fur_tufts(
-        anchors.points - anchors.outward * 0.32 * width[:, None],
-        anchors.outward,
-        -anchors.headward - 0.35 * UP,
-        size,
-        width,
-        0.4,
-    )
+    roots = anchors.points - anchors.outward * 0.32 * width[:, None]
+    hair = fur_tufts(roots, anchors.outward, -anchors.headward - 0.35 * UP, size, width, 0.4)
     return [collar, *hair.pair()]
 
 
@@ -79,18 +72,13 @@ def grow_fur(chain: Chain, coat: Part, head: Head, girth: float) -> list[SweptTu
         return _cheeks(head, long)
     if chain.role in (ChainType.LEG, ChainType.ARM):
         return _elbows(chain, long) if chain.style != "arachnid" else []
+    middle_radius = chain.flesh.radii[len(chain.flesh.radii) // 2].min()
     if chain.role is ChainType.NECK:
-        at, angles = (
-            np.array([0.85, 0.85, 0.85, 0.65, 0.65, 0.65, 0.45]),
-            np.array([0.4, 1.4, 2.6, 0.3, 1.9, 2.85, 2.6]),
-        )
+        at = np.array([0.85, 0.85, 0.85, 0.65, 0.65, 0.65, 0.45])
+        angles = np.array([0.4, 1.4, 2.6, 0.3, 1.9, 2.85, 2.6])
     elif chain.role is ChainType.SPINE and long > 0.5:
         at, angles = np.array([0.72, 0.6, 0.48]), np.array([2.55, 2.6, 2.55])
-    elif (
-        chain.role is ChainType.TAIL
-        and long > 0.3
-        and chain.flesh.radii[len(chain.flesh.radii) // 2].min() > _THINNEST_FURRED
-    ):
+    elif chain.role is ChainType.TAIL and long > 0.3 and middle_radius > _THINNEST_FURRED:
         at, angles = np.array([0.3, 0.45, 0.5, 0.62, 0.72, 0.8]), np.array([2.7, 0.5, 1.9, 2.8, 0.9, 2.2])
     else:
         return []

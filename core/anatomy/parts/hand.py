@@ -50,14 +50,12 @@ def with_fingers(arm: Part, chain: Chain) -> list[Chain]:
     for index in range(count):
         out = rotate_toward(sideways, cross(ahead, sideways), 2 * math.pi * index / count)
         sizes = fingers[index].values if index < len(fingers) else {"width": 1, "length": 1, "breadth": 1}
-        size = (
-            float(palm[0]) * 3.0 * sizes["length"] * math.sqrt(arm.one("hand")["length"]) * (1 - 0.12 * index / count)
-        )
+        shortening = 1 - 0.12 * index / count
+        size = float(palm[0]) * 3.0 * sizes["length"] * math.sqrt(arm.one("hand")["length"]) * shortening
         radii = np.array([sizes["width"] * palm[1], sizes["breadth"] * palm[0] * 0.8]) * 0.72 * (2 / count) ** 0.6
         toward, bend = rotate_toward(ahead, out, lerp(0.42, 0.8, arm["fan"]) + np.array([0, -math.pi / 2]))
-        jaw = spike(
-            chain.joints[-1] + out * 0.42 * palm[0], toward, bend, size, radii, 1.45, Material.COAT, len(_JAW_FRACTIONS)
-        )
+        root = chain.joints[-1] + out * 0.42 * palm[0]
+        jaw = spike(root, toward, bend, size, radii, 1.45, Material.COAT, len(_JAW_FRACTIONS))
         jaws.append(replace(jaw, extremity=0.7 + 0.4 * _JAW_FRACTIONS, detail=Detail.PROMINENT))
     chains = [chain.with_ornaments(*(replace(jaw, part=arm.one("hand").key) for jaw in jaws[len(fingers) :]))]
     for index, (finger, jaw) in enumerate(zip(fingers, jaws, strict=False)):
@@ -74,25 +72,21 @@ def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain) -> Ch
     inward = cross(sideways, ahead)
     side = 2 * index / (count - 1) - 1 if count > 1 else 0.0
     thumb = index == 0 and count >= 4
-    toward = rotate_toward(
-        ahead, sideways, side * lerp(0.12, 0.7, arm["fan"]) * min(0.4 + count / 7, 1.3) - 0.4 * thumb
-    )
+    splay = side * lerp(0.12, 0.7, arm["fan"]) * min(0.4 + count / 7, 1.3) - 0.4 * thumb
+    toward = rotate_toward(ahead, sideways, splay)
     root = chain.joints[-1] + sideways * side * 0.66 * palm[0] * (0.8 if thumb else 1) - palm_step * 0.35 * thumb
     span = 2.1 * float(palm[0]) * finger["length"] * math.sqrt(arm.one("hand")["length"]) * (1 - 0.18 * side**2)
     spans = lengths(segments) * span / len(segments)
     fractions = joint_shares(spans)
-    joints = polyline(
-        root, rotate_toward(toward, inward, _FINGER_CURL * (fractions[1:] + fractions[:-1]) / 2) * spans[:, None]
-    )
+    curls = _FINGER_CURL * (fractions[1:] + fractions[:-1]) / 2
+    joints = polyline(root, rotate_toward(toward, inward, curls) * spans[:, None])
     radius = min(1.25 * float(palm[0]) / max(count, 3), 0.8 * float(palm[1]))
-    radii = (
-        radius * (1.05 - 0.3 * fractions[:, None]) * section(finger) * section_factors(segments, fractions, fractions)
-    )
+    taper = 1.05 - 0.3 * fractions[:, None]
+    radii = radius * taper * section(finger) * section_factors(segments, fractions, fractions)
     across = cross(toward, inward)
     buried = chain.joints[-1] + 0.6 * (root - chain.joints[-1]) - 0.25 * palm_step  # The tube starts in the palm.
-    flesh = SweptTube(
-        np.vstack([buried, joints]), np.vstack([radii[:1], radii]), across, extremity=1.0, part=finger.key
-    )
+    points = np.vstack([buried, joints])
+    flesh = SweptTube(points, np.vstack([radii[:1], radii]), across, extremity=1.0, part=finger.key)
     grown = _chain(chain, index, joints, flesh)
     if arm["claws"] < CLAWLESS:
         return grown
@@ -102,12 +96,5 @@ def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain) -> Ch
 
 def _chain(arm: Chain, index: int, joints: Floats, flesh: SweptTube) -> Chain:
     stem = f"{arm.name[:-2]}_finger{index + 1}"
-    return Chain(
-        f"{stem}_L",
-        ChainType.FINGER,
-        arm.name,
-        len(arm.bones) - 1,
-        numbered(f"{stem}_", len(joints) - 1),
-        joints,
-        flesh,
-    )
+    bones = numbered(f"{stem}_", len(joints) - 1)
+    return Chain(f"{stem}_L", ChainType.FINGER, arm.name, len(arm.bones) - 1, bones, joints, flesh)

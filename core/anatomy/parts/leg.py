@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -168,19 +168,10 @@ def grow_leg(leg: Part, slot: LegSlot, trunk: TorsoFrame, foothold: float) -> Ch
     grow = _arachnid if style == "arachnid" else _upright
     bones, joints, flesh, masses, toes = grow(leg, slot, trunk, station, foothold)
     stem = f"leg{slot.number}"
-    return Chain(
-        f"{stem}_L",
-        ChainType.LEG,
-        "spine",
-        station.segment,
-        tuple(f"{stem}_{bone}" for bone in bones),
-        joints,
-        flesh,
-        blend=float(flesh.radii[1].mean()) * lerp(0.55, 0.2, trunk.muscle),
-        masses=masses,
-        ornaments=toes,
-        style=style,
-    )
+    names = tuple(f"{stem}_{bone}" for bone in bones)
+    fillet = float(flesh.radii[1].mean()) * lerp(0.55, 0.2, trunk.muscle)
+    chain = Chain(f"{stem}_L", ChainType.LEG, "spine", station.segment, names, joints, flesh, fillet, masses, toes)
+    return replace(chain, style=style)
 
 
 _Shape = tuple[tuple[str, ...], Floats, SweptTube, tuple[Ellipsoid, ...], tuple[SweptTube, ...]]
@@ -220,9 +211,8 @@ def _upright(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection,
     joints += shares_along(joints)[:, None] * (ankle - joints[-1])
     if squat:  # The knee comes forward beside the belly, and the heel goes back under the hip.
         fold = min(0.62 * stature, 0.55 * slot.clearance)
-        joints[1] += squat * (
-            np.array([1.05 * station.width + 0.45 * fold, 1.15 * height, socket[2] + fold]) - joints[1]
-        )
+        knee = np.array([1.05 * station.width + 0.45 * fold, 1.15 * height, socket[2] + fold])
+        joints[1] += squat * (knee - joints[1])
         joints[2:, 0] += squat * np.maximum(0.9 * station.width + 0.3 * fold - joints[2:, 0], 0)
         joints[2:, 2] += squat * 0.15 * fold * (slot.pairs > 1)
     joints[1:, 0] = np.maximum(joints[1:, 0], 1.25 * radii[2::2, 0])  # This keeps the knees apart.
@@ -258,9 +248,8 @@ def _leg_masses(plan: _LegProportions, joints: Floats, radii: Floats, muscle: fl
         size = np.array([max(0.3 * float(length(step)), depth), width, depth])
         masses.append(Ellipsoid(centre, unit(step), size, 0.3 * width))
         wrist = float(radii[6].mean())
-        masses.append(
-            Ellipsoid(joints[3] + FORWARD * 0.12 * wrist, UP, wrist * np.array([1.5, 1.08, 1.1]), 0.4 * wrist)
-        )
+        wrist_radii = wrist * np.array([1.5, 1.08, 1.1])
+        masses.append(Ellipsoid(joints[3] + FORWARD * 0.12 * wrist, UP, wrist_radii, 0.4 * wrist))
     width, depth = radii[2 * plan.heel]
     point = joints[plan.heel] - FORWARD * 0.75 * depth + UP * (-0.4 if plan is _BIPED else 0.4) * depth
     masses.append(Ellipsoid(point, UP, np.array([0.95, 0.62, 0.66]) * min(width, depth), 0.6 * width))
@@ -294,9 +283,8 @@ def _arachnid(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection
         joints[-1] += FORWARD * 0.1 * reach
     across = unit(cross(UP, stride))
     parts = (leg.key,) * (len(radii) - 2) + (foot.key,) * 2
-    flesh = SweptTube(
-        _with_midpoints(joints), radii, across, underside=-0.45 * UP, extremity=_ARACHNID_BANDS, part=parts
-    )
+    points = _with_midpoints(joints)
+    flesh = SweptTube(points, radii, across, underside=-0.45 * UP, extremity=_ARACHNID_BANDS, part=parts)
     return _ARACHNID_BONES, joints, flesh, (), ()
 
 

@@ -51,6 +51,5 @@ def grow_neck(neck: Part, trunk: TorsoFrame, skull: Floats) -> Chain:
     flesh = SweptTube(points, radii, LEFT, underside=cross(LEFT, unit(np.gradient(points, axis=0))), part=neck.key)
     bones = numbered("neck", len(segments))
     joint_points = sample(joints, fractions, points)
-    return Chain(
-        "neck", ChainType.NECK, "spine", chest.segment, bones, joint_points, flesh, blend=0.4 * float(root.min())
-    )
+    fillet = 0.4 * float(root.min())
+    return Chain("neck", ChainType.NECK, "spine", chest.segment, bones, joint_points, flesh, blend=fillet)

@@ -38,10 +38,8 @@ def grow_shell(shell: Part, trunk: TorsoFrame) -> tuple[list[SweptTube], SweptTu
         case = cover(0.62 * end * fractions, 1 + 0.1 * np.sin(np.pi * fractions)[:, None])
         case = replace(case, points=case.points + LEFT * 0.36 * case.radii[:, :1], radii=case.radii * (0.68, 1.0))
         shield = cover(end * np.array([0.95, 1.05, 1.17]), np.array([[1.05], [1.12], [1.05]]))
-        return [
-            *replace(case, caps=1.3, tint=Material.BELLY, tinting=0.15).pair(),
-            replace(shield, caps=0.8, tinting=0.4),
-        ], hull
+        cases = replace(case, caps=1.3, tint=Material.BELLY, tinting=0.15).pair()
+        return [*cases, replace(shield, caps=0.8, tinting=0.4)], hull
     at = end * (np.arange(_BANDS)[:, None] + np.array([0, 0.3, 1.3])) / _BANDS
     bands = replace(cover(at, np.array([[1.14], [1.13], [0.98]])), caps=0.12, tinting=np.array([0.15, 0.2, 0.8]))
     rump = cover(np.array([0, 0.1]) * end, 1.0)

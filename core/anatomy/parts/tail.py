@@ -59,19 +59,16 @@ def grow_tail(tail: Part, trunk: TorsoFrame) -> Chain:
         heights = np.maximum(heights, tip_clearance(tip, trunk.girth) * smoothstep(0.45, 0.95, fractions[1:]))
     start = hips.at(0, 0 if legless else 0.4 * slender) - hips.forward * 0.3 * float(hip_section.min())
     for fraction in (1, 0.8, 0.6, 0.3, 0):  # The curl is reduced until the tail clears the back.
-        points = curve_above_floor(
-            start, np.maximum(pitches + fraction * curls, -1.35), span / len(middles), heights, direction=-1
-        )
+        curled = np.maximum(pitches + fraction * curls, -1.35)
+        points = curve_above_floor(start, curled, span / len(middles), heights, direction=-1)
         depths = (trunk.table[:, 4] - length(points[:, None] - trunk.table[:, :3])).max(axis=1) + radii[:, 1]
         if not (depths > 0)[np.maximum.accumulate(depths < radii[:, 1]) & (np.gradient(depths) > 0)].any():
             break
     underside = -cross(LEFT, unit(np.gradient(points, axis=0))) * lerp(1, 0.4, max(tail["brush"], beads))
-    flesh = SweptTube(
-        points, radii, LEFT, underside=underside, extremity=fractions**1.5 * min(span / 0.6, 1), part=tail.key
-    )
+    extremity = fractions**1.5 * min(span / 0.6, 1)
+    flesh = SweptTube(points, radii, LEFT, underside=underside, extremity=extremity, part=tail.key)
     bones = numbered("tail", len(segments))
     blend = 0.6 * float(root.min()) * slender + 0.005
     chain = Chain("tail", ChainType.TAIL, "spine", 0, bones, sample(joints, fractions, points), flesh, blend=blend)
-    return chain.with_ornaments(
-        *(ornament for tip in tail.many("tip") for ornament in grow_tip(tip, flesh, trunk.girth))
-    )
+    tips = (ornament for tip in tail.many("tip") for ornament in grow_tip(tip, flesh, trunk.girth))
+    return chain.with_ornaments(*tips)

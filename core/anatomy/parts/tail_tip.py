@@ -42,42 +42,28 @@ def grow_tip(tip: Part, tail: SweptTube, girth: float) -> list[Ornament]:
     elif style == "hair":
         grown = [_hair(tail, 0.3 * width, 1.1 * span)]
     elif style == "club":
-        directions = unit(
-            rotate_toward(dorsal, LEFT, np.array([-1.5, 0, 1.5] * 2)) + along * np.repeat([[-0.2], [0.6]], 3, axis=0)
-        )
-        studs = spike(
-            end + directions * 0.25 * width,
-            directions,
-            cross(directions, along),
-            0.75 * width,
-            np.full(2, 0.2 * width),
-            0,
-        )
+        around = rotate_toward(dorsal, LEFT, np.array([-1.5, 0, 1.5] * 2))
+        directions = unit(around + along * np.repeat([[-0.2], [0.6]], 3, axis=0))
+        bases = end + directions * 0.25 * width
+        studs = spike(bases, directions, cross(directions, along), 0.75 * width, np.full(2, 0.2 * width), 0)
         grown = [tinted(solid(_CLUB, Material.MAIN), Material.DARK_HORN, 0.2, 0.7), studs]
     elif style == "sting":
-        barb = spike(
-            end + along * 0.55 * span, along, dorsal, span, np.full(2, 0.17 * width), 1.2, Material.DARK_HORN, 5
-        )
+        base = end + along * 0.55 * span
+        barb = spike(base, along, dorsal, span, np.full(2, 0.17 * width), 1.2, Material.DARK_HORN, 5)
         grown = [tinted(solid(_STING, Material.MAIN), Material.ACCENT, 0.3, 1), barb]
     elif style == "spade":
         grown = [solid(_SPADE, Material.ACCENT)]
     elif style == "fluke":
         reach = _FLUKE[:, :1]
         lobe = end - along * 0.2 * span + LEFT * reach * width + along * span * 0.45 * reach**1.6
-        grown = [
-            *tinted(
-                SweptTube(lobe, _FLUKE[:, 1:] * span, dorsal, detail=Detail.PROMINENT), Material.ACCENT, 0, 1
-            ).pair()
-        ]
+        fluke = SweptTube(lobe, _FLUKE[:, 1:] * span, dorsal, detail=Detail.PROMINENT)
+        grown = [*tinted(fluke, Material.ACCENT, 0, 1).pair()]
     elif style == "fin":
         rays = np.linspace(-1, 1, 9)
         roots = end - along * 0.25 * span + dorsal * rays[:, None] * 0.6 * tail.radii[-1, 1]
         directions = rotate_toward(along, dorsal, rays * min(0.95 * tip["width"], 1.3))
-        grown = [
-            fin_membrane(
-                roots, directions, span * (0.6 + 0.7 * np.abs(rays) ** 1.3), 0.02 * girth, 0.2, trail=0.45 * along
-            )
-        ]
+        sizes = span * (0.6 + 0.7 * np.abs(rays) ** 1.3)
+        grown = [fin_membrane(roots, directions, sizes, 0.02 * girth, 0.2, trail=0.45 * along)]
     else:
         rays = np.linspace(-1, 1, 7)
         directions = unit(rotate_toward(along, LEFT, rays * 0.5 * tip["width"]) - dorsal * 0.22 * rays[:, None] ** 2)
@@ -92,9 +78,8 @@ def _hair(tail: SweptTube, width: float, span: float) -> SweptTube:
     line = sample(np.array([0.25, 0.5, 0.75, 1.0]), shares_along(tail.points), tail.points)
     along = unit(line[-1] - line[-2])
     line = np.vstack([line[:-1], polyline(line[-1], unit(along - UP * np.array([[0.35], [0.9], [1.8]])) * 0.55 * span)])
-    around = rotate_toward(
-        LEFT, cross(LEFT, unit(np.gradient(line, axis=0)))[None], (np.arange(5) * 0.4 + 0.5)[:, None] * np.pi
-    )
+    angles = (np.arange(5) * 0.4 + 0.5)[:, None] * np.pi
+    around = rotate_toward(LEFT, cross(LEFT, unit(np.gradient(line, axis=0)))[None], angles)
     points = line + around * width * np.array([[0.1], [0.5], [0.8], [0.95], [1.0], [0.95], [0.7]])
     points[:, -1] += (line[-1] - line[-2]) * np.array([[0.3], [-0.3], [0.1], [0.1], [-0.3]])
     radii = width * np.array([[0.4], [0.7], [0.85], [0.9], [0.8], [0.55], [0.06]]) * np.ones(2)

@@ -29,10 +29,8 @@ _ADJUSTMENTS = ((-0.45, 1.1), (-0.9, 0.9), (0, 0.7), (-0.4, 0.4))
 def tentacles(parts: Sequence[Part], trunk: TorsoFrame, head: Head) -> list[LimbCandidate]:
     """Tentacles are numbered from the front."""
     placed = enumerate(reversed(spaced_parts(parts, 0.28)), 1)
-    return [
-        LimbCandidate(partial(_tentacle, part, number, trunk, head, place), _ADJUSTMENTS)
-        for number, (part, place) in placed
-    ]
+    builders = (partial(_tentacle, part, number, trunk, head, place) for number, (part, place) in placed)
+    return [LimbCandidate(build, _ADJUSTMENTS) for build in builders]
 
 
 def _tentacle(part: Part, number: int, trunk: TorsoFrame, head: Head, place: float, *way: float) -> list[Chain]:

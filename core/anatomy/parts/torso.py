@@ -68,7 +68,6 @@ class TorsoFrame:
         return CrossSection(row[:3], float(row[3]), float(row[4]), float(row[5]), segment)
 
     def sections(self, fractions: Floats) -> Floats:
-        """Interpolate the rows of `table`."""
         return sample(fractions, _FRACTIONS, self.table)
 
     def fraction_above(self, z: float) -> float:
@@ -141,18 +140,10 @@ def _chest(trunk: TorsoFrame) -> tuple[Ellipsoid, ...]:
     chest = trunk.station(0.88)
     width, depth, out = chest.width, chest.depth, lerp(-0.04, 0.24, trunk.muscle)
     upright = float(smoothstep(0.5, 1.1, chest.pitch))
-    withers = Ellipsoid(
-        chest.at(0, 0.55 - 0.15 * upright + out),
-        chest.forward,
-        np.array([width * 1.05, width * 0.55, depth * 0.42]),
-        width * 0.3,
-    )
-    breast = Ellipsoid(
-        chest.at(0.36, -0.25 - 0.25 * upright - out) + chest.forward * width * lerp(0.62, 0.15, upright),
-        chest.forward,
-        np.array([width * 0.55, width * 0.5, depth * 0.45]),
-        width * 0.45,
-    )
+    radii = np.array([width * 1.05, width * 0.55, depth * 0.42])
+    withers = Ellipsoid(chest.at(0, 0.55 - 0.15 * upright + out), chest.forward, radii, width * 0.3)
+    centre = chest.at(0.36, -0.25 - 0.25 * upright - out) + chest.forward * width * lerp(0.62, 0.15, upright)
+    breast = Ellipsoid(centre, chest.forward, np.array([width * 0.55, width * 0.5, depth * 0.45]), width * 0.45)
     return (withers, *breast.pair())
 
 
@@ -161,9 +152,8 @@ def _spindle(trunk: TorsoFrame) -> list[Ellipsoid]:
     if not trunk.fishness:
         return []
     middle = trunk.station(0.62)
-    radii = np.array([0.5 * trunk.span + 1.75 * trunk.girth, middle.width, 0.97 * middle.depth]) * lerp(
-        0.6, 1, trunk.fishness
-    )
+    scale = lerp(0.6, 1, trunk.fishness)
+    radii = np.array([0.5 * trunk.span + 1.75 * trunk.girth, middle.width, 0.97 * middle.depth]) * scale
     return [Ellipsoid(trunk.station(0.68).centre, middle.forward, radii, 0.5 * middle.width)]
 
 

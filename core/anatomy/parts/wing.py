@@ -131,9 +131,8 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float)
     plane, style = _spread_plane(wing["lift"], number, station, way), _STYLES[kind]
     if kind == "feathered" and wing["lift"] < _SHUT_BELOW and number == 1 and way[2] < _MOST_SHUT_SHRINK:
         style = _SHUT
-    folded_plane = _folded_plane(
-        "shut" if style is _SHUT else kind, trunk, station, place, abs(way[0]) * (style is _SHUT)
-    )
+    fold_kind = "shut" if style is _SHUT else kind
+    folded_plane = _folded_plane(fold_kind, trunk, station, place, abs(way[0]) * (style is _SHUT))
 
     stretch = _stretch_of_each(count)
     spans = span * lengths(segments) * np.take(style.stretches, stretch) / np.bincount(stretch)[stretch]
@@ -146,9 +145,8 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float)
     if kind != "insect":  # The elbow is held out far enough to clear the flank.
         gap = (1.06 + abs(way[1]) * (style is _SHUT)) * trunk.table[:, 3].max() - joints[0, 0]
         clearing = math.asin(min(max(gap / spans[stretch == 0].sum(), 0), 0.95))
-        folded[stretch == 0, 0] = rotate_toward(
-            folded_plane.toward(style.folded[0] * (style is not _SHUT)), LEFT, clearing
-        )
+        upper_arm = folded_plane.toward(style.folded[0] * (style is not _SHUT))
+        folded[stretch == 0, 0] = rotate_toward(upper_arm, LEFT, clearing)
     at_ease = folded if style is _SHUT else plane.holding(np.take(style.eased, stretch))
 
     ribs = []
@@ -163,16 +161,10 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float)
         link_fractions = joint_shares(lengths(links))
         bow, link_bow = (style.rib_curve * (0.3 - (at[1:] + at[:-1]) / 2) for at in (_RIB_POINTS, link_fractions))
         line = polyline(joints[index + 1], plane.toward(angles[index] + bow) * rib_span / len(bow))
-        rib_radii = (
-            radii[-1] * (0.62 - 0.44 * _RIB_POINTS[:, None]) * section(trailing) * (0.3 if kind == "feathered" else 1)
-        )
-        flesh = SweptTube(
-            line,
-            rib_radii * section_factors(links, link_fractions, _RIB_POINTS),
-            plane.normal,
-            Material.MAIN,
-            part=wing.key,
-        )
+        thinning = 0.3 if kind == "feathered" else 1
+        rib_radii = radii[-1] * (0.62 - 0.44 * _RIB_POINTS[:, None]) * section(trailing) * thinning
+        sections = rib_radii * section_factors(links, link_fractions, _RIB_POINTS)
+        flesh = SweptTube(line, sections, plane.normal, Material.MAIN, part=wing.key)
         name = f"{stem}_trailing{index + 1}"
         bones, rib_joints = numbered(f"{name}_", len(links)), sample(link_fractions, _RIB_POINTS, line)
         rib = Chain(f"{name}_L", ChainType.TRAILING, f"{stem}_L", index, bones, rib_joints, flesh)
@@ -181,25 +173,15 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float)
         ribs.append(replace(rib, at_ease=held, folded=stowed))
 
     size, flesh = float(radii[0].mean()), SweptTube(joints, radii, plane.normal, part=wing.key)
-    main = Chain(
-        f"{stem}_L",
-        ChainType.WING,
-        "spine",
-        station.segment,
-        numbered(f"{stem}_main", count),
-        joints,
-        flesh,
-        at_ease=at_ease,
-        folded=folded,
-    )
+    main = Chain(f"{stem}_L", ChainType.WING, "spine", station.segment, numbered(f"{stem}_main", count), joints, flesh)
+    main = replace(main, at_ease=at_ease, folded=folded)
     if kind == "insect":
         root = joints[0] + plane.toward(-0.7) * _RIB_POINTS[:, None] * 0.1 * span
         main = replace(main, flesh=replace(flesh, material=Material.MAIN))
         return [main.with_ornaments(_skin(root, ribs, -0.4, span, Material.GLASS)), *ribs]
     axis = unit(joints[1] - joints[0])
-    muscle = Ellipsoid(
-        joints[0] + axis * 0.11 * span, axis, np.array([0.17 * span, size * 1.05, size * 1.05]), 0.4 * size
-    )
+    muscle_radii = np.array([0.17 * span, size * 1.05, size * 1.05])
+    muscle = Ellipsoid(joints[0] + axis * 0.11 * span, axis, muscle_radii, 0.4 * size)
     main = replace(main, blend=1.3 * size, masses=(muscle,))
     if kind == "feathered":
         return [main, *_feathered(ribs, joints, angles, plane, wing["scallop"], style is _SHUT)]
@@ -258,23 +240,17 @@ def _feathered(
         sizes = 1.04 * (spans[index] + (spans[before] - spans[index]) * back)
         flight = tinted(feathers(roots, toward, plane.normal, sizes, width), Material.MARKING, 0.3, 1)
         coverts = feathers(roots, toward, plane.normal, 0.55 * sizes, 1.05 * width)
-        coverts = replace(
-            coverts,
-            radii=coverts.radii * (1, 2.2),
-            tint=Material.BELLY,
-            tinting=np.array([0, 0, 0.15, 0.5]),
-        )
+        tinting = np.array([0, 0, 0.15, 0.5])
+        coverts = replace(coverts, radii=coverts.radii * (1, 2.2), tint=Material.BELLY, tinting=tinting)
         dressed.append(rib.with_ornaments(flight) if shut else rib.with_ornaments(flight, coverts))
     if shut:  # One smooth shape from the wrist covers the fold.
         index = min(1, len(ribs) - 1)
         toward, size = plane.toward(angles[index]), float(spans[-1])
         line = joints[index + 1] + (toward * _SHIELD[:, :1] + cross(toward, plane.normal) * _SHIELD[:, 3:]) * size
-        shield = SweptTube(
-            line + plane.normal * 0.025 * size, _SHIELD[:, 1:3] * size, cross(toward, plane.normal), Material.MAIN
-        )
-        dressed[index] = dressed[index].with_ornaments(
-            tinted(replace(shield, detail=Detail.PROMINENT), Material.MARKING, 0.12, 0.5)
-        )
+        side_axis = cross(toward, plane.normal)
+        shield = SweptTube(line + plane.normal * 0.025 * size, _SHIELD[:, 1:3] * size, side_axis, Material.MAIN)
+        cover = tinted(replace(shield, detail=Detail.PROMINENT), Material.MARKING, 0.12, 0.5)
+        dressed[index] = dressed[index].with_ornaments(cover)
     return dressed
 
 

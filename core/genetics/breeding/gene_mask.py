@@ -42,7 +42,6 @@ class GeneMask:
         return not self.keys or any(f"{key}.".startswith(f"{mine}.") for mine in self.keys)
 
     def values(self, root: Part) -> Iterator[tuple[Gene, float]]:
-        """Yield every gene and count of a creature that is in the mask."""
         return (pair for pair in _values(CREATURE, root) if self.has(pair[0].key))
 
     def shares(self, root: Part) -> dict[str, float]:

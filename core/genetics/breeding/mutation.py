@@ -23,8 +23,6 @@ _TAME = 0.3
 
 
 class MutationStrength(NamedTuple):
-    """These are factors on the size and the rate of mutations."""
-
     reach: float
     rate: float
     rebuilding: float

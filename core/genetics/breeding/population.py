@@ -107,10 +107,8 @@ class BreedingRun:
         breeder = Breeder(roots, self.mutation / 100, self.ranges, self.steps, locks, self.favourites)
         check_range("count", self.count, 1, MAX_COUNT)
         check_range("mutation rate", self.mutation, 0, 100)
-        naming, name_generator = (
-            self.rng.spawn(1)[0],
-            NameGenerator([*self.taken, *(parent.name for parent in self.parents)]),
-        )
+        naming = self.rng.spawn(1)[0]
+        name_generator = NameGenerator([*self.taken, *(parent.name for parent in self.parents)])
 
         def named(child: Child, surprise: bool = False) -> Creature:
             parents = [self.parents[index] for index in child.parents]

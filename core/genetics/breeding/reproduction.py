@@ -56,9 +56,8 @@ class Breeder:
                 others = sorted((other for other in bag if other != first), key=lambda other: (other - first) % count)
                 pair.append(others[int(rng.integers(1, len(others) + 1)) - 1])
                 other = self.parents[pair[1]]
-                root = (
-                    _between(root, other, rng) if blending and rng.random() < blending else crossover(root, other, rng)
-                )
+                blended = blending and rng.random() < blending
+                root = _between(root, other, rng) if blended else crossover(root, other, rng)
             chance, steps = fraction * self.chance, STEPS[self.steps]
             if self.locks and chance:
                 chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (free_genes(root, self.locks) + 1))
@@ -67,12 +66,10 @@ class Breeder:
     def can_change(self, root: Part, key: str) -> bool:
         """Return whether a gene is unlocked, and the creature has a part for it to act on."""
         path = key.split(".")[:-1]
-        locked_keys = {".".join(path[:end]) for end in range(1, len(path) + 1)} | {
-            ".".join([*path, "*"]) if path else SIZE
-        }
-        return not locked_keys & self.locks.keys() and bool(
-            parts_at(root, path[: -1 if key.endswith(".count") else None])
-        )
+        own_genes = ".".join([*path, "*"]) if path else SIZE
+        locked_keys = {".".join(path[:end]) for end in range(1, len(path) + 1)} | {own_genes}
+        owners = parts_at(root, path[: -1 if key.endswith(".count") else None])
+        return not locked_keys & self.locks.keys() and bool(owners)
 
     def aimed(self, root: Part, directions: Mapping[str, float], rng: Generator) -> Part:
         return self._constrained(directed_mutation(root, directions, self.ranges, rng, STEPS[self.steps]), rng)

@@ -55,20 +55,15 @@ class ArchetypeSampler:
         """Blend `main` with a second archetype, take some whole parts from that one, and add some features."""
         rng, body_kind, bold = self._rng, body_type(main), self._rng.random() < boldness(self._wildness) ** 0.5
         compatible, borrowable = _COMPATIBLE[body_kind]
-        partner = next(
-            other for other in self._partners if other is not main and (bold or body_type(other) in compatible)
-        )
-        fractions = dict.fromkeys(
-            main.parts, rng.uniform(0.3, 1) * min(0.45, self._wildness) * (1 if borrowable else 0.5)
-        )
+        others = (other for other in self._partners if other is not main)
+        partner = next(other for other in others if bold or body_type(other) in compatible)
+        pull = rng.uniform(0.3, 1) * min(0.45, self._wildness) * (1 if borrowable else 0.5)
+        fractions = dict.fromkeys(main.parts, pull)
         fractions["coat"] = 0.0
         for name, chance in _BORROW_CHANCES.items():
             stubby = name == "neck" and partner.one("neck")["length"] < 0.6 * main.one("neck")["length"]
-            if (
-                (bold or (name in borrowable and not stubby))
-                and partner.many(name)
-                and rng.random() < chance * self._wildness
-            ):
+            allowed = bold or (name in borrowable and not stubby)
+            if allowed and partner.many(name) and rng.random() < chance * self._wildness:
                 fractions[name] = rng.uniform(0.75, 1)
         root = blend(main, partner, fractions)
         if "head" in borrowable:

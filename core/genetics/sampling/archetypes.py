@@ -23,7 +23,6 @@ def load_archetype(name: str) -> Creature:
 
 @cache
 def palettes() -> tuple[Part, ...]:
-    """Return each palette as a coat part."""
     coats = []
     for palette in read_json(asset_path("palettes.json")).values():
         genes = {

@@ -54,18 +54,9 @@ def slender(against: str, length: Span = (0.5, 1.8)) -> list[Gene]:
 
 
 def segments(label: str, number: Gene | int, *parts: PartType) -> PartType:
-    genes = tuple(
-        Gene(
-            key,
-            key.title(),
-            f"One segment's {key}, against the profile of its chain.",
-            1,
-            (0.85, 1.18),
-            (0.4, 2.5),
-            "×",
-        )
-        for key in ("width", "length", "breadth")
-    )
+    help = "One segment's {}, against the profile of its chain."
+    keys = ("width", "length", "breadth")
+    genes = tuple(Gene(key, key.title(), help.format(key), 1, (0.85, 1.18), (0.4, 2.5), "×") for key in keys)
     return PartType("segment", label, genes, parts, number)
 
 

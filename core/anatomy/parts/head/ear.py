@@ -39,15 +39,12 @@ def _ear(ear: Part, head: Head, pricked: float) -> list[Chain]:
     outline = _ROUNDED + (_POINTED - _ROUNDED) * ear["point"]
     radii = np.column_stack([outline * width, _THICKNESS * ear["breadth"] * min(width, 0.4 * skull.radius)])
     points = root + toward * _FRACTIONS[:, None] * span
-    flesh = SweptTube(
-        points, radii, cross(opening, toward), underside=0.8 * opening, extremity=0.95 * _FRACTIONS, cup=0.7
-    )
+    side_axis = cross(opening, toward)
+    flesh = SweptTube(points, radii, side_axis, underside=0.8 * opening, extremity=0.95 * _FRACTIONS, cup=0.7)
     if shape == "floppy":
         first = max(splay, 1.0)
-        steps = (
-            rotate_toward(skull.up, LEFT, first + (lerp(2.85, 1.2, pricked) - first) * _FLOP)
-            * np.diff(_FRACTIONS)[:, None]
-        )
+        droops = first + (lerp(2.85, 1.2, pricked) - first) * _FLOP
+        steps = rotate_toward(skull.up, LEFT, droops) * np.diff(_FRACTIONS)[:, None]
         points = polyline(root, steps * 1.35 * span)
         flesh = SweptTube(points, radii, -skull.forward, extremity=0.95 * _FRACTIONS, tinting=0.45, cup=0.2)
     elif shape == "finned":
@@ -64,7 +61,6 @@ def _ear(ear: Part, head: Head, pricked: float) -> list[Chain]:
         rays = np.linspace(0, 1, 4)
         fan = rotate_toward(toward, down, rays * min(1.05 * ear["width"], 1.5))
         sizes = span * (1.2 - 0.4 * ear["point"] * rays**0.6)
-        chain = chain.with_ornaments(
-            fin_membrane(root + down * 0.2 * width * rays[:, None], fan, sizes, 0.035 * width, 1.0)
-        )
+        roots = root + down * 0.2 * width * rays[:, None]
+        chain = chain.with_ornaments(fin_membrane(roots, fan, sizes, 0.035 * width, 1.0))
     return [chain]

@@ -10,7 +10,7 @@ from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Mate
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.parts.head.skull import Skull
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import Floats, cross, smoothstep, square_to, unit
+from beastwright.core.vectors import FORWARD, Floats, cross, smoothstep, square_to, unit
 
 # Each row has a pair's size, and its offsets around and up the skull.
 _PAIRS = np.array([[1.0, 0.0, 0.0], [0.66, 0.62, 0.2], [0.55, -0.12, 0.85], [0.48, 0.75, 1.2]])
@@ -53,14 +53,12 @@ def grow_eyes(head: Part, skull: Skull, solids: SdfShapes) -> tuple[list[Ellipso
             hollow = np.array([1.5, 1.0, 1.05]) * radius
             masses += Ellipsoid(centre + gaze * 1.25 * radius, temple, hollow, -0.5 * radius).pair()
         else:
-            masses += Ellipsoid(
-                centre - outward * 0.55 * radius - gaze * 0.3 * radius, temple, np.full(3, radius), radius
-            ).pair()
+            mound = centre - outward * 0.55 * radius - gaze * 0.3 * radius
+            masses += Ellipsoid(mound, temple, np.full(3, radius), radius).pair()
         heavy = lerp(0.5, 1.25, head["brow"]) * skull.radius * (1 - 0.5 * float(smoothstep(0.4, 0.9, bulge)))
         over = centre + up * (0.62 * radius + 0.1 * heavy) - gaze * 0.05 * skull.radius
-        masses += Ellipsoid(
-            over, unit(temple + up * slant), np.array([0.42, 0.24, 0.17]) * heavy, 0.15 * skull.radius
-        ).pair()
+        brow_radii = np.array([0.42, 0.24, 0.17]) * heavy
+        masses += Ellipsoid(over, unit(temple + up * slant), brow_radii, 0.15 * skull.radius).pair()
     large = eye["size"] * (1 + bulge) > _LARGE
     return masses, [replace(tube, detail=Detail.BROAD) for tube in tubes] if large and eye["pairs"] == 1 else tubes
 
@@ -75,42 +73,19 @@ def _eyeball(
     depths[0] *= -1
     shading = np.array([0, 0, 0, 0.3, 0, 0, 0])
     points = centre + gaze * radius * depths[:, None]
-    return SweptTube(
-        points,
-        radius * radii,
-        temple,
-        _MATERIALS,
-        tint=Material.DARK,
-        tinting=shading,
-        detail=Detail.KEEN,
-        globe=centre,
-        part=part,
-    )
+    tube = SweptTube(points, radius * radii, temple, _MATERIALS, detail=Detail.KEEN, globe=centre, part=part)
+    return replace(tube, tint=Material.DARK, tinting=shading)
 
 
 def _compound(centre: Floats, outward: Floats, radius: float, part: str) -> SweptTube:
     angles = np.array([2.4, 1.6, 1.0, 0.5])[:, None]
-    return SweptTube(
-        centre + outward * radius * np.cos(angles),
-        radius * np.sin(angles) * np.ones(2),
-        np.array([0.0, 0.0, 1.0]),
-        Material.IRIS,
-        tint=Material.PUPIL,
-        tinting=np.array([0.8, 0.65, 0.3, 0.1]),
-        detail=Detail.KEEN,
-        globe=centre,
-        part=part,
-    )
+    points, radii = centre + outward * radius * np.cos(angles), radius * np.sin(angles) * np.ones(2)
+    tube = SweptTube(points, radii, FORWARD, Material.IRIS, detail=Detail.KEEN, globe=centre, part=part)
+    return replace(tube, tint=Material.PUPIL, tinting=np.array([0.8, 0.65, 0.3, 0.1]))
 
 
 def _lid(centre: Floats, pole: Floats, temple: Floats, radius: float, part: str) -> SweptTube:
     """Build a hemisphere with a dark rim. It rotates back as the eye opens."""
-    return SweptTube(
-        centre + pole * _LID * radius * np.cos(_LID_RINGS),
-        _LID * radius * np.sin(_LID_RINGS) * np.ones(2),
-        temple,
-        (Material.DARK, Material.COAT, Material.COAT, Material.COAT),
-        caps=0.2,
-        detail=Detail.KEEN,
-        part=part,
-    )
+    points, radii = centre + pole * _LID * radius * np.cos(_LID_RINGS), _LID * radius * np.sin(_LID_RINGS) * np.ones(2)
+    materials = (Material.DARK, Material.COAT, Material.COAT, Material.COAT)
+    return SweptTube(points, radii, temple, materials, caps=0.2, detail=Detail.KEEN, part=part)

@@ -95,12 +95,8 @@ def _flesh(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
         extremity=np.array([0, 0.1, 0.35, 0.52, 0.7])[: 2 + count],
         part=(head.key, head.key, *[snout.key] * count),
     )
-    cheek = Ellipsoid(
-        skull.at(0.56, -0.38, 0.1),
-        skull.direction(-0.4, 0.15, 1),
-        np.array([0.85 * skull.length, 0.42 * radius, 0.55 * skull.depth]) * lerp(0.65, 1.25, head["cheeks"]),
-        0.22 * radius,
-    )
+    cheek_radii = np.array([0.85 * skull.length, 0.42 * radius, 0.55 * skull.depth]) * lerp(0.65, 1.25, head["cheeks"])
+    cheek = Ellipsoid(skull.at(0.56, -0.38, 0.1), skull.direction(-0.4, 0.15, 1), cheek_radii, 0.22 * radius)
     masses: tuple[Ellipsoid, ...] = cheek.pair()
     if count > 1:
         width, depth = radii[-1].tolist()

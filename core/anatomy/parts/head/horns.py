@@ -37,9 +37,8 @@ def _horn(horn: Part, skull: Skull, solids: SdfShapes, nose: Floats) -> list[Swe
     if horn["knob"] >= _KNOBBED:
         stalk = curve(root, toward, bend, 0.3 * skull.radius + 0.5 * size / (1 + 0.25 * abs(curl)), 0.2 * curl, 5)
         outline = _KNOB_OUTLINE * [[1], [1], [1], [1], [0.5 + horn["knob"] * 0.7]]
-        tube = SweptTube(
-            stalk, radii * outline, cross(toward, bend), Material.MAIN, detail=Detail.PROMINENT, part=horn.key
-        )
+        side_axis = cross(toward, bend)
+        tube = SweptTube(stalk, radii * outline, side_axis, Material.MAIN, detail=Detail.PROMINENT, part=horn.key)
         return [replace(tube, tint=Material.DARK_HORN, tinting=np.array([0, 0, 0.1, 0.7, 1]))]
 
     count = 6 + int(abs(curl) * 1.6)
@@ -59,9 +58,8 @@ def _horn(horn: Part, skull: Skull, solids: SdfShapes, nose: Floats) -> list[Swe
     branching = rotate_toward(along, away, 1.05)
     sizes = size * (0.36 - 0.14 * at)
     thick = 0.85 * sample(at, fractions, beam.radii)
-    points = spike(
-        sample(at, fractions, beam.points), branching, square_to(along, branching), sizes, thick, 0.9, points=4
-    )
+    roots = sample(at, fractions, beam.points)
+    points = spike(roots, branching, square_to(along, branching), sizes, thick, 0.9, points=4)
     shade = partial(tinted, tint=Material.DARK_HORN, tip=0.3 * dark)
     return [shade(beam, root=0.15 + 0.7 * dark), shade(replace(points, part=horn.key), root=0.1 + 0.6 * dark)]
 
@@ -72,12 +70,10 @@ def grow_antenna(antenna: Part, skull: Skull, solids: SdfShapes) -> list[SweptTu
     toward = skull.direction(0.4, 1, 0.5)
     bend = square_to(skull.direction(0.8, -0.2, 0.6), toward)
     points = curve(root, toward, bend, 2.6 * skull.radius * antenna["length"], antenna["curl"], 8)
-    outline = np.array([1.7, 1.1, 0.95, 0.85, 0.75, 0.65, 0.55, 0.35]) + antenna["knob"] * np.array(
-        [0] * 6 + [1.2, 1.9]
-    )
-    tube = SweptTube(
-        points, radius * outline[:, None] * np.ones(2), cross(toward, bend), Material.MAIN, part=antenna.key
-    )
+    knob = antenna["knob"] * np.array([0] * 6 + [1.2, 1.9])
+    outline = np.array([1.7, 1.1, 0.95, 0.85, 0.75, 0.65, 0.55, 0.35]) + knob
+    radii = radius * outline[:, None] * np.ones(2)
+    tube = SweptTube(points, radii, cross(toward, bend), Material.MAIN, part=antenna.key)
     return [tinted(tube, Material.ACCENT, 0.5, 1)]
 
 
@@ -96,8 +92,7 @@ def grow_plume(plume: Part, skull: Skull, solids: SdfShapes) -> list[Ornament]:
     roots = solids.surface(np.tile(skull.at(0, 0, -0.25), (9, 1)), around) - around * 0.25 * radius
     toward = unit(around - 0.6 * skull.forward)
     sizes = radius * (0.3 + 1.15 * plume["length"] * (1 - 0.07 * angles**2))
-    ribs = spike(
-        roots, toward, cross(cross(toward, skull.forward), toward), 1.18 * sizes, np.full(2, 0.085 * radius), 0
-    )
+    bend = cross(cross(toward, skull.forward), toward)
+    ribs = spike(roots, toward, bend, 1.18 * sizes, np.full(2, 0.085 * radius), 0)
     ribs = tinted(replace(ribs, material=Material.MAIN, part=plume.key), Material.ACCENT, 0, 1)
     return [fin_membrane(roots, toward, sizes, 0.02 * radius, 0.7, plume.key), ribs]

@@ -38,17 +38,15 @@ def grow_jaw(head: Part, skull: Skull, muzzle: Muzzle) -> Chain:
     offsets[1] -= skull.forward * 0.12 * muzzle.radii[1].min()
     points = hinge + np.vstack([np.zeros(3), offsets * jaw["length"]]) @ _SWING
     up, forward = skull.up @ _SWING, skull.forward @ _SWING
-    flesh = SweptTube(
-        points, radii, LEFT, underside=0.3 * forward - up, extremity=np.array([0, 0.35, 0.66]), part=jaw.key
-    )
+    extremity = np.array([0, 0.35, 0.66])
+    flesh = SweptTube(points, radii, LEFT, underside=0.3 * forward - up, extremity=extremity, part=jaw.key)
     chain = Chain("jaw", ChainType.JAW, "head", 0, ("jaw",), points[[0, -1]], flesh, 0.05 * skull.radius, gape=_GAPE)
     if beaked:
         horny = replace(flesh, material=Material.ACCENT, tint=Material.DARK, tinting=0.12, detail=Detail.PROMINENT)
         return replace(chain, flesh=horny, blend=0.0)
     line = np.array([points[0], points[1], (points[1] + 2 * points[2]) / 3])
-    chain = chain.with_ornaments(
-        SweptTube(line + up * radii[:, 1:] * 0.72, radii * (0.55, 0.42), LEFT, Material.TONGUE)
-    )
+    tongue = SweptTube(line + up * radii[:, 1:] * 0.72, radii * (0.55, 0.42), LEFT, Material.TONGUE)
+    chain = chain.with_ornaments(tongue)
     if jaw["fangs"] < _TOOTHLESS or head.many("mandible"):
         return chain
     centres, sections = Muzzle(points[1:], radii[1:]).at(_tooth_fractions(skull, muzzle, 0.28)[:-1])
@@ -65,9 +63,8 @@ def upper_teeth(jaw: Part, skull: Skull, muzzle: Muzzle) -> tuple[SweptTube, ...
         root = centres[0] + LEFT * 0.72 * width * max(jaw["width"], 1) ** 0.5 - skull.up * 0.1 * depth
         size = 0.9 * depth + skull.radius * lerp(0.15, 0.8, sabre)
         radii = np.array([0.75, 1.1]) * min(0.17 * size, 0.3 * width)
-        fang = spike(
-            root, skull.direction(0.16, -1, 0.1), -skull.forward, size, radii, 0.55, Material.TOOTH, 4, jaw.key
-        )
+        down = skull.direction(0.16, -1, 0.1)
+        fang = spike(root, down, -skull.forward, size, radii, 0.55, Material.TOOTH, 4, jaw.key)
         return (*teeth, *fang.pair())
     return teeth
 
@@ -87,18 +84,16 @@ def _teeth(
     snarl, widths, depths = above_threshold(_SNARLING, jaw["snarl"]), sections[:, :1], sections[:, 1:]
     roots = centres + LEFT * widths * (0.8 if snarl else 0.42) + bite * depths * (0.25 if snarl else 0.6)
     showing = skull.radius * lerp(0.1, 0.34, jaw["fangs"]) * (0.62 + 0.15 * snarl) * scale
-    showing = np.minimum(
-        showing * np.resize([1.0, 0.62, 0.85, 0.62], len(roots)), 0.4 * _GAPE * length(roots - _hinge(skull))
-    )
+    longest = 0.4 * _GAPE * length(roots - _hinge(skull))
+    showing = np.minimum(showing * np.resize([1.0, 0.62, 0.85, 0.62], len(roots)), longest)
     sizes = 0.5 * depths[:, 0] + (showing if snarl else np.minimum(showing, 0.24 * depths[:, 0]))
     radii = np.minimum(0.26 * sizes[:, None], np.minimum(0.3 * widths, 0.45 * depths)) * (0.85, 1.1)
     toward = unit(bite + LEFT * (0.36 if snarl else -0.1))
     buried = 0.45 * sections.min(axis=1) * bool(snarl)
     roots -= unit(toward + LEFT) * buried[:, None]
     toward = unit(toward * sizes[:, None] + unit(toward + LEFT) * buried[:, None])
-    return spike(
-        roots, toward, -forward, sizes + 0.8 * buried, radii, 0.3, Material.TOOTH, 3 if snarl else 2, jaw.key
-    ).pair()
+    rings = 3 if snarl else 2
+    return spike(roots, toward, -forward, sizes + 0.8 * buried, radii, 0.3, Material.TOOTH, rings, jaw.key).pair()
 
 
 def nose(
@@ -112,21 +107,16 @@ def nose(
         centre = solids.anchor(tip, outward) - outward * radius * lerp(0.5, 0.1, flare)
         radius = max(radius, _LEAST_NOSTRIL * skull.radius)
         radii = radius * np.array([[0.5, 0.5], [1, 1.25]])
-        nostril = SweptTube(
-            np.array([tip, centre + outward * 0.38 * radius]), radii, LEFT, Material.DARK, caps=0.35, part=snout.key
-        )
-        rim = Ellipsoid(
-            centre - outward * 1.1 * radius + skull.up * 0.4 * radius, skull.forward, np.full(3, 1.6 * radius), radius
-        )
+        line = np.array([tip, centre + outward * 0.38 * radius])
+        nostril = SweptTube(line, radii, LEFT, Material.DARK, caps=0.35, part=snout.key)
+        rim_centre = centre - outward * 1.1 * radius + skull.up * 0.4 * radius
+        rim = Ellipsoid(rim_centre, skull.forward, np.full(3, 1.6 * radius), radius)
         return rim.pair(), nostril.pair()
     radius = max(size * lerp(0.3, 0.66, snout["nose"]), 3 * _LEAST_NOSTRIL * skull.radius)
     outward = skull.direction(0, 0.6, 1)
     centre = solids.anchor(tip, outward) - outward * 0.42 * radius
-    points = (
-        centre
-        + skull.up * radius * np.array([[-0.62], [-0.1], [0.3]])
-        + skull.forward * radius * [[0.25], [0.1], [-0.1]]
-    )
+    rises = skull.up * radius * np.array([[-0.62], [-0.1], [0.3]])
+    points = centre + rises + skull.forward * radius * [[0.25], [0.1], [-0.1]]
     radii = radius * np.array([[0.4, 0.45], [1.0, 0.75], [1.15, 0.8]])
     return (), (SweptTube(points, radii, LEFT, Material.DARK, caps=0.5, detail=Detail.PROMINENT, part=snout.key),)
 
@@ -165,9 +155,8 @@ def grow_mandible(mandible: Part, skull: Skull, muzzle: Muzzle) -> list[SweptTub
     tubes = [tinted(replace(blade, detail=Detail.PROMINENT), Material.ACCENT, 0.35, 1)]
     if size > 1.5 * skull.radius and hang < 0.5:
         inward = unit(bend + 0.1 * toward)
-        tubes.append(
-            spike(blade.points[2:4], inward, toward, 0.2 * size, 0.5 * radii, 0.4, Material.ACCENT, 3, mandible.key)
-        )
+        teeth = spike(blade.points[2:4], inward, toward, 0.2 * size, 0.5 * radii, 0.4, Material.ACCENT, 3, mandible.key)
+        tubes.append(teeth)
     return tubes
 
 

@@ -26,7 +26,6 @@ class Skull:
         return math.cbrt(self.width * self.length * self.depth)
 
     def direction(self, out: float, up: float, forward: float) -> Floats:
-        """Return a unit vector from its components in the head's frame."""
         return unit(LEFT * out + self.up * up + self.forward * forward)
 
     def at(self, out: float, up: float, forward: float) -> Floats:
