@@ -129,7 +129,7 @@ class Chain:
 
 def _exposed_fraction(ornament: SweptTube) -> float:
     """Return how much of an ornament's volume counts. A shell is mostly filled by the torso, and fur is half buried."""
-    return 0.3 if ornament.detail is Detail.BROAD or ornament.nap is not None else 0.8
+    return 0.3 if ornament.detail is Detail.BROAD or ornament.skin_normal is not None else 0.8
 
 
 @dataclass(frozen=True, eq=False)

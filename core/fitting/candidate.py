@@ -29,14 +29,16 @@ def gene_of(key: str) -> Gene:
 
 
 def _levels(genes: Genes, keys: Sequence[str]) -> Floats:
-    return np.array([gene_of(key).share(float(genes[key])) for key in keys])
+    return np.array([gene_of(key).normalise(float(genes[key])) for key in keys])
 
 
 def _moved(genes: Genes, keys: Sequence[str], steps: Iterable[float]) -> Genes:
     changed = dict(genes)
     for key, step in zip(keys, steps, strict=True):
         gene = gene_of(key)
-        changed[key] = min(max(gene.at_share(gene.share(float(genes[key])) + step), gene.limits[0]), gene.limits[1])
+        changed[key] = min(
+            max(gene.denormalise(gene.normalise(float(genes[key])) + step), gene.limits[0]), gene.limits[1]
+        )
     return changed
 
 
@@ -102,7 +104,7 @@ class FitCandidate:
         changes = np.concatenate([changes * self.scale, np.stack([self.shape * self.scale, ahead], axis=-1)], axis=-1)
         genes = [gene_of(key) for key in keys]
         now, initial = _levels(self.genes, keys), _levels(self.initial, keys)
-        limits = np.array([[gene.share(limit) for limit in gene.limits] for gene in genes] + [[-9, 9]] * 2).T
+        limits = np.array([[gene.normalise(limit) for limit in gene.limits] for gene in genes] + [[-9, 9]] * 2).T
         low, high = np.clip(limits - [*now, 0, 0], -0.35, 0.35)
         deviation = np.r_[now - initial, 0, 0]
         prior_weight = np.r_[np.full(len(keys), self._prior_weight), 0, 0]

@@ -24,7 +24,7 @@ def blobs_of(body: Body) -> Floats:
 def _shows(ornament: SweptTube) -> bool:
     """Eyes, teeth and fur do not change an outline."""
     part = ornament.part if isinstance(ornament.part, str) else ""
-    return ornament.globe is None and ornament.nap is None and not part.endswith(("eye", "jaw"))
+    return ornament.globe is None and ornament.skin_normal is None and not part.endswith(("eye", "jaw"))
 
 
 def _tube(tube: SweptTube, rings: int) -> Floats:

@@ -48,12 +48,12 @@ class Gene:
         """Return whether the gene is on a logarithmic scale."""
         return self.unit in ("×", "m")
 
-    def share(self, value: float) -> float:
+    def normalise(self, value: float) -> float:
         """Map the default range onto 0 to 1. Sizes are mapped logarithmically."""
         low, high = self._span
         return math.log(value / low, high / low) if self.by_ratio else (value - low) / (high - low)
 
-    def at_share(self, fraction: float) -> float:
+    def denormalise(self, fraction: float) -> float:
         low, high = self._span
         return low * math.pow(high / low, fraction) if self.by_ratio else low + (high - low) * fraction
 

@@ -29,8 +29,8 @@ class Trait:
     def of(self, root: Part) -> float | None:
         """Return the trait's value, or None if the creature lacks the part."""
         gene = GENES[self.lead]
-        fractions = [gene.share(cursor.part[gene.name]) for cursor in _owners(root, gene)]
-        return gene.at_share(fmean(fractions)) if fractions else None
+        fractions = [gene.normalise(cursor.part[gene.name]) for cursor in _owners(root, gene)]
+        return gene.denormalise(fmean(fractions)) if fractions else None
 
     def applied(self, root: Part, value: float) -> Part:
         """Set the trait. Parts keep their differences, so front legs that were longer stay longer.
@@ -41,7 +41,7 @@ class Trait:
         if self.of(root) in (None, value):
             return root
         shifts = [_shift(owner.part, lead) for owner in _owners(root, lead)]
-        change = lead.share(value) - fmean(lead.share(shift.start) + shift.offset for shift in shifts)
+        change = lead.normalise(value) - fmean(lead.normalise(shift.start) + shift.offset for shift in shifts)
         for key, weight in {self.lead: 1.0, **self.followers}.items():
             gene = GENES[key]
             for owner in _owners(root, gene):
@@ -86,6 +86,6 @@ def _shift(part: Part, gene: Gene) -> Shift:
 def _shifted(part: Part, gene: Gene, change: float) -> Part:
     start, fractions, _ = _shift(part, gene)
     fractions += change
-    end = start if abs(fractions) < _NO_SHIFT else clamp(gene, gene.at_share(gene.share(start) + fractions))
+    end = start if abs(fractions) < _NO_SHIFT else clamp(gene, gene.denormalise(gene.normalise(start) + fractions))
     shifts = {**part.tracking.shifts, gene.name: Shift(start, fractions, end)}
     return part.with_values(**{gene.name: end}).with_tracking(shifts=shifts)

@@ -28,8 +28,8 @@ _TRIES = 6  # A child that differs from all the others gets this many attempts.
 def selection_chances(fitness: Floats) -> Floats:
     """Return selection probabilities. Mean scores lie close together, so the lead over the worst is squared."""
     slices = (fitness - fitness.min() + _FITNESS_FLOOR) ** _PRESSURE
-    fractions: Floats = slices / slices.sum()
-    return fractions
+    chances: Floats = slices / slices.sum()
+    return chances
 
 
 def check_scope(scope: GeneMask, roots: Sequence[Part]) -> None:
@@ -58,18 +58,18 @@ def first_generation(
         suited = (root for _, root in zip(range(_SEARCH), rolls, strict=False) if any(scope.values(root)))
         bases = [next(suited, None) or next(rolls)]
         check_scope(scope, bases)
-    for turn in range(_TRIES * settings.count):
+    for attempt in range(_TRIES * settings.count):
         if len(factory.creatures) == settings.count:
             break
         if not bases:
             factory.admit(root := next(rolls), root, ())
         elif not scope.keys:
-            factory.breed([seeds[turn % len(seeds)], seeds[int(rng.integers(len(seeds)))]])
+            factory.breed([seeds[attempt % len(seeds)], seeds[int(rng.integers(len(seeds)))]])
         else:
-            base = bases[turn % len(bases)]
+            base = bases[attempt % len(bases)]
             few = len(scope.shares(base)) <= _FEW_GENES
             changed = vary(base, 1, ranges, rng) if few else next(rolls)
-            factory.admit(base, changed, [seeds[turn % len(seeds)].name] if seeds else ())
+            factory.admit(base, changed, [seeds[attempt % len(seeds)].name] if seeds else ())
     return factory.filled()
 
 
@@ -79,11 +79,11 @@ def next_generation(
     """The result begins with the elite, which are some of `candidates` themselves."""
     best = np.argsort(-fitness, kind="stable")[: max(settings.count // _ONE_ELITE_IN, 1)]
     factory = _CandidateFactory(settings, rng, taken, [candidates[place] for place in best])
-    fractions = selection_chances(fitness)
+    chances = selection_chances(fitness)
     for _ in range(_TRIES * settings.count):
         if len(factory.creatures) == settings.count:
             break
-        factory.breed([candidates[place] for place in rng.choice(len(candidates), 2, p=fractions)])
+        factory.breed([candidates[place] for place in rng.choice(len(candidates), 2, p=chances)])
     return factory.filled()
 
 

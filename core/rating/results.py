@@ -69,7 +69,7 @@ class CampaignResults:
         for candidate, score, times in superseded:
             self._overall[candidate][score] -= times
         self.generations = len(self._rounds)
-        self.ratings = sum(sum(scores) for heat in self._rounds.values() for scores in heat.values())
+        self.ratings = sum(sum(scores) for tally in self._rounds.values() for scores in tally.values())
 
     def ranking(self, number: int | None) -> list[CandidateResult]:
         """Rank one generation, or all together. The best mean comes first, and unrated candidates come last.

@@ -59,12 +59,12 @@ def _skin(body: Body, quality: _Quality) -> Mesh:
         if sampled and not (chain.side == "_R" and body.symmetric):
             thick[owner] = sampled
         tubes += [(tube, owner) for tube in (lofted, *chain.tubes) if tube]
-    flesh = _flesh(body, thick, cell, quality)
+    mesh = _thick_mesh(body, thick, cell, quality)
     lofts = loft_thin_parts(body, tubes, quality.lofting)
-    return bake_shading(body, fuse(flesh, lofts) if quality.fused else join([flesh, *lofts]))
+    return bake_shading(body, fuse(mesh, lofts) if quality.fused else join([mesh, *lofts]))
 
 
-def _flesh(body: Body, thick: dict[int, SweptTube], cell: float, quality: _Quality) -> Mesh:
+def _thick_mesh(body: Body, thick: dict[int, SweptTube], cell: float, quality: _Quality) -> Mesh:
     """Mesh the thick parts. An asymmetric body is moved clear of x = 0 and meshed whole, as if it were a left half."""
     shift = LEFT * (0 if body.symmetric else 4 * cell - 1.2 * min(body.chains[i].bounds()[0][0] for i in thick))
 

@@ -15,7 +15,7 @@ from beastwright.core.skin.vertex_colour import coat_paint, with_materials
 from beastwright.core.vectors import Floats, Ints, cross, length, square_to, unit
 
 # These are the columns of a table of rings. Those from _MATERIAL on are never interpolated.
-_CENTRE, _RADII, _ACROSS, _UNDERSIDE, _NAP = slice(0, 3), slice(3, 5), slice(5, 8), slice(8, 11), slice(11, 14)
+_CENTRE, _RADII, _ACROSS, _UNDERSIDE, _SKIN_NORMAL = slice(0, 3), slice(3, 5), slice(5, 8), slice(8, 11), slice(11, 14)
 _EXTREMITY, _TINTING, _MATERIAL, _PART, _TINT, _OWNER, _CAPS, _CUP, _GLOBE_RADIUS = range(14, 23)
 _GLOBE = slice(23, 26)
 _SKIN_NORMAL_WEIGHT = 1.6  # This weights the skin's normal in the lighting of a tuft of fur.
@@ -83,11 +83,11 @@ def _painted(body: Body, positions: Floats, faces: Ints, table: Floats) -> Mesh:
     eyes = np.flatnonzero(table[:, _GLOBE_RADIUS])
     normals[eyes] = unit(positions[eyes] - table[eyes, _GLOBE])
     positions[eyes] = table[eyes, _GLOBE] + normals[eyes] * table[eyes, _GLOBE_RADIUS, None]
-    naps = table[:, _NAP]
-    paint = coat_paint(body.coat, unit(normals + 20 * naps), table[:, _UNDERSIDE], table[:, _EXTREMITY])
+    skin_normals = table[:, _SKIN_NORMAL]
+    paint = coat_paint(body.coat, unit(normals + 20 * skin_normals), table[:, _UNDERSIDE], table[:, _EXTREMITY])
     materials, parts, tints, owners = table[:, _MATERIAL : _OWNER + 1].astype(int).T
     colours, finish = with_materials(body.coat, paint, materials, tints, table[:, _TINTING])
-    lit_normals = unit(normals + _SKIN_NORMAL_WEIGHT * naps)
+    lit_normals = unit(normals + _SKIN_NORMAL_WEIGHT * skin_normals)
     return Mesh(positions, faces, lit_normals, linear_rgb(colours), owners, parts, finish)
 
 
@@ -98,8 +98,8 @@ def _rings(body: Body, tube: SweptTube, owner: int, smooth: int) -> Floats:
     table[..., _CENTRE], table[..., _RADII], table[..., _ACROSS] = tube.points, tube.radii, tube.across
     if tube.underside is not None:
         table[..., _UNDERSIDE] = tube.underside
-    if tube.nap is not None:
-        table[..., _NAP] = tube.nap
+    if tube.skin_normal is not None:
+        table[..., _SKIN_NORMAL] = tube.skin_normal
     if tube.globe is not None:
         table[..., _GLOBE] = tube.globe
         table[..., _GLOBE_RADIUS] = np.hypot(length(tube.points[0] - tube.globe), tube.radii[0, 0])

@@ -13,15 +13,15 @@ _SMALLEST_PIECE = 3e-3  # Pieces with less than this fraction of the surface are
 _NUDGE = 1e-4  # This is a fraction of the creature's size.
 
 
-def fuse(flesh: Mesh, lofts: Sequence[Mesh]) -> Mesh:
+def fuse(thick: Mesh, lofts: Sequence[Mesh]) -> Mesh:
     """Return the union. Sealed cavities are filled, and small loose pieces are dropped."""
     pieces = [piece for loft in lofts for piece in _solid(loft, 1).decompose()]
     # Mirrored pieces that meet at x = 0 would cross edge on edge, and leave several vertices on one point.
-    size = np.ptp(flesh.positions, axis=0).max()
+    size = np.ptp(thick.positions, axis=0).max()
     nudges = _NUDGE * size * (np.outer(np.arange(len(pieces)) + 1, (0.755, 0, 0.57)) % 1)
     pieces = [piece.translate(tuple(nudge)) for piece, nudge in zip(pieces, nudges.tolist(), strict=True)]
-    whole = _solid(flesh, 0) + manifold3d.Manifold.batch_boolean(pieces, manifold3d.OpType.Add)
-    return _without_crumbs(_welded(whole.to_mesh(), flesh))
+    whole = _solid(thick, 0) + manifold3d.Manifold.batch_boolean(pieces, manifold3d.OpType.Add)
+    return _without_crumbs(_welded(whole.to_mesh(), thick))
 
 
 def _without_crumbs(mesh: Mesh) -> Mesh:
@@ -40,7 +40,7 @@ def _solid(mesh: Mesh, rank: int) -> manifold3d.Manifold:
     return manifold3d.Manifold(manifold3d.Mesh(table.astype(np.float32), mesh.faces.astype(np.uint32, order="C")))
 
 
-def _welded(mesh: manifold3d.Mesh, flesh: Mesh) -> Mesh:
+def _welded(mesh: manifold3d.Mesh, thick: Mesh) -> Mesh:
     """Merge coincident vertices. On a seam the body's colour has priority, and then an eye's."""
     table = np.asarray(mesh.vert_properties, dtype=float)
     point = np.arange(len(table))
@@ -55,6 +55,6 @@ def _welded(mesh: manifold3d.Mesh, flesh: Mesh) -> Mesh:
     owners, parts = table[:, 9:11].round().astype(int).T
     # The union interpolates these numbers too, and half way between two chains' numbers is some third chain.
     seams = np.flatnonzero((np.bincount(index) > 1) & (table[:, -1] == 0))
-    nearest = KDTree(flesh.positions, balanced_tree=False).query(table[seams, :3])[1]
-    owners[seams], parts[seams] = flesh.owners[nearest], flesh.parts[nearest]
+    nearest = KDTree(thick.positions, balanced_tree=False).query(table[seams, :3])[1]
+    owners[seams], parts[seams] = thick.owners[nearest], thick.parts[nearest]
     return Mesh(table[:, :3], faces, normals, np.clip(table[:, 6:9], 0, 1), owners, parts, table[:, 11:-1])

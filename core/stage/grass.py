@@ -23,15 +23,15 @@ def grass(land: HeightMap, view: View, height: float) -> Shape | None:
     fractions, widest = rng.uniform(0.01, 1, _TUFTS) ** 1.5, min(1.2 * math.atan(view.spread) + view.pitch**2, math.pi)
     places = eye + direction * _REACH * height * fractions * np.exp(1j * rng.uniform(-widest, widest, _TUFTS))
     verges = network_of(land.roads, land.size).nearest(places).clearances / height
-    vigour = smoothstep(0, 5, verges) * (0.6 + 0.55 * noise(places / height / 14, 0, 3)) * smoothstep(1, 0.6, fractions)
-    growing = (vigour > 0.15) & (np.maximum(np.abs(places.real), np.abs(places.imag)) < land.size / 2)
+    growth = smoothstep(0, 5, verges) * (0.6 + 0.55 * noise(places / height / 14, 0, 3)) * smoothstep(1, 0.6, fractions)
+    growing = (growth > 0.15) & (np.maximum(np.abs(places.real), np.abs(places.imag)) < land.size / 2)
     if land.terrain.climate == "snow" or not growing.any():
         return None
     colours = natural_colours(land.terrain, places[growing]) * rng.uniform(0.8, 1.15, (int(growing.sum()), 1))
-    places, vigour, fractions, colours = (
-        np.repeat(each, _BLADES, axis=0) for each in (places[growing], vigour[growing], fractions[growing], colours)
+    places, growth, fractions, colours = (
+        np.repeat(each, _BLADES, axis=0) for each in (places[growing], growth[growing], fractions[growing], colours)
     )
-    leans, rises = rng.normal(0, 0.28, (len(places), 2)) @ (1, 1j), height * vigour * rng.uniform(0.5, 1.3, len(places))
+    leans, rises = rng.normal(0, 0.28, (len(places), 2)) @ (1, 1j), height * growth * rng.uniform(0.5, 1.3, len(places))
     roots, side = places + height * leans * (0.5 + 2 * fractions), 1j * direction * height * (0.035 + 0.12 * fractions)
     corners = np.stack([roots + side, roots - side, roots + leans * rises], axis=1)
     points = points_of(corners, land.at(corners[:, 0])[:, None] + np.outer(rises, (0, 0, 1))).reshape(-1, 3)

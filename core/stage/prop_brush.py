@@ -42,11 +42,11 @@ class PropBrush(NamedTuple):
 def painted(stage: Stage, brush: PropBrush, centre: complex, rng: Generator) -> Stage:
     """Fill the brush's circle up to its density. An empty circle gets at least one, in the middle if it fits there."""
     places = discs_of([prop for prop in stage.props if brush.paints(prop)])[0]
-    present, room = int((np.abs(places - centre) < brush.radius).sum()), math.pi * brush.radius**2
-    wanted = min(max(_filling(brush, room), 1) - present, MOST_PROPS)
-    spots = centre + brush.radius * np.sqrt(rng.random(count := max(wanted, 0) * _TRIES)) * _directions(rng, count)
-    spots[:1] = centre
-    return _with(stage, brush, spots, wanted, rng)
+    present, area = int((np.abs(places - centre) < brush.radius).sum()), math.pi * brush.radius**2
+    wanted = min(max(_filling(brush, area), 1) - present, MOST_PROPS)
+    positions = centre + brush.radius * np.sqrt(rng.random(count := max(wanted, 0) * _TRIES)) * _directions(rng, count)
+    positions[:1] = centre
+    return _with(stage, brush, positions, wanted, rng)
 
 
 def scattered(stage: Stage, brush: PropBrush, rng: Generator) -> Stage:
@@ -76,7 +76,7 @@ def _directions(rng: Generator, count: int) -> Places:
     return np.asarray(np.exp(2j * np.pi * rng.random(count)))
 
 
-def _with(stage: Stage, brush: PropBrush, spots: Places, wanted: int, rng: Generator) -> Stage:
+def _with(stage: Stage, brush: PropBrush, positions: Places, wanted: int, rng: Generator) -> Stage:
     if wanted <= 0:
         return stage
     creature, most = brush.creature if brush.kind == "creature" else None, MOST_PROPS - len(stage.props)
@@ -87,34 +87,37 @@ def _with(stage: Stage, brush: PropBrush, spots: Places, wanted: int, rng: Gener
         most = min(most, MOST_CREATURES - herded - sum(prop.kind == "creature" for prop in stage.props))
     if most <= 0:
         raise BeastwrightError(f"A stage holds {MOST_PROPS:,} props and {MOST_CREATURES} creatures. Erase some first.")
-    sizes = (brush.size * np.exp(rng.normal(0, _SPREADS[brush.kind], len(spots)))).clip(0.02, 60).round(2)
-    radii, turns = sizes * Prop(brush.kind, 0, 0, 1, creature=creature).radius, np.angle(_directions(rng, len(spots)))
+    sizes = (brush.size * np.exp(rng.normal(0, _SPREADS[brush.kind], len(positions)))).clip(0.02, 60).round(2)
+    radii, turns = (
+        sizes * Prop(brush.kind, 0, 0, 1, creature=creature).radius,
+        np.angle(_directions(rng, len(positions))),
+    )
     if brush.kind == "building":
-        spots, turns = _lining_roads(stage, spots, sizes)
+        positions, turns = _lining_roads(stage, positions, sizes)
         turns += brush.turn
-    spots = spots.round(2)
-    chosen = _apart(stage, spots, radii, min(wanted, most))
+    positions = positions.round(2)
+    chosen = _apart(stage, positions, radii, min(wanted, most))
     eras = rng.choice(ERAS, len(chosen), p=_BUILT) if brush.kind == "building" else np.full(len(chosen), ERAS[0])
     eras[:1] = np.minimum(eras[:1], stage.era)
-    columns = spots.imag[chosen], spots.real[chosen], sizes[chosen], turns[chosen].round(2)
+    columns = positions.imag[chosen], positions.real[chosen], sizes[chosen], turns[chosen].round(2)
     rows = zip(*(each.tolist() for each in (*columns, rng.integers(1000, size=len(chosen)), eras)), strict=True)
     return replace(stage, props=(*stage.props, *(Prop._make((brush.kind, *row, creature)) for row in rows)))
 
 
-def _lining_roads(stage: Stage, spots: Places, sizes: Floats) -> tuple[Places, Floats]:
+def _lining_roads(stage: Stage, positions: Places, sizes: Floats) -> tuple[Places, Floats]:
     """Buildings face the nearest road, and those that are close to one move up to its kerb."""
-    near = network_of(stage.roads, stage.terrain.size).nearest(spots)
-    turns, gaps = np.angle(near.places - spots), near.clearances - (0.5 + _KERB) * sizes
-    return spots + np.where(gaps < 0.7 * sizes, gaps, 0) * np.exp(1j * turns), turns
+    near = network_of(stage.roads, stage.terrain.size).nearest(positions)
+    turns, gaps = np.angle(near.places - positions), near.clearances - (0.5 + _KERB) * sizes
+    return positions + np.where(gaps < 0.7 * sizes, gaps, 0) * np.exp(1j * turns), turns
 
 
-def _apart(stage: Stage, spots: Places, radii: Floats, wanted: int) -> list[int]:
+def _apart(stage: Stage, positions: Places, radii: Floats, wanted: int) -> list[int]:
     """Choose the first discs that touch no road, no prop and no earlier choice."""
-    free, tree, widest = has_room(stage, spots, radii), KDTree(flat(spots)), float(radii.max())
+    free, tree, widest = has_room(stage, positions, radii), KDTree(flat(positions)), float(radii.max())
 
     def occupy(place: complex, radius: float) -> None:
         near = np.array(tree.query_ball_point((place.real, place.imag), radius + widest), int)
-        free[near] &= np.abs(spots[near] - place) >= radii[near] + radius
+        free[near] &= np.abs(positions[near] - place) >= radii[near] + radius
 
     places, taken = discs_of(stage.props)
     reached = np.asarray(tree.query(flat(places))[0]) < taken + widest
@@ -124,5 +127,5 @@ def _apart(stage: Stage, spots: Places, radii: Floats, wanted: int) -> list[int]
     for index in np.flatnonzero(free).tolist():
         if free[index] and len(chosen) < wanted:
             chosen.append(index)
-            occupy(spots[index], radii[index])
+            occupy(positions[index], radii[index])
     return chosen

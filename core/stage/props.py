@@ -59,8 +59,8 @@ def has_room(stage: Stage, places: Places, radii: Floats) -> np.ndarray:
 
 def standing(stage: Stage) -> list[Prop]:
     """Return the visible props. One that is under a road is only hidden, and returns when the road moves."""
-    room = has_room(stage, *discs_of(stage.props))
-    return [prop for prop, free in zip(stage.props, room.tolist(), strict=True) if free and prop.built <= stage.era]
+    clear = has_room(stage, *discs_of(stage.props))
+    return [prop for prop, free in zip(stage.props, clear.tolist(), strict=True) if free and prop.built <= stage.era]
 
 
 def copies_of(stage: Stage, land: HeightMap) -> dict[PropShapeKey, PropInstances]:

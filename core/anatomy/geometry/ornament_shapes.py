@@ -49,7 +49,7 @@ def fur_tufts(
     along, out = square_to(flow, normals)[:, None], normals[:, None]
     reach = along * _TUFT_FRACTIONS + out * (lift * _TUFT_RISE) - UP * (0.25 * lift * _TUFT_FRACTIONS**2)
     points = roots[:, None] + reach * _each(size) - out * _each(width) * _TUFT_DEPTH
-    return SweptTube(points, _TUFT_OUTLINE * _each(width), cross(out, along), caps=0.8, nap=out)
+    return SweptTube(points, _TUFT_OUTLINE * _each(width), cross(out, along), caps=0.8, skin_normal=out)
 
 
 def feathers(roots: Floats, toward: Floats, normal: Floats, size: Floats | float, width: Floats | float) -> SweptTube:

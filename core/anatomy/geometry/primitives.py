@@ -67,7 +67,7 @@ class SweptTube:
     cup: float = 0.0
     """This makes the section concave, as in an ear."""
     detail: Detail = Detail.PLAIN
-    nap: Floats | None = None
+    skin_normal: Floats | None = None
     """A tuft of fur is coloured and partly lit by this normal of the skin under it."""
     globe: Floats | None = None
     """An eye's rings are projected onto a sphere with this centre (3,), which passes through the first ring."""
@@ -82,7 +82,7 @@ class SweptTube:
             radii=self.radii * scale[1],
             across=self.across * (flip * flip[0]),
             underside=None if self.underside is None else self.underside * flip,
-            nap=None if self.nap is None else self.nap * flip,
+            skin_normal=None if self.skin_normal is None else self.skin_normal * flip,
             globe=None if self.globe is None else self.globe * scale + offset,
         )
 

@@ -78,7 +78,7 @@ class ClearanceSolver:
 
     def _occupancy(self, chains: Sequence[Chain]) -> tuple[_Occupancy, float]:
         """Return the space that a limb occupies, and how deep it enters the body or crosses the sagittal plane."""
-        poses = [[chain.flesh.points for chain in chains], *_at_ease(chains)]
+        poses = [[chain.flesh.points for chain in chains], *_rest_lines(chains)]
         lines = [_spheres(points, chain) for pose in poses for points, chain in zip(pose, chains, strict=True)]
         spheres, sizes = np.concatenate(lines), [len(line) for line in lines]
         gaps, starts = self._body.measure(spheres[:, :3])[0], np.cumsum(sizes) - sizes
@@ -170,10 +170,12 @@ def _sinking(chains: Sequence[Chain]) -> float:
     first = chains[0].flesh
     allowed = min(FLOOR_GAP, first.points[0, 1] - 1.3 * first.radii.max())  # The limb's root may lie on the floor.
     lowest = [(chain.balls[:, 1] - chain.balls[:, 3]).min() for chain in chains]
-    return float(allowed - min(*lowest, *(points[:, 1].min() for pose in _at_ease(chains) for points in pose), np.inf))
+    return float(
+        allowed - min(*lowest, *(points[:, 1].min() for pose in _rest_lines(chains) for points in pose), np.inf)
+    )
 
 
-def _at_ease(chains: Sequence[Chain]) -> list[list[Floats]]:
+def _rest_lines(chains: Sequence[Chain]) -> list[list[Floats]]:
     """Return a limb's centre lines at rest, or nothing if it rests in its bind pose."""
     lines: list[Floats] = []
     for chain in chains:

@@ -43,9 +43,9 @@ def arm_bones(segments: int) -> tuple[str, ...]:
     return ("upper", "fore", "hand") if segments == 2 else (*numbered("segment", segments), "hand")
 
 
-def _posed_arm(arm: Part, number: int, pairs: int, trunk: TorsoFrame, place: float, *way: float) -> list[Chain]:
+def _posed_arm(arm: Part, number: int, pairs: int, trunk: TorsoFrame, place: float, *adjust: float) -> list[Chain]:
     """Pose one arm. Upper pairs, and arms that are near a leg, are held further out and forward."""
-    folding, spreading, raising, shortening, slimming, slide = way
+    folding, spreading, raising, shortening, slimming, slide = adjust
     sizes = {name: arm[name] * (1 - max(slimming, 0)) for name in ("width", "breadth")}
     arm, place = arm.with_values(length=arm["length"] * (1 - shortening), **sizes), min(place + slide, 1)
     count, bend = len(arm.many("segment")), min(max(arm["bend"] + folding, 0), 1)
@@ -82,8 +82,8 @@ def _arm(
     fractions, nodes = joint_shares(spans), np.arange(2 * count + 1)
     at = np.interp(nodes / 2, np.arange(count + 1), fractions)
     swell = 1 + lerp(0.12, 0.5, trunk.muscle) * (nodes % 2 - 0.3) * min(3 / count, 1)
-    profile = _SHOULDER * (1 - (0.08 + 0.7 * arm["taper"]) * at) * swell * trunk.girth
-    radii = np.minimum(profile[:, None] * section(arm) * section_factors(segments, fractions, at), 0.19 * spans.sum())
+    outline = _SHOULDER * (1 - (0.08 + 0.7 * arm["taper"]) * at) * swell * trunk.girth
+    radii = np.minimum(outline[:, None] * section(arm) * section_factors(segments, fractions, at), 0.19 * spans.sum())
     palm, palm_length = palm_size(arm, min(float(radii[-1].mean()), 0.3 * trunk.girth))
     shoulder = socket + LEFT * 0.3 * radii[0, 0]
     headroom = shoulder[1] - 2 * FLOOR_GAP + min(steps[-1, 1], 0) * (palm_length + 2.6 * palm[0])

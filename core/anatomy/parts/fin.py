@@ -30,9 +30,9 @@ def _fin(
     fin: Part, stem: str, trunk: TorsoFrame, place: float, rise: float, slide: float, shrinking: float
 ) -> list[Chain]:
     station, span = trunk.station(place + slide), 1.45 * trunk.girth * fin["length"] * (1 - shrinking)
-    seat = rise - 0.45
-    outward = rotate_toward(LEFT, station.dorsal, seat)
-    root = station.at(0.8 * math.cos(seat), 0.8 * math.sin(seat))
+    root_angle = rise - 0.45
+    outward = rotate_toward(LEFT, station.dorsal, root_angle)
+    root = station.at(0.8 * math.cos(root_angle), 0.8 * math.sin(root_angle))
     toward = rotate_toward(outward, -station.forward, 0.55 * fin["sweep"])
     trailing = square_to(unit(0.75 * station.dorsal - station.forward), toward)
     rays = rotate_toward(toward, trailing, _RAYS * min(0.8 * fin["width"], 1.3))

@@ -37,7 +37,7 @@ def _ridge(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
     sizes = size * np.resize([1.0, 0.85, 1.1], count) * (0.65 + 0.35 * np.sin(np.linspace(0.3, 2.4, count)))
     lift = 0.62 * size / (size + gap)
     hair = fur_tufts(anchors.points, anchors.outward, -anchors.headward, sizes + gap, 0.25 * radius, lift)
-    return [replace(hair, radii=hair.radii * (0.8 * mane["width"], 1.4 + 4 * gap / radius), nap=None)]
+    return [replace(hair, radii=hair.radii * (0.8 * mane["width"], 1.4 + 4 * gap / radius), skin_normal=None)]
 
 
 def _ruff(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:

@@ -107,10 +107,10 @@ def style_of(leg: Part) -> str:
 
 def leg_bones(leg: Part, number: int, pairs: int) -> tuple[str, ...]:
     """The rear pair is number 1."""
-    return _ARACHNID_BONES if style_of(leg) == "arachnid" else (*_plan_of(leg, number, pairs).bones, "foot")
+    return _ARACHNID_BONES if style_of(leg) == "arachnid" else (*_proportions_of(leg, number, pairs).bones, "foot")
 
 
-def _plan_of(leg: Part, number: int, pairs: int) -> _LegProportions:
+def _proportions_of(leg: Part, number: int, pairs: int) -> _LegProportions:
     if style_of(leg) == "biped":
         return _BIPED
     return _FORE if 2 * number > pairs + 1 else _HIND
@@ -178,7 +178,7 @@ _Shape = tuple[tuple[str, ...], Floats, SweptTube, tuple[Ellipsoid, ...], tuple[
 
 
 def _upright(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection, foothold: float) -> _Shape:
-    plan = _plan_of(leg, slot.number, slot.pairs)
+    plan = _proportions_of(leg, slot.number, slot.pairs)
     count, segments = len(plan.bones), leg.many("segment")
     socket = station.at(plan.socket[0], plan.socket[1])
     squat = _squat(leg) * (slot.number == 1)

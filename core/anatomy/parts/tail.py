@@ -42,9 +42,9 @@ def grow_tail(tail: Part, trunk: TorsoFrame) -> Chain:
     end = lerp(_TIP_THICKNESS, 0.72 * lerp(0.45, 1, slender), tail["blunt"])
     taper = end + (1 - end) * (1 - fractions ** lerp(lerp(1.5, 0.7, slender), 0.85, trunk.fishness))
     plume = 0.6 * (1 - fractions) + _TIP_THICKNESS + 0.8 * np.abs(np.sin(np.pi * fractions**1.35)) ** 1.1
-    profile = taper + (plume - taper) * tail["brush"]
-    profile *= 1 + beads * (0.62 * np.abs(np.sin(np.pi * bulbs * fractions)) - 0.38)
-    radii = root * profile[:, None] * section_factors(segments, joints, fractions)
+    outline = taper + (plume - taper) * tail["brush"]
+    outline *= 1 + beads * (0.62 * np.abs(np.sin(np.pi * bulbs * fractions)) - 0.38)
+    radii = root * outline[:, None] * section_factors(segments, joints, fractions)
 
     flare = np.exp(-fractions * span / (0.9 * hip_section.min()))[:, None]  # The root widens into the rump.
     radii += np.maximum(0.62 * hip_section.min() - radii, 0) * flare

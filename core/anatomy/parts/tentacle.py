@@ -33,8 +33,8 @@ def tentacles(parts: Sequence[Part], trunk: TorsoFrame, head: Head) -> list[Limb
     return [LimbCandidate(build, _ADJUSTMENTS) for build in builders]
 
 
-def _tentacle(part: Part, number: int, trunk: TorsoFrame, head: Head, place: float, *way: float) -> list[Chain]:
-    out, lean, drawn, place = way[0], way[1], 1 - way[2], min(max(place + way[3], 0), 1)
+def _tentacle(part: Part, number: int, trunk: TorsoFrame, head: Head, place: float, *adjust: float) -> list[Chain]:
+    out, lean, drawn, place = adjust[0], adjust[1], 1 - adjust[2], min(max(place + adjust[3], 0), 1)
     if part.chosen("tentacle.site") == "face":
         skull, parent, segment = head.skull, "head", 0
         centre, radii = head.muzzle.at(lerp(-0.2, 1, place))
@@ -44,10 +44,10 @@ def _tentacle(part: Part, number: int, trunk: TorsoFrame, head: Head, place: flo
         bend, sway = square_to(skull.direction(0.2, 1, -0.3), toward), 1.0
     else:
         station, parent = trunk.station(place), "spine"
-        seat, segment = 0.55 + out, station.segment
-        root = station.at(0.7 * math.sin(seat), 0.7 * math.cos(seat))
+        root_angle, segment = 0.55 + out, station.segment
+        root = station.at(0.7 * math.sin(root_angle), 0.7 * math.cos(root_angle))
         span, radius = 0.55 + 2.2 * trunk.girth, 0.26 * trunk.girth
-        toward = unit(rotate_toward(station.dorsal, LEFT, seat) + station.forward * (0.9 * place - 0.75 + lean))
+        toward = unit(rotate_toward(station.dorsal, LEFT, root_angle) + station.forward * (0.9 * place - 0.75 + lean))
         bend, sway = square_to(station.forward + 0.5 * LEFT, toward), 0.7
     segments = part.many("segment")
     joints, fractions = joint_shares(lengths(segments)), np.linspace(0, 1, max(13, len(segments) + 1))

@@ -113,7 +113,7 @@ class _Plane:
     def toward(self, angles: Floats | float) -> Floats:
         return rotate_toward(self.outward, self.headward, angles)
 
-    def holding(self, angles: Floats) -> Floats:
+    def axes_at(self, angles: Floats) -> Floats:
         """Return the direction and hinge (segments, 2, 3) of segments at these angles."""
         return np.stack([self.toward(angles), np.tile(self.normal, (len(angles), 1))], axis=1)
 
@@ -124,15 +124,15 @@ def wings(parts: Sequence[Part], trunk: TorsoFrame) -> list[LimbCandidate]:
     return [LimbCandidate(partial(_wing, wing, number, trunk, place), _ADJUSTMENTS) for number, (wing, place) in placed]
 
 
-def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float) -> list[Chain]:
-    place = min(max(place + way[3], 0.15), 1)
+def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *adjust: float) -> list[Chain]:
+    place = min(max(place + adjust[3], 0.15), 1)
     station, segments, kind = trunk.station(place), wing.many("segment"), wing.chosen("wing.style")
-    count, stem, span = len(segments), f"wing{number}", _LENGTH * wing["length"] * (1 - way[2])
-    plane, style = _spread_plane(wing["lift"], number, station, way), _STYLES[kind]
-    if kind == "feathered" and wing["lift"] < _SHUT_BELOW and number == 1 and way[2] < _MOST_SHUT_SHRINK:
+    count, stem, span = len(segments), f"wing{number}", _LENGTH * wing["length"] * (1 - adjust[2])
+    plane, style = _spread_plane(wing["lift"], number, station, adjust), _STYLES[kind]
+    if kind == "feathered" and wing["lift"] < _SHUT_BELOW and number == 1 and adjust[2] < _MOST_SHUT_SHRINK:
         style = _SHUT
     fold_kind = "shut" if style is _SHUT else kind
-    folded_plane = _folded_plane(fold_kind, trunk, station, place, abs(way[0]) * (style is _SHUT))
+    folded_plane = _folded_plane(fold_kind, trunk, station, place, abs(adjust[0]) * (style is _SHUT))
 
     stretch = _stretch_of_each(count)
     spans = span * lengths(segments) * np.take(style.stretches, stretch) / np.bincount(stretch)[stretch]
@@ -141,13 +141,13 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float)
     fractions = joint_shares(spans)
     radii = math.sqrt(trunk.girth * 0.17) * style.bone * (0.12 + 0.2 * (1 - fractions[:, None]) ** 2.5) * section(wing)
     radii *= section_factors(segments, fractions, fractions)
-    folded = folded_plane.holding(np.take(style.folded, stretch))
+    folded = folded_plane.axes_at(np.take(style.folded, stretch))
     if kind != "insect":  # The elbow is held out far enough to clear the flank.
-        gap = (1.06 + abs(way[1]) * (style is _SHUT)) * trunk.table[:, 3].max() - joints[0, 0]
+        gap = (1.06 + abs(adjust[1]) * (style is _SHUT)) * trunk.table[:, 3].max() - joints[0, 0]
         clearing = math.asin(min(max(gap / spans[stretch == 0].sum(), 0), 0.95))
         upper_arm = folded_plane.toward(style.folded[0] * (style is not _SHUT))
         folded[stretch == 0, 0] = rotate_toward(upper_arm, LEFT, clearing)
-    at_ease = folded if style is _SHUT else plane.holding(np.take(style.eased, stretch))
+    at_ease = folded if style is _SHUT else plane.axes_at(np.take(style.eased, stretch))
 
     ribs = []
     angles, eased, shut, reaches = (
@@ -168,9 +168,9 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float)
         name = f"{stem}_trailing{index + 1}"
         bones, rib_joints = numbered(f"{name}_", len(links)), sample(link_fractions, _RIB_POINTS, line)
         rib = Chain(f"{name}_L", ChainType.TRAILING, f"{stem}_L", index, bones, rib_joints, flesh)
-        stowed = folded_plane.holding(shut[index] + link_bow)
-        held = stowed if style is _SHUT else plane.holding(eased[index] + link_bow)
-        ribs.append(replace(rib, at_ease=held, folded=stowed))
+        folded_axes = folded_plane.axes_at(shut[index] + link_bow)
+        held = folded_axes if style is _SHUT else plane.axes_at(eased[index] + link_bow)
+        ribs.append(replace(rib, at_ease=held, folded=folded_axes))
 
     size, flesh = float(radii[0].mean()), SweptTube(joints, radii, plane.normal, part=wing.key)
     main = Chain(f"{stem}_L", ChainType.WING, "spine", station.segment, numbered(f"{stem}_main", count), joints, flesh)
@@ -194,14 +194,14 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *way: float)
     return [main.with_ornaments(thumb, skin), *ribs]
 
 
-def _spread_plane(lift: float, number: int, station: CrossSection, way: Sequence[float]) -> _Plane:
+def _spread_plane(lift: float, number: int, station: CrossSection, adjust: Sequence[float]) -> _Plane:
     upright = float(smoothstep(0.3, 0.95, station.pitch))
     lift *= 0.55 ** (number - 1)
-    dihedral = min(lerp(lift + 0.05, 0.02 + 0.35 * (number - 1), upright) + way[0], 1.3)
+    dihedral = min(lerp(lift + 0.05, 0.02 + 0.35 * (number - 1), upright) + adjust[0], 1.3)
     outward = rotate_toward(LEFT, station.dorsal, dihedral)
     pitch = lerp(station.pitch, 1.3, 0.3)
     plane = _Plane(outward, square_to(np.array([0, math.sin(pitch), math.cos(pitch)]), outward))
-    angle = lerp(-0.2, 0.7 * lift + 0.12, upright) - 0.3 * (number - 1) + way[1]
+    angle = lerp(-0.2, 0.7 * lift + 0.12, upright) - 0.3 * (number - 1) + adjust[1]
     return _Plane(*plane.toward(np.array([angle, angle + math.pi / 2])))
 
 
@@ -229,7 +229,7 @@ def _feathered(
 ) -> list[Chain]:
     """Each rib carries the flight feathers on its inner side, under a row of coverts."""
     spans = np.array([length(rib.joints[-1] - rib.joints[0]) for rib in ribs])
-    dressed = []
+    feathered = []
     for index, rib in enumerate(ribs):
         before, width = max(index - 1, 0), float(spans[index]) * lerp(0.135, 0.09, scallop)
         angle, along = angles[before] - angles[index], joints[index] - joints[index + 1]
@@ -242,7 +242,7 @@ def _feathered(
         coverts = feathers(roots, toward, plane.normal, 0.55 * sizes, 1.05 * width)
         tinting = np.array([0, 0, 0.15, 0.5])
         coverts = replace(coverts, radii=coverts.radii * (1, 2.2), tint=Material.BELLY, tinting=tinting)
-        dressed.append(rib.with_ornaments(flight) if shut else rib.with_ornaments(flight, coverts))
+        feathered.append(rib.with_ornaments(flight) if shut else rib.with_ornaments(flight, coverts))
     if shut:  # One smooth shape from the wrist covers the fold.
         index = min(1, len(ribs) - 1)
         toward, size = plane.toward(angles[index]), float(spans[-1])
@@ -250,8 +250,8 @@ def _feathered(
         side_axis = cross(toward, plane.normal)
         shield = SweptTube(line + plane.normal * 0.025 * size, _SHIELD[:, 1:3] * size, side_axis, Material.MAIN)
         cover = tinted(replace(shield, detail=Detail.PROMINENT), Material.MARKING, 0.12, 0.5)
-        dressed[index] = dressed[index].with_ornaments(cover)
-    return dressed
+        feathered[index] = feathered[index].with_ornaments(cover)
+    return feathered
 
 
 def _stretch_of_each(count: int) -> Ints:

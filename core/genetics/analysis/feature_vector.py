@@ -45,7 +45,7 @@ def _gene(key: str, label: str, less: str, more: str, weight: float) -> Descript
 
     def read(root: Part) -> float:
         values = [part.values[name] for part in parts_at(root, path)] or [gene.default]
-        return gene.share(sum(values) / len(values))
+        return gene.normalise(sum(values) / len(values))
 
     return Descriptor(key, label, less, more, weight, read)
 

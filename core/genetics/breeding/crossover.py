@@ -158,8 +158,8 @@ def _pair_off(kind: PartType, ones: Sequence[Part], others: Sequence[Part]) -> l
     partners: dict[int, Part] = {}
     start = 0
     for turn, (position, index) in enumerate(shorter):
-        room = longer[start : len(longer) - len(shorter) + turn + 1]
-        start += min((abs(candidate - position), step) for step, (candidate, _) in enumerate(room))[1] + 1
+        window = longer[start : len(longer) - len(shorter) + turn + 1]
+        start += min((abs(candidate - position), step) for step, (candidate, _) in enumerate(window))[1] + 1
         partners[longer[start - 1][1]] = others[index]
     return [(one, partners.get(index)) for index, one in enumerate(ones)]
 

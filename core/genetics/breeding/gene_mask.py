@@ -48,7 +48,7 @@ class GeneMask:
         """Return each masked gene's normalised value, averaged over the parts that have it."""
         found = defaultdict[str, list[float]](list)
         for gene, value in self.values(root):
-            fraction = gene.share(value)
+            fraction = gene.normalise(value)
             found[gene.key].append(abs(2 * fraction - 1) if gene.wraps else fraction)
         return {key: fmean(fractions) for key, fractions in found.items()}
 

@@ -30,8 +30,8 @@ def ears(parts: Sequence[Part], head: Head) -> list[LimbCandidate]:
 def _ear(ear: Part, head: Head, pricked: float) -> list[Chain]:
     skull, shape = head.skull, ear.chosen("head.ear.shape")
     splay = lerp(ear["splay"], 0.4, pricked)
-    seat = lerp(0.55, 1.3, min(splay / 1.5, 1))
-    outward = skull.direction(math.sin(seat), math.cos(seat), 0)
+    root_angle = lerp(0.55, 1.3, min(splay / 1.5, 1))
+    outward = skull.direction(math.sin(root_angle), math.cos(root_angle), 0)
     width, span = 0.4 * skull.radius * ear["width"], skull.radius * (0.25 + 1.15 * ear["length"])
     root = head.solids.anchor(skull.at(0, 0, -0.15), outward) - outward * 0.22 * skull.radius
     toward = skull.direction(math.sin(splay), math.cos(splay), -0.16)

@@ -50,12 +50,12 @@ def grow_head(head: Part, neck: Chain, girth: float) -> Head:
 def bare_head(head: Part, neck: Chain, girth: float) -> Chain:
     """Build the head without its features, which is enough for balancing."""
     skull = place_skull(head, neck.joints[-1], girth, head["pitch"])
-    return _flesh(head, neck, skull, place_muzzle(head.one("muzzle"), skull))
+    return _head_chain(head, neck, skull, place_muzzle(head.one("muzzle"), skull))
 
 
 def _head(head: Part, neck: Chain, skull: Skull) -> Head:
     snout, muzzle = head.one("muzzle"), place_muzzle(head.one("muzzle"), skull)
-    chain = _flesh(head, neck, skull, muzzle)
+    chain = _head_chain(head, neck, skull, muzzle)
     solids = SdfShapes.of(chain.flesh, chain.masses)
     masses, eyes = grow_eyes(head, skull, solids)
     ornaments: list[Ornament] = [*eyes]
@@ -78,7 +78,7 @@ def _head(head: Part, neck: Chain, skull: Skull) -> Head:
     return Head((chain, grow_jaw(head, skull, muzzle)), skull, muzzle, solids)
 
 
-def _flesh(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
+def _head_chain(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
     snout, radius = head.one("muzzle"), skull.radius
     points, radii = muzzle.at(_MUZZLE_FRACTIONS)
     rise = np.maximum((0.7 * skull.width, 0.68 * skull.depth) - radii[0], 0) * snout["bridge"] * [[1], [0.4], [0]]

@@ -27,8 +27,8 @@ def _horn(horn: Part, skull: Skull, solids: SdfShapes, nose: Floats) -> list[Swe
     place, sweep, curl, tines = horn["place"], horn["sweep"], horn["curl"], int(horn["tines"])
     paired = horn["splay"] >= _SINGLE
     splay = horn["splay"] * paired
-    seat = (0.15 + 0.45 * splay + 0.2 * (1 - place)) * paired
-    outward = skull.direction(math.sin(seat), math.cos(seat), 0)
+    root_angle = (0.15 + 0.45 * splay + 0.2 * (1 - place)) * paired
+    outward = skull.direction(math.sin(root_angle), math.cos(root_angle), 0)
     radii = section(horn) * skull.radius * (lerp(0.27, 0.15, place) if paired else 0.3) * (0.62 if tines else 1)
     root = solids.anchor(skull.centre + (nose - skull.centre) * place, outward) - outward * 0.9 * radii.min()
     rising, bend = rotate_toward(skull.up, -skull.forward, np.array([sweep, sweep + math.pi / 2]))
