@@ -11,7 +11,7 @@ from beastwright.viewer.render.qt_context import ask_for_opengl, use_qts_driver
 
 def create_application() -> QApplication:
     malloc.keep_heap_small()
-    sys.setswitchinterval(0.002)  # a background job holds up the window for no longer
+    sys.setswitchinterval(0.002)  # A background job holds up the window for no longer than this.
     ask_for_opengl()
     application = QApplication(["beastwright"])
     application.setApplicationName("Beastwright")

@@ -1,4 +1,4 @@
-"""Where the window and its panels are, from one run to the next."""
+"""Docks the panels, and keeps the window's layout from one run to the next."""
 
 from collections.abc import Mapping
 
@@ -21,7 +21,7 @@ class DockLayout(QObject):
         self._saving = QTimer(self, singleShot=True, interval=1000)
         self._saving.timeout.connect(self.save)
         window.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        window.setDockOptions(window.dockOptions() | QMainWindow.DockOption.GroupedDragging)  # tabs can be dragged out
+        window.setDockOptions(window.dockOptions() | QMainWindow.DockOption.GroupedDragging)  # Tabs can be dragged out.
         self.reset()
         self._restore()
         QTimer.singleShot(_SHOWN_MS, self, self._raise_floating)
@@ -79,7 +79,7 @@ class DockLayout(QObject):
         self._saving.start()
 
     def _raise_floating(self) -> None:
-        """They are restored before the window is on screen, and some window managers then leave them behind it."""
+        """Floating docks are restored before the window is shown, and some window managers leave them behind it."""
         for dock in self.docks.values():
             if dock.isVisible() and dock.window() is not self._window:
                 dock.window().hide()

@@ -45,7 +45,7 @@ class FileActions:
         self.recent_menu.aboutToShow.connect(self._list_recent)
 
     def opened(self) -> None:
-        """Call once a pool is open."""
+        """Remember the pool that has just been opened, name the window after it, and fill it if it is empty."""
         path = self._context.document.pool.path
         recent = [path, *(other for other in recent_pools(self._settings) if other != path)][:_MOST_RECENT]
         self._settings.setValue("pools/recent", [str(other) for other in recent])

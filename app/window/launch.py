@@ -17,10 +17,10 @@ def launch(pool: Path | None, stage: Path | None = None) -> None:
     application = create_application()
     from beastwright.app.window import startup
 
-    gc.freeze()  # or each full collection stops the window for 50 ms to look through its libraries
+    gc.freeze()  # Otherwise each full collection stops the window for 50 ms to look through its libraries.
     startup.report_unexpected_errors()
     with start_workers(usual_workers()) as workers:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # everything is already saved
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Everything is already saved.
         if window := startup.open_window(pool, workers, usual_workers()):
             if stage:
                 window.show_stage(stage)

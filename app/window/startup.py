@@ -21,7 +21,7 @@ from beastwright.core.errors import BeastwrightError
 
 
 def report_unexpected_errors() -> None:
-    """Qt would print them to a console that the artist may not have, and carry on in silence."""
+    """Show uncaught exceptions in a dialog, because the artist may have no console."""
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)
@@ -37,11 +37,11 @@ def report_unexpected_errors() -> None:
 def open_window(
     pool: Path | None, workers: ProcessPoolExecutor, worker_count: int, seed: int | None = None
 ) -> MainWindow | None:
-    """On `pool`, the last pool or the default one. None if that fails and the artist chooses no other."""
+    """Open `pool`, the last pool or the default one. Return None if that fails and the artist chooses no other."""
     settings = QSettings(str(user_paths.settings_file()), QSettings.Format.IniFormat)
     try:
         context = AppContext(workers, worker_count, np.random.default_rng(seed))
-    except BeastwrightError as error:  # whoever came from the desktop has no console to read it on
+    except BeastwrightError as error:  # Someone who started it from the desktop has no console.
         print(f"beastwright: {error}", file=sys.stderr)
         message_box(None, str(error)).exec()
         raise SystemExit(1) from error
@@ -68,7 +68,7 @@ def open_window(
 
 
 def _another_pool(problem: str) -> tuple[Path, bool] | None:
-    """A pool to try instead, and whether to create it."""
+    """Ask for another pool, and return its path and whether to create it."""
     while True:
         box = message_box(None, problem)
         new = box.addButton("New Pool…", QMessageBox.ButtonRole.AcceptRole)

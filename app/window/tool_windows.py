@@ -36,7 +36,7 @@ class ToolWindows(QObject):
             self.tree = TreeWindow(self._window, self._context)
             self.tree.opened.connect(self._open)
             self.tree.branched.connect(self.grid_wanted)
-            self.tree.branched.connect(self.tree.hide)  # it would cover the grid
+            self.tree.branched.connect(self.tree.hide)  # It would cover the grid.
         self.tree.reveal(creature)
         self.tree.activateWindow()
 
@@ -81,7 +81,7 @@ class ToolWindows(QObject):
         self._once_loaded("stage.commands", show)
 
     def _once_loaded(self, module: str, then: Callable[[], None]) -> None:
-        """Its libraries would hold up the window for most of a second."""
+        """Import the module in the background, because its libraries take most of a second to load."""
         if (name := f"{__package__}.{module}") in sys.modules:
             then()
         else:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPalette, QPen, QPixmap
 
 Overlay = list[tuple[QPointF, QPixmap]]
-"""Pieces and their places in the cell. Blending costs by the pixel, so an empty middle is left out."""
+"""The pieces leave out the cell's empty middle, because blending costs by the pixel."""
 
 CAPTION = 20
 _RADIUS = 7
@@ -18,7 +18,7 @@ _INK, _MARKED = QColor(24, 26, 32), QColor(140, 20, 40)
 class CellLabel:
     name: str
     pick: int = 0
-    """Its number among the parents, or 0."""
+    """This is the creature's number among the parents, or 0."""
     note: str = ""
     hovered: bool = False
     current: bool = False
@@ -52,7 +52,7 @@ def paint_card(card: CellLabel, size: QSize, ratio: float, palette: QPalette, fo
         painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, card.note)
         room = int(line.width()) - painter.fontMetrics().horizontalAdvance(card.note + " ")
         name = painter.fontMetrics().elidedText(card.name, Qt.TextElideMode.ElideRight, room)
-        plate = QPainterPath()  # the backdrop's own colour, so it shows only where the name crosses a creature
+        plate = QPainterPath()  # It has the backdrop's colour, so it shows only where the name crosses a creature.
         plate.addRoundedRect(
             QRectF(6, line.y() + 2, painter.fontMetrics().horizontalAdvance(name) + 8, CAPTION - 3), 4, 4
         )

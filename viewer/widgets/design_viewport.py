@@ -1,4 +1,4 @@
-"""The viewport with a designer's tools: parts to click, and handles to drag."""
+"""The design viewport, in which a click selects a part and a drag moves a handle."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -24,18 +24,18 @@ from beastwright.viewer.widgets.gl_widget import pixel_of
 from beastwright.viewer.widgets.overlays.design import RADIUS, DesignOverlay
 from beastwright.viewer.widgets.viewport import FILL, Viewport
 
-_DESIGN_FILL = 0.72  # leaves room to pull a part outward
+_DESIGN_FILL = 0.72  # This leaves space to pull a part outward.
 
 
 class DesignViewport(Viewport):
     part_clicked = Signal(str)
-    """The empty key for a click beside the creature."""
+    """A click beside the creature gives the empty key."""
     rail_wanted = Signal(object)
-    """A pull is about to be used, and `set_rail` has not been told of it."""
+    """A handle is about to be dragged, and its path has not been set yet."""
     stretched = Signal(float)
-    """The thickness handle has been pulled to so many times its distance."""
+    """The thickness handle has been dragged to this many times its distance."""
     slid = Signal(object, float)
-    """Another pull has been taken to this value of its rail."""
+    """Any other handle has been dragged to this value on its path."""
     let_go = Signal(object)
 
     def __init__(self) -> None:
@@ -49,7 +49,7 @@ class DesignViewport(Viewport):
         self._active: DragKind | None = None
         self._held: Handle | None = None
         self._track: ScreenPath | None = None
-        self._released = False  # before its rail had come
+        self._released = False  # The mouse was released before the handle's path had arrived.
         self._pressed: Floats = np.zeros(2)
         self._mouse: Floats = self._pressed
 
@@ -162,7 +162,7 @@ class DesignViewport(Viewport):
             super().mousePressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Its first click has selected the part under the mouse, if there is one."""
+        """The first of the two clicks has already selected the part under the mouse."""
         if self._held or self._active:
             self.mousePressEvent(event)
         elif mark := self._landmark():

@@ -18,7 +18,7 @@ def pixel_of(event: QMouseEvent) -> Floats:
 
 
 class GLWidget(QOpenGLWidget):
-    """Owns a renderer, tells a drag from a click, and knows when the picture may be rough."""
+    """It owns a renderer, tells a drag from a click, and knows when to draw in low quality."""
 
     renderer: Renderer
 
@@ -38,7 +38,7 @@ class GLWidget(QOpenGLWidget):
 
     @property
     def pixels(self) -> QSize:
-        """The framebuffer's size, rounded as Qt rounds it."""
+        """The framebuffer's size is rounded as Qt rounds it."""
         return self.size() * self.devicePixelRatioF()
 
     def moved(self) -> None:

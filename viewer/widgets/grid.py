@@ -19,8 +19,8 @@ from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL, GLWidget
 SIDE = 5
 _GAP = 6
 _TICK_MS = 16
-_STAGGER = 0.37  # seconds between cells, so that a litter does not march in step
-_REFINING_SECONDS = 0.03  # of each frame, so that smoothing the picture never makes the window stick
+_STAGGER = 0.37  # Cells are this many seconds apart, so that they do not walk in step.
+_REFINING_SECONDS = 0.03  # Smoothing gets this much of each frame, so that the window stays responsive.
 _STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
@@ -33,13 +33,13 @@ class Cell:
 
 @dataclass(frozen=True)
 class _Drawn:
-    """What one cell's pixels show."""
+    """It records what one cell's pixels show."""
 
     cell: Cell
     camera: Camera
     smooth: bool
     nearest: float
-    """The camera's distance in the first view. It comes no closer, so a creature does not swell as it turns."""
+    """The camera comes no closer than in its first view, so that a creature does not swell as it turns."""
     overlay: Overlay
     framing: Camera
     player: ClipPlayer | None
@@ -50,7 +50,7 @@ class _Drawn:
 
 
 class Grid(GLWidget):
-    """Keeps its pixels between frames, and redraws only the cells that have changed."""
+    """It keeps its pixels between frames, and redraws only the cells that have changed."""
 
     picked = Signal(int)
     opened = Signal(int)
@@ -65,7 +65,7 @@ class Grid(GLWidget):
         self.camera = Camera()
         self.cells: Sequence[Cell] = ()
         self.current: int | None = None
-        """The cell that keys act on."""
+        """The keyboard acts on this cell."""
         self._side = SIDE
         self._seconds, self._started = 0.0, 0.0
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -74,7 +74,7 @@ class Grid(GLWidget):
         self._last_picked: int | None = None
         self._drawn: dict[int, _Drawn] = {}
         drawn = self._drawn
-        self.destroyed.connect(lambda: drawn.clear())  # pixmaps must be freed on the UI thread
+        self.destroyed.connect(lambda: drawn.clear())  # Pixmaps must be freed on the UI thread.
 
     @property
     def playing(self) -> bool:
@@ -85,7 +85,7 @@ class Grid(GLWidget):
         return super().hurried or (self.playing and self.renderer.software)
 
     def play(self, playing: bool) -> None:
-        """The cells' loops. Stopped, each keeps its pose."""
+        """Start or stop the cells' clips. A stopped cell keeps its pose."""
         if playing and not self.playing:
             self._started = time.perf_counter() - self._seconds
             self._ticker.start()
@@ -150,7 +150,7 @@ class Grid(GLWidget):
             coarse = [index for index, drawn in self._drawn.items() if not drawn.smooth and index not in stale]
             for index in [*(index for index in stale if cells[index].model), *coarse]:
                 if time.perf_counter() > deadline:
-                    QTimer.singleShot(0, self, self.update)  # Qt drops an update asked for while painting
+                    QTimer.singleShot(0, self, self.update)  # Qt drops an update that is asked for while painting.
                     break
                 self._draw({index: cells[index]}, RenderOptions())
                 stale.discard(index)
@@ -189,7 +189,7 @@ class Grid(GLWidget):
         self.renderer.draw(self.defaultFramebufferObject(), shots, look)
 
     def _box(self, index: int) -> QRect:
-        """In device pixels, so that every edge is sharp at any scale."""
+        """The result is in device pixels, so that every edge is sharp at any scale."""
         gap, whole = round(_GAP * self.devicePixelRatioF()), self.pixels
         width, height = (whole.width() - gap) // self._side, (whole.height() - gap) // self._side
         row, column = divmod(index, self._side)
@@ -219,7 +219,7 @@ class Grid(GLWidget):
             return
         super().mouseDoubleClickEvent(event)
         if index == self._last_picked:
-            self.picked.emit(index)  # takes back what the first of the two clicks did
+            self.picked.emit(index)  # This undoes the first of the two clicks.
         self.set_current(index)
         self.opened.emit(index)
 

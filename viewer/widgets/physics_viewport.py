@@ -28,8 +28,8 @@ AIDS = {
     "Centre of mass": "Where its weight is, and the point of the floor beneath.",
 }
 _LEGENDS = {"Limits": "Red fans bend, and blue ones swing", "Effort": "Green dots are at ease, and red ones strain"}
-_FILL, _FOLLOWING = 0.66, 0.12  # of the gap that the camera closes in each frame
-_POKE, _POKE_FRAMES = 0.3, 4  # against the creature's size
+_FILL, _FOLLOWING = 0.66, 0.12  # In each frame the camera closes the second fraction of its gap to the creature.
+_POKE, _POKE_FRAMES = 0.3, 4  # A poke's length is a fraction of the creature's size.
 _STONE, _STUD = np.array([0.3, 0.29, 0.27]), np.array([0.35, 0.35, 0.38])
 _CAPSULES = np.array([(0.9, 0.4, 0.06), (0.1, 0.35, 0.8)])
 _FANS = QColor(215, 60, 60, 110), QColor(50, 100, 225, 80)
@@ -45,14 +45,14 @@ class PhysicsViewport(Viewport):
         self.aids: set[str] = set()
         self.moment: Snapshot | None = None
         self.held: tuple[int, Floats] | None = None
-        """A joint, and a point of its skin in the bind pose."""
-        self._reach: Floats = np.zeros(3)  # to where that is pulled, in the model's space
+        """The mouse holds this joint, at this point of its skin in the bind pose."""
+        self._reach: Floats = np.zeros(3)  # The held point is pulled to here, in the model's space.
         self._poke_ends: int | None = None
         self._pressed: Floats = np.zeros(2)
         self._layout: SceneLayout | None = None
         self._caged: RenderModel | None = None
         self._boxes: VertexData | None = None
-        self._origin: Floats = np.zeros(3)  # the point of the floor that the model is drawn about
+        self._origin: Floats = np.zeros(3)  # The model is drawn about this point of the floor.
         self._lag: Floats = np.zeros(3)
         self._layer = _PhysicsOverlay(self)
 
@@ -92,7 +92,7 @@ class PhysicsViewport(Viewport):
         self.show_frame(replace(posed_by(model, moves), travel=(shift[0], shift[2], 1, 0), props=props), playing)
 
     def goal(self) -> Floats:
-        """Of the pull, in metres."""
+        """Return the point that the mouse pulls toward, in metres."""
         assert self.model
         return (self._reach + self._shift(self.model)) * self.model.metres
 
@@ -107,7 +107,7 @@ class PhysicsViewport(Viewport):
     def view_changed(self) -> None:
         self._layer.update()
 
-    def dressed(self, look: RenderOptions) -> tuple[RenderModel | None, RenderOptions]:
+    def to_draw(self, look: RenderOptions) -> tuple[RenderModel | None, RenderOptions]:
         caged = "Shapes" in self.aids and self._caged
         return (self._caged, replace(look, skeleton=True)) if caged else (self.model, look)
 

@@ -1,4 +1,4 @@
-"""The viewport with an animator's tools: a posed skin, handles to select, and a gizmo to drag."""
+"""The pose viewport, with a posed skin, handles to select, and a gizmo to drag."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, Signal
@@ -16,9 +16,9 @@ from beastwright.viewer.widgets.gl_widget import pixel_of
 from beastwright.viewer.widgets.overlays.pose import HandleMarker, PoseOverlay
 from beastwright.viewer.widgets.viewport import Viewport
 
-_POSE_FILL = 0.8  # leaves room to reach out
-_SLACK = 4  # pixels around a handle
-_JITTER = 3  # pixels that a click may slip
+_POSE_FILL = 0.8  # This leaves space for a limb to reach out.
+_SLACK = 4  # A click this many pixels from a handle still hits it.
+_JITTER = 3  # A click may slip this many pixels.
 
 
 class PoseViewport(Viewport):
@@ -42,8 +42,8 @@ class PoseViewport(Viewport):
         self._drag: Drag | None = None
         self._pressed: Floats | None = None
 
-    def show_puppet(self, model: RenderModel | None, values: Floats | None = None) -> None:
-        """A model with a rig. The selection stays if this rig has the same handle."""
+    def show_rigged(self, model: RenderModel | None, values: Floats | None = None) -> None:
+        """The model must have a rig. The selection stays if this rig has the same handle."""
         before, self.model, self._drag = self.model, model, None if model is None else self._drag
         self.rig_handles = knobs_of(model.rig) if model and model.rig else []
         if model and (chosen := self.selected):
@@ -97,7 +97,7 @@ class PoseViewport(Viewport):
         self._drag = None
 
     def project(self, points: Floats) -> Floats:
-        """From metres to pixels."""
+        """Project points from metres to pixels."""
         assert self.model
         return self.camera.pixels((points - self.model.middle) / self.model.metres, self.view_size)
 
@@ -163,7 +163,7 @@ class PoseViewport(Viewport):
         return None if vertex is None else int(surface.vertices[vertex, JOINTS.start])
 
     def _knob_for(self, joint: int, pixel: Floats) -> RigHandle | None:
-        """The nearest of the chief handles on the joint's chain."""
+        """Return the nearest of the main handles on the joint's chain."""
         assert self.model and self.model.rig and self._solution
         rig, places = self.model.rig, self.project(self._solution.places)
         chain = next(name for name, joints in rig.skeleton.chains.items() if joint in joints)
@@ -215,7 +215,7 @@ class PoseViewport(Viewport):
             self._hover(None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """On the skin, it closes in on the bone there."""
+        """A double click on the skin closes in on the bone there."""
         if self._drag or self.layer.lit:
             self.mousePressEvent(event)
         elif self.model and self._solution and (joint := self._joint_at(pixel_of(event))) is not None:

@@ -1,4 +1,4 @@
-"""One creature, large, with a camera to orbit, pan and zoom."""
+"""The large viewport, which shows one creature with a camera to orbit, pan and zoom."""
 
 from dataclasses import replace
 
@@ -16,8 +16,8 @@ from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL, GLWidget
 FILL = 0.82
 _ZOOM_PER_NOTCH = 1.18
 _GLIDE_MS = 260
-_SHRUNK = 0.88  # of the size that was framed; the camera comes in to a creature smaller than this
-_PART_FILL = 0.35  # of the view, which leaves a part room to grow
+_SHRUNK = 0.88  # The camera comes in once a creature is smaller than this fraction of its framed size.
+_PART_FILL = 0.35  # A part takes this fraction of the view, which leaves it space to grow.
 
 
 class Viewport(GLWidget):
@@ -31,16 +31,16 @@ class Viewport(GLWidget):
         self.camera = Camera()
         self.look = RenderOptions(context=True, floor=True)
         self.fill = FILL
-        """How much of the view a framed creature takes."""
-        self._framed = True  # until the artist pans or zooms, new models and new sizes are framed
-        self._fitted: Floats = np.zeros((1, 3))  # the outline that was last framed, in the space of the model on show
+        """A framed creature takes this fraction of the view."""
+        self._framed = True  # New models and sizes are framed until the artist pans or zooms.
+        self._fitted: Floats = np.zeros((1, 3))  # This outline was framed last. It is in the current model's space.
         self._live = self._playing = False
         self._sweep: Floats | None = None
         self._glide = QVariantAnimation(self, duration=_GLIDE_MS, easingCurve=QEasingCurve(QEasingCurve.Type.OutQuad))
         self._glide.setStartValue(0.0)
         self._glide.setEndValue(1.0)
         self._glide.valueChanged.connect(self._glided)
-        self._glided_share = 0.0
+        self._glide_fraction = 0.0
 
     @property
     def hurried(self) -> bool:
@@ -77,16 +77,16 @@ class Viewport(GLWidget):
                 self.moved()
 
     def outline_of(self, model: RenderModel) -> Floats:
-        """What framing has to show."""
+        """Return the points that framing has to show."""
         return (self.posed or model).outline if self._sweep is None else self._sweep
 
-    def make_room(self, sweep: Floats | None) -> None:
-        """For the outline of a whole clip, or with None for the creature at rest."""
+    def set_clip_outline(self, sweep: Floats | None) -> None:
+        """Keep the outline of a whole clip in view, or with None the creature at rest."""
         self._sweep = sweep
         self.keep_in_view()
 
     def show_frame(self, posed: RenderPose | None, playing: bool) -> None:
-        """Of a clip. While it plays the picture may be rough."""
+        """Show one frame of a clip. While the clip plays, the picture may be of low quality."""
         if (posed, playing) != (self.posed, self._playing):
             self.posed, self._playing = posed, playing
             self.view_changed()
@@ -96,7 +96,7 @@ class Viewport(GLWidget):
         self._glide.stop()
 
     def view_changed(self) -> None:
-        """The model, the camera or the size of the view."""
+        """It is called when the model, the camera or the size of the view has changed."""
 
     def moved(self) -> None:
         self.view_changed()
@@ -135,12 +135,12 @@ class Viewport(GLWidget):
             pixels = self.camera.pixels(outline, self.view_size)
             shrunk = self._framing(outline).distance < _SHRUNK * self._framing(self._fitted).distance
             if shrunk or (pixels < 0).any() or (pixels > self.view_size).any():
-                self._glided_share = 0.0
+                self._glide_fraction = 0.0
                 self._glide.start()
 
     def _glided(self, share: float) -> None:
-        if self.model and self._framed and share > self._glided_share:
-            step, self._glided_share = (share - self._glided_share) / (1 - self._glided_share), share
+        if self.model and self._framed and share > self._glide_fraction:
+            step, self._glide_fraction = (share - self._glide_fraction) / (1 - self._glide_fraction), share
             self._fitted = self.outline_of(self.model)
             now, goal = (np.array([c.distance, *c.target]) for c in (self.camera, self._framing(self._fitted)))
             distance, x, y, z = (now + (goal - now) * step).tolist()
@@ -155,11 +155,11 @@ class Viewport(GLWidget):
         cheap = (self._live or self._playing) and self.hurried
         rough = self.hurried and bool(self.model and self.model.bones) and not self.look.wireframe
         look = replace(self.look, smooth=not self.hurried, rough=rough, context=self.look.context and not cheap)
-        model, look = self.dressed(look)
+        model, look = self.to_draw(look)
         self.renderer.draw(self.defaultFramebufferObject(), [DrawItem(area, model, self.camera, self.posed)], look)
 
-    def dressed(self, look: RenderOptions) -> tuple[RenderModel | None, RenderOptions]:
-        """What is drawn, and how."""
+    def to_draw(self, look: RenderOptions) -> tuple[RenderModel | None, RenderOptions]:
+        """Return the model and the options to draw with. A subclass can substitute either."""
         return self.model, look
 
     def dragged(self, by: QPointF, event: QMouseEvent) -> None:

@@ -1,4 +1,4 @@
-"""The viewport with a brush."""
+"""The viewport in which skin weights are painted."""
 
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from beastwright.viewer.widgets.viewport import Viewport
 if TYPE_CHECKING:
     from beastwright.rig.skin_weights import Weights
 
-_SPACING = 0.3  # of the brush's radius, between dabs
+_SPACING = 0.3  # Dabs are this fraction of the brush's radius apart.
 
 
 class _BrushOverlay(Overlay):
@@ -39,7 +39,7 @@ class WeightPaintViewport(Viewport):
     """While it has a brush, a drag that starts on the mesh paints, and one that starts beside it orbits."""
 
     dabbed = Signal(int, bool)
-    """A vertex, and whether Shift is down."""
+    """It carries a vertex, and whether Shift is down."""
     lifted = Signal()
     bone_clicked = Signal(int)
 
@@ -47,7 +47,7 @@ class WeightPaintViewport(Viewport):
         super().__init__()
         self.setMouseTracking(True)
         self.radius: float | None = None
-        """Of the brush, in the model's space."""
+        """The brush's radius is in the model's space."""
         self.stroking = False
         self.ring = _BrushOverlay(self)
         self._last: Floats = np.zeros(2)
@@ -59,7 +59,7 @@ class WeightPaintViewport(Viewport):
         return super().hurried or (self.stroking and self.renderer.software)
 
     def swap(self, model: RenderModel | None) -> None:
-        """Another surface for the same creature, which stays where it is in the view."""
+        """Show another surface of the same creature, which stays where it is in the view."""
         if (before := self.model) and model:
             scale, offset = before.metres / model.metres, (before.middle - model.middle) / model.metres
             self.camera, self.model, self.posed = self.camera.carried(scale, offset), model, None

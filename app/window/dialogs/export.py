@@ -64,7 +64,8 @@ _MOST_CLIP_ROWS = 6
 
 
 def _title(clip: str) -> str:
-    return clip_title(clip)[:24] + " (yours)" * (clip not in (*EVERY_CREATURES, FLY, SWIM))
+    title = clip_title(clip)[:24]
+    return title if clip in (*EVERY_CREATURES, FLY, SWIM) else f"{title} (yours)"
 
 
 class _LimitField(QWidget):
@@ -157,7 +158,6 @@ class ExportDialog(QDialog):
         self._follow()
 
     def choices(self) -> tuple[Sequence[int], Path, ExportOptions | PictureOptions | CreatureFileOptions]:
-        """The creatures, the folder and the options."""
         kind, geometry = self.format.currentData(), self.surface.currentData()
         options: ExportOptions | PictureOptions | CreatureFileOptions = CreatureFileOptions(self.whole.isChecked())
         if kind in FILM_FORMATS:
@@ -260,7 +260,7 @@ class ExportDialog(QDialog):
         self.triangles.show_value(options.max_triangles)
 
     def _follow(self) -> None:
-        """Only the rows that count are shown, and the preset is the one that they add up to."""
+        """Show only the rows that apply, and select the preset that matches their values."""
         kind, creatures = self.format.currentData(), self._scopes[self.scope.currentText()]
         solid, printed = kind in FORMATS, kind == ConceptOptions.format
         grown = self.surface.currentData() != "mesh" or not self._meshed.issuperset(creatures)

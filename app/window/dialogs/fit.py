@@ -28,7 +28,7 @@ _REFERENCE, _BOTH = "#4d86d9", "#dfe2e7"
 
 class FitDialog(QDialog):
     kept = Signal(object, object)
-    """The creature, and the hints to bind the mesh to it with, or None."""
+    """It carries the creature, and the import options if the mesh is to be bound to it."""
 
     def __init__(self, parent: QWidget, context: AppContext, path: Path) -> None:
         super().__init__(parent)

@@ -25,7 +25,7 @@ from beastwright.core.errors import BeastwrightError
 _MESH_FILES = f"Meshes ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in MESH_SUFFIXES)});;All files (*)"
 POOL_FILES = "Pools (*.pool);;All files (*)"
 _LINES_OF_REPORT = 6
-_LINES_OF_HELP = 36  # in a column
+_LINES_OF_HELP = 36  # A column of the help has this many lines.
 
 
 def files_to_open(parent: QWidget | None, title: str, folder: Path, kinds: str, many: bool = False) -> list[Path]:
@@ -50,7 +50,7 @@ def new_pool(parent: QWidget | None, folder: Path) -> Path | None:
 
 
 def rename(parent: QWidget, name: str, use: Callable[[str], None], title: str = "Rename") -> None:
-    """Asks again, with the reason, for as long as `use` refuses the name."""
+    """Ask again, with the reason, for as long as `use` refuses the name."""
     prompt = "Name:"
     while True:
         name, accepted = QInputDialog.getText(parent, title, prompt, text=name)
@@ -68,13 +68,13 @@ def confirm_deleting(parent: QWidget, count: int) -> bool:
 
 
 def confirm_loss(parent: QWidget, title: str, question: str) -> bool:
-    """For what cannot be undone, so Enter says no."""
+    """Ask before something that cannot be undone. Enter says no."""
     yes, no = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
     return QMessageBox.question(parent, title, question, yes | no, no) == yes
 
 
 def show_report(parent: QWidget, summary: str, notes: Sequence[str]) -> None:
-    """What a finished job has to say. A long list goes behind the details button."""
+    """Show a finished job's notes. A long list goes behind the details button."""
     lines = [summary, *notes[:_LINES_OF_REPORT]]
     if len(notes) > _LINES_OF_REPORT:
         lines.append(f"And {len(notes) - _LINES_OF_REPORT:,} more.")

@@ -89,7 +89,7 @@ class StageWindow(QMainWindow):
         if creature:
             self.do(StageSession.cast, creature)
         else:
-            self.stage_controller.do()
+            self.do(StageSession.settle)
         if path:
             self.files.open(path)
 

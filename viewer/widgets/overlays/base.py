@@ -19,7 +19,7 @@ class Overlay(QWidget):
         self._painted = QRegion()
 
     def repaint_around(self, boxes: Iterable[QRectF]) -> None:
-        """These, and whatever was painted before."""
+        """Repaint these areas and the ones that were painted last time."""
         before, self._painted = self._painted, QRegion()
         for box in boxes:
             self._painted += box.toAlignedRect().adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)

@@ -1,4 +1,4 @@
-"""Paints the designer's handles over the viewport."""
+"""Paints the design handles over the viewport."""
 
 import math
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ class DesignOverlay(Overlay):
     def show_handles(
         self, handles: Sequence[Handle], active: Handle | None, hint: str, guide: Floats | None, bone: Floats | None
     ) -> None:
-        """Two lines of pixels (n, 2): `guide` is where the active handle can go, and `bone` marks a single segment."""
+        """`guide` is the active handle's path and `bone` marks one segment. Both are pixels, (n, 2)."""
         self._handles, self._active, self._hint = handles, active, hint
         self._guide, self._bone = polyline(None if guide is None else guide[::10]), polyline(bone)
         boxes = [QRectF(QPointF(*handle.root), QPointF(*handle.at)).normalized() for handle in handles]

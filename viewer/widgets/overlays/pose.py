@@ -17,12 +17,10 @@ _DIAMOND = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)]) * 1.3
 
 
 class HandleMarker(NamedTuple):
-    """A handle on screen."""
-
     rig_handle: RigHandle
     at: Floats
     tether: Floats
-    """The joint that it acts on."""
+    """This is where the joint that the handle acts on appears."""
     pole: bool
     far: bool
 
@@ -45,12 +43,12 @@ class PoseOverlay(Overlay):
         self.marks: list[HandleMarker] = []
         self.gizmo: Gizmo | None = None
         self.bones: Floats | None = None
-        """The line of the selected chain."""
+        """This is the line through the selected chain's joints."""
         self.lit: RigHandle | GizmoAxis | None = None
         self.hint = ""
 
     def redraw(self) -> None:
-        """Only around what is painted: on a software driver, every pixel that changes has to be uploaded."""
+        """Repaint only around the handles, because a software driver uploads every pixel that changes."""
         lines = [*(self.gizmo.lines.values() if self.gizmo else ()), *([] if self.bones is None else [self.bones])]
         lines += [np.array([mark.at, mark.tether if mark.tethered else mark.at]) for mark in self.marks]
         hints = [self.hint_box(self.hint, mark.at) for mark in self.marks if mark.rig_handle == self.lit]

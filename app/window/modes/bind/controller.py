@@ -1,4 +1,4 @@
-"""Joins a creature's bound mesh to the Bind view: binding it, placing it, and painting its weights."""
+"""Binds a mesh to the creature in the Bind view, places it, and paints its weights."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -42,12 +42,12 @@ class BindController(QObject):
         self.brush, self.painting = WeightBrush(), False
         self.clip: str | None = None
         self.share = 0.0
-        """How far through the clip the test pose is. With no clip it is the bind pose."""
+        """The test pose is this fraction of the way through the clip. With no clip it is the bind pose."""
         self.clip_library: ClipLibrary | None = None
         self._weights: Weights | None = None
-        self._own_model: RenderModel | None = None
+        self._generated_model: RenderModel | None = None
         self._job: Job | None = None
-        self._editing = False  # whether that job's result is an edit
+        self._editing = False  # This says whether that job's result is an edit.
         self._opened: object = None
         view.dabbed.connect(self._dab)
         view.lifted.connect(self._keep_stroke)
@@ -71,9 +71,15 @@ class BindController(QObject):
         return self.piece is not None and self.view.model is self.piece.model
 
     def open(self, creature_id: int | None) -> None:
-        """With None, it closes. A mesh that is still being bound is kept all the same."""
+        """None closes the view. A mesh that is still being bound is stored all the same."""
         if creature_id != self.creature:
-            self.creature, self.piece, self._own_model, self._opened, self._job = creature_id, None, None, None, None
+            self.creature, self.piece, self._generated_model, self._opened, self._job = (
+                creature_id,
+                None,
+                None,
+                None,
+                None,
+            )
             self.brush, self.painting, self.clip = replace(self.brush, joint=1), False, None
             self._show()
 
@@ -86,7 +92,7 @@ class BindController(QObject):
         if wanted != self._opened and not (self.busy and self._editing):
             self._opened, self.piece = wanted, None
             if bound:
-                then = partial(self._show_piece, self.creature, genome)
+                then = partial(self._show_result, self.creature, genome)
                 self._work(
                     self.creature,
                     "Opening the mesh",
@@ -101,10 +107,10 @@ class BindController(QObject):
             self._take(self.piece._replace(bound=bound))
         self._show()
 
-    def show_own(self, model: RenderModel | None) -> None:
-        """The creature's skin or proxy, which is shown when the mesh is not."""
-        if self.creature is not None and model is not self._own_model:
-            self._own_model = model
+    def show_generated(self, model: RenderModel | None) -> None:
+        """Take the creature's skin or proxy, to show whenever the mesh is not shown."""
+        if self.creature is not None and model is not self._generated_model:
+            self._generated_model = model
             self._show()
 
     def bind(self, path: Path, hints: ImportOptions) -> None:
@@ -114,7 +120,7 @@ class BindController(QObject):
     def place(self, **changes: Any) -> None:
         if (creature := self.creature) is not None and self.piece and (bound := self.bound):
             genome, hints = self._genome(creature), self.piece.hints.corrected(**changes)
-            then = partial(self._keep_piece, creature, genome, "Place Mesh")
+            then = partial(self._keep_result, creature, genome, "Place Mesh")
             self._work(
                 creature,
                 "Placing the mesh",
@@ -165,7 +171,7 @@ class BindController(QObject):
     def _bind(self, creature: int, path: Path, hints: ImportOptions, answers: BindConsent) -> None:
         """It starts again with each answer, because a material file that is allowed may name more files."""
         genome, before, size = self._genome(creature), self.context.document.mesh_of(creature), 0
-        with suppress(OSError):  # the reader says what is wrong
+        with suppress(OSError):  # The reader reports the problem.
             size = path.stat().st_size
 
         def files_answered(files: list[Path], yes: bool) -> None:
@@ -176,7 +182,7 @@ class BindController(QObject):
 
         def loss_answered(piece: BindResult, yes: bool) -> None:
             if yes:
-                self._keep_piece(creature, genome, "Bind Mesh", piece)
+                self._keep_result(creature, genome, "Bind Mesh", piece)
 
         def then(result: BindResult | list[Path]) -> None:
             if isinstance(result, list):
@@ -184,7 +190,7 @@ class BindController(QObject):
             elif result.lost_touch_ups:
                 ask_about_touch_ups(self.view.window(), path, result.lost_touch_ups, partial(loss_answered, result))
             else:
-                self._keep_piece(creature, genome, "Bind Mesh", result)
+                self._keep_result(creature, genome, "Bind Mesh", result)
 
         self._work(
             creature, "Binding the mesh", True, size, then, mesh_binding.bind_file, genome, path, hints, before, answers
@@ -200,7 +206,7 @@ class BindController(QObject):
         task: Callable[..., Any],
         *arguments: Any,
     ) -> None:
-        """For the creature on show, it takes the place of any work that is under way."""
+        """Run a task. If it is for the creature on show, it cancels any task that is under way."""
         if creature != self.creature:
             self.context.run_apart(doing, size, then, task, *arguments)
             return
@@ -208,17 +214,17 @@ class BindController(QObject):
             self._job.cancel(quietly=True)
         self._editing = editing
         if editing and self.piece is None:
-            self._opened = None  # if this comes to nothing, the stored mesh is opened after all
+            self._opened = None  # If this task fails, the stored mesh is opened again.
         self._job = self.context.run_apart(doing, size, then, task, *arguments)
         self.changed.emit()
 
-    def _show_piece(self, creature: int, genome: Genome, piece: BindResult) -> None:
+    def _show_result(self, creature: int, genome: Genome, piece: BindResult) -> None:
         if creature == self.creature and not self.busy:
             self._opened = genome, piece.bound.asset, piece.bound.binding
             self._take(piece)
 
-    def _keep_piece(self, creature: int, genome: Genome, label: str, piece: BindResult) -> None:
-        self._show_piece(creature, genome, piece)
+    def _keep_result(self, creature: int, genome: Genome, label: str, piece: BindResult) -> None:
+        self._show_result(creature, genome, piece)
         if self.context.attempt(self.context.document.set_mesh, creature, label, piece.bound):
             self.context.set_geometry("mesh")
             self.context.announced.emit(f"Bound {piece.name}: {piece.placement}.")
@@ -243,7 +249,7 @@ class BindController(QObject):
 
     def _show(self) -> None:
         view = self.view
-        model = self.piece.model if self.piece and self.context.geometry == "mesh" else self._own_model
+        model = self.piece.model if self.piece and self.context.geometry == "mesh" else self._generated_model
         if (model or self.creature is None) and model is not view.model:
             view.swap(model)
             clip_generator = model.clip_generator if model else None

@@ -1,4 +1,4 @@
-"""The choices that correct what was guessed of a mesh."""
+"""The controls that correct what the importer guessed about a mesh."""
 
 from collections.abc import Callable
 from functools import partial
@@ -33,7 +33,7 @@ class ImportOptionsForm(QWidget):
         stack(self, *rows, spacing=3).setContentsMargins(0, 0, 0, 0)
 
     def show_hints(self, hints: ImportOptions, *found: str) -> None:
-        """With what was `found` for each, if that is known."""
+        """Each control also shows the value in `found`, if that is known."""
         for index, (name, choice) in enumerate(self.choices.items()):
             said = getattr(hints, name)
             choice.setItemText(0, f"Guess: {found[index]}" if found and not said else "Guess")

@@ -57,7 +57,7 @@ class BindMode(CloseUpMode):
         self.controller.refresh()
 
     def show_models(self) -> None:
-        self.controller.show_own(self._best_model())
+        self.controller.show_generated(self._best_model())
 
     def hint(self) -> str:
         if self.viewport.radius:

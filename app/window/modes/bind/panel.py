@@ -41,9 +41,9 @@ _NOTES_SHOWN = 3
 
 
 class BindPanel(QWidget):
-    def __init__(self, bind_controller: BindController, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, controller: BindController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._bind_controller = bind_controller
+        self._controller = controller
         style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 44))
         self._name, self._invitation = ElidedLabel("title"), label(_INVITATION, "quiet")
@@ -62,13 +62,13 @@ class BindPanel(QWidget):
         area.setWidget(content)
         files = spread(button(actions["bind_file"]), button(actions["unbind"]))
         stack(self, self._name, files, area, spacing=6, growing=area)
-        bind_controller.changed.connect(self._refresh)
+        controller.changed.connect(self._refresh)
 
     def _placing_rows(self) -> list[QWidget]:
-        self.hints = ImportOptionsForm(self._bind_controller.place)
+        self.hints = ImportOptionsForm(self._controller.place)
         self.size_row = SliderRow("Size", "Against the size that was found.", (50, 150), 1, suffix=" %")
         self.size_row.slider.origin = 100
-        self.size_row.edited.connect(lambda values: self._bind_controller.place(size=values[0] / 100))
+        self.size_row.edited.connect(lambda values: self._controller.place(size=values[0] / 100))
         self.shifts = [
             SliderRow(title, "Move it by so much of the creature's size.", (-30, 30), 0.5, suffix="%")
             for title in ("Left", "Upward", "Forward")
@@ -79,7 +79,7 @@ class BindPanel(QWidget):
         return [label("Placement", "heading"), self.hints, self.size_row, *reversed(self.shifts)]
 
     def _painting_rows(self) -> list[QWidget]:
-        bind_controller = self._bind_controller
+        controller = self._controller
         self.tools: dict[BrushTool | None, QToolButton] = {}
         for tool, tip in _TIPS.items():
             self.tools[tool] = choice = QToolButton()
@@ -90,14 +90,14 @@ class BindPanel(QWidget):
             choice.clicked.connect(partial(self._choose_tool, tool))
         self.bone, self.clip = ComboBox("Bone"), ComboBox("Test pose")
         self.bone.setToolTip("Red is held wholly by this bone, blue barely, grey not at all. Ctrl+click picks one.")
-        self.bone.activated.connect(lambda: bind_controller.set_brush(True, joint=self.bone.currentData()))
+        self.bone.activated.connect(lambda: controller.set_brush(True, joint=self.bone.currentData()))
         self.radius = SliderRow("Radius", "Against the mesh's size.", (1, 30), 1, suffix=" %")
-        self.radius.edited.connect(lambda values: bind_controller.set_brush(radius=values[0] / 100))
+        self.radius.edited.connect(lambda values: controller.set_brush(radius=values[0] / 100))
         self.strength = SliderRow("Strength", "Of each dab.", (1, 100), 1, suffix=" %")
-        self.strength.edited.connect(lambda values: bind_controller.set_brush(strength=values[0] / 100))
+        self.strength.edited.connect(lambda values: controller.set_brush(strength=values[0] / 100))
         self.mirror = check_box("Mirror", "Paint the other side too, with the other side's bone.")
-        self.mirror.clicked.connect(lambda mirrored: bind_controller.set_brush(mirrored=mirrored))
-        self.clear = push_button("Clear touch-ups", "Go back to the automatic weights.", bind_controller.clear_paint)
+        self.mirror.clicked.connect(lambda mirrored: controller.set_brush(mirrored=mirrored))
+        self.clear = push_button("Clear touch-ups", "Go back to the automatic weights.", controller.clear_paint)
         self.clip.setToolTip("Hold a frame of a clip, to see how it bends. The brush works there too.")
         self.share = SliderRow("Through", "How far through the clip.", (0, 100), 1, suffix=" %")
         self.share.slider.moved.connect(self._pose)
@@ -115,22 +115,20 @@ class BindPanel(QWidget):
         ]
 
     def _choose_tool(self, tool: BrushTool | None) -> None:
-        self._bind_controller.set_brush(tool is not None, tool=tool or self._bind_controller.brush.tool)
+        self._controller.set_brush(tool is not None, tool=tool or self._controller.brush.tool)
 
     def _shift(self) -> None:
-        self._bind_controller.place(shift=tuple(shift.slider.values[0] / 100 for shift in self.shifts))
+        self._controller.place(shift=tuple(shift.slider.values[0] / 100 for shift in self.shifts))
 
     def _pose(self) -> None:
-        self._bind_controller.test_pose(
-            self.clip.currentData(), self.share.slider.values[0] / 100, self.share.slider.held
-        )
+        self._controller.test_pose(self.clip.currentData(), self.share.slider.values[0] / 100, self.share.slider.held)
 
     def _refresh(self) -> None:
-        bind_controller, piece, brush = self._bind_controller, self._bind_controller.piece, self._bind_controller.brush
-        if bind_controller.creature is None:
+        controller, piece, brush = self._controller, self._controller.piece, self._controller.brush
+        if controller.creature is None:
             return
-        bound = bind_controller.bound
-        self._name.setText("Working…" if bind_controller.busy else piece.name if piece else "Your own mesh")
+        bound = controller.bound
+        self._name.setText("Working…" if controller.busy else piece.name if piece else "Your own mesh")
         self._invitation.setVisible(not bound)
         notes = piece.notes if piece else ()
         sentences = list(notes[:_NOTES_SHOWN])
@@ -141,28 +139,28 @@ class BindPanel(QWidget):
         self.notes.setVisible(bool(self.notes.text()))
         for group in (self._placing, self._painting):
             group.setVisible(bool(bound))
-            group.setEnabled(bool(piece) and not bind_controller.busy)
-        if piece is None or piece.model.rig is None or bind_controller.busy:
+            group.setEnabled(bool(piece) and not controller.busy)
+        if piece is None or piece.model.rig is None or controller.busy:
             return
-        if self._listed is not bind_controller.clip_library and bind_controller.clip_library:
-            self._listed, skeleton = bind_controller.clip_library, piece.model.rig.skeleton
+        if self._listed is not controller.clip_library and controller.clip_library:
+            self._listed, skeleton = controller.clip_library, piece.model.rig.skeleton
             self.bone.clear()
             for joint in (joint for joints in skeleton.chains.values() for joint in joints[:-1]):
                 self.bone.addItem(skeleton.names[joint], joint)
             self.clip.clear()
             self.clip.addItem("Bind pose", None)
-            for name in bind_controller.clip_library.names:
+            for name in controller.clip_library.names:
                 self.clip.addItem(clip_title(name), name)
         self.hints.show_hints(piece.hints, *piece.placement.axes, piece.placement.unit or "scaled to fit")
-        shown = [piece.hints.size, *piece.hints.shift, brush.radius, brush.strength, bind_controller.share]
+        shown = [piece.hints.size, *piece.hints.shift, brush.radius, brush.strength, controller.share]
         sliders = self.size_row, *self.shifts, self.radius, self.strength, self.share
         for slider, value in zip(sliders, shown, strict=True):
             if not slider.slider.held:
                 slider.show_values([round(100 * value, 1)])
         for tool, choice in self.tools.items():
-            choice.setChecked(tool == (brush.tool if bind_controller.painting else None))
+            choice.setChecked(tool == (brush.tool if controller.painting else None))
         self.bone.setCurrentIndex(self.bone.findData(brush.joint))
-        self.clip.setCurrentIndex(max(self.clip.findData(bind_controller.clip), 0))
+        self.clip.setCurrentIndex(max(self.clip.findData(controller.clip), 0))
         self.share.setEnabled(self.clip.currentIndex() > 0)
         self.mirror.setChecked(brush.mirrored)
         self.clear.setEnabled(bool(piece.bound.paint))

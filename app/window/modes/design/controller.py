@@ -1,4 +1,4 @@
-"""Joins a design to the viewport: clicks select, drags try edits out, and letting go keeps them."""
+"""Connects a design session to the viewport: a click selects, a drag previews an edit, and a release stores it."""
 
 import logging
 from collections.abc import Callable
@@ -24,11 +24,11 @@ from beastwright.viewer.widgets.design_viewport import DesignViewport
 
 class DesignController(QObject):
     changed = Signal()
-    """The selection, or the stored genome."""
+    """The selection or the stored genome has changed."""
     tried = Signal()
-    """Another shape of a drag is on show."""
+    """A drag has a new preview."""
     probed = Signal()
-    """`idle` has changed."""
+    """The set of inactive genes has changed."""
 
     def __init__(self, context: AppContext, viewport: DesignViewport, preview: PreviewBuilder) -> None:
         super().__init__(viewport)
@@ -37,11 +37,11 @@ class DesignController(QObject):
         self._versions: dict[Path, dict[int, EditHistory]] = {}
         self.paced = context.paced
         self.idle: frozenset[str] = frozenset()
-        """The selected part's genes that make no difference to this creature, as far as is known yet."""
-        self._idle_of: tuple[str, Part] | None = None
+        """These genes of the selected part are known to make no difference to this creature."""
+        self._inactive_of: tuple[str, Part] | None = None
         self._probing: Future[frozenset[str]] | None = None
         self._worked_on: str | None = None
-        self._grips: dict[DragKind, GeneHandle] = {}
+        self._gene_handles: dict[DragKind, GeneHandle] = {}
         self._tracing: dict[Future[HandlePath], DragKind] = {}
         viewport.part_clicked.connect(self.select)
         viewport.rail_wanted.connect(self._trace)
@@ -52,7 +52,7 @@ class DesignController(QObject):
 
     @property
     def part(self) -> PartCursor | None:
-        """The selection, unless it is the whole creature."""
+        """There is no part while the whole creature is selected."""
         return self.design.site if self.design and self.design.selected else None
 
     def open(self, creature_id: int) -> None:
@@ -62,7 +62,7 @@ class DesignController(QObject):
         self.design = DesignSession(document, creature_id, self._versions.setdefault(document.pool.path, {}))
         self.design.select(selected)
         self._worked_on = None
-        self.idle, self._idle_of, self._probing = frozenset(), None, None
+        self.idle, self._inactive_of, self._probing = frozenset(), None, None
 
     def close(self) -> None:
         if self.design:
@@ -75,8 +75,8 @@ class DesignController(QObject):
         if design := self.design:
             design.trial = None
             design.reload()
-            if self._idle_of and self._idle_of[0] != design.selected:
-                self.idle, self._idle_of, self._probing = frozenset(), None, None
+            if self._inactive_of and self._inactive_of[0] != design.selected:
+                self.idle, self._inactive_of, self._probing = frozenset(), None, None
             self._offer(design.site)
             self._preview.show(Genome(design.stored), self._context.grown_geometry, settled=True)
             self._probe()
@@ -110,30 +110,30 @@ class DesignController(QObject):
             self._preview.show(Genome(root), self._context.grown_geometry, settled)
 
     def _offer(self, site: PartCursor) -> None:
-        self._grips = gene_handles_of(site, self.idle)
+        self._gene_handles = gene_handles_of(site, self.idle)
         self._tracing.clear()
-        self._viewport.offer(part_ref_of(site), {pull: grip.hold for pull, grip in self._grips.items()})
+        self._viewport.offer(part_ref_of(site), {pull: grip.hold for pull, grip in self._gene_handles.items()})
         self._tint()
 
     def _stretch(self, factor: float) -> None:
-        self._slide(DragKind.THICKNESS, self._grips[DragKind.THICKNESS].value * factor)
+        self._slide(DragKind.THICKNESS, self._gene_handles[DragKind.THICKNESS].value * factor)
 
     def _slide(self, pull: DragKind, value: float) -> None:
-        self.try_out(self._grips[pull].at(value))
+        self.try_out(self._gene_handles[pull].at(value))
 
     def _let_go(self, pull: DragKind) -> None:
         if trial := self.design and self.design.trial:
-            self.do(lambda design: design.commit(f"Change {self._grips[pull].hold.title}", trial))
+            self.do(lambda design: design.commit(f"Change {self._gene_handles[pull].hold.title}", trial))
 
     def _trace(self, pull: DragKind) -> None:
-        spot, grip = self._viewport.spot, self._grips[pull]
+        spot, grip = self._viewport.spot, self._gene_handles[pull]
         if spot and pull not in self._tracing.values():
             genomes = {value: Genome(grip.at(value)) for value in grip.stops()}
             future = self._context.models.submit(trace_handle_path, genomes, grip.value, spot, grip.hold.along)
             self._tracing[future] = pull
-            when_done(future, self._lay_rail)
+            when_done(future, self._set_path)
 
-    def _lay_rail(self, future: Future[HandlePath]) -> None:
+    def _set_path(self, future: Future[HandlePath]) -> None:
         if pull := self._tracing.pop(future, None):
             if _succeeded(future):
                 self._viewport.set_rail(pull, future.result())
@@ -141,15 +141,15 @@ class DesignController(QObject):
                 self.refresh()
 
     def _probe(self) -> None:
-        """It waits for the full skin, so that a worker is always free for the next drag."""
-        if self.design and self._preview.done and self._idle_of != (self.design.selected, self.design.stored):
-            self._idle_of = self.design.selected, self.design.stored
+        """Look for inactive genes once the full skin is built, so that a worker is free for the next drag."""
+        if self.design and self._preview.done and self._inactive_of != (self.design.selected, self.design.stored):
+            self._inactive_of = self.design.selected, self.design.stored
             if self._probing:
                 self._probing.cancel()
             self._probing = self._context.models.submit(find_inactive_genes, self.design.stored, self.design.selected)
-            when_done(self._probing, self._note_idle)
+            when_done(self._probing, self._note_inactive)
 
-    def _note_idle(self, future: Future[frozenset[str]]) -> None:
+    def _note_inactive(self, future: Future[frozenset[str]]) -> None:
         if self.design and future is self._probing and _succeeded(future) and future.result() != self.idle:
             self.idle = future.result()
             if not self._viewport.dragging:
@@ -163,9 +163,9 @@ class DesignController(QObject):
             self._probe()
 
     def _tint(self) -> None:
-        """It shows what a click has selected, and goes at the first edit so that the part's colours can be judged."""
+        """Tint the selected part until its first edit, after which its colours need to be seen."""
         key = self.design.selected if self.design and self.design.selected != self._worked_on else ""
-        tinted = key.partition(".segment")[0] or None  # the skin does not tell segments apart
+        tinted = key.partition(".segment")[0] or None  # The skin does not tell segments apart.
         if tinted != self._viewport.look.selected:
             self._viewport.set_look(replace(self._viewport.look, selected=tinted))
 

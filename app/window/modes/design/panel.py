@@ -18,9 +18,9 @@ from beastwright.core.genetics.traits import TRAITS, Trait
 
 
 class DesignPanel(QWidget):
-    def __init__(self, design_controller: DesignController, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, controller: DesignController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._design_controller = design_controller
+        self._controller = controller
         style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 44))
         self.page: PartPanel | None = None
@@ -28,7 +28,7 @@ class DesignPanel(QWidget):
         self._content = QWidget()
         self.traits = {
             trait: bound_control(
-                trait.gene, partial(_with_trait, trait), partial(_trait_of, trait), design_controller, self._content
+                trait.gene, partial(_with_trait, trait), partial(_trait_of, trait), controller, self._content
             )
             for trait in TRAITS
         }
@@ -52,12 +52,12 @@ class DesignPanel(QWidget):
             spacing=6,
             growing=self._area,
         )
-        design_controller.changed.connect(self._refresh)
-        design_controller.tried.connect(self._show_values)
-        design_controller.probed.connect(self._show_values)
+        controller.changed.connect(self._refresh)
+        controller.tried.connect(self._show_values)
+        controller.probed.connect(self._show_values)
 
     def _refresh(self) -> None:
-        design = self._design_controller.design
+        design = self._controller.design
         if design is None:
             return
         site = design.site
@@ -69,13 +69,13 @@ class DesignPanel(QWidget):
             if self.page:
                 self.page.hide()
                 self.page.deleteLater()
-            self.page, self._layout_shown = PartPanel(site, self._design_controller, self._content), layout_of(site)
+            self.page, self._layout_shown = PartPanel(site, self._controller, self._content), layout_of(site)
             self._column.insertWidget(self._column.count() - 1, self.page)
             self._area.verticalScrollBar().setValue(0)
         self._show_values()
 
     def _show_values(self) -> None:
-        design = self._design_controller.design
+        design = self._controller.design
         if design is None or self.page is None:
             return
         for trait, control in self.traits.items():
@@ -87,10 +87,10 @@ class DesignPanel(QWidget):
             self.page.show_site(site)
 
     def _choose_part(self) -> None:
-        self._design_controller.select(self.parts.currentData())
+        self._controller.select(self.parts.currentData())
 
     def _list_additions(self, menu: QMenu) -> None:
-        design = self._design_controller.design
+        design = self._controller.design
         for site in _listed(design.site.lineage()[0], design.site) if design else ():
             kinds = [kind for kind in site.kind.parts if isinstance(kind.count, Gene) and kind.name != "segment"]
             if kinds and site.parent:
@@ -100,11 +100,11 @@ class DesignPanel(QWidget):
                 menu.addAction(title, partial(self._add, site.key, kind)).setEnabled(site.has_room_for(kind))
 
     def _add(self, parent_key: str, kind: PartType) -> None:
-        self._design_controller.do(lambda design: design.add(parent_key, kind))
+        self._controller.do(lambda design: design.add(parent_key, kind))
 
 
 def _listed(site: PartCursor, selected: PartCursor) -> Iterator[PartCursor]:
-    """Every part, but of the segments only one that is, or carries, the selection."""
+    """Yield every part, leaving out the segments that neither are nor carry the selection."""
     yield site
     for child in site.ranked_children():
         if child.kind.name != "segment" or f"{selected.key}.".startswith(f"{child.key}."):

@@ -21,64 +21,62 @@ from beastwright.core.genetics.schema.builders import ASYMMETRY
 
 Edit = Callable[[DesignSession, float], Part]
 Read = Callable[[PartCursor], float | None]
-"""A control's value in some version of the selected part."""
+"""It reads a control's value from a version of the selected part."""
 _SWATCH = QSize(16, 16)
 
 
-def bound_control(
-    gene: Gene, edit: Edit, read: Read, design_controller: DesignController, parent: QWidget
-) -> GeneControl:
+def bound_control(gene: Gene, edit: Edit, read: Read, controller: DesignController, parent: QWidget) -> GeneControl:
     """A drag shows what `edit` makes of each value, and letting go keeps it."""
 
     def earlier() -> list[float]:
-        sites = design_controller.design.earlier_sites() if design_controller.design else []
+        sites = controller.design.earlier_sites() if controller.design else []
         return [value for value in map(read, sites) if value is not None]
 
     def try_out(value: float) -> None:
-        if design_controller.design:
-            design_controller.try_out(edit(design_controller.design, value))
+        if controller.design:
+            controller.try_out(edit(controller.design, value))
 
     def keep(value: float) -> None:
-        design_controller.do(lambda design: design.commit(f"Change {gene.label}", edit(design, value)))
+        controller.do(lambda design: design.commit(f"Change {gene.label}", edit(design, value)))
 
-    control = GeneControl(gene, design_controller.paced, earlier, parent)
+    control = GeneControl(gene, controller.paced, earlier, parent)
     control.tried.connect(try_out)
     control.chosen.connect(keep)
-    control.dropped.connect(design_controller.refresh)
+    control.dropped.connect(controller.refresh)
     return control
 
 
-def _bound_colour(site: PartCursor, design_controller: DesignController, parent: QWidget) -> ColourControl:
+def _bound_colour(site: PartCursor, controller: DesignController, parent: QWidget) -> ColourControl:
     def recoloured(design: DesignSession, genes: Mapping[str, float]) -> Part:
         return editing.with_genes(editing.cursor_at(design.stored, site.key), genes)
 
     def try_out(genes: Mapping[str, float]) -> None:
-        if design_controller.design:
-            design_controller.try_out(recoloured(design_controller.design, genes), settled=True)
+        if controller.design:
+            controller.try_out(recoloured(controller.design, genes), settled=True)
 
     def keep(genes: Mapping[str, float]) -> None:
-        design_controller.do(lambda design: design.commit(f"Change {site.title}", recoloured(design, genes)))
+        controller.do(lambda design: design.commit(f"Change {site.title}", recoloured(design, genes)))
 
     control = ColourControl(site.title, parent)
     control.tried.connect(try_out)
     control.chosen.connect(keep)
-    control.dropped.connect(design_controller.refresh)
+    control.dropped.connect(controller.refresh)
     return control
 
 
 def layout_of(site: PartCursor) -> Hashable:
-    """A page serves for as long as this stays the same."""
+    """The panel is built again only when this value changes."""
     return site.key, tuple((other.key, other.title) for other in _neighbours(site))
 
 
 class PartPanel(QWidget):
-    def __init__(self, site: PartCursor, design_controller: DesignController, parent: QWidget) -> None:
+    def __init__(self, site: PartCursor, controller: DesignController, parent: QWidget) -> None:
         super().__init__(parent)
         self.controls: dict[str, GeneControl] = {}
         self.buttons: dict[str, QPushButton] = {}
         self.singly: QCheckBox | None = None
         self.colour: ColourControl | None = None
-        self._design_controller, self._counts = design_controller, dict[str, GeneControl]()
+        self._controller, self._counts = controller, dict[str, GeneControl]()
         neighbours = _neighbours(site)
         segments = [other for other in neighbours if other.kind.name == "segment"]
         layout = stack(self, spacing=3)
@@ -89,22 +87,20 @@ class PartPanel(QWidget):
             layout.addWidget(self._buttons(segments, site, 8))
         for gene in sorted(site.kind.genes, key=lambda gene: gene.usual[0] == gene.usual[1]):
             self.controls[gene.name] = bound_control(
-                gene, partial(_with_gene, gene), partial(_gene_of, gene), design_controller, self
+                gene, partial(_with_gene, gene), partial(_gene_of, gene), controller, self
             )
             layout.addWidget(self.controls[gene.name])
         if site.pair and site.pair is not site:
-            self.controls[ASYMMETRY.name] = bound_control(
-                ASYMMETRY, _with_asymmetry, _asymmetry_of, design_controller, self
-            )
+            self.controls[ASYMMETRY.name] = bound_control(ASYMMETRY, _with_asymmetry, _asymmetry_of, controller, self)
             layout.addWidget(self.controls[ASYMMETRY.name])
         if _is_colour(site):
-            self.colour = _bound_colour(site, design_controller, self)
+            self.colour = _bound_colour(site, controller, self)
             layout.addWidget(self.colour)
         for kind in site.kind.parts:
             if kind.name == "segment" and isinstance(kind.count, Gene):
                 count = replace(kind.count, label="Segments")
                 self._counts[kind.name] = bound_control(
-                    count, partial(_with_count, kind), lambda _: None, design_controller, self
+                    count, partial(_with_count, kind), lambda _: None, controller, self
                 )
                 self.controls["segment.count"] = self._counts[kind.name]
                 layout.addWidget(self._counts[kind.name])
@@ -119,7 +115,7 @@ class PartPanel(QWidget):
     def show_site(self, site: PartCursor) -> None:
         for gene in site.kind.genes:
             self.controls[gene.name].show_value(site.part[gene.name], site.part.values)
-            self.controls[gene.name].show_idle(gene.name in self._design_controller.idle)
+            self.controls[gene.name].show_idle(gene.name in self._controller.idle)
         if site.pair and site.pair is not site:
             self.controls[ASYMMETRY.name].show_value(site.pair.part[ASYMMETRY.name])
         if self.colour:
@@ -139,9 +135,7 @@ class PartPanel(QWidget):
             grid.setColumnStretch(column, 1)
         for index, site in enumerate(sites):
             text = str(site.index + 1) if site.kind.name == "segment" else site.title.removesuffix(" colour")
-            chip = self.buttons[site.key] = push_button(
-                text, site.title, partial(self._design_controller.select, site.key)
-            )
+            chip = self.buttons[site.key] = push_button(text, site.title, partial(self._controller.select, site.key))
             chip.setObjectName("chip")
             chip.setProperty("current", site.key == selected.key)
             chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -150,7 +144,7 @@ class PartPanel(QWidget):
 
 
 def _neighbours(site: PartCursor) -> list[PartCursor]:
-    """The parts that it carries or, for a part that can carry none, those beside it."""
+    """List the part's children, or its siblings if it can have no children."""
     if site.kind.parts or not site.parent:
         return site.ranked_children()
     segment = site.kind.name == "segment"
@@ -170,7 +164,7 @@ def _with_gene(gene: Gene, design: DesignSession, value: float) -> Part:
     if gene not in site.kind.genes:
         return design.stored
     if any(_gene_of(gene, earlier) == value for earlier in design.earlier_sites()):
-        return site.replaced(site.part.with_values(**{gene.name: value}))  # with all its decimals
+        return site.replaced(site.part.with_values(**{gene.name: value}))  # The value keeps all its decimals.
     return editing.with_genes(site, {gene.name: value})
 
 

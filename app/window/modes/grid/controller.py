@@ -20,37 +20,37 @@ class GridController(QObject):
         super().__init__(grid)
         self._context, self._grid = context, grid
         self.shown: list[int] = []
-        """The creature in each cell."""
-        self._cards: dict[int, CellLabel] = {}
+        """It holds the id of the creature in each cell."""
+        self._labels: dict[int, CellLabel] = {}
         self._clip: str | None = None
         self._playing = self._in_view = False
-        self._resting = QTimer(self, singleShot=True, interval=_FILL_INTERVAL_MS)
-        self._resting.timeout.connect(self._catch_up)
+        self._throttle = QTimer(self, singleShot=True, interval=_FILL_INTERVAL_MS)
+        self._throttle.timeout.connect(self._catch_up)
         context.models.ready.connect(self._model_arrived)
 
     def order(self, entries: Sequence[Entry], clip: str | None, building: bool, in_view: bool, paused: bool) -> None:
         document, models = self._context.document, self._context.models
         numbers = {pick.id: number for number, pick in enumerate(document.picks, 1)}
-        self._cards = {
+        self._labels = {
             each.id: CellLabel(each.name, numbers.get(each.id, 0), document.note_on(each.id)) for each in entries
         }
         self._clip, self._playing, self._in_view = clip, in_view and not paused, in_view
-        models.want(Priority.GRID, [*map(self._context.key, self._cards)] if building else [])
-        models.want(Priority.MOTION, [ClipKey(creature, clip) for creature in self._cards] if clip and in_view else [])
+        models.want(Priority.GRID, [*map(self._context.key, self._labels)] if building else [])
+        models.want(Priority.MOTION, [ClipKey(creature, clip) for creature in self._labels] if clip and in_view else [])
 
     def show(self, arriving: bool) -> None:
-        if arriving and not any(self._context.models.get(self._context.key(creature)) for creature in self._cards):
+        if arriving and not any(self._context.models.get(self._context.key(creature)) for creature in self._labels):
             self._grid.play(False)
-            self._resting.start()  # the first model is moments away, and a frame of empty cells would delay it
+            self._throttle.start()  # A frame of empty cells would delay the first model.
         else:
             self._fill()
 
     def _model_arrived(self) -> None:
         """While the grid fills, cells appear a few at a time: each frame takes time from the workers."""
-        first = self.shown != list(self._cards) or not any(cell.model for cell in self._grid.cells)
-        if first or not self._resting.isActive() or not self._filling():
+        first = self.shown != list(self._labels) or not any(cell.model for cell in self._grid.cells)
+        if first or not self._throttle.isActive() or not self._filling():
             self._fill()
-            self._resting.start()
+            self._throttle.start()
 
     def _filling(self) -> bool:
         return any(map(self._context.models.waiting, (Priority.GRID, Priority.MOTION)))
@@ -59,17 +59,17 @@ class GridController(QObject):
         shown = [cell.model for cell in self._grid.cells]
         self._fill()
         if shown != [cell.model for cell in self._grid.cells]:
-            self._resting.start()
+            self._throttle.start()
 
     def _fill(self) -> None:
         models = self._context.models
-        cells, ready = [], self._clip and not self._filling()  # they set off together, once the workers are free
-        for creature, card in self._cards.items():
+        cells, ready = [], self._clip and not self._filling()  # All start together, once workers are free.
+        for creature, card in self._labels.items():
             key, loop = self._context.key(creature), models.get(ClipKey(creature, self._clip or "")) if ready else None
             shown = CellLabel(card.name, card.pick, "was not built") if key in models.failed else card
             cells.append(Cell(shown, models.get(key), loop))
         self._grid.play(any(cell.loop for cell in cells) and self._playing)
-        self.shown = list(self._cards)
+        self.shown = list(self._labels)
         self._grid.show_cells(cells, len(self._context.document.members))
         self.filled.emit()
         if self._in_view and not self._filling() and not self._context.jobs:

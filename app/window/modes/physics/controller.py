@@ -1,9 +1,10 @@
-"""Keeps a simulation running in its process and on show, and bakes it."""
+"""Runs a simulation in its own process, shows it, and bakes it to a clip."""
 
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -18,6 +19,7 @@ from beastwright.core.animation import FRAME_RATE, Clip
 from beastwright.core.errors import BeastwrightError
 from beastwright.rig.animation.clip_library import clip_names, generated_names, keyed_clips
 from beastwright.rig.physics.options import PhysicsOptions, Pull
+from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.model import RenderModel
 from beastwright.viewer.widgets.physics_viewport import PhysicsViewport
 
@@ -25,8 +27,8 @@ if TYPE_CHECKING:
     from beastwright.rig.physics.interactive import SceneLayout, Snapshot
 
 _TICK_MS, _MOST_AT_ONCE = 8, 4
-_WORRY, _PATIENCE = 2, 20  # seconds without an answer, before it says so and before it gives up
-_HOLD = 15  # frames at the end, before an untouched run plays again
+_WARN_AFTER, _STOP_AFTER = 2, 20  # These are seconds without an answer.
+_HOLD = 15  # An untouched run lasts this many frames longer before it plays again.
 _ENDED = "The simulation's process ended and gave no reason, so nothing was baked."
 
 
@@ -34,7 +36,7 @@ class PhysicsController(QObject):
     changed = Signal()
     advanced = Signal()
     baked = Signal(str)
-    """The name that the new clip plays under."""
+    """It carries the name of the new clip."""
 
     def __init__(self, context: AppContext, view: PhysicsViewport) -> None:
         super().__init__(view)
@@ -43,7 +45,7 @@ class PhysicsController(QObject):
         self.behaviour, self.options = "ragdoll", PhysicsOptions(loop=True)
         self.layout: SceneLayout | None = None
         self.problem, self.paused, self.touched = "", False, False
-        self._simulator: physics_process.PhysicsProcess | None = None
+        self._process: physics_process.PhysicsProcess | None = None
         self._asked: tuple[Future[Any], Callable[[Any], None], float] | None = None
         self._baking: Job | None = None
         self._made_of: object = None
@@ -62,10 +64,14 @@ class PhysicsController(QObject):
 
     @property
     def stuck(self) -> bool:
-        return bool(self._asked and self.layout and time.monotonic() - self._asked[2] > _WORRY)
+        return bool(self._asked and self.layout and time.monotonic() - self._asked[2] > _WARN_AFTER)
+
+    @property
+    def pool_folder(self) -> Path:
+        return self.context.document.pool.path.parent
 
     def open(self, creature_id: int | None) -> None:
-        """With None, it closes."""
+        """None closes the simulation."""
         if creature_id != self.creature:
             self.creature, self.layout, self._made_of = creature_id, None, None
             self.view.show_run(None, None)
@@ -94,12 +100,22 @@ class PhysicsController(QObject):
         self.behaviour = behaviour
         self.tune(clip=None, blends={}, drop=0.0)
 
+    def choose_obstacle(self, name: str) -> None:
+        if name == "stairs":  # They go down on the creature's right, and would hide the fall.
+            self.view.frame(replace(self.view.camera, yaw=-abs(Camera().yaw)))
+        self.tune(obstacles=[name] if name else [])
+
+    def show_aids(self, names: set[str]) -> None:
+        self.view.aids = names
+        self.view.view_changed()
+        self.view.update()
+
     def tune(self, **changes: Any) -> None:
         self.options = replace(self.options, **changes)
         self.restart()
 
-    def set_take(self, **changes: Any) -> None:
-        """What only matters to a bake, so that the run goes on."""
+    def set_bake_options(self, **changes: Any) -> None:
+        """Change options that only matter to a bake, without restarting the run."""
         self.options = replace(self.options, **changes)
         self.changed.emit()
 
@@ -118,13 +134,11 @@ class PhysicsController(QObject):
 
     def bake(self) -> None:
         if self.can_bake and self.creature is not None:
-            self._simulator = self._simulator or physics_process.PhysicsProcess()
+            self._process = self._process or physics_process.PhysicsProcess()
             if self._stale:
                 creature = self.context.document.pool.creature(self.creature)
-                self._simulator.call(physics_process.begin, creature, self.behaviour, self.options)
-            future = self._simulator.call(
-                physics_process.take, self.options.seconds, self.options.loop and self.can_loop
-            )
+                self._process.call(physics_process.begin, creature, self.behaviour, self.options)
+            future = self._process.call(physics_process.take, self.options.seconds, self.options.loop and self.can_loop)
             self._baking = self.context.run("Baking", poll(future), 0, self._keep)
             self._baking.ended.connect(self._end_baking)
             self.changed.emit()
@@ -161,8 +175,8 @@ class PhysicsController(QObject):
         if self._baking or self.creature is None:
             return
         if self._asked:
-            if now - self._asked[2] > _PATIENCE:
-                self._fail(f"The simulation gave no answer for {_PATIENCE} seconds, and was stopped.")
+            if now - self._asked[2] > _STOP_AFTER:
+                self._fail(f"The simulation gave no answer for {_STOP_AFTER} seconds, and was stopped.")
             elif self.stuck:
                 self.advanced.emit()
         elif self._stale:
@@ -180,9 +194,9 @@ class PhysicsController(QObject):
             )
 
     def _ask(self, then: Callable[[Any], None], task: Callable[..., Any], *arguments: Any) -> None:
-        self._simulator = self._simulator or physics_process.PhysicsProcess()
+        self._process = self._process or physics_process.PhysicsProcess()
         try:
-            future = self._simulator.call(task, *arguments)
+            future = self._process.call(task, *arguments)
         except BrokenExecutor:
             self._fail(_ENDED)
             return
@@ -223,6 +237,6 @@ class PhysicsController(QObject):
     def _end(self) -> None:
         self._ticker.stop()
         self._asked = None
-        if self._simulator:
-            self._simulator.end()
-            self._simulator = None
+        if self._process:
+            self._process.end()
+            self._process = None

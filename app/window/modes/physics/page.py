@@ -12,7 +12,7 @@ from beastwright.core.animation import FRAME_RATE
 from beastwright.rig.physics.options import LIMITS
 from beastwright.viewer.widgets.physics_viewport import PhysicsViewport
 
-_CLOCK_FRAMES = 6  # between updates, each of which has a software driver redraw the whole window
+_CLOCK_FRAMES = 6  # The clock skips frames, because each update has a software driver redraw the whole window.
 
 
 class PhysicsPage(QWidget):
@@ -30,8 +30,8 @@ class PhysicsPage(QWidget):
         transport = button(actions["pause"], icon_only=True), button(actions["restart"])
         line = row(*transport, self.state, self.loop, self._length, button(actions["bake"], "primary"), spacing=8)
         lay_out_room(self, self.panel, viewport, line)
-        self.seconds.edited.connect(lambda seconds: controller.set_take(seconds=seconds))
-        self.loop.clicked.connect(lambda loop: controller.set_take(loop=loop))
+        self.seconds.edited.connect(lambda seconds: controller.set_bake_options(seconds=seconds))
+        self.loop.clicked.connect(lambda loop: controller.set_bake_options(loop=loop))
         controller.changed.connect(self._refresh)
         controller.advanced.connect(self._show_time)
 

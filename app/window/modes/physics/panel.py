@@ -1,7 +1,6 @@
-"""The choices of the Physics view. Each behaviour shows only those that it heeds."""
+"""The Physics view's panel, which shows only the options that the chosen behaviour uses."""
 
 import math
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,11 +13,10 @@ from beastwright.app.window.widgets.basic import ComboBox, check_box, label, row
 from beastwright.app.window.widgets.sliders import SliderRow, row_title
 from beastwright.rig.motion.clip_generator import WALK, clip_title
 from beastwright.rig.physics.options import BEHAVIOURS, CONTROLLERS, LIMITS, PARTS, SCENERY, USUAL_BLENDS
-from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.widgets.physics_viewport import AIDS
 
 _DEGREE = math.pi / 180
-_SLIDERS = {  # title, tip, limits, step, suffix, and what one of its units is worth
+_SLIDERS = {  # Each has a title, tip, limits, step, suffix, and the option's value for one of its units.
     "strength": ("Strength", "Of the motors, and of a limp body's stiffness.", LIMITS["strength"], 0.05, "", 1.0),
     "damping": ("Damping", "More is sluggish, and less is springy.", LIMITS["damping"], 0.05, "", 1.0),
     "push": ("Push", "1 would tip over a statue of it.", LIMITS["push"], 0.05, "", 1.0),
@@ -37,9 +35,9 @@ _ALWAYS, _IN_A_FILE = {"strength", "damping", "obstacles"}, {"clip", "drop", "co
 
 
 class PhysicsPanel(QWidget):
-    def __init__(self, physics_controller: PhysicsController) -> None:
+    def __init__(self, controller: PhysicsController) -> None:
         super().__init__()
-        self._physics_controller = physics_controller
+        self._controller = controller
         style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 38))
         self.behaviours, self._about, self.problem = ComboBox("Behaviour"), label(name="quiet"), label(name="problem")
@@ -68,7 +66,7 @@ class PhysicsPanel(QWidget):
             slider.edited.connect(partial(self._blend, part))
         for box in self.aids.values():
             box.toggled.connect(self._show_aids)
-        physics_controller.changed.connect(self._refresh)
+        controller.changed.connect(self._refresh)
 
     def _lay_out(self) -> None:
         content, area, aids = QWidget(), QScrollArea(widgetResizable=True), list(self.aids.values())
@@ -84,60 +82,59 @@ class PhysicsPanel(QWidget):
         stack(self, self.behaviours, area, row(*aids[:2]), row(*aids[2:]), spacing=6, growing=area)
 
     def _refresh(self) -> None:
-        physics_controller = self._physics_controller
-        behaviour, options, layout = physics_controller.behaviour, physics_controller.options, physics_controller.layout
+        controller = self._controller
+        behaviour, options, layout = controller.behaviour, controller.options, controller.layout
         _select(self.behaviours, behaviour)
         self._about.setText(BEHAVIOURS.get(behaviour, "Your own behaviour. Restart reads the file again."))
-        self.problem.setText(physics_controller.problem)
-        self.problem.setVisible(bool(physics_controller.problem))
-        heeded, usual = _ALWAYS | _HEEDED.get(behaviour, _IN_A_FILE), USUAL_BLENDS.get(behaviour, {})
+        self.problem.setText(controller.problem)
+        self.problem.setVisible(bool(controller.problem))
+        used, usual = _ALWAYS | _HEEDED.get(behaviour, _IN_A_FILE), USUAL_BLENDS.get(behaviour, {})
         for key, widget in self._rows.items():
-            widget.setVisible(key in heeded)
+            widget.setVisible(key in used)
         for key, slider in self.sliders.items():
             slider.show_values([round(getattr(options, key) / _SLIDERS[key][-1], 2)])
         self._blending.setVisible(bool(usual))
         for part, slider in self.blends.items():
             slider.setVisible(bool(usual and layout and part in layout.parts))
             slider.show_values([100 * {**usual, **options.blends}.get(part, 0)])
-        clips, names = self.choices["clip"], [""] * (not usual) + (layout.clips if layout else [])
+        clips, names = self.choices["clip"], layout.clips if layout else []
+        if not usual:
+            names = ["", *names]
         if names != [clips.itemData(index) for index in range(clips.count())]:
             clips.clear()
             for name in names:
                 clips.addItem(clip_title(name) or "None", name)
-        _select(clips, options.clip or WALK * bool(usual))
+        _select(clips, options.clip or (WALK if usual else ""))
         _select(self.choices["controller"], options.controller)
         _select(self.choices["obstacles"], next(iter(options.obstacles), ""))
 
     def _choose(self) -> None:
         if (behaviour := self.behaviours.currentData()) is None:
-            folder = self._physics_controller.context.document.pool.path.parent
+            folder = self._controller.pool_folder
             title, kinds = "Run a Behaviour That You Trust", "Python files (*.py)"
             behaviour = next(map(str, prompts.files_to_open(self, title, folder, kinds)), None)
             if behaviour and self.behaviours.findData(behaviour) < 0:
                 self.behaviours.insertItem(self.behaviours.count() - 1, Path(behaviour).name, behaviour)
         if behaviour:
-            self._physics_controller.choose(behaviour)
+            self._controller.choose(behaviour)
         self._refresh()
 
     def _pick(self, key: str, _: int) -> None:
         value = self.choices[key].currentData()
-        if value == "stairs":  # they go down on its right, and would hide the fall
-            view = self._physics_controller.view
-            view.frame(replace(view.camera, yaw=-abs(Camera().yaw)))
-        self._physics_controller.tune(**{key: [value] * bool(value) if key == "obstacles" else value or None})
+        if key == "obstacles":
+            self._controller.choose_obstacle(value)
+        else:
+            self._controller.tune(**{key: value or None})
 
     def _slide(self, key: str, values: list[float]) -> None:
         low, high = LIMITS[key]
-        self._physics_controller.tune(**{key: min(max(values[0] * _SLIDERS[key][-1], low), high)})
+        self._controller.tune(**{key: min(max(values[0] * _SLIDERS[key][-1], low), high)})
 
     def _blend(self, part: str, values: list[float]) -> None:
-        self._physics_controller.tune(blends={**self._physics_controller.options.blends, part: values[0] / 100})
+        self._controller.tune(blends={**self._controller.options.blends, part: values[0] / 100})
 
     def _show_aids(self) -> None:
-        view = self._physics_controller.view
-        view.aids = {name for name, box in self.aids.items() if box.isChecked()}
-        view.view_changed()
-        view.update()
+        self._controller.show_aids({name for name, box in self.aids.items() if box.isChecked()})
 
 
 def _select(choices: QComboBox, value: object) -> None:

@@ -1,4 +1,4 @@
-"""Plays a performance in the large viewport."""
+"""Plays a clip in the large viewport."""
 
 import math
 import time
@@ -17,8 +17,8 @@ from beastwright.viewer.scene.clip_playback import pose_travelling
 from beastwright.viewer.widgets.viewport import Viewport
 
 _TICK_MS = 16
-_LONGEST_STEP = 0.2  # seconds; after a longer gap it goes on from where it was
-_OUTLINES, _MOST_OUTLINES = 7, 24  # that framing looks at: for each second of a clip, and in all
+_LONGEST_STEP = 0.2  # A longer gap between frames counts as this many seconds.
+_OUTLINES, _MOST_OUTLINES = 7, 24  # Framing samples this many outlines a second, and this many at most.
 
 
 class PlaybackController(QObject):
@@ -39,7 +39,7 @@ class PlaybackController(QObject):
 
     @property
     def name(self) -> str | None:
-        """The clip that is asked for, unless this creature is known to lack it."""
+        """This is the chosen clip, or None if the creature is known to lack it."""
         return None if self.clip_library and self.direction.clip not in self.clip_library.names else self.direction.clip
 
     def show_creature(self, creature_id: int | None) -> None:
@@ -72,7 +72,7 @@ class PlaybackController(QObject):
             self.changed.emit()
 
     def bake(self) -> str | None:
-        """Returns the name of the keyed clip that has what is on show."""
+        """Bake the clip to keys unless it is keyed already, and return the keyed clip's name."""
         if not (self.performance and self.clip_library and self.name) or self.creature is None:
             return None
         pose_session = PoseSession(self.context.document, self.creature, self.performance.rig)
@@ -106,7 +106,7 @@ class PlaybackController(QObject):
             moments = performance.whole(min(_OUTLINES * math.ceil(performance.seconds), _MOST_OUTLINES))
             sweep = outline_of(np.vstack([pose_travelling(model, values).outline for values in moments]))
         self._show()
-        self._viewport.make_room(sweep)
+        self._viewport.set_clip_outline(sweep)
         self.changed.emit()
 
     def _advance(self) -> None:
@@ -120,7 +120,10 @@ class PlaybackController(QObject):
         playing = bool(performance) and not self.paused
         if playing != self._ticker.isActive():
             self._last = time.perf_counter()
-            self._ticker.start() if playing else self._ticker.stop()
+            if playing:
+                self._ticker.start()
+            else:
+                self._ticker.stop()
         fits = model and performance and model.rig is performance.rig
         posed = (
             pose_travelling(model, performance.values(), performance.ground) if model and performance and fits else None

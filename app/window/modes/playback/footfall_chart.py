@@ -13,13 +13,13 @@ from beastwright.rig.motion.body_metrics import LegTable
 from beastwright.viewer.tools.rig_handles import SIDE_COLOURS, chain_title, side_of
 
 _SAMPLES = 121
-_PLANTED = 1e-3  # of a leg's length
-_ROW, _TALLEST = 21, 170  # pixels
+_PLANTED = 1e-3  # A foot is planted below this fraction of the leg's length.
+_ROW, _TALLEST = 21, 170  # These are in pixels.
 
 
 class FootfallChart(QWidget):
     scrubbed = Signal(float)
-    """To this share of the clip."""
+    """It carries a fraction of the clip's length."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -39,7 +39,7 @@ class FootfallChart(QWidget):
             for side in ("_L", "_R")
         }
         self.plot.addItem(self.bars)
-        self.playhead = QWidget(self.plot)  # a widget, so that moving it redraws nothing of the plot but a sliver
+        self.playhead = QWidget(self.plot)  # Moving a widget redraws only a sliver of the plot.
         self.playhead.setStyleSheet(f"background: {COLOURS['accent']}")
         self.playhead.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._seconds = 1.0
@@ -65,7 +65,7 @@ class FootfallChart(QWidget):
         self.plot.setRange(xRange=(0, self._seconds), yRange=(-0.55, len(rows) - 0.45), padding=0)
         self.setFixedHeight(min(_ROW * len(rows), _TALLEST) + 26)
 
-    def show_share(self, share: float) -> None:
+    def show_playhead(self, share: float) -> None:
         box = self.plot.getViewBox().sceneBoundingRect()
         self.playhead.setGeometry(round(box.left() + min(share, 1) * (box.width() - 2)), 0, 2, round(box.bottom()))
 

@@ -26,9 +26,9 @@ if TYPE_CHECKING:
 
 
 class PlaybackBar(QWidget):
-    def __init__(self, playback_controller: PlaybackController, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, controller: PlaybackController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._playback_controller = playback_controller
+        self._controller = controller
         style_as_panel(self)
         self.clips, self.gaits = ComboBox("Clip"), ComboBox("Gait")
         self.clips.setToolTip("Its generated clips, and then those that you have keyed.")
@@ -60,19 +60,19 @@ class PlaybackBar(QWidget):
         self.speed.moved.connect(self._set_speed)
         for box in (self.rough, self.circling):
             box.clicked.connect(self._direct)
-        playback_controller.changed.connect(self._refresh)
-        playback_controller.advanced.connect(self._show_share)
+        controller.changed.connect(self._refresh)
+        controller.advanced.connect(self._show_playhead)
 
     def _refresh(self) -> None:
-        playback_controller, direction = self._playback_controller, self._playback_controller.direction
-        clip_library, performance = playback_controller.clip_library, playback_controller.performance
+        controller, direction = self._controller, self._controller.direction
+        clip_library, performance = controller.clip_library, controller.performance
         self.setEnabled(clip_library is not None)
         if clip_library is None:
             self.pace.clear()
             self.gaits.clear()
             return
         clip_generator, motion = clip_library.clip_generator, performance.motion if performance else None
-        _fill(self.clips, "At rest", clip_library.titles(), playback_controller.name)
+        _fill(self.clips, "At rest", clip_library.titles(), controller.name)
         chosen = f"Auto: {motion.title}" if motion and direction.travels and not direction.gait else "Auto"
         _fill(self.gaits, chosen, {name: name.title() for name in clip_generator.gaits}, direction.gait)
         self.gaits.setEnabled(direction.travels and bool(clip_generator.gaits))
@@ -90,7 +90,7 @@ class PlaybackBar(QWidget):
             self._chart().show_legs(legs, performance)
         if self.chart:
             self.chart.setVisible(bool(legs and performance))
-        self._show_share()
+        self._show_playhead()
 
     def _chart(self) -> "FootfallChart":
         """pyqtgraph takes a moment to import, so it waits until there is something to plot."""
@@ -98,24 +98,24 @@ class PlaybackBar(QWidget):
 
         if self.chart is None:
             self.chart = FootfallChart(self)
-            self.chart.scrubbed.connect(self._playback_controller.scrub)
+            self.chart.scrubbed.connect(self._controller.scrub)
             self._column.addWidget(self.chart)
         return self.chart
 
-    def _show_share(self) -> None:
-        if self.chart and self._playback_controller.performance:
-            self.chart.show_share(self._playback_controller.performance.share)
+    def _show_playhead(self) -> None:
+        if self.chart and self._controller.performance:
+            self.chart.show_playhead(self._controller.performance.share)
 
     def _choose(self) -> None:
-        self._playback_controller.choose(self.clips.currentData())
+        self._controller.choose(self.clips.currentData())
 
     def _direct(self) -> None:
-        self._playback_controller.direct(
+        self._controller.direct(
             gait=self.gaits.currentData(), rough=self.rough.isChecked(), circling=self.circling.isChecked()
         )
 
     def _set_speed(self) -> None:
-        self._playback_controller.set_speed(self.speed.values[0] ** 2)
+        self._controller.set_speed(self.speed.values[0] ** 2)
 
 
 def _fill(choices: ComboBox, unnamed: str, named: Mapping[str, str], chosen: str | None) -> None:

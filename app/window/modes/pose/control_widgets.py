@@ -18,7 +18,7 @@ from beastwright.rig.controls.control import Control, ControlType
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.viewer.tools.gizmo import AXIS_COLOURS
 
-_FURTHEST_TYPED = 1000  # times a slider's reach
+_FURTHEST_TYPED = 1000  # A typed value can be this many times a slider's range.
 _TIPS = {
     "IK to FK": "At 0 the limb follows its goal, and at 1 the turns of its joints.",
     "Heel roll": "Lifts the heel over the toe, or the toe over the heel.",
@@ -28,11 +28,11 @@ _TIPS = {
 
 
 class ControlRow(QWidget):
-    """One control: a slider and a number for each of its axes, and a button that resets it."""
+    """The row has a slider and a number for each of a control's axes, and a button that resets it."""
 
-    def __init__(self, pose_controller: PoseController, rig: ControlRig, number: int, parent: QWidget) -> None:
+    def __init__(self, controller: PoseController, rig: ControlRig, number: int, parent: QWidget) -> None:
         super().__init__(parent)
-        self._pose_controller, self.number, self.control = pose_controller, number, rig.controls[number]
+        self._controller, self.number, self.control = controller, number, rig.controls[number]
         self._scale = 180 / math.pi if self.control.kind.unit == "rad" else 1
         self._value, self._at_ease = np.full(3, np.nan), rig.at_ease[number]
         self.rows = [self._row(axis, title) for axis, title in enumerate(_axis_titles(self.control))]
@@ -52,7 +52,7 @@ class ControlRow(QWidget):
         self.snaps: list[QPushButton] = []
         if self.control.kind is ControlType.BLEND:
             for side in ("IK", "FK"):
-                snap = partial(pose_controller.snap, self.control.chain, side == "FK")
+                snap = partial(controller.snap, self.control.chain, side == "FK")
                 self.snaps.append(push_button(f"Snap to {side}", f"Switch to {side} without moving the limb.", snap))
             lines.append(row(*self.snaps, spacing=3))
         stack(self, *lines, spacing=1).setContentsMargins(0, 2, 0, 2)
@@ -74,8 +74,8 @@ class ControlRow(QWidget):
             control.kind.unit, 0.01
         )
         tip = _TIPS.get(control.label, "In metres." if control.kind.unit == "m" else "")
-        line = SliderRow(title, tip, (low, high), max(step, 1e-4), suffix="°" * (control.kind.unit == "rad"))
-        line.slider.origin, line.paced = 0, self._pose_controller.context.paced
+        line = SliderRow(title, tip, (low, high), max(step, 1e-4), suffix="°" if control.kind.unit == "rad" else "")
+        line.slider.origin, line.paced = 0, self._controller.paced
         line.title.setFixedWidth(line.fontMetrics().horizontalAdvance("Hold gaze") + 14)
         line.fields[0].setFixedWidth(line.fontMetrics().horizontalAdvance("-0.0000") + 8)
         line.fields[0].setAccessibleName(f"{_heading(control)} {title}")
@@ -85,29 +85,29 @@ class ControlRow(QWidget):
             line.fields[0].setRange(_FURTHEST_TYPED * low, _FURTHEST_TYPED * high)
         line.slider.moved.connect(partial(self._try, axis))
         line.edited.connect(partial(self._keep, axis))
-        line.unchanged.connect(self._pose_controller.keep)
+        line.unchanged.connect(self._controller.keep)
         return line
 
     def _try(self, axis: int) -> None:
-        if self._pose_controller.pose_session:
-            value = self._pose_controller.pose_session.stored[self.number].copy()
+        if self._controller.pose_session:
+            value = self._controller.pose_session.stored[self.number].copy()
             value[axis] = self.rows[axis].slider.values[0] / self._scale
-            self._pose_controller.try_value(self.number, value)
-            self._pose_controller.select_control(self.number)
+            self._controller.try_value(self.number, value)
+            self._controller.select_control(self.number)
 
     def _keep(self, axis: int, _: list[float]) -> None:
         self._try(axis)
-        self._value = np.full(3, np.nan)  # so that a value which is refused springs back
-        self._pose_controller.keep()
+        self._value = np.full(3, np.nan)  # A value that is refused then springs back.
+        self._controller.keep()
 
     def _reset(self) -> None:
-        self._pose_controller.reset([self.number])
+        self._controller.reset([self.number])
 
 
 class ControlGroupView(QWidget):
-    def __init__(self, pose_controller: PoseController, rig: ControlRig, sheet: ControlGroup, parent: QWidget) -> None:
+    def __init__(self, controller: PoseController, rig: ControlRig, sheet: ControlGroup, parent: QWidget) -> None:
         super().__init__(parent)
-        self._pose_controller, self._rig, self.sheet = pose_controller, rig, sheet
+        self._controller, self._rig, self.sheet = controller, rig, sheet
         self.blocks: dict[int, ControlRow] = {}
         self.chips: list[QPushButton] = []
         self.inner: ControlGroupView | None = None
@@ -131,14 +131,14 @@ class ControlGroupView(QWidget):
     def show_values(self, values: Floats, selected: list[int]) -> None:
         """A limb's IK controls show unless it is wholly in FK, and the other way about."""
         for order, number in enumerate(self.sheet.controls):
-            heeded = self._heeded(number, values)
-            if heeded and number not in self.blocks:
-                self.blocks[number] = ControlRow(self._pose_controller, self._rig, number, self)
+            used = self._heeded(number, values)
+            if used and number not in self.blocks:
+                self.blocks[number] = ControlRow(self._controller, self._rig, number, self)
                 self._column.insertWidget(
                     sum(other in self.blocks for other in self.sheet.controls[:order]), self.blocks[number]
                 )
             if block := self.blocks.get(number):
-                block.setVisible(heeded)
+                block.setVisible(used)
                 block.show_value(values[number])
                 restyle(block.heading, "current", number in selected)
         offered = [
@@ -153,7 +153,7 @@ class ControlGroupView(QWidget):
             if self.inner:
                 self.inner.hide()
                 self.inner.deleteLater()
-            self.inner = ControlGroupView(self._pose_controller, self._rig, self.sheet.inner[self.sheet.chosen], self)
+            self.inner = ControlGroupView(self._controller, self._rig, self.sheet.inner[self.sheet.chosen], self)
             self._column.addWidget(self.inner)
         if self.inner:
             self.inner.show_values(values, selected)
@@ -169,14 +169,12 @@ class ControlGroupView(QWidget):
     def _pick(self, index: int) -> None:
         """Choosing a part also selects its handle."""
         self.sheet.chosen = index
-        if pose_session := self._pose_controller.pose_session:
+        if pose_session := self._controller.pose_session:
             controls = [
                 number for number in self.sheet.inner[index].every_control() if self._rig.controls[number].handle
             ]
-            self._pose_controller.select_control(
-                next((n for n in controls if self._heeded(n, pose_session.values)), -1)
-            )
-            self._pose_controller.changed.emit()
+            self._controller.select_control(next((n for n in controls if self._heeded(n, pose_session.values)), -1))
+            self._controller.changed.emit()
 
 
 def _heading(control: Control) -> str:

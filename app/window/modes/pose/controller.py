@@ -1,4 +1,4 @@
-"""Joins a posing to its viewport: drags try values out, letting go keeps them, and a clip can play."""
+"""Connects a pose session to its viewport: a drag previews values, a release stores them, and a clip can play."""
 
 import json
 import time
@@ -22,23 +22,26 @@ from beastwright.rig.animation.retargeting import transferred
 from beastwright.rig.controls import editing
 from beastwright.rig.controls.control import ControlType
 from beastwright.viewer.scene.model import RenderModel
+from beastwright.viewer.tools.rig_handles import RigHandle
 from beastwright.viewer.widgets.pose_viewport import PoseViewport
 
 _PLAYBACK_MS = 16
-_BODY_PLAN = (".count", ".place", ".style")  # the genes that decide what each limb's controls are called
+_BODY_PLAN = (".count", ".place", ".style")  # These genes decide the names of each limb's controls.
 
 
 class PoseController(QObject):
     opened = Signal()
-    """`pose_session` is another, with another rig."""
+    """`pose_session` has been replaced, and so has its rig."""
     changed = Signal()
-    """What is stored, the open clip, the selection or a mode."""
+    """The stored animation, the open clip, the selection or the mirror setting has changed."""
     shown = Signal()
-    """The values or the frame on show."""
+    """The values or the frame on show have changed."""
+
+    selected_changed = Signal()
 
     def __init__(self, context: AppContext, view: PoseViewport) -> None:
         super().__init__(view)
-        self.context, self.view = context, view
+        self.context, self.view, self.paced = context, view, context.paced
         self.creature: int | None = None
         self.pose_session: PoseSession | None = None
         """There is none until the creature's first model has been built."""
@@ -51,23 +54,35 @@ class PoseController(QObject):
         view.pulled.connect(self._pull)
         view.let_go.connect(self.keep)
         view.selected_changed.connect(self.changed)
+        view.selected_changed.connect(self.selected_changed)
 
     @property
     def playing(self) -> bool:
         return self._player.isActive()
 
     @property
+    def selected(self) -> RigHandle | None:
+        return self.view.selected
+
+    @property
+    def model(self) -> RenderModel | None:
+        return self.view.model
+
+    @property
     def chain(self) -> str | None:
         return self.view.selected.chain if self.pose_session and self.view.selected else None
 
     def open(self, creature_id: int | None) -> None:
-        """With None, it closes."""
+        """None closes the session."""
         if creature_id != self.creature:
             self.creature = creature_id
             self._forget()
 
+    def announce(self, news: str) -> None:
+        self.context.announced.emit(news)
+
     def open_at(self, creature_id: int, clip: str) -> None:
-        """The clip that this creature will next open on."""
+        """Have this creature open on `clip` next time."""
         self._left_at[self.context.document.pool.path, creature_id] = clip, 0
 
     def refresh(self) -> None:
@@ -92,7 +107,7 @@ class PoseController(QObject):
             self.pose_session.open_clip(
                 *self._left_at.get((self.pose_session.document.pool.path, self.creature), newest)
             )
-        self.view.show_puppet(model, self.pose_session.values)
+        self.view.show_rigged(model, self.pose_session.values)
         if fresh:
             self.opened.emit()
         self.changed.emit()
@@ -104,7 +119,7 @@ class PoseController(QObject):
             self.context.attempt(action, self.pose_session, *arguments)
 
     def look(self, action: Callable[..., object], *arguments: Any) -> None:
-        """Call one that only changes what is on show."""
+        """Call a method of `PoseSession` that only changes what is on show."""
         if self.pose_session:
             self.pause()
             action(self.pose_session, *arguments)
@@ -166,7 +181,7 @@ class PoseController(QObject):
         self.changed.emit()
 
     def snap(self, chain: str, fk: bool | None = None) -> None:
-        """Without `fk`, to whichever side the limb is further from."""
+        """Switch the limb to FK or IK. Without `fk` it goes to the one that it is further from."""
         if not (pose_session := self.pose_session):
             return
         rig, values = pose_session.rig, pose_session.stored
@@ -175,8 +190,8 @@ class PoseController(QObject):
         for each in {chain, rig.controls[editing.twin(rig, blend)].chain if self.mirror else chain}:
             values = editing.snapped(rig, values, each, fk)
         self.do(PoseSession.commit, "Snap to FK" if fk else "Snap to IK", values)
-        chief = rig.limbs[chain].fk[0] if fk else rig.limbs[chain].goal
-        self.select_control(chief)
+        main = rig.limbs[chain].fk[0] if fk else rig.limbs[chain].goal
+        self.select_control(main)
 
     def select_control(self, control: int) -> None:
         if rig_handle := next(
@@ -185,13 +200,13 @@ class PoseController(QObject):
             self.view.select(rig_handle)
 
     def copy(self) -> None:
-        """As text, so that it reaches other pools and other windows."""
+        """Copy the pose as text, so that it reaches other pools and other windows."""
         if self.pose_session:
             pose = to_pose(self.pose_session.rig, self.pose_session.stored)
             plan = {key: value for key, value in self.pose_session.genome.genes().items() if key.endswith(_BODY_PLAN)}
             document = {"format": "beastwright.pose", "version": 1, "pose": pose, "body_plan": plan}
             QApplication.clipboard().setText(json.dumps(document))
-            self.context.announced.emit("Copied the pose. It can be pasted on another frame or another creature.")
+            self.announce("Copied the pose. It can be pasted on another frame or another creature.")
 
     def paste(self, only_selected: bool = False) -> None:
         try:
@@ -204,7 +219,7 @@ class PoseController(QObject):
         except BeastwrightError:
             pose = None
         if pose is None or self.pose_session is None:
-            self.context.announced.emit("The clipboard holds no pose. Copy one first.")
+            self.announce("The clipboard holds no pose. Copy one first.")
             return
         members, limb = self.pose_session.rig.members, self.chain
         chains = [limb, *(name for name in members if members[name].parent == limb and limb != "spine")]
@@ -227,7 +242,7 @@ class PoseController(QObject):
             self.changed.emit()
 
     def _advance(self) -> None:
-        """By the clock, so that a slow driver drops frames and keeps time."""
+        """The frame follows the clock, so that a slow driver drops frames and keeps time."""
         if not (self.pose_session and (clip := self.pose_session.clip)):
             self.pause()
             return
@@ -266,5 +281,5 @@ class PoseController(QObject):
             )
         self.pose_session = None
         self.view.set_live(False)
-        self.view.show_puppet(None)
+        self.view.show_rigged(None)
         self.opened.emit()

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from beastwright.app.state.pose_session import PoseSession, free_name
 from beastwright.app.window.actions import Command
 from beastwright.app.window.dialogs import prompts
-from beastwright.app.window.dialogs.copy_from import CopyAnimationDialog
 from beastwright.app.window.modes.base import ModeHost
 from beastwright.app.window.modes.close_up import CloseUpMode
 from beastwright.app.window.modes.pose.controller import PoseController
+from beastwright.app.window.modes.pose.copy_animation_dialog import CopyAnimationDialog
 from beastwright.app.window.modes.pose.panel import PosePanel
 from beastwright.app.window.modes.pose.timeline import Timeline
 from beastwright.app.window.services.model_cache import ModelKey

@@ -17,9 +17,9 @@ from beastwright.app.window.widgets.basic import button, literal, menu_button, s
 
 
 class PosePanel(QWidget):
-    def __init__(self, pose_controller: PoseController, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, controller: PoseController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._pose_controller, self._actions = pose_controller, actions
+        self._controller, self._actions = controller, actions
         style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 44))
         self.tabs = QTabBar(expanding=True, usesScrollButtons=False)
@@ -46,17 +46,17 @@ class PosePanel(QWidget):
             spacing=6,
             growing=self._area,
         )
-        pose_controller.opened.connect(self._rebuild)
-        pose_controller.changed.connect(self._show_values)
-        pose_controller.shown.connect(self._show_values)
-        pose_controller.view.selected_changed.connect(self._reveal)
+        controller.opened.connect(self._rebuild)
+        controller.changed.connect(self._show_values)
+        controller.shown.connect(self._show_values)
+        controller.selected_changed.connect(self._reveal)
 
     @property
     def page(self) -> ControlGroupView | None:
         return self._pages.get(self.tabs.currentIndex())
 
     def _rebuild(self) -> None:
-        pose_session = self._pose_controller.pose_session
+        pose_session = self._controller.pose_session
         for old in filter(None, (self.display, *self._pages.values())):
             old.hide()
             old.deleteLater()
@@ -71,22 +71,20 @@ class PosePanel(QWidget):
             for sheet in self._sheets:
                 self.tabs.addTab(sheet.title)
             self.tabs.setCurrentIndex(next((i for i, sheet in enumerate(self._sheets) if sheet.title == title), 0))
-        self.display = DisplayOptions(self._pose_controller.view, pose_session.rig, self._actions, self._content)
+        self.display = DisplayOptions(self._controller.view, pose_session.rig, self._actions, self._content)
         self._column.insertWidget(0, self.display)
         self._reveal()
 
     def _show_values(self) -> None:
         pose_session, tab, rig_handle = (
-            self._pose_controller.pose_session,
+            self._controller.pose_session,
             self.tabs.currentIndex(),
-            self._pose_controller.view.selected,
+            self._controller.selected,
         )
         if not pose_session or not self.display:
             return
         if tab not in self._pages:
-            self._pages[tab] = ControlGroupView(
-                self._pose_controller, pose_session.rig, self._sheets[tab], self._content
-            )
+            self._pages[tab] = ControlGroupView(self._controller, pose_session.rig, self._sheets[tab], self._content)
             self._column.insertWidget(0, self._pages[tab])
         self._pages[tab].show_values(pose_session.values, rig_handle.controls if rig_handle else [])
         for index, page in self._pages.items():
@@ -94,10 +92,10 @@ class PosePanel(QWidget):
         self.display.setVisible(tab == 0)
 
     def _reveal(self) -> None:
-        pose_session, rig_handle = self._pose_controller.pose_session, self._pose_controller.view.selected
+        pose_session, rig_handle = self._controller.pose_session, self._controller.selected
         control = (
             rig_handle.controls[0] if rig_handle and pose_session and pose_session.trial is None else None
-        )  # a slider keeps its page
+        )  # A slider that is being dragged keeps its page.
         if (
             rig_handle
             and control is not None
@@ -106,28 +104,26 @@ class PosePanel(QWidget):
             self.tabs.setCurrentIndex(next(i for i, tab in enumerate(self._sheets) if tab.lead_to(control)))
         self._show_values()
         if control is not None:
-            QTimer.singleShot(0, self, partial(self._scroll_to, control))  # once the page is laid out
+            QTimer.singleShot(0, self, partial(self._scroll_to, control))  # The page has to be laid out first.
 
     def _scroll_to(self, control: int) -> None:
         if block := self.page and self.page.block_of(control):
             self._area.ensureWidgetVisible(block, 0, 90)
 
     def _list_poses(self, menu: QMenu) -> None:
-        pose_controller, pose_session = self._pose_controller, self._pose_controller.pose_session
+        controller, pose_session = self._controller, self._controller.pose_session
         if pose_session is None:
             return
         for name, pose in (("Bind pose", {}), *pose_session.animation.poses.items()):
-            menu.addAction(literal(name), partial(pose_controller.do, PoseSession.apply, "Apply Pose", pose))
+            menu.addAction(literal(name), partial(controller.do, PoseSession.apply, "Apply Pose", pose))
         menu.addSeparator()
         renaming, deleting = menu.addMenu("Rename"), menu.addMenu("Delete")
         for name in pose_session.animation.poses:
             renaming.addAction(literal(name), partial(self._rename, name))
-            deleting.addAction(literal(name), partial(pose_controller.do, PoseSession.delete_pose, name))
+            deleting.addAction(literal(name), partial(controller.do, PoseSession.delete_pose, name))
         for inner in (renaming, deleting):
             inner.setEnabled(bool(pose_session.animation.poses))
         menu.addAction(self._actions["take_poses"])
 
     def _rename(self, name: str) -> None:
-        self._pose_controller.do(
-            lambda pose_session: prompts.rename(self, name, partial(pose_session.rename_pose, name))
-        )
+        self._controller.do(lambda pose_session: prompts.rename(self, name, partial(pose_session.rename_pose, name)))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.animation import Clip
 
-_MARGIN, _KEY = 14, 7  # pixels
+_MARGIN, _KEY = 14, 7  # These are in pixels.
 _LABEL_GAP = 42
 
 
@@ -15,7 +15,7 @@ class TimeSlider(QWidget):
     scrubbed = Signal(int)
     released = Signal()
     key_dragged = Signal(int, int, bool)
-    """From a frame, to a frame, and whether as a copy."""
+    """It carries the key's old frame, its new frame, and whether it was copied."""
     menu_wanted = Signal(QPoint)
 
     def __init__(self) -> None:

@@ -27,9 +27,9 @@ from beastwright.rig.motion.clip_generator import ClipGenerator, clip_title
 
 
 class Timeline(QWidget):
-    def __init__(self, pose_controller: PoseController, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, controller: PoseController, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._pose_controller, self._actions = pose_controller, actions
+        self._controller, self._actions = controller, actions
         style_as_panel(self)
         self.clips, self.ruler = ComboBox("Clip"), TimeSlider()
         self.clips.setMinimumWidth(self.fontMetrics().horizontalAdvance("Walk") + 32)
@@ -53,16 +53,16 @@ class Timeline(QWidget):
         self.clips.activated.connect(self._open)
         self.length.edited.connect(self._set_length)
         self.loop.clicked.connect(self._set_loop)
-        self.ruler.scrubbed.connect(pose_controller.scrub)
-        self.ruler.released.connect(pose_controller.keep)
+        self.ruler.scrubbed.connect(controller.scrub)
+        self.ruler.released.connect(controller.keep)
         self.ruler.key_dragged.connect(self._move_key)
         self.ruler.menu_wanted.connect(self._key_menu)
-        for signal in (pose_controller.opened, pose_controller.changed):
+        for signal in (controller.opened, controller.changed):
             signal.connect(self._refresh)
-        pose_controller.shown.connect(self._show_frame)
+        controller.shown.connect(self._show_frame)
 
     def _refresh(self) -> None:
-        pose_session = self._pose_controller.pose_session
+        pose_session = self._controller.pose_session
         names, clip = (
             list(pose_session.animation.clips) if pose_session else [],
             pose_session.clip if pose_session else None,
@@ -82,48 +82,44 @@ class Timeline(QWidget):
         self.length.show_value(clip.frames if clip else self.ruler.frames)
         self.every_key.setChecked(bool(pose_session and pose_session.every_key))
         self.loop.setChecked(bool(clip and clip.loop))
-        self._actions["play"].setIcon(self._icons[self._pose_controller.playing])
+        self._actions["play"].setIcon(self._icons[self._controller.playing])
         self._show_frame()
 
     def _show_frame(self) -> None:
-        pose_session = self._pose_controller.pose_session
+        pose_session = self._controller.pose_session
         self.ruler.show_clip(*((pose_session.clip, pose_session.frame) if pose_session else (None, 0)))
 
     def _open(self) -> None:
-        self._pose_controller.look(PoseSession.open_clip, self.clips.currentData())
+        self._controller.look(PoseSession.open_clip, self.clips.currentData())
 
     def _set_length(self, frames: float) -> None:
-        self._pose_controller.do(PoseSession.set_length, round(frames))
+        self._controller.do(PoseSession.set_length, round(frames))
         if round(frames) < self.ruler.frames:
-            self._pose_controller.context.announced.emit(
-                "A clip cannot end before its last key. Move or delete that key first."
-            )
+            self._controller.announce("A clip cannot end before its last key. Move or delete that key first.")
 
     def _set_loop(self, loop: bool) -> None:
-        self._pose_controller.do(PoseSession.set_loop, loop)
+        self._controller.do(PoseSession.set_loop, loop)
 
     def _set_every_key(self, every: bool) -> None:
-        if self._pose_controller.pose_session:
-            self._pose_controller.pose_session.every_key = every
+        if self._controller.pose_session:
+            self._controller.pose_session.every_key = every
 
     def _bake(self, clip_generator: ClipGenerator, name: str) -> None:
-        self._pose_controller.do(PoseSession.bake, name, clip_generator.clip(name))
+        self._controller.do(PoseSession.bake, name, clip_generator.clip(name))
 
     def _move_key(self, start: int, end: int, copying: bool) -> None:
         replacing = self.ruler.clip and end in self.ruler.clip.keys
-        self._pose_controller.do(PoseSession.move_key, start, end, copying)
+        self._controller.do(PoseSession.move_key, start, end, copying)
         if replacing:
-            self._pose_controller.context.announced.emit(f"Replaced the key at frame {end}. Ctrl+Z brings it back.")
+            self._controller.announce(f"Replaced the key at frame {end}. Ctrl+Z brings it back.")
 
     def _rename(self) -> None:
-        self._pose_controller.do(
-            lambda pose_session: prompts.rename(self, pose_session.clip_name, pose_session.rename_clip)
-        )
+        self._controller.do(lambda pose_session: prompts.rename(self, pose_session.clip_name, pose_session.rename_clip))
 
     def _list_commands(self, menu: QMenu) -> None:
-        do, has_clip = self._pose_controller.do, bool(self.ruler.clip)
+        do, has_clip = self._controller.do, bool(self.ruler.clip)
         menu.addAction("New Clip", lambda: do(PoseSession.new_clip))
-        generated, model = menu.addMenu("From Generated Clip"), self._pose_controller.view.model
+        generated, model = menu.addMenu("From Generated Clip"), self._controller.model
         if model and model.clip_generator:
             for name in model.clip_generator.clips:
                 generated.addAction(clip_title(name), partial(self._bake, model.clip_generator, name))
