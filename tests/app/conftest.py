@@ -2,7 +2,11 @@ import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from beastwright.app.state.breeding_settings import SETTING, BreedingSettings
+from beastwright.app.system import user_paths
 from beastwright.app.window.startup import open_window
+from beastwright.core import Pool
+from tests.support.creatures import stored
 from tests.support.workers import SharedWorkers
 
 PATIENCE = 60_000
@@ -116,7 +120,12 @@ def workers(qapp):
 
 
 @pytest.fixture
-def artist(qtbot, workers):
+def artist(qtbot, workers, request):
+    """The pool has four stored creatures and breeds four at a time, unless the test is marked `full_grid`."""
+    if not request.node.get_closest_marker("full_grid"):
+        with Pool(user_paths.default_pool(), create=True) as pool:
+            pool.add_generation(stored("usual"), "rolled")
+            pool.set_setting(SETTING, BreedingSettings(count=4).to_document())
     artist = Artist(qtbot, workers)
     artist.start()
     yield artist

@@ -171,7 +171,7 @@ def test_a_stroke_of_the_brush_is_shown_undone_and_exported(artist):
 def test_a_bad_file_or_a_cancelled_job_leaves_the_mesh_as_it_was(artist, monkeypatch):
     bind_controller = bind(artist)
     stored = bind_controller.bound
-    Path("bad.obj").write_text("v 0 0 nan\n")
+    Path("bad.obj").write_text("v 0 0 nan\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     artist.window.files.drop([Path("bad.obj")])
     assert "bad.obj, line 1" in artist.complaint()
     monkeypatch.setattr(context, "_LARGE_BYTES", 0)
@@ -183,7 +183,8 @@ def test_a_bad_file_or_a_cancelled_job_leaves_the_mesh_as_it_was(artist, monkeyp
     )
 
 
-def test_fitting_shows_the_match_improving_and_can_be_kept_or_cancelled(artist):
+def test_fitting_shows_the_match_improving_and_can_be_kept_or_cancelled(artist, monkeypatch):
+    monkeypatch.setattr("beastwright.core.fitting.search.archetype_names", lambda: ["serpent", "wolf"])
     artist.window.files.drop([Path("sculpt.obj")])
     QApplication.activeModalWidget().reject()
     artist.settle()

@@ -56,6 +56,7 @@ def test_an_unexpected_error_in_a_command_is_one_line_and_a_log(monkeypatch, cap
     user_paths.error_log().unlink()
 
 
+@pytest.mark.slow
 def test_a_machine_without_opengl_33_is_told_so_in_a_dialog(qapp):
     script = """
 from PySide6.QtCore import QTimer
@@ -148,6 +149,7 @@ PAST_LIMITS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", PAST_LIMITS)
 def test_input_past_a_limit_is_refused_under_a_memory_cap(case):
     def cap():

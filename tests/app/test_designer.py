@@ -17,7 +17,7 @@ LEFT = Qt.MouseButton.LeftButton
 PLAIN = Creature("Plain", made_of({"leg.1.place": 0.9, "tail.length": 1.5}).genome)
 
 
-class Bench:
+class DesignDriver:
     """An artist with the first of a few creatures open in the Design view."""
 
     def __init__(self, artist, *creatures):
@@ -31,7 +31,7 @@ class Bench:
         self.id = artist.document.members[0].id
         artist.press("Right", "D")
         self.refined()
-        self.qtbot.wait(100)  # the viewport makes room for the panel, which moves what is under the mouse
+        QApplication.processEvents()  # the viewport makes room for the panel, which moves what is under the mouse
 
     @property
     def design(self):
@@ -85,40 +85,40 @@ def girth(model):
 
 
 @pytest.fixture
-def stage_controller(artist):
-    return Bench(artist, PLAIN, load_archetype("dragon"), Creature("<b>Stump", made_of({"tail.count": 0}).genome))
+def designer(artist):
+    return DesignDriver(
+        artist, PLAIN, load_archetype("dragon"), Creature("<b>Stump", made_of({"tail.count": 0}).genome)
+    )
 
 
-def test_a_dragged_trait_shows_live_is_one_step_and_reaches_grid_export_children_and_restart(
-    stage_controller, tmp_path
-):
-    artist, qtbot, slider = stage_controller.artist, stage_controller.qtbot, stage_controller.trait("Bulk").slider
+def test_a_dragged_trait_shows_live_is_one_step_and_reaches_grid_export_children_and_restart(designer, tmp_path):
+    artist, qtbot, slider = designer.artist, designer.qtbot, designer.trait("Bulk").slider
     thumbnails, first, cell = (
         artist.window.context.thumbnails,
-        stage_controller.viewport.model,
+        designer.viewport.model,
         artist.grid.cells[0].model,
     )
-    artist.until(lambda: thumbnails.get(ModelKey(stage_controller.id, "skin"), 1.0))
+    artist.until(lambda: thumbnails.get(ModelKey(designer.id, "skin"), 1.0))
     picture, start = (
-        thumbnails.get(ModelKey(stage_controller.id, "skin"), 1.0).toImage(),
+        thumbnails.get(ModelKey(designer.id, "skin"), 1.0).toImage(),
         slider.point_of(slider.values[0]).toPoint(),
     )
-    torso = stage_controller.pixel("torso")
+    torso = designer.pixel("torso")
     qtbot.mousePress(slider, LEFT, pos=start)
     for step in (12, 24, 36):
-        shown = stage_controller.viewport.model
+        shown = designer.viewport.model
         qtbot.mouseMove(slider, start + QPoint(step, 0))
-        artist.until(lambda: stage_controller.viewport.model is not shown)  # noqa: B023
-        assert not stage_controller.viewport.model.bones and not stage_controller.changed()
-    assert np.abs(stage_controller.pixel("torso") - torso).max() < 8
+        artist.until(lambda: designer.viewport.model is not shown)  # noqa: B023
+        assert not designer.viewport.model.bones and not designer.changed()
+    assert np.abs(designer.pixel("torso") - torso).max() < 8
     qtbot.mouseRelease(slider, LEFT, pos=start + QPoint(36, 0))
-    stage_controller.refined(first)
-    assert stage_controller.genes["torso.girth"] > 0.24 and "torso.muscle" in stage_controller.changed()
-    edited = stage_controller.genes
+    designer.refined(first)
+    assert designer.genes["torso.girth"] > 0.24 and "torso.muscle" in designer.changed()
+    edited = designer.genes
     artist.press("Ctrl+Z")
-    assert not stage_controller.changed() and slider.values == [pytest.approx(0.18)]
+    assert not designer.changed() and slider.values == [pytest.approx(0.18)]
     artist.press("Ctrl+Y")
-    artist.until(lambda: thumbnails.get(ModelKey(stage_controller.id, "skin"), 1.0).toImage() != picture)
+    artist.until(lambda: thumbnails.get(ModelKey(designer.id, "skin"), 1.0).toImage() != picture)
 
     artist.answering(lambda dialog: dialog.folder.setText(str(tmp_path / "rigs")), lambda: artist.press("Ctrl+E"))
     assert read_creature(tmp_path / "rigs" / "Plain.glb").genome.genes() == edited
@@ -135,214 +135,206 @@ def test_sliders_dragged_to_their_ends_and_back_restore_the_creature(artist):
     odd = {"torso.girth": 0.1837, "leg.1.length": 1.3, "tail.length": 1.2345678, "tail.segment.5.width": 2}
     creature = made_of(odd | {"leg.1.place": 0.9, "leg.0.asymmetry": -0.37})
     artist.window.context.set_geometry("proxy")
-    stage_controller = Bench(artist, creature, PLAIN)
+    designer = DesignDriver(artist, creature, PLAIN)
 
     def laid_out(row_of):
         """A page is built again when its number of segments changes, so each drag looks its slider up."""
-        artist.until(lambda: row_of().isVisible() and row_of().width() < stage_controller.panel.width())
+        artist.until(lambda: row_of().isVisible() and row_of().width() < designer.panel.width())
         return row_of().slider
 
     def drag(row_of, *stops):
         slider = laid_out(row_of)
-        stage_controller.qtbot.mousePress(slider, LEFT, pos=slider.point_of(slider.values[0]).toPoint())
+        designer.qtbot.mousePress(slider, LEFT, pos=slider.point_of(slider.values[0]).toPoint())
         for stop in stops:
-            stage_controller.qtbot.mouseMove(slider, stop)
-        stage_controller.qtbot.mouseRelease(slider, LEFT, pos=stops[-1])
+            designer.qtbot.mouseMove(slider, stop)
+        designer.qtbot.mouseRelease(slider, LEFT, pos=stops[-1])
 
     def there_and_back(row_of, between=lambda: None):
         slider = laid_out(row_of)
         start, ends = slider.point_of(slider.values[0]).toPoint(), (QPoint(0, 9), QPoint(slider.width(), 9))
         drag(row_of, *ends, start)
-        assert stage_controller.genes == creature.genome.genes()
+        assert designer.genes == creature.genome.genes()
         for end in ends:
             drag(row_of, end)
-            assert stage_controller.genes != creature.genome.genes()
+            assert designer.genes != creature.genome.genes()
         between()
         drag(row_of, start)
-        assert stage_controller.genes == creature.genome.genes()
+        assert designer.genes == creature.genome.genes()
 
-    there_and_back(lambda: stage_controller.trait("Bulk"), lambda: artist.press("Ctrl+Z", "Ctrl+Y"))
-    there_and_back(lambda: stage_controller.trait("Tallness"), lambda: artist.press("Right", "Left"))
-    field = stage_controller.trait("Bulk").fields[0]
+    there_and_back(lambda: designer.trait("Bulk"), lambda: artist.press("Ctrl+Z", "Ctrl+Y"))
+    there_and_back(lambda: designer.trait("Tallness"), lambda: artist.press("Right", "Left"))
+    field = designer.trait("Bulk").fields[0]
     for typed in ("99", field.text()):
         artist.enter(field, typed)
-    stage_controller.select("tail")
-    there_and_back(lambda: stage_controller.panel.page.controls["length"].row)
-    there_and_back(lambda: stage_controller.panel.page.controls["segment.count"].row)
-    stage_controller.select("leg.0")
+    designer.select("tail")
+    there_and_back(lambda: designer.panel.page.controls["length"].row)
+    there_and_back(lambda: designer.panel.page.controls["segment.count"].row)
+    designer.select("leg.0")
     for _ in range(2):
-        stage_controller.panel.page.controls["asymmetry"].switch.click()
-    assert stage_controller.genes == creature.genome.genes() and not artist.window.commands["revert"].isEnabled()
+        designer.panel.page.controls["asymmetry"].switch.click()
+    assert designer.genes == creature.genome.genes() and not artist.window.commands["revert"].isEnabled()
 
 
-def test_a_locked_part_is_not_rerolled(stage_controller):
-    artist = stage_controller.artist
+def test_a_locked_part_is_not_rerolled(designer):
+    artist = designer.artist
     artist.window.context.attempt(
-        artist.document.adjust, "Lock", None, locks={"tail": stage_controller.id, "head.eye": stage_controller.id}
+        artist.document.adjust, "Lock", None, locks={"tail": designer.id, "head.eye": designer.id}
     )
-    stage_controller.select("tail")
+    designer.select("tail")
     artist.press("Shift+R")
-    assert "Unlock Tail" in artist.complaint() and not stage_controller.changed()
+    assert "Unlock Tail" in artist.complaint() and not designer.changed()
     artist.focus()
-    stage_controller.select("head")
+    designer.select("head")
     artist.press("Shift+R")
-    assert stage_controller.changed() and not any(key.startswith("head.eye.") for key in stage_controller.changed())
+    assert designer.changed() and not any(key.startswith("head.eye.") for key in designer.changed())
 
 
-def test_a_click_selects_the_part_under_it_and_its_handles_follow_the_mouse(stage_controller):
-    stage_controller.qtbot.mouseClick(stage_controller.viewport, LEFT, pos=point(stage_controller.pixel("tail", 0.85)))
-    assert (stage_controller.design.selected, stage_controller.viewport.look.selected) == ("tail", "tail")
-    tip = stage_controller.pixel("tail", 1) - stage_controller.handle(DragKind.LENGTH).way * 50
-    stage_controller.pull(DragKind.LENGTH, stage_controller.handle(DragKind.LENGTH).way * -50)
-    assert stage_controller.viewport.look.selected is None
-    assert stage_controller.changed() == {"tail.length"} and stage_controller.genes["tail.length"] < 1.4
-    assert np.linalg.norm(stage_controller.pixel("tail", 1) - tip) < 30
-    height = stage_controller.pixel("tail", 0.85)[1]
-    stage_controller.pull(DragKind.BEND, (0, -25))
-    assert stage_controller.genes["tail.curl"] > 0.9 and stage_controller.pixel("tail", 0.85)[1] < height - 5
-    stage_controller.pull(DragKind.THICKNESS, stage_controller.handle(DragKind.THICKNESS).way * 2000)
+def test_a_click_selects_the_part_under_it_and_its_handles_follow_the_mouse(designer):
+    designer.qtbot.mouseClick(designer.viewport, LEFT, pos=point(designer.pixel("tail", 0.85)))
+    assert (designer.design.selected, designer.viewport.look.selected) == ("tail", "tail")
+    tip = designer.pixel("tail", 1) - designer.handle(DragKind.LENGTH).way * 50
+    designer.pull(DragKind.LENGTH, designer.handle(DragKind.LENGTH).way * -50)
+    assert designer.viewport.look.selected is None
+    assert designer.changed() == {"tail.length"} and designer.genes["tail.length"] < 1.4
+    assert np.linalg.norm(designer.pixel("tail", 1) - tip) < 30
+    height = designer.pixel("tail", 0.85)[1]
+    designer.pull(DragKind.BEND, (0, -25))
+    assert designer.genes["tail.curl"] > 0.9 and designer.pixel("tail", 0.85)[1] < height - 5
+    designer.pull(DragKind.THICKNESS, designer.handle(DragKind.THICKNESS).way * 2000)
+    assert designer.genes["tail.width"] == designer.genes["tail.breadth"] == GENES["tail.width"].limits[1]
+
+    designer.qtbot.mouseClick(designer.viewport, LEFT, pos=point(designer.pixel("leg.1")))
+    designer.pull(DragKind.SLIDE, (designer.pixel("torso", 0) - designer.pixel("torso", 1)) * 0.2)
+    assert 0.4 < designer.genes["leg.1.place"] < 0.85
+    designer.artist.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
+    assert designer.changed() == {"tail.length"}
+    designer.qtbot.mouseClick(designer.viewport, LEFT, pos=QPoint(5, 5))
     assert (
-        stage_controller.genes["tail.width"] == stage_controller.genes["tail.breadth"] == GENES["tail.width"].limits[1]
-    )
-
-    stage_controller.qtbot.mouseClick(stage_controller.viewport, LEFT, pos=point(stage_controller.pixel("leg.1")))
-    stage_controller.pull(
-        DragKind.SLIDE, (stage_controller.pixel("torso", 0) - stage_controller.pixel("torso", 1)) * 0.2
-    )
-    assert 0.4 < stage_controller.genes["leg.1.place"] < 0.85
-    stage_controller.artist.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
-    assert stage_controller.changed() == {"tail.length"}
-    stage_controller.qtbot.mouseClick(stage_controller.viewport, LEFT, pos=QPoint(5, 5))
-    assert (
-        stage_controller.design.selected,
-        stage_controller.viewport.handles,
-        stage_controller.viewport.look.selected,
+        designer.design.selected,
+        designer.viewport.handles,
+        designer.viewport.look.selected,
     ) == ("", [], None)
 
 
-def test_a_flick_that_ends_before_the_rail_has_come_still_counts(stage_controller):
-    stage_controller.select("neck")
-    handle = stage_controller.handle(DragKind.LENGTH)
-    stage_controller.artist.drag(
-        stage_controller.viewport, point(handle.at), (handle.way * 40).round().astype(int).tolist()
-    )
-    stage_controller.artist.until(stage_controller.changed)
+def test_a_flick_that_ends_before_the_rail_has_come_still_counts(designer):
+    designer.select("neck")
+    handle = designer.handle(DragKind.LENGTH)
+    designer.artist.drag(designer.viewport, point(handle.at), (handle.way * 40).round().astype(int).tolist())
+    designer.artist.until(designer.changed)
     assert (
-        stage_controller.changed() == {"neck.length"}
-        and stage_controller.genes["neck.length"] > 1
-        and not stage_controller.viewport.dragging
+        designer.changed() == {"neck.length"} and designer.genes["neck.length"] > 1 and not designer.viewport.dragging
     )
 
 
-def test_a_double_click_closes_in_on_a_part_and_beside_it_backs_out(stage_controller):
-    viewport, window = stage_controller.viewport, stage_controller.artist.window
+def test_a_double_click_closes_in_on_a_part_and_beside_it_backs_out(designer):
+    viewport, window = designer.viewport, designer.artist.window
     whole = viewport.camera.distance
-    stage_controller.qtbot.mouseDClick(
-        window.windowHandle(), LEFT, pos=viewport.mapTo(window, point(stage_controller.pixel("head", 0.3)))
+    designer.qtbot.mouseDClick(
+        window.windowHandle(), LEFT, pos=viewport.mapTo(window, point(designer.pixel("head", 0.3)))
     )
-    assert stage_controller.design.selected.startswith("head") and viewport.camera.distance < 0.8 * whole
-    stage_controller.select("")
-    stage_controller.qtbot.mouseDClick(viewport, LEFT, pos=QPoint(5, 5))
+    assert designer.design.selected.startswith("head") and viewport.camera.distance < 0.8 * whole
+    designer.select("")
+    designer.qtbot.mouseDClick(viewport, LEFT, pos=QPoint(5, 5))
     assert viewport.camera.distance == pytest.approx(whole, rel=0.05)
 
 
-def test_a_gene_that_makes_no_difference_is_greyed_out_until_it_does(stage_controller):
-    stage_controller.select("head.eye")
-    pupil, lid = (stage_controller.panel.page.controls[name] for name in ("pupil", "lid"))
+def test_a_gene_that_makes_no_difference_is_greyed_out_until_it_does(designer):
+    designer.select("head.eye")
+    pupil, lid = (designer.panel.page.controls[name] for name in ("pupil", "lid"))
     pupil.choices.activated.emit(pupil.gene.choices.index("compound"))
-    stage_controller.artist.until(lambda: not lid.isEnabled())
+    designer.artist.until(lambda: not lid.isEnabled())
     assert pupil.isEnabled() and "no difference" in lid.row.toolTip()
-    stage_controller.artist.press("Ctrl+Z")
-    stage_controller.artist.until(lid.isEnabled)
+    designer.artist.press("Ctrl+Z")
+    designer.artist.until(lid.isEnabled)
 
 
-def test_parts_are_added_rerolled_chosen_made_uneven_and_removed(stage_controller):
-    artist, panel = stage_controller.artist, stage_controller.panel
-    stage_controller.add("Wings")
-    assert (stage_controller.genes["wing.count"], stage_controller.design.selected) == (1, "wing.0")
+def test_parts_are_added_rerolled_chosen_made_uneven_and_removed(designer):
+    artist, panel = designer.artist, designer.panel
+    designer.add("Wings")
+    assert (designer.genes["wing.count"], designer.design.selected) == (1, "wing.0")
     artist.qtbot.keyClick(panel.page.controls["style"].choices, Qt.Key.Key_Down)
-    assert stage_controller.genes["wing.0.style"] == "feathered"
+    assert designer.genes["wing.0.style"] == "feathered"
     uneven = panel.page.controls["asymmetry"]
     assert not uneven.switch.isChecked() and not uneven.row.isVisible()
     uneven.switch.click()
     artist.enter(uneven.row.fields[0], "-7")
-    assert stage_controller.genes["wing.0.asymmetry"] == -1
+    assert designer.genes["wing.0.asymmetry"] == -1
     uneven.switch.click()
-    assert stage_controller.genes["wing.0.asymmetry"] == 0
+    assert designer.genes["wing.0.asymmetry"] == 0
     artist.press("Shift+R")
-    assert "wing.0.length" in stage_controller.changed() and stage_controller.genes["wing.0.length"] != 1
-    assert all(key.startswith("wing.") for key in stage_controller.changed())
+    assert "wing.0.length" in designer.changed() and designer.genes["wing.0.length"] != 1
+    assert all(key.startswith("wing.") for key in designer.changed())
     artist.press("Del", "Del")
-    assert not stage_controller.changed() and artist.central_view.mode.creature.id == stage_controller.id
+    assert not designer.changed() and artist.central_view.mode.creature.id == designer.id
 
-    stage_controller.select("tail")
+    designer.select("tail")
     artist.enter(panel.page.controls["segment.count"].row.fields[0], "9")
     panel.page.singly.click()
     panel.page.buttons["tail.segment.8"].click()
     artist.enter(panel.page.controls["width"].row.fields[0], "2")
-    assert stage_controller.genes["tail.segment.8.width"] == 2
+    assert designer.genes["tail.segment.8.width"] == 2
     artist.press("Del", "Del")
-    assert (stage_controller.genes["tail.segment.count"], stage_controller.design.selected) == (7, "tail.segment.6")
+    assert (designer.genes["tail.segment.count"], designer.design.selected) == (7, "tail.segment.6")
     artist.press("Ctrl+Z", "Ctrl+Z")
     panel.page.buttons["tail.segment.8"].click()
     artist.press("Ctrl+Z", "Ctrl+Z")
-    assert stage_controller.design.selected == "tail"
+    assert designer.design.selected == "tail"
 
-    stage_controller.select("leg.1.foot")
+    designer.select("leg.1.foot")
     panel.page.controls["asymmetry"].switch.click()
-    assert stage_controller.changed() == {"leg.1.asymmetry"} and panel.page.controls["asymmetry"].switch.isChecked()
+    assert designer.changed() == {"leg.1.asymmetry"} and panel.page.controls["asymmetry"].switch.isChecked()
 
 
-def test_a_colour_is_typed_in_hex_or_picked(stage_controller):
-    artist = stage_controller.artist
-    stage_controller.select("coat.main")
-    colour = stage_controller.panel.page.colour
+def test_a_colour_is_typed_in_hex_or_picked(designer):
+    artist = designer.artist
+    designer.select("coat.main")
+    colour = designer.panel.page.colour
     for typed, shown in (("C8553D", "#c8553d"), ("#fff", "#ffffff"), ("teal?", "#ffffff"), (" #1b998b", "#1b998b")):
         artist.enter(colour.field, typed)
-        assert colour.field.text() == colour_of(stage_controller.design.site.part.values).name() == shown
-    before = stage_controller.genes
+        assert colour.field.text() == colour_of(designer.design.site.part.values).name() == shown
+    before = designer.genes
     for answer in (QDialog.DialogCode.Rejected, QDialog.DialogCode.Accepted):
         colour.pick.click()
         dialog = QApplication.activeModalWidget()
         dialog.setCurrentColor(QColor("#335c67"))
         artist.until(lambda: colour.field.text() == "#335c67")
-        assert stage_controller.genes == before
+        assert designer.genes == before
         dialog.done(answer)
         assert colour.field.text() == ("#335c67" if answer else "#1b998b")
     artist.focus()
     artist.press("Ctrl+Z")
-    assert stage_controller.genes == before
+    assert designer.genes == before
 
 
-def test_the_camera_backs_away_from_a_growing_creature_and_returns_after_undo(stage_controller):
+def test_the_camera_backs_away_from_a_growing_creature_and_returns_after_undo(designer):
     def torso_width():
         return np.ptp(
-            stage_controller.viewport.camera.pixels(
-                PartRef("torso").landmark(stage_controller.viewport.model.landmarks).points,
-                stage_controller.viewport.view_size,
+            designer.viewport.camera.pixels(
+                PartRef("torso").landmark(designer.viewport.model.landmarks).points,
+                designer.viewport.view_size,
             )[:, 0]
         )
 
     first = torso_width()
-    stage_controller.artist.enter(stage_controller.trait("Neck length").fields[0], "99")
-    stage_controller.artist.enter(stage_controller.trait("Tail length").fields[0], "99")
-    stage_controller.artist.until(lambda: torso_width() < 0.8 * first)
-    stage_controller.artist.press("Ctrl+Z", "Ctrl+Z")
-    stage_controller.artist.until(lambda: torso_width() == pytest.approx(first, rel=0.05))
+    designer.artist.enter(designer.trait("Neck length").fields[0], "99")
+    designer.artist.enter(designer.trait("Tail length").fields[0], "99")
+    designer.artist.until(lambda: torso_width() < 0.8 * first)
+    designer.artist.press("Ctrl+Z", "Ctrl+Z")
+    designer.artist.until(lambda: torso_width() == pytest.approx(first, rel=0.05))
 
 
-def test_every_part_has_a_page_with_a_control_for_each_gene(stage_controller):
-    menu, added = stage_controller.panel.add.menu(), set()
+def test_every_part_has_a_page_with_a_control_for_each_gene(designer):
+    menu, added = designer.panel.add.menu(), set()
     for _ in range(2):
         menu.aboutToShow.emit()
         for title in dict.fromkeys(action.text() for action in menu.actions() if action.text()):
             if title not in added:
                 added.add(title)
-                stage_controller.add(title)
+                designer.add(title)
     offered = set()
-    for key in [stage_controller.panel.parts.itemData(index) for index in range(stage_controller.panel.parts.count())]:
-        stage_controller.select(key)
-        offered |= {control.gene.key for control in stage_controller.panel.page.controls.values()}
+    for key in [designer.panel.parts.itemData(index) for index in range(designer.panel.parts.count())]:
+        designer.select(key)
+        offered |= {control.gene.key for control in designer.panel.page.controls.values()}
     assert offered >= {key for key in GENES if ".segment." not in key and not key.endswith(".count")}
 
 
@@ -350,15 +342,15 @@ def test_too_many_joints_are_refused_and_nothing_is_lost(artist):
     genes = {"arm.count": 3, **{f"arm.{arm}.finger.count": 12 for arm in range(3)}, "leg.1.place": 0.9}
     genes |= {f"arm.{arm}.finger.{finger}.segment.count": 12 for arm in range(3) for finger in range(12)}
     artist.window.context.set_geometry("proxy")
-    stage_controller = Bench(artist, made_of(genes))
-    before = stage_controller.genes
-    stage_controller.add("Arms")
+    designer = DesignDriver(artist, made_of(genes))
+    before = designer.genes
+    designer.add("Arms")
     assert "1,024 joints" in artist.complaint()
-    assert (stage_controller.genes, artist.document.undo_label) == (before, "Add Creatures")
+    assert (designer.genes, artist.document.undo_label) == (before, "Add Creatures")
 
 
-def test_a_part_is_tried_on_and_taken_and_the_edit_reverted_or_kept_as_a_copy(stage_controller):
-    artist, dragon = stage_controller.artist, load_archetype("dragon").genome.root
+def test_a_part_is_tried_on_and_taken_and_the_edit_reverted_or_kept_as_a_copy(designer):
+    artist, dragon = designer.artist, load_archetype("dragon").genome.root
 
     def try_on(name):
         dialog = QApplication.activeModalWidget()
@@ -366,28 +358,28 @@ def test_a_part_is_tried_on_and_taken_and_the_edit_reverted_or_kept_as_a_copy(st
         dialog.pool.list.setCurrentIndex(dialog.pool.list.model().index(0, 0))
         return dialog
 
-    stage_controller.select("tail")
+    designer.select("tail")
     artist.press("T")
     dialog = try_on("Stump")
     assert "no tail" in dialog.note.text() and not dialog.take.isEnabled()
     try_on("Dragon").reject()
-    assert stage_controller.design.root == PLAIN.genome.root
+    assert designer.design.root == PLAIN.genome.root
     artist.focus()
     artist.press("T")
     dialog = try_on("Dragon")
-    assert stage_controller.design.root.many("tail") == dragon.many("tail") and not stage_controller.changed()
+    assert designer.design.root.many("tail") == dragon.many("tail") and not designer.changed()
     dialog.take.click()
-    edited = artist.document.pool.creature(stage_controller.id).genome
+    edited = artist.document.pool.creature(designer.id).genome
     assert edited.root == PLAIN.genome.root.with_parts(tail=dragon.many("tail"))
 
     artist.focus()
     artist.answering(lambda box: box.button(box.StandardButton.No).click(), lambda: artist.press("Ctrl+R"))
-    assert stage_controller.changed()
+    assert designer.changed()
     artist.answering(lambda box: box.button(box.StandardButton.Yes).click(), lambda: artist.press("Ctrl+R"))
-    assert not stage_controller.changed() and not artist.window.commands["copy"].isEnabled()
+    assert not designer.changed() and not artist.window.commands["copy"].isEnabled()
     artist.press("Ctrl+Z", "Ctrl+D")
-    assert not stage_controller.changed() and artist.central_view.mode.creature.name == "Plain 2"
-    assert artist.document.pool.creature(stage_controller.design.creature).genome == edited
+    assert not designer.changed() and artist.central_view.mode.creature.name == "Plain 2"
+    assert artist.document.pool.creature(designer.design.creature).genome == edited
 
 
 def test_two_parents_morph_and_four_span_a_grid(artist, tmp_path):
@@ -398,7 +390,7 @@ def test_two_parents_morph_and_four_span_a_grid(artist, tmp_path):
     )
     artist.press("M")
     assert "Pick two" in artist.window.hints.hint.text()
-    artist.click(3, 8)
+    artist.click(1, 3)
     artist.press("M")
     artist.until(lambda: viewport.model and viewport.model.bones)
     shown, slider = viewport.model, bar.row.slider
@@ -406,7 +398,7 @@ def test_two_parents_morph_and_four_span_a_grid(artist, tmp_path):
     artist.until(lambda: viewport.model is not shown and viewport.model.bones)
     bar.keep.click()
     first, kept, second = (pool.creature(member.id) for member in artist.document.members)
-    assert (first, second, kept.parents) == (pool.creature(4), pool.creature(9), (first.name, second.name))
+    assert (first, second, kept.parents) == (pool.creature(2), pool.creature(4), (first.name, second.name))
     sizes = [creature.genome.root["size"] for creature in (first, kept, second)]
     assert sizes[1] == pytest.approx(sizes[0] ** 0.75 * sizes[2] ** 0.25, rel=0.04) and bar.isVisible()
     artist.answering(lambda dialog: dialog.folder.setText(str(tmp_path / "rigs")), lambda: artist.press("Ctrl+E"))
@@ -422,14 +414,15 @@ def test_two_parents_morph_and_four_span_a_grid(artist, tmp_path):
     assert pool.creature(artist.document.members[0].id).parents == (middle,)
 
 
-def test_no_key_breeds_or_rolls_from_the_design_view_and_space_pauses_a_walk(stage_controller):
-    artist, generations = stage_controller.artist, len(stage_controller.artist.document.generations)
+def test_no_key_breeds_or_rolls_from_the_design_view_and_space_pauses_a_walk(designer):
+    artist, generations = designer.artist, len(designer.artist.document.generations)
     artist.press("R", "Space", "Shift+W")
-    assert stage_controller.design.selected == "motion" and artist.central_view.mode.clip == "run_loop"
+    assert designer.design.selected == "motion" and artist.central_view.mode.clip == "run_loop"
     artist.press("Space")
     assert artist.central_view.mode.paused and len(artist.document.generations) == generations
 
 
+@pytest.mark.full_grid
 def test_a_copy_has_the_parents_stars_and_pick_of_its_original(artist):
     assert artist.document.undo_label is None  # the first grid cannot be undone
     artist.click(3, 8)

@@ -26,20 +26,24 @@ def viewing(artist):
     return artist
 
 
-def test_every_cell_of_the_grid_walks_pauses_and_goes_on_after_breeding(artist, qtbot):
+def test_every_cell_of_the_grid_walks_pauses_and_goes_on_after_breeding(artist):
     grid = artist.grid
     artist.press("W")
     artist.until(lambda: grid.playing)
-    before = pixels(grid)
-    qtbot.wait(250)
-    moved = np.abs(pixels(grid) - before).max(axis=2) > 20
-    boxes = [grid.cell_rect(index).toRect() for index in range(25)]
-    assert all(moved[box.top() : box.bottom(), box.left() : box.right()].any() for box in boxes)
+    before, boxes = pixels(grid), [grid.cell_rect(index).toRect() for index in range(4)]
+
+    def every_cell_has_moved():
+        moved = np.abs(pixels(grid) - before).max(axis=2) > 20
+        return all(moved[box.top() : box.bottom(), box.left() : box.right()].any() for box in boxes)
+
+    def stands_still():
+        frames = [pixels(grid) for _ in range(3)]  # grabbing paints a frame
+        return all(np.array_equal(frame, frames[0]) for frame in frames)
+
+    artist.until(every_cell_has_moved)
     artist.press("0")
-    qtbot.wait(1500)
-    before = pixels(grid)
-    qtbot.wait(200)
-    assert not grid.playing and (pixels(grid) == before).all()
+    assert not grid.playing
+    artist.until(stands_still)
     artist.click(0, 1)
     artist.press("9", "Space")
     artist.until(lambda: grid.playing and all(cell.loop for cell in grid.cells))

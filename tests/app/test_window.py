@@ -42,6 +42,7 @@ def drop(window, *paths):
     QApplication.sendEvent(window, QDropEvent(QPointF(200, 200), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
 
 
+@pytest.mark.full_grid
 def test_roll_pick_breed_rename_restart_and_export(artist, tmp_path):
     first = names(artist.document.members)
     assert len(first) == 25 and "Click the creatures" in artist.window.hints.hint.text()
@@ -78,6 +79,7 @@ def test_roll_pick_breed_rename_restart_and_export(artist, tmp_path):
     assert "joints" in artist.window.hints.hint.text()
 
 
+@pytest.mark.full_grid
 def test_every_cell_shows_a_creature_and_dragging_turns_them_all(artist):
     def cells():
         return [pixels(artist.grid, artist.grid.cell_rect(cell).adjusted(8, 8, -8, -28)) for cell in range(25)]
@@ -87,10 +89,12 @@ def test_every_cell_shows_a_creature_and_dragging_turns_them_all(artist):
     artist.drag(artist.grid, artist.middle(12), (150, 0))
     assert min(map(changed, before, cells())) > 0.02
     assert artist.document.picks == []
-    artist.press("2")
-    assert artist.grid.cells[0].model is artist.window.context.models.get(ModelKey(1, "proxy"))
+    skins = cells()
+    artist.press("2")  # it shows the proxies
+    artist.until(lambda: min(map(changed, skins, cells())) > 0.01)
 
 
+@pytest.mark.full_grid
 def test_edges_are_smoothed_once_the_grid_stops_turning(artist):
     def jaggedness():
         boxes = (artist.grid.cell_rect(cell).adjusted(8, 8, -8, -28) for cell in range(0, 25, 6))
@@ -102,9 +106,9 @@ def test_edges_are_smoothed_once_the_grid_stops_turning(artist):
 
 
 def test_the_viewport_opens_without_picking_and_its_controls_work(artist):
-    artist.double_click(6)
+    artist.double_click(2)
     viewport = artist.central_view.playback_page.viewport
-    assert (artist.central_view.mode.creature, artist.document.picks) == (artist.document.members[6], [])
+    assert (artist.central_view.mode.creature, artist.document.picks) == (artist.document.members[2], [])
     artist.until(lambda: viewport.model and viewport.model.bones)
     for key in "3456":
         before = pixels(viewport)
@@ -122,9 +126,10 @@ def test_the_viewport_opens_without_picking_and_its_controls_work(artist):
     artist.drag(viewport, middle, (80, 0))
     assert viewport.camera.yaw < framed.yaw
     artist.press("Right", "P", "Esc")
-    assert artist.grid.isVisible() and artist.document.picks == [artist.document.members[7]]
+    assert artist.grid.isVisible() and artist.document.picks == [artist.document.members[3]]
 
 
+@pytest.mark.full_grid
 def test_other_counts_page_and_one_parent_at_zero_gives_copies(artist):
     artist.enter(artist.window.parents.count.fields[0], "30")
     artist.enter(artist.window.parents.mutation.fields[0], "0")
@@ -177,11 +182,12 @@ def test_a_number_counts_without_enter_and_keys_still_work_from_its_field(artist
         assert len(artist.document.members) == count
 
 
+@pytest.mark.smoke
 def test_delete_in_the_parents_panel_only_unpicks(artist):
     artist.click(0, 1)
     artist.qtbot.mouseClick(artist.window.parents.list.viewport(), LEFT, pos=QPoint(20, 30))
     artist.press("Del")
-    assert (artist.document.picks, len(artist.document.members)) == ([artist.document.members[1]], 25)
+    assert (artist.document.picks, len(artist.document.members)) == ([artist.document.members[1]], 4)
 
 
 def test_backspace_deletes_but_not_while_typing_or_designing(artist):
@@ -198,7 +204,7 @@ def test_backspace_deletes_but_not_while_typing_or_designing(artist):
 
 
 def test_the_pool_panel_searches_picks_deletes_and_views(artist):
-    panel, wanted = artist.window.pool, artist.document.members[9]
+    panel, wanted = artist.window.pool, artist.document.members[2]
     artist.press("R", "Ctrl+F")
     artist.enter(panel.search, wanted.name.upper())
     assert panel.list.selected() == [wanted]
@@ -267,9 +273,10 @@ def test_a_full_disk_is_reported_and_the_window_carries_on(artist):
     artist.document.pool.store.run("PRAGMA max_page_count = 100000")
     artist.press("Space")
     with Pool(artist.document.pool.path) as pool:
-        assert (len(pool.entries()), pool.generation_ids()) == (50, [1, 2])
+        assert (len(pool.entries()), pool.generation_ids()) == (8, [1, 2])
 
 
+@pytest.mark.full_grid
 def test_an_export_shows_progress_and_can_be_cancelled(artist, tmp_path):
     artist.window.context.export(range(1, 26), tmp_path / "rigs", ExportOptions(), {})
     artist.until(artist.window.hints.cancel.isVisible)

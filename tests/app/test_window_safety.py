@@ -53,7 +53,7 @@ def test_a_merge_is_reported_and_undone_and_the_trash_is_emptied(artist):
     for answer, left in ((QMessageBox.StandardButton.No, 2), (QMessageBox.StandardButton.Yes, 0)):
         artist.answering(lambda box, answer=answer: box.button(answer).click(), artist.window.commands["purge"].trigger)
         assert len(pool.trash()) == left
-    assert not artist.window.commands["purge"].isEnabled() and len(artist.document.members) == 23
+    assert not artist.window.commands["purge"].isEnabled() and len(artist.document.members) == 2
 
 
 def test_a_bound_export_is_added_with_its_mesh_and_leaves_with_only_what_is_ticked(artist):
