@@ -16,7 +16,7 @@ from beastwright.core.mesh_asset.serialisation import pack_mesh, unpack_mesh
 from beastwright.rig.importers.project_files import Consent
 from beastwright.rig.importers.read_mesh import read_mesh
 from beastwright.rig.physics.behaviour_loader import load_behaviour
-from tests.rig.test_meshes import BOX, saved
+from tests.rig.test_mesh_importers import BOX, saved
 from tests.support.sculpts import png
 
 RED, BLUE = png("red"), png("blue")

@@ -13,7 +13,7 @@ from beastwright.core import BeastwrightError, Pool, load_archetype, save_creatu
 from beastwright.core.mesh_asset.serialisation import pack_mesh, unpack, unpack_mesh
 from beastwright.rig.importers.project_files import Consent
 from beastwright.rig.importers.read_mesh import read_mesh
-from tests.rig.test_meshes import gltf_document, saved
+from tests.rig.test_mesh_importers import gltf_document, saved
 from tests.support.sculpts import png
 
 RED, BLUE = png("red"), png("blue")

@@ -12,7 +12,7 @@ from beastwright.core import BeastwrightError, save_creature
 from beastwright.core.colour import from_srgb
 from beastwright.rig.importers.read_mesh import read_mesh
 from tests.rig.test_mesh_dialects import BLUE, RED, TWO_TILES, ply, stored
-from tests.rig.test_meshes import saved
+from tests.rig.test_mesh_importers import saved
 from tests.rig.test_presets import WOLF
 
 
