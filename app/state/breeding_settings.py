@@ -1,4 +1,4 @@
-"""The artist's choices that are kept with a pool, and the litter that they ask for."""
+"""The artist's choices that are kept with a pool, and the breeding run that they describe."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -36,9 +36,8 @@ class BreedingSettings:
     locks: dict[str, int] = field(default_factory=dict)
     """The id of the creature to take each part from."""
     favourites: tuple[int, ...] = ()
-    """Only those that are parents count."""
+    """A favourite counts only while it is a parent."""
     keep_favourites: bool = True
-    """Favourites stay in the next grid."""
     guided: bool = True
 
     def to_document(self) -> dict[str, Any]:
@@ -51,7 +50,7 @@ class BreedingSettings:
         return cls(**{name: values[key] for key, name in _STORED.items() if key in values})
 
     def staying(self, parents: Sequence[int]) -> list[int]:
-        """They take cells of the next grid, but never all of them."""
+        """Lists the favourites that stay in the next grid. They never fill all of it."""
         return [parent for parent in parents if self.keep_favourites and parent in self.favourites][: self.count - 1]
 
     def breeding_run(self, pool: Pool, parents: Sequence[int], rng: Generator, taken: Iterable[str]) -> BreedingRun:

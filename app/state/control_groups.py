@@ -1,4 +1,4 @@
-"""How a rig's controls are arranged in the control panel. It knows nothing of Qt."""
+"""How a rig's controls are arranged in the control panel."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ _TABS = {
 
 @dataclass
 class ControlGroup:
-    """Some controls, and below them a choice of one of its inner sheets."""
+    """Some controls, and below them a choice of one of its inner groups."""
 
     title: str
     controls: list[int] = field(default_factory=list)
@@ -28,9 +28,9 @@ class ControlGroup:
     chosen: int = 0
 
     def lead_to(self, control: int) -> bool:
-        """Choose the inner sheets that hold a control, if any does."""
-        for index, sheet in enumerate(self.inner):
-            if sheet.lead_to(control):
+        """Chooses the inner groups that hold a control, if any does."""
+        for index, group in enumerate(self.inner):
+            if group.lead_to(control):
                 self.chosen = index
                 return True
         return control in self.controls
@@ -40,12 +40,12 @@ class ControlGroup:
 
     def every_control(self) -> Iterator[int]:
         yield from self.controls
-        for sheet in self.inner:
-            yield from sheet.every_control()
+        for group in self.inner:
+            yield from group.every_control()
 
 
 def tabs_of(rig: ControlRig) -> list[ControlGroup]:
-    """Only those that the creature has parts for. Main comes first."""
+    """There is a tab only where the creature has parts for it. Main comes first."""
     by_chain: dict[str, list[int]] = {}
     for number, control in enumerate(rig.controls):
         if control.kind is not ControlType.SHAPE:
@@ -53,20 +53,20 @@ def tabs_of(rig: ControlRig) -> list[ControlGroup]:
     tabs = [ControlGroup("Main", by_chain[""])]
     for title, roles in _TABS.items():
         chains = [name for role in roles for name in sorted(rig.members) if rig.members[name].role is role]
-        if sheets := [sheet for chain in chains for sheet in _sheets(rig, chain, by_chain)]:
+        if groups := [group for chain in chains for group in _groups(rig, chain, by_chain)]:
             present = {rig.members[chain].role for chain in chains}
-            tabs.append(ControlGroup(title if roles[0] in present else roles[1].title() + "s", inner=sheets))
+            tabs.append(ControlGroup(title if roles[0] in present else roles[1].title() + "s", inner=groups))
     return tabs
 
 
 def _home(rig: ControlRig, control: Control) -> str:
-    """The head's sheet has all that aims it, and its jaw and ears."""
+    """The head's group has all that aims it, and its jaw and ears."""
     if control.name in ("head", "head_turn") or (control.chain and rig.members[control.chain].role is ChainType.JAW):
         return "head"
     return control.chain
 
 
-def _sheets(rig: ControlRig, chain: str, by_chain: dict[str, list[int]]) -> list[ControlGroup]:
+def _groups(rig: ControlRig, chain: str, by_chain: dict[str, list[int]]) -> list[ControlGroup]:
     role, side, tip = rig.members[chain].role, side_of(chain), chain_title(rig, chain)
     title = tip.removeprefix("Left ").removeprefix("Right ").removesuffix(" leg").capitalize() + side.replace("_", " ")
     carried = [name for name, member in rig.members.items() if member.parent == chain]
@@ -97,7 +97,7 @@ def _sheets(rig: ControlRig, chain: str, by_chain: dict[str, list[int]]) -> list
 
 
 def _split(rig: ControlRig, title: str, controls: list[int], side: str, tip: str) -> ControlGroup:
-    """A chain's chief controls, and an inner sheet for each of its finer handles."""
+    """Groups a chain's chief controls, with an inner group for each of its finer handles."""
     chief: list[int] = []
     finer: dict[str, list[int]] = {}
     for number in sorted(controls, key=lambda number: rig.controls[number].kind is ControlType.POLE):

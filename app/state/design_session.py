@@ -1,4 +1,4 @@
-"""What is on the bench: one creature being designed, or two being blended. It knows nothing of Qt."""
+"""The state of the Design view and of the Blend view."""
 
 from dataclasses import replace
 
@@ -24,13 +24,13 @@ class DesignSession:
         self.document, self.creature = document, creature_id
         self._all_versions = {} if versions is None else versions
         self.selected = ""
-        """A part's key. The empty key is the whole creature."""
+        """It is a part's key. The empty key is the whole creature."""
         self.trial: Part | None = None
-        """What a drag has made of the genome so far. It is shown, but not stored."""
+        """The genome during a drag is shown, but not stored."""
         self.reload()
 
     def reload(self) -> None:
-        """Read the pool again. If the selected part has gone, the part that carried it is selected."""
+        """If the selected part has gone, the part that carried it is selected."""
         self.original = self.document.pool.original(self.creature)
         self._versions = self._all_versions.setdefault(self.creature, EditHistory())
         self._versions.go_to(self.document.pool.creature(self.creature).genome, self.original)
@@ -39,16 +39,15 @@ class DesignSession:
 
     @property
     def root(self) -> Part:
-        """What is on show."""
         return self.trial or self.stored
 
     @property
     def site(self) -> PartCursor:
-        """The selected part as it is stored, which is what every step of a drag starts from."""
+        """Every step of a drag starts from this, the selected part as it is stored."""
         return editing.cursor_at(self.stored, self.selected)
 
     def earlier_sites(self) -> list[PartCursor]:
-        """The selected part as it has been, from the oldest version to the stored one."""
+        """Lists the selected part as it has been, from the oldest version to the stored one."""
         sites = (editing.nearest_cursor(root, self.selected) for root in self._versions.so_far)
         return [site for site in sites if site.key == self.selected]
 
@@ -56,7 +55,7 @@ class DesignSession:
         self.selected = editing.nearest_cursor(self.stored, key).key
 
     def commit(self, label: str, root: Part) -> None:
-        """One step of undo, in which poses, clips and painted weights follow their limbs.
+        """Stores one step of undo, in which poses, clips and painted weights follow their limbs.
 
         A trial ends here, even if the change is refused.
         """
@@ -70,7 +69,7 @@ class DesignSession:
         self.reload()
 
     def add(self, parent_key: str, kind: PartType) -> None:
-        """Add a part, and select it."""
+        """The new part is selected."""
         parent = editing.cursor_at(self.stored, parent_key)
         self.commit(f"Add {kind.label}", editing.with_count(parent, kind, len(parent.part.many(kind.name)) + 1))
         self.select(
@@ -92,7 +91,7 @@ class DesignSession:
         self.commit(f"Re-roll {site.title}", root)
 
     def with_part_of(self, donor_id: int) -> Part:
-        """The genome as it would be with another creature's part in place of the selected one."""
+        """Returns the genome as it would be with another creature's part in place of the selected one."""
         return editing.copy_part(self.site, self.document.pool.creature(donor_id).genome.root)
 
     def revert(self) -> None:
@@ -130,7 +129,7 @@ class BlendSession:
 
     @property
     def kept(self) -> Entry | None:
-        """The blend that was last kept, for as long as the pool has it."""
+        """It is the blend that was last kept, for as long as the pool has it."""
         return None if self._kept is None else self.document.pool.entry(self._kept)
 
     def keep(self) -> None:

@@ -10,7 +10,7 @@ from beastwright.core.genetics.gene import Gene
 from beastwright.core.genetics.genome import Part
 from beastwright.viewer.tools.design_handles import DragKind, HandleSpec, PartRef
 
-_RAIL_POINTS = 11
+_PATH_POINTS = 11
 # A handle takes the first entry of which the part has a gene. The number is how far along the part it holds:
 # where that gene moves it most plainly.
 _GENES: dict[DragKind, dict[str, float]] = {
@@ -43,7 +43,7 @@ class GeneHandle:
         return self.value * float(lows.max()), self.value * float(highs.min())
 
     def at(self, value: float) -> Part:
-        """The whole genome."""
+        """Returns the whole genome with the handle at this value."""
         low, high = self.limits
         value, root = min(max(value, low), high), self.genes[0][0].lineage()[0].part
         for site, gene in self.genes:
@@ -52,9 +52,9 @@ class GeneHandle:
         return root
 
     def stops(self) -> list[float]:
-        """The values at which to trace its rail."""
+        """Lists the values at which the handle's path is traced."""
         spacing = np.geomspace if self.genes[0][1].by_ratio else np.linspace
-        return sorted({*spacing(*self.limits, _RAIL_POINTS).tolist(), self.value})
+        return sorted({*spacing(*self.limits, _PATH_POINTS).tolist(), self.value})
 
 
 def gene_handles_of(site: PartCursor, idle: Collection[str] = ()) -> dict[DragKind, GeneHandle]:

@@ -25,7 +25,7 @@ class PlaybackSettings:
 
     clip: str | None = None
     froude: float | None = None
-    """In place of a walk's or a run's own speed."""
+    """It replaces a walk's or a run's own speed."""
     gait: str | None = None
     rough: bool = False
     circling: bool = False
@@ -39,18 +39,18 @@ class PlaybackSettings:
 
 
 class Playback:
-    def __init__(self, clip_library: ClipLibrary, direction: PlaybackSettings, clip: str) -> None:
+    def __init__(self, clip_library: ClipLibrary, settings: PlaybackSettings, clip: str) -> None:
         clip_generator, keyed = clip_library.clip_generator, clip_library.keyed.get(clip)
         self.rig, self.distance, self.share = clip_generator.rig, 0.0, 0.0
         self.motion: ProceduralClip | None = None
-        self._track, self._course = None, TravelPath()
-        gait = direction.gait if direction.gait in clip_generator.gaits else None
-        if direction.travels and (direction.froude or gait):
+        self._sampler, self._path = None, TravelPath()
+        gait = settings.gait if settings.gait in clip_generator.gaits else None
+        if settings.travels and (settings.froude or gait):
             self.motion = clip_generator.travel(
-                clip_generator.metrics.speed(direction.froude or clip_generator.usual_froude(clip)), gait
+                clip_generator.metrics.speed(settings.froude or clip_generator.usual_froude(clip)), gait
             )
         elif keyed:
-            self._track, self.seconds, self.loop = (
+            self._sampler, self.seconds, self.loop = (
                 ClipSampler(clip_generator.rig, keyed),
                 keyed.frames / FRAME_RATE,
                 keyed.loop,
@@ -59,28 +59,27 @@ class Playback:
             self.motion = clip_generator.clip(clip)
         if self.motion:
             self.seconds, self.loop = self.motion.seconds, self.motion.score.loop
-            curvature = direction.circling / (_CIRCLE * clip_generator.metrics.size)
-            self._course = TravelPath(curvature, clip_generator.rough_ground() if direction.rough else None)
-        self.speed = self.motion.speed if self.motion else self._track.speed if self._track else 0.0
-        self.ground = self._course.ground
+            curvature = settings.circling / (_CIRCLE * clip_generator.metrics.size)
+            self._path = TravelPath(curvature, clip_generator.rough_ground() if settings.rough else None)
+        self.speed = self.motion.speed if self.motion else self._sampler.speed if self._sampler else 0.0
+        self.ground = self._path.ground
 
     def advance(self, seconds: float) -> None:
         self.distance += seconds * self.speed
         self.share = (self.share + seconds / self.seconds) % (1 if self.loop else 1 + _REST_SECONDS / self.seconds)
 
     def values(self) -> Floats:
-        """Now."""
         seconds = np.array([min(self.share, 1) * self.seconds])
         start = self.distance - float(seconds[0]) * self.speed
-        now: Floats = self._at(seconds, replace(self._course, start=start))[0]
+        now: Floats = self._at(seconds, replace(self._path, start=start))[0]
         return now
 
     def whole(self, samples: int) -> Floats:
-        """From start to end, on a level floor."""
+        """Samples the clip from start to end, on a level floor."""
         return self._at(np.linspace(0, self.seconds, samples), TravelPath())
 
     def foot_heights(self, legs: LegTable, samples: int) -> Floats:
-        """(samples, legs). A leg in FK, as physics leaves it, has no goal to go by and so is measured."""
+        """Returns (samples, legs). A leg in FK, as physics leaves it, has no goal to go by and so is measured."""
         values = self.whole(samples)
         heights, free = values[:, legs.goals, 1], values[:, [self.rig.limbs[name].blend for name in legs.names], 0] > 0
         heights = heights + values[:, self.rig.index["root"], 1:2]
@@ -89,10 +88,10 @@ class Playback:
             heights = np.where(free, ankles - legs.ankles[:, 1] - _SLACK * legs.lengths, heights)
         return np.maximum(heights, 0)
 
-    def _at(self, seconds: Floats, course: TravelPath) -> Floats:
-        if self._track:
-            values = self._track.travelling(seconds * FRAME_RATE)
-            values[:, self.rig.index["root"], 2] += course.start
+    def _at(self, seconds: Floats, path: TravelPath) -> Floats:
+        if self._sampler:
+            values = self._sampler.travelling(seconds * FRAME_RATE)
+            values[:, self.rig.index["root"], 2] += path.start
             return values
         assert self.motion
-        return self.motion.at(seconds, course)
+        return self.motion.at(seconds, path)

@@ -1,4 +1,4 @@
-"""The numbers behind the Insight window. It knows nothing of Qt."""
+"""Computes the statistics of a pool that the Insight window charts."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,7 +16,7 @@ MOST_POINTS, _MOST_GENERATIONS, _MOST_EACH = 2000, 400, 50
 
 class PoolStats(NamedTuple):
     numbers: list[int]
-    """Of the generations that are charted."""
+    """They are the numbers of the generations that are charted."""
     drift: Floats
     """(generations, chief aspects): their means, against the first generation's, in plain differences."""
     diversity: Floats
@@ -30,13 +30,13 @@ class PoolStats(NamedTuple):
     axes: Floats
     """(2, aspects): what each axis of the map is made of."""
     colours: Floats
-    """sRGB."""
+    """The coat colours (n, 3) are in sRGB."""
     correlations: Floats
-    """Between the chief aspects; 0 for one that never varies."""
+    """They are between the chief descriptors, and 0 for one that never varies."""
 
 
 def compute_stats(pool: Pool, shown: int | None) -> Iterator[PoolStats | None]:
-    """None is a chance to cancel. An empty pool gives nothing else."""
+    """Yields None whenever it may be cancelled, and then the result. An empty pool has no result."""
     rows = history.family(pool).rows
     if not rows:
         return

@@ -1,4 +1,4 @@
-"""One creature being posed and keyed. It knows nothing of Qt.
+"""The state of the Pose view: one creature that is being posed and keyed.
 
 With a clip open, what is on show is the clip at the playhead and every edit is a key there. Without one, it is the
 creature's own pose.
@@ -33,10 +33,10 @@ class PoseSession:
         self.clip_name: str | None = None
         self.frame = 0
         self.trial: Floats | None = None
-        """What a drag has made of the values so far. It is shown, but not stored."""
+        """The values during a drag are shown, but not stored."""
         self.every_key = False
         """An edit shifts the same controls by as much in every key, and makes no new one."""
-        self._track: ClipSampler | None = None
+        self._sampler: ClipSampler | None = None
         self.stored = self.values_at(0)
 
     @property
@@ -49,16 +49,15 @@ class PoseSession:
 
     @property
     def values(self) -> Floats:
-        """What is on show."""
         return self.stored if self.trial is None else self.trial
 
     def values_at(self, frame: float) -> Floats:
-        if self._track:
-            return self._track.at(frame)
+        if self._sampler:
+            return self._sampler.at(frame)
         return self.rig.at_ease if self.animation.pose is None else from_pose(self.rig, self.animation.pose)
 
     def reload(self) -> None:
-        """Read the pool again, and go to whatever has changed there, so that an undo is seen."""
+        """Reads the pool again, and goes to whatever has changed there, so that an undo is seen."""
         before, self.animation = self.animation, self.document.pool.creature(self.creature).animation
         self.trial = None
         if before == self.animation:
@@ -74,7 +73,7 @@ class PoseSession:
 
     def open_clip(self, name: str | None, frame: int = 0) -> None:
         self.clip_name = name if name in self.animation.clips else None
-        self._track = ClipSampler(self.rig, self.clip) if self.clip else None
+        self._sampler = ClipSampler(self.rig, self.clip) if self.clip else None
         self.go_to(frame)
 
     def go_to(self, frame: int) -> None:
@@ -86,7 +85,7 @@ class PoseSession:
         self.go_to(min(frames, key=lambda frame: frame * way, default=self.frame))
 
     def commit(self, label: str, values: Floats) -> None:
-        """One step of undo."""
+        """Stores the values as one step of undo."""
         self.trial, pose = None, to_pose(self.rig, values)
         if pose == to_pose(self.rig, self.stored):
             return
@@ -95,10 +94,10 @@ class PoseSession:
         elif self.clip:
             self._change_clip(label, keys=self._keyed(self.clip, pose))
         else:
-            self._keep(label, pose={**of_removed_parts(self.animation.pose or {}), **pose})
+            self._store(label, pose={**of_removed_parts(self.animation.pose or {}), **pose})
 
     def apply(self, label: str, pose: Pose, chains: Collection[str] | None = None) -> None:
-        """All of a pose, or its part for some chains."""
+        """With `chains`, only their part of the pose is applied."""
         values = from_pose(self.rig, pose)
         if chains is not None:
             given, values, chosen = values, self.stored.copy(), self.rig.of_chains(chains)
@@ -106,7 +105,7 @@ class PoseSession:
         self.commit(label, values)
 
     def key(self) -> None:
-        """Key what is on show. With no clip open, that starts one."""
+        """Keys the values on show. With no clip open, that starts one."""
         if self.clip:
             self._change_clip("Add Key", keys=self._keyed(self.clip, to_pose(self.rig, self.stored)))
         else:
@@ -125,7 +124,7 @@ class PoseSession:
             self._change_clip("Copy Key" if copying else "Move Key", keys={**keys, end: self.clip.keys[start]})
 
     def set_length(self, frames: int) -> None:
-        """It cannot end before its last key."""
+        """The clip cannot end before its last key."""
         if self.clip:
             self._change_clip("Change Length", frames=min(max(frames, *self.clip.keys, 1), MAX_FRAMES))
 
@@ -145,28 +144,28 @@ class PoseSession:
             self._add_clip("Duplicate Clip", self.clip_name, self.clip)
 
     def rename_clip(self, name: str) -> None:
-        self._keep("Rename Clip", clips=_renamed(self.animation.clips, self.clip_name or "", name, "clip"))
+        self._store("Rename Clip", clips=_renamed(self.animation.clips, self.clip_name or "", name, "clip"))
 
     def delete_clip(self) -> None:
-        self._keep("Delete Clip", clips=_without(self.animation.clips, self.clip_name or ""))
+        self._store("Delete Clip", clips=_without(self.animation.clips, self.clip_name or ""))
 
     def save_pose(self, name: str) -> None:
         """It replaces a pose of the same name."""
-        self._keep("Save Pose", poses={**self.animation.poses, clean_name(name): to_pose(self.rig, self.stored)})
+        self._store("Save Pose", poses={**self.animation.poses, clean_name(name): to_pose(self.rig, self.stored)})
 
     def rename_pose(self, old: str, name: str) -> None:
-        self._keep("Rename Pose", poses=_renamed(self.animation.poses, old, name, "pose"))
+        self._store("Rename Pose", poses=_renamed(self.animation.poses, old, name, "pose"))
 
     def delete_pose(self, name: str) -> None:
-        self._keep("Delete Pose", poses=_without(self.animation.poses, name))
+        self._store("Delete Pose", poses=_without(self.animation.poses, name))
 
     def take_from(self, donor_id: int) -> None:
-        """Add another creature's poses and clips to its own. Its present pose goes by its name."""
+        """Adds another creature's poses and clips. The donor's current pose takes the donor's name."""
         donor = self.document.pool.creature(donor_id)
         theirs = transferred(donor.animation, donor.genome, self.genome)
         poses = _merged(_merged(self.animation.poses, theirs.poses), {donor.name: theirs.pose} if theirs.pose else {})
         clips = _merged(self.animation.clips, theirs.clips)
-        self._keep("Take Poses and Clips", poses=poses, clips=clips)
+        self._store("Take Poses and Clips", poses=poses, clips=clips)
 
     def _keyed(self, clip: Clip, pose: Pose) -> dict[int, Pose]:
         """The two ends of a loop are one moment."""
@@ -184,13 +183,13 @@ class PoseSession:
         }
 
     def _add_clip(self, label: str, name: str, clip: Clip) -> None:
-        self._keep(label, clips={**self.animation.clips, free_name(name, self.animation.clips): clip})
+        self._store(label, clips={**self.animation.clips, free_name(name, self.animation.clips): clip})
 
     def _change_clip(self, label: str, **changes: Any) -> None:
         if self.clip and self.clip_name:
-            self._keep(label, clips={**self.animation.clips, self.clip_name: replace(self.clip, **changes)})
+            self._store(label, clips={**self.animation.clips, self.clip_name: replace(self.clip, **changes)})
 
-    def _keep(self, label: str, **changes: Any) -> None:
+    def _store(self, label: str, **changes: Any) -> None:
         animation: Animation = replace(self.animation, **changes)
         self.document.animate(self.creature, label, animation)
         self.reload()

@@ -1,12 +1,14 @@
 """A stage that is being worked on: what is selected, the brush, and what can be undone."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
+from beastwright.app.state.undo import UndoStack
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.stage import prop_brush as brushes
@@ -18,9 +20,23 @@ _SEEDS = 10_000
 _LISTS = {"road": "roads", "herd": "herds"}
 
 
+@dataclass
+class _StageCommand:
+    """A stage is immutable, so undo and redo both swap the one on show with the one that the command holds."""
+
+    label: str
+    swap: Callable[[Stage], Stage]
+    other: Stage
+
+    def undo(self) -> None:
+        self.other = self.swap(self.other)
+
+    redo = undo
+
+
 class StageSession:
     selected: dict[str, int]
-    """The number of a road, or of a herd."""
+    """It maps `road` or `herd` to the number of the selected one."""
     point: int | None
 
     def __init__(self, rng: Generator, creature: Creature) -> None:
@@ -29,14 +45,13 @@ class StageSession:
         self._sizes = dict(USUAL_SIZES)
         self._next: dict[str, Any] = {"road": Road(()), "herd": Herd(creature, 0, 0, 1)}
         self.begin(Stage(), None)
-        self.cast(creature)
+        self.set_creature(creature)
 
     def begin(self, stage: Stage, path: Path | None, saved: bool = True) -> None:
         self.stage, self.path, self.saved = stage, path, stage if saved else None
-        self.undos: list[tuple[str, Stage]] = []
-        self.redos: list[tuple[str, Stage]] = []
+        self.history = UndoStack[_StageCommand](_MOST_STEPS)
         self.shot: View | None = None
-        """Where the camera was before it framed something."""
+        """It is where the camera was before it framed something."""
         self._merging = False
         self.deselect()
 
@@ -51,8 +66,8 @@ class StageSession:
         """All changes until `settle` are one step to undo."""
         if (stage := replace(self.stage, **parts)) != self.stage:
             if not self._merging:
-                self.undos = [*self.undos[1 - _MOST_STEPS :], (label, self.stage)]
-            self.stage, self.redos, self._merging = stage, [], True
+                self.history.push(_StageCommand(label, self._swap, self.stage))
+            self.stage, self._merging = stage, True
 
     def settle(self) -> None:
         self._merging = False
@@ -61,19 +76,20 @@ class StageSession:
         self.stage = replace(self.stage, view=view)
 
     def undo(self) -> None:
-        self._step(self.undos, self.redos)
+        self.history.undo()
 
     def redo(self) -> None:
-        self._step(self.redos, self.undos)
+        self.history.redo()
 
-    def _step(self, source: list[tuple[str, Stage]], other: list[tuple[str, Stage]]) -> None:
-        (label, stage), now = source.pop(), self.stage
-        other.append((label, now))
+    def _swap(self, stage: Stage) -> Stage:
+        """Shows another stage from the same camera, and returns the one that it replaces."""
+        now = self.stage
         self.stage, self._merging = replace(stage, view=now.view), False
         if (len(stage.roads), len(stage.herds)) != (len(now.roads), len(now.herds)):
             self.deselect()
         elif self.point is not None and self.point >= len(self.record("road").points):
             self.point = len(self.record("road").points) - 1
+        return now
 
     def deselect(self) -> None:
         self.selected, self.point = {}, None
@@ -82,7 +98,7 @@ class StageSession:
         self.selected, self.point = {name: number}, point
 
     def record(self, name: str) -> Any:
-        """The stage or one of its parts, or the brush. With no road or herd selected, it is the next to be made."""
+        """Returns the stage, one of its parts or the brush. With no road or herd selected, it is the next one."""
         if name in _LISTS:
             return getattr(self.stage, _LISTS[name])[self.selected[name]] if name in self.selected else self._next[name]
         return getattr(self if name in ("stage", "brush") else self.stage, name)
@@ -137,7 +153,7 @@ class StageSession:
         self.adjust("Move Point", "road", points=points)
 
     def closes_ring(self, number: int, point: int) -> bool:
-        """Whether that point is the far end of the road that is being drawn."""
+        """Tells whether that point is the far end of the road that is being drawn."""
         road = self.record("road")
         drawing = self.selected.get("road") == number and len(road.points) > 2 and not _is_ring(road)
         return drawing and (self.point, point) == (len(road.points) - 1, 0)
@@ -161,15 +177,15 @@ class StageSession:
         self.change("Load Layout", roads=roads)
         self.deselect()
 
-    def cast(self, creature: Creature) -> None:
-        """For the brush and the next herd. A stage uses its genes alone."""
+    def set_creature(self, creature: Creature) -> None:
+        """The brush and the next herd take the creature. A stage uses only its name and genes."""
         creature = Creature(creature.name, creature.genome)
         size = self._sizes["creature"] = float(np.clip(round(creature.genome.root["size"], 2), *LIMITS["herd.size"]))
         self._next["herd"] = self._next["herd"]._replace(creature=creature, size=size)
         self.brush = self.brush._replace(creature=creature, size=self._sizes[self.brush.kind])
         self.selected.pop("herd", None)
 
-    def dip(self, kind: str) -> None:
+    def set_brush_kind(self, kind: str) -> None:
         self.brush = self.brush._replace(kind=kind, size=self._sizes[kind])
 
     def paint(self, place: complex) -> None:
@@ -187,7 +203,7 @@ class StageSession:
         self.change("Scatter", props=after.props)
 
     def add_herd(self, place: complex) -> None:
-        """It faces across the picture."""
+        """The new herd faces across the picture."""
         (x, z), turn = _point(place), round(self.stage.view.yaw + 1.2, 2)
         herd = self._next["herd"]._replace(x=x, z=z, turn=turn, seed=int(self._rng.integers(_SEEDS)))
         self._append("Add Herd", "herd", herd)

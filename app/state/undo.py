@@ -1,44 +1,57 @@
-"""The undo history of a pool, which other programs may be changing too."""
+"""The undo stack, for a pool and for a stage."""
 
-from collections.abc import Callable, Collection, Hashable
-from dataclasses import dataclass
-from typing import Any
+from collections import deque
+from collections.abc import Callable
+from typing import Generic, Protocol, TypeVar
 
 from beastwright.core.errors import BeastwrightError
 
 
-def nothing() -> None:
-    pass
-
-
-@dataclass(frozen=True)
-class UndoAction:
-    """One direction of an edit: a change to the pool, and new values for some of the desk."""
-
-    settings: dict[str, Any]
-    change: Callable[[], object] = nothing
-
-
-@dataclass
-class UndoCommand:
+class UndoCommand(Protocol):
     label: str
-    redo: UndoAction
-    undo: UndoAction
-    merges: Hashable = None
-    """Edits in a row that share this are undone as one."""
-    creatures: Collection[int] = ()
-    """The ids of those that it changes."""
-    footprint: Callable[[], object] = nothing
-    """Reads what undoing or redoing the edit would overwrite or hide."""
-    expected: object = None
-    """The footprint as the edit left it."""
+
+    def undo(self) -> None: ...
+    def redo(self) -> None: ...
 
 
-class ChangedSinceError(BeastwrightError):
-    """An edit cannot be undone or redone, because that would discard work that was done outside the history."""
+class StaleCommandError(BeastwrightError):
+    """A command raises this when it can no longer be undone or redone. The stack then drops it."""
 
-    def __init__(self, verb: str, label: str) -> None:
-        super().__init__(
-            f"Cannot {verb} {label}: what it affects has since been changed by another program, or purged from the "
-            "trash. Nothing was changed, and that step has been dropped from the history."
-        )
+
+C = TypeVar("C", bound=UndoCommand)
+
+
+class UndoStack(Generic[C]):
+    """A command that fails stays where it is, which `QUndoStack` does not allow."""
+
+    def __init__(self, limit: int | None = None) -> None:
+        self.done, self.undone = deque[C](maxlen=limit), deque[C]()
+
+    @property
+    def undo_label(self) -> str | None:
+        return self.done[-1].label if self.done else None
+
+    @property
+    def redo_label(self) -> str | None:
+        return self.undone[-1].label if self.undone else None
+
+    def push(self, command: C) -> None:
+        """Adds a command that has already been carried out."""
+        self.done.append(command)
+        self.undone.clear()
+
+    def undo(self) -> None:
+        _step(self.done, self.undone, lambda command: command.undo())
+
+    def redo(self) -> None:
+        _step(self.undone, self.done, lambda command: command.redo())
+
+
+def _step(source: deque[C], target: deque[C], run: Callable[[C], None]) -> None:
+    if source:
+        try:
+            run(source[-1])
+        except StaleCommandError:
+            source.pop()
+            raise
+        target.append(source.pop())

@@ -1,4 +1,4 @@
-"""How a brief is known in a pool, and how its row begins. `core.crowd` gives it its meaning."""
+"""Keys and inserts the rows of rating briefs. `core.rating` reads them."""
 
 import secrets
 
@@ -11,7 +11,7 @@ def brief_key(text: str) -> str:
 
 
 def new_token() -> str:
-    """128 random bits, in characters that no chat program takes for the end of a link."""
+    """Returns 128 random bits, in characters that no chat program takes for the end of a link."""
     return secrets.token_hex(16)
 
 

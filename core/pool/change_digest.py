@@ -26,7 +26,7 @@ _OF_BRIEFS = (
 
 
 def change_digest(pool: Pool, log: ChangeLog) -> str:
-    """A digest of all that undoing `log` would overwrite or hide."""
+    """Returns a digest of all that undoing `log` would overwrite or hide."""
     groups = (_OF_CHANGED, log.creatures), (_OF_ADDED, log.added), (_OF_BRIEFS, log.briefs)
     tables = (sorted(pool.store.run(query, json.dumps(list(ids)))) for queries, ids in groups for query in queries)
     return digest([digest(repr(row).encode()) for table in tables for row in table])

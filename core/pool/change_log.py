@@ -21,7 +21,7 @@ class ChangeLog:
         return bool(self._steps)
 
     def record(self, redo: Step, undo: Step) -> None:
-        """For a change that has been made."""
+        """Records a change that has already been made."""
         self._steps.append((redo, undo))
 
     def apply(self, creature_id: int, change: Step, undo: Step) -> None:

@@ -36,7 +36,7 @@ _CONNECTIONS = WeakSet[Connection]()
 
 
 def connect(path: Path, mode: Mode, cancelled: Callable[[], bool] | None = None) -> Connection:
-    """A connection to a sound pool. Any other file is refused untouched. Checking and upgrading can be `cancelled`."""
+    """Opens a sound pool. Any other file is refused untouched. Checking and upgrading can be `cancelled`."""
     try:
         _prepare(path, mode == "create")
         with reported(path):
@@ -54,13 +54,13 @@ def connect(path: Path, mode: Mode, cancelled: Callable[[], bool] | None = None)
 
 
 def is_open_here(path: Path) -> bool:
-    """Whether a connection of this process has it open."""
+    """Tells whether a connection of this process has it open."""
     return path.resolve() in {connection.path for connection in list(_CONNECTIONS)}
 
 
 @contextmanager
 def transaction(connection: sqlite3.Connection) -> Iterator[None]:
-    """All or nothing. One that starts inside another is part of the outer one."""
+    """A transaction that starts inside another is part of the outer one."""
     if connection.in_transaction:
         yield
         return
@@ -98,7 +98,7 @@ def copied(connection: sqlite3.Connection, path: Path, source_name: str | None =
 
 @contextmanager
 def reported(path: Path) -> Iterator[None]:
-    """Turn SQLite's errors into a `PoolError` that names the file, the cause and the fix."""
+    """Turns SQLite's errors into a `PoolError` that names the file, the cause and the fix."""
     try:
         yield
     except sqlite3.Error as error:

@@ -1,4 +1,4 @@
-"""What a pool's past says: the artist's choices, and who came from whom."""
+"""Reads a pool's history: the artist's picks and stars, and the family tree."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ import numpy as np
 from beastwright.core.pool.pool import Entry, Pool
 from beastwright.core.preference.model import ChoiceRound, Evidence
 
-TASTE_SINCE = "taste_since"
+PREFERENCES_RESET = "taste_since"
 """The setting that holds when the taste was last reset."""
 _MOST_ROUNDS, _MOST_RATINGS, _LARGEST_GRID = 40, 300, 200
 _LATEST_HOME = (
@@ -21,8 +21,8 @@ _LATEST_HOME = (
 
 
 def evidence(pool: Pool, picks: Sequence[int] = ()) -> Evidence:
-    """The generations that parents were picked from, with `picks` as the latest parents, and the stars given."""
-    run, since = pool.store.run, pool.setting(TASTE_SINCE) or 0
+    """Collects the stars, and the generations that parents were picked from. `picks` are the latest parents."""
+    run, since = pool.store.run, pool.setting(PREFERENCES_RESET) or 0
     query = "SELECT id FROM generations WHERE origin = 'bred' AND NOT undone AND created > ? ORDER BY id DESC LIMIT ?"
     past = [
         (creature, generation)
@@ -41,14 +41,14 @@ def evidence(pool: Pool, picks: Sequence[int] = ()) -> Evidence:
     query = "SELECT creature, stars FROM marks WHERE stars AND rated > ? ORDER BY rated DESC LIMIT ?"
     stars = dict(run(query, since, _MOST_RATINGS))
     latest = run("SELECT id FROM creatures WHERE state = 'kept' ORDER BY id DESC LIMIT ?", _LARGEST_GRID)
-    usual = np.vstack([each.portraits for each in rounds]) if rounds else pool.portraits([i for (i,) in latest])
+    usual = np.vstack([choice.portraits for choice in rounds]) if rounds else pool.portraits([i for (i,) in latest])
     return Evidence(rounds, pool.portraits(list(stars)), np.array(list(stars.values()), float), usual)
 
 
 class FamilyRow(NamedTuple):
     generation: int
     number: int
-    """From 1."""
+    """Generations are numbered from 1."""
     origin: str
     members: list[Entry]
 
@@ -61,7 +61,7 @@ class Family(NamedTuple):
 def family(pool: Pool, everyone: bool = True, also: int | None = None) -> Family:
     """Each creature stands in the first generation that has it.
 
-    Short of `everyone`, only those that have been bred from or starred are there, and all of the generation `also`.
+    Without `everyone`, it has only those that have been bred from or starred, and all of the generation `also`.
     """
     run = pool.store.run
     notable = (

@@ -38,7 +38,7 @@ def change_counter(path: Path) -> int:
 
 
 def set_change_counter(path: Path, counter: int) -> None:
-    """For a file that nothing has open."""
+    """Nothing may have the file open."""
     with path.open("r+b") as file:
         for offset in (_COUNTER, _COUNTER_COPY):
             file.seek(offset)
@@ -46,7 +46,7 @@ def set_change_counter(path: Path, counter: int) -> None:
 
 
 def _journalled_counter(journal: Path) -> int | None:
-    """None if there is no journal, or it is not one that SQLite would play back, or it lacks the first page."""
+    """Returns None if there is no journal, or it is not one that SQLite would play back, or it lacks the first page."""
     with suppress(FileNotFoundError, struct.error), journal.open("rb") as file:
         start = 0
         while True:  # a transaction that outgrew its cache has several segments

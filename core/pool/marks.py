@@ -18,11 +18,11 @@ class Marks:
         return Mark(stars, tuple(tag for (tag,) in tags), note)
 
     def stars(self) -> dict[int, int]:
-        """Of every creature that has any."""
+        """Maps the id of every creature that has stars to their number."""
         return dict(self._store.run("SELECT creature, stars FROM marks WHERE stars"))
 
     def rated(self, creature_id: int) -> float:
-        """When its stars were last changed, or 0."""
+        """Returns the time that its stars were last changed, or 0."""
         rows = self._store.run("SELECT rated FROM marks WHERE creature = ?", creature_id)
         return float(rows[0][0]) if rows else 0.0
 

@@ -63,7 +63,7 @@ def summary(log: ChangeLog, other: str) -> str:
 
 @contextmanager
 def _snapshot(path: Path) -> Generator[Pool, None, None]:
-    """A private copy, which no other program changes while it is read."""
+    """Yields a private copy, which no other program changes while it is read."""
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder) / "other.pool"
         original = database.connect(path, "read")
@@ -78,7 +78,7 @@ def _snapshot(path: Path) -> Generator[Pool, None, None]:
 
 @contextmanager
 def _logged(pool: Pool, log: ChangeLog) -> Generator[ChangeLog, None, None]:
-    """A transaction whose changes reach `log` only once they are saved."""
+    """Starts a transaction whose changes reach `log` only once they are saved."""
     changes = ChangeLog()
     with pool.store.changing():
         yield changes
@@ -87,9 +87,9 @@ def _logged(pool: Pool, log: ChangeLog) -> Generator[ChangeLog, None, None]:
 
 class _Arrival(NamedTuple):
     id: int
-    """In the other pool."""
+    """Its id in the other pool."""
     creature: PackedCreature
-    """Without its mesh, which is read only if it is needed."""
+    """It comes without its mesh, which is read only if it is needed."""
     created: float
     state: str
 
@@ -99,6 +99,7 @@ class _Merger:
 
     def __init__(self, pool: Pool, other: Pool) -> None:
         self._pool, self._other, self._ids = pool, other, dict[int, int]()
+        self._name = pool.catalog.name
         self._matched: set[int] = set()
         self._born = defaultdict[float, list[int]](list)
         for ours, created in pool.store.run("SELECT id, created FROM creatures WHERE state != 'undone' ORDER BY id"):
@@ -174,7 +175,7 @@ class _Merger:
         return ours
 
     def _relatives(self, arrival: _Arrival) -> list[int]:
-        """The creatures of ours that may be the same one, likeliest first."""
+        """Lists the creatures of ours that may be the same one, likeliest first."""
         pool, creature, born = self._pool, arrival.creature, self._born[arrival.created]
         query = "SELECT id FROM creatures WHERE uid = ? AND state != 'undone' ORDER BY state = 'deleted', id"
         same_id = [each for (each,) in pool.store.run(query, creature.uid)]
@@ -183,7 +184,7 @@ class _Merger:
         return sorted(genes, key=lambda each: (genes[each] != creature.genes, each in self._matched))
 
     def _can_hold(self, ours: int, arrival: _Arrival) -> bool:
-        """Whether ours can stand for theirs with nothing lost. If not, theirs is added beside it."""
+        """Tells whether ours can stand for theirs with nothing lost. If not, theirs is added beside it."""
         pool, mine, theirs = self._pool, self._pool.creature(ours), self._other.creature(arrival.id)
         our_mesh, their_mesh = pool.meshes.digests(ours), self._other.meshes.digests(arrival.id)
         has_animation, has_mesh = mine.animation.covers(theirs.animation), their_mesh in ({}, our_mesh)
@@ -225,12 +226,9 @@ class _Merger:
         elif we_renamed == they_renamed and not _numbered_apart(mine, our_past, theirs, their_past):
             log.notes.append(f"{mine}: Kept its name. The other pool calls it {quoted(theirs, 200)}.")
 
-    def _name(self, ours: int) -> str:
-        return str(self._pool.store.run("SELECT name FROM creatures WHERE id = ?", ours)[0][0])
-
 
 def _numbered_apart(mine: str, our_past: dict[str, bool], theirs: str, their_past: dict[str, bool]) -> bool:
-    """Whether the two names differ only because a pool had to number one name that they share."""
+    """Tells whether the two names differ only because a pool had to number one name that they share."""
     ours, others = (
         {name, *(each for each, renamed in past.items() if not renamed)}
         for name, past in ((mine, our_past), (theirs, their_past))

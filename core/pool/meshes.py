@@ -14,8 +14,11 @@ class Meshes:
         pieces = dict(self._store.run("SELECT piece, data FROM meshes WHERE creature = ?", creature_id))
         return PackedBinding.from_pieces(pieces) if pieces else None
 
+    def ids(self) -> set[int]:
+        return {creature_id for (creature_id,) in self._store.run("SELECT DISTINCT creature FROM mesh_digests")}
+
     def digests(self, creature_id: int) -> dict[str, str]:
-        """By piece. They tell whether two meshes are the same without reading them."""
+        """The digests of its pieces tell whether two meshes are the same without reading them."""
         return dict(self._store.run("SELECT piece, digest FROM mesh_digests WHERE creature = ?", creature_id))
 
     def set(self, creature_id: int, bound: PackedBinding | None, before: PackedBinding | None = None) -> None:
@@ -35,5 +38,5 @@ class Meshes:
 
 
 def digests_of(bound: PackedBinding | None) -> dict[str, str]:
-    """What `Meshes.digests` would give for a creature that had this mesh."""
+    """Returns what `Meshes.digests` would give for a creature that had this mesh."""
     return {piece: digest(data) for piece, data in bound.pieces().items()} if bound else {}

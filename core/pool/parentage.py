@@ -25,12 +25,22 @@ class Parentage:
         self._store, self._run = store, store.run
 
     def of(self, child: int) -> dict[int, Parent]:
-        """Those of its parents that the pool has, by their place among all of its parents."""
+        """Returns those of its parents that the pool has, by their place among all of its parents."""
         query = (
             "SELECT position, id, name, genes FROM parentage JOIN creatures ON id = parent "
             "WHERE child = ? AND state != 'undone' ORDER BY position"
         )
         return {position: Parent(*parent) for position, *parent in self._run(query, child)}
+
+    def names(self, creature_id: int) -> list[str]:
+        return [parent.name for parent in self.of(creature_id).values()]
+
+    def ids(self, creature_id: int) -> list[int]:
+        return [parent.id for parent in self.of(creature_id).values()]
+
+    def has_bred(self, creature_id: int) -> bool:
+        query = "SELECT 1 FROM picks JOIN generations ON id = generation WHERE creature = ? AND NOT undone LIMIT 1"
+        return bool(self._run(query, creature_id))
 
     def link(self, child: int, parents: Mapping[int, int]) -> None:
         """`parents` has their ids by their places."""
@@ -97,5 +107,5 @@ class Parentage:
 
 
 def _measures(genes: Mapping[str, Any]) -> set[tuple[str, float]]:
-    """The genes that have three decimals or more. Two creatures rarely share one by chance."""
+    """Returns the genes that have three decimals or more. Two creatures rarely share one by chance."""
     return {(key, value) for key, value in genes.items() if isinstance(value, float) and round(value, 2) != value}

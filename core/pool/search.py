@@ -31,10 +31,10 @@ _TAG = re.compile(r"#([^,#]+)")
 @dataclass(frozen=True)
 class Query:
     text: str = ""
-    """Words of a name, tag or note; `#tag`; `4 stars`; and anatomy, such as `winged, six legs`. All have to hold."""
+    """All of its terms have to hold: words of a name, tag or note, `#tag`, `4 stars`, or anatomy like `six legs`."""
     order: str = "newest"
     like: int | None = None
-    """A creature to sort by likeness to, in place of `order`."""
+    """The id of a creature to sort by likeness to, in place of `order`."""
     trash: bool = False
 
 
@@ -43,10 +43,10 @@ def search(pool: Pool, query: Query) -> list[Entry]:
     if text := folded(query.text):
         entries = _matching(pool, entries, text)
     if query.like is not None:
-        gaps = length((_portraits(pool, entries) - pool.portraits([query.like])) * WEIGHTS)
+        gaps = length((_features(pool, entries) - pool.portraits([query.like])) * WEIGHTS)
         return _by(entries, gaps - [entry.id == query.like for entry in entries])
     if query.order in ("largest", "smallest"):
-        return _by(entries, _portraits(pool, entries)[:, COLUMNS["size"]] * (-1 if query.order == "largest" else 1))
+        return _by(entries, _features(pool, entries)[:, COLUMNS["size"]] * (-1 if query.order == "largest" else 1))
     if query.order == "name":
         return sorted(entries, key=lambda entry: entry.name.casefold())
     if query.order == "stars":
@@ -55,7 +55,7 @@ def search(pool: Pool, query: Query) -> list[Entry]:
     return entries[:: 1 if query.order == "oldest" else -1]
 
 
-def _portraits(pool: Pool, entries: list[Entry]) -> Floats:
+def _features(pool: Pool, entries: list[Entry]) -> Floats:
     return pool.portraits([entry.id for entry in entries])
 
 
@@ -109,6 +109,6 @@ def _matching(pool: Pool, entries: list[Entry], whole: str) -> list[Entry]:
 
 
 def _starred(pool: Pool, among: set[int], least: int) -> set[int]:
-    """With 0, those that have none."""
+    """A least of 0 finds those that have no stars."""
     stars = pool.marks.stars()
     return {creature_id for creature_id, count in stars.items() if count >= least} if least else among - stars.keys()

@@ -8,9 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from functools import lru_cache
+from beastwright.core.creature import Creature
 from beastwright.core.errors import PoolError
 from beastwright.core.files import MAX_JSON_BYTES
 from beastwright.core.pool import database
+
+_MOST_DECODED = 60
 
 
 class Store:
@@ -18,8 +22,10 @@ class Store:
         self.path, self.lock = path, threading.RLock()
         self._connection = database.connect(path, mode, cancelled)
         self.upgrade_note = self._connection.upgrade_note
+        self.decoded = lru_cache(_MOST_DECODED)(self._decode)
+        """Checking every gene is most of the cost of reading a creature, so the latest few are cached."""
         self.changes = 0
-        """Goes up whenever a list of creatures may have become out of date."""
+        """It goes up whenever a list of creatures may have become out of date."""
 
     def close(self) -> None:
         with self.lock:
@@ -32,7 +38,7 @@ class Store:
 
     @contextmanager
     def changing(self) -> Iterator[None]:
-        """A transaction that changes which creatures there are, or what they are like."""
+        """Starts a transaction that changes which creatures there are, or what they are like."""
         with self.transaction():
             self.changes += 1
             yield
@@ -40,6 +46,30 @@ class Store:
     def run(self, query: str, *values: object) -> list[Any]:
         with self.lock, database.reported(self.path):
             return self._connection.execute(query, values).fetchall()
+
+    def row(self, table: str, columns: str, row_id: int) -> Any:
+        rows = self.run(f"SELECT {columns} FROM {table} WHERE id = ?", row_id)
+        if not rows:
+            raise PoolError(f"{self.path} has no number {row_id} among its {table}. Use an id that it lists.")
+        return rows[0]
+
+    def setting(self, key: str) -> Any:
+        """Returns a JSON value that is kept with the pool, or None."""
+        rows = self.run("SELECT value FROM settings WHERE key = ?", key)
+        try:
+            return json.loads(rows[0][0]) if rows else None
+        except ValueError as error:
+            raise database.damaged(self.path) from error
+
+    def set_setting(self, key: str, value: Any) -> None:
+        self.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))
+
+    def revision(self) -> int:
+        """The number changes whenever another program has saved to the pool."""
+        return int(self.run("PRAGMA data_version")[0][0])
+
+    def _decode(self, packed: bytes) -> Creature:
+        return Creature.from_document(self.unpack(packed), str(self.path))
 
     def unpack(self, packed: bytes) -> Any:
         try:

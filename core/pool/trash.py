@@ -9,18 +9,9 @@ from beastwright.core.errors import PoolError
 from beastwright.core.pool.pool import HIGHEST_PURGED, Pool
 
 _AMONG = "IN (SELECT value FROM json_each(?1))"
+_ABOUT_A_CREATURE = ("meshes", "mesh_digests", "marks", "tags", "portraits")
 _REFERENCES = {
-    "creature": (
-        "former_versions",
-        "members",
-        "picks",
-        "meshes",
-        "mesh_digests",
-        "marks",
-        "tags",
-        "portraits",
-        "former_names",
-    ),
+    "creature": (*_ABOUT_A_CREATURE, "members", "picks", "former_names", "former_versions"),
     "child": ("parentage", "absent_parents"),
     "parent": ("parentage",),
     "id": ("creatures",),
@@ -43,7 +34,8 @@ def purge(pool: Pool, only: Sequence[int] | None = None) -> tuple[int, int]:
         pool.set_setting(HIGHEST_PURGED, max(pool.setting(HIGHEST_PURGED) or 0, *doomed))
         ids = json.dumps(doomed)
         for (child,) in run(f"SELECT DISTINCT child FROM parentage WHERE parent {_AMONG} AND NOT child {_AMONG}", ids):
-            pool.store_parent_names(child)
+            current = pool.creature(child)
+            pool.documents.amend(child, parents=current.parents, parent_genomes=current.parent_genomes)
         run(f"INSERT OR IGNORE INTO purged SELECT uid FROM creatures WHERE state = 'deleted' AND id {_AMONG}", ids)
         for column, tables in _REFERENCES.items():
             for table in tables:

@@ -1,0 +1,114 @@
+"""The undoable edits of creatures that are already in the pool."""
+
+from collections.abc import Callable, Collection, Container, Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import Any
+import time
+
+from numpy.random import Generator
+
+from beastwright.app.state.breeding_settings import SETTING, BreedingSettings
+from beastwright.app.state.undo import StaleCommandError, UndoStack
+from beastwright.core.animation import Animation
+from beastwright.core.creature import Creature
+from beastwright.core.errors import BeastwrightError, PoolError
+from beastwright.core.genetics.breeding import interpolation
+from beastwright.core.genetics.breeding.population import generate
+from beastwright.core.marks import Mark
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
+from beastwright.core.pool.additions import Origin, PackedCreature
+from beastwright.core.pool.catalog import Entry
+from beastwright.core.pool.change_digest import change_digest
+from beastwright.core.pool.change_log import ChangeLog
+from beastwright.core.pool.history import PREFERENCES_RESET
+from beastwright.core.pool.pool import Generation, Pool
+from beastwright.app.state.pool_state import PoolState
+from beastwright.app.state.pool_history import PoolHistory
+
+
+class CreatureEdits:
+    def __init__(self, state: PoolState, history: PoolHistory) -> None:
+        self._state, self._history, self._pool = state, history, state.pool
+
+    def rename(self, creature_id: int, name: str) -> None:
+        entry = self._pool.entry(creature_id)
+        if entry is None:
+            raise BeastwrightError("That creature has been deleted. Undo brings it back.")
+        if name != entry.name:
+            forward = partial(self._pool.rename, creature_id, name)
+            backward = partial(self._pool.set_names, creature_id, entry.name, self._pool.former_names(creature_id))
+            self._history.perform("Rename", forward, backward, [creature_id], partial(self._pool.entry, creature_id))
+
+    def delete(self, creature_ids: Sequence[int]) -> None:
+        picks = tuple(pick for pick in self._state.settings.picks if pick not in creature_ids)
+        forward, backward = partial(self._pool.delete, creature_ids), partial(self._pool.restore, creature_ids)
+        self._history.perform("Delete", forward, backward, creature_ids, picks=picks)
+
+    def restore(self, creature_ids: Sequence[int]) -> None:
+        forward, backward = partial(self._pool.restore, creature_ids), partial(self._pool.delete, creature_ids)
+        self._history.perform("Restore", forward, backward, creature_ids)
+
+    def mark(self, creature_ids: Sequence[int], label: str, change: Callable[[Mark], Mark]) -> None:
+        def marks() -> dict[int, Mark]:
+            return {each: self._pool.marks.of(each) for each in creature_ids}
+
+        before = marks()
+        if (after := {creature: change(mark) for creature, mark in before.items()}) != before:
+            forward, backward = (partial(self._pool.marks.set, each) for each in (after, before))
+            self._history.perform(label, forward, backward, creature_ids, marks)
+
+    def set_animation(self, creature_id: int, label: str, animation: Animation) -> None:
+        def current() -> Animation:
+            return self._pool.creature(creature_id).animation
+
+        if animation != (before := current()):
+            forward, backward = (partial(self._pool.animate, creature_id, each) for each in (animation, before))
+            self._history.perform(label, forward, backward, [creature_id], current)
+
+    def set_mesh(self, creature_id: int, label: str, bound: PackedBinding | None) -> None:
+        if bound != (before := self._state.mesh_of(creature_id)):
+            forward, backward = (partial(self._store_mesh, creature_id, each) for each in (bound, before))
+            footprint = partial(self._pool.meshes.digests, creature_id)
+            self._history.perform(label, forward, backward, [creature_id], footprint)
+            self._state.cache_mesh(creature_id, bound)
+
+    def reshape(self, creature_id: int, label: str, edited: Creature) -> None:
+        """Stores the genome, animation and bound mesh of `edited` as one step of undo."""
+        before = self._state.creature_with_mesh(creature_id)
+        if edited.genome != before.genome:
+            forward, backward = (partial(self._store, creature_id, each) for each in (edited, before))
+            self._history.perform(label, forward, backward, [creature_id], partial(self._pool.version, creature_id))
+
+    def keep_as_copy(self, creature_id: int, reverted: Creature) -> Entry:
+        """An edited creature becomes `reverted`, and stands beside a copy that has the edits.
+
+        The copy has the same parents, stars, tags, note and bound mesh, and takes its place among the picks.
+        """
+        pool, edited, log = self._pool, self._state.creature_with_mesh(creature_id), ChangeLog()
+        copy = replace(edited, name=pool.free_name(edited.name), id="", mark=pool.marks.of(creature_id))
+
+        def begin() -> dict[str, Any]:
+            log.apply(creature_id, *(partial(self._store, creature_id, each) for each in (reverted, edited)))
+            generation = pool.add_generation([reverted, copy], "designed", log=log)
+            new, settings = pool.generation(generation).members[-1].id, self._state.settings
+            pool.parentage.link(new, {place: each.id for place, each in pool.parentage.of(creature_id).items()})
+            picks, favourites = (
+                tuple(new if each == creature_id else each for each in ids)
+                for ids in (settings.picks, settings.favourites)
+            )
+            return {"generation": generation, "picks": picks, "favourites": favourites}
+
+        self._history.perform_logged("Keep as Copy", log, begin)
+        return self._state.members[-1]
+
+    def _store(self, creature_id: int, creature: Creature) -> None:
+        self._pool.reshape(creature_id, creature.genome)
+        self._pool.animate(creature_id, creature.animation)
+        self._store_mesh(creature_id, creature.bound)
+
+    def _store_mesh(self, creature_id: int, bound: PackedBinding | None) -> None:
+        self._pool.set_mesh(creature_id, bound, self._state.mesh_of(creature_id))
+        self._state.note_reshaped([creature_id])

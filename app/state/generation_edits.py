@@ -1,0 +1,104 @@
+"""Plans new generations, and adds them to the pool as undoable edits."""
+
+from collections.abc import Callable, Collection, Container, Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import Any
+import time
+
+from numpy.random import Generator
+
+from beastwright.app.state.breeding_settings import SETTING, BreedingSettings
+from beastwright.app.state.undo import StaleCommandError, UndoStack
+from beastwright.core.animation import Animation
+from beastwright.core.creature import Creature
+from beastwright.core.errors import BeastwrightError, PoolError
+from beastwright.core.genetics.breeding import interpolation
+from beastwright.core.genetics.breeding.population import generate
+from beastwright.core.marks import Mark
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
+from beastwright.core.pool.additions import Origin, PackedCreature
+from beastwright.core.pool.catalog import Entry
+from beastwright.core.pool.change_digest import change_digest
+from beastwright.core.pool.change_log import ChangeLog
+from beastwright.core.pool.history import PREFERENCES_RESET
+from beastwright.core.pool.pool import Generation, Pool
+from beastwright.app.state.pool_state import PoolState
+from beastwright.app.state.pool_history import PoolHistory
+
+_LABELS = {"rolled": "Roll", "bred": "Breed", "added": "Add Creatures", "blended": "Blend", "rated": "Keep Winners"}
+
+
+@dataclass(frozen=True)
+class PendingGeneration:
+    """A generation that is yet to be made. Its creatures may be drawn on any thread."""
+
+    creatures: Iterator[Creature]
+    count: int
+    origin: Origin
+    parents: tuple[int, ...] = ()
+    surprises: Container[str] = ()
+    """It has their names once they have been drawn."""
+
+
+class GenerationEdits:
+    def __init__(self, state: PoolState, history: PoolHistory) -> None:
+        self._state, self._history, self._pool = state, history, state.pool
+
+    def plan_roll(self, source: Generator | None = None) -> PendingGeneration:
+        settings, rng, taken = self._state.settings, self._spawn(source), self._pool.names()
+        creatures = generate(rng, settings.count, ranges=settings.ranges, wildness=settings.wildness, taken=taken)
+        return PendingGeneration(creatures, settings.count, "rolled")
+
+    def plan_breeding(self, source: Generator | None = None) -> PendingGeneration:
+        settings, ids = self._state.settings, tuple(parent.id for parent in self._state.parents)
+        run = settings.breeding_run(self._pool, ids, self._spawn(source), self._pool.names())
+        creatures = chain(map(self._pool.creature, settings.staying(ids)), iter(run))
+        return PendingGeneration(creatures, settings.count, "bred", ids, run.surprises)
+
+    def plan_blending(self) -> PendingGeneration:
+        """The grid has the four parents at its corners."""
+        ids = tuple(parent.id for parent in self._state.parents)
+        creatures = interpolation.bilinear_grid(list(map(self._pool.creature, ids)), self._spawn(), self._pool.names())
+        return PendingGeneration(creatures, interpolation.SIDE**2, "blended", ids)
+
+    def add(
+        self,
+        creatures: Sequence[Creature],
+        origin: Origin = "added",
+        parents: Sequence[int] = (),
+        surprises: Container[str] = (),
+        as_picks: bool = False,
+    ) -> ChangeLog:
+        """Stores a new generation and shows it. Its parents are unpicked, and with `as_picks` it is picked itself."""
+        packed, log, settings = list(map(PackedCreature.of, creatures)), ChangeLog(), self._state.settings
+        donors = list(settings.locks.values()) if origin == "bred" else []
+
+        def begin() -> dict[str, Any]:
+            new = self._pool.add_generation(packed, origin, parents, surprises, donors, log, by_id=origin == "added")
+            if as_picks:
+                return {"generation": new, "picks": tuple(each.id for each in self._pool.generation(new).members)}
+            return {"generation": new, "picks": tuple(pick for pick in settings.picks if pick not in parents)}
+
+        self._history.perform_logged(_LABELS[origin], log, begin)
+        return log
+
+    def keep_rated(self, creatures: Sequence[Creature], as_parents: bool) -> None:
+        self.add(creatures, "rated", as_picks=as_parents)
+
+    def keep_blend(self, ends: tuple[int, int], fraction: float) -> Entry:
+        """Stores a creature from between two others, in a generation with one of them on each side."""
+        first, second = map(self._pool.creature, ends)
+        blend = interpolation.interpolate(first, second, fraction, self._state.rng, self._pool.names())
+        self.add([first, blend, second], "blended", ends)
+        return self._state.members[1]
+
+    def merged(self, log: ChangeLog) -> None:
+        """Makes what a merge has already done one step of undo."""
+        settings = {"generation": log.generations[-1]} if log.generations else {}
+        self._history.perform_logged("Merge Pool", log, lambda: settings)
+
+    def _spawn(self, source: Generator | None = None) -> Generator:
+        return (source or self._state.rng).spawn(1)[0]

@@ -1,0 +1,143 @@
+"""What the window shows of an open pool: the current generation, the picks and the breeding settings."""
+
+from collections.abc import Callable, Collection, Container, Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import Any
+import time
+
+from numpy.random import Generator
+
+from beastwright.app.state.breeding_settings import SETTING, BreedingSettings
+from beastwright.app.state.undo import StaleCommandError, UndoStack
+from beastwright.core.animation import Animation
+from beastwright.core.creature import Creature
+from beastwright.core.errors import BeastwrightError, PoolError
+from beastwright.core.genetics.breeding import interpolation
+from beastwright.core.genetics.breeding.population import generate
+from beastwright.core.marks import Mark
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
+from beastwright.core.pool.additions import Origin, PackedCreature
+from beastwright.core.pool.catalog import Entry
+from beastwright.core.pool.change_digest import change_digest
+from beastwright.core.pool.change_log import ChangeLog
+from beastwright.core.pool.history import PREFERENCES_RESET
+from beastwright.core.pool.pool import Generation, Pool
+
+_NEWEST = "newest"  # the setting that holds the id of the last generation that the window has seen
+
+
+class PoolState:
+    def __init__(self, pool: Pool, rng: Generator) -> None:
+        self.pool, self.rng = pool, rng
+        self._reshaped: set[int] = set()
+        self._mesh: tuple[int, PackedBinding | None] | None = None
+        self._shapes: dict[int, str] = {}
+        saved = pool.setting(SETTING)
+        self.settings = BreedingSettings.from_document(saved, str(pool.path)) if saved else BreedingSettings()
+        self._newest = pool.setting(_NEWEST) or 0
+        self.reload()
+
+    def reload(self) -> None:
+        """A generation that another program has added becomes the current one."""
+        self.generations, self.meshed = self.pool.generation_ids(), self.pool.meshed()
+        self._shapes |= self.pool.shapes(after=next(reversed(self._shapes), 0))
+        newest = self.generations[-1] if self.generations else None
+        if self.settings.generation not in self.generations or (newest or 0) > self._newest:
+            self.settings = replace(self.settings, generation=newest)
+        self._newest = newest or 0
+        self.generation: Generation | None = (
+            self.pool.generation(self.settings.generation) if self.settings.generation else None
+        )
+        locks = {part: donor for part, donor in self.settings.locks.items() if self.pool.state(donor) != "purged"}
+        self.settings, self.stars = replace(self.settings, locks=locks), self.pool.marks.stars()
+        self.has_trash = self.pool.has_trash()
+        self.picks: list[Entry] = [entry for pick in self.settings.picks if (entry := self.pool.entry(pick))]
+
+    def notice_other_programs(self) -> None:
+        """Another program may have changed shapes and meshes, or put another file in the pool's place."""
+        self._mesh, before, self._shapes = None, self._shapes, self.pool.shapes()
+        self.pool.store.changes += 1
+        self._reshaped |= {creature for creature, shape in before.items() if self._shapes.get(creature) != shape}
+        self.reload()
+
+    def mesh_of(self, creature_id: int) -> PackedBinding | None:
+        """The latest mesh is cached, because it may be large."""
+        if creature_id not in self.meshed:
+            return None
+        if self._mesh is None or self._mesh[0] != creature_id:
+            self._mesh = creature_id, self.pool.meshes.of(creature_id)
+        return self._mesh[1]
+
+    @property
+    def revision(self) -> int:
+        """It changes whenever a list of the pool's creatures may have."""
+        return self.pool.store.changes
+
+    @property
+    def members(self) -> tuple[Entry, ...]:
+        return self.generation.members if self.generation else ()
+
+    @property
+    def position(self) -> int:
+        """The current generation is numbered from 1, and an empty pool gives 0."""
+        return self.generations.index(self.generation.id) + 1 if self.generation else 0
+
+    @property
+    def parents(self) -> Sequence[Entry]:
+        """The picks would breed now or, if there are none, the parents of this generation."""
+        return self.picks or (self.generation.parents if self.generation else ())
+
+    def is_favourite(self, creature_id: int) -> bool:
+        return creature_id in self.settings.favourites and any(parent.id == creature_id for parent in self.parents)
+
+    def creature_with_mesh(self, creature_id: int) -> Creature:
+        return replace(self.pool.creature(creature_id), bound=self.mesh_of(creature_id))
+
+    def badge(self, creature_id: int) -> str:
+        """Returns the text that its cell of the grid shows beside its name."""
+        words = []
+        if self.is_favourite(creature_id):
+            words.append("♥")
+        elif self.pool.has_bred(creature_id):
+            words.append("parent")
+        elif self.generation and creature_id in self.generation.surprises:
+            words.append("surprise")
+        if stars := self.stars.get(creature_id):
+            words.append(f"{stars}★")
+        return " ".join(words)
+
+    def note_reshaped(self, creature_ids: Collection[int]) -> None:
+        self._mesh = None
+        self._reshaped.update(creature_ids)
+
+    def cache_mesh(self, creature_id: int, bound: PackedBinding | None) -> None:
+        self._mesh = creature_id, bound
+
+    def take_reshaped(self) -> set[int]:
+        """Returns the ids of the creatures whose genomes or meshes have changed since the last call."""
+        reshaped, self._reshaped = self._reshaped, set()
+        return reshaped
+
+    def commit(self, change: Callable[[], dict[str, Any]]) -> None:
+        """Runs a change to the pool, which returns new values for some settings, as one transaction.
+
+        The state changes only once that is on disk.
+        """
+        with self.pool.transaction():
+            settings = replace(self.settings, **change())
+            newest = max(self.pool.generation_ids(), default=0)
+            self.pool.set_setting(SETTING, settings.to_document())
+            self.pool.set_setting(_NEWEST, newest)
+        self.settings, self._newest = settings, newest
+        self.reload()
+
+    def step_generation(self, steps: int) -> None:
+        """Shows an earlier or later generation. It cannot be undone, and works even in a read-only pool."""
+        if 0 <= (index := self.position - 1 + steps) < len(self.generations):
+            self.settings = replace(self.settings, generation=self.generations[index])
+            with suppress(PoolError):
+                self.commit(dict)
+            self.reload()

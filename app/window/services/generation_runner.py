@@ -1,0 +1,96 @@
+"""Rolls, breeds and blends generations in the background, and stores them."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, suppress
+from copy import deepcopy
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from numpy.random import Generator
+from PySide6.QtCore import QObject, Signal
+
+from beastwright.app.state.document import Document
+from beastwright.app.tasks import batch_export, creature_import
+from beastwright.app.tasks.process_pool import poll, run_isolated
+from beastwright.app.window.services.background_job import Job, run_modally
+from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
+from beastwright.app.window.services.model_cache import ModelCache, ModelKey
+from beastwright.app.window.services.pool_lock import PoolLock
+from beastwright.app.window.services.preview_builder import PreviewBuilder
+from beastwright.app.window.services.thumbnail_cache import ThumbnailCache
+from beastwright.core.animation import Pose
+from beastwright.core.creature import Creature
+from beastwright.core.errors import BeastwrightError, FileError, PoolError
+from beastwright.core.genetics.genome import Genome
+from beastwright.core.pool import merge as merging
+from beastwright.core.pool import trash
+from beastwright.core.pool.backup import back_up
+from beastwright.core.pool.change_log import ChangeLog
+from beastwright.core.pool.database import writable
+from beastwright.core.pool.pool import Pool
+from beastwright.rig.exporters.options import CreatureFileOptions, Exported, ExportOptions, Geometry
+from beastwright.rig.exporters.output_paths import Destination
+from beastwright.rig.importers.embedded_creature import read_source
+from beastwright.viewer.images.options import ConceptOptions, PictureOptions
+
+from beastwright.app.state.generation_edits import PendingGeneration
+from beastwright.app.window.services.job_runner import JobRunner
+
+
+class GenerationRunner(QObject):
+    expected = Signal(list)
+    """It has the genomes that are about to be shown, so that their models can be built ahead."""
+
+    def __init__(self, jobs: JobRunner, document: Callable[[], Document], run_edit: Callable[..., bool]) -> None:
+        super().__init__(jobs)
+        self._jobs, self._document, self._run_edit = jobs, document, run_edit
+        self._job: Job | None = None
+        self.prefetcher = BreedPrefetcher(self, document)
+        self.prefetcher.foreseen.connect(self.expected)
+
+    def expect_first(self, count: int) -> None:
+        """Names the first few creatures, so that workers can start while the window is still being built."""
+        document = self._document()
+        with suppress(BeastwrightError):  # it is reported once there is a window
+            if document.generations:
+                creatures: Iterator[Creature] = (document.pool.creature(entry.id) for entry in document.members)
+            else:
+                creatures = document.plan_roll(deepcopy(document.rng)).creatures
+            self.expected.emit([creature.genome for creature in islice(creatures, count)])
+
+    def roll(self, undoable: bool = True) -> None:
+        self._make("Rolling", self._document().adding.plan_roll, undoable)
+
+    def breed(self) -> None:
+        document = self._document()
+        if document.parents:
+            self._make("Breeding", document.plan_breeding)
+        elif document.members:
+            self._jobs.announced.emit("Click at least one creature first, to pick it as a parent.")
+
+    def blend_grid(self) -> None:
+        self._make("Blending", self._document().adding.plan_blending)
+
+    def _make(self, doing: str, plan: Callable[[], PendingGeneration], undoable: bool = True) -> None:
+        if self._job in self._jobs.running:
+            return
+        try:
+            pending = self.prefetcher.instead_of(plan())
+        except BeastwrightError as error:
+            self._jobs.failed.emit(str(error))
+            return
+
+        def store(creatures: list[Creature]) -> None:
+            document = self._document()
+            document.add(creatures, pending.origin, pending.parents, pending.surprises)
+            if not undoable:
+                document.history.done.clear()
+
+        def then(creatures: list[Creature]) -> None:
+            self.expected.emit([creature.genome for creature in creatures])  # storing them takes a moment
+            self._run_edit(store, creatures)
+
+        self._job = self._jobs.run(doing, pending.creatures, pending.count, then)
