@@ -44,7 +44,7 @@ def bare_server():
 def real_server(path):
     with Server(path, "long-tailed and green", "--min-seconds", 0, "--seed", 1) as server, Pool(path) as pool:
         [campaign], start = Campaign.all_in(pool), time.perf_counter()
-        known, first = {}, [campaign.creature(candidate) for candidate in campaign.heat().candidates]
+        known, first = {}, [campaign.creature(candidate) for candidate in campaign.latest_round().candidates]
 
         def judge(candidate, rng):
             known[candidate] = known.get(candidate) or campaign.creature(candidate)
@@ -52,7 +52,7 @@ def real_server(path):
 
         with Crowd(server.link, 50, 1, judge) as crowd:
             for number in (5, 10):
-                while (heat := campaign.heat()).number < number:
+                while (heat := campaign.latest_round()).number < number:
                     time.sleep(0.5)
                 if number == 5:
                     server.kill()

@@ -25,8 +25,8 @@ def measure(width, height):
         window.central_view,
         window.context,
     )
-    hand.until(lambda: not context.jobs)
-    context.attempt(window.document.add, [load_archetype(name) for name in CREATURES])
+    hand.until(lambda: not context.jobs.running)
+    context.run_edit(window.document.adding.add, [load_archetype(name) for name in CREATURES])
     hand.rest(6)  # for the thumbnails
     results = {"slider": [], "handle": [], "blend": []}
     members = window.document.members

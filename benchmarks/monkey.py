@@ -37,9 +37,11 @@ def play(monkey, count):
 def breed(monkey, generations):
     window, sizes = monkey.window, []
     for generation in range(1, generations + 1):
-        window.context.attempt(window.document.set_picks, [entry.id for entry in window.document.members[:3]])
+        window.context.run_edit(window.document.picking.set_picks, [entry.id for entry in window.document.members[:3]])
         window.commands["breed" if generation % 10 else "roll"].trigger()
-        while window.context.jobs or not all(cell.model for cell in window.central_view.modes["grid"].viewport.cells):
+        while window.context.jobs.running or not all(
+            cell.model for cell in window.central_view.modes["grid"].viewport.cells
+        ):
             monkey.rest(0.2)
         monkey.rest(0.2)
         sizes.append(megabytes())

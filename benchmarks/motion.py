@@ -8,7 +8,7 @@ import numpy as np
 from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core.anatomy.build import build_body
 from beastwright.rig import ExportOptions
-from beastwright.rig.animation.clip_library import ExportClips
+from beastwright.rig.exporters.export_clips import ExportClips
 from benchmarks.hand import Hand
 from benchmarks.screen import measured
 from tests.support.creatures import many_jointed, rolled
@@ -22,7 +22,7 @@ def baking():
 
     def seconds(creature):
         body, start = build_body(creature.genome), time.perf_counter()
-        list(ExportClips(creature, ExportOptions(), body).takes())
+        list(ExportClips(creature, ExportOptions(), body).sample_all())
         return time.perf_counter() - start
 
     creatures = rolled(25, 1)
@@ -63,13 +63,13 @@ def separate_views(hand, grid, stand_ins):
         view.addItem(item)
         view.setCameraPosition(distance=1.5)
         layout.addWidget(view, *divmod(index, 5))
-        rough = cell.model.rough if stand_ins else cell.model.surface
+        rough = cell.model.low_lod if stand_ins else cell.model.surface
         colours = np.column_stack([rough.vertices[:, 6:9], np.ones(len(rough.vertices), np.float32)])
         views.append((view, item, ClipPlayer(cell.model, cell.loop), rough, colours))
 
     def walk():
         for _, item, player, rough, colours in views:
-            rows, moves = rough.vertices, player.at(time.perf_counter()).moves[:, [2, 0, 1]].reshape(-1, 12)
+            rows, moves = rough.vertices, player.at(time.perf_counter()).skin_matrices[:, [2, 0, 1]].reshape(-1, 12)
             blends = (rows[:, None, WEIGHTS] @ moves[rows[:, JOINTS].astype(int)]).reshape(-1, 3, 4)
             points, normals = (np.einsum("vij,vj->vi", blends[:, :, :3], rows[:, at : at + 3]) for at in (0, 3))
             mesh = MeshData(points + blends[:, :, 3], rough.faces, vertexColors=colours)
@@ -94,12 +94,12 @@ def measure(width, height):
     window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
     window.resize(width, height)
     central_view, hand = window.central_view, Hand(window, window.central_view.playback_page.viewport)
-    hand.until(lambda: not window.context.jobs)
+    hand.until(lambda: not window.context.jobs.running)
     window.commands["walk"].trigger()
     for _ in range(GRIDS):
         start = time.perf_counter()
-        window.context.roll()
-        hand.until(lambda: not window.context.jobs and central_view.modes["grid"].viewport.playing)
+        window.context.generations.roll()
+        hand.until(lambda: not window.context.jobs.running and central_view.modes["grid"].viewport.playing)
         waited = time.perf_counter() - start
         hand.rest(3)  # for the thumbnails
         ours = rate(hand, central_view.modes["grid"].viewport)

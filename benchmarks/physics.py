@@ -35,11 +35,10 @@ def trial(creature):
     except BeastwrightError:
         return None
     skinned_mesh, clip = build_skinned_mesh(creature.genome, inking=False), baked(fallen, fallen.frames, False)
-    moves = skinned_mesh.skeleton.moves(
+    moves = skinned_mesh.skeleton.skin_matrices(
         fallen.rig.world_pose(ClipSampler(fallen.rig, clip).at(np.array([170.0, 180.0])))
     )
-    blends = (skinned_mesh.weights.blend(each) for each in moves)
-    before, skin = (np.einsum("vij,vj->vi", b[:, :, :3], skinned_mesh.mesh.positions) + b[:, :, 3] for b in blends)
+    before, skin = (skinned_mesh.weights.deform(skinned_mesh.mesh.positions, each) for each in moves)
     size = np.ptp(skinned_mesh.mesh.positions, axis=0).max()
     wandered = np.abs(standing.puppet.centre[::2] - standing.puppet.engine.model.body_pos[1, ::2]).max() / size
     return upright(standing) and wandered < 0.5, -skin[:, 1].min() / size, np.abs(skin - before).max() / size

@@ -54,8 +54,8 @@ def measure(application, path):
     timed(lambda: None, lambda: all(cell.model for cell in window.central_view.modes["grid"].viewport.cells))
     steps = sorted(timed(lambda: bar.setValue(bar.value() + 150)) for _ in range(60))
     times |= {"scroll step": steps[30], "worst step": steps[-1]}
-    times["pick"] = timed(lambda: context.attempt(window.document.toggle_pick, window.document.members[3].id))
-    times["breed"] = timed(context.breed, lambda: not context.jobs)
+    times["pick"] = timed(lambda: context.run_edit(window.document.picking.toggle_pick, window.document.members[3].id))
+    times["breed"] = timed(context.generations.breed, lambda: not context.jobs.running)
     times["filter"] = timed(lambda: window.pool.search.setText("winged, four legs"))
     window.pool.search.clear()
     times["similar"] = timed(lambda: window.pool.show_like(window.document.members[0]))
@@ -87,7 +87,7 @@ def guidance(pool):
     for guided in (True, False) * 9:
         document.settings = replace(document.settings, guided=guided)
         start = time.perf_counter()
-        list(document.plan_breeding().creatures)
+        list(document.adding.plan_breeding().creatures)
         times[guided].append(time.perf_counter() - start)
     return map(statistics.median, times.values())
 

@@ -30,7 +30,10 @@ def solving():
     rig = rig_of(many_jointed())
     values, skeleton = 0.3 * rng().uniform(*rig.limits), rig.skeleton
     poses = np.tile(values, (60, 1, 1))
-    solve, plain = median_ms(lambda: rig.solve(values), 200), median_ms(lambda: skeleton.world(skeleton.rotations), 200)
+    solve, plain = (
+        median_ms(lambda: rig.solve(values), 200),
+        median_ms(lambda: skeleton.forward_kinematics(skeleton.rotations), 200),
+    )
     print(f"{len(skeleton.names)} joints, {len(rig.controls)} controls")
     print(f"full solve: {solve:.1f} ms ({solve / plain:.1f} times forward kinematics alone, {plain:.2f} ms)")
     print(f"60 poses at once: {median_ms(lambda: rig.world_pose(poses), 10) / 60:.2f} ms each")
@@ -72,8 +75,8 @@ def measure(width, height):
     window.resize(width, height)
     room = window.central_view.modes["pose"]
     hand, view = Hand(window, room.viewport), room.viewport
-    hand.until(lambda: not window.context.jobs)
-    window.context.attempt(window.document.add, [*map(load_archetype, CREATURES), many_jointed()])
+    hand.until(lambda: not window.context.jobs.running)
+    window.context.run_edit(window.document.adding.add, [*map(load_archetype, CREATURES), many_jointed()])
     hand.rest(6)  # for the thumbnails
     for entry in window.document.members:
         window.central_view.open("pose", entry.id)

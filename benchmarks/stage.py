@@ -51,7 +51,7 @@ def measure(width, height):
         each, scene = SECONDS / len(frames), window.view.scene
         bare = bare or each
         print(
-            f"{len(scene.actors)} creatures, {sum(len(batch.moves) for batch in scene.batches)} props: "
+            f"{len(scene.actors)} creatures, {sum(len(batch.skin_matrices) for batch in scene.batches)} props: "
             f"{1 / each:.1f} frames a second, {1000 * each:.0f} ms, {each / bare:.2f} x bare land"
         )
     main.close()

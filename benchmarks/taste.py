@@ -18,7 +18,7 @@ from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core import Genome
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.fitting.candidate import gene_of
-from beastwright.core.fitting.ellipsoid_proxy import blobs_of
+from beastwright.core.fitting.ellipsoid_proxy import ellipsoids_of
 from beastwright.core.genetics.analysis.feature_vector import feature_vector
 from beastwright.core.genetics.breeding.population import DEFAULT_COUNT, DEFAULT_MUTATION
 from beastwright.core.genetics.breeding.reproduction import Breeder
@@ -36,7 +36,7 @@ SPOKES = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(6) * np.pi
 
 def silhouettes(root):
     """From the side and three-quarters, filling the picture as it fills a cell."""
-    blobs = blobs_of(build_body(Genome(root)))
+    blobs = ellipsoids_of(build_body(Genome(root)))
     masks = []
     for view in VIEWS:
         seen = (np.concatenate([blobs, blobs * (-1, 1, 1)]) if view[0, 0] else blobs) @ view.T

@@ -11,7 +11,8 @@ from pathlib import Path
 import psutil
 
 from beastwright.app.tasks.process_pool import start_workers, usual_workers
-from beastwright.rig.exporters.options import ExportOptions
+from beastwright.app.window import pool_jobs
+from beastwright.rig.export_options import ExportOptions
 from benchmarks.screen import measured
 
 GENERATIONS, PAUSE = 16, 3  # every other one is bred this many seconds after the last pick, and the rest at once
@@ -114,7 +115,8 @@ def measure(width, height):
     watcher.start()
     for _ in range(3):  # the heaviest things that it does, with its caches already full
         watch.fill(window.commands["roll"].trigger)
-        window.context.export(
+        pool_jobs.export_creatures(
+            window.context,
             [entry.id for entry in central_view.modes["grid"].entries[:8]],
             Path(os.environ["BEASTWRIGHT_HOME"]),
             ExportOptions(),

@@ -47,7 +47,7 @@ def cross(a: Floats, b: Floats) -> Floats:
     return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
-def square_to(hint: Floats, axis: Floats) -> Floats:
+def perpendicular_to(hint: Floats, axis: Floats) -> Floats:
     """Return the unit vectors nearest to `hint` that are perpendicular to the unit vectors `axis`."""
     nudged = hint + _NUDGE
     return unit(nudged - axis * dot(nudged, axis)[..., None])
@@ -83,12 +83,12 @@ def sample(at: Floats | float, fractions: Floats, values: Floats) -> Floats:
     return rows
 
 
-def shares_along(points: Floats) -> Floats:
+def fractions_along(points: Floats) -> Floats:
     """Return how far along a polyline (n, 3) each of its points is, from 0 to 1."""
-    return joint_shares(length(np.diff(points, axis=0)))
+    return joint_fractions(length(np.diff(points, axis=0)))
 
 
-def joint_shares(spans: Floats) -> Floats:
+def joint_fractions(spans: Floats) -> Floats:
     """Return where the joints fall, from 0 to 1, between segments of the given lengths."""
     run = np.concatenate([[0.0], np.cumsum(spans)])
     fractions: Floats = run / run[-1]

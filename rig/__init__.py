@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from beastwright.rig.export_options import ExportOptions
     from beastwright.rig.exporters.export import export_creature
-    from beastwright.rig.exporters.options import ExportOptions
     from beastwright.rig.importers.embedded_creature import read_creature
 
 __all__ = ["ExportOptions", "export_creature", "read_creature"]
 
 _HOMES = {
-    "ExportOptions": "exporters.options",
+    "ExportOptions": "export_options",
     "export_creature": "exporters.export",
     "read_creature": "importers.embedded_creature",
 }

@@ -38,7 +38,7 @@ def build_display_pose(body: Body, skeleton: Skeleton) -> WorldPose:
         _coil(body, skeleton, yaws, 0 if limbs else _SPINE_SWAY)
     elif "tail" in skeleton.chains and has_clearance:
         tail = skeleton.chains["tail"][:-1]
-        reach = min(body.having(ChainType.TAIL)[0].flesh_length / body.chains[0].flesh_length, 1.6)
+        reach = min(body.having(ChainType.TAIL)[0].profile_length / body.chains[0].profile_length, 1.6)
         fractions = np.linspace(0, 1, len(tail) + 1)
         yaws[tail] = np.diff(reach * (_TAIL_SWING * reach * np.sin(np.pi * fractions) - _TAIL_SWEEP * fractions**2))
     rotvecs = skeleton.bind[:, 1, :3] * yaws[:, None]  # the world's up, in each joint's space
@@ -48,16 +48,11 @@ def build_display_pose(body: Body, skeleton: Skeleton) -> WorldPose:
     return skeleton.forward_kinematics(multiply(rest_rotations(body, skeleton), from_rotvec(rotvecs)))
 
 
-def resting_pose(body: Body, skeleton: Skeleton) -> Floats:
-    """Return the display pose as quaternions (j, 4) in the parents' spaces."""
-    return skeleton.local(build_display_pose(body, skeleton))[0]
-
-
 def _gestures(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
     """Return a stride, with a forefoot raised if it is a slender one, and one arm bent more than the other."""
     legs, arms = body.having(ChainType.LEG), body.having(ChainType.ARM)
     for leg in legs if len(legs) < 5 and not body.having(ChainType.FIN) else ():
-        joints, slender = skeleton.chains[leg.name], leg.joints[0, 1] / leg.flesh.radii[-5].mean() > _SLENDER
+        joints, slender = skeleton.chains[leg.name], leg.joints[0, 1] / leg.profile.radii[-5].mean() > _SLENDER
         if leg.bones[0] == "leg2_shoulder" and leg.side == "_R" and len(legs) == 4 and slender and not arms:
             yield from zip(joints, _RAISED_FOOT, strict=False)
         elif leg.style != "arachnid":
@@ -83,10 +78,10 @@ def _step(leg: Chain) -> Floats:
 def _coil(body: Body, skeleton: Skeleton, yaws: Floats, sway: float) -> None:
     """Lay a wave along the spine and tail, with the chest facing forward."""
     spine = body.having(ChainType.SPINE)[0]
-    wavelength = _COIL_LENGTH * float(spine.flesh.radii[:, 0].mean())
+    wavelength = _COIL_LENGTH * float(spine.profile.radii[:, 0].mean())
     spans = length(np.diff(spine.joints, axis=0))
     whole = spans.sum() + sum(length(np.diff(tail.joints, axis=0)).sum() for tail in body.having(ChainType.TAIL))
-    suppleness = 0.45 + 0.55 * smoothstep(8, 18, whole / spine.flesh.radii.max())  # a fish only flexes
+    suppleness = 0.45 + 0.55 * smoothstep(8, 18, whole / spine.profile.radii.max())  # a fish only flexes
 
     def wave(behind_chest: Floats) -> Floats:
         swing: Floats = _COIL_ANGLE * suppleness * np.sin(2 * np.pi * behind_chest / wavelength)

@@ -52,7 +52,7 @@ def _kept_segments(skinned_mesh: SkinnedMesh, limit: int) -> dict[str, list[int]
     areas = np.bincount(
         skinned_mesh.mesh.faces.ravel(), np.repeat(face_areas(skinned_mesh.mesh.positions, skinned_mesh.mesh.faces), 3)
     )
-    skin = np.bincount(weights.joints.ravel(), (weights.amounts * areas[:, None]).ravel(), len(skeleton.names))
+    skin = np.bincount(weights.joints.ravel(), (weights.values * areas[:, None]).ravel(), len(skeleton.names))
     jaw = skeleton.chains["jaw"][0]
     skin[jaw] = skin[skeleton.parents[jaw]]  # without it, the mouth would stay as open as it is bound
     kept = {chain.name: list(range(len(chain.bones))) for chain in body.chains}
@@ -78,7 +78,7 @@ def _shortened(chain: Chain, kept: dict[str, list[int]]) -> Chain:
         chain,
         bones=tuple(chain.bones[segment] for segment in segments),
         joints=chain.joints[[*segments, -1]],
-        at_ease=None,
+        rest_axes=None,
         folded=None,
         parent_segment=sum(s <= chain.parent_segment for s in kept[chain.parent]) - 1 if chain.parent else 0,
     )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, ChainType
-from beastwright.core.vectors import Floats, cross, square_to
+from beastwright.core.vectors import Floats, cross, perpendicular_to
 from beastwright.rig.quaternions import from_matrices, from_rotvec, multiply
 from beastwright.rig.skeleton import Skeleton
 
@@ -12,9 +12,9 @@ def rest_rotations(body: Body, skeleton: Skeleton) -> Floats:
     """Return the rest pose as quaternions (j, 4) in the parents' spaces."""
     axes = skeleton.bind[:, :3, :3].copy()
     for chain in body.chains:
-        if chain.at_ease is not None:
-            y, hinges = np.concatenate([chain.at_ease, chain.at_ease[-1:]]).swapaxes(0, 1)
-            x = square_to(hinges, y)
+        if chain.rest_axes is not None:
+            y, hinges = np.concatenate([chain.rest_axes, chain.rest_axes[-1:]]).swapaxes(0, 1)
+            x = perpendicular_to(hinges, y)
             axes[skeleton.chains[chain.name]] = np.stack([x, y, cross(x, y)], axis=-1)
     rotations = from_matrices(axes[np.maximum(skeleton.parents, 0)].swapaxes(1, 2) @ axes)
     for jaw in body.having(ChainType.JAW):
@@ -25,4 +25,4 @@ def rest_rotations(body: Body, skeleton: Skeleton) -> Floats:
 
 def folded_wings(body: Body) -> list[str]:
     """Name the wings that rest fully folded. The control rig starts with these folded and the others spread."""
-    return [wing.name for wing in body.having(ChainType.WING) if np.all(wing.at_ease == wing.folded)]
+    return [wing.name for wing in body.having(ChainType.WING) if np.all(wing.rest_axes == wing.folded)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.anatomy.body import Body
-from beastwright.core.vectors import Floats, Ints, cross, square_to, unit
+from beastwright.core.vectors import Floats, Ints, cross, perpendicular_to, unit
 from beastwright.rig.quaternions import from_matrices, inverse, matrices, multiply, rotate
 
 
@@ -59,7 +59,7 @@ class Skeleton:
         """Return the offsets (j, 3) from the parents, in the world's axes."""
         return self.positions - self.positions[np.maximum(self.parents, 0)]
 
-    def moves(self, world_pose: WorldPose) -> Floats:
+    def skin_matrices(self, world_pose: WorldPose) -> Floats:
         """Return the matrices (..., j, 3, 4) that take skin from the bind pose to this pose."""
         turns = matrices(world_pose.rotations)
         return np.concatenate([turns, world_pose.positions[..., None] - turns @ self.positions[:, :, None]], axis=-1)
@@ -82,14 +82,6 @@ class Skeleton:
             rotations[..., level, :] = multiply(above, rotations[..., level, :])
             positions[..., level, :] = positions[..., parents, :] + rotate(above, self.translations[level])
         return WorldPose(multiply(rotations, inverse(self._bind_rotations)), positions)
-
-    def world(self, rotations: Floats) -> Floats:
-        """Forward kinematics: world matrices (..., j, 4, 4) from parent-space quaternions (..., j, 4)."""
-        world = np.zeros((*rotations.shape[:-1], 4, 4))
-        world[..., :3, :3], world[..., :3, 3], world[..., 3, 3] = matrices(rotations), self.translations, 1
-        for level in self._levels:
-            world[..., level, :, :] = world[..., self.parents[level], :, :] @ world[..., level, :, :]
-        return world
 
     @cached_property
     def _bind_rotations(self) -> Floats:
@@ -118,9 +110,9 @@ def build_skeleton(body: Body) -> Skeleton:
         parents += [chains[chain.parent][chain.parent_segment] if chain.parent else 0, *joints[:-1]]
         along = np.diff(chain.joints, axis=0)
         steps += [along, along[-1:]]
-        hinges += [chain.flesh.across] * len(joints)
+        hinges += [chain.profile.side_axis] * len(joints)
     y = unit(np.concatenate(steps))
-    x = square_to(np.array(hinges), y)
+    x = perpendicular_to(np.array(hinges), y)
     bind = np.tile(np.eye(4), (len(names), 1, 1))
     bind[1:, :3] = np.stack([x, y, cross(x, y), np.concatenate([chain.joints for chain in body.chains])], axis=-1)
     return Skeleton(tuple(names), np.array(parents), bind, chains)

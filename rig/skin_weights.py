@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType
-from beastwright.core.skin.mesh import Mesh, pieces_of
+from beastwright.core.skin.mesh import Mesh, component_labels
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, smoothstep
 from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skinning import blend_matrices, skin_points
@@ -27,19 +27,19 @@ class Weights:
     0."""
 
     joints: Ints
-    amounts: Floats
+    values: Floats
 
     def blend(self, skin_matrices: Floats) -> Floats:
-        return blend_matrices(skin_matrices[:, :3], self.joints, self.amounts)
+        return blend_matrices(skin_matrices, self.joints, self.values)
 
     def deform(self, points: Floats, skin_matrices: Floats) -> Floats:
-        return skin_points(points, skin_matrices, self.joints, self.amounts)
+        return skin_points(points, skin_matrices, self.joints, self.values)
 
     def taking(self, vertices: Ints) -> "Weights":
-        return Weights(self.joints[vertices], self.amounts[vertices])
+        return Weights(self.joints[vertices], self.values[vertices])
 
     def table(self, joints: int | None = None) -> sparse.csr_array:
-        entries = self.amounts.ravel(), self.joints.ravel(), np.arange(0, self.joints.size + 1, INFLUENCES)
+        entries = self.values.ravel(), self.joints.ravel(), np.arange(0, self.joints.size + 1, INFLUENCES)
         return sparse.csr_array(entries, shape=(len(self.joints), joints or int(self.joints.max()) + 1), copy=True)
 
     def mixed(self, origins: sparse.csr_array) -> "Weights":
@@ -51,8 +51,8 @@ class Weights:
         """Replace each joint by its entry in `joints`. Influences that become the same joint add up."""
         merged = joints[self.joints]
         first = (merged[:, :, None] == merged[:, None]).argmax(axis=2)
-        amounts = np.einsum("vi,vij->vj", self.amounts, first[:, :, None] == np.arange(INFLUENCES))
-        return normalise(merged, amounts)
+        values = np.einsum("vi,vij->vj", self.values, first[:, :, None] == np.arange(INFLUENCES))
+        return normalise(merged, values)
 
 
 def heat_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
@@ -97,12 +97,12 @@ def _free_membranes(body: Body, skeleton: Skeleton, mesh: Mesh, seeds: Ints) -> 
             mine, bones = np.flatnonzero(mesh.owners == owner), np.array(skeleton.chains[chain.name][:-1])
             gaps = _gaps(skeleton, bones, mesh.positions[mine])[0]
             nearest = gaps.argmin(axis=1)
-            fleshy = gaps.min(axis=1) < 1.25 * chain.flesh.radii.max(axis=1)[nearest]
+            fleshy = gaps.min(axis=1) < 1.25 * chain.profile.radii.max(axis=1)[nearest]
             seeds[mine[fleshy]] = bones[nearest[fleshy]]
             found.append(mine[~fleshy])
             for bone, gap in zip(bones[1:].tolist(), gaps.T[1:], strict=True):
                 holds[bone] = np.ones(len(seeds))
-                holds[bone][mine] = np.where(fleshy, 1, 0.01 + smoothstep(_ARM_HOLD * chain.flesh_length, 0, gap))
+                holds[bone][mine] = np.where(fleshy, 1, 0.01 + smoothstep(_ARM_HOLD * chain.profile_length, 0, gap))
     return np.concatenate(found), holds
 
 
@@ -118,21 +118,23 @@ def _limb_holds(body: Body, skeleton: Skeleton, mesh: Mesh, seeds: Ints) -> dict
             holds |= dict.fromkeys(skeleton.chains[chain.name], hold)
         if chain.role is ChainType.LEG:
             *upper, foot, _ = skeleton.chains[chain.name]
-            ankle = max(min(chain.joints[-2, 1], 3 * chain.flesh.radii[-2:].max()), 1.5 * chain.flesh.radii[-1].min())
+            ankle = max(
+                min(chain.joints[-2, 1], 3 * chain.profile.radii[-2:].max()), 1.5 * chain.profile.radii[-1].min()
+            )
             freedom = smoothstep(0.3 * ankle, 1.3 * ankle, mesh.positions[:, 1])
             seeds[(mesh.owners == owner) & (freedom < 0.15)] = foot
             holds |= dict.fromkeys(upper, hold * np.where(mesh.owners == owner, freedom, 1))
     return holds
 
 
-def _strongest(vertices: Ints, bones: Ints, amounts: Floats) -> Weights:
+def _strongest(vertices: Ints, bones: Ints, values: Floats) -> Weights:
     """Keep each vertex's top four weights. Subtracting the fifth from the others lets each fade out smoothly."""
-    order = np.argsort(vertices - 0.5 * np.clip(amounts, 0, 1))
-    vertices, bones, amounts = vertices[order], bones[order], amounts[order]
+    order = np.argsort(vertices - 0.5 * np.clip(values, 0, 1))
+    vertices, bones, values = vertices[order], bones[order], values[order]
     ranks = np.arange(len(vertices)) - np.searchsorted(vertices, vertices)
     top = ranks <= INFLUENCES
     joints, table = np.zeros((vertices[-1] + 1, INFLUENCES + 1), int), np.zeros((vertices[-1] + 1, INFLUENCES + 1))
-    joints[vertices[top], ranks[top]], table[vertices[top], ranks[top]] = bones[top], amounts[top]
+    joints[vertices[top], ranks[top]], table[vertices[top], ranks[top]] = bones[top], values[top]
     table[:, 0] = np.maximum(table[:, 0], 2 * _FAINTEST)
     floor = np.clip(table[:, INFLUENCES:], _FAINTEST, 0.99 * table[:, :1])
     return normalise(joints[:, :INFLUENCES], np.maximum(table[:, :INFLUENCES] - floor, 0))
@@ -147,7 +149,7 @@ def quick_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     before = 0.5 * smoothstep(0.4, 0, fractions) * (parents > 0)
     after = 0.5 * smoothstep(0.6, 1, fractions) * ~tips[bones + 1]
     joints = np.column_stack([bones, parents, bones + 1, np.zeros_like(bones)])
-    amounts = np.column_stack([1 - before - after, before, after, np.zeros(len(bones))])
+    values = np.column_stack([1 - before - after, before, after, np.zeros(len(bones))])
     for owner, chain in enumerate(body.chains):
         if chain.role is ChainType.WING and chain.membranes:  # its skin is stretched between the ribs
             mine = np.flatnonzero(mesh.owners == owner)
@@ -155,15 +157,15 @@ def quick_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
             gaps = _gaps(skeleton, choices, mesh.positions[mine])[0]
             nearest = np.argsort(gaps, axis=1)[:, :INFLUENCES]
             pulls = (np.take_along_axis(gaps, nearest, 1) / gaps.max() + 1e-4) ** -2.5
-            joints[mine, : pulls.shape[1]], amounts[mine] = choices[nearest], 0
-            amounts[mine, : pulls.shape[1]] = pulls
-    return normalise(joints, amounts)
+            joints[mine, : pulls.shape[1]], values[mine] = choices[nearest], 0
+            values[mine, : pulls.shape[1]] = pulls
+    return normalise(joints, values)
 
 
 def rigid_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     """Each vertex follows one bone: a proxy's primitives move whole."""
     bones = _nearest_bones(body, skeleton, mesh)[0]
-    pieces = pieces_of(mesh.faces, len(mesh.positions))
+    pieces = component_labels(mesh.faces, len(mesh.positions))
     votes = sparse.csr_array((np.ones(len(bones)), (pieces, bones))).toarray()
     several_chains = np.zeros(len(votes), bool)  # a membrane, which has to stretch
     chain_of = np.searchsorted([joints.start for joints in skeleton.chains.values()], bones, side="right") - 1
@@ -173,11 +175,11 @@ def rigid_weights(body: Body, skeleton: Skeleton, mesh: Mesh) -> Weights:
     return Weights(joints, np.tile([1.0, 0, 0, 0], (len(bones), 1)))
 
 
-def normalise(joints: Ints, amounts: Floats) -> Weights:
-    order = np.argsort(-amounts, axis=1)
-    joints, amounts = np.take_along_axis(joints, order, 1), np.take_along_axis(amounts, order, 1)
-    amounts = np.where(amounts > 1e-4 * amounts[:, :1], amounts, 0)
-    return Weights(np.where(amounts > 0, joints, 0), amounts / amounts.sum(axis=1, keepdims=True))
+def normalise(joints: Ints, values: Floats) -> Weights:
+    order = np.argsort(-values, axis=1)
+    joints, values = np.take_along_axis(joints, order, 1), np.take_along_axis(values, order, 1)
+    values = np.where(values > 1e-4 * values[:, :1], values, 0)
+    return Weights(np.where(values > 0, joints, 0), values / values.sum(axis=1, keepdims=True))
 
 
 def _nearest_bones(body: Body, skeleton: Skeleton, mesh: Mesh) -> tuple[Ints, Floats, Floats]:

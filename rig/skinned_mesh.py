@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from beastwright.core.anatomy.body import Body
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.skin.build import build_draft, build_skin
-from beastwright.core.skin.cut_markings import inked
+from beastwright.core.skin.cut_markings import cut_markings
 from beastwright.core.skin.markings import Markings, mark
-from beastwright.core.skin.mesh import Mesh, parted
+from beastwright.core.skin.mesh import Mesh, separate_vertices
 from beastwright.core.skin.proxy import build_proxy
-from beastwright.core.vectors import Floats, unit
-from beastwright.rig.exporters.options import Geometry
+from beastwright.core.vectors import unit
+from beastwright.rig.export_options import Geometry
 from beastwright.rig.rigged_body import build_rigged_body
-from beastwright.rig.skeleton import Skeleton
+from beastwright.rig.skeleton import Skeleton, WorldPose
 from beastwright.rig.skin_weights import Weights, heat_weights, quick_weights, rigid_weights
 
 
@@ -29,13 +29,12 @@ class SkinnedMesh:
         """Cut the markings into the mesh, as for an export."""
         mesh, weights = self.mesh, self.weights
         if self.markings:
-            mesh, origins = inked(mesh, self.markings)
+            mesh, origins = cut_markings(mesh, self.markings)
             weights = weights.mixed(origins)
-        return SkinnedMesh(self.body, parted(mesh), self.skeleton, weights)
+        return SkinnedMesh(self.body, separate_vertices(mesh), self.skeleton, weights)
 
-    def posed(self, rotations: Floats) -> Mesh:
-        """Return the surface with the joints at these parent-space quaternions (j, 4)."""
-        skin_matrices = self.skeleton.moves(self.skeleton.forward_kinematics(rotations))
+    def posed(self, pose: WorldPose) -> Mesh:
+        skin_matrices = self.skeleton.skin_matrices(pose)
         normals = self.weights.deform(self.mesh.normals, skin_matrices * (1, 1, 1, 0))
         return replace(
             self.mesh, positions=self.weights.deform(self.mesh.positions, skin_matrices), normals=unit(normals)

@@ -68,17 +68,17 @@ def test_a_version_3_pool_keeps_its_marks_locks_and_surprises(tmp_path):
             (1,),
             "wild",
         )
-        assert len(document.generation.surprises) == 1 and len(list(document.plan_breeding().creatures)) == 7
+        assert len(document.generation.surprises) == 1 and len(list(document.adding.plan_breeding().creatures)) == 7
 
 
 def test_a_version_4_pool_keeps_its_brief_and_ratings_and_breeds_on(tmp_path):
     with Pool(shutil.copy(V1.with_name("v4") / "sample.pool", tmp_path)) as pool:
         campaign = Campaign.find(pool, "A friendly 竜")
-        terms = campaign.brief().terms
+        terms = campaign.brief().settings
         assert (terms.count, terms.scope.keys, terms.clip) == (4, ("coat",), "run")
         assert [rating.score for rating in campaign.ratings()] == [5, 4, 3, 2]
         assert (campaign.creature(1).name, campaign.picture(1, moving=True)) == ("Wolf", b"film")
-        assert campaign.turn_over(campaign.heat(), rng()) and campaign.heat().number == 3
+        assert campaign.breed_next_round(campaign.latest_round(), rng()) and campaign.latest_round().number == 3
 
 
 def test_a_version_1_stage_keeps_everything_on_it():
@@ -105,12 +105,12 @@ def test_a_version_1_pool_opens_whole(tmp_path):
         settings = document.settings
         assert (settings.picks, settings.count, settings.mutation, settings.ranges) == ((5,), 3, 25, RANGES)
         first = pool.creature(4).genome
-        document.reshape(4, "Change", pool.creature(1))
-        assert (pool.creature(4).genome, pool.original(4)) == (pool.creature(1).genome, first)
+        document.editing.reshape(4, "Change", pool.creature(1))
+        assert (pool.creature(4).genome, pool.documents.original(4)) == (pool.creature(1).genome, first)
         pool.restore([3])
         assert pool.creature(3).genome.genes()["wing.count"] == 1
 
 
 def test_a_pool_of_release_0_1_0_keeps_an_edited_creatures_first_genome(tmp_path):
     with Pool(shutil.copy(V1.with_name("0.1.0") / "pool" / "studio.pool", tmp_path)) as pool:
-        assert pool.original(1).genes() == pool.creature(1).genome.genes() | {"neck.length": 2}
+        assert pool.documents.original(1).genes() == pool.creature(1).genome.genes() | {"neck.length": 2}

@@ -56,7 +56,7 @@ def in_pool(
     options: Namespace, asked: BreedingRun, pool: Pool, ids: Sequence[int], donors: Sequence[int]
 ) -> BreedingRun:
     """Give the parents the names that they have in the pool, and guide the run by its history if that was asked for."""
-    kept = pool.adopt([asked.parents[place] for place in asked.favourites])
+    kept = pool.additions.adopt([asked.parents[place] for place in asked.favourites])
     taste = preference_learner(pool, ids)() if options.guided else None
     if taste and (words := taste.words()):
         say(f"You seem to like {', '.join(words)}.")
@@ -64,7 +64,7 @@ def in_pool(
         asked,
         parents=[pool.creature(parent) for parent in ids],
         locks=dict(zip(asked.locks, map(pool.creature, donors), strict=True)),
-        taken=pool.names(),
+        taken=pool.catalog.names(),
         favourites=[ids.index(favourite) for favourite in kept],
         guide=partial(guided, lambda: taste) if taste else None,
     )
@@ -72,4 +72,5 @@ def in_pool(
 
 def cells(options: Namespace, asked: BreedingRun) -> Iterator[Creature]:
     staying = [asked.parents[place] for place in asked.favourites if options.keep_favourites]
-    return chain(staying, replace(asked, rng=np.random.default_rng(options.seed)))
+    asked.rng = np.random.default_rng(options.seed)
+    return chain(staying, asked)

@@ -17,7 +17,8 @@ from beastwright.core.genetics.breeding.mutation import STEPS
 from beastwright.core.genetics.breeding.population import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS
 from beastwright.core.genetics.ranges import preset_names
 from beastwright.core.genetics.sampling.archetypes import archetype_names
-from beastwright.core.pool.pool import Origin, Pool
+from beastwright.core.pool.additions import Origin
+from beastwright.core.pool.pool import Pool
 
 
 def generate(options: Namespace) -> None:
@@ -34,7 +35,7 @@ def generate(options: Namespace) -> None:
 
     next(roll([]))  # bad flags are refused before a pool is created
     with optional_pool(options.pool, create=True) as pool:
-        _keep(roll(pool.names() if pool else []), options, pool, "rolled")
+        _keep(roll(pool.catalog.names() if pool else []), options, pool, "rolled")
 
 
 def breed(options: Namespace) -> None:
@@ -45,7 +46,7 @@ def breed(options: Namespace) -> None:
         if pool is None:
             _keep(breed_flags.cells(options, breeding_run), options, None, "bred")
             return
-        known = pool.adopt([*parents, *breeding_run.locks.values()])
+        known = pool.additions.adopt([*parents, *breeding_run.locks.values()])
         ids, donors = list(dict.fromkeys(known[: len(parents)])), known[len(parents) :]
         breeding_run = breed_flags.in_pool(options, breeding_run, pool, ids, donors)
         _keep(breed_flags.cells(options, breeding_run), options, pool, "bred", ids, breeding_run.surprises, donors)

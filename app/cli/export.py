@@ -22,16 +22,15 @@ from beastwright.app.tasks import batch_export
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.creature import Creature
 from beastwright.core.errors import quoted
-from beastwright.rig.animation.clip_library import ExportClips
-from beastwright.rig.exporters.options import FORMATS, PRESETS, ExportOptions
+from beastwright.rig.export_options import FORMATS, PRESETS, ExportOptions
+from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.exporters.output_paths import Destination
-from beastwright.rig.exporters.packages import check_packages
 
 
 def export(options: Namespace) -> None:
     flags = "format", "geometry", "texture", "max_triangles", "static"
     choices = export_options(options, controls=dict(options.set), **{flag: getattr(options, flag) for flag in flags})
-    check_packages(choices)
+    choices.check_installed()
     with optional_pool(options.pool) as pool:
         creatures = checked_inputs(options.creatures, pool)
         if pool and choices.geometry == "mesh" and (choices.texture or choices.max_triangles):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from beastwright.rig.exporters.options import GEOMETRIES
+from beastwright.rig.export_options import GEOMETRIES
 
 CREATURE_HELP = "a .creature file, an exported GLB, or a name in --pool"
 

@@ -21,7 +21,7 @@ from beastwright.app.tasks import batch_export
 from beastwright.app.tasks.process_pool import build_model_task, ordered_map
 from beastwright.core.creature import Creature
 from beastwright.core.files import write_atomically
-from beastwright.rig.exporters.options import Geometry
+from beastwright.rig.export_options import Geometry
 from beastwright.viewer.images.options import FILM_FORMATS, PAPERS, ConceptOptions, FilmOptions
 
 
@@ -57,7 +57,7 @@ def film(options: Namespace) -> None:
     choices = FilmOptions(format=kind, clip=options.clip, geometry=options.geometry, width=options.width)
     with optional_pool(options.pool) as pool:
         inputs = checked_inputs(options.creatures, pool)
-        films.check_cast(len(inputs))
+        films.check_film_count(len(inputs))
         creatures = list(inputs)
     tasks = ((c.genome, options.geometry, films.needs_draft(len(creatures)), True, c.bound) for c in creatures)
     with some_workers(options.jobs, len(creatures)) as (workers, ahead):

@@ -20,7 +20,7 @@ from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.breeding.population import MAX_COUNT
 from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names
 from beastwright.core.pool.pool import Pool
-from beastwright.rig.exporters.options import PRESETS, ExportOptions
+from beastwright.rig.export_options import CLIP_FORMATS, PRESETS, ExportOptions
 from beastwright.rig.importers.embedded_creature import read_source
 
 
@@ -98,7 +98,7 @@ def export_options(options: Namespace, **flags: Any) -> ExportOptions:
     flags |= {"max_joints": options.max_joints, "root_motion": options.root_motion, "source": options.source}
     given = {flag: value for flag, value in flags.items() if value is not None}
     preset = PRESETS[options.preset].options if getattr(options, "preset", None) else ExportOptions()
-    if given.get("static") or given.get("format") == "obj":
+    if given.get("static") or given.get("format", preset.format) not in CLIP_FORMATS:
         preset = replace(preset, root_motion=False)
     return replace(preset, clips=clips, **given)
 

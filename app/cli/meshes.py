@@ -16,10 +16,9 @@ from beastwright.core.errors import FileError
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.import_options import AXES, UNITS, ImportOptions
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
-from beastwright.core.pool.pool import PackedCreature
-from beastwright.rig.exporters.options import FORMATS
+from beastwright.core.pool.additions import PackedCreature
+from beastwright.rig.export_options import FORMATS
 from beastwright.rig.exporters.output_paths import check_named
-from beastwright.rig.exporters.packages import check_packages
 
 if TYPE_CHECKING:
     from beastwright.core.mesh_asset.mesh_asset import MeshAsset
@@ -34,7 +33,7 @@ def bind(options: Namespace) -> None:
 
     ending = ending_of(options.out, "a rig", *FORMATS)
     choices, hints = export_options(options, format=ending, geometry="mesh"), _hints(options)
-    check_packages(choices)
+    choices.check_installed()
     if options.out.exists() and options.mesh.exists() and options.out.samefile(options.mesh):
         raise FileError(f"{options.out} is the mesh itself, which would be lost. Choose another name.")
     creatures = read_before_creating([options.creature], options.pool)
@@ -57,7 +56,7 @@ def bind(options: Namespace) -> None:
         done = write_export(replace(creature, bound=packed), options.out, choices, binding, named=True)
         if pool:
             with pool.transaction():
-                pool.set_mesh(pool.adopt([replace(creature, bound=None)])[0], packed)
+                pool.documents.set_mesh(pool.additions.adopt([replace(creature, bound=None)])[0], packed)
     print(done.path)
     for line in (done.contents, *done.notes):
         say(f"{done.path.name}: {line}")
@@ -93,7 +92,7 @@ def mesh_facts(path: Path) -> dict[str, Any]:
 
 def _mesh_in_pool(creature: Creature, path: Path | None) -> PackedBinding | None:
     with optional_pool(existing_pool(path)) as pool:
-        twin = pool.twin(PackedCreature.of(creature), by_id=True) if pool else None
+        twin = pool.additions.twin(PackedCreature.of(creature), by_id=True) if pool else None
         return pool.meshes.of(twin) if pool and twin else None
 
 

@@ -12,7 +12,7 @@ from beastwright.app.cli.output import NO_DISPLAY_FOLDER, say
 from beastwright.app.system import display_check
 from beastwright.core.creature import Creature
 from beastwright.core.genetics.breeding import population
-from beastwright.rig.exporters.options import ExportOptions
+from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.output_paths import Destination
 
 

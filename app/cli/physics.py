@@ -15,7 +15,7 @@ from beastwright.core.creature import save_creature
 from beastwright.core.errors import BeastwrightError, FileError, quoted
 from beastwright.core.extras import need_extra
 from beastwright.rig.animation.clip_library import generated_names, keyed_clips
-from beastwright.rig.exporters.options import ExportOptions
+from beastwright.rig.export_options import CLIP_FORMATS, ExportOptions
 from beastwright.rig.exporters.output_paths import check_named
 from beastwright.rig.physics.options import BEHAVIOURS, CONTROLLERS, SCENERY, PhysicsOptions
 
@@ -27,7 +27,7 @@ def simulate(options: Namespace) -> None:
     from beastwright.rig.physics.behaviour_loader import load_behaviour
     from beastwright.rig.physics.simulation import Simulation
 
-    ending, choices = ending_of(options.out, "a bake", "glb", "gltf", "usd", "creature"), _choices(options)
+    ending, choices = ending_of(options.out, "a bake", *CLIP_FORMATS, "creature"), _choices(options)
     with optional_pool(options.pool) as pool:
         creatures = checked_inputs([options.creature], pool)
         if len(creatures) > 1:

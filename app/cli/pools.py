@@ -56,7 +56,7 @@ def listing(options: Namespace) -> None:
 def extract(options: Namespace) -> None:
     with Pool(options.pool, read_only=True) as pool:
         entries = pool.entries()
-        save_all((pool.whole(entry.id) for entry in entries), len(entries), options.out)
+        save_all((pool.with_mesh_and_mark(entry.id) for entry in entries), len(entries), options.out)
 
 
 def merge(options: Namespace) -> None:

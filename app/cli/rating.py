@@ -49,7 +49,7 @@ def serve(options: Namespace) -> None:
         ready.set()
         if options.host == LOOPBACK:
             say("It opens on this machine only; --host 0.0.0.0 shares it.")
-        if campaign and (people := campaign.brief().terms.least_ratings) > 1:
+        if campaign and (people := campaign.brief().settings.least_ratings) > 1:
             say(f"A generation needs {people:,} people to rate each creature. For a smaller team, lower --min-ratings.")
         say("Ctrl+C stops, and the same command resumes.")
 
@@ -67,11 +67,11 @@ def serve(options: Namespace) -> None:
             )
         listener = stack.enter_context(addresses.listen(options.host, options.port, pool, campaign))
         if campaign:
-            campaign.set_terms(replace(campaign.brief().terms, **given))
+            campaign.set_settings(replace(campaign.brief().settings, **given))
             if options.new_link:
                 campaign.renew_token()
-            rng = rng.spawn(campaign.heat().number)[-1]
-            say(f"Resuming at generation {campaign.heat().number}.")
+            rng = rng.spawn(campaign.latest_round().number)[-1]
+            say(f"Resuming at generation {campaign.latest_round().number}.")
             if seeds:
                 say("--start-from has no effect on a brief that has begun.")
         else:

@@ -29,7 +29,7 @@ def draw_pictures(creature: Creature, clip: str) -> tuple[bytes, bytes]:
     if hasattr(os, "setpriority"):
         os.setpriority(os.PRIO_PROCESS, 0, max(os.getpriority(os.PRIO_PROCESS, 0), _LOWEST_PRIORITY))
     model, still = build_model_task(creature.genome, "skin", draft=True, rigged=True), io.BytesIO()
-    moving = film([creature], [model], FilmOptions(format="webp", clip=clip, width=_FILM_WIDTH), hasty=True)
+    moving = film([creature], [model], FilmOptions(format="webp", clip=clip, width=_FILM_WIDTH), fast=True)
     Image.open(io.BytesIO(moving)).convert("RGB").resize(_STILL_SIZE, Image.Resampling.LANCZOS).save(still, "webp")
     return still.getvalue(), moving
 
@@ -61,10 +61,10 @@ class GenerationLoop:
 
     def _step(self) -> None:
         campaign, scheduler = self._campaign, self._scheduler
-        if scheduler.is_over() and campaign.turn_over(scheduler.heat, self._rng):
+        if scheduler.is_over() and campaign.breed_next_round(scheduler.heat, self._rng):
             self._say(f"Generation {scheduler.heat.number + 1} is bred, after {scheduler.total:,} ratings.")
-        scheduler.follow(campaign.brief(), campaign.heat())
-        clip, undrawn = scheduler.brief.terms.clip, scheduler.undrawn()
+        scheduler.follow(campaign.brief(), campaign.latest_round())
+        clip, undrawn = scheduler.brief.settings.clip, scheduler.undrawn()
         self._drawing = {key: f for key, f in self._drawing.items() if key[0] in undrawn and key[1] == clip}
         for candidate in undrawn:
             if future := self._drawing.get((candidate, clip)):

@@ -42,7 +42,7 @@ class PairScheduler:
     def follow(self, brief: Brief, heat: Round) -> None:
         """The last generation's pictures stay, for those who are still looking at them."""
         with self._lock:
-            if brief.terms.clip != self.brief.terms.clip:
+            if brief.settings.clip != self.brief.settings.clip:
                 self._films.clear()
             if heat.number != self.heat.number:
                 wanted = {*heat.candidates, *self.heat.candidates}
@@ -104,7 +104,7 @@ class PairScheduler:
                 self.total += 1
                 if rating.number == self.heat.number:
                     self._counts[rating.candidate] += 1
-                    if self._counts[rating.candidate] <= self.brief.terms.least_ratings:
+                    if self._counts[rating.candidate] <= self.brief.settings.least_ratings:
                         self._last_needed = rating.time
                     if rating.rater:
                         self._scores[rating.rater][rating.candidate] = rating.score
@@ -131,11 +131,11 @@ class PairScheduler:
                 "generation": self.heat.number,
                 "ratings": self.total,
                 "brief": self.brief.text,
-                "clip": self.brief.terms.clip,
+                "clip": self.brief.settings.clip,
                 "candidates": count,
                 "rateable": len(self._rateable()),
                 "drawn": count - len(self.undrawn()),
-                "ratings_wanted": self.brief.terms.least_ratings * len(self._rateable()),
+                "ratings_wanted": self.brief.settings.least_ratings * len(self._rateable()),
                 "ratings_lacking": sum(self._lacking()),
                 "raters_lacking": max(self._lacking(), default=0),
                 "seconds_left": round(self._seconds_left(), 1),
@@ -147,10 +147,10 @@ class PairScheduler:
         return [candidate for candidate in self.heat.candidates if self._films.get(candidate) != b""]
 
     def _lacking(self) -> list[int]:
-        return [max(self.brief.terms.least_ratings - self._counts[candidate], 0) for candidate in self._rateable()]
+        return [max(self.brief.settings.least_ratings - self._counts[candidate], 0) for candidate in self._rateable()]
 
     def _seconds_left(self) -> float:
-        least = self.brief.terms.least_seconds
+        least = self.brief.settings.least_seconds
         end = max(self.heat.started + least, self._last_needed + min(CORRECTION_SECONDS, least))
         return max(end - self._clock(), 0)
 

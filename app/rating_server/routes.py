@@ -69,7 +69,7 @@ def create_app(scheduler: PairScheduler, writer: RatingWriter) -> ASGIApp:
         if (ticket := scheduler.deal(rater, again)) is None:
             reason = scheduler.wait_for(rater, again) or "drawing"
             return refusal(503, _WAITS[reason], retry=True, waiting=reason)
-        query = f"token={brief.token}&clip={brief.terms.clip}"
+        query = f"token={brief.token}&clip={brief.settings.clip}"
         creatures = [{"id": candidate, "picture": f"/pictures/{candidate}.webp?{query}"} for candidate in ticket.pair]
         answer = {
             "ticket": tickets.signed(ticket, brief.secret),

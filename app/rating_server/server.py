@@ -38,7 +38,7 @@ def serve(
     campaign.set_link(link)
     if before not in ("", link):
         say("The link has changed. Send the raters the new one.")
-    scheduler = PairScheduler(campaign.brief(), campaign.heat(), campaign.ratings(), rng.spawn(1)[0])
+    scheduler = PairScheduler(campaign.brief(), campaign.latest_round(), campaign.ratings(), rng.spawn(1)[0])
     config = uvicorn.Config(
         create_app(scheduler, RatingWriter(campaign, scheduler)),
         http="h11",

@@ -29,12 +29,12 @@ class RatingSummary:
     def lacking(self) -> list[int]:
         """These are the ratings that each candidate needs before the latest generation can end."""
         latest = self.standings.ranking(self.heat.number)
-        return [max(self.brief.terms.least_ratings - result.count, 0) for result in latest]
+        return [max(self.brief.settings.least_ratings - result.count, 0) for result in latest]
 
 
 def report(campaign: Campaign, number: int, winner_count: int, known: Container[int]) -> Iterator[RatingSummary]:
     """`LATEST` means the previous generation until half of the newest one has been rated."""
-    heat, standings = campaign.heat(), CampaignResults(campaign)
+    heat, standings = campaign.latest_round(), CampaignResults(campaign)
     if number == LATEST:
         fresh = sum(bool(result.count) for result in standings.ranking(heat.number)) < len(heat.candidates) / 2
         number = heat.number - (fresh and heat.number > 1)

@@ -1,32 +1,19 @@
 """The undoable edits of creatures that are already in the pool."""
 
-from collections.abc import Callable, Collection, Container, Hashable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import chain
 from typing import Any
-import time
 
-from numpy.random import Generator
-
-from beastwright.app.state.breeding_settings import SETTING, BreedingSettings
-from beastwright.app.state.undo import StaleCommandError, UndoStack
+from beastwright.app.state.pool_history import PoolHistory
+from beastwright.app.state.pool_state import PoolState
 from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
-from beastwright.core.errors import BeastwrightError, PoolError
-from beastwright.core.genetics.breeding import interpolation
-from beastwright.core.genetics.breeding.population import generate
+from beastwright.core.errors import BeastwrightError
 from beastwright.core.marks import Mark
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
-from beastwright.core.pool.additions import Origin, PackedCreature
 from beastwright.core.pool.catalog import Entry
-from beastwright.core.pool.change_digest import change_digest
 from beastwright.core.pool.change_log import ChangeLog
-from beastwright.core.pool.history import PREFERENCES_RESET
-from beastwright.core.pool.pool import Generation, Pool
-from beastwright.app.state.pool_state import PoolState
-from beastwright.app.state.pool_history import PoolHistory
 
 
 class CreatureEdits:
@@ -39,7 +26,9 @@ class CreatureEdits:
             raise BeastwrightError("That creature has been deleted. Undo brings it back.")
         if name != entry.name:
             forward = partial(self._pool.rename, creature_id, name)
-            backward = partial(self._pool.set_names, creature_id, entry.name, self._pool.former_names(creature_id))
+            backward = partial(
+                self._pool.catalog.set_names, creature_id, entry.name, self._pool.catalog.former_names(creature_id)
+            )
             self._history.perform("Rename", forward, backward, [creature_id], partial(self._pool.entry, creature_id))
 
     def delete(self, creature_ids: Sequence[int]) -> None:
@@ -65,7 +54,9 @@ class CreatureEdits:
             return self._pool.creature(creature_id).animation
 
         if animation != (before := current()):
-            forward, backward = (partial(self._pool.animate, creature_id, each) for each in (animation, before))
+            forward, backward = (
+                partial(self._pool.documents.set_animation, creature_id, each) for each in (animation, before)
+            )
             self._history.perform(label, forward, backward, [creature_id], current)
 
     def set_mesh(self, creature_id: int, label: str, bound: PackedBinding | None) -> None:
@@ -80,7 +71,9 @@ class CreatureEdits:
         before = self._state.creature_with_mesh(creature_id)
         if edited.genome != before.genome:
             forward, backward = (partial(self._store, creature_id, each) for each in (edited, before))
-            self._history.perform(label, forward, backward, [creature_id], partial(self._pool.version, creature_id))
+            self._history.perform(
+                label, forward, backward, [creature_id], partial(self._pool.documents.version, creature_id)
+            )
 
     def keep_as_copy(self, creature_id: int, reverted: Creature) -> Entry:
         """An edited creature becomes `reverted`, and stands beside a copy that has the edits.
@@ -88,7 +81,7 @@ class CreatureEdits:
         The copy has the same parents, stars, tags, note and bound mesh, and takes its place among the picks.
         """
         pool, edited, log = self._pool, self._state.creature_with_mesh(creature_id), ChangeLog()
-        copy = replace(edited, name=pool.free_name(edited.name), id="", mark=pool.marks.of(creature_id))
+        copy = replace(edited, name=pool.catalog.free_name(edited.name), id="", mark=pool.marks.of(creature_id))
 
         def begin() -> dict[str, Any]:
             log.apply(creature_id, *(partial(self._store, creature_id, each) for each in (reverted, edited)))
@@ -105,10 +98,10 @@ class CreatureEdits:
         return self._state.members[-1]
 
     def _store(self, creature_id: int, creature: Creature) -> None:
-        self._pool.reshape(creature_id, creature.genome)
-        self._pool.animate(creature_id, creature.animation)
+        self._pool.documents.set_genome(creature_id, creature.genome)
+        self._pool.documents.set_animation(creature_id, creature.animation)
         self._store_mesh(creature_id, creature.bound)
 
     def _store_mesh(self, creature_id: int, bound: PackedBinding | None) -> None:
-        self._pool.set_mesh(creature_id, bound, self._state.mesh_of(creature_id))
+        self._pool.documents.set_mesh(creature_id, bound, self._state.mesh_of(creature_id))
         self._state.note_reshaped([creature_id])

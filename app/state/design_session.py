@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from beastwright.app.state.document import Document
-from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics import editing
 from beastwright.core.genetics.breeding.crossover import morph
 from beastwright.core.genetics.edit_history import EditHistory
@@ -11,9 +10,9 @@ from beastwright.core.genetics.editing import PartCursor
 from beastwright.core.genetics.gene import PartType
 from beastwright.core.genetics.genome import Genome, Part
 from beastwright.core.genetics.part_identity import identified
-from beastwright.core.pool.pool import Entry
+from beastwright.core.pool.catalog import Entry
 from beastwright.rig.animation.retargeting import retargeted
-from beastwright.rig.skeleton import build_skeleton
+from beastwright.rig.rigged_body import build_rigged_body
 
 _LEAST_WILDNESS = 0.2  # so that a re-roll always gives something new
 
@@ -31,7 +30,7 @@ class DesignSession:
 
     def reload(self) -> None:
         """If the selected part has gone, the part that carried it is selected."""
-        self.original = self.document.pool.original(self.creature)
+        self.original = self.document.pool.documents.original(self.creature)
         self._versions = self._all_versions.setdefault(self.creature, EditHistory())
         self._versions.go_to(self.document.pool.creature(self.creature).genome, self.original)
         self.stored = self._versions.current
@@ -64,7 +63,7 @@ class DesignSession:
         if genome.root != self.stored:
             root = identified(root, self.stored)
             edited = retargeted(self.document.creature_with_mesh(self.creature), self.stored, root)
-            self.document.reshape(self.creature, label, replace(edited, genome=genome))
+            self.document.editing.reshape(self.creature, label, replace(edited, genome=genome))
             self._versions.add(root)
         self.reload()
 
@@ -104,9 +103,9 @@ class DesignSession:
         first = self._versions.find(genome)
         reverted = retargeted(self.document.creature_with_mesh(self.creature), self.stored, first)
         if bound := reverted.bound:
-            joints = build_skeleton(build_body(genome)).positions
+            joints = build_rigged_body(genome).skeleton.positions
             reverted = replace(reverted, bound=bound if bound.was_bound_to(joints, genome.root["size"]) else None)
-        self.creature = self.document.keep_as_copy(self.creature, replace(reverted, genome=genome)).id
+        self.creature = self.document.editing.keep_as_copy(self.creature, replace(reverted, genome=genome)).id
         self._versions.add(first)
         self.reload()
 
@@ -133,4 +132,4 @@ class BlendSession:
         return None if self._kept is None else self.document.pool.entry(self._kept)
 
     def keep(self) -> None:
-        self._kept = self.document.keep_blend(self.ends, self.share).id
+        self._kept = self.document.adding.keep_blend(self.ends, self.share).id

@@ -1,32 +1,20 @@
 """Plans new generations, and adds them to the pool as undoable edits."""
 
-from collections.abc import Callable, Collection, Container, Hashable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
-import time
 
 from numpy.random import Generator
 
-from beastwright.app.state.breeding_settings import SETTING, BreedingSettings
-from beastwright.app.state.undo import StaleCommandError, UndoStack
-from beastwright.core.animation import Animation
+from beastwright.app.state.pool_history import PoolHistory
+from beastwright.app.state.pool_state import PoolState
 from beastwright.core.creature import Creature
-from beastwright.core.errors import BeastwrightError, PoolError
 from beastwright.core.genetics.breeding import interpolation
 from beastwright.core.genetics.breeding.population import generate
-from beastwright.core.marks import Mark
-from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.pool.additions import Origin, PackedCreature
 from beastwright.core.pool.catalog import Entry
-from beastwright.core.pool.change_digest import change_digest
 from beastwright.core.pool.change_log import ChangeLog
-from beastwright.core.pool.history import PREFERENCES_RESET
-from beastwright.core.pool.pool import Generation, Pool
-from beastwright.app.state.pool_state import PoolState
-from beastwright.app.state.pool_history import PoolHistory
 
 _LABELS = {"rolled": "Roll", "bred": "Breed", "added": "Add Creatures", "blended": "Blend", "rated": "Keep Winners"}
 
@@ -48,20 +36,22 @@ class GenerationEdits:
         self._state, self._history, self._pool = state, history, state.pool
 
     def plan_roll(self, source: Generator | None = None) -> PendingGeneration:
-        settings, rng, taken = self._state.settings, self._spawn(source), self._pool.names()
+        settings, rng, taken = self._state.settings, self._spawn(source), self._pool.catalog.names()
         creatures = generate(rng, settings.count, ranges=settings.ranges, wildness=settings.wildness, taken=taken)
         return PendingGeneration(creatures, settings.count, "rolled")
 
     def plan_breeding(self, source: Generator | None = None) -> PendingGeneration:
         settings, ids = self._state.settings, tuple(parent.id for parent in self._state.parents)
-        run = settings.breeding_run(self._pool, ids, self._spawn(source), self._pool.names())
+        run = settings.breeding_run(self._pool, ids, self._spawn(source), self._pool.catalog.names())
         creatures = chain(map(self._pool.creature, settings.staying(ids)), iter(run))
         return PendingGeneration(creatures, settings.count, "bred", ids, run.surprises)
 
     def plan_blending(self) -> PendingGeneration:
         """The grid has the four parents at its corners."""
         ids = tuple(parent.id for parent in self._state.parents)
-        creatures = interpolation.bilinear_grid(list(map(self._pool.creature, ids)), self._spawn(), self._pool.names())
+        creatures = interpolation.bilinear_grid(
+            list(map(self._pool.creature, ids)), self._spawn(), self._pool.catalog.names()
+        )
         return PendingGeneration(creatures, interpolation.SIDE**2, "blended", ids)
 
     def add(
@@ -91,7 +81,7 @@ class GenerationEdits:
     def keep_blend(self, ends: tuple[int, int], fraction: float) -> Entry:
         """Stores a creature from between two others, in a generation with one of them on each side."""
         first, second = map(self._pool.creature, ends)
-        blend = interpolation.interpolate(first, second, fraction, self._state.rng, self._pool.names())
+        blend = interpolation.interpolate(first, second, fraction, self._state.rng, self._pool.catalog.names())
         self.add([first, blend, second], "blended", ends)
         return self._state.members[1]
 

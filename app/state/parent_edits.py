@@ -1,32 +1,12 @@
 """The undoable edits that choose who breeds next."""
 
-from collections.abc import Callable, Collection, Container, Hashable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain
-from typing import Any
 import time
+from collections.abc import Sequence
+from functools import partial
 
-from numpy.random import Generator
-
-from beastwright.app.state.breeding_settings import SETTING, BreedingSettings
-from beastwright.app.state.undo import StaleCommandError, UndoStack
-from beastwright.core.animation import Animation
-from beastwright.core.creature import Creature
-from beastwright.core.errors import BeastwrightError, PoolError
-from beastwright.core.genetics.breeding import interpolation
-from beastwright.core.genetics.breeding.population import generate
-from beastwright.core.marks import Mark
-from beastwright.core.mesh_asset.packed_binding import PackedBinding
-from beastwright.core.pool.additions import Origin, PackedCreature
-from beastwright.core.pool.catalog import Entry
-from beastwright.core.pool.change_digest import change_digest
-from beastwright.core.pool.change_log import ChangeLog
-from beastwright.core.pool.history import PREFERENCES_RESET
-from beastwright.core.pool.pool import Generation, Pool
-from beastwright.app.state.pool_state import PoolState
 from beastwright.app.state.pool_history import PoolHistory
+from beastwright.app.state.pool_state import PoolState
+from beastwright.core.pool.history import PREFERENCES_RESET
 
 
 class ParentEdits:
@@ -54,5 +34,8 @@ class ParentEdits:
             self._history.set("Favourite", favourites=(*others, creature_id), picks=picks)
 
     def reset_preferences(self) -> None:
-        keep, before = partial(self._pool.set_setting, PREFERENCES_RESET), self._pool.setting(PREFERENCES_RESET)
+        keep, before = (
+            partial(self._pool.store.set_setting, PREFERENCES_RESET),
+            self._pool.store.setting(PREFERENCES_RESET),
+        )
         self._history.perform("Reset Taste", partial(keep, time.time()), partial(keep, before))

@@ -58,7 +58,7 @@ class Playback:
         else:
             self.motion = clip_generator.clip(clip)
         if self.motion:
-            self.seconds, self.loop = self.motion.seconds, self.motion.score.loop
+            self.seconds, self.loop = self.motion.seconds, self.motion.curves.loop
             curvature = settings.circling / (_CIRCLE * clip_generator.metrics.size)
             self._path = TravelPath(curvature, clip_generator.rough_ground() if settings.rough else None)
         self.speed = self.motion.speed if self.motion else self._sampler.speed if self._sampler else 0.0

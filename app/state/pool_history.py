@@ -1,31 +1,14 @@
 """The undo history of a pool, which other programs may be changing too."""
 
-from collections.abc import Callable, Collection, Container, Hashable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from typing import Any
-import time
 
-from numpy.random import Generator
-
-from beastwright.app.state.breeding_settings import SETTING, BreedingSettings
+from beastwright.app.state.pool_state import PoolState
 from beastwright.app.state.undo import StaleCommandError, UndoStack
-from beastwright.core.animation import Animation
-from beastwright.core.creature import Creature
-from beastwright.core.errors import BeastwrightError, PoolError
-from beastwright.core.genetics.breeding import interpolation
-from beastwright.core.genetics.breeding.population import generate
-from beastwright.core.marks import Mark
-from beastwright.core.mesh_asset.packed_binding import PackedBinding
-from beastwright.core.pool.additions import Origin, PackedCreature
-from beastwright.core.pool.catalog import Entry
 from beastwright.core.pool.change_digest import change_digest
 from beastwright.core.pool.change_log import ChangeLog
-from beastwright.core.pool.history import PREFERENCES_RESET
-from beastwright.core.pool.pool import Generation, Pool
-from beastwright.app.state.pool_state import PoolState
 
 Change = Callable[[], object]
 
@@ -62,7 +45,7 @@ class PoolCommand:
         footprints = []
 
         def checked() -> dict[str, Any]:
-            if verb and (self.state.pool.any_purged(self.creatures) or self.footprint() != self.expected):
+            if verb and (self.state.pool.catalog.any_purged(self.creatures) or self.footprint() != self.expected):
                 self.state.notice_other_programs()
                 raise StaleCommandError(
                     f"Cannot {verb} {self.label}: what it affects has since been changed by another program, or purged "
@@ -125,7 +108,7 @@ class PoolHistory(UndoStack[PoolCommand]):
     def drop_purged(self) -> None:
         """Drops the steps that affect creatures which have been purged."""
         for commands in (self.done, self.undone):
-            for command in [each for each in commands if self._state.pool.any_purged(each.creatures)]:
+            for command in [each for each in commands if self._state.pool.catalog.any_purged(each.creatures)]:
                 commands.remove(command)
         self._state.notice_other_programs()
 

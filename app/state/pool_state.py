@@ -1,29 +1,17 @@
 """What the window shows of an open pool: the current generation, the picks and the breeding settings."""
 
-from collections.abc import Callable, Collection, Container, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain
+from dataclasses import replace
 from typing import Any
-import time
 
 from numpy.random import Generator
 
 from beastwright.app.state.breeding_settings import SETTING, BreedingSettings
-from beastwright.app.state.undo import StaleCommandError, UndoStack
-from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
-from beastwright.core.errors import BeastwrightError, PoolError
-from beastwright.core.genetics.breeding import interpolation
-from beastwright.core.genetics.breeding.population import generate
-from beastwright.core.marks import Mark
+from beastwright.core.errors import PoolError
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
-from beastwright.core.pool.additions import Origin, PackedCreature
 from beastwright.core.pool.catalog import Entry
-from beastwright.core.pool.change_digest import change_digest
-from beastwright.core.pool.change_log import ChangeLog
-from beastwright.core.pool.history import PREFERENCES_RESET
 from beastwright.core.pool.pool import Generation, Pool
 
 _NEWEST = "newest"  # the setting that holds the id of the last generation that the window has seen
@@ -35,15 +23,15 @@ class PoolState:
         self._reshaped: set[int] = set()
         self._mesh: tuple[int, PackedBinding | None] | None = None
         self._shapes: dict[int, str] = {}
-        saved = pool.setting(SETTING)
+        saved = pool.store.setting(SETTING)
         self.settings = BreedingSettings.from_document(saved, str(pool.path)) if saved else BreedingSettings()
-        self._newest = pool.setting(_NEWEST) or 0
+        self._newest = pool.store.setting(_NEWEST) or 0
         self.reload()
 
     def reload(self) -> None:
         """A generation that another program has added becomes the current one."""
-        self.generations, self.meshed = self.pool.generation_ids(), self.pool.meshed()
-        self._shapes |= self.pool.shapes(after=next(reversed(self._shapes), 0))
+        self.generations, self.meshed = self.pool.generation_ids(), self.pool.meshes.ids()
+        self._shapes |= self.pool.documents.shapes(after=next(reversed(self._shapes), 0))
         newest = self.generations[-1] if self.generations else None
         if self.settings.generation not in self.generations or (newest or 0) > self._newest:
             self.settings = replace(self.settings, generation=newest)
@@ -51,14 +39,16 @@ class PoolState:
         self.generation: Generation | None = (
             self.pool.generation(self.settings.generation) if self.settings.generation else None
         )
-        locks = {part: donor for part, donor in self.settings.locks.items() if self.pool.state(donor) != "purged"}
+        locks = {
+            part: donor for part, donor in self.settings.locks.items() if self.pool.catalog.state(donor) != "purged"
+        }
         self.settings, self.stars = replace(self.settings, locks=locks), self.pool.marks.stars()
-        self.has_trash = self.pool.has_trash()
+        self.has_trash = self.pool.catalog.has_trash()
         self.picks: list[Entry] = [entry for pick in self.settings.picks if (entry := self.pool.entry(pick))]
 
     def notice_other_programs(self) -> None:
         """Another program may have changed shapes and meshes, or put another file in the pool's place."""
-        self._mesh, before, self._shapes = None, self._shapes, self.pool.shapes()
+        self._mesh, before, self._shapes = None, self._shapes, self.pool.documents.shapes()
         self.pool.store.changes += 1
         self._reshaped |= {creature for creature, shape in before.items() if self._shapes.get(creature) != shape}
         self.reload()
@@ -101,7 +91,7 @@ class PoolState:
         words = []
         if self.is_favourite(creature_id):
             words.append("♥")
-        elif self.pool.has_bred(creature_id):
+        elif self.pool.parentage.has_bred(creature_id):
             words.append("parent")
         elif self.generation and creature_id in self.generation.surprises:
             words.append("surprise")
@@ -129,8 +119,8 @@ class PoolState:
         with self.pool.transaction():
             settings = replace(self.settings, **change())
             newest = max(self.pool.generation_ids(), default=0)
-            self.pool.set_setting(SETTING, settings.to_document())
-            self.pool.set_setting(_NEWEST, newest)
+            self.pool.store.set_setting(SETTING, settings.to_document())
+            self.pool.store.set_setting(_NEWEST, newest)
         self.settings, self._newest = settings, newest
         self.reload()
 

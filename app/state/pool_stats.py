@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.colour import linear_rgb, to_srgb
-from beastwright.core.genetics.analysis.feature_vector import CHIEF, WEIGHTS, coat_colours
+from beastwright.core.genetics.analysis.feature_vector import CHARTED, WEIGHTS, coat_colours
 from beastwright.core.pool import history
-from beastwright.core.pool.pool import Entry, Pool
+from beastwright.core.pool.catalog import Entry
+from beastwright.core.pool.pool import Pool
 from beastwright.core.vectors import Floats, length
 
 MOST_POINTS, _MOST_GENERATIONS, _MOST_EACH = 2000, 400, 50
@@ -42,22 +43,22 @@ def compute_stats(pool: Pool, shown: int | None) -> Iterator[PoolStats | None]:
         return
     means, diversity, charted = [], [], [rows[i] for i in _spaced(len(rows), _MOST_GENERATIONS)]
     for row in charted:
-        looks = pool.portraits([entry.id for entry in row.members[:_MOST_EACH]]) * WEIGHTS
+        looks = pool.documents.features([entry.id for entry in row.members[:_MOST_EACH]]) * WEIGHTS
         means.append(looks.mean(axis=0))
         diversity.append(length(looks - means[-1]).mean())
         yield None
     everyone = [entry for row in rows for entry in row.members]
     current = pool.generation(shown).members[: MOST_POINTS // 4] if shown else ()
     entries = list(dict.fromkeys([*(everyone[i] for i in _spaced(len(everyone), MOST_POINTS)), *current]))
-    portraits = pool.portraits([entry.id for entry in entries])
+    portraits = pool.documents.features([entry.id for entry in entries])
     centred = (portraits - portraits.mean(axis=0)) * WEIGHTS.astype(float)
     axes = np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1].T
     axes *= np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None]
-    spreads = centred[:, :CHIEF].std(axis=0)
-    standard = centred[:, :CHIEF] / np.where(spreads > 1e-4, spreads, np.inf)
+    spreads = centred[:, :CHARTED].std(axis=0)
+    standard = centred[:, :CHARTED] / np.where(spreads > 1e-4, spreads, np.inf)
     yield PoolStats(
         [row.number for row in charted],
-        (np.array(means) - means[0])[:, :CHIEF],
+        (np.array(means) - means[0])[:, :CHARTED],
         np.array(diversity),
         len(everyone),
         entries,

@@ -16,11 +16,11 @@ from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.name_rules import clean_name, variants
 from beastwright.core.vectors import Floats
+from beastwright.rig.animation.bake_motion import keyed
 from beastwright.rig.animation.clip_library import LOOP
 from beastwright.rig.animation.poses import ClipSampler, from_pose, to_pose, unlimited_values
 from beastwright.rig.animation.retargeting import of_removed_parts, transferred
 from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.rig.motion.bake_to_keys import keyed
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 T = TypeVar("T")
@@ -54,7 +54,7 @@ class PoseSession:
     def values_at(self, frame: float) -> Floats:
         if self._sampler:
             return self._sampler.at(frame)
-        return self.rig.at_ease if self.animation.pose is None else from_pose(self.rig, self.animation.pose)
+        return self.rig.rest_values if self.animation.pose is None else from_pose(self.rig, self.animation.pose)
 
     def reload(self) -> None:
         """Reads the pool again, and goes to whatever has changed there, so that an undo is seen."""
@@ -191,7 +191,7 @@ class PoseSession:
 
     def _store(self, label: str, **changes: Any) -> None:
         animation: Animation = replace(self.animation, **changes)
-        self.document.animate(self.creature, label, animation)
+        self.document.editing.set_animation(self.creature, label, animation)
         self.reload()
 
 

@@ -11,10 +11,10 @@ from beastwright.app.tasks.process_pool import build_model_task, ordered_map
 from beastwright.core.creature import Creature, save_creature
 from beastwright.core.files import write_atomically
 from beastwright.rig.animation.clip_library import clip_names
-from beastwright.rig.exporters.export_record import work_in
+from beastwright.rig.export_options import Exported, ExportOptions
 from beastwright.rig.exporters.included_work import export_path
-from beastwright.rig.exporters.options import Exported, ExportOptions
 from beastwright.rig.exporters.output_paths import Destination
+from beastwright.rig.exporters.work_digests import work_in
 from beastwright.viewer.images.options import FilmOptions, PictureOptions
 
 

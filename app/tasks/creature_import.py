@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from beastwright.core.creature import Creature
 from beastwright.core.digests import digest
+from beastwright.core.pool.additions import PackedCreature
 from beastwright.core.pool.change_log import ChangeLog
-from beastwright.core.pool.pool import PackedCreature, Pool
+from beastwright.core.pool.pool import Pool
 from beastwright.rig.importers.embedded_creature import SourceFile
 
 
@@ -18,7 +19,7 @@ class Imported(NamedTuple):
 
 def exported_from(pool: Pool, source: SourceFile) -> int | None:
     """Returns the id of the creature whose mesh the file was exported with, if the pool has it unchanged."""
-    twin = pool.twin(PackedCreature.of(source.creature()), by_id=True)
+    twin = pool.additions.twin(PackedCreature.of(source.creature()), by_id=True)
     pieces = set(pool.meshes.digests(twin).values()) - {digest(b"")} if twin else set()
     return twin if pieces and source.record and {f"mesh:{piece}" for piece in pieces} <= source.record.work else None
 

@@ -51,4 +51,4 @@ def advance(frames: int, pull: Pull | None) -> "Snapshot":
 def take(seconds: float, loop: bool) -> tuple[str, Clip]:
     if not _simulations:
         raise BeastwrightError("The behaviour did not start, so nothing was baked.")
-    return _simulations[0].take(seconds, loop)
+    return _simulations[0].bake(seconds, loop)

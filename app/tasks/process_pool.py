@@ -20,7 +20,7 @@ from beastwright.app.system.error_log import WORKER_ENDED, capture_logging
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import Genome, Part
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
-from beastwright.rig.exporters.options import Geometry
+from beastwright.rig.export_options import Geometry
 
 if TYPE_CHECKING:
     from beastwright.viewer.scene.clip_playback import BakedClip

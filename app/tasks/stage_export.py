@@ -82,7 +82,7 @@ class StageExporter:
         land = height_map_of(stage.terrain, stage.roads)
         bodies = yield from self._run_tasks(export.exported_body, ((name, genes) for genes, name in names.items()), 80)
         world_poses = yield from self._run_tasks(
-            export.exported_posture, ((agent, land, stage.seconds) for agent in agents), 96
+            export.exported_pose, ((agent, land, stage.seconds) for agent in agents), 96
         )
         return export.stage_glb(stage, dict(zip(names, bodies, strict=True)), zip(agents, world_poses, strict=True))
 

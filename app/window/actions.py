@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar, cast
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QMenu
 
-from beastwright.app.window.dialogs import prompts
+from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import NumberField
 from beastwright.app.window.widgets.theme import icon
 

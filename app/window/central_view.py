@@ -11,8 +11,8 @@ from beastwright.app.window.modes.base import Mode
 from beastwright.app.window.modes.grid.mode import GridMode
 from beastwright.app.window.modes.playback.page import PlaybackPage
 from beastwright.app.window.modes.registry import MODES
-from beastwright.app.window.services.model_cache import Priority
-from beastwright.core.pool.pool import Entry
+from beastwright.app.window.services.task_scheduler import Priority
+from beastwright.core.pool.catalog import Entry
 from beastwright.viewer.widgets.viewport import Viewport
 
 

@@ -1,42 +1,30 @@
 """What the window's parts share: the open document, the services that work on it, and its change signals."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, suppress
-from copy import deepcopy
-from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 from numpy.random import Generator
 from PySide6.QtCore import QObject, Signal
 
-from beastwright.app.window.services.job_runner import JobRunner
-from beastwright.app.window.services.generation_runner import GenerationRunner
 from beastwright.app.state.document import Document
-from beastwright.app.tasks import batch_export, creature_import
 from beastwright.app.tasks.process_pool import poll, run_isolated
 from beastwright.app.window.services.background_job import Job, run_modally
-from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
+from beastwright.app.window.services.generation_runner import GenerationRunner
+from beastwright.app.window.services.job_runner import JobRunner
 from beastwright.app.window.services.model_cache import ModelCache, ModelKey
 from beastwright.app.window.services.pool_lock import PoolLock
 from beastwright.app.window.services.preview_builder import PreviewBuilder
+from beastwright.app.window.services.task_scheduler import TaskScheduler
 from beastwright.app.window.services.thumbnail_cache import ThumbnailCache
-from beastwright.core.animation import Pose
 from beastwright.core.creature import Creature
-from beastwright.core.errors import BeastwrightError, FileError, PoolError
+from beastwright.core.errors import BeastwrightError, PoolError
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.pool import merge as merging
-from beastwright.core.pool import trash
-from beastwright.core.pool.backup import back_up
-from beastwright.core.pool.change_log import ChangeLog
 from beastwright.core.pool.database import writable
 from beastwright.core.pool.pool import Pool
-from beastwright.rig.exporters.options import CreatureFileOptions, Exported, ExportOptions, Geometry
-from beastwright.rig.exporters.output_paths import Destination
-from beastwright.rig.importers.embedded_creature import read_source
-from beastwright.viewer.images.options import ConceptOptions, PictureOptions
+from beastwright.rig.export_options import Geometry
 
 T = TypeVar("T")
 PAGE = 25
@@ -54,18 +42,18 @@ class AppContext(QObject):
 
     def __init__(self, workers: ProcessPoolExecutor, worker_count: int, rng: Generator) -> None:
         super().__init__()
-        self.models = ModelCache(workers, worker_count, self.creature)
-        self.models.setParent(self)
+        self.scheduler = TaskScheduler(self, workers, worker_count)
+        self.models = ModelCache(self.scheduler, self.creature)
         self.models.trouble.connect(self.failed)
         self.thumbnails = ThumbnailCache(self.models)
         self.paced = self.thumbnails.software
         """Sliders redraw only along with the viewport: a software driver redraws the whole window for any change."""
-        self.preview = PreviewBuilder(self.models, worker_count)
+        self.preview = PreviewBuilder(self.scheduler)
         self.preview.failed.connect(self.announced)
         self.jobs = JobRunner(self)
         self.jobs.failed.connect(self.failed)
         self.jobs.announced.connect(self.announced)
-        self.generations = GenerationRunner(self.jobs, lambda: self.document, self.attempt)
+        self.generations = GenerationRunner(self.jobs, lambda: self.document, self.run_edit)
         self.generations.expected.connect(self._anticipate)
         self.geometry: Geometry = "mesh"
         self.rng = rng
@@ -80,14 +68,14 @@ class AppContext(QObject):
         with ExitStack() as undo:
             if create and not path.exists():
                 Pool(path, create=True).close()
-            lock = PoolLock(self, path)  # before an older pool is upgraded under another window
+            lock = PoolLock(path)  # before an older pool is upgraded under another window
             undo.callback(lock.release)
             pool = run_modally("Opening the pool…", lambda cancelled: Pool(path, create=create, cancelled=cancelled))
             undo.enter_context(pool)
             document = Document(pool, self.rng)
             undo.pop_all()
         self._close_pool()
-        self.document, self._lock, self._revision = document, lock, pool.revision()
+        self.document, self._lock, self._revision = document, lock, pool.store.revision()
         self.changed.emit()
 
     @property
@@ -95,7 +83,7 @@ class AppContext(QObject):
         return self._lock is not None
 
     def get_ready(self) -> None:
-        self.generations.expect_first(2 * self.models.count)
+        self.generations.expect_first(2 * self.scheduler.worker_count)
 
     def begin(self) -> None:
         """Fills a newly shown pool if it is empty, and warns if it cannot be saved to."""
@@ -112,9 +100,9 @@ class AppContext(QObject):
 
     def close(self) -> None:
         self._close_pool()
-        self.models.close()
+        self.scheduler.close()
 
-    def attempt(self, action: Callable[..., object], *arguments: Any, **options: Any) -> bool:
+    def run_edit(self, action: Callable[..., object], *arguments: Any, **options: Any) -> bool:
         """Runs an edit, and shows any error. Views refresh either way, so that a refused change springs back."""
         try:
             self._catch_up()
@@ -132,12 +120,12 @@ class AppContext(QObject):
     def notice_other_programs(self) -> None:
         """Shows what the command line has added since the last look."""
         with suppress(PoolError):  # the next action reports it
-            if self.document.pool.revision() != self._revision:
-                self.attempt(lambda: None)
+            if self.document.pool.store.revision() != self._revision:
+                self.run_edit(lambda: None)
 
     def _catch_up(self) -> None:
         with suppress(PoolError):
-            if (revision := self.document.pool.revision()) != self._revision:
+            if (revision := self.document.pool.store.revision()) != self._revision:
                 self._revision = revision
                 self.document.notice_other_programs()
 
@@ -161,16 +149,16 @@ class AppContext(QObject):
         self.changed.emit()
 
     def undo(self) -> None:
-        if (label := self.document.undo_label) and self.attempt(self.document.undo):
+        if (label := self.document.history.undo_label) and self.run_edit(self.document.history.undo):
             self.announced.emit(f"Undone: {label}")
 
     def redo(self) -> None:
-        if (label := self.document.redo_label) and self.attempt(self.document.redo):
+        if (label := self.document.history.redo_label) and self.run_edit(self.document.history.redo):
             self.announced.emit(f"Redone: {label}")
 
     def run_apart(self, doing: str, size: int, then: Callable[[T], None], task: Callable[..., T], *given: Any) -> Job:
         """Runs one task in a worker, on `size` bytes. A large one gets a process that cancelling can end."""
-        steps = run_isolated(task, *given) if size > _LARGE_BYTES else poll(self.models.submit(task, *given))
+        steps = run_isolated(task, *given) if size > _LARGE_BYTES else poll(self.scheduler.submit(task, *given))
         return self.jobs.run(doing, steps, 0, lambda results: then(results[0]))
 
     def creature(self, creature_id: int, with_mesh: bool) -> Creature:

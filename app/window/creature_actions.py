@@ -6,11 +6,12 @@ from functools import partial
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
+from beastwright.app.window import pool_jobs
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.dialogs import prompts
 from beastwright.app.window.dialogs.export import ExportDialog
 from beastwright.app.window.modes.base import Mode
 from beastwright.app.window.selection import Selection
+from beastwright.app.window.widgets import prompts
 from beastwright.rig.animation.clip_library import clip_names
 
 _MOST_DELETED_UNASKED = 5
@@ -28,14 +29,16 @@ class CreatureActions:
         document, ids = self._context.document, self._ids()
         picks = document.settings.picks
         wanted = [pick for pick in picks if pick not in ids] if self.are_parents() else [*picks, *ids]
-        self._context.attempt(document.set_picks, wanted)
+        self._context.run_edit(document.picking.set_picks, wanted)
 
     def rate(self, stars: int) -> None:
-        self._context.attempt(self._context.document.mark, self._ids(), "Rate", lambda mark: replace(mark, stars=stars))
+        self._context.run_edit(
+            self._context.document.editing.mark, self._ids(), "Rate", lambda mark: replace(mark, stars=stars)
+        )
 
     def rename(self) -> None:
         document, entry = self._context.document, self._selection.subjects()[0]
-        self._context.attempt(prompts.rename, self._window, entry.name, partial(document.rename, entry.id))
+        self._context.run_edit(prompts.rename, self._window, entry.name, partial(document.editing.rename, entry.id))
 
     def delete(self, mode: Mode) -> None:
         """In a mode with a selection of its own this deletes that, and in the list of parents it only unpicks."""
@@ -46,21 +49,23 @@ class CreatureActions:
             self.toggle_parents()
         elif len(entries) > _MOST_DELETED_UNASKED and not prompts.confirm_deleting(self._window, len(entries)):
             return
-        elif self._context.attempt(self._context.document.delete, [entry.id for entry in entries]):
+        elif self._context.run_edit(self._context.document.editing.delete, [entry.id for entry in entries]):
             what = entries[0].name if len(entries) == 1 else f"{len(entries)} creatures"
             self._context.announced.emit(f"Moved {what} to the trash, which is last among the Pool panel's orders.")
 
     def restore(self) -> None:
-        self._context.attempt(self._context.document.restore, [entry.id for entry in self._selection.trashed()])
+        self._context.run_edit(
+            self._context.document.editing.restore, [entry.id for entry in self._selection.trashed()]
+        )
 
     def empty_trash(self) -> None:
-        ids = [entry.id for entry in self._context.document.pool.trash()]
+        ids = [entry.id for entry in self._context.document.pool.catalog.trash()]
         question = (
             f"Erase the {len(ids):,} in the trash with their notes, poses and meshes, and every creature that Undo "
             "has taken back? This cannot be undone."
         )
         if prompts.confirm_loss(self._window, "Empty Trash", question):
-            self._context.purge(ids)
+            pool_jobs.empty_trash(self._context, ids)
 
     def export(self, mode: Mode) -> None:
         context, document = self._context, self._context.document
@@ -71,7 +76,7 @@ class CreatureActions:
         geometry = context.shown_geometry
         dialog = ExportDialog(self._window, scopes, document.meshed, geometry, clips, mode.clip, self._settings)
         if dialog.exec():
-            context.export(*dialog.choices(), poses, dialog.replace.isChecked())
+            pool_jobs.export_creatures(context, *dialog.choices(), poses, dialog.replace.isChecked())
         dialog.deleteLater()
 
     def _ids(self) -> list[int]:

@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from beastwright.app.system import desktop_entry
 from beastwright.app.tasks.mesh_binding import MESH_SUFFIXES
+from beastwright.app.window import pool_jobs
 from beastwright.app.window.central_view import CentralView
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.dialogs import prompts
-from beastwright.app.window.dialogs.fit import FitDialog
 from beastwright.app.window.docks.ranges import RangesPanel
+from beastwright.app.window.modes.bind.fit_dialog import FitDialog
+from beastwright.app.window.widgets import prompts
 from beastwright.core.creature import Creature
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.rig.importers.embedded_creature import holds_creature
@@ -54,7 +55,7 @@ class FileActions:
         self._context.begin()
 
     def open_pool(self, path: Path, create: bool = False) -> None:
-        if self._context.attempt(self._context.open_pool, path, create):
+        if self._context.run_edit(self._context.open_pool, path, create):
             self.opened()
 
     def new_pool(self) -> None:
@@ -73,15 +74,15 @@ class FileActions:
         for path in prompts.files_to_open(
             self._window, "Merge a Pool into This One", self._folder(), prompts.POOL_FILES
         ):
-            self._context.merge(path)
+            pool_jobs.merge_pool(self._context, path)
 
     def back_up(self) -> None:
         suggestion = self._folder() / f"{self._context.document.pool.path.stem} {date.today()}.pool"
         if path := prompts.file_to_save(self._window, "Back Up Pool", suggestion, "Pools"):
-            self._context.back_up(path)
+            pool_jobs.back_up_pool(self._context, path)
 
     def add_to_menu(self) -> None:
-        if self._context.attempt(desktop_entry.add_to_menu):
+        if self._context.run_edit(desktop_entry.add_to_menu):
             self._context.announced.emit("Beastwright is now in the applications menu, under Graphics.")
 
     def fit_mesh(self) -> None:
@@ -111,12 +112,12 @@ class FileActions:
             else:
                 creatures += sorted(path.glob("*.creature")) or [path] if path.is_dir() else [path]
         if creatures:
-            self._context.add_files(creatures)
+            pool_jobs.add_creature_files(self._context, creatures)
 
     def _fit(self, path: Path) -> None:
         def keep(creature: Creature, options: ImportOptions | None) -> None:
             document = self._context.document
-            if self._context.attempt(document.add, [creature]):
+            if self._context.run_edit(document.adding.add, [creature]):
                 self._central_view.open("bind" if options else "view", document.members[0].id)
                 if options:
                     self._central_view.mode.take_mesh(path, options)

@@ -13,7 +13,6 @@ from beastwright.app.window.actions import Command, build_actions, build_menus, 
 from beastwright.app.window.central_view import CentralView
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.creature_actions import CreatureActions
-from beastwright.app.window.dialogs import prompts
 from beastwright.app.window.dock_layout import DockLayout
 from beastwright.app.window.docks.marks import MarksBox
 from beastwright.app.window.docks.parents import ParentsPanel
@@ -26,11 +25,12 @@ from beastwright.app.window.selection import Selection
 from beastwright.app.window.tool_windows import ToolWindows
 from beastwright.app.window.toolbars import MainStatusBar, MainToolBar
 from beastwright.app.window.view_settings import ViewSettings
+from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import button, spread
 from beastwright.app.window.widgets.file_drop import accept_files, dropped_files
 from beastwright.app.window.widgets.theme import icon
-from beastwright.core.pool.pool import Entry
-from beastwright.rig.exporters.options import Geometry
+from beastwright.core.pool.catalog import Entry
+from beastwright.rig.export_options import Geometry
 
 _AFTER_MODES_IN_MENU = ("stage", "pick", "favourite", "like", "tree", "rename", "export", "delete")
 
@@ -135,8 +135,8 @@ class MainWindow(QMainWindow):
         keys = ["Del"] if self.mode.has_selection else ["Del", "Backspace"]  # A Mac laptop has only Backspace.
         self.commands["delete"].setShortcuts(list(map(QKeySequence, keys)))
         self.commands["pause"].setIcon(self._transport[self.commands["pause"].isChecked()])
-        self.commands["undo"].setText(f"Undo {self.document.undo_label or ''}".strip())
-        self.commands["redo"].setText(f"Redo {self.document.redo_label or ''}".strip())
+        self.commands["undo"].setText(f"Undo {self.document.history.undo_label or ''}".strip())
+        self.commands["redo"].setText(f"Redo {self.document.history.redo_label or ''}".strip())
         self.commands["breed"].setIconText(
             "Breed again" if self.document.parents and not self.document.picks else "Breed"
         )

@@ -1,42 +1,24 @@
 """The background jobs that move creatures into and out of the open pool, and back it up."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack, suppress
-from copy import deepcopy
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
 
-from numpy.random import Generator
-from PySide6.QtCore import QObject, Signal
-
-from beastwright.app.state.document import Document, PendingGeneration
 from beastwright.app.tasks import batch_export, creature_import
-from beastwright.app.tasks.process_pool import poll, run_isolated
-from beastwright.app.window.services.background_job import Job, run_modally
-from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
-from beastwright.app.window.services.model_cache import ModelCache, ModelKey
-from beastwright.app.window.services.pool_lock import PoolLock
-from beastwright.app.window.services.preview_builder import PreviewBuilder
-from beastwright.app.window.services.thumbnail_cache import ThumbnailCache
+from beastwright.app.tasks.process_pool import poll
+from beastwright.app.window.context import AppContext
 from beastwright.core.animation import Pose
 from beastwright.core.creature import Creature
-from beastwright.core.errors import BeastwrightError, FileError, PoolError
-from beastwright.core.genetics.genome import Genome
+from beastwright.core.errors import FileError
 from beastwright.core.pool import merge as merging
 from beastwright.core.pool import trash
 from beastwright.core.pool.backup import back_up
 from beastwright.core.pool.change_log import ChangeLog
-from beastwright.core.pool.database import writable
 from beastwright.core.pool.pool import Pool
-from beastwright.rig.exporters.options import CreatureFileOptions, Exported, ExportOptions, Geometry
+from beastwright.rig.export_options import CreatureFileOptions, Exported, ExportOptions
 from beastwright.rig.exporters.output_paths import Destination
 from beastwright.rig.importers.embedded_creature import read_source
 from beastwright.viewer.images.options import ConceptOptions, PictureOptions
-
-from beastwright.app.window.context import AppContext
 
 _MOST_PROBLEMS_SHOWN = 5
 
@@ -52,7 +34,7 @@ def add_creature_files(context: AppContext, paths: Sequence[Path]) -> None:
                 source = read_source(path)
                 creature = source.creature()
                 if source.bound and not creature_import.exported_from(pool, source):
-                    future = context.models.submit(creature_import.with_recovered_mesh, source)
+                    future = context.scheduler.submit(creature_import.with_recovered_mesh, source)
                     yield from (None for _ in poll(future))
                     creature, note = future.result()
                     notes.extend(filter(None, [note]))
@@ -61,19 +43,20 @@ def add_creature_files(context: AppContext, paths: Sequence[Path]) -> None:
                 problems.append(str(error))
 
     def keep(creatures: list[Creature]) -> None:
-        log = context.document.add(creatures)
+        log = context.document.adding.add(creatures)
         context.report(creature_import.summary(len(creatures), log), notes + log.notes)
 
     def then(creatures: list[Creature]) -> None:
         if creatures:
-            context.attempt(keep, creatures)
+            context.run_edit(keep, creatures)
         if problems:
             shown = problems[:_MOST_PROBLEMS_SHOWN]
             if more := len(problems) - len(shown):
                 shown.append(f"And {more} more.")
             context.failed.emit("\n\n".join(shown))
 
-    context.run("Reading", steps(), len(paths), then)
+    context.jobs.run("Reading", steps(), len(paths), then)
+
 
 def export_creatures(
     context: AppContext,
@@ -88,7 +71,9 @@ def export_creatures(
 
     def fetch(creature_id: int) -> Creature:
         if isinstance(options, CreatureFileOptions):
-            return (context.document.pool.whole if options.whole else context.document.pool.creature)(creature_id)
+            return (context.document.pool.with_mesh_and_mark if options.whole else context.document.pool.creature)(
+                creature_id
+            )
         creature = context.creature(creature_id, options.geometry == "mesh")
         pose = poses.get(creature_id) if frozen else None
         return creature if pose is None else replace(creature, animation=replace(creature.animation, pose=pose))
@@ -107,16 +92,17 @@ def export_creatures(
 
     creatures, notes = map(fetch, creature_ids), list[str]()
     destination = Destination(folder, notes.append, replace=replacing and isinstance(options, ExportOptions))
-    workers = context.models.workers, context.models.count
+    workers = context.scheduler, context.scheduler.worker_count
     if isinstance(options, CreatureFileOptions):
-        context.run("Saving", batch_export.save_all(creatures, destination), len(creature_ids), then)
+        context.jobs.run("Saving", batch_export.save_all(creatures, destination), len(creature_ids), then)
     elif isinstance(options, PictureOptions):
-        context.run(
+        context.jobs.run(
             "Drawing", batch_export.draw_all(creatures, destination, options, *workers), len(creature_ids), then
         )
     else:
         steps = batch_export.export_all(creatures, destination, options, *workers, lenient=True)
-        context.run("Exporting", steps, len(creature_ids), then)
+        context.jobs.run("Exporting", steps, len(creature_ids), then)
+
 
 def merge_pool(context: AppContext, path: Path) -> None:
     document, log = context.document, ChangeLog()
@@ -124,16 +110,18 @@ def merge_pool(context: AppContext, path: Path) -> None:
     def finish() -> None:
         if context.open and context.document is document:
             if log:
-                context.attempt(document.merged, log)
+                context.run_edit(document.adding.merged, log)
             if log or not job.error:
                 context.report(merging.summary(log, path.name), log.notes)
 
-    job = context.run("Merging", merging.merge(document.pool, path, log), 0, lambda _: None)
+    job = context.jobs.run("Merging", merging.merge(document.pool, path, log), 0, lambda _: None)
     job.ended.connect(finish)  # also when it is cancelled or fails, so that what did arrive can be undone
+
 
 def back_up_pool(context: AppContext, path: Path) -> None:
     steps = map(back_up, [context.document.pool.path], [path])
-    context.run("Backing up", steps, 0, lambda _: context.announced.emit(f"Backed up to {path}"))
+    context.jobs.run("Backing up", steps, 0, lambda _: context.announced.emit(f"Backed up to {path}"))
+
 
 def empty_trash(context: AppContext, creature_ids: Sequence[int]) -> None:
     """Erases those of the trash that the artist has agreed to."""
@@ -143,6 +131,5 @@ def empty_trash(context: AppContext, creature_ids: Sequence[int]) -> None:
         with Pool(document.pool.path) as pool:  # a connection of its own, so that the window can still read
             yield trash.summary(pool, *trash.purge(pool, creature_ids))
 
-    job = context.run("Emptying the trash", steps(), 0, lambda reports: context.announced.emit(reports[0]))
-    job.ended.connect(lambda: context.attempt(document.purged))
-
+    job = context.jobs.run("Emptying the trash", steps(), 0, lambda reports: context.announced.emit(reports[0]))
+    job.ended.connect(lambda: context.run_edit(document.history.drop_purged))

@@ -8,7 +8,7 @@ from beastwright.app.state.document import Document
 from beastwright.app.window.central_view import CentralView
 from beastwright.app.window.docks.pool import PoolPanel
 from beastwright.app.window.widgets.creature_list import CreatureList
-from beastwright.core.pool.pool import Entry
+from beastwright.core.pool.catalog import Entry
 
 
 class Selection(QObject):

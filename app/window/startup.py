@@ -13,9 +13,9 @@ from beastwright.app.system import user_paths
 from beastwright.app.system.error_log import explain
 from beastwright.app.window.commands import COMMANDS
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.dialogs import prompts
 from beastwright.app.window.file_actions import recent_pools
 from beastwright.app.window.main_window import MainWindow
+from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import message_box
 from beastwright.core.errors import BeastwrightError
 

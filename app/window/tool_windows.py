@@ -53,7 +53,7 @@ class ToolWindows(QObject):
         self.insight.activateWindow()
 
     def show_crowd(self) -> None:
-        if self._context.attempt(need_extra, "crowd"):
+        if self._context.run_edit(need_extra, "crowd"):
             self._once_loaded("rating.window", self._show_crowd)
 
     def _show_crowd(self) -> None:
@@ -85,7 +85,7 @@ class ToolWindows(QObject):
         if (name := f"{__package__}.{module}") in sys.modules:
             then()
         else:
-            self._context.run("Loading", map(importlib.import_module, [name]), 0, lambda _: then())
+            self._context.jobs.run("Loading", map(importlib.import_module, [name]), 0, lambda _: then())
 
     def close(self) -> None:
         for window in (self.tree, self.insight, self.stage):

@@ -41,7 +41,7 @@ class Chain:
     bones: tuple[str, ...]
     """Each segment has a name, which leaves out the side."""
     joints: Floats  # (segments + 1, 3)
-    flesh: SweptTube
+    profile: SweptTube
     """Its side axis is also the axis that the joints bend about."""
     blend: float = 0.0
     """This is the width of the fillet to the parent. With 0, the chain is lofted and left out of the distance field."""
@@ -51,7 +51,7 @@ class Chain:
     """This is a leg's style, or `pincer` for a finger that is the jaw of a pincer."""
     gape: float = 0.0
     """A jaw is bound open by this many radians, so that it does not fuse to the skull."""
-    at_ease: Floats | None = None
+    rest_axes: Floats | None = None
     """A chain that is bound spread out has the direction and hinge (segments, 2, 3) of each segment at rest."""
     folded: Floats | None = None
     """A wing also has them for when it is folded against the body."""
@@ -59,7 +59,7 @@ class Chain:
     @property
     def part(self) -> str:
         """Return the key of the genome's part that the chain was built from."""
-        named = self.flesh.part
+        named = self.profile.part
         if isinstance(named, str):
             return named
         shortest = min(named, key=len)
@@ -78,11 +78,11 @@ class Chain:
         """Return spheres (p, 4) that cover the tube and the ornaments, each as a centre and a radius."""
         ribs = [membrane.ribs.reshape(-1, 3) for membrane in self.membranes]
         edges = [np.column_stack([points, np.zeros(len(points))]) for points in ribs]
-        return np.concatenate([*(tube.balls() for tube in (self.flesh, *self.tubes)), *edges])
+        return np.concatenate([*(tube.balls() for tube in (self.profile, *self.tubes)), *edges])
 
     @property
-    def flesh_length(self) -> float:
-        return float(length(np.diff(self.flesh.points, axis=0)).sum())
+    def profile_length(self) -> float:
+        return float(length(np.diff(self.profile.points, axis=0)).sum())
 
     def with_ornaments(self, *ornaments: Ornament) -> Self:
         return replace(self, ornaments=(*self.ornaments, *ornaments))
@@ -98,11 +98,11 @@ class Chain:
         return replace(
             self,
             joints=self.joints * scale + offset,
-            flesh=self.flesh.moved(scale, offset),
+            profile=self.profile.moved(scale, offset),
             blend=self.blend * float(scale[1]),
             masses=tuple(mass.moved(scale, offset) for mass in self.masses),
             ornaments=tuple(ornament.moved(scale, offset) for ornament in self.ornaments),
-            at_ease=None if self.at_ease is None else self.at_ease * [flip, flip * flip[0]],
+            rest_axes=None if self.rest_axes is None else self.rest_axes * [flip, flip * flip[0]],
             folded=None if self.folded is None else self.folded * [flip, flip * flip[0]],
         )
 
@@ -117,11 +117,11 @@ class Chain:
 
     def weight(self) -> tuple[float, Floats]:
         """Return the volume of the tube, muscles and ornaments, and their centre of mass."""
-        points, radii = self.flesh.points, self.flesh.radii
+        points, radii = self.profile.points, self.profile.radii
         ends = np.pi * radii[[0, -1]].prod(axis=1) * radii[[0, -1]].min(axis=1) * 2 / 3
         ends[0] *= self.role in (ChainType.SPINE, ChainType.HEAD)  # Any other root lies inside its parent.
         muscles = [_EXPOSED * 4 / 3 * np.pi * mass.radii.prod() for mass in self.masses]
-        shafts = [self.flesh.shafts(), *(tube.shafts() * (1, 1, 1, _exposed_fraction(tube)) for tube in self.tubes)]
+        shafts = [self.profile.shafts(), *(tube.shafts() * (1, 1, 1, _exposed_fraction(tube)) for tube in self.tubes)]
         volumes = np.concatenate([*(rows[:, 3] for rows in shafts), ends, muscles])
         centres = np.vstack([*(rows[:, :3] for rows in shafts), points[[0, -1]], *(m.centre for m in self.masses)])
         return float(volumes.sum()), volumes @ centres / volumes.sum()
@@ -183,11 +183,12 @@ class Body:
     coat: Coat
     motion_style: MotionStyle
     symmetric: bool = True
+    is_fish: bool = False
 
     @cached_property
     def parts(self) -> dict[str, int]:
         """Number the genome's visible parts in the order of their keys."""
-        named = [form.part for chain in self.chains for form in (chain.flesh, *chain.ornaments, *chain.masses)]
+        named = [form.part for chain in self.chains for form in (chain.profile, *chain.ornaments, *chain.masses)]
         keys = {key for entry in named for key in ((entry,) if isinstance(entry, str) else entry) if key}
         keys.update(chain.part for chain in self.chains)
         return {key: number for number, key in enumerate(sorted(keys))}

@@ -8,7 +8,6 @@ from beastwright.core.anatomy.body import Body, Chain, ChainType, Coat, MotionSt
 from beastwright.core.anatomy.geometry.curves import on_side
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.layout.balance import place_feet, rebalance
-from beastwright.core.anatomy.layout.limb_clearance import LimbCandidate, place_limbs
 from beastwright.core.anatomy.layout.plan_adjustments import adapted, fish_factor
 from beastwright.core.anatomy.parts.arm import arms
 from beastwright.core.anatomy.parts.crest import grow_crest
@@ -18,6 +17,7 @@ from beastwright.core.anatomy.parts.head.ear import ears
 from beastwright.core.anatomy.parts.head.head import Head, bare_head, grow_head
 from beastwright.core.anatomy.parts.head.skull import skull_section
 from beastwright.core.anatomy.parts.leg import LegSlot, leg_limb, supports
+from beastwright.core.anatomy.parts.limb_clearance import LimbCandidate, place_limbs
 from beastwright.core.anatomy.parts.neck import grow_neck
 from beastwright.core.anatomy.parts.shell import grow_shell
 from beastwright.core.anatomy.parts.tail import grow_tail
@@ -25,7 +25,7 @@ from beastwright.core.anatomy.parts.tentacle import tentacles
 from beastwright.core.anatomy.parts.torso import TorsoFrame, grow_spine, place_torso
 from beastwright.core.anatomy.parts.wing import wings
 from beastwright.core.colour import from_oklch
-from beastwright.core.genetics.genome import Genome, Part, labelled
+from beastwright.core.genetics.genome import Genome, Part, is_fish, labelled
 from beastwright.core.vectors import FORWARD, Floats
 
 _USUAL_GIRTH = 0.19  # A pattern's size is the geometric mean of this and the girth.
@@ -58,7 +58,7 @@ def build_body(genome: Genome) -> Body:
     offset = -FORWARD * chains[0].joints[0, 2] * scale
     sized = tuple(chain.moved(np.full(3, scale), offset) for chain in chains)
     coat = _coat(root.one("coat"), math.sqrt(trunk.girth * _USUAL_GIRTH) * scale)
-    return Body(sized, coat, _motion_style(root), symmetric)
+    return Body(sized, coat, _motion_style(root), symmetric, is_fish(root))
 
 
 class _PartialBody:
@@ -118,7 +118,9 @@ def _with_covering(chain: Chain, root: Part, trunk: TorsoFrame, head: Head) -> C
 
 
 def _longest_side(chains: list[Chain]) -> float:
-    stout = [corners for chain in chains if not chain.side for corners in SdfShapes.of(chain.flesh, chain.masses).boxes]
+    stout = [
+        corners for chain in chains if not chain.side for corners in SdfShapes.of(chain.profile, chain.masses).boxes
+    ]
     corners = np.concatenate([*stout, *(chain.balls[:, :3] for chain in chains)])
     limbs = np.concatenate([np.zeros((0, 4)), *(chain.balls for chain in chains if chain.side)])
     corners = np.concatenate([corners, limbs[:, :3] - 0.7 * limbs[:, 3:], limbs[:, :3] + 0.7 * limbs[:, 3:]])

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.fitting.ellipsoid_proxy import blobs_of
+from beastwright.core.fitting.ellipsoid_proxy import ellipsoids_of
 from beastwright.core.fitting.silhouettes import Gaps, Reference, gap_jacobian
 from beastwright.core.genetics.gene import Gene, Value
 from beastwright.core.genetics.genome import Genome
@@ -44,7 +44,7 @@ def _moved(genes: Genes, keys: Sequence[str], steps: Iterable[float]) -> Genes:
 
 def shape_of(genes: Genes) -> Floats:
     """Return the ellipsoids of the body at a size of 1."""
-    return blobs_of(build_body(Genome.from_genes(genes | {"size": 1})))
+    return ellipsoids_of(build_body(Genome.from_genes(genes | {"size": 1})))
 
 
 def shape_jacobian(genes: Genes, shape: Floats, keys: Sequence[str]) -> Floats:

@@ -4,18 +4,18 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Body
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Membrane, SweptTube
-from beastwright.core.vectors import LEFT, Floats, cross, length, square_to, unit
+from beastwright.core.vectors import LEFT, Floats, cross, length, perpendicular_to, unit
 
 _OVERLAP = 0.72  # An ellipsoid reaches along its tube by this fraction of the step to the next.
 _ORNAMENT_RINGS = 4
 
 
-def blobs_of(body: Body) -> Floats:
+def ellipsoids_of(body: Body) -> Floats:
     """Return the centre and three semi-axes (n, 4, 3) of each ellipsoid of the midline and the left side."""
     found = []
     for chain in body.chains:
         if chain.side != "_R":
-            found += [_tube(chain.flesh, 2 * len(chain.flesh.points) - 1), *map(_mass, chain.masses)]
+            found += [_tube(chain.profile, 2 * len(chain.profile.points) - 1), *map(_mass, chain.masses)]
             found += [_tube(tube, _ORNAMENT_RINGS) for tube in chain.tubes if _shows(tube)]
             found += map(_membrane, chain.membranes)
     return np.concatenate(found)
@@ -32,18 +32,18 @@ def _tube(tube: SweptTube, rings: int) -> Floats:
     mixes = np.maximum(1 - np.abs(np.linspace(0, count - 1, rings)[:, None] - np.arange(count)), 0)
     points = mixes @ tube.points.reshape(-1, count, 3)
     radii = mixes @ np.broadcast_to(tube.radii, (len(points), count, 2))
-    across = mixes @ np.broadcast_to(tube.across, (len(points), count, 3))
+    across = mixes @ np.broadcast_to(tube.side_axis, (len(points), count, 3))
     steps = np.gradient(points, axis=1)
     along, reach = unit(steps), _OVERLAP * length(steps)
     reach[:, [0, -1]] = 0
-    across = square_to(across, along)
+    across = perpendicular_to(across, along)
     axes = along * np.maximum(reach, radii.min(axis=2))[..., None], across * radii[..., :1]
     return np.stack([points, *axes, cross(along, across) * radii[..., 1:]], axis=2).reshape(-1, 4, 3)
 
 
 def _mass(mass: Ellipsoid) -> Floats:
     along = unit(mass.axis)
-    across = square_to(LEFT, along)
+    across = perpendicular_to(LEFT, along)
     axes = np.array([along, across, cross(along, across)]) * mass.radii[:, None] * (1 if mass.blend > 0 else 0.01)
     return np.vstack([mass.centre, axes])[None]
 

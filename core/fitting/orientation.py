@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from beastwright.core.mesh_asset.import_options import Axes, ImportOptions
 from beastwright.core.skin.decimate import decimate
-from beastwright.core.skin.mesh import scattered
+from beastwright.core.skin.mesh import sample_surface
 from beastwright.core.vectors import MIRROR, Floats, Ints, dot, unit
 
 _CONVENTIONS = Axes("+y", "+z"), Axes("+z", "-y")  # These are the conventions of glTF and Blender.
@@ -21,7 +21,7 @@ def likely_axes(positions: Floats, faces: Ints, options: ImportOptions) -> dict[
 
     An animal's left mirrors its right, its weight is over its feet, and it has more features in front than behind.
     """
-    points = scattered(positions, faces, 3000)
+    points = sample_surface(positions, faces, 3000)
     middle = points.mean(axis=0)
     points -= middle
     tree, (corners, sharpness) = KDTree(points), _corners(positions - middle, faces)

@@ -20,7 +20,7 @@ from beastwright.core.genetics.schema import GENES
 from beastwright.core.mesh_asset.import_options import UNITS, Axes, ImportOptions
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.skin.decimate import decimate
-from beastwright.core.skin.mesh import scattered
+from beastwright.core.skin.mesh import sample_surface
 from beastwright.core.vectors import Floats, Ints, length
 
 Mapper = Callable[..., Iterator[Any]]
@@ -129,7 +129,7 @@ def _first_candidates(
 ) -> list[tuple[float, FitCandidate]]:
     """Return the best archetypes, each with its cost after it is stretched to the reference's bounding box."""
     positions = target.positions @ axes.matrix.T
-    positions[:, 0] -= scattered(positions, target.faces, 3000)[:, 0].mean()
+    positions[:, 0] -= sample_surface(positions, target.faces, 3000)[:, 0].mean()
     reference, floor = Reference(positions, target.faces), positions[:, 1].min()
     best: dict[str, tuple[float, FitCandidate]] = {}
     for name, genes, shape in starts:

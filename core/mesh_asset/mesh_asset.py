@@ -8,7 +8,7 @@ import numpy as np
 
 from beastwright.core.mesh_asset.materials import Materials
 from beastwright.core.mesh_asset.texture_mapping import Texture
-from beastwright.core.skin.mesh import sound_normals, vertex_normals
+from beastwright.core.skin.mesh import safe_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints
 
 _SAME_POINT = 1e-6  # This is a fraction of the mesh's size.
@@ -94,7 +94,7 @@ class MeshAsset:
 
     def smooth_normals(self) -> Floats:
         origins = self.origins
-        return sound_normals(vertex_normals(self.positions / self.size, origins[self.faces])[origins])
+        return safe_normals(vertex_normals(self.positions / self.size, origins[self.faces])[origins])
 
     def moved(self, matrices: Floats) -> "MeshAsset":
         """Transform the mesh by one matrix (3, 4), or by one for each vertex. They must not mirror it."""
@@ -106,8 +106,8 @@ class MeshAsset:
         return replace(
             self,
             positions=turned(self.positions) + matrices[..., 3],
-            normals=None if self.normals is None else sound_normals(turned(self.normals)),
-            tangents=None if tangents is None else np.hstack([sound_normals(turned(tangents[:, :3])), tangents[:, 3:]]),
+            normals=None if self.normals is None else safe_normals(turned(self.normals)),
+            tangents=None if tangents is None else np.hstack([safe_normals(turned(tangents[:, :3])), tangents[:, 3:]]),
         )
 
 

@@ -115,7 +115,9 @@ class Additions:
         name = self.catalog.free_name(creature.name) if state == "kept" else creature.name
         columns = "id, name, name_key, document, created, state, uid, genes"
         query = f"INSERT INTO creatures ({columns}) VALUES (({_NEXT_ID}), ?, ?, ?, ?, ?, ?, ?) RETURNING id"
-        [(new,)] = self.store.run(query, name, folded(name), creature.document, created, state, creature.uid, creature.genes)
+        [(new,)] = self.store.run(
+            query, name, folded(name), creature.document, created, state, creature.uid, creature.genes
+        )
         if name != creature.name:
             self.catalog.remember_name(new, creature.name, renamed=False)
         self.documents.cache_features(new, creature.features)
@@ -192,4 +194,3 @@ class Additions:
             log.notes.append(
                 f"{other}: The file has another version of its shape, poses or mesh. It is added as {name}."
             )
-

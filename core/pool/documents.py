@@ -13,7 +13,7 @@ from beastwright.core.creature import Creature
 from beastwright.core.digests import digest, genome_digest
 from beastwright.core.errors import PoolError
 from beastwright.core.files import MAX_JSON_BYTES
-from beastwright.core.genetics.analysis.feature_vector import ASPECTS, VERSION, feature_vector
+from beastwright.core.genetics.analysis.feature_vector import DESCRIPTORS, VERSION, feature_vector
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.pool.meshes import Meshes
@@ -93,7 +93,7 @@ class Documents:
             with suppress(PoolError), self._store.transaction():  # the pool may be read-only
                 for creature_id, row in lacking.items():
                     self.cache_features(creature_id, row)
-        return np.frombuffer(b"".join(map(found.__getitem__, creature_ids)), "<f4").reshape(-1, len(ASPECTS))
+        return np.frombuffer(b"".join(map(found.__getitem__, creature_ids)), "<f4").reshape(-1, len(DESCRIPTORS))
 
     def cache_features(self, creature_id: int, row: bytes) -> None:
         self._run("INSERT OR REPLACE INTO portraits VALUES (?, ?, ?)", creature_id, VERSION, row)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.pool.pool import Entry, Pool
+from beastwright.core.pool.catalog import Entry
+from beastwright.core.pool.pool import Pool
 from beastwright.core.preference.model import ChoiceRound, Evidence
 
 PREFERENCES_RESET = "taste_since"
@@ -22,7 +23,7 @@ _LATEST_HOME = (
 
 def evidence(pool: Pool, picks: Sequence[int] = ()) -> Evidence:
     """Collects the stars, and the generations that parents were picked from. `picks` are the latest parents."""
-    run, since = pool.store.run, pool.setting(PREFERENCES_RESET) or 0
+    run, since = pool.store.run, pool.store.setting(PREFERENCES_RESET) or 0
     query = "SELECT id FROM generations WHERE origin = 'bred' AND NOT undone AND created > ? ORDER BY id DESC LIMIT ?"
     past = [
         (creature, generation)
@@ -37,12 +38,16 @@ def evidence(pool: Pool, picks: Sequence[int] = ()) -> Evidence:
     for home, picked in list(chosen.items())[-_MOST_ROUNDS:]:
         shown = run("SELECT creature FROM members WHERE generation = ? ORDER BY position LIMIT ?", home, _LARGEST_GRID)
         members = sorted(picked.union(creature for (creature,) in shown))
-        rounds.append(ChoiceRound(pool.portraits(members), np.isin(members, list(picked))))
+        rounds.append(ChoiceRound(pool.documents.features(members), np.isin(members, list(picked))))
     query = "SELECT creature, stars FROM marks WHERE stars AND rated > ? ORDER BY rated DESC LIMIT ?"
     stars = dict(run(query, since, _MOST_RATINGS))
     latest = run("SELECT id FROM creatures WHERE state = 'kept' ORDER BY id DESC LIMIT ?", _LARGEST_GRID)
-    usual = np.vstack([choice.portraits for choice in rounds]) if rounds else pool.portraits([i for (i,) in latest])
-    return Evidence(rounds, pool.portraits(list(stars)), np.array(list(stars.values()), float), usual)
+    usual = (
+        np.vstack([choice.portraits for choice in rounds])
+        if rounds
+        else pool.documents.features([i for (i,) in latest])
+    )
+    return Evidence(rounds, pool.documents.features(list(stars)), np.array(list(stars.values()), float), usual)
 
 
 class FamilyRow(NamedTuple):

@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 from beastwright.core.errors import PoolError, quoted
 from beastwright.core.marks import Mark
 from beastwright.core.pool import database
+from beastwright.core.pool.additions import PackedCreature
 from beastwright.core.pool.briefs import brief_key, insert_brief
 from beastwright.core.pool.change_log import ChangeLog
-from beastwright.core.pool.pool import PackedCreature, Pool
+from beastwright.core.pool.pool import Pool
 
 _AT_ONCE = 25  # creatures in one transaction, so that other programs never wait long
 
@@ -108,16 +109,16 @@ class _Merger:
     def read(self, theirs: int) -> _Arrival:
         other = self._other
         [(created, state)] = other.store.run("SELECT created, state FROM creatures WHERE id = ?", theirs)
-        creature = PackedCreature.of(other.creature(theirs), other.original(theirs))
+        creature = PackedCreature.of(other.creature(theirs), other.documents.original(theirs))
         return _Arrival(theirs, creature._replace(mark=other.marks.of(theirs)), created, state)
 
     def add_creature(self, arrival: _Arrival, log: ChangeLog) -> None:
         pool, other = self._pool, self._other
         relatives = self._relatives(arrival)
         ours = next((each for each in relatives if self._can_hold(each, arrival)), None)
-        version = other.version(arrival.id)
-        outgrown = [each for each in relatives if version in pool.former_versions(each)]
-        if outgrown and (ours is None or (ours in outgrown and pool.version(ours) != version)):
+        version = other.documents.version(arrival.id)
+        outgrown = [each for each in relatives if version in pool.documents.former_versions(each)]
+        if outgrown and (ours is None or (ours in outgrown and pool.documents.version(ours) != version)):
             ours = ours or outgrown[0]
             log.notes.append(f"{self._name(ours)}: Kept as it is. The other pool has an earlier version of it.")
             self._update(ours, arrival, log, marks_only=True)
@@ -152,7 +153,7 @@ class _Merger:
         known = {creature for ours in same for (creature,) in run(listing.format("members"), ours)}
         if not (fresh := [member for member in dict.fromkeys(members) if member not in known]):
             return
-        ours = same[0] if same else self._pool.begin_generation(origin, created, picks, log)
+        ours = same[0] if same else self._pool.additions.begin_generation(origin, created, picks, log)
         surprising = read("SELECT creature FROM members WHERE generation = ? AND surprise", theirs)
         surprises = {self._ids.get(each) for (each,) in surprising}
         [(first,)] = run("SELECT coalesce(max(position) + 1, 0) FROM members WHERE generation = ?", ours)
@@ -167,9 +168,9 @@ class _Merger:
                 state = "deleted"
             where = "in the trash" if state == "deleted" else "among the creatures"
             log.notes.append(f"{creature.name}: It had been erased here. The other pool has it, so it is back {where}.")
-        ours = pool.insert(creature, arrival.created, log, state)
-        pool.set_names(ours, creature.name, other.former_names(arrival.id))
-        pool.remember_versions(ours, other.former_versions(arrival.id))
+        ours = pool.additions.insert(creature, arrival.created, log, state)
+        pool.catalog.set_names(ours, creature.name, other.catalog.former_names(arrival.id))
+        pool.documents.remember_versions(ours, other.documents.former_versions(arrival.id))
         if creature.mark:
             pool.marks.restore(ours, creature.mark, other.marks.rated(arrival.id))
         return ours
@@ -179,7 +180,12 @@ class _Merger:
         pool, creature, born = self._pool, arrival.creature, self._born[arrival.created]
         query = "SELECT id FROM creatures WHERE uid = ? AND state != 'undone' ORDER BY state = 'deleted', id"
         same_id = [each for (each,) in pool.store.run(query, creature.uid)]
-        found = [*(each for each in born if each in same_id), *born, *same_id, *filter(None, [pool.twin(creature)])]
+        found = [
+            *(each for each in born if each in same_id),
+            *born,
+            *same_id,
+            *filter(None, [pool.additions.twin(creature)]),
+        ]
         genes = {each: pool.store.run("SELECT genes FROM creatures WHERE id = ?", each)[0][0] for each in found}
         return sorted(genes, key=lambda each: (genes[each] != creature.genes, each in self._matched))
 
@@ -189,7 +195,7 @@ class _Merger:
         our_mesh, their_mesh = pool.meshes.digests(ours), self._other.meshes.digests(arrival.id)
         has_animation, has_mesh = mine.animation.covers(theirs.animation), their_mesh in ({}, our_mesh)
         if mine.genome != theirs.genome:
-            return has_animation and has_mesh and pool.original(ours) == theirs.genome
+            return has_animation and has_mesh and pool.documents.original(ours) == theirs.genome
         return (has_animation or theirs.animation.covers(mine.animation)) and (has_mesh or not our_mesh)
 
     def _update(self, ours: int, arrival: _Arrival, log: ChangeLog, marks_only: bool = False) -> None:
@@ -200,13 +206,15 @@ class _Merger:
         if not stars and not rated_later:  # we have taken the stars off since
             mark = Mark(0, mark.tags, mark.note)
         if marks_only:
-            pool.absorb_mark(ours, mark, gains)
+            pool.additions.absorb_mark(ours, mark, gains)
         else:
             bound = None if pool.meshes.digests(ours) else other.meshes.of(arrival.id)
-            pool.absorb(ours, creature._replace(mark=mark, bound=bound), gains)
+            pool.additions.absorb(ours, creature._replace(mark=mark, bound=bound), gains)
         wanted = bool(gains) or (rated_later and mark.stars not in (0, stars))
-        if wanted and arrival.state == "kept" and pool.state(ours) == "deleted":
-            gains.apply(ours, partial(pool.set_state, ours, "kept"), partial(pool.set_state, ours, "deleted"))
+        if wanted and arrival.state == "kept" and pool.catalog.state(ours) == "deleted":
+            gains.apply(
+                ours, partial(pool.catalog.set_state, ours, "kept"), partial(pool.catalog.set_state, ours, "deleted")
+            )
             gains.notes.append(f"{self._name(ours)}: Taken out of the trash, because the other pool has work on it.")
         log.extend(gains)
 
@@ -215,11 +223,11 @@ class _Merger:
         pool, mine, theirs = self._pool, self._name(ours), arrival.creature.name
         if mine == theirs:
             return
-        our_past, their_past = pool.former_names(ours), self._other.former_names(arrival.id)
+        our_past, their_past = pool.catalog.former_names(ours), self._other.catalog.former_names(arrival.id)
         we_renamed = any(our_past.values()) and mine not in their_past
         they_renamed = any(their_past.values()) and theirs not in our_past
         if they_renamed and not we_renamed:
-            rename = partial(pool.set_names, ours)
+            rename = partial(pool.catalog.set_names, ours)
             past = our_past | their_past | {mine: True}
             log.apply(ours, partial(rename, theirs, past), partial(rename, mine, our_past))
             log.notes.append(f"{mine}: Renamed to {self._name(ours)}, as in the other pool.")

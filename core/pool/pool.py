@@ -112,4 +112,3 @@ class Pool:
         with self.store.changing():
             for creature_id in creature_ids:
                 self.catalog.set_state(creature_id, "kept")
-

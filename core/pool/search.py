@@ -8,7 +8,8 @@ import numpy as np
 
 from beastwright.core.genetics.analysis.feature_vector import COLUMNS, WEIGHTS
 from beastwright.core.marks import folded
-from beastwright.core.pool.pool import Entry, Pool
+from beastwright.core.pool.catalog import Entry
+from beastwright.core.pool.pool import Pool
 from beastwright.core.vectors import Floats, length
 
 ORDERS = ("newest", "oldest", "name", "stars", "largest", "smallest")
@@ -39,11 +40,11 @@ class Query:
 
 
 def search(pool: Pool, query: Query) -> list[Entry]:
-    entries = pool.trash() if query.trash else pool.entries()
+    entries = pool.catalog.trash() if query.trash else pool.entries()
     if text := folded(query.text):
         entries = _matching(pool, entries, text)
     if query.like is not None:
-        gaps = length((_features(pool, entries) - pool.portraits([query.like])) * WEIGHTS)
+        gaps = length((_features(pool, entries) - pool.documents.features([query.like])) * WEIGHTS)
         return _by(entries, gaps - [entry.id == query.like for entry in entries])
     if query.order in ("largest", "smallest"):
         return _by(entries, _features(pool, entries)[:, COLUMNS["size"]] * (-1 if query.order == "largest" else 1))
@@ -56,7 +57,7 @@ def search(pool: Pool, query: Query) -> list[Entry]:
 
 
 def _features(pool: Pool, entries: list[Entry]) -> Floats:
-    return pool.portraits([entry.id for entry in entries])
+    return pool.documents.features([entry.id for entry in entries])
 
 
 def _by(entries: list[Entry], values: Floats) -> list[Entry]:
@@ -85,7 +86,7 @@ def _matching(pool: Pool, entries: list[Entry], whole: str) -> list[Entry]:
 
     def built(match: re.Match[str]) -> set[int]:
         (key, each), left = _PARTS[match[2]], sorted(found)
-        counts = pool.portraits(left)[:, COLUMNS[f"{key}.count"]] * each
+        counts = pool.documents.features(left)[:, COLUMNS[f"{key}.count"]] * each
         wanted = counts == _number(match[1] or "no") if match[1] or match[3] == "less" else counts > 0
         return set(np.array(left, int)[wanted].tolist())
 

@@ -5,10 +5,10 @@ import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from functools import lru_cache
 from beastwright.core.creature import Creature
 from beastwright.core.errors import PoolError
 from beastwright.core.files import MAX_JSON_BYTES

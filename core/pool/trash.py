@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from beastwright.core.errors import PoolError
-from beastwright.core.pool.pool import HIGHEST_PURGED, Pool
+from beastwright.core.pool.additions import HIGHEST_PURGED
+from beastwright.core.pool.pool import Pool
 
 _AMONG = "IN (SELECT value FROM json_each(?1))"
 _ABOUT_A_CREATURE = ("meshes", "mesh_digests", "marks", "tags", "portraits")
@@ -25,13 +26,13 @@ def purge(pool: Pool, only: Sequence[int] | None = None) -> tuple[int, int]:
     """
     run = pool.store.run
     with pool.store.changing():
-        trashed = {entry.id for entry in pool.trash()}
+        trashed = {entry.id for entry in pool.catalog.trash()}
         if only is not None:
             trashed &= set(only)
         doomed = [*trashed, *(hidden for (hidden,) in run("SELECT id FROM creatures WHERE state = 'undone'"))]
         if not doomed:
             return 0, 0
-        pool.set_setting(HIGHEST_PURGED, max(pool.setting(HIGHEST_PURGED) or 0, *doomed))
+        pool.store.set_setting(HIGHEST_PURGED, max(pool.store.setting(HIGHEST_PURGED) or 0, *doomed))
         ids = json.dumps(doomed)
         for (child,) in run(f"SELECT DISTINCT child FROM parentage WHERE parent {_AMONG} AND NOT child {_AMONG}", ids):
             current = pool.creature(child)

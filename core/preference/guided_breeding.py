@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
-from beastwright.core.genetics.analysis.feature_vector import ASPECTS, WEIGHTS, feature_vector
+from beastwright.core.genetics.analysis.feature_vector import DESCRIPTORS, WEIGHTS, feature_vector
 from beastwright.core.genetics.breeding.reproduction import Breeder, Child
 from beastwright.core.genetics.schema import GENES
 from beastwright.core.preference.model import PreferenceModel
@@ -26,7 +26,7 @@ _STRUCTURAL_WEIGHT = 0.15  # Adding or removing a part seldom helps, so it has t
 _SURPRISES = 3
 _VARIETY = 0.5  # This weights difference from the other children against predicted appeal.
 _DUPLICATE_DISTANCE = 0.5  # Feature vectors that are closer than this count as duplicates.
-_WHOLE = np.array([GENES[descriptor.gene].whole for descriptor in ASPECTS])
+_WHOLE = np.array([GENES[descriptor.gene].whole for descriptor in DESCRIPTORS])
 _WILDER = {"subtle": "bold", "bold": "wild", "wild": "wild"}
 
 
@@ -53,12 +53,12 @@ def guided(
 
 def _aims(model: PreferenceModel, breeder: Breeder, child: Child, rng: Generator) -> Iterator[dict[str, float]]:
     """For each variant of a child, yield the directions in which to move some genes."""
-    changeable = np.array([breeder.can_change(child.root, descriptor.gene) for descriptor in ASPECTS])
+    changeable = np.array([breeder.can_change(child.root, descriptor.gene) for descriptor in DESCRIPTORS])
     for slopes in model.sample_gradients(feature_vector(child.root), _VARIANTS, rng):
         priorities = (np.abs(slopes) * WEIGHTS * changeable) ** 1.5 * np.where(_WHOLE, _STRUCTURAL_WEIGHT, 1)
         count = min(rng.poisson(_DIRECTED * breeder.chance) or bool(breeder.chance), np.count_nonzero(priorities))
         chosen = np.argsort(-priorities / rng.exponential(size=len(priorities)))[:count]
-        yield {ASPECTS[i].gene: float(np.sign(slopes[i])) for i in chosen.tolist()}
+        yield {DESCRIPTORS[i].gene: float(np.sign(slopes[i])) for i in chosen.tolist()}
 
 
 class _Candidates:

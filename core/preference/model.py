@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from beastwright.core.genetics.analysis.feature_vector import ASPECTS, WEIGHTS
+from beastwright.core.genetics.analysis.feature_vector import DESCRIPTORS, WEIGHTS
 from beastwright.core.vectors import Floats, dot
 
 _SLOPE, _CURVATURE, _MEAN_CURVATURE = 0.35, 0.12, 0.12  # The prior has these two deviations and a mean curvature.
@@ -66,19 +66,19 @@ class PreferenceModel:
         return np.linalg.cholesky(self.covariance)
 
     def _slopes(self, at: Floats) -> Floats:
-        return np.hstack([np.eye(len(ASPECTS)), np.diag(-2 * (at - self.centre) * WEIGHTS)])
+        return np.hstack([np.eye(len(DESCRIPTORS)), np.diag(-2 * (at - self.centre) * WEIGHTS)])
 
     def words(self, most: int = 5) -> list[str]:
         """Describe the most certain preferences, relative to what the artist has usually been shown."""
         slopes = self._slopes(self.usual)
         z_scores = slopes @ self.weights / np.sqrt(dot(slopes @ self.covariance, slopes))
         surest = [i for i in np.argsort(-np.abs(z_scores))[:most].tolist() if abs(z_scores[i]) >= _LEAST_Z_SCORE]
-        return [ASPECTS[i].more if z_scores[i] > 0 else ASPECTS[i].less for i in surest]
+        return [DESCRIPTORS[i].more if z_scores[i] > 0 else DESCRIPTORS[i].less for i in surest]
 
 
 def learn(evidence: Evidence) -> PreferenceModel:
     """Fit the model by Newton's method. With no evidence, every slope is 0."""
-    rounds, count = [each for each in evidence.rounds if 0 < each.picked.sum() < len(each.picked)], len(ASPECTS)
+    rounds, count = [each for each in evidence.rounds if 0 < each.picked.sum() < len(each.picked)], len(DESCRIPTORS)
     usual = evidence.usual.mean(axis=0) if len(evidence.usual) else np.zeros(count)
     centre = rounds[-1].portraits[rounds[-1].picked].mean(axis=0) if rounds else usual
     expected = np.repeat([0, _MEAN_CURVATURE], count)

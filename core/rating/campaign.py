@@ -57,7 +57,7 @@ class Round(NamedTuple):
 
 class Brief(NamedTuple):
     text: str
-    terms: CampaignSettings
+    settings: CampaignSettings
     token: str
     secret: str
     link: str
@@ -91,7 +91,7 @@ class Campaign:
             if all(seed.genome != other.genome for other in named.values()):
                 name = next(name for name in variants(seed.name) if name not in named)
                 named[name] = replace(seed, name=name, animation=Animation())
-        creatures = evolution.first_generation(settings, list(named.values()), rng, pool.names())
+        creatures = evolution.first_generation(settings, list(named.values()), rng, pool.catalog.names())
         with pool.transaction():
             cls.check_unused(pool, text)
             campaign = cls(pool, insert_brief(pool.store, clean_brief(text), _json(settings), time.time()))
@@ -118,11 +118,13 @@ class Campaign:
             self.check_unused(self.pool, text := clean_brief(text), self.id)
             self._run("UPDATE briefs SET text = ?, text_key = ? WHERE id = ?", text, brief_key(text), self.id)
 
-    def set_terms(self, settings: CampaignSettings) -> None:
-        if settings.scope != self.brief().terms.scope:
-            evolution.check_scope(settings.scope, [self.creature(each).genome.root for each in self.heat().candidates])
+    def set_settings(self, settings: CampaignSettings) -> None:
+        if settings.scope != self.brief().settings.scope:
+            evolution.check_scope(
+                settings.scope, [self.creature(each).genome.root for each in self.latest_round().candidates]
+            )
         with self.pool.transaction():
-            if settings.clip != self.brief().terms.clip:
+            if settings.clip != self.brief().settings.clip:
                 self._run("DELETE FROM pictures WHERE candidate IN (SELECT value FROM json_each(?))", self._current())
             self._run("UPDATE briefs SET terms = ? WHERE id = ?", _json(settings), self.id)
 
@@ -141,7 +143,7 @@ class Campaign:
             if not self.rating_count():
                 self.delete()
 
-    def heat(self) -> Round:
+    def latest_round(self) -> Round:
         """Return the latest round."""
         query = "SELECT number, started, hurried FROM heats WHERE brief = ? ORDER BY number DESC LIMIT 1"
         rows = self._run(query, self.id)
@@ -157,7 +159,7 @@ class Campaign:
 
     def creature(self, candidate: int) -> Creature:
         [(packed,)] = self._run("SELECT document FROM candidates WHERE id = ?", candidate)
-        return self.pool.decoded(packed)
+        return self.pool.store.decoded(packed)
 
     def picture(self, candidate: int, moving: bool) -> bytes | None:
         """Return None until it is drawn. The result is empty if drawing failed, or if it is an expired film."""
@@ -173,7 +175,7 @@ class Campaign:
         The first score stands unless `overwrite` is set. A generation that has been bred from takes no more.
         """
         with self.pool.transaction():
-            latest = self.heat().number
+            latest = self.latest_round().number
             return [self._record(rating, overwrite, latest) for rating in ratings]
 
     def rating_count(self) -> int:
@@ -206,7 +208,7 @@ class Campaign:
             self.id,
         )
 
-    def turn_over(self, current: Round, rng: Generator) -> bool:
+    def breed_next_round(self, current: Round, rng: Generator) -> bool:
         """Breed the generation after the given one, and return False if that has already been done.
 
         In one that was hurried, an unrated elite keeps its last scores, and an unrated newcomer counts as middling.
@@ -219,9 +221,11 @@ class Campaign:
         fitness = np.array([np.mean(scores.get(candidate, BEST_SCORE / 2)) for candidate in ids])
         parents = [self.creature(candidate) for candidate in ids]
         taken = [name for (name,) in self._run("SELECT name FROM candidates WHERE brief = ?", self.id)]
-        creatures = evolution.next_generation(self.brief().terms, parents, fitness, rng, taken + self.pool.names())
+        creatures = evolution.next_generation(
+            self.brief().settings, parents, fitness, rng, taken + self.pool.catalog.names()
+        )
         with self.pool.transaction():
-            if self.heat().number != current.number:
+            if self.latest_round().number != current.number:
                 return False
             self._add_round(current.number + 1, creatures, {p.name: i for p, i in zip(parents, ids, strict=True)})
             self._run(
@@ -254,7 +258,7 @@ class Campaign:
         return Outcome.CHANGED
 
     def _current(self) -> str:
-        return json.dumps(self.heat().candidates)
+        return json.dumps(self.latest_round().candidates)
 
     def _add_round(self, number: int, creatures: Sequence[Creature], known: dict[str, int]) -> None:
         self._run("INSERT INTO heats (brief, number, started) VALUES (?, ?, ?)", self.id, number, time.time())

@@ -96,7 +96,7 @@ def winners(campaign: Campaign, ranking: Sequence[CandidateResult], count: int) 
     best = sorted(passable, key=lambda each: -each.merit)[:_CONTENDERS]
     if len(best) < 2:
         return best
-    scope, roots = campaign.brief().terms.scope, [campaign.creature(each.candidate).genome.root for each in best]
+    scope, roots = campaign.brief().settings.scope, [campaign.creature(each.candidate).genome.root for each in best]
     if scope.keys:
         fractions = [scope.shares(root) for root in roots]
         keys = sorted(set().union(*fractions))

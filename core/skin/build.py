@@ -105,7 +105,7 @@ def _parts(body: Body, positions: Floats, owners: Ints, nodes: Ints) -> Ints:
     parts = np.zeros_like(owners)
     for owner in np.unique(owners).tolist():
         chain, mine = body.chains[owner], owners == owner
-        numbers = body.part_numbers(chain.flesh.part, chain)
+        numbers = body.part_numbers(chain.profile.part, chain)
         parts[mine] = numbers if isinstance(numbers, int) else np.take(numbers, nodes[mine])
         for mass in chain.masses:
             if mass.part:
@@ -123,8 +123,8 @@ def _cell_size(chains: Sequence[Chain], quality: _Quality) -> float:
     """The size follows the surface area, so that thin and stout bodies get as many samples."""
     area = 0.0
     for chain in chains:
-        radii = chain.flesh.radii.mean(axis=1)
-        spans = length(np.diff(chain.flesh.points, axis=0))
+        radii = chain.profile.radii.mean(axis=1)
+        spans = length(np.diff(chain.profile.points, axis=0))
         area += np.pi * float(spans @ (radii[1:] + radii[:-1]) + 2 * radii[-1] ** 2)
     sides = np.ptp(np.concatenate([chain.bounds() for chain in chains]), axis=0)
     return max(math.sqrt(area / quality.surface_cells), math.cbrt(sides.prod() / quality.most_cells))
@@ -136,15 +136,15 @@ def _local_cell(chain: Chain, cell: float) -> float:
 
 def _divide(chain: Chain, cell: float) -> tuple[SweptTube | None, SweptTube | None]:
     """Split a chain's tube into a piece for the field and an overlapping piece to loft, such as a tail's tip."""
-    flesh = chain.flesh
+    profile = chain.profile
     if not chain.blend:
-        return None, flesh
-    stout = np.flatnonzero(flesh.radii.min(axis=1) >= _LOFTED_BELOW * cell)
+        return None, profile
+    stout = np.flatnonzero(profile.radii.min(axis=1) >= _LOFTED_BELOW * cell)
     last = max(int(stout[-1]) if len(stout) else 0, 1)
     tapering = chain.role is ChainType.TAIL or chain.style == "arachnid"
-    if not tapering or last >= len(flesh.points) - 1:
-        return flesh, None
-    root, tip = _stretch(flesh, slice(None, last + 1)), _stretch(flesh, slice(last - 1, None))
+    if not tapering or last >= len(profile.points) - 1:
+        return profile, None
+    root, tip = _stretch(profile, slice(None, last + 1)), _stretch(profile, slice(last - 1, None))
     root.radii[-1] *= 0.8
     tip.radii[0] *= 0.8
     return root, replace(tip, detail=Detail.PROMINENT)

@@ -68,7 +68,7 @@ class _CutMesh:
         self.faces = np.concatenate([piece.reshape(-1, 3) for piece in pieces])
 
 
-def inked(mesh: Mesh, markings: Markings) -> tuple[Mesh, sparse.csr_array]:
+def cut_markings(mesh: Mesh, markings: Markings) -> tuple[Mesh, sparse.csr_array]:
     """Return the surface with the markings in its colours, and its vertices as weighted sums of the old ones."""
     size = float(np.ptp(mesh.positions, axis=0).max())
     table = np.hstack([mesh.positions, markings.table])

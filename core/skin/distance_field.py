@@ -22,7 +22,7 @@ class FieldComponent:
     parent: int | None
     """This is the `owner` of the component that it is blended with."""
     blend: float
-    flesh: SweptTube
+    profile: SweptTube
     solids: SdfShapes
 
 
@@ -74,9 +74,9 @@ class DistanceField:
         total = np.zeros((len(points), 4))
         for component, fraction, place in zip(self.components, fractions, places, strict=True):
             near = fraction > 0.01
-            table = np.zeros((len(component.flesh.points), 4))
-            table[:, :3] = 0 if component.flesh.underside is None else component.flesh.underside
-            table[:, 3] = component.flesh.extremity
+            table = np.zeros((len(component.profile.points), 4))
+            table[:, :3] = 0 if component.profile.underside is None else component.profile.underside
+            table[:, 3] = component.profile.extremity
             total[near] += fraction[near, None] * sample(place[near], np.arange(len(table), dtype=float), table)
         total /= fractions.sum(axis=0)[:, None]
         nearest = each.argmin(axis=0)

@@ -12,7 +12,7 @@ from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.membrane import loft_membrane
 from beastwright.core.skin.mesh import Mesh, grid_faces, vertex_normals
 from beastwright.core.skin.vertex_colour import coat_paint, with_materials
-from beastwright.core.vectors import Floats, Ints, cross, length, square_to, unit
+from beastwright.core.vectors import Floats, Ints, cross, length, perpendicular_to, unit
 
 # These are the columns of a table of rings. Those from _MATERIAL on are never interpolated.
 _CENTRE, _RADII, _ACROSS, _UNDERSIDE, _SKIN_NORMAL = slice(0, 3), slice(3, 5), slice(5, 8), slice(8, 11), slice(11, 14)
@@ -63,7 +63,7 @@ def _loft_tubes(body: Body, tubes: Sequence[tuple[SweptTube, int]], sides: int, 
     radii = table[:, _RADII]
     centres = table[:, _CENTRE] + tangents * np.sin(angles) * (table[:, _CAPS] * radii.min(axis=1))[:, None]
     radii = radii * np.cos(angles)
-    across = square_to(table[:, _ACROSS], tangents)
+    across = perpendicular_to(table[:, _ACROSS], tangents)
     around = np.arange(sides) * (2 * np.pi / sides) + np.pi / 2
     wide = radii[:, :1] * np.cos(around)
     broad = radii[:, 1:] * np.sin(around) + table[:, _CUP, None] * radii[:, :1] * (np.cos(around) ** 2 - 0.5)
@@ -95,7 +95,7 @@ def _rings(body: Body, tube: SweptTube, owner: int, smooth: int) -> Floats:
     """Return a table of shape (tubes in the batch, rings, columns)."""
     count = tube.points.shape[-2]
     table = np.zeros((tube.points.size // (3 * count), count, _GLOBE.stop))
-    table[..., _CENTRE], table[..., _RADII], table[..., _ACROSS] = tube.points, tube.radii, tube.across
+    table[..., _CENTRE], table[..., _RADII], table[..., _ACROSS] = tube.points, tube.radii, tube.side_axis
     if tube.underside is not None:
         table[..., _UNDERSIDE] = tube.underside
     if tube.skin_normal is not None:

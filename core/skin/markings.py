@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.mesh import EXTREMITY, PATTERN_STRENGTH, Mesh
-from beastwright.core.skin.patterns import PATTERNS, SIDE, block
+from beastwright.core.skin.patterns import PATTERNS, SIDE, pattern_texture
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep, unit
 
 NO_SOCKS_OR_MASK = 0.3
@@ -43,7 +43,7 @@ class Markings:
     def levels(self, table: Floats) -> Floats:
         """Return values above 0 inside markings, for rows of `table` or weighted sums of them."""
         at = table[:, :3].T * SIDE - 0.5
-        values = map_coordinates(block(self.pattern), at, np.float32, order=1, mode="grid-wrap") / 255
+        values = map_coordinates(pattern_texture(self.pattern), at, np.float32, order=1, mode="grid-wrap") / 255
         return np.maximum(values - table[:, 3], table[:, 4])
 
 
@@ -59,7 +59,7 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
     roles = np.array([chain.role for chain in body.chains])
     strength, extremity = mesh.finish[:, PATTERN_STRENGTH], mesh.finish[:, EXTREMITY]
     tail = (roles == ChainType.TAIL)[mesh.owners]
-    head = body.having(ChainType.HEAD)[0].flesh
+    head = body.having(ChainType.HEAD)[0].profile
     ahead = dot(folded - head.points[0], unit(head.points[1] - head.points[0])) / head.radii[0].mean()
     ears = (roles == ChainType.EAR)[mesh.owners]
     face = np.maximum(smoothstep(-0.45, 0.5, ahead) * np.isin(roles, _FACE)[mesh.owners], ears)
@@ -86,8 +86,8 @@ def _mask(body: Body, folded: Floats) -> Floats:
         return np.full(len(folded), -1.0)
     head = body.having(ChainType.HEAD)[0]
     eye = body.eye[1]
-    skull = float(head.flesh.radii[0].mean())
-    trail = head.flesh.points[0] + (1.1 * head.flesh.radii[0, 0], -0.1 * skull, 0) - eye
+    skull = float(head.profile.radii[0].mean())
+    trail = head.profile.points[0] + (1.1 * head.profile.radii[0, 0], -0.1 * skull, 0) - eye
     fractions = np.clip(dot(folded - eye, trail) / dot(trail, trail), 0, 1)
     reach = (0.2 + 0.42 * body.coat.mask) * (1 - 0.6 * fractions)
     level: Floats = reach - length(folded - eye - fractions[:, None] * trail) / skull
@@ -101,7 +101,7 @@ def _along_body(body: Body, points: Floats, owners: Ints) -> Floats:
     for chain in body.chains:
         if chain.role not in _RINGED or chain.side == "_R" or (chain.parent and chain.parent not in runs):
             continue
-        line, start = chain.flesh.points, 0.0
+        line, start = chain.profile.points, 0.0
         if chain.parent:
             parent_line, parent_run = runs[chain.parent]
             nearest = length(parent_line - line[0]).argmin()
@@ -114,7 +114,7 @@ def _along_body(body: Body, points: Floats, owners: Ints) -> Floats:
         runs[chain.name] = line, run
         steps, middles = np.diff(line, axis=0), (line[1:] + line[:-1]) / 2
         slopes = rate * unit(steps)
-        radii = np.maximum(chain.flesh.radii[1:].mean(axis=1), 0.4 * length(steps))
+        radii = np.maximum(chain.profile.radii[1:].mean(axis=1), 0.4 * length(steps))
         table = np.column_stack([middles, slopes, (run[1:] + run[:-1]) / 2 - dot(slopes, middles), radii])
         nodes.append(table[1:] if chain.side else table)  # A limb's root takes the torso's rings.
         limbs += [body.index[chain.name] if chain.side else -1] * len(nodes[-1])

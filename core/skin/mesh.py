@@ -63,27 +63,27 @@ def vertex_normals(positions: Floats, faces: Ints) -> Floats:
     return unit(gather(faces.ravel(), np.repeat(cross(b - a, c - a), 3, axis=0), len(positions)))
 
 
-def sound_normals(normals: Floats) -> Floats:
+def safe_normals(normals: Floats) -> Floats:
     """Normalise the vectors. Those of zero length point up."""
     return np.where(length(normals)[:, None] > 1e-12, unit(normals), UP)
 
 
-def mixing(corners: Ints, fractions: Floats, count: int) -> csr_array:
+def barycentric_matrix(corners: Ints, fractions: Floats, count: int) -> csr_array:
     """Return the matrix that makes each new point a weighted mean of some `corners` (n, k) among `count` vertices."""
     entries = (fractions / fractions.sum(axis=1, keepdims=True)).ravel(), corners.ravel()
     return csr_array((*entries, np.arange(0, fractions.size + 1, fractions.shape[1])), shape=(len(fractions), count))
 
 
-def scattering(positions: Floats, faces: Ints, count: int) -> csr_array:
+def sampling_matrix(positions: Floats, faces: Ints, count: int) -> csr_array:
     """Return a matrix of weights for points that cover a surface evenly, and are the same every time."""
     areas, turns = np.cumsum(face_areas(positions, faces)), np.arange(count) + 0.5
     across, along = np.sqrt(turns * 0.7548777 % 1), turns * 0.5698403 % 1
     fractions = np.column_stack([1 - across, across * (1 - along), across * along])
-    return mixing(faces[np.searchsorted(areas, turns / count * areas[-1])], fractions, len(positions))
+    return barycentric_matrix(faces[np.searchsorted(areas, turns / count * areas[-1])], fractions, len(positions))
 
 
-def scattered(positions: Floats, faces: Ints, count: int) -> Floats:
-    points: Floats = scattering(positions, faces, count) @ positions
+def sample_surface(positions: Floats, faces: Ints, count: int) -> Floats:
+    points: Floats = sampling_matrix(positions, faces, count) @ positions
     return points
 
 
@@ -96,7 +96,7 @@ def neighbour_mean(values: Floats, faces: Ints) -> Floats:
     return mean
 
 
-def parted(mesh: Mesh) -> Mesh:
+def separate_vertices(mesh: Mesh) -> Mesh:
     """Separate coincident vertices. Importers would weld them, and then report the mesh as not manifold."""
     size = float(np.ptp(mesh.positions, axis=0).max())
     close = np.unique(KDTree(mesh.positions, balanced_tree=False).query_pairs(_TOUCHING * size, output_type="ndarray"))
@@ -128,7 +128,7 @@ def _edge_ends(keys: Ints) -> Ints:
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
 
 
-def pieces_of(faces: Ints, count: int) -> Ints:
+def component_labels(faces: Ints, count: int) -> Ints:
     """Label each of `count` vertices with its connected component."""
     ends = faces[:, :2].ravel(), faces[:, 1:].ravel()
     graph = coo_array((np.ones(len(ends[0])), ends), shape=(count, count))

@@ -38,7 +38,7 @@ _STEPS = ((np.arange(SIDE) + 0.5) / SIDE).astype(np.float32)  # These are the te
 
 
 @cache
-def block(name: str) -> NDArray[np.uint8]:
+def pattern_texture(name: str) -> NDArray[np.uint8]:
     """Return the texture (SIDE, SIDE, SIDE), in which 255 stands for 1."""
     rng = np.random.default_rng(7)  # The seed is part of the pattern's definition.
     if name in ("stripes", "bands"):

@@ -9,7 +9,7 @@ from beastwright.core.anatomy.geometry.primitives import Detail, SweptTube
 from beastwright.core.skin.loft import Lofting, loft_thin_parts
 from beastwright.core.skin.mesh import Mesh, join
 from beastwright.core.skin.vertex_colour import bake_shading
-from beastwright.core.vectors import Floats, length, sample, shares_along
+from beastwright.core.vectors import Floats, fractions_along, length, sample
 
 _SHARES = np.array([0.04, 0.5, 0.96])  # A primitive stops short of its joints, so neighbours share no ring.
 _BULGE = np.array([[0.95], [1.02], [0.95]])
@@ -23,17 +23,19 @@ def build_proxy(body: Body, draft: bool = False) -> Mesh:
 
 
 def _primitives(chain: Chain) -> list[SweptTube]:
-    flesh = chain.flesh
+    profile = chain.profile
     if chain.role in (ChainType.HEAD, ChainType.JAW, ChainType.EAR):  # These have one segment and keep their shape.
-        return [replace(flesh, detail=Detail.PROMINENT)]
-    table = np.zeros((len(flesh.points), 9))
-    table[:, :3], table[:, 3:5], table[:, 8] = flesh.points, flesh.radii, flesh.extremity
-    table[:, 5:8] = 0 if flesh.underside is None else flesh.underside
-    fractions = shares_along(flesh.points)
+        return [replace(profile, detail=Detail.PROMINENT)]
+    table = np.zeros((len(profile.points), 9))
+    table[:, :3], table[:, 3:5], table[:, 8] = profile.points, profile.radii, profile.extremity
+    table[:, 5:8] = 0 if profile.underside is None else profile.underside
+    fractions = fractions_along(profile.points)
     tubes = []
     for start, end in zip(*_segment_spans(chain, fractions), strict=True):
         rows = sample(start + (end - start) * _SHARES, fractions, table)
-        tube = SweptTube(rows[:, :3], rows[:, 3:5] * _BULGE, flesh.across, flesh.material, rows[:, 5:8], rows[:, 8])
+        tube = SweptTube(
+            rows[:, :3], rows[:, 3:5] * _BULGE, profile.side_axis, profile.material, rows[:, 5:8], rows[:, 8]
+        )
         tubes.append(replace(tube, detail=Detail.PROMINENT if chain.blend else Detail.PLAIN))
     return tubes
 
@@ -44,6 +46,6 @@ def _segment_spans(chain: Chain, tube_fractions: Floats) -> tuple[Floats, Floats
         starts = tube_fractions[: 2 * len(chain.bones) : 2]
     else:
         spans = length(np.diff(chain.joints, axis=0))
-        buried = length(chain.joints[0] - chain.flesh.points[0])  # A finger's tube starts inside the palm.
-        starts = np.append(0, buried + np.cumsum(spans[:-1])) / max(chain.flesh_length, buried + spans.sum())
+        buried = length(chain.joints[0] - chain.profile.points[0])  # A finger's tube starts inside the palm.
+        starts = np.append(0, buried + np.cumsum(spans[:-1])) / max(chain.profile_length, buried + spans.sum())
     return starts, np.append(starts[1:], 1.0)

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from beastwright.core.skin.markings import Markings
-from beastwright.core.skin.mesh import GLOSS, LIGHT, Mesh, mixing, sound_normals, vertex_normals
+from beastwright.core.skin.mesh import GLOSS, LIGHT, Mesh, barycentric_matrix, safe_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints, cross, dot, unit
 
 _FACING = 0.004  # In the search for a face, a matching normal is worth this fraction of the mesh's size.
@@ -31,7 +31,7 @@ class SurfaceSampler:
 
     def resampled(self, positions: Floats, faces: Ints) -> tuple[Mesh, sparse.csr_array]:
         """Return another mesh of the same surface, and its vertices as weighted sums of this one's."""
-        normals = sound_normals(vertex_normals(positions / self._reach, faces))
+        normals = safe_normals(vertex_normals(positions / self._reach, faces))
         origins = self._nearest(positions, normals)
         mesh = self._mesh.taking(origins.indices[origins.indptr[:-1]], faces)
         fine = unit(origins @ self._mesh.normals)
@@ -63,4 +63,4 @@ class SurfaceSampler:
 
 def _mixing(mesh: Mesh, faces: Ints, fractions: Floats) -> sparse.csr_array:
     """Return points on faces as weighted sums of vertices. A point outside its face moves to the edge."""
-    return mixing(mesh.faces[faces], np.maximum(fractions, 1e-9), len(mesh.positions))
+    return barycentric_matrix(mesh.faces[faces], np.maximum(fractions, 1e-9), len(mesh.positions))

@@ -6,7 +6,7 @@ import manifold3d
 import numpy as np
 from scipy.spatial import KDTree
 
-from beastwright.core.skin.mesh import GLOSS, Mesh, face_areas, pieces_of
+from beastwright.core.skin.mesh import GLOSS, Mesh, component_labels, face_areas
 from beastwright.core.vectors import cross, dot, length, unit
 
 _SMALLEST_PIECE = 3e-3  # Pieces with less than this fraction of the surface area are dropped.
@@ -21,11 +21,11 @@ def fuse(thick: Mesh, lofts: Sequence[Mesh]) -> Mesh:
     nudges = _NUDGE * size * (np.outer(np.arange(len(pieces)) + 1, (0.755, 0, 0.57)) % 1)
     pieces = [piece.translate(tuple(nudge)) for piece, nudge in zip(pieces, nudges.tolist(), strict=True)]
     whole = _solid(thick, 0) + manifold3d.Manifold.batch_boolean(pieces, manifold3d.OpType.Add)
-    return _without_crumbs(_welded(whole.to_mesh(), thick))
+    return _without_fragments(_welded(whole.to_mesh(), thick))
 
 
-def _without_crumbs(mesh: Mesh) -> Mesh:
-    shells = pieces_of(mesh.faces, len(mesh.positions))[mesh.faces[:, 0]]
+def _without_fragments(mesh: Mesh) -> Mesh:
+    shells = component_labels(mesh.faces, len(mesh.positions))[mesh.faces[:, 0]]
     a, b, c = mesh.positions[mesh.faces.T]
     areas = np.bincount(shells, face_areas(mesh.positions, mesh.faces))
     volumes = np.bincount(shells, dot(a, cross(b, c)))

@@ -95,7 +95,7 @@ def _paint_eye_rings(body: Body, mesh: Mesh, colours: Floats) -> None:
     coated = np.flatnonzero((mesh.owners == body.index[head.name]) & (mesh.finish[:, PATTERN_STRENGTH] >= 0))
     points, radius = mesh.positions[coated], float(eye.radii.max())
     points[:, 0] = np.abs(points[:, 0])
-    ring = smoothstep(radius + 0.42 * float(head.flesh.radii[0].mean()), 1.3 * radius, length(points - centre))
+    ring = smoothstep(radius + 0.42 * float(head.profile.radii[0].mean()), 1.3 * radius, length(points - centre))
     lidded = isinstance(eye.material, tuple)
     colours[coated] = mix(colours[coated], linear_rgb(body.coat.belly), 0.55 * body.coat.countershade * ring * lidded)
 
@@ -103,13 +103,13 @@ def _paint_eye_rings(body: Body, mesh: Mesh, colours: Floats) -> None:
 def _paint_mouth(body: Body, mesh: Mesh, colours: Floats) -> None:
     """Darken the head and jaw where they touch when the mouth is closed. This also draws the lips."""
     head, jaw = body.having(ChainType.HEAD)[0], body.having(ChainType.JAW)[0]
-    hinge, lip = jaw.joints[0], float(jaw.flesh.radii[1].min())
+    hinge, lip = jaw.joints[0], float(jaw.profile.radii[1].min())
     for own, other, way in ((head, jaw, 1), (jaw, head, -1)):
         coated = np.flatnonzero((mesh.owners == body.index[own.name]) & (mesh.finish[:, PATTERN_STRENGTH] >= 0))
         if len(coated):
             offsets = mesh.positions[coated] - hinge
             shut = hinge + offsets @ Rotation.from_rotvec((-way * jaw.gape, 0, 0)).as_matrix()
-            gaps = SdfShapes.of(other.flesh, other.masses).measure(shut)[0]
+            gaps = SdfShapes.of(other.profile, other.masses).measure(shut)[0]
             ahead = smoothstep(0.3, 0.5, dot(offsets, jaw.joints[1] - hinge) / length(jaw.joints[1] - hinge) ** 2)
             inside = smoothstep(0.22 * lip, -0.1 * lip, gaps) * ahead
             colours[coated] = mix(colours[coated], _MOUTH, 0.92 * inside)
@@ -117,7 +117,7 @@ def _paint_mouth(body: Body, mesh: Mesh, colours: Floats) -> None:
 
 def _ambient_light(body: Body, positions: Floats, normals: Floats) -> Floats:
     """Estimate the ambient light at each point, with the thick parts approximated by spheres."""
-    thick = [chain.flesh for chain in body.chains if chain.blend]
+    thick = [chain.profile for chain in body.chains if chain.blend]
     size = float(np.abs(positions).max())
     centres = np.concatenate([(tube.points[1:] + tube.points[:-1])[::2] / 2 for tube in thick]) / size
     radii = np.concatenate([tube.radii[1:][::2].min(axis=1) for tube in thick]) / size

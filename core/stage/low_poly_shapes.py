@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from beastwright.core.skin.mesh import face_areas, grid_faces, sound_normals, vertex_normals
+from beastwright.core.skin.mesh import face_areas, grid_faces, safe_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints
 
 
@@ -23,7 +23,7 @@ Facets = Floats
 
 
 def shape_of(name: str, points: Floats, faces: Ints, colours: Floats) -> Shape:
-    normals = sound_normals(vertex_normals(points, faces))
+    normals = safe_normals(vertex_normals(points, faces))
     return Shape(name, points, normals, np.broadcast_to(colours, points.shape).copy(), faces)
 
 

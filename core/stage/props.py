@@ -57,16 +57,16 @@ def has_room(stage: Stage, places: Places, radii: Floats) -> np.ndarray:
     return np.asarray(inside & (network_of(stage.roads, stage.terrain.size).nearest(places).clearances >= radii))
 
 
-def standing(stage: Stage) -> list[Prop]:
+def visible_props(stage: Stage) -> list[Prop]:
     """Return the visible props. One that is under a road is only hidden, and returns when the road moves."""
     clear = has_room(stage, *discs_of(stage.props))
     return [prop for prop, free in zip(stage.props, clear.tolist(), strict=True) if free and prop.built <= stage.era]
 
 
-def copies_of(stage: Stage, land: HeightMap) -> dict[PropShapeKey, PropInstances]:
+def instances_of(stage: Stage, land: HeightMap) -> dict[PropShapeKey, PropInstances]:
     """Group the visible props by shape, leaving out creatures."""
     groups = defaultdict(list)
-    for prop in standing(stage):
+    for prop in visible_props(stage):
         if not prop.creature:
             setting = stage.era if prop.kind == "building" else stage.terrain.climate
             groups[PropShapeKey(prop.kind, prop.seed % _PATTERNS[prop.kind], setting)].append(prop)

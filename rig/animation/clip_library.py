@@ -1,23 +1,20 @@
 """Names a creature's generated and keyed clips, and samples their poses at every frame."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body
 from beastwright.core.animation import FRAME_RATE, Animation, Clip
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.name_rules import variants
 from beastwright.core.vectors import Floats
-from beastwright.rig.animation.poses import ClipSampler, from_pose, from_settings
-from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.rig.exporters.options import ExportOptions
+from beastwright.rig.animation.poses import ClipSampler
 from beastwright.rig.motion.clip_generator import ClipGenerator, clip_title
-from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
+from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skeleton import WorldPose
 
 CURRENT = "pose"
@@ -70,7 +67,7 @@ class ClipLibrary:
         motion = self.clip_generator.clip(name)
         return partial(_in_frames, motion.at if root_motion else motion.in_place), motion.frames
 
-    def take(self, name: str, root_motion: bool = False) -> SampledClip:
+    def sample(self, name: str, root_motion: bool = False) -> SampledClip:
         values_at, last = self.sampler(name, root_motion)
         batches = np.array_split(np.arange(last + 1.0), last // _FRAMES_AT_ONCE + 1)
         parts = [self.clip_generator.rig.world_pose(values_at(frames)) for frames in batches]
@@ -91,67 +88,6 @@ class ClipLibrary:
         track = ClipSampler(self.clip_generator.rig, clip)
         carried = track.root_motion(np.arange(clip.frames + 1.0))
         return Obstacles(track.boxes, np.zeros_like(carried) if root_motion else -carried)
-
-
-class ExportClips:
-    """The clips that one export holds. An unknown name in the options raises at once."""
-
-    def __init__(self, creature: Creature, options: ExportOptions, body: Body) -> None:
-        self._rigged, self._creature, self._options = RiggedBody(body), creature, options
-        asked: Sequence[str] = self._clip_library.names if options.clips is None else options.clips
-        try:
-            self._names = dict.fromkeys(
-                self._clip_library.find(name) for name in asked if name != CURRENT or not options.controls
-            )
-            self._values = from_settings(self._rig, options.controls) if options.controls else np.zeros((0, 3))
-        except BeastwrightError as error:
-            raise BeastwrightError(f"Cannot export {creature.name}: {error}") from error
-
-    @property
-    def _rig(self) -> ControlRig:
-        return self._rigged.control_rig
-
-    @cached_property
-    def _clip_library(self) -> ClipLibrary:
-        return ClipLibrary(self._rigged.clip_generator, self._creature.animation)
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return (CURRENT, *self._names) if self._options.controls else tuple(self._names)
-
-    @property
-    def animation(self) -> Animation:
-        """Return the poses and clips that were asked for, under their stored names."""
-        whole = self._creature.animation
-        if not (whole and self._names):
-            return Animation()
-        clips, poses = exported_names(whole, self._clip_library.clip_generator.clips)
-        return Animation(
-            whole.pose if CURRENT in self._names else None,
-            {name: pose for name, pose in whole.poses.items() if poses[name] in self._names},
-            {name: clip for name, clip in whole.clips.items() if clips[name] in self._names},
-        )
-
-    def warnings(self) -> Iterator[str]:
-        """Yield a warning for each control that has been set beyond its limits."""
-        for name, numbers in self._options.controls.items():
-            control = self._rig.index[name]
-            if not np.allclose(held := self._values[control, : len(numbers)], numbers):
-                limit = ",".join(f"{number:.3g}" for number in held) + f" {self._rig.controls[control].kind.unit}"
-                yield f"{self._creature.name}: {name} stops at its limit, {limit.strip()}."
-
-    def current(self) -> WorldPose | None:
-        """Return the pose given by the options' controls, or else the pose that the creature was left in."""
-        pose = self._creature.animation.pose
-        if self._options.controls:
-            return self._rig.world_pose(self._values)
-        return None if pose is None else self._rig.world_pose(from_pose(self._rig, pose))
-
-    def takes(self) -> Iterator[SampledClip]:
-        if self._options.controls:
-            yield SampledClip(CURRENT, self._rig.world_pose(np.array([self._values, self._values])))
-        for name in self._names:
-            yield self._clip_library.take(name, self._options.root_motion)
 
 
 def clip_names(creature: Creature) -> list[str]:

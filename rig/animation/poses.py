@@ -30,7 +30,7 @@ def from_pose(rig: ControlRig, pose: Pose) -> Floats:
 
 def unlimited_values(rig: ControlRig, pose: Pose) -> Floats:
     """Convert as `from_pose` does, without clamping to the controls' limits."""
-    fractions = rig.rest()
+    fractions = rig.bind_values()
     for name, numbers in pose.items():
         if (control := rig.index.get(name, None)) is not None or (control := _nearest_in_series(rig, name)) is not None:
             fractions[control, : len(numbers)] += numbers
@@ -49,7 +49,7 @@ def from_settings(rig: ControlRig, settings: Mapping[str, Sequence[float]]) -> F
         if len(numbers) < size or any(numbers[size:]):
             raise BeastwrightError(f"{name} takes {'one number' if size == 1 else 'three numbers, as X,Y,Z'}.")
         changes[rig.index[name]] = np.array([*numbers, 0.0, 0.0][:3])
-    return changed(rig, rig.rest(), changes)
+    return changed(rig, rig.bind_values(), changes)
 
 
 def root_units(rig: ControlRig) -> Floats:

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from beastwright.core.mesh_asset.import_options import UNITS, Axes, ImportOptions
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
-from beastwright.core.skin.mesh import Mesh, scattered
+from beastwright.core.skin.mesh import Mesh, sample_surface
 from beastwright.core.vectors import Floats, length
 
 _POINTS, _SPHERES = 12_000, 600
@@ -42,9 +42,9 @@ class _Pair:
     def __init__(self, asset: MeshAsset, guide: Mesh) -> None:
         self.bounds, self.goal = asset.bounds, np.array([guide.positions.min(axis=0), guide.positions.max(axis=0)])
         self.size = float(np.ptp(self.goal, axis=0).max())
-        self._trees = [KDTree(scattered(each.positions, each.faces, _POINTS), 32) for each in (asset, guide)]
+        self._trees = [KDTree(sample_surface(each.positions, each.faces, _POINTS), 32) for each in (asset, guide)]
         self._gaps: dict[Placement, Floats] = {}
-        self._spheres = [scattered(each.positions, each.faces, _SPHERES) for each in (asset, guide)]
+        self._spheres = [sample_surface(each.positions, each.faces, _SPHERES) for each in (asset, guide)]
 
     def matches(self, at: Placement) -> tuple[Floats, Floats]:
         """Return points of the mesh, unmoved, and those of the guide that are near them: from each side in turn."""

@@ -49,7 +49,7 @@ class Binding:
         weights, before = painted(self.automatic, b"", names), painted(old.automatic, old.paint, names)
         gaps, nearest = map(np.asarray, KDTree(old.placed.positions).query(self.placed.positions, eps=0.1))
         kept = touched(old.automatic, before)[nearest] & (gaps < _LOOSE_FROM * old.placed.size)
-        weights.joints[kept], weights.amounts[kept] = before.joints[nearest[kept]], before.amounts[nearest[kept]]
+        weights.joints[kept], weights.values[kept] = before.joints[nearest[kept]], before.values[nearest[kept]]
         return replace(self, paint=pack_paint(self.automatic, weights, names))
 
     @cached_property
@@ -79,7 +79,7 @@ class Binding:
         arrays = {
             "places": self.skeleton.positions,
             "joints": self.automatic.joints.astype("<u2"),
-            "amounts": self.automatic.amounts.astype("<f4"),
+            "amounts": self.automatic.values.astype("<f4"),
         }
         return PackedBinding(asset or pack_mesh(self.asset), pack(facts, arrays), self.paint)
 

@@ -38,15 +38,15 @@ def recover_bound(path: Path, genome: Genome) -> PackedBinding | None:
         raise FileError(f"The weights in {path} do not match its mesh. Bind the mesh to the creature again.") from error
 
 
-def _bound(genome: Genome, asset: MeshAsset, names: list[str], joints: Ints, amounts: Floats) -> PackedBinding:
+def _bound(genome: Genome, asset: MeshAsset, names: list[str], joints: Ints, values: Floats) -> PackedBinding:
     guide = build_skinned_mesh(genome)
     skeleton, automatic = guide.skeleton, transfer_weights(guide, asset)
     numbers = np.array([skeleton.names.index(name) for name in names])
-    stored, count = normalise(numbers[joints], amounts), len(skeleton.names)
+    stored, count = normalise(numbers[joints], values), len(skeleton.names)
     expected = automatic.renumbered(_nearest_kept(skeleton, set(names)))
     painted = (abs(stored.table(count) - expected.table(count)).sum(axis=1) > _PAINTED_FROM)[:, None]
     weights = Weights(
-        np.where(painted, stored.joints, automatic.joints), np.where(painted, stored.amounts, automatic.amounts)
+        np.where(painted, stored.joints, automatic.joints), np.where(painted, stored.values, automatic.values)
     )
     hints, placement = ImportOptions(up="+y", facing="+z", unit="m"), Placement(Axes(), 1.0, (0.0, 0.0, 0.0))
     binding = Binding(asset, hints, placement, guide.body, skeleton, automatic, 0.0)
@@ -69,11 +69,11 @@ def _gltf_skin(path: Path) -> _Skin | None:
     names = [gltf.item("nodes", joint)["name"] for joint in gltf.item("skins", 0)["joints"]]
     attributes = [primitive["attributes"] for primitive in gltf.item("meshes", 0)["primitives"]]
     blocks = dict.fromkeys((each["JOINTS_0"], each["WEIGHTS_0"]) for each in attributes)
-    joints, amounts = (np.concatenate([gltf.numbers(block[column]) for block in blocks]) for column in range(2))
+    joints, values = (np.concatenate([gltf.numbers(block[column]) for block in blocks]) for column in range(2))
     asset = read_solid(path)
     rig_notes = omissions(gltf.document)  # they say that the rig is left out, and here it is recovered
     asset = replace(asset, notes=tuple(note for note in asset.notes if note not in rig_notes))
-    return asset, names, joints.astype(int), amounts.astype(float)
+    return asset, names, joints.astype(int), values.astype(float)
 
 
 def _obj_skin(path: Path) -> _Skin | None:
@@ -83,5 +83,5 @@ def _obj_skin(path: Path) -> _Skin | None:
     asset = read_solid(path.with_name(path.name[: -len(".weights.json")] + ".obj"))
     if asset.own_count != len(rig["vertex_joints"]):
         raise ValueError
-    joints, amounts = (np.array(rig[key])[asset.origins] for key in ("vertex_joints", "vertex_weights"))
-    return asset, [joint["name"] for joint in rig["joints"]], joints, amounts.astype(float)
+    joints, values = (np.array(rig[key])[asset.origins] for key in ("vertex_joints", "vertex_weights"))
+    return asset, [joint["name"] for joint in rig["joints"]], joints, values.astype(float)

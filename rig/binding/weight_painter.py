@@ -57,7 +57,7 @@ class WeightPainter:
         fresh = normalise(np.pad(joints, (0, INFLUENCES))[top], np.take_along_axis(padded, top, 1))
         vertices = np.flatnonzero(np.isin(self._points, points, kind="table"))
         own = np.searchsorted(points, self._points[vertices])
-        weights.joints[vertices], weights.amounts[vertices] = fresh.joints[own], fresh.amounts[own]
+        weights.joints[vertices], weights.values[vertices] = fresh.joints[own], fresh.values[own]
         return vertices
 
     def _pressure(self, centre: int, brush: WeightBrush) -> Floats:

@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.skin.decimate import decimate
-from beastwright.core.skin.mesh import face_areas, mixing, pieces_of, scattering, vertex_normals
+from beastwright.core.skin.mesh import barycentric_matrix, component_labels, face_areas, sampling_matrix, vertex_normals
 from beastwright.core.vectors import LEFT, Floats, Ints, cross, dot, length, unit
 from beastwright.rig.skin_weights import Weights, diffused, laplacian
 from beastwright.rig.skinned_mesh import SkinnedMesh
@@ -54,7 +54,7 @@ def transfer_weights(guide: SkinnedMesh, asset: MeshAsset) -> Weights:
 
 def _solved(guide: SkinnedMesh, size: float, points: Floats, faces: Ints) -> Weights:
     skin = _Cloud(guide.mesh.positions / size, vertex_normals(guide.mesh.positions, guide.mesh.faces))
-    pieces, (stiffness, areas) = pieces_of(faces, len(points)), laplacian(points, faces)
+    pieces, (stiffness, areas) = component_labels(faces, len(points)), laplacian(points, faces)
     gaps, nearest = map(np.asarray, KDTree(skin.points).query(points, eps=0.1))
     normals = vertex_normals(points, faces)
     normals *= np.where(np.bincount(pieces, areas * dot(normals, skin.normals[nearest])) < 0, -1, 1)[pieces, None]
@@ -63,13 +63,13 @@ def _solved(guide: SkinnedMesh, size: float, points: Floats, faces: Ints) -> Wei
         return guide.weights.taking(nearest)
 
     surface = _Cloud(points, normals)
-    scattered = surface.mixed(scattering(points, faces, _SCATTERED))
+    scattered = surface.mixed(sampling_matrix(points, faces, _SCATTERED))
     seeds = _jaw_moves(guide, size, seeds, skin, scattered)
-    everywhere = _after_themselves(scattering(skin.points, guide.mesh.faces, _SCATTERED))
+    everywhere = _after_themselves(sampling_matrix(skin.points, guide.mesh.faces, _SCATTERED))
     skin, seeds = skin.mixed(everywhere), everywhere @ seeds
-    moves = seeds @ _drawn_toward(scattered, skin, seeds, guide.skeleton.parents)
-    gaps, found = map(np.asarray, KDTree(skin._replace(points=skin.points + moves).keys).query(surface.keys, eps=0.1))
-    gaps, found = np.where(exact, _ON_IT, gaps + 0.25 * length(moves[found])), np.where(exact, nearest, found)
+    shifts = seeds @ _drawn_toward(scattered, skin, seeds, guide.skeleton.parents)
+    gaps, found = map(np.asarray, KDTree(skin._replace(points=skin.points + shifts).keys).query(surface.keys, eps=0.1))
+    gaps, found = np.where(exact, _ON_IT, gaps + 0.25 * length(shifts[found])), np.where(exact, nearest, found)
     weights = diffused(stiffness, _HEAT * (areas + 1e-9) / (gaps + _ON_IT) ** 2, seeds[found], {})
     loose = (np.bincount(pieces, areas) < _LOOSE * areas.sum())[pieces] & ~exact
     return _carried(weights, points, faces, loose)
@@ -121,7 +121,7 @@ def _carried(weights: Weights, points: Floats, faces: Ints, loose: Ints) -> Weig
     large = faces[~loose[faces].any(axis=1)]
     if not loose.any() or face_areas(points, large).sum() < 0.5 * face_areas(points, faces).sum():
         return weights
-    places = scattering(points, large, _SCATTERED)
+    places = sampling_matrix(points, large, _SCATTERED)
     near = np.flatnonzero(loose)
     mixes = _between(places @ points, points[near]) @ places
     lying = length(mixes @ points - points[near]) < _REACH / 2
@@ -137,4 +137,4 @@ def _after_themselves(mixes: sparse.csr_array) -> sparse.csr_array:
 def _between(known: Floats, wanted: Floats, count: int = 5) -> sparse.csr_array:
     """Return each wanted point as a mix of the nearest known ones, which changes smoothly from one to the next."""
     gaps, nearest = map(np.asarray, KDTree(known).query(wanted, count + 1, eps=0.1))
-    return mixing(nearest[:, :-1], (1.001 - gaps[:, :-1] / (gaps[:, -1:] + 1e-12)) ** 2, len(known))
+    return barycentric_matrix(nearest[:, :-1], (1.001 - gaps[:, :-1] / (gaps[:, -1:] + 1e-12)) ** 2, len(known))

@@ -23,8 +23,8 @@ _UPRIGHT_ORDER, _BONE_ORDER = (1, 0, 2), (0, 2, 1)  # gimbal lock lies where a t
 class ControlType(StrEnum):
     TARGET = "target"
     POLE = "pole"
-    MOVE = "move"
-    TURN = "turn"
+    TRANSLATE = "move"
+    ROTATE = "turn"
     SHAPE = "shape"
     BEND = "bend"
     ANGLE = "angle"
@@ -33,7 +33,7 @@ class ControlType(StrEnum):
 
     @property
     def unit(self) -> str:
-        if self in (ControlType.TARGET, ControlType.POLE, ControlType.MOVE):
+        if self in (ControlType.TARGET, ControlType.POLE, ControlType.TRANSLATE):
             return "m"
         return "" if self in (ControlType.AMOUNT, ControlType.BLEND) else "rad"
 
@@ -53,7 +53,7 @@ class Control:
     chain: str
     """The chain is empty for the root and the body."""
     joint: int
-    carrier: int
+    space: int
     """The control's axes rotate with this joint or frame."""
     limits: Floats
     """(2, 3). An offset may go beyond them: they are the lengths that a stored pose measures it in."""
@@ -113,15 +113,15 @@ class ControlRegistry:
         """Its name is the chain's with `word` before the side, unless one is given. The chain's parent carries it."""
         if chain:
             rest.setdefault("name", "_".join(filter(None, (chain.name.removesuffix(chain.side), word))) + chain.side)
-            rest.setdefault("carrier", TORSO if chain.role is ChainType.SPINE else self.parent(self.joints(chain)[0]))
+            rest.setdefault("space", TORSO if chain.role is ChainType.SPINE else self.parent(self.joints(chain)[0]))
         fields = {"name": word, "chain": chain.name if chain else "", **rest}
         self.controls.append(Control(kind=kind, label=label, joint=joint, limits=limits, **fields))
         return len(self.controls) - 1
 
     def turn(self, chain: Chain, word: str, label: str, joint: int, limits: Floats, **rest: Any) -> int:
         """Add a control that rotates one bone about its own axes."""
-        carrier = self.parent(joint) or TORSO
-        fields = {"kind": ControlType.TURN, "bone_axes": self.axes(joint), "carrier": carrier, "handle": label, **rest}
+        space = self.parent(joint) or TORSO
+        fields = {"kind": ControlType.ROTATE, "bone_axes": self.axes(joint), "space": space, "handle": label, **rest}
         fields.setdefault("stand_off", _ALONG_BONE * self.skeleton.offsets[joint + 1])
         return self.add(chain, word, label=label, joint=joint, limits=limits, **fields)
 

@@ -66,21 +66,21 @@ class ControlRig:
         """This mask marks the controls that are translations."""
         self.stops = np.array([_stops(control) for control in self.controls]).swapaxes(0, 1)
         self._turning = np.array(
-            [i for i, c in enumerate(self.controls) if c.kind in (ControlType.TURN, ControlType.SHAPE)]
+            [i for i, c in enumerate(self.controls) if c.kind in (ControlType.ROTATE, ControlType.SHAPE)]
         )
         self._orders = np.array([self.controls[i].order for i in self._turning])
         self._turn_axes = np.array(
             [self.controls[i].axes[order] for i, order in zip(self._turning, self._orders, strict=True)]
         )
-        self._joints, self._carriers = np.array([(control.joint, control.carrier) for control in self.controls]).T
+        self._joints, self._spaces = np.array([(control.joint, control.space) for control in self.controls]).T
         self._stand_offs = np.array([control.stand_off for control in self.controls])
-        self.at_ease = self.rest()
+        self.rest_values = self.bind_values()
         """These values shut the mouth and fold the wings that rest folded."""
-        self.at_ease[self.index["jaw"]] = self.limits[0, self.index["jaw"]]
+        self.rest_values[self.index["jaw"]] = self.limits[0, self.index["jaw"]]
         folds = [i for i in self.of_chains(folded_wings(body)) if self.controls[i].kind is ControlType.AMOUNT]
-        self.at_ease[folds, 0] = 1
+        self.rest_values[folds, 0] = 1
 
-    def rest(self) -> Floats:
+    def bind_values(self) -> Floats:
         return np.zeros((len(self.controls), 3))
 
     def of_chains(self, names: Iterable[str]) -> list[int]:
@@ -97,7 +97,7 @@ class ControlRig:
         state, joints = self._solved(values, handled=True), len(self.skeleton.names)
         rotations, positions = state.rotations[0], state.positions[0]
         places = np.where(np.isnan(state.places[:-1]), positions[self._joints], state.places[:-1])
-        frames = np.where(np.isnan(state.frames[:-1]), rotations[self._carriers], state.frames[:-1])
+        frames = np.where(np.isnan(state.frames[:-1]), rotations[self._spaces], state.frames[:-1])
         places += rotate(rotations[self._joints], self._stand_offs)
         return Solution(WorldPose(rotations[:joints], positions[:joints]), places, frames)
 

@@ -49,7 +49,7 @@ def reset(rig: ControlRig, values: Floats, controls: Iterable[int], mirror: bool
     chosen = {each for control in controls for each in (control, twin(rig, control) if mirror else control)}
     chosen |= {shape for limb in rig.limbs.values() if limb.goal in chosen for shape in limb.shapes}
     result = values.copy()
-    result[list(chosen)] = rig.at_ease[list(chosen)]
+    result[list(chosen)] = rig.rest_values[list(chosen)]
     return result
 
 
@@ -77,13 +77,13 @@ def snapped(rig: ControlRig, values: Floats, chain: str, fk: bool) -> Floats:
         control = next(
             i
             for i in rig.of_chains([chain])
-            if (each := rig.controls[i]).joint == foot and each.kind is ControlType.TURN and (each.mode == "fk") == fk
+            if (each := rig.controls[i]).joint == foot and each.kind is ControlType.ROTATE and (each.mode == "fk") == fk
         )
         result[control] = 0
         unturned = rig.world_pose(result).rotations
-        carrier = unturned[rig.controls[control].carrier]
+        space = unturned[rig.controls[control].space]
         missing = multiply(wanted.rotations[foot], inverse(unturned[foot]))
-        result[control] = _angles(rig, control, multiply(multiply(inverse(carrier), missing), carrier))
+        result[control] = _angles(rig, control, multiply(multiply(inverse(space), missing), space))
     return result
 
 

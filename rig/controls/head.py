@@ -3,7 +3,7 @@
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import Floats, length, shares_along, smoothstep, unit
+from beastwright.core.vectors import Floats, fractions_along, length, smoothstep, unit
 from beastwright.rig.controls.control import ControlRegistry, ControlType, between, both_ways, chain_length
 from beastwright.rig.controls.solve_state import ChainBatch, SolveState
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, slerp, swing
@@ -23,22 +23,22 @@ class HeadRig:
         self._head, self._jaw_joint = np.array([joint]), np.array([registry.joints(jaw)[0]])
         self._move = next(number for number, control in enumerate(registry.controls) if control.name == "head")
         self._neck = ChainBatch(registry.skeleton, [registry.joints(neck)[:-1]])
-        self._neck_weights = _NECK_WEIGHT * shares_along(neck.joints)[1:, None]
+        self._neck_weights = _NECK_WEIGHT * fractions_along(neck.joints)[1:, None]
         self.gaze = size * unit(registry.axes(joint)[1] * (0, 0.5, 1) + (0, 0, 1e-6))
         self._sight = head.joints[0] + self.gaze
         self._turn = registry.add(
             neck,
             "",
-            ControlType.TURN,
+            ControlType.ROTATE,
             "Head",
             joint,
             both_ways(1.1, 1.2, 0.8),
             name="head_turn",
-            carrier=joint - 2,
+            space=joint - 2,
             handle="Head",
         )
         self._look = registry.add(
-            head, "", ControlType.MOVE, "Look at", joint, both_ways(2.5 * size), name="look", handle="Look at"
+            head, "", ControlType.TRANSLATE, "Look at", joint, both_ways(2.5 * size), name="look", handle="Look at"
         )
         self._hold = registry.add(head, "", ControlType.AMOUNT, "Hold gaze", joint, between(0, 1), name="look_hold")
         opening = between(-jaw.gape, _WIDEST_JAW - jaw.gape)

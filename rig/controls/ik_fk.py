@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
-from beastwright.core.vectors import Floats, cross, dot, length, square_to, unit
+from beastwright.core.vectors import Floats, cross, dot, length, perpendicular_to, unit
 from beastwright.rig.controls.control import FREE, ControlRegistry, ControlType, between, both_ways, padded, table
 from beastwright.rig.controls.solve_state import ChainBatch, SolveState
 from beastwright.rig.quaternions import accumulate, from_rotvec, inverse, multiply, rotate, slerp, swing
@@ -37,15 +37,15 @@ class IkChains:
             size = float(length(np.diff(points, axis=0)).sum())
             aside = points - points[0] - np.outer((points - points[0]) @ axis, axis)
             knee = aside[length(aside).argmax()]
-            arms.append(knee + _POLE_DISTANCE * size * square_to(knee + 1e-4 * size * registry.axes(row[0])[2], axis))
+            arms.append(
+                knee + _POLE_DISTANCE * size * perpendicular_to(knee + 1e-4 * size * registry.axes(row[0])[2], axis)
+            )
             shown = {"mode": "ik", "fine": bool(word) or chain.role is ChainType.FINGER}
-            carrier = {"carrier": 0} if chain.role is ChainType.LEG else {}
+            space = {"space": 0} if chain.role is ChainType.LEG else {}
             height = float(chain.joints[0, 1]) if chain.role is ChainType.LEG and not word else size
             reaches = both_ways(size, height, size)
             goals.append(
-                registry.add(
-                    chain, word, ControlType.TARGET, title, row.stop, reaches, handle=title, **shown, **carrier
-                )
+                registry.add(chain, word, ControlType.TARGET, title, row.stop, reaches, handle=title, **shown, **space)
             )
             twist, reaches = f"{word} twist".strip(), both_ways(2 * float(length(arms[-1])))
             name, label = twist.replace(" ", "_"), twist.capitalize()

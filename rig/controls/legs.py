@@ -166,11 +166,11 @@ def _foot_controls(registry: ControlRegistry, chain: Chain) -> tuple[int, int, i
         registry.add(
             chain,
             "turn",
-            ControlType.TURN,
+            ControlType.ROTATE,
             "Foot",
             foot,
             both_ways(1.5, 1.5, 0.9),
-            carrier=0,
+            space=0,
             handle="Foot",
             mode="ik",
             stops=FREE,
@@ -185,7 +185,7 @@ def _foot_controls(registry: ControlRegistry, chain: Chain) -> tuple[int, int, i
 
 def on_point(leg: Chain) -> bool:
     """An arachnid's leg stands on its tip, unless its foot is laid flat to balance a lone pair."""
-    return leg.style == "arachnid" and bool(leg.joints[-2, 1] > leg.flesh.radii[-3].max())
+    return leg.style == "arachnid" and bool(leg.joints[-2, 1] > leg.profile.radii[-3].max())
 
 
 def _sole(chain: Chain) -> Sole:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
-from beastwright.core.vectors import Floats, cross, length, shares_along, smoothstep, square_to
+from beastwright.core.vectors import Floats, cross, fractions_along, length, perpendicular_to, smoothstep
 from beastwright.rig.controls.control import (
     NONE,
     ControlRegistry,
@@ -81,7 +81,7 @@ class SplineChains:
         self._turn_weights = 1 / (self._turns[:, :, None] == self._turns[:, None]).sum(axis=-1)[..., None]
         self._turn_weights[self._turns == NONE] = 1
         self._point_joints = np.arange(len(chains))[:, None], table([row.point_joints for row in declared])
-        fractions = [shares_along(chain.joints) for chain in chains]
+        fractions = [fractions_along(chain.joints) for chain in chains]
         chain_params = [_CHAIN_PARAMS[chain.role] for chain in chains]
         self._limits = np.array([[params.joint] for params in chain_params])
         self._arching = padded([h.arching * (s[1:] + s[:-1] - 1) for h, s in zip(chain_params, fractions, strict=True)])
@@ -138,7 +138,7 @@ def _declare(registry: ControlRegistry, chain: Chain) -> _Controls:
     own = {"name": _END_NAMES[chain.role]} if chain.role in _END_NAMES else {}
     lift = {"stand_off": back_of(registry, chain, -1)} if spine else {}
     end = registry.add(
-        chain, "", ControlType.MOVE, params.end, joints[-1], reaches, handle=params.end, fine=rib, **own, **lift
+        chain, "", ControlType.TRANSLATE, params.end, joints[-1], reaches, handle=params.end, fine=rib, **own, **lift
     )
     most = min(params.bend, params.joint / float(_bend_weights(chain).max()))
     bend = registry.add(
@@ -149,7 +149,7 @@ def _declare(registry: ControlRegistry, chain: Chain) -> _Controls:
         joints[-1],
         both_ways(most, min(most, 1.6), most),
         handle="" if chain.role is ChainType.NECK else params.end,
-        carrier=joints[-2],
+        space=joints[-2],
         bone_axes=registry.axes(joints[-2]),
     )
     turns, turning = [NONE] * len(chain.bones), both_ways(params.joint, 0.6 * params.joint, params.joint)
@@ -170,7 +170,7 @@ def _declare(registry: ControlRegistry, chain: Chain) -> _Controls:
         title, place = f"Point {number}", f"{number}of{len(stops)}"
         points.append(
             registry.add(
-                chain, f"point{place}", ControlType.MOVE, title, joints[stop], reaches / 2, handle=title, fine=True
+                chain, f"point{place}", ControlType.TRANSLATE, title, joints[stop], reaches / 2, handle=title, fine=True
             )
         )
         if stop < len(chain.bones):
@@ -182,8 +182,8 @@ def _declare(registry: ControlRegistry, chain: Chain) -> _Controls:
 
 def back_of(registry: ControlRegistry, spine: Chain, joint: int) -> Floats:
     """Return the offset from a joint of the spine to just outside the skin of the back."""
-    nearest = length(spine.flesh.points - spine.joints[joint]).argmin()
-    depth = (spine.flesh.radii[nearest, 1] + spine.flesh.radii[:, 1].max()) / 2
+    nearest = length(spine.profile.points - spine.joints[joint]).argmin()
+    depth = (spine.profile.radii[nearest, 1] + spine.profile.radii[:, 1].max()) / 2
     outward: Floats = -1.15 * depth * registry.axes(registry.joints(spine)[joint])[2]
     return outward
 
@@ -215,5 +215,5 @@ def _folded(registry: ControlRegistry, chain: Chain) -> Floats:
 def _turned_to_fold(registry: ControlRegistry, chain: Chain) -> Floats:
     assert chain.folded is not None
     y, hinges = chain.folded.swapaxes(0, 1)
-    x, bones = square_to(hinges, y), registry.joints(chain)[:-1]
+    x, bones = perpendicular_to(hinges, y), registry.joints(chain)[:-1]
     return from_matrices(np.stack([x, y, cross(x, y)], axis=-1) @ np.array([registry.axes(bone) for bone in bones]))

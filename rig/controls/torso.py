@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import shares_along, smoothstep
+from beastwright.core.vectors import fractions_along, smoothstep
 from beastwright.rig.controls.control import FREE, TORSO, WORLD, ControlRegistry, ControlType, both_ways, chain_length
 from beastwright.rig.controls.solve_state import SolveState
 from beastwright.rig.controls.spline_ik import SplineChains, back_of
@@ -21,30 +21,34 @@ class TorsoRig:
         reaches, pelvis = both_ways(stride, stature, stride), joints[0]
         self._pelvis = spine.joints[0]
         self.pivot = np.mean([leg.joints[0] * (0, 1, 1) for leg in legs] or [spine.joints[3]], axis=0)
-        self._root = registry.add(None, "root", ControlType.MOVE, "Root", 0, 3 * reaches, carrier=WORLD, handle="Root")
-        self._root_turn = registry.add(
-            None, "root_turn", ControlType.TURN, "Root", 0, both_ways(2 * math.pi), carrier=WORLD, handle="Root"
+        self._root = registry.add(
+            None, "root", ControlType.TRANSLATE, "Root", 0, 3 * reaches, space=WORLD, handle="Root"
         )
-        self._body = registry.add(None, "body", ControlType.MOVE, "Body", pelvis, reaches, carrier=0, handle="Body")
+        self._root_turn = registry.add(
+            None, "root_turn", ControlType.ROTATE, "Root", 0, both_ways(2 * math.pi), space=WORLD, handle="Root"
+        )
+        self._body = registry.add(None, "body", ControlType.TRANSLATE, "Body", pelvis, reaches, space=0, handle="Body")
         self._body_turn = registry.add(
             None,
             "body_turn",
-            ControlType.TURN,
+            ControlType.ROTATE,
             "Body",
             pelvis,
             both_ways(math.pi),
-            carrier=0,
+            space=0,
             handle="Body",
             stops=FREE,
         )
         self._body_handle = (spine.joints[2] + spine.joints[3]) / 2 - 0.45 * back_of(registry, spine, 3)
         base = {"handle": "Hips", "stand_off": back_of(registry, spine, 0)}
-        self._hips = registry.add(spine, "", ControlType.MOVE, "Hips", pelvis, both_ways(size / 2), name="hips", **base)
+        self._hips = registry.add(
+            spine, "", ControlType.TRANSLATE, "Hips", pelvis, both_ways(size / 2), name="hips", **base
+        )
         self._hips_turn = registry.add(
-            spine, "", ControlType.TURN, "Hips", pelvis, both_ways(0.8), name="hips_turn", **base
+            spine, "", ControlType.ROTATE, "Hips", pelvis, both_ways(0.8), name="hips_turn", **base
         )
         self._spine = SplineChains(registry, [spine])
-        self._with_hips = smoothstep(0.85, 0, shares_along(spine.joints)[:-1, None])
+        self._with_hips = smoothstep(0.85, 0, fractions_along(spine.joints)[:-1, None])
 
     def solve(self, state: SolveState) -> None:
         values, turns = state.values, state.turns

@@ -7,14 +7,14 @@ from pkgutil import resolve_name
 
 from beastwright.core.creature import Creature
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
-from beastwright.rig.animation.clip_library import ExportClips
 from beastwright.rig.binding.binding import Binding, open_bound
-from beastwright.rig.display_pose import resting_pose
+from beastwright.rig.display_pose import build_display_pose
+from beastwright.rig.export_options import FORMATS, GLTF_FORMATS, Exported, ExportOptions
+from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.exporters.export_data import ExportData, ExportFiles, SkinData
 from beastwright.rig.exporters.export_mesh import build_export_mesh
 from beastwright.rig.exporters.godot_names import godot_clip_names, godot_name
 from beastwright.rig.exporters.included_work import export_path, exported_part, record_of
-from beastwright.rig.exporters.options import FORMATS, GLTF_FORMATS, Exported, ExportOptions
 from beastwright.rig.exporters.output_paths import Destination, write_files
 from beastwright.rig.joint_reduction import fit_pose, with_fewer_joints
 from beastwright.rig.skinned_mesh import SkinnedMesh
@@ -49,11 +49,11 @@ def write_export(
     else:
         skinned_mesh = full if options.max_joints is None else with_fewer_joints(full, options.max_joints)
         skeleton = skinned_mesh.skeleton
-        takes = (
+        sampled_clips = (
             clip._replace(name=written[clip.name], world_pose=fit_pose(clip.world_pose, full.skeleton, skeleton))
-            for clip in export_clips.takes()
+            for clip in export_clips.sample_all()
         )
-        skin_data, joints = SkinData(skeleton, skinned_mesh.weights, takes), len(skeleton.names)
+        skin_data, joints = SkinData(skeleton, skinned_mesh.weights, sampled_clips), len(skeleton.names)
     record = record_of(part, options)
     export_data = ExportData(name, asset, skin_data, part.to_document() if options.source else None, record, options)
     module, function = FORMATS[options.format].writer.split(".")
@@ -66,6 +66,6 @@ def _posed_asset(asset: MeshAsset, skinned_mesh: SkinnedMesh, export_clips: Expo
     """A creature that has never been posed stands as it does in the grid."""
     skeleton, world_pose = skinned_mesh.skeleton, export_clips.current()
     if world_pose:
-        return asset.moved(skinned_mesh.weights.blend(skeleton.moves(world_pose)))
-    matrices = skeleton.world(resting_pose(skinned_mesh.body, skeleton)) @ skeleton.inverse_bind
+        return asset.moved(skinned_mesh.weights.blend(skeleton.skin_matrices(world_pose)))
+    matrices = skeleton.skin_matrices(build_display_pose(skinned_mesh.body, skeleton))
     return asset.moved(skinned_mesh.weights.blend(matrices))

@@ -8,7 +8,7 @@ import numpy as np
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.vectors import Floats, dot
 from beastwright.rig.animation.clip_library import SampledClip
-from beastwright.rig.exporters.options import ExportOptions
+from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.importers.export_record import ExportRecord
 from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skin_weights import Weights
@@ -17,7 +17,7 @@ from beastwright.rig.skin_weights import Weights
 class SkinData(NamedTuple):
     skeleton: Skeleton
     weights: Weights
-    takes: Iterable[SampledClip]
+    sampled_clips: Iterable[SampledClip]
 
     def keys(self, clip: SampledClip) -> tuple[Floats, Floats]:
         """Returns quaternions (frames, j, 4) that never change sign, and translations, in the parents' spaces."""
@@ -28,7 +28,7 @@ class SkinData(NamedTuple):
     @property
     def amounts(self) -> Floats:
         """The weights are rounded to single precision, and the strongest absorbs the rounding error."""
-        rounded = self.weights.amounts.astype(np.float32)
+        rounded = self.weights.values.astype(np.float32)
         rounded[:, 0] = 1 - rounded[:, 1:].sum(axis=1, dtype=float)
         return rounded
 

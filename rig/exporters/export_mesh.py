@@ -9,9 +9,9 @@ from beastwright.core.errors import BeastwrightError
 from beastwright.core.mesh_asset.materials import PBR, Materials, in_order, matt
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Submesh
 from beastwright.core.skin.decimate import decimate
-from beastwright.core.skin.mesh import parted
+from beastwright.core.skin.mesh import separate_vertices
 from beastwright.core.skin.surface_sampler import SurfaceSampler
-from beastwright.rig.exporters.options import ExportOptions
+from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.texture_bake import bake
 from beastwright.rig.exporters.uv_unwrap import unwrap
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
@@ -32,7 +32,10 @@ def build_export_mesh(creature: Creature, options: ExportOptions) -> tuple[Skinn
         positions[:, 1] = np.maximum(positions[:, 1], 0)
         mesh, origins = sampler.resampled(positions, faces)
         skinned_mesh = SkinnedMesh(fine.body, mesh, fine.skeleton, fine.weights.mixed(origins))
-    mesh, material = parted(skinned_mesh.mesh), matt(f"{creature.name}_coat", roughness=fine.body.coat.roughness)
+    mesh, material = (
+        separate_vertices(skinned_mesh.mesh),
+        matt(f"{creature.name}_coat", roughness=fine.body.coat.roughness),
+    )
     whole = (Submesh(0, len(mesh.faces), 0),)
     if not options.texture:
         asset = MeshAsset(creature.name, mesh.positions, mesh.faces, whole, normals=mesh.normals, colours=mesh.colours)

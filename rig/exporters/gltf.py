@@ -46,7 +46,7 @@ def _build_writer(export_data: ExportData) -> "GltfWriter":
     if skin_data:
         file.roots.append(0)
         node["skin"] = file.add_skin(name, skin_data.skeleton)
-        for animation, clip in enumerate(skin_data.takes):
+        for animation, clip in enumerate(skin_data.sampled_clips):
             file.add_animation(clip.name, [(0, skin_data.skeleton, *skin_data.keys(clip))])
             if clip.obstacles:
                 obstacles[animation] = clip.obstacles

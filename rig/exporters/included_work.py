@@ -9,10 +9,10 @@ from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
 from beastwright.core.digests import digest
 from beastwright.core.marks import Mark
-from beastwright.rig.animation.clip_library import ExportClips
-from beastwright.rig.exporters.export_record import work_in
-from beastwright.rig.exporters.options import FORMATS, ExportOptions
+from beastwright.rig.export_options import FORMATS, ExportOptions
+from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.exporters.output_paths import Destination
+from beastwright.rig.exporters.work_digests import work_in
 from beastwright.rig.importers.export_record import ExportRecord
 
 

@@ -28,10 +28,10 @@ def for_maya(export_data: ExportData) -> ExportData:
     asset = replace(export_data.asset, positions=export_data.asset.positions / METRES_PER_UNIT)
     if export_data.skin_data is None:
         return export_data._replace(asset=asset)
-    skeleton, weights, takes = export_data.skin_data
+    skeleton, weights, sampled_clips = export_data.skin_data
     bind = np.tile(np.eye(4), (len(skeleton.names), 1, 1))
     bind[:, :3, 3] = skeleton.positions / METRES_PER_UNIT
-    skin_data = SkinData(replace(skeleton, bind=bind), weights, map(_in_centimetres, takes))
+    skin_data = SkinData(replace(skeleton, bind=bind), weights, map(_in_centimetres, sampled_clips))
     return export_data._replace(asset=asset, skin_data=skin_data)
 
 

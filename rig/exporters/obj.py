@@ -84,7 +84,7 @@ def _rig(export_data: ExportData, vertices: Ints) -> dict[str, Any]:
     if export_data.skin_data is None:
         return document
     skeleton, weights, _ = export_data.skin_data
-    amounts = weights.amounts[vertices].round(6)
+    amounts = weights.values[vertices].round(6)
     amounts[:, 0] = (1 - amounts[:, 1:].sum(axis=1)).round(6)
     return document | {
         "joints": [

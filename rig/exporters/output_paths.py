@@ -16,8 +16,8 @@ from pathlib import Path
 from beastwright.core.creature import Creature, creature_document
 from beastwright.core.errors import BeastwrightError, FileError
 from beastwright.core.files import Stems, dump_json, explained, is_read_only, safe_stem, write_atomically
-from beastwright.rig.exporters.export_record import described, work_in
-from beastwright.rig.exporters.options import FORMATS
+from beastwright.rig.export_options import FORMATS
+from beastwright.rig.exporters.work_digests import described, work_in
 from beastwright.rig.importers.embedded_creature import read_source
 from beastwright.rig.importers.export_record import ExportRecord
 

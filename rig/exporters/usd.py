@@ -47,13 +47,13 @@ def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
     files = {name: picture.data for name, picture in zip(pictures, asset.materials.pictures, strict=True)}
     if skin_data:
         _add_skeleton(stage, root, mesh, skin_data, asset.own_count)
-        takes, stems = list(skin_data.takes), Stems()
-        for clip in takes[:1]:
+        sampled_clips, stems = list(skin_data.sampled_clips), Stems()
+        for clip in sampled_clips[:1]:
             _add_animation(stage, root, skin_data, clip, export_data.options.for_maya)
-        for clip in takes if len(takes) > 1 else ():
+        for clip in sampled_clips if len(sampled_clips) > 1 else ():
             over = _stage(root, export_data)
             _add_animation(over, root, skin_data, clip, export_data.options.for_maya)
-            if takes[0].obstacles and not clip.obstacles:
+            if sampled_clips[0].obstacles and not clip.obstacles:
                 over.OverridePrim(root.AppendChild(_OBSTACLES)).SetActive(False)
             layer = Sdf.Layer.CreateAnonymous()  # on no stage, so that it does not look for the file beneath it
             layer.TransferContent(over.GetRootLayer())

@@ -12,7 +12,7 @@ from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Submesh
 from beastwright.core.mesh_asset.specular_glossiness import as_metallic_roughness
 from beastwright.core.mesh_asset.strip_paths import file_stem, plain_name, without_paths
 from beastwright.core.mesh_asset.texture_mapping import with_texture_numbers
-from beastwright.core.skin.mesh import sound_normals, vertex_normals
+from beastwright.core.skin.mesh import safe_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.importers.gltf_document import GltfDocument, uri_name
 from beastwright.rig.importers.gltf_format import FAN, STRIP, TRIANGLES
@@ -116,10 +116,10 @@ def _vertices(
     if "NORMAL" in found:
         cofactors = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]])
         normals = (cofactors @ found["NORMAL"][..., None])[..., 0] * signs
-        found["NORMAL"] = sound_normals(np.nan_to_num(normals / length(normals)[:, None]))
+        found["NORMAL"] = safe_normals(np.nan_to_num(normals / length(normals)[:, None]))
     if "TANGENT" in found:
         tangents = np.nan_to_num((linear @ found["TANGENT"][:, :3, None])[..., 0])
-        found["TANGENT"] = np.hstack([sound_normals(tangents), np.where(found["TANGENT"][:, 3:4] < 0, -signs, signs)])
+        found["TANGENT"] = np.hstack([safe_normals(tangents), np.where(found["TANGENT"][:, 3:4] < 0, -signs, signs)])
     return found, bool(signs.mean() < 0)
 
 
@@ -161,7 +161,7 @@ def _joined(gltf: GltfDocument, blocks: list[_Vertices], faces: Ints, patches: l
     kept = {name: column(name, default) for name, default in _KEPT.items() if name in present}
     if "NORMAL" in kept and not all("NORMAL" in block for block in blocks):
         lacking = np.concatenate([np.full(len(block["POSITION"]), "NORMAL" not in block) for block in blocks])
-        kept["NORMAL"][lacking] = sound_normals(np.nan_to_num(vertex_normals(kept["POSITION"], faces)))[lacking]
+        kept["NORMAL"][lacking] = safe_normals(np.nan_to_num(vertex_normals(kept["POSITION"], faces)))[lacking]
     whole = all({"NORMAL", "TANGENT"} <= block.keys() for block in blocks)
     colours = kept.get("COLOR_0")
     if colours is not None:

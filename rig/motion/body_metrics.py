@@ -7,7 +7,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.geometry.primitives import Material
-from beastwright.core.vectors import Floats, Ints, length, sample, shares_along, unit
+from beastwright.core.vectors import Floats, Ints, fractions_along, length, sample, unit
 from beastwright.rig.controls.control import ControlType, chain_length
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.controls.legs import on_point
@@ -60,7 +60,7 @@ class BodyMetrics:
         self.rig, self.motion_style, self.spheres = rig, body.motion_style, CollisionSpheres(body, rig.skeleton)
         spine, legs = body.chains[0], body.having(ChainType.LEG)
         self.size = float(length(np.ptp(self.spheres.points, axis=0)))
-        self.torso, self.girth = chain_length(spine), float(spine.flesh.radii.max())
+        self.torso, self.girth = chain_length(spine), float(spine.profile.radii.max())
         run = spine.joints[-1] - spine.joints[0]
         self.pitch = math.atan2(run[1], run[2])
         """This is the torso's angle above the horizontal."""
@@ -69,7 +69,7 @@ class BodyMetrics:
         self.bend_chains = {chain.name: bend_chain for chain in body.chains if (bend_chain := _bend_chain(rig, chain))}
         self.arms = {chain.name: chain.joints[-2] - chain.joints[0] for chain in body.having(ChainType.ARM)}
         """These are measured from the shoulder to the wrist."""
-        self.afloat = not legs and bool(body.having(ChainType.FIN)) and self.girth > 0.13 * self.torso
+        self.afloat = body.is_fish and self.girth > 0.13 * self.torso
         self.belly = max(float(self.spheres.lowest(["spine"])), 0.0)
         self.stature, self.sprawl, self.squat = 0.35 * self.torso, 0.0, 0.0
         """The hip height of the Froude laws, and from 0 to 1 how far its legs are splayed and its last pair folded."""
@@ -87,7 +87,7 @@ class BodyMetrics:
         )
         self.touching_limbs = _touching_limbs(body)
         """Arms and wings that touch another limb, and so share its skin. They keep still while it walks."""
-        self.ease = rig.at_ease.copy()
+        self.ease = rig.rest_values.copy()
         """Every clip starts from these values."""
         for name in self.having(ChainType.WING):
             fold = rig.index[control_name(name, "fold")]
@@ -119,8 +119,8 @@ def _touching_limbs(body: Body) -> set[str]:
         for chain in body.chains
         if chain.role in (ChainType.ARM, ChainType.WING, ChainType.LEG, ChainType.FIN, ChainType.HEAD)
     ]
-    tables = (np.column_stack([limb.flesh.points, limb.flesh.radii.mean(axis=1)]) for limb in limbs)
-    beads = np.array([sample(_BEADS, shares_along(table[:, :3]), table) for table in tables])
+    tables = (np.column_stack([limb.profile.points, limb.profile.radii.mean(axis=1)]) for limb in limbs)
+    beads = np.array([sample(_BEADS, fractions_along(table[:, :3]), table) for table in tables])
     hemmed = set()
     for own, limb in enumerate(limbs):
         if limb.role in (ChainType.ARM, ChainType.WING):
@@ -155,14 +155,17 @@ def _bend_chain(rig: ControlRig, chain: Chain) -> BendChain | None:
     if chain.name in rig.limbs or chain.role is ChainType.TRAILING:
         return None
     controls = ((i, rig.controls[i]) for i in rig.of_chains([chain.name]))
-    turns = {c.joint: i for i, c in controls if c.kind is ControlType.TURN and c.bone_axes is not None}
+    turns = {c.joint: i for i, c in controls if c.kind is ControlType.ROTATE and c.bone_axes is not None}
     if chain.role is ChainType.SPINE:  # the pelvis goes with the body
         del turns[min(turns)]
     if not turns:
         return None
     own = rig.skeleton.chains[chain.name]
     joints, side = np.array([*sorted(turns), own[-1]]), {"_L": 1, "_R": -1, "": 0}[chain.side]
-    spans, fractions = np.diff(rig.skeleton.positions[joints], axis=0), shares_along(chain.joints)[joints - own.start]
+    spans, fractions = (
+        np.diff(rig.skeleton.positions[joints], axis=0),
+        fractions_along(chain.joints)[joints - own.start],
+    )
     return BendChain(
         chain.role, side, np.array([turns[j] for j in joints[:-1]]), joints, fractions, spans, chain_length(chain)
     )

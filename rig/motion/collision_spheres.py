@@ -42,9 +42,9 @@ class CollisionSpheres:
 
 def _outermost(chain: Chain) -> tuple[Floats, Ints]:
     """Return spheres (n, 4), and the segment that each follows."""
-    balls, count = chain.balls.copy(), len(chain.flesh.points)
+    balls, count = chain.balls.copy(), len(chain.profile.points)
     if not chain.side:  # it is the depth of a belly or a tail that meets the floor, and not its width
-        balls[:count, 3] = chain.flesh.radii[:, 1]
+        balls[:count, 3] = chain.profile.radii[:, 1]
     masses = [(*mass.centre, mass.radii[1:].min()) for mass in chain.masses if mass.blend > 0]
     balls = np.vstack([balls[: count if chain.role is ChainType.WING and chain.membranes else None], *masses])
     offsets, steps = balls[:, None, :3] - chain.joints[:-1], np.diff(chain.joints, axis=0)

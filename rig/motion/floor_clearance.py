@@ -50,8 +50,8 @@ def lift_loose_parts(curves: ControlCurves, world_pose: WorldPose, gap: float, r
     depths = gap - (centres[..., 1] - spheres.radii + np.reshape(rises, (-1, 1)))
     for name in metrics.arms:
         lifts = _covering(curves, depths[:, spheres.of(_family(curves, name))].max(axis=1))
-        carrier = world_pose.rotations[:, rig.skeleton.parents[rig.limbs[name].bones.start]]
-        curves[name][:] += rotate(inverse(carrier), curves.vectors(y=1.15 * lifts))
+        space = world_pose.rotations[:, rig.skeleton.parents[rig.limbs[name].bones.start]]
+        curves[name][:] += rotate(inverse(space), curves.vectors(y=1.15 * lifts))
         moved = max(moved, float(lifts.max()))
     for name, bend_chain in metrics.having(*_RAISED).items():
         if metrics.legs is None and bend_chain.role is ChainType.TAIL and gap <= 0:

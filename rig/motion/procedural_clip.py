@@ -14,7 +14,7 @@ from beastwright.rig.motion.travel_path import STRAIGHT, TravelPath
 
 @dataclass(frozen=True, eq=False)
 class ProceduralClip:
-    score: ControlCurves
+    curves: ControlCurves
     """The curves are in place and on level ground, except for the root of a leap."""
     title: str
     """The title names the motion, such as `trot`."""
@@ -26,7 +26,7 @@ class ProceduralClip:
 
     @property
     def seconds(self) -> float:
-        return self.score.seconds
+        return self.curves.seconds
 
     @property
     def frames(self) -> int:
@@ -34,8 +34,8 @@ class ProceduralClip:
 
     def at(self, times: Floats, course: TravelPath = STRAIGHT) -> Floats:
         """Return values (n, controls, 3) in which the root carries all of the travel. A loop repeats for ever."""
-        metrics, index = self.score.metrics, self.score.rig.index
-        values = _interpolated(self.score, times / self.seconds)
+        metrics, index = self.curves.metrics, self.curves.rig.index
+        values = _interpolated(self.curves, times / self.seconds)
         places, yaws = course.at(values[:, index["root"], 2] + self.speed * times)
         values[:, index["root"]], values[:, index["root_turn"], 1] = points_of(places), yaws
         values[:, index["root"], 1] = self.altitude
@@ -51,7 +51,7 @@ class ProceduralClip:
 
     def in_place(self, times: Floats) -> Floats:
         values = self.at(times)
-        values[:, self.score.rig.index["root"]] = 0
+        values[:, self.curves.rig.index["root"]] = 0
         return values
 
 

@@ -122,7 +122,7 @@ def _links_of(rig: ControlRig, chain: str) -> Iterator[tuple[str, int, int]]:
     turning = (
         (rig.controls[number].joint, number)
         for number in rig.of_chains([chain, "neck"] if role is ChainType.HEAD else [chain])
-        if rig.controls[number].kind in (ControlType.TURN, ControlType.ANGLE) and rig.controls[number].mode != "ik"
+        if rig.controls[number].kind in (ControlType.ROTATE, ControlType.ANGLE) and rig.controls[number].mode != "ik"
     )
     turns = sorted((joint, number) for joint, number in turning if joint in joints[role is ChainType.SPINE :])
     if chain in rig.limbs:

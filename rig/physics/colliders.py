@@ -6,7 +6,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.skin.build import build_draft
-from beastwright.core.vectors import Floats, Ints, dot, length, sample, shares_along, unit
+from beastwright.core.vectors import Floats, Ints, dot, fractions_along, length, sample, unit
 from beastwright.rig.physics.articulation import Articulation
 from beastwright.rig.skin_weights import quick_weights
 
@@ -40,17 +40,17 @@ class Colliders(NamedTuple):
         return float((self.high - self.low).max())
 
 
-def build_colliders(body: Body, articulation: Articulation, moves: Floats) -> Colliders:
+def build_colliders(body: Body, articulation: Articulation, skin_matrices: Floats) -> Colliders:
     """Build the colliders in the pose that the skin matrices (j, 3, 4) describe."""
     skeleton, mesh = articulation.rig.skeleton, build_draft(body)
     weights = quick_weights(body, skeleton, mesh)
-    skin = weights.deform(mesh.positions, moves)
-    owners = np.where(weights.amounts > _SHARED, articulation.owners[weights.joints], -1)
+    skin = weights.deform(mesh.positions, skin_matrices)
+    owners = np.where(weights.values > _SHARED, articulation.owners[weights.joints], -1)
     low, high = skin.min(axis=0), skin.max(axis=0)
     size, solid, riding = float((high - low).max()), dict[int, Capsule](), np.zeros(len(articulation.joints))
     for chain in body.chains:
         if chain.name in articulation.chains:
-            solid |= {capsule.link: capsule for capsule in _along(chain, articulation, moves)}
+            solid |= {capsule.link: capsule for capsule in _along(chain, articulation, skin_matrices)}
         else:
             riding[articulation.owners[skeleton.chains[chain.name][0]]] += _DENSITY * chain.weight()[0]
     capsules = [solid[link]._replace(mass=solid[link].mass + extra) for link, extra in enumerate(riding.tolist())]
@@ -62,18 +62,18 @@ def build_colliders(body: Body, articulation: Articulation, moves: Floats) -> Co
     return Colliders([_above_floor(capsule) for capsule in capsules], low, high)
 
 
-def _along(chain: Chain, articulation: Articulation, moves: Floats) -> list[Capsule]:
+def _along(chain: Chain, articulation: Articulation, skin_matrices: Floats) -> list[Capsule]:
     joints = articulation.rig.skeleton.chains[chain.name]
-    links, flesh = np.unique(articulation.owners[joints[:-1]]), chain.flesh
+    links, flesh = np.unique(articulation.owners[joints[:-1]]), chain.profile
     table = np.column_stack([flesh.points, flesh.radii])
-    beads = sample(np.linspace(0, 1, _BEADS * len(links)), shares_along(flesh.points), table)
+    beads = sample(np.linspace(0, 1, _BEADS * len(links)), fractions_along(flesh.points), table)
     owners = articulation.owners[joints.start + _nearest_segments(beads[:, :3], chain.joints)]
     areas, capsules = beads[:, 3] * beads[:, 4], []
     for link in links.tolist():
         own = np.flatnonzero(owners == link)
         if len(own) < 2:  # a short bone, deep in the flesh
             own = np.argsort(length(beads[:, :3] - articulation.rig.skeleton.positions[articulation.joints[link]]))[:2]
-        radius, move = float(beads[own, 3:].min(axis=1).mean()), moves[articulation.bones[link]]
+        radius, move = float(beads[own, 3:].min(axis=1).mean()), skin_matrices[articulation.bones[link]]
         ends = beads[own[[0, -1]], :3]
         thinner = np.maximum(radius - beads[own[[0, -1]], 3:].min(axis=1), 0)  # a tapering end is drawn back
         inward = np.minimum(thinner / (length(ends[1] - ends[0]) + 1e-12), 0.45)
@@ -92,7 +92,7 @@ def _nearest_segments(points: Floats, joints: Floats) -> Ints:
 
 def _sole(link: int, skin: Floats, leg: Chain) -> list[Capsule]:
     """Return a capsule along each side of a foot's print, so that the foot stands flat."""
-    depth = _SOLE_DEPTH * float(max(leg.joints[-2, 1], leg.flesh.radii[-3].max()))
+    depth = _SOLE_DEPTH * float(max(leg.joints[-2, 1], leg.profile.radii[-3].max()))
     low = skin[skin[:, 1] < depth]
     if len(low) < 3:
         return []

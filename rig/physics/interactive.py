@@ -38,7 +38,7 @@ class SceneLayout(NamedTuple):
 
 class Snapshot(NamedTuple):
     frame: int
-    moves: Floats
+    skin_matrices: Floats
     root: Floats
     centre: Floats
     pivots: Floats
@@ -59,8 +59,11 @@ class InteractiveSimulation:
         puppet = self._run.puppet
         capsules = puppet.shapes.capsules
         joints = puppet.articulation.bones[[capsule.link for capsule in capsules]]
-        ends, moves = np.array([(c.start, c.end) for c in capsules]), puppet.moves[joints]
-        unmoved, radii = (ends - moves[:, None, :, 3]) @ moves[:, :, :3], np.array([c.radius for c in capsules])
+        ends, skin_matrices = np.array([(c.start, c.end) for c in capsules]), puppet.skin_matrices[joints]
+        unmoved, radii = (
+            (ends - skin_matrices[:, None, :, 3]) @ skin_matrices[:, :, :3],
+            np.array([c.radius for c in capsules]),
+        )
         return SceneLayout(
             joints, unmoved, radii, puppet.boxes, self._run.clips, set(puppet.articulation.parts), puppet.guide.loop
         )
@@ -74,7 +77,7 @@ class InteractiveSimulation:
         del self._run.frames[: -2 * MAX_FRAMES]
         return self._moment()
 
-    def take(self, seconds: float, loop: bool) -> tuple[str, Clip]:
+    def bake(self, seconds: float, loop: bool) -> tuple[str, Clip]:
         """Without pulls, this gives what `simulate` does. Otherwise it runs on after the last pull, and pauses are
         cut."""
         if not self._pulled:
@@ -106,7 +109,7 @@ class InteractiveSimulation:
         """A light link cannot bear the whole force, so the rest is passed down toward the pelvis."""
         puppet, engine = self._run.puppet, self._run.puppet.engine
         link, pitch = int(puppet.articulation.owners[pull.joint]), _PULL_PITCH * math.sqrt(GRAVITY / puppet.height)
-        offset = puppet.moves[pull.joint] @ np.append(pull.point, 1) - engine.origins[link]
+        offset = puppet.skin_matrices[pull.joint] @ np.append(pull.point, 1) - engine.origins[link]
         point = engine.data.xpos[engine.bodies[link]] + rotate(engine.turns()[link], offset)
         drift = puppet.velocity - puppet.following * puppet.guide.at(puppet.time).rates.position
         force = puppet.mass * (pitch**2 * (pull.goal - point) - 0.7 * pitch * drift)
@@ -133,7 +136,7 @@ class InteractiveSimulation:
         while inner := getattr(acting, "current", None):
             acting = inner
         state = _STATES.get(acting.name, acting.name.replace("_", " "))
-        moves = run.rig.skeleton.moves(world_pose)
+        skin_matrices = run.rig.skeleton.skin_matrices(world_pose)
         return Snapshot(
-            self._frame, moves, world_pose.positions[0], puppet.centre, pivots, puppet.efforts(), fans, state
+            self._frame, skin_matrices, world_pose.positions[0], puppet.centre, pivots, puppet.efforts(), fans, state
         )

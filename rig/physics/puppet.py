@@ -38,8 +38,8 @@ class Puppet:
         unmoved = articulation.plain(guide.values(0))
         unmoved[[rig.index["root"], rig.index["root_turn"]]] = 0
         world_pose = rig.world_pose(unmoved)
-        self.moves = rig.skeleton.moves(world_pose)
-        self.shapes = shapes = build_colliders(body, articulation, self.moves)
+        self.skin_matrices = rig.skeleton.skin_matrices(world_pose)
+        self.shapes = shapes = build_colliders(body, articulation, self.skin_matrices)
         self.mass = sum(capsule.mass for capsule in shapes.capsules)
         self.height = sum(c.mass * float(c.start[1] + c.end[1]) / 2 for c in shapes.capsules) / self.mass
         self.steps_a_frame = _STEPS_A_FRAME * (1 + (self.height < _SMALL))

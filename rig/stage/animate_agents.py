@@ -62,7 +62,7 @@ def period_of(role: Agent, seconds: float) -> float:
 def animate_agent(role: Agent, land: HeightMap, seconds: float, times: Floats) -> WorldPose:
     """Return poses in the stage's space at some times of a clip that lasts `seconds`. The root is on the ground."""
     motion, footprint = _motion(role.genes, role.speed), footprint_of(role.genes)
-    metrics, roots = motion.score.metrics, role.places - footprint.middle * np.exp(1j * role.yaws)
+    metrics, roots = motion.curves.metrics, role.places - footprint.middle * np.exp(1j * role.yaws)
     if role.speed:
         moments = moments_of(seconds)
         fine = np.linspace(moments[0], moments[-1], _SAMPLES * len(moments))

@@ -12,14 +12,14 @@ from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Submesh
 from beastwright.core.stage.ground_mesh import HORIZON, build_ground
 from beastwright.core.stage.height_map import HeightMap, height_map_of
 from beastwright.core.stage.low_poly_shapes import Shape
-from beastwright.core.stage.props import copies_of, shape_for
+from beastwright.core.stage.props import instances_of, shape_for
 from beastwright.core.stage.stage import ASPECT, Stage
 from beastwright.core.vectors import LEFT, UP, Floats
 from beastwright.rig.animation.clip_library import SampledClip
+from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.export_data import SkinData
 from beastwright.rig.exporters.export_mesh import build_export_mesh
 from beastwright.rig.exporters.gltf import GltfWriter
-from beastwright.rig.exporters.options import ExportOptions
 from beastwright.rig.quaternions import from_rotvec, multiply, rotate
 from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.stage.animate_agents import animate_agent
@@ -37,7 +37,7 @@ def exported_body(name: str, genes: Genes) -> tuple[MeshAsset, SkinData]:
     return asset, SkinData(skinned_mesh.skeleton, skinned_mesh.weights, ())
 
 
-def exported_posture(role: Agent, land: HeightMap, seconds: float) -> WorldPose:
+def exported_pose(role: Agent, land: HeightMap, seconds: float) -> WorldPose:
     frames = round(seconds * FRAME_RATE)
     return animate_agent(role, land, seconds, np.linspace(0, seconds, frames + 1))
 
@@ -51,7 +51,7 @@ def stage_glb(
     for shape in (ground.terrain, ground.horizon, *ground.roads):
         file.roots.append(file.add("nodes", {"name": shape.name, "mesh": _add_shape(file, shape)}))
     groups: dict[str, list[int]] = {}
-    for pattern, copies in copies_of(stage, land).items():
+    for pattern, copies in instances_of(stage, land).items():
         mesh, group = _add_shape(file, shape_for(pattern)), groups.setdefault(pattern.kind, [])
         for point, turn, size in zip(*copies, strict=True):
             node = {"name": f"{pattern.kind}_{len(group) + 1}", "mesh": mesh, "scale": [float(size)] * 3}

@@ -20,7 +20,7 @@ from beastwright.rig.rigged_body import build_rigged_body
 MOST_BODIES = 24
 """A larger herd uses each body again, with other timing."""
 DISCS = 4
-_KINSHIP = STEPS["subtle"]._replace(rebuilding=0)  # no count or style changes, so they stay one species
+_KINSHIP = STEPS["subtle"]._replace(structural_rate=0)  # no count or style changes, so they stay one species
 _WHOLE_RANGES = Ranges({key: g.limits for key, g in GENES.items() if not g.whole and g.usual[0] < g.usual[1]})
 _SIZE_SPREAD, _YOUNG, _YOUNG_SIZE = 0.16, 0.4, 0.62  # at full variety
 _SWAY = 0.05  # room for it to move in, against its length

@@ -55,7 +55,7 @@ def roads_in(path: Path, size: float, like: Road) -> tuple[Road, ...]:
 
 def _dark(path: Path) -> NDArray[np.bool_]:
     with explained(path, "read"):
-        image = opened(path.read_bytes() if path.stat().st_size <= _MOST_BYTES else None)
+        image = opened(path.read_bytes() if path.stat().st_size <= _MOST_BYTES else None, keep_depth=True)
     if image is None:
         raise FileError(f"{path} is not a sound picture, or is over the limit of its size. Save it as a smaller PNG.")
     image = ImageOps.exif_transpose(image)

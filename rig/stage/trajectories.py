@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from beastwright.core.stage.props import discs_of, standing
+from beastwright.core.stage.props import discs_of, visible_props
 from beastwright.core.stage.roads import network_of
 from beastwright.core.stage.stage import Herd, Prop, Stage, place_of
 from beastwright.core.vectors import Floats, Places
@@ -56,7 +56,7 @@ def moments_of(seconds: float) -> Floats:
 
 def plan_trajectories(stage: Stage) -> Trajectories:
     """Painted creatures and columns come first. Idlers stand clear of those, and flocks steer round them all."""
-    times, props, network = moments_of(stage.seconds), standing(stage), network_of(stage.roads, stage.terrain.size)
+    times, props, network = moments_of(stage.seconds), visible_props(stage), network_of(stage.roads, stage.terrain.size)
     traffic, fixed, notes = Traffic(network, times, stage.herds), NOTHING, dict[int, str]()
     roles = [
         Agent(p.creature.name, sized(p.creature, p.size), None, *_still(place_of(p), p.turn), 0, p.seed * 0.618 % 1)

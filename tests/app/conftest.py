@@ -50,7 +50,7 @@ class Artist:
 
         self.until(
             lambda: (
-                not self.window.context.jobs
+                not self.window.context.jobs.running
                 and shown() == [entry.name for entry in self.central_view.modes["grid"].entries]
             )
         )
@@ -125,7 +125,7 @@ def artist(qtbot, workers, request):
     if not request.node.get_closest_marker("full_grid"):
         with Pool(user_paths.default_pool(), create=True) as pool:
             pool.add_generation(stored("usual"), "rolled")
-            pool.set_setting(SETTING, BreedingSettings(count=4).to_document())
+            pool.store.set_setting(SETTING, BreedingSettings(count=4).to_document())
     artist = Artist(qtbot, workers)
     artist.start()
     yield artist

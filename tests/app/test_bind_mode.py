@@ -179,7 +179,9 @@ def test_a_bad_file_or_a_cancelled_job_leaves_the_mesh_as_it_was(artist, monkeyp
     artist.window.hints.cancel.click()
     artist.settle()
     assert (
-        bind_controller.bound == stored and bind_controller.showing_mesh and artist.document.undo_label == "Bind Mesh"
+        bind_controller.bound == stored
+        and bind_controller.showing_mesh
+        and artist.document.history.undo_label == "Bind Mesh"
     )
 
 

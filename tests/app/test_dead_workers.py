@@ -5,12 +5,14 @@ import sys
 from concurrent.futures import BrokenExecutor
 
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from beastwright.app.cli import main
 from beastwright.app.system import user_paths
 from beastwright.app.system.error_log import WORKER_ENDED
 from beastwright.app.tasks.process_pool import run_isolated, start_workers
-from beastwright.app.window.services.model_cache import ModelCache, ModelKey, Priority
+from beastwright.app.window.services.model_cache import ModelCache, ModelKey
+from beastwright.app.window.services.task_scheduler import Priority, TaskScheduler
 from beastwright.app.window.startup import report_unexpected_errors
 from beastwright.core import BeastwrightError, load_archetype
 
@@ -43,14 +45,15 @@ def test_the_window_promises_nothing_after_an_error(qapp, monkeypatch, error, en
 
 def test_the_window_builds_again_what_a_dead_worker_interrupted(qtbot):
     wolf, key = load_archetype("wolf"), ModelKey(1, "proxy")
-    models = ModelCache(start_workers(1), 1, lambda *_: wolf)
+    scheduler = TaskScheduler(QApplication.instance(), start_workers(1), 1)
+    models = ModelCache(scheduler, lambda *_: wolf)
     try:
-        models.submit(os._exit, 1)
+        scheduler.submit(os._exit, 1)
         models.want(Priority.GRID, [key])
         qtbot.waitUntil(lambda: not models.waiting(Priority.GRID), timeout=60_000)
         assert models.get(key) is not None and not models.failed
-        assert isinstance(models.submit(os._exit, 1).exception(), BrokenExecutor)
-        assert models.workers.submit(int, "3").result() == 3
+        assert isinstance(scheduler.submit(os._exit, 1).exception(), BrokenExecutor)
+        assert scheduler.submit(int, "3").result() == 3
     finally:
-        models.close()
-        models.deleteLater()
+        scheduler.close()
+        scheduler.deleteLater()

@@ -26,7 +26,7 @@ class DesignDriver:
             artist.central_view.modes["design"].panel,
             artist.central_view.playback_page.viewport,
         )
-        artist.window.context.attempt(artist.document.add, creatures)
+        artist.window.context.run_edit(artist.document.adding.add, creatures)
         artist.settle()
         self.id = artist.document.members[0].id
         artist.press("Right", "D")
@@ -177,8 +177,8 @@ def test_sliders_dragged_to_their_ends_and_back_restore_the_creature(artist):
 
 def test_a_locked_part_is_not_rerolled(designer):
     artist = designer.artist
-    artist.window.context.attempt(
-        artist.document.adjust, "Lock", None, locks={"tail": designer.id, "head.eye": designer.id}
+    artist.window.context.run_edit(
+        artist.document.history.set, "Lock", None, locks={"tail": designer.id, "head.eye": designer.id}
     )
     designer.select("tail")
     artist.press("Shift+R")
@@ -346,7 +346,7 @@ def test_too_many_joints_are_refused_and_nothing_is_lost(artist):
     before = designer.genes
     designer.add("Arms")
     assert "1,024 joints" in artist.complaint()
-    assert (designer.genes, artist.document.undo_label) == (before, "Add Creatures")
+    assert (designer.genes, artist.document.history.undo_label) == (before, "Add Creatures")
 
 
 def test_a_part_is_tried_on_and_taken_and_the_edit_reverted_or_kept_as_a_copy(designer):
@@ -424,14 +424,14 @@ def test_no_key_breeds_or_rolls_from_the_design_view_and_space_pauses_a_walk(des
 
 @pytest.mark.full_grid
 def test_a_copy_has_the_parents_stars_and_pick_of_its_original(artist):
-    assert artist.document.undo_label is None  # the first grid cannot be undone
+    assert artist.document.history.undo_label is None  # the first grid cannot be undone
     artist.click(3, 8)
     artist.press("Space", "Right", "D", "P", "Ctrl+5")
     pool, child = artist.document.pool, artist.central_view.mode.creature.id
     artist.enter(artist.central_view.modes["design"].panel.page.controls["size"].row.fields[0], "9")
     artist.press("Ctrl+D")
     copy = artist.central_view.mode.creature.id
-    assert copy != child and pool.parent_names(copy) == pool.parent_names(child) != []
+    assert copy != child and pool.parentage.names(copy) == pool.parentage.names(child) != []
     assert pool.marks.of(copy).stars == 5 and artist.document.settings.picks == (copy,)
     artist.press("Ctrl+Z")
     assert artist.document.settings.picks == (child,)

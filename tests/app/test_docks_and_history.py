@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from beastwright.app.window import pool_jobs
 from beastwright.core import Pool, archetype_names, load_archetype
 from beastwright.core.marks import Mark
 from tests.app.conftest import Artist
@@ -89,18 +90,18 @@ def test_marks_filters_likeness_the_trash_and_a_merge(artist):
 
     with Pool("b.pool", create=True) as other:
         other.add_generation(rolled(3))
-    window.context.merge(Path("b.pool"))
+    pool_jobs.merge_pool(window.context, Path("b.pool"))
     artist.settle()
     assert (len(pool.entries()), len(artist.document.members)) == (28, 3)
     artist.press("Ctrl+Z")
-    window.context.back_up(Path("c.pool"))
+    pool_jobs.back_up_pool(window.context, Path("c.pool"))
     artist.settle()
     with Pool("c.pool") as backup:
         assert len(backup.entries()) == 25
 
 
 def test_the_tree_traces_and_branches_and_insight_follows_the_mouse(artist):
-    artist.document.adjust("Count", count=6)
+    artist.document.history.set("Count", count=6)
     artist.click(NAMES.index("wolf"), NAMES.index("spider"))
     artist.press("Space")
     artist.click(2)
@@ -116,12 +117,12 @@ def test_the_tree_traces_and_branches_and_insight_follows_the_mouse(artist):
     )
     assert canvas.zoom < 0.8 and (canvas.point_of(wolf.id) - at).manhattanLength() < 3
     artist.qtbot.mouseClick(canvas, LEFT, pos=at)
-    artist.document.adjust("Lock", locks={"leg": artist.document.pool.find("Spider").id})
+    artist.document.history.set("Lock", locks={"leg": artist.document.pool.find("Spider").id})
     tree.branch.click()
     artist.focus()
     artist.settle()
     assert (artist.document.position, artist.document.generation.parents) == (3, (wolf,))
-    assert artist.document.pool.parent_names(artist.document.members[0].id) == ["Wolf"]
+    assert artist.document.pool.parentage.names(artist.document.members[0].id) == ["Wolf"]
 
     artist.press("Shift+Y")
     window = artist.window.tool_windows.insight

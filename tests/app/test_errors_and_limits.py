@@ -113,7 +113,7 @@ def swollen_mesh():
         archive.getinfo("facts.json").file_size = 5 * 2**30
     with Pool("a.pool", create=True) as pool:
         pool.add_generation([load_archetype("wolf")])
-        pool.set_mesh(pool.entries()[0].id, PackedBinding(packed.getvalue(), packed.getvalue()))
+        pool.documents.set_mesh(pool.entries()[0].id, PackedBinding(packed.getvalue(), packed.getvalue()))
     return ["export", "Wolf", "--pool", "a.pool", "--out", "rigs"]
 
 

@@ -2,7 +2,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.dialogs.export import ExportDialog
-from beastwright.rig.exporters.options import PRESETS
+from beastwright.rig.export_options import PRESETS
 from tests.support.widgets import choose
 
 

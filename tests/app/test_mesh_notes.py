@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from beastwright.app.window import pool_jobs
 from beastwright.core import Pool, load_archetype
 from beastwright.rig import ExportOptions
 from tests.app.conftest import Artist
@@ -26,6 +27,8 @@ def test_omissions_are_shown_in_the_bind_panel_and_after_an_export(qtbot, worker
     artist.until(lambda: artist.central_view.modes["bind"].controller.showing_mesh)
     notes = artist.central_view.modes["bind"].panel.notes
     assert "Left out: cameras." in notes.text() and "more" in notes.text() and "gone3.png" in notes.toolTip()
-    artist.window.context.export([1], Path("out"), ExportOptions(format="obj", geometry="mesh"), {})
+    pool_jobs.export_creatures(
+        artist.window.context, [1], Path("out"), ExportOptions(format="obj", geometry="mesh"), {}
+    )
     assert "KHR_materials_sheen" in artist.complaint()
     artist.quit()

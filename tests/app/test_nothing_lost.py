@@ -51,9 +51,9 @@ def made_in_file(name, content):
 
 def made_in_pool(path, trash=True):
     with Pool(path, read_only=True) as pool:
-        entries = [*pool.entries(), *(pool.trash() if trash else ())]
-        things = set().union(*(made_in(pool.whole(entry.id)) for entry in entries))
-        return things | {(entry.id, parent) for entry in pool.entries() for parent in pool.parent_ids(entry.id)
+        entries = [*pool.entries(), *(pool.catalog.trash() if trash else ())]
+        things = set().union(*(made_in(pool.with_mesh_and_mark(entry.id)) for entry in entries))
+        return things | {(entry.id, parent) for entry in pool.entries() for parent in pool.parentage.ids(entry.id)
                          if pool.entry(parent)}  # fmt: skip
 
 
@@ -136,7 +136,7 @@ class Artist:
                 {chosen: Mark(self.one(1, 5), (*mark.tags, self.word()), f"{mark.note}\n{self.word()}".strip())}
             )
             if self.one(True, False):
-                pool.animate(
+                pool.documents.set_animation(
                     chosen, replace(animation, poses={"Mine": {"jaw": (self.count / 999,)}, **animation.poses})
                 )
             if chosen > 1:

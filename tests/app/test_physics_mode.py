@@ -13,7 +13,7 @@ WOLF = load_archetype("wolf")
 
 @pytest.fixture
 def room(artist):
-    artist.window.context.attempt(artist.document.add, [WOLF])
+    artist.window.context.run_edit(artist.document.adding.add, [WOLF])
     artist.settle()
     artist.press("Right", "J")
     room = artist.central_view.modes["physics"]

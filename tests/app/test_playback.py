@@ -19,7 +19,7 @@ def frames_of(path):
 
 @pytest.fixture
 def viewing(artist):
-    artist.window.context.attempt(artist.document.add, [load_archetype(name) for name in ("horse", "serpent")])
+    artist.window.context.run_edit(artist.document.adding.add, [load_archetype(name) for name in ("horse", "serpent")])
     artist.settle()
     artist.press("Right", "V")
     artist.until(artist.central_view.playback_page.bar.isEnabled)

@@ -34,7 +34,7 @@ class Stage:
             room.timeline,
             room.controller,
         )
-        artist.window.context.attempt(artist.document.add, [load_archetype(name) for name in names])
+        artist.window.context.run_edit(artist.document.adding.add, [load_archetype(name) for name in names])
         artist.settle()
         artist.press("Right", "A")
         self.refined()
@@ -135,7 +135,7 @@ def test_each_arrow_and_ring_changes_its_own_number_and_follows_the_mouse(stage)
         line = gizmo.lines[grip]
         path = [line[1] * 0.8 + line[0] * 0.2, line[1] * 1.2 - line[0] * 0.2]
         if grip.turns:
-            first = next(i for i in range(len(line) // 2 - 6, len(line)) if gizmo.grip_at(line[i].round()) == grip)
+            first = next(i for i in range(len(line) // 2 - 6, len(line)) if gizmo.axis_at(line[i].round()) == grip)
             path = line[[first, first + 3]]
         nose = stage.joints()[stage.pose_session.rig.skeleton.chains["head"][0]] - stage.joints()[1]
         stage.artist.drag(stage.view, point(path[0]), (point(path[1]) - point(path[0])).toTuple())
@@ -316,7 +316,7 @@ def test_a_clip_survives_a_design_edit_and_a_restart_and_is_exported(stage, tmp_
     stage.drag("leg2_L", (-30, -60))
     animation, pool = stage.stored, artist.document.pool.path
     design = DesignSession(artist.document, creature)
-    artist.window.context.attempt(design.commit, "Change", load_archetype("giraffe").genome.root)
+    artist.window.context.run_edit(design.commit, "Change", load_archetype("giraffe").genome.root)
     stage.refined()
     assert stage.view.model.metres > 4 and stage.stored == animation
     assert (

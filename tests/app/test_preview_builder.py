@@ -2,8 +2,8 @@ from concurrent.futures import Future
 
 from PySide6.QtCore import QObject
 
-from beastwright.app.window.services.model_cache import ModelCache
 from beastwright.app.window.services.preview_builder import PreviewBuilder
+from beastwright.app.window.services.task_scheduler import TaskScheduler
 from tests.support.creatures import made_of
 
 
@@ -20,9 +20,7 @@ class Workers(QObject):
 
 def test_the_newest_request_wins_and_only_a_settled_shape_is_refined(qapp, qtbot):
     workers, shown = Workers(qapp), []
-    models = ModelCache(workers, 2, None)
-    models.setParent(workers)
-    preview = PreviewBuilder(models, 2)
+    preview = PreviewBuilder(TaskScheduler(workers, workers, 2))
     preview.built.connect(shown.append)
 
     def drag_to(size, settled=False):

@@ -36,7 +36,7 @@ def busy_port():
 def rated_contest(pool):
     """Its first three candidates have means of 1, 4.5 and 3."""
     campaign = painted_contest(pool, BRIEF)
-    for candidate, scores in zip(campaign.heat().candidates, ([1], [5, 4], [3]), strict=False):
+    for candidate, scores in zip(campaign.latest_round().candidates, ([1], [5, 4], [3]), strict=False):
         campaign.record(Rating(candidate, f"t{turn}", 1, score, f"r{turn}", 0) for turn, score in enumerate(scores))
     return campaign
 
@@ -89,7 +89,7 @@ def test_a_brief_that_cannot_be_resumed_keeps_its_terms_and_its_link(campaign, b
 
 @pytest.mark.slow
 def test_a_generation_that_could_not_be_drawn_is_tried_again_on_resuming(campaign):
-    for candidate in campaign.heat().candidates[1:]:
+    for candidate in campaign.latest_round().candidates[1:]:
         campaign.set_pictures(candidate, b"", b"")
     with Server("a.pool", BRIEF, "--port=0", "--jobs=1") as server:
         client = Client(server.link)
@@ -113,7 +113,7 @@ def test_a_mistyped_brief_starts_nothing_and_writes_no_empty_table(campaign, cap
 
 
 def test_the_ranking_lists_the_leaders(campaign, capsys):
-    names = [campaign.creature(candidate).name for candidate in campaign.heat().candidates]
+    names = [campaign.creature(candidate).name for candidate in campaign.latest_round().candidates]
     assert main(["pool", "ranking", "a.pool", f"--brief={BRIEF.upper()}", "--json"]) == 0
     assert json.loads(capsys.readouterr().out) == [
         {"rank": 1, "name": names[1], "candidate": 2, "generation": 1, "mean": 4.5, "ratings": 2, "winner": True},

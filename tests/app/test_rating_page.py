@@ -180,7 +180,7 @@ def test_a_pair_from_the_last_generation_is_taken_away_and_its_scores_do_not_cou
         tap(page, 0, 5)
         breed_now(server.campaign)
         expect(page.locator("#trouble")).to_contain_text("Generation 2 has begun")
-        assert set(pair_on(page, other_than=old)) <= set(server.campaign.heat().candidates)
+        assert set(pair_on(page, other_than=old)) <= set(server.campaign.latest_round().candidates)
         expect(pressed(page)).to_have_count(0)
         server.stop()
         rate(page, 5, 5)

@@ -113,7 +113,10 @@ def test_a_named_rater_has_one_score_for_a_candidate_until_its_generation_is_bre
         again, stale = client.insist("pair", rater="me", again=True), client.insist("pair", rater="slow")
         first = campaign.ratings()
         assert again["scores"] == [1, 1] and send(again, [5, 5]) == {"counted": False}
-        assert sorted(r.candidate for r in first) == list(campaign.heat().candidates) and campaign.ratings() == first
+        assert (
+            sorted(r.candidate for r in first) == list(campaign.latest_round().candidates)
+            and campaign.ratings() == first
+        )
         assert send(again, [5, 4], replace=True) == {"counted": True}
         changed = campaign.ratings()
         assert sorted(r.score for r in changed) == [1, 1, 1, 4, 5] and client.insist("status")["ratings"] == 5
@@ -199,7 +202,7 @@ def test_fifty_raters_lose_nothing_when_the_server_is_killed_and_the_artist_work
             server.start()
             artist.click(0, 1)
             artist.press("Space")
-            artist.until(lambda: campaign.heat().number >= 3)
+            artist.until(lambda: campaign.latest_round().number >= 3)
         client = Client(link)
         status = client.insist("status")
         client.close()

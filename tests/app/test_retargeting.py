@@ -19,7 +19,7 @@ from beastwright.core.genetics.schema import CREATURE
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.rig.animation.poses import from_pose, to_pose
 from beastwright.rig.binding.painted_weights import pack_paint, painted
-from beastwright.rig.skeleton import build_skeleton
+from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skin_weights import Weights
 from beastwright.viewer.tools.design_handles import DragKind
 from tests.support.creatures import made_of, many_jointed, rng, stored
@@ -40,12 +40,12 @@ class Studio:
         self.document, self.vertices = document, len(joints)
         self.numbers = {name: (index + 1) / 1000 for index, name in enumerate(controls)}
         pose = {name: (number,) for name, number in self.numbers.items()}
-        document.add([replace(creature, animation=Animation(pose, {"A": pose}, {"B": Clip({0: {}, 5: pose})}))])
+        document.adding.add([replace(creature, animation=Animation(pose, {"A": pose}, {"B": Clip({0: {}, 5: pose})}))])
         self.id = document.members[0].id
         if joints:
-            names, weights = build_skeleton(build_body(creature.genome)).names, unpainted(len(joints))
+            names, weights = build_rigged_body(creature.genome).skeleton.names, unpainted(len(joints))
             weights.joints[:, 0] = [names.index(joint) for joint in joints]
-            document.set_mesh(
+            document.editing.set_mesh(
                 self.id, "Paint", PackedBinding(b"-", b"-", pack_paint(unpainted(len(joints)), weights, names))
             )
         self.design = DesignSession(document, self.id)
@@ -106,7 +106,7 @@ def test_legs_keep_their_work_as_a_pair_is_added_slid_past_and_removed(document)
     context.remove("leg.0")
     after = context.creature
     assert context.followed() == [None, "leg1_R", "leg1_upper_L", "leg1_shin_fk_L", None, "leg1_shin_L"]
-    for step, expected in ((document.undo, before), (document.redo, after)):
+    for step, expected in ((document.history.undo, before), (document.history.redo, after)):
         step()
         assert (context.creature, context.creature.bound) == (expected, expected.bound)
     context.design.revert()
@@ -189,7 +189,9 @@ def test_later_keys_and_strokes_keep_a_removed_limbs_work_for_revert(document):
         pose_session.commit("Open Jaw", from_pose(rig, {"jaw": (0.2,)}))
     weights = painted(unpainted(2), bound.paint, names)
     weights.joints[1, 0] = names.index("head")
-    document.set_mesh(context.id, "Paint", bound._replace(paint=pack_paint(unpainted(2), weights, names, bound.paint)))
+    document.editing.set_mesh(
+        context.id, "Paint", bound._replace(paint=pack_paint(unpainted(2), weights, names, bound.paint))
+    )
     context.design.revert()
     animation, names = context.creature.animation, rig_of(context.creature).skeleton.names
     assert animation.pose == animation.clips["B"].keys[5] == {"jaw": (0.2,), "leg1_L": (0.001,)}
@@ -231,8 +233,8 @@ def test_work_stays_on_its_limb_through_random_edits(document, seed):
             design.select(site.key)
             design.reroll()
             context.set(site.key, width=site.part["width"])
-        elif action == "undo" and document.undo_label.startswith(("Remove", "Revert")):
-            document.undo()
+        elif action == "undo" and document.history.undo_label.startswith(("Remove", "Revert")):
+            document.history.undo()
             design.reload()
         elif action == "revert":
             design.revert()
@@ -240,7 +242,7 @@ def test_work_stays_on_its_limb_through_random_edits(document, seed):
 
 
 def test_a_grafted_limb_keeps_its_work(document):
-    document.add([load_archetype("spider")])
+    document.adding.add([load_archetype("spider")])
     context = Studio(document, load_archetype("wolf"), ["leg2_L", "leg2_upper_fk_R"], ["leg2_foot_L"])
     context.design.select("leg.1")
     context.design.commit("Take", context.design.with_part_of(1))
@@ -256,7 +258,7 @@ def test_a_grafted_limb_keeps_its_work(document):
 )
 def test_poses_taken_from_another_creature_go_to_the_nearest_limbs(document, donor, taker, controls, expected):
     context, taker = Studio(document, load_archetype(donor), controls), load_archetype(taker)
-    document.add([taker])
+    document.adding.add([taker])
     pose_session = PoseSession(document, document.members[0].id, rig_of(taker))
     pose_session.take_from(context.id)
     for pose in (*pose_session.animation.poses.values(), pose_session.animation.clips["B"].keys[5]):
@@ -265,7 +267,7 @@ def test_poses_taken_from_another_creature_go_to_the_nearest_limbs(document, don
 
 def test_all_keys_shifted_to_a_limit_and_back_are_as_they_were(document):
     wolf, keys = load_archetype("wolf"), {0: {"jaw": (0.1,)}, 9: {"jaw": (0.4,)}}
-    document.add([replace(wolf, animation=Animation(clips={"Bite": Clip(keys)}))])
+    document.adding.add([replace(wolf, animation=Animation(clips={"Bite": Clip(keys)}))])
     pose_session = PoseSession(document, 1, rig_of(wolf))
     pose_session.open_clip("Bite")
     pose_session.every_key = True

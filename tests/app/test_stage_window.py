@@ -33,7 +33,7 @@ class Stagehand:
 
     def settle(self):
         self.artist.until(
-            lambda: not self.window.stage_controller.scene_builder.busy and not self.artist.window.context.jobs
+            lambda: not self.window.stage_controller.scene_builder.busy and not self.artist.window.context.jobs.running
         )
         self.artist.until(lambda: not self.view.hurried)
 
@@ -105,7 +105,7 @@ def test_a_stage_is_laid_out_by_hand_undone_saved_exported_and_resumed(artist, t
     assert hand.view.view != Stage().view
     hand.press("B")
 
-    finished, steps = hand.stage, len(hand.stage_session.undos)
+    finished, steps = hand.stage, len(hand.stage_session.history.done)
     hand.press(*["Ctrl+Z"] * steps)
     assert (steps, hand.stage, hand.view.scene.actors) == (12, Stage(), [])
     hand.press(*["Ctrl+Y"] * steps)
@@ -186,7 +186,7 @@ def test_no_file_is_replaced_unasked_and_unsaved_work_outlasts_the_pool(artist, 
     assert load_stage(path) == hand.stage and replying("Cancel", files.save) == ""
 
     (picture := tmp_path / "shot.v2.png").write_text("painted over")
-    monkeypatch.setattr("beastwright.app.window.dialogs.prompts.file_to_save", lambda *_: tmp_path / "shot.v2")
+    monkeypatch.setattr("beastwright.app.window.widgets.prompts.file_to_save", lambda *_: tmp_path / "shot.v2")
     assert "shot.v2.png exists" in replying("No", lambda: files.write("png", 0))
     hand.settle()
     assert picture.read_text() == "painted over"

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QDockWidget
 
 from beastwright.app.cli import main
 from beastwright.app.tasks.process_pool import start_workers
+from beastwright.app.window import pool_jobs
 from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.startup import open_window
 from beastwright.core import Pool, load_archetype, load_ranges, save_creature
@@ -197,10 +198,10 @@ def test_backspace_deletes_but_not_while_typing_or_designing(artist):
     artist.grid.setFocus()
     artist.window.commands["design"].trigger()
     artist.press("Backspace")
-    assert not artist.document.pool.trash()
+    assert not artist.document.pool.catalog.trash()
     artist.central_view.show_grid()
     artist.press("Backspace")
-    assert len(artist.document.pool.trash()) == 1
+    assert len(artist.document.pool.catalog.trash()) == 1
 
 
 def test_the_pool_panel_searches_picks_deletes_and_views(artist):
@@ -278,7 +279,7 @@ def test_a_full_disk_is_reported_and_the_window_carries_on(artist):
 
 @pytest.mark.full_grid
 def test_an_export_shows_progress_and_can_be_cancelled(artist, tmp_path):
-    artist.window.context.export(range(1, 26), tmp_path / "rigs", ExportOptions(), {})
+    pool_jobs.export_creatures(artist.window.context, range(1, 26), tmp_path / "rigs", ExportOptions(), {})
     artist.until(artist.window.hints.cancel.isVisible)
     artist.qtbot.mouseClick(artist.window.hints.cancel, LEFT)
     artist.settle()

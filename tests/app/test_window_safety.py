@@ -13,6 +13,7 @@ from PySide6.QtCore import QLockFile, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
 
 from beastwright.app.cli import main
+from beastwright.app.window import pool_jobs
 from beastwright.app.window.services.pool_lock import PoolLock
 from beastwright.core import BeastwrightError, Pool, load_archetype, load_creature, save_creature
 from beastwright.core.marks import Mark
@@ -28,12 +29,12 @@ def aged(path):
 def test_another_computers_lock_is_named_and_clears_once_it_is_old(qapp, tmp_path):
     (lock := tmp_path / "a.pool.lock").write_text("4242\nbeastwright\nrender-07\nanother-machine\nanother-boot\n")
     with pytest.raises(BeastwrightError, match=r"computer render-07, through a\.pool\.lock"):
-        PoolLock(qapp, tmp_path / "a.pool")
+        PoolLock(tmp_path / "a.pool")
     aged(lock)
-    held = PoolLock(qapp, tmp_path / "a.pool")
+    held = PoolLock(tmp_path / "a.pool")
     aged(lock)
     with pytest.raises(BeastwrightError, match="another window"):
-        PoolLock(qapp, tmp_path / "a.pool")
+        PoolLock(tmp_path / "a.pool")
     held.release()
     assert QLockFile(str(lock)).tryLock(0)
 
@@ -43,16 +44,16 @@ def test_a_merge_is_reported_and_undone_and_the_trash_is_emptied(artist):
     back_up(pool.path, Path("b.pool"))
     with Pool("b.pool") as other:
         other.marks.set({first.id: Mark(5, note="Hero")})
-    artist.window.context.attempt(artist.document.delete, [first.id, second.id])
+    artist.window.context.run_edit(artist.document.editing.delete, [first.id, second.id])
     before = everything(pool)
-    artist.window.context.merge(Path("b.pool"))
+    pool_jobs.merge_pool(artist.window.context, Path("b.pool"))
     assert f"{first.name}: Taken out of the trash" in artist.complaint()
     artist.press("Ctrl+Z")
     assert everything(pool) == before
 
     for answer, left in ((QMessageBox.StandardButton.No, 2), (QMessageBox.StandardButton.Yes, 0)):
         artist.answering(lambda box, answer=answer: box.button(answer).click(), artist.window.commands["purge"].trigger)
-        assert len(pool.trash()) == left
+        assert len(pool.catalog.trash()) == left
     assert not artist.window.commands["purge"].isEnabled() and len(artist.document.members) == 2
 
 
@@ -117,11 +118,11 @@ def test_a_note_that_a_command_added_survives_typing_and_keeps_its_lines(artist)
 
 def test_a_backup_that_is_restored_under_the_window_leaves_no_old_pictures(artist):
     back_up(artist.document.pool.path, Path("b.pool"))
-    artist.window.context.attempt(artist.document.add, [load_archetype("spider")])
+    artist.window.context.run_edit(artist.document.adding.add, [load_archetype("spider")])
     artist.settle()
     [spider], before = artist.document.members, artist.grid.cells[0].model
     shutil.copy("b.pool", artist.document.pool.path)
-    artist.window.context.attempt(artist.document.add, [load_archetype("wolf")])
+    artist.window.context.run_edit(artist.document.adding.add, [load_archetype("wolf")])
     artist.settle()
     assert artist.document.members[0].id == spider.id
     artist.until(lambda: artist.grid.cells[0].model not in (None, before))

@@ -216,7 +216,7 @@ def test_another_program_can_read_and_write_while_a_large_generation_is_made():
         pool.add_generation(slowly())
         assert pool.marks.of(1).note == "note 2"
         with pool.transaction(), closing(sqlite3.connect(A, timeout=0)) as other:
-            pool.set_mesh(1, PackedBinding(bytes(2**23), b"larger than the cache"))
+            pool.documents.set_mesh(1, PackedBinding(bytes(2**23), b"larger than the cache"))
             assert other.execute("SELECT count(*) FROM creatures").fetchone() == (7,)
 
 
@@ -228,14 +228,14 @@ def test_purging_erases_the_trash_and_spares_the_rest(capsys):
         pool.rename(6, "Codename")
         pool.rename(1, "Sire")
         pool.marks.set({6: Mark(5, ("embargoed",), "unannounced")})
-        pool.set_mesh(6, PackedBinding(b"a client's sculpt", b"weights"))
+        pool.documents.set_mesh(6, PackedBinding(b"a client's sculpt", b"weights"))
         pool.delete([1, 6])
         parents = pool.creature(child.id).parents
     assert main(["pool", "purge", "a.pool"]) == 0 and "Erased 2" in capsys.readouterr().err
     assert not [word for word in (b"Codename", b"embargoed", b"unannounced", b"client") if word in A.read_bytes()]
     with Pool(A) as pool:
-        assert (pool.trash(), [entry.id for entry in pool.entries()]) == ([], [2, 3, 4, 5])
-        assert (pool.creature(child.id).parents, pool.parent_ids(child.id)) == (parents, [2])
+        assert (pool.catalog.trash(), [entry.id for entry in pool.entries()]) == ([], [2, 3, 4, 5])
+        assert (pool.creature(child.id).parents, pool.parentage.ids(child.id)) == (parents, [2])
         assert pool.generation(pool.add_generation(rolled(1, 7))).members[0].id == 7
         assert purge(pool) == (0, 0) and pool.store.run("PRAGMA foreign_key_check") == []
 

@@ -29,7 +29,7 @@ def test_a_pattern_is_crisp_in_vertex_colours_and_leaves_the_skin_whole(pattern)
     assert 0.05 < marked / areas.sum() < 0.6
     assert blurred < 0.2 * marked
     assert trimesh.Trimesh(skinned_mesh.mesh.positions, skinned_mesh.mesh.faces, process=False).is_watertight
-    assert skinned_mesh.weights.amounts.sum(axis=1) == pytest.approx(1)
+    assert skinned_mesh.weights.values.sum(axis=1) == pytest.approx(1)
 
 
 def test_socks_cover_the_feet_and_a_mask_the_face():

@@ -44,8 +44,8 @@ def test_merging_back_and_forth_settles_at_once_and_says_what_conflicted(copies)
     ours, theirs = copies
     ours.marks.set({1: Mark(5, ("boss",), "Longer legs")})
     theirs.marks.set({1: Mark(2, ("cave",), "Too grey")})
-    ours.reshape(2, load_archetype("ape").genome)
-    theirs.reshape(2, load_archetype("boar").genome)
+    ours.documents.set_genome(2, load_archetype("ape").genome)
+    theirs.documents.set_genome(2, load_archetype("boar").genome)
     ours.rename(3, "Flit")
     theirs.rename(3, "Swoop")
     assert merged(ours, "b.pool").notes == [
@@ -107,14 +107,14 @@ def test_undoing_a_merge_takes_back_all_of_it(copies):
     ours, theirs = copies
     ours.delete([3])
     theirs.marks.set({1: Mark(4, ("boss",), "Yes"), 3: Mark(1)})
-    theirs.set_mesh(1, MESH)
-    theirs.animate(2, POSED)
+    theirs.documents.set_mesh(1, MESH)
+    theirs.documents.set_animation(2, POSED)
     theirs.rename(2, "Grizzly")
     theirs.add_generation(bred([theirs.creature(1)], 2), "bred", [1])
     merged(theirs, SAMPLES / "v4" / "sample.pool")
     before, log = everything(ours), merged(ours, "b.pool")
     after = everything(ours)
-    assert (ours.whole(1).bound, ours.creature(2).animation, len(after[2])) == (MESH, POSED, 1)
+    assert (ours.with_mesh_and_mark(1).bound, ours.creature(2).animation, len(after[2])) == (MESH, POSED, 1)
     assert names(ours) == names(theirs)
     log.undo()
     assert everything(ours) == before
@@ -129,16 +129,16 @@ def test_extracting_and_adding_keeps_parentage_marks_and_meshes(copies):
     ).members
     pool.add_generation(bred([pool.creature(children[0].id)], 1, mutation=0), "bred", [children[0].id])
     pool.rename(1, "Zed")
-    pool.reshape(2, load_archetype("boar").genome)
+    pool.documents.set_genome(2, load_archetype("boar").genome)
     pool.marks.set({1: Mark(5, ("act two", "竜"), "Line one\nLine two")})
-    pool.set_mesh(2, MESH)
+    pool.documents.set_mesh(2, MESH)
     assert main(["pool", "extract", "a.pool", "--out", "all"]) == 0
     add("all")
     add("all")
 
     def by_name(each):
-        wholes = {entry: each.whole(entry.id) for entry in each.entries()}
-        return {e.name: (c, c.mark, c.bound, each.parent_names(e.id)) for e, c in wholes.items()}
+        wholes = {entry: each.with_mesh_and_mark(entry.id) for entry in each.entries()}
+        return {e.name: (c, c.mark, c.bound, each.parentage.names(e.id)) for e, c in wholes.items()}
 
     with Pool("p.pool") as again:
         assert by_name(again) == by_name(pool)
@@ -158,7 +158,7 @@ def test_a_child_gets_its_own_parent_and_not_a_namesake(order):
         add(*words.split())
     with Pool("p.pool") as pool:
         born = pool.find(child.name).id
-        assert [pool.creature(each).genome for each in pool.parent_ids(born)] == [parent.genome]
+        assert [pool.creature(each).genome for each in pool.parentage.ids(born)] == [parent.genome]
         assert pool.creature(born).parents == ("Rex 2",)
 
 
@@ -195,8 +195,8 @@ def test_a_brief_is_added_again_only_if_the_other_pool_has_newer_scores(copies):
 def test_our_own_earlier_versions_do_not_come_back(copies):
     ours, theirs = copies
     for name in ("ape", "boar"):
-        ours.reshape(1, load_archetype(name).genome)
-        ours.animate(2, POSED if name == "ape" else Animation())
+        ours.documents.set_genome(1, load_archetype(name).genome)
+        ours.documents.set_animation(2, POSED if name == "ape" else Animation())
         merged(theirs, "a.pool")
     before, log = names(ours), merged(ours, "b.pool")
     assert (names(ours), ours.creature(2).animation) == (before, Animation())
@@ -208,7 +208,7 @@ def test_a_purged_creature_comes_back_to_the_trash_and_is_named(copies):
     ours.delete([1])
     purge(ours)
     assert "Wolf: It had been erased here" in merged(ours, "b.pool").notes[0]
-    assert [entry.name for entry in ours.trash()] == ["Wolf"]
+    assert [entry.name for entry in ours.catalog.trash()] == ["Wolf"]
 
 
 def test_a_file_adds_its_new_poses_to_its_creature_and_another_version_is_reported(capsys):

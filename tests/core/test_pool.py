@@ -95,7 +95,7 @@ from beastwright.core import BeastwrightError, Pool
 if os.geteuid() == 0:
     os.seteuid(65534)  # root may write anywhere
 pool = Pool(sys.argv[1])
-assert pool.meshed() == set() and len(pool.portraits([1])) == 1
+assert pool.meshes.ids() == set() and len(pool.documents.features([1])) == 1
 try:
     pool.rename(1, "New")
 except BeastwrightError as error:
@@ -171,8 +171,8 @@ def test_killing_the_writer_loses_no_finished_action(tmp_path):
 def test_a_reshaped_creature_remembers_its_first_genome_until_it_has_it_again(pool):
     first, wolf, ape = pool.creature(1), load_archetype("wolf").genome, load_archetype("ape").genome
     for genome in (wolf, ape):
-        pool.reshape(1, genome)
+        pool.documents.set_genome(1, genome)
     with Pool(pool.path) as again:
-        assert (again.creature(1), again.original(1)) == (Creature(first.name, ape), first.genome)
-        again.reshape(1, first.genome)
-    assert (pool.creature(1), pool.original(1), pool.original(2)) == (first, None, None)
+        assert (again.creature(1), again.documents.original(1)) == (Creature(first.name, ape), first.genome)
+        again.documents.set_genome(1, first.genome)
+    assert (pool.creature(1), pool.documents.original(1), pool.documents.original(2)) == (first, None, None)

@@ -33,7 +33,7 @@ def names(pool, text="", **more):
 
 def contents(pool):
     rows = [(pool.creature(entry.id), pool.marks.of(entry.id)) for entry in pool.entries()]
-    return rows, [entry.name for entry in pool.trash()], len(pool.generation_ids())
+    return rows, [entry.name for entry in pool.catalog.trash()], len(pool.generation_ids())
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_sorting_likeness_and_the_trash(pool):
     assert pool.marks.of(pool.find("Wolf").id).tags == ("act two", "Boss")
     assert names(pool, order="stars")[:2] == ["Wolf", "Bat"] and names(pool, order="largest")[0] == "Sauropod"
     assert names(pool, like=pool.find("Frog").id)[:2] == ["Frog", "Toad"]
-    pool.reshape(pool.find("Wolf").id, load_archetype("wasp").genome)
+    pool.documents.set_genome(pool.find("Wolf").id, load_archetype("wasp").genome)
     pool.delete([pool.find("Wasp").id])
     assert (names(pool, "winged 6 legs"), names(pool, "winged", trash=True)) == (["Wolf"], ["Wasp"])
 
@@ -85,9 +85,13 @@ def test_a_merge_brings_everything_once_and_leaves_the_other_pool_alone(pool):
     untouched = Path("b.pool").read_bytes()
     assert len(merged(pool, "b.pool").generations) == 1
     child = pool.find(first.name).id
-    assert (pool.creature(child), pool.marks.of(child).stars, pool.parent_ids(child)) == (children[0], 3, [wolf, bear])
+    assert (pool.creature(child), pool.marks.of(child).stars, pool.parentage.ids(child)) == (
+        children[0],
+        3,
+        [wolf, bear],
+    )
     assert pool.marks.of(wolf) == Mark(5, ("act two", "Boss", "theirs"), "Émile's 100% pick\nToo grey")
-    assert ([entry.name for entry in pool.trash()], len(pool.entries())) == ([second.name], 29)
+    assert ([entry.name for entry in pool.catalog.trash()], len(pool.entries())) == ([second.name], 29)
     once = contents(pool)
     assert not merged(pool, "b.pool") and contents(pool) == once
     assert Path("b.pool").read_bytes() == untouched
@@ -96,7 +100,7 @@ def test_a_merge_brings_everything_once_and_leaves_the_other_pool_alone(pool):
 def test_a_merge_of_older_pools_keeps_meshes_and_parents(pool):
     for name in ("v1/sample.pool", "v2/meshes.pool"):
         merged(pool, SAMPLES / name)
-    assert pool.creature(pool.find("First Born").id).parents and len(pool.meshed()) == 1
+    assert pool.creature(pool.find("First Born").id).parents and len(pool.meshes.ids()) == 1
     assert pool.with_mesh(pool.find("Wolf").id).bound and pool.marks.of(pool.find("Wolf").id).stars == 5
 
 
@@ -117,7 +121,7 @@ def test_the_command_line_breeds_guided_and_locked_and_keeps_the_pool(pool, caps
     child = load_creature(f"litter/{latest.members[-1].name}.creature").genome.root
     for part, donor in (("coat", "giraffe"), ("head", "sauropod"), ("leg", "spider")):
         assert child.many(part) == load_archetype(donor).genome.root.many(part)
-    assert pool.parent_names(latest.members[-1].id)[2:] == ["Spider"]
+    assert pool.parentage.names(latest.members[-1].id)[2:] == ["Spider"]
     [only] = history.evidence(pool).rounds
     assert (only.picked.sum(), len(only.picked)) == (2, 25)
     assert main(["pool", "backup", "a.pool", "--out", "safe/b.pool"]) == 0

@@ -29,7 +29,7 @@ def pool():
 
 def rate(campaign, *scores):
     """A list of scores for each of the first candidates."""
-    heat = campaign.heat()
+    heat = campaign.latest_round()
     campaign.record(
         Rating(candidate, f"t{heat.number}-{turn}", heat.number, score, f"r{turn}", 1e9 + turn)
         for candidate, some in zip(heat.candidates, scores, strict=False)
@@ -100,17 +100,19 @@ def test_a_generation_turns_over_once_and_keeps_its_champion(pool):
     heat = rate(campaign, [0, 1, 2, 5], [5, 4], [3])
     ranking = CampaignResults(campaign).ranking(1)
     assert [(s.mean, s.shares) for s in ranking[::2]] == [(4.5, [0, 0, 1]), (2, [0.5, 0.25, 0.25])]
-    assert [campaign.turn_over(heat, rng()) for _ in range(2)] == [True, False]
+    assert [campaign.breed_next_round(heat, rng()) for _ in range(2)] == [True, False]
     again = Campaign.find(pool, "big and blue")
-    assert again.heat().number == 2 and set(again.heat().candidates) & set(heat.candidates) == {heat.candidates[1]}
+    assert again.latest_round().number == 2 and set(again.latest_round().candidates) & set(heat.candidates) == {
+        heat.candidates[1]
+    }
     assert CampaignResults(again).fitness() == [(1, pytest.approx(9.5 / 3), 4.5)] and pool.entries() == []
 
 
 def test_a_hurried_generation_keeps_its_unrated_champion_and_failures_win_nothing(pool):
     campaign = Campaign.begin(pool, "x", CampaignSettings(count=4), [], rng())
-    campaign.turn_over(first := rate(campaign, [5], [1], [1], [1]), rng())
-    campaign.turn_over(rate(campaign, [], [0], [0]), rng())
-    assert first.candidates[0] in campaign.heat().candidates
+    campaign.breed_next_round(first := rate(campaign, [5], [1], [1], [1]), rng())
+    campaign.breed_next_round(rate(campaign, [], [0], [0]), rng())
+    assert first.candidates[0] in campaign.latest_round().candidates
     assert winners(campaign, CampaignResults(campaign).ranking(2), 3) == []
 
 
@@ -119,11 +121,11 @@ def test_a_brief_can_be_reworded_but_not_turned_to_genes_that_nobody_has(pool):
     campaign.reword("z")
     for attempt, message in (
         (lambda: campaign.reword("Y"), "already"),
-        (lambda: campaign.set_terms(CampaignSettings(scope=GeneMask.named(["wing.length"]))), "no wing.length"),
+        (lambda: campaign.set_settings(CampaignSettings(scope=GeneMask.named(["wing.length"]))), "no wing.length"),
     ):
         with pytest.raises(BeastwrightError, match=message):
             attempt()
-    assert Campaign.find(pool, "z").brief().terms.count == 4
+    assert Campaign.find(pool, "z").brief().settings.count == 4
 
 
 @pytest.mark.parametrize(
@@ -148,7 +150,7 @@ def test_a_mistyped_brief_is_told_from_another_one(first, second, near):
 
 def test_over_all_generations_a_rater_counts_once_for_a_champion(pool):
     campaign = Campaign.begin(pool, "x", CampaignSettings(count=4), [], rng())
-    campaign.turn_over(first := rate(campaign, [5, 4], [0], [0], [0]), rng())
+    campaign.breed_next_round(first := rate(campaign, [5, 4], [0], [0], [0]), rng())
     rate(campaign, [2])
     standings = CampaignResults(campaign)
     best = [standings.ranking(number)[0] for number in (1, 2, None)]

@@ -8,7 +8,7 @@ import trimesh
 from beastwright.core import Genome, archetype_names, load_archetype
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.breeding.crossover import morph
-from beastwright.core.skin.mesh import Mesh, parted
+from beastwright.core.skin.mesh import Mesh, separate_vertices
 from tests.support.creatures import rng, surveyed
 from tests.support.soundness import body_faults, crossings, faults
 
@@ -52,7 +52,7 @@ def test_the_survey_sees_a_leg_in_its_twin():
 
 def test_the_survey_sees_a_leg_through_a_wing():
     body = build_body(load_archetype("dragon").genome)
-    panel = np.mean([body.chains[body.index[f"wing1_trailing{rib}_L"]].flesh.points[5] for rib in (2, 3)], axis=0)
+    panel = np.mean([body.chains[body.index[f"wing1_trailing{rib}_L"]].profile.points[5] for rib in (2, 3)], axis=0)
     offset = panel - body.chains[body.index["leg2_L"]].joints[2] + (0.02, 0.1, 0.03)
     assert "leg2_L in wing1_L" in crossings(moved("dragon", "leg2_L", offset))
 
@@ -71,5 +71,7 @@ def test_the_survey_sees_a_floating_crest_and_a_lifted_foot():
 def test_two_solids_that_touch_along_an_edge_are_parted():
     cubes = trimesh.util.concatenate([trimesh.creation.box().apply_translation((x, x, 0)) for x in (0, 1)])
     mesh = Mesh(np.array(cubes.vertices), np.array(cubes.faces), *[None] * 5)
-    welded = [trimesh.Trimesh(each.positions.astype(np.float32), each.faces) for each in (mesh, parted(mesh))]
+    welded = [
+        trimesh.Trimesh(each.positions.astype(np.float32), each.faces) for each in (mesh, separate_vertices(mesh))
+    ]
     assert [surface.is_watertight for surface in welded] == [False, True]

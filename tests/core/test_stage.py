@@ -10,7 +10,7 @@ from beastwright.core import BeastwrightError, load_archetype
 from beastwright.core.stage.ground_mesh import build_ground
 from beastwright.core.stage.height_map import height_map_of
 from beastwright.core.stage.prop_brush import PropBrush, erased, painted, reset, scattered
-from beastwright.core.stage.props import copies_of, discs_of, shape_for, standing
+from beastwright.core.stage.props import discs_of, instances_of, shape_for, visible_props
 from beastwright.core.stage.roads import flat, knots_of, line_of
 from beastwright.core.stage.stage import ERAS, MOST_PROPS, Herd, Prop, Road, Stage, Terrain
 from beastwright.core.stage.stage_file import EXAMPLE, load_stage, save_stage
@@ -87,13 +87,13 @@ def test_reset_leaves_other_species():
 
 def test_a_road_over_a_prop_only_hides_it():
     stage = Stage(props=(Prop("tree", 0, 0, 4),))
-    assert standing(stage) and not standing(replace(stage, roads=(BEND,)))
+    assert visible_props(stage) and not visible_props(replace(stage, roads=(BEND,)))
 
 
 def test_later_eras_build_more_and_higher():
     town, counts, heights = scattered(Stage(), PropBrush("building", 10, density=0.9), rng()), [], []
     for era in ERAS:
-        copies = copies_of(replace(town, era=era), height_map_of(town.terrain, ()))
+        copies = instances_of(replace(town, era=era), height_map_of(town.terrain, ()))
         counts.append(sum(len(each.sizes) for each in copies.values()))
         heights.append(np.mean([shape_for(pattern).points[:, 1].max() for pattern in copies]))
     assert (np.diff(counts) > 0).all() and (np.diff(heights) > 0.3).all()

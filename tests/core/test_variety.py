@@ -5,7 +5,7 @@ import pytest
 
 from beastwright.core import Genome, archetype_names, load_archetype
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.genetics.analysis.similarity import has_near_duplicate, looks
+from beastwright.core.genetics.analysis.similarity import has_near_duplicate, silhouette_vector
 from beastwright.core.genetics.breeding.crossover import morph
 from beastwright.core.genetics.sampling.feature_presets import body_type, features
 from beastwright.core.skin.build import build_draft
@@ -50,7 +50,7 @@ def test_a_first_grid_has_many_plans_sizes_and_coats_and_no_near_twins(seed):
 def test_one_archetype_at_no_wildness_gives_twins():
     wolves = rolled(4, archetype="wolf", wildness=0)
     assert twins(wolves) > 0
-    assert has_near_duplicate(looks(wolves[0].genome.root), [looks(wolves[1].genome.root)])
+    assert has_near_duplicate(silhouette_vector(wolves[0].genome.root), [silhouette_vector(wolves[1].genome.root)])
 
 
 def test_a_feature_changes_only_its_own_genes_on_every_build_that_it_suits():

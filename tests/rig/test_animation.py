@@ -13,8 +13,9 @@ from beastwright.core import BeastwrightError, Pool, load_archetype, load_creatu
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.animation import Animation, Clip
 from beastwright.rig import ExportOptions, export_creature, read_creature
-from beastwright.rig.animation.clip_library import ClipLibrary, ExportClips
+from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.animation.poses import ClipSampler, from_pose
+from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.motion.clip_generator import EVERY_CREATURES, ClipGenerator
 from beastwright.rig.physics import PhysicsOptions, simulate
 from beastwright.rig.skinned_mesh import build_skinned_mesh
@@ -59,11 +60,11 @@ def test_poses_and_clips_come_back_from_files_and_pools():
     with Pool("p.pool", create=True) as pool:
         pool.add_generation([replace(WOLF, animation=Animation(poses={"Other": {}}))])
         pool.add_generation([WOLF, load_archetype("wolf"), WOLF])
-        pool.reshape(2, load_archetype("horse").genome)
-        pool.animate(2, replace(ANIMATION, pose=None))
+        pool.documents.set_genome(2, load_archetype("horse").genome)
+        pool.documents.set_animation(2, replace(ANIMATION, pose=None))
     with Pool("p.pool") as pool:
         assert [entry.name for entry in pool.entries()] == ["Wolf", "Wolf 2"]
-        assert (pool.creature(2).animation.clips, pool.original(2)) == (ANIMATION.clips, WOLF.genome)
+        assert (pool.creature(2).animation.clips, pool.documents.original(2)) == (ANIMATION.clips, WOLF.genome)
     assert load_archetype("wolf").to_document()["version"] == 1
 
 
@@ -214,7 +215,7 @@ def test_a_strong_pose_neither_tears_the_skin_nor_drags_what_is_far_from_it(name
     skinned_mesh, rig = build_skinned_mesh(creature.genome, inking=False), rig_of(creature)
     rest, posed = (
         skinned_mesh.mesh.positions,
-        skinned_mesh.posed(rig.skeleton.local(rig.world_pose(valued(rig, **settings)))[0]).positions,
+        skinned_mesh.posed(rig.world_pose(valued(rig, **settings))).positions,
     )
     size, travel = np.ptp(rest, axis=0).max(), np.linalg.norm(posed - rest, axis=1)
     before, after = (

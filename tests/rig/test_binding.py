@@ -12,12 +12,12 @@ from beastwright.core import Pool, load_archetype, save_creature
 from beastwright.core.mesh_asset.import_options import Axes, ImportOptions
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Submesh
 from beastwright.rig import ExportOptions, export_creature
-from beastwright.rig.animation.clip_library import ExportClips
 from beastwright.rig.binding import weight_transfer
 from beastwright.rig.binding.binding import bind, open_bound
 from beastwright.rig.binding.brush_settings import BrushTool, WeightBrush
 from beastwright.rig.binding.painted_weights import pack_paint, painted
 from beastwright.rig.binding.weight_painter import WeightPainter
+from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.importers.read_mesh import read_mesh
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import made_of
@@ -122,7 +122,7 @@ def test_the_jaw_only_takes_a_mouth_that_is_open(bound):
     skinned_mesh, jaw = build_skinned_mesh(WOLF.genome), bound.skeleton.names.index("jaw")
     rig = ExportClips(WOLF, ExportOptions(controls={"jaw": (-1,)}), skinned_mesh.body)
     shut = sculpt_of(skinned_mesh.mesh.positions, skinned_mesh.mesh.faces).moved(
-        skinned_mesh.weights.blend(skinned_mesh.skeleton.moves(rig.current()))
+        skinned_mesh.weights.blend(skinned_mesh.skeleton.skin_matrices(rig.current()))
     )
     assert table(bound.automatic, bound)[:, jaw].max() > 0.85
     assert table(bind(WOLF.genome, shut, ImportOptions()).automatic, bound)[:, jaw].max() < 0.25
@@ -163,7 +163,7 @@ def test_uvs_materials_and_pictures_come_through_in_every_format(lumpy):
     assert main(["export", "Wolf", "--pool", "a.pool", "--geometry", "skin", "--clips", "none", "--out", "."]) == 0
     assert "images" not in Glb("Wolf-2.glb").json
     with Pool("a.pool") as pool:
-        assert pool.meshed() == {1}
+        assert pool.meshes.ids() == {1}
 
 
 @pytest.mark.slow
@@ -205,14 +205,14 @@ def test_the_brush_adds_subtracts_smooths_and_mirrors(bound):
     assert roughness() < 0.7 * before
     painter.dab(weights, wrist, WeightBrush(BrushTool.SUBTRACT, shin, strength=1))
     assert table(weights, bound)[[wrist, across], [shin, twin]] == pytest.approx(0)
-    assert np.allclose(weights.amounts.sum(axis=1), 1) and weights.amounts.min() >= 0
+    assert np.allclose(weights.values.sum(axis=1), 1) and weights.values.min() >= 0
 
 
 @pytest.mark.slow
 def test_touch_ups_outlast_a_new_mesh_and_a_redesign_unless_their_bone_is_gone(bound):
     names, weights = bound.skeleton.names, painted(bound.automatic, b"", bound.skeleton.names)
     weights.joints[:2, 0], weights.joints[:2, 1:] = (names.index("head"), names.index("tail8")), 0
-    weights.amounts[:2] = 1, 0, 0, 0
+    weights.values[:2] = 1, 0, 0, 0
     packed = replace(bound, paint=pack_paint(bound.automatic, weights, names)).packed()
     assert np.allclose(
         table(open_bound(packed, WOLF.genome).skinned_mesh().weights, bound), table(weights, bound), atol=1e-6

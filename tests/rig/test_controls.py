@@ -70,9 +70,9 @@ def test_quaternions_agree_with_scipy(vectors):
 @pytest.mark.parametrize("number", BODIES)
 def test_at_rest_the_rig_is_in_its_bind_pose_in_ik_and_in_fk(number):
     rig = random_rig(number)
-    in_fk = rig.rest()
+    in_fk = rig.bind_values()
     in_fk[[limb.blend for limb in rig.limbs.values()], 0] = 1
-    world_pose = rig.world_pose(np.array([rig.rest(), in_fk]))
+    world_pose = rig.world_pose(np.array([rig.bind_values(), in_fk]))
     assert len(rig.index) == len(rig.controls)
     assert np.allclose(world_pose.positions, rig.skeleton.positions, atol=1e-9, rtol=0)
     assert np.abs((rig.skeleton.local(world_pose)[0] * rig.skeleton.rotations).sum(axis=-1)).min() > 1 - 1e-10
@@ -102,7 +102,7 @@ def test_goals_in_reach_are_met(number):
             nearest = max(nearest, 0.7)
         ways = axis + 0.98 * directions(number, count)
         goals = root + ways / norm(ways, axis=1, keepdims=True) * whole * np.linspace(nearest, 1, count)[:, None]
-        values = np.tile(rig.rest(), (count, 1, 1))
+        values = np.tile(rig.bind_values(), (count, 1, 1))
         values[:, limb.goal] = goals - end
         values[:, limb.goal + 1] = 0.3 * whole * directions(1, count)
         assert rig.controls[limb.goal + 1].kind is ControlType.POLE and rig.controls[limb.goal].joint == limb.bones.stop
@@ -124,7 +124,7 @@ def test_upper_and_lower_goals_are_each_met(name):
 def largest_jump(rig, control, path):
     """The largest change of any joint's rotation between steps along a path, after closing in on the worst step."""
     for _ in range(5):
-        values = np.tile(rig.rest(), (len(path), 1, 1))
+        values = np.tile(rig.bind_values(), (len(path), 1, 1))
         values[:, control] = path
         rotations = rig.world_pose(values).rotations
         assert np.isfinite(rotations).all()
@@ -138,7 +138,7 @@ def largest_jump(rig, control, path):
 def test_a_sweep_of_any_goal_moves_every_joint_continuously(number):
     """Through the root, behind it, through the pole and far out of reach. A pop would not shrink with the step."""
     rig = random_rig(number)
-    rest, movable = rig.solve(rig.rest()).places, np.flatnonzero(rig.offsets)
+    rest, movable = rig.solve(rig.bind_values()).places, np.flatnonzero(rig.offsets)
     goals = [limb.goal for _, limb in some_limbs(rig)[:3]]
     for control in [*goals, *rng(number).choice(movable, 4)]:
         chain, size = rig.controls[control].chain, rig.limits[1, control].max()
@@ -155,7 +155,7 @@ def test_limbs_keep_to_their_limits_and_reach_out_for_far_goals(name):
     for limb in rig.limbs.values():
         root, end = rig.skeleton.positions[[limb.bones.start, limb.bones.stop]]
         far = 100 * (end - root + 0.3 * norm(end - root) * np.array([0, 0, 1]))
-        values = np.tile(rig.rest(), (2, 1, 1))
+        values = np.tile(rig.bind_values(), (2, 1, 1))
         values[:, limb.goal] = root - end, far
         world_pose = rig.world_pose(values)
         assert bends(rig, world_pose, limb.bones).max(initial=0) < np.radians(166)
@@ -250,7 +250,7 @@ def test_splines_follow_their_controls_and_the_tail_goes_with_the_hips():
     rest, chains = rig.skeleton.positions, rig.skeleton.chains
     assert sum(control.name.startswith("spine_point") for control in rig.controls) == 7
     for name, control in (
-        (c.name, c) for c in rig.controls if c.kind is ControlType.MOVE and c.chain in ("spine", "neck", "tail")
+        (c.name, c) for c in rig.controls if c.kind is ControlType.TRANSLATE and c.chain in ("spine", "neck", "tail")
     ):
         offset = np.array([0.05 * spans(rig, chains[control.chain][:-1]).sum(), 0, 0])
         moved = rig.world_pose(valued(rig, **{name: offset})).positions[control.joint] - rest[control.joint]
@@ -266,7 +266,7 @@ def test_splines_follow_their_controls_and_the_tail_goes_with_the_hips():
 def test_the_head_looks_at_its_point_and_can_hold_its_gaze():
     rig = named_rig("deer")
     head, look = rig.skeleton.chains["head"][0], rig.index["look"]
-    start = rig.solve(rig.rest()).places[look]
+    start = rig.solve(rig.bind_values()).places[look]
     for values in (valued(rig, look=(0.5, 0.2, -0.1)), valued(rig, look_hold=1, body_turn=(0.1, 0.3, 0))):
         world_pose, places, _ = rig.solve(values)
         gaze, sight = (

@@ -64,7 +64,9 @@ def test_blender_poses_the_skin_as_we_do(tmp_path):
     path = export_creature(child, tmp_path, ExportOptions(clips=[])).path  # Blender would take on the first clip's pose
     run_blender(HERE / "blender_pose.py", path, "turns.npz", tmp_path / "out.npz")
     theirs = np.load(tmp_path / "out.npz")
-    ours = skinned_mesh.posed((Rotation.from_quat(skeleton.rotations) * turns).as_quat()).positions
+    ours = skinned_mesh.posed(
+        skinned_mesh.skeleton.forward_kinematics((Rotation.from_quat(skeleton.rotations) * turns).as_quat())
+    ).positions
     gaps, same = KDTree(skinned_mesh.mesh.positions).query(theirs["rest"])
     assert gaps.max() < 1e-5 * size
     assert np.abs(theirs["posed"] - theirs["rest"]).max() > 0.1 * size

@@ -16,7 +16,7 @@ from beastwright.core import BeastwrightError, Creature, load_archetype, save_cr
 from beastwright.core.colour import to_srgb
 from beastwright.core.skin.mesh import LIGHT
 from beastwright.rig import ExportOptions, export_creature, read_creature
-from beastwright.rig.animation.clip_library import ExportClips
+from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender
 from tests.support.strides import faults, measure
@@ -26,12 +26,11 @@ DRAGON, PANTHER = load_archetype("dragon"), load_archetype("panther")
 
 def our_vertices(creature, options, clip, frame):
     skinned_mesh = build_skinned_mesh(creature.genome)
-    world_poses = {take.name: take.world_pose for take in ExportClips(creature, options, skinned_mesh.body).takes()}
-    moves = skinned_mesh.skeleton.moves(world_poses[clip])[frame]
-    blends = skinned_mesh.weights.blend(moves)
-    return skinned_mesh.mesh.positions, np.einsum("vij,vj->vi", blends[:, :, :3], skinned_mesh.mesh.positions) + blends[
-        :, :, 3
-    ]
+    world_poses = {
+        each.name: each.world_pose for each in ExportClips(creature, options, skinned_mesh.body).sample_all()
+    }
+    moves = skinned_mesh.skeleton.skin_matrices(world_poses[clip])[frame]
+    return skinned_mesh.mesh.positions, skinned_mesh.weights.deform(skinned_mesh.mesh.positions, moves)
 
 
 def usd_problems(stage):

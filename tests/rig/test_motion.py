@@ -6,17 +6,15 @@ import numpy as np
 import pytest
 
 from beastwright.core import load_archetype
-from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.schema import GENES
 from beastwright.core.vectors import places_of
 from beastwright.rig import ExportOptions, export_creature
+from beastwright.rig.animation.bake_motion import keyed
 from beastwright.rig.animation.poses import ClipSampler
-from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.rig.motion.bake_to_keys import keyed
-from beastwright.rig.motion.clip_generator import EVERY_CREATURES, ClipGenerator
+from beastwright.rig.motion.clip_generator import EVERY_CREATURES
 from beastwright.rig.motion.travel_path import TravelPath
 from beastwright.rig.quaternions import rotate
-from beastwright.rig.skeleton import build_skeleton
+from beastwright.rig.rigged_body import build_rigged_body
 from tests.support.creatures import edited, made_of, stored
 from tests.support.readers import Glb
 from tests.support.strides import faults, measure, skinned_frames
@@ -29,8 +27,7 @@ BODIES = {
 
 
 def mover_of(creature):
-    body = build_body(creature.genome)
-    return ClipGenerator(body, ControlRig(body, build_skeleton(body)))
+    return build_rigged_body(creature.genome).clip_generator
 
 
 def creature_named(name):

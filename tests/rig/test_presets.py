@@ -13,15 +13,13 @@ from beastwright.core import BeastwrightError, Pool, load_archetype, save_creatu
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.animation import Animation, Clip
 from beastwright.rig import ExportOptions, export_creature, read_creature
+from beastwright.rig.animation.bake_motion import keyed
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.binding.binding import open_bound
 from beastwright.rig.binding.recover_from_export import recover_bound
-from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.rig.exporters.options import PRESETS
-from beastwright.rig.motion.bake_to_keys import keyed
-from beastwright.rig.motion.clip_generator import ClipGenerator
+from beastwright.rig.export_options import PRESETS
 from beastwright.rig.physics import PhysicsOptions, simulate
-from beastwright.rig.skeleton import build_skeleton
+from beastwright.rig.rigged_body import RiggedBody
 from tests.support.pools import bound_to
 from tests.support.readers import Glb, khronos_problems
 
@@ -124,12 +122,12 @@ def test_a_usd_prim_is_spelled_from_a_name_in_any_script(tmp_path):
 def test_only_root_motion_lifts_a_flier_or_a_swimmer(name, clip):
     creature = load_archetype(name)
     body = build_body(creature.genome)
-    skeleton = build_skeleton(body)
-    clip_generator = ClipGenerator(body, ControlRig(body, skeleton))
+    skeleton = RiggedBody(body).skeleton
+    clip_generator = RiggedBody(body).clip_generator
     baked = simulate(creature, "follow_through", PhysicsOptions(clip=clip, seconds=0.5)).animation.clips
     clip_library = ClipLibrary(clip_generator, Animation(clips={"edited": keyed(clip_generator.clip(clip)), **baked}))
     for each in (clip, "edited_loop", "follow_through"):
-        still, going = (clip_library.take(each, moving).world_pose.positions[..., 1] for moving in (False, True))
+        still, going = (clip_library.sample(each, moving).world_pose.positions[..., 1] for moving in (False, True))
         altitude = going[0, 0]
         assert altitude > 0.25 and np.allclose(going, still + altitude, atol=1e-5)
         assert abs(still[:, 1].mean() - skeleton.positions[1, 1]) < 0.2 * altitude

@@ -15,4 +15,4 @@ def test_the_control_rig_starts_in_the_rest_pose(name, folded):
     rest = skeleton.forward_kinematics(rest_rotations(rigged.body, skeleton))
     assert sorted(folded_wings(rigged.body)) == folded
     assert not np.allclose(rest.positions, skeleton.positions, atol=0.01)
-    assert rig.world_pose(rig.at_ease).positions == pytest.approx(rest.positions, abs=0.002)  # metres
+    assert rig.world_pose(rig.rest_values).positions == pytest.approx(rest.positions, abs=0.002)  # metres

@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from beastwright.core import load_archetype
-from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.genome import joint_count
-from beastwright.rig.display_pose import resting_pose
-from beastwright.rig.skeleton import build_skeleton
+from beastwright.rig.display_pose import build_display_pose
+from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import HARD_LIMITS, edited, rolled
 
@@ -34,16 +33,18 @@ def edge_lengths(mesh):
 @given(st.integers(0, 10**6))
 def test_any_skeleton_has_the_counted_joints_and_rests_in_its_bind_pose(seed):
     genome = rolled(1, seed, wildness=1, ranges=HARD_LIMITS)[0].genome
-    skeleton = build_skeleton(build_body(genome))
+    skeleton = build_rigged_body(genome).skeleton
     assert len(set(skeleton.names)) == len(skeleton.names) == joint_count(genome.root)
     assert (skeleton.parents < np.arange(len(skeleton.names))).all()
-    assert np.allclose(skeleton.world(skeleton.rotations), skeleton.bind, atol=1e-6)
+    assert np.allclose(skeleton.skin_matrices(skeleton.forward_kinematics(skeleton.rotations)), np.eye(3, 4), atol=1e-6)
 
 
 def test_forward_kinematics_swings_descendants_about_the_joint_and_broadcasts():
     skeleton = figure_of("wolf").skeleton
     knee, foot = skeleton.names.index("leg1_shin_L"), skeleton.names.index("leg1_foot_L")
-    rest, posed = skeleton.world(np.stack([skeleton.rotations, bent(skeleton, "leg1_shin_L", 0.8)]))[..., :3, 3]
+    rest, posed = skeleton.forward_kinematics(
+        np.stack([skeleton.rotations, bent(skeleton, "leg1_shin_L", 0.8)])
+    ).positions
     swing = Rotation.from_rotvec(0.8 * skeleton.bind[knee, :3, 0])
     assert posed[foot] == pytest.approx(rest[knee] + swing.apply(rest[foot] - rest[knee]))
     moved = [skeleton.names[joint] for joint in np.flatnonzero(np.abs(posed - rest).max(axis=1) > 1e-9)]
@@ -65,7 +66,10 @@ def test_forward_kinematics_swings_descendants_about_the_joint_and_broadcasts():
 )
 def test_a_bent_joint_moves_its_own_skin_without_dragging_or_tearing(name, joint, moves, stays):
     skinned_mesh = figure_of(name)
-    mesh, posed = skinned_mesh.mesh, skinned_mesh.posed(bent(skinned_mesh.skeleton, joint, 0.7))
+    mesh, posed = (
+        skinned_mesh.mesh,
+        skinned_mesh.posed(skinned_mesh.skeleton.forward_kinematics(bent(skinned_mesh.skeleton, joint, 0.7))),
+    )
     shifts = np.linalg.norm(posed.positions - mesh.positions, axis=1)
     moved, dragged = (shifts[mesh.owners == skinned_mesh.body.index[chain]].max() for chain in (moves, stays))
     assert moved > 0.005 * np.ptp(mesh.positions, axis=0).max()
@@ -75,7 +79,9 @@ def test_a_bent_joint_moves_its_own_skin_without_dragging_or_tearing(name, joint
 
 def test_a_proxy_moves_as_rigid_pieces():
     skinned_mesh = figure_of("ape", "proxy")
-    posed = skinned_mesh.posed(bent(skinned_mesh.skeleton, "arm1_fore_L", 1.2))
+    posed = skinned_mesh.posed(
+        skinned_mesh.skeleton.forward_kinematics(bent(skinned_mesh.skeleton, "arm1_fore_L", 1.2))
+    )
     assert np.abs(posed.positions - skinned_mesh.mesh.positions).max() > 0.1
     assert edge_lengths(posed) == pytest.approx(edge_lengths(skinned_mesh.mesh), abs=1e-9)
 
@@ -83,11 +89,9 @@ def test_a_proxy_moves_as_rigid_pieces():
 @pytest.mark.parametrize("name", ["wolf", "serpent"])
 def test_the_resting_pose_shuts_the_mouth_and_keeps_to_the_floor(name):
     skinned_mesh = figure_of(name)
-    skeleton, pose = skinned_mesh.skeleton, resting_pose(skinned_mesh.body, skinned_mesh.skeleton)
+    skeleton, pose = skinned_mesh.skeleton, build_display_pose(skinned_mesh.body, skinned_mesh.skeleton)
     lips = [skeleton.names.index(joint) for joint in ("head_tip", "jaw_tip")]
-    opened, shut = (
-        np.linalg.norm(np.diff(world[lips, :3, 3], axis=0)) for world in (skeleton.bind, skeleton.world(pose))
-    )
+    opened, shut = (np.linalg.norm(np.diff(joints[lips], axis=0)) for joints in (skeleton.positions, pose.positions))
     assert shut < 0.5 * opened
     assert skinned_mesh.posed(pose).positions[:, 1].min() == pytest.approx(0, abs=1e-3)
 
@@ -98,13 +102,14 @@ def test_the_resting_pose_shuts_the_mouth_and_keeps_to_the_floor(name):
 def test_wings_rest_nearer_the_body_than_they_are_bound(style, lift, share):
     skinned_mesh = build_skinned_mesh(edited("dragon", {"wing.0.style": style, "wing.0.lift": lift}).genome, draft=True)
     wing = np.array([chain.name.startswith("wing") for chain in skinned_mesh.body.chains])[skinned_mesh.mesh.owners]
-    resting = skinned_mesh.posed(resting_pose(skinned_mesh.body, skinned_mesh.skeleton))
+    resting = skinned_mesh.posed(build_display_pose(skinned_mesh.body, skinned_mesh.skeleton))
     assert np.ptp(resting.positions[wing, 0]) < share * np.ptp(skinned_mesh.mesh.positions[wing, 0])
 
 
 def test_at_rest_the_feet_are_apart_and_level():
     skeleton = figure_of("wolf").skeleton
-    world = skeleton.world(resting_pose(figure_of("wolf").body, skeleton))
+    pose = build_display_pose(figure_of("wolf").body, skeleton)
     feet = [skeleton.names.index(f"leg1_foot{side}") for side in ("_L", "_R")]
-    assert np.ptp(world[feet, 2, 3]) > 0.05
-    assert world[feet, 1] == pytest.approx(skeleton.bind[feet, 1], abs=1e-6)
+    assert np.ptp(pose.positions[feet, 2]) > 0.05
+    assert pose.positions[feet, 1] == pytest.approx(skeleton.positions[feet, 1], abs=1e-6)
+    assert Rotation.from_quat(pose.rotations[feet]).magnitude() == pytest.approx(0, abs=1e-6)

@@ -31,16 +31,16 @@ def work(path, seed):
     def act(document, number, kind):
         last = document.pool.entries()[-1].id if kind else None
         if kind == 0:
-            document.add([Creature(f"{seed} {number} {index}", dragon) for index in range(10)])
+            document.adding.add([Creature(f"{seed} {number} {index}", dragon) for index in range(10)])
         elif kind == 1:
-            document.rename(last, f"Renamed {seed} {number}")
+            document.editing.rename(last, f"Renamed {seed} {number}")
         elif kind == 2:
-            document.mark([last], "Rate", lambda mark: replace(mark, stars=number % 5 + 1))
+            document.editing.mark([last], "Rate", lambda mark: replace(mark, stars=number % 5 + 1))
         elif kind == 3:
             genome = type(dragon).from_genes(dragon.genes() | {"size": 1 + number / 100})
-            document.reshape(last, "Resize", Creature("Resized", genome))
+            document.editing.reshape(last, "Resize", Creature("Resized", genome))
         else:
-            document.delete([last])
+            document.editing.delete([last])
 
     states = [contents(pools[0])]
     for number in range(20):

@@ -95,7 +95,7 @@ class Monkey(QObject):
         ]
 
     def _cancel_jobs(self):
-        while self.window.context.jobs:
+        while self.window.context.jobs.running:
             self.window.hints.cancel.click()
             self.rest(0.05)
 

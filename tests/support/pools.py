@@ -25,9 +25,15 @@ def merged(pool, path):
 def everything(pool):
     """All that the artist can see of a pool."""
     creatures = {}
-    for entry in (*pool.entries(), *pool.trash()):
-        creature = pool.whole(entry.id)
-        creatures[entry.id] = creature, creature.mark, creature.bound, pool.state(entry.id), pool.parent_ids(entry.id)
+    for entry in (*pool.entries(), *pool.catalog.trash()):
+        creature = pool.with_mesh_and_mark(entry.id)
+        creatures[entry.id] = (
+            creature,
+            creature.mark,
+            creature.bound,
+            pool.catalog.state(entry.id),
+            pool.parentage.ids(entry.id),
+        )
     generations = [pool.generation(number) for number in pool.generation_ids()]
     return creatures, generations, pool.store.run("SELECT text FROM briefs")
 
@@ -50,7 +56,7 @@ def bound_to(creature, path):
     if creature.genome_digest not in _BOUND:
         binding = bind(creature.genome, read_solid(path), ImportOptions())
         weights, names = binding.skinned_mesh().weights, binding.skeleton.names
-        weights.joints[0], weights.amounts[0] = (names.index("head"), 0, 0, 0), (1, 0, 0, 0)
+        weights.joints[0], weights.values[0] = (names.index("head"), 0, 0, 0), (1, 0, 0, 0)
         _BOUND[creature.genome_digest] = replace(binding, paint=pack_paint(binding.automatic, weights, names)).packed()
     return path, _BOUND[creature.genome_digest]
 

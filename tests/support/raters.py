@@ -80,7 +80,7 @@ class Server:
 
 def paint(campaign):
     """Gives the latest generation plain pictures, so that a server has nothing to draw."""
-    for candidate in campaign.heat().candidates:
+    for candidate in campaign.latest_round().candidates:
         picture = io.BytesIO()
         Image.new("RGB", (512, 384), (40 * candidate % 256, 120, 90)).save(picture, "webp")
         campaign.set_pictures(candidate, picture.getvalue(), picture.getvalue())
@@ -96,7 +96,7 @@ def painted_contest(pool, text, count=4):
 
 def breed_now(campaign):
     with campaign.pool.transaction():
-        campaign.turn_over(campaign.heat(), np.random.default_rng(1))
+        campaign.breed_next_round(campaign.latest_round(), np.random.default_rng(1))
         paint(campaign)
 
 

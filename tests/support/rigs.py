@@ -2,15 +2,12 @@
 
 import numpy as np
 
-from beastwright.core.anatomy.build import build_body
 from beastwright.rig.animation.poses import from_settings
-from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.rig.skeleton import build_skeleton
+from beastwright.rig.rigged_body import build_rigged_body
 
 
 def rig_of(creature):
-    body = build_body(creature.genome)
-    return ControlRig(body, build_skeleton(body))
+    return build_rigged_body(creature.genome).control_rig
 
 
 def valued(rig, **settings):

@@ -9,14 +9,14 @@ import trimesh
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.layout.limb_clearance import pierces, rib_sheet
+from beastwright.core.anatomy.parts.limb_clearance import pierces, rib_sheet
 from beastwright.core.skin import union
 from beastwright.core.skin.build import build_skin
-from beastwright.core.skin.cut_markings import inked
+from beastwright.core.skin.cut_markings import cut_markings
 from beastwright.core.skin.markings import mark
-from beastwright.core.skin.mesh import parted
-from beastwright.rig.display_pose import resting_pose
-from beastwright.rig.skeleton import build_skeleton
+from beastwright.core.skin.mesh import separate_vertices
+from beastwright.rig.display_pose import build_display_pose
+from beastwright.rig.rigged_body import RiggedBody
 
 FAULTS = ("not watertight", "off the floor", "floating piece", "limb through")
 LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE)
@@ -28,11 +28,11 @@ def faults(genome):
 
 
 def body_faults(body):
-    with patch.object(union, "_without_crumbs", wraps=union._without_crumbs) as sweeping:
+    with patch.object(union, "_without_fragments", wraps=union._without_fragments) as sweeping:
         skin = build_skin(body)
     if markings := mark(body, skin):
-        skin, _ = inked(skin, markings)
-    skin = parted(skin)
+        skin, _ = cut_markings(skin, markings)
+    skin = separate_vertices(skin)
     whole = sweeping.call_args.args[0]  # before the build drops loose crumbs, which would hide them
     surface = trimesh.Trimesh(skin.positions.astype(np.float32), skin.faces)  # welded by position, as importers do
     found = (
@@ -67,19 +67,19 @@ def crossings(body):
 
     Both the bind pose and the resting pose are tried. Limbs that only touch do not count.
     """
-    skeleton = build_skeleton(body)
-    moves = skeleton.world(resting_pose(body, skeleton)) @ skeleton.inverse_bind
+    skeleton = RiggedBody(body).skeleton
+    moves = skeleton.skin_matrices(build_display_pose(body, skeleton))
     posed = [_posed(chain, moves[skeleton.chains[chain.name]]) for chain in body.chains]
     return sorted({*_crossings(body.chains), *(f"{pair} at rest" for pair in _crossings(posed))})
 
 
 def _posed(chain, moves):
-    points = chain.flesh.points
+    points = chain.profile.points
     middles = (chain.joints[1:] + chain.joints[:-1]) / 2
     halves = np.linalg.norm(np.diff(chain.joints, axis=0), axis=1) / 2
     own = moves[(np.linalg.norm(points[:, None] - middles, axis=2) / halves).argmin(axis=1)]
     moved = np.einsum("pij,pj->pi", own[:, :3, :3], points) + own[:, :3, 3]
-    return replace(chain, flesh=replace(chain.flesh, points=moved))
+    return replace(chain, profile=replace(chain.profile, points=moved))
 
 
 def _crossings(chains):
@@ -90,10 +90,10 @@ def _crossings(chains):
     }
     limbs = [chain for chain in chains if named[limb_of[chain.name]].role in LIMBS]
     middle = [chain for chain in chains if not chain.side]
-    solids = {chain.name: SdfShapes.of(chain.flesh) for chain in (*middle, *limbs)}
+    solids = {chain.name: SdfShapes.of(chain.profile) for chain in (*middle, *limbs)}
     lines = {}
     for chain in (*limbs, *(chain for chain in middle if chain.role is ChainType.TAIL)):
-        line = _dense(chain.flesh.points)
+        line = _dense(chain.profile.points)
         if limb_of[chain.name] == chain.name:
             inside = np.min([solids[other.name].measure(line)[0] for other in middle if other is not chain], axis=0) < 0
             if inside.all() and chain.side:
@@ -107,7 +107,7 @@ def _crossings(chains):
         hit = (solid.measure(points)[0] < 0) & (owners != limb_of[name])
         yield from (f"{limb} in {limb_of[name]}" for limb in set(owners[hit]))
     for wing in (chain for chain in limbs if chain.role is ChainType.WING):
-        ribs = np.array([chain.flesh.points for chain in chains if chain.parent == wing.name])
+        ribs = np.array([chain.profile.points for chain in chains if chain.parent == wing.name])
         for name, line in lines.items():
             if (
                 limb_of[name] != wing.name

@@ -58,9 +58,9 @@ def test_the_draft_and_its_stand_in_look_like_the_finished_skin(draw):
     genome = load_archetype("dragon").genome
     finished, draft = red_parts(draw(build_model(genome, draft=False))), build_model(genome)
     assert 0.1 < finished.mean() < 0.4
-    for picture, least in ((draw(draft), 0.92), (draw(draft, rough=True), 0.8)):
+    for picture, least in ((draw(draft), 0.92), (draw(draft, low_lod=True), 0.8)):
         assert (red_parts(picture) & finished).sum() / (red_parts(picture) | finished).sum() > least
-    assert len(draft.rough.faces) < len(draft.surface.faces) / 2
+    assert len(draft.low_lod.faces) < len(draft.surface.faces) / 2
 
 
 @pytest.mark.parametrize("view", ["wireframe", "skeleton", "floor", "shadow", "smooth"])

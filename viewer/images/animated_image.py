@@ -27,7 +27,7 @@ _FAST_FRAMES = 36
 MOST_PIXELS = 80_000_000  # over all frames, which the encoders hold at once
 
 
-def check_cast(count: int) -> None:
+def check_film_count(count: int) -> None:
     if count > MOST_FILMED:
         raise BeastwrightError(f"{count:,} creatures is over a film's limit of {MOST_FILMED}. Make several films.")
 
@@ -76,11 +76,11 @@ def film(
     models: Sequence[RenderModel],
     options: FilmOptions,
     progress: Callable[[range], Iterable[int]] = iter,
-    hasty: bool = False,
+    fast: bool = False,
 ) -> bytes:
     """The models must have rigs. In a grid, each loop is stretched a little so that they all end together.
 
-    A `hasty` film has fewer frames, is compressed less, and casts no shadows on a software driver.
+    A `fast` film has fewer frames, is compressed less, and casts no shadows on a software driver.
     """
     cells = [_AnimatedCell(creature, model, options.clip) for creature, model in zip(creatures, models, strict=True)]
     seconds = max(cell.seconds for cell in cells)
@@ -89,7 +89,7 @@ def film(
     columns = math.ceil(math.sqrt(len(cells)))
     names = [creature.name for creature in creatures] if len(cells) > 1 else [""]
     page = Page(names, columns, options.width)
-    most = min(MOST_PIXELS // math.prod(page.size), _FAST_FRAMES if hasty else math.inf)
+    most = min(MOST_PIXELS // math.prod(page.size), _FAST_FRAMES if fast else math.inf)
     count = int(min(max(round(1000 * seconds / _FRAME_MS[options.format]), 1), most))
 
     def frames() -> Iterator[Image.Image]:
@@ -97,12 +97,12 @@ def film(
             for frame in progress(range(count)):
                 repeats = (round(seconds / cell.seconds) if cell.loop else 1 for cell in cells)
                 shots = (cell.shot(frame / count * repeat % 1) for cell, repeat in zip(cells, repeats, strict=True))
-                yield page.drawn(renderer, shots, hasty)
+                yield page.drawn(renderer, shots, fast)
 
-    return encoded(list(frames()), seconds, options.format, hasty)
+    return encoded(list(frames()), seconds, options.format, fast)
 
 
-def encoded(frames: list[Image.Image], seconds: float, kind: FilmFormat, hasty: bool) -> bytes:
+def encoded(frames: list[Image.Image], seconds: float, kind: FilmFormat, fast: bool) -> bytes:
     """A GIF's frames share one palette, or the backdrop would flicker."""
     tick = 10 if kind == "gif" else 1
     durations = (np.diff(np.linspace(0, 1000 * seconds / tick, len(frames) + 1).round()) * tick).astype(int).tolist()
@@ -110,7 +110,7 @@ def encoded(frames: list[Image.Image], seconds: float, kind: FilmFormat, hasty: 
         samples = np.vstack([np.asarray(frame)[::2, ::2] for frame in frames[:: len(frames) // 6 + 1]])
         palette = Image.fromarray(samples).quantize(255)
         frames = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
-    file, effort = io.BytesIO(), {"method": 0, "kmax": 1} if hasty else {}
+    file, effort = io.BytesIO(), {"method": 0, "kmax": 1} if fast else {}
     frames[0].save(
         file, kind, save_all=True, append_images=frames[1:], duration=durations, loop=0, quality=82, **effort
     )

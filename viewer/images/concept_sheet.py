@@ -68,8 +68,8 @@ def concept_png(creature: Creature, model: RenderModel, options: ConceptOptions)
     """The orthographic views show the rest pose, and the three-quarter view shows the creature's current pose."""
     assert model.rig
     page, pose = _ConceptPage(options), creature.animation.pose
-    rest = pose_model(model, model.rig.world_pose(model.rig.at_ease))
-    points = model.surface.skinned(rest.moves)
+    rest = pose_model(model, model.rig.world_pose(model.rig.rest_values))
+    points = model.surface.skinned(rest.skin_matrices)
     box = np.array([points.min(axis=0), points.max(axis=0)], float)
     wide, tall, long = np.ptp(box, axis=0) * model.metres
     facts = [f"{_length(long)} long", f"{_length(tall)} tall", f"{_length(wide)} wide"]

@@ -53,11 +53,11 @@ class Page:
         self._text_size = size = max(self._cell[1] // 20, 10)
         self._captions = [render_text(name, size, _INK, across - 2 * size) if name else None for name in names]
 
-    def drawn(self, renderer: "Renderer", shots: Shots, hasty: bool = False) -> Image.Image:
+    def drawn(self, renderer: "Renderer", shots: Shots, fast: bool = False) -> Image.Image:
         from beastwright.viewer.render.renderer import RenderOptions  # Import OpenGL after making the context.
 
         (width, height), gap, page = self._cell, self._gap, Image.new("RGB", self.size, _PAGE)
-        look = RenderOptions(context=width > _SMALL and not (hasty and renderer.software), floor=not gap)
+        look = RenderOptions(context=width > _SMALL and not (fast and renderer.software), floor=not gap)
         for index, (caption, (model, camera, posed)) in enumerate(zip(self._captions, shots, strict=True)):
             cell = Image.fromarray(renderer.picture(width, height, model, camera, look, posed))
             if caption:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal, get_args
 
 from beastwright.core.errors import BeastwrightError
-from beastwright.rig.exporters.options import Geometry
+from beastwright.rig.export_options import Geometry
 
 FilmFormat = Literal["gif", "webp"]
 FILM_FORMATS: tuple[FilmFormat, ...] = get_args(FilmFormat)

@@ -22,7 +22,7 @@ class GpuModel:
         """A `material_program` is given the material of each submesh."""
         if triangles not in self._buffers:
             self._buffers[triangles] = Buffers(triangles)
-        self._moves.bind(MOVES, posed.moves)
+        self._moves.bind(MOVES, posed.skin_matrices)
         if not triangles.swatches:
             self._buffers[triangles].draw()
             return
@@ -69,11 +69,11 @@ class GpuModel:
 
     def draw_props(self, posed: RenderPose) -> None:
         if posed.props:
-            triangles, moves = posed.props
+            triangles, skin_matrices = posed.props
             if self._props in self._buffers and self._props is not triangles:
                 self._buffers.pop(self._props).release()
             self._props = triangles
-            self.draw(triangles, replace(posed, moves=moves))
+            self.draw(triangles, replace(posed, skin_matrices=skin_matrices))
 
     def drop_vertices(self) -> None:
         while self._buffers:

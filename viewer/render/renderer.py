@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
-from beastwright.core.skin.patterns import block
+from beastwright.core.skin.patterns import pattern_texture
 from beastwright.core.vectors import UP, Floats, cross, unit
 from beastwright.viewer.render import shaders
 from beastwright.viewer.render.gl_objects import DepthMap, Framebuffer, Program, bind_texture, solid_texture
@@ -46,7 +46,7 @@ class DrawItem(NamedTuple):
 @dataclass(frozen=True)
 class RenderOptions:
     smooth: bool = True  # Multisample the picture.
-    rough: bool = False  # Draw the models' low level of detail.
+    low_lod: bool = False  # Draw the models' low level of detail.
     shadow: bool = True
     context: bool = False  # Cast shadows and draw a wide floor, at about twice the cost of the contact shadow alone.
     floor: bool = False
@@ -140,7 +140,7 @@ class Renderer:
         for area, model, camera, posed in items:
             if model:
                 matrix = camera.matrix(area.width / area.height)
-                triangles = model.rough if look.rough else model.surface
+                triangles = model.low_lod if look.low_lod else model.surface
                 placed.append(_Placed(area, model, self._on_gpu(model), matrix, posed or model.rest, triangles))
         if placed:
             shadows = {} if light is None else {"lightMatrix": light, "shadowMap": SHADOWS}
@@ -234,7 +234,7 @@ class Renderer:
     def bind_pattern(self, pattern: str) -> None:
         GL.glActiveTexture(GL.GL_TEXTURE0 + PATTERN)
         if pattern not in self._patterns:
-            self._patterns[pattern] = solid_texture(block(pattern))
+            self._patterns[pattern] = solid_texture(pattern_texture(pattern))
         GL.glBindTexture(GL.GL_TEXTURE_3D, self._patterns[pattern])
         GL.glActiveTexture(GL.GL_TEXTURE0)
 
@@ -254,7 +254,7 @@ class Renderer:
         if look.shadow and look.geometry:
             GL.glEnable(GL.GL_DEPTH_TEST)
             self.use(shaders.FLAT, moves=MOVES, matrix=light + np.outer((0, 0, 0.008, 0), (0, 0, 0, 1)))
-            self._on_gpu(model).draw(model.rough if model.bones else model.surface, posed)
+            self._on_gpu(model).draw(model.low_lod if model.bones else model.surface, posed)
             self._on_gpu(model).draw_props(posed)
             GL.glDisable(GL.GL_DEPTH_TEST)
         bind_texture(SHADOWS, self._shadows.texture)

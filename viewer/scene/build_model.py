@@ -9,14 +9,14 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.skin.mesh import GLOSS, LIGHT, gather
 from beastwright.core.vectors import Floats, Ints, cross, length, unit
-from beastwright.rig.exporters.options import Geometry
+from beastwright.rig.export_options import Geometry
 from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
 from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 from beastwright.viewer.scene.bounds import contact_of, outline_of
 from beastwright.viewer.scene.clip_playback import BakedClip, in_model_space
+from beastwright.viewer.scene.landmarks import find_landmarks
 from beastwright.viewer.scene.model import JOINTS, LAYOUT, PART, WEIGHTS, RenderModel, RenderPose, VertexData
-from beastwright.viewer.tools.landmarks import find_landmarks
 
 if TYPE_CHECKING:
     from beastwright.rig.binding.binding import Binding
@@ -44,17 +44,17 @@ def build_model(
 
 
 def build_bound_model(binding: "Binding") -> RenderModel:
-    from beastwright.viewer.scene.imported_mesh import stand_in, with_materials
+    from beastwright.viewer.scene.imported_mesh import build_low_lod, with_materials
 
     model = _model(binding.skinned_mesh(), draft=False, rigged=True)
     surface = with_materials(model.surface, binding.placed)
-    return replace(model, surface=surface, rough=stand_in(surface, binding.placed))
+    return replace(model, surface=surface, low_lod=build_low_lod(surface, binding.placed))
 
 
 def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool) -> RenderModel:
     body, skeleton, rigged_body = skinned_mesh.body, skinned_mesh.skeleton, RiggedBody(skinned_mesh.body)
-    moves = skeleton.moves(rigged_body.display_pose)
-    resting = skinned_mesh.weights.deform(skinned_mesh.mesh.positions, moves)
+    skin_matrices = skeleton.skin_matrices(rigged_body.display_pose)
+    resting = skinned_mesh.weights.deform(skinned_mesh.mesh.positions, skin_matrices)
     resting = resting[np.bincount(skinned_mesh.mesh.faces.ravel(), minlength=len(resting)) > 0]
     low, high = resting.min(axis=0), resting.max(axis=0)
     metres, middle = float((high - low).max()), (low + high) / 2 * (1, 0, 1)
@@ -64,32 +64,30 @@ def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool) -> RenderModel:
         _triangles(skinned_mesh.inked(), middle, metres) if skinned_mesh.markings and not draft else plain,
         _clustered(plain, skinned_mesh.mesh.owners) if draft else plain,
         None if draft else _bones(skeleton, middle, metres),
-        RenderPose(in_model_space(moves, middle, metres), outline_of(points), contact_of(points)),
+        RenderPose(in_model_space(skin_matrices, middle, metres), outline_of(points), contact_of(points)),
         metres,
         middle,
         tuple(body.parts),
-        find_landmarks(skinned_mesh, _joint_matrices(skeleton, moves), middle, metres),
+        find_landmarks(skinned_mesh, rigged_body.display_pose, middle, metres),
         skinned_mesh.markings.ink if skinned_mesh.markings else np.zeros(3),
         rigged_body.clip_generator if rigged or not draft else None,
     )
-
-
-def _joint_matrices(skeleton: Skeleton, moves: Floats) -> Floats:
-    return np.concatenate([moves @ skeleton.bind, skeleton.bind[:, 3:]], axis=1)
 
 
 def bake_clip(genome: Genome, clip: str) -> BakedClip:
     rigged_body = build_rigged_body(genome)
     rig, motion = rigged_body.control_rig, rigged_body.clip_generator.clip(clip)
     times = np.linspace(0, motion.seconds, min(2 * motion.frames, _LOOP_SAMPLES), endpoint=False)
-    return BakedClip(rig.skeleton.moves(rig.world_pose(motion.in_place(times))).astype(np.float32), motion.seconds)
+    return BakedClip(
+        rig.skeleton.skin_matrices(rig.world_pose(motion.in_place(times))).astype(np.float32), motion.seconds
+    )
 
 
 def _triangles(skinned_mesh: SkinnedMesh, middle: Floats, metres: float) -> VertexData:
     mesh, markings, weights = skinned_mesh.mesh, skinned_mesh.markings, skinned_mesh.weights
     marks = markings.table if markings else np.zeros((len(mesh.parts), 5))
     columns = (mesh.positions - middle) / metres, mesh.normals, mesh.colours, marks, mesh.finish[:, [GLOSS, LIGHT]]
-    vertices = np.hstack([*columns, mesh.parts[:, None], weights.joints, weights.amounts], dtype=np.float32)
+    vertices = np.hstack([*columns, mesh.parts[:, None], weights.joints, weights.values], dtype=np.float32)
     return VertexData(vertices, mesh.faces.astype(np.uint32, order="C"), markings.pattern if markings else None)
 
 

@@ -19,50 +19,50 @@ _SAMPLE = 2500  # vertices
 class BakedClip:
     """A clip that has been solved ahead, so that many can play at once. It is in metres, and fits any of the models."""
 
-    moves: NDArray[np.float32]
+    skin_matrices: NDArray[np.float32]
     """The shape is (frames, j, 3, 4). The last frame is left out, because it equals the first."""
     seconds: float
 
     @property
     def nbytes(self) -> int:
-        return self.moves.nbytes
+        return self.skin_matrices.nbytes
 
 
 class ClipPlayer:
     def __init__(self, model: RenderModel, loop: BakedClip) -> None:
-        self._moves, self.seconds = in_model_space(loop.moves, model.middle, model.metres), loop.seconds
-        every = len(model.rough.vertices) // 300 + 1
-        frames = self._moves[:: max(len(self._moves) // 6, 1)]
-        points = np.vstack([model.rough.skinned(moves, every) for moves in frames])
-        self._still = RenderPose(self._moves[0], outline_of(points), contact_of(points, touching=False))
+        self._matrices, self.seconds = in_model_space(loop.skin_matrices, model.middle, model.metres), loop.seconds
+        every = len(model.low_lod.vertices) // 300 + 1
+        frames = self._matrices[:: max(len(self._matrices) // 6, 1)]
+        points = np.vstack([model.low_lod.skinned(skin_matrices, every) for skin_matrices in frames])
+        self._still = RenderPose(self._matrices[0], outline_of(points), contact_of(points, touching=False))
 
     @property
     def outline(self) -> Floats:
         return self._still.outline
 
     def at(self, seconds: float) -> RenderPose:
-        frame, part = divmod(seconds / self.seconds * len(self._moves), 1)
-        before, after = (self._moves[(int(frame) + step) % len(self._moves)] for step in (0, 1))
+        frame, part = divmod(seconds / self.seconds * len(self._matrices), 1)
+        before, after = (self._matrices[(int(frame) + step) % len(self._matrices)] for step in (0, 1))
         return RenderPose(before + (after - before) * np.float32(part), self._still.outline, self._still.contact)
 
 
-def in_model_space(moves: Floats, middle: Floats, metres: float) -> NDArray[np.float32]:
-    shifts = (moves[..., 3] + moves[..., :3] @ middle - middle) / metres
-    return np.concatenate([moves[..., :3], shifts[..., None]], axis=-1).astype(np.float32)
+def in_model_space(skin_matrices: Floats, middle: Floats, metres: float) -> NDArray[np.float32]:
+    shifts = (skin_matrices[..., 3] + skin_matrices[..., :3] @ middle - middle) / metres
+    return np.concatenate([skin_matrices[..., :3], shifts[..., None]], axis=-1).astype(np.float32)
 
 
 def pose_model(model: RenderModel, world_pose: WorldPose, level: bool = True) -> RenderPose:
     """Over a floor that is not `level`, the shadow has no dark spots where the feet would meet it."""
     assert model.rig
-    return posed_by(model, model.rig.skeleton.moves(world_pose), level)
+    return posed_by(model, model.rig.skeleton.skin_matrices(world_pose), level)
 
 
-def posed_by(model: RenderModel, metric_moves: Floats, level: bool = True) -> RenderPose:
-    moves = in_model_space(metric_moves, model.middle, model.metres)
-    points = model.rough.skinned(moves, max(len(model.rough.vertices) // _SAMPLE, 1))
+def posed_by(model: RenderModel, matrices_in_metres: Floats, level: bool = True) -> RenderPose:
+    skin_matrices = in_model_space(matrices_in_metres, model.middle, model.metres)
+    points = model.low_lod.skinned(skin_matrices, max(len(model.low_lod.vertices) // _SAMPLE, 1))
     outline = outline_of(points[::2])
     x, _, z = ((outline.min(axis=0) + outline.max(axis=0)) / 2).tolist()
-    return RenderPose(moves, outline, contact_of(points - (x, 0, z), level), (x, 0, z))
+    return RenderPose(skin_matrices, outline, contact_of(points - (x, 0, z), level), (x, 0, z))
 
 
 def pose_travelling(model: RenderModel, values: Floats, ground: HeightField | None = None) -> RenderPose:

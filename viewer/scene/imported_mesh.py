@@ -43,7 +43,7 @@ def with_materials(surface: VertexData, asset: MeshAsset) -> VertexData:
     return replace(surface, swatches=tuple(swatches))
 
 
-def stand_in(surface: VertexData, asset: MeshAsset) -> VertexData:
+def build_low_lod(surface: VertexData, asset: MeshAsset) -> VertexData:
     """The textures' colours are baked into the vertices."""
     if len(surface.faces) < _ROUGH_FROM:
         return surface

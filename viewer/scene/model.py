@@ -55,16 +55,16 @@ class VertexData:
         """Return each vertex's index into `RenderModel.parts`."""
         return self.vertices[:, PART].astype(int)
 
-    def skinned(self, moves: NDArray[np.float32], every: int = 1) -> Floats:
+    def skinned(self, skin_matrices: NDArray[np.float32], every: int = 1) -> Floats:
         rows = self.vertices[::every]
-        return skin_points(rows[:, :3], moves, rows[:, JOINTS].astype(int), rows[:, WEIGHTS])
+        return skin_points(rows[:, :3], skin_matrices, rows[:, JOINTS].astype(int), rows[:, WEIGHTS])
 
 
 @dataclass(frozen=True, eq=False)
 class RenderPose:
     """A pose in a model's space, with the matrices (j, 3, 4) by which the GPU moves the skin."""
 
-    moves: NDArray[np.float32]
+    skin_matrices: NDArray[np.float32]
     outline: Floats
     """These outermost points (n, 3) are used for framing."""
     contact: NDArray[np.uint8]
@@ -98,7 +98,7 @@ class RenderModel:
     """The model is shifted and scaled so that at rest it is centred over the origin, and its longest side is 1."""
 
     surface: VertexData
-    rough: VertexData
+    low_lod: VertexData
     """This has fewer triangles, and is drawn on slow drivers while the picture moves."""
     bones: VertexData | None
     """Only a finished model has them."""
@@ -119,7 +119,7 @@ class RenderModel:
 
     @property
     def joints(self) -> int:
-        return len(self.rest.moves)
+        return len(self.rest.skin_matrices)
 
     @property
     def outline(self) -> Floats:
@@ -127,10 +127,10 @@ class RenderModel:
 
     @property
     def points(self) -> Floats:
-        return self.surface.skinned(self.rest.moves)
+        return self.surface.skinned(self.rest.skin_matrices)
 
     @property
     def nbytes(self) -> int:
-        parts = [part for part in {self.surface, self.rough, self.bones} if part]
+        parts = [part for part in {self.surface, self.low_lod, self.bones} if part]
         pictures = {id(swatch.texels): swatch.texels.nbytes for swatch in self.surface.swatches}
         return sum(part.vertices.nbytes + part.faces.nbytes for part in parts) + sum(pictures.values())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beastwright.core.vectors import LEFT, Floats, Ints, cross, length, square_to, unit
+from beastwright.core.vectors import LEFT, Floats, Ints, cross, length, perpendicular_to, unit
 from beastwright.viewer.scene.model import COLOUR, JOINTS, LAYOUT, NORMAL, PART, WEIGHTS, VertexData
 
 _SIDES, _RINGS = 12, 10
@@ -31,7 +31,7 @@ def capsules(ends: Floats, radii: Floats, colours: Floats, joints: Ints) -> Vert
     """`ends` are (n, 2, 3)."""
     spans = ends[:, 1] - ends[:, 0]
     along = np.where(length(spans)[:, None] > 1e-9, unit(spans), LEFT)
-    first = square_to(np.roll(along, 1, axis=1) * (1, -1, 2), along)
+    first = perpendicular_to(np.roll(along, 1, axis=1) * (1, -1, 2), along)
     rises = np.r_[np.linspace(-np.pi / 2, 0, _RINGS // 2), np.linspace(0, np.pi / 2, _RINGS // 2)][:, None]
     rounds = np.linspace(0, 2 * np.pi, _SIDES, endpoint=False)
     ball = np.stack(

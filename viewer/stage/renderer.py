@@ -48,7 +48,7 @@ INTERACTIVE = RenderQuality(0, smooth=False, dummies_under=0.3)
 
 class _Draw(NamedTuple):
     triangles: VertexData
-    moves: Moves
+    skin_matrices: Moves
     ink: Floats | None = None
 
 
@@ -108,18 +108,18 @@ class StageRenderer:
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, 0)
         plain_state()
 
-    def _draw_ground(self, program: Program, scene: Scene, rough: bool) -> None:
+    def _draw_ground(self, program: Program, scene: Scene, low_lod: bool) -> None:
         """Roads are drawn a little nearer than they are, or the land would show through them from afar.
 
         They leave no depth, so that where two cross, the later simply lies on top.
         """
         scenery = scene.scenery
-        ground = scenery.rough if rough else scenery.ground
+        ground = scenery.low_lod if low_lod else scenery.ground
         for paved, triangles in ((False, scene.grass), (False, ground), (True, scenery.roads)):
             if triangles:
                 size, strength = _GRAIN[paved]
                 program.set(grainSize=size * scenery.land.size, graininess=strength)
-                GL.glPolygonOffset(-(3 if rough else 1) * paved, -8 * paved)
+                GL.glPolygonOffset(-(3 if low_lod else 1) * paved, -8 * paved)
                 GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
                 GL.glDepthMask(not paved)
                 self._on_gpu(triangles).draw()
@@ -127,7 +127,7 @@ class StageRenderer:
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
 
     def _draw_objects(self, program_for: Callable[..., Program], props: list[_Draw], creatures: list[_Draw]) -> None:
-        firsts = self._upload_matrices([draw.moves for draw in (*creatures, *props)])
+        firsts = self._upload_matrices([draw.skin_matrices for draw in (*creatures, *props)])
         for marked in (False, True):
             if chosen := [
                 (f, draw) for f, draw in zip(firsts, creatures, strict=False) if bool(draw.triangles.pattern) == marked
@@ -140,9 +140,9 @@ class StageRenderer:
                     program.set(firstMove=first)
                     self._on_gpu(triangles).draw()
         program = program_for("COPIED")
-        for first, (triangles, moves, _) in zip(firsts[len(creatures) :], props, strict=False):
+        for first, (triangles, skin_matrices, _) in zip(firsts[len(creatures) :], props, strict=False):
             program.set(firstMove=first)
-            self._on_gpu(triangles).draw_copies(len(moves))
+            self._on_gpu(triangles).draw_copies(len(skin_matrices))
 
     def _cast_shadows(self, scene: Scene, poses: list[Moves], camera: Camera, quality: RenderQuality) -> dict[str, Any]:
         """One map covers the foreground finely, and another the whole land."""
@@ -174,13 +174,13 @@ class StageRenderer:
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
         return uniforms
 
-    def _upload_matrices(self, moves: list[Moves]) -> list[int]:
+    def _upload_matrices(self, skin_matrices: list[Moves]) -> list[int]:
         """Uploads matrices and returns each block's start. Each pass has its own texture, or software drivers stall."""
-        firsts: list[int] = np.cumsum([0, *map(len, moves)]).tolist()
+        firsts: list[int] = np.cumsum([0, *map(len, skin_matrices)]).tolist()
         padding = np.zeros((shaders.MOVES_ACROSS - firsts[-1] % shaders.MOVES_ACROSS, 3, 4), np.float32)
         if self._moves_used == len(self._moves):
             self._moves.append(GlTexture())
-        texels = np.concatenate([*moves, padding]).reshape(-1, 3 * shaders.MOVES_ACROSS, 4)
+        texels = np.concatenate([*skin_matrices, padding]).reshape(-1, 3 * shaders.MOVES_ACROSS, 4)
         self._moves[self._moves_used].bind(MOVES, texels)
         self._moves_used += 1
         return firsts
@@ -210,16 +210,16 @@ def _in_view(
         return seen & ~small, seen & small
 
     props = [
-        _Draw(triangles, batch.moves[chosen])
+        _Draw(triangles, batch.skin_matrices[chosen])
         for batch in scene.batches
-        for triangles, chosen in zip(batch[:2], cull(batch.moves[..., 3], batch.sizes), strict=True)
+        for triangles, chosen in zip(batch[:2], cull(batch.skin_matrices[..., 3], batch.sizes), strict=True)
         if chosen.any()
     ]
-    roots = np.reshape([moves[0, :, 3] for moves in poses], (-1, 3))
+    roots = np.reshape([skin_matrices[0, :, 3] for skin_matrices in poses], (-1, 3))
     visibility = cull(roots, np.array([animation.size for _, animation in scene.actors]))
     creatures = [
-        _Draw(mesh.surface if large else mesh.dummy, moves, mesh.ink)
-        for (mesh, _), moves, large, small in zip(scene.actors, poses, *visibility, strict=True)
+        _Draw(mesh.surface if large else mesh.dummy, skin_matrices, mesh.ink)
+        for (mesh, _), skin_matrices, large, small in zip(scene.actors, poses, *visibility, strict=True)
         if large or small
     ]
     return props, creatures

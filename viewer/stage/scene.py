@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from beastwright.core.stage.ground_mesh import build_ground
 from beastwright.core.stage.height_map import HeightMap, height_map_of
 from beastwright.core.stage.low_poly_shapes import Shape, merged
-from beastwright.core.stage.props import PropShapeKey, copies_of, shape_for
+from beastwright.core.stage.props import PropShapeKey, instances_of, shape_for
 from beastwright.core.stage.stage import Light, Road, Stage, Terrain
 from beastwright.core.vectors import UP, Floats
 from beastwright.rig.quaternions import from_rotvec, matrices
@@ -27,7 +27,7 @@ Moves = NDArray[np.float32]  # (n, 3, 4)
 class Scenery(NamedTuple):
     land: HeightMap
     ground: VertexData
-    rough: VertexData
+    low_lod: VertexData
     roads: VertexData | None
 
 
@@ -40,25 +40,25 @@ class CreatureMesh(NamedTuple):
 class BakedAnimation(NamedTuple):
     """It holds an agent's skinning matrices at evenly spaced times."""
 
-    moves: Moves  # (frames, j, 3, 4), from `start` to `end`
+    skin_matrices: Moves  # (frames, j, 3, 4), from `start` to `end`
     start: float
     end: float
     size: float  # This is the creature's size.
 
     def at(self, seconds: float) -> Moves:
         """The animation repeats after its end."""
-        if len(self.moves) == 1:
-            return np.asarray(self.moves[0])
+        if len(self.skin_matrices) == 1:
+            return np.asarray(self.skin_matrices[0])
         fraction = (seconds - self.start) / (self.end - self.start)
-        frame, part = divmod((fraction if fraction <= 1 + 1e-9 else fraction % 1) * (len(self.moves) - 1), 1)
-        before, after = (self.moves[min(int(frame) + step, len(self.moves) - 1)] for step in (0, 1))
+        frame, part = divmod((fraction if fraction <= 1 + 1e-9 else fraction % 1) * (len(self.skin_matrices) - 1), 1)
+        before, after = (self.skin_matrices[min(int(frame) + step, len(self.skin_matrices) - 1)] for step in (0, 1))
         return np.asarray(before + (after - before) * np.float32(part))
 
 
 class InstanceBatch(NamedTuple):
     whole: VertexData
     dummy: VertexData
-    moves: Moves
+    skin_matrices: Moves
     sizes: Floats  # Each is the radius of a bounding sphere about an instance's base.
 
 
@@ -73,7 +73,7 @@ class Scene:
     def encloses(self, points: Floats) -> bool:
         """Tests whether any of the points (n, 3) is in a prop, which is taken as an upright cylinder."""
         for batch in self.batches:
-            offsets, radii = points[:, None] - batch.moves[..., 3], batch.moves[:, 1, 1] / 2
+            offsets, radii = points[:, None] - batch.skin_matrices[..., 3], batch.skin_matrices[:, 1, 1] / 2
             if ((np.hypot(offsets[..., 0], offsets[..., 2]) < radii) & (offsets[..., 1] < batch.sizes)).any():
                 return True
         return False
@@ -85,9 +85,9 @@ def triangles_of(shape: Shape) -> VertexData:
 
 def prepare_scenery(terrain: Terrain, roads: tuple[Road, ...]) -> Scenery:
     ground = build_ground(land := height_map_of(terrain, roads))
-    whole, rough = (triangles_of(merged(each)) for each in ([ground.terrain, ground.horizon], ground.rough))
+    whole, low_lod = (triangles_of(merged(each)) for each in ([ground.terrain, ground.horizon], ground.rough))
     paved = triangles_of(merged(ground.roads)) if ground.roads else None
-    return Scenery(land, whole, rough, paved)
+    return Scenery(land, whole, low_lod, paved)
 
 
 def build_creature_mesh(genes: Genes, draft: bool) -> CreatureMesh:
@@ -98,11 +98,13 @@ def build_creature_mesh(genes: Genes, draft: bool) -> CreatureMesh:
 
 def bake_animation(agent: Agent, land: HeightMap, seconds: float, times: Floats) -> BakedAnimation:
     clip_generator = mover_of(agent.genes)
-    moves = clip_generator.rig.skeleton.moves(animate_agent(agent, land, seconds, times)).astype(np.float32)
-    return BakedAnimation(moves, float(times[0]), float(times[-1]), clip_generator.metrics.size)
+    skin_matrices = clip_generator.rig.skeleton.skin_matrices(animate_agent(agent, land, seconds, times)).astype(
+        np.float32
+    )
+    return BakedAnimation(skin_matrices, float(times[0]), float(times[-1]), clip_generator.metrics.size)
 
 
-def prepare_whole_reel(agent: Agent, land: HeightMap, seconds: float, rate: float) -> BakedAnimation:
+def bake_period(agent: Agent, land: HeightMap, seconds: float, rate: float) -> BakedAnimation:
     """Bakes one whole period. An idle is slow, and needs fewer frames."""
     period = period_of(agent, seconds)
     frames = round(period * (rate if agent.speed else 8)) + 2
@@ -116,7 +118,7 @@ def moves_of(points: Floats, yaws: Floats, sizes: Floats) -> Moves:
 
 def batches_of(stage: Stage, land: HeightMap) -> list[InstanceBatch]:
     batches = []
-    for pattern, copies in copies_of(stage, land).items():
+    for pattern, copies in instances_of(stage, land).items():
         whole, dummy, reach = _prop_meshes(pattern)
         batches.append(InstanceBatch(whole, dummy, moves_of(*copies), reach * copies.sizes))
     return batches

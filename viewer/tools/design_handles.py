@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.vectors import Floats, length, sample, shares_along, unit
+from beastwright.core.vectors import Floats, fractions_along, length, sample, unit
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.model import Landmark
 from beastwright.viewer.tools.align_models import alignment
@@ -81,7 +81,7 @@ class HandlePath:
 def point_along(mark: Landmark, along: float) -> Floats:
     if not np.ptp(mark.points, axis=0).any():
         return np.array(mark.points[0])
-    return sample(along, shares_along(mark.points), mark.points)
+    return sample(along, fractions_along(mark.points), mark.points)
 
 
 def place_handles(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.vectors import Floats, cross, length, square_to, unit
+from beastwright.core.vectors import Floats, cross, length, perpendicular_to, unit
 from beastwright.rig.controls.control import Control, ControlType
 from beastwright.rig.controls.control_rig import ControlRig, Solution
 from beastwright.rig.quaternions import from_rotvec, inverse, matrices, multiply, rotate
@@ -36,8 +36,10 @@ class Gizmo:
     frames: Floats
     lever: Floats  # It points from a joint that only rotates to its handle.
 
-    def grip_at(self, pixel: Floats) -> GizmoAxis | None:
-        gaps = {grip: _distance(line, pixel) - 2 * (not grip.turns) for grip, line in self.lines.items()}
+    def axis_at(self, pixel: Floats) -> GizmoAxis | None:
+        gaps = {
+            gizmo_axis: _distance(line, pixel) - 2 * (not gizmo_axis.turns) for gizmo_axis, line in self.lines.items()
+        }
         nearest = min(gaps, key=gaps.__getitem__, default=None)
         return nearest if nearest and gaps[nearest] <= _NEAR else None
 
@@ -67,7 +69,7 @@ def build_gizmo(
         axes, _ = _rotation_axes(control, values[rig_handle.turn], solution.frames[rig_handle.turn])
         for axis, way in enumerate(axes @ facing.T):
             if axis < control.kind.size:
-                front = square_to(np.array([0.0, 0, 1]), way)
+                front = perpendicular_to(np.array([0.0, 0, 1]), way)
                 angles = _CIRCLE[np.cos(_CIRCLE) * front[2] > -0.45, None]  # the far side is left out
                 ring = front * np.cos(angles) + cross(way, front) * np.sin(angles)
                 lines[GizmoAxis(True, axis)] = centre + _RING * ring[:, :2]
@@ -83,12 +85,14 @@ class Drag:
     plane of the view.
     """
 
-    def __init__(self, gizmo: Gizmo, grip: GizmoAxis | None, values: Floats, pixel: Floats, free: bool = False) -> None:
+    def __init__(
+        self, gizmo: Gizmo, gizmo_axis: GizmoAxis | None, values: Floats, pixel: Floats, free: bool = False
+    ) -> None:
         rig_handle = gizmo.rig_handle
         self._planar = not free and (rig_handle.group == "Legs" or not (rig_handle.side or rig_handle.chain == "head"))
-        self._rotates = grip.turns if grip else rig_handle.move is None
+        self._rotates = gizmo_axis.turns if gizmo_axis else rig_handle.move is None
         self.control = rig_handle.controls[-1 if self._rotates else 0]
-        self.grip, self._gizmo, self._pressed = grip, gizmo, pixel
+        self.gizmo_axis, self._gizmo, self._pressed = gizmo_axis, gizmo, pixel
         self._start: Floats = values[self.control].copy()
         self._value: Floats = self._start
         self._frame, self._last, self._angle = gizmo.frames[self.control], pixel, 0.0
@@ -96,11 +100,15 @@ class Drag:
     def to(self, pixel: Floats) -> Floats:
         moved = pixel - self._pressed
         if self._rotates:
-            self._value = self._around(self.grip.axis, pixel) if self.grip else self._aimed(moved)
+            self._value = self._around(self.gizmo_axis.axis, pixel) if self.gizmo_axis else self._aimed(moved)
         else:
             ways = self._gizmo.seen @ matrices(self._frame)
             axes = np.arange(3)
-            used = axes == self.grip.axis if self.grip else (axes != np.abs(ways[2]).argmax()) | (not self._planar)
+            used = (
+                axes == self.gizmo_axis.axis
+                if self.gizmo_axis
+                else (axes != np.abs(ways[2]).argmax()) | (not self._planar)
+            )
             self._value = self._start + np.linalg.pinv(ways[:2] * used) @ moved
         return self._value
 

@@ -4,14 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.genome import Genome
-from beastwright.rig.display_pose import resting_pose
-from beastwright.rig.skeleton import build_skeleton
+from beastwright.rig.rigged_body import build_rigged_body
+from beastwright.viewer.scene.landmarks import posed_landmarks
 from beastwright.viewer.scene.model import Landmark
 from beastwright.viewer.tools.align_models import alignment
 from beastwright.viewer.tools.design_handles import HandlePath, PartRef, point_along
-from beastwright.viewer.tools.landmarks import posed_landmarks
 
 
 def trace(genomes: Mapping[float, Genome], start: float, part_ref: PartRef, along: float) -> HandlePath:
@@ -25,6 +23,5 @@ def trace(genomes: Mapping[float, Genome], start: float, part_ref: PartRef, alon
 
 
 def _landmarks(genome: Genome) -> tuple[Landmark, ...]:
-    body = build_body(genome)
-    skeleton = build_skeleton(body)
-    return posed_landmarks(body, skeleton, skeleton.world(resting_pose(body, skeleton)))
+    rigged = build_rigged_body(genome)
+    return posed_landmarks(rigged.body, rigged.skeleton, rigged.display_pose)

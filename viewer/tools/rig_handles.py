@@ -52,7 +52,7 @@ def side_of(chain: str) -> str:
     return chain[-2:] if chain[-2:] in _SIDES else ""
 
 
-def knobs_of(rig: ControlRig) -> list[RigHandle]:
+def rig_handles_of(rig: ControlRig) -> list[RigHandle]:
     shared: dict[tuple[str, str], dict[bool, int]] = {}
     for number, control in enumerate(rig.controls):
         if control.handle:
@@ -77,7 +77,7 @@ def chain_title(rig: ControlRig, chain: str) -> str:
     return (_SIDES[side] + re.sub(r"(\d+)", r" \1", stem).replace("_", ", ")).capitalize()
 
 
-def knob_title(rig: ControlRig, rig_handle: RigHandle) -> str:
+def handle_title(rig: ControlRig, rig_handle: RigHandle) -> str:
     whole = chain_title(rig, rig_handle.chain)
     if rig_handle.label.lower() in whole.lower():
         return whole
@@ -86,7 +86,7 @@ def knob_title(rig: ControlRig, rig_handle: RigHandle) -> str:
     return rig_handle.label
 
 
-def shown_knobs(
+def visible_handles(
     rig: ControlRig,
     rig_handles: list[RigHandle],
     values: Floats,

@@ -156,7 +156,7 @@ class Grid(GLWidget):
                 stale.discard(index)
                 painted.add(index)
         if stale:
-            self._draw({index: cells[index] for index in stale}, RenderOptions(smooth=False, rough=self.hurried))
+            self._draw({index: cells[index] for index in stale}, RenderOptions(smooth=False, low_lod=self.hurried))
         with QPainter(self) as painter:
             for index in painted:
                 for place, piece in self._drawn[index].overlay:

@@ -77,7 +77,7 @@ class PhysicsViewport(Viewport):
 
     def show_moment(self, moment: "Snapshot | None", playing: bool) -> None:
         model, self.moment = self.model, moment
-        if not (model and moment and len(moment.moves) == model.joints):
+        if not (model and moment and len(moment.skin_matrices) == model.joints):
             self.show_frame(None, False)
             return
         if self._poke_ends is not None and moment.frame >= self._poke_ends:
@@ -85,11 +85,13 @@ class PhysicsViewport(Viewport):
         gap = (moment.centre - moment.root - model.middle) * _LEVEL - self._lag
         if playing and not self.held:
             self._lag = self._lag + _FOLLOWING * gap * max(1 - 0.2 * model.metres / (float(length(gap)) + 1e-9), 0)
-        self._origin, moves = moment.root * _LEVEL + self._lag, moment.moves.copy()
-        moves[..., 3] -= self._origin
+        self._origin, skin_matrices = moment.root * _LEVEL + self._lag, moment.skin_matrices.copy()
+        skin_matrices[..., 3] -= self._origin
         shift = self._shift(model)
         props = (self._boxes, np.column_stack([np.eye(3), -shift])[None].astype(np.float32)) if self._boxes else None
-        self.show_frame(replace(posed_by(model, moves), travel=(shift[0], shift[2], 1, 0), props=props), playing)
+        self.show_frame(
+            replace(posed_by(model, skin_matrices), travel=(shift[0], shift[2], 1, 0), props=props), playing
+        )
 
     def goal(self) -> Floats:
         """Return the point that the mouse pulls toward, in metres."""
@@ -117,8 +119,8 @@ class PhysicsViewport(Viewport):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         model, plain = self.model, event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
         if plain and model and self.posed:
-            surface = model.rough if model.bones else model.surface
-            points, self._pressed = surface.skinned(self.posed.moves), pixel_of(event)
+            surface = model.low_lod if model.bones else model.surface
+            points, self._pressed = surface.skinned(self.posed.skin_matrices), pixel_of(event)
             if (vertex := vertex_at(points, surface.faces, self.camera, self.view_size, self._pressed)) is not None:
                 row = surface.vertices[vertex].astype(float)
                 self.held = int(row[JOINTS.start]), row[:3] * model.metres + model.middle
@@ -179,7 +181,7 @@ class _PhysicsOverlay(Overlay):
                 self._tie(painter, np.array([moment.centre * _LEVEL, moment.centre]), QColor(255, 220, 40), 7)
             if view.held:
                 joint, point = view.held
-                self._tie(painter, np.array([moment.moves[joint] @ np.append(point, 1), view.goal()]), HALO, 5)
+                self._tie(painter, np.array([moment.skin_matrices[joint] @ np.append(point, 1), view.goal()]), HALO, 5)
 
     def _tie(self, painter: QPainter, ends: Floats, colour: QColor, radius: float) -> None:
         start, end = polyline(self._view.project(ends)).toList()

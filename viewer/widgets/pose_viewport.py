@@ -11,7 +11,7 @@ from beastwright.viewer.scene.clip_playback import pose_model
 from beastwright.viewer.scene.model import JOINTS, RenderModel
 from beastwright.viewer.scene.picking import vertex_at
 from beastwright.viewer.tools.gizmo import Drag, GizmoAxis, build_gizmo
-from beastwright.viewer.tools.rig_handles import RigHandle, knob_title, knobs_of, shown_knobs, side_of
+from beastwright.viewer.tools.rig_handles import RigHandle, handle_title, rig_handles_of, side_of, visible_handles
 from beastwright.viewer.widgets.gl_widget import pixel_of
 from beastwright.viewer.widgets.overlays.pose import HandleMarker, PoseOverlay
 from beastwright.viewer.widgets.viewport import Viewport
@@ -45,7 +45,7 @@ class PoseViewport(Viewport):
     def show_rigged(self, model: RenderModel | None, values: Floats | None = None) -> None:
         """The model must have a rig. The selection stays if this rig has the same handle."""
         before, self.model, self._drag = self.model, model, None if model is None else self._drag
-        self.rig_handles = knobs_of(model.rig) if model and model.rig else []
+        self.rig_handles = rig_handles_of(model.rig) if model and model.rig else []
         if model and (chosen := self.selected):
             self.selected = next(
                 (k for k in self.rig_handles if (k.chain, k.label) == (chosen.chain, chosen.label)),
@@ -110,12 +110,12 @@ class PoseViewport(Viewport):
 
     def _lay_out(self, rig: ControlRig, solution: Solution) -> None:
         layer = self.layer
-        shown = shown_knobs(rig, self.rig_handles, self._values, self.selected, self.hidden, self.every)
+        shown = visible_handles(rig, self.rig_handles, self._values, self.selected, self.hidden, self.every)
         if self._drag:
             shown = [rig_handle for rig_handle in shown if self.selected and rig_handle.chain == self.selected.chain]
         controls = [rig_handle.controls[0] for rig_handle in shown]
         joints = self.project(solution.world_pose.positions)
-        far = "_R" if self.camera.axes[2] @ rig.skeleton.moves(solution.world_pose)[0, :, 0] > 0 else "_L"
+        far = "_R" if self.camera.axes[2] @ rig.skeleton.skin_matrices(solution.world_pose)[0, :, 0] > 0 else "_L"
         for rig_handle, control, at in zip(shown, controls, self.project(solution.places[controls]), strict=True):
             declared = rig.controls[control]
             layer.marks.append(
@@ -144,13 +144,13 @@ class PoseViewport(Viewport):
             lit = (
                 min(near, key=lambda pair: pair[0])[1].rig_handle
                 if near
-                else layer.gizmo.grip_at(pixel)
+                else layer.gizmo.axis_at(pixel)
                 if layer.gizmo
                 else None
             )
         if lit != layer.lit:
             rig = self.model and self.model.rig
-            layer.lit, layer.hint = lit, knob_title(rig, lit) if rig and isinstance(lit, RigHandle) else ""
+            layer.lit, layer.hint = lit, handle_title(rig, lit) if rig and isinstance(lit, RigHandle) else ""
             self.setCursor(Qt.CursorShape.OpenHandCursor if lit else Qt.CursorShape.ArrowCursor)
             layer.redraw()
         return lit
@@ -158,8 +158,8 @@ class PoseViewport(Viewport):
     def _joint_at(self, pixel: Floats) -> int | None:
         if not (self.model and self.posed):
             return None
-        surface = self.model.rough if self.model.bones else self.model.surface
-        vertex = vertex_at(surface.skinned(self.posed.moves), surface.faces, self.camera, self.view_size, pixel)
+        surface = self.model.low_lod if self.model.bones else self.model.surface
+        vertex = vertex_at(surface.skinned(self.posed.skin_matrices), surface.faces, self.camera, self.view_size, pixel)
         return None if vertex is None else int(surface.vertices[vertex, JOINTS.start])
 
     def _knob_for(self, joint: int, pixel: Floats) -> RigHandle | None:
@@ -167,7 +167,7 @@ class PoseViewport(Viewport):
         assert self.model and self.model.rig and self._solution
         rig, places = self.model.rig, self.project(self._solution.places)
         chain = next(name for name, joints in rig.skeleton.chains.items() if joint in joints)
-        offered = shown_knobs(rig, self.rig_handles, self._values, None, self.hidden, every=True)
+        offered = visible_handles(rig, self.rig_handles, self._values, None, self.hidden, every=True)
         mine = [rig_handle for rig_handle in offered if rig_handle.chain == ("neck" if chain == "head" else chain)]
         poles = {rig_handle for rig_handle in mine if rig.controls[rig_handle.controls[0]].kind is ControlType.POLE}
         return min(mine, key=lambda k: (k.fine, k in poles, length(places[k.controls[0]] - pixel)), default=None)

@@ -153,8 +153,8 @@ class Viewport(GLWidget):
     def paintGL(self) -> None:
         area = ViewRect(0, 0, self.pixels.width(), self.pixels.height())
         cheap = (self._live or self._playing) and self.hurried
-        rough = self.hurried and bool(self.model and self.model.bones) and not self.look.wireframe
-        look = replace(self.look, smooth=not self.hurried, rough=rough, context=self.look.context and not cheap)
+        low_lod = self.hurried and bool(self.model and self.model.bones) and not self.look.wireframe
+        look = replace(self.look, smooth=not self.hurried, low_lod=low_lod, context=self.look.context and not cheap)
         model, look = self.to_draw(look)
         self.renderer.draw(self.defaultFramebufferObject(), [DrawItem(area, model, self.camera, self.posed)], look)
 

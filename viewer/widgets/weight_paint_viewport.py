@@ -67,11 +67,11 @@ class WeightPaintViewport(Viewport):
             self.show_model(model)
 
     def reweigh(self, model: RenderModel, weights: "Weights", vertices: Ints | slice = slice(None)) -> None:
-        fine, rough = model.surface, model.rough
+        fine, low_lod = model.surface, model.low_lod
         fine.vertices[vertices, JOINTS] = weights.joints[vertices]
-        fine.vertices[vertices, WEIGHTS] = weights.amounts[vertices]
-        if rough.sources is not None:
-            rough.vertices[:, JOINTS.start :] = fine.vertices[rough.sources, JOINTS.start :]
+        fine.vertices[vertices, WEIGHTS] = weights.values[vertices]
+        if low_lod.sources is not None:
+            low_lod.vertices[:, JOINTS.start :] = fine.vertices[low_lod.sources, JOINTS.start :]
         self._rewritten, self._seen = True, self._seen if self.stroking else None
         self.update()
 
@@ -92,7 +92,7 @@ class WeightPaintViewport(Viewport):
         if self.model is None:
             return None
         if self._seen is None:
-            points = self.model.surface.skinned((self.posed or self.model.rest).moves)
+            points = self.model.surface.skinned((self.posed or self.model.rest).skin_matrices)
             self._seen = self.camera.pixels(points, self.view_size), points @ self.camera.axes[2]
         return vertex_seen(*self._seen, self.model.surface.faces, pixel)
 

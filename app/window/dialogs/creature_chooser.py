@@ -6,7 +6,7 @@ from beastwright.app.window.context import AppContext
 from beastwright.app.window.docks.pool import PoolPanel
 from beastwright.app.window.widgets.basic import ElidedLabel, stack
 from beastwright.core.errors import BeastwrightError
-from beastwright.core.pool.pool import Entry
+from beastwright.core.pool.catalog import Entry
 
 _Button = QDialogButtonBox.StandardButton
 _TILE_WIDTH = 160

@@ -26,7 +26,8 @@ from PySide6.QtWidgets import (
 from beastwright.app.window.widgets.basic import ElidedLabel, literal, push_button, row
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import MAX_JOINTS
-from beastwright.rig.exporters.options import (
+from beastwright.rig.export_options import (
+    CLIP_FORMATS,
     FEWEST_JOINTS,
     FEWEST_TRIANGLES,
     FORMATS,
@@ -47,10 +48,7 @@ from beastwright.viewer.images.options import (
 )
 
 _FORMATS = {
-    "glb": "GLB: everything in one file",
-    "gltf": "glTF: the same, as text",
-    "usd": "USD: a file for each clip",
-    "obj": "OBJ: the mesh, with weights beside it",
+    **{name: FORMATS[name].title for name in dict.fromkeys((*CLIP_FORMATS, *FORMATS))},
     "creature": "Creature file: genes, poses and clips",
     "png": "Concept sheet: four views, at print size",
     "gif": "GIF: a looping picture",
@@ -181,7 +179,7 @@ class ExportDialog(QDialog):
 
     @property
     def _animated(self) -> bool:
-        return self.format.currentData() in set(FORMATS) - {"obj"} and self.motion.currentIndex() < _NO_CLIPS
+        return self.format.currentData() in CLIP_FORMATS and self.motion.currentIndex() < _NO_CLIPS
 
     def _rig_options(self) -> ExportOptions:
         return ExportOptions(
@@ -264,7 +262,7 @@ class ExportDialog(QDialog):
         kind, creatures = self.format.currentData(), self._scopes[self.scope.currentText()]
         solid, printed = kind in FORMATS, kind == ConceptOptions.format
         grown = self.surface.currentData() != "mesh" or not self._meshed.issuperset(creatures)
-        self._offer_clips(kind != "obj")
+        self._offer_clips(kind in CLIP_FORMATS or kind not in FORMATS)
         for name in self._others_clips:
             self.clips[name].setVisible(len(creatures) > 1 or self.scope.currentIndex() > 0)
         for field, shown in (

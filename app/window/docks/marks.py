@@ -60,7 +60,7 @@ class MarksBox(QWidget):
 
     def _change(self, label: str, change: Callable[[Mark], Mark]) -> None:
         if self._context.open:
-            self._context.attempt(self._context.document.mark, self._ids, label, change)
+            self._context.run_edit(self._context.document.editing.mark, self._ids, label, change)
 
     def _rate(self, count: int) -> None:
         stars = 0 if count == self._shown.stars else count

@@ -51,10 +51,12 @@ class ParentsPanel(QWidget):
         self.count.show_values([document.settings.count])
 
     def _set_mutation(self, values: list[float]) -> None:
-        self._context.attempt(self._context.document.adjust, "Change Mutation", "mutation", mutation=values[0])
+        self._context.run_edit(self._context.document.history.set, "Change Mutation", "mutation", mutation=values[0])
 
     def _set_steps(self) -> None:
-        self._context.attempt(self._context.document.adjust, "Change Steps", "steps", steps=self.steps.currentData())
+        self._context.run_edit(
+            self._context.document.history.set, "Change Steps", "steps", steps=self.steps.currentData()
+        )
 
     def _set_count(self, values: list[float]) -> None:
-        self._context.attempt(self._context.document.adjust, "Change Count", "count", count=int(values[0]))
+        self._context.run_edit(self._context.document.history.set, "Change Count", "count", count=int(values[0]))

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.widgets.basic import ComboBox, row, stack
 from beastwright.app.window.widgets.creature_list import CreatureList
-from beastwright.core.pool.pool import Entry
+from beastwright.core.pool.catalog import Entry
 from beastwright.core.pool.search import ORDERS, Query, search
 
 _SEARCH_TIP = "Words of a name, tag or note; #tag; 4 stars; or anatomy, such as: winged, six legs, no tail"

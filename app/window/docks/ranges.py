@@ -12,8 +12,7 @@ from PySide6.QtWidgets import QBoxLayout, QScrollArea, QTabWidget, QWidget
 
 from beastwright.app.system import user_paths
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.dialogs import prompts
-from beastwright.app.window.widgets import basic
+from beastwright.app.window.widgets import basic, prompts
 from beastwright.app.window.widgets.gene_controls import COLOUR_GENES, colour_run, gene_row, panel_scale
 from beastwright.app.window.widgets.sliders import SliderRow
 from beastwright.core.errors import FileError
@@ -78,7 +77,7 @@ class RangesPanel(QWidget):
         context.changed.connect(self._refresh)
 
     def use_file(self, path: Path) -> None:
-        self._context.attempt(lambda: self._context.document.adjust("Change Ranges", ranges=load_ranges(path)))
+        self._context.run_edit(lambda: self._context.document.history.set("Change Ranges", ranges=load_ranges(path)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Behind another panel's tab it is shown, but not painted."""
@@ -137,7 +136,7 @@ class RangesPanel(QWidget):
         document, (low, high) = self._context.document, gene.limits
         bound = [min(max(round(value / panel_scale(gene), 4), low), high) for value in values]
         ranges = replace(document.settings.ranges, bounds={**document.settings.ranges.bounds, gene.key: bound})
-        self._context.attempt(document.adjust, "Change Ranges", gene.key, ranges=ranges)
+        self._context.run_edit(document.history.set, "Change Ranges", gene.key, ranges=ranges)
 
     def _set_chance(self, style: str, values: list[float]) -> None:
         """The other styles share what is left, as they did before."""
@@ -147,10 +146,12 @@ class RangesPanel(QWidget):
         fractions = {name: weight / total if total else 1 / len(others) for name, weight in others.items()}
         weights = {name: round((100 - values[0]) * fraction, 2) for name, fraction in fractions.items()}
         ranges = replace(document.settings.ranges, leg_styles={**weights, style: values[0]})
-        self._context.attempt(document.adjust, "Change Ranges", style, ranges=ranges)
+        self._context.run_edit(document.history.set, "Change Ranges", style, ranges=ranges)
 
     def _set_wildness(self, values: list[float]) -> None:
-        self._context.attempt(self._context.document.adjust, "Change Wildness", "wildness", wildness=values[0] / 100)
+        self._context.run_edit(
+            self._context.document.history.set, "Change Wildness", "wildness", wildness=values[0] / 100
+        )
 
     def _list_presets(self) -> None:
         names = sorted(preset_names(), key=lambda name: name != "default")
@@ -163,7 +164,7 @@ class RangesPanel(QWidget):
 
     def _choose_preset(self) -> None:
         ranges = self._known[self.presets.currentText()]
-        self._context.attempt(self._context.document.adjust, "Change Ranges", ranges=ranges)
+        self._context.run_edit(self._context.document.history.set, "Change Ranges", ranges=ranges)
 
     def _open_file(self) -> None:
         for path in prompts.files_to_open(self, "Open Ranges", user_paths.presets_folder(), "Ranges (*.ranges)"):
@@ -173,6 +174,6 @@ class RangesPanel(QWidget):
         with suppress(OSError):  # saving reports it
             user_paths.presets_folder().mkdir(parents=True, exist_ok=True)
         if path := prompts.file_to_save(self, "Save Ranges", user_paths.presets_folder() / "Mine.ranges", "Ranges"):
-            self._context.attempt(save_ranges, self._context.document.settings.ranges, path)
+            self._context.run_edit(save_ranges, self._context.document.settings.ranges, path)
             self._list_presets()
             self._refresh()

@@ -80,10 +80,10 @@ class SteeringPanel(QWidget):
         self._refresh()
 
     def _adjust(self, title: str, **choices: object) -> None:
-        self._context.attempt(self._context.document.adjust, title, None, **choices)
+        self._context.run_edit(self._context.document.history.set, title, None, **choices)
 
     def _forget(self) -> None:
-        self._context.attempt(self._context.document.reset_taste)
+        self._context.run_edit(self._context.document.picking.reset_preferences)
 
     def _lock(self, key: str, index: int) -> None:
         donor, locks = self.locks[key].itemData(index), self._context.document.settings.locks
@@ -127,7 +127,7 @@ class SteeringPanel(QWidget):
     def _learn(self) -> None:
         if self._context.open:
             taste = preference_learner(self._context.document.pool, self._context.document.settings.picks)
-            self._context.run("Learning", (taste().words() for _ in [None]), 0, self._say)
+            self._context.jobs.run("Learning", (taste().words() for _ in [None]), 0, self._say)
 
     def _say(self, found: list[list[str]]) -> None:
         words = ", ".join(found[0])

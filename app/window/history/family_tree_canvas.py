@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.services.thumbnail_cache import SIZE
 from beastwright.app.window.widgets.theme import COLOURS
+from beastwright.core.pool.catalog import Entry
 from beastwright.core.pool.history import Family
-from beastwright.core.pool.pool import Entry
 
 _ACROSS, _DOWN = SIZE.width() + 10, SIZE.height() + 68  # from one tile to the next
 _ZOOMS = 0.08, 2.2

@@ -103,7 +103,7 @@ class TreeWindow(QWidget):
         self._name.setText(entry.name if entry else "Click a creature")
         for button in (self.branch, self.pick, self.visit):
             button.setEnabled(entry is not None)
-        parents = [pool.creature(parent) for parent in pool.parent_ids(entry.id)][: len(_SOURCES)] if entry else []
+        parents = [pool.creature(parent) for parent in pool.parentage.ids(entry.id)][: len(_SOURCES)] if entry else []
         roots = [parent.genome.root for parent in parents]
         self.descent.names = [f"From {parent.name}" for parent in parents]
         self.descent.shares = contributions(pool.creature(entry.id).genome.root, roots) if entry and parents else []
@@ -111,20 +111,22 @@ class TreeWindow(QWidget):
 
     def _branch(self) -> None:
         document = self._context.document
-        if (entry := self.canvas.selected) and self._context.attempt(
-            document.adjust, "Branch", picks=(entry.id,), favourites=(), locks={}
+        if (entry := self.canvas.selected) and self._context.run_edit(
+            document.history.set, "Branch", picks=(entry.id,), favourites=(), locks={}
         ):
-            self._context.breed()
+            self._context.generations.breed()
             self.branched.emit()
 
     def _pick(self) -> None:
         if entry := self.canvas.selected:
-            self._context.attempt(self._context.document.set_picks, [*self._context.document.settings.picks, entry.id])
+            self._context.run_edit(
+                self._context.document.picking.set_picks, [*self._context.document.settings.picks, entry.id]
+            )
 
     def _visit(self) -> None:
         document = self._context.document
         for row in self.canvas.family.rows:
             if self.canvas.selected in row.members:
-                self._context.attempt(document.walk, row.number - document.position)
+                self._context.run_edit(document.step_generation, row.number - document.position)
                 self.branched.emit()
                 return

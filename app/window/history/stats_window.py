@@ -14,12 +14,12 @@ from beastwright.app.window.services.background_job import Job
 from beastwright.app.window.widgets.basic import ElidedLabel
 from beastwright.app.window.widgets.plots import new_plot, set_title
 from beastwright.app.window.widgets.theme import COLOURS
-from beastwright.core.genetics.analysis.feature_vector import ASPECTS, CHIEF, COLUMNS
-from beastwright.core.pool.pool import Entry
+from beastwright.core.genetics.analysis.feature_vector import CHARTED, COLUMNS, DESCRIPTORS
+from beastwright.core.pool.catalog import Entry
 
 _LINES = ("#f5a93c", "#5aa9f0", "#6fcf97", "#eb6f92", "#b99aef")
 _NEAR = 10  # pixels
-_LABELS = [aspect.label for aspect in ASPECTS[:CHIEF]]
+_LABELS = [aspect.label for aspect in DESCRIPTORS[:CHARTED]]
 
 
 class StatsWindow(QWidget):
@@ -70,10 +70,12 @@ class StatsWindow(QWidget):
             return
         document = self._context.document
         if self._studied != (state := (document.pool, document.revision, document.settings.generation)):
-            if self._job and self._job in self._context.jobs:
+            if self._job and self._job in self._context.jobs.running:
                 self._job.cancel(quietly=True)
             self._studied = state
-            self._job = self._context.run("Studying the pool", compute_stats(document.pool, state[2]), 0, self._show)
+            self._job = self._context.jobs.run(
+                "Studying the pool", compute_stats(document.pool, state[2]), 0, self._show
+            )
 
     def _show(self, found: list[PoolStats]) -> None:
         self.insight, self.hovered = next(iter(found), None), None
@@ -97,11 +99,11 @@ class StatsWindow(QWidget):
         self._show_map(stats)
         shades = pg.ColorMap([0, 0.5, 1], [QColor(name) for name in (_LINES[1], COLOURS["field"], _LINES[0])])
         image = pg.ImageItem(stats.correlations, levels=(-1, 1), lut=shades.getLookupTable())
-        image.setRect(QRectF(-0.5, -0.5, CHIEF, CHIEF))
+        image.setRect(QRectF(-0.5, -0.5, CHARTED, CHARTED))
         self.matrix.addItem(image)
         self.matrix.invertY()
         self.matrix.getAxis("left").setTicks([[(i, f"{label}  {i + 1}") for i, label in enumerate(_LABELS)]])
-        self.matrix.getAxis("bottom").setTicks([[(i, str(i + 1)) for i in range(CHIEF)]])
+        self.matrix.getAxis("bottom").setTicks([[(i, str(i + 1)) for i in range(CHARTED)]])
         self.matrix.getAxis("left").setStyle(hideOverlappingLabels=False)
         self._show_pair(stats)
 
@@ -111,7 +113,7 @@ class StatsWindow(QWidget):
         self.map.addItem(pg.ScatterPlotItem(pos=stats.places, size=8, pen=None, brush=_brushes(stats)))
         self.map.addItem(pg.ScatterPlotItem(pos=ringed, size=12, pen=COLOURS["text"], brush=None))
         for side, axis in zip(("bottom", "left"), stats.axes, strict=True):
-            chief = ASPECTS[int(axis.argmax())]
+            chief = DESCRIPTORS[int(axis.argmax())]
             self.map.getAxis(side).setTicks([])
             self.map.setLabel(side, f"{chief.less}  ←  →  {chief.more}")
         self.map.autoRange()
@@ -125,12 +127,12 @@ class StatsWindow(QWidget):
         set_title(self.scatter, title)
         for side, column in (("bottom", across), ("left", up)):
             self.scatter.getAxis(side).setTicks([])
-            self.scatter.setLabel(side, f"{ASPECTS[column].less}  ←  →  {ASPECTS[column].more}")
+            self.scatter.setLabel(side, f"{DESCRIPTORS[column].less}  ←  →  {DESCRIPTORS[column].more}")
 
     def _hover_matrix(self, point: QPointF) -> None:
         at = self.matrix.getViewBox().mapSceneToView(point)
         pair = round(at.x()), round(at.y())
-        if self.insight and pair != self.pair and all(0 <= index < CHIEF for index in pair):
+        if self.insight and pair != self.pair and all(0 <= index < CHARTED for index in pair):
             self.pair = pair
             self._show_pair(self.insight)
 

@@ -14,7 +14,7 @@ from beastwright.app.window.modes.playback.page import PlaybackPage
 from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.core.animation import Pose
 from beastwright.core.mesh_asset.import_options import ImportOptions
-from beastwright.core.pool.pool import Entry
+from beastwright.core.pool.catalog import Entry
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.widgets.grid import Grid
 from beastwright.viewer.widgets.viewport import Viewport

@@ -7,7 +7,7 @@ from beastwright.app.window.modes.base import Mode, ModeHost
 from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.view_settings import LOOKS
 from beastwright.app.window.widgets.basic import ElidedLabel, button, row
-from beastwright.core.pool.pool import Entry
+from beastwright.core.pool.catalog import Entry
 from beastwright.viewer.render.renderer import floor_spacing
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.model import RenderModel
@@ -70,7 +70,7 @@ class CloseUpMode(Mode):
     def title(self) -> str:
         if self.creature is None:
             return ""
-        parents = self._context.document.pool.parent_names(self.creature.id)
+        parents = self._context.document.pool.parentage.names(self.creature.id)
         return f"{self.creature.name},  from {' and '.join(parents)}" if parents else self.creature.name
 
     def facts(self) -> str:

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit,
 from beastwright.app.window.widgets.basic import ComboBox, NumberField, label, push_button, row
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.breeding.gene_mask import SHAPE, GeneMask
-from beastwright.core.pool.pool import Entry, Pool
+from beastwright.core.pool.catalog import Entry
+from beastwright.core.pool.pool import Pool
 from beastwright.core.rating.campaign import Campaign
 from beastwright.core.rating.settings import CLIPS, COUNTS, LEAST_RATINGS, LEAST_SECONDS, CampaignSettings, clean_brief
 

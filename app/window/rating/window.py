@@ -13,12 +13,12 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QWidget
 from beastwright.app.rating_server.process import serving
 from beastwright.app.rating_server.summary import ALL, LATEST, RatingSummary, report
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.dialogs import prompts
 from beastwright.app.window.rating.brief_dialog import BriefDialog
 from beastwright.app.window.rating.candidate_sidebar import CandidateSidebar
 from beastwright.app.window.rating.ranking_list import VERDICT_COLOURS, RankingList
 from beastwright.app.window.rating.server_controls import ServerControls
 from beastwright.app.window.services.background_job import Job
+from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import (
     ComboBox,
     ElidedLabel,
@@ -128,7 +128,7 @@ class RatingWindow(QWidget):
         check_seeds(terms, seeds)
         self._draft = text, terms
         steps = map(Campaign.begin, [self._pool], [text], [terms], [seeds], self._context.document.rng.spawn(1))
-        job = self._context.run("Rolling", steps, 0, self._begun)
+        job = self._context.jobs.run("Rolling", steps, 0, self._begun)
         job.ended.connect(take_back)
 
     def _begun(self, campaigns: list[Campaign]) -> None:
@@ -136,7 +136,7 @@ class RatingWindow(QWidget):
         self._select(campaigns[0])
 
     def _select(self, campaign: Campaign) -> None:
-        self._context.attempt(self._list_briefs)
+        self._context.run_edit(self._list_briefs)
         self.briefs.setCurrentIndex(max(self.briefs.findData(campaign.id), 0))
         self._changed()
 
@@ -145,7 +145,7 @@ class RatingWindow(QWidget):
 
     def _forget_report(self) -> None:
         """A report that is being read may be of a brief that has just been deleted."""
-        if self._job and self._job in self._context.jobs:
+        if self._job and self._job in self._context.jobs.running:
             self._job.cancel(quietly=True)
         self._read = None
         self._show([])
@@ -162,10 +162,10 @@ class RatingWindow(QWidget):
             self.sharing.stop_all()
             self._use(self._context.document.pool)
         self.sharing.refresh()
-        if not self.isVisible() or self._job in self._context.jobs:
+        if not self.isVisible() or self._job in self._context.jobs.running:
             return
         try:
-            revision = self._pool.revision()
+            revision = self._pool.store.revision()
             if self._read != (revision, *self._wanted()):
                 self._list_briefs()
                 self._read = revision, *self._wanted()
@@ -200,7 +200,7 @@ class RatingWindow(QWidget):
             self.ranking.stills.clear()
         number = number if self.report and self.report.campaign.id == brief else LATEST
         steps = report(Campaign(self._pool, brief), number, count, set(self.ranking.stills))
-        self._job = self._context.run("Counting", steps, 0, self._show)
+        self._job = self._context.jobs.run("Counting", steps, 0, self._show)
 
     def _show(self, reports: list[RatingSummary]) -> None:
         before, self.report = self.report, next(iter(reports), None)
@@ -257,7 +257,7 @@ class RatingWindow(QWidget):
         self.sidebar.show_creature(shown.name if shown else "", picture)
 
     def _do(self, action: Callable[[], object]) -> None:
-        self._context.attempt(action)
+        self._context.run_edit(action)
         self._changed()
 
     def _hurry(self) -> None:
@@ -267,7 +267,7 @@ class RatingWindow(QWidget):
     def _keep(self, as_parents: bool) -> None:
         if found := self.report:
             creatures = [found.campaign.creature(result.candidate) for result in self._chosen()]
-            if self._context.attempt(self._context.document.keep_rated, creatures, as_parents):
+            if self._context.run_edit(self._context.document.adding.keep_rated, creatures, as_parents):
                 self.hide()
                 self.kept.emit()
                 news = [f"Kept {', '.join(creature.name for creature in creatures)}."]
@@ -282,7 +282,7 @@ class RatingWindow(QWidget):
             suggestion = self._pool.path.with_name(f"{safe_stem(found.brief.text[:40])}.csv")
             if path := prompts.file_to_save(self, "Export Ratings", suggestion, "Tables"):
                 steps = map(write_atomically, [path], map(ratings_csv, [found.campaign]))
-                self._context.run("Saving", steps, 0, lambda _: self._context.announced.emit(f"Saved {path}"))
+                self._context.jobs.run("Saving", steps, 0, lambda _: self._context.announced.emit(f"Saved {path}"))
 
     def _list_more(self, menu: QMenu) -> None:
         if found := self.report:
@@ -295,10 +295,10 @@ class RatingWindow(QWidget):
         def change(text: str, terms: CampaignSettings, _: object) -> None:
             with found.campaign.pool.transaction():
                 found.campaign.reword(text)
-                found.campaign.set_terms(terms)
+                found.campaign.set_settings(terms)
             self.briefs.setItemText(self.briefs.currentIndex(), _title(text))
 
-        dialog = BriefDialog(self, change, found.brief.terms, found.brief.text)
+        dialog = BriefDialog(self, change, found.brief.settings, found.brief.text)
         dialog.exec()
         dialog.deleteLater()
         self._changed()
@@ -326,7 +326,7 @@ def _needs(found: RatingSummary) -> list[str]:
         needs.append(f"{ratings:,} more ratings")
     elif ratings:
         needs.append(f"{ratings:,} more ratings from at least {people:,} people")
-    left = found.heat.started + found.brief.terms.least_seconds - time.time()
+    left = found.heat.started + found.brief.settings.least_seconds - time.time()
     if left > 0:
         needs.append(f"{math.ceil(left)} s" if left < 90 else f"{round(left / 60):,} min")
     return needs

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from beastwright.app.state.document import Document, PendingGeneration
+from beastwright.app.state.document import Document
+from beastwright.app.state.generation_edits import PendingGeneration
 from beastwright.app.window.services.background_job import Job
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
@@ -64,7 +65,9 @@ class BreedPrefetcher(QObject):
             return
         self.stop()
         try:
-            pending = (document.plan_breeding if document.picks else document.plan_roll)(deepcopy(document.rng))
+            pending = (document.adding.plan_breeding if document.picks else document.adding.plan_roll)(
+                deepcopy(document.rng)
+            )
         except BeastwrightError:
             return  # the artist is told if they ask for it
         self._guess, self._job = (self._state(), pending), Job("Foreseeing", pending.creatures, 0, lambda _: None)

@@ -1,43 +1,19 @@
 """Rolls, breeds and blends generations in the background, and stores them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from copy import deepcopy
-from dataclasses import replace
 from itertools import islice
-from pathlib import Path
-from typing import Any, TypeVar
 
-from numpy.random import Generator
 from PySide6.QtCore import QObject, Signal
 
 from beastwright.app.state.document import Document
-from beastwright.app.tasks import batch_export, creature_import
-from beastwright.app.tasks.process_pool import poll, run_isolated
-from beastwright.app.window.services.background_job import Job, run_modally
-from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
-from beastwright.app.window.services.model_cache import ModelCache, ModelKey
-from beastwright.app.window.services.pool_lock import PoolLock
-from beastwright.app.window.services.preview_builder import PreviewBuilder
-from beastwright.app.window.services.thumbnail_cache import ThumbnailCache
-from beastwright.core.animation import Pose
-from beastwright.core.creature import Creature
-from beastwright.core.errors import BeastwrightError, FileError, PoolError
-from beastwright.core.genetics.genome import Genome
-from beastwright.core.pool import merge as merging
-from beastwright.core.pool import trash
-from beastwright.core.pool.backup import back_up
-from beastwright.core.pool.change_log import ChangeLog
-from beastwright.core.pool.database import writable
-from beastwright.core.pool.pool import Pool
-from beastwright.rig.exporters.options import CreatureFileOptions, Exported, ExportOptions, Geometry
-from beastwright.rig.exporters.output_paths import Destination
-from beastwright.rig.importers.embedded_creature import read_source
-from beastwright.viewer.images.options import ConceptOptions, PictureOptions
-
 from beastwright.app.state.generation_edits import PendingGeneration
+from beastwright.app.window.services.background_job import Job
+from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
 from beastwright.app.window.services.job_runner import JobRunner
+from beastwright.core.creature import Creature
+from beastwright.core.errors import BeastwrightError
 
 
 class GenerationRunner(QObject):
@@ -58,7 +34,7 @@ class GenerationRunner(QObject):
             if document.generations:
                 creatures: Iterator[Creature] = (document.pool.creature(entry.id) for entry in document.members)
             else:
-                creatures = document.plan_roll(deepcopy(document.rng)).creatures
+                creatures = document.adding.plan_roll(deepcopy(document.rng)).creatures
             self.expected.emit([creature.genome for creature in islice(creatures, count)])
 
     def roll(self, undoable: bool = True) -> None:
@@ -67,7 +43,7 @@ class GenerationRunner(QObject):
     def breed(self) -> None:
         document = self._document()
         if document.parents:
-            self._make("Breeding", document.plan_breeding)
+            self._make("Breeding", document.adding.plan_breeding)
         elif document.members:
             self._jobs.announced.emit("Click at least one creature first, to pick it as a parent.")
 
@@ -85,7 +61,7 @@ class GenerationRunner(QObject):
 
         def store(creatures: list[Creature]) -> None:
             document = self._document()
-            document.add(creatures, pending.origin, pending.parents, pending.surprises)
+            document.adding.add(creatures, pending.origin, pending.parents, pending.surprises)
             if not undoable:
                 document.history.done.clear()
 

@@ -56,4 +56,3 @@ class JobRunner(QObject):
             self.announced.emit(f"{job.doing} was cancelled{done}.")
         else:
             job.then(job.results)
-

@@ -1,7 +1,7 @@
 """Builds the models and baked clips that the views want, and keeps the recent ones."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, Future
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, overload
@@ -12,12 +12,11 @@ from PySide6.QtCore import QObject, Signal
 from beastwright.app.system import malloc
 from beastwright.app.system.error_log import WORKER_ENDED, log_error
 from beastwright.app.tasks.process_pool import bake_clip_task, build_model_task
-from beastwright.app.window.services.task_scheduler import Priority as Priority
-from beastwright.app.window.services.task_scheduler import Task, TaskGroup, TaskResult, TaskScheduler
+from beastwright.app.window.services.task_scheduler import Priority, Task, TaskGroup, TaskResult, TaskScheduler
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import Genome
-from beastwright.rig.exporters.options import Geometry
+from beastwright.rig.export_options import Geometry
 from beastwright.viewer.scene.clip_playback import BakedClip
 from beastwright.viewer.scene.model import RenderModel
 
@@ -51,11 +50,9 @@ class ModelCache(QObject):
     """It carries a key whose model has arrived or has failed."""
     trouble = Signal(str)
 
-    def __init__(self, workers: Executor, count: int, creature_of: Callable[[int, bool], Creature]) -> None:
+    def __init__(self, scheduler: TaskScheduler, creature_of: Callable[[int, bool], Creature]) -> None:
         """`creature_of` takes an id, and whether the bound mesh is wanted."""
-        super().__init__()
-        self.scheduler = self.workers = scheduler = TaskScheduler(self, workers, count)
-        self.count, self.submit, self.close = count, scheduler.submit, scheduler.close
+        super().__init__(scheduler)
         self._scheduler, self._creature_of = scheduler, creature_of
         self._tasks = TaskGroup(self, scheduler)
         self._tasks.finished.connect(self._collect)

@@ -8,7 +8,7 @@ from beastwright.core.pool.backup import LOCK_SECONDS, lock_path
 
 
 class PoolLock(FileLock):
-    def __init__(self, _parent: object, pool: Path) -> None:
+    def __init__(self, pool: Path) -> None:
         """Takes the lock, and raises if another window has it."""
         super().__init__(lock_path(pool))
         if self.acquire():

@@ -7,10 +7,9 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from beastwright.app.tasks.process_pool import build_model_task
-from beastwright.app.window.services.model_cache import ModelCache
-from beastwright.app.window.services.task_scheduler import Priority, Task, TaskGroup, TaskResult
+from beastwright.app.window.services.task_scheduler import Priority, Task, TaskGroup, TaskResult, TaskScheduler
 from beastwright.core.genetics.genome import Genome
-from beastwright.rig.exporters.options import Geometry
+from beastwright.rig.export_options import Geometry
 from beastwright.viewer.scene.model import RenderModel
 
 _MOST_DRAFTS_AT_ONCE = 3
@@ -24,8 +23,8 @@ class PreviewBuilder(QObject):
     failed = Signal(str)
     streaming = Signal(bool)
 
-    def __init__(self, models: ModelCache, worker_count: int) -> None:
-        super().__init__(scheduler := models.scheduler)
+    def __init__(self, scheduler: TaskScheduler) -> None:
+        super().__init__(scheduler)
         self._scheduler = scheduler
         self._tasks = TaskGroup(self, scheduler, min(scheduler.worker_count, _MOST_DRAFTS_AT_ONCE))
         self._tasks.finished.connect(self._collect)

@@ -33,9 +33,10 @@ COMMANDS: tuple[Command[StageWindow], ...] = (
             starts_group=True),
 
     Command("undo", "&Edit", "Undo", ("Ctrl+Z",), "Take back the last change", lambda w: w.do(StageSession.undo),
-            lambda w: w.stage_session.undos and not w.stage_controller.dragging),
+            lambda w: w.stage_session.history.done and not w.stage_controller.dragging),
     Command("redo", "&Edit", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), "Do again what was undone",
-            lambda w: w.do(StageSession.redo), lambda w: w.stage_session.redos and not w.stage_controller.dragging),
+            lambda w: w.do(StageSession.redo),
+            lambda w: w.stage_session.history.undone and not w.stage_controller.dragging),
     Command("finish", "&Edit", "Deselect", ("Esc", "Return"), "Leave this one, so that the next click starts another",
             lambda w: w.do(StageSession.deselect), lambda w: w.selection, short_title="Finish",
             starts_group=True),

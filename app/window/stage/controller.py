@@ -19,7 +19,7 @@ class StageController(QObject):
     def __init__(self, parent: QObject, context: AppContext) -> None:
         super().__init__(parent)
         self.context, self.stage_session = context, StageSession(context.rng, load_archetype("wolf"))
-        self.scene_builder = SceneBuilder(self, context.models.scheduler)
+        self.scene_builder = SceneBuilder(self, context.scheduler)
         self.erasing = self.dragging = False
 
     def drag(self, action: Callable[..., object], /, *arguments: Any, **options: Any) -> None:

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from beastwright.app.state.stage_session import StageSession
 from beastwright.app.tasks.stage_export import STEPS, StageExporter, traced_roads
-from beastwright.app.window.dialogs import prompts
 from beastwright.app.window.services.background_job import Job
 from beastwright.app.window.stage.autosave import AutosavedStage, WorkingCopy, digest_of, read_snapshot
 from beastwright.app.window.stage.controller import StageController
+from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import message_box
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.stage.stage import Stage
@@ -92,7 +92,7 @@ class StageFileActions(QObject):
                 return  # the answer was Save, so the file now holds what is on show
             self._begin(AutosavedStage(snapshot.stage) if snapshot.path == EXAMPLE.resolve() else snapshot)
 
-        self._context.run("Opening", map(read_snapshot, [path]), 0, then)
+        self._context.jobs.run("Opening", map(read_snapshot, [path]), 0, then)
 
     def save(self, asking: bool = False) -> bool:
         stage_session, path = self._session, self._session.path
@@ -110,7 +110,7 @@ class StageFileActions(QObject):
             asking = box.clickedButton() is save_as
         if asking or not path:
             path = self._ask("Save Stage", "stage", "Stages")
-        if not path or not self._context.attempt(save_stage, stage_session.stage, path):
+        if not path or not self._context.run_edit(save_stage, stage_session.stage, path):
             return False
         stage_session.path, stage_session.saved, self._digest = path.resolve(), stage_session.stage, digest_of(path)
         self._controller.do()
@@ -119,10 +119,10 @@ class StageFileActions(QObject):
 
     def write(self, ending: str, at: float) -> None:
         if path := self._ask("Export Stage" if ending == "glb" else "Render Stage", ending, _KINDS[ending]):
-            stage, scheduler = self._session.stage, self._context.models.scheduler
+            stage, scheduler = self._session.stage, self._context.scheduler
             steps = StageExporter(stage, scheduler, scheduler.worker_count).write(path, at=min(at, stage.seconds))
             doing = "Exporting" if ending == "glb" else "Rendering"
-            self._context.run(doing, steps, STEPS, lambda _: self._context.announced.emit(f"Saved {path}"))
+            self._context.jobs.run(doing, steps, STEPS, lambda _: self._context.announced.emit(f"Saved {path}"))
 
     def choose_layout(self) -> None:
         for path in prompts.files_to_open(self._window, "Load a Layout", self._folder(), _PICTURES):

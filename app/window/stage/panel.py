@@ -174,7 +174,7 @@ class StagePanel(QWidget):
 
         def choose(value: object, *_: object) -> None:
             if key == "brush.kind":
-                self._controller.do(StageSession.dip, value)
+                self._controller.do(StageSession.set_brush_kind, value)
             else:
                 self._controller.do(StageSession.adjust, field.title(), name, **{field: value})
 
@@ -217,7 +217,7 @@ class StagePanel(QWidget):
 
     def _cast(self) -> None:
         for entry in self.pool.list.selected():
-            self._controller.do(StageSession.cast, self._controller.context.document.pool.creature(entry.id))
+            self._controller.do(StageSession.set_creature, self._controller.context.document.pool.creature(entry.id))
 
     def _choose_colour(self) -> None:
         if (colour := QColorDialog.getColor(QColor(self._value("road.colour")), self, "Road Colour")).isValid():

@@ -67,7 +67,7 @@ class SceneBuilder(QObject):
         for agent in agents:
             key, genes = _animation_key(agent, stage), agent.genes
             if ready or key in self._made:
-                yield task(key, Priority.STAGE, scenes.prepare_whole_reel, agent, land, stage.seconds, rate)
+                yield task(key, Priority.STAGE, scenes.bake_period, agent, land, stage.seconds, rate)
             if ("fine mesh", genes) not in self._made:
                 yield task(("draft mesh", genes), Priority.STAGE, scenes.build_creature_mesh, genes, True)
             yield task(("fine mesh", genes), Priority.STAGE_DETAIL, scenes.build_creature_mesh, genes, False)

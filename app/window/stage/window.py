@@ -15,7 +15,7 @@ from beastwright.app.window.stage.controller import StageController
 from beastwright.app.window.stage.file_actions import StageFileActions
 from beastwright.app.window.stage.mouse_tools import HerdTool, LandTool, PaintTool, RoadTool
 from beastwright.app.window.stage.panel import TABS, StagePanel
-from beastwright.app.window.widgets.basic import NumberField, button, lay_out_room, row
+from beastwright.app.window.widgets.basic import NumberField, button, lay_out_page, row
 from beastwright.app.window.widgets.file_drop import accept_files, dropped_files
 from beastwright.app.window.widgets.sliders import Slider
 from beastwright.app.window.widgets.status_bar import StatusBar
@@ -87,7 +87,7 @@ class StageWindow(QMainWindow):
         self.show()
         self.activateWindow()
         if creature:
-            self.do(StageSession.cast, creature)
+            self.do(StageSession.set_creature, creature)
         else:
             self.do(StageSession.settle)
         if path:
@@ -117,7 +117,7 @@ class StageWindow(QMainWindow):
     def scatter(self) -> None:
         stage, context = self.stage_session.stage, self._context
         steps = map(scattered, [stage], [self.stage_session.brush], context.rng.spawn(1))
-        context.run(
+        context.jobs.run(
             "Scattering", steps, 0, lambda after: self.stage_controller.do(StageSession.take_scattered, stage, after[0])
         )
 
@@ -161,7 +161,7 @@ class StageWindow(QMainWindow):
             for keys in (("frame", "back", "dummies", "roads_only"), ("png", "webp", "glb"))
         )
         line = row(button(commands["play"], icon_only=True), self.time, self.length, views, outputs, spacing=10)
-        lay_out_room(centre, self.panel, self.view, line)
+        lay_out_page(centre, self.panel, self.view, line)
         self.setCentralWidget(centre)
         self.setStatusBar(self.hints)
         self.setAcceptDrops(True)
@@ -172,8 +172,8 @@ class StageWindow(QMainWindow):
     def _refresh(self) -> None:
         stage_session, view = self.stage_session, self.view
         update_actions(self._records, self, self.commands)
-        for key, steps in (("undo", stage_session.undos), ("redo", stage_session.redos)):
-            self.commands[key].setText(f"{key.title()} {steps[-1][0] if steps else ''}".strip())
+        for key, steps in (("undo", stage_session.history.done), ("redo", stage_session.history.undone)):
+            self.commands[key].setText(f"{key.title()} {steps[-1].label if steps else ''}".strip())
         self.commands["play"].setIcon(self._transport[view.playing])
         name = (stage_session.path or Path("Untitled")).stem.replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}[*] – Stage")
@@ -192,7 +192,7 @@ class StageWindow(QMainWindow):
         scene_builder, stage = self.stage_controller.scene_builder, self.stage_session.stage
         if scene_builder.scene != self.view.scene or not scene_builder.busy:
             self.view.show_scene(scene_builder.scene, self.stage_controller.dragging or scene_builder.moving)
-        props = sum(len(batch.moves) for batch in scene_builder.scene.batches) if scene_builder.scene else 0
+        props = sum(len(batch.skin_matrices) for batch in scene_builder.scene.batches) if scene_builder.scene else 0
         facts = f"{stage.terrain.size:g} m · {props:,} props · {len(scene_builder.blocking.roles)} creatures"
         if scene_builder.busy:
             facts += " · building…" if scene_builder.moving else " · refining…"

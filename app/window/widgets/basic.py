@@ -63,7 +63,7 @@ def style_as_panel(widget: QWidget) -> None:
     widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
 
 
-def lay_out_room(page: QWidget, panel: QWidget, view: QWidget, line: QWidget) -> None:
+def lay_out_page(page: QWidget, panel: QWidget, view: QWidget, line: QWidget) -> None:
     """Puts a panel on the left, and a view with a line of controls under it."""
     bar, layout = QWidget(), QGridLayout(page)
     style_as_panel(bar)

@@ -23,7 +23,7 @@ from beastwright.app.window.context import AppContext
 from beastwright.app.window.services.thumbnail_cache import SIZE
 from beastwright.app.window.widgets.basic import plain_tip
 from beastwright.app.window.widgets.theme import COLOURS
-from beastwright.core.pool.pool import Entry
+from beastwright.core.pool.catalog import Entry
 
 Index = QModelIndex | QPersistentModelIndex
 _MARGIN = 3
@@ -46,7 +46,7 @@ class _CreatureListModel(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         entry = self.entries[index.row()]
         if role == Qt.ItemDataRole.ToolTipRole:
-            parents = self._context.document.pool.parent_names(entry.id)
+            parents = self._context.document.pool.parentage.names(entry.id)
             mark = self._context.document.pool.marks.of(entry.id)
             lines = (
                 entry.name,
@@ -177,7 +177,7 @@ class CreatureList(QListView):
         point, document = event.position().toPoint(), self._context.document
         index = self.indexAt(point)
         if self.unpicks and document.picks and index.isValid() and _cross(self.visualRect(index)).contains(point):
-            self._context.attempt(document.toggle_pick, self.entries[index.row()].id)
+            self._context.run_edit(document.picking.toggle_pick, self.entries[index.row()].id)
         else:
             super().mousePressEvent(event)
 

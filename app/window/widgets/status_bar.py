@@ -29,7 +29,7 @@ class StatusBar(QStatusBar):
         self._news.timeout.connect(self._show_next_step)
         self._progress_delay.timeout.connect(self._working.show)
         context.announced.connect(self.announce)
-        context.jobs_changed.connect(self._show_progress)
+        context.jobs.changed.connect(self._show_progress)
 
     def advise(self, next_step: str) -> None:
         """News that is only a moment old stays up."""
@@ -50,11 +50,11 @@ class StatusBar(QStatusBar):
         restyle(self.hint, "news", news)
 
     def _show_progress(self) -> None:
-        if not self._context.jobs:
+        if not self._context.jobs.running:
             self._progress_delay.stop()
             self._working.hide()
             return
-        job = self._context.jobs[0]
+        job = self._context.jobs.running[0]
         self._progress.setRange(0, job.total or 1)  # Qt's moving bar would keep a software driver redrawing the window
         self._progress.setValue(len(job.results) if job.total else 0)
         counting = f"{job.doing} %v of %m" if job.total else f"{job.doing}…"
@@ -63,6 +63,6 @@ class StatusBar(QStatusBar):
             self._progress_delay.start()
 
     def _cancel(self) -> None:
-        for job in self._context.jobs[:1]:
+        for job in self._context.jobs.running[:1]:
             job.cancel()
         self._show_progress()

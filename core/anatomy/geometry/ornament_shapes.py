@@ -6,7 +6,7 @@ import numpy as np
 
 from beastwright.core.anatomy.geometry.curves import polyline, rotate_toward
 from beastwright.core.anatomy.geometry.primitives import NO_OFFSET, Material, Membrane, SweptTube
-from beastwright.core.vectors import UP, Floats, cross, square_to, unit
+from beastwright.core.vectors import UP, Floats, cross, perpendicular_to, unit
 
 _TUFT_FRACTIONS = np.array([[-0.22], [0.25], [0.66], [1.0]])
 _TUFT_RISE = np.array([[0.0], [0.5], [0.78], [0.85]])
@@ -46,7 +46,7 @@ def fur_tufts(
     roots: Floats, normals: Floats, flow: Floats, size: Floats | float, width: Floats | float, lift: float
 ) -> SweptTube:
     """Build pointed tufts that lie along `flow`. Their tips are off the skin by `lift` times their length."""
-    along, out = square_to(flow, normals)[:, None], normals[:, None]
+    along, out = perpendicular_to(flow, normals)[:, None], normals[:, None]
     reach = along * _TUFT_FRACTIONS + out * (lift * _TUFT_RISE) - UP * (0.25 * lift * _TUFT_FRACTIONS**2)
     points = roots[:, None] + reach * _each(size) - out * _each(width) * _TUFT_DEPTH
     return SweptTube(points, _TUFT_OUTLINE * _each(width), cross(out, along), caps=0.8, skin_normal=out)

@@ -53,7 +53,7 @@ class SweptTube:
     points: Floats  # (n, 3)
     radii: Floats
     """The two radii (n, 2) are along the side axis and perpendicular to it."""
-    across: Floats
+    side_axis: Floats
     material: Material | tuple[Material, ...] = Material.COAT
     underside: Floats | None = None
     """The belly colour faces this way, as (3,) or (n, 3). A vector shorter than 1 makes it fainter."""
@@ -80,7 +80,7 @@ class SweptTube:
             self,
             points=self.points * scale + offset,
             radii=self.radii * scale[1],
-            across=self.across * (flip * flip[0]),
+            side_axis=self.side_axis * (flip * flip[0]),
             underside=None if self.underside is None else self.underside * flip,
             skin_normal=None if self.skin_normal is None else self.skin_normal * flip,
             globe=None if self.globe is None else self.globe * scale + offset,

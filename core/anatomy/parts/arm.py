@@ -16,11 +16,11 @@ from beastwright.core.anatomy.geometry.curves import (
     spaced_parts,
 )
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, SweptTube
-from beastwright.core.anatomy.layout.limb_clearance import LimbCandidate
 from beastwright.core.anatomy.parts.hand import has_pincer, palm_size, with_fingers
+from beastwright.core.anatomy.parts.limb_clearance import LimbCandidate
 from beastwright.core.anatomy.parts.torso import CrossSection, TorsoFrame
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, UP, Floats, joint_shares, sample, smoothstep
+from beastwright.core.vectors import LEFT, UP, Floats, joint_fractions, sample, smoothstep
 
 _LENGTH = 0.85
 _SHOULDER = 0.38  # The shoulder's radius is this fraction of the girth.
@@ -79,7 +79,7 @@ def _arm(
     segments, hand = arm.many("segment"), arm.one("hand")
     count = len(segments)
     spans = lengths(segments) * (_LENGTH * arm["length"] / count) * min(1 + 0.1 * (count - 2), 1.4)
-    fractions, nodes = joint_shares(spans), np.arange(2 * count + 1)
+    fractions, nodes = joint_fractions(spans), np.arange(2 * count + 1)
     at = np.interp(nodes / 2, np.arange(count + 1), fractions)
     swell = 1 + lerp(0.12, 0.5, trunk.muscle) * (nodes % 2 - 0.3) * min(3 / count, 1)
     outline = _SHOULDER * (1 - (0.08 + 0.7 * arm["taper"]) * at) * swell * trunk.girth
@@ -92,7 +92,7 @@ def _arm(
 
     points = np.vstack([sample(at, fractions, joints[:-1]), joints[-1]])
     level = hinge is UP
-    flesh = SweptTube(
+    profile = SweptTube(
         points,
         np.vstack([radii, palm]),
         hinge,
@@ -107,5 +107,5 @@ def _arm(
         masses.append(Ellipsoid(joints[-1] - steps[-1] * 0.25 * palm_length, steps[-1], bulb, 0.2 * palm[1], hand.key))
     bones = tuple(f"{stem}_{bone}" for bone in arm_bones(count))
     blend = (0.3 if level else 0.4) * float(radii[0].mean())
-    chain = Chain(f"{stem}_L", ChainType.ARM, "spine", station.segment, bones, joints, flesh, blend, tuple(masses))
+    chain = Chain(f"{stem}_L", ChainType.ARM, "spine", station.segment, bones, joints, profile, blend, tuple(masses))
     return with_fingers(arm, chain)

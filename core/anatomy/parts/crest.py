@@ -10,7 +10,7 @@ from beastwright.core.anatomy.geometry.curves import rotate_toward, section
 from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.geometry.surface_anchors import anchors_on
+from beastwright.core.anatomy.parts.surface_anchors import anchors_on
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT, smoothstep
 
@@ -31,7 +31,7 @@ def grow_crest(crest: Part, chain: Chain, girth: float, solids: SdfShapes | None
         ChainType.TAIL: (0.1, 0.1 + 0.75 * onward),
     }
     start, end = covered.get(chain.role, (0, 0))
-    count = min(round(chain.flesh_length * (end - start) / (_SPACING[style] * girth * crest["breadth"])), _MOST)
+    count = min(round(chain.profile_length * (end - start) / (_SPACING[style] * girth * crest["breadth"])), _MOST)
     count = max(count, 4 if style == "sail" else 1) if chain.role is ChainType.SPINE else count
     if count < (3 if style == "sail" else 1):
         return []

@@ -10,10 +10,10 @@ from beastwright.core.anatomy.geometry.curves import above_threshold, lerp, rota
 from beastwright.core.anatomy.geometry.ornament_shapes import fur_tufts, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.geometry.surface_anchors import anchors_on
 from beastwright.core.anatomy.parts.head.head import Head
+from beastwright.core.anatomy.parts.surface_anchors import anchors_on
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, UP, Floats, cross, sample, shares_along, unit
+from beastwright.core.vectors import LEFT, UP, Floats, cross, fractions_along, sample, unit
 
 SHAGGY = 0.3
 _THINNEST_FURRED = 0.025
@@ -30,7 +30,7 @@ def grow_mane(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
 
 def _ridge(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
     """Build blades of hair along the nape. Short ones stand up and long ones sweep back."""
-    radius, span = head.skull.radius, neck.flesh_length
+    radius, span = head.skull.radius, neck.profile_length
     count = min(max(round(span / (0.42 * radius)), 4), _MOST_RIDGE_TUFTS)
     anchors = anchors_on(neck, np.linspace(0.15, 1, count))
     gap, size = 0.85 * span / count, radius * (0.25 + 0.9 * mane["length"])
@@ -42,10 +42,10 @@ def _ridge(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
 
 def _ruff(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
     """Build a collar behind the face, covered by rings of tufts."""
-    skull, flesh = head.skull, neck.flesh
+    skull, profile = head.skull, neck.profile
     radius, wrap = skull.radius, above_threshold(_RIDGE, mane["wrap"])
-    back = max(1 - 3.2 * radius / neck.flesh_length, 0.05)
-    rows = sample(np.linspace(back, 1, 3), shares_along(flesh.points), np.hstack([flesh.points, flesh.radii]))
+    back = max(1 - 3.2 * radius / neck.profile_length, 0.05)
+    rows = sample(np.linspace(back, 1, 3), fractions_along(profile.points), np.hstack([profile.points, profile.radii]))
     points = np.vstack([rows[:2, :3], skull.at(0, -0.12, -0.45)])
     thick = radius * 0.32 * mane["width"]
     radii = np.vstack([rows[:2, 3:], [skull.width, 1.1 * skull.depth]]) + thick * np.array([[0.2], [0.9], [0.75]])
@@ -55,7 +55,7 @@ def _ruff(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
     each = 5
     at = np.repeat([0.97, 0.62, 0.25], each)
     angles = (np.tile(np.arange(each), 3) + np.repeat([0.5, 0.25, 0.6], each)) / each * lerp(1.2, np.pi, wrap)
-    anchors = anchors_on(replace(neck, flesh=collar), at, angles, SdfShapes.of(collar))
+    anchors = anchors_on(replace(neck, profile=collar), at, angles, SdfShapes.of(collar))
     size = radius * (0.55 + 0.75 * mane["length"]) * np.resize([1.0, 1.15, 0.9], len(at))
     width = 0.42 * anchors.thickness * lerp(0.6, 1, wrap)
     roots = anchors.points - anchors.outward * 0.32 * width[:, None]
@@ -72,7 +72,7 @@ def grow_fur(chain: Chain, coat: Part, head: Head, girth: float) -> list[SweptTu
         return _cheeks(head, long)
     if chain.role in (ChainType.LEG, ChainType.ARM):
         return _elbows(chain, long) if chain.style != "arachnid" else []
-    middle_radius = chain.flesh.radii[len(chain.flesh.radii) // 2].min()
+    middle_radius = chain.profile.radii[len(chain.profile.radii) // 2].min()
     if chain.role is ChainType.NECK:
         at = np.array([0.85, 0.85, 0.85, 0.65, 0.65, 0.65, 0.45])
         angles = np.array([0.4, 1.4, 2.6, 0.3, 1.9, 2.85, 2.6])
@@ -85,9 +85,11 @@ def grow_fur(chain: Chain, coat: Part, head: Head, girth: float) -> list[SweptTu
     anchors = anchors_on(chain, at, angles)
     size = np.minimum(anchors.thickness, math.sqrt(0.1 * girth))
     hair = fur_tufts(anchors.points, anchors.outward, -anchors.headward, size * lerp(0.8, 1.4, long), 0.45 * size, 0.2)
-    under = np.broadcast_to(chain.flesh.underside if chain.flesh.underside is not None else 0, chain.flesh.points.shape)
-    table = np.column_stack([under, np.broadcast_to(chain.flesh.extremity, len(under))])
-    rows = sample(at, shares_along(chain.flesh.points), table)[:, None]
+    under = np.broadcast_to(
+        chain.profile.underside if chain.profile.underside is not None else 0, chain.profile.points.shape
+    )
+    table = np.column_stack([under, np.broadcast_to(chain.profile.extremity, len(under))])
+    rows = sample(at, fractions_along(chain.profile.points), table)[:, None]
     return [*replace(hair, underside=rows[..., :3], extremity=rows[..., 3]).pair()]
 
 
@@ -97,15 +99,17 @@ def _cheeks(head: Head, long: float) -> list[SweptTube]:
     roots = head.solids.surface(np.tile(skull.at(0, -0.1, 0.05), (3, 1)), outward)
     sizes = skull.radius * lerp(0.6, 1.1, long) * np.array([0.85, 1, 0.85])
     hair = fur_tufts(roots, outward, skull.direction(0, -0.3, -1), sizes, 0.33 * skull.radius, 0.5)
-    return [*replace(hair, underside=head.chains[0].flesh.underside).pair()]
+    return [*replace(hair, underside=head.chains[0].profile.underside).pair()]
 
 
 def _elbows(limb: Chain, long: float) -> list[SweptTube]:
-    flesh = limb.flesh
+    profile = limb.profile
     rows = np.array([2, 3]) if limb.role is ChainType.ARM else np.array([3 if len(limb.bones) == 5 else 2])
-    rows = np.minimum(rows, len(flesh.points) - 2)
-    along: Floats = unit(flesh.points[rows + 1] - flesh.points[rows - 1])
-    behind, depth = cross(LEFT, along), flesh.radii[rows, 1]
-    roots = flesh.points[rows] + behind * 0.8 * depth[:, None]
+    rows = np.minimum(rows, len(profile.points) - 2)
+    along: Floats = unit(profile.points[rows + 1] - profile.points[rows - 1])
+    behind, depth = cross(LEFT, along), profile.radii[rows, 1]
+    roots = profile.points[rows] + behind * 0.8 * depth[:, None]
     sizes = np.minimum(depth * lerp(1.1, 2.0, long), 0.6 * roots[:, 1])
-    return [replace(fur_tufts(roots, behind, along, sizes, 0.7 * flesh.radii[rows, 0], 0.3), underside=flesh.underside)]
+    return [
+        replace(fur_tufts(roots, behind, along, sizes, 0.7 * profile.radii[rows, 0], 0.3), underside=profile.underside)
+    ]

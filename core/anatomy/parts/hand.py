@@ -19,7 +19,7 @@ from beastwright.core.anatomy.geometry.ornament_shapes import spike
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
 from beastwright.core.anatomy.parts.foot import CLAWLESS
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, UP, Floats, cross, joint_shares, sample, square_to, unit
+from beastwright.core.vectors import LEFT, UP, Floats, cross, joint_fractions, perpendicular_to, sample, unit
 
 _PINCERED = 0.3
 _FINGER_CURL = 1.15
@@ -41,11 +41,11 @@ def palm_size(arm: Part, wrist: float) -> tuple[Floats, float]:
 
 def with_fingers(arm: Part, chain: Chain) -> list[Chain]:
     """Return the arm's chain, followed by those of its fingers."""
-    fingers, palm = arm.many("finger"), chain.flesh.radii[-1]
+    fingers, palm = arm.many("finger"), chain.profile.radii[-1]
     if not has_pincer(arm):
         return [chain, *(_finger(finger, i, len(fingers), arm, chain) for i, finger in enumerate(fingers))]
     ahead = unit(chain.joints[-1] - chain.joints[-2])
-    sideways, count = square_to(UP + 0.3 * LEFT, ahead), max(len(fingers), 2)
+    sideways, count = perpendicular_to(UP + 0.3 * LEFT, ahead), max(len(fingers), 2)
     jaws = []
     for index in range(count):
         out = rotate_toward(sideways, cross(ahead, sideways), 2 * math.pi * index / count)
@@ -59,16 +59,16 @@ def with_fingers(arm: Part, chain: Chain) -> list[Chain]:
         jaws.append(replace(jaw, extremity=0.7 + 0.4 * _JAW_FRACTIONS, detail=Detail.PROMINENT))
     chains = [chain.with_ornaments(*(replace(jaw, part=arm.one("hand").key) for jaw in jaws[len(fingers) :]))]
     for index, (finger, jaw) in enumerate(zip(fingers, jaws, strict=False)):
-        joints = sample(joint_shares(lengths(finger.many("segment"))), _JAW_FRACTIONS, jaw.points)
+        joints = sample(joint_fractions(lengths(finger.many("segment"))), _JAW_FRACTIONS, jaw.points)
         chains.append(replace(_chain(chain, index, joints, replace(jaw, part=finger.key)), style="pincer"))
     return chains
 
 
 def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain) -> Chain:
-    segments, palm = finger.many("segment"), chain.flesh.radii[-1]
+    segments, palm = finger.many("segment"), chain.profile.radii[-1]
     palm_step = chain.joints[-1] - chain.joints[-2]
     ahead = unit(palm_step)
-    sideways = square_to(chain.flesh.across, ahead)
+    sideways = perpendicular_to(chain.profile.side_axis, ahead)
     inward = cross(sideways, ahead)
     side = 2 * index / (count - 1) - 1 if count > 1 else 0.0
     thumb = index == 0 and count >= 4
@@ -77,7 +77,7 @@ def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain) -> Ch
     root = chain.joints[-1] + sideways * side * 0.66 * palm[0] * (0.8 if thumb else 1) - palm_step * 0.35 * thumb
     span = 2.1 * float(palm[0]) * finger["length"] * math.sqrt(arm.one("hand")["length"]) * (1 - 0.18 * side**2)
     spans = lengths(segments) * span / len(segments)
-    fractions = joint_shares(spans)
+    fractions = joint_fractions(spans)
     curls = _FINGER_CURL * (fractions[1:] + fractions[:-1]) / 2
     joints = polyline(root, rotate_toward(toward, inward, curls) * spans[:, None])
     radius = min(1.25 * float(palm[0]) / max(count, 3), 0.8 * float(palm[1]))
@@ -86,15 +86,15 @@ def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain) -> Ch
     across = cross(toward, inward)
     buried = chain.joints[-1] + 0.6 * (root - chain.joints[-1]) - 0.25 * palm_step  # The tube starts in the palm.
     points = np.vstack([buried, joints])
-    flesh = SweptTube(points, np.vstack([radii[:1], radii]), across, extremity=1.0, part=finger.key)
-    grown = _chain(chain, index, joints, flesh)
+    profile = SweptTube(points, np.vstack([radii[:1], radii]), across, extremity=1.0, part=finger.key)
+    grown = _chain(chain, index, joints, profile)
     if arm["claws"] < CLAWLESS:
         return grown
     end, size = unit(joints[-1] - joints[-2]), radius * lerp(1.5, 4.5, arm["claws"])
     return grown.with_ornaments(spike(joints[-1], end, cross(across, end), size, radii[-1] * 0.75, 0.8))
 
 
-def _chain(arm: Chain, index: int, joints: Floats, flesh: SweptTube) -> Chain:
+def _chain(arm: Chain, index: int, joints: Floats, profile: SweptTube) -> Chain:
     stem = f"{arm.name[:-2]}_finger{index + 1}"
     bones = numbered(f"{stem}_", len(joints) - 1)
-    return Chain(f"{stem}_L", ChainType.FINGER, arm.name, len(arm.bones) - 1, bones, joints, flesh)
+    return Chain(f"{stem}_L", ChainType.FINGER, arm.name, len(arm.bones) - 1, bones, joints, profile)

@@ -9,11 +9,11 @@ import numpy as np
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import above_threshold, lengths, lerp, polyline, section
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, SweptTube
-from beastwright.core.anatomy.layout.limb_clearance import LimbCandidate
 from beastwright.core.anatomy.parts.foot import shape_foot
+from beastwright.core.anatomy.parts.limb_clearance import LimbCandidate
 from beastwright.core.anatomy.parts.torso import CrossSection, Support, TorsoFrame
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, length, shares_along, smoothstep, unit
+from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, fractions_along, length, smoothstep, unit
 
 
 @dataclass(frozen=True)
@@ -166,11 +166,11 @@ def grow_leg(leg: Part, slot: LegSlot, trunk: TorsoFrame, foothold: float) -> Ch
     """Build the left leg, with the middle of its sole at z = `foothold`."""
     station, style = trunk.station(slot.place), style_of(leg)
     grow = _arachnid if style == "arachnid" else _upright
-    bones, joints, flesh, masses, toes = grow(leg, slot, trunk, station, foothold)
+    bones, joints, profile, masses, toes = grow(leg, slot, trunk, station, foothold)
     stem = f"leg{slot.number}"
     names = tuple(f"{stem}_{bone}" for bone in bones)
-    fillet = float(flesh.radii[1].mean()) * lerp(0.55, 0.2, trunk.muscle)
-    chain = Chain(f"{stem}_L", ChainType.LEG, "spine", station.segment, names, joints, flesh, fillet, masses, toes)
+    fillet = float(profile.radii[1].mean()) * lerp(0.55, 0.2, trunk.muscle)
+    chain = Chain(f"{stem}_L", ChainType.LEG, "spine", station.segment, names, joints, profile, fillet, masses, toes)
     return replace(chain, style=style)
 
 
@@ -208,7 +208,7 @@ def _upright(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection,
     steps *= spans[:, None]
     joints = polyline(socket, steps * (height - foot.ankle_height) / -steps[:, 1].sum())
     ankle = np.array([max(float(joints[-1, 0]), foot.least_offset), foot.ankle_height, foothold - foot.middle])
-    joints += shares_along(joints)[:, None] * (ankle - joints[-1])
+    joints += fractions_along(joints)[:, None] * (ankle - joints[-1])
     if squat:  # The knee comes forward beside the belly, and the heel goes back under the hip.
         fold = min(0.62 * stature, 0.55 * slot.clearance)
         knee = np.array([1.05 * station.width + 0.45 * fold, 1.15 * height, socket[2] + fold])
@@ -220,7 +220,7 @@ def _upright(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection,
 
     sole = ankle * (1, 0, 1)
     points = np.vstack([_with_midpoints(joints), sole + foot.points])
-    flesh = SweptTube(
+    profile = SweptTube(
         points,
         np.vstack([radii, foot.radii]),
         LEFT,
@@ -230,7 +230,7 @@ def _upright(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection,
     )
     masses = _leg_masses(plan, joints, radii, trunk.muscle)
     toes = tuple(toe.moved(np.ones(3), sole) for toe in foot.toes)
-    return (*plan.bones, "foot"), np.vstack([joints, sole + foot.tip]), flesh, masses, toes
+    return (*plan.bones, "foot"), np.vstack([joints, sole + foot.tip]), profile, masses, toes
 
 
 def _leg_masses(plan: _LegProportions, joints: Floats, radii: Floats, muscle: float) -> tuple[Ellipsoid, ...]:
@@ -284,8 +284,8 @@ def _arachnid(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection
     across = unit(cross(UP, stride))
     parts = (leg.key,) * (len(radii) - 2) + (foot.key,) * 2
     points = _with_midpoints(joints)
-    flesh = SweptTube(points, radii, across, underside=-0.45 * UP, extremity=_ARACHNID_BANDS, part=parts)
-    return _ARACHNID_BONES, joints, flesh, (), ()
+    profile = SweptTube(points, radii, across, underside=-0.45 * UP, extremity=_ARACHNID_BANDS, part=parts)
+    return _ARACHNID_BONES, joints, profile, (), ()
 
 
 def _with_midpoints(joints: Floats) -> Floats:

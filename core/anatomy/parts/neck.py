@@ -14,7 +14,7 @@ from beastwright.core.anatomy.geometry.curves import (
 from beastwright.core.anatomy.geometry.primitives import SweptTube
 from beastwright.core.anatomy.parts.torso import TorsoFrame
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, Floats, cross, joint_shares, sample, smoothstep, unit
+from beastwright.core.vectors import LEFT, Floats, cross, joint_fractions, sample, smoothstep, unit
 
 _LENGTH = 0.3
 _ROOT_THICKNESS = 0.72  # This is a fraction of the chest's radii.
@@ -25,7 +25,7 @@ _HOODED = 0.4
 def grow_neck(neck: Part, trunk: TorsoFrame, skull: Floats) -> Chain:
     """`skull` has the two radii of the head's cross-section."""
     chest, segments = trunk.station(1.0), neck.many("segment")
-    joints = joint_shares(lengths(segments))
+    joints = joint_fractions(lengths(segments))
     fractions = np.linspace(0, 1, max(9, len(segments) + 1))
     chest_radius = min(chest.width, chest.depth)
     span = _LENGTH * neck["length"] * float(lengths(segments).mean()) + 0.55 * chest_radius
@@ -48,8 +48,8 @@ def grow_neck(neck: Part, trunk: TorsoFrame, skull: Floats) -> Chain:
     pitches -= trunk.fishness * 0.22 * skull[1] / span  # The skull sits above the nape.
     start = chest.at(0, lerp(0.25, 0.05, upright) * bool(len(trunk.leg_places)))
     points = curve_above_floor(start, pitches, span / len(middles), heights)
-    flesh = SweptTube(points, radii, LEFT, underside=cross(LEFT, unit(np.gradient(points, axis=0))), part=neck.key)
+    profile = SweptTube(points, radii, LEFT, underside=cross(LEFT, unit(np.gradient(points, axis=0))), part=neck.key)
     bones = numbered("neck", len(segments))
     joint_points = sample(joints, fractions, points)
     fillet = 0.4 * float(root.min())
-    return Chain("neck", ChainType.NECK, "spine", chest.segment, bones, joint_points, flesh, blend=fillet)
+    return Chain("neck", ChainType.NECK, "spine", chest.segment, bones, joint_points, profile, blend=fillet)

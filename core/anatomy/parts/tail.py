@@ -16,7 +16,7 @@ from beastwright.core.anatomy.geometry.primitives import SweptTube
 from beastwright.core.anatomy.parts.tail_tip import grow_tip, tip_clearance
 from beastwright.core.anatomy.parts.torso import LYING_SQUASH, TorsoFrame
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, cross, joint_shares, length, sample, smoothstep, unit
+from beastwright.core.vectors import LEFT, cross, joint_fractions, length, sample, smoothstep, unit
 
 _LENGTH = 0.8
 _ROOT_THICKNESS = 0.48  # This is a fraction of the hips' radii.
@@ -27,7 +27,7 @@ _MOST_BULBS = 8
 
 def grow_tail(tail: Part, trunk: TorsoFrame) -> Chain:
     hips, segments = trunk.station(0.0), tail.many("segment")
-    joints = joint_shares(lengths(segments))
+    joints = joint_fractions(lengths(segments))
     beads = above_threshold(_BEADED, tail["beads"])
     bulbs = min(len(segments), _MOST_BULBS)
     fractions = np.linspace(0, 1, max(15, len(segments) + 1, 3 * bulbs + 1 if beads else 0))
@@ -66,9 +66,9 @@ def grow_tail(tail: Part, trunk: TorsoFrame) -> Chain:
             break
     underside = -cross(LEFT, unit(np.gradient(points, axis=0))) * lerp(1, 0.4, max(tail["brush"], beads))
     extremity = fractions**1.5 * min(span / 0.6, 1)
-    flesh = SweptTube(points, radii, LEFT, underside=underside, extremity=extremity, part=tail.key)
+    profile = SweptTube(points, radii, LEFT, underside=underside, extremity=extremity, part=tail.key)
     bones = numbered("tail", len(segments))
     blend = 0.6 * float(root.min()) * slender + 0.005
-    chain = Chain("tail", ChainType.TAIL, "spine", 0, bones, sample(joints, fractions, points), flesh, blend=blend)
-    tips = (ornament for tip in tail.many("tip") for ornament in grow_tip(tip, flesh, trunk.girth))
+    chain = Chain("tail", ChainType.TAIL, "spine", 0, bones, sample(joints, fractions, points), profile, blend=blend)
+    tips = (ornament for tip in tail.many("tip") for ornament in grow_tip(tip, profile, trunk.girth))
     return chain.with_ornaments(*tips)

@@ -9,7 +9,7 @@ from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, polyline, rotate
 from beastwright.core.anatomy.geometry.ornament_shapes import feathers, fin_membrane, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, Ornament, SweptTube
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, UP, Floats, cross, sample, shares_along, unit
+from beastwright.core.vectors import LEFT, UP, Floats, cross, fractions_along, sample, unit
 
 # The end of the tail stays above the floor by these multiples of the ornament's size.
 _CLEARANCE = {"tuft": 1.3, "hair": 1.6, "club": 1.2, "sting": 1.2, "spade": 1.2, "fluke": 0.9, "fin": 1.05, "fan": 1.5}
@@ -68,14 +68,14 @@ def grow_tip(tip: Part, tail: SweptTube, girth: float) -> list[Ornament]:
         rays = np.linspace(-1, 1, 7)
         directions = unit(rotate_toward(along, LEFT, rays * 0.5 * tip["width"]) - dorsal * 0.22 * rays[:, None] ** 2)
         fan = feathers(end - along * 0.3 * span, directions, dorsal, span * (1.7 - 0.3 * rays**2), 0.24 * span)
-        fan = replace(fan, across=cross(dorsal, directions)[:, None] + dorsal * 0.3 * rays[:, None, None])
+        fan = replace(fan, side_axis=cross(dorsal, directions)[:, None] + dorsal * 0.3 * rays[:, None, None])
         grown = [tinted(fan, Material.MARKING, 0, 0.9)]
     return [replace(ornament, part=tip.key) for ornament in grown]
 
 
 def _hair(tail: SweptTube, width: float, span: float) -> SweptTube:
     """Build long strands that follow the tail and then hang down."""
-    line = sample(np.array([0.25, 0.5, 0.75, 1.0]), shares_along(tail.points), tail.points)
+    line = sample(np.array([0.25, 0.5, 0.75, 1.0]), fractions_along(tail.points), tail.points)
     along = unit(line[-1] - line[-2])
     line = np.vstack([line[:-1], polyline(line[-1], unit(along - UP * np.array([[0.35], [0.9], [1.8]])) * 0.55 * span)])
     angles = (np.arange(5) * 0.4 + 0.5)[:, None] * np.pi

@@ -10,7 +10,7 @@ from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import lengths, lerp, polyline, section, spaced_parts, spread
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, SweptTube
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, UP, Floats, cross, heading, joint_shares, sample, smoothstep
+from beastwright.core.vectors import LEFT, UP, Floats, cross, heading, joint_fractions, sample, smoothstep
 
 BONES = ("pelvis", "spine1", "spine2", "spine3", "spine4", "chest")
 _SECTIONS = ("lower", "middle", "upper")
@@ -52,7 +52,7 @@ class TorsoFrame:
 
     table: Floats
     """Each of the evenly spaced sections has a row of x, y, z, width, depth and pitch."""
-    joint_shares: Floats
+    joint_fractions: Floats
     girth: float
     muscle: float
     span: float
@@ -64,7 +64,7 @@ class TorsoFrame:
 
     def station(self, fraction: float) -> CrossSection:
         row = sample(fraction, _FRACTIONS, self.table)
-        segment = int(np.searchsorted(self.joint_shares[1:-1], fraction))
+        segment = int(np.searchsorted(self.joint_fractions[1:-1], fraction))
         return CrossSection(row[:3], float(row[3]), float(row[4]), float(row[5]), segment)
 
     def sections(self, fractions: Floats) -> Floats:
@@ -89,7 +89,7 @@ def place_torso(torso: Part, supports: Sequence[Support], tailed: bool, fishness
     """Shape the torso and position it on its supports, which are ordered from the rear."""
     sections = [torso.one(name) for name in _SECTIONS]
     spans, girth, pairs = lengths(sections), torso["girth"], len(supports)
-    joints = joint_shares(np.repeat(spans, 2))
+    joints = joint_fractions(np.repeat(spans, 2))
     radii = girth * _eased(joints[1::2], np.array([section(part) for part in sections]))
     radii *= 1 + _RIBS_AND_WAIST * (0.5 + torso["muscle"]) * bool(pairs)
     rearing = 0.0 if pairs == 1 else float(smoothstep(0.3, 0.9, torso["posture"]))
@@ -127,12 +127,12 @@ def place_torso(torso: Part, supports: Sequence[Support], tailed: bool, fishness
 
 def grow_spine(torso: Part, trunk: TorsoFrame) -> Chain:
     centres, radii, pitches = trunk.table[:, :3], trunk.table[:, 3:5], trunk.table[:, 5]
-    thirds = np.searchsorted(trunk.joint_shares[[2, 4]], _FRACTIONS).tolist()
+    thirds = np.searchsorted(trunk.joint_fractions[[2, 4]], _FRACTIONS).tolist()
     parts = tuple(torso.one(_SECTIONS[third]).key for third in thirds)
-    flesh = SweptTube(centres, radii, LEFT, underside=cross(LEFT, heading(pitches)), part=parts)
-    joints = sample(trunk.joint_shares, _FRACTIONS, centres)
+    profile = SweptTube(centres, radii, LEFT, underside=cross(LEFT, heading(pitches)), part=parts)
+    joints = sample(trunk.joint_fractions, _FRACTIONS, centres)
     masses = (*_spindle(trunk), *(_chest(trunk) if len(trunk.leg_places) else ()), *_humps(torso.many("hump"), trunk))
-    return Chain("spine", ChainType.SPINE, None, 0, BONES, joints, flesh, blend=trunk.girth * 0.3, masses=masses)
+    return Chain("spine", ChainType.SPINE, None, 0, BONES, joints, profile, blend=trunk.girth * 0.3, masses=masses)
 
 
 def _chest(trunk: TorsoFrame) -> tuple[Ellipsoid, ...]:

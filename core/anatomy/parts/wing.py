@@ -19,7 +19,7 @@ from beastwright.core.anatomy.geometry.curves import (
 )
 from beastwright.core.anatomy.geometry.ornament_shapes import feathers, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Material, Membrane, SweptTube
-from beastwright.core.anatomy.layout.limb_clearance import LimbCandidate
+from beastwright.core.anatomy.parts.limb_clearance import LimbCandidate
 from beastwright.core.anatomy.parts.torso import CrossSection, TorsoFrame
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import (
@@ -27,12 +27,12 @@ from beastwright.core.vectors import (
     Floats,
     Ints,
     cross,
-    joint_shares,
+    fractions_along,
+    joint_fractions,
     length,
+    perpendicular_to,
     sample,
-    shares_along,
     smoothstep,
-    square_to,
     unit,
 )
 
@@ -138,7 +138,7 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *adjust: flo
     spans = span * lengths(segments) * np.take(style.stretches, stretch) / np.bincount(stretch)[stretch]
     seat = (0.45, 0.78) if kind == "insect" else (0.72, 0.55) if style is _SHUT else (0.5, 0.6)
     joints = polyline(station.at(*seat), plane.toward(np.take(style.spread, stretch)) * spans[:, None])
-    fractions = joint_shares(spans)
+    fractions = joint_fractions(spans)
     radii = math.sqrt(trunk.girth * 0.17) * style.bone * (0.12 + 0.2 * (1 - fractions[:, None]) ** 2.5) * section(wing)
     radii *= section_factors(segments, fractions, fractions)
     folded = folded_plane.axes_at(np.take(style.folded, stretch))
@@ -147,7 +147,7 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *adjust: flo
         clearing = math.asin(min(max(gap / spans[stretch == 0].sum(), 0), 0.95))
         upper_arm = folded_plane.toward(style.folded[0] * (style is not _SHUT))
         folded[stretch == 0, 0] = rotate_toward(upper_arm, LEFT, clearing)
-    at_ease = folded if style is _SHUT else plane.axes_at(np.take(style.eased, stretch))
+    rest_axes = folded if style is _SHUT else plane.axes_at(np.take(style.eased, stretch))
 
     ribs = []
     angles, eased, shut, reaches = (
@@ -158,26 +158,28 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *adjust: flo
         trailing = segment.one("trailing")
         links = trailing.many("segment")
         rib_span = span * reaches[index] * wing["chord"] * trailing["length"] * float(lengths(links).mean())
-        link_fractions = joint_shares(lengths(links))
+        link_fractions = joint_fractions(lengths(links))
         bow, link_bow = (style.rib_curve * (0.3 - (at[1:] + at[:-1]) / 2) for at in (_RIB_POINTS, link_fractions))
         line = polyline(joints[index + 1], plane.toward(angles[index] + bow) * rib_span / len(bow))
         thinning = 0.3 if kind == "feathered" else 1
         rib_radii = radii[-1] * (0.62 - 0.44 * _RIB_POINTS[:, None]) * section(trailing) * thinning
         sections = rib_radii * section_factors(links, link_fractions, _RIB_POINTS)
-        flesh = SweptTube(line, sections, plane.normal, Material.MAIN, part=wing.key)
+        profile = SweptTube(line, sections, plane.normal, Material.MAIN, part=wing.key)
         name = f"{stem}_trailing{index + 1}"
         bones, rib_joints = numbered(f"{name}_", len(links)), sample(link_fractions, _RIB_POINTS, line)
-        rib = Chain(f"{name}_L", ChainType.TRAILING, f"{stem}_L", index, bones, rib_joints, flesh)
+        rib = Chain(f"{name}_L", ChainType.TRAILING, f"{stem}_L", index, bones, rib_joints, profile)
         folded_axes = folded_plane.axes_at(shut[index] + link_bow)
         held = folded_axes if style is _SHUT else plane.axes_at(eased[index] + link_bow)
-        ribs.append(replace(rib, at_ease=held, folded=folded_axes))
+        ribs.append(replace(rib, rest_axes=held, folded=folded_axes))
 
-    size, flesh = float(radii[0].mean()), SweptTube(joints, radii, plane.normal, part=wing.key)
-    main = Chain(f"{stem}_L", ChainType.WING, "spine", station.segment, numbered(f"{stem}_main", count), joints, flesh)
-    main = replace(main, at_ease=at_ease, folded=folded)
+    size, profile = float(radii[0].mean()), SweptTube(joints, radii, plane.normal, part=wing.key)
+    main = Chain(
+        f"{stem}_L", ChainType.WING, "spine", station.segment, numbered(f"{stem}_main", count), joints, profile
+    )
+    main = replace(main, rest_axes=rest_axes, folded=folded)
     if kind == "insect":
         root = joints[0] + plane.toward(-0.7) * _RIB_POINTS[:, None] * 0.1 * span
-        main = replace(main, flesh=replace(flesh, material=Material.MAIN))
+        main = replace(main, profile=replace(profile, material=Material.MAIN))
         return [main.with_ornaments(_skin(root, ribs, -0.4, span, Material.GLASS)), *ribs]
     axis = unit(joints[1] - joints[0])
     muscle_radii = np.array([0.17 * span, size * 1.05, size * 1.05])
@@ -190,7 +192,7 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *adjust: flo
     flank = np.array([joints[0], behind[0], behind[1] - station.forward * 0.01])
     wrist, lead = float(radii[-1].mean()), plane.toward(np.array([1.5, -0.07]))
     thumb = spike(joints[-1], lead[0], lead[1], 5 * wrist, np.full(2, 0.7 * wrist), 0.8)
-    skin = _skin(sample(_RIB_POINTS, shares_along(flank), flank), ribs, wing["scallop"], span, Material.MEMBRANE)
+    skin = _skin(sample(_RIB_POINTS, fractions_along(flank), flank), ribs, wing["scallop"], span, Material.MEMBRANE)
     return [main.with_ornaments(thumb, skin), *ribs]
 
 
@@ -200,7 +202,7 @@ def _spread_plane(lift: float, number: int, station: CrossSection, adjust: Seque
     dihedral = min(lerp(lift + 0.05, 0.02 + 0.35 * (number - 1), upright) + adjust[0], 1.3)
     outward = rotate_toward(LEFT, station.dorsal, dihedral)
     pitch = lerp(station.pitch, 1.3, 0.3)
-    plane = _Plane(outward, square_to(np.array([0, math.sin(pitch), math.cos(pitch)]), outward))
+    plane = _Plane(outward, perpendicular_to(np.array([0, math.sin(pitch), math.cos(pitch)]), outward))
     angle = lerp(-0.2, 0.7 * lift + 0.12, upright) - 0.3 * (number - 1) + adjust[1]
     return _Plane(*plane.toward(np.array([angle, angle + math.pi / 2])))
 
@@ -210,17 +212,17 @@ def _folded_plane(kind: str, trunk: TorsoFrame, station: CrossSection, place: fl
     run = trunk.station(place - 0.6).centre - station.at(0, 0.1) - 0.05 * station.forward
     backward = unit(unit(run) + LEFT * (out - 0.08))
     if kind == "shut":
-        return _Plane(backward, square_to(0.3 * LEFT - station.dorsal, backward))
+        return _Plane(backward, perpendicular_to(0.3 * LEFT - station.dorsal, backward))
     if kind == "insect":
         backward = unit(backward + 0.3 * station.dorsal + 0.35 * LEFT)
-        return _Plane(backward, square_to(LEFT - 0.25 * station.dorsal, backward))
+        return _Plane(backward, perpendicular_to(LEFT - 0.25 * station.dorsal, backward))
     backward = unit(backward + 0.16 * LEFT)
-    return _Plane(backward, square_to(station.dorsal - 0.1 * LEFT, backward))
+    return _Plane(backward, perpendicular_to(station.dorsal - 0.1 * LEFT, backward))
 
 
 def _skin(inner_edge: Floats, ribs: Sequence[Chain], scallop: float, span: float, material: Material) -> Membrane:
-    thinnest = min(float(rib.flesh.radii.min()) for rib in ribs)
-    edges = np.array([inner_edge, *(rib.flesh.points for rib in ribs)])
+    thinnest = min(float(rib.profile.radii.min()) for rib in ribs)
+    edges = np.array([inner_edge, *(rib.profile.points for rib in ribs)])
     return Membrane(edges, scallop, min(0.6 * thinnest, 0.004 * span), material)
 
 

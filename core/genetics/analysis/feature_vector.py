@@ -79,7 +79,7 @@ def _tint(key: str, label: str, less: str, more: str, axis: Callable[[float], fl
 
 
 _THICK, _BIG = "thinner thicker", "smaller bigger"
-ASPECTS = (
+DESCRIPTORS = (
     _count("leg", "legs", 1.3, several=True),
     _size("torso.girth", "Bulk", "bodies", 4, "slimmer bulkier"),
     _gene("torso.posture", "Posture", "level backs", "upright bodies", 2.6),
@@ -143,14 +143,14 @@ ASPECTS = (
     _gene("motion.bounce", "Bounce", "gliding walks", "bouncy walks", 0.5),
     _gene("motion.swagger", "Swagger", "stiff walks", "swaggering walks", 0.5),
 )
-CHIEF = 16
+CHARTED = 16
 """This many descriptors, from the first, are shown in charts."""
-COLUMNS = {descriptor.key: column for column, descriptor in enumerate(ASPECTS)}
-WEIGHTS = np.array([descriptor.weight for descriptor in ASPECTS], np.float32)
+COLUMNS = {descriptor.key: column for column, descriptor in enumerate(DESCRIPTORS)}
+WEIGHTS = np.array([descriptor.weight for descriptor in DESCRIPTORS], np.float32)
 
 
 def feature_vector(root: Part) -> Floats:
-    return np.array([descriptor.read(root) for descriptor in ASPECTS], np.float32)
+    return np.array([descriptor.read(root) for descriptor in DESCRIPTORS], np.float32)
 
 
 def coat_colours(features: Floats) -> Floats:

@@ -15,7 +15,7 @@ _COLOUR = slice(0, 3)
 _SIMILAR_SHAPE = 1.9  # Shapes that are closer than this are duplicates if their colours are also close.
 
 
-def looks(root: Part) -> Floats:
+def silhouette_vector(root: Part) -> Floats:
     """Return the main colour followed by silhouette features. A difference of 1 in any entry is clearly visible."""
     torso, head, legs = root.one("torso"), root.one("head"), root.many("leg")
     sizes = (

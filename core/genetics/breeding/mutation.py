@@ -25,7 +25,7 @@ _TAME = 0.3
 class MutationStrength(NamedTuple):
     reach: float
     rate: float
-    rebuilding: float
+    structural_rate: float
     """This is a further factor on the rate for counts and styles."""
 
 
@@ -119,7 +119,7 @@ class _Mutation(_Variation):
             return bound[0]
         if not bound and gene.usual[0] == gene.usual[1]:
             return value  # Such a gene is only edited directly, unless the artist widens its range.
-        if self.rng.random() >= self.chance * (self.steps.rebuilding if gene.whole else 1):
+        if self.rng.random() >= self.chance * (self.steps.structural_rate if gene.whole else 1):
             closed = gene is LEG_STYLE and max(self.ranges.chances()) == 1
             return self._inside(gene, value) if closed else value
         if gene.choices:
@@ -193,7 +193,7 @@ def mutate(root: Part, chance: float, ranges: Ranges, rng: Generator, steps: Mut
 def boosted(chance: float, steps: MutationStrength, needed: float) -> tuple[float, MutationStrength]:
     """Raise the mutation chance toward `needed` when few genes are free. Parts are gained and lost no more often."""
     raised = max(chance, min(needed, 0.7))
-    return raised, steps._replace(rebuilding=steps.rebuilding * chance / raised)
+    return raised, steps._replace(structural_rate=steps.structural_rate * chance / raised)
 
 
 def directed_mutation(
@@ -203,7 +203,7 @@ def directed_mutation(
     moves = {
         key: direction * steps.reach * rng.uniform(*MUTATION_STEPS)
         for key, direction in directions.items()
-        if not GENES[key].whole or rng.random() < steps.rebuilding
+        if not GENES[key].whole or rng.random() < steps.structural_rate
     }
     return _DirectedMutation(ranges, rng, moves).part(CREATURE, root)
 

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from beastwright.core.creature import Creature
 from beastwright.core.errors import check_range
-from beastwright.core.genetics.analysis.similarity import has_near_duplicate, looks
+from beastwright.core.genetics.analysis.similarity import has_near_duplicate, silhouette_vector
 from beastwright.core.genetics.breeding.locks import lock_key
 from beastwright.core.genetics.breeding.mutation import vary, within_joint_limit
 from beastwright.core.genetics.breeding.reproduction import Breeder, Child
@@ -55,7 +55,7 @@ def generate(
         main = only or sampler.next_archetype()
         for _ in range(_RESAMPLES):
             root = vary(coat_sampler.recoated(only or sampler.hybrid(main), new_coat_chance), wildness, bounds, rng)
-            look = looks(root)
+            look = silhouette_vector(root)
             if only or not has_near_duplicate(look, recent):
                 break
         recent.append(look)
@@ -99,7 +99,7 @@ class BreedingRun:
     """These are indices into `parents`."""
     guide: Callable[[Breeder, int, Generator], Iterator[tuple[Child, bool]]] | None = None
     """A guide chooses the children and says which are surprises."""
-    surprises: set[str] = field(default_factory=set)
+    surprises: set[str] = field(default_factory=set, init=False)
     """The name of each surprise is added as that child is yielded."""
 
     def __iter__(self) -> Iterator[Creature]:

@@ -52,11 +52,11 @@ class BindController(QObject):
         view.dabbed.connect(self._dab)
         view.lifted.connect(self._keep_stroke)
         view.bone_clicked.connect(self._pick_bone)
-        context.jobs_changed.connect(self._follow_jobs, Qt.ConnectionType.QueuedConnection)
+        context.jobs.changed.connect(self._follow_jobs, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
-        return self._job in self.context.jobs
+        return self._job in self.context.jobs.running
 
     @property
     def bound(self) -> PackedBinding | None:
@@ -161,7 +161,7 @@ class BindController(QObject):
 
     def test_values(self, clip_library: ClipLibrary) -> Floats:
         if self.clip is None or self.clip not in clip_library.names:
-            return clip_library.clip_generator.rig.rest()
+            return clip_library.clip_generator.rig.bind_values()
         values_at, frames = clip_library.sampler(self.clip)
         return np.asarray(values_at(np.array([self.share * frames]))[0])
 
@@ -225,7 +225,7 @@ class BindController(QObject):
 
     def _keep_result(self, creature: int, genome: Genome, label: str, piece: BindResult) -> None:
         self._show_result(creature, genome, piece)
-        if self.context.attempt(self.context.document.set_mesh, creature, label, piece.bound):
+        if self.context.run_edit(self.context.document.editing.set_mesh, creature, label, piece.bound):
             self.context.set_geometry("mesh")
             self.context.announced.emit(f"Bound {piece.name}: {piece.placement}.")
 
@@ -245,7 +245,7 @@ class BindController(QObject):
 
     def _store(self, label: str, bound: PackedBinding | None) -> None:
         if self.creature is not None:
-            self.context.attempt(self.context.document.set_mesh, self.creature, label, bound)
+            self.context.run_edit(self.context.document.editing.set_mesh, self.creature, label, bound)
 
     def _show(self) -> None:
         view = self.view

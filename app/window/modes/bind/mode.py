@@ -6,12 +6,12 @@ from pathlib import Path
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from beastwright.app.window.actions import Command
-from beastwright.app.window.dialogs import prompts
 from beastwright.app.window.modes.base import ModeHost
 from beastwright.app.window.modes.bind.controller import BindController
 from beastwright.app.window.modes.bind.panel import BindPanel
 from beastwright.app.window.modes.close_up import CloseUpMode
 from beastwright.app.window.services.model_cache import ModelKey
+from beastwright.app.window.widgets import prompts
 from beastwright.core.animation import Pose
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.viewer.widgets.weight_paint_viewport import WeightPaintViewport

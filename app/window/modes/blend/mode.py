@@ -7,7 +7,7 @@ from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
 from beastwright.app.window.modes.blend.panel import BlendBar
 from beastwright.app.window.modes.playback.mode import PlaybackPageMode
-from beastwright.core.pool.pool import Entry
+from beastwright.core.pool.catalog import Entry
 from beastwright.viewer.scene.model import RenderModel
 
 
@@ -38,7 +38,7 @@ class BlendMode(PlaybackPageMode):
         if len(ids) == 2:
             self._host.open(self.name, *ids)
         elif len(ids) == 4:
-            self._context.blend_grid()
+            self._context.generations.blend_grid()
         else:
             self._context.announced.emit("Pick two creatures to morph between, or four for the corners of a grid.")
 

@@ -62,5 +62,5 @@ class BlendBar(QWidget):
 
     def _keep(self) -> None:
         context = self._context
-        if self.blend and context.attempt(self.blend.keep) and (kept := self.blend.kept):
+        if self.blend and context.run_edit(self.blend.keep) and (kept := self.blend.kept):
             context.announced.emit(f"Kept as {kept.name}. Esc shows it between its parents.")

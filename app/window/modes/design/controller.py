@@ -2,10 +2,8 @@
 
 import logging
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -13,12 +11,12 @@ from beastwright.app.state.design_session import DesignSession
 from beastwright.app.state.gene_handles import GeneHandle, gene_handles_of, part_ref_of
 from beastwright.app.tasks.process_pool import find_inactive_genes, trace_handle_path
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.services.future_callbacks import when_done
 from beastwright.app.window.services.preview_builder import PreviewBuilder
+from beastwright.app.window.services.task_scheduler import Priority, TaskGroup, TaskResult
 from beastwright.core.genetics.edit_history import EditHistory
 from beastwright.core.genetics.editing import PartCursor
 from beastwright.core.genetics.genome import MAX_JOINTS, Genome, Part, joint_count
-from beastwright.viewer.tools.design_handles import DragKind, HandlePath
+from beastwright.viewer.tools.design_handles import DragKind
 from beastwright.viewer.widgets.design_viewport import DesignViewport
 
 
@@ -39,10 +37,12 @@ class DesignController(QObject):
         self.idle: frozenset[str] = frozenset()
         """These genes of the selected part are known to make no difference to this creature."""
         self._inactive_of: tuple[str, Part] | None = None
-        self._probing: Future[frozenset[str]] | None = None
+        self._probing = TaskGroup(self, context.scheduler)
+        self._probing.finished.connect(self._note_inactive)
         self._worked_on: str | None = None
         self._gene_handles: dict[DragKind, GeneHandle] = {}
-        self._tracing: dict[Future[HandlePath], DragKind] = {}
+        self._tracing = TaskGroup(self, context.scheduler)
+        self._tracing.finished.connect(self._set_path)
         viewport.part_clicked.connect(self.select)
         viewport.rail_wanted.connect(self._trace)
         viewport.stretched.connect(self._stretch)
@@ -62,7 +62,8 @@ class DesignController(QObject):
         self.design = DesignSession(document, creature_id, self._versions.setdefault(document.pool.path, {}))
         self.design.select(selected)
         self._worked_on = None
-        self.idle, self._inactive_of, self._probing = frozenset(), None, None
+        self.idle, self._inactive_of = frozenset(), None
+        self._probing.cancel()
 
     def close(self) -> None:
         if self.design:
@@ -76,7 +77,8 @@ class DesignController(QObject):
             design.trial = None
             design.reload()
             if self._inactive_of and self._inactive_of[0] != design.selected:
-                self.idle, self._inactive_of, self._probing = frozenset(), None, None
+                self.idle, self._inactive_of = frozenset(), None
+                self._probing.cancel()
             self._offer(design.site)
             self._preview.show(Genome(design.stored), self._context.grown_geometry, settled=True)
             self._probe()
@@ -91,14 +93,14 @@ class DesignController(QObject):
     def do(self, edit: Callable[[DesignSession], object]) -> None:
         if self.design:
             self._worked_on = self.design.selected
-            self._context.attempt(edit, self.design)
+            self._context.run_edit(edit, self.design)
 
     def select_outer(self) -> None:
         if self.part and self.part.parent:
             self.select(self.part.parent.key)
 
     def keep_as_copy(self) -> None:
-        if self.design and self._context.attempt(self.design.keep_as_copy):
+        if self.design and self._context.run_edit(self.design.keep_as_copy):
             first, copy = self._context.document.members
             self._context.announced.emit(f"Your edits are now {copy.name}. {first.name} has its first shape again.")
 
@@ -111,7 +113,7 @@ class DesignController(QObject):
 
     def _offer(self, site: PartCursor) -> None:
         self._gene_handles = gene_handles_of(site, self.idle)
-        self._tracing.clear()
+        self._tracing.cancel()
         self._viewport.offer(part_ref_of(site), {pull: grip.hold for pull, grip in self._gene_handles.items()})
         self._tint()
 
@@ -127,31 +129,32 @@ class DesignController(QObject):
 
     def _trace(self, pull: DragKind) -> None:
         spot, grip = self._viewport.spot, self._gene_handles[pull]
-        if spot and pull not in self._tracing.values():
+        if spot and pull not in self._tracing.running:
             genomes = {value: Genome(grip.at(value)) for value in grip.stops()}
-            future = self._context.models.submit(trace_handle_path, genomes, grip.value, spot, grip.hold.along)
-            self._tracing[future] = pull
-            when_done(future, self._set_path)
+            task = self._context.scheduler.task(
+                pull, Priority.INTERACTIVE, trace_handle_path, genomes, grip.value, spot, grip.hold.along
+            )
+            self._tracing.want([task])
 
-    def _set_path(self, future: Future[HandlePath]) -> None:
-        if pull := self._tracing.pop(future, None):
-            if _succeeded(future):
-                self._viewport.set_rail(pull, future.result())
-            else:
-                self.refresh()
+    def _set_path(self, result: TaskResult) -> None:
+        if _succeeded(result):
+            self._viewport.set_rail(result.key, result.value)
+        else:
+            self.refresh()
 
     def _probe(self) -> None:
         """Look for inactive genes once the full skin is built, so that a worker is free for the next drag."""
         if self.design and self._preview.done and self._inactive_of != (self.design.selected, self.design.stored):
             self._inactive_of = self.design.selected, self.design.stored
-            if self._probing:
-                self._probing.cancel()
-            self._probing = self._context.models.submit(find_inactive_genes, self.design.stored, self.design.selected)
-            when_done(self._probing, self._note_inactive)
+            task = self._context.scheduler.task(
+                None, Priority.INTERACTIVE, find_inactive_genes, self.design.stored, self.design.selected
+            )
+            self._probing.cancel()
+            self._probing.want([task])
 
-    def _note_inactive(self, future: Future[frozenset[str]]) -> None:
-        if self.design and future is self._probing and _succeeded(future) and future.result() != self.idle:
-            self.idle = future.result()
+    def _note_inactive(self, result: TaskResult) -> None:
+        if self.design and _succeeded(result) and result.value != self.idle:
+            self.idle = result.value
             if not self._viewport.dragging:
                 self._offer(self.design.site)
             self.probed.emit()
@@ -170,9 +173,7 @@ class DesignController(QObject):
             self._viewport.set_look(replace(self._viewport.look, selected=tinted))
 
 
-def _succeeded(future: Future[Any]) -> bool:
-    if future.cancelled():
-        return False
-    if error := future.exception():
-        logging.getLogger(__name__).error("Could not try a part's genes", exc_info=error)
-    return error is None
+def _succeeded(result: TaskResult) -> bool:
+    if result.error:
+        logging.getLogger(__name__).error("Could not try a part's genes", exc_info=result.error)
+    return result.error is None

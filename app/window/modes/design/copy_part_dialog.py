@@ -6,7 +6,7 @@ from beastwright.app.window.context import AppContext
 from beastwright.app.window.dialogs.creature_chooser import CreatureChooser
 from beastwright.app.window.modes.design.controller import DesignController
 from beastwright.core.genetics.editing import PartCursor
-from beastwright.core.pool.pool import Entry
+from beastwright.core.pool.catalog import Entry
 
 
 class CopyPartDialog(CreatureChooser):

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from beastwright.app.state.design_session import DesignSession
 from beastwright.app.window.actions import Command
-from beastwright.app.window.dialogs import prompts
 from beastwright.app.window.modes.base import ModeHost
 from beastwright.app.window.modes.design.controller import DesignController
 from beastwright.app.window.modes.design.copy_part_dialog import CopyPartDialog
 from beastwright.app.window.modes.design.panel import DesignPanel
 from beastwright.app.window.modes.playback.mode import PlaybackPageMode
 from beastwright.app.window.services.model_cache import ModelKey
+from beastwright.app.window.widgets import prompts
 from beastwright.core.genetics.editing import PartCursor
 from beastwright.rig.motion.clip_generator import WALK
 from beastwright.viewer.scene.model import RenderModel

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.services.model_cache import ClipKey, Priority
-from beastwright.core.pool.pool import Entry
+from beastwright.app.window.services.model_cache import ClipKey
+from beastwright.app.window.services.task_scheduler import Priority
+from beastwright.core.pool.catalog import Entry
 from beastwright.viewer.widgets.cell_label import CellLabel
 from beastwright.viewer.widgets.grid import Cell, Grid
 
@@ -32,7 +33,7 @@ class GridController(QObject):
         document, models = self._context.document, self._context.models
         numbers = {pick.id: number for number, pick in enumerate(document.picks, 1)}
         self._labels = {
-            each.id: CellLabel(each.name, numbers.get(each.id, 0), document.note_on(each.id)) for each in entries
+            each.id: CellLabel(each.name, numbers.get(each.id, 0), document.badge(each.id)) for each in entries
         }
         self._clip, self._playing, self._in_view = clip, in_view and not paused, in_view
         models.want(Priority.GRID, [*map(self._context.key, self._labels)] if building else [])
@@ -72,5 +73,5 @@ class GridController(QObject):
         self.shown = list(self._labels)
         self._grid.show_cells(cells, len(self._context.document.members))
         self.filled.emit()
-        if self._in_view and not self._filling() and not self._context.jobs:
-            self._context.prefetcher.look_soon()
+        if self._in_view and not self._filling() and not self._context.jobs.running:
+            self._context.generations.prefetcher.look_soon()

@@ -11,7 +11,7 @@ from beastwright.app.window.context import PAGE
 from beastwright.app.window.modes.base import Mode, ModeHost
 from beastwright.app.window.modes.grid.controller import GridController
 from beastwright.app.window.modes.grid.toolbar import GridToolBar
-from beastwright.core.pool.pool import Entry
+from beastwright.core.pool.catalog import Entry
 from beastwright.rig.motion.clip_generator import IDLE, RUN, WALK
 from beastwright.viewer.widgets.grid import Grid
 
@@ -141,8 +141,8 @@ class GridMode(Mode):
 
     def _pick(self, cell: int) -> None:
         document, shifted = self._context.document, QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
-        toggle = document.toggle_favourite if shifted else document.toggle_pick
-        self._context.attempt(toggle, self._controller.shown[cell])
+        toggle = document.picking.toggle_favourite if shifted else document.picking.toggle_pick
+        self._context.run_edit(toggle, self._controller.shown[cell])
 
     def _open(self, cell: int) -> None:
         self._host.open("view", self._controller.shown[cell])

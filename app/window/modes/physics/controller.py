@@ -139,7 +139,7 @@ class PhysicsController(QObject):
                 creature = self.context.document.pool.creature(self.creature)
                 self._process.call(physics_process.begin, creature, self.behaviour, self.options)
             future = self._process.call(physics_process.take, self.options.seconds, self.options.loop and self.can_loop)
-            self._baking = self.context.run("Baking", poll(future), 0, self._keep)
+            self._baking = self.context.jobs.run("Baking", poll(future), 0, self._keep)
             self._baking.ended.connect(self._end_baking)
             self.changed.emit()
 
@@ -158,12 +158,12 @@ class PhysicsController(QObject):
 
             def add() -> None:
                 added = replace(animation, clips={**animation.clips, free_name(name, animation.clips): clip})
-                self.context.document.animate(creature, "Bake Physics", added)
+                self.context.document.editing.set_animation(creature, "Bake Physics", added)
                 keyed = keyed_clips(added, generated_names(stored.genome))
                 played.extend(each for each, other in keyed.items() if other is clip)
 
             played: list[str] = []
-            if self.context.attempt(add):
+            if self.context.run_edit(add):
                 self.baked.emit(played[0])
 
     def _touch(self) -> None:

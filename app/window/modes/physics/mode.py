@@ -34,7 +34,7 @@ class PhysicsMode(CloseUpMode):
         )  # fmt: skip
 
     def toggle(self) -> None:
-        if self._context.attempt(need_extra, "physics"):
+        if self._context.run_edit(need_extra, "physics"):
             super().toggle()
 
     def enter(self, creature_ids: Sequence[int], clip: str | None) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.modes.physics.controller import PhysicsController
 from beastwright.app.window.modes.physics.panel import PhysicsPanel
-from beastwright.app.window.widgets.basic import ElidedLabel, NumberField, button, check_box, label, lay_out_room, row
+from beastwright.app.window.widgets.basic import ElidedLabel, NumberField, button, check_box, label, lay_out_page, row
 from beastwright.core.animation import FRAME_RATE
 from beastwright.rig.physics.options import LIMITS
 from beastwright.viewer.widgets.physics_viewport import PhysicsViewport
@@ -29,7 +29,7 @@ class PhysicsPage(QWidget):
         self._length = row(label("Length", "quiet"), self.seconds, spacing=6)
         transport = button(actions["pause"], icon_only=True), button(actions["restart"])
         line = row(*transport, self.state, self.loop, self._length, button(actions["bake"], "primary"), spacing=8)
-        lay_out_room(self, self.panel, viewport, line)
+        lay_out_page(self, self.panel, viewport, line)
         self.seconds.edited.connect(lambda seconds: controller.set_bake_options(seconds=seconds))
         self.loop.clicked.connect(lambda loop: controller.set_bake_options(loop=loop))
         controller.changed.connect(self._refresh)

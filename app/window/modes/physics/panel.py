@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QScrollArea, QWidget
 
-from beastwright.app.window.dialogs import prompts
 from beastwright.app.window.modes.physics.controller import PhysicsController
+from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import ComboBox, check_box, label, row, stack, style_as_panel
 from beastwright.app.window.widgets.sliders import SliderRow, row_title
 from beastwright.rig.motion.clip_generator import WALK, clip_title

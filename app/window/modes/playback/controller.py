@@ -81,7 +81,7 @@ class PlaybackController(QObject):
             return next((name for name, clip in pose_session.animation.clips.items() if clip == wanted), "")
         return (
             pose_session.clip_name
-            if self.context.attempt(pose_session.bake, self.name, self.performance.motion)
+            if self.context.run_edit(pose_session.bake, self.name, self.performance.motion)
             else None
         )
 

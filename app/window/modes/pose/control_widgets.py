@@ -34,7 +34,7 @@ class ControlRow(QWidget):
         super().__init__(parent)
         self._controller, self.number, self.control = controller, number, rig.controls[number]
         self._scale = 180 / math.pi if self.control.kind.unit == "rad" else 1
-        self._value, self._at_ease = np.full(3, np.nan), rig.at_ease[number]
+        self._value, self._rest_value = np.full(3, np.nan), rig.rest_values[number]
         self.rows = [self._row(axis, title) for axis, title in enumerate(_axis_titles(self.control))]
         self.reset = QToolButton()
         self.reset.setIcon(icon("reset"))
@@ -60,7 +60,7 @@ class ControlRow(QWidget):
     def show_value(self, value: Floats) -> None:
         if not np.array_equal(value, self._value):
             self._value = value.copy()
-            self.reset.setEnabled(not np.allclose(value, self._at_ease, atol=1e-6))
+            self.reset.setEnabled(not np.allclose(value, self._rest_value, atol=1e-6))
             for line, number in zip(self.rows, value.tolist(), strict=False):
                 if line.slider.held:
                     line.catch_up()
@@ -178,8 +178,8 @@ class ControlGroupView(QWidget):
 
 
 def _heading(control: Control) -> str:
-    if control.kind in (ControlType.TURN, ControlType.MOVE, ControlType.TARGET) and control.mode != "fk":
-        return f"{control.label}: {'turn' if control.kind is ControlType.TURN else 'move'}"
+    if control.kind in (ControlType.ROTATE, ControlType.TRANSLATE, ControlType.TARGET) and control.mode != "fk":
+        return f"{control.label}: {'turn' if control.kind is ControlType.ROTATE else 'move'}"
     return f"{control.label}: pole" if control.kind is ControlType.POLE else control.label
 
 

@@ -116,7 +116,7 @@ class PoseController(QObject):
         """Call a method of `PoseSession` that changes what is stored."""
         if self.pose_session:
             self.pause()
-            self.context.attempt(action, self.pose_session, *arguments)
+            self.context.run_edit(action, self.pose_session, *arguments)
 
     def look(self, action: Callable[..., object], *arguments: Any) -> None:
         """Call a method of `PoseSession` that only changes what is on show."""
@@ -170,7 +170,7 @@ class PoseController(QObject):
 
     def reset_all(self) -> None:
         if self.pose_session:
-            self.do(PoseSession.commit, "Reset All", self.pose_session.rig.at_ease)
+            self.do(PoseSession.commit, "Reset All", self.pose_session.rig.rest_values)
 
     def flip(self) -> None:
         if self.pose_session:

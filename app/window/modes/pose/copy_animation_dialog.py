@@ -7,7 +7,7 @@ from beastwright.app.window.context import AppContext
 from beastwright.app.window.dialogs.creature_chooser import CreatureChooser
 from beastwright.app.window.modes.pose.controller import PoseController
 from beastwright.core.errors import BeastwrightError
-from beastwright.core.pool.pool import Entry
+from beastwright.core.pool.catalog import Entry
 
 
 class CopyAnimationDialog(CreatureChooser):

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from beastwright.app.state.pose_session import PoseSession, free_name
 from beastwright.app.window.actions import Command
-from beastwright.app.window.dialogs import prompts
 from beastwright.app.window.modes.base import ModeHost
 from beastwright.app.window.modes.close_up import CloseUpMode
 from beastwright.app.window.modes.pose.controller import PoseController
@@ -14,6 +13,7 @@ from beastwright.app.window.modes.pose.copy_animation_dialog import CopyAnimatio
 from beastwright.app.window.modes.pose.panel import PosePanel
 from beastwright.app.window.modes.pose.timeline import Timeline
 from beastwright.app.window.services.model_cache import ModelKey
+from beastwright.app.window.widgets import prompts
 from beastwright.core.animation import Pose
 from beastwright.rig.animation.poses import to_pose
 from beastwright.viewer.scene.model import RenderModel

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QMenu, QScrollArea, QTabBar, QWidget
 
 from beastwright.app.state.control_groups import ControlGroup, tabs_of
 from beastwright.app.state.pose_session import PoseSession
-from beastwright.app.window.dialogs import prompts
 from beastwright.app.window.modes.pose.control_widgets import ControlGroupView
 from beastwright.app.window.modes.pose.controller import PoseController
 from beastwright.app.window.modes.pose.display_options import DisplayOptions
+from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import button, literal, menu_button, spread, stack, style_as_panel
 
 

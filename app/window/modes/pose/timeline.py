@@ -8,9 +8,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from beastwright.app.state.pose_session import PoseSession
-from beastwright.app.window.dialogs import prompts
 from beastwright.app.window.modes.pose.controller import PoseController
 from beastwright.app.window.modes.pose.time_slider import TimeSlider
+from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import (
     ComboBox,
     NumberField,

@@ -11,10 +11,10 @@ from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import lerp, polyline, rotate_toward
 from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane, spike
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
-from beastwright.core.anatomy.layout.limb_clearance import LimbCandidate
 from beastwright.core.anatomy.parts.head.head import Head
+from beastwright.core.anatomy.parts.limb_clearance import LimbCandidate
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, Floats, cross, square_to
+from beastwright.core.vectors import LEFT, Floats, cross, perpendicular_to
 
 _FRACTIONS = np.array([0, 0.22, 0.45, 0.68, 0.87, 1])
 _ROUNDED, _POINTED = np.array([0.55, 0.8, 1, 0.98, 0.72, 0.3]), np.array([0.85, 1, 0.9, 0.6, 0.28, 0.06])
@@ -35,29 +35,31 @@ def _ear(ear: Part, head: Head, pricked: float) -> list[Chain]:
     width, span = 0.4 * skull.radius * ear["width"], skull.radius * (0.25 + 1.15 * ear["length"])
     root = head.solids.anchor(skull.at(0, 0, -0.15), outward) - outward * 0.22 * skull.radius
     toward = skull.direction(math.sin(splay), math.cos(splay), -0.16)
-    opening = square_to(skull.forward + 0.55 * LEFT, toward)
+    opening = perpendicular_to(skull.forward + 0.55 * LEFT, toward)
     outline = _ROUNDED + (_POINTED - _ROUNDED) * ear["point"]
     radii = np.column_stack([outline * width, _THICKNESS * ear["breadth"] * min(width, 0.4 * skull.radius)])
     points = root + toward * _FRACTIONS[:, None] * span
     side_axis = cross(opening, toward)
-    flesh = SweptTube(points, radii, side_axis, underside=0.8 * opening, extremity=0.95 * _FRACTIONS, cup=0.7)
+    profile = SweptTube(points, radii, side_axis, underside=0.8 * opening, extremity=0.95 * _FRACTIONS, cup=0.7)
     if shape == "floppy":
         first = max(splay, 1.0)
         droops = first + (lerp(2.85, 1.2, pricked) - first) * _FLOP
         steps = rotate_toward(skull.up, LEFT, droops) * np.diff(_FRACTIONS)[:, None]
         points = polyline(root, steps * 1.35 * span)
-        flesh = SweptTube(points, radii, -skull.forward, extremity=0.95 * _FRACTIONS, tinting=0.45, cup=0.2)
+        profile = SweptTube(points, radii, -skull.forward, extremity=0.95 * _FRACTIONS, tinting=0.45, cup=0.2)
     elif shape == "finned":
         toward = skull.direction(math.sin(splay) + 0.3, math.cos(splay), -0.7)
         points = root + toward * _FRACTIONS[:, None] * 1.25 * span
-        flesh = SweptTube(points, 0.3 * radii[:, 1:] * np.ones(2) + 0.02 * width, opening, extremity=0.95 * _FRACTIONS)
-    flesh = replace(flesh, detail=Detail.PROMINENT, part=ear.key)
-    chain = Chain("ear_L", ChainType.EAR, "head", 0, ("ear",), points[[0, -1]], flesh)
+        profile = SweptTube(
+            points, 0.3 * radii[:, 1:] * np.ones(2) + 0.02 * width, opening, extremity=0.95 * _FRACTIONS
+        )
+    profile = replace(profile, detail=Detail.PROMINENT, part=ear.key)
+    chain = Chain("ear_L", ChainType.EAR, "head", 0, ("ear",), points[[0, -1]], profile)
     if shape == "tufted":
         tuft = spike(points[-2], toward, opening, 0.62 * span, np.array([0.2, 0.12]) * width, -0.5, Material.ACCENT)
         chain = chain.with_ornaments(tuft)
     elif shape == "finned":
-        down: Floats = square_to(skull.direction(0.5, -1, -0.4), toward)
+        down: Floats = perpendicular_to(skull.direction(0.5, -1, -0.4), toward)
         rays = np.linspace(0, 1, 4)
         fan = rotate_toward(toward, down, rays * min(1.05 * ear["width"], 1.5))
         sizes = span * (1.2 - 0.4 * ear["point"] * rays**0.6)

@@ -10,7 +10,7 @@ from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Mate
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.parts.head.skull import Skull
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import FORWARD, Floats, cross, smoothstep, square_to, unit
+from beastwright.core.vectors import FORWARD, Floats, cross, perpendicular_to, smoothstep, unit
 
 # Each row has a pair's size, and its offsets around and up the skull.
 _PAIRS = np.array([[1.0, 0.0, 0.0], [0.66, 0.62, 0.2], [0.55, -0.12, 0.85], [0.48, 0.75, 1.2]])
@@ -36,7 +36,7 @@ def grow_eyes(head: Part, skull: Skull, solids: SdfShapes) -> tuple[list[Ellipso
         surface = solids.anchor(skull.at(0.08, 0, 0.5), outward)
         centre = surface - outward * radius * lerp(0.62, -0.1, bulge)
         gaze = unit(level + 0.22 * skull.forward + (0.06 + 0.6 * higher) * skull.up)
-        up = square_to(skull.up, gaze)
+        up = perpendicular_to(skull.up, gaze)
         temple = cross(up, gaze)
         if pupil == "compound":
             tubes += _compound(centre + outward * 0.15 * radius, outward, radius, eye.key).pair()

@@ -9,7 +9,6 @@ from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import both_sides, lerp
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.layout.limb_clearance import above_floor
 from beastwright.core.anatomy.parts.head.eyes import grow_eyes
 from beastwright.core.anatomy.parts.head.horns import grow_antenna, grow_horns, grow_plume
 from beastwright.core.anatomy.parts.head.mouth import (
@@ -22,6 +21,7 @@ from beastwright.core.anatomy.parts.head.mouth import (
     upper_teeth,
 )
 from beastwright.core.anatomy.parts.head.skull import Muzzle, Skull, place_muzzle, place_skull
+from beastwright.core.anatomy.parts.limb_clearance import above_floor
 from beastwright.core.genetics.genome import Part
 from beastwright.core.vectors import LEFT
 
@@ -56,7 +56,7 @@ def bare_head(head: Part, neck: Chain, girth: float) -> Chain:
 def _head(head: Part, neck: Chain, skull: Skull) -> Head:
     snout, muzzle = head.one("muzzle"), place_muzzle(head.one("muzzle"), skull)
     chain = _head_chain(head, neck, skull, muzzle)
-    solids = SdfShapes.of(chain.flesh, chain.masses)
+    solids = SdfShapes.of(chain.profile, chain.masses)
     masses, eyes = grow_eyes(head, skull, solids)
     ornaments: list[Ornament] = [*eyes]
     if is_beaked(head):
@@ -66,7 +66,7 @@ def _head(head: Part, neck: Chain, skull: Skull) -> Head:
         masses += rims
         ornaments += [*nostrils, *upper_teeth(head.one("jaw"), skull, muzzle)]
     for horn in head.many("horn"):
-        ornaments += grow_horns(horn, skull, solids, chain.flesh.points[-1])
+        ornaments += grow_horns(horn, skull, solids, chain.profile.points[-1])
     for name, grow in (("tusk", grow_tusk), ("mandible", grow_mandible)):
         for part in head.many(name):
             ornaments += both_sides(part, partial(grow, skull=skull, muzzle=muzzle))
@@ -87,7 +87,7 @@ def _head_chain(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
     count = 3
     if is_beaked(head):  # Only the root of a beak belongs to the head's tube.
         count, points[0], radii[0] = 1, points[0] - skull.forward * 0.25 * radius, 1.02 * radii[0]
-    flesh = SweptTube(
+    profile = SweptTube(
         np.vstack([skull.centre, skull.at(0, 0, 0.5), points[:count]]),
         np.vstack([[skull.width, skull.depth * 0.95], [skull.width * 0.86, skull.depth * 0.82], radii[:count]]),
         LEFT,
@@ -104,4 +104,4 @@ def _head_chain(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
         centre = points[-1] + LEFT * 0.36 * width - skull.up * 0.12 * depth - skull.forward * 0.12 * size[0]
         masses = (*masses, *Ellipsoid(centre, skull.forward, size, 0.2 * size[1]).pair())
     joints = np.array([neck.joints[-1], muzzle.points[1]])
-    return Chain("head", ChainType.HEAD, "neck", len(neck.bones) - 1, ("head",), joints, flesh, 0.35 * radius, masses)
+    return Chain("head", ChainType.HEAD, "neck", len(neck.bones) - 1, ("head",), joints, profile, 0.35 * radius, masses)

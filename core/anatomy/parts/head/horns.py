@@ -12,7 +12,7 @@ from beastwright.core.anatomy.geometry.primitives import Detail, Material, Ornam
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.parts.head.skull import Skull
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, Floats, cross, sample, square_to, unit
+from beastwright.core.vectors import LEFT, Floats, cross, perpendicular_to, sample, unit
 
 _SINGLE, _KNOBBED = 0.1, 0.5
 _KNOB_OUTLINE = np.array([[1.0], [0.66], [0.56], [0.62], [0.82]])
@@ -53,13 +53,13 @@ def _horn(horn: Part, skull: Skull, solids: SdfShapes, nose: Floats) -> list[Swe
     at = 0.16 + 0.68 * (np.arange(tines) + 0.4) / tines
     along = unit(sample(at, fractions, np.gradient(beam.points, axis=0)))
     sideways = LEFT * np.resize([-0.1, 0.35], tines)[:, None] * paired
-    away = square_to(skull.direction(0, 0.7, 1) + sideways, along)
-    away[2::2] = square_to(skull.direction(0.3 * paired, 0.6, -1), along[2::2])
+    away = perpendicular_to(skull.direction(0, 0.7, 1) + sideways, along)
+    away[2::2] = perpendicular_to(skull.direction(0.3 * paired, 0.6, -1), along[2::2])
     branching = rotate_toward(along, away, 1.05)
     sizes = size * (0.36 - 0.14 * at)
     thick = 0.85 * sample(at, fractions, beam.radii)
     roots = sample(at, fractions, beam.points)
-    points = spike(roots, branching, square_to(along, branching), sizes, thick, 0.9, points=4)
+    points = spike(roots, branching, perpendicular_to(along, branching), sizes, thick, 0.9, points=4)
     shade = partial(tinted, tint=Material.DARK_HORN, tip=0.3 * dark)
     return [shade(beam, root=0.15 + 0.7 * dark), shade(replace(points, part=horn.key), root=0.1 + 0.6 * dark)]
 
@@ -68,7 +68,7 @@ def grow_antenna(antenna: Part, skull: Skull, solids: SdfShapes) -> list[SweptTu
     outward, radius = skull.direction(0.4, 1, 0.7), 0.055 * skull.radius * antenna["width"]
     root = solids.anchor(skull.at(0, 0, 0.5), outward) - outward * 3 * radius
     toward = skull.direction(0.4, 1, 0.5)
-    bend = square_to(skull.direction(0.8, -0.2, 0.6), toward)
+    bend = perpendicular_to(skull.direction(0.8, -0.2, 0.6), toward)
     points = curve(root, toward, bend, 2.6 * skull.radius * antenna["length"], antenna["curl"], 8)
     knob = antenna["knob"] * np.array([0] * 6 + [1.2, 1.9])
     outline = np.array([1.7, 1.1, 0.95, 0.85, 0.75, 0.65, 0.55, 0.35]) + knob
@@ -85,7 +85,7 @@ def grow_plume(plume: Part, skull: Skull, solids: SdfShapes) -> list[Ornament]:
         toward = rotate_toward(skull.up, -skull.forward, np.linspace(0.55, 1.65, 5))
         sizes = 1.7 * radius * plume["length"] * np.array([0.55, 0.85, 1.05, 1.1, 0.85])
         row = feathers(roots, toward, LEFT, sizes, 0.2 * radius * plume["width"])
-        row = replace(row, across=cross(LEFT, toward)[:, None], radii=row.radii * (1, 2), part=plume.key)
+        row = replace(row, side_axis=cross(LEFT, toward)[:, None], radii=row.radii * (1, 2), part=plume.key)
         return [tinted(row, Material.MEMBRANE, 0.2, 1)]
     angles = np.linspace(-1, 1, 9) * min(1.25 + 0.55 * plume["width"], 2.2)
     around = rotate_toward(skull.up, LEFT, angles)

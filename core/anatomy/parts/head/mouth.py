@@ -12,7 +12,7 @@ from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Mate
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.parts.head.skull import Muzzle, Skull
 from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, Floats, length, square_to, unit
+from beastwright.core.vectors import LEFT, Floats, length, perpendicular_to, unit
 
 _GAPE = 0.38
 _SWING = np.array([[1, 0, 0], [0, math.cos(_GAPE), math.sin(_GAPE)], [0, -math.sin(_GAPE), math.cos(_GAPE)]])
@@ -39,11 +39,11 @@ def grow_jaw(head: Part, skull: Skull, muzzle: Muzzle) -> Chain:
     points = hinge + np.vstack([np.zeros(3), offsets * jaw["length"]]) @ _SWING
     up, forward = skull.up @ _SWING, skull.forward @ _SWING
     extremity = np.array([0, 0.35, 0.66])
-    flesh = SweptTube(points, radii, LEFT, underside=0.3 * forward - up, extremity=extremity, part=jaw.key)
-    chain = Chain("jaw", ChainType.JAW, "head", 0, ("jaw",), points[[0, -1]], flesh, 0.05 * skull.radius, gape=_GAPE)
+    profile = SweptTube(points, radii, LEFT, underside=0.3 * forward - up, extremity=extremity, part=jaw.key)
+    chain = Chain("jaw", ChainType.JAW, "head", 0, ("jaw",), points[[0, -1]], profile, 0.05 * skull.radius, gape=_GAPE)
     if beaked:
-        horny = replace(flesh, material=Material.ACCENT, tint=Material.DARK, tinting=0.12, detail=Detail.PROMINENT)
-        return replace(chain, flesh=horny, blend=0.0)
+        horny = replace(profile, material=Material.ACCENT, tint=Material.DARK, tinting=0.12, detail=Detail.PROMINENT)
+        return replace(chain, profile=horny, blend=0.0)
     line = np.array([points[0], points[1], (points[1] + 2 * points[2]) / 3])
     tongue = SweptTube(line + up * radii[:, 1:] * 0.72, radii * (0.55, 0.42), LEFT, Material.TONGUE)
     chain = chain.with_ornaments(tongue)
@@ -138,7 +138,7 @@ def grow_tusk(tusk: Part, skull: Skull, muzzle: Muzzle) -> list[SweptTube]:
     root = centre + LEFT * 0.6 * width - skull.up * 0.1 * depth
     toward = skull.direction(0.85, -0.3 * tusk["length"], 0.55)
     size = skull.radius * (0.2 + 1.35 * tusk["length"] ** 1.4)
-    bend = square_to(skull.direction(-0.3, 1, 0.3), toward)
+    bend = perpendicular_to(skull.direction(-0.3, 1, 0.3), toward)
     tube = spike(root, toward, bend, size, radii, 1.25 * tusk["curl"], Material.TOOTH, 6, tusk.key)
     return [tinted(replace(tube, detail=Detail.PROMINENT), Material.HORN, 1, 0)]
 
@@ -148,7 +148,7 @@ def grow_mandible(mandible: Part, skull: Skull, muzzle: Muzzle) -> list[SweptTub
     centre, (width, _) = muzzle.at(0.6)
     hang, size = mandible["hang"], skull.radius * (0.35 + 1.25 * mandible["length"] ** 1.3)
     toward = skull.direction(lerp(0.75, 0.2, hang), lerp(0.05, -0.35, hang), 1)
-    bend = square_to(skull.direction(lerp(-1, -0.1, hang), -hang, 0), toward)
+    bend = perpendicular_to(skull.direction(lerp(-1, -0.1, hang), -hang, 0), toward)
     radii = skull.radius * mandible["width"] * np.array([lerp(0.17, 0.3, hang), lerp(0.25, 0.3, hang)])
     curl = mandible["curl"] * lerp(1.15, 0.95, hang)
     blade = spike(centre + LEFT * 0.55 * width, toward, bend, size, radii, curl, Material.MAIN, 6, mandible.key)

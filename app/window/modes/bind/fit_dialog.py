@@ -50,11 +50,11 @@ class FitDialog(QDialog):
         buttons.rejected.connect(self.reject)
         key = label(_KEY, "quiet")
         stack(self, self.status, self._picture, self._progress, key, self.hints, self.binding, buttons, spacing=8)
-        context.jobs_changed.connect(self._refresh)
+        context.jobs.changed.connect(self._refresh)
         self._start()
 
     def done(self, result: int) -> None:
-        self._context.jobs_changed.disconnect(self._refresh)
+        self._context.jobs.changed.disconnect(self._refresh)
         self._stop()
         super().done(result)
         if result and (match := self.match):
@@ -66,28 +66,28 @@ class FitDialog(QDialog):
         self._start()
 
     def _stop(self) -> None:
-        if self._job and self._job in self._context.jobs:
+        if self._job and self._job in self._context.jobs.running:
             self._job.cancel(quietly=True)
-            self._context.jobs_changed.emit()
+            self._context.jobs.changed.emit()
 
     def _start(self) -> None:
-        path, hints, models = self._path, self._hints, self._context.models
+        path, hints, scheduler = self._path, self._hints, self._context.scheduler
 
         def steps() -> Iterator["Match"]:
             from beastwright.core.fitting.search import fit
 
-            yield from fit(models.submit(mesh_binding.read_target, path, hints).result(), hints, models.workers.map)
+            yield from fit(scheduler.submit(mesh_binding.read_target, path, hints).result(), hints, scheduler.map)
 
         self._stop()
         self.match, self._job = None, None
-        self._job = self._context.run("Fitting", steps(), 0, lambda _: None)
+        self._job = self._context.jobs.run("Fitting", steps(), 0, lambda _: None)
         self._picture.clear()
         self._refresh()
 
     def _refresh(self) -> None:
         if (job := self._job) is None:
             return
-        running = job in self._context.jobs
+        running = job in self._context.jobs.running
         if job.error and not running:
             self.reject()
             return

@@ -59,9 +59,9 @@ class ClearanceSolver:
     """Tracks the occupied space on one side of a body while limbs are added one by one."""
 
     def __init__(self, middle: Sequence[Chain]) -> None:
-        solids = [SdfShapes.of(chain.flesh) for chain in middle]
+        solids = [SdfShapes.of(chain.profile) for chain in middle]
         self._body = SdfShapes.joined(solids)
-        tails = [_spheres(chain.flesh.points, chain) for chain in middle if chain.role is ChainType.TAIL]
+        tails = [_spheres(chain.profile.points, chain) for chain in middle if chain.role is ChainType.TAIL]
         tails = [spheres[solids[0].measure(spheres[:, :3])[0] > -0.25 * spheres[:, 3]] for spheres in tails]
         self._occupied: list[_Occupancy] = []
         self._spheres = np.concatenate([np.zeros((0, 4)), *tails])
@@ -78,7 +78,7 @@ class ClearanceSolver:
 
     def _occupancy(self, chains: Sequence[Chain]) -> tuple[_Occupancy, float]:
         """Return the space that a limb occupies, and how deep it enters the body or crosses the sagittal plane."""
-        poses = [[chain.flesh.points for chain in chains], *_rest_lines(chains)]
+        poses = [[chain.profile.points for chain in chains], *_rest_lines(chains)]
         lines = [_spheres(points, chain) for pose in poses for points, chain in zip(pose, chains, strict=True)]
         spheres, sizes = np.concatenate(lines), [len(line) for line in lines]
         gaps, starts = self._body.measure(spheres[:, :3])[0], np.cumsum(sizes) - sizes
@@ -95,9 +95,9 @@ class ClearanceSolver:
         linked[starts[1:] - 1] = False
         links = np.stack([spheres[:-1, :3], spheres[1:, :3]], axis=1)[linked[:-1]]
         sheets = [rib_sheet(np.array(pose[1:])) for pose in poses if chains[0].role is ChainType.WING]
-        solids = SdfShapes.of(chains[0].flesh)
+        solids = SdfShapes.of(chains[0].profile)
         if chains[0].role is ChainType.ARM:
-            solids = SdfShapes.joined([solids, *(SdfShapes.of(finger.flesh) for finger in chains[1:])])
+            solids = SdfShapes.joined([solids, *(SdfShapes.of(finger.profile) for finger in chains[1:])])
         occupancy = _Occupancy(solids, spheres[shown], links, np.concatenate([np.zeros((0, 3, 3)), *sheets]))
         return occupancy, depth + float(needs[shown].max(initial=0))
 
@@ -167,7 +167,7 @@ def _overlap(spheres: Floats, solids: SdfShapes) -> float:
 
 
 def _sinking(chains: Sequence[Chain]) -> float:
-    first = chains[0].flesh
+    first = chains[0].profile
     allowed = min(FLOOR_GAP, first.points[0, 1] - 1.3 * first.radii.max())  # The limb's root may lie on the floor.
     lowest = [(chain.balls[:, 1] - chain.balls[:, 3]).min() for chain in chains]
     return float(
@@ -179,18 +179,18 @@ def _rest_lines(chains: Sequence[Chain]) -> list[list[Floats]]:
     """Return a limb's centre lines at rest, or nothing if it rests in its bind pose."""
     lines: list[Floats] = []
     for chain in chains:
-        if chain.at_ease is None:
+        if chain.rest_axes is None:
             return []
         start = lines[0][chain.parent_segment + 1] if lines else chain.joints[0]
-        joints = polyline(start, chain.at_ease[:, 0] * length(np.diff(chain.joints, axis=0))[:, None])
-        lines.append(_resampling(len(joints), len(chain.flesh.points)) @ joints)
+        joints = polyline(start, chain.rest_axes[:, 0] * length(np.diff(chain.joints, axis=0))[:, None])
+        lines.append(_resampling(len(joints), len(chain.profile.points)) @ joints)
     return [lines]
 
 
 def _spheres(points: Floats, chain: Chain) -> Floats:
     """Return closely spaced spheres (n, 4) along the chain's tube."""
     steps = 2 if chain.role is ChainType.TRAILING else max(_SPHERES // len(points), 2)
-    rows = np.column_stack([points, chain.flesh.radii.min(axis=1)])
+    rows = np.column_stack([points, chain.profile.radii.min(axis=1)])
     return _resampling(len(rows), (len(rows) - 1) * steps + 1) @ rows
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import rotate_toward
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.vectors import LEFT, Floats, cross, sample, shares_along, unit
+from beastwright.core.vectors import LEFT, Floats, cross, fractions_along, sample, unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,10 +23,10 @@ class Anchors:
 
 def anchors_on(chain: Chain, at: Floats, angles: Floats | float = 0.0, solids: SdfShapes | None = None) -> Anchors:
     """Find anchors at fractions of the tube's length, and at angles around it from the back toward the left."""
-    flesh = chain.flesh
-    table = np.hstack([flesh.points, np.gradient(flesh.points, axis=0), flesh.radii])
-    rows = sample(at, shares_along(flesh.points), table)
+    profile = chain.profile
+    table = np.hstack([profile.points, np.gradient(profile.points, axis=0), profile.radii])
+    rows = sample(at, fractions_along(profile.points), table)
     headward = unit(rows[:, 3:6]) * (-1 if chain.role is ChainType.TAIL else 1)
     outward = rotate_toward(cross(headward, LEFT), LEFT, angles)
-    points = (solids or SdfShapes.of(flesh, chain.masses)).surface(rows[:, :3], outward)
+    points = (solids or SdfShapes.of(profile, chain.masses)).surface(rows[:, :3], outward)
     return Anchors(points, outward, headward, rows[:, 7])

@@ -40,6 +40,7 @@ FORMATS = {
     ),
     "usd": FileFormat("USD: a file for each clip", "usd.usd_files", extra="usd", endings=(".usd", ".textures")),
 }
+CLIP_FORMATS = tuple(name for name, each in FORMATS.items() if each.holds_clips)
 GLTF_FORMATS = ("glb", "gltf")
 
 

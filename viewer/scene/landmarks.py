@@ -8,7 +8,7 @@ import numpy as np
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.geometry.primitives import SweptTube
 from beastwright.core.vectors import Floats, cross, length
-from beastwright.rig.skeleton import Skeleton
+from beastwright.rig.skeleton import Skeleton, WorldPose
 from beastwright.rig.skinned_mesh import SkinnedMesh
 from beastwright.viewer.scene.model import Landmark
 
@@ -22,22 +22,22 @@ class _Line(NamedTuple):
     leftward: float = 0.0  # This is the x of the middle of the whole ornament.
 
 
-def find_landmarks(skinned_mesh: SkinnedMesh, world: Floats, middle: Floats, metres: float) -> tuple[Landmark, ...]:
+def find_landmarks(skinned_mesh: SkinnedMesh, pose: WorldPose, middle: Floats, metres: float) -> tuple[Landmark, ...]:
     """Returns `posed_landmarks` in model space."""
-    marks = posed_landmarks(skinned_mesh.body, skinned_mesh.skeleton, world)
+    marks = posed_landmarks(skinned_mesh.body, skinned_mesh.skeleton, pose)
     return tuple(Landmark(m.part, m.side, (m.points - middle) / metres, m.radius / metres) for m in marks)
 
 
-def posed_landmarks(body: Body, skeleton: Skeleton, world: Floats) -> tuple[Landmark, ...]:
-    """Returns a landmark for each part on each side, in metres. `world` holds the posed joints' matrices.
+def posed_landmarks(body: Body, skeleton: Skeleton, pose: WorldPose) -> tuple[Landmark, ...]:
+    """Returns a landmark for each part on each side, in metres.
 
     Where a part's line is more than its segments, the joints of those have a landmark too: `leg.0.segment`.
     """
-    moves = world @ skeleton.inverse_bind
+    skin_matrices = skeleton.skin_matrices(pose)
     found: dict[tuple[str, str], Landmark] = {}
     for chain in body.chains:
         joints, part, side = skeleton.chains[chain.name], chain.part, chain.side
-        posed, radius = world[joints.start : joints.stop, :3, 3], float(chain.flesh.radii.mean())
+        posed, radius = pose.positions[joints], float(chain.profile.radii.mean())
         if chain.role is ChainType.TRAILING:
             wing = found[f"{part}.segment", side]
             if chain.parent_segment == len(wing.points) - 2:  # the last rib reaches the wing's tip
@@ -51,14 +51,14 @@ def posed_landmarks(body: Body, skeleton: Skeleton, world: Floats) -> tuple[Land
             side = chain.side or ("" if abs(leftward) < 0.1 * thickness else "_L" if leftward > 0 else "_R")
             if (part, side) not in found and (part, "") not in found:
                 bone = length(chain.joints[1:] + chain.joints[:-1] - 2 * points.mean(axis=0)).argmin()
-                move = moves[joints.start + bone]
+                move = skin_matrices[joints.start + bone]
                 found[part, side] = Landmark(part, side, points @ move[:3, :3].T + move[:3, 3], thickness)
     return tuple(found.values())
 
 
 def _lines(chain: Chain) -> Iterator[_Line]:
     """Yields the parts that a chain carries. Of several lines for one part, the first is the best."""
-    flesh, tubes = chain.flesh, [tube for tube in chain.tubes if tube.part]
+    flesh, tubes = chain.profile, [tube for tube in chain.tubes if tube.part]
     if isinstance(flesh.part, tuple):
         for part in dict.fromkeys(flesh.part):
             rows = [row for row, name in enumerate(flesh.part) if name == part]
@@ -78,7 +78,7 @@ def _lines(chain: Chain) -> Iterator[_Line]:
     for mass in chain.masses:
         if mass.part:
             reach = mass.axis * mass.radii[0]
-            top = mass.centre + 0.5 * cross(mass.axis, flesh.across) * mass.radii[2]
+            top = mass.centre + 0.5 * cross(mass.axis, flesh.side_axis) * mass.radii[2]
             yield _Line(mass.part, np.array([top - reach, top + reach]), 0.5 * float(mass.radii[2]))
 
 
