@@ -92,6 +92,6 @@ def _bind_result(binding: "Binding", bound: PackedBinding) -> BindResult:
     from beastwright.viewer.scene.build_model import build_bound_model
 
     asset, model, painter = binding.asset, build_bound_model(binding), WeightPainter(binding.placed, binding.skeleton)
-    notes = (*[LOOSE] * binding.loose, *asset.notes)
+    notes = (LOOSE, *asset.notes) if binding.loose else asset.notes
     malloc.release()
     return BindResult(bound, asset.name, notes, binding.hints, binding.placement, binding.automatic, model, painter)

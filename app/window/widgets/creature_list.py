@@ -50,7 +50,7 @@ class _CreatureListModel(QAbstractListModel):
             mark = self._context.document.pool.marks.of(entry.id)
             lines = (
                 entry.name,
-                ("Bred from " + " and ".join(parents)) * bool(parents),
+                "Bred from " + " and ".join(parents) if parents else "",
                 ", ".join(mark.tags),
                 mark.note[:200],
             )

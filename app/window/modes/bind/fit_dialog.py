@@ -100,7 +100,7 @@ class FitDialog(QDialog):
             self.hints.show_hints(self._hints)
             return
         self._progress.setValue(len(job.results) if running else match.steps)
-        self.status.setText(f"{match.overlap:.0%} overlap, from the {match.archetype}{'…' * running}")
+        self.status.setText(f"{match.overlap:.0%} overlap, from the {match.archetype}{'…' if running else ''}")
         self.hints.show_hints(self._hints, *match.axes, f"{match.genome.root['size']:.3g} m in all")
         colours = [QColor(name).rgb() for name in (COLOURS["field"], _REFERENCE, COLOURS["accent"], _BOTH)]
         pixels = np.array(colours, np.uint32)[np.hstack(list(match.reference + 2 * match.body))[::-1]].copy()
