@@ -13,6 +13,9 @@ from PySide6.QtWidgets import QWidget
 from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.app.window.application import create_application
 from beastwright.app.window.main_window import MainWindow
+from beastwright.app.window.modes.design.mode import DesignMode
+from beastwright.app.window.modes.grid.mode import GridMode
+from beastwright.app.window.modes.pose.mode import PoseMode
 from beastwright.app.window.startup import open_window
 from beastwright.core.stage.stage_file import EXAMPLE
 
@@ -40,21 +43,22 @@ def take(window: QWidget, name: str) -> None:
 
 
 def follow_tutorial(window: MainWindow) -> None:
-    central_view, commands = window.central_view, window.commands
-    wait_for(lambda: central_view.modes["grid"].viewport.cells)
+    commands, (grid, design, pose) = window.commands, map(window.central_view.modes.get, ("grid", "design", "pose"))
+    assert isinstance(grid, GridMode) and isinstance(design, DesignMode) and isinstance(pose, PoseMode)
+    wait_for(lambda: grid.viewport.cells)
     for cell in PICKS:
-        central_view.modes["grid"].viewport.picked.emit(cell)
+        grid.viewport.picked.emit(cell)
     take(window, "window")
     commands["breed"].trigger()
     take(window, "tutorial/children")
-    central_view.modes["grid"].viewport.set_current(FAVOURITE)
+    grid.viewport.set_current(FAVOURITE)
     commands["design"].trigger()
-    central_view.modes["design"].controller.select("head")
+    design.controller.select("head")
     take(window, "tutorial/design")
     commands["pose"].trigger()
-    wait_for(lambda: central_view.modes["pose"].controller.pose_session)
+    wait_for(lambda: pose.controller.pose_session)
     commands["key"].trigger()
-    ruler = central_view.modes["pose"].timeline.ruler
+    ruler = pose.timeline.ruler
     QTest.mouseClick(ruler, Qt.MouseButton.LeftButton, pos=QPoint(ruler.width() // 3, 5))
     commands["key"].trigger()
     take(window, "posing")

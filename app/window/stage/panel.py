@@ -101,6 +101,12 @@ class StagePanel(QWidget):
         stage_controller.changed.connect(self.refresh)
 
     @property
+    def show_tab(self, number: int) -> None:
+        self.tabs.setCurrentIndex(number)
+
+    def set_brush_radius(self, radius: float) -> None:
+        self.dials["brush.radius"].fields[0].setValue(radius)
+
     def tab(self) -> str:
         return TABS[self.tabs.currentIndex()]
 

@@ -94,7 +94,7 @@ class StageWindow(QMainWindow):
             self.files.open(path)
 
     def show_tab(self, number: int) -> None:
-        self.panel.tabs.setCurrentIndex(number)
+        self.panel.show_tab(number)
 
     def delete(self, whole: bool) -> None:
         if whole:
@@ -111,8 +111,7 @@ class StageWindow(QMainWindow):
 
     def scale_brush(self, factor: float) -> None:
         radius = self.stage_session.brush.radius
-        field = self.panel.dials["brush.radius"].fields[0]
-        field.setValue(round(2 * radius * factor + np.sign(factor - 1) / 2) / 2)
+        self.panel.set_brush_radius(round(2 * radius * factor + np.sign(factor - 1) / 2) / 2)
 
     def scatter(self) -> None:
         stage, context = self.stage_session.stage, self._context
