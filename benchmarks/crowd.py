@@ -52,14 +52,14 @@ def real_server(path):
 
         with Crowd(server.link, 50, 1, judge) as crowd:
             for number in (5, 10):
-                while (heat := campaign.latest_round()).number < number:
+                while (rating_round := campaign.latest_round()).number < number:
                     time.sleep(0.5)
                 if number == 5:
                     server.kill()
                     server.start()
         print(f"{(time.perf_counter() - start) / 9:.0f} s a generation, which is the time to draw it")
         print(f"{2 * len(crowd.acknowledged):,} ratings acknowledged, and {len(campaign.ratings()):,} stored")
-        last = [campaign.creature(candidate) for candidate in heat.candidates]
+        last = [campaign.creature(candidate) for candidate in rating_round.candidates]
         print(
             "Tail length and greenness: {:.2f} and {:.2f} at first, then {:.2f} and {:.2f}".format(
                 *traits(first), *traits(last)

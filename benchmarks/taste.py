@@ -99,7 +99,7 @@ def session(artist, guiding, seed):
         )
         breeder, start = Breeder([grid[pick] for pick in picks], DEFAULT_MUTATION / 100), time.perf_counter()
         if guiding:
-            taste = partial(learn, Evidence(rounds, none, none, rounds[0].portraits))
+            taste = partial(learn, Evidence(rounds, none, none, rounds[0].features))
             grid = [child.root for child, _ in guided(taste, breeder, DEFAULT_COUNT, dice)]
         else:
             grid = [child.root for child in islice(breeder.children(dice), DEFAULT_COUNT)]

@@ -58,8 +58,8 @@ def follow_tutorial(window: MainWindow) -> None:
     commands["pose"].trigger()
     wait_for(lambda: pose.controller.pose_session)
     commands["key"].trigger()
-    ruler = pose.timeline.ruler
-    QTest.mouseClick(ruler, Qt.MouseButton.LeftButton, pos=QPoint(ruler.width() // 3, 5))
+    time_slider = pose.timeline.time_slider
+    QTest.mouseClick(time_slider, Qt.MouseButton.LeftButton, pos=QPoint(time_slider.width() // 3, 5))
     commands["key"].trigger()
     take(window, "posing")
     window.show_stage(EXAMPLE)

@@ -92,10 +92,10 @@ def ratings(options: Namespace) -> None:
 def ranking(options: Namespace) -> None:
     with Pool(options.pool, read_only=True) as pool:
         campaign = _chosen_contest(pool, options.brief)
-        standings = CampaignResults(campaign)
+        results = CampaignResults(campaign)
         if options.generation:
-            check_range("generation", options.generation, 1, standings.generations)
-        rated = [standing for standing in standings.ranking(options.generation) if standing.count]
+            check_range("generation", options.generation, 1, results.generations)
+        rated = [standing for standing in results.ranking(options.generation) if standing.count]
         best = winners(campaign, rated, _WINNERS)
     if options.json:
         rows = [

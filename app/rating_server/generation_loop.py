@@ -61,8 +61,8 @@ class GenerationLoop:
 
     def _step(self) -> None:
         campaign, scheduler = self._campaign, self._scheduler
-        if scheduler.is_over() and campaign.breed_next_round(scheduler.heat, self._rng):
-            self._say(f"Generation {scheduler.heat.number + 1} is bred, after {scheduler.total:,} ratings.")
+        if scheduler.is_over() and campaign.breed_next_round(scheduler.rating_round, self._rng):
+            self._say(f"Generation {scheduler.rating_round.number + 1} is bred, after {scheduler.total:,} ratings.")
         scheduler.follow(campaign.brief(), campaign.latest_round())
         clip, undrawn = scheduler.brief.settings.clip, scheduler.undrawn()
         self._drawing = {key: f for key, f in self._drawing.items() if key[0] in undrawn and key[1] == clip}
@@ -82,7 +82,9 @@ class GenerationLoop:
                 else:
                     self._drawing[candidate, clip] = future
         if not scheduler.undrawn() and len(scheduler.ready()) < 2:
-            raise BeastwrightError(f"Fewer than two creatures of generation {scheduler.heat.number} could be drawn.")
+            raise BeastwrightError(
+                f"Fewer than two creatures of generation {scheduler.rating_round.number} could be drawn."
+            )
 
     def _collect(self, candidate: int, future: Future[tuple[bytes, bytes]]) -> None:
         try:

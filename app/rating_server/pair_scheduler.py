@@ -21,12 +21,12 @@ class PairScheduler:
     def __init__(
         self,
         brief: Brief,
-        heat: Round,
+        rating_round: Round,
         ratings: Iterable[Rating],
         rng: Generator,
         clock: Callable[[], float] = time.time,
     ) -> None:
-        self.brief, self.heat, self.total = brief, heat, 0
+        self.brief, self.rating_round, self.total = brief, rating_round, 0
         self._rng, self._clock, self._lock = rng, clock, threading.RLock()
         self._films: dict[int, bytes] = {}
         self._counts = Counter[int]()
@@ -39,17 +39,17 @@ class PairScheduler:
         """This is the time of the latest rating that counted toward a minimum."""
         self.count(ratings)
 
-    def follow(self, brief: Brief, heat: Round) -> None:
+    def follow(self, brief: Brief, rating_round: Round) -> None:
         """The last generation's pictures stay, for those who are still looking at them."""
         with self._lock:
             if brief.settings.clip != self.brief.settings.clip:
                 self._films.clear()
-            if heat.number != self.heat.number:
-                wanted = {*heat.candidates, *self.heat.candidates}
+            if rating_round.number != self.rating_round.number:
+                wanted = {*rating_round.candidates, *self.rating_round.candidates}
                 self._films = {candidate: film for candidate, film in self._films.items() if candidate in wanted}
                 for each in (self._counts, self._scores, self._leases, self._leased):
                     each.clear()
-            self.brief, self.heat = brief, heat
+            self.brief, self.rating_round = brief, rating_round
 
     def film(self, candidate: int) -> bytes | None:
         return self._films.get(candidate)
@@ -61,11 +61,11 @@ class PairScheduler:
 
     def undrawn(self) -> list[int]:
         with self._lock:
-            return [candidate for candidate in self.heat.candidates if candidate not in self._films]
+            return [candidate for candidate in self.rating_round.candidates if candidate not in self._films]
 
     def ready(self) -> list[int]:
         with self._lock:
-            return [candidate for candidate in self.heat.candidates if self._films.get(candidate)]
+            return [candidate for candidate in self.rating_round.candidates if self._films.get(candidate)]
 
     def scores_of(self, rater: str) -> dict[int, int]:
         with self._lock:
@@ -92,7 +92,7 @@ class PairScheduler:
             seen, shuffled = self.scores_of(rater), self._rng.permutation(self.ready()).tolist()
             pair = sorted(shuffled, key=lambda c: (c in seen, self._counts[c] + self._leased[c], self._counts[c]))[:2]
             first, second = sorted(pair, key=shuffled.index)
-            ticket = issued(self.heat.number, (first, second), rater)
+            ticket = issued(self.rating_round.number, (first, second), rater)
             self._leases[rater or ticket.serial] = now, ticket
             self._leased.update(pair)
             return ticket
@@ -102,7 +102,7 @@ class PairScheduler:
         with self._lock:
             for rating in ratings:
                 self.total += 1
-                if rating.number == self.heat.number:
+                if rating.number == self.rating_round.number:
                     self._counts[rating.candidate] += 1
                     if self._counts[rating.candidate] <= self.brief.settings.least_ratings:
                         self._last_needed = rating.time
@@ -115,20 +115,20 @@ class PairScheduler:
     def correct(self, rating: Rating) -> None:
         """Notes a rating that has replaced its rater's earlier score on disk."""
         with self._lock:
-            if rating.rater and rating.number == self.heat.number:
+            if rating.rater and rating.number == self.rating_round.number:
                 self._scores[rating.rater][rating.candidate] = rating.score
 
     def is_over(self) -> bool:
         with self._lock:
-            if self.heat.hurried and self._counts:
+            if self.rating_round.hurried and self._counts:
                 return True
             return bool(self._counts) and not (self.undrawn() or any(self._lacking()) or self._seconds_left())
 
     def status(self, rater: str) -> dict[str, Any]:
         with self._lock:
-            count = len(self.heat.candidates)
+            count = len(self.rating_round.candidates)
             return {
-                "generation": self.heat.number,
+                "generation": self.rating_round.number,
                 "ratings": self.total,
                 "brief": self.brief.text,
                 "clip": self.brief.settings.clip,
@@ -144,14 +144,14 @@ class PairScheduler:
             }
 
     def _rateable(self) -> list[int]:
-        return [candidate for candidate in self.heat.candidates if self._films.get(candidate) != b""]
+        return [candidate for candidate in self.rating_round.candidates if self._films.get(candidate) != b""]
 
     def _lacking(self) -> list[int]:
         return [max(self.brief.settings.least_ratings - self._counts[candidate], 0) for candidate in self._rateable()]
 
     def _seconds_left(self) -> float:
         least = self.brief.settings.least_seconds
-        end = max(self.heat.started + least, self._last_needed + min(CORRECTION_SECONDS, least))
+        end = max(self.rating_round.started + least, self._last_needed + min(CORRECTION_SECONDS, least))
         return max(end - self._clock(), 0)
 
     def _release(self, holder: str) -> None:

@@ -15,8 +15,8 @@ _MOST_LISTED = 200
 class RatingSummary:
     campaign: Campaign
     brief: Brief
-    heat: Round
-    standings: CampaignResults
+    rating_round: Round
+    results: CampaignResults
     drawn: int
     number: int
     """This is the generation that is ranked, or `ALL`."""
@@ -28,19 +28,22 @@ class RatingSummary:
     @property
     def lacking(self) -> list[int]:
         """These are the ratings that each candidate needs before the latest generation can end."""
-        latest = self.standings.ranking(self.heat.number)
+        latest = self.results.ranking(self.rating_round.number)
         return [max(self.brief.settings.least_ratings - result.count, 0) for result in latest]
 
 
 def report(campaign: Campaign, number: int, winner_count: int, known: Container[int]) -> Iterator[RatingSummary]:
     """`LATEST` means the previous generation until half of the newest one has been rated."""
-    heat, standings = campaign.latest_round(), CampaignResults(campaign)
+    rating_round, results = campaign.latest_round(), CampaignResults(campaign)
     if number == LATEST:
-        fresh = sum(bool(result.count) for result in standings.ranking(heat.number)) < len(heat.candidates) / 2
-        number = heat.number - (fresh and heat.number > 1)
-    ranking = standings.ranking(number or None)[:_MOST_LISTED]
+        fresh = (
+            sum(bool(result.count) for result in results.ranking(rating_round.number))
+            < len(rating_round.candidates) / 2
+        )
+        number = rating_round.number - (fresh and rating_round.number > 1)
+    ranking = results.ranking(number or None)[:_MOST_LISTED]
     unknown = (result.candidate for result in ranking if result.candidate not in known)
     stills = {candidate: still for candidate in unknown if (still := campaign.picture(candidate, moving=False))}
-    drawn = sum(campaign.picture(candidate, moving=False) is not None for candidate in heat.candidates)
+    drawn = sum(campaign.picture(candidate, moving=False) is not None for candidate in rating_round.candidates)
     best = winners(campaign, ranking, winner_count)
-    yield RatingSummary(campaign, campaign.brief(), heat, standings, drawn, number, ranking, best, stills)
+    yield RatingSummary(campaign, campaign.brief(), rating_round, results, drawn, number, ranking, best, stills)

@@ -41,14 +41,14 @@ class DesignSession:
         return self.trial or self.stored
 
     @property
-    def site(self) -> PartCursor:
+    def cursor(self) -> PartCursor:
         """Every step of a drag starts from this, the selected part as it is stored."""
         return editing.cursor_at(self.stored, self.selected)
 
-    def earlier_sites(self) -> list[PartCursor]:
+    def earlier_cursors(self) -> list[PartCursor]:
         """Lists the selected part as it has been, from the oldest version to the stored one."""
-        sites = (editing.nearest_cursor(root, self.selected) for root in self._versions.so_far)
-        return [site for site in sites if site.key == self.selected]
+        cursors = (editing.nearest_cursor(root, self.selected) for root in self._versions.so_far)
+        return [cursor for cursor in cursors if cursor.key == self.selected]
 
     def select(self, key: str) -> None:
         self.selected = editing.nearest_cursor(self.stored, key).key
@@ -72,26 +72,26 @@ class DesignSession:
         parent = editing.cursor_at(self.stored, parent_key)
         self.commit(f"Add {kind.label}", editing.with_count(parent, kind, len(parent.part.many(kind.name)) + 1))
         self.select(
-            [site for site in editing.cursor_at(self.stored, parent_key).children() if site.kind is kind][-1].key
+            [cursor for cursor in editing.cursor_at(self.stored, parent_key).children() if cursor.kind is kind][-1].key
         )
 
     def remove(self) -> None:
         """A segment hands the selection to its neighbour, and any other part to the one that carried it."""
-        site = self.site
-        if site.parent and site.removable:
-            self.commit(f"Remove {site.title}", site.replaced())
-            neighbour = f"{site.parent.key}.segment.{min(site.index, len(site.siblings) - 2)}"
-            self.select(neighbour if site.kind.name == "segment" else site.parent.key)
+        cursor = self.cursor
+        if cursor.parent and cursor.removable:
+            self.commit(f"Remove {cursor.title}", cursor.replaced())
+            neighbour = f"{cursor.parent.key}.segment.{min(cursor.index, len(cursor.siblings) - 2)}"
+            self.select(neighbour if cursor.kind.name == "segment" else cursor.parent.key)
 
     def reroll(self) -> None:
-        settings, site = self.document.settings, self.site
+        settings, cursor = self.document.settings, self.cursor
         wildness = max(settings.wildness, _LEAST_WILDNESS)
-        root = editing.rerolled(site, settings.ranges, wildness, self.document.rng, settings.locks)
-        self.commit(f"Re-roll {site.title}", root)
+        root = editing.rerolled(cursor, settings.ranges, wildness, self.document.rng, settings.locks)
+        self.commit(f"Re-roll {cursor.title}", root)
 
     def with_part_of(self, donor_id: int) -> Part:
         """Returns the genome as it would be with another creature's part in place of the selected one."""
-        return editing.copy_part(self.site, self.document.pool.creature(donor_id).genome.root)
+        return editing.copy_part(self.cursor, self.document.pool.creature(donor_id).genome.root)
 
     def revert(self) -> None:
         if self.original:

@@ -31,24 +31,24 @@ class GeneHandle:
 
     @property
     def value(self) -> float:
-        site, gene = self.genes[0]
-        return site.part[gene.name]
+        cursor, gene = self.genes[0]
+        return cursor.part[gene.name]
 
     @property
     def limits(self) -> tuple[float, float]:
         """It stops when any one gene reaches a limit."""
         if len(self.genes) == 1:
             return self.genes[0][1].limits
-        lows, highs = np.array([np.array(gene.limits) / site.part[gene.name] for site, gene in self.genes]).T
+        lows, highs = np.array([np.array(gene.limits) / cursor.part[gene.name] for cursor, gene in self.genes]).T
         return self.value * float(lows.max()), self.value * float(highs.min())
 
     def at(self, value: float) -> Part:
         """Returns the whole genome with the handle at this value."""
         low, high = self.limits
         value, root = min(max(value, low), high), self.genes[0][0].lineage()[0].part
-        for site, gene in self.genes:
-            own = value if len(self.genes) == 1 else site.part[gene.name] * value / self.value
-            root = with_genes(cursor_at(root, site.key), {gene.name: own})
+        for cursor, gene in self.genes:
+            own = value if len(self.genes) == 1 else cursor.part[gene.name] * value / self.value
+            root = with_genes(cursor_at(root, cursor.key), {gene.name: own})
         return root
 
     def stops(self) -> list[float]:
@@ -57,12 +57,14 @@ class GeneHandle:
         return sorted({*spacing(*self.limits, _PATH_POINTS).tolist(), self.value})
 
 
-def gene_handles_of(site: PartCursor, idle: Collection[str] = ()) -> dict[DragKind, GeneHandle]:
+def gene_handles_of(cursor: PartCursor, idle: Collection[str] = ()) -> dict[DragKind, GeneHandle]:
     """No handle is given to the genes that `idle` names."""
-    known = {gene.name: (site, gene) for gene in site.kind.genes if gene.name not in idle}
-    known |= {f"{child.kind.name}.{gene.name}": (child, gene) for child in site.children() for gene in child.kind.genes}
+    known = {gene.name: (cursor, gene) for gene in cursor.kind.genes if gene.name not in idle}
+    known |= {
+        f"{child.kind.name}.{gene.name}": (child, gene) for child in cursor.children() for gene in child.kind.genes
+    }
     found = {}
-    for pull, entries in _GENES.items() if site.parent else ():
+    for pull, entries in _GENES.items() if cursor.parent else ():
         for names, along in entries.items():
             if genes := tuple(known[name] for name in names.split() if name in known):
                 title = "Thickness" if pull is DragKind.THICKNESS and len(genes) > 1 else genes[0][1].label
@@ -71,7 +73,7 @@ def gene_handles_of(site: PartCursor, idle: Collection[str] = ()) -> dict[DragKi
     return found
 
 
-def part_ref_of(site: PartCursor) -> PartRef:
-    if site.parent and site.kind.name == "segment":
-        return PartRef(site.parent.key, (site.index, len(site.siblings)))
-    return PartRef(site.key)
+def part_ref_of(cursor: PartCursor) -> PartRef:
+    if cursor.parent and cursor.kind.name == "segment":
+        return PartRef(cursor.parent.key, (cursor.index, len(cursor.siblings)))
+    return PartRef(cursor.key)

@@ -25,7 +25,7 @@ class PoolStats(NamedTuple):
     total: int
     entries: list[Entry]
     """A sample of the pool, with all of the generation on show."""
-    portraits: Floats
+    features: Floats
     places: Floats
     """(n, 2) on the map, which keeps as much of their differences as two axes can."""
     axes: Floats
@@ -50,8 +50,8 @@ def compute_stats(pool: Pool, shown: int | None) -> Iterator[PoolStats | None]:
     everyone = [entry for row in rows for entry in row.members]
     current = pool.generation(shown).members[: MOST_POINTS // 4] if shown else ()
     entries = list(dict.fromkeys([*(everyone[i] for i in _spaced(len(everyone), MOST_POINTS)), *current]))
-    portraits = pool.documents.features([entry.id for entry in entries])
-    centred = (portraits - portraits.mean(axis=0)) * WEIGHTS.astype(float)
+    features = pool.documents.features([entry.id for entry in entries])
+    centred = (features - features.mean(axis=0)) * WEIGHTS.astype(float)
     axes = np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1].T
     axes *= np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None]
     spreads = centred[:, :CHARTED].std(axis=0)
@@ -62,10 +62,10 @@ def compute_stats(pool: Pool, shown: int | None) -> Iterator[PoolStats | None]:
         np.array(diversity),
         len(everyone),
         entries,
-        portraits,
+        features,
         centred @ axes.T,
         axes,
-        to_srgb(linear_rgb(coat_colours(portraits))),
+        to_srgb(linear_rgb(coat_colours(features))),
         standard.T @ standard / len(entries),
     )
 

@@ -51,7 +51,7 @@ class StageExporter:
         check_range("width", width, WIDTHS[0], _WIDEST_PICTURE if ending in ("png", "glb") else WIDTHS[1])
         check_range("time", at, 0, stage.seconds)
         [trajectories] = yield from self._run_tasks(plan_trajectories, [(stage,)], 3)
-        agents, self._stage = trajectories.roles, trajectories.cleared(stage)
+        agents, self._stage = trajectories.agents, trajectories.cleared(stage)
         self.notes = [f"Herd {number + 1}: {note}" for number, note in trajectories.notes.items()]
         if ending == "glb":
             content = yield from self._glb(agents)

@@ -39,7 +39,7 @@ class MeshAsset:
     positions: Floats
     """Positions (v, 3) are in the file's order, followed by the copies that seams need."""
     faces: Ints
-    patches: tuple[Submesh, ...]
+    submeshes: tuple[Submesh, ...]
     copies: Ints = field(default_factory=lambda: np.zeros(0, int))
     """Each of those copies has the index of its original."""
     normals: Floats | None = None

@@ -46,7 +46,7 @@ def pack_mesh(asset: MeshAsset) -> bytes:
     facts = {
         "name": asset.name,
         "notes": asset.notes,
-        "patches": asset.patches,
+        "patches": asset.submeshes,
         "uvs": len(asset.uvs),
         "materials": materials.each,
         "textures": materials.textures,
@@ -73,7 +73,7 @@ def unpack_mesh(packed: bytes) -> MeshAsset:
         facts["name"],
         arrays["positions"],
         arrays["faces"].astype(int),
-        tuple(Submesh(*patch) for patch in facts["patches"]),
+        tuple(Submesh(*submesh) for submesh in facts["patches"]),
         arrays["copies"].astype(int),
         normals,
         tangents,

@@ -43,9 +43,7 @@ def evidence(pool: Pool, picks: Sequence[int] = ()) -> Evidence:
     stars = dict(run(query, since, _MOST_RATINGS))
     latest = run("SELECT id FROM creatures WHERE state = 'kept' ORDER BY id DESC LIMIT ?", _LARGEST_GRID)
     usual = (
-        np.vstack([choice.portraits for choice in rounds])
-        if rounds
-        else pool.documents.features([i for (i,) in latest])
+        np.vstack([choice.features for choice in rounds]) if rounds else pool.documents.features([i for (i,) in latest])
     )
     return Evidence(rounds, pool.documents.features(list(stars)), np.array(list(stars.values()), float), usual)
 

@@ -254,7 +254,7 @@ def _add_brief(pool: Pool, other: Pool, theirs: int, log: ChangeLog) -> None:
         times = {(name, ticket): time for name, ticket, time in run(listing, copy)}
         if all(times.get((name, ticket), -1) >= time for name, ticket, time in ratings):  # a score may be changed
             return
-    heats = read("SELECT number, started, hurried FROM heats WHERE brief = ?", theirs)
+    rounds = read("SELECT number, started, hurried FROM heats WHERE brief = ?", theirs)
     candidates: list[tuple[Any, ...]] = []
     for old, *row in read("SELECT id, name, document FROM candidates WHERE brief = ? ORDER BY id", theirs):
         tables = ("entrants", "pictures", "ratings")
@@ -266,7 +266,7 @@ def _add_brief(pool: Pool, other: Pool, theirs: int, log: ChangeLog) -> None:
 
     def add() -> None:
         run(f"INSERT INTO briefs VALUES (?{', ?' * (len(brief) - 1)}) ON CONFLICT (id) DO NOTHING", *brief)
-        for row in heats:
+        for row in rounds:
             run("INSERT INTO heats VALUES (?, ?, ?, ?)", ours, *row)
         for candidate, rows_by_table in candidates:
             [(new,)] = run("INSERT INTO candidates VALUES (NULL, ?, ?, ?) RETURNING id", ours, *candidate)

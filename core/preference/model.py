@@ -26,7 +26,7 @@ _LEAST_Z_SCORE = 0.6  # A preference is described once it is this many standard 
 class ChoiceRound(NamedTuple):
     """A round is one generation that the artist has picked from."""
 
-    portraits: Floats
+    features: Floats
     picked: NDArray[np.bool_]
 
 
@@ -80,7 +80,7 @@ def learn(evidence: Evidence) -> PreferenceModel:
     """Fit the model by Newton's method. With no evidence, every slope is 0."""
     rounds, count = [each for each in evidence.rounds if 0 < each.picked.sum() < len(each.picked)], len(DESCRIPTORS)
     usual = evidence.usual.mean(axis=0) if len(evidence.usual) else np.zeros(count)
-    centre = rounds[-1].portraits[rounds[-1].picked].mean(axis=0) if rounds else usual
+    centre = rounds[-1].features[rounds[-1].picked].mean(axis=0) if rounds else usual
     expected = np.repeat([0, _MEAN_CURVATURE], count)
     precision = np.diag(np.repeat([_SLOPE, _CURVATURE], count) ** -2.0)
     pull = precision @ expected

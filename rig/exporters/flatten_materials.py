@@ -12,11 +12,11 @@ _SAME_COLOUR = 1 / 255
 
 
 def used_materials(asset: MeshAsset) -> list[int | None]:
-    return list(dict.fromkeys(patch.material for patch in asset.patches))
+    return list(dict.fromkeys(submesh.material for submesh in asset.submeshes))
 
 
 def vertices_of(asset: MeshAsset, material: int | None) -> Ints:
-    return np.unique(np.concatenate([asset.faces[a:b] for a, b, own in asset.patches if own == material]))
+    return np.unique(np.concatenate([asset.faces[a:b] for a, b, own in asset.submeshes if own == material]))
 
 
 def main_mapping(asset: MeshAsset, material: int | None) -> UvMapping:
@@ -46,7 +46,7 @@ def baked_uvs(asset: MeshAsset, mappings: Mapping[int | None, UvMapping], tiled:
     layouts = {index: (each, mirror_tiles(asset, index) if tiled else (1, 1)) for index, each in mappings.items()}
     distinct = list(dict.fromkeys(layouts.values()))
     count, keys = len(asset.positions), asset.faces.astype(np.int64)
-    for start, stop, material in asset.patches:
+    for start, stop, material in asset.submeshes:
         keys[start:stop] += count * distinct.index(layouts[material])
     pairs, faces = (np.arange(count), keys) if len(distinct) == 1 else np.unique(keys, return_inverse=True)
     blocks = [
@@ -84,7 +84,7 @@ def flat_colour(asset: MeshAsset, material: int | None) -> Floats:
 def corner_colours(asset: MeshAsset) -> Floats:
     """Returns linear RGBA (f, 3, 4): the vertex colours times the factor of each material with no colour texture."""
     corners = vertex_rgba(asset)[asset.faces]
-    for start, stop, material in asset.patches:
+    for start, stop, material in asset.submeshes:
         if "colour" not in asset.textures(material):
             corners[start:stop] *= asset.factor(material)
     return np.asarray(corners)

@@ -93,7 +93,7 @@ class GltfWriter:
         materials, first = asset.materials, len(self.lists["materials"])
         clay = matt("clay", CLAY if asset.colours is None else (1,) * 3)  # with no material, glTF draws metal
         self.lists["materials"] += materials.each
-        if any(patch.material is None for patch in asset.patches):
+        if any(submesh.material is None for submesh in asset.submeshes):
             self.add("materials", clay)
         self.lists["textures"] += materials.textures
         self.lists["samplers"] += materials.samplers
@@ -205,7 +205,7 @@ class GltfWriter:
                 for name, (rows, component) in columns.items()
             }
 
-        faces, count = [asset.faces[patch.start : patch.stop] for patch in asset.patches], len(asset.positions)
+        faces, count = [asset.faces[submesh.start : submesh.stop] for submesh in asset.submeshes], len(asset.positions)
         in_runs = all(before.max() < after.min() for before, after in pairwise(faces))
         cuts = [0, *(int(each.min()) for each in faces[1:]), count]
         runs = list(pairwise(cuts)) if in_runs else [(0, count)] * len(faces)
@@ -213,9 +213,10 @@ class GltfWriter:
             {
                 "attributes": attributes(start, stop),
                 "indices": self._accessor(each.ravel() - start, "u2" if stop - start < 2**16 - 1 else "u4", _INDICES),
-                "material": first_material + (len(asset.materials.each) if patch.material is None else patch.material),
+                "material": first_material
+                + (len(asset.materials.each) if submesh.material is None else submesh.material),
             }
-            for patch, each, (start, stop) in zip(asset.patches, faces, runs, strict=True)
+            for submesh, each, (start, stop) in zip(asset.submeshes, faces, runs, strict=True)
         ]
 
 

@@ -50,7 +50,7 @@ def obj_files(export_data: ExportData, stem: str) -> ExportFiles:
         corner += "/%d" if asset.uvs else "//%d"
         indices.append(asset.faces)
     corners = np.stack(indices, axis=-1) + 1
-    for start, stop, material in asset.patches:
+    for start, stop, material in asset.submeshes:
         lines.append(f"usemtl {used[material]}\ns {int(asset.normals is not None)}\n")
         lines.append(_rows("f" + corner * 3, corners[start:stop].reshape(stop - start, -1)))
     files = mtl_files(asset, used, stem) | {f"{stem}.obj": "".join(lines).encode()}

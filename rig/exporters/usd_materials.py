@@ -48,7 +48,7 @@ def bind_materials(stage: Any, root: Any, mesh: Any, asset: MeshAsset, pictures:
         if len(used) == 1:
             binding.Bind(material)
         else:
-            faces = np.concatenate([np.arange(start, stop) for start, stop, own in asset.patches if own == index])
+            faces = np.concatenate([np.arange(start, stop) for start, stop, own in asset.submeshes if own == index])
             subset = binding.CreateMaterialBindSubset(name, Vt.IntArray.FromNumpy(faces.astype("i4")))
             UsdShade.MaterialBindingAPI.Apply(subset.GetPrim()).Bind(material)
 

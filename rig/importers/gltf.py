@@ -51,7 +51,7 @@ def _scene(gltf: GltfDocument) -> MeshAsset | None:
     check_size(gltf.path, sum(counts) // 3)
     blocks: list[_Vertices] = []
     faces: list[Ints] = []
-    patches: list[Submesh] = []
+    submeshes: list[Submesh] = []
     shared: dict[str, tuple[int, int, bool]] = {}
     total = 0
     for index, instances, primitive in drawn:
@@ -65,9 +65,9 @@ def _scene(gltf: GltfDocument) -> MeshAsset | None:
             start, count, mirrored = shared[key]
             if len(triangles := _faces(gltf, primitive, count)):
                 faces.append(triangles[:, :: -1 if mirrored else 1] + start)
-                done = patches[-1].stop if patches else 0
-                patches.append(Submesh(done, done + len(triangles), primitive.get("material")))
-    return _joined(gltf, blocks, np.concatenate(faces), patches) if faces else None
+                done = submeshes[-1].stop if submeshes else 0
+                submeshes.append(Submesh(done, done + len(triangles), primitive.get("material")))
+    return _joined(gltf, blocks, np.concatenate(faces), submeshes) if faces else None
 
 
 def _nodes(gltf: GltfDocument) -> Iterator[tuple[int, Floats]]:
@@ -149,7 +149,7 @@ def _faces(gltf: GltfDocument, primitive: Any, count: int) -> Ints:
     return np.asarray(indices[corners])
 
 
-def _joined(gltf: GltfDocument, blocks: list[_Vertices], faces: Ints, patches: list[Submesh]) -> MeshAsset:
+def _joined(gltf: GltfDocument, blocks: list[_Vertices], faces: Ints, submeshes: list[Submesh]) -> MeshAsset:
     def column(name: str, default: tuple[float, ...]) -> Floats:
         rows = [np.tile(np.array(default, float), (len(block["POSITION"]), 1)) for block in blocks]
         for filled, block in zip(rows, blocks, strict=True):
@@ -169,16 +169,16 @@ def _joined(gltf: GltfDocument, blocks: list[_Vertices], faces: Ints, patches: l
     sets = max((int(name[-1]) + 1 for name in present if name.startswith("TEXCOORD")), default=0)
     notes = list(omissions(gltf.document))
     materials = _materials(gltf, notes)
-    for patch in patches:
-        if patch.material is not None:
-            gltf.item("materials", patch.material)
-        materials.plain(patch.material)
+    for submesh in submeshes:
+        if submesh.material is not None:
+            gltf.item("materials", submesh.material)
+        materials.plain(submesh.material)
     uvs = tuple(column(f"TEXCOORD_{number}", (0, 0)) for number in range(max(sets, bool(materials.pictures))))
     return MeshAsset(
         gltf.path.stem,
         kept["POSITION"],
         faces,
-        tuple(patches),
+        tuple(submeshes),
         normals=kept.get("NORMAL"),
         tangents=kept["TANGENT"] if whole else None,
         uvs=uvs,

@@ -229,11 +229,11 @@ def _with_materials(
     uvs = asset.uvs[0] if asset.uvs else np.zeros((len(asset.positions), 2))
     reader = MaterialReader(project, [name for _, name in libraries], _is_painted(asset.colours))
     each = np.full(len(lines), -1)
-    for start, stop, name in asset.patches:
+    for start, stop, name in asset.submeshes:
         if name is not None:
             each[start:stop] = reader.add(names[name], uvs[asset.faces[start:stop]].mean(axis=1) * (1, -1) + (0, 1))
     asset, materials, colours = by_material(asset, each), reader.materials(), asset.colours
-    mapped = all(materials.plain(patch.material).colour_map is not None for patch in asset.patches)
+    mapped = all(materials.plain(submesh.material).colour_map is not None for submesh in asset.submeshes)
     if reader.gave_colour:  # The vertex colours are unpainted, and glTF would multiply them in.
         colours = None
     if colours is not None and mapped and asset.uvs:  # glTF would multiply the two

@@ -46,8 +46,8 @@ def by_material(asset: MeshAsset, materials: Ints) -> MeshAsset:
     order = np.argsort(materials, kind="stable")
     used, starts = np.unique(materials[order], return_index=True)
     spans = zip(starts.tolist(), [*starts[1:].tolist(), len(order)], used.tolist(), strict=True)
-    patches = tuple(Submesh(start, stop, None if material < 0 else material) for start, stop, material in spans)
-    return replace(asset, faces=asset.faces[order], patches=patches)
+    submeshes = tuple(Submesh(start, stop, None if material < 0 else material) for start, stop, material in spans)
+    return replace(asset, faces=asset.faces[order], submeshes=submeshes)
 
 
 def _clipped(corners: Floats, normal: Floats, fan: Ints) -> Ints:

@@ -48,15 +48,15 @@ class Footfalls:
         heights: Floats = self._lifts * np.sin(np.pi * swung**0.9).clip(0)
         return heights
 
-    def write(self, values: Floats, strides: Floats, course: TravelPath) -> None:
+    def write(self, values: Floats, strides: Floats, travel_path: TravelPath) -> None:
         """Set the legs' controls in `values` (n, controls, 3), for the root that the course gives at `strides` (n,)."""
         legs, feet, duty, stride = self._legs, self._feet, self.stride.duty, self.stride.length
         phases = self.phases(strides)
         swung = np.maximum(phases - duty, 0) / (1 - duty)
         midstance = strides[:, None] - phases + duty / 2
-        (last, last_yaw), (coming, coming_yaw) = (course.at((midstance + lap) * stride) for lap in (0, 1))
+        (last, last_yaw), (coming, coming_yaw) = (travel_path.at((midstance + lap) * stride) for lap in (0, 1))
         last, coming = last + self._middles * np.exp(1j * last_yaw), coming + self._middles * np.exp(1j * coming_yaw)
-        root, yaw = course.at(strides[:, None] * stride)
+        root, yaw = travel_path.at(strides[:, None] * stride)
         # At speed the foot would trail far behind and fly far ahead, so it is eased only near the ground.
         along = smoothstep(0, 1, swung)
         along += self._straightness * (1 - 1.6 * duty) * (duty < 0.6) * (swung - along) * np.sin(np.pi * swung)

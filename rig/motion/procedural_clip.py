@@ -32,21 +32,21 @@ class ProceduralClip:
     def frames(self) -> int:
         return round(self.seconds * FRAME_RATE)
 
-    def at(self, times: Floats, course: TravelPath = STRAIGHT) -> Floats:
+    def at(self, times: Floats, travel_path: TravelPath = STRAIGHT) -> Floats:
         """Return values (n, controls, 3) in which the root carries all of the travel. A loop repeats for ever."""
         metrics, index = self.curves.metrics, self.curves.rig.index
         values = _interpolated(self.curves, times / self.seconds)
-        places, yaws = course.at(values[:, index["root"], 2] + self.speed * times)
+        places, yaws = travel_path.at(values[:, index["root"], 2] + self.speed * times)
         values[:, index["root"]], values[:, index["root_turn"], 1] = points_of(places), yaws
         values[:, index["root"], 1] = self.altitude
         if self.footfalls:
-            self.footfalls.write(values, times / self.seconds, course)
-        if course.curvature and self.speed:
-            terrain_adaptation.lean_into_curve(metrics, values, course.curvature, self.speed)
-        if course.ground and self.aloft:
-            values[:, index["body"], 1] += course.ground.height
-        elif course.ground:
-            terrain_adaptation.stand_on(metrics, values, course.ground, places, yaws)
+            self.footfalls.write(values, times / self.seconds, travel_path)
+        if travel_path.curvature and self.speed:
+            terrain_adaptation.lean_into_curve(metrics, values, travel_path.curvature, self.speed)
+        if travel_path.ground and self.aloft:
+            values[:, index["body"], 1] += travel_path.ground.height
+        elif travel_path.ground:
+            terrain_adaptation.stand_on(metrics, values, travel_path.ground, places, yaws)
         return values
 
     def in_place(self, times: Floats) -> Floats:

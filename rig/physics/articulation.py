@@ -63,7 +63,7 @@ class Articulation:
         result[..., self._switches[chosen[self._switches]], 0] = 1
         return result
 
-    def stance(self, values: Floats) -> LinkPose:
+    def link_pose(self, values: Floats) -> LinkPose:
         """Return the link pose that is nearest to the rig's values (n, controls, 3)."""
         world_pose, folds = self.rig.world_pose(values), self.rig.world_pose(self.plain(values))
         angles = self._angles(multiply(self._turns(world_pose), inverse(self._turns(folds))))

@@ -32,10 +32,10 @@ def simulate(creature: Creature, behaviour: str | Behaviour, options: PhysicsOpt
 
 
 def frames_wanted(run: Simulation) -> int:
-    guide, options = run.puppet.guide, run.puppet.options
-    if options.loop and not guide.loop:
+    reference, options = run.puppet.reference, run.puppet.options
+    if options.loop and not reference.loop:
         raise BeastwrightError("Only a behaviour that follows a looping clip can loop. Choose one, or do not loop.")
-    return guide.frames if options.loop else round(options.seconds * FRAME_RATE)
+    return reference.frames if options.loop else round(options.seconds * FRAME_RATE)
 
 
 def with_bake(creature: Creature, run: Simulation) -> Creature:
@@ -49,13 +49,13 @@ def with_bake(creature: Creature, run: Simulation) -> Creature:
 
 def baked(run: Simulation, frames: Sequence[SimulationFrame], loop: bool) -> Clip:
     """If it follows a loop throughout, it plays on the spot and has that loop's root motion."""
-    rig, guide, last = run.rig, run.puppet.guide, len(frames) - 1
+    rig, reference, last = run.rig, run.puppet.reference, len(frames) - 1
     values, root = np.array([frame.values for frame in frames]), rig.index["root"]
     fractions = np.linspace(0, 1, len(values))
     travel, altitude = 0.0, 0.0
     if all(frame.guided for frame in frames):
-        travel, altitude = guide.travel * last / guide.frames, guide.altitude
-    head_start = values[0, root, 2] - guide.values(0)[root, 2]
+        travel, altitude = reference.travel * last / reference.frames, reference.altitude
+    head_start = values[0, root, 2] - reference.values(0)[root, 2]
     values[:, root, 2] -= travel * fractions + head_start
     values[:, root, 1] -= altitude
     values[:, rig.index["body_turn"]] = list(_unwound(values[:, rig.index["body_turn"]]))

@@ -116,6 +116,6 @@ def _leaning(puppet: "Puppet") -> Floats:
     rig, small = puppet.articulation.rig, 0.04 * puppet.height
     values = np.array([puppet.metrics.ease] * 4)
     values[:, rig.index["body"]] = np.array([(1, -0.3, 0), (0, -0.3, 1), (-1, -0.3, 0), (0, -0.3, -1)]) * small
-    angles = puppet.articulation.stance(values).angles.reshape(2, 2, -1)
+    angles = puppet.articulation.link_pose(values).angles.reshape(2, 2, -1)
     rates: Floats = (angles[0] - angles[1]) / (2 * small)
     return rates

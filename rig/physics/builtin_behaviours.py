@@ -70,7 +70,7 @@ class Falling(Behaviour):
 
 class _GoLimp(Falling):
     def bid(self, puppet: "Puppet") -> float:
-        return 2.0 if puppet.time >= (puppet.guide.seconds if puppet.guide.clip else 0.2) else -1.0
+        return 2.0 if puppet.time >= (puppet.reference.seconds if puppet.reference.clip else 0.2) else -1.0
 
     def start(self, puppet: "Puppet") -> None:
         super().start(puppet)

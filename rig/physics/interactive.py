@@ -65,7 +65,7 @@ class InteractiveSimulation:
             np.array([c.radius for c in capsules]),
         )
         return SceneLayout(
-            joints, unmoved, radii, puppet.boxes, self._run.clips, set(puppet.articulation.parts), puppet.guide.loop
+            joints, unmoved, radii, puppet.boxes, self._run.clips, set(puppet.articulation.parts), puppet.reference.loop
         )
 
     def advance(self, frames: int, pull: Pull | None) -> Snapshot:
@@ -111,7 +111,7 @@ class InteractiveSimulation:
         link, pitch = int(puppet.articulation.owners[pull.joint]), _PULL_PITCH * math.sqrt(GRAVITY / puppet.height)
         offset = puppet.skin_matrices[pull.joint] @ np.append(pull.point, 1) - engine.origins[link]
         point = engine.data.xpos[engine.bodies[link]] + rotate(engine.turns()[link], offset)
-        drift = puppet.velocity - puppet.following * puppet.guide.at(puppet.time).rates.position
+        drift = puppet.velocity - puppet.following * puppet.reference.at(puppet.time).rates.position
         force = puppet.mass * (pitch**2 * (pull.goal - point) - 0.7 * pitch * drift)
         force *= min(_HARDEST_PULL * puppet.mass * GRAVITY / (float(length(force)) + 1e-12), 1)
         left = 1.0

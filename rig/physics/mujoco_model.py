@@ -95,16 +95,19 @@ class MujocoModel:
             pairs.update(map(tuple, self.model.geom_bodyid[self.data.contact.geom].tolist()))
         return {pair for pair in pairs if min(pair)}
 
-    def place(self, stance: LinkPose, rates: LinkPose | None = None) -> None:
+    def place(self, link_pose: LinkPose, rates: LinkPose | None = None) -> None:
         data = self.data
-        data.qpos[:3], data.qpos[3:7] = stance.position - self._pivot, stance.rotation[_TO_WXYZ]
-        data.qpos[self.places] = stance.angles.ravel()
+        data.qpos[:3], data.qpos[3:7] = link_pose.position - self._pivot, link_pose.rotation[_TO_WXYZ]
+        data.qpos[self.places] = link_pose.angles.ravel()
         if rates:
-            data.qvel[:3], data.qvel[3:6] = rates.position, 2 * multiply(inverse(stance.rotation), rates.rotation)[:3]
+            data.qvel[:3], data.qvel[3:6] = (
+                rates.position,
+                2 * multiply(inverse(link_pose.rotation), rates.rotation)[:3],
+            )
             data.qvel[self.dofs] = rates.angles.ravel()
         mujoco.mj_forward(self.model, data)
 
-    def stance(self) -> LinkPose:
+    def link_pose(self) -> LinkPose:
         qpos = self.data.qpos
         return LinkPose(qpos[:3] + self._pivot, qpos[3:7][_TO_XYZW], qpos[self.places].reshape(-1, 3))
 

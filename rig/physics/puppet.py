@@ -34,8 +34,8 @@ class Puppet:
     def __init__(self, body: Body, clip_library: ClipLibrary, options: PhysicsOptions) -> None:
         rig, self.options, self.metrics = clip_library.clip_generator.rig, options, clip_library.clip_generator.metrics
         self.articulation = articulation = Articulation(rig)
-        self.guide = guide = ReferenceMotion(clip_library, articulation, options.clip)
-        unmoved = articulation.plain(guide.values(0))
+        self.reference = reference = ReferenceMotion(clip_library, articulation, options.clip)
+        unmoved = articulation.plain(reference.values(0))
         unmoved[[rig.index["root"], rig.index["root_turn"]]] = 0
         world_pose = rig.world_pose(unmoved)
         self.skin_matrices = rig.skeleton.skin_matrices(world_pose)
@@ -45,18 +45,18 @@ class Puppet:
         self.steps_a_frame = _STEPS_A_FRAME * (1 + (self.height < _SMALL))
         self.dt = 1 / (FRAME_RATE * self.steps_a_frame)
         self.boxes = build_boxes(options.obstacles, shapes, self.height)
-        self.engine = engine = MujocoModel(articulation, world_pose, shapes, self.boxes, guide.stances, self.dt)
+        self.engine = engine = MujocoModel(articulation, world_pose, shapes, self.boxes, reference.link_poses, self.dt)
         self.motor_gains = build_motor_gains(articulation, shapes, engine.origins, self.metrics, self.height)
         self._gains = np.repeat(np.array(self.motor_gains)[:, 1:], 3, axis=1)
         engine.model.dof_armature[engine.dofs] = _ARMATURE * self._gains[0]
         self.names = [f"{rig.controls[control].name}.{axis}" for control in articulation.controls for axis in "xyz"]
         self.limits = engine.limits.reshape(2, -1)
-        self.steps = -guide.loop * math.ceil(_RUN_UP / guide.seconds) * guide.frames * self.steps_a_frame
-        guide.lift = footing(self.boxes, shapes)
-        if guide.lift and guide.travel:
+        self.steps = -reference.loop * math.ceil(_RUN_UP / reference.seconds) * reference.frames * self.steps_a_frame
+        reference.lift = footing(self.boxes, shapes)
+        if reference.lift and reference.travel:
             raise BeastwrightError("A clip that travels would walk off the obstacle on thin air. Choose another one.")
-        stance, rates = guide.at(self.time)
-        self.rest = stance.angles.ravel()
+        link_pose, rates = reference.at(self.time)
+        self.rest = link_pose.angles.ravel()
         self.targets, self.tone, self.torques = self.rest.copy(), np.ones_like(self.rest), np.zeros_like(self.rest)
         self.blends = np.ones(len(articulation.joints))
         """Each link shows this fraction of the simulation."""
@@ -64,7 +64,7 @@ class Puppet:
         self._puppeted = np.zeros(len(self.rest), bool)
         self._masses = engine.model.body_mass[engine.bodies]
         self.let_go()
-        engine.place(stance._replace(position=stance.position + options.drop * UP), rates)
+        engine.place(link_pose._replace(position=link_pose.position + options.drop * UP), rates)
         self.velocity: Floats = rates.position
         self._read()
 
@@ -114,13 +114,16 @@ class Puppet:
 
     def follow(self) -> Floats:
         """Pull the pelvis along the reference motion for this step, and return the targets that keep up with it."""
-        (stance, rates), loads = self.guide.at(self.time + self.dt), np.array([self.mass, self.motor_gains.inertia[0]])
+        (link_pose, rates), loads = (
+            self.reference.at(self.time + self.dt),
+            np.array([self.mass, self.motor_gains.inertia[0]]),
+        )
         pitch = _TETHER_PITCH * math.sqrt(self.options.strength * GRAVITY / self.metrics.stature)
         lag = 2 * _TETHER_DAMPING * self.options.damping / pitch * bool(self.blends[0])
         stiffness = loads * (pitch**2 if self.blends[0] else _RIGID / self.dt**2)
-        ahead = stance.position + lag * rates.position, unit(stance.rotation + lag * rates.rotation)
+        ahead = link_pose.position + lag * rates.position, unit(link_pose.rotation + lag * rates.rotation)
         self.engine.tether(*ahead, stiffness, lag * stiffness)
-        return stance.angles.ravel() + rates.angles.ravel() * self.lags()
+        return link_pose.angles.ravel() + rates.angles.ravel() * self.lags()
 
     def lags(self) -> Floats:
         """Return the seconds by which each hinge trails a moving target."""

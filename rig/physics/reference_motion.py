@@ -13,7 +13,7 @@ from beastwright.rig.physics.articulation import Articulation, LinkPose
 
 
 class ReferenceFrame(NamedTuple):
-    stance: LinkPose
+    link_pose: LinkPose
     rates: LinkPose
     """Rates are per second. That of the rotation is the quaternion's own derivative."""
 
@@ -35,11 +35,13 @@ class ReferenceMotion:
         self.altitude = clip_library.altitude(self.clip) if self.clip else 0.0
         self.travel = float(np.diff(self._values[[0, -1], self._root, 2])[0]) * self.loop
         """The travel is in metres for each cycle."""
-        self.stances = stances = articulation.stance(self._values)
-        signs = np.cumprod(np.where(dot(stances.rotation, stances.rotation[np.r_[0, : self.frames]]) < 0, -1, 1))
+        self.link_poses = link_poses = articulation.link_pose(self._values)
+        signs = np.cumprod(np.where(dot(link_poses.rotation, link_poses.rotation[np.r_[0, : self.frames]]) < 0, -1, 1))
         fractions = np.linspace(0, 1, self.frames + 1)[:, None]
-        on_the_spot = stances.position - self.travel * fractions * FORWARD
-        rows = np.hstack([on_the_spot, stances.rotation * signs[:, None], stances.angles.reshape(len(fractions), -1)])
+        on_the_spot = link_poses.position - self.travel * fractions * FORWARD
+        rows = np.hstack(
+            [on_the_spot, link_poses.rotation * signs[:, None], link_poses.angles.reshape(len(fractions), -1)]
+        )
         closes = self.loop and self.frames > 1 and np.allclose(rows[0], rows[-1], atol=1e-3)
         rows[-1] = rows[0 if closes else -1]
         self._spline = CubicSpline(fractions[:, 0] * self.seconds, rows, bc_type="periodic" if closes else "clamped")
@@ -62,5 +64,5 @@ class ReferenceMotion:
         row, rate = self._spline(within), self._spline(within, 1)
         speed = self.travel / self.seconds
         position = row[:3] + np.array([0, self.lift, speed * seconds])
-        stance = LinkPose(position, unit(row[3:7]), row[7:].reshape(-1, 3))
-        return ReferenceFrame(stance, LinkPose(rate[:3] + speed * FORWARD, rate[3:7], rate[7:].reshape(-1, 3)))
+        link_pose = LinkPose(position, unit(row[3:7]), row[7:].reshape(-1, 3))
+        return ReferenceFrame(link_pose, LinkPose(rate[:3] + speed * FORWARD, rate[3:7], rate[7:].reshape(-1, 3)))

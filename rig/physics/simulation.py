@@ -44,7 +44,7 @@ class Simulation:
         with blamed(self._culprit):
             self.name = clean_name(behaviour.name)
             behaviour.start(puppet)
-        self._shown = puppet.guide.values(0)
+        self._shown = puppet.reference.values(0)
         while puppet.steps < 0:
             self._step()
         self.frames = [self._frame()]
@@ -71,10 +71,10 @@ class Simulation:
     def _frame(self) -> SimulationFrame:
         """Parts that show no physics keep the reference motion's controls, so that its feet stay planted."""
         puppet, articulation, index = self.puppet, self.puppet.articulation, self.rig.index
-        (position, rotation, angles), blends = puppet.engine.stance(), puppet.blends
+        (position, rotation, angles), blends = puppet.engine.link_pose(), puppet.blends
         if puppet.following:
-            self._shown = puppet.guide.values(puppet.steps // puppet.steps_a_frame)
-            cue = puppet.guide.at(puppet.time).stance
+            self._shown = puppet.reference.values(puppet.steps // puppet.steps_a_frame)
+            cue = puppet.reference.at(puppet.time).link_pose
             position = cue.position + (position - cue.position) * blends[0]
             rotation = slerp(cue.rotation, rotation, blends[0])
             angles = cue.angles + (angles - cue.angles) * blends[1:, None]

@@ -61,8 +61,8 @@ class StepRecovery(Behaviour):
     def _plan(self, puppet: "Puppet", frame: int) -> None:
         """Planted legs hold the body level, and swinging ones are aimed from wherever it really is."""
         legs, stature, index = self._legs, puppet.metrics.stature, puppet.articulation.rig.index
-        stance, heading, pivot = puppet.engine.stance(), self._heading(puppet), puppet.articulation.rig.pivot
-        root = places_of(stance.position) - places_of(pivot) * heading
+        link_pose, heading, pivot = puppet.engine.link_pose(), self._heading(puppet), puppet.articulation.rig.pivot
+        root = places_of(link_pose.position) - places_of(pivot) * heading
         ankles = puppet.engine.data.xpos[self._feet]
         astray = (places_of(ankles) - root) / heading - places_of(legs.ankles)
         drift = complex(places_of(puppet.velocity) / heading) * self._toppling
@@ -87,8 +87,8 @@ class StepRecovery(Behaviour):
         values[0][:, legs.goals] = points_of(astray)
         values[0][:, index["body"]] = (0, -_CROUCH * stature, 0)
         values[1][:, legs.goals] = points_of(swung, _LIFT * stature * np.sin(np.pi * fractions))
-        values[1][:, index["body"]] = (0, stance.position[1] - pivot[1] - self._floor, 0)
-        values[1][:, index["body_turn"], ::2] = to_angles(stance.rotation, np.eye(3)[[1, 0, 2]])[1:]
+        values[1][:, index["body"]] = (0, link_pose.position[1] - pivot[1] - self._floor, 0)
+        values[1][:, index["body_turn"], ::2] = to_angles(link_pose.rotation, np.eye(3)[[1, 0, 2]])[1:]
         planted, swinging = puppet.articulation.angles(values.reshape(4, -1, 3)).reshape(2, 2, -1)
         up = np.zeros(len(puppet.rest), bool)
         for name in np.array(legs.names)[self._swinging]:

@@ -53,23 +53,23 @@ def _motion(genes: Genes, speed: float) -> ProceduralClip:
     return mover_of(genes).travel(speed) if speed else mover_of(genes).clip(IDLE)
 
 
-def period_of(role: Agent, seconds: float) -> float:
+def period_of(agent: Agent, seconds: float) -> float:
     """Return the seconds until the agent's motion repeats or ends. An idle is stretched to fit a whole number of
     times."""
-    return seconds if role.speed else seconds / max(round(seconds / _motion(role.genes, 0).seconds), 1)
+    return seconds if agent.speed else seconds / max(round(seconds / _motion(agent.genes, 0).seconds), 1)
 
 
-def animate_agent(role: Agent, land: HeightMap, seconds: float, times: Floats) -> WorldPose:
+def animate_agent(agent: Agent, land: HeightMap, seconds: float, times: Floats) -> WorldPose:
     """Return poses in the stage's space at some times of a clip that lasts `seconds`. The root is on the ground."""
-    motion, footprint = _motion(role.genes, role.speed), footprint_of(role.genes)
-    metrics, roots = motion.curves.metrics, role.places - footprint.middle * np.exp(1j * role.yaws)
-    if role.speed:
+    motion, footprint = _motion(agent.genes, agent.speed), footprint_of(agent.genes)
+    metrics, roots = motion.curves.metrics, agent.places - footprint.middle * np.exp(1j * agent.yaws)
+    if agent.speed:
         moments = moments_of(seconds)
         fine = np.linspace(moments[0], moments[-1], _SAMPLES * len(moments))
-        places, yaws = (CubicSpline(moments, each)(fine) for each in (roots, role.yaws))
+        places, yaws = (CubicSpline(moments, each)(fine) for each in (roots, agent.yaws))
         # The legs keep step with the distance and not the clock, so a change of pace never slides a foot.
         steps = np.hypot(np.abs(np.diff(places)), np.diff(yaws) * metrics.torso / 2) + 1e-9
-        runs = np.append(0, np.cumsum(steps)) + role.phase * motion.seconds * motion.speed
+        runs = np.append(0, np.cumsum(steps)) + agent.phase * motion.seconds * motion.speed
         distances = np.interp(times, fine, runs)
         values = motion.at(distances / motion.speed, _AgentPath(runs=runs, places=places, yaws=yaws))
         bends = gaussian_filter1d(np.gradient(yaws) / np.maximum(np.gradient(runs), 1e-6), 3 * _SAMPLES)
@@ -78,8 +78,8 @@ def animate_agent(role: Agent, land: HeightMap, seconds: float, times: Floats) -
             metrics, values, np.interp(times, fine, bends).clip(-most, most), motion.speed
         )
     else:
-        cycles = times / period_of(role, seconds) + role.phase
-        values = motion.at(cycles * motion.seconds, _AgentPath(runs=np.zeros(1), places=roots, yaws=role.yaws))
+        cycles = times / period_of(agent, seconds) + agent.phase
+        values = motion.at(cycles * motion.seconds, _AgentPath(runs=np.zeros(1), places=roots, yaws=agent.yaws))
     return _landed(metrics, values, land, motion.aloft)
 
 

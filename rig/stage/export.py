@@ -37,9 +37,9 @@ def exported_body(name: str, genes: Genes) -> tuple[MeshAsset, SkinData]:
     return asset, SkinData(skinned_mesh.skeleton, skinned_mesh.weights, ())
 
 
-def exported_pose(role: Agent, land: HeightMap, seconds: float) -> WorldPose:
+def exported_pose(agent: Agent, land: HeightMap, seconds: float) -> WorldPose:
     frames = round(seconds * FRAME_RATE)
-    return animate_agent(role, land, seconds, np.linspace(0, seconds, frames + 1))
+    return animate_agent(agent, land, seconds, np.linspace(0, seconds, frames + 1))
 
 
 def stage_glb(
@@ -59,15 +59,15 @@ def stage_glb(
     file.roots += [file.add("nodes", {"name": f"{kind}s", "children": group}) for kind, group in groups.items()]
 
     meshes, keyed = {genes: file.add_mesh(body[0].name, *body) for genes, body in bodies.items()}, []
-    for number, (role, world_pose) in enumerate(acts, 1):
-        skin_data, first = bodies[role.genes][1], len(file.lists["nodes"])
-        skin = file.add_skin(role.name, skin_data.skeleton, f"c{number}_")
+    for number, (agent, world_pose) in enumerate(acts, 1):
+        skin_data, first = bodies[agent.genes][1], len(file.lists["nodes"])
+        skin = file.add_skin(agent.name, skin_data.skeleton, f"c{number}_")
         rotations, translations = skin_data.keys(SampledClip(CLIP, world_pose))
         for node, rotation, translation in zip(file.lists["nodes"][first:], rotations[0], translations[0], strict=True):
             node |= _placed(translation, rotation)
         keyed.append((first, skin_data.skeleton, rotations, translations))
-        file.roots.append(file.add("nodes", {"name": role.name, "children": [first]}))
-        file.roots.append(file.add("nodes", {"name": f"{role.name}_mesh", "mesh": meshes[role.genes], "skin": skin}))
+        file.roots.append(file.add("nodes", {"name": agent.name, "children": [first]}))
+        file.roots.append(file.add("nodes", {"name": f"{agent.name}_mesh", "mesh": meshes[agent.genes], "skin": skin}))
     if keyed:
         file.add_animation(CLIP, keyed)
     _add_camera(file, stage)
@@ -80,9 +80,9 @@ def _placed(point: Floats, turn: Floats) -> dict[str, list[float]]:
 
 def _add_shape(file: GltfWriter, shape: Shape) -> int:
     name, points, normals, colours, faces = shape
-    patches, materials = (Submesh(0, len(faces), 0),), Materials((matt(name, roughness=0.95),))
+    submeshes, materials = (Submesh(0, len(faces), 0),), Materials((matt(name, roughness=0.95),))
     return file.add_mesh(
-        name, MeshAsset(name, points, faces, patches, normals=normals, colours=colours, materials=materials)
+        name, MeshAsset(name, points, faces, submeshes, normals=normals, colours=colours, materials=materials)
     )
 
 

@@ -39,7 +39,7 @@ class Agent(NamedTuple):
 
 
 class Trajectories(NamedTuple):
-    roles: list[Agent]
+    agents: list[Agent]
     notes: dict[int, str]
     """What a herd cannot do, by its number."""
     trampled: frozenset[complex] = frozenset()
@@ -58,7 +58,7 @@ def plan_trajectories(stage: Stage) -> Trajectories:
     """Painted creatures and columns come first. Idlers stand clear of those, and flocks steer round them all."""
     times, props, network = moments_of(stage.seconds), visible_props(stage), network_of(stage.roads, stage.terrain.size)
     traffic, fixed, notes = Traffic(network, times, stage.herds), NOTHING, dict[int, str]()
-    roles = [
+    agents = [
         Agent(p.creature.name, sized(p.creature, p.size), None, *_still(place_of(p), p.turn), 0, p.seed * 0.618 % 1)
         for p in props
         if p.creature
@@ -76,7 +76,7 @@ def plan_trajectories(stage: Stage) -> Trajectories:
             passing = [_discs(walking, step) for step in range(0, len(times), 4)] if walking else []
             taken = fixed.plus(_in_the_way(props, herd.size), _discs(flocking, 0), *passing)
             places, yaws = _gather(herd, bodies.footprints, taken, stage.terrain.size, rng)
-            group, room = flocking if herd.action == "flock" else roles, "the land. Make that larger, or clear some"
+            group, room = flocking if herd.action == "flock" else agents, "the land. Make that larger, or clear some"
             speed *= herd.action == "flock"
             notes |= {number: "There is no road for it to walk on. Draw one."} if herd.action == "walk" else {}
         if len(places) < herd.count:
@@ -84,19 +84,19 @@ def plan_trajectories(stage: Stage) -> Trajectories:
         tracks = zip(genes, places, yaws, strict=False)
         new = [Agent(herd.creature.name, each, number, way, turn, speed, rng.random()) for each, way, turn in tracks]
         group += new
-        fixed = fixed.plus(_discs(new, 0)) if group is roles else fixed
+        fixed = fixed.plus(_discs(new, 0)) if group is agents else fixed
     if flocking:
-        herds, (places, yaws) = [role.herd for role in flocking], _at(flocking, 0)
-        leaders, speeds = np.array([*map(herds.index, herds)]), np.array([role.speed for role in flocking])
+        herds, (places, yaws) = [agent.herd for agent in flocking], _at(flocking, 0)
+        leaders, speeds = np.array([*map(herds.index, herds)]), np.array([agent.speed for agent in flocking])
         fixed = fixed.plus(_in_the_way(props, min(herd.size for herd in stage.herds if herd.action == "flock")))
         flocks = Flocks(_bodies(flocking), places, yaws, speeds, leaders)
         places, yaws = flock(flocks, lambda step: fixed.plus(_discs(walking, step)), stage.terrain.size, times)
-        flocking = [role._replace(places=p, yaws=y) for role, p, y in zip(flocking, places, yaws, strict=True)]
+        flocking = [agent._replace(places=p, yaws=y) for agent, p, y in zip(flocking, places, yaws, strict=True)]
     moving, scenery = walking + flocking, Discs(*discs_of([prop for prop in props if not prop.creature]))
-    trodden = _discs([role for role in roles if role.herd is not None], 0)
+    trodden = _discs([agent for agent in agents if agent.herd is not None], 0)
     trodden = trodden.plus(*(_discs(moving, step) for step in range(0, len(times), 5)))
     trampled = scenery.places[pairs_within(trodden._replace(radii=_TREAD * trodden.radii), scenery, 0).others]
-    return Trajectories(_numbered([*moving, *roles]), notes, frozenset(trampled.tolist()))
+    return Trajectories(_numbered([*moving, *agents]), notes, frozenset(trampled.tolist()))
 
 
 def _in_the_way(props: list[Prop], size: float) -> Discs:
@@ -108,16 +108,16 @@ def _still(place: complex, yaw: float) -> tuple[Places, Floats]:
     return np.array([place]), np.array([yaw])
 
 
-def _bodies(roles: list[Agent]) -> Bodies:
-    return Bodies([footprint_of(role.genes) for role in roles])
+def _bodies(agents: list[Agent]) -> Bodies:
+    return Bodies([footprint_of(agent.genes) for agent in agents])
 
 
-def _at(roles: list[Agent], step: int) -> tuple[Places, Floats]:
-    return np.array([role.places[step] for role in roles], complex), np.array([role.yaws[step] for role in roles])
+def _at(agents: list[Agent], step: int) -> tuple[Places, Floats]:
+    return np.array([agent.places[step] for agent in agents], complex), np.array([agent.yaws[step] for agent in agents])
 
 
-def _discs(roles: list[Agent], step: int) -> Discs:
-    return _bodies(roles).discs(*_at(roles, step)) if roles else NOTHING
+def _discs(agents: list[Agent], step: int) -> Discs:
+    return _bodies(agents).discs(*_at(agents, step)) if agents else NOTHING
 
 
 def _gather(herd: Herd, prints: list[Footprint], taken: Discs, size: float, rng: Generator) -> tuple[Places, Floats]:
@@ -148,9 +148,9 @@ def _gather(herd: Herd, prints: list[Footprint], taken: Discs, size: float, rng:
     return np.array(places, complex)[:, None], np.array(yaws)[:, None]
 
 
-def _numbered(roles: list[Agent]) -> list[Agent]:
+def _numbered(agents: list[Agent]) -> list[Agent]:
     counts: Counter[str] = Counter()
-    for index, role in enumerate(roles):
-        counts[role.name] += 1
-        roles[index] = role._replace(name=f"{role.name} {counts[role.name]}")
-    return roles
+    for index, agent in enumerate(agents):
+        counts[agent.name] += 1
+        agents[index] = agent._replace(name=f"{agent.name} {counts[agent.name]}")
+    return agents

@@ -23,21 +23,21 @@ def staged(genome):
     return model.landmarks, Camera().framing(model.outline, SIZE[0] / SIZE[1])
 
 
-def handles_of(site, landmarks, camera):
-    holds = {pull: grip.hold for pull, grip in gene_handles_of(site).items()}
-    return place_handles(part_ref_of(site), landmarks, holds, camera, SIZE)
+def handles_of(cursor, landmarks, camera):
+    holds = {pull: grip.hold for pull, grip in gene_handles_of(cursor).items()}
+    return place_handles(part_ref_of(cursor), landmarks, holds, camera, SIZE)
 
 
 @pytest.mark.parametrize("name", ["everything", "bird", "dragon", "fish", "horse", "scorpion", "serpent"])
 def test_every_part_and_segment_has_handles_that_do_not_overlap(name):
     genome = EVERYTHING if name == "everything" else load_archetype(name).genome
     landmarks, camera = staged(genome)
-    for site in cursor_at(genome.root, "").walk():
-        if site.parent and not site.key.startswith(("coat", "motion")):
-            places = np.array([handle.at for handle in handles_of(site, landmarks, camera)])
-            assert len(places) >= 2, site.key
+    for cursor in cursor_at(genome.root, "").walk():
+        if cursor.parent and not cursor.key.startswith(("coat", "motion")):
+            places = np.array([handle.at for handle in handles_of(cursor, landmarks, camera)])
+            assert len(places) >= 2, cursor.key
             gaps = np.linalg.norm(places[:, None] - places, axis=2)[np.triu_indices(len(places), 1)]
-            assert gaps.min() > 20, site.key
+            assert gaps.min() > 20, cursor.key
 
 
 @pytest.mark.slow
@@ -45,13 +45,14 @@ def test_every_part_and_segment_has_handles_that_do_not_overlap(name):
     "key", ["leg.0", "arm.0", "wing.0", "fin.0", "tentacle.0", "torso", "neck", "head.horn.0", "tail.segment.2"]
 )
 def test_a_length_handle_pulled_outward_lengthens_and_pushed_in_shortens(key):
-    (landmarks, camera), site = staged(EVERYTHING), cursor_at(EVERYTHING.root, key)
-    grip, handle = gene_handles_of(site)[DragKind.LENGTH], handles_of(site, landmarks, camera)[0]
-    rail = trace(
-        {value: Genome(grip.at(value)) for value in grip.stops()}, grip.value, part_ref_of(site), grip.hold.along
+    (landmarks, camera), cursor = staged(EVERYTHING), cursor_at(EVERYTHING.root, key)
+    grip, handle = gene_handles_of(cursor)[DragKind.LENGTH], handles_of(cursor, landmarks, camera)[0]
+    handle_path = trace(
+        {value: Genome(grip.at(value)) for value in grip.stops()}, grip.value, part_ref_of(cursor), grip.hold.along
     )
     shorter, same, longer = (
-        ScreenPath(rail.on(landmarks), handle, camera, SIZE).follow(handle.at + handle.way * by) for by in (-25, 0, 25)
+        ScreenPath(handle_path.on(landmarks), handle, camera, SIZE).follow(handle.at + handle.way * by)
+        for by in (-25, 0, 25)
     )
     assert shorter < same == grip.value < longer
 

@@ -291,7 +291,7 @@ def test_a_colour_is_typed_in_hex_or_picked(designer):
     colour = designer.panel.page.colour
     for typed, shown in (("C8553D", "#c8553d"), ("#fff", "#ffffff"), ("teal?", "#ffffff"), (" #1b998b", "#1b998b")):
         artist.enter(colour.field, typed)
-        assert colour.field.text() == colour_of(designer.design.site.part.values).name() == shown
+        assert colour.field.text() == colour_of(designer.design.cursor.part.values).name() == shown
     before = designer.genes
     for answer in (QDialog.DialogCode.Rejected, QDialog.DialogCode.Accepted):
         colour.pick.click()

@@ -130,7 +130,7 @@ def test_the_tree_traces_and_branches_and_insight_follows_the_mouse(artist):
     insight = window.insight
     assert window.width() < artist.window.width()
     assert insight.numbers == [1, 2, 3] and insight.diversity[2] < insight.diversity[0] / 1.5
-    assert np.allclose(insight.correlations[:3, :3], np.corrcoef(insight.portraits[:, :3].T), atol=1e-4)
+    assert np.allclose(insight.correlations[:3, :3], np.corrcoef(insight.features[:, :3].T), atol=1e-4)
     window.matrix.scene().sigMouseMoved.emit(window.matrix.getViewBox().mapViewToScene(QPointF(1, 4)))
     assert window.scatter.getPlotItem().titleLabel.text.startswith("Leg thickness against bulk: r = ")
     place = insight.places[insight.entries.index(wolf)]

@@ -64,20 +64,20 @@ def test_the_viewport_plays_clips_at_any_speed_over_any_floor_and_charts_the_fee
     assert viewport.posed is None
     choose(bar.clips, "walk_loop")
     viewing.until(lambda: viewport.posed.travel[1] > 0.3)
-    down = (bar.chart.bars.opts["x1"] - bar.chart.bars.opts["x0"]).sum() / playback_controller.performance.seconds / 4
-    assert down == pytest.approx(playback_controller.performance.motion.footfalls.stride.duty, abs=0.03)
+    down = (bar.chart.bars.opts["x1"] - bar.chart.bars.opts["x0"]).sum() / playback_controller.playback.seconds / 4
+    assert down == pytest.approx(playback_controller.playback.motion.footfalls.stride.duty, abs=0.03)
     viewing.drag(bar.speed, bar.speed.point_of(bar.speed.values[0]).toPoint(), (bar.speed.width(), 0))
     assert (bar.clips.currentText(), bar.gaits.currentText()) == ("Run", "Auto: gallop")
     choose(bar.gaits, "pace")
-    assert playback_controller.performance.motion.title == "pace"
+    assert playback_controller.playback.motion.title == "pace"
     qtbot.mouseClick(bar.chart.plot.viewport(), LEFT, pos=QPoint(bar.chart.width() // 2, 20))
-    assert playback_controller.paused and 0.3 < playback_controller.performance.share < 0.6
+    assert playback_controller.paused and 0.3 < playback_controller.playback.share < 0.6
     flat = pixels(viewport)
     bar.rough.click()
     bar.circling.click()
     assert (np.abs(pixels(viewport) - flat).max(axis=2) > 8).mean() > 0.1 and viewport.posed.travel[3] != 0
     viewing.press("Right")
-    viewing.until(lambda: playback_controller.performance and playback_controller.performance.motion.title == "slither")
+    viewing.until(lambda: playback_controller.playback and playback_controller.playback.motion.title == "slither")
     assert not bar.chart.isVisible() and not bar.gaits.isEnabled()
     choose(bar.clips, None)
     assert viewport.posed is None
@@ -112,12 +112,10 @@ def test_a_creature_walks_while_its_motion_genes_are_designed(viewing):
     viewing.press("D")
     assert not central_view.playback_page.bar.isVisible()
     choose(central_view.modes["design"].panel.parts, "motion")
-    viewing.until(lambda: central_view.playback_page.controller.performance)
-    stride = central_view.playback_page.controller.performance.motion.footfalls.stride.length
+    viewing.until(lambda: central_view.playback_page.controller.playback)
+    stride = central_view.playback_page.controller.playback.motion.footfalls.stride.length
     viewing.enter(central_view.modes["design"].panel.page.controls["stride"].row.fields[0], "0.05")
-    viewing.until(
-        lambda: central_view.playback_page.controller.performance.motion.footfalls.stride.length < 0.85 * stride
-    )
+    viewing.until(lambda: central_view.playback_page.controller.playback.motion.footfalls.stride.length < 0.85 * stride)
     choose(central_view.modes["design"].panel.parts, "leg.0")
     assert central_view.playback_page.viewport.posed is None and central_view.playback_page.viewport.handles
 
@@ -130,8 +128,7 @@ def test_the_window_exports_the_clip_on_show_as_a_looping_picture(viewing, tmp_p
     viewing.press("9", "0")
     viewing.answering(fill, lambda: viewing.press("Ctrl+E"))
     assert (
-        len(frames_of(tmp_path / "Horse.webp"))
-        == viewing.central_view.playback_page.controller.performance.motion.frames
+        len(frames_of(tmp_path / "Horse.webp")) == viewing.central_view.playback_page.controller.playback.motion.frames
     )
 
 

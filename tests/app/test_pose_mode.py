@@ -70,7 +70,7 @@ class Stage:
         return self.panel.page.block_of(self.pose_session.rig.index[name])
 
     def go_to(self, frame):
-        self.qtbot.mouseClick(self.timeline.ruler, LEFT, pos=self.timeline.ruler.key_point(frame).toPoint())
+        self.qtbot.mouseClick(self.timeline.time_slider, LEFT, pos=self.timeline.time_slider.key_point(frame).toPoint())
 
     def picture(self):
         image = self.view.grabFramebuffer()
@@ -279,7 +279,7 @@ def test_a_lifted_foreleg_stays_a_foreleg_when_legs_are_added_and_when_it_is_pas
 
 
 def test_a_clip_is_keyed_retimed_played_and_undone(stage):
-    artist, ruler = stage.artist, stage.timeline.ruler
+    artist, time_slider = stage.artist, stage.timeline.time_slider
     artist.press("K")
     stage.go_to(20)
     stage.drag("body", (0, 40))
@@ -289,7 +289,11 @@ def test_a_clip_is_keyed_retimed_played_and_undone(stage):
         0,
         20,
     }
-    artist.drag(ruler, ruler.key_point(20).toPoint(), (round(ruler.key_point(6).x() - ruler.key_point(20).x()), 0))
+    artist.drag(
+        time_slider,
+        time_slider.key_point(20).toPoint(),
+        (round(time_slider.key_point(6).x() - time_slider.key_point(20).x()), 0),
+    )
     artist.enter(stage.timeline.length, "12")
     stage.timeline.loop.click()
     clip = stage.stored.clips["Clip"]

@@ -210,10 +210,10 @@ def test_fifty_raters_lose_nothing_when_the_server_is_killed_and_the_artist_work
     sent = Counter((ticket.split(".")[4], *rating) for ticket, two in crowd.acknowledged.items() for rating in two)
     assert Counter((r.ticket, r.candidate, r.score) for r in campaign.ratings()) == sent
     assert status["ratings"] == sent.total()
-    heats = pool.store.run("SELECT number, started FROM heats ORDER BY number")
-    assert [number for number, _ in heats] == list(range(1, len(heats) + 1))
-    assert pool.store.run("SELECT count(*) FROM candidates") == [(1 + 3 * len(heats),)]
-    for number, started in heats[1:]:
+    rounds = pool.store.run("SELECT number, started FROM heats ORDER BY number")
+    assert [number for number, _ in rounds] == list(range(1, len(rounds) + 1))
+    assert pool.store.run("SELECT count(*) FROM candidates") == [(1 + 3 * len(rounds),)]
+    for number, started in rounds[1:]:
         counts = Counter(rating.candidate for rating in campaign.ratings(number - 1) if rating.time < started)
         assert len(counts) == 4 and min(counts.values()) >= 25
 
@@ -234,14 +234,14 @@ def test_the_window_starts_a_brief_ranks_it_and_breeds_from_its_winners(artist):
         pair = client.insist("pair")
         client.insist("ratings", {"ticket": pair["ticket"], "scores": [c["id"] + 1 for c in pair["creatures"]]})
     client.close()
-    artist.until(lambda: [standing.mean for standing in crowd.ranking.standings] == [5, 4, 3, 2])
+    artist.until(lambda: [standing.mean for standing in crowd.ranking.results] == [5, 4, 3, 2])
     assert crowd.briefs.currentText() == BRIEF and list(crowd.sidebar.mean.getData()[1]) == [3.5]
     assert crowd.sidebar.movie.frameCount() > 5
     artist.answering(lambda dialog: dialog.selectFile("votes.csv"), crowd.table.click)
     assert len(campaign.pool.path.with_name("votes.csv").read_text("utf-8").splitlines()) == 5
     crowd.hurry.click()
-    artist.until(lambda: crowd.report.heat.number == 2)
-    best = [standing.name for standing in crowd.ranking.standings[:3]]
+    artist.until(lambda: crowd.report.rating_round.number == 2)
+    best = [standing.name for standing in crowd.ranking.results[:3]]
     crowd.parent_them.click()
     assert [entry.name for entry in artist.document.picks] == best
     kept, first = (artist.document.pool.creature(entry.id).genome.genes() for entry in (artist.document.picks[0], seed))

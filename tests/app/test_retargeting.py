@@ -64,15 +64,15 @@ class Studio:
         joints = painted(unpainted(self.vertices), paint, names).joints[:, 0]
         return [*map(holders.get, self.numbers.values()), *(names[joint] if joint else None for joint in joints)]
 
-    def site(self, key):
+    def cursor(self, key):
         return editing.cursor_at(self.design.stored, key)
 
     def set(self, key, **genes):
-        self.design.commit("Change", editing.with_genes(self.site(key), genes))
+        self.design.commit("Change", editing.with_genes(self.cursor(key), genes))
 
     def count(self, key, count):
-        site = self.site(key)
-        self.design.commit("Change", editing.with_count(site, KINDS[f"{site.kind.key}.segment"], count))
+        cursor = self.cursor(key)
+        self.design.commit("Change", editing.with_count(cursor, KINDS[f"{cursor.kind.key}.segment"], count))
 
     def remove(self, key):
         self.design.select(key)
@@ -152,7 +152,7 @@ def test_a_count_or_a_style_that_is_changed_back_brings_the_work_back(document):
     controls, joints = ["wing1_trailing4_L", "leg2_cannon_fk_L"], ["tail6", "leg2_cannon_L", "leg2_foot_R"]
     context = Studio(document, load_archetype("dragon"), controls, joints)
     first = context.creature
-    counts = {key: len(context.site(key).part.many("segment")) for key in ("tail", "wing.0")}
+    counts = {key: len(context.cursor(key).part.many("segment")) for key in ("tail", "wing.0")}
     for key in counts:
         context.count(key, 1)
     context.set("leg.1", style=0)
@@ -172,7 +172,7 @@ def test_a_value_for_a_limb_that_the_creature_lacks_does_not_pass_to_one_that_it
 def test_a_copy_and_its_original_each_have_the_animation_on_the_right_limbs(document):
     context = Studio(document, load_archetype("beetle"), ["leg1_L", "leg3_L"])
     first = context.creature
-    context.remove(next(site.key for site in context.site("").children() if site.title == "Hind legs"))
+    context.remove(next(cursor.key for cursor in context.cursor("").children() if cursor.title == "Hind legs"))
     context.design.keep_as_copy()
     assert context.creature == first
     context.id = context.design.creature
@@ -219,20 +219,20 @@ def test_work_stays_on_its_limb_through_random_edits(document, seed):
     context, dice = Studio(document, creature, marked[:10], marked[10:]), rng(seed)
     for _ in range(14):
         kind, design = str(dice.choice(LIMBS)), context.design
-        sites = editing.cursors_of_type(design.stored, kind)
-        site = sites[dice.integers(len(sites))] if sites else None
+        cursors = editing.cursors_of_type(design.stored, kind)
+        cursor = cursors[dice.integers(len(cursors))] if cursors else None
         action = dice.choice(["add", "add", "remove", "slide", "slide", "reroll", "undo", "revert"])
-        if action == "add" and len(sites) < 3:
+        if action == "add" and len(cursors) < 3:
             design.add("", KINDS[kind])
             context.set(design.selected, width=1.2)
-        elif action == "remove" and site:
-            context.remove(site.key)
-        elif action == "slide" and site:
-            context.set(site.key, place=dice.choice([0, 0.4, 0.9, 1]))
-        elif action == "reroll" and site:
-            design.select(site.key)
+        elif action == "remove" and cursor:
+            context.remove(cursor.key)
+        elif action == "slide" and cursor:
+            context.set(cursor.key, place=dice.choice([0, 0.4, 0.9, 1]))
+        elif action == "reroll" and cursor:
+            design.select(cursor.key)
             design.reroll()
-            context.set(site.key, width=site.part["width"])
+            context.set(cursor.key, width=cursor.part["width"])
         elif action == "undo" and document.history.undo_label.startswith(("Remove", "Revert")):
             document.history.undo()
             design.reload()

@@ -33,11 +33,11 @@ def with_everything():
 def test_keys_are_the_prefixes_of_the_flat_genes():
     root = with_everything()
     genes = Genome(root).genes()
-    sites = list(PartCursor(CREATURE, root).walk())
-    assert {site.kind.key for site in sites} == set(KINDS)
-    for site in sites:
-        assert cursor_at(root, site.key).part is site.part
-        assert all(f"{site.key}.{gene.name}".removeprefix(".") in genes for gene in site.kind.genes)
+    cursors = list(PartCursor(CREATURE, root).walk())
+    assert {cursor.kind.key for cursor in cursors} == set(KINDS)
+    for cursor in cursors:
+        assert cursor_at(root, cursor.key).part is cursor.part
+        assert all(f"{cursor.key}.{gene.name}".removeprefix(".") in genes for gene in cursor.kind.genes)
     assert editing.nearest_cursor(root, "head.horn.3").key == "head"
     with pytest.raises(BeastwrightError, match=r"no part 'leg\.10'"):
         cursor_at(root, "leg.10")
@@ -54,7 +54,7 @@ def test_new_legs_go_in_the_widest_gap_and_counts_stop_at_their_limits():
     root = made_of({"leg.0.place": 0.1, "leg.1.place": 0.9, "leg.0.width": 1.3}).genome.root
     grown = editing.with_count(cursor_at(root, ""), KINDS["leg"], 3)
     assert [(leg["place"], leg["width"]) for leg in grown.many("leg")] == [(0.1, 1.3), (0.9, 1), (0.5, 1.3)]
-    legs = [site.title for site in cursor_at(grown, "").ranked_children() if site.kind.name == "leg"]
+    legs = [cursor.title for cursor in cursor_at(grown, "").ranked_children() if cursor.kind.name == "leg"]
     assert legs == ["Hind legs", "Middle legs", "Front legs"] and cursor_at(grown, "leg.2").title == "Middle legs"
     assert len(editing.with_count(cursor_at(root, ""), KINDS["leg"], 50).many("leg")) == 8
     assert cursor_at(grown, "leg.1").replaced().many("leg") == (grown.many("leg")[0], grown.many("leg")[2])
@@ -98,9 +98,9 @@ def test_children_inherit_asymmetry_and_edits_beyond_the_ranges():
 def test_any_part_rerolls_alone_even_where_the_ranges_allow_none():
     root, ranges = with_everything(), Ranges({"wing.count": (0, 0), "head.horn.count": (0, 0)})
     for kind in list(KINDS)[1:]:
-        site = editing.cursors_of_type(root, kind)[0]
-        changed = changes(root, editing.rerolled(site, ranges, 0.3, rng()))
-        assert changed and all(key.startswith(f"{site.key}.") for key in changed), kind
+        cursor = editing.cursors_of_type(root, kind)[0]
+        changed = changes(root, editing.rerolled(cursor, ranges, 0.3, rng()))
+        assert changed and all(key.startswith(f"{cursor.key}.") for key in changed), kind
 
 
 def test_a_reroll_keeps_the_asymmetry_of_the_part_and_of_those_that_it_carries():

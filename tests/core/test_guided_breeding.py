@@ -26,7 +26,7 @@ NONE = np.zeros(0)
 NECK = COLUMNS["neck.length"]
 
 
-def portraits(creatures):
+def features(creatures):
     return np.array([feature_vector(creature.genome.root) for creature in creatures])
 
 
@@ -36,7 +36,7 @@ def genes_of(creature, part):
 
 @cache
 def taste_for(column, rounds=3):
-    grids = [portraits(rolled(25, seed)) for seed in range(rounds)]
+    grids = [features(rolled(25, seed)) for seed in range(rounds)]
     chosen = [ChoiceRound(grid, grid[:, column] >= np.sort(grid[:, column])[-3]) for grid in grids]
     return learn(Evidence(chosen, NONE, NONE, np.vstack(grids)))
 
@@ -79,7 +79,7 @@ def test_varying_one_part_changes_it_and_nothing_else(part):
 
 def test_steps_go_from_subtle_to_wild():
     strays = [
-        np.linalg.norm((portraits(bred([WOLF], 40, steps=steps)) - portraits([WOLF])) * WEIGHTS, axis=1).mean()
+        np.linalg.norm((features(bred([WOLF], 40, steps=steps)) - features([WOLF])) * WEIGHTS, axis=1).mean()
         for steps in ("subtle", "bold", "wild")
     ]
     assert 2 * strays[0] < strays[1] < strays[2] / 1.5
@@ -95,7 +95,7 @@ def test_a_favourite_has_more_children():
 
 def test_taste_says_what_was_picked_from_the_first_round_or_from_stars_alone():
     assert taste_for(NECK).words()[0] == "longer necks" and "more legs" in taste_for(COLUMNS["leg.count"], 1).words()
-    grid = portraits(rolled(30))
+    grid = features(rolled(30))
     winged = grid[:, COLUMNS["wing.count"]] > 0
     assert learn(Evidence([], grid, np.where(winged, 5.0, 1), grid)).words()[0] == "wings"
     assert learn(Evidence([], NONE, NONE, grid)).words() == []
@@ -105,7 +105,7 @@ def test_guidance_follows_the_taste_with_variety_and_a_few_surprises():
     parents = [WOLF, edited("wolf", {"tail.length": 1.4})]
     breeding_run = BreedingRun(parents, rng(), 25, 10, Ranges(), guide=partial(guided, lambda: taste_for(NECK)))
     children = list(breeding_run)
-    ours, plain = portraits(children), portraits(bred(parents, 25))
+    ours, plain = features(children), features(bred(parents, 25))
     surprising = np.array([child.name in breeding_run.surprises for child in children])
     assert (len(children), surprising.sum()) == (25, 3)
     assert ours[~surprising, NECK].mean() > plain[:, NECK].mean() + 0.08

@@ -29,13 +29,13 @@ def pool():
 
 def rate(campaign, *scores):
     """A list of scores for each of the first candidates."""
-    heat = campaign.latest_round()
+    rating_round = campaign.latest_round()
     campaign.record(
-        Rating(candidate, f"t{heat.number}-{turn}", heat.number, score, f"r{turn}", 1e9 + turn)
-        for candidate, some in zip(heat.candidates, scores, strict=False)
+        Rating(candidate, f"t{rating_round.number}-{turn}", rating_round.number, score, f"r{turn}", 1e9 + turn)
+        for candidate, some in zip(rating_round.candidates, scores, strict=False)
         for turn, score in enumerate(some)
     )
-    return heat
+    return rating_round
 
 
 @pytest.mark.slow
@@ -97,13 +97,13 @@ def test_bad_terms_are_refused_by_name(pool):
 
 def test_a_generation_turns_over_once_and_keeps_its_champion(pool):
     campaign = Campaign.begin(pool, "Big  and\r\nblue", CampaignSettings(count=4), [], rng())
-    heat = rate(campaign, [0, 1, 2, 5], [5, 4], [3])
+    rating_round = rate(campaign, [0, 1, 2, 5], [5, 4], [3])
     ranking = CampaignResults(campaign).ranking(1)
     assert [(s.mean, s.shares) for s in ranking[::2]] == [(4.5, [0, 0, 1]), (2, [0.5, 0.25, 0.25])]
-    assert [campaign.breed_next_round(heat, rng()) for _ in range(2)] == [True, False]
+    assert [campaign.breed_next_round(rating_round, rng()) for _ in range(2)] == [True, False]
     again = Campaign.find(pool, "big and blue")
-    assert again.latest_round().number == 2 and set(again.latest_round().candidates) & set(heat.candidates) == {
-        heat.candidates[1]
+    assert again.latest_round().number == 2 and set(again.latest_round().candidates) & set(rating_round.candidates) == {
+        rating_round.candidates[1]
     }
     assert CampaignResults(again).fitness() == [(1, pytest.approx(9.5 / 3), 4.5)] and pool.entries() == []
 
@@ -152,8 +152,8 @@ def test_over_all_generations_a_rater_counts_once_for_a_champion(pool):
     campaign = Campaign.begin(pool, "x", CampaignSettings(count=4), [], rng())
     campaign.breed_next_round(first := rate(campaign, [5, 4], [0], [0], [0]), rng())
     rate(campaign, [2])
-    standings = CampaignResults(campaign)
-    best = [standings.ranking(number)[0] for number in (1, 2, None)]
+    results = CampaignResults(campaign)
+    best = [results.ranking(number)[0] for number in (1, 2, None)]
     assert {each.candidate for each in best} == {first.candidates[0]}
     assert [(each.count, each.mean) for each in best] == [(2, 4.5), (1, 2), (2, 3)]
 

@@ -22,12 +22,12 @@ WOLF = load_archetype("wolf")
 BEND = Road(((-50, -40), (-10, -30), (0, 0), (45, 30)), width=3)
 
 
-def least_gap(stage, roles):
+def least_gap(stage, agents):
     """Between the skins of any two, going by a sample of each."""
     land, times, gaps = height_map_of(stage.terrain, stage.roads), np.linspace(0, stage.seconds, 13), []
-    probes = [mover_of(role.genes).metrics.spheres for role in roles]
-    skins = [p.posed(animate_agent(role, land, stage.seconds, times)) for p, role in zip(probes, roles, strict=True)]
-    for first, second in zip(*np.triu_indices(len(roles), 1), strict=True):
+    probes = [mover_of(agent.genes).metrics.spheres for agent in agents]
+    skins = [p.posed(animate_agent(agent, land, stage.seconds, times)) for p, agent in zip(probes, agents, strict=True)]
+    for first, second in zip(*np.triu_indices(len(agents), 1), strict=True):
         for own, other in zip(skins[first], skins[second], strict=True):
             distances, nearest = KDTree(own).query(other)
             gaps.append((distances - probes[first].radii[nearest] - probes[second].radii).min())
@@ -43,26 +43,26 @@ def test_a_herd_is_one_species_with_no_two_alike():
 
 def test_a_flock_follows_its_leader_round_a_rock_without_touching():
     stage = Stage(props=(Prop("rock", 0, 5, 3),), herds=(Herd(WOLF, 0, 0, 1.5, count=9, pace=2),))
-    roles = plan_trajectories(stage).roles
-    places = np.array([role.places for role in roles])
-    assert len(roles) == 9 and np.abs(places[:, -1] - places[:, 0]).min() > 5
+    agents = plan_trajectories(stage).agents
+    places = np.array([agent.places for agent in agents])
+    assert len(agents) == 9 and np.abs(places[:, -1] - places[:, 0]).min() > 5
     assert np.abs(places[:, -1] - places[0, -1]).max() < 10 and np.abs(places - 5).min() > 1.5
-    assert least_gap(stage, roles) > 0 and len({role.phase for role in roles}) == 9
+    assert least_gap(stage, agents) > 0 and len({agent.phase for agent in agents}) == 9
 
 
 def test_a_column_stays_on_its_road_and_idlers_stand_apart():
     herds = Herd(WOLF, 0, 0, 1.5, count=5, action="walk"), Herd(WOLF, 1, 1, 1.5, count=3, action="idle")
-    roles = plan_trajectories(stage := Stage(roads=(BEND,), herds=herds)).roles
-    walked = np.array([role.places for role in roles if role.herd == 0])
+    agents = plan_trajectories(stage := Stage(roads=(BEND,), herds=herds)).agents
+    walked = np.array([agent.places for agent in agents if agent.herd == 0])
     assert network_of(stage.roads, 120).nearest(walked).clearances.max() < 0
-    assert np.abs(walked[:, -1] - walked[:, 0]).min() > 3 and least_gap(stage, roles) > 0
+    assert np.abs(walked[:, -1] - walked[:, 0]).min() > 3 and least_gap(stage, agents) > 0
 
 
 def test_two_herds_share_a_ring():
     ring = Road(((-20, 0), (0, 20), (20, 0), (0, -20), (-20, 0)))
     herds = tuple(Herd(WOLF, x, 0, 1.5, count=3, action="walk", variety=0) for x in (-20, 20))
-    blocking = plan_trajectories(stage := Stage(roads=(ring,), herds=herds))
-    assert (len(blocking.roles), blocking.notes) == (6, {}) and least_gap(stage, blocking.roles) > 0
+    trajectories = plan_trajectories(stage := Stage(roads=(ring,), herds=herds))
+    assert (len(trajectories.agents), trajectories.notes) == (6, {}) and least_gap(stage, trajectories.agents) > 0
 
 
 def test_a_herd_says_what_it_cannot_do():
@@ -73,8 +73,8 @@ def test_a_herd_says_what_it_cannot_do():
 
 def test_a_giant_stands_where_it_is_put_and_tramples_what_is_under_it():
     props = Prop("building", 0, 0, 10), Prop("building", 40, 0, 10)
-    blocking = plan_trajectories(stage := Stage(props=props, herds=(Herd(WOLF, 0, 0, 50, count=1, action="idle"),)))
-    assert blocking.roles[0].places == [0] and blocking.cleared(stage).props == props[1:]
+    trajectories = plan_trajectories(stage := Stage(props=props, herds=(Herd(WOLF, 0, 0, 50, count=1, action="idle"),)))
+    assert trajectories.agents[0].places == [0] and trajectories.cleared(stage).props == props[1:]
 
 
 @pytest.mark.parametrize(("mode", "name"), [("RGB", "a.jpg"), ("RGBA", "a.png"), ("1", "a.bmp"), ("I;16", "a.tif")])

@@ -59,7 +59,7 @@ def dressed(lines):
 
 def colour_maps(asset):
     """The picture on each face, in the order of the file."""
-    maps = [asset.materials.plain(material).colour_map for a, b, material in asset.patches for _ in range(a, b)]
+    maps = [asset.materials.plain(material).colour_map for a, b, material in asset.submeshes for _ in range(a, b)]
     order = np.argsort(asset.origins[asset.faces].sum(axis=1))
     return [None if maps[face] is None else asset.materials.pictures[maps[face]].data for face in order]
 

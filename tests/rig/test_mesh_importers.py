@@ -143,7 +143,7 @@ def test_obj_keeps_its_vertex_order_uvs_and_materials():
     assert asset.origins[asset.faces].tolist() == [[0, 1, 2], [0, 2, 3], [0, 4, 1]]
     assert asset.uvs[0][asset.faces[[0, 2], 0]].tolist() == [[0, 1], [0.25, 0.5]]
     assert asset.normals[asset.faces[0]].tolist() == [[0, 0, 1]] * 3
-    glass, fur = (asset.materials.plain(patch.material) for patch in asset.patches)
+    glass, fur = (asset.materials.plain(submesh.material) for submesh in asset.submeshes)
     assert (glass.name, glass.colour, glass.see_through) == ("Material #25", (0.5, 0.25, 1, 0.5), True)
     assert (fur.colour, asset.materials.pictures[fur.colour_map].kind, asset.notes) == ((1, 1, 1, 1), "png", ())
     Path("textures/fur map.tga").unlink()
@@ -231,8 +231,8 @@ def opens_or_is_explained(path):
     rows = [asset.positions, *asset.uvs, *(each for each in (asset.normals, asset.colours) if each is not None)]
     assert all(len(each) == len(asset.positions) and np.isfinite(each).all() for each in rows)
     assert 0 <= asset.faces.min() <= asset.faces.max() < len(asset.positions)
-    assert asset.patches[-1].stop == len(asset.faces)
-    assert all(len(asset.materials.plain(patch.material).colour) == 4 for patch in asset.patches)
+    assert asset.submeshes[-1].stop == len(asset.faces)
+    assert all(len(asset.materials.plain(submesh.material).colour) == 4 for submesh in asset.submeshes)
 
 
 FUZZING = settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])

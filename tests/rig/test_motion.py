@@ -87,10 +87,10 @@ def test_an_export_has_every_clip_on_the_spot_and_above_the_floor(name, more, tm
 @pytest.mark.parametrize("number", range(12))
 def test_any_body_has_finite_clips_that_keep_its_bones_together(number):
     clip_generator = mover_of(stored("motion")[number])
-    course = TravelPath(0.3 / clip_generator.metrics.size, clip_generator.rough_ground())
+    travel_path = TravelPath(0.3 / clip_generator.metrics.size, clip_generator.rough_ground())
     for name in clip_generator.clips:
         motion = clip_generator.clip(name)
-        world_pose = clip_generator.rig.world_pose(motion.at(np.linspace(0, motion.seconds, 4), course))
+        world_pose = clip_generator.rig.world_pose(motion.at(np.linspace(0, motion.seconds, 4), travel_path))
         assert np.allclose(
             clip_generator.rig.skeleton.local(world_pose)[1][:, 2:],
             clip_generator.rig.skeleton.translations[2:],

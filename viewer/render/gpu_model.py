@@ -23,7 +23,7 @@ class GpuModel:
         if triangles not in self._buffers:
             self._buffers[triangles] = Buffers(triangles)
         self._moves.bind(MOVES, posed.skin_matrices)
-        if not triangles.swatches:
+        if not triangles.submeshes:
             self._buffers[triangles].draw()
             return
         culling = GL.glIsEnabled(GL.GL_CULL_FACE)
@@ -38,11 +38,11 @@ class GpuModel:
     def _draw_submeshes(self, triangles: VertexData, program: Program) -> None:
         """Opaque fragments are drawn first. The rest are blended over them, and write no depth."""
         GL.glActiveTexture(GL.GL_TEXTURE0 + PICTURE)
-        for submesh in triangles.swatches:
+        for submesh in triangles.submeshes:
             self._set_material(submesh, program)
             program.set(leastAlpha=_OPAQUE if submesh.blended else submesh.cutoff, mostAlpha=_ANY_ALPHA, blending=0.0)
             self._buffers[triangles].draw(submesh.start, submesh.stop)
-        if blended := [submesh for submesh in triangles.swatches if submesh.blended]:
+        if blended := [submesh for submesh in triangles.submeshes if submesh.blended]:
             was_blending = GL.glIsEnabled(GL.GL_BLEND)
             GL.glEnable(GL.GL_BLEND)
             GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)

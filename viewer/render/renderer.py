@@ -277,7 +277,7 @@ class Renderer:
 
 
 def _shader_variant(triangles: VertexData, show_weights: bool) -> str:
-    return "IMPORTED" if triangles.swatches else "MARKED" if triangles.pattern and not show_weights else "PLAIN"
+    return "IMPORTED" if triangles.submeshes else "MARKED" if triangles.pattern and not show_weights else "PLAIN"
 
 
 def floor_spacing(model: RenderModel) -> float:

@@ -23,8 +23,8 @@ _WHITE = np.full((1, 1, 4), 255, np.uint8)
 def with_materials(surface: VertexData, asset: MeshAsset) -> VertexData:
     """The viewport shows each material's colour and its picture, and none of its other maps."""
     pictures: dict[int, NDArray[np.uint8]] = {}
-    swatches = []
-    for start, stop, index in asset.patches:
+    submeshes = []
+    for start, stop, index in asset.submeshes:
         material, texels, texture = asset.materials.plain(index), _WHITE, Texture(0)
         if given := asset.textures(index).get("colour"):
             if given.picture not in pictures:
@@ -34,13 +34,13 @@ def with_materials(surface: VertexData, asset: MeshAsset) -> VertexData:
             surface.vertices[rows, UVS[column]] = asset.uvs[given.mapping.uv_set][rows]
             texels, texture = pictures[given.picture], given._replace(mapping=given.mapping._replace(uv_set=column))
         blended = material.see_through and material.alpha_cutoff is None
-        swatches.append(
+        submeshes.append(
             RenderSubmesh(start, stop, asset.factor(index), texels, texture, material.alpha_cutoff or 0.0, blended)
         )
     surface.vertices[:, ALPHA] = 1 if asset.colours is None or asset.colours.shape[1] < 4 else asset.colours[:, 3]
     if asset.normals is None:
         surface.vertices[:, NORMAL] = vertex_normals(asset.positions / asset.size, asset.faces)
-    return replace(surface, swatches=tuple(swatches))
+    return replace(surface, submeshes=tuple(submeshes))
 
 
 def build_low_lod(surface: VertexData, asset: MeshAsset) -> VertexData:
@@ -48,26 +48,26 @@ def build_low_lod(surface: VertexData, asset: MeshAsset) -> VertexData:
     if len(surface.faces) < _ROUGH_FROM:
         return surface
     colours = surface.vertices[:, COLOUR].copy()
-    for swatch in surface.swatches:
-        rows = np.unique(surface.faces[swatch.start : swatch.stop])
-        colours[rows] = surface.vertices[rows, COLOUR] * swatch.tint[:3] * _sampled(swatch, surface.vertices[rows])
+    for submesh in surface.submeshes:
+        rows = np.unique(surface.faces[submesh.start : submesh.stop])
+        colours[rows] = surface.vertices[rows, COLOUR] * submesh.tint[:3] * _sampled(submesh, surface.vertices[rows])
     firsts, _, faces = asset.welded()
     points, faces = decimate(surface.vertices[firsts, :3].astype(float), faces, _ROUGH)
     sources = firsts[KDTree(surface.vertices[firsts, :3], balanced_tree=False).query(points)[1]]
     vertices = surface.vertices[sources]
     vertices[:, :3], vertices[:, NORMAL], vertices[:, COLOUR] = points, vertex_normals(points, faces), colours[sources]
     plain = RenderSubmesh(0, len(faces), (1, 1, 1, 1), _WHITE)
-    return VertexData(vertices, faces.astype(np.uint32, order="C"), swatches=(plain,), sources=sources)
+    return VertexData(vertices, faces.astype(np.uint32, order="C"), submeshes=(plain,), sources=sources)
 
 
-def _sampled(swatch: RenderSubmesh, vertices: NDArray[np.float32]) -> Floats:
-    mapping, (height, width) = swatch.texture.mapping, swatch.texels.shape[:2]
+def _sampled(submesh: RenderSubmesh, vertices: NDArray[np.float32]) -> Floats:
+    mapping, (height, width) = submesh.texture.mapping, submesh.texels.shape[:2]
     uvs = mapping.applied(vertices[:, UVS[mapping.uv_set]])
     across, down = (
         (wrapped(values, mode) * size).astype(int).clip(0, size - 1)
-        for values, mode, size in zip(uvs.T, swatch.texture.wrap, (width, height), strict=True)
+        for values, mode, size in zip(uvs.T, submesh.texture.wrap, (width, height), strict=True)
     )
-    return from_srgb(swatch.texels[down, across, :3] / 255)
+    return from_srgb(submesh.texels[down, across, :3] / 255)
 
 
 def _texels(data: bytes) -> NDArray[np.uint8]:

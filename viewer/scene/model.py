@@ -45,7 +45,7 @@ class VertexData:
     faces: NDArray[np.uint32]
     pattern: str | None = None
     """The pattern that the shader must draw, if the colours do not hold it."""
-    swatches: tuple[RenderSubmesh, ...] = ()
+    submeshes: tuple[RenderSubmesh, ...] = ()
     """Only an artist's own mesh has them. It is drawn from both sides."""
     sources: Ints | None = None
     """In a low level of detail, this is the source vertex of each vertex's weights."""
@@ -132,5 +132,5 @@ class RenderModel:
     @property
     def nbytes(self) -> int:
         parts = [part for part in {self.surface, self.low_lod, self.bones} if part]
-        pictures = {id(swatch.texels): swatch.texels.nbytes for swatch in self.surface.swatches}
+        pictures = {id(submesh.texels): submesh.texels.nbytes for submesh in self.surface.submeshes}
         return sum(part.vertices.nbytes + part.faces.nbytes for part in parts) + sum(pictures.values())

@@ -30,7 +30,7 @@ _DESIGN_FILL = 0.72  # This leaves space to pull a part outward.
 class DesignViewport(Viewport):
     part_clicked = Signal(str)
     """A click beside the creature gives the empty key."""
-    rail_wanted = Signal(object)
+    handle_path_wanted = Signal(object)
     """A handle is about to be dragged, and its path has not been set yet."""
     stretched = Signal(float)
     """The thickness handle has been dragged to this many times its distance."""
@@ -42,7 +42,7 @@ class DesignViewport(Viewport):
         super().__init__()
         self.setMouseTracking(True)
         self.handles: list[Handle] = []
-        self.spot: PartRef | None = None
+        self.part_ref: PartRef | None = None
         self._holds: Mapping[DragKind, HandleSpec] = {}
         self._rails: dict[DragKind, HandlePath] = {}
         self._layer = DesignOverlay(self)
@@ -57,19 +57,19 @@ class DesignViewport(Viewport):
     def dragging(self) -> bool:
         return self._held is not None
 
-    def offer(self, spot: PartRef | None, holds: Mapping[DragKind, HandleSpec]) -> None:
+    def offer(self, part_ref: PartRef | None, holds: Mapping[DragKind, HandleSpec]) -> None:
         """Put handles on a part."""
-        self.spot, self._holds = spot, holds
+        self.part_ref, self._holds = part_ref, holds
         self._active = self._held = self._track = None
         self._rails.clear()
         self.unsetCursor()
-        if (fill := _DESIGN_FILL if spot else FILL) != self.fill:
+        if (fill := _DESIGN_FILL if part_ref else FILL) != self.fill:
             self.fill = fill
             self.refit()
         self.view_changed()
 
-    def set_rail(self, pull: DragKind, rail: HandlePath) -> None:
-        self._rails[pull] = rail
+    def set_handle_path(self, pull: DragKind, handle_path: HandlePath) -> None:
+        self._rails[pull] = handle_path
         if self._held and self._held.pull is pull and not self._track:
             self._track = self._track_of(self._held)
             if (self._mouse != self._pressed).any():
@@ -79,14 +79,14 @@ class DesignViewport(Viewport):
         self._show_handles()
 
     def view_changed(self) -> None:
-        if self.spot and not self._held:
+        if self.part_ref and not self._held:
             side = "_L" if self.camera.axes[2, 0] >= 0 else "_R"
-            if side != self.spot.side:
+            if side != self.part_ref.side:
                 self._rails.clear()
-            self.spot = replace(self.spot, side=side)
+            self.part_ref = replace(self.part_ref, side=side)
         self.handles = []
-        if self.spot and self.model and not self.posed:
-            self.handles = place_handles(self.spot, self.model.landmarks, self._holds, self.camera, self.view_size)
+        if self.part_ref and self.model and not self.posed:
+            self.handles = place_handles(self.part_ref, self.model.landmarks, self._holds, self.camera, self.view_size)
         self._show_handles()
 
     def _show_handles(self) -> None:
@@ -97,13 +97,13 @@ class DesignViewport(Viewport):
             shown = [active]
         elif active:
             track = self._track_of(active)
-        mark = self._landmark() if self.spot and self.spot.segment else None
+        mark = self._landmark() if self.part_ref and self.part_ref.segment else None
         bone = self.camera.pixels(mark.points, self.view_size) if mark else None
         hint = self._holds[active.pull].title if active else ""
         self._layer.show_handles(shown, active, hint, track.pixels if track else None, bone)
 
     def _landmark(self) -> Landmark | None:
-        return self.spot.landmark(self.model.landmarks) if self.spot and self.model else None
+        return self.part_ref.landmark(self.model.landmarks) if self.part_ref and self.model else None
 
     def _brought_to(self, held: Handle) -> Floats:
         if held.pull is DragKind.THICKNESS:
@@ -111,10 +111,10 @@ class DesignViewport(Viewport):
         return self._track.at if self._track else held.at
 
     def _track_of(self, handle: Handle) -> ScreenPath | None:
-        rail = self._rails.get(handle.pull)
+        handle_path = self._rails.get(handle.pull)
         return (
-            ScreenPath(rail.on(self.model.landmarks), handle, self.camera, self.view_size)
-            if rail and self.model
+            ScreenPath(handle_path.on(self.model.landmarks), handle, self.camera, self.view_size)
+            if handle_path and self.model
             else None
         )
 
@@ -125,13 +125,13 @@ class DesignViewport(Viewport):
         if (pull := handle.pull if handle else None) is not self._active:
             self._active = pull
             self.setCursor(Qt.CursorShape.OpenHandCursor if handle else Qt.CursorShape.ArrowCursor)
-            self._ask_for_rail()
+            self._ask_for_handle_path()
             self._show_handles()
         return handle
 
-    def _ask_for_rail(self) -> None:
+    def _ask_for_handle_path(self) -> None:
         if self._active not in (None, DragKind.THICKNESS, *self._rails):
-            self.rail_wanted.emit(self._active)
+            self.handle_path_wanted.emit(self._active)
 
     def _pull(self, handle: Handle) -> None:
         moved = self._mouse - self._pressed
@@ -146,7 +146,7 @@ class DesignViewport(Viewport):
         self.let_go.emit(handle.pull)
 
     def clicked(self, event: QMouseEvent) -> None:
-        if self.spot and self.model and event.button() == Qt.MouseButton.LeftButton:
+        if self.part_ref and self.model and event.button() == Qt.MouseButton.LeftButton:
             self.part_clicked.emit(part_at(self.model, self.camera, self.view_size, pixel_of(event)) or "")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -156,7 +156,7 @@ class DesignViewport(Viewport):
             self._held, self._pressed, self._mouse, self._released = handle, pixel_of(event), pixel_of(event), False
             self.hold_still()
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
-            self._ask_for_rail()
+            self._ask_for_handle_path()
             self._track = self._track_of(handle)
         else:
             super().mousePressEvent(event)

@@ -121,7 +121,7 @@ class StatsWindow(QWidget):
     def _show_pair(self, stats: PoolStats) -> None:
         across, up = self.pair
         self.scatter.clear()
-        places = stats.portraits[:, [across, up]]
+        places = stats.features[:, [across, up]]
         self.scatter.addItem(pg.ScatterPlotItem(pos=places, size=6, pen=None, brush=_brushes(stats)))
         title = f"{_LABELS[up]} against {_LABELS[across].lower()}: r = {stats.correlations[across, up]:.2f}"
         set_title(self.scatter, title)

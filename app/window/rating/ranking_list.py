@@ -23,7 +23,7 @@ class _RankingDelegate(QStyledItemDelegate):
         return QSize(0, _HEIGHT)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        result, box = self._ranking.standings[index.row()], QRectF(option.rect).adjusted(0, 1, -4, -1)
+        result, box = self._ranking.results[index.row()], QRectF(option.rect).adjusted(0, 1, -4, -1)
         left, right = Qt.AlignmentFlag.AlignVCenter, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
         painter.save()
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
@@ -77,7 +77,7 @@ class RankingList(QListWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setUniformItemSizes(True)
-        self.standings: Sequence[CandidateResult] = ()
+        self.results: Sequence[CandidateResult] = ()
         self.winners: set[int] = set()
         self.stills: dict[int, QPixmap] = {}
         self.mixed = False
@@ -89,16 +89,16 @@ class RankingList(QListWidget):
         self.setAccessibleName("Ranking")
 
     def selected(self) -> list[CandidateResult]:
-        return [self.standings[row] for row in sorted(index.row() for index in self.selectedIndexes())]
+        return [self.results[row] for row in sorted(index.row() for index in self.selectedIndexes())]
 
-    def show_standings(self, standings: Sequence[CandidateResult]) -> None:
+    def show_results(self, results: Sequence[CandidateResult]) -> None:
         """The selection stays on the same creatures when their order changes."""
         selected, rows = {result.candidate for result in self.selected()}, self.selectionModel()
         self.blockSignals(True)
-        while self.count() > len(standings):
+        while self.count() > len(results):
             self.takeItem(self.count() - 1)
-        self.standings = standings
-        for row, result in enumerate(standings):
+        self.results = results
+        for row, result in enumerate(results):
             if row == self.count():
                 self.addItem(QListWidgetItem())
             self.item(row).setText(result.name)

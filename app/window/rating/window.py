@@ -211,12 +211,12 @@ class RatingWindow(QWidget):
             self.which.addItem("The best of all generations", ALL)
         for widget in (self.briefs, self.more, self.which_row, self._actions):
             widget.setEnabled(found is not None)
-        self.table.setEnabled(bool(found and found.standings.ratings))
+        self.table.setEnabled(bool(found and found.results.ratings))
         self.sharing.show_link(found.campaign if found else None, found.brief.link if found else "")
-        self.sidebar.show_fitness(found.standings.fitness() if found else [])
-        self.ranking.show_standings(found.ranking if found else [])
+        self.sidebar.show_fitness(found.results.fitness() if found else [])
+        self.ranking.show_results(found.ranking if found else [])
         if found:
-            for number in range(self.which.count() - 1, found.heat.number + 1):
+            for number in range(self.which.count() - 1, found.rating_round.number + 1):
                 self.which.insertItem(2, f"Generation {number}", number)
             following = f": {found.number}" if self.which.currentData() == LATEST else ""
             self.which.setItemText(0, f"The latest rated generation{following}")
@@ -229,17 +229,17 @@ class RatingWindow(QWidget):
 
     def _show_state(self) -> None:
         found, served = self.report, self.sharing.served
-        rated = bool(found and any(result.count for result in found.standings.ranking(found.heat.number)))
-        self.hurry.setEnabled(served and rated and not (found and found.heat.hurried))
+        rated = bool(found and any(result.count for result in found.results.ranking(found.rating_round.number)))
+        self.hurry.setEnabled(served and rated and not (found and found.rating_round.hurried))
         if found is None:
             self.state.setText(_WELCOME)
             return
-        facts = [f"Generation {found.heat.number}"]
-        if found.drawn < len(found.heat.candidates):
-            facts.append(f"{found.drawn} of {len(found.heat.candidates)} drawn")
+        facts = [f"Generation {found.rating_round.number}"]
+        if found.drawn < len(found.rating_round.candidates):
+            facts.append(f"{found.drawn} of {len(found.rating_round.candidates)} drawn")
         if served and (needs := _needs(found)):
             facts.append(f"ends after {' and '.join(needs)}")
-        facts.append(f"{found.standings.ratings:,} ratings in all")
+        facts.append(f"{found.results.ratings:,} ratings in all")
         self.state.setText("  ·  ".join(facts))
 
     def _chosen(self) -> list[CandidateResult]:
@@ -250,7 +250,7 @@ class RatingWindow(QWidget):
         self.keep.setText(f"Keep {selected} Selected" if selected else "Keep Winners")
         for widget in (self.keep, self.parent_them):
             widget.setEnabled(bool(chosen))
-        picture, shown = b"", next(iter(self.ranking.selected() or self.ranking.standings), None)
+        picture, shown = b"", next(iter(self.ranking.selected() or self.ranking.results), None)
         if self.report and shown:
             read = partial(self.report.campaign.picture, shown.candidate)
             picture = read(moving=True) or read(moving=False) or b""
@@ -262,7 +262,7 @@ class RatingWindow(QWidget):
 
     def _hurry(self) -> None:
         if found := self.report:
-            self._do(partial(found.campaign.hurry, found.heat.number))
+            self._do(partial(found.campaign.hurry, found.rating_round.number))
 
     def _keep(self, as_parents: bool) -> None:
         if found := self.report:
@@ -326,7 +326,7 @@ def _needs(found: RatingSummary) -> list[str]:
         needs.append(f"{ratings:,} more ratings")
     elif ratings:
         needs.append(f"{ratings:,} more ratings from at least {people:,} people")
-    left = found.heat.started + found.brief.settings.least_seconds - time.time()
+    left = found.rating_round.started + found.brief.settings.least_seconds - time.time()
     if left > 0:
         needs.append(f"{math.ceil(left)} s" if left < 90 else f"{round(left / 60):,} min")
     return needs

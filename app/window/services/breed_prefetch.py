@@ -18,7 +18,7 @@ _PAUSE_MS = 150
 class BreedPrefetcher(QObject):
     """It uses a copy of the random generator, so a guess changes no result, and a wrong one costs only time."""
 
-    foreseen = Signal(list)
+    predicted = Signal(list)
 
     def __init__(self, parent: QObject, current: Callable[[], Document]) -> None:
         super().__init__(parent)
@@ -77,7 +77,7 @@ class BreedPrefetcher(QObject):
 
     def _finish(self) -> None:
         if self._job and self._guess:
-            self.foreseen.emit([creature.genome for creature in self._job.results])
+            self.predicted.emit([creature.genome for creature in self._job.results])
 
 
 def _made_by(job: Job) -> Iterator[Creature]:

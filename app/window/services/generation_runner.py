@@ -25,7 +25,7 @@ class GenerationRunner(QObject):
         self._jobs, self._document, self._run_edit = jobs, document, run_edit
         self._job: Job | None = None
         self.prefetcher = BreedPrefetcher(self, document)
-        self.prefetcher.foreseen.connect(self.expected)
+        self.prefetcher.predicted.connect(self.expected)
 
     def expect_first(self, count: int) -> None:
         """Names the first few creatures, so that workers can start while the window is still being built."""

@@ -35,7 +35,7 @@ class StageController(QObject):
     def members_at(self, seconds: float) -> list[complex]:
         """Returns the places of the selected herd's members, leader first."""
         number = self.stage_session.selected.get("herd", -1)
-        return [agent.place_at(seconds) for agent in self.scene_builder.blocking.roles if agent.herd == number]
+        return [agent.place_at(seconds) for agent in self.scene_builder.trajectories.agents if agent.herd == number]
 
     def _attempt(self, action: Callable[..., object], /, *arguments: Any, **options: Any) -> None:
         try:

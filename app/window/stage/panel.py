@@ -100,13 +100,13 @@ class StagePanel(QWidget):
         self.tabs.currentChanged.connect(lambda: stage_controller.do(StageSession.deselect))
         stage_controller.changed.connect(self.refresh)
 
-    @property
     def show_tab(self, number: int) -> None:
         self.tabs.setCurrentIndex(number)
 
     def set_brush_radius(self, radius: float) -> None:
         self.dials["brush.radius"].fields[0].setValue(radius)
 
+    @property
     def tab(self) -> str:
         return TABS[self.tabs.currentIndex()]
 
@@ -214,7 +214,9 @@ class StagePanel(QWidget):
         self._heading.setText((*headings, f"{chosen} herd: {herd.creature.name}")[self.tabs.currentIndex()])
 
     def show_note(self) -> None:
-        self.note.setText(self._controller.scene_builder.blocking.notes.get(self._session.selected.get("herd", -1), ""))
+        self.note.setText(
+            self._controller.scene_builder.trajectories.notes.get(self._session.selected.get("herd", -1), "")
+        )
         self.note.setVisible(bool(self.note.text()))
 
     def _value(self, key: str) -> Any:

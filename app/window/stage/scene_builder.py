@@ -39,7 +39,7 @@ class SceneBuilder(QObject):
         return any(key[0] != "fine mesh" for group in self._groups for key in group.unfinished)
 
     def on_stage(self) -> list[tuple[Agent, tuple[CreatureMesh, BakedAnimation]]]:
-        return [(agent, self._actors[agent.name]) for agent in self.blocking.roles if agent.name in self._actors]
+        return [(agent, self._actors[agent.name]) for agent in self.trajectories.agents if agent.name in self._actors]
 
     def show(self, stage: Stage) -> None:
         if self._stage is None or _trajectory_inputs(stage) != _trajectory_inputs(self._stage):
@@ -57,11 +57,11 @@ class SceneBuilder(QObject):
         self._batches: tuple[object, list[InstanceBatch]] = None, []
         self._actors: dict[str, tuple[CreatureMesh, BakedAnimation]] = {}
         self.scene: Scene | None = None
-        self.blocking = Trajectories([], {})
+        self.trajectories = Trajectories([], {})
 
     def _creature_tasks(self, stage: Stage, scenery: Scenery | None) -> Iterator[Task]:
         """Yields a task for every animation and mesh that the stage needs, whether or not it is built already."""
-        agents, land, task = self.blocking.roles, scenery and scenery.land, self._scheduler.task
+        agents, land, task = self.trajectories.agents, scenery and scenery.land, self._scheduler.task
         ready = scenery and ("trajectories", self._revision) in self._made
         rate = float(np.clip(_MOST_FRAMES / stage.seconds / max(len(agents), 1), *_RATES))
         for agent in agents:
@@ -92,22 +92,22 @@ class SceneBuilder(QObject):
         if isinstance(result, Scenery):
             self._scenery = result
         elif isinstance(result, Trajectories):
-            self.blocking = result
+            self.trajectories = result
         self._advance()
         if finished.error:
             self.failed.emit(finished.error)
 
     def _assemble(self, stage: Stage) -> None:
         before, self._actors = self._actors, {}
-        for agent in self.blocking.roles:
+        for agent in self.trajectories.agents:
             mesh = self._made.get(("fine mesh", agent.genes)) or self._made.get(("draft mesh", agent.genes))
             animation = self._made.get(_animation_key(agent, stage))
             if actor := (mesh, animation) if mesh and animation else before.get(agent.name):
                 self._actors[agent.name] = actor
         if scenery := self._scenery:
-            if self._batches[0] != (placing := (scenery.land, stage.props, stage.era, self.blocking.trampled)):
+            if self._batches[0] != (placing := (scenery.land, stage.props, stage.era, self.trajectories.trampled)):
                 standing = Stage(scenery.land.terrain, scenery.land.roads, stage.props, era=stage.era)
-                self._batches = placing, scenes.batches_of(self.blocking.cleared(standing), scenery.land)
+                self._batches = placing, scenes.batches_of(self.trajectories.cleared(standing), scenery.land)
             self.scene = Scene(scenery, self._batches[1], list(self._actors.values()), stage.light)
 
 

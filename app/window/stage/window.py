@@ -192,7 +192,7 @@ class StageWindow(QMainWindow):
         if scene_builder.scene != self.view.scene or not scene_builder.busy:
             self.view.show_scene(scene_builder.scene, self.stage_controller.dragging or scene_builder.moving)
         props = sum(len(batch.skin_matrices) for batch in scene_builder.scene.batches) if scene_builder.scene else 0
-        facts = f"{stage.terrain.size:g} m · {props:,} props · {len(scene_builder.blocking.roles)} creatures"
+        facts = f"{stage.terrain.size:g} m · {props:,} props · {len(scene_builder.trajectories.agents)} creatures"
         if scene_builder.busy:
             facts += " · building…" if scene_builder.moving else " · refining…"
         self.hints.facts.setText(facts)

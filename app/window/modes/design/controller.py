@@ -44,7 +44,7 @@ class DesignController(QObject):
         self._tracing = TaskGroup(self, context.scheduler)
         self._tracing.finished.connect(self._set_path)
         viewport.part_clicked.connect(self.select)
-        viewport.rail_wanted.connect(self._trace)
+        viewport.handle_path_wanted.connect(self._trace)
         viewport.stretched.connect(self._stretch)
         viewport.slid.connect(self._slide)
         viewport.let_go.connect(self._let_go)
@@ -53,7 +53,7 @@ class DesignController(QObject):
     @property
     def part(self) -> PartCursor | None:
         """There is no part while the whole creature is selected."""
-        return self.design.site if self.design and self.design.selected else None
+        return self.design.cursor if self.design and self.design.selected else None
 
     def open(self, creature_id: int) -> None:
         """The same part stays selected from one creature to the next."""
@@ -79,7 +79,7 @@ class DesignController(QObject):
             if self._inactive_of and self._inactive_of[0] != design.selected:
                 self.idle, self._inactive_of = frozenset(), None
                 self._probing.cancel()
-            self._offer(design.site)
+            self._offer(design.cursor)
             self._preview.show(Genome(design.stored), self._context.grown_geometry, settled=True)
             self._probe()
             self.changed.emit()
@@ -111,10 +111,12 @@ class DesignController(QObject):
             self._tint()
             self._preview.show(Genome(root), self._context.grown_geometry, settled)
 
-    def _offer(self, site: PartCursor) -> None:
-        self._gene_handles = gene_handles_of(site, self.idle)
+    def _offer(self, cursor: PartCursor) -> None:
+        self._gene_handles = gene_handles_of(cursor, self.idle)
         self._tracing.cancel()
-        self._viewport.offer(part_ref_of(site), {pull: grip.hold for pull, grip in self._gene_handles.items()})
+        self._viewport.offer(
+            part_ref_of(cursor), {pull: gene_handle.hold for pull, gene_handle in self._gene_handles.items()}
+        )
         self._tint()
 
     def _stretch(self, factor: float) -> None:
@@ -128,17 +130,23 @@ class DesignController(QObject):
             self.do(lambda design: design.commit(f"Change {self._gene_handles[pull].hold.title}", trial))
 
     def _trace(self, pull: DragKind) -> None:
-        spot, grip = self._viewport.spot, self._gene_handles[pull]
-        if spot and pull not in self._tracing.running:
-            genomes = {value: Genome(grip.at(value)) for value in grip.stops()}
+        part_ref, gene_handle = self._viewport.part_ref, self._gene_handles[pull]
+        if part_ref and pull not in self._tracing.running:
+            genomes = {value: Genome(gene_handle.at(value)) for value in gene_handle.stops()}
             task = self._context.scheduler.task(
-                pull, Priority.INTERACTIVE, trace_handle_path, genomes, grip.value, spot, grip.hold.along
+                pull,
+                Priority.INTERACTIVE,
+                trace_handle_path,
+                genomes,
+                gene_handle.value,
+                part_ref,
+                gene_handle.hold.along,
             )
             self._tracing.want([task])
 
     def _set_path(self, result: TaskResult) -> None:
         if _succeeded(result):
-            self._viewport.set_rail(result.key, result.value)
+            self._viewport.set_handle_path(result.key, result.value)
         else:
             self.refresh()
 
@@ -156,7 +164,7 @@ class DesignController(QObject):
         if self.design and _succeeded(result) and result.value != self.idle:
             self.idle = result.value
             if not self._viewport.dragging:
-                self._offer(self.design.site)
+                self._offer(self.design.cursor)
             self.probed.emit()
 
     def _model_arrived(self) -> None:

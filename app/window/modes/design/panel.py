@@ -60,16 +60,16 @@ class DesignPanel(QWidget):
         design = self._controller.design
         if design is None:
             return
-        site = design.site
+        cursor = design.cursor
         self.parts.clear()
-        for listed in _listed(site.lineage()[0], site):
+        for listed in _listed(cursor.lineage()[0], cursor):
             self.parts.addItem("    " * max(len(listed.lineage()) - 2, 0) + listed.title, listed.key)
-        self.parts.setCurrentIndex(self.parts.findData(site.key))
-        if self._layout_shown != layout_of(site):
+        self.parts.setCurrentIndex(self.parts.findData(cursor.key))
+        if self._layout_shown != layout_of(cursor):
             if self.page:
                 self.page.hide()
                 self.page.deleteLater()
-            self.page, self._layout_shown = PartPanel(site, self._controller, self._content), layout_of(site)
+            self.page, self._layout_shown = PartPanel(cursor, self._controller, self._content), layout_of(cursor)
             self._column.insertWidget(self._column.count() - 1, self.page)
             self._area.verticalScrollBar().setValue(0)
         self._show_values()
@@ -83,36 +83,36 @@ class DesignPanel(QWidget):
             control.setVisible(value is not None)
             if value is not None:
                 control.show_value(value)
-        if (site := nearest_cursor(design.root, design.selected)).key == design.selected:
-            self.page.show_site(site)
+        if (cursor := nearest_cursor(design.root, design.selected)).key == design.selected:
+            self.page.show_cursor(cursor)
 
     def _choose_part(self) -> None:
         self._controller.select(self.parts.currentData())
 
     def _list_additions(self, menu: QMenu) -> None:
         design = self._controller.design
-        for site in _listed(design.site.lineage()[0], design.site) if design else ():
-            kinds = [kind for kind in site.kind.parts if isinstance(kind.count, Gene) and kind.name != "segment"]
-            if kinds and site.parent:
+        for cursor in _listed(design.cursor.lineage()[0], design.cursor) if design else ():
+            kinds = [kind for kind in cursor.kind.parts if isinstance(kind.count, Gene) and kind.name != "segment"]
+            if kinds and cursor.parent:
                 menu.addSeparator()
             for kind in kinds:
-                title = f"{kind.label} on {site.title.lower()}" if site.kind.numbered else kind.label
-                menu.addAction(title, partial(self._add, site.key, kind)).setEnabled(site.has_room_for(kind))
+                title = f"{kind.label} on {cursor.title.lower()}" if cursor.kind.numbered else kind.label
+                menu.addAction(title, partial(self._add, cursor.key, kind)).setEnabled(cursor.has_room_for(kind))
 
     def _add(self, parent_key: str, kind: PartType) -> None:
         self._controller.do(lambda design: design.add(parent_key, kind))
 
 
-def _listed(site: PartCursor, selected: PartCursor) -> Iterator[PartCursor]:
+def _listed(cursor: PartCursor, selected: PartCursor) -> Iterator[PartCursor]:
     """Yield every part, leaving out the segments that neither are nor carry the selection."""
-    yield site
-    for child in site.ranked_children():
+    yield cursor
+    for child in cursor.ranked_children():
         if child.kind.name != "segment" or f"{selected.key}.".startswith(f"{child.key}."):
             yield from _listed(child, selected)
 
 
-def _trait_of(trait: Trait, site: PartCursor) -> float | None:
-    return trait.of(site.lineage()[0].part)
+def _trait_of(trait: Trait, cursor: PartCursor) -> float | None:
+    return trait.of(cursor.lineage()[0].part)
 
 
 def _with_trait(trait: Trait, design: DesignSession, value: float) -> Part:

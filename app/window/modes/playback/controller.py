@@ -31,7 +31,7 @@ class PlaybackController(QObject):
         self.creature: int | None = None
         self.direction, self.paused = PlaybackSettings(), False
         self.clip_library: ClipLibrary | None = None
-        self.performance: Playback | None = None
+        self.playback: Playback | None = None
         self._made_of: object = None
         self._last = 0.0
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -47,7 +47,7 @@ class PlaybackController(QObject):
         self.refresh()
 
     def choose(self, clip: str | None) -> None:
-        self.paused, self.performance = False, None
+        self.paused, self.playback = False, None
         self.direct(clip=clip, froude=None, gait=None)
 
     def direct(self, **changes: Any) -> None:
@@ -64,24 +64,24 @@ class PlaybackController(QObject):
         self.changed.emit()
 
     def scrub(self, share: float) -> None:
-        if performance := self.performance:
+        if playback := self.playback:
             share = min(max(share, 0), 0.9999)
-            performance.advance((share - performance.share) * performance.seconds)
+            playback.advance((share - playback.share) * playback.seconds)
             self.paused = True
             self._show()
             self.changed.emit()
 
     def bake(self) -> str | None:
         """Bake the clip to keys unless it is keyed already, and return the keyed clip's name."""
-        if not (self.performance and self.clip_library and self.name) or self.creature is None:
+        if not (self.playback and self.clip_library and self.name) or self.creature is None:
             return None
-        pose_session = PoseSession(self.context.document, self.creature, self.performance.rig)
-        if self.performance.motion is None:
+        pose_session = PoseSession(self.context.document, self.creature, self.playback.rig)
+        if self.playback.motion is None:
             wanted = self.clip_library.keyed[self.name]
             return next((name for name, clip in pose_session.animation.clips.items() if clip == wanted), "")
         return (
             pose_session.clip_name
-            if self.context.run_edit(pose_session.bake, self.name, self.performance.motion)
+            if self.context.run_edit(pose_session.bake, self.name, self.playback.motion)
             else None
         )
 
@@ -94,39 +94,37 @@ class PlaybackController(QObject):
         )
         if self._made_of == (clip_generator, animation, self.direction) and not anyway:
             return
-        self._made_of, before = (clip_generator, animation, self.direction), self.performance
+        self._made_of, before = (clip_generator, animation, self.direction), self.playback
         self.clip_library = ClipLibrary(clip_generator, animation) if clip_generator and animation is not None else None
-        self.performance = (
+        self.playback = (
             Playback(self.clip_library, self.direction, self.name) if self.clip_library and self.name else None
         )
         sweep = None
-        if model and (performance := self.performance):
+        if model and (playback := self.playback):
             if before:
-                performance.share, performance.distance = before.share, before.distance
-            moments = performance.whole(min(_OUTLINES * math.ceil(performance.seconds), _MOST_OUTLINES))
+                playback.share, playback.distance = before.share, before.distance
+            moments = playback.whole(min(_OUTLINES * math.ceil(playback.seconds), _MOST_OUTLINES))
             sweep = outline_of(np.vstack([pose_travelling(model, values).outline for values in moments]))
         self._show()
         self._viewport.set_clip_outline(sweep)
         self.changed.emit()
 
     def _advance(self) -> None:
-        if self.performance:
+        if self.playback:
             before, self._last = self._last, time.perf_counter()
-            self.performance.advance(min(self._last - before, _LONGEST_STEP))
+            self.playback.advance(min(self._last - before, _LONGEST_STEP))
             self._show()
 
     def _show(self) -> None:
-        model, performance = self._viewport.model, self.performance
-        playing = bool(performance) and not self.paused
+        model, playback = self._viewport.model, self.playback
+        playing = bool(playback) and not self.paused
         if playing != self._ticker.isActive():
             self._last = time.perf_counter()
             if playing:
                 self._ticker.start()
             else:
                 self._ticker.stop()
-        fits = model and performance and model.rig is performance.rig
-        posed = (
-            pose_travelling(model, performance.values(), performance.ground) if model and performance and fits else None
-        )
+        fits = model and playback and model.rig is playback.rig
+        posed = pose_travelling(model, playback.values(), playback.ground) if model and playback and fits else None
         self._viewport.show_frame(posed, playing)
         self.advanced.emit()

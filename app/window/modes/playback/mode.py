@@ -29,11 +29,11 @@ class PlaybackPageMode(CloseUpMode):
         self.page.animate(None)
 
     def poses(self) -> dict[int, Pose]:
-        if self.playback.creature is None or not (performance := self.playback.performance):
+        if self.playback.creature is None or not (playback := self.playback.playback):
             return {}
-        values = performance.values().copy()
-        values[performance.rig.index["root"], ::2] = 0
-        return {self.playback.creature: to_pose(performance.rig, values)}
+        values = playback.values().copy()
+        values[playback.rig.index["root"], ::2] = 0
+        return {self.playback.creature: to_pose(playback.rig, values)}
 
     @property
     def clip(self) -> str | None:

@@ -65,13 +65,13 @@ class PlaybackBar(QWidget):
 
     def _refresh(self) -> None:
         controller, direction = self._controller, self._controller.direction
-        clip_library, performance = controller.clip_library, controller.performance
+        clip_library, playback = controller.clip_library, controller.playback
         self.setEnabled(clip_library is not None)
         if clip_library is None:
             self.pace.clear()
             self.gaits.clear()
             return
-        clip_generator, motion = clip_library.clip_generator, performance.motion if performance else None
+        clip_generator, motion = clip_library.clip_generator, playback.motion if playback else None
         _fill(self.clips, "At rest", clip_library.titles(), controller.name)
         chosen = f"Auto: {motion.title}" if motion and direction.travels and not direction.gait else "Auto"
         _fill(self.gaits, chosen, {name: name.title() for name in clip_generator.gaits}, direction.gait)
@@ -85,11 +85,11 @@ class PlaybackBar(QWidget):
             ]
         self.speed.update()
         legs = clip_generator.metrics.legs
-        if legs and performance and self._charted is not performance:
-            self._charted = performance
-            self._chart().show_legs(legs, performance)
+        if legs and playback and self._charted is not playback:
+            self._charted = playback
+            self._chart().show_legs(legs, playback)
         if self.chart:
-            self.chart.setVisible(bool(legs and performance))
+            self.chart.setVisible(bool(legs and playback))
         self._show_playhead()
 
     def _chart(self) -> "FootfallChart":
@@ -103,8 +103,8 @@ class PlaybackBar(QWidget):
         return self.chart
 
     def _show_playhead(self) -> None:
-        if self.chart and self._controller.performance:
-            self.chart.show_playhead(self._controller.performance.share)
+        if self.chart and self._controller.playback:
+            self.chart.show_playhead(self._controller.playback.share)
 
     def _choose(self) -> None:
         self._controller.choose(self.clips.currentData())

@@ -31,7 +31,7 @@ class Timeline(QWidget):
         super().__init__()
         self._controller, self._actions = controller, actions
         style_as_panel(self)
-        self.clips, self.ruler = ComboBox("Clip"), TimeSlider()
+        self.clips, self.time_slider = ComboBox("Clip"), TimeSlider()
         self.clips.setMinimumWidth(self.fontMetrics().horizontalAdvance("Walk") + 32)
         self.clips.setToolTip("With a clip open, every change is a key at the playhead.")
         self.more = menu_button("Clip", "Add, rename or delete clips.", self._list_commands)
@@ -49,14 +49,14 @@ class Timeline(QWidget):
         keys = button(actions["key"]), button(actions["delete_key"], icon_only=True)
         self._settings = row(self.length, self.loop, self.every_key, spacing=3)
         bar = row(self.clips, self.more, row(*transport, spacing=0), *keys, self._settings, spacing=3)
-        stack(self, bar, self.ruler, spacing=4).setContentsMargins(8, 7, 8, 7)
+        stack(self, bar, self.time_slider, spacing=4).setContentsMargins(8, 7, 8, 7)
         self.clips.activated.connect(self._open)
         self.length.edited.connect(self._set_length)
         self.loop.clicked.connect(self._set_loop)
-        self.ruler.scrubbed.connect(controller.scrub)
-        self.ruler.released.connect(controller.keep)
-        self.ruler.key_dragged.connect(self._move_key)
-        self.ruler.menu_wanted.connect(self._key_menu)
+        self.time_slider.scrubbed.connect(controller.scrub)
+        self.time_slider.released.connect(controller.keep)
+        self.time_slider.key_dragged.connect(self._move_key)
+        self.time_slider.menu_wanted.connect(self._key_menu)
         for signal in (controller.opened, controller.changed):
             signal.connect(self._refresh)
         controller.shown.connect(self._show_frame)
@@ -68,8 +68,8 @@ class Timeline(QWidget):
             pose_session.clip if pose_session else None,
         )
         self.setEnabled(pose_session is not None)
-        self.ruler.placeholder = ("Choose a clip above, or press" if names else "Press") + " Key to start a clip."
-        self.ruler.update()
+        self.time_slider.placeholder = ("Choose a clip above, or press" if names else "Press") + " Key to start a clip."
+        self.time_slider.update()
         if [None, *names] != [self.clips.itemData(index) for index in range(self.clips.count())]:
             self.clips.clear()
             self.clips.addItem("No clip")
@@ -79,7 +79,7 @@ class Timeline(QWidget):
             names.index(pose_session.clip_name) + 1 if pose_session and pose_session.clip_name else 0
         )
         self._settings.setEnabled(clip is not None)
-        self.length.show_value(clip.frames if clip else self.ruler.frames)
+        self.length.show_value(clip.frames if clip else self.time_slider.frames)
         self.every_key.setChecked(bool(pose_session and pose_session.every_key))
         self.loop.setChecked(bool(clip and clip.loop))
         self._actions["play"].setIcon(self._icons[self._controller.playing])
@@ -87,14 +87,14 @@ class Timeline(QWidget):
 
     def _show_frame(self) -> None:
         pose_session = self._controller.pose_session
-        self.ruler.show_clip(*((pose_session.clip, pose_session.frame) if pose_session else (None, 0)))
+        self.time_slider.show_clip(*((pose_session.clip, pose_session.frame) if pose_session else (None, 0)))
 
     def _open(self) -> None:
         self._controller.look(PoseSession.open_clip, self.clips.currentData())
 
     def _set_length(self, frames: float) -> None:
         self._controller.do(PoseSession.set_length, round(frames))
-        if round(frames) < self.ruler.frames:
+        if round(frames) < self.time_slider.frames:
             self._controller.announce("A clip cannot end before its last key. Move or delete that key first.")
 
     def _set_loop(self, loop: bool) -> None:
@@ -108,7 +108,7 @@ class Timeline(QWidget):
         self._controller.do(PoseSession.bake, name, clip_generator.clip(name))
 
     def _move_key(self, start: int, end: int, copying: bool) -> None:
-        replacing = self.ruler.clip and end in self.ruler.clip.keys
+        replacing = self.time_slider.clip and end in self.time_slider.clip.keys
         self._controller.do(PoseSession.move_key, start, end, copying)
         if replacing:
             self._controller.announce(f"Replaced the key at frame {end}. Ctrl+Z brings it back.")
@@ -117,7 +117,7 @@ class Timeline(QWidget):
         self._controller.do(lambda pose_session: prompts.rename(self, pose_session.clip_name, pose_session.rename_clip))
 
     def _list_commands(self, menu: QMenu) -> None:
-        do, has_clip = self._controller.do, bool(self.ruler.clip)
+        do, has_clip = self._controller.do, bool(self.time_slider.clip)
         menu.addAction("New Clip", lambda: do(PoseSession.new_clip))
         generated, model = menu.addMenu("From Generated Clip"), self._controller.model
         if model and model.clip_generator:
