@@ -14,7 +14,7 @@ from beastwright.core.vectors import Floats, length
 
 ORDERS = ("newest", "oldest", "name", "stars", "largest", "smallest")
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
-# A word for a part, its aspect, and how many one of that stands for.
+# Each search word maps to the part's key, and to how many each count stands for: 2 for a pair.
 _PARTS = {
     "leg": ("leg", 2), "arm": ("arm", 2), "wing": ("wing", 2), "fin": ("fin", 2), "tentacle": ("tentacle", 2),
     "horn": ("head.horn", 2), "tusk": ("head.tusk", 2), "ear": ("head.ear", 2), "mandible": ("head.mandible", 2),

@@ -78,19 +78,19 @@ class ArchetypeSampler:
                 feature := self._feature(None if bold else body_kind, cursors)
             ):
                 root = feature.on(root)
-                free.remove(feature.cursor)
+                free.remove(feature.site)
         return root
 
     def _feature(self, body_kind: str | None, cursors: set[str]) -> Feature | None:
         """Choose a feature for one of these sites. It must suit the body type, if one is given."""
         suitable = [
-            each for each in features() if each.cursor in cursors and (body_kind is None or body_kind in each.suits)
+            each for each in features() if each.site in cursors and (body_kind is None or body_kind in each.suits)
         ]
         choices = [each for each in suitable if each not in self._recent_features]
         if (
             not choices and "head" in cursors and body_kind not in ("bug", "spider")
         ):  # A repeat is better than no feature.
-            choices = [each for each in self._recent_features if each in suitable and each.cursor == "head"][:1]
+            choices = [each for each in self._recent_features if each in suitable and each.site == "head"][:1]
         if not choices:
             return None
         self._recent_features.append(choices[self._rng.integers(len(choices))])

@@ -10,7 +10,7 @@ from beastwright.core.resources import asset_path
 
 @dataclass(frozen=True, eq=False)
 class Feature:
-    cursor: str
+    site: str
     """A creature gets at most one feature for its head, one for its back and one for its tail."""
     suits: frozenset[str]
     model: Part
