@@ -73,22 +73,22 @@ class ArchetypeSampler:
         if not main.many("wing") and not main.many("shell"):
             free.add("back")
         bald = not any(root.one("head").many(name) for name in ("horn", "plume", "tusk", "mandible"))
-        for chance, cursors in zip(_FEATURE_CHANCES, ({"head"} if bald else free, free), strict=True):
+        for chance, sites in zip(_FEATURE_CHANCES, ({"head"} if bald else free, free), strict=True):
             if rng.random() < chance * self._wildness and (
-                feature := self._feature(None if bold else body_kind, cursors)
+                feature := self._feature(None if bold else body_kind, sites)
             ):
                 root = feature.on(root)
                 free.remove(feature.site)
         return root
 
-    def _feature(self, body_kind: str | None, cursors: set[str]) -> Feature | None:
+    def _feature(self, body_kind: str | None, sites: set[str]) -> Feature | None:
         """Choose a feature for one of these sites. It must suit the body type, if one is given."""
         suitable = [
-            each for each in features() if each.site in cursors and (body_kind is None or body_kind in each.suits)
+            each for each in features() if each.site in sites and (body_kind is None or body_kind in each.suits)
         ]
         choices = [each for each in suitable if each not in self._recent_features]
         if (
-            not choices and "head" in cursors and body_kind not in ("bug", "spider")
+            not choices and "head" in sites and body_kind not in ("bug", "spider")
         ):  # A repeat is better than no feature.
             choices = [each for each in self._recent_features if each in suitable and each.site == "head"][:1]
         if not choices:
