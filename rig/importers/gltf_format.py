@@ -20,4 +20,4 @@ def read_glb_json(file: BinaryIO, path: Path, max_bytes: int) -> Any:
     if len(text) < min(size, max_bytes):
         raise FileError(f"{path} is cut short. Copy or export it again.")
     # Some exporters pad the chunk with zeros, where the specification has spaces.
-    return parse_json(text.rstrip(b"\0"), str(path), max_bytes)
+    return parse_json(text.rstrip(b"\0").ljust(len(text)), str(path), max_bytes)

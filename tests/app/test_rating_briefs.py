@@ -163,7 +163,7 @@ def test_the_window_shares_no_new_brief_unasked_and_takes_back_one_that_fails_to
         drafts.append((dialog.text.toPlainText(), dialog.count.value()))
         dialog.text.clear()
 
-    def host(campaign, address, jobs, real=server_controls.Host):
+    def host(campaign, address, jobs, real=server_controls.ServerProcess):
         hosts.append((campaign.brief().text, address))
         return real(campaign, "127.0.0.1", jobs)
 

@@ -206,6 +206,7 @@ def test_a_picture_that_never_arrives_is_given_up(browser, server):
         expect(page.locator("#mine")).to_have_text("You: 2 of 5 rated")
         expect(page.locator("#trouble")).to_be_hidden()
         assert stored(server) == scores
+        held[0].abort()
 
 
 @both_ways
