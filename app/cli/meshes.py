@@ -32,7 +32,7 @@ def bind(options: Namespace) -> None:
     from beastwright.rig.exporters.export import write_export
 
     ending = ending_of(options.out, "a rig", *FORMATS)
-    choices, hints = export_options(options, format=ending, geometry="mesh"), _hints(options)
+    choices, import_options = export_options(options, format=ending, geometry="mesh"), _import_options(options)
     choices.check_installed()
     if options.out.exists() and options.mesh.exists() and options.out.samefile(options.mesh):
         raise FileError(f"{options.out} is the mesh itself, which would be lost. Choose another name.")
@@ -42,7 +42,7 @@ def bind(options: Namespace) -> None:
     [creature] = creatures
     earlier = creature.bound or _mesh_in_pool(creature, options.pool)
     asset = _read(options.mesh, options.allow_folder)
-    binding = bind(creature.genome, asset, hints).with_paint_of(earlier, creature.genome)
+    binding = bind(creature.genome, asset, import_options).with_paint_of(earlier, creature.genome)
     if options.pool and not options.discard_touch_ups and (lost := lost_touch_ups(earlier, binding, creature.genome)):
         raise FileError(
             f"{options.mesh.name} does not lie over {lost:,} painted vertices of the mesh that it would replace. "
@@ -69,10 +69,10 @@ def fit(options: Namespace) -> None:
     ending_of(options.out, "a creature's file", "creature")
     if not options.replace:
         check_named(options.out, Creature("Fitted", Genome.from_genes({})))
-    hints = _hints(options)
-    target = search.target_of(read_solid(options.mesh, materials=False), hints)
+    import_options = _import_options(options)
+    target = search.target_of(read_solid(options.mesh, materials=False), import_options)
     with some_workers(options.jobs, search.STEPS) as (workers, _):
-        steps = search.fit(target, hints, workers.map if workers else map)
+        steps = search.fit(target, import_options, workers.map if workers else map)
         for match in progress(steps, search.STEPS, "Fitting", "steps"):
             say(f"{match.overlap:.0%} overlap, from the {match.archetype}")
     save_creature(Creature(options.out.stem, match.genome), options.out)
@@ -96,7 +96,7 @@ def _mesh_in_pool(creature: Creature, path: Path | None) -> PackedBinding | None
         return pool.meshes.of(twin) if pool and twin else None
 
 
-def _hints(options: Namespace) -> ImportOptions:
+def _import_options(options: Namespace) -> ImportOptions:
     return ImportOptions(up=options.up, facing=options.facing, unit=options.unit)
 
 

@@ -39,7 +39,7 @@ def serve(options: Namespace) -> None:
     flags["ranges"] = options.ranges and chosen_ranges(options)
     flags["scope"] = GeneMask.named(",".join(options.vary).split(",")) if options.vary else None
     given = {flag: value for flag, value in flags.items() if value is not None}
-    text, terms, rng = clean_brief(options.brief), CampaignSettings(**given), np.random.default_rng(options.seed)
+    text, settings, rng = clean_brief(options.brief), CampaignSettings(**given), np.random.default_rng(options.seed)
     seeds = read_before_creating(options.start_from, options.pool)
     stop, ready = threading.Event(), threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
@@ -75,7 +75,7 @@ def serve(options: Namespace) -> None:
             if seeds:
                 say("--start-from has no effect on a brief that has begun.")
         else:
-            campaign = Campaign.begin(pool, text, terms, seeds, rng)
+            campaign = Campaign.begin(pool, text, settings, seeds, rng)
             stack.callback(take_back, campaign)
             stack.enter_context(serving(campaign))
             say("Starting a new brief, and drawing its first creatures.")

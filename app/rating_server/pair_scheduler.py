@@ -120,7 +120,7 @@ class PairScheduler:
 
     def is_over(self) -> bool:
         with self._lock:
-            if self.rating_round.hurried and self._counts:
+            if self.rating_round.end_requested and self._counts:
                 return True
             return bool(self._counts) and not (self.undrawn() or any(self._lacking()) or self._seconds_left())
 

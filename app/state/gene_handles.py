@@ -27,7 +27,7 @@ class GeneHandle:
     """One gene, or several that keep their ratios. Its value is that of the first."""
 
     genes: tuple[tuple[PartCursor, Gene], ...]
-    hold: HandleSpec
+    spec: HandleSpec
 
     @property
     def value(self) -> float:
@@ -64,11 +64,11 @@ def gene_handles_of(cursor: PartCursor, idle: Collection[str] = ()) -> dict[Drag
         f"{child.kind.name}.{gene.name}": (child, gene) for child in cursor.children() for gene in child.kind.genes
     }
     found = {}
-    for pull, entries in _GENES.items() if cursor.parent else ():
+    for drag_kind, entries in _GENES.items() if cursor.parent else ():
         for names, along in entries.items():
             if genes := tuple(known[name] for name in names.split() if name in known):
-                title = "Thickness" if pull is DragKind.THICKNESS and len(genes) > 1 else genes[0][1].label
-                found[pull] = GeneHandle(genes, HandleSpec(title, along))
+                title = "Thickness" if drag_kind is DragKind.THICKNESS and len(genes) > 1 else genes[0][1].label
+                found[drag_kind] = GeneHandle(genes, HandleSpec(title, along))
                 break
     return found
 

@@ -72,7 +72,7 @@ class StageSession:
     def settle(self) -> None:
         self._merging = False
 
-    def look(self, view: View) -> None:
+    def set_view(self, view: View) -> None:
         self.stage = replace(self.stage, view=view)
 
     def undo(self) -> None:
@@ -111,7 +111,7 @@ class StageSession:
         if name == "brush":
             self.brush, self._sizes[record.kind] = record, record.size
         elif name == "view":
-            self.look(record)
+            self.set_view(record)
         elif name not in _LISTS:
             self.change(label, **{name: record})
         elif name in self.selected:

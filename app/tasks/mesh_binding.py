@@ -23,7 +23,7 @@ class BindResult(NamedTuple):
     bound: PackedBinding
     name: str
     notes: tuple[str, ...]
-    hints: ImportOptions
+    import_options: ImportOptions
     placement: "Placement"
     automatic: "Weights"
     model: "RenderModel"
@@ -40,7 +40,7 @@ class BindConsent(NamedTuple):
 
 
 def bind_file(
-    genome: Genome, path: Path, hints: ImportOptions, before: PackedBinding | None, answers: BindConsent
+    genome: Genome, path: Path, import_options: ImportOptions, before: PackedBinding | None, answers: BindConsent
 ) -> BindResult | list[Path]:
     """Returns the bound mesh, or the files outside its project that the artist has to be asked about first."""
     from beastwright.rig.binding.binding import bind
@@ -61,15 +61,15 @@ def bind_file(
         raise
     if unanswered():
         return unanswered()
-    binding = bind(genome, asset, hints).with_paint_of(before, genome)
+    binding = bind(genome, asset, import_options).with_paint_of(before, genome)
     return _bind_result(binding, binding.packed())._replace(lost_touch_ups=lost_touch_ups(before, binding, genome))
 
 
-def bind_again(genome: Genome, bound: PackedBinding, hints: ImportOptions) -> BindResult:
+def bind_again(genome: Genome, bound: PackedBinding, import_options: ImportOptions) -> BindResult:
     from beastwright.core.mesh_asset.serialisation import unpack_mesh
     from beastwright.rig.binding.binding import bind
 
-    binding = bind(genome, unpack_mesh(bound.asset), hints, bound.paint)
+    binding = bind(genome, unpack_mesh(bound.asset), import_options, bound.paint)
     return _bind_result(binding, binding.packed(bound.asset))
 
 
@@ -79,11 +79,11 @@ def open_stored(genome: Genome, bound: PackedBinding) -> BindResult:
     return _bind_result(open_bound(bound, genome), bound)
 
 
-def read_target(path: Path, hints: ImportOptions) -> "Target":
+def read_target(path: Path, import_options: ImportOptions) -> "Target":
     from beastwright.core.fitting.search import target_of
     from beastwright.rig.importers.read_mesh import read_solid
 
-    return target_of(read_solid(path, materials=False), hints)
+    return target_of(read_solid(path, materials=False), import_options)
 
 
 def _bind_result(binding: "Binding", bound: PackedBinding) -> BindResult:
@@ -94,4 +94,6 @@ def _bind_result(binding: "Binding", bound: PackedBinding) -> BindResult:
     asset, model, painter = binding.asset, build_bound_model(binding), WeightPainter(binding.placed, binding.skeleton)
     notes = (LOOSE, *asset.notes) if binding.loose else asset.notes
     malloc.release()
-    return BindResult(bound, asset.name, notes, binding.hints, binding.placement, binding.automatic, model, painter)
+    return BindResult(
+        bound, asset.name, notes, binding.import_options, binding.placement, binding.automatic, model, painter
+    )

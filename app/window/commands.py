@@ -14,7 +14,7 @@ from beastwright.rig.motion.clip_generator import IDLE, RUN, WALK
 _FIRST_MENUS, _LAST_MENUS = ("&File", "&Edit", "&Breed", "&Design", "&Motion"), ("S&tage", "&View", "&Help")
 
 
-def _look(key: str, title: str, shortcut: str, tip: str, starts_group: bool = False) -> Command[MainWindow]:
+def _view_option(key: str, title: str, shortcut: str, tip: str, starts_group: bool = False) -> Command[MainWindow]:
     return Command(
         key,
         "&View",
@@ -153,10 +153,10 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
     Command("mesh", "&View", "Bound Mesh", ("H",), "Your own meshes, on the creatures that have them",
             lambda w: w.context.set_geometry("mesh"), lambda w: w.document.meshed and not w.mode.reshapes,
             lambda w: w.geometry_shown == "mesh", "Mesh"),
-    _look("wireframe", "Wireframe", "3", "Show the triangles", starts_group=True),
-    _look("skeleton", "Skeleton", "4", "Show the bones through the skin"),
-    _look("floor", "Floor", "5", "Show the floor's lines"),
-    _look("shadow", "Shadow", "6", "Cast shadows"),
+    _view_option("wireframe", "Wireframe", "3", "Show the triangles", starts_group=True),
+    _view_option("skeleton", "Skeleton", "4", "Show the bones through the skin"),
+    _view_option("floor", "Floor", "5", "Show the floor's lines"),
+    _view_option("shadow", "Shadow", "6", "Cast shadows"),
 
     Command("shortcuts", "&Help", "Keys and Mouse", ("F1",), "List every shortcut",
             lambda w: show_help(COMMANDS, w, MOUSE)),

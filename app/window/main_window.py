@@ -55,14 +55,14 @@ class MainWindow(QMainWindow):
         self.pool = PoolPanel(context, self.marks, spread(*self._buttons.values()))
         self.tool_windows = ToolWindows(self, context, settings)
         self.ranges = RangesPanel(context)
-        self.hints = MainStatusBar(context, self.central_view)
+        self.status_bar = MainStatusBar(context, self.central_view)
         self.files = FileActions(self, context, settings, self.ranges, self.central_view, self.show_stage)
         self.selection = Selection(self.central_view, self.parents.list, self.pool)
         self.creatures = CreatureActions(self, context, settings, self.selection)
 
         self.setCentralWidget(self.central_view)
         self.addToolBar(MainToolBar(context, self.central_view, self.commands))
-        self.setStatusBar(self.hints)
+        self.setStatusBar(self.status_bar)
         self.setAcceptDrops(True)
         panels = {"Parents": self.parents, "Pool": self.pool, "Steer": self.steering, "Ranges": self.ranges}
         self._layout = DockLayout(self, panels, settings)

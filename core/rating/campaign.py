@@ -51,7 +51,7 @@ class Round(NamedTuple):
 
     number: int
     started: float
-    hurried: bool
+    end_requested: bool
     candidates: tuple[int, ...]
 
 
@@ -149,9 +149,9 @@ class Campaign:
         rows = self._run(query, self.id)
         if not rows:
             raise PoolError(f"That brief has been deleted from {self.pool.path}. Start another.")
-        [(number, started, hurried)] = rows
+        [(number, started, end_requested)] = rows
         rows = self._run(f"SELECT id FROM {_ENTRANTS} WHERE brief = ? AND number = ? ORDER BY id", self.id, number)
-        return Round(number, started, bool(hurried), tuple(candidate for (candidate,) in rows))
+        return Round(number, started, bool(end_requested), tuple(candidate for (candidate,) in rows))
 
     def hurry(self, number: int) -> None:
         """Make a generation end with the ratings that it already has."""
@@ -211,7 +211,7 @@ class Campaign:
     def breed_next_round(self, current: Round, rng: Generator) -> bool:
         """Breed the generation after the given one, and return False if that has already been done.
 
-        In one that was hurried, an unrated elite keeps its last scores, and an unrated newcomer counts as middling.
+        In one that was ended early, an unrated elite keeps its last scores, and an unrated newcomer counts as middling.
         """
         scores: dict[int, list[int]] = {}
         for number in (current.number - 1, current.number):

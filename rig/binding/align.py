@@ -85,28 +85,30 @@ class _Pair:
         return at
 
 
-def place(asset: MeshAsset, guide: Mesh, hints: ImportOptions) -> tuple[Placement, float]:
+def place(asset: MeshAsset, guide: Mesh, import_options: ImportOptions) -> tuple[Placement, float]:
     """Return the placement and the mean gap that remains. A mesh that was sculpted over an export is not moved."""
-    pair, said = _Pair(asset, guide), UNITS.get(hints.unit or "")
+    pair, said = _Pair(asset, guide), UNITS.get(import_options.unit or "")
     units = [
         metres for metres in UNITS.values() if _SMALLEST_PART < metres * asset.size / pair.size < 1 / _SMALLEST_PART
     ]
     options: list[tuple[float, Placement]] = []
-    for boxed in sorted((pair.boxed(axes, said) for axes in hints.candidates()), key=pair.miss)[:_FINALISTS]:
+    for boxed in sorted((pair.boxed(axes, said) for axes in import_options.candidates()), key=pair.miss)[:_FINALISTS]:
         free = pair.refined(boxed, scaling=not said)
         options += [(_BY_ITS_BOX, boxed), (1.0, free)]
         near = [] if said else [metres for metres in units if abs(math.log(metres / free.scale)) < 0.12]
         options += [(_IN_A_UNIT, pair.refined(pair.boxed(boxed.axes, metres), False)) for metres in near]
-    upright = [axes for axes in hints.candidates() if axes.oddness < 1 or hints.up]
+    upright = [axes for axes in import_options.candidates() if axes.oddness < 1 or import_options.up]
     unmoved = [Placement(axes, metres, (0, 0, 0)) for axes in upright for metres in ([said] if said else units)]
     best = min([*options, *((_IN_PLACE, at) for at in unmoved)], key=lambda each: each[0] * pair.miss(each[1]))[1]
     # Only a head, or the whole on a plinth: one surface then lies along the other, but not the other way about.
     best = min([best, *unmoved], key=lambda at: pair.gaps(at).min() * (1 if at is best else 3))
-    return (adjusted := _adjusted(best, hints, pair)), float(pair.gaps(adjusted).mean())
+    return (adjusted := _adjusted(best, import_options, pair)), float(pair.gaps(adjusted).mean())
 
 
-def _adjusted(at: Placement, hints: ImportOptions, pair: _Pair) -> Placement:
+def _adjusted(at: Placement, import_options: ImportOptions, pair: _Pair) -> Placement:
     """Scaling is about the point of the floor under the creature's middle."""
     pivot = pair.goal.mean(axis=0) * (1, 0, 1)
-    x, y, z = (at.offset + (at.offset - pivot) * (hints.size - 1) + np.array(hints.shift) * pair.size).tolist()
-    return Placement(at.axes, at.scale * hints.size, (x, y, z))
+    x, y, z = (
+        at.offset + (at.offset - pivot) * (import_options.size - 1) + np.array(import_options.shift) * pair.size
+    ).tolist()
+    return Placement(at.axes, at.scale * import_options.size, (x, y, z))

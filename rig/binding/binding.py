@@ -28,7 +28,7 @@ _LOOSE_FROM = 0.03
 @dataclass(frozen=True, eq=False)
 class Binding:
     asset: MeshAsset
-    hints: ImportOptions
+    import_options: ImportOptions
     placement: Placement
     body: Body
     skeleton: Skeleton
@@ -71,7 +71,7 @@ class Binding:
 
     def packed(self, asset: bytes | None = None) -> PackedBinding:
         facts = {
-            "hints": self.hints.to_fields(),
+            "hints": self.import_options.to_fields(),
             "placement": self.placement,
             "joints": self.skeleton.names,
             "gap": self.gap,
@@ -84,20 +84,23 @@ class Binding:
         return PackedBinding(asset or pack_mesh(self.asset), pack(facts, arrays), self.paint)
 
 
-def bind(genome: Genome, asset: MeshAsset, hints: ImportOptions, paint: bytes = b"") -> Binding:
+def bind(genome: Genome, asset: MeshAsset, import_options: ImportOptions, paint: bytes = b"") -> Binding:
     guide = build_skinned_mesh(genome)
-    placement, gap = place(asset, guide.mesh, hints)
+    placement, gap = place(asset, guide.mesh, import_options)
     weights = transfer_weights(guide, asset.moved(placement.matrix))
-    return Binding(asset, hints, placement, guide.body, guide.skeleton, weights, gap, paint)
+    return Binding(asset, import_options, placement, guide.body, guide.skeleton, weights, gap, paint)
 
 
 def open_bound(bound: PackedBinding, genome: Genome) -> Binding:
     """If the creature has been reshaped since, the mesh is bound afresh, the same way round, and keeps its paint."""
     asset, rigged, (facts, arrays) = unpack_mesh(bound.asset), build_rigged_body(genome), unpack(bound.binding)
     body, skeleton, (axes, scale, offset) = rigged.body, rigged.skeleton, facts["placement"]
-    placement, hints = Placement(Axes(*axes), scale, tuple(offset)), ImportOptions.from_fields(facts["hints"])
+    placement, import_options = Placement(Axes(*axes), scale, tuple(offset)), ImportOptions.from_fields(facts["hints"])
     same = list(skeleton.names) == facts["joints"]
     if same and bound.was_bound_to(skeleton.positions, genome.root["size"]):
         weights = normalise(arrays["joints"].astype(int), arrays["amounts"].astype(float))
-        return Binding(asset, hints, placement, body, skeleton, weights, facts["gap"], bound.paint)
-    return replace(bind(genome, asset, replace(hints, **placement.axes._asdict()), bound.paint), hints=hints)
+        return Binding(asset, import_options, placement, body, skeleton, weights, facts["gap"], bound.paint)
+    return replace(
+        bind(genome, asset, replace(import_options, **placement.axes._asdict()), bound.paint),
+        import_options=import_options,
+    )

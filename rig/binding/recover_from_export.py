@@ -48,8 +48,8 @@ def _bound(genome: Genome, asset: MeshAsset, names: list[str], joints: Ints, val
     weights = Weights(
         np.where(painted, stored.joints, automatic.joints), np.where(painted, stored.values, automatic.values)
     )
-    hints, placement = ImportOptions(up="+y", facing="+z", unit="m"), Placement(Axes(), 1.0, (0.0, 0.0, 0.0))
-    binding = Binding(asset, hints, placement, guide.body, skeleton, automatic, 0.0)
+    import_options, placement = ImportOptions(up="+y", facing="+z", unit="m"), Placement(Axes(), 1.0, (0.0, 0.0, 0.0))
+    binding = Binding(asset, import_options, placement, guide.body, skeleton, automatic, 0.0)
     return replace(binding, paint=pack_paint(automatic, weights, skeleton.names)).packed()
 
 

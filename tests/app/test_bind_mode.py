@@ -96,7 +96,7 @@ def test_a_picture_outside_the_project_is_used_only_after_a_yes(artist):
 def test_a_mesh_is_bound_shown_placed_and_kept(artist, lumpy):
     bind_controller = bind(artist)
     panel, view = artist.central_view.modes["bind"].panel, bind_controller.view
-    assert [box.currentText() for box in panel.hints.choices.values()] == ["Guess: +z", "Guess: -y", "Guess: cm"]
+    assert [box.currentText() for box in panel.import_form.choices.values()] == ["Guess: +z", "Guess: -y", "Guess: cm"]
     assert greenness(view) > 0.04
     artist.window.resize(1280, 700)
     artist.press("Esc")
@@ -107,16 +107,18 @@ def test_a_mesh_is_bound_shown_placed_and_kept(artist, lumpy):
     artist.until(lambda: view.model and not bind_controller.showing_mesh)
     assert greenness(view) == 0
     artist.press("H")
-    choose(panel.hints.choices["facing"], "+y")
+    choose(panel.import_form.choices["facing"], "+y")
     artist.until(
         lambda: (
-            bind_controller.piece and bind_controller.piece.placement.axes == ("+z", "+y") and not bind_controller.busy
+            bind_controller.result
+            and bind_controller.result.placement.axes == ("+z", "+y")
+            and not bind_controller.busy
         )
     )
     artist.press("Ctrl+Z")
-    artist.until(lambda: bind_controller.piece and bind_controller.piece.placement.axes == ("+z", "-y"))
+    artist.until(lambda: bind_controller.result and bind_controller.result.placement.axes == ("+z", "-y"))
     artist.press("Ctrl+Z")
-    assert (bind_controller.piece, artist.document.meshed) == (None, set())
+    assert (bind_controller.result, artist.document.meshed) == (None, set())
     artist.press("Ctrl+Shift+Z")
 
     artist.quit()
@@ -130,7 +132,7 @@ def test_a_mesh_is_bound_shown_placed_and_kept(artist, lumpy):
 
 def test_a_stroke_of_the_brush_is_shown_undone_and_exported(artist):
     bind_controller = bind(artist)
-    panel, view, model = artist.central_view.modes["bind"].panel, bind_controller.view, bind_controller.piece.model
+    panel, view, model = artist.central_view.modes["bind"].panel, bind_controller.view, bind_controller.result.model
     names = model.rig.skeleton.names
 
     def over(joint):
@@ -165,7 +167,7 @@ def test_a_stroke_of_the_brush_is_shown_undone_and_exported(artist):
     paint = bind_controller.bound.paint
     bind_controller.place(size=1.3)
     artist.settle()
-    assert (bind_controller.piece.hints.size, bind_controller.bound.paint) == (1.3, paint)
+    assert (bind_controller.result.import_options.size, bind_controller.bound.paint) == (1.3, paint)
 
 
 def test_a_bad_file_or_a_cancelled_job_leaves_the_mesh_as_it_was(artist, monkeypatch):
@@ -176,7 +178,7 @@ def test_a_bad_file_or_a_cancelled_job_leaves_the_mesh_as_it_was(artist, monkeyp
     assert "bad.obj, line 1" in artist.complaint()
     monkeypatch.setattr(context, "_LARGE_BYTES", 0)
     bind_controller.place(size=1.2)
-    artist.window.hints.cancel.click()
+    artist.window.status_bar.cancel.click()
     artist.settle()
     assert (
         bind_controller.bound == stored

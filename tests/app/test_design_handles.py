@@ -24,8 +24,8 @@ def staged(genome):
 
 
 def handles_of(cursor, landmarks, camera):
-    holds = {pull: grip.hold for pull, grip in gene_handles_of(cursor).items()}
-    return place_handles(part_ref_of(cursor), landmarks, holds, camera, SIZE)
+    specs = {drag_kind: grip.spec for drag_kind, grip in gene_handles_of(cursor).items()}
+    return place_handles(part_ref_of(cursor), landmarks, specs, camera, SIZE)
 
 
 @pytest.mark.parametrize("name", ["everything", "bird", "dragon", "fish", "horse", "scorpion", "serpent"])
@@ -48,7 +48,7 @@ def test_a_length_handle_pulled_outward_lengthens_and_pushed_in_shortens(key):
     (landmarks, camera), cursor = staged(EVERYTHING), cursor_at(EVERYTHING.root, key)
     grip, handle = gene_handles_of(cursor)[DragKind.LENGTH], handles_of(cursor, landmarks, camera)[0]
     handle_path = trace(
-        {value: Genome(grip.at(value)) for value in grip.stops()}, grip.value, part_ref_of(cursor), grip.hold.along
+        {value: Genome(grip.at(value)) for value in grip.stops()}, grip.value, part_ref_of(cursor), grip.spec.along
     )
     shorter, same, longer = (
         ScreenPath(handle_path.on(landmarks), handle, camera, SIZE).follow(handle.at + handle.way * by)

@@ -64,11 +64,11 @@ class DesignDriver:
         point = point_along(PartRef(key).landmark(self.viewport.model.landmarks), along)
         return self.viewport.camera.pixels(point[None], self.viewport.view_size)[0]
 
-    def handle(self, pull):
-        return next(handle for handle in self.viewport.handles if handle.pull is pull)
+    def handle(self, drag_kind):
+        return next(handle for handle in self.viewport.handles if handle.drag_kind is drag_kind)
 
-    def pull(self, pull, by):
-        start, before = point(self.handle(pull).at), self.viewport.model
+    def drag_kind(self, drag_kind, by):
+        start, before = point(self.handle(drag_kind).at), self.viewport.model
         self.qtbot.mousePress(self.viewport, LEFT, pos=start)
         self.qtbot.mouseMove(self.viewport, start + point(by))
         self.artist.until(lambda: self.viewport.model is not before)
@@ -191,20 +191,20 @@ def test_a_locked_part_is_not_rerolled(designer):
 
 def test_a_click_selects_the_part_under_it_and_its_handles_follow_the_mouse(designer):
     designer.qtbot.mouseClick(designer.viewport, LEFT, pos=point(designer.pixel("tail", 0.85)))
-    assert (designer.design.selected, designer.viewport.look.selected) == ("tail", "tail")
+    assert (designer.design.selected, designer.viewport.render_options.selected) == ("tail", "tail")
     tip = designer.pixel("tail", 1) - designer.handle(DragKind.LENGTH).way * 50
-    designer.pull(DragKind.LENGTH, designer.handle(DragKind.LENGTH).way * -50)
-    assert designer.viewport.look.selected is None
+    designer.drag_kind(DragKind.LENGTH, designer.handle(DragKind.LENGTH).way * -50)
+    assert designer.viewport.render_options.selected is None
     assert designer.changed() == {"tail.length"} and designer.genes["tail.length"] < 1.4
     assert np.linalg.norm(designer.pixel("tail", 1) - tip) < 30
     height = designer.pixel("tail", 0.85)[1]
-    designer.pull(DragKind.BEND, (0, -25))
+    designer.drag_kind(DragKind.BEND, (0, -25))
     assert designer.genes["tail.curl"] > 0.9 and designer.pixel("tail", 0.85)[1] < height - 5
-    designer.pull(DragKind.THICKNESS, designer.handle(DragKind.THICKNESS).way * 2000)
+    designer.drag_kind(DragKind.THICKNESS, designer.handle(DragKind.THICKNESS).way * 2000)
     assert designer.genes["tail.width"] == designer.genes["tail.breadth"] == GENES["tail.width"].limits[1]
 
     designer.qtbot.mouseClick(designer.viewport, LEFT, pos=point(designer.pixel("leg.1")))
-    designer.pull(DragKind.SLIDE, (designer.pixel("torso", 0) - designer.pixel("torso", 1)) * 0.2)
+    designer.drag_kind(DragKind.SLIDE, (designer.pixel("torso", 0) - designer.pixel("torso", 1)) * 0.2)
     assert 0.4 < designer.genes["leg.1.place"] < 0.85
     designer.artist.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert designer.changed() == {"tail.length"}
@@ -212,7 +212,7 @@ def test_a_click_selects_the_part_under_it_and_its_handles_follow_the_mouse(desi
     assert (
         designer.design.selected,
         designer.viewport.handles,
-        designer.viewport.look.selected,
+        designer.viewport.render_options.selected,
     ) == ("", [], None)
 
 
@@ -389,7 +389,7 @@ def test_two_parents_morph_and_four_span_a_grid(artist, tmp_path):
         artist.central_view.modes["blend"].bar,
     )
     artist.press("M")
-    assert "Pick two" in artist.window.hints.hint.text()
+    assert "Pick two" in artist.window.status_bar.hint.text()
     artist.click(1, 3)
     artist.press("M")
     artist.until(lambda: viewport.model and viewport.model.bones)

@@ -119,7 +119,7 @@ def test_dragging_a_foot_moves_the_skin_and_the_panel_live_and_is_one_undo(stage
     assert np.allclose(stage.mark("leg2_L").at, start + np.array([-30, -60]), atol=4)
     assert stage.block("leg2_L").rows[1].fields[0].value() == pytest.approx(stage.value("leg2_L")[1], abs=1e-3)
     stage.qtbot.mouseRelease(stage.view, LEFT, pos=point(start) + QPoint(-30, -60))
-    stage.artist.until(lambda: not stage.view.hurried)
+    stage.artist.until(lambda: not stage.view.draft_quality)
     assert stage.stored.pose.keys() == {"jaw", "leg2_L"}
     assert (np.abs(stage.picture() - before).max(axis=2) > 40).mean() > 0.003
     stage.drag("leg2_L", (0, 200))
@@ -257,7 +257,7 @@ def test_named_poses_and_the_clipboard_reach_another_creature(stage):
     artist.focus()
     QApplication.clipboard().setText("no pose")
     artist.press("Ctrl+V")
-    assert "holds no pose" in artist.window.hints.hint.text()
+    assert "holds no pose" in artist.window.status_bar.hint.text()
 
 
 def test_a_lifted_foreleg_stays_a_foreleg_when_legs_are_added_and_when_it_is_pasted_on_six(artist):

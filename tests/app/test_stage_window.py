@@ -35,7 +35,7 @@ class Stagehand:
         self.artist.until(
             lambda: not self.window.stage_controller.scene_builder.busy and not self.artist.window.context.jobs.running
         )
-        self.artist.until(lambda: not self.view.hurried)
+        self.artist.until(lambda: not self.view.draft_quality)
 
     def press(self, *shortcuts):
         for keys in shortcuts:

@@ -46,7 +46,7 @@ def drop(window, *paths):
 @pytest.mark.full_grid
 def test_roll_pick_breed_rename_restart_and_export(artist, tmp_path):
     first = names(artist.document.members)
-    assert len(first) == 25 and "Click the creatures" in artist.window.hints.hint.text()
+    assert len(first) == 25 and "Click the creatures" in artist.window.status_bar.hint.text()
     artist.press("R")
     rolled = names(artist.document.members)
     assert not set(rolled) & set(first)
@@ -77,7 +77,7 @@ def test_roll_pick_breed_rename_restart_and_export(artist, tmp_path):
     exported = read_creature(path)
     assert (exported.name, exported.genome) == ("<b>Gnasher</b> 竜", children[4].genome)
     assert (khronos_problems([path]), broken_rules(path)) == ({}, [])
-    assert "joints" in artist.window.hints.hint.text()
+    assert "joints" in artist.window.status_bar.hint.text()
 
 
 @pytest.mark.full_grid
@@ -280,10 +280,10 @@ def test_a_full_disk_is_reported_and_the_window_carries_on(artist):
 @pytest.mark.full_grid
 def test_an_export_shows_progress_and_can_be_cancelled(artist, tmp_path):
     pool_jobs.export_creatures(artist.window.context, range(1, 26), tmp_path / "rigs", ExportOptions(), {})
-    artist.until(artist.window.hints.cancel.isVisible)
-    artist.qtbot.mouseClick(artist.window.hints.cancel, LEFT)
+    artist.until(artist.window.status_bar.cancel.isVisible)
+    artist.qtbot.mouseClick(artist.window.status_bar.cancel, LEFT)
     artist.settle()
-    assert "cancelled" in artist.window.hints.hint.text()
+    assert "cancelled" in artist.window.status_bar.hint.text()
     assert len(list((tmp_path / "rigs").glob("*.glb"))) < 25
 
 

@@ -42,12 +42,12 @@ def test_fit_and_then_bind_rigs_an_animal_from_elsewhere(capsys):
 def test_the_result_depends_on_neither_the_clock_nor_how_the_work_is_shared(monkeypatch):
     monkeypatch.setattr(search, "archetype_names", lambda: ["serpent"])
     trimesh.creation.box((1, 1, 6)).export("log.stl")
-    hints = ImportOptions(up="+y", facing="+z")
-    target = target_of(read_solid("log.stl"), hints)
+    import_options = ImportOptions(up="+y", facing="+z")
+    target = target_of(read_solid("log.stl"), import_options)
     with start_workers(2) as workers:
-        shared = [match.genome for match in fit(target, hints, workers.map)]
+        shared = [match.genome for match in fit(target, import_options, workers.map)]
     monkeypatch.setattr(time, "monotonic", itertools.count(time.monotonic(), 60).__next__)
-    assert [match.genome for match in fit(target, hints)] == shared and len(shared) == search.STEPS
+    assert [match.genome for match in fit(target, import_options)] == shared and len(shared) == search.STEPS
 
 
 @pytest.mark.slow

@@ -57,17 +57,17 @@ def test_the_wheel_favours_the_fit_but_shuts_nobody_middling_out():
 @pytest.mark.parametrize("words", ["motion", "coat", "tail.length, horns", "leg.count", "shape"])
 @pytest.mark.parametrize("seeds", [[], [DRAGON]])
 def test_only_the_genes_in_scope_change_and_they_keep_to_their_steps(words, seeds):
-    terms = CampaignSettings(count=6, scope=GeneMask.named(words.split(",")))
-    first = first_generation(terms, seeds, rng(), [])
-    everyone = [*first, *next_generation(terms, first, np.arange(len(first), dtype=float), rng(), [])]
+    settings = CampaignSettings(count=6, scope=GeneMask.named(words.split(",")))
+    first = first_generation(settings, seeds, rng(), [])
+    everyone = [*first, *next_generation(settings, first, np.arange(len(first), dtype=float), rng(), [])]
     genes = [validated(creature.genome.root).genes() for creature in everyone]
     shared = set.intersection(*map(set, genes))
     differing = {key for key in shared if len({each[key] for each in genes}) > 1}
     assert differing and all(
-        terms.scope.has(gene_of(key).key) or words == "leg.count" == key[:3] + ".count" for key in differing
+        settings.scope.has(gene_of(key).key) or words == "leg.count" == key[:3] + ".count" for key in differing
     )
     for each in (g for g, creature in zip(genes, everyone, strict=True) if creature not in seeds):
-        for key in (key for key in differing if terms.scope.has(gene_of(key).key) and not gene_of(key).whole):
+        for key in (key for key in differing if settings.scope.has(gene_of(key).key) and not gene_of(key).whole):
             assert abs(math.remainder(each[key], gene_of(key).step)) < 1e-6, key
 
 

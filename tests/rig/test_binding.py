@@ -82,8 +82,8 @@ def test_a_sculpt_stays_in_place_on_a_plinth_or_in_part(lumpy):
 
 @pytest.mark.slow
 def test_hints_overrule_the_guess(lumpy):
-    hints = ImportOptions(facing="-z", unit="dm", size=1.5, shift=(0, 0.1, 0))
-    found = bind(WOLF.genome, sculpt_of(10 * lumpy[0], lumpy[1]), hints)
+    import_options = ImportOptions(facing="-z", unit="dm", size=1.5, shift=(0, 0.1, 0))
+    found = bind(WOLF.genome, sculpt_of(10 * lumpy[0], lumpy[1]), import_options)
     assert (found.placement.axes, found.placement.scale) == (Axes("+y", "-z"), pytest.approx(0.15))
     assert found.loose and found.placed.bounds[0, 1] == pytest.approx(0.17, abs=0.02)
 

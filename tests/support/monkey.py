@@ -96,7 +96,7 @@ class Monkey(QObject):
 
     def _cancel_jobs(self):
         while self.window.context.jobs.running:
-            self.window.hints.cancel.click()
+            self.window.status_bar.cancel.click()
             self.rest(0.05)
 
     def _enter(self, mode):

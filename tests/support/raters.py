@@ -44,13 +44,13 @@ def long_tailed_and_green(creature, rng, noise=1.0):
     return int(np.clip(round(liking + rng.normal(0, noise)), 0, 5))
 
 
-def evolved(seed, judge=long_tailed_and_green, generations=10, terms=None):
+def evolved(seed, judge=long_tailed_and_green, generations=10, settings=None):
     """The first generation and the last, each candidate having had the minimum number of ratings."""
-    rng, terms = np.random.default_rng(seed), terms or CampaignSettings()
-    first = creatures = evolution.first_generation(terms, [], rng, [])
+    rng, settings = np.random.default_rng(seed), settings or CampaignSettings()
+    first = creatures = evolution.first_generation(settings, [], rng, [])
     for _ in range(generations - 1):
-        fitness = np.array([np.mean([judge(c, rng) for _ in range(terms.least_ratings)]) for c in creatures])
-        creatures = evolution.next_generation(terms, creatures, fitness, rng, [c.name for c in creatures])
+        fitness = np.array([np.mean([judge(c, rng) for _ in range(settings.least_ratings)]) for c in creatures])
+        creatures = evolution.next_generation(settings, creatures, fitness, rng, [c.name for c in creatures])
     return first, creatures
 
 

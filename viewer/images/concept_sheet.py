@@ -100,8 +100,8 @@ def _cutout(renderer: "Renderer", size: Floats, model: RenderModel, camera: Came
     from beastwright.viewer.render.renderer import RenderOptions  # Import OpenGL after making the context.
 
     width, height = np.maximum(size.round(), 1).astype(int).tolist()
-    look = RenderOptions(context=True, backdrop=False, grounded=not camera.flat)
-    pixels = renderer.picture(width, height, model, camera, look, posed)
+    render_options = RenderOptions(context=True, backdrop=False, grounded=not camera.flat)
+    pixels = renderer.picture(width, height, model, camera, render_options, posed)
     return Image.frombytes("RGBa", (width, height), pixels.tobytes()).convert("RGBA")
 
 

@@ -57,9 +57,9 @@ class Page:
         from beastwright.viewer.render.renderer import RenderOptions  # Import OpenGL after making the context.
 
         (width, height), gap, page = self._cell, self._gap, Image.new("RGB", self.size, _PAGE)
-        look = RenderOptions(context=width > _SMALL and not (fast and renderer.software), floor=not gap)
+        render_options = RenderOptions(context=width > _SMALL and not (fast and renderer.software), floor=not gap)
         for index, (caption, (model, camera, posed)) in enumerate(zip(self._captions, shots, strict=True)):
-            cell = Image.fromarray(renderer.picture(width, height, model, camera, look, posed))
+            cell = Image.fromarray(renderer.picture(width, height, model, camera, render_options, posed))
             if caption:
                 corner = caption.corner(self._text_size, height - self._text_size, "lm")
                 cell.paste(caption.picture, corner, caption.picture)

@@ -83,15 +83,15 @@ class Renderer:
         self._patterns: dict[str, int] = {}
         self._shadows: DepthMap | None = None
 
-    def draw(self, target: int, items: Sequence[DrawItem], look: RenderOptions) -> None:
+    def draw(self, target: int, items: Sequence[DrawItem], render_options: RenderOptions) -> None:
         """Draws into the framebuffer `target`, which needs a depth buffer. The cameras must all face the same way."""
         plain_state()
-        if look.smooth or look.context:
+        if render_options.smooth or render_options.context:
             for item in items:
-                self._draw_alone(target, item, look)
+                self._draw_alone(target, item, render_options)
         else:
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
-            self._passes(items, None, look)
+            self._passes(items, None, render_options)
         GL.glBindVertexArray(0)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, 0)
 
@@ -101,67 +101,73 @@ class Renderer:
         height: int,
         model: RenderModel,
         camera: Camera,
-        look: RenderOptions,
+        render_options: RenderOptions,
         posed: RenderPose | None = None,
     ) -> NDArray[np.uint8]:
         """Returns RGB pixels (height, width, 3). With no backdrop, it returns premultiplied RGBA."""
         self._picture.bind(width, height)
-        self.draw(self._picture.id, [DrawItem(ViewRect(0, 0, width, height), model, camera, posed)], look)
+        self.draw(self._picture.id, [DrawItem(ViewRect(0, 0, width, height), model, camera, posed)], render_options)
         pixels = self._picture.read(width, height)
-        return pixels[..., :3].copy() if look.backdrop else pixels
+        return pixels[..., :3].copy() if render_options.backdrop else pixels
 
     def upload_again(self, model: RenderModel) -> None:
         """Call this after the model's vertices have been changed in place."""
         self._on_gpu(model).drop_vertices()
 
-    def _draw_alone(self, target: int, item: DrawItem, look: RenderOptions) -> None:
+    def _draw_alone(self, target: int, item: DrawItem, render_options: RenderOptions) -> None:
         light = None
-        if item.model and look.context:
-            light = self._cast_shadows(item.model, item.posed or item.model.rest, item.camera, look)
+        if item.model and render_options.context:
+            light = self._cast_shadows(item.model, item.posed or item.model.rest, item.camera, render_options)
         x, y, width, height = item.area
-        if look.smooth and item.model:
+        if render_options.smooth and item.model:
             self._multisampled.bind(width, height)
-            self._passes([item._replace(area=ViewRect(0, 0, width, height))], light, look)
+            self._passes([item._replace(area=ViewRect(0, 0, width, height))], light, render_options)
             self._multisampled.copy_to(target, x, y, width, height)
         else:
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
-            self._passes([item], light, look)
+            self._passes([item], light, render_options)
 
-    def _passes(self, items: Sequence[DrawItem], light: Floats | None, look: RenderOptions) -> None:
+    def _passes(self, items: Sequence[DrawItem], light: Floats | None, render_options: RenderOptions) -> None:
         """Each pass covers every shot, because changing state costs more than a small picture does."""
         GL.glClearColor(0, 0, 0, 0)
-        GL.glClear(GL.GL_DEPTH_BUFFER_BIT | (0 if look.backdrop else GL.GL_COLOR_BUFFER_BIT))
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT | (0 if render_options.backdrop else GL.GL_COLOR_BUFFER_BIT))
         self.use(shaders.BACKDROP, centre=_BACKDROP[0], rim=_BACKDROP[1])
         GL.glBindVertexArray(self._no_vertices)
-        for item in items if look.backdrop else ():
+        for item in items if render_options.backdrop else ():
             GL.glViewport(*item.area)
             GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
         placed = []
         for area, model, camera, posed in items:
             if model:
                 matrix = camera.matrix(area.width / area.height)
-                triangles = model.low_lod if look.low_lod else model.surface
+                triangles = model.low_lod if render_options.low_lod else model.surface
                 placed.append(_Placed(area, model, self._on_gpu(model), matrix, posed or model.rest, triangles))
         if placed:
             shadows = {} if light is None else {"lightMatrix": light, "shadowMap": SHADOWS}
-            if look.grounded:
-                self._floors(placed, items[0].camera, shadows, look)
-            self._creatures(placed, items[0].camera, shadows, look)
+            if render_options.grounded:
+                self._floors(placed, items[0].camera, shadows, render_options)
+            self._creatures(placed, items[0].camera, shadows, render_options)
         plain_state()
 
-    def _floors(self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: RenderOptions) -> None:
+    def _floors(
+        self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], render_options: RenderOptions
+    ) -> None:
         """The first item decides the spacing of the floor's lines, and whether the floor is level."""
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         GL.glBindVertexArray(self._no_vertices)
         hills = placed[0].posed.hills
         program = self.use(
-            shaders.floor(bool(shadows), look.floor, hills is not None),
+            shaders.floor(bool(shadows), render_options.floor, hills is not None),
             contact=CONTACT,
             contactReach=FLOOR_REACH,
-            reach=_FLOOR_RADIUS if shadows or hills is not None else _SMALL_FLOOR_RADIUS if look.floor else FLOOR_REACH,
+            reach=_FLOOR_RADIUS
+            if shadows or hills is not None
+            else _SMALL_FLOOR_RADIUS
+            if render_options.floor
+            else FLOOR_REACH,
             spacing=placed[0].posed.spacing or floor_spacing(placed[0].model) / placed[0].model.metres,
-            shade=float(look.shadow and look.geometry),
+            shade=float(render_options.shadow and render_options.geometry),
             **shadows,
         )
         for area, _, gpu_model, matrix, posed, _ in placed:
@@ -176,13 +182,13 @@ class Renderer:
         GL.glDisable(GL.GL_BLEND)
 
     def _creatures(
-        self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], look: RenderOptions
+        self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], render_options: RenderOptions
     ) -> None:
         def each(program: Program, items: Sequence[_Placed] = placed, bones: bool = False, nearer: float = 0.0) -> None:
             for area, model, gpu_model, matrix, posed, triangles in items:
                 GL.glViewport(*area)
                 if items is not placed:
-                    self._set_model_uniforms(program, model, triangles.pattern, look)
+                    self._set_model_uniforms(program, model, triangles.pattern, render_options)
                 program.set(matrix=matrix - np.outer((0, 0, nearer, 0), matrix[3]) if nearer else matrix)
                 vertices = model.bones if bones and model.bones else triangles
                 gpu_model.draw(vertices, posed, None if items is placed else program)
@@ -192,15 +198,18 @@ class Renderer:
         right, up, back = camera.axes
         rim = unit(right + 0.5 * up - 0.5 * back)
         lights = {"key": _key_light(camera), "rim": rim, "toViewer": back, "moves": MOVES}
-        x_ray, show_weights = look.skeleton and all(item.model.bones for item in placed), look.weights is not None
+        x_ray, show_weights = (
+            render_options.skeleton and all(item.model.bones for item in placed),
+            render_options.weights is not None,
+        )
         for item in (item for item in placed if item.posed.props):
-            sources = shaders.surface(bool(shadows) and look.shadow)
+            sources = shaders.surface(bool(shadows) and render_options.shadow)
             self.use(sources, opacity=1.0, firstSelected=1.0, lastSelected=0.0, matrix=item.matrix, **lights, **shadows)
             item.gpu_model.draw_props(item.posed)
         if x_ray:
             plain = self.use(shaders.surface(), opacity=1.0, firstSelected=1.0, lastSelected=0.0, **lights)
             each(plain, bones=True)
-        if not look.geometry:
+        if not render_options.geometry:
             return
         if x_ray:
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
@@ -210,22 +219,22 @@ class Renderer:
             GL.glEnable(GL.GL_BLEND)
         for coat in ("PLAIN", "MARKED", "IMPORTED"):
             if items := [item for item in placed if _shader_variant(item.triangles, show_weights) == coat]:
-                sources = shaders.surface(bool(shadows) and look.shadow and not x_ray, coat, show_weights)
+                sources = shaders.surface(bool(shadows) and render_options.shadow and not x_ray, coat, show_weights)
                 opacity = 1.0 if not x_ray else 0.6 if show_weights else 0.25
                 program = self.use(sources, opacity=opacity, pattern=PATTERN, **lights, **shadows)
-                program.set(shownJoint=float(look.weights or 0))
+                program.set(shownJoint=float(render_options.weights or 0))
                 each(program, items)
-        if look.wireframe:
+        if render_options.wireframe:
             GL.glEnable(GL.GL_BLEND)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
             each(self.use(shaders.FLAT, moves=MOVES, ink=(0.02, 0.02, 0.04, 0.15 if x_ray else 0.5)), nearer=3e-5)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
 
     def _set_model_uniforms(
-        self, program: Program, model: RenderModel, pattern: str | None, look: RenderOptions
+        self, program: Program, model: RenderModel, pattern: str | None, render_options: RenderOptions
     ) -> None:
-        parts = () if look.selected is None else model.parts
-        chosen = [i for i, key in enumerate(parts) if f"{key}.".startswith(f"{look.selected}.")]
+        parts = () if render_options.selected is None else model.parts
+        chosen = [i for i, key in enumerate(parts) if f"{key}.".startswith(f"{render_options.selected}.")]
         program.set(firstSelected=min(chosen, default=1) - 0.1, lastSelected=max(chosen, default=0) + 0.1)
         if pattern:
             self.bind_pattern(pattern)
@@ -238,7 +247,9 @@ class Renderer:
         GL.glBindTexture(GL.GL_TEXTURE_3D, self._patterns[pattern])
         GL.glActiveTexture(GL.GL_TEXTURE0)
 
-    def _cast_shadows(self, model: RenderModel, posed: RenderPose, camera: Camera, look: RenderOptions) -> Floats:
+    def _cast_shadows(
+        self, model: RenderModel, posed: RenderPose, camera: Camera, render_options: RenderOptions
+    ) -> Floats:
         """Fills the shadow map, leaves it on its texture unit, and returns the light's matrix."""
         self._shadows = self._shadows or DepthMap(_SHADOW_MAP_SIDE)
         toward = _key_light(camera)
@@ -251,7 +262,7 @@ class Renderer:
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._shadows.id)
         GL.glViewport(0, 0, self._shadows.side, self._shadows.side)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-        if look.shadow and look.geometry:
+        if render_options.shadow and render_options.geometry:
             GL.glEnable(GL.GL_DEPTH_TEST)
             self.use(shaders.FLAT, moves=MOVES, matrix=light + np.outer((0, 0, 0.008, 0), (0, 0, 0, 1)))
             self._on_gpu(model).draw(model.low_lod if model.bones else model.surface, posed)

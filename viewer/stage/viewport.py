@@ -117,7 +117,7 @@ class StageViewport(GLWidget):
     def paintGL(self) -> None:
         if scene := self.scene:
             slow = self.renderer.software
-            quality = INTERACTIVE if self.hurried or (slow and self.playing) else SLOW_STILL if slow else STILL
+            quality = INTERACTIVE if self.draft_quality or (slow and self.playing) else SLOW_STILL if slow else STILL
             quality = replace(quality, dummies_under=math.inf) if self.dummies else quality
             scene = replace(scene, batches=(), actors=()) if self.roads_only else scene
             size = self.pixels.width(), self.pixels.height()

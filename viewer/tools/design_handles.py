@@ -57,7 +57,7 @@ class PartRef:
 class Handle:
     """All positions are in pixels."""
 
-    pull: DragKind
+    drag_kind: DragKind
     at: Floats
     root: Floats  # The handle is attached to this point of the part.
     way: Floats  # This unit vector is roughly the direction of a drag.
@@ -99,7 +99,7 @@ def place_handles(
     line = camera.pixels(mark.points, size)
     crowding = max(_SHORTEST_PART - length(np.diff(line, axis=0)).sum(), 0)
     handles: list[Handle] = []
-    for pull, spec in specs.items():
+    for drag_kind, spec in specs.items():
         point, before, after = (point_along(mark, spec.along + step) for step in (0, -0.1, 0.1))
         beside = point + camera.axes[0] * mark.radius
         root, behind, ahead, edge = camera.pixels(np.array([point, before, after, beside]), size)
@@ -112,10 +112,10 @@ def place_handles(
             DragKind.BEND: (across, -across, _LEAST_REACH if crowding else 0),
             DragKind.SWING: (across, -across, _LEAST_REACH if crowding else 0),
             DragKind.SLIDE: (spine, -along, crowding / 2),
-        }[pull]
+        }[drag_kind]
         while any(length(root + aside * reach - other.at) < _LEAST_GAP for other in handles):
             reach += 3
-        handles.append(Handle(pull, root + aside * reach, root, way))
+        handles.append(Handle(drag_kind, root + aside * reach, root, way))
     return handles
 
 
@@ -161,7 +161,7 @@ def _without_reversals(stops: Floats, path: HandlePath, handle: Handle) -> Float
     """
     here, steps = int(np.searchsorted(path.values, path.start)), np.diff(stops, axis=0)
     initial = unit(steps[max(here - 2, 0) : here + 2].sum(axis=0))
-    if handle.pull is DragKind.LENGTH and initial @ handle.way < _SHARPEST_TURN:
+    if handle.drag_kind is DragKind.LENGTH and initial @ handle.way < _SHARPEST_TURN:
         initial = handle.way
     speeds = length(steps) / np.diff(path.values)
     for indices in (range(here, len(steps)), range(here - 1, -1, -1)):

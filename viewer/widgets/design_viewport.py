@@ -43,11 +43,11 @@ class DesignViewport(Viewport):
         self.setMouseTracking(True)
         self.handles: list[Handle] = []
         self.part_ref: PartRef | None = None
-        self._holds: Mapping[DragKind, HandleSpec] = {}
-        self._rails: dict[DragKind, HandlePath] = {}
+        self._specs: Mapping[DragKind, HandleSpec] = {}
+        self._handle_paths: dict[DragKind, HandlePath] = {}
         self._layer = DesignOverlay(self)
         self._active: DragKind | None = None
-        self._held: Handle | None = None
+        self._dragged: Handle | None = None
         self._track: ScreenPath | None = None
         self._released = False  # The mouse was released before the handle's path had arrived.
         self._pressed: Floats = np.zeros(2)
@@ -55,63 +55,63 @@ class DesignViewport(Viewport):
 
     @property
     def dragging(self) -> bool:
-        return self._held is not None
+        return self._dragged is not None
 
-    def offer(self, part_ref: PartRef | None, holds: Mapping[DragKind, HandleSpec]) -> None:
+    def offer(self, part_ref: PartRef | None, specs: Mapping[DragKind, HandleSpec]) -> None:
         """Put handles on a part."""
-        self.part_ref, self._holds = part_ref, holds
-        self._active = self._held = self._track = None
-        self._rails.clear()
+        self.part_ref, self._specs = part_ref, specs
+        self._active = self._dragged = self._track = None
+        self._handle_paths.clear()
         self.unsetCursor()
         if (fill := _DESIGN_FILL if part_ref else FILL) != self.fill:
             self.fill = fill
             self.refit()
         self.view_changed()
 
-    def set_handle_path(self, pull: DragKind, handle_path: HandlePath) -> None:
-        self._rails[pull] = handle_path
-        if self._held and self._held.pull is pull and not self._track:
-            self._track = self._track_of(self._held)
+    def set_handle_path(self, drag_kind: DragKind, handle_path: HandlePath) -> None:
+        self._handle_paths[drag_kind] = handle_path
+        if self._dragged and self._dragged.drag_kind is drag_kind and not self._track:
+            self._track = self._track_of(self._dragged)
             if (self._mouse != self._pressed).any():
-                self._pull(self._held)
+                self._pull(self._dragged)
             if self._released:
-                self._finish(self._held)
+                self._finish(self._dragged)
         self._show_handles()
 
     def view_changed(self) -> None:
-        if self.part_ref and not self._held:
+        if self.part_ref and not self._dragged:
             side = "_L" if self.camera.axes[2, 0] >= 0 else "_R"
             if side != self.part_ref.side:
-                self._rails.clear()
+                self._handle_paths.clear()
             self.part_ref = replace(self.part_ref, side=side)
         self.handles = []
         if self.part_ref and self.model and not self.posed:
-            self.handles = place_handles(self.part_ref, self.model.landmarks, self._holds, self.camera, self.view_size)
+            self.handles = place_handles(self.part_ref, self.model.landmarks, self._specs, self.camera, self.view_size)
         self._show_handles()
 
     def _show_handles(self) -> None:
-        active = next((handle for handle in self.handles if handle.pull is self._active), None)
+        active = next((handle for handle in self.handles if handle.drag_kind is self._active), None)
         shown, track = self.handles, self._track
-        if active and self._held:
-            active = replace(self._held, root=active.root, at=self._brought_to(self._held))
+        if active and self._dragged:
+            active = replace(self._dragged, root=active.root, at=self._brought_to(self._dragged))
             shown = [active]
         elif active:
             track = self._track_of(active)
         mark = self._landmark() if self.part_ref and self.part_ref.segment else None
         bone = self.camera.pixels(mark.points, self.view_size) if mark else None
-        hint = self._holds[active.pull].title if active else ""
+        hint = self._specs[active.drag_kind].title if active else ""
         self._layer.show_handles(shown, active, hint, track.pixels if track else None, bone)
 
     def _landmark(self) -> Landmark | None:
         return self.part_ref.landmark(self.model.landmarks) if self.part_ref and self.model else None
 
-    def _brought_to(self, held: Handle) -> Floats:
-        if held.pull is DragKind.THICKNESS:
-            return held.at + held.way * float((self._mouse - self._pressed) @ held.way)
-        return self._track.at if self._track else held.at
+    def _brought_to(self, dragged: Handle) -> Floats:
+        if dragged.drag_kind is DragKind.THICKNESS:
+            return dragged.at + dragged.way * float((self._mouse - self._pressed) @ dragged.way)
+        return self._track.at if self._track else dragged.at
 
     def _track_of(self, handle: Handle) -> ScreenPath | None:
-        handle_path = self._rails.get(handle.pull)
+        handle_path = self._handle_paths.get(handle.drag_kind)
         return (
             ScreenPath(handle_path.on(self.model.landmarks), handle, self.camera, self.view_size)
             if handle_path and self.model
@@ -122,38 +122,38 @@ class DesignViewport(Viewport):
         near = [] if pixel is None else [(float(length(handle.at - pixel)), handle) for handle in self.handles]
         gap, handle = min(near, key=lambda pair: pair[0], default=(np.inf, None))
         handle = handle if gap <= RADIUS + 5 else None
-        if (pull := handle.pull if handle else None) is not self._active:
-            self._active = pull
+        if (drag_kind := handle.drag_kind if handle else None) is not self._active:
+            self._active = drag_kind
             self.setCursor(Qt.CursorShape.OpenHandCursor if handle else Qt.CursorShape.ArrowCursor)
             self._ask_for_handle_path()
             self._show_handles()
         return handle
 
     def _ask_for_handle_path(self) -> None:
-        if self._active not in (None, DragKind.THICKNESS, *self._rails):
+        if self._active not in (None, DragKind.THICKNESS, *self._handle_paths):
             self.handle_path_wanted.emit(self._active)
 
     def _pull(self, handle: Handle) -> None:
         moved = self._mouse - self._pressed
-        if handle.pull is DragKind.THICKNESS:
+        if handle.drag_kind is DragKind.THICKNESS:
             self.stretched.emit(stretch(handle, moved))
         elif self._track:
-            self.slid.emit(handle.pull, self._track.follow(handle.at + moved))
+            self.slid.emit(handle.drag_kind, self._track.follow(handle.at + moved))
 
     def _finish(self, handle: Handle) -> None:
-        self._held = self._track = None
+        self._dragged = self._track = None
         self._hover(None)
-        self.let_go.emit(handle.pull)
+        self.let_go.emit(handle.drag_kind)
 
     def clicked(self, event: QMouseEvent) -> None:
         if self.part_ref and self.model and event.button() == Qt.MouseButton.LeftButton:
             self.part_clicked.emit(part_at(self.model, self.camera, self.view_size, pixel_of(event)) or "")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._held:
+        if self._dragged:
             return
         if event.button() == Qt.MouseButton.LeftButton and (handle := self._hover(pixel_of(event))):
-            self._held, self._pressed, self._mouse, self._released = handle, pixel_of(event), pixel_of(event), False
+            self._dragged, self._pressed, self._mouse, self._released = handle, pixel_of(event), pixel_of(event), False
             self.hold_still()
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
             self._ask_for_handle_path()
@@ -163,7 +163,7 @@ class DesignViewport(Viewport):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """The first of the two clicks has already selected the part under the mouse."""
-        if self._held or self._active:
+        if self._dragged or self._active:
             self.mousePressEvent(event)
         elif mark := self._landmark():
             self.close_in(mark.points, mark.radius)
@@ -171,27 +171,27 @@ class DesignViewport(Viewport):
             super().mouseDoubleClickEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if not self._held:
+        if not self._dragged:
             self._hover(None if event.buttons() else pixel_of(event))
             super().mouseMoveEvent(event)
         elif not self._released:
             self._mouse = pixel_of(event)
-            self._pull(self._held)
+            self._pull(self._dragged)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if not self._held:
+        if not self._dragged:
             super().mouseReleaseEvent(event)
         elif event.button() == Qt.MouseButton.LeftButton:
             self._released = True
-            if self._track or self._held.pull is DragKind.THICKNESS:
-                self._finish(self._held)
+            if self._track or self._dragged.drag_kind is DragKind.THICKNESS:
+                self._finish(self._dragged)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if not self._held:
+        if not self._dragged:
             super().wheelEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
-        if not self._held:
+        if not self._dragged:
             self._hover(None)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

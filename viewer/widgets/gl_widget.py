@@ -32,7 +32,7 @@ class GLWidget(QOpenGLWidget):
         self._dragging = False
 
     @property
-    def hurried(self) -> bool:
+    def draft_quality(self) -> bool:
         """The view is moving, on a driver too slow to draw it well at speed."""
         return self._settling.isActive() and self.renderer.software
 

@@ -81,8 +81,8 @@ class Grid(GLWidget):
         return self._ticker.isActive()
 
     @property
-    def hurried(self) -> bool:
-        return super().hurried or (self.playing and self.renderer.software)
+    def draft_quality(self) -> bool:
+        return super().draft_quality or (self.playing and self.renderer.software)
 
     def play(self, playing: bool) -> None:
         """Start or stop the cells' clips. A stopped cell keeps its pose."""
@@ -145,7 +145,7 @@ class Grid(GLWidget):
             if i not in self._drawn or not self._drawn[i].shows(cell, self.camera, self._seconds)
         }
         painted = set(stale)
-        if not self.hurried:
+        if not self.draft_quality:
             deadline = time.perf_counter() + (_REFINING_SECONDS if self.renderer.software else math.inf)
             coarse = [index for index, drawn in self._drawn.items() if not drawn.smooth and index not in stale]
             for index in [*(index for index in stale if cells[index].model), *coarse]:
@@ -156,13 +156,15 @@ class Grid(GLWidget):
                 stale.discard(index)
                 painted.add(index)
         if stale:
-            self._draw({index: cells[index] for index in stale}, RenderOptions(smooth=False, low_lod=self.hurried))
+            self._draw(
+                {index: cells[index] for index in stale}, RenderOptions(smooth=False, low_lod=self.draft_quality)
+            )
         with QPainter(self) as painter:
             for index in painted:
                 for place, piece in self._drawn[index].overlay:
                     painter.drawPixmap(self.cell_rect(index).topLeft() + place, piece)
 
-    def _draw(self, cells: dict[int, Cell], look: RenderOptions) -> None:
+    def _draw(self, cells: dict[int, Cell], render_options: RenderOptions) -> None:
         ratio, shots = self.devicePixelRatioF(), []
         for index, cell in cells.items():
             box, before = self._box(index), self._drawn.get(index)
@@ -184,9 +186,9 @@ class Grid(GLWidget):
             shots.append(
                 DrawItem(area, cell.model, camera, player.at(self._seconds + _STAGGER * index) if player else None)
             )
-            smooth = look.smooth or not cell.model
+            smooth = render_options.smooth or not cell.model
             self._drawn[index] = _Drawn(cell, self.camera, smooth, nearest, overlay, camera, player, self._seconds)
-        self.renderer.draw(self.defaultFramebufferObject(), shots, look)
+        self.renderer.draw(self.defaultFramebufferObject(), shots, render_options)
 
     def _box(self, index: int) -> QRect:
         """The result is in device pixels, so that every edge is sharp at any scale."""

@@ -109,9 +109,9 @@ class PhysicsViewport(Viewport):
     def view_changed(self) -> None:
         self._layer.update()
 
-    def to_draw(self, look: RenderOptions) -> tuple[RenderModel | None, RenderOptions]:
+    def to_draw(self, render_options: RenderOptions) -> tuple[RenderModel | None, RenderOptions]:
         caged = "Shapes" in self.aids and self._caged
-        return (self._caged, replace(look, skeleton=True)) if caged else (self.model, look)
+        return (self._caged, replace(render_options, skeleton=True)) if caged else (self.model, render_options)
 
     def _shift(self, model: RenderModel) -> Floats:
         return (self._origin + model.middle) / model.metres

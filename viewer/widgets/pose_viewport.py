@@ -177,7 +177,7 @@ class PoseViewport(Viewport):
             joint = self._joint_at(pixel_of(event))
             if joint is not None:
                 self.bone_clicked.emit(joint)
-            if self.look.weights is None:
+            if self.render_options.weights is None:
                 self.select(None if joint is None else self._knob_for(joint, pixel_of(event)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -29,7 +29,7 @@ class Viewport(GLWidget):
         self.model: RenderModel | None = None
         self.posed: RenderPose | None = None
         self.camera = Camera()
-        self.look = RenderOptions(context=True, floor=True)
+        self.render_options = RenderOptions(context=True, floor=True)
         self.fill = FILL
         """A framed creature takes this fraction of the view."""
         self._framed = True  # New models and sizes are framed until the artist pans or zooms.
@@ -43,8 +43,8 @@ class Viewport(GLWidget):
         self._glide_fraction = 0.0
 
     @property
-    def hurried(self) -> bool:
-        return super().hurried or ((self._live or self._playing) and self.renderer.software)
+    def draft_quality(self) -> bool:
+        return super().draft_quality or ((self._live or self._playing) and self.renderer.software)
 
     @property
     def view_size(self) -> tuple[int, int]:
@@ -102,8 +102,8 @@ class Viewport(GLWidget):
         self.view_changed()
         super().moved()
 
-    def set_look(self, look: RenderOptions) -> None:
-        self.look = look
+    def set_render_options(self, render_options: RenderOptions) -> None:
+        self.render_options = render_options
         self.update()
 
     def frame(self, camera: Camera | None = None) -> None:
@@ -152,15 +152,22 @@ class Viewport(GLWidget):
 
     def paintGL(self) -> None:
         area = ViewRect(0, 0, self.pixels.width(), self.pixels.height())
-        cheap = (self._live or self._playing) and self.hurried
-        low_lod = self.hurried and bool(self.model and self.model.bones) and not self.look.wireframe
-        look = replace(self.look, smooth=not self.hurried, low_lod=low_lod, context=self.look.context and not cheap)
-        model, look = self.to_draw(look)
-        self.renderer.draw(self.defaultFramebufferObject(), [DrawItem(area, model, self.camera, self.posed)], look)
+        cheap = (self._live or self._playing) and self.draft_quality
+        low_lod = self.draft_quality and bool(self.model and self.model.bones) and not self.render_options.wireframe
+        render_options = replace(
+            self.render_options,
+            smooth=not self.draft_quality,
+            low_lod=low_lod,
+            context=self.render_options.context and not cheap,
+        )
+        model, render_options = self.to_draw(render_options)
+        self.renderer.draw(
+            self.defaultFramebufferObject(), [DrawItem(area, model, self.camera, self.posed)], render_options
+        )
 
-    def to_draw(self, look: RenderOptions) -> tuple[RenderModel | None, RenderOptions]:
+    def to_draw(self, render_options: RenderOptions) -> tuple[RenderModel | None, RenderOptions]:
         """Return the model and the options to draw with. A subclass can substitute either."""
-        return self.model, look
+        return self.model, render_options
 
     def dragged(self, by: QPointF, event: QMouseEvent) -> None:
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier

@@ -55,8 +55,8 @@ class WeightPaintViewport(Viewport):
         self._rewritten = False
 
     @property
-    def hurried(self) -> bool:
-        return super().hurried or (self.stroking and self.renderer.software)
+    def draft_quality(self) -> bool:
+        return super().draft_quality or (self.stroking and self.renderer.software)
 
     def swap(self, model: RenderModel | None) -> None:
         """Show another surface of the same creature, which stays where it is in the view."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import Mode, ModeHost
 from beastwright.app.window.services.model_cache import ModelKey
-from beastwright.app.window.view_settings import LOOKS
+from beastwright.app.window.view_settings import SAVED_OPTIONS
 from beastwright.app.window.widgets.basic import ElidedLabel, button, row
 from beastwright.core.pool.catalog import Entry
 from beastwright.viewer.render.renderer import floor_spacing
@@ -22,9 +22,9 @@ class CloseUpMode(Mode):
         super().__init__(host)
         actions = host.commands
         self._title, self._pick = ElidedLabel("title"), button(actions["pick"])
-        looks = row(*(button(actions[key]) for key in LOOKS), spacing=2)
+        options = row(*(button(actions[key]) for key in SAVED_OPTIONS), spacing=2)
         self.toolbar = row(
-            button(actions["grid"]), self._title, self._pick, button(actions["frame"]), looks, spacing=14
+            button(actions["grid"]), self._title, self._pick, button(actions["frame"]), options, spacing=14
         )
 
     @classmethod

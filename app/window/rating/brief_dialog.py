@@ -1,4 +1,4 @@
-"""Asks for a brief and its terms, or for new terms."""
+"""Asks for a brief and its settings, or for new settings."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -28,18 +28,18 @@ class BriefDialog(QDialog):
         self,
         parent: QWidget,
         use: Callable[[str, CampaignSettings, list[int]], None],
-        terms: CampaignSettings,
+        settings: CampaignSettings,
         text: str = "",
         parents: Sequence[Entry] = (),
         pool: Pool | None = None,
     ) -> None:
-        """It stays open for as long as `use` refuses the text, the terms and the ids of those to start from.
+        """It stays open for as long as `use` refuses the text, the settings and the ids of those to start from.
 
         With a `pool`, it asks for a new brief there, and offers to resume one that is nearly the same.
         """
         super().__init__(parent)
         self.setWindowTitle("New Brief" if pool else "Terms")
-        self._use, self._terms, self._pool = use, terms, pool
+        self._use, self._settings, self._pool = use, settings, pool
         self._similar: Campaign | None = None
         self.resumed: Campaign | None = None
         """This is the brief that the artist chose in place of a new one."""
@@ -54,13 +54,13 @@ class BriefDialog(QDialog):
             self.start.addItem(f"The picked parents: {names}", [entry.id for entry in parents])
             self.start.setCurrentIndex(1)
         self.start.setToolTip("To start from your own creatures, pick them as parents first.")
-        self.genes = QLineEdit(", ".join(terms.scope.keys), placeholderText="legs, head.horn, tail.length")
+        self.genes = QLineEdit(", ".join(settings.scope.keys), placeholderText="legs, head.horn, tail.length")
         for title, words in {**_SCOPES, "These parts and genes…": None}.items():
             self.scope.addItem(title, words)
         scopes = [GeneMask.named(words.split(",")) for words in _SCOPES.values()]
-        self.scope.setCurrentIndex([*scopes, terms.scope].index(terms.scope))
+        self.scope.setCurrentIndex([*scopes, settings.scope].index(settings.scope))
         self.clip.addItems([clip.title() for clip in CLIPS])
-        self.clip.setCurrentIndex(CLIPS.index(terms.clip))
+        self.clip.setCurrentIndex(CLIPS.index(settings.clip))
         self.count, self.ratings = NumberField(*COUNTS, 1, 0), NumberField(*LEAST_RATINGS, 1, 0)
         self.minutes = NumberField(LEAST_SECONDS[0] / 60, LEAST_SECONDS[1] / 60, 0.5, 1)
         self.mutation = NumberField(0, 100, 1, 0, " %")
@@ -80,10 +80,10 @@ class BriefDialog(QDialog):
             form.addRow(title, field)
         form.addRow("Raters see them", self.clip)
         for title, number, value, unit in (
-            ("A generation has", self.count, terms.count, "creatures"),
-            ("It ends after", self.ratings, terms.least_ratings, "people have rated each"),
-            ("and at least", self.minutes, terms.least_seconds / 60, "minutes"),
-            ("Mutation", self.mutation, terms.mutation, "of the genes; more if few are bred"),
+            ("A generation has", self.count, settings.count, "creatures"),
+            ("It ends after", self.ratings, settings.least_ratings, "people have rated each"),
+            ("and at least", self.minutes, settings.least_seconds / 60, "minutes"),
+            ("Mutation", self.mutation, settings.mutation, "of the genes; more if few are bred"),
         ):
             number.show_value(value)
             form.addRow(title, row(number, label(unit, "quiet"), spacing=8))
@@ -131,18 +131,18 @@ class BriefDialog(QDialog):
 
     def _submit(self) -> None:
         words = self.genes.text() if self.scope.currentData() is None else self.scope.currentData()
-        same_time = self.minutes.value() == round(self._terms.least_seconds / 60, 1)
+        same_time = self.minutes.value() == round(self._settings.least_seconds / 60, 1)
         try:
-            terms = replace(
-                self._terms,
+            settings = replace(
+                self._settings,
                 count=round(self.count.value()),
                 least_ratings=round(self.ratings.value()),
-                least_seconds=self._terms.least_seconds if same_time else 60 * self.minutes.value(),
+                least_seconds=self._settings.least_seconds if same_time else 60 * self.minutes.value(),
                 mutation=self.mutation.value(),
                 scope=GeneMask.named(words.split(",")),
                 clip=CLIPS[self.clip.currentIndex()],
             )
-            self._use(clean_brief(self.text.toPlainText()), terms, self.start.currentData())
+            self._use(clean_brief(self.text.toPlainText()), settings, self.start.currentData())
         except BeastwrightError as error:
             self.problem.setText(str(error))
         else:

@@ -110,24 +110,24 @@ class RatingWindow(QWidget):
 
     def ask_for_brief(self) -> None:
         document = self._context.document
-        terms = replace(CampaignSettings(), ranges=document.settings.ranges, wildness=document.settings.wildness)
-        text, terms = self._draft or ("", terms)
-        dialog = BriefDialog(self, self._begin, terms, text, document.picks, self._pool)
+        settings = replace(CampaignSettings(), ranges=document.settings.ranges, wildness=document.settings.wildness)
+        text, settings = self._draft or ("", settings)
+        dialog = BriefDialog(self, self._begin, settings, text, document.picks, self._pool)
         dialog.exec()
         if dialog.resumed:
             self.sharing.resume(dialog.resumed)
             self._select(dialog.resumed)
         dialog.deleteLater()
 
-    def _begin(self, text: str, terms: CampaignSettings, parents: list[int]) -> None:
+    def _begin(self, text: str, settings: CampaignSettings, parents: list[int]) -> None:
         def take_back() -> None:
             if job.cancelled and job.results:
                 self._do(job.results[0].delete_if_unrated)
 
         seeds = list(map(self._pool.creature, parents))
-        check_seeds(terms, seeds)
-        self._draft = text, terms
-        steps = map(Campaign.begin, [self._pool], [text], [terms], [seeds], self._context.document.rng.spawn(1))
+        check_seeds(settings, seeds)
+        self._draft = text, settings
+        steps = map(Campaign.begin, [self._pool], [text], [settings], [seeds], self._context.document.rng.spawn(1))
         job = self._context.jobs.run("Rolling", steps, 0, self._begun)
         job.ended.connect(take_back)
 
@@ -230,7 +230,7 @@ class RatingWindow(QWidget):
     def _show_state(self) -> None:
         found, served = self.report, self.sharing.served
         rated = bool(found and any(result.count for result in found.results.ranking(found.rating_round.number)))
-        self.hurry.setEnabled(served and rated and not (found and found.rating_round.hurried))
+        self.hurry.setEnabled(served and rated and not (found and found.rating_round.end_requested))
         if found is None:
             self.state.setText(_WELCOME)
             return
@@ -292,10 +292,10 @@ class RatingWindow(QWidget):
                 menu.addAction(title if idle else f"{title} (stop first)", partial(self._do, action)).setEnabled(idle)
 
     def change_terms(self, found: RatingSummary) -> None:
-        def change(text: str, terms: CampaignSettings, _: object) -> None:
+        def change(text: str, settings: CampaignSettings, _: object) -> None:
             with found.campaign.pool.transaction():
                 found.campaign.reword(text)
-                found.campaign.set_settings(terms)
+                found.campaign.set_settings(settings)
             self.briefs.setItemText(self.briefs.currentIndex(), _title(text))
 
         dialog = BriefDialog(self, change, found.brief.settings, found.brief.text)

@@ -49,7 +49,7 @@ class StageWindow(QMainWindow):
         self.commands = build_actions(self._records, self, self._refresh)
         self.panel = StagePanel(stage_controller, self.commands)
         self.files = StageFileActions(self, stage_controller, settings)
-        self.hints, self._transport = StatusBar(context), (icon("play"), icon("pause"))
+        self.status_bar, self._transport = StatusBar(context), (icon("play"), icon("pause"))
         self.time, self.length = Slider(0, 1, 0.001, 1), NumberField(*LIMITS["stage.seconds"], 1, 0, " s")
         tools = LandTool, RoadTool, PaintTool, HerdTool
         self._tools = {tab: tool(stage_controller, view) for tab, tool in zip(TABS, tools, strict=True)}
@@ -59,11 +59,11 @@ class StageWindow(QMainWindow):
         self.length.edited.connect(
             lambda seconds: stage_controller.do(StageSession.adjust, "Length", "stage", seconds=seconds)
         )
-        view.looked.connect(self.stage_session.look)
+        view.looked.connect(self.stage_session.set_view)
         view.looked.connect(self.files.keep_soon)
         view.advanced.connect(self._show_time)
         stage_controller.changed.connect(self._refresh)
-        stage_controller.refused.connect(self.hints.announce)
+        stage_controller.refused.connect(self.status_bar.announce)
         stage_controller.scene_builder.changed.connect(self._show_scene)
         stage_controller.scene_builder.failed.connect(self._report)
         self.files.resume()
@@ -122,7 +122,7 @@ class StageWindow(QMainWindow):
 
     def go_back(self) -> None:
         shot, self.stage_session.shot = self.stage_session.shot, None
-        self.stage_controller.do(StageSession.look, shot)
+        self.stage_controller.do(StageSession.set_view, shot)
 
     def frame(self) -> None:
         self.stage_session.shot = self.stage_session.shot or self.view.view
@@ -162,7 +162,7 @@ class StageWindow(QMainWindow):
         line = row(button(commands["play"], icon_only=True), self.time, self.length, views, outputs, spacing=10)
         lay_out_page(centre, self.panel, self.view, line)
         self.setCentralWidget(centre)
-        self.setStatusBar(self.hints)
+        self.setStatusBar(self.status_bar)
         self.setAcceptDrops(True)
         self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() * 0.92))
         if isinstance(saved := self._settings.value("stage/geometry"), QByteArray):
@@ -184,7 +184,7 @@ class StageWindow(QMainWindow):
         view.tool = self._tools[self.panel.tab]
         view.layer.update()
         self.length.show_value(view.length)
-        self.hints.advise(_HINTS[next(iter(stage_session.selected), self.panel.tab)])
+        self.status_bar.advise(_HINTS[next(iter(stage_session.selected), self.panel.tab)])
         self._show_time()
 
     def _show_scene(self) -> None:
@@ -195,7 +195,7 @@ class StageWindow(QMainWindow):
         facts = f"{stage.terrain.size:g} m · {props:,} props · {len(scene_builder.trajectories.agents)} creatures"
         if scene_builder.busy:
             facts += " · building…" if scene_builder.moving else " · refining…"
-        self.hints.facts.setText(facts)
+        self.status_bar.facts.setText(facts)
         self.panel.show_note()
 
     def _scrub(self) -> None:

@@ -55,10 +55,10 @@ def generate(
         main = only or sampler.next_archetype()
         for _ in range(_RESAMPLES):
             root = vary(coat_sampler.recoated(only or sampler.hybrid(main), new_coat_chance), wildness, bounds, rng)
-            look = silhouette_vector(root)
-            if only or not has_near_duplicate(look, recent):
+            silhouette = silhouette_vector(root)
+            if only or not has_near_duplicate(silhouette, recent):
                 break
-        recent.append(look)
+        recent.append(silhouette)
         return Creature(name_generator.name(naming), Genome(within_joint_limit(root, bounds, rng)))
 
     return (roll() for _ in range(count))

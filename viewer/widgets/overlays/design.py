@@ -73,9 +73,9 @@ class DesignOverlay(Overlay):
         painter.drawEllipse(at, RADIUS + active, RADIUS + active)
         painter.save()
         painter.translate(at)
-        if handle.pull is not DragKind.BEND:
+        if handle.drag_kind is not DragKind.BEND:
             painter.rotate(math.degrees(math.atan2(handle.way[1], handle.way[0])))
         painter.setPen(QPen(INK, 1.5, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
-        for stroke in _GLYPHS[handle.pull]:
+        for stroke in _GLYPHS[handle.drag_kind]:
             painter.drawPolyline([QPointF(*point) for point in stroke])
         painter.restore()

@@ -38,7 +38,7 @@ class BindController(QObject):
         super().__init__(view)
         self.context, self.view = context, view
         self.creature: int | None = None
-        self.piece: BindResult | None = None
+        self.result: BindResult | None = None
         self.brush, self.painting = WeightBrush(), False
         self.clip: str | None = None
         self.share = 0.0
@@ -68,12 +68,12 @@ class BindController(QObject):
 
     @property
     def showing_mesh(self) -> bool:
-        return self.piece is not None and self.view.model is self.piece.model
+        return self.result is not None and self.view.model is self.result.model
 
     def open(self, creature_id: int | None) -> None:
         """None closes the view. A mesh that is still being bound is stored all the same."""
         if creature_id != self.creature:
-            self.creature, self.piece, self._generated_model, self._opened, self._job = (
+            self.creature, self.result, self._generated_model, self._opened, self._job = (
                 creature_id,
                 None,
                 None,
@@ -90,7 +90,7 @@ class BindController(QObject):
         bound, genome = self.bound, self.context.document.pool.creature(self.creature).genome
         wanted = bound and (genome, bound.asset, bound.binding)
         if wanted != self._opened and not (self.busy and self._editing):
-            self._opened, self.piece = wanted, None
+            self._opened, self.result = wanted, None
             if bound:
                 then = partial(self._show_result, self.creature, genome)
                 self._work(
@@ -103,8 +103,8 @@ class BindController(QObject):
                     genome,
                     bound,
                 )
-        elif bound and self.piece and bound.paint != self.piece.bound.paint:
-            self._take(self.piece._replace(bound=bound))
+        elif bound and self.result and bound.paint != self.result.bound.paint:
+            self._take(self.result._replace(bound=bound))
         self._show()
 
     def show_generated(self, model: RenderModel | None) -> None:
@@ -113,13 +113,13 @@ class BindController(QObject):
             self._generated_model = model
             self._show()
 
-    def bind(self, path: Path, hints: ImportOptions) -> None:
+    def bind(self, path: Path, import_options: ImportOptions) -> None:
         if self.creature is not None:
-            self._bind(self.creature, path, hints, BindConsent())
+            self._bind(self.creature, path, import_options, BindConsent())
 
     def place(self, **changes: Any) -> None:
-        if (creature := self.creature) is not None and self.piece and (bound := self.bound):
-            genome, hints = self._genome(creature), self.piece.hints.corrected(**changes)
+        if (creature := self.creature) is not None and self.result and (bound := self.bound):
+            genome, import_options = self._genome(creature), self.result.import_options.corrected(**changes)
             then = partial(self._keep_result, creature, genome, "Place Mesh")
             self._work(
                 creature,
@@ -130,7 +130,7 @@ class BindController(QObject):
                 mesh_binding.bind_again,
                 genome,
                 bound,
-                hints,
+                import_options,
             )
 
     def remove(self) -> None:
@@ -168,7 +168,7 @@ class BindController(QObject):
     def _genome(self, creature: int) -> Genome:
         return self.context.document.pool.creature(creature).genome
 
-    def _bind(self, creature: int, path: Path, hints: ImportOptions, answers: BindConsent) -> None:
+    def _bind(self, creature: int, path: Path, import_options: ImportOptions, answers: BindConsent) -> None:
         """It starts again with each answer, because a material file that is allowed may name more files."""
         genome, before, size = self._genome(creature), self.context.document.mesh_of(creature), 0
         with suppress(OSError):  # The reader reports the problem.
@@ -176,13 +176,13 @@ class BindController(QObject):
 
         def files_answered(files: list[Path], yes: bool) -> None:
             if yes:
-                self._bind(creature, path, hints, answers._replace(allowed=(*answers.allowed, *files)))
+                self._bind(creature, path, import_options, answers._replace(allowed=(*answers.allowed, *files)))
             else:
-                self._bind(creature, path, hints, answers._replace(declined=(*answers.declined, *files)))
+                self._bind(creature, path, import_options, answers._replace(declined=(*answers.declined, *files)))
 
-        def loss_answered(piece: BindResult, yes: bool) -> None:
+        def loss_answered(result: BindResult, yes: bool) -> None:
             if yes:
-                self._keep_result(creature, genome, "Bind Mesh", piece)
+                self._keep_result(creature, genome, "Bind Mesh", result)
 
         def then(result: BindResult | list[Path]) -> None:
             if isinstance(result, list):
@@ -193,7 +193,17 @@ class BindController(QObject):
                 self._keep_result(creature, genome, "Bind Mesh", result)
 
         self._work(
-            creature, "Binding the mesh", True, size, then, mesh_binding.bind_file, genome, path, hints, before, answers
+            creature,
+            "Binding the mesh",
+            True,
+            size,
+            then,
+            mesh_binding.bind_file,
+            genome,
+            path,
+            import_options,
+            before,
+            answers,
         )
 
     def _work(
@@ -213,35 +223,35 @@ class BindController(QObject):
         if self._job and self.busy:
             self._job.cancel(quietly=True)
         self._editing = editing
-        if editing and self.piece is None:
+        if editing and self.result is None:
             self._opened = None  # If this task fails, the stored mesh is opened again.
         self._job = self.context.run_apart(doing, size, then, task, *arguments)
         self.changed.emit()
 
-    def _show_result(self, creature: int, genome: Genome, piece: BindResult) -> None:
+    def _show_result(self, creature: int, genome: Genome, result: BindResult) -> None:
         if creature == self.creature and not self.busy:
-            self._opened = genome, piece.bound.asset, piece.bound.binding
-            self._take(piece)
+            self._opened = genome, result.bound.asset, result.bound.binding
+            self._take(result)
 
-    def _keep_result(self, creature: int, genome: Genome, label: str, piece: BindResult) -> None:
-        self._show_result(creature, genome, piece)
-        if self.context.run_edit(self.context.document.editing.set_mesh, creature, label, piece.bound):
+    def _keep_result(self, creature: int, genome: Genome, label: str, result: BindResult) -> None:
+        self._show_result(creature, genome, result)
+        if self.context.run_edit(self.context.document.editing.set_mesh, creature, label, result.bound):
             self.context.set_geometry("mesh")
-            self.context.announced.emit(f"Bound {piece.name}: {piece.placement}.")
+            self.context.announced.emit(f"Bound {result.name}: {result.placement}.")
 
     def _follow_jobs(self) -> None:
         if self._job and not self.busy and self.context.open:
             self._job = None
             self.refresh()
 
-    def _take(self, piece: BindResult) -> None:
+    def _take(self, result: BindResult) -> None:
         from beastwright.rig.binding.painted_weights import painted
 
-        assert piece.model.rig
-        names = piece.model.rig.skeleton.names
-        self.piece, self._weights = piece, painted(piece.automatic, piece.bound.paint, names)
+        assert result.model.rig
+        names = result.model.rig.skeleton.names
+        self.result, self._weights = result, painted(result.automatic, result.bound.paint, names)
         self.brush = replace(self.brush, joint=min(self.brush.joint, len(names) - 2))
-        self.view.reweigh(piece.model, self._weights)
+        self.view.reweigh(result.model, self._weights)
 
     def _store(self, label: str, bound: PackedBinding | None) -> None:
         if self.creature is not None:
@@ -249,7 +259,7 @@ class BindController(QObject):
 
     def _show(self) -> None:
         view = self.view
-        model = self.piece.model if self.piece and self.context.geometry == "mesh" else self._generated_model
+        model = self.result.model if self.result and self.context.geometry == "mesh" else self._generated_model
         if (model or self.creature is None) and model is not view.model:
             view.swap(model)
             clip_generator = model.clip_generator if model else None
@@ -258,8 +268,8 @@ class BindController(QObject):
             self._show_pose()
             view.refit()
         brushing = self.painting and self.showing_mesh
-        view.set_look(replace(view.look, weights=self.brush.joint if brushing else None))
-        size = self.piece.painter.size / self.piece.model.metres if self.piece else 1
+        view.set_render_options(replace(view.render_options, weights=self.brush.joint if brushing else None))
+        size = self.result.painter.size / self.result.model.metres if self.result else 1
         view.set_radius(self.brush.radius * size if brushing else None)
         self.changed.emit()
 
@@ -272,15 +282,15 @@ class BindController(QObject):
             self.set_brush(joint=joint)
 
     def _dab(self, vertex: int, smoothing: bool) -> None:
-        if self.piece and self._weights and not self.busy:
+        if self.result and self._weights and not self.busy:
             brush = replace(self.brush, tool=BrushTool.SMOOTH) if smoothing else self.brush
-            self.view.reweigh(self.piece.model, self._weights, self.piece.painter.dab(self._weights, vertex, brush))
+            self.view.reweigh(self.result.model, self._weights, self.result.painter.dab(self._weights, vertex, brush))
 
     def _keep_stroke(self) -> None:
         from beastwright.rig.binding.painted_weights import pack_paint
 
-        if (piece := self.piece) and self._weights and piece.model.rig and not self.busy:
-            paint = pack_paint(piece.automatic, self._weights, piece.model.rig.skeleton.names, piece.bound.paint)
-            bound = piece.bound._replace(paint=paint)
-            self.piece = piece._replace(bound=bound)
+        if (result := self.result) and self._weights and result.model.rig and not self.busy:
+            paint = pack_paint(result.automatic, self._weights, result.model.rig.skeleton.names, result.bound.paint)
+            bound = result.bound._replace(paint=paint)
+            self.result = result._replace(bound=bound)
             self._store("Paint Weights", bound)

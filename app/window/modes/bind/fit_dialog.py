@@ -34,13 +34,13 @@ class FitDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"Fit to {path.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._context, self._path, self._hints = context, path, ImportOptions()
+        self._context, self._path, self._import_options = context, path, ImportOptions()
         self.match: Match | None = None
         self._job: Job | None = None
         self._picture, self.status, self._progress = QLabel(), ElidedLabel("title"), QProgressBar(textVisible=False)
         self._picture.setFixedSize(3 * _SIDE, _SIDE)
         self._progress.setFixedHeight(6)
-        self.hints = ImportOptionsForm(self._correct)
+        self.import_form = ImportOptionsForm(self._correct)
         self.binding = check_box("Bind the mesh to it", "So that the mesh itself walks.")
         self.binding.setChecked(True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -49,7 +49,7 @@ class FitDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         key = label(_KEY, "quiet")
-        stack(self, self.status, self._picture, self._progress, key, self.hints, self.binding, buttons, spacing=8)
+        stack(self, self.status, self._picture, self._progress, key, self.import_form, self.binding, buttons, spacing=8)
         context.jobs.changed.connect(self._refresh)
         self._start()
 
@@ -58,11 +58,13 @@ class FitDialog(QDialog):
         self._stop()
         super().done(result)
         if result and (match := self.match):
-            hints = ImportOptions(up=match.axes.up, facing=match.axes.facing, unit=self._hints.unit)
-            self.kept.emit(Creature(self._path.stem[:100], match.genome), hints if self.binding.isChecked() else None)
+            import_options = ImportOptions(up=match.axes.up, facing=match.axes.facing, unit=self._import_options.unit)
+            self.kept.emit(
+                Creature(self._path.stem[:100], match.genome), import_options if self.binding.isChecked() else None
+            )
 
     def _correct(self, **changes: Any) -> None:
-        self._hints = self._hints.corrected(**changes)
+        self._import_options = self._import_options.corrected(**changes)
         self._start()
 
     def _stop(self) -> None:
@@ -71,12 +73,14 @@ class FitDialog(QDialog):
             self._context.jobs.changed.emit()
 
     def _start(self) -> None:
-        path, hints, scheduler = self._path, self._hints, self._context.scheduler
+        path, import_options, scheduler = self._path, self._import_options, self._context.scheduler
 
         def steps() -> Iterator["Match"]:
             from beastwright.core.fitting.search import fit
 
-            yield from fit(scheduler.submit(mesh_binding.read_target, path, hints).result(), hints, scheduler.map)
+            yield from fit(
+                scheduler.submit(mesh_binding.read_target, path, import_options).result(), import_options, scheduler.map
+            )
 
         self._stop()
         self.match, self._job = None, None
@@ -97,11 +101,11 @@ class FitDialog(QDialog):
         if match is None:
             self.status.setText("Looking for the nearest archetypes…")
             self._progress.setValue(0)
-            self.hints.show_hints(self._hints)
+            self.import_form.show_options(self._import_options)
             return
         self._progress.setValue(len(job.results) if running else match.steps)
         self.status.setText(f"{match.overlap:.0%} overlap, from the {match.archetype}{'…' if running else ''}")
-        self.hints.show_hints(self._hints, *match.axes, f"{match.genome.root['size']:.3g} m in all")
+        self.import_form.show_options(self._import_options, *match.axes, f"{match.genome.root['size']:.3g} m in all")
         colours = [QColor(name).rgb() for name in (COLOURS["field"], _REFERENCE, COLOURS["accent"], _BOTH)]
         pixels = np.array(colours, np.uint32)[np.hstack(list(match.reference + 2 * match.body))[::-1]].copy()
         image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32)

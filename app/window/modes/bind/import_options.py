@@ -32,10 +32,10 @@ class ImportOptionsForm(QWidget):
         rows = (row(row_title(title), self.choices[name]) for name, (title, _, _) in _ROWS.items())
         stack(self, *rows, spacing=3).setContentsMargins(0, 0, 0, 0)
 
-    def show_hints(self, hints: ImportOptions, *found: str) -> None:
+    def show_options(self, import_options: ImportOptions, *found: str) -> None:
         """Each control also shows the value in `found`, if that is known."""
         for index, (name, choice) in enumerate(self.choices.items()):
-            said = getattr(hints, name)
+            said = getattr(import_options, name)
             choice.setItemText(0, f"Guess: {found[index]}" if found and not said else "Guess")
             choice.setCurrentIndex(max(choice.findData(said), 0))
 

@@ -62,7 +62,7 @@ class BindMode(CloseUpMode):
     def hint(self) -> str:
         if self.viewport.radius:
             return "Drag on the mesh to paint, and beside it to orbit. Shift smooths; Ctrl+click picks a bone."
-        if self.controller.piece:
+        if self.controller.result:
             return "Check the fit with Skeleton, or against Skin. Choose a brush to touch up the weights."
         return "One moment." if self.controller.busy else "Choose a mesh, or drop one here."
 

@@ -65,7 +65,7 @@ class BindPanel(QWidget):
         controller.changed.connect(self._refresh)
 
     def _placing_rows(self) -> list[QWidget]:
-        self.hints = ImportOptionsForm(self._controller.place)
+        self.import_form = ImportOptionsForm(self._controller.place)
         self.size_row = SliderRow("Size", "Against the size that was found.", (50, 150), 1, suffix=" %")
         self.size_row.slider.origin = 100
         self.size_row.edited.connect(lambda values: self._controller.place(size=values[0] / 100))
@@ -76,7 +76,7 @@ class BindPanel(QWidget):
         for shift in self.shifts:
             shift.slider.origin = 0
             shift.edited.connect(self._shift)
-        return [label("Placement", "heading"), self.hints, self.size_row, *reversed(self.shifts)]
+        return [label("Placement", "heading"), self.import_form, self.size_row, *reversed(self.shifts)]
 
     def _painting_rows(self) -> list[QWidget]:
         controller = self._controller
@@ -124,13 +124,13 @@ class BindPanel(QWidget):
         self._controller.test_pose(self.clip.currentData(), self.share.slider.values[0] / 100, self.share.slider.held)
 
     def _refresh(self) -> None:
-        controller, piece, brush = self._controller, self._controller.piece, self._controller.brush
+        controller, result, brush = self._controller, self._controller.result, self._controller.brush
         if controller.creature is None:
             return
         bound = controller.bound
-        self._name.setText("Working…" if controller.busy else piece.name if piece else "Your own mesh")
+        self._name.setText("Working…" if controller.busy else result.name if result else "Your own mesh")
         self._invitation.setVisible(not bound)
-        notes = piece.notes if piece else ()
+        notes = result.notes if result else ()
         sentences = list(notes[:_NOTES_SHOWN])
         if len(notes) > _NOTES_SHOWN:
             sentences.append(f"Point here for {len(notes) - _NOTES_SHOWN:,} more.")
@@ -139,11 +139,11 @@ class BindPanel(QWidget):
         self.notes.setVisible(bool(self.notes.text()))
         for group in (self._placing, self._painting):
             group.setVisible(bool(bound))
-            group.setEnabled(bool(piece) and not controller.busy)
-        if piece is None or piece.model.rig is None or controller.busy:
+            group.setEnabled(bool(result) and not controller.busy)
+        if result is None or result.model.rig is None or controller.busy:
             return
         if self._listed is not controller.clip_library and controller.clip_library:
-            self._listed, skeleton = controller.clip_library, piece.model.rig.skeleton
+            self._listed, skeleton = controller.clip_library, result.model.rig.skeleton
             self.bone.clear()
             for joint in (joint for joints in skeleton.chains.values() for joint in joints[:-1]):
                 self.bone.addItem(skeleton.names[joint], joint)
@@ -151,8 +151,16 @@ class BindPanel(QWidget):
             self.clip.addItem("Bind pose", None)
             for name in controller.clip_library.names:
                 self.clip.addItem(clip_title(name), name)
-        self.hints.show_hints(piece.hints, *piece.placement.axes, piece.placement.unit or "scaled to fit")
-        shown = [piece.hints.size, *piece.hints.shift, brush.radius, brush.strength, controller.share]
+        self.import_form.show_options(
+            result.import_options, *result.placement.axes, result.placement.unit or "scaled to fit"
+        )
+        shown = [
+            result.import_options.size,
+            *result.import_options.shift,
+            brush.radius,
+            brush.strength,
+            controller.share,
+        ]
         sliders = self.size_row, *self.shifts, self.radius, self.strength, self.share
         for slider, value in zip(sliders, shown, strict=True):
             if not slider.slider.held:
@@ -163,4 +171,4 @@ class BindPanel(QWidget):
         self.clip.setCurrentIndex(max(self.clip.findData(controller.clip), 0))
         self.share.setEnabled(self.clip.currentIndex() > 0)
         self.mirror.setChecked(brush.mirrored)
-        self.clear.setEnabled(bool(piece.bound.paint))
+        self.clear.setEnabled(bool(result.bound.paint))

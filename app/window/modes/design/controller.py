@@ -115,32 +115,32 @@ class DesignController(QObject):
         self._gene_handles = gene_handles_of(cursor, self.idle)
         self._tracing.cancel()
         self._viewport.offer(
-            part_ref_of(cursor), {pull: gene_handle.hold for pull, gene_handle in self._gene_handles.items()}
+            part_ref_of(cursor), {drag_kind: gene_handle.spec for drag_kind, gene_handle in self._gene_handles.items()}
         )
         self._tint()
 
     def _stretch(self, factor: float) -> None:
         self._slide(DragKind.THICKNESS, self._gene_handles[DragKind.THICKNESS].value * factor)
 
-    def _slide(self, pull: DragKind, value: float) -> None:
-        self.try_out(self._gene_handles[pull].at(value))
+    def _slide(self, drag_kind: DragKind, value: float) -> None:
+        self.try_out(self._gene_handles[drag_kind].at(value))
 
-    def _let_go(self, pull: DragKind) -> None:
+    def _let_go(self, drag_kind: DragKind) -> None:
         if trial := self.design and self.design.trial:
-            self.do(lambda design: design.commit(f"Change {self._gene_handles[pull].hold.title}", trial))
+            self.do(lambda design: design.commit(f"Change {self._gene_handles[drag_kind].spec.title}", trial))
 
-    def _trace(self, pull: DragKind) -> None:
-        part_ref, gene_handle = self._viewport.part_ref, self._gene_handles[pull]
-        if part_ref and pull not in self._tracing.running:
+    def _trace(self, drag_kind: DragKind) -> None:
+        part_ref, gene_handle = self._viewport.part_ref, self._gene_handles[drag_kind]
+        if part_ref and drag_kind not in self._tracing.running:
             genomes = {value: Genome(gene_handle.at(value)) for value in gene_handle.stops()}
             task = self._context.scheduler.task(
-                pull,
+                drag_kind,
                 Priority.INTERACTIVE,
                 trace_handle_path,
                 genomes,
                 gene_handle.value,
                 part_ref,
-                gene_handle.hold.along,
+                gene_handle.spec.along,
             )
             self._tracing.want([task])
 
@@ -177,8 +177,8 @@ class DesignController(QObject):
         """Tint the selected part until its first edit, after which its colours need to be seen."""
         key = self.design.selected if self.design and self.design.selected != self._worked_on else ""
         tinted = key.partition(".segment")[0] or None  # The skin does not tell segments apart.
-        if tinted != self._viewport.look.selected:
-            self._viewport.set_look(replace(self._viewport.look, selected=tinted))
+        if tinted != self._viewport.render_options.selected:
+            self._viewport.set_render_options(replace(self._viewport.render_options, selected=tinted))
 
 
 def _succeeded(result: TaskResult) -> bool:

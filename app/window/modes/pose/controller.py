@@ -118,7 +118,7 @@ class PoseController(QObject):
             self.pause()
             self.context.run_edit(action, self.pose_session, *arguments)
 
-    def look(self, action: Callable[..., object], *arguments: Any) -> None:
+    def navigate(self, action: Callable[..., object], *arguments: Any) -> None:
         """Call a method of `PoseSession` that only changes what is on show."""
         if self.pose_session:
             self.pause()

@@ -52,8 +52,8 @@ class DisplayOptions(QWidget):
         for name, box in self.groups.items():
             box.setChecked(name not in view.hidden)
         self.every.setChecked(view.every)
-        self.geometry_box.setChecked(view.look.geometry)
-        self.surface.setCurrentIndex({None: _COAT, ALL_JOINTS: _REGIONS}.get(view.look.weights, _WEIGHTS))
+        self.geometry_box.setChecked(view.render_options.geometry)
+        self.surface.setCurrentIndex({None: _COAT, ALL_JOINTS: _REGIONS}.get(view.render_options.weights, _WEIGHTS))
         for box in (*self.groups.values(), self.every):
             box.toggled.connect(self._show_groups)
         self.geometry_box.toggled.connect(self._show_geometry)
@@ -87,4 +87,4 @@ class DisplayOptions(QWidget):
             self._show_weights()
 
     def _change_look(self, **changes: Any) -> None:
-        self._view.set_look(replace(self._view.look, **changes))
+        self._view.set_render_options(replace(self._view.render_options, **changes))

@@ -71,10 +71,11 @@ class PoseMode(CloseUpMode):
             Command("delete_key", "&Pose", "Delete Key", ("Shift+K",), "Delete the key at the playhead",
                     lambda m: m.delete_selected(), lambda m: m.can_delete_key, icon="close"),
             Command("previous_key", "&Pose", "Previous Key", (",",), "Go to the key before",
-                    lambda m: m.controller.look(PoseSession.step_to_key, -1), lambda m: m.clip_open,
+                    lambda m: m.controller.navigate(PoseSession.step_to_key, -1), lambda m: m.clip_open,
                     icon="previous_key"),
             Command("next_key", "&Pose", "Next Key", (".",), "Go to the key after",
-                    lambda m: m.controller.look(PoseSession.step_to_key, 1), lambda m: m.clip_open, icon="next_key"),
+                    lambda m: m.controller.navigate(PoseSession.step_to_key, 1), lambda m: m.clip_open,
+                    icon="next_key"),
         )  # fmt: skip
 
     @property

@@ -90,7 +90,7 @@ class Timeline(QWidget):
         self.time_slider.show_clip(*((pose_session.clip, pose_session.frame) if pose_session else (None, 0)))
 
     def _open(self) -> None:
-        self._controller.look(PoseSession.open_clip, self.clips.currentData())
+        self._controller.navigate(PoseSession.open_clip, self.clips.currentData())
 
     def _set_length(self, frames: float) -> None:
         self._controller.do(PoseSession.set_length, round(frames))
