@@ -50,7 +50,7 @@ def measure(application, path):
     workers.submit(int).result()
     times = {"open": timed(lambda: opened.append(open_window(path, workers, 2)))}
     [window] = opened
-    context, bar = window.context, window.pool.list.verticalScrollBar()
+    context, tools, bar = window.context, window.tool_windows, window.pool.list.verticalScrollBar()
     timed(lambda: None, lambda: all(cell.model for cell in window.central_view.modes["grid"].viewport.cells))
     steps = sorted(timed(lambda: bar.setValue(bar.value() + 150)) for _ in range(60))
     times |= {"scroll step": steps[30], "worst step": steps[-1]}
@@ -59,8 +59,8 @@ def measure(application, path):
     times["filter"] = timed(lambda: window.pool.search.setText("winged, four legs"))
     window.pool.search.clear()
     times["similar"] = timed(lambda: window.pool.show_like(window.document.members[0]))
-    times["tree"] = timed(window.show_tree)
-    times["insight"] = timed(window.show_insight, lambda: window.tool_windows.insight.insight)
+    times["tree"] = timed(lambda: tools.show_tree(window.document.members[0].id))
+    times["insight"] = timed(tools.show_insight, lambda: tools.insight and tools.insight.insight)
     megabytes = psutil.Process().memory_info().rss / 2**20
     window.close()
     window.deleteLater()

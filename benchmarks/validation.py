@@ -10,6 +10,7 @@ import numpy as np
 from beastwright.app.tasks.batch_export import export_all
 from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.rig import ExportOptions
+from beastwright.rig.exporters.output_paths import Destination
 from tests.support.creatures import assorted
 from tests.support.readers import broken_rules, khronos_problems, overhang
 
@@ -22,7 +23,7 @@ def main():
     options, failures = parser.parse_args(), 0
     with tempfile.TemporaryDirectory() as scratch, start_workers(usual_workers()) as workers:
         for group, creatures in assorted(options.each, options.seed).items():
-            done = list(export_all(creatures, options.out or Path(scratch), ExportOptions(), workers, 8))
+            done = list(export_all(creatures, Destination(options.out or Path(scratch)), ExportOptions(), workers, 8))
             paths = [export.path for export in done]
             flagged = khronos_problems(paths)
             broken = {str(path): rules for path in paths if (rules := broken_rules(path))}
