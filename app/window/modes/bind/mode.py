@@ -9,7 +9,7 @@ from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
 from beastwright.app.window.modes.bind.controller import BindController
 from beastwright.app.window.modes.bind.panel import BindPanel
-from beastwright.app.window.modes.close_up import CloseUpMode
+from beastwright.app.window.modes.controlled import ControlledMode
 from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.widgets import prompts
 from beastwright.core.animation import Pose
@@ -17,10 +17,11 @@ from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.viewer.widgets.weight_paint_viewport import WeightPaintViewport
 
 
-class BindMode(CloseUpMode):
+class BindMode(ControlledMode):
     name = "bind"
     builds_grid = False
     viewport: WeightPaintViewport
+    controller: BindController
 
     def __init__(self, host: ModeHost) -> None:
         super().__init__(host)
@@ -43,18 +44,6 @@ class BindMode(CloseUpMode):
             Command("unbind", "Me&sh", "Remove Mesh", (), "Take the mesh off this creature",
                     lambda m: m.controller.remove(), lambda m: m.controller.can_remove, short_title="Remove"),
         )  # fmt: skip
-
-    def enter(self, creature_ids: Sequence[int], clip: str | None) -> None:
-        super().enter(creature_ids, clip)
-        self.controller.open(creature_ids[0])
-
-    def leave(self) -> None:
-        super().leave()
-        self.controller.open(None)
-
-    def refresh(self) -> None:
-        super().refresh()
-        self.controller.refresh()
 
     def show_models(self) -> None:
         self.controller.show_generated(self._best_model())

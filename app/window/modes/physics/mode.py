@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
-from beastwright.app.window.modes.close_up import CloseUpMode
+from beastwright.app.window.modes.controlled import ControlledMode
 from beastwright.app.window.modes.physics.controller import PhysicsController
 from beastwright.app.window.modes.physics.page import PhysicsPage
 from beastwright.core.extras import need_extra
 from beastwright.viewer.widgets.physics_viewport import PhysicsViewport
 
 
-class PhysicsMode(CloseUpMode):
+class PhysicsMode(ControlledMode):
     name = "physics"
+    controller: PhysicsController
 
     def __init__(self, host: ModeHost) -> None:
         super().__init__(host)
@@ -36,18 +37,6 @@ class PhysicsMode(CloseUpMode):
     def toggle(self) -> None:
         if self._context.run_edit(need_extra, "physics"):
             super().toggle()
-
-    def enter(self, creature_ids: Sequence[int], clip: str | None) -> None:
-        super().enter(creature_ids, clip)
-        self.controller.open(creature_ids[0])
-
-    def leave(self) -> None:
-        super().leave()
-        self.controller.open(None)
-
-    def refresh(self) -> None:
-        super().refresh()
-        self.controller.refresh()
 
     def show_models(self) -> None:
         self.controller.show_model(self._best_model())

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from beastwright.app.state.pose_session import PoseSession, free_name
 from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
-from beastwright.app.window.modes.close_up import CloseUpMode
+from beastwright.app.window.modes.controlled import ControlledMode
 from beastwright.app.window.modes.pose.controller import PoseController
 from beastwright.app.window.modes.pose.copy_animation_dialog import CopyAnimationDialog
 from beastwright.app.window.modes.pose.panel import PosePanel
@@ -20,10 +20,11 @@ from beastwright.viewer.scene.model import RenderModel
 from beastwright.viewer.widgets.pose_viewport import PoseViewport
 
 
-class PoseMode(CloseUpMode):
+class PoseMode(ControlledMode):
     name = "pose"
     has_selection = True
     viewport: PoseViewport
+    controller: PoseController
 
     def __init__(self, host: ModeHost) -> None:
         super().__init__(host)
@@ -100,18 +101,9 @@ class PoseMode(CloseUpMode):
         return bool(session and session.clip and session.frame in session.clip.keys and len(session.clip.keys) > 1)
 
     def enter(self, creature_ids: Sequence[int], clip: str | None) -> None:
-        super().enter(creature_ids, clip)
         if clip is not None:
             self.controller.open_at(creature_ids[0], clip)
-        self.controller.open(creature_ids[0])
-
-    def leave(self) -> None:
-        super().leave()
-        self.controller.open(None)
-
-    def refresh(self) -> None:
-        super().refresh()
-        self.controller.refresh()
+        super().enter(creature_ids, clip)
 
     def show_models(self) -> None:
         self.controller.show_model(self._best_model())
