@@ -27,10 +27,9 @@ class ParentsPanel(QWidget):
         self.mutation.edited.connect(self._set_mutation)
         self.count.edited.connect(self._set_count)
 
-        self.steps, self._locked = ComboBox("Steps"), button(locks, "flat")
-        self.steps.setToolTip("How far each mutation goes. Subtle seldom changes the body plan; wild often does.")
-        for name in STEPS:
-            self.steps.addItem(f"{name.title()} steps", name)
+        tip = "How far each mutation goes. Subtle seldom changes the body plan; wild often does."
+        self.steps = ComboBox("Steps", {name: f"{name.title()} steps" for name in STEPS}, tip)
+        self._locked = button(locks, "flat")
         self.steps.activated.connect(self._set_steps)
 
         self.steps.setFixedWidth(self.fontMetrics().horizontalAdvance("Subtle steps") + 40)
@@ -46,7 +45,7 @@ class ParentsPanel(QWidget):
         else:
             self._summary.setText("This grid's parents" if document.parents else "None picked")
         self._locked.setVisible(bool(document.settings.locks))
-        self.steps.setCurrentIndex(self.steps.findData(document.settings.steps))
+        self.steps.select(document.settings.steps)
         self.mutation.show_values([document.settings.mutation])
         self.count.show_values([document.settings.count])
 

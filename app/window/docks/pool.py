@@ -21,10 +21,8 @@ class PoolPanel(QWidget):
         self.search = QLineEdit(clearButtonEnabled=True)
         self.search.setAccessibleName("Search the pool")
         self.search.setToolTip(_SEARCH_TIP)
-        self.order = ComboBox("Order")
+        self.order = ComboBox("Order", {order: order.title() for order in ((*ORDERS, _TRASH) if below else ORDERS)})
         self.order.setFixedWidth(self.fontMetrics().horizontalAdvance("Smallest") + 44)
-        for order in (*ORDERS, _TRASH) if below else ORDERS:
-            self.order.addItem(order.title(), order)
         self.list = CreatureList(context, tile_width, kind=kind)
         stack(self, row(self.search, self.order), self.list, *below, spacing=6, growing=self.list)
         self.search.textChanged.connect(self.refresh)

@@ -137,7 +137,7 @@ class RatingWindow(QWidget):
 
     def _select(self, campaign: Campaign) -> None:
         self._context.run_edit(self._list_briefs)
-        self.briefs.setCurrentIndex(max(self.briefs.findData(campaign.id), 0))
+        self.briefs.select(campaign.id)
         self._changed()
 
     def _forget_draft(self) -> None:
@@ -186,10 +186,8 @@ class RatingWindow(QWidget):
     def _list_briefs(self) -> None:
         campaigns, before = Campaign.all_in(self._pool), self.briefs.currentData()
         if [campaign.id for campaign in campaigns] != [self.briefs.itemData(i) for i in range(self.briefs.count())]:
-            self.briefs.clear()
-            for campaign in campaigns:
-                self.briefs.addItem(_title(campaign.brief().text), campaign.id)
-            self.briefs.setCurrentIndex(max(self.briefs.findData(before), 0))
+            self.briefs.set_items({campaign.id: _title(campaign.brief().text) for campaign in campaigns})
+            self.briefs.select(before)
 
     def _read_report(self) -> None:
         brief, number, count = self._wanted()

@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QValidator, QWheelEvent
@@ -163,12 +164,25 @@ class ElidedLabel(QLabel):
 class ComboBox(QComboBox):
     """It takes the available width, and leaves the keyboard and the wheel to the window."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, items: Mapping[Any, str] | None = None, tip: str = "") -> None:
         super().__init__(maxVisibleItems=60)
         self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the theme's padding
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setToolTip(tip)
+        self.set_items(items or {})
+
+    def set_items(self, items: Mapping[Any, str]) -> None:
+        """`items` maps each value to its text. An unchanged list keeps its current item."""
+        if list(items.items()) != [(self.itemData(i), self.itemText(i)) for i in range(self.count())]:
+            self.clear()
+            for value, text in items.items():
+                self.addItem(text, value)
+
+    def select(self, value: object) -> None:
+        """A value that is not listed selects the first item."""
+        self.setCurrentIndex(max(self.findData(value), 0))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

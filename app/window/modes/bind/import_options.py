@@ -21,13 +21,9 @@ class ImportOptionsForm(QWidget):
         """`chosen` is called with the field of `ImportOptions` that has changed."""
         super().__init__()
         self._chosen = chosen
-        self.choices = {name: ComboBox(title) for name, (title, _, _) in _ROWS.items()}
-        for name, (_, tip, values) in _ROWS.items():
-            choice = self.choices[name]
-            choice.setToolTip(tip)
-            choice.addItem("Guess", None)
-            for value in values:
-                choice.addItem(value, value)
+        self.choices: dict[str, ComboBox] = {}
+        for name, (title, tip, values) in _ROWS.items():
+            self.choices[name] = choice = ComboBox(title, {None: "Guess"} | {value: value for value in values}, tip)
             choice.activated.connect(partial(self._choose, name))
         rows = (row(row_title(title), self.choices[name]) for name, (title, _, _) in _ROWS.items())
         stack(self, *rows, spacing=3).setContentsMargins(0, 0, 0, 0)
@@ -35,9 +31,9 @@ class ImportOptionsForm(QWidget):
     def show_options(self, import_options: ImportOptions, *found: str) -> None:
         """Each control also shows the value in `found`, if that is known."""
         for index, (name, choice) in enumerate(self.choices.items()):
-            said = getattr(import_options, name)
-            choice.setItemText(0, f"Guess: {found[index]}" if found and not said else "Guess")
-            choice.setCurrentIndex(max(choice.findData(said), 0))
+            chosen = getattr(import_options, name)
+            choice.setItemText(0, f"Guess: {found[index]}" if found and not chosen else "Guess")
+            choice.select(chosen)
 
     def _choose(self, name: str, index: int) -> None:
         self._chosen(**{name: self.choices[name].itemData(index)})

@@ -23,6 +23,7 @@ from beastwright.app.window.widgets.basic import (
     style_as_panel,
 )
 from beastwright.app.window.widgets.sliders import SliderRow, row_title
+from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.binding.brush_settings import BrushTool
 from beastwright.rig.motion.clip_generator import clip_title
 
@@ -50,7 +51,7 @@ class BindPanel(QWidget):
         self.notes = label(name="quiet")
         for text in (self._invitation, self.notes):
             text.setWordWrap(True)
-        self._listed: object = None
+        self._listed: ClipLibrary | None = None
         self._placing, self._painting, content = QWidget(), QWidget(), QWidget()
         for group, rows in ((self._placing, self._placing_rows()), (self._painting, self._painting_rows())):
             stack(group, *rows, spacing=3).setContentsMargins(0, 0, 0, 0)
@@ -144,13 +145,8 @@ class BindPanel(QWidget):
             return
         if self._listed is not controller.clip_library and controller.clip_library:
             self._listed, skeleton = controller.clip_library, result.model.rig.skeleton
-            self.bone.clear()
-            for joint in (joint for joints in skeleton.chains.values() for joint in joints[:-1]):
-                self.bone.addItem(skeleton.names[joint], joint)
-            self.clip.clear()
-            self.clip.addItem("Bind pose", None)
-            for name in controller.clip_library.names:
-                self.clip.addItem(clip_title(name), name)
+            self.bone.set_items({joint: skeleton.names[joint] for js in skeleton.chains.values() for joint in js[:-1]})
+            self.clip.set_items({None: "Bind pose"} | {name: clip_title(name) for name in self._listed.names})
         self.import_form.show_options(
             result.import_options, *result.placement.axes, result.placement.unit or "scaled to fit"
         )
@@ -168,7 +164,7 @@ class BindPanel(QWidget):
         for tool, choice in self.tools.items():
             choice.setChecked(tool == (brush.tool if controller.painting else None))
         self.bone.setCurrentIndex(self.bone.findData(brush.joint))
-        self.clip.setCurrentIndex(max(self.clip.findData(controller.clip), 0))
+        self.clip.select(controller.clip)
         self.share.setEnabled(self.clip.currentIndex() > 0)
         self.mirror.setChecked(brush.mirrored)
         self.clear.setEnabled(bool(result.bound.paint))

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QScrollArea, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from beastwright.app.window.modes.physics.controller import PhysicsController
 from beastwright.app.window.widgets import prompts
@@ -40,16 +40,16 @@ class PhysicsPanel(QWidget):
         self._controller = controller
         style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 38))
-        self.behaviours, self._about, self.problem = ComboBox("Behaviour"), label(name="quiet"), label(name="problem")
-        for name in BEHAVIOURS:
-            self.behaviours.addItem(clip_title(name), name)
-        self.behaviours.addItem("From a Python file…")
+        self._about, self.problem = label(name="quiet"), label(name="problem")
+        behaviours = {name: clip_title(name) for name in BEHAVIOURS}
+        self.behaviours = ComboBox("Behaviour", behaviours | {None: "From a Python file…"})
         self.behaviours.activated.connect(self._choose)
-        self.choices = {key: ComboBox(key.title()) for key in ("clip", "controller", "obstacles")}
-        for name in CONTROLLERS:
-            self.choices["controller"].addItem(name.title() if name == "fuzzy" else name.upper(), name)
-        for name in ("", *SCENERY):
-            self.choices["obstacles"].addItem(name.title() or "None", name)
+        controllers = {name: name.title() if name == "fuzzy" else name.upper() for name in CONTROLLERS}
+        self.choices = {
+            "clip": ComboBox("Clip"),
+            "controller": ComboBox("Controller", controllers),
+            "obstacles": ComboBox("Obstacles", {name: name.title() or "None" for name in ("", *SCENERY)}),
+        }
         self.sliders = {key: SliderRow(*facts[:4], suffix=facts[4]) for key, facts in _SLIDERS.items()}
         tip = "0% is the clip as it is, and 100% is physics."
         self.blends = {part: SliderRow(part.title(), tip, (0, 100), 5, suffix=" %") for part in PARTS}
@@ -84,7 +84,7 @@ class PhysicsPanel(QWidget):
     def _refresh(self) -> None:
         controller = self._controller
         behaviour, options, layout = controller.behaviour, controller.options, controller.layout
-        _select(self.behaviours, behaviour)
+        self.behaviours.select(behaviour)
         self._about.setText(BEHAVIOURS.get(behaviour, "Your own behaviour. Restart reads the file again."))
         self.problem.setText(controller.problem)
         self.problem.setVisible(bool(controller.problem))
@@ -100,13 +100,10 @@ class PhysicsPanel(QWidget):
         clips, names = self.choices["clip"], layout.clips if layout else []
         if not usual:
             names = ["", *names]
-        if names != [clips.itemData(index) for index in range(clips.count())]:
-            clips.clear()
-            for name in names:
-                clips.addItem(clip_title(name) or "None", name)
-        _select(clips, options.clip or (WALK if usual else ""))
-        _select(self.choices["controller"], options.controller)
-        _select(self.choices["obstacles"], next(iter(options.obstacles), ""))
+        clips.set_items({name: clip_title(name) or "None" for name in names})
+        clips.select(options.clip or (WALK if usual else ""))
+        self.choices["controller"].select(options.controller)
+        self.choices["obstacles"].select(next(iter(options.obstacles), ""))
 
     def _choose(self) -> None:
         if (behaviour := self.behaviours.currentData()) is None:
@@ -135,7 +132,3 @@ class PhysicsPanel(QWidget):
 
     def _show_aids(self) -> None:
         self._controller.show_aids({name for name, box in self.aids.items() if box.isChecked()})
-
-
-def _select(choices: QComboBox, value: object) -> None:
-    choices.setCurrentIndex(max(choices.findData(value), 0))

@@ -30,9 +30,8 @@ class PlaybackBar(QWidget):
         super().__init__()
         self._controller = controller
         style_as_panel(self)
-        self.clips, self.gaits = ComboBox("Clip"), ComboBox("Gait")
-        self.clips.setToolTip("Its generated clips, and then those that you have keyed.")
-        self.gaits.setToolTip("The speed chooses a gait, unless you choose one.")
+        self.clips = ComboBox("Clip", tip="Its generated clips, and then those that you have keyed.")
+        self.gaits = ComboBox("Gait", tip="The speed chooses a gait, unless you choose one.")
         self.speed = Slider(math.sqrt(FROUDE_RANGE[0]), math.sqrt(FROUDE_RANGE[1]), 0.01, 1)
         self.speed.setToolTip("One speed sets the gait, the stride and the cadence.")
         self.speed.setAccessibleName("Speed")
@@ -72,9 +71,11 @@ class PlaybackBar(QWidget):
             self.gaits.clear()
             return
         clip_generator, motion = clip_library.clip_generator, playback.motion if playback else None
-        _fill(self.clips, "At rest", clip_library.titles(), controller.name)
+        self.clips.set_items({None: "At rest"} | clip_library.titles())
+        self.clips.select(controller.name)
         chosen = f"Auto: {motion.title}" if motion and direction.travels and not direction.gait else "Auto"
-        _fill(self.gaits, chosen, {name: name.title() for name in clip_generator.gaits}, direction.gait)
+        self.gaits.set_items({None: chosen} | {name: name.title() for name in clip_generator.gaits})
+        self.gaits.select(direction.gait)
         self.gaits.setEnabled(direction.travels and bool(clip_generator.gaits))
         self._course.setEnabled(motion is not None)
         self.circling.setEnabled(bool(motion and motion.speed))
@@ -116,12 +117,3 @@ class PlaybackBar(QWidget):
 
     def _set_speed(self) -> None:
         self._controller.set_speed(self.speed.values[0] ** 2)
-
-
-def _fill(choices: ComboBox, unnamed: str, named: Mapping[str, str], chosen: str | None) -> None:
-    titles = dict([(None, unnamed), *named.items()])
-    if list(titles.items()) != [(choices.itemData(i), choices.itemText(i)) for i in range(choices.count())]:
-        choices.clear()
-        for name, title in titles.items():
-            choices.addItem(title, name)
-    choices.setCurrentIndex(list(titles).index(chosen) if chosen in titles else 0)
