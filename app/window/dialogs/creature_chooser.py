@@ -1,14 +1,13 @@
 """The base of the dialogs that copy something from another creature of the pool."""
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.docks.pool import PoolPanel
-from beastwright.app.window.widgets.basic import ElidedLabel, stack
+from beastwright.app.window.widgets.basic import ElidedLabel, dialog_buttons, stack
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.pool.catalog import Entry
 
-_Button = QDialogButtonBox.StandardButton
 _TILE_WIDTH = 160
 
 
@@ -18,17 +17,13 @@ class CreatureChooser(QDialog):
         self.setWindowTitle(title)
         self.pool, self.note = PoolPanel(context, tile_width=_TILE_WIDTH, kind=kind), ElidedLabel("quiet")
         self.note.setText(note)
-        buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
-        self.take = buttons.button(_Button.Ok)
-        self.take.setText("Take")
+        buttons, self.take = dialog_buttons(self, "Take")
         self.take.setEnabled(False)
         stack(self, self.pool, self.note, buttons, spacing=6, growing=self.pool)
         self.pool.list.setSelectionMode(self.pool.list.SelectionMode.SingleSelection)
         self.pool.list.selection_changed.connect(self._follow_selection)
         self.pool.list.opened.connect(self.take.click)
         self.pool.refresh()
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         self.finished.connect(self._finish)
         self.resize(370, min(800, parent.height() - 100))
         self.move(parent.geometry().right() - self.width(), parent.geometry().top() + 70)  # This clears the creature.

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDialog,
-    QDialogButtonBox,
     QFileDialog,
     QFormLayout,
     QGridLayout,
@@ -23,7 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beastwright.app.window.widgets.basic import ElidedLabel, literal, push_button, row
+from beastwright.app.window.widgets.basic import ElidedLabel, dialog_buttons, literal, push_button, row, stack
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import MAX_JOINTS
 from beastwright.rig.export_options import (
@@ -74,9 +73,7 @@ class _LimitField(QWidget):
         self.field.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.field.setGroupSeparatorShown(True)
         self.box.toggled.connect(self.field.setEnabled)
-        layout = QGridLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(row(self.box, self.field, ElidedLabel()))
+        stack(self, row(self.box, self.field, ElidedLabel()), spacing=0).setContentsMargins(0, 0, 0, 0)
 
     @property
     def value(self) -> int | None:
@@ -195,11 +192,8 @@ class ExportDialog(QDialog):
         )
 
     def _lay_out(self) -> None:
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self._go = buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons, self._go = dialog_buttons(self, "Export")
         self._go.setDefault(True)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         boxes = QWidget()
         grid = QGridLayout(boxes)
         grid.setContentsMargins(0, 0, 0, 0)

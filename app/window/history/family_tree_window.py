@@ -63,8 +63,8 @@ class TreeWindow(QWidget):
         )
         self.pick = push_button("Add as parent", "Pick it, beside the parents that are picked.", self._pick)
         self.visit = push_button("Its generation", "Show the grid that it was born in.", self._visit)
-        side, hint = QWidget(), label("Drag to move, and scroll to zoom. A double click opens a creature.", "quiet")
-        hint.setWordWrap(True)
+        hint = label("Drag to move, and scroll to zoom. A double click opens a creature.", "quiet", wrap=True)
+        side = QWidget()
         side.setObjectName("panel")
         side.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 34))
         items = self._name, self.branch, spread(self.pick, self.visit), self.descent, self.everyone, hint

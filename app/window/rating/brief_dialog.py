@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from beastwright.app.window.widgets.basic import ComboBox, NumberField, label, push_button, row
+from beastwright.app.window.widgets.basic import ComboBox, NumberField, dialog_buttons, label, push_button, row
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.breeding.gene_mask import SHAPE, GeneMask
 from beastwright.core.pool.catalog import Entry
@@ -64,13 +64,8 @@ class BriefDialog(QDialog):
         self.count, self.ratings = NumberField(*COUNTS, 1, 0), NumberField(*LEAST_RATINGS, 1, 0)
         self.minutes = NumberField(LEAST_SECONDS[0] / 60, LEAST_SECONDS[1] / 60, 0.5, 1)
         self.mutation = NumberField(0, 100, 1, 0, " %")
-        self.problem = label(name="problem")
-        self.problem.setWordWrap(True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self._ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
-        self._ok.setText("Start" if pool else "Apply")
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        self.problem = label(name="problem", wrap=True)
+        buttons, self._ok = dialog_buttons(self, "Start" if pool else "Apply")
         self.resume = push_button("Resume That Brief", "Go on with the brief that the pool has.", self._resume)
         self.separate = push_button("Start a Separate One", "Begin again, with no ratings.", self._submit)
         self._choice = row(self.resume, self.separate, spacing=8)

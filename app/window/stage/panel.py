@@ -82,12 +82,8 @@ class StagePanel(QWidget):
         self.seed.edited.connect(
             lambda seed: stage_controller.do(StageSession.adjust, "Seed", "terrain", seed=int(seed))
         )
-        self.pool, self.note, self._heading = (
-            PoolPanel(stage_controller.context, tile_width=90),
-            label(name="problem"),
-            ElidedLabel("title"),
-        )
-        self.note.setWordWrap(True)
+        self.pool = PoolPanel(stage_controller.context, tile_width=90)
+        self.note, self._heading = label(name="problem", wrap=True), ElidedLabel("title")
         self.pool.list.setSelectionMode(self.pool.list.SelectionMode.SingleSelection)
         self.pool.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.pool.list.selection_changed.connect(self._cast)

@@ -5,11 +5,13 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
+    QDialog,
+    QDialogButtonBox,
     QDoubleSpinBox,
     QGridLayout,
     QHBoxLayout,
@@ -18,6 +20,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QMessageBox,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QStyledItemDelegate,
     QToolButton,
@@ -26,9 +29,9 @@ from PySide6.QtWidgets import (
 )
 
 
-def label(text: str = "", name: str = "") -> QLabel:
+def label(text: str = "", name: str = "", wrap: bool = False) -> QLabel:
     """The text is never read as HTML. `name` selects a style in the theme."""
-    widget = QLabel(text)
+    widget = QLabel(text, wordWrap=wrap)
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setObjectName(name)
     return widget
@@ -59,6 +62,16 @@ def stack(parent: QWidget, *items: QWidget, spacing: int, growing: QWidget | Non
     return layout
 
 
+def scrolling_stack(*items: QWidget, spacing: int) -> QScrollArea:
+    content, area = QWidget(), QScrollArea(widgetResizable=True)
+    column = stack(content, *items, spacing=spacing)
+    column.setContentsMargins(0, 0, 4, 0)
+    column.addStretch()
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area
+
+
 def style_as_panel(widget: QWidget) -> None:
     widget.setObjectName("panel")
     widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -84,6 +97,14 @@ def push_button(text: str, tip: str, pressed: Callable[[], object]) -> QPushButt
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(pressed)
     return widget
+
+
+def dialog_buttons(dialog: QDialog, accept_text: str) -> tuple[QDialogButtonBox, QPushButton]:
+    """Returns a box with Cancel and a button that accepts the dialog, and that button."""
+    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    box.accepted.connect(dialog.accept)
+    box.rejected.connect(dialog.reject)
+    return box, box.addButton(accept_text, QDialogButtonBox.ButtonRole.AcceptRole)
 
 
 def check_box(text: str, tip: str) -> QCheckBox:
@@ -145,6 +166,10 @@ def message_box(parent: QWidget | None, text: str) -> QMessageBox:
     return box
 
 
+def is_undo_or_redo(event: QKeyEvent) -> bool:
+    return event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
+
+
 class ElidedLabel(QLabel):
     """It shows one line of plain text, which ends in an ellipsis if it is too wide."""
 
@@ -204,9 +229,8 @@ class NumberField(QDoubleSpinBox):
 
     def show_value(self, value: float) -> None:
         if round(value, self.decimals()) != self.value():
-            self.blockSignals(True)
-            self.setValue(value)
-            self.blockSignals(False)
+            with QSignalBlocker(self):
+                self.setValue(value)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -234,7 +258,7 @@ class NumberField(QDoubleSpinBox):
                 event.accept()
                 return True
             plain = not event.modifiers() and (event.text().isalpha() or event.text() == " ")
-            if plain or event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo):
+            if plain or is_undo_or_redo(event):
                 event.ignore()
                 return True
         return super().event(event)

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 from PySide6.QtCore import QEvent, QTimer, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QKeySequence
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QColorDialog, QLineEdit, QWidget
 
-from beastwright.app.window.widgets.basic import push_button, row, stack
+from beastwright.app.window.widgets.basic import is_undo_or_redo, push_button, row, stack
 from beastwright.app.window.widgets.gene_controls import COLOUR_GENES, colour_of
 from beastwright.app.window.widgets.sliders import row_title
 from beastwright.core.colour import from_srgb, to_oklab, to_oklch
@@ -19,11 +19,7 @@ _HEX = re.compile(r"\s*#?([0-9a-f]{6}|[0-9a-f]{3})\s*", re.IGNORECASE)
 class _HexField(QLineEdit):
     def event(self, event: QEvent) -> bool:
         """A typed colour is stored at once, so Undo stays the window's."""
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and (event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo))
-        ):
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and is_undo_or_redo(event):
             event.ignore()
             return True
         return super().event(event)

@@ -177,9 +177,8 @@ def _is_slider_key(event: QEvent) -> bool:
 
 def row_title(title: str) -> QLabel:
     """Every title has the same width, so that the controls beside them line up."""
-    name = label(title, "quiet")
+    name = label(title, "quiet", wrap=True)
     name.setFixedWidth(name.fontMetrics().horizontalAdvance("Limb thickness") + 4)
-    name.setWordWrap(True)
     return name
 
 

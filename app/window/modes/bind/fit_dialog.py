@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPixmap
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QProgressBar, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QProgressBar, QWidget
 
 from beastwright.app.tasks import mesh_binding
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.bind.import_options import ImportOptionsForm
 from beastwright.app.window.services.background_job import Job
-from beastwright.app.window.widgets.basic import ElidedLabel, check_box, label, stack
+from beastwright.app.window.widgets.basic import ElidedLabel, check_box, dialog_buttons, label, stack
 from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.creature import Creature
 from beastwright.core.mesh_asset.import_options import ImportOptions
@@ -43,11 +43,8 @@ class FitDialog(QDialog):
         self.import_form = ImportOptionsForm(self._correct)
         self.binding = check_box("Bind the mesh to it", "So that the mesh itself walks.")
         self.binding.setChecked(True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.keep = buttons.addButton("Keep", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons, self.keep = dialog_buttons(self, "Keep")
         self.keep.setToolTip("Add the best match so far to the pool.")
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         key = label(_KEY, "quiet")
         stack(self, self.status, self._picture, self._progress, key, self.import_form, self.binding, buttons, spacing=8)
         context.jobs.changed.connect(self._refresh)

@@ -6,7 +6,7 @@ from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from beastwright.app.window.modes.bind.controller import BindController
 from beastwright.app.window.modes.bind.import_options import ImportOptionsForm
@@ -18,6 +18,7 @@ from beastwright.app.window.widgets.basic import (
     label,
     push_button,
     row,
+    scrolling_stack,
     spread,
     stack,
     style_as_panel,
@@ -47,20 +48,13 @@ class BindPanel(QWidget):
         self._controller = controller
         style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 44))
-        self._name, self._invitation = ElidedLabel("title"), label(_INVITATION, "quiet")
-        self.notes = label(name="quiet")
-        for text in (self._invitation, self.notes):
-            text.setWordWrap(True)
+        self._name, self._invitation = ElidedLabel("title"), label(_INVITATION, "quiet", wrap=True)
+        self.notes = label(name="quiet", wrap=True)
         self._listed: ClipLibrary | None = None
-        self._placing, self._painting, content = QWidget(), QWidget(), QWidget()
+        self._placing, self._painting = QWidget(), QWidget()
         for group, rows in ((self._placing, self._placing_rows()), (self._painting, self._painting_rows())):
             stack(group, *rows, spacing=3).setContentsMargins(0, 0, 0, 0)
-        column = stack(content, self._invitation, self.notes, self._placing, self._painting, spacing=3)
-        column.setContentsMargins(0, 0, 4, 0)
-        column.addStretch()
-        area = QScrollArea(widgetResizable=True)
-        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        area.setWidget(content)
+        area = scrolling_stack(self._invitation, self.notes, self._placing, self._painting, spacing=3)
         files = spread(button(actions["bind_file"]), button(actions["unbind"]))
         stack(self, self._name, files, area, spacing=6, growing=area)
         controller.changed.connect(self._refresh)

@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.modes.physics.controller import PhysicsController
 from beastwright.app.window.widgets import prompts
-from beastwright.app.window.widgets.basic import ComboBox, check_box, label, row, stack, style_as_panel
+from beastwright.app.window.widgets.basic import ComboBox, check_box, label, row, scrolling_stack, stack, style_as_panel
 from beastwright.app.window.widgets.sliders import SliderRow, row_title
 from beastwright.rig.motion.clip_generator import WALK, clip_title
 from beastwright.rig.physics.options import BEHAVIOURS, CONTROLLERS, LIMITS, PARTS, SCENERY, USUAL_BLENDS
@@ -40,7 +40,7 @@ class PhysicsPanel(QWidget):
         self._controller = controller
         style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 38))
-        self._about, self.problem = label(name="quiet"), label(name="problem")
+        self._about, self.problem = label(name="quiet", wrap=True), label(name="problem", wrap=True)
         behaviours = {name: clip_title(name) for name in BEHAVIOURS}
         self.behaviours = ComboBox("Behaviour", behaviours | {None: "From a Python file…"})
         self.behaviours.activated.connect(self._choose)
@@ -69,16 +69,9 @@ class PhysicsPanel(QWidget):
         controller.changed.connect(self._refresh)
 
     def _lay_out(self) -> None:
-        content, area, aids = QWidget(), QScrollArea(widgetResizable=True), list(self.aids.values())
-        for text in (self._about, self.problem):
-            text.setWordWrap(True)
         self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         items = self._about, self.problem, *self._rows.values(), self._blending, *self.blends.values()
-        column = stack(content, *items, spacing=5)
-        column.setContentsMargins(0, 0, 4, 0)
-        column.addStretch()
-        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        area.setWidget(content)
+        area, aids = scrolling_stack(*items, spacing=5), list(self.aids.values())
         stack(self, self.behaviours, area, row(*aids[:2]), row(*aids[2:]), spacing=6, growing=area)
 
     def _refresh(self) -> None:
