@@ -11,9 +11,8 @@ from PySide6.QtCore import QObject, Signal
 
 from beastwright.app.state.document import Document
 from beastwright.app.tasks.process_pool import poll, run_isolated
-from beastwright.app.window.services.background_job import Job, run_modally
+from beastwright.app.window.services.background_job import Job, JobRunner, run_modally
 from beastwright.app.window.services.generation_runner import GenerationRunner
-from beastwright.app.window.services.job_runner import JobRunner
 from beastwright.app.window.services.model_cache import ModelCache, ModelKey
 from beastwright.app.window.services.pool_lock import PoolLock
 from beastwright.app.window.services.preview_builder import PreviewBuilder
@@ -156,10 +155,10 @@ class AppContext(QObject):
         if (label := self.document.history.redo_label) and self.run_edit(self.document.history.redo):
             self.announced.emit(f"Redone: {label}")
 
-    def run_apart(self, doing: str, size: int, then: Callable[[T], None], task: Callable[..., T], *given: Any) -> Job:
+    def run_in_worker(self, title: str, size: int, task: Callable[[], T], on_done: Callable[[T], None]) -> Job:
         """Runs one task in a worker, on `size` bytes. A large one gets a process that cancelling can end."""
-        steps = run_isolated(task, *given) if size > _LARGE_BYTES else poll(self.scheduler.submit(task, *given))
-        return self.jobs.run(doing, steps, 0, lambda results: then(results[0]))
+        steps = run_isolated(task) if size > _LARGE_BYTES else poll(self.scheduler.submit(task))
+        return self.jobs.run(title, steps, 0, lambda results: on_done(results[0]))
 
     def creature(self, creature_id: int, with_mesh: bool) -> Creature:
         return (self.document.pool.with_mesh if with_mesh else self.document.pool.creature)(creature_id)

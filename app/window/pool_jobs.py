@@ -114,7 +114,7 @@ def merge_pool(context: AppContext, path: Path) -> None:
             if log or not job.error:
                 context.report(merging.summary(log, path.name), log.notes)
 
-    job = context.jobs.run("Merging", merging.merge(document.pool, path, log), 0, lambda _: None)
+    job = context.jobs.run("Merging", merging.merge(document.pool, path, log))
     job.ended.connect(finish)  # also when it is cancelled or fails, so that what did arrive can be undone
 
 

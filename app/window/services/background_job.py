@@ -1,11 +1,13 @@
-"""Runs a long generator off the UI thread, with progress and cancelling."""
+"""Runs long generators off the UI thread, with progress and cancelling, and reports how each one ends."""
 
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QThread, Signal
+from PySide6.QtCore import QObject, QThread, Signal
 from PySide6.QtWidgets import QApplication, QProgressDialog
+
+from beastwright.core.errors import BeastwrightError
 
 T = TypeVar("T")
 _REPORT_SECONDS = 0.1
@@ -13,18 +15,16 @@ _UNSEEN_MILLISECONDS = 100
 
 
 class Job(QThread):
-    """Collects what `steps` yields, except None, which is only a chance to cancel. A `total` of 0 is unknown.
-
-    When it has finished, `then` is called with the list on the UI thread.
-    """
+    """Collects what `steps` yields, except None, which is only a chance to cancel. A `total` of 0 is unknown."""
 
     advanced = Signal()
     ended = Signal()
     """It is emitted on the UI thread, however the job has ended."""
 
-    def __init__(self, doing: str, steps: Iterator[Any], total: int, then: Callable[[list[Any]], None]) -> None:
-        super().__init__()
-        self.doing, self.total, self.then = doing, total, then
+    def __init__(self, parent: QObject | None, steps: Iterator[Any], title: str = "", total: int = 0) -> None:
+        super().__init__(parent)
+        self.title, self.total = title, total
+        self.on_done: Callable[[list[Any]], None] | None = None
         self.results: list[Any] = []
         self.error: Exception | None = None
         self.cancelled = self.quiet = False
@@ -50,12 +50,64 @@ class Job(QThread):
             del self._steps  # lets a generator clean up now
 
 
+class JobRunner(QObject):
+    changed = Signal()
+    failed = Signal(str)
+    announced = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.running: list[Job] = []
+
+    def cancel_all(self) -> None:
+        for job in self.running:
+            job.cancel()
+            job.wait()
+            job.deleteLater()
+        self.running.clear()
+        self.changed.emit()
+
+    def run(
+        self, title: str, steps: Iterator[Any], total: int = 0, on_done: Callable[[list[Any]], None] | None = None
+    ) -> Job:
+        """Unless the job fails or is cancelled, `on_done` is called with its results on the UI thread."""
+        job = Job(self, steps, title, total)
+        job.on_done = on_done
+        job.advanced.connect(self.changed)
+        job.finished.connect(self._reap)
+        self.running.append(job)
+        job.start()
+        self.changed.emit()
+        return job
+
+    def _reap(self) -> None:
+        job = self.sender()
+        if not isinstance(job, Job) or job not in self.running:
+            return
+        job.wait()
+        job.deleteLater()
+        self.running.remove(job)
+        self.changed.emit()
+        job.ended.emit()
+        if job.quiet:
+            return
+        if isinstance(job.error, BeastwrightError):
+            self.failed.emit(str(job.error))
+        elif job.error:
+            raise job.error
+        elif job.cancelled:
+            done = f" after {len(job.results)} of {job.total}" if job.total else ""
+            self.announced.emit(f"{job.title} was cancelled{done}.")
+        elif job.on_done:
+            job.on_done(job.results)
+
+
 def run_modally(doing: str, task: Callable[[Callable[[], bool]], T]) -> T:
     """Gives the result of work that nothing else can go on without. If it is slow, a dialog offers to cancel it.
 
     The task is given a function that says whether it has been cancelled.
     """
-    job: Job = Job(doing, map(task, [lambda: job.cancelled]), 0, lambda _: None)
+    job: Job = Job(None, map(task, [lambda: job.cancelled]))
     job.start()
     if not job.wait(_UNSEEN_MILLISECONDS):
         dialog = QProgressDialog(doing, "Cancel", 0, 0, QApplication.activeWindow())

@@ -70,8 +70,7 @@ class BreedPrefetcher(QObject):
             )
         except BeastwrightError:
             return  # the artist is told if they ask for it
-        self._guess, self._job = (self._state(), pending), Job("Foreseeing", pending.creatures, 0, lambda _: None)
-        self._job.setParent(self)
+        self._guess, self._job = (self._state(), pending), Job(self, pending.creatures)
         self._job.finished.connect(self._finish)
         self._job.start()
 

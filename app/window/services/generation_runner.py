@@ -9,9 +9,8 @@ from PySide6.QtCore import QObject, Signal
 
 from beastwright.app.state.document import Document
 from beastwright.app.state.generation_edits import PendingGeneration
-from beastwright.app.window.services.background_job import Job
+from beastwright.app.window.services.background_job import Job, JobRunner
 from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
-from beastwright.app.window.services.job_runner import JobRunner
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 

@@ -1,6 +1,5 @@
 """Opens, saves, renders and exports the stage, and keeps a working copy so that nothing is lost."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -129,9 +128,8 @@ class StageFileActions(QObject):
             self.lay_out(path)
 
     def lay_out(self, path: Path) -> None:
-        then: Callable[[object], None] = partial(self._controller.do, StageSession.lay_out)
-        size, like = self._session.stage.terrain.size, self._session.record("road")
-        self._context.run_apart("Tracing", 0, then, traced_roads, path, size, like)
+        task = partial(traced_roads, path, self._session.stage.terrain.size, self._session.record("road"))
+        self._context.run_in_worker("Tracing", 0, task, partial(self._controller.do, StageSession.lay_out))
 
     def _begin(self, snapshot: AutosavedStage) -> None:
         self._digest = snapshot.digest
@@ -178,8 +176,7 @@ class StageFileActions(QObject):
         if self._autosaving:
             self._autosave.start()
         elif (snapshot := self._snapshot()) != self._autosaved:
-            self._autosaving = Job("Keeping", map(self._copy.write, [snapshot]), 0, lambda _: None)
-            self._autosaving.setParent(self)
+            self._autosaving = Job(self, map(self._copy.write, [snapshot]))
             self._autosaving.finished.connect(self._reap)
             self._autosaving.start()
 

@@ -57,7 +57,7 @@ class StatusBar(QStatusBar):
         job = self._context.jobs.running[0]
         self._progress.setRange(0, job.total or 1)  # Qt's moving bar would keep a software driver redrawing the window
         self._progress.setValue(len(job.results) if job.total else 0)
-        counting = f"{job.doing} %v of %m" if job.total else f"{job.doing}…"
+        counting = f"{job.title} %v of %m" if job.total else f"{job.title}…"
         self._progress.setFormat("Stopping…" if job.cancelled else counting)
         if not self._progress_delay.isActive():
             self._progress_delay.start()

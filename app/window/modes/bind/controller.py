@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
@@ -29,6 +29,9 @@ from beastwright.viewer.widgets.weight_paint_viewport import WeightPaintViewport
 
 if TYPE_CHECKING:
     from beastwright.rig.skin_weights import Weights
+
+
+T = TypeVar("T")
 
 
 class BindController(QObject):
@@ -73,13 +76,8 @@ class BindController(QObject):
     def open(self, creature_id: int | None) -> None:
         """None closes the view. A mesh that is still being bound is stored all the same."""
         if creature_id != self.creature:
-            self.creature, self.result, self._generated_model, self._opened, self._job = (
-                creature_id,
-                None,
-                None,
-                None,
-                None,
-            )
+            self.creature = creature_id
+            self.result = self._generated_model = self._opened = self._job = None
             self.brush, self.painting, self.clip = replace(self.brush, joint=1), False, None
             self._show()
 
@@ -87,22 +85,14 @@ class BindController(QObject):
         """Follow the pool, as after an undo."""
         if self.creature is None:
             return
-        bound, genome = self.bound, self.context.document.pool.creature(self.creature).genome
+        bound, genome = self.bound, self._genome(self.creature)
         wanted = bound and (genome, bound.asset, bound.binding)
         if wanted != self._opened and not (self.busy and self._editing):
             self._opened, self.result = wanted, None
             if bound:
-                then = partial(self._show_result, self.creature, genome)
-                self._work(
-                    self.creature,
-                    "Opening the mesh",
-                    False,
-                    len(bound.asset),
-                    then,
-                    mesh_binding.open_stored,
-                    genome,
-                    bound,
-                )
+                show = partial(self._show_result, self.creature, genome)
+                task = partial(mesh_binding.open_stored, genome, bound)
+                self._run_task(self.creature, "Opening the mesh", len(bound.asset), task, show, editing=False)
         elif bound and self.result and bound.paint != self.result.bound.paint:
             self._take(self.result._replace(bound=bound))
         self._show()
@@ -120,18 +110,9 @@ class BindController(QObject):
     def place(self, **changes: Any) -> None:
         if (creature := self.creature) is not None and self.result and (bound := self.bound):
             genome, import_options = self._genome(creature), self.result.import_options.corrected(**changes)
-            then = partial(self._keep_result, creature, genome, "Place Mesh")
-            self._work(
-                creature,
-                "Placing the mesh",
-                True,
-                len(bound.asset),
-                then,
-                mesh_binding.bind_again,
-                genome,
-                bound,
-                import_options,
-            )
+            keep = partial(self._keep_result, creature, genome, "Place Mesh")
+            task = partial(mesh_binding.bind_again, genome, bound, import_options)
+            self._run_task(creature, "Placing the mesh", len(bound.asset), task, keep, editing=True)
 
     def remove(self) -> None:
         self._store("Remove Mesh", None)
@@ -168,7 +149,7 @@ class BindController(QObject):
     def _genome(self, creature: int) -> Genome:
         return self.context.document.pool.creature(creature).genome
 
-    def _bind(self, creature: int, path: Path, import_options: ImportOptions, answers: BindConsent) -> None:
+    def _bind(self, creature: int, path: Path, import_options: ImportOptions, consent: BindConsent) -> None:
         """It starts again with each answer, because a material file that is allowed may name more files."""
         genome, before, size = self._genome(creature), self.context.document.mesh_of(creature), 0
         with suppress(OSError):  # The reader reports the problem.
@@ -176,15 +157,15 @@ class BindController(QObject):
 
         def files_answered(files: list[Path], yes: bool) -> None:
             if yes:
-                self._bind(creature, path, import_options, answers._replace(allowed=(*answers.allowed, *files)))
+                self._bind(creature, path, import_options, consent._replace(allowed=(*consent.allowed, *files)))
             else:
-                self._bind(creature, path, import_options, answers._replace(declined=(*answers.declined, *files)))
+                self._bind(creature, path, import_options, consent._replace(declined=(*consent.declined, *files)))
 
         def loss_answered(result: BindResult, yes: bool) -> None:
             if yes:
                 self._keep_result(creature, genome, "Bind Mesh", result)
 
-        def then(result: BindResult | list[Path]) -> None:
+        def confirm(result: BindResult | list[Path]) -> None:
             if isinstance(result, list):
                 ask_about_files(self.view.window(), path, result, partial(files_answered, result))
             elif result.lost_touch_ups:
@@ -192,40 +173,22 @@ class BindController(QObject):
             else:
                 self._keep_result(creature, genome, "Bind Mesh", result)
 
-        self._work(
-            creature,
-            "Binding the mesh",
-            True,
-            size,
-            then,
-            mesh_binding.bind_file,
-            genome,
-            path,
-            import_options,
-            before,
-            answers,
-        )
+        task = partial(mesh_binding.bind_file, genome, path, import_options, before, consent)
+        self._run_task(creature, "Binding the mesh", size, task, confirm, editing=True)
 
-    def _work(
-        self,
-        creature: int,
-        doing: str,
-        editing: bool,
-        size: int,
-        then: Callable[[Any], None],
-        task: Callable[..., Any],
-        *arguments: Any,
+    def _run_task(
+        self, creature: int, title: str, size: int, task: Callable[[], T], on_done: Callable[[T], None], editing: bool
     ) -> None:
         """Run a task. If it is for the creature on show, it cancels any task that is under way."""
         if creature != self.creature:
-            self.context.run_apart(doing, size, then, task, *arguments)
+            self.context.run_in_worker(title, size, task, on_done)
             return
         if self._job and self.busy:
             self._job.cancel(quietly=True)
         self._editing = editing
         if editing and self.result is None:
             self._opened = None  # If this task fails, the stored mesh is opened again.
-        self._job = self.context.run_apart(doing, size, then, task, *arguments)
+        self._job = self.context.run_in_worker(title, size, task, on_done)
         self.changed.emit()
 
     def _show_result(self, creature: int, genome: Genome, result: BindResult) -> None:

@@ -81,7 +81,7 @@ class FitDialog(QDialog):
 
         self._stop()
         self.match, self._job = None, None
-        self._job = self._context.jobs.run("Fitting", steps(), 0, lambda _: None)
+        self._job = self._context.jobs.run("Fitting", steps())
         self._picture.clear()
         self._refresh()
 
