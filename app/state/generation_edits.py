@@ -75,9 +75,6 @@ class GenerationEdits:
         self._history.perform_logged(_LABELS[origin], log, begin)
         return log
 
-    def keep_rated(self, creatures: Sequence[Creature], as_parents: bool) -> None:
-        self.add(creatures, "rated", as_picks=as_parents)
-
     def keep_blend(self, ends: tuple[int, int], fraction: float) -> Entry:
         """Stores a creature from between two others, in a generation with one of them on each side."""
         first, second = map(self._pool.creature, ends)

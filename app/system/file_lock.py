@@ -6,7 +6,8 @@ import weakref
 from contextlib import suppress
 from pathlib import Path
 
-from beastwright.core.pool.backup import LOCK_SECONDS
+from beastwright.core.errors import PoolError
+from beastwright.core.pool.backup import LOCK_SECONDS, lock_path
 
 _TOUCH_SECONDS = LOCK_SECONDS / 4
 
@@ -49,6 +50,22 @@ class FileLock:
 
         _, computer, _ = self._file.getLockInfo() or (0, "", "")
         return "" if computer == QSysInfo.machineHostName() else computer
+
+
+class PoolLock(FileLock):
+    """It keeps two windows from having one pool open."""
+
+    def __init__(self, pool: Path) -> None:
+        """Takes the lock, and raises if another window has it."""
+        super().__init__(lock_path(pool))
+        if self.acquire():
+            return
+        if computer := self.other_computer():
+            raise PoolError(
+                f"{pool} is locked by the computer {computer}, through {self.path.name}. Close it there. "
+                f"If that window is gone, the lock clears within {LOCK_SECONDS // 60} minutes."
+            )
+        raise PoolError(f"{pool} is already open in another window. Use that window, or another pool.")
 
 
 def _keep_fresh(path: Path, released: threading.Event) -> None:

@@ -30,7 +30,7 @@ class CentralView(QStackedWidget):
         subjects: Callable[[], list[Entry]],
     ) -> None:
         super().__init__()
-        self.context, self.settings, self.commands, self._subjects = context, settings, commands, subjects
+        self.context, self.settings, self.commands, self.subjects = context, settings, commands, subjects
         self.playback_page = PlaybackPage(context, commands)
         self.modes: dict[str, Mode] = {kind.name: kind(self) for kind in MODES}
         [self._grid] = (mode for mode in self.modes.values() if isinstance(mode, GridMode))
@@ -60,9 +60,6 @@ class CentralView(QStackedWidget):
     @property
     def close_up_has_focus(self) -> bool:
         return any(viewport.hasFocus() for viewport in self.viewports)
-
-    def subjects(self) -> list[Entry]:
-        return self._subjects()
 
     def open(self, name: str, *creature_ids: int, clip: str | None = None) -> None:
         """Make the named mode current on these creatures, and start it on `clip` if it plays clips."""

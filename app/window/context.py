@@ -10,11 +10,11 @@ from numpy.random import Generator
 from PySide6.QtCore import QObject, Signal
 
 from beastwright.app.state.document import Document
+from beastwright.app.system.file_lock import PoolLock
 from beastwright.app.tasks.process_pool import poll, run_isolated
 from beastwright.app.window.services.background_job import Job, JobRunner, run_modally
 from beastwright.app.window.services.generation_runner import GenerationRunner
 from beastwright.app.window.services.model_cache import ModelCache, ModelKey
-from beastwright.app.window.services.pool_lock import PoolLock
 from beastwright.app.window.services.preview_builder import PreviewBuilder
 from beastwright.app.window.services.task_scheduler import TaskScheduler
 from beastwright.app.window.services.thumbnail_cache import ThumbnailCache
@@ -80,9 +80,6 @@ class AppContext(QObject):
     @property
     def open(self) -> bool:
         return self._lock is not None
-
-    def get_ready(self) -> None:
-        self.generations.expect_first(2 * self.scheduler.worker_count)
 
     def begin(self) -> None:
         """Fills a newly shown pool if it is empty, and warns if it cannot be saved to."""

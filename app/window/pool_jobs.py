@@ -46,7 +46,7 @@ def add_creature_files(context: AppContext, paths: Sequence[Path]) -> None:
         log = context.document.adding.add(creatures)
         context.report(creature_import.summary(len(creatures), log), notes + log.notes)
 
-    def then(creatures: list[Creature]) -> None:
+    def finish(creatures: list[Creature]) -> None:
         if creatures:
             context.run_edit(keep, creatures)
         if problems:
@@ -55,7 +55,7 @@ def add_creature_files(context: AppContext, paths: Sequence[Path]) -> None:
                 shown.append(f"And {more} more.")
             context.failed.emit("\n\n".join(shown))
 
-    context.jobs.run("Reading", steps(), len(paths), then)
+    context.jobs.run("Reading", steps(), len(paths), finish)
 
 
 def export_creatures(
@@ -71,14 +71,13 @@ def export_creatures(
 
     def fetch(creature_id: int) -> Creature:
         if isinstance(options, CreatureFileOptions):
-            return (context.document.pool.with_mesh_and_mark if options.whole else context.document.pool.creature)(
-                creature_id
-            )
+            pool = context.document.pool
+            return pool.with_mesh_and_mark(creature_id) if options.whole else pool.creature(creature_id)
         creature = context.creature(creature_id, options.geometry == "mesh")
         pose = poses.get(creature_id) if frozen else None
         return creature if pose is None else replace(creature, animation=replace(creature.animation, pose=pose))
 
-    def then(results: list[Exported | Path]) -> None:
+    def report(results: list[Exported | Path]) -> None:
         only = results[0]
         for done in results:
             if isinstance(done, Exported):
@@ -93,15 +92,14 @@ def export_creatures(
     creatures, notes = map(fetch, creature_ids), list[str]()
     destination = Destination(folder, notes.append, replace=replacing and isinstance(options, ExportOptions))
     workers = context.scheduler, context.scheduler.worker_count
+    steps: Iterator[Exported | Path]
     if isinstance(options, CreatureFileOptions):
-        context.jobs.run("Saving", batch_export.save_all(creatures, destination), len(creature_ids), then)
+        title, steps = "Saving", batch_export.save_all(creatures, destination)
     elif isinstance(options, PictureOptions):
-        context.jobs.run(
-            "Drawing", batch_export.draw_all(creatures, destination, options, *workers), len(creature_ids), then
-        )
+        title, steps = "Drawing", batch_export.draw_all(creatures, destination, options, *workers)
     else:
-        steps = batch_export.export_all(creatures, destination, options, *workers, lenient=True)
-        context.jobs.run("Exporting", steps, len(creature_ids), then)
+        title, steps = "Exporting", batch_export.export_all(creatures, destination, options, *workers, lenient=True)
+    context.jobs.run(title, steps, len(creature_ids), report)
 
 
 def merge_pool(context: AppContext, path: Path) -> None:

@@ -57,7 +57,7 @@ def open_window(
             print(f"beastwright: {error}", file=sys.stderr)
             choice = _another_pool(str(error))
         else:
-            context.get_ready()
+            context.generations.expect_first(2 * worker_count)
             window = MainWindow(context, settings, COMMANDS)
             window.show()
             window.files.opened()

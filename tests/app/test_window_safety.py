@@ -13,8 +13,8 @@ from PySide6.QtCore import QLockFile, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
 
 from beastwright.app.cli import main
+from beastwright.app.system.file_lock import PoolLock
 from beastwright.app.window import pool_jobs
-from beastwright.app.window.services.pool_lock import PoolLock
 from beastwright.core import BeastwrightError, Pool, load_archetype, load_creature, save_creature
 from beastwright.core.marks import Mark
 from beastwright.core.pool.backup import LOCK_SECONDS, back_up

@@ -31,7 +31,6 @@ from beastwright.app.window.widgets.basic import (
 )
 from beastwright.core.errors import PoolError, quoted
 from beastwright.core.files import safe_stem, write_atomically
-from beastwright.core.pool.pool import Pool
 from beastwright.core.rating.campaign import Campaign
 from beastwright.core.rating.evolution import check_seeds
 from beastwright.core.rating.results import VERDICTS, CandidateResult, ratings_csv
@@ -160,7 +159,9 @@ class RatingWindow(QWidget):
             return
         if self._pool is not self._context.document.pool:
             self.sharing.stop_all()
-            self._use(self._context.document.pool)
+            self._pool, self._read, self._draft = self._context.document.pool, None, None
+            self.briefs.clear()
+            self._show([])
         self.sharing.refresh()
         if not self.isVisible() or self._job in self._context.jobs.running:
             return
@@ -177,11 +178,6 @@ class RatingWindow(QWidget):
     def _wanted(self) -> tuple[int | None, int, int]:
         number = self.which.currentData()
         return self.briefs.currentData(), LATEST if number is None else number, round(self.count.value())
-
-    def _use(self, pool: Pool) -> None:
-        self._pool, self._read, self._draft = pool, None, None
-        self.briefs.clear()
-        self._show([])
 
     def _list_briefs(self) -> None:
         campaigns, before = Campaign.all_in(self._pool), self.briefs.currentData()
@@ -265,7 +261,7 @@ class RatingWindow(QWidget):
     def _keep(self, as_parents: bool) -> None:
         if found := self.report:
             creatures = [found.campaign.creature(result.candidate) for result in self._chosen()]
-            if self._context.run_edit(self._context.document.adding.keep_rated, creatures, as_parents):
+            if self._context.run_edit(self._context.document.adding.add, creatures, "rated", as_picks=as_parents):
                 self.hide()
                 self.kept.emit()
                 news = [f"Kept {', '.join(creature.name for creature in creatures)}."]

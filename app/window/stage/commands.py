@@ -11,7 +11,9 @@ _TAB_TIPS = "Shape the terrain and the light", "Draw roads and trails", "Paint p
 
 def _tab(number: int) -> Command[StageWindow]:
     title, key = TABS[number], str(number + 1)
-    return Command(title.lower(), "&Tools", title, (key,), _TAB_TIPS[number], lambda w: w.show_tab(number))
+    return Command(
+        title.lower(), "&Tools", title, (key,), _TAB_TIPS[number], lambda w: w.panel.tabs.setCurrentIndex(number)
+    )
 
 
 # fmt: off

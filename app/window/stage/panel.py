@@ -96,9 +96,6 @@ class StagePanel(QWidget):
         self.tabs.currentChanged.connect(lambda: stage_controller.do(StageSession.deselect))
         stage_controller.changed.connect(self.refresh)
 
-    def show_tab(self, number: int) -> None:
-        self.tabs.setCurrentIndex(number)
-
     def set_brush_radius(self, radius: float) -> None:
         self.dials["brush.radius"].fields[0].setValue(radius)
 

@@ -1,6 +1,6 @@
 """The Stage window, which puts the stage's viewport, panel and commands together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -45,7 +45,7 @@ class StageWindow(QMainWindow):
         self._context, self._settings, self._records = context, settings, commands
         self.stage_controller = stage_controller = StageController(self, context)
         self.view = view = StageViewport()
-        self.stage_session = stage_controller.stage_session
+        self.stage_session, self.do = stage_controller.stage_session, stage_controller.do
         self.commands = build_actions(self._records, self, self._refresh)
         self.panel = StagePanel(stage_controller, self.commands)
         self.files = StageFileActions(self, stage_controller, settings)
@@ -56,9 +56,7 @@ class StageWindow(QMainWindow):
         self._lay_out()
         build_menus(self._records, self, self.commands)
         self.time.moved.connect(self._scrub)
-        self.length.edited.connect(
-            lambda seconds: stage_controller.do(StageSession.adjust, "Length", "stage", seconds=seconds)
-        )
+        self.length.edited.connect(lambda seconds: self.do(StageSession.adjust, "Length", "stage", seconds=seconds))
         view.looked.connect(self.stage_session.set_view)
         view.looked.connect(self.files.keep_soon)
         view.advanced.connect(self._show_time)
@@ -79,9 +77,6 @@ class StageWindow(QMainWindow):
         session = self.stage_session
         return self.panel.tab == "Paint" and any(map(session.brush.paints, session.stage.props))
 
-    def do(self, edit: Callable[..., object], *arguments: object) -> None:
-        self.stage_controller.do(edit, *arguments)
-
     def present(self, path: Path | None, creature: Creature | None) -> None:
         """Show the window, with `creature` as the one that the next herd will be of."""
         self.show()
@@ -92,9 +87,6 @@ class StageWindow(QMainWindow):
             self.do(StageSession.settle)
         if path:
             self.files.open(path)
-
-    def show_tab(self, number: int) -> None:
-        self.panel.show_tab(number)
 
     def delete(self, whole: bool) -> None:
         if whole:
@@ -116,13 +108,11 @@ class StageWindow(QMainWindow):
     def scatter(self) -> None:
         stage, context = self.stage_session.stage, self._context
         steps = map(scattered, [stage], [self.stage_session.brush], context.rng.spawn(1))
-        context.jobs.run(
-            "Scattering", steps, 0, lambda after: self.stage_controller.do(StageSession.take_scattered, stage, after[0])
-        )
+        context.jobs.run("Scattering", steps, 0, lambda after: self.do(StageSession.take_scattered, stage, after[0]))
 
     def go_back(self) -> None:
         shot, self.stage_session.shot = self.stage_session.shot, None
-        self.stage_controller.do(StageSession.set_view, shot)
+        self.do(StageSession.set_view, shot)
 
     def frame(self) -> None:
         self.stage_session.shot = self.stage_session.shot or self.view.view

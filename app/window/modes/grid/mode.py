@@ -25,7 +25,9 @@ class GridMode(Mode):
 
     name = "grid"
     mode_buttons = ("design", "pose")
-    allows_breeding = True
+    allows_breeding = can_choose_clip = True
+    clip: str | None = None
+    paused = False
     viewport: Grid
     toolbar: GridToolBar
 
@@ -33,9 +35,9 @@ class GridMode(Mode):
         super().__init__(host)
         self.page = self.viewport = grid = Grid()
         self.toolbar = GridToolBar(host.commands)
-        self.page_index, self._paused = 0, False
+        self.page_index = 0
         clip = host.settings.value(_CLIP_SETTING, "" if self._context.paced else WALK)  # A slow driver walks roughly.
-        self._clip = str(clip) if clip in (IDLE, WALK, RUN) else None
+        self.clip = str(clip) if clip in (IDLE, WALK, RUN) else None
         self._controller = GridController(self._context, grid)
         self._controller.filled.connect(self.filled)
         grid.picked.connect(self._pick)
@@ -84,7 +86,7 @@ class GridMode(Mode):
             self.page_index, picks = 0, self._context.document.settings.picks
             self.viewport.current = next((cell for cell, each in enumerate(self.entries) if each.id in picks), None)
         self.page_index = min(max(self.page_index, 0), self.page_count - 1)
-        self._controller.order(self.entries, self._clip, current.builds_grid, current is self, self._paused)
+        self._controller.order(self.entries, self.clip, current.builds_grid, current is self, self.paused)
         self.toolbar.show_position(self._context.document, self.page_index, self.page_count)
 
     def fill(self, new_generation: bool) -> None:
@@ -92,7 +94,7 @@ class GridMode(Mode):
 
     def stop(self) -> None:
         self.viewport.play(False)
-        self._host.settings.setValue(_CLIP_SETTING, self._clip or "")
+        self._host.settings.setValue(_CLIP_SETTING, self.clip or "")
 
     def hint(self) -> str:
         document = self._context.document
@@ -112,29 +114,17 @@ class GridMode(Mode):
         self.viewport.reset_view()
 
     @property
-    def clip(self) -> str | None:
-        return self._clip
-
-    @property
-    def can_choose_clip(self) -> bool:
-        return True
-
-    @property
     def can_pause(self) -> bool:
-        return bool(self._clip)
-
-    @property
-    def paused(self) -> bool:
-        return self._paused
+        return bool(self.clip)
 
     def toggle_clip(self, name: str) -> None:
-        self._play(None if name == self._clip else name, paused=False)
+        self._play(None if name == self.clip else name, paused=False)
 
     def toggle_pause(self) -> None:
-        self._play(self._clip, not self._paused)
+        self._play(self.clip, not self.paused)
 
     def _play(self, clip: str | None, paused: bool) -> None:
-        self._clip, self._paused = clip, paused
+        self.clip, self.paused = clip, paused
         self.request_models(False, self)
         self.fill(False)
         self.changed.emit()

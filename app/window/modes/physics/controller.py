@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -65,10 +64,6 @@ class PhysicsController(QObject):
     @property
     def stuck(self) -> bool:
         return bool(self._asked and self.layout and time.monotonic() - self._asked[2] > _WARN_AFTER)
-
-    @property
-    def pool_folder(self) -> Path:
-        return self.context.document.pool.path.parent
 
     def open(self, creature_id: int | None) -> None:
         """None closes the simulation."""

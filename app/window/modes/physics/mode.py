@@ -13,6 +13,7 @@ from beastwright.viewer.widgets.physics_viewport import PhysicsViewport
 
 class PhysicsMode(ControlledMode):
     name = "physics"
+    can_pause = True
     controller: PhysicsController
 
     def __init__(self, host: ModeHost) -> None:
@@ -43,10 +44,6 @@ class PhysicsMode(ControlledMode):
 
     def hint(self) -> str:
         return "Drag the creature to pull it, or click to poke it. Space restarts, K bakes, and J leaves."
-
-    @property
-    def can_pause(self) -> bool:
-        return True
 
     @property
     def paused(self) -> bool:

@@ -100,7 +100,7 @@ class PhysicsPanel(QWidget):
 
     def _choose(self) -> None:
         if (behaviour := self.behaviours.currentData()) is None:
-            folder = self._controller.pool_folder
+            folder = self._controller.context.document.pool.path.parent
             title, kinds = "Run a Behaviour That You Trust", "Python files (*.py)"
             behaviour = next(map(str, prompts.files_to_open(self, title, folder, kinds)), None)
             if behaviour and self.behaviours.findData(behaviour) < 0:
