@@ -17,7 +17,7 @@ from beastwright.app.cli.flags import (
     add_rig_flags,
 )
 from beastwright.app.cli.inputs import Inputs, checked_inputs, export_options, optional_pool
-from beastwright.app.cli.output import progress, say, some_workers
+from beastwright.app.cli.output import progress, say, say_contents, some_workers
 from beastwright.app.tasks import batch_export
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.creature import Creature
@@ -51,8 +51,7 @@ def export_all(
             batch_export.export_all(creatures, destination, choices, workers, ahead), len(creatures), "Exporting"
         ):
             tqdm.write(str(done.path))
-            for line in (done.contents, *done.notes):
-                say(f"{done.path.name}: {line}")
+            say_contents(done)
 
 
 def _number(text: str) -> float:

@@ -8,9 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from beastwright.app.cli.flags import CREATURE_HELP, add_command, add_replace_flag, add_rig_flags, at_least
+from beastwright.app.cli.flags import (
+    CREATURE_HELP,
+    add_command,
+    add_jobs_flag,
+    add_replace_flag,
+    add_rig_flags,
+)
 from beastwright.app.cli.inputs import existing_pool, export_options, optional_pool, read_before_creating
-from beastwright.app.cli.output import ending_of, progress, say, some_workers
+from beastwright.app.cli.output import ending_of, progress, say, say_contents, some_workers
 from beastwright.core.creature import Creature, save_creature
 from beastwright.core.errors import FileError
 from beastwright.core.genetics.genome import Genome
@@ -58,8 +64,7 @@ def bind(options: Namespace) -> None:
             with pool.transaction():
                 pool.documents.set_mesh(pool.additions.adopt([replace(creature, bound=None)])[0], packed)
     print(done.path)
-    for line in (done.contents, *done.notes):
-        say(f"{done.path.name}: {line}")
+    say_contents(done)
 
 
 def fit(options: Namespace) -> None:
@@ -149,7 +154,7 @@ def add_commands(group: Any) -> None:
     fitting = add_command(group, "fit", fit, "Find the creature that matches a mesh.", "fit fox.glb --out Fox.creature")
     fitting.add_argument("--out", type=Path, required=True, metavar="FILE.creature", help="the creature to write")
     add_replace_flag(fitting)
-    fitting.add_argument("--jobs", type=at_least(1), metavar="N", help="processes to use (default: one a core)")
+    add_jobs_flag(fitting)
     for parser in (binding, fitting):
         parser.add_argument("mesh", type=Path, metavar="MESH", help="an OBJ, glTF, GLB, STL or PLY file")
         parser.add_argument("--up", type=_axis, metavar="AXIS", help="its up axis, such as z (default: guessed)")

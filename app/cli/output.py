@@ -13,6 +13,7 @@ from beastwright.app.tasks import batch_export
 from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core.creature import Creature
 from beastwright.core.errors import FileError
+from beastwright.rig.export_options import Exported
 from beastwright.rig.exporters.output_paths import Destination
 
 NO_DISPLAY_FOLDER = Path("beastwright-out")
@@ -22,6 +23,11 @@ tqdm.monitor_interval = 0  # no watchdog thread: every step here is slow enough 
 
 def say(message: str) -> None:
     tqdm.write(message, file=sys.stderr)
+
+
+def say_contents(done: Exported) -> None:
+    for line in (done.contents, *done.notes):
+        say(f"{done.path.name}: {line}")
 
 
 def progress(items: Iterable[T], total: int, doing: str, unit: str = "creatures") -> Iterable[T]:

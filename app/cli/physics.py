@@ -10,7 +10,7 @@ from typing import Any
 
 from beastwright.app.cli.flags import CREATURE_HELP, add_command, add_replace_flag, add_source_flag
 from beastwright.app.cli.inputs import checked_inputs, optional_pool
-from beastwright.app.cli.output import ending_of, progress, say
+from beastwright.app.cli.output import ending_of, progress, say_contents
 from beastwright.core.creature import save_creature
 from beastwright.core.errors import BeastwrightError, FileError, quoted
 from beastwright.core.extras import need_extra
@@ -47,8 +47,7 @@ def simulate(options: Namespace) -> None:
         clips = [name for name, clip in keyed.items() if clip is creature.animation.clips[run.name]]
         flags: dict[str, Any] = {"format": ending, "root_motion": options.root_motion, "source": options.source}
         done = write_export(creature, options.out, ExportOptions(geometry="mesh", clips=clips, **flags), named=True)
-        for line in (done.contents, *done.notes):
-            say(f"{done.path.name}: {line}")
+        say_contents(done)
     print(options.out)
 
 
