@@ -52,6 +52,7 @@ def concept(options: Namespace) -> None:
 
 def film(options: Namespace) -> None:
     from beastwright.viewer.images import animated_image as films
+    from beastwright.viewer.images.contact_sheet import CLOSE_UP
 
     kind: Any = ending_of(options.out, "a film", *FILM_FORMATS)
     choices = FilmOptions(format=kind, clip=options.clip, geometry=options.geometry, width=options.width)
@@ -59,7 +60,7 @@ def film(options: Namespace) -> None:
         inputs = checked_inputs(options.creatures, pool)
         films.check_film_count(len(inputs))
         creatures = list(inputs)
-    tasks = ((c.genome, options.geometry, films.needs_draft(len(creatures)), True, c.bound) for c in creatures)
+    tasks = ((c.genome, options.geometry, len(creatures) > CLOSE_UP, True, c.bound) for c in creatures)
     with some_workers(options.jobs, len(creatures)) as (workers, ahead):
         models = list(progress(ordered_map(build_model_task, tasks, workers, ahead), len(creatures), "Building"))
     counting = partial(tqdm, desc="Drawing", leave=False, delay=0.5, unit=" frames", disable=None)

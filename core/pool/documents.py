@@ -36,7 +36,7 @@ class Documents:
 
     def original(self, creature_id: int) -> Genome | None:
         """Returns the genome that an edited creature arrived with, or None if it still has it."""
-        document = self._fields(creature_id)
+        document = self._store.document(creature_id)
         if "original" not in document:
             return None
         return Creature.from_document({**document, "genome": document["original"]}, str(self._store.path)).genome
@@ -64,7 +64,9 @@ class Documents:
 
     def amend(self, creature_id: int, **fields: Any) -> None:
         """Replaces fields other than the genome, and records no version."""
-        self._write(creature_id, replace(self.stored(creature_id), **fields), self._fields(creature_id).get("original"))
+        self._write(
+            creature_id, replace(self.stored(creature_id), **fields), self._store.document(creature_id).get("original")
+        )
 
     def shapes(self, after: int = 0) -> dict[int, str]:
         """Maps each id above `after`, in order, to a text that changes whenever the genome or the mesh does."""
@@ -100,9 +102,6 @@ class Documents:
 
     def _remember_version(self, creature_id: int) -> None:
         self.remember_versions(creature_id, [self.version(creature_id)])
-
-    def _fields(self, creature_id: int) -> Any:
-        return self._store.unpack(self._store.row("creatures", "document", creature_id)[0])
 
     def _write(self, creature_id: int, creature: Creature, original: Any) -> None:
         packed = pack(creature.to_document() | ({"original": original} if original else {}))

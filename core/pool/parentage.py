@@ -78,7 +78,7 @@ class Parentage:
             if current == genes:
                 return creature
         for creature in namesakes:
-            if genome_digest(self._document(creature).get("original", {})) == genes:
+            if genome_digest(self._store.document(creature).get("original", {})) == genes:
                 return creature
         # It may have been renamed elsewhere. With the child's own genome, it could as well be a sibling.
         rows = self._run("SELECT id FROM creatures WHERE genes = ? AND state != 'undone' LIMIT 2", genes)
@@ -89,9 +89,10 @@ class Parentage:
         namesakes = list(self._namesakes(name, excluded))
         if len(namesakes) == 1 and namesakes[0] in arrivals:
             return namesakes[0]
-        own = self._document(child)["genome"]
+        own = self._store.document(child)["genome"]
         shared = {
-            creature: len(_measures(own) & _measures(self._document(creature)["genome"])) for creature in namesakes
+            creature: len(_measures(own) & _measures(self._store.document(creature)["genome"]))
+            for creature in namesakes
         }
         best, *others = sorted(shared.values(), reverse=True) or [0]
         if best < _FEWEST_SHARED or best in others:
@@ -101,9 +102,6 @@ class Parentage:
     def _namesakes(self, name: str, excluded: set[int]) -> dict[int, str]:
         query = f"SELECT id, genes FROM creatures WHERE state = 'kept' AND {_NAMED} ORDER BY id"
         return {creature: genes for creature, genes in self._run(query, folded(name)) if creature not in excluded}
-
-    def _document(self, creature: int) -> dict[str, Any]:
-        return dict(self._store.unpack(self._run("SELECT document FROM creatures WHERE id = ?", creature)[0][0]))
 
 
 def _measures(genes: Mapping[str, Any]) -> set[tuple[str, float]]:

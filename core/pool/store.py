@@ -53,6 +53,10 @@ class Store:
             raise PoolError(f"{self.path} has no number {row_id} among its {table}. Use an id that it lists.")
         return rows[0]
 
+    def document(self, creature_id: int) -> Any:
+        """Returns a creature's stored JSON, unchecked."""
+        return self.unpack(self.row("creatures", "document", creature_id)[0])
+
     def setting(self, key: str) -> Any:
         """Returns a JSON value that is kept with the pool, or None."""
         rows = self.run("SELECT value FROM settings WHERE key = ?", key)

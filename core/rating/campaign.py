@@ -125,7 +125,8 @@ class Campaign:
             )
         with self.pool.transaction():
             if settings.clip != self.brief().settings.clip:
-                self._run("DELETE FROM pictures WHERE candidate IN (SELECT value FROM json_each(?))", self._current())
+                current = json.dumps(self.latest_round().candidates)
+                self._run("DELETE FROM pictures WHERE candidate IN (SELECT value FROM json_each(?))", current)
             self._run("UPDATE briefs SET terms = ? WHERE id = ?", _json(settings), self.id)
 
     def set_link(self, link: str) -> None:
@@ -144,7 +145,6 @@ class Campaign:
                 self.delete()
 
     def latest_round(self) -> Round:
-        """Return the latest round."""
         query = "SELECT number, started, hurried FROM heats WHERE brief = ? ORDER BY number DESC LIMIT 1"
         rows = self._run(query, self.id)
         if not rows:
@@ -256,9 +256,6 @@ class Campaign:
         query = "UPDATE ratings SET score = ?, time = ? WHERE candidate = ? AND ticket = ?"
         self._run(query, rating.score, rating.time, rating.candidate, earlier[0][0])
         return Outcome.CHANGED
-
-    def _current(self) -> str:
-        return json.dumps(self.latest_round().candidates)
 
     def _add_round(self, number: int, creatures: Sequence[Creature], known: dict[str, int]) -> None:
         self._run("INSERT INTO heats (brief, number, started) VALUES (?, ?, ?)", self.id, number, time.time())

@@ -64,8 +64,6 @@ def write_export(
 
 def _posed_asset(asset: MeshAsset, skinned_mesh: SkinnedMesh, export_clips: ExportClips) -> MeshAsset:
     """A creature that has never been posed stands as it does in the grid."""
-    skeleton, world_pose = skinned_mesh.skeleton, export_clips.current()
-    if world_pose:
-        return asset.moved(skinned_mesh.weights.blend(skeleton.skin_matrices(world_pose)))
-    matrices = skeleton.skin_matrices(build_display_pose(skinned_mesh.body, skeleton))
-    return asset.moved(skinned_mesh.weights.blend(matrices))
+    skeleton = skinned_mesh.skeleton
+    world_pose = export_clips.current() or build_display_pose(skinned_mesh.body, skeleton)
+    return asset.moved(skinned_mesh.weights.blend(skeleton.skin_matrices(world_pose)))

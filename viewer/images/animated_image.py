@@ -12,7 +12,7 @@ from beastwright.core.animation import FRAME_RATE
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.rig.animation.clip_library import LOOP, ClipLibrary
-from beastwright.viewer.images.contact_sheet import CLOSE_UP, Page
+from beastwright.viewer.images.contact_sheet import Page
 from beastwright.viewer.images.options import TURNTABLE, FilmFormat, FilmOptions
 from beastwright.viewer.render.headless_context import headless_renderer
 from beastwright.viewer.scene.camera import Camera
@@ -30,10 +30,6 @@ MOST_PIXELS = 80_000_000  # over all frames, which the encoders hold at once
 def check_film_count(count: int) -> None:
     if count > MOST_FILMED:
         raise BeastwrightError(f"{count:,} creatures is over a film's limit of {MOST_FILMED}. Make several films.")
-
-
-def needs_draft(count: int) -> bool:
-    return count > CLOSE_UP
 
 
 class _AnimatedCell:
