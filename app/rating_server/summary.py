@@ -36,11 +36,8 @@ def report(campaign: Campaign, number: int, winner_count: int, known: Container[
     """`LATEST` means the previous generation until half of the newest one has been rated."""
     rating_round, results = campaign.latest_round(), CampaignResults(campaign)
     if number == LATEST:
-        fresh = (
-            sum(bool(result.count) for result in results.ranking(rating_round.number))
-            < len(rating_round.candidates) / 2
-        )
-        number = rating_round.number - (fresh and rating_round.number > 1)
+        rated = sum(bool(result.count) for result in results.ranking(rating_round.number))
+        number = rating_round.number - (rated < len(rating_round.candidates) / 2 and rating_round.number > 1)
     ranking = results.ranking(number or None)[:_MOST_LISTED]
     unknown = (result.candidate for result in ranking if result.candidate not in known)
     stills = {candidate: still for candidate in unknown if (still := campaign.picture(candidate, moving=False))}

@@ -34,8 +34,6 @@ class ParentEdits:
             self._history.set("Favourite", favourites=(*others, creature_id), picks=picks)
 
     def reset_preferences(self) -> None:
-        keep, before = (
-            partial(self._pool.store.set_setting, PREFERENCES_RESET),
-            self._pool.store.setting(PREFERENCES_RESET),
-        )
+        keep = partial(self._pool.store.set_setting, PREFERENCES_RESET)
+        before = self._pool.store.setting(PREFERENCES_RESET)
         self._history.perform("Reset Taste", partial(keep, time.time()), partial(keep, before))

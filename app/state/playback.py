@@ -50,11 +50,8 @@ class Playback:
                 clip_generator.metrics.speed(settings.froude or clip_generator.usual_froude(clip)), gait
             )
         elif keyed:
-            self._sampler, self.seconds, self.loop = (
-                ClipSampler(clip_generator.rig, keyed),
-                keyed.frames / FRAME_RATE,
-                keyed.loop,
-            )
+            self._sampler = ClipSampler(clip_generator.rig, keyed)
+            self.seconds, self.loop = keyed.frames / FRAME_RATE, keyed.loop
         else:
             self.motion = clip_generator.clip(clip)
         if self.motion:

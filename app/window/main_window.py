@@ -23,11 +23,12 @@ from beastwright.app.window.file_actions import FileActions
 from beastwright.app.window.modes.base import Mode
 from beastwright.app.window.selection import Selection
 from beastwright.app.window.tool_windows import ToolWindows
-from beastwright.app.window.toolbars import MainStatusBar, MainToolBar
+from beastwright.app.window.toolbar import MainToolBar
 from beastwright.app.window.view_settings import ViewSettings
 from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import button, spread
 from beastwright.app.window.widgets.file_drop import accept_files, dropped_files
+from beastwright.app.window.widgets.status_bar import StatusBar
 from beastwright.app.window.widgets.theme import icon
 from beastwright.core.pool.catalog import Entry
 from beastwright.rig.export_options import Geometry
@@ -55,7 +56,7 @@ class MainWindow(QMainWindow):
         self.pool = PoolPanel(context, self.marks, spread(*self._buttons.values()))
         self.tool_windows = ToolWindows(self, context, settings)
         self.ranges = RangesPanel(context)
-        self.status_bar = MainStatusBar(context, self.central_view)
+        self.status_bar = StatusBar(context)
         self.files = FileActions(self, context, settings, self.ranges, self.central_view, self.show_stage)
         self.selection = Selection(self.central_view, self.parents.list, self.pool)
         self.creatures = CreatureActions(self, context, settings, self.selection)
@@ -72,6 +73,7 @@ class MainWindow(QMainWindow):
             view.customContextMenuRequested.connect(self._list_menu)
         self.tool_windows.opened.connect(self._open)
         self.tool_windows.grid_wanted.connect(self.central_view.show_grid)
+        self.central_view.changed.connect(self._show_status)
         self.central_view.menu_wanted.connect(self._creature_menu)
         self.selection.changed.connect(self._update_commands)
         self.pool.order.currentIndexChanged.connect(self._update_commands)
@@ -140,6 +142,10 @@ class MainWindow(QMainWindow):
         self.commands["breed"].setIconText(
             "Breed again" if self.document.parents and not self.document.picks else "Breed"
         )
+
+    def _show_status(self) -> None:
+        self.status_bar.advise(self.mode.hint())
+        self.status_bar.facts.setText(self.mode.facts())
 
     def _list_menu(self) -> None:
         if self.selection.listed:

@@ -46,10 +46,8 @@ def open_window(
         message_box(None, str(error)).exec()
         raise SystemExit(1) from error
     path = pool or next(iter(recent_pools(settings)), user_paths.default_pool())
-    choice: tuple[Path, bool] | None = (
-        path,
-        pool is not None or path == user_paths.default_pool().resolve() or not recent_pools(settings),
-    )
+    create = pool is not None or path == user_paths.default_pool().resolve() or not recent_pools(settings)
+    choice: tuple[Path, bool] | None = path, create
     while choice:
         try:
             context.open_pool(*choice)

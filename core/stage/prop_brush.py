@@ -88,10 +88,8 @@ def _with(stage: Stage, brush: PropBrush, positions: Places, wanted: int, rng: G
     if most <= 0:
         raise BeastwrightError(f"A stage holds {MOST_PROPS:,} props and {MOST_CREATURES} creatures. Erase some first.")
     sizes = (brush.size * np.exp(rng.normal(0, _SPREADS[brush.kind], len(positions)))).clip(0.02, 60).round(2)
-    radii, turns = (
-        sizes * Prop(brush.kind, 0, 0, 1, creature=creature).radius,
-        np.angle(_directions(rng, len(positions))),
-    )
+    radii = sizes * Prop(brush.kind, 0, 0, 1, creature=creature).radius
+    turns = np.angle(_directions(rng, len(positions)))
     if brush.kind == "building":
         positions, turns = _lining_roads(stage, positions, sizes)
         turns += brush.turn

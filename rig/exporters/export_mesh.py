@@ -32,10 +32,8 @@ def build_export_mesh(creature: Creature, options: ExportOptions) -> tuple[Skinn
         positions[:, 1] = np.maximum(positions[:, 1], 0)
         mesh, origins = sampler.resampled(positions, faces)
         skinned_mesh = SkinnedMesh(fine.body, mesh, fine.skeleton, fine.weights.mixed(origins))
-    mesh, material = (
-        separate_vertices(skinned_mesh.mesh),
-        matt(f"{creature.name}_coat", roughness=fine.body.coat.roughness),
-    )
+    mesh = separate_vertices(skinned_mesh.mesh)
+    material = matt(f"{creature.name}_coat", roughness=fine.body.coat.roughness)
     whole = (Submesh(0, len(mesh.faces), 0),)
     if not options.texture:
         asset = MeshAsset(creature.name, mesh.positions, mesh.faces, whole, normals=mesh.normals, colours=mesh.colours)

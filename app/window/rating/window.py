@@ -55,12 +55,8 @@ class RatingWindow(QWidget):
         self._draft: tuple[str, CampaignSettings] | None = None
         """The last new brief is kept until it is served, so that a failed start costs no typing."""
         self.briefs, self.which = ComboBox("Brief"), ComboBox("Generation")
-        self.sharing, self.ranking, self.sidebar, self.state = (
-            ServerControls(context),
-            RankingList(),
-            CandidateSidebar(),
-            ElidedLabel("quiet"),
-        )
+        self.sharing, self.ranking = ServerControls(context), RankingList()
+        self.sidebar, self.state = CandidateSidebar(), ElidedLabel("quiet")
         self.new = push_button("New Brief…", "Have the team breed toward something else.", self.ask_for_brief)
         self.more = menu_button("More", "Terms, the link, and deleting this brief.", self._list_more)
         self.hurry = push_button("Breed Now", "End this generation with the ratings that it has.", self._hurry)

@@ -75,7 +75,8 @@ class RoadTool(LandTool):
         self._controller.do(StageSession.select, "road", *owners[knot])
         if control:
             self._controller.do(StageSession.delete_point)
-        return not control or self._ignore_drag()
+            self._dragged = lambda stage_session, place: None
+        return True
 
     def drag(self, pixel: Floats) -> None:
         self._closing = False
@@ -117,10 +118,6 @@ class RoadTool(LandTool):
         if (knot := self._under(places, hovered)) is not None:
             self._dot(painter, places[[knot]], _ACCENT, 7)
 
-    def _ignore_drag(self) -> bool:
-        self._dragged = lambda stage_session, place: None
-        return True
-
     def _road_points(self) -> tuple[Places, list[tuple[int, int]]]:
         """Returns each point's place, road and index. The selected road comes first, so it wins at a junction."""
         stage, selected = self._session.stage, self._session.selected.get("road")
@@ -134,10 +131,8 @@ class PaintTool(LandTool):
 
     def grab(self, pixel: Floats, control: bool) -> bool:
         if (place := self._view.ground_at(pixel)) is not None:
-            self._dragged, self._last = (
-                StageSession.erase if control != self._controller.erasing else StageSession.paint,
-                place,
-            )
+            self._dragged = StageSession.erase if control != self._controller.erasing else StageSession.paint
+            self._last = place
             self._controller.drag(self._dragged, place)
         return place is not None
 

@@ -79,11 +79,8 @@ class PlaybackController(QObject):
         if self.playback.motion is None:
             wanted = self.clip_library.keyed[self.name]
             return next((name for name, clip in pose_session.animation.clips.items() if clip == wanted), "")
-        return (
-            pose_session.clip_name
-            if self.context.run_edit(pose_session.bake, self.name, self.playback.motion)
-            else None
-        )
+        baked = self.context.run_edit(pose_session.bake, self.name, self.playback.motion)
+        return pose_session.clip_name if baked else None
 
     def refresh(self, anyway: bool = False) -> None:
         """Follow the viewport's model, which can move once it has a rig."""

@@ -1,4 +1,4 @@
-"""The main window's toolbar and status bar, which show what the current mode gives them."""
+"""The main window's toolbar, which shows what the current mode gives it."""
 
 from collections.abc import Mapping
 
@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QSizePolicy, QToolBar
 from beastwright.app.window.central_view import CentralView
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.widgets.basic import button, row
-from beastwright.app.window.widgets.status_bar import StatusBar
 
 
 class MainToolBar(QToolBar):
@@ -39,15 +38,3 @@ class MainToolBar(QToolBar):
         self._mode_row.setVisible(bool(mode.mode_buttons))
         self._mesh.setVisible(bool(self._context.document.meshed))
         mode.toolbar.show()  # This comes last, or the window would widen to hold two sections.
-
-
-class MainStatusBar(StatusBar):
-    def __init__(self, context: AppContext, central_view: CentralView) -> None:
-        super().__init__(context)
-        self._central_view = central_view
-        central_view.changed.connect(self._refresh)
-
-    def _refresh(self) -> None:
-        mode = self._central_view.mode
-        self.advise(mode.hint())
-        self.facts.setText(mode.facts())
