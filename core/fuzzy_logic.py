@@ -58,9 +58,9 @@ class Fuzzy:
         values = dict(zip(inputs, np.broadcast_arrays(*inputs.values()), strict=True))
         degrees = {claim: self._degree(claim, values[claim.variable]) for claim in self._tests}
         fired: dict[_Condition, Floats] = {}
-        for ways, then in self._rules:
+        for ways, conclusion in self._rules:
             strength = reduce(np.maximum, (reduce(np.minimum, map(degrees.__getitem__, way)) for way in ways))
-            fired[then] = np.maximum(fired.get(then, 0.0), strength)
+            fired[conclusion] = np.maximum(fired.get(conclusion, 0.0), strength)
         return {variable: self._crisp(variable, fired) for variable in self._outputs}
 
     def _crisp(self, variable: str, fired: Mapping[_Condition, Floats]) -> Floats:

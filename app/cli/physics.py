@@ -56,7 +56,7 @@ def _choices(options: Namespace) -> PhysicsOptions:
     given["toward"] = math.radians(math.remainder(options.toward, 360)) if math.isfinite(options.toward) else math.nan
     given["obstacles"] = [word if word in SCENERY or "," not in word else _numbers(word) for word in options.obstacles]
     pairs = (item.partition("=") for item in ",".join(options.blends).split(",") if item.strip())
-    given["blends"] = {part.strip(): _numbers(share or "1")[0] for part, _, share in pairs}
+    given["blends"] = {part.strip(): _numbers(fraction or "1")[0] for part, _, fraction in pairs}
     return PhysicsOptions(**given)
 
 

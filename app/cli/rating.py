@@ -85,41 +85,41 @@ def serve(options: Namespace) -> None:
 def ratings(options: Namespace) -> None:
     ending_of(options.out, "a table of ratings", "csv")
     with Pool(options.pool, read_only=True) as pool:
-        write_atomically(options.out, ratings_csv(_chosen_contest(pool, options.brief)))
+        write_atomically(options.out, ratings_csv(_chosen_campaign(pool, options.brief)))
     print(options.out)
 
 
 def ranking(options: Namespace) -> None:
     with Pool(options.pool, read_only=True) as pool:
-        campaign = _chosen_contest(pool, options.brief)
+        campaign = _chosen_campaign(pool, options.brief)
         results = CampaignResults(campaign)
         if options.generation:
             check_range("generation", options.generation, 1, results.generations)
-        rated = [standing for standing in results.ranking(options.generation) if standing.count]
+        rated = [result for result in results.ranking(options.generation) if result.count]
         best = winners(campaign, rated, _WINNERS)
     if options.json:
         rows = [
             {
                 "rank": rank,
-                "name": standing.name,
-                "candidate": standing.candidate,
-                "generation": standing.number,
-                "mean": standing.mean,
-                "ratings": standing.count,
-                "winner": standing in best,
+                "name": result.name,
+                "candidate": result.candidate,
+                "generation": result.number,
+                "mean": result.mean,
+                "ratings": result.count,
+                "winner": result in best,
             }
-            for rank, standing in enumerate(rated, 1)
+            for rank, result in enumerate(rated, 1)
         ]
         print(json.dumps(rows, indent=1))
     elif rated:
         print("Rank  Mean  Ratings  Generation  Name")
-        for rank, standing in enumerate(rated, 1):
-            if rank <= _LEADERS or standing in best:
-                name = f"{standing.name} (winner)" if standing in best else standing.name
-                print(f"{rank:4}  {standing.mean:4.2f}  {standing.count:7,}  {standing.number:10}  {name}")
+        for rank, result in enumerate(rated, 1):
+            if rank <= _LEADERS or result in best:
+                name = f"{result.name} (winner)" if result in best else result.name
+                print(f"{rank:4}  {result.mean:4.2f}  {result.count:7,}  {result.number:10}  {name}")
 
 
-def _chosen_contest(pool: Pool, text: str | None) -> Campaign:
+def _chosen_campaign(pool: Pool, text: str | None) -> Campaign:
     """Return the campaign with this brief, or else the newest. An unrated one is refused if a rated one may be
     meant."""
     campaigns = Campaign.all_in(pool)

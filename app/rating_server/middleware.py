@@ -39,8 +39,8 @@ class Throttle:
 
     def admits(self, client: Hashable) -> bool:
         now = time.monotonic()
-        level, then = self._buckets.pop(client, (self._pace.burst, now))
-        level = min(level + (now - then) * self._pace.rate, self._pace.burst)
+        level, before = self._buckets.pop(client, (self._pace.burst, now))
+        level = min(level + (now - before) * self._pace.rate, self._pace.burst)
         self._buckets[client] = level - (level >= 1), now
         if len(self._buckets) > _MOST_CLIENTS:
             del self._buckets[next(iter(self._buckets))]

@@ -41,7 +41,7 @@ class PlaybackSettings:
 class Playback:
     def __init__(self, clip_library: ClipLibrary, settings: PlaybackSettings, clip: str) -> None:
         clip_generator, keyed = clip_library.clip_generator, clip_library.keyed.get(clip)
-        self.rig, self.distance, self.share = clip_generator.rig, 0.0, 0.0
+        self.rig, self.distance, self.fraction = clip_generator.rig, 0.0, 0.0
         self.motion: ProceduralClip | None = None
         self._sampler, self._path = None, TravelPath()
         gait = settings.gait if settings.gait in clip_generator.gaits else None
@@ -63,10 +63,12 @@ class Playback:
 
     def advance(self, seconds: float) -> None:
         self.distance += seconds * self.speed
-        self.share = (self.share + seconds / self.seconds) % (1 if self.loop else 1 + _REST_SECONDS / self.seconds)
+        self.fraction = (self.fraction + seconds / self.seconds) % (
+            1 if self.loop else 1 + _REST_SECONDS / self.seconds
+        )
 
     def values(self) -> Floats:
-        seconds = np.array([min(self.share, 1) * self.seconds])
+        seconds = np.array([min(self.fraction, 1) * self.seconds])
         start = self.distance - float(seconds[0]) * self.speed
         now: Floats = self._at(seconds, replace(self._path, start=start))[0]
         return now

@@ -40,7 +40,7 @@ class BindConsent(NamedTuple):
 
 
 def bind_file(
-    genome: Genome, path: Path, import_options: ImportOptions, before: PackedBinding | None, answers: BindConsent
+    genome: Genome, path: Path, import_options: ImportOptions, before: PackedBinding | None, decided: BindConsent
 ) -> BindResult | list[Path]:
     """Returns the bound mesh, or the files outside its project that the artist has to be asked about first."""
     from beastwright.rig.binding.binding import bind
@@ -48,10 +48,10 @@ def bind_file(
     from beastwright.rig.importers.project_files import Consent, OutsideProjectError
     from beastwright.rig.importers.read_mesh import read_solid
 
-    consent = Consent(answers.allowed)
+    consent = Consent(decided.allowed)
 
     def unanswered() -> list[Path]:
-        return [file for file in consent.withheld if file not in answers.declined]
+        return [file for file in consent.withheld if file not in decided.declined]
 
     try:
         asset = read_solid(path, consent)

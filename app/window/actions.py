@@ -49,14 +49,14 @@ class Command(Generic[T]):
         return ", ".join(QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText) for keys in self.shortcuts)
 
 
-def build_actions(commands: Sequence[Command[W]], window: W, then: Callable[[], None]) -> dict[str, QAction]:
-    """`then` is called after each command, unless that has closed the window."""
+def build_actions(commands: Sequence[Command[W]], window: W, after_each: Callable[[], None]) -> dict[str, QAction]:
+    """`after_each` is called after each command, unless that has closed the window."""
 
     def perform(command: Command[W]) -> None:
         finish_typing()
         command.run(window)
         if window.isVisible():
-            then()
+            after_each()
 
     actions = {}
     for command in commands:

@@ -43,7 +43,7 @@ class AppContext(QObject):
         super().__init__()
         self.scheduler = TaskScheduler(self, workers, worker_count)
         self.models = ModelCache(self.scheduler, self.creature)
-        self.models.trouble.connect(self.failed)
+        self.models.error_raised.connect(self.failed)
         self.thumbnails = ThumbnailCache(self.models)
         self.paced = self.thumbnails.software
         """Sliders redraw only along with the viewport: a software driver redraws the whole window for any change."""
@@ -53,7 +53,7 @@ class AppContext(QObject):
         self.jobs.failed.connect(self.failed)
         self.jobs.announced.connect(self.announced)
         self.generations = GenerationRunner(self.jobs, lambda: self.document, self.run_edit)
-        self.generations.expected.connect(self._anticipate)
+        self.generations.expected.connect(self._prefetch)
         self.geometry: Geometry = "mesh"
         self.rng = rng
         self._lock: PoolLock | None = None
@@ -165,8 +165,8 @@ class AppContext(QObject):
         if notes:
             self.reported.emit(summary, notes)
 
-    def _anticipate(self, genomes: list[Genome]) -> None:
-        self.models.anticipate(genomes[:PAGE], self.grown_geometry)
+    def _prefetch(self, genomes: list[Genome]) -> None:
+        self.models.prefetch(genomes[:PAGE], self.grown_geometry)
 
     def _close_pool(self) -> None:
         self.jobs.cancel_all()

@@ -80,12 +80,12 @@ class ToolWindows(QObject):
 
         self._once_loaded("stage.commands", show)
 
-    def _once_loaded(self, module: str, then: Callable[[], None]) -> None:
+    def _once_loaded(self, module: str, show: Callable[[], None]) -> None:
         """Import the module in the background, because its libraries take most of a second to load."""
         if (name := f"{__package__}.{module}") in sys.modules:
-            then()
+            show()
         else:
-            self._context.jobs.run("Loading", map(importlib.import_module, [name]), 0, lambda _: then())
+            self._context.jobs.run("Loading", map(importlib.import_module, [name]), 0, lambda _: show())
 
     def close(self) -> None:
         for window in (self.tree, self.insight, self.stage):

@@ -153,7 +153,7 @@ class Campaign:
         rows = self._run(f"SELECT id FROM {_ENTRANTS} WHERE brief = ? AND number = ? ORDER BY id", self.id, number)
         return Round(number, started, bool(end_requested), tuple(candidate for (candidate,) in rows))
 
-    def hurry(self, number: int) -> None:
+    def end_round(self, number: int) -> None:
         """Make a generation end with the ratings that it already has."""
         self._run("UPDATE heats SET hurried = 1 WHERE brief = ? AND number = ?", self.id, number)
 

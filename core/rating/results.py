@@ -45,7 +45,7 @@ class CandidateResult:
         return (self._points + BEST_SCORE / 2) / (self.count + 1)
 
     @property
-    def shares(self) -> list[float]:
+    def verdict_fractions(self) -> list[float]:
         """Return the fraction of the ratings that gave each of `VERDICTS`."""
         return [sum(self.scores[low : low + 2]) / (self.count or 1) for low in range(0, BEST_SCORE, 2)]
 

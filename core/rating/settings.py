@@ -16,7 +16,7 @@ BEST_SCORE = 5
 LONGEST_BRIEF = 1000
 COUNTS, LEAST_RATINGS, LEAST_SECONDS = (4, 200), (1, 1000), (0, 7 * 24 * 3600)
 CLIPS = ("walk", "run", "idle")
-_MISTYPED_SHARE, _MISTYPED_LETTERS = 0.15, 2
+_MISTYPED_FRACTION, _MISTYPED_LETTERS = 0.15, 2
 _NUMBER = Rule[float](int | float, "a number")
 _STORED: dict[str, tuple[str, Rule[Any]]] = {  # Each stored key has an attribute and a rule.
     "count": ("count", _NUMBER),
@@ -44,7 +44,7 @@ def nearly_same(first: str, second: str) -> bool:
     if sorted(ours) == sorted(theirs):
         return True
     shorter, longer = sorted(("".join(ours), "".join(theirs)), key=len)
-    allowed = min(max(_MISTYPED_SHARE * len(longer), _MISTYPED_LETTERS), len(longer) / 2)
+    allowed = min(max(_MISTYPED_FRACTION * len(longer), _MISTYPED_LETTERS), len(longer) / 2)
     if len(longer) - len(shorter) > allowed:
         return False
     blocks = SequenceMatcher(None, shorter, longer, autojunk=False).get_matching_blocks()

@@ -109,7 +109,7 @@ def test_the_tree_traces_and_branches_and_insight_follows_the_mouse(artist):
     tree, wolf = artist.window.tool_windows.tree, artist.document.pool.find("Wolf")
     canvas = tree.canvas
     assert [len(row.members) for row in canvas.family.rows] == [2, 6]
-    assert set(tree.descent.names) == {"From Wolf", "From Spider"} and tree.descent.shares[0].part == "Torso"
+    assert set(tree.descent.names) == {"From Wolf", "From Spider"} and tree.descent.contributions[0].part == "Torso"
     at = canvas.point_of(wolf.id)
     wheel = QPointF(at), QPointF(at), QPoint(), QPoint(0, -240), Qt.MouseButton.NoButton
     QApplication.sendEvent(

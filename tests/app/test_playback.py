@@ -71,7 +71,7 @@ def test_the_viewport_plays_clips_at_any_speed_over_any_floor_and_charts_the_fee
     choose(bar.gaits, "pace")
     assert playback_controller.playback.motion.title == "pace"
     qtbot.mouseClick(bar.chart.plot.viewport(), LEFT, pos=QPoint(bar.chart.width() // 2, 20))
-    assert playback_controller.paused and 0.3 < playback_controller.playback.share < 0.6
+    assert playback_controller.paused and 0.3 < playback_controller.playback.fraction < 0.6
     flat = pixels(viewport)
     bar.rough.click()
     bar.circling.click()

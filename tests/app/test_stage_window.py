@@ -55,7 +55,7 @@ class Stagehand:
         self.settle()
 
     def set(self, key, text):
-        self.artist.enter(self.panel.dials[key].fields[0], text)
+        self.artist.enter(self.panel.sliders[key].fields[0], text)
         self.settle()
 
     def naming(self, name, action):

@@ -99,7 +99,7 @@ def test_a_generation_turns_over_once_and_keeps_its_champion(pool):
     campaign = Campaign.begin(pool, "Big  and\r\nblue", CampaignSettings(count=4), [], rng())
     rating_round = rate(campaign, [0, 1, 2, 5], [5, 4], [3])
     ranking = CampaignResults(campaign).ranking(1)
-    assert [(s.mean, s.shares) for s in ranking[::2]] == [(4.5, [0, 0, 1]), (2, [0.5, 0.25, 0.25])]
+    assert [(s.mean, s.verdict_fractions) for s in ranking[::2]] == [(4.5, [0, 0, 1]), (2, [0.5, 0.25, 0.25])]
     assert [campaign.breed_next_round(rating_round, rng()) for _ in range(2)] == [True, False]
     again = Campaign.find(pool, "big and blue")
     assert again.latest_round().number == 2 and set(again.latest_round().candidates) & set(rating_round.candidates) == {

@@ -56,7 +56,7 @@ class _ConceptPage:
     def rule(self, *ends: float) -> None:
         self._pen.line([end * self.dots for end in ends], _RULE, max(round(0.06 * self.dots), 1))
 
-    def submesh(self, x: float, y: float, width: float, height: float, colour: tuple[int, ...]) -> None:
+    def swatch(self, x: float, y: float, width: float, height: float, colour: tuple[int, ...]) -> None:
         box = [edge * self.dots for edge in (x, y, x + width, y + height)]
         self._pen.rounded_rectangle(box, 0.4 * self.dots, colour, _RULE, 2)
 
@@ -190,6 +190,6 @@ def _palette(page: _ConceptPage, colours: list[tuple[str, tuple[int, ...]]], foo
     step = 45 / len(colours)
     for index, (name, colour) in enumerate(colours):
         x = 52 + index * step
-        page.submesh(x, footer + 3.5, step - 1, 10, colour)
+        page.swatch(x, footer + 3.5, step - 1, 10, colour)
         page.text(x, footer + 14.2, "#{:02X}{:02X}{:02X}".format(*colour), colour=_INK)
         page.text(x, footer + 15.5, name.title())

@@ -65,7 +65,7 @@ class StageRenderer:
     def picture(
         self, size: tuple[int, int], scene: Scene, view: View, seconds: float, quality: RenderQuality
     ) -> NDArray[np.uint8]:
-        """Returns rGB pixels (height, width, 3)."""
+        """Returns RGB pixels (height, width, 3)."""
         self._picture.bind(*size)
         self.draw(self._picture.id, size, scene, view, seconds, quality)
         return self._picture.read(*size)[..., :3].copy()

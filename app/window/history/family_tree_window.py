@@ -24,10 +24,10 @@ class _InheritanceChart(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.names: list[str] = []
-        self.shares: list[Contribution] = []
+        self.contributions: list[Contribution] = []
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.shares:
+        if not self.contributions:
             return
         keys = [*zip(self.names, _SOURCES, strict=False), ("New, by mutation or design", _NEW)]
         with QPainter(self) as painter:
@@ -36,7 +36,7 @@ class _InheritanceChart(QWidget):
                 painter.fillRect(QRectF(0, line * _LINE + 4, 11, 11), QColor(colour))
                 painter.drawText(QRectF(18, line * _LINE, self.width(), _LINE), Qt.TextFlag.TextSingleLine, name)
             painter.setPen(QColor(COLOURS["quiet"]))
-            for line, (part, parents) in enumerate(self.shares, len(keys)):
+            for line, (part, parents) in enumerate(self.contributions, len(keys)):
                 painter.drawText(QRectF(0, line * _LINE + 8, 72, _LINE), part)
                 bar = QRectF(76, line * _LINE + 11, self.width() - 76, 11)
                 painter.fillRect(bar, QColor(_NEW))
@@ -106,7 +106,9 @@ class TreeWindow(QWidget):
         parents = [pool.creature(parent) for parent in pool.parentage.ids(entry.id)][: len(_SOURCES)] if entry else []
         roots = [parent.genome.root for parent in parents]
         self.descent.names = [f"From {parent.name}" for parent in parents]
-        self.descent.shares = contributions(pool.creature(entry.id).genome.root, roots) if entry and parents else []
+        self.descent.contributions = (
+            contributions(pool.creature(entry.id).genome.root, roots) if entry and parents else []
+        )
         self.descent.update()
 
     def _branch(self) -> None:

@@ -34,7 +34,7 @@ class StatsWindow(QWidget):
         self.pair = COLUMNS["leg.length"], COLUMNS["neck.length"]
         self.hovered: Entry | None = None
         self._job: Job | None = None
-        self._studied: object = None
+        self._computed: object = None
         self.drift = new_plot(self)
         self.diversity = new_plot(self, "Diversity within each generation")
         self.map = new_plot(self, "The pool by likeness, with the generation on show ringed")
@@ -58,21 +58,21 @@ class StatsWindow(QWidget):
         self.map.scene().sigMouseMoved.connect(self._hover_map)
         self.map.scene().sigMouseClicked.connect(self._open_hovered)
         self._later = QTimer(self, singleShot=True, interval=300)
-        self._later.timeout.connect(self._study)
+        self._later.timeout.connect(self._compute)
         context.changed.connect(self._later.start)
         context.thumbnails.drawn.connect(self._show_picture)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._study()
+        self._compute()
 
-    def _study(self) -> None:
+    def _compute(self) -> None:
         if not (self.isVisible() and self._context.open):
             return
         document = self._context.document
-        if self._studied != (state := (document.pool, document.revision, document.settings.generation)):
+        if self._computed != (state := (document.pool, document.revision, document.settings.generation)):
             if self._job and self._job in self._context.jobs.running:
                 self._job.cancel(quietly=True)
-            self._studied = state
+            self._computed = state
             self._job = self._context.jobs.run(
                 "Studying the pool", compute_stats(document.pool, state[2]), 0, self._show
             )

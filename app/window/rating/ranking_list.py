@@ -59,7 +59,7 @@ class _RankingDelegate(QStyledItemDelegate):
         painter.fillRect(box, QColor(COLOURS["field"]))
         painter.setPen(QColor(COLOURS["window"]))
         start = box.x()
-        for fraction, colour in zip(result.shares, VERDICT_COLOURS, strict=True):
+        for fraction, colour in zip(result.verdict_fractions, VERDICT_COLOURS, strict=True):
             piece = QRectF(start, box.y(), fraction * box.width(), box.height())
             painter.fillRect(piece, QColor(colour))
             if piece.width() > 38:

@@ -25,8 +25,8 @@ class ServerControls(QWidget):
         super().__init__()
         self._context, self._link = context, ""
         self._campaign: Campaign | None = None
-        self._hosts: dict[int, ServerProcess] = {}
-        self._after: dict[int, Campaign] = {}
+        self._servers: dict[int, ServerProcess] = {}
+        self._restarting: dict[int, Campaign] = {}
         """These are started again once they have stopped."""
         self._new: set[int] = set()
         """These briefs were just written, and have not yet had a pair to rate."""
@@ -52,13 +52,13 @@ class ServerControls(QWidget):
         self._start(campaign)
 
     def resume(self, campaign: Campaign) -> None:
-        if campaign.id not in self._hosts and not is_served(campaign):
+        if campaign.id not in self._servers and not is_served(campaign):
             self._start(campaign)
 
     def stop_all(self) -> None:
-        for host in self._hosts.values():
-            host.stop()
-        self._hosts, self._after, self._new, self._shared, self._campaign = {}, {}, set(), set(), None
+        for server in self._servers.values():
+            server.stop()
+        self._servers, self._restarting, self._new, self._shared, self._campaign = {}, {}, set(), set(), None
 
     def show_link(self, campaign: Campaign | None, link: str) -> None:
         if campaign and self._campaign and campaign.id == self._campaign.id and self._link not in ("", link):
@@ -67,18 +67,18 @@ class ServerControls(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        for number in list(self._hosts):
-            if number in self._hosts:  # a message box may have let another refresh run
-                self._watch(self._hosts[number])
-        host = self._hosts.get(self._campaign.id) if self._campaign else None
-        self.served = self._campaign is not None and is_served(self._campaign) and not (host and host.stopping)
+        for number in list(self._servers):
+            if number in self._servers:  # a message box may have let another refresh run
+                self._watch(self._servers[number])
+        server = self._servers.get(self._campaign.id) if self._campaign else None
+        self.served = self._campaign is not None and is_served(self._campaign) and not (server and server.stopping)
         shared = self.served and urlsplit(self._link).hostname not in (LOOPBACK, "localhost", "::1")
-        theirs, stopping = self.served and not host, bool(host and host.stopping)
+        theirs, stopping = self.served and not server, bool(server and server.stopping)
         if self.link.text() != (link := self._link if self.served else ""):
             self.link.setText(link)
             self.link.setCursorPosition(0)
-        self.link.setPlaceholderText("One moment…" if host else "Nobody can rate until you press Start.")
-        self.switch.setText("Served by a command" if theirs else "Stop" if host else "Start")
+        self.link.setPlaceholderText("One moment…" if server else "Nobody can rate until you press Start.")
+        self.switch.setText("Served by a command" if theirs else "Stop" if server else "Start")
         self.switch.setEnabled(self._campaign is not None and not theirs and not stopping)
         self.network.setEnabled(self.switch.isEnabled())
         self.network.setChecked(shared if theirs else self._campaign is not None and self._campaign.id in self._shared)
@@ -87,24 +87,24 @@ class ServerControls(QWidget):
 
     def _start(self, campaign: Campaign) -> None:
         address = EVERYWHERE if campaign.id in self._shared else LOOPBACK
-        self._hosts[campaign.id] = ServerProcess(campaign, address, usual_workers())
+        self._servers[campaign.id] = ServerProcess(campaign, address, usual_workers())
 
-    def _watch(self, host: ServerProcess) -> None:
-        number, running = host.campaign.id, host.running
-        for news in host.news():
+    def _watch(self, server: ServerProcess) -> None:
+        number, running = server.campaign.id, server.running
+        for news in server.news():
             self._context.announced.emit(news)
-        if host.opened and number in self._new:
+        if server.opened and number in self._new:
             self._new.remove(number)
             self.begun.emit()
         if running:
             return
-        del self._hosts[number]
-        if problem := host.problem():
+        del self._servers[number]
+        if problem := server.problem():
             if number in self._new:
-                self._withdraw(host.campaign)
+                self._withdraw(server.campaign)
             self._context.failed.emit(problem)
-        elif number in self._after:
-            self._start(self._after.pop(number))
+        elif number in self._restarting:
+            self._start(self._restarting.pop(number))
         else:
             self._new.discard(number)
 
@@ -117,8 +117,8 @@ class ServerControls(QWidget):
         self.withdrawn.emit()
 
     def _switch(self) -> None:
-        if self._campaign and self._campaign.id in self._hosts:
-            self._hosts[self._campaign.id].stop()
+        if self._campaign and self._campaign.id in self._servers:
+            self._servers[self._campaign.id].stop()
         elif self._campaign:
             self._start(self._campaign)
         self.refresh()
@@ -130,8 +130,8 @@ class ServerControls(QWidget):
             self._shared.add(self._campaign.id)
         else:
             self._shared.discard(self._campaign.id)
-        if self._campaign.id in self._hosts:
-            self._after[self._campaign.id] = self._campaign
+        if self._campaign.id in self._servers:
+            self._restarting[self._campaign.id] = self._campaign
             self._switch()
 
     def _copy(self) -> None:

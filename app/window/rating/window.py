@@ -252,7 +252,7 @@ class RatingWindow(QWidget):
 
     def _hurry(self) -> None:
         if found := self.report:
-            self._do(partial(found.campaign.hurry, found.rating_round.number))
+            self._do(partial(found.campaign.end_round, found.rating_round.number))
 
     def _keep(self, as_parents: bool) -> None:
         if found := self.report:

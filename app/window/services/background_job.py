@@ -102,7 +102,7 @@ class JobRunner(QObject):
             job.on_done(job.results)
 
 
-def run_modally(doing: str, task: Callable[[Callable[[], bool]], T]) -> T:
+def run_modally(title: str, task: Callable[[Callable[[], bool]], T]) -> T:
     """Gives the result of work that nothing else can go on without. If it is slow, a dialog offers to cancel it.
 
     The task is given a function that says whether it has been cancelled.
@@ -110,7 +110,7 @@ def run_modally(doing: str, task: Callable[[Callable[[], bool]], T]) -> T:
     job: Job = Job(None, map(task, [lambda: job.cancelled]))
     job.start()
     if not job.wait(_UNSEEN_MILLISECONDS):
-        dialog = QProgressDialog(doing, "Cancel", 0, 0, QApplication.activeWindow())
+        dialog = QProgressDialog(title, "Cancel", 0, 0, QApplication.activeWindow())
         dialog.setWindowTitle("Beastwright")
         job.finished.connect(dialog.accept)
         if not job.isFinished():

@@ -16,7 +16,7 @@ _PAUSE_MS = 150
 
 
 class BreedPrefetcher(QObject):
-    """It uses a copy of the random generator, so a guess changes no result, and a wrong one costs only time."""
+    """It uses a copy of the random generator, so a prediction changes no result, and a wrong one costs only time."""
 
     predicted = Signal(list)
 
@@ -24,19 +24,19 @@ class BreedPrefetcher(QObject):
         super().__init__(parent)
         self._current = current
         self._job: Job | None = None
-        self._guess: tuple[object, PendingGeneration] | None = None
+        self._prediction: tuple[object, PendingGeneration] | None = None
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._prefetch)
 
-    def look_soon(self) -> None:
+    def schedule(self) -> None:
         self._pause.start()
 
-    def instead_of(self, pending: PendingGeneration) -> PendingGeneration:
+    def prefetched_or(self, pending: PendingGeneration) -> PendingGeneration:
         """Returns the same generation, which is already made or under way if it was prefetched."""
-        guess, job, self._guess = self._guess, self._job, None
+        prediction, job, self._prediction = self._prediction, self._job, None
         self._pause.stop()
-        if guess and job and guess[0] == self._state() and guess[1].origin == pending.origin:
-            return replace(guess[1], creatures=_made_by(job))
+        if prediction and job and prediction[0] == self._state() and prediction[1].origin == pending.origin:
+            return replace(prediction[1], creatures=_results_of(job))
         if job:
             job.cancel()
         return pending
@@ -44,7 +44,7 @@ class BreedPrefetcher(QObject):
     def stop(self) -> None:
         self._pause.stop()
         if job := self._job:
-            self._job = self._guess = None
+            self._job = self._prediction = None
             job.cancel()
             job.wait()
             job.deleteLater()
@@ -56,12 +56,12 @@ class BreedPrefetcher(QObject):
     def _prefetch(self) -> None:
         """With picks it expects them to be bred, and after a roll another roll."""
         document = self._current()
-        if (self._guess and self._guess[0] == self._state()) or (document.parents and not document.picks):
+        if (self._prediction and self._prediction[0] == self._state()) or (document.parents and not document.picks):
             return
         if self._job and self._job.isRunning():
-            self._guess = None
+            self._prediction = None
             self._job.cancel()
-            self.look_soon()
+            self.schedule()
             return
         self.stop()
         try:
@@ -70,16 +70,16 @@ class BreedPrefetcher(QObject):
             )
         except BeastwrightError:
             return  # the artist is told if they ask for it
-        self._guess, self._job = (self._state(), pending), Job(self, pending.creatures)
+        self._prediction, self._job = (self._state(), pending), Job(self, pending.creatures)
         self._job.finished.connect(self._finish)
         self._job.start()
 
     def _finish(self) -> None:
-        if self._job and self._guess:
+        if self._job and self._prediction:
             self.predicted.emit([creature.genome for creature in self._job.results])
 
 
-def _made_by(job: Job) -> Iterator[Creature]:
+def _results_of(job: Job) -> Iterator[Creature]:
     job.wait()
     yield from job.results
     if job.error:

@@ -49,11 +49,11 @@ class GenerationRunner(QObject):
     def blend_grid(self) -> None:
         self._make("Blending", self._document().adding.plan_blending)
 
-    def _make(self, doing: str, plan: Callable[[], PendingGeneration], undoable: bool = True) -> None:
+    def _make(self, title: str, plan: Callable[[], PendingGeneration], undoable: bool = True) -> None:
         if self._job in self._jobs.running:
             return
         try:
-            pending = self.prefetcher.instead_of(plan())
+            pending = self.prefetcher.prefetched_or(plan())
         except BeastwrightError as error:
             self._jobs.failed.emit(str(error))
             return
@@ -64,8 +64,8 @@ class GenerationRunner(QObject):
             if not undoable:
                 document.history.done.clear()
 
-        def then(creatures: list[Creature]) -> None:
+        def finish(creatures: list[Creature]) -> None:
             self.expected.emit([creature.genome for creature in creatures])  # storing them takes a moment
             self._run_edit(store, creatures)
 
-        self._job = self._jobs.run(doing, pending.creatures, pending.count, then)
+        self._job = self._jobs.run(title, pending.creatures, pending.count, finish)

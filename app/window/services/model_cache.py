@@ -48,7 +48,7 @@ class _Prefetch:
 class ModelCache(QObject):
     ready = Signal(object)
     """It carries a key whose model has arrived or has failed."""
-    trouble = Signal(str)
+    error_raised = Signal(str)
 
     def __init__(self, scheduler: TaskScheduler, creature_of: Callable[[int, bool], Creature]) -> None:
         """`creature_of` takes an id, and whether the bound mesh is wanted."""
@@ -75,7 +75,7 @@ class ModelCache(QObject):
         self._wanted[priority] = keys
         self._schedule()
 
-    def anticipate(self, genomes: Sequence[Genome], geometry: Geometry) -> None:
+    def prefetch(self, genomes: Sequence[Genome], geometry: Geometry) -> None:
         """Has idle workers build drafts of creatures that are not in the pool yet."""
         self._prefetches = [self._prefetch_of(genome, geometry) or _Prefetch(genome, geometry) for genome in genomes]
         self._schedule()
@@ -108,9 +108,11 @@ class ModelCache(QObject):
         self._in_use = {key: model for key, _ in wanted if (model := self.get(key))}
         tasks = [Task(key, priority, partial(self._start, key)) for key, priority in wanted if self._is_missing(key)]
         unstarted = (each for each in self._prefetches if each.future is None)
-        self._tasks.want(tasks + [Task(each, Priority.PREFETCH, partial(self._prefetch, each)) for each in unstarted])
+        self._tasks.want(
+            tasks + [Task(each, Priority.PREFETCH, partial(self._start_prefetch, each)) for each in unstarted]
+        )
 
-    def _prefetch(self, prefetch: _Prefetch) -> Future[RenderModel] | None:
+    def _start_prefetch(self, prefetch: _Prefetch) -> Future[RenderModel] | None:
         if prefetch not in self._prefetches:
             return None
         prefetch.future = self._scheduler.submit(build_model_task, prefetch.genome, prefetch.geometry, True)
@@ -135,7 +137,7 @@ class ModelCache(QObject):
         first = not self.failed
         self.failed.add(key)
         if first:
-            self.trouble.emit(message)
+            self.error_raised.emit(message)
 
     def _collect(self, result: TaskResult) -> None:
         key, error = result.key, result.error
@@ -148,7 +150,7 @@ class ModelCache(QObject):
         else:
             self.failed.add(key)
             if isinstance(error, BeastwrightError):
-                self.trouble.emit(str(error))
+                self.error_raised.emit(str(error))
             else:
                 log_error(error)
         self._schedule()

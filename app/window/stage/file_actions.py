@@ -20,7 +20,7 @@ from beastwright.core.stage.stage_file import EXAMPLE, save_stage
 _AUTOSAVE_MS = 1000
 _PICTURES = "Pictures (*.png *.jpg *.jpeg *.webp *.bmp *.gif *.tif *.tiff *.PNG *.JPG);;All files (*)"
 _KINDS = {"png": "Pictures", "webp": "Animated WebP", "gif": "Animated GIF", "glb": "glTF scenes"}
-_ANSWER = QMessageBox.StandardButton
+_BUTTON = QMessageBox.StandardButton
 
 
 class StageFileActions(QObject):
@@ -34,8 +34,8 @@ class StageFileActions(QObject):
         self._autosaved: AutosavedStage | None = None
         self._autosaving: Job | None = None
         self._autosave = QTimer(self, singleShot=True, interval=_AUTOSAVE_MS)
-        self._autosave.timeout.connect(self._keep)
-        stage_controller.changed.connect(self.keep_soon)
+        self._autosave.timeout.connect(self._start_autosave)
+        stage_controller.changed.connect(self.schedule_autosave)
 
     def resume(self) -> None:
         """Reopens the last stage. A working copy that cannot be read is set aside, and never written over."""
@@ -50,7 +50,7 @@ class StageFileActions(QObject):
         if others := self._copy.others:
             self._controller.refused.emit(f"Another window left an unsaved stage in {others[0]}.")
 
-    def keep_soon(self) -> None:
+    def schedule_autosave(self) -> None:
         """Further changes do not put it off, so that a long spell of painting is kept as it goes."""
         if not self._autosave.isActive():
             self._autosave.start()
@@ -68,7 +68,7 @@ class StageFileActions(QObject):
         except BeastwrightError as error:
             while self._session.modified:
                 text = f"{error}\n\nThe changes to this stage will be lost unless you save it."
-                if self._question(text, _ANSWER.Save | _ANSWER.Discard, _ANSWER.Save) == _ANSWER.Discard:
+                if self._question(text, _BUTTON.Save | _BUTTON.Discard, _BUTTON.Save) == _BUTTON.Discard:
                     break
                 self.save(asking=True)
 
@@ -83,7 +83,7 @@ class StageFileActions(QObject):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        def then(snapshots: list[AutosavedStage]) -> None:
+        def finish(snapshots: list[AutosavedStage]) -> None:
             [snapshot], digest = snapshots, self._digest
             if not self._may_replace():
                 return
@@ -91,7 +91,7 @@ class StageFileActions(QObject):
                 return  # the answer was Save, so the file now holds what is on show
             self._begin(AutosavedStage(snapshot.stage) if snapshot.path == EXAMPLE.resolve() else snapshot)
 
-        self._context.jobs.run("Opening", map(read_snapshot, [path]), 0, then)
+        self._context.jobs.run("Opening", map(read_snapshot, [path]), 0, finish)
 
     def save(self, asking: bool = False) -> bool:
         stage_session, path = self._session, self._session.path
@@ -100,7 +100,7 @@ class StageFileActions(QObject):
             box = message_box(self._window, text)
             save_as = box.addButton("Save As…", QMessageBox.ButtonRole.AcceptRole)
             replace = box.addButton("Replace It", QMessageBox.ButtonRole.DestructiveRole)
-            box.addButton(_ANSWER.Cancel)
+            box.addButton(_BUTTON.Cancel)
             box.setDefaultButton(save_as)
             box.exec()
             box.deleteLater()
@@ -120,8 +120,8 @@ class StageFileActions(QObject):
         if path := self._ask("Export Stage" if ending == "glb" else "Render Stage", ending, _KINDS[ending]):
             stage, scheduler = self._session.stage, self._context.scheduler
             steps = StageExporter(stage, scheduler, scheduler.worker_count).write(path, at=min(at, stage.seconds))
-            doing = "Exporting" if ending == "glb" else "Rendering"
-            self._context.jobs.run(doing, steps, STEPS, lambda _: self._context.announced.emit(f"Saved {path}"))
+            title = "Exporting" if ending == "glb" else "Rendering"
+            self._context.jobs.run(title, steps, STEPS, lambda _: self._context.announced.emit(f"Saved {path}"))
 
     def choose_layout(self) -> None:
         for path in prompts.files_to_open(self._window, "Load a Layout", self._folder(), _PICTURES):
@@ -139,9 +139,9 @@ class StageFileActions(QObject):
     def _snapshot(self) -> AutosavedStage:
         return AutosavedStage(self._session.stage, self._session.path, self._digest, self._session.modified)
 
-    def _question(self, text: str, answers: QMessageBox.StandardButton, default: QMessageBox.StandardButton) -> int:
+    def _question(self, text: str, buttons: QMessageBox.StandardButton, default: QMessageBox.StandardButton) -> int:
         box = message_box(self._window, text)
-        box.setStandardButtons(answers)
+        box.setStandardButtons(buttons)
         box.setDefaultButton(default)
         answer = box.exec()
         box.deleteLater()
@@ -150,9 +150,9 @@ class StageFileActions(QObject):
     def _may_replace(self) -> bool:
         if not self._session.modified:
             return True
-        answers = _ANSWER.Save | _ANSWER.Discard | _ANSWER.Cancel
-        answer = self._question("Save the changes to this stage first?", answers, _ANSWER.Save)
-        return self.save() if answer == _ANSWER.Save else answer == _ANSWER.Discard
+        buttons = _BUTTON.Save | _BUTTON.Discard | _BUTTON.Cancel
+        answer = self._question("Save the changes to this stage first?", buttons, _BUTTON.Save)
+        return self.save() if answer == _BUTTON.Save else answer == _BUTTON.Discard
 
     def _folder(self) -> Path:
         path = self._session.path
@@ -167,20 +167,20 @@ class StageFileActions(QObject):
         self._settings.setValue("stage/folder", str(path.parent))
         if path.suffix.lower() != f".{ending}":  # the dialog has asked about the name as it was typed
             path = path.with_name(f"{path.name}.{ending}")
-            answers = _ANSWER.Yes | _ANSWER.No
-            if path.exists() and self._question(f"{path} exists. Replace it?", answers, _ANSWER.No) != _ANSWER.Yes:
+            buttons = _BUTTON.Yes | _BUTTON.No
+            if path.exists() and self._question(f"{path} exists. Replace it?", buttons, _BUTTON.No) != _BUTTON.Yes:
                 return None
         return path
 
-    def _keep(self) -> None:
+    def _start_autosave(self) -> None:
         if self._autosaving:
             self._autosave.start()
         elif (snapshot := self._snapshot()) != self._autosaved:
             self._autosaving = Job(self, map(self._copy.write, [snapshot]))
-            self._autosaving.finished.connect(self._reap)
+            self._autosaving.finished.connect(self._finish_autosave)
             self._autosaving.start()
 
-    def _reap(self) -> None:
+    def _finish_autosave(self) -> None:
         if isinstance(job := self.sender(), Job):
             job.wait()
             job.deleteLater()

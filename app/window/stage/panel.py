@@ -43,7 +43,7 @@ class _SliderSpec(NamedTuple):
     limits: tuple[float, float] | None = None
 
 
-_DIALS = {
+_SLIDERS = {
     "terrain.size": _SliderSpec("Size", "Along each side.", 5, " m", curve=0.4),
     "terrain.height": _SliderSpec("Height", "Of the hills.", 0.5, " m", curve=0.4),
     "light.turn": _SliderSpec("Sun direction", "Turns the shadows.", 1, "°", _DEGREE, limits=(-math.pi, math.pi)),
@@ -76,7 +76,7 @@ class StagePanel(QWidget):
         for number, title in enumerate(TABS):
             self.tabs.setTabToolTip(self.tabs.addTab(title), actions[TABS[number].lower()].toolTip())
         self.chips: dict[tuple[str, object], QPushButton] = {}
-        self.dials = {key: self._slider(key) for key in _DIALS}
+        self.sliders = {key: self._slider(key) for key in _SLIDERS}
         self.seed = NumberField(0, 99_999, 1, 0)
         self.seed.setAccessibleName("Seed")
         self.seed.edited.connect(
@@ -86,8 +86,8 @@ class StagePanel(QWidget):
         self.note, self._heading = label(name="problem", wrap=True), ElidedLabel("title")
         self.pool.list.setSelectionMode(self.pool.list.SelectionMode.SingleSelection)
         self.pool.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.pool.list.selection_changed.connect(self._cast)
-        self.pool.list.clicked.connect(self._cast)
+        self.pool.list.selection_changed.connect(self._choose_creature)
+        self.pool.list.clicked.connect(self._choose_creature)
         self.pool.refresh()
         self._pages = self._build_pages(actions)
         self._filler = QWidget()
@@ -97,15 +97,15 @@ class StagePanel(QWidget):
         stage_controller.changed.connect(self.refresh)
 
     def set_brush_radius(self, radius: float) -> None:
-        self.dials["brush.radius"].fields[0].setValue(radius)
+        self.sliders["brush.radius"].fields[0].setValue(radius)
 
     @property
     def tab(self) -> str:
         return TABS[self.tabs.currentIndex()]
 
     def _build_pages(self, actions: Mapping[str, QAction]) -> list[QWidget]:
-        def dials(*names: str) -> list[QWidget]:
-            return [slider for key, slider in self.dials.items() if key.partition(".")[0] in names]
+        def sliders(*names: str) -> list[QWidget]:
+            return [slider for key, slider in self.sliders.items() if key.partition(".")[0] in names]
 
         def buttons(*keys: str) -> QWidget:
             return spread(*(button(actions[key]) for key in keys))
@@ -118,14 +118,14 @@ class StagePanel(QWidget):
         other_colour = push_button("Other colour…", "Choose any colour for the road.", self._choose_colour)
         pages = (
             (
-                *dials("terrain"),
+                *sliders("terrain"),
                 row(row_title("Seed"), spread(button(actions["reseed"])), self.seed),
                 self._chips("terrain.climate", titled(*CLIMATES)),
                 label("Light and lens", "title"),
-                *dials("light", "view"),
+                *sliders("light", "view"),
             ),
             (
-                *dials("road"),
+                *sliders("road"),
                 self._chips("road.colour", _SURFACES),
                 other_colour,
                 buttons("finish", "delete_whole"),
@@ -134,12 +134,12 @@ class StagePanel(QWidget):
             (
                 self._chips("brush.kind", {kind: f"{kind.title()}s" for kind in KINDS}),
                 self._era,
-                *dials("brush"),
+                *sliders("brush"),
                 buttons("erase", "scatter", "reset"),
             ),
             (
                 self._chips("herd.action", titled(*ACTIONS)),
-                *dials("herd"),
+                *sliders("herd"),
                 buttons("reseed", "delete_whole"),
                 self.note,
             ),
@@ -150,7 +150,7 @@ class StagePanel(QWidget):
         return widgets
 
     def _slider(self, key: str) -> SliderRow:
-        spec, (name, field) = _DIALS[key], key.split(".")
+        spec, (name, field) = _SLIDERS[key], key.split(".")
         low, high = spec.limits or LIMITS[key]
         steps = math.ceil(low / spec.unit / spec.step - 1e-9), math.floor(high / spec.unit / spec.step + 1e-9)
         slider = SliderRow(
@@ -187,15 +187,15 @@ class StagePanel(QWidget):
         kind, herd = stage_session.brush.kind, stage_session.record("herd")
         for title, page in sorted(zip(TABS, self._pages, strict=True), key=lambda pair: pair[0] == tab):
             page.setVisible(title == tab)
-        casting = tab == "Herds" or (tab == "Paint" and kind == "creature")
-        self.pool.setVisible(casting)
-        self._filler.setVisible(not casting)
-        for widget in (self._era, self.dials["brush.turn"]):
+        choosing_creature = tab == "Herds" or (tab == "Paint" and kind == "creature")
+        self.pool.setVisible(choosing_creature)
+        self._filler.setVisible(not choosing_creature)
+        for widget in (self._era, self.sliders["brush.turn"]):
             widget.setVisible(kind == "building")
-        self.dials["herd.pace"].setEnabled(herd.action != "idle")
-        for key, slider in self.dials.items():
+        self.sliders["herd.pace"].setEnabled(herd.action != "idle")
+        for key, slider in self.sliders.items():
             if not slider.slider.held:
-                slider.show_values([self._value(key) / _DIALS[key].unit])
+                slider.show_values([self._value(key) / _SLIDERS[key].unit])
         for (key, value), chip in self.chips.items():
             restyle(chip, "current", self._value(key) == value)
         self.seed.show_value(stage_session.stage.terrain.seed)
@@ -203,7 +203,7 @@ class StagePanel(QWidget):
         if any(entry.name != herd.creature.name for entry in self.pool.list.selected()):
             self.pool.list.clearSelection()
         chosen = "This" if stage_session.selected else "The next"
-        headings = "Terrain", f"{chosen} road", herd.creature.name if casting else "Brush"
+        headings = "Terrain", f"{chosen} road", herd.creature.name if choosing_creature else "Brush"
         self._heading.setText((*headings, f"{chosen} herd: {herd.creature.name}")[self.tabs.currentIndex()])
 
     def show_note(self) -> None:
@@ -216,7 +216,7 @@ class StagePanel(QWidget):
         name, field = key.split(".")
         return getattr(self._session.record(name), field)
 
-    def _cast(self) -> None:
+    def _choose_creature(self) -> None:
         for entry in self.pool.list.selected():
             self._controller.do(StageSession.set_creature, self._controller.context.document.pool.creature(entry.id))
 

@@ -58,7 +58,7 @@ class StageWindow(QMainWindow):
         self.time.moved.connect(self._scrub)
         self.length.edited.connect(lambda seconds: self.do(StageSession.adjust, "Length", "stage", seconds=seconds))
         view.looked.connect(self.stage_session.set_view)
-        view.looked.connect(self.files.keep_soon)
+        view.looked.connect(self.files.schedule_autosave)
         view.advanced.connect(self._show_time)
         stage_controller.changed.connect(self._refresh)
         stage_controller.refused.connect(self.status_bar.announce)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from beastwright.app.window.widgets.basic import message_box
 
 _MOST_LISTED = 12
-_ANSWER = QMessageBox.StandardButton
+_BUTTON = QMessageBox.StandardButton
 
 
 def ask_about_files(parent: QWidget, mesh: Path, files: Sequence[Path], answered: Callable[[bool], None]) -> None:
@@ -39,9 +39,9 @@ def ask_about_touch_ups(parent: QWidget, mesh: Path, count: int, answered: Calla
 
 def _ask(box: QMessageBox, answered: Callable[[bool], None]) -> None:
     box.setIcon(QMessageBox.Icon.Question)
-    box.setStandardButtons(_ANSWER.Yes | _ANSWER.No)
-    box.setDefaultButton(_ANSWER.No)
-    box.setEscapeButton(_ANSWER.No)
+    box.setStandardButtons(_BUTTON.Yes | _BUTTON.No)
+    box.setDefaultButton(_BUTTON.No)
+    box.setEscapeButton(_BUTTON.No)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.finished.connect(lambda: answered(box.clickedButton() is box.button(_ANSWER.Yes)))
+    box.finished.connect(lambda: answered(box.clickedButton() is box.button(_BUTTON.Yes)))
     box.open()

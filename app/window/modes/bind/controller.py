@@ -44,7 +44,7 @@ class BindController(QObject):
         self.result: BindResult | None = None
         self.brush, self.painting = WeightBrush(), False
         self.clip: str | None = None
-        self.share = 0.0
+        self.fraction = 0.0
         """The test pose is this fraction of the way through the clip. With no clip it is the bind pose."""
         self.clip_library: ClipLibrary | None = None
         self._weights: Weights | None = None
@@ -127,8 +127,8 @@ class BindController(QObject):
             self.context.set_geometry("mesh")
         self._show()
 
-    def test_pose(self, clip: str | None, share: float, live: bool = False) -> None:
-        self.clip, self.share = clip, share
+    def test_pose(self, clip: str | None, fraction: float, live: bool = False) -> None:
+        self.clip, self.fraction = clip, fraction
         self._show_pose(live)
         if not live:
             self.view.keep_in_view()
@@ -144,7 +144,7 @@ class BindController(QObject):
         if self.clip is None or self.clip not in clip_library.names:
             return clip_library.clip_generator.rig.bind_values()
         values_at, frames = clip_library.sampler(self.clip)
-        return np.asarray(values_at(np.array([self.share * frames]))[0])
+        return np.asarray(values_at(np.array([self.fraction * frames]))[0])
 
     def _genome(self, creature: int) -> Genome:
         return self.context.document.pool.creature(creature).genome

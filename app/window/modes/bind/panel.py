@@ -94,9 +94,9 @@ class BindPanel(QWidget):
         self.mirror.clicked.connect(lambda mirrored: controller.set_brush(mirrored=mirrored))
         self.clear = push_button("Clear touch-ups", "Go back to the automatic weights.", controller.clear_paint)
         self.clip.setToolTip("Hold a frame of a clip, to see how it bends. The brush works there too.")
-        self.share = SliderRow("Through", "How far through the clip.", (0, 100), 1, suffix=" %")
-        self.share.slider.moved.connect(self._pose)
-        for signal in (self.clip.activated, self.share.edited, self.share.unchanged):
+        self.clip_position = SliderRow("Through", "How far through the clip.", (0, 100), 1, suffix=" %")
+        self.clip_position.slider.moved.connect(self._pose)
+        for signal in (self.clip.activated, self.clip_position.edited, self.clip_position.unchanged):
             signal.connect(self._pose)
         return [
             label("Weights", "heading"),
@@ -106,7 +106,7 @@ class BindPanel(QWidget):
             self.strength,
             row(self.mirror, ElidedLabel(), self.clear),
             row(row_title("Test pose"), self.clip),
-            self.share,
+            self.clip_position,
         ]
 
     def _choose_tool(self, tool: BrushTool | None) -> None:
@@ -116,7 +116,9 @@ class BindPanel(QWidget):
         self._controller.place(shift=tuple(shift.slider.values[0] / 100 for shift in self.shifts))
 
     def _pose(self) -> None:
-        self._controller.test_pose(self.clip.currentData(), self.share.slider.values[0] / 100, self.share.slider.held)
+        self._controller.test_pose(
+            self.clip.currentData(), self.clip_position.slider.values[0] / 100, self.clip_position.slider.held
+        )
 
     def _refresh(self) -> None:
         controller, result, brush = self._controller, self._controller.result, self._controller.brush
@@ -149,9 +151,9 @@ class BindPanel(QWidget):
             *result.import_options.shift,
             brush.radius,
             brush.strength,
-            controller.share,
+            controller.fraction,
         ]
-        sliders = self.size_row, *self.shifts, self.radius, self.strength, self.share
+        sliders = self.size_row, *self.shifts, self.radius, self.strength, self.clip_position
         for slider, value in zip(sliders, shown, strict=True):
             if not slider.slider.held:
                 slider.show_values([round(100 * value, 1)])
@@ -159,6 +161,6 @@ class BindPanel(QWidget):
             choice.setChecked(tool == (brush.tool if controller.painting else None))
         self.bone.setCurrentIndex(self.bone.findData(brush.joint))
         self.clip.select(controller.clip)
-        self.share.setEnabled(self.clip.currentIndex() > 0)
+        self.clip_position.setEnabled(self.clip.currentIndex() > 0)
         self.mirror.setChecked(brush.mirrored)
         self.clear.setEnabled(bool(result.bound.paint))

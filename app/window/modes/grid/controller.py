@@ -74,4 +74,4 @@ class GridController(QObject):
         self._grid.show_cells(cells, len(self._context.document.members))
         self.filled.emit()
         if self._in_view and not self._filling() and not self._context.jobs.running:
-            self._context.generations.prefetcher.look_soon()
+            self._context.generations.prefetcher.schedule()

@@ -45,7 +45,7 @@ class PhysicsController(QObject):
         self.layout: SceneLayout | None = None
         self.problem, self.paused, self.touched = "", False, False
         self._process: physics_process.PhysicsProcess | None = None
-        self._asked: tuple[Future[Any], Callable[[Any], None], float] | None = None
+        self._pending: tuple[Future[Any], Callable[[Any], None], float] | None = None
         self._baking: Job | None = None
         self._made_of: object = None
         self._stale, self._due = False, 0.0
@@ -63,7 +63,7 @@ class PhysicsController(QObject):
 
     @property
     def stuck(self) -> bool:
-        return bool(self._asked and self.layout and time.monotonic() - self._asked[2] > _WARN_AFTER)
+        return bool(self._pending and self.layout and time.monotonic() - self._pending[2] > _WARN_AFTER)
 
     def open(self, creature_id: int | None) -> None:
         """None closes the simulation."""
@@ -169,14 +169,14 @@ class PhysicsController(QObject):
         now, moment = time.monotonic(), self.view.moment
         if self._baking or self.creature is None:
             return
-        if self._asked:
-            if now - self._asked[2] > _STOP_AFTER:
+        if self._pending:
+            if now - self._pending[2] > _STOP_AFTER:
                 self._fail(f"The simulation gave no answer for {_STOP_AFTER} seconds, and was stopped.")
             elif self.stuck:
                 self.advanced.emit()
         elif self._stale:
             self._stale, creature = False, self.context.document.pool.creature(self.creature)
-            self._ask(self._begun, physics_process.begin, creature, self.behaviour, self.options)
+            self._request(self._begun, physics_process.begin, creature, self.behaviour, self.options)
         elif moment and self.layout and self.view.model and not self.paused and now >= self._due:
             endless = self.touched or self.behaviour == "stand" or self.can_loop
             if not endless and moment.frame > self.options.seconds * FRAME_RATE + _HOLD:
@@ -184,24 +184,24 @@ class PhysicsController(QObject):
                 return
             frames = min(int((now - self._due) * FRAME_RATE) + 1, _MOST_AT_ONCE)
             self._due = max(self._due + frames / FRAME_RATE, now - 1 / FRAME_RATE)
-            self._ask(
+            self._request(
                 self._show, physics_process.advance, frames, self.view.held and Pull(*self.view.held, self.view.goal())
             )
 
-    def _ask(self, then: Callable[[Any], None], task: Callable[..., Any], *arguments: Any) -> None:
+    def _request(self, on_result: Callable[[Any], None], task: Callable[..., Any], *arguments: Any) -> None:
         self._process = self._process or physics_process.PhysicsProcess()
         try:
             future = self._process.call(task, *arguments)
         except BrokenExecutor:
             self._fail(_ENDED)
             return
-        self._asked = future, then, time.monotonic()
+        self._pending = future, on_result, time.monotonic()
         when_done(future, self._collect)
 
     def _collect(self, future: Future[Any]) -> None:
-        if not self._asked or future is not self._asked[0]:
+        if not self._pending or future is not self._pending[0]:
             return
-        (_, then, _), self._asked = self._asked, None
+        (_, on_result, _), self._pending = self._pending, None
         if isinstance(error := future.exception(), BrokenExecutor):
             self._fail(_ENDED)
         elif self._stale:
@@ -209,12 +209,12 @@ class PhysicsController(QObject):
         elif isinstance(error, BeastwrightError):
             self._fail(str(error), ending=False)
         else:
-            then(future.result())
+            on_result(future.result())
 
-    def _begun(self, answer: tuple["SceneLayout", "Snapshot"]) -> None:
-        self.layout, self._due = answer[0], time.monotonic()
+    def _begun(self, result: tuple["SceneLayout", "Snapshot"]) -> None:
+        self.layout, self._due = result[0], time.monotonic()
         self.view.show_run(self.view.model, self.layout)
-        self.view.start_at(answer[1])
+        self.view.start_at(result[1])
         self.changed.emit()
 
     def _show(self, moment: "Snapshot") -> None:
@@ -231,7 +231,7 @@ class PhysicsController(QObject):
 
     def _end(self) -> None:
         self._ticker.stop()
-        self._asked = None
+        self._pending = None
         if self._process:
             self._process.end()
             self._process = None

@@ -24,7 +24,7 @@ _SLIDERS = {  # Each has a title, tip, limits, step, suffix, and the option's va
     "root_spring": ("Root spring", "Unseen help, up to this share of its weight.", (0, 100), 1, " %", 0.01),
     "drop": ("Drop from", "Start this high up.", (0, 9.9), 0.1, " m", 1.0),
 }
-_HEEDED = {
+_OPTIONS_USED = {
     "ragdoll": {"clip", "toward", "drop"},
     "stand": {"controller", "root_spring", "drop"},
     "shove": {"controller", "root_spring", "push", "toward"},
@@ -81,7 +81,7 @@ class PhysicsPanel(QWidget):
         self._about.setText(BEHAVIOURS.get(behaviour, "Your own behaviour. Restart reads the file again."))
         self.problem.setText(controller.problem)
         self.problem.setVisible(bool(controller.problem))
-        used, usual = _ALWAYS | _HEEDED.get(behaviour, _IN_A_FILE), USUAL_BLENDS.get(behaviour, {})
+        used, usual = _ALWAYS | _OPTIONS_USED.get(behaviour, _IN_A_FILE), USUAL_BLENDS.get(behaviour, {})
         for key, widget in self._rows.items():
             widget.setVisible(key in used)
         for key, slider in self.sliders.items():

@@ -29,7 +29,7 @@ class PlaybackController(QObject):
         super().__init__(viewport)
         self.context, self._viewport = context, viewport
         self.creature: int | None = None
-        self.direction, self.paused = PlaybackSettings(), False
+        self.settings, self.paused = PlaybackSettings(), False
         self.clip_library: ClipLibrary | None = None
         self.playback: Playback | None = None
         self._made_of: object = None
@@ -40,7 +40,7 @@ class PlaybackController(QObject):
     @property
     def name(self) -> str | None:
         """This is the chosen clip, or None if the creature is known to lack it."""
-        return None if self.clip_library and self.direction.clip not in self.clip_library.names else self.direction.clip
+        return None if self.clip_library and self.settings.clip not in self.clip_library.names else self.settings.clip
 
     def show_creature(self, creature_id: int | None) -> None:
         self.creature = creature_id
@@ -48,14 +48,14 @@ class PlaybackController(QObject):
 
     def choose(self, clip: str | None) -> None:
         self.paused, self.playback = False, None
-        self.direct(clip=clip, froude=None, gait=None)
+        self.adjust(clip=clip, froude=None, gait=None)
 
-    def direct(self, **changes: Any) -> None:
-        self.direction = replace(self.direction, **changes)
+    def adjust(self, **changes: Any) -> None:
+        self.settings = replace(self.settings, **changes)
         self.refresh(anyway=True)
 
     def set_speed(self, froude: float) -> None:
-        self.direction = self.direction.at_speed(froude)
+        self.settings = self.settings.at_speed(froude)
         self.refresh()
 
     def toggle_play(self) -> None:
@@ -63,10 +63,10 @@ class PlaybackController(QObject):
         self._show()
         self.changed.emit()
 
-    def scrub(self, share: float) -> None:
+    def scrub(self, fraction: float) -> None:
         if playback := self.playback:
-            share = min(max(share, 0), 0.9999)
-            playback.advance((share - playback.share) * playback.seconds)
+            fraction = min(max(fraction, 0), 0.9999)
+            playback.advance((fraction - playback.fraction) * playback.seconds)
             self.paused = True
             self._show()
             self.changed.emit()
@@ -89,17 +89,17 @@ class PlaybackController(QObject):
         animation = (
             self.context.document.pool.creature(self.creature).animation if self.creature and clip_generator else None
         )
-        if self._made_of == (clip_generator, animation, self.direction) and not anyway:
+        if self._made_of == (clip_generator, animation, self.settings) and not anyway:
             return
-        self._made_of, before = (clip_generator, animation, self.direction), self.playback
+        self._made_of, before = (clip_generator, animation, self.settings), self.playback
         self.clip_library = ClipLibrary(clip_generator, animation) if clip_generator and animation is not None else None
         self.playback = (
-            Playback(self.clip_library, self.direction, self.name) if self.clip_library and self.name else None
+            Playback(self.clip_library, self.settings, self.name) if self.clip_library and self.name else None
         )
         sweep = None
         if model and (playback := self.playback):
             if before:
-                playback.share, playback.distance = before.share, before.distance
+                playback.fraction, playback.distance = before.fraction, before.distance
             moments = playback.whole(min(_OUTLINES * math.ceil(playback.seconds), _MOST_OUTLINES))
             sweep = outline_of(np.vstack([pose_travelling(model, values).outline for values in moments]))
         self._show()

@@ -65,9 +65,9 @@ class FootfallChart(QWidget):
         self.plot.setRange(xRange=(0, self._seconds), yRange=(-0.55, len(rows) - 0.45), padding=0)
         self.setFixedHeight(min(_ROW * len(rows), _TALLEST) + 26)
 
-    def show_playhead(self, share: float) -> None:
+    def show_playhead(self, fraction: float) -> None:
         box = self.plot.getViewBox().sceneBoundingRect()
-        self.playhead.setGeometry(round(box.left() + min(share, 1) * (box.width() - 2)), 0, 2, round(box.bottom()))
+        self.playhead.setGeometry(round(box.left() + min(fraction, 1) * (box.width() - 2)), 0, 2, round(box.bottom()))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent) and event.buttons() & Qt.MouseButton.LeftButton:

@@ -55,15 +55,15 @@ class PlaybackBar(QWidget):
         )
         self._column.setContentsMargins(8, 7, 8, 7)
         self.clips.activated.connect(self._choose)
-        self.gaits.activated.connect(self._direct)
+        self.gaits.activated.connect(self._adjust)
         self.speed.moved.connect(self._set_speed)
         for box in (self.rough, self.circling):
-            box.clicked.connect(self._direct)
+            box.clicked.connect(self._adjust)
         controller.changed.connect(self._refresh)
         controller.advanced.connect(self._show_playhead)
 
     def _refresh(self) -> None:
-        controller, direction = self._controller, self._controller.direction
+        controller, settings = self._controller, self._controller.settings
         clip_library, playback = controller.clip_library, controller.playback
         self.setEnabled(clip_library is not None)
         if clip_library is None:
@@ -73,16 +73,16 @@ class PlaybackBar(QWidget):
         clip_generator, motion = clip_library.clip_generator, playback.motion if playback else None
         self.clips.set_items({None: "At rest"} | clip_library.titles())
         self.clips.select(controller.name)
-        chosen = f"Auto: {motion.title}" if motion and direction.travels and not direction.gait else "Auto"
+        chosen = f"Auto: {motion.title}" if motion and settings.travels and not settings.gait else "Auto"
         self.gaits.set_items({None: chosen} | {name: name.title() for name in clip_generator.gaits})
-        self.gaits.select(direction.gait)
-        self.gaits.setEnabled(direction.travels and bool(clip_generator.gaits))
+        self.gaits.select(settings.gait)
+        self.gaits.setEnabled(settings.travels and bool(clip_generator.gaits))
         self._course.setEnabled(motion is not None)
         self.circling.setEnabled(bool(motion and motion.speed))
         self.pace.setText(f"{motion.speed:.{1 + (motion.speed < 1)}f} m/s" if motion and motion.speed else "")
         if not self.speed.held:
             self.speed.values = [
-                math.sqrt(clip_generator.metrics.froude(motion.speed)) if motion and direction.travels else 0
+                math.sqrt(clip_generator.metrics.froude(motion.speed)) if motion and settings.travels else 0
             ]
         self.speed.update()
         legs = clip_generator.metrics.legs
@@ -105,13 +105,13 @@ class PlaybackBar(QWidget):
 
     def _show_playhead(self) -> None:
         if self.chart and self._controller.playback:
-            self.chart.show_playhead(self._controller.playback.share)
+            self.chart.show_playhead(self._controller.playback.fraction)
 
     def _choose(self) -> None:
         self._controller.choose(self.clips.currentData())
 
-    def _direct(self) -> None:
-        self._controller.direct(
+    def _adjust(self) -> None:
+        self._controller.adjust(
             gait=self.gaits.currentData(), rough=self.rough.isChecked(), circling=self.circling.isChecked()
         )
 
