@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QMenu
 
 from beastwright.app.window.widgets.sliders import SliderRow
 
@@ -24,3 +25,19 @@ def test_keys_move_each_handle_of_a_range_ahead_of_the_windows_shortcuts(qtbot):
     for _ in range(2):
         qtbot.keyClick(row.slider, Qt.Key.Key_Tab)
     assert row.fields[1].hasFocus()
+
+
+def test_a_range_keeps_its_focused_handle_while_a_menu_is_open(qtbot):
+    row = SliderRow("Legs", "", (0, 10), 0.5, handles=2)
+    qtbot.addWidget(row)
+    row.show_values([2, 6])
+    with qtbot.waitActive(row):
+        row.show()
+        row.activateWindow()
+    row.slider.setFocus(Qt.FocusReason.BacktabFocusReason)
+    menu = QMenu(row)
+    menu.addAction("Nothing")
+    menu.popup(row.pos())
+    menu.close()
+    qtbot.keyClick(row.slider, Qt.Key.Key_Right)
+    assert row.slider.values == [2, 6.5]

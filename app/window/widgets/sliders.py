@@ -147,7 +147,8 @@ class Slider(QAbstractSlider):
         event.ignore()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        self._focused = len(self.values) - 1 if event.reason() == Qt.FocusReason.BacktabFocusReason else 0
+        if event.reason() not in (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason):
+            self._focused = len(self.values) - 1 if event.reason() == Qt.FocusReason.BacktabFocusReason else 0
         super().focusInEvent(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
