@@ -46,7 +46,6 @@ class SimpleMaterial(NamedTuple):
     colour_map: int | None
     roughness_map: int | None
     """Roughness is in the green channel, and metalness in the blue."""
-    occlusion_map: int | None
     occlusion: float
     normal_map: int | None
     normal_scale: float
@@ -84,7 +83,6 @@ class Materials:
             metal=float(surface.get("metallicFactor", 1)),
             colour_map=pictures.get("colour"),
             roughness_map=pictures.get("roughness"),
-            occlusion_map=pictures.get("occlusion"),
             occlusion=float(material.get("occlusionTexture", {}).get("strength", 1)),
             normal_map=pictures.get("normal"),
             normal_scale=float(material.get("normalTexture", {}).get("scale", 1)),
