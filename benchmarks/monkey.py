@@ -45,9 +45,8 @@ def breed(monkey, generations):
             monkey.rest(0.2)
         monkey.rest(0.2)
         sizes.append(megabytes())
-    print(
-        "MB, as the mean of each tenth of the generations:", [round(part.mean()) for part in np.array_split(sizes, 10)]
-    )
+    parts = np.array_split(sizes, min(generations, 10))
+    print(f"MB, as the means of {len(parts)} equal runs of generations:", [round(part.mean()) for part in parts])
 
 
 def main():

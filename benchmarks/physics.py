@@ -89,6 +89,9 @@ def main():
         print(f"{sum(result is None for result in results.values())} of {len(legged)} blew up")
         for title, two in (("Bipeds", True), ("Others", False)):
             group = [c for c in legged if results[c.name] and (len(c.genome.root.many("leg")) == 1) == two]
+            if not group:
+                print(f"{title}: none to measure.")
+                continue
             stood, depths, stirs = np.array([results[creature.name] for creature in group]).T
             print(f"{title}: {stood.sum():.0f} of {len(group)} stand.")
             print(f"  ragdolls: median depth {np.median(depths):.4f}, deepest {np.sort(depths)[-4:].round(4)}")
