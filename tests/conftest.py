@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -11,22 +12,29 @@ from hypothesis import settings
 from tests.support.screen import virtual_screen
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("LP_NUM_THREADS", "0")  # the cores are busy, so Mesa's threads only add work
 os.environ["PYOPENGL_ERROR_CHECKING"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of the many subprocesses compiles the project again
+os.environ["PYTHONPATH"] = os.pathsep.join(  # the processes that tests start import from `tests.support` too
+    filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parents[1])])
+)
 
 SLOW_FIXTURES = {"artist", "browser", "command", "served", "skinned"}
 
 
 def pytest_configure(config):
-    from tests.support import build_cache  # numpy is imported only once its thread count is set
+    from beastwright.app.tasks import process_pool  # numpy is imported only once its thread count is set
+    from tests.support import build_cache, heap
 
     if not hasattr(config, "workerinput"):  # xdist's workers inherit the folder
         folder = tempfile.TemporaryDirectory(prefix="beastwright-builds-")
         config.add_cleanup(folder.cleanup)
         os.environ[build_cache.FOLDER_VARIABLE] = folder.name
+    heap.keep_freed_memory()
     build_cache.install()
+    process_pool._LIBRARIES = "tests.support.worker_preload"
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,3 +1,4 @@
+import inspect
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -113,7 +114,7 @@ def test_a_broken_mesh_binds_whole_and_stays_together(lumpy):
 
 def test_a_large_mesh_gets_much_the_same_weights_through_a_coarse_copy(lumpy, bound, monkeypatch):
     monkeypatch.setattr(weight_transfer, "_MOST_SOLVED", len(lumpy[1]) - 100)
-    weights = weight_transfer.transfer_weights(build_skinned_mesh(WOLF.genome), bound.placed)
+    weights = inspect.unwrap(weight_transfer.transfer_weights)(build_skinned_mesh(WOLF.genome), bound.placed)
     assert 0 < np.abs(table(weights, bound) - table(bound.automatic, bound)).sum(axis=1).mean() < 0.15
 
 

@@ -1,19 +1,24 @@
-"""Builds each finished skin and each full-size texture once in a test run, for all of the run's processes.
+"""Makes the slow builds that tests repeat once in a test run, for all of the run's processes.
 
+They are finished skins, full-size textures, a bound mesh's place and weights, and archetypes' drafts and clips.
 The results are kept in a temporary folder that ends with the run. A test that patches the code of one of these builds
 must call the function that `inspect.unwrap` gives, or it would read and write results of the unpatched code.
 Commands that run in a process of their own always build afresh.
 """
 
 import hashlib
+import io
 import os
 import pickle  # noqa: TID251 - only this run writes and reads the files
 import sys
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
 
+from beastwright.core import archetype_names, load_archetype
 from beastwright.rig import skinned_mesh
+from beastwright.rig.binding import align, weight_transfer
 from beastwright.rig.exporters import export_mesh
+from beastwright.rig.exporters.export_clips import ExportClips
 
 FOLDER_VARIABLE = "BEASTWRIGHT_TEST_BUILDS"
 
@@ -23,10 +28,27 @@ def cached(key, build):
     path = Path(os.environ[FOLDER_VARIABLE], hashlib.sha256(repr(key).encode()).hexdigest())
     if path.exists():
         return pickle.loads(path.read_bytes())
-    result, partial = build(), path.with_suffix(f".{os.urandom(8).hex()}")
-    partial.write_bytes(pickle.dumps(result))
-    partial.replace(path)
+    result, unfinished = build(), path.with_suffix(f".{os.urandom(8).hex()}")
+    unfinished.write_bytes(pickle.dumps(result))
+    unfinished.replace(path)
     return result
+
+
+def digest(*values):
+    """Identifies values by their content, whichever of their parts happen to be the same object."""
+    pickler = pickle.Pickler(file := io.BytesIO())
+    pickler.fast = True
+    pickler.dump(values)
+    return hashlib.sha256(file.getbuffer()).hexdigest()
+
+
+@cache
+def _archetypes():
+    return [load_archetype(name).genome for name in archetype_names()]
+
+
+def _by_content(function):
+    return lambda *arguments: cached((function.__name__, digest(*arguments)), lambda: function(*arguments))
 
 
 def _replace_everywhere(function, replacement):
@@ -38,10 +60,14 @@ def _replace_everywhere(function, replacement):
 @cache
 def install():
     build_skin, build_export = skinned_mesh.build_skinned_mesh, export_mesh.build_export_mesh
+    sample_all = ExportClips.sample_all
 
     def skin(genome, geometry="skin", *, draft=False, **options):
         if draft or geometry == "proxy":
-            return build_skin(genome, geometry, draft=draft, **options)
+            build = partial(build_skin, genome, geometry, draft=draft, **options)
+            if genome not in _archetypes():
+                return build()
+            return cached(("quick", _archetypes().index(genome), geometry, draft), build)
         key = "skin", sorted(genome.genes().items())
         plain = cached(key, lambda: build_skin(genome, geometry, inking=False))
         return plain.inked() if options.get("inking", True) else plain
@@ -52,5 +78,16 @@ def install():
         key = "texture", creature.name, sorted(creature.genome.genes().items()), options.geometry
         return cached(key, lambda: build_export(creature, options))
 
+    def clips(self):
+        creature, options = self._creature, self._options
+        if creature.animation or options.controls or creature.genome not in _archetypes():
+            yield from sample_all(self)
+            return
+        key = "clips", _archetypes().index(creature.genome), self.names, options.root_motion
+        yield from cached(key, lambda: list(sample_all(self)))
+
+    ExportClips.sample_all = wraps(sample_all)(clips)
+    for function in (align.place, weight_transfer.transfer_weights):
+        _replace_everywhere(function, _by_content(function))
     _replace_everywhere(build_skin, skin)
     _replace_everywhere(build_export, export)

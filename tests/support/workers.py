@@ -6,10 +6,17 @@ from collections import OrderedDict
 from concurrent.futures import BrokenExecutor, Executor, Future
 from pathlib import Path
 
-from beastwright.app.tasks.process_pool import bake_clip_task, build_model_task, start_workers
+from beastwright.app.tasks.process_pool import (
+    bake_clip_task,
+    build_model_task,
+    find_inactive_genes,
+    start_workers,
+    trace_handle_path,
+)
 from tests.support import build_cache
 
-REMEMBERED = 150
+REMEMBERED = 300
+PURE_TASKS = build_model_task, bake_clip_task, find_inactive_genes, trace_handle_path
 
 
 def _from_folder(folder, function, *arguments):
@@ -24,7 +31,7 @@ class SharedWorkers(Executor):
         self.real, self._results, self._futures = start_workers(2), OrderedDict(), []
 
     def submit(self, function, *arguments):
-        key = pickle.dumps((function, arguments)) if function in (build_model_task, bake_clip_task) else None
+        key = build_cache.digest(function, arguments) if function in PURE_TASKS else None
         if key in self._results:
             self._results.move_to_end(key)
             (future := Future()).set_result(pickle.loads(self._results[key]))
