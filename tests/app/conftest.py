@@ -1,15 +1,22 @@
+from dataclasses import replace
+
 import pytest
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from beastwright.app.state.breeding_settings import SETTING, BreedingSettings
 from beastwright.app.system import user_paths
+from beastwright.app.window import dock_layout
 from beastwright.app.window.startup import open_window
 from beastwright.core import Pool
+from beastwright.viewer.render import renderer
+from beastwright.viewer.render.gl_objects import Framebuffer
+from beastwright.viewer.stage import viewport as stage_viewport
 from tests.support.creatures import stored
 from tests.support.workers import SharedWorkers
 
 PATIENCE = 60_000
+SMALL_WINDOW = QSize(1280, 680)
 
 
 class Artist:
@@ -117,6 +124,22 @@ def workers(qapp):
     workers = SharedWorkers()
     yield workers
     workers.real.shutdown()
+
+
+@pytest.fixture
+def full_quality():
+    """Opts out of `cheap_drawing`, as the `full_grid` mark does too."""
+
+
+@pytest.fixture(autouse=True)
+def cheap_drawing(request, monkeypatch):
+    """A software driver's time goes by the sample, so a window is small, with coarse shadows and one sample a pixel."""
+    usual = "full_quality" in request.fixturenames or request.node.get_closest_marker("full_grid")
+    if "workers" in request.fixturenames and not usual:
+        monkeypatch.setattr(dock_layout, "_FIRST_SIZE", SMALL_WINDOW)
+        monkeypatch.setattr(renderer, "_SHADOW_MAP_SIDE", 320)
+        monkeypatch.setattr(renderer, "Framebuffer", lambda samples=0: Framebuffer())
+        monkeypatch.setattr(stage_viewport, "SLOW_STILL", replace(stage_viewport.SLOW_STILL, shadow_side=384))
 
 
 @pytest.fixture

@@ -106,6 +106,7 @@ def test_edges_are_smoothed_once_the_grid_stops_turning(artist):
     artist.until(lambda: jaggedness() < 0.7 * turning)
 
 
+@pytest.mark.usefixtures("full_quality")
 def test_the_viewport_opens_without_picking_and_its_controls_work(artist):
     artist.double_click(2)
     viewport = artist.central_view.playback_page.viewport
