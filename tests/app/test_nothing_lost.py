@@ -6,7 +6,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import pytest
@@ -19,6 +19,7 @@ from beastwright.core.stage.stage import Stage, Terrain
 from beastwright.core.stage.stage_file import save_stage
 from beastwright.rig import read_creature, skinned_mesh
 from tests.support.pools import bound_to, files_in
+from tests.support.raters import SMALL_FILMS
 
 FOLDER, POOLS = Path("work"), ("a.pool", "b.pool")
 HOLDERS = (".creature", ".glb", ".gltf", ".weights.json")
@@ -50,6 +51,12 @@ def made_in_file(name, content):
 
 
 def made_in_pool(path, trash=True):
+    return made_in_pool_file(path, Path(path).read_bytes(), trash)
+
+
+@lru_cache(8)
+def made_in_pool_file(path, content, trash):
+    """A pool has no write-ahead log, so an unchanged file need not be read again."""
     with Pool(path, read_only=True) as pool:
         entries = [*pool.entries(), *(pool.catalog.trash() if trash else ())]
         things = set().union(*(made_in(pool.with_mesh_and_mark(entry.id)) for entry in entries))
@@ -182,7 +189,7 @@ class Artist:
 def run(words):
     if words[0] != "serve":
         return main(words)
-    with subprocess.Popen([sys.executable, "-m", "beastwright.app", *words], stdout=subprocess.PIPE) as server:
+    with subprocess.Popen([sys.executable, "-m", SMALL_FILMS, *words], stdout=subprocess.PIPE) as server:
         server.stdout.readline()
         server.terminate()
     return server.returncode
@@ -205,6 +212,8 @@ def test_nothing_is_lost_unless_a_command_names_it(seed, monkeypatch):
     for module in ("binding", "recover_from_export"):
         monkeypatch.setattr(f"beastwright.rig.binding.{module}.build_skinned_mesh", drafted)
     monkeypatch.setattr("beastwright.core.fitting.search.archetype_names", lambda: ["serpent"])  # the quickest to fit
+    monkeypatch.setattr("beastwright.core.fitting.search._ROUNDS", ((1, 1),))
+    monkeypatch.setattr("beastwright.core.fitting.search._FINE_ROUNDS", 1)
     play(seed, SLOW[seed])
 
 

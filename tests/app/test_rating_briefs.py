@@ -91,7 +91,7 @@ def test_a_brief_that_cannot_be_resumed_keeps_its_terms_and_its_link(campaign, b
 def test_a_generation_that_could_not_be_drawn_is_tried_again_on_resuming(campaign):
     for candidate in campaign.latest_round().candidates[1:]:
         campaign.set_pictures(candidate, b"", b"")
-    with Server("a.pool", BRIEF, "--port=0", "--jobs=1") as server:
+    with Server("a.pool", BRIEF, "--port=0", "--jobs=1", small_films=True) as server:
         client = Client(server.link)
         assert len(client.insist("pair")["creatures"]) == 2
         client.close()
@@ -101,7 +101,7 @@ def test_a_generation_that_could_not_be_drawn_is_tried_again_on_resuming(campaig
 def test_a_mistyped_brief_starts_nothing_and_writes_no_empty_table(campaign, capsys):
     assert main(["serve", "a.pool", f"--brief={MISTYPED}", "--port=0"]) == 1
     assert f'"{BRIEF}" (4 ratings)' in capsys.readouterr().err and len(briefs(campaign.pool)) == 1
-    with Server("a.pool", MISTYPED, "--new-brief", "--count=4", "--port=0", "--jobs=1"):
+    with Server("a.pool", MISTYPED, "--new-brief", "--count=4", "--port=0", "--jobs=1", small_films=True):
         assert [brief.text for brief in briefs(campaign.pool)] == [MISTYPED, BRIEF]
     for flags in ([], [f"--brief={MISTYPED}"], [f"--brief={BRIEF}s"]):
         for action in (["ratings", "--out=r.csv"], ["ranking"]):

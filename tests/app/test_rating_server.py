@@ -15,6 +15,7 @@ from beastwright.core.rating.settings import CampaignSettings
 from tests.support.browser import DESKTOP, PHONE, chromium
 from tests.support.creatures import rng
 from tests.support.raters import Client, Crowd, Server, ThreadServer, breed_now, painted_contest
+from tests.support.small_film_server import run_for_window
 
 BRIEF = "<img src=x onerror=alert(1)> & a 竜 </script>"
 
@@ -194,7 +195,7 @@ def test_the_commands_explain_what_they_cannot_do(served, capsys):
 
 def test_fifty_raters_lose_nothing_when_the_server_is_killed_and_the_artist_works_on(artist):
     pool, flags = artist.document.pool, ("--count", 4, "--min-ratings", 25, "--min-seconds", 0)
-    with Server(pool.path, "x", *flags) as server:
+    with Server(pool.path, "x", *flags, small_films=True) as server:
         campaign, link = Campaign.find(pool, "x"), server.link
         with Crowd(link, 50, seconds=1.2) as crowd:
             artist.until(lambda: len(crowd.acknowledged) > 60)
@@ -218,12 +219,13 @@ def test_fifty_raters_lose_nothing_when_the_server_is_killed_and_the_artist_work
         assert len(counts) == 4 and min(counts.values()) >= 25
 
 
-def test_the_window_starts_a_brief_ranks_it_and_breeds_from_its_winners(artist):
+def test_the_window_starts_a_brief_ranks_it_and_breeds_from_its_winners(artist, monkeypatch):
     def write(dialog):
         dialog.text.setPlainText(BRIEF)
         dialog.scope.setCurrentText("Motion alone")
         dialog.count.setValue(4)
 
+    monkeypatch.setattr("beastwright.app.rating_server.process._run", run_for_window)
     artist.click(3)
     [seed] = artist.document.picks
     artist.answering(write, lambda: artist.window.commands["crowd"].trigger())

@@ -21,6 +21,7 @@ from beastwright.core.rating import evolution
 from beastwright.core.rating.campaign import Campaign
 from beastwright.core.rating.settings import CampaignSettings
 
+SMALL_FILMS = "tests.support.small_film_server"
 _GREEN = math.radians(142)  # in OKLCH
 
 
@@ -55,10 +56,11 @@ def evolved(seed, judge=long_tailed_and_green, generations=10, settings=None):
 
 
 class Server:
-    """`beastwright serve`, in a process of its own."""
+    """`beastwright serve`, in a process of its own. Drawing is most of its work, unless it has `small_films`."""
 
-    def __init__(self, pool, brief, *flags):
-        self._line = [sys.executable, "-m", "beastwright.app", "serve", str(pool), f"--brief={brief}", *map(str, flags)]
+    def __init__(self, pool, brief, *flags, small_films=False):
+        program = SMALL_FILMS if small_films else "beastwright.app"
+        self._line = [sys.executable, "-m", program, "serve", str(pool), f"--brief={brief}", *map(str, flags)]
         self.start()
 
     def start(self):

@@ -1,0 +1,25 @@
+"""A rating server that draws small, short films. Run as a module, it is the command line."""
+
+import sys
+
+from beastwright.app.cli import main
+from beastwright.app.rating_server import generation_loop, process
+
+_draw_pictures, _run = generation_loop.draw_pictures, process._run
+
+
+def draw_small_pictures(creature, clip):
+    from beastwright.viewer.images import animated_image
+
+    generation_loop._FILM_WIDTH, animated_image._FAST_FRAMES = 160, 8
+    return _draw_pictures(creature, clip)
+
+
+def run_for_window(*arguments):
+    generation_loop.draw_pictures = draw_small_pictures
+    _run(*arguments)
+
+
+if __name__ == "__main__":
+    generation_loop.draw_pictures = draw_small_pictures
+    sys.exit(main())
