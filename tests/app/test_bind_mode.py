@@ -12,6 +12,7 @@ from beastwright.app.window import context
 from beastwright.core import Pool, load_archetype
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.mesh_asset.serialisation import unpack_mesh
+from beastwright.core.skin.decimate import decimate
 from beastwright.rig.binding.brush_settings import BrushTool
 from beastwright.viewer.scene.model import JOINTS
 from tests.app.conftest import Artist
@@ -22,9 +23,11 @@ WOLF = load_archetype("wolf")
 LEFT = Qt.MouseButton.LeftButton
 
 
-@pytest.fixture(scope="module")
-def lumpy():
-    return resculpted(WOLF)
+@pytest.fixture
+def lumpy(request):
+    """It is coarse, and so quick to draw, unless a test asks for the fine one."""
+    fine = resculpted(WOLF)
+    return fine if getattr(request, "param", None) == "fine" else decimate(*fine, 5000)
 
 
 @pytest.fixture
@@ -130,6 +133,7 @@ def test_a_mesh_is_bound_shown_placed_and_kept(artist, lumpy):
     assert np.allclose(glb.attribute("POSITION"), lumpy[0], atol=1e-5) and len(glb.clips) == 8
 
 
+@pytest.mark.parametrize("lumpy", ["fine"], indirect=True)
 def test_a_stroke_of_the_brush_is_shown_undone_and_exported(artist):
     bind_controller = bind(artist)
     panel, view, model = artist.central_view.modes["bind"].panel, bind_controller.view, bind_controller.result.model
@@ -189,6 +193,7 @@ def test_a_bad_file_or_a_cancelled_job_leaves_the_mesh_as_it_was(artist, monkeyp
 
 def test_fitting_shows_the_match_improving_and_can_be_kept_or_cancelled(artist, monkeypatch):
     monkeypatch.setattr("beastwright.core.fitting.search.archetype_names", lambda: ["serpent", "wolf"])
+    monkeypatch.setattr("beastwright.core.fitting.search._ROUNDS", ((2, 1), (1, 4)))  # as many steps, on fewer starts
     artist.window.files.drop([Path("sculpt.obj")])
     QApplication.activeModalWidget().reject()
     artist.settle()

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -10,6 +11,7 @@ from beastwright.core import Genome, archetype_names, load_archetype
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.schema import GENES
+from beastwright.core.skin import build as skin_build
 from beastwright.core.skin.build import build_draft, build_skin
 from beastwright.core.skin.markings import mark
 from beastwright.core.skin.proxy import build_proxy
@@ -146,7 +148,11 @@ def alike(first, second):
 
 
 @pytest.mark.slow
-def test_every_gene_and_every_choice_changes_the_creature():
+def test_every_gene_and_every_choice_changes_the_creature(monkeypatch):
+    """A coarser skin is quicker, and a change is no easier to see in it."""
+    monkeypatch.setattr(skin_build, "_DRAFT", replace(skin_build._DRAFT, surface_cells=1200, most_cells=60_000))
+    monkeypatch.setattr("beastwright.core.anatomy.parts.limb_clearance._TRIES", 1)
+
     def shows(gene):
         return gene.name != "count" and gene.group != "Motion"  # the tests of motion try those
 

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -120,12 +121,18 @@ def test_the_example_is_valid_and_plays_in_blender_with_its_feet_on_the_ground()
     assert all(len(each["gaps"]) > 20 and np.abs(each["gaps"]).max() < 0.01 for each in creatures)
 
 
-def test_a_stage_renders_a_picture_and_a_clip_with_no_display(command):
+@pytest.mark.usefixtures("qapp")
+def test_a_stage_renders_a_picture_and_a_clip_with_no_display(command, monkeypatch):
+    """The clip is drawn in this process, so that its shadows and grass can be as coarse as it is."""
+    from beastwright.viewer.stage import renderer
+
+    monkeypatch.setattr(renderer, "FILMED", replace(renderer.FILMED, shadow_side=256))
+    monkeypatch.setattr("beastwright.core.stage.grass._TUFTS", 2000)
     herd, bare = Herd(WOLF, 0, 0, 30, turn=2, count=1), Stage(roads=(BEND,), seconds=2)
     save_stage(bare, Path("bare.stage"))
     save_stage(Stage(roads=(BEND,), herds=(herd,), seconds=2), Path("a.stage"))
-    for name, out in (("a", "a.webp"), ("bare", "bare.png")):
-        assert command("stage", f"{name}.stage", "--out", out, "--width", 160, "--jobs", 1).returncode == 0
+    assert main(["stage", "a.stage", "--out", "a.webp", "--width=160", "--jobs=1"]) == 0
+    assert command("stage", "bare.stage", "--out", "bare.png", "--width=160", "--jobs=1").returncode == 0
     clip, empty = Image.open("a.webp"), np.asarray(Image.open("bare.png"), int)
     first = np.asarray(clip.convert("RGB"), int)
     clip.seek(12)
