@@ -127,6 +127,11 @@ def workers(qapp):
 
 
 @pytest.fixture
+def full_size():
+    """Keeps the window's usual size under `cheap_drawing`, for a test that drags by so many pixels."""
+
+
+@pytest.fixture
 def full_quality():
     """Opts out of `cheap_drawing`, as the `full_grid` mark does too."""
 
@@ -136,7 +141,8 @@ def cheap_drawing(request, monkeypatch):
     """A software driver's time goes by the sample, so a window is small, with coarse shadows and one sample a pixel."""
     usual = "full_quality" in request.fixturenames or request.node.get_closest_marker("full_grid")
     if "workers" in request.fixturenames and not usual:
-        monkeypatch.setattr(dock_layout, "_FIRST_SIZE", SMALL_WINDOW)
+        if "full_size" not in request.fixturenames:
+            monkeypatch.setattr(dock_layout, "_FIRST_SIZE", SMALL_WINDOW)
         monkeypatch.setattr(renderer, "_SHADOW_MAP_SIDE", 320)
         monkeypatch.setattr(renderer, "Framebuffer", lambda samples=0: Framebuffer())
         monkeypatch.setattr(stage_viewport, "SLOW_STILL", replace(stage_viewport.SLOW_STILL, shadow_side=384))

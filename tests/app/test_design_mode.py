@@ -131,6 +131,7 @@ def test_a_dragged_trait_shows_live_is_one_step_and_reaches_grid_export_children
     assert artist.document.pool.creature(artist.document.members[3].id).genome.genes() == edited
 
 
+@pytest.mark.usefixtures("full_size")
 def test_sliders_dragged_to_their_ends_and_back_restore_the_creature(artist):
     odd = {"torso.girth": 0.1837, "leg.1.length": 1.3, "tail.length": 1.2345678, "tail.segment.5.width": 2}
     creature = made_of(odd | {"leg.1.place": 0.9, "leg.0.asymmetry": -0.37})
@@ -189,6 +190,7 @@ def test_a_locked_part_is_not_rerolled(designer):
     assert designer.changed() and not any(key.startswith("head.eye.") for key in designer.changed())
 
 
+@pytest.mark.usefixtures("full_size")
 def test_a_click_selects_the_part_under_it_and_its_handles_follow_the_mouse(designer):
     designer.qtbot.mouseClick(designer.viewport, LEFT, pos=point(designer.pixel("tail", 0.85)))
     assert (designer.design.selected, designer.viewport.render_options.selected) == ("tail", "tail")
