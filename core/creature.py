@@ -1,7 +1,7 @@
 """A creature, and the `.creature` file that holds one."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -14,6 +14,7 @@ from beastwright.core.animation import Animation
 from beastwright.core.digests import birth_id, genome_digest
 from beastwright.core.errors import BeastwrightError, FileError
 from beastwright.core.files import MAX_JSON_BYTES, dump_json, read_json, versioned, write_atomically
+from beastwright.core.genes.gene import Value
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.marks import Mark
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
@@ -21,6 +22,7 @@ from beastwright.core.name_rules import clean_name
 from beastwright.core.validation import OBJECT, TEXTS, Rule
 
 VERSION = 3
+_FIRST_LIMITS = {"tail.count": 1, "head.ear.count": 1, "head.eye.pairs": 4}
 MESH_KEY = b'"mesh":'
 """A file that contains this holds a bound mesh, and so may be large."""
 _Digest = Annotated[str, Meta(pattern=r"\A[\x00-\x7f]*\Z")]
@@ -61,16 +63,17 @@ class Creature:
 
     def to_document(self) -> dict[str, Any]:
         """Leave out the mark and the mesh. The version is the lowest possible, so that older releases open it."""
+        genes = self.genome.genes()
         document: dict[str, Any] = {
             "format": "beastwright.creature",
-            "version": 2 if self.animation else 1,
+            "version": VERSION if needs_part_tree(genes) else 2 if self.animation else 1,
             "name": self.name,
             "id": self.id or birth_id(self.name, self.genome_digest),
             "parents": list(self.parents),
         }
         if any(self.parent_genomes):
             document["parent_genomes"] = list(self.parent_genomes)
-        document["genome"] = self.genome.genes()
+        document["genome"] = genes
         if self.animation:
             document |= self.animation.to_fields()
         return document
@@ -116,6 +119,17 @@ def creature_document(creature: Creature) -> dict[str, Any]:
         items.insert(list(document).index("genome") + 1, ("mesh", pieces))
         return dict(items)
     return document
+
+
+def needs_part_tree(genes: Mapping[str, Value]) -> bool:
+    """Return whether the genes go beyond the one body plan of versions 1 and 2."""
+    beyond = any(
+        value > most
+        for key, value in genes.items()
+        if isinstance(value, int)
+        for most in [_FIRST_LIMITS.get(key, value)]
+    )
+    return beyond or any(gene_of(key).optional for key in genes)
 
 
 def _mesh(pieces: Any) -> PackedBinding | None:

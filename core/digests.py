@@ -5,12 +5,11 @@ They are stored, so the same thing must give the same digest in every release.
 
 import hashlib
 import json
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from beastwright.core.genetics.schema import GENES
+from beastwright.core.genetics.schema import gene_of
 
 
 def digest(content: Any) -> str:
@@ -32,5 +31,5 @@ def birth_id(name: str, genome: str) -> str:
 
 @lru_cache(maxsize=2**14)
 def _default(key: str) -> Any:
-    gene = GENES[re.sub(r"\.\d+", "", key)]
+    gene = gene_of(key)
     return gene.shown(gene.default)

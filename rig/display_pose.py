@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, ChainType
+from beastwright.core.anatomy.body import Body, Chain, ChainType, Locomotion
 from beastwright.core.vectors import Floats, length, smoothstep
 from beastwright.rig.quaternions import from_rotvec, multiply, to_vectors
 from beastwright.rig.rest_pose import rest_rotations
@@ -30,12 +30,12 @@ def build_display_pose(body: Body, skeleton: Skeleton) -> WorldPose:
     legs = body.having(ChainType.LEG)
     yaws = np.zeros(len(skeleton.names))
     limbs = [chain for chain in body.chains if chain.side == "_L" and chain.role in _UPPER_LIMBS]
-    has_clearance = len(limbs) < 2 and not body.having(ChainType.TENTACLE)  # more limbs would collide if they moved
-    if has_clearance and all(leg.style != "arachnid" for leg in legs):
+    has_clearance = len(limbs) < 2 and not body.having(ChainType.TENTACLE) and _is_plain(body)  # or parts would collide
+    if has_clearance and "head" in skeleton.chains and all(leg.style != "arachnid" for leg in legs):
         neck = skeleton.chains["neck"][:-1]
         yaws[neck], yaws[skeleton.chains["head"][0]] = 0.45 * _HEAD_YAW / len(neck), 0.55 * _HEAD_YAW
-    if not legs:
-        _coil(body, skeleton, yaws, 0 if limbs else _SPINE_SWAY)
+    if body.locomotion in (Locomotion.SLITHER, Locomotion.SWIM):
+        _coil(body, skeleton, yaws, 0 if limbs or body.having(ChainType.TORSO) else _SPINE_SWAY)
     elif "tail" in skeleton.chains and has_clearance:
         tail = skeleton.chains["tail"][:-1]
         reach = min(body.having(ChainType.TAIL)[0].profile_length / body.chains[0].profile_length, 1.6)
@@ -48,6 +48,14 @@ def build_display_pose(body: Body, skeleton: Skeleton) -> WorldPose:
     return skeleton.forward_kinematics(multiply(rest_rotations(body, skeleton), from_rotvec(rotvecs)))
 
 
+def _is_plain(body: Body) -> bool:
+    """Return whether it has one head and tail at most, and all its legs are pairs on its torsos."""
+    ends = max(len(body.having(role)) for role in (ChainType.HEAD, ChainType.TAIL))
+    torsos = {chain.name for role in (ChainType.SPINE, ChainType.TORSO) for chain in body.having(role)}
+    limbs = [chain for chain in body.chains if chain.role in (ChainType.LEG, *_UPPER_LIMBS)]
+    return ends < 2 and not body.upright and all(limb.side and limb.parent in torsos for limb in limbs)
+
+
 def _gestures(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
     """Return a stride, with a forefoot raised if it is a slender one, and one arm bent more than the other."""
     legs, arms = body.having(ChainType.LEG), body.having(ChainType.ARM)
@@ -55,7 +63,7 @@ def _gestures(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
         joints, slender = skeleton.chains[leg.name], leg.joints[0, 1] / leg.profile.radii[-5].mean() > _SLENDER
         if leg.bones[0] == "leg2_shoulder" and leg.side == "_R" and len(legs) == 4 and slender and not arms:
             yield from zip(joints, _RAISED_FOOT, strict=False)
-        elif leg.style != "arachnid":
+        elif leg.style != "arachnid" and leg.profile.side_axis[0] == 1:
             yield from zip((joints[0], joints[1], joints[-2]), _step(leg).tolist(), strict=True)
     for arm in arms if len(legs) == 2 else ():
         if arm.joints[-1, 1] < arm.joints[1, 1]:
@@ -89,7 +97,7 @@ def _coil(body: Body, skeleton: Skeleton, yaws: Floats, sway: float) -> None:
 
     headings = sway * wave(spans.sum() - np.cumsum(spans))
     yaws[skeleton.chains["spine"][:-1]] = np.diff(headings, prepend=0)
-    for tail in body.having(ChainType.TAIL):
+    for tail in (tail for tail in body.having(ChainType.TAIL) if tail.name == "tail"):
         links = length(np.diff(tail.joints, axis=0))
         behind_hips = np.cumsum(links) - links / 2
         trailing = wave(spans[1:].sum() + behind_hips) * np.minimum(sway + 2 * behind_hips / wavelength, 1)

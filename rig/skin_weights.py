@@ -114,7 +114,8 @@ def _limb_holds(body: Body, skeleton: Skeleton, mesh: Mesh, seeds: Ints) -> dict
     holds: dict[int, Floats] = {}
     for owner, chain in enumerate(body.chains):
         if chain.role in (ChainType.LEG, ChainType.ARM):
-            hold = np.maximum(mesh.owners == owner, smoothstep(-0.15, 0.45, mesh.positions[:, 0] / chain.joints[0, 0]))
+            own_side = smoothstep(-0.15, 0.45, mesh.positions[:, 0] / chain.joints[0, 0]) if chain.side else 1.0
+            hold = np.maximum(mesh.owners == owner, own_side)
             holds |= dict.fromkeys(skeleton.chains[chain.name], hold)
         if chain.role is ChainType.LEG:
             *upper, foot, _ = skeleton.chains[chain.name]

@@ -9,7 +9,7 @@ from typing import Any
 from beastwright.app.window import commands
 from beastwright.app.window.actions import Command
 from beastwright.app.window.stage import commands as stage
-from beastwright.core.genetics.gene import Gene
+from beastwright.core.genes.gene import Gene
 from beastwright.core.genetics.schema import GENES
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from beastwright.core.anatomy.body import ChainType
+from beastwright.core.anatomy.body import ChainType, side_of
 from beastwright.rig.controls.control import Control, ControlType
 from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.viewer.tools.rig_handles import chain_title, side_of
+from beastwright.viewer.tools.rig_handles import chain_title
 
 _TABS = {
     "Arms": (ChainType.ARM, ChainType.TENTACLE),

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from beastwright.app.state.document import Document
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics import editing
 from beastwright.core.genetics.breeding.crossover import morph
 from beastwright.core.genetics.edit_history import EditHistory
 from beastwright.core.genetics.editing import PartCursor
-from beastwright.core.genetics.gene import PartType
-from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.part_identity import identified
 from beastwright.core.pool.catalog import Entry
 from beastwright.rig.animation.retargeting import retargeted

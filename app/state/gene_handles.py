@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from beastwright.core.genes.gene import Gene
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.editing import PartCursor, cursor_at, with_genes
-from beastwright.core.genetics.gene import Gene
-from beastwright.core.genetics.genome import Part
 from beastwright.viewer.tools.design_handles import DragKind, HandleSpec, PartRef
 
 _PATH_POINTS = 11

@@ -8,9 +8,10 @@ from dataclasses import fields, is_dataclass
 import numpy as np
 
 from beastwright.core.anatomy.build import build_body
+from beastwright.core.genes.gene import Gene
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.editing import clamp, cursor_at, with_genes
-from beastwright.core.genetics.gene import Gene
-from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.genetics.genome import Genome
 from beastwright.viewer.scene.build_model import build_model
 
 

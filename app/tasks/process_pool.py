@@ -18,7 +18,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from beastwright.app.system import malloc
 from beastwright.app.system.error_log import WORKER_ENDED, capture_logging
 from beastwright.core.errors import BeastwrightError
-from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.genes.part import Part
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.rig.export_options import Geometry
 

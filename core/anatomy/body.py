@@ -1,20 +1,25 @@
 """`Body` describes a creature's anatomy. Skins and rigs are derived from it alone."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from beastwright.core.anatomy.geometry.primitives import NO_OFFSET, Detail, Ellipsoid, Membrane, Ornament, SweptTube
-from beastwright.core.vectors import MIRROR, Floats, length
+from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Membrane, Ornament, SweptTube
+from beastwright.core.anatomy.geometry.transform import MIRRORING, Transform
+from beastwright.core.vectors import Floats, length
 
 _EXPOSED = 0.25  # This fraction of a muscle's volume lies outside the chain's tube.
 
 
 class ChainType(StrEnum):
     SPINE = "spine"
+    """A body has exactly one, which is its first chain."""
+    TORSO = "torso"
+    """A further torso runs from its root on another, forward or backward."""
     NECK = "neck"
     HEAD = "head"
     JAW = "jaw"
@@ -27,6 +32,20 @@ class ChainType(StrEnum):
     TRAILING = "trailing"
     FIN = "fin"
     TENTACLE = "tentacle"
+    APPENDAGE = "appendage"
+    """Any other chain that bends along its length, such as a trunk or an eye stalk."""
+    LOBE = "lobe"
+    """Any other single bone, such as a gas bladder's."""
+
+
+class Locomotion(StrEnum):
+    WALK = "walk"
+    SLITHER = "slither"
+    SWIM = "swim"
+    CRAWL = "crawl"
+    """It has no legs, and lies on tentacles or stands on its axis."""
+    DRIFT = "drift"
+    """It hangs from a gas bladder, and is bound just clear of the floor."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +53,7 @@ class Chain:
     """A chain is a run of bones, with the tube around them and the ornaments attached to it."""
 
     name: str
-    """It is unique in the body. Paired chains end in `_L` or `_R`."""
+    """It is unique in the body. It ends in `_L` or `_R` only if the chain has a twin on the other side."""
     role: ChainType
     parent: str | None
     parent_segment: int
@@ -48,7 +67,7 @@ class Chain:
     masses: tuple[Ellipsoid, ...] = ()
     ornaments: tuple[Ornament, ...] = ()
     style: str = ""
-    """This is a leg's style, or `pincer` for a finger that is the jaw of a pincer."""
+    """This is a leg's style, `pincer` for a finger that is a pincer's jaw, or `rear` for a torso that runs back."""
     gape: float = 0.0
     """A jaw is bound open by this many radians, so that it does not fuse to the skull."""
     rest_axes: Floats | None = None
@@ -70,6 +89,10 @@ class Chain:
         return [ornament for ornament in self.ornaments if isinstance(ornament, SweptTube)]
 
     @property
+    def eyes(self) -> list[SweptTube]:
+        return [tube for tube in self.tubes if tube.globe is not None]
+
+    @property
     def membranes(self) -> list[Membrane]:
         return [ornament for ornament in self.ornaments if isinstance(ornament, Membrane)]
 
@@ -78,7 +101,8 @@ class Chain:
         """Return spheres (p, 4) that cover the tube and the ornaments, each as a centre and a radius."""
         ribs = [membrane.ribs.reshape(-1, 3) for membrane in self.membranes]
         edges = [np.column_stack([points, np.zeros(len(points))]) for points in ribs]
-        return np.concatenate([*(tube.balls() for tube in (self.profile, *self.tubes)), *edges])
+        own = self.profile.balls() * (1, 1, 1, self.profile.squash)
+        return np.concatenate([own, *(tube.balls() for tube in self.tubes), *edges])
 
     @property
     def profile_length(self) -> float:
@@ -89,26 +113,32 @@ class Chain:
 
     @property
     def side(self) -> str:
-        """Return `_L`, `_R`, or an empty string for a chain on the midline."""
-        return self.name[-2:] if self.name.endswith(("_L", "_R")) else ""
+        """Return `_L`, `_R`, or an empty string for a chain with no twin. That need not be on the midline."""
+        return side_of(self.name)
 
-    def moved(self, scale: Floats, offset: Floats) -> Self:
-        """Scale the chain uniformly about the origin, then translate it. A negative x in `scale` mirrors it."""
-        flip = np.sign(scale)
+    @property
+    def runs_backward(self) -> bool:
+        """Return whether the chain's root is its end that is nearer to the head."""
+        return self.role is ChainType.TAIL or self.style == "rear"
+
+    def moved(self, by: Transform) -> Self:
+        def turned(axes: Floats | None) -> Floats | None:
+            return None if axes is None else np.stack([by.direction(axes[:, 0]), by.hinge(axes[:, 1])], axis=1)
+
         return replace(
             self,
-            joints=self.joints * scale + offset,
-            profile=self.profile.moved(scale, offset),
-            blend=self.blend * float(scale[1]),
-            masses=tuple(mass.moved(scale, offset) for mass in self.masses),
-            ornaments=tuple(ornament.moved(scale, offset) for ornament in self.ornaments),
-            rest_axes=None if self.rest_axes is None else self.rest_axes * [flip, flip * flip[0]],
-            folded=None if self.folded is None else self.folded * [flip, flip * flip[0]],
+            joints=by.point(self.joints),
+            profile=self.profile.moved(by),
+            blend=self.blend * by.scale,
+            masses=tuple(mass.moved(by) for mass in self.masses),
+            ornaments=tuple(ornament.moved(by) for ornament in self.ornaments),
+            rest_axes=turned(self.rest_axes),
+            folded=turned(self.folded),
         )
 
     def mirrored(self) -> Self:
         parent = self.parent and opposite(self.parent)
-        return replace(self.moved(MIRROR, NO_OFFSET), name=opposite(self.name), parent=parent)
+        return replace(self.moved(MIRRORING), name=opposite(self.name), parent=parent)
 
     def bounds(self) -> tuple[Floats, Floats]:
         """Return the low and high corners of an approximate bounding box, which includes the ornaments."""
@@ -172,6 +202,20 @@ class MotionStyle:
     crouch: float
     tail_sway: float
     energy: float
+    sideways: bool = False
+    """It travels toward its left, as a crab does."""
+
+
+class OwnColour(NamedTuple):
+    """A part's own colour replaces the coat's on that part, and on what belongs to it."""
+
+    colour: Floats
+    """It is in OKLab."""
+    start: float
+    """It starts at this extremity along a limb."""
+    pattern: float
+    """This much of the coat's pattern still shows."""
+    part: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,7 +227,12 @@ class Body:
     coat: Coat
     motion_style: MotionStyle
     symmetric: bool = True
-    is_fish: bool = False
+    """The thick parts of the two sides are mirror images."""
+    locomotion: Locomotion = Locomotion.WALK
+    upright: bool = False
+    """The spine is vertical."""
+    own_colours: Mapping[str, OwnColour] = field(default_factory=dict)
+    """The keys are those of `parts`."""
 
     @cached_property
     def parts(self) -> dict[str, int]:
@@ -201,17 +250,24 @@ class Body:
     def index(self) -> dict[str, int]:
         return {chain.name: i for i, chain in enumerate(self.chains)}
 
-    @cached_property
-    def eye(self) -> tuple[SweptTube, Floats]:
-        """Return the first left eyeball and its centre."""
-        return next((tube, tube.globe) for tube in self.having(ChainType.HEAD)[0].tubes if tube.globe is not None)
-
     def having(self, role: ChainType) -> list[Chain]:
         return [chain for chain in self.chains if chain.role is role]
 
+    def on(self, carrier: Chain, role: ChainType) -> list[Chain]:
+        return [chain for chain in self.chains if chain.role is role and chain.parent == carrier.name]
+
+
+def side_of(name: str) -> str:
+    return name[-2:] if name.endswith(("_L", "_R")) else ""
+
+
+def noun_of(name: str) -> str:
+    """Return the word that a chain's name starts with: `stalk` for `stalk2_L`."""
+    return name.partition("_")[0].rstrip("0123456789")
+
 
 def opposite(name: str) -> str:
-    """Return the name for the other side. A name on the midline is returned unchanged."""
+    """Return the name for the other side. A name with no side is returned unchanged."""
     return name[:-1] + {"L": "R", "R": "L"}[name[-1]] if name.endswith(("_L", "_R")) else name
 
 

@@ -10,9 +10,8 @@ import numpy as np
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.fitting.ellipsoid_proxy import ellipsoids_of
 from beastwright.core.fitting.silhouettes import Gaps, Reference, gap_jacobian
-from beastwright.core.genetics.gene import Gene, Value
+from beastwright.core.genes.gene import Gene, Value
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.genetics.schema import GENES
 from beastwright.core.mesh_asset.import_options import Axes
 from beastwright.core.vectors import Floats
 
@@ -24,10 +23,6 @@ _STEPS = 5
 
 
 @cache
-def gene_of(key: str) -> Gene:
-    return GENES[".".join(word for word in key.split(".") if not word.isdigit())]
-
-
 def _levels(genes: Genes, keys: Sequence[str]) -> Floats:
     return np.array([gene_of(key).normalise(float(genes[key])) for key in keys])
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Body
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Membrane, SweptTube
-from beastwright.core.vectors import LEFT, Floats, cross, length, perpendicular_to, unit
+from beastwright.core.vectors import Floats, cross, length, perpendicular_to, unit
 
 _OVERLAP = 0.72  # An ellipsoid reaches along its tube by this fraction of the step to the next.
 _ORNAMENT_RINGS = 4
@@ -43,7 +43,7 @@ def _tube(tube: SweptTube, rings: int) -> Floats:
 
 def _mass(mass: Ellipsoid) -> Floats:
     along = unit(mass.axis)
-    across = perpendicular_to(LEFT, along)
+    across = perpendicular_to(mass.side_axis, along)
     axes = np.array([along, across, cross(along, across)]) * mass.radii[:, None] * (1 if mass.blend > 0 else 0.01)
     return np.vstack([mass.centre, axes])[None]
 

@@ -1,6 +1,7 @@
 """The genomes that one creature has had during editing, with the tracking data of their parts."""
 
-from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.genes.part import Part
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.part_identity import identified, with_first_identities
 
 _MOST = 100

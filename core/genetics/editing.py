@@ -9,17 +9,18 @@ from dataclasses import dataclass, replace
 from numpy.random import Generator
 
 from beastwright.core.errors import GeneError, quoted
+from beastwright.core.genes.builders import ASYMMETRY
+from beastwright.core.genes.gene import Gene, PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.breeding.crossover import position
 from beastwright.core.genetics.breeding.locks import with_part_from
 from beastwright.core.genetics.breeding.mutation import widest_gap
 from beastwright.core.genetics.breeding.population import generate
-from beastwright.core.genetics.gene import Gene, PartType
-from beastwright.core.genetics.genome import Genome, Part, default_part
+from beastwright.core.genetics.genome import Genome, default_part
 from beastwright.core.genetics.part_identity import as_new
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
 from beastwright.core.genetics.schema import CREATURE, GENES
-from beastwright.core.genetics.schema.builders import ASYMMETRY
 
 _DECIMALS = 4
 
@@ -37,8 +38,7 @@ class PartCursor:
     def key(self) -> str:
         if self.parent is None:
             return ""
-        own = f"{self.kind.name}.{self.index}" if self.kind.numbered else self.kind.name
-        return f"{self.parent.key}.{own}".removeprefix(".")
+        return f"{self.parent.key}.{self.kind.key_step(self.index)}".removeprefix(".")
 
     @property
     def siblings(self) -> tuple[Part, ...]:
@@ -83,13 +83,13 @@ class PartCursor:
     def children(self) -> list["PartCursor"]:
         return [
             PartCursor(kind, part, self, index)
-            for kind in self.kind.parts
+            for kind in self.kind.types_on(self.part)
             for index, part in enumerate(self.part.many(kind.name))
         ]
 
     def ranked_children(self) -> list["PartCursor"]:
         """Return the children in the order in which they are shown."""
-        return sorted(self.children(), key=lambda child: (self.kind.parts.index(child.kind), child.rank))
+        return sorted(self.children(), key=lambda child: (self.kind.types_on(self.part).index(child.kind), child.rank))
 
     def walk(self) -> Iterator["PartCursor"]:
         yield self
@@ -111,8 +111,8 @@ class PartCursor:
 def nearest_cursor(root: Part, key: str) -> PartCursor:
     """Find the part with this key or, if there is none, its nearest existing ancestor."""
     cursor = PartCursor(CREATURE, root)
-    while child := next((child for child in cursor.children() if f"{key}.".startswith(f"{child.key}.")), None):
-        cursor = child
+    while matches := [child for child in cursor.children() if f"{key}.".startswith(f"{child.key}.")]:
+        cursor = matches[-1]  # `head.1` also starts with `head`.
     return cursor
 
 
@@ -201,7 +201,9 @@ def validated(root: Part) -> Genome:
 
     def within_limits(kind: PartType, part: Part) -> Part:
         values = {gene.name: min(max(part[gene.name], gene.limits[0]), gene.limits[1]) for gene in kind.genes}
-        return Part(values, {k.name: tuple(within_limits(k, item) for item in part.many(k.name)) for k in kind.parts})
+        return Part(
+            values, {k.name: tuple(within_limits(k, item) for item in part.many(k.name)) for k in kind.types_on(part)}
+        )
 
     try:
         return Genome.from_genes(Genome(within_limits(CREATURE, root)).genes())

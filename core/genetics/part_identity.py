@@ -12,8 +12,9 @@ from functools import cache
 from itertools import combinations
 from uuid import uuid4
 
-from beastwright.core.genetics.gene import PartType
-from beastwright.core.genetics.genome import Genome, Part, Tracking, flat_genes
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part, Tracking
+from beastwright.core.genetics.genome import Genome, flat_genes
 from beastwright.core.genetics.schema import CREATURE
 
 Pairing = Callable[[PartType, Sequence[Part], Sequence[Part]], dict[int, int]]
@@ -83,7 +84,7 @@ def by_place(kind: PartType, theirs: Sequence[Part], ours: Sequence[Part]) -> di
 def identified(part: Part, like: Part, pairing: Pairing = as_edited, kind: PartType = CREATURE) -> Part:
     """Give each part that has no identity that of its counterpart in `like`, or else a new one."""
     parts = {}
-    for inner in kind.parts:
+    for inner in kind.types_on(part):
         items, others = part.many(inner.name), like.many(inner.name)
         if any(item.identity for item in items):
             known = {other.identity: index for index, other in enumerate(others)}

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from beastwright.core.errors import FileError, GeneError, quoted
 from beastwright.core.files import dump_json, read_json, versioned, write_atomically
-from beastwright.core.genetics.gene import Gene
+from beastwright.core.genes.gene import Gene
 from beastwright.core.genetics.schema import GENES, LEG_STYLES
 from beastwright.core.resources import asset_names, asset_path
 from beastwright.core.validation import OBJECT

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 
+from beastwright.core.genes.gene import Gene
+from beastwright.core.genes.part import Part, Shift
 from beastwright.core.genetics.editing import PartCursor, clamp, cursor_at, cursors_of_type
-from beastwright.core.genetics.gene import Gene
-from beastwright.core.genetics.genome import Part, Shift
 from beastwright.core.genetics.schema import GENES
 
 _NO_SHIFT = 1e-9  # A smaller shift than this counts as reversed.

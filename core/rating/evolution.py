@@ -5,13 +5,15 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.random import Generator
 
+from beastwright.core.anatomy.census import MAX_JOINTS, joint_count
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.breeding.crossover import crossover
 from beastwright.core.genetics.breeding.gene_mask import GeneMask
 from beastwright.core.genetics.breeding.mutation import STEPS, boosted, mutate, vary, within_joint_limit
 from beastwright.core.genetics.breeding.population import generate
-from beastwright.core.genetics.genome import MAX_JOINTS, Genome, Part, joint_count
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.sampling.name_generator import NameGenerator
 from beastwright.core.rating.settings import CampaignSettings
 from beastwright.core.vectors import Floats

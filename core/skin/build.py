@@ -15,7 +15,7 @@ from beastwright.core.skin.distance_field import DistanceField, FieldComponent
 from beastwright.core.skin.loft import Lofting, loft_thin_parts
 from beastwright.core.skin.mesh import LIGHT, Mesh, join
 from beastwright.core.skin.union import fuse
-from beastwright.core.skin.vertex_colour import bake_shading, coat_paint
+from beastwright.core.skin.vertex_colour import bake_shading, coat_paint, with_own_colours
 from beastwright.core.vectors import LEFT, Floats, Ints, length
 
 _FINE_TYPES = (ChainType.HEAD, ChainType.JAW)
@@ -35,6 +35,12 @@ class _Quality:
     lofting: Lofting
     fused: bool
 
+    def scaled(self, factor: float) -> "_Quality":
+        cells, most, triangles = (
+            round(count * factor) for count in (self.surface_cells, self.most_cells, self.triangles)
+        )
+        return replace(self, surface_cells=cells, most_cells=most, triangles=triangles)
+
 
 _DRAFT = _Quality(3_400, 260_000, 4_000, 1, Lofting(((4, 0), (8, 1), (14, 2), (8, 1)), (4, 3)), fused=False)
 _FINAL = _Quality(23_000, 2_000_000, 15_000, 2, Lofting(((6, 0), (14, 2), (28, 4), (24, 1)), (8, 10), 2), fused=True)
@@ -51,6 +57,7 @@ def build_draft(body: Body) -> Mesh:
 
 
 def _skin(body: Body, quality: _Quality) -> Mesh:
+    quality = quality.scaled(_complexity(body))
     cell = _cell_size([chain for chain in body.chains if chain.blend], quality)
     thick: dict[int, SweptTube] = {}
     tubes: list[tuple[SweptTube, int]] = []
@@ -62,6 +69,12 @@ def _skin(body: Body, quality: _Quality) -> Mesh:
     mesh = _thick_mesh(body, thick, cell, quality)
     lofts = loft_thin_parts(body, tubes, quality.lofting)
     return bake_shading(body, fuse(mesh, lofts) if quality.fused else join([mesh, *lofts]))
+
+
+def _complexity(body: Body) -> float:
+    """Return how many times an ordinary animal's detail the body needs, for its further heads and torsos."""
+    heads, segments = len(body.having(ChainType.HEAD)), sum(len(chain.bones) for chain in body.having(ChainType.TORSO))
+    return 1 + 0.25 * max(heads - 1, 0) + 0.06 * segments
 
 
 def _thick_mesh(body: Body, thick: dict[int, SweptTube], cell: float, quality: _Quality) -> Mesh:
@@ -88,10 +101,13 @@ def _thick_mesh(body: Body, thick: dict[int, SweptTube], cell: float, quality: _
     positions = marching_cubes.relaxed(true, positions, faces, cell, quality.relax_rounds)
     normals = marching_cubes.smooth_normals(true, positions, faces, 0.3 * cell if quality.fused else None)
     owners, nodes, undersides, extremities = true.traits(positions)
-    colours, finish = coat_paint(body.coat, normals, undersides, extremities)
+    parts = _parts(body, positions - shift, owners, nodes)
+    colours, finish = with_own_colours(
+        body, coat_paint(body.coat, normals, undersides, extremities), parts, faces=faces
+    )
     finish[:, LIGHT] = marching_cubes.creases(positions, faces, normals)
     positions -= shift
-    mesh = Mesh(positions, faces, normals, linear_rgb(colours), owners, _parts(body, positions, owners, nodes), finish)
+    mesh = Mesh(positions, faces, normals, linear_rgb(colours), owners, parts, finish)
     twins = np.array([body.index[opposite(chain.name)] for chain in body.chains])
     return marching_cubes.mirrored(mesh, twins) if body.symmetric else mesh
 
@@ -141,7 +157,7 @@ def _divide(chain: Chain, cell: float) -> tuple[SweptTube | None, SweptTube | No
         return None, profile
     stout = np.flatnonzero(profile.radii.min(axis=1) >= _LOFTED_BELOW * cell)
     last = max(int(stout[-1]) if len(stout) else 0, 1)
-    tapering = chain.role is ChainType.TAIL or chain.style == "arachnid"
+    tapering = chain.role in (ChainType.TAIL, ChainType.TENTACLE) or chain.style == "arachnid"
     if not tapering or last >= len(profile.points) - 1:
         return profile, None
     root, tip = _stretch(profile, slice(None, last + 1)), _stretch(profile, slice(last - 1, None))

@@ -1,17 +1,17 @@
 """Lofts closed meshes for thin parts, which a voxel grid would miss."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body
+from beastwright.core.anatomy.body import Body, Coat
 from beastwright.core.anatomy.geometry.primitives import Detail, SweptTube
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.membrane import loft_membrane
 from beastwright.core.skin.mesh import Mesh, grid_faces, vertex_normals
-from beastwright.core.skin.vertex_colour import coat_paint, with_materials
+from beastwright.core.skin.vertex_colour import coat_paint, with_materials, with_own_colours
 from beastwright.core.vectors import Floats, Ints, cross, length, perpendicular_to, unit
 
 # These are the columns of a table of rings. Those from _MATERIAL on are never interpolated.
@@ -39,10 +39,21 @@ def loft_thin_parts(body: Body, tubes: Sequence[tuple[SweptTube, int]], lofting:
         if (group := [entry for entry in tubes if entry[0].detail is detail])
     ]
     return meshes + [
-        loft_membrane(membrane, owner, body.parts[membrane.part or chain.part], body.coat, *lofting.membrane)
+        loft_membrane(
+            membrane,
+            owner,
+            body.parts[membrane.part or chain.part],
+            _coat_for(body, membrane.part or chain.part),
+            *lofting.membrane,
+        )
         for owner, chain in enumerate(body.chains)
         for membrane in chain.membranes
     ]
+
+
+def _coat_for(body: Body, part: str) -> Coat:
+    own = body.own_colours.get(part)
+    return replace(body.coat, main=own.colour * (0.8, 1, 1), membrane=own.colour) if own else body.coat
 
 
 def _loft_tubes(body: Body, tubes: Sequence[tuple[SweptTube, int]], sides: int, cap_rings: int, smooth: int) -> Mesh:
@@ -87,6 +98,7 @@ def _painted(body: Body, positions: Floats, faces: Ints, table: Floats) -> Mesh:
     paint = coat_paint(body.coat, unit(normals + 20 * skin_normals), table[:, _UNDERSIDE], table[:, _EXTREMITY])
     materials, parts, tints, owners = table[:, _MATERIAL : _OWNER + 1].astype(int).T
     colours, finish = with_materials(body.coat, paint, materials, tints, table[:, _TINTING])
+    colours, finish = with_own_colours(body, (colours, finish), parts, materials)
     lit_normals = unit(normals + _SKIN_NORMAL_WEIGHT * skin_normals)
     return Mesh(positions, faces, lit_normals, linear_rgb(colours), owners, parts, finish)
 

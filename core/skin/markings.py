@@ -9,11 +9,11 @@ import numpy as np
 from scipy.ndimage import map_coordinates
 from scipy.spatial.transform import Rotation
 
-from beastwright.core.anatomy.body import Body, ChainType
+from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.mesh import EXTREMITY, PATTERN_STRENGTH, Mesh
 from beastwright.core.skin.patterns import PATTERNS, SIDE, pattern_texture
-from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep, unit
+from beastwright.core.vectors import UP, Floats, Ints, dot, length, smoothstep, unit
 
 NO_SOCKS_OR_MASK = 0.3
 _NEVER = 1.05  # No value of a pattern reaches this threshold.
@@ -21,6 +21,8 @@ _PATTERN_ROTATION = Rotation.from_rotvec((0.5, 0.7, 0.3)).as_matrix()  # This ke
 _SOCKED = (ChainType.LEG, ChainType.ARM, ChainType.FINGER)
 _RINGED = (
     ChainType.SPINE,
+    ChainType.TORSO,
+    ChainType.APPENDAGE,
     ChainType.NECK,
     ChainType.HEAD,
     ChainType.TAIL,
@@ -28,7 +30,7 @@ _RINGED = (
     ChainType.ARM,
     ChainType.TENTACLE,
 )
-_FACE = (ChainType.HEAD, ChainType.JAW)
+_LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.TENTACLE, ChainType.APPENDAGE)
 _LIMB_RINGS = 1.1  # Rings are this many times denser on a limb than on the torso.
 
 
@@ -59,10 +61,11 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
     roles = np.array([chain.role for chain in body.chains])
     strength, extremity = mesh.finish[:, PATTERN_STRENGTH], mesh.finish[:, EXTREMITY]
     tail = (roles == ChainType.TAIL)[mesh.owners]
-    head = body.having(ChainType.HEAD)[0].profile
-    ahead = dot(folded - head.points[0], unit(head.points[1] - head.points[0])) / head.radii[0].mean()
-    ears = (roles == ChainType.EAR)[mesh.owners]
-    face = np.maximum(smoothstep(-0.45, 0.5, ahead) * np.isin(roles, _FACE)[mesh.owners], ears)
+    face = (roles == ChainType.EAR)[mesh.owners].astype(float)
+    for head in body.having(ChainType.HEAD):
+        points, mine = head.profile.points, _on_face(body, mesh, head)
+        ahead = dot(mesh.positions[mine] - points[0], unit(points[1] - points[0])) / head.profile.radii[0].mean()
+        face[mine] = smoothstep(-0.45, 0.5, ahead)
     banded = coat.pattern == "bands"
     slight = [chain.role is ChainType.WING or (chain.style == "arachnid" and not banded) for chain in body.chains]
     face = np.maximum(face, np.take(slight, mesh.owners))  # These are too thin for a pattern.
@@ -70,27 +73,39 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
     cut = np.interp(coat.cover, (0, 1), pattern.cuts)
     cuts = cut + (_NEVER - cut) * np.maximum(fading * pattern.fading, face)
 
-    solid = np.maximum(_mask(body, folded), -1)
+    solid = np.maximum(_mask(body, mesh.positions), -1)
     if coat.socks >= NO_SOCKS_OR_MASK:
         socked = np.isin(roles, _SOCKED)[mesh.owners]
         solid[socked] = np.maximum(solid, extremity - 1.05 + 0.62 * coat.socks)[socked]
-    bare = strength < 0
+    recoloured = [
+        number for key, number in body.parts.items() if (own := body.own_colours.get(key)) and own.pattern < 0.5
+    ]
+    bare = (strength < 0) | (np.isin(mesh.parts, recoloured) & (strength < 0.25))
     cuts[bare], solid[bare] = 2 * _NEVER, -1
     table = np.column_stack([places / (pattern.period * coat.grain), cuts, solid])
     return Markings(coat.pattern, linear_rgb(coat.marking), table)
 
 
-def _mask(body: Body, folded: Floats) -> Floats:
-    """Return the level of a patch around each eye, which runs back toward the cheek."""
-    if body.coat.mask < NO_SOCKS_OR_MASK:
-        return np.full(len(folded), -1.0)
-    head = body.having(ChainType.HEAD)[0]
-    eye = body.eye[1]
-    skull = float(head.profile.radii[0].mean())
-    trail = head.profile.points[0] + (1.1 * head.profile.radii[0, 0], -0.1 * skull, 0) - eye
-    fractions = np.clip(dot(folded - eye, trail) / dot(trail, trail), 0, 1)
-    reach = (0.2 + 0.42 * body.coat.mask) * (1 - 0.6 * fractions)
-    level: Floats = reach - length(folded - eye - fractions[:, None] * trail) / skull
+def _on_face(body: Body, mesh: Mesh, head: Chain) -> Ints:
+    chains = [body.index[chain.name] for chain in (head, *body.on(head, ChainType.JAW))]
+    return np.flatnonzero(np.isin(mesh.owners, chains))
+
+
+def _mask(body: Body, points: Floats) -> Floats:
+    """Return the level of a patch around each of a head's first two eyes, which runs back toward the cheek."""
+    level = np.full(len(points), -1.0)
+    for head in body.having(ChainType.HEAD) if body.coat.mask >= NO_SOCKS_OR_MASK else ():
+        centre, skull, across = head.profile.points[0], float(head.profile.radii[0].mean()), head.profile.side_axis
+        for eye in (np.asarray(tube.globe) for tube in head.eyes[:2]):
+            trail = (
+                centre
+                + 1.1 * head.profile.radii[0, 0] * across * np.sign(dot(eye - centre, across))
+                - 0.1 * skull * UP
+                - eye
+            )
+            fractions = np.clip(dot(points - eye, trail) / dot(trail, trail), 0, 1)
+            reach = (0.2 + 0.42 * body.coat.mask) * (1 - 0.6 * fractions)
+            level = np.maximum(level, reach - length(points - eye - fractions[:, None] * trail) / skull)
     return level
 
 
@@ -101,14 +116,14 @@ def _along_body(body: Body, points: Floats, owners: Ints) -> Floats:
     for chain in body.chains:
         if chain.role not in _RINGED or chain.side == "_R" or (chain.parent and chain.parent not in runs):
             continue
-        line, start = chain.profile.points, 0.0
+        line, start = np.column_stack([np.abs(chain.profile.points[:, 0]), chain.profile.points[:, 1:]]), 0.0
         if chain.parent:
             parent_line, parent_run = runs[chain.parent]
             nearest = length(parent_line - line[0]).argmin()
             ahead = unit(np.gradient(parent_line, axis=0)[nearest])
             start = parent_run[nearest] + float(dot(line[0] - parent_line[nearest], ahead))
-        rate = -1.0 if chain.role is ChainType.TAIL else 1.0
-        if chain.side:
+        rate, limb = -1.0 if chain.runs_backward else 1.0, chain.role in _LIMBS
+        if limb:
             rate = _LIMB_RINGS * (1 if start > runs["spine"][1].mean() else -1)
         run = start + rate * np.r_[0, np.cumsum(length(np.diff(line, axis=0)))]
         runs[chain.name] = line, run
@@ -116,8 +131,8 @@ def _along_body(body: Body, points: Floats, owners: Ints) -> Floats:
         slopes = rate * unit(steps)
         radii = np.maximum(chain.profile.radii[1:].mean(axis=1), 0.4 * length(steps))
         table = np.column_stack([middles, slopes, (run[1:] + run[:-1]) / 2 - dot(slopes, middles), radii])
-        nodes.append(table[1:] if chain.side else table)  # A limb's root takes the torso's rings.
-        limbs += [body.index[chain.name] if chain.side else -1] * len(nodes[-1])
+        nodes.append(table[1:] if limb else table)  # A limb's root takes the torso's rings.
+        limbs += [body.index[chain.name] if limb else -1] * len(nodes[-1])
     table = (np.concatenate(nodes) / np.r_[[body.coat.grain] * 3, 1, 1, 1, [body.coat.grain] * 2]).astype(np.float32)
     near = (points / body.coat.grain).astype(np.float32)
     squared = dot(near, near)[:, None] - 2 * near @ table[:, :3].T + dot(table[:, :3], table[:, :3])

@@ -24,8 +24,13 @@ def build_proxy(body: Body, draft: bool = False) -> Mesh:
 
 def _primitives(chain: Chain) -> list[SweptTube]:
     profile = chain.profile
-    if chain.role in (ChainType.HEAD, ChainType.JAW, ChainType.EAR):  # These have one segment and keep their shape.
-        return [replace(profile, detail=Detail.PROMINENT)]
+    if chain.role in (
+        ChainType.HEAD,
+        ChainType.JAW,
+        ChainType.EAR,
+        ChainType.LOBE,
+    ):  # These have one segment and keep their shape.
+        return [replace(profile, detail=max(profile.detail, Detail.PROMINENT))]
     table = np.zeros((len(profile.points), 9))
     table[:, :3], table[:, 3:5], table[:, 8] = profile.points, profile.radii, profile.extremity
     table[:, 5:8] = 0 if profile.underside is None else profile.underside

@@ -6,11 +6,11 @@ from functools import lru_cache
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from beastwright.core.anatomy.body import Body, ChainType, Coat
+from beastwright.core.anatomy.body import Body, Chain, ChainType, Coat
 from beastwright.core.anatomy.geometry.primitives import Material
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.colour import linear_rgb
-from beastwright.core.skin.mesh import EXTREMITY, GLOSS, LIGHT, PATTERN_STRENGTH, Mesh
+from beastwright.core.skin.mesh import EXTREMITY, GLOSS, LIGHT, PATTERN_STRENGTH, Mesh, neighbour_mean
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep
 
 # Each row has an OKLab colour and a gloss.
@@ -22,6 +22,13 @@ _FIXED = {
     Material.PUPIL: (0.12, 0.0, 0.0, 1.0),
     Material.TONGUE: (0.52, 0.12, 0.04, 0.6),
 }
+_SOFT_MATERIALS = (Material.COAT, Material.SHELL, Material.MAIN, Material.MARKING, Material.MEMBRANE)
+# The second entry is for a part that has skin of its own, whose claws and teeth keep their colour.
+_OWN_MATERIALS = (
+    (Material.ACCENT, Material.IRIS, Material.HORN, Material.DARK_HORN, Material.TOOTH),
+    (Material.ACCENT,),
+)
+_KEPT_SHADING = 0.3  # An own colour keeps this fraction of the coat's changes in lightness.
 _SHELL_GLOSS = 0.7
 _DEEPEST_SHADE = 0.3
 _MOUTH = np.array([0.04, 0.012, 0.011])  # This is in linear RGB.
@@ -59,6 +66,36 @@ def with_materials(
     return colours, finish
 
 
+def with_own_colours(
+    body: Body,
+    paint: tuple[Floats, Floats],
+    parts: Ints,
+    materials: Ints | int = Material.COAT,
+    faces: Ints | None = None,
+) -> tuple[Floats, Floats]:
+    """Recolour the parts that have a colour of their own. Given `faces`, it fades out over a few of them.
+
+    It covers a part's skin, fur and feathers. A horn, a beak or an iris takes only a colour that is its very own.
+    """
+    colours, finish = paint
+    if not body.own_colours:
+        return paint
+    table = np.zeros((len(parts), 5))  # Each row has a colour times its weight, the weight, and the pattern's loss.
+    skinned = {key for chain in body.chains for key in np.atleast_1d(chain.profile.part).tolist()}
+    for key, number in body.parts.items():
+        if own := body.own_colours.get(key):
+            hard = _OWN_MATERIALS[key in skinned] if own.part == key else ()
+            mine = (parts == number) & np.isin(materials, (*_SOFT_MATERIALS, *hard))
+            weight = smoothstep(own.start - 0.08, own.start + 0.08, finish[mine, EXTREMITY]) if own.start else 1.0
+            table[mine] = np.multiply.outer(weight, np.array([*own.colour, 1, 1 - own.pattern]))
+    if faces is not None:
+        for _ in range(round((len(faces) / 500) ** 0.5)):
+            table = (table + 2 * neighbour_mean(table, faces)) / 3
+    shaded = table[:, :3] * (1 + _KEPT_SHADING * (colours[:, :1] - body.coat.main[0]))
+    finish[:, PATTERN_STRENGTH] *= np.where(finish[:, PATTERN_STRENGTH] > 0, 1 - table[:, 4].clip(0, 1), 1)
+    return colours * (1 - table[:, 3:4]) + shaded, finish
+
+
 @lru_cache(maxsize=2)
 def material_swatches(coat: Coat) -> Floats:
     """Return a row of OKLab and gloss for each material."""
@@ -90,29 +127,31 @@ def bake_shading(body: Body, mesh: Mesh) -> Mesh:
 
 def _paint_eye_rings(body: Body, mesh: Mesh, colours: Floats) -> None:
     """Lighten the skin around the eyes, which makes a small face easier to see."""
-    head = body.having(ChainType.HEAD)[0]
-    eye, centre = body.eye
-    coated = np.flatnonzero((mesh.owners == body.index[head.name]) & (mesh.finish[:, PATTERN_STRENGTH] >= 0))
-    points, radius = mesh.positions[coated], float(eye.radii.max())
-    points[:, 0] = np.abs(points[:, 0])
-    ring = smoothstep(radius + 0.42 * float(head.profile.radii[0].mean()), 1.3 * radius, length(points - centre))
-    lidded = isinstance(eye.material, tuple)
-    colours[coated] = mix(colours[coated], linear_rgb(body.coat.belly), 0.55 * body.coat.countershade * ring * lidded)
+    for head in body.having(ChainType.HEAD):
+        eyes = head.eyes[:2]
+        if eyes and isinstance(eyes[0].material, tuple) and head.part not in body.own_colours:
+            coated, radius = _coated(body, mesh, head), float(eyes[0].radii.max())
+            gaps = np.min([length(mesh.positions[coated] - eye.globe) for eye in eyes], axis=0)
+            ring = smoothstep(radius + 0.42 * float(head.profile.radii[0].mean()), 1.3 * radius, gaps)
+            colours[coated] = mix(colours[coated], linear_rgb(body.coat.belly), 0.55 * body.coat.countershade * ring)
 
 
 def _paint_mouth(body: Body, mesh: Mesh, colours: Floats) -> None:
-    """Darken the head and jaw where they touch when the mouth is closed. This also draws the lips."""
-    head, jaw = body.having(ChainType.HEAD)[0], body.having(ChainType.JAW)[0]
-    hinge, lip = jaw.joints[0], float(jaw.profile.radii[1].min())
-    for own, other, way in ((head, jaw, 1), (jaw, head, -1)):
-        coated = np.flatnonzero((mesh.owners == body.index[own.name]) & (mesh.finish[:, PATTERN_STRENGTH] >= 0))
-        if len(coated):
-            offsets = mesh.positions[coated] - hinge
-            shut = hinge + offsets @ Rotation.from_rotvec((-way * jaw.gape, 0, 0)).as_matrix()
-            gaps = SdfShapes.of(other.profile, other.masses).measure(shut)[0]
-            ahead = smoothstep(0.3, 0.5, dot(offsets, jaw.joints[1] - hinge) / length(jaw.joints[1] - hinge) ** 2)
-            inside = smoothstep(0.22 * lip, -0.1 * lip, gaps) * ahead
-            colours[coated] = mix(colours[coated], _MOUTH, 0.92 * inside)
+    """Darken a head and its jaw where they touch when the mouth is closed. This also draws the lips."""
+    for head, jaw in [(each, jaw) for each in body.having(ChainType.HEAD) for jaw in body.on(each, ChainType.JAW)]:
+        hinge, lip = jaw.joints[0], float(jaw.profile.radii[1].min())
+        for own, other, way in ((head, jaw, 1), (jaw, head, -1)):
+            if len(coated := _coated(body, mesh, own)):
+                offsets = mesh.positions[coated] - hinge
+                shut = hinge + offsets @ Rotation.from_rotvec(-way * jaw.gape * jaw.profile.side_axis).as_matrix()
+                gaps = SdfShapes.of(other.profile, other.masses).measure(shut)[0]
+                ahead = smoothstep(0.3, 0.5, dot(offsets, jaw.joints[1] - hinge) / length(jaw.joints[1] - hinge) ** 2)
+                inside = smoothstep(0.22 * lip, -0.1 * lip, gaps) * ahead
+                colours[coated] = mix(colours[coated], _MOUTH, 0.92 * inside)
+
+
+def _coated(body: Body, mesh: Mesh, chain: Chain) -> Ints:
+    return np.flatnonzero((mesh.owners == body.index[chain.name]) & (mesh.finish[:, PATTERN_STRENGTH] >= 0))
 
 
 def _ambient_light(body: Body, positions: Floats, normals: Floats) -> Floats:

@@ -13,11 +13,12 @@ from dataclasses import replace
 from functools import cache
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.anatomy.joint_names import chain_names
+from beastwright.core.anatomy.plan import chain_names
 from beastwright.core.animation import Animation, Pose
 from beastwright.core.creature import Creature
 from beastwright.core.errors import PoolError
-from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.genes.part import Part
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.part_identity import by_place, identified, with_first_identities
 
 _REMOVED = "removed:"
@@ -85,7 +86,7 @@ def _with_joint_names(paint: bytes, rename: Callable[[str], str]) -> bytes:
 def _joint_stems(root: Part) -> _Stems:
     stems: dict[str, str] = {}
     for chain in chain_names(root):
-        stems |= {chain.identity: chain.name, **chain.bones}
+        stems |= {chain.identity: chain.name, **dict(chain.bones)}
     return stems
 
 
@@ -94,10 +95,12 @@ def _control_stems(root: Part, segments: bool = True) -> _Stems:
     stems: dict[str, str] = {}
     for chain in chain_names(root):
         stems[chain.identity] = chain.name
-        bones = list(chain.bones)
+        bones = [identity for identity, _ in chain.bones]
+        if chain.role is ChainType.HEAD:
+            stems[f"{chain.identity}/look"] = chain.name.replace("head", "look")
         for mode in ("fk", "ik"):
             if chain.role is ChainType.LEG:
-                stems |= {f"{bone}.{mode}": f"{chain.bones[bone]}_{mode}" for bone in bones}
+                stems |= {f"{bone}.{mode}": f"{name}_{mode}" for bone, name in chain.bones}
             elif segments and chain.role in (ChainType.ARM, ChainType.FINGER):
                 turned = bones[:-1] if chain.role is ChainType.ARM else bones
                 for number, bone in enumerate(turned, 1):

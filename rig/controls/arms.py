@@ -26,7 +26,7 @@ class ArmRig:
             registry.turn(chain, "turn", "Hand", hand, both_ways(1.5, 1.7, 1.1))
             for chain, hand in zip(chains, self._hands.tolist(), strict=True)
         ]
-        self._biases = np.array([_WORKING_SPACE * (1 if chain.side == "_L" else -1, 1, 1) for chain in chains])
+        self._biases = np.array([_WORKING_SPACE * (np.sign(chain.joints[-2, 0].round(6)), 1, 1) for chain in chains])
 
     def flex(self, state: SolveState) -> None:
         """Nothing bends an arm but its own controls."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, ChainType
+from beastwright.core.anatomy.body import Body, Chain, ChainType, side_of
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.skeleton import Skeleton
 
@@ -112,7 +112,7 @@ class ControlRegistry:
     ) -> int:
         """Its name is the chain's with `word` before the side, unless one is given. The chain's parent carries it."""
         if chain:
-            rest.setdefault("name", "_".join(filter(None, (chain.name.removesuffix(chain.side), word))) + chain.side)
+            rest.setdefault("name", control_name(chain.name, word))
             rest.setdefault("space", TORSO if chain.role is ChainType.SPINE else self.parent(self.joints(chain)[0]))
         fields = {"name": word, "chain": chain.name if chain else "", **rest}
         self.controls.append(Control(kind=kind, label=label, joint=joint, limits=limits, **fields))
@@ -137,3 +137,9 @@ class ControlRegistry:
 
 def chain_length(chain: Chain) -> float:
     return float(length(np.diff(chain.joints, axis=0)).sum())
+
+
+def control_name(chain: str, word: str) -> str:
+    """Return a chain's name with a word before its side."""
+    side = side_of(chain)
+    return f"{chain.removesuffix(side)}_{word}{side}" if word else chain

@@ -5,20 +5,19 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, ChainType
+from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.vectors import Floats
 from beastwright.rig.controls.arms import ArmRig, FingerRig
 from beastwright.rig.controls.control import FREE, Control, ControlRegistry, ControlType
-from beastwright.rig.controls.head import HeadRig
+from beastwright.rig.controls.head import HeadControls, HeadRig
+from beastwright.rig.controls.hinges import HINGED, HingeRig
 from beastwright.rig.controls.legs import LegRig
 from beastwright.rig.controls.solve_state import SolveState
-from beastwright.rig.controls.spline_ik import SplineChains
+from beastwright.rig.controls.spline_ik import CURVED, SplineChains
 from beastwright.rig.controls.torso import TorsoRig
 from beastwright.rig.quaternions import IDENTITY, from_euler, rotate
 from beastwright.rig.rest_pose import folded_wings
 from beastwright.rig.skeleton import Skeleton, WorldPose
-
-_CURVED = (ChainType.NECK, ChainType.TAIL, ChainType.WING, ChainType.TRAILING, ChainType.TENTACLE)
 
 
 class _RigComponent(Protocol):
@@ -42,20 +41,33 @@ class ControlRig:
     """The rig holds no pose. Values are arrays (..., controls, 3), and all zeros give the bind pose."""
 
     def __init__(self, body: Body, skeleton: Skeleton) -> None:
-        registry, curved = ControlRegistry(body, skeleton), [chain for chain in body.chains if chain.role in _CURVED]
+        registry = ControlRegistry(body, skeleton)
         torso = TorsoRig(registry)
-        inner = SplineChains(registry, [chain for chain in curved if chain.parent == "spine"])
-        head = HeadRig(registry)
-        self.pivot, self.gaze = torso.pivot, head.gaze
-        """The point that the body turns about, and the way from the head to what it looks at, in the bind pose."""
-        self._parts: list[_RigComponent] = [torso, inner, head]
-        if outer := [chain for chain in curved if chain.parent != "spine"]:
-            self._parts.append(SplineChains(registry, outer))
+        self.pivot = torso.pivot
+        """The body turns about this point of the bind pose."""
+        self.heads: list[HeadControls] = []
+        levels = _levels(body)
+        steps: list[list[_RigComponent]] = [[torso], *([] for _ in levels)]
+        for chains, step in zip(levels, steps[1:], strict=True):
+            if curved := [chain for chain in chains if chain.role in CURVED]:
+                step.append(SplineChains(registry, curved))
+            if heads := [chain for chain in chains if chain.role is ChainType.HEAD]:
+                step.append(head_rig := HeadRig(registry, heads))
+                self.heads += head_rig.heads
+            if hinged := [chain for chain in chains if chain.role in HINGED]:
+                step.append(HingeRig(registry, hinged))
         self.legs = LegRig(registry, legs) if (legs := body.having(ChainType.LEG)) else None
         arms = ArmRig(registry, chains) if (chains := body.having(ChainType.ARM)) else None
         fingers = FingerRig(registry, chains) if (chains := body.having(ChainType.FINGER)) else None
         self._limbed = [part for part in (self.legs, arms, fingers) if part]
-        self._parts += self._limbed
+        carriers = {chain.parent for chain in body.chains}
+        for part in self._limbed:  # All limbs of a type are solved together: last, and wherever one carries a part.
+            used = [[chain.name for chain in chains if chain.name in part.limbs.each] for chains in levels]
+            last = max(level for level, names in enumerate(used) if names)
+            for level, names in enumerate(used):
+                if level == last or carriers.intersection(names):
+                    steps[level + 1].append(part)
+        self._parts = [part for step in steps for part in step]
 
         self.skeleton, self.controls = skeleton, tuple(registry.controls)
         self.index = {control.name: number for number, control in enumerate(self.controls)}
@@ -75,8 +87,9 @@ class ControlRig:
         self._joints, self._spaces = np.array([(control.joint, control.space) for control in self.controls]).T
         self._stand_offs = np.array([control.stand_off for control in self.controls])
         self.rest_values = self.bind_values()
-        """These values shut the mouth and fold the wings that rest folded."""
-        self.rest_values[self.index["jaw"]] = self.limits[0, self.index["jaw"]]
+        """These values shut the mouths and fold the wings that rest folded."""
+        self.jaws = [self.index[jaw.name] for jaw in body.having(ChainType.JAW)]
+        self.rest_values[self.jaws] = self.limits[0, self.jaws]
         folds = [i for i in self.of_chains(folded_wings(body)) if self.controls[i].kind is ControlType.AMOUNT]
         self.rest_values[folds, 0] = 1
 
@@ -123,6 +136,18 @@ class ControlRig:
         for part in self._parts:
             part.solve(state)
         return state
+
+
+def _levels(body: Body) -> list[list[Chain]]:
+    """Group the chains but the spine so that each group follows those that move it. A head's look moves its neck."""
+    depths, necks = {"spine": 0}, {chain.name for chain in body.having(ChainType.NECK)}
+    for chain in body.chains[1:]:
+        depths[chain.name] = (
+            depths[chain.parent or ""] + 1 + (chain.parent in necks and chain.role is not ChainType.HEAD)
+        )
+    return [
+        [chain for chain in body.chains if depths[chain.name] == depth] for depth in range(1, max(depths.values()) + 1)
+    ]
 
 
 def _stops(control: Control) -> Floats:

@@ -54,13 +54,15 @@ class _ChainParams(NamedTuple):
 
 _CHAIN_PARAMS = {
     ChainType.SPINE: _ChainParams("Chest", 0.6, 1.7, 0.9, 0.0),
+    ChainType.TORSO: _ChainParams("End", 0.8, 3.1, 0.8, 0.0),
     ChainType.NECK: _ChainParams("Head", 0.9, 3.1, 0.4, 0.0),
     ChainType.TAIL: _ChainParams("Tip", 1.2, 7.8, 0.85, 1.6),
     ChainType.TENTACLE: _ChainParams("Tip", 1.3, 7.8, 0.85, 2.0),
+    ChainType.APPENDAGE: _ChainParams("Tip", 1.2, 5.0, 0.85, 1.0),
     ChainType.WING: _ChainParams("Wing", 1.5, 2.1, 0.25, 0.0),
     ChainType.TRAILING: _ChainParams("Tip", 1.2, 1.6, 0.4, 0.0),
 }
-_END_NAMES = {ChainType.SPINE: "chest", ChainType.NECK: "head"}
+CURVED = tuple(role for role in _CHAIN_PARAMS if role is not ChainType.SPINE)
 
 
 class _Controls(NamedTuple):
@@ -135,7 +137,7 @@ def _declare(registry: ControlRegistry, chain: Chain) -> _Controls:
     if chain.role is ChainType.SPINE and not registry.body.having(ChainType.LEG):
         params = params._replace(joint=0.95, bend=4.7)  # it coils
     spine, rib = chain.role is ChainType.SPINE, chain.role is ChainType.TRAILING
-    own = {"name": _END_NAMES[chain.role]} if chain.role in _END_NAMES else {}
+    own = {"name": "chest" if spine else chain.name.replace("neck", "head")}
     lift = {"stand_off": back_of(registry, chain, -1)} if spine else {}
     end = registry.add(
         chain, "", ControlType.TRANSLATE, params.end, joints[-1], reaches, handle=params.end, fine=rib, **own, **lift

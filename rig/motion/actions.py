@@ -6,8 +6,9 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import length, smoothstep
+from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion import secondary_motion
-from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics, control_name
+from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics
 from beastwright.rig.motion.flight import open_wings
 from beastwright.rig.motion.gestures import begin, dip, finish, flatten_ears, gaze_at, lunge, open_jaw, pulse
 from beastwright.rig.motion.leg_poses import rear, step, tuck_feet

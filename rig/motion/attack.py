@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from beastwright.core.vectors import Floats, length
+from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion import secondary_motion
-from beastwright.rig.motion.body_metrics import BodyMetrics, control_name
+from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.flight import open_wings
 from beastwright.rig.motion.gestures import begin, dip, finish, flatten_ears, lunge, open_jaw, pulse

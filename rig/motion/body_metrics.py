@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, ChainType
+from beastwright.core.anatomy.body import Body, Chain, ChainType, Locomotion
 from beastwright.core.anatomy.geometry.primitives import Material
 from beastwright.core.vectors import Floats, Ints, fractions_along, length, sample, unit
-from beastwright.rig.controls.control import ControlType, chain_length
+from beastwright.rig.controls.control import ControlType, chain_length, control_name
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.controls.legs import on_point
 from beastwright.rig.motion.collision_spheres import CollisionSpheres
@@ -69,7 +69,7 @@ class BodyMetrics:
         self.bend_chains = {chain.name: bend_chain for chain in body.chains if (bend_chain := _bend_chain(rig, chain))}
         self.arms = {chain.name: chain.joints[-2] - chain.joints[0] for chain in body.having(ChainType.ARM)}
         """These are measured from the shoulder to the wrist."""
-        self.afloat = body.is_fish and self.girth > 0.13 * self.torso
+        self.afloat = body.locomotion is Locomotion.SWIM and self.girth > 0.13 * self.torso
         self.belly = max(float(self.spheres.lowest(["spine"])), 0.0)
         self.stature, self.sprawl, self.squat = 0.35 * self.torso, 0.0, 0.0
         """The hip height of the Froude laws, and from 0 to 1 how far its legs are splayed and its last pair folded."""
@@ -107,10 +107,6 @@ class BodyMetrics:
     def tempo(self) -> float:
         """Return how long an action takes, relative to an average creature with a stature of one metre."""
         return min(max(self.stature**0.25, 0.7), 1.4) * (1.2 - 0.4 * self.motion_style.energy)
-
-
-def control_name(chain: str, word: str) -> str:
-    return f"{chain[:-2]}_{word}{chain[-2:]}"
 
 
 def _touching_limbs(body: Body) -> set[str]:

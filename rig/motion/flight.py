@@ -6,8 +6,9 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import LEFT, Floats, cross
+from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion import floor_clearance, secondary_motion
-from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics, control_name
+from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.leg_poses import tuck_feet
 from beastwright.rig.motion.procedural_clip import ProceduralClip

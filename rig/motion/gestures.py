@@ -50,7 +50,7 @@ def lunge(metrics: BodyMetrics) -> float:
 
 def gaze_at(curves: ControlCurves, yaw: Floats, pitch: Floats) -> None:
     """The angles are in radians, to the left and up."""
-    gaze = curves.rig.gaze
+    gaze = curves.rig.heads[0].gaze
     turned = np.arctan2(gaze[1], gaze[2]) + pitch
     ways = curves.vectors(np.sin(yaw) * np.cos(turned), np.sin(turned), np.cos(yaw) * np.cos(turned))
     curves["look"][:] += float(length(gaze)) * ways - gaze

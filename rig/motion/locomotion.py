@@ -7,8 +7,9 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import LEFT, Floats, length
+from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion import floor_clearance, secondary_motion
-from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics, LegTable, control_name
+from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics, LegTable
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.flight import open_wings
 from beastwright.rig.motion.footfalls import Footfalls

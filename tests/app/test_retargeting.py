@@ -11,7 +11,7 @@ from beastwright.app.state.gene_handles import gene_handles_of
 from beastwright.app.state.pose_session import PoseSession
 from beastwright.core import Pool, load_archetype
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.anatomy.joint_names import chain_names
+from beastwright.core.anatomy.plan import chain_names
 from beastwright.core.animation import Animation, Clip
 from beastwright.core.genetics import editing
 from beastwright.core.genetics.part_identity import with_first_identities

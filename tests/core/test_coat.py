@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from beastwright.core.genetics.schema.coat import PATTERNS
+from beastwright.core.anatomy.parts.coat import PATTERNS
 from beastwright.core.skin.mesh import LIGHT, face_areas
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import edited

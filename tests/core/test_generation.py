@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from beastwright.core import BeastwrightError, Creature, Genome, Ranges, load_archetype, load_ranges, preset_names
-from beastwright.core.genetics.genome import joint_count
+from beastwright.core.anatomy.census import joint_count
 from beastwright.core.genetics.schema import GENES, LEG_STYLES
 from tests.support.creatures import bred, edited, rolled
 

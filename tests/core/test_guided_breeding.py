@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 from beastwright.core import BeastwrightError, Ranges, archetype_names, load_archetype
+from beastwright.core.anatomy.census import MAX_JOINTS, joint_count
 from beastwright.core.genetics.analysis.feature_vector import COLUMNS, WEIGHTS, feature_vector
 from beastwright.core.genetics.analysis.inheritance import contributions
 from beastwright.core.genetics.breeding.locks import LOCKABLE, all_but
 from beastwright.core.genetics.breeding.population import BreedingRun
 from beastwright.core.genetics.breeding.reproduction import Breeder
-from beastwright.core.genetics.genome import MAX_JOINTS, joint_count
 from beastwright.core.preference.guided_breeding import guided
 from beastwright.core.preference.model import ChoiceRound, Evidence, learn
 from tests.support.creatures import bred, edited, made_of, many_jointed, rng, rolled, stored

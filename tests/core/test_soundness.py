@@ -7,6 +7,7 @@ import trimesh
 
 from beastwright.core import Genome, archetype_names, load_archetype
 from beastwright.core.anatomy.build import build_body
+from beastwright.core.anatomy.geometry.transform import translation
 from beastwright.core.genetics.breeding.crossover import morph
 from beastwright.core.skin.mesh import Mesh, separate_vertices
 from tests.support.creatures import rng, surveyed
@@ -41,7 +42,7 @@ def test_blends_of_archetypes_are_sound():
 
 def moved(name, chain_name, offset):
     body = build_body(load_archetype(name).genome)
-    chains = tuple(c.moved(np.ones(3), np.array(offset)) if c.name == chain_name else c for c in body.chains)
+    chains = tuple(c.moved(translation(np.array(offset))) if c.name == chain_name else c for c in body.chains)
     return replace(body, chains=chains)
 
 
@@ -60,7 +61,7 @@ def test_the_survey_sees_a_leg_through_a_wing():
 @pytest.mark.slow
 def test_the_survey_sees_a_floating_crest_and_a_lifted_foot():
     def lifted(tube):
-        return tube.moved(np.ones(3), np.array([0, 1.0, 0])) if tube.part == "crest" else tube
+        return tube.moved(translation(np.array([0, 1.0, 0]))) if tube.part == "crest" else tube
 
     body = build_body(load_archetype("crocodile").genome)
     chains = tuple(replace(chain, ornaments=tuple(map(lifted, chain.ornaments))) for chain in body.chains)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from beastwright.core import load_archetype
-from beastwright.core.genetics.genome import joint_count
+from beastwright.core.anatomy.census import joint_count
 from beastwright.rig.display_pose import build_display_pose
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skinned_mesh import build_skinned_mesh

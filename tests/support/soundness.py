@@ -9,7 +9,7 @@ import trimesh
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.parts.limb_clearance import pierces, rib_sheet
+from beastwright.core.anatomy.layout.limb_clearance import pierces, rib_sheet
 from beastwright.core.skin import union
 from beastwright.core.skin.build import build_skin
 from beastwright.core.skin.cut_markings import cut_markings

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from beastwright.core.anatomy.body import ChainType
+from beastwright.core.anatomy.body import ChainType, side_of
 from beastwright.core.vectors import Floats
 from beastwright.rig.controls.control_rig import ControlRig
 
@@ -46,10 +46,6 @@ class RigHandle:
     @property
     def side(self) -> str:
         return side_of(self.chain)
-
-
-def side_of(chain: str) -> str:
-    return chain[-2:] if chain[-2:] in _SIDES else ""
 
 
 def rig_handles_of(rig: ControlRig) -> list[RigHandle]:

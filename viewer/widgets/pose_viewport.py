@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 
+from beastwright.core.anatomy.body import side_of
 from beastwright.core.vectors import Floats, length
 from beastwright.rig.controls.control import ControlType
 from beastwright.rig.controls.control_rig import ControlRig, Solution
@@ -11,7 +12,7 @@ from beastwright.viewer.scene.clip_playback import pose_model
 from beastwright.viewer.scene.model import JOINTS, RenderModel
 from beastwright.viewer.scene.picking import vertex_at
 from beastwright.viewer.tools.gizmo import Drag, GizmoAxis, build_gizmo
-from beastwright.viewer.tools.rig_handles import RigHandle, handle_title, rig_handles_of, side_of, visible_handles
+from beastwright.viewer.tools.rig_handles import RigHandle, handle_title, rig_handles_of, visible_handles
 from beastwright.viewer.widgets.gl_widget import pixel_of
 from beastwright.viewer.widgets.overlays.pose import HandleMarker, PoseOverlay
 from beastwright.viewer.widgets.viewport import Viewport

@@ -23,8 +23,8 @@ from PySide6.QtWidgets import (
 )
 
 from beastwright.app.window.widgets.basic import ElidedLabel, dialog_buttons, literal, push_button, row, stack
+from beastwright.core.anatomy.census import MAX_JOINTS
 from beastwright.core.errors import BeastwrightError
-from beastwright.core.genetics.genome import MAX_JOINTS
 from beastwright.rig.export_options import (
     CLIP_FORMATS,
     FEWEST_JOINTS,

@@ -16,7 +16,7 @@ from beastwright.app.window.widgets import basic, prompts
 from beastwright.app.window.widgets.gene_controls import COLOUR_GENES, colour_run, gene_row, panel_scale
 from beastwright.app.window.widgets.sliders import SliderRow
 from beastwright.core.errors import FileError
-from beastwright.core.genetics.gene import Gene
+from beastwright.core.genes.gene import Gene
 from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names, save_ranges
 from beastwright.core.genetics.schema import CREATURE, GENES, LEG_STYLES
 

@@ -19,9 +19,9 @@ from beastwright.app.window.widgets.basic import (
     stack,
 )
 from beastwright.app.window.widgets.sliders import row_title
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.feature_vector import parts_at
 from beastwright.core.genetics.breeding.locks import LOCKABLE, SIZE, all_but
-from beastwright.core.genetics.genome import Part
 
 _TITLES = {
     key: title if key == outer else f"    {title}"

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from beastwright.app.window.widgets.basic import ComboBox, check_box, row, stack
 from beastwright.app.window.widgets.sliders import SliderRow, row_title
 from beastwright.core.colour import from_oklch, linear_rgb, to_srgb
-from beastwright.core.genetics.gene import Gene
+from beastwright.core.genes.gene import Gene
 
 COLOUR_GENES = ("lightness", "chroma", "hue")
 _IDLE = "\nIt makes no difference to this creature as it is now."

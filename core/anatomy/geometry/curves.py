@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from beastwright.core.anatomy.geometry.primitives import NO_OFFSET, Ornament
-from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import MIRROR, Floats, heading, sample
+from beastwright.core.anatomy.geometry.primitives import Ornament
+from beastwright.core.anatomy.geometry.transform import MIRRORING
+from beastwright.core.genes.part import Part
+from beastwright.core.vectors import Floats, heading, sample
 
 FLOOR_GAP = 0.02
 """Parts that should not touch the floor stay this far above it."""
@@ -69,13 +70,13 @@ def spread(places: Floats, gap: float, low: float = 0.0, high: float = 1.0) -> F
     return result
 
 
-def spaced_parts(parts: Sequence[Part], gap: float, low: float = 0.0, start: float = 0.0) -> list[tuple[Part, float]]:
-    """Return the parts from the rear, each with its spread position. A place gene of 0 maps to `start`."""
+def spaced(parts: Sequence[Part], gap: float, low: float = 0.0, start: float = 0.0) -> list[tuple[int, float]]:
+    """Return the parts' indices from the rear, each with its spread position. A place gene of 0 maps to `start`."""
     if not parts:
         return []
-    ordered = sorted(parts, key=lambda part: part["place"])
-    places = spread(np.array([lerp(start, 1, part["place"]) for part in ordered]), gap, low)
-    return list(zip(ordered, places.tolist(), strict=True))
+    order = sorted(range(len(parts)), key=lambda index: parts[index]["place"])
+    places = spread(np.array([lerp(start, 1, parts[index]["place"]) for index in order]), gap, low)
+    return list(zip(order, places.tolist(), strict=True))
 
 
 def above_threshold(threshold: float, gene: float) -> float:
@@ -85,23 +86,23 @@ def above_threshold(threshold: float, gene: float) -> float:
 
 def on_side(part: Part, side: int) -> Part:
     """Apply the asymmetry gene for the left (1) or the right (-1). A limb's hand or foot changes the most."""
-    lean = part["asymmetry"] * side
+    lean = part.values.get("asymmetry", 0) * side
     if not lean:
         return part
     factor = 1 + lean * (1.2 if lean > 0 else 0.25)
     for end, power in (("hand", 0.7), ("foot", 0.35)):
         if end in part.parts:
-            return _enlarged(part, factor**0.35).with_parts(**{end: (_enlarged(part.one(end), factor**power),)})
-    return _enlarged(part, factor)
+            return enlarged(part, factor**0.35).with_parts(**{end: (enlarged(part.one(end), factor**power),)})
+    return enlarged(part, factor)
 
 
 def both_sides(part: Part, grow: Callable[[Part], Sequence[Ornament]]) -> list[Ornament]:
     """Build a pair of ornaments with a function that builds the left one."""
     left = grow(on_side(part, 1))
     right = grow(on_side(part, -1)) if part["asymmetry"] else left
-    return [*left, *(ornament.moved(MIRROR, NO_OFFSET) for ornament in right)]
+    return [*left, *(ornament.moved(MIRRORING) for ornament in right)]
 
 
-def _enlarged(part: Part, factor: float) -> Part:
+def enlarged(part: Part, factor: float) -> Part:
     sizes = {size: part[size] * factor for size in ("width", "length", "breadth") if size in part.values}
     return part.with_values(**sizes)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core.anatomy.geometry.curves import polyline, rotate_toward
-from beastwright.core.anatomy.geometry.primitives import NO_OFFSET, Material, Membrane, SweptTube
+from beastwright.core.anatomy.geometry.primitives import Material, Membrane, SweptTube
 from beastwright.core.vectors import UP, Floats, cross, perpendicular_to, unit
 
 _TUFT_FRACTIONS = np.array([[-0.22], [0.25], [0.66], [1.0]])
@@ -72,7 +72,7 @@ def fin_membrane(
     thickness: float,
     scallop: float,
     part: str = "",
-    trail: Floats = NO_OFFSET,
+    trail: Floats | float = 0.0,
 ) -> Membrane:
     """Build a membrane over rays, whose tips are displaced along `trail`."""
     ribs = roots[:, None] + (toward[:, None] * _RAY + trail * _RAY**2) * _each(sizes)

@@ -1,14 +1,13 @@
 """The three primitives that all anatomy is made of: swept tubes, ellipsoids and membranes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Self
 
 import numpy as np
 
-from beastwright.core.vectors import MIRROR, Floats, length
-
-NO_OFFSET = np.zeros(3)
+from beastwright.core.anatomy.geometry.transform import MIRRORING, Transform
+from beastwright.core.vectors import LEFT, Floats, length
 
 
 class Material(IntEnum):
@@ -64,6 +63,8 @@ class SweptTube:
     """The colour is blended from `material` to `tint` by these fractions (n,)."""
     caps: float = 1.0
     """The ends bulge by this fraction of their radius."""
+    squash: float = 1.0
+    """A thick tube's ends bulge by this fraction in the distance field, which makes a disc of a short one."""
     cup: float = 0.0
     """This makes the section concave, as in an ear."""
     detail: Detail = Detail.PLAIN
@@ -74,20 +75,19 @@ class SweptTube:
     part: str | tuple[str, ...] = ""
     """This is the key of the part that shaped the tube, or a key for each point. If empty, the chain's is used."""
 
-    def moved(self, scale: Floats, offset: Floats) -> Self:
-        flip = np.sign(scale)
+    def moved(self, by: Transform) -> Self:
         return replace(
             self,
-            points=self.points * scale + offset,
-            radii=self.radii * scale[1],
-            side_axis=self.side_axis * (flip * flip[0]),
-            underside=None if self.underside is None else self.underside * flip,
-            skin_normal=None if self.skin_normal is None else self.skin_normal * flip,
-            globe=None if self.globe is None else self.globe * scale + offset,
+            points=by.point(self.points),
+            radii=self.radii * by.scale,
+            side_axis=by.hinge(self.side_axis),
+            underside=None if self.underside is None else by.direction(self.underside),
+            skin_normal=None if self.skin_normal is None else by.direction(self.skin_normal),
+            globe=None if self.globe is None else by.point(self.globe),
         )
 
     def pair(self) -> tuple[Self, Self]:
-        return self, self.moved(MIRROR, NO_OFFSET)
+        return self, self.moved(MIRRORING)
 
     def shafts(self) -> Floats:
         """Return the midpoint and the volume of each step along the tube, as (s, 4)."""
@@ -114,14 +114,20 @@ class Ellipsoid:
     blend: float
     """This is the width of its fillet. Below 0, the ellipsoid is subtracted, as for an eye socket."""
     part: str = ""
+    side_axis: Floats = field(default_factory=lambda: LEFT)
 
-    def moved(self, scale: Floats, offset: Floats) -> "Ellipsoid":
-        size = float(scale[1])
-        centre, axis = self.centre * scale + offset, self.axis * np.sign(scale)
-        return Ellipsoid(centre, axis, self.radii * size, self.blend * size, self.part)
+    def moved(self, by: Transform) -> "Ellipsoid":
+        centre, axis, side_axis = by.point(self.centre), by.direction(self.axis), by.hinge(self.side_axis)
+        return Ellipsoid(centre, axis, self.radii * by.scale, self.blend * by.scale, self.part, side_axis)
+
+    def lofted(self) -> SweptTube:
+        """Return a tube of the same shape."""
+        latitudes = np.linspace(-1.1, 1.1, 5)[:, None]
+        points, radii = self.centre + self.axis * self.radii[0] * np.sin(latitudes), self.radii[1:] * np.cos(latitudes)
+        return SweptTube(points, radii, self.side_axis, caps=0.3, detail=Detail.PROMINENT, part=self.part)
 
     def pair(self) -> tuple["Ellipsoid", "Ellipsoid"]:
-        return self, self.moved(MIRROR, NO_OFFSET)
+        return self, self.moved(MIRRORING)
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,9 +144,9 @@ class Membrane:
     part: str = ""
     mirrored: bool = False
 
-    def moved(self, scale: Floats, offset: Floats) -> "Membrane":
-        ribs, thickness = self.ribs * scale + offset, self.thickness * float(scale[1])
-        return replace(self, ribs=ribs, thickness=thickness, mirrored=self.mirrored != (scale[0] < 0))
+    def moved(self, by: Transform) -> "Membrane":
+        ribs, thickness = by.point(self.ribs), self.thickness * by.scale
+        return replace(self, ribs=ribs, thickness=thickness, mirrored=self.mirrored != (by.handedness < 0))
 
 
 Ornament = SweptTube | Membrane

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, SweptTube
-from beastwright.core.vectors import LEFT, Floats, cross, length, perpendicular_to, unit
+from beastwright.core.vectors import Floats, cross, length, perpendicular_to, unit
 
 _RAY_STEPS = np.linspace(0, 1, 40) ** 2
 
@@ -31,13 +31,14 @@ class SdfShapes:
         run, (widths, depths) = np.concatenate([[0], spans.cumsum()]), profile.radii.T
         # Away from the ends, a flat section is swept as a fuller ellipsoid, which leaves no notch on a bend.
         fuller = np.minimum(widths, depths) + np.minimum(np.abs(widths - depths), np.minimum(run, run[-1] - run)) / 2
+        fuller *= profile.squash
         origins, shapes = np.empty((cones + len(masses), 3), np.float32), np.zeros((cones + len(masses), 7), np.float32)
         frames = np.empty((len(origins), 3, 3), np.float32)
         origins[:cones], frames[:cones, 0], frames[:cones, 1] = profile.points[:-1], steps, profile.side_axis
         shapes[:cones, 0], shapes[:cones, 1], shapes[:cones, 2:4] = spans, fuller[:-1], profile.radii[:-1]
         shapes[:cones, 4], shapes[:cones, 5:] = fuller[1:] - fuller[:-1], profile.radii[1:] - profile.radii[:-1]
         for row, mass in enumerate(masses, cones):
-            origins[row], frames[row, 0], frames[row, 1], shapes[row, 1:4] = mass.centre, mass.axis, LEFT, mass.radii
+            origins[row], frames[row, :2], shapes[row, 1:4] = mass.centre, (mass.axis, mass.side_axis), mass.radii
         along = unit(frames[:, 0].astype(float))
         across = perpendicular_to(frames[:, 1], along)
         frames[:, 0], frames[:, 1], frames[:, 2] = along, across, cross(along, across)

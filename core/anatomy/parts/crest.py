@@ -6,13 +6,29 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
-from beastwright.core.anatomy.geometry.curves import rotate_toward, section
+from beastwright.core.anatomy.geometry.curves import lerp, rotate_toward, section
 from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.parts.surface_anchors import anchors_on
-from beastwright.core.genetics.genome import Part
+from beastwright.core.anatomy.parts.surface_anchors import anchors_on, stretch_round
+from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket
+from beastwright.core.genes.builders import amount, angle, attachment, choice, ornament, sizes
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.vectors import LEFT, smoothstep
+
+_CREST = PartType(
+    "crest",
+    "Crest",
+    (
+        choice("style", "Style", "What runs down the back.", ("spines", "plates", "scutes", "sail")),
+        *sizes("the girth", length=(0.5, 2.4), depth=(0.6, 2.0)),
+        angle("sweep", "Sweep", "How far it leans back.", 0.5, (0, 0.9), (0, 1.1)),
+        amount("reach", "Reach", "From the middle of the back alone (0) to the neck and tail as well.", 1.0),
+        *attachment("single", 0.0, 0.5),
+    ),
+    count=ornament("Crests", "Whether spines, plates or a sail run down the back."),
+)
 
 _SPACING = {"spines": 0.62, "plates": 0.85, "scutes": 0.5, "sail": 0.3}  # These are fractions of the girth.
 _MOST = 11  # This is the limit for one chain.
@@ -22,16 +38,22 @@ _PLATE = np.array([[0, 0.13, 0.3], [0.42, 0.1, 0.5], [0.75, 0.06, 0.3], [1, 0.02
 
 def grow_crest(crest: Part, chain: Chain, girth: float, solids: SdfShapes | None) -> list[Ornament]:
     """`solids` is the shell that covers the chain, if there is one."""
-    style, reach = crest.chosen("crest.style"), crest["reach"]
+    reach = crest["reach"]
     onward = float(smoothstep(0.3, 1, reach))
     inset = 0.25 * (1 - min(reach / 0.3, 1))
     covered = {
         ChainType.SPINE: (inset, 1 - inset),
+        ChainType.TORSO: (0.15, 0.15 + 0.8 * onward),
         ChainType.NECK: (0.35, 0.35 + 0.65 * onward),
         ChainType.TAIL: (0.1, 0.1 + 0.75 * onward),
     }
-    start, end = covered.get(chain.role, (0, 0))
-    count = min(round(chain.profile_length * (end - start) / (_SPACING[style] * girth * crest["breadth"])), _MOST)
+    return _row(crest, chain, *covered.get(chain.role, (0, 0)), girth, solids)
+
+
+def _row(crest: Part, chain: Chain, start: float, end: float, girth: float, solids: SdfShapes | None) -> list[Ornament]:
+    style = _CREST.chosen(crest)
+    most = _MOST * (2 if chain.role is ChainType.TORSO else 1)
+    count = min(round(chain.profile_length * (end - start) / (_SPACING[style] * girth * crest["breadth"])), most)
     count = max(count, 4 if style == "sail" else 1) if chain.role is ChainType.SPINE else count
     if count < (3 if style == "sail" else 1):
         return []
@@ -68,3 +90,13 @@ def grow_crest(crest: Part, chain: Chain, girth: float, solids: SdfShapes | None
     radii = section(crest) * scale[:, None] * (0.1, 0.25)
     heights = buried + 0.6 * scale * crest["length"]
     return [spike(roots, toward, bend, heights, radii, 0.5, Material.ACCENT, 3, crest.key)]
+
+
+def _grow(instance: Instance, socket: Socket) -> Growth:
+    chain, back = socket.unrolled()
+    start, end = stretch_round(socket, lerp(0.3, 0.9, instance.part["reach"]))
+    spine = replace(chain, role=ChainType.SPINE, style="rear" if chain.runs_backward else "")
+    return Growth(ornaments=_row(instance.part, spine, start, end, socket.host.girth * socket.scale, None)).moved(back)
+
+
+CREST = PartDefinition(_CREST, "", _grow, grown_by_host=True)

@@ -7,28 +7,55 @@ from functools import partial
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
-from beastwright.core.anatomy.geometry.curves import rotate_toward, spaced_parts
+from beastwright.core.anatomy.geometry.curves import rotate_toward
 from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane
 from beastwright.core.anatomy.geometry.primitives import SweptTube
-from beastwright.core.anatomy.parts.limb_clearance import LimbCandidate
-from beastwright.core.anatomy.parts.torso import TorsoFrame
-from beastwright.core.genetics.genome import Part
+from beastwright.core.anatomy.geometry.torso_frame import TorsoFrame
+from beastwright.core.anatomy.sockets import (
+    Candidate,
+    Growth,
+    Host,
+    Instance,
+    PartDefinition,
+    Socket,
+    from_front,
+    from_stand_in_torso,
+    one_bone,
+)
+from beastwright.core.genes.builders import ASYMMETRY, angle, attachment, ornament, place, slender
+from beastwright.core.genes.gene import PartType
 from beastwright.core.vectors import LEFT, cross, perpendicular_to, unit
+
+_FIN = PartType(
+    "fin",
+    "Fins",
+    (
+        place(0.85, (0.1, 1)),
+        *slender("the girth"),
+        angle("sweep", "Sweep", "How far it trails back.", 0.8, (0.4, 1.1), (0, 1.2)),
+        ASYMMETRY,
+        *attachment("mirror", 2.02),
+    ),
+    count=ornament("Fin pairs", "Pairs of fins. A stout body with fins and no legs is a fish's.", 2, 4),
+)
 
 _RAYS = np.linspace(0, 1, 6)
 _ADJUSTMENTS = ((0, 1.8), (-0.6, 0.6), (0, 0.4))  # To avoid intersections, a fin moves up, moves along and shrinks.
 
 
-def fins(parts: Sequence[Part], trunk: TorsoFrame) -> list[LimbCandidate]:
-    """Fins are numbered from the front."""
-    placed = enumerate(reversed(spaced_parts(parts, 0.3)), 1)
-    builders = (partial(_fin, fin, f"fin{number}", trunk, place) for number, (fin, place) in placed)
-    return [LimbCandidate(build, _ADJUSTMENTS) for build in builders]
+def _lay_out(instances: Sequence[Instance], host: Host) -> list[tuple[Instance, Candidate]]:
+    return [
+        (instance, Candidate(partial(_fin, instance, host.torso, place), _ADJUSTMENTS))
+        for instance, place in from_front(instances, 0.3)
+    ]
 
 
-def _fin(
-    fin: Part, stem: str, trunk: TorsoFrame, place: float, rise: float, slide: float, shrinking: float
-) -> list[Chain]:
+def _grow(instance: Instance, socket: Socket) -> Growth:
+    return from_stand_in_torso(partial(_fin, instance, place=0.5, rise=0.45, slide=0.0, shrinking=0.0), socket)
+
+
+def _fin(instance: Instance, trunk: TorsoFrame, place: float, rise: float, slide: float, shrinking: float) -> Growth:
+    fin, stem = instance.part, instance.stem
     station, span = trunk.station(place + slide), 1.45 * trunk.girth * fin["length"] * (1 - shrinking)
     root_angle = rise - 0.45
     outward = rotate_toward(LEFT, station.dorsal, root_angle)
@@ -42,5 +69,8 @@ def _fin(
     points = root + (toward * fractions + trail * fractions**2) * sizes[0]
     radii = 0.05 * span * np.array([[1.5, 2.2], [0.8, 1.1], [0.5, 0.6], [0.15, 0.15]])
     profile = SweptTube(points, radii, cross(toward, trailing), extremity=0.9 * fractions[:, 0], part=fin.key)
-    chain = Chain(f"{stem}_L", ChainType.FIN, "spine", station.segment, (stem,), points[[0, -1]], profile)
-    return [chain.with_ornaments(fin_membrane(roots, rays, sizes, 0.012 * span, 0.5, trail=trail))]
+    chain = Chain(stem, ChainType.FIN, None, station.segment, (stem,), points[[0, -1]], profile)
+    return Growth([chain.with_ornaments(fin_membrane(roots, rays, sizes, 0.012 * span, 0.5, trail=trail))])
+
+
+FIN = PartDefinition(_FIN, "", _grow, partial(one_bone, ChainType.FIN), _lay_out)

@@ -8,8 +8,23 @@ import numpy as np
 from beastwright.core.anatomy.geometry.curves import lerp, rotate_toward
 from beastwright.core.anatomy.geometry.ornament_shapes import spike
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
-from beastwright.core.genetics.genome import Part
+from beastwright.core.genes.builders import amount, count, factor, sizes
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross
+
+CLAWS_HELP = "From none (under 0.1) to talons."
+
+FOOT = PartType(
+    "foot",
+    "Foot",
+    (
+        *sizes("the ankle", (0.7, 1.5), (0.6, 1.8), (0.7, 1.4)),
+        count("Toes", "Toes on each foot; none makes a hoof.", 4, (0, 5), (0, 6), "toes"),
+        factor("reach", "Toe length", "Against the foot.", (0.6, 4.0)),
+        amount("claws", "Claws", CLAWS_HELP + " Over 0.5, a hoof is cloven.", 0.35),
+    ),
+)
 
 CLAWLESS = 0.1
 _CLOVEN = 0.5

@@ -10,10 +10,25 @@ from beastwright.core.anatomy.geometry.curves import above_threshold, lerp, rota
 from beastwright.core.anatomy.geometry.ornament_shapes import fur_tufts, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.parts.head.head import Head
-from beastwright.core.anatomy.parts.surface_anchors import anchors_on
-from beastwright.core.genetics.genome import Part
+from beastwright.core.anatomy.geometry.skull import Head
+from beastwright.core.anatomy.parts.surface_anchors import anchors_on, stretch_round
+from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket
+from beastwright.core.genes.builders import amount, attachment, ornament, slender
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.vectors import LEFT, UP, Floats, cross, fractions_along, sample, unit
+
+_MANE = PartType(
+    "mane",
+    "Mane",
+    (
+        *slender("the neck", (0.4, 1.7)),
+        amount("wrap", "Wrap", "From a horse's ridge (under 0.25) to a lion's ruff.", 0.0),
+        amount("shade", "Shade", "From the coat's own colour (0) to the accent colour.", 1.0),
+        *attachment("single", 0.0, 0.5),
+    ),
+    count=ornament("Manes", "Whether long hair grows on the neck."),
+)
 
 SHAGGY = 0.3
 _THINNEST_FURRED = 0.025
@@ -22,17 +37,21 @@ _MOST_RIDGE_TUFTS = 16
 
 
 def grow_mane(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
-    tubes = _ruff(mane, neck, head) if mane["wrap"] >= _RIDGE else _ridge(mane, neck, head)
+    tubes = _ruff(mane, neck, head) if mane["wrap"] >= _RIDGE else _ridge(mane, neck, head.skull.radius)
+    return _shaded(mane, tubes)
+
+
+def _shaded(mane: Part, tubes: list[SweptTube]) -> list[SweptTube]:
     shade = mane["shade"]
     shaded = [tinted(tube, Material.ACCENT, shade * 0.72, shade) for tube in tubes]
     return [replace(tube, material=Material.MAIN, part=mane.key) for tube in shaded]
 
 
-def _ridge(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
+def _ridge(mane: Part, neck: Chain, radius: float, start: float = 0.15, end: float = 1.0) -> list[SweptTube]:
     """Build blades of hair along the nape. Short ones stand up and long ones sweep back."""
-    radius, span = head.skull.radius, neck.profile_length
+    span = neck.profile_length * (end - start) / 0.85
     count = min(max(round(span / (0.42 * radius)), 4), _MOST_RIDGE_TUFTS)
-    anchors = anchors_on(neck, np.linspace(0.15, 1, count))
+    anchors = anchors_on(neck, np.linspace(start, end, count))
     gap, size = 0.85 * span / count, radius * (0.25 + 0.9 * mane["length"])
     sizes = size * np.resize([1.0, 0.85, 1.1], count) * (0.65 + 0.35 * np.sin(np.linspace(0.3, 2.4, count)))
     lift = 0.62 * size / (size + gap)
@@ -63,12 +82,12 @@ def _ruff(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
     return [collar, *hair.pair()]
 
 
-def grow_fur(chain: Chain, coat: Part, head: Head, girth: float) -> list[SweptTube]:
+def grow_fur(chain: Chain, coat: Part, girth: float, head: Head | None = None) -> list[SweptTube]:
     """Build tufts where long fur changes the outline: on the cheeks, throat, belly, elbows and tail."""
     long = above_threshold(SHAGGY, coat["shag"])
     if not long:
         return []
-    if chain.role is ChainType.HEAD:
+    if chain.role is ChainType.HEAD and head:
         return _cheeks(head, long)
     if chain.role in (ChainType.LEG, ChainType.ARM):
         return _elbows(chain, long) if chain.style != "arachnid" else []
@@ -113,3 +132,12 @@ def _elbows(limb: Chain, long: float) -> list[SweptTube]:
     return [
         replace(fur_tufts(roots, behind, along, sizes, 0.7 * profile.radii[rows, 0], 0.3), underside=profile.underside)
     ]
+
+
+def _grow_mane(instance: Instance, socket: Socket) -> Growth:
+    chain, back = socket.unrolled()
+    hair = _ridge(instance.part, chain, 0.7 * socket.host.girth * socket.scale, *stretch_round(socket, 0.7))
+    return Growth(ornaments=_shaded(instance.part, hair)).moved(back)
+
+
+MANE = PartDefinition(_MANE, "", _grow_mane, grown_by_host=True)

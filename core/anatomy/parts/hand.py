@@ -18,8 +18,27 @@ from beastwright.core.anatomy.geometry.curves import (
 from beastwright.core.anatomy.geometry.ornament_shapes import spike
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
 from beastwright.core.anatomy.parts.foot import CLAWLESS
-from beastwright.core.genetics.genome import Part
+from beastwright.core.genes.builders import amount, chain, count, sizes
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.vectors import LEFT, UP, Floats, cross, joint_fractions, perpendicular_to, sample, unit
+
+HAND = PartType(
+    "hand",
+    "Hand",
+    (
+        *sizes("the wrist", length=(0.6, 1.8)),
+        amount("pincer", "Pincer", "From a hand (under 0.3) to a crab's claw.", 0.0),
+    ),
+)
+
+FINGER = PartType(
+    "finger",
+    "Finger",
+    (*sizes("the hand", (0.8, 1.25), (0.8, 1.25), (0.8, 1.25)),),
+    (chain("Finger", 3, (2, 4)),),
+    count("Fingers", "Fingers on each hand.", 4, (2, 5), (0, 12)),
+)
 
 _PINCERED = 0.3
 _FINGER_CURL = 1.15
@@ -95,6 +114,6 @@ def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain) -> Ch
 
 
 def _chain(arm: Chain, index: int, joints: Floats, profile: SweptTube) -> Chain:
-    stem = f"{arm.name[:-2]}_finger{index + 1}"
+    stem = f"{arm.name}_finger{index + 1}"
     bones = numbered(f"{stem}_", len(joints) - 1)
-    return Chain(f"{stem}_L", ChainType.FINGER, arm.name, len(arm.bones) - 1, bones, joints, profile)
+    return Chain(stem, ChainType.FINGER, arm.name, len(arm.bones) - 1, bones, joints, profile)

@@ -9,11 +9,35 @@ import numpy as np
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import above_threshold, lengths, lerp, polyline, section
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, SweptTube
-from beastwright.core.anatomy.parts.foot import shape_foot
-from beastwright.core.anatomy.parts.limb_clearance import LimbCandidate
-from beastwright.core.anatomy.parts.torso import CrossSection, Support, TorsoFrame
-from beastwright.core.genetics.genome import Part
+from beastwright.core.anatomy.geometry.torso_frame import CrossSection, TorsoFrame
+from beastwright.core.anatomy.geometry.transform import translation
+from beastwright.core.anatomy.parts.foot import FOOT, shape_foot
+from beastwright.core.anatomy.parts.torso import Support
+from beastwright.core.genes.builders import ASYMMETRY, amount, attachment, choice, count, place, segments, sizes
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, fractions_along, length, smoothstep, unit
+
+LEG_STYLES = ("biped", "digitigrade", "arachnid")
+
+LEG_TYPE = PartType(
+    "leg",
+    "Legs",
+    (
+        choice("style", "Style", "How the leg is built.", LEG_STYLES, default=1),
+        place(0.05, (0, 1)),
+        *sizes("the girth", (0.4, 1.7), (0.35, 1.9), (0.4, 1.7)),
+        amount("crouch", "Crouch", "From a straight pillar (0) to a deep zigzag.", 0.5),
+        amount("sprawl", "Sprawl", "From under the body (0) to out at the sides.", 0.1),
+        amount("taper", "Taper", "From as thick at the ankle as at the knee (0) to slender.", 0.55),
+        amount("squat", "Squat", "From standing (under 0.3) to a hind leg folded like a frog's.", 0.0),
+        ASYMMETRY,
+        *attachment("mirror", 1.57),
+    ),
+    (segments("Leg segment", 4), FOOT),
+    count("Leg pairs", "Pairs of legs.", 2, (0, 4), (0, 8)),
+    fleshy=True,
+)
 
 
 @dataclass(frozen=True)
@@ -89,11 +113,19 @@ class LegSlot:
     """This is the distance along the spine to the nearest other pair."""
     behind_arms: bool
     """If arms reach out ahead of it, an arachnid leg swings further back."""
+    around: float = math.pi / 2
+    """The socket is this many radians from the back."""
+    fanning: float = 1.0
+    """Arachnid legs in a long row swing toward its ends by only this fraction."""
+
+    def socket(self, station: CrossSection, out: float, up: float) -> Floats:
+        """`out` and `up` are fractions of the section's radii, for a leg at the side."""
+        return station.at(out * max(math.sin(self.around), 0.3), up + 0.7 * math.cos(self.around))
 
     @property
     def fan(self) -> float:
         """Return the angle in radians by which an arachnid leg swings forward."""
-        return _ARACHNID_FAN * (0.76 * self.rank - 0.2 if self.behind_arms else self.rank)
+        return _ARACHNID_FAN * self.fanning * (0.76 * self.rank - 0.2 if self.behind_arms else self.rank)
 
     @property
     def rank(self) -> float:
@@ -102,7 +134,7 @@ class LegSlot:
 
 
 def style_of(leg: Part) -> str:
-    return leg.chosen("leg.style")
+    return LEG_TYPE.chosen(leg)
 
 
 def leg_bones(leg: Part, number: int, pairs: int) -> tuple[str, ...]:
@@ -150,27 +182,14 @@ def natural_foothold(leg: Part, slot: LegSlot, trunk: TorsoFrame) -> float:
     return z + float(station.centre[1]) * slot.rank * (0.08 + 0.2 * leg["sprawl"] + 0.04 * (slot.pairs - 2))
 
 
-def leg_limb(leg: Part, slot: LegSlot, trunk: TorsoFrame, foothold: float) -> LimbCandidate:
-    """To avoid intersections, a leg is thinned, straightened, and moved in or out."""
-
-    def grow(slimming: float, straightening: float, out: float) -> list[Chain]:
-        sizes = {name: leg[name] * (1 - slimming) for name in ("width", "breadth")}
-        folds = {name: leg[name] * (1 - straightening) for name in ("crouch", "squat")}
-        eased = leg.with_values(**sizes, **folds, sprawl=min(max(leg["sprawl"] + out, 0), 1))
-        return [grow_leg(eased, slot, trunk, foothold)]
-
-    return LimbCandidate(grow, [(0, 0.62), (0, 1), (-0.7, 1)])
-
-
-def grow_leg(leg: Part, slot: LegSlot, trunk: TorsoFrame, foothold: float) -> Chain:
+def grow_leg(leg: Part, stem: str, slot: LegSlot, trunk: TorsoFrame, foothold: float) -> Chain:
     """Build the left leg, with the middle of its sole at z = `foothold`."""
     station, style = trunk.station(slot.place), style_of(leg)
     grow = _arachnid if style == "arachnid" else _upright
     bones, joints, profile, masses, toes = grow(leg, slot, trunk, station, foothold)
-    stem = f"leg{slot.number}"
     names = tuple(f"{stem}_{bone}" for bone in bones)
     fillet = float(profile.radii[1].mean()) * lerp(0.55, 0.2, trunk.muscle)
-    chain = Chain(f"{stem}_L", ChainType.LEG, "spine", station.segment, names, joints, profile, fillet, masses, toes)
+    chain = Chain(stem, ChainType.LEG, None, station.segment, names, joints, profile, fillet, masses, toes)
     return replace(chain, style=style)
 
 
@@ -180,7 +199,7 @@ _Shape = tuple[tuple[str, ...], Floats, SweptTube, tuple[Ellipsoid, ...], tuple[
 def _upright(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection, foothold: float) -> _Shape:
     plan = _proportions_of(leg, slot.number, slot.pairs)
     count, segments = len(plan.bones), leg.many("segment")
-    socket = station.at(plan.socket[0], plan.socket[1])
+    socket = slot.socket(station, *plan.socket)
     squat = _squat(leg) * (slot.number == 1)
     height = float(socket[1])
     stature = max(height, hip_height(leg) * squat)
@@ -229,7 +248,7 @@ def _upright(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection,
         part=(leg.key,) * len(radii) + (leg.one("foot").key,) * len(foot.radii),
     )
     masses = _leg_masses(plan, joints, radii, trunk.muscle)
-    toes = tuple(toe.moved(np.ones(3), sole) for toe in foot.toes)
+    toes = tuple(toe.moved(translation(sole)) for toe in foot.toes)
     return (*plan.bones, "foot"), np.vstack([joints, sole + foot.tip]), profile, masses, toes
 
 
@@ -262,7 +281,7 @@ def _arachnid_reach(leg: Part, station: CrossSection) -> float:
 
 def _arachnid(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection, foothold: float) -> _Shape:
     segments, foot = leg.many("segment"), leg.one("foot")
-    socket, reach = station.at(0.64, -0.36), _arachnid_reach(leg, station)
+    socket, reach = slot.socket(station, 0.64, -0.36), _arachnid_reach(leg, station)
     height = float(socket[1])
     ahead = foothold - float(socket[2])
     out = math.sqrt(max(reach**2 - ahead**2, (0.5 * reach) ** 2)) + 0.3 * station.width

@@ -12,9 +12,24 @@ from beastwright.core.anatomy.geometry.curves import (
     section_factors,
 )
 from beastwright.core.anatomy.geometry.primitives import SweptTube
-from beastwright.core.anatomy.parts.torso import TorsoFrame
-from beastwright.core.genetics.genome import Part
+from beastwright.core.anatomy.geometry.torso_frame import TorsoFrame
+from beastwright.core.genes.builders import amount, angle, chain, sizes
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.vectors import LEFT, Floats, cross, joint_fractions, sample, smoothstep, unit
+
+NECK = PartType(
+    "neck",
+    "Neck",
+    (
+        *sizes("the girth", (0.5, 1.6), (0.25, 4.0), (0.5, 1.6)),
+        angle("pitch", "Pitch", "How steeply it rises.", 0.6, (-0.1, 1.35), (-0.5, 1.55)),
+        amount("curve", "Curve", "From straight (0) to a swan's S.", 0.2),
+        amount("hood", "Hood", "From none (under 0.4) to a cobra's. It needs a long neck.", 0.0),
+    ),
+    (chain("Neck", 3, (1, 8)),),
+    fleshy=True,
+)
 
 _LENGTH = 0.3
 _ROOT_THICKNESS = 0.72  # This is a fraction of the chest's radii.
@@ -22,7 +37,7 @@ _NAPE_THICKNESS = 0.88  # This is a fraction of the skull's radii.
 _HOODED = 0.4
 
 
-def grow_neck(neck: Part, trunk: TorsoFrame, skull: Floats) -> Chain:
+def grow_neck(neck: Part, trunk: TorsoFrame, skull: Floats, name: str = "neck") -> Chain:
     """`skull` has the two radii of the head's cross-section."""
     chest, segments = trunk.station(1.0), neck.many("segment")
     joints = joint_fractions(lengths(segments))
@@ -49,7 +64,7 @@ def grow_neck(neck: Part, trunk: TorsoFrame, skull: Floats) -> Chain:
     start = chest.at(0, lerp(0.25, 0.05, upright) * bool(len(trunk.leg_places)))
     points = curve_above_floor(start, pitches, span / len(middles), heights)
     profile = SweptTube(points, radii, LEFT, underside=cross(LEFT, unit(np.gradient(points, axis=0))), part=neck.key)
-    bones = numbered("neck", len(segments))
+    bones = numbered(name, len(segments))
     joint_points = sample(joints, fractions, points)
     fillet = 0.4 * float(root.min())
-    return Chain("neck", ChainType.NECK, "spine", chest.segment, bones, joint_points, profile, blend=fillet)
+    return Chain(name, ChainType.NECK, None, chest.segment, bones, joint_points, profile, blend=fillet)

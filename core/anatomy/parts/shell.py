@@ -7,9 +7,24 @@ import numpy as np
 from beastwright.core.anatomy.geometry.curves import rotate_toward, section
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.parts.torso import TorsoFrame
-from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, Floats, cross, heading, length, unit
+from beastwright.core.anatomy.geometry.torso_frame import CrossSection, TorsoFrame
+from beastwright.core.anatomy.geometry.transform import Transform
+from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket
+from beastwright.core.genes.builders import attachment, choice, ornament, sizes
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
+from beastwright.core.vectors import LEFT, UP, Floats, cross, heading, length, unit
+
+_SHELL = PartType(
+    "shell",
+    "Shell",
+    (
+        choice("style", "Style", "One dome, a beetle's wing cases, or overlapping bands.", ("dome", "cases", "bands")),
+        *sizes("the torso", (0.85, 1.25), (0.8, 1.2), (0.8, 1.35)),
+        *attachment("single", 0.0, 0.5),
+    ),
+    count=ornament("Shells", "Whether armour covers the back."),
+)
 
 _RAISED = 0.22  # A shell's axis is above the torso's by this fraction of its depth.
 _BANDS = 6
@@ -20,7 +35,7 @@ _BOSS = np.array([[-1.0, 1.1, 1.1], [-0.1, 1.08, 1.08], [0.12, 0.55, 0.55]])  # 
 
 def grow_shell(shell: Part, trunk: TorsoFrame) -> tuple[list[SweptTube], SweptTube]:
     """Return the shell's pieces, and a simple hull around them for a crest to attach to."""
-    style = shell.chosen("shell.style")
+    style = _SHELL.chosen(shell)
     end = min(0.85 * shell["length"], 1) * trunk.carried
 
     def cover(at: Floats, swell: Floats | float) -> SweptTube:
@@ -67,3 +82,13 @@ def _bosses(hull: SweptTube) -> list[SweptTube]:
         row = replace(row, tint=Material.MEMBRANE, tinting=np.array([0, 0.15, 0.6]))
         plates += row.pair() if angle else [row]
     return plates
+
+
+def _grow(instance: Instance, socket: Socket) -> Growth:
+    radius = socket.radius
+    span = min(socket.host.chain.profile_length, 3 * radius)
+    stand_in = TorsoFrame.straight(CrossSection(-radius * UP, 0.85 * radius, radius, 0.0, 0), span, socket.host.girth)
+    return Growth(ornaments=grow_shell(instance.part, stand_in)[0]).moved(Transform(socket.axes, socket.origin))
+
+
+SHELL = PartDefinition(_SHELL, "", _grow, grown_by_host=True)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.body import Chain
 from beastwright.core.anatomy.geometry.curves import rotate_toward
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.sockets import Socket
 from beastwright.core.vectors import LEFT, Floats, cross, fractions_along, sample, unit
 
 
@@ -26,7 +27,14 @@ def anchors_on(chain: Chain, at: Floats, angles: Floats | float = 0.0, solids: S
     profile = chain.profile
     table = np.hstack([profile.points, np.gradient(profile.points, axis=0), profile.radii])
     rows = sample(at, fractions_along(profile.points), table)
-    headward = unit(rows[:, 3:6]) * (-1 if chain.role is ChainType.TAIL else 1)
+    headward = unit(rows[:, 3:6]) * (-1 if chain.runs_backward else 1)
     outward = rotate_toward(cross(headward, LEFT), LEFT, angles)
     points = (solids or SdfShapes.of(profile, chain.masses)).surface(rows[:, :3], outward)
     return Anchors(points, outward, headward, rows[:, 7])
+
+
+def stretch_round(socket: Socket, fraction: float) -> tuple[float, float]:
+    """Return where a stretch of the host's tube starts and ends, if its middle is as near the socket as it can be."""
+    middle = 1 - socket.place if socket.host.chain.style == "rear" else socket.place
+    start = min(max(middle - fraction / 2, 0), 1 - fraction)
+    return start, start + fraction

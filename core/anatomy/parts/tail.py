@@ -1,5 +1,9 @@
 """Builds the tail, which continues from the pelvis."""
 
+import math
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType, numbered
@@ -13,10 +17,44 @@ from beastwright.core.anatomy.geometry.curves import (
     section_factors,
 )
 from beastwright.core.anatomy.geometry.primitives import SweptTube
-from beastwright.core.anatomy.parts.tail_tip import grow_tip, tip_clearance
-from beastwright.core.anatomy.parts.torso import LYING_SQUASH, TorsoFrame
-from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, cross, joint_fractions, length, sample, smoothstep, unit
+from beastwright.core.anatomy.geometry.torso_frame import CrossSection, TorsoFrame
+from beastwright.core.anatomy.geometry.transform import rotation, translation
+from beastwright.core.anatomy.parts.covering import covered
+from beastwright.core.anatomy.parts.tail_tip import TIP, grow_tip, tip_clearance
+from beastwright.core.anatomy.parts.torso import LYING_SQUASH
+from beastwright.core.anatomy.sockets import (
+    Candidate,
+    ChainNames,
+    Growth,
+    Host,
+    Instance,
+    PartDefinition,
+    Socket,
+    segment_names,
+    usual_parts,
+)
+from beastwright.core.genes.builders import MAX_COPIES, amount, angle, attachment, chain, count, sizes
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
+from beastwright.core.vectors import LEFT, UP, cross, joint_fractions, length, sample, smoothstep, unit
+
+_TAIL = PartType(
+    "tail",
+    "Tail",
+    (
+        *sizes("the hips", (0.3, 2.1), (0.2, 3.2), (0.3, 2.1)),
+        angle("pitch", "Pitch", "Hanging (below 0) or raised.", -0.4, (-1.1, 0.9), (-1.3, 1.2)),
+        angle("curl", "Curl", "Curling down (below 0) or up.", 0.7, (-0.8, 3.0), (-1.5, 3.6)),
+        amount("brush", "Brush", "From a plain taper (0) to a bushy plume.", 0.0),
+        amount("blunt", "Bluntness", "From ending in a point (0) to even, like a cat's.", 0.0),
+        amount("beads", "Beads", "From smooth (under 0.4) to a bulb for each segment.", 0.0),
+        *attachment("single", 0.0, 0.0),
+    ),
+    (chain("Tail", 7, (2, 16)),),
+    count("Tails", "How many different tails it has. Each may have copies.", 1, (0, 1), (0, MAX_COPIES)),
+    fleshy=True,
+    bare_first=True,
+)
 
 _LENGTH = 0.8
 _ROOT_THICKNESS = 0.48  # This is a fraction of the hips' radii.
@@ -25,7 +63,7 @@ _BEADED = 0.4
 _MOST_BULBS = 8
 
 
-def grow_tail(tail: Part, trunk: TorsoFrame) -> Chain:
+def grow_tail(tail: Part, trunk: TorsoFrame, name: str = "tail") -> Chain:
     hips, segments = trunk.station(0.0), tail.many("segment")
     joints = joint_fractions(lengths(segments))
     beads = above_threshold(_BEADED, tail["beads"])
@@ -55,7 +93,7 @@ def grow_tail(tail: Part, trunk: TorsoFrame) -> Chain:
     pitches = setting_out + (pitch - setting_out) * smoothstep(-0.1, 0.3, middles)
     curls = tail["curl"] * (1 - 0.75 * trunk.fishness) * middles ** (4 if legless else lerp(1.8, 1.0, beads))
     heights = radii[1:, 1] * LYING_SQUASH if legless else radii[1:].max(axis=1) + 2 * FLOOR_GAP
-    for tip in tail.many("tip"):
+    for tip in usual_parts(tail, TIP.type):
         heights = np.maximum(heights, tip_clearance(tip, trunk.girth) * smoothstep(0.45, 0.95, fractions[1:]))
     start = hips.at(0, 0 if legless else 0.4 * slender) - hips.forward * 0.3 * float(hip_section.min())
     for fraction in (1, 0.8, 0.6, 0.3, 0):  # The curl is reduced until the tail clears the back.
@@ -67,8 +105,51 @@ def grow_tail(tail: Part, trunk: TorsoFrame) -> Chain:
     underside = -cross(LEFT, unit(np.gradient(points, axis=0))) * lerp(1, 0.4, max(tail["brush"], beads))
     extremity = fractions**1.5 * min(span / 0.6, 1)
     profile = SweptTube(points, radii, LEFT, underside=underside, extremity=extremity, part=tail.key)
-    bones = numbered("tail", len(segments))
+    bones = numbered(name, len(segments))
     blend = 0.6 * float(root.min()) * slender + 0.005
-    chain = Chain("tail", ChainType.TAIL, "spine", 0, bones, sample(joints, fractions, points), profile, blend=blend)
-    tips = (ornament for tip in tail.many("tip") for ornament in grow_tip(tip, profile, trunk.girth))
+    chain = Chain(
+        name, ChainType.TAIL, None, hips.segment, bones, sample(joints, fractions, points), profile, blend=blend
+    )
+    tips = (ornament for tip in usual_parts(tail, TIP.type) for ornament in grow_tip(tip, profile, trunk.girth))
     return chain.with_ornaments(*tips)
+
+
+def _lay_out(instances: Sequence[Instance], host: Host) -> list[tuple[Instance, Candidate]]:
+    """Several tails fan out from the rump. To avoid intersections, one is swung out and raised."""
+
+    def grow(instance: Instance, swinging: float, raising: float) -> Growth:
+        tail, hips, others = instance.part, host.torso.station(0.0), instance.copies - 1
+        thinning, across = instance.copies**-0.3, math.sin(instance.around)
+        pitch = tail["pitch"] + raising + min(0.3 * others, 0.85) * (math.cos(instance.around) - 0.3)
+        tail = tail.with_values(width=tail["width"] * thinning, breadth=tail["breadth"] * thinning, pitch=pitch)
+        chain = covered(grow_tail(tail, host.torso, instance.stem), host.creature, host.girth)
+        swing = rotation(UP, -across * (min(0.5 + 0.07 * others, 0.9) + swinging), hips.centre)
+        return Growth([chain]).moved(swing.then(translation(LEFT * 0.3 * across * hips.width)))
+
+    alone = instances[0].copies == 1 and instances[0].centred
+    adjustments = (0, 0.8), (-0.3, 1.0)
+    return [(each, Candidate(partial(grow, each), adjustments, 1 if alone else 12, 0.45)) for each in instances]
+
+
+def _grow(instance: Instance, socket: Socket) -> Growth:
+    """It leaves its host trailing backward, so a tail on a tail is a fork."""
+    tail, scale, start = instance.part, socket.scale, socket.buried(0.9 * socket.radius)
+    frame, pitch = socket.floor_frame(start, unit(socket.outward - 1.1 * socket.host.section(socket.place)[2][2]))
+    radius = min(socket.host.girth * scale, 1.9 * socket.radius)
+    stand_in = CrossSection(start * UP, radius, radius, -pitch / 0.55, 0)
+    frame = rotation(UP, math.pi).then(frame)
+    tail = tail.with_values(length=tail["length"] * scale, pitch=0.55 * pitch + 0.5 * (tail["pitch"] + 0.4))
+    chain = grow_tail(tail, TorsoFrame.straight(stand_in, 1e-3, socket.host.girth * scale), instance.stem)
+    chain = chain.moved(translation(start * UP - chain.joints[0]))
+    return Growth([covered(chain, socket.host.creature, socket.host.girth * scale)]).moved(frame)
+
+
+def _chains(instance: Instance, creature: Part) -> list[ChainNames]:
+    return [segment_names(ChainType.TAIL, instance.identity, instance.part, instance.stem, instance.stem)]
+
+
+def _at_rump(tail: Part) -> bool:
+    return not (tail["place"] or tail["lean"] or tail["twist"])
+
+
+TAIL = PartDefinition(_TAIL, "", _grow, _chains, _lay_out, is_usual=_at_rump, at_end=True, lettered=True)

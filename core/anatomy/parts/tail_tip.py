@@ -8,8 +8,27 @@ import numpy as np
 from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, polyline, rotate_toward
 from beastwright.core.anatomy.geometry.ornament_shapes import feathers, fin_membrane, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, Ornament, SweptTube
-from beastwright.core.genetics.genome import Part
+from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket
+from beastwright.core.genes.builders import attachment, choice, ornament, slender
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.vectors import LEFT, UP, Floats, cross, fractions_along, sample, unit
+
+_TIP = PartType(
+    "tip",
+    "Tail tip",
+    (
+        choice(
+            "style",
+            "Style",
+            "What the tail ends in.",
+            ("tuft", "hair", "club", "sting", "spade", "fluke", "fin", "fan"),
+        ),
+        *slender("the tail", (0.6, 1.7)),
+        *attachment("single", 0.0, 1.0, 1.57),
+    ),
+    count=ornament("Tail tips", "Whether the tail ends in an ornament."),
+)
 
 # The end of the tail stays above the floor by these multiples of the ornament's size.
 _CLEARANCE = {"tuft": 1.3, "hair": 1.6, "club": 1.2, "sting": 1.2, "spade": 1.2, "fluke": 0.9, "fin": 1.05, "fan": 1.5}
@@ -22,11 +41,11 @@ _FLUKE = np.array([[0, 0.1, 0.34], [0.35, 0.09, 0.4], [0.8, 0.06, 0.32], [1.2, 0
 
 
 def tip_clearance(tip: Part, girth: float) -> float:
-    return _CLEARANCE[tip.chosen("tail.tip.style")] * girth * math.pow(max(tip["width"], tip["length"]), 0.8)
+    return _CLEARANCE[_TIP.chosen(tip)] * girth * math.pow(max(tip["width"], tip["length"]), 0.8)
 
 
-def grow_tip(tip: Part, tail: SweptTube, girth: float) -> list[Ornament]:
-    style, end = tip.chosen("tail.tip.style"), tail.points[-1]
+def grow_tip(tip: Part, tail: SweptTube, girth: float, floor: float = FLOOR_GAP) -> list[Ornament]:
+    style, end = _TIP.chosen(tip), tail.points[-1]
     along = unit(end - tail.points[-2])
     dorsal = cross(LEFT, along)
     stub = float(tail.radii[-1].mean())
@@ -40,7 +59,7 @@ def grow_tip(tip: Part, tail: SweptTube, girth: float) -> list[Ornament]:
     if style == "tuft":
         grown = [solid(_TUFT, Material.ACCENT)]
     elif style == "hair":
-        grown = [_hair(tail, 0.3 * width, 1.1 * span)]
+        grown = [_hair(tail, 0.3 * width, 1.1 * span, floor)]
     elif style == "club":
         around = rotate_toward(dorsal, LEFT, np.array([-1.5, 0, 1.5] * 2))
         directions = unit(around + along * np.repeat([[-0.2], [0.6]], 3, axis=0))
@@ -73,7 +92,7 @@ def grow_tip(tip: Part, tail: SweptTube, girth: float) -> list[Ornament]:
     return [replace(ornament, part=tip.key) for ornament in grown]
 
 
-def _hair(tail: SweptTube, width: float, span: float) -> SweptTube:
+def _hair(tail: SweptTube, width: float, span: float, floor: float) -> SweptTube:
     """Build long strands that follow the tail and then hang down."""
     line = sample(np.array([0.25, 0.5, 0.75, 1.0]), fractions_along(tail.points), tail.points)
     along = unit(line[-1] - line[-2])
@@ -83,5 +102,16 @@ def _hair(tail: SweptTube, width: float, span: float) -> SweptTube:
     points = line + around * width * np.array([[0.1], [0.5], [0.8], [0.95], [1.0], [0.95], [0.7]])
     points[:, -1] += (line[-1] - line[-2]) * np.array([[0.3], [-0.3], [0.1], [0.1], [-0.3]])
     radii = width * np.array([[0.4], [0.7], [0.85], [0.9], [0.8], [0.55], [0.06]]) * np.ones(2)
-    points[..., 1] = np.maximum(points[..., 1], FLOOR_GAP + radii[:, 0])
+    points[..., 1] = np.maximum(points[..., 1], floor + radii[:, 0])
     return SweptTube(points, radii, LEFT, Material.ACCENT)
+
+
+def _grow(instance: Instance, socket: Socket) -> Growth:
+    """Grow it on a short stub, which stands in for the end of a tail."""
+    girth = socket.host.girth
+    stub = SweptTube(np.outer(np.linspace(0, 0.6 * girth, 3), UP), np.full((3, 2), 0.2 * girth), LEFT)
+    grown = grow_tip(instance.part, stub, girth, 0.0)
+    return Growth(ornaments=[replace(stub, part=instance.part.key), *grown]).moved(socket.surface_frame(0.3 * girth))
+
+
+TIP = PartDefinition(_TIP, "tail", _grow, grown_by_host=True)

@@ -2,15 +2,49 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
-from beastwright.core.anatomy.geometry.curves import lengths, lerp, polyline, section, spaced_parts, spread
+from beastwright.core.anatomy.geometry.curves import lengths, lerp, polyline, section, spaced, spread
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, SweptTube
-from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, UP, Floats, cross, heading, joint_fractions, sample, smoothstep
+from beastwright.core.anatomy.geometry.torso_frame import TorsoFrame
+from beastwright.core.anatomy.geometry.transform import Transform
+from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket, usual_parts
+from beastwright.core.genes.builders import amount, angle, attachment, choice, optional, ornament, place, sizes
+from beastwright.core.genes.gene import Gene, PartType
+from beastwright.core.genes.part import Part
+from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, heading, joint_fractions, sample, smoothstep
+
+_THIRDS = tuple(
+    PartType(key, f"{key.title()} torso", (*sizes("the girth", (0.45, 1.7), (0.45, 1.6), (0.45, 1.7)),))
+    for key in ("lower", "middle", "upper")
+)
+
+_HUMP = PartType(
+    "hump",
+    "Hump",
+    (place(0.75, (0.15, 0.9)), *sizes("the torso", (0.7, 1.3), (0.7, 1.4), (0.5, 1.6)), *attachment("single", 0.0)),
+    count=ornament("Humps", "Humps on the back.", 2, 4),
+)
+
+TORSO = PartType(
+    "torso",
+    "Torso",
+    (
+        angle("posture", "Posture", "From level (0) to upright.", 0.0, (0, 1.4), (0, 1.55)),
+        Gene("girth", "Girth", "Radius against the torso's length.", 0.18, (0.07, 0.34), (0.04, 0.45), "×", 0.005),
+        angle("arch", "Arch", "A hollow back (below 0) or a hunched one.", 0.1, (-0.3, 0.7), (-0.7, 1.0)),
+        amount("muscle", "Muscle", "How far the muscle masses stand out.", 0.5),
+        replace(
+            choice("axis", "Axis", "An upright torso stands on its end, like a jar.", ("level", "upright")),
+            optional=True,
+        ),
+        optional("flat", "Flatness", "From round ends (0) to a disc's, if it stands on its end.", 0.0),
+    ),
+    _THIRDS,
+)
 
 BONES = ("pelvis", "spine1", "spine2", "spine3", "spine4", "chest")
 _SECTIONS = ("lower", "middle", "upper")
@@ -22,57 +56,6 @@ _LONGEST_CARRIED = 2.3  # More legs lengthen the torso up to this limit.
 _STEEPEST_PITCH = 1.55
 _BELLY_HANG = 0.6  # This fraction of a section's extra depth goes below the line of the back.
 LYING_SQUASH = 0.94  # A lying body's axis is this fraction of its radius above the floor.
-
-
-@dataclass(frozen=True, eq=False)
-class CrossSection:
-    centre: Floats
-    width: float
-    depth: float
-    pitch: float
-    segment: int
-
-    @property
-    def forward(self) -> Floats:
-        return heading(self.pitch)
-
-    @property
-    def dorsal(self) -> Floats:
-        return heading(self.pitch + math.pi / 2)
-
-    def at(self, out: float, dorsal: float) -> Floats:
-        """Return a point whose coordinates are fractions of the section's two radii."""
-        point: Floats = self.centre + LEFT * (out * self.width) + self.dorsal * (dorsal * self.depth)
-        return point
-
-
-@dataclass(frozen=True, eq=False)
-class TorsoFrame:
-    """The positioned torso gives the other parts their attachment points."""
-
-    table: Floats
-    """Each of the evenly spaced sections has a row of x, y, z, width, depth and pitch."""
-    joint_fractions: Floats
-    girth: float
-    muscle: float
-    span: float
-    carried: float
-    """Legs may attach to this fraction of the spine. Beyond it the torso rises, as a centaur's does."""
-    leg_places: Floats
-    fishness: float
-    """This runs from 0 for a legless body that lies along the floor to 1 for a fish, which rests on its belly."""
-
-    def station(self, fraction: float) -> CrossSection:
-        row = sample(fraction, _FRACTIONS, self.table)
-        segment = int(np.searchsorted(self.joint_fractions[1:-1], fraction))
-        return CrossSection(row[:3], float(row[3]), float(row[4]), float(row[5]), segment)
-
-    def sections(self, fractions: Floats) -> Floats:
-        return sample(fractions, _FRACTIONS, self.table)
-
-    def fraction_above(self, z: float) -> float:
-        """Return the fraction along the spine that lies above `z`."""
-        return float(np.interp(z, np.maximum.accumulate(self.table[:, 2]), _FRACTIONS))
 
 
 @dataclass(frozen=True)
@@ -91,7 +74,9 @@ def place_torso(torso: Part, supports: Sequence[Support], tailed: bool, fishness
     spans, girth, pairs = lengths(sections), torso["girth"], len(supports)
     joints = joint_fractions(np.repeat(spans, 2))
     radii = girth * _eased(joints[1::2], np.array([section(part) for part in sections]))
-    radii *= 1 + _RIBS_AND_WAIST * (0.5 + torso["muscle"]) * bool(pairs)
+    radii *= 1 + _RIBS_AND_WAIST * (0.5 + torso["muscle"]) * (bool(pairs) and not stands_on_end(torso))
+    if stands_on_end(torso):
+        return _on_end(torso, radii, joints, supports)
     rearing = 0.0 if pairs == 1 else float(smoothstep(0.3, 0.9, torso["posture"]))
     carried, span = 1 - 0.5 * rearing, float(spans.mean()) * (1 + 0.65 * rearing)
     places, heights = np.array([s.place * carried for s in supports]), np.array([s.height for s in supports])
@@ -125,17 +110,40 @@ def place_torso(torso: Part, supports: Sequence[Support], tailed: bool, fishness
     return TorsoFrame(table, joints, girth, torso["muscle"], span, carried, places, fishness)
 
 
+def stands_on_end(torso: Part) -> bool:
+    return TORSO.chosen(torso, "axis") == "upright"
+
+
+def _on_end(torso: Part, radii: Floats, joints: Floats, supports: Sequence[Support]) -> TorsoFrame:
+    span = float(lengths([torso.one(name) for name in _SECTIONS]).mean()) * _squash(torso)
+    places = spread(np.array([support.place for support in supports]), 0.25) if supports else np.zeros(0)
+    base = LYING_SQUASH * _squash(torso) * float(radii[0].min())
+    if supports:
+        heights = np.array([support.height for support in supports])
+        base = max(float(np.mean(heights - places * span)), base + 0.2 * float(heights.min()))
+    table = np.column_stack([np.outer(base + span * _FRACTIONS, UP), radii, np.full(len(radii), math.pi / 2)])
+    return TorsoFrame(table, joints, torso["girth"], torso["muscle"], span, 1.0, places, 0.0, upright=True)
+
+
+def _squash(torso: Part) -> float:
+    return 1 - 0.62 * torso["flat"] if stands_on_end(torso) else 1.0
+
+
 def grow_spine(torso: Part, trunk: TorsoFrame) -> Chain:
     centres, radii, pitches = trunk.table[:, :3], trunk.table[:, 3:5], trunk.table[:, 5]
     thirds = np.searchsorted(trunk.joint_fractions[[2, 4]], _FRACTIONS).tolist()
     parts = tuple(torso.one(_SECTIONS[third]).key for third in thirds)
-    profile = SweptTube(centres, radii, LEFT, underside=cross(LEFT, heading(pitches)), part=parts)
+    underside = -0.9 * UP if trunk.upright else cross(LEFT, heading(pitches))
+    profile = SweptTube(
+        centres, radii, LEFT, underside=underside, caps=_squash(torso), squash=_squash(torso), part=parts
+    )
     joints = sample(trunk.joint_fractions, _FRACTIONS, centres)
-    masses = (*_spindle(trunk), *(_chest(trunk) if len(trunk.leg_places) else ()), *_humps(torso.many("hump"), trunk))
+    chested = len(trunk.leg_places) and not trunk.upright
+    masses = (*_spindle(trunk), *(chest_masses(trunk) if chested else ()), *_humps(usual_parts(torso, _HUMP), trunk))
     return Chain("spine", ChainType.SPINE, None, 0, BONES, joints, profile, blend=trunk.girth * 0.3, masses=masses)
 
 
-def _chest(trunk: TorsoFrame) -> tuple[Ellipsoid, ...]:
+def chest_masses(trunk: TorsoFrame) -> tuple[Ellipsoid, ...]:
     """Build the withers over the shoulders, and a pair of chest muscles under them."""
     chest = trunk.station(0.88)
     width, depth, out = chest.width, chest.depth, lerp(-0.04, 0.24, trunk.muscle)
@@ -158,13 +166,21 @@ def _spindle(trunk: TorsoFrame) -> list[Ellipsoid]:
 
 
 def _humps(humps: Sequence[Part], trunk: TorsoFrame) -> list[Ellipsoid]:
-    masses = []
-    for hump, place in spaced_parts(humps, 0.42):
-        station = trunk.station(place)
-        size = math.sqrt(station.width * station.depth)
-        radii = size * np.array([0.78 * hump["length"], 0.62 * hump["width"], 0.45 + 0.35 * hump["breadth"]])
-        masses.append(Ellipsoid(station.at(0, 0.72), station.forward, radii, 0.4 * size, hump.key))
-    return masses
+    stations = [(humps[index], trunk.station(place)) for index, place in spaced(humps, 0.42)]
+    return [
+        _hump(hump, station.at(0, 0.72), station.forward, math.sqrt(station.width * station.depth))
+        for hump, station in stations
+    ]
+
+
+def _hump(hump: Part, centre: Floats, along: Floats, size: float) -> Ellipsoid:
+    radii = size * np.array([0.78 * hump["length"], 0.62 * hump["width"], 0.45 + 0.35 * hump["breadth"]])
+    return Ellipsoid(centre, along, radii, 0.4 * size, hump.key)
+
+
+def _grow_hump(instance: Instance, socket: Socket) -> Growth:
+    hump = _hump(instance.part, -0.28 * socket.radius * UP, FORWARD, socket.radius)
+    return Growth(masses=[hump]).moved(Transform(socket.axes, socket.origin))
 
 
 def _eased(centres: Floats, values: Floats) -> Floats:
@@ -172,3 +188,6 @@ def _eased(centres: Floats, values: Floats) -> Floats:
     first, second = (smoothstep(centres[i] - 0.05, centres[i + 1] + 0.05, _FRACTIONS)[:, None] for i in (0, 1))
     eased: Floats = values[0] + (values[1] - values[0]) * first + (values[2] - values[1]) * second
     return eased
+
+
+HUMP = PartDefinition(_HUMP, "torso", _grow_hump, grown_by_host=True)

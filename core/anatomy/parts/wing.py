@@ -1,27 +1,43 @@
 """Builds wings: a main chain, a trailing chain from each of its segments, and a membrane or feathers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType, numbered
-from beastwright.core.anatomy.geometry.curves import (
-    lengths,
-    lerp,
-    polyline,
-    rotate_toward,
-    section,
-    section_factors,
-    spaced_parts,
-)
+from beastwright.core.anatomy.geometry.curves import lengths, lerp, polyline, rotate_toward, section, section_factors
 from beastwright.core.anatomy.geometry.ornament_shapes import feathers, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Material, Membrane, SweptTube
-from beastwright.core.anatomy.parts.limb_clearance import LimbCandidate
-from beastwright.core.anatomy.parts.torso import CrossSection, TorsoFrame
-from beastwright.core.genetics.genome import Part
+from beastwright.core.anatomy.geometry.torso_frame import CrossSection, TorsoFrame
+from beastwright.core.anatomy.sockets import (
+    Candidate,
+    ChainNames,
+    Growth,
+    Host,
+    Instance,
+    PartDefinition,
+    Socket,
+    from_front,
+    from_stand_in_torso,
+    segment_names,
+)
+from beastwright.core.genes.builders import (
+    ASYMMETRY,
+    amount,
+    angle,
+    attachment,
+    chain,
+    choice,
+    count,
+    factor,
+    place,
+    sizes,
+)
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.vectors import (
     LEFT,
     Floats,
@@ -34,6 +50,31 @@ from beastwright.core.vectors import (
     sample,
     smoothstep,
     unit,
+)
+
+_TRAILING = PartType(
+    "trailing",
+    "Trailing chain",
+    (*sizes("the wing's main chain", (0.8, 1.25), (0.85, 1.18), (0.8, 1.25)),),
+    (chain("Trailing", 3, (2, 5)),),
+    visible=False,
+)
+
+_WING = PartType(
+    "wing",
+    "Wings",
+    (
+        choice("style", "Style", "What the wing is made of.", ("membrane", "feathered", "insect")),
+        place(0.82, (0.5, 0.95)),
+        *sizes("the girth", length=(0.55, 1.7)),
+        factor("chord", "Chord", "How far it trails, against its length.", (0.7, 1.35)),
+        angle("lift", "Lift", "From low to raised. Low feathered wings rest shut.", 0.7, (0.25, 1.05), (0.05, 1.2)),
+        amount("scallop", "Scallop", "How deeply the trailing edge is cut.", 0.55),
+        ASYMMETRY,
+        *attachment("mirror", 0.7),
+    ),
+    (chain("Wing", 4, (3, 6), _TRAILING),),
+    count("Wing pairs", "Pairs of wings.", 0, (0, 1), (0, 3)),
 )
 
 _LENGTH = 0.85
@@ -118,16 +159,38 @@ class _Plane:
         return np.stack([self.toward(angles), np.tile(self.normal, (len(angles), 1))], axis=1)
 
 
-def wings(parts: Sequence[Part], trunk: TorsoFrame) -> list[LimbCandidate]:
-    """Wings are numbered from the front, and later pairs are held lower."""
-    placed = enumerate(reversed(spaced_parts(parts, 0.3, 0.15)), 1)
-    return [LimbCandidate(partial(_wing, wing, number, trunk, place), _ADJUSTMENTS) for number, (wing, place) in placed]
+def _lay_out(instances: Sequence[Instance], host: Host) -> list[tuple[Instance, Candidate]]:
+    """Pairs behind the first are held lower."""
+
+    def grow(instance: Instance, number: int, place: float, *adjust: float) -> Growth:
+        return Growth(_wing(instance, number, host.torso, place, *adjust))
+
+    placed = enumerate(from_front(instances, 0.3, 0.15), 1)
+    return [(each, Candidate(partial(grow, each, number, place), _ADJUSTMENTS)) for number, (each, place) in placed]
 
 
-def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *adjust: float) -> list[Chain]:
+def _grow(instance: Instance, socket: Socket) -> Growth:
+    """A wing rests shut only against a flank, so one at a socket is held open."""
+    lifted = replace(instance, part=instance.part.with_values(lift=max(instance.part["lift"], _SHUT_BELOW)))
+    return from_stand_in_torso(lambda trunk: Growth(_wing(lifted, 1, trunk, 0.8, 0, 0, 0, 0, flank=0.15)), socket)
+
+
+def _chains(instance: Instance, creature: Part) -> Iterator[ChainNames]:
+    identity, stem = instance.identity, instance.stem
+    yield segment_names(ChainType.WING, identity, instance.part, stem, f"{stem}_main")
+    for number, segment in enumerate(instance.part.many("segment"), 1):
+        rib, trailing = f"{stem}_trailing{number}", segment.one("trailing")
+        yield segment_names(ChainType.TRAILING, f"{identity}/{trailing.identity}", trailing, rib, f"{rib}_")
+
+
+def _wing(
+    instance: Instance, number: int, trunk: TorsoFrame, place: float, *adjust: float, flank: float = 1.0
+) -> list[Chain]:
+    """The membrane joins the torso along at most `flank` of its length."""
+    wing, stem = instance.part, instance.stem
     place = min(max(place + adjust[3], 0.15), 1)
-    station, segments, kind = trunk.station(place), wing.many("segment"), wing.chosen("wing.style")
-    count, stem, span = len(segments), f"wing{number}", _LENGTH * wing["length"] * (1 - adjust[2])
+    station, segments, kind = trunk.station(place), wing.many("segment"), _WING.chosen(wing)
+    count, span = len(segments), _LENGTH * wing["length"] * (1 - adjust[2])
     plane, style = _spread_plane(wing["lift"], number, station, adjust), _STYLES[kind]
     if kind == "feathered" and wing["lift"] < _SHUT_BELOW and number == 1 and adjust[2] < _MOST_SHUT_SHRINK:
         style = _SHUT
@@ -167,15 +230,13 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *adjust: flo
         profile = SweptTube(line, sections, plane.normal, Material.MAIN, part=wing.key)
         name = f"{stem}_trailing{index + 1}"
         bones, rib_joints = numbered(f"{name}_", len(links)), sample(link_fractions, _RIB_POINTS, line)
-        rib = Chain(f"{name}_L", ChainType.TRAILING, f"{stem}_L", index, bones, rib_joints, profile)
+        rib = Chain(name, ChainType.TRAILING, stem, index, bones, rib_joints, profile)
         folded_axes = folded_plane.axes_at(shut[index] + link_bow)
         held = folded_axes if style is _SHUT else plane.axes_at(eased[index] + link_bow)
         ribs.append(replace(rib, rest_axes=held, folded=folded_axes))
 
     size, profile = float(radii[0].mean()), SweptTube(joints, radii, plane.normal, part=wing.key)
-    main = Chain(
-        f"{stem}_L", ChainType.WING, "spine", station.segment, numbered(f"{stem}_main", count), joints, profile
-    )
+    main = Chain(stem, ChainType.WING, None, station.segment, numbered(f"{stem}_main", count), joints, profile)
     main = replace(main, rest_axes=rest_axes, folded=folded)
     if kind == "insect":
         root = joints[0] + plane.toward(-0.7) * _RIB_POINTS[:, None] * 0.1 * span
@@ -187,7 +248,7 @@ def _wing(wing: Part, number: int, trunk: TorsoFrame, place: float, *adjust: flo
     main = replace(main, blend=1.3 * size, masses=(muscle,))
     if kind == "feathered":
         return [main, *_feathered(ribs, joints, angles, plane, wing["scallop"], style is _SHUT)]
-    attached = min(place, 0.6 * span * wing["chord"] / trunk.span)
+    attached = min(place, flank, 0.6 * span * wing["chord"] / trunk.span)
     behind = [trunk.station(place - attached / 2).at(0.55, 0.55), trunk.station(place - attached).at(0.55, 0.45)]
     flank = np.array([joints[0], behind[0], behind[1] - station.forward * 0.01])
     wrist, lead = float(radii[-1].mean()), plane.toward(np.array([1.5, -0.07]))
@@ -267,3 +328,6 @@ def _for_each_rib(stretch: Ints, ends: tuple[float, float, float, float]) -> Flo
     fan = min(int((stretch == 2).sum()) + 1, len(stretch))
     struts = np.linspace(ends[0], ends[1], len(stretch) - fan, endpoint=False)
     return np.append(struts, np.linspace(ends[2], ends[3], fan) if fan > 1 else lerp(ends[2], ends[3], 0.7))
+
+
+WING = PartDefinition(_WING, "", _grow, _chains, _lay_out)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.genetics.genome import Part
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.schema import GENES, LEG_STYLES
 from beastwright.core.vectors import Floats
 
@@ -35,7 +35,7 @@ class Descriptor(NamedTuple):
 def parts_at(root: Part, path: list[str]) -> tuple[Part, ...]:
     parts: tuple[Part, ...] = (root,)
     for name in path:
-        parts = parts[0].parts[name] if len(parts) == 1 else tuple(p for part in parts for p in part.parts[name])
+        parts = tuple(p for part in parts for p in part.many(name))
     return parts
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.genetics.gene import PartType
-from beastwright.core.genetics.genome import Part
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.schema import CREATURE
 
 

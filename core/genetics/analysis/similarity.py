@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from beastwright.core.colour import from_oklch
-from beastwright.core.genetics.genome import Part
+from beastwright.core.genes.part import Part
 from beastwright.core.vectors import Floats, length
 
 _SAME_SHAPE = 1.3  # Shapes that are closer than this are duplicates whatever their colours.

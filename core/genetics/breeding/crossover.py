@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
-from beastwright.core.genetics.gene import Gene, PartType
-from beastwright.core.genetics.genome import Part
+from beastwright.core.genes.gene import Gene, PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.schema import CREATURE, LEG_STYLE
 
 LINKAGE = 0.85
@@ -37,9 +37,10 @@ def crossover(first: Part, second: Part, rng: Generator) -> Part:
     """
     parts = {}
     lead = 0  # The second parent has given this many more genes than the first.
-    for index in rng.permutation(len(CREATURE.parts)):
-        kind = CREATURE.parts[index]
-        ones, others = first.parts[kind.name], second.parts[kind.name]
+    kinds = CREATURE.types_on(first, second)
+    for index in rng.permutation(len(kinds)):
+        kind = kinds[index]
+        ones, others = first.many(kind.name), second.many(kind.name)
         after_second = lead < 0 if lead and ones and others else rng.random() < 0.5
         parts[kind.name] = _mix_list(kind, ones, others, _crossing(LINKAGE if after_second else 1 - LINKAGE, rng))
         lead += (1 if after_second else -1) * sum(map(_gene_count, parts[kind.name]))
@@ -52,8 +53,10 @@ def blend(first: Part, second: Part, fractions: Mapping[str, float]) -> Part:
     Past half way, a part has the second genome's structure. The size uses the torso's fraction.
     """
     parts = {
-        kind.name: _mix_list(kind, first.parts[kind.name], second.parts[kind.name], _blending(fractions[kind.name]))
-        for kind in CREATURE.parts
+        kind.name: _mix_list(
+            kind, first.many(kind.name), second.many(kind.name), _blending(fractions.get(kind.name, fractions["torso"]))
+        )
+        for kind in CREATURE.types_on(first, second)
     }
     return Part(_blending(fractions["torso"]).values(CREATURE, first, second), parts)
 
@@ -133,7 +136,9 @@ def _mix_list(kind: PartType, ones: Sequence[Part], others: Sequence[Part], rule
     mixed = []
     for one, other in _pair_off(kind, ones, others):
         if one and other:
-            parts = {k.name: _mix_list(k, one.parts[k.name], other.parts[k.name], rule) for k in kind.parts}
+            parts = {
+                k.name: _mix_list(k, one.many(k.name), other.many(k.name), rule) for k in kind.types_on(one, other)
+            }
             mixed.append(Part(rule.values(kind, one, other), parts))
         elif (kept := one or other) and (presence := rule.presence(kind, one is None)):
             mixed.append(_faded(kind, kept, presence))

@@ -9,9 +9,9 @@ from statistics import fmean
 from typing import Self
 
 from beastwright.core.errors import GeneError, quoted
+from beastwright.core.genes.gene import Gene, PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.breeding.locks import SIZE, lock_key
-from beastwright.core.genetics.gene import Gene, PartType
-from beastwright.core.genetics.genome import Part
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.schema import CREATURE, GENES
 

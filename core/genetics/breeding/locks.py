@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
+from beastwright.core.anatomy.census import MAX_JOINTS, joint_count
 from beastwright.core.errors import GeneError, quoted
-from beastwright.core.genetics.gene import PartType
-from beastwright.core.genetics.genome import MAX_JOINTS, Part, joint_count
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.schema import CREATURE
 
 Locks = Mapping[str, Part]

@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
+from beastwright.core.anatomy.census import MAX_JOINTS, joint_count
 from beastwright.core.errors import GeneError
-from beastwright.core.genetics.gene import Gene, PartType
-from beastwright.core.genetics.genome import MAX_JOINTS, Part, default_part, joint_count
+from beastwright.core.genes.gene import Gene, PartType
+from beastwright.core.genes.part import Part
+from beastwright.core.genetics.genome import default_part
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.schema import CREATURE, GENES, LEG_STYLE
 
@@ -47,12 +49,20 @@ class _Variation(ABC):
     def value(self, gene: Gene, value: float) -> float: ...
 
     def part(self, kind: PartType, part: Part) -> Part:
-        values = {gene.name: self.value(gene, part.values[gene.name]) for gene in kind.genes}
-        return Part(values, {inner.name: self._list(inner, part.parts[inner.name]) for inner in kind.parts})
+        values = {gene.name: self._varied(gene, part.values[gene.name]) for gene in kind.genes}
+        lists = {
+            inner.name: self._list(inner, kind.count_of(inner), part.many(inner.name)) for inner in kind.types_on(part)
+        }
+        return Part(values, lists)
 
-    def _list(self, kind: PartType, parts: tuple[Part, ...]) -> tuple[Part, ...]:
+    def _varied(self, gene: Gene, value: float) -> float:
+        return value if gene.optional and gene.key not in self.ranges.bounds else self.value(gene, value)
+
+    def _list(self, kind: PartType, counted: Gene | int, parts: tuple[Part, ...]) -> tuple[Part, ...]:
         items = [self.part(kind, part) for part in parts]
-        count = kind.count if isinstance(kind.count, int) else int(self.value(kind.count, len(items)))
+        if counted is not kind.count:
+            return tuple(items)
+        count = counted if isinstance(counted, int) else int(self._varied(counted, len(items)))
         while len(items) > count:
             del items[self.rng.integers(len(items))]
         while len(items) < count:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.feature_vector import parts_at
 from beastwright.core.genetics.breeding.crossover import blend, crossover
 from beastwright.core.genetics.breeding.locks import SIZE, Locks, free_genes, locked
 from beastwright.core.genetics.breeding.mutation import STEPS, boosted, directed_mutation, mutate, within_joint_limit
-from beastwright.core.genetics.genome import Part
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
 from beastwright.core.genetics.schema import CREATURE

@@ -8,9 +8,9 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.breeding.crossover import blend
 from beastwright.core.genetics.breeding.mutation import boldness
-from beastwright.core.genetics.genome import Part
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
 from beastwright.core.genetics.sampling.feature_presets import Feature, body_type, features
@@ -98,6 +98,9 @@ class ArchetypeSampler:
 
     def _shuffled_roots(self, *styles: int) -> Iterator[Part]:
         roots = [load_archetype(name).genome.root for name in archetype_names()]
+        roots = [
+            root for root in roots if root.many("head") and not root.many("body") and root.one("head")["symmetry"] == 0
+        ]
         yield from shuffle_bag([root for root in roots if not styles or _usual_style(root) in styles], self._rng)
 
     def _archetypes(self) -> Iterator[Part]:

@@ -5,7 +5,8 @@ from functools import cache
 from beastwright.core.creature import Creature, load_creature
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.files import read_json
-from beastwright.core.genetics.genome import Genome, Part
+from beastwright.core.genes.part import Part
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.resources import asset_names, asset_path
 
 

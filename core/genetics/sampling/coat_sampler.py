@@ -2,12 +2,12 @@
 
 from numpy.random import Generator
 
+from beastwright.core.anatomy.parts.coat import PATTERNS
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.breeding.crossover import interpolate_colour
-from beastwright.core.genetics.genome import Part
 from beastwright.core.genetics.sampling.archetypes import palettes
 from beastwright.core.genetics.sampling.feature_presets import body_type
 from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
-from beastwright.core.genetics.schema.coat import PATTERNS
 
 _COATS = (*["plain"] * 4, "stripes", "stripes", "stripes", "spots", "spots", "rosettes", "patches", "bands", "blotches")
 # These patterns suit only some body types. Bold ones hide the form of the others, and fish always get a pattern.

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from functools import cache
 
+from beastwright.core.anatomy.layout.plan_adjustments import is_fish
 from beastwright.core.files import read_json
-from beastwright.core.genetics.genome import Genome, Part, is_fish
+from beastwright.core.genes.part import Part
+from beastwright.core.genetics.genome import Genome
+from beastwright.core.genetics.schema import LEG_STYLE
 from beastwright.core.resources import asset_path
 
 
@@ -23,7 +26,8 @@ class Feature:
 
     def _overlaid(self, part: Part, model: Part, prefix: str) -> Part:
         parts = {}
-        for name, items in part.parts.items():
+        for name in {**part.parts, **model.parts}:
+            items = part.many(name)
             if f"{prefix}{name}.count" in self.keys:
                 parts[name] = model.many(name)
             elif any(key.startswith(f"{prefix}{name}.") for key in self.keys):
@@ -47,7 +51,7 @@ def body_type(root: Part) -> str:
     legs = root.many("leg")
     if not legs:
         return "fish" if is_fish(root) else "serpent"
-    if legs[0].chosen("leg.style") == "arachnid":
+    if LEG_STYLE.chosen(legs[0]) == "arachnid":
         return "spider" if len(legs) > 3 else "bug"
     if len(legs) == 1:
         return "upright" if root.one("torso")["posture"] > 0.6 else "strider"

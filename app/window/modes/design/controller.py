@@ -13,9 +13,11 @@ from beastwright.app.tasks.process_pool import find_inactive_genes, trace_handle
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.services.preview_builder import PreviewBuilder
 from beastwright.app.window.services.task_scheduler import Priority, TaskGroup, TaskResult
+from beastwright.core.anatomy.census import MAX_JOINTS, joint_count
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.edit_history import EditHistory
 from beastwright.core.genetics.editing import PartCursor
-from beastwright.core.genetics.genome import MAX_JOINTS, Genome, Part, joint_count
+from beastwright.core.genetics.genome import Genome
 from beastwright.viewer.tools.design_handles import DragKind
 from beastwright.viewer.widgets.design_viewport import DesignViewport
 

@@ -11,9 +11,9 @@ from beastwright.app.state.design_session import DesignSession
 from beastwright.app.window.modes.design.controller import DesignController
 from beastwright.app.window.modes.design.part_panel import PartPanel, bound_control, layout_of
 from beastwright.app.window.widgets.basic import ComboBox, button, menu_button, row, spread, stack, style_as_panel
+from beastwright.core.genes.gene import Gene, PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.editing import PartCursor, nearest_cursor
-from beastwright.core.genetics.gene import Gene, PartType
-from beastwright.core.genetics.genome import Part
 from beastwright.core.genetics.traits import TRAITS, Trait
 
 
@@ -96,7 +96,7 @@ class DesignPanel(QWidget):
             if kinds and cursor.parent:
                 menu.addSeparator()
             for kind in kinds:
-                title = f"{kind.label} on {cursor.title.lower()}" if cursor.kind.numbered else kind.label
+                title = f"{kind.label} on {cursor.title.lower()}" if len(cursor.siblings) > 1 else kind.label
                 menu.addAction(title, partial(self._add, cursor.key, kind)).setEnabled(cursor.has_room_for(kind))
 
     def _add(self, parent_key: str, kind: PartType) -> None:

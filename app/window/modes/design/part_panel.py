@@ -13,11 +13,11 @@ from beastwright.app.window.modes.design.controller import DesignController
 from beastwright.app.window.widgets.basic import check_box, push_button, stack
 from beastwright.app.window.widgets.colour_control import ColourControl
 from beastwright.app.window.widgets.gene_controls import COLOUR_GENES, GeneControl, colour_of
+from beastwright.core.genes.builders import ASYMMETRY
+from beastwright.core.genes.gene import Gene, PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics import editing
 from beastwright.core.genetics.editing import PartCursor
-from beastwright.core.genetics.gene import Gene, PartType
-from beastwright.core.genetics.genome import Part
-from beastwright.core.genetics.schema.builders import ASYMMETRY
 
 Edit = Callable[[DesignSession, float], Part]
 Read = Callable[[PartCursor], float | None]

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QWidget
 from beastwright.app.state.playback import Playback
 from beastwright.app.window.widgets.basic import stack
 from beastwright.app.window.widgets.theme import COLOURS
+from beastwright.core.anatomy.body import side_of
 from beastwright.rig.motion.body_metrics import LegTable
-from beastwright.viewer.tools.rig_handles import SIDE_COLOURS, chain_title, side_of
+from beastwright.viewer.tools.rig_handles import SIDE_COLOURS, chain_title
 
 _SAMPLES = 121
 _PLANTED = 1e-3  # A foot is planted below this fraction of the leg's length.

@@ -11,10 +11,38 @@ from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import lerp, polyline, rotate_toward
 from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane, spike
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
-from beastwright.core.anatomy.parts.head.head import Head
-from beastwright.core.anatomy.parts.limb_clearance import LimbCandidate
-from beastwright.core.genetics.genome import Part
+from beastwright.core.anatomy.geometry.skull import Head, stand_in_head
+from beastwright.core.anatomy.geometry.transform import MIRRORING
+from beastwright.core.anatomy.sockets import (
+    Candidate,
+    Growth,
+    Host,
+    Instance,
+    PartDefinition,
+    Socket,
+    first_step,
+    one_bone,
+    upending,
+)
+from beastwright.core.genes.builders import ASYMMETRY, amount, angle, attachment, choice, count, sizes
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.vectors import LEFT, Floats, cross, perpendicular_to
+
+_EAR = PartType(
+    "ear",
+    "Ear",
+    (
+        choice("shape", "Shape", "How the ear is built.", ("cupped", "floppy", "tufted", "finned")),
+        *sizes("the skull", (0.6, 1.8), (0.35, 2.0)),
+        amount("point", "Point", "From round (0) to pointed.", 0.7),
+        angle("splay", "Splay", "From upright (0) to hanging.", 0.45, (0.2, 1.5), (0.1, 1.9)),
+        ASYMMETRY,
+        *attachment("mirror", 0.8, 0.05),
+    ),
+    count=count("Ear pairs", "Pairs of ears.", 1, (0, 1), (0, 3)),
+    bare_first=True,
+)
 
 _FRACTIONS = np.array([0, 0.22, 0.45, 0.68, 0.87, 1])
 _ROUNDED, _POINTED = np.array([0.55, 0.8, 1, 0.98, 0.72, 0.3]), np.array([0.85, 1, 0.9, 0.6, 0.28, 0.06])
@@ -22,13 +50,27 @@ _THICKNESS = np.array([0.6, 0.36, 0.28, 0.22, 0.16, 0.08])
 _FLOP = np.array([0.0, 0.45, 0.85, 1.0, 1.0])  # Each section of a floppy ear falls this far toward hanging.
 
 
-def ears(parts: Sequence[Part], head: Head) -> list[LimbCandidate]:
-    """To avoid intersections, an ear is raised."""
-    return [LimbCandidate(partial(_ear, ear, head), [(0.5, 1)]) for ear in parts]
+def _lay_out(instances: Sequence[Instance], host: Host) -> list[tuple[Instance, Candidate]]:
+    """To avoid intersections, an ear is raised. Further pairs sit lower on the skull."""
+    head = host.head
+    assert head
+
+    def grow(instance: Instance, pricked: float) -> Growth:
+        ear = instance.part.with_values(splay=instance.part["splay"] + 0.6 * (instance.rank - 1))
+        placed = MIRRORING.then(head.placed) if instance.around < 0 else head.placed
+        return Growth([_ear(ear, instance.stem, head, pricked)]).moved(placed)
+
+    return [(instance, Candidate(partial(grow, instance), [(0.5, 1)])) for instance in instances]
 
 
-def _ear(ear: Part, head: Head, pricked: float) -> list[Chain]:
-    skull, shape = head.skull, ear.chosen("head.ear.shape")
+def _grow(instance: Instance, socket: Socket) -> Growth:
+    ear = _ear(instance.part, instance.stem, stand_in_head(socket.host.girth), 0.0)
+    upright = upending(*first_step(ear.profile))
+    return Growth([ear]).moved(upright.then(socket.surface_frame(0.15 * socket.host.girth)))
+
+
+def _ear(ear: Part, name: str, head: Head, pricked: float) -> Chain:
+    skull, shape = head.skull, _EAR.chosen(ear, "shape")
     splay = lerp(ear["splay"], 0.4, pricked)
     root_angle = lerp(0.55, 1.3, min(splay / 1.5, 1))
     outward = skull.direction(math.sin(root_angle), math.cos(root_angle), 0)
@@ -54,7 +96,7 @@ def _ear(ear: Part, head: Head, pricked: float) -> list[Chain]:
             points, 0.3 * radii[:, 1:] * np.ones(2) + 0.02 * width, opening, extremity=0.95 * _FRACTIONS
         )
     profile = replace(profile, detail=Detail.PROMINENT, part=ear.key)
-    chain = Chain("ear_L", ChainType.EAR, "head", 0, ("ear",), points[[0, -1]], profile)
+    chain = Chain(name, ChainType.EAR, None, 0, (name,), points[[0, -1]], profile)
     if shape == "tufted":
         tuft = spike(points[-2], toward, opening, 0.62 * span, np.array([0.2, 0.12]) * width, -0.5, Material.ACCENT)
         chain = chain.with_ornaments(tuft)
@@ -65,4 +107,7 @@ def _ear(ear: Part, head: Head, pricked: float) -> list[Chain]:
         sizes = span * (1.2 - 0.4 * ear["point"] * rays**0.6)
         roots = root + down * 0.2 * width * rays[:, None]
         chain = chain.with_ornaments(fin_membrane(roots, fan, sizes, 0.035 * width, 1.0))
-    return [chain]
+    return chain
+
+
+EAR = PartDefinition(_EAR, "head", _grow, partial(one_bone, ChainType.EAR), _lay_out, lettered=True)

@@ -5,28 +5,53 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.geometry.curves import lerp, rotate_toward
+from beastwright.core.anatomy.body import Chain, ChainType, numbered
+from beastwright.core.anatomy.geometry.curves import lerp, polyline, rotate_toward
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.parts.head.skull import Skull
-from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import FORWARD, Floats, cross, perpendicular_to, smoothstep, unit
+from beastwright.core.anatomy.geometry.skull import Skull
+from beastwright.core.anatomy.sockets import ChainNames, Growth, Instance, PartDefinition, Socket
+from beastwright.core.genes.builders import amount, angle, attachment, choice, factor, optional, optional_count
+from beastwright.core.genes.gene import Gene, PartType
+from beastwright.core.genes.part import Part
+from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, heading, perpendicular_to, smoothstep, unit
+
+_EYE = PartType(
+    "eye",
+    "Eye",
+    (
+        factor("size", "Size", "Against the skull.", (0.65, 2.2)),
+        angle("splay", "Splay", "From facing forward to facing sideways.", 0.7, (0.4, 1.3), (0.35, 1.4)),
+        amount("lid", "Lid", "From wide open (0) to a scowl.", 0.5),
+        amount("bulge", "Bulge", "From deep in a socket (0) to on top of the skull, like a frog's.", 0.2),
+        choice(
+            "pupil", "Pupil", "Its shape. A compound eye has no pupil or lids.", ("round", "slit", "bar", "compound")
+        ),
+        Gene("pairs", "Eye pairs", "Further pairs are smaller.", 1, (1, 4), (1, 6), step=1, novelty=0.2),
+        *attachment("mirror", 0.7, 0.3),
+        optional("stalk", "Stalk", "From set in the skin (0) to the end of a long stalk.", 0.0),
+    ),
+    count=optional_count("Eye sets", "How many different eyes it has. Each may have copies.", 4, 1),
+    bare_first=True,
+)
 
 # Each row has a pair's size, and its offsets around and up the skull.
-_PAIRS = np.array([[1.0, 0.0, 0.0], [0.66, 0.62, 0.2], [0.55, -0.12, 0.85], [0.48, 0.75, 1.2]])
+_PAIRS = np.array(
+    [[1.0, 0.0, 0.0], [0.66, 0.62, 0.2], [0.55, -0.12, 0.85], [0.48, 0.75, 1.2], [0.42, 1.15, 0.1], [0.4, 0.3, 2.4]]
+)
 # A pupil's half width and half height are fractions of the eyeball's radius.
 _PUPILS = {"round": (0.46, 0.46), "slit": (0.15, 0.66), "bar": (0.62, 0.22)}
 _LARGE = 2.2  # An eye that is larger than this needs more sides.
 _IRIS = 0.94
 _MATERIALS = (Material.DARK,) * 3 + (Material.IRIS,) * 2 + (Material.PUPIL,) * 2
+_STALK_BONES = 4
 _LID = 1.13  # The lid's radius is this multiple of the eyeball's.
 _LID_RINGS = np.array([[1.57], [1.42], [1.0], [0.55]])  # These are radians from the lid's pole.
 
 
-def grow_eyes(head: Part, skull: Skull, solids: SdfShapes) -> tuple[list[Ellipsoid], list[SweptTube]]:
+def grow_eyes(eye: Part, brow: float, skull: Skull, solids: SdfShapes) -> tuple[list[Ellipsoid], list[SweptTube]]:
     """Return ellipsoids for the sockets and brows, and tubes for the eyeballs and lids."""
-    eye = head.one("eye")
-    pupil, bulge = eye.chosen("head.eye.pupil"), eye["bulge"]
+    pupil, bulge = _EYE.chosen(eye, "pupil"), eye["bulge"]
     masses: list[Ellipsoid] = []
     tubes: list[SweptTube] = []
     for number, (size, further, higher) in enumerate(_PAIRS[: int(eye["pairs"])].tolist()):
@@ -55,7 +80,7 @@ def grow_eyes(head: Part, skull: Skull, solids: SdfShapes) -> tuple[list[Ellipso
         else:
             mound = centre - outward * 0.55 * radius - gaze * 0.3 * radius
             masses += Ellipsoid(mound, temple, np.full(3, radius), radius).pair()
-        heavy = lerp(0.5, 1.25, head["brow"]) * skull.radius * (1 - 0.5 * float(smoothstep(0.4, 0.9, bulge)))
+        heavy = lerp(0.5, 1.25, brow) * skull.radius * (1 - 0.5 * float(smoothstep(0.4, 0.9, bulge)))
         over = centre + up * (0.62 * radius + 0.1 * heavy) - gaze * 0.05 * skull.radius
         brow_radii = np.array([0.42, 0.24, 0.17]) * heavy
         masses += Ellipsoid(over, unit(temple + up * slant), brow_radii, 0.15 * skull.radius).pair()
@@ -89,3 +114,46 @@ def _lid(centre: Floats, pole: Floats, temple: Floats, radius: float, part: str)
     points, radii = centre + pole * _LID * radius * np.cos(_LID_RINGS), _LID * radius * np.sin(_LID_RINGS) * np.ones(2)
     materials = (Material.DARK, Material.COAT, Material.COAT, Material.COAT)
     return SweptTube(points, radii, temple, materials, caps=0.2, detail=Detail.KEEN, part=part)
+
+
+def _grow(instance: Instance, socket: Socket) -> Growth:
+    """An eye away from its usual place sits in a mound of skin, or at the end of a stalk."""
+    eye, girth = instance.part, socket.host.girth * socket.scale
+    radius = 0.21 * girth * eye["size"]
+    if not eye["stalk"]:
+        centre = socket.origin - socket.outward * radius * lerp(0.35, -0.15, eye["bulge"])
+        mound = Ellipsoid(centre - 0.6 * radius * socket.outward, socket.outward, np.full(3, 1.15 * radius), radius)
+        gaze = unit(socket.outward + 0.35 * FORWARD * max(socket.outward[2] + 0.5, 0))
+        return Growth(ornaments=_lone_eye(eye, centre, gaze, radius), masses=[mound])
+    start = socket.buried(radius)
+    frame, pitch = socket.floor_frame(start, socket.outward)
+    fractions = np.linspace(0, 1, 9)
+    pitches = pitch + (1.35 - pitch) * smoothstep(-0.1, 0.8, fractions[1:]) - 0.9 * fractions[1:] ** 4
+    points = polyline(start * UP, heading(pitches) * (2 * radius + 4.2 * girth * eye["stalk"]) / len(pitches))
+    radii = radius * np.array([0.95, 0.7, 0.55, 0.48, 0.45, 0.45, 0.5, 0.68, 0.95])[:, None] * np.ones(2)
+    profile = SweptTube(points, radii, LEFT, extremity=0.5 * fractions, detail=Detail.PROMINENT, part=eye.key)
+    joints, bones = points[:: 8 // _STALK_BONES], numbered(f"{instance.stem}_", _STALK_BONES)
+    stalk = Chain(instance.stem, ChainType.APPENDAGE, None, 0, bones, joints, profile).moved(frame)
+    gaze = unit(frame.direction(FORWARD) + 0.8 * FORWARD * (socket.outward[2] > -0.6))
+    return Growth([stalk.with_ornaments(*_lone_eye(eye, stalk.joints[-1] + 0.4 * radius * gaze, gaze, radius))])
+
+
+def _lone_eye(eye: Part, centre: Floats, gaze: Floats, radius: float) -> list[SweptTube]:
+    pupil = _EYE.chosen(eye, "pupil")
+    if pupil == "compound":
+        return [_compound(centre, gaze, radius, eye.key)]
+    up = perpendicular_to(UP - 0.01 * math.copysign(1, gaze[1]) * FORWARD, gaze)
+    temple = cross(up, gaze)
+    return [
+        _eyeball(centre, gaze, temple, radius, _PUPILS[pupil], eye.key),
+        _lid(centre, rotate_toward(up, -gaze, lerp(0.95, 0.2, eye["lid"])), temple, radius, eye.key),
+        _lid(centre, rotate_toward(-up, -gaze, lerp(0.85, 0.5, eye["lid"])), temple, 0.97 * radius, eye.key),
+    ]
+
+
+def _chains(instance: Instance, creature: Part) -> list[ChainNames]:
+    bones = [(f"{instance.identity}/{name}", f"{instance.stem}_{name}") for name in numbered("", _STALK_BONES)]
+    return [ChainNames(ChainType.APPENDAGE, instance.identity, instance.stem, bones)] if instance.part["stalk"] else []
+
+
+EYE = PartDefinition(_EYE, "head", _grow, _chains, grown_by_host=True, stem="stalk")

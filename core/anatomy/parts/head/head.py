@@ -1,17 +1,23 @@
-"""Builds the head's chain and attaches all of its features."""
+"""Builds one head on the midline, with the features that are at their usual places on it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import both_sides, lerp
+from beastwright.core.anatomy.geometry.floor import sinking_depth
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.parts.head.eyes import grow_eyes
-from beastwright.core.anatomy.parts.head.horns import grow_antenna, grow_horns, grow_plume
+from beastwright.core.anatomy.geometry.skull import Head, Muzzle, Skull, place_muzzle, place_skull
+from beastwright.core.anatomy.parts.head.eyes import EYE, grow_eyes
+from beastwright.core.anatomy.parts.head.horns import ANTENNA, HORN, PLUME, grow_antenna, grow_horns, grow_plume
 from beastwright.core.anatomy.parts.head.mouth import (
+    JAW,
+    MANDIBLE,
+    MUZZLE,
+    TUSK,
     beak,
     grow_jaw,
     grow_mandible,
@@ -20,29 +26,48 @@ from beastwright.core.anatomy.parts.head.mouth import (
     nose,
     upper_teeth,
 )
-from beastwright.core.anatomy.parts.head.skull import Muzzle, Skull, place_muzzle, place_skull
-from beastwright.core.anatomy.parts.limb_clearance import above_floor
-from beastwright.core.genetics.genome import Part
+from beastwright.core.anatomy.sockets import usual_parts
+from beastwright.core.genes.builders import (
+    MAX_COPIES,
+    amount,
+    angle,
+    attachment,
+    factor,
+    optional,
+    optional_count,
+    sizes,
+)
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
 from beastwright.core.vectors import LEFT
+
+HEAD_TYPE = PartType(
+    "head",
+    "Head",
+    (
+        factor("size", "Size", "The whole head, against the girth.", (0.4, 1.9)),
+        *sizes("the head's size", (0.7, 1.5), (0.7, 1.4), (0.65, 1.45)),
+        angle("pitch", "Pitch", "Nose down (below 0) or up.", -0.15, (-0.8, 0.15), (-0.9, 0.5)),
+        amount("brow", "Brow", "How heavy the brows are.", 0.5),
+        amount("cheeks", "Cheeks", "How full the cheeks are.", 0.5),
+        optional("reach", "Neck length", "Its own neck, against the neck's length.", 1.0, (0.3, 3), "×"),
+        *attachment("single", 0.0, 1.0),
+    ),
+    (MUZZLE, JAW),
+    optional_count("Heads", "How many different heads it has. Each may have copies.", MAX_COPIES, 1),
+    fleshy=True,
+    bare_first=True,
+)
 
 # A head is lifted by the first of these angles that clears the floor.
 _RAISINGS = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0, 1.3)
 _MUZZLE_FRACTIONS = np.array([0, 0.55, 1])
 
 
-@dataclass(frozen=True, eq=False)
-class Head:
-    chains: tuple[Chain, Chain]
-    """The first chain is the head and the second is the jaw."""
-    skull: Skull
-    muzzle: Muzzle
-    solids: SdfShapes
-
-
 def grow_head(head: Part, neck: Chain, girth: float) -> Head:
     for raising in _RAISINGS:
         grown = _head(head, neck, place_skull(head, neck.joints[-1], girth, head["pitch"] + raising))
-        if above_floor(grown.chains):
+        if sinking_depth(grown.chains) <= 0:
             break
     return grown
 
@@ -57,25 +82,30 @@ def _head(head: Part, neck: Chain, skull: Skull) -> Head:
     snout, muzzle = head.one("muzzle"), place_muzzle(head.one("muzzle"), skull)
     chain = _head_chain(head, neck, skull, muzzle)
     solids = SdfShapes.of(chain.profile, chain.masses)
-    masses, eyes = grow_eyes(head, skull, solids)
-    ornaments: list[Ornament] = [*eyes]
+    masses: list[Ellipsoid] = []
+    ornaments: list[Ornament] = []
+    for eye in usual_parts(head, EYE.type)[:1]:
+        masses, ornaments[:] = grow_eyes(eye, head["brow"], skull, solids)
+    toothed = not usual_parts(head, MANDIBLE.type)
     if is_beaked(head):
         ornaments.append(beak(snout, skull, muzzle))
-    elif not head.many("mandible"):
+    elif toothed:
         rims, nostrils = nose(snout, skull, muzzle, solids)
         masses += rims
-        ornaments += [*nostrils, *upper_teeth(head.one("jaw"), skull, muzzle)]
-    for horn in head.many("horn"):
+        ornaments += [*nostrils, *(tooth for jaw in head.many("jaw") for tooth in upper_teeth(jaw, skull, muzzle))]
+    for horn in usual_parts(head, HORN.type):
         ornaments += grow_horns(horn, skull, solids, chain.profile.points[-1])
-    for name, grow in (("tusk", grow_tusk), ("mandible", grow_mandible)):
-        for part in head.many(name):
+    for kind, grow in ((TUSK.type, grow_tusk), (MANDIBLE.type, grow_mandible)):
+        for part in usual_parts(head, kind):
             ornaments += both_sides(part, partial(grow, skull=skull, muzzle=muzzle))
-    for part in head.many("antenna"):
+    for part in usual_parts(head, ANTENNA.type):
         ornaments += both_sides(part, partial(grow_antenna, skull=skull, solids=solids))
-    for part in head.many("plume"):
+    for part in usual_parts(head, PLUME.type):
         ornaments += grow_plume(part, skull, solids)
     chain = replace(chain, masses=(*chain.masses, *masses), ornaments=tuple(ornaments))
-    return Head((chain, grow_jaw(head, skull, muzzle)), skull, muzzle, solids)
+    name = chain.name.replace("head", "jaw")
+    jaws = (grow_jaw(jaw, name, skull, muzzle, is_beaked(head), toothed) for jaw in head.many("jaw"))
+    return Head((chain, *(replace(jaw, parent=chain.name) for jaw in jaws)), skull, muzzle, solids)
 
 
 def _head_chain(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
@@ -104,4 +134,5 @@ def _head_chain(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:
         centre = points[-1] + LEFT * 0.36 * width - skull.up * 0.12 * depth - skull.forward * 0.12 * size[0]
         masses = (*masses, *Ellipsoid(centre, skull.forward, size, 0.2 * size[1]).pair())
     joints = np.array([neck.joints[-1], muzzle.points[1]])
-    return Chain("head", ChainType.HEAD, "neck", len(neck.bones) - 1, ("head",), joints, profile, 0.35 * radius, masses)
+    name = neck.name.replace("neck", "head")
+    return Chain(name, ChainType.HEAD, neck.name, len(neck.bones) - 1, (name,), joints, profile, 0.35 * radius, masses)

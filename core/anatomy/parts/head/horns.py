@@ -10,9 +10,58 @@ from beastwright.core.anatomy.geometry.curves import both_sides, lerp, rotate_to
 from beastwright.core.anatomy.geometry.ornament_shapes import curve, feathers, fin_membrane, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.parts.head.skull import Skull
-from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, Floats, cross, perpendicular_to, sample, unit
+from beastwright.core.anatomy.geometry.skull import Skull, stand_in_head
+from beastwright.core.anatomy.geometry.transform import translation
+from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket, from_stand_in
+from beastwright.core.genes.builders import (
+    ASYMMETRY,
+    amount,
+    angle,
+    attachment,
+    choice,
+    count,
+    curling_pair,
+    ornament,
+    sizes,
+    slender,
+)
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
+from beastwright.core.vectors import LEFT, UP, Floats, cross, perpendicular_to, sample, unit
+
+_HORN = PartType(
+    "horn",
+    "Horn",
+    (
+        amount("place", "Place", "From the back of the skull (0) to the nose (1).", 0.15),
+        *sizes("the skull", length=(0.3, 2.2)),
+        angle("sweep", "Sweep", "Leaning forward (below 0) or back.", 0.7, (-0.9, 1.4), (-1.4, 1.6)),
+        angle("splay", "Splay", "Leaning outward. Under 0.1, the pair is one horn.", 0.35, (0, 1.35), (0, 1.5)),
+        angle("curl", "Curl", "Curling forward (below 0) or back.", 0.5, (-2.0, 4.6), (-3.0, 6.0)),
+        count("Tines", "Branches, which make it an antler.", 0, (0, 5), (0, 8), "tines"),
+        amount("knob", "Knob", "From a point (under 0.5) to a giraffe's furred knob.", 0.0),
+        amount("shade", "Shade", "From ivory (0) to dark.", 0.2),
+        ASYMMETRY,
+        *attachment("mirror", 0.5),
+    ),
+    count=count("Horn pairs", "Pairs of horns or antlers.", 0, (0, 2), (0, 4)),
+)
+
+_ANTENNA = curling_pair(
+    "antenna", "Antenna", "antennae", 1.0, (0.3, 2.0),
+    amount("knob", "Knob", "From a thread (0) to a club.", 0.0), ASYMMETRY, *attachment("mirror", 0.4, 0.3),
+)  # fmt: skip
+
+_PLUME = PartType(
+    "plume",
+    "Head crest",
+    (
+        choice("style", "Style", "A row of feathers, or a fan round the skull.", ("feathers", "frill")),
+        *slender("the skull"),
+        *attachment("single", 0.0, 0.1),
+    ),
+    count=ornament("Head crests", "Whether it has a crest on its head."),
+)
 
 _SINGLE, _KNOBBED = 0.1, 0.5
 _KNOB_OUTLINE = np.array([[1.0], [0.66], [0.56], [0.62], [0.82]])
@@ -79,7 +128,7 @@ def grow_antenna(antenna: Part, skull: Skull, solids: SdfShapes) -> list[SweptTu
 
 def grow_plume(plume: Part, skull: Skull, solids: SdfShapes) -> list[Ornament]:
     radius = skull.radius
-    if plume.chosen("head.plume.style") == "feathers":
+    if _PLUME.chosen(plume) == "feathers":
         outward = rotate_toward(skull.up, -skull.forward, np.linspace(-0.45, 0.95, 5))
         roots = solids.surface(np.tile(skull.centre, (5, 1)), outward) - outward * 0.2 * radius
         toward = rotate_toward(skull.up, -skull.forward, np.linspace(0.55, 1.65, 5))
@@ -96,3 +145,25 @@ def grow_plume(plume: Part, skull: Skull, solids: SdfShapes) -> list[Ornament]:
     ribs = spike(roots, toward, bend, 1.18 * sizes, np.full(2, 0.085 * radius), 0)
     ribs = tinted(replace(ribs, material=Material.MAIN, part=plume.key), Material.ACCENT, 0, 1)
     return [fin_membrane(roots, toward, sizes, 0.02 * radius, 0.7, plume.key), ribs]
+
+
+def _grow_horn(instance: Instance, socket: Socket) -> Growth:
+    head = stand_in_head(1.2 * socket.host.girth)
+    horn = instance.part.with_values(place=0.0, splay=0.0)
+    return from_stand_in(_horn(horn, head.skull, head.solids, head.muzzle.points[1]), socket)
+
+
+def _grow_antenna(instance: Instance, socket: Socket) -> Growth:
+    head = stand_in_head(socket.host.girth)
+    return from_stand_in(grow_antenna(instance.part, head.skull, head.solids), socket)
+
+
+def _grow_plume(instance: Instance, socket: Socket) -> Growth:
+    head = stand_in_head(min(socket.host.girth, 1.4 * socket.radius / socket.scale))
+    plume = grow_plume(instance.part, head.skull, head.solids)
+    return Growth(ornaments=plume).moved(translation(-head.skull.radius * UP).then(socket.surface_frame()))
+
+
+HORN = PartDefinition(_HORN, "head", _grow_horn, grown_by_host=True)
+ANTENNA = PartDefinition(_ANTENNA, "head", _grow_antenna, grown_by_host=True)
+PLUME = PartDefinition(_PLUME, "head", _grow_plume, grown_by_host=True)

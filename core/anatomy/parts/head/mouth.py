@@ -1,7 +1,9 @@
 """Builds the jaw, teeth, nose or beak, tusks and mandibles."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,9 +12,49 @@ from beastwright.core.anatomy.geometry.curves import above_threshold, lerp
 from beastwright.core.anatomy.geometry.ornament_shapes import spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.parts.head.skull import Muzzle, Skull
-from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, Floats, length, perpendicular_to, unit
+from beastwright.core.anatomy.geometry.skull import Muzzle, Skull, stand_in_head
+from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket, from_stand_in, one_bone
+from beastwright.core.genes.builders import ASYMMETRY, amount, attachment, curling_pair, optional_count, sizes
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
+from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, length, perpendicular_to, unit
+
+MUZZLE = PartType(
+    "muzzle",
+    "Muzzle",
+    (
+        *sizes("the skull", (0.6, 1.7), (0.25, 3.2), (0.55, 1.7)),
+        amount("point", "Point", "From blunt (0) to sharp.", 0.35),
+        amount("nose", "Nose", "From bare nostrils (under 0.3) to a large dark nose.", 0.5),
+        amount("bridge", "Bridge", "From a steep forehead (0) to one line from brow to nose.", 0.2),
+        amount("lips", "Lips", "How far the end of the muzzle swells.", 0.3),
+        amount("beak", "Beak", "From flesh (under 0.5) to a straight beak, and on to a hooked one.", 0.0),
+    ),
+)
+
+JAW = PartType(
+    "jaw",
+    "Jaw",
+    (
+        *sizes("the muzzle", (0.8, 1.25), (0.85, 1.15), (0.6, 1.7)),
+        amount("fangs", "Fangs", "From toothless (under 0.15), past teeth that a shut mouth hides, to sabres.", 0.4),
+        amount("snarl", "Snarl", "From teeth behind the lips (under 0.4) to a crocodile's grin.", 0.0),
+    ),
+    count=optional_count("Jaws", "Whether the head has a jaw.", 1, 1),
+)
+
+_TUSK = curling_pair("tusk", "Tusk", "tusks", 1.3, (0.5, 2.0), ASYMMETRY, *attachment("mirror", 1.7, 0.7))
+_MANDIBLE = curling_pair(
+    "mandible", "Mandible", "mandibles", 1.4, (0.8, 2.0),
+    amount("hang", "Hang", "From a beetle's level jaws (0) to a spider's fangs.", 0.0),
+    ASYMMETRY, *attachment("mirror", 1.6, 0.8),
+)  # fmt: skip
+_MOUTH = PartType(
+    "mouth",
+    "Mouth",
+    (*sizes("the girth"), *JAW.genes[3:], *attachment("single", 3.1416, 0.8)),
+    count=optional_count("Mouths", "Mouths that are not a head's own.", 3),
+)
 
 _GAPE = 0.38
 _SWING = np.array([[1, 0, 0], [0, math.cos(_GAPE), math.sin(_GAPE)], [0, -math.sin(_GAPE), math.cos(_GAPE)]])
@@ -25,10 +67,9 @@ def is_beaked(head: Part) -> bool:
     return head.one("muzzle")["beak"] >= _BEAKED
 
 
-def grow_jaw(head: Part, skull: Skull, muzzle: Muzzle) -> Chain:
+def grow_jaw(jaw: Part, name: str, skull: Skull, muzzle: Muzzle, beaked: bool, toothed: bool) -> Chain:
     """The jaw is shaped while closed against the muzzle, and then rotated open."""
-    jaw, beaked, hinge = head.one("jaw"), is_beaked(head), _hinge(skull)
-    depth = jaw["breadth"]
+    depth, hinge = jaw["breadth"], _hinge(skull)
     radii = np.vstack([[0.6 * skull.width, 0.38 * skull.depth * depth], muzzle.radii * (0.84, 0.58 * depth)])
     radii[:, 0] *= jaw["width"]
     drops = np.array([0.22, 0.5]) * muzzle.radii[:, 1] + 0.5 * radii[1:, 1]
@@ -40,14 +81,14 @@ def grow_jaw(head: Part, skull: Skull, muzzle: Muzzle) -> Chain:
     up, forward = skull.up @ _SWING, skull.forward @ _SWING
     extremity = np.array([0, 0.35, 0.66])
     profile = SweptTube(points, radii, LEFT, underside=0.3 * forward - up, extremity=extremity, part=jaw.key)
-    chain = Chain("jaw", ChainType.JAW, "head", 0, ("jaw",), points[[0, -1]], profile, 0.05 * skull.radius, gape=_GAPE)
+    chain = Chain(name, ChainType.JAW, None, 0, (name,), points[[0, -1]], profile, 0.05 * skull.radius, gape=_GAPE)
     if beaked:
         horny = replace(profile, material=Material.ACCENT, tint=Material.DARK, tinting=0.12, detail=Detail.PROMINENT)
         return replace(chain, profile=horny, blend=0.0)
     line = np.array([points[0], points[1], (points[1] + 2 * points[2]) / 3])
     tongue = SweptTube(line + up * radii[:, 1:] * 0.72, radii * (0.55, 0.42), LEFT, Material.TONGUE)
     chain = chain.with_ornaments(tongue)
-    if jaw["fangs"] < _TOOTHLESS or head.many("mandible"):
+    if jaw["fangs"] < _TOOTHLESS or not toothed:
         return chain
     centres, sections = Muzzle(points[1:], radii[1:]).at(_tooth_fractions(skull, muzzle, 0.28)[:-1])
     return chain.with_ornaments(*_teeth(jaw, skull, centres, sections, up, forward, 0.7))
@@ -162,3 +203,31 @@ def grow_mandible(mandible: Part, skull: Skull, muzzle: Muzzle) -> list[SweptTub
 
 def _hinge(skull: Skull) -> Floats:
     return skull.at(0, -0.54, 0.1)
+
+
+def _grow_mouth(instance: Instance, socket: Socket) -> Growth:
+    """Build a short, wide muzzle that stands out of the skin, with a dark palate and a jaw."""
+    mouth, radius = instance.part, 0.8 * socket.host.girth
+    width, depth, span = (
+        0.6 * radius * mouth["width"],
+        0.26 * radius * mouth["breadth"],
+        0.42 * radius * mouth["length"],
+    )
+    skull = Skull(radius * (0.3 * UP - 0.9 * FORWARD), FORWARD, UP, 1.4 * width, radius, 0.8 * radius)
+    points = np.outer((-0.25 * radius, span), FORWARD)
+    muzzle = Muzzle(points, np.array([[1.15 * width, 1.3 * depth], [0.9 * width, depth]]))
+    lip = SweptTube(points, muzzle.radii, LEFT, underside=0.3 * FORWARD - UP, detail=Detail.BROAD, part=mouth.key)
+    palate = SweptTube(points - 0.45 * depth * UP, muzzle.radii * (0.8, 0.7), LEFT, Material.DARK, part=mouth.key)
+    jaw = mouth.with_values(width=1.1, length=1.0, breadth=1.4)
+    chain = grow_jaw(jaw, instance.stem, skull, muzzle, beaked=False, toothed=True)
+    return Growth([chain], [lip, palate, *upper_teeth(jaw, skull, muzzle)]).moved(socket.facing_frame(0.1 * radius))
+
+
+def _on_stand_in(grow: Callable[[Part, Skull, Muzzle], list[SweptTube]], instance: Instance, socket: Socket) -> Growth:
+    head = stand_in_head(socket.host.girth)
+    return from_stand_in(grow(instance.part, head.skull, head.muzzle), socket)
+
+
+TUSK = PartDefinition(_TUSK, "head", partial(_on_stand_in, grow_tusk), grown_by_host=True)
+MANDIBLE = PartDefinition(_MANDIBLE, "head", partial(_on_stand_in, grow_mandible), grown_by_host=True)
+MOUTH = PartDefinition(_MOUTH, "", _grow_mouth, partial(one_bone, ChainType.JAW))

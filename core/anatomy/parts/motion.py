@@ -1,7 +1,11 @@
 """The genes of how a creature moves."""
 
-from beastwright.core.genetics.gene import PartType
-from beastwright.core.genetics.schema.builders import amount
+from dataclasses import replace
+
+from beastwright.core.anatomy.body import MotionStyle
+from beastwright.core.genes.builders import amount, choice
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
 
 MOTION = PartType(
     "motion",
@@ -15,5 +19,14 @@ MOTION = PartType(
         amount("crouch", "Crouch", "From standing tall (0) to prowling low.", 0.15, (0, 0.8)),
         amount("tail_sway", "Tail sway", "From a still tail (0) to a lashing one.", 0.4),
         amount("energy", "Energy", "From sluggish (0) to brisk, with the head and feet high.", 0.5),
+        replace(choice("heading", "Heading", "A crab walks sideways.", ("forward", "sideways")), optional=True),
     ),
+    visible=False,
 )
+
+
+def motion_style_of(motion: Part, tailed: bool) -> MotionStyle:
+    tail_sway, sideways = motion["tail_sway"] if tailed else 0.0, MOTION.chosen(motion, "heading") == "sideways"
+    return MotionStyle(
+        motion["bounce"], motion["swagger"], motion["stride"], motion["crouch"], tail_sway, motion["energy"], sideways
+    )

@@ -1,18 +1,16 @@
 """The genes of the coat: its colours, and how they are laid on."""
 
-from beastwright.core.genetics.gene import Gene, PartType
-from beastwright.core.genetics.schema.builders import Span, amount, choice, factor
+from beastwright.core.anatomy.body import Coat
+from beastwright.core.colour import from_oklch
+from beastwright.core.genes.builders import Span, amount, choice, colour_genes, factor
+from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.part import Part
 
 PATTERNS = ("plain", "stripes", "spots", "rosettes", "patches", "bands", "blotches")
 
 
 def _colour(key: str, label: str, lightness: float, chroma: float, hue: float, usual: Span) -> PartType:
-    genes = (
-        amount("lightness", "Lightness", "From black (0) to white (1), in OKLCH.", lightness, usual),
-        Gene("chroma", "Chroma", "From grey (0) to vivid, in OKLCH.", chroma, (0, 0.17), (0, 0.3), step=0.005),
-        Gene("hue", "Hue", "Angle on the OKLCH colour wheel.", hue, (0, 6.283), (0, 6.283), "rad", wraps=True),
-    )
-    return PartType(key, label, genes, linked=True)
+    return PartType(key, label, colour_genes(lightness, chroma, hue, usual), linked=True, visible=False)
 
 
 COAT = PartType(
@@ -38,4 +36,12 @@ COAT = PartType(
         _colour("membrane", "Membrane colour", 0.62, 0.1, 0.8, (0.3, 0.85)),
         _colour("eye", "Eye colour", 0.8, 0.15, 1.4, (0.25, 0.92)),
     ),
+    visible=False,
 )
+
+
+def coat_of(coat: Part, girth: float) -> Coat:
+    """`girth` is in metres, and sets the size of the pattern."""
+    colours = {kind.name: from_oklch(**coat.one(kind.name).values) for kind in COAT.parts}
+    amounts = {name: coat[name] for name in ("countershade", "saddle", "points", "cover", "socks", "mask", "gloss")}
+    return Coat(**colours, **amounts, pattern=COAT.chosen(coat, "pattern"), grain=girth * coat["scale"])  # type: ignore[arg-type]

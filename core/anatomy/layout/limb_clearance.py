@@ -1,43 +1,32 @@
 """Repositions limbs so that they do not intersect the floor, the body or each other."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
-from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, polyline
+from beastwright.core.anatomy.geometry.floor import resampling, rest_lines, sinking_depth
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.sockets import Candidate, Growth
 from beastwright.core.vectors import Floats, cross, dot, length
 
 _CLEARANCE = 0.4  # This fraction of a limb's radius must stay clear of other limbs.
 _SPHERES = 42
-_TRIES = 60
 _STRIDES = np.sqrt([2, 3, 5, 7, 11, 13]) % 1  # Irrational steps spread the attempts evenly.
 _MIN_CLEARANCE = 0.015
+_MAY_LIE = (ChainType.TAIL, ChainType.TENTACLE, ChainType.APPENDAGE)  # These find the floor for themselves.
 _PIERCING = 0.05  # Piercing a membrane costs as much as an overlap of this depth.
 
 
-@dataclass(frozen=True, eq=False)
-class LimbCandidate:
-    """A left limb is built by a function of several adjustments. With 0 for each, it follows its genes exactly."""
-
-    grow: Callable[..., list[Chain]]
-    adjustments: Sequence[tuple[float, float]]
-    """Each argument of `grow` has a minimum and a maximum."""
-
-    @cached_property
-    def natural(self) -> list[Chain]:
-        return self.grow(*[0.0] * len(self.adjustments))
-
-    def adjusted(self, attempt: int) -> list[Chain]:
-        """Build the limb with adjustments that are larger on later attempts."""
-        if not attempt:
-            return self.natural
-        low, high = np.array(self.adjustments).T
-        draws = low + (high - low) * (attempt * _STRIDES[: len(low)] % 1)
-        return self.grow(*(draws * min(0.12 + 1.3 * attempt / _TRIES, 1)).tolist())
+def _adjusted(candidate: Candidate, attempt: int) -> Growth:
+    """Grow the part with adjustments that are larger on later attempts."""
+    if not attempt:
+        return candidate.natural
+    low, high = np.array(candidate.adjustments).T
+    draws = low + (high - low) * (attempt * _STRIDES[: len(low)] % 1)
+    return candidate.grow(*(draws * min(0.12 + 1.3 * attempt / candidate.attempts, 1)).tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +39,12 @@ class _Occupancy:
     sheet: Floats
     """These are the triangles (t, 3, 3) between a wing's ribs."""
 
-
-def above_floor(chains: Sequence[Chain]) -> bool:
-    return _sinking(chains) <= 0
+    @cached_property
+    def box(self) -> Floats:
+        """Return the low and high corners (2, 3) of all that it could touch."""
+        reach = self.spheres[:, 3:] + _MIN_CLEARANCE
+        points = np.vstack([*self.solids.boxes, self.spheres[:, :3] - reach, self.spheres[:, :3] + reach, *self.sheet])
+        return np.array([points.min(axis=0), points.max(axis=0)])
 
 
 class ClearanceSolver:
@@ -66,19 +58,19 @@ class ClearanceSolver:
         self._occupied: list[_Occupancy] = []
         self._spheres = np.concatenate([np.zeros((0, 4)), *tails])
 
-    def evaluate(self, chains: Sequence[Chain]) -> tuple[_Occupancy, float]:
+    def evaluate(self, chains: Sequence[Chain], crowded: float, lying: bool) -> tuple[_Occupancy, float]:
         """Return the space that a limb would occupy, and the depth of its intersections."""
-        occupancy, depth = self._occupancy(chains)
-        sinking = 0 if chains[0].role is ChainType.LEG else max(_sinking(chains), 0)
+        occupancy, depth = self._occupancy(chains, crowded)
+        sinking = 0 if chains[0].role is ChainType.LEG or lying else max(sinking_depth(chains), 0)
         return occupancy, depth + self._intrusion(occupancy) + 3 * sinking
 
     def occupy(self, occupancy: _Occupancy) -> None:
         self._occupied.append(occupancy)
         self._spheres = np.concatenate([self._spheres, occupancy.spheres])
 
-    def _occupancy(self, chains: Sequence[Chain]) -> tuple[_Occupancy, float]:
+    def _occupancy(self, chains: Sequence[Chain], crowded: float) -> tuple[_Occupancy, float]:
         """Return the space that a limb occupies, and how deep it enters the body or crosses the sagittal plane."""
-        poses = [[chain.profile.points for chain in chains], *_rest_lines(chains)]
+        poses = [[chain.profile.points for chain in chains], *rest_lines(chains)]
         lines = [_spheres(points, chain) for pose in poses for points, chain in zip(pose, chains, strict=True)]
         spheres, sizes = np.concatenate(lines), [len(line) for line in lines]
         gaps, starts = self._body.measure(spheres[:, :3])[0], np.cumsum(sizes) - sizes
@@ -88,48 +80,56 @@ class ClearanceSolver:
             shown[root] = np.maximum.accumulate(gaps[root] > -0.1 * spheres[root, 3])
             emergence = spheres[root, :3][shown[root].argmax()]
             gaps[root] += np.maximum(2 * spheres[root, 3] - length(spheres[root, :3] - emergence), 0)
-            depth += 0 if shown[root].any() else _PIERCING
+            depth += 0 if shown[root].any() or crowded else _PIERCING
+            shown[start : start + round(crowded * sizes[0])] = False
         across_midline = np.maximum(0.75 * spheres[:, 3], _MIN_CLEARANCE) - spheres[:, 0]
-        needs = np.maximum(0.08 * spheres[:, 3] - gaps, across_midline)
+        needs = np.maximum(0.08 * spheres[:, 3] - gaps, across_midline if chains[0].side else -np.inf)
         linked = shown.copy()
         linked[starts[1:] - 1] = False
         links = np.stack([spheres[:-1, :3], spheres[1:, :3]], axis=1)[linked[:-1]]
         sheets = [rib_sheet(np.array(pose[1:])) for pose in poses if chains[0].role is ChainType.WING]
         solids = SdfShapes.of(chains[0].profile)
-        if chains[0].role is ChainType.ARM:
-            solids = SdfShapes.joined([solids, *(SdfShapes.of(finger.profile) for finger in chains[1:])])
+        if chains[0].role in (ChainType.ARM, ChainType.NECK):
+            solids = SdfShapes.joined([solids, *(SdfShapes.of(chain.profile) for chain in chains[1:])])
         occupancy = _Occupancy(solids, spheres[shown], links, np.concatenate([np.zeros((0, 3, 3)), *sheets]))
         return occupancy, depth + float(needs[shown].max(initial=0))
 
     def _intrusion(self, occupancy: _Occupancy) -> float:
         """Return how deeply a limb and the earlier limbs intersect."""
         depth = _overlap(self._spheres, occupancy.solids)
-        if self._occupied:
-            depth += _overlap(occupancy.spheres, SdfShapes.joined([other.solids for other in self._occupied]))
-        for other in self._occupied:
+        low, high = occupancy.box
+        near = [other for other in self._occupied if (other.box[0] < high).all() and (other.box[1] > low).all()]
+        if near:
+            depth += _overlap(occupancy.spheres, SdfShapes.joined([other.solids for other in near]))
+        for other in near:
             depth += _PIERCING * (pierces(occupancy.links, other.sheet) or pierces(other.links, occupancy.sheet))
         return depth
 
 
-def place_limbs(middle: Sequence[Chain], *sides: Sequence[LimbCandidate]) -> list[list[list[Chain]]]:
-    """Give each limb of each side the first adjustment that is clear, or else the one that intersects least.
+def place_limbs(placed: Sequence[Sequence[Chain]], sides: Sequence[Sequence[Candidate]]) -> list[list[Growth]]:
+    """Give each part the first adjustment that is clear, or else the one that intersects least.
 
-    The two limbs of an asymmetric pair always get the same adjustment.
+    The arguments and the result have an entry for each side. The two limbs of an asymmetric pair always get the same
+    adjustment.
     """
-    solvers, fitted = [ClearanceSolver(middle) for _ in sides], []
+    solvers, fitted = [ClearanceSolver(chains) for chains in placed], []
     for pair in zip(*sides, strict=True):
         tried = []
-        for attempt in range(_TRIES):
-            adjusted = [limb.adjusted(attempt) for limb in pair]
-            occupancies, depths = zip(*map(ClearanceSolver.evaluate, solvers, adjusted), strict=True)
-            tried.append((sum(depths), adjusted, occupancies))
-            if sum(depths) <= 0:
+        for attempt in range(pair[0].attempts):
+            grown = [_adjusted(candidate, attempt) for candidate in pair]
+            lying = pair[0].crowded > 0 and grown[0].chains[0].role in _MAY_LIE
+            results = [
+                solver.evaluate(each.chains, pair[0].crowded, lying)
+                for solver, each in zip(solvers, grown, strict=True)
+            ]
+            tried.append((sum(depth for _, depth in results), grown, [occupancy for occupancy, _ in results]))
+            if tried[-1][0] <= 0:
                 break
-        _, adjusted, occupancies = min(tried, key=lambda entry: entry[0])
-        for clearance, occupancy in zip(solvers, occupancies, strict=True):
-            clearance.occupy(occupancy)
-        fitted.append(adjusted)
-    return [[adjusted[side] for adjusted in fitted] for side in range(len(sides))]
+        _, grown, occupancies = min(tried, key=lambda entry: entry[0])
+        for solver, occupancy in zip(solvers, occupancies, strict=True):
+            solver.occupy(occupancy)
+        fitted.append(grown)
+    return [[grown[side] for grown in fitted] for side in range(len(sides))]
 
 
 def rib_sheet(ribs: Floats) -> Floats:
@@ -166,35 +166,8 @@ def _overlap(spheres: Floats, solids: SdfShapes) -> float:
     return float(needs.max(initial=0))
 
 
-def _sinking(chains: Sequence[Chain]) -> float:
-    first = chains[0].profile
-    allowed = min(FLOOR_GAP, first.points[0, 1] - 1.3 * first.radii.max())  # The limb's root may lie on the floor.
-    lowest = [(chain.balls[:, 1] - chain.balls[:, 3]).min() for chain in chains]
-    return float(
-        allowed - min(*lowest, *(points[:, 1].min() for pose in _rest_lines(chains) for points in pose), np.inf)
-    )
-
-
-def _rest_lines(chains: Sequence[Chain]) -> list[list[Floats]]:
-    """Return a limb's centre lines at rest, or nothing if it rests in its bind pose."""
-    lines: list[Floats] = []
-    for chain in chains:
-        if chain.rest_axes is None:
-            return []
-        start = lines[0][chain.parent_segment + 1] if lines else chain.joints[0]
-        joints = polyline(start, chain.rest_axes[:, 0] * length(np.diff(chain.joints, axis=0))[:, None])
-        lines.append(_resampling(len(joints), len(chain.profile.points)) @ joints)
-    return [lines]
-
-
 def _spheres(points: Floats, chain: Chain) -> Floats:
     """Return closely spaced spheres (n, 4) along the chain's tube."""
     steps = 2 if chain.role is ChainType.TRAILING else max(_SPHERES // len(points), 2)
     rows = np.column_stack([points, chain.profile.radii.min(axis=1)])
-    return _resampling(len(rows), (len(rows) - 1) * steps + 1) @ rows
-
-
-@cache
-def _resampling(rows: int, wanted: int) -> Floats:
-    fractions: Floats = np.maximum(1 - np.abs(np.linspace(0, rows - 1, wanted)[:, None] - np.arange(rows)), 0)
-    return fractions
+    return resampling(len(rows), (len(rows) - 1) * steps + 1) @ rows

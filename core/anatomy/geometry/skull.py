@@ -5,9 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import lerp, section
-from beastwright.core.genetics.genome import Part
-from beastwright.core.vectors import LEFT, Floats, heading, length, unit
+from beastwright.core.anatomy.geometry.primitives import SweptTube
+from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.geometry.transform import IDENTITY, Transform
+from beastwright.core.genes.part import Part
+from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, heading, length, unit
 
 _RADIUS = 0.66  # This is a fraction of the torso's girth.
 
@@ -49,6 +53,29 @@ class Muzzle:
         fractions = np.asarray(fraction)[..., None]
         (root, tip), (first, last) = self.points, self.radii
         return root + (tip - root) * fractions, first + (last - first) * fractions
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    """A head is built on the midline, facing forward."""
+
+    chains: tuple[Chain, ...]
+    """The first chain is the head. The second, if it has one, is the jaw."""
+    skull: Skull
+    muzzle: Muzzle
+    solids: SdfShapes
+    placed: Transform = IDENTITY
+    """This moves it to where it is on the body."""
+
+
+def stand_in_head(girth: float) -> Head:
+    """Return a plain head at the origin. Features are built on it, and then moved to a host that is not a head."""
+    radius = girth * _RADIUS
+    skull = Skull(np.zeros(3), FORWARD, UP, radius, radius, radius)
+    points = np.outer((0.6, 1.4), FORWARD) * radius
+    tube = SweptTube(np.outer((0, 0.5), FORWARD) * radius, np.full((2, 2), radius), LEFT)
+    chain = Chain("head", ChainType.HEAD, None, 0, ("head",), tube.points, tube)
+    return Head((chain,), skull, Muzzle(points, np.full((2, 2), 0.45 * radius)), SdfShapes.of(tube))
 
 
 def skull_section(head: Part, girth: float) -> Floats:

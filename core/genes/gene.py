@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 from beastwright.core.errors import GeneError, quoted
+from beastwright.core.genes.part import Part
 
 Value = float | int | str
 """In files, a choice is stored as its name and a count as an integer."""
+ATTACHMENT = ("symmetry", "repeat", "place", "around", "lean", "twist", "stalk")
+"""These genes say where a part sits on the part that carries it, and how many copies of it there are."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Gene:
     novelty: float = 1.0
     """For a count at the bottom of its default range, this fraction of upward mutations takes effect."""
     group: str = ""
+    optional: bool = False
+    """Files leave it out at its default. Only edits, structural mutations and a range of the artist's change it."""
 
     @cached_property
     def name(self) -> str:
@@ -66,6 +71,10 @@ class Gene:
             return self.choices[int(value)]
         return int(value) if self.whole else float(value)
 
+    def chosen(self, part: Part) -> str:
+        """Return the name of a part's value for this choice gene."""
+        return self.choices[int(part[self.name])]
+
     def checked(self, value: object, key: str) -> float:
         """Validate a value from a file or a caller, and return it as a number. `key` names it in errors."""
         if self.choices:
@@ -93,26 +102,71 @@ class PartType:
     label: str
     genes: tuple[Gene, ...] = ()
     parts: tuple["PartType", ...] = ()
+    """These types belong here: their counts are genes of this part, which ranges bound."""
     count: Gene | int = 1
     """The number of these on a parent is a gene or a constant."""
     linked: bool = False
     """Linked genes only make sense together, so a child takes them all from one parent."""
+    fleshy: bool = False
+    """A fleshy part may carry any type that has attachment genes."""
+    visible: bool = True
+    """A visible part has skin of its own, and so may have a colour of its own."""
+    bare_first: bool = False
+    """The first of several has no index in flat keys: `head.size`, then `head.1.size`."""
+    guests: dict[str, "PartType"] = field(default_factory=dict, repr=False)
+    """These types, by name, belong elsewhere but may be carried here. The schema fills this in."""
 
     @cached_property
     def name(self) -> str:
         return self.key.rpartition(".")[2]
 
     @cached_property
-    def numbered(self) -> bool:
-        """Return whether there can be several, in which case flat keys have an index."""
-        return (self.count if isinstance(self.count, int) else self.count.limits[1]) > 1
+    def by_name(self) -> dict[str, Gene]:
+        return {gene.name: gene for gene in self.genes}
 
     @cached_property
     def placed(self) -> bool:
         """Return whether these parts are ordered by a `place` gene instead of by their index."""
-        return any(gene.name == "place" for gene in self.genes)
+        return "place" in self.by_name and not self.by_name["place"].optional
+
+    @cached_property
+    def attachment(self) -> tuple[Gene, ...]:
+        """Return the attachment genes. A type without them only grows where it belongs."""
+        return tuple(gene for gene in self.genes if gene.name in ATTACHMENT)
+
+    def is_usual(self, part: Part) -> bool:
+        """Return whether the part is attached as this type is on an ordinary animal."""
+        return all(part[g.name] == g.default for g in self.attachment if g.optional and g.name != "repeat")
+
+    def chosen(self, part: Part, gene: str = "style") -> str:
+        return self.by_name[gene].chosen(part)
+
+    def key_step(self, index: int) -> str:
+        """Return the step of a flat key that names one of these parts, such as `leg.0` or `head`."""
+        most = self.count if isinstance(self.count, int) else self.count.limits[1]
+        return f"{self.name}.{index}" if most > 1 and (index or not self.bare_first) else self.name
+
+    @cached_property
+    def child_types(self) -> dict[str, "PartType"]:
+        """Return every type that this one may have under it, by name."""
+        return {kind.name: kind for kind in self.parts} | self.guests
+
+    def types_on(self, *parts: Part) -> tuple["PartType", ...]:
+        """Return the types that belong here, followed by the guests that any of these parts carries."""
+        names = {name for part in parts for name in part.parts if name in self.guests}
+        return (*self.parts, *(kind for name, kind in self.guests.items() if name in names)) if names else self.parts
+
+    def count_of(self, inner: "PartType") -> Gene | int:
+        """Return what counts the parts of one type under this one. A guest's count is 0 unless it is given."""
+        return inner.guest_count if inner.name in self.guests else inner.count
+
+    @cached_property
+    def guest_count(self) -> Gene:
+        assert isinstance(self.count, Gene)
+        return replace(self.count, default=0, usual=(0, 0), optional=True)
 
     def walk(self) -> Iterator["PartType"]:
+        """Yield each type once, where it belongs."""
         yield self
         for part in self.parts:
             yield from part.walk()
@@ -132,4 +186,5 @@ class PartType:
             genes=tuple(map(spelled, self.genes)),
             parts=tuple(part.qualified(inner, own_group if key else "") for part in self.parts),
             count=self.count if isinstance(self.count, int) else spelled(self.count),
+            guests={},
         )

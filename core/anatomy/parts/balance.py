@@ -7,9 +7,9 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import spread
+from beastwright.core.anatomy.geometry.torso_frame import TorsoFrame
 from beastwright.core.anatomy.parts.leg import LegSlot, grow_leg, natural_foothold
-from beastwright.core.anatomy.parts.torso import TorsoFrame
-from beastwright.core.genetics.genome import Part
+from beastwright.core.genes.part import Part
 from beastwright.core.vectors import Floats
 
 _EASY_REACH = 0.25  # A hip moves once its foot is further away than this fraction of the hip's height.
@@ -20,15 +20,18 @@ _MARGIN = 0.12  # The first and last feet stand at least this far from the centr
 
 
 def place_feet(legs: Sequence[Part], trunk: TorsoFrame, carried: Sequence[Chain]) -> list[tuple[LegSlot, float]]:
-    """Return a slot and a foot position for each pair, rear first. `carried` has the midline and left chains."""
+    """Return a slot and a foot position for each row, rear first. `carried` has the midline and left chains."""
     if not legs:
         return []
     behind_arms = trunk.carried == 1 and any(chain.role is ChainType.ARM for chain in carried)
+    if trunk.upright:
+        slots = _slots(trunk.leg_places, trunk, False)
+        return [(slot, natural_foothold(leg, slot, trunk)) for leg, slot in zip(legs, slots, strict=True)]
     load = _load(carried)
     weight = load[1] / load[0]
     for _ in range(2 if len(legs) == 1 else 0):  # The weight of a single pair shifts the centre of mass.
         (slot,) = _slots(_places(trunk, weight), trunk, behind_arms)
-        volume, moment = load + _load([grow_leg(legs[0], slot, trunk, weight)])
+        volume, moment = load + _load([grow_leg(legs[0], "leg_L", slot, trunk, weight)])
         weight = moment / volume
     slots = _slots(_places(trunk, weight), trunk, behind_arms)
     footholds = [natural_foothold(leg, slot, trunk) for leg, slot in zip(legs, slots, strict=True)]
@@ -42,7 +45,7 @@ def rebalance(root: Part, trunk: TorsoFrame, carried: Sequence[Chain]) -> Part |
     A front-heavy biped rears up, where its hips would otherwise slide to mid-belly. A legless body
     that would topple forward lowers its chest, and then draws its neck back.
     """
-    if len(trunk.leg_places) > 1:
+    if len(trunk.leg_places) > 1 or trunk.upright:
         return None
     torso, neck, (volume, moment) = root.one("torso"), root.one("neck"), _load(carried)
     posture, weight = torso["posture"], moment / volume
@@ -52,7 +55,7 @@ def rebalance(root: Part, trunk: TorsoFrame, carried: Sequence[Chain]) -> Part |
             return root.with_parts(torso=(torso.with_values(posture=min(posture + 0.2 + 2 * excess, _REARED)),))
     elif trunk.fishness < 0.5:
         lying = trunk.table[trunk.table[:, 1] < trunk.table[:, 4], 2]
-        if weight > lying.max() - _MARGIN:
+        if weight > lying.max(initial=-np.inf) - _MARGIN:
             if posture > 0:
                 return root.with_parts(torso=(torso.with_values(posture=max(posture - 0.35, 0)),))
             if neck["pitch"] < _REARED:

@@ -1,0 +1,77 @@
+"""The cross-sections of a placed torso."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from beastwright.core.vectors import LEFT, Floats, heading, sample
+
+
+@dataclass(frozen=True, eq=False)
+class CrossSection:
+    centre: Floats
+    width: float
+    depth: float
+    pitch: float
+    segment: int
+
+    @property
+    def forward(self) -> Floats:
+        return heading(self.pitch)
+
+    @property
+    def dorsal(self) -> Floats:
+        return heading(self.pitch + math.pi / 2)
+
+    def at(self, out: float, dorsal: float) -> Floats:
+        """Return a point whose coordinates are fractions of the section's two radii."""
+        point: Floats = self.centre + LEFT * (out * self.width) + self.dorsal * (dorsal * self.depth)
+        return point
+
+
+@dataclass(frozen=True, eq=False)
+class TorsoFrame:
+    """The positioned torso gives the other parts their attachment points."""
+
+    table: Floats
+    """Each of the evenly spaced sections has a row of x, y, z, width, depth and pitch."""
+    joint_fractions: Floats
+    girth: float
+    muscle: float
+    span: float
+    carried: float
+    """Legs may attach to this fraction of the spine. Beyond it the torso rises, as a centaur's does."""
+    leg_places: Floats
+    fishness: float
+    """This runs from 0 for a legless body that lies along the floor to 1 for a fish, which rests on its belly."""
+    upright: bool = False
+    """It stands on its axis."""
+    backward: bool = False
+    """Its bones run from its front to its rear."""
+
+    @classmethod
+    def straight(cls, middle: CrossSection, span: float, girth: float, legged: bool = True) -> Self:
+        """Return an even torso round one section. It stands in for a host that is not a torso."""
+        centres = middle.centre + middle.forward * np.array([[-0.5], [0.5]]) * span
+        table = np.column_stack([centres, np.tile([middle.width, middle.depth, middle.pitch], (2, 1))])
+        return cls(table, np.array([0.0, 1.0]), girth, 0.5, span, 1.0, np.full(int(legged), -1.0), 0.0)
+
+    @cached_property
+    def fractions(self) -> Floats:
+        return np.linspace(0, 1, len(self.table))
+
+    def station(self, fraction: float) -> CrossSection:
+        row = sample(fraction, self.fractions, self.table)
+        segment = int(np.searchsorted(self.joint_fractions[1:-1], fraction))
+        segment = len(self.joint_fractions) - 2 - segment if self.backward else segment
+        return CrossSection(row[:3], float(row[3]), float(row[4]), float(row[5]), segment)
+
+    def sections(self, fractions: Floats) -> Floats:
+        return sample(fractions, self.fractions, self.table)
+
+    def fraction_above(self, z: float) -> float:
+        """Return the fraction along the spine that lies above `z`."""
+        return float(np.interp(z, np.maximum.accumulate(self.table[:, 2]), self.fractions))

@@ -1,0 +1,1 @@
+"""How genes and types of part are declared, and the tree of parts that holds their values."""
