@@ -17,11 +17,11 @@ from PIL import Image, ImageDraw
 from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core import Genome
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.fitting.candidate import gene_of
 from beastwright.core.fitting.ellipsoid_proxy import ellipsoids_of
 from beastwright.core.genetics.analysis.feature_vector import feature_vector
 from beastwright.core.genetics.breeding.population import DEFAULT_COUNT, DEFAULT_MUTATION
 from beastwright.core.genetics.breeding.reproduction import Breeder
+from beastwright.core.genetics.schema import gene_of
 from beastwright.core.preference.guided_breeding import guided
 from beastwright.core.preference.model import ChoiceRound, Evidence, learn
 from beastwright.core.vectors import unit

@@ -16,6 +16,7 @@ from beastwright.core.errors import BeastwrightError, FileError
 from beastwright.core.files import MAX_JSON_BYTES, dump_json, read_json, versioned, write_atomically
 from beastwright.core.genes.gene import Value
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.genetics.schema import gene_of
 from beastwright.core.marks import Mark
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.name_rules import clean_name

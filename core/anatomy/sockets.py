@@ -12,9 +12,9 @@ from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import curve_above_floor, spaced
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.geometry.skull import Head
 from beastwright.core.anatomy.geometry.torso_frame import CrossSection, TorsoFrame
 from beastwright.core.anatomy.geometry.transform import Transform, rotation, translation
+from beastwright.core.anatomy.skull import Head
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
 from beastwright.core.vectors import (

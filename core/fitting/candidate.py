@@ -3,15 +3,16 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.fitting.ellipsoid_proxy import ellipsoids_of
 from beastwright.core.fitting.silhouettes import Gaps, Reference, gap_jacobian
-from beastwright.core.genes.gene import Gene, Value
+from beastwright.core.genes.gene import Value
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.genetics.schema import gene_of
 from beastwright.core.mesh_asset.import_options import Axes
 from beastwright.core.vectors import Floats
 
@@ -22,7 +23,6 @@ _PRIOR_WEIGHT = 6e-6  # This is the cost of moving a gene from the archetype by 
 _STEPS = 5
 
 
-@cache
 def _levels(genes: Genes, keys: Sequence[str]) -> Floats:
     return np.array([gene_of(key).normalise(float(genes[key])) for key in keys])
 

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beastwright.core.errors import GeneError
-from beastwright.core.fitting.candidate import FitCandidate, Genes, cost_of, gene_of, shape_jacobian, shape_of
+from beastwright.core.fitting.candidate import FitCandidate, Genes, cost_of, shape_jacobian, shape_of
 from beastwright.core.fitting.orientation import likely_axes
 from beastwright.core.fitting.silhouettes import MAIN_VIEWS, Masks, Reference, ellipsoid_masks, overlap
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
-from beastwright.core.genetics.schema import GENES
+from beastwright.core.genetics.schema import GENES, gene_of
 from beastwright.core.mesh_asset.import_options import UNITS, Axes, ImportOptions
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.skin.decimate import decimate

@@ -131,7 +131,7 @@ def _paint_eye_rings(body: Body, mesh: Mesh, colours: Floats) -> None:
         eyes = head.eyes[:2]
         if eyes and isinstance(eyes[0].material, tuple) and head.part not in body.own_colours:
             coated, radius = _coated(body, mesh, head), float(eyes[0].radii.max())
-            gaps = np.min([length(mesh.positions[coated] - eye.globe) for eye in eyes], axis=0)
+            gaps = np.min([length(mesh.positions[coated] - np.asarray(eye.globe)) for eye in eyes], axis=0)
             ring = smoothstep(radius + 0.42 * float(head.profile.radii[0].mean()), 1.3 * radius, gaps)
             colours[coated] = mix(colours[coated], linear_rgb(body.coat.belly), 0.55 * body.coat.countershade * ring)
 

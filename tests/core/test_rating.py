@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from beastwright.core import BeastwrightError, Genome, Pool, Ranges, load_archetype
-from beastwright.core.fitting.candidate import gene_of
 from beastwright.core.genetics.breeding.gene_mask import GeneMask
 from beastwright.core.genetics.editing import validated
+from beastwright.core.genetics.schema import gene_of
 from beastwright.core.rating.campaign import Campaign, Rating
 from beastwright.core.rating.evolution import first_generation, next_generation
 from beastwright.core.rating.results import CampaignResults, ratings_csv, winners

@@ -172,5 +172,6 @@ def _add_to_hosts(side: _Side, right: _Side) -> None:
         masses = tuple(mass for each in growths for mass in each.masses)
         ornaments = [ornament for each in growths for ornament in each.ornaments]
         if not host.blend:  # A lofted host has no field to blend a mass into.
-            masses, ornaments = (), [*ornaments, *(mass.lofted() for mass in masses)]
+            ornaments += [mass.lofted() for mass in masses]
+            masses = ()
         side.chains[instance.host] = replace(host, masses=host.masses + masses).with_ornaments(*ornaments)

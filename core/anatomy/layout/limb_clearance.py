@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
-from beastwright.core.anatomy.geometry.floor import resampling, rest_lines, sinking_depth
+from beastwright.core.anatomy.floor import resampling, rest_lines, sinking_depth
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.sockets import Candidate, Growth
 from beastwright.core.vectors import Floats, cross, dot, length

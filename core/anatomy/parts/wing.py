@@ -172,7 +172,9 @@ def _lay_out(instances: Sequence[Instance], host: Host) -> list[tuple[Instance, 
 def _grow(instance: Instance, socket: Socket) -> Growth:
     """A wing rests shut only against a flank, so one at a socket is held open."""
     lifted = replace(instance, part=instance.part.with_values(lift=max(instance.part["lift"], _SHUT_BELOW)))
-    return from_stand_in_torso(lambda trunk: Growth(_wing(lifted, 1, trunk, 0.8, 0, 0, 0, 0, flank=0.15)), socket)
+    return from_stand_in_torso(
+        lambda trunk: Growth(_wing(lifted, 1, trunk, 0.8, 0, 0, 0, 0, longest_join=0.15)), socket
+    )
 
 
 def _chains(instance: Instance, creature: Part) -> Iterator[ChainNames]:
@@ -184,9 +186,9 @@ def _chains(instance: Instance, creature: Part) -> Iterator[ChainNames]:
 
 
 def _wing(
-    instance: Instance, number: int, trunk: TorsoFrame, place: float, *adjust: float, flank: float = 1.0
+    instance: Instance, number: int, trunk: TorsoFrame, place: float, *adjust: float, longest_join: float = 1.0
 ) -> list[Chain]:
-    """The membrane joins the torso along at most `flank` of its length."""
+    """The membrane joins the torso along at most `longest_join` of its length."""
     wing, stem = instance.part, instance.stem
     place = min(max(place + adjust[3], 0.15), 1)
     station, segments, kind = trunk.station(place), wing.many("segment"), _WING.chosen(wing)
@@ -248,7 +250,7 @@ def _wing(
     main = replace(main, blend=1.3 * size, masses=(muscle,))
     if kind == "feathered":
         return [main, *_feathered(ribs, joints, angles, plane, wing["scallop"], style is _SHUT)]
-    attached = min(place, flank, 0.6 * span * wing["chord"] / trunk.span)
+    attached = min(place, longest_join, 0.6 * span * wing["chord"] / trunk.span)
     behind = [trunk.station(place - attached / 2).at(0.55, 0.55), trunk.station(place - attached).at(0.55, 0.45)]
     flank = np.array([joints[0], behind[0], behind[1] - station.forward * 0.01])
     wrist, lead = float(radii[-1].mean()), plane.toward(np.array([1.5, -0.07]))

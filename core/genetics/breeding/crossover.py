@@ -78,7 +78,7 @@ def morph(first: Part, second: Part, fraction: float) -> Part:
 
 
 def interpolate_colour(first: Part, second: Part, fraction: float) -> Part:
-    colour = next(kind for kind in CREATURE.walk() if kind.linked)
+    colour = CREATURE.child_types["coat"].child_types["main"]
     return Part(_blending(fraction).values(colour, first, second), {})
 
 

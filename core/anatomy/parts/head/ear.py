@@ -11,8 +11,8 @@ from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import lerp, polyline, rotate_toward
 from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane, spike
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
-from beastwright.core.anatomy.geometry.skull import Head, stand_in_head
 from beastwright.core.anatomy.geometry.transform import MIRRORING
+from beastwright.core.anatomy.skull import Head, stand_in_head
 from beastwright.core.anatomy.sockets import (
     Candidate,
     Growth,

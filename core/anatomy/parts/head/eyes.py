@@ -9,7 +9,7 @@ from beastwright.core.anatomy.body import Chain, ChainType, numbered
 from beastwright.core.anatomy.geometry.curves import lerp, polyline, rotate_toward
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.geometry.skull import Skull
+from beastwright.core.anatomy.skull import Skull
 from beastwright.core.anatomy.sockets import ChainNames, Growth, Instance, PartDefinition, Socket
 from beastwright.core.genes.builders import amount, angle, attachment, choice, factor, optional, optional_count
 from beastwright.core.genes.gene import Gene, PartType

@@ -6,11 +6,10 @@ from functools import partial
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.floor import sinking_depth
 from beastwright.core.anatomy.geometry.curves import both_sides, lerp
-from beastwright.core.anatomy.geometry.floor import sinking_depth
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.geometry.skull import Head, Muzzle, Skull, place_muzzle, place_skull
 from beastwright.core.anatomy.parts.head.eyes import EYE, grow_eyes
 from beastwright.core.anatomy.parts.head.horns import ANTENNA, HORN, PLUME, grow_antenna, grow_horns, grow_plume
 from beastwright.core.anatomy.parts.head.mouth import (
@@ -26,6 +25,7 @@ from beastwright.core.anatomy.parts.head.mouth import (
     nose,
     upper_teeth,
 )
+from beastwright.core.anatomy.skull import Head, Muzzle, Skull, place_muzzle, place_skull
 from beastwright.core.anatomy.sockets import usual_parts
 from beastwright.core.genes.builders import (
     MAX_COPIES,

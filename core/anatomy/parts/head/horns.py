@@ -10,8 +10,8 @@ from beastwright.core.anatomy.geometry.curves import both_sides, lerp, rotate_to
 from beastwright.core.anatomy.geometry.ornament_shapes import curve, feathers, fin_membrane, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.geometry.skull import Skull, stand_in_head
 from beastwright.core.anatomy.geometry.transform import translation
+from beastwright.core.anatomy.skull import Skull, stand_in_head
 from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket, from_stand_in
 from beastwright.core.genes.builders import (
     ASYMMETRY,

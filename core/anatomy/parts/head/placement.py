@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 
 from beastwright.core.anatomy.body import Chain, ChainType
-from beastwright.core.anatomy.geometry.skull import skull_section
 from beastwright.core.anatomy.geometry.torso_frame import CrossSection, TorsoFrame
 from beastwright.core.anatomy.geometry.transform import rotation, translation
 from beastwright.core.anatomy.parts.covering import covered
 from beastwright.core.anatomy.parts.head.head import HEAD_TYPE, bare_head, grow_head
 from beastwright.core.anatomy.parts.neck import grow_neck
+from beastwright.core.anatomy.skull import skull_section
 from beastwright.core.anatomy.sockets import (
     Candidate,
     ChainNames,
