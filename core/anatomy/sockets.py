@@ -30,7 +30,7 @@ from beastwright.core.vectors import (
     unit,
 )
 
-_SMALLEST_SCALE = 0.4
+_SMALLEST_SCALE = 0.62
 _TORSOS = (ChainType.SPINE, ChainType.TORSO)
 
 
@@ -121,7 +121,7 @@ class Host:
     head: Head | None = None
     """A head has its own, and a torso that of the creature's head on the midline."""
     load: Sequence[Chain] = ()
-    """The first torso's legs balance these chains."""
+    """The first torso's legs balance these chains. There are none if other torsos have legs too."""
 
     @property
     def torso(self) -> TorsoFrame:

@@ -1,12 +1,13 @@
 """Looks for what would make an artist call a creature broken."""
 
 from dataclasses import replace
+from itertools import permutations
 from unittest.mock import patch
 
 import numpy as np
 import trimesh
 
-from beastwright.core.anatomy.body import ChainType
+from beastwright.core.anatomy.body import ChainType, Locomotion
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.layout.limb_clearance import pierces, rib_sheet
@@ -19,7 +20,16 @@ from beastwright.rig.display_pose import build_display_pose
 from beastwright.rig.rigged_body import RiggedBody
 
 FAULTS = ("not watertight", "off the floor", "floating piece", "limb through")
-LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE)
+LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE, ChainType.APPENDAGE)
+MIDDLE = (
+    ChainType.SPINE,
+    ChainType.TORSO,
+    ChainType.NECK,
+    ChainType.HEAD,
+    ChainType.JAW,
+    ChainType.TAIL,
+    ChainType.LOBE,
+)
 
 
 def faults(genome):
@@ -46,10 +56,13 @@ def body_faults(body):
 
 def _off_the_floor(body, skin):
     height = skin.positions[:, 1] / np.ptp(skin.positions, axis=0).max()
+    if body.locomotion is Locomotion.DRIFT:
+        return [] if 0.01 < height.min() < 0.2 else ["spine"]
     down = {body.chains[owner] for owner in np.unique(skin.owners[height < 1e-3])}
-    return [
-        chain.name for chain in body.having(ChainType.LEG) or body.chains[:1] if chain not in down or height.min() < 0
-    ]
+    legs = body.having(ChainType.LEG)
+    if (not legs and body.having(ChainType.TORSO)) or body.locomotion is Locomotion.CRAWL:  # any part may bear it
+        return [] if down and height.min() >= 0 else ["spine"]
+    return [chain.name for chain in legs or body.chains[:1] if chain not in down or height.min() < 0]
 
 
 def _floating(body, mesh):
@@ -63,7 +76,7 @@ def _floating(body, mesh):
 
 
 def crossings(body):
-    """Limbs whose centre line, once out of the body, is inside other flesh or passes through a wing.
+    """Limbs whose centre line, once out of the body, is inside other flesh or through a wing, and heads in heads.
 
     Both the bind pose and the resting pose are tried. Limbs that only touch do not count.
     """
@@ -89,14 +102,15 @@ def _crossings(chains):
         for chain in chains
     }
     limbs = [chain for chain in chains if named[limb_of[chain.name]].role in LIMBS]
-    middle = [chain for chain in chains if not chain.side]
+    middle = [chain for chain in chains if chain.role in MIDDLE]
     solids = {chain.name: SdfShapes.of(chain.profile) for chain in (*middle, *limbs)}
     lines = {}
     for chain in (*limbs, *(chain for chain in middle if chain.role is ChainType.TAIL)):
         line = _dense(chain.profile.points)
         if limb_of[chain.name] == chain.name:
-            inside = np.min([solids[other.name].measure(line)[0] for other in middle if other is not chain], axis=0) < 0
-            if inside.all() and chain.side:
+            carriers = [other.name for other in middle if other is not chain] + [chain.parent]
+            inside = np.min([solids[name].measure(line)[0] for name in carriers if name in solids], axis=0) < 0
+            if inside.all() and chain.role in LIMBS:
                 yield f"{chain.name} in the body"
             line = line[np.maximum.accumulate(~inside)]
         if len(line) > 1:
@@ -104,8 +118,12 @@ def _crossings(chains):
     points = np.concatenate([np.zeros((0, 3)), *lines.values()])
     owners = np.repeat([limb_of[name] for name in lines], [len(line) for line in lines.values()])
     for name, solid in solids.items() if lines else ():
-        hit = (solid.measure(points)[0] < 0) & (owners != limb_of[name])
+        hit = (solid.measure(points)[0] < 0) & ~np.isin(owners, [limb_of[name], *_carrier_at_root(named, name)])
         yield from (f"{limb} in {limb_of[name]}" for limb in set(owners[hit]))
+    heads = [chain for chain in chains if chain.role is ChainType.HEAD]
+    for head, other in permutations(heads, 2):
+        if min(solids[name].measure(_dense(head.profile.points))[0].min() for name in (other.name, other.parent)) < 0:
+            yield f"{head.name} in {other.name}"
     for wing in (chain for chain in limbs if chain.role is ChainType.WING):
         ribs = np.array([chain.profile.points for chain in chains if chain.parent == wing.name])
         for name, line in lines.items():
@@ -115,6 +133,11 @@ def _crossings(chains):
                 and pierces(np.stack([line[:-1], line[1:]], 1), rib_sheet(ribs))
             ):
                 yield f"{limb_of[name]} in {wing.name}"
+
+
+def _carrier_at_root(named, name):
+    """A limb's root is buried in the limb or tail that carries it, and may well cover that one's centre line."""
+    return [named[name].parent] if named[name].role in (*LIMBS, ChainType.TAIL, ChainType.NECK, ChainType.LOBE) else []
 
 
 def _dense(points):

@@ -80,6 +80,8 @@ class _Side:
     def _standing(self) -> Host:
         """A single pair of legs has a small base, so it goes under the other limbs' final positions."""
         host, torsos = self.hosts["spine"], self._torsos
+        if not torsos.balances:
+            return host
         if len(torsos.root.many("leg")) > 1 or torsos.frame.upright:
             return replace(host, load=torsos.load)
         limbs = torsos.limbs(self.hosts, ARM, WING, TENTACLE)

@@ -53,20 +53,20 @@ class ClearanceSolver:
     def __init__(self, middle: Sequence[Chain]) -> None:
         solids = [SdfShapes.of(chain.profile) for chain in middle]
         self._body = SdfShapes.joined(solids)
-        tails = [_spheres(chain.profile.points, chain) for chain in middle if chain.role is ChainType.TAIL]
-        tails = [spheres[solids[0].measure(spheres[:, :3])[0] > -0.25 * spheres[:, 3]] for spheres in tails]
+        tails = {chain.name: _spheres(chain.profile.points, chain) for chain in middle if chain.role is ChainType.TAIL}
+        self._tails = {
+            name: rows[solids[0].measure(rows[:, :3])[0] > -0.25 * rows[:, 3]] for name, rows in tails.items()
+        }
         self._occupied: list[_Occupancy] = []
-        self._spheres = np.concatenate([np.zeros((0, 4)), *tails])
 
     def evaluate(self, chains: Sequence[Chain], crowded: float, lying: bool) -> tuple[_Occupancy, float]:
         """Return the space that a limb would occupy, and the depth of its intersections."""
         occupancy, depth = self._occupancy(chains, crowded)
         sinking = 0 if chains[0].role is ChainType.LEG or lying else max(sinking_depth(chains), 0)
-        return occupancy, depth + self._intrusion(occupancy) + 3 * sinking
+        return occupancy, depth + self._intrusion(occupancy, chains[0].parent) + 3 * sinking
 
     def occupy(self, occupancy: _Occupancy) -> None:
         self._occupied.append(occupancy)
-        self._spheres = np.concatenate([self._spheres, occupancy.spheres])
 
     def _occupancy(self, chains: Sequence[Chain], crowded: float) -> tuple[_Occupancy, float]:
         """Return the space that a limb occupies, and how deep it enters the body or crosses the sagittal plane."""
@@ -94,11 +94,14 @@ class ClearanceSolver:
         occupancy = _Occupancy(solids, spheres[shown], links, np.concatenate([np.zeros((0, 3, 3)), *sheets]))
         return occupancy, depth + float(needs[shown].max(initial=0))
 
-    def _intrusion(self, occupancy: _Occupancy) -> float:
-        """Return how deeply a limb and the earlier limbs intersect."""
-        depth = _overlap(self._spheres, occupancy.solids)
+    def _intrusion(self, occupancy: _Occupancy, host: str | None) -> float:
+        """Return how deeply a limb and the earlier limbs intersect, or a tail that is not its host."""
         low, high = occupancy.box
         near = [other for other in self._occupied if (other.box[0] < high).all() and (other.box[1] > low).all()]
+        tails = [spheres for name, spheres in self._tails.items() if name != host]
+        depth = _overlap(
+            np.concatenate([np.zeros((0, 4)), *tails, *(other.spheres for other in near)]), occupancy.solids
+        )
         if near:
             depth += _overlap(occupancy.spheres, SdfShapes.joined([other.solids for other in near]))
         for other in near:

@@ -7,7 +7,6 @@ from statistics import fmean
 
 import numpy as np
 
-from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.geometry.curves import on_side
 from beastwright.core.anatomy.layout.plan_adjustments import fish_factor, floats
 from beastwright.core.anatomy.parts.arm import ARM
@@ -40,7 +39,7 @@ class Torsos:
         for part, name, host in self.plan.torsos:
             chain, own = grow_carried_torso(part, name, self.hosts[host].chain, self.hosts[host].torso)
             self.hosts[name] = Host(chain, root, frame.girth, own)
-        self.load = [host.chain for host in self.hosts.values() if not self._has_legs(host)]
+        self.load = [host.chain for host in self.hosts.values()]
         for instance in self._usual("head"):
             self.load += [sided(chain, instance) for chain in bare_neck_and_head(instance, self.hosts[instance.host])]
         for instance in self._usual("tail"):
@@ -59,9 +58,10 @@ class Torsos:
     def _usual(self, type_name: str, host: str | None = None) -> list[Instance]:
         return [i for i in self.plan.instances if i.type_name == type_name and i.usual and host in (None, i.host)]
 
-    def _has_legs(self, host: Host) -> bool:
-        """A torso with legs of its own is no load on the first one."""
-        return host.chain.role is ChainType.TORSO and bool(self._usual("leg", host.chain.name))
+    @property
+    def balances(self) -> bool:
+        """Return whether the first torso has to balance the rest. Legs on another torso would share the weight."""
+        return not (floats(self.root) or any(self._usual("leg", each.name) for each in self.plan.torsos))
 
     def _supports(self) -> list[Support]:
         """If only other parts have legs, the first torso is held at their height."""
@@ -73,6 +73,6 @@ class Torsos:
 
 def balanced_torsos(root: Part) -> Torsos:
     torsos = Torsos(root)
-    while not floats(root) and (better := rebalance(torsos.root, torsos.frame, torsos.load)):
+    while torsos.balances and (better := rebalance(torsos.root, torsos.frame, torsos.load)):
         torsos = Torsos(better)
     return torsos

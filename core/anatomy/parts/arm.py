@@ -8,6 +8,7 @@ import numpy as np
 from beastwright.core.anatomy.body import Chain, ChainType, numbered
 from beastwright.core.anatomy.geometry.curves import (
     FLOOR_GAP,
+    enlarged,
     lengths,
     lerp,
     polyline,
@@ -80,6 +81,9 @@ def _grow(instance: Instance, socket: Socket) -> Growth:
     way = -1 if socket.host.chain.runs_backward else 1
     steps = rotate_toward(UP, way * FORWARD, 0.1 + (0.25 + 1.7 * arm["bend"]) * np.minimum(1.5 * turns, 1.1))
     frame = socket.surface_frame(0.25 * girth)
+    slimming = min(max(1.25 * socket.radius / (_SHOULDER * girth * socket.scale * arm["width"]), 0.55), 1)
+    hand = enlarged(arm.one("hand"), slimming**-1.3)  # A thin host carries a thin arm, but the hand stays large.
+    arm = arm.with_values(width=slimming * arm["width"], breadth=slimming * arm["breadth"]).with_parts(hand=(hand,))
     lofty = 10 * UP  # The arm is built far from the floor, which would shorten it.
     chains = _arm(arm, instance.stem, girth, 0.5, 0, lofty, steps, LEFT, offset=0.0)
     return Growth(chains).moved(translation(-lofty).then(frame))

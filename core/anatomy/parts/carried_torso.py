@@ -35,7 +35,7 @@ CARRIED_TORSO = PartType(
 _LENGTH, _SOMITE_LENGTH = 0.72, 0.27
 _BONES = 3  # A torso of one segment has this many bones.
 _SOMITE_ROWS = 4
-_GROOVE = 0.17  # The join between two segments is narrower by this fraction.
+_GROOVE = 0.28  # The join between two segments is narrower by this fraction.
 
 
 def is_rear(torso: Part) -> bool:

@@ -27,12 +27,12 @@ _RANKS = np.linspace(-1, 1, 13)
 
 
 def _grow(instance: Instance, socket: Socket) -> Growth:
-    frill, girth, (host, back) = instance.part, socket.host.girth * socket.scale, socket.unrolled()
+    frill, girth, (host, back) = instance.part, socket.host.girth, socket.unrolled()
     middle = sum(stretch_round(socket, 0.02)) / 2
     anchors = anchors_on(host, np.full(len(_RANKS), middle), _RANKS * lerp(1.1, 2.7, frill["wrap"]))
     toward = rotate_toward(anchors.outward, -anchors.headward, frill["sweep"])
     buried = 0.4 * anchors.thickness
-    sizes = buried + 1.55 * girth * frill["length"] * (0.85 + 0.3 * np.sin(np.pi * np.abs(_RANKS)) - 0.3 * _RANKS**4)
+    sizes = buried + 1.7 * girth * frill["length"] * (0.85 + 0.3 * np.sin(np.pi * np.abs(_RANKS)) - 0.3 * _RANKS**4)
     roots = anchors.points - anchors.outward * buried[:, None]
     bend = perpendicular_to(anchors.headward, toward)
     ribs = spike(roots, toward, bend, 1.12 * sizes, np.full(2, 0.055 * girth), 0, Material.MAIN, part=frill.key)

@@ -26,14 +26,14 @@ _HIND_SLOT, _MIDDLE_SLOT = LegSlot(1, 2, 0.5, _ALONE, False), LegSlot(2, 3, 0.5,
 
 def _lay_out(instances: Sequence[Instance], host: Host) -> list[tuple[Instance, Candidate]]:
     trunk, rows = host.torso, sorted({each.rank: each.part for each in instances}.items())
-    if host.chain.role is ChainType.SPINE:
+    if host.load:
         stance = place_feet(sorted(host.creature.many("leg"), key=lambda leg: leg["place"]), trunk, host.load)
     else:
         places = spread(np.array([leg["place"] for _, leg in rows]), 0.2 / trunk.span)
         clearance = float(np.diff(places).min(initial=_ALONE)) * trunk.span
         count = len(rows)
         slots = [LegSlot(rank, max(count, 2), float(places[rank - 1]), clearance, False) for rank, _ in rows]
-        slots = [replace(slot, fanning=min(4 / count, 1)) for slot in slots]
+        slots = [replace(slot, fanning=min(4 / count, 1) if count > 1 else 0.0) for slot in slots]
         stance = [(slot, natural_foothold(leg, slot, trunk)) for slot, (_, leg) in zip(slots, rows, strict=True)]
 
     def grow(instance: Instance, slimming: float, straightening: float, out: float) -> Growth:

@@ -134,8 +134,8 @@ def _lay_out(instances: Sequence[Instance], host: Host) -> list[tuple[Instance, 
 def _grow(instance: Instance, socket: Socket) -> Growth:
     """It leaves its host trailing backward, so a tail on a tail is a fork."""
     tail, scale, start = instance.part, socket.scale, socket.buried(0.9 * socket.radius)
-    frame, pitch = socket.floor_frame(start, unit(socket.outward - 1.1 * socket.host.section(socket.place)[2][2]))
-    radius = min(socket.host.girth * scale, 1.9 * socket.radius)
+    frame, pitch = socket.floor_frame(start, unit(socket.outward - 0.9 * socket.host.section(socket.place)[2][2]))
+    radius = min(socket.host.girth * scale, 2.1 * socket.radius)
     stand_in = CrossSection(start * UP, radius, radius, -pitch / 0.55, 0)
     frame = rotation(UP, math.pi).then(frame)
     tail = tail.with_values(length=tail["length"] * scale, pitch=0.55 * pitch + 0.5 * (tail["pitch"] + 0.4))

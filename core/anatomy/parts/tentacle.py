@@ -113,11 +113,11 @@ def _tentacle(instance: Instance, host: Host, place: float, *adjust: float) -> G
 def _grow(instance: Instance, socket: Socket) -> Growth:
     part, girth = instance.part, socket.host.girth * socket.scale
     segments = part.many("segment")
-    fractions = np.linspace(0, 1, max(19, len(segments) + 1))
+    fractions = np.linspace(0, 1, max(25, len(segments) + 1))
     span = (0.55 * socket.scale + 2.2 * girth) * part["length"] * float(lengths(segments).mean())
     thickness = 0.26 * girth * part["width"] * (1.05 - 0.95 * fractions[:, None] ** 0.9)
     wave = 0.25 * part["curl"] * np.sin(2 * np.pi * fractions) * (1 - 0.4 * part["droop"])
-    bends = part["curl"] * 1.3 * fractions**6 + 0.5 * wave
+    bends = part["curl"] * 1.35 * fractions**4 + 0.5 * wave
     points, frame = drooping_curve(socket, span, thickness[:, 0], part["droop"], bends)
     chain = _chain(instance, points, thickness, LEFT)
     stout = thickness[0, 0] > _STOUT * socket.host.girth

@@ -1,5 +1,6 @@
 """A throat sac, which bulges like a frigate bird's. It has one bone, so that it swings."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -23,7 +24,7 @@ _RINGS = np.array([[0.0, 0.55], [0.4, 0.88], [0.85, 1.0], [1.3, 0.84], [1.6, 0.5
 
 
 def _grow(instance: Instance, socket: Socket) -> Growth:
-    sac, size = instance.part, 0.6 * socket.host.girth
+    sac, size = instance.part, 0.6 * socket.host.girth / math.sqrt(socket.scale)
     points = np.outer(_RINGS[:, 0], UP) * size * sac["breadth"]
     radii = _RINGS[:, 1:] * size * np.array([sac["width"], 1.1 * sac["length"]])
     fading = np.array([1, 0.45, 0, 0, 0])

@@ -128,7 +128,7 @@ def _grow(instance: Instance, socket: Socket) -> Growth:
     start = socket.buried(radius)
     frame, pitch = socket.floor_frame(start, socket.outward)
     fractions = np.linspace(0, 1, 9)
-    pitches = pitch + (1.35 - pitch) * smoothstep(-0.1, 0.8, fractions[1:]) - 0.9 * fractions[1:] ** 4
+    pitches = pitch + (1.2 - pitch) * smoothstep(0.05, 0.9, fractions[1:]) - 0.9 * fractions[1:] ** 4
     points = polyline(start * UP, heading(pitches) * (2 * radius + 4.2 * girth * eye["stalk"]) / len(pitches))
     radii = radius * np.array([0.95, 0.7, 0.55, 0.48, 0.45, 0.45, 0.5, 0.68, 0.95])[:, None] * np.ones(2)
     profile = SweptTube(points, radii, LEFT, extremity=0.5 * fractions, detail=Detail.PROMINENT, part=eye.key)
