@@ -5,17 +5,22 @@ import math
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import length, smoothstep
+from beastwright.core.vectors import Floats, length, points_of, smoothstep
 from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion import secondary_motion
-from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics
+from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics, Head
+from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.flight import open_wings
-from beastwright.rig.motion.gestures import begin, dip, finish, flatten_ears, gaze_at, lunge, open_jaw, pulse
+from beastwright.rig.motion.gestures import begin, dip, finish, flatten_ears, gaze_at, in_turn, lunge, open_jaws, pulse
 from beastwright.rig.motion.leg_poses import rear, step, tuck_feet
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 _JUMP_HEIGHT, _JUMP_LENGTH = 0.75, 1.3  # against its stature
 _TAKE_OFF, _LANDING = 0.36, 0.7
+_LOOK_YAWS = (0.16, 1.0), (0.36, 0.9), (0.56, -1.0), (0.78, -1.1), (0.96, 0)
+_LOOK_PITCHES = (0.14, 0.2), (0.36, 0.25), (0.46, 0), (0.6, 0.15), (0.78, -0.05), (0.96, 0)
+_LOOK_TILTS = (0.2, 0), (0.3, -0.18), (0.42, 0), (0.62, 0), (0.72, 0.15), (0.86, 0)
+_GOLDEN = 0.382  # of a cycle; however many heads lag each other by this, no two are in step
 
 
 def idle(metrics: BodyMetrics) -> ProceduralClip:
@@ -25,30 +30,33 @@ def idle(metrics: BodyMetrics) -> ProceduralClip:
         drop = dip(metrics, 0.008 + 0.02 * motion_style.bounce)
         curves.add("body", 0.018 * metrics.stature * sway, drop * (breath - 1))
         curves.add("body_turn", z=-0.012 * sway)
-    curves.bend(metrics.bend_chains["spine"], curves.vectors(0.025 * curves.wave(2, 0.1)))
-    gaze_at(curves, (0.1 + 0.25 * motion_style.energy) * curves.wave(1, 0.3), 0.05 * curves.wave(2, 0.3))
+    curves.bend(metrics.spine, curves.vectors(0.025 * curves.wave(2, 0.1)))
+    for number, head in enumerate(metrics.heads):
+        lag = 0.3 + _GOLDEN * number
+        gaze_at(curves, head, (0.1 + 0.25 * motion_style.energy) * curves.wave(1, lag), 0.05 * curves.wave(2, lag))
     for ear in metrics.having(ChainType.EAR).values():
         at = 0.3 + 0.2 * (ear.side + 1)
         curves.swing(
             ear, curves.vectors(0, 0.7 * ear.side, -0.3 * ear.side) * pulse(curves, at - 0.07, at, at + 0.12)[:, None]
         )
-    for name, arm in metrics.arms.items():
+    for name, (side, _, arm) in metrics.arms.items():
         curves.add(name, y=0.025 * float(length(arm)) * (1 + breath))
-        curves.add(control_name(name, "curl"), 0.15 + 0.15 * curves.wave(1, 0.2 if name.endswith("_L") else 0.6))
+        curves.add(control_name(name, "curl"), 0.15 + 0.15 * curves.wave(1, 0.4 - 0.2 * side))
     open_wings(curves, 0.05 * (1 + curves.wave(2, 0.15)))
     return finish(curves, "idle", 2 if motion_style.energy > 0.6 else 1)
 
 
 def look_around(metrics: BodyMetrics) -> ProceduralClip:
     curves = begin(metrics, 3.6 * metrics.tempo, 36)
-    yaw = curves.eased((0.16, 1.0), (0.36, 0.9), (0.56, -1.0), (0.78, -1.1), (0.96, 0))
-    gaze_at(curves, yaw, curves.eased((0.14, 0.2), (0.36, 0.25), (0.46, 0), (0.6, 0.15), (0.78, -0.05), (0.96, 0)))
+    yaw = curves.eased(*_LOOK_YAWS)
+    for head, own in in_turn(curves, 0.25):
+        gaze_at(own, head, own.eased(*_LOOK_YAWS), own.eased(*_LOOK_PITCHES))
+        own.add(head.controls.turn, z=own.eased(*_LOOK_TILTS))
     late = (
         curves.delayed(curves.vectors(y=yaw), np.array([0.05 * curves.seconds]))[:, 0]
         * smoothstep(1, 0.9, curves.fractions)[:, None]
     )
-    curves.bend(metrics.bend_chains["spine"], late * (0.3 if metrics.pairs == 1 else 0.12))
-    curves.add("head_turn", z=curves.eased((0.2, 0), (0.3, -0.18), (0.42, 0), (0.62, 0), (0.72, 0.15), (0.86, 0)))
+    curves.bend(metrics.spine, late * (0.3 if metrics.pairs == 1 else 0.12))
     for ear in metrics.having(ChainType.EAR).values():
         curves.swing(ear, 0.35 * late)
     return finish(curves, "look around")
@@ -56,29 +64,41 @@ def look_around(metrics: BodyMetrics) -> ProceduralClip:
 
 def roar(metrics: BodyMetrics) -> ProceduralClip:
     curves = begin(metrics, 2.6 * metrics.tempo, 48)
-    breath, roaring = pulse(curves, 0, 0.22, 0.36), curves.eased((0.22, 0), (0.34, 1), (0.74, 0.9), (0.97, 0))
-    neck, spine = metrics.bend_chains["neck"], metrics.bend_chains["spine"]
+    breath, roaring = _roaring(curves)
     if metrics.legs and metrics.legs.spindly.all():
         rear(curves, metrics.legs, roaring, 0.15 * curves.wave(6))
     elif metrics.legs:
         reach = lunge(metrics)
         curves.add("body", 0, -dip(metrics, 0.1) * (roaring + 0.3 * breath), reach * (0.35 * roaring - 0.3 * breath))
-    curves.bend(spine, curves.vectors(0.08 * breath - (0.25 if metrics.pairs < 2 else 0.1) * roaring))
-    curves["head"][:] += neck.length * (np.outer(breath, (0, -0.05, -0.25)) + np.outer(roaring, (0, 0.12, 0.15)))
-    sweep = curves.eased((0.3, 0), (0.42, 0.3), (0.7, -0.3), (0.95, 0))
-    gaze_at(curves, sweep, 0.55 * roaring - 0.3 * breath)
-    curves.add("head_turn", z=0.035 * roaring * curves.wave(12) - 0.4 * sweep)
-    open_jaw(curves, 0.15 * breath + roaring * (0.93 + 0.05 * curves.wave(12)))
+    curves.bend(metrics.spine, curves.vectors(0.08 * breath - (0.25 if metrics.pairs < 2 else 0.1) * roaring))
+    open_jaws(curves, metrics.mouths, 0.15 * breath + roaring * (0.93 + 0.05 * curves.wave(12)))
+    for head, own in in_turn(curves, 0.25):
+        _bellow(own, head)
     flatten_ears(curves, roaring)
     open_wings(curves, roaring)
-    for name, arm in metrics.arms.items():
-        out = float(length(arm)) * np.array([0.75 if name.endswith("_L") else -0.75, -0.05, 0.3])
+    for name, (side, _, arm) in metrics.arms.items():
+        out = float(length(arm)) * np.array([0.75 * side, -0.05, 0.3])
         curves[name][:] += np.outer(0.8 * roaring, out - arm) - np.outer(0.2 * breath, arm)
         curves.add(control_name(name, "curl"), 0.8 * breath - 0.35 * roaring)
         curves.add(control_name(name, "spread"), roaring)
-    if (tail := metrics.bend_chains.get("tail")) and metrics.legs:
+    for tail in metrics.tails if metrics.legs else ():
         curves.swing(tail, curves.vectors(0.4 * roaring))
     return finish(curves, "roar", 3)
+
+
+def _roaring(curves: ControlCurves) -> tuple[Floats, Floats]:
+    """Return the strengths of the breath before a roar, and of the roar."""
+    return pulse(curves, 0, 0.22, 0.36), curves.eased((0.22, 0), (0.34, 1), (0.74, 0.9), (0.97, 0))
+
+
+def _bellow(curves: ControlCurves, head: Head) -> None:
+    breath, roaring = _roaring(curves)
+    thrust = points_of((0.15 * roaring - 0.25 * breath) * np.exp(1j * head.facing), 0.12 * roaring - 0.05 * breath)
+    curves[head.controls.move][:] += head.neck.length * thrust
+    sweep = curves.eased((0.3, 0), (0.42, 0.3), (0.7, -0.3), (0.95, 0))
+    gaze_at(curves, head, sweep, 0.55 * roaring - 0.3 * breath)
+    curves.add(head.controls.turn, z=0.035 * roaring * curves.wave(12) - 0.4 * sweep)
+    open_jaws(curves, head.jaws, 0.15 * breath + roaring * (0.93 + 0.05 * curves.wave(12)))
 
 
 def jump(metrics: BodyMetrics) -> ProceduralClip:
@@ -94,8 +114,8 @@ def jump(metrics: BodyMetrics) -> ProceduralClip:
     if not (metrics.legs or metrics.afloat):  # it leads with its head, and the rest follows over the arch
         arch = curves.eased((0.28, 0), (0.42, -0.6), (0.62, 1), (0.74, 0))
         curves.add("body_turn", 0.25 * np.maximum(arch, 0) * airborne)
-        curves.bend(metrics.bend_chains["spine"], curves.vectors(0.9 * max(metrics.pitch, 0) * crouch + 0.6 * arch))
-        if tail := metrics.bend_chains.get("tail"):
+        curves.bend(metrics.spine, curves.vectors(0.9 * max(metrics.pitch, 0) * crouch + 0.6 * arch))
+        for tail in metrics.tails:
             curves.bend(tail, curves.vectors(-min(1.2 * height / tail.length, 0.9) * airborne**2))
     elif metrics.pairs == 1:
         curves.add("body_turn", 0.35 * np.maximum(crouch, 0))
@@ -103,7 +123,7 @@ def jump(metrics: BodyMetrics) -> ProceduralClip:
         tipping = curves.eased((0.26, 0), (0.42, -1), (0.64, 0.7), (0.76, 0)) * min(metrics.stature / metrics.torso, 1)
         curves.add("body_turn", 0.3 * tipping * smoothstep(0, 0.5, airborne + 0.25 * bool(metrics.legs)))
     open_wings(curves, smoothstep(0, 0.6, airborne))
-    for name, arm in metrics.arms.items():
+    for name, (_, _, arm) in metrics.arms.items():
         curves.add(
             name, 0, *(float(length(arm)) * np.array([0.1 * crouch + 0.6 * airborne, 0.4 * airborne - 0.3 * crouch]))
         )
@@ -121,7 +141,7 @@ def lie_down(metrics: BodyMetrics) -> ProceduralClip:
     if kneels:
         hind, fore = fore, hind
     if legs is None:
-        curves.bend(metrics.bend_chains["spine"], curves.vectors(1.25 * level * fore * (not metrics.afloat)))
+        curves.bend(metrics.spine, curves.vectors(1.25 * level * fore * (not metrics.afloat)))
         curves["body"][:, 1] *= 1 - fore
     else:
         prone = metrics.pairs == 1 and metrics.pitch > 0.6
@@ -132,7 +152,8 @@ def lie_down(metrics: BodyMetrics) -> ProceduralClip:
             curves.add("body_turn", level * fore)
         else:
             curves.add("body", y=-(rear * hind + front * fore) / 2)
-            curves.swing(metrics.bend_chains["neck"], curves.vectors(-0.6 * kneels * (fore - hind)))
+            for head in metrics.heads:
+                curves.swing(head.neck, curves.vectors(-0.6 * kneels * (fore - hind)))
             curves.add("body_turn", np.arctan((front * fore - rear * hind) / (np.ptp(legs.hips[:, 2]) + 1e-9)))
         ahead = legs.hips[:, 2] + legs.lengths * (
             -0.85 if prone else np.where(legs.fore, 0.16 if kneels else 0.55, 0.24)
@@ -146,16 +167,15 @@ def lie_down(metrics: BodyMetrics) -> ProceduralClip:
             curves.values[:, metrics.rig.legs.curls, 0] += np.outer(smoothstep(0, 0.6, fore), legs.fore)
         if prone and metrics.rig.legs:
             curves.values[:, metrics.rig.legs.rolls, 0] += 1.1 * fore[:, None]
-    for name, arm in metrics.arms.items():
-        out = float(length(arm)) * np.array([0.5 if name.endswith("_L") else -0.5, 0.6 * math.sin(level), 0.55])
+    for name, (side, _, arm) in metrics.arms.items():
+        out = float(length(arm)) * np.array([0.5 * side, 0.6 * math.sin(level), 0.55])
         curves[name][:] += np.outer(fore * min(level + 0.3, 1), out - arm)
-    curves.swing(
-        metrics.bend_chains["neck"], curves.vectors(0.45 * resting * (not kneels) - 0.45 * level * fore * bool(legs))
-    )
-    secondary_motion.stretch_neck(curves, resting * (legs is None), 0.15 + 1.25 * level)
-    curves.add("head_turn", -0.3 * resting - 0.45 * level * fore * bool(legs))
+    for head in metrics.heads:
+        curves.swing(head.neck, curves.vectors(0.45 * resting * (not kneels) - 0.45 * level * fore * bool(legs)))
+        secondary_motion.stretch_neck(curves, head, resting * (legs is None), 0.15 + 1.25 * level)
+        curves.add(head.controls.turn, -0.3 * resting - 0.45 * level * fore * bool(legs))
     open_wings(curves, -fore)
-    if (tail := metrics.bend_chains.get("tail")) and legs:
+    for tail in metrics.tails if legs else ():
         lifted = math.atan2(tail.spans[-1, 1], -tail.spans[-1, 2]) - math.atan2(tail.spans[0, 1], -tail.spans[0, 2])
         curves.bend(
             tail, curves.vectors(-min(max(lifted, 0), 1.2) * hind, -min(tail.length / metrics.torso, 1.5) * resting)

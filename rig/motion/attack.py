@@ -4,37 +4,41 @@ import math
 
 import numpy as np
 
-from beastwright.core.vectors import Floats, length
+from beastwright.core.vectors import Floats, length, points_of
 from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion import secondary_motion
-from beastwright.rig.motion.body_metrics import BodyMetrics
+from beastwright.rig.motion.body_metrics import BodyMetrics, Head
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.flight import open_wings
-from beastwright.rig.motion.gestures import begin, dip, finish, flatten_ears, lunge, open_jaw, pulse
+from beastwright.rig.motion.gestures import begin, dip, finish, flatten_ears, lunge, open_jaws, pulse
 from beastwright.rig.motion.leg_poses import rear, step
 from beastwright.rig.motion.procedural_clip import ProceduralClip
+
+_BITE = (0.2, 0.25), (0.4, 0.9), (0.48, 0)
 
 
 def attack(metrics: BodyMetrics) -> ProceduralClip:
     curves, legs = begin(metrics, 1.4 * metrics.tempo, 36), metrics.legs
     winding, striking = pulse(curves, 0, 0.3, 0.44), curves.eased((0.3, 0), (0.44, 1), (0.58, 0.92), (0.97, 0))
-    butts = metrics.horned and metrics.hoofed
+    butts = metrics.hoofed and any(head.horned for head in metrics.heads)
     if legs and metrics.pairs > 1 and not (metrics.arms or butts) and (metrics.hoofed or legs.spindly.all()):
         rear(curves, legs, curves.eased((0.32, 1), (0.5, 0.95), (0.68, 0)), curves.wave(3))
         winding, striking = pulse(curves, 0, 0.4, 0.66), 0.6 * pulse(curves, 0.52, 0.7, 0.98)
     else:
         _close_in(curves, winding, striking)
-    if butts:
-        _butt(curves)
-    else:
-        _bite(curves, winding, striking)
+    for head in metrics.heads:
+        if metrics.hoofed and head.horned:
+            _butt(curves, head)
+        else:
+            _bite(curves, head, winding, striking)
+    open_jaws(curves, metrics.mouths, curves.eased(*_BITE))
     _swipe(curves)
     flatten_ears(curves, np.maximum(winding, striking))
     open_wings(curves, 0.6 * np.maximum(winding, striking))
-    if (tail := metrics.bend_chains.get("tail")) and legs:
+    for tail in metrics.tails if legs else ():
         if tail.spans[-1, 2] > 0 and tail.spans[:, 1].sum() > 0.3 * tail.length:  # arched over its back
             sting = tail.length * np.array([0, 0.4, 0.8]) - tail.spans.sum(axis=0)
-            curves["tail"][:] += np.outer(striking - 0.25 * winding, sting)
+            curves[tail.end][:] += np.outer(striking - 0.25 * winding, sting)
         else:
             curves.swing(tail, curves.vectors(0.4 * striking))
     return finish(curves, "attack")
@@ -46,40 +50,39 @@ def _close_in(curves: ControlCurves, winding: Floats, striking: Floats) -> None:
     if metrics.legs or metrics.afloat:
         curves.add("body_turn", (0.03 + 0.3 * math.sin(max(metrics.pitch, 0)) ** 2) * striking - 0.07 * winding)
     else:
-        curves.bend(
-            metrics.bend_chains["spine"], curves.vectors(0.75 * max(metrics.pitch, 0) * striking - 0.45 * winding)
-        )
+        curves.bend(metrics.spine, curves.vectors(0.75 * max(metrics.pitch, 0) * striking - 0.45 * winding))
     if (legs := metrics.legs) and metrics.pairs < 3:
         pace = np.outer((legs.pairs == legs.pairs.max()) & (legs.sides > 0), (0, 0, 1.5 * reach))
         step(curves, legs, pace, np.full(len(pace), 0.28), 0.17)
         step(curves, legs, -pace, np.full(len(pace), 0.72), 0.22)
 
 
-def _bite(curves: ControlCurves, winding: Floats, striking: Floats) -> None:
+def _bite(curves: ControlCurves, head: Head, winding: Floats, striking: Floats) -> None:
     tipped = curves["body_turn"][:, 0].max() + (
         0.75 * max(curves.metrics.pitch, 0) if curves.metrics.legs is None else 0
     )
-    secondary_motion.stretch_neck(curves, 0.75 * striking, 0.3 + float(tipped))
-    curves["head"][:] += np.outer(winding, curves.metrics.bend_chains["neck"].length * np.array([0, 0.1, -0.25]))
+    secondary_motion.stretch_neck(curves, head, 0.75 * striking, 0.3 + float(tipped))
+    curves[head.controls.move][:] += head.neck.length * points_of(
+        -0.25 * winding * np.exp(1j * head.facing), 0.1 * winding
+    )
     curves.add(
-        "head_turn",
+        head.controls.turn,
         -0.25 * winding - (0.2 + 0.6 * tipped) * striking,
         z=0.22 * curves.wave(7) * pulse(curves, 0.48, 0.58, 0.75),
     )
-    open_jaw(curves, curves.eased((0.2, 0.25), (0.4, 0.9), (0.48, 0)))
+    open_jaws(curves, head.jaws, curves.eased(*_BITE))
 
 
-def _butt(curves: ControlCurves) -> None:
+def _butt(curves: ControlCurves, head: Head) -> None:
     lowered = curves.eased((0.3, 1), (0.44, 1), (0.58, -0.3), (0.95, 0))
-    secondary_motion.stretch_neck(curves, 0.8 * np.maximum(lowered, 0), -0.25)
-    curves.add("head_turn", 0.75 * lowered, z=0.45 * pulse(curves, 0.42, 0.58, 0.9))
+    secondary_motion.stretch_neck(curves, head, 0.8 * np.maximum(lowered, 0), -0.25)
+    curves.add(head.controls.turn, 0.75 * lowered, z=0.45 * pulse(curves, 0.42, 0.58, 0.9))
 
 
 def _swipe(curves: ControlCurves) -> None:
     upright = math.sin(max(curves.metrics.pitch, 0))
-    for name, arm in curves.metrics.arms.items():
-        side, size = (1 if name.endswith("_L") else -1), float(length(arm))
-        late = 0.06 * (side < 0)
+    for name, (side, _, arm) in curves.metrics.arms.items():
+        size, late = float(length(arm)), 0.06 * (side < 0)
         raised, swiped = pulse(curves, 0, 0.3 + late, 0.46 + late), pulse(curves, 0.3 + late, 0.47 + late, 0.95)
         for fraction, way in ((raised, (0.6 * side, 0.3, 0.25)), (swiped, (-0.05 * side, -0.1 + 0.3 * upright, 1.0))):
             curves[name][:] += np.outer(fraction, size * np.array(way) - arm)

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, ChainType, Locomotion
+from beastwright.core.anatomy.body import Body, ChainType, Locomotion
 from beastwright.core.anatomy.geometry.primitives import Material
-from beastwright.core.vectors import Floats, Ints, fractions_along, length, sample, unit
-from beastwright.rig.controls.control import ControlType, chain_length, control_name
+from beastwright.core.vectors import Floats, fractions_along, length, sample
+from beastwright.rig.controls.control import chain_length, control_name
 from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.rig.controls.legs import on_point
+from beastwright.rig.controls.head import HeadControls
+from beastwright.rig.motion.bend_chains import BendChain, arms_of, bend_chains_of
 from beastwright.rig.motion.collision_spheres import CollisionSpheres
+from beastwright.rig.motion.leg_table import leg_table
 
 GRAVITY = 9.81
 _CARRIED_FOLD = 0.5  # how far an open wing is drawn in on the ground
@@ -19,40 +21,13 @@ _BEADS, _TOUCHING = np.linspace(0.25, 1, 14), 1.05  # where along a limb it is t
 _HOVER = 0.25  # a fish's height over the floor, against its torso
 
 
-class LegTable(NamedTuple):
-    """A row for each leg, in the rig's order."""
-
-    names: list[str]
-    goals: Ints
-    sockets: Ints
-    feet: Ints
-    hips: Floats
-    ankles: Floats
-    lengths: Floats
-    pairs: Ints
-    """Pairs are numbered from 0 at the rear."""
-    sides: Floats
-    """A side is 1 on the left and -1 on the right."""
-    spindly: Floats
-    """This is 1 for a leg that stands on its point."""
-    heeled: Floats
-    """This is 1 for a leg that puts its heel down first."""
-    fore: Floats
-    """This is 1 for a leg whose elbow points back."""
-
-
-class BendChain(NamedTuple):
-    """A chain that is bent by its rotation controls. Each control starts a span that runs to the next."""
-
-    role: ChainType
-    side: int
-    turns: Ints
-    joints: Ints
-    """These are the controls' joints, followed by the tip."""
-    fractions: Floats
-    """These are the same joints' positions along the chain, from 0 to 1."""
-    spans: Floats
-    length: float
+class Head(NamedTuple):
+    controls: HeadControls
+    neck: BendChain
+    jaws: list[int]
+    horned: bool
+    facing: float
+    """It faces this many radians to the left."""
 
 
 class BodyMetrics:
@@ -62,15 +37,33 @@ class BodyMetrics:
         self.size = float(length(np.ptp(self.spheres.points, axis=0)))
         self.torso, self.girth = chain_length(spine), float(spine.profile.radii.max())
         run = spine.joints[-1] - spine.joints[0]
-        self.pitch = math.atan2(run[1], run[2])
-        """This is the torso's angle above the horizontal."""
-        self.legs = _leg_table(rig, legs) if legs else None
-        self.pairs = len(legs) // 2
-        self.bend_chains = {chain.name: bend_chain for chain in body.chains if (bend_chain := _bend_chain(rig, chain))}
-        self.arms = {chain.name: chain.joints[-2] - chain.joints[0] for chain in body.having(ChainType.ARM)}
-        """These are measured from the shoulder to the wrist."""
+        self.pitch = 0.0 if body.upright else math.atan2(run[1], run[2])
+        """This is the torso's angle above the horizontal. One that stands on its axis never leans, and has 0."""
+        self.legs = leg_table(rig, legs) if legs else None
+        self.pairs = int(self.legs.pairs.max()) + 1 if self.legs else 0
+        """This counts the rows of legs."""
+        self.bend_chains = bend_chains_of(body, rig)
+        self.spine = self.bend_chains[spine.name]
+        torsos = body.having(ChainType.TORSO)
+        self.front_torsos, self.rear_torsos = (
+            [self.bend_chains[torso.name] for torso in torsos if torso.runs_backward == way] for way in (False, True)
+        )
+        """Each is carried by the one before it, and the first by the spine."""
+        self.torsos = [spine.name, *(torso.name for torso in torsos)]
+        self.bearing = _bearing(body)
+        """These chains carry legs, or carry something that does."""
+        self.braced = self.bearing.difference(self.torsos)
+        """No clip bends these, so that the feet under them can plant."""
+        self.heads = [_head(body, rig, each, self.bend_chains[each.neck]) for each in rig.heads]
+        held = [head.controls.chain for head in self.heads if head.neck.name in self.braced]
+        self.braced_controls = np.array(rig.of_chains([*self.braced, *held]), int)
+        self.mouths = [jaw for jaw in rig.jaws if not any(jaw in head.jaws for head in self.heads)]
+        """These are the controls of the jaws that are on no head."""
+        self.tails = [tail for tail in self.having(ChainType.TAIL).values() if tail.parent in self.torsos]
+        """A fork of a tail is left out."""
+        self.arms = {name: arm for name, arm in arms_of(body).items() if name not in self.braced}
         self.afloat = body.locomotion is Locomotion.SWIM and self.girth > 0.13 * self.torso
-        self.belly = max(float(self.spheres.lowest(["spine"])), 0.0)
+        self.belly = max(float(self.spheres.lowest(self.torsos)), 0.0)
         self.stature, self.sprawl, self.squat = 0.35 * self.torso, 0.0, 0.0
         """The hip height of the Froude laws, and from 0 to 1 how far its legs are splayed and its last pair folded."""
         if table := self.legs:
@@ -81,7 +74,6 @@ class BodyMetrics:
             self.squat = float(np.clip(4 * (folded - 0.35), 0, 1)) * (legs[0].style != "arachnid")
         self.lankiness = float(np.clip(0.45 * self.stature / self.girth - 0.4, 0.15, 1))
         """Short, thick legs have no room for large movements, which would stretch the skin."""
-        self.horned = any(str(tube.part).startswith("head.horn") for tube in body.having(ChainType.HEAD)[0].tubes)
         self.hoofed = self.pairs > 1 and any(
             tube.material is Material.DARK_HORN and tube.caps < 0.1 for tube in legs[-1].tubes
         )
@@ -95,7 +87,13 @@ class BodyMetrics:
         self.ease[rig.index["body"], 1] = _HOVER * self.torso * self.afloat
 
     def having(self, *roles: ChainType) -> dict[str, BendChain]:
-        return {name: bend_chain for name, bend_chain in self.bend_chains.items() if bend_chain.role in roles}
+        """Return the chains of these roles that are free to move."""
+        chains = self.bend_chains.items()
+        return {name: chain for name, chain in chains if chain.role in roles and name not in self.bearing}
+
+    def brace(self, values: Floats) -> None:
+        """Undo whatever `values` (n, controls, 3) do to the braced chains."""
+        values[:, self.braced_controls] = self.ease[self.braced_controls]
 
     def froude(self, speed: float) -> float:
         return speed**2 / (GRAVITY * self.stature)
@@ -115,6 +113,8 @@ def _touching_limbs(body: Body) -> set[str]:
         for chain in body.chains
         if chain.role in (ChainType.ARM, ChainType.WING, ChainType.LEG, ChainType.FIN, ChainType.HEAD)
     ]
+    if not any(limb.role in (ChainType.ARM, ChainType.WING) for limb in limbs):
+        return set()
     tables = (np.column_stack([limb.profile.points, limb.profile.radii.mean(axis=1)]) for limb in limbs)
     beads = np.array([sample(_BEADS, fractions_along(table[:, :3]), table) for table in tables])
     hemmed = set()
@@ -126,42 +126,16 @@ def _touching_limbs(body: Body) -> set[str]:
     return hemmed
 
 
-def _leg_table(rig: ControlRig, legs: list[Chain]) -> LegTable:
-    return LegTable(
-        [leg.name for leg in legs],
-        np.array([rig.limbs[leg.name].goal for leg in legs]),
-        np.array([rig.limbs[leg.name].bones.start for leg in legs]),
-        np.array([rig.limbs[leg.name].bones.stop for leg in legs]),
-        np.array([leg.joints[0] for leg in legs]),
-        np.array([leg.joints[-2] for leg in legs]),
-        np.array([length(np.diff(leg.joints[:-1], axis=0)).sum() for leg in legs]),
-        np.arange(len(legs)) % (len(legs) // 2),
-        np.array([1.0 if leg.side == "_L" else -1.0 for leg in legs]),
-        np.array([on_point(leg) for leg in legs], float),
-        np.array([leg.style == "biped" for leg in legs], float),
-        np.array([leg.bones[0].endswith("shoulder") or _elbowed(leg) for leg in legs], float),
-    )
+def _bearing(body: Body) -> set[str]:
+    bearing = set[str]()
+    for chain in reversed(body.chains):
+        if chain.parent and (chain.role is ChainType.LEG or chain.name in bearing):
+            bearing.add(chain.parent)
+    return bearing
 
 
-def _elbowed(leg: Chain) -> bool:
-    return leg.style == "biped" and bool(np.diff(unit(np.diff(leg.joints[:3], axis=0))[:, 2])[0] > 0)
-
-
-def _bend_chain(rig: ControlRig, chain: Chain) -> BendChain | None:
-    if chain.name in rig.limbs or chain.role is ChainType.TRAILING:
-        return None
-    controls = ((i, rig.controls[i]) for i in rig.of_chains([chain.name]))
-    turns = {c.joint: i for i, c in controls if c.kind is ControlType.ROTATE and c.bone_axes is not None}
-    if chain.role is ChainType.SPINE:  # the pelvis goes with the body
-        del turns[min(turns)]
-    if not turns:
-        return None
-    own = rig.skeleton.chains[chain.name]
-    joints, side = np.array([*sorted(turns), own[-1]]), {"_L": 1, "_R": -1, "": 0}[chain.side]
-    spans, fractions = (
-        np.diff(rig.skeleton.positions[joints], axis=0),
-        fractions_along(chain.joints)[joints - own.start],
-    )
-    return BendChain(
-        chain.role, side, np.array([turns[j] for j in joints[:-1]]), joints, fractions, spans, chain_length(chain)
-    )
+def _head(body: Body, rig: ControlRig, controls: HeadControls, neck: BendChain) -> Head:
+    skull = body.chains[body.index[controls.chain]]
+    jaws = [rig.index[jaw.name] for jaw in body.on(skull, ChainType.JAW)]
+    facing = math.atan2(controls.gaze[0], controls.gaze[2])
+    return Head(controls, neck, jaws, any(tube.weapon for tube in skull.tubes), facing)

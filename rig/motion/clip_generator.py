@@ -43,12 +43,8 @@ class ClipGenerator:
         }
         if metrics.having(ChainType.WING):
             self._makers[FLY] = _fly_clip
-        tail = metrics.bend_chains.get("tail")
-        paddled = (
-            metrics.sprawl > 0.5 and tail and tail.length > metrics.torso and not metrics.legs.spindly.any()
-            if metrics.legs
-            else True
-        )
+        long_tailed = any(tail.length > metrics.torso for tail in metrics.tails)
+        paddled = metrics.sprawl > 0.5 and long_tailed and not metrics.legs.spindly.any() if metrics.legs else True
         if paddled or metrics.having(ChainType.FIN):
             self._makers[SWIM] = _swim_clip
 

@@ -1,9 +1,13 @@
 """A clip under construction, as the rig's values at evenly spaced times."""
 
+import copy
+from typing import Self
+
 import numpy as np
 
 from beastwright.core.vectors import Floats, Ints, smoothstep
-from beastwright.rig.motion.body_metrics import BendChain, BodyMetrics
+from beastwright.rig.motion.bend_chains import BendChain
+from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.skeleton import WorldPose
 
 Signal = Floats | float
@@ -16,21 +20,28 @@ class ControlCurves:
         self.fractions = np.linspace(0, 1, samples + (not loop), endpoint=not loop)
         self.values = np.tile(metrics.ease, (len(self.fractions), 1, 1))
 
-    def __getitem__(self, name: str) -> Floats:
-        return self.values[:, self.rig.index[name]]
+    def __getitem__(self, control: str | int) -> Floats:
+        return self.values[:, self.rig.index[control] if isinstance(control, str) else control]
+
+    def during(self, start: float, end: float) -> Self:
+        """Return a view of the same values, in which a whole action is squeezed between two fractions of the clip."""
+        view = copy.copy(self)
+        view.fractions = np.clip((self.fractions - start) / (end - start), 0, 1)
+        return view
 
     def vectors(self, x: Signal = 0.0, y: Signal = 0.0, z: Signal = 0.0) -> Floats:
         return np.stack(np.broadcast_arrays(x, y, z, self.fractions)[:3], axis=-1)
 
-    def add(self, name: str, x: Signal = 0.0, y: Signal = 0.0, z: Signal = 0.0) -> None:
-        """Nothing happens if the creature has no such control."""
-        if name in self.rig.index:
-            self[name][:] += self.vectors(x, y, z)
+    def add(self, control: str | int, x: Signal = 0.0, y: Signal = 0.0, z: Signal = 0.0) -> None:
+        """Nothing happens if the creature has no control of that name."""
+        if not isinstance(control, str) or control in self.rig.index:
+            self[control][:] += self.vectors(x, y, z)
 
     def lower(self, height: float) -> None:
         """Move the whole creature down against its root. Its gaze and the curl of its feet stay as they are."""
         self["body"][:, 1] -= height
-        self["look"][:, 1] -= height * self["look_hold"][:, 0]
+        for head in self.rig.heads:
+            self[head.look][:, 1] -= height * self[head.hold][:, 0]
         if (legs := self.metrics.legs) and (feet := self.rig.legs):
             before = self.values[:, legs.goals, 1]
             self.values[:, feet.curls, 0] += feet.lifted(before) - feet.lifted(before - height)
@@ -75,4 +86,5 @@ class ControlCurves:
 
     def solve(self) -> WorldPose:
         np.clip(self.values, *self.rig.stops, out=self.values)
+        self.metrics.brace(self.values)
         return self.rig.world_pose(self.values)

@@ -41,7 +41,7 @@ def fly(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     open_wings(curves, 1.0)
     for name, wing in metrics.having(ChainType.WING).items():
         along = metrics.rig.skeleton.bind[metrics.rig.skeleton.parents[wing.joints[0]], :3, 1]
-        reach, lag = wing.spans.sum(axis=0), 0.14 * (int(name[4]) - 1)
+        reach, lag = wing.spans.sum(axis=0), 0.14 * (wing.rank - 1)
         raised = math.atan2(float(reach @ cross(along, LEFT)), abs(reach[0]))
         beat = 0.22 + (0.55 + 0.3 * motion_style.stride) * curves.wave(1, lag - 0.25)
         falling = curves.wave(1, lag)
@@ -54,18 +54,20 @@ def fly(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     altitude = 0.5 * metrics.stature + 0.8 * span
     curves.add("body", y=altitude + heave * curves.wave(1, 0.3))
     curves.add("body_turn", level + 0.05 * curves.wave(1, 0.9))
-    curves.swing(metrics.bend_chains["neck"], curves.vectors(0.3 * (1 - level) - 0.25 * level))
-    secondary_motion.stretch_neck(curves, 0.6 * (1 - min(level, 1)), 0.25)
+    for head in metrics.heads:
+        curves.swing(head.neck, curves.vectors(0.3 * (1 - level) - 0.25 * level))
+        secondary_motion.stretch_neck(curves, head, 0.6 * (1 - min(level, 1)), 0.25)
     if not metrics.legs:
         beat_tail(curves, 1, 0.6)
-    elif tail := metrics.bend_chains.get("tail"):
-        droop = math.atan2(-tail.spans[0, 1], -tail.spans[0, 2])
-        curves.swing(tail, curves.vectors(0.8 * (droop - level)))
+    elif metrics.tails:
+        for tail in metrics.tails:
+            droop = math.atan2(-tail.spans[0, 1], -tail.spans[0, 2])
+            curves.swing(tail, curves.vectors(0.8 * (droop - level)))
         secondary_motion.sway_tail(curves, 1, 0.3)
     world_pose = curves.solve()
     if metrics.legs:
         tuck_feet(curves, metrics.legs, world_pose, 1.0)
-    secondary_motion.steady_head(curves, world_pose, 0.6)
+    secondary_motion.steady_heads(curves, world_pose, 0.6)
     secondary_motion.follow_through(curves, (ChainType.TAIL, ChainType.TENTACLE, ChainType.EAR, ChainType.FIN))
     floor_clearance.settle(curves, 0.01 * metrics.size)
     curves.lower(altitude)

@@ -8,7 +8,7 @@ from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.quaternions import inverse, rotate
 from beastwright.rig.skeleton import WorldPose
 
-_RAISED = (ChainType.NECK, ChainType.TAIL, ChainType.WING, ChainType.FIN, ChainType.TENTACLE)
+_RAISED = (ChainType.NECK, ChainType.TAIL, ChainType.WING, ChainType.FIN, ChainType.TENTACLE, ChainType.APPENDAGE)
 _FURTHEST_SWING = 0.6  # radians in one pass
 _NEAR_ROOT = 0.2  # of a chain's length; turning it does little for skin that is closer than this
 
@@ -19,8 +19,10 @@ def body_depths(curves: ControlCurves, world_pose: WorldPose, gap: float) -> tup
     Also returns their z.
     """
     metrics, spheres = curves.metrics, curves.metrics.spheres
-    neckless = metrics.bend_chains["neck"].length < metrics.girth
-    bulk = spheres.of(["spine", "head", "jaw"] if neckless else ["spine"])
+    neckless = [head.controls.chain for head in metrics.heads if head.neck.length < metrics.girth]
+    jaws = [name for name, chain in curves.rig.members.items() if chain.role is ChainType.JAW]
+    carriers = [*metrics.torsos, *metrics.braced, *neckless]
+    bulk = spheres.of([*carriers, *(jaw for jaw in jaws if curves.rig.members[jaw].parent in carriers)])
     at_rest, heights = spheres.points[:, 1] - spheres.radii, spheres.posed(world_pose)[..., 1] - spheres.radii
     legs = spheres.of(metrics.legs.names if metrics.legs else [], without_last=True)
     legs = legs[at_rest[legs] > 0.12 * metrics.stature]  # ankles go with the feet
@@ -70,8 +72,9 @@ def lift_loose_parts(curves: ControlCurves, world_pose: WorldPose, gap: float, r
         )
         swings = np.minimum(_covering(curves, angles.max(axis=1)), _FURTHEST_SWING)
         curves.swing(bend_chain, axes * swings[:, None])
-        if bend_chain.role is ChainType.NECK:
-            curves["look"][:, 1] += 1.5 * curves["look_hold"][:, 0] * swings * float(radii[worst])
+        for head in rig.heads:
+            if head.neck == name:
+                curves[head.look][:, 1] += 1.5 * curves[head.hold][:, 0] * swings * float(radii[worst])
         moved = max(moved, float(swings.max() * radii[worst]))
     return moved > 0.01 * metrics.size
 

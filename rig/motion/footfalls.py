@@ -3,8 +3,9 @@
 import numpy as np
 
 from beastwright.core.vectors import Floats, length, places_of, points_of, smoothstep
-from beastwright.rig.motion.body_metrics import BodyMetrics, LegTable
+from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.gaits import Stride, reaches
+from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.motion.travel_path import TravelPath
 from beastwright.rig.quaternions import from_rotvec, rotate, swing
 from beastwright.rig.skeleton import WorldPose

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.vectors import Floats
-from beastwright.rig.motion.body_metrics import BodyMetrics, LegTable
+from beastwright.core.vectors import Floats, places_of
+from beastwright.rig.motion.body_metrics import BodyMetrics
+from beastwright.rig.motion.leg_table import LegTable
 
 _HOPPING, _PACING = 0.75, 0.75  # of the bounce and swagger genes
 RUNNING, _CANTERING, _GALLOPING = 0.42, 1.5, 2.6  # Froude numbers
@@ -44,6 +45,11 @@ _FOUR_LEGGED = (
     Gait("gallop", (0.22, 0.3), (0.12, 0.14), 0.4, flex=0.3),
     Gait("bound", (0.24, 0.32), (0.02, 0.06), 0.5, flex=0.42),
 )
+_ONE_LEGGED = (Gait("hop", (0.3, 0.6), (0, 0), 0, flex=0.12),)
+_ODD_LEGGED = (
+    Gait("walk", (0.7, 0.8), (0, 0), 0, springs=False),
+    Gait("lope", (0.34, 0.5), (0, 0), 0),
+)
 _MANY_LEGGED = (
     Gait("wave", (0.68, 0.8), (0.5, 0.5), 0.3, springs=False),
     Gait("tripod", (0.36, 0.54), (0.5, 0.5), 0.5),
@@ -59,18 +65,22 @@ class Stride(NamedTuple):
 
 
 def gaits_of(metrics: BodyMetrics) -> dict[str, Gait]:
-    gaits = ((), _TWO_LEGGED, _FOUR_LEGGED, _MANY_LEGGED)[min(metrics.pairs, 3)]
+    if not (legs := metrics.legs):
+        return {}
+    gaits: tuple[Gait, ...] = _ONE_LEGGED if len(legs.names) == 1 else _ODD_LEGGED
+    if _in_rows(legs):
+        gaits = (_TWO_LEGGED, _FOUR_LEGGED, _MANY_LEGGED)[min(metrics.pairs, 3) - 1]
     return {gait.name: gait for gait in gaits}
 
 
 def chosen_gait(metrics: BodyMetrics, froude: float) -> Gait:
     gaits, motion_style = gaits_of(metrics), metrics.motion_style
-    slow, quick, *_ = gaits.values()
+    slow, quick, *_ = *gaits.values(), *gaits.values()
     hops = motion_style.bounce > _HOPPING or metrics.squat > 0.5
     if froude < RUNNING:
         return slow
-    if metrics.pairs != 2:
-        return gaits["hop"] if hops and metrics.pairs == 1 else quick
+    if "gallop" not in gaits:
+        return gaits.get("hop", quick) if hops else quick
     if hops and (froude > _CANTERING or metrics.squat > 0.5):
         return gaits["bound"]
     if froude < _CANTERING or metrics.sprawl > 0.5:
@@ -84,17 +94,42 @@ def plan_stride(metrics: BodyMetrics, legs: LegTable, gait: Gait, froude: float)
     wanted = 2.3 * metrics.stature * froude**0.3 * eagerness
     contact = min(0.8 * metrics.stature * eagerness**0.7, float(np.ptp(reaches(metrics, legs), axis=0).min()))
     if metrics.pairs > 1:  # a foot must not tread on its neighbour
-        feet = legs.ankles[legs.sides > 0]
-        contact = min(
-            contact, (1.0 if metrics.pairs == 2 else 0.9) * float(np.hypot(*np.diff(feet, axis=0).T[::2]).min())
-        )
+        contact = min(contact, (1.0 if metrics.pairs == 2 else 0.9) * _spacing(legs))
     contact = max(contact, 0.08 * metrics.stature)
     duty = min(max(contact / wanted, gait.duty[0]), gait.duty[1])
+    phases = _row_phases(metrics, legs, gait) if _in_rows(legs) else _ring_phases(legs, gait)
+    return Stride(gait, min(wanted, contact / duty), duty, phases % 1)
+
+
+def _in_rows(legs: LegTable) -> bool:
+    """Among many pairs, a leg with no twin just takes its turn."""
+    return legs.paired or legs.twins > 3
+
+
+def _row_phases(metrics: BodyMetrics, legs: LegTable, gait: Gait) -> Floats:
     ahead = 0.42 if gait.name == "wave" and metrics.pairs == 4 else gait.ahead  # a spider's legs nearly alternate
     if gait.name == "bound":  # a frog leaps from its hind legs, and lands on its hands just before them
         ahead += 0.24 * metrics.squat
-    phases = legs.pairs * ahead + (legs.sides < 0) * np.where(legs.pairs == 0, *gait.across)
-    return Stride(gait, min(wanted, contact / duty), duty, phases % 1)
+    phases: Floats = legs.pairs * ahead + (legs.sides < 0) * np.where(legs.pairs == 0, *gait.across)
+    return phases
+
+
+def _ring_phases(legs: LegTable, gait: Gait) -> Floats:
+    """The feet step in a star pattern round their middle, so that neighbours are seldom up together."""
+    count, places = len(legs.names), places_of(legs.ankles - legs.ankles.mean(axis=0))
+    order = np.argsort(np.argsort(np.angle(-places) % (2 * np.pi)))
+    skip = count // 2 if gait.springs else max((count - 1) // 2, 1)
+    phases: Floats = order * skip / count
+    return phases
+
+
+def _spacing(legs: LegTable) -> float:
+    """Return the least distance between a foot and one in another row."""
+    places = places_of(legs.ankles)
+    if legs.paired:
+        left = legs.sides > 0
+        return float(np.abs(np.diff(places[left][np.argsort(legs.pairs[left])])).min())
+    return float(np.abs(np.subtract.outer(places, places))[legs.pairs[:, None] != legs.pairs].min())
 
 
 def reaches(metrics: BodyMetrics, legs: LegTable) -> Floats:

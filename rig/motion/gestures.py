@@ -1,12 +1,14 @@
 """What the actions share: their opening stance, their finish, and small gestures."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.animation import FRAME_RATE
-from beastwright.core.vectors import Floats, length, smoothstep
+from beastwright.core.vectors import Floats, length, points_of, smoothstep
 from beastwright.rig.motion import floor_clearance, secondary_motion, undulation
-from beastwright.rig.motion.body_metrics import BodyMetrics
+from beastwright.rig.motion.body_metrics import BodyMetrics, Head
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 
@@ -48,21 +50,27 @@ def lunge(metrics: BodyMetrics) -> float:
     return 0.26 * (min(metrics.stature, float(metrics.legs.lengths.min())) if metrics.legs else metrics.torso)
 
 
-def gaze_at(curves: ControlCurves, yaw: Floats, pitch: Floats) -> None:
+def in_turn(curves: ControlCurves, stagger: float) -> Iterator[tuple[Head, ControlCurves]]:
+    """Yield each head with the curves on its own clock. The last starts `stagger` of the clip after the first."""
+    heads = curves.metrics.heads
+    for number, head in enumerate(heads):
+        start = stagger * number / max(len(heads) - 1, 1)
+        yield head, curves.during(start, start + 1 - stagger * (len(heads) > 1))
+
+
+def gaze_at(curves: ControlCurves, head: Head, yaw: Floats, pitch: Floats) -> None:
     """The angles are in radians, to the left and up."""
-    gaze = curves.rig.heads[0].gaze
-    turned = np.arctan2(gaze[1], gaze[2]) + pitch
-    ways = curves.vectors(np.sin(yaw) * np.cos(turned), np.sin(turned), np.cos(yaw) * np.cos(turned))
-    curves["look"][:] += float(length(gaze)) * ways - gaze
+    gaze = head.controls.gaze
+    turned = np.arctan2(gaze[1], np.hypot(gaze[0], gaze[2])) + pitch
+    ways = points_of(np.cos(turned) * np.exp(1j * (head.facing + yaw)), np.sin(turned))
+    curves[head.controls.look][:] += float(length(gaze)) * ways - gaze
 
 
-def open_jaw(curves: ControlCurves, fraction: Floats) -> None:
-    curves.add(
-        "jaw",
-        (0.5 if curves.metrics.hoofed else 0.85)
-        * float(np.ptp(curves.rig.limits[:, curves.rig.index["jaw"], 0]))
-        * fraction,
-    )
+def open_jaws(curves: ControlCurves, jaws: list[int], fraction: Floats) -> None:
+    for jaw in jaws:
+        curves.add(
+            jaw, (0.5 if curves.metrics.hoofed else 0.85) * float(np.ptp(curves.rig.limits[:, jaw, 0])) * fraction
+        )
 
 
 def flatten_ears(curves: ControlCurves, fraction: Floats) -> None:

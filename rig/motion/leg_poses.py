@@ -3,8 +3,8 @@
 import numpy as np
 
 from beastwright.core.vectors import Floats, smoothstep
-from beastwright.rig.motion.body_metrics import LegTable
 from beastwright.rig.motion.control_curves import ControlCurves
+from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.quaternions import rotate
 from beastwright.rig.skeleton import WorldPose
 
@@ -39,10 +39,7 @@ def rear(curves: ControlCurves, legs: LegTable, fraction: Floats, pawing: Floats
         np.where(legs.spindly[front, None], (0.35, 0.5, 0.55), (0.03, -0.42, 0.45))
         + np.outer(pawing, (0, 0.2, 0.12))[:, None] * legs.sides[front, None]
     )
-    held = (
-        hips
-        + legs.lengths[front, None] * ways * np.column_stack([legs.sides, [1] * len(front), [1] * len(front)])[front]
-    )
+    held = hips + legs.lengths[front, None] * ways * np.column_stack([legs.sides, *np.ones((2, len(front)))])[front]
     raised = smoothstep(0.05, 0.8, fraction)[:, None, None] * (held - legs.ankles[front])
     curves.values[:, legs.goals[front]] += np.maximum(raised, (-np.inf, 0, -np.inf))
 

@@ -9,11 +9,12 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import LEFT, Floats, length
 from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion import floor_clearance, secondary_motion
-from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics, LegTable
+from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.flight import open_wings
 from beastwright.rig.motion.footfalls import Footfalls
 from beastwright.rig.motion.gaits import REACH, Gait, Stride, plan_stride
+from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 from beastwright.rig.motion.travel_path import STRAIGHT
 from beastwright.rig.quaternions import from_rotvec, rotate
@@ -59,7 +60,7 @@ def _fit(curves: ControlCurves, legs: LegTable, footfalls: Footfalls) -> bool:
         curves.add("body", y=rise)
         drops += rise
     _lower(curves, legs, drops)
-    secondary_motion.steady_head(curves, curves.solve(), 0.45 if footfalls.stride.gait.flex else 0.7)
+    secondary_motion.steady_heads(curves, curves.solve(), 0.45 if footfalls.stride.gait.flex else 0.7)
     secondary_motion.follow_through(curves)
     secondary_motion.sway_tail(curves, 1, 0.4 if footfalls.stride.gait.flex else 0.8)
     for _ in range(_PASSES):
@@ -117,7 +118,7 @@ def _lower(curves: ControlCurves, legs: LegTable, drops: Floats) -> None:
 
 
 def _carry_body(curves: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
-    metrics, motion_style, spine = curves.metrics, curves.metrics.motion_style, curves.metrics.bend_chains["spine"]
+    metrics, motion_style, spine = curves.metrics, curves.metrics.motion_style, curves.metrics.spine
     stature, haste, biped = metrics.stature, min(froude / 3, 1), metrics.pairs == 1
     rear, front = legs.pairs == 0, legs.pairs == metrics.pairs - 1
     forward = curves.wave(1, stride.phases + stride.duty / 2 - 0.5)  # (samples, legs): 1 as a foot is furthest ahead
@@ -155,12 +156,14 @@ def _carry_body(curves: ControlCurves, legs: LegTable, stride: Stride, froude: f
     curves.add("body_turn", -flex / 2 * biped, hind_yaw, hind_roll)
     curves.bend(spine, curves.vectors(flex, fore_yaw - hind_yaw, fore_roll - hind_roll))
 
-    neck = metrics.bend_chains["neck"]
     lowered = 0.3 * haste + 0.45 * motion_style.crouch + 0.2 * (0.5 - motion_style.energy)
     nod = 0.05 * (not stride.gait.springs and metrics.pairs < 3) * curves.wave(2, 2 * stride.phases[front][0] + 0.2)
-    curves.swing(neck, curves.vectors((lowered * (1 - upright) + nod) * min(0.7 * neck.length / metrics.girth, 1) ** 2))
-    curves.add("jaw", 0.15 * haste * motion_style.energy * metrics.lankiness)
-    if tail := metrics.bend_chains.get("tail"):  # it streams out behind
+    for head in metrics.heads:
+        reach = min(0.7 * head.neck.length / metrics.girth, 1) ** 2
+        curves.swing(head.neck, curves.vectors((lowered * (1 - upright) + nod) * reach))
+    for jaw in curves.rig.jaws:
+        curves.add(jaw, 0.15 * haste * motion_style.energy * metrics.lankiness)
+    for tail in metrics.tails:  # it streams out behind
         droop = math.atan2(-tail.spans[:, 1].sum(), abs(tail.spans[:, 2].sum()))
         raised = max(droop, 0) * (0.1 + 0.65 * haste) + 0.2 * (motion_style.energy - 0.5)
         curves.swing(tail, curves.vectors(raised * min(0.5 * tail.length / metrics.girth, 1)))
@@ -197,11 +200,11 @@ def _capped(signal: Floats, limit: float) -> Floats:
 def _swing_arms(curves: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
     """Each arm swings opposite to the foremost leg on its side. The elbows bend in a run."""
     metrics, haste = curves.metrics, min(froude, 1)
-    for name, arm in metrics.arms.items():
+    for name, (side, rank, arm) in metrics.arms.items():
         if name in metrics.touching_limbs:
             continue
-        side, hanging = (1 if name.endswith("_L") else -1), max(-arm[1] / float(length(arm)), 0)
-        lead = stride.phases[(legs.sides == side) & (legs.pairs == metrics.pairs - 1)][0] + 0.06 * int(name[3])
+        hanging, leading = max(-arm[1] / float(length(arm)), 0), np.lexsort((legs.pairs, legs.sides == side))[-1]
+        lead = stride.phases[leading] + 0.06 * rank + 0.5 * (side < 0 and legs.sides[leading] != side)
         reach = (0.1 + 0.28 * hanging) * (0.6 + metrics.motion_style.swagger) * (1 + 0.7 * haste)
         angles = reach * curves.wave(1, lead + stride.duty / 2 - 0.5) - 0.2 * haste * hanging
         closing = 1 - hanging * (0.02 + 0.2 * haste + 0.12 * np.maximum(-angles, 0))

@@ -47,6 +47,7 @@ class ProceduralClip:
             values[:, index["body"], 1] += travel_path.ground.height
         elif travel_path.ground:
             terrain_adaptation.stand_on(metrics, values, travel_path.ground, places, yaws)
+        metrics.brace(values)
         return values
 
     def in_place(self, times: Floats) -> Floats:

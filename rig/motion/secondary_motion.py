@@ -3,8 +3,8 @@
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import Floats, cross, length, unit
-from beastwright.rig.motion.body_metrics import GRAVITY
+from beastwright.core.vectors import Floats, cross, length, points_of, unit
+from beastwright.rig.motion.body_metrics import GRAVITY, Head
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.skeleton import WorldPose
 
@@ -58,21 +58,20 @@ def sway_tail(curves: ControlCurves, cycles: int, strength: Floats | float = 1.0
                 curves.values[:, bend_chain.turns, axis] += np.diff(angles, axis=1, prepend=0)
 
 
-def stretch_neck(curves: ControlCurves, fraction: Floats | float, rise: float) -> None:
-    """Straighten the neck forward, at `rise` radians above the horizontal."""
-    neck = curves.metrics.bend_chains["neck"]
-    thrust = neck.length * np.array([0, np.sin(rise), np.cos(rise)]) - neck.spans.sum(axis=0)
-    curves["head"][:] += np.reshape(fraction, (-1, 1)) * thrust
+def stretch_neck(curves: ControlCurves, head: Head, fraction: Floats | float, rise: float) -> None:
+    """Straighten a neck the way that its head faces, at `rise` radians above the horizontal."""
+    way = points_of(np.array(np.cos(rise) * np.exp(1j * head.facing)), np.sin(rise))
+    thrust = head.neck.length * way - head.neck.spans.sum(axis=0)
+    curves[head.controls.move][:] += np.reshape(fraction, (-1, 1)) * thrust
 
 
-def steady_head(curves: ControlCurves, world_pose: WorldPose, steadiness: float) -> None:
-    """The neck absorbs some of the body's jolts, and the gaze stays level. `world_pose` is that of the curves so
+def steady_heads(curves: ControlCurves, world_pose: WorldPose, steadiness: float) -> None:
+    """Each neck absorbs some of the body's jolts, and its gaze stays level. `world_pose` is that of the curves so
     far."""
-    rig, neck = curves.rig, curves.metrics.bend_chains["neck"]
-    joint = rig.controls[rig.index["look"]].joint
-    moved = world_pose.positions[:, joint] - rig.skeleton.positions[joint]
-    jolts = steadiness * (moved - moved.mean(axis=0))
-    jolts *= min(0.2 * neck.length / (float(length(jolts).max()) + 1e-12), 1)
-    curves["head"][:] -= jolts
-    curves["look_hold"][:, 0] = hold = 0.4 + 0.6 * steadiness
-    curves["look"][:] += hold * (moved - jolts)
+    for controls, neck, *_ in curves.metrics.heads:
+        moved = world_pose.positions[:, controls.joint] - curves.rig.skeleton.positions[controls.joint]
+        jolts = steadiness * (moved - moved.mean(axis=0))
+        jolts *= min(0.2 * neck.length / (float(length(jolts).max()) + 1e-12), 1)
+        curves[controls.move][:] -= jolts
+        curves[controls.hold][:, 0] = hold = 0.4 + 0.6 * steadiness
+        curves[controls.look][:] += hold * (moved - jolts)

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import Floats, Places, length, places_of
-from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics, LegTable
+from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics
+from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.motion.travel_path import Footing
 from beastwright.rig.quaternions import from_rotvec, rotate
 
@@ -15,14 +17,15 @@ def lean_into_curve(metrics: BodyMetrics, values: Floats, curvature: Floats | fl
     """The body banks, the spine and tail lie along the path, and the head looks round it."""
     index, controls = metrics.rig.index, metrics.rig.controls
     values[:, index["body_turn"], 2] -= np.clip(0.6 * speed**2 * curvature / GRAVITY, -_STEEPEST_BANK, _STEEPEST_BANK)
-    for name in ("spine", "neck", "tail"):
-        if bend_chain := metrics.bend_chains.get(name):
-            yaws = np.multiply.outer(curvature, bend_chain.spans[:, 2]) * (1.5 if name == "neck" else 0.7)
-            values[:, bend_chain.turns] += (
-                np.array([controls[turn].axes[:, 1] for turn in bend_chain.turns]) * yaws[..., None]
-            )
-    gaze = float(metrics.rig.limits[1, index["look"], 0]) / 2.5
-    values[:, index["look"], 0] += gaze * np.tanh(1.5 * curvature * metrics.torso)
+    bent = [metrics.spine, *metrics.front_torsos, *metrics.rear_torsos, *metrics.tails]
+    for bend_chain in [*bent, *(head.neck for head in metrics.heads)]:
+        yaws = np.multiply.outer(curvature, bend_chain.spans[:, 2]) * (
+            1.5 if bend_chain.role is ChainType.NECK else 0.7
+        )
+        axes = np.array([controls[turn].axes[:, 1] for turn in bend_chain.turns])
+        values[:, bend_chain.turns] += axes * yaws[..., None]
+    for head in metrics.rig.heads:
+        values[:, head.look, 0] += metrics.rig.limits[1, head.look, 0] / 2.5 * np.tanh(1.5 * curvature * metrics.torso)
 
 
 def stand_on(metrics: BodyMetrics, values: Floats, ground: Footing, places: Places, yaws: Floats) -> None:
@@ -46,9 +49,10 @@ def stand_on(metrics: BodyMetrics, values: Floats, ground: Footing, places: Plac
     values[:, index["body_turn"]] += np.column_stack(
         [-tilt * np.arctan(ahead), 0 * ahead, 0.6 * tilt * np.arctan(left)]
     )
-    head = metrics.rig.skeleton.positions[metrics.rig.controls[index["look"]].joint, 2] - pivot.real
-    values[:, index["look"], 1] += values[:, index["look_hold"], 0] * (rise + 1.3 * tilt * ahead * head)
-    if tail := metrics.bend_chains.get("tail"):
+    for head in metrics.rig.heads:
+        forward = metrics.rig.skeleton.positions[head.joint, 2] - pivot.real
+        values[:, head.look, 1] += values[:, head.hold, 0] * (rise + 1.3 * tilt * ahead * forward)
+    for tail in metrics.tails:
         values[:, tail.turns[0], 0] += min(ground.height / tail.length, 0.25)
     _plant(metrics, legs, values, ground, places, yaws)
 
@@ -75,8 +79,8 @@ def _plant(metrics: BodyMetrics, legs: LegTable, values: Floats, ground: Footing
 
 def _backbone(metrics: BodyMetrics) -> Floats:
     """Return points from the tip of the tail to the chest, as far back as they lie when the body is in waves."""
-    tail = metrics.bend_chains.get("tail")
-    spine = metrics.bend_chains["spine"]
+    tail = next(iter(metrics.tails), None)
+    spine = metrics.spine
     positions = metrics.rig.skeleton.positions
     joints = [*(tail.joints[:0:-1] if tail else ()), 1, *spine.joints]
     points: Floats = positions[joints] * (1, 1, 1 if metrics.afloat else 0.8)
@@ -85,11 +89,11 @@ def _backbone(metrics: BodyMetrics) -> Floats:
 
 def _drape(metrics: BodyMetrics, values: Floats, heights: Floats) -> None:
     """Pitch each span of a legless body to the slope under it."""
-    rig, points, tail = metrics.rig, _backbone(metrics), metrics.bend_chains.get("tail")
+    rig, points, tail = metrics.rig, _backbone(metrics), next(iter(metrics.tails), None)
     pelvis = len(tail.turns) if tail else 0
     pitches = -np.diff(heights, axis=1) / length(np.diff(points, axis=0))
     values[:, rig.index["body_turn"], 0] += pitches[:, pelvis]
     values[:, rig.index["body"], 1] += heights[:, pelvis] - pitches[:, pelvis] * (rig.pivot - points[pelvis])[2]
-    values[:, metrics.bend_chains["spine"].turns, 0] += np.diff(pitches[:, pelvis:], axis=1)
+    values[:, metrics.spine.turns, 0] += np.diff(pitches[:, pelvis:], axis=1)
     if tail:
         values[:, tail.turns, 0] += np.diff(pitches[:, pelvis::-1], axis=1)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import UP, Floats, length, smoothstep
+from beastwright.core.vectors import UP, Floats, length, sample, smoothstep
 from beastwright.rig.motion import floor_clearance, secondary_motion
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
@@ -17,11 +17,15 @@ _SPANS_IN_A_WAVE = 6  # with fewer it would be a zigzag
 
 
 class _Backbone:
+    """The spans of the torsos and the longest tail, from the front. Tails beside that one move as it does."""
+
     def __init__(self, metrics: BodyMetrics) -> None:
-        self.spine, self.tail = metrics.bend_chains["spine"], metrics.bend_chains.get("tail")
-        pelvis = metrics.rig.skeleton.offsets[2:3]
-        self.spans = np.vstack([self.spine.spans[::-1], pelvis, *([-self.tail.spans] if self.tail else [])])
-        self.pelvis, self.lengths = len(self.spine.spans), length(self.spans)
+        self.ahead, self.behind = [metrics.spine, *metrics.front_torsos], list(metrics.rear_torsos)
+        self.tails = [tail for tail in metrics.tails if tail.parent == [metrics.spine, *self.behind][-1].name]
+        self.behind += sorted(self.tails, key=lambda tail: -tail.length)[:1]
+        ahead = np.vstack([chain.spans for chain in self.ahead])
+        self.spans = np.vstack([ahead[::-1], metrics.rig.skeleton.offsets[2:3], *(-each.spans for each in self.behind)])
+        self.pelvis, self.lengths = len(ahead), length(self.spans)
         self.length = float(self.lengths.sum())
         self.middles = np.cumsum(self.lengths) - self.lengths / 2
         self.suppleness = 0.3 + 0.7 * float(smoothstep(6, 20, self.length / metrics.girth))
@@ -30,18 +34,21 @@ class _Backbone:
         """Turn each span (samples, spans) on the level, and shift the whole to lie along `track`."""
         pelvis = yaws[:, self.pelvis]
         curves.add("body_turn", y=pelvis)
-        turns = (yaws - pelvis[:, None])[..., None] * UP
-        curves.lead(self.spine, turns[:, self.pelvis - 1 :: -1])
-        if self.tail:
-            curves.lead(self.tail, turns[:, self.pelvis + 1 :])
-        curves.bend(curves.metrics.bend_chains["neck"], curves.vectors(y=-0.8 * yaws[:, 0]))
+        for chains, outward in ((self.ahead, yaws[:, self.pelvis :: -1]), (self.behind, yaws[:, self.pelvis :])):
+            for chain in chains:
+                own, outward = outward[:, : len(chain.turns) + 1] - outward[:, :1], outward[:, len(chain.turns) :]
+                for each in self.tails if chain.role is ChainType.TAIL else [chain]:
+                    resampled = sample(each.fractions[1:], chain.fractions, own.T).T
+                    curves.lead(each, resampled[..., None] * UP)
+        for head in curves.metrics.heads:
+            curves.bend(head.neck, curves.vectors(y=-0.8 * yaws[:, 0]))
         drifts = np.sin(yaws) * self.spans[:, 2]
         sideways = drifts / 2 - np.cumsum(drifts, axis=1) + drifts[:, : self.pelvis + 1].sum(axis=1, keepdims=True)
         weights = self.lengths * (1.1 - self.middles / self.length) * np.abs(self.spans[:, 2]) / self.lengths
         ahead = float(curves.rig.pivot[2] - curves.rig.skeleton.positions[1, 2])
         curves.add(
             "body",
-            (track - sideways) @ weights / weights.sum() + ahead * np.sin(pelvis),
+            (track - sideways) @ weights / (weights.sum() + 1e-12) + ahead * np.sin(pelvis),
             0,
             ahead * (np.cos(pelvis) - 1),
         )
@@ -74,10 +81,11 @@ def slither(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     curves, motion_style = ControlCurves(metrics, seconds, _SAMPLES, True), metrics.motion_style
     speed = coil(curves, curves.fractions) * wave_length(metrics, False) / seconds
     low = min(0.9 * min(metrics.froude(speed), 1) + 0.5 * motion_style.crouch, 1.1) * max(metrics.pitch, 0)
-    curves.bend(metrics.bend_chains["spine"], curves.vectors(low * (1 + motion_style.bounce**2 * curves.wave(2))))
-    curves.swing(metrics.bend_chains["neck"], curves.vectors(0.25 * motion_style.bounce**2 * curves.wave(2, 0.1)))
+    curves.bend(metrics.spine, curves.vectors(low * (1 + motion_style.bounce**2 * curves.wave(2))))
+    for head in metrics.heads:
+        curves.swing(head.neck, curves.vectors(0.25 * motion_style.bounce**2 * curves.wave(2, 0.1)))
     _paddle(curves, 0.25)
-    secondary_motion.steady_head(curves, curves.solve(), 0.5)
+    secondary_motion.steady_heads(curves, curves.solve(), 0.5)
     secondary_motion.follow_through(curves, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
     floor_clearance.lift_loose_parts(curves, curves.solve(), 0)
     return ProceduralClip(curves, "slither", speed)
@@ -105,12 +113,12 @@ def swim(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     if metrics.legs:
         curves.add("body_turn", max(metrics.pitch - 0.15, 0))
     elif not metrics.afloat:  # a raised chest comes down in line with the rest
-        curves.bend(metrics.bend_chains["spine"], curves.vectors(1.2 * max(metrics.pitch, 0)))
+        curves.bend(metrics.spine, curves.vectors(1.2 * max(metrics.pitch, 0)))
     beat_tail(curves, 1)
     world_pose = curves.solve()
     if metrics.legs:
         tuck_feet(curves, metrics.legs, world_pose, 1.0, paddling=0.16)
-    secondary_motion.steady_head(curves, world_pose, 0.5 * (not metrics.afloat))
+    secondary_motion.steady_heads(curves, world_pose, 0.5 * (not metrics.afloat))
     secondary_motion.follow_through(curves, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
     floor_clearance.settle(curves, 0.005 * metrics.size)
     curves.lower(depth)
@@ -118,11 +126,11 @@ def swim(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
 
 
 def _paddle(curves: ControlCurves, angle: float, cycles: int = 1) -> None:
-    for name, fin in curves.metrics.having(ChainType.FIN).items():
-        lag = 0.2 * int(name[3]) + 0.25 * fin.side
+    for fin in curves.metrics.having(ChainType.FIN).values():
+        lag = 0.2 * fin.rank + 0.25 * fin.side
         curves.swing(
             fin, angle * fin.side * curves.vectors(0, curves.wave(cycles, lag), 0.6 * curves.wave(cycles, lag + 0.25))
         )
-    for name, arm in curves.metrics.arms.items():
-        lag = 0.25 if name.endswith("_L") else 0.75
+    for name, (side, _, arm) in curves.metrics.arms.items():
+        lag = 0.5 - 0.25 * side
         curves.add(name, 0, *(0.4 * angle * math.hypot(*arm) * curves.wave(cycles, lag + late) for late in (0, 0.25)))

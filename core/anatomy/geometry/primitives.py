@@ -74,6 +74,8 @@ class SweptTube:
     """An eye's rings are projected onto a sphere with this centre (3,), which passes through the first ring."""
     part: str | tuple[str, ...] = ""
     """This is the key of the part that shaped the tube, or a key for each point. If empty, the chain's is used."""
+    weapon: bool = False
+    """The creature can butt with it, as with a horn."""
 
     def moved(self, by: Transform) -> Self:
         return replace(

@@ -10,7 +10,7 @@ from beastwright.app.state.playback import Playback
 from beastwright.app.window.widgets.basic import stack
 from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.anatomy.body import side_of
-from beastwright.rig.motion.body_metrics import LegTable
+from beastwright.rig.motion.leg_table import LegTable
 from beastwright.viewer.tools.rig_handles import SIDE_COLOURS, chain_title
 
 _SAMPLES = 121

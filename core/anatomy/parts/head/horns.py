@@ -87,12 +87,14 @@ def _horn(horn: Part, skull: Skull, solids: SdfShapes, nose: Floats) -> list[Swe
         stalk = curve(root, toward, bend, 0.3 * skull.radius + 0.5 * size / (1 + 0.25 * abs(curl)), 0.2 * curl, 5)
         outline = _KNOB_OUTLINE * [[1], [1], [1], [1], [0.5 + horn["knob"] * 0.7]]
         side_axis = cross(toward, bend)
-        tube = SweptTube(stalk, radii * outline, side_axis, Material.MAIN, detail=Detail.PROMINENT, part=horn.key)
+        tube = SweptTube(
+            stalk, radii * outline, side_axis, Material.MAIN, detail=Detail.PROMINENT, part=horn.key, weapon=True
+        )
         return [replace(tube, tint=Material.DARK_HORN, tinting=np.array([0, 0, 0.1, 0.7, 1]))]
 
     count = 6 + int(abs(curl) * 1.6)
     fractions = np.linspace(0, 1, count)
-    beam = spike(root, toward, bend, size, radii, curl, points=count, part=horn.key)
+    beam = replace(spike(root, toward, bend, size, radii, curl, points=count, part=horn.key), weapon=True)
     drift = (-0.28 * splay if tines else 0.065 * abs(curl)) * paired  # Antlers curve in, and a coil misses its root.
     beam = replace(beam, points=beam.points + LEFT * fractions[:, None] ** 2 * size * drift, detail=Detail.PROMINENT)
     dark = horn["shade"]
