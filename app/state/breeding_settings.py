@@ -19,7 +19,7 @@ SETTING = "desk"
 _STORED = {
     "generation": "generation", "picks": "picks", "ranges": "ranges", "wildness": "wildness", "mutation": "mutation",
     "count": "count", "steps": "steps", "locks": "locks", "favourites": "favourites", "keeping": "keep_favourites",
-    "guided": "guided",
+    "guided": "guided", "archetype": "archetype",
 }  # fmt: skip
 """The field that each stored key belongs to."""
 
@@ -39,6 +39,8 @@ class BreedingSettings:
     """A favourite counts only while it is a parent."""
     keep_favourites: bool = True
     guided: bool = True
+    archetype: str | None = None
+    """Rolls vary this one. Without it, they blend any."""
 
     def to_document(self) -> dict[str, Any]:
         return {key: getattr(self, name) for key, name in _STORED.items()} | {"ranges": self.ranges.to_document()}

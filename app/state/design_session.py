@@ -5,12 +5,14 @@ from dataclasses import replace
 from beastwright.app.state.document import Document
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.genetics import editing
+from beastwright.core.genetics import attaching, editing
+from beastwright.core.genetics.attaching import Symmetry
 from beastwright.core.genetics.breeding.crossover import morph
 from beastwright.core.genetics.edit_history import EditHistory
 from beastwright.core.genetics.editing import PartCursor
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.part_identity import identified
+from beastwright.core.genetics.part_presets import PartPreset
 from beastwright.core.pool.catalog import Entry
 from beastwright.rig.animation.retargeting import retargeted
 from beastwright.rig.rigged_body import build_rigged_body
@@ -25,6 +27,7 @@ class DesignSession:
         self._all_versions = {} if versions is None else versions
         self.selected = ""
         """It is a part's key. The empty key is the whole creature."""
+        self._last_attached: tuple[str, str] | None = None
         self.trial: Part | None = None
         """The genome during a drag is shown, but not stored."""
         self.reload()
@@ -35,7 +38,7 @@ class DesignSession:
         self._versions = self._all_versions.setdefault(self.creature, EditHistory())
         self._versions.go_to(self.document.pool.creature(self.creature).genome, self.original)
         self.stored = self._versions.current
-        self.select(self.selected)
+        self.selected = editing.nearest_cursor(self.stored, self.selected).key
 
     @property
     def root(self) -> Part:
@@ -52,7 +55,7 @@ class DesignSession:
         return [cursor for cursor in cursors if cursor.key == self.selected]
 
     def select(self, key: str) -> None:
-        self.selected = editing.nearest_cursor(self.stored, key).key
+        self.selected, self._last_attached = editing.nearest_cursor(self.stored, key).key, None
 
     def commit(self, label: str, root: Part) -> None:
         """Stores one step of undo, in which poses, clips and painted weights follow their limbs.
@@ -68,13 +71,27 @@ class DesignSession:
             self._versions.add(root)
         self.reload()
 
+    def commit_part(self, label: str, cursor: PartCursor) -> None:
+        """Stores the tree that a new or moved part is in, and selects that part."""
+        self.commit(label, cursor.root)
+        self.select(cursor.key)
+
     def add(self, parent_key: str, kind: PartType) -> None:
-        """The new part is selected."""
-        parent = editing.cursor_at(self.stored, parent_key)
-        self.commit(f"Add {kind.label}", editing.with_count(parent, kind, len(parent.part.many(kind.name)) + 1))
-        self.select(
-            [cursor for cursor in editing.cursor_at(self.stored, parent_key).children() if cursor.kind is kind][-1].key
-        )
+        self.commit_part(f"Add {kind.label}", attaching.add_child(editing.cursor_at(self.stored, parent_key), kind))
+
+    def attach(self, preset: PartPreset, symmetry: Symmetry) -> None:
+        """Attaches to the selected part. Parts attached in a row all go there, and not each on the one before."""
+        added, key = self._last_attached or ("", "")
+        target = editing.nearest_cursor(self.stored, key if added == self.selected else self.selected)
+        new = attaching.attach_to(target, preset.kind, preset.part_for(self.stored), symmetry)
+        self.commit_part(f"Add {preset.title}", new)
+        self._last_attached = new.key, target.key
+
+    def duplicate(self) -> None:
+        self.commit_part(f"Duplicate {self.cursor.title}", attaching.duplicate(self.cursor))
+
+    def set_own_colour(self, wanted: bool) -> None:
+        self.commit(f"{'Add' if wanted else 'Remove'} Own Colour", attaching.with_own_colour(self.cursor, wanted))
 
     def remove(self) -> None:
         """A segment hands the selection to its neighbour, and any other part to the one that carried it."""
@@ -115,7 +132,7 @@ class BlendSession:
     """A creature part of the way from one to another. It is not in the pool until it is kept."""
 
     def __init__(self, document: Document, ends: tuple[int, int]) -> None:
-        self.document, self.ends, self.share = document, ends, 0.5
+        self.document, self.ends, self.fraction = document, ends, 0.5
         self._kept: int | None = None
         self.reload()
 
@@ -125,7 +142,7 @@ class BlendSession:
     @property
     def genome(self) -> Genome:
         first, second = (creature.genome.root for creature in self.creatures)
-        return Genome(morph(first, second, self.share))
+        return Genome(morph(first, second, self.fraction))
 
     @property
     def kept(self) -> Entry | None:
@@ -133,4 +150,4 @@ class BlendSession:
         return None if self._kept is None else self.document.pool.entry(self._kept)
 
     def keep(self) -> None:
-        self._kept = self.document.adding.keep_blend(self.ends, self.share).id
+        self._kept = self.document.adding.keep_blend(self.ends, self.fraction).id

@@ -16,7 +16,7 @@ _PATH_POINTS = 11
 _GENES: dict[DragKind, dict[str, float]] = {
     DragKind.LENGTH: {"length": 1.0, "lower.length middle.length upper.length": 0.0},
     DragKind.THICKNESS: {"width breadth": 0.3, "girth": 0.3, "size": 0.5},
-    DragKind.BEND: {"curl": 0.85, "crouch": 0.42, "bend": 0.8, "curve": 0.85, "arch": 0.55},
+    DragKind.BEND: {"curl": 0.85, "crouch": 0.42, "bend": 0.8, "curve": 0.85, "arch": 0.55, "droop": 0.8},
     DragKind.SWING: {"pitch": 0.62, "lift": 0.75, "sweep": 0.55, "splay": 0.6, "sprawl": 0.75, "posture": 1.0},
     DragKind.SLIDE: {"place": 0.0},
 }
@@ -45,7 +45,7 @@ class GeneHandle:
     def at(self, value: float) -> Part:
         """Returns the whole genome with the handle at this value."""
         low, high = self.limits
-        value, root = min(max(value, low), high), self.genes[0][0].lineage()[0].part
+        value, root = min(max(value, low), high), self.genes[0][0].root
         for cursor, gene in self.genes:
             own = value if len(self.genes) == 1 else cursor.part[gene.name] * value / self.value
             root = with_genes(cursor_at(root, cursor.key), {gene.name: own})
@@ -60,6 +60,8 @@ class GeneHandle:
 def gene_handles_of(cursor: PartCursor, idle: Collection[str] = ()) -> dict[DragKind, GeneHandle]:
     """No handle is given to the genes that `idle` names."""
     known = {gene.name: (cursor, gene) for gene in cursor.kind.genes if gene.name not in idle}
+    if not cursor.kind.placed:  # Such a part is dragged by its skin.
+        known.pop("place", None)
     known |= {
         f"{child.kind.name}.{gene.name}": (child, gene) for child in cursor.children() for gene in child.kind.genes
     }
@@ -76,4 +78,4 @@ def gene_handles_of(cursor: PartCursor, idle: Collection[str] = ()) -> dict[Drag
 def part_ref_of(cursor: PartCursor) -> PartRef:
     if cursor.parent and cursor.kind.name == "segment":
         return PartRef(cursor.parent.key, (cursor.index, len(cursor.siblings)))
-    return PartRef(cursor.key)
+    return PartRef(cursor.key, carrier=(cursor.parent and cursor.parent.key) or "torso")

@@ -37,7 +37,14 @@ class GenerationEdits:
 
     def plan_roll(self, source: Generator | None = None) -> PendingGeneration:
         settings, rng, taken = self._state.settings, self._spawn(source), self._pool.catalog.names()
-        creatures = generate(rng, settings.count, ranges=settings.ranges, wildness=settings.wildness, taken=taken)
+        creatures = generate(
+            rng,
+            settings.count,
+            ranges=settings.ranges,
+            archetype=settings.archetype,
+            wildness=settings.wildness,
+            taken=taken,
+        )
         return PendingGeneration(creatures, settings.count, "rolled")
 
     def plan_breeding(self, source: Generator | None = None) -> PendingGeneration:

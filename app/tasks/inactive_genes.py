@@ -3,11 +3,14 @@
 It tries them, and so needs to know nothing of anatomy. It runs in workers.
 """
 
+from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 
 import numpy as np
 
 from beastwright.core.anatomy.build import build_body
+from beastwright.core.anatomy.census import excess
+from beastwright.core.anatomy.parts.colour import COLOUR
 from beastwright.core.genes.gene import Gene
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.editing import clamp, cursor_at, with_genes
@@ -17,14 +20,14 @@ from beastwright.viewer.scene.build_model import build_model
 
 def inactive_genes(root: Part, key: str) -> frozenset[str]:
     cursor = cursor_at(root, key)
-    outcome = _colours_of if key.partition(".")[0] == "coat" else _body_of
+    outcome = _colours_of if key.partition(".")[0] == "coat" or cursor.kind.name == COLOUR.name else _body_of
     now = outcome(root)
 
     def shows(gene: Gene) -> bool:
         low, high = gene.limits
         values = range(len(gene.choices)) if gene.choices else (high, low, clamp(gene, (low + high) / 2))
-        others = (value for value in values if value != cursor.part[gene.name])
-        return not all(_same(outcome(with_genes(cursor, {gene.name: value})), now) for value in others)
+        others = (with_genes(cursor, {gene.name: value}) for value in values if value != cursor.part[gene.name])
+        return any(excess(other) or not _same(outcome(other), now) for other in others)
 
     return frozenset(gene.name for gene in cursor.kind.genes if not shows(gene))
 
@@ -39,10 +42,12 @@ def _colours_of(root: Part) -> object:
 
 
 def _same(one: object, other: object) -> bool:
-    """For dataclasses and tuples of arrays, to any depth."""
+    """For dataclasses, mappings and tuples of arrays, to any depth."""
     if is_dataclass(one):
         names = (field.name for field in fields(one))
         return type(one) is type(other) and all(_same(getattr(one, name), getattr(other, name)) for name in names)
+    if isinstance(one, Mapping) and isinstance(other, Mapping):
+        return _same(tuple(one.items()), tuple(other.items()))
     if isinstance(one, tuple) and isinstance(other, tuple):
         return len(one) == len(other) and all(map(_same, one, other))
     return np.array_equal(np.asarray(one), np.asarray(other))

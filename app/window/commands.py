@@ -176,6 +176,7 @@ MOUSE: tuple[tuple[str, str], ...] = (
     ("Wheel", "Zoom the viewport"),
     ("Click a part", "Select it, to design or pose"),
     ("Double-click a part", "Close in on it"),
+    ("Drag a part, in Design", "Move it, or with Alt or Ctrl copy it"),
     ("Drag a handle", "Reshape or pose the part"),
     ("Drag or click a body", "Pull or poke it, in Physics"),
     ("Ctrl+click a mesh", "Pick the bone to paint"),

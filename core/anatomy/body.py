@@ -10,6 +10,7 @@ import numpy as np
 
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Membrane, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.transform import MIRRORING, Transform
+from beastwright.core.genes.keys import tree_order
 from beastwright.core.vectors import Floats, length
 
 _EXPOSED = 0.25  # This fraction of a muscle's volume lies outside the chain's tube.
@@ -240,7 +241,7 @@ class Body:
         named = [form.part for chain in self.chains for form in (chain.profile, *chain.ornaments, *chain.masses)]
         keys = {key for entry in named for key in ((entry,) if isinstance(entry, str) else entry) if key}
         keys.update(chain.part for chain in self.chains)
-        return {key: number for number, key in enumerate(sorted(keys))}
+        return {key: number for number, key in enumerate(sorted(keys, key=tree_order))}
 
     def part_numbers(self, named: str | tuple[str, ...], chain: Chain) -> int | list[int]:
         """Return the numbers for the `part` attribute of one of a chain's shapes."""

@@ -3,14 +3,16 @@
 The whole creature's key is empty. An edit may leave the ranges, but is held to the hard limits.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
+from beastwright.core.anatomy.symmetry import copy_count
 from beastwright.core.errors import GeneError, quoted
 from beastwright.core.genes.builders import ASYMMETRY
 from beastwright.core.genes.gene import Gene, PartType
+from beastwright.core.genes.keys import is_within
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.breeding.crossover import position
 from beastwright.core.genetics.breeding.locks import with_part_from
@@ -20,9 +22,10 @@ from beastwright.core.genetics.genome import Genome, default_part
 from beastwright.core.genetics.part_identity import as_new
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
-from beastwright.core.genetics.schema import CREATURE, GENES
+from beastwright.core.genetics.schema import CREATURE
 
 _DECIMALS = 4
+_CROWDED = 0.15  # Parts whose places are nearer than this are in each other's way.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,10 @@ class PartCursor:
         return f"{self.parent.key}.{self.kind.key_step(self.index)}".removeprefix(".")
 
     @property
+    def root(self) -> Part:
+        return self.parent.root if self.parent else self.part
+
+    @property
     def siblings(self) -> tuple[Part, ...]:
         """Return every part of this type on the parent, including this one."""
         return self.parent.part.many(self.kind.name) if self.parent else (self.part,)
@@ -48,13 +55,20 @@ class PartCursor:
     @property
     def title(self) -> str:
         """Return the part's name for the user, which says which one it is if there are several."""
-        count = len(self.siblings)
+        count, label = len(self.siblings), self.kind.label
+        if self.kind.attachment and copy_count(self.part) == 1:
+            label = label.removesuffix("s")
         if count > 1 and self._on_spine:
-            limbs, ends = self.kind.label.lower(), {0: "Hind", count - 1: "Front"}
+            limbs, ends = label.lower(), {0: "Hind", count - 1: "Front"}
             if self.rank in ends:
                 return f"{ends[self.rank]} {limbs}"
             return f"Middle {limbs}" if count == 3 else f"Middle {limbs} {self.rank}"
-        return f"{self.kind.label} {self.index + 1}" if count > 1 else self.kind.label
+        return f"{label} {self.index + 1}" if count > 1 else label
+
+    @property
+    def noun(self) -> str:
+        """Return what a sentence calls the part as a carrier. The root stands for the first torso."""
+        return self.title.lower() if self.parent else "torso"
 
     @property
     def rank(self) -> int:
@@ -66,7 +80,11 @@ class PartCursor:
     @property
     def pair(self) -> "PartCursor | None":
         """Return the part whose asymmetry gene enlarges this one: itself, or the limb that it ends."""
-        candidates = [self] if self.kind.name == "segment" else self.lineage()[-2:]
+        candidates = (
+            [self]
+            if self.kind.name == "segment" or self.kind.attachment or not self.kind.visible
+            else self.lineage()[-2:]
+        )
         return next((cursor for cursor in candidates if ASYMMETRY.name in cursor.part.values), None)
 
     @property
@@ -76,6 +94,24 @@ class PartCursor:
     @property
     def removable(self) -> bool:
         return isinstance(self.kind.count, Gene) and len(self.siblings) > self.kind.count.limits[0]
+
+    @property
+    def movable(self) -> bool:
+        """A part with attachment genes can go anywhere, and an extra torso to either end."""
+        return bool(self.kind.attachment) or (self.kind.fleshy and self.removable)
+
+    @property
+    def twinned(self) -> bool:
+        """Return whether the part is a pair of limbs."""
+        return self.kind.placed and copy_count(self.part) == 2
+
+    @property
+    def owner(self) -> "PartCursor":
+        """Return the part that this one is a piece of, as a foot is of a leg, or else the part itself."""
+        return self.parent.owner if self.parent and not (self.kind.attachment or self.kind.fleshy) else self
+
+    def child(self, kind: PartType, index: int = 0) -> "PartCursor":
+        return PartCursor(kind, self.part.many(kind.name)[index], self, index)
 
     def has_room_for(self, kind: PartType) -> bool:
         return isinstance(kind.count, Gene) and len(self.part.many(kind.name)) < kind.count.limits[1]
@@ -111,8 +147,8 @@ class PartCursor:
 def nearest_cursor(root: Part, key: str) -> PartCursor:
     """Find the part with this key or, if there is none, its nearest existing ancestor."""
     cursor = PartCursor(CREATURE, root)
-    while matches := [child for child in cursor.children() if f"{key}.".startswith(f"{child.key}.")]:
-        cursor = matches[-1]  # `head.1` also starts with `head`.
+    while inner := next((child for child in cursor.children() if is_within(key, child.key)), None):
+        cursor = inner
     return cursor
 
 
@@ -160,39 +196,49 @@ def with_count(cursor: PartCursor, kind: PartType, count: float) -> Part:
 def copy_part(cursor: PartCursor, donor: Part) -> Part:
     """Return the whole genome with this part replaced by the donor's nearest match.
 
-    The part keeps its position and identity. A head also keeps its size, which is relative to the girth.
+    The part keeps its attachment and identity. A head also keeps its size, which is relative to the girth.
     """
-    source = PartCursor(CREATURE, donor)
-    for step in cursor.lineage()[1:]:
-        matches = [child for child in source.children() if child.kind is step.kind]
-        if not matches:
-            raise GeneError(f"That creature has no {step.kind.label.lower()} to give. Choose another.")
-        source = min(matches, key=lambda match: abs(_position(match) - _position(step)))
-    kept = cursor.part.values.keys() & {"place", "size"} if len(cursor.lineage()) == 2 else ()
-    part = source.part.with_values(**{name: cursor.part[name] for name in kept})
+    matches = [each for each in PartCursor(CREATURE, donor).walk() if each.kind is cursor.kind]
+    if not matches:
+        raise GeneError(f"That creature has no {cursor.kind.label.lower()} to give. Choose another.")
+
+    def distance(match: PartCursor) -> tuple[bool, list[float]]:
+        ours, theirs = cursor.lineage()[1:], match.lineage()[1:]
+        gaps = [abs(_position(own) - _position(other)) for own, other in zip(ours[::-1], theirs[::-1], strict=False)]
+        return [step.kind for step in ours] != [step.kind for step in theirs], gaps[::-1]
+
+    kept = {gene.name for gene in cursor.kind.attachment} - {"stalk"} | {"end", "somites"}
+    if len(cursor.lineage()) == 2:
+        kept.add("size")
+    elif cursor.parent and cursor.kind in cursor.parent.kind.parts and cursor.kind.is_usual(cursor.part):
+        kept -= {"place"} if cursor.kind.placed else set()  # A horn's place is a matter of its style.
+    part = min(matches, key=distance).part
+    part = part.with_values(**{name: cursor.part[name] for name in kept & cursor.part.values.keys()})
     return cursor.replaced(part.with_tracking(identity=cursor.part.identity))
 
 
 def rerolled(cursor: PartCursor, ranges: Ranges, wildness: float, rng: Generator, locks: Collection[str] = ()) -> Part:
     """Return the whole genome with this part sampled anew, even if the ranges allow no such part.
 
-    Asymmetry is kept, because only the artist sets it. Locked child parts are kept too.
+    What only the artist sets is kept: asymmetry, an own colour, and parts that belong elsewhere. So are locked parts.
     """
     if lock := next((step for step in cursor.lineage() if step.kind.key in locks), None):
         raise GeneError(f"{cursor.title} was not re-rolled. Unlock {lock.kind.label} in the Steer panel first.")
-    counts = [step.kind.count for step in cursor.lineage() if isinstance(step.kind.count, Gene)]
-    present = {gene.key: (1, max(ranges.of(gene)[1], 1)) for gene in counts if ranges.of(gene)[0] < 1}
+    counts = [kind.count for kind in CREATURE.walk() if is_within(cursor.kind.key, kind.key)]
+    present = {g.key: (1, max(ranges.of(g)[1], 1)) for g in counts if isinstance(g, Gene) and ranges.of(g)[0] < 1}
     owners = [name for name in archetype_names() if cursors_of_type(load_archetype(name).genome.root, cursor.kind.key)]
     archetype = str(rng.choice(owners)) if present and owners else None
     ranges = replace(ranges, bounds={**ranges.bounds, **present})
     donor = next(generate(rng, 1, ranges=ranges, archetype=archetype, wildness=wildness)).genome.root
-    root = copy_part(cursor, donor)
+    fresh = cursor_at(copy_part(cursor, donor), cursor.key)
+    root = fresh.replaced(fresh.part.with_parts(**{name: cursor.part.many(name) for name in cursor.kind.guests}))
     for old in cursor.walk():
         if (lean := old.part.values.get(ASYMMETRY.name)) and (new := nearest_cursor(root, old.key)).key == old.key:
             root = with_genes(new, {ASYMMETRY.name: lean})
     for key in locks:
         if key.startswith(f"{cursor.kind.key}."):
-            root = with_part_from(root, cursor.lineage()[0].part, key)
+            fresh = cursor_at(root, cursor.key)
+            root = fresh.replaced(with_part_from(fresh.part, cursor.part, key.removeprefix(f"{cursor.kind.key}.")))
     return root
 
 
@@ -208,7 +254,19 @@ def validated(root: Part) -> Genome:
     try:
         return Genome.from_genes(Genome(within_limits(CREATURE, root)).genes())
     except GeneError as error:
-        raise GeneError(f"That change was not made: {error}") from error
+        raise refusal(str(error)) from error
+
+
+def refusal(reason: str) -> GeneError:
+    return GeneError(f"That change was not made: {reason}")
+
+
+def free_place(kind: PartType, siblings: Sequence[Part], wanted: float) -> float:
+    """Return `wanted` or, if a sibling is near it, the middle of the widest gap."""
+    taken = sorted(sibling["place"] for sibling in siblings)
+    if all(abs(place - wanted) > _CROWDED for place in taken):
+        return wanted
+    return round(widest_gap(taken, *(kind.by_name["place"].usual if kind.placed else (0.1, 0.9))), _DECIMALS)
 
 
 def _position(cursor: PartCursor) -> float:
@@ -221,5 +279,5 @@ def _another(kind: PartType, items: list[Part]) -> Part:
         return default_part(kind)
     if not kind.placed:
         return items[-1]
-    place = widest_gap(sorted(item["place"] for item in items), *GENES[f"{kind.key}.place"].usual)
-    return min(items, key=lambda item: abs(item["place"] - place)).with_values(place=round(place, _DECIMALS))
+    place = free_place(kind, items, items[0]["place"])
+    return min(items, key=lambda item: abs(item["place"] - place)).with_values(place=place)

@@ -8,12 +8,16 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
-from beastwright.core.anatomy.body import ChainType
-from beastwright.core.anatomy.plan import chain_names
+from beastwright.core.anatomy.body import ChainType, side_of
+from beastwright.core.anatomy.plan import chain_names, plan_of
+from beastwright.core.anatomy.registry import DEFINITIONS
+from beastwright.core.anatomy.sockets import ChainNames
 from beastwright.core.animation import Animation, Pose
 from beastwright.core.creature import Creature
 from beastwright.core.errors import PoolError
@@ -23,8 +27,15 @@ from beastwright.core.genetics.part_identity import by_place, identified, with_f
 
 _REMOVED = "removed:"
 
-_Stems = Mapping[str, str]
-"""The prefix of each part's control or joint names, by the part's identity."""
+
+class _Stem(NamedTuple):
+    name: str
+    """The names of a part's controls or joints start with this."""
+    paired: bool
+
+
+_Stems = Mapping[str, _Stem]
+"""The keys are the identities of parts."""
 
 
 def retargeted(creature: Creature, before: Part, after: Part) -> Creature:
@@ -83,42 +94,60 @@ def _with_joint_names(paint: bytes, rename: Callable[[str], str]) -> bytes:
     return packed.getvalue()
 
 
+def _chains(root: Part) -> Iterator[tuple[ChainNames, bool]]:
+    """Yield each chain's names, and whether it has a twin. A copy of a part is known by its number, wherever it is."""
+    yield from ((chain, False) for chain in chain_names(root) if chain.role is ChainType.TORSO)
+    copies = Counter[str]()
+    for instance in plan_of(root).instances:
+        copies[identity := instance.part.identity] += 1
+        numbered = replace(instance, identity=f"{identity}#{copies[identity]}")
+        yield from ((chain, bool(instance.side)) for chain in DEFINITIONS[instance.type_name].chains(numbered, root))
+
+
 def _joint_stems(root: Part) -> _Stems:
-    stems: dict[str, str] = {}
-    for chain in chain_names(root):
-        stems |= {chain.identity: chain.name, **dict(chain.bones)}
-    return stems
+    return {
+        identity: _Stem(name, paired)
+        for chain, paired in _chains(root)
+        for identity, name in ((chain.identity, chain.name), *chain.bones)
+    }
 
 
 def _control_stems(root: Part, segments: bool = True) -> _Stems:
     """A control that turns one bone follows that bone. Without `segments`, only a leg's do."""
-    stems: dict[str, str] = {}
-    for chain in chain_names(root):
-        stems[chain.identity] = chain.name
-        bones = [identity for identity, _ in chain.bones]
+    stems: dict[str, _Stem] = {}
+    for chain, paired in _chains(root):
+        names, bones = {chain.identity: chain.name}, [identity for identity, _ in chain.bones]
         if chain.role is ChainType.HEAD:
-            stems[f"{chain.identity}/look"] = chain.name.replace("head", "look")
+            names[f"{chain.identity}/look"] = chain.name.replace("head", "look")
         for mode in ("fk", "ik"):
             if chain.role is ChainType.LEG:
-                stems |= {f"{bone}.{mode}": f"{name}_{mode}" for bone, name in chain.bones}
+                names |= {f"{bone}.{mode}": f"{name}_{mode}" for bone, name in chain.bones}
             elif segments and chain.role in (ChainType.ARM, ChainType.FINGER):
                 turned = bones[:-1] if chain.role is ChainType.ARM else bones
                 for number, bone in enumerate(turned, 1):
-                    stems[f"{bone}.{mode}"] = f"{chain.name}_{mode}{number}of{len(turned)}"
+                    names[f"{bone}.{mode}"] = f"{chain.name}_{mode}{number}of{len(turned)}"
+        stems |= {identity: _Stem(name, paired) for identity, name in names.items()}
     return stems
 
 
 def _renaming(before: _Stems, after: _Stems) -> Callable[[str], str]:
-    old_owners, new_owners = ({stem: identity for identity, stem in stems.items()} for stems in (before, after))
+    old_owners, new_owners = ({stem.name: identity for identity, stem in stems.items()} for stems in (before, after))
+
+    def placed(identity: str, ending: str) -> str:
+        """A single part stands for the left one of a pair, and the right one's work waits for it to be a pair again."""
+        stem, side = after.get(identity), side_of(ending)
+        if stem is None or (side == "_R" and not stem.paired):
+            return f"{_REMOVED}{identity}:{ending}"
+        return stem.name + ending.removesuffix(side) + (side or "_L") * stem.paired
 
     @cache
     def rename(name: str) -> str:
         if name.startswith(_REMOVED):
             identity, _, ending = name.removeprefix(_REMOVED).partition(":")
-            return after[identity] + ending if identity in after and identity not in before else name
+            was_absent = identity not in before or (side_of(ending) == "_R" and not before[identity].paired)
+            return placed(identity, ending) if was_absent else name
         if owned := _owner(name, old_owners):
-            identity, ending = owned
-            return after[identity] + ending if identity in after else f"{_REMOVED}{identity}:{ending}"
+            return placed(*owned)
         # A file may name a limb that its creature lacks. That name must not pass to a limb that it has.
         if (owned := _owner(name, new_owners)) and owned[0] in before:
             return f"{_REMOVED}unknown:{name}"

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,8 +7,11 @@ from beastwright.app.state.gene_handles import gene_handles_of, part_ref_of
 from beastwright.app.tasks.inactive_genes import inactive_genes
 from beastwright.core import Genome, load_archetype
 from beastwright.core.genetics.editing import cursor_at
-from beastwright.viewer.scene.build_model import build_model
+from beastwright.core.genetics.sampling.archetypes import archetype_names
+from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.viewer.scene.camera import Camera
+from beastwright.viewer.scene.landmarks import posed_landmarks
+from beastwright.viewer.tools.align_models import alignment
 from beastwright.viewer.tools.design_handles import DragKind, Handle, HandlePath, ScreenPath, place_handles
 from beastwright.viewer.tools.handle_paths import trace
 from tests.support.creatures import made_of
@@ -19,8 +24,9 @@ EVERYTHING = made_of({"leg.1.place": 0.9, **COUNTS}).genome
 
 
 def staged(genome):
-    model = build_model(genome)
-    return model.landmarks, Camera().framing(model.outline, SIZE[0] / SIZE[1])
+    rigged = build_rigged_body(genome)
+    landmarks = posed_landmarks(rigged.body, rigged.skeleton, rigged.display_pose)
+    return landmarks, Camera().framing(np.vstack([mark.points for mark in landmarks]), SIZE[0] / SIZE[1], fill=0.8)
 
 
 def handles_of(cursor, landmarks, camera):
@@ -28,12 +34,15 @@ def handles_of(cursor, landmarks, camera):
     return place_handles(part_ref_of(cursor), landmarks, specs, camera, SIZE)
 
 
-@pytest.mark.parametrize("name", ["everything", "bird", "dragon", "fish", "horse", "scorpion", "serpent"])
+@pytest.mark.parametrize("name", ["everything", *archetype_names()])
 def test_every_part_and_segment_has_handles_that_do_not_overlap(name):
     genome = EVERYTHING if name == "everything" else load_archetype(name).genome
     landmarks, camera = staged(genome)
+    scale, offset = alignment(landmarks, [replace(m, points=2 * m.points + 1, radius=2 * m.radius) for m in landmarks])
+    assert (scale, *offset) == pytest.approx((2, 1, 1, 1))
+    shapeless = ("coat", "motion") if genome.root.many("head") else ("coat", "motion", "neck")
     for cursor in cursor_at(genome.root, "").walk():
-        if cursor.parent and not cursor.key.startswith(("coat", "motion")):
+        if cursor.parent and not cursor.key.startswith(shapeless) and cursor.kind.name != "colour":
             places = np.array([handle.at for handle in handles_of(cursor, landmarks, camera)])
             assert len(places) >= 2, cursor.key
             gaps = np.linalg.norm(places[:, None] - places, axis=2)[np.triu_indices(len(places), 1)]

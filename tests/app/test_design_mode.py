@@ -1,83 +1,19 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QDialog
 
 from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.widgets.gene_controls import colour_of
 from beastwright.core import Creature, load_archetype
+from beastwright.core.genetics.editing import cursors_of_type
+from beastwright.core.genetics.part_presets import part_presets
 from beastwright.core.genetics.schema import GENES
 from beastwright.rig import read_creature
-from beastwright.viewer.tools.design_handles import DragKind, PartRef, point_along
+from beastwright.viewer.tools.design_handles import DragKind, PartRef
 from tests.support.creatures import made_of
-
-LEFT = Qt.MouseButton.LeftButton
-# No archetype, so that retouching one never moves what these tests aim at.
-PLAIN = Creature("Plain", made_of({"leg.1.place": 0.9, "tail.length": 1.5}).genome)
-
-
-class DesignDriver:
-    """An artist with the first of a few creatures open in the Design view."""
-
-    def __init__(self, artist, *creatures):
-        self.artist, self.qtbot = artist, artist.qtbot
-        self.panel, self.viewport = (
-            artist.central_view.modes["design"].panel,
-            artist.central_view.playback_page.viewport,
-        )
-        artist.window.context.run_edit(artist.document.adding.add, creatures)
-        artist.settle()
-        self.id = artist.document.members[0].id
-        artist.press("Right", "D")
-        self.refined()
-        QApplication.processEvents()  # the viewport makes room for the panel, which moves what is under the mouse
-
-    @property
-    def design(self):
-        return self.artist.central_view.modes["design"].controller.design
-
-    @property
-    def genes(self):
-        return self.artist.document.pool.creature(self.id).genome.genes()
-
-    def changed(self):
-        return {key for key, value in self.genes.items() if PLAIN.genome.genes().get(key) != value}
-
-    def refined(self, after=None):
-        self.artist.until(lambda: self.viewport.model not in (None, after) and self.viewport.model.bones)
-
-    def trait(self, label):
-        return next(control for trait, control in self.panel.traits.items() if trait.label == label).row
-
-    def select(self, key):
-        index = self.panel.parts.findData(key)
-        self.panel.parts.setCurrentIndex(index)
-        self.panel.parts.activated.emit(index)
-
-    def add(self, title):
-        menu = self.panel.add.menu()
-        menu.aboutToShow.emit()
-        next(action for action in menu.actions() if action.text() == title).trigger()
-
-    def pixel(self, key, along=0.5):
-        point = point_along(PartRef(key).landmark(self.viewport.model.landmarks), along)
-        return self.viewport.camera.pixels(point[None], self.viewport.view_size)[0]
-
-    def handle(self, drag_kind):
-        return next(handle for handle in self.viewport.handles if handle.drag_kind is drag_kind)
-
-    def drag_kind(self, drag_kind, by):
-        start, before = point(self.handle(drag_kind).at), self.viewport.model
-        self.qtbot.mousePress(self.viewport, LEFT, pos=start)
-        self.qtbot.mouseMove(self.viewport, start + point(by))
-        self.artist.until(lambda: self.viewport.model is not before)
-        self.qtbot.mouseRelease(self.viewport, LEFT, pos=start + point(by))
-        self.refined(before)
-
-
-def point(pixel):
-    return QPointF(*pixel).toPoint()
+from tests.support.designer import LEFT, PLAIN, DesignDriver, point
 
 
 def girth(model):
@@ -252,7 +188,7 @@ def test_a_gene_that_makes_no_difference_is_greyed_out_until_it_does(designer):
 
 def test_parts_are_added_rerolled_chosen_made_uneven_and_removed(designer):
     artist, panel = designer.artist, designer.panel
-    designer.add("Wings")
+    designer.add("Bat wing")
     assert (designer.genes["wing.count"], designer.design.selected) == (1, "wing.0")
     artist.qtbot.keyClick(panel.page.controls["style"].choices, Qt.Key.Key_Down)
     assert designer.genes["wing.0.style"] == "feathered"
@@ -326,15 +262,13 @@ def test_the_camera_backs_away_from_a_growing_creature_and_returns_after_undo(de
 
 
 def test_every_part_has_a_page_with_a_control_for_each_gene(designer):
-    menu, added = designer.panel.add.menu(), set()
-    for _ in range(2):
-        menu.aboutToShow.emit()
-        for title in dict.fromkeys(action.text() for action in menu.actions() if action.text()):
-            if title not in added:
-                added.add(title)
-                designer.add(title)
+    for preset in {preset.kind: preset for preset in part_presets()}.values():
+        if not cursors_of_type(designer.design.stored, preset.kind.key):
+            designer.select("")
+            designer.add(preset.title)
+    designer.panel.page.own_colour.click()
     offered = set()
-    for key in [designer.panel.parts.itemData(index) for index in range(designer.panel.parts.count())]:
+    for key in list(designer.panel.outliner.items):
         designer.select(key)
         offered |= {control.gene.key for control in designer.panel.page.controls.values()}
     assert offered >= {key for key in GENES if ".segment." not in key and not key.endswith(".count")}
@@ -346,7 +280,7 @@ def test_too_many_joints_are_refused_and_nothing_is_lost(artist):
     artist.window.context.set_geometry("proxy")
     designer = DesignDriver(artist, made_of(genes))
     before = designer.genes
-    designer.add("Arms")
+    designer.add("Arm")
     assert "1,024 joints" in artist.complaint()
     assert (designer.genes, artist.document.history.undo_label) == (before, "Add Creatures")
 

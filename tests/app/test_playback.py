@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from beastwright.app.cli import main
 from beastwright.core import load_archetype, save_creature
+from tests.support.designer import click_part
 from tests.support.readers import Glb
 from tests.support.widgets import choose, pixels
 
@@ -111,12 +112,12 @@ def test_a_creature_walks_while_its_motion_genes_are_designed(viewing):
     central_view = viewing.central_view
     viewing.press("D")
     assert not central_view.playback_page.bar.isVisible()
-    choose(central_view.modes["design"].panel.parts, "motion")
+    click_part(viewing.qtbot, central_view.modes["design"].panel, "motion")
     viewing.until(lambda: central_view.playback_page.controller.playback)
     stride = central_view.playback_page.controller.playback.motion.footfalls.stride.length
     viewing.enter(central_view.modes["design"].panel.page.controls["stride"].row.fields[0], "0.05")
     viewing.until(lambda: central_view.playback_page.controller.playback.motion.footfalls.stride.length < 0.85 * stride)
-    choose(central_view.modes["design"].panel.parts, "leg.0")
+    click_part(viewing.qtbot, central_view.modes["design"].panel, "leg.0")
     assert central_view.playback_page.viewport.posed is None and central_view.playback_page.viewport.handles
 
 

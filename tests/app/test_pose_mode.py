@@ -265,9 +265,7 @@ def test_a_lifted_foreleg_stays_a_foreleg_when_legs_are_added_and_when_it_is_pas
     stage.drag("leg2_L", (0, -30))
     lifted = stage.stored.pose["leg2_L"]
     artist.press("Ctrl+C", "D")
-    menu = artist.central_view.modes["design"].panel.add.menu()
-    menu.aboutToShow.emit()
-    next(action for action in menu.actions() if action.text() == "Legs").trigger()
+    artist.press("Shift+A", "L", "E", "G", "Return")
     artist.press("A")
     stage.refined()
     assert stage.value("leg3_L")[1] > 0 and not stage.value("leg2_L").any()

@@ -86,12 +86,17 @@ def document():
 
 
 def test_the_names_of_chains_and_bones_are_those_that_the_body_grows():
-    for creature in (many_jointed(), load_archetype("fish"), load_archetype("scorpion"), *stored("wild")):
+    for creature in (
+        many_jointed(),
+        load_archetype("fish"),
+        *map(load_archetype, ("scorpion", "hydra", "centaur")),
+        *stored("wild"),
+    ):
         grown = {chain.name.removesuffix(chain.side): chain for chain in build_body(creature.genome).chains}
         named = list(chain_names(with_first_identities(creature.genome)))
-        assert {chain.name for chain in named} == grown.keys() - {"spine", "head", "jaw"}
+        assert {chain.name for chain in named} == grown.keys() - {"spine"}
         for chain in named:
-            assert (tuple(chain.bones.values()) or (chain.name,)) == grown[chain.name].bones
+            assert tuple(name for _, name in chain.bones) == grown[chain.name].bones
 
 
 def test_legs_keep_their_work_as_a_pair_is_added_slid_past_and_removed(document):

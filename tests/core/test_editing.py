@@ -37,7 +37,8 @@ def test_keys_are_the_prefixes_of_the_flat_genes():
     assert {cursor.kind.key for cursor in cursors} == set(KINDS)
     for cursor in cursors:
         assert cursor_at(root, cursor.key).part is cursor.part
-        assert all(f"{cursor.key}.{gene.name}".removeprefix(".") in genes for gene in cursor.kind.genes)
+        stored = (gene for gene in cursor.kind.genes if not gene.optional)
+        assert all(f"{cursor.key}.{gene.name}".removeprefix(".") in genes for gene in stored)
     assert editing.nearest_cursor(root, "head.horn.3").key == "head"
     with pytest.raises(BeastwrightError, match=r"no part 'leg\.10'"):
         cursor_at(root, "leg.10")
@@ -58,7 +59,7 @@ def test_new_legs_go_in_the_widest_gap_and_counts_stop_at_their_limits():
     assert legs == ["Hind legs", "Middle legs", "Front legs"] and cursor_at(grown, "leg.2").title == "Middle legs"
     assert len(editing.with_count(cursor_at(root, ""), KINDS["leg"], 50).many("leg")) == 8
     assert cursor_at(grown, "leg.1").replaced().many("leg") == (grown.many("leg")[0], grown.many("leg")[2])
-    assert [cursor_at(root, key).removable for key in ("leg.0", "tail", "head", "leg.0.segment.1")] == [1, 1, 0, 0]
+    assert [cursor_at(root, key).removable for key in ("leg.0", "head", "torso", "leg.0.segment.1")] == [1, 1, 0, 0]
 
 
 def test_too_many_joints_are_refused_by_name():

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
+from beastwright.core.genes.keys import is_within
 from beastwright.core.skin.patterns import pattern_texture
 from beastwright.core.vectors import UP, Floats, cross, unit
 from beastwright.viewer.render import shaders
@@ -233,8 +234,8 @@ class Renderer:
     def _set_model_uniforms(
         self, program: Program, model: RenderModel, pattern: str | None, render_options: RenderOptions
     ) -> None:
-        parts = () if render_options.selected is None else model.parts
-        chosen = [i for i, key in enumerate(parts) if f"{key}.".startswith(f"{render_options.selected}.")]
+        selected = render_options.selected
+        chosen = [i for i, key in enumerate(model.parts) if is_within(key, selected)] if selected else []
         program.set(firstSelected=min(chosen, default=1) - 0.1, lastSelected=max(chosen, default=0) + 0.1)
         if pattern:
             self.bind_pattern(pattern)

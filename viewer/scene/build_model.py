@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.skin.mesh import GLOSS, LIGHT, gather
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from beastwright.rig.binding.binding import Binding
 
 _LOOP_SAMPLES = 32
+_NEVER_CARRIERS = (ChainType.JAW, ChainType.FINGER, ChainType.TRAILING)
 _CLUSTERS, _DUMMY_CLUSTERS = 17, 5  # across the creature
 _BONE_COLOURS = {"_L": (0.1, 0.4, 1.0), "_R": (1.0, 0.16, 0.1), "": (1.0, 0.72, 0.12)}
 _BONE_CORNERS = np.array([[0, 0, 0], [1, 0.18, 0], [0, 0.18, 1], [-1, 0.18, 0], [0, 0.18, -1], [0, 1, 0]])
@@ -70,6 +72,7 @@ def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool) -> RenderModel:
         tuple(body.parts),
         find_landmarks(skinned_mesh, rigged_body.display_pose, middle, metres),
         skinned_mesh.markings.ink if skinned_mesh.markings else np.zeros(3),
+        tuple(replace(chain, masses=(), ornaments=()) for chain in body.chains if chain.role not in _NEVER_CARRIERS),
         rigged_body.clip_generator if rigged or not draft else None,
     )
 

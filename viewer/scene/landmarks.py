@@ -29,23 +29,26 @@ def find_landmarks(skinned_mesh: SkinnedMesh, pose: WorldPose, middle: Floats, m
 
 
 def posed_landmarks(body: Body, skeleton: Skeleton, pose: WorldPose) -> tuple[Landmark, ...]:
-    """Returns a landmark for each part on each side, in metres.
+    """Returns a landmark for each part on each side, in metres. Of several copies, it marks the first.
 
     Where a part's line is more than its segments, the joints of those have a landmark too: `leg.0.segment`.
     """
     skin_matrices = skeleton.skin_matrices(pose)
     found: dict[tuple[str, str], Landmark] = {}
+    first_chains: dict[tuple[str, str], str] = {}
     for chain in body.chains:
         joints, part, side = skeleton.chains[chain.name], chain.part, chain.side
         posed, radius = pose.positions[joints], float(chain.profile.radii.mean())
+        first_chains.setdefault((part, side), chain.name)
         if chain.role is ChainType.TRAILING:
             wing = found[f"{part}.segment", side]
-            if chain.parent_segment == len(wing.points) - 2:  # the last rib reaches the wing's tip
+            of_first_copy = chain.parent == first_chains[part, side]
+            if of_first_copy and chain.parent_segment == len(wing.points) - 2:  # the last rib reaches the wing's tip
                 found[part, side] = Landmark(part, side, np.vstack([wing.points, posed[1:]]), wing.radius)
             part = f"{part}.segment.{chain.parent_segment}.trailing"
         elif chain.role in (ChainType.WING, ChainType.LEG, ChainType.ARM):
             segments = posed if chain.role is ChainType.WING else posed[:-1]
-            found[f"{part}.segment", side] = Landmark(f"{part}.segment", side, segments, radius)
+            found.setdefault((f"{part}.segment", side), Landmark(f"{part}.segment", side, segments, radius))
         found.setdefault((part, side), Landmark(part, side, posed, radius))
         for part, points, thickness, leftward in _lines(chain):
             side = chain.side or ("" if abs(leftward) < 0.1 * thickness else "_L" if leftward > 0 else "_R")

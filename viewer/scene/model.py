@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from beastwright.core.anatomy.body import Chain
 from beastwright.core.mesh_asset.texture_mapping import Texture
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.controls.control_rig import ControlRig
@@ -108,9 +109,11 @@ class RenderModel:
     middle: Floats
     """Where the model's origin is, in metres."""
     parts: tuple[str, ...]
-    """The keys of the genome's parts that show, sorted."""
+    """The keys of the genome's parts that show, in `tree_order`."""
     landmarks: tuple[Landmark, ...]
     ink: Floats
+    carriers: tuple[Chain, ...]
+    """These are the chains that parts may be dropped on, in the bind pose and in metres, with only their tubes."""
     clip_generator: ClipGenerator | None = None
 
     @property

@@ -40,9 +40,12 @@ class PartRef:
     part: str
     segment: tuple[int, int] | None = None  # These are the segment's index and the part's number of segments.
     side: str = "_L"
+    carrier: str = "torso"  # The part slides along this one.
 
     def landmark(self, landmarks: Sequence[Landmark]) -> Landmark | None:
-        marks = {mark.part: mark for mark in reversed(landmarks) if mark.side in ("", self.side)}
+        """Returns the part on the wanted side, or on the other if it is only there."""
+        marks = {mark.part: mark for mark in landmarks}
+        marks |= {mark.part: mark for mark in reversed(landmarks) if mark.side in ("", self.side)}
         if self.segment is None:
             return marks.get(self.part)
         mark = marks.get(f"{self.part}.segment") or marks.get(self.part)
@@ -94,7 +97,7 @@ def place_handles(
     mark = part_ref.landmark(landmarks)
     if mark is None:
         return []
-    carrier = PartRef("head" if part_ref.part.startswith("head.") else "torso").landmark(landmarks) or mark
+    carrier = PartRef(part_ref.carrier, side=part_ref.side).landmark(landmarks) or mark
     spine = _direction(*camera.pixels(carrier.points[[0, -1]], size))
     line = camera.pixels(mark.points, size)
     crowding = max(_SHORTEST_PART - length(np.diff(line, axis=0)).sum(), 0)

@@ -1,10 +1,10 @@
-"""The design viewport, in which a click selects a part and a drag moves a handle."""
+"""The design viewport, in which a click selects a part, and a drag moves a handle or a part."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 
 from beastwright.core.vectors import Floats, length
@@ -25,6 +25,8 @@ from beastwright.viewer.widgets.overlays.design import RADIUS, DesignOverlay
 from beastwright.viewer.widgets.viewport import FILL, Viewport
 
 _DESIGN_FILL = 0.72  # This leaves space to pull a part outward.
+_PANNING = Qt.KeyboardModifier.ShiftModifier
+_COPYING = Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.ControlModifier  # Some desktops keep Alt-drag.
 
 
 class DesignViewport(Viewport):
@@ -34,9 +36,14 @@ class DesignViewport(Viewport):
     """A handle is about to be dragged, and its path has not been set yet."""
     stretched = Signal(float)
     """The thickness handle has been dragged to this many times its distance."""
-    slid = Signal(object, float)
+    handle_moved = Signal(object, float)
     """Any other handle has been dragged to this value on its path."""
-    let_go = Signal(object)
+    handle_released = Signal(object)
+    part_grabbed = Signal(str, bool)
+    """A drag has begun on a part, or with True on a copy of it. It turns the view unless `show_drop` is called."""
+    part_moved = Signal(object)
+    """It has the pixel that the part has been dragged to."""
+    part_released = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -52,10 +59,11 @@ class DesignViewport(Viewport):
         self._released = False  # The mouse was released before the handle's path had arrived.
         self._pressed: Floats = np.zeros(2)
         self._mouse: Floats = self._pressed
+        self._may_grab = self._dropping = False
 
     @property
     def dragging(self) -> bool:
-        return self._dragged is not None
+        return self._dragged is not None or self._dropping
 
     def offer(self, part_ref: PartRef | None, specs: Mapping[DragKind, HandleSpec]) -> None:
         """Put handles on a part."""
@@ -67,6 +75,16 @@ class DesignViewport(Viewport):
             self.fill = fill
             self.refit()
         self.view_changed()
+
+    def show_drop(self, pixel: Floats | None, hint: str, fits: bool) -> None:
+        """Mark where a dragged part is, in place of the handles."""
+        self._dropping = True
+        self._layer.show_drop(pixel, hint, fits)
+
+    def end_drop(self) -> None:
+        self._dropping, self._anchor = False, None
+        self.unsetCursor()
+        self._show_handles()
 
     def set_handle_path(self, drag_kind: DragKind, handle_path: HandlePath) -> None:
         self._handle_paths[drag_kind] = handle_path
@@ -90,6 +108,8 @@ class DesignViewport(Viewport):
         self._show_handles()
 
     def _show_handles(self) -> None:
+        if self._dropping:
+            return
         active = next((handle for handle in self.handles if handle.drag_kind is self._active), None)
         shown, track = self.handles, self._track
         if active and self._dragged:
@@ -138,19 +158,19 @@ class DesignViewport(Viewport):
         if handle.drag_kind is DragKind.THICKNESS:
             self.stretched.emit(stretch(handle, moved))
         elif self._track:
-            self.slid.emit(handle.drag_kind, self._track.follow(handle.at + moved))
+            self.handle_moved.emit(handle.drag_kind, self._track.follow(handle.at + moved))
 
     def _finish(self, handle: Handle) -> None:
         self._dragged = self._track = None
         self._hover(None)
-        self.let_go.emit(handle.drag_kind)
+        self.handle_released.emit(handle.drag_kind)
 
     def clicked(self, event: QMouseEvent) -> None:
         if self.part_ref and self.model and event.button() == Qt.MouseButton.LeftButton:
             self.part_clicked.emit(part_at(self.model, self.camera, self.view_size, pixel_of(event)) or "")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._dragged:
+        if self.dragging:
             return
         if event.button() == Qt.MouseButton.LeftButton and (handle := self._hover(pixel_of(event))):
             self._dragged, self._pressed, self._mouse, self._released = handle, pixel_of(event), pixel_of(event), False
@@ -159,7 +179,18 @@ class DesignViewport(Viewport):
             self._ask_for_handle_path()
             self._track = self._track_of(handle)
         else:
+            self._pressed, self._may_grab = pixel_of(event), event.button() == Qt.MouseButton.LeftButton
             super().mousePressEvent(event)
+
+    def dragged(self, by: QPointF, event: QMouseEvent) -> None:
+        grabbing, self._may_grab = self._may_grab and not event.modifiers() & _PANNING, False
+        model = self.model if grabbing and self.part_ref and not self.posed else None
+        if key := model and part_at(model, self.camera, self.view_size, self._pressed):
+            self.part_grabbed.emit(key, bool(event.modifiers() & _COPYING))
+        if self._dropping:
+            self.part_moved.emit(pixel_of(event))
+        else:
+            super().dragged(by, event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """The first of the two clicks has already selected the part under the mouse."""
@@ -171,7 +202,9 @@ class DesignViewport(Viewport):
             super().mouseDoubleClickEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if not self._dragged:
+        if self._dropping:
+            self.part_moved.emit(pixel_of(event))
+        elif not self._dragged:
             self._hover(None if event.buttons() else pixel_of(event))
             super().mouseMoveEvent(event)
         elif not self._released:
@@ -179,7 +212,10 @@ class DesignViewport(Viewport):
             self._pull(self._dragged)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if not self._dragged:
+        if self._dropping:
+            if event.button() == Qt.MouseButton.LeftButton:
+                self.part_released.emit()
+        elif not self._dragged:
             super().mouseReleaseEvent(event)
         elif event.button() == Qt.MouseButton.LeftButton:
             self._released = True
@@ -187,7 +223,7 @@ class DesignViewport(Viewport):
                 self._finish(self._dragged)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if not self._dragged:
+        if not self.dragging:
             super().wheelEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:

@@ -45,7 +45,7 @@ def colour_run(gene: Gene, genes: Mapping[str, float]) -> list[QColor]:
 
 
 class GeneControl(QWidget):
-    """It is a slider, or a list for a choice. A gene that is never rolled has a box that switches its slider on."""
+    """It is a slider, or a list for a choice. Asymmetry, which is never rolled, has a box that switches it on."""
 
     tried = Signal(float)
     chosen = Signal(float)
@@ -71,7 +71,7 @@ class GeneControl(QWidget):
             return
         self.row = gene_row(gene, gene.help, 1)
         self.row.paced = paced
-        if gene.usual == (gene.default, gene.default) and not gene.whole:
+        if gene.usual == (gene.default, gene.default) and not gene.whole and not gene.optional:
             self.switch = check_box(gene.label, gene.help)
             self.switch.clicked.connect(self._switch)
             self.row.title.setText("Amount")

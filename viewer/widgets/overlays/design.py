@@ -1,4 +1,4 @@
-"""Paints the design handles over the viewport."""
+"""Paints the design handles, and the mark of a dragged part, over the viewport."""
 
 import math
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from beastwright.viewer.tools.design_handles import DragKind, Handle
 from beastwright.viewer.widgets.overlays.base import HALO, INK, Overlay, polyline
 
 RADIUS = 10
+_UNDER = (0, 72)  # The hint of a dragged part goes under the pointer, because most parts grow upward.
 _Stroke = tuple[tuple[float, float], ...]
 # Each points along x, in pixels.
 _GLYPHS: dict[DragKind, tuple[_Stroke, ...]] = {
@@ -37,12 +38,21 @@ class DesignOverlay(Overlay):
         self._handles: Sequence[Handle] = ()
         self._active: Handle | None = None
         self._hint, self._guide, self._bone = "", QPolygonF(), QPolygonF()
+        self._drop: Floats | None = None
+        self._fits = False
+
+    def show_drop(self, pixel: Floats | None, hint: str, fits: bool) -> None:
+        """Ring the pixel that a dragged part is at, in the accent colour if it fits there."""
+        self.show_handles((), None, hint, None, None)
+        self._drop, self._fits = pixel, fits
+        if pixel is not None:
+            self.repaint_around([QRectF(QPointF(*pixel), QPointF(*pixel)), self.hint_box(hint, pixel + _UNDER)])
 
     def show_handles(
         self, handles: Sequence[Handle], active: Handle | None, hint: str, guide: Floats | None, bone: Floats | None
     ) -> None:
         """`guide` is the active handle's path and `bone` marks one segment. Both are pixels, (n, 2)."""
-        self._handles, self._active, self._hint = handles, active, hint
+        self._handles, self._active, self._hint, self._drop = handles, active, hint, None
         self._guide, self._bone = polyline(None if guide is None else guide[::10]), polyline(bone)
         boxes = [QRectF(QPointF(*handle.root), QPointF(*handle.at)).normalized() for handle in handles]
         boxes += [self.hint_box(hint, active.at)] if active else []
@@ -64,6 +74,11 @@ class DesignOverlay(Overlay):
                 self._paint_handle(painter, handle)
             if self._active:
                 self.paint_hint(painter, self._hint, self._active.at)
+            if self._drop is not None:
+                for pen in (QPen(INK, 4.5), QPen(self.palette().accent() if self._fits else QColor("white"), 2)):
+                    painter.setPen(pen)
+                    painter.drawEllipse(QPointF(*self._drop), RADIUS, RADIUS)
+                self.paint_hint(painter, self._hint, self._drop + _UNDER)
 
     def _paint_handle(self, painter: QPainter, handle: Handle) -> None:
         at, active = QPointF(*handle.at), handle is self._active

@@ -36,17 +36,17 @@ class BlendBar(QWidget):
     def refresh(self) -> None:
         if self.blend:
             self.blend.reload()
-            self.row.show_values([round(100 * self.blend.share)])
+            self.row.show_values([round(100 * self.blend.fraction)])
             self._show_ends()
             self._show_blend(self.blend)
 
     def _follow_slider(self) -> None:
         if self.blend:
-            self.blend.share = self.row.slider.values[0] / 100
+            self.blend.fraction = self.row.slider.values[0] / 100
             self._show_blend(self.blend)
 
     def _show_blend(self, blend: BlendSession) -> None:
-        self.keep.setEnabled(0 < blend.share < 1)
+        self.keep.setEnabled(0 < blend.fraction < 1)
         self._context.preview.show(blend.genome, self._context.grown_geometry, settled=not self.row.slider.held)
 
     def _show_ends(self) -> None:

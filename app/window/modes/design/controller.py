@@ -5,19 +5,24 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+import numpy as np
+from PySide6.QtCore import QObject, QPoint, Signal
 
 from beastwright.app.state.design_session import DesignSession
 from beastwright.app.state.gene_handles import GeneHandle, gene_handles_of, part_ref_of
+from beastwright.app.state.part_drag import PartDrag
 from beastwright.app.tasks.process_pool import find_inactive_genes, trace_handle_path
 from beastwright.app.window.context import AppContext
+from beastwright.app.window.modes.design.part_dragger import PartDragger
 from beastwright.app.window.services.preview_builder import PreviewBuilder
 from beastwright.app.window.services.task_scheduler import Priority, TaskGroup, TaskResult
-from beastwright.core.anatomy.census import MAX_JOINTS, joint_count
+from beastwright.core.anatomy.census import excess
 from beastwright.core.genes.part import Part
+from beastwright.core.genetics.attaching import Spot, Symmetry
 from beastwright.core.genetics.edit_history import EditHistory
-from beastwright.core.genetics.editing import PartCursor
+from beastwright.core.genetics.editing import PartCursor, nearest_cursor
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.genetics.part_presets import PartPreset
 from beastwright.viewer.tools.design_handles import DragKind
 from beastwright.viewer.widgets.design_viewport import DesignViewport
 
@@ -48,8 +53,16 @@ class DesignController(QObject):
         viewport.part_clicked.connect(self.select)
         viewport.handle_path_wanted.connect(self._trace)
         viewport.stretched.connect(self._stretch)
-        viewport.slid.connect(self._slide)
-        viewport.let_go.connect(self._let_go)
+        viewport.handle_moved.connect(self._move_handle)
+        viewport.handle_released.connect(self._release_handle)
+        self.symmetry = Symmetry()
+        """New parts take this symmetry."""
+        self.dragger = PartDragger(viewport)
+        self.dragger.tried.connect(self.try_out)
+        self.dragger.dropped.connect(self._drop)
+        viewport.part_grabbed.connect(self._grab)
+        viewport.part_moved.connect(self.dragger.move)
+        viewport.part_released.connect(self.dragger.drop)
         preview.built.connect(self._model_arrived)
 
     @property
@@ -70,6 +83,7 @@ class DesignController(QObject):
     def close(self) -> None:
         if self.design:
             self.design = None
+            self.dragger.cancel()
             self._viewport.offer(None, {})
             self._tint()
 
@@ -77,6 +91,7 @@ class DesignController(QObject):
         """Show the design as the pool now has it. A drag that is under way is dropped."""
         if design := self.design:
             design.trial = None
+            self.dragger.cancel()
             design.reload()
             if self._inactive_of and self._inactive_of[0] != design.selected:
                 self.idle, self._inactive_of = frozenset(), None
@@ -97,6 +112,26 @@ class DesignController(QObject):
             self._worked_on = self.design.selected
             self._context.run_edit(edit, self.design)
 
+    def attach(self, preset: PartPreset) -> None:
+        self.do(lambda design: design.attach(preset, self.symmetry))
+
+    def drag_preset(self, preset: PartPreset) -> None:
+        if self._viewport.posed:
+            self.select("")  # A walking creature would not be where it is picked.
+        if self.design:
+            self.dragger.start(PartDrag.of_preset(self.design.stored, preset, self.symmetry))
+
+    def drag_to(self, on_screen: QPoint) -> None:
+        at = self._viewport.mapFromGlobal(on_screen)
+        self.dragger.move(np.array([at.x(), at.y()], float))
+
+    def cancel_drag(self) -> bool:
+        """Return whether a part or a handle was being dragged."""
+        dragging = self.dragger.active or self._viewport.dragging
+        if dragging:
+            self.refresh()
+        return dragging
+
     def select_outer(self) -> None:
         if self.part and self.part.parent:
             self.select(self.part.parent.key)
@@ -107,8 +142,8 @@ class DesignController(QObject):
             self._context.announced.emit(f"Your edits are now {copy.name}. {first.name} has its first shape again.")
 
     def try_out(self, root: Part, settled: bool = False) -> None:
-        """Show a genome without storing it. One with too many joints is passed over, and refused if it is kept."""
-        if self.design and joint_count(root) <= MAX_JOINTS:
+        """Show a genome without storing it. One that is over a limit is passed over, and refused if it is kept."""
+        if self.design and not excess(root):
             self.design.trial, self._worked_on = root, self.design.selected
             self._tint()
             self._preview.show(Genome(root), self._context.grown_geometry, settled)
@@ -121,13 +156,24 @@ class DesignController(QObject):
         )
         self._tint()
 
-    def _stretch(self, factor: float) -> None:
-        self._slide(DragKind.THICKNESS, self._gene_handles[DragKind.THICKNESS].value * factor)
+    def _grab(self, key: str, copy: bool) -> None:
+        if self.design and (cursor := nearest_cursor(self.design.stored, key).owner).movable:
+            self.dragger.start(PartDrag.of_part(cursor, self.symmetry, copy))
+            self._viewport.show_drop(None, "", False)
 
-    def _slide(self, drag_kind: DragKind, value: float) -> None:
+    def _drop(self, drag: PartDrag, spot: Spot | None) -> None:
+        if spot:
+            self.do(lambda design: design.commit_part(f"{drag.verb} {drag.title}", drag.dropped_at(spot)))
+        else:
+            self.refresh()
+
+    def _stretch(self, factor: float) -> None:
+        self._move_handle(DragKind.THICKNESS, self._gene_handles[DragKind.THICKNESS].value * factor)
+
+    def _move_handle(self, drag_kind: DragKind, value: float) -> None:
         self.try_out(self._gene_handles[drag_kind].at(value))
 
-    def _let_go(self, drag_kind: DragKind) -> None:
+    def _release_handle(self, drag_kind: DragKind) -> None:
         if trial := self.design and self.design.trial:
             self.do(lambda design: design.commit(f"Change {self._gene_handles[drag_kind].spec.title}", trial))
 
@@ -170,15 +216,15 @@ class DesignController(QObject):
             self.probed.emit()
 
     def _model_arrived(self) -> None:
-        if self.design and self.design.trial:
-            self.tried.emit()
-        else:
+        if not (self.design and self.design.trial):
             self._probe()
+        elif not self.dragger.active:  # A dragged part may have taken the selected part's key.
+            self.tried.emit()
 
     def _tint(self) -> None:
         """Tint the selected part until its first edit, after which its colours need to be seen."""
         key = self.design.selected if self.design and self.design.selected != self._worked_on else ""
-        tinted = key.partition(".segment")[0] or None  # The skin does not tell segments apart.
+        tinted = key.partition(".segment")[0].removesuffix(".colour") or None  # These have no skin of their own.
         if tinted != self._viewport.render_options.selected:
             self._viewport.set_render_options(replace(self._viewport.render_options, selected=tinted))
 

@@ -7,6 +7,7 @@ from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
 from beastwright.app.window.modes.design.controller import DesignController
 from beastwright.app.window.modes.design.copy_part_dialog import CopyPartDialog
+from beastwright.app.window.modes.design.palette import PartPalette
 from beastwright.app.window.modes.design.panel import DesignPanel
 from beastwright.app.window.modes.playback.mode import PlaybackPageMode
 from beastwright.app.window.services.model_cache import ModelKey
@@ -28,7 +29,10 @@ class DesignMode(PlaybackPageMode):
         self._preview.built.connect(self._show_preview)
         self.controller = DesignController(self._context, self.viewport, self._preview)
         self.panel = DesignPanel(self.controller, host.commands)
+        self.panel.outliner.left.connect(self.viewport.setFocus)
         self.page.add_panel(self.panel)
+        self.palette = PartPalette(self.controller, self.viewport)
+        self.page.add_bar(self.palette)
         self.controller.changed.connect(self._follow_selection)
 
     @staticmethod
@@ -38,10 +42,18 @@ class DesignMode(PlaybackPageMode):
                                       "Shape the selected creature with sliders and handles"),
             Command("outer_part", "&Design", "Select Outer Part", ("U",), "Select the part that carries this one",
                     lambda m: m.controller.select_outer(), lambda m: m.part, icon="up", starts_group=True),
+            Command("find_part", "&Design", "Find Part", ("/",), "Select a part by typing its name",
+                    lambda m: m.panel.outliner.search.setFocus(), lambda m: m.controller.design),
+            Command("add_part", "&Design", "Add Part", ("Shift+A",),
+                    "Type the name of a part in the palette, and press Enter to attach it to the selected part",
+                    lambda m: m.palette.take_keyboard(), lambda m: m.controller.design),
+            Command("duplicate_part", "&Design", "Duplicate Part", ("Shift+D",), "Add a copy of the selected part",
+                    lambda m: m.controller.do(DesignSession.duplicate), lambda m: m.part and m.part.removable,
+                    short_title="Duplicate"),
             Command("reroll_part", "&Design", "Re-roll Part", ("Shift+R",), "Roll a new one of the selected part",
                     lambda m: m.controller.do(DesignSession.reroll), lambda m: m.part, short_title="Re-roll"),
             Command("take_part", "&Design", "Take Part From…", ("T",), "Take the selected part from another creature",
-                    lambda m: m.take_part(), lambda m: m.part, short_title="Take from…"),
+                    lambda m: m.take_part(), lambda m: m.part, short_title="Take…"),
             Command("remove_part", "&Design", "Remove Part", ("Backspace",), "Remove the selected part",
                     lambda m: m.delete_selected(), lambda m: m.part and m.part.removable, short_title="Remove"),
             Command("revert", "&Design", "Revert to Original", ("Ctrl+R",),
@@ -70,6 +82,7 @@ class DesignMode(PlaybackPageMode):
         if context.models.get(self._model_key(creature_id, draft=False)):
             self._preview.start_from(context.document.pool.creature(creature_id).genome, context.grown_geometry)
         self.panel.show()
+        self.palette.show()
 
     def leave(self) -> None:
         super().leave()
@@ -77,6 +90,7 @@ class DesignMode(PlaybackPageMode):
         self._preview.stop()
         self._preview.rigged = False
         self.panel.hide()
+        self.palette.hide()
 
     def stays_open(self, new_generation: bool) -> bool:
         """Keep as Copy starts a generation of the original and the copy, and the design goes on with the copy."""
@@ -94,10 +108,15 @@ class DesignMode(PlaybackPageMode):
 
     def hint(self) -> str:
         if not self.part:
-            return "Drag a slider, or click a part of the creature to select it. Edits are kept; Ctrl+Z takes one back."
+            return "Drag a part from the palette onto the body, or click a part to shape it. Ctrl+Z takes an edit back."
         if self.playback.creature is not None:
             return "These genes shape every generated clip, and are bred like any others."
+        if self.part.movable:
+            return "Drag the part to move it, Alt-drag to copy it, or press Delete. Its handles reshape it."
         return "Shape the part here or in the panel. A click beside the creature goes back to its traits."
+
+    def cancel_drag(self) -> bool:
+        return self.controller.cancel_drag()
 
     def model_keys(self) -> list[ModelKey]:
         return []  # The preview builder makes this mode's models.

@@ -1,17 +1,17 @@
-"""The Design panel: the selected part's genes or, with none selected, the whole creature's traits."""
+"""The Design panel: the outliner, and the selected part's genes or, with none selected, the whole creature's traits."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QScrollArea, QWidget
+from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
 
 from beastwright.app.state.design_session import DesignSession
 from beastwright.app.window.modes.design.controller import DesignController
+from beastwright.app.window.modes.design.outliner import Outliner
 from beastwright.app.window.modes.design.part_panel import PartPanel, bound_control, layout_of
-from beastwright.app.window.widgets.basic import ComboBox, button, menu_button, row, spread, stack, style_as_panel
-from beastwright.core.genes.gene import Gene, PartType
+from beastwright.app.window.widgets.basic import button, spread, stack, style_as_panel
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.editing import PartCursor, nearest_cursor
 from beastwright.core.genetics.traits import TRAITS, Trait
@@ -32,10 +32,8 @@ class DesignPanel(QWidget):
             )
             for trait in TRAITS
         }
-        self.parts = ComboBox("Part")
-        self.parts.setToolTip("Every part of the creature. A click on the creature selects one too.")
-        self.parts.activated.connect(self._choose_part)
-        self.add = menu_button("Add", "Add a pair of limbs, or an ornament.", self._list_additions)
+        self.outliner = Outliner(button(actions["outer_part"], icon_only=True))
+        self.outliner.chosen.connect(controller.select)
         self._column = stack(self._content, *self.traits.values(), spacing=3)
         self._column.setContentsMargins(0, 0, 4, 0)
         self._column.addSpacing(4)
@@ -43,15 +41,13 @@ class DesignPanel(QWidget):
         self._area = QScrollArea(widgetResizable=True)
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._area.setWidget(self._content)
-        stack(
-            self,
-            row(button(actions["outer_part"], icon_only=True), self.parts, spacing=3),
-            spread(self.add, *(button(actions[key]) for key in ("reroll_part", "take_part", "remove_part"))),
-            self._area,
-            spread(button(actions["revert"]), button(actions["copy"])),
-            spacing=6,
-            growing=self._area,
-        )
+        lower, halves = QWidget(), QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
+        commands = (button(actions[f"{verb}_part"]) for verb in ("duplicate", "reroll", "take", "remove"))
+        stack(lower, spread(*commands), self._area, spacing=6, growing=self._area).setContentsMargins(0, 0, 0, 0)
+        halves.addWidget(self.outliner)
+        halves.addWidget(lower)
+        halves.setSizes([360, 640])
+        stack(self, halves, spread(button(actions["revert"]), button(actions["copy"])), spacing=6, growing=halves)
         controller.changed.connect(self._refresh)
         controller.tried.connect(self._show_values)
         controller.probed.connect(self._show_values)
@@ -61,10 +57,7 @@ class DesignPanel(QWidget):
         if design is None:
             return
         cursor = design.cursor
-        self.parts.clear()
-        for listed in _listed(cursor.lineage()[0], cursor):
-            self.parts.addItem("    " * max(len(listed.lineage()) - 2, 0) + listed.title, listed.key)
-        self.parts.setCurrentIndex(self.parts.findData(cursor.key))
+        self.outliner.show_cursor(cursor)
         if self._layout_shown != layout_of(cursor):
             if self.page:
                 self.page.hide()
@@ -86,33 +79,9 @@ class DesignPanel(QWidget):
         if (cursor := nearest_cursor(design.root, design.selected)).key == design.selected:
             self.page.show_cursor(cursor)
 
-    def _choose_part(self) -> None:
-        self._controller.select(self.parts.currentData())
-
-    def _list_additions(self, menu: QMenu) -> None:
-        design = self._controller.design
-        for cursor in _listed(design.cursor.lineage()[0], design.cursor) if design else ():
-            kinds = [kind for kind in cursor.kind.parts if isinstance(kind.count, Gene) and kind.name != "segment"]
-            if kinds and cursor.parent:
-                menu.addSeparator()
-            for kind in kinds:
-                title = f"{kind.label} on {cursor.title.lower()}" if len(cursor.siblings) > 1 else kind.label
-                menu.addAction(title, partial(self._add, cursor.key, kind)).setEnabled(cursor.has_room_for(kind))
-
-    def _add(self, parent_key: str, kind: PartType) -> None:
-        self._controller.do(lambda design: design.add(parent_key, kind))
-
-
-def _listed(cursor: PartCursor, selected: PartCursor) -> Iterator[PartCursor]:
-    """Yield every part, leaving out the segments that neither are nor carry the selection."""
-    yield cursor
-    for child in cursor.ranked_children():
-        if child.kind.name != "segment" or f"{selected.key}.".startswith(f"{child.key}."):
-            yield from _listed(child, selected)
-
 
 def _trait_of(trait: Trait, cursor: PartCursor) -> float | None:
-    return trait.of(cursor.lineage()[0].part)
+    return trait.of(cursor.root)
 
 
 def _with_trait(trait: Trait, design: DesignSession, value: float) -> Part:

@@ -1,4 +1,4 @@
-"""The selected part's genes, and buttons for the parts that it carries."""
+"""The selected part's genes: its symmetry, its shape, its own colour and its attachment."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
@@ -10,13 +10,16 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QSizePolicy, 
 
 from beastwright.app.state.design_session import DesignSession
 from beastwright.app.window.modes.design.controller import DesignController
-from beastwright.app.window.widgets.basic import check_box, push_button, stack
+from beastwright.app.window.widgets.basic import check_box, label, push_button, spread, stack
 from beastwright.app.window.widgets.colour_control import ColourControl
 from beastwright.app.window.widgets.gene_controls import COLOUR_GENES, GeneControl, colour_of
-from beastwright.core.genes.builders import ASYMMETRY
-from beastwright.core.genes.gene import Gene, PartType
+from beastwright.core.anatomy.parts.colour import COLOUR
+from beastwright.core.anatomy.symmetry import symmetry_of
+from beastwright.core.genes.builders import ASYMMETRY, SYMMETRY
+from beastwright.core.genes.gene import ATTACHMENT, Gene, PartType
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics import editing
+from beastwright.core.genetics.attaching import Symmetry, with_symmetry
 from beastwright.core.genetics.editing import PartCursor
 
 Edit = Callable[[DesignSession, float], Part]
@@ -46,18 +49,18 @@ def bound_control(gene: Gene, edit: Edit, read: Read, controller: DesignControll
     return control
 
 
-def _bound_colour(cursor: PartCursor, controller: DesignController, parent: QWidget) -> ColourControl:
+def _bound_colour(key: str, title: str, controller: DesignController, parent: QWidget) -> ColourControl:
     def recoloured(design: DesignSession, genes: Mapping[str, float]) -> Part:
-        return editing.with_genes(editing.cursor_at(design.stored, cursor.key), genes)
+        return editing.with_genes(editing.cursor_at(design.stored, key), genes)
 
     def try_out(genes: Mapping[str, float]) -> None:
         if controller.design:
             controller.try_out(recoloured(controller.design, genes), settled=True)
 
     def keep(genes: Mapping[str, float]) -> None:
-        controller.do(lambda design: design.commit(f"Change {cursor.title}", recoloured(design, genes)))
+        controller.do(lambda design: design.commit(f"Change {title}", recoloured(design, genes)))
 
-    control = ColourControl(cursor.title, parent)
+    control = ColourControl(title, parent)
     control.tried.connect(try_out)
     control.chosen.connect(keep)
     control.dropped.connect(controller.refresh)
@@ -66,7 +69,7 @@ def _bound_colour(cursor: PartCursor, controller: DesignController, parent: QWid
 
 def layout_of(cursor: PartCursor) -> Hashable:
     """The panel is built again only when this value changes."""
-    return cursor.key, tuple((other.key, other.title) for other in _neighbours(cursor))
+    return cursor.key, tuple((other.key, other.title) for other in _neighbours(cursor)), tuple(_additions(cursor))
 
 
 class PartPanel(QWidget):
@@ -76,25 +79,34 @@ class PartPanel(QWidget):
         self.buttons: dict[str, QPushButton] = {}
         self.singly: QCheckBox | None = None
         self.colour: ColourControl | None = None
+        self.own_colour: QCheckBox | None = None
         self._controller, self._counts = controller, dict[str, GeneControl]()
         neighbours = _neighbours(cursor)
         segments = [other for other in neighbours if other.kind.name == "segment"]
         layout = stack(self, spacing=3)
         layout.setContentsMargins(0, 0, 0, 0)
-        if others := [other for other in neighbours if other not in segments]:
-            layout.addWidget(self._buttons(others, cursor, 3))
+        if neighbours and not segments:
+            layout.addWidget(self._buttons(neighbours, cursor, 3))
+        if additions := _additions(cursor):
+            for kind in additions:
+                add = partial(controller.do, partial(DesignSession.add, parent_key=cursor.key, kind=kind))
+                self.buttons[f"add {kind.name}"] = push_button(f"Add {kind.label.lower()}", "", add)
+            layout.addWidget(spread(*(self.buttons[f"add {kind.name}"] for kind in additions)))
         if segments and not cursor.kind.parts:
             layout.addWidget(self._buttons(segments, cursor, 8))
-        for gene in sorted(cursor.kind.genes, key=lambda gene: gene.usual[0] == gene.usual[1]):
+        for gene in cursor.kind.genes:
             self.controls[gene.name] = bound_control(
                 gene, partial(_with_gene, gene), partial(_gene_of, gene), controller, self
             )
+        counting = [gene for gene in cursor.kind.attachment if gene.name in ("symmetry", "repeat")]
+        shaping = [gene for gene in cursor.kind.genes if gene not in cursor.kind.attachment]
+        for gene in (*counting, *sorted(shaping, key=lambda gene: gene.name == ASYMMETRY.name)):
             layout.addWidget(self.controls[gene.name])
         if cursor.pair and cursor.pair is not cursor:
             self.controls[ASYMMETRY.name] = bound_control(ASYMMETRY, _with_asymmetry, _asymmetry_of, controller, self)
             layout.addWidget(self.controls[ASYMMETRY.name])
         if _is_colour(cursor):
-            self.colour = _bound_colour(cursor, controller, self)
+            self.colour = _bound_colour(cursor.key, cursor.title, controller, self)
             layout.addWidget(self.colour)
         for kind in cursor.kind.parts:
             if kind.name == "segment" and isinstance(kind.count, Gene):
@@ -111,6 +123,16 @@ class PartPanel(QWidget):
             layout.addWidget(numbers)
             numbers.hide()
             self.singly.toggled.connect(numbers.setVisible)
+        if COLOUR.name in cursor.kind.child_types:
+            self.own_colour = check_box(COLOUR.label, "Colour this part, and what it carries, apart from the coat.")
+            self.own_colour.clicked.connect(self._set_own_colour)
+            self.colour = _bound_colour(f"{cursor.key}.{COLOUR.name}", COLOUR.label, controller, self)
+            layout.addWidget(self.own_colour)
+            layout.addWidget(self.colour)
+        if placing := [gene for gene in cursor.kind.attachment if gene not in counting]:
+            layout.addWidget(label("Attachment", "heading"))
+            for gene in sorted(placing, key=lambda gene: ATTACHMENT.index(gene.name)):
+                layout.addWidget(self.controls[gene.name])
 
     def show_cursor(self, cursor: PartCursor) -> None:
         for gene in cursor.kind.genes:
@@ -118,13 +140,23 @@ class PartPanel(QWidget):
             self.controls[gene.name].show_idle(gene.name in self._controller.idle)
         if cursor.pair and cursor.pair is not cursor:
             self.controls[ASYMMETRY.name].show_value(cursor.pair.part[ASYMMETRY.name])
+        if cursor.kind.attachment:
+            self.controls["repeat"].setVisible(Symmetry(symmetry_of(cursor.part)).repeats)
+        colours = cursor.part.many(COLOUR.name) if self.own_colour else (cursor.part,)
+        if self.own_colour:
+            self.own_colour.setChecked(bool(colours))
         if self.colour:
-            self.colour.show_genes(cursor.part.values)
+            self.colour.setVisible(bool(colours))
+            for colour in colours:
+                self.colour.show_genes(colour.values)
         for name, control in self._counts.items():
             control.show_value(len(cursor.part.many(name)))
         for other in _neighbours(cursor):
             if other.key in self.buttons and _is_colour(other):
                 self.buttons[other.key].setIcon(_swatch(other.part))
+
+    def _set_own_colour(self, wanted: bool) -> None:
+        self._controller.do(lambda design: design.set_own_colour(wanted))
 
     def _buttons(self, cursors: Sequence[PartCursor], selected: PartCursor, columns: int) -> QWidget:
         group = QWidget(self)
@@ -146,11 +178,18 @@ class PartPanel(QWidget):
 
 
 def _neighbours(cursor: PartCursor) -> list[PartCursor]:
-    """List the part's children, or its siblings if it can have no children."""
-    if cursor.kind.parts or not cursor.parent:
-        return cursor.ranked_children()
-    segment = cursor.kind.name == "segment"
-    return [other for other in cursor.parent.ranked_children() if (other.kind.name == "segment") == segment]
+    """List what the page has buttons for: a chain's segments, or the coat's colours. Either also lists its siblings."""
+    listed = cursor.ranked_children() if cursor.kind.parts or not cursor.parent else cursor.parent.ranked_children()
+    if cursor.kind.key.partition(".")[0] == "coat":
+        return listed
+    has_segments = cursor.kind.parts or cursor.kind.name == "segment"
+    return [other for other in listed if other.kind.name == "segment" and has_segments]
+
+
+def _additions(cursor: PartCursor) -> list[PartType]:
+    """List the types that only grow on this part, and so are not in the palette, if it has room for another."""
+    kinds = (kind for kind in cursor.kind.parts if not (kind.attachment or kind.fleshy) and kind.visible)
+    return [kind for kind in kinds if cursor.has_room_for(kind)]
 
 
 def _gene_of(gene: Gene, cursor: PartCursor) -> float | None:
@@ -165,6 +204,8 @@ def _with_gene(gene: Gene, design: DesignSession, value: float) -> Part:
     cursor = design.cursor
     if gene not in cursor.kind.genes:
         return design.stored
+    if gene.name == SYMMETRY.name:
+        return with_symmetry(cursor, gene.choices[int(value)])
     if any(_gene_of(gene, earlier) == value for earlier in design.earlier_cursors()):
         return cursor.replaced(cursor.part.with_values(**{gene.name: value}))  # The value keeps all its decimals.
     return editing.with_genes(cursor, {gene.name: value})

@@ -35,6 +35,7 @@ class GridMode(Mode):
         super().__init__(host)
         self.page = self.viewport = grid = Grid()
         self.toolbar = GridToolBar(host.commands)
+        self.toolbar.archetypes.activated.connect(self._roll_from)
         self.page_index = 0
         clip = host.settings.value(_CLIP_SETTING, "" if self._context.paced else WALK)  # A slow driver walks roughly.
         self.clip = str(clip) if clip in (IDLE, WALK, RUN) else None
@@ -128,6 +129,12 @@ class GridMode(Mode):
         self.request_models(False, self)
         self.fill(False)
         self.changed.emit()
+
+    def _roll_from(self) -> None:
+        """Later rolls keep to the chosen archetype too."""
+        context, archetype = self._context, self.toolbar.archetypes.currentData()
+        if context.run_edit(context.document.history.set, "Choose Archetype", archetype=archetype):
+            context.generations.roll()
 
     def _pick(self, cell: int) -> None:
         document, shifted = self._context.document, QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier

@@ -7,7 +7,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from beastwright.app.state.document import Document
-from beastwright.app.window.widgets.basic import ElidedLabel, button, label, row, stack
+from beastwright.app.window.widgets.basic import ComboBox, ElidedLabel, button, label, row, stack
+from beastwright.core.genetics.sampling.archetypes import archetype_names
 
 
 class GridToolBar(QWidget):
@@ -20,10 +21,18 @@ class GridToolBar(QWidget):
         self._generation, self._page = label(), label()
         self._generation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._generation.setMinimumWidth(self.fontMetrics().horizontalAdvance("Generation 00 of 00"))
+        names = {None: "Any"} | {name: name.replace("_", " ").capitalize() for name in archetype_names()}
+        self.archetypes = ComboBox("Roll from", names, "Roll variations of one archetype, or blends of any.")
+        self.archetypes.setMaxVisibleItems(24)
+        self.archetypes.setMinimumContentsLength(5)
+        self.archetypes.setMinimumWidth(36)  # It gives way to the pager in a small window.
+        self.archetypes.view().setMinimumWidth(self.archetypes.view().sizeHintForColumn(0) + 40)
         breed = button(actions["breed"], "primary")
         breed.setMinimumWidth(self.fontMetrics().horizontalAdvance("Breed again") + 62)  # Its text changes.
         self._pager = stepper("previous_page", self._page, "next_page")
-        breeding = row(button(actions["roll"]), breed, button(actions["blend"]), spacing=6)
+        breeding = row(
+            row(button(actions["roll"]), self.archetypes, spacing=2), breed, button(actions["blend"]), spacing=6
+        )
         clips = (button(actions[key], icon_only=key == "pause") for key in ("idle", "walk", "run", "pause"))
         generations = stepper("back", self._generation, "forward")
         line = row(breeding, generations, self._pager, ElidedLabel(), row(*clips, spacing=2), spacing=8)
@@ -31,5 +40,6 @@ class GridToolBar(QWidget):
 
     def show_position(self, document: Document, page_index: int, page_count: int) -> None:
         self._generation.setText(f"Generation {document.position} of {len(document.generations)}")
+        self.archetypes.select(document.settings.archetype)
         self._page.setText(f"Page {page_index + 1} of {page_count}")
         self._pager.setVisible(page_count > 1)
