@@ -1,14 +1,17 @@
 """A smaller rig, for engines that cap the number of joints."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, opposite
+from beastwright.core.anatomy.body import Body, Chain, ChainType, noun_of, opposite
 from beastwright.core.skin.mesh import face_areas
 from beastwright.rig.quaternions import from_rotvec, multiply, rotate, swing
 from beastwright.rig.skeleton import Skeleton, WorldPose, build_skeleton
 from beastwright.rig.skinned_mesh import SkinnedMesh
+
+_MISSED = (ChainType.HEAD, ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.TENTACLE)
 
 
 def with_fewer_joints(skinned_mesh: SkinnedMesh, limit: int) -> SkinnedMesh:
@@ -32,6 +35,13 @@ def with_fewer_joints(skinned_mesh: SkinnedMesh, limit: int) -> SkinnedMesh:
     return SkinnedMesh(body, mesh, skeleton, skinned_mesh.weights.renumbered(renumbered))
 
 
+def lost_limbs(whole: Body, reduced: Body) -> tuple[str, ...]:
+    """Return a note for the artist if any head or limb has no joint left."""
+    lost = Counter(noun_of(c.name) for c in whole.chains if c.role in _MISSED and c.name not in reduced.index)
+    listed = ", ".join(f"{count} {noun}{'s' * (count > 1)}" for noun, count in lost.items())
+    return (f"The joint limit leaves no joint for {listed}. Allow more joints to animate every limb.",) if lost else ()
+
+
 def fit_pose(world_pose: WorldPose, whole: Skeleton, reduced: Skeleton) -> WorldPose:
     """Fit a pose of the whole rig to the reduced one. A merged bone points from its joint to the next that is left."""
     if reduced is whole:
@@ -53,8 +63,8 @@ def _kept_segments(skinned_mesh: SkinnedMesh, limit: int) -> dict[str, list[int]
         skinned_mesh.mesh.faces.ravel(), np.repeat(face_areas(skinned_mesh.mesh.positions, skinned_mesh.mesh.faces), 3)
     )
     skin = np.bincount(weights.joints.ravel(), (weights.values * areas[:, None]).ravel(), len(skeleton.names))
-    jaw = skeleton.chains["jaw"][0]
-    skin[jaw] = skin[skeleton.parents[jaw]]  # without it, the mouth would stay as open as it is bound
+    jaws = [skeleton.chains[jaw.name][0] for jaw in body.having(ChainType.JAW)]
+    skin[jaws] = skin[skeleton.parents[jaws]]  # Without its jaw, a mouth would stay as open as it is bound.
     kept = {chain.name: list(range(len(chain.bones))) for chain in body.chains}
     half = [chain for chain in body.chains if chain.side != "_R"]
     while 1 + sum(len(segments) + 1 for segments in kept.values() if segments) > limit:

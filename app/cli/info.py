@@ -8,6 +8,7 @@ from typing import Any
 from beastwright.app.cli.flags import add_command
 from beastwright.app.cli.inputs import Inputs, optional_pool
 from beastwright.app.cli.meshes import mesh_facts
+from beastwright.app.cli.part_list import ListedPart, list_parts, summary
 from beastwright.core.creature import Creature
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.importers.embedded_creature import NoCreatureError
@@ -30,6 +31,8 @@ def info(options: Namespace) -> None:
     for key, value in facts.items():
         if key == "parents":
             shown = ", ".join(value) or "none"
+        elif key == "parts":
+            shown = summary([ListedPart(**part) for part in value])
         else:
             shown = str(len(value) if isinstance(value, dict | list) else value)
         print(f"{key}: {shown}")
@@ -52,6 +55,7 @@ def _creature_facts(creature: Creature) -> dict[str, Any]:
         "name": creature.name,
         "parents": list(creature.parents),
         "genes": creature.genome.genes(),
+        "parts": [part._asdict() for part in list_parts(creature.genome)],
         "joints": list(rig.skeleton.names),
         "controls": controls,
         "clips": ClipLibrary(rigged.clip_generator, creature.animation).names,

@@ -77,7 +77,7 @@ def fit(options: Namespace) -> None:
     import_options = _import_options(options)
     target = search.target_of(read_solid(options.mesh, materials=False), import_options)
     with some_workers(options.jobs, search.STEPS) as (workers, _):
-        steps = search.fit(target, import_options, workers.map if workers else map)
+        steps = search.fit(target, import_options, workers.map if workers else map, options.archetype)
         for match in progress(steps, search.STEPS, "Fitting", "steps"):
             say(f"{match.overlap:.0%} overlap, from the {match.archetype}")
     save_creature(Creature(options.out.stem, match.genome), options.out)
@@ -153,6 +153,9 @@ def add_commands(group: Any) -> None:
     add_rig_flags(binding)
     fitting = add_command(group, "fit", fit, "Find the creature that matches a mesh.", "fit fox.glb --out Fox.creature")
     fitting.add_argument("--out", type=Path, required=True, metavar="FILE.creature", help="the creature to write")
+    fitting.add_argument(
+        "--archetype", metavar="NAME", help="start from this one (default: the nearest ordinary animal)"
+    )
     add_replace_flag(fitting)
     add_jobs_flag(fitting)
     for parser in (binding, fitting):

@@ -1,19 +1,16 @@
 """How a rig's controls are arranged in the control panel."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from beastwright.core.anatomy.body import ChainType, side_of
-from beastwright.rig.controls.control import Control, ControlType
+from beastwright.rig.chain_roles import ROLES
+from beastwright.rig.controls.control import ControlType
 from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.viewer.tools.rig_handles import chain_title
+from beastwright.viewer.tools.chain_titles import chain_title, plural, titles_of
 
-_TABS = {
-    "Arms": (ChainType.ARM, ChainType.TENTACLE),
-    "Legs": (ChainType.LEG,),
-    "Wings": (ChainType.WING, ChainType.FIN),
-    "Spine": (ChainType.HEAD, ChainType.NECK, ChainType.SPINE, ChainType.TAIL),
-}
+_TABS = ("Arms", "Legs", "Wings", "Spine", "Heads", "Other")
+_MOST_NAMED = 12  # On a tab with more groups than this, all of one noun, only their numbers and sides are shown.
 
 
 @dataclass
@@ -45,52 +42,66 @@ class ControlGroup:
 
 
 def tabs_of(rig: ControlRig) -> list[ControlGroup]:
-    """There is a tab only where the creature has parts for it. Main comes first."""
-    by_chain: dict[str, list[int]] = {}
-    for number, control in enumerate(rig.controls):
-        if control.kind is not ControlType.SHAPE:
-            by_chain.setdefault(_home(rig, control), []).append(number)
+    """There is a tab only where the creature has parts for it. Main comes first, and a lone head is with the spine.
+
+    A tab of one kind of chain is named after it, unless every tab is present and there is no room.
+    """
+    by_chain, titles = _controls_by_chain(rig), titles_of(rig)
+    chains: dict[str, list[str]] = {tab: [] for tab in _TABS}
+    for role, names in ROLES.items():
+        tab = "Spine" if names.tab == "Heads" and len(rig.heads) == 1 else names.tab
+        chains[tab] += [name for name, title in titles.items() if rig.members[name].role is role and not title.owner]
     tabs = [ControlGroup("Main", by_chain[""])]
-    for title, roles in _TABS.items():
-        chains = [name for role in roles for name in sorted(rig.members) if rig.members[name].role is role]
-        if groups := [group for chain in chains for group in _groups(rig, chain, by_chain)]:
-            present = {rig.members[chain].role for chain in chains}
-            tabs.append(ControlGroup(title if roles[0] in present else roles[1].title() + "s", inner=groups))
+    for tab, listed in chains.items():
+        groups = [group for chain in listed for group in _groups(rig, chain, by_chain)]
+        nouns = list(dict.fromkeys(titles[chain].noun for chain in listed))
+        if len(nouns) == 1 and len(listed) == len(groups) > _MOST_NAMED:
+            groups = [replace(group, title=group.title.partition(" ")[2]) for group in groups]
+        if groups:
+            by_noun = len(nouns) == 1 and tab != "Spine" and sum(map(bool, chains.values())) < len(_TABS)
+            tabs.append(ControlGroup(plural(nouns[0]) if by_noun else tab, inner=groups))
     return tabs
 
 
-def _home(rig: ControlRig, control: Control) -> str:
-    """The head's group has all that aims it, and its jaw and ears."""
-    if control.name in ("head", "head_turn") or (control.chain and rig.members[control.chain].role is ChainType.JAW):
-        return "head"
-    return control.chain
+def _controls_by_chain(rig: ControlRig) -> dict[str, list[int]]:
+    """A head's list has all that aims it, and its jaw."""
+    homes = {number: head.chain for head in rig.heads for number in (head.move, head.turn)}
+    homes |= {jaw: owner for jaw in rig.jaws if (owner := titles_of(rig)[rig.controls[jaw].chain].owner)}
+    by_chain: dict[str, list[int]] = {}
+    for number, control in enumerate(rig.controls):
+        if control.kind is not ControlType.SHAPE:
+            by_chain.setdefault(homes.get(number, control.chain), []).append(number)
+    return by_chain
 
 
 def _groups(rig: ControlRig, chain: str, by_chain: dict[str, list[int]]) -> list[ControlGroup]:
-    role, side, tip = rig.members[chain].role, side_of(chain), chain_title(rig, chain)
-    title = tip.removeprefix("Left ").removeprefix("Right ").removesuffix(" leg").capitalize() + side.replace("_", " ")
-    carried = [name for name, member in rig.members.items() if member.parent == chain]
+    titles, (role, parent), side = titles_of(rig), rig.members[chain], side_of(chain)
+    title, tip = titles[chain].own.removesuffix(" leg").capitalize() + side.replace("_", " "), chain_title(rig, chain)
+    if parent and parent != "spine" and role is not ChainType.HEAD:
+        tip += f", on the {chain_title(rig, parent).lower()}"
+    carried = [name for name, each in titles.items() if each.owner == chain and name in by_chain]
     if role is ChainType.HEAD:
-        ears = [name for name in carried if rig.members[name].role is ChainType.EAR]
-        return [
-            ControlGroup(
-                title,
-                by_chain[chain],
-                [ControlGroup(chain_title(rig, ear), by_chain[ear], [], ear[-2:]) for ear in ears],
-            )
+        features = [
+            _split(rig, titles[name].sided.capitalize(), by_chain[name], side_of(name), chain_title(rig, name))
+            for name in carried
         ]
+        return [ControlGroup(title, by_chain[chain], features, side, tip)]
     own = _split(rig, title, by_chain[chain], side, tip)
     if role not in (ChainType.ARM, ChainType.WING):
         return [own]
-    word = "Finger" if role is ChainType.ARM else "Rib"
     digits = [
         _split(
-            rig, f"{word} {number}" if len(carried) < 6 else str(number), by_chain[name], side, chain_title(rig, name)
+            rig,
+            titles[name].own.capitalize() if len(carried) < 6 else str(number),
+            by_chain[name],
+            side,
+            chain_title(rig, name),
         )
         for number, name in enumerate(carried, 1)
     ]
     if role is ChainType.WING:
-        return [own, ControlGroup(title.replace("Wing", "Ribs"), [], digits, side, f"{tip}: its trailing chains")]
+        ribs = ControlGroup(title.replace("Wing", "Ribs"), [], digits, side, f"{tip}: its trailing chains")
+        return [own, ribs] if digits else [own]
     hand = [i for i in own.controls if rig.controls[i].joint == rig.limbs[chain].bones.stop and not rig.offsets[i]]
     arm = ControlGroup(title, [i for i in own.controls if i not in hand], own.inner, side, tip)
     return [arm, ControlGroup(title.replace("Arm", "Hand"), hand, digits, side, f"{tip}: its hand")]

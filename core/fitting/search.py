@@ -15,7 +15,7 @@ from beastwright.core.fitting.candidate import FitCandidate, Genes, cost_of, sha
 from beastwright.core.fitting.orientation import likely_axes
 from beastwright.core.fitting.silhouettes import MAIN_VIEWS, Masks, Reference, ellipsoid_masks, overlap
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
+from beastwright.core.genetics.sampling.archetypes import load_archetype
 from beastwright.core.genetics.schema import GENES, gene_of
 from beastwright.core.mesh_asset.import_options import UNITS, Axes, ImportOptions
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
@@ -26,11 +26,21 @@ from beastwright.core.vectors import Floats, Ints, length
 Mapper = Callable[..., Iterator[Any]]
 """A mapper is the built-in `map` or an executor's."""
 
+ARCHETYPES = (
+    *("antelope", "ape", "bat", "bear", "beetle", "bird", "boar", "bull", "crocodile", "deer", "dragon", "fish"),
+    *("frog", "giraffe", "horse", "ogre", "panther", "raptor", "sauropod", "scorpion", "serpent", "spider", "toad"),
+    *("wasp", "wolf"),
+)
+"""These are tried unless one is named. The others have spare heads or limbs, which hide in an animal's silhouette."""
+
 _MAIN_GENES = re.compile(
     r"torso\.(posture|girth|\w+\.(width|breadth))|neck\.(length|pitch|breadth)|head\.(size|pitch|muzzle\.length)"
-    r"|tail\.(length|pitch|curl|width|breadth)|(leg|arm)\.\d\.(length|width)|leg\.\d\.sprawl|wing\.\d\.(length|lift|chord)"
+    r"|tail\.(length|pitch|curl|width|breadth)|wing\.\d\.(length|lift|chord)|(body|bladder)\.\d\.(length|width|breadth)"
+    r"|body\.\d\.pitch|(body\.\d\.)?((leg|arm|tentacle)\.\d\.(length|width)|leg\.\d\.sprawl)"
 )
-_UNSEEN = re.compile(r"^(coat|motion|size)|eye\.|jaw\.|finger|asymmetry|shade|claws|nose|beak|hood|beads|pincer|squat")
+_UNSEEN = re.compile(
+    r"^(coat|motion|size)|eye\.|jaw\.|finger|asymmetry|shade|claws|nose|beak|hood|beads|pincer|squat|colour|around|twist"
+)
 _OPTIONAL = ("tail", "tail.tip", "head.horn", "head.ear", "head.tusk", "head.antenna", "head.plume", "shell", "crest")
 _ROUNDS = ((14, 1), (8, 1), (4, 2), (2, 1))  # Each stage keeps some candidates for some rounds on the main genes.
 _FINE_ROUNDS, _BATCHES = 4, 4
@@ -82,10 +92,10 @@ def target_of(asset: MeshAsset, options: ImportOptions) -> Target:
     return Target(*decimate(positions, faces.reshape(-1, 3), _DRAWN), next(iter(usual), GENES["size"].default))
 
 
-def fit(target: Target, options: ImportOptions, mapper: Mapper = map) -> Iterator[Match]:
+def fit(target: Target, options: ImportOptions, mapper: Mapper = map, archetype: str | None = None) -> Iterator[Match]:
     """Yields `STEPS` times. The result is the same however the work is shared, and however long it takes."""
     penalties = likely_axes(target.positions, target.faces, options)
-    starts = list(chain(*mapper(_starts, archetype_names())))
+    starts = list(chain(*mapper(_starts, [archetype.lower()] if archetype else ARCHETYPES)))
     found = chain(*mapper(partial(_first_candidates, target, starts), penalties, penalties.values()))
     candidates = [candidate for _, candidate in sorted(found, key=itemgetter(0))]
     yield _match(candidates[0], target)

@@ -12,6 +12,7 @@ from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skin_weights import INFLUENCES, Weights, normalise
 
 _SMOOTHING_PASSES = 12  # at most, for a brush that is many edges wide
+_ON_MIDLINE = 1e-3  # This is a fraction of the mesh's size.
 
 
 class WeightPainter:
@@ -25,6 +26,11 @@ class WeightPainter:
         self._links = sparse.csr_array(half + half.T)
         self.size = asset.size
         self._twins = np.array([skeleton.names.index(opposite(name)) for name in skeleton.names])
+        self._lopsided = np.zeros(len(skeleton.names), bool)
+        """These joints are off the midline and have no twin, so the other side holds something else."""
+        for name, joints in skeleton.chains.items():
+            off_midline = np.abs(skeleton.positions[joints, 0]).max() > _ON_MIDLINE * asset.size
+            self._lopsided[joints] = off_midline and opposite(name) == name
         self._heirs = skeleton.parents.copy()
         self._heirs[:2] = 1, 2  # the root moves no skin, so the pelvis gives to the spine
 
@@ -32,7 +38,7 @@ class WeightPainter:
         """Changes `weights` in place, over the surface that is joined to a vertex. Returns the vertices reached."""
         centre = int(self._points[vertex])
         sides = [(centre, brush.joint)]
-        if brush.mirrored:
+        if brush.mirrored and not self._lopsided[brush.joint]:
             gaps = length(self._places - self._places[centre] * MIRROR.astype(np.float32))
             if gaps.min() < max(brush.radius, 0.02):
                 sides.append((int(gaps.argmin()), int(self._twins[brush.joint])))

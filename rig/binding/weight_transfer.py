@@ -14,7 +14,7 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.skin.decimate import decimate
 from beastwright.core.skin.mesh import barycentric_matrix, component_labels, face_areas, sampling_matrix, vertex_normals
-from beastwright.core.vectors import LEFT, Floats, Ints, cross, dot, length, unit
+from beastwright.core.vectors import Floats, Ints, cross, dot, length, unit
 from beastwright.rig.skin_weights import Weights, diffused, laplacian
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
@@ -23,6 +23,7 @@ _FACING = 0.025  # skin that faces the other way counts as twice this further of
 _ON_IT = 2e-5
 _REACH = 0.07  # a part of the creature that is further than this from the mesh is not in it
 _HEAT = 1.0
+_LONGEST_MOUTH = 2.5  # A mouth's lining is within this many lengths of its jaw from the hinge.
 _MOST_SOLVED = 160_000  # triangles; a finer mesh is solved through a coarser copy
 _LOOSE = 0.04  # of the area; a smaller piece, such as an eye or a buckle, follows what it lies on
 _SCATTERED, _SPHERES = 20_000, 2500
@@ -64,7 +65,7 @@ def _solved(guide: SkinnedMesh, size: float, points: Floats, faces: Ints) -> Wei
 
     surface = _Cloud(points, normals)
     scattered = surface.mixed(sampling_matrix(points, faces, _SCATTERED))
-    seeds = _jaw_moves(guide, size, seeds, skin, scattered)
+    seeds = _with_jaws_as_modelled(guide, size, seeds, skin, scattered)
     everywhere = _after_themselves(sampling_matrix(skin.points, guide.mesh.faces, _SCATTERED))
     skin, seeds = skin.mixed(everywhere), everywhere @ seeds
     shifts = seeds @ _drawn_toward(scattered, skin, seeds, guide.skeleton.parents)
@@ -75,24 +76,24 @@ def _solved(guide: SkinnedMesh, size: float, points: Floats, faces: Ints) -> Wei
     return _carried(weights, points, faces, loose)
 
 
-def _jaw_moves(
+def _with_jaws_as_modelled(
     guide: SkinnedMesh, size: float, seeds: sparse.csr_array, skin: _Cloud, mesh: _Cloud
 ) -> sparse.csr_array:
-    """The rig's jaw is bound open. Where the mesh's mouth is less open, the head gets the weight to spare the chin."""
-    jaw = guide.body.having(ChainType.JAW)[0]
-    joint = guide.skeleton.chains[jaw.name][0]
-    head, (hinge, chin) = int(guide.skeleton.parents[joint]), jaw.joints / size
-    along = unit(chin - hinge)
-    side_view = along + 1j * cross(along, LEFT)  # the imaginary axis is the way that the jaw shuts
-    tree, gape = KDTree(mesh.keys), jaw.gape
-    out_front = ((skin.points - hinge) @ side_view).real > 0.5 * length(chin - hinge)
-    for bone, way in ((joint, 1), (head, -1)):
-        lining = out_front & (seeds[:, [bone]].toarray()[:, 0] > 0.8) & (way * skin.normals @ side_view.imag > 0.5)
-        gaps, found = map(np.asarray, tree.query(skin.keys[lining]))
-        closer = np.angle(((mesh.points[found] - hinge) @ side_view) / ((skin.points[lining] - hinge) @ side_view))
-        gape -= way * float(np.median(closer)) if lining.any() and np.median(gaps) < _FACING else np.inf
-    heirs, fraction = np.eye(seeds.shape[1]), float(np.clip(1.05 * gape / jaw.gape, 0, 1))
-    heirs[joint, [joint, head]] = fraction, 1 - fraction
+    """A jaw is bound open. Where the mesh's mouth is less open, the jaw's carrier gets the weight to spare the chin."""
+    tree, heirs = KDTree(mesh.keys), np.eye(seeds.shape[1])
+    for jaw in guide.body.having(ChainType.JAW):
+        joint = guide.skeleton.chains[jaw.name][0]
+        carrier, (hinge, chin), gape = int(guide.skeleton.parents[joint]), jaw.joints / size, jaw.gape
+        along, reach, offsets = unit(chin - hinge), length(chin - hinge), skin.points - hinge
+        side_view = along + 1j * cross(along, guide.skeleton.bind[joint, :3, 0])  # The jaw shuts toward +i.
+        out_front = (offsets @ along > 0.5 * reach) & (length(offsets) < _LONGEST_MOUTH * reach)
+        for bone, way in ((joint, 1), (carrier, -1)):
+            lining = out_front & (seeds[:, [bone]].toarray()[:, 0] > 0.8) & (way * skin.normals @ side_view.imag > 0.5)
+            gaps, found = map(np.asarray, tree.query(skin.keys[lining]))
+            closer = np.angle(((mesh.points[found] - hinge) @ side_view) / (offsets[lining] @ side_view))
+            gape -= way * float(np.median(closer)) if lining.any() and np.median(gaps) < _FACING else np.inf
+        fraction = float(np.clip(1.05 * gape / jaw.gape, 0, 1))
+        heirs[joint, [joint, carrier]] = fraction, 1 - fraction
     return sparse.csr_array(seeds @ sparse.csr_array(heirs))
 
 

@@ -16,7 +16,7 @@ from beastwright.rig.exporters.export_mesh import build_export_mesh
 from beastwright.rig.exporters.godot_names import godot_clip_names, godot_name
 from beastwright.rig.exporters.included_work import export_path, exported_part, record_of
 from beastwright.rig.exporters.output_paths import Destination, write_files
-from beastwright.rig.joint_reduction import fit_pose, with_fewer_joints
+from beastwright.rig.joint_reduction import fit_pose, lost_limbs, with_fewer_joints
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
 
@@ -43,12 +43,12 @@ def write_export(
     export_clips, part = ExportClips(creature, options, full.body), exported_part(creature, options, full.body)
     clips = () if options.static or not FORMATS[options.format].holds_clips else export_clips.names
     written = godot_clip_names(export_clips.names) if for_godot else {clip: clip for clip in export_clips.names}
-    skin_data, joints = None, 0
+    skin_data, joints, notes = None, 0, tuple[str, ...]()
     if options.static:
         asset = _posed_asset(asset, full, export_clips)
     else:
         skinned_mesh = full if options.max_joints is None else with_fewer_joints(full, options.max_joints)
-        skeleton = skinned_mesh.skeleton
+        skeleton, notes = skinned_mesh.skeleton, lost_limbs(full.body, skinned_mesh.body)
         sampled_clips = (
             clip._replace(name=written[clip.name], world_pose=fit_pose(clip.world_pose, full.skeleton, skeleton))
             for clip in export_clips.sample_all()
@@ -59,7 +59,7 @@ def write_export(
     module, function = FORMATS[options.format].writer.split(".")
     files: ExportFiles = resolve_name(f"beastwright.rig.exporters.{module}:{function}")(export_data, path.stem)
     write_files(path, files.by_name, None if named else record.work)
-    return Exported(path, joints, len(asset.faces), tuple(written[clip] for clip in clips), files.notes)
+    return Exported(path, joints, len(asset.faces), tuple(written[clip] for clip in clips), files.notes + notes)
 
 
 def _posed_asset(asset: MeshAsset, skinned_mesh: SkinnedMesh, export_clips: ExportClips) -> MeshAsset:

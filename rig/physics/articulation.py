@@ -11,16 +11,22 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import Floats, Ints
+from beastwright.rig.chain_roles import ROLES
 from beastwright.rig.controls.control import ControlType
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.physics.options import PARTS
 from beastwright.rig.quaternions import inverse, multiply, rotate, to_angles
 from beastwright.rig.skeleton import WorldPose
 
-_PART_OF = {role: part for part, roles in PARTS.items() for role in roles}
+_PART_OF = {role: names.part for role, names in ROLES.items() if names.part}
 _MOST_LINKS = 8  # in one arm
 _SHORT_OF_GIMBAL_LOCK = 1.35
-_SUPPLENESS = {ChainType.SPINE: (0.45, 0.5, 0.5), ChainType.NECK: (0.7, 0.6, 0.7), ChainType.WING: (0.5, 0.4, 0.5)}
+_SUPPLENESS = {
+    ChainType.SPINE: (0.45, 0.5, 0.5),
+    ChainType.TORSO: (0.45, 0.5, 0.5),
+    ChainType.NECK: (0.7, 0.6, 0.7),
+    ChainType.WING: (0.5, 0.4, 0.5),
+}
 _SOCKET, _KNEE = (0.7, 0.4, 0.7), (1.0, 0.15, 0.3)
 """These are fractions of the rig's limits, because an animator may go further than a limp body does."""
 
@@ -119,9 +125,10 @@ def _links_of(rig: ControlRig, chain: str) -> Iterator[tuple[str, int, int]]:
     role, joints = rig.members[chain].role, rig.skeleton.chains[chain]
     if role not in _PART_OF:
         return
+    neck = [head.neck for head in rig.heads if head.chain == chain]  # A head's turn is among its neck's controls.
     turning = (
         (rig.controls[number].joint, number)
-        for number in rig.of_chains([chain, "neck"] if role is ChainType.HEAD else [chain])
+        for number in rig.of_chains([chain, *neck])
         if rig.controls[number].kind in (ControlType.ROTATE, ControlType.ANGLE) and rig.controls[number].mode != "ik"
     )
     turns = sorted((joint, number) for joint, number in turning if joint in joints[role is ChainType.SPINE :])

@@ -23,6 +23,7 @@ _SWOON, _SWOON_TIME = 0.4, 1.2  # the push that keels it over, against its weigh
 _PAST_SAVING, _SUNK = 0.75, 0.5  # radians of tilt, and a fraction of its height
 _HURTLING = 0.42  # a Froude speed. The faster it goes the sooner it gives up, or a braced leg would vault it
 _SHOVED_AT, _SHOVE_SECONDS, _HARDEST_TIP = 0.5, 0.15, 0.9
+_FLOATING_MARGIN = 0.4  # A floater is pushed as hard as if its feet reached out by this fraction of its height.
 _LOOSE = 0.4  # the tone of a part that follows through
 
 
@@ -92,9 +93,24 @@ class Ragdoll(Priorities):
         super().__init__(_PlayClip(), _GoLimp())
 
 
+class Hovering(Behaviour):
+    """A floater has no footing to lose, so it only holds its pose."""
+
+    def bid(self, puppet: "Puppet") -> float:
+        return 3.0 if puppet.floats else -1.0
+
+    def start(self, puppet: "Puppet") -> None:
+        puppet.let_go()
+        puppet.tone[:] = 1
+        self._motors = joint_controller(puppet.options.controller)
+
+    def step(self, puppet: "Puppet") -> None:
+        puppet.drive(puppet.rest, self._motors)
+
+
 class Stand(Priorities):
     def __init__(self) -> None:
-        super().__init__(balance := Balance(), StepRecovery(balance), Falling())
+        super().__init__(balance := Balance(), StepRecovery(balance), Falling(), Hovering())
 
 
 class Shove(Stand):
@@ -102,6 +118,7 @@ class Shove(Stand):
         super().start(puppet)
         heading = _heading(puppet.options.toward)
         margin = max(float(((footprint(puppet)[1] - puppet.centre) @ heading).max()), 0.05 * puppet.height)
+        margin = _FLOATING_MARGIN * puppet.height if puppet.floats else margin
         self.speed = (
             puppet.options.push * min(margin / puppet.height, _HARDEST_TIP) * math.sqrt(GRAVITY * puppet.height)
         )

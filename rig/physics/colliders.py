@@ -11,6 +11,7 @@ from beastwright.rig.physics.articulation import Articulation
 from beastwright.rig.skin_weights import quick_weights
 
 _DENSITY = 1000.0
+_HOLLOW = 0.05  # A bladder or a sac weighs this fraction of what flesh would.
 _BEADS = 12  # along the flesh, for each link
 _WAYS = unit(np.unique(np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T, axis=0)[np.r_[:62, 63:125]].astype(float))
 _UNCOVERED = 0.007  # of the creature's size: how far skin may stand out before it gets a stud
@@ -79,7 +80,8 @@ def _along(chain: Chain, articulation: Articulation, skin_matrices: Floats) -> l
         inward = np.minimum(thinner / (length(ends[1] - ends[0]) + 1e-12), 0.45)
         start, end = (ends + (ends[::-1] - ends) * inward[:, None]) @ move[:, :3].T + move[:, 3]
         capsules.append(Capsule(link, start, end, radius, float(areas[own].sum())))
-    scale = _DENSITY * chain.weight()[0] / sum(capsule.mass for capsule in capsules)
+    density = _DENSITY * (_HOLLOW if chain.role is ChainType.LOBE else 1)
+    scale = density * chain.weight()[0] / sum(capsule.mass for capsule in capsules)
     return [capsule._replace(mass=capsule.mass * scale) for capsule in capsules]
 
 

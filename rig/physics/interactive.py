@@ -20,7 +20,13 @@ from beastwright.rig.quaternions import from_rotvec, rotate
 _PULL_PITCH, _HARDEST_PULL = 1.6, 1.8  # against a pendulum of its height, and against its weight
 _LEVERAGE = 6  # no link takes more of a pull than this many times its share of the mass
 _LEAD_IN, _LONGEST_PAUSE = 12, 8  # frames
-_STATES = {"_acting": "as animated", "_swoon": "limp", "falling": "limp", "balance": "standing", "stagger": "stepping"}
+_STATES = {
+    "_play_clip": "as animated",
+    "_go_limp": "limp",
+    "falling": "limp",
+    "balance": "standing",
+    "step_recovery": "stepping",
+}
 _FAN = 7  # points
 _STILL = 0.002  # radians, or shares of the height, in a frame
 

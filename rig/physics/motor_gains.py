@@ -47,7 +47,8 @@ def build_motor_gains(
     damping, bearing = stiffness * 2 * _DAMPING_RATIO / (_PITCH * pace), np.zeros(len(links))
     if legs := metrics.legs:
         load = masses.sum() * GRAVITY * max(height, float(legs.lengths.mean()))
-        bearing = load * ((articulation.parts == "body") + (articulation.parts == "legs") / len(legs.names))
+        carrying = (articulation.parts == "body") | np.isin(chains, list(metrics.bearing))
+        bearing = load * np.where(carrying, 1, (articulation.parts == "legs") / len(legs.names))
     braced, toppling = _BEARING * bearing * (1 + counts) / 3, np.sqrt(height / GRAVITY)
     return MotorGains(
         inertia,

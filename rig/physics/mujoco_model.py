@@ -116,11 +116,11 @@ class MujocoModel:
         return turns
 
     def tether(self, position: Floats, rotation: Floats, stiffness: Floats, damping: Floats) -> None:
-        """Set the springs on the pelvis. The gains are for its translation and its rotation."""
+        """Set the springs on the pelvis. The gains (4,) are for its X, Y and Z, and for its rotation."""
         model = self.model
         model.qpos_spring[:3], model.qpos_spring[3:7] = position - self._pivot, rotation[_TO_WXYZ]
-        model.jnt_stiffness[:3], model.jnt_stiffness[3] = stiffness
-        model.dof_damping[:3], model.dof_damping[3:6] = damping
+        model.jnt_stiffness[:4] = stiffness
+        model.dof_damping[:3], model.dof_damping[3:6] = damping[:3], damping[3]
 
     def set_puppeted(self, links: Any) -> None:
         """Links that only play an animation push other links aside, and pass through the world and each other."""

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from beastwright.core.anatomy.body import ChainType
 from beastwright.core.animation import FRAME_RATE, MAX_FRAMES
 from beastwright.core.errors import BeastwrightError, check_range, quoted
 from beastwright.core.vectors import Floats
+from beastwright.rig.chain_roles import ROLES
 
 BEHAVIOURS = {
     "ragdoll": "Goes limp and falls.",
@@ -19,20 +19,12 @@ BEHAVIOURS = {
 }
 CONTROLLERS = ("pd", "pid", "fuzzy")
 SCENERY = ("block", "wall", "stairs")
-PARTS = {
-    "body": (ChainType.SPINE,),
-    "head": (ChainType.NECK, ChainType.HEAD, ChainType.JAW),
-    "ears": (ChainType.EAR,),
-    "tail": (ChainType.TAIL,),
-    "legs": (ChainType.LEG,),
-    "arms": (ChainType.ARM,),
-    "wings": (ChainType.WING,),
-    "fins": (ChainType.FIN,),
-    "tentacles": (ChainType.TENTACLE,),
-}
+PARTS = tuple(dict.fromkeys(["body", *(names.part for names in ROLES.values() if names.part)]))
 USUAL_BLENDS = {
     "track": {part: float(part != "legs") for part in PARTS},
-    "follow_through": {part: float(part in ("ears", "tail", "wings", "fins", "tentacles")) for part in PARTS},
+    "follow_through": {
+        part: float(part in ("ears", "tail", "wings", "fins", "tentacles", "appendages")) for part in PARTS
+    },
 }
 LIMITS = {
     "seconds": (0.1, MAX_FRAMES // FRAME_RATE),
@@ -72,7 +64,7 @@ class PhysicsOptions:
             check_range(name.replace("_", " "), getattr(self, name), *limits)
         _check_choice("controller", self.controller, CONTROLLERS)
         for part, fraction in self.blends.items():
-            _check_choice("part", part, tuple(PARTS))
+            _check_choice("part", part, PARTS)
             check_range(f"blend of {part}", fraction, 0, 1)
         check_range("number of obstacles", len(self.obstacles), 0, _MOST_OBSTACLES)
         for obstacle in self.obstacles:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body
+from beastwright.core.anatomy.body import Body, Locomotion
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.vectors import UP, Floats, Ints, cross, unit
@@ -25,6 +25,7 @@ _STEPS_A_FRAME, _SMALL = 4, 0.2  # twice as many for a creature whose centre is 
 _RIGID = 400.0  # the frequency of a part that only plays its animation, against that of the steps, squared
 _ARMATURE = 0.02  # of a link's load. It keeps a thin link from spinning about its length
 _TETHER_PITCH, _TETHER_DAMPING = 3.0, 0.6
+_HOVER_PITCH, _AIR_DRAG = 0.7, 0.8  # These rates are against that of a pendulum of its height.
 _RUN_UP = 2.0  # seconds of a loop that pass before time 0, so that it starts in full swing
 
 
@@ -61,7 +62,11 @@ class Puppet:
         self.blends = np.ones(len(articulation.joints))
         """Each link shows this fraction of the simulation."""
         self.following = False
+        self.floats = body.locomotion is Locomotion.DRIFT
+        """The air holds it up, in proportion to the tone of its body."""
+        self._body_hinges, self._hover = self.joints("body"), link_pose
         self._puppeted = np.zeros(len(self.rest), bool)
+        self._loads = np.array([self.mass] * 3 + [self.motor_gains.inertia[0]])
         self._masses = engine.model.body_mass[engine.bodies]
         self.let_go()
         engine.place(link_pose._replace(position=link_pose.position + options.drop * UP), rates)
@@ -110,17 +115,14 @@ class Puppet:
     def let_go(self) -> None:
         self.hold_on(dict.fromkeys(PARTS, 1.0), 0)
         self.following = False
-        self.engine.tether(self.articulation.rig.pivot, IDENTITY, np.zeros(2), np.zeros(2))
+        self.engine.tether(self.articulation.rig.pivot, IDENTITY, np.zeros(4), np.zeros(4))
 
     def follow(self) -> Floats:
         """Pull the pelvis along the reference motion for this step, and return the targets that keep up with it."""
-        (link_pose, rates), loads = (
-            self.reference.at(self.time + self.dt),
-            np.array([self.mass, self.motor_gains.inertia[0]]),
-        )
+        link_pose, rates = self.reference.at(self.time + self.dt)
         pitch = _TETHER_PITCH * math.sqrt(self.options.strength * GRAVITY / self.metrics.stature)
         lag = 2 * _TETHER_DAMPING * self.options.damping / pitch * bool(self.blends[0])
-        stiffness = loads * (pitch**2 if self.blends[0] else _RIGID / self.dt**2)
+        stiffness = self._loads * (pitch**2 if self.blends[0] else _RIGID / self.dt**2)
         ahead = link_pose.position + lag * rates.position, unit(link_pose.rotation + lag * rates.rotation)
         self.engine.tether(*ahead, stiffness, lag * stiffness)
         return link_pose.angles.ravel() + rates.angles.ravel() * self.lags()
@@ -135,6 +137,8 @@ class Puppet:
         engine, (stiffness, damping) = self.engine, self._springs()
         engine.model.jnt_stiffness[engine.hinges], engine.model.dof_damping[engine.dofs] = stiffness, damping
         engine.model.qpos_spring[engine.places], engine.data.qfrc_applied[engine.dofs] = self.targets, self.torques
+        if self.floats and not self.following:
+            self._buoy()
         engine.step()
         self.steps += 1
         before = self.centre
@@ -148,6 +152,14 @@ class Puppet:
         torques = (data.qfrc_spring[dofs] + data.qfrc_damper[dofs] + data.qfrc_applied[dofs]) * ~self._puppeted
         efforts: Floats = np.linalg.norm(torques.reshape(-1, 3), axis=1) / self.motor_gains.weight[1:]
         return efforts
+
+    def _buoy(self) -> None:
+        """Cancel its weight, slow it as air would, and draw it back upright and to its height."""
+        alive, pace = min(max(float(self.tone[self._body_hinges].mean()), 0), 1), math.sqrt(GRAVITY / self.height)
+        loads = alive * self._loads
+        stiffness = loads * (0, 1, 0, 1) * (_HOVER_PITCH * pace) ** 2
+        self.engine.tether(self._hover.position, self._hover.rotation, stiffness, loads * _AIR_DRAG * pace)
+        self.engine.model.body_gravcomp[1:] = alive
 
     def _springs(self) -> tuple[Floats, Floats]:
         (inertia, stiffness, damping, limp_stiffness, limp_damping, _), options = self._gains, self.options

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from beastwright.core.vectors import Floats, length, places_of, points_of, smoothstep
+from beastwright.core.vectors import Floats, Ints, length, places_of, points_of, smoothstep
 from beastwright.rig.motion.body_metrics import GRAVITY
+from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.physics.balance import Balance
 from beastwright.rig.physics.behaviour import Behaviour
 from beastwright.rig.quaternions import to_angles
@@ -41,11 +42,16 @@ class StepRecovery(Behaviour):
         self._feet = puppet.engine.bodies[puppet.articulation.owners[legs.feet]]
         self._own = puppet.joints("legs")
         puppet.tone[np.r_[self._own, puppet.joints("body")]] = _BRACED
-        self._sets = (legs.pairs + (legs.sides > 0)) % 2 == 0
+        self._sets = _stepping_sets(legs)
         self._frames = max(round(_STEP_TIME * self._toppling / puppet.dt / puppet.steps_a_frame), 3)
         self._stepping, self._ticks = True, 0
-        leftward = (places_of(puppet.velocity) / self._heading(puppet)).imag
-        self._swinging = self._sets != self._sets[np.argmax(legs.sides * leftward + 0.01 * legs.pairs)]
+        toward = places_of(puppet.velocity) / self._heading(puppet)
+        leading = (
+            legs.sides * toward.imag + 0.01 * legs.pairs
+            if legs.paired
+            else (places_of(legs.ankles) * toward.conjugate()).real
+        )
+        self._turn = int(self._sets[np.argmax(leading)]) - 1
 
     def step(self, puppet: "Puppet") -> None:
         frame, within = divmod(self._ticks, puppet.steps_a_frame)
@@ -69,17 +75,19 @@ class StepRecovery(Behaviour):
         wide = np.abs(legs.ankles[:, 0])
         if not frame:
             off = drift - astray.mean()
-            calm = abs(off.real) < _SETTLED * stature and abs(off.imag) < _BETWEEN * wide.max()
+            calm = abs(off.real) < _SETTLED * stature and abs(off.imag) < max(
+                _BETWEEN * wide.max(), _SETTLED * stature * (not legs.paired)
+            )
             calm &= np.abs(astray - astray.mean()).max() < _TIDY * stature
             self._stepping = not (calm and self._ticks) and self._steps < _MOST_STEPS - 1
-            self._swinging, self._from, self._steps = ~self._swinging, places_of(ankles), self._steps + 1
+            self._turn = (self._turn + 1) % max(int(self._sets.max()) + 1, 2)
+            self._swinging, self._from, self._steps = self._sets == self._turn, places_of(ankles), self._steps + 1
             self._floor = float((ankles[:, 1] - legs.ankles[:, 1]).min())
         fractions = (frame + np.array([[0], [1]])) / self._frames
         goal = drift * min(_LONGEST * stature / (abs(drift) + 1e-9), 1)
         narrow = _NARROWING * wide * (len(wide) == 2)
-        goals = goal.real + 1j * legs.sides * np.maximum(
-            goal.imag * legs.sides - narrow, -0.6 * wide
-        )  # legs must not cross
+        outward = np.maximum(goal.imag * legs.sides - narrow, -0.6 * wide)  # Legs must not cross.
+        goals = goal.real + 1j * np.where(legs.sides, legs.sides * outward, goal.imag)
         start = (self._from - root) / heading - places_of(legs.ankles)
         moved = drift * puppet.dt * puppet.steps_a_frame / self._toppling * np.array([[0], [1]])
         swung = start - moved + (goals - start + moved) * smoothstep(0, 0.85, fractions)
@@ -99,3 +107,12 @@ class StepRecovery(Behaviour):
     def _heading(self, puppet: "Puppet") -> complex:
         forward: Floats = puppet.engine.data.xmat[1, 2::3]
         return complex(places_of(forward)) / (float(length(forward[::2])) + 1e-9)
+
+
+def _stepping_sets(legs: LegTable) -> Ints:
+    """Number the sets of legs that step together. Neighbours take turns, and three or five legs make three sets."""
+    if legs.paired:
+        return (legs.pairs + (legs.sides > 0)) % 2
+    feet = places_of(legs.ankles)
+    round_the_ring = np.argsort(np.argsort(np.angle(feet - feet.mean())))
+    return round_the_ring % (3 if len(feet) in (3, 5) else 2)

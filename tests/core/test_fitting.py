@@ -40,14 +40,15 @@ def test_fit_and_then_bind_rigs_an_animal_from_elsewhere(capsys):
 
 @pytest.mark.slow
 def test_the_result_depends_on_neither_the_clock_nor_how_the_work_is_shared(monkeypatch):
-    monkeypatch.setattr(search, "archetype_names", lambda: ["serpent"])
     trimesh.creation.box((1, 1, 6)).export("log.stl")
     import_options = ImportOptions(up="+y", facing="+z")
     target = target_of(read_solid("log.stl"), import_options)
     with start_workers(2) as workers:
-        shared = [match.genome for match in fit(target, import_options, workers.map)]
+        shared = [match.genome for match in fit(target, import_options, workers.map, "serpent")]
     monkeypatch.setattr(time, "monotonic", itertools.count(time.monotonic(), 60).__next__)
-    assert [match.genome for match in fit(target, import_options)] == shared and len(shared) == search.STEPS
+    assert [match.genome for match in fit(target, import_options, archetype="serpent")] == shared and len(
+        shared
+    ) == search.STEPS
 
 
 @pytest.mark.slow

@@ -13,7 +13,7 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.core.colour import linear_rgb, to_srgb
 from beastwright.core.creature import Creature
 from beastwright.core.skin.markings import NO_SOCKS_OR_MASK
-from beastwright.core.vectors import Floats
+from beastwright.core.vectors import Floats, length
 from beastwright.rig.animation.poses import from_pose
 from beastwright.viewer.images.options import PAPERS, ConceptOptions
 from beastwright.viewer.images.text_rendering import render_text
@@ -29,6 +29,8 @@ _DPI = 300
 _PAPER, _INK, _QUIET, _RULE = (238, 236, 231), (34, 36, 42), (112, 116, 126), (186, 186, 188)
 _VIEWS = {"Side": (np.pi / 2, 0.0), "Front": (0.0, 0.0), "Top": (np.pi / 2, np.pi / 2)}
 _PERSON = 1.8  # metres
+_MOST_SWATCHES = 8
+_SAME_COLOUR = 0.03  # A part's own colour gets no swatch if it is within this distance of another, in OKLab.
 # The left half of a person's outline, from the crown round to the fork, in thousandths of their height.
 _OUTLINE = np.array([
     (0, 1000), (30, 988), (43, 950), (38, 905), (27, 878), (29, 852), (68, 832), (112, 812), (130, 760), (139, 650),
@@ -173,8 +175,12 @@ def _coat(creature: Creature) -> list[tuple[str, tuple[int, ...]]]:
     marked = coat.pattern != "plain" or max(coat.socks, coat.mask) >= NO_SOCKS_OR_MASK
     webbed = bool(body.having(ChainType.WING)) or any(chain.membranes for chain in body.chains)
     visible = {"main": True, "belly": True, "accent": True, "marking": marked, "membrane": webbed, "eye": True}
-    names = [name for name in visible if visible[name]]
-    return [(name, tuple((255 * to_srgb(linear_rgb(getattr(coat, name)))).round().astype(int))) for name in names]
+    colours = {name: getattr(coat, name) for name in visible if visible[name]}
+    for own in body.own_colours.values():
+        noun = next(word for word in reversed(own.part.split(".")) if not word.isdigit())
+        if len(colours) < _MOST_SWATCHES and min(length(own.colour - each) for each in colours.values()) > _SAME_COLOUR:
+            colours.setdefault(noun, own.colour)
+    return [(name, tuple((255 * to_srgb(linear_rgb(each))).round().astype(int))) for name, each in colours.items()]
 
 
 def _sampled(picture: Image.Image) -> list[tuple[str, tuple[int, ...]]]:

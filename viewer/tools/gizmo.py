@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import Floats, cross, length, perpendicular_to, unit
 from beastwright.rig.controls.control import Control, ControlType
 from beastwright.rig.controls.control_rig import ControlRig, Solution
@@ -89,7 +90,8 @@ class Drag:
         self, gizmo: Gizmo, gizmo_axis: GizmoAxis | None, values: Floats, pixel: Floats, free: bool = False
     ) -> None:
         rig_handle = gizmo.rig_handle
-        self._planar = not free and (rig_handle.group == "Legs" or not (rig_handle.side or rig_handle.chain == "head"))
+        role = gizmo.rig.members[rig_handle.chain].role if rig_handle.chain else None
+        self._planar = not free and (role is ChainType.LEG or not (rig_handle.side or role is ChainType.HEAD))
         self._rotates = gizmo_axis.turns if gizmo_axis else rig_handle.move is None
         self.control = rig_handle.controls[-1 if self._rotates else 0]
         self.gizmo_axis, self._gizmo, self._pressed = gizmo_axis, gizmo, pixel

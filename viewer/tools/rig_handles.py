@@ -1,32 +1,15 @@
 """Lists and names the handles of a control rig, and decides which are visible."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from beastwright.core.anatomy.body import ChainType, side_of
 from beastwright.core.vectors import Floats
+from beastwright.rig.chain_roles import ROLES
 from beastwright.rig.controls.control_rig import ControlRig
+from beastwright.viewer.tools.chain_titles import chain_title, is_only_head, plural, titles_of
 
 SIDE_COLOURS = {"_L": "#3f8cff", "_R": "#ff5347", "": "#ffc933"}
-_SIDES = {"_L": "left ", "_R": "right ", "": ""}
-_GROUPS = {
-    ChainType.SPINE: "Spine",
-    ChainType.NECK: "Head",
-    ChainType.HEAD: "Head",
-    ChainType.JAW: "Head",
-    ChainType.EAR: "Head",
-    ChainType.TAIL: "Tail",
-    ChainType.LEG: "Legs",
-    ChainType.ARM: "Arms",
-    ChainType.FINGER: "Fingers",
-    ChainType.WING: "Wings",
-    ChainType.TRAILING: "Wing ribs",
-    ChainType.FIN: "Fins",
-    ChainType.TENTACLE: "Tentacles",
-}
-_QUADRUPED = {"leg1": "hind leg", "leg2": "front leg"}
-_CARRIED = (ChainType.FINGER, ChainType.TRAILING)
 
 
 @dataclass(frozen=True)
@@ -56,30 +39,31 @@ def rig_handles_of(rig: ControlRig) -> list[RigHandle]:
     rig_handles = []
     for (chain, label), controls in shared.items():
         main = rig.controls[controls[max(controls)]]
-        group = _GROUPS[rig.members[chain].role] if chain else "Body"
+        group = _group(rig, chain) if chain else "Body"
         move, turn = controls.get(True), controls.get(False)
         rig_handles.append(RigHandle(chain, label, group, move, turn, main.fine, main.mode))
     return rig_handles
 
 
-def chain_title(rig: ControlRig, chain: str) -> str:
-    """Returns a title such as `Left arm 2, finger 1`. A single pair has no number."""
-    side = side_of(chain)
-    stem = chain.removesuffix(side).replace("trailing", "rib")
-    if stem in _QUADRUPED and f"leg2{side}" in rig.members and f"leg3{side}" not in rig.members:
-        stem = _QUADRUPED[stem]
-    elif f"{chain.partition('1')[0]}2{side}" not in rig.members:
-        stem = re.sub(r"^([a-z]+)1", r"\1", stem)
-    return (_SIDES[side] + re.sub(r"(\d+)", r" \1", stem).replace("_", ", ")).capitalize()
+def _group(rig: ControlRig, chain: str) -> str:
+    title = titles_of(rig)[chain]
+    named = title.owner if title.owner and rig.members[title.owner].role is ChainType.HEAD else chain
+    return ROLES[rig.members[named].role].group or plural(title.noun)
 
 
 def handle_title(rig: ControlRig, rig_handle: RigHandle) -> str:
-    whole = chain_title(rig, rig_handle.chain)
-    if rig_handle.label.lower() in whole.lower():
-        return whole
-    if rig_handle.side or rig_handle.fine or rig_handle.label == "Tip":
-        return f"{whole}: {rig_handle.label.lower()}"
-    return rig_handle.label
+    chain, label = rig_handle.chain, rig_handle.label
+    role = rig.members[chain].role if chain else None
+    if role is None or (role is ChainType.SPINE and not rig_handle.fine):
+        return label
+    if role is ChainType.NECK and not rig_handle.fine:  # The handle at the end of a neck is its head's.
+        return chain_title(rig, next(head.chain for head in rig.heads if head.neck == chain))
+    if is_only_head(rig, chain):
+        return label
+    whole = chain_title(rig, chain)
+    return (
+        whole if role is ChainType.JAW or label.lower() == titles_of(rig)[chain].noun else f"{whole}: {label.lower()}"
+    )
 
 
 def visible_handles(
@@ -90,17 +74,24 @@ def visible_handles(
     hidden: Collection[str],
     every: bool,
 ) -> list[RigHandle]:
-    """A selected arm or wing also shows the tips of its fingers or ribs."""
+    """A selected arm or wing also shows the tips of its fingers or ribs.
 
-    def limb(chain: str) -> str | None:
-        return rig.members[chain].parent if chain and rig.members[chain].role in _CARRIED else chain
+    Of several heads, only the selected one shows its jaw, ears and the like.
+    """
+    titles, heads = titles_of(rig), {head.neck: head.chain for head in rig.heads}
+    chosen = selected.chain if selected else ""
+
+    def limb(chain: str) -> str:
+        return heads.get(chain) or (chain and titles[chain].owner) or chain
 
     def shows(rig_handle: RigHandle) -> bool:
         if rig_handle.mode and values[rig.limbs[rig_handle.chain].blend, 0] == (rig_handle.mode == "ik"):
             return False
-        if every or not rig_handle.fine:
+        chain = rig_handle.chain
+        if every or chain == chosen:
             return True
-        chosen = selected.chain if selected else ""
-        return rig_handle.chain == chosen or (rig_handle.label == "Tip" and limb(rig_handle.chain) == limb(chosen))
+        if rig_handle.fine:
+            return rig_handle.label == "Tip" and limb(chain) == limb(chosen)
+        return len(heads) < 2 or not chain or titles[chain].owner not in heads.values() or limb(chain) == limb(chosen)
 
     return [rig_handle for rig_handle in rig_handles if rig_handle.group not in hidden and shows(rig_handle)]

@@ -25,9 +25,9 @@ _JITTER = 3  # A click may slip this many pixels.
 class PoseViewport(Viewport):
     selected_changed = Signal()
     bone_clicked = Signal(int)
-    pulled = Signal(int, object)
+    dragged = Signal(int, object)
     """A drag has given this control this value."""
-    let_go = Signal()
+    drag_finished = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -88,8 +88,8 @@ class PoseViewport(Viewport):
     def outline_of(self, model: RenderModel) -> Floats:
         if not (model.rig and self._solution):
             return model.outline
-        look = self._solution.places[model.rig.index["look"]]
-        return np.vstack([super().outline_of(model), (look - model.middle) / model.metres])
+        looks = self._solution.places[[head.look for head in model.rig.heads]]
+        return np.vstack([super().outline_of(model), (looks - model.middle) / model.metres])
 
     def keep_in_view(self) -> None:
         """The camera stays where it is, so that the next handle is where the artist saw it."""
@@ -163,13 +163,14 @@ class PoseViewport(Viewport):
         vertex = vertex_at(surface.skinned(self.posed.skin_matrices), surface.faces, self.camera, self.view_size, pixel)
         return None if vertex is None else int(surface.vertices[vertex, JOINTS.start])
 
-    def _knob_for(self, joint: int, pixel: Floats) -> RigHandle | None:
+    def _handle_for(self, joint: int, pixel: Floats) -> RigHandle | None:
         """Return the nearest of the main handles on the joint's chain."""
         assert self.model and self.model.rig and self._solution
         rig, places = self.model.rig, self.project(self._solution.places)
         chain = next(name for name, joints in rig.skeleton.chains.items() if joint in joints)
+        chain = next((head.neck for head in rig.heads if head.chain == chain), chain)
         offered = visible_handles(rig, self.rig_handles, self._values, None, self.hidden, every=True)
-        mine = [rig_handle for rig_handle in offered if rig_handle.chain == ("neck" if chain == "head" else chain)]
+        mine = [rig_handle for rig_handle in offered if rig_handle.chain == chain]
         poles = {rig_handle for rig_handle in mine if rig.controls[rig_handle.controls[0]].kind is ControlType.POLE}
         return min(mine, key=lambda k: (k.fine, k in poles, length(places[k.controls[0]] - pixel)), default=None)
 
@@ -179,7 +180,7 @@ class PoseViewport(Viewport):
             if joint is not None:
                 self.bone_clicked.emit(joint)
             if self.render_options.weights is None:
-                self.select(None if joint is None else self._knob_for(joint, pixel_of(event)))
+                self.select(None if joint is None else self._handle_for(joint, pixel_of(event)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._drag:
@@ -204,7 +205,7 @@ class PoseViewport(Viewport):
             super().mouseMoveEvent(event)
         elif self._pressed is None or length(pixel_of(event) - self._pressed) > _JITTER:
             self._pressed = None
-            self.pulled.emit(self._drag.control, self._drag.to(pixel_of(event)))
+            self.dragged.emit(self._drag.control, self._drag.to(pixel_of(event)))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if not self._drag:
@@ -212,7 +213,7 @@ class PoseViewport(Viewport):
         elif event.button() == Qt.MouseButton.LeftButton:
             self._drag = None
             if self._pressed is None:
-                self.let_go.emit()
+                self.drag_finished.emit()
             self._hover(None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

@@ -13,9 +13,10 @@ from beastwright.app.tasks import mesh_binding
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.bind.import_options import ImportOptionsForm
 from beastwright.app.window.services.background_job import Job
-from beastwright.app.window.widgets.basic import ElidedLabel, check_box, dialog_buttons, label, stack
+from beastwright.app.window.widgets.basic import ComboBox, ElidedLabel, check_box, dialog_buttons, label, row, stack
 from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.creature import Creature
+from beastwright.core.genetics.sampling.archetypes import archetype_names
 from beastwright.core.mesh_asset.import_options import ImportOptions
 
 if TYPE_CHECKING:
@@ -41,12 +42,27 @@ class FitDialog(QDialog):
         self._picture.setFixedSize(3 * _SIDE, _SIDE)
         self._progress.setFixedHeight(6)
         self.import_form = ImportOptionsForm(self._correct)
+        starts = {None: "The nearest ordinary animal", **{name: name.capitalize() for name in archetype_names()}}
+        self.archetype = ComboBox("Start from", starts, "Choose one for a body such as a hydra's or an octopus's.")
+        self.archetype.currentIndexChanged.connect(self._start)
         self.binding = check_box("Bind the mesh to it", "So that the mesh itself walks.")
         self.binding.setChecked(True)
         buttons, self.keep = dialog_buttons(self, "Keep")
         self.keep.setToolTip("Add the best match so far to the pool.")
         key = label(_KEY, "quiet")
-        stack(self, self.status, self._picture, self._progress, key, self.import_form, self.binding, buttons, spacing=8)
+        start = row(label("Start from"), self.archetype)
+        stack(
+            self,
+            self.status,
+            self._picture,
+            self._progress,
+            key,
+            start,
+            self.import_form,
+            self.binding,
+            buttons,
+            spacing=8,
+        )
         context.jobs.changed.connect(self._refresh)
         self._start()
 
@@ -71,13 +87,13 @@ class FitDialog(QDialog):
 
     def _start(self) -> None:
         path, import_options, scheduler = self._path, self._import_options, self._context.scheduler
+        archetype = self.archetype.currentData()
 
         def steps() -> Iterator["Match"]:
             from beastwright.core.fitting.search import fit
 
-            yield from fit(
-                scheduler.submit(mesh_binding.read_target, path, import_options).result(), import_options, scheduler.map
-            )
+            target = scheduler.submit(mesh_binding.read_target, path, import_options).result()
+            yield from fit(target, import_options, scheduler.map, archetype)
 
         self._stop()
         self.match, self._job = None, None

@@ -11,7 +11,8 @@ from beastwright.app.window.widgets.basic import stack
 from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.anatomy.body import side_of
 from beastwright.rig.motion.leg_table import LegTable
-from beastwright.viewer.tools.rig_handles import SIDE_COLOURS, chain_title
+from beastwright.viewer.tools.chain_titles import chain_title
+from beastwright.viewer.tools.rig_handles import SIDE_COLOURS
 
 _SAMPLES = 121
 _PLANTED = 1e-3  # A foot is planted below this fraction of the leg's length.

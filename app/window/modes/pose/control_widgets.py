@@ -1,7 +1,9 @@
 """The widgets of the control panel, made from a rig's own declarations. Each is built when it is first seen."""
 
 import math
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import zip_longest
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -118,14 +120,12 @@ class ControlGroupView(QWidget):
         grid = QGridLayout(self._chooser)
         grid.setSpacing(3)
         grid.setContentsMargins(0, 8 if sheet.controls else 0, 0, 2)
-        widest = max((len(inner.title) for inner in sheet.inner), default=0)
-        columns = 8 if widest < 5 and sheet.inner and sheet.inner[-1].title.isdecimal() else 4 if widest < 11 else 2
-        for index, inner in enumerate(sheet.inner):
+        for index, (inner, cell) in enumerate(zip(sheet.inner, _chip_cells(sheet.inner), strict=True)):
             chip = push_button(inner.title, inner.tip, partial(self._pick, index))
             chip.setObjectName("chip")
             chip.setProperty("side", inner.side)
             chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            grid.addWidget(chip, *divmod(index, columns if len(sheet.inner) != 5 else 5))
+            grid.addWidget(chip, *cell)
             self.chips.append(chip)
 
     def show_values(self, values: Floats, selected: list[int]) -> None:
@@ -175,6 +175,18 @@ class ControlGroupView(QWidget):
             ]
             self._controller.select_control(next((n for n in controls if self._heeded(n, pose_session.values)), -1))
             self._controller.changed.emit()
+
+
+def _chip_cells(groups: Sequence[ControlGroup]) -> Iterator[tuple[int, int, int, int]]:
+    """Yield each chip's row, column and spans. A left and its right stay side by side."""
+    widest = max((len(group.title) for group in groups), default=0)
+    numbered = all(group.title[0].isdecimal() for group in groups)
+    columns = 8 if numbered else 2 if widest > 10 else 5 if len(groups) == 5 else 4
+    cell = 0
+    for group, following in zip_longest(groups, groups[1:]):
+        span = 1 + bool(len(groups) > columns and following and following.side and not group.side and cell % 2 == 0)
+        yield cell // columns, cell % columns, 1, span
+        cell += span
 
 
 def _heading(control: Control) -> str:

@@ -15,18 +15,20 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.animation import FRAME_RATE, Animation
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.files import parse_json, versioned
+from beastwright.core.genes.gene import ATTACHMENT
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.genetics.schema import gene_of
 from beastwright.core.vectors import Floats
 from beastwright.rig.animation.poses import to_pose
 from beastwright.rig.animation.retargeting import transferred
 from beastwright.rig.controls import editing
 from beastwright.rig.controls.control import ControlType
 from beastwright.viewer.scene.model import RenderModel
+from beastwright.viewer.tools.chain_titles import with_own_parts
 from beastwright.viewer.tools.rig_handles import RigHandle
 from beastwright.viewer.widgets.pose_viewport import PoseViewport
 
 _PLAYBACK_MS = 16
-_BODY_PLAN = (".count", ".place", ".style")  # These genes decide the names of each limb's controls.
 
 
 class PoseController(QObject):
@@ -51,8 +53,8 @@ class PoseController(QObject):
         self._label, self._started = "", 0.0
         self._player = QTimer(self, interval=_PLAYBACK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._player.timeout.connect(self._advance)
-        view.pulled.connect(self._pull)
-        view.let_go.connect(self.keep)
+        view.dragged.connect(self._drag)
+        view.drag_finished.connect(self.keep)
         view.selected_changed.connect(self.changed)
         view.selected_changed.connect(self.selected_changed)
 
@@ -203,7 +205,7 @@ class PoseController(QObject):
         """Copy the pose as text, so that it reaches other pools and other windows."""
         if self.pose_session:
             pose = to_pose(self.pose_session.rig, self.pose_session.stored)
-            plan = {key: value for key, value in self.pose_session.genome.genes().items() if key.endswith(_BODY_PLAN)}
+            plan = {key: value for key, value in self.pose_session.genome.genes().items() if _names_controls(key)}
             document = {"format": "beastwright.pose", "version": 1, "pose": pose, "body_plan": plan}
             QApplication.clipboard().setText(json.dumps(document))
             self.announce("Copied the pose. It can be pasted on another frame or another creature.")
@@ -221,9 +223,8 @@ class PoseController(QObject):
         if pose is None or self.pose_session is None:
             self.announce("The clipboard holds no pose. Copy one first.")
             return
-        members, limb = self.pose_session.rig.members, self.chain
-        chains = [limb, *(name for name in members if members[name].parent == limb and limb != "spine")]
-        self.do(PoseSession.apply, "Paste Pose", pose, chains if only_selected else None)
+        chains = with_own_parts(self.pose_session.rig, self.chain or "") if only_selected else None
+        self.do(PoseSession.apply, "Paste Pose", pose, chains)
 
     def toggle_play(self) -> None:
         if self.playing:
@@ -255,7 +256,7 @@ class PoseController(QObject):
         if ended:
             self.pause()
 
-    def _pull(self, control: int, value: Floats) -> None:
+    def _drag(self, control: int, value: Floats) -> None:
         """A dragged foot stops at the floor."""
         if pose_session := self.pose_session:
             declared = pose_session.rig.controls[control]
@@ -283,3 +284,9 @@ class PoseController(QObject):
         self.view.set_live(False)
         self.view.show_rigged(None)
         self.opened.emit()
+
+
+def _names_controls(key: str) -> bool:
+    """Return whether a gene may decide which controls there are, and what they are called."""
+    gene = gene_of(key)
+    return gene.whole or gene.name in ATTACHMENT

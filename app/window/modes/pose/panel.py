@@ -13,7 +13,9 @@ from beastwright.app.window.modes.pose.control_widgets import ControlGroupView
 from beastwright.app.window.modes.pose.controller import PoseController
 from beastwright.app.window.modes.pose.display_options import DisplayOptions
 from beastwright.app.window.widgets import prompts
-from beastwright.app.window.widgets.basic import button, literal, menu_button, spread, stack, style_as_panel
+from beastwright.app.window.widgets.basic import button, literal, menu_button, restyle, spread, stack, style_as_panel
+
+_ROOMY_TABS = 5  # More tabs than this have less padding.
 
 
 class PosePanel(QWidget):
@@ -65,6 +67,7 @@ class PosePanel(QWidget):
         if pose_session is None:
             return
         title, self._sheets = self.tabs.tabText(self.tabs.currentIndex()), tabs_of(pose_session.rig)
+        restyle(self.tabs, "crowded", len(self._sheets) > _ROOMY_TABS)
         with QSignalBlocker(self.tabs):
             while self.tabs.count():
                 self.tabs.removeTab(0)
