@@ -75,7 +75,7 @@ def test_a_version_4_pool_keeps_its_brief_and_ratings_and_breeds_on(tmp_path):
     with Pool(shutil.copy(V1.with_name("v4") / "sample.pool", tmp_path)) as pool:
         campaign = Campaign.find(pool, "A friendly 竜")
         terms = campaign.brief().settings
-        assert (terms.count, terms.scope.keys, terms.clip) == (4, ("coat",), "run")
+        assert (terms.count, terms.mask.keys, terms.clip) == (4, ("coat",), "run")
         assert [rating.score for rating in campaign.ratings()] == [5, 4, 3, 2]
         assert (campaign.creature(1).name, campaign.picture(1, moving=True)) == ("Wolf", b"film")
         assert campaign.breed_next_round(campaign.latest_round(), rng()) and campaign.latest_round().number == 3

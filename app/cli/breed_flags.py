@@ -13,7 +13,8 @@ from beastwright.app.cli.output import say
 from beastwright.app.state.breeding_settings import preference_learner
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, quoted
-from beastwright.core.genetics.breeding.locks import all_but, lock_key
+from beastwright.core.genetics.breeding.gene_mask import part_key
+from beastwright.core.genetics.breeding.locks import all_but
 from beastwright.core.genetics.breeding.population import BreedingRun
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.pool.pool import Pool
@@ -30,10 +31,10 @@ def breeding_run_of(options: Namespace, parents: Sequence[Creature], ranges: Ran
             raise BeastwrightError(f"There is no parent {word.strip()}. They are numbered from 1 to {len(parents)}.")
         return named.get(word.strip().casefold()) or read_before_creating([word], options.pool)[0]
 
-    free = [lock_key(word) for words in options.vary for word in words.split(",")]
+    free = [part_key(word) for words in options.vary for word in words.split(",")]
     locks, said = dict.fromkeys(all_but(free) if free else (), parents[0]), set(free)
     for part, _, donor in (word.partition("=") for words in options.lock for word in words.split(",")):
-        if (key := lock_key(part)) in said:
+        if (key := part_key(part)) in said:
             raise BeastwrightError(f"{quoted(part)} is named twice among --lock and --vary. Name it once.")
         said.add(key)
         locks[key] = creature(donor) if donor else parents[0]

@@ -37,7 +37,7 @@ def serve(options: Namespace) -> None:
     flags = {"least_ratings": options.min_ratings, "least_seconds": options.min_seconds}
     flags |= {flag: getattr(options, flag) for flag in ("count", "mutation", "wildness", "clip")}
     flags["ranges"] = options.ranges and chosen_ranges(options)
-    flags["scope"] = GeneMask.named(",".join(options.vary).split(",")) if options.vary else None
+    flags["mask"] = GeneMask.named(",".join(options.vary).split(",")) if options.vary else None
     given = {flag: value for flag, value in flags.items() if value is not None}
     text, settings, rng = clean_brief(options.brief), CampaignSettings(**given), np.random.default_rng(options.seed)
     seeds = read_before_creating(options.start_from, options.pool)

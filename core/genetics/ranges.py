@@ -3,20 +3,36 @@
 import difflib
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 from beastwright.core.errors import FileError, GeneError, quoted
 from beastwright.core.files import dump_json, read_json, versioned, write_atomically
+from beastwright.core.genes.builders import MAX_COPIES, count
 from beastwright.core.genes.gene import Gene
 from beastwright.core.genetics.schema import GENES, LEG_STYLES
 from beastwright.core.resources import asset_names, asset_path
 from beastwright.core.validation import OBJECT
 
-VERSION = 1
+VERSION = 2
 _USUAL_CHANCES = {"biped": 18.0, "digitigrade": 70.0, "arachnid": 12.0}
+
+ODDITIES = count(
+    "Oddities",
+    "How many things about its body plan no ordinary animal has, such as three heads or a hand on its tail.",
+    0, (0, 3), (0, 6), "structure.oddities",
+)  # fmt: skip
+COPIES = count(
+    "Copies", "How many parts form a ring or a fan.", 3, (3, MAX_COPIES), (3, MAX_COPIES), "structure.copies"
+)
+RANGED: dict[str, Gene] = {
+    gene.key: replace(gene, usual=gene.limits) if gene.optional or gene.key == "tail.count" else gene
+    for gene in (ODDITIES, COPIES, *GENES.values())
+    if not gene.choices
+}
+"""This has all that a range may bound. What only a strange body plan changes is unbounded by default."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +40,8 @@ class Ranges:
     """Ranges give a minimum and maximum for each gene, and the chance of each leg style.
 
     `bounds` is keyed without indices, such as `leg.count` or `leg.width`; a gene that is left out
-    keeps its usual range. `leg_styles` holds weights, and a style that is left out never appears.
+    keeps its usual range. The count of a part that belongs on the torso bounds the whole creature's, copies
+    included. `leg_styles` holds weights, and a style that is left out never appears.
     """
 
     bounds: Mapping[str, Sequence[float]] = field(default_factory=dict)
@@ -32,7 +49,7 @@ class Ranges:
 
     def __post_init__(self) -> None:
         bounds = {key: _checked_bound(key, bound) for key, bound in self.bounds.items()}
-        object.__setattr__(self, "bounds", {key: b for key, b in bounds.items() if b != GENES[key].usual})
+        object.__setattr__(self, "bounds", {key: b for key, b in bounds.items() if b != RANGED[key].usual})
         object.__setattr__(self, "leg_styles", _checked_chances(self.leg_styles))
 
     def of(self, gene: Gene) -> tuple[float, float]:
@@ -57,6 +74,8 @@ class Ranges:
         fields = versioned(document, "ranges", VERSION, source)
         try:
             bounds = OBJECT.read(fields.get("bounds", {}), '"bounds"')
+            if bounds and fields["version"] == 1:  # These ranges were chosen among ordinary animals.
+                bounds = {ODDITIES.key: (0, 0), **bounds}
             return cls(bounds, OBJECT.read(fields.get("leg_styles", _USUAL_CHANCES), '"leg_styles"'))
         except (FileError, GeneError) as error:
             raise FileError(f"{source}: {error}") from error
@@ -81,13 +100,12 @@ def save_ranges(ranges: Ranges, path: str | PathLike[str]) -> None:
 
 
 def _checked_bound(key: str, bound: object) -> tuple[float, float]:
-    ranged = [name for name, gene in GENES.items() if not gene.choices]
-    if key not in ranged:
-        near = difflib.get_close_matches(str(key)[:200], ranged, n=1)
+    if key not in RANGED:
+        near = difflib.get_close_matches(str(key)[:200], RANGED, n=1)
         raise GeneError(f"{quoted(key)} has no range; " + (f"did you mean {near[0]}?" if near else "remove it."))
     if not isinstance(bound, list | tuple) or len(bound) != 2:
         raise GeneError(f"the range of {key} is {quoted(bound)}; use [minimum, maximum].")
-    low, high = (GENES[key].checked(end, key) for end in bound)
+    low, high = (RANGED[key].checked(end, key) for end in bound)
     if low > high:
         raise GeneError(f"the minimum of {key} ({low:g}) is above its maximum ({high:g}); swap them.")
     return low, high

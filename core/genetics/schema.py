@@ -12,6 +12,9 @@ GENES: dict[str, Gene] = {
 """These keys have no indices, so `leg.width` stands for every leg's width, wherever the leg is."""
 ATTACHABLE: dict[str, PartType] = {kind.name: kind for kind in CREATURE.walk() if kind.attachment}
 """These types, by name, may be carried by any fleshy part."""
+CARRIED_TORSO = CREATURE.child_types["body"]
+LIMBS = ("tentacle", "wing", "arm", "fin", "leg")
+"""These are in order from the most expendable."""
 
 LEG_STYLE = GENES["leg.style"]
 """This is the only choice gene whose probabilities the artist sets."""

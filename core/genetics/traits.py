@@ -6,8 +6,8 @@ from statistics import fmean
 
 from beastwright.core.genes.gene import Gene
 from beastwright.core.genes.part import Part, Shift
-from beastwright.core.genetics.editing import PartCursor, clamp, cursor_at, cursors_of_type
-from beastwright.core.genetics.schema import GENES
+from beastwright.core.genetics.editing import PartCursor, clamp, cursor_at
+from beastwright.core.genetics.schema import CREATURE, GENES
 
 _NO_SHIFT = 1e-9  # A smaller shift than this counts as reversed.
 
@@ -75,7 +75,11 @@ TRAITS = (
 
 
 def _owners(root: Part, gene: Gene) -> list[PartCursor]:
-    return cursors_of_type(root, gene.key.rpartition(".")[0])
+    """Find the parts that have a gene, wherever they are. A creature without a head has no neck."""
+    cursors, key = list(PartCursor(CREATURE, root).walk()), gene.key.rpartition(".")[0]
+    if key == "neck" and not any(cursor.kind.key == "head" for cursor in cursors):
+        return []
+    return [cursor for cursor in cursors if cursor.kind.key == key]
 
 
 def _shift(part: Part, gene: Gene) -> Shift:

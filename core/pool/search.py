@@ -3,26 +3,46 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from beastwright.core.genetics.analysis.feature_vector import COLUMNS, WEIGHTS
+from beastwright.core.genetics.analysis.feature_vector import COLUMNS, WEIGHTS, count_feature
+from beastwright.core.genetics.ranges import ODDITIES
+from beastwright.core.genetics.schema import ATTACHABLE, CARRIED_TORSO
 from beastwright.core.marks import folded
 from beastwright.core.pool.catalog import Entry
 from beastwright.core.pool.pool import Pool
 from beastwright.core.vectors import Floats, length
 
 ORDERS = ("newest", "oldest", "name", "stars", "largest", "smallest")
-_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
-# Each search word maps to the part's key, and to how many each count stands for: 2 for a pair.
-_PARTS = {
-    "leg": ("leg", 2), "arm": ("arm", 2), "wing": ("wing", 2), "fin": ("fin", 2), "tentacle": ("tentacle", 2),
-    "horn": ("head.horn", 2), "tusk": ("head.tusk", 2), "ear": ("head.ear", 2), "mandible": ("head.mandible", 2),
-    "antenna": ("head.antenna", 2), "tail": ("tail", 1), "crest": ("crest", 1), "mane": ("mane", 1),
-    "shell": ("shell", 1), "hump": ("torso.hump", 1),
+_NUMBERS: tuple[str, ...] = (
+    "no",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+)
+_NUMBERS += ("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty")
+# Each search word maps to the key of the type that it counts.
+_PARTS = {name: kind.key for name, kind in ATTACHABLE.items() if f"{kind.key}.count" in COLUMNS and name != "tip"}
+_PARTS["torso"] = CARRIED_TORSO.key
+# Each of these phrases maps to a feature that is 1 if the creature matches.
+_QUALITIES = {
+    r"radial(?: symmetry)?": "torso.axis", r"eye ?stalks?|stalk(?:ed |-)?eye[sd]|stalks?": "head.eye.stalk",
+    r"segmented": "body.somites", r"sucker(?:s|ed)?": "tentacle.suckers", r"strange|oddit(?:y|ies)": ODDITIES.key,
 }  # fmt: skip
 _SYNONYMS = {"biped": "2 legs", "quadruped": "4 legs", "starred": "1 stars", "armoured": "shell", "armored": "shell"}
-_SYNONYMS |= {"with": "", "and": "", "a": "", "without": "no"}
+_SYNONYMS |= {"tripod": "3 legs", "cyclops": "1 eye", "blind": "no eyes", "ordinary": "no strange"}
+_SYNONYMS |= {"with": "", "and": "", "a": "", "without": "no", "gas": "", "throat": ""}
 _NUMBER = rf"\d{{1,3}}|{'|'.join(_NUMBERS)}"
 _ANATOMY = re.compile(rf"(?<![\w#])(?:({_NUMBER})[ -])?({'|'.join(_PARTS)})(less|[gn]?e?d|s|e)?(?!\w)")
 _STARS = re.compile(rf"(?<![\w#])({_NUMBER}) ?(?:stars?|★)(?!\w)")
@@ -85,10 +105,18 @@ def _matching(pool: Pool, entries: list[Entry], whole: str) -> list[Entry]:
         text = pattern.sub(" ", text)
 
     def built(match: re.Match[str]) -> set[int]:
-        (key, each), left = _PARTS[match[2]], sorted(found)
-        counts = pool.documents.features(left)[:, COLUMNS[f"{key}.count"]] * each
-        wanted = counts == _number(match[1] or "no") if match[1] or match[3] == "less" else counts > 0
+        key, number = _PARTS[match[2]], _number(match[1] or "no")
+        if not match[1] and match[3] != "less":
+            return found - having(f"{key}.count", 0)
+        return having(f"{key}.count", count_feature(key, number - (key == CARRIED_TORSO.key)))
+
+    def having(feature: str, value: float) -> set[int]:
+        left = sorted(found)
+        wanted = np.isclose(pool.documents.features(left)[:, COLUMNS[feature]], value, rtol=0, atol=1e-4)
         return set(np.array(left, int)[wanted].tolist())
+
+    def quality(feature: str, match: re.Match[str]) -> set[int]:
+        return having(feature, 0) if match[1] else found - having(feature, 0)
 
     for match in _TAG.finditer(whole):
         words = match[1].split()
@@ -100,6 +128,8 @@ def _matching(pool: Pool, entries: list[Entry], whole: str) -> list[Entry]:
         text = text.replace(match[0], " ".join(["", *match[1].split()[len(words) :]]), 1)
     text = re.sub(r"\w+", lambda word: _SYNONYMS.get(word[0], word[0]), text)
     take(_STARS, lambda match: _starred(pool, found, _number(match[1])))
+    for phrase, feature in _QUALITIES.items():
+        take(re.compile(rf"(?<![\w#])(?:(no|not) )?(?:{phrase})(?!\w)"), partial(quality, feature))
     take(_ANATOMY, built)
     notes = pool.store.run("SELECT creature, note FROM marks WHERE note != ''")
     for word in text.replace(",", " ").split():

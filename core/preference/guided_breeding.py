@@ -13,6 +13,7 @@ from numpy.random import Generator
 
 from beastwright.core.genetics.analysis.feature_vector import DESCRIPTORS, WEIGHTS, feature_vector
 from beastwright.core.genetics.breeding.reproduction import Breeder, Child
+from beastwright.core.genetics.ranges import RANGED
 from beastwright.core.genetics.schema import GENES
 from beastwright.core.preference.model import PreferenceModel
 from beastwright.core.vectors import Floats, length
@@ -26,7 +27,7 @@ _STRUCTURAL_WEIGHT = 0.15  # Adding or removing a part seldom helps, so it has t
 _SURPRISES = 3
 _VARIETY = 0.5  # This weights difference from the other children against predicted appeal.
 _DUPLICATE_DISTANCE = 0.5  # Feature vectors that are closer than this count as duplicates.
-_WHOLE = np.array([GENES[descriptor.gene].whole for descriptor in DESCRIPTORS])
+_WHOLE = np.array([(GENES | RANGED)[descriptor.gene].whole for descriptor in DESCRIPTORS])
 _WILDER = {"subtle": "bold", "bold": "wild", "wild": "wild"}
 
 
@@ -53,7 +54,7 @@ def guided(
 
 def _aims(model: PreferenceModel, breeder: Breeder, child: Child, rng: Generator) -> Iterator[dict[str, float]]:
     """For each variant of a child, yield the directions in which to move some genes."""
-    changeable = np.array([breeder.can_change(child.root, descriptor.gene) for descriptor in DESCRIPTORS])
+    changeable = np.array(breeder.changeable(child.root, (descriptor.gene for descriptor in DESCRIPTORS)))
     for slopes in model.sample_gradients(feature_vector(child.root), _VARIANTS, rng):
         priorities = (np.abs(slopes) * WEIGHTS * changeable) ** 1.5 * np.where(_WHOLE, _STRUCTURAL_WEIGHT, 1)
         count = min(rng.poisson(_DIRECTED * breeder.chance) or bool(breeder.chance), np.count_nonzero(priorities))

@@ -119,9 +119,9 @@ class Campaign:
             self._run("UPDATE briefs SET text = ?, text_key = ? WHERE id = ?", text, brief_key(text), self.id)
 
     def set_settings(self, settings: CampaignSettings) -> None:
-        if settings.scope != self.brief().settings.scope:
-            evolution.check_scope(
-                settings.scope, [self.creature(each).genome.root for each in self.latest_round().candidates]
+        if settings.mask != self.brief().settings.mask:
+            evolution.check_mask(
+                settings.mask, [self.creature(each).genome.root for each in self.latest_round().candidates]
             )
         with self.pool.transaction():
             if settings.clip != self.brief().settings.clip:

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from beastwright.core.anatomy.census import MAX_JOINTS, joint_count
+from beastwright.core.anatomy.census import excess
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genes.part import Part
-from beastwright.core.genetics.breeding.crossover import crossover
+from beastwright.core.genetics.breeding.crossover import crossover, fitted_to
 from beastwright.core.genetics.breeding.gene_mask import GeneMask
-from beastwright.core.genetics.breeding.mutation import STEPS, boosted, mutate, vary, within_joint_limit
+from beastwright.core.genetics.breeding.mutation import STEPS, boosted, mutate, vary, within_limits
 from beastwright.core.genetics.breeding.population import generate
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.sampling.name_generator import NameGenerator
@@ -34,9 +34,9 @@ def selection_chances(fitness: Floats) -> Floats:
     return chances
 
 
-def check_scope(scope: GeneMask, roots: Sequence[Part]) -> None:
-    if roots and not any(any(scope.values(root)) for root in roots):
-        raise BeastwrightError(f"These creatures have no {' or '.join(scope.keys)} to vary. Choose other genes.")
+def check_mask(mask: GeneMask, roots: Sequence[Part]) -> None:
+    if roots and not any(any(mask.values(root)) for root in roots):
+        raise BeastwrightError(f"These creatures have no {' or '.join(mask.keys)} to vary. Choose other genes.")
 
 
 def check_seeds(settings: CampaignSettings, seeds: Sequence[Creature]) -> None:
@@ -44,7 +44,7 @@ def check_seeds(settings: CampaignSettings, seeds: Sequence[Creature]) -> None:
         raise BeastwrightError(
             f"{len(seeds):,} creatures do not fit in a generation of {settings.count}. Choose fewer."
         )
-    check_scope(settings.scope, [seed.genome.root for seed in seeds])
+    check_mask(settings.mask, [seed.genome.root for seed in seeds])
 
 
 def first_generation(
@@ -52,24 +52,24 @@ def first_generation(
 ) -> list[Creature]:
     """Return the seeds and their children, or new creatures. With a mask and no seeds, all share one body."""
     check_seeds(settings, seeds)
-    scope, ranges = settings.scope, settings.ranges
+    mask, ranges = settings.mask, settings.ranges
     factory = _CandidateFactory(settings, rng, [*taken, *(seed.name for seed in seeds)], seeds)
     rolls = (c.genome.root for c in generate(rng, 10_000, ranges=ranges, wildness=settings.wildness))
     bases = [seed.genome.root for seed in seeds]
-    if scope.keys and not seeds:
-        suited = (root for _, root in zip(range(_SEARCH), rolls, strict=False) if any(scope.values(root)))
+    if mask.keys and not seeds:
+        suited = (root for _, root in zip(range(_SEARCH), rolls, strict=False) if any(mask.values(root)))
         bases = [next(suited, None) or next(rolls)]
-        check_scope(scope, bases)
+        check_mask(mask, bases)
     for attempt in range(_TRIES * settings.count):
         if len(factory.creatures) == settings.count:
             break
         if not bases:
             factory.admit(root := next(rolls), root, ())
-        elif not scope.keys:
+        elif not mask.keys:
             factory.breed([seeds[attempt % len(seeds)], seeds[int(rng.integers(len(seeds)))]])
         else:
             base = bases[attempt % len(bases)]
-            few = len(scope.shares(base)) <= _FEW_GENES
+            few = len(mask.fractions(base)) <= _FEW_GENES
             changed = vary(base, 1, ranges, rng) if few else next(rolls)
             factory.admit(base, changed, [seeds[attempt % len(seeds)].name] if seeds else ())
     return factory.filled()
@@ -102,14 +102,17 @@ class _CandidateFactory:
         settings, (first, second) = self._settings, (parent.genome.root for parent in parents)
         chance, steps = settings.mutation / 100, STEPS["bold"]
         if chance:
-            chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (len(list(settings.scope.values(first))) or 1))
+            chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (len(list(settings.mask.values(first))) or 1))
         child = mutate(crossover(first, second, self._rng), chance, settings.ranges, self._rng, steps)
         self.admit(first, child, list(dict.fromkeys(parent.name for parent in parents)))
 
     def admit(self, base: Part, changed: Part, parents: Sequence[str]) -> None:
         ranges = self._settings.ranges
-        root = self._settings.scope.applied(base, within_joint_limit(changed, ranges, self._rng), ranges)
-        if joint_count(root) <= MAX_JOINTS and all(root != other.genome.root for other in self.creatures):
+        mask = self._settings.mask
+        if not (mask.has("torso.axis") and mask.has("leg.count")):  # The frame cannot change, so parts must suit it.
+            changed = fitted_to(base, changed)
+        root = mask.applied(base, within_limits(changed, ranges, self._rng), ranges)
+        if not excess(root) and all(root != other.genome.root for other in self.creatures):
             self.creatures.append(Creature(self._name_generator.name(self._rng, parents), Genome(root), tuple(parents)))
 
     def filled(self) -> list[Creature]:

@@ -96,9 +96,9 @@ def winners(campaign: Campaign, ranking: Sequence[CandidateResult], count: int) 
     best = sorted(passable, key=lambda each: -each.merit)[:_CONTENDERS]
     if len(best) < 2:
         return best
-    scope, roots = campaign.brief().settings.scope, [campaign.creature(each.candidate).genome.root for each in best]
-    if scope.keys:
-        fractions = [scope.shares(root) for root in roots]
+    mask, roots = campaign.brief().settings.mask, [campaign.creature(each.candidate).genome.root for each in best]
+    if mask.keys:
+        fractions = [mask.fractions(root) for root in roots]
         keys = sorted(set().union(*fractions))
         rows = np.array([[each.get(key, 0.0) for key in keys] for each in fractions])
     else:

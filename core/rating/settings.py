@@ -60,7 +60,7 @@ class CampaignSettings:
     mutation: float = 8
     wildness: float = DEFAULT_WILDNESS
     ranges: Ranges = field(default_factory=Ranges)
-    scope: GeneMask = field(default_factory=GeneMask)
+    mask: GeneMask = field(default_factory=GeneMask)
     clip: str = "walk"
 
     def __post_init__(self) -> None:
@@ -74,7 +74,7 @@ class CampaignSettings:
 
     def to_document(self) -> dict[str, Any]:
         plain = {key: getattr(self, attribute) for key, (attribute, _) in _STORED.items()}
-        return plain | {"ranges": self.ranges.to_document(), "scope": self.scope.keys}
+        return plain | {"ranges": self.ranges.to_document(), "scope": self.mask.keys}
 
     @classmethod
     def from_document(cls, document: dict[str, Any], source: str) -> Self:
@@ -83,5 +83,5 @@ class CampaignSettings:
             for key, (attribute, rule) in _STORED.items()
             if key in document
         }
-        scope = GeneMask(TEXTS.read(document["scope"], f'{source}: "scope" of a brief'))
-        return cls(ranges=Ranges.from_document(document["ranges"], source), scope=scope, **values)
+        mask = GeneMask(TEXTS.read(document["scope"], f'{source}: "scope" of a brief'))
+        return cls(ranges=Ranges.from_document(document["ranges"], source), mask=mask, **values)

@@ -56,7 +56,7 @@ def briefs(pool):
     ("cause", "message"),
     [
         ("port", "another program has that port"),
-        ("scope", "no wing.length"),
+        ("mask", "no wing.length"),
         ("drawing", "Cannot draw"),
         ("interrupt", "Starting a new brief"),
     ],
@@ -66,7 +66,7 @@ def test_a_server_that_fails_to_start_leaves_nothing(cause, message, campaign, b
         raise KeyboardInterrupt
 
     flags = ["--brief=something else", "--count=4", "--jobs=1", busy_port if cause == "port" else "--port=0"]
-    if cause == "scope":
+    if cause == "mask":
         assert main(["generate", "--archetype=wolf", "--wildness=0", "--seed=1", "--count=1", "--out=seeds"]) == 0
         flags += ["--vary=wing.length", "--start-from", "seeds"]
     elif cause == "drawing":

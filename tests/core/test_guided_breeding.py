@@ -14,7 +14,8 @@ from beastwright.core import BeastwrightError, Ranges, archetype_names, load_arc
 from beastwright.core.anatomy.census import MAX_JOINTS, joint_count
 from beastwright.core.genetics.analysis.feature_vector import COLUMNS, WEIGHTS, feature_vector
 from beastwright.core.genetics.analysis.inheritance import contributions
-from beastwright.core.genetics.breeding.locks import LOCKABLE, all_but
+from beastwright.core.genetics.breeding.gene_mask import PARTS
+from beastwright.core.genetics.breeding.locks import all_but
 from beastwright.core.genetics.breeding.population import BreedingRun
 from beastwright.core.genetics.breeding.reproduction import Breeder
 from beastwright.core.preference.guided_breeding import guided
@@ -42,7 +43,7 @@ def taste_for(column, rounds=3):
 
 
 CREATURES = st.sampled_from([*map(load_archetype, archetype_names()), many_jointed(), *stored("wild")[:4]])
-DONORS = st.dictionaries(st.sampled_from(sorted(LOCKABLE)), st.integers(0, 1), min_size=1, max_size=4)
+DONORS = st.dictionaries(st.sampled_from(sorted(PARTS)), st.integers(0, 1), min_size=1, max_size=4)
 
 
 @pytest.mark.slow

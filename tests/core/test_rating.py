@@ -56,18 +56,18 @@ def test_the_wheel_favours_the_fit_but_shuts_nobody_middling_out():
 
 @pytest.mark.parametrize("words", ["motion", "coat", "tail.length, horns", "leg.count", "shape"])
 @pytest.mark.parametrize("seeds", [[], [DRAGON]])
-def test_only_the_genes_in_scope_change_and_they_keep_to_their_steps(words, seeds):
-    settings = CampaignSettings(count=6, scope=GeneMask.named(words.split(",")))
+def test_only_the_genes_in_the_mask_change_and_they_keep_to_their_steps(words, seeds):
+    settings = CampaignSettings(count=6, mask=GeneMask.named(words.split(",")))
     first = first_generation(settings, seeds, rng(), [])
     everyone = [*first, *next_generation(settings, first, np.arange(len(first), dtype=float), rng(), [])]
     genes = [validated(creature.genome.root).genes() for creature in everyone]
     shared = set.intersection(*map(set, genes))
     differing = {key for key in shared if len({each[key] for each in genes}) > 1}
     assert differing and all(
-        settings.scope.has(gene_of(key).key) or words == "leg.count" == key[:3] + ".count" for key in differing
+        settings.mask.has(gene_of(key).key) or words == "leg.count" == key[:3] + ".count" for key in differing
     )
     for each in (g for g, creature in zip(genes, everyone, strict=True) if creature not in seeds):
-        for key in (key for key in differing if settings.scope.has(gene_of(key).key) and not gene_of(key).whole):
+        for key in (key for key in differing if settings.mask.has(gene_of(key).key) and not gene_of(key).whole):
             assert abs(math.remainder(each[key], gene_of(key).step)) < 1e-6, key
 
 
@@ -86,7 +86,7 @@ def test_bad_terms_are_refused_by_name(pool):
         (lambda: CampaignSettings(least_seconds=math.nan), "minimum time"),
         (lambda: Campaign.begin(pool, " \n", CampaignSettings(count=4), [], rng()), "empty"),
         (
-            lambda: Campaign.begin(pool, "x", CampaignSettings(scope=GeneMask.named(["wing.length"])), [WOLF], rng()),
+            lambda: Campaign.begin(pool, "x", CampaignSettings(mask=GeneMask.named(["wing.length"])), [WOLF], rng()),
             "no wing.length",
         ),
     ):
@@ -121,7 +121,7 @@ def test_a_brief_can_be_reworded_but_not_turned_to_genes_that_nobody_has(pool):
     campaign.reword("z")
     for attempt, message in (
         (lambda: campaign.reword("Y"), "already"),
-        (lambda: campaign.set_settings(CampaignSettings(scope=GeneMask.named(["wing.length"]))), "no wing.length"),
+        (lambda: campaign.set_settings(CampaignSettings(mask=GeneMask.named(["wing.length"]))), "no wing.length"),
     ):
         with pytest.raises(BeastwrightError, match=message):
             attempt()

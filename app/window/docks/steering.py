@@ -19,21 +19,21 @@ from beastwright.app.window.widgets.basic import (
     stack,
 )
 from beastwright.app.window.widgets.sliders import row_title
-from beastwright.core.genes.part import Part
-from beastwright.core.genetics.analysis.feature_vector import parts_at
-from beastwright.core.genetics.breeding.locks import LOCKABLE, SIZE, all_but
+from beastwright.core.genes.gene import Gene
+from beastwright.core.genetics.branches import parts_by_type
+from beastwright.core.genetics.breeding.gene_mask import PARTS, SIZE
+from beastwright.core.genetics.breeding.locks import all_but
+from beastwright.core.genetics.schema import CREATURE
 
 _TITLES = {
     key: title if key == outer else f"    {title}"
-    for outer in ("leg", "tail", "coat", "head", *LOCKABLE)
-    for key, title in LOCKABLE.items()
+    for outer in ("leg", "tail", "coat", "head", *PARTS)
+    for key, title in PARTS.items()
     if key.partition(".")[0] == outer
 }
 """The parts that are most often locked come first, each followed by the parts that it carries."""
-
-
-def _has(root: Part, key: str) -> bool:
-    return key == SIZE or bool(parts_at(root, key.split(".")))
+_RARE = {kind.key for kind in CREATURE.parts if isinstance(kind.count, Gene) and not kind.count.usual[1]}
+_ALWAYS_SHOWN = {key for key in PARTS if "." not in key} - _RARE
 
 
 class SteeringPanel(QWidget):
@@ -51,7 +51,7 @@ class SteeringPanel(QWidget):
         self.keeping.clicked.connect(lambda on: self._adjust("Keep Favourites", keep_favourites=on))
         self.only = menu_button("Vary only", "Lock everything else to the first parent.", self._list_parts)
         self.unlock = push_button("Unlock all", "Let every part vary.", partial(self._adjust, "Unlock All", locks={}))
-        self.locks = {key: ComboBox(f"Lock {title}") for key, title in LOCKABLE.items()}
+        self.locks = {key: ComboBox(f"Lock {title}") for key, title in PARTS.items()}
         for key, choice in self.locks.items():
             choice.setToolTip("Every child takes this part exactly from the creature chosen here.")
             choice.activated.connect(partial(self._lock, key))
@@ -94,10 +94,10 @@ class SteeringPanel(QWidget):
 
     def _list_parts(self, menu: QMenu) -> None:
         first = self._context.document.parents[0].id
-        root = self._context.document.pool.creature(first).genome.root
-        for key in (key for key in _TITLES if _has(root, key)):
+        worn = {SIZE, *parts_by_type(self._context.document.pool.creature(first).genome.root)}
+        for key in (key for key in _TITLES if key in worn):
             locks = dict.fromkeys(all_but([key]), first)
-            menu.addAction(_TITLES[key], partial(self._adjust, f"Vary Only {LOCKABLE[key]}", locks=locks))
+            menu.addAction(_TITLES[key], partial(self._adjust, f"Vary Only {PARTS[key]}", locks=locks))
 
     def _refresh(self) -> None:
         if not self.isVisible():
@@ -112,6 +112,8 @@ class SteeringPanel(QWidget):
         ids = dict.fromkeys([*(parent.id for parent in document.parents), *settings.locks.values()])
         creatures = {creature: document.pool.creature(creature) for creature in ids}
         names = {number: creature.name for number, creature in creatures.items()}
+        worn = {key for creature in creatures.values() for key in parts_by_type(creature.genome.root)}
+        varying_only = len(settings.locks) > len(_ALWAYS_SHOWN) - 2  # That also locks parts that nobody has.
         for key, choice in self.locks.items():
             outer = settings.locks.get(key.partition(".")[0]) if "." in key else None
             choice.clear()
@@ -120,8 +122,9 @@ class SteeringPanel(QWidget):
                 choice.addItem(f"Locked to {name}", creature)
             choice.setCurrentIndex(max(choice.findData(settings.locks.get(key, settings.locks.get(f"{key}.*"))), 0))
             choice.setEnabled(bool(names))
-            worn = any(_has(creature.genome.root, key) for creature in creatures.values())
-            self._rows[key].setVisible(worn or key in settings.locks or "." not in key)
+            self._rows[key].setVisible(
+                key in worn or key in _ALWAYS_SHOWN or (key in settings.locks and not varying_only)
+            )
         self._later.start()
 
     def _learn(self) -> None:

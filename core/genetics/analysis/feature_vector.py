@@ -1,20 +1,48 @@
 """Describes a creature of any body plan as a fixed-length vector of visible features."""
 
 import math
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from beastwright.core.anatomy.census import census
+from beastwright.core.anatomy.parts.torso import stands_on_end
+from beastwright.core.anatomy.symmetry import symmetry_of
 from beastwright.core.genes.part import Part
-from beastwright.core.genetics.schema import GENES, LEG_STYLES
+from beastwright.core.genetics.analysis.oddities import oddities
+from beastwright.core.genetics.branches import parts_by_type, unit_of
+from beastwright.core.genetics.ranges import ODDITIES
+from beastwright.core.genetics.schema import ATTACHABLE, GENES, LEG_STYLES, LIMBS
 from beastwright.core.vectors import Floats
 
-VERSION = 1
+VERSION = 2
 """Pools cache feature vectors, and recompute them when this changes."""
 
 _GENES_BEHIND = dict.fromkeys(("leg.biped", "leg.arachnid"), "leg.style")
 _GENES_BEHIND |= dict.fromkeys(("coat.red", "coat.yellow"), "coat.main.hue")
+
+
+class Anatomy(NamedTuple):
+    root: Part
+    parts: Mapping[str, Sequence[Part]]
+    """The keys are those of types. A type that it lacks has an empty list."""
+    counts: Counter[str]
+    """This has the number of each type by name, as an artist would count them."""
+
+
+def _anatomy_of(root: Part) -> Anatomy:
+    parts, counts = parts_by_type(root), census(root)
+    counts["body"] = len(parts["body"])
+    counts["mouth"] += counts["head"] * bool(parts["head.jaw"])
+    counts["sail"] += sum(GENES["crest.style"].chosen(crest) == "sail" for crest in parts["crest"])
+    counts["frill"] += counts["plume"] * any(
+        GENES["head.plume.style"].chosen(p) == "frill" for p in parts["head.plume"]
+    )
+    if not counts["head"]:
+        parts["neck"] = []
+    return Anatomy(root, parts, counts)
 
 
 class Descriptor(NamedTuple):
@@ -24,7 +52,7 @@ class Descriptor(NamedTuple):
     more: str
     weight: float
     """After multiplying by this, a difference of 1 is clearly visible."""
-    read: Callable[[Part], float]
+    read: Callable[[Anatomy], float]
 
     @property
     def gene(self) -> str:
@@ -32,19 +60,12 @@ class Descriptor(NamedTuple):
         return _GENES_BEHIND.get(self.key, self.key)
 
 
-def parts_at(root: Part, path: list[str]) -> tuple[Part, ...]:
-    parts: tuple[Part, ...] = (root,)
-    for name in path:
-        parts = tuple(p for part in parts for p in part.many(name))
-    return parts
-
-
 def _gene(key: str, label: str, less: str, more: str, weight: float) -> Descriptor:
     """Describe a gene's normalised mean over the parts that have it. With no such part, its default is used."""
-    gene, (*path, name) = GENES[key], key.split(".")
+    gene, (owner, _, name) = GENES[key], key.rpartition(".")
 
-    def read(root: Part) -> float:
-        values = [part.values[name] for part in parts_at(root, path)] or [gene.default]
+    def read(anatomy: Anatomy) -> float:
+        values = [part.values[name] for part in anatomy.parts[owner]] or [gene.default]
         return gene.normalise(sum(values) / len(values))
 
     return Descriptor(key, label, less, more, weight, read)
@@ -56,23 +77,51 @@ def _size(key: str, label: str, what: str, weight: float, words: str = "shorter 
 
 
 def _count(key: str, what: str, weight: float, several: bool = False) -> Descriptor:
-    path, less, more = key.split("."), f"fewer {what}" if several else f"no {what}", f"more {what}" if several else what
-    return Descriptor(f"{key}.count", what.capitalize(), less, more, weight, lambda root: len(parts_at(root, path)))
+    less, more = f"fewer {what}" if several else f"no {what}", f"more {what}" if several else what
+
+    def read(anatomy: Anatomy) -> float:
+        return count_feature(key, anatomy.counts[key.rpartition(".")[2]])
+
+    return Descriptor(f"{key}.count", what.capitalize(), less, more, weight, read)
+
+
+def count_feature(key: str, number: int) -> float:
+    """Return the feature for a number of parts of one type, such as `head.horn`.
+
+    Types that come in pairs are counted in pairs. Beyond the first few, each one more is noticed less.
+    """
+    name = key.rpartition(".")[2]
+    count, few = number / (unit_of(ATTACHABLE[name]) if name in ATTACHABLE else 1), 4 if key == "leg" else 2
+    return count if count <= few else few + math.log2(count / few)
 
 
 def _style(style: str, what: str) -> Descriptor:
-    def read(root: Part) -> float:
-        legs = root.many("leg")
+    def read(anatomy: Anatomy) -> float:
+        legs = anatomy.parts["leg"]
         return sum(leg["style"] == LEG_STYLES.index(style) for leg in legs) / max(len(legs), 1)
 
     return Descriptor(f"leg.{style}", what.capitalize(), f"no {what}", what, 1.1, read)
 
 
+def _any(key: str, what: str, weight: float, test: Callable[[Part], object]) -> Descriptor:
+    """Describe whether any part of the type that has this gene passes a test."""
+
+    def read(anatomy: Anatomy) -> float:
+        return any(map(test, anatomy.parts[key.rpartition(".")[0]]))
+
+    return Descriptor(key, what.capitalize(), f"no {what}", what, weight, read)
+
+
+def _radial(anatomy: Anatomy) -> float:
+    limbs = (limb for name in LIMBS for limb in anatomy.parts[name])
+    return stands_on_end(anatomy.root.one("torso")) or any(symmetry_of(limb) == "radial" for limb in limbs)
+
+
 def _tint(key: str, label: str, less: str, more: str, axis: Callable[[float], float]) -> Descriptor:
     """Describe one of the two chromatic axes of OKLab."""
 
-    def read(root: Part) -> float:
-        colour = root.one("coat").one("main")
+    def read(anatomy: Anatomy) -> float:
+        (colour,) = anatomy.parts["coat.main"]
         return colour["chroma"] * axis(colour["hue"])
 
     return Descriptor(key, label, less, more, 9, read)
@@ -136,12 +185,29 @@ DESCRIPTORS = (
     _gene("wing.lift", "Wing lift", "low wings", "raised wings", 1.3),
     _tint("coat.red", "Redness", "greener coats", "redder coats", math.cos),
     _tint("coat.yellow", "Yellowness", "bluer coats", "yellower coats", math.sin),
-    Descriptor("coat.pattern", "Pattern", "plain coats", "patterns", 0.7, lambda root: root.one("coat")["pattern"] > 0),
+    _any("coat.pattern", "patterns", 0.7, lambda coat: coat["pattern"])._replace(label="Pattern", less="plain coats"),
     _gene("coat.shag", "Fur", "smooth coats", "shaggy coats", 0.7),
     _gene("coat.gloss", "Gloss", "matt coats", "glossy coats", 0.5),
     _gene("motion.energy", "Energy", "calm movers", "lively movers", 0.5),
     _gene("motion.bounce", "Bounce", "gliding walks", "bouncy walks", 0.5),
     _gene("motion.swagger", "Swagger", "stiff walks", "swaggering walks", 0.5),
+    _count("head", "heads", 1.5, several=True),
+    _count("head.eye", "eyes", 0.6, several=True),
+    _count("mouth", "mouths", 0.3, several=True),
+    _count("body", "extra torsos", 1.2),
+    _count("head.trunk", "trunks", 0.8),
+    _count("neck.frill", "frills", 0.7),
+    _count("neck.sac", "throat sacs", 0.6),
+    _count("sail", "sails", 0.7),
+    _count("bladder", "gas bladders", 1.2),
+    _any("body.somites", "segmented bodies", 1.5, lambda torso: torso["somites"] > 1),
+    _any("head.eye.stalk", "eye stalks", 0.8, lambda eye: eye["stalk"]),
+    _any("tentacle.suckers", "suckers", 0.3, lambda tentacle: tentacle["suckers"]),
+    _any("torso.colour.start", "coloured parts", 0.4, lambda colour: True),
+    Descriptor("torso.axis", "Radial symmetry", "two-sided bodies", "radial bodies", 1.6, _radial),
+    Descriptor(
+        ODDITIES.key, "Strangeness", "ordinary bodies", "strange bodies", 0.7, lambda it: len(oddities(it.root))
+    ),
 )
 CHARTED = 16
 """This many descriptors, from the first, are shown in charts."""
@@ -150,7 +216,8 @@ WEIGHTS = np.array([descriptor.weight for descriptor in DESCRIPTORS], np.float32
 
 
 def feature_vector(root: Part) -> Floats:
-    return np.array([descriptor.read(root) for descriptor in DESCRIPTORS], np.float32)
+    anatomy = _anatomy_of(root)
+    return np.array([descriptor.read(anatomy) for descriptor in DESCRIPTORS], np.float32)
 
 
 def coat_colours(features: Floats) -> Floats:

@@ -21,7 +21,7 @@ class Contribution(NamedTuple):
 def contributions(child: Part, parents: Sequence[Part]) -> list[Contribution]:
     """Any parents after the first two have only given locked parts."""
     fractions = []
-    for kind in CREATURE.parts:
+    for kind in CREATURE.types_on(child):
         own = child.many(kind.name)
         if own and (whole := [parent.many(kind.name) == own for parent in parents]).count(True) == 1:
             fractions.append(Contribution(kind.label, tuple(map(float, whole))))
@@ -51,6 +51,8 @@ def _sources(value: float, theirs: list[list[float]]) -> list[float]:
 def _genes(kind: PartType, parts: Sequence[Part]) -> Iterator[tuple[str, float]]:
     """Yield keys without indices, because a limb may have had another index in the parent."""
     for part in parts:
-        yield from ((gene.key, part[gene.name]) for gene in kind.genes)
-        for inner in kind.parts:
+        yield from (
+            (gene.key, part[gene.name]) for gene in kind.genes if not gene.optional or part[gene.name] != gene.default
+        )
+        for inner in kind.types_on(part):
             yield from _genes(inner, part.many(inner.name))

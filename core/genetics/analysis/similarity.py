@@ -1,39 +1,29 @@
 """Detects creatures that look alike at a glance, so that a sampled grid has no near duplicates."""
 
-import math
 from collections.abc import Sequence
-from statistics import fmean
 
 import numpy as np
 
-from beastwright.core.colour import from_oklch
 from beastwright.core.genes.part import Part
+from beastwright.core.genetics.analysis.feature_vector import COLUMNS, WEIGHTS, coat_colours, feature_vector
 from beastwright.core.vectors import Floats, length
 
-_SAME_SHAPE = 1.3  # Shapes that are closer than this are duplicates whatever their colours.
+_SAME_SHAPE = 1.55  # Shapes that are closer than this are duplicates whatever their colours.
+_SIMILAR_SHAPE = 2.3  # Shapes that are closer than this are duplicates if their colours are also close.
 _COLOUR = slice(0, 3)
-_SIMILAR_SHAPE = 1.9  # Shapes that are closer than this are duplicates if their colours are also close.
+_COLOUR_WEIGHT = 8
+_PROPORTIONS = ("torso.girth", "torso.posture", "neck.length", "head.size", "head.muzzle.length", "leg.length")
+_SILHOUETTE = [
+    column
+    for key, column in COLUMNS.items()
+    if key in (*_PROPORTIONS, "tail.length", "torso.axis", "body.somites", "head.eye.stalk") or key.endswith(".count")
+]
 
 
 def silhouette_vector(root: Part) -> Floats:
-    """Return the main colour followed by silhouette features. A difference of 1 in any entry is clearly visible."""
-    torso, head, legs = root.one("torso"), root.one("head"), root.many("leg")
-    sizes = (
-        (torso["girth"], 2.5),
-        (root.one("neck")["length"] + 0.7, 2.0),
-        (head["size"], 1.2),
-        (head.one("muzzle")["length"] + 1, 1.5),
-        (fmean(leg["length"] for leg in legs) if legs else 0.3, 2.2),
-        (sum(tail["length"] for tail in root.many("tail")) + 0.6, 1.2),
-    )
-    worn = (
-        *((root.many(name), weight) for name, weight in (("arm", 1), ("wing", 1.3), ("tentacle", 1), ("fin", 0.5))),
-        *((root.many(name), 0.6) for name in ("crest", "shell", "mane")),
-        *((head.many(name), 0.6) for name in ("horn", "mandible", "plume")),
-    )
-    colour = 8 * from_oklch(**root.one("coat").one("main").values)
-    shape = [weight * math.log(size) for size, weight in sizes] + [weight * bool(parts) for parts, weight in worn]
-    return np.array([*colour, *shape, 1.5 * torso["posture"], len(legs)])
+    """Return the main colour, followed by the weighted features that change a silhouette."""
+    features = feature_vector(root)
+    return np.concatenate([_COLOUR_WEIGHT * coat_colours(features[None])[0], (features * WEIGHTS)[_SILHOUETTE]])
 
 
 def has_near_duplicate(look: Floats, others: Sequence[Floats]) -> bool:

@@ -1,7 +1,8 @@
 """Crossover and blending of two genomes, whatever their body plans.
 
-Limbs are paired by their position on the spine, and segments by their fraction along the chain. Paired parts are mixed,
-and a part that only one genome has is kept or dropped whole.
+Parts are paired by their type and attachment, and segments by their fraction along the chain. Paired parts are mixed,
+and a part that only one genome has is kept or dropped with all that it carries. If the two are built on different
+frames, the result takes one of those, and the other genome is fitted to it first.
 """
 
 import math
@@ -10,14 +11,20 @@ from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
+from beastwright.core.anatomy.symmetry import copy_count, symmetry_of
 from beastwright.core.genes.gene import Gene, PartType
 from beastwright.core.genes.part import Part
+from beastwright.core.genetics.branches import with_copies
+from beastwright.core.genetics.breeding.frames import frame_of, on_one_frame
+from beastwright.core.genetics.breeding.trimming import trimmed
 from beastwright.core.genetics.schema import CREATURE, LEG_STYLE
 
 LINKAGE = 0.85
 """This fraction of a body part's genes comes from that part's main parent."""
 _VANISHING_WEIGHT = 0.32  # In a morph, an unpaired part disappears when its genome's weight falls to this.
-_STRUCTURAL = ("leg", "arm", "finger", "segment", "shell")  # These switch at half way and never shrink.
+# These switch at half way and never shrink.
+_STRUCTURAL = ("leg", "arm", "finger", "segment", "shell", "head", "jaw", "eye", "body", "colour")
+_COPIES_BETWEEN = 0.7  # This is the chance that a child's number of copies is drawn from one parent's to the other's.
 _SWITCH_POINTS = {"head": 0.38, "tail": 0.56, "coat": 0.62}
 _SMALLEST = 0.55  # A part shrinks to this fraction of its size before it disappears.
 
@@ -35,6 +42,8 @@ def crossover(first: Part, second: Part, rng: Generator) -> Part:
     The body parts are divided evenly between the parents, and each takes most of its genes from one of them, so that
     the origin of a child's head or legs is recognisable.
     """
+    if frame_of(first) != frame_of(second):
+        first, second = _on_one_frame(first, second, rng.random() < 0.5, rng.random() < 0.5)
     parts = {}
     lead = 0  # The second parent has given this many more genes than the first.
     kinds = CREATURE.types_on(first, second)
@@ -52,6 +61,7 @@ def blend(first: Part, second: Part, fractions: Mapping[str, float]) -> Part:
 
     Past half way, a part has the second genome's structure. The size uses the torso's fraction.
     """
+    first, second = _on_one_frame(first, second, fractions["torso"] > 0.5)
     parts = {
         kind.name: _mix_list(
             kind, first.many(kind.name), second.many(kind.name), _blending(fractions.get(kind.name, fractions["torso"]))
@@ -74,7 +84,23 @@ def morph(first: Part, second: Part, fraction: float) -> Part:
             return float((fraction > 0.5) == is_second)
         return max((weight - _VANISHING_WEIGHT) / (1 - _VANISHING_WEIGHT), 0)
 
-    return _mix_list(CREATURE, [first], [second], replace(_blending(fraction, _SWITCH_POINTS), presence=presence))[0]
+    first, second = _on_one_frame(first, second, fraction > 0.5, abs(fraction - 0.5) < 0.15)
+    rule = replace(_blending(fraction, _SWITCH_POINTS), presence=presence)
+    return trimmed(_mix_list(CREATURE, [first], [second], rule)[0])
+
+
+def fitted_to(frame: Part, other: Part) -> Part:
+    """Return `other` as it would be on the frame of the first genome."""
+    return _on_one_frame(frame, other, of_second=False)[1]
+
+
+def _on_one_frame(first: Part, second: Part, of_second: bool, gain_head: bool = False) -> tuple[Part, Part]:
+    if frame_of(first) == frame_of(second):
+        return first, second
+    (torso,) = _mix_list(CREATURE.child_types["torso"], first.many("torso"), second.many("torso"), _blending(0.5))
+    if of_second:
+        return on_one_frame(second, first, torso, gain_head)[::-1]
+    return on_one_frame(first, second, torso, gain_head)
 
 
 def interpolate_colour(first: Part, second: Part, fraction: float) -> Part:
@@ -91,12 +117,18 @@ def _blending(fraction: float, switch_points: Mapping[str, float] | None = None)
             vivid = fraction * (other["chroma"] + 1e-6)
             fractions["hue"] = vivid / (vivid + (1 - fraction) * (one["chroma"] + 1e-6))
         switched = fraction > (switch_points or {}).get(kind.key.partition(".")[0], 0.5)
-        return {
+        mixed = {
             gene.name: (other if switched else one)[gene.name]
-            if gene.whole
+            if gene.whole and gene.name != "somites"
             else _between(gene, one[gene.name], other[gene.name], fractions[gene.name])
             for gene in kind.genes
         }
+        if kind.is_usual(one) and kind.is_usual(other):
+            return mixed
+        copies = round(copy_count(one) + (copy_count(other) - copy_count(one)) * fraction)
+        if symmetry_of(one) == symmetry_of(other) and kind.is_usual(one) == kind.is_usual(other):
+            return mixed | {"repeat": round(one["repeat"] + (other["repeat"] - one["repeat"]) * fraction)}
+        return mixed | _attachment(kind, one, other, switched, copies)
 
     return _Rule(values, lambda _, is_second: float((fraction > 0.5) == is_second))
 
@@ -114,18 +146,30 @@ def _crossing(chance_of_second: float, rng: Generator) -> _Rule:
         mixed = {gene.name: (other if draw() else one)[gene.name] for gene in kind.genes}
         if LEG_STYLE in kind.genes:  # All leg styles come from one parent, so that they suit each other.
             mixed["style"] = (other if chance_of_second > 0.5 else one)["style"]
-        return mixed
+        if kind.is_usual(one) and kind.is_usual(other):
+            return mixed
+        of_second, (fewest, most) = draw(), sorted((copy_count(one), copy_count(other)))
+        copies = int(rng.integers(fewest, most + 1)) if rng.random() < _COPIES_BETWEEN else fewest
+        return mixed | _attachment(kind, one, other, of_second, copies)
 
     return _Rule(values, lambda _, is_second: float(draw() == is_second))
 
 
+def _attachment(kind: PartType, one: Part, other: Part, of_second: bool, copies: int) -> dict[str, float]:
+    """Return one parent's attachment genes, all together. A number of copies between the two is a smaller ring or fan."""
+    fewer, more = sorted((one, other), key=copy_count)
+    model = with_copies(more, copies) if copy_count(fewer) < copies < copy_count(more) else other if of_second else one
+    return {gene.name: model[gene.name] for gene in kind.attachment}
+
+
 def _between(gene: Gene, one: float, other: float, fraction: float) -> float:
+    if gene.whole:
+        return round(one + (other - one) * fraction)
     if gene.wraps:
         turn = gene.limits[1]
         return (one + math.remainder(other - one, turn) * fraction) % turn
-    if gene.by_ratio:
-        return one * math.pow(other / one, fraction)
-    return one + (other - one) * fraction
+    value = one * math.pow(other / one, fraction) if gene.by_ratio else one + (other - one) * fraction
+    return min(max(value, gene.limits[0]), gene.limits[1])
 
 
 def _gene_count(part: Part) -> int:
@@ -155,7 +199,7 @@ def _faded(kind: PartType, part: Part, presence: float) -> Part:
 
 def _pair_off(kind: PartType, ones: Sequence[Part], others: Sequence[Part]) -> list[tuple[Part | None, Part | None]]:
     """Match each part of the shorter list to the nearest partner that keeps both lists in order."""
-    if len(ones) == len(others) and not kind.placed:
+    if len(ones) == len(others) and (len(ones) < 2 or not kind.attachment):
         return list(zip(ones, others, strict=True))
     if len(ones) < len(others):
         return [(one, other) for other, one in _pair_off(kind, others, ones)]
@@ -175,4 +219,7 @@ def position(kind: PartType, parts: Sequence[Part], index: int) -> float:
 
 
 def _positions(kind: PartType, parts: Sequence[Part]) -> list[tuple[float, int]]:
-    return sorted((position(kind, parts, index), index) for index in range(len(parts)))
+    """Parts that can be attached are ordered along their carrier, and then round it."""
+    if kind.attachment:
+        return sorted((part["place"] + 0.05 * abs(part["around"]), index) for index, part in enumerate(parts))
+    return [(position(kind, parts, index), index) for index in range(len(parts))]

@@ -2,68 +2,71 @@
 
 from collections.abc import Iterable, Mapping
 
-from beastwright.core.anatomy.census import MAX_JOINTS, joint_count
-from beastwright.core.errors import GeneError, quoted
-from beastwright.core.genes.gene import PartType
+from beastwright.core.anatomy.census import excess
+from beastwright.core.errors import GeneError
 from beastwright.core.genes.part import Part
-from beastwright.core.genetics.schema import CREATURE
+from beastwright.core.genetics.branches import Branch, branches, parts_by_type
+from beastwright.core.genetics.breeding.gene_mask import PARTS, GeneMask
+from beastwright.core.genetics.breeding.trimming import trimmed
+from beastwright.core.genetics.schema import CARRIED_TORSO, CREATURE, LIMBS
 
 Locks = Mapping[str, Part]
-"""This maps a part's key to the whole genome that the part is copied from."""
+"""This maps a key of a gene mask to the whole genome that those genes are copied from."""
 
-SIZE = "size"
-_KINDS = {kind.key: kind for kind in CREATURE.walk()}
-_INNER = (*_KINDS["head"].parts, _KINDS["torso.hump"])
-LOCKABLE = {kind.key: kind.label for kind in CREATURE.parts} | {SIZE: "Size"} | {k.key: k.label for k in _INNER}
-"""This maps the keys of lockable parts to their labels. Nested parts come last."""
-_REMOVAL_ORDER = ("tentacle", "wing", "arm", "fin", "leg", "tail")
-
-
-def lock_key(word: str) -> str:
-    """Return the key for a word that the user typed, such as `leg` for `legs` and `head.horn` for `horns`."""
-    plain = word.strip().lower()
-    for key in LOCKABLE:
-        if {plain, plain.removesuffix("s"), plain.removesuffix("e")} & {key, key.rpartition(".")[2]}:
-            return key
-    raise GeneError(f"There is no part {quoted(word)}. Use one of {', '.join(k.rpartition('.')[2] for k in LOCKABLE)}.")
+_CARRIERS = ("head", CARRIED_TORSO.key, "tail")
 
 
 def all_but(free: Iterable[str]) -> list[str]:
     """Return the locks that leave only `free` to vary. `head.*` means the head's genes without its child parts."""
     free = set(free)
     opened = {key.partition(".")[0] for key in free if "." in key} - free
-    inner = [kind.key for key in sorted(opened) for kind in _KINDS[key].parts]
-    outer = [f"{key}.*" if key in opened else key for key in LOCKABLE if "." not in key]
+    inner = [kind.key for key in sorted(opened) for kind in CREATURE.child_types[key].parts]
+    if free.intersection(LIMBS) and CARRIED_TORSO.key not in free:  # A centaur's arms are on its second torso.
+        opened.add(CARRIED_TORSO.key)
+    outer = [f"{key}.*" if key in opened else key for key in PARTS if "." not in key]
     return [key for key in (*outer, *inner) if key not in free]
 
 
 def locked(root: Part, locks: Locks) -> Part:
-    """Copy in the locked parts. Unlocked limbs are removed if the result has too many joints."""
-    for key in sorted(locks):
-        root = with_part_from(root, locks[key], key)
-    for name in _REMOVAL_ORDER:
-        while locks and name not in locks and root.many(name) and joint_count(root) > MAX_JOINTS:
-            root = root.with_parts(**{name: root.many(name)[:-1]})
-    if locks and joint_count(root) > MAX_JOINTS:
-        raise GeneError(f"The locked parts together are over the limit of {MAX_JOINTS:,} joints. Unlock one.")
+    """Copy in the locked parts. Unlocked parts are removed if the result is over a limit."""
+    if not locks:
+        return root
+    mask = GeneMask(tuple(locks))
+    for key in sorted(locks, key=_precedence):
+        root = with_part_from(_with_carriers(root, locks[key], key, mask), locks[key], key)
+
+    def is_locked(branch: Branch) -> bool:
+        kind, keys = CREATURE, []
+        for name, _ in branch.path:
+            kind = kind.child_types[name]
+            keys.append(kind.key)
+        carried = (each.kind.key for each in branches(branch.part, branch.kind))
+        return any(map(mask.has, (*keys, f"{kind.key}.count", *carried)))
+
+    root = trimmed(root, is_locked)
+    if problem := excess(root):
+        raise GeneError(f"The locked parts do not fit together. Unlock one, because {problem}")
     return root
 
 
 def free_genes(root: Part, locks: Iterable[str]) -> int:
-    locked_keys = set(locks)
-
-    def count(kind: PartType, part: Part) -> int:
-        own = 0 if (f"{kind.key}.*" if kind.key else SIZE) in locked_keys else len(part.values)
-        inner = [each for each in kind.parts if each.key not in locked_keys]
-        return own + sum(1 + sum(count(each, item) for item in part.many(each.name)) for each in inner)
-
-    return count(CREATURE, root)
+    return sum(1 for _ in GeneMask(tuple(locks)).values(root, masked=False))
 
 
-def with_part_from(part: Part, donor: Part, key: str) -> Part:
+def with_part_from(root: Part, donor: Part, key: str) -> Part:
     """Copy from the donor the genes that one lock's key covers."""
-    name, _, rest = key.partition(".")
-    if name in (SIZE, "*"):
-        return Part(donor.values, part.parts)
-    items = (with_part_from(part.one(name), donor.one(name), rest),) if rest else donor.many(name)
-    return part.with_parts(**{name: items})
+    return GeneMask((key,)).copied(root, donor)
+
+
+def _precedence(key: str) -> tuple[bool, bool, bool, str]:
+    """A later lock overrides an earlier one. A carrier keeps its guests, but `head.horn` overrides `head`."""
+    return not key.endswith("*"), "." in key, key in (*_CARRIERS, "neck"), key
+
+
+def _with_carriers(root: Part, donor: Part, key: str, locks: GeneMask) -> Part:
+    """Add the donor's head, torso or tail if it carries the locked part and the child has none."""
+    for name in _CARRIERS:
+        lacking = not root.many(name) and not locks.has(f"{name}.count")
+        if lacking and key != name and parts_by_type(Part({}, {name: donor.many(name)}))[key]:
+            root = root.with_parts(**{name: donor.many(name)})
+    return root

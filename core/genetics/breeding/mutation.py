@@ -3,25 +3,34 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from numpy.random import Generator
 
-from beastwright.core.anatomy.census import MAX_JOINTS, joint_count
+from beastwright.core.anatomy.census import MAX_DEPTH, excess
+from beastwright.core.anatomy.symmetry import copy_count
 from beastwright.core.errors import GeneError
 from beastwright.core.genes.gene import Gene, PartType
 from beastwright.core.genes.part import Part
+from beastwright.core.genetics.analysis.oddities import has_odd_frame, is_ordinary, oddities
+from beastwright.core.genetics.branches import Branch, branches, unit_of, with_copies
+from beastwright.core.genetics.breeding.restructuring import is_structural, restructured, steered
+from beastwright.core.genetics.breeding.structure_bounds import breaches, conformed
+from beastwright.core.genetics.breeding.trimming import trimmed
 from beastwright.core.genetics.genome import default_part
-from beastwright.core.genetics.ranges import Ranges
-from beastwright.core.genetics.schema import CREATURE, GENES, LEG_STYLE
+from beastwright.core.genetics.ranges import RANGED, Ranges
+from beastwright.core.genetics.schema import ATTACHABLE, CREATURE, GENES, LEG_STYLE, LIMBS
 
 MUTATION_STEPS = (0.12, 0.5)
 """A mutation moves a gene by between these fractions of its default range. Less would not be visible."""
 _HUE_SPREAD = 0.3  # A change of hue is noticed much sooner than a change of size.
 _DECIMALS = 3
-_TAME = 0.3
+TAME = 0.3
+"""Up to this wildness, a roll keeps to what suits its archetype."""
+_RESTRUCTURING = 0.7  # Times the chance that a count mutates, this is the chance of one structural mutation.
+_ENDS = ("head", "tail")  # More of these are made as copies, which fan out from one end of the torso.
 
 
 class MutationStrength(NamedTuple):
@@ -44,9 +53,25 @@ class _Variation(ABC):
 
     ranges: Ranges
     rng: Generator
+    held: frozenset[str] = field(default=frozenset(), kw_only=True)
+    """The counts and styles with these keys make the body plan, and are left alone."""
+    strange: bool = field(default=False, kw_only=True)
+    """A strange body plan may need values beyond a default range, such as a starfish's short torso."""
 
     @abstractmethod
     def value(self, gene: Gene, value: float) -> float: ...
+
+    def genome(self, root: Part, held: frozenset[str] = frozenset()) -> Part:
+        """Vary a whole genome. Only a range of the artist's or a structural mutation changes a strange plan."""
+        strange, fixed = bool(oddities(root)), {"body.end"}
+        if strange or root.many("body"):
+            found = list(branches(root))
+            odd = {branch.path[0][0] for branch in found if not is_ordinary(branch)}
+            held |= {LEG_STYLE.key, *(f"{name}.count" for name in (ATTACHABLE if has_odd_frame(root) else odd))}
+            held |= {"leg.count"} if root.many("body") else set()
+            fixed |= {f"{branch.kind.name}.count" for branch in found if _escapes_count(branch)}
+        held = held.difference(self.ranges.bounds).union(fixed)
+        return replace(self, held=held, strange=strange).part(CREATURE, root)
 
     def part(self, kind: PartType, part: Part) -> Part:
         values = {gene.name: self._varied(gene, part.values[gene.name]) for gene in kind.genes}
@@ -56,18 +81,38 @@ class _Variation(ABC):
         return Part(values, lists)
 
     def _varied(self, gene: Gene, value: float) -> float:
+        if gene.key in self.held:
+            return self._inside(gene, value) if gene is LEG_STYLE and self._closes_styles() else value
         return value if gene.optional and gene.key not in self.ranges.bounds else self.value(gene, value)
+
+    def _closes_styles(self) -> bool:
+        """Return whether a leg style that has no chance is replaced."""
+        return True
 
     def _list(self, kind: PartType, counted: Gene | int, parts: tuple[Part, ...]) -> tuple[Part, ...]:
         items = [self.part(kind, part) for part in parts]
         if counted is not kind.count:
             return tuple(items)
+        if kind.key in _ENDS and f"{kind.key}.count" in self.ranges.bounds:
+            return self._fanned(kind, items)
         count = counted if isinstance(counted, int) else int(self._varied(counted, len(items)))
         while len(items) > count:
             del items[self.rng.integers(len(items))]
         while len(items) < count:
             self._grow(kind, items)
         return tuple(items)
+
+    def _fanned(self, kind: PartType, items: list[Part]) -> tuple[Part, ...]:
+        """Vary the number of heads or tails, copies included."""
+        before = sum(map(copy_count, items))
+        count = int(self._varied(GENES[f"{kind.key}.count"], before))
+        if count == before:
+            return tuple(items)
+        if not items:
+            self._grow(kind, items)
+        while items and sum(map(copy_count, items[:-1])) >= count:
+            items.pop()
+        return (*items[:-1], with_copies(items[-1], count - sum(map(copy_count, items[:-1])))) if items else ()
 
     def _grow(self, kind: PartType, items: list[Part]) -> None:
         """Add a part. It is a copy of a sibling if there is one, so that new limbs suit the body."""
@@ -91,8 +136,14 @@ class _Variation(ABC):
     def _inside(self, gene: Gene, value: float) -> float:
         if gene is LEG_STYLE:
             return value if self.ranges.chances()[int(value)] else self._any(gene)
-        low, high = self.ranges.of(gene)
+        low, high = self._span(gene, value)
         return min(max(value, low), high)
+
+    def _span(self, gene: Gene, value: float) -> tuple[float, float]:
+        low, high = self.ranges.of(gene)
+        if self.strange and not gene.whole and gene.key not in self.ranges.bounds:
+            return max(min(low, value), gene.limits[0]), min(max(high, value), gene.limits[1])
+        return low, high
 
     def _any(self, gene: Gene) -> float:
         if gene is LEG_STYLE:
@@ -104,7 +155,7 @@ class _Variation(ABC):
 
     def _nudged(self, gene: Gene, value: float, step: float) -> float:
         """Move `value` by a step that reflects off the ends of the range. Sizes move by a ratio."""
-        low, high = self.ranges.of(gene)
+        low, high = self._span(gene, value)
         start, end = gene.usual if gene.usual[0] < gene.usual[1] else gene.limits
         if gene.wraps:
             value = (value + step * gene.limits[1] * _HUE_SPREAD) % gene.limits[1]
@@ -115,13 +166,16 @@ class _Variation(ABC):
             else:
                 value += step * (end - start)
             value = 2 * low - value if value < low else 2 * high - value if value > high else value
-        return self._inside(gene, round(value, _DECIMALS))
+        return min(max(round(value, _DECIMALS), low), high)
 
 
 @dataclass(frozen=True)
 class _Mutation(_Variation):
     chance: float
     steps: MutationStrength
+
+    def _closes_styles(self) -> bool:
+        return max(self.ranges.chances()) == 1
 
     def value(self, gene: Gene, value: float) -> float:
         bound = self.ranges.bounds.get(gene.key)
@@ -130,7 +184,7 @@ class _Mutation(_Variation):
         if not bound and gene.usual[0] == gene.usual[1]:
             return value  # Such a gene is only edited directly, unless the artist widens its range.
         if self.rng.random() >= self.chance * (self.steps.structural_rate if gene.whole else 1):
-            closed = gene is LEG_STYLE and max(self.ranges.chances()) == 1
+            closed = gene is LEG_STYLE and self._closes_styles()
             return self._inside(gene, value) if closed else value
         if gene.choices:
             return self._any(gene)
@@ -148,8 +202,11 @@ class _DirectedMutation(_Variation):
     moves: Mapping[str, float]
 
     def part(self, kind: PartType, part: Part) -> Part:
-        wanted = not kind.key or any(key.startswith(f"{kind.key}.") for key in self.moves)
+        wanted = kind.fleshy or any(key.startswith(f"{kind.key}.") for key in self.moves)
         return super().part(kind, part) if wanted else part
+
+    def _closes_styles(self) -> bool:
+        return False
 
     def value(self, gene: Gene, value: float) -> float:
         if (step := self.moves.get(gene.key)) is None:
@@ -167,17 +224,27 @@ class _Resampling(_Variation):
     def value(self, gene: Gene, value: float) -> float:
         if self.wildness is None:
             return self._inside(gene, value)
-        asked_for = gene.whole and gene.key in self.ranges.bounds  # The artist has set this count's range.
-        if self.rng.random() < (2 * self.wildness if asked_for else boldness(self.wildness)):
+        bounded, colour = gene.key in self.ranges.bounds, gene.name in ("lightness", "chroma", "hue")
+        # Colours keep to their palette, and a strange body plan has already spent the wildness.
+        wildness = min(self.wildness, TAME) if not bounded and (colour or self.strange) else self.wildness
+        asked_for = gene.whole and bounded  # The artist has set this count's range.
+        if self.rng.random() < (2 * wildness if asked_for else boldness(wildness)):
             resisted = not asked_for and self.rng.random() >= 2 * gene.novelty  # This keeps ornaments rare.
             return self._inside(gene, gene.usual[0]) if resisted else self._any(gene)
         if gene.whole:
             return self._inside(gene, value)
-        step = self.rng.normal(0, 0.015 + 0.2 * self.wildness)
-        return self._nudged(gene, value, step / 2 if gene.group == "Coat" else step)  # Colours vary half as much.
+        step = self.rng.normal(0, 0.015 + 0.2 * wildness)
+        return self._nudged(gene, value, step / 2 if colour or gene.group == "Coat" else step)  # Coats vary less.
 
     def _novelty(self) -> float:
         return max(0.3, self.wildness or 0)
+
+
+def _escapes_count(branch: Branch) -> bool:
+    """Return whether a part makes its type's total differ from what the root's list of that type says."""
+    if branch.kind.key != branch.kind.name or not branch.kind.attachment:
+        return False
+    return len(branch.path) > 1 or (branch.kind.name not in _ENDS and copy_count(branch.part) != unit_of(branch.kind))
 
 
 def widest_gap(taken: Sequence[float], low: float, high: float) -> float:
@@ -188,16 +255,22 @@ def widest_gap(taken: Sequence[float], low: float, high: float) -> float:
 
 def boldness(wildness: float) -> float:
     """Return the chance that sampling ignores what suits the archetype. It is 0 up to the default wildness."""
-    return max((wildness - _TAME) / (1 - _TAME), 0) ** 3
+    return max((wildness - TAME) / (1 - TAME), 0) ** 3
 
 
 def mutate(root: Part, chance: float, ranges: Ranges, rng: Generator, steps: MutationStrength = STEPS["bold"]) -> Part:
-    """Change each gene and count with the given chance (0-1).
+    """Change each gene and count with the given chance (0-1), and less often the structure.
 
     A value that is passed on unchanged may lie outside the ranges, unless its range is closed. With
     a chance of 0 nothing changes at all.
     """
-    return _Mutation(ranges, rng, chance * steps.rate, steps).part(CREATURE, root) if chance else root
+    if not chance:
+        return root
+    root = _Mutation(ranges, rng, chance * steps.rate, steps).genome(root)
+    if rng.random() < _RESTRUCTURING * chance * steps.rate * steps.structural_rate:
+        root = restructured(root, ranges, rng)
+    closed = {key: bound for key, bound in ranges.bounds.items() if bound[0] == bound[1]}
+    return _settled(root, _Mutation(replace(ranges, bounds=closed), rng, 0, steps)) if closed else root
 
 
 def boosted(chance: float, steps: MutationStrength, needed: float) -> tuple[float, MutationStrength]:
@@ -213,26 +286,52 @@ def directed_mutation(
     moves = {
         key: direction * steps.reach * rng.uniform(*MUTATION_STEPS)
         for key, direction in directions.items()
-        if not GENES[key].whole or rng.random() < steps.structural_rate
+        if not RANGED.get(key, LEG_STYLE).whole or rng.random() < steps.structural_rate
     }
-    return _DirectedMutation(ranges, rng, moves).part(CREATURE, root)
-
-
-def vary(root: Part, wildness: float, ranges: Ranges, rng: Generator) -> Part:
-    """Vary every gene within the ranges: slightly at wildness 0, and anywhere in them at 1."""
-    return _Resampling(ranges, rng, wildness).part(CREATURE, root)
-
-
-def within_joint_limit(root: Part, ranges: Ranges, rng: Generator) -> Part:
-    """Lower the counts toward their minimums until the skeleton fits the limit."""
-    fraction = 1.0
-    while joint_count(root) > MAX_JOINTS:
-        if fraction == 0:
-            raise GeneError(
-                f"The ranges ask for more than the limit of {MAX_JOINTS:,} joints. Lower some minimum counts."
-            )
-        fraction = fraction * 0.8 if fraction > 0.02 else 0
-        spans = {gene.key: ranges.of(gene) for gene in GENES.values() if gene.name == "count"}
-        lowered = {key: (low, low + int((high - low) * fraction)) for key, (low, high) in spans.items()}
-        root = _Resampling(replace(ranges, bounds={**ranges.bounds, **lowered}), rng, None).part(CREATURE, root)
+    root = _DirectedMutation(ranges, rng, {key: moves[key] for key in moves if not is_structural(key)}).genome(root)
+    for key in [key for key in moves if is_structural(key)][:1]:
+        root = steered(root, key, moves[key] > 0, ranges, rng)
     return root
+
+
+def vary(root: Part, wildness: float, ranges: Ranges, rng: Generator, keep_plan: bool = False) -> Part:
+    """Vary every gene within the ranges: slightly at wildness 0, and anywhere in them at 1.
+
+    With `keep_plan`, it gains or loses a limb or a tail only if the ranges ask for that.
+    """
+    held = frozenset((LEG_STYLE.key, *(f"{name}.count" for name in (*LIMBS, *_ENDS))) if keep_plan else ())
+    return within_ranges(_Resampling(ranges, rng, wildness).genome(root, held), ranges, rng)
+
+
+def within_ranges(root: Part, ranges: Ranges, rng: Generator) -> Part:
+    """Bring the numbers of parts inside the ranges, copies and guests included."""
+    return _settled(root, _Resampling(ranges, rng, None))
+
+
+def _settled(root: Part, variation: _Variation) -> Part:
+    for _ in range(MAX_DEPTH):  # Changing the number of a carrier changes the number of what it carries.
+        if not breaches(root, variation.ranges):
+            break
+        root = variation.genome(conformed(root, variation.ranges))
+    return root
+
+
+def within_limits(root: Part, ranges: Ranges, rng: Generator) -> Part:
+    """Trim copies and guests, and then lower the counts toward their minimums, until the genome is valid."""
+    if not excess(root):
+        return root
+    root, fraction = trimmed(root, lambda branch: is_ordinary(branch) or _has_minimum(branch, ranges)), 1.0
+    while problem := excess(root):
+        if fraction == 0:
+            raise GeneError(f"The ranges ask for too much, so lower some minimum counts: {problem}")
+        fraction = fraction * 0.8 if fraction > 0.02 else 0
+        counts = (gene for gene in GENES.values() if gene.name in ("count", "pairs", "somites"))
+        spans = {gene.key: ranges.of(gene) for gene in counts if not gene.optional or gene.key in ranges.bounds}
+        lowered = {key: (low, low + int((high - low) * fraction)) for key, (low, high) in spans.items()}
+        narrow = replace(ranges, bounds={**ranges.bounds, **lowered})
+        root = _Resampling(narrow, rng, None).genome(conformed(root, narrow))
+    return root
+
+
+def _has_minimum(branch: Branch, ranges: Ranges) -> bool:
+    return branch.at_home and ranges.bounds.get(f"{branch.kind.key}.count", (0, 0))[0] > 0

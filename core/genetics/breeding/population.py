@@ -9,15 +9,17 @@ from numpy.random import Generator
 
 from beastwright.core.creature import Creature
 from beastwright.core.errors import check_range
+from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.similarity import has_near_duplicate, silhouette_vector
-from beastwright.core.genetics.breeding.locks import lock_key
-from beastwright.core.genetics.breeding.mutation import vary, within_joint_limit
+from beastwright.core.genetics.breeding.gene_mask import part_key
+from beastwright.core.genetics.breeding.mutation import vary, within_limits, within_ranges
 from beastwright.core.genetics.breeding.reproduction import Breeder, Child
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.sampling.archetype_sampler import ArchetypeSampler
 from beastwright.core.genetics.sampling.archetypes import load_archetype
 from beastwright.core.genetics.sampling.coat_sampler import CoatSampler
+from beastwright.core.genetics.sampling.idea_sampler import IdeaSampler
 from beastwright.core.genetics.sampling.name_generator import NameGenerator
 from beastwright.core.vectors import Floats
 
@@ -26,6 +28,7 @@ DEFAULT_COUNT = 25
 DEFAULT_MUTATION = 10.0
 DEFAULT_WILDNESS = 0.3
 _NEW_COAT = 3.4  # The chance of a new coat is this times the wildness.
+_PLAIN = 0.18  # The body under a bold idea is mixed at this wildness.
 _RESAMPLES = 4  # An archetype is sampled up to this many times to avoid a near duplicate.
 
 
@@ -41,25 +44,42 @@ def generate(
     """Roll new creatures, one at a time, with names that are not among `taken`.
 
     Each is a blend of two archetypes (or just `archetype`) plus variation, held within the ranges.
-    `wildness` runs from close to an archetype (0) to anywhere in the ranges (1).
+    `wildness` runs from close to an archetype (0) to aliens (1). Where the body plan must stay ordinary, or stay
+    that of `archetype`, it runs to anywhere in the ranges.
     """
     check_range("count", count, 1, MAX_COUNT)
     check_range("wildness", wildness, 0, 1)
     bounds = ranges or Ranges()
     naming, name_generator = rng.spawn(1)[0], NameGenerator(taken)
-    sampler, recent = ArchetypeSampler(bounds, wildness, rng), deque[Floats](maxlen=DEFAULT_COUNT - 1)
+    sampler, recent = ArchetypeSampler(bounds, rng), deque[Floats](maxlen=DEFAULT_COUNT - 1)
     only = None if archetype is None else load_archetype(archetype).genome.root
     coat_sampler, new_coat_chance = CoatSampler(rng), wildness * (1 if only else _NEW_COAT)
 
+    idea_sampler = IdeaSampler(bounds, wildness, rng)
+
+    def variant(main: Part, kind: str) -> Part:
+        if only:
+            root = idea_sampler.with_ideas(coat_sampler.recoated(only, new_coat_chance), alien=False, keep_plan=True)
+        elif kind == "ordinary":
+            root = coat_sampler.recoated(sampler.hybrid(main, wildness), new_coat_chance)
+        else:  # The bold ideas take the place of most of the features.
+            alien = kind == "alien"
+            root = coat_sampler.recoated(sampler.hybrid(main, _PLAIN), 1, alien)
+            root = idea_sampler.with_ideas(within_ranges(root, bounds, rng), alien)
+        root = vary(root, wildness, bounds, rng, keep_plan=bool(only))
+        if not only and not root.many("head") and not root.many("eye") and "head.count" in bounds.bounds:
+            root = within_ranges(idea_sampler.with_one_for({"gaze"}, root), bounds, rng)
+        return root
+
     def roll() -> Creature:
-        main = only or sampler.next_archetype()
+        main, kind = (only, "ordinary") if only else (sampler.next_archetype(), idea_sampler.next_kind())
         for _ in range(_RESAMPLES):
-            root = vary(coat_sampler.recoated(only or sampler.hybrid(main), new_coat_chance), wildness, bounds, rng)
+            root = variant(main, kind)
             silhouette = silhouette_vector(root)
             if only or not has_near_duplicate(silhouette, recent):
                 break
         recent.append(silhouette)
-        return Creature(name_generator.name(naming), Genome(within_joint_limit(root, bounds, rng)))
+        return Creature(name_generator.name(naming), Genome(within_limits(root, bounds, rng)))
 
     return (roll() for _ in range(count))
 
@@ -79,7 +99,7 @@ def breed(
 
     `mutation` is the percent chance that each gene changes. `locks` has the creature to take each of some parts from.
     """
-    donors = {lock_key(part): donor for part, donor in (locks or {}).items()}
+    donors = {part_key(part): donor for part, donor in (locks or {}).items()}
     return iter(BreedingRun(parents, rng, count, mutation, ranges or Ranges(), taken, steps, donors))
 
 

@@ -1,6 +1,6 @@
 """Makes each child's genome from its parents by crossover, mutation and locks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,13 +8,15 @@ from numpy.random import Generator
 
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genes.part import Part
-from beastwright.core.genetics.analysis.feature_vector import parts_at
+from beastwright.core.genetics.branches import parts_by_type
 from beastwright.core.genetics.breeding.crossover import blend, crossover
-from beastwright.core.genetics.breeding.locks import SIZE, Locks, free_genes, locked
-from beastwright.core.genetics.breeding.mutation import STEPS, boosted, directed_mutation, mutate, within_joint_limit
+from beastwright.core.genetics.breeding.gene_mask import GeneMask
+from beastwright.core.genetics.breeding.locks import Locks, free_genes, locked
+from beastwright.core.genetics.breeding.mutation import STEPS, boosted, directed_mutation, mutate, within_limits
+from beastwright.core.genetics.breeding.restructuring import is_structural
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
-from beastwright.core.genetics.schema import CREATURE
+from beastwright.core.genetics.schema import CREATURE, GENES
 
 FAVOUR = 3
 """A favourite is chosen this many times as often as another parent."""
@@ -63,19 +65,21 @@ class Breeder:
                 chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (free_genes(root, self.locks) + 1))
             yield Child(self._constrained(mutate(root, chance, self.ranges, rng, steps), rng), tuple(pair))
 
-    def can_change(self, root: Part, key: str) -> bool:
-        """Return whether a gene is unlocked, and the creature has a part for it to act on."""
-        path = key.split(".")[:-1]
-        own_genes = ".".join([*path, "*"]) if path else SIZE
-        locked_keys = {".".join(path[:end]) for end in range(1, len(path) + 1)} | {own_genes}
-        owners = parts_at(root, path[: -1 if key.endswith(".count") else None])
-        return not locked_keys & self.locks.keys() and bool(owners)
+    def changeable(self, root: Part, keys: Iterable[str]) -> list[bool]:
+        """Return whether each gene is unlocked, and the creature has a part for it to act on."""
+        locked_genes, parts = GeneMask(tuple(self.locks)), parts_by_type(root)
+
+        def can_change(key: str) -> bool:
+            owner = key.removesuffix(".count").rpartition(".")[0]
+            return is_structural(key) or (not GENES[key].optional and bool(parts[owner]))
+
+        return [can_change(key) and not (self.locks and locked_genes.has(key)) for key in keys]
 
     def aimed(self, root: Part, directions: Mapping[str, float], rng: Generator) -> Part:
         return self._constrained(directed_mutation(root, directions, self.ranges, rng, STEPS[self.steps]), rng)
 
     def _constrained(self, root: Part, rng: Generator) -> Part:
-        return locked(within_joint_limit(root, self.ranges, rng), self.locks)
+        return locked(within_limits(root, self.ranges, rng), self.locks)
 
 
 def _between(first: Part, second: Part, rng: Generator) -> Part:

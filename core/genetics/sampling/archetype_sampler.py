@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from beastwright.core.genes.part import Part
+from beastwright.core.genetics.analysis.oddities import oddities
 from beastwright.core.genetics.breeding.crossover import blend
 from beastwright.core.genetics.breeding.mutation import boldness
 from beastwright.core.genetics.ranges import Ranges
@@ -42,8 +43,8 @@ _COMPATIBLE = {
 
 
 class ArchetypeSampler:
-    def __init__(self, ranges: Ranges, wildness: float, rng: Generator) -> None:
-        self._ranges, self._wildness, self._rng = ranges, wildness, rng
+    def __init__(self, ranges: Ranges, rng: Generator) -> None:
+        self._ranges, self._rng = ranges, rng
         self._mains, self._partners = self._archetypes(), self._shuffled_roots()
         self._shown: deque[Part] = deque(maxlen=_ARCHETYPES_REMEMBERED)
         self._recent_features: deque[Feature] = deque(maxlen=_FEATURES_REMEMBERED)
@@ -51,19 +52,19 @@ class ArchetypeSampler:
     def next_archetype(self) -> Part:
         return next(self._mains)
 
-    def hybrid(self, main: Part) -> Part:
+    def hybrid(self, main: Part, wildness: float) -> Part:
         """Blend `main` with a second archetype, take some whole parts from that one, and add some features."""
-        rng, body_kind, bold = self._rng, body_type(main), self._rng.random() < boldness(self._wildness) ** 0.5
+        rng, body_kind, bold = self._rng, body_type(main), self._rng.random() < boldness(wildness) ** 0.5
         compatible, borrowable = _COMPATIBLE[body_kind]
         others = (other for other in self._partners if other is not main)
         partner = next(other for other in others if bold or body_type(other) in compatible)
-        pull = rng.uniform(0.3, 1) * min(0.45, self._wildness) * (1 if borrowable else 0.5)
+        pull = rng.uniform(0.3, 1) * min(0.45, wildness) * (1 if borrowable else 0.5)
         fractions = dict.fromkeys(main.parts, pull)
         fractions["coat"] = 0.0
         for name, chance in _BORROW_CHANCES.items():
             stubby = name == "neck" and partner.one("neck")["length"] < 0.6 * main.one("neck")["length"]
             allowed = bold or (name in borrowable and not stubby)
-            if allowed and partner.many(name) and rng.random() < chance * self._wildness:
+            if allowed and partner.many(name) and rng.random() < chance * wildness:
                 fractions[name] = rng.uniform(0.75, 1)
         root = blend(main, partner, fractions)
         if "head" in borrowable:
@@ -74,10 +75,8 @@ class ArchetypeSampler:
             free.add("back")
         bald = not any(root.one("head").many(name) for name in ("horn", "plume", "tusk", "mandible"))
         for chance, sites in zip(_FEATURE_CHANCES, ({"head"} if bald else free, free), strict=True):
-            if rng.random() < chance * self._wildness and (
-                feature := self._feature(None if bold else body_kind, sites)
-            ):
-                root = feature.on(root)
+            if rng.random() < chance * wildness and (feature := self._feature(None if bold else body_kind, sites)):
+                root = feature.on(root, rng)
                 free.remove(feature.site)
         return root
 
@@ -98,9 +97,7 @@ class ArchetypeSampler:
 
     def _shuffled_roots(self, *styles: int) -> Iterator[Part]:
         roots = [load_archetype(name).genome.root for name in archetype_names()]
-        roots = [
-            root for root in roots if root.many("head") and not root.many("body") and root.one("head")["symmetry"] == 0
-        ]
+        roots = [root for root in roots if not oddities(root)]  # The strange ones are drawn as bold ideas.
         yield from shuffle_bag([root for root in roots if not styles or _usual_style(root) in styles], self._rng)
 
     def _archetypes(self) -> Iterator[Part]:

@@ -23,9 +23,9 @@ def load_archetype(name: str) -> Creature:
 
 
 @cache
-def palettes() -> tuple[Part, ...]:
+def palettes(alien: bool = False) -> tuple[Part, ...]:
     coats = []
-    for palette in read_json(asset_path("palettes.json")).values():
+    for palette in read_json(asset_path("palettes.json"))["alien" if alien else "natural"].values():
         genes = {
             f"coat.{colour}.{gene}": value
             for colour, values in palette.items()

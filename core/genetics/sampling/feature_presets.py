@@ -1,54 +1,127 @@
-"""Presets that a new creature may be given, such as a ram's horns, and the body types that each suits."""
+"""Presets that a creature may be given, from a ram's horns to a second torso, and the body types that each suits."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
+
+from numpy.random import Generator
 
 from beastwright.core.anatomy.layout.plan_adjustments import is_fish
+from beastwright.core.anatomy.parts.torso import stands_on_end
 from beastwright.core.files import read_json
+from beastwright.core.genes.gene import PartType, Value
 from beastwright.core.genes.part import Part
-from beastwright.core.genetics.genome import Genome
-from beastwright.core.genetics.schema import LEG_STYLE
+from beastwright.core.genetics.genome import default_part
+from beastwright.core.genetics.sampling.archetypes import load_archetype
+from beastwright.core.genetics.schema import CREATURE, LEG_STYLE
 from beastwright.core.resources import asset_path
 
 
 @dataclass(frozen=True, eq=False)
 class Feature:
+    name: str
     site: str
-    """A creature gets at most one feature for its head, one for its back and one for its tail."""
-    suits: frozenset[str]
-    model: Part
-    """This is a default creature with the feature's genes set."""
-    keys: frozenset[str]
-    """These are the keys of its genes. A count stands for the whole list of parts."""
+    """A creature gets at most one feature for each site, such as its head or its back."""
+    suits: Sequence[str]
+    genes: Mapping[str, Value | list[Value]]
+    """These are set in order. A count makes new parts, and a key without an index is for every part of its type.
 
-    def on(self, root: Part) -> Part:
-        return self._overlaid(root, self.model, "")
+    One value of a list is drawn. `x1.5` multiplies. An own colour, such as `tail.colour`, names one of the coat's.
+    """
+    needs: Sequence[str] = ()
+    """The torso must carry these types."""
+    lacks: Sequence[str] = ()
+    archetypes: Sequence[str] = ()
+    """If there are any, the genes are set on one of these, which keeps only the creature's coat."""
+    weight: float = 1.0
+    """This is how often it is drawn, against the others."""
+    then: Sequence[str] = ()
+    """One feature for each of these sites follows it."""
 
-    def _overlaid(self, part: Part, model: Part, prefix: str) -> Part:
-        parts = {}
-        for name in {**part.parts, **model.parts}:
-            items = part.many(name)
-            if f"{prefix}{name}.count" in self.keys:
-                parts[name] = model.many(name)
-            elif any(key.startswith(f"{prefix}{name}.") for key in self.keys):
-                parts[name] = tuple(self._overlaid(item, model.one(name), f"{prefix}{name}.") for item in items)
-        values = {name: model[name] for name in part.values if prefix + name in self.keys}
-        return part.with_values(**values).with_parts(**parts)
+    def fits(self, root: Part) -> bool:
+        return all(map(root.many, self.needs)) and not any(map(root.many, self.lacks)) and body_type(root) in self.suits
+
+    def on(self, root: Part, rng: Generator) -> Part:
+        coat = root.one("coat")
+        if self.archetypes:
+            root = recoloured(load_archetype(self.archetypes[rng.integers(len(self.archetypes))]).genome.root, coat)
+        for key, value in self.genes.items():
+            drawn = value[rng.integers(len(value))] if isinstance(value, list) else value
+            root = with_gene(CREATURE, root, key, drawn, coat)
+        return root
+
+
+def with_gene(kind: PartType, part: Part, key: str, value: Value, coat: Part) -> Part:
+    """Set one of a feature's genes. Parts that have a place are indexed from the rear, or with -1 from the front."""
+    name, _, rest = key.partition(".")
+    if name in kind.by_name:
+        gene = kind.by_name[name]
+        if isinstance(value, str) and not gene.choices:
+            value = min(max(round(part[name] * float(value.removeprefix("x")), 3), gene.limits[0]), gene.limits[1])
+        return part.with_values(**{name: gene.checked(value, key)})
+    inner, items = kind.child_types[name], list(part.many(name))
+    if not rest:
+        return part.with_parts(colour=(default_part(inner).with_values(**coat.one(str(value)).values),))
+    if rest == "count":
+        return part.with_parts(**{name: (default_part(inner),) * int(value)})
+    step, _, after = rest.partition(".")
+    indices = list(range(len(items)))
+    if step.lstrip("-").isdigit():
+        indices.sort(key=lambda index: items[index]["place"] if name == "leg" else 0)
+        indices, rest = indices[int(step) :][:1], after
+    for index in indices:
+        items[index] = with_gene(inner, items[index], rest, value, coat)
+    return part.with_parts(**{name: tuple(items)})
+
+
+def recoloured(root: Part, coat: Part) -> Part:
+    """Give a genome another coat. Each own colour becomes the new coat's counterpart of the nearest old colour."""
+    old = root.one("coat")
+
+    def counterpart(own: Part) -> Part:
+        def distance(name: str) -> float:
+            return sum(abs(old.one(name)[gene] - own[gene]) for gene in ("lightness", "chroma"))
+
+        return own.with_values(**coat.one(min(("belly", "accent", "membrane"), key=distance)).values)
+
+    def visit(part: Part) -> Part:
+        lists = {
+            name: tuple(map(counterpart if name == "colour" else visit, items)) for name, items in part.parts.items()
+        }
+        return Part(part.values, lists)
+
+    return visit(root).with_parts(coat=(coat,))
+
+
+def features() -> tuple[Feature, ...]:
+    """Return the features that keep an animal ordinary."""
+    return _read("features.json")
+
+
+def ideas() -> tuple[Feature, ...]:
+    """Return the bold ideas, which make a body plan strange, and the unearthly skulls and builds that go with them."""
+    return _read("ideas.json")
 
 
 @cache
-def features() -> tuple[Feature, ...]:
-    return tuple(
-        Feature(
-            entry["site"], frozenset(entry["suits"]), Genome.from_genes(entry["genes"]).root, frozenset(entry["genes"])
-        )
-        for entry in read_json(asset_path("features.json")).values()
-    )
+def _read(file: str) -> tuple[Feature, ...]:
+    entries: dict[str, Any] = read_json(asset_path(file))
+    return tuple(Feature(name, **entry) for name, entry in entries.items())
 
 
 def body_type(root: Part) -> str:
-    """Return fish, serpent, bug or spider; upright or strider on two legs; or squat, low, hulk or beast on more."""
+    """Return fish, serpent, bug or spider; upright or strider on two legs; or squat, low, hulk or beast on more.
+
+    A body that stands on its end is radial, one with no head is headless, and one of many segments is segmented.
+    """
     legs = root.many("leg")
+    if stands_on_end(root.one("torso")):
+        return "radial"
+    if any(torso["somites"] > 1 for torso in root.many("body")):
+        return "segmented"
+    if not root.many("head"):
+        return "headless"
     if not legs:
         return "fish" if is_fish(root) else "serpent"
     if LEG_STYLE.chosen(legs[0]) == "arachnid":
