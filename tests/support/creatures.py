@@ -3,6 +3,9 @@
 A test of the generator rolls or breeds its own. Any other test takes stored ones, which never change.
 """
 
+from beastwright.core import archetype_names
+from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
+from itertools import islice
 import json
 from functools import cache
 from pathlib import Path
@@ -43,10 +46,13 @@ def deeply_bred(count, seed=0, generations=10):
 
 
 def descendants(count, seed=0, generations=20):
-    """The last grids of separate lines, each bred from four creatures of the grid before at the usual mutation rate."""
-    creatures = []
+    """The last grids of separate lines, each bred from four creatures of the grid before at the usual mutation rate.
+
+    The lines start from all of the archetypes in turn, shuffled.
+    """
+    creatures, founders = [], shuffle_bag(archetype_names(), rng(seed))
     for line in range(-(-count // 5)):
-        grid = rolled(4, (seed, line))
+        grid = [load_archetype(name) for name in islice(founders, 4)]
         for generation in range(generations):
             grid = bred(grid[:4], 5, (seed, line, generation))
         creatures += grid
@@ -54,11 +60,11 @@ def descendants(count, seed=0, generations=20):
 
 
 def surveyed(count, seed=0):
-    """A third each from the default settings, from wildness 1, and from 20 generations of breeding."""
+    """A third each from the default settings, from the `alien` preset, and from 20 generations of breeding."""
     third = count // 3
     return {
         "default": rolled(count - 2 * third, seed),
-        "wildness 1": rolled(third, seed + 1, wildness=1),
+        "alien": rolled(third, seed + 1, ranges=load_ranges("alien")),
         "20 generations deep": descendants(third, seed + 2),
     }
 
