@@ -42,7 +42,8 @@ class FitDialog(QDialog):
         self._picture.setFixedSize(3 * _SIDE, _SIDE)
         self._progress.setFixedHeight(6)
         self.import_form = ImportOptionsForm(self._correct)
-        starts = {None: "The nearest ordinary animal", **{name: name.capitalize() for name in archetype_names()}}
+        starts: dict[str | None, str] = {None: "The nearest ordinary animal"}
+        starts.update({name: name.capitalize() for name in archetype_names()})
         self.archetype = ComboBox("Start from", starts, "Choose one for a body such as a hydra's or an octopus's.")
         self.archetype.currentIndexChanged.connect(self._start)
         self.binding = check_box("Bind the mesh to it", "So that the mesh itself walks.")

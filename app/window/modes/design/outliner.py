@@ -31,7 +31,10 @@ class Outliner(QWidget):
         self.search = QLineEdit(placeholderText="Find a part, such as front foot")
         self.search.setAccessibleName("Find a part")
         self.search.setToolTip("Up and Down go through the matches. Enter keeps the one that is selected.")
-        self.tree = QTreeWidget(columnCount=2, headerHidden=True, indentation=14, uniformRowHeights=True)
+        self.tree = QTreeWidget(columnCount=2)
+        self.tree.setHeaderHidden(True)
+        self.tree.setIndentation(14)
+        self.tree.setUniformRowHeights(True)
         self.tree.setAccessibleName("Parts")
         self.tree.setRootIsDecorated(False)
         self.tree.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -115,7 +118,8 @@ class Outliner(QWidget):
             self.search.setFocus()
             self.search.event(event)
         elif watched is self.search and event.key() in _STEPS and self._matches:
-            current = self.tree.currentItem().data(0, _KEY)
+            item = self.tree.currentItem()
+            current = item.data(0, _KEY) if item else ""
             index = self._matches.index(current) + _STEPS[event.key()] if current in self._matches else 0
             self.chosen.emit(self._matches[index % len(self._matches)])
         else:
