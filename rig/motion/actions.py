@@ -8,7 +8,7 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import Floats, length, points_of, smoothstep
 from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion import secondary_motion
-from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics, Head
+from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics, HeadMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.flight import open_wings
 from beastwright.rig.motion.gestures import begin, dip, finish, flatten_ears, gaze_at, in_turn, lunge, open_jaws, pulse
@@ -91,7 +91,7 @@ def _roaring(curves: ControlCurves) -> tuple[Floats, Floats]:
     return pulse(curves, 0, 0.22, 0.36), curves.eased((0.22, 0), (0.34, 1), (0.74, 0.9), (0.97, 0))
 
 
-def _bellow(curves: ControlCurves, head: Head) -> None:
+def _bellow(curves: ControlCurves, head: HeadMetrics) -> None:
     breath, roaring = _roaring(curves)
     thrust = points_of((0.15 * roaring - 0.25 * breath) * np.exp(1j * head.facing), 0.12 * roaring - 0.05 * breath)
     curves[head.controls.move][:] += head.neck.length * thrust

@@ -7,7 +7,7 @@ import numpy as np
 from beastwright.core.vectors import Floats, length, points_of
 from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion import secondary_motion
-from beastwright.rig.motion.body_metrics import BodyMetrics, Head
+from beastwright.rig.motion.body_metrics import BodyMetrics, HeadMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.flight import open_wings
 from beastwright.rig.motion.gestures import begin, dip, finish, flatten_ears, lunge, open_jaws, pulse
@@ -57,7 +57,7 @@ def _close_in(curves: ControlCurves, winding: Floats, striking: Floats) -> None:
         step(curves, legs, -pace, np.full(len(pace), 0.72), 0.22)
 
 
-def _bite(curves: ControlCurves, head: Head, winding: Floats, striking: Floats) -> None:
+def _bite(curves: ControlCurves, head: HeadMetrics, winding: Floats, striking: Floats) -> None:
     tipped = curves["body_turn"][:, 0].max() + (
         0.75 * max(curves.metrics.pitch, 0) if curves.metrics.legs is None else 0
     )
@@ -73,7 +73,7 @@ def _bite(curves: ControlCurves, head: Head, winding: Floats, striking: Floats) 
     open_jaws(curves, head.jaws, curves.eased(*_BITE))
 
 
-def _butt(curves: ControlCurves, head: Head) -> None:
+def _butt(curves: ControlCurves, head: HeadMetrics) -> None:
     lowered = curves.eased((0.3, 1), (0.44, 1), (0.58, -0.3), (0.95, 0))
     secondary_motion.stretch_neck(curves, head, 0.8 * np.maximum(lowered, 0), -0.25)
     curves.add(head.controls.turn, 0.75 * lowered, z=0.45 * pulse(curves, 0.42, 0.58, 0.9))

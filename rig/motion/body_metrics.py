@@ -21,7 +21,7 @@ _BEADS, _TOUCHING = np.linspace(0.25, 1, 14), 1.05  # where along a limb it is t
 _HOVER = 0.25  # a fish's height over the floor, against its torso
 
 
-class Head(NamedTuple):
+class HeadMetrics(NamedTuple):
     controls: HeadControls
     neck: BendChain
     jaws: list[int]
@@ -134,8 +134,8 @@ def _bearing(body: Body) -> set[str]:
     return bearing
 
 
-def _head(body: Body, rig: ControlRig, controls: HeadControls, neck: BendChain) -> Head:
+def _head(body: Body, rig: ControlRig, controls: HeadControls, neck: BendChain) -> HeadMetrics:
     skull = body.chains[body.index[controls.chain]]
     jaws = [rig.index[jaw.name] for jaw in body.on(skull, ChainType.JAW)]
     facing = math.atan2(controls.gaze[0], controls.gaze[2])
-    return Head(controls, neck, jaws, any(tube.weapon for tube in skull.tubes), facing)
+    return HeadMetrics(controls, neck, jaws, any(tube.weapon for tube in skull.tubes), facing)

@@ -8,7 +8,7 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.vectors import Floats, length, points_of, smoothstep
 from beastwright.rig.motion import floor_clearance, secondary_motion, undulation
-from beastwright.rig.motion.body_metrics import BodyMetrics, Head
+from beastwright.rig.motion.body_metrics import BodyMetrics, HeadMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 
@@ -50,7 +50,7 @@ def lunge(metrics: BodyMetrics) -> float:
     return 0.26 * (min(metrics.stature, float(metrics.legs.lengths.min())) if metrics.legs else metrics.torso)
 
 
-def in_turn(curves: ControlCurves, stagger: float) -> Iterator[tuple[Head, ControlCurves]]:
+def in_turn(curves: ControlCurves, stagger: float) -> Iterator[tuple[HeadMetrics, ControlCurves]]:
     """Yield each head with the curves on its own clock. The last starts `stagger` of the clip after the first."""
     heads = curves.metrics.heads
     for number, head in enumerate(heads):
@@ -58,7 +58,7 @@ def in_turn(curves: ControlCurves, stagger: float) -> Iterator[tuple[Head, Contr
         yield head, curves.during(start, start + 1 - stagger * (len(heads) > 1))
 
 
-def gaze_at(curves: ControlCurves, head: Head, yaw: Floats, pitch: Floats) -> None:
+def gaze_at(curves: ControlCurves, head: HeadMetrics, yaw: Floats, pitch: Floats) -> None:
     """The angles are in radians, to the left and up."""
     gaze = head.controls.gaze
     turned = np.arctan2(gaze[1], np.hypot(gaze[0], gaze[2])) + pitch

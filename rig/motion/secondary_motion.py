@@ -4,7 +4,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import Floats, cross, length, points_of, unit
-from beastwright.rig.motion.body_metrics import GRAVITY, Head
+from beastwright.rig.motion.body_metrics import GRAVITY, HeadMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.skeleton import WorldPose
 
@@ -58,7 +58,7 @@ def sway_tail(curves: ControlCurves, cycles: int, strength: Floats | float = 1.0
                 curves.values[:, bend_chain.turns, axis] += np.diff(angles, axis=1, prepend=0)
 
 
-def stretch_neck(curves: ControlCurves, head: Head, fraction: Floats | float, rise: float) -> None:
+def stretch_neck(curves: ControlCurves, head: HeadMetrics, fraction: Floats | float, rise: float) -> None:
     """Straighten a neck the way that its head faces, at `rise` radians above the horizontal."""
     way = points_of(np.array(np.cos(rise) * np.exp(1j * head.facing)), np.sin(rise))
     thrust = head.neck.length * way - head.neck.spans.sum(axis=0)
