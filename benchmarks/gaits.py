@@ -22,11 +22,11 @@ def examine(creature):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--count", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0)
     options, results = parser.parse_args(), []
-    if options.count < 4:
-        parser.error("--count must be at least 4, which is one creature from each group")
+    if options.count < 3:
+        parser.error("--count must be at least 3, which is one creature from each group")
     with start_workers(usual_workers()) as workers:
         for group, creatures in legged(options.count, options.seed).items():
             found = list(workers.map(examine, creatures))

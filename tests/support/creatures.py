@@ -3,16 +3,17 @@
 A test of the generator rolls or breeds its own. Any other test takes stored ones, which never change.
 """
 
-from beastwright.core import archetype_names
-from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
-from itertools import islice
 import json
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from beastwright.core import Creature, Genome, Ranges, breed, generate, load_archetype, load_ranges
+from beastwright.core import Creature, Genome, Ranges, archetype_names, breed, generate, load_archetype, load_ranges
+from beastwright.core.anatomy.body import Locomotion
+from beastwright.core.anatomy.build import build_body
+from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
 from beastwright.core.genetics.schema import GENES
 
 HARD_LIMITS = Ranges({key: gene.limits for key, gene in GENES.items() if not gene.choices})
@@ -97,12 +98,8 @@ def many_jointed():
 
 
 def legged(count, seed=0):
-    """A quarter each from the default settings, wildness 1, 20 usual generations and 10 at 100% mutation."""
-    each = count // 4
-    groups = {
-        "default": rolled(2 * each + 4, seed),
-        "wildness 1": rolled(2 * each + 4, seed + 1, wildness=1),
-        "20 generations deep": descendants(2 * each + 4, seed + 2),
-        "10 generations at 100%": deeply_bred(2 * each + 4, seed + 3),
+    """A third from each group of `surveyed`, leaving out those with no legs."""
+    return {
+        name: list(islice((c for c in group if build_body(c.genome).locomotion is Locomotion.WALK), count // 3))
+        for name, group in surveyed(2 * count, seed).items()
     }
-    return {name: [c for c in group if c.genome.root.many("leg")][:each] for name, group in groups.items()}
