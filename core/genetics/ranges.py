@@ -32,7 +32,7 @@ RANGED: dict[str, Gene] = {
     for gene in (ODDITIES, COPIES, *GENES.values())
     if not gene.choices
 }
-"""This has all that a range may bound. What only a strange body plan changes is unbounded by default."""
+"""A range may bound these. A gene that only a strange body plan changes is unbounded by default."""
 
 
 @dataclass(frozen=True)
@@ -74,11 +74,12 @@ class Ranges:
         fields = versioned(document, "ranges", VERSION, source)
         try:
             bounds = OBJECT.read(fields.get("bounds", {}), '"bounds"')
-            if bounds and fields["version"] == 1:  # These ranges were chosen among ordinary animals.
-                bounds = {ODDITIES.key: (0, 0), **bounds}
-            return cls(bounds, OBJECT.read(fields.get("leg_styles", _USUAL_CHANCES), '"leg_styles"'))
+            ranges = cls(bounds, OBJECT.read(fields.get("leg_styles", _USUAL_CHANCES), '"leg_styles"'))
         except (FileError, GeneError) as error:
             raise FileError(f"{source}: {error}") from error
+        if fields["version"] == 1 and ranges != cls():  # These ranges were chosen among ordinary animals.
+            return replace(ranges, bounds={ODDITIES.key: (0, 0), **bounds})
+        return ranges
 
 
 def preset_names() -> list[str]:

@@ -11,7 +11,14 @@ from beastwright.core.errors import BeastwrightError
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.breeding.crossover import crossover, fitted_to
 from beastwright.core.genetics.breeding.gene_mask import GeneMask
-from beastwright.core.genetics.breeding.mutation import STEPS, boosted, mutate, vary, within_limits
+from beastwright.core.genetics.breeding.mutation import (
+    STEPS,
+    boosted,
+    mutate,
+    vary,
+    within_limits,
+    within_ranges_unless_inherited,
+)
 from beastwright.core.genetics.breeding.population import generate
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.sampling.name_generator import NameGenerator
@@ -104,6 +111,7 @@ class _CandidateFactory:
         if chance:
             chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (len(list(settings.mask.values(first))) or 1))
         child = mutate(crossover(first, second, self._rng), chance, settings.ranges, self._rng, steps)
+        child = within_ranges_unless_inherited(child, (first, second), settings.ranges, self._rng)
         self.admit(first, child, list(dict.fromkeys(parent.name for parent in parents)))
 
     def admit(self, base: Part, changed: Part, parents: Sequence[str]) -> None:

@@ -7,7 +7,8 @@ import pytest
 
 from beastwright.core import BeastwrightError, Creature, Genome, Ranges, load_archetype, load_ranges, preset_names
 from beastwright.core.anatomy.census import joint_count
-from beastwright.core.genetics.schema import GENES, LEG_STYLES
+from beastwright.core.genetics.ranges import RANGED
+from beastwright.core.genetics.schema import GENES, LEG_STYLES, gene_of
 from tests.support.creatures import bred, edited, rolled
 
 SIX = ("wolf", "dragon", "ape", "spider", "serpent", "raptor")
@@ -16,15 +17,11 @@ NARROW = Ranges(
 )
 
 
-def gene_of(key):
-    return GENES[re.sub(r"\.\d+", "", key)]
-
-
 def outside(creature, ranges):
     def holds(gene, value):
-        low, high = ranges.of(gene)
         if gene.choices:
             return gene.key != "leg.style" or ranges.leg_styles[value] > 0
+        low, high = ranges.of(RANGED[gene.key])
         return low <= value <= high
 
     return {key: value for key, value in creature.genome.genes().items() if not holds(gene_of(key), value)}

@@ -5,11 +5,12 @@ import pytest
 
 from beastwright.core import Genome, archetype_names, load_archetype
 from beastwright.core.anatomy.build import build_body
+from beastwright.core.genetics.analysis.oddities import oddities
 from beastwright.core.genetics.analysis.similarity import has_near_duplicate, silhouette_vector
 from beastwright.core.genetics.breeding.crossover import morph
 from beastwright.core.genetics.sampling.feature_presets import body_type, features
 from beastwright.core.skin.build import build_draft
-from tests.support.creatures import rolled
+from tests.support.creatures import rng, rolled
 
 
 def silhouette(body):
@@ -54,15 +55,15 @@ def test_one_archetype_at_no_wildness_gives_twins():
 
 
 def test_a_feature_changes_only_its_own_genes_on_every_build_that_it_suits():
-    hosts = {body_type(root): root for root in (load_archetype(name).genome.root for name in archetype_names())}
+    roots = (load_archetype(name).genome.root for name in archetype_names())
+    hosts = {body_type(root): root for root in roots if not oddities(root)}
     for feature in features():
         for build in feature.suits:
-            before, after = (Genome(root).genes() for root in (hosts[build], feature.on(hosts[build])))
-            lists = tuple(key.removesuffix("count") for key in feature.keys if key.endswith(".count"))
+            before, after = (Genome(root).genes() for root in (hosts[build], feature.on(hosts[build], rng())))
+            lists = tuple(key.removesuffix("count") for key in feature.genes if key.endswith(".count"))
             changed = {key for key, value in after.items() if before.get(key) != value}
-            assert all(key in feature.keys or key.startswith(lists) for key in changed)
-            model = Genome(feature.model).genes()
-            assert all(after[key] == model[key] for key in feature.keys & after.keys())
+            assert all(key in feature.genes or key.startswith(lists) for key in changed)
+            assert all(after[key] == feature.genes[key] for key in feature.genes.keys() & after.keys())
 
 
 def test_a_blend_with_grey_keeps_the_other_parent_s_hue():

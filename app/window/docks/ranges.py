@@ -16,17 +16,23 @@ from beastwright.app.window.widgets import basic, prompts
 from beastwright.app.window.widgets.gene_controls import COLOUR_GENES, colour_run, gene_row, panel_scale
 from beastwright.app.window.widgets.sliders import SliderRow
 from beastwright.core.errors import FileError
-from beastwright.core.genes.gene import Gene
-from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names, save_ranges
-from beastwright.core.genetics.schema import CREATURE, GENES, LEG_STYLES
+from beastwright.core.genes.gene import ATTACHMENT, Gene
+from beastwright.core.genetics.ranges import COPIES, ODDITIES, RANGED, Ranges, load_ranges, preset_names, save_ranges
+from beastwright.core.genetics.schema import CREATURE, LEG_STYLES
 
 _TABS = ("Counts", "Body sizes", "Limb sizes", "Coat", "Motion")
 _TAB_OF_GROUP = {"Legs": "Limb sizes", "Arms": "Limb sizes", "Wings": "Limb sizes", "Coat": "Coat", "Motion": "Motion"}
+_PLAN = (ODDITIES.key, "head.count", "tail.count", "body.count", "body.somites", COPIES.key)
 _STYLE_TIPS = {
     "biped": "Two segments and a long foot.",
     "digitigrade": "Four segments, standing on the toes.",
     "arachnid": "Rising to a knee, and then descending.",
 }
+
+
+def _has_row(gene: Gene) -> bool:
+    """Structural mutations choose where a part sits and its own colour, so the panel leaves those genes out."""
+    return not (gene.optional and gene.name in ATTACHMENT) and ".colour." not in gene.key
 
 
 class RangesPanel(QWidget):
@@ -44,7 +50,7 @@ class RangesPanel(QWidget):
         self.presets.activated.connect(self._choose_preset)
         self.wildness = SliderRow(
             "Wildness",
-            "How far a roll strays: from close to real animals, to anywhere in the ranges.",
+            "How far a roll strays: from close to real animals, to aliens.",
             (0, 100),
             1,
             1,
@@ -93,7 +99,8 @@ class RangesPanel(QWidget):
             self._filling.start()
 
     def _count_sections(self) -> Iterator[tuple[str, list[SliderRow]]]:
-        counts = [gene for gene in GENES.values() if gene.whole and not gene.choices]
+        yield "Body plan", [self._row(RANGED[key]) for key in _PLAN]
+        counts = [gene for gene in RANGED.values() if gene.whole and gene.key not in _PLAN and _has_row(gene)]
         for group in ("Legs", "Arms", "Wings"):
             yield group, [self._row(gene) for gene in counts if gene.group == group]
             if group == "Legs":
@@ -102,8 +109,8 @@ class RangesPanel(QWidget):
 
     def _size_sections(self, tab: str) -> Iterator[tuple[str, list[SliderRow]]]:
         for kind in CREATURE.walk():
-            genes = [g for g in kind.genes if _TAB_OF_GROUP.get(g.group, "Body sizes") == tab]
-            genes = [gene for gene in genes if not gene.whole and not gene.choices]
+            genes = [RANGED[gene.key] for gene in kind.genes if not gene.whole and _has_row(gene)]
+            genes = [gene for gene in genes if _TAB_OF_GROUP.get(gene.group, "Body sizes") == tab]
             if genes:
                 yield kind.label, [self._row(gene) for gene in genes]
 
@@ -124,7 +131,7 @@ class RangesPanel(QWidget):
     def _refresh(self) -> None:
         settings = self._context.document.settings
         for key, row in self.rows.items():
-            row.show_values([end * panel_scale(GENES[key]) for end in settings.ranges.of(GENES[key])])
+            row.show_values([end * panel_scale(RANGED[key]) for end in settings.ranges.of(RANGED[key])])
         for style, row in self.chances.items():
             row.show_values([100 * settings.ranges.chances()[LEG_STYLES.index(style)]])
         self.wildness.show_values([100 * settings.wildness])

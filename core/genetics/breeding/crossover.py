@@ -156,7 +156,7 @@ def _crossing(chance_of_second: float, rng: Generator) -> _Rule:
 
 
 def _attachment(kind: PartType, one: Part, other: Part, of_second: bool, copies: int) -> dict[str, float]:
-    """Return one parent's attachment genes, all together. A number of copies between the two is a smaller ring or fan."""
+    """Return one parent's attachment genes, all together. A number of copies between theirs gives a smaller fan."""
     fewer, more = sorted((one, other), key=copy_count)
     model = with_copies(more, copies) if copy_count(fewer) < copies < copy_count(more) else other if of_second else one
     return {gene.name: model[gene.name] for gene in kind.attachment}

@@ -16,8 +16,9 @@ from beastwright.core.genes.gene import Gene, PartType
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.oddities import has_odd_frame, is_ordinary, oddities
 from beastwright.core.genetics.branches import Branch, branches, unit_of, with_copies
+from beastwright.core.genetics.breeding.gene_mask import GeneMask
 from beastwright.core.genetics.breeding.restructuring import is_structural, restructured, steered
-from beastwright.core.genetics.breeding.structure_bounds import breaches, conformed
+from beastwright.core.genetics.breeding.structure_bounds import breaches, conformed, numbers
 from beastwright.core.genetics.breeding.trimming import trimmed
 from beastwright.core.genetics.genome import default_part
 from beastwright.core.genetics.ranges import RANGED, Ranges
@@ -55,23 +56,21 @@ class _Variation(ABC):
     rng: Generator
     held: frozenset[str] = field(default=frozenset(), kw_only=True)
     """The counts and styles with these keys make the body plan, and are left alone."""
-    strange: bool = field(default=False, kw_only=True)
-    """A strange body plan may need values beyond a default range, such as a starfish's short torso."""
 
     @abstractmethod
     def value(self, gene: Gene, value: float) -> float: ...
 
     def genome(self, root: Part, held: frozenset[str] = frozenset()) -> Part:
         """Vary a whole genome. Only a range of the artist's or a structural mutation changes a strange plan."""
-        strange, fixed = bool(oddities(root)), {"body.end"}
-        if strange or root.many("body"):
+        fixed = {"body.end"}
+        if root.many("body") or oddities(root):
             found = list(branches(root))
             odd = {branch.path[0][0] for branch in found if not is_ordinary(branch)}
             held |= {LEG_STYLE.key, *(f"{name}.count" for name in (ATTACHABLE if has_odd_frame(root) else odd))}
             held |= {"leg.count"} if root.many("body") else set()
             fixed |= {f"{branch.kind.name}.count" for branch in found if _escapes_count(branch)}
         held = held.difference(self.ranges.bounds).union(fixed)
-        return replace(self, held=held, strange=strange).part(CREATURE, root)
+        return replace(self, held=held).part(CREATURE, root)
 
     def part(self, kind: PartType, part: Part) -> Part:
         values = {gene.name: self._varied(gene, part.values[gene.name]) for gene in kind.genes}
@@ -128,7 +127,7 @@ class _Variation(ABC):
             new = items[index].with_values(place=min(max(round(place, _DECIMALS), low), high))
         else:
             new = items[index]
-        items.insert(index, _Resampling(self.ranges, self.rng, wildness=None).part(kind, new))
+        items.insert(index, _Clamping(self.ranges, self.rng).part(kind, new))
 
     def _novelty(self) -> float:
         return 0.3
@@ -136,14 +135,8 @@ class _Variation(ABC):
     def _inside(self, gene: Gene, value: float) -> float:
         if gene is LEG_STYLE:
             return value if self.ranges.chances()[int(value)] else self._any(gene)
-        low, high = self._span(gene, value)
-        return min(max(value, low), high)
-
-    def _span(self, gene: Gene, value: float) -> tuple[float, float]:
         low, high = self.ranges.of(gene)
-        if self.strange and not gene.whole and gene.key not in self.ranges.bounds:
-            return max(min(low, value), gene.limits[0]), min(max(high, value), gene.limits[1])
-        return low, high
+        return min(max(value, low), high)
 
     def _any(self, gene: Gene) -> float:
         if gene is LEG_STYLE:
@@ -155,7 +148,7 @@ class _Variation(ABC):
 
     def _nudged(self, gene: Gene, value: float, step: float) -> float:
         """Move `value` by a step that reflects off the ends of the range. Sizes move by a ratio."""
-        low, high = self._span(gene, value)
+        low, high = self.ranges.of(gene)
         start, end = gene.usual if gene.usual[0] < gene.usual[1] else gene.limits
         if gene.wraps:
             value = (value + step * gene.limits[1] * _HUE_SPREAD) % gene.limits[1]
@@ -217,13 +210,25 @@ class _DirectedMutation(_Variation):
 
 
 @dataclass(frozen=True)
-class _Resampling(_Variation):
-    wildness: float | None
-    """With None, only the values that are out of range change."""
+class _Clamping(_Variation):
+    """Changes only the values that are out of range."""
+
+    inherited: frozenset[tuple[str, float]] = frozenset()
+    """These values, each with the key of its gene, may stay out of range."""
 
     def value(self, gene: Gene, value: float) -> float:
-        if self.wildness is None:
-            return self._inside(gene, value)
+        return self._inside(gene, value)
+
+    def _inside(self, gene: Gene, value: float) -> float:
+        return value if (gene.key, value) in self.inherited else super()._inside(gene, value)
+
+
+@dataclass(frozen=True)
+class _Resampling(_Variation):
+    wildness: float
+    strange: bool = False
+
+    def value(self, gene: Gene, value: float) -> float:
         bounded, colour = gene.key in self.ranges.bounds, gene.name in ("lightness", "chroma", "hue")
         # Colours keep to their palette, and a strange body plan has already spent the wildness.
         wildness = min(self.wildness, TAME) if not bounded and (colour or self.strange) else self.wildness
@@ -237,7 +242,7 @@ class _Resampling(_Variation):
         return self._nudged(gene, value, step / 2 if colour or gene.group == "Coat" else step)  # Coats vary less.
 
     def _novelty(self) -> float:
-        return max(0.3, self.wildness or 0)
+        return max(0.3, self.wildness)
 
 
 def _escapes_count(branch: Branch) -> bool:
@@ -268,9 +273,16 @@ def mutate(root: Part, chance: float, ranges: Ranges, rng: Generator, steps: Mut
         return root
     root = _Mutation(ranges, rng, chance * steps.rate, steps).genome(root)
     if rng.random() < _RESTRUCTURING * chance * steps.rate * steps.structural_rate:
-        root = restructured(root, ranges, rng)
+        root = _with_new_values_in_range(root, restructured(root, ranges, rng), ranges, rng)
     closed = {key: bound for key, bound in ranges.bounds.items() if bound[0] == bound[1]}
     return _settled(root, _Mutation(replace(ranges, bounds=closed), rng, 0, steps)) if closed else root
+
+
+def _with_new_values_in_range(before: Part, after: Part, ranges: Ranges, rng: Generator) -> Part:
+    if after is before:
+        return after
+    inherited = frozenset((gene.key, value) for gene, value in GeneMask().values(before))
+    return _Clamping(ranges, rng, inherited).genome(after)
 
 
 def boosted(chance: float, steps: MutationStrength, needed: float) -> tuple[float, MutationStrength]:
@@ -290,7 +302,7 @@ def directed_mutation(
     }
     root = _DirectedMutation(ranges, rng, {key: moves[key] for key in moves if not is_structural(key)}).genome(root)
     for key in [key for key in moves if is_structural(key)][:1]:
-        root = steered(root, key, moves[key] > 0, ranges, rng)
+        root = _with_new_values_in_range(root, steered(root, key, moves[key] > 0, ranges, rng), ranges, rng)
     return root
 
 
@@ -300,12 +312,28 @@ def vary(root: Part, wildness: float, ranges: Ranges, rng: Generator, keep_plan:
     With `keep_plan`, it gains or loses a limb or a tail only if the ranges ask for that.
     """
     held = frozenset((LEG_STYLE.key, *(f"{name}.count" for name in (*LIMBS, *_ENDS))) if keep_plan else ())
-    return within_ranges(_Resampling(ranges, rng, wildness).genome(root, held), ranges, rng)
+    return within_ranges(
+        _Resampling(ranges, rng, wildness, strange=bool(oddities(root))).genome(root, held), ranges, rng
+    )
 
 
 def within_ranges(root: Part, ranges: Ranges, rng: Generator) -> Part:
     """Bring the numbers of parts inside the ranges, copies and guests included."""
-    return _settled(root, _Resampling(ranges, rng, None))
+    return _settled(root, _Clamping(ranges, rng))
+
+
+def within_ranges_unless_inherited(root: Part, parents: Sequence[Part], ranges: Ranges, rng: Generator) -> Part:
+    """Bring inside its range each number of parts that is not also a parent's."""
+    if not (broken := breaches(root, ranges)):
+        return root
+    new = {key for key in broken if all(numbers(root, key) != numbers(parent, key) for parent in parents)}
+    return _settled(root, _keeping(root, replace(ranges, bounds={key: ranges.bounds[key] for key in new}), rng))
+
+
+def _keeping(root: Part, ranges: Ranges, rng: Generator) -> _Clamping:
+    """Return a variation that changes none of a genome's values, except those that the artist has bounded."""
+    values = GeneMask().values(root)
+    return _Clamping(ranges, rng, frozenset((g.key, value) for g, value in values if g.key not in ranges.bounds))
 
 
 def _settled(root: Part, variation: _Variation) -> Part:
@@ -329,7 +357,7 @@ def within_limits(root: Part, ranges: Ranges, rng: Generator) -> Part:
         spans = {gene.key: ranges.of(gene) for gene in counts if not gene.optional or gene.key in ranges.bounds}
         lowered = {key: (low, low + int((high - low) * fraction)) for key, (low, high) in spans.items()}
         narrow = replace(ranges, bounds={**ranges.bounds, **lowered})
-        root = _Resampling(narrow, rng, None).genome(conformed(root, narrow))
+        root = _Clamping(narrow, rng).genome(conformed(root, narrow))
     return root
 
 

@@ -12,7 +12,14 @@ from beastwright.core.genetics.branches import parts_by_type
 from beastwright.core.genetics.breeding.crossover import blend, crossover
 from beastwright.core.genetics.breeding.gene_mask import GeneMask
 from beastwright.core.genetics.breeding.locks import Locks, free_genes, locked
-from beastwright.core.genetics.breeding.mutation import STEPS, boosted, directed_mutation, mutate, within_limits
+from beastwright.core.genetics.breeding.mutation import (
+    STEPS,
+    boosted,
+    directed_mutation,
+    mutate,
+    within_limits,
+    within_ranges_unless_inherited,
+)
 from beastwright.core.genetics.breeding.restructuring import is_structural
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
@@ -63,7 +70,9 @@ class Breeder:
             chance, steps = fraction * self.chance, STEPS[self.steps]
             if self.locks and chance:
                 chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (free_genes(root, self.locks) + 1))
-            yield Child(self._constrained(mutate(root, chance, self.ranges, rng, steps), rng), tuple(pair))
+            root = mutate(root, chance, self.ranges, rng, steps)
+            root = within_ranges_unless_inherited(root, [self.parents[index] for index in pair], self.ranges, rng)
+            yield Child(self._constrained(root, rng), tuple(pair))
 
     def changeable(self, root: Part, keys: Iterable[str]) -> list[bool]:
         """Return whether each gene is unlocked, and the creature has a part for it to act on."""
@@ -76,7 +85,8 @@ class Breeder:
         return [can_change(key) and not (self.locks and locked_genes.has(key)) for key in keys]
 
     def aimed(self, root: Part, directions: Mapping[str, float], rng: Generator) -> Part:
-        return self._constrained(directed_mutation(root, directions, self.ranges, rng, STEPS[self.steps]), rng)
+        changed = directed_mutation(root, directions, self.ranges, rng, STEPS[self.steps])
+        return self._constrained(within_ranges_unless_inherited(changed, [root], self.ranges, rng), rng)
 
     def _constrained(self, root: Part, rng: Generator) -> Part:
         return locked(within_limits(root, self.ranges, rng), self.locks)

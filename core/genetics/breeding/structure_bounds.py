@@ -4,7 +4,7 @@ from collections import Counter
 
 from beastwright.core.anatomy.census import census
 from beastwright.core.anatomy.symmetry import copy_count
-from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.gene import Gene, PartType
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.branches import (
     attached_as_usual,
@@ -15,8 +15,8 @@ from beastwright.core.genetics.branches import (
     unit_of,
     without,
 )
-from beastwright.core.genetics.ranges import COPIES, Ranges
-from beastwright.core.genetics.schema import ATTACHABLE
+from beastwright.core.genetics.ranges import COPIES, RANGED, Ranges
+from beastwright.core.genetics.schema import ATTACHABLE, CREATURE
 
 
 def breaches(root: Part, ranges: Ranges) -> set[str]:
@@ -24,20 +24,31 @@ def breaches(root: Part, ranges: Ranges) -> set[str]:
     kinds = [kind for kind in ATTACHABLE.values() if f"{kind.key}.count" in ranges.bounds]
     counts = census(root) if kinds else Counter[str]()
     found = {f"{kind.key}.count" for kind in kinds if _surplus(root, kind, counts, ranges)}
-    for key, value in (("body.count", len(root.many("body"))), *_repeats(root, ranges)):
-        low, high = ranges.bounds.get(key, (value, value))
-        if not low <= value <= high:
+    for key in ranges.bounds.keys() & {"body.count", COPIES.key}:
+        low, high = ranges.bounds[key]
+        if any(not low <= number <= high for number in numbers(root, key)):
             found.add(key)
     return found
 
 
 def breaks_ranges(root: Part, changed: Part, ranges: Ranges) -> bool:
     """Return whether a change takes the number of some part outside its range, or to another number outside it."""
+    for kind in CREATURE.parts:
+        if isinstance(kind.count, Gene) and not kind.count.optional:
+            most = max(ranges.of(RANGED[kind.count.key])[1], len(root.many(kind.name)))
+            if len(changed.many(kind.name)) > most:
+                return True
     if not (broken := breaches(changed, ranges)):
         return False
-    before, after = census(root), census(changed)
-    names = (key.split(".")[-2] for key in broken)
-    return bool(broken - breaches(root, ranges)) or any(before[name] != after[name] for name in names)
+    return bool(broken - breaches(root, ranges)) or any(numbers(root, key) != numbers(changed, key) for key in broken)
+
+
+def numbers(root: Part, key: str) -> set[int]:
+    """Return what one of the keys from `breaches` counts: the total of a type, or the size of each ring and fan."""
+    if key == COPIES.key:
+        return {count for branch in branches(root) if (count := copy_count(branch.part)) > 2}
+    name = key.split(".")[-2]
+    return {len(root.many(name)) if name == "body" else census(root)[name]}
 
 
 def conformed(root: Part, ranges: Ranges) -> Part:
@@ -85,12 +96,7 @@ def _surplus(root: Part, kind: PartType, counts: Counter[str], ranges: Ranges) -
     if kind.key == kind.name:
         return (counts[kind.name] > high * unit_of(kind)) - (counts[kind.name] < low * unit_of(kind))
     home = kind.key.partition(".")[0]
-    numbers = [len(each.part.many(kind.name)) for each in branches(root) if each.kind.key == home]
-    if (high == 0 and counts[kind.name]) or max(numbers, default=low) > high:
+    each_carrier = [len(each.part.many(kind.name)) for each in branches(root) if each.kind.key == home]
+    if (high == 0 and counts[kind.name]) or max(each_carrier, default=low) > high:
         return 1
-    return -(min(numbers, default=low) < low)
-
-
-def _repeats(root: Part, ranges: Ranges) -> list[tuple[str, int]]:
-    copies = (copy_count(branch.part) for branch in branches(root)) if COPIES.key in ranges.bounds else ()
-    return [(COPIES.key, count) for count in copies if count > 2]
+    return -(min(each_carrier, default=low) < low)
