@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 from beastwright.core import BeastwrightError, Ranges, archetype_names, load_archetype
-from beastwright.core.anatomy.census import MAX_JOINTS, joint_count
+from beastwright.core.anatomy.census import excess
 from beastwright.core.genetics.analysis.feature_vector import COLUMNS, WEIGHTS, feature_vector
 from beastwright.core.genetics.analysis.inheritance import contributions
 from beastwright.core.genetics.breeding.gene_mask import PARTS
@@ -54,8 +54,13 @@ def test_locked_genes_are_identical_in_every_child(first, second, donors, guidin
     closed = Ranges({"leg.count": (1, 1), "head.size": (1, 1)})
     guide = partial(guided, lambda: taste_for(NECK)) if guiding else None
     for child in BreedingRun([first, second], rng(), 6, 60, closed, steps="wild", locks=locks, guide=guide):
-        assert all(genes_of(child, part) == genes_of(donor, part) for part, donor in locks.items())
-        assert joint_count(child.genome.root) <= MAX_JOINTS
+        for part, donor in locks.items():
+            carrier = part.rpartition(".")[0]
+            if not carrier or (child.genome.root.many(carrier) and donor.genome.root.many(carrier)):
+                assert genes_of(child, part) == genes_of(donor, part), part
+            else:
+                assert not genes_of(donor, part).get(f"{part}.count"), part
+        assert not excess(child.genome.root)
 
 
 def test_unlocked_limbs_make_room_for_locked_ones_and_two_locks_may_not_fit():

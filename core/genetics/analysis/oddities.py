@@ -41,7 +41,7 @@ def site_of(branch: Branch) -> str:
 
 
 def oddities(root: Part) -> set[str]:
-    """Return the sites at which the body is strange. An odd frame is one, `plan`, with the face and rings it needs."""
+    """Return the sites at which the body is strange. An odd frame is `plan`, with its face, rings and bladder."""
     found, odd_frame = set(), has_odd_frame(root)
     for branch in branches(root):
         if branch.kind.name == "head" and not (branch.part.many("eye") and branch.part.many("jaw")):
@@ -52,6 +52,6 @@ def oddities(root: Part) -> set[str]:
 
 
 def _suits_odd_frame(branch: Branch, root: Part) -> bool:
-    if branch.kind.name in FACE:
+    if branch.kind.name in (*FACE, "bladder"):
         return not root.many("head")
     return branch.kind.name in LIMBS and copy_count(branch.part) > 2 and stands_on_end(root.one("torso"))

@@ -29,7 +29,7 @@ def on_one_frame(frame: Part, other: Part, torso: Part, gain_head: bool) -> tupl
     """
     own = frame.one("torso")
     upright, turned = stands_on_end(own), stands_on_end(own) != stands_on_end(other.one("torso"))
-    if gain_head and other.many("head") and not frame.many("head"):
+    if gain_head and other.many("head") and not frame.many("head") and not (upright and frame.many("bladder")):
         frame = frame.with_parts(head=other.many("head"), neck=other.many("neck"), **dict.fromkeys(FACE, ()))
     lists = {
         "torso": (torso.with_values(axis=own["axis"], flat=own["flat"], posture=own["posture"]),),
@@ -41,7 +41,9 @@ def on_one_frame(frame: Part, other: Part, torso: Part, gain_head: bool) -> tupl
         carried = any(each.many(name) for each in frame.many("body"))
         if name == "leg":
             continue
-        if name in FACE and (turned or not (frame.many("head") and other.many("head"))):
+        if name == "bladder" and upright:  # It takes the place of a head, and may be all that holds the body up.
+            lists[name] = _refitted(kind, frame, other)
+        elif name in FACE and (turned or not (frame.many("head") and other.many("head"))):
             lists[name] = _refitted(kind, frame, other.one("head") if other.many("head") else other)
         elif carried or (turned and upright and (name in _LEVEL_ONLY or frame.many(name))):
             lists[name] = _refitted(kind, frame, other)

@@ -13,7 +13,8 @@ from beastwright.core.genetics.schema import CARRIED_TORSO, CREATURE, LIMBS
 Locks = Mapping[str, Part]
 """This maps a key of a gene mask to the whole genome that those genes are copied from."""
 
-_CARRIERS = ("head", CARRIED_TORSO.key, "tail")
+_CARRIERS = (*LIMBS, "bladder", "tail", "neck", "head", CARRIED_TORSO.key)
+"""Each of these types is more likely to carry an earlier one than to be carried by it."""
 
 
 def all_but(free: Iterable[str]) -> list[str]:
@@ -58,13 +59,13 @@ def with_part_from(root: Part, donor: Part, key: str) -> Part:
     return GeneMask((key,)).copied(root, donor)
 
 
-def _precedence(key: str) -> tuple[bool, bool, bool, str]:
+def _precedence(key: str) -> tuple[bool, bool, int, str]:
     """A later lock overrides an earlier one. A carrier keeps its guests, but `head.horn` overrides `head`."""
-    return not key.endswith("*"), "." in key, key in (*_CARRIERS, "neck"), key
+    return not key.endswith("*"), "." in key, _CARRIERS.index(key) if key in _CARRIERS else -1, key
 
 
 def _with_carriers(root: Part, donor: Part, key: str, locks: GeneMask) -> Part:
-    """Add the donor's head, torso or tail if it carries the locked part and the child has none."""
+    """Add the donor's part that carries the locked part, if the child has none of that type."""
     for name in _CARRIERS:
         lacking = not root.many(name) and not locks.has(f"{name}.count")
         if lacking and key != name and parts_by_type(Part({}, {name: donor.many(name)}))[key]:

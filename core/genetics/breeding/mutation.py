@@ -27,6 +27,7 @@ from beastwright.core.genetics.schema import ATTACHABLE, CREATURE, GENES, LEG_ST
 MUTATION_STEPS = (0.12, 0.5)
 """A mutation moves a gene by between these fractions of its default range. Less would not be visible."""
 _HUE_SPREAD = 0.3  # A change of hue is noticed much sooner than a change of size.
+_OWN_HUE = GENES["torso.colour.hue"]
 _DECIMALS = 3
 TAME = 0.3
 """Up to this wildness, a roll keeps to what suits its archetype."""
@@ -174,6 +175,8 @@ class _Mutation(_Variation):
         bound = self.ranges.bounds.get(gene.key)
         if bound and bound[0] == bound[1]:
             return bound[0]
+        if not bound and gene is _OWN_HUE:
+            return value  # If each part's hue drifted separately, the creature would lose its palette.
         if not bound and gene.usual[0] == gene.usual[1]:
             return value  # Such a gene is only edited directly, unless the artist widens its range.
         if self.rng.random() >= self.chance * (self.steps.structural_rate if gene.whole else 1):
@@ -312,9 +315,8 @@ def vary(root: Part, wildness: float, ranges: Ranges, rng: Generator, keep_plan:
     With `keep_plan`, it gains or loses a limb or a tail only if the ranges ask for that.
     """
     held = frozenset((LEG_STYLE.key, *(f"{name}.count" for name in (*LIMBS, *_ENDS))) if keep_plan else ())
-    return within_ranges(
-        _Resampling(ranges, rng, wildness, strange=bool(oddities(root))).genome(root, held), ranges, rng
-    )
+    varied = _Resampling(ranges, rng, wildness, strange=bool(oddities(root))).genome(root, held)
+    return within_ranges(varied, ranges, rng)
 
 
 def within_ranges(root: Part, ranges: Ranges, rng: Generator) -> Part:
