@@ -102,7 +102,9 @@ class Chain:
         """Return spheres (p, 4) that cover the tube and the ornaments, each as a centre and a radius."""
         ribs = [membrane.ribs.reshape(-1, 3) for membrane in self.membranes]
         edges = [np.column_stack([points, np.zeros(len(points))]) for points in ribs]
-        own = self.profile.balls() * (1, 1, 1, self.profile.squash)
+        own = self.profile.balls()
+        if self.role is ChainType.SPINE:  # A disc that lies on the floor must not seem to be under it.
+            own *= (1, 1, 1, self.profile.squash)
         return np.concatenate([own, *(tube.balls() for tube in self.tubes), *edges])
 
     @property

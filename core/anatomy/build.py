@@ -21,7 +21,7 @@ from beastwright.core.genetics.genome import Genome, labelled
 from beastwright.core.vectors import FORWARD, UP
 
 _USUAL_GIRTH = 0.19  # A pattern's size is the geometric mean of this and the girth.
-_HOVER = 0.08  # A creature that floats is bound this fraction of its height above the floor.
+_HOVER = 0.08  # A creature that floats is bound this fraction of its size above the floor.
 _OFF_MIDLINE = 1e-4
 
 
@@ -31,11 +31,12 @@ def build_body(genome: Genome) -> Body:
     root, frame = torsos.root, torsos.frame
     chains, alike = assemble(torsos)
     locomotion = _locomotion(root, frame, chains)
+    lift = 0.0
     if locomotion is Locomotion.DRIFT:
-        low, high = np.quantile([corner[1] for chain in chains for corner in chain.bounds()], (0, 1))
-        chains = [chain.moved(translation(UP * (_HOVER * (high - low) - low))) for chain in chains]
+        lowest = min(_lowest(chain) for chain in chains)
+        chains, lift = [chain.moved(translation(-lowest * UP)) for chain in chains], _HOVER * root["size"]
     scale = root["size"] / _longest_side(chains)
-    sizing = Transform(offset=-FORWARD * chains[0].joints[0, 2] * scale, scale=scale)
+    sizing = Transform(offset=UP * lift - FORWARD * chains[0].joints[0, 2] * scale, scale=scale)
     return Body(
         tuple(chain.moved(sizing) for chain in chains),
         coat_of(root.one("coat"), math.sqrt(frame.girth * _USUAL_GIRTH) * scale),
@@ -65,6 +66,12 @@ def _meshes_as_a_half(chain: Chain) -> bool:
     masses = np.array([mass.centre[0] for mass in chain.masses])
     lopsided = np.abs(np.sort(masses) + np.sort(masses)[::-1]).max(initial=0)
     return bool(max(np.abs(chain.profile.points[:, 0]).max(), lopsided) < _OFF_MIDLINE)
+
+
+def _lowest(chain: Chain) -> float:
+    if chain.role is ChainType.LOBE:  # It is much wider than the gaps between its points, so its spheres are too large.
+        return float(SdfShapes.of(chain.profile).boxes[0][:, 1].min())
+    return float(chain.bounds()[0][1])
 
 
 def _longest_side(chains: list[Chain]) -> float:

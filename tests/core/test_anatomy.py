@@ -1,3 +1,4 @@
+from beastwright.core.anatomy.layout import limb_clearance
 from dataclasses import replace
 from itertools import combinations
 
@@ -8,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beastwright.core import Genome, archetype_names, load_archetype
-from beastwright.core.anatomy.body import ChainType
+from beastwright.core.anatomy.body import ChainType, Locomotion
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.genetics.schema import GENES
+from beastwright.core.genetics.schema import GENES, gene_of
 from beastwright.core.skin import build as skin_build
 from beastwright.core.skin.build import build_draft, build_skin
 from beastwright.core.skin.markings import mark
@@ -39,19 +40,23 @@ def test_size_is_the_longest_side_in_metres(skinned):
     assert surface.extents.max() == pytest.approx(creature.genome.genes()["size"], rel=0.05)
 
 
-def test_it_stands_on_every_foot_or_lies_on_its_belly(skinned):
+def test_it_stands_on_every_foot_lies_on_its_belly_or_hovers(skinned):
     _, body, skin, surface = skinned
+    if body.locomotion is Locomotion.DRIFT:
+        assert 0.05 < skin.positions[:, 1].min() / surface.extents.max() < 0.1
+        return
     assert 0 <= skin.positions[:, 1].min() < 1e-4 * surface.extents.max()
     down = {body.chains[owner] for owner in skin.owners[skin.positions[:, 1] < 1e-3 * surface.extents.max()]}
     legs = set(body.having(ChainType.LEG))
     assert down == legs if legs else body.chains[0] in down
 
 
-def test_its_weight_is_over_what_touches_the_floor(skinned):
-    _, _, skin, surface = skinned
-    size = surface.extents.max()
-    touching = skin.positions[skin.positions[:, 1] < 1e-3 * size, 2]
-    assert touching.min() < surface.center_mass[2] < touching.max()
+def test_its_weight_is_over_what_touches_the_floor_or_under_its_bladder(skinned):
+    _, body, skin, surface = skinned
+    size, bearing = surface.extents.max(), skin.positions[:, 1] < 1e-3 * surface.extents.max()
+    if body.locomotion is Locomotion.DRIFT:
+        bearing = skin.owners == body.index["bladder1"]
+    assert skin.positions[bearing, 2].min() < surface.center_mass[2] < skin.positions[bearing, 2].max()
     assert abs(surface.center_mass[0]) < 1e-3 * size
 
 
@@ -83,7 +88,7 @@ def test_anything_within_the_hard_limits_grows(seed):
 def test_every_gene_at_its_limit_at_once_grows(end, legs):
     counts = {"leg.count": legs, "arm.count": 2, "wing.count": 2, "crest.count": 1, "head.horn.count": 1}
     keys = made_of(counts).genome.genes()
-    genes = {key: GENES[".".join(word for word in key.split(".") if not word.isdigit())] for key in keys}
+    genes = {key: gene_of(key) for key in keys}
     extreme = made_of(counts | {key: gene.limits[end] for key, gene in genes.items() if not gene.whole})
     skin = build_skin(build_body(extreme.genome))
     assert trimesh.Trimesh(skin.positions, skin.faces, process=False).is_watertight
@@ -151,17 +156,22 @@ def alike(first, second):
 def test_every_gene_and_every_choice_changes_the_creature(monkeypatch):
     """A coarser skin is quicker, and a change is no easier to see in it."""
     monkeypatch.setattr(skin_build, "_DRAFT", replace(skin_build._DRAFT, surface_cells=1200, most_cells=60_000))
-    monkeypatch.setattr("beastwright.core.anatomy.parts.limb_clearance._TRIES", 1)
+    monkeypatch.setattr(limb_clearance, "_adjusted", lambda candidate, attempt: candidate.natural)
+    monkeypatch.setattr(limb_clearance.ClearanceSolver, "evaluate", lambda *_: (None, 0.0))
 
     def shows(gene):
-        return gene.name != "count" and gene.group != "Motion"  # the tests of motion try those
+        """The tests of motion try its genes, and those of the part tree try the optional ones and the rare parts."""
+        rare = gene.group in ("Extra torso", "Sail", "Gas bladder", "Mouth") or any(
+            word in gene.key.split(".") for word in ("trunk", "frill", "sac", "colour")
+        )
+        return gene.name != "count" and gene.group != "Motion" and not gene.optional and not rare
 
     idle, tried = [], set()
     for more in ({}, {"shell.count": 1, "head.mandible.count": 1}):  # these two hide other parts
         genes = made_of(EVERYTHING | more).genome.genes()
         before = look(genes)
         for key, value in genes.items():
-            gene = GENES[".".join(word for word in key.split(".") if not word.isdigit())]
+            gene = gene_of(key)
             if gene.key in tried or not shows(gene):
                 continue
             tried.add(gene.key)

@@ -1,3 +1,4 @@
+from beastwright.core.genetics.analysis.oddities import oddities
 import json
 import re
 
@@ -18,7 +19,7 @@ from beastwright.core import (
     save_ranges,
 )
 from beastwright.core.files import Stems, safe_stem
-from beastwright.core.genetics.schema import GENES
+from beastwright.core.genetics.schema import GENES, gene_of
 from tests.support.creatures import HARD_LIMITS, rolled
 
 
@@ -36,9 +37,19 @@ def test_declarations_are_consistent():
 
 @pytest.mark.parametrize("name", archetype_names())
 def test_archetypes_lie_within_the_usual_ranges(name):
-    for key, value in load_archetype(name).genome.genes().items():
-        low, high = GENES[re.sub(r"\.\d+", "", key)].usual
-        assert isinstance(value, str) or low <= value <= high, key
+    """An odd frame needs odd proportions, such as a starfish's short torso, and rolling keeps those."""
+    genome = load_archetype(name).genome
+    for key, value in genome.genes().items():
+        gene = gene_of(key)
+        if not (gene.choices or gene.optional or (oddities(genome.root) and gene.group != "Coat")):
+            assert gene.usual[0] <= value <= gene.usual[1], key
+
+
+@pytest.mark.parametrize("name", archetype_names())
+def test_a_tame_roll_of_an_archetype_keeps_its_proportions(name):
+    genes, (creature,) = load_archetype(name).genome.genes(), rolled(1, archetype=name, wildness=0)
+    sizes = {key: value for key, value in genes.items() if gene_of(key).by_ratio}
+    assert {key: creature.genome.genes()[key] for key in sizes} == pytest.approx(sizes, rel=0.2)
 
 
 def test_a_missing_gene_takes_its_default():

@@ -45,6 +45,7 @@ class TorsoFrame:
     carried: float
     """Legs may attach to this fraction of the spine. Beyond it the torso rises, as a centaur's does."""
     leg_places: Floats
+    """A torso that only another's legs hold up has one place, -1, which is far from any part."""
     fishness: float
     """This runs from 0 for a legless body that lies along the floor to 1 for a fish, which rests on its belly."""
     upright: bool = False

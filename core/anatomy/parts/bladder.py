@@ -35,7 +35,7 @@ def _grow(instance: Instance, socket: Socket) -> Growth:
     points, radii = np.outer(heights, UP), outline[:, None] * widths
     fading = smoothstep(-0.2, -1.1, _LATITUDES)
     profile = SweptTube(points, radii, LEFT, Material.MEMBRANE, tint=Material.MAIN, tinting=fading, caps=0.25)
-    profile = replace(profile, detail=Detail.BROAD, part=bladder.key)
+    profile = replace(profile, squash=profile.caps, detail=Detail.BROAD, part=bladder.key)
     chain = Chain(instance.stem, ChainType.LOBE, None, 0, (instance.stem,), points[[0, -1]], profile)
     if count := int(bladder["ribs"]):
         angles = 2 * np.pi * (np.arange(count) + 0.5) / count

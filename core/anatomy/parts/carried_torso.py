@@ -68,7 +68,9 @@ def grow_carried_torso(torso: Part, name: str, carrier: Chain, frame: TorsoFrame
     ahead = way * unit(np.gradient(points, axis=0))
     table = np.column_stack([points, radii, np.arctan2(ahead[:, 1], ahead[:, 2])])[::way]
     joints = np.linspace(0, 1, bone_count(torso) + 1)
-    places = np.array(sorted(leg["place"] for leg in torso.many("leg") for _ in range(somites)) or [-1.0] * standing)
+    places = np.sort(np.repeat([leg["place"] for leg in torso.many("leg")], somites))
+    if standing and not len(places):
+        places = np.array([-1.0])
     own = TorsoFrame(table, joints, frame.girth, frame.muscle, span, 1.0, places, 0.0, backward=rear)
     profile = SweptTube(points, radii, LEFT, underside=cross(LEFT, ahead), part=torso.key)
     muscles = chest_masses(own) if torso["swell"] > 0.7 and somites == 1 and not rear else ()

@@ -1,5 +1,6 @@
 """Builds the jaw, teeth, nose or beak, tusks and mandibles."""
 
+from beastwright.core.anatomy.geometry.transform import Transform, rotation
 import math
 from collections.abc import Callable
 from dataclasses import replace
@@ -220,7 +221,17 @@ def _grow_mouth(instance: Instance, socket: Socket) -> Growth:
     palate = SweptTube(points - 0.45 * depth * UP, muzzle.radii * (0.8, 0.7), LEFT, Material.DARK, part=mouth.key)
     jaw = mouth.with_values(width=1.1, length=1.0, breadth=1.4)
     chain = grow_jaw(jaw, instance.stem, skull, muzzle, beaked=False, toothed=True)
-    return Growth([chain], [lip, palate, *upper_teeth(jaw, skull, muzzle)]).moved(socket.facing_frame(0.1 * radius))
+    grown = Growth([chain], [lip, palate, *upper_teeth(jaw, skull, muzzle)])
+    return grown.moved(_clear_of_floor(chain, socket.facing_frame(0.1 * radius)))
+
+
+def _clear_of_floor(jaw: Chain, frame: Transform) -> Transform:
+    """Tip a mouth up and shrink it until its open jaw is off the floor, unless its socket is on the floor itself."""
+    for step in np.linspace(0, 1, 9).tolist():
+        adjusted = rotation(LEFT, -_GAPE * step).then(Transform(scale=1 - 0.4 * step)).then(frame)
+        if jaw.moved(adjusted).bounds()[0][1] > 0:
+            break
+    return adjusted
 
 
 def _on_stand_in(grow: Callable[[Part, Skull, Muzzle], list[SweptTube]], instance: Instance, socket: Socket) -> Growth:
