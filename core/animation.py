@@ -41,6 +41,8 @@ class Clip:
     """Root motion holds it this far above the floor, in the same units."""
     obstacles: tuple[tuple[float, ...], ...] = ()
     """Each box that it was simulated among has a centre and a size, in the same units."""
+    sideways: bool = False
+    """The travel is toward the creature's left."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,8 @@ def _clip_fields(clip: Clip) -> dict[str, Any]:
     fields: dict[str, Any] = {"frames": clip.frames, "loop": clip.loop, "travel": clip.travel}
     if clip.altitude:
         fields["altitude"] = clip.altitude
+    if clip.sideways:
+        fields["sideways"] = True
     if clip.obstacles:
         fields["obstacles"] = clip.obstacles
     return fields | {"keys": {str(frame): clip.keys[frame] for frame in sorted(clip.keys)}}
@@ -116,7 +120,7 @@ def _clip(value: Any, where: str) -> Clip:
     if not keys:
         raise BeastwrightError(f"{where} has no keys. Give it one, or remove it.")
     frames = max(_frame(fields.get("frames", 0), f'"frames" in {where}'), *keys, 1)
-    loop = _FLAG.read(fields.get("loop", False), f'"loop" in {where}')
+    loop, sideways = (_FLAG.read(fields.get(key, False), f'"{key}" in {where}') for key in ("loop", "sideways"))
     travel, altitude = (_DISTANCE.read(fields.get(key, 0), f'"{key}" in {where}') for key in ("travel", "altitude"))
     obstacles = _BOXES.read(fields.get("obstacles", ()), f'"obstacles" in {where}')
-    return Clip(keys, frames, loop, travel, altitude, obstacles)
+    return Clip(keys, frames, loop, travel, altitude, obstacles, sideways)

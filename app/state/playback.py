@@ -90,7 +90,7 @@ class Playback:
     def _at(self, seconds: Floats, path: TravelPath) -> Floats:
         if self._sampler:
             values = self._sampler.travelling(seconds * FRAME_RATE)
-            values[:, self.rig.index["root"], 2] += path.start
+            values[:, self.rig.index["root"]] += path.start * self._sampler.way
             return values
         assert self.motion
         return self.motion.at(seconds, path)

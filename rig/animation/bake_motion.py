@@ -18,4 +18,5 @@ def keyed(motion: ProceduralClip) -> Clip:
     rig = motion.curves.rig
     keys = {frame: to_pose(rig, key) for frame, key in zip(frames.tolist(), values, strict=True)}
     _, up, forward = root_units(rig).tolist()
-    return Clip(keys, last, loop, round(motion.speed * motion.seconds / forward, 7), round(motion.altitude / up, 7))
+    travel, altitude = round(motion.speed * motion.seconds / forward, 7), round(motion.altitude / up, 7)
+    return Clip(keys, last, loop, travel, altitude, sideways=bool(travel and motion.curves.metrics.heading))

@@ -8,7 +8,7 @@ import numpy as np
 
 from beastwright.core.animation import FRAME_RATE, Clip, Pose
 from beastwright.core.errors import BeastwrightError, quoted
-from beastwright.core.vectors import Floats
+from beastwright.core.vectors import FORWARD, LEFT, Floats
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.controls.editing import changed
 
@@ -82,12 +82,13 @@ class ClipSampler:
         self._times, self._keys, self._root = times, keys, rig.index["root"]
         units = root_units(rig)
         self.speed = clip.travel * float(units[2]) * FRAME_RATE / clip.frames
+        self.way = LEFT if clip.sideways else FORWARD
         self.altitude = clip.altitude * float(units[1])
         self.boxes = np.reshape(clip.obstacles, (-1, 6)) * np.tile(units, 2)
         """Each row (n, 6) is an obstacle's centre and size, in metres."""
 
     def root_motion(self, frames: Floats) -> Floats:
-        return np.asarray(np.outer(frames / FRAME_RATE, (0, 0, self.speed)) + np.array([0, self.altitude, 0]))
+        return np.asarray(np.outer(frames / FRAME_RATE, self.speed * self.way) + np.array([0, self.altitude, 0]))
 
     def travelling(self, frames: Floats) -> Floats:
         values = self.at(frames)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType, opposite
-from beastwright.core.vectors import Floats, Ints, fractions_along
+from beastwright.core.vectors import Floats, Ints, fractions_along, sample
 from beastwright.rig.controls.control import NONE, ControlType, chain_length
 from beastwright.rig.controls.control_rig import ControlRig
 
@@ -31,6 +31,8 @@ class BendChain(NamedTuple):
     """These are the same joints' positions along the chain, from 0 to 1."""
     spans: Floats
     length: float
+    radii: Floats
+    """This is the thickness of the chain at each of the joints."""
 
 
 class Arm(NamedTuple):
@@ -81,8 +83,9 @@ def _bend_chain(rig: ControlRig, chain: Chain, rank: int, numbers: list[int]) ->
         del turns[min(turns)]
     end = next((i for i, c in controls if c.kind is ControlType.TRANSLATE and c.joint == own[-1]), NONE)
     joints = np.array([*sorted(turns), own[-1]])
+    fractions = fractions_along(chain.joints)[joints - own.start]
+    radii = sample(fractions, fractions_along(chain.profile.points), chain.profile.radii).mean(axis=1)
     return BendChain(
         chain.name, chain.role, chain.parent, side_sign(chain), rank, end, np.array([turns[j] for j in joints[:-1]]),
-        joints, fractions_along(chain.joints)[joints - own.start], np.diff(rig.skeleton.positions[joints], axis=0),
-        chain_length(chain),
+        joints, fractions, np.diff(rig.skeleton.positions[joints], axis=0), chain_length(chain), radii,
     )  # fmt: skip

@@ -7,7 +7,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Body, ChainType, Locomotion
 from beastwright.core.anatomy.geometry.primitives import Material
-from beastwright.core.vectors import Floats, fractions_along, length, sample
+from beastwright.core.vectors import Floats, fractions_along, length, points_of, sample
 from beastwright.rig.controls.control import chain_length, control_name
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.controls.head import HeadControls
@@ -19,6 +19,9 @@ GRAVITY = 9.81
 _CARRIED_FOLD = 0.5  # how far an open wing is drawn in on the ground
 _BEADS, _TOUCHING = np.linspace(0.25, 1, 14), 1.05  # where along a limb it is tried, and how near it may come
 _HOVER = 0.25  # a fish's height over the floor, against its torso
+_LOW_STATURE = 0.15  # of the size of a crawler or a floater, whose torso may be very short
+_PACES = {Locomotion.CRAWL: 0.25, Locomotion.DRIFT: 0.6}  # against the speed of a walker of the same stature
+_GRIP_ALONG, _GRIP_HEIGHT = 0.7, 0.15  # A tentacle grips about this far along, if it is this near the floor there.
 
 
 class HeadMetrics(NamedTuple):
@@ -62,10 +65,28 @@ class BodyMetrics:
         self.tails = [tail for tail in self.having(ChainType.TAIL).values() if tail.parent in self.torsos]
         """A fork of a tail is left out."""
         self.arms = {name: arm for name, arm in arms_of(body).items() if name not in self.braced}
-        self.afloat = body.locomotion is Locomotion.SWIM and self.girth > 0.13 * self.torso
+        self.upright = body.upright
+        self.crawls, self.drifts = body.locomotion is Locomotion.CRAWL, body.locomotion is Locomotion.DRIFT
+        self.swims = body.locomotion is Locomotion.SWIM and self.girth > 0.13 * self.torso
+        self.afloat = self.swims or self.drifts
+        self.slithers = not (legs or self.afloat or self.crawls)
+        self.heading = math.pi / 2 if body.motion_style.sideways and not (self.slithers or self.swims) else 0.0
+        """It travels this many radians to the left of where it faces."""
+        self.way = points_of(np.exp(1j * np.array(self.heading))).round(12)
+        self.grips = _grips(rig, self.having(ChainType.TENTACLE)) if self.crawls else {}
+        """For each tentacle that it crawls on, this counts the spans before the point that holds the floor."""
+        self.follows_path = not self.heading and any(torso.name in self.bearing for torso in torsos)
+        """Its further torsos have legs, so it bends along its path and over the ground as a train does."""
+        self.bridged = self.pairs > 1 and not body.upright
+        """Its torso reaches from one row of legs to another, and pitches to suit them."""
+        self.splayed = bool(self.heading) or (body.upright and len(legs) > 2)
+        """Its feet step where they stand, whichever way its legs point."""
+        self._pace = _PACES.get(body.locomotion, 1.0)
         self.belly = max(float(self.spheres.lowest(self.torsos)), 0.0)
         self.stature, self.sprawl, self.squat = 0.35 * self.torso, 0.0, 0.0
         """The hip height of the Froude laws, and from 0 to 1 how far its legs are splayed and its last pair folded."""
+        if self.crawls or self.drifts:
+            self.stature = max(self.stature, _LOW_STATURE * self.size)
         if table := self.legs:
             reaches = table.ankles - table.hips
             self.stature = float(np.maximum(table.hips[:, 1], 0.62 * table.lengths).mean())
@@ -84,7 +105,7 @@ class BodyMetrics:
         for name in self.having(ChainType.WING):
             fold = rig.index[control_name(name, "fold")]
             self.ease[fold, 0] = max(self.ease[fold, 0], _CARRIED_FOLD * (name not in self.touching_limbs))
-        self.ease[rig.index["body"], 1] = _HOVER * self.torso * self.afloat
+        self.ease[rig.index["body"], 1] = _HOVER * self.torso * self.swims
 
     def having(self, *roles: ChainType) -> dict[str, BendChain]:
         """Return the chains of these roles that are free to move."""
@@ -96,10 +117,10 @@ class BodyMetrics:
         values[:, self.braced_controls] = self.ease[self.braced_controls]
 
     def froude(self, speed: float) -> float:
-        return speed**2 / (GRAVITY * self.stature)
+        return (speed / self._pace) ** 2 / (GRAVITY * self.stature)
 
     def speed(self, froude: float) -> float:
-        return math.sqrt(froude * GRAVITY * self.stature)
+        return self._pace * math.sqrt(froude * GRAVITY * self.stature)
 
     @property
     def tempo(self) -> float:
@@ -124,6 +145,18 @@ def _touching_limbs(body: Body) -> set[str]:
             if (length(others[..., :3] - beads[own, :, :3]) < _TOUCHING * (others[..., 3] + beads[own, :, 3])).any():
                 hemmed.add(limb.name)
     return hemmed
+
+
+def _grips(rig: ControlRig, tentacles: dict[str, BendChain]) -> dict[str, int]:
+    grips = {}
+    for name, tentacle in tentacles.items():
+        points = rig.skeleton.positions[tentacle.joints]
+        heights = (points[:, 1] - tentacle.radii) / tentacle.length
+        costs = 2 * heights + np.abs(tentacle.fractions - _GRIP_ALONG)
+        grip = 2 + int(costs[2:-1].argmin()) if len(points) > 3 else 0
+        if grip and heights[grip] < _GRIP_HEIGHT and tentacle.parent not in tentacles:
+            grips[name] = grip
+    return grips
 
 
 def _bearing(body: Body) -> set[str]:

@@ -7,10 +7,11 @@ from functools import partial
 from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.animation import FRAME_RATE
 from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.rig.motion import actions, flight, undulation
+from beastwright.rig.motion import actions, crawling, drifting, flight, undulation
 from beastwright.rig.motion.attack import attack
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.gaits import Stride, chosen_gait, gaits_of
+from beastwright.rig.motion.head_avoidance import HeadAvoidance
 from beastwright.rig.motion.locomotion import walk
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 from beastwright.rig.motion.travel_path import HeightField
@@ -34,7 +35,7 @@ EVERY_CREATURES = (IDLE, WALK, RUN, *_ACTIONS)
 class ClipGenerator:
     def __init__(self, body: Body, rig: ControlRig) -> None:
         self.rig, self.metrics = rig, BodyMetrics(body, rig)
-        metrics = self.metrics
+        metrics, self._avoidance = self.metrics, HeadAvoidance(body, rig) if len(rig.heads) > 1 else None
         self._makers: dict[str, Callable[[BodyMetrics], ProceduralClip]] = {
             IDLE: actions.idle,
             WALK: partial(_travel_clip, WALK),
@@ -58,20 +59,25 @@ class ClipGenerator:
 
     def clip(self, name: str) -> ProceduralClip:
         """A clip lasts a whole number of frames."""
-        return self._makers[name](self.metrics)
+        return self._heads_apart(self._makers[name](self.metrics))
 
     def usual_froude(self, name: str) -> float:
         return _usual_froude(self.metrics, name)
 
     def travel(self, speed: float, gait: str | None = None) -> ProceduralClip:
         """Generate travel at exactly this speed, in the gait that suits it unless one is named."""
-        return _travel(self.metrics, speed, gait, lambda _, seconds: seconds)
+        return self._heads_apart(_travel(self.metrics, speed, gait, lambda _, seconds: seconds))
 
     def rough_ground(self) -> HeightField:
         """Return hills that are as hard for this creature as they would be for any other."""
         metrics = self.metrics
         clear = min(metrics.stature, 2.5 * metrics.belly + 0.3 * metrics.stature) if metrics.legs else metrics.girth * 4
         return HeightField.rough(max(5 * metrics.stature, 3 * metrics.torso), 0.2 * clear)
+
+    def _heads_apart(self, motion: ProceduralClip) -> ProceduralClip:
+        if self._avoidance:
+            self._avoidance.apply(motion.curves)
+        return motion
 
 
 def clip_title(name: str) -> str:
@@ -93,7 +99,11 @@ def _travel(
     if metrics.legs:
         chosen = gaits_of(metrics)[gait] if gait else chosen_gait(metrics, metrics.froude(speed))
         return walk(metrics, metrics.legs, chosen, speed, timing)
-    go = undulation.swim if metrics.afloat else undulation.slither
+    if metrics.crawls:
+        return crawling.crawl(metrics, timing(None, crawling.stride_length(metrics) / speed))
+    if metrics.drifts:
+        return drifting.drift(metrics, speed, timing(None, drifting.pulse_seconds(metrics, speed)))
+    go = undulation.swim if metrics.swims else undulation.slither
     return go(metrics, timing(None, go(metrics, 1.0).speed / speed))
 
 
@@ -111,6 +121,8 @@ def _fly_clip(metrics: BodyMetrics) -> ProceduralClip:
 
 
 def _swim_clip(metrics: BodyMetrics) -> ProceduralClip:
+    if metrics.crawls or metrics.drifts:
+        return drifting.swim(metrics, _whole_frames(1.8 * metrics.tempo, 16))
     seconds = 0.65 * undulation.wave_length(metrics, True) / metrics.speed(0.5 + metrics.motion_style.energy)
     return undulation.swim(metrics, _whole_frames(seconds, 16))
 

@@ -8,6 +8,7 @@ import numpy as np
 from beastwright.core.vectors import Floats, Ints, smoothstep
 from beastwright.rig.motion.bend_chains import BendChain
 from beastwright.rig.motion.body_metrics import BodyMetrics
+from beastwright.rig.quaternions import accumulate, from_euler, inverse, multiply, to_angles
 from beastwright.rig.skeleton import WorldPose
 
 Signal = Floats | float
@@ -63,6 +64,21 @@ class ControlCurves:
     def lead(self, bend_chain: BendChain, headings: Floats) -> None:
         """Give each span of a chain its own turn (samples, spans, 3) against the chain's parent."""
         self.turn(bend_chain.turns, np.diff(headings, axis=1, prepend=0))
+
+    def shape(self, bend_chain: BendChain) -> Floats:
+        """Return the rotations (samples, spans, 4) that a chain's turns give its spans, against its parent."""
+        order, axes = self._euler_axes(bend_chain)
+        return accumulate(from_euler(self.values[:, bend_chain.turns][..., order], axes))
+
+    def set_shape(self, bend_chain: BendChain, rotations: Floats) -> None:
+        """This is the inverse of `shape`. Unlike `lead`, it is exact at any angle."""
+        order, axes = self._euler_axes(bend_chain)
+        turns = np.concatenate([rotations[:, :1], multiply(inverse(rotations[:, :-1]), rotations[:, 1:])], axis=1)
+        self.values[:, bend_chain.turns[:, None], order] = to_angles(turns, axes)
+
+    def _euler_axes(self, bend_chain: BendChain) -> tuple[list[int], Floats]:
+        order = list(self.rig.controls[bend_chain.turns[0]].order)
+        return order, np.array([self.rig.controls[turn].axes[order] for turn in bend_chain.turns])
 
     def wave(self, cycles: int = 1, lag: Signal = 0.0) -> Floats:
         """Return a sine (samples, ...) that starts `lag` of a cycle late."""

@@ -57,7 +57,9 @@ def fly(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     for head in metrics.heads:
         curves.swing(head.neck, curves.vectors(0.3 * (1 - level) - 0.25 * level))
         secondary_motion.stretch_neck(curves, head, 0.6 * (1 - min(level, 1)), 0.25)
-    if not metrics.legs:
+    if metrics.crawls or metrics.drifts:
+        secondary_motion.sway_tail(curves, 1, 0.5)
+    elif not metrics.legs:
         beat_tail(curves, 1, 0.6)
     elif metrics.tails:
         for tail in metrics.tails:
@@ -68,7 +70,9 @@ def fly(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     if metrics.legs:
         tuck_feet(curves, metrics.legs, world_pose, 1.0)
     secondary_motion.steady_heads(curves, world_pose, 0.6)
-    secondary_motion.follow_through(curves, (ChainType.TAIL, ChainType.TENTACLE, ChainType.EAR, ChainType.FIN))
+    secondary_motion.follow_through(
+        curves, (ChainType.TAIL, ChainType.TENTACLE, ChainType.EAR, ChainType.FIN, *secondary_motion.ORNAMENTS)
+    )
     floor_clearance.settle(curves, 0.01 * metrics.size)
     curves.lower(altitude)
     return ProceduralClip(curves, "fly", 2.5 * span / seconds, aloft=True, altitude=altitude)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beastwright.core.vectors import Floats, length, places_of, points_of, smoothstep
+from beastwright.core.vectors import Floats, Places, length, places_of, points_of, smoothstep, unit
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.gaits import Stride, reaches
 from beastwright.rig.motion.leg_table import LegTable
@@ -22,10 +22,15 @@ class Footfalls:
         self.stride, self._legs, self._feet = stride, legs, metrics.rig.legs
         contact, haste = stride.duty * stride.length, min(froude / 3, 1) ** 0.6
         (rearmost, foremost), upright = reaches(metrics, legs), (1 - legs.spindly) * (1 - metrics.sprawl)
+        self._follows_path, facing = metrics.follows_path, np.ones_like(upright)
         under_hips = legs.hips[:, 2] - (0.1 + 0.12 * haste * (metrics.pairs == 1)) * contact
         middles = legs.ankles[:, 2] + 0.6 * (1 - legs.spindly) * (under_hips - legs.ankles[:, 2])
+        if metrics.splayed:  # Only a foot that points the way that it goes rolls over its toe.
+            middles, upright = legs.ankles @ metrics.way, np.zeros_like(upright)
+            facing = np.maximum(unit(self._feet.soles.toe * (1, 0, 1)) @ metrics.way, 0)
         middles = np.minimum(np.maximum(middles, rearmost + contact / 2), foremost - contact / 2)
-        self._middles = middles + 1j * legs.ankles[:, 0] * (1 - _NARROWING * haste * upright)
+        across = (places_of(legs.ankles) / places_of(metrics.way)).imag
+        self._middles = (middles + 1j * across * (1 - _NARROWING * haste * upright)) * places_of(metrics.way)
         # A swing that lasts only a few frames has no time for a high step or a full curl.
         self._leisure = min((1 - stride.duty) * seconds / (0.45 - 0.15 * haste), 1)
         lift = (0.05 + 0.06 * metrics.motion_style.energy + 0.19 * haste * metrics.lankiness) * (
@@ -36,8 +41,8 @@ class Footfalls:
         self._lifts *= 1 + (0.3 - 0.4 * haste) * legs.fore * upright
         self._straightness = 1.2 - 0.6 * metrics.lankiness
         step = min(contact / (0.6 * metrics.stature), 1)
-        self._rolls = _TOE_OFF * step * (1 - legs.spindly) * (0.6 + 0.4 * self._leisure)
-        self._strikes = _HEEL_STRIKE * step * legs.heeled * (1 - haste)
+        self._rolls = _TOE_OFF * step * facing * (1 - legs.spindly) * (0.6 + 0.4 * self._leisure)
+        self._strikes = _HEEL_STRIKE * step * facing * legs.heeled * (1 - haste)
 
     def phases(self, strides: Floats) -> Floats:
         """Return how far (..., legs) each foot is through its own stride, which starts as it lands."""
@@ -55,8 +60,9 @@ class Footfalls:
         phases = self.phases(strides)
         swung = np.maximum(phases - duty, 0) / (1 - duty)
         midstance = strides[:, None] - phases + duty / 2
-        (last, last_yaw), (coming, coming_yaw) = (travel_path.at((midstance + lap) * stride) for lap in (0, 1))
-        last, coming = last + self._middles * np.exp(1j * last_yaw), coming + self._middles * np.exp(1j * coming_yaw)
+        (last, last_yaw), (coming, coming_yaw) = (
+            self._print(travel_path, (midstance + lap) * stride) for lap in (0, 1)
+        )
         root, yaw = travel_path.at(strides[:, None] * stride)
         # At speed the foot would trail far behind and fly far ahead, so it is eased only near the ground.
         along = smoothstep(0, 1, swung)
@@ -77,6 +83,12 @@ class Footfalls:
         curls = feet.lifted(self._lifts) * self._leisure**2 * np.sin(np.pi * swung**0.85) ** 2
         curls = np.minimum(curls, feet.lifted(self.heights(strides)))
         values[:, feet.curls, 0] = curls - feet.lifted(offsets[..., 1])
+
+    def _print(self, travel_path: TravelPath, distances: Floats) -> tuple[Places, Floats]:
+        """Return the place and yaw of each foot's print, which is in mid-stance when the root has gone so far."""
+        along = self._middles.real if self._follows_path else 0.0
+        places, yaws = travel_path.at(distances + along)
+        return places + (self._middles - along) * np.exp(1j * yaws), yaws
 
     def cramped(self, values: Floats, world_pose: WorldPose) -> Floats:
         """Return how far (legs,) a leg that can fold no further leaves its foot too low, on the ground or near it."""

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.vectors import Floats, places_of
+from beastwright.core.vectors import UP, Floats, cross, places_of
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.leg_table import LegTable
 
 _HOPPING, _PACING = 0.75, 0.75  # of the bounce and swagger genes
 RUNNING, _CANTERING, _GALLOPING = 0.42, 1.5, 2.6  # Froude numbers
 _DEEPEST_DROP = 0.1  # of its stature, to lengthen a step
+_MOST_ALTERNATING = 8  # With more rows of legs, waves run along the body at any speed.
+_NEAREST = 0.45  # A splayed foot comes no nearer to its hip than this fraction of where it stands.
 REACH = 0.975
 """The fraction of its length that a planted leg is stretched to."""
 
@@ -56,6 +58,12 @@ _MANY_LEGGED = (
 )
 
 
+_LONG_BODIED = (
+    Gait("wave", (0.6, 0.7), (0.5, 0.5), 1 / 6, springs=False),
+    Gait("ripple", (0.36, 0.5), (0.5, 0.5), 1 / 8, springs=False),
+)
+
+
 class Stride(NamedTuple):
     gait: Gait
     length: float
@@ -68,8 +76,12 @@ def gaits_of(metrics: BodyMetrics) -> dict[str, Gait]:
     if not (legs := metrics.legs):
         return {}
     gaits: tuple[Gait, ...] = _ONE_LEGGED if len(legs.names) == 1 else _ODD_LEGGED
-    if _in_rows(legs):
+    if metrics.pairs > _MOST_ALTERNATING and not metrics.upright:
+        gaits = _LONG_BODIED
+    elif _in_rows(metrics, legs):
         gaits = (_TWO_LEGGED, _FOUR_LEGGED, _MANY_LEGGED)[min(metrics.pairs, 3) - 1]
+        if metrics.heading:  # The others throw the body forward from the hind legs.
+            gaits = gaits[:2]
     return {gait.name: gait for gait in gaits}
 
 
@@ -93,17 +105,23 @@ def plan_stride(metrics: BodyMetrics, legs: LegTable, gait: Gait, froude: float)
     eagerness = 0.7 + 0.6 * metrics.motion_style.stride
     wanted = 2.3 * metrics.stature * froude**0.3 * eagerness
     contact = min(0.8 * metrics.stature * eagerness**0.7, float(np.ptp(reaches(metrics, legs), axis=0).min()))
-    if metrics.pairs > 1:  # a foot must not tread on its neighbour
+    if metrics.heading and legs.twins:  # a foot must not tread on its twin
+        contact = min(contact, 1.5 * float(np.abs(legs.ankles[legs.sides != 0, 0]).min()))
+    elif metrics.pairs > _MOST_ALTERNATING and not metrics.upright:  # neighbours are nearly in step
+        contact = min(contact, 0.3 * _spacing(legs) / gait.ahead)
+    elif metrics.pairs > 1:  # a foot must not tread on its neighbour
         contact = min(contact, (1.0 if metrics.pairs == 2 else 0.9) * _spacing(legs))
     contact = max(contact, 0.08 * metrics.stature)
     duty = min(max(contact / wanted, gait.duty[0]), gait.duty[1])
-    phases = _row_phases(metrics, legs, gait) if _in_rows(legs) else _ring_phases(legs, gait)
+    phases = _row_phases(metrics, legs, gait) if _in_rows(metrics, legs) else _ring_phases(legs, gait)
     return Stride(gait, min(wanted, contact / duty), duty, phases % 1)
 
 
-def _in_rows(legs: LegTable) -> bool:
+def _in_rows(metrics: BodyMetrics, legs: LegTable) -> bool:
     """Among many pairs, a leg with no twin just takes its turn."""
-    return legs.paired or legs.twins > 3
+    if metrics.upright:
+        return legs.paired and legs.twins == 1
+    return legs.paired or legs.twins > 3 or metrics.pairs > _MOST_ALTERNATING
 
 
 def _row_phases(metrics: BodyMetrics, legs: LegTable, gait: Gait) -> Floats:
@@ -133,8 +151,17 @@ def _spacing(legs: LegTable) -> float:
 
 
 def reaches(metrics: BodyMetrics, legs: LegTable) -> Floats:
-    """Return the rearmost and foremost z (2, legs) at which each ankle can stand, with the body lowered a little."""
-    out, down, ahead = (legs.ankles - legs.hips).T
+    """Return the rearmost and foremost places (2, legs) along its way at which each ankle can stand.
+
+    The body is taken to be lowered a little.
+    """
+    offsets, hips = legs.ankles - legs.hips, legs.hips @ metrics.way
+    out, down, ahead = offsets @ cross(UP, metrics.way), offsets[:, 1], offsets @ metrics.way
     drop = min(_DEEPEST_DROP * metrics.stature, 0.4 * metrics.belly)
     slack = np.sqrt(np.maximum((REACH * legs.lengths) ** 2 - out**2 - (down + drop) ** 2, ahead**2))
-    return np.array([legs.hips[:, 2] - 1.1 * slack, legs.hips[:, 2] + slack])
+    rearmost, foremost = -1.1 * slack, slack
+    if metrics.splayed:
+        pointing = np.abs(ahead) > np.maximum(np.abs(out), 0.3 * legs.lengths)
+        rearmost = np.where(pointing & (ahead > 0), _NEAREST * ahead, -slack)
+        foremost = np.where(pointing & (ahead < 0), _NEAREST * ahead, slack)
+    return np.array([hips + rearmost, hips + foremost])

@@ -7,7 +7,7 @@ import numpy as np
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.vectors import Floats, length, points_of, smoothstep
-from beastwright.rig.motion import floor_clearance, secondary_motion, undulation
+from beastwright.rig.motion import floor_clearance, secondary_motion, tentacles, undulation
 from beastwright.rig.motion.body_metrics import BodyMetrics, HeadMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.procedural_clip import ProceduralClip
@@ -17,19 +17,21 @@ def begin(metrics: BodyMetrics, seconds: float, samples: int, loop: bool = False
     curves = ControlCurves(metrics, round(seconds * FRAME_RATE) / FRAME_RATE, samples, loop)
     if metrics.legs:
         curves.add("body", y=-dip(metrics, 0.015 + 0.18 * metrics.motion_style.crouch))
-    elif not metrics.afloat:
+    elif metrics.slithers:
         undulation.coil(curves, 0.03 * curves.wave())
     return curves
 
 
 def finish(curves: ControlCurves, title: str, tail_cycles: int = 1) -> ProceduralClip:
     metrics, ending = curves.metrics, 1.0 if curves.loop else pulse(curves, 0, 0.5, 1) ** 0.4
-    if metrics.afloat:
+    if metrics.swims:
         undulation.beat_tail(curves, max(tail_cycles, 2), 0.35 * ending)
-    lying = metrics.legs is None and not metrics.afloat
+    lying = metrics.slithers
     secondary_motion.sway_tail(curves, tail_cycles, 0.8 * ending * (0.15 if lying else 1))
-    loose = ChainType.EAR, ChainType.WING, ChainType.TENTACLE, ChainType.FIN
+    loose = ChainType.EAR, ChainType.WING, ChainType.TENTACLE, ChainType.FIN, *secondary_motion.ORNAMENTS
     secondary_motion.follow_through(curves, loose if lying else (*loose, ChainType.TAIL))
+    if metrics.crawls or metrics.drifts:
+        tentacles.lay_on_floor(curves)
     if lying:
         floor_clearance.lift_loose_parts(curves, curves.solve(), 0)
     else:
@@ -47,14 +49,17 @@ def dip(metrics: BodyMetrics, fraction: float) -> float:
 
 
 def lunge(metrics: BodyMetrics) -> float:
-    return 0.26 * (min(metrics.stature, float(metrics.legs.lengths.min())) if metrics.legs else metrics.torso)
+    if metrics.legs:
+        return 0.26 * min(metrics.stature, float(metrics.legs.lengths.min()))
+    return 0.26 * max(metrics.torso, metrics.stature)
 
 
 def in_turn(curves: ControlCurves, stagger: float) -> Iterator[tuple[HeadMetrics, ControlCurves]]:
     """Yield each head with the curves on its own clock. The last starts `stagger` of the clip after the first."""
     heads = curves.metrics.heads
-    for number, head in enumerate(heads):
-        start = stagger * number / max(len(heads) - 1, 1)
+    turns = np.argsort(np.argsort(secondary_motion.GOLDEN * np.arange(len(heads)) % 1))
+    for turn, head in zip(turns.tolist(), heads, strict=True):
+        start = stagger * turn / max(len(heads) - 1, 1)
         yield head, curves.during(start, start + 1 - stagger * (len(heads) > 1))
 
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import LEFT, Floats, length
+from beastwright.core.vectors import LEFT, UP, Floats, cross, length, unit
 from beastwright.rig.controls.control import control_name
-from beastwright.rig.motion import floor_clearance, secondary_motion
+from beastwright.rig.motion import floor_clearance, secondary_motion, undulation
 from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.flight import open_wings
@@ -16,7 +16,7 @@ from beastwright.rig.motion.footfalls import Footfalls
 from beastwright.rig.motion.gaits import REACH, Gait, Stride, plan_stride
 from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.motion.procedural_clip import ProceduralClip
-from beastwright.rig.motion.travel_path import STRAIGHT
+from beastwright.rig.motion.travel_path import TravelPath
 from beastwright.rig.quaternions import from_rotvec, rotate
 from beastwright.rig.skeleton import WorldPose
 
@@ -40,10 +40,15 @@ def walk(
         seconds = timing(stride, stride.length / speed) if timing else stride.length / speed
         curves = ControlCurves(metrics, seconds, _SAMPLES, True)
         footfalls = Footfalls(metrics, legs, stride, froude, seconds)
-        _carry_body(curves, legs, stride, froude)
+        if metrics.splayed or metrics.follows_path:
+            _carry_level(curves, legs, stride, froude)
+        else:
+            _carry_body(curves, legs, stride, froude)
+        _carry_torsos(curves, legs, stride, froude)
+        _carry_ends(curves, legs, stride, froude)
         _swing_arms(curves, legs, stride, froude)
         curves.values += (_CALMING**attempt - 1) * (curves.values - metrics.ease)
-        footfalls.write(curves.values, curves.fractions, STRAIGHT)
+        footfalls.write(curves.values, curves.fractions, TravelPath(heading=metrics.heading))
         if _fit(curves, legs, footfalls):
             break
         stride = stride._replace(length=_SHORTENING * stride.length)
@@ -61,6 +66,7 @@ def _fit(curves: ControlCurves, legs: LegTable, footfalls: Footfalls) -> bool:
         drops += rise
     _lower(curves, legs, drops)
     secondary_motion.steady_heads(curves, curves.solve(), 0.45 if footfalls.stride.gait.flex else 0.7)
+    secondary_motion.weave_heads(curves)
     secondary_motion.follow_through(curves)
     secondary_motion.sway_tail(curves, 1, 0.4 if footfalls.stride.gait.flex else 0.8)
     for _ in range(_PASSES):
@@ -85,7 +91,7 @@ def _clear_floor(
     needs = np.concatenate([depths.max(axis=0), np.where(cramped > 0.03 * gap, 1.2 * cramped, -np.inf)])
     ahead = np.concatenate([places, legs.hips[:, 2]]) - pivot
     slacks = -footfalls.overreach(curves.fractions, curves.values, world_pose.positions[:, legs.sockets], 0.995)
-    pitches = (_PITCHES if metrics.pairs > 1 else _PITCHES[:1])[:, None]
+    pitches = (_PITCHES if metrics.bridged else _PITCHES[:1])[:, None]
     least, most = (needs + pitches * ahead).max(axis=1), (slacks + pitches * (legs.hips[:, 2] - pivot)).min(axis=1)
     best = np.argmin(np.maximum(least - most, 0) + 0.02 * metrics.stature * np.abs(pitches[:, 0]))
     rise, pitch = min(max(float(least[best]), 0), float(most[best])), float(pitches[best, 0])
@@ -97,7 +103,7 @@ def _clear_floor(
 def _level_hips(curves: ControlCurves, legs: LegTable) -> Floats:
     """Move the body so that bending the spine lifts no hip and drops none. Returns the hips (samples, legs, 3)."""
     hips, ahead = curves.solve().positions[:, legs.sockets], legs.hips[:, 2] - curves.rig.pivot[2]
-    if curves.metrics.pairs > 1:
+    if curves.metrics.bridged:
         ways = np.array([np.ones_like(ahead), -ahead])
         meant = legs.hips[:, 1] + np.column_stack([curves["body"][:, 1], curves["body_turn"][:, 0]]) @ ways
         rises, pitches = (changes := (meant - hips[..., 1]) @ np.linalg.pinv(ways)).T
@@ -111,7 +117,7 @@ def _lower(curves: ControlCurves, legs: LegTable, drops: Floats) -> None:
     """Lower the body by at least `drops` at each hip, pitching it if one end needs more than the other."""
     drops, ahead = np.maximum(drops, 0), legs.hips[:, 2] - curves.rig.pivot[2]
     pitch = 0.0
-    if curves.metrics.pairs > 1:
+    if curves.metrics.bridged:
         pitch = min(max(0.7 * float(drops @ ahead / (ahead @ ahead + 1e-12)), -0.1), 0.1)
     curves.add("body_turn", pitch)
     curves.add("body", y=-max(float((drops - pitch * ahead).max()), 0))
@@ -156,6 +162,41 @@ def _carry_body(curves: ControlCurves, legs: LegTable, stride: Stride, froude: f
     curves.add("body_turn", -flex / 2 * biped, hind_yaw, hind_roll)
     curves.bend(spine, curves.vectors(flex, fore_yaw - hind_yaw, fore_roll - hind_roll))
 
+
+def _carry_level(curves: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
+    """A body with no hips and shoulders to swing leans over its planted feet, and a long one winds a little."""
+    metrics, motion_style, haste = curves.metrics, curves.metrics.motion_style, min(froude / 3, 1)
+    crouch = min(0.22 * motion_style.crouch * metrics.stature, 0.45 * metrics.belly)
+    curves.add("body", y=_heave(curves, stride, np.ones(len(legs.names))) - crouch)
+    if metrics.follows_path:
+        undulation.wind(curves, (0.02 + 0.08 * motion_style.swagger) * (1 + haste) * float(legs.lengths.min()))
+        return
+    loaded = curves.wave(1, stride.phases + stride.duty / 2 - 0.25)
+    support = loaded @ ((legs.ankles - legs.ankles.mean(axis=0)) * (1, 0, 1)) / len(legs.names)
+    sway = (0.1 + 0.3 * motion_style.swagger) * (1 - haste) * support
+    curves["body"][:] += sway
+    curves["body_turn"][:] += cross(UP, 0.6 * sway / metrics.stature + 0.2 * haste * metrics.way * metrics.upright)
+    if metrics.upright:
+        curves.bend(metrics.spine, curves.vectors(y=0.2 * motion_style.swagger * curves.wave()))
+
+
+def _carry_torsos(curves: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
+    """A raised torso turns its shoulders against the forelegs, stays level as the body rocks, and leans into a run."""
+    metrics, front = curves.metrics, legs.pairs == legs.pairs.max()
+    stepping = (curves.wave(1, stride.phases + stride.duty / 2 - 0.5) * legs.sides)[:, front].mean(axis=1)
+    rocking = curves["body_turn"][:, 0] + curves.values[:, metrics.spine.turns, 0].sum(axis=1)
+    for torso in metrics.front_torsos:
+        if torso.name not in metrics.bearing:
+            rising = max(float(unit(torso.spans.sum(axis=0))[1]), 0)
+            lean = 0.3 * min(froude / 3, 1) - 0.7 * (rocking - rocking.mean()) / len(metrics.front_torsos)
+            twist = (0.16 + 0.3 * metrics.motion_style.swagger) * stepping
+            curves.bend(torso, rising * curves.vectors(lean, twist))
+
+
+def _carry_ends(curves: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
+    """Pose the heads, tails, wings and ears for the speed."""
+    metrics, motion_style, haste = curves.metrics, curves.metrics.motion_style, min(froude / 3, 1)
+    front, upright = legs.pairs == metrics.pairs - 1, math.sin(max(metrics.pitch, 0)) * (metrics.pairs == 1)
     lowered = 0.3 * haste + 0.45 * motion_style.crouch + 0.2 * (0.5 - motion_style.energy)
     nod = 0.05 * (not stride.gait.springs and metrics.pairs < 3) * curves.wave(2, 2 * stride.phases[front][0] + 0.2)
     for head in metrics.heads:

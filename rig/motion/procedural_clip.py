@@ -1,6 +1,6 @@
 """A generated clip, which gives the rig's values at any time and along any path."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from beastwright.rig.motion.travel_path import STRAIGHT, TravelPath
 @dataclass(frozen=True, eq=False)
 class ProceduralClip:
     curves: ControlCurves
-    """The curves are in place and on level ground, except for the root of a leap."""
+    """The curves are in place and on level ground, except that the root's z is how far a leap has gone."""
     title: str
     """The title names the motion, such as `trot`."""
     speed: float = 0.0
@@ -36,12 +36,16 @@ class ProceduralClip:
         """Return values (n, controls, 3) in which the root carries all of the travel. A loop repeats for ever."""
         metrics, index = self.curves.metrics, self.curves.rig.index
         values = _interpolated(self.curves, times / self.seconds)
-        places, yaws = travel_path.at(values[:, index["root"], 2] + self.speed * times)
+        travel_path = replace(travel_path, heading=metrics.heading)
+        distances = values[:, index["root"], 2] + self.speed * times
+        places, yaws = travel_path.at(distances)
         values[:, index["root"]], values[:, index["root_turn"], 1] = points_of(places), yaws
         values[:, index["root"], 1] = self.altitude
         if self.footfalls:
             self.footfalls.write(values, times / self.seconds, travel_path)
-        if travel_path.curvature and self.speed:
+        if metrics.follows_path:
+            terrain_adaptation.follow_path(metrics, values, travel_path, distances)
+        elif travel_path.curvature and self.speed:
             terrain_adaptation.lean_into_curve(metrics, values, travel_path.curvature, self.speed)
         if travel_path.ground and self.aloft:
             values[:, index["body"], 1] += travel_path.ground.height

@@ -14,7 +14,16 @@ _LOOSENESS = {
     ChainType.EAR: 1.6,
     ChainType.WING: 0.45,
     ChainType.FIN: 0.5,
+    ChainType.APPENDAGE: 1.2,
+    ChainType.LOBE: 0.5,
+    ChainType.TORSO: 0.3,
 }
+ORNAMENTS = (ChainType.APPENDAGE, ChainType.LOBE)
+"""Trunks, stalks, sacs and bladders trail in every clip."""
+GOLDEN = 0.382
+"""However many parts lag each other by this fraction of a cycle, no two are in step."""
+_SWAYING = {ChainType.TENTACLE: 0.5, ChainType.APPENDAGE: 0.3}  # radians at the tip
+_TAIL_LAG = 0.07  # of a cycle, between tails. With much more, those in a fan would cross.
 _FURTHEST_TRAIL = 0.55  # radians
 _LAG = 0.75  # the delay at a chain's tip, against the time that a pendulum of its length takes to swing a radian
 
@@ -37,16 +46,16 @@ def follow_through(curves: ControlCurves, roles: tuple[ChainType, ...] = tuple(_
 
 
 def sway_tail(curves: ControlCurves, cycles: int, strength: Floats | float = 1.0) -> None:
-    """Run a wave along the tail. Tentacles move with the same period."""
+    """Run a wave along the tail. Tentacles, trunks and stalks move with the same period."""
     motion_style, strength = curves.metrics.motion_style, np.reshape(strength, (-1, 1))
-    for number, bend_chain in enumerate(curves.metrics.having(ChainType.TAIL, ChainType.TENTACLE).values()):
+    for number, bend_chain in enumerate(curves.metrics.having(ChainType.TAIL, *_SWAYING).values()):
         fractions = bend_chain.fractions[1:]
         if bend_chain.role is ChainType.TAIL:
             angles = (
                 motion_style.tail_sway
                 * strength
                 * (0.15 + 0.8 * fractions)
-                * curves.wave(cycles, 0.2 + 0.45 * fractions)
+                * curves.wave(cycles, 0.2 + 0.45 * fractions + _TAIL_LAG * (bend_chain.rank - 1))
             )
             axes = np.array([curves.rig.controls[turn].axes[2] for turn in bend_chain.turns])
             curves.values[:, bend_chain.turns, 2] += np.diff(angles, axis=1, prepend=0) * np.where(
@@ -54,8 +63,19 @@ def sway_tail(curves: ControlCurves, cycles: int, strength: Floats | float = 1.0
             )
         else:
             for axis in (0, 2):
-                angles = 0.5 * strength * fractions * curves.wave(cycles, 0.7 * fractions + 0.37 * number + 0.12 * axis)
+                waves = curves.wave(cycles, 0.7 * fractions + 0.37 * number + 0.12 * axis)
+                angles = _SWAYING[bend_chain.role] * strength * fractions * waves
                 curves.values[:, bend_chain.turns, axis] += np.diff(angles, axis=1, prepend=0)
+
+
+def weave_heads(curves: ControlCurves) -> None:
+    """Each of several heads rises, falls and sways in its own time, once in a loop."""
+    heads = curves.metrics.heads
+    for number, head in enumerate(heads if len(heads) > 1 else ()):
+        sway, rise = curves.wave(1, GOLDEN * number), curves.wave(1, GOLDEN * number + 0.25)
+        curves[head.controls.move][:] += head.neck.length * points_of(
+            0.03j * sway * np.exp(1j * head.facing), 0.05 * rise
+        )
 
 
 def stretch_neck(curves: ControlCurves, head: HeadMetrics, fraction: Floats | float, rise: float) -> None:

@@ -1,22 +1,30 @@
 """Fits values (n, controls, 3) that were made for a straight path on a level floor to a curve and to uneven ground."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import Floats, Places, length, places_of
+from beastwright.rig.motion.bend_chains import BendChain
 from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics
 from beastwright.rig.motion.leg_table import LegTable
-from beastwright.rig.motion.travel_path import Footing
+from beastwright.rig.motion.travel_path import Footing, TravelPath
 from beastwright.rig.quaternions import from_rotvec, rotate
 
 _STEEPEST_BANK = 0.22
 _CROUCH = 0.35  # against the height of the hills, so that a foot can reach into a hollow
+_COILED = 0.8  # A body in waves covers this fraction of its length.
+_COMPASS = np.array([1, -1, 1j, -1j])
 
 
 def lean_into_curve(metrics: BodyMetrics, values: Floats, curvature: Floats | float, speed: float) -> None:
     """The body banks, the spine and tail lie along the path, and the head looks round it."""
     index, controls = metrics.rig.index, metrics.rig.controls
-    values[:, index["body_turn"], 2] -= np.clip(0.6 * speed**2 * curvature / GRAVITY, -_STEEPEST_BANK, _STEEPEST_BANK)
+    bank = np.clip(0.6 * speed**2 * curvature / GRAVITY, -_STEEPEST_BANK, _STEEPEST_BANK)
+    values[:, index["body_turn"]] -= np.multiply.outer(bank, metrics.way)
+    if metrics.heading:
+        return
     bent = [metrics.spine, *metrics.front_torsos, *metrics.rear_torsos, *metrics.tails]
     for bend_chain in [*bent, *(head.neck for head in metrics.heads)]:
         yaws = np.multiply.outer(curvature, bend_chain.spans[:, 2]) * (
@@ -28,6 +36,15 @@ def lean_into_curve(metrics: BodyMetrics, values: Floats, curvature: Floats | fl
         values[:, head.look, 0] += metrics.rig.limits[1, head.look, 0] / 2.5 * np.tanh(1.5 * curvature * metrics.torso)
 
 
+def follow_path(metrics: BodyMetrics, values: Floats, travel_path: TravelPath, distances: Floats) -> None:
+    """Turn each span of the torsos as the path turns under it. The root has gone `distances` (n,)."""
+    positions, facing = metrics.rig.skeleton.positions, travel_path.at(distances[:, None])[1]
+    for chains in ([metrics.spine, *metrics.front_torsos], [*metrics.rear_torsos, *metrics.tails[:1]]):
+        middles = [z for chain in chains for z in positions[chain.joints[:-1], 2] + chain.spans[:, 2] / 2]
+        yaws = travel_path.at(np.add.outer(distances, middles))[1]
+        _turn_spans(metrics, values, chains, np.diff(yaws, axis=1, prepend=facing), 1)
+
+
 def stand_on(metrics: BodyMetrics, values: Floats, ground: Footing, places: Places, yaws: Floats) -> None:
     """The root stays level, at `places` and `yaws`. The feet go to the surface, and the body tilts to suit."""
 
@@ -35,15 +52,19 @@ def stand_on(metrics: BodyMetrics, values: Floats, ground: Footing, places: Plac
         return ground.at(places[:, None] + offsets * np.exp(1j * yaws)[:, None])
 
     index, pivot = metrics.rig.index, places_of(metrics.rig.pivot)
-    if metrics.legs is None:
-        _drape(metrics, values, heights(places_of(_backbone(metrics))))
+    if metrics.crawls:
+        _sprawl_over(metrics, values, heights)
         return
-    legs, wide = metrics.legs, metrics.stature / 2
-    around = np.concatenate([places_of(legs.ankles), pivot + wide * np.array([1, -1, 1j, -1j])]) - pivot
-    level, ahead, left = (
-        np.linalg.pinv(np.column_stack([np.ones(len(around)), around.real, around.imag])) @ heights(around + pivot).T
-    )
-    tilt = 0.4 if metrics.pairs == 1 else 0.9
+    if (legs := metrics.legs) is None:
+        _drape(metrics, values, heights)
+        return
+    if metrics.follows_path:
+        _drape(metrics, values, heights)
+        _plant(metrics, legs, values, ground, places, yaws)
+        return
+    around = np.concatenate([places_of(legs.ankles), pivot + metrics.stature / 2 * _COMPASS])
+    level, ahead, left = _slope(around, pivot, heights)
+    tilt = 0.9 if metrics.bridged else 0.4
     rise = level - min(_CROUCH * ground.height, 0.3 * metrics.belly)
     values[:, index["body"], 1] += rise
     values[:, index["body_turn"]] += np.column_stack(
@@ -77,23 +98,45 @@ def _plant(metrics: BodyMetrics, legs: LegTable, values: Floats, ground: Footing
     values[:, legs.goals, 1] = lifted
 
 
-def _backbone(metrics: BodyMetrics) -> Floats:
-    """Return points from the tip of the tail to the chest, as far back as they lie when the body is in waves."""
-    tail = next(iter(metrics.tails), None)
-    spine = metrics.spine
-    positions = metrics.rig.skeleton.positions
-    joints = [*(tail.joints[:0:-1] if tail else ()), 1, *spine.joints]
-    points: Floats = positions[joints] * (1, 1, 1 if metrics.afloat else 0.8)
-    return points
+def _sprawl_over(metrics: BodyMetrics, values: Floats, heights: Callable[[Places], Floats]) -> None:
+    """Tilt a crawler to the ground under it, and raise or lower each tentacle to the ground under its grip."""
+    positions, pivot = metrics.rig.skeleton.positions, places_of(metrics.rig.pivot)
+    level, ahead, left = _slope(pivot + metrics.girth * _COMPASS, pivot, heights)
+    values[:, metrics.rig.index["body"], 1] += level
+    values[:, metrics.rig.index["body_turn"]] += np.column_stack([-np.arctan(ahead), 0 * ahead, np.arctan(left)])
+    for name, grip in metrics.grips.items():
+        tentacle = metrics.bend_chains[name]
+        root, place = places_of(positions[tentacle.joints[[0, grip]]])
+        tilted = level + ahead * (place - pivot).real + left * (place - pivot).imag
+        rises = heights(np.array([place]))[:, 0] - tilted
+        values[:, tentacle.end, 1] += rises * abs(places_of(tentacle.spans.sum(axis=0))) / (abs(place - root) + 1e-9)
 
 
-def _drape(metrics: BodyMetrics, values: Floats, heights: Floats) -> None:
-    """Pitch each span of a legless body to the slope under it."""
-    rig, points, tail = metrics.rig, _backbone(metrics), next(iter(metrics.tails), None)
-    pelvis = len(tail.turns) if tail else 0
-    pitches = -np.diff(heights, axis=1) / length(np.diff(points, axis=0))
+def _slope(places: Places, pivot: Places, heights: Callable[[Places], Floats]) -> Floats:
+    """Fit a plane to the ground at some places. Returns (3, n) its height at `pivot`, and its slopes ahead and left."""
+    around = places - pivot
+    plane: Floats = (
+        np.linalg.pinv(np.column_stack([np.ones(len(around)), around.real, around.imag])) @ heights(places).T
+    )
+    return plane
+
+
+def _drape(metrics: BodyMetrics, values: Floats, heights: Callable[[Places], Floats]) -> None:
+    """Pitch each span of the torsos and the tail to the slope under it."""
+    rig, ahead = metrics.rig, [metrics.spine, *metrics.front_torsos]
+    behind = [*metrics.rear_torsos, *metrics.tails[:1]]
+    rearward, forward = ([joint for chain in each for joint in chain.joints[1:]] for each in (behind, ahead))
+    points = rig.skeleton.positions[[*rearward[::-1], 1, metrics.spine.joints[0], *forward]]
+    points *= (1, 1, _COILED if metrics.slithers else 1)
+    levels, pelvis = heights(places_of(points)), len(rearward)
+    pitches = -np.diff(levels, axis=1) / length(np.diff(points, axis=0))
     values[:, rig.index["body_turn"], 0] += pitches[:, pelvis]
-    values[:, rig.index["body"], 1] += heights[:, pelvis] - pitches[:, pelvis] * (rig.pivot - points[pelvis])[2]
-    values[:, metrics.spine.turns, 0] += np.diff(pitches[:, pelvis:], axis=1)
-    if tail:
-        values[:, tail.turns, 0] += np.diff(pitches[:, pelvis::-1], axis=1)
+    values[:, rig.index["body"], 1] += levels[:, pelvis] - pitches[:, pelvis] * (rig.pivot - points[pelvis])[2]
+    for chains, outward in ((ahead, pitches[:, pelvis:]), (behind, pitches[:, pelvis::-1])):
+        _turn_spans(metrics, values, chains, np.diff(outward, axis=1), 0)
+
+
+def _turn_spans(metrics: BodyMetrics, values: Floats, chains: list[BendChain], angles: Floats, axis: int) -> None:
+    """Add angles (n, spans) about one of the creature's axes to the turns of chains that follow each other."""
+    if turns := [turn for chain in chains for turn in chain.turns.tolist()]:
+        values[:, turns] += np.array([metrics.rig.controls[turn].axes[:, axis] for turn in turns]) * angles[..., None]

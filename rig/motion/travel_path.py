@@ -52,12 +52,16 @@ class TravelPath:
     ground: HeightField | None = None
     start: float = 0.0
     """A clip begins this far along the path."""
+    heading: float = 0.0
+    """The creature travels this many radians to the left of where it faces."""
 
     def at(self, distances: Floats) -> tuple[Places, Floats]:
-        """Return places along the path, and the yaw at each."""
+        """Return places along the path, and the yaw that the creature faces at each."""
         distances = distances + self.start
         yaws = self.curvature * distances
-        places: Places = np.exp(0.5j * yaws).astype(complex) * distances * np.sinc(yaws / (2 * np.pi))
+        places: Places = (
+            np.exp(1j * (yaws / 2 + self.heading)).astype(complex) * distances * np.sinc(yaws / (2 * np.pi))
+        )
         return places, yaws
 
 

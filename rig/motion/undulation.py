@@ -14,6 +14,7 @@ from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 _SAMPLES = 20
 _SPANS_IN_A_WAVE = 6  # with fewer it would be a zigzag
+_LOOSE = (ChainType.EAR, ChainType.WING, ChainType.TENTACLE, *secondary_motion.ORNAMENTS)
 
 
 class _Backbone:
@@ -76,6 +77,13 @@ def coil(curves: ControlCurves, cycles: Floats | float, strength: Floats | float
     return 1 - angle**2 / 4 + angle**4 / 64
 
 
+def wind(curves: ControlCurves, amplitude: float) -> None:
+    """Run a shallow wave back along the body, which moves it `amplitude` metres to each side."""
+    backbone, wave = _Backbone(curves.metrics), wave_length(curves.metrics, False)
+    lags = backbone.middles / wave
+    backbone.lay(curves, -math.tau * amplitude / wave * curves.wave(1, lags), amplitude * curves.wave(1, lags - 0.25))
+
+
 def slither(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     """Each part of the body passes over the same winding track."""
     curves, motion_style = ControlCurves(metrics, seconds, _SAMPLES, True), metrics.motion_style
@@ -86,7 +94,8 @@ def slither(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
         curves.swing(head.neck, curves.vectors(0.25 * motion_style.bounce**2 * curves.wave(2, 0.1)))
     _paddle(curves, 0.25)
     secondary_motion.steady_heads(curves, curves.solve(), 0.5)
-    secondary_motion.follow_through(curves, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
+    secondary_motion.weave_heads(curves)
+    secondary_motion.follow_through(curves, _LOOSE)
     floor_clearance.lift_loose_parts(curves, curves.solve(), 0)
     return ProceduralClip(curves, "slither", speed)
 
@@ -119,7 +128,7 @@ def swim(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     if metrics.legs:
         tuck_feet(curves, metrics.legs, world_pose, 1.0, paddling=0.16)
     secondary_motion.steady_heads(curves, world_pose, 0.5 * (not metrics.afloat))
-    secondary_motion.follow_through(curves, (ChainType.EAR, ChainType.WING, ChainType.TENTACLE))
+    secondary_motion.follow_through(curves, _LOOSE)
     floor_clearance.settle(curves, 0.005 * metrics.size)
     curves.lower(depth)
     return ProceduralClip(curves, "swim", 0.65 * wave_length(metrics, True) / seconds, aloft=True, altitude=depth)

@@ -55,8 +55,8 @@ def baked(run: Simulation, frames: Sequence[SimulationFrame], loop: bool) -> Cli
     travel, altitude = 0.0, 0.0
     if all(frame.guided for frame in frames):
         travel, altitude = reference.travel * last / reference.frames, reference.altitude
-    head_start = values[0, root, 2] - reference.values(0)[root, 2]
-    values[:, root, 2] -= travel * fractions + head_start
+    head_start = (values[0, root] - reference.values(0)[root]) * reference.way
+    values[:, root] -= np.outer(travel * fractions, reference.way) + head_start
     values[:, root, 1] -= altitude
     values[:, rig.index["body_turn"]] = list(_unwound(values[:, rig.index["body_turn"]]))
     if loop:
@@ -67,9 +67,11 @@ def baked(run: Simulation, frames: Sequence[SimulationFrame], loop: bool) -> Cli
         key: to_pose(rig, np.where(rig.offsets[:, None], values[key], values[key].round(4))) for key in keys.tolist()
     }
     units = root_units(rig)
-    boxes = ((run.puppet.boxes - (0, 0, head_start, 0, 0, 0)) / np.tile(units, 2)).round(7)
+    boxes = ((run.puppet.boxes - (*head_start, 0, 0, 0)) / np.tile(units, 2)).round(7)
     travel, altitude = round(travel / float(units[2]), 7), round(altitude / float(units[1]), 7)
-    return Clip(poses, last, loop, travel, altitude, tuple(map(tuple, boxes.tolist())))
+    return Clip(
+        poses, last, loop, travel, altitude, tuple(map(tuple, boxes.tolist())), bool(travel and reference.sideways)
+    )
 
 
 def _unwound(turns: Floats) -> Iterator[Floats]:

@@ -25,7 +25,7 @@ _SLACK = 0.002  # against its size: how far short of its goal a foot may stop
 
 @dataclass(frozen=True)
 class _AgentPath(TravelPath):
-    """Before its start and after its end, it goes straight on."""
+    """Before its start and after its end, it goes straight on. `yaws` are the directions of travel."""
 
     runs: Floats = field(kw_only=True)
     places: Places = field(kw_only=True)
@@ -33,7 +33,7 @@ class _AgentPath(TravelPath):
 
     def at(self, distances: Floats) -> tuple[Places, Floats]:
         yaws, beyond = np.interp(distances, self.runs, self.yaws), distances - distances.clip(*self.runs[[0, -1]])
-        return np.interp(distances, self.runs, self.places) + beyond * np.exp(1j * yaws), yaws
+        return np.interp(distances, self.runs, self.places) + beyond * np.exp(1j * yaws), yaws - self.heading
 
 
 @dataclass(frozen=True)
@@ -66,17 +66,22 @@ def animate_agent(agent: Agent, land: HeightMap, seconds: float, times: Floats) 
     if agent.speed:
         moments = moments_of(seconds)
         fine = np.linspace(moments[0], moments[-1], _SAMPLES * len(moments))
-        places, yaws = (CubicSpline(moments, each)(fine) for each in (roots, agent.yaws))
+        track = agent.places if metrics.follows_path else roots
+        places, yaws = (CubicSpline(moments, each)(fine) for each in (track, agent.yaws))
         # The legs keep step with the distance and not the clock, so a change of pace never slides a foot.
         steps = np.hypot(np.abs(np.diff(places)), np.diff(yaws) * metrics.torso / 2) + 1e-9
         runs = np.append(0, np.cumsum(steps)) + agent.phase * motion.seconds * motion.speed
         distances = np.interp(times, fine, runs)
-        values = motion.at(distances / motion.speed, _AgentPath(runs=runs, places=places, yaws=yaws))
-        bends = gaussian_filter1d(np.gradient(yaws) / np.maximum(np.gradient(runs), 1e-6), 3 * _SAMPLES)
-        most = _TIGHTEST_BEND / footprint.length
-        terrain_adaptation.lean_into_curve(
-            metrics, values, np.interp(times, fine, bends).clip(-most, most), motion.speed
-        )
+        if metrics.follows_path:  # It is its middle that keeps to the track, and the rest of it bends along that.
+            path = _AgentPath(runs=runs + footprint.middle, places=places, yaws=yaws)
+            values = motion.at(distances / motion.speed, path)
+        else:
+            values = motion.at(distances / motion.speed, _AgentPath(runs=runs, places=places, yaws=yaws))
+            bends = gaussian_filter1d(np.gradient(yaws) / np.maximum(np.gradient(runs), 1e-6), 3 * _SAMPLES)
+            most = _TIGHTEST_BEND / footprint.length
+            terrain_adaptation.lean_into_curve(
+                metrics, values, np.interp(times, fine, bends).clip(-most, most), motion.speed
+            )
     else:
         cycles = times / period_of(agent, seconds) + agent.phase
         values = motion.at(cycles * motion.seconds, _AgentPath(runs=np.zeros(1), places=roots, yaws=agent.yaws))

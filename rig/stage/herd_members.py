@@ -13,7 +13,7 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.schema import GENES
 from beastwright.core.stage.stage import LIMITS, Herd
-from beastwright.core.vectors import Floats
+from beastwright.core.vectors import Floats, places_of
 from beastwright.rig.motion.clip_generator import WALK, ClipGenerator
 from beastwright.rig.rigged_body import build_rigged_body
 
@@ -30,7 +30,7 @@ Genes = str
 
 
 class Footprint(NamedTuple):
-    """Discs in a row that cover it as seen from above."""
+    """Discs in a row that cover it as seen from above. The row runs the way that it travels."""
 
     offsets: Floats
     """The discs' centres (`DISCS`,) lie this far ahead of the middle."""
@@ -78,9 +78,10 @@ def mover_of(genes: Genes) -> ClipGenerator:
 def footprint_of(genes: Genes) -> Footprint:
     clip_generator = mover_of(genes)
     metrics, spheres = clip_generator.metrics, clip_generator.metrics.spheres
-    sideways, _, ahead = spheres.posed(clip_generator.rig.world_pose(metrics.ease)).T
+    places = places_of(spheres.posed(clip_generator.rig.world_pose(metrics.ease))) / places_of(metrics.way)
+    sideways, ahead = places.imag, places.real
     rear, front = float((ahead - spheres.radii).min()), float((ahead + spheres.radii).max())
-    sway = _SWAY * (front - rear) * (1 if metrics.legs else 2)
+    sway = _SWAY * (front - rear) * (2 if metrics.slithers or metrics.swims else 1)
     radius = max(float((np.abs(sideways) + spheres.radii).max()) + sway, 0.6 * (front - rear) / DISCS)
     offsets = np.linspace(-1, 1, DISCS) * max((front - rear) / 2 - 0.6 * radius, 0)
     return Footprint(offsets, radius, (front + rear) / 2, metrics.speed(clip_generator.usual_froude(WALK)))

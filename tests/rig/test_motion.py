@@ -187,7 +187,7 @@ def test_a_serpent_passes_over_one_winding_track():
 
 
 @pytest.mark.parametrize("name", ["wolf", "serpent", "fish"])
-@pytest.mark.parametrize("gene", [key for key in GENES if key.startswith("motion.")])
+@pytest.mark.parametrize("gene", [key for key in GENES if key.startswith("motion.") and not GENES[key].choices])
 def test_each_motion_gene_changes_the_walk(name, gene):
     low, high = (mover_of(edited(name, {gene: value})) for value in (0.05, 0.7))
     walks = low.clip("walk_loop"), high.clip("walk_loop")

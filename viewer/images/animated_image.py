@@ -49,8 +49,8 @@ class _AnimatedCell:
                 raise BeastwrightError(f"Cannot film {creature.name}: {error}") from error
             self._values_at, frames = clip_library.sampler(name, root_motion=True)
             self.seconds, self.loop = frames / FRAME_RATE, name.endswith(LOOP)
-            ends = self._values_at(np.array([0.0, frames]))[:, model.clip_generator.rig.index["root"], 2]
-            travel = abs(float(ends[1] - ends[0])) / model.metres
+            ends = self._values_at(np.array([0.0, frames]))[:, model.clip_generator.rig.index["root"], ::2]
+            travel = math.dist(*ends) / model.metres
             self._spacing = travel / max(round(travel / _LINE_SPACING), 1) or None  # so that the floor loops too
             outline = np.vstack([self.at(fraction)[1].outline for fraction in np.linspace(0, 1, 9)])
         self._camera = Camera().framing(outline, 4 / 3, fill=0.9 if clip == TURNTABLE else 0.86, lift=0.02)
