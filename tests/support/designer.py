@@ -1,6 +1,7 @@
 """Drives the Design view through its real widgets."""
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from beastwright.core import Creature
@@ -59,6 +60,51 @@ class DesignDriver:
     def add(self, title):
         """Click an entry of the palette."""
         self.qtbot.mouseClick(self.palette.list.viewport(), LEFT, pos=self.entry(title))
+
+    def find(self, text):
+        """Select a part by typing its name."""
+        self.artist.press("/")
+        self.qtbot.keyClicks(QApplication.focusWidget(), text)
+        self.qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+
+    def set(self, gene, value):
+        """Type a number for one of the selected part's genes, or pick a choice by its name."""
+        control = self.panel.page.controls[gene]
+        if control.choices:
+            control.choices.setCurrentText(value)
+            control.choices.activated.emit(control.choices.currentIndex())
+        else:
+            self.artist.enter(control.row.fields[0], str(value))
+
+    def hold(self, title, pixel):
+        """Drag an entry of the palette to a pixel of the viewport, and keep the button down."""
+        entries = self.palette.list.viewport()
+        self.qtbot.mousePress(entries, LEFT, pos=self.entry(title))
+        self.qtbot.mouseMove(entries, self._from_palette(pixel))
+
+    def drop(self, title, pixel):
+        self.hold(title, pixel)
+        self.qtbot.mouseRelease(self.palette.list.viewport(), LEFT, pos=self._from_palette(pixel))
+
+    def _from_palette(self, pixel):
+        return self.palette.list.viewport().mapFromGlobal(self.viewport.mapToGlobal(point(pixel)))
+
+    def drag_part(self, start, end, modifiers=Qt.KeyboardModifier.NoModifier):
+        """QTest's moves carry no modifiers, so the events are made here."""
+        steps = (
+            (QEvent.Type.MouseButtonPress, start, LEFT, LEFT),
+            (QEvent.Type.MouseMove, (start + end) / 2, Qt.MouseButton.NoButton, LEFT),
+            (QEvent.Type.MouseMove, end, Qt.MouseButton.NoButton, LEFT),
+            (QEvent.Type.MouseButtonRelease, end, LEFT, Qt.MouseButton.NoButton),
+        )
+        for kind, pixel, button, held in steps:
+            at = QPointF(*pixel)
+            event = QMouseEvent(kind, at, self.viewport.mapToGlobal(at), button, held, modifiers)
+            QApplication.sendEvent(self.viewport, event)
+
+    def built(self):
+        """Wait until the viewport shows the stored genome."""
+        self.artist.until(lambda: self.artist.window.context.preview.done)
 
     def entry(self, title):
         [item] = self.palette.list.findItems(title, Qt.MatchFlag.MatchExactly)

@@ -43,8 +43,7 @@ class Outliner(QWidget):
         self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         layout = stack(self, row(beside_search, self.search, spacing=3), self.tree, spacing=4, growing=self.tree)
         layout.setContentsMargins(0, 0, 0, 0)
-        self.search.textChanged.connect(self._filter)
-        self.search.textEdited.connect(self._choose_first)
+        self.search.textChanged.connect(self._search)
         self.tree.currentItemChanged.connect(self._choose)
         self._picked.connect(self.chosen, Qt.ConnectionType.QueuedConnection)  # Selecting may refill the tree.
         for widget in (self.search, self.tree):
@@ -95,7 +94,8 @@ class Outliner(QWidget):
         if current := self.tree.currentItem():
             self.tree.scrollToItem(current)
 
-    def _choose_first(self) -> None:
+    def _search(self) -> None:
+        self._filter()
         if self._matches:
             self.chosen.emit(self._matches[0])
 
