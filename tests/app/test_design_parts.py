@@ -164,7 +164,9 @@ def test_a_new_body_plan_takes_under_15_actions(artist, name):
     for verb, *arguments in actions:
         getattr(artist if verb == "press" else designer, verb)(*arguments)
     genome = Genome.from_genes(designer.genes)
-    import json; json.dump(designer.genes, open(f"/tmp/des/{name}.json", "w"))
+    import json
+
+    json.dump(designer.genes, open(f"/tmp/des/{name}.json", "w"))
     assert len(actions) < 15
     assert Counter(chain.role for chain in build_body(genome).chains).items() >= chains.items()
     assert bool(census(genome.root)["eye"]) == (name != "grazer")

@@ -1,4 +1,3 @@
-from beastwright.core.anatomy.layout import limb_clearance
 from dataclasses import replace
 from itertools import combinations
 
@@ -11,6 +10,7 @@ from hypothesis import strategies as st
 from beastwright.core import Genome, archetype_names, load_archetype
 from beastwright.core.anatomy.body import ChainType, Locomotion
 from beastwright.core.anatomy.build import build_body
+from beastwright.core.anatomy.layout import limb_clearance
 from beastwright.core.genetics.schema import GENES, gene_of
 from beastwright.core.skin import build as skin_build
 from beastwright.core.skin.build import build_draft, build_skin

@@ -1,4 +1,3 @@
-from beastwright.core.genetics.analysis.oddities import oddities
 import json
 import re
 
@@ -19,6 +18,7 @@ from beastwright.core import (
     save_ranges,
 )
 from beastwright.core.files import Stems, safe_stem
+from beastwright.core.genetics.analysis.oddities import oddities
 from beastwright.core.genetics.schema import GENES, gene_of
 from tests.support.creatures import HARD_LIMITS, rolled
 

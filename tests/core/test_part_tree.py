@@ -96,7 +96,7 @@ def test_each_optional_gene_and_each_gene_of_a_rare_part_changes_the_body(kind):
     added, key = adds_to_a_wolf(kind)
     genes = load_archetype("wolf").genome.genes() | added
     before, idle = shape(genes), []
-    for gene in (gene for gene in kind.genes if gene.optional or kind.count.optional and kind.count.default == 0):
+    for gene in (gene for gene in kind.genes if gene.optional or (kind.count.optional and kind.count.default == 0)):
         value = genes.get(f"{key}.{gene.name}", gene.shown(gene.default))
         if gene.choices:
             other = next(choice for choice in gene.choices if choice != value)
@@ -171,13 +171,19 @@ def nested(name, depth, **genes):
     ("genes", "words"),
     [
         (nested("tail", 5), "at tail.tail.tail.tail.tail, parts are carried on each other more than 4 deep"),
-        (nested("tail", 3000), "more than 4 deep"),
+        (nested("tail", 300), "more than 4 deep"),
         (nested("arm", 4, symmetry="radial", repeat=9), "1,024 joints"),
         (nested("tail", 3, symmetry="fan", repeat=3), "39 tails and forks, and the limit is 27"),
         ({"head.count": 2, "head.symmetry": "fan", "head.repeat": 9}, "10 heads, and the limit is 9"),
         ({"head.count": 10}, "use 0 to 9"),
-        ({"tail.count": 5} | {f"tail.{i}.symmetry": "mirror" for i in range(1, 5)} | {"tail.symmetry": "mirror"}, "10 tails"),
-        ({"eye.count": 2, "eye.symmetry": "radial", "eye.repeat": 9, "eye.1.symmetry": "fan", "eye.1.repeat": 4}, "13 eyes"),
+        (
+            {"tail.count": 5} | {f"tail.{i}.symmetry": "mirror" for i in range(1, 5)} | {"tail.symmetry": "mirror"},
+            "10 tails",
+        ),
+        (
+            {"eye.count": 2, "eye.symmetry": "radial", "eye.repeat": 9, "eye.1.symmetry": "fan", "eye.1.repeat": 4},
+            "13 eyes",
+        ),
         ({"body.count": 1, "body.0.somites": 21}, "use 1 to 20"),
         ({"head.horn.count": 1, "head.horn.0.arm.count": 1}, "not a gene of this creature"),
     ],

@@ -1,6 +1,5 @@
 """Builds the jaw, teeth, nose or beak, tusks and mandibles."""
 
-from beastwright.core.anatomy.geometry.transform import Transform, rotation
 import math
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,6 +12,7 @@ from beastwright.core.anatomy.geometry.curves import above_threshold, lerp
 from beastwright.core.anatomy.geometry.ornament_shapes import spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.geometry.transform import Transform, rotation
 from beastwright.core.anatomy.skull import Muzzle, Skull, stand_in_head
 from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket, from_stand_in, one_bone
 from beastwright.core.genes.builders import ASYMMETRY, amount, attachment, curling_pair, optional_count, sizes
