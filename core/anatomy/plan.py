@@ -71,7 +71,7 @@ def plan_of(root: Part) -> Plan:
                     continue
                 numbers[type_name] += 1
                 moved = carrier.part is root and copy.usual and definition.at_end
-                centred = carrier.centred and on_midline(copy.around) and not copy.part["twist"]
+                centred = carrier.centred and on_midline(copy.around) and not copy.part.values.get("twist")
                 instance = Instance(
                     copy.part, type_name, _stem(definition, numbers[type_name]), "_L" if copy.paired else carrier.side,
                     ends[type_name] if moved else carrier.name, f"{carrier.identity}/{copy.part.identity}{copy.tag}",
@@ -131,7 +131,7 @@ def _fanned(parts: Sequence[Part]) -> list[_Copy]:
     if len(parts) == 1 and symmetry_of(parts[0]) in ("single", "radial"):
         angles = angles_of(parts[0])
     else:
-        angles = fan(total, fan_angle(total, min(abs(parts[0]["around"]), 2.6) if len(parts) == 1 else 0.0))
+        angles = fan(total, fan_angle(total, min(max((abs(part["around"]) for part in parts), default=0), 2.6)))
     ordered = sorted(zip(parts, counts, strict=True), key=lambda entry: symmetric and entry[1] % 2 == 0)
     owners = [(part, index) for part, count in ordered for index in range(count)]
     return [

@@ -145,7 +145,7 @@ class Host:
         axes = rotation(outward, hand * twist).direction(np.array([hand * tangent, outward, cross(tangent, outward)]))
         joints = fractions_along(self.chain.joints)
         segment = int(np.searchsorted(joints[1:-1], 1 - place if self.chain.style == "rear" else place))
-        return Socket(self, place, around, segment, centre, self.solids.anchor(centre, outward), axes, radius)
+        return Socket(self, place, around, segment, centre, self.solids.anchor(centre, outward), axes, radius, hand * twist)
 
     def section(self, place: float) -> tuple[Floats, float, Floats]:
         """Return the centre and radius at a place, and rows for its left, its back and its way toward the head."""
@@ -183,6 +183,7 @@ class Socket:
     """The rows run round the host, out of it, and along it toward the head."""
     radius: float
     """This is the host's."""
+    twist: float
 
     @property
     def outward(self) -> Floats:
@@ -208,6 +209,7 @@ class Socket:
     def facing_frame(self, depth: float = 0.0) -> Transform:
         """In this frame +Z leaves the skin and +Y is as near to up as it can be, as on a face."""
         up = perpendicular_to(UP - 0.01 * math.copysign(1, self.outward[1]) * FORWARD, self.outward)
+        up = rotation(self.outward, self.twist).direction(up)
         return Transform(
             np.array([cross(up, self.outward), up, self.outward]), self.buried(depth * self.scale), self.scale
         )

@@ -36,19 +36,25 @@ def optional_count(label: str, help: str, most: int, default: int = 0) -> Gene:
     return Gene("count", label, help, default, (default, default), (0, most), step=1, optional=True)
 
 
-def attachment(symmetry: str, around: float, place: float | None = None, lean: float = 0.0) -> tuple[Gene, ...]:
-    """Declare the genes that let a part go anywhere, with their usual values. Leave out `place` if it has its own."""
+def attachment(symmetry: str, around: float, place: float | None = None, lean: float | None = 0.0) -> tuple[Gene, ...]:
+    """Declare the genes that let a part go anywhere, with their usual values.
+
+    Leave out `place` if the part has its own. A part that follows its carrier's skin has no `lean` and no twist.
+    """
     half_turn, quarter_turn = round(math.pi, 4), round(math.pi / 2, 4)
     along = "Along its carrier, from the rear of a torso, or from the root of a limb."
     round_it = "Round its carrier: from the back (0), past the left, to the belly."
     tipping = "Toward the front or far end of its carrier (above 0), or away from it."
+    orientation = (
+        optional("lean", "Lean", tipping, lean or 0.0, (-quarter_turn, quarter_turn), "rad"),
+        optional("twist", "Twist", "Turns it on the spot.", 0.0, (-half_turn, half_turn), "rad"),
+    )
     return (
         replace(SYMMETRY, default=SYMMETRY.choices.index(symmetry)),
         replace(optional("repeat", "Copies", "How many are in a ring or a fan.", 3, (3, MAX_COPIES)), step=1),
         *(() if place is None else (optional("place", "Place", along, place),)),
         optional("around", "Around", round_it, around, (-half_turn, half_turn), "rad"),
-        optional("lean", "Lean", tipping, lean, (-quarter_turn, quarter_turn), "rad"),
-        optional("twist", "Twist", "Turns it on the spot.", 0.0, (-half_turn, half_turn), "rad"),
+        *(() if lean is None else orientation),
     )
 
 

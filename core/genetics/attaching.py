@@ -85,7 +85,7 @@ def move_to(cursor: PartCursor, spot: Spot, symmetry: Symmetry, copy: bool = Fal
         if not (symmetry.name == "mirror" and symmetry_of(part) == "single" and centred):
             symmetry = Symmetry(symmetry_of(part), int(part["repeat"]))
         if 0 < part["place"] < 1 and not spot.lean:
-            spot = spot._replace(lean=part["lean"])
+            spot = spot._replace(lean=part.values.get("lean", 0))
     carrier, part = _seated(cursor.root, kind, as_new(part) if copy or not part.identity else part, spot, symmetry)
     if copy:
         return _checked(_appended(carrier, kind, part))
@@ -171,11 +171,11 @@ def _seated(root: Part, kind: PartType, part: Part, spot: Spot, symmetry: Symmet
         if definition.at_end:  # At the very end it would join those on the last torso.
             place = min(max(place, _OFF_THE_END), 1 - _OFF_THE_END)
         elif at_home and facing and (near or kind.placed):
-            place, around, lean = place if kind.placed else usual["place"], usual["around"], usual["lean"]
+            place, around, lean = place if kind.placed else usual["place"], usual["around"], usual.get("lean", 0)
         elif kind.name == "leg":  # A leg's lean moves its foot, and not its hip.
             lean = part["lean"]
     genes = {"place": place, "around": around, "lean": lean}
-    genes = {gene: clamp(kind.by_name[gene], value) for gene, value in genes.items()}
+    genes = {gene: clamp(kind.by_name[gene], value) for gene, value in genes.items() if gene in kind.by_name}
     return carrier, _with_copies(kind, part.with_values(**genes), Symmetry(name, symmetry.copies))
 
 

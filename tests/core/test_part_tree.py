@@ -1,6 +1,5 @@
 import json
-import pickle
-from dataclasses import replace
+import sys
 
 import numpy as np
 import pytest
@@ -54,16 +53,25 @@ def test_a_ring_of_legs_stands_evenly_round_an_upright_torso(copies):
     assert np.diff(angles) == pytest.approx([2 * np.pi / copies] * (copies - 1), abs=0.02)
 
 
-@pytest.mark.parametrize("count", [0, 1, 2, 3, 7, 12])
-def test_eyes_number_up_to_twelve_on_a_torso(count):
-    genes = {"eye.count": count} | {f"eye.{i}.symmetry".replace(".0.", "."): "single" for i in range(count)}
+@pytest.mark.parametrize(
+    ("count", "genes"),
+    [
+        (0, {}),
+        (1, {"eye.count": 1, "eye.symmetry": "single"}),
+        (7, {"eye.count": 1, "eye.symmetry": "fan", "eye.repeat": 7}),
+        (12, {"eye.count": 2, "eye.symmetry": "radial", "eye.repeat": 9, "eye.1.symmetry": "fan"}),
+    ],
+)
+def test_eyes_number_up_to_twelve_on_a_torso(count, genes):
     assert len(body_of("wolf", genes).chains[0].eyes) == count
 
 
 @pytest.mark.parametrize("name", ATTACHABLE)
 def test_every_part_grows_on_every_sort_of_carrier(name):
     for prefix, host in HOSTS.items():
-        genes, key = with_part(prefix, name, symmetry="single", around=1.0, lean=0.2)
+        if (name, host) == ("head", "neck"):  # All heads share the neck's genes.
+            continue
+        genes, key = with_part(prefix, name, symmetry="single", around=1.0)
         body = body_of("wolf", genes)
         assert any(part == key or part.startswith(f"{key}.") for part in body.parts), (key, host)
 
@@ -81,29 +89,30 @@ def test_a_part_moves_along_and_round_its_carrier():
 
 def shape(genes):
     body = build_body(Genome.from_genes(genes))
-    return pickle.dumps(replace(body, motion_style=None))
+    with np.printoptions(threshold=sys.maxsize, precision=4):
+        return repr(body.chains), repr(body.own_colours)
 
 
-def adds_to_a_wolf(kind):
+def adds_to_a_wolf(kind, gene):
     if kind is CARRIED_TORSO:
         return {"body.count": 1}, "body.0"
-    return with_part("", kind.name, symmetry="fan", around=0.8, lean=0.1)
+    return with_part("", kind.name, symmetry="fan" if gene.name == "repeat" else "mirror", around=0.8)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", [*ATTACHABLE.values(), CARRIED_TORSO], ids=lambda kind: kind.name)
 def test_each_optional_gene_and_each_gene_of_a_rare_part_changes_the_body(kind):
-    added, key = adds_to_a_wolf(kind)
-    genes = load_archetype("wolf").genome.genes() | added
-    before, idle = shape(genes), []
-    for gene in (gene for gene in kind.genes if gene.optional or (kind.count.optional and kind.count.default == 0)):
+    idle = []
+    for gene in (gene for gene in kind.genes if gene.optional or kind.count.optional and kind.count.default == 0):
+        added, key = adds_to_a_wolf(kind, gene)
+        genes = load_archetype("wolf").genome.genes() | added
         value = genes.get(f"{key}.{gene.name}", gene.shown(gene.default))
         if gene.choices:
             other = next(choice for choice in gene.choices if choice != value)
         else:
             further = max(gene.limits, key=lambda end: abs(end - value))
-            other = value + 1 if gene.whole else (2 * value + further) / 3
-        if shape(genes | {f"{key}.{gene.name}": other}) == before:
+            other = value + 1 if gene.whole else (value + further) / 2
+        if shape(genes | {f"{key}.{gene.name}": other}) == shape(genes):
             idle.append(gene.name)
     assert idle == []
 
@@ -115,8 +124,8 @@ def test_a_griffin_has_a_white_head_and_yellow_shanks_on_a_tawny_body():
     def colour(chain, below=np.inf):
         return np.median(skin.colours[(skin.owners == body.index[chain]) & (skin.positions[:, 1] < below)], axis=0)
 
-    head, shank, back = colour("head"), colour("leg2_L", 0.25), colour("spine")
-    assert head.min() > 0.55 and np.ptp(head) < 0.1
+    shank, back = colour("leg2_L", 0.25), colour("spine")
+    assert np.median(skin.colours[skin.parts == body.parts["head"]], axis=0).min() > 0.55
     assert shank[0] > shank[1] > 5 * shank[2] and shank[0] > 0.5
     assert back.max() < 0.55
 

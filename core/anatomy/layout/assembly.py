@@ -96,7 +96,7 @@ class _Side:
             if shrinking:
                 part = enlarged(part, 1 - shrinking)
             place = min(max(part["place"] + sliding, 0), 1)
-            socket = host.socket(place, around, part["lean"] + leaning, part["twist"])
+            socket = host.socket(place, around, part.values.get("lean", 0) + leaning, part.values.get("twist", 0))
             grown = definition.grow(replace(instance, part=part), socket)
             first = [replace(chain, parent_segment=socket.segment) for chain in grown.chains[:1]]
             return replace(grown, chains=[*first, *grown.chains[1:]])

@@ -25,7 +25,7 @@ _CREST = PartType(
         *sizes("the girth", length=(0.5, 2.4), depth=(0.6, 2.0)),
         angle("sweep", "Sweep", "How far it leans back.", 0.5, (0, 0.9), (0, 1.1)),
         amount("reach", "Reach", "From the middle of the back alone (0) to the neck and tail as well.", 1.0),
-        *attachment("single", 0.0, 0.5),
+        *attachment("single", 0.0, 0.5, None),
     ),
     count=ornament("Crests", "Whether spines, plates or a sail run down the back."),
 )

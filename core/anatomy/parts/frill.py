@@ -19,7 +19,7 @@ _FRILL = PartType(
         amount("wrap", "Wrap", "From a fan over the back (0) to a collar nearly all round.", 0.8),
         angle("sweep", "Sweep", "Leaning forward (below 0) or back.", 0.35, (-0.4, 0.9), (-0.8, 1.2)),
         amount("scallop", "Scallop", "How deeply the edge is cut between the ribs.", 0.5),
-        *attachment("single", 0.0, 0.8),
+        *attachment("single", 0.0, 0.8, None),
     ),
     count=optional_count("Frills", "Whether the neck has a frill.", 1),
 )

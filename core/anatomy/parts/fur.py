@@ -25,7 +25,7 @@ _MANE = PartType(
         *slender("the neck", (0.4, 1.7)),
         amount("wrap", "Wrap", "From a horse's ridge (under 0.25) to a lion's ruff.", 0.0),
         amount("shade", "Shade", "From the coat's own colour (0) to the accent colour.", 1.0),
-        *attachment("single", 0.0, 0.5),
+        *attachment("single", 0.0, 0.5, None),
     ),
     count=ornament("Manes", "Whether long hair grows on the neck."),
 )

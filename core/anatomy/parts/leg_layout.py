@@ -70,9 +70,10 @@ def _standing_out(instance: Instance, leg: Part, hip: Floats, outward: Floats, g
     if style_of(leg) == "arachnid":
         chain = grow_leg(leg, instance.stem, _MIDDLE_SLOT, trunk, 0.0).moved(rotation(UP, -math.pi / 2))
     else:
-        stride = height * lerp(0.3, 0.95, leg["sprawl"])
+        stride = height * lerp(0.3, 0.95, leg["sprawl"]) * (1 + 0.5 * math.sin(leg["lean"]))
         chain = _flattened(grow_leg(leg.with_values(sprawl=0.0), instance.stem, _HIND_SLOT, trunk, stride))
-    return chain.moved(rotation(UP, math.atan2(outward[0], outward[2])).then(translation(hip * (1, 0, 1))))
+    heading = math.atan2(outward[0], outward[2]) + leg["twist"]
+    return chain.moved(rotation(UP, heading).then(translation(hip * (1, 0, 1))))
 
 
 def _flattened(leg: Chain) -> Chain:

@@ -19,7 +19,7 @@ _SAIL = PartType(
         amount("reach", "Reach", "From a short stretch of its carrier (0) to all of it.", 0.8, (0.4, 1)),
         angle("sweep", "Sweep", "How far it leans back.", 0.15, (0, 0.6), (-0.4, 1.0)),
         amount("scallop", "Scallop", "How deeply the edge is cut between the spines.", 0.5),
-        *attachment("single", 0.0, 0.5),
+        *attachment("single", 0.0, 0.5, None),
     ),
     count=optional_count("Sails", "Sails on the torso.", 2),
 )

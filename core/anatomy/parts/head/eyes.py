@@ -143,6 +143,7 @@ def _lone_eye(eye: Part, centre: Floats, gaze: Floats, radius: float) -> list[Sw
     if pupil == "compound":
         return [_compound(centre, gaze, radius, eye.key)]
     up = perpendicular_to(UP - 0.01 * math.copysign(1, gaze[1]) * FORWARD, gaze)
+    up = rotate_toward(up, cross(up, gaze), eye["twist"])
     temple = cross(up, gaze)
     return [
         _eyeball(centre, gaze, temple, radius, _PUPILS[pupil], eye.key),
