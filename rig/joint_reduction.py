@@ -38,7 +38,7 @@ def with_fewer_joints(skinned_mesh: SkinnedMesh, limit: int) -> SkinnedMesh:
 def lost_limbs(whole: Body, reduced: Body) -> tuple[str, ...]:
     """Return a note for the artist if any head or limb has no joint left."""
     lost = Counter(noun_of(c.name) for c in whole.chains if c.role in _MISSED and c.name not in reduced.index)
-    listed = ", ".join(f"{count} {noun}{'s' * (count > 1)}" for noun, count in lost.items())
+    listed = ", ".join(f"{count} {noun}s" if count > 1 else f"1 {noun}" for noun, count in lost.items())
     return (f"The joint limit leaves no joint for {listed}. Allow more joints to animate every limb.",) if lost else ()
 
 

@@ -145,7 +145,9 @@ class Host:
         axes = rotation(outward, hand * twist).direction(np.array([hand * tangent, outward, cross(tangent, outward)]))
         joints = fractions_along(self.chain.joints)
         segment = int(np.searchsorted(joints[1:-1], 1 - place if self.chain.style == "rear" else place))
-        return Socket(self, place, around, segment, centre, self.solids.anchor(centre, outward), axes, radius, hand * twist)
+        return Socket(
+            self, place, around, segment, centre, self.solids.anchor(centre, outward), axes, radius, hand * twist
+        )
 
     def section(self, place: float) -> tuple[Floats, float, Floats]:
         """Return the centre and radius at a place, and rows for its left, its back and its way toward the head."""

@@ -20,7 +20,7 @@ from beastwright.core.genetics.breeding.mutation import widest_gap
 from beastwright.core.genetics.breeding.population import generate
 from beastwright.core.genetics.genome import Genome, default_part
 from beastwright.core.genetics.part_identity import as_new
-from beastwright.core.genetics.ranges import Ranges
+from beastwright.core.genetics.ranges import ODDITIES, Ranges
 from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
 from beastwright.core.genetics.schema import CREATURE
 
@@ -228,7 +228,7 @@ def rerolled(cursor: PartCursor, ranges: Ranges, wildness: float, rng: Generator
     present = {g.key: (1, max(ranges.of(g)[1], 1)) for g in counts if isinstance(g, Gene) and ranges.of(g)[0] < 1}
     owners = [name for name in archetype_names() if cursors_of_type(load_archetype(name).genome.root, cursor.kind.key)]
     archetype = str(rng.choice(owners)) if present and owners else None
-    ranges = replace(ranges, bounds={**ranges.bounds, **present})
+    ranges = replace(ranges, bounds={**ranges.bounds, **present, ODDITIES.key: (0, 0)})
     donor = next(generate(rng, 1, ranges=ranges, archetype=archetype, wildness=wildness)).genome.root
     fresh = cursor_at(copy_part(cursor, donor), cursor.key)
     root = fresh.replaced(fresh.part.with_parts(**{name: cursor.part.many(name) for name in cursor.kind.guests}))
@@ -237,8 +237,7 @@ def rerolled(cursor: PartCursor, ranges: Ranges, wildness: float, rng: Generator
             root = with_genes(new, {ASYMMETRY.name: lean})
     for key in locks:
         if key.startswith(f"{cursor.kind.key}."):
-            fresh = cursor_at(root, cursor.key)
-            root = fresh.replaced(with_part_from(fresh.part, cursor.part, key.removeprefix(f"{cursor.kind.key}.")))
+            root = with_part_from(root, cursor.root, key)
     return root
 
 

@@ -16,7 +16,7 @@ from beastwright.core.genetics.schema import GENES, LEG_STYLES
 from beastwright.core.resources import asset_names, asset_path
 from beastwright.core.validation import OBJECT
 
-VERSION = 2
+VERSION = 1
 _USUAL_CHANCES = {"biped": 18.0, "digitigrade": 70.0, "arachnid": 12.0}
 
 ODDITIES = count(
@@ -74,12 +74,9 @@ class Ranges:
         fields = versioned(document, "ranges", VERSION, source)
         try:
             bounds = OBJECT.read(fields.get("bounds", {}), '"bounds"')
-            ranges = cls(bounds, OBJECT.read(fields.get("leg_styles", _USUAL_CHANCES), '"leg_styles"'))
+            return cls(bounds, OBJECT.read(fields.get("leg_styles", _USUAL_CHANCES), '"leg_styles"'))
         except (FileError, GeneError) as error:
             raise FileError(f"{source}: {error}") from error
-        if fields["version"] == 1 and ranges != cls():  # These ranges were chosen among ordinary animals.
-            return replace(ranges, bounds={ODDITIES.key: (0, 0), **bounds})
-        return ranges
 
 
 def preset_names() -> list[str]:

@@ -1,5 +1,7 @@
 """Travel by pulses of the tentacles: hanging from a gas bladder in the air, or swimming as a jellyfish does."""
 
+import math
+
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
@@ -16,7 +18,7 @@ _STROKE = 0.5  # A stroke carries it this far, against its size.
 
 
 def pulse_seconds(metrics: BodyMetrics, speed: float) -> float:
-    return 3.0 * metrics.tempo * (0.7 + 0.6 * metrics.motion_style.stride) / (1 + 2 * metrics.froude(speed)) ** 0.5
+    return 3.0 * metrics.tempo * (0.7 + 0.6 * metrics.motion_style.stride) / math.sqrt(1 + 2 * metrics.froude(speed))
 
 
 def drift(metrics: BodyMetrics, speed: float, seconds: float) -> ProceduralClip:

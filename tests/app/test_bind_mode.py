@@ -192,7 +192,7 @@ def test_a_bad_file_or_a_cancelled_job_leaves_the_mesh_as_it_was(artist, monkeyp
 
 
 def test_fitting_shows_the_match_improving_and_can_be_kept_or_cancelled(artist, monkeypatch):
-    monkeypatch.setattr("beastwright.core.fitting.search.archetype_names", lambda: ["serpent", "wolf"])
+    monkeypatch.setattr("beastwright.core.fitting.search.ARCHETYPES", ["serpent", "wolf"])
     monkeypatch.setattr("beastwright.core.fitting.search._ROUNDS", ((2, 1), (1, 4)))  # as many steps, on fewer starts
     artist.window.files.drop([Path("sculpt.obj")])
     QApplication.activeModalWidget().reject()

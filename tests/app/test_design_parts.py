@@ -12,6 +12,7 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.census import census
 from beastwright.core.genetics.genome import Genome
+from beastwright.viewer.tools.design_handles import PartRef, point_along
 from tests.support.designer import LEFT, PLAIN, DesignDriver
 from tests.support.widgets import choose
 
@@ -24,15 +25,16 @@ def designer(artist):
     return DesignDriver(artist, PLAIN)
 
 
-def above_the_back(designer):
-    """A pixel just outside the body's outline."""
-    pixel, model, view = designer.pixel("torso"), designer.viewport.model, designer.viewport
-    pixels = view.camera.pixels(model.points, view.view_size)
-    return np.array([pixel[0], pixels[np.abs(pixels[:, 0] - pixel[0]) < 12, 1].min() - 4])
+def on_the_back(designer):
+    """The pixel of the top of the torso, half way along it."""
+    model, view = designer.viewport.model, designer.viewport
+    middle = point_along(PartRef("torso").landmark(model.landmarks), 0.5)
+    near = model.points[np.linalg.norm((model.points - middle)[:, ::2], axis=1) < 0.06]
+    return view.camera.pixels(np.array([[middle[0], near[:, 1].max(), middle[2]]]), view.view_size)[0]
 
 
 def test_a_dropped_part_is_mirrored_on_the_side_single_on_the_midline_and_repeated_as_set(designer):
-    artist, side, back = designer.artist, designer.pixel("torso"), above_the_back(designer)
+    artist, side, back = designer.artist, designer.pixel("torso"), on_the_back(designer)
     designer.hold("Horn", side)
     assert census(designer.design.trial)["horn"] == 2 and not designer.changed()
     artist.press("Esc")
@@ -68,7 +70,7 @@ def test_a_part_is_moved_copied_coloured_and_deleted_and_each_step_is_undone(des
         return versions[-1]
 
     designer.drag_part(designer.pixel("head", 0.3), designer.pixel("tail", 0.5), Qt.KeyboardModifier.AltModifier)
-    assert (stored()["tail.head.count"], designer.genes["head.count"]) == (1, 1)
+    assert (stored()["tail.head.count"], census(designer.design.stored)["head"]) == (1, 3)
     designer.select("")
     designer.drag_part(designer.pixel("leg.1", 0.6), designer.pixel("torso", 0.5))
     assert stored()["leg.count"] == 2 and designer.genes["leg.1.place"] < 0.8
@@ -95,7 +97,7 @@ def test_the_outliner_tells_a_second_head_from_what_the_first_carries(designer):
     designer.add("Trunk")
     designer.find("head 2")
     designer.artist.press("Del")
-    assert (designer.genes["head.count"], designer.genes["head.trunk.count"]) == (1, 1)
+    assert (census(designer.design.stored)["head"], designer.genes["head.trunk.count"]) == (1, 1)
 
 
 def test_an_edit_over_a_limit_gives_one_message_and_changes_nothing(designer):
@@ -164,9 +166,6 @@ def test_a_new_body_plan_takes_under_15_actions(artist, name):
     for verb, *arguments in actions:
         getattr(artist if verb == "press" else designer, verb)(*arguments)
     genome = Genome.from_genes(designer.genes)
-    import json
-
-    json.dump(designer.genes, open(f"/tmp/des/{name}.json", "w"))
     assert len(actions) < 15
     assert Counter(chain.role for chain in build_body(genome).chains).items() >= chains.items()
     assert bool(census(genome.root)["eye"]) == (name != "grazer")

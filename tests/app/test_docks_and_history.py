@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QApplication
 
 from beastwright.app.window import pool_jobs
 from beastwright.core import Pool, archetype_names, load_archetype
+from beastwright.core.genetics.analysis.oddities import oddities
 from beastwright.core.marks import Mark
 from tests.app.conftest import Artist
 from tests.support.creatures import rolled
 
 LEFT = Qt.MouseButton.LeftButton
-NAMES = archetype_names()
+NAMES = [name for name in archetype_names() if not oddities(load_archetype(name).genome.root) and name != "griffin"]
+"""These 25 fill one grid."""
 
 
 @pytest.fixture

@@ -222,7 +222,7 @@ def test_fifty_raters_lose_nothing_when_the_server_is_killed_and_the_artist_work
 def test_the_window_starts_a_brief_ranks_it_and_breeds_from_its_winners(artist, monkeypatch):
     def write(dialog):
         dialog.text.setPlainText(BRIEF)
-        dialog.mask.setCurrentText("Motion alone")
+        dialog.varied.setCurrentText("Motion alone")
         dialog.count.setValue(4)
 
     monkeypatch.setattr("beastwright.app.rating_server.process._run", run_for_window)

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from beastwright.core import BeastwrightError, Creature, Genome, Ranges, load_archetype, load_ranges, preset_names
-from beastwright.core.anatomy.census import joint_count
+from beastwright.core.anatomy.census import census, joint_count
 from beastwright.core.genetics.ranges import RANGED
-from beastwright.core.genetics.schema import GENES, LEG_STYLES, gene_of
+from beastwright.core.genetics.schema import GENES, LEG_STYLES, LIMBS, gene_of
 from tests.support.creatures import bred, edited, rolled
 
 SIX = ("wolf", "dragon", "ape", "spider", "serpent", "raptor")
@@ -18,13 +18,18 @@ NARROW = Ranges(
 
 
 def outside(creature, ranges):
-    def holds(gene, value):
+    def holds(key, value):
+        gene = gene_of(key)
         if gene.choices:
             return gene.key != "leg.style" or ranges.leg_styles[value] > 0
         low, high = ranges.of(RANGED[gene.key])
+        if key in ranges.bounds and key.removesuffix(".count") in LIMBS:  # wherever they grow
+            value = census(creature.genome.root)[key.removesuffix(".count")] / 2
+        if gene.name == "count" and re.sub(r"\.\d+", "", key) != gene.key:  # such as horns on a back
+            return high > 0 or not value
         return low <= value <= high
 
-    return {key: value for key, value in creature.genome.genes().items() if not holds(gene_of(key), value)}
+    return {key: value for key, value in creature.genome.genes().items() if not holds(key, value)}
 
 
 def values(creatures, key):

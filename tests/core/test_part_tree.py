@@ -103,7 +103,7 @@ def adds_to_a_wolf(kind, gene):
 @pytest.mark.parametrize("kind", [*ATTACHABLE.values(), CARRIED_TORSO], ids=lambda kind: kind.name)
 def test_each_optional_gene_and_each_gene_of_a_rare_part_changes_the_body(kind):
     idle = []
-    for gene in (gene for gene in kind.genes if gene.optional or kind.count.optional and kind.count.default == 0):
+    for gene in (gene for gene in kind.genes if gene.optional or (kind.count.optional and kind.count.default == 0)):
         added, key = adds_to_a_wolf(kind, gene)
         genes = load_archetype("wolf").genome.genes() | added
         value = genes.get(f"{key}.{gene.name}", gene.shown(gene.default))

@@ -40,10 +40,13 @@ def contents(pool):
     ("text", "found"),
     [
         ("winged, six legs", ["Wasp"]),
-        ("Eight-legged", ["Scorpion", "Spider"]),
-        ("legless", ["Fish", "Serpent"]),
+        ("Eight-legged", ["Crab", "Scorpion", "Spider"]),
+        ("legless", ["Fish", "Floater", "Octopus", "Serpent", "Starfish"]),
+        ("three heads", ["Cerberus"]),
+        ("3 legs", ["Tripod"]),
+        ("headless, tentacles", ["Floater", "Octopus", "Starfish"]),
         ("no legs finned", ["Fish"]),
-        ("quadruped with wings", ["Dragon"]),
+        ("quadruped with wings", ["Dragon", "Griffin"]),
         ("#boss", ["Wolf"]),
         ("#act two, 4 stars", ["Wolf"]),
         ("#boss 4 legs", ["Wolf"]),
@@ -91,7 +94,7 @@ def test_a_merge_brings_everything_once_and_leaves_the_other_pool_alone(pool):
         [wolf, bear],
     )
     assert pool.marks.of(wolf) == Mark(5, ("act two", "Boss", "theirs"), "Émile's 100% pick\nToo grey")
-    assert ([entry.name for entry in pool.catalog.trash()], len(pool.entries())) == ([second.name], 29)
+    assert ([entry.name for entry in pool.catalog.trash()], len(pool.entries())) == ([second.name], 39)
     once = contents(pool)
     assert not merged(pool, "b.pool") and contents(pool) == once
     assert Path("b.pool").read_bytes() == untouched
@@ -123,7 +126,7 @@ def test_the_command_line_breeds_guided_and_locked_and_keeps_the_pool(pool, caps
         assert child.many(part) == load_archetype(donor).genome.root.many(part)
     assert pool.parentage.names(latest.members[-1].id)[2:] == ["Spider"]
     [only] = history.evidence(pool).rounds
-    assert (only.picked.sum(), len(only.picked)) == (2, 25)
+    assert (only.picked.sum(), len(only.picked)) == (2, 35)
     assert main(["pool", "backup", "a.pool", "--out", "safe/b.pool"]) == 0
     assert main(["pool", "merge", "c.pool", "safe/b.pool"]) == 0
     capsys.readouterr()

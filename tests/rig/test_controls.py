@@ -168,7 +168,7 @@ def test_limbs_keep_to_their_limits_and_reach_out_for_far_goals(name):
         assert 0 < bent[0] < np.radians(166)
 
 
-@pytest.mark.parametrize("name", [name for name in archetype_names() if name not in ("fish", "serpent")])
+@pytest.mark.parametrize("name", [name for name in archetype_names() if load_archetype(name).genome.root.many("leg")])
 def test_the_body_moves_over_planted_feet_and_the_root_moves_everything(name):
     rig = named_rig(name)
     rest, toes = rig.skeleton.positions, [j.stop - 1 for n, j in rig.skeleton.chains.items() if n.startswith("leg")]

@@ -1,5 +1,4 @@
 from functools import cache
-from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -33,10 +32,8 @@ def edge_lengths(mesh):
 @pytest.mark.slow
 @given(st.integers(0, 10**6))
 def test_any_skeleton_has_the_counted_joints_and_rests_in_its_bind_pose(seed):
-    """Such limbs are seldom clear however they are moved. `test_anatomy.py` gives them every try."""
-    with patch("beastwright.core.anatomy.parts.limb_clearance._TRIES", 2):
-        genome = rolled(1, seed, wildness=1, ranges=HARD_LIMITS)[0].genome
-        skeleton = build_rigged_body(genome).skeleton
+    genome = rolled(1, seed, wildness=1, ranges=HARD_LIMITS)[0].genome
+    skeleton = build_rigged_body(genome).skeleton
     assert len(set(skeleton.names)) == len(skeleton.names) == joint_count(genome.root)
     assert (skeleton.parents < np.arange(len(skeleton.names))).all()
     assert np.allclose(skeleton.skin_matrices(skeleton.forward_kinematics(skeleton.rotations)), np.eye(3, 4), atol=1e-6)

@@ -1,6 +1,8 @@
 """Turns a pixel into a spot on a carrier's skin, while a part is dragged over the body."""
 
+import math
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from beastwright.viewer.scene.model import RenderModel
 from beastwright.viewer.scene.picking import face_seen
 
 _REACH = 36  # A pointer this many pixels off the body still holds the part to its outline.
+_SNAP, _EDGE_ON = 8, 0.75  # A spot snaps to the midline from this many pixels below it, up to this sine of its angle.
 _SHOULDER = 0.2  # This much of an arm or a leg looks like the part that carries it, and so counts as that part.
 _MUSCLED = (ChainType.LEG, ChainType.ARM)
 _AXIAL = (ChainType.SPINE, ChainType.TORSO, ChainType.NECK, ChainType.HEAD, ChainType.TAIL)
@@ -26,7 +29,8 @@ class SurfacePicker:
         self, model: RenderModel, camera: Camera, size: tuple[int, int], root: Part, carriers: Mapping[str, str]
     ) -> None:
         """`carriers` maps the key of each part whose skin counts to that of its carrier. It sees through the others."""
-        self._model, self._root = model, root
+        self._model, self._root, self._projected = model, root, partial(camera.pixels, size=size)
+        self._side_on = abs(camera.axes[2][0]) > 0.5
         self._chains: dict[str, list[Chain]] = {}
         for chain in model.carriers:
             if chain.part in carriers:
@@ -37,7 +41,7 @@ class SurfacePicker:
         counted = np.array([carrier in self._chains for carrier in self._carriers])[self._parts]
         self._faces = faces[counted[faces].all(axis=1)]
         self._vertices = np.unique(self._faces)
-        self._pixels, self._nearness = camera.pixels(points, size), points @ camera.axes[2]
+        self._pixels, self._nearness = self._projected(points), points @ camera.axes[2]
 
     def spot_at(self, pixel: Floats) -> Spot | None:
         hit = face_seen(self._pixels, self._nearness, self._faces, pixel)
@@ -53,8 +57,15 @@ class SurfacePicker:
         chain = min(self._chains[carrier], key=lambda chain: _distance(chain, point))
         spot = self._spot(carrier, chain, point)
         if chain.role in _MUSCLED and spot.place < _SHOULDER and chain.parent in self._by_name:
-            return self._spot(*self._by_name[chain.parent], point)
-        return spot
+            carrier, chain = self._by_name[chain.parent]
+            spot = self._spot(carrier, chain, point)
+        if chain.side or abs(math.sin(spot.around)) > _EDGE_ON:
+            return spot
+        # Seen from the side, the midline is the outline, and so is too narrow on the screen to hit.
+        around = math.pi * (abs(spot.around) > math.pi / 2)
+        shift = Host(chain, self._root, girth=0.0).socket(spot.place, around, spot.lean).origin - point
+        here, there = self._projected(weights @ model.points[corners] + np.outer([0, 1], shift / model.metres))
+        return spot._replace(around=around) if abs(here[1] - there[1]) < _SNAP and self._side_on else spot
 
     def _spot(self, carrier: str, chain: Chain, point: Floats) -> Spot:
         if chain.side == "_R":

@@ -25,7 +25,7 @@ _JITTER = 3  # A click may slip this many pixels.
 class PoseViewport(Viewport):
     selected_changed = Signal()
     bone_clicked = Signal(int)
-    dragged = Signal(int, object)
+    control_dragged = Signal(int, object)
     """A drag has given this control this value."""
     drag_finished = Signal()
 
@@ -205,7 +205,7 @@ class PoseViewport(Viewport):
             super().mouseMoveEvent(event)
         elif self._pressed is None or length(pixel_of(event) - self._pressed) > _JITTER:
             self._pressed = None
-            self.dragged.emit(self._drag.control, self._drag.to(pixel_of(event)))
+            self.control_dragged.emit(self._drag.control, self._drag.to(pixel_of(event)))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if not self._drag:

@@ -45,7 +45,7 @@ class BriefDialog(QDialog):
         """This is the brief that the artist chose in place of a new one."""
         self.text = QPlainTextEdit(text, placeholderText="A friendly, heavy swamp grazer", tabChangesFocus=True)
         self.text.setFixedHeight(4 * self.fontMetrics().lineSpacing())
-        self.start, self.mask, self.clip = ComboBox("Start from"), ComboBox("Breed"), ComboBox("Show them")
+        self.start, self.varied, self.clip = ComboBox("Start from"), ComboBox("Breed"), ComboBox("Show them")
         self.start.addItem("A fresh roll, within the ranges", [])
         if parents:
             names = ", ".join(entry.name for entry in parents[:3])
@@ -56,9 +56,9 @@ class BriefDialog(QDialog):
         self.start.setToolTip("To start from your own creatures, pick them as parents first.")
         self.genes = QLineEdit(", ".join(settings.mask.keys), placeholderText="legs, head.horn, tail.length")
         for title, words in {**_MASKS, "These parts and genes…": None}.items():
-            self.mask.addItem(title, words)
+            self.varied.addItem(title, words)
         masks = [GeneMask.named(words.split(",")) for words in _MASKS.values()]
-        self.mask.setCurrentIndex([*masks, settings.mask].index(settings.mask))
+        self.varied.setCurrentIndex([*masks, settings.mask].index(settings.mask))
         self.clip.addItems([clip.title() for clip in CLIPS])
         self.clip.setCurrentIndex(CLIPS.index(settings.clip))
         self.count, self.ratings = NumberField(*COUNTS, 1, 0), NumberField(*LEAST_RATINGS, 1, 0)
@@ -71,7 +71,12 @@ class BriefDialog(QDialog):
         self._choice = row(self.resume, self.separate, spacing=8)
 
         self._form = form = QFormLayout(self)
-        for title, field in (("Brief", self.text), ("Start from", self.start), ("Breed", self.mask), ("", self.genes)):
+        for title, field in (
+            ("Brief", self.text),
+            ("Start from", self.start),
+            ("Breed", self.varied),
+            ("", self.genes),
+        ):
             form.addRow(title, field)
         form.addRow("Raters see them", self.clip)
         for title, number, value, unit in (
@@ -86,8 +91,8 @@ class BriefDialog(QDialog):
         form.addRow(self._choice)
         form.addRow(buttons)
         form.setRowVisible(self.start, pool is not None)
-        self.mask.currentIndexChanged.connect(self._show_genes)
-        self.mask.activated.connect(lambda: self.genes.setFocus() if self.genes.isVisible() else None)
+        self.varied.currentIndexChanged.connect(self._show_genes)
+        self.varied.activated.connect(lambda: self.genes.setFocus() if self.genes.isVisible() else None)
         self.text.textChanged.connect(self._clear_problem)
         self.genes.setToolTip("Parts as in the Steer panel, or genes' keys as in the manual, with commas between.")
         self._show_genes()
@@ -125,7 +130,7 @@ class BriefDialog(QDialog):
         self._form.setRowVisible(self._choice, False)
 
     def _submit(self) -> None:
-        words = self.genes.text() if self.mask.currentData() is None else self.mask.currentData()
+        words = self.genes.text() if self.varied.currentData() is None else self.varied.currentData()
         same_time = self.minutes.value() == round(self._settings.least_seconds / 60, 1)
         try:
             settings = replace(
@@ -144,4 +149,4 @@ class BriefDialog(QDialog):
             super().accept()
 
     def _show_genes(self) -> None:
-        self._form.setRowVisible(self.genes, self.mask.currentData() is None)
+        self._form.setRowVisible(self.genes, self.varied.currentData() is None)

@@ -133,10 +133,14 @@ class _Variation(ABC):
     def _novelty(self) -> float:
         return 0.3
 
+    def _span(self, gene: Gene, value: float) -> tuple[float, float]:
+        """Return the bounds on what a gene with this value may become."""
+        return self.ranges.of(gene)
+
     def _inside(self, gene: Gene, value: float) -> float:
         if gene is LEG_STYLE:
             return value if self.ranges.chances()[int(value)] else self._any(gene)
-        low, high = self.ranges.of(gene)
+        low, high = self._span(gene, value)
         return min(max(value, low), high)
 
     def _any(self, gene: Gene) -> float:
@@ -149,7 +153,7 @@ class _Variation(ABC):
 
     def _nudged(self, gene: Gene, value: float, step: float) -> float:
         """Move `value` by a step that reflects off the ends of the range. Sizes move by a ratio."""
-        low, high = self.ranges.of(gene)
+        low, high = self._span(gene, value)
         start, end = gene.usual if gene.usual[0] < gene.usual[1] else gene.limits
         if gene.wraps:
             value = (value + step * gene.limits[1] * _HUE_SPREAD) % gene.limits[1]
@@ -230,6 +234,13 @@ class _Clamping(_Variation):
 class _Resampling(_Variation):
     wildness: float
     strange: bool = False
+    keep_plan: bool = False
+
+    def _span(self, gene: Gene, value: float) -> tuple[float, float]:
+        """An archetype's own proportions may lie outside a default range, as a crab's short torso does."""
+        low, high = self.ranges.of(gene)
+        own = self.keep_plan and gene.key not in self.ranges.bounds
+        return (min(low, value), max(high, value)) if own else (low, high)
 
     def value(self, gene: Gene, value: float) -> float:
         bounded, colour = gene.key in self.ranges.bounds, gene.name in ("lightness", "chroma", "hue")
@@ -315,7 +326,7 @@ def vary(root: Part, wildness: float, ranges: Ranges, rng: Generator, keep_plan:
     With `keep_plan`, it gains or loses a limb or a tail only if the ranges ask for that.
     """
     held = frozenset((LEG_STYLE.key, *(f"{name}.count" for name in (*LIMBS, *_ENDS))) if keep_plan else ())
-    varied = _Resampling(ranges, rng, wildness, strange=bool(oddities(root))).genome(root, held)
+    varied = _Resampling(ranges, rng, wildness, bool(oddities(root)), keep_plan).genome(root, held)
     return within_ranges(varied, ranges, rng)
 
 

@@ -16,6 +16,7 @@ from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.oddities import has_odd_frame, is_ordinary, oddities
 from beastwright.core.genetics.branches import (
     Branch,
+    TreePath,
     attached,
     attached_as_usual,
     attached_like,
@@ -51,7 +52,7 @@ _MARKED = (
 )  # fmt: skip
 
 
-class Placement(NamedTuple):
+class PartPlacement(NamedTuple):
     carrier: str
     """This is the name of a type, or `torso`."""
     genes: Mapping[str, Value]
@@ -174,16 +175,18 @@ MUTATIONS: dict[Mutation, float] = {
 
 
 @cache
-def placements() -> dict[str, list[Placement]]:
+def placements() -> dict[str, list[PartPlacement]]:
     """Return the places for each type, other than its usual one."""
     table = read_json(asset_path("placements.json"))
-    return {name: [Placement(each["on"], each["genes"]) for each in entries] for name, entries in table.items()}
+    return {name: [PartPlacement(each["on"], each["genes"]) for each in entries] for name, entries in table.items()}
 
 
 def _placed(root: Part, rng: Generator, wanted: Callable[[Part, Part, bool], bool]) -> Iterator[Part]:
     """`wanted` is given the part before and after, and whether it stays on its carrier."""
     found = list(branches(root))
-    carriers = {each.kind.name: each.path for each in found[::-1] if len(each.path) == 1 and copy_count(each.part) < 3}
+    carriers: dict[str, TreePath] = {
+        each.kind.name: each.path for each in found[::-1] if len(each.path) == 1 and copy_count(each.part) < 3
+    }
     carriers["torso"] = ()
     if not root.many("head"):
         del carriers["neck"]

@@ -45,7 +45,9 @@ class Feature:
     def on(self, root: Part, rng: Generator) -> Part:
         coat = root.one("coat")
         if self.archetypes:
-            root = recoloured(load_archetype(self.archetypes[rng.integers(len(self.archetypes))]).genome.root, coat)
+            root = recoloured(
+                load_archetype(self.archetypes[int(rng.integers(len(self.archetypes)))]).genome.root, coat
+            )
         for key, value in self.genes.items():
             drawn = value[rng.integers(len(value))] if isinstance(value, list) else value
             root = with_gene(CREATURE, root, key, drawn, coat)

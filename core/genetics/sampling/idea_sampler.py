@@ -57,7 +57,7 @@ class IdeaSampler:
         """Add an idea that suits the body and the ranges, if there is one. A `bold` one must add an oddity."""
         choices = [idea for idea in ideas() if idea.site in sites and idea.fits(root)]
         weights = np.array([idea.weight * (_REPEATING if idea in self._recent else 1) for idea in choices])
-        order = np.argsort(self._rng.exponential(size=len(choices)) / weights).tolist()
+        order: list[int] = np.argsort(self._rng.exponential(size=len(choices)) / weights).tolist()
         for idea in (choices[index] for index in order):
             changed = idea.on(root, self._rng)
             if self._allows(root, changed) and (not bold or len(oddities(changed)) > len(oddities(root))):

@@ -53,7 +53,7 @@ class PoseController(QObject):
         self._label, self._started = "", 0.0
         self._player = QTimer(self, interval=_PLAYBACK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._player.timeout.connect(self._advance)
-        view.dragged.connect(self._drag)
+        view.control_dragged.connect(self._drag)
         view.drag_finished.connect(self.keep)
         view.selected_changed.connect(self.changed)
         view.selected_changed.connect(self.selected_changed)
