@@ -13,6 +13,7 @@ from beastwright.rig.controls.control import ControlType
 from beastwright.rig.motion.clip_generator import EVERY_CREATURES
 from beastwright.viewer.tools.gizmo import GizmoAxis
 from tests.support.creatures import many_jointed
+from tests.support.odd_bodies import ODD_BODIES, creature_named
 from tests.support.readers import Glb
 from tests.support.rigs import rig_of
 
@@ -105,6 +106,19 @@ def test_the_panel_has_each_control_once_and_no_empty_tab(name, titles):
     assert [tab.title for tab in tabs] == titles
     listed = sorted(control for tab in tabs for control in tab.every_control())
     assert listed == [number for number, control in enumerate(rig.controls) if control.kind is not ControlType.SHAPE]
+
+
+@pytest.mark.parametrize("name", [*ODD_BODIES, "hydra", "centaur", "octopus", "floater", "crab"])
+def test_the_panel_of_an_odd_body_has_each_control_once(name):
+    rig = rig_of(creature_named(name))
+    listed = sorted(control for tab in tabs_of(rig) for control in tab.every_control())
+    assert listed == [number for number, control in enumerate(rig.controls) if control.kind is not ControlType.SHAPE]
+
+
+def test_a_drag_beside_the_handles_turns_the_view(stage):
+    before = stage.view.camera.axes
+    stage.artist.drag(stage.view, QPoint(4, 4), (60, 0))
+    assert not np.allclose(stage.view.camera.axes, before) and not stage.stored
 
 
 def test_dragging_a_foot_moves_the_skin_and_the_panel_live_and_is_one_undo(stage):
