@@ -39,6 +39,8 @@ def build_display_pose(body: Body, skeleton: Skeleton) -> WorldPose:
     elif "tail" in skeleton.chains and has_clearance:
         tail = skeleton.chains["tail"][:-1]
         reach = min(body.having(ChainType.TAIL)[0].profile_length / body.chains[0].profile_length, 1.6)
+        if any(wing.rest_axes is not None for wing in body.having(ChainType.WING)):  # Folded wings flank the tail.
+            reach *= 0.3
         fractions = np.linspace(0, 1, len(tail) + 1)
         yaws[tail] = np.diff(reach * (_TAIL_SWING * reach * np.sin(np.pi * fractions) - _TAIL_SWEEP * fractions**2))
     rotvecs = skeleton.bind[:, 1, :3] * yaws[:, None]  # the world's up, in each joint's space

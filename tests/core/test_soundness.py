@@ -10,7 +10,7 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.geometry.transform import translation
 from beastwright.core.genetics.breeding.crossover import morph
 from beastwright.core.skin.mesh import Mesh, separate_vertices
-from tests.support.creatures import rng, surveyed
+from tests.support.creatures import edited, rng, surveyed
 from tests.support.soundness import body_faults, crossings, faults
 
 
@@ -76,3 +76,17 @@ def test_two_solids_that_touch_along_an_edge_are_parted():
         trimesh.Trimesh(each.positions.astype(np.float32), each.faces) for each in (mesh, separate_vertices(mesh))
     ]
     assert [surface.is_watertight for surface in welded] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("archetype", "genes"),
+    [
+        ("scorpion", {"tail.symmetry": "mirror"}),
+        ("wolf", {"head.tentacle.count": 1, "head.tentacle.0.symmetry": "radial", "head.tentacle.0.repeat": 7}),
+        ("cerberus", {"neck.tentacle.count": 1, "neck.tentacle.0.symmetry": "radial", "neck.tentacle.0.repeat": 4}),
+        ("bear", {"tentacle.count": 1, "tentacle.0.symmetry": "fan", "tentacle.0.repeat": 6, "tentacle.0.place": 0.9}),
+    ],
+    ids=["twin stings", "a ring on a face", "rings on three necks", "a fan over the shoulders"],
+)
+def test_crowded_copies_keep_out_of_each_other(archetype, genes):
+    assert crossings(build_body(edited(archetype, genes).genome)) == []

@@ -19,8 +19,8 @@ from beastwright.core.anatomy.sockets import Candidate, Growth, Host, Instance
 from beastwright.core.anatomy.symmetry import on_midline
 
 # To avoid intersections, a part at a socket leans, moves round and along its host, and shrinks.
-_SOCKET_ADJUSTMENTS = ((-0.9, 0.9), (-0.7, 0.7), (-0.25, 0.25), (0, 0.45))
-_SOCKET_ATTEMPTS = 20
+_SOCKET_ADJUSTMENTS = ((-1.1, 1.1), (-1.1, 1.1), (-0.3, 0.3), (0, 0.7))
+_SOCKET_ATTEMPTS = 40
 _CROWDED = 0.25
 _ORDER = (ChainType.EAR, ChainType.ARM, ChainType.WING, ChainType.LEG, ChainType.FIN, ChainType.TENTACLE)
 _FURRED = (ChainType.LEG, ChainType.ARM)

@@ -13,10 +13,11 @@ from beastwright.core.anatomy.sockets import Candidate, Growth
 from beastwright.core.vectors import Floats, cross, dot, length
 
 _CLEARANCE = 0.4  # This fraction of a limb's radius must stay clear of other limbs.
-_SPHERES = 42
+_SPHERES, _STEM_POINTS = 42, 150
 _STRIDES = np.sqrt([2, 3, 5, 7, 11, 13]) % 1  # Irrational steps spread the attempts evenly.
 _MIN_CLEARANCE = 0.015
 _MAY_LIE = (ChainType.TAIL, ChainType.TENTACLE, ChainType.APPENDAGE)  # These find the floor for themselves.
+_LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE, ChainType.APPENDAGE)
 _PIERCING = 0.05  # Piercing a membrane costs as much as an overlap of this depth.
 
 
@@ -38,6 +39,8 @@ class _Occupancy:
     """These are the line segments (m, 2, 3) between the spheres."""
     sheet: Floats
     """These are the triangles (t, 3, 3) between a wing's ribs."""
+    stem: Floats
+    """A crowded limb's root may touch others, but these points (k, 3) of its centre line may not lie inside them."""
 
     @cached_property
     def box(self) -> Floats:
@@ -53,6 +56,7 @@ class ClearanceSolver:
     def __init__(self, middle: Sequence[Chain]) -> None:
         solids = [SdfShapes.of(chain.profile) for chain in middle]
         self._body = SdfShapes.joined(solids)
+        self._solids = list(zip(middle, solids, strict=True))
         tails = {chain.name: _spheres(chain.profile.points, chain) for chain in middle if chain.role is ChainType.TAIL}
         self._tails = {
             name: rows[solids[0].measure(rows[:, :3])[0] > -0.25 * rows[:, 3]] for name, rows in tails.items()
@@ -91,8 +95,21 @@ class ClearanceSolver:
         solids = SdfShapes.of(chains[0].profile)
         if chains[0].role in (ChainType.ARM, ChainType.NECK):
             solids = SdfShapes.joined([solids, *(SdfShapes.of(chain.profile) for chain in chains[1:])])
-        occupancy = _Occupancy(solids, spheres[shown], links, np.concatenate([np.zeros((0, 3, 3)), *sheets]))
-        return occupancy, depth + float(needs[shown].max(initial=0))
+        stem, buried = np.zeros((0, 3)), 0.0
+        if crowded and chains[0].role is not ChainType.NECK:  # Necks share their skin for some way.
+            stem, buried = self._stem(chains[0])
+        occupancy = _Occupancy(solids, spheres[shown], links, np.concatenate([np.zeros((0, 3, 3)), *sheets]), stem)
+        return occupancy, depth + buried + float(needs[shown].max(initial=0))
+
+    def _stem(self, limb: Chain) -> tuple[Floats, float]:
+        """Return a limb's centre line from where it leaves its carrier, and its depth in the body and its twin."""
+        line = resampling(len(limb.profile.points), _STEM_POINTS) @ limb.profile.points
+        carriers = [solid for chain, solid in self._solids if chain.role not in _LIMBS or chain.name == limb.parent]
+        line = line[np.maximum.accumulate(SdfShapes.joined(carriers).measure(line)[0] > 0)]
+        if not len(line):
+            return line, 2 * _PIERCING
+        twin = _depth_in(line * (-1, 1, 1), SdfShapes.of(limb.profile)) if limb.side else 0.0
+        return line, _depth_in(line, self._body, 0) + twin
 
     def _intrusion(self, occupancy: _Occupancy, host: str | None) -> float:
         """Return how deeply a limb and the earlier limbs intersect, or a tail that is not its host."""
@@ -105,6 +122,7 @@ class ClearanceSolver:
         if near:
             depth += _overlap(occupancy.spheres, SdfShapes.joined([other.solids for other in near]))
         for other in near:
+            depth += _depth_in(other.stem, occupancy.solids) + _depth_in(occupancy.stem, other.solids)
             depth += _PIERCING * (pierces(occupancy.links, other.sheet) or pierces(other.links, occupancy.sheet))
         return depth
 
@@ -156,6 +174,10 @@ def pierces(links: Floats, sheet: Floats) -> bool:
     hits = links[line, 0] + (links[line, 1] - links[line, 0]) * (before / (before - after))[:, None]
     corners = sheet[face] - hits[:, None]
     return bool((dot(cross(corners, corners[:, [1, 2, 0]]), normals[face, None]) >= 0).all(axis=1).any())
+
+
+def _depth_in(points: Floats, solids: SdfShapes, margin: float = 0.2 * _MIN_CLEARANCE) -> float:
+    return float((margin - solids.measure(points)[0]).max(initial=0)) if len(points) else 0.0
 
 
 def _overlap(spheres: Floats, solids: SdfShapes) -> float:

@@ -79,7 +79,9 @@ def with_fingers(arm: Part, chain: Chain) -> list[Chain]:
     chains = [chain.with_ornaments(*(replace(jaw, part=arm.one("hand").key) for jaw in jaws[len(fingers) :]))]
     for index, (finger, jaw) in enumerate(zip(fingers, jaws, strict=False)):
         joints = sample(joint_fractions(lengths(finger.many("segment"))), _JAW_FRACTIONS, jaw.points)
-        chains.append(replace(_chain(chain, index, joints, replace(jaw, part=finger.key)), style="pincer"))
+        buried = np.vstack([0.5 * (jaw.points[0] + chain.joints[-1]) - 0.3 * palm[0] * ahead, jaw.points[1:]])
+        profile = replace(jaw, points=buried, part=finger.key)
+        chains.append(replace(_chain(chain, index, joints, profile), style="pincer"))
     return chains
 
 

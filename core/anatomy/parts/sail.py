@@ -32,7 +32,7 @@ def _grow(instance: Instance, socket: Socket) -> Growth:
     anchors = anchors_on(host, start + (end - start) * _RANKS)
     forward = _RANKS[::-1] if host.runs_backward else _RANKS
     toward = rotate_toward(anchors.outward, -anchors.headward, sail["sweep"] + 0.7 * (0.5 - forward))
-    buried = 0.35 * anchors.thickness
+    buried = 0.7 * anchors.thickness
     sizes = buried + 2.6 * girth * sail["length"] * (0.12 + 0.88 * np.sin(np.pi * (0.04 + 0.92 * forward**1.2)) ** 0.8)
     roots = anchors.points - anchors.outward * buried[:, None]
     radii = np.full(2, 0.06 * girth)

@@ -36,7 +36,7 @@ from beastwright.core.anatomy.sockets import (
 from beastwright.core.genes.builders import MAX_COPIES, amount, angle, attachment, chain, count, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import LEFT, UP, cross, joint_fractions, length, sample, smoothstep, unit
+from beastwright.core.vectors import FORWARD, LEFT, UP, cross, joint_fractions, length, sample, smoothstep, unit
 
 _TAIL = PartType(
     "tail",
@@ -123,7 +123,10 @@ def _lay_out(instances: Sequence[Instance], host: Host) -> list[tuple[Instance, 
         pitch = tail["pitch"] + raising + min(0.3 * others, 0.85) * (math.cos(instance.around) - 0.3)
         tail = tail.with_values(width=tail["width"] * thinning, breadth=tail["breadth"] * thinning, pitch=pitch)
         chain = covered(grow_tail(tail, host.torso, instance.stem), host.creature, host.girth)
-        swing = rotation(UP, -across * (min(0.5 + 0.07 * others, 0.9) + swinging), hips.centre)
+        # Tails that curl over the back would cross if they were swung out, so they lean out instead.
+        spread, arched = min(0.5 + 0.07 * others, 0.9) + swinging, float(smoothstep(1.5, 2.5, pitch + tail["curl"]))
+        swing = rotation(UP, -across * spread * (1 - 0.8 * arched), hips.centre)
+        swing = swing.then(rotation(FORWARD, -across * 0.6 * spread * arched, hips.centre))
         return Growth([chain]).moved(swing.then(translation(LEFT * 0.3 * across * hips.width)))
 
     alone = instances[0].copies == 1 and instances[0].centred

@@ -71,7 +71,7 @@ _TENTACLE = PartType(
 _ADJUSTMENTS = ((-0.45, 1.1), (-0.9, 0.9), (0, 0.7), (-0.4, 0.4))
 _STOUT = 0.25  # A tentacle whose root is thicker than this fraction of the girth is blended into its host.
 _MOST_SUCKERS = 22
-_SUCKER = np.array([[0.6, 0.8], [1.16, 1.0], [1.2, 0.6]])  # Each ring has a height and a radius.
+_SUCKER = np.array([[0.3, 0.7], [1.16, 1.0], [1.2, 0.6]])  # Each ring has a height and a radius.
 
 
 def _lay_out(instances: Sequence[Instance], host: Host) -> list[tuple[Instance, Candidate]]:
