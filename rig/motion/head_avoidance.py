@@ -36,16 +36,16 @@ class HeadAvoidance:
         at_rest = length(table[:, None, :3] - table[:, :3])
         self._least = np.minimum(_ROOM * np.add.outer(self._radii, self._radii), 0.97 * at_rest)
         self._least[self._owners[:, None] == self._owners] = 0
+        self._lowest = np.minimum(_ROOM * self._radii, 0.97 * table[:, 1])
 
     def apply(self, curves: ControlCurves) -> None:
-        """Push the heads apart a little at a time. None is pushed down, where the floor may be."""
+        """Push the heads apart a little at a time. None is pushed down, and the floor pushes back."""
         skeleton = self._rig.skeleton
         for _ in range(_PASSES):
             world_pose = curves.solve()
             pushes = self._pushes(world_pose)
             if length(pushes).max() < _CLOSE_ENOUGH * self._radii.mean():
                 return
-            pushes[..., 1] = np.maximum(pushes[..., 1], 0)
             for number, head in enumerate(self._rig.heads):
                 carried = world_pose.rotations[:, skeleton.parents[skeleton.chains[head.neck].start]]
                 push = 0.6 * _smoothed(rotate(inverse(carried), pushes[:, number]), curves.loop)
@@ -62,6 +62,8 @@ class HeadAvoidance:
         # They part along the line between the heads' joints, which cannot flip as a line between two spheres can.
         heads = world_pose.positions[:, [head.joint for head in self._rig.heads]]
         pushes: Floats = (deepest[..., None] * unit(heads[:, :, None] - heads[:, None] + 1e-12)).sum(axis=2)
+        sunk = np.maximum(self._lowest - centres[..., 1], 0)
+        pushes[..., 1] = np.maximum(pushes[..., 1], 0) + np.stack([sunk[:, own].max(axis=1) for own in members], axis=1)
         return pushes
 
 

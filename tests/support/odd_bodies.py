@@ -6,6 +6,7 @@ from tests.support.creatures import made_of
 _ON_TORSO = {"body.count": 1, "body.0.leg.count": 2, "body.0.leg.0.place": 0.2, "body.0.leg.1.place": 0.9}
 ODD_BODIES = {
     "no head": ("wolf", {"head.count": 0}),
+    "no eyes": ("boar", {"head.eye.count": 0}),
     "no jaw": ("wolf", {"head.jaw.count": 0}),
     "nine heads": ("hydra", {"head.symmetry": "fan", "head.repeat": 8, "head.count": 2}),
     "different heads": ("wolf", {"head.count": 2, "head.1.size": 0.8, "head.1.trunk.count": 1}),
