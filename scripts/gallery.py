@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageSequence
 
 from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.app.tasks.stage_export import StageExporter
-from beastwright.core import Creature, archetype_names, breed, generate, load_archetype
+from beastwright.core import Creature, archetype_names, breed, generate, load_archetype, load_ranges
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.stage.stage_file import EXAMPLE, load_stage
 from beastwright.rig.animation.poses import ClipSampler, from_pose
@@ -32,7 +32,8 @@ HEADS = ("wolf", "panther", "horse", "deer", "ape", "bat", "dragon", "crocodile"
 FACE = ("head", "head.muzzle", "head.jaw", "head.ear", "head.eye", "head.mandible")
 CELL = (384, 288)
 STRIPS = (("wolf", "run_loop"), ("horse", "walk_loop"), ("raptor", "run_loop"), ("ape", "walk_loop"),
-          ("spider", "walk_loop"), ("dragon", "fly_loop"), ("serpent", "walk_loop"))  # fmt: skip
+          ("spider", "walk_loop"), ("dragon", "fly_loop"), ("serpent", "walk_loop"), ("hydra", "attack"),
+          ("tripod", "walk_loop"), ("octopus", "walk_loop"))  # fmt: skip
 # A caption, an archetype, a behaviour and its options, the camera's yaw and pitch, and the moments to show.
 BAKES = (
     ("Ragdoll", "horse", "ragdoll", PhysicsOptions(), (0.8, 0.3), (0, 0.45, 0.65, 0.85, 1.2, 3)),
@@ -96,7 +97,7 @@ def strips(workers: Executor, frames: int = 6) -> Image.Image:
         motion = model.clip_generator.clip(clip)
         values = motion.in_place(np.linspace(0, motion.seconds, frames, endpoint=False))
         posed = [pose_model(model, model.rig.world_pose(each)) for each in values]
-        camera = Camera(1.3, 0.6 if name in ("spider", "serpent") else 0.15)
+        camera = Camera(1.3, 0.6 if name in ("spider", "serpent", "octopus") else 0.15)
         camera = camera.framing(np.vstack([each.outline for each in posed]), 4 / 3, fill=0.9, lift=0.02)
         captions += [f"{name.title()}: {motion.title}", *[""] * (frames - 1)]
         shots += [(model, camera, each) for each in posed]
@@ -164,6 +165,7 @@ def main() -> None:
             "strips": strips(workers),
             "physics": physics(workers),
             "first-grid": page(workers, first_grid, 5, whole),
+            "aliens": page(workers, [*generate(np.random.default_rng(SEED), ranges=load_ranges("alien"))], 5, whole),
             "family": page(workers, [*parents, *children], 4, whole),
         }
         for _ in StageExporter(load_stage(EXAMPLE), workers, 4).write(out / "stage.png"):

@@ -59,6 +59,14 @@ def test_a_version_2_pool_keeps_its_mesh_with_its_texture_and_touch_ups(tmp_path
     assert glb.picture(0).startswith(b"\x89PNG") and "TEXCOORD_0" in glb.primitive["attributes"]
 
 
+def test_a_version_3_creature_keeps_its_tree_of_parts():
+    path = V1.with_name("tree") / "sample.creature"
+    creature = load_creature(path)
+    assert json.loads(path.read_bytes())["genome"].items() <= creature.genome.genes().items()
+    joints = set(rig_of(creature).skeleton.names)
+    assert {"torso1_1", "head", "tail1_L", "tail1_R"} <= joints and sum("_hand" in name for name in joints) == 4
+
+
 def test_a_version_3_pool_keeps_its_marks_locks_and_surprises(tmp_path):
     with Pool(shutil.copy(V1.with_name("v3") / "sample.pool", tmp_path)) as pool:
         document = Document(pool, rng())

@@ -14,7 +14,7 @@ from beastwright.core.skin.build import build_draft
 from beastwright.rig.rigged_body import RiggedBody
 from tests.support.creatures import edited, rng
 from tests.support.odd_bodies import ODD_BODIES, creature_named
-from tests.support.trees import random_tree
+from tests.support.trees import nested, random_tree
 
 HOSTS = {"": "spine", "head.": "head", "neck.": "neck", "tail.": "tail", "leg.0.": "leg1_L"}
 
@@ -168,12 +168,6 @@ def test_any_tree_grows_a_skin(seed):
 def test_only_a_creature_that_older_releases_cannot_build_has_the_new_file_version():
     versions = [edited("wolf", genes).to_document()["version"] for genes in ({}, {"head.count": 2}, {"tail.count": 2})]
     assert versions == [1, 3, 3]
-
-
-def nested(name, depth, **genes):
-    keys = [".".join([ATTACHABLE[name].key_step(0)] * level + [name]) for level in range(depth)]
-    steps = [key.removesuffix(name) + ATTACHABLE[name].key_step(0) for key in keys]
-    return {f"{key}.count": 1 for key in keys} | {f"{s}.{gene}": value for s in steps for gene, value in genes.items()}
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,13 @@ def random_tree(rng, additions=4):
     return genome
 
 
+def nested(name, depth, **genes):
+    """Returns the genes for parts of one type that each carry the next."""
+    keys = [".".join([ATTACHABLE[name].key_step(0)] * level + [name]) for level in range(depth)]
+    steps = [key.removesuffix(name) + ATTACHABLE[name].key_step(0) for key in keys]
+    return {f"{key}.count": 1 for key in keys} | {f"{s}.{gene}": value for s in steps for gene, value in genes.items()}
+
+
 def carriers(part, kind=CREATURE, prefix=""):
     """Yields each fleshy part with its type, and the start of its keys."""
     if kind.fleshy:
