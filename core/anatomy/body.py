@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from beastwright.core.anatomy.face import Face
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Membrane, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.transform import MIRRORING, Transform
 from beastwright.core.genes.keys import tree_order
@@ -64,7 +65,7 @@ class Chain:
     profile: SweptTube
     """Its side axis is also the axis that the joints bend about."""
     blend: float = 0.0
-    """This is the width of the fillet to the parent. With 0, the chain is lofted and left out of the distance field."""
+    """This is the width of the fillet to the parent. With 0, the chain has no distance field."""
     masses: tuple[Ellipsoid, ...] = ()
     ornaments: tuple[Ornament, ...] = ()
     style: str = ""
@@ -75,6 +76,8 @@ class Chain:
     """A chain that is bound spread out has the direction and hinge (segments, 2, 3) of each segment at rest."""
     folded: Floats | None = None
     """A wing also has them for when it is folded against the body."""
+    face: Face | None = None
+    """A head has one."""
 
     @property
     def part(self) -> str:
@@ -137,6 +140,7 @@ class Chain:
             ornaments=tuple(ornament.moved(by) for ornament in self.ornaments),
             rest_axes=turned(self.rest_axes),
             folded=turned(self.folded),
+            face=self.face and replace(self.face, frame=self.face.frame.then(by)),
         )
 
     def mirrored(self) -> Self:
@@ -230,7 +234,7 @@ class Body:
     coat: Coat
     motion_style: MotionStyle
     symmetric: bool = True
-    """The thick parts of the two sides are mirror images."""
+    """The chains of the two sides are mirror images."""
     locomotion: Locomotion = Locomotion.WALK
     upright: bool = False
     """The spine is vertical."""

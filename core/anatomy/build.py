@@ -41,7 +41,7 @@ def build_body(genome: Genome) -> Body:
         tuple(chain.moved(sizing) for chain in chains),
         coat_of(root.one("coat"), math.sqrt(frame.girth * _USUAL_GIRTH) * scale),
         motion_style_of(root.one("motion"), any(chain.role is ChainType.TAIL for chain in chains)),
-        alike and all(_meshes_as_a_half(chain) for chain in chains if chain.blend and chain.side != "_R"),
+        alike and all(_is_symmetric(chain) for chain in chains if not chain.side),
         locomotion,
         frame.upright,
         own_colours(root),
@@ -59,10 +59,10 @@ def _locomotion(root: Part, frame: TorsoFrame, chains: Sequence[Chain]) -> Locom
     return Locomotion.CRAWL if frame.upright or len(lying) > 2 else Locomotion.SLITHER
 
 
-def _meshes_as_a_half(chain: Chain) -> bool:
-    """Return whether mirroring the left half of the body gives all of this chain, and nothing more."""
-    if chain.side:
-        return bool(chain.profile.points[1:, 0].min() > 0)
+def _is_symmetric(chain: Chain) -> bool:
+    """Return whether a chain with no twin is its own mirror image."""
+    if chain.role is ChainType.WING or abs(chain.profile.side_axis[0]) < 1 - _OFF_MIDLINE:
+        return False
     masses = np.array([mass.centre[0] for mass in chain.masses])
     lopsided = np.abs(np.sort(masses) + np.sort(masses)[::-1]).max(initial=0)
     return bool(max(np.abs(chain.profile.points[:, 0]).max(), lopsided) < _OFF_MIDLINE)

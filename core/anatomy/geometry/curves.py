@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import overload
 
 import numpy as np
 
@@ -14,7 +15,11 @@ FLOOR_GAP = 0.02
 """Parts that should not touch the floor stay this far above it."""
 
 
-def lerp(start: float, end: float, fraction: float) -> float:
+@overload
+def lerp(start: float, end: float, fraction: float) -> float: ...
+@overload
+def lerp(start: Floats | float, end: Floats | float, fraction: Floats | float) -> Floats: ...
+def lerp(start: Floats | float, end: Floats | float, fraction: Floats | float) -> Floats | float:
     return start + (end - start) * fraction
 
 

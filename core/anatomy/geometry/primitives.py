@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -41,6 +41,26 @@ class Detail(IntEnum):
     """This is for small parts that are seen closely, such as eyes."""
 
 
+class Meshing(IntEnum):
+    """This says what an ornament becomes in the skin. The proxy has a closed shell for every ornament."""
+
+    SHELL = 0
+    BRANCH = 1
+    """It grows from the end of its chain, as toes do."""
+    TEMPLATE = 2
+    """The head template or an eye socket has its own form of it, as for lids, teeth or a beak."""
+
+
+class Lids(NamedTuple):
+    upper: float
+    """The upper lid is open by this many radians from the line of sight."""
+    lower: float
+    slant: float
+    """The corner toward the side axis is raised by this many radians."""
+    sunk: float
+    """The eyeball's centre is this many of its radii under the skin."""
+
+
 @dataclass(frozen=True, eq=False)
 class SweptTube:
     """An elliptical section is swept through the points, and the ends are rounded.
@@ -76,6 +96,9 @@ class SweptTube:
     """This is the key of the part that shaped the tube, or a key for each point. If empty, the chain's is used."""
     weapon: bool = False
     """The creature can butt with it, as with a horn."""
+    meshing: Meshing = Meshing.SHELL
+    lids: Lids | None = None
+    """An eyeball has them, unless it is a compound eye."""
 
     def moved(self, by: Transform) -> Self:
         return replace(
@@ -86,6 +109,7 @@ class SweptTube:
             underside=None if self.underside is None else by.direction(self.underside),
             skin_normal=None if self.skin_normal is None else by.direction(self.skin_normal),
             globe=None if self.globe is None else by.point(self.globe),
+            lids=self.lids and self.lids._replace(slant=self.lids.slant * by.handedness),
         )
 
     def pair(self) -> tuple[Self, Self]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from beastwright.core.anatomy.geometry.curves import lerp, rotate_toward
 from beastwright.core.anatomy.geometry.ornament_shapes import spike
-from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
+from beastwright.core.anatomy.geometry.primitives import Detail, Material, Meshing, SweptTube
 from beastwright.core.genes.builders import amount, count, factor, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
@@ -70,7 +70,11 @@ def shape_foot(foot: Part, ankle: Floats, relative_length: float, longest: float
     knuckles = (roots + ends) / 2 * (1, 0, 1) + UP * 1.25 * radius
     roots[:, 1] = np.maximum(roots[:, 1], 1.25 * radius)
     lines, outline = np.stack([roots, knuckles, ends], axis=1), np.array([[1.1, 1.2], [1.0, 1.18], [0.85, 0.85]])
-    toes = [SweptTube(lines, radius * outline, cross(UP, toward)[:, None], extremity=1.0, part=foot.key)]
+    toes = [
+        SweptTube(
+            lines, radius * outline, cross(UP, toward)[:, None], extremity=1.0, part=foot.key, meshing=Meshing.BRANCH
+        )
+    ]
     if foot["claws"] >= CLAWLESS:
         claw = radius * lerp(1.3, 4.0, foot["claws"])
         droop, starts = min(1.5 * radius / claw, 0.9), ends + toward * 0.25 * radius + UP * 0.2 * radius

@@ -7,7 +7,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType, numbered
 from beastwright.core.anatomy.geometry.curves import lerp, polyline, rotate_toward
-from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Material, SweptTube
+from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Lids, Material, Meshing, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.skull import Skull
 from beastwright.core.anatomy.sockets import ChainNames, Growth, Instance, PartDefinition, Socket
@@ -40,10 +40,10 @@ _PAIRS = np.array(
     [[1.0, 0.0, 0.0], [0.66, 0.62, 0.2], [0.55, -0.12, 0.85], [0.48, 0.75, 1.2], [0.42, 1.15, 0.1], [0.4, 0.3, 2.4]]
 )
 # A pupil's half width and half height are fractions of the eyeball's radius.
-_PUPILS = {"round": (0.46, 0.46), "slit": (0.15, 0.66), "bar": (0.62, 0.22)}
-_LARGE = 2.2  # An eye that is larger than this needs more sides.
-_IRIS = 0.94
-_MATERIALS = (Material.DARK,) * 3 + (Material.IRIS,) * 2 + (Material.PUPIL,) * 2
+_PUPILS = {"round": (0.38, 0.38), "slit": (0.13, 0.62), "bar": (0.58, 0.2)}
+_IRIS = 0.86
+_MATERIALS = (Material.DARK,) * 3 + (Material.IRIS,) * 4 + (Material.PUPIL,) * 3
+_IRIS_SHADING = np.array([0, 0, 0, 0.55, 0.1, 0, 0.1, 0, 0, 0])
 _STALK_BONES = 4
 _LID = 1.13  # The lid's radius is this multiple of the eyeball's.
 _LID_RINGS = np.array([[1.57], [1.42], [1.0], [0.55]])  # These are radians from the lid's pole.
@@ -68,7 +68,7 @@ def grow_eyes(eye: Part, brow: float, skull: Skull, solids: SdfShapes) -> tuple[
             continue
         slant = 0.55 * eye["lid"] - 0.14
         crown = rotate_toward(up, -temple, slant)
-        tubes += _eyeball(centre, gaze, temple, radius, _PUPILS[pupil], eye.key).pair()
+        tubes += _eyeball(eye, centre, gaze, temple, radius, lerp(0.62, -0.1, bulge), 0.8 * slant).pair()
         tubes += _lid(centre, rotate_toward(crown, -gaze, lerp(0.95, 0.2, eye["lid"])), temple, radius, eye.key).pair()
         if number:
             continue
@@ -84,22 +84,23 @@ def grow_eyes(eye: Part, brow: float, skull: Skull, solids: SdfShapes) -> tuple[
         over = centre + up * (0.62 * radius + 0.1 * heavy) - gaze * 0.05 * skull.radius
         brow_radii = np.array([0.42, 0.24, 0.17]) * heavy
         masses += Ellipsoid(over, unit(temple + up * slant), brow_radii, 0.15 * skull.radius).pair()
-    large = eye["size"] * (1 + bulge) > _LARGE
-    return masses, [replace(tube, detail=Detail.BROAD) for tube in tubes] if large and eye["pairs"] == 1 else tubes
+    return masses, tubes
 
 
 def _eyeball(
-    centre: Floats, gaze: Floats, temple: Floats, radius: float, pupil: tuple[float, float], part: str
+    eye: Part, centre: Floats, gaze: Floats, temple: Floats, radius: float, sunk: float, slant: float
 ) -> SweptTube:
-    """Build rings from the back to the front. Two rings that nearly meet make a sharp change of colour."""
-    edge = np.array(pupil)
-    radii = np.array([[0.7, 0.7], [1, 1], [_IRIS + 0.02] * 2, [_IRIS] * 2, edge + 0.03, edge, 0.5 * edge])
+    """Build rings from the back to the front. Rings that nearly meet make a sharp change of colour."""
+    edge, iris = np.array(_PUPILS[_EYE.chosen(eye, "pupil")]), np.full(2, _IRIS)
+    radii = np.array(
+        [[0.8, 0.8], [1, 1], iris + 0.03, iris, iris - 0.1, edge + 0.08, edge + 0.02, edge, edge - 0.05, edge / 2]
+    )
     depths = np.sqrt(1 - np.minimum(radii.prod(axis=1), 1))
     depths[0] *= -1
-    shading = np.array([0, 0, 0, 0.3, 0, 0, 0])
     points = centre + gaze * radius * depths[:, None]
-    tube = SweptTube(points, radius * radii, temple, _MATERIALS, detail=Detail.KEEN, globe=centre, part=part)
-    return replace(tube, tint=Material.DARK, tinting=shading)
+    lids = Lids(lerp(0.85, 0.26, eye["lid"]), lerp(0.7, 0.42, eye["lid"]), slant, sunk)
+    tube = SweptTube(points, radius * radii, temple, _MATERIALS, detail=Detail.KEEN, globe=centre, part=eye.key)
+    return replace(tube, tint=Material.DARK, tinting=_IRIS_SHADING, lids=lids)
 
 
 def _compound(centre: Floats, outward: Floats, radius: float, part: str) -> SweptTube:
@@ -113,7 +114,9 @@ def _lid(centre: Floats, pole: Floats, temple: Floats, radius: float, part: str)
     """Build a hemisphere with a dark rim. It rotates back as the eye opens."""
     points, radii = centre + pole * _LID * radius * np.cos(_LID_RINGS), _LID * radius * np.sin(_LID_RINGS) * np.ones(2)
     materials = (Material.DARK, Material.COAT, Material.COAT, Material.COAT)
-    return SweptTube(points, radii, temple, materials, caps=0.2, detail=Detail.KEEN, part=part)
+    return SweptTube(
+        points, radii, temple, materials, caps=0.2, detail=Detail.KEEN, part=part, meshing=Meshing.TEMPLATE
+    )
 
 
 def _grow(instance: Instance, socket: Socket) -> Growth:
@@ -146,7 +149,7 @@ def _lone_eye(eye: Part, centre: Floats, gaze: Floats, radius: float) -> list[Sw
     up = rotate_toward(up, cross(up, gaze), eye["twist"])
     temple = cross(up, gaze)
     return [
-        _eyeball(centre, gaze, temple, radius, _PUPILS[pupil], eye.key),
+        _eyeball(eye, centre, gaze, temple, radius, lerp(0.35, -0.15, eye["bulge"]), 0.0),
         _lid(centre, rotate_toward(up, -gaze, lerp(0.95, 0.2, eye["lid"])), temple, radius, eye.key),
         _lid(centre, rotate_toward(-up, -gaze, lerp(0.85, 0.5, eye["lid"])), temple, 0.97 * radius, eye.key),
     ]

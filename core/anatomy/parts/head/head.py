@@ -6,10 +6,12 @@ from functools import partial
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.face import Face, skull_shape
 from beastwright.core.anatomy.floor import sinking_depth
 from beastwright.core.anatomy.geometry.curves import both_sides, lerp
-from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Ornament, SweptTube
+from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Meshing, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.geometry.transform import Transform
 from beastwright.core.anatomy.parts.head.eyes import EYE, grow_eyes
 from beastwright.core.anatomy.parts.head.horns import ANTENNA, HORN, PLUME, grow_antenna, grow_horns, grow_plume
 from beastwright.core.anatomy.parts.head.mouth import (
@@ -18,11 +20,13 @@ from beastwright.core.anatomy.parts.head.mouth import (
     MUZZLE,
     TUSK,
     beak,
+    bite_of,
     grow_jaw,
     grow_mandible,
     grow_tusk,
     is_beaked,
     nose,
+    nose_pad,
     upper_teeth,
 )
 from beastwright.core.anatomy.skull import Head, Muzzle, Skull, place_muzzle, place_skull
@@ -88,11 +92,12 @@ def _head(head: Part, neck: Chain, skull: Skull) -> Head:
         masses, ornaments[:] = grow_eyes(eye, head["brow"], skull, solids)
     toothed = not usual_parts(head, MANDIBLE.type)
     if is_beaked(head):
-        ornaments.append(beak(snout, skull, muzzle))
+        ornaments.append(replace(beak(snout, skull, muzzle), meshing=Meshing.TEMPLATE))
     elif toothed:
         rims, nostrils = nose(snout, skull, muzzle, solids)
         masses += rims
-        ornaments += [*nostrils, *(tooth for jaw in head.many("jaw") for tooth in upper_teeth(jaw, skull, muzzle))]
+        teeth = [tooth for jaw in head.many("jaw") for tooth in upper_teeth(jaw, skull, muzzle)]
+        ornaments += [replace(tube, meshing=Meshing.TEMPLATE) for tube in (*nostrils, *teeth[:2])] + teeth[2:]
     for horn in usual_parts(head, HORN.type):
         ornaments += grow_horns(horn, skull, solids, chain.profile.points[-1])
     for kind, grow in ((TUSK.type, grow_tusk), (MANDIBLE.type, grow_mandible)):
@@ -102,10 +107,26 @@ def _head(head: Part, neck: Chain, skull: Skull) -> Head:
         ornaments += both_sides(part, partial(grow_antenna, skull=skull, solids=solids))
     for part in usual_parts(head, PLUME.type):
         ornaments += grow_plume(part, skull, solids)
-    chain = replace(chain, masses=(*chain.masses, *masses), ornaments=tuple(ornaments))
+    chain = replace(
+        chain, masses=(*chain.masses, *masses), ornaments=tuple(ornaments), face=_face(head, skull, muzzle, toothed)
+    )
     name = chain.name.replace("head", "jaw")
     jaws = (grow_jaw(jaw, name, skull, muzzle, is_beaked(head), toothed) for jaw in head.many("jaw"))
     return Head((chain, *(replace(jaw, parent=chain.name) for jaw in jaws)), skull, muzzle, solids)
+
+
+def _face(head: Part, skull: Skull, muzzle: Muzzle, toothed: bool) -> Face:
+    snout, jaw = head.one("muzzle"), next(iter(head.many("jaw")), None)
+    fangs, snarl = bite_of(jaw) if jaw and toothed and not is_beaked(head) else (0.0, 0.0)
+    traits = {name: snout[name] for name in ("width", "length", "breadth", "point", "nose", "bridge", "lips")}
+    traits |= {"height": skull.depth / skull.width, "fangs": fangs, "snarl": snarl}
+    shape = skull_shape(traits | {"beak": is_beaked(head), "mandibles": not toothed})
+    shape = shape._replace(
+        brow=shape.brow * lerp(0.3, 1.6, head["brow"]), jowl=shape.jowl * lerp(0.5, 1.4, head["cheeks"])
+    )
+    frame = Transform(np.array([LEFT, skull.up, skull.forward]), skull.centre, skull.radius)
+    radii = np.array([skull.width, skull.depth, skull.length]) / skull.radius
+    return Face(frame, radii, shape, is_beaked(head), nose_pad(snout) if toothed else None, fangs, snarl, snout.key)
 
 
 def _head_chain(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:

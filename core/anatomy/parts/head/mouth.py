@@ -68,6 +68,16 @@ def is_beaked(head: Part) -> bool:
     return head.one("muzzle")["beak"] >= _BEAKED
 
 
+def bite_of(jaw: Part) -> tuple[float, float]:
+    """Return the size of the teeth and how far they show, each from 0 for not at all to 1."""
+    return (jaw["fangs"], above_threshold(_SNARLING, jaw["snarl"])) if jaw["fangs"] >= _TOOTHLESS else (0.0, 0.0)
+
+
+def nose_pad(snout: Part) -> float:
+    """Return the size of a dark nose from 0.3 to 1, or below 0 how small the bare nostrils are, down to -1."""
+    return snout["nose"] if snout["nose"] >= _BARE_NOSTRILS else snout["nose"] / _BARE_NOSTRILS - 1
+
+
 def grow_jaw(jaw: Part, name: str, skull: Skull, muzzle: Muzzle, beaked: bool, toothed: bool) -> Chain:
     """The jaw is shaped while closed against the muzzle, and then rotated open."""
     depth, hinge = jaw["breadth"], _hinge(skull)

@@ -1,0 +1,138 @@
+"""Collects the vertices and faces of a cage while it is being built."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Body
+from beastwright.core.anatomy.geometry.primitives import SweptTube
+from beastwright.core.skin.cage.topology import CapSize, Grid, TubeTopology, cap_filling, tube_topology
+from beastwright.core.vectors import Floats, Ints
+
+# These are the columns of a table of vertices. Those from OWNER on are whole numbers, and are never interpolated.
+POSITION, CENTRE, UNDERSIDE, SKIN_NORMAL = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 12)
+"""`CENTRE` is the middle of the vertex's ring, and decides which bone the whole ring follows."""
+EXTREMITY, TINTING = 12, 13
+SHARE = 14
+"""The vertex follows the chain `OTHER` by this fraction, and `OWNER` by the rest."""
+RELAXED, FITTED, INFLATED = 15, 16, 17
+"""It is smoothed, projected onto the distance field, and moved out to allow for subdivision, by these fractions."""
+OWNER, OTHER, PART, MATERIAL, TINT = range(18, 23)
+COLUMNS = 23
+VECTOR_XS = [0, 3, 6, 9]
+
+
+class Surface(IntEnum):
+    """Each has a material of its own in an export."""
+
+    SKIN = 0
+    EYES = 1
+    MOUTH = 2
+    HORN = 3
+
+
+@dataclass(eq=False)
+class Patch:
+    """A patch is the faces of one tube."""
+
+    quads: Ints
+    uvs: Floats
+    """These are in the units of `TubeTopology.uvs`."""
+    islands: Ints
+    on_midline: bool
+    grids: Sequence[Grid] = ()
+    """Their vertices are numbered as in the builder, and their faces as in this patch."""
+    surfaces: Ints = field(init=False)
+    kept: Ints = field(init=False)
+    cost: Floats = field(init=False)
+    """This is what it costs to cut each face out for a limb."""
+
+    def __post_init__(self) -> None:
+        self.kept, self.cost = np.ones(len(self.quads), bool), np.zeros(len(self.quads))
+        self.surfaces = np.full(len(self.quads), Surface.SKIN)
+
+
+class CageBuilder:
+    def __init__(self, body: Body) -> None:
+        self.body, self.halved = body, body.symmetric
+        """Only the left half of a symmetric body is built."""
+        self.table, self.count = np.zeros((4096, COLUMNS)), 0
+        self.patches: list[Patch] = []
+        self.densities: list[float] = []
+        """Each UV island has a texel density, against that of the torso."""
+        self.shells: list[tuple[SweptTube, int]] = []
+        """These are eyeballs, teeth and tongues that were placed on the skin, each with the index of its chain."""
+
+    @property
+    def positions(self) -> Floats:
+        return self.table[:, POSITION]
+
+    def add_vertices(self, rows: Floats) -> Ints:
+        start, self.count = self.count, self.count + len(rows)
+        if self.count > len(self.table):
+            self.table = np.concatenate([self.table, np.zeros((self.count, COLUMNS))])
+        self.table[start : self.count] = rows
+        return np.arange(start, self.count)
+
+    def add_island(self, density: float = 1.0) -> int:
+        self.densities.append(density)
+        return len(self.densities) - 1
+
+    def add_tube(
+        self,
+        loop: Ints | None,
+        rows: Floats,
+        counts: Sequence[int],
+        caps: tuple[CapSize | None, CapSize | None],
+        islands: Sequence[int],
+        on_midline: bool,
+    ) -> tuple[Patch, Ints]:
+        """Add rings, which continue from a `loop` if there is one. Returns the patch and all of its vertices.
+
+        `rows` has the new rings and then the insides of the caps. `islands` has one for each new ring.
+        """
+        if loop is not None:
+            counts, islands = (len(loop), *counts), (islands[0], *islands)
+        topology = tube_topology(tuple(counts), *caps)
+        vertices = self.add_vertices(rows)
+        vertices = vertices if loop is None else np.concatenate([loop, vertices])
+        self._lean_kites(topology, vertices, counts)
+        later_ring = np.ceil(topology.uvs[..., 1].mean(axis=1)).astype(int).clip(0, len(counts) - 1)
+        grids = [grid._replace(vertices=vertices[grid.vertices]) for grid in topology.grids]
+        patch = Patch(vertices[topology.quads], topology.uvs, np.take(islands, later_ring), on_midline, grids)
+        self.patches.append(patch)
+        return patch, vertices
+
+    def _lean_kites(self, topology: TubeTopology, vertices: Ints, counts: Sequence[int]) -> None:
+        """Move each kite's tip toward the next ring, or it would lie on the line between its neighbours."""
+        if len(topology.kite_tips):
+            tips, rings = topology.kite_tips.T
+            sizes = np.take(counts, rings)
+            ahead = np.cumsum(counts)[rings] - sizes + (topology.turns[tips] * sizes).round().astype(int) % sizes
+            self.table[vertices[tips], :3] += 0.35 * (self.positions[vertices[ahead]] - self.positions[vertices[tips]])
+
+
+def filled_cap(ring: Floats, size: CapSize, bulge: Floats | None = None, latitude: float = 0.0) -> Floats:
+    """Return the rows inside a cap. It is a dome of height `bulge` (3,), on which the ring is at `latitude`."""
+    matrix, squared = cap_filling(size)
+    rows: Floats = matrix @ ring
+    rows[:, OWNER:] = ring[0, OWNER:]
+    if bulge is not None:
+        rows[:, POSITION] += np.outer(np.sqrt(1 - squared * np.cos(latitude) ** 2) - np.sin(latitude), bulge)
+    return rows
+
+
+def tube_rows(body: Body, tube: SweptTube, owner: int) -> Floats:
+    """Return a row for each point of a tube, or of a batch of them."""
+    rows = np.zeros((*tube.points.shape[:-1], COLUMNS))
+    rows[..., POSITION] = rows[..., CENTRE] = tube.points
+    if tube.underside is not None:
+        rows[..., UNDERSIDE] = tube.underside
+    if tube.skin_normal is not None:
+        rows[..., SKIN_NORMAL] = tube.skin_normal
+    rows[..., EXTREMITY], rows[..., TINTING], rows[..., MATERIAL] = tube.extremity, tube.tinting, tube.material
+    rows[..., PART] = body.part_numbers(tube.part, body.chains[owner])
+    rows[..., INFLATED], rows[..., OWNER : OTHER + 1], rows[..., TINT] = 1, owner, tube.tint
+    return rows

@@ -1,0 +1,109 @@
+"""Seats eyeballs in the skin, and wraps them in lids that lie on their own spheres."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from beastwright.core.anatomy.geometry.primitives import Material, SweptTube
+from beastwright.core.anatomy.geometry.transform import Transform
+from beastwright.core.skin.cage.builder import (
+    INFLATED,
+    OWNER,
+    PART,
+    POSITION,
+    RELAXED,
+    TINT,
+    TINTING,
+    CageBuilder,
+    Patch,
+    filled_cap,
+)
+from beastwright.core.skin.cage.holes import Hole, best_hole
+from beastwright.core.skin.cage.insets import inset, rolled
+from beastwright.core.skin.cage.topology import square_cap
+from beastwright.core.vectors import Floats, cross, length, unit
+
+LID_RADIUS = 1.3
+"""An eye with lids needs this many of its radii to itself."""
+_HALF_WIDTH = 1.08  # The corners of the lids are this many radians from the line of sight.
+# From the socket inward, each loop is some way from the lids' edge to the hole's, plus some radians, at this radius,
+# and this dark.
+_LOOPS = np.array([[0.7, 0, 1.17, 0], [0.36, 0.04, 1.2, 0], [0, 0.15, 1.22, 0], [0, 0.02, 1.16, 0.8], [0, 0, 0.93, 1]])
+_UV_SCALES = np.array([0.85, 0.7, 0.55, 0.45, 0.35])
+
+
+def centre_of(eye: SweptTube) -> Floats:
+    return np.asarray(eye.globe)
+
+
+def radius_of(eye: SweptTube) -> float:
+    return float(np.hypot(length(eye.points[0] - centre_of(eye)), eye.radii[0, 0]))
+
+
+def placed(eye: SweptTube, centre: Floats, scale: float = 1.0) -> SweptTube:
+    return eye.moved(Transform(offset=centre - scale * centre_of(eye), scale=scale))
+
+
+def separated(eyes: Sequence[SweptTube]) -> list[SweptTube]:
+    """Shrink eyes until no two touch, lids included."""
+    if len(eyes) < 2:
+        return list(eyes)
+    centres = np.array([centre_of(eye) for eye in eyes])
+    radii = np.array([radius_of(eye) * (LID_RADIUS if eye.lids else 1.02) for eye in eyes])
+    room = length(centres[:, None] - centres) / np.add.outer(radii, radii) + np.eye(len(eyes))
+    scales = np.clip(room.min(axis=1), 1e-3, 1).tolist()
+    return [eye if scale == 1 else placed(eye, centre_of(eye), scale) for eye, scale in zip(eyes, scales, strict=True)]
+
+
+def add_socket(builder: CageBuilder, patch: Patch, eye: SweptTube, on_midline: bool) -> None:
+    """An eye that finds no room is left without lids."""
+    centre, radius = centre_of(eye), radius_of(eye)
+    gaze = unit(eye.points[-1] - centre)
+
+    def worth(faces: Floats) -> Floats:
+        return np.clip(1.62 - length(faces - centre - 0.3 * radius * gaze) / radius, -0.5, 0.3) + 0.1
+
+    if hole := best_hole(builder, patch, centre + 0.7 * radius * gaze, worth, on_midline, 2, across_seam=False):
+        add_lids(builder, hole, eye, on_midline)
+
+
+def add_lids(builder: CageBuilder, hole: Hole, eye: SweptTube, on_midline: bool) -> None:
+    assert eye.lids
+    centre, radius, count = centre_of(eye), radius_of(eye), len(hole.loop)
+    gaze = unit(eye.points[-1] - centre)
+    axes = np.array([eye.side_axis, cross(gaze, eye.side_axis), gaze])
+    turns = np.exp(2j * np.pi * np.arange(count) / count)
+    spokes = (builder.positions[hole.loop] - centre) @ axes.T
+    twist = np.angle((unit(spokes[:, :2]) @ (1, 1j) / turns).sum()) - eye.lids.slant
+    start = round(-twist * count / (2 * np.pi)) % count
+    hole, spokes = rolled(hole, start), np.roll(spokes, -start, axis=0)
+
+    # A direction is a complex number: its size is the angle from the line of sight.
+    distances = np.maximum(length(spokes), 1.32 * radius)
+    outer = np.clip(np.arccos(unit(spokes)[:, 2]), 0.62, 2.6) * (unit(spokes[:, :2]) @ (1, 1j))
+    heights = np.where(turns.imag > 0, eye.lids.upper, eye.lids.lower) * turns.imag * (0.7 + 0.3 * np.abs(turns.imag))
+    edge = (_HALF_WIDTH * turns.real + 1j * heights) * np.exp(1j * eye.lids.slant)
+    edge *= np.minimum((np.abs(outer) - 0.3) / np.abs(edge), 1)
+    toward, further, radii, darkness = _LOOPS.T[..., None]
+    angles = (
+        np.abs(edge)
+        + toward * (np.abs(outer) - np.abs(edge))
+        + further * np.minimum(np.abs(outer) - np.abs(edge), 1) ** 0.5
+    )
+    loops = angles * np.exp(1j * (np.angle(edge) + (toward + 0.6 * further) * np.angle(outer / edge)))
+    radii = radius * radii * 3 / (2 + np.cos(2 * np.pi / count))
+    radii = radii + toward**3 * np.maximum(distances - radii, 0)
+
+    def points(directions: Floats, sizes: Floats) -> Floats:
+        across = np.sinc(np.abs(directions) / np.pi) * directions
+        return centre + (np.stack([across.real, across.imag, np.cos(np.abs(directions))], -1) * sizes[..., None]) @ axes
+
+    builder.table[hole.loop, POSITION] = points(outer, distances)
+    builder.table[hole.loop, RELAXED : INFLATED + 1] = 0
+    rings = np.tile(builder.table[hole.loop], (len(_LOOPS), 1, 1))
+    rings[..., POSITION], rings[..., TINTING], rings[..., TINT] = points(loops, radii), darkness, Material.DARK
+    rings[1:, :, PART] = builder.body.part_numbers(eye.part, builder.body.chains[int(rings[0, 0, OWNER])])
+    size = square_cap(count)
+    back = filled_cap(rings[-1], size)
+    back[:, POSITION] = centre + 0.4 * (back[:, POSITION] - back[:, POSITION].mean(axis=0))
+    inset(builder, hole, list(rings), back, size, _UV_SCALES, on_midline)

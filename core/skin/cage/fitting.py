@@ -1,0 +1,111 @@
+"""Moves a cage's vertices onto the distance fields of the thick chains, and evens out the junctions."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from beastwright.core.anatomy.geometry.sdf import SdfShapes, smooth_union
+from beastwright.core.skin.cage.builder import FITTED, INFLATED, POSITION, RELAXED
+from beastwright.core.vectors import Floats, Ints, cross, dot, length, unit
+
+_FAR = 1e3
+_ROUNDS = 4
+_FOLDED = 0.35  # A face is folded if its normal and that of one of its corners have a lower cosine.
+_SHRINKAGE = 0.7  # Subdivision moves a vertex about this fraction of the way to the mean of its faces.
+
+
+class FieldTerm(NamedTuple):
+    """One chain's shape, and the vertices that lie on it or on its fillet."""
+
+    solids: SdfShapes
+    blend: float
+    vertices: Ints
+
+
+class QuadOperators:
+    """Averages over a quad mesh. Vertices on an open border lie on the midline, and stay there."""
+
+    def __init__(self, quads: Ints, count: int) -> None:
+        self.quads, corners = quads, quads.ravel()
+        uses = np.maximum(np.bincount(corners, minlength=count), 1)
+        starts = np.arange(0, corners.size + 1, 4)
+        self._to_faces = csr_array((np.full(corners.size, 0.25), corners, starts), shape=(len(quads), count))
+        self.to_vertices = csr_array((1 / uses[corners], corners, starts), shape=(len(quads), count)).T.tocsr()
+        self._mean = self.to_vertices @ self._to_faces
+        self.on_midline = np.bincount(corners, (quads[:, [1, 2, 3, 0]] - quads[:, [3, 0, 1, 2]]).ravel(), count) != 0
+        self._free = np.ones((count, 3))
+        self._free[self.on_midline, 0] = 0
+
+    def spread(self, values: Floats) -> Floats:
+        mean: Floats = self._mean @ values
+        return mean
+
+    def mean(self, vectors: Floats) -> Floats:
+        return self.spread(vectors) * self._free
+
+    def face_normals(self, points: Floats) -> Floats:
+        """Their lengths are twice the faces' areas."""
+        a, b, c, d = points[self.quads.T]
+        return cross(c - a, d - b)
+
+    def normals(self, face_normals: Floats) -> Floats:
+        return unit(self.to_vertices @ face_normals * self._free)
+
+
+def fit(table: Floats, operators: QuadOperators, terms: Sequence[FieldTerm]) -> Floats:
+    """Return positions on the surface. Junctions are smoothed first, and then slide as they are projected."""
+    points = table[:, POSITION].copy()
+    points[operators.on_midline, 0] = 0
+    loose = table[:, RELAXED]
+    reach = np.minimum(table[:, FITTED] + loose, 1) * table[:, INFLATED]
+    loose = np.maximum(loose, np.minimum(1.3 * operators.spread(operators.spread(loose)), 0.7) * reach)[:, None]
+    for _ in range(2):
+        points += loose * (operators.mean(points) - points)
+    for _ in range(_ROUNDS):
+        faces = operators.face_normals(points)
+        sizes = np.sqrt(operators.to_vertices @ length(faces) / 2)
+        normals = unit(operators.mean(operators.normals(faces)))
+        for _ in range(2):
+            slide = operators.mean(points) - points
+            points += loose * (slide - 0.85 * normals * dot(slide, normals)[:, None])
+        here, ahead = _distances(np.stack([points, points + 0.2 * sizes[:, None] * normals]), terms)
+        slopes = (ahead - here) / (0.2 * sizes + 1e-12)
+        trust = np.clip(4 * slopes - 0.6, 0, 1) * table[:, FITTED]
+        steps = np.clip(-here / np.maximum(slopes, 0.8), -sizes, sizes) * trust
+        steps += loose[:, 0] * 0.6 * (operators.spread(steps) - steps)
+        points += normals * steps[:, None]
+    return points
+
+
+def _distances(points: Floats, terms: Sequence[FieldTerm]) -> Floats:
+    distances = np.full(points.shape[:2], _FAR)
+    for solids, blend, vertices in terms:
+        own = solids.measure(points[:, vertices].reshape(-1, 3))[0].reshape(len(points), -1)
+        distances[:, vertices] = smooth_union(distances[:, vertices], own, blend)
+    return distances
+
+
+def unfolded(points: Floats, operators: QuadOperators, movable: Floats) -> Floats:
+    """Smooth the skin round every folded face, more widely each time, until none is left."""
+    for attempt in range(12):
+        faces = unit(operators.face_normals(points))
+        agreement = dot(operators.normals(faces)[operators.quads], faces[:, None])
+        folded = (agreement < _FOLDED) & (movable[operators.quads] > 0)
+        if not folded.any():
+            break
+        weights = np.zeros(len(points))
+        weights[operators.quads[folded]] = 1
+        for _ in range(1 + attempt // 3):
+            weights = np.maximum(weights, np.minimum(3 * operators.spread(weights), 0.7))
+        for _ in range(2):
+            points = points + (weights * movable)[:, None] * (operators.mean(points) - points)
+    return points
+
+
+def inflated(points: Floats, operators: QuadOperators, table: Floats) -> Floats:
+    """Return control points whose subdivision surface passes near these points."""
+    normals = operators.normals(unit(operators.face_normals(points)))
+    heights = _SHRINKAGE * table[:, INFLATED] * dot(points - operators.mean(points), normals)
+    return points + normals * np.maximum(heights, 0.3 * heights)[:, None]

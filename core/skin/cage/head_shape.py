@@ -1,0 +1,287 @@
+"""Shapes the head template's rings, with the mouth shut, in the frame of its `Face`.
+
+The outline comes from the head's and the jaw's tubes, so it follows their genes. The planes come from the `SkullShape`.
+Rails run from back to front. Rail 0 is under the jaw, and the last is on top. Only the left half is shaped.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Chain
+from beastwright.core.anatomy.face import Face
+from beastwright.core.anatomy.geometry.curves import lerp
+from beastwright.core.anatomy.geometry.primitives import Material, Meshing, SweptTube
+from beastwright.core.skin.cage.topology import cap_filling
+from beastwright.core.vectors import MIRROR, Floats, cross, dot, length, smoothstep, unit
+
+RINGS, SIDES, CAP = 14, 36, (6, 12)
+LOWER_LIP, UPPER_LIP = 6, 7
+"""These are rails. The mouth is the row of faces between them."""
+LIP_ROW = LOWER_LIP - CAP[0] // 2
+"""This row of the front cap continues the lower lip."""
+_RAILS = np.arange(SIDES // 2 + 1)
+_LOWER = _RAILS <= LOWER_LIP
+_JAW_ANGLES = np.linspace(np.pi / 2, 0, LOWER_LIP + 1)
+_CHEEK = np.array([0, 0.3, 0.64])  # The first rails above the mouth are this far up to the widest line.
+_CROWN_ANGLES = np.linspace(0, np.pi / 2, len(_RAILS) - UPPER_LIP - len(_CHEEK))
+_WIDEST = 0.33  # A section is widest this far from the lips to its top.
+_CAPPED = 0.42  # The front cap covers this fraction of the radius of the muzzle's round end.
+_RAKE = np.interp(_RAILS, (0, UPPER_LIP, _RAILS[-1]), (0.3, 0.1, -0.18))  # The first ring leans back by these lengths.
+_STEPS = np.linspace(0, 1, 5)[:-1, None, None]
+
+
+class _Outline(NamedTuple):
+    """These are measured at ascending values of z."""
+
+    z: Floats
+    top: Floats
+    bottom: Floats
+    width: Floats
+    end: float
+    """The last ring is at the last z, and the cap reaches this one."""
+
+
+@dataclass(frozen=True, eq=False)
+class HeadShape:
+    half: Floats  # (RINGS, rails, 3)
+    cap: Floats  # (rows + 1, columns + 1, 3)
+    jaw_shares: Floats
+    """Each vertex of `half` follows the jaw by this fraction."""
+    corner: int
+    """The mouth runs forward from this ring."""
+    hinge: Floats
+    beak_from: float
+
+    @property
+    def rings(self) -> Floats:
+        return whole(self.half, MIRROR)
+
+
+def whole(half: Floats, mirror: Floats | float = 1.0) -> Floats:
+    """Add the right half to values for the rails of the left half."""
+    return np.concatenate([half, half[:, -2:0:-1] * mirror], axis=1)
+
+
+def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None) -> HeadShape:
+    """`eye` is the main left eye, in the face's frame."""
+    shape, (width, depth, span) = face.shape, face.radii.tolist()
+    muzzle = _muzzle_nodes(head, face)
+    upper = _outline(muzzle, _masses(head, face))
+    hinge = np.array([0, -0.54 * depth, 0.1 * span])
+    lower = _outline(_shut_jaw_nodes(jaw, face), np.zeros((0, 5))) if jaw else upper
+    lower = lower._replace(z=np.maximum(lower.z, 0))
+    brow_z = 0.5 * span + 0.3 * min(width, depth)
+    top, wide = _planed(upper, brow_z, shape.stop)
+    along = smoothstep(brow_z, upper.end, upper.z)
+    top += shape.arch * muzzle[-1, 3] * np.sin(np.pi * along)
+    wide *= 1 - shape.waist * np.sin(np.pi * along**1.2) ** 2
+
+    corner_z = lerp(0.35 * span, float(upper.z[-1]), shape.corner)
+    ring_z, corner = _ring_places(upper.z, top, wide, corner_z)
+    corner_z = float(ring_z[corner])
+    ahead = np.clip((ring_z - corner_z) / (ring_z[-1] - corner_z), 0, 1)[:, None]
+    overbite = float(np.clip(upper.end - lower.end, -0.22, 0.45 * (upper.end - corner_z)))
+    z = ring_z[:, None] + span * _RAKE * smoothstep(0.75 * max(corner_z, brow_z), -0.3, ring_z)[:, None] * 1.25
+    z = z - overbite * ahead * _LOWER
+
+    def at(values: Floats) -> Floats:
+        return np.asarray(np.interp(z, upper.z, values))
+
+    beyond = np.clip((z - corner_z) / (ring_z[-1] - corner_z), 0, 1)
+    lip = _lip_line(z, muzzle, hinge, face.beaked) + shape.wave * np.sin(2.6 * np.pi * beyond) * (1 - beyond**3)
+    lip += shape.smile * np.exp(-(((z - corner_z) / (0.45 * (ring_z[-1] - corner_z))) ** 2))
+    under = _jaw_line(upper, lower, ring_z + 0 * z.T, overbite, span).T
+    lip = np.minimum(np.maximum(lip, under + 0.2 * (at(top) - under)) if not face.beaked else lip, at(top) - 0.02)
+    under = np.minimum(under, lip - 0.12 * (at(top) - lip) - 0.01)
+    rim = np.minimum(lerp(0.03, 0.075, shape.lips), 0.2 * np.minimum(lip - under, at(top) - lip))
+    rim = lerp(rim, 0.085 * (lip - under + 0.5), smoothstep(0, 2.5, corner - np.arange(RINGS) * 1.0)[:, None])
+
+    snout = smoothstep(0.2 * span, brow_z + 0.5, z)
+    power, ridge = 2.15 + 1.5 * shape.box * snout, lerp(0.1, shape.ridge, snout)
+    x, y, jaws = np.zeros_like(z), np.zeros_like(z), slice(0, UPPER_LIP)
+    cheeks, crown = slice(UPPER_LIP, UPPER_LIP + len(_CHEEK)), slice(UPPER_LIP + len(_CHEEK), None)
+    widest, broad = lip + _WIDEST * (at(top) - lip), np.interp(ring_z[:, None] * _LOWER + z * ~_LOWER, upper.z, wide)
+    tucked = lerp(0.1, 0.06, snout)
+    out, up = _superellipse(_CROWN_ANGLES, power[:, crown])
+    x[:, crown] = broad[:, crown] * out * (1 - ridge[:, crown] * up**1.5)
+    y[:, crown] = widest[:, crown] + (at(top) - widest)[:, crown] * up
+    x[:, cheeks] = broad[:, cheeks] * (1 - tucked[:, cheeks] * (1 - _CHEEK) ** 2)
+    y[:, cheeks] = lerp((lip + rim)[:, cheeks], widest[:, cheeks], _CHEEK)
+    narrowing = float(np.clip(lower.width[-8] / upper.width[-8], 0.8, 1.08)) - 0.1 * face.snarl if jaw else 1.0
+    out, down = _superellipse(_JAW_ANGLES, 2.3 + 0.6 * shape.box * snout[:, jaws])
+    fit = (1 - tucked[:, jaws] * 1.25) * (1 + (narrowing - 0.97) * smoothstep(0, 0.5, ahead))
+    x[:, jaws] = broad[:, jaws] * fit * out * (1 - 0.16 * down)
+    y[:, jaws] = (lip - rim)[:, jaws] - (lip - rim - under)[:, jaws] * down
+    x[:, [0, -1]] = 0
+
+    half = np.stack([x, y, z], axis=-1)
+    half += _normals(half) * _relief(half, face, brow_z, eye)[..., None]
+    bulges = upper.end - float(ring_z[-1]), min(upper.end - float(ring_z[-1]), 0.75 * float(x[-1, LOWER_LIP]))
+    beak_from = float(muzzle[2, 0]) + 0.25 if face.beaked else np.inf
+    shares = _jaw_shares(corner) if jaw else np.zeros_like(z)
+    return HeadShape(half, _front(half, bulges, face), shares, corner, hinge, beak_from)
+
+
+def _local_nodes(tube: SweptTube, face: Face) -> Floats:
+    """Return each point's z, y, half width and half depth."""
+    points = face.frame.inverse().point(tube.points)
+    return np.column_stack([points[:, 2], points[:, 1], tube.radii / face.frame.scale])
+
+
+def _muzzle_nodes(head: Chain, face: Face) -> Floats:
+    beaks = [tube for tube in head.tubes if tube.meshing is Meshing.TEMPLATE and tube.material is Material.ACCENT]
+    nodes = np.concatenate([_local_nodes(tube, face) for tube in (head.profile, *beaks)])
+    nodes[:, 0] = np.maximum.accumulate(nodes[:, 0]) + 1e-4 * np.arange(len(nodes))
+    return nodes
+
+
+def _masses(head: Chain, face: Face) -> Floats:
+    """Return the cheek and the swelling of the lips, as for `_outline`."""
+    back, rows = face.frame.inverse(), []
+    for mass in head.masses[: 2 if face.beaked else 4 : 2]:
+        (x, y, z), (long, wide, deep) = back.point(mass.centre), mass.radii * back.scale
+        rows.append([z, y, abs(x) + wide, deep, long])
+    return np.array(rows)
+
+
+def _shut_jaw_nodes(jaw: Chain, face: Face) -> Floats:
+    nodes = _local_nodes(jaw.profile, face)
+    places = nodes[:, 0] + 1j * nodes[:, 1]
+    shut = places[0] + (places - places[0]) * np.exp(1j * jaw.gape)
+    return np.column_stack([shut.real, shut.imag, nodes[:, 2:]])
+
+
+def _outline(nodes: Floats, masses: Floats) -> _Outline:
+    """Measure a tube and further ellipsoids, each a row of z, y and three radii. A wide end is rounded from above."""
+    along = np.concatenate([(nodes[:-1] + np.diff(nodes, axis=0) * _STEPS).reshape(-1, 4), nodes[-1:]])
+    balls = np.concatenate([np.column_stack([along, along[:, 2:].min(axis=1)]), masses])
+    end, rounding = (
+        float((balls[:, 0] + balls[:, 4]).max()),
+        max(float(nodes[-1, 2:].min()), 0.85 * float(nodes[-1, 2])),
+    )
+    z = np.linspace(-0.3, end - _CAPPED * rounding, 48)
+    sections = np.sqrt(np.maximum(1 - ((z[:, None] - balls[:, 0]) / balls[:, 4]) ** 2, 0))
+    sections[np.arange(len(z)), np.abs(z[:, None] - balls[:, 0]).argmin(axis=1)] += 1e-3
+    inside = sections > 0
+    top = np.where(inside, balls[:, 1] + balls[:, 3] * sections, -np.inf).max(axis=1)
+    bottom = np.where(inside, balls[:, 1] - balls[:, 3] * sections, np.inf).min(axis=1)
+    width = (balls[:, 2] * sections).max(axis=1)
+    tip = nodes[-1, 2] * np.sqrt(1 - np.clip(1 - (end - z) / rounding, 0, 1) ** 2)
+    return _Outline(
+        z, top, bottom, lerp(width, np.minimum(width, 1.12 * tip), smoothstep(end - rounding, z[-1], z)), end
+    )
+
+
+def _planed(outline: _Outline, brow_z: float, stop: float) -> tuple[Floats, Floats]:
+    """Return the top and the width, filled in toward a straight line from the brow to the nose."""
+    z, lines = outline.z, []
+    for values, filling in ((outline.top, 1 - 0.85 * stop), (outline.width, 0.75 - 0.5 * stop)):
+        ends = np.array([0.75 * brow_z, max(float(z[-4]), brow_z)])
+        chord = np.interp(z, ends, np.interp(ends, z, values))
+        filled = values + filling * (z > ends[0]) * (z < ends[1]) * np.where(chord > values, 1, 0.5) * (chord - values)
+        lines.append(_smoothed(filled))
+    return lines[0], lines[1]
+
+
+def _smoothed(values: Floats) -> Floats:
+    padded = np.concatenate([2 * values[0] - values[3:0:-1], values, 2 * values[-1] - values[-2:-5:-1]])
+    return np.convolve(padded, np.array([1, 3, 5, 6, 5, 3, 1]) / 24, "valid")
+
+
+def _ring_places(z: Floats, top: Floats, width: Floats, corner_z: float) -> tuple[Floats, int]:
+    """Space the rings along the skin, more closely round the eyes. One of them is at the corner of the mouth."""
+    steps = np.sqrt(np.diff(z) ** 2 + 0.8 * np.diff(top) ** 2 + 0.6 * np.diff(width) ** 2)
+    run = np.concatenate([[0], (steps * (1 + 0.9 * np.exp(-(((z[1:] - 0.95) / 0.5) ** 2)))).cumsum()])
+    first, middle, last = np.interp([0, corner_z, z[-1]], z, run)
+    corner = min(max(round((RINGS - 1) * (middle - first) / (last - first)), 3), RINGS - 3)
+    even = first + (last - first) * corner / (RINGS - 1)
+    middle = min(max(middle, even - 0.04 * last), even + 0.04 * last)
+    return np.interp(np.interp(np.arange(RINGS), (0, corner, RINGS - 1), (first, middle, last)), run, z), corner
+
+
+def _lip_line(z: Floats, muzzle: Floats, hinge: Floats, beaked: bool) -> Floats:
+    nodes = muzzle[3:] if beaked else muzzle[[2, -1]]
+    heights = nodes[:, 1] - (0.5 if beaked else 0.66) * nodes[:, 3]
+    return np.asarray(np.interp(z, [hinge[2], *nodes[:, 0]], [0.5 * (hinge[1] + heights[0]), *heights]))
+
+
+def _jaw_line(upper: _Outline, lower: _Outline, z: Floats, overbite: float, span: float) -> Floats:
+    """Return the height of the underside, which is nearly straight from the angle of the jaw to the chin."""
+    own = np.interp(upper.z * lower.z[-1] / upper.z[-1], lower.z, lower.bottom)
+    bottom = np.minimum(own, upper.bottom + 10 * np.maximum(upper.z - 0.6 * span, 0) ** 2)
+    ends = np.array([0.3 * span, upper.z[-5]])
+    chord = np.interp(upper.z, ends, np.interp(ends, upper.z, bottom))
+    bottom += 0.6 * (upper.z > ends[0]) * (upper.z < ends[1]) * (chord - bottom)
+    return np.asarray(np.interp(z, upper.z, _smoothed(bottom)))
+
+
+def _superellipse(angles: Floats, power: Floats) -> tuple[Floats, Floats]:
+    cosines, sines = np.abs(np.cos(angles)), np.sin(angles)
+    radii = (cosines**power + sines**power) ** (-1 / power)
+    return radii * cosines, radii * sines
+
+
+def _normals(half: Floats) -> Floats:
+    normals = unit(cross(np.gradient(half, axis=1), np.gradient(half, axis=0)))
+    normals[:, [0, -1], 0] = 0
+    return normals
+
+
+def _relief(half: Floats, face: Face, brow_z: float, eye: SweptTube | None) -> Floats:
+    """Return the height of the ridges and hollows, which are placed by rail and by z."""
+    shape, z, span, end = face.shape, half[..., 2], float(face.radii[2]), float(half[-1, -1, 2])
+    girth = min(float(half[-1, :, 0].max()) / 0.4, 1.2)
+    strokes = np.array(
+        [  # Each has a rail and its spread, a z and its spread, and a height.
+            [18, 1.3, brow_z + 0.05, 0.4, -shape.furrow],
+            [10.2, 1.1, 0.42 * span, 0.42, shape.cheekbone],
+            [13, 1.4, 0.22 * span, 0.25, -0.6 * shape.cheekbone],
+            [8.6, 1.2, brow_z + 0.2, 0.25, -0.55 * shape.cheekbone],
+            [5, 2.2, 0.36 * span, 0.26, shape.jowl],
+            [8.5, 1.5, end - 0.08, 0.25, shape.pads * girth],
+            [1.5, 2.2, end - 0.05, 0.2, shape.chin * girth],
+            [0, 1.1, 0.55 * end, 0.3 * end, -0.04 * girth],
+        ]
+    )[..., None, None].swapaxes(0, 1)
+    heights = strokes[4] * np.exp(-(((_RAILS - strokes[0]) / strokes[1]) ** 2) - ((z - strokes[2]) / strokes[3]) ** 2)
+    relief: Floats = heights.sum(axis=0)
+    if eye and eye.lids:
+        radius, gaze = float(eye.radii.max()), unit(eye.points[-1] - np.asarray(eye.globe))
+        up = cross(gaze, eye.side_axis)
+        across, size = unit(eye.side_axis + up * eye.lids.slant), 0.6 * radius + 0.1
+        offsets = half - (eye.globe + up * (0.85 * radius + 0.08) + gaze * 0.5 * radius)
+        squared = (length(offsets) ** 2 - 0.72 * dot(offsets, across) ** 2 - 0.6 * dot(offsets, gaze) ** 2) / size**2
+        relief += shape.brow * np.exp(-np.maximum(squared, 0) - (length(offsets) / (3 * size)) ** 4)
+    return relief
+
+
+def _front(half: Floats, bulges: tuple[float, float], face: Face) -> Floats:
+    """Return the front cap. The muzzle and the chin are each rounded away from the lips."""
+    (columns, rows), ring = CAP, whole(half[-1:], MIRROR)[0]
+    cap = np.zeros((rows + 1, columns + 1, 3))
+    cap[:, -1] = half[-1, columns // 2 : columns // 2 + rows + 1]
+    cap[:, 0] = cap[:, -1] * MIRROR
+    cap[0], cap[-1] = ring[np.arange(-columns // 2, columns // 2 + 1)], ring[SIDES // 2 + np.arange(3, -4, -1)]
+    cap[1:-1, 1:-1] = (cap_filling(CAP)[0] @ ring).reshape(rows - 1, columns - 1, 3)
+    across = np.linspace(-1, 1, columns + 1)
+    plan = np.sqrt(1 - 0.8 * across**2)
+    plan = (plan - plan[0]) / (1 - plan[0])
+    for lip, end, bulge in ((LIP_ROW + 1, rows, bulges[0]), (LIP_ROW, 0, bulges[1])):
+        way = 1 if end > lip else -1
+        part, away = cap[lip::way][: abs(end - lip) + 1], np.linspace(0, 1, abs(end - lip) + 1)[:, None]
+        part[..., 1:] = part[:, :1, 1:] + (part[-1, :, 1:] - part[-1, 0, 1:]) * away[..., None]
+        profile = (1 - away**2.6) ** 0.7 * (1 - 0.2 * (1 - away) ** 3)
+        part[..., 2] += bulge * plan * profile
+    cap[LIP_ROW + 1 : LIP_ROW + 4, columns // 2, 2] -= 0.5 * face.shape.pads * bulges[0] / 0.2
+    return cap
+
+
+def _jaw_shares(corner: int) -> Floats:
+    """The lips part at the corner. Behind it, the change is spread over more and more of the cheek."""
+    behind = corner - np.arange(RINGS)[:, None]
+    spread = np.clip(2.2 + 1.1 * behind, 0.5, 5.5)
+    shares = smoothstep(1, -1, (_RAILS - (LOWER_LIP + UPPER_LIP) / 2) / spread)
+    faded: Floats = shares * smoothstep(-1.5, 3, np.arange(RINGS)[:, None] * 1.0)
+    return faded
