@@ -61,9 +61,9 @@ def add_socket(builder: CageBuilder, patch: Patch, eye: SweptTube, on_midline: b
     gaze = unit(eye.points[-1] - centre)
 
     def worth(faces: Floats) -> Floats:
-        return np.clip(1.62 - length(faces - centre - 0.3 * radius * gaze) / radius, -0.5, 0.3) + 0.1
+        return np.clip(1.75 - length(faces - centre - 0.3 * radius * gaze) / radius, -0.5, 0.3) + 0.1
 
-    if hole := best_hole(builder, patch, centre + 0.7 * radius * gaze, worth, on_midline, 2, across_seam=False):
+    if hole := best_hole(builder, patch, centre + 0.7 * radius * gaze, worth, on_midline, 2):
         add_lids(builder, hole, eye, on_midline)
 
 

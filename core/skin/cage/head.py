@@ -28,8 +28,8 @@ from beastwright.core.skin.cage.builder import (
     tube_rows,
 )
 from beastwright.core.skin.cage.eye_sockets import LID_RADIUS, centre_of, placed, radius_of, separated
-from beastwright.core.skin.cage.head_shape import CAP, LIP_ROW, RINGS, SIDES, shape_head, whole
-from beastwright.core.skin.cage.holes import between, cut
+from beastwright.core.skin.cage.head_shape import CAP, LIP_ROW, LOWER_LIP, RINGS, SIDES, shape_head, whole
+from beastwright.core.skin.cage.holes import Hole, between, cut
 from beastwright.core.skin.cage.insets import inset, rolled
 from beastwright.core.skin.cage.mouth import add_mouth
 from beastwright.core.skin.cage.sweeps import Stations
@@ -39,6 +39,10 @@ from beastwright.core.vectors import Floats, cross, dot, length, smoothstep, uni
 _FITTED = np.array([0.9, 0.5, 0.15])  # The first rings lie on the distance field by these fractions, as the neck does.
 _NOSE_ROWS, _NOSE_COLUMNS = range(7, 11), range(1, 5)
 _NOSE = 4, 4
+_APART, _NOSTRIL_RAIL = (
+    0.55,
+    12,
+)  # Nostrils that are further apart than this open in the muzzle's sides, from this rail.
 
 
 class HeadTemplate:
@@ -90,9 +94,10 @@ class HeadTemplate:
             rows[:, OTHER] = body.index[self._jaw.name]
             rows[rows[:, SHARE] > 0.8, PART] = body.parts[self._jaw.part]
         if face.beaked:
-            horny = smoothstep(-0.06, 0.06, local[:, 2] - shape.beak_from - 0.45 * np.abs(local[:, 1] + 0.45) + 0.1)
-            rows[:, TINT], rows[:, TINTING] = Material.ACCENT, horny
-            rows[horny > 0.99, MATERIAL] = Material.ACCENT
+            lower = np.minimum(np.arange(SIDES), SIDES - np.arange(SIDES)) <= LOWER_LIP
+            starts = np.where(lower, min(shape.beak_from, shape.corner + 1), shape.beak_from)
+            horny = np.append(np.arange(RINGS)[:, None] >= starts, np.ones(len(chin), bool))
+            rows[horny, MATERIAL] = Material.ACCENT
         rear = rows[: (shape.corner - 1) * SIDES]
         rows[: len(_FITTED) * SIDES, FITTED] = np.repeat(_FITTED, SIDES)
         for solids in around:
@@ -126,16 +131,22 @@ class HeadTemplate:
             nearness = ((length(half - left) ** 2 + (0.5 * radius) ** 2) ** -4)[..., None]
             normal = unit((nearness * unit(normals)).sum(axis=(0, 1)) * (paired, 1, 1))
             depth = dot((nearness * half).sum(axis=(0, 1)) / nearness.sum() - left, normal)
-            left = left + normal * (depth - (eye.lids.sunk + 0.1) * radius)
+            left = left + normal * (depth - (eye.lids.sunk + 0.2) * radius)
         left[0] = max(left[0], 0.6 * radius) * paired
         return placed(eye, left * side)
 
     def _add_nose(self, builder: CageBuilder, patch: Patch, nose: float) -> None:
         """Raise a dark pad, or two bare rims, and sink a nostril in each side."""
         face, shape = self._face, self._face.shape
+        if nose < 0 and shape.nostrils > _APART:
+            sides = patch.grids[-2]
+            for rail in (_NOSTRIL_RAIL, SIDES - _NOSTRIL_RAIL - 3)[: 1 if patch.on_midline else 2]:
+                hole = cut(patch, sides, range(len(sides.faces) - 1, len(sides.faces)), range(rail, rail + 3))
+                _add_nostril(builder, hole, lerp(0.95, 0.4, -nose), Material.DARK)
+            return
         hole = rolled(cut(patch, patch.grids[-1], _NOSE_ROWS, _NOSE_COLUMNS), _NOSE[0] // 2)
         across, up = np.meshgrid(np.linspace(-1, 1, _NOSE[0] + 1), np.linspace(-1, 1, _NOSE[1] + 1))
-        size = lerp(0.62, 1.0, nose) if nose > 0 else lerp(0.8, 0.95, shape.nostrils)
+        size = lerp(0.72, 1.05, nose) if nose > 0 else lerp(0.8, 0.95, shape.nostrils)
         outline = np.sign(across) * np.abs(across) ** (1 - 0.45 * shape.nostrils) * (1 - 0.1 * up**2)
         outline *= lerp(0.5 if nose > 0 else 0.9, 1, smoothstep(-1.2, 0.4, up))
         girth = float(self._shape.cap[..., 0].max())
@@ -144,32 +155,40 @@ class HeadTemplate:
         def skin(scale: float, lift: Floats | float) -> Floats:
             rows = _NOSE_ROWS.start + 2 + 2 * scale * up * (1 - 0.12 * across**2) + 1.2 * (0.95 - size)
             places = [rows, CAP[0] / 2 + 2 * scale * outline]
-            points = np.stack([map_coordinates(self._shape.cap[..., axis], places, order=1) for axis in range(3)], -1)
+            points = np.stack(
+                [map_coordinates(self._shape.cap[..., axis], places, order=1, mode="nearest") for axis in range(3)], -1
+            )
             return face.frame.point(points + np.multiply.outer(lift, np.array([0, 0.35, 0.94])))
 
+        edge, lift = (1.08 * size, 0.75) if nose > 0 else (0.84 * size, 0.4)
         rings = np.tile(builder.table[hole.loop], (2, 1, 1))
-        for ring, points in zip(rings, (skin(0.93 * size, 0.0), skin(0.88 * size, 0.7 * height)), strict=True):
+        for ring, points in zip(rings, (skin(0.93 * size, 0.0), skin(edge, lift * height)), strict=True):
             ring[:, POSITION], ring[:, INFLATED] = np.roll(border(points), -_NOSE[0] // 2, axis=0), 0  # type: ignore[arg-type]
         if nose > 0:
             rings[0, :, TINT], rings[0, :, TINTING], rings[1, :, MATERIAL] = Material.DARK, 0.45, Material.DARK
         top = filled_cap(rings[1], _NOSE)
-        top[:, POSITION] = skin(0.88 * size, height * (1.25 - 0.35 * np.abs(across)))[1:-1, 1:-1].reshape(-1, 3)
+        top[:, POSITION] = skin(edge, height * (lift + 0.5 - 0.3 * np.abs(across)))[1:-1, 1:-1].reshape(-1, 3)
         pad = inset(builder, hole, list(rings), top, _NOSE, np.array([0.9, 0.8]), patch.on_midline)
         opening = 0.62 if nose > 0 else lerp(0.72, 0.25, -nose)
         for columns in (range(2, 4), range(2))[: 1 if patch.on_midline else 2]:
-            nostril = rolled(cut(pad, pad.grids[-1], range(1, 3), columns), 1)
-            rim = builder.table[nostril.loop]
-            middle = rim[:, POSITION].mean(axis=0)
-            spokes = rim[:, POSITION] - middle
-            normal = unit(cross(spokes[0] - spokes[4], spokes[2] - spokes[6]))
-            reach = float(length(spokes).mean())
-            spokes = lerp(spokes, unit(spokes) * reach, 0.5) * opening
-            loops = np.tile(rim, (2, 1, 1))
-            loops[0, :, POSITION] = middle + 1.15 * spokes + 0.22 * reach * normal
-            loops[1, :, POSITION] = middle + 0.8 * spokes - 0.3 * reach * opening * normal
-            loops[1, :, MATERIAL] = Material.PUPIL if nose > 0 else Material.DARK
-            floor = filled_cap(loops[1], (2, 2), -0.7 * reach * opening * normal)
-            inset(builder, nostril, list(loops), floor, (2, 2), np.array([0.7, 0.45]), midline=False)
+            nostril = cut(pad, pad.grids[-1], range(1, 3), columns)
+            _add_nostril(builder, nostril, opening, Material.PUPIL if nose > 0 else Material.DARK)
+
+
+def _add_nostril(builder: CageBuilder, hole: Hole, opening: float, inside: Material) -> None:
+    """The hole has eight sides."""
+    rim = builder.table[hole.loop]
+    middle = rim[:, POSITION].mean(axis=0)
+    spokes = rim[:, POSITION] - middle
+    normal = unit(cross(spokes, np.roll(spokes, -1, axis=0)).sum(axis=0))
+    reach = float(length(spokes).mean())
+    spokes = lerp(spokes, unit(spokes) * reach, 0.3) * opening
+    loops = np.tile(rim, (2, 1, 1))
+    loops[0, :, POSITION] = middle + 1.1 * spokes + 0.4 * reach * opening * normal
+    loops[1, :, POSITION] = middle + 0.75 * spokes - 0.1 * reach * opening * normal
+    loops[1, :, MATERIAL], loops[..., INFLATED] = inside, 0
+    floor = filled_cap(loops[1], (2, 2), -0.7 * reach * opening * normal)
+    inset(builder, hole, list(loops), floor, (2, 2), np.array([0.7, 0.45]), midline=False)
 
 
 def _own_jaw(body: Body, head: Chain) -> Chain | None:

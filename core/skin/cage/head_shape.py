@@ -27,7 +27,7 @@ _JAW_ANGLES = np.linspace(np.pi / 2, 0, LOWER_LIP + 1)
 _CHEEK = np.array([0, 0.3, 0.64])  # The first rails above the mouth are this far up to the widest line.
 _CROWN_ANGLES = np.linspace(0, np.pi / 2, len(_RAILS) - UPPER_LIP - len(_CHEEK))
 _WIDEST = 0.33  # A section is widest this far from the lips to its top.
-_CAPPED = 0.42  # The front cap covers this fraction of the radius of the muzzle's round end.
+_CAPPED = 0.55  # The front cap covers this fraction of the radius of the muzzle's round end.
 _RAKE = np.interp(_RAILS, (0, UPPER_LIP, _RAILS[-1]), (0.3, 0.1, -0.18))  # The first ring leans back by these lengths.
 _STEPS = np.linspace(0, 1, 5)[:-1, None, None]
 
@@ -49,10 +49,13 @@ class HeadShape:
     cap: Floats  # (rows + 1, columns + 1, 3)
     jaw_shares: Floats
     """Each vertex of `half` follows the jaw by this fraction."""
+    lips: Floats
+    """Each ring has the heights (RINGS, 2) at which its lower and upper rails meet the other lip."""
     corner: int
     """The mouth runs forward from this ring."""
     hinge: Floats
-    beak_from: float
+    beak_from: int
+    """The upper beak starts at this ring."""
 
     @property
     def rings(self) -> Floats:
@@ -82,7 +85,9 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
     ring_z, corner = _ring_places(upper.z, top, wide, corner_z)
     corner_z = float(ring_z[corner])
     ahead = np.clip((ring_z - corner_z) / (ring_z[-1] - corner_z), 0, 1)[:, None]
-    overbite = float(np.clip(upper.end - lower.end, -0.22, 0.45 * (upper.end - corner_z)))
+    overbite = upper.end - lower.end
+    overbite = min(overbite if face.beaked else 0.45 * (overbite - 0.12), 0.4 * (float(ring_z[-1]) - corner_z))
+    overbite = max(overbite, -0.2)
     z = ring_z[:, None] + span * _RAKE * smoothstep(0.75 * max(corner_z, brow_z), -0.3, ring_z)[:, None] * 1.25
     z = z - overbite * ahead * _LOWER
 
@@ -92,7 +97,7 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
     beyond = np.clip((z - corner_z) / (ring_z[-1] - corner_z), 0, 1)
     lip = _lip_line(z, muzzle, hinge, face.beaked) + shape.wave * np.sin(2.6 * np.pi * beyond) * (1 - beyond**3)
     lip += shape.smile * np.exp(-(((z - corner_z) / (0.45 * (ring_z[-1] - corner_z))) ** 2))
-    under = _jaw_line(upper, lower, ring_z + 0 * z.T, overbite, span).T
+    under = _jaw_line(upper, lower, ring_z, span)[:, None] - shape.jowl * np.exp(-(((z - 0.5 * span) / 0.45) ** 2))
     lip = np.minimum(np.maximum(lip, under + 0.2 * (at(top) - under)) if not face.beaked else lip, at(top) - 0.02)
     under = np.minimum(under, lip - 0.12 * (at(top) - lip) - 0.01)
     rim = np.minimum(lerp(0.03, 0.075, shape.lips), 0.2 * np.minimum(lip - under, at(top) - lip))
@@ -119,9 +124,11 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
     half = np.stack([x, y, z], axis=-1)
     half += _normals(half) * _relief(half, face, brow_z, eye)[..., None]
     bulges = upper.end - float(ring_z[-1]), min(upper.end - float(ring_z[-1]), 0.75 * float(x[-1, LOWER_LIP]))
-    beak_from = float(muzzle[2, 0]) + 0.25 if face.beaked else np.inf
+    beak_from = int(np.abs(ring_z - muzzle[2, 0] - 0.42).argmin()) if face.beaked else RINGS
     shares = _jaw_shares(corner) if jaw else np.zeros_like(z)
-    return HeadShape(half, _front(half, bulges, face), shares, corner, hinge, beak_from)
+    return HeadShape(
+        half, _front(half, bulges, face), shares, lip[:, LOWER_LIP : UPPER_LIP + 1], corner, hinge, beak_from
+    )
 
 
 def _local_nodes(tube: SweptTube, face: Face) -> Floats:
@@ -203,11 +210,11 @@ def _ring_places(z: Floats, top: Floats, width: Floats, corner_z: float) -> tupl
 
 def _lip_line(z: Floats, muzzle: Floats, hinge: Floats, beaked: bool) -> Floats:
     nodes = muzzle[3:] if beaked else muzzle[[2, -1]]
-    heights = nodes[:, 1] - (0.5 if beaked else 0.66) * nodes[:, 3]
+    heights = nodes[:, 1] - (0.5 if beaked else 0.56) * nodes[:, 3]
     return np.asarray(np.interp(z, [hinge[2], *nodes[:, 0]], [0.5 * (hinge[1] + heights[0]), *heights]))
 
 
-def _jaw_line(upper: _Outline, lower: _Outline, z: Floats, overbite: float, span: float) -> Floats:
+def _jaw_line(upper: _Outline, lower: _Outline, z: Floats, span: float) -> Floats:
     """Return the height of the underside, which is nearly straight from the angle of the jaw to the chin."""
     own = np.interp(upper.z * lower.z[-1] / upper.z[-1], lower.z, lower.bottom)
     bottom = np.minimum(own, upper.bottom + 10 * np.maximum(upper.z - 0.6 * span, 0) ** 2)
@@ -253,7 +260,7 @@ def _relief(half: Floats, face: Face, brow_z: float, eye: SweptTube | None) -> F
         across, size = unit(eye.side_axis + up * eye.lids.slant), 0.6 * radius + 0.1
         offsets = half - (eye.globe + up * (0.85 * radius + 0.08) + gaze * 0.5 * radius)
         squared = (length(offsets) ** 2 - 0.72 * dot(offsets, across) ** 2 - 0.6 * dot(offsets, gaze) ** 2) / size**2
-        relief += shape.brow * np.exp(-np.maximum(squared, 0) - (length(offsets) / (3 * size)) ** 4)
+        relief += 1.3 * shape.brow * np.exp(-np.maximum(squared, 0) - (length(offsets) / (3 * size)) ** 4)
     return relief
 
 

@@ -20,9 +20,8 @@ class Hole(NamedTuple):
     loop: Ints
     uvs: Floats
     """Each vertex of the loop has its place in the host's UV island."""
-    island: int
-    columns: int
-    rows: int
+    island: int | None
+    """A hole that lies across a seam has none."""
 
 
 def cut(patch: Patch, grid: Grid, rows: range, columns: range) -> Hole:
@@ -33,12 +32,12 @@ def cut(patch: Patch, grid: Grid, rows: range, columns: range) -> Hole:
     around = around % width if grid.wraps else around.clip(0, width - 1)
     patch.cost[grid.faces[max(rows.start - 1, 0) : rows.stop + 1, around]] += _NEIGHBOURING
     patch.kept[faces], patch.cost[faces] = False, FORBIDDEN
-    corners = np.arange(columns.start, columns.stop + 1)
-    places = slice(rows.start, rows.stop + 1), corners % width if grid.wraps and columns.start < 0 else corners
-    if grid.wraps and columns.stop > width:
-        places = places[0], corners % width
-    loop, uvs = border(grid.vertices[places]), border(grid.uvs[places])  # type: ignore[arg-type]
-    return Hole(loop, uvs, int(patch.islands[faces[0, 0]]), len(columns), len(rows))
+    corners, lines = np.arange(columns.start, columns.stop + 1), slice(rows.start, rows.stop + 1)
+    laps = np.floor_divide(corners, width) if corners[0] < 0 or corners[-1] > width else 0 * corners
+    uvs = grid.uvs[lines, corners - laps * width] + np.outer(laps, (1, 0))
+    island = None if np.ptp(laps) else int(patch.islands[faces[0, 0]])
+    loop = border(grid.vertices[lines, corners - laps * width])
+    return Hole(loop, border(uvs - (laps[0], 0)), island)
 
 
 def best_hole(
@@ -48,7 +47,6 @@ def best_hole(
     worth: Callable[[Floats], Floats],
     on_midline: bool,
     least: int = 1,
-    across_seam: bool = True,
 ) -> Hole | None:
     """Cut the free rectangle near a point whose faces' centres are worth most. Each side has `least` faces or more."""
     centres = builder.positions[patch.quads].sum(axis=1) / 4
@@ -68,7 +66,7 @@ def best_hole(
         row, column = divmod(int(distances[grid.faces].argmin()), width)
         rows = np.arange(max(row - _WINDOW, 0), min(row + _WINDOW + 1, height))
         columns = np.arange(max(column - _WINDOW, 0), min(column + _WINDOW + 1, width))
-        if grid.wraps and across_seam:
+        if grid.wraps:
             columns = column + np.arange(-_WINDOW, _WINDOW + 1)
         faces = grid.faces[rows[:, None], columns % width]
         widest = min(_LONGEST_SIDE, width // 2) if grid.wraps else _LONGEST_SIDE

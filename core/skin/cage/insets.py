@@ -18,9 +18,10 @@ def inset(
     builder: CageBuilder, hole: Hole, rings: Sequence[Floats], cap: Floats, size: CapSize, scales: Floats, midline: bool
 ) -> Patch:
     """Each ring's UVs are the hole's, shrunk by its entry in `scales`."""
+    island = builder.add_island(1.5) if hole.island is None else hole.island
     counts = [len(hole.loop)] * len(rings)
     patch, _ = builder.add_tube(
-        hole.loop, np.concatenate([*rings, cap]), counts, (None, size), [hole.island] * len(rings), midline
+        hole.loop, np.concatenate([*rings, cap]), counts, (None, size), [island] * len(rings), midline
     )
     middle = hole.uvs.mean(axis=0)
     uvs = (middle + (hole.uvs - middle) * np.append(1, scales)[:, None, None]).reshape(-1, 2)

@@ -85,14 +85,8 @@ def add_mouth(builder: CageBuilder, patch: Patch, shape: HeadShape, head: Chain,
 
 def _loops(line: Floats, shape: HeadShape, face: Face) -> Floats:
     """Return the lips' edge, where they meet, the gums and the cavity, as (loop, lower or upper, point, 3)."""
-    level, rim = line[..., 1].mean(axis=0), (line[1, :, 1] - line[0, :, 1]) / 2
-    level = np.stack(
-        [
-            line[0, :, 1] + rim,
-            np.interp(-line[1, :, 2], -line[0, :, 2], level) if not face.beaked else line[1, :, 1] - rim,
-        ]
-    )
-    rim = np.minimum(rim, lerp(0.03, 0.075, face.shape.lips))
+    level = shape.lips[np.r_[[-1] * (CAP[0] // 2), RINGS - 1 : shape.corner - 1 : -1]].T
+    rim = np.clip(np.abs(line[..., 1] - level).min(axis=0), 1e-3, lerp(0.03, 0.075, face.shape.lips))
     tip = float(line[1, 3, 0])
     targets = line * (0, 0, 1)
     targets[..., 2] = np.minimum(line[..., 2] - 0.1, line[:, :1, 2] - 1.2 * tip)
@@ -130,10 +124,12 @@ def _tongue(gums: Floats, shape: HeadShape) -> SweptTube:
 def _teeth(loops: Floats, row: int, shape: HeadShape, face: Face) -> SweptTube:
     """Build the left row of the lower (0) or upper (1) jaw. A snarl sets the upper teeth outside the lower lip."""
     bared = face.snarl > 0
-    inner = loops[2, 0] if loops[2, 0, 3, 0] < loops[2, 1, 3, 0] else loops[2, 1]
-    gums = lerp(loops[1, row], loops[0, row], 0.3) if bared and row else inner
+    gums = loops[2, row].copy()
+    gums[:, 0] = np.minimum(gums[:, 0], loops[2, 1 - row, :, 0])
+    if bared and row:
+        gums = lerp(loops[1, row], loops[0, row], 0.3)
     fractions, span = fractions_along(gums), float(length(np.diff(gums, axis=0)).sum())
-    size = lerp(0.1, 0.3, face.fangs)
+    size = lerp(0.13, 0.36, face.fangs)
     count = min(max(round(span / (0.6 * size)), 3), _MOST_TEETH)
     places = 0.8 * (np.arange(count) + 0.5 + 0.5 * (1 - row)) / count
     roots = sample(places, fractions, gums)
@@ -142,10 +138,10 @@ def _teeth(loops: Floats, row: int, shape: HeadShape, face: Face) -> SweptTube:
     uneven = np.where(rank == 0, 1.45, np.where(rank < 0, 0.38, 0.5 + 0.1 * (rank % 2)))
     sizes = size * lerp(0.85 + 0.17 * np.sin(2.4 * rank) - 0.3 * places, uneven, face.shape.canines) * (0.8 + 0.2 * row)
     depth = _jaw_depth(shape, roots[:, 2])
-    sizes = np.minimum(sizes, depth * (1.0 if bared and row else 0.62 if row else 1.0))
+    sizes = np.minimum(sizes, depth * (1.1 if bared or not row else 0.75))
     outward = unit((roots - FORWARD * np.minimum(roots[:, 2:], gums[3, 2] - gums[3, 0])) * (1, 0, 1))
     toward = unit(UP * (1 - 2 * row) + outward * (0.1 if bared and row else -0.14))
-    radii = np.minimum(0.2 * sizes + 0.012, 0.45 * span / count)[:, None] * (0.8, 1.0)
+    radii = np.minimum(0.26 * sizes + 0.018, 0.6 * span / count)[:, None] * (0.8, 1.0)
     buried = np.minimum(0.05, 0.25 * depth)[:, None]
     bend = unit(toward * toward[:, 2:] - FORWARD)
     return spike(roots - toward * buried, toward, bend, sizes + buried[:, 0], radii, 0.35, Material.TOOTH)

@@ -147,6 +147,7 @@ class SkinGrower:
             if any(self._chains[child].role is not ChainType.FINGER for child in self._children[owner])
             else _FEWEST_SIDES
         )
+        fewest = 12 if chain.profile.cup else fewest
         first = max(min(4 * round(wanted[start] / 4), _TORSO_SIDES), fewest)
         if hole and len(hole.loop) >= max(fewest, first - 4):
             first = len(hole.loop)
@@ -243,7 +244,7 @@ class SkinGrower:
             rim = vertices[-counts[-1] :]
             turns = np.exp(2j * np.pi * np.arange(len(rim)) / len(rim))
             uvs = np.column_stack([0.3 * turns.real, 3 * turns.imag])
-            add_lids(builder, Hole(rim, uvs, builder.add_island(1.5), 0, 0), stalked, midline)
+            add_lids(builder, Hole(rim, uvs, None), stalked, midline)
             builder.shells.append((stalked, line[-1]))
         if digits:
             self._add_digits(patch, digits)
