@@ -22,6 +22,15 @@ class Submesh(NamedTuple):
     material: int | None
 
 
+class Polygons(NamedTuple):
+    """Polygon i owns the next `sizes[i] - 2` triangles of its mesh, which are all in one submesh."""
+
+    sizes: Ints
+    """Each polygon (p,) has three or more corners."""
+    corners: Ints
+    """The corners (c,) of each polygon in turn index the same vertices as the triangles do."""
+
+
 class Welded(NamedTuple):
     """A welded mesh has one vertex for each distinct point, so its seams are closed."""
 
@@ -39,6 +48,7 @@ class MeshAsset:
     positions: Floats
     """Positions (v, 3) are in the file's order, followed by the copies that seams need."""
     faces: Ints
+    """The triangles (t, 3) are what is drawn, and what glTF holds."""
     submeshes: tuple[Submesh, ...]
     copies: Ints = field(default_factory=lambda: np.zeros(0, int))
     """Each of those copies has the index of its original."""
@@ -52,6 +62,10 @@ class MeshAsset:
     materials: Materials = field(default_factory=Materials)
     notes: tuple[str, ...] = ()
     """These are warnings about the file that it was read from."""
+    polygons: Polygons | None = None
+    """These are the faces before triangulation. None means that they are triangles."""
+    subdivision_surface: bool = False
+    """The polygons are the cage of a Catmull-Clark surface."""
 
     @property
     def own_count(self) -> int:
@@ -61,6 +75,24 @@ class MeshAsset:
     def origins(self) -> Ints:
         """Return each vertex's index in the file."""
         return np.concatenate([np.arange(self.own_count), self.copies])
+
+    @cached_property
+    def as_polygons(self) -> Polygons:
+        """Return the polygons, or the triangles as polygons if it has none."""
+        return self.polygons or Polygons(np.full(len(self.faces), 3), self.faces.ravel())
+
+    def polygon_ranges(self) -> list[Submesh]:
+        """Return the submeshes as ranges of `as_polygons.sizes`."""
+        triangles_before = np.append(0, np.cumsum(self.as_polygons.sizes - 2))
+        return [
+            Submesh(int(triangles_before.searchsorted(start)), int(triangles_before.searchsorted(stop)), material)
+            for start, stop, material in self.submeshes
+        ]
+
+    def corner_ranges(self) -> list[Submesh]:
+        """Return the submeshes as ranges of `as_polygons.corners`."""
+        before = np.append(0, np.cumsum(self.as_polygons.sizes))
+        return [Submesh(int(before[start]), int(before[stop]), each) for start, stop, each in self.polygon_ranges()]
 
     @cached_property
     def bounds(self) -> Floats:

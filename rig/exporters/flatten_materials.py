@@ -7,8 +7,10 @@ import numpy as np
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.mesh_asset.texture_mapping import MIRROR, UvMapping
 from beastwright.core.vectors import Floats, Ints
+from beastwright.rig.importers.triangulate import alike
 
 _SAME_COLOUR = 1 / 255
+_UV_DECIMALS = 6
 
 
 def used_materials(asset: MeshAsset) -> list[int | None]:
@@ -39,21 +41,24 @@ def mirror_tiles(asset: MeshAsset, material: int | None) -> tuple[int, int]:
 
 
 def baked_uvs(asset: MeshAsset, mappings: Mapping[int | None, UvMapping], tiled: bool = False) -> tuple[Floats, Ints]:
-    """Returns UVs (n, 2) from the picture's bottom left, and the faces (f, 3) over them, given each material's mapping.
+    """Returns UVs (n, 2) from the picture's bottom left, and each polygon corner's UV, given the materials' mappings.
 
+    Each distinct UV of a vertex is there once, so that islands are connected by index across hard edges and materials.
     If `tiled`, they are for pictures that hold their `mirror_tiles`.
     """
     layouts = {index: (each, mirror_tiles(asset, index) if tiled else (1, 1)) for index, each in mappings.items()}
     distinct = list(dict.fromkeys(layouts.values()))
-    count, keys = len(asset.positions), asset.faces.astype(np.int64)
-    for start, stop, material in asset.submeshes:
+    count, keys = len(asset.positions), asset.as_polygons.corners.astype(np.int64)
+    for start, stop, material in asset.corner_ranges():
         keys[start:stop] += count * distinct.index(layouts[material])
-    pairs, faces = (np.arange(count), keys) if len(distinct) == 1 else np.unique(keys, return_inverse=True)
+    pairs, corners = (np.arange(count), keys) if len(distinct) == 1 else np.unique(keys, return_inverse=True)
     blocks = [
         mapping.applied(asset.uvs[mapping.uv_set][pairs[pairs // count == number] % count]) / tiles
         for number, (mapping, tiles) in enumerate(distinct)
     ]
-    return np.concatenate(blocks) * (1, -1) + (0, 1), faces.reshape(-1, 3)
+    uvs = np.concatenate(blocks) * (1, -1) + (0, 1)
+    numbers = alike(np.column_stack([uvs.round(_UV_DECIMALS), asset.origins[pairs % count]]))
+    return uvs[np.unique(numbers, return_index=True)[1]], numbers[corners]
 
 
 def vertex_rgba(asset: MeshAsset, rows: Ints | slice = slice(None)) -> Floats:
@@ -82,9 +87,9 @@ def flat_colour(asset: MeshAsset, material: int | None) -> Floats:
 
 
 def corner_colours(asset: MeshAsset) -> Floats:
-    """Returns linear RGBA (f, 3, 4): the vertex colours times the factor of each material with no colour texture."""
-    corners = vertex_rgba(asset)[asset.faces]
-    for start, stop, material in asset.submeshes:
+    """Returns linear RGBA (c, 4) for the polygons' corners, times the factor of each material with no colour map."""
+    corners = vertex_rgba(asset)[asset.as_polygons.corners]
+    for start, stop, material in asset.corner_ranges():
         if "colour" not in asset.textures(material):
             corners[start:stop] *= asset.factor(material)
     return np.asarray(corners)

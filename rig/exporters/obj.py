@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -25,34 +26,36 @@ from beastwright.rig.exporters.output_paths import plain_word
 from beastwright.rig.importers.export_record import sealed
 from beastwright.rig.importers.triangulate import alike
 
+_BATCH = 50_000  # faces formatted at once
+
 
 def obj_files(export_data: ExportData, stem: str) -> ExportFiles:
-    asset = export_data.asset
+    asset, (sizes, corners) = export_data.asset, export_data.asset.as_polygons
     lines = [f"mtllib {stem}.mtl\no {plain_word(export_data.name)}\n"]
     vertices: Ints
     if asset.colours is None:
-        vertices, faces = np.arange(asset.own_count), asset.origins[asset.faces]
+        vertices, points = np.arange(asset.own_count), asset.origins[corners]
         lines.append(_rows("v" + " %.7g" * 3, asset.positions[vertices]))
     else:
-        vertices, faces, colours = _split_by_colour(asset)
+        vertices, points, colours = _split_by_colour(asset)
         table = np.hstack([asset.positions[vertices], colours])
         lines.append(_rows("v" + " %.7g" * 3 + " %.4f" * 3, table))
     names = Stems()
     used = {index: names.claim(plain_word(asset.materials.plain(index).name)) for index in used_materials(asset)}
-    corner, indices = " %d", [faces]
+    corner, indices = " %d", [points]
     if asset.uvs:
-        uvs, uv_faces = baked_uvs(asset, {index: main_mapping(asset, index) for index in used}, tiled=True)
+        uvs, uv_corners = baked_uvs(asset, {index: main_mapping(asset, index) for index in used}, tiled=True)
         lines.append(_rows("vt %.6f %.6f", uvs))
         corner += "/%d"
-        indices.append(uv_faces)
+        indices.append(uv_corners)
     if asset.normals is not None:
         lines.append(_rows("vn" + " %.4f" * 3, asset.normals))
         corner += "/%d" if asset.uvs else "//%d"
-        indices.append(asset.faces)
-    corners = np.stack(indices, axis=-1) + 1
-    for start, stop, material in asset.submeshes:
+        indices.append(corners)
+    numbers = np.column_stack(indices) + 1
+    for (start, stop, material), span in zip(asset.polygon_ranges(), asset.corner_ranges(), strict=True):
         lines.append(f"usemtl {used[material]}\ns {int(asset.normals is not None)}\n")
-        lines.append(_rows("f" + corner * 3, corners[start:stop].reshape(stop - start, -1)))
+        lines += _faces(corner, sizes[start:stop], numbers[span.start : span.stop])
     files = mtl_files(asset, used, stem) | {f"{stem}.obj": "".join(lines).encode()}
     record = export_data.record.with_companions(files, stem)
     document = {"format": "beastwright.weights", "version": 1, **record.to_fields(), **_rig(export_data, vertices)}
@@ -61,16 +64,25 @@ def obj_files(export_data: ExportData, stem: str) -> ExportFiles:
 
 
 def _split_by_colour(asset: MeshAsset) -> tuple[Ints, Ints, Floats]:
-    """Returns the vertex of each `v` line, the faces over those lines, and their colours, which are sRGB unlike Kd.
+    """Returns the vertex of each `v` line, the line of each corner, and the lines' colours, in sRGB unlike Kd.
 
     A `v` line has one colour, so a vertex whose corners differ gets further lines after the mesh's own.
     """
-    own, corners = asset.own_count, to_srgb(corner_colours(asset)[..., :3]).reshape(-1, 3)
-    numbers, copies, _ = split_at_seams(own, asset.origins[asset.faces].ravel(), alike(corners.round(4)))
+    own, corners = asset.own_count, to_srgb(corner_colours(asset)[:, :3])
+    numbers, copies, _ = split_at_seams(own, asset.origins[asset.as_polygons.corners], alike(corners.round(4)))
     vertices = np.concatenate([np.arange(own), copies])
     colours = to_srgb(vertex_rgba(asset, vertices)[:, :3])
     colours[numbers] = corners
-    return vertices, numbers.reshape(-1, 3), colours
+    return vertices, numbers, colours
+
+
+def _faces(corner: str, sizes: Ints, numbers: Ints) -> Iterator[str]:
+    """Yields the `f` lines of polygons. `numbers` has a row for each corner, which is written in the form `corner`."""
+    done = 0
+    for first in range(0, len(sizes), _BATCH):
+        batch = sizes[first : first + _BATCH].tolist()
+        rows = numbers[done : (done := done + sum(batch))]
+        yield "".join(f"f{corner * size}\n" for size in batch) % tuple(rows.ravel().tolist())
 
 
 def _rows(form: str, values: NDArray[Any]) -> str:

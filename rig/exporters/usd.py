@@ -23,7 +23,6 @@ from beastwright.rig.exporters.usd_materials import bind_materials, prim_name
 from beastwright.rig.importers.export_record import ExportRecord
 from beastwright.rig.importers.usd_metadata import RECORD_KEY, SOURCE_KEY
 
-_TYPES = Sdf.ValueTypeNames
 _OBSTACLES = "Obstacles"
 
 
@@ -98,23 +97,20 @@ def _integers(numbers: Any) -> Any:
 
 
 def _mesh(stage: Any, path: Any, asset: MeshAsset) -> Any:
-    """Vertices that were split at seams are welded again, and their normals and UVs become face-varying."""
-    mesh, own = UsdGeom.Mesh.Define(stage, path), asset.own_count
+    """Vertices that were split at seams are welded again, and their normals become face-varying."""
+    mesh, own, (sizes, corners) = UsdGeom.Mesh.Define(stage, path), asset.own_count, asset.as_polygons
     mesh.CreatePointsAttr(_vectors(asset.positions[:own]))
     mesh.CreateExtentAttr(UsdGeom.PointBased.ComputeExtent(mesh.GetPointsAttr().Get()))
-    mesh.CreateFaceVertexCountsAttr(_integers(np.full(len(asset.faces), 3)))
-    mesh.CreateFaceVertexIndicesAttr(_integers(asset.origins[asset.faces]))
-    mesh.CreateSubdivisionSchemeAttr(UsdGeom.Tokens.none)
-    if asset.normals is not None:
-        mesh.CreateNormalsAttr(_vectors(asset.normals[asset.faces.ravel()] if len(asset.copies) else asset.normals))
+    mesh.CreateFaceVertexCountsAttr(_integers(sizes))
+    mesh.CreateFaceVertexIndicesAttr(_integers(asset.origins[corners]))
+    mesh.CreateSubdivisionSchemeAttr(UsdGeom.Tokens.catmullClark if asset.subdivision_surface else UsdGeom.Tokens.none)
+    if asset.subdivision_surface:  # Its normals are those of the limit surface.
+        mesh.CreateFaceVaryingLinearInterpolationAttr(UsdGeom.Tokens.all)
+    elif asset.normals is not None:
+        mesh.CreateNormalsAttr(_vectors(asset.normals[corners] if len(asset.copies) else asset.normals))
         mesh.SetNormalsInterpolation(UsdGeom.Tokens.faceVarying if len(asset.copies) else UsdGeom.Tokens.vertex)
     if asset.colours is not None:
         mesh.CreateDisplayColorPrimvar(UsdGeom.Tokens.vertex).Set(_vectors(asset.colours[:own, :3]))
-    for number, uvs in enumerate(asset.uvs):
-        name = f"st{number or ''}"
-        primvar = UsdGeom.PrimvarsAPI(mesh).CreatePrimvar(name, _TYPES.TexCoord2fArray, UsdGeom.Tokens.faceVarying)
-        primvar.Set(_vectors(uvs * (1, -1) + (0, 1)))
-        primvar.SetIndices(_integers(asset.faces))
     return mesh
 
 

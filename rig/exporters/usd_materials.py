@@ -35,7 +35,7 @@ def prim_name(name: str) -> str:
 def bind_materials(stage: Any, root: Any, mesh: Any, asset: MeshAsset, pictures: list[str]) -> None:
     scope = UsdGeom.Scope.Define(stage, root.AppendChild("Materials")).GetPath()
     binding = UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim())
-    used, uv_primvars = used_materials(asset), _bake_uvs(mesh, asset)
+    used, ranges, uv_primvars = used_materials(asset), asset.polygon_ranges(), _bake_uvs(mesh, asset)
     if asset.colours is not None:
         _bake_colours(mesh, asset)
     if any(asset.materials.plain(index).double_sided for index in used):
@@ -48,13 +48,13 @@ def bind_materials(stage: Any, root: Any, mesh: Any, asset: MeshAsset, pictures:
         if len(used) == 1:
             binding.Bind(material)
         else:
-            faces = np.concatenate([np.arange(start, stop) for start, stop, own in asset.submeshes if own == index])
+            faces = np.concatenate([np.arange(start, stop) for start, stop, own in ranges if own == index])
             subset = binding.CreateMaterialBindSubset(name, Vt.IntArray.FromNumpy(faces.astype("i4")))
             UsdShade.MaterialBindingAPI.Apply(subset.GetPrim()).Bind(material)
 
 
 def _bake_uvs(mesh: Any, asset: MeshAsset) -> dict[str, _Mappings]:
-    """Puts texture transforms into the UVs, because not every program reads UsdTransform2d.
+    """Writes the UV sets with the texture transforms in them, because not every program reads UsdTransform2d.
 
     Each UV set takes the transform of the material's first texture on it. A texture with another gets its own primvar.
     """
@@ -70,23 +70,22 @@ def _bake_uvs(mesh: Any, asset: MeshAsset) -> dict[str, _Mappings]:
         if any(all(known[index] != mapping for known in primvars.values()) for index, mapping in wanted.items()):
             primvars[f"st_{slot}"] = primvars["st"] | wanted
     for name, mappings in primvars.items():
-        if name.startswith("st_") or any(mapping != UvMapping(mapping.uv_set) for mapping in mappings.values()):
-            uvs, faces = baked_uvs(asset, mappings)
-            primvar = UsdGeom.PrimvarsAPI(mesh).CreatePrimvar(name, _TYPES.TexCoord2fArray, UsdGeom.Tokens.faceVarying)
-            primvar.Set(Vt.Vec2fArray.FromNumpy(uvs.astype("f4")))
-            primvar.SetIndices(Vt.IntArray.FromNumpy(faces.ravel().astype("i4")))
+        uvs, corners = baked_uvs(asset, mappings)
+        primvar = UsdGeom.PrimvarsAPI(mesh).CreatePrimvar(name, _TYPES.TexCoord2fArray, UsdGeom.Tokens.faceVarying)
+        primvar.Set(Vt.Vec2fArray.FromNumpy(uvs.astype("f4")))
+        primvar.SetIndices(Vt.IntArray.FromNumpy(corners.astype("i4")))
     return primvars
 
 
 def _bake_colours(mesh: Any, asset: MeshAsset) -> None:
     """Puts the base colour factors into the vertex colours, because UsdPreviewSurface cannot multiply."""
     corners, points = corner_colours(asset), vertex_rgba(asset)[: asset.own_count]
-    faces = asset.origins[asset.faces]
-    points[faces] = corners
-    if np.allclose(points[faces], corners):
+    vertices = asset.origins[asset.as_polygons.corners]
+    points[vertices] = corners
+    if np.allclose(points[vertices], corners):
         colours, interpolation = points, UsdGeom.Tokens.vertex
     else:
-        colours, interpolation = corners.reshape(-1, 4), UsdGeom.Tokens.faceVarying
+        colours, interpolation = corners, UsdGeom.Tokens.faceVarying
     mesh.CreateDisplayColorPrimvar(interpolation).Set(Vt.Vec3fArray.FromNumpy(colours[:, :3].astype("f4", order="C")))
     if any(asset.materials.plain(index).see_through for index in used_materials(asset)):
         mesh.CreateDisplayOpacityPrimvar(interpolation).Set(Vt.FloatArray.FromNumpy(colours[:, 3].astype("f4")))
