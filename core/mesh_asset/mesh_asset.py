@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.mesh_asset.materials import Materials
+from beastwright.core.mesh_asset.morph import Morph
 from beastwright.core.mesh_asset.texture_mapping import Texture
 from beastwright.core.skin.mesh import safe_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints
@@ -66,6 +67,8 @@ class MeshAsset:
     """These are the faces before triangulation. None means that they are triangles."""
     subdivision_surface: bool = False
     """The polygons are the cage of a Catmull-Clark surface."""
+    morphs: tuple[Morph, ...] = ()
+    """The shape keys have distinct names."""
 
     @property
     def own_count(self) -> int:
@@ -140,6 +143,7 @@ class MeshAsset:
             positions=turned(self.positions) + matrices[..., 3],
             normals=None if self.normals is None else safe_normals(turned(self.normals)),
             tangents=None if tangents is None else np.hstack([safe_normals(turned(tangents[:, :3])), tangents[:, 3:]]),
+            morphs=tuple(morph.turned(matrices[..., :3], self.normals) for morph in self.morphs),
         )
 
 

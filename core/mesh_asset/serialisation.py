@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 
 from beastwright.core.errors import PoolError
 from beastwright.core.mesh_asset.materials import Materials, TextureImage
-from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Submesh
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh
+from beastwright.core.mesh_asset.morph import Morph
 from beastwright.core.mesh_asset.specular_glossiness import as_metallic_roughness
 from beastwright.core.mesh_asset.strip_paths import without_paths
 
 _OPTIONAL = ("normals", "tangents", "colours")
 _MOST_UNPACKED = 4 * 2**30  # This is more than the largest mesh that can be imported.
+_DAMAGED = "A mesh in the pool is damaged. Remove it from its creature, and bind it again."
 
 
 def pack(facts: Any, arrays: Mapping[str, NDArray[Any]]) -> bytes:
@@ -38,12 +40,12 @@ def unpack(packed: bytes) -> tuple[Any, dict[str, NDArray[Any]]]:
                 raise PoolError("A mesh in the pool unpacks to over the limit of 4 GB. Remove it from its creature.")
             return json.loads(archive["facts.json"]), {name: archive[name] for name in archive if name != "facts.json"}
     except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError, OSError) as error:
-        raise PoolError("A mesh in the pool is damaged. Remove it from its creature, and bind it again.") from error
+        raise PoolError(_DAMAGED) from error
 
 
 def pack_mesh(asset: MeshAsset) -> bytes:
     materials = asset.materials
-    facts = {
+    facts: dict[str, Any] = {
         "name": asset.name,
         "notes": asset.notes,
         "patches": asset.submeshes,
@@ -61,6 +63,15 @@ def pack_mesh(asset: MeshAsset) -> bytes:
         **{name: values.astype("<f4") for name, values in floats.items() if values is not None},
         **{f"picture{i}": np.frombuffer(picture.data, np.uint8) for i, picture in enumerate(materials.pictures)},
     }
+    if asset.polygons:
+        arrays["polygon_sizes"], arrays["polygon_corners"] = (numbers.astype("<u4") for numbers in asset.polygons)
+    if asset.subdivision_surface:
+        facts["subdivision_surface"] = True
+    for i, morph in enumerate(asset.morphs):
+        facts.setdefault("morphs", []).append({"name": morph.name, "weight": morph.weight})
+        arrays |= {f"morph{i}_vertices": morph.vertices.astype("<u4"), f"morph{i}_offsets": morph.offsets.astype("<f4")}
+        if morph.normal_offsets is not None:
+            arrays[f"morph{i}_normals"] = morph.normal_offsets.astype("<f4")
     return pack(facts, arrays)
 
 
@@ -69,6 +80,11 @@ def unpack_mesh(packed: bytes) -> MeshAsset:
     pictures = tuple(TextureImage(name, arrays[f"picture{i}"].tobytes()) for i, name in enumerate(facts["pictures"]))
     normals, tangents, colours = map(arrays.get, _OPTIONAL)
     materials = Materials(tuple(facts["materials"]), tuple(facts["textures"]), tuple(facts["samplers"]), pictures)
+    try:
+        polygons = _polygons(arrays) if "polygon_sizes" in arrays else None
+        morphs = tuple(_morph(fields, arrays, f"morph{i}") for i, fields in enumerate(facts.get("morphs", ())))
+    except (LookupError, TypeError, ValueError) as error:
+        raise PoolError(_DAMAGED) from error
     return MeshAsset(
         facts["name"],
         arrays["positions"],
@@ -81,4 +97,24 @@ def unpack_mesh(packed: bytes) -> MeshAsset:
         colours,
         as_metallic_roughness(without_paths(materials)),  # Release 0.1.0 stored them unconverted.
         tuple(facts["notes"]),
+        polygons,
+        bool(facts.get("subdivision_surface")),
+        morphs,
     )
+
+
+def _polygons(arrays: Mapping[str, NDArray[Any]]) -> Polygons:
+    sizes, corners = arrays["polygon_sizes"].astype(int), arrays["polygon_corners"].astype(int)
+    counts_agree = sizes.sum() == len(corners) and (sizes - 2).sum() == len(arrays["faces"])
+    if not counts_agree or sizes.min() < 3 or corners.max() >= len(arrays["positions"]):
+        raise ValueError
+    return Polygons(sizes, corners)
+
+
+def _morph(fields: Any, arrays: Mapping[str, NDArray[Any]], key: str) -> Morph:
+    vertices, offsets = arrays[f"{key}_vertices"].astype(int), arrays[f"{key}_offsets"]
+    normals = arrays.get(f"{key}_normals")
+    counts_agree = all(rows.shape == (len(vertices), 3) for rows in (offsets, normals) if rows is not None)
+    if not counts_agree or (np.diff(vertices, prepend=-1, append=len(arrays["positions"])) <= 0).any():
+        raise ValueError
+    return Morph(str(fields["name"]), vertices, offsets, normals, float(fields["weight"]))

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.mesh_asset.materials import CLAY, matt
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
-from beastwright.core.vectors import Floats
+from beastwright.core.mesh_asset.morph import Morph
+from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.animation.clip_library import Obstacles
 from beastwright.rig.exporters.export_data import ExportData, ExportFiles, SkinData
 from beastwright.rig.exporters.obstacle_mesh import obstacle_mesh
@@ -97,7 +98,11 @@ class GltfWriter:
             self.add("materials", clay)
         self.lists["textures"] += materials.textures
         self.lists["samplers"] += materials.samplers
-        mesh = self.add("meshes", {"name": name, "primitives": self._primitives(asset, skin_data, first)})
+        fields: dict[str, Any] = {"name": name, "primitives": self._primitives(asset, skin_data, first)}
+        if asset.morphs:
+            fields["weights"] = [morph.weight for morph in asset.morphs]
+            fields["extras"] = {"targetNames": [morph.name for morph in asset.morphs]}
+        mesh = self.add("meshes", fields)
         for picture in materials.pictures:
             view = self._view(picture.data)
             self.add("images", {"name": picture.name, "mimeType": f"image/{picture.kind}", "bufferView": view})
@@ -187,6 +192,30 @@ class GltfWriter:
             accessor |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
         return self.add("accessors", accessor)
 
+    def _offsets(self, count: int, vertices: Ints, offsets: Floats) -> int:
+        """Adds an accessor for `count` vertices, which is sparse if fewer than half of them have an offset."""
+        if 2 * len(vertices) >= count:
+            dense = np.zeros((count, 3))
+            dense[vertices] = offsets
+            return self._accessor(dense, "f4", _VERTICES, bounded=True)
+        if not len(vertices):  # A sparse accessor cannot be empty.
+            vertices, offsets = np.zeros(1, int), np.zeros((1, 3))
+        rows = offsets.astype("<f4")
+        sparse = {
+            "count": len(rows),
+            "indices": {"bufferView": self._view(vertices.astype("<u4").tobytes()), "componentType": _COMPONENTS["u4"]},
+            "values": {"bufferView": self._view(rows.tobytes())},
+        }
+        bounds = {"min": rows.min(axis=0, initial=0).tolist(), "max": rows.max(axis=0, initial=0).tolist()}
+        accessor = {"componentType": _COMPONENTS["f4"], "count": count, "type": "VEC3", "sparse": sparse}
+        return self.add("accessors", accessor | bounds)
+
+    def _target(self, morph: Morph, count: int, with_normals: bool) -> dict[str, int]:
+        target = {"POSITION": self._offsets(count, morph.vertices, morph.offsets)}
+        if with_normals and morph.normal_offsets is not None:
+            target["NORMAL"] = self._offsets(count, morph.vertices, morph.normal_offsets)
+        return target
+
     def _primitives(self, asset: MeshAsset, skin_data: SkinData | None, first_material: int) -> list[dict[str, Any]]:
         """Each primitive takes its own range of the vertices if no ranges overlap. Otherwise they share them all."""
         floats = {"POSITION": asset.positions, "NORMAL": asset.normals, "TANGENT": asset.tangents}
@@ -199,11 +228,14 @@ class GltfWriter:
             columns["WEIGHTS_0"] = skin_data.amounts, "f4"
 
         @cache
-        def attributes(start: int, stop: int) -> dict[str, int]:
-            return {
+        def vertices(start: int, stop: int) -> dict[str, Any]:
+            attributes = {
                 name: self._accessor(rows[start:stop], component, _VERTICES, bounded=name == "POSITION")
                 for name, (rows, component) in columns.items()
             }
+            morphs = (morph.within(start, stop) for morph in asset.morphs)
+            targets = [self._target(morph, stop - start, "NORMAL" in columns) for morph in morphs]
+            return {"attributes": attributes} | ({"targets": targets} if targets else {})
 
         faces, count = [asset.faces[submesh.start : submesh.stop] for submesh in asset.submeshes], len(asset.positions)
         in_runs = all(before.max() < after.min() for before, after in pairwise(faces))
@@ -211,7 +243,7 @@ class GltfWriter:
         runs = list(pairwise(cuts)) if in_runs else [(0, count)] * len(faces)
         return [
             {
-                "attributes": attributes(start, stop),
+                **vertices(start, stop),
                 "indices": self._accessor(each.ravel() - start, "u2" if stop - start < 2**16 - 1 else "u4", _INDICES),
                 "material": first_material
                 + (len(asset.materials.each) if submesh.material is None else submesh.material),

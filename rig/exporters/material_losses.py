@@ -1,4 +1,4 @@
-"""Names the parts of a mesh's materials that an OBJ or a USD file cannot hold."""
+"""Names the parts of a mesh and its materials that an OBJ, USD or STL file cannot hold."""
 
 from collections.abc import Callable, Iterator
 
@@ -13,11 +13,18 @@ _WRITTEN = (_SPECULAR, "KHR_materials_ior", "KHR_materials_emissive_strength")
 
 
 def obj_losses(asset: MeshAsset) -> tuple[str, ...]:
-    return _note(asset, "OBJ", _from_obj)
+    shape_keys = ("Left out of the OBJ: shape keys. GLB, glTF and USD keep them.",) if asset.morphs else ()
+    return _note(asset, "OBJ", _from_obj) + shape_keys
 
 
 def usd_losses(asset: MeshAsset) -> tuple[str, ...]:
     return _note(asset, "USD", _from_usd)
+
+
+def stl_losses(asset: MeshAsset) -> tuple[str, ...]:
+    held = {"vertex colours": asset.colours is not None, "UVs": asset.uvs, "materials": asset.materials.each}
+    parts = ", ".join(part for part, present in (held | {"shape keys": asset.morphs}).items() if present)
+    return (f"Left out of the STL: {parts}. GLB, glTF and USD keep them.",) if parts else ()
 
 
 def _note(asset: MeshAsset, title: str, find: Callable[[MeshAsset, int | None], Iterator[str]]) -> tuple[str, ...]:

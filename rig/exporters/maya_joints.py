@@ -25,7 +25,8 @@ def for_maya(export_data: ExportData) -> ExportData:
     A joint that points along its bone can rest half a turn from its parent, as a tail's first does. That is where
     an Euler angle wraps, so the least sway would swing it through a whole turn. These joints all rest at zero.
     """
-    asset = replace(export_data.asset, positions=export_data.asset.positions / METRES_PER_UNIT)
+    morphs = tuple(morph._replace(offsets=morph.offsets / METRES_PER_UNIT) for morph in export_data.asset.morphs)
+    asset = replace(export_data.asset, positions=export_data.asset.positions / METRES_PER_UNIT, morphs=morphs)
     if export_data.skin_data is None:
         return export_data._replace(asset=asset)
     skeleton, weights, sampled_clips = export_data.skin_data

@@ -19,11 +19,17 @@ from beastwright.rig.exporters.material_losses import usd_losses
 from beastwright.rig.exporters.maya_joints import METRES_PER_UNIT, for_maya, with_subframes
 from beastwright.rig.exporters.obstacle_mesh import obstacle_mesh
 from beastwright.rig.exporters.output_paths import plain_word
+from beastwright.rig.exporters.usd_blend_shapes import (
+    add_blend_shapes,
+    add_default_weights,
+    add_still_skeleton,
+    set_weights,
+)
 from beastwright.rig.exporters.usd_materials import bind_materials, prim_name
 from beastwright.rig.importers.export_record import ExportRecord
 from beastwright.rig.importers.usd_metadata import RECORD_KEY, SOURCE_KEY
 
-_OBSTACLES = "Obstacles"
+_SKELETON, _OBSTACLES = "Skeleton", "Obstacles"
 
 
 def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
@@ -33,7 +39,7 @@ def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
     asset, skin_data = export_data.asset, export_data.skin_data
     root = Sdf.Path(f"/{prim_name(export_data.name)}")
     stage = _stage(root, export_data)
-    (UsdSkel.Root if skin_data else UsdGeom.Xform).Define(stage, root)
+    (UsdSkel.Root if skin_data or asset.morphs else UsdGeom.Xform).Define(stage, root)
     Usd.ModelAPI(stage.GetPrimAtPath(root)).SetKind("component")
     stage.GetPrimAtPath(root).SetMetadata("displayName", export_data.name)
     mesh = _mesh(stage, root.AppendChild("Mesh"), asset)
@@ -44,20 +50,25 @@ def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
     ]
     bind_materials(stage, root, mesh, asset, pictures)
     files = {name: picture.data for name, picture in zip(pictures, asset.materials.pictures, strict=True)}
+    shape_weights = add_blend_shapes(stage, mesh, asset)
+    sampled_clips, stems = list(skin_data.sampled_clips if skin_data else ()), Stems()
     if skin_data:
         _add_skeleton(stage, root, mesh, skin_data, asset.own_count)
-        sampled_clips, stems = list(skin_data.sampled_clips), Stems()
         for clip in sampled_clips[:1]:
-            _add_animation(stage, root, skin_data, clip, export_data.options.for_maya)
+            _add_animation(stage, root, skin_data, clip, shape_weights, export_data.options.for_maya)
         for clip in sampled_clips if len(sampled_clips) > 1 else ():
             over = _stage(root, export_data)
-            _add_animation(over, root, skin_data, clip, export_data.options.for_maya)
+            _add_animation(over, root, skin_data, clip, shape_weights, export_data.options.for_maya)
             if sampled_clips[0].obstacles and not clip.obstacles:
                 over.OverridePrim(root.AppendChild(_OBSTACLES)).SetActive(False)
             layer = Sdf.Layer.CreateAnonymous()  # on no stage, so that it does not look for the file beneath it
             layer.TransferContent(over.GetRootLayer())
             layer.subLayerPaths.append(f"./{stem}.usd")
             files[f"{stem}.{stems.claim(plain_word(clip.name))}.usd"] = _crate(layer)
+    elif shape_weights:
+        add_still_skeleton(stage, root.AppendChild(_SKELETON), mesh)
+    if shape_weights and not sampled_clips:
+        add_default_weights(stage, root.AppendChild(_SKELETON), shape_weights)
     _seal(stage.GetRootLayer(), export_data.record.with_companions(files, stem))
     return ExportFiles(files | {f"{stem}.usd": _crate(stage.GetRootLayer())}, usd_losses(asset))
 
@@ -123,7 +134,7 @@ def _joint_paths(skin_data: SkinData) -> list[str]:
 
 def _add_skeleton(stage: Any, root: Any, mesh: Any, skin_data: SkinData, count: int) -> None:
     bones = skin_data.skeleton
-    skeleton = UsdSkel.Skeleton.Define(stage, root.AppendChild("Skeleton"))
+    skeleton = UsdSkel.Skeleton.Define(stage, root.AppendChild(_SKELETON))
     skeleton.CreateJointsAttr(_joint_paths(skin_data))
     local = np.concatenate([bones.bind[:1], bones.inverse_bind[bones.parents[1:]] @ bones.bind[1:]])
     skeleton.CreateBindTransformsAttr(Vt.Matrix4dArray.FromNumpy(bones.bind.swapaxes(1, 2).copy()))
@@ -135,10 +146,13 @@ def _add_skeleton(stage: Any, root: Any, mesh: Any, skin_data: SkinData, count: 
     binding.CreateJointWeightsPrimvar(False, 4).Set(Vt.FloatArray.FromNumpy(skin_data.amounts[:count].ravel()))
 
 
-def _add_animation(stage: Any, root: Any, skin_data: SkinData, clip: SampledClip, maya: bool) -> None:
-    skeleton = stage.OverridePrim(root.AppendChild("Skeleton"))
+def _add_animation(
+    stage: Any, root: Any, skin_data: SkinData, clip: SampledClip, shape_weights: dict[str, float], maya: bool
+) -> None:
+    skeleton = stage.OverridePrim(root.AppendChild(_SKELETON))
     animation = UsdSkel.Animation.Define(stage, skeleton.GetPath().AppendChild(prim_name(clip.name)))
     animation.GetPrim().SetMetadata("displayName", clip.name)
+    set_weights(animation, shape_weights)
     rotations, translations = skin_data.keys(clip)
     translations[:, 2:] = skin_data.skeleton.translations[2:]  # as in glTF, only the root and the pelvis travel
     animation.CreateJointsAttr(_joint_paths(skin_data))

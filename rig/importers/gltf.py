@@ -16,6 +16,7 @@ from beastwright.core.skin.mesh import safe_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.importers.gltf_document import GltfDocument, uri_name
 from beastwright.rig.importers.gltf_format import FAN, STRIP, TRIANGLES
+from beastwright.rig.importers.gltf_morphs import MorphReader
 from beastwright.rig.importers.gltf_omissions import ATTRIBUTES, INSTANCING, omissions
 from beastwright.rig.importers.images import picture_of
 from beastwright.rig.importers.limits import check_size
@@ -53,21 +54,24 @@ def _scene(gltf: GltfDocument) -> MeshAsset | None:
     faces: list[Ints] = []
     submeshes: list[Submesh] = []
     shared: dict[str, tuple[int, int, bool]] = {}
-    total = 0
+    total, morphs = 0, MorphReader(gltf)
     for index, instances, primitive in drawn:
         for number, instance in enumerate(instances):
-            key = repr((index, number, primitive["attributes"]))
+            key = repr((index, number, primitive["attributes"], primitive.get("targets")))
             if key not in shared:
-                vertices, mirrored = _vertices(gltf, primitive["attributes"], index, instance, world_matrices)
-                shared[key] = total, len(vertices["POSITION"]), mirrored
+                matrices = _matrices(gltf, primitive["attributes"], index, instance, world_matrices)
+                vertices, for_normals, mirrored = _vertices(gltf, primitive["attributes"], matrices)
+                span = range(total, total := total + len(vertices["POSITION"]))
+                check_size(gltf.path, vertices=total)
+                shared[key] = span.start, len(span), mirrored
                 blocks.append(vertices)
-                check_size(gltf.path, vertices=(total := total + len(vertices["POSITION"])))
+                morphs.add(gltf.item("nodes", index), primitive, span, matrices[:, :, :3], for_normals)
             start, count, mirrored = shared[key]
             if len(triangles := _faces(gltf, primitive, count)):
                 faces.append(triangles[:, :: -1 if mirrored else 1] + start)
                 done = submeshes[-1].stop if submeshes else 0
                 submeshes.append(Submesh(done, done + len(triangles), primitive.get("material")))
-    return _joined(gltf, blocks, np.concatenate(faces), submeshes) if faces else None
+    return _joined(gltf, blocks, np.concatenate(faces), submeshes, morphs) if faces else None
 
 
 def _nodes(gltf: GltfDocument) -> Iterator[tuple[int, Floats]]:
@@ -99,28 +103,35 @@ def _instances(gltf: GltfDocument, node: Any) -> Floats:
     return matrices
 
 
-def _vertices(
+def _matrices(
     gltf: GltfDocument, attributes: dict[str, int], node: int, instance: Floats, world_matrices: dict[int, Floats]
-) -> tuple[_Vertices, bool]:
-    """Returns the attributes in world space, and whether they were mirrored. A skinned mesh is posed by its joints."""
+) -> Floats:
+    """Returns matrices (1 or v, 3, 4) to world space. A skinned mesh is posed by its joints."""
+    if (skin := gltf.item("nodes", node).get("skin")) is not None and {"JOINTS_0", "WEIGHTS_0"} <= attributes.keys():
+        return _skinning(gltf, gltf.item("skins", skin), attributes, world_matrices)
+    return (world_matrices[node] @ instance)[None, :3]
+
+
+def _vertices(
+    gltf: GltfDocument, attributes: dict[str, int], matrices: Floats
+) -> tuple[_Vertices, Floats | None, bool]:
+    """Returns the attributes in world space, the matrices that took any normals there, and whether they mirror."""
     found = {name: gltf.numbers(attributes[name]).astype(float) for name in ATTRIBUTES if name in attributes}
     found |= {name: np.nan_to_num(found[name]).clip(-1e6, 1e6) for name in found if name != "POSITION"}
     if len({len(rows) for rows in found.values()}) > 1:
         raise ValueError
-    matrices: Floats = (world_matrices[node] @ instance)[None, :3]
-    if (skin := gltf.item("nodes", node).get("skin")) is not None and {"JOINTS_0", "WEIGHTS_0"} <= attributes.keys():
-        matrices = _skinning(gltf, gltf.item("skins", skin), attributes, world_matrices)
-    linear = matrices[:, :, :3]
+    linear, for_normals = matrices[:, :, :3], None
     signs = np.where(np.linalg.det(linear) < 0, -1, 1)[:, None]
     found["POSITION"] = (linear @ found["POSITION"][..., None])[..., 0] + matrices[:, :, 3]
     if "NORMAL" in found:
         cofactors = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]])
-        normals = (cofactors @ found["NORMAL"][..., None])[..., 0] * signs
-        found["NORMAL"] = safe_normals(np.nan_to_num(normals / length(normals)[:, None]))
+        normals = (cofactors @ found["NORMAL"][..., None])[..., 0]
+        scales = signs / length(normals)[:, None]
+        found["NORMAL"], for_normals = safe_normals(np.nan_to_num(normals * scales)), cofactors * scales[..., None]
     if "TANGENT" in found:
         tangents = np.nan_to_num((linear @ found["TANGENT"][:, :3, None])[..., 0])
         found["TANGENT"] = np.hstack([safe_normals(tangents), np.where(found["TANGENT"][:, 3:4] < 0, -signs, signs)])
-    return found, bool(signs.mean() < 0)
+    return found, for_normals, bool(signs.mean() < 0)
 
 
 def _skinning(gltf: GltfDocument, skin: Any, attributes: dict[str, int], world_matrices: dict[int, Floats]) -> Floats:
@@ -149,7 +160,9 @@ def _faces(gltf: GltfDocument, primitive: Any, count: int) -> Ints:
     return np.asarray(indices[corners])
 
 
-def _joined(gltf: GltfDocument, blocks: list[_Vertices], faces: Ints, submeshes: list[Submesh]) -> MeshAsset:
+def _joined(
+    gltf: GltfDocument, blocks: list[_Vertices], faces: Ints, submeshes: list[Submesh], morphs: MorphReader
+) -> MeshAsset:
     def column(name: str, default: tuple[float, ...]) -> Floats:
         rows = [np.tile(np.array(default, float), (len(block["POSITION"]), 1)) for block in blocks]
         for filled, block in zip(rows, blocks, strict=True):
@@ -167,7 +180,7 @@ def _joined(gltf: GltfDocument, blocks: list[_Vertices], faces: Ints, submeshes:
     if colours is not None:
         colours = colours[:, : 3 if (colours[:, 3] == 1).all() else 4].clip(0, 1)
     sets = max((int(name[-1]) + 1 for name in present if name.startswith("TEXCOORD")), default=0)
-    notes = list(omissions(gltf.document))
+    notes = list(omissions(gltf.document, morphs.dropped))
     materials = _materials(gltf, notes)
     for submesh in submeshes:
         if submesh.material is not None:
@@ -185,6 +198,7 @@ def _joined(gltf: GltfDocument, blocks: list[_Vertices], faces: Ints, submeshes:
         colours=colours,
         materials=materials,
         notes=tuple(notes),
+        morphs=morphs.morphs(),
     )
 
 

@@ -1,6 +1,6 @@
 """Names the parts of a glTF file that are not read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from beastwright.core.errors import quoted
@@ -16,8 +16,8 @@ _TITLES = {"KHR_lights_punctual": "lights", "KHR_materials_variants": "material 
 _LISTS = {"skins": "its own rig", "animations": "its own clips", "cameras": "cameras"}
 
 
-def omissions(document: dict[str, Any]) -> tuple[str, ...]:
-    return left_out(_parts(document))
+def omissions(document: dict[str, Any], more: Iterable[str] = ()) -> tuple[str, ...]:
+    return left_out([*_parts(document), *more])
 
 
 def _parts(document: dict[str, Any]) -> Iterator[str]:
@@ -25,8 +25,9 @@ def _parts(document: dict[str, Any]) -> Iterator[str]:
     if len(document.get("scenes", ())) > 1:
         yield "its other scenes"
     for primitive in (primitive for mesh in document["meshes"] for primitive in mesh["primitives"]):
-        if primitive.get("targets"):
-            yield "shape keys"
+        for name in (name for target in primitive.get("targets") or () for name in target):
+            if name not in ("POSITION", "NORMAL"):
+                yield f"the attribute {quoted(name)} of shape keys"
         if primitive.get("mode", TRIANGLES) < TRIANGLES:
             yield "points and lines"
         for name in primitive["attributes"]:

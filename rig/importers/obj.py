@@ -19,7 +19,7 @@ from beastwright.rig.importers.mtl import MaterialReader
 from beastwright.rig.importers.omission_notes import COLOURS_UNDER_TEXTURE, SHORT_FACES, left_out
 from beastwright.rig.importers.project_files import Project
 from beastwright.rig.importers.text_lines import NOT_A_NUMBER, statements
-from beastwright.rig.importers.triangulate import alike, by_material, triangulated
+from beastwright.rig.importers.triangulate import alike, by_material, polygons_of, triangulated
 
 _BATCH = 50_000  # lines parsed at once
 _BLOCK = 2**24
@@ -153,8 +153,7 @@ def read_obj(project: Project) -> MeshAsset | None:
     asset = _assembled(path.stem, [rows for rows, _ in values], indices, sizes, others["#MRGB"])
     if others["#MRGB"] and asset.colours is None:
         dropped["polypaint that does not match the vertices"] = None
-    face_lines = np.repeat(lines, sizes - 2)
-    return _with_materials(asset, project, face_lines, others["usemtl"], others["mtllib"], list(dropped))
+    return _with_materials(asset, project, lines, others["usemtl"], others["mtllib"], list(dropped))
 
 
 def _prescan(path: Path) -> bool:
@@ -188,7 +187,9 @@ def _assembled(
     faces = numbers[triangulated(points[:, :3], vertices, sizes)]
     points = np.vstack([points, points[copies]])
     colours = _colours(points[:, 3:], polypaint, copies)
-    asset = MeshAsset(name, points[:, :3].copy(), faces, (), copies, colours=colours)
+    asset = MeshAsset(
+        name, points[:, :3].copy(), faces, (), copies, colours=colours, polygons=polygons_of(sizes, numbers)
+    )
     normals = normals[normal_at[corners]]
     valid = (length(normals) > 1e-6) & np.isfinite(length(normals))
     normals = np.where(valid[:, None], unit(normals), 0 if valid.all() else asset.smooth_normals())
@@ -221,7 +222,7 @@ def _with_materials(
     libraries: list[tuple[int, str]],
     dropped: list[str],
 ) -> MeshAsset:
-    """Assigns the materials, and groups the faces by them. `lines` has the line number of each face."""
+    """Assigns the materials, and groups the faces by them. `lines` has the line number of each polygon."""
     use = np.searchsorted([number for number, _ in uses], lines) - 1
     names = list(dict.fromkeys(uses[i][1] for i in np.unique(use[use >= 0]).tolist()))
     numbers = {name: number for number, name in enumerate(names)}
@@ -229,9 +230,11 @@ def _with_materials(
     uvs = asset.uvs[0] if asset.uvs else np.zeros((len(asset.positions), 2))
     reader = MaterialReader(project, [name for _, name in libraries], _is_painted(asset.colours))
     each = np.full(len(lines), -1)
-    for start, stop, name in asset.submeshes:
+    sizes, corners = asset.as_polygons
+    centres = np.add.reduceat(uvs[corners], np.cumsum(sizes) - sizes) / sizes[:, None] * (1, -1) + (0, 1)
+    for start, stop, name in asset.polygon_ranges():
         if name is not None:
-            each[start:stop] = reader.add(names[name], uvs[asset.faces[start:stop]].mean(axis=1) * (1, -1) + (0, 1))
+            each[start:stop] = reader.add(names[name], centres[start:stop])
     asset, materials, colours = by_material(asset, each), reader.materials(), asset.colours
     mapped = all(materials.plain(submesh.material).colour_map is not None for submesh in asset.submeshes)
     if reader.gave_colour:  # The vertex colours are unpainted, and glTF would multiply them in.

@@ -15,7 +15,7 @@ from beastwright.rig.importers.limits import check_size
 from beastwright.rig.importers.omission_notes import COLOURS_UNDER_TEXTURE, SHORT_FACES, left_out
 from beastwright.rig.importers.ply_elements import Ply, PlyColumn, parse_ply
 from beastwright.rig.importers.project_files import Project
-from beastwright.rig.importers.triangulate import alike, by_material, triangulated
+from beastwright.rig.importers.triangulate import alike, by_material, polygons_of, triangulated
 
 _UV_NAMES = ("s t", "u v", "texture_u texture_v", "texture_s texture_t")
 _NORMAL_NAMES = ("nx ny nz", "normal_x normal_y normal_z")
@@ -63,7 +63,7 @@ def _assembled(project: Project, ply: Ply) -> MeshAsset | None:
             dropped.append(COLOURS_UNDER_TEXTURE)
         colours = None if textured[kept].all() else np.where(textured[:, None], 1, colours)
     asset = _mesh(path.stem, points, vertices, sizes, uvs, colours)
-    asset = by_material(asset, np.repeat(material_of_face[whole], sizes[whole] - 2))
+    asset = by_material(asset, material_of_face[whole])
     normals = _normals(asset, _table(vertex, *_NORMAL_NAMES))
     dropped += [*_unused("vertex", vertex), *_unused("face", face)]
     materials = _materials(tuple(pictures.values()))
@@ -175,6 +175,7 @@ def _mesh(
         copies,
         uvs=() if uvs is None else (uvs[kept[corners]],),
         colours=None if colours is None else colours[kept[corners]],
+        polygons=polygons_of(sizes[sizes >= 3], numbers),
     )
 
 

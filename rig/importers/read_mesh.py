@@ -12,7 +12,7 @@ from beastwright.core.files import explained
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.skin.mesh import face_areas
 from beastwright.rig.importers.gltf import read_gltf
-from beastwright.rig.importers.limits import MAX_BYTES, check_size
+from beastwright.rig.importers.limits import FURTHEST, MAX_BYTES, check_size
 from beastwright.rig.importers.obj import read_obj
 from beastwright.rig.importers.ply import read_ply
 from beastwright.rig.importers.project_files import Consent, Project
@@ -20,7 +20,7 @@ from beastwright.rig.importers.stl import read_stl
 from beastwright.rig.importers.text_lines import encoding_advice
 
 _READERS = {".obj": read_obj, ".glb": read_gltf, ".gltf": read_gltf, ".stl": read_stl, ".ply": read_ply}
-_FURTHEST, _SMALLEST = 1e15, 1e-12
+_SMALLEST = 1e-12
 
 
 def read_mesh(path: str | PathLike[str], consent: Consent | None = None, *, materials: bool = True) -> MeshAsset:
@@ -39,7 +39,7 @@ def read_mesh(path: str | PathLike[str], consent: Consent | None = None, *, mate
     if asset is None or not len(asset.faces):
         raise FileError(f"{path} holds no faces. Export it again as a polygon mesh.{encoding_advice(path)}")
     check_size(path, len(asset.faces))
-    valid = np.abs(asset.positions).max(axis=1) < _FURTHEST
+    valid = np.abs(asset.positions).max(axis=1) < FURTHEST
     if valid.all():
         return asset
     if not valid[asset.faces].all():

@@ -1,11 +1,11 @@
-"""Turns the polygons of a file into the triangles of a mesh."""
+"""Triangulates the polygons of a file, and groups them by material."""
 
 from dataclasses import replace
 
 import manifold3d
 import numpy as np
 
-from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Submesh
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh
 from beastwright.core.vectors import Floats, Ints, cross, dot
 
 
@@ -33,6 +33,11 @@ def triangulated(positions: Floats, vertices: Ints, sizes: Ints) -> Ints:
     return triangles
 
 
+def polygons_of(sizes: Ints, corners: Ints) -> Polygons | None:
+    """Returns None if they are all triangles."""
+    return Polygons(sizes.astype(int), corners) if (sizes > 3).any() else None
+
+
 def alike(rows: Floats) -> Ints:
     """Numbers the rows so that equal rows get the same number."""
     order = np.lexsort(rows.T)
@@ -42,12 +47,16 @@ def alike(rows: Floats) -> Ints:
 
 
 def by_material(asset: MeshAsset, materials: Ints) -> MeshAsset:
-    """Groups the faces into submeshes. `materials` has a number for each face, or -1 for none."""
+    """Groups the faces into submeshes. `materials` has a number for each polygon, or -1 for none."""
+    if polygons := asset.polygons:
+        sizes = polygons.sizes[np.argsort(materials, kind="stable")]
+        corners = polygons.corners[np.argsort(np.repeat(materials, polygons.sizes), kind="stable")]
+        materials, polygons = np.repeat(materials, polygons.sizes - 2), Polygons(sizes, corners)
     order = np.argsort(materials, kind="stable")
     used, starts = np.unique(materials[order], return_index=True)
     spans = zip(starts.tolist(), [*starts[1:].tolist(), len(order)], used.tolist(), strict=True)
     submeshes = tuple(Submesh(start, stop, None if material < 0 else material) for start, stop, material in spans)
-    return replace(asset, faces=asset.faces[order], submeshes=submeshes)
+    return replace(asset, faces=asset.faces[order], submeshes=submeshes, polygons=polygons)
 
 
 def _clipped(corners: Floats, normal: Floats, fan: Ints) -> Ints:
