@@ -26,6 +26,8 @@ class FileFormat(NamedTuple):
     """A format of several files lists their endings here. All of the files start with one name and a dot."""
     record_ending: str | None = None
     """This is the ending of the file that holds the export record, if the main file does not."""
+    shape_only: bool = False
+    """It holds no rig, texture or creature, so its exports are always static."""
 
 
 FORMATS = {
@@ -39,6 +41,7 @@ FORMATS = {
         record_ending=".weights.json",
     ),
     "usd": FileFormat("USD: a file for each clip", "usd.usd_files", extra="usd", endings=(".usd", ".textures")),
+    "stl": FileFormat("STL: only the shape, in the current pose", "stl.stl_files", holds_clips=False, shape_only=True),
 }
 CLIP_FORMATS = tuple(name for name, each in FORMATS.items() if each.holds_clips)
 GLTF_FORMATS = ("glb", "gltf")
@@ -65,6 +68,9 @@ class ExportOptions:
         for what, value, choices in (("format", self.format, FORMATS), ("geometry", self.geometry, GEOMETRIES)):
             if value not in choices:
                 raise BeastwrightError(f"There is no {what} {quoted(value)}. Use one of {', '.join(choices)}.")
+        if FORMATS[self.format].shape_only:
+            for name, forced in (("static", True), ("texture", False), ("source", False)):
+                object.__setattr__(self, name, forced)
         if self.max_joints is not None and self.max_joints < FEWEST_JOINTS:
             raise BeastwrightError(f"A rig cannot have as few as {self.max_joints} joints. Allow {FEWEST_JOINTS}.")
         if self.max_triangles is not None and self.max_triangles < FEWEST_TRIANGLES:

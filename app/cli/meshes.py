@@ -137,7 +137,7 @@ def add_commands(group: Any) -> None:
         group, "bind", bind, "Put your own mesh on a creature's rig.", "bind Gorax.creature my.obj --out my.glb"
     )
     binding.add_argument("creature", metavar="CREATURE", help=CREATURE_HELP)
-    binding.add_argument("--out", type=Path, required=True, metavar="FILE.glb", help="or .gltf, .usd or .obj")
+    binding.add_argument("--out", type=Path, required=True, metavar="FILE.glb", help="or .gltf, .usd, .obj or .stl")
     binding.add_argument("--pool", type=Path, help="look the name up in this pool, and keep the mesh there")
     binding.add_argument(
         "--allow-folder",

@@ -11,6 +11,7 @@ from beastwright.core.extras import need_extra
 from beastwright.core.files import MAX_JSON_BYTES, explained, read_json
 from beastwright.rig.importers.export_record import ExportRecord
 from beastwright.rig.importers.gltf_format import read_glb_json
+from beastwright.rig.importers.stl_format import SIGNATURE, TEXT_BYTES, record_in
 
 GENERATOR, GENERATOR_WITHOUT_SOURCE = "Beastwright", "Beastwright, without source"
 _START = 100  # a glTF of ours names its generator within so many bytes
@@ -48,6 +49,9 @@ def read_source(path: Path) -> SourceFile:
             raise FileError(f"{path} is a pool or another database, not a creature. Open it as a pool.")
         if start == b"PXR-US":
             return _from_usd(path)
+        if file.peek(TEXT_BYTES).startswith(SIGNATURE):
+            record = record_in(file.read(TEXT_BYTES))
+            return SourceFile(path, None, record, bool(record and record.bound))
         document = read_glb_json(file, path, _MOST_GLB_JSON) if start[:4] == b"glTF" else read_json(path, _LARGE_IF)
     if isinstance(document, dict) and "asset" in document:
         record = ExportRecord.from_fields(_field(document, "asset", "extras"))

@@ -12,10 +12,10 @@ from beastwright.core.vectors import Floats
 from beastwright.rig.importers.limits import check_size
 from beastwright.rig.importers.omission_notes import left_out
 from beastwright.rig.importers.project_files import Project
+from beastwright.rig.importers.stl_format import TEXT_BYTES, TRIANGLE
 from beastwright.rig.importers.text_lines import encoding_advice, plain_numbers
 
-_HEADER = 84  # bytes, of which the last four count the triangles
-_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("colour", "<u2")])
+_HEADER = TEXT_BYTES + 4  # The last four bytes count the triangles.
 _LOOP = re.compile(rb"outer\s+loop\s(.*?)end\s*loop", re.DOTALL)
 
 
@@ -26,7 +26,7 @@ def read_stl(project: Project) -> MeshAsset | None:
         header = file.read(_HEADER)
     count = int.from_bytes(header[-4:], "little")
     # A binary file may start with "solid" too, but its count has a zero byte or agrees with its size.
-    binary = b"\0" in header or path.stat().st_size == _HEADER + _TRIANGLE.itemsize * count
+    binary = b"\0" in header or path.stat().st_size == _HEADER + TRIANGLE.itemsize * count
     corners, notes = _binary(path, count) if binary else _text(path)
     if not len(corners):
         return None
@@ -39,12 +39,12 @@ def read_stl(project: Project) -> MeshAsset | None:
 
 def _binary(path: Path, count: int) -> tuple[Floats, tuple[str, ...]]:
     """Returns the corners and notes. Some programs leave the count at 0."""
-    capacity = (path.stat().st_size - _HEADER) // _TRIANGLE.itemsize
+    capacity = (path.stat().st_size - _HEADER) // TRIANGLE.itemsize
     if capacity < count:
         raise FileError(f"{path} is cut short, or is not an STL file. Copy or export it again.{encoding_advice(path)}")
     count = count or capacity
     check_size(path, count)
-    triangles = np.fromfile(path, _TRIANGLE, count, offset=_HEADER)
+    triangles = np.fromfile(path, TRIANGLE, count, offset=_HEADER)
     dropped = []
     if not np.isin(triangles["colour"], (0, 0x2020)).all():  # two spaces are padding
         dropped.append("face colours or other attributes")

@@ -14,6 +14,7 @@ from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.mesh_asset.serialisation import unpack_mesh
 from beastwright.core.skin.decimate import decimate
 from beastwright.rig.binding.brush_settings import BrushTool
+from beastwright.rig.importers.read_mesh import read_mesh
 from beastwright.viewer.scene.model import JOINTS
 from tests.app.conftest import Artist
 from tests.support.readers import Glb
@@ -240,5 +241,7 @@ def test_the_export_dialog_has_presets_clips_static_poses_and_sheets(artist):
         float(line.split()[2]) for line in Path("out/Horse_posed.obj").read_text().splitlines() if line[:2] == "v "
     ]
     assert max(heights) < 0.85 * glb.attribute("POSITION")[:, 1].max()
+    artist.answering(lambda dialog: choose(dialog.format, "stl"), lambda: artist.press("Ctrl+E"))
+    assert read_mesh("out/Horse_posed.stl").bounds[1, 1] == pytest.approx(max(heights), abs=1e-4)
     artist.answering(lambda dialog: choose(dialog.format, "png"), lambda: artist.press("Ctrl+E"))
     assert Image.open("out/Horse_sheet.png").size == (4961, 3508)

@@ -169,10 +169,16 @@ class ExportDialog(QDialog):
     def accept(self) -> None:
         self._settings.setValue("export/format", self.format.currentData())
         self._settings.setValue("export/folder", self.folder.text().strip())
-        if self.format.currentData() in FORMATS:
+        if self._can_rig:
             options = asdict(self._rig_options())
             self._settings.setValue("export/options", json.dumps({name: options[name] for name in _REMEMBERED}))
         super().accept()
+
+    @property
+    def _can_rig(self) -> bool:
+        """Return whether the format can hold a rig, a texture and the creature."""
+        kind = self.format.currentData()
+        return kind in FORMATS and not FORMATS[kind].shape_only
 
     @property
     def _animated(self) -> bool:
@@ -261,19 +267,19 @@ class ExportDialog(QDialog):
             self.clips[name].setVisible(len(creatures) > 1 or self.scope.currentIndex() > 0)
         for field, shown in (
             (self.surface, kind != "creature"),
-            (self.motion, solid),
+            (self.motion, self._can_rig),
             (self._clip_list, self._animated),
             (self.shows, kind in FILM_FORMATS),
             (self.maya, kind == "usd"),
             (self.godot, kind in GLTF_FORMATS),
-            (self.source, solid),
+            (self.source, self._can_rig),
             (self.replace, solid),
             (self.whole, kind == "creature"),
             (self.paper, printed),
             (self.transparent, printed),
-            (self.texture, solid and grown),
+            (self.texture, self._can_rig and grown),
             (self.triangles, solid and grown),
-            (self.joints, solid and self.motion.currentIndex() != _STATIC),
+            (self.joints, self._can_rig and self.motion.currentIndex() != _STATIC),
         ):
             self._form.setRowVisible(field, shown)
         chosen = replace(self._rig_options(), source=True) if solid else None
