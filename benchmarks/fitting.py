@@ -49,7 +49,7 @@ def main():
             seconds = time.perf_counter() - start
             turned = replace(asset, positions=asset.positions @ match.axes.matrix.T)
             before, after = (
-                silhouette_overlap(turned, build_skinned_mesh(genome, inking=False).mesh)
+                silhouette_overlap(turned, build_skinned_mesh(genome).mesh)
                 for genome in (load_archetype(match.archetype).genome, match.genome)
             )
             binding = bind(match.genome, asset, ImportOptions())

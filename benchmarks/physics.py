@@ -34,7 +34,7 @@ def trial(creature):
         standing, fallen = ran(creature, "stand", 10), ran(creature, "ragdoll", 6)
     except BeastwrightError:
         return None
-    skinned_mesh, clip = build_skinned_mesh(creature.genome, inking=False), baked(fallen, fallen.frames, False)
+    skinned_mesh, clip = build_skinned_mesh(creature.genome), baked(fallen, fallen.frames, False)
     moves = skinned_mesh.skeleton.skin_matrices(
         fallen.rig.world_pose(ClipSampler(fallen.rig, clip).at(np.array([170.0, 180.0])))
     )

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
 from beastwright.core.animation import MAX_VALUE
-from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.core.errors import BeastwrightError, check_range, quoted
 from beastwright.core.extras import need_extra
 
-Geometry = Literal["skin", "proxy", "mesh"]
-"""`mesh` is the artist's own, and the skin of a creature that has none."""
+Geometry = Literal["skin", "solid", "proxy", "mesh"]
+"""`solid` is the skin fused with its shells. `mesh` is the artist's own, or the skin of a creature that has none."""
 GEOMETRIES: tuple[Geometry, ...] = get_args(Geometry)
+SUBDIVISIONS, MOST_SUBDIVISIONS = 1, 3
 FEWEST_JOINTS = 16
 FEWEST_TRIANGLES = 1000
 
@@ -51,7 +52,8 @@ GLTF_FORMATS = ("glb", "gltf")
 class ExportOptions:
     format: str = "glb"
     geometry: Geometry = "skin"
-    texture: bool = False  # Bake colour, occlusion and roughness to pictures, in place of vertex colours.
+    subdivide: int = SUBDIVISIONS  # Level 0 is the cage, and each further level has four times the faces.
+    texture: bool = True  # Bake colour, occlusion and roughness to pictures, in place of vertex colours.
     max_joints: int | None = None
     max_triangles: int | None = None
     clips: Sequence[str] | None = field(default=None, hash=False)  # None writes all of the poses and clips.
@@ -71,6 +73,7 @@ class ExportOptions:
         if FORMATS[self.format].shape_only:
             for name, forced in (("static", True), ("texture", False), ("source", False)):
                 object.__setattr__(self, name, forced)
+        check_range("subdivision level", self.subdivide, 0, MOST_SUBDIVISIONS)
         if self.max_joints is not None and self.max_joints < FEWEST_JOINTS:
             raise BeastwrightError(f"A rig cannot have as few as {self.max_joints} joints. Allow {FEWEST_JOINTS}.")
         if self.max_triangles is not None and self.max_triangles < FEWEST_TRIANGLES:
@@ -113,12 +116,12 @@ class Preset(NamedTuple):
 
 
 PRESETS = {
-    "blender": Preset("Blender", ExportOptions(texture=True)),
-    "maya": Preset("Maya", ExportOptions(format="usd", texture=True, for_maya=True)),
-    "houdini": Preset("Houdini", ExportOptions(format="usd", texture=True)),
-    "unity": Preset("Unity", ExportOptions(texture=True, max_joints=256, max_triangles=30_000)),
-    "unreal": Preset("Unreal", ExportOptions(texture=True, root_motion=True, max_joints=256)),
-    "godot": Preset("Godot", ExportOptions(texture=True, max_joints=256, max_triangles=30_000, for_godot=True)),
+    "blender": Preset("Blender", ExportOptions()),
+    "maya": Preset("Maya", ExportOptions(format="usd", for_maya=True)),
+    "houdini": Preset("Houdini", ExportOptions(format="usd")),
+    "unity": Preset("Unity", ExportOptions(max_joints=256, max_triangles=30_000)),
+    "unreal": Preset("Unreal", ExportOptions(root_motion=True, max_joints=256)),
+    "godot": Preset("Godot", ExportOptions(max_joints=256, max_triangles=30_000, for_godot=True)),
 }
 
 

@@ -4,16 +4,17 @@ from dataclasses import dataclass, replace
 
 from beastwright.core.anatomy.body import Body
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.skin.build import build_draft, build_skin
-from beastwright.core.skin.cut_markings import cut_markings
+from beastwright.core.skin.build import build_cage
+from beastwright.core.skin.cage.cage import Cage
 from beastwright.core.skin.markings import Markings, mark
-from beastwright.core.skin.mesh import Mesh, separate_vertices
+from beastwright.core.skin.mesh import Mesh
 from beastwright.core.skin.proxy import build_proxy
 from beastwright.core.vectors import unit
-from beastwright.rig.export_options import Geometry
+from beastwright.rig.cage_weights import heat_weights, rigid_weights, ring_weights
+from beastwright.rig.export_options import SUBDIVISIONS, Geometry
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skeleton import Skeleton, WorldPose
-from beastwright.rig.skin_weights import Weights, heat_weights, quick_weights, rigid_weights
+from beastwright.rig.skin_weights import Weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,15 +24,21 @@ class SkinnedMesh:
     skeleton: Skeleton
     weights: Weights
     markings: Markings | None = None
-    """A shader draws these until `inked` cuts them into the mesh."""
+    """The mesh's colours do not hold these. A shader or a texture draws them."""
+    cage: Cage | None = None
+    """A generated mesh is this cage, subdivided `level` times."""
+    level: int = 0
 
-    def inked(self) -> "SkinnedMesh":
-        """Cut the markings into the mesh, as for an export."""
-        mesh, weights = self.mesh, self.weights
-        if self.markings:
-            mesh, origins = cut_markings(mesh, self.markings)
-            weights = weights.mixed(origins)
-        return SkinnedMesh(self.body, separate_vertices(mesh), self.skeleton, weights)
+    def subdivided(self, level: int) -> "SkinnedMesh":
+        """Subdivide level 0."""
+        assert self.cage
+        mesh, origins = self.cage.subdivided(level)
+        markings = self.markings and replace(self.markings, table=origins @ self.markings.table)
+        return (
+            replace(self, mesh=mesh, weights=self.weights.mixed(origins), markings=markings, level=level)
+            if level
+            else self
+        )
 
     def posed(self, pose: WorldPose) -> Mesh:
         skin_matrices = self.skeleton.skin_matrices(pose)
@@ -42,21 +49,16 @@ class SkinnedMesh:
 
 
 def build_skinned_mesh(
-    genome: Genome, geometry: Geometry = "skin", *, draft: bool = False, inking: bool = True
+    genome: Genome, geometry: Geometry = "skin", *, draft: bool = False, level: int = SUBDIVISIONS
 ) -> SkinnedMesh:
-    """Grow, skin, rig and weight a genome. A `draft` is for thumbnails: quick, coarse and not watertight.
-
-    Without `inking` a finished skin leaves its markings to a shader, as a draft does, and has far fewer triangles.
-    """
+    """Grow, skin, rig and weight a genome. A `draft` is for thumbnails: it is level 0, with simpler weights."""
     rigged = build_rigged_body(genome)
     body, skeleton = rigged.body, rigged.skeleton
     if geometry == "proxy":
-        mesh = build_proxy(body, draft)
-        return SkinnedMesh(body, mesh, skeleton, rigid_weights(body, skeleton, mesh))
-    if draft:
-        mesh = build_draft(body)
-        return SkinnedMesh(body, mesh, skeleton, quick_weights(body, skeleton, mesh), mark(body, mesh))
-    mesh = build_skin(body)
-    weights = heat_weights(body, skeleton, mesh)
-    skinned_mesh = SkinnedMesh(body, mesh, skeleton, weights, mark(body, mesh))
-    return skinned_mesh.inked() if inking else skinned_mesh
+        cage = build_proxy(body, draft)
+        return SkinnedMesh(body, cage.mesh, skeleton, rigid_weights(skeleton, cage), cage=cage)
+    cage = build_cage(body)
+    weights = ring_weights(skeleton, cage) if draft else heat_weights(skeleton, cage)
+    return SkinnedMesh(body, cage.mesh, skeleton, weights, mark(body, cage.mesh), cage).subdivided(
+        0 if draft else level
+    )

@@ -1,7 +1,7 @@
 """A coloured triangle mesh, and the operations that the skin needs on one."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
@@ -9,6 +9,8 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from beastwright.core.vectors import UP, Floats, Ints, cross, length, unit
+
+Corners = TypeVar("Corners", Ints, Floats)
 
 _TOUCHING, _PARTING = 3e-7, 1e-5  # As fractions of its size, these are float32 precision and a gap that survives it.
 
@@ -40,11 +42,14 @@ class Mesh:
 _PER_VERTEX = [field.name for field in fields(Mesh) if field.name != "faces"]
 
 
-def join(meshes: Sequence[Mesh]) -> Mesh:
-    """Concatenate meshes without connecting them."""
-    starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
-    faces = np.concatenate([mesh.faces + start for mesh, start in zip(meshes, starts, strict=False)])
-    return Mesh(faces=faces, **{name: np.concatenate([getattr(mesh, name) for mesh in meshes]) for name in _PER_VERTEX})
+def triangulated(quads: Corners) -> Corners:
+    """Split quads (f, 4, ...) into two triangles each, which stay in order."""
+    return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, *quads.shape[2:])
+
+
+def quads_of(faces: Ints) -> Ints:
+    """Undo `triangulated`."""
+    return np.column_stack([faces[::2], faces[1::2, 2]])
 
 
 def gather(indices: Ints, values: Floats, count: int) -> Floats:

@@ -6,20 +6,27 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.geometry.primitives import Detail, SweptTube
-from beastwright.core.skin.loft import Lofting, loft_thin_parts
-from beastwright.core.skin.mesh import Mesh, join
-from beastwright.core.skin.vertex_colour import bake_shading
+from beastwright.core.skin.cage.assemble import collected
+from beastwright.core.skin.cage.builder import CageBuilder
+from beastwright.core.skin.cage.cage import Cage
+from beastwright.core.skin.cage.shells import CAGE_SIDES, add_membrane, add_tubes
 from beastwright.core.vectors import Floats, fractions_along, length, sample
 
+_SIDES = {Detail.PLAIN: 8, Detail.PROMINENT: 16, Detail.BROAD: 24, Detail.KEEN: 16}
 _SHARES = np.array([0.04, 0.5, 0.96])  # A primitive stops short of its joints, so neighbours share no ring.
 _BULGE = np.array([[0.95], [1.02], [0.95]])
 
 
-def build_proxy(body: Body, draft: bool = False) -> Mesh:
+def build_proxy(body: Body, draft: bool = False) -> Cage:
     """A draft has fewer sides, and is meant for thumbnails."""
+    builder = CageBuilder(body)
     tubes = [(tube, owner) for owner, chain in enumerate(body.chains) for tube in (*_primitives(chain), *chain.tubes)]
-    sections = ((4, 0), (8, 1), (12, 2), (8, 1)) if draft else ((8, 1), (18, 3), (24, 3), (18, 1))
-    return bake_shading(body, join(loft_thin_parts(body, tubes, Lofting(sections, (4, 4)))))
+    add_tubes(builder, tubes, CAGE_SIDES if draft else _SIDES)
+    for owner, chain in enumerate(body.chains):
+        ribs = [body.index[rib.name] for rib in body.on(chain, ChainType.TRAILING)]
+        for membrane in chain.membranes:
+            add_membrane(builder, membrane, owner, [body.index[chain.parent or ""], *ribs] if ribs else None)
+    return Cage(body, collected(builder, skin_vertices=0))
 
 
 def _primitives(chain: Chain) -> list[SweptTube]:

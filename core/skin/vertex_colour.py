@@ -1,17 +1,17 @@
 """Computes vertex colours: countershading, accents, materials and baked occlusion. Colours are mixed in OKLab."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from beastwright.core.anatomy.body import Body, Chain, ChainType, Coat
+from beastwright.core.anatomy.body import Body, ChainType, Coat
 from beastwright.core.anatomy.geometry.primitives import Material
-from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.colour import linear_rgb
-from beastwright.core.skin.mesh import EXTREMITY, GLOSS, LIGHT, PATTERN_STRENGTH, Mesh, neighbour_mean
-from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep
+from beastwright.core.skin.cage import builder
+from beastwright.core.skin.cage.assemble import Quads
+from beastwright.core.skin.cage.builder import MATERIAL, OWNER, PART, POSITION, SKIN_NORMAL, TINT, TINTING, UNDERSIDE
+from beastwright.core.skin.mesh import EXTREMITY, GLOSS, LIGHT, PATTERN_STRENGTH, neighbour_mean
+from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep, unit
 
 # Each row has an OKLab colour and a gloss.
 _FIXED = {
@@ -31,7 +31,7 @@ _OWN_MATERIALS = (
 _KEPT_SHADING = 0.3  # An own colour keeps this fraction of the coat's changes in lightness.
 _SHELL_GLOSS = 0.7
 _DEEPEST_SHADE = 0.3
-_MOUTH = np.array([0.04, 0.012, 0.011])  # This is in linear RGB.
+_CREASE_SHADE = 0.4
 
 
 def mix(one: Floats, other: Floats, fraction: Floats) -> Floats:
@@ -66,20 +66,15 @@ def with_materials(
     return colours, finish
 
 
-def with_own_colours(
-    body: Body,
-    paint: tuple[Floats, Floats],
-    parts: Ints,
-    materials: Ints | int = Material.COAT,
-    faces: Ints | None = None,
-) -> tuple[Floats, Floats]:
-    """Recolour the parts that have a colour of their own. Given `faces`, it fades out over a few of them.
+def with_own_colours(body: Body, paint: tuple[Floats, Floats], rows: Floats, faces: Ints) -> tuple[Floats, Floats]:
+    """Recolour the parts that have a colour of their own. It fades out over a few faces of the coat.
 
     It covers a part's skin, fur and feathers. A horn, a beak or an iris takes only a colour that is its very own.
     """
     colours, finish = paint
     if not body.own_colours:
         return paint
+    parts, materials = rows[:, [PART, MATERIAL]].astype(int).T
     table = np.zeros((len(parts), 5))  # Each row has a colour times its weight, the weight, and the pattern's loss.
     skinned = {key for chain in body.chains for key in np.atleast_1d(chain.profile.part).tolist()}
     for key, number in body.parts.items():
@@ -88,9 +83,10 @@ def with_own_colours(
             mine = (parts == number) & np.isin(materials, (*_SOFT_MATERIALS, *hard))
             weight = smoothstep(own.start - 0.08, own.start + 0.08, finish[mine, EXTREMITY]) if own.start else 1.0
             table[mine] = np.multiply.outer(weight, np.array([*own.colour, 1, 1 - own.pattern]))
-    if faces is not None:
-        for _ in range(round((len(faces) / 500) ** 0.5)):
-            table = (table + 2 * neighbour_mean(table, faces)) / 3
+    coated = materials == Material.COAT
+    for _ in range(2):
+        table[coated] = (table + 2 * neighbour_mean(table, faces))[coated] / 3
+    table *= 1 - rows[:, TINTING, None] * (rows[:, TINT, None] == Material.DARK)
     shaded = table[:, :3] * (1 + _KEPT_SHADING * (colours[:, :1] - body.coat.main[0]))
     finish[:, PATTERN_STRENGTH] *= np.where(finish[:, PATTERN_STRENGTH] > 0, 1 - table[:, 4].clip(0, 1), 1)
     return colours * (1 - table[:, 3:4]) + shaded, finish
@@ -114,44 +110,42 @@ def material_swatches(coat: Coat) -> Floats:
     return np.array([table[material] for material in Material])
 
 
-def bake_shading(body: Body, mesh: Mesh) -> Mesh:
-    """Return a copy that is clamped to the floor, with eye rings, a dark mouth and baked occlusion."""
-    positions, colours, finish = mesh.positions.copy(), mesh.colours.copy(), mesh.finish.copy()
-    positions[:, 1] = np.maximum(positions[:, 1], 0)
-    mesh = replace(mesh, positions=positions)
-    _paint_eye_rings(body, mesh, colours)
-    _paint_mouth(body, mesh, colours)
-    finish[:, LIGHT] *= _ambient_light(body, positions, mesh.normals)
-    return replace(mesh, colours=colours * finish[:, LIGHT, None], finish=finish)
+def painted(body: Body, quads: Quads, faces: Ints, normals: Floats) -> tuple[Floats, Floats]:
+    """Return `Mesh.colours` and `Mesh.finish` for a cage, with eye rings and baked occlusion."""
+    table = quads.table
+    positions, (owners, materials, tints) = table[:, POSITION], table[:, [OWNER, MATERIAL, TINT]].astype(int).T
+    paint = coat_paint(
+        body.coat, unit(normals + 20 * table[:, SKIN_NORMAL]), table[:, UNDERSIDE], table[:, builder.EXTREMITY]
+    )
+    _paint_eye_rings(body, positions, owners, paint[0])
+    paint = with_materials(body.coat, paint, materials, tints, table[:, TINTING])
+    colours, finish = with_own_colours(body, paint, table, faces)
+    finish[:, LIGHT] = _ambient_light(body, positions, normals)
+    if count := quads.skin_vertices:
+        finish[:count, LIGHT] *= _creases(positions[:count], faces[faces[:, 0] < count], normals[:count])
+    return linear_rgb(colours) * finish[:, LIGHT, None], finish
 
 
-def _paint_eye_rings(body: Body, mesh: Mesh, colours: Floats) -> None:
+def _paint_eye_rings(body: Body, positions: Floats, owners: Ints, colours: Floats) -> None:
     """Lighten the skin around the eyes, which makes a small face easier to see."""
     for head in body.having(ChainType.HEAD):
         eyes = head.eyes[:2]
-        if eyes and isinstance(eyes[0].material, tuple) and head.part not in body.own_colours:
-            coated, radius = _coated(body, mesh, head), float(eyes[0].radii.max())
-            gaps = np.min([length(mesh.positions[coated] - np.asarray(eye.globe)) for eye in eyes], axis=0)
+        if eyes and eyes[0].lids:
+            mine, radius = np.flatnonzero(owners == body.index[head.name]), float(eyes[0].radii.max())
+            gaps = np.min([length(positions[mine] - np.asarray(eye.globe)) for eye in eyes], axis=0)
             ring = smoothstep(radius + 0.42 * float(head.profile.radii[0].mean()), 1.3 * radius, gaps)
-            colours[coated] = mix(colours[coated], linear_rgb(body.coat.belly), 0.55 * body.coat.countershade * ring)
+            colours[mine] = mix(colours[mine], body.coat.belly, 0.55 * body.coat.countershade * ring)
 
 
-def _paint_mouth(body: Body, mesh: Mesh, colours: Floats) -> None:
-    """Darken a head and its jaw where they touch when the mouth is closed. This also draws the lips."""
-    for head, jaw in [(each, jaw) for each in body.having(ChainType.HEAD) for jaw in body.on(each, ChainType.JAW)]:
-        hinge, lip = jaw.joints[0], float(jaw.profile.radii[1].min())
-        for own, other, way in ((head, jaw, 1), (jaw, head, -1)):
-            if len(coated := _coated(body, mesh, own)):
-                offsets = mesh.positions[coated] - hinge
-                shut = hinge + offsets @ Rotation.from_rotvec(-way * jaw.gape * jaw.profile.side_axis).as_matrix()
-                gaps = SdfShapes.of(other.profile, other.masses).measure(shut)[0]
-                ahead = smoothstep(0.3, 0.5, dot(offsets, jaw.joints[1] - hinge) / length(jaw.joints[1] - hinge) ** 2)
-                inside = smoothstep(0.22 * lip, -0.1 * lip, gaps) * ahead
-                colours[coated] = mix(colours[coated], _MOUTH, 0.92 * inside)
-
-
-def _coated(body: Body, mesh: Mesh, chain: Chain) -> Ints:
-    return np.flatnonzero((mesh.owners == body.index[chain.name]) & (mesh.finish[:, PATTERN_STRENGTH] >= 0))
+def _creases(positions: Floats, faces: Ints, normals: Floats) -> Floats:
+    """Return an occlusion factor for each vertex, which is lower where the surface is concave."""
+    offsets = neighbour_mean(positions, faces) - positions
+    sides = length(positions[faces[:, 0]] - positions[faces[:, 1]]) + length(
+        positions[faces[:, 1]] - positions[faces[:, 2]]
+    )
+    sizes = np.bincount(faces.ravel(), np.repeat(sides, 3)) / np.bincount(faces.ravel())
+    light: Floats = 1 - _CREASE_SHADE * smoothstep(0, 0.16, dot(offsets, normals) / (sizes + 1e-12))
+    return light
 
 
 def _ambient_light(body: Body, positions: Floats, normals: Floats) -> Floats:

@@ -7,33 +7,46 @@ from scipy.ndimage import distance_transform_edt
 from beastwright.core.anatomy.body import roughness_of
 from beastwright.core.colour import to_srgb
 from beastwright.core.mesh_asset.materials import TextureImage
-from beastwright.core.skin.mesh import Mesh
-from beastwright.core.skin.surface_sampler import SurfaceSampler
-from beastwright.rig.exporters.uv_unwrap import Atlas
+from beastwright.core.skin.markings import Markings
+from beastwright.core.skin.mesh import GLOSS, LIGHT, Mesh, barycentric_matrix, triangulated
+from beastwright.core.vectors import Floats
 from beastwright.rig.importers.images import as_png
 
-_OVERLAP = 1.5  # pixels past its edge that an island's own colours carry on for
-_PIXELS_AT_ONCE = 100_000
+_SIDE = 1024  # Smooth values are baked at this size. Markings are drawn at twice that.
+_INK_EDGE = 0.012  # A marking's edge is blurred over this range of levels, which is about a pixel.
+_OVERLAP = 1.5  # An island's values are extrapolated for this many pixels past its edge, and then repeated.
 
 
-def bake(name: str, mesh: Mesh, atlas: Atlas, sampler: SurfaceSampler) -> tuple[TextureImage, TextureImage]:
-    """Returns a colour map, and a map of occlusion (red) and roughness (green). Gaps are filled to hide seams."""
-    side, corners = atlas.side, atlas.uvs[atlas.faces] * atlas.side - 0.5
-    which = Image.new("I", (side, side), -1)
+def bake(name: str, mesh: Mesh, uvs: Floats, markings: Markings | None) -> tuple[TextureImage, TextureImage]:
+    """Return a colour map, and a map of occlusion (red) and roughness (green). `uvs` is (quads, 4, 2)."""
+    corners = triangulated(uvs) * _SIDE - 0.5
+    which = Image.new("I", (_SIDE, _SIDE), -1)
     pen = ImageDraw.Draw(which)
     for index, triangle in enumerate(corners.round().reshape(-1, 6).tolist()):
         pen.polygon(triangle, fill=index)
     drawn = np.asarray(which)
-    gaps, nearest = distance_transform_edt(drawn < 0, return_indices=True)
-    covered = np.argwhere(gaps <= _OVERLAP)
-    inverses = np.linalg.pinv(corners[:, 1:] - corners[:, :1])
-    texels = np.zeros((side, side, 6), np.uint8)
-    for rows, columns in (batch.T for batch in np.array_split(covered, len(covered) // _PIXELS_AT_ONCE + 1)):
-        face = drawn[tuple(nearest[:, rows, columns])]
-        along = np.einsum("pi,pij->pj", np.column_stack([columns, rows]) - corners[face, 0], inverses[face])
-        colours, light, gloss = sampler.looks(mesh, face, np.column_stack([1 - along.sum(axis=1), along]))
-        values = np.column_stack([to_srgb(colours), light, roughness_of(gloss)])
-        texels[rows, columns, :5] = (255 * values.clip(0, 1)).round()
-    texels = texels[tuple(distance_transform_edt(gaps > _OVERLAP, return_distances=False, return_indices=True))]
-    colour, finish = Image.fromarray(texels[..., :3]), Image.fromarray(texels[..., 3:])
+    nearest = distance_transform_edt(drawn < 0, return_distances=False, return_indices=True).reshape(2, -1)
+    faces, corners = drawn[nearest[0], nearest[1]], corners.astype(np.float32)
+    pixels = nearest + np.clip(np.indices(drawn.shape, np.float32).reshape(2, -1) - nearest, -_OVERLAP, _OVERLAP)
+    (ax, ay), (bx, by) = (corners[:, 1] - corners[:, 0]).T, (corners[:, 2] - corners[:, 0]).T
+    doubled = ax * by - ay * bx
+    inverses = np.array([by, -bx, -ay, ax]) * doubled / (doubled**2 + 1e-12)
+    x, y = (pixels[::-1] - corners[:, 0].T[:, faces]).astype(np.float32)
+    second, third = (
+        (across[faces] * x + down[faces] * y).clip(-0.4, 1.4) for across, down in (inverses[:2], inverses[2:])
+    )
+    texels = barycentric_matrix(
+        mesh.faces[faces], np.column_stack([1 - second - third, second, third]), len(mesh.positions)
+    )
+
+    light, gloss = mesh.finish[:, LIGHT], mesh.finish[:, GLOSS]
+    values = np.column_stack([to_srgb(mesh.colours / light[:, None]), light, roughness_of(gloss), 0 * light])
+    baked = (texels @ (255 * values + 0.5).astype(np.float32)).clip(0, 255).astype(np.uint8).reshape(_SIDE, _SIDE, 6)
+    colour, finish = Image.fromarray(baked[..., :3]), Image.fromarray(baked[..., 3:])
+    if markings:
+        levels = markings.levels(texels @ markings.table.astype(np.float32)).astype(np.float32).reshape(_SIDE, _SIDE)
+        finer = np.asarray(Image.fromarray(levels).resize((2 * _SIDE,) * 2, Image.Resampling.BILINEAR))
+        inked = Image.fromarray((255 * (finer / _INK_EDGE + 0.5).clip(0, 1)).astype(np.uint8))
+        colour = colour.resize(inked.size, Image.Resampling.BILINEAR)
+        colour.paste(tuple(round(255 * each) for each in to_srgb(markings.ink).tolist()), mask=inked)
     return as_png(f"{name}_colour", colour), as_png(f"{name}_occlusion_roughness", finish)

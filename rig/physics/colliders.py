@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType
-from beastwright.core.skin.build import build_draft
+from beastwright.core.skin.build import build_cage
 from beastwright.core.vectors import Floats, Ints, dot, fractions_along, length, sample, unit
+from beastwright.rig.cage_weights import ring_weights
 from beastwright.rig.physics.articulation import Articulation
-from beastwright.rig.skin_weights import quick_weights
 
 _DENSITY = 1000.0
 _HOLLOW = 0.05  # A bladder or a sac weighs this fraction of what flesh would.
@@ -43,9 +43,9 @@ class Colliders(NamedTuple):
 
 def build_colliders(body: Body, articulation: Articulation, skin_matrices: Floats) -> Colliders:
     """Build the colliders in the pose that the skin matrices (j, 3, 4) describe."""
-    skeleton, mesh = articulation.rig.skeleton, build_draft(body)
-    weights = quick_weights(body, skeleton, mesh)
-    skin = weights.deform(mesh.positions, skin_matrices)
+    skeleton, cage = articulation.rig.skeleton, build_cage(body)
+    weights = ring_weights(skeleton, cage)
+    skin = weights.deform(cage.mesh.positions, skin_matrices)
     owners = np.where(weights.values > _SHARED, articulation.owners[weights.joints], -1)
     low, high = skin.min(axis=0), skin.max(axis=0)
     size, solid, riding = float((high - low).max()), dict[int, Capsule](), np.zeros(len(articulation.joints))

@@ -217,9 +217,9 @@ def test_nothing_is_lost_unless_a_command_names_it(seed, monkeypatch):
     play(seed, SLOW[seed])
 
 
-def drafted(genome, geometry="skin", inking=False):
+def drafted(genome, geometry="skin"):
     """The finished skin takes most of a command's time, and has no bearing on which files are written."""
-    return skinned_mesh.build_skinned_mesh(genome, geometry, draft=True, inking=False)
+    return skinned_mesh.build_skinned_mesh(genome, geometry, draft=True)
 
 
 def play(seed, slow=(), rounds=3):

@@ -25,7 +25,7 @@ from tests.support.creatures import HARD_LIMITS, edited, made_of, rolled, stored
 )
 def skinned(request):
     creature = request.param
-    built = build_skinned_mesh(creature.genome, inking=False)
+    built = build_skinned_mesh(creature.genome)
     return creature, built.body, built.mesh, trimesh.Trimesh(built.mesh.positions, built.mesh.faces, process=False)
 
 

@@ -23,7 +23,7 @@ from tests.support.strides import skinned_frames
 @pytest.mark.slow
 def test_fit_and_then_bind_rigs_an_animal_from_elsewhere(capsys):
     changes = {"neck.length": 2.4, "torso.girth": 0.27, "leg.0.length": 0.6, "leg.1.length": 0.65, "tail.pitch": 0.5}
-    stranger = build_skinned_mesh(edited("wolf", changes).genome, inking=False).mesh
+    stranger = build_skinned_mesh(edited("wolf", changes).genome).mesh
     write_obj(Path("it.obj"), 100 * stranger.positions @ Axes("+z", "+x").matrix + 55, stranger.faces)
     assert main(["fit", "it.obj", "--out", "Stranger.creature"]) == 0
     said = capsys.readouterr().err.splitlines()

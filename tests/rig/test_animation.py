@@ -212,7 +212,7 @@ def test_a_wrong_setting_is_one_line_and_writes_nothing(capsys, flags, cause):
 )
 def test_a_strong_pose_neither_tears_the_skin_nor_drags_what_is_far_from_it(name, settings, moving):
     creature = load_archetype(name)
-    skinned_mesh, rig = build_skinned_mesh(creature.genome, inking=False), rig_of(creature)
+    skinned_mesh, rig = build_skinned_mesh(creature.genome), rig_of(creature)
     rest, posed = (
         skinned_mesh.mesh.positions,
         skinned_mesh.posed(rig.world_pose(valued(rig, **settings))).positions,

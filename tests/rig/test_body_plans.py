@@ -188,7 +188,7 @@ def test_a_sculpt_on_its_back_is_placed_and_weighted_like_the_skin(name):
     positions, faces = resculpted(creature)
     sculpt = MeshAsset("mine", 100 * positions @ Z_UP.T, faces, (Submesh(0, len(faces), None),))
     ours, theirs = (
-        build_skinned_mesh(creature.genome, inking=False),
+        build_skinned_mesh(creature.genome),
         bind(creature.genome, sculpt, ImportOptions()).skinned_mesh(),
     )
     assert np.abs(theirs.mesh.positions - positions).max() < 0.02 * np.ptp(positions, axis=0).max()

@@ -17,7 +17,8 @@ from pathlib import Path
 from beastwright.core import archetype_names, load_archetype
 from beastwright.rig import skinned_mesh
 from beastwright.rig.binding import align, weight_transfer
-from beastwright.rig.exporters import export_mesh
+from beastwright.rig.export_options import SUBDIVISIONS
+from beastwright.rig.exporters import export_mesh, texture_bake  # noqa: F401 - its `bake` is replaced too
 from beastwright.rig.exporters.export_clips import ExportClips
 
 FOLDER_VARIABLE = "BEASTWRIGHT_TEST_BUILDS"
@@ -59,7 +60,7 @@ def _replace_everywhere(function, replacement):
 
 @cache
 def install():
-    build_skin, build_export = skinned_mesh.build_skinned_mesh, export_mesh.build_export_mesh
+    build_skin = skinned_mesh.build_skinned_mesh
     sample_all = ExportClips.sample_all
 
     def skin(genome, geometry="skin", *, draft=False, **options):
@@ -69,14 +70,7 @@ def install():
                 return build()
             return cached(("quick", _archetypes().index(genome), geometry, draft), build)
         key = "skin", sorted(genome.genes().items())
-        plain = cached(key, lambda: build_skin(genome, geometry, inking=False))
-        return plain.inked() if options.get("inking", True) else plain
-
-    def export(creature, options):
-        if not options.texture or options.max_triangles:
-            return build_export(creature, options)
-        key = "texture", creature.name, sorted(creature.genome.genes().items()), options.geometry
-        return cached(key, lambda: build_export(creature, options))
+        return cached(key, lambda: build_skin(genome, level=0)).subdivided(options.get("level", SUBDIVISIONS))
 
     def clips(self):
         creature, options = self._creature, self._options
@@ -87,7 +81,6 @@ def install():
         yield from cached(key, lambda: list(sample_all(self)))
 
     ExportClips.sample_all = wraps(sample_all)(clips)
-    for function in (align.place, weight_transfer.transfer_weights):
+    for function in (align.place, weight_transfer.transfer_weights, texture_bake.bake):
         _replace_everywhere(function, _by_content(function))
     _replace_everywhere(build_skin, skin)
-    _replace_everywhere(build_export, export)

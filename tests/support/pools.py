@@ -62,5 +62,5 @@ def bound_to(creature, path):
 
 
 def _coarse(creature):
-    mesh = build_skinned_mesh(creature.genome, draft=True, inking=False).mesh
+    mesh = build_skinned_mesh(creature.genome, draft=True).mesh
     return decimate(mesh.positions, mesh.faces, 1500)

@@ -27,7 +27,7 @@ def write_obj(path, positions, faces):
 
 def resculpted(creature, triangles=None):
     """The creature's skin, swollen and made lumpy. With `triangles`, divided until it has at least so many."""
-    mesh = build_skinned_mesh(creature.genome, inking=False).mesh
+    mesh = build_skinned_mesh(creature.genome).mesh
     positions, faces, size = mesh.positions, mesh.faces, np.ptp(mesh.positions, axis=0).max()
     if triangles:
         solid = manifold3d.Manifold(manifold3d.Mesh(positions.astype("f4"), faces.astype("u4")))

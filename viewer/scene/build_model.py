@@ -10,7 +10,7 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.skin.mesh import GLOSS, LIGHT, gather
 from beastwright.core.vectors import Floats, Ints, cross, length, unit
-from beastwright.rig.export_options import Geometry
+from beastwright.rig.export_options import SUBDIVISIONS, Geometry
 from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
 from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
@@ -42,7 +42,10 @@ def build_model(
         from beastwright.rig.binding.binding import open_bound  # most workers never need all that this imports
 
         return build_bound_model(open_bound(bound, genome))
-    return _model(build_skinned_mesh(genome, geometry, draft=draft, inking=False), draft, rigged)
+    cage = build_skinned_mesh(genome, geometry, draft=draft, level=0)
+    if draft or geometry == "proxy":
+        return _model(cage, draft, rigged)
+    return _model(cage.subdivided(SUBDIVISIONS), draft, rigged, cage)
 
 
 def build_bound_model(binding: "Binding") -> RenderModel:
@@ -53,7 +56,8 @@ def build_bound_model(binding: "Binding") -> RenderModel:
     return replace(model, surface=surface, low_lod=build_low_lod(surface, binding.placed))
 
 
-def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool) -> RenderModel:
+def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool, cage: SkinnedMesh | None = None) -> RenderModel:
+    """The `cage` of a subdivided mesh is its low level of detail."""
     body, skeleton, rigged_body = skinned_mesh.body, skinned_mesh.skeleton, RiggedBody(skinned_mesh.body)
     skin_matrices = skeleton.skin_matrices(rigged_body.display_pose)
     resting = skinned_mesh.weights.deform(skinned_mesh.mesh.positions, skin_matrices)
@@ -63,8 +67,8 @@ def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool) -> RenderModel:
     points = ((resting - middle) / metres).astype(np.float32)
     plain = _triangles(skinned_mesh, middle, metres)
     return RenderModel(
-        _triangles(skinned_mesh.inked(), middle, metres) if skinned_mesh.markings and not draft else plain,
-        _clustered(plain, skinned_mesh.mesh.owners) if draft else plain,
+        plain,
+        _clustered(plain, skinned_mesh.mesh.owners) if draft else _triangles(cage, middle, metres) if cage else plain,
         None if draft else _bones(skeleton, middle, metres),
         RenderPose(in_model_space(skin_matrices, middle, metres), outline_of(points), contact_of(points)),
         metres,
@@ -96,7 +100,7 @@ def _triangles(skinned_mesh: SkinnedMesh, middle: Floats, metres: float) -> Vert
 
 def prepare_in_metres(genome: Genome, draft: bool) -> tuple[VertexData, VertexData, Floats]:
     """Return the surface, a coarse version of it and the colour of the markings, for a scene with many creatures."""
-    skinned_mesh = build_skinned_mesh(genome, draft=draft, inking=False)
+    skinned_mesh = build_skinned_mesh(genome, draft=draft)
     surface = _triangles(skinned_mesh, np.zeros(3), 1.0)
     across = float(np.ptp(skinned_mesh.mesh.positions, axis=0).max())
     dummy = _clustered(surface, skinned_mesh.mesh.owners, _DUMMY_CLUSTERS / across)

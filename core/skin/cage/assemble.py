@@ -67,10 +67,10 @@ def build_quads(body: Body) -> Quads:
         for membrane in chain.membranes[1 if webbed else 0 :]:
             shells.add_membrane(whole, membrane, owner)
     shells.add_tubes(whole, placed, shells.CAGE_SIDES)
-    return quads_of(whole, skin_vertices)
+    return collected(whole, skin_vertices)
 
 
-def quads_of(builder: CageBuilder, skin_vertices: int) -> Quads:
+def collected(builder: CageBuilder, skin_vertices: int) -> Quads:
     faces = _joined(builder.patches)
     table, densities = builder.table[: builder.count], np.array(builder.densities)
     return Quads(table, faces.quads, faces.uvs, faces.islands, faces.surfaces, densities, skin_vertices)

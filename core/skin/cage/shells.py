@@ -27,6 +27,7 @@ from beastwright.core.vectors import Floats, cross, length, perpendicular_to, un
 CAGE_SIDES = {Detail.PLAIN: 4, Detail.PROMINENT: 8, Detail.BROAD: 12, Detail.KEEN: 12}
 _RADII, _SIDE, _CAPS, _CUP, _GLOBE = slice(23, 25), slice(25, 28), 28, 29, slice(30, 34)
 _LATITUDE = 0.8
+_SHORT = 4  # A tube with no more points than this moves whole, with the skin at its root.
 _SURFACES = {
     Material.TONGUE: Surface.MOUTH,
     Material.TOOTH: Surface.MOUTH,
@@ -96,10 +97,8 @@ def _add_batch(builder: CageBuilder, nodes: Floats, sides: int, surface: Surface
     if surface is Surface.EYES:
         centres, sizes = nodes[:, :1, _GLOBE][..., :3], nodes[:, :1, _GLOBE][..., 3:]
         rows[..., POSITION], rows[..., CENTRE] = centres + unit(rows[..., POSITION] - centres) * sizes * 1.02, centres
-    else:
-        rows[..., CENTRE] = np.concatenate(
-            [rings[..., CENTRE].reshape(len(nodes), -1, 3), *(c[..., CENTRE] for c in caps)], 1
-        )
+    elif nodes.shape[1] <= _SHORT + 2 * (sides > 4):
+        rows[..., CENTRE] = nodes[:, :1, CENTRE]
     topology = tube_topology((sides,) * nodes.shape[1], size, size)
     vertices = builder.add_vertices(rows.reshape(-1, COLUMNS)).reshape(len(nodes), -1)
     islands = np.repeat([builder.add_island(_DENSITIES[surface]) for _ in nodes], len(topology.quads))
@@ -108,8 +107,8 @@ def _add_batch(builder: CageBuilder, nodes: Floats, sides: int, surface: Surface
     builder.patches.append(patch)
 
 
-def add_membrane(builder: CageBuilder, membrane: Membrane, owner: int) -> None:
-    """Add a thin slab between ribs. Its rings run out along one face, and back along the other."""
+def add_membrane(builder: CageBuilder, membrane: Membrane, owner: int, carriers: Sequence[int] | None = None) -> None:
+    """Add a thin slab between ribs. Each rib may have a chain of its own among `carriers`."""
     ribs, panels = membrane.ribs, len(membrane.ribs) - 1
     across = np.arange(2 * panels + 1) / 2
     panel = np.minimum(across.astype(int), panels - 1)
@@ -128,6 +127,8 @@ def add_membrane(builder: CageBuilder, membrane: Membrane, owner: int) -> None:
     body = builder.body
     rows = np.zeros((*sheet.shape[:2], COLUMNS))
     rows[..., CENTRE], rows[..., OWNER : OTHER + 1] = sheet, owner
+    if carriers:
+        rows[..., OWNER : OTHER + 1] = np.take(carriers, np.ceil(across).astype(int))[:, None, None]
     rows[..., PART] = body.part_numbers(membrane.part, body.chains[owner])
     rows[..., MATERIAL], rows[..., TINT] = Material.MAIN, membrane.material
     rows[..., TINTING] = 1 - 0.7 * (1 - np.minimum((0.62 + 0.38 * slack) * (0.1 + _ALONG_RAYS) ** 0.6, 1))

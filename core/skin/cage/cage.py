@@ -1,0 +1,102 @@
+"""The finished cage, and the meshes that subdividing it gives."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array
+
+from beastwright.core.anatomy.body import Body
+from beastwright.core.skin.cage.assemble import Quads
+from beastwright.core.skin.cage.builder import OWNER, PART, POSITION, SKIN_NORMAL
+from beastwright.core.skin.mesh import Mesh, safe_normals, triangulated, vertex_normals
+from beastwright.core.skin.subdivision import subdivide, subdivide_corners
+from beastwright.core.skin.uv_layout import lay_out
+from beastwright.core.skin.vertex_colour import painted
+from beastwright.core.vectors import Floats, Ints, unit
+
+_SKIN_NORMAL_WEIGHT = 1.6  # This weights the skin's normal in the lighting of a tuft of fur.
+_ON_THE_FLOOR = 0.004  # A creature's lowest point is moved to the floor from this fraction of its size.
+
+
+class Level(NamedTuple):
+    """A level of subdivision. Each quad of the cage has become the next 4 ** level, and each of those two triangles."""
+
+    mesh: Mesh
+    origins: csr_array
+    """Each vertex is this weighted sum of the cage's."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cage:
+    body: Body
+    quads: Quads
+
+    @cached_property
+    def mesh(self) -> Mesh:
+        """Return level 0, coloured."""
+        table, faces = self.quads.table, triangulated(self.quads.quads)
+        positions, (owners, parts) = table[:, POSITION], table[:, [OWNER, PART]].astype(int).T
+        normals = _normals(positions, faces, table[:, SKIN_NORMAL])
+        colours, finish = painted(self.body, self.quads, faces, normals)
+        return Mesh(_floored(positions), faces, normals, colours, owners, parts, finish)
+
+    def subdivided(self, level: int) -> Level:
+        mesh, quads = self.mesh, self.quads.quads
+        smooth = linear = csr_array(eye_array(len(mesh.positions)))
+        sources = np.arange(len(mesh.positions))
+        if not level:
+            return Level(mesh, smooth)
+        for _ in range(level):
+            step = subdivide(quads, len(sources))
+            quads, smooth, linear, sources = (
+                step.quads,
+                step.smooth @ smooth,
+                step.linear @ linear,
+                sources[step.sources],
+            )
+        table, faces = self.quads.table, triangulated(quads)
+        positions = smooth @ table[:, POSITION]
+        normals = _normals(positions, faces, linear @ table[:, SKIN_NORMAL])
+        colours, finish = linear @ mesh.colours, linear @ mesh.finish
+        return Level(
+            replace(
+                mesh.taking(sources, faces),
+                positions=_floored(positions),
+                normals=normals,
+                colours=colours,
+                finish=finish,
+            ),
+            smooth,
+        )
+
+    def uvs(self, level: int) -> Floats:
+        """Return the UVs (quads, 4, 2) of each corner, from the picture's top left. All levels share one layout."""
+        uvs = self._uvs
+        for _ in range(level):
+            uvs = subdivide_corners(uvs)
+        return uvs
+
+    def surfaces(self, level: int) -> Ints:
+        return np.repeat(self.quads.surfaces, 4**level)
+
+    @cached_property
+    def _uvs(self) -> Floats:
+        quads = self.quads
+        return lay_out(quads.table[quads.quads, POSITION], quads.uvs, quads.islands, quads.densities)
+
+
+def _normals(positions: Floats, faces: Ints, skin_normals: Floats) -> Floats:
+    scaled = positions / np.abs(positions).max()
+    return safe_normals(unit(vertex_normals(scaled, faces) + _SKIN_NORMAL_WEIGHT * skin_normals))
+
+
+def _floored(positions: Floats) -> Floats:
+    """Flatten what is under the floor, as soles are. If nothing quite reaches it, the lowest skin is drawn down."""
+    floored, heights = positions.copy(), positions[:, 1]
+    lowest = float(heights.min())
+    if 0 < lowest < _ON_THE_FLOOR * np.ptp(positions, axis=0).max():
+        heights = heights - lowest * np.clip(2 - heights / lowest / 3, 0, 1)
+    floored[:, 1] = np.maximum(heights, 0)
+    return floored
