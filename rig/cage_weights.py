@@ -5,19 +5,27 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from beastwright.core.anatomy.body import Body, ChainType
-from beastwright.core.skin.cage.builder import CENTRE, FITTED, OTHER, OWNER, RELAXED, SHARE
+from beastwright.core.skin.cage.builder import CENTRE, FITTED, OTHER, OWNER, POSITION, RELAXED, SHARE
 from beastwright.core.skin.cage.cage import Cage
-from beastwright.core.skin.mesh import Mesh, barycentric_matrix, component_labels
+from beastwright.core.skin.mesh import barycentric_matrix, component_labels
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep
 from beastwright.rig.skeleton import Skeleton
-from beastwright.rig.skin_weights import INFLUENCES, Weights, diffused, laplacian, normalise
+from beastwright.rig.skin_weights import INFLUENCES, Weights, heat_solver, laplacian, normalise, strongest
 
 _HEAT = 3.0  # how hard a bone holds the skin nearest to it, against the skin's wish to be smooth
 _JUNCTION_HEAT = 0.12  # of that, so that an armpit or a groin shares the stretch among its loops
 _FACE_HEAT = 3000.0  # of that, so that the lips shut exactly as the template has them
-_MEMBRANE_HEAT = 0.15  # against the membrane's own faces, so that a panel closes evenly between its ribs
+_MEMBRANE_HEAT = 0.02  # against the membrane's own faces, so that a panel closes evenly between its ribs
 _RIGID = (ChainType.HEAD, ChainType.JAW, ChainType.TRAILING)  # Shells on these follow the chain, and not the skin.
 _NEAREST_SKIN = 3
+_FAINTEST = 0.04
+_RIGID_MIDDLE = 0.06  # Skin within this fraction of a whole bone's weight follows that bone alone.
+# A chain swings at its root by about this many radians.
+_SWINGS = {
+    ChainType.LEG: 1.4, ChainType.ARM: 1.4, ChainType.WING: 1.3, ChainType.TENTACLE: 1.4, ChainType.HEAD: 1.0,
+    ChainType.TAIL: 1.0, ChainType.NECK: 0.9, ChainType.APPENDAGE: 0.9, ChainType.FIN: 0.9,
+}  # fmt: skip
+_STRETCH = 1.8  # An edge may lengthen by this many times its length, before it is stiffened.
 
 
 def ring_weights(skeleton: Skeleton, cage: Cage) -> Weights:
@@ -30,29 +38,86 @@ def ring_weights(skeleton: Skeleton, cage: Cage) -> Weights:
     before = 0.5 * smoothstep(0.4, 0, fractions) * (parents > 0) * eased
     after = 0.5 * smoothstep(0.6, 1, fractions) * ~tips[bones + 1] * eased
     values = np.column_stack([1 - before - after, before, after]) * (1 - table[:, SHARE, None])
-    joints = np.column_stack([bones, parents, bones + 1, _other_bones(skeleton, cage, bones)])
+    joints = np.column_stack([bones, parents, bones + 1, _other_bones(body, skeleton, table, bones)])
     return normalise(joints, np.column_stack([values, table[:, SHARE]])).renumbered(np.arange(len(tips)))
 
 
 def heat_weights(skeleton: Skeleton, cage: Cage) -> Weights:
-    """Solve bone heat (Baran and Popović) on the skin. Each shell then takes the weights of the skin that it is in."""
-    body, count = cage.body, cage.quads.skin_vertices
-    table, mesh = cage.quads.table, cage.mesh
-    bones = _nearest_bones(body, skeleton, mesh.owners, table[:, CENTRE])[0]
-    holds = _limb_holds(body, skeleton, mesh, count, bones)
-    entries = np.column_stack([bones, _other_bones(skeleton, cage, bones)])[:count]
-    shares = np.column_stack([1 - table[:count, SHARE], table[:count, SHARE]])
-    seeds = barycentric_matrix(entries, shares, len(skeleton.names))
-    points = mesh.positions[:count]
-    stiffness, areas = laplacian(points, mesh.faces[mesh.faces[:, 0] < count])
-    size = float(np.ptp(points, axis=0).max())
-    radii = np.maximum(length(points - table[:count, CENTRE]), 2e-3 * size)
-    heat = _HEAT * (areas + 1e-12 * size**2) / radii**2 * (1 - (1 - _JUNCTION_HEAT) * table[:count, RELAXED])
-    roles = np.array([chain.role for chain in body.chains])[mesh.owners[:count]]
-    on_head = roles == ChainType.HEAD
-    heat[on_head] *= _FACE_HEAT ** ((1 - table[:count, FITTED]) * (table[:count, RELAXED] < 1))[on_head]
-    heat[roles == ChainType.TRAILING] = _MEMBRANE_HEAT * stiffness.diagonal()[roles == ChainType.TRAILING]
-    return _with_shells(diffused(stiffness, heat, seeds, holds), skeleton, cage)
+    """Diffuse over the skin, as in bone heat (Baran and Popović), each chain's share and the place along that chain.
+
+    A chain then gives a vertex at most two bones, so four influences are enough where limbs meet.
+    """
+    body, count, owners = cage.body, cage.quads.skin_vertices, cage.mesh.owners[: cage.quads.skin_vertices]
+    table, points = cage.quads.table[:count], cage.mesh.positions[:count]
+    firsts = np.array([skeleton.chains[chain.name].start for chain in body.chains])
+    bones = _nearest_bones(body, skeleton, owners, table[:, CENTRE])[0]
+    chains = np.column_stack([owners, table[:, OTHER].astype(int)])
+    places = np.column_stack([bones, _other_bones(body, skeleton, table, bones)]) - firsts[chains]
+    shares = np.column_stack([1 - table[:, SHARE], table[:, SHARE]])
+    stiffness, areas = laplacian(points, cage.mesh.faces[cage.mesh.faces[:, 0] < count])
+    heat, seeds = _heat(body, table, stiffness, areas), np.zeros((2, count, len(firsts)))
+    for column in range(2):
+        seeds[:, np.arange(count), chains[:, column]] += heat * shares[:, column] * [np.ones(count), places[:, column]]
+    totals, moments = map(heat_solver(stiffness, heat), seeds)
+    loosened = 1 - (1 - _JUNCTION_HEAT) * table[:, RELAXED]
+    stiffness = _stiffened(stiffness, _trimmed(totals), points, body)
+    kept = _trimmed(heat_solver(stiffness, heat * loosened)(seeds[0] * loosened[:, None]))
+    vertices, chains = np.nonzero(kept)
+    places = moments[vertices, chains] / (totals[vertices, chains] + 1e-200)
+    places = _soles_on_feet(
+        body, places, chains, points[vertices, 1] * (owners[vertices] == chains) + 1e6 * (owners[vertices] != chains)
+    )
+    before = np.floor(places.clip(0)).astype(int)
+    onward = np.clip((places - before - _RIGID_MIDDLE) / (1 - 2 * _RIGID_MIDDLE), 0, 1)
+    values, joints = kept[vertices, chains] * [1 - onward, onward], firsts[chains] + before + np.array([[0], [1]])
+    return _with_shells(strongest(np.tile(vertices, 2), joints.ravel(), values.ravel()), skeleton, cage)
+
+
+def _heat(body: Body, table: Floats, stiffness: sparse.csr_array, areas: Floats) -> Floats:
+    size = float(np.ptp(table[:, POSITION], axis=0).max())
+    radii = np.maximum(length(table[:, POSITION] - table[:, CENTRE]), 2e-3 * size)
+    heat: Floats = _HEAT * (areas + 1e-12 * size**2) / radii**2
+    roles = np.array([chain.role for chain in body.chains])[table[:, OWNER].astype(int)]
+    on_head, on_membrane = roles == ChainType.HEAD, roles == ChainType.TRAILING
+    heat[on_head] *= _FACE_HEAT ** ((1 - table[:, FITTED]) ** 4 * (table[:, RELAXED] < 1))[on_head]
+    heat[on_membrane] = _MEMBRANE_HEAT * stiffness.diagonal()[on_membrane]
+    return heat
+
+
+def _trimmed(shares: Floats) -> Floats:
+    """Let each chain's share fade to nothing, where diffusion leaves a trace of it everywhere."""
+    kept = np.maximum(shares - _FAINTEST, 0)
+    trimmed: Floats = kept / kept.sum(axis=1, keepdims=True)
+    return trimmed
+
+
+def _stiffened(stiffness: sparse.csr_array, shares: Floats, points: Floats, body: Body) -> sparse.csr_array:
+    """Tie the ends of an edge more firmly if a limb's swing would pull them apart by many times its length."""
+    links = sparse.triu(stiffness, 1, "coo")
+    (starts, ends), table = links.coords, sparse.csr_array(shares)
+    pulls = sparse.coo_array(table[starts] - table[ends])
+    (edges, chains), roots = pulls.coords, np.array([chain.joints[0] for chain in body.chains])
+    swings = np.array([_SWINGS.get(chain.role, 0) for chain in body.chains])[chains]
+    parting = np.bincount(
+        edges, np.abs(pulls.data) * swings * length(points[starts[edges]] - roots[chains]), len(starts)
+    )
+    excess = np.clip(parting / (length(points[starts] - points[ends]) + 1e-12) / _STRETCH, 1, 3) ** 2
+    tied = sparse.csr_array((-links.data * excess + 0.3 * (excess - 1), (starts, ends)), shape=stiffness.shape)
+    tied = tied + tied.T
+    return sparse.csr_array(sparse.diags_array(tied.sum(axis=1)) - tied)
+
+
+def _soles_on_feet(body: Body, places: Floats, chains: Ints, heights: Floats) -> Floats:
+    """Give a leg's lowest skin to its foot. Heat alone would let a shin rock the sole into the floor."""
+    for index, leg in enumerate(body.chains):
+        if leg.role is ChainType.LEG:
+            mine, radii = np.flatnonzero(chains == index), leg.profile.radii
+            ankle = max(min(leg.joints[-2, 1], 3 * radii[-2:].max()), 1.5 * radii[-1].min())
+            sole = smoothstep(1.5 * ankle, 0.25 * ankle, heights[mine]) * smoothstep(
+                2.6, 1.6, len(leg.bones) - 1 - places[mine]
+            )
+            places[mine] += sole * (len(leg.bones) - 1 - places[mine])
+    return places
 
 
 def _with_shells(skin: Weights, skeleton: Skeleton, cage: Cage) -> Weights:
@@ -65,28 +130,6 @@ def _with_shells(skin: Weights, skeleton: Skeleton, cage: Cage) -> Weights:
             found = skin.mixed(barycentric_matrix(own[nearest], 1 / (gaps + 1e-9), count))
             rings.joints[shells], rings.values[shells] = found.joints, found.values
     return rings
-
-
-def _limb_holds(body: Body, skeleton: Skeleton, mesh: Mesh, count: int, seeds: Ints) -> dict[int, Floats]:
-    """Return how firmly the bones of legs and arms may hold every vertex. Soles are seeded from their feet.
-
-    Heat alone would let a thigh drag its twin, and a shin rock the sole into the floor.
-    """
-    holds: dict[int, Floats] = {}
-    points, owners = mesh.positions[:count], mesh.owners[:count]
-    for owner, chain in enumerate(body.chains):
-        if chain.role in (ChainType.LEG, ChainType.ARM):
-            own_side = smoothstep(-0.6, 0.45, points[:, 0] / chain.joints[0, 0]) if chain.side else 1.0
-            hold = np.maximum(owners == owner, own_side)
-            holds |= dict.fromkeys(skeleton.chains[chain.name], hold)
-        if chain.role is ChainType.LEG:
-            *upper, foot, _ = skeleton.chains[chain.name]
-            radii = chain.profile.radii
-            ankle = max(min(chain.joints[-2, 1], 3 * radii[-2:].max()), 1.5 * radii[-1].min())
-            freedom = smoothstep(0.3 * ankle, 1.3 * ankle, points[:, 1])
-            seeds[:count][(owners == owner) & (freedom < 0.15)] = foot
-            holds |= dict.fromkeys(upper, hold * np.where(owners == owner, freedom, 1))
-    return holds
 
 
 def rigid_weights(skeleton: Skeleton, cage: Cage) -> Weights:
@@ -102,11 +145,11 @@ def rigid_weights(skeleton: Skeleton, cage: Cage) -> Weights:
     return Weights(joints, np.tile([1.0, 0, 0, 0], (len(bones), 1)))
 
 
-def _other_bones(skeleton: Skeleton, cage: Cage, bones: Ints) -> Ints:
+def _other_bones(body: Body, skeleton: Skeleton, table: Floats, bones: Ints) -> Ints:
     """Return the bone of each vertex's second chain: a head's jaw, or the rib before a membrane."""
-    table, others = cage.quads.table, bones.copy()
+    others = bones.copy()
     shared = np.flatnonzero(table[:, OTHER] != table[:, OWNER])
-    others[shared] = _nearest_bones(cage.body, skeleton, table[shared, OTHER].astype(int), table[shared, CENTRE])[0]
+    others[shared] = _nearest_bones(body, skeleton, table[shared, OTHER].astype(int), table[shared, CENTRE])[0]
     return others
 
 

@@ -1,5 +1,6 @@
 """Skin weights: which joints move each vertex, and by how much."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,7 +39,7 @@ class Weights:
     def mixed(self, origins: sparse.csr_array) -> "Weights":
         """Return the weights of new vertices, each a mix of the present ones as given by a row of `origins`."""
         table = sparse.coo_array(origins @ self.table())
-        return _strongest(table.coords[0], table.coords[1], table.data)
+        return strongest(table.coords[0], table.coords[1], table.data)
 
     def renumbered(self, joints: Ints) -> "Weights":
         """Replace each joint by its entry in `joints`. Influences that become the same joint add up."""
@@ -48,24 +49,27 @@ class Weights:
         return normalise(merged, values)
 
 
-def diffused(stiffness: sparse.csr_array, heat: Floats, seeds: sparse.csr_array, holds: dict[int, Floats]) -> Weights:
-    """Diffuse `seeds` (v, j) over the mesh, keeping to them as firmly as `heat` (v,) says, and scale by `holds`."""
+def heat_solver(stiffness: sparse.csr_array, heat: Floats) -> Callable[[Floats], Floats]:
+    """Return a function that diffuses values (v, k), given as their seeds times `heat` (v,)."""
     system = sparse.csc_array(stiffness + sparse.diags_array(heat))
-    solver = splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    return splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve
+
+
+def diffused(stiffness: sparse.csr_array, heat: Floats, seeds: sparse.csr_array) -> Weights:
+    """Diffuse `seeds` (v, j) over the mesh, keeping to them as firmly as `heat` (v,) says."""
+    solve = heat_solver(stiffness, heat)
     found = []
     bones, by_bone = np.unique(seeds.indices[seeds.data > 0]), sparse.csr_array(seeds.T)
     for start in range(0, len(bones), _BONES_PER_SOLVE):
         batch = bones[start : start + _BONES_PER_SOLVE]
         seeded = by_bone[batch].toarray()
-        warmth: Floats = solver.solve((heat * seeded).T).T
-        for row, bone in zip(warmth, batch.tolist(), strict=True):
-            row *= holds.get(bone, 1)
+        warmth: Floats = solve((heat * seeded).T).T
         column, vertex = np.nonzero((warmth > _FAINTEST) | (seeded > 0))
         found.append((vertex, batch[column], warmth[column, vertex]))
-    return _strongest(*(np.concatenate(parts) for parts in zip(*found, strict=True)))
+    return strongest(*(np.concatenate(parts) for parts in zip(*found, strict=True)))
 
 
-def _strongest(vertices: Ints, bones: Ints, values: Floats) -> Weights:
+def strongest(vertices: Ints, bones: Ints, values: Floats) -> Weights:
     """Keep each vertex's top four weights. Subtracting the fifth from the others lets each fade out smoothly."""
     order = np.argsort(vertices - 0.5 * np.clip(values, 0, 1))
     vertices, bones, values = vertices[order], bones[order], values[order]

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from beastwright.core.anatomy.body import Body
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.skin.build import build_cage
 from beastwright.core.skin.cage.cage import Cage
 from beastwright.core.skin.markings import Markings, mark
-from beastwright.core.skin.mesh import Mesh
+from beastwright.core.skin.mesh import Mesh, quads_of
 from beastwright.core.skin.proxy import build_proxy
 from beastwright.core.vectors import unit
 from beastwright.rig.cage_weights import heat_weights, rigid_weights, ring_weights
@@ -15,6 +17,7 @@ from beastwright.rig.export_options import SUBDIVISIONS, Geometry
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skeleton import Skeleton, WorldPose
 from beastwright.rig.skin_weights import Weights
+from beastwright.rig.stretch_limit import limit_stretch
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +35,12 @@ class SkinnedMesh:
     def subdivided(self, level: int) -> "SkinnedMesh":
         """Subdivide level 0."""
         assert self.cage
+        if not level:
+            return self
         mesh, origins = self.cage.subdivided(level)
         markings = self.markings and replace(self.markings, table=origins @ self.markings.table)
-        return (
-            replace(self, mesh=mesh, weights=self.weights.mixed(origins), markings=markings, level=level)
-            if level
-            else self
-        )
+        weights = _limited(self.body, self.skeleton, mesh, self.weights.mixed(origins))
+        return replace(self, mesh=mesh, weights=weights, markings=markings, level=level)
 
     def posed(self, pose: WorldPose) -> Mesh:
         skin_matrices = self.skeleton.skin_matrices(pose)
@@ -58,7 +60,18 @@ def build_skinned_mesh(
         cage = build_proxy(body, draft)
         return SkinnedMesh(body, cage.mesh, skeleton, rigid_weights(skeleton, cage), cage=cage)
     cage = build_cage(body)
-    weights = ring_weights(skeleton, cage) if draft else heat_weights(skeleton, cage)
+    weights = (
+        ring_weights(skeleton, cage) if draft else _limited(body, skeleton, cage.mesh, heat_weights(skeleton, cage))
+    )
     return SkinnedMesh(body, cage.mesh, skeleton, weights, mark(body, cage.mesh), cage).subdivided(
         0 if draft else level
+    )
+
+
+def _limited(body: Body, skeleton: Skeleton, mesh: Mesh, weights: Weights) -> Weights:
+    quads = quads_of(mesh.faces)
+    edges = np.stack([quads, np.roll(quads, -1, axis=1)], axis=-1).reshape(-1, 2)
+    blended = weights.values[:, 0] < 1
+    return limit_stretch(
+        body, skeleton, mesh.positions, edges[(edges[:, 0] < edges[:, 1]) & blended[edges].any(axis=1)], weights
     )

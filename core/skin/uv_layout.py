@@ -6,7 +6,7 @@ from scipy.ndimage import maximum_filter1d
 from beastwright.core.vectors import Floats, Ints, cross, length
 
 _CELLS = 1024  # The square is packed on a grid of this many cells a side.
-_PADDING = 3  # Each island has this many cells to itself on every side.
+_PADDING = 2  # Each island has this many cells to itself on every side.
 _LONGEST = 0.6  # A longer island is cut across, into pieces of this fraction of the square's side.
 _EVENNESS = 0.6  # From square texels (0) to texels of equal area, where a tube is thinner or thicker than its mean.
 
@@ -69,7 +69,7 @@ def _packed(sizes: Floats) -> tuple[float, Floats, Ints]:
     """Return about the largest scale, in cells, at which the boxes fit, with their places and which are turned."""
     low, high = 0.0, _CELLS / float(np.sqrt(sizes.prod(axis=1).sum()))
     scale, best = 0.88 * high, None
-    while best is None or high - low > 0.025 * high:
+    while best is None or high - low > 0.02 * high:
         if found := _skyline(np.ceil(sizes * scale).astype(int) + 2 * _PADDING):
             low, best = scale, (scale, *found)
         else:

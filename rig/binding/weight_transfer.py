@@ -71,7 +71,7 @@ def _solved(guide: SkinnedMesh, size: float, points: Floats, faces: Ints) -> Wei
     shifts = seeds @ _drawn_toward(scattered, skin, seeds, guide.skeleton.parents)
     gaps, found = map(np.asarray, KDTree(skin._replace(points=skin.points + shifts).keys).query(surface.keys, eps=0.1))
     gaps, found = np.where(exact, _ON_IT, gaps + 0.25 * length(shifts[found])), np.where(exact, nearest, found)
-    weights = diffused(stiffness, _HEAT * (areas + 1e-9) / (gaps + _ON_IT) ** 2, seeds[found], {})
+    weights = diffused(stiffness, _HEAT * (areas + 1e-9) / (gaps + _ON_IT) ** 2, seeds[found])
     loose = (np.bincount(pieces, areas) < _LOOSE * areas.sum())[pieces] & ~exact
     return _carried(weights, points, faces, loose)
 

@@ -41,8 +41,9 @@ def build_quads(body: Body) -> Quads:
     terms = [term._replace(vertices=kept[kept >= 0]) for term in grower.terms for kept in [numbers[term.vertices]]]
     table, operators = builder.table[used], QuadOperators(quads, len(used))
     points = fit(table, operators, [term for term in terms if len(term.vertices)])
-    table[:, POSITION] = inflated(unfolded(points, operators, table[:, INFLATED]), operators, table)
+    table[:, POSITION] = inflated(points, operators, table)
     open_jaws(body, table)
+    table[:, POSITION] = unfolded(table[:, POSITION], operators, table[:, INFLATED] > 0)
 
     half.quads, whole = quads, CageBuilder(body)
     whole.add_vertices(table)

@@ -12,7 +12,9 @@ from beastwright.core.vectors import Floats, Ints, cross, dot, length, unit
 
 _FAR = 1e3
 _ROUNDS = 4
-_FOLDED = 0.35  # A face is folded if its normal and that of one of its corners have a lower cosine.
+_FOLDED = 0.0  # An edge is folded if the normals of its faces have a lower cosine.
+_TWISTED = -0.15  # A face is twisted if the sine of the turn at a corner is lower.
+_MOST_UNFOLDINGS = 12
 _SHRINKAGE = 0.7  # Subdivision moves a vertex about this fraction of the way to the mean of its faces.
 
 
@@ -44,6 +46,15 @@ class QuadOperators:
 
     def mean(self, vectors: Floats) -> Floats:
         return self.spread(vectors) * self._free
+
+    def neighbours(self) -> Ints:
+        """Return the face (f, 4) across the edge that leaves each corner. On the midline, it is the face itself."""
+        starts, ends = self.quads.ravel(), self.quads[:, [1, 2, 3, 0]].ravel()
+        keys = np.minimum(starts, ends) * len(self._free) + np.maximum(starts, ends)
+        order, across = np.argsort(keys), np.arange(len(keys))
+        pairs = np.flatnonzero(keys[order[1:]] == keys[order[:-1]])
+        across[order[pairs]], across[order[pairs + 1]] = order[pairs + 1], order[pairs]
+        return across.reshape(-1, 4) // 4
 
     def face_normals(self, points: Floats) -> Floats:
         """Their lengths are twice the faces' areas."""
@@ -87,20 +98,34 @@ def _distances(points: Floats, terms: Sequence[FieldTerm]) -> Floats:
     return distances
 
 
-def unfolded(points: Floats, operators: QuadOperators, movable: Floats) -> Floats:
-    """Smooth the skin round every folded face, more widely each time, until none is left."""
-    for attempt in range(12):
-        faces = unit(operators.face_normals(points))
-        agreement = dot(operators.normals(faces)[operators.quads], faces[:, None])
-        folded = (agreement < _FOLDED) & (movable[operators.quads] > 0)
-        if not folded.any():
+def unfolded(points: Floats, operators: QuadOperators, movable: Ints) -> Floats:
+    """Smooth the skin round every folded or twisted face, more widely each time, until none is left."""
+    quads, points = operators.quads, points.copy()
+    beside, suspects = operators.neighbours(), np.flatnonzero(movable[quads].any(axis=1))
+    normals = np.zeros((len(quads), 3))
+    changed = np.arange(len(quads))
+    for attempt in range(_MOST_UNFOLDINGS):
+        corners = points[quads[changed]]
+        corners[..., 1] = np.maximum(corners[..., 1], 0)
+        normals[changed] = unit(cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1]))
+        sides = unit(corners[:, [1, 2, 3, 0]] - corners)
+        twisted = np.zeros(quads.shape, bool)
+        twisted[changed] = dot(cross(sides[:, [3, 0, 1, 2]], sides), normals[changed, None]) < _TWISTED
+        others = normals[beside[suspects]]
+        others[..., 0] *= np.where(beside[suspects] == suspects[:, None], -1, 1)
+        ends = movable[quads[suspects]]
+        folded = (dot(others, normals[suspects, None]) < _FOLDED) & ends & ends[:, [1, 2, 3, 0]]
+        faults = quads[suspects][folded | folded[:, [3, 0, 1, 2]] | (twisted[suspects] & ends)]
+        if not len(faults):
             break
         weights = np.zeros(len(points))
-        weights[operators.quads[folded]] = 1
+        weights[faults] = 1
+        for _ in range(1 + attempt // 5):
+            weights = np.maximum(weights, np.minimum(2 * operators.spread(weights), 0.5))
+        weights *= movable
         for _ in range(1 + attempt // 3):
-            weights = np.maximum(weights, np.minimum(3 * operators.spread(weights), 0.7))
-        for _ in range(2):
-            points = points + (weights * movable)[:, None] * (operators.mean(points) - points)
+            points += weights[:, None] * (operators.mean(points) - points)
+        suspects = changed = np.flatnonzero((weights > 0)[quads].any(axis=1))
     return points
 
 

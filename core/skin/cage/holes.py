@@ -13,6 +13,7 @@ from beastwright.core.vectors import Floats, Ints, length
 FORBIDDEN = 1e3
 _WINDOW = 6  # A hole lies within this many faces of the one that is nearest to its middle.
 _LONGEST_SIDE = 8
+_MIDLINE = 0.3  # A face beside the midline costs this much, so that twins leave some skin between them.
 _NEIGHBOURING = 0.12  # A face beside one hole costs this much to use for another.
 
 
@@ -26,7 +27,7 @@ class Hole(NamedTuple):
 
 def cut(patch: Patch, grid: Grid, rows: range, columns: range) -> Hole:
     """The columns may go beyond either end of a grid that wraps."""
-    height, width = grid.faces.shape
+    width = grid.faces.shape[1]
     faces = grid.faces[rows.start : rows.stop, np.arange(columns.start, columns.stop) % width]
     around = np.arange(columns.start - 1, columns.stop + 1)
     around = around % width if grid.wraps else around.clip(0, width - 1)
@@ -53,6 +54,7 @@ def best_hole(
     distances, cost = length(centres - middle), patch.cost
     if patch.on_midline and not on_midline:
         cost = cost + FORBIDDEN * (centres[:, 0] < 0)
+        cost = cost + _MIDLINE * (np.abs(builder.positions[patch.quads, 0]).min(axis=1) < 1e-6 * np.abs(centres[:, 0]))
         distances = distances + FORBIDDEN * (centres[:, 0] < 0)
     nearest = sorted((float(distances[grid.faces].min()), index) for index, grid in enumerate(patch.grids))
     best: tuple[float, Grid, range, range] | None = None

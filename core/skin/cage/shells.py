@@ -34,7 +34,7 @@ _SURFACES = {
     Material.HORN: Surface.HORN,
     Material.DARK_HORN: Surface.HORN,
 }
-_DENSITIES = {Surface.SKIN: 0.5, Surface.EYES: 2.5, Surface.MOUTH: 0.6, Surface.HORN: 0.7}
+_DENSITIES = {Surface.SKIN: 0.4, Surface.EYES: 1.8, Surface.MOUTH: 0.5, Surface.HORN: 0.6}
 _ALONG_RAYS = np.array([0, 0.3, 0.62, 0.92, 1])
 
 

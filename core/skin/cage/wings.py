@@ -36,7 +36,7 @@ def wing_rings(body: Body, owner: int) -> Floats:
     thickness = np.array([0 * ribs[0].profile.radii[:, 0], *(rib.profile.radii.mean(axis=1) for rib in ribs)])
     table = np.concatenate([lines, thickness[..., None]], axis=-1)
 
-    slack = 4 * across * (1 - across)
+    slack = 4 * across * (1 - across) * np.where(np.isin(across, _PANEL[[1, -1]]), 0.3, 1)
     gaps, spans = length(np.diff(lines[:, -1], axis=0)), length(lines[1:, -1] - lines[1:, 0])
     along = (
         (1 - 0.4 * membrane.scallop * slack * np.minimum(gaps / spans, 1)[panel, None]) * _CHORD * (lines.shape[1] - 1)
